@@ -1,0 +1,135 @@
+# make          build/peertop and the libraries; installs nothing
+# make demo     install what is missing, build, and run the demo
+# make test     install what is missing, build, and run the tests (TESTS=... picks some)
+# make lint     check formatting and run the linters;  make format  mends the formatting
+#
+# WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
+
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+PYTHON ?= /usr/bin/python3
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+
+PACKAGES := ncursesw libenet inih libsodium jansson
+# Asked once, on first use, so that `make demo` can install the packages first.
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
+PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+
+WARNINGS := -Wall -Wextra -Wconversion -Wformat=2 -Wno-format-truncation \
+	-Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
+	-fno-sanitize-recover=all -fno-omit-frame-pointer)
+SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -D_XOPEN_SOURCE=700 -Iinclude -Isrc \
+	$(filter-out -D_DEFAULT_SOURCE -D_XOPEN_SOURCE%,$(PACKAGE_CFLAGS)) $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) $(CFLAGS)
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+SAY = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1))
+INI_FILES := $(sort $(wildcard ini/*.ini ini/games/*.ini))
+MAIN := $(BUILD)/src/cli/main.o
+PARTS := $(filter-out $(MAIN),$(call objects,src/*/*.c)) $(BUILD)/builtin_files.o
+TEST_SUPPORT := $(call objects,tests/support/*.c)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
+
+C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch])
+SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh)
+
+.PHONY: all demo test test-programs lint lint-tidy format clean check-packages
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/peertop $(BUILD)/libpeertop.a $(BUILD)/libpeertop-session.a
+
+demo:
+	@contrib/install-deps.sh build
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop
+	$(BUILD)/peertop demo
+
+test:
+	@contrib/install-deps.sh build test
+	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
+	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),tests)
+
+test-programs: all $(UNIT_TESTS) $(FIXTURES)
+
+check-packages:
+	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || { \
+		echo 'Libraries are missing. "make demo" or "contrib/install-deps.sh build" installs them.'; \
+		exit 1; } >&2
+
+$(BUILD)/src/%.o: src/%.c | check-packages
+	@mkdir -p $(@D)
+	$(call SAY,CC) $(COMPILE) $(WARNINGS) -c $< -o $@
+
+$(BUILD)/tests/%.o: tests/%.c | check-packages
+	@mkdir -p $(@D)
+	$(call SAY,CC) $(COMPILE) -Itests -Wall -c $< -o $@
+
+$(BUILD)/builtin_files.c: contrib/embed-ini.sh $(INI_FILES)
+	@mkdir -p $(@D)
+	$(call SAY,GEN) contrib/embed-ini.sh $(INI_FILES) >$@
+
+$(BUILD)/builtin_files.o: $(BUILD)/builtin_files.c | check-packages
+	$(call SAY,CC) $(COMPILE) -c $< -o $@
+
+$(BUILD)/parts.a: $(PARTS)
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/peertop: $(MAIN) $(BUILD)/parts.a
+	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(LDLIBS) -o $@
+
+# A library is one object, made of its own folder and the parts that this needs, in which only its
+# public names are left global: nothing of ours can collide with a name in a game.
+$(BUILD)/libpeertop.o: $(call objects,src/agent/*.c src/wire/codec.c) $(BUILD)/parts.a
+	$(call SAY,LINK) $(CC) -r -nostdlib $^ -o $@ && $(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/libpeertop-session.o: $(call objects,src/session/*.c) $(BUILD)/session-parts.a
+	$(call SAY,LINK) $(CC) -r -nostdlib $^ -o $@ && \
+		$(OBJCOPY) -w --keep-global-symbol='pt_session_*' --keep-global-symbol='pt_player_*' \
+		--keep-global-symbol='pt_schema_*' --keep-global-symbol='pt_reason_*' $@
+
+$(BUILD)/session-parts.a: $(call objects,src/base/*.c src/wire/*.c src/link/*.c src/profile/*.c)
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/lib%.a: $(BUILD)/lib%.o
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/tests/support.a: $(TEST_SUPPORT)
+	$(call SAY,AR) mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/parts.a
+	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) -o $@
+
+# A fixture named *_game sees only what a game would: the libraries.
+$(filter %_game,$(FIXTURES)): %: %.o $(BUILD)/libpeertop-session.a $(BUILD)/libpeertop.a
+	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
+
+$(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
+	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
+
+lint:
+	@contrib/install-deps.sh build test lint
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck $(SHELL_FILES)
+	$(PYTHON) -m flake8
+	tests/check-layers.sh
+	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-tidy
+
+lint-tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	$(call SAY,TIDY) clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Itests >$@ 2>&1 || { cat $@; exit 1; }
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Prints the C source that holds the given files of ini/, for src/profile/builtin.h.
+set -eu
+
+echo '#include "profile/builtin.h"'
+index=0
+for file in "$@"; do
+    echo "static const unsigned char file${index}[] = {"
+    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
+    echo '0};'
+    index=$((index + 1))
+done
+echo 'const builtin_file builtin_files[] = {'
+index=0
+for file in "$@"; do
+    echo "{\"${file#ini/}\", file$index, sizeof file$index - 1},"
+    index=$((index + 1))
+done
+echo '{0}};'

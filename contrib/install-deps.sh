@@ -1,0 +1,95 @@
+#!/bin/sh
+# Installs the packages that are missing for the given purposes: build, test, lint.
+# On Debian and Ubuntu it uses apt, through sudo when not root. Elsewhere it only names them.
+set -eu
+
+python=/usr/bin/python3
+
+# Each line: a Debian package, then a command that succeeds when what it provides is there.
+needs() {
+    case $1 in
+    build) cat <<EOF
+build-essential has_compiler
+pkg-config command -v pkg-config
+libncurses-dev pkg-config --exists ncursesw
+libenet-dev pkg-config --atleast-version=1.3.17 libenet
+libinih-dev pkg-config --exists inih
+libsodium-dev pkg-config --exists libsodium
+libjansson-dev pkg-config --exists jansson
+uthash-dev has_header uthash.h
+EOF
+        ;;
+    test) cat <<EOF
+libcmocka-dev pkg-config --exists cmocka
+tmux command -v tmux
+python3-pytest $python -c __import__('pytest')
+python3-pytest-xdist $python -c __import__('xdist')
+python3-cbor2 $python -c __import__('cbor2')
+python3-dissononce $python -c __import__('dissononce')
+python3-enet $python -c __import__('enet')
+EOF
+        ;;
+    lint) cat <<EOF
+clang-format command -v clang-format
+clang-tidy command -v clang-tidy
+shellcheck command -v shellcheck
+flake8 $python -c __import__('flake8')
+EOF
+        ;;
+    *)
+        echo "usage: $0 build|test|lint..." >&2
+        exit 2
+        ;;
+    esac
+}
+
+has_header() {
+    echo "#include <$1>" | ${CC:-cc} -E -x c -
+}
+
+has_compiler() {
+    has_header stdio.h && command -v objcopy
+}
+
+find_missing() {
+    for purpose in "$@"; do
+        needs "$purpose"
+    done | while read -r package check; do
+        set -f
+        $check >/dev/null 2>&1 </dev/null || printf ' %s' "$package"
+    done
+}
+
+for purpose in "$@"; do
+    needs "$purpose" >/dev/null
+done
+missing=$(find_missing "$@")
+[ -n "$missing" ] || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    echo "Missing, by their Debian names:$missing" >&2
+    echo "Install your system's equivalents, then run this again." >&2
+    exit 1
+fi
+sudo=
+if [ "$(id -u)" -ne 0 ]; then
+    if ! command -v sudo >/dev/null; then
+        echo "Missing:$missing" >&2
+        echo "There is no sudo here. As root, run: apt-get install$missing" >&2
+        exit 1
+    fi
+    sudo=sudo
+fi
+
+echo "Installing the missing packages${sudo:+ with sudo}:$missing"
+# One broken third-party source should not stop us: the install says so if it matters.
+$sudo apt-get update -qq || true
+# shellcheck disable=SC2086 # one word for each package
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing \
+    </dev/null
+
+missing=$(find_missing "$@")
+if [ -n "$missing" ]; then
+    echo "Still missing, or too old, after installing:$missing" >&2
+    exit 1
+fi

@@ -1,0 +1,188 @@
+/* The agent: what a game links so that peertop consoles can watch and administer its session.
+ *
+ * Declare record types, settings and commands; report peers and records as they change; call
+ * pt_agent_update() once a tick. Use an agent from one thread at a time. Handlers run inside
+ * pt_agent_update(), and may call anything here but that and pt_agent_destroy().
+ *
+ * The agent copies whatever it is given. Text may hold any bytes: what is not UTF-8 is replaced.
+ * Setters compare before they store, so calling them every tick is cheap. Those that return bool
+ * return false for an unknown id or name, a value of the wrong kind, or lack of memory. */
+#ifndef PEERTOP_AGENT_H
+#define PEERTOP_AGENT_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct _ENetHost;
+struct _ENetPeer;
+
+typedef struct pt_agent pt_agent;
+
+enum {
+    PT_MAX_PEERS = 16384,
+    PT_MAX_RECORDS = 1000000,
+    PT_MAX_OBSERVERS = 4096,
+    PT_MAX_SETTINGS = 128,
+    PT_MAX_COMMANDS = 128,
+    PT_MAX_ARGUMENTS = 8,
+    PT_MAX_PAIRS = 64, /* facts of a session, details of a peer or of an event */
+    PT_NO_SLOT = -1
+};
+
+/* ---- Life cycle ---- */
+
+typedef struct pt_agent_config {
+    const char *session;   /* letters, digits, '.', '_' and '-'; default "game" */
+    const char *admin;     /* HOST:PORT to listen on; default "127.0.0.1:7783"; port 0 is any */
+    const char *state_dir; /* keys and admins; default: the session's folder in the user's state */
+    uint32_t max_peers;    /* shown to admins; 0 if there is no limit to tell */
+    pt_log_fn log;         /* optional */
+    void *user;            /* given to `log` */
+} pt_agent_config;
+
+PT_API pt_agent_config pt_agent_defaults(void);
+/* Returns NULL, with the reason in `error`, if the session cannot be opened to admins. */
+PT_API pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error);
+/* Tells the consoles that the session has stopped. Call it before destroying a watched host. */
+PT_API void pt_agent_destroy(pt_agent *agent);
+/* Does a bounded amount of work and never waits. `now_ms` is any monotonic clock. */
+PT_API void pt_agent_update(pt_agent *agent, uint64_t now_ms);
+/* The HOST:PORT that the agent listens on. */
+PT_API const char *pt_agent_address(const pt_agent *agent);
+/* For a loop that sleeps until there is work: stores up to `capacity` sockets and returns how
+ * many. Update when one is readable, and at least every 50 ms. */
+PT_API size_t pt_agent_sockets(const pt_agent *agent, pt_socket *sockets, size_t capacity);
+
+/* ---- The session ---- */
+
+/* One word for the header and `status`. It starts as "Serving". */
+PT_API bool pt_agent_set_state(pt_agent *agent, const char *state);
+/* A fact for the header, such as the room or the map. pt_none() removes it. */
+PT_API bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value);
+/* How long one tick's work took. Consoles show the mean of the last second. */
+PT_API void pt_agent_report_tick(pt_agent *agent, double work_ms);
+
+/* Adds a line to the Events view and the log. `kind` is one word; `peer` may be 0. Keep addresses
+ * out of the text: a detail named "address" is shown only to those who may see it. */
+PT_API void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *format, ...)
+    PT_PRINTF(4, 5);
+PT_API void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
+                                const pt_pair *details, size_t count);
+
+/* ---- Peers ---- */
+
+typedef enum pt_peer_state { PT_PEER_CONNECTING, PT_PEER_CONNECTED } pt_peer_state;
+
+typedef enum pt_sync { PT_SYNC_UNKNOWN, PT_SYNC_OK, PT_SYNC_DIVERGED, PT_SYNC_RESYNCING } pt_sync;
+
+/* Measures the links of an ENet host's peers. It chains to the host's `intercept` callback, so set
+ * your own first. An agent can watch one host. */
+PT_API bool pt_agent_watch_host(pt_agent *agent, struct _ENetHost *host);
+/* Adds a peer of the watched host, with its address and link figures. Returns its id, or 0. */
+PT_API pt_id pt_agent_add_enet_peer(pt_agent *agent, struct _ENetPeer *peer);
+/* From one to the other, until the peer is removed. They give 0 or NULL for a stranger. */
+PT_API pt_id pt_agent_id_of(const pt_agent *agent, const struct _ENetPeer *peer);
+PT_API struct _ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id peer);
+
+/* Adds a peer on any other transport; give its figures to pt_agent_set_peer_link(). Ids are never
+ * reused: pass 0 to be given one, or your own, higher than all before. Returns the id, or 0. */
+PT_API pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address,
+                               const char *transport);
+/* The peer's records stay until you remove them. */
+PT_API bool pt_agent_remove_peer(pt_agent *agent, pt_id peer);
+
+PT_API bool pt_agent_set_peer_name(pt_agent *agent, pt_id peer, const char *name);
+PT_API bool pt_agent_set_peer_slot(pt_agent *agent, pt_id peer, int32_t slot);
+/* A peer starts as PT_PEER_CONNECTED. Only those count as players. */
+PT_API bool pt_agent_set_peer_state(pt_agent *agent, pt_id peer, pt_peer_state state);
+/* Marks the peer that the session depends on: a destructive command on it needs --force. */
+PT_API bool pt_agent_set_peer_host(pt_agent *agent, pt_id peer, bool is_host);
+PT_API bool pt_agent_set_peer_sync(pt_agent *agent, pt_id peer, pt_sync sync);
+PT_API bool pt_agent_set_peer_link(pt_agent *agent, pt_id peer, const pt_link *link);
+/* Anything else worth knowing. It shows in the peer's detail, and can be made a column. */
+PT_API bool pt_agent_set_peer_detail(pt_agent *agent, pt_id peer, const char *name, pt_value value);
+
+/* ---- Records ---- */
+
+/* Returns the type's number, counted from 0, or -1. Names are letters, digits, '_' and '-'. */
+PT_API int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields,
+                             size_t count, pt_error *error);
+/* Creates or updates a record under an id of your choosing. `owner` is a peer or 0. `values` has
+ * one value for each field, or is NULL to leave them as they are. Numbers convert between kinds. */
+PT_API bool pt_agent_set_record(pt_agent *agent, pt_id record, int type, pt_id owner,
+                                const pt_value *values);
+PT_API bool pt_agent_set_field(pt_agent *agent, pt_id record, size_t field, pt_value value);
+/* Who is sent the record. A new record is observed by every player; NULL goes back to that. */
+PT_API bool pt_agent_set_observers(pt_agent *agent, pt_id record, const pt_id *peers, size_t count);
+PT_API bool pt_agent_remove_record(pt_agent *agent, pt_id record);
+
+/* ---- Commands and settings ---- */
+
+typedef enum pt_role { PT_ROLE_DEFAULT, PT_ROLE_VIEWER, PT_ROLE_MODERATOR, PT_ROLE_OWNER } pt_role;
+
+typedef enum pt_outcome {
+    PT_DONE,    /* it happened */
+    PT_SENT,    /* it was passed on, and nothing will confirm it */
+    PT_REFUSED, /* it was not tried */
+    PT_FAILED   /* it was tried and did not work */
+} pt_outcome;
+
+/* An admin's request, already checked against the role and the usage. It is valid until the
+ * handler returns; keep `id` to answer later. */
+typedef struct pt_call {
+    pt_agent *agent;
+    pt_id id;
+    const char *name;  /* of the command or setting */
+    const char *admin; /* who asked */
+    pt_id peer;        /* the PEER argument; 0 if there is none */
+    /* The other arguments in order, "" where an optional one was left out. */
+    const char *args[PT_MAX_ARGUMENTS];
+    pt_value value; /* for a setting: the value asked for */
+} pt_call;
+
+/* Must lead to one pt_agent_answer(), before it returns or within a minute. */
+typedef void (*pt_handler)(const pt_call *call, void *user);
+
+typedef struct pt_command {
+    const char *name; /* consoles have keys for "kick" and "resync" */
+    /* The arguments, such as "PEER [REASON...]". PEER comes first if at all, and the agent resolves
+     * it. Brackets make an argument optional; "..." lets the last one take all remaining words. */
+    const char *usage;
+    const char *help;
+    pt_handler run;
+    void *user;
+    pt_role role;            /* the least that may run it; by default, a moderator */
+    bool destructive;        /* consoles ask first; "kick" always is */
+    const char *unavailable; /* with no `run`: why this session cannot do it */
+} pt_command;
+
+typedef struct pt_setting {
+    pt_field field; /* consoles have keys for "difficulty" and "friendly_fire" */
+    const char *help;
+    pt_handler change; /* applies call->value, reports it with pt_agent_set_setting(), answers */
+    void *user;
+    pt_role role;          /* by default, an owner */
+    const char *read_only; /* with no `change`: why it cannot be changed */
+} pt_setting;
+
+PT_API bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error);
+PT_API bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error);
+/* The value in force. It is unknown until the first call. */
+PT_API bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value);
+/* A value that comes into force later, and when: "next room". pt_none() clears it. */
+PT_API bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value,
+                                 const char *when);
+
+/* Ends a call. The text says what happened or why not. False if the call has already ended. */
+PT_API bool pt_agent_answer(pt_agent *agent, pt_id call, pt_outcome outcome, const char *format,
+                            ...) PT_PRINTF(4, 5);
+/* Tells the admin how a call that is still open is getting on. */
+PT_API bool pt_agent_progress(pt_agent *agent, pt_id call, const char *format, ...) PT_PRINTF(3, 4);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

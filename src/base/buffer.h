@@ -1,0 +1,34 @@
+/* A growing run of bytes that is always NUL-terminated, with a sticky out-of-memory flag. */
+#ifndef BASE_BUFFER_H
+#define BASE_BUFFER_H
+
+#include <stdarg.h>
+
+#include "peertop/types.h"
+
+/* Zeroed, it is empty. */
+typedef struct buffer {
+    char *data;
+    size_t size;
+    size_t capacity;
+    bool failed;
+} buffer;
+
+void buffer_append(buffer *out, const void *data, size_t size);
+void buffer_puts(buffer *out, const char *text);
+void buffer_printf(buffer *out, const char *format, ...) PT_PRINTF(2, 3);
+void buffer_vprintf(buffer *out, const char *format, va_list args) PT_PRINTF(2, 0);
+/* Appends `separator` unless the buffer is empty. */
+void buffer_separate(buffer *out, const char *separator);
+/* Keeps the first `size` bytes, and the memory. */
+void buffer_truncate(buffer *out, size_t size);
+/* Never NULL. */
+const char *buffer_text(const buffer *out);
+/* Hands the text to the caller to free, and leaves the buffer empty. NULL if memory ran out. */
+char *buffer_take(buffer *out);
+void buffer_free(buffer *out);
+
+/* Formats into new memory; NULL if there is none. */
+char *text_format(const char *format, ...) PT_PRINTF(1, 2);
+
+#endif

@@ -1,0 +1,30 @@
+#include "base/idmap.h"
+
+/* Ids are often consecutive or share low bits; the multiplication spreads them. */
+static unsigned hash_id(pt_id id)
+{
+    return (unsigned)(((id ^ id >> 32) * 0x9e3779b97f4a7c15U) >> 32);
+}
+
+bool id_map_add(id_map *map, id_entry *entry)
+{
+    HASH_ADD_BYHASHVALUE(hh, map->head, id, sizeof entry->id, hash_id(entry->id), entry);
+    return HASH_ADDED(entry);
+}
+
+void id_map_remove(id_map *map, id_entry *entry)
+{
+    HASH_DELETE(hh, map->head, entry);
+}
+
+void *id_map_find(const id_map *map, pt_id id)
+{
+    id_entry *found = NULL;
+    HASH_FIND_BYHASHVALUE(hh, map->head, &id, sizeof id, hash_id(id), found);
+    return found;
+}
+
+size_t id_map_count(const id_map *map)
+{
+    return HASH_COUNT(map->head);
+}

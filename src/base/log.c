@@ -1,0 +1,19 @@
+#include "base/log.h"
+
+#include "base/text.h"
+
+void log_line(const log_sink *sink, pt_log_level level, const char *format, ...)
+{
+    if (!sink->write)
+        return;
+    buffer raw = {0};
+    buffer safe = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&raw, format, args);
+    va_end(args);
+    text_append_safe(&safe, buffer_text(&raw), false);
+    sink->write(sink->user, level, buffer_text(&safe));
+    buffer_free(&raw);
+    buffer_free(&safe);
+}

@@ -1,0 +1,10 @@
+#include "base/must.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void out_of_memory(void)
+{
+    fputs("peertop: out of memory\n", stderr);
+    abort();
+}

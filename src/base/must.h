@@ -1,0 +1,20 @@
+/* Allocation that ends the process on failure. For the program only: the libraries never exit. */
+#ifndef BASE_MUST_H
+#define BASE_MUST_H
+
+#include "base/util.h"
+
+_Noreturn void out_of_memory(void);
+
+static inline void *must(void *allocated)
+{
+    if (!allocated)
+        out_of_memory();
+    return allocated;
+}
+
+/* Appends a zeroed item to an array kept with array_grow(), and gives a pointer to it. */
+#define PUSH(items, count)                                                                         \
+    ((items) = must(array_grow((items), (count), sizeof *(items))), &(items)[(count)++])
+
+#endif

@@ -1,0 +1,238 @@
+#include "base/os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/util.h"
+
+uint64_t os_monotonic_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+uint64_t pt_now_ms(void)
+{
+    return os_monotonic_us() / 1000;
+}
+
+int64_t os_wall_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void os_sleep_ms(unsigned ms)
+{
+    struct timespec span = {.tv_sec = ms / 1000, .tv_nsec = (long)(ms % 1000) * 1000000};
+    nanosleep(&span, NULL);
+}
+
+void os_format_time(int64_t wall_ms, char out[OS_TIME_SIZE])
+{
+    const int64_t last = 253402300799999; /* RFC 3339 ends with the year 9999 */
+    wall_ms = wall_ms < 0 ? 0 : MIN(wall_ms, last);
+    time_t seconds = (time_t)(wall_ms / 1000);
+    struct tm parts = {0};
+    gmtime_r(&seconds, &parts);
+    size_t size = strftime(out, OS_TIME_SIZE, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(out + size, OS_TIME_SIZE - size, ".%03dZ", (int)(wall_ms % 1000));
+}
+
+const char *os_last_error(void)
+{
+    return strerror(errno);
+}
+
+static char *xdg_dir(const char *variable, const char *under_home, pt_error *error)
+{
+    const char *base = getenv(variable);
+    const char *home = getenv("HOME");
+    char *path = NULL;
+    if (base && base[0] == '/')
+        path = text_format("%s/peertop", base);
+    else if (home && home[0])
+        path = text_format("%s/%s/peertop", home, under_home);
+    if (!path)
+        error_set(error, "cannot tell where to keep peertop's files: set HOME or %s", variable);
+    return path;
+}
+
+char *os_config_dir(pt_error *error)
+{
+    return xdg_dir("XDG_CONFIG_HOME", ".config", error);
+}
+
+char *os_state_dir(pt_error *error)
+{
+    return xdg_dir("XDG_STATE_HOME", ".local/state", error);
+}
+
+void os_user_name(char *out, size_t capacity)
+{
+    char strings[4096];
+    struct passwd entry;
+    struct passwd *found = NULL;
+    getpwuid_r(geteuid(), &entry, strings, sizeof strings, &found);
+    text_copy(out, capacity, found ? found->pw_name : "owner");
+}
+
+bool os_exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+bool os_make_dirs(const char *path, pt_error *error)
+{
+    char *partial = text_format("%s/", path);
+    if (!partial)
+        return fail_memory(error);
+    bool ok = true;
+    for (char *slash = partial; ok && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(partial, 0700) != 0 && errno != EEXIST)
+            ok = fail(error, "cannot make the folder %s: %s", partial, strerror(errno));
+        *slash = '/';
+    }
+    free(partial);
+    return ok;
+}
+
+words os_list_dir(const char *path)
+{
+    words names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            words_add(&names, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return fail(error, "cannot read %s: %s", path, strerror(errno));
+    char chunk[16384];
+    size_t total = 0;
+    ssize_t got = 0;
+    while (total <= limit && (got = read(file, chunk, sizeof chunk)) > 0) {
+        buffer_append(out, chunk, (size_t)got);
+        total += (size_t)got;
+    }
+    int cause = errno;
+    close(file);
+    if (got < 0)
+        return fail(error, "cannot read %s: %s", path, strerror(cause));
+    if (total > limit)
+        return fail(error, "%s is larger than the limit of %zu bytes", path, limit);
+    return !out->failed || fail_memory(error);
+}
+
+static bool write_all(int file, const char *data, size_t size)
+{
+    while (size > 0) {
+        ssize_t wrote = write(file, data, size);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        data += MAX(wrote, 0);
+        size -= (size_t)MAX(wrote, 0);
+    }
+    return true;
+}
+
+/* A new name is durable only once its folder is. */
+static bool sync_parent(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *parent = slash ? strndup(path, (size_t)(slash - path) + 1) : strdup(".");
+    int folder = parent ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
+    free(parent);
+    if (folder < 0)
+        return false;
+    bool synced = fsync(folder) == 0 || errno == EINVAL;
+    close(folder);
+    return synced;
+}
+
+static bool store(const char *path, const void *data, size_t size, bool replace, pt_error *error)
+{
+    char *draft = text_format("%s.XXXXXX", path);
+    if (!draft)
+        return fail_memory(error);
+    int file = mkstemp(draft);
+    bool ok = file >= 0 && write_all(file, data, size) && fsync(file) == 0 &&
+              (replace ? rename(draft, path) == 0 : link(draft, path) == 0 || errno == EEXIST) &&
+              sync_parent(path);
+    if (!ok)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    if (file >= 0) {
+        close(file);
+        unlink(draft);
+    }
+    free(draft);
+    return ok;
+}
+
+bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error)
+{
+    return store(path, data, size, true, error);
+}
+
+bool os_create_file(const char *path, const void *data, size_t size, pt_error *error)
+{
+    return store(path, data, size, false, error);
+}
+
+int os_lock(const char *path, pt_error *error)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0) {
+        error_set(error, "cannot open %s: %s", path, strerror(errno));
+        return OS_LOCK_FAILED;
+    }
+    /* os_is_locked() holds the lock for an instant, so one refusal proves nothing. */
+    int cause = EWOULDBLOCK;
+    for (int attempt = 0; attempt < 20 && cause == EWOULDBLOCK; attempt++) {
+        if (flock(file, LOCK_EX | LOCK_NB) == 0)
+            return file;
+        cause = errno;
+        os_sleep_ms(5);
+    }
+    close(file);
+    error_set(error, "cannot lock %s: %s", path, strerror(cause));
+    return cause == EWOULDBLOCK ? OS_LOCK_BUSY : OS_LOCK_FAILED;
+}
+
+void os_unlock(int handle)
+{
+    if (handle >= 0)
+        close(handle);
+}
+
+bool os_is_locked(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(file);
+    return locked;
+}

@@ -1,0 +1,44 @@
+/* Every call that the libraries make to the operating system, so that a port has one file to
+ * write. Sockets are ENet's business. */
+#ifndef BASE_OS_H
+#define BASE_OS_H
+
+#include "base/words.h"
+
+uint64_t os_monotonic_us(void);
+/* Milliseconds since 1970, for labelling only: this clock can jump. */
+int64_t os_wall_ms(void);
+void os_sleep_ms(unsigned ms);
+
+enum { OS_TIME_SIZE = 40 };
+/* RFC 3339 in UTC, with milliseconds. */
+void os_format_time(int64_t wall_ms, char out[OS_TIME_SIZE]);
+
+/* peertop's folders under the XDG directories, for the caller to free. They may not exist yet. */
+char *os_config_dir(pt_error *error);
+char *os_state_dir(pt_error *error);
+/* The login name, or "owner". */
+void os_user_name(char *out, size_t capacity);
+
+bool os_exists(const char *path);
+/* Makes a folder and its parents, private to the user. */
+bool os_make_dirs(const char *path, pt_error *error);
+/* The names in a folder, sorted; none if it cannot be read. */
+words os_list_dir(const char *path);
+/* Appends a whole file of at most `limit` bytes. */
+bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error);
+/* Whole or not at all, mode 0600, and on disk when they return. os_create_file() leaves an
+ * existing file as it is, and counts that as success. */
+bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error);
+bool os_create_file(const char *path, const void *data, size_t size, pt_error *error);
+
+enum { OS_LOCK_FAILED = -1, OS_LOCK_BUSY = -2 };
+/* Locks a file until os_unlock() or the end of the process. Returns a handle, 0 or more. */
+int os_lock(const char *path, pt_error *error);
+void os_unlock(int handle);
+bool os_is_locked(const char *path);
+
+/* Why the last failed system call failed. */
+const char *os_last_error(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* Turns Ctrl+C, SIGTERM and SIGHUP into a request that the program's loops look at. */
+#ifndef BASE_STOP_H
+#define BASE_STOP_H
+
+#include <stdbool.h>
+
+void stop_on_signals(void);
+/* Both are safe from any thread. */
+void stop_request(void);
+bool stop_requested(void);
+
+#endif

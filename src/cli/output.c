@@ -1,0 +1,69 @@
+#include "cli/output.h"
+
+#include <langinfo.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "base/text.h"
+
+static void write_line(FILE *stream, const char *prefix, const char *text)
+{
+    buffer safe = {0};
+    text_append_safe(&safe, text, strcmp(nl_langinfo(CODESET), "UTF-8") != 0);
+    fprintf(stream, "%s%s\n", prefix, buffer_text(&safe));
+    buffer_free(&safe);
+}
+
+void notify(const char *format, ...)
+{
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    fflush(stdout);
+    write_line(stderr, "peertop: ", buffer_text(&text));
+    buffer_free(&text);
+}
+
+exit_status complain(exit_status status, const pt_error *error)
+{
+    notify("%s", error->text);
+    return status;
+}
+
+void print_line(const char *text)
+{
+    write_line(stdout, "", text);
+}
+
+void print_lines(const char *text)
+{
+    while (*text) {
+        size_t size = strcspn(text, "\n");
+        char *line = must(strndup(text, size));
+        print_line(line);
+        free(line);
+        text += size + (text[size] == '\n');
+    }
+}
+
+void print_json(json_t *value)
+{
+    /* ASCII, so that no name can act on the terminal that shows it. */
+    json_dumpf(must(value), stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    putchar('\n');
+    fflush(stdout);
+    json_decref(value);
+}
+
+exit_status finish_output(exit_status status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    notify("cannot write the output: %s", os_last_error());
+    return status == STATUS_DONE ? STATUS_FAILED : status;
+}

@@ -1,0 +1,22 @@
+/* What the command line prints: data on stdout, messages on stderr, all of it made safe. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <jansson.h>
+
+#include "base/status.h"
+#include "peertop/types.h"
+
+/* Prints "peertop: " and the message on stderr. */
+void notify(const char *format, ...) PT_PRINTF(1, 2);
+/* The same for an error. Returns `status`. */
+exit_status complain(exit_status status, const pt_error *error);
+void print_line(const char *text);
+/* Prints text that has several lines, each made safe. */
+void print_lines(const char *text);
+/* Prints a value on one line, flushes, and releases it. */
+void print_json(json_t *value);
+/* Turns success into failure if stdout could not take what was printed. */
+exit_status finish_output(exit_status status);
+
+#endif

@@ -1,0 +1,142 @@
+#include "cli/subcommand.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/suggest.h"
+#include "base/text.h"
+
+enum { FLAG_SIZE = PT_MAX_NAME + 3 };
+
+bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]);
+}
+
+static void flag_name(const char *word, char name[FLAG_SIZE])
+{
+    text_clean(name, FLAG_SIZE, word, strcspn(word, "="));
+}
+
+static const option *find_in(const option *table, const char *word)
+{
+    char name[FLAG_SIZE];
+    flag_name(word, name);
+    if (word[1] == '-')
+        return options_find(table, name + 2);
+    for (const option *row = table; row->name; row++)
+        if (row->letter == word[1])
+            return row;
+    return NULL;
+}
+
+/* The value inside the word itself: --key=value, or -kvalue. */
+static const char *attached_value(const char *word)
+{
+    if (word[1] != '-')
+        return word[2] ? word + 2 + (word[2] == '=') : NULL;
+    const char *equals = strchr(word, '=');
+    return equals ? equals + 1 : NULL;
+}
+
+bool flag_takes_next(const option *table, const char *word)
+{
+    const option *row = find_in(table, word);
+    return row && row->kind != OPTION_SWITCH && !attached_value(word);
+}
+
+static const option *find_flag(const subcommand *command, const char *word, pt_error *error)
+{
+    char name[FLAG_SIZE];
+    char known[FLAG_SIZE];
+    flag_name(word, name);
+    suggestion hint = {.typed = name};
+    suggest(&hint, "--help");
+    for (size_t i = 0; i < MAX_OPTION_TABLES && command->options[i]; i++) {
+        const option *row = find_in(command->options[i], word);
+        if (row)
+            return row;
+        for (row = command->options[i]; row->name; row++) {
+            snprintf(known, sizeof known, "--%s", row->name);
+            suggest(&hint, known);
+        }
+    }
+    error_set(error, "unknown flag %s%s", name, hint.text[0] ? hint.text : "; see --help");
+    return NULL;
+}
+
+static bool take_flag(invocation *call, char ***argv, pt_error *error)
+{
+    const char *word = **argv;
+    const option *row = find_flag(call->command, word, error);
+    if (!row)
+        return false;
+    const char *text = attached_value(word);
+    if (!text)
+        text = row->kind == OPTION_SWITCH ? "on" : *++*argv;
+    if (!text)
+        return fail(error, "%s needs a value: %s %s", word, word, row->meta);
+    *PUSH(call->flags, call->flag_count) = (flag){row, text};
+    return true;
+}
+
+static bool check_count(const invocation *call, pt_error *error)
+{
+    const subcommand *command = call->command;
+    if (call->args.count < command->least)
+        return fail(error, "usage: peertop %s %s", command->name, command->usage);
+    if (call->args.count > command->most)
+        return fail(error, "\"%s\" is one argument too many; usage: peertop %s%s%s",
+                    call->args.items[command->most], command->name,
+                    *command->name && *command->usage ? " " : "", command->usage);
+    return true;
+}
+
+bool invocation_parse(const subcommand *command, char **argv, const char *skip, invocation *out,
+                      pt_error *error)
+{
+    *out = (invocation){.command = command};
+    bool flags_ended = false;
+    for (; *argv && !out->wants_help; argv++) {
+        if (*argv == skip)
+            continue;
+        if (flags_ended || !is_flag(*argv)) {
+            if (!words_add(&out->args, *argv))
+                out_of_memory();
+        } else if (strcmp(*argv, "--") == 0) {
+            flags_ended = true;
+        } else if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0) {
+            out->wants_help = true;
+        } else if (!take_flag(out, &argv, error)) {
+            return false;
+        }
+    }
+    return out->wants_help || check_count(out, error);
+}
+
+void invocation_free(invocation *call)
+{
+    words_free(&call->args);
+    free(call->flags);
+}
+
+bool invocation_apply(const invocation *call, const option *table, void *target, pt_error *error)
+{
+    for (const option *row = table; row->name; row++) {
+        char label[FLAG_SIZE];
+        snprintf(label, sizeof label, "--%s", row->name);
+        bool flagged = false;
+        for (size_t i = 0; i < call->flag_count; i++) {
+            flagged |= call->flags[i].row == row;
+            if (call->flags[i].row == row &&
+                !option_set(row, target, label, call->flags[i].text, error))
+                return false;
+        }
+        const char *inherited = row->environment && !flagged ? getenv(row->environment) : NULL;
+        if (inherited && *inherited && !option_set(row, target, row->environment, inherited, error))
+            return false;
+    }
+    return true;
+}

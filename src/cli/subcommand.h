@@ -1,0 +1,46 @@
+/* A subcommand of `peertop`, and a command line that has been matched to one. */
+#ifndef CLI_SUBCOMMAND_H
+#define CLI_SUBCOMMAND_H
+
+#include "base/status.h"
+#include "base/words.h"
+#include "profile/options.h"
+
+enum { MAX_OPTION_TABLES = 3, ANY_COUNT = 1000 };
+
+typedef struct invocation invocation;
+
+typedef struct subcommand {
+    const char *name;
+    const char *usage;  /* its arguments, without the flags */
+    const char *help;   /* one line */
+    const char *more;   /* a paragraph for its own --help; may be NULL */
+    size_t least, most; /* arguments */
+    const option *options[MAX_OPTION_TABLES];
+    exit_status (*run)(const invocation *call);
+} subcommand;
+
+typedef struct flag {
+    const option *row;
+    const char *text;
+} flag;
+
+struct invocation {
+    const subcommand *command;
+    words args;
+    flag *flags;
+    size_t flag_count;
+    bool wants_help;
+};
+
+/* Sorts `argv` into flags and arguments, leaving out the word at `skip`. Free `out` either way. */
+bool invocation_parse(const subcommand *command, char **argv, const char *skip, invocation *out,
+                      pt_error *error);
+void invocation_free(invocation *call);
+/* Sets the options of one table from the environment, then from the flags. */
+bool invocation_apply(const invocation *call, const option *table, void *target, pt_error *error);
+/* True if `word` is a flag of the table that takes the next word as its value. */
+bool flag_takes_next(const option *table, const char *word);
+bool is_flag(const char *word);
+
+#endif

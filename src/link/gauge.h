@@ -1,0 +1,34 @@
+/* The arithmetic of one link's figures: samples go into one-second buckets, and each figure is
+ * taken over the last few. It knows nothing of sockets or clocks. */
+#ifndef LINK_GAUGE_H
+#define LINK_GAUGE_H
+
+#include "link/datagram.h"
+
+enum { GAUGE_SECONDS = 20, GAUGE_SEEN = 64 };
+
+typedef struct gauge_second {
+    uint32_t rtt_sum, rtt_count;
+    uint32_t jitter_sum, jitter_count;
+    uint32_t acknowledged; /* commands, each counted once */
+    uint32_t resent;
+    uint32_t repeated; /* second acknowledgements: the command was resent, but not lost */
+    uint32_t bytes_in, in_ms;
+    uint32_t bytes_out, out_ms;
+} gauge_second;
+
+/* Zeroed, it has measured nothing. */
+typedef struct gauge {
+    gauge_second seconds[GAUGE_SECONDS];
+    unsigned current;
+    bool has_sample;
+    uint16_t last_sent_time, last_rtt;
+    uint32_t seen[GAUGE_SEEN]; /* recent acknowledgements, to notice repeats */
+} gauge;
+
+gauge_second *gauge_now(gauge *link);
+void gauge_acknowledged(gauge *link, const datagram_ack *ack, uint16_t rtt_ms);
+/* Closes the current second, and returns the figures up to it. */
+pt_link gauge_advance(gauge *link);
+
+#endif

@@ -1,0 +1,21 @@
+/* Opening and driving an ENet host in the ways that hold up under load. */
+#ifndef LINK_HOST_H
+#define LINK_HOST_H
+
+#include "link/address.h"
+
+ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels, pt_error *error);
+/* A host for one connection to `server`. It binds loopback when the server is there. */
+ENetHost *host_for_dialling(const ENetAddress *server, size_t channels, pt_error *error);
+void host_destroy(ENetHost *host);
+
+/* Handles what has arrived, in a bounded number of rounds and without waiting. The handler owns
+ * the packet of a receive event. */
+typedef void (*host_handler)(void *user, const ENetEvent *event);
+void host_pump(ENetHost *host, host_handler handle, void *user);
+
+/* ENet drops unreliable packets at the sender whenever the round trip grows. This stops that, at
+ * our end only. */
+void host_disable_throttle(ENetPeer *peer);
+
+#endif

@@ -1,0 +1,192 @@
+#include "link/meter.h"
+
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "link/gauge.h"
+
+enum {
+    PINGS_PER_SECOND = 200,     /* for the whole host */
+    PEER_PINGS_PER_SECOND = 20, /* 400 samples in the loss window: a standard error of 2 points */
+    SILENT_MS = 2000,           /* after this, more pings would only pile up */
+    LONGEST_RTT_MS = 30000
+};
+
+typedef struct metered {
+    ENetPeer *peer;
+    size_t position; /* in meter.followed */
+    enet_uint32 connect_id;
+    enet_uint32 resent_seen, loss_epoch;
+    enet_uint32 followed_at; /* on ENet's clock */
+    uint64_t second_began_ms;
+    gauge link;
+    pt_link figures;
+} metered;
+
+struct meter {
+    ENetHost *host;
+    metered **by_slot;
+    metered **followed;
+    size_t count;
+    size_t next_to_ping;
+    double ping_credit;
+    uint64_t updated_ms;
+    enet_uint32 epoch;
+};
+
+meter *meter_create(ENetHost *host)
+{
+    meter *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->host = host;
+    self->epoch = host->bandwidthThrottleEpoch;
+    self->by_slot = calloc(host->peerCount, sizeof(metered *));
+    self->followed = calloc(host->peerCount, sizeof(metered *));
+    if (self->by_slot && self->followed)
+        return self;
+    meter_destroy(self);
+    return NULL;
+}
+
+void meter_destroy(meter *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->count; i++)
+        free(self->followed[i]);
+    free(self->followed);
+    free(self->by_slot);
+    free(self);
+}
+
+bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms)
+{
+    meter_forget(self, peer);
+    metered *entry = malloc(sizeof *entry);
+    if (!entry)
+        return false;
+    *entry = (metered){.peer = peer,
+                       .position = self->count,
+                       .connect_id = peer->connectID,
+                       .resent_seen = peer->packetsLost,
+                       .loss_epoch = peer->packetLossEpoch,
+                       .followed_at = self->host->serviceTime,
+                       .second_began_ms = now_ms,
+                       .figures = pt_link_unknown()};
+    self->by_slot[peer->incomingPeerID] = self->followed[self->count++] = entry;
+    return true;
+}
+
+void meter_forget(meter *self, const ENetPeer *peer)
+{
+    metered *entry = self->by_slot[peer->incomingPeerID];
+    if (!entry)
+        return;
+    metered *last = self->followed[--self->count];
+    last->position = entry->position;
+    self->followed[entry->position] = last;
+    self->by_slot[peer->incomingPeerID] = NULL;
+    free(entry);
+}
+
+/* ENet may have given the slot to a newcomer before our caller forgets the old peer. */
+static bool is_current(const metered *entry)
+{
+    return entry->peer->connectID == entry->connect_id &&
+           entry->peer->state != ENET_PEER_STATE_DISCONNECTED;
+}
+
+/* ENet clears packetsLost every ten seconds, and moves packetLossEpoch when it does. */
+static void count_resends(metered *entry)
+{
+    const ENetPeer *peer = entry->peer;
+    bool cleared = peer->packetsLost < entry->resent_seen ||
+                   (entry->loss_epoch && peer->packetLossEpoch != entry->loss_epoch);
+    gauge_now(&entry->link)->resent += peer->packetsLost - (cleared ? 0 : entry->resent_seen);
+    entry->resent_seen = peer->packetsLost;
+    entry->loss_epoch = peer->packetLossEpoch;
+}
+
+void meter_observe(meter *self, const ENetPeer *sender)
+{
+    metered *entry = self->by_slot[sender->incomingPeerID];
+    if (!entry || !is_current(entry))
+        return;
+    gauge_now(&entry->link)->bytes_in += (uint32_t)self->host->receivedDataLength;
+    ack_cursor cursor;
+    datagram_ack ack;
+    datagram_acks(self->host, &cursor);
+    while (datagram_next_ack(&cursor, &ack)) {
+        uint16_t rtt_ms = (uint16_t)(self->host->serviceTime - ack.sent_time);
+        if (rtt_ms < LONGEST_RTT_MS)
+            gauge_acknowledged(&entry->link, &ack, rtt_ms);
+        count_resends(entry);
+    }
+}
+
+static void send_pings(meter *self, uint64_t elapsed_ms)
+{
+    double rate = MIN(PINGS_PER_SECOND, (double)self->count * PEER_PINGS_PER_SECOND);
+    self->ping_credit += rate * (double)MIN(elapsed_ms, 250) / 1000;
+    /* Two pings to one peer would share a datagram, and its fate. */
+    size_t due = MIN((size_t)self->ping_credit, self->count);
+    self->ping_credit = MIN(self->ping_credit - (double)due, 1);
+    for (; due > 0; due--) {
+        ENetPeer *peer = self->followed[self->next_to_ping++ % self->count]->peer;
+        if (self->host->serviceTime - peer->lastReceiveTime < SILENT_MS)
+            enet_peer_ping(peer);
+    }
+}
+
+/* ENet counts the bytes queued for a peer since its last throttle epoch, and clears the count
+ * inside a service call a second later. The last reading before that stands for the second. */
+static void read_outgoing(meter *self, enet_uint32 enet_now)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        metered *entry = self->followed[i];
+        gauge_second *second = gauge_now(&entry->link);
+        second->bytes_out = entry->peer->outgoingDataTotal;
+        second->out_ms = MIN(enet_now - self->epoch, enet_now - entry->followed_at);
+    }
+}
+
+static void close_second(meter *self, uint64_t now_ms)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        metered *entry = self->followed[i];
+        if (!is_current(entry)) {
+            entry->figures = pt_link_unknown();
+            continue;
+        }
+        count_resends(entry);
+        if (entry->second_began_ms && now_ms > entry->second_began_ms)
+            gauge_now(&entry->link)->in_ms = (uint32_t)(now_ms - entry->second_began_ms);
+        entry->second_began_ms = now_ms;
+        entry->figures = gauge_advance(&entry->link);
+    }
+}
+
+bool meter_update(meter *self, uint64_t now_ms)
+{
+    if (now_ms == self->updated_ms)
+        return false;
+    uint64_t elapsed_ms = now_ms - self->updated_ms;
+    self->updated_ms = now_ms;
+    send_pings(self, elapsed_ms);
+    if (self->host->bandwidthThrottleEpoch != self->epoch) {
+        self->epoch = self->host->bandwidthThrottleEpoch;
+        close_second(self, now_ms);
+        return true;
+    }
+    enet_uint32 enet_now = enet_time_get();
+    if (enet_now - self->epoch + 2 * MAX(elapsed_ms, 30) >= ENET_HOST_BANDWIDTH_THROTTLE_INTERVAL)
+        read_outgoing(self, enet_now);
+    return false;
+}
+
+pt_link meter_figures(const meter *self, const ENetPeer *peer)
+{
+    const metered *entry = self->by_slot[peer->incomingPeerID];
+    return entry ? entry->figures : pt_link_unknown();
+}

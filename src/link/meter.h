@@ -1,0 +1,24 @@
+/* Measures the links of an ENet host's peers, with no help from the other end.
+ *
+ * ENet's own fields will not do: its round trip starts at 500 ms and sticks up to 7 ms off, and its
+ * loss takes minutes to approach the truth. The meter reads the acknowledgements in each datagram,
+ * and sends ENet pings from one budget for the whole host so that there are enough to read. */
+#ifndef LINK_METER_H
+#define LINK_METER_H
+
+#include "link/address.h"
+
+typedef struct meter meter;
+
+meter *meter_create(ENetHost *host);
+void meter_destroy(meter *self);
+/* Only followed peers are measured. Following starts from nothing; false if memory runs out. */
+bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms);
+void meter_forget(meter *self, const ENetPeer *peer);
+/* For each datagram that ENet is about to handle. */
+void meter_observe(meter *self, const ENetPeer *sender);
+/* Call it every tick. True when there are new figures, which is once a second. */
+bool meter_update(meter *self, uint64_t now_ms);
+pt_link meter_figures(const meter *self, const ENetPeer *peer);
+
+#endif

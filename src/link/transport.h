@@ -1,0 +1,111 @@
+/* What session logic and the admin link see of a network: connections that carry messages. */
+#ifndef LINK_TRANSPORT_H
+#define LINK_TRANSPORT_H
+
+#include "peertop/types.h"
+
+enum {
+    LINK_MAX_RELIABLE = 65535,
+    LINK_MAX_LATEST = 1200, /* under the MTU, because ENet leaks unreliable fragments */
+    LINK_ADDRESS_SIZE = 64,
+    LINK_LOST = 0 /* the close code when the other end gave none */
+};
+
+typedef enum delivery {
+    DELIVER_RELIABLE, /* once, and in order */
+    DELIVER_LATEST    /* may be lost, repeated or overtaken; send again what still matters */
+} delivery;
+
+typedef struct transport transport;
+
+/* One connection. The transport owns it: it is gone once `closed` returns, or at link_close(). */
+typedef struct link_conn {
+    transport *via;
+    void *user;
+    char address[LINK_ADDRESS_SIZE]; /* of the other end */
+    bool loopback;
+} link_conn;
+
+/* Called from transport_poll(). They may send and close, but not destroy the transport. A dial
+ * that fails gives `closed` with no `opened`. `data` lasts until `received` returns. */
+typedef struct link_handlers {
+    void (*opened)(void *user, link_conn *conn);
+    void (*received)(void *user, link_conn *conn, const uint8_t *data, size_t size);
+    void (*closed)(void *user, link_conn *conn, uint32_t code);
+} link_handlers;
+
+typedef struct transport_ops {
+    const char *name;
+    void (*poll)(transport *self, uint64_t now_ms, const link_handlers *handlers, void *user);
+    void (*flush)(transport *self);
+    bool (*closing)(const transport *self);
+    void (*destroy)(transport *self);
+    bool (*send)(link_conn *conn, delivery how, const void *data, size_t size);
+    void (*close)(link_conn *conn, uint32_t code);
+    size_t (*backlog)(const link_conn *conn);
+    pt_link (*figures)(const link_conn *conn);
+    bool (*impair)(link_conn *conn, const pt_conditions *conditions);
+} transport_ops;
+
+struct transport {
+    const transport_ops *ops;
+    pt_socket socket;                /* readable when there is something to poll; -1 if none */
+    char address[LINK_ADDRESS_SIZE]; /* where it is bound */
+};
+
+/* Takes in a bounded amount of what has arrived, without waiting. */
+static inline void transport_poll(transport *self, uint64_t now_ms, const link_handlers *handlers,
+                                  void *user)
+{
+    self->ops->poll(self, now_ms, handlers, user);
+}
+
+/* Sends what is queued. Call it once, after a tick's sends. */
+static inline void transport_flush(transport *self)
+{
+    self->ops->flush(self);
+}
+
+/* True while a connection that we closed is still delivering its last messages. */
+static inline bool transport_closing(const transport *self)
+{
+    return self->ops->closing(self);
+}
+
+/* Drops what connections remain, with one unconfirmed notice each and no handler called. */
+static inline void transport_destroy(transport *self)
+{
+    if (self)
+        self->ops->destroy(self);
+}
+
+/* Copies the data. False if it is too large, or the connection cannot take it. */
+static inline bool link_send(link_conn *conn, delivery how, const void *data, size_t size)
+{
+    return conn->via->ops->send(conn, how, data, size);
+}
+
+/* The other end gets the reliable messages already sent, then `code`. No handler hears more. */
+static inline void link_close(link_conn *conn, uint32_t code)
+{
+    conn->via->ops->close(conn, code);
+}
+
+/* Reliable bytes sent and not yet acknowledged. Nothing limits them but the sender's restraint. */
+static inline size_t link_backlog(const link_conn *conn)
+{
+    return conn->via->ops->backlog(conn);
+}
+
+static inline pt_link link_figures(const link_conn *conn)
+{
+    return conn->via->ops->figures(conn);
+}
+
+/* Adds latency, jitter and loss until called again with zeros. False if it cannot. */
+static inline bool link_impair(link_conn *conn, const pt_conditions *conditions)
+{
+    return conn->via->ops->impair(conn, conditions);
+}
+
+#endif

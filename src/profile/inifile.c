@@ -1,0 +1,236 @@
+#include "profile/inifile.h"
+
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "profile/iniline.h"
+
+enum { MAX_SECTIONS = 2048, MAX_ENTRIES = 1024 };
+
+/* inih, as distributions build it, splits lines over 199 bytes, cuts section names, hides empty
+ * sections and ignores quotes. So it is given only the key of each line to judge, and the section
+ * headers and values are taken from the whole line here. */
+typedef struct parser {
+    const char *text;
+    size_t size;
+    buffer line;
+    int number;
+    int unanswered; /* the line last given to inih, until it calls back */
+    bool failed;
+    ini_file *file;
+    pt_error *error;
+} parser;
+
+#define refuse(self, ...)                                                                          \
+    ((self)->failed = true, error_set((self)->error, __VA_ARGS__),                                 \
+     fail_in((self)->error, "%s:%d: ", (self)->file->path, (self)->number))
+
+static char *trimmed_copy(const char *start, const char *end)
+{
+    start += strspn(start, " ");
+    while (end > start && end[-1] == ' ')
+        end--;
+    if (end - start >= 2 && *start == '"' && end[-1] == '"') {
+        start++;
+        end--;
+    }
+    return strndup(start, end > start ? (size_t)(end - start) : 0);
+}
+
+static bool add_section(parser *self, const char *line)
+{
+    ini_file *file = self->file;
+    const char *close = strchr(line, ']');
+    if (!close)
+        return refuse(self, "this section header has no closing ]");
+    if (!strchr(";#", close[1 + strspn(close + 1, " ")]))
+        return refuse(self, "text follows the section header; put it on a line of its own");
+    if (file->count == MAX_SECTIONS)
+        return refuse(self, "more than %d sections", MAX_SECTIONS);
+    ini_section *sections = array_grow(file->sections, file->count, sizeof *sections);
+    if (!sections)
+        return refuse(self, "out of memory");
+    file->sections = sections;
+    const char *kind = line + 1 + strspn(line + 1, " ");
+    const char *name = kind + strcspn(kind, " ]");
+    ini_section *added = &sections[file->count++];
+    *added = (ini_section){.kind = trimmed_copy(kind, name),
+                           .name = trimmed_copy(name, close),
+                           .line = self->number,
+                           .path = file->path};
+    if (!added->kind || !added->name)
+        return refuse(self, "out of memory");
+    for (const ini_section *other = sections; other < added; other++)
+        if (name_equal(other->kind, added->kind) && strcmp(other->name, added->name) == 0)
+            return refuse(self, "%.*s is already on line %d; merge the two",
+                          (int)(close - line) + 1, line, other->line);
+    return true;
+}
+
+static bool add_entry(parser *self, const char *key)
+{
+    const char *line = buffer_text(&self->line);
+    if (!*key)
+        return refuse(self, "the key is missing before the =");
+    if (self->file->count == 0)
+        return refuse(self, "%s comes before any [section]", key);
+    ini_section *section = &self->file->sections[self->file->count - 1];
+    if (section->count == MAX_ENTRIES)
+        return refuse(self, "more than %d keys in one section", MAX_ENTRIES);
+    ini_entry *entries = array_grow(section->entries, section->count, sizeof *entries);
+    if (!entries)
+        return refuse(self, "out of memory");
+    section->entries = entries;
+    ini_entry *added = &entries[section->count++];
+    buffer value = {0};
+    bool closed = ini_unwrap_value(line + strcspn(line, "=:") + 1, &value, &added->quoted);
+    added->key = strdup(key);
+    added->value = buffer_take(&value);
+    added->line = self->number;
+    if (!closed)
+        return refuse(self, "a quote in the value of %s is not closed", key);
+    return (added->key && added->value) || refuse(self, "out of memory");
+}
+
+static int on_entry(void *user, const char *section, const char *key, const char *value)
+{
+    parser *self = user;
+    (void)section;
+    (void)value;
+    self->unanswered = 0;
+    return add_entry(self, key);
+}
+
+static char *next_key(char *out, int capacity, void *user)
+{
+    parser *self = user;
+    while (!self->failed && !self->unanswered && self->size > 0) {
+        self->number++;
+        size_t length = ini_take_line(&self->text, &self->size, &self->line);
+        const char *line = buffer_text(&self->line);
+        size_t key_size = strcspn(line, "=:");
+        if (self->line.failed) {
+            (void)refuse(self, "out of memory");
+        } else if (length > INI_LONGEST_LINE) {
+            (void)refuse(self, "the line is over %d bytes long", INI_LONGEST_LINE);
+        } else if (*line == '[') {
+            add_section(self, line);
+        } else if (!strchr(";#", *line)) {
+            self->unanswered = self->number;
+            snprintf(out, (size_t)capacity, "%.*s", (int)MIN(key_size + 1, 128), line);
+            return out;
+        }
+    }
+    return NULL;
+}
+
+bool ini_read_text(const char *path, const char *text, size_t size, ini_file *out, pt_error *error)
+{
+    *out = (ini_file){0};
+    if (!ini_check_encoding(path, &text, &size, error))
+        return false;
+    out->path = strdup(path);
+    if (!out->path)
+        return fail_memory(error);
+    parser self = {.text = text, .size = size, .file = out, .error = error};
+    ini_parse_stream(next_key, &self, on_entry, &self);
+    if (self.unanswered && !self.failed)
+        (void)refuse(&self, "expected \"key = value\", a [section] or a ; comment, not \"%.60s\"",
+                     buffer_text(&self.line));
+    buffer_free(&self.line);
+    if (self.failed)
+        ini_free(out);
+    return !self.failed;
+}
+
+bool ini_read(const char *path, ini_file *out, pt_error *error)
+{
+    buffer text = {0};
+    *out = (ini_file){0};
+    bool ok = os_read_file(path, INI_MAX_FILE, &text, error) &&
+              ini_read_text(path, buffer_text(&text), text.size, out, error);
+    buffer_free(&text);
+    return ok;
+}
+
+void ini_free(ini_file *file)
+{
+    for (size_t i = 0; i < file->count; i++) {
+        ini_section *section = &file->sections[i];
+        for (size_t j = 0; j < section->count; j++) {
+            free(section->entries[j].key);
+            free(section->entries[j].value);
+        }
+        free(section->entries);
+        free(section->kind);
+        free(section->name);
+    }
+    free(file->sections);
+    free(file->path);
+    *file = (ini_file){0};
+}
+
+const ini_section *ini_find_section(const ini_file *file, const char *kind)
+{
+    for (size_t i = 0; i < file->count; i++)
+        if (name_equal(file->sections[i].kind, kind))
+            return &file->sections[i];
+    return NULL;
+}
+
+const ini_entry *ini_find(const ini_section *section, const char *key)
+{
+    for (size_t i = 0; i < section->count; i++)
+        if (name_equal(section->entries[i].key, key))
+            return &section->entries[i];
+    return NULL;
+}
+
+bool ini_unique_keys(const ini_section *section, pt_error *error)
+{
+    for (size_t i = 0; i < section->count; i++) {
+        const ini_entry *entry = &section->entries[i];
+        const ini_entry *first = ini_find(section, entry->key);
+        if (first != entry)
+            return ini_fail(error, section, entry->line, "%s is already set on line %d; keep one",
+                            entry->key, first->line);
+    }
+    return true;
+}
+
+static bool check_naming(const ini_section *section, const char *placeholder, pt_error *error)
+{
+    if (placeholder && !*section->name)
+        return ini_fail(error, section, section->line, "[%s] needs a name: [%s %s]", section->kind,
+                        section->kind, placeholder);
+    if (!placeholder && *section->name)
+        return ini_fail(error, section, section->line, "[%s] takes no name", section->kind);
+    return true;
+}
+
+int ini_section_kind(const ini_section *section, const char *kinds, pt_error *error)
+{
+    suggestion hint = {.typed = section->kind};
+    buffer known = {0};
+    char kind[PT_MAX_NAME + 1];
+    for (int position = 0; list_next(&kinds, kind, sizeof kind); position++) {
+        buffer_printf(&known, "%s[%s]", position ? ", " : "; this file takes ", kind);
+        char *placeholder = strchr(kind, ' ');
+        if (placeholder)
+            *placeholder++ = '\0';
+        suggest(&hint, kind);
+        if (name_equal(kind, section->kind)) {
+            buffer_free(&known);
+            return check_naming(section, placeholder, error) ? position : -1;
+        }
+    }
+    (void)ini_fail(error, section, section->line, "unknown section [%s]%s", section->kind,
+                   hint.text[0] ? hint.text : buffer_text(&known));
+    buffer_free(&known);
+    return -1;
+}

@@ -1,0 +1,53 @@
+/* Reads an INI file, as people really save it, into sections and entries that know their lines. */
+#ifndef PROFILE_INIFILE_H
+#define PROFILE_INIFILE_H
+
+#include "base/util.h"
+
+enum { INI_MAX_FILE = 1 << 20, INI_LONGEST_LINE = 4096 };
+
+typedef struct ini_entry {
+    char *key;   /* as written; compare it with name_equal() */
+    char *value; /* without its comment, and without quotes that enclose all of it */
+    bool quoted;
+    int line;
+} ini_entry;
+
+/* `[session friday]` has the kind "session" and the name "friday"; `[console]` has the name "". */
+typedef struct ini_section {
+    char *kind;
+    char *name;
+    int line;
+    const char *path; /* the file's */
+    ini_entry *entries;
+    size_t count;
+} ini_section;
+
+typedef struct ini_file {
+    char *path;
+    ini_section *sections;
+    size_t count;
+} ini_file;
+
+/* Errors start "path:line: ". After a failure there is nothing to free. A section that is there
+ * twice is an error; a key that is, is left to ini_unique_keys(). */
+bool ini_read(const char *path, ini_file *out, pt_error *error);
+/* `path` only labels the errors. */
+bool ini_read_text(const char *path, const char *text, size_t size, ini_file *out, pt_error *error);
+void ini_free(ini_file *file);
+
+/* The first match, or NULL. */
+const ini_section *ini_find_section(const ini_file *file, const char *kind);
+const ini_entry *ini_find(const ini_section *section, const char *key);
+
+bool ini_unique_keys(const ini_section *section, pt_error *error);
+/* The section's position in a comma-separated list of kinds, such as "console,session NAME", where
+ * a second word means that it needs a name. -1, with an error, if it is none of them. */
+int ini_section_kind(const ini_section *section, const char *kinds, pt_error *error);
+
+/* Puts "path:line: " before an error that is already set, or sets one. Both give false. */
+#define ini_blame(error, section, line) fail_in(error, "%s:%d: ", (section)->path, line)
+#define ini_fail(error, section, line, ...)                                                        \
+    (error_set(error, __VA_ARGS__), ini_blame(error, section, line))
+
+#endif

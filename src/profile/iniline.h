@@ -1,0 +1,17 @@
+/* The parts of INI text that inih leaves to us: encodings, line ends, comments and quotes. */
+#ifndef PROFILE_INILINE_H
+#define PROFILE_INILINE_H
+
+#include "base/buffer.h"
+
+/* Finds the UTF-8 text in a file's bytes, or names the encoding that it has instead. */
+bool ini_check_encoding(const char *path, const char **text, size_t *size, pt_error *error);
+/* Moves the next line into `line`, trimmed, with no-break spaces made plain. Returns its length in
+ * the file. */
+size_t ini_take_line(const char **text, size_t *size, buffer *line);
+/* Appends what a raw value means. False if a double quote is not closed. */
+bool ini_unwrap_value(const char *raw, buffer *out, bool *quoted);
+/* Appends "key = value\n", quoted if that is what it takes to read it back. */
+void ini_write_entry(buffer *out, const char *key, const char *value);
+
+#endif

@@ -1,0 +1,51 @@
+/* Option tables: one row says how a flag, an INI key and an environment variable are read, checked,
+ * documented and printed. A table ends with a row that has no name. */
+#ifndef PROFILE_OPTIONS_H
+#define PROFILE_OPTIONS_H
+
+#include "base/buffer.h"
+#include "profile/inifile.h"
+
+/* Each names the type of the member that it fills, and what that holds when nothing sets it. */
+typedef enum option_kind {
+    OPTION_SWITCH,  /* bool; false */
+    OPTION_NUMBER,  /* int64_t from `least` to `most`; -1 */
+    OPTION_REAL,    /* double from `least` to `most`; -1 */
+    OPTION_CHOICE,  /* int, the position in `choices`; -1 */
+    OPTION_TEXT,    /* char *; NULL */
+    OPTION_LIST,    /* char *, items joined by ", "; NULL */
+    OPTION_ADDRESS, /* char *, HOST:PORT; NULL */
+    OPTION_PATH     /* char *; NULL. In a file, "~/" is home and a relative path starts there */
+} option_kind;
+
+typedef struct option {
+    const char *name; /* "max-peers" is --max-peers, and max_peers in a file */
+    option_kind kind;
+    size_t offset;
+    const char *initial; /* the default, as a user would write it */
+    const char *meta;    /* the value's placeholder in --help */
+    const char *help;
+    double least, most;
+    const char *choices;
+    /* A further test of the text, or of each item of a list. */
+    bool (*check)(const char *text, pt_error *error);
+    const char *environment;
+    char letter;
+    bool flag_only; /* it is not a key in a file */
+} option;
+
+/* Sets every member to its default. Free the target even if this fails. */
+bool options_init(const option *table, void *target, pt_error *error);
+void options_free(const option *table, void *target);
+const option *options_find(const option *table, const char *name);
+/* `label` names the option in an error: "--port" or "port". */
+bool option_set(const option *row, void *target, const char *label, const char *text,
+                pt_error *error);
+
+/* Takes a section's keys. An unknown or repeated one is an error. An empty value unsets an option
+ * that has no default, except a list, which becomes "". */
+bool options_read(const option *table, void *target, const ini_section *section, pt_error *error);
+/* Appends a "key = value" line for each option, in the one form that `peertop check` prints. */
+void options_write(const option *table, const void *target, buffer *out);
+
+#endif

@@ -1,0 +1,106 @@
+#include "wire/pairs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "peertop/agent.h"
+#include "wire/message.h"
+#include "wire/value.h"
+
+static pt_pair *find(const pairs *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, name) == 0)
+            return &list->items[i];
+    return NULL;
+}
+
+static void release(pt_pair *pair)
+{
+    free((void *)pair->name);
+    value_release(&pair->value);
+}
+
+static pt_pair *append(pairs *list, const char *name)
+{
+    if (list->count == PT_MAX_PAIRS)
+        return NULL;
+    pt_pair *items = array_grow(list->items, list->count, sizeof *items);
+    if (!items)
+        return NULL;
+    list->items = items;
+    items[list->count].name = strdup(name);
+    return items[list->count].name ? &items[list->count++] : NULL;
+}
+
+bool pairs_set(pairs *list, const char *name, const pt_value *value, bool *changed)
+{
+    char clean[PT_MAX_NAME + 1];
+    text_copy(clean, sizeof clean, name);
+    pt_pair *pair = find(list, clean);
+    if (value->kind != PT_NONE) {
+        pair = pair ? pair : append(list, clean);
+        return pair && value_store(&pair->value, value, changed);
+    }
+    if (pair) {
+        release(pair);
+        list->count--;
+        memmove(pair, pair + 1, (list->count - (size_t)(pair - list->items)) * sizeof *pair);
+        if (changed)
+            *changed = true;
+    }
+    return true;
+}
+
+const pt_value *pairs_find(const pairs *list, const char *name)
+{
+    const pt_pair *pair = find(list, name);
+    return pair ? &pair->value : NULL;
+}
+
+bool pairs_copy(pairs *out, const pairs *list)
+{
+    *out = (pairs){0};
+    for (size_t i = 0; i < list->count; i++)
+        if (!pairs_set(out, list->items[i].name, &list->items[i].value, NULL))
+            return false;
+    return true;
+}
+
+void pairs_release(pairs *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        release(&list->items[i]);
+    free(list->items);
+    *list = (pairs){0};
+}
+
+void pairs_write(pt_writer *writer, const pairs *list, const char *except)
+{
+    const pt_pair *left_out = except ? find(list, except) : NULL;
+    pt_write_map(writer, list->count - (left_out != NULL));
+    for (size_t i = 0; i < list->count; i++) {
+        if (&list->items[i] == left_out)
+            continue;
+        write_string(writer, list->items[i].name);
+        value_write(writer, &list->items[i].value);
+    }
+}
+
+bool pairs_read(pt_reader *reader, pairs *list)
+{
+    pairs_release(list);
+    if (!reader)
+        return true;
+    for (size_t left = pt_read_map(reader); left > 0; left--) {
+        char name[PT_MAX_NAME + 1];
+        text_space space;
+        read_string(reader, name, sizeof name);
+        pt_value value = value_read(reader, PT_NONE, &space);
+        if (reader->failed || !pairs_set(list, name, &value, NULL))
+            return false;
+    }
+    return !reader->failed;
+}

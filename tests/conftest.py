@@ -1,0 +1,76 @@
+"""Shared fixtures, the cmocka programs as pytest items, and the closing count."""
+import os
+import re
+import subprocess
+import tempfile
+
+import pytest
+
+from harness import BUILD, User
+
+
+@pytest.fixture
+def user(tmp_path):
+    someone = User(tmp_path / "home")
+    yield someone
+    someone.close()
+
+
+@pytest.fixture
+def stranger(tmp_path):
+    """A second user, with other keys."""
+    someone = User(tmp_path / "stranger")
+    yield someone
+    someone.close()
+
+
+class UnitFailure(Exception):
+    pass
+
+
+class UnitProgram(pytest.File):
+    """One tests/unit/*.c file. It runs once in each worker that is given one of its tests."""
+
+    result = None
+
+    def collect(self):
+        for name in re.findall(r"^TEST\((\w+)\)", self.path.read_text(), re.MULTILINE):
+            yield UnitTest.from_parent(self, name=name)
+
+    def run(self):
+        if self.result is None:
+            with tempfile.TemporaryDirectory() as home:
+                self.result = subprocess.run(
+                    [BUILD / "tests" / "unit" / self.path.stem], cwd=home, timeout=300, text=True,
+                    env={"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8"},
+                    errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        return self.result
+
+
+class UnitTest(pytest.Item):
+    def runtest(self):
+        result = self.parent.run()
+        # A leak or a crash is no one test's fault, so it fails them all.
+        unexplained = result.returncode != 0 and "[  FAILED  ]" not in result.stdout
+        if unexplained or f"[       OK ] {self.name}\n" not in result.stdout:
+            raise UnitFailure(result.stdout)
+
+    def repr_failure(self, excinfo):
+        return str(excinfo.value)
+
+    def reportinfo(self):
+        return self.path, None, f"{self.path.name}: {self.name}"
+
+
+def pytest_collect_file(file_path, parent):
+    if file_path.suffix == ".c" and file_path.parent.name == "unit":
+        return UnitProgram.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors = (len(reporter.stats.get(key, []))
+                                  for key in ("passed", "failed", "error"))
+        print(f"{passed} passed, {failed + errors} failed")

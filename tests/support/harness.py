@@ -1,0 +1,150 @@
+"""Runs the real program in a temporary HOME, on loopback, and waits on conditions."""
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("PEERTOP_BUILD", "build")
+PEERTOP = str(BUILD / "peertop")
+SANITIZER_STATUS = 99
+
+
+def fixture_program(name):
+    return str(BUILD / "tests" / "fixtures" / name)
+
+
+def wait_for(condition, what="the condition", timeout=30):
+    """Returns the first true value of condition(). `what` may be a function that gives text."""
+    deadline = time.monotonic() + timeout
+    while True:
+        value = condition()
+        if value:
+            return value
+        if time.monotonic() > deadline:
+            raise AssertionError(f"timed out waiting for {what() if callable(what) else what}")
+        time.sleep(0.05)
+
+
+def free_port():
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Process:
+    """A background program whose output goes to files."""
+
+    def __init__(self, argv, env, stem):
+        self.out_path = stem.with_suffix(".out")
+        self.err_path = stem.with_suffix(".err")
+        with open(self.out_path, "wb") as out, open(self.err_path, "wb") as err:
+            self.popen = subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=out,
+                                          stderr=err)
+
+    @property
+    def stdout(self):
+        return self.out_path.read_text(errors="replace")
+
+    @property
+    def stderr(self):
+        return self.err_path.read_text(errors="replace")
+
+    def tell(self, line):
+        self.popen.stdin.write((line if isinstance(line, bytes) else line.encode()) + b"\n")
+        self.popen.stdin.flush()
+
+    def wait_output(self, pattern):
+        return wait_for(lambda: re.search(pattern, self.stdout + self.stderr),
+                        lambda: f"{pattern!r} in:\n{self.stdout}{self.stderr}")
+
+    def json_lines(self):
+        return [json.loads(line) for line in self.stdout.split("\n")[:-1]]
+
+    def wait_json(self, **wanted):
+        """Waits for a JSON line that has these keys and values."""
+        def match():
+            return next((line for line in self.json_lines()
+                         if all(line.get(key) == value for key, value in wanted.items())), None)
+        return wait_for(match, lambda: f"{wanted} in:\n{self.stdout}{self.stderr}")
+
+    def wait(self):
+        return self.popen.wait(30)
+
+    def stop(self, number=signal.SIGINT):
+        if self.popen.poll() is None:
+            self.popen.send_signal(number)
+            self.popen.send_signal(signal.SIGCONT)
+        return self.wait()
+
+
+class User:
+    """One user on one machine: a HOME, and the programs started there."""
+
+    def __init__(self, home):
+        home.mkdir(parents=True, exist_ok=True)
+        self.home = home
+        self.processes = []
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", "TZ": "UTC",
+                    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+                    "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1"}
+
+    def run(self, *args, status=0, env=None, stdin=""):
+        """Runs peertop to its end, and checks the exit status unless `status` is None."""
+        argv = [PEERTOP, *(arg if isinstance(arg, bytes) else str(arg) for arg in args)]
+        done = subprocess.run(argv, env={**self.env, **(env or {})}, input=stdin, text=True,
+                              encoding="utf-8", capture_output=True, timeout=90, cwd=self.home)
+        expected = 0 <= done.returncode <= 4 if status is None else done.returncode == status
+        assert expected, f"{args} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+        return done
+
+    def json(self, *args):
+        return json.loads(self.run(*args, "--json").stdout)
+
+    def events(self, *args):
+        return [json.loads(line) for line in self.run("events", "--json", *args).stdout.splitlines()]
+
+    def peer(self, name, *args):
+        return next((peer for peer in self.json("peers", *args) if peer["name"] == name), None)
+
+    def start(self, *args, program=PEERTOP):
+        argv = [program, *(arg if isinstance(arg, bytes) else str(arg) for arg in args)]
+        self.processes.append(Process(argv, self.env, self.home / f"process{len(self.processes)}"))
+        return self.processes[-1]
+
+    def relay(self, *args):
+        """Starts a relay on free loopback ports, kept as its `address` and `admin`."""
+        relay = self.start("relay", "--bind", "127.0.0.1", "--port", 0, "--admin", "127.0.0.1:0",
+                           *args)
+        relay.address, relay.admin = relay.wait_output(r"players on (\S+), admins on (\S+)").groups()
+        return relay
+
+    def bot(self, relay, name, *args):
+        """Starts one bot and waits until it is admitted, under the peer id kept as its `id`."""
+        bot = self.start("bot", "--connect", relay.address, "--name", name, "--json", *args)
+        bot.id = bot.wait_json(event="admitted")["id"]
+        return bot
+
+    def write_profile(self, text):
+        path = self.home / ".config" / "peertop" / "profile.ini"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def close(self):
+        """Stops what is still running, and fails if anything crashed, hung or leaked."""
+        faults = []
+        for process in reversed(self.processes):
+            try:
+                status = process.stop()
+            except subprocess.TimeoutExpired:
+                process.stop(signal.SIGKILL)
+                status = "hung"
+            process.popen.stdin.close()
+            if status in ("hung", SANITIZER_STATUS, -signal.SIGSEGV, -signal.SIGABRT):
+                faults.append(f"{process.popen.args}: {status}\n{process.stderr}")
+        assert not faults, "\n".join(faults)
