@@ -1,0 +1,47 @@
+/* The command table: what an admin can ask of a session, from the dashboard's `:` line and from the
+ * command line alike. */
+#ifndef CONSOLE_ACTIONS_H
+#define CONSOLE_ACTIONS_H
+
+#include "base/words.h"
+#include "console/profile.h"
+#include "model/model.h"
+
+typedef struct action {
+    const char *name;
+    const char *usage;
+    const char *help;
+    size_t least, most;  /* arguments */
+    const char *command; /* the session's name for it; NULL if the first argument says */
+    const char *setting; /* for a shorthand of `set`: the setting */
+    bool takes_force;
+} action;
+
+/* Ends with a row that has no name. */
+extern const action actions[];
+const action *action_find(const char *name);
+
+/* Zeroed, it is empty. */
+typedef struct request {
+    words line; /* the session's command, then its arguments */
+    bool force;
+    uint64_t incarnation; /* of the session that it is meant for; 0 for whichever answers */
+} request;
+
+/* Turns the words of a command into a request. The first word is an action, a macro of the
+ * profile, or a command of the game's. `selected` stands in for a macro's $peer, and may be 0. A
+ * word "--force" is the caller's to take out. Free the request either way. */
+bool request_build(const profile *settings, const words *typed, pt_id selected, request *out,
+                   pt_error *error);
+void request_free(request *self);
+
+/* For `difficulty` with no value and the like: the setting to show, with nothing to send.
+ * Otherwise NULL. */
+const char *request_shown_setting(const request *self);
+
+/* Ties a request to what the admin is looking at: to this run of the session, and its PEER to one
+ * id, so that nobody who arrives later can be hit. Returns that peer, or NULL if the command takes
+ * none or the argument does not name exactly one. */
+const model_peer *request_pin(request *self, const model *session);
+
+#endif

@@ -1,0 +1,56 @@
+/* A console's link to one session: it connects, keeps the mirror, sends commands and reconnects. */
+#ifndef CONSOLE_CLIENT_H
+#define CONSOLE_CLIENT_H
+
+#include "console/actions.h"
+#include "console/target.h"
+
+typedef struct client client;
+
+typedef enum client_state {
+    CLIENT_CONNECTING, /* for the first time */
+    CLIENT_LIVE,
+    CLIENT_STALE,  /* silent or lost; the mirror is old, or empty. It keeps trying */
+    CLIENT_REFUSED /* one side does not trust the other. Trying again would not help */
+} client_state;
+
+typedef struct client_report {
+    uint64_t request; /* as client_run() returned it */
+    /* False for progress. A request ends once; but if that was OUTCOME_UNKNOWN, the true end may
+     * follow after a reconnect. */
+    bool ended;
+    outcome result;
+    const char *text; /* not yet safe */
+} client_report;
+
+typedef struct client_config {
+    unsigned tables; /* a TABLE_BIT for each that the mirror should hold */
+    uint32_t refresh_ms;
+    bool readonly;
+    void (*report)(void *user, const client_report *report); /* runs in client_update() */
+    void *user;
+} client_config;
+
+/* NULL if the user's key cannot be read or made. */
+client *client_open(const target *where, const client_config *config, pt_error *error);
+void client_close(client *self);
+
+/* Call it when the socket is readable, and otherwise within client_patience_ms(). The socket can
+ * change with each call, and is -1 between attempts. */
+void client_update(client *self, uint64_t now_ms);
+pt_socket client_socket(const client *self);
+uint64_t client_patience_ms(const client *self);
+
+const model *client_model(const client *self);
+client_state client_state_of(const client *self);
+/* Why it is not live, as a sentence that names the session. */
+const char *client_trouble(const client *self);
+/* How long ago the session was last heard. */
+uint64_t client_age_ms(const client *self);
+
+/* Sends a request, once. Returns its number; or 0, with the reason, if it was not sent. */
+uint64_t client_run(client *self, const request *wanted, pt_error *error);
+/* The records on screen, which the session then sends before the others. */
+void client_focus(client *self, const pt_id *records, size_t count);
+
+#endif

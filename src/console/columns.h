@@ -1,0 +1,46 @@
+/* The columns of the peer, record and event tables, for the dashboard and the command line. */
+#ifndef CONSOLE_COLUMNS_H
+#define CONSOLE_COLUMNS_H
+
+#include "base/buffer.h"
+#include "model/model.h"
+
+/* The rows are model_peer, model_record and model_event. */
+typedef enum row_kind { ROWS_PEERS, ROWS_RECORDS, ROWS_EVENTS } row_kind;
+
+enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
+
+typedef struct column column;
+
+/* What a column is asked about. */
+typedef struct cell_source {
+    const model *session;
+    const void *row;
+    size_t width; /* of the column, for those that draw; 0 for its usual width */
+    bool hide_addresses;
+} cell_source;
+
+struct column {
+    char key[COLUMN_KEY_SIZE]; /* as in a profile: "rtt", "Player.hp", "detail.hits" */
+    char title[COLUMN_KEY_SIZE];
+    size_t width;   /* enough for its usual values */
+    bool stretches; /* it can use more than that */
+    bool align_right;
+    int priority; /* on a narrow screen, the lowest goes first */
+    pt_value (*value)(const column *self, const cell_source *at);
+    void (*format)(const column *self, const cell_source *at, buffer *out);
+};
+
+/* A field that the session turns out not to have shows as unknown. */
+bool column_find(row_kind kind, const char *key, column *out, pt_error *error);
+/* The fixed columns of a kind of row. The last has an empty key. */
+const column *columns_of(row_kind kind);
+/* Reads a comma-separated list into new memory. */
+bool columns_parse(row_kind kind, const char *list, column **out, size_t *count, pt_error *error);
+
+/* What the column sorts and filters by. Text points into the model. */
+pt_value column_value(const column *self, const cell_source *at);
+/* Appends the cell's text, not yet safe. */
+void column_format(const column *self, const cell_source *at, buffer *out);
+
+#endif

@@ -1,0 +1,36 @@
+/* How the console words figures, times and rows. The text is not yet safe: show it through
+ * cells.h. An unknown figure is "-". */
+#ifndef CONSOLE_FORMAT_H
+#define CONSOLE_FORMAT_H
+
+#include "base/buffer.h"
+#include "model/model.h"
+
+void format_ms(buffer *out, double ms);           /* 184 ms, 0.4 ms */
+void format_percent(buffer *out, double percent); /* 9.5% */
+void format_bytes(buffer *out, double bytes);     /* 4.1 kB */
+void format_span(buffer *out, uint64_t ms);       /* 1:42:07 */
+void format_clock(buffer *out, int64_t wall_ms);  /* 21:04:11, in local time */
+
+/* The round trips of the last minute in `width` characters, the worst of each stretch. All peers
+ * share one scale, so that their lines compare. */
+void format_sparkline(buffer *out, const model_peer *peer, size_t width);
+
+/* A peer's name, quoted if it has spaces at an end; "peer 7" if it has none or has left. */
+void format_peer(buffer *out, const model *session, pt_id peer);
+const char *peer_state_name(pt_peer_state state);
+/* NULL if unknown. */
+const char *sync_name(pt_sync sync);
+
+/* A setting's value as it is typed: an enum's choice, or on and off. */
+void format_setting_value(buffer *out, const model_setting *setting, const pt_value *value);
+/* "normal → hard (next room)" */
+void format_setting(buffer *out, const model_setting *setting);
+/* One field, rounded for a table or `exact` for a detail. */
+void format_field(buffer *out, const model_record *record, size_t field, bool exact);
+/* "hp 41   mp 100   position 6.3, 0.2, -3.2" */
+void format_fields(buffer *out, const model_record *record);
+/* "all", "none" or "1 2" */
+void format_observers(buffer *out, const model_record *record);
+
+#endif

@@ -1,0 +1,36 @@
+/* The rows of one table, filtered and sorted. */
+#ifndef CONSOLE_LISTING_H
+#define CONSOLE_LISTING_H
+
+#include "console/filter.h"
+
+typedef struct sort_order {
+    column by;
+    bool descending;
+} sort_order;
+
+typedef struct listed {
+    pt_id id;
+    const void *row; /* lasts until the model's revision changes */
+    pt_value key;
+} listed;
+
+/* Zeroed, it is empty. */
+typedef struct listing {
+    listed *rows;
+    size_t count;
+    size_t total; /* before filtering */
+    size_t capacity;
+} listing;
+
+/* "rtt" is lowest first and "-rtt" highest first. */
+bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *error);
+
+/* Unknown values sort last either way, and ties by id. `source` gives all but the row. */
+void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
+                   const sort_order *order);
+/* The position of an id, or -1. */
+ptrdiff_t listing_find(const listing *self, pt_id id);
+void listing_free(listing *self);
+
+#endif

@@ -1,0 +1,54 @@
+/* The console's profile: sessions, columns, sort orders and macros. The [keys] and [colors]
+ * sections belong to the dashboard, which reads them from `file`. */
+#ifndef CONSOLE_PROFILE_H
+#define CONSOLE_PROFILE_H
+
+#include "base/buffer.h"
+#include "profile/inifile.h"
+
+typedef struct profile_session {
+    const char *name;
+    char *address;
+    char *key; /* the session's public key; NULL for one of the user's own */
+} profile_session;
+
+typedef struct profile_table {
+    char *columns; /* both are checked: see columns_parse() and sort_parse() */
+    char *sort;
+} profile_table;
+
+typedef struct profile_macro {
+    const char *name;
+    const ini_section *section;
+    char *help; /* may be NULL */
+    char *run;
+    char *key; /* may be NULL; the dashboard checks it */
+} profile_macro;
+
+typedef struct profile {
+    ini_file file; /* has no sections, and no path, when there is no profile */
+    char *default_session;
+    int64_t refresh_ms;
+    double timeout_seconds;
+    bool readonly;
+    bool mouse;
+    bool hide_addresses;
+    profile_table peers, records;
+    profile_session *sessions;
+    size_t session_count;
+    profile_macro *macros;
+    size_t macro_count;
+} profile;
+
+/* With no `path`, the user's own profile, or the defaults if there is none. Free it either way. */
+bool profile_load(const char *path, profile *out, pt_error *error);
+/* Takes over `file`. Free the profile either way. */
+bool profile_from(ini_file *file, profile *out, pt_error *error);
+void profile_free(profile *self);
+/* Appends all but the dashboard's sections, in the form that `peertop check` prints. */
+void profile_write(const profile *self, buffer *out);
+
+const profile_session *profile_find_session(const profile *self, const char *name);
+const profile_macro *profile_find_macro(const profile *self, const char *name);
+
+#endif

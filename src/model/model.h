@@ -1,0 +1,132 @@
+/* A console's mirror of a session: a few tables, changed only by model_apply(). Its text is valid
+ * UTF-8 from a stranger, and is not yet safe to show. */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "base/idmap.h"
+#include "wire/admin.h"
+#include "wire/pairs.h"
+#include "wire/schema.h"
+
+enum {
+    MODEL_HISTORY_SECONDS = 60,
+    MODEL_MAX_EVENTS = 2048,    /* the oldest make way */
+    MODEL_MAX_BYTES = 768 << 20 /* a session that sends more is dropped */
+};
+
+/* Times are milliseconds since 1970 on the session's clock. */
+typedef struct model_status {
+    int64_t time_ms; /* 0 before the first status */
+    uint64_t uptime_ms;
+    char state[PT_MAX_NAME + 1];
+    uint64_t players;
+    uint64_t max_players; /* 0 if there is no known limit */
+    uint64_t records;     /* in the session; the mirror has fewer until they are synced */
+    double tick_ms, in_bytes_per_s, out_bytes_per_s; /* negative if unknown */
+    pairs facts;
+} model_status;
+
+typedef struct model_command {
+    char *name, *usage, *help;
+    char *unavailable; /* why the session cannot do it; NULL if it can */
+    pt_role role;
+    bool destructive;
+} model_command;
+
+typedef struct model_setting {
+    pt_field field;
+    char *help;
+    char *read_only; /* why it cannot be changed; NULL if it can */
+    pt_role role;
+    pt_value value;
+    pt_value pending; /* PT_NONE if nothing is */
+    char *when;       /* the pending value takes effect */
+} model_setting;
+
+typedef struct model_peer {
+    id_entry entry;
+    char *name;    /* NULL until known */
+    char *address; /* NULL if unknown or withheld */
+    char *transport;
+    int32_t slot;
+    pt_peer_state state;
+    bool host;
+    pt_sync sync;
+    pt_link link;
+    int64_t joined_ms;
+    pairs details;
+    float rtt_history[MODEL_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */
+    size_t cost;
+} model_peer;
+
+typedef struct model_cell {
+    pt_value value;
+    int64_t changed_ms; /* 0 if it has not changed since the record arrived */
+} model_cell;
+
+typedef struct model_record {
+    id_entry entry;
+    const record_type *type;
+    pt_id owner;      /* 0 if none */
+    bool seen_by_all; /* every player observes it, and `observers` is empty */
+    uint32_t observer_count;
+    pt_id *observers;
+    struct model_record *prev, *next; /* among the records of one owner */
+    size_t cost;
+    model_cell cells[]; /* one for each of the type's fields */
+} model_record;
+
+typedef struct model_event {
+    pt_id id; /* the mirror's own, rising */
+    int64_t time_ms;
+    char *kind, *text;
+    pt_id peer;
+    pairs details;
+} model_event;
+
+typedef struct model {
+    uint64_t revision; /* rises with every change; pointers to rows last until it does */
+    char session[PT_MAX_NAME + 1];
+    uint64_t incarnation; /* 0 until a session has welcomed us */
+    char admin[PT_MAX_NAME + 1];
+    pt_role role;
+    unsigned synced; /* TABLE_BIT of each table that has arrived whole */
+    model_status status;
+
+    record_type *types[PT_MAX_TYPES]; /* NULL where there is none */
+    model_command *commands;
+    size_t command_count;
+    model_setting *settings;
+    size_t setting_count;
+    id_map peers;   /* of model_peer */
+    id_map records; /* of model_record */
+
+    id_map owners;
+    model_event *events[MODEL_MAX_EVENTS];
+    pt_id last_event;
+    uint64_t last_event_number; /* the session's */
+    size_t cost;
+} model;
+
+/* NULL if memory runs out. */
+model *model_create(void);
+model *model_copy(const model *original);
+void model_destroy(model *self);
+
+/* Takes one message from the session, and ignores types that it does not know. False if the
+ * message is malformed or past a limit; the model is still sound. */
+bool model_apply(model *self, message *in, pt_error *error);
+
+/* These give NULL when there is none. */
+const model_peer *model_find_peer(const model *self, pt_id id);
+const model_record *model_find_record(const model *self, pt_id id);
+const model_event *model_find_event(const model *self, pt_id id);
+const model_setting *model_find_setting(const model *self, const char *name);
+const model_command *model_find_command(const model *self, const char *name);
+/* The first record that a peer owns; follow `next` for the others. */
+const model_record *model_owned(const model *self, pt_id owner);
+
+/* Events have the ids from this up to `last_event`. */
+pt_id model_first_event(const model *self);
+
+#endif

@@ -1,0 +1,15 @@
+/* The dashboard, as the command line starts and checks it. */
+#ifndef TUI_TUI_H
+#define TUI_TUI_H
+
+#include "console/target.h"
+
+/* Runs until the user quits or stop_requested(), and restores the terminal. Unless it returns
+ * STATUS_DONE, `error` says why. */
+exit_status tui_run(const profile *settings, const target *where, pt_error *error);
+
+/* Checks the profile's [keys] and [colors] and its macros' keys. With `canonical`, appends those
+ * two sections in the form that `peertop check` prints. */
+bool tui_check_profile(const profile *settings, buffer *canonical, pt_error *error);
+
+#endif

@@ -1,0 +1,161 @@
+/* The admin protocol's numbers, which docs/protocol.md explains. None is ever reused. */
+#ifndef WIRE_ADMIN_H
+#define WIRE_ADMIN_H
+
+#include "peertop/agent.h"
+#include "wire/message.h"
+
+#define ADMIN_PROLOGUE "peertop admin 1"
+
+enum {
+    ADMIN_VERSION = 1,
+    ADMIN_MAX_FRAME = 65519,   /* the messages in one Noise message */
+    ADMIN_WINDOW = 32768,      /* bytes that a console may leave unacknowledged */
+    ADMIN_HEARTBEAT_MS = 1000, /* each side sends something at least this often */
+    ADMIN_MAX_FOCUS = 256,
+    ADMIN_MAX_WORDS = 64, /* in a command */
+    ADMIN_MAX_RESULT = 1023,
+    ADMIN_CLIENT_ID_SIZE = 16,
+    ADMIN_FASTEST_REFRESH_MS = 20,
+    ADMIN_SLOWEST_REFRESH_MS = 60000
+};
+
+typedef enum admin_message {
+    /* From the session. */
+    ADMIN_WELCOME = 1,
+    ADMIN_DENIED,
+    ADMIN_STATUS,
+    ADMIN_TYPE,
+    ADMIN_COMMAND,
+    ADMIN_SETTING,
+    ADMIN_PEER,
+    ADMIN_RECORD,
+    ADMIN_EVENT,
+    ADMIN_GONE,
+    ADMIN_RESET,
+    ADMIN_SYNCED,
+    ADMIN_RESULT,
+    ADMIN_PROGRESS,
+    /* From a console. */
+    ADMIN_HELLO = 64,
+    ADMIN_SUBSCRIBE,
+    ADMIN_ACK,
+    ADMIN_RUN,
+    ADMIN_RECALL,
+    ADMIN_FOCUS
+} admin_message;
+
+/* A subscription is a mask with a bit for each. */
+typedef enum admin_table {
+    TABLE_STATUS,
+    TABLE_TYPES,
+    TABLE_COMMANDS,
+    TABLE_SETTINGS,
+    TABLE_PEERS,
+    TABLE_RECORDS,
+    TABLE_EVENTS,
+    TABLE_COUNT
+} admin_table;
+
+#define TABLE_BIT(table) (1U << (table))
+#define ALL_TABLES (TABLE_BIT(TABLE_COUNT) - 1)
+
+/* How a command ended. The first four are pt_outcome. */
+typedef enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_SENT,
+    OUTCOME_REFUSED,
+    OUTCOME_FAILED,
+    OUTCOME_MISUSED, /* the arguments do not fit the command */
+    OUTCOME_DENIED,  /* the role does not allow it */
+    OUTCOME_UNKNOWN
+} outcome;
+
+/* Why a link was closed, as the transport's close code. */
+typedef enum admin_close {
+    CLOSE_DONE = 1,
+    CLOSE_STOPPING,
+    CLOSE_VERSION,
+    CLOSE_PROTOCOL,
+    CLOSE_DENIED,
+    CLOSE_BUSY,
+    CLOSE_TIMEOUT
+} admin_close;
+
+/* The keys of each message. */
+enum { HELLO_VERSION, HELLO_CLIENT };
+enum { WELCOME_SESSION, WELCOME_INCARNATION, WELCOME_ADMIN, WELCOME_ROLE };
+enum { DENIED_TEXT };
+enum {
+    STATUS_TIME,
+    STATUS_UPTIME,
+    STATUS_STATE,
+    STATUS_PLAYERS,
+    STATUS_MAX_PLAYERS,
+    STATUS_RECORDS,
+    STATUS_TICK,
+    STATUS_IN,
+    STATUS_OUT,
+    STATUS_FACTS
+};
+enum { TYPE_NUMBER, TYPE_DEFINITION };
+enum {
+    COMMAND_NAME,
+    COMMAND_USAGE,
+    COMMAND_HELP,
+    COMMAND_ROLE,
+    COMMAND_DESTRUCTIVE,
+    COMMAND_UNAVAILABLE
+};
+enum {
+    SETTING_FIELD,
+    SETTING_HELP,
+    SETTING_ROLE,
+    SETTING_READ_ONLY,
+    SETTING_VALUE,
+    SETTING_PENDING,
+    SETTING_WHEN
+};
+enum {
+    PEER_ID,
+    PEER_SLOT,
+    PEER_NAME,
+    PEER_STATE,
+    PEER_HOST,
+    PEER_ADDRESS,
+    PEER_TRANSPORT,
+    PEER_RTT,
+    PEER_JITTER,
+    PEER_LOSS,
+    PEER_IN,
+    PEER_OUT,
+    PEER_SYNC,
+    PEER_JOINED,
+    PEER_DETAILS
+};
+enum { RECORD_ID, RECORD_TYPE, RECORD_OWNER, RECORD_OBSERVERS, RECORD_VALUES };
+enum { EVENT_NUMBER, EVENT_TIME, EVENT_KIND, EVENT_PEER, EVENT_TEXT, EVENT_DETAILS };
+enum { ROWS_TABLE, ROWS_ID };                         /* of GONE, RESET and SYNCED */
+enum { RESULT_REQUEST, RESULT_OUTCOME, RESULT_TEXT }; /* of PROGRESS too */
+enum { SUBSCRIBE_TABLES, SUBSCRIBE_REFRESH };
+enum { ACK_BYTES };
+enum { RUN_REQUEST, RUN_INCARNATION, RUN_WORDS, RUN_FORCE }; /* RECALL has the first two */
+enum { FOCUS_RECORDS };
+
+/* "done", "refused" and so on. */
+const char *outcome_name(outcome result);
+/* "viewer", "moderator" or "owner". */
+const char *role_name(pt_role role);
+/* PT_ROLE_DEFAULT if it is none of those. */
+pt_role role_named(const char *name);
+
+/* A PEER argument: `id:7`, `name:Mika`, or a bare word that may be either. */
+typedef struct peer_ref {
+    pt_id id;         /* 0 if it cannot be an id */
+    const char *name; /* NULL if it cannot be a name */
+} peer_ref;
+
+peer_ref peer_ref_parse(const char *text);
+bool peer_ref_matches(const peer_ref *ref, pt_id id, const char *name);
+
+#endif
