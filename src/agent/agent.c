@@ -1,0 +1,118 @@
+/* The agent's life: opening, one update, closing. */
+#include <sodium.h>
+#include <stdlib.h>
+
+#include "agent/state.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "link/udp.h"
+
+/* Spare ones hold the links that are closing, and answer a newcomer when all else is taken. */
+enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };
+
+pt_agent_config pt_agent_defaults(void)
+{
+    return (pt_agent_config){.session = "game", .admin = "127.0.0.1:7783"};
+}
+
+static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_error *error)
+{
+    pt_agent_config defaults = pt_agent_defaults();
+    const char *session = config->session ? config->session : defaults.session;
+    if (!home_open(&agent->home, session, config->state_dir, &agent->log, error) ||
+        !access_load(&agent->access, agent->home.folder, error) ||
+        (agent->home.local_folder && !access_enrol_user(&agent->access, error)))
+        return false;
+    text_copy(agent->session, sizeof agent->session, session);
+    /* 53 bits, so that it is exact in any language. */
+    randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
+    agent->incarnation = agent->incarnation >> 11 | 1;
+    agent->listener =
+        udp_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, false, error);
+    if (!agent->listener)
+        return fail_in(error, "the admin port (--admin): ");
+    return home_announce(&agent->home, agent->listener->address, error);
+}
+
+pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
+{
+    pt_agent_config defaults = pt_agent_defaults();
+    config = config ? config : &defaults;
+    pt_agent *agent = calloc(1, sizeof *agent);
+    if (!agent) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    agent->log = (log_sink){config->log, config->user};
+    agent->max_peers = config->max_peers;
+    agent->started_us = os_monotonic_us();
+    agent->tick.mean_ms = PT_UNKNOWN;
+    if (open_to_admins(agent, config, error) &&
+        (pt_agent_set_state(agent, "Serving") || fail_memory(error)))
+        return agent;
+    pt_agent_destroy(agent);
+    return NULL;
+}
+
+static void say_goodbye(pt_agent *agent)
+{
+    for (size_t i = 0; i < REMEMBERED_CALLS; i++)
+        if (agent->calls[i].id && !agent->calls[i].ended)
+            call_end(agent, &agent->calls[i], OUTCOME_UNKNOWN, "the session stopped first");
+    publish(agent);
+    transport_flush(agent->listener);
+    for (size_t i = 0; i < agent->console_count; i++)
+        console_break(agent->consoles[i], CLOSE_STOPPING);
+    consoles_sweep(agent);
+    transport_destroy(agent->listener);
+}
+
+void pt_agent_destroy(pt_agent *agent)
+{
+    if (!agent)
+        return;
+    if (agent->listener)
+        say_goodbye(agent);
+    tap_remove(agent->tap);
+    free(agent->by_enet_slot);
+    table_free(&agent->tables[TABLE_RECORDS], record_release);
+    table_free(&agent->tables[TABLE_TYPES], type_row_release);
+    table_free(&agent->tables[TABLE_PEERS], peer_release);
+    table_free(&agent->tables[TABLE_COMMANDS], command_release);
+    table_free(&agent->tables[TABLE_SETTINGS], setting_release);
+    events_release(agent);
+    calls_release(agent);
+    pairs_release(&agent->facts);
+    access_free(&agent->access);
+    home_close(&agent->home);
+    free(agent->state);
+    free(agent);
+}
+
+void pt_agent_update(pt_agent *agent, uint64_t now_ms)
+{
+    agent->now_ms = now_ms;
+    peers_measure(agent);
+    status_update(agent);
+    consoles_poll(agent);
+    calls_expire(agent);
+    if (agent->console_count == 0)
+        return;
+    publish(agent);
+    consoles_sweep(agent);
+    transport_flush(agent->listener);
+}
+
+const char *pt_agent_address(const pt_agent *agent)
+{
+    return agent->listener->address;
+}
+
+size_t pt_agent_sockets(const pt_agent *agent, pt_socket *sockets, size_t capacity)
+{
+    if (capacity == 0)
+        return 0;
+    sockets[0] = agent->listener->socket;
+    return 1;
+}

@@ -1,0 +1,199 @@
+/* The life of a command: it begins once, ends once, and its result is kept for a console that
+ * reconnects to ask. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/text.h"
+#include "base/util.h"
+
+enum { CALL_DEADLINE_MS = 60000, COMMANDS_PER_SECOND = 20, COMMAND_BURST = 100 };
+
+static void reply(console *to, admin_message type, uint64_t request, outcome result,
+                  const char *text)
+{
+    char clean[ADMIN_MAX_RESULT + 1];
+    uint8_t space[ADMIN_MAX_RESULT + 64];
+    pt_writer frame = pt_writer_over(space, sizeof space);
+    draft out = message_begin(&frame, type);
+    text_copy(clean, sizeof clean, text);
+    put_uint(out, RESULT_REQUEST, request);
+    if (type == ADMIN_RESULT)
+        put_uint(out, RESULT_OUTCOME, result);
+    put_text(out, RESULT_TEXT, clean);
+    console_send(to, &frame);
+}
+
+static bool made_by(const call *made, const console *link)
+{
+    return made->id && link->bit &&
+           memcmp(made->key, link->link.session.remote_key, KEY_SIZE) == 0 &&
+           memcmp(made->client_id, link->client_id, ADMIN_CLIENT_ID_SIZE) == 0;
+}
+
+static void reply_to_caller(const pt_agent *agent, const call *made, admin_message type,
+                            const char *text)
+{
+    for (size_t i = 0; i < agent->console_count; i++)
+        if (made_by(made, agent->consoles[i]))
+            reply(agent->consoles[i], type, made->request, made->result, text);
+}
+
+static call *find_request(pt_agent *agent, const console *from, uint64_t request)
+{
+    for (size_t i = 0; i < REMEMBERED_CALLS; i++)
+        if (agent->calls[i].request == request && made_by(&agent->calls[i], from))
+            return &agent->calls[i];
+    return NULL;
+}
+
+static void release(call *made)
+{
+    free(made->line);
+    free(made->text);
+    *made = (call){0};
+}
+
+/* An unused place, or else the oldest call that has ended. */
+static call *make_room(pt_agent *agent)
+{
+    call *oldest = NULL;
+    for (call *place = agent->calls; place < agent->calls + REMEMBERED_CALLS; place++)
+        if ((!place->id || place->ended) && (!oldest || place->id < oldest->id))
+            oldest = place;
+    if (oldest) {
+        agent->calls_forgotten |= oldest->id != 0;
+        release(oldest);
+    }
+    return oldest;
+}
+
+static bool within_rate(const pt_agent *agent, console *from)
+{
+    double earned = (double)(agent->now_ms - from->credit_ms) * COMMANDS_PER_SECOND / 1000;
+    from->command_credit =
+        from->last_request ? MIN(from->command_credit + earned, COMMAND_BURST) : COMMAND_BURST;
+    from->credit_ms = agent->now_ms;
+    if (from->command_credit < 1)
+        return false;
+    from->command_credit--;
+    return true;
+}
+
+call *call_begin(pt_agent *agent, console *from, uint64_t request)
+{
+    const call *earlier = find_request(agent, from, request);
+    if (earlier) {
+        if (earlier->ended)
+            reply(from, ADMIN_RESULT, request, earlier->result, earlier->text);
+        return NULL;
+    }
+    if (request <= from->last_request) {
+        console_break(from, CLOSE_PROTOCOL);
+        return NULL;
+    }
+    call *begun = within_rate(agent, from) ? make_room(agent) : NULL;
+    from->last_request = request;
+    if (!begun) {
+        reply(from, ADMIN_RESULT, request, OUTCOME_REFUSED, "too many commands at once; slow down");
+        return NULL;
+    }
+    *begun = (call){.id = ++agent->last_call,
+                    .request = request,
+                    .deadline_ms = agent->now_ms + CALL_DEADLINE_MS};
+    memcpy(begun->key, from->link.session.remote_key, KEY_SIZE);
+    memcpy(begun->client_id, from->client_id, ADMIN_CLIENT_ID_SIZE);
+    memcpy(begun->admin, from->admin, sizeof begun->admin);
+    agent->open_calls++;
+    return begun;
+}
+
+void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
+{
+    ending->ended = true;
+    ending->result = result;
+    ending->text = text_duplicate(text, ADMIN_MAX_RESULT);
+    agent->open_calls--;
+    reply_to_caller(agent, ending, ADMIN_RESULT, text);
+
+    const char *line = ending->line ? ending->line : "a command";
+    const pt_pair details[] = {{"admin", pt_text(ending->admin)},
+                               {"command", pt_text(line)},
+                               {"result", pt_text(outcome_name(result))}};
+    buffer summary = {0};
+    buffer_printf(&summary, "%s ran %s: %s%s%s", ending->admin, line, outcome_name(result),
+                  *text ? ", " : "", text);
+    pt_agent_event_with(agent, "command", ending->peer, buffer_text(&summary), details,
+                        COUNT(details));
+    buffer_free(&summary);
+    publish_hurry(agent);
+}
+
+void call_recall(pt_agent *agent, console *from, message *in)
+{
+    uint64_t request = get_uint(in, RUN_REQUEST);
+    const call *made = find_request(agent, from, request);
+    if (made && made->ended)
+        reply(from, ADMIN_RESULT, request, made->result, made->text);
+    else if (made)
+        reply(from, ADMIN_PROGRESS, request, OUTCOME_UNKNOWN, "still running");
+    else if (get_uint(in, RUN_INCARNATION) != agent->incarnation || agent->calls_forgotten)
+        reply(from, ADMIN_RESULT, request, OUTCOME_UNKNOWN, "the session has no record of it");
+    else
+        reply(from, ADMIN_RESULT, request, OUTCOME_FAILED,
+              "it never reached the session, so nothing was done");
+}
+
+static call *find_open(pt_agent *agent, pt_id id)
+{
+    for (size_t i = 0; id && i < REMEMBERED_CALLS; i++)
+        if (agent->calls[i].id == id && !agent->calls[i].ended)
+            return &agent->calls[i];
+    return NULL;
+}
+
+bool pt_agent_answer(pt_agent *agent, pt_id id, pt_outcome result, const char *format, ...)
+{
+    call *open = find_open(agent, id);
+    if (!open)
+        return false;
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    call_end(agent, open, result <= PT_FAILED ? (outcome)result : OUTCOME_FAILED,
+             buffer_text(&text));
+    buffer_free(&text);
+    return true;
+}
+
+bool pt_agent_progress(pt_agent *agent, pt_id id, const char *format, ...)
+{
+    const call *open = find_open(agent, id);
+    if (!open)
+        return false;
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    reply_to_caller(agent, open, ADMIN_PROGRESS, buffer_text(&text));
+    buffer_free(&text);
+    return true;
+}
+
+void calls_expire(pt_agent *agent)
+{
+    for (size_t i = 0; agent->open_calls && i < REMEMBERED_CALLS; i++) {
+        call *made = &agent->calls[i];
+        if (made->id && !made->ended && agent->now_ms >= made->deadline_ms)
+            call_end(agent, made, OUTCOME_UNKNOWN, "the game gave no answer within a minute");
+    }
+}
+
+void calls_release(pt_agent *agent)
+{
+    for (size_t i = 0; i < REMEMBERED_CALLS; i++)
+        release(&agent->calls[i]);
+}

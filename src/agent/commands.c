@@ -1,0 +1,109 @@
+/* The commands that a game declares. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "base/words.h"
+
+static bool add_parameter(usage *out, const char *word, pt_error *error)
+{
+    bool optional = word[0] == '[';
+    bool is_peer = strcmp(word, "PEER") == 0 || strcmp(word, "[PEER]") == 0;
+    if (out->last_takes_rest)
+        return fail(error, "nothing may follow an argument with \"...\"");
+    if (is_peer && out->most > 0)
+        return fail(error, "PEER must come first");
+    if (!optional && out->least < out->most)
+        return fail(error, "%s is needed, but follows an optional argument", word);
+    if (out->most == PT_MAX_ARGUMENTS)
+        return fail(error, "more than %d arguments", PT_MAX_ARGUMENTS);
+    out->takes_peer |= is_peer;
+    out->last_takes_rest = strstr(word, "...") != NULL;
+    out->least += !optional;
+    out->most++;
+    return true;
+}
+
+static bool parse_usage(const char *text, usage *out, pt_error *error)
+{
+    words parameters;
+    *out = (usage){0};
+    bool ok = words_split(text, &parameters, error);
+    for (size_t i = 0; ok && i < parameters.count; i++)
+        ok = add_parameter(out, parameters.items[i], error);
+    words_free(&parameters);
+    return ok;
+}
+
+const command_row *command_find(const pt_agent *agent, const char *name)
+{
+    const command_row *command = id_map_first(&agent->tables[TABLE_COMMANDS].by_id);
+    while (command && !name_equal(command->name, name))
+        command = id_map_next(command);
+    return command;
+}
+
+static bool check(const pt_agent *agent, const pt_command *command, pt_error *error)
+{
+    if (!name_valid(command->name, ""))
+        return fail(error, "a command's name is 1 to %d letters, digits, '_' and '-'", PT_MAX_NAME);
+    if (name_equal(command->name, "set") || command_find(agent, command->name))
+        return fail(error, "there is already a command named %s", command->name);
+    if (!command->run && !command->unavailable)
+        return fail(error, "%s needs a handler, or the reason that it has none", command->name);
+    return table_count(&agent->tables[TABLE_COMMANDS]) < PT_MAX_COMMANDS ||
+           fail(error, "more than %d commands", PT_MAX_COMMANDS);
+}
+
+bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error)
+{
+    table *commands = &agent->tables[TABLE_COMMANDS];
+    const char *usage_text = command->usage ? command->usage : "";
+    usage parsed;
+    if (!check(agent, command, error))
+        return false;
+    if (!parse_usage(usage_text, &parsed, error))
+        return fail_in(error, "the usage of %s: ", command->name);
+    command_row *added = table_add(commands, table_count(commands) + 1, sizeof *added);
+    if (!added)
+        return fail_memory(error);
+    added->usage = parsed;
+    added->run = command->run;
+    added->user = command->user;
+    added->role = command->role == PT_ROLE_DEFAULT ? PT_ROLE_MODERATOR : command->role;
+    added->destructive = command->destructive || name_equal(command->name, "kick");
+    if (text_replace(&added->name, command->name, PT_MAX_NAME, NULL) &&
+        text_replace(&added->usage_text, usage_text, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->help, command->help, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->unavailable, command->run ? NULL : command->unavailable, PT_MAX_TEXT,
+                     NULL))
+        return true;
+    command_release(added);
+    table_remove(commands, added);
+    return fail_memory(error);
+}
+
+void command_write(pt_writer *out, const void *member, pt_role role)
+{
+    const command_row *command = member;
+    (void)role;
+    draft row_out = message_begin(out, ADMIN_COMMAND);
+    put_text(row_out, COMMAND_NAME, command->name);
+    put_text(row_out, COMMAND_USAGE, command->usage_text);
+    put_text(row_out, COMMAND_HELP, command->help);
+    put_uint(row_out, COMMAND_ROLE, command->role);
+    put_bool(row_out, COMMAND_DESTRUCTIVE, command->destructive);
+    put_text(row_out, COMMAND_UNAVAILABLE, command->unavailable);
+}
+
+void command_release(void *member)
+{
+    command_row *command = member;
+    free(command->name);
+    free(command->usage_text);
+    free(command->help);
+    free(command->unavailable);
+}

@@ -1,0 +1,239 @@
+/* The admin links: handshakes, admission, and what consoles send. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/util.h"
+
+enum {
+    HANDSHAKE_MS = 10000,
+    MAX_BACKLOG = 1 << 20 /* answers are sent past the window, but not without end */
+};
+
+void console_break(console *link, admin_close code)
+{
+    if (!link->broken)
+        link->close_code = code;
+    link->broken = true;
+}
+
+void console_send(console *to, const pt_writer *frame)
+{
+    if (to->broken)
+        return;
+    if (noise_established(&to->link.session))
+        to->sent_bytes += frame->size;
+    if (link_backlog(to->link.conn) > MAX_BACKLOG || !secure_send(&to->link, frame))
+        console_break(to, CLOSE_TIMEOUT);
+}
+
+static void forget(pt_agent *agent, size_t index)
+{
+    console *link = agent->consoles[index];
+    if (link->bit)
+        log_line(&agent->log, PT_LOG_DEBUG, "admin %s left", link->admin);
+    publish_subscribe(agent, link, 0);
+    noise_wipe(&link->link.session);
+    free(link);
+    agent->console_count--;
+    memmove(&agent->consoles[index], &agent->consoles[index + 1],
+            (agent->console_count - index) * sizeof(console *));
+}
+
+static void close_link(pt_agent *agent, size_t index, admin_close code)
+{
+    link_close(agent->consoles[index]->link.conn, code);
+    forget(agent, index);
+}
+
+void consoles_sweep(pt_agent *agent)
+{
+    for (size_t i = agent->console_count; i-- > 0;) {
+        console *link = agent->consoles[i];
+        if (!link->bit && agent->now_ms - link->opened_ms > HANDSHAKE_MS)
+            console_break(link, CLOSE_TIMEOUT);
+        if (link->broken)
+            close_link(agent, i, link->close_code);
+    }
+}
+
+/* The oldest unfinished handshake makes way, so that idle links cannot shut an admin out. */
+static void limit_handshakes(pt_agent *agent)
+{
+    size_t unfinished = 0;
+    size_t oldest = 0;
+    for (size_t i = agent->console_count; i-- > 0;) {
+        if (!agent->consoles[i]->bit) {
+            unfinished++;
+            oldest = i;
+        }
+    }
+    if (unfinished >= MAX_HANDSHAKES)
+        close_link(agent, oldest, CLOSE_BUSY);
+}
+
+static void on_opened(void *user, link_conn *conn)
+{
+    pt_agent *agent = user;
+    limit_handshakes(agent);
+    console *link = calloc(1, sizeof *link);
+    if (!link) {
+        link_close(conn, CLOSE_BUSY);
+        return;
+    }
+    link->link.conn = conn;
+    link->opened_ms = agent->now_ms;
+    link->refresh_ms = ADMIN_HEARTBEAT_MS;
+    noise_start(&link->link.session, false, &agent->home.key, ADMIN_PROLOGUE);
+    conn->user = link;
+    agent->consoles[agent->console_count++] = link;
+}
+
+static void on_closed(void *user, link_conn *conn, uint32_t code)
+{
+    pt_agent *agent = user;
+    (void)code;
+    for (size_t i = agent->console_count; i-- > 0;)
+        if (agent->consoles[i] == conn->user)
+            forget(agent, i);
+}
+
+static void answer_greeting(pt_agent *agent, console *link, message *hello)
+{
+    pt_writer nothing = pt_writer_over(agent->outgoing, 0);
+    if (get_uint(hello, HELLO_VERSION) == ADMIN_VERSION)
+        console_send(link, &nothing);
+    else
+        console_break(link, CLOSE_VERSION);
+}
+
+static void deny(pt_agent *agent, console *link, const char *text)
+{
+    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
+    console_send(link, &frame);
+    console_break(link, CLOSE_DENIED);
+    log_line(&agent->log, PT_LOG_WARN, "refused a console at %s: %s", link->link.conn->address,
+             text);
+}
+
+/* A console that reconnects replaces its old link, so a request cannot still arrive on that. */
+static console_mask take_place(pt_agent *agent, const console *link)
+{
+    console_mask taken = 0;
+    for (size_t i = 0; i < agent->console_count; i++) {
+        console *other = agent->consoles[i];
+        if (other->bit && memcmp(other->client_id, link->client_id, ADMIN_CLIENT_ID_SIZE) == 0 &&
+            memcmp(other->link.session.remote_key, link->link.session.remote_key, KEY_SIZE) == 0)
+            console_break(other, CLOSE_DONE);
+        taken |= other->bit;
+    }
+    return ~taken & (taken + 1);
+}
+
+static void admit(pt_agent *agent, console *link, message *hello)
+{
+    const admin *known = access_find(&agent->access, link->link.session.remote_key);
+    if (!known) {
+        deny(agent, link, "its key is not among the session's admins");
+        return;
+    }
+    if (!get_bytes(hello, HELLO_CLIENT, link->client_id, ADMIN_CLIENT_ID_SIZE)) {
+        console_break(link, CLOSE_PROTOCOL);
+        return;
+    }
+    link->bit = take_place(agent, link);
+    if (!link->bit) {
+        console_break(link, CLOSE_BUSY);
+        return;
+    }
+    memcpy(link->admin, known->name, sizeof link->admin);
+    link->role = known->role;
+    log_line(&agent->log, PT_LOG_DEBUG, "admin %s came in from %s", link->admin,
+             link->link.conn->address);
+    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    draft welcome = message_begin(&frame, ADMIN_WELCOME);
+    put_text(welcome, WELCOME_SESSION, agent->session);
+    put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
+    put_text(welcome, WELCOME_ADMIN, link->admin);
+    put_uint(welcome, WELCOME_ROLE, link->role);
+    console_send(link, &frame);
+}
+
+static void take_subscription(pt_agent *agent, console *link, message *in)
+{
+    uint64_t refresh_ms = get_uint(in, SUBSCRIBE_REFRESH);
+    link->refresh_ms =
+        (uint32_t)MIN(MAX(refresh_ms, ADMIN_FASTEST_REFRESH_MS), ADMIN_SLOWEST_REFRESH_MS);
+    publish_subscribe(agent, link, (unsigned)(get_uint(in, SUBSCRIBE_TABLES) & ALL_TABLES));
+}
+
+static void take_acknowledgement(console *link, message *in)
+{
+    uint64_t bytes = get_uint(in, ACK_BYTES);
+    if (bytes < link->acknowledged_bytes || bytes > link->sent_bytes)
+        console_break(link, CLOSE_PROTOCOL);
+    else
+        link->acknowledged_bytes = bytes;
+}
+
+static void take_focus(console *link, message *in)
+{
+    pt_reader *reader = get_key(in, FOCUS_RECORDS);
+    size_t count = reader ? pt_read_array(reader) : 0;
+    link->focus_count = MIN(count, ADMIN_MAX_FOCUS);
+    link->focus_next = 0;
+    for (size_t i = 0; i < link->focus_count; i++)
+        link->focus[i] = pt_read_uint(reader);
+}
+
+static void take_message(pt_agent *agent, console *link, message *in)
+{
+    if (in->type == ADMIN_SUBSCRIBE)
+        take_subscription(agent, link, in);
+    else if (in->type == ADMIN_ACK)
+        take_acknowledgement(link, in);
+    else if (in->type == ADMIN_FOCUS)
+        take_focus(link, in);
+    else if (in->type == ADMIN_RUN)
+        dispatch_run(agent, link, in);
+    else if (in->type == ADMIN_RECALL)
+        call_recall(agent, link, in);
+    if (!message_ok(in))
+        console_break(link, CLOSE_PROTOCOL);
+}
+
+static void take_handshake(pt_agent *agent, console *link, pt_reader *payload)
+{
+    message hello;
+    if (!message_read(payload, &hello) || hello.type != ADMIN_HELLO)
+        console_break(link, CLOSE_PROTOCOL);
+    else if (noise_established(&link->link.session))
+        admit(agent, link, &hello);
+    else
+        answer_greeting(agent, link, &hello);
+}
+
+static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
+{
+    pt_agent *agent = user;
+    console *link = conn->user;
+    if (link->broken)
+        return;
+    pt_reader frame = secure_open(&link->link, data, size, agent->incoming);
+    if (!link->bit) {
+        take_handshake(agent, link, &frame);
+        return;
+    }
+    message in;
+    while (!link->broken && message_read(&frame, &in))
+        take_message(agent, link, &in);
+    if (frame.failed)
+        console_break(link, CLOSE_PROTOCOL);
+}
+
+void consoles_poll(pt_agent *agent)
+{
+    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    transport_poll(agent->listener, agent->now_ms, &handlers, agent);
+}

@@ -1,0 +1,181 @@
+/* Checks a console's request against its role and the command's usage, and hands it to the game. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "base/words.h"
+#include "wire/value.h"
+
+/* A request on its way through the checks. A check that fails sets `verdict` and `why`. */
+typedef struct attempt {
+    pt_agent *agent;
+    const console *from;
+    words line;
+    bool force;
+    pt_call call;
+    const peer_row *peer;
+    buffer rest; /* the words of a last argument that takes them all */
+    pt_handler handler;
+    void *user;
+    outcome verdict;
+    pt_error why;
+} attempt;
+
+#define reject(self, result, ...) ((self)->verdict = (result), fail(&(self)->why, __VA_ARGS__))
+
+static bool read_line(attempt *self, message *in)
+{
+    pt_reader *reader = get_key(in, RUN_WORDS);
+    size_t count = reader ? pt_read_array(reader) : 0;
+    if (count == 0 || count > ADMIN_MAX_WORDS)
+        return reject(self, OUTCOME_MISUSED, "a command is 1 to %d words", ADMIN_MAX_WORDS);
+    for (size_t i = 0; i < count; i++) {
+        char word[PT_MAX_TEXT + 8];
+        if (strlen(read_string(reader, word, sizeof word)) > PT_MAX_TEXT)
+            return reject(self, OUTCOME_MISUSED, "an argument is over %d bytes", PT_MAX_TEXT);
+        if (reader->failed || !words_add(&self->line, word))
+            return reject(self, OUTCOME_FAILED, "the request could not be read");
+    }
+    return true;
+}
+
+static bool check_role(attempt *self, const char *what, pt_role needed)
+{
+    return self->from->role >= needed ||
+           reject(self, OUTCOME_DENIED, "%s needs the %s role, and you are a %s", what,
+                  role_name(needed), role_name(self->from->role));
+}
+
+static bool prepare_setting(attempt *self)
+{
+    if (self->line.count != 3)
+        return reject(self, OUTCOME_MISUSED, "usage: set KEY VALUE");
+    const char *name = self->line.items[1];
+    const setting_row *setting = setting_find(self->agent, name);
+    if (!setting) {
+        suggestion hint = {.typed = name};
+        for (setting = id_map_first(&self->agent->tables[TABLE_SETTINGS].by_id); setting;
+             setting = id_map_next(setting))
+            suggest(&hint, setting->field.name);
+        return reject(self, OUTCOME_REFUSED, "this session has no setting \"%s\"%s", name,
+                      hint.text);
+    }
+    if (!check_role(self, setting->field.name, setting->role))
+        return false;
+    if (!setting->change)
+        return reject(self, OUTCOME_REFUSED, "%s is read-only: %s", setting->field.name,
+                      setting->read_only);
+    self->verdict = OUTCOME_MISUSED;
+    self->call.name = setting->field.name;
+    self->call.args[0] = self->line.items[2];
+    self->handler = setting->change;
+    self->user = setting->user;
+    return value_parse(&setting->field, self->line.items[2], &self->call.value, &self->why);
+}
+
+static bool bind_peer(attempt *self, const command_row *command)
+{
+    self->verdict = OUTCOME_REFUSED;
+    self->peer = peer_resolve(self->agent, self->line.items[1], &self->why);
+    if (!self->peer)
+        return false;
+    self->call.peer = self->peer->base.entry.id;
+    if (!self->peer->host || !command->destructive || self->force)
+        return true;
+    buffer who = {0};
+    peer_describe(&who, self->peer);
+    error_set(&self->why, "%s is the host, and the session depends on it; add --force to go ahead",
+              buffer_text(&who));
+    buffer_free(&who);
+    return false;
+}
+
+static bool bind_arguments(attempt *self, const command_row *command)
+{
+    const usage *allowed = &command->usage;
+    size_t given = self->line.count - 1;
+    if (given < allowed->least || (given > allowed->most && !allowed->last_takes_rest))
+        return reject(self, OUTCOME_MISUSED, "usage: %s %s", command->name, command->usage_text);
+    for (size_t i = allowed->takes_peer; i < given; i++) {
+        const char *word = self->line.items[i + 1];
+        if (i + 1 >= allowed->most) {
+            buffer_printf(&self->rest, "%s%s", i >= allowed->most ? " " : "", word);
+            word = buffer_text(&self->rest);
+        }
+        self->call.args[MIN(i, allowed->most - 1) - allowed->takes_peer] = word;
+    }
+    if (self->rest.size > PT_MAX_TEXT)
+        return reject(self, OUTCOME_MISUSED, "an argument is over %d bytes", PT_MAX_TEXT);
+    return !allowed->takes_peer || given == 0 || bind_peer(self, command);
+}
+
+static bool prepare_command(attempt *self)
+{
+    const char *name = self->line.items[0];
+    const command_row *command = command_find(self->agent, name);
+    if (!command) {
+        suggestion hint = {.typed = name};
+        for (command = id_map_first(&self->agent->tables[TABLE_COMMANDS].by_id); command;
+             command = id_map_next(command))
+            suggest(&hint, command->name);
+        return reject(self, OUTCOME_REFUSED, "this session has no command \"%s\"%s", name,
+                      hint.text);
+    }
+    if (!check_role(self, command->name, command->role))
+        return false;
+    if (!command->run)
+        return reject(self, OUTCOME_REFUSED, "%s is not available: %s", command->name,
+                      command->unavailable);
+    self->call.name = command->name;
+    self->handler = command->run;
+    self->user = command->user;
+    return bind_arguments(self, command);
+}
+
+static bool prepare(attempt *self, message *in)
+{
+    self->force = get_bool(in, RUN_FORCE);
+    if (!read_line(self, in))
+        return false;
+    if (get_uint(in, RUN_INCARNATION) != self->agent->incarnation)
+        return reject(self, OUTCOME_REFUSED, "the session has restarted since that was asked");
+    return name_equal(self->line.items[0], "set") ? prepare_setting(self) : prepare_command(self);
+}
+
+static char *describe(const attempt *self)
+{
+    buffer text = {0};
+    for (size_t i = 0; i < self->line.count && text.size < PT_MAX_TEXT; i++) {
+        buffer_separate(&text, " ");
+        if (i == 1 && self->peer)
+            peer_describe(&text, self->peer);
+        else
+            words_append_quoted(&text, self->line.items[i]);
+    }
+    return text.size ? buffer_take(&text) : NULL;
+}
+
+void dispatch_run(pt_agent *agent, console *from, message *in)
+{
+    call *begun = call_begin(agent, from, get_uint(in, RUN_REQUEST));
+    if (!begun)
+        return;
+    attempt self = {.agent = agent,
+                    .from = from,
+                    .call = {.agent = agent, .id = begun->id, .admin = begun->admin}};
+    for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
+        self.call.args[i] = "";
+    bool ready = prepare(&self, in);
+    begun->line = describe(&self);
+    begun->peer = self.call.peer;
+    if (ready)
+        self.handler(&self.call, self.user);
+    else
+        call_end(agent, begun, self.verdict, self.why.text);
+    words_free(&self.line);
+    buffer_free(&self.rest);
+}

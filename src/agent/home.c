@@ -1,0 +1,94 @@
+#include "agent/home.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/util.h"
+#include "link/address.h"
+#include "wire/keys.h"
+#include "wire/local.h"
+
+static bool name_taken(const char *session, pt_error *error)
+{
+    return fail(error,
+                "a session named \"%s\" is already running; give this one another name with "
+                "--session",
+                session);
+}
+
+static bool open_default(home *self, const char *session, pt_error *error)
+{
+    self->folder = local_folder(session, error);
+    if (!self->folder)
+        return false;
+    self->local_folder = strdup(self->folder);
+    self->lock = local_lock(self->folder, error);
+    if (self->lock == OS_LOCK_BUSY)
+        return name_taken(session, error);
+    return self->lock >= 0 && (self->local_folder || fail_memory(error));
+}
+
+/* A service may have no home, or one that it cannot write. That costs only the convenience. */
+static bool open_given(home *self, const char *session, const char *state_dir, const log_sink *log,
+                       pt_error *error)
+{
+    pt_error why;
+    self->folder = strdup(state_dir);
+    if (!self->folder)
+        return fail_memory(error);
+    self->local_folder = local_folder(session, &why);
+    bool was_free = self->local_folder && !local_is_locked(self->local_folder);
+    self->lock = local_lock(self->folder, error);
+    if (self->lock == OS_LOCK_BUSY)
+        return fail(error,
+                    "another session is using %s; give this one its own --state-dir and "
+                    "--session",
+                    state_dir);
+    if (self->lock < 0)
+        return false;
+    if (was_free && local_is_locked(self->local_folder)) /* the two are one folder */
+        return true;
+    self->local_lock = self->local_folder ? local_lock(self->local_folder, &why) : OS_LOCK_FAILED;
+    if (self->local_lock == OS_LOCK_BUSY)
+        return name_taken(session, error);
+    if (self->local_lock < 0) {
+        log_line(log, PT_LOG_INFO, "this user's consoles will need an invite: %s", why.text);
+        free(self->local_folder);
+        self->local_folder = NULL;
+    }
+    return true;
+}
+
+bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
+               pt_error *error)
+{
+    *self = (home){.lock = OS_LOCK_FAILED, .local_lock = OS_LOCK_FAILED};
+    return session_name_check(session, error) &&
+           (state_dir && *state_dir ? open_given(self, session, state_dir, log, error)
+                                    : open_default(self, session, error)) &&
+           key_file_open(self->folder, "session.key", &self->key, error);
+}
+
+bool home_announce(const home *self, const char *address, pt_error *error)
+{
+    ENetAddress bound;
+    char reachable[ADDRESS_SIZE];
+    if (!address_resolve(address, &bound, error))
+        return false;
+    bound = address_from_here(bound);
+    address_format(&bound, reachable);
+    return local_announce(self->folder, reachable, self->key.public_key, error) &&
+           (self->local_lock < 0 ||
+            local_announce(self->local_folder, reachable, self->key.public_key, error));
+}
+
+void home_close(home *self)
+{
+    os_unlock(self->lock);
+    os_unlock(self->local_lock);
+    free(self->folder);
+    free(self->local_folder);
+    sodium_memzero(self, sizeof *self);
+}

@@ -1,0 +1,22 @@
+/* A session's folder and key, and its entry among the user's own sessions. */
+#ifndef AGENT_HOME_H
+#define AGENT_HOME_H
+
+#include "base/log.h"
+#include "wire/noise.h"
+
+typedef struct home {
+    char *folder;
+    char *local_folder; /* where consoles look; NULL for a service with no home of its own */
+    int lock, local_lock;
+    key_pair key;
+} home;
+
+/* Close it even if this fails. */
+bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
+               pt_error *error);
+/* Leaves the admin address and public key where consoles will find them. */
+bool home_announce(const home *self, const char *address, pt_error *error);
+void home_close(home *self);
+
+#endif

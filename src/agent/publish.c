@@ -1,0 +1,208 @@
+/* Sends each console what has changed, most urgent first, within its window and a work budget. */
+#include "agent/state.h"
+#include "base/util.h"
+
+enum {
+    FRAME_TARGET = 4096,      /* leaves room in a frame for the largest row */
+    UPDATE_BYTES = 48 * 1024, /* encoded in one update, for all consoles */
+    UPDATE_SLOTS = 256 * 1024 /* looked at in one update */
+};
+
+static const row_writer writers[TABLE_COUNT] = {[TABLE_TYPES] = type_row_write,
+                                                [TABLE_COMMANDS] = command_write,
+                                                [TABLE_SETTINGS] = setting_write,
+                                                [TABLE_PEERS] = peer_write,
+                                                [TABLE_RECORDS] = record_write};
+
+typedef struct sending {
+    pt_agent *agent;
+    console *to;
+    pt_writer frame;
+    size_t bytes_left, slots_left;
+} sending;
+
+static void seal(sending *out)
+{
+    if (out->frame.size)
+        console_send(out->to, &out->frame);
+    out->bytes_left -= MIN(out->bytes_left, out->frame.size);
+    out->frame = pt_writer_over(out->agent->outgoing, sizeof out->agent->outgoing);
+}
+
+/* Whether one more message may be written. */
+static bool has_room(sending *out)
+{
+    if (out->frame.size >= FRAME_TARGET)
+        seal(out);
+    const console *to = out->to;
+    /* The backlog counts too, because a console can acknowledge bytes that it has not had. */
+    uint64_t in_flight = MAX(to->sent_bytes - to->acknowledged_bytes, link_backlog(to->link.conn));
+    return !to->broken && out->frame.size < out->bytes_left &&
+           in_flight + out->frame.size < ADMIN_WINDOW;
+}
+
+static draft mark(sending *out, admin_message type, admin_table which)
+{
+    draft marker = message_begin(&out->frame, type);
+    put_uint(marker, ROWS_TABLE, which);
+    return marker;
+}
+
+static void mark_synced(sending *out, admin_table which)
+{
+    cursor *at = &out->to->cursors[which];
+    if (!at->synced)
+        mark(out, ADMIN_SYNCED, which);
+    at->synced = true;
+}
+
+/* Each of these returns false if it had to stop, and then nothing less urgent is sent. */
+
+static bool send_status(sending *out)
+{
+    console *to = out->to;
+    if (out->agent->now_ms < to->next_status_ms)
+        return true;
+    if (!has_room(out))
+        return false;
+    status_write(&out->frame, out->agent);
+    mark_synced(out, TABLE_STATUS);
+    to->next_status_ms = out->agent->now_ms + MIN(to->refresh_ms, ADMIN_HEARTBEAT_MS);
+    return true;
+}
+
+/* Deletions go before rows, because a game may use a record's id again. */
+static bool send_deletions(sending *out, admin_table which)
+{
+    table *rows = &out->agent->tables[which];
+    cursor *at = &out->to->cursors[which];
+    while (at->bit && at->gone_seen < rows->gone_count) {
+        if (!has_room(out))
+            return false;
+        if (table_overran(rows, at)) {
+            mark(out, ADMIN_RESET, which);
+            table_subscribe(rows, at, at->bit);
+        } else {
+            put_uint(mark(out, ADMIN_GONE, which), ROWS_ID, table_next_gone(rows, at));
+        }
+    }
+    return true;
+}
+
+/* Starts the next pass if its time has come. Definitions never wait: rows depend on them. */
+static bool in_pass(sending *out, admin_table which)
+{
+    cursor *at = &out->to->cursors[which];
+    uint64_t now_ms = out->agent->now_ms;
+    if (at->bit && !at->passing && (now_ms >= at->next_pass_ms || which < TABLE_PEERS)) {
+        table_begin_pass(&out->agent->tables[which], at);
+        at->next_pass_ms = out->to->next_status_ms;
+        if (out->to->refresh_ms > ADMIN_HEARTBEAT_MS)
+            at->next_pass_ms = now_ms + out->to->refresh_ms;
+    }
+    return at->passing;
+}
+
+static bool send_rows(sending *out, admin_table which)
+{
+    cursor *at = &out->to->cursors[which];
+    if (!send_deletions(out, which))
+        return false;
+    if (!in_pass(out, which))
+        return true;
+    while (has_room(out)) {
+        const void *member = table_next_dirty(&out->agent->tables[which], at, &out->slots_left);
+        if (!member)
+            break;
+        writers[which](&out->frame, member, out->to->role);
+    }
+    if (!at->passing)
+        mark_synced(out, which);
+    return !at->passing;
+}
+
+/* A console that has fallen off the ring sees the gap in the events' numbers. */
+static bool send_events(sending *out)
+{
+    console *to = out->to;
+    uint64_t count = out->agent->event_count;
+    if (!to->cursors[TABLE_EVENTS].bit)
+        return true;
+    if (count - to->events_seen > EVENT_RING)
+        to->events_seen = count - EVENT_RING;
+    while (to->events_seen < count || !to->cursors[TABLE_EVENTS].synced) {
+        if (!has_room(out))
+            return false;
+        if (to->events_seen < count)
+            event_write(&out->frame, out->agent, ++to->events_seen, to->role);
+        if (to->events_seen == count)
+            mark_synced(out, TABLE_EVENTS);
+    }
+    return true;
+}
+
+/* The records on screen need not wait for a long pass to come round to them. */
+static bool send_focus(sending *out)
+{
+    console *to = out->to;
+    const cursor *at = &to->cursors[TABLE_RECORDS];
+    if (!at->passing || out->agent->now_ms < to->next_focus_ms)
+        return true;
+    if (!send_deletions(out, TABLE_RECORDS))
+        return false;
+    for (; to->focus_next < to->focus_count; to->focus_next++) {
+        if (!has_room(out))
+            return false;
+        const void *record =
+            table_take_if_dirty(&out->agent->tables[TABLE_RECORDS], at, to->focus[to->focus_next]);
+        if (record)
+            record_write(&out->frame, record, to->role);
+    }
+    to->focus_next = 0;
+    to->next_focus_ms = out->agent->now_ms + to->refresh_ms;
+    return true;
+}
+
+static void serve(sending *out)
+{
+    if (send_status(out) && send_rows(out, TABLE_TYPES) && send_rows(out, TABLE_COMMANDS) &&
+        send_rows(out, TABLE_SETTINGS) && send_rows(out, TABLE_PEERS) && send_focus(out) &&
+        send_events(out))
+        send_rows(out, TABLE_RECORDS);
+    seal(out);
+}
+
+void publish(pt_agent *agent)
+{
+    sending out = {.agent = agent, .bytes_left = UPDATE_BYTES, .slots_left = UPDATE_SLOTS};
+    out.frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    agent->first_served++;
+    for (size_t i = 0; i < agent->console_count; i++) {
+        out.to = agent->consoles[(agent->first_served + i) % agent->console_count];
+        if (out.to->bit)
+            serve(&out);
+    }
+}
+
+void publish_subscribe(pt_agent *agent, console *to, unsigned tables)
+{
+    if (tables & TABLE_BIT(TABLE_RECORDS))
+        tables |= TABLE_BIT(TABLE_TYPES);
+    for (admin_table which = TABLE_TYPES; which < TABLE_COUNT; which++) {
+        cursor *at = &to->cursors[which];
+        if (!(tables & TABLE_BIT(which)))
+            table_unsubscribe(&agent->tables[which], at);
+        else if (!at->bit)
+            table_subscribe(&agent->tables[which], at, to->bit);
+    }
+    to->next_status_ms = 0;
+}
+
+void publish_hurry(pt_agent *agent)
+{
+    for (size_t i = 0; i < agent->console_count; i++) {
+        console *to = agent->consoles[i];
+        to->next_status_ms = 0;
+        to->cursors[TABLE_PEERS].next_pass_ms = to->cursors[TABLE_RECORDS].next_pass_ms = 0;
+    }
+}

@@ -1,0 +1,94 @@
+/* The settings that a game declares, and their values. */
+#include <stdlib.h>
+
+#include "agent/state.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "wire/value.h"
+
+setting_row *setting_find(const pt_agent *agent, const char *name)
+{
+    setting_row *setting = name ? id_map_first(&agent->tables[TABLE_SETTINGS].by_id) : NULL;
+    while (setting && !name_equal(setting->field.name, name))
+        setting = id_map_next(setting);
+    return setting;
+}
+
+bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
+{
+    table *settings = &agent->tables[TABLE_SETTINGS];
+    const char *read_only = setting->read_only ? setting->read_only : "the game does not allow it";
+    pt_field field;
+    if (setting_find(agent, setting->field.name))
+        return fail(error, "there is already a setting named %s", setting->field.name);
+    if (table_count(settings) == PT_MAX_SETTINGS)
+        return fail(error, "more than %d settings", PT_MAX_SETTINGS);
+    if (!field_copy(&field, &setting->field, error))
+        return false;
+    setting_row *added = table_add(settings, table_count(settings) + 1, sizeof *added);
+    if (!added) {
+        field_release(&field);
+        return fail_memory(error);
+    }
+    added->field = field;
+    added->change = setting->change;
+    added->user = setting->user;
+    added->role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
+    if (text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->read_only, setting->change ? NULL : read_only, PT_MAX_TEXT, NULL))
+        return true;
+    setting_release(added);
+    table_remove(settings, added);
+    return fail_memory(error);
+}
+
+static bool store(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
+                  bool changed)
+{
+    bool ok = value_convert(&value, setting->field.kind) && value_store(slot, &value, &changed);
+    if (changed)
+        table_touch(&agent->tables[TABLE_SETTINGS], setting);
+    return ok;
+}
+
+bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)
+{
+    setting_row *setting = setting_find(agent, name);
+    return setting && store(agent, setting, &setting->value, value, false);
+}
+
+bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, const char *when)
+{
+    setting_row *setting = setting_find(agent, name);
+    bool changed = false;
+    return setting &&
+           text_replace(&setting->when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
+                        &changed) &&
+           store(agent, setting, &setting->pending, value, changed);
+}
+
+void setting_write(pt_writer *out, const void *member, pt_role role)
+{
+    const setting_row *setting = member;
+    (void)role;
+    draft row_out = message_begin(out, ADMIN_SETTING);
+    field_write(put_key(row_out, SETTING_FIELD), &setting->field);
+    put_text(row_out, SETTING_HELP, setting->help);
+    put_uint(row_out, SETTING_ROLE, setting->role);
+    put_text(row_out, SETTING_READ_ONLY, setting->read_only);
+    value_write(put_key(row_out, SETTING_VALUE), &setting->value);
+    value_write(put_key(row_out, SETTING_PENDING), &setting->pending);
+    put_text(row_out, SETTING_WHEN, setting->when);
+}
+
+void setting_release(void *member)
+{
+    setting_row *setting = member;
+    field_release(&setting->field);
+    value_release(&setting->value);
+    value_release(&setting->pending);
+    free(setting->help);
+    free(setting->read_only);
+    free(setting->when);
+}

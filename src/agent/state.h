@@ -1,0 +1,220 @@
+/* The agent's own state, shared by the files of this folder. */
+#ifndef AGENT_STATE_H
+#define AGENT_STATE_H
+
+#include "agent/access.h"
+#include "agent/home.h"
+#include "agent/table.h"
+#include "base/log.h"
+#include "link/secure.h"
+#include "link/tap.h"
+#include "wire/admin.h"
+#include "wire/pairs.h"
+#include "wire/schema.h"
+
+enum { MAX_HANDSHAKES = 32, EVENT_RING = 1024, REMEMBERED_CALLS = 512 };
+
+typedef struct peer_row {
+    row base;
+    char *name, *address, *transport;
+    int32_t slot;
+    pt_peer_state state;
+    bool host;
+    pt_sync sync;
+    pt_link link;
+    int64_t joined_ms;
+    pairs details;
+    ENetPeer *enet; /* NULL unless it is a peer of the watched host */
+} peer_row;
+
+/* Its id is its number plus one. */
+typedef struct type_row {
+    row base;
+    record_type type;
+} type_row;
+
+typedef struct record_row {
+    row base;
+    const type_row *of;
+    pt_id owner;
+    bool seen_by_all;
+    uint32_t observer_count;
+    uint32_t *observers;
+    pt_value values[];
+} record_row;
+
+/* What a command's usage line allows. The counts include PEER. */
+typedef struct usage {
+    bool takes_peer;
+    bool last_takes_rest;
+    size_t least, most;
+} usage;
+
+typedef struct command_row {
+    row base;
+    char *name, *usage_text, *help, *unavailable;
+    usage usage;
+    pt_handler run;
+    void *user;
+    pt_role role;
+    bool destructive;
+} command_row;
+
+typedef struct setting_row {
+    row base;
+    pt_field field;
+    char *help, *read_only, *when;
+    pt_handler change;
+    void *user;
+    pt_role role;
+    pt_value value, pending;
+} setting_row;
+
+typedef struct event_row {
+    int64_t time_ms;
+    char *kind, *text;
+    pt_id peer;
+    pairs details;
+} event_row;
+
+/* One admin link, from its first packet on. */
+typedef struct console {
+    secure_link link;
+    console_mask bit; /* 0 until it is admitted */
+    uint64_t opened_ms;
+    bool broken; /* to be closed at the end of this update */
+    admin_close close_code;
+
+    char admin[PT_MAX_NAME + 1];
+    pt_role role;
+    uint8_t client_id[ADMIN_CLIENT_ID_SIZE];
+    uint64_t last_request;
+    double command_credit;
+    uint64_t credit_ms;
+
+    uint64_t sent_bytes, acknowledged_bytes;
+    uint32_t refresh_ms;
+    uint64_t next_status_ms, next_focus_ms;
+    cursor cursors[TABLE_COUNT];
+    uint64_t events_seen;
+    pt_id focus[ADMIN_MAX_FOCUS];
+    size_t focus_count, focus_next;
+} console;
+
+/* A command that is running, or one that is remembered for a console that lost its answer. */
+typedef struct call {
+    pt_id id; /* 0 in a place never used */
+    uint8_t key[KEY_SIZE];
+    uint8_t client_id[ADMIN_CLIENT_ID_SIZE];
+    uint64_t request;
+    char admin[PT_MAX_NAME + 1];
+    char *line; /* the command, as the Events view shows it */
+    pt_id peer;
+    uint64_t deadline_ms;
+    bool ended;
+    outcome result;
+    char *text;
+} call;
+
+struct pt_agent {
+    char session[PT_MAX_NAME + 1];
+    uint64_t incarnation;
+    log_sink log;
+    home home;
+    access_list access;
+    transport *listener;
+    uint64_t now_ms, started_us;
+
+    char *state;
+    pairs facts;
+    uint32_t max_peers;
+    struct {
+        double sum_ms, mean_ms;
+        unsigned count;
+        uint64_t since_ms;
+    } tick;
+
+    table tables[TABLE_COUNT]; /* those of the status and the events hold no rows */
+    const type_row *types[PT_MAX_TYPES];
+    pt_id last_peer;
+    tap *tap;
+    peer_row **by_enet_slot;
+
+    event_row events[EVENT_RING];
+    uint64_t event_count;
+
+    console *consoles[MAX_CONSOLES + MAX_HANDSHAKES]; /* oldest first */
+    size_t console_count;
+    size_t first_served;
+
+    call calls[REMEMBERED_CALLS];
+    pt_id last_call;
+    size_t open_calls;
+    bool calls_forgotten;
+
+    uint8_t incoming[NOISE_MAX_MESSAGE];
+    uint8_t outgoing[ADMIN_MAX_FRAME];
+};
+
+/* Writes one row as one message, leaving out what the role may not see. */
+typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
+
+/* status.c */
+void status_write(pt_writer *out, const pt_agent *agent);
+void status_update(pt_agent *agent);
+
+/* peers.c */
+void peer_write(pt_writer *out, const void *member, pt_role role);
+void peer_release(void *member);
+void peers_measure(pt_agent *agent);
+/* Finds the one peer that a PEER argument names, or says why there is not one. */
+const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error);
+/* Appends "Mika (id 7)". */
+void peer_describe(buffer *out, const peer_row *peer);
+
+/* records.c */
+void type_row_write(pt_writer *out, const void *member, pt_role role);
+void type_row_release(void *member);
+void record_write(pt_writer *out, const void *member, pt_role role);
+void record_release(void *member);
+
+/* events.c. Events are numbered from 1. */
+void event_write(pt_writer *out, const pt_agent *agent, uint64_t number, pt_role role);
+void events_release(pt_agent *agent);
+
+/* commands.c */
+void command_write(pt_writer *out, const void *member, pt_role role);
+void command_release(void *member);
+const command_row *command_find(const pt_agent *agent, const char *name);
+
+/* settings.c */
+void setting_write(pt_writer *out, const void *member, pt_role role);
+void setting_release(void *member);
+setting_row *setting_find(const pt_agent *agent, const char *name);
+
+/* calls.c */
+/* NULL, after answering the console, if the request must not run. */
+call *call_begin(pt_agent *agent, console *from, uint64_t request);
+void call_end(pt_agent *agent, call *ending, outcome result, const char *text);
+void call_recall(pt_agent *agent, console *from, message *in);
+void calls_expire(pt_agent *agent);
+void calls_release(pt_agent *agent);
+
+/* dispatch.c */
+void dispatch_run(pt_agent *agent, console *from, message *in);
+
+/* consoles.c */
+void consoles_poll(pt_agent *agent);
+/* Closes the links that are broken or too slow to shake hands. */
+void consoles_sweep(pt_agent *agent);
+void console_break(console *link, admin_close code);
+/* Sends a frame now, whatever the window says. */
+void console_send(console *to, const pt_writer *frame);
+
+/* publish.c */
+void publish_subscribe(pt_agent *agent, console *to, unsigned tables);
+/* Lets every console's next refresh come at once. */
+void publish_hurry(pt_agent *agent);
+void publish(pt_agent *agent);
+
+#endif

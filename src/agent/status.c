@@ -1,0 +1,62 @@
+/* The session's own line: its state, facts, tick and totals. */
+#include "agent/state.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "base/util.h"
+
+bool pt_agent_set_state(pt_agent *agent, const char *state)
+{
+    return state && text_replace(&agent->state, state, PT_MAX_NAME, NULL);
+}
+
+bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value)
+{
+    return name && pairs_set(&agent->facts, name, &value, NULL);
+}
+
+void pt_agent_report_tick(pt_agent *agent, double work_ms)
+{
+    agent->tick.sum_ms += work_ms;
+    agent->tick.count++;
+}
+
+void status_update(pt_agent *agent)
+{
+    if (agent->now_ms - agent->tick.since_ms < 1000)
+        return;
+    agent->tick.mean_ms = agent->tick.count ? agent->tick.sum_ms / agent->tick.count : PT_UNKNOWN;
+    agent->tick.sum_ms = 0;
+    agent->tick.count = 0;
+    agent->tick.since_ms = agent->now_ms;
+}
+
+static void add_known(double *total, double figure)
+{
+    if (figure >= 0)
+        *total = MAX(*total, 0) + figure;
+}
+
+void status_write(pt_writer *out, const pt_agent *agent)
+{
+    const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id);
+    uint64_t players = 0;
+    double in = peer ? PT_UNKNOWN : 0;
+    double sent = in;
+    for (; peer; peer = id_map_next(peer)) {
+        players += peer->state == PT_PEER_CONNECTED;
+        add_known(&in, peer->link.in_bytes_per_s);
+        add_known(&sent, peer->link.out_bytes_per_s);
+    }
+    draft status = message_begin(out, ADMIN_STATUS);
+    put_int(status, STATUS_TIME, os_wall_ms());
+    put_uint(status, STATUS_UPTIME, (os_monotonic_us() - agent->started_us) / 1000);
+    put_text(status, STATUS_STATE, agent->state);
+    put_uint(status, STATUS_PLAYERS, players);
+    if (agent->max_peers)
+        put_uint(status, STATUS_MAX_PLAYERS, agent->max_peers);
+    put_uint(status, STATUS_RECORDS, table_count(&agent->tables[TABLE_RECORDS]));
+    put_figure(status, STATUS_TICK, agent->tick.mean_ms);
+    put_figure(status, STATUS_IN, in);
+    put_figure(status, STATUS_OUT, sent);
+    pairs_write(put_key(status, STATUS_FACTS), &agent->facts, NULL);
+}

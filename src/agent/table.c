@@ -1,0 +1,130 @@
+#include "agent/table.h"
+
+#include <stdlib.h>
+
+#include "base/util.h"
+
+static bool add_vacancy(table *self)
+{
+    row **slots = array_grow(self->slots, self->slot_count, sizeof(row *));
+    self->slots = slots ? slots : self->slots;
+    console_mask *dirty = array_grow(self->dirty, self->slot_count, sizeof *dirty);
+    self->dirty = dirty ? dirty : self->dirty;
+    uint32_t *vacant = array_grow(self->vacant, self->slot_count, sizeof *vacant);
+    self->vacant = vacant ? vacant : self->vacant;
+    if (!slots || !dirty || !vacant)
+        return false;
+    vacant[self->vacant_count++] = (uint32_t)self->slot_count++;
+    return true;
+}
+
+void *table_add(table *self, pt_id id, size_t size)
+{
+    row *added = self->vacant_count || add_vacancy(self) ? calloc(1, size) : NULL;
+    if (!added)
+        return NULL;
+    added->entry.id = id;
+    if (!id_map_add(&self->by_id, &added->entry)) {
+        free(added);
+        return NULL;
+    }
+    added->slot = self->vacant[--self->vacant_count];
+    self->slots[added->slot] = added;
+    table_touch(self, added);
+    return added;
+}
+
+static void remember_gone(table *self, pt_id id)
+{
+    if (!self->gone)
+        self->gone = calloc(TABLE_GONE_RING, sizeof *self->gone);
+    if (self->gone)
+        self->gone[self->gone_count++ % TABLE_GONE_RING] = id;
+    else /* every reader overruns, and so still learns the truth */
+        self->gone_count += TABLE_GONE_RING + 1;
+}
+
+void table_remove(table *self, void *member)
+{
+    row *removed = member;
+    if (self->readers)
+        remember_gone(self, removed->entry.id);
+    id_map_remove(&self->by_id, &removed->entry);
+    self->slots[removed->slot] = NULL;
+    self->dirty[removed->slot] = 0;
+    self->vacant[self->vacant_count++] = removed->slot;
+    free(removed);
+}
+
+void table_free(table *self, void (*release)(void *member))
+{
+    self->readers = 0;
+    for (size_t i = 0; i < self->slot_count; i++) {
+        if (self->slots[i]) {
+            release(self->slots[i]);
+            table_remove(self, self->slots[i]);
+        }
+    }
+    free(self->slots);
+    free(self->dirty);
+    free(self->vacant);
+    free(self->gone);
+    *self = (table){0};
+}
+
+void table_subscribe(table *self, cursor *at, console_mask bit)
+{
+    *at = (cursor){.bit = bit, .passing = true, .gone_seen = self->gone_count};
+    self->readers |= bit;
+    for (size_t i = 0; i < self->slot_count; i++)
+        self->dirty[i] |= self->slots[i] ? bit : 0;
+}
+
+void table_unsubscribe(table *self, cursor *at)
+{
+    self->readers &= ~at->bit;
+    *at = (cursor){0};
+}
+
+bool table_overran(const table *self, const cursor *at)
+{
+    return self->gone_count - at->gone_seen > TABLE_GONE_RING;
+}
+
+pt_id table_next_gone(const table *self, cursor *at)
+{
+    return at->gone_seen < self->gone_count ? self->gone[at->gone_seen++ % TABLE_GONE_RING] : 0;
+}
+
+void table_begin_pass(table *self, cursor *at)
+{
+    at->passing = self->pending & at->bit;
+    at->next_slot = 0;
+    self->pending &= ~at->bit;
+}
+
+void *table_next_dirty(table *self, cursor *at, size_t *budget)
+{
+    size_t end = MIN(self->slot_count, at->next_slot + *budget);
+    size_t slot = at->next_slot;
+    while (slot < end && !(self->dirty[slot] & at->bit))
+        slot++;
+    *budget -= slot - at->next_slot;
+    if (slot == end) {
+        at->next_slot = end;
+        at->passing = end < self->slot_count;
+        return NULL;
+    }
+    at->next_slot = slot + 1;
+    self->dirty[slot] &= ~at->bit;
+    return self->slots[slot];
+}
+
+void *table_take_if_dirty(table *self, const cursor *at, pt_id id)
+{
+    row *found = table_find(self, id);
+    if (!found || !(self->dirty[found->slot] & at->bit))
+        return NULL;
+    self->dirty[found->slot] &= ~at->bit;
+    return found;
+}

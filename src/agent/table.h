@@ -1,0 +1,84 @@
+/* A table of rows that knows, for each console, which rows it has yet to be sent.
+ *
+ * A change only sets bits. The row is encoded when its turn comes, so a slow console costs one bit
+ * for each row and never a queue. Deletions wait in a ring; a console that falls off its end starts
+ * the table again. */
+#ifndef AGENT_TABLE_H
+#define AGENT_TABLE_H
+
+#include "base/idmap.h"
+
+enum { MAX_CONSOLES = 32, TABLE_GONE_RING = 16384 };
+
+typedef uint32_t console_mask;
+
+/* The first member of every row. */
+typedef struct row {
+    id_entry entry;
+    uint32_t slot;
+} row;
+
+/* Zeroed, it is empty. */
+typedef struct table {
+    id_map by_id;
+    row **slots;
+    console_mask *dirty; /* for each slot */
+    size_t slot_count;
+    uint32_t *vacant;
+    size_t vacant_count;
+    console_mask readers;
+    console_mask pending; /* readers with a change since their last pass began */
+    pt_id *gone;
+    uint64_t gone_count;
+} table;
+
+/* One console's place in one table. */
+typedef struct cursor {
+    console_mask bit;
+    size_t next_slot;
+    bool passing;
+    bool synced;
+    uint64_t next_pass_ms;
+    uint64_t gone_seen;
+} cursor;
+
+/* Makes a zeroed row of `size` bytes. NULL if memory runs out. */
+void *table_add(table *self, pt_id id, size_t size);
+/* Frees the row itself, but not what it points to. */
+void table_remove(table *self, void *member);
+/* Passes each row to `release`, and frees everything. */
+void table_free(table *self, void (*release)(void *member));
+
+static inline void *table_find(const table *self, pt_id id)
+{
+    return id_map_find(&self->by_id, id);
+}
+
+static inline size_t table_count(const table *self)
+{
+    return id_map_count(&self->by_id);
+}
+
+static inline void table_touch(table *self, const void *member)
+{
+    self->dirty[((const row *)member)->slot] = self->readers;
+    self->pending = self->readers;
+}
+
+/* Starts a console, or starts it again, with every row to send. */
+void table_subscribe(table *self, cursor *at, console_mask bit);
+void table_unsubscribe(table *self, cursor *at);
+
+/* True if deletions have been lost to this console. */
+bool table_overran(const table *self, const cursor *at);
+/* The next deletion to send, or 0. */
+pt_id table_next_gone(const table *self, cursor *at);
+/* Begins a pass over the rows, if there is a change to find. */
+void table_begin_pass(table *self, cursor *at);
+/* The next changed row of the pass, which then counts as sent. NULL when the pass has ended, or
+ * when `*budget` slots have been looked at. */
+void *table_next_dirty(table *self, cursor *at, size_t *budget);
+/* The same for one row, out of turn. */
+void *table_take_if_dirty(table *self, const cursor *at, pt_id id);
+
+#endif

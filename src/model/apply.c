@@ -1,0 +1,346 @@
+/* How each message from a session changes the mirror. Nothing in a message is trusted. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "model/rows.h"
+#include "wire/value.h"
+
+enum { MAX_EVENT_TEXT = 2047 };
+
+/* An absent key leaves NULL, or `fallback`. */
+static bool take_text(message *in, unsigned key, char **slot, const char *fallback)
+{
+    text_space space;
+    get_text(in, key, space.text, sizeof space.text);
+    return text_replace(slot, message_has(in, key) ? space.text : fallback, PT_MAX_TEXT, NULL);
+}
+
+static bool take_value(message *in, unsigned key, pt_kind kind, pt_value *slot)
+{
+    text_space space;
+    pt_reader *reader = get_key(in, key);
+    pt_value value = reader ? value_read(reader, kind, &space) : pt_none();
+    return value_store(slot, &value, NULL);
+}
+
+static int64_t get_time(message *in, unsigned key)
+{
+    const int64_t year_9999 = 253402300799999;
+    int64_t time_ms = get_int(in, key);
+    return time_ms < 0 ? 0 : MIN(time_ms, year_9999);
+}
+
+static pt_role get_role(message *in, unsigned key)
+{
+    uint64_t role = get_uint(in, key);
+    return role >= PT_ROLE_VIEWER && role <= PT_ROLE_OWNER ? (pt_role)role : PT_ROLE_VIEWER;
+}
+
+static bool recost(model *self, size_t *cost, size_t fresh)
+{
+    self->cost += fresh - *cost;
+    *cost = fresh;
+    return self->cost <= MODEL_MAX_BYTES;
+}
+
+static size_t pairs_cost(const pairs *list)
+{
+    size_t cost = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const pt_value *value = &list->items[i].value;
+        cost += 128 + (value->kind == PT_TEXT ? strlen(value->as.text) : 0);
+    }
+    return cost;
+}
+
+/* The events stay: they are the story of what happened before the link came back. */
+static bool apply_welcome(model *self, message *in)
+{
+    uint64_t incarnation = get_uint(in, WELCOME_INCARNATION);
+    if (self->incarnation && self->incarnation != incarnation) {
+        rows_add_event(self, self->status.time_ms, "gap",
+                       "the session was lost here, and has restarted");
+        self->last_event_number = 0;
+    }
+    for (admin_table which = 0; which < TABLE_COUNT; which++)
+        if (which != TABLE_EVENTS)
+            rows_clear(self, which);
+    self->synced = 0;
+    self->incarnation = incarnation;
+    self->role = get_role(in, WELCOME_ROLE);
+    get_text(in, WELCOME_SESSION, self->session, sizeof self->session);
+    get_text(in, WELCOME_ADMIN, self->admin, sizeof self->admin);
+    return incarnation != 0;
+}
+
+static void sample_round_trips(model *self, uint64_t seconds)
+{
+    size_t shift = (size_t)MIN(seconds, MODEL_HISTORY_SECONDS);
+    for (model_peer *peer = id_map_first(&self->peers); peer; peer = id_map_next(peer)) {
+        float *history = peer->rtt_history;
+        memmove(history, history + shift, (MODEL_HISTORY_SECONDS - shift) * sizeof *history);
+        /* Heartbeats drift across second boundaries, so one missed second is not a gap. */
+        for (size_t age = 0; age < shift; age++)
+            history[MODEL_HISTORY_SECONDS - 1 - age] =
+                (float)(age == 0 || shift == 2 ? peer->link.rtt_ms : PT_UNKNOWN);
+    }
+}
+
+static bool apply_status(model *self, message *in)
+{
+    model_status *status = &self->status;
+    uint64_t uptime_ms = get_uint(in, STATUS_UPTIME);
+    if (uptime_ms / 1000 > status->uptime_ms / 1000)
+        sample_round_trips(self, uptime_ms / 1000 - status->uptime_ms / 1000);
+    status->uptime_ms = uptime_ms;
+    status->time_ms = get_time(in, STATUS_TIME);
+    get_text(in, STATUS_STATE, status->state, sizeof status->state);
+    status->players = get_uint(in, STATUS_PLAYERS);
+    status->max_players = get_uint(in, STATUS_MAX_PLAYERS);
+    status->records = get_uint(in, STATUS_RECORDS);
+    status->tick_ms = get_figure(in, STATUS_TICK);
+    status->in_bytes_per_s = get_figure(in, STATUS_IN);
+    status->out_bytes_per_s = get_figure(in, STATUS_OUT);
+    return pairs_read(get_key(in, STATUS_FACTS), &status->facts);
+}
+
+static bool apply_type(model *self, message *in)
+{
+    uint64_t number = get_uint(in, TYPE_NUMBER);
+    pt_reader *definition = get_key(in, TYPE_DEFINITION);
+    if (number >= PT_MAX_TYPES || !definition)
+        return false;
+    if (self->types[number]) /* a type never changes */
+        return true;
+    record_type *type = malloc(sizeof *type);
+    if (type && type_read(definition, type))
+        self->types[number] = type;
+    else
+        free(type);
+    return self->types[number] != NULL;
+}
+
+static bool store_command(model *self, const model_command *fresh)
+{
+    model_command *place = (model_command *)model_find_command(self, fresh->name);
+    if (place) {
+        rows_release_command(place);
+    } else {
+        model_command *commands =
+            self->command_count < 2 * PT_MAX_COMMANDS
+                ? array_grow(self->commands, self->command_count, sizeof *place)
+                : NULL;
+        if (!commands)
+            return false;
+        self->commands = commands;
+        place = &commands[self->command_count++];
+    }
+    *place = *fresh;
+    return true;
+}
+
+static bool apply_command(model *self, message *in)
+{
+    model_command fresh = {.role = get_role(in, COMMAND_ROLE),
+                           .destructive = get_bool(in, COMMAND_DESTRUCTIVE)};
+    bool ok = take_text(in, COMMAND_NAME, &fresh.name, "") && name_valid(fresh.name, "") &&
+              take_text(in, COMMAND_USAGE, &fresh.usage, "") &&
+              take_text(in, COMMAND_HELP, &fresh.help, "") &&
+              take_text(in, COMMAND_UNAVAILABLE, &fresh.unavailable, NULL) &&
+              store_command(self, &fresh);
+    if (!ok)
+        rows_release_command(&fresh);
+    return ok;
+}
+
+static bool store_setting(model *self, const model_setting *fresh)
+{
+    model_setting *place = (model_setting *)model_find_setting(self, fresh->field.name);
+    if (place) {
+        rows_release_setting(place);
+    } else {
+        model_setting *settings =
+            self->setting_count < PT_MAX_SETTINGS
+                ? array_grow(self->settings, self->setting_count, sizeof *place)
+                : NULL;
+        if (!settings)
+            return false;
+        self->settings = settings;
+        place = &settings[self->setting_count++];
+    }
+    *place = *fresh;
+    return true;
+}
+
+static bool apply_setting(model *self, message *in)
+{
+    pt_reader *field = get_key(in, SETTING_FIELD);
+    model_setting fresh = {.role = get_role(in, SETTING_ROLE)};
+    bool ok = field && field_read(field, &fresh.field) &&
+              take_text(in, SETTING_HELP, &fresh.help, "") &&
+              take_text(in, SETTING_READ_ONLY, &fresh.read_only, NULL) &&
+              take_text(in, SETTING_WHEN, &fresh.when, "") &&
+              take_value(in, SETTING_VALUE, fresh.field.kind, &fresh.value) &&
+              take_value(in, SETTING_PENDING, fresh.field.kind, &fresh.pending) &&
+              store_setting(self, &fresh);
+    if (!ok)
+        rows_release_setting(&fresh);
+    return ok;
+}
+
+static bool apply_peer(model *self, message *in)
+{
+    pt_id id = get_uint(in, PEER_ID);
+    model_peer *peer = id_map_find(&self->peers, id);
+    if (!peer && id && id <= UINT32_MAX && id_map_count(&self->peers) < PT_MAX_PEERS)
+        peer = rows_add_peer(self, id);
+    if (!peer)
+        return false;
+    int64_t slot = message_has(in, PEER_SLOT) ? get_int(in, PEER_SLOT) : PT_NO_SLOT;
+    uint64_t sync = get_uint(in, PEER_SYNC);
+    peer->slot = slot >= 0 && slot <= INT32_MAX ? (int32_t)slot : PT_NO_SLOT;
+    peer->state = get_uint(in, PEER_STATE) ? PT_PEER_CONNECTED : PT_PEER_CONNECTING;
+    peer->host = get_bool(in, PEER_HOST);
+    peer->sync = sync <= PT_SYNC_RESYNCING ? (pt_sync)sync : PT_SYNC_UNKNOWN;
+    peer->joined_ms = get_time(in, PEER_JOINED);
+    peer->link =
+        (pt_link){get_figure(in, PEER_RTT), get_figure(in, PEER_JITTER), get_figure(in, PEER_LOSS),
+                  get_figure(in, PEER_IN), get_figure(in, PEER_OUT)};
+    return take_text(in, PEER_NAME, &peer->name, NULL) &&
+           take_text(in, PEER_ADDRESS, &peer->address, NULL) &&
+           take_text(in, PEER_TRANSPORT, &peer->transport, NULL) &&
+           pairs_read(get_key(in, PEER_DETAILS), &peer->details) &&
+           recost(self, &peer->cost, 2048 + pairs_cost(&peer->details));
+}
+
+static bool take_observers(model_record *record, pt_reader *reader)
+{
+    size_t count = reader ? pt_read_array(reader) : 0;
+    if (count > PT_MAX_OBSERVERS)
+        return false;
+    if (count != record->observer_count) {
+        pt_id *observers = count ? calloc(count, sizeof *observers) : NULL;
+        if (count && !observers)
+            return false;
+        free(record->observers);
+        record->observers = observers;
+        record->observer_count = (uint32_t)count;
+    }
+    record->seen_by_all = !reader;
+    for (size_t i = 0; i < count; i++)
+        record->observers[i] = pt_read_uint(reader);
+    return true;
+}
+
+static bool take_cells(model *self, model_record *record, pt_reader *reader, bool is_new)
+{
+    const record_type *type = record->type;
+    size_t cost = 2 * sizeof *record + record->observer_count * sizeof(pt_id);
+    bool ok = reader && pt_read_array(reader) == type->count;
+    for (size_t i = 0; ok && i < type->count; i++) {
+        text_space space;
+        model_cell *cell = &record->cells[i];
+        pt_value value = value_read(reader, type->fields[i].kind, &space);
+        bool changed = false;
+        ok = value_store(&cell->value, &value, &changed);
+        if (changed && !is_new)
+            cell->changed_ms = self->status.time_ms;
+        cost += sizeof *cell + (value.kind == PT_TEXT ? 32 + strlen(value.as.text) : 0);
+    }
+    return recost(self, &record->cost, cost) && ok;
+}
+
+static bool apply_record(model *self, message *in)
+{
+    pt_id id = get_uint(in, RECORD_ID);
+    uint64_t number = get_uint(in, RECORD_TYPE);
+    const record_type *type = number < PT_MAX_TYPES ? self->types[number] : NULL;
+    model_record *record = id_map_find(&self->records, id);
+    if (!id || !type || (record && record->type != type))
+        return false;
+    bool is_new = !record;
+    if (is_new && id_map_count(&self->records) < PT_MAX_RECORDS)
+        record = rows_add_record(self, id, type);
+    return record && rows_set_owner(self, record, get_uint(in, RECORD_OWNER)) &&
+           take_observers(record, get_key(in, RECORD_OBSERVERS)) &&
+           take_cells(self, record, get_key(in, RECORD_VALUES), is_new);
+}
+
+static bool apply_event(model *self, message *in)
+{
+    char kind[PT_MAX_NAME + 1];
+    char text[MAX_EVENT_TEXT + 1];
+    uint64_t number = get_uint(in, EVENT_NUMBER);
+    int64_t time_ms = get_time(in, EVENT_TIME);
+    if (number <= self->last_event_number) /* sent again after a reconnect */
+        return true;
+    if (self->last_event_number && number > self->last_event_number + 1) {
+        snprintf(text, sizeof text, "%" PRIu64 " events were missed here",
+                 number - self->last_event_number - 1);
+        rows_add_event(self, time_ms, "gap", text);
+    }
+    self->last_event_number = number;
+    model_event *event = rows_add_event(self, time_ms, get_text(in, EVENT_KIND, kind, sizeof kind),
+                                        get_text(in, EVENT_TEXT, text, sizeof text));
+    if (!event)
+        return false;
+    event->peer = get_uint(in, EVENT_PEER);
+    return pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+}
+
+static bool apply_gone(model *self, message *in)
+{
+    uint64_t which = get_uint(in, ROWS_TABLE);
+    pt_id id = get_uint(in, ROWS_ID);
+    model_peer *peer = which == TABLE_PEERS ? id_map_find(&self->peers, id) : NULL;
+    model_record *record = which == TABLE_RECORDS ? id_map_find(&self->records, id) : NULL;
+    if (peer)
+        rows_remove_peer(self, peer);
+    if (record)
+        rows_remove_record(self, record);
+    return true;
+}
+
+static bool apply_reset(model *self, message *in)
+{
+    uint64_t which = get_uint(in, ROWS_TABLE);
+    if (which < TABLE_COUNT && which != TABLE_EVENTS)
+        rows_clear(self, (admin_table)which);
+    return true;
+}
+
+static bool apply_synced(model *self, message *in)
+{
+    uint64_t which = get_uint(in, ROWS_TABLE);
+    if (which < TABLE_COUNT)
+        self->synced |= TABLE_BIT(which);
+    return true;
+}
+
+bool model_apply(model *self, message *in, pt_error *error)
+{
+    static const struct {
+        const char *name;
+        bool (*apply)(model *self, message *in);
+    } kinds[] = {
+        [ADMIN_WELCOME] = {"welcome", apply_welcome}, [ADMIN_STATUS] = {"status", apply_status},
+        [ADMIN_TYPE] = {"type", apply_type},          [ADMIN_COMMAND] = {"command", apply_command},
+        [ADMIN_SETTING] = {"setting", apply_setting}, [ADMIN_PEER] = {"peer", apply_peer},
+        [ADMIN_RECORD] = {"record", apply_record},    [ADMIN_EVENT] = {"event", apply_event},
+        [ADMIN_GONE] = {"deletion", apply_gone},      [ADMIN_RESET] = {"reset", apply_reset},
+        [ADMIN_SYNCED] = {"marker", apply_synced},
+    };
+    if (in->type >= COUNT(kinds) || !kinds[in->type].apply)
+        return true;
+    self->revision++;
+    if (kinds[in->type].apply(self, in) && message_ok(in))
+        return true;
+    if (self->cost > MODEL_MAX_BYTES)
+        return fail(error, "its data passes the console's limit of %d MiB", MODEL_MAX_BYTES >> 20);
+    return fail(error, "it sent a %s that is malformed or past a limit", kinds[in->type].name);
+}

@@ -1,0 +1,241 @@
+#include "model/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#include "base/parse.h"
+#include "model/rows.h"
+#include "wire/value.h"
+
+typedef struct owner_entry {
+    id_entry entry;
+    model_record *records;
+} owner_entry;
+
+model *model_create(void)
+{
+    model *self = calloc(1, sizeof *self);
+    if (self)
+        rows_clear(self, TABLE_STATUS);
+    return self;
+}
+
+void model_destroy(model *self)
+{
+    if (!self)
+        return;
+    for (admin_table which = 0; which < TABLE_COUNT; which++)
+        rows_clear(self, which);
+    free(self);
+}
+
+static void *add_entry(id_map *map, pt_id id, size_t size)
+{
+    id_entry *entry = calloc(1, size);
+    if (entry)
+        entry->id = id;
+    if (entry && id_map_add(map, entry))
+        return entry;
+    free(entry);
+    return NULL;
+}
+
+model_peer *rows_add_peer(model *self, pt_id id)
+{
+    model_peer *peer = add_entry(&self->peers, id, sizeof *peer);
+    for (size_t i = 0; peer && i < MODEL_HISTORY_SECONDS; i++)
+        peer->rtt_history[i] = (float)PT_UNKNOWN;
+    return peer;
+}
+
+void rows_remove_peer(model *self, model_peer *peer)
+{
+    id_map_remove(&self->peers, &peer->entry);
+    self->cost -= peer->cost;
+    free(peer->name);
+    free(peer->address);
+    free(peer->transport);
+    pairs_release(&peer->details);
+    free(peer);
+}
+
+model_record *rows_add_record(model *self, pt_id id, const record_type *type)
+{
+    model_record *record =
+        add_entry(&self->records, id, sizeof *record + type->count * sizeof(model_cell));
+    if (record)
+        record->type = type;
+    return record;
+}
+
+static void disown(model *self, model_record *record)
+{
+    owner_entry *owner = id_map_find(&self->owners, record->owner);
+    record->owner = 0;
+    if (!owner)
+        return;
+    DL_DELETE(owner->records, record);
+    record->prev = record->next = NULL;
+    if (!owner->records) {
+        id_map_remove(&self->owners, &owner->entry);
+        free(owner);
+    }
+}
+
+bool rows_set_owner(model *self, model_record *record, pt_id id)
+{
+    if (record->owner == id)
+        return true;
+    disown(self, record);
+    if (!id)
+        return true;
+    owner_entry *owner = id_map_find(&self->owners, id);
+    if (!owner && !(owner = add_entry(&self->owners, id, sizeof *owner)))
+        return false;
+    record->owner = id;
+    DL_APPEND(owner->records, record);
+    return true;
+}
+
+void rows_remove_record(model *self, model_record *record)
+{
+    disown(self, record);
+    id_map_remove(&self->records, &record->entry);
+    self->cost -= record->cost;
+    for (size_t i = 0; i < record->type->count; i++)
+        value_release(&record->cells[i].value);
+    free(record->observers);
+    free(record);
+}
+
+static void free_event(model_event **slot)
+{
+    if (*slot) {
+        free((*slot)->kind);
+        free((*slot)->text);
+        pairs_release(&(*slot)->details);
+    }
+    free(*slot);
+    *slot = NULL;
+}
+
+model_event *rows_add_event(model *self, int64_t time_ms, const char *kind, const char *text)
+{
+    model_event *event = calloc(1, sizeof *event);
+    if (!event || !(event->kind = strdup(kind)) || !(event->text = strdup(text))) {
+        free_event(&event);
+        return NULL;
+    }
+    event->id = ++self->last_event;
+    event->time_ms = time_ms;
+    free_event(&self->events[event->id % MODEL_MAX_EVENTS]);
+    return self->events[event->id % MODEL_MAX_EVENTS] = event;
+}
+
+void rows_release_command(model_command *command)
+{
+    free(command->name);
+    free(command->usage);
+    free(command->help);
+    free(command->unavailable);
+}
+
+void rows_release_setting(model_setting *setting)
+{
+    field_release(&setting->field);
+    value_release(&setting->value);
+    value_release(&setting->pending);
+    free(setting->help);
+    free(setting->read_only);
+    free(setting->when);
+}
+
+static void clear_types(model *self)
+{
+    rows_clear(self, TABLE_RECORDS);
+    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
+        if (self->types[i])
+            type_release(self->types[i]);
+        free(self->types[i]);
+        self->types[i] = NULL;
+    }
+}
+
+void rows_clear(model *self, admin_table which)
+{
+    self->synced &= ~TABLE_BIT(which);
+    if (which == TABLE_STATUS) {
+        pairs_release(&self->status.facts);
+        self->status = (model_status){
+            .tick_ms = PT_UNKNOWN, .in_bytes_per_s = PT_UNKNOWN, .out_bytes_per_s = PT_UNKNOWN};
+    } else if (which == TABLE_TYPES) {
+        clear_types(self);
+    } else if (which == TABLE_COMMANDS) {
+        while (self->command_count)
+            rows_release_command(&self->commands[--self->command_count]);
+        free(self->commands);
+        self->commands = NULL;
+    } else if (which == TABLE_SETTINGS) {
+        while (self->setting_count)
+            rows_release_setting(&self->settings[--self->setting_count]);
+        free(self->settings);
+        self->settings = NULL;
+    } else if (which == TABLE_PEERS) {
+        for (model_peer *peer = id_map_first(&self->peers), *next; peer; peer = next) {
+            next = id_map_next(peer);
+            rows_remove_peer(self, peer);
+        }
+    } else if (which == TABLE_RECORDS) {
+        for (model_record *record = id_map_first(&self->records), *next; record; record = next) {
+            next = id_map_next(record);
+            rows_remove_record(self, record);
+        }
+    } else if (which == TABLE_EVENTS) {
+        for (size_t i = 0; i < MODEL_MAX_EVENTS; i++)
+            free_event(&self->events[i]);
+    }
+}
+
+const model_peer *model_find_peer(const model *self, pt_id id)
+{
+    return id_map_find(&self->peers, id);
+}
+
+const model_record *model_find_record(const model *self, pt_id id)
+{
+    return id_map_find(&self->records, id);
+}
+
+const model_event *model_find_event(const model *self, pt_id id)
+{
+    const model_event *event = self->events[id % MODEL_MAX_EVENTS];
+    return event && event->id == id ? event : NULL;
+}
+
+pt_id model_first_event(const model *self)
+{
+    return self->last_event > MODEL_MAX_EVENTS ? self->last_event - MODEL_MAX_EVENTS + 1 : 1;
+}
+
+const model_setting *model_find_setting(const model *self, const char *name)
+{
+    for (size_t i = 0; i < self->setting_count; i++)
+        if (name_equal(self->settings[i].field.name, name))
+            return &self->settings[i];
+    return NULL;
+}
+
+const model_command *model_find_command(const model *self, const char *name)
+{
+    for (size_t i = 0; i < self->command_count; i++)
+        if (name_equal(self->commands[i].name, name))
+            return &self->commands[i];
+    return NULL;
+}
+
+const model_record *model_owned(const model *self, pt_id id)
+{
+    const owner_entry *owner = id_map_find(&self->owners, id);
+    return owner ? owner->records : NULL;
+}

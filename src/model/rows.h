@@ -1,0 +1,20 @@
+/* Adding and removing the mirror's rows, for the files of this folder. */
+#ifndef MODEL_ROWS_H
+#define MODEL_ROWS_H
+
+#include "model/model.h"
+
+/* These make an empty row, and give NULL if memory runs out. */
+model_peer *rows_add_peer(model *self, pt_id id);
+model_record *rows_add_record(model *self, pt_id id, const record_type *type);
+model_event *rows_add_event(model *self, int64_t time_ms, const char *kind, const char *text);
+bool rows_set_owner(model *self, model_record *record, pt_id owner);
+
+void rows_remove_peer(model *self, model_peer *peer);
+void rows_remove_record(model *self, model_record *record);
+void rows_release_command(model_command *command);
+void rows_release_setting(model_setting *setting);
+/* Emptying the types empties the records too. */
+void rows_clear(model *self, admin_table which);
+
+#endif

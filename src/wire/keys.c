@@ -1,0 +1,69 @@
+#include "wire/keys.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/util.h"
+#include "wire/stored.h"
+
+static const char format[] = "peertop key";
+static const int base64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+
+const char *key_format(const uint8_t key[KEY_SIZE], char out[KEY_TEXT_SIZE])
+{
+    return sodium_bin2base64(out, KEY_TEXT_SIZE, key, KEY_SIZE, base64);
+}
+
+bool key_parse(const char *text, uint8_t key[KEY_SIZE])
+{
+    size_t size = 0;
+    return sodium_base642bin(key, KEY_SIZE, text, strlen(text), NULL, &size, NULL, base64) == 0 &&
+           size == KEY_SIZE;
+}
+
+static bool create(const char *path, pt_error *error)
+{
+    key_pair fresh;
+    char secret[KEY_TEXT_SIZE];
+    key_pair_generate(&fresh);
+    json_t *content = json_pack("{s:s}", "secret", key_format(fresh.secret, secret));
+    sodium_memzero(&fresh, sizeof fresh);
+    sodium_memzero(secret, sizeof secret);
+    return stored_write(path, format, content, false, error);
+}
+
+static bool load(const char *path, key_pair *out, pt_error *error)
+{
+    json_t *root = stored_read(path, format, error);
+    if (!root)
+        return false;
+    const char *secret = json_string_value(json_object_get(root, "secret"));
+    bool ok = secret && key_parse(secret, out->secret) &&
+              crypto_scalarmult_base(out->public_key, out->secret) == 0;
+    json_decref(root);
+    return ok || stored_damaged(path, error);
+}
+
+bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error *error)
+{
+    if (sodium_init() < 0)
+        return fail(error, "libsodium could not start");
+    char *path = text_format("%s/%s", folder, name);
+    if (!path)
+        return fail_memory(error);
+    /* Reading it back gives two programs that race to make it the same key. */
+    bool ok = (os_exists(path) || (os_make_dirs(folder, error) && create(path, error))) &&
+              load(path, out, error);
+    free(path);
+    return ok;
+}
+
+bool user_key_open(key_pair *out, pt_error *error)
+{
+    char *folder = os_config_dir(error);
+    bool ok = folder && key_file_open(folder, "console.key", out, error);
+    free(folder);
+    return ok;
+}

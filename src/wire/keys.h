@@ -1,0 +1,18 @@
+/* Keys as short text, and the files that hold the secret ones. */
+#ifndef WIRE_KEYS_H
+#define WIRE_KEYS_H
+
+#include "wire/noise.h"
+
+enum { KEY_TEXT_SIZE = 44 }; /* URL-safe base64 with no padding, and a NUL */
+
+/* Returns `out`. */
+const char *key_format(const uint8_t key[KEY_SIZE], char out[KEY_TEXT_SIZE]);
+bool key_parse(const char *text, uint8_t key[KEY_SIZE]);
+
+/* Reads `folder`/`name`, first making the folder and a new key if there is none. */
+bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error *error);
+/* The key by which sessions know this user. */
+bool user_key_open(key_pair *out, pt_error *error);
+
+#endif

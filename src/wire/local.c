@@ -1,0 +1,89 @@
+#include "wire/local.h"
+
+#include <stdlib.h>
+
+#include "base/os.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "wire/keys.h"
+#include "wire/stored.h"
+
+static const char format[] = "peertop endpoint";
+
+bool session_name_check(const char *name, pt_error *error)
+{
+    return (name_valid(name, ".") && name[0] != '.' && name[0] != '-') ||
+           fail(error,
+                "a session's name is 1 to %d letters, digits, '.', '_' and '-', and starts with "
+                "neither '.' nor '-'; \"%s\" will not do",
+                PT_MAX_NAME, name ? name : "");
+}
+
+char *local_folder(const char *name, pt_error *error)
+{
+    char *state = session_name_check(name, error) ? os_state_dir(error) : NULL;
+    char *folder = state ? text_format("%s/%s", state, name) : NULL;
+    if (state && !folder)
+        error_set(error, "out of memory");
+    free(state);
+    return folder;
+}
+
+int local_lock(const char *folder, pt_error *error)
+{
+    char *path = text_format("%s/lock", folder);
+    if (!path)
+        error_set(error, "out of memory");
+    int handle = path && os_make_dirs(folder, error) ? os_lock(path, error) : OS_LOCK_FAILED;
+    free(path);
+    return handle;
+}
+
+bool local_is_locked(const char *folder)
+{
+    char *path = text_format("%s/lock", folder);
+    bool locked = path && os_is_locked(path);
+    free(path);
+    return locked;
+}
+
+bool local_announce(const char *folder, const char *address, const uint8_t key[KEY_SIZE],
+                    pt_error *error)
+{
+    char key_text[KEY_TEXT_SIZE];
+    char *path = text_format("%s/endpoint.json", folder);
+    if (!path)
+        return fail_memory(error);
+    json_t *content = json_pack("{s:s, s:s}", "address", address, "key", key_format(key, key_text));
+    bool ok = stored_write(path, format, content, true, error);
+    free(path);
+    return ok;
+}
+
+words local_names(void)
+{
+    char *state = os_state_dir(NULL);
+    words names = state ? os_list_dir(state) : (words){0};
+    free(state);
+    return names;
+}
+
+bool local_find(const char *name, local_session *out)
+{
+    char *folder = local_folder(name, NULL);
+    char *path = folder ? text_format("%s/endpoint.json", folder) : NULL;
+    json_t *root = path ? stored_read(path, format, NULL) : NULL;
+    const char *address;
+    const char *key;
+    bool found = root && json_unpack(root, "{s:s, s:s}", "address", &address, "key", &key) == 0 &&
+                 key_parse(key, out->key);
+    if (found) {
+        text_copy(out->address, sizeof out->address, address);
+        out->running = local_is_locked(folder);
+    }
+    json_decref(root);
+    free(path);
+    free(folder);
+    return found;
+}

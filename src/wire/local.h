@@ -1,0 +1,29 @@
+/* The user's own sessions on this machine. Each has a folder in the user's state, which it locks
+ * while it runs and where it leaves its address and public key for consoles to find. */
+#ifndef WIRE_LOCAL_H
+#define WIRE_LOCAL_H
+
+#include "base/words.h"
+#include "wire/noise.h"
+
+typedef struct local_session {
+    char address[64];
+    uint8_t key[KEY_SIZE];
+    bool running;
+} local_session;
+
+bool session_name_check(const char *name, pt_error *error);
+/* For the caller to free. */
+char *local_folder(const char *name, pt_error *error);
+/* Makes a folder and locks it: see os_lock(). */
+int local_lock(const char *folder, pt_error *error);
+bool local_is_locked(const char *folder);
+bool local_announce(const char *folder, const char *address, const uint8_t key[KEY_SIZE],
+                    pt_error *error);
+
+/* The names of those that run or have run. */
+words local_names(void);
+/* False if no session of that name has run. */
+bool local_find(const char *name, local_session *out);
+
+#endif

@@ -1,0 +1,20 @@
+/* The JSON files that peertop keeps. Each is one object that names its format and version. */
+#ifndef WIRE_STORED_H
+#define WIRE_STORED_H
+
+#include <jansson.h>
+
+#include "peertop/types.h"
+
+/* NULL if the file is missing, damaged or from a later release. An error never quotes the file,
+ * which may hold a secret. */
+json_t *stored_read(const char *path, const char *format, pt_error *error);
+/* The file's text for `content`, which it releases. The caller frees it. NULL without memory. */
+char *stored_text(const char *format, json_t *content);
+/* Writes that text with os_replace_file(), or with os_create_file(). */
+bool stored_write(const char *path, const char *format, json_t *content, bool replace,
+                  pt_error *error);
+/* Sets the error for a file that parses but does not hold what it should. Returns false. */
+bool stored_damaged(const char *path, pt_error *error);
+
+#endif
