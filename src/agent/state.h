@@ -5,6 +5,7 @@
 #include "agent/access.h"
 #include "agent/home.h"
 #include "agent/table.h"
+#include "base/buffer.h"
 #include "base/log.h"
 #include "link/secure.h"
 #include "link/tap.h"

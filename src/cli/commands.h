@@ -1,8 +1,10 @@
-/* The subcommands that have files of their own. main.c lists them in the order of --help. */
+/* The subcommands. Each is defined beside its code, and listed in commands.c. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include "base/suggest.h"
 #include "cli/subcommand.h"
+#include "console/actions.h"
 
 extern const subcommand dashboard_command;
 extern const subcommand demo_command;
@@ -13,5 +15,11 @@ extern const subcommand events_command;
 extern const subcommand check_command;
 extern const subcommand relay_command;
 extern const subcommand bot_command;
+subcommand action_command(const action *row);
+
+/* The named subcommands, in the order of --help. False past the last. */
+bool command_at(size_t position, subcommand *out);
+bool command_named(const char *name, subcommand *out);
+void suggest_commands(suggestion *hint);
 
 #endif

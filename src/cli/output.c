@@ -51,13 +51,18 @@ void print_lines(const char *text)
     }
 }
 
-void print_json(json_t *value)
+void write_json(json_t *value)
 {
     /* ASCII, so that no name can act on the terminal that shows it. */
     json_dumpf(must(value), stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    json_decref(value);
+}
+
+void print_json(json_t *value)
+{
+    write_json(value);
     putchar('\n');
     fflush(stdout);
-    json_decref(value);
 }
 
 exit_status finish_output(exit_status status)

@@ -14,7 +14,8 @@ exit_status complain(exit_status status, const pt_error *error);
 void print_line(const char *text);
 /* Prints text that has several lines, each made safe. */
 void print_lines(const char *text);
-/* Prints a value on one line, flushes, and releases it. */
+/* Both print a value and release it. print_json() also ends the line and flushes. */
+void write_json(json_t *value);
 void print_json(json_t *value);
 /* Turns success into failure if stdout could not take what was printed. */
 exit_status finish_output(exit_status status);

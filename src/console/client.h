@@ -50,6 +50,8 @@ uint64_t client_age_ms(const client *self);
 
 /* Sends a request, once. Returns its number; or 0, with the reason, if it was not sent. */
 uint64_t client_run(client *self, const request *wanted, pt_error *error);
+/* True while a request's end may still be learned. */
+bool client_awaits(const client *self);
 /* The records on screen, which the session then sends before the others. */
 void client_focus(client *self, const pt_id *records, size_t count);
 

@@ -73,7 +73,7 @@ typedef enum outcome {
 
 /* Why a link was closed, as the transport's close code. */
 typedef enum admin_close {
-    CLOSE_DONE = 1,
+    CLOSE_DONE = 0x50540001, /* far from the codes of any game that is dialled by mistake */
     CLOSE_STOPPING,
     CLOSE_VERSION,
     CLOSE_PROTOCOL,

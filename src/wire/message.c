@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-draft out_begin(pt_writer *writer, unsigned type)
+draft message_begin(pt_writer *writer, unsigned type)
 {
     pt_write_array(writer, 2);
     pt_write_uint(writer, type);

@@ -14,7 +14,7 @@ typedef struct draft {
     size_t map_at;
 } draft;
 
-draft out_begin(pt_writer *writer, unsigned type);
+draft message_begin(pt_writer *writer, unsigned type);
 /* Writes a key, and returns the writer for its value. */
 pt_writer *put_key(draft out, unsigned key);
 void put_uint(draft out, unsigned key, uint64_t value);

@@ -1,0 +1,41 @@
+#include "cli/commands.h"
+
+#include <string.h>
+
+/* NULL stands for the rows of the console's command table. */
+static const subcommand *const order[] = {
+    &demo_command, &status_command, &peers_command, &records_command, &events_command,
+    NULL,          &check_command,  &relay_command, &bot_command,
+};
+
+bool command_at(size_t position, subcommand *out)
+{
+    for (size_t i = 0; i < COUNT(order); i++) {
+        if (order[i] && position-- == 0) {
+            *out = *order[i];
+            return true;
+        }
+        for (const action *row = actions; !order[i] && row->name; row++) {
+            if (position-- == 0) {
+                *out = action_command(row);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool command_named(const char *name, subcommand *out)
+{
+    for (size_t i = 0; command_at(i, out); i++)
+        if (strcmp(out->name, name) == 0)
+            return true;
+    return false;
+}
+
+void suggest_commands(suggestion *hint)
+{
+    subcommand command;
+    for (size_t i = 0; command_at(i, &command); i++)
+        suggest(hint, command.name);
+}

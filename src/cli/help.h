@@ -1,0 +1,10 @@
+/* --help, made from the subcommand and option tables. */
+#ifndef CLI_HELP_H
+#define CLI_HELP_H
+
+#include "cli/subcommand.h"
+
+void print_overview(void);
+void print_help(const subcommand *command);
+
+#endif

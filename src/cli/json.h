@@ -1,0 +1,12 @@
+/* The mirror's rows as the JSON that scripts rely on. An unknown value is null. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+#include <jansson.h>
+
+#include "console/columns.h"
+
+json_t *json_of_status(const model *session);
+json_t *json_of_row(row_kind kind, const cell_source *at);
+
+#endif

@@ -1,0 +1,67 @@
+/* peertop's entry: finds the subcommand and runs it. */
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "cli/visit.h"
+
+/* The console's flags may come before the subcommand's name. */
+static char **first_word(char **argv)
+{
+    while (*argv && is_flag(*argv) && strcmp(*argv, "--") != 0)
+        argv += argv[1] && flag_takes_next(console_flags, *argv) ? 2 : 1;
+    return argv;
+}
+
+static exit_status run(const subcommand *command, char **argv, const char *name)
+{
+    invocation call;
+    pt_error error;
+    exit_status status = STATUS_DONE;
+    if (!invocation_parse(command, argv, name, &call, &error))
+        status = complain(STATUS_USAGE, &error);
+    else if (call.wants_help && name)
+        print_help(command);
+    else if (call.wants_help)
+        print_overview();
+    else
+        status = command->run(&call);
+    invocation_free(&call);
+    return status;
+}
+
+static exit_status dispatch(char **argv)
+{
+    char **word = first_word(argv);
+    subcommand command;
+    if (*argv && (strcmp(*argv, "--version") == 0 || strcmp(*argv, "-V") == 0)) {
+        puts("peertop " PT_VERSION);
+    } else if (*word && strcmp(*word, "help") == 0) {
+        if (word[1] && command_named(word[1], &command))
+            print_help(&command);
+        else
+            print_overview();
+    } else if (*word && command_named(*word, &command)) {
+        return run(&command, argv, *word);
+    } else {
+        suggestion hint = {.typed = *word ? *word : ""};
+        suggest_commands(&hint);
+        if (!*word || !word[1] || !hint.text[0] || flag_takes_next(console_flags, word[1]))
+            return run(&dashboard_command, argv, NULL);
+        notify("no command is named \"%s\"%s", *word, hint.text);
+        return STATUS_USAGE;
+    }
+    return STATUS_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers keep their decimal point, for scripts. */
+    setlocale(LC_CTYPE, "");
+    stop_on_signals();
+    return (int)finish_output(dispatch(argv + (argc > 0)));
+}

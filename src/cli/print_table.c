@@ -1,0 +1,106 @@
+#include "cli/print_table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "console/cells.h"
+
+enum { WIDEST_PADDING = 48 }; /* one long name is printed whole, but does not widen every row */
+
+typedef struct layout {
+    column *columns;
+    size_t *widths;
+    size_t count;
+} layout;
+
+/* A null row is the titles. */
+static const char *cell_text(const column *of, const cell_source *at, buffer *scratch)
+{
+    buffer_truncate(scratch, 0);
+    if (at->row)
+        column_format(of, at, scratch);
+    return at->row ? buffer_text(scratch) : of->title;
+}
+
+static void measure(layout *table, const cell_source *at, buffer *scratch)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        size_t width = cells_width(cell_text(&table->columns[i], at, scratch));
+        table->widths[i] = MAX(table->widths[i], MIN(width, WIDEST_PADDING));
+    }
+}
+
+static void print_row(layout *table, const cell_source *at, buffer *scratch)
+{
+    buffer line = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        const column *of = &table->columns[i];
+        const char *text = cell_text(of, at, scratch);
+        size_t width = cells_width(text);
+        if (i + 1 < table->count || of->align_right)
+            width = MAX(width, table->widths[i]);
+        buffer_puts(&line, i ? "  " : "");
+        cells_append_fitted(&line, text, width, of->align_right);
+    }
+    puts(buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void each_line(layout *table, const listing *rows, cell_source at,
+                      void (*handle)(layout *, const cell_source *, buffer *))
+{
+    buffer scratch = {0};
+    for (size_t i = 0; i <= rows->count; i++) {
+        at.row = i ? rows->rows[i - 1].row : NULL;
+        handle(table, &at, &scratch);
+    }
+    buffer_free(&scratch);
+}
+
+static void print_text(const char *columns, row_kind kind, const listing *rows, cell_source at)
+{
+    layout table = {0};
+    size_t listed_count;
+    columns_parse(kind, columns, &table.columns, &listed_count, NULL);
+    /* A single reading has no history to draw. */
+    for (size_t i = 0; i < listed_count; i++)
+        if (strcmp(table.columns[i].key, "history") != 0)
+            table.columns[table.count++] = table.columns[i];
+    table.widths = must(calloc(table.count + 1, sizeof *table.widths));
+    each_line(&table, rows, at, measure);
+    each_line(&table, rows, at, print_row);
+    free(table.widths);
+    free(table.columns);
+}
+
+/* Row by row, so that a large table is never in memory twice. */
+static void print_array(row_kind kind, const listing *rows, cell_source at)
+{
+    fputs("[", stdout);
+    for (size_t i = 0; i < rows->count; i++) {
+        at.row = rows->rows[i].row;
+        fputs(i ? ",\n " : "", stdout);
+        write_json(json_of_row(kind, &at));
+    }
+    puts("]");
+}
+
+void print_table(const profile *settings, const model *session, row_kind kind, const filter *only,
+                 bool as_json)
+{
+    const profile_table *chosen = kind == ROWS_PEERS ? &settings->peers : &settings->records;
+    cell_source at = {.session = session, .hide_addresses = settings->hide_addresses};
+    sort_order order;
+    listing rows = {0};
+    sort_parse(kind, as_json ? "id" : chosen->sort, &order, NULL);
+    listing_build(&rows, kind, at, only, &order);
+    if (as_json)
+        print_array(kind, &rows, at);
+    else
+        print_text(chosen->columns, kind, &rows, at);
+    listing_free(&rows);
+}

@@ -1,0 +1,56 @@
+/* `peertop check`: tells what kind of INI file it was given, and prints it as understood. */
+#include "base/parse.h"
+#include "cli/commands.h"
+#include "cli/demo_session.h"
+#include "cli/output.h"
+#include "tui/tui.h"
+
+static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
+{
+    profile settings;
+    bool ok = profile_from(file, &settings, error);
+    if (ok)
+        profile_write(&settings, canonical);
+    ok = ok && tui_check_profile(&settings, canonical, error);
+    profile_free(&settings);
+    return ok;
+}
+
+/* Each kind of file but the profile is known by the sections that only it has. */
+static const struct file_kind {
+    const char *sections;
+    bool (*check)(const ini_file *file, buffer *canonical, pt_error *error);
+} kinds[] = {
+    {"demo,bot", demo_config_check},
+};
+
+static bool check_file(ini_file *file, buffer *canonical, pt_error *error)
+{
+    for (size_t i = 0; i < file->count; i++)
+        for (size_t kind = 0; kind < COUNT(kinds); kind++)
+            if (list_find(kinds[kind].sections, file->sections[i].kind) >= 0)
+                return kinds[kind].check(file, canonical, error);
+    return check_profile(file, canonical, error);
+}
+
+static exit_status run_check(const invocation *call)
+{
+    ini_file file;
+    buffer canonical = {0};
+    pt_error error;
+    bool ok = ini_read(call->args.items[0], &file, &error) && check_file(&file, &canonical, &error);
+    if (ok)
+        print_lines(buffer_text(&canonical));
+    buffer_free(&canonical);
+    ini_free(&file);
+    return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
+}
+
+const subcommand check_command = {.name = "check",
+                                  .usage = "FILE",
+                                  .help = "Check an INI file, and print it as understood",
+                                  .more =
+                                      "Every setting is printed, defaults included, in one form.",
+                                  .least = 1,
+                                  .most = 1,
+                                  .run = run_check};

@@ -1,0 +1,228 @@
+/* The commands that only look: status, peers, records and events. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "cli/print_table.h"
+#include "cli/visit.h"
+#include "console/format.h"
+#include "wire/value.h"
+
+typedef struct reading {
+    bool json, follow;
+    char *filter_text;
+    filter *only;
+    visit visit;
+} reading;
+
+static const option json_flags[] = {
+    {"json", OPTION_SWITCH, offsetof(reading, json), .help = "print JSON"},
+    {0},
+};
+
+static const option table_flags[] = {
+    {"json", OPTION_SWITCH, offsetof(reading, json), .help = "print JSON"},
+    {"filter", OPTION_TEXT, offsetof(reading, filter_text), .meta = "TERMS",
+     .help = "only rows that match, such as 'type=Enemy hp<20'"},
+    {0},
+};
+
+static const option follow_flags[] = {
+    {"follow", OPTION_SWITCH, offsetof(reading, follow), .help = "keep printing new events",
+     .letter = 'f'},
+    {0},
+};
+
+static exit_status begin(reading *self, const invocation *call, row_kind kind, unsigned tables)
+{
+    pt_error error;
+    *self = (reading){0};
+    if (!invocation_apply(call, json_flags, self, &error) ||
+        !invocation_apply(call, table_flags, self, &error) ||
+        !invocation_apply(call, follow_flags, self, &error))
+        return complain(STATUS_USAGE, &error);
+    if (self->filter_text && !(self->only = filter_parse(kind, self->filter_text, &error))) {
+        error_prefix(&error, "--filter: ");
+        return complain(STATUS_USAGE, &error);
+    }
+    /* Only a table that shows or tests a record's field needs the records. */
+    if (kind == ROWS_PEERS && self->only)
+        tables |= TABLE_BIT(TABLE_RECORDS);
+    exit_status status = visit_prepare(&self->visit, call);
+    const profile_table *roster = &self->visit.settings.peers;
+    if (status == STATUS_DONE && kind == ROWS_PEERS && tables & TABLE_BIT(TABLE_PEERS) &&
+        !self->json && (strchr(roster->columns, '.') || strchr(roster->sort, '.')))
+        tables |= TABLE_BIT(TABLE_RECORDS);
+    client_config config = {.tables = tables | TABLE_BIT(TABLE_STATUS),
+                            .refresh_ms = ADMIN_SLOWEST_REFRESH_MS};
+    return status == STATUS_DONE ? visit_connect(&self->visit, &config) : status;
+}
+
+static exit_status end(reading *self, exit_status status)
+{
+    visit_end(&self->visit);
+    filter_free(self->only);
+    options_free(table_flags, self);
+    return status;
+}
+
+static void print_entry(const char *label, buffer *value)
+{
+    buffer line = {0};
+    buffer_printf(&line, "%-14s %s", label, buffer_text(value));
+    print_line(buffer_text(&line));
+    buffer_free(&line);
+    buffer_truncate(value, 0);
+}
+
+static void print_status(const model *session)
+{
+    const model_status *status = &session->status;
+    buffer value = {0};
+    buffer_puts(&value, session->session);
+    print_entry("session", &value);
+    buffer_puts(&value, status->state);
+    print_entry("state", &value);
+    format_span(&value, status->uptime_ms);
+    print_entry("up", &value);
+    buffer_printf(&value, "%" PRIu64, status->players);
+    if (status->max_players)
+        buffer_printf(&value, "/%" PRIu64, status->max_players);
+    print_entry("players", &value);
+    buffer_printf(&value, "%" PRIu64, status->records);
+    print_entry("records", &value);
+    for (size_t i = 0; i < status->facts.count; i++) {
+        value_format(&value, &status->facts.items[i].value, NULL, VALUE_EXACT);
+        print_entry(status->facts.items[i].name, &value);
+    }
+    for (size_t i = 0; i < session->setting_count; i++) {
+        const model_setting *setting = &session->settings[i];
+        format_setting(&value, setting);
+        if (setting->read_only)
+            buffer_printf(&value, " (read-only: %s)", setting->read_only);
+        print_entry(setting->field.name, &value);
+    }
+    format_ms(&value, status->tick_ms);
+    print_entry("tick", &value);
+    format_bytes(&value, status->in_bytes_per_s);
+    print_entry("in/s", &value);
+    format_bytes(&value, status->out_bytes_per_s);
+    print_entry("out/s", &value);
+    buffer_printf(&value, "%s (%s)", session->admin, role_name(session->role));
+    print_entry("you", &value);
+    buffer_free(&value);
+}
+
+static exit_status run_status(const invocation *call)
+{
+    reading self;
+    exit_status status = begin(&self, call, ROWS_PEERS, TABLE_BIT(TABLE_SETTINGS));
+    if (status == STATUS_DONE && self.json)
+        print_json(json_of_status(client_model(self.visit.link)));
+    else if (status == STATUS_DONE)
+        print_status(client_model(self.visit.link));
+    return end(&self, status);
+}
+
+static exit_status run_table(const invocation *call, row_kind kind, unsigned tables)
+{
+    reading self;
+    exit_status status = begin(&self, call, kind, tables);
+    if (status == STATUS_DONE)
+        print_table(&self.visit.settings, client_model(self.visit.link), kind, self.only,
+                    self.json);
+    return end(&self, status);
+}
+
+static exit_status run_peers(const invocation *call)
+{
+    return run_table(call, ROWS_PEERS, TABLE_BIT(TABLE_PEERS));
+}
+
+static exit_status run_records(const invocation *call)
+{
+    return run_table(call, ROWS_RECORDS, TABLE_BIT(TABLE_PEERS) | TABLE_BIT(TABLE_RECORDS));
+}
+
+static void print_event(const reading *self, const cell_source *at)
+{
+    const model_event *event = at->row;
+    if (self->json) {
+        print_json(json_of_row(ROWS_EVENTS, at));
+        return;
+    }
+    buffer line = {0};
+    format_clock(&line, event->time_ms);
+    buffer_printf(&line, "  %-8s  %s", event->kind, event->text);
+    print_line(buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void print_events_after(const reading *self, pt_id *printed)
+{
+    const model *session = client_model(self->visit.link);
+    cell_source at = {.session = session, .hide_addresses = self->visit.settings.hide_addresses};
+    for (pt_id id = MAX(*printed + 1, model_first_event(session)); id <= session->last_event; id++)
+        if ((at.row = model_find_event(session, id)) && filter_matches(self->only, &at))
+            print_event(self, &at);
+    *printed = session->last_event;
+    fflush(stdout);
+}
+
+static exit_status follow_events(reading *self, pt_id printed)
+{
+    bool was_live = true;
+    while (!stop_requested() && !ferror(stdout)) {
+        visit_step(&self->visit);
+        print_events_after(self, &printed);
+        client_state state = client_state_of(self->visit.link);
+        if (state == CLIENT_REFUSED)
+            return visit_trouble(&self->visit);
+        if (was_live && state != CLIENT_LIVE)
+            notify("%s; waiting for it", client_trouble(self->visit.link));
+        if (!was_live && state == CLIENT_LIVE)
+            notify("connected again");
+        was_live = state == CLIENT_LIVE;
+    }
+    return STATUS_DONE;
+}
+
+static exit_status run_events(const invocation *call)
+{
+    reading self;
+    pt_id printed = 0;
+    exit_status status = begin(&self, call, ROWS_EVENTS, TABLE_BIT(TABLE_EVENTS));
+    if (status == STATUS_DONE)
+        print_events_after(&self, &printed);
+    if (status == STATUS_DONE && self.follow)
+        status = follow_events(&self, printed);
+    return end(&self, status);
+}
+
+const subcommand status_command = {.name = "status",
+                                   .usage = "",
+                                   .help = "Print the session's state and settings",
+                                   .options = {json_flags, console_flags},
+                                   .run = run_status};
+
+const subcommand peers_command = {.name = "peers",
+                                  .usage = "",
+                                  .help = "Print the roster, with link figures",
+                                  .options = {table_flags, console_flags},
+                                  .run = run_peers};
+
+const subcommand records_command = {.name = "records",
+                                    .usage = "",
+                                    .help = "Print the replicated records",
+                                    .options = {table_flags, console_flags},
+                                    .run = run_records};
+
+const subcommand events_command = {.name = "events",
+                                   .usage = "",
+                                   .help = "Print recent events",
+                                   .options = {table_flags, follow_flags, console_flags},
+                                   .run = run_events};

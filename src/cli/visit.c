@@ -1,0 +1,108 @@
+#include "cli/visit.h"
+
+#include <stdlib.h>
+
+#include "base/stop.h"
+#include "cli/output.h"
+#include "link/wait.h"
+#include "tui/tui.h"
+
+typedef struct console_choices {
+    char *session, *profile;
+    double timeout;
+    bool readonly, hide_addresses;
+} console_choices;
+
+const option console_flags[] = {
+    {"session", OPTION_TEXT, offsetof(console_choices, session), .meta = "NAME|HOST:PORT",
+     .help = "the session, by name or admin address", .environment = "PEERTOP_SESSION",
+     .letter = 's'},
+    {"profile", OPTION_PATH, offsetof(console_choices, profile), .meta = "FILE",
+     .help = "in place of ~/.config/peertop/profile.ini", .environment = "PEERTOP_PROFILE",
+     .letter = 'c'},
+    {"timeout", OPTION_REAL, offsetof(console_choices, timeout), .meta = "SECONDS",
+     .help = "how long to wait for the session (default 5)", .least = 0.1, .most = 3600,
+     .environment = "PEERTOP_TIMEOUT"},
+    {"readonly", OPTION_SWITCH, offsetof(console_choices, readonly), .help = "send no commands"},
+    {"hide-addresses", OPTION_SWITCH, offsetof(console_choices, hide_addresses),
+     .help = "show no player's address"},
+    {0},
+};
+
+exit_status visit_prepare(visit *self, const invocation *call)
+{
+    console_choices chosen;
+    pt_error error;
+    *self = (visit){.began_ms = pt_now_ms()};
+    bool ok = options_init(console_flags, &chosen, &error) &&
+              invocation_apply(call, console_flags, &chosen, &error) &&
+              profile_load(chosen.profile, &self->settings, &error) &&
+              tui_check_profile(&self->settings, NULL, &error);
+    self->timeout_given = chosen.timeout > 0;
+    if (self->timeout_given)
+        self->settings.timeout_seconds = chosen.timeout;
+    self->settings.readonly |= chosen.readonly;
+    self->settings.hide_addresses |= chosen.hide_addresses;
+    self->wanted = chosen.session;
+    chosen.session = NULL;
+    options_free(console_flags, &chosen);
+    return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
+}
+
+void visit_step(visit *self)
+{
+    pt_socket socket = client_socket(self->link);
+    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->link), 50));
+    client_update(self->link, pt_now_ms());
+}
+
+bool visit_timed_out(const visit *self)
+{
+    bool ever_heard = client_model(self->link)->incarnation != 0;
+    uint64_t silent_ms = ever_heard ? client_age_ms(self->link) : pt_now_ms() - self->began_ms;
+    /* A healthy session may say nothing between two heartbeats. */
+    return client_state_of(self->link) != CLIENT_LIVE &&
+           (double)silent_ms >= self->settings.timeout_seconds * 1000;
+}
+
+exit_status visit_trouble(const visit *self)
+{
+    notify("%s", client_trouble(self->link));
+    return client_state_of(self->link) == CLIENT_REFUSED ? STATUS_DENIED : STATUS_UNREACHABLE;
+}
+
+static bool has_arrived(const visit *self, unsigned tables)
+{
+    return client_state_of(self->link) == CLIENT_LIVE &&
+           (client_model(self->link)->synced & tables) == tables;
+}
+
+exit_status visit_connect(visit *self, const client_config *config)
+{
+    pt_error error;
+    exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
+    if (status != STATUS_DONE)
+        return complain(status, &error);
+    if (!target_refresh(&self->where, &error))
+        return complain(STATUS_UNREACHABLE, &error);
+    self->link = client_open(&self->where, config, &error);
+    if (!self->link)
+        return complain(STATUS_USAGE, &error);
+    while (!has_arrived(self, config->tables)) {
+        if (stop_requested()) {
+            notify("interrupted");
+            return STATUS_UNREACHABLE;
+        }
+        if (client_state_of(self->link) == CLIENT_REFUSED || visit_timed_out(self))
+            return visit_trouble(self);
+        visit_step(self);
+    }
+    return STATUS_DONE;
+}
+
+void visit_end(visit *self)
+{
+    client_close(self->link);
+    profile_free(&self->settings);
+    free(self->wanted);
+}

@@ -1,0 +1,32 @@
+/* What every console subcommand does first: read the profile and the shared flags, find the
+ * session, and for a one-shot command, connect and wait. */
+#ifndef CLI_VISIT_H
+#define CLI_VISIT_H
+
+#include "cli/subcommand.h"
+#include "console/client.h"
+
+extern const option console_flags[];
+
+typedef struct visit {
+    profile settings; /* with the flags applied */
+    char *wanted;     /* the session asked for; may be NULL */
+    bool timeout_given;
+    target where;
+    client *link;
+    uint64_t began_ms;
+} visit;
+
+/* These print their own errors. Call visit_end() whatever they return. */
+exit_status visit_prepare(visit *self, const invocation *call);
+/* Finds the session, connects, and waits until the tables have arrived whole. */
+exit_status visit_connect(visit *self, const client_config *config);
+/* Sleeps until the link has work, and does it. */
+void visit_step(visit *self);
+/* True once the session has been out of reach for the timeout. */
+bool visit_timed_out(const visit *self);
+/* Prints why the link is not live, and gives the status for that. */
+exit_status visit_trouble(const visit *self);
+void visit_end(visit *self);
+
+#endif

@@ -1,0 +1,92 @@
+#include "console/cells.h"
+
+#include <langinfo.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/text.h"
+#include "base/util.h"
+
+bool cells_ascii_only(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+}
+
+/* Terminals disagree on the width of a joined, toned or restyled emoji, but agree on its parts. */
+static bool changes_width(uint32_t point)
+{
+    return point == 0x200d || point == 0xfe0e || point == 0xfe0f ||
+           (point >= 0x1f3fb && point <= 0x1f3ff);
+}
+
+/* Appends as much of safe text as fits. Returns the columns used; `*whole` says if that was all. */
+static size_t append_within(buffer *out, const char *safe, size_t size, size_t width, bool *whole)
+{
+    enum { MAX_MARKS = 3 }; /* on one character; a tower of them spills over other rows */
+    size_t used = 0;
+    size_t marks = MAX_MARKS;
+    size_t at = 0;
+    for (size_t length; at < size; at += length) {
+        uint32_t point;
+        length = utf8_decode(safe + at, size - at, &point);
+        int columns = point < 0x80 ? 1 : wcwidth((wchar_t)point);
+        if (changes_width(point) || (columns == 0 && marks++ >= MAX_MARKS))
+            continue;
+        size_t needed = columns < 0 ? 1 : (size_t)columns;
+        if (needed > width - used)
+            break;
+        if (out)
+            buffer_append(out, columns < 0 ? "?" : safe + at, columns < 0 ? 1 : length);
+        marks = needed ? 0 : marks;
+        used += needed;
+    }
+    *whole = at >= size;
+    return used;
+}
+
+static bool is_plain(const char *text, size_t *size)
+{
+    for (*size = 0; text[*size] >= ' ' && text[*size] <= '~';)
+        ++*size;
+    return !text[*size];
+}
+
+size_t cells_append_cut(buffer *out, const char *text, size_t width)
+{
+    size_t size;
+    if (is_plain(text, &size) && size <= width) {
+        if (out)
+            buffer_append(out, text, size);
+        return size;
+    }
+    bool ascii = cells_ascii_only();
+    bool whole;
+    buffer safe = {0};
+    text_append_safe(&safe, text, ascii);
+    append_within(NULL, buffer_text(&safe), safe.size, width, &whole);
+    bool cut = !whole && width > 0;
+    size_t used = append_within(out, buffer_text(&safe), safe.size, width - cut, &whole);
+    if (cut && out)
+        buffer_puts(out, ascii ? "~" : "…");
+    buffer_free(&safe);
+    return used + cut;
+}
+
+size_t cells_append(buffer *out, const char *text)
+{
+    return cells_append_cut(out, text, SIZE_MAX);
+}
+
+size_t cells_width(const char *text)
+{
+    return cells_append(NULL, text);
+}
+
+void cells_append_fitted(buffer *out, const char *text, size_t width, bool align_right)
+{
+    if (align_right)
+        buffer_printf(out, "%*s", (int)(width - cells_append_cut(NULL, text, width)), "");
+    size_t used = cells_append_cut(out, text, width);
+    if (!align_right)
+        buffer_printf(out, "%*s", (int)(width - used), "");
+}

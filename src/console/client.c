@@ -1,0 +1,407 @@
+#include "console/client.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/text.h"
+#include "link/secure.h"
+#include "link/udp.h"
+#include "wire/keys.h"
+
+enum {
+    RETRY_MS = 500,
+    DIAL_MS = 2000,  /* ENet would back off for half a minute; a fresh dial is quicker */
+    STALE_MS = 2500, /* two heartbeats and a half */
+    LOST_MS = 5000,
+    ACK_AFTER_BYTES = ADMIN_WINDOW / 8,
+    MAX_PENDING = 128
+};
+
+typedef enum phase { WAITING, DIALLING, GREETING, INTRODUCING, ATTACHED, REFUSED } phase;
+
+typedef struct pending {
+    uint64_t number, incarnation;
+    bool cut_off; /* reported as unknown */
+} pending;
+
+struct client {
+    target where;
+    client_config config;
+    key_pair key;
+    uint8_t id[ADMIN_CLIENT_ID_SIZE];
+    model *mirror;
+
+    phase phase;
+    transport *network;
+    secure_link link;
+    uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
+    uint64_t received_bytes, acked_bytes;
+    bool troubled;
+    pt_error trouble;
+
+    uint64_t last_request;
+    pending pending[MAX_PENDING];
+    size_t pending_count;
+    pt_id focus[ADMIN_MAX_FOCUS];
+    size_t focus_count;
+
+    uint8_t incoming[NOISE_MAX_MESSAGE];
+    uint8_t outgoing[ADMIN_MAX_FRAME];
+};
+
+static pt_writer new_frame(client *self)
+{
+    return pt_writer_over(self->outgoing, sizeof self->outgoing);
+}
+
+static void report(const client *self, uint64_t number, bool ended, outcome result,
+                   const char *text)
+{
+    if (self->config.report)
+        self->config.report(self->config.user, &(client_report){number, ended, result, text});
+}
+
+/* Ends this attempt, for the reason in `trouble`. The transport goes in client_update(). */
+static void hang_up(client *self, phase next)
+{
+    if (self->link.conn)
+        link_close(self->link.conn, CLOSE_DONE);
+    self->link.conn = NULL;
+    noise_wipe(&self->link.session);
+    self->phase = next;
+    self->troubled = true;
+    self->retry_ms = self->now_ms + RETRY_MS;
+    for (size_t i = 0; i < self->pending_count; i++) {
+        if (!self->pending[i].cut_off)
+            report(self, self->pending[i].number, true, OUTCOME_UNKNOWN,
+                   "the link was lost before the answer came");
+        self->pending[i].cut_off = true;
+    }
+}
+
+#define give_up(self, next, ...) (error_set(&(self)->trouble, __VA_ARGS__), hang_up(self, next))
+
+static void send_frame(client *self, const pt_writer *frame)
+{
+    if (self->link.conn && !secure_send(&self->link, frame))
+        give_up(self, WAITING, "the link to %s failed", self->where.name);
+}
+
+static void send_hello(client *self)
+{
+    pt_writer frame = new_frame(self);
+    draft hello = message_begin(&frame, ADMIN_HELLO);
+    put_uint(hello, HELLO_VERSION, ADMIN_VERSION);
+    if (self->phase == INTRODUCING) /* the first message is not encrypted */
+        put_bytes(hello, HELLO_CLIENT, self->id, sizeof self->id);
+    send_frame(self, &frame);
+}
+
+static void write_focus(const client *self, pt_writer *frame)
+{
+    pt_write_array(put_key(message_begin(frame, ADMIN_FOCUS), FOCUS_RECORDS), self->focus_count);
+    for (size_t i = 0; i < self->focus_count; i++)
+        pt_write_uint(frame, self->focus[i]);
+}
+
+static void attach(client *self)
+{
+    pt_writer frame = new_frame(self);
+    draft subscribe = message_begin(&frame, ADMIN_SUBSCRIBE);
+    put_uint(subscribe, SUBSCRIBE_TABLES, self->config.tables);
+    put_uint(subscribe, SUBSCRIBE_REFRESH, self->config.refresh_ms);
+    write_focus(self, &frame);
+    for (size_t i = 0; i < self->pending_count; i++) {
+        draft recall = message_begin(&frame, ADMIN_RECALL);
+        put_uint(recall, RUN_REQUEST, self->pending[i].number);
+        put_uint(recall, RUN_INCARNATION, self->pending[i].incarnation);
+    }
+    self->phase = ATTACHED;
+    self->troubled = false;
+    send_frame(self, &frame);
+}
+
+static void take_answer(client *self, message *in)
+{
+    char text[ADMIN_MAX_RESULT + 1];
+    uint64_t number = get_uint(in, RESULT_REQUEST);
+    uint64_t result = in->type == ADMIN_RESULT && message_has(in, RESULT_OUTCOME)
+                          ? get_uint(in, RESULT_OUTCOME)
+                          : OUTCOME_UNKNOWN;
+    get_text(in, RESULT_TEXT, text, sizeof text);
+    for (size_t i = 0; i < self->pending_count && message_ok(in); i++) {
+        if (self->pending[i].number != number)
+            continue;
+        self->pending[i].cut_off = false;
+        if (in->type == ADMIN_RESULT)
+            self->pending[i] = self->pending[--self->pending_count];
+        report(self, number, in->type == ADMIN_RESULT, (outcome)MIN(result, OUTCOME_UNKNOWN), text);
+        return;
+    }
+}
+
+static void take_message(client *self, message *in)
+{
+    char text[PT_MAX_TEXT + 1];
+    pt_error why;
+    if (in->type == ADMIN_DENIED)
+        give_up(self, REFUSED, "%s refused this console: %s", self->where.name,
+                get_text(in, DENIED_TEXT, text, sizeof text));
+    else if ((in->type == ADMIN_WELCOME) != (self->phase == INTRODUCING))
+        give_up(self, WAITING, "%s broke the admin protocol", self->where.name);
+    else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS)
+        take_answer(self, in);
+    else if (!model_apply(self->mirror, in, &why))
+        give_up(self, WAITING, "%s was dropped: %s", self->where.name, why.text);
+    else if (in->type == ADMIN_WELCOME)
+        attach(self);
+}
+
+static void not_an_admin_port(client *self)
+{
+    give_up(self, WAITING, "%s answered, but not as an admin port does; is that the game's port?",
+            self->where.address);
+}
+
+static void take_greeting(client *self, const pt_reader *payload)
+{
+    if (payload->failed) {
+        not_an_admin_port(self);
+    } else if (!target_trusts(&self->where, self->link.session.remote_key, &self->trouble)) {
+        hang_up(self, REFUSED);
+    } else {
+        self->phase = INTRODUCING;
+        send_hello(self);
+    }
+}
+
+static void on_opened(void *user, link_conn *conn)
+{
+    client *self = user;
+    (void)conn;
+    self->phase = GREETING;
+    self->active_ms = self->now_ms;
+    noise_start(&self->link.session, true, &self->key, ADMIN_PROLOGUE);
+    send_hello(self);
+}
+
+static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
+{
+    client *self = user;
+    (void)conn;
+    pt_reader frame = secure_open(&self->link, data, size, self->incoming);
+    self->active_ms = self->now_ms;
+    if (self->phase == GREETING) {
+        take_greeting(self, &frame);
+        return;
+    }
+    self->received_bytes += frame.size;
+    message in;
+    while (self->link.conn && message_read(&frame, &in))
+        take_message(self, &in);
+    if (frame.failed)
+        give_up(self, WAITING, "a message from %s was altered or malformed", self->where.name);
+    if (self->phase == ATTACHED)
+        self->heard_ms = self->now_ms;
+}
+
+static void on_closed(void *user, link_conn *conn, uint32_t code)
+{
+    client *self = user;
+    const char *name = self->where.name;
+    (void)conn;
+    self->link.conn = NULL;
+    if (code == CLOSE_VERSION)
+        give_up(self, REFUSED, "%s speaks another version of the admin protocol; upgrade", name);
+    else if (code == CLOSE_DENIED)
+        give_up(self, REFUSED, "%s refused this console", name);
+    else if (code == CLOSE_STOPPING)
+        give_up(self, WAITING, "the session %s has stopped", name);
+    else if (code == CLOSE_BUSY)
+        give_up(self, WAITING, "%s has no room for another console", name);
+    else if (self->phase == GREETING && code >> 16 != CLOSE_DONE >> 16)
+        not_an_admin_port(self);
+    else
+        give_up(self, WAITING, "the link to %s was closed", name);
+}
+
+static void dial(client *self)
+{
+    if (target_refresh(&self->where, &self->trouble))
+        self->link.conn = udp_dial(self->where.address, &self->trouble);
+    if (!self->link.conn) {
+        hang_up(self, WAITING);
+        return;
+    }
+    self->network = self->link.conn->via;
+    self->phase = DIALLING;
+    self->active_ms = self->now_ms;
+    self->received_bytes = self->acked_bytes = 0;
+}
+
+static void describe_silence(client *self)
+{
+    const target *where = &self->where;
+    bool named = strcmp(where->name, where->address) != 0;
+    error_set(&self->trouble, "no answer from %s%s%s%s", where->name, named ? " at " : "",
+              named ? where->address : "",
+              self->phase == ATTACHED ? "" : "; is it running, and is that its admin port?");
+}
+
+static void keep_alive(client *self)
+{
+    if (self->now_ms - self->active_ms > (self->phase == DIALLING ? DIAL_MS : LOST_MS)) {
+        describe_silence(self);
+        hang_up(self, WAITING);
+        self->retry_ms = self->now_ms;
+    } else if (self->phase == ATTACHED &&
+               (self->received_bytes - self->acked_bytes >= ACK_AFTER_BYTES ||
+                self->now_ms - self->acked_ms >= ADMIN_HEARTBEAT_MS)) {
+        pt_writer frame = new_frame(self);
+        put_uint(message_begin(&frame, ADMIN_ACK), ACK_BYTES, self->received_bytes);
+        self->acked_bytes = self->received_bytes;
+        self->acked_ms = self->now_ms;
+        send_frame(self, &frame);
+    }
+}
+
+void client_update(client *self, uint64_t now_ms)
+{
+    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    self->now_ms = now_ms;
+    if (self->phase == WAITING && now_ms >= self->retry_ms && !self->network)
+        dial(self);
+    if (self->link.conn)
+        transport_poll(self->network, now_ms, &handlers, self);
+    if (self->link.conn)
+        keep_alive(self);
+    if (self->link.conn) {
+        transport_flush(self->network);
+    } else {
+        transport_destroy(self->network);
+        self->network = NULL;
+    }
+    if (!self->troubled && client_state_of(self) != CLIENT_LIVE)
+        describe_silence(self);
+}
+
+client *client_open(const target *where, const client_config *config, pt_error *error)
+{
+    client *self = must(calloc(1, sizeof *self));
+    if (!user_key_open(&self->key, error)) {
+        free(self);
+        return NULL;
+    }
+    self->where = *where;
+    self->config = *config;
+    self->mirror = must(model_create());
+    randombytes_buf(self->id, sizeof self->id);
+    describe_silence(self);
+    return self;
+}
+
+void client_close(client *self)
+{
+    if (!self)
+        return;
+    transport_destroy(self->network);
+    model_destroy(self->mirror);
+    noise_wipe(&self->link.session);
+    sodium_memzero(&self->key, sizeof self->key);
+    free(self);
+}
+
+pt_socket client_socket(const client *self)
+{
+    return self->network ? self->network->socket : -1;
+}
+
+uint64_t client_patience_ms(const client *self)
+{
+    if (self->phase == WAITING)
+        return self->retry_ms > self->now_ms ? self->retry_ms - self->now_ms : 0;
+    /* ENet resends only when it is serviced. */
+    bool unacknowledged = self->link.conn && link_backlog(self->link.conn) > 0;
+    return self->phase == DIALLING || unacknowledged ? 20 : 500;
+}
+
+const model *client_model(const client *self)
+{
+    return self->mirror;
+}
+
+client_state client_state_of(const client *self)
+{
+    if (self->phase == REFUSED)
+        return CLIENT_REFUSED;
+    if (self->phase == ATTACHED)
+        return client_age_ms(self) < STALE_MS ? CLIENT_LIVE : CLIENT_STALE;
+    return self->troubled ? CLIENT_STALE : CLIENT_CONNECTING;
+}
+
+const char *client_trouble(const client *self)
+{
+    return self->trouble.text;
+}
+
+uint64_t client_age_ms(const client *self)
+{
+    return self->heard_ms ? self->now_ms - self->heard_ms : 0;
+}
+
+uint64_t client_run(client *self, const request *wanted, pt_error *error)
+{
+    bool ok = (!self->config.readonly || fail(error, "this console is read-only")) &&
+              (client_state_of(self) == CLIENT_LIVE ||
+               fail(error, "not sent: %s", client_trouble(self))) &&
+              (self->pending_count < MAX_PENDING || fail(error, "too many commands are waiting"));
+    for (size_t i = 0; ok && i < wanted->line.count; i++)
+        ok = strlen(wanted->line.items[i]) <= PT_MAX_TEXT ||
+             fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
+    if (!ok)
+        return 0;
+    pending sent = {++self->last_request, wanted->incarnation, false};
+    sent.incarnation = sent.incarnation ? sent.incarnation : self->mirror->incarnation;
+    pt_writer frame = new_frame(self);
+    draft run = message_begin(&frame, ADMIN_RUN);
+    put_uint(run, RUN_REQUEST, sent.number);
+    put_uint(run, RUN_INCARNATION, sent.incarnation);
+    put_bool(run, RUN_FORCE, wanted->force);
+    pt_write_array(put_key(run, RUN_WORDS), wanted->line.count);
+    for (size_t i = 0; i < wanted->line.count; i++) {
+        char clean[PT_MAX_TEXT + 1];
+        text_copy(clean, sizeof clean, wanted->line.items[i]);
+        write_string(&frame, clean);
+    }
+    if (!secure_send(&self->link, &frame)) {
+        give_up(self, WAITING, "the link to %s failed", self->where.name);
+        error_set(error, "not sent: %s", client_trouble(self));
+        return 0;
+    }
+    self->pending[self->pending_count++] = sent;
+    transport_flush(self->network);
+    return sent.number;
+}
+
+bool client_awaits(const client *self)
+{
+    return self->pending_count > 0;
+}
+
+void client_focus(client *self, const pt_id *records, size_t count)
+{
+    count = MIN(count, ADMIN_MAX_FOCUS);
+    if (count == self->focus_count &&
+        (count == 0 || memcmp(records, self->focus, count * sizeof *records) == 0))
+        return;
+    for (self->focus_count = 0; self->focus_count < count; self->focus_count++)
+        self->focus[self->focus_count] = records[self->focus_count];
+    if (self->phase != ATTACHED)
+        return;
+    pt_writer frame = new_frame(self);
+    write_focus(self, &frame);
+    send_frame(self, &frame);
+    transport_flush(self->network);
+}

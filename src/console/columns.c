@@ -1,0 +1,114 @@
+#include "console/columns.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "console/column_tables.h"
+#include "wire/value.h"
+
+const column *columns_of(row_kind kind)
+{
+    return kind == ROWS_PEERS     ? peer_columns
+           : kind == ROWS_RECORDS ? record_columns
+                                  : event_columns;
+}
+
+static bool make_dotted(row_kind kind, const char *key, column *out)
+{
+    char prefix[COLUMN_KEY_SIZE];
+    const char *dot = strchr(key, '.');
+    if (!dot || !dot[1] || strlen(key) >= COLUMN_KEY_SIZE)
+        return false;
+    text_clean(prefix, sizeof prefix, key, (size_t)(dot - key));
+    bool is_detail = kind != ROWS_RECORDS && name_equal(prefix, "detail");
+    bool is_field = kind != ROWS_EVENTS && name_valid(dot + 1, "") &&
+                    (name_valid(prefix, "") || strcmp(prefix, "*") == 0);
+    if (!is_detail && !is_field)
+        return false;
+    *out = kind == ROWS_EVENTS    ? event_detail_column
+           : kind == ROWS_RECORDS ? record_field_column
+           : is_detail            ? peer_detail_column
+                                  : owned_field_column;
+    text_copy(out->key, sizeof out->key, key);
+    size_t size = text_copy(out->title, sizeof out->title, dot + 1);
+    for (size_t i = 0; i < size; i++)
+        out->title[i] = (char)toupper((unsigned char)out->title[i]);
+    out->width = MAX(out->width, size + 1);
+    return true;
+}
+
+bool column_find(row_kind kind, const char *key, column *out, pt_error *error)
+{
+    suggestion hint = {.typed = key};
+    for (const column *fixed = columns_of(kind); fixed->key[0]; fixed++) {
+        if (name_equal(fixed->key, key)) {
+            *out = *fixed;
+            return true;
+        }
+    }
+    if (make_dotted(kind, key, out))
+        return true;
+    buffer known = {0};
+    for (const column *fixed = columns_of(kind); fixed->key[0]; fixed++) {
+        suggest(&hint, fixed->key);
+        buffer_printf(&known, "%s%s", known.size ? ", " : "; there are ", fixed->key);
+    }
+    buffer_puts(&known, kind == ROWS_EVENTS ? " and detail.NAME" : " and Type.field");
+    error_set(error, "unknown column \"%s\"%s", key, hint.text[0] ? hint.text : known.data);
+    buffer_free(&known);
+    return false;
+}
+
+bool columns_parse(row_kind kind, const char *list, column **out, size_t *count, pt_error *error)
+{
+    char key[2 * COLUMN_KEY_SIZE];
+    bool ok = true;
+    *out = NULL;
+    *count = 0;
+    while (ok && list_next(&list, key, sizeof key))
+        ok = column_find(kind, key, PUSH(*out, *count), error);
+    if (ok && *count > 0)
+        return true;
+    free(*out);
+    *out = NULL;
+    *count = 0;
+    return ok && fail(error, "a table needs at least one column");
+}
+
+pt_value column_value(const column *self, const cell_source *at)
+{
+    return self->value(self, at);
+}
+
+void column_format(const column *self, const cell_source *at, buffer *out)
+{
+    if (self->format) {
+        self->format(self, at, out);
+        return;
+    }
+    pt_value value = self->value(self, at);
+    value_format(out, &value, NULL, 1);
+}
+
+int column_field_in(const column *self, const model_record *record)
+{
+    size_t prefix = strcspn(self->key, ".");
+    const char *type = record->type->name;
+    if (self->key[0] != '*' && (strncasecmp(type, self->key, prefix) != 0 || type[prefix]))
+        return -1;
+    return type_find_field(record->type, self->key + prefix + 1);
+}
+
+pt_value column_shown(const char *name, const pt_value *value, const cell_source *at)
+{
+    if (!value)
+        return pt_none();
+    bool hidden = at->hide_addresses && value->kind != PT_NONE && name_equal(name, "address");
+    return hidden ? pt_text("hidden") : *value;
+}

@@ -1,0 +1,137 @@
+#include "console/format.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "console/cells.h"
+#include "wire/value.h"
+
+void format_ms(buffer *out, double ms)
+{
+    if (ms < 0)
+        buffer_puts(out, "-");
+    else
+        buffer_printf(out, "%.*f ms", ms < 9.95, ms);
+}
+
+void format_percent(buffer *out, double percent)
+{
+    if (percent < 0)
+        buffer_puts(out, "-");
+    else
+        buffer_printf(out, "%.1f%%", percent);
+}
+
+void format_bytes(buffer *out, double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < COUNT(units); unit++)
+        bytes /= 1000;
+    if (bytes < 0)
+        buffer_puts(out, "-");
+    else
+        buffer_printf(out, "%.*f %s", unit > 0 && bytes < 9.95, bytes, units[unit]);
+}
+
+void format_span(buffer *out, uint64_t ms)
+{
+    uint64_t seconds = ms / 1000;
+    unsigned hours = (unsigned)(seconds / 3600 % 24);
+    unsigned minutes = (unsigned)(seconds / 60 % 60);
+    if (seconds >= 86400)
+        buffer_printf(out, "%" PRIu64 "d %u:%02u", seconds / 86400, hours, minutes);
+    else
+        buffer_printf(out, "%u:%02u:%02u", hours, minutes, (unsigned)(seconds % 60));
+}
+
+void format_clock(buffer *out, int64_t wall_ms)
+{
+    time_t seconds = (time_t)(wall_ms / 1000);
+    struct tm parts;
+    if (localtime_r(&seconds, &parts))
+        buffer_printf(out, "%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
+    else
+        buffer_puts(out, "-");
+}
+
+void format_sparkline(buffer *out, const model_peer *peer, size_t width)
+{
+    static const float steps_ms[] = {20, 40, 70, 100, 150, 220, 320};
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const plain[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
+    const char *const *bars = cells_ascii_only() ? plain : blocks;
+    for (size_t cell = 0; cell < width; cell++) {
+        size_t first = cell * MODEL_HISTORY_SECONDS / width;
+        size_t end = (cell + 1) * MODEL_HISTORY_SECONDS / width;
+        float worst = peer->rtt_history[first];
+        for (size_t i = first; i < end; i++)
+            worst = MAX(worst, peer->rtt_history[i]);
+        size_t level = 0;
+        while (level < COUNT(steps_ms) && worst >= steps_ms[level])
+            level++;
+        buffer_puts(out, worst < 0 ? " " : bars[level]);
+    }
+}
+
+void format_peer(buffer *out, const model *session, pt_id id)
+{
+    const model_peer *peer = model_find_peer(session, id);
+    if (peer && peer->name)
+        text_append_name(out, peer->name);
+    else
+        buffer_printf(out, "peer %" PRIu64, id);
+}
+
+const char *peer_state_name(pt_peer_state state)
+{
+    return state == PT_PEER_CONNECTED ? "Connected" : "Connecting";
+}
+
+const char *sync_name(pt_sync sync)
+{
+    static const char *const names[] = {NULL, "ok", "diverged", "resyncing"};
+    return names[sync];
+}
+
+void format_setting_value(buffer *out, const model_setting *setting, const pt_value *value)
+{
+    if (value->kind == PT_BOOL)
+        buffer_puts(out, value->as.flag ? "on" : "off");
+    else
+        value_format(out, value, setting->field.choices, VALUE_EXACT);
+}
+
+void format_setting(buffer *out, const model_setting *setting)
+{
+    format_setting_value(out, setting, &setting->value);
+    if (setting->pending.kind == PT_NONE)
+        return;
+    buffer_puts(out, cells_ascii_only() ? " -> " : " → ");
+    format_setting_value(out, setting, &setting->pending);
+    buffer_printf(out, " (%s)", *setting->when ? setting->when : "pending");
+}
+
+void format_field(buffer *out, const model_record *record, size_t field, bool exact)
+{
+    value_format(out, &record->cells[field].value, record->type->fields[field].choices,
+                 exact ? VALUE_EXACT : 1);
+}
+
+void format_fields(buffer *out, const model_record *record)
+{
+    for (size_t i = 0; i < record->type->count; i++) {
+        buffer_printf(out, "%s%s ", i ? "   " : "", record->type->fields[i].name);
+        format_field(out, record, i, false);
+    }
+}
+
+void format_observers(buffer *out, const model_record *record)
+{
+    if (record->observer_count == 0)
+        buffer_puts(out, record->seen_by_all ? "all" : "none");
+    for (size_t i = 0; i < record->observer_count; i++)
+        buffer_printf(out, "%s%" PRIu64, i ? " " : "", record->observers[i]);
+}

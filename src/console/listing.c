@@ -1,0 +1,101 @@
+#include "console/listing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/must.h"
+#include "wire/value.h"
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *error)
+{
+    out->descending = *text == '-';
+    return column_find(kind, text + (*text == '-' || *text == '+'), &out->by, error);
+}
+
+/* Leaves only the kinds that compare_known() orders. */
+static pt_value sort_key(pt_value value)
+{
+    double number;
+    if (value.kind == PT_TEXT || value.kind == PT_UINT)
+        return value;
+    if (kind_axes(value.kind))
+        value = pt_float(value.as.vector[0]);
+    return value_number(&value, &number) && !isnan(number) ? pt_float(number) : pt_none();
+}
+
+static int compare_known(const pt_value *a, const pt_value *b)
+{
+    if (a->kind != b->kind)
+        return ORDER(a->kind, b->kind);
+    if (a->kind == PT_TEXT)
+        return a->as.text == b->as.text ? 0 : strcasecmp(a->as.text, b->as.text);
+    return a->kind == PT_UINT ? ORDER(a->as.natural, b->as.natural) : ORDER(a->as.real, b->as.real);
+}
+
+static int compare(const listed *a, const listed *b, int direction)
+{
+    int order = ORDER(a->key.kind == PT_NONE, b->key.kind == PT_NONE);
+    if (order == 0 && a->key.kind != PT_NONE)
+        order = direction * compare_known(&a->key, &b->key);
+    return order ? order : ORDER(a->id, b->id);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return compare(a, b, 1);
+}
+
+static int descending(const void *a, const void *b)
+{
+    return compare(a, b, -1);
+}
+
+static void consider(listing *self, pt_id id, const cell_source *source, const filter *only,
+                     const sort_order *order)
+{
+    self->total++;
+    if (!filter_matches(only, source))
+        return;
+    if (self->count == self->capacity) {
+        self->capacity = self->capacity * 2 + 64;
+        self->rows = must(realloc(self->rows, self->capacity * sizeof *self->rows));
+    }
+    self->rows[self->count++] =
+        (listed){id, source->row, sort_key(column_value(&order->by, source))};
+}
+
+void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
+                   const sort_order *order)
+{
+    const model *session = source.session;
+    self->count = self->total = 0;
+    if (kind == ROWS_EVENTS) {
+        for (pt_id id = model_first_event(session); id <= session->last_event; id++)
+            if ((source.row = model_find_event(session, id)))
+                consider(self, id, &source, only, order);
+    } else {
+        source.row = id_map_first(kind == ROWS_PEERS ? &session->peers : &session->records);
+        for (; source.row; source.row = id_map_next(source.row))
+            consider(self, ((const id_entry *)source.row)->id, &source, only, order);
+    }
+    if (self->count > 1)
+        qsort(self->rows, self->count, sizeof *self->rows,
+              order->descending ? descending : ascending);
+}
+
+ptrdiff_t listing_find(const listing *self, pt_id id)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->rows[i].id == id)
+            return (ptrdiff_t)i;
+    return -1;
+}
+
+void listing_free(listing *self)
+{
+    free(self->rows);
+    *self = (listing){0};
+}

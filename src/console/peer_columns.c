@@ -1,0 +1,149 @@
+/* The columns of the roster. A column is one row of the table at the end. */
+#include <string.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "console/column_tables.h"
+#include "console/format.h"
+#include "wire/value.h"
+
+#define PEER ((const model_peer *)at->row)
+#define VALUE(name, expression)                                                                    \
+    static pt_value name(const column *self, const cell_source *at)                                \
+    {                                                                                              \
+        (void)self;                                                                                \
+        return expression;                                                                         \
+    }
+
+static pt_value figure(double measured)
+{
+    return measured < 0 ? pt_none() : pt_float(measured);
+}
+
+static pt_value address_of(const cell_source *at)
+{
+    pt_value address = pt_text(PEER->address);
+    return column_shown("address", &address, at);
+}
+
+static pt_value seconds_here(const cell_source *at)
+{
+    int64_t ms = at->session->status.time_ms - PEER->joined_ms;
+    return PEER->joined_ms && at->session->status.time_ms ? pt_int(MAX(ms, 0) / 1000) : pt_none();
+}
+
+VALUE(id, pt_uint(PEER->entry.id))
+VALUE(slot, PEER->slot < 0 ? pt_none() : pt_int(PEER->slot))
+VALUE(name, pt_text(PEER->name))
+VALUE(state, pt_text(peer_state_name(PEER->state)))
+VALUE(address, address_of(at))
+VALUE(transport, pt_text(PEER->transport))
+VALUE(rtt, figure(PEER->link.rtt_ms))
+VALUE(jitter, figure(PEER->link.jitter_ms))
+VALUE(loss, figure(PEER->link.loss_pct))
+VALUE(bytes_in, figure(PEER->link.in_bytes_per_s))
+VALUE(bytes_out, figure(PEER->link.out_bytes_per_s))
+VALUE(sync_state, pt_text(sync_name(PEER->sync)))
+VALUE(time_here, seconds_here(at))
+
+static double number(const column *self, const cell_source *at)
+{
+    pt_value value = self->value(self, at);
+    double result;
+    return value_number(&value, &result) ? result : PT_UNKNOWN;
+}
+
+static void as_ms(const column *self, const cell_source *at, buffer *out)
+{
+    format_ms(out, number(self, at));
+}
+
+static void as_percent(const column *self, const cell_source *at, buffer *out)
+{
+    format_percent(out, number(self, at));
+}
+
+static void as_bytes(const column *self, const cell_source *at, buffer *out)
+{
+    format_bytes(out, number(self, at));
+}
+
+static void as_span(const column *self, const cell_source *at, buffer *out)
+{
+    double seconds = number(self, at);
+    if (seconds < 0)
+        buffer_puts(out, "-");
+    else
+        format_span(out, (uint64_t)seconds * 1000);
+}
+
+static void as_slot(const column *self, const cell_source *at, buffer *out)
+{
+    pt_value value = PEER->host ? pt_text("host") : slot(self, at);
+    value_format(out, &value, NULL, 0);
+}
+
+static void as_name(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    text_append_name(out, PEER->name ? PEER->name : "-");
+}
+
+static void as_sparkline(const column *self, const cell_source *at, buffer *out)
+{
+    format_sparkline(out, PEER, at->width ? at->width : self->width);
+}
+
+static pt_value detail(const column *self, const cell_source *at)
+{
+    const char *key = strchr(self->key, '.') + 1;
+    return column_shown(key, pairs_find(&PEER->details, key), at);
+}
+
+/* The same question, asked of the first record that the peer owns and that has the field. */
+static bool ask_owned(const column *self, const cell_source *at, cell_source *owned)
+{
+    const model_record *record = model_owned(at->session, PEER->entry.id);
+    while (record && column_field_in(self, record) < 0)
+        record = record->next;
+    *owned = *at;
+    owned->row = record;
+    return record != NULL;
+}
+
+static pt_value owned_field(const column *self, const cell_source *at)
+{
+    cell_source owned;
+    return ask_owned(self, at, &owned) ? record_field_column.value(self, &owned) : pt_none();
+}
+
+static void as_owned_field(const column *self, const cell_source *at, buffer *out)
+{
+    cell_source owned;
+    if (ask_owned(self, at, &owned))
+        record_field_column.format(self, &owned, out);
+    else
+        buffer_puts(out, "-");
+}
+
+const column owned_field_column = {"", "", 6, true, true, 65, owned_field, as_owned_field};
+const column peer_detail_column = {"", "", 6, true, true, 65, detail, NULL};
+
+/* key, title, width, stretches, right, priority, value, format */
+const column peer_columns[] = {
+    {"id", "ID", 3, true, true, 95, id, NULL},
+    {"slot", "SLOT", 5, false, false, 60, slot, as_slot},
+    {"name", "NAME", 10, true, false, 100, name, as_name},
+    {"state", "STATE", 10, false, false, 35, state, NULL},
+    {"address", "ADDRESS", 21, false, false, 15, address, NULL},
+    {"transport", "VIA", 4, false, false, 10, transport, NULL},
+    {"rtt", "RTT", 7, false, true, 90, rtt, as_ms},
+    {"jitter", "JITTER", 7, false, true, 50, jitter, as_ms},
+    {"loss", "LOSS", 6, false, true, 85, loss, as_percent},
+    {"history", "RTT, LAST 60 S", 15, false, false, 55, rtt, as_sparkline},
+    {"in", "IN/S", 6, false, true, 30, bytes_in, as_bytes},
+    {"out", "OUT/S", 6, false, true, 30, bytes_out, as_bytes},
+    {"sync", "SYNC", 9, false, false, 80, sync_state, NULL},
+    {"time", "TIME", 8, false, true, 20, time_here, as_span},
+    {.key = ""},
+};

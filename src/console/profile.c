@@ -1,0 +1,264 @@
+#include "console/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "base/parse.h"
+#include "console/listing.h"
+#include "console/macro.h"
+#include "profile/options.h"
+#include "wire/keys.h"
+
+static bool check_column(row_kind kind, const char *key, pt_error *error)
+{
+    column unused;
+    return column_find(kind, key, &unused, error);
+}
+
+static bool check_sort(row_kind kind, const char *text, pt_error *error)
+{
+    sort_order unused;
+    return sort_parse(kind, text, &unused, error);
+}
+
+static bool check_peer_column(const char *text, pt_error *error)
+{
+    return check_column(ROWS_PEERS, text, error);
+}
+
+static bool check_peer_sort(const char *text, pt_error *error)
+{
+    return check_sort(ROWS_PEERS, text, error);
+}
+
+static bool check_record_column(const char *text, pt_error *error)
+{
+    return check_column(ROWS_RECORDS, text, error);
+}
+
+static bool check_record_sort(const char *text, pt_error *error)
+{
+    return check_sort(ROWS_RECORDS, text, error);
+}
+
+/* The text is not repeated, in case a secret key was pasted by mistake. */
+static bool check_key(const char *text, pt_error *error)
+{
+    uint8_t key[KEY_SIZE];
+    return key_parse(text, key) ||
+           fail(error, "this is not a session's public key, which has %d characters",
+                KEY_TEXT_SIZE - 1);
+}
+
+static const option console_options[] = {
+    {"default", OPTION_TEXT, offsetof(profile, default_session), .initial = NULL},
+    {"refresh_ms", OPTION_NUMBER, offsetof(profile, refresh_ms), "250",
+     .least = ADMIN_FASTEST_REFRESH_MS, .most = ADMIN_SLOWEST_REFRESH_MS},
+    {"timeout", OPTION_REAL, offsetof(profile, timeout_seconds), "5", .least = 0.1, .most = 3600},
+    {"readonly", OPTION_SWITCH, offsetof(profile, readonly), .initial = "off"},
+    {"mouse", OPTION_SWITCH, offsetof(profile, mouse), .initial = "on"},
+    {"hide_addresses", OPTION_SWITCH, offsetof(profile, hide_addresses), .initial = "off"},
+    {0},
+};
+
+static const option peers_options[] = {
+    {"columns", OPTION_LIST, offsetof(profile_table, columns),
+     "id, slot, name, state, rtt, jitter, loss, history, in, out, sync, time",
+     .check = check_peer_column},
+    {"sort", OPTION_TEXT, offsetof(profile_table, sort), "id", .check = check_peer_sort},
+    {0},
+};
+
+static const option records_options[] = {
+    {"columns", OPTION_LIST, offsetof(profile_table, columns), "id, type, owner, observers, fields",
+     .check = check_record_column},
+    {"sort", OPTION_TEXT, offsetof(profile_table, sort), "id", .check = check_record_sort},
+    {0},
+};
+
+static const option session_options[] = {
+    {"address", OPTION_ADDRESS, offsetof(profile_session, address), .initial = NULL},
+    {"key", OPTION_TEXT, offsetof(profile_session, key), .check = check_key},
+    {0},
+};
+
+static const option macro_options[] = {
+    {"help", OPTION_TEXT, offsetof(profile_macro, help), .initial = NULL},
+    {"run", OPTION_TEXT, offsetof(profile_macro, run), .check = macro_check},
+    {"key", OPTION_TEXT, offsetof(profile_macro, key), .initial = NULL},
+    {0},
+};
+
+/* Fixed columns take their own spelling, so that `check` prints one form. */
+static void respell(row_kind kind, char **list)
+{
+    buffer spelled = {0};
+    char item[2 * COLUMN_KEY_SIZE];
+    sort_order order;
+    for (const char *rest = *list; list_next(&rest, item, sizeof item);) {
+        if (!sort_parse(kind, item, &order, NULL))
+            continue;
+        buffer_separate(&spelled, ", ");
+        buffer_printf(&spelled, "%s%s", order.descending ? "-" : "", order.by.key);
+    }
+    free(*list);
+    *list = must(buffer_take(&spelled));
+}
+
+static bool read_table(row_kind kind, profile_table *out, const ini_section *section,
+                       pt_error *error)
+{
+    if (!options_read(kind == ROWS_PEERS ? peers_options : records_options, out, section, error))
+        return false;
+    if (!*out->columns)
+        return ini_fail(error, section, ini_find(section, "columns")->line,
+                        "columns is empty; list some, or remove the line for the default");
+    respell(kind, &out->columns);
+    respell(kind, &out->sort);
+    return true;
+}
+
+static bool read_session(profile *self, const ini_section *section, pt_error *error)
+{
+    profile_session *added = PUSH(self->sessions, self->session_count);
+    added->name = section->name;
+    if (strchr(added->name, ':') || strlen(added->name) > 255)
+        return ini_fail(error, section, section->line,
+                        "a session's name has no ':' and at most 255 bytes");
+    if (!options_read(session_options, added, section, error))
+        return false;
+    return added->address ||
+           ini_fail(error, section, section->line,
+                    "[session %s] needs its admin address: address = 127.0.0.1:7783", added->name);
+}
+
+static bool read_macro(profile *self, const ini_section *section, pt_error *error)
+{
+    const profile_macro *twin = profile_find_macro(self, section->name);
+    if (twin)
+        return ini_fail(error, section, section->line, "the command %s is already on line %d",
+                        section->name, twin->section->line);
+    profile_macro *added = PUSH(self->macros, self->macro_count);
+    *added = (profile_macro){.name = section->name, .section = section};
+    if (strpbrk(added->name, " \t"))
+        return ini_fail(error, section, section->line, "a command's name is one word");
+    if (!options_read(macro_options, added, section, error))
+        return false;
+    return added->run ||
+           ini_fail(error, section, section->line,
+                    "[command %s] needs a line such as: run = kick $peer Idle", added->name);
+}
+
+static bool read_section(profile *self, const ini_section *section, pt_error *error)
+{
+    enum { CONSOLE, PEERS, RECORDS, SESSION, COMMAND };
+    int kind = ini_section_kind(
+        section, "console,peers,records,session NAME,command NAME,keys,colors,colours", error);
+    switch (kind) {
+    case CONSOLE:
+        return options_read(console_options, self, section, error);
+    case PEERS:
+        return read_table(ROWS_PEERS, &self->peers, section, error);
+    case RECORDS:
+        return read_table(ROWS_RECORDS, &self->records, section, error);
+    case SESSION:
+        return read_session(self, section, error);
+    case COMMAND:
+        return read_macro(self, section, error);
+    default:
+        return kind >= 0;
+    }
+}
+
+bool profile_from(ini_file *file, profile *out, pt_error *error)
+{
+    *out = (profile){.file = *file};
+    *file = (ini_file){0};
+    bool ok = options_init(console_options, out, error) &&
+              options_init(peers_options, &out->peers, error) &&
+              options_init(records_options, &out->records, error);
+    for (size_t i = 0; ok && i < out->file.count; i++)
+        ok = read_section(out, &out->file.sections[i], error);
+    return ok;
+}
+
+bool profile_load(const char *path, profile *out, pt_error *error)
+{
+    char *folder = path ? NULL : os_config_dir(NULL);
+    char *own = folder ? must(text_format("%s/profile.ini", folder)) : NULL;
+    ini_file file = {0};
+    *out = (profile){0};
+    if (own && os_exists(own))
+        path = own;
+    bool ok = (!path || ini_read(path, &file, error)) && profile_from(&file, out, error);
+    free(own);
+    free(folder);
+    return ok;
+}
+
+void profile_free(profile *self)
+{
+    options_free(console_options, self);
+    options_free(peers_options, &self->peers);
+    options_free(records_options, &self->records);
+    for (size_t i = 0; i < self->session_count; i++)
+        options_free(session_options, &self->sessions[i]);
+    for (size_t i = 0; i < self->macro_count; i++)
+        options_free(macro_options, &self->macros[i]);
+    free(self->sessions);
+    free(self->macros);
+    ini_free(&self->file);
+    *self = (profile){0};
+}
+
+/* Both named sections start with their name. */
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void write_named(buffer *out, const char *kind, const option *table, const void *items,
+                        size_t count, size_t item_size)
+{
+    if (count == 0)
+        return;
+    char *sorted = memcpy(must(malloc(count * item_size)), items, count * item_size);
+    qsort(sorted, count, item_size, by_name);
+    for (const char *item = sorted; item < sorted + count * item_size; item += item_size) {
+        buffer_printf(out, "\n[%s %s]\n", kind, *(const char *const *)(const void *)item);
+        options_write(table, item, out);
+    }
+    free(sorted);
+}
+
+void profile_write(const profile *self, buffer *out)
+{
+    buffer_puts(out, "[console]\n");
+    options_write(console_options, self, out);
+    buffer_puts(out, "\n[peers]\n");
+    options_write(peers_options, &self->peers, out);
+    buffer_puts(out, "\n[records]\n");
+    options_write(records_options, &self->records, out);
+    write_named(out, "session", session_options, self->sessions, self->session_count,
+                sizeof *self->sessions);
+    write_named(out, "command", macro_options, self->macros, self->macro_count,
+                sizeof *self->macros);
+}
+
+const profile_session *profile_find_session(const profile *self, const char *name)
+{
+    for (size_t i = 0; i < self->session_count; i++)
+        if (strcmp(self->sessions[i].name, name) == 0)
+            return &self->sessions[i];
+    return NULL;
+}
+
+const profile_macro *profile_find_macro(const profile *self, const char *name)
+{
+    for (size_t i = 0; i < self->macro_count; i++)
+        if (name_equal(self->macros[i].name, name))
+            return &self->macros[i];
+    return NULL;
+}

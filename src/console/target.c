@@ -1,0 +1,138 @@
+#include "console/target.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "link/address.h"
+#include "wire/keys.h"
+#include "wire/local.h"
+
+static exit_status find_named(const char *name, target *out, pt_error *error)
+{
+    const profile *settings = out->settings;
+    const profile_session *listed = profile_find_session(settings, name);
+    local_session own;
+    if (listed) {
+        text_copy(out->address, sizeof out->address, listed->address);
+        out->pinned = listed->key && key_parse(listed->key, out->key);
+        return STATUS_DONE;
+    }
+    if (local_find(name, &own)) {
+        out->local = out->pinned = true;
+        target_refresh(out, NULL);
+        return STATUS_DONE;
+    }
+    suggestion hint = {.typed = name};
+    words names = local_names();
+    for (size_t i = 0; i < names.count; i++)
+        suggest(&hint, names.items[i]);
+    words_free(&names);
+    for (size_t i = 0; i < settings->session_count; i++)
+        suggest(&hint, settings->sessions[i].name);
+    error_set(error, "no session named \"%s\" is in your profile or has run here%s", name,
+              hint.text[0] ? hint.text : "; give its admin address as HOST:PORT");
+    return STATUS_USAGE;
+}
+
+static exit_status find_only(target *out, pt_error *error)
+{
+    words names = local_names();
+    buffer running = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        local_session own;
+        if (local_find(names.items[i], &own) && own.running) {
+            count++;
+            buffer_separate(&running, ", ");
+            buffer_puts(&running, names.items[i]);
+        }
+    }
+    text_copy(out->name, sizeof out->name, buffer_text(&running));
+    if (count == 0)
+        error_set(error, "no session of yours is running on this machine. Start one with \"peertop "
+                         "relay\", try \"peertop demo\", or choose one with -s NAME|HOST:PORT");
+    if (count > 1)
+        error_set(error, "%zu sessions are running; choose one with -s: %s", count, running.data);
+    buffer_free(&running);
+    words_free(&names);
+    if (count != 1)
+        return count ? STATUS_USAGE : STATUS_UNREACHABLE;
+    out->local = out->pinned = true;
+    target_refresh(out, NULL);
+    return STATUS_DONE;
+}
+
+exit_status target_find(const profile *settings, const char *wanted, target *out, pt_error *error)
+{
+    char host[HOST_SIZE];
+    uint16_t port;
+    *out = (target){.settings = settings};
+    wanted = wanted ? wanted : settings->default_session;
+    if (!wanted)
+        return find_only(out, error);
+    text_copy(out->name, sizeof out->name, wanted);
+    if (!strchr(wanted, ':'))
+        return find_named(wanted, out, error);
+    text_copy(out->address, sizeof out->address, wanted);
+    return address_split(wanted, host, &port, error) ? STATUS_DONE : STATUS_USAGE;
+}
+
+bool target_refresh(target *self, pt_error *error)
+{
+    local_session own = {0};
+    if (!self->local)
+        return true;
+    if (local_find(self->name, &own)) {
+        text_copy(self->address, sizeof self->address, own.address);
+        memcpy(self->key, own.key, KEY_SIZE);
+    }
+    return own.running || fail(error, "the session %s is not running", self->name);
+}
+
+static bool is_own(const uint8_t key[KEY_SIZE])
+{
+    words names = local_names();
+    bool found = false;
+    for (size_t i = 0; i < names.count && !found; i++) {
+        local_session own;
+        found = local_find(names.items[i], &own) && memcmp(own.key, key, KEY_SIZE) == 0;
+    }
+    words_free(&names);
+    return found;
+}
+
+static bool key_changed(const char *name, const char *address, pt_error *error)
+{
+    return fail(error,
+                "the key of the session at %s is not the one saved for %s, so nothing was sent. "
+                "Another session may have taken its port, or someone may be in between. If its "
+                "owner confirms a new key, ask them for a new invite",
+                address, name);
+}
+
+bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *error)
+{
+    if (self->pinned)
+        return memcmp(self->key, key, KEY_SIZE) == 0 ||
+               key_changed(self->name, self->address, error);
+    const profile_session *expected = NULL;
+    for (size_t i = 0; i < self->settings->session_count; i++) {
+        const profile_session *listed = &self->settings->sessions[i];
+        uint8_t saved[KEY_SIZE];
+        if (!listed->key || !key_parse(listed->key, saved))
+            continue;
+        if (memcmp(saved, key, KEY_SIZE) == 0)
+            return true;
+        if (strcmp(listed->address, self->address) == 0)
+            expected = listed;
+    }
+    if (is_own(key))
+        return true;
+    if (expected)
+        return key_changed(expected->name, self->address, error);
+    return fail(error,
+                "the session at %s is not one of yours, and your profile has no key for it; ask "
+                "its owner for an invite",
+                self->address);
+}
