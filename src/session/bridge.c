@@ -1,0 +1,127 @@
+#include "session/bridge.h"
+
+#include "base/util.h"
+
+static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)
+{
+    for (size_t i = 0; i < schema->type_count; i++) {
+        const record_type *type = &schema->types[i].type;
+        int number = pt_agent_add_type(agent, type->name, type->fields, type->count, error);
+        if (number < 0)
+            return false;
+        if ((size_t)number != i)
+            return fail(error, "the agent has record types of its own; attach the session first");
+    }
+    return true;
+}
+
+bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)
+{
+    if (session->agent || session->now_ms || session->last_peer)
+        return fail(error, "attach one agent, before the session's first update");
+    if (!declare_types(session->schema, agent, error) ||
+        !bridge_add_commands(session, agent, error))
+        return false;
+    session->agent = agent;
+    bridge_status(session);
+    return true;
+}
+
+void bridge_event(pt_session *session, const char *kind, const member *peer, const char *text)
+{
+    if (!session->agent)
+        return;
+    if (!peer) {
+        pt_agent_event_with(session->agent, kind, 0, text, NULL, 0);
+        return;
+    }
+    pt_pair details[] = {{"address", pt_text(peer->address)},
+                         {"reason", pt_text(peer->conn ? NULL : pt_reason_name(peer->reason))}};
+    pt_agent_event_with(session->agent, kind, peer->entry.id, text, details, COUNT(details));
+}
+
+void bridge_status(pt_session *session)
+{
+    pt_agent *agent = session->agent;
+    if (!agent)
+        return;
+    pt_agent_set_state(agent, session->stopping ? "Stopping" : "Serving");
+    pt_agent_set_fact(agent, "room", session->room ? pt_uint(session->room) : pt_none());
+    for (size_t i = 0; i < session->schema->setting_count; i++) {
+        const char *name = session->schema->settings[i].field.name;
+        pt_agent_set_setting(agent, name, session->settings[i]);
+        pt_agent_set_pending(agent, name, session->pending[i], "next room");
+    }
+}
+
+void bridge_peer_opened(pt_session *session, const member *peer)
+{
+    if (!session->agent)
+        return;
+    pt_agent_add_peer(session->agent, peer->entry.id, peer->address, peer->conn->via->ops->name);
+    pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTING);
+}
+
+void bridge_peer_named(pt_session *session, const member *peer, const char *name)
+{
+    if (session->agent)
+        pt_agent_set_peer_name(session->agent, peer->entry.id, name);
+}
+
+void bridge_peer_admitted(pt_session *session, const member *peer)
+{
+    if (!session->agent)
+        return;
+    pt_agent_set_peer_slot(session->agent, peer->entry.id, peer->slot);
+    pt_agent_set_peer_host(session->agent, peer->entry.id, peer->slot == PT_HOST_SLOT);
+    pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTED);
+}
+
+void bridge_peer_gone(pt_session *session, const member *peer)
+{
+    if (session->agent)
+        pt_agent_remove_peer(session->agent, peer->entry.id);
+}
+
+void bridge_link(pt_session *session, const member *peer, const pt_link *link)
+{
+    if (!session->agent)
+        return;
+    pt_agent_set_peer_link(session->agent, peer->entry.id, link);
+    if (peer->refused_requests)
+        pt_agent_set_peer_detail(session->agent, peer->entry.id, "refused_requests",
+                                 pt_uint(peer->refused_requests));
+    bridge_sync(session, peer); /* the record that it diverged on may have gone */
+}
+
+void bridge_sync(pt_session *session, const member *peer)
+{
+    if (session->agent)
+        pt_agent_set_peer_sync(session->agent, peer->entry.id, sync_of(peer));
+}
+
+static void show_observers(pt_agent *agent, const master *record)
+{
+    pt_id ids[PT_MAX_PLAYERS];
+    size_t count = 0;
+    for (const replica *copy = record->replicas; copy && !record->seen_by_all;
+         copy = copy->next_sibling)
+        ids[count++] = copy->peer->entry.id;
+    pt_agent_set_observers(agent, record->entry.id, record->seen_by_all ? NULL : ids, count);
+}
+
+void bridge_record(pt_session *session, const master *record)
+{
+    const pt_record *view = &record->view;
+    if (!session->agent)
+        return;
+    pt_agent_set_record(session->agent, view->id, view->type, view->owner, view->values);
+    if (record->observers_changed)
+        show_observers(session->agent, record);
+}
+
+void bridge_record_gone(pt_session *session, const master *record)
+{
+    if (session->agent)
+        pt_agent_remove_record(session->agent, record->entry.id);
+}

@@ -1,0 +1,73 @@
+/* The state of a player, and what its files ask of one another. */
+#ifndef SESSION_CLIENT_H
+#define SESSION_CLIENT_H
+
+#include "base/idmap.h"
+#include "peertop/player.h"
+#include "session/definitions.h"
+#include "session/fields.h"
+#include "session/outbox.h"
+#include "session/terms.h"
+
+/* The player's copy of one record. */
+typedef struct held_record {
+    id_entry entry;
+    pt_record view;
+    const record_type *type;
+    uint64_t serial;
+    bool stale;                   /* a snapshot has begun, and not yet brought it */
+    struct pending_write *writes; /* NULL when the session has them all */
+    pt_value values[];
+} held_record;
+
+struct pt_player {
+    const pt_schema *schema;
+    transport *via;
+    link_conn *conn; /* NULL once it is closed */
+    char *name, *address;
+    label_set labels;
+    pt_player_handlers handlers;
+    void *user;
+
+    pt_id id;
+    int32_t slot, wanted_slot;
+    bool started, reached;
+    uint64_t timeout_ms; /* to be admitted, and after that for silence */
+    uint64_t now_ms, heard_ms, heartbeat_ms, report_ms;
+
+    uint64_t room;
+    pt_value *settings;
+    id_map records;
+    bool in_snapshot;
+    pt_id next_to_report;
+
+    struct pending_write *to_write, *in_flight;
+    uint64_t write_sequence;
+};
+
+/* player.c */
+void player_fail(pt_player *player, pt_reason reason, const char *text);
+/* Sends a reliable outbox, and closes the player if that fails. */
+bool player_send(pt_player *player, outbox *box);
+
+/* player_copy.c: each sets `in->failed` if the message makes no sense. */
+void player_take_setting(pt_player *player, message *in);
+void player_take_room(pt_player *player, message *in);
+void player_take_record(pt_player *player, message *in);
+void player_take_update(pt_player *player, message *in, outbox *answers);
+void player_take_removal(pt_player *player, message *in);
+void player_remove_copy(pt_player *player, held_record *record);
+void player_release_copy(pt_player *player);
+
+/* player_sync.c */
+void player_report(pt_player *player);
+void player_recheck(pt_player *player, message *in);
+void player_begin_snapshot(pt_player *player);
+void player_end_snapshot(pt_player *player, message *in);
+
+/* player_requests.c */
+void player_send_writes(pt_player *player, outbox *box);
+void player_take_written(pt_player *player, message *in);
+void player_forget_writes(held_record *record);
+
+#endif

@@ -1,0 +1,108 @@
+#include "session/definitions.h"
+
+#include <stdlib.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "session/fields.h"
+
+pt_schema *pt_schema_create(void)
+{
+    return calloc(1, sizeof(pt_schema));
+}
+
+static void release_setting(setting_definition *setting)
+{
+    field_release(&setting->field);
+    value_release(&setting->initial);
+    free(setting->help);
+    setting->help = NULL;
+}
+
+void pt_schema_destroy(pt_schema *schema)
+{
+    if (!schema)
+        return;
+    for (size_t i = 0; i < schema->type_count; i++)
+        type_release(&schema->types[i].type);
+    for (size_t i = 0; i < schema->setting_count; i++)
+        release_setting(&schema->settings[i]);
+    free(schema);
+}
+
+const record_type *schema_type(const pt_schema *schema, int64_t number)
+{
+    return number >= 0 && (size_t)number < schema->type_count ? &schema->types[number].type : NULL;
+}
+
+const setting_definition *schema_setting(const pt_schema *schema, int64_t number)
+{
+    return number >= 0 && (size_t)number < schema->setting_count ? &schema->settings[number] : NULL;
+}
+
+/* A sum, so that it does not matter whether types or settings were declared first. */
+static void hash_field(pt_schema *schema, const char *group, size_t number, size_t position,
+                       const pt_field *field)
+{
+    pt_value parts[] = {pt_text(group), pt_text(field->name), pt_uint(field->kind),
+                        pt_text(field->choices)};
+    schema->hash += fields_share(number, position, fields_hash(parts, COUNT(parts)));
+}
+
+static bool add_type(pt_schema *schema, const pt_schema_type *type, pt_error *error)
+{
+    if (schema->type_count == PT_MAX_TYPES)
+        return fail(error, "more than %d record types", PT_MAX_TYPES);
+    for (size_t i = 0; type->name && i < schema->type_count; i++)
+        if (name_equal(schema->types[i].type.name, type->name))
+            return fail(error, "the type %s is already declared", type->name);
+    type_definition *added = &schema->types[schema->type_count];
+    if (!type_copy(&added->type, type->name, type->fields, type->count, error))
+        return false;
+    added->per_room = type->per_room;
+    hash_field(schema, type->name, schema->type_count, PT_MAX_FIELDS, &(pt_field){0});
+    for (size_t i = 0; i < type->count; i++)
+        hash_field(schema, type->name, schema->type_count, i, &added->type.fields[i]);
+    return true;
+}
+
+int pt_schema_add_type(pt_schema *schema, const pt_schema_type *type, pt_error *error)
+{
+    return add_type(schema, type, error) ? (int)schema->type_count++ : -1;
+}
+
+static bool fill_setting(setting_definition *added, const pt_schema_setting *setting,
+                         pt_error *error)
+{
+    pt_value initial = setting->initial;
+    added->per_room = setting->per_room;
+    if (!fields_accept(&added->field, &initial))
+        return fail(error, "the setting %s needs an initial value of its kind", added->field.name);
+    return (value_store(&added->initial, &initial, NULL) &&
+            text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL)) ||
+           fail_memory(error);
+}
+
+static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)
+{
+    if (schema->setting_count == PT_MAX_SETTINGS)
+        return fail(error, "more than %d settings", PT_MAX_SETTINGS);
+    for (size_t i = 0; setting->field.name && i < schema->setting_count; i++)
+        if (name_equal(schema->settings[i].field.name, setting->field.name))
+            return fail(error, "the setting %s is already declared", setting->field.name);
+    setting_definition *added = &schema->settings[schema->setting_count];
+    if (!field_copy(&added->field, &setting->field, error))
+        return false;
+    if (!fill_setting(added, setting, error)) {
+        release_setting(added);
+        return false;
+    }
+    hash_field(schema, "", schema->setting_count, 0, &added->field);
+    return true;
+}
+
+int pt_schema_add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)
+{
+    return add_setting(schema, setting, error) ? (int)schema->setting_count++ : -1;
+}

@@ -1,0 +1,32 @@
+/* What a schema holds. */
+#ifndef SESSION_DEFINITIONS_H
+#define SESSION_DEFINITIONS_H
+
+#include "peertop/session.h"
+#include "wire/schema.h"
+
+typedef struct type_definition {
+    record_type type;
+    bool per_room;
+} type_definition;
+
+typedef struct setting_definition {
+    pt_field field;
+    pt_value initial;
+    char *help;
+    bool per_room;
+} setting_definition;
+
+struct pt_schema {
+    type_definition types[PT_MAX_TYPES];
+    size_t type_count;
+    setting_definition settings[PT_MAX_SETTINGS];
+    size_t setting_count;
+    uint64_t hash; /* of all that a player must agree with */
+};
+
+/* NULL if there is no such type or setting. */
+const record_type *schema_type(const pt_schema *schema, int64_t number);
+const setting_definition *schema_setting(const pt_schema *schema, int64_t number);
+
+#endif

@@ -1,0 +1,114 @@
+/* Sends a player what it is owed, as fast as its link takes it. Values are encoded only here, so
+ * what goes out is always the present. */
+#include <stdlib.h>
+
+#include "session/server.h"
+
+static void write_settings(const pt_session *session, member *peer, outbox *box)
+{
+    for (size_t i = 0; i < session->schema->setting_count; i++) {
+        draft out = outbox_add(box, PLAY_SETTING);
+        put_uint(out, RULE_NUMBER, i);
+        value_write(put_key(out, RULE_VALUE), &session->settings[i]);
+    }
+    put_uint(outbox_add(box, PLAY_ROOM), ROOM_NUMBER, session->room);
+    peer->settings_edition = session->settings_edition;
+}
+
+static draft begin_item(outbox *box, play_message type, const replica *copy)
+{
+    draft out = outbox_add(box, type);
+    put_uint(out, ITEM_ID, copy->entry.id);
+    put_uint(out, ITEM_SERIAL, copy->serial);
+    put_uint(out, ITEM_VERSION, copy->record->view.version);
+    return out;
+}
+
+static void write_whole(replica *copy, outbox *box)
+{
+    const master *record = copy->record;
+    copy->serial = ++copy->peer->last_serial;
+    copy->acknowledged = record->view.version;
+    copy->share = fields_share(record->entry.id, record->view.version, record->hash);
+    draft out = begin_item(box, PLAY_RECORD, copy);
+    put_int(out, ITEM_TYPE, record->view.type);
+    put_uint(out, ITEM_OWNER, record->view.owner);
+    fields_write(put_key(out, ITEM_VALUES), record->values, record->type->count);
+}
+
+static void write_next_reliable(member *peer, outbox *box)
+{
+    replica *copy = peer->to_send_whole;
+    replica_queue(copy, NULL);
+    if (copy->record) {
+        write_whole(copy, box);
+    } else {
+        put_uint(outbox_add(box, PLAY_GONE), ITEM_ID, copy->entry.id);
+        free(copy);
+    }
+}
+
+static void send_reliable(pt_session *session, member *peer)
+{
+    outbox box;
+    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
+    if (!outbox_has_room(&box))
+        return;
+    resync_write_begin(peer, &box);
+    if (peer->settings_edition != session->settings_edition)
+        write_settings(session, peer, &box);
+    while (peer->to_send_whole && outbox_has_room(&box))
+        write_next_reliable(peer, &box);
+    resync_write_end(session, peer, &box);
+    member_send(session, peer, &box);
+}
+
+static void write_update(const replica *copy, outbox *box)
+{
+    const master *record = copy->record;
+    size_t changed = 0;
+    for (size_t i = 0; i < record->type->count; i++)
+        changed += record->changed_at[i] > copy->acknowledged;
+    pt_writer *changes = put_key(begin_item(box, PLAY_UPDATE, copy), ITEM_CHANGES);
+    pt_write_array(changes, 2 * changed);
+    for (size_t i = 0; i < record->type->count; i++) {
+        if (record->changed_at[i] <= copy->acknowledged)
+            continue;
+        pt_write_uint(changes, i);
+        value_write(changes, &record->values[i]);
+    }
+}
+
+static void write_updates(member *peer, uint64_t now_ms, outbox *box)
+{
+    while (peer->in_flight && now_ms - peer->in_flight->sent_ms >= peer->resend_ms)
+        replica_queue(peer->in_flight, &peer->to_update);
+    while (peer->to_update && outbox_has_room(box)) {
+        replica *copy = peer->to_update;
+        write_update(copy, box);
+        copy->sent_ms = now_ms;
+        replica_queue(copy, &peer->in_flight);
+    }
+}
+
+static void send_latest(const pt_session *session, member *peer)
+{
+    outbox box;
+    outbox_open(&box, peer->conn, DELIVER_LATEST);
+    if (!peer->resync.unfinished)
+        write_updates(peer, session->now_ms, &box);
+    if (session->now_ms >= peer->heartbeat_ms) {
+        peer->heartbeat_ms = session->now_ms + session->heartbeat_timeout_ms / PLAY_HEARTBEATS;
+        outbox_add(&box, PLAY_ALIVE);
+    }
+    outbox_send(&box);
+}
+
+void delivery_update(pt_session *session, member *peer)
+{
+    if (peer->slot == PT_NO_SLOT)
+        return;
+    send_reliable(session, peer);
+    if (peer->conn)
+        send_latest(session, peer);
+}

@@ -1,0 +1,25 @@
+/* The values of a record or of the settings, as both sides check, keep, send and hash them. */
+#ifndef SESSION_FIELDS_H
+#define SESSION_FIELDS_H
+
+#include "wire/schema.h"
+#include "wire/value.h"
+
+/* Converts a number to the field's kind. False if the value is unknown or does not fit. */
+bool fields_accept(const pt_field *field, pt_value *value);
+/* Fills zeroed `kept`; with no `values`, with zeros. Release it even if this fails. */
+bool fields_keep(const record_type *type, pt_value *kept, const pt_value *values);
+
+void fields_write(pt_writer *writer, const pt_value *values, size_t count);
+/* Reads one value, and fails the reader if it does not fit the field. */
+pt_value fields_read_one(pt_reader *reader, const pt_field *field, text_space *space);
+/* Replaces every value in `kept`. `reader` may be NULL, which fails. */
+bool fields_read(pt_reader *reader, const record_type *type, pt_value *kept);
+
+/* The same on every machine. It finds accidents, and is no defence against a cheat. */
+uint32_t fields_hash(const pt_value *values, size_t count);
+/* The hash of a whole copy is the sum of this over its records, in any order. The settings count as
+ * record 0, with the room as its version. */
+uint64_t fields_share(pt_id id, uint64_t version, uint32_t hash);
+
+#endif

@@ -1,0 +1,189 @@
+/* The true copy of each record: its values, versions, hashes and observers. */
+#include <stdlib.h>
+
+#include "session/bridge.h"
+
+static void note_change(pt_session *session, master *record)
+{
+    if (!record->values_changed && !record->observers_changed)
+        DL_APPEND2(session->changed, record, prev_changed, next_changed);
+}
+
+void master_observers_changed(pt_session *session, master *record)
+{
+    note_change(session, record);
+    record->observers_changed = true;
+}
+
+static void set_public(pt_session *session, master *record, bool seen_by_all)
+{
+    if (seen_by_all && !record->seen_by_all)
+        DL_APPEND2(session->public_records, record, prev_public, next_public);
+    else if (!seen_by_all && record->seen_by_all)
+        DL_DELETE2(session->public_records, record, prev_public, next_public);
+    record->seen_by_all = seen_by_all;
+}
+
+static void release(master *record)
+{
+    values_release(record->values, record->type->count);
+    free(record->history);
+    free(record);
+}
+
+static master *allocate(const record_type *type, const pt_value *values)
+{
+    master *record =
+        calloc(1, sizeof *record + type->count * (sizeof(pt_value) + sizeof(uint64_t)));
+    if (!record)
+        return NULL;
+    record->type = type;
+    record->changed_at = (uint64_t *)(void *)(record->values + type->count);
+    if (fields_keep(type, record->values, values))
+        return record;
+    release(record);
+    return NULL;
+}
+
+pt_id pt_session_add_record(pt_session *session, int type, pt_id owner, const pt_value *values)
+{
+    const record_type *definition = schema_type(session->schema, type);
+    member *peer = member_playing(session, owner);
+    if (!definition || (owner && !peer) || id_map_count(&session->records) >= PT_MAX_RECORDS)
+        return 0;
+    master *record = allocate(definition, values);
+    if (!record)
+        return 0;
+    pt_id id = record->entry.id = ++session->last_record;
+    if (!id_map_add(&session->records, &record->entry)) {
+        release(record);
+        return 0;
+    }
+    record->view = (pt_record){.id = id, .type = type, .owner = owner, .values = record->values};
+    record->owner = peer;
+    if (peer)
+        DL_APPEND2(peer->owned, record, prev_owned, next_owned);
+    set_public(session, record, true);
+    master_observers_changed(session, record);
+    record->values_changed = true;
+    return id;
+}
+
+const pt_record *pt_session_record(const pt_session *session, pt_id id)
+{
+    const master *record = id_map_find(&session->records, id);
+    return record ? &record->view : NULL;
+}
+
+bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value value)
+{
+    master *record = id_map_find(&session->records, id);
+    bool changed = false;
+    if (!record || field >= record->type->count ||
+        !fields_accept(&record->type->fields[field], &value) ||
+        !value_store(&record->values[field], &value, &changed))
+        return false;
+    if (changed) {
+        note_change(session, record);
+        record->values_changed = true;
+        record->changed_at[field] = record->view.version + 1;
+    }
+    return true;
+}
+
+static void list_observer(pt_session *session, master *record, pt_id id)
+{
+    member *peer = member_playing(session, id);
+    replica *copy = peer ? replica_ensure(session, peer, record) : NULL;
+    if (copy)
+        copy->listed = true;
+}
+
+bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers, size_t count)
+{
+    master *record = id_map_find(&session->records, id);
+    if (!record)
+        return false;
+    set_public(session, record, !peers);
+    master_observers_changed(session, record);
+    if (!peers)
+        return true;
+    list_observer(session, record, record->view.owner);
+    for (size_t i = 0; i < count; i++)
+        list_observer(session, record, peers[i]);
+    for (replica *copy = record->replicas, *next; copy; copy = next) {
+        next = copy->next_sibling;
+        if (copy->listed)
+            copy->listed = false;
+        else
+            replica_remove(copy);
+    }
+    return true;
+}
+
+void master_remove(pt_session *session, master *record)
+{
+    while (record->replicas)
+        replica_remove(record->replicas);
+    if (record->values_changed || record->observers_changed)
+        DL_DELETE2(session->changed, record, prev_changed, next_changed);
+    if (record->owner)
+        DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
+    set_public(session, record, false);
+    bridge_record_gone(session, record);
+    id_map_remove(&session->records, &record->entry);
+    release(record);
+}
+
+bool pt_session_remove_record(pt_session *session, pt_id id)
+{
+    master *record = id_map_find(&session->records, id);
+    if (record)
+        master_remove(session, record);
+    return record != NULL;
+}
+
+bool master_hash_at(const master *record, uint64_t version, uint32_t *hash)
+{
+    uint64_t newest = record->view.version;
+    if (version == 0 || version > newest || newest - version > HASH_HISTORY)
+        return false;
+    if (version == newest) {
+        *hash = record->hash;
+        return true;
+    }
+    *hash = record->history ? record->history[version % HASH_HISTORY] : 0;
+    return *hash != 0; /* a gap left when memory ran out */
+}
+
+static void raise_version(master *record)
+{
+    if (record->view.version > 0 && !record->history)
+        record->history = calloc(HASH_HISTORY, sizeof *record->history);
+    if (record->history)
+        record->history[record->view.version % HASH_HISTORY] = record->hash;
+    record->view.version++;
+    record->hash = fields_hash(record->values, record->type->count);
+    for (replica *copy = record->replicas; copy; copy = copy->next_sibling)
+        replica_outdate(copy);
+}
+
+static void show_to_all(pt_session *session, master *record)
+{
+    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (peer->slot != PT_NO_SLOT)
+            replica_ensure(session, peer, record);
+}
+
+void masters_commit(pt_session *session)
+{
+    for (master *record = session->changed; record; record = record->next_changed) {
+        if (record->values_changed)
+            raise_version(record);
+        if (record->observers_changed && record->seen_by_all)
+            show_to_all(session, record);
+        bridge_record(session, record);
+        record->values_changed = record->observers_changed = false;
+    }
+    session->changed = NULL;
+}

@@ -1,0 +1,185 @@
+/* The session's connections: how each begins, times out and ends. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "session/bridge.h"
+
+enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
+
+static void release(member *peer)
+{
+    if (peer) {
+        free(peer->name);
+        free(peer->farewell);
+    }
+    free(peer);
+}
+
+void member_open(pt_session *session, link_conn *conn)
+{
+    member *peer = calloc(1, sizeof *peer);
+    if (peer) {
+        peer->entry.id = ++session->last_peer;
+        peer->name = text_format("peer %" PRIu64, peer->entry.id);
+    }
+    if (!peer || !peer->name || !id_map_add(&session->peers, &peer->entry)) {
+        release(peer);
+        link_close(conn, PT_REASON_TRANSPORT_ERROR);
+        return;
+    }
+    conn->user = peer;
+    peer->conn = conn;
+    peer->slot = PT_NO_SLOT;
+    peer->opened_ms = peer->heard_ms = session->now_ms;
+    peer->resend_ms = FIRST_RESEND_MS;
+    text_copy(peer->address, sizeof peer->address, conn->address);
+    bridge_peer_opened(session, peer);
+    if (session->stopping)
+        member_drop(session, peer, PT_REASON_STOPPING, "%s", reason_meaning(PT_REASON_STOPPING));
+}
+
+member *member_playing(const pt_session *session, pt_id id)
+{
+    member *peer = id_map_find(&session->peers, id);
+    return peer && peer->conn && peer->slot != PT_NO_SLOT ? peer : NULL;
+}
+
+static void mark_dropped(pt_session *session, member *peer, pt_reason reason, const char *text)
+{
+    peer->conn = NULL;
+    peer->reason = reason;
+    peer->farewell = text_duplicate(text, PT_MAX_TEXT);
+    LL_PREPEND2(session->dropped, peer, next_dropped);
+}
+
+void member_drop(pt_session *session, member *peer, pt_reason reason, const char *format, ...)
+{
+    link_conn *conn = peer->conn;
+    if (!conn)
+        return;
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    mark_dropped(session, peer, reason, buffer_text(&text));
+    buffer_free(&text);
+
+    outbox box;
+    outbox_open(&box, conn, DELIVER_RELIABLE);
+    draft out = outbox_add(&box, PLAY_CLOSE);
+    put_uint(out, BYE_REASON, reason);
+    put_text(out, BYE_TEXT, peer->farewell);
+    outbox_send(&box);
+    link_close(conn, reason);
+}
+
+void member_lost(pt_session *session, member *peer, uint32_t code)
+{
+    if (code == PT_REASON_STOPPING || code == PT_REASON_TIMEOUT)
+        mark_dropped(session, peer, (pt_reason)code,
+                     code == PT_REASON_TIMEOUT ? "it could not hear the session" : "");
+    else
+        mark_dropped(session, peer, PT_REASON_TRANSPORT_ERROR, "the connection was lost");
+}
+
+void member_send(pt_session *session, member *peer, outbox *box)
+{
+    if (!outbox_send(box))
+        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+}
+
+void member_check_timeouts(pt_session *session, member *peer)
+{
+    uint64_t now_ms = session->now_ms;
+    if (peer->slot == PT_NO_SLOT) {
+        if (now_ms - peer->opened_ms >= session->pending_timeout_ms)
+            member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %u ms",
+                        session->pending_timeout_ms);
+    } else if (now_ms - peer->heard_ms >= session->heartbeat_timeout_ms) {
+        member_drop(session, peer, PT_REASON_TIMEOUT, "silent for %u ms",
+                    session->heartbeat_timeout_ms);
+    } else if (now_ms >= peer->resync.deadline_ms) {
+        resync_finish(session, peer, PT_RESYNC_DEADLINE);
+    }
+}
+
+void members_drop_all(pt_session *session, pt_reason reason)
+{
+    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (peer->slot != PT_NO_SLOT || reason == PT_REASON_STOPPING)
+            member_drop(session, peer, reason, "%s", reason_meaning(reason));
+}
+
+static void announce_end(pt_session *session, const member *peer)
+{
+    const char *text = peer->farewell ? peer->farewell : "";
+    const char *reason = pt_reason_name(peer->reason);
+    if (peer->slot == PT_NO_SLOT && *text)
+        session_event(session, "refused", peer, "%s was refused (%s): %s", peer->name, reason,
+                      text);
+    else if (peer->reason == PT_REASON_KICKED)
+        session_event(session, "leave", peer, "%s was kicked: %s", peer->name, text);
+    else if (*text)
+        session_event(session, "leave", peer, "%s was dropped (%s): %s", peer->name, reason, text);
+    else
+        session_event(session, "leave", peer, "%s left", peer->name);
+}
+
+static void unseat(pt_session *session, member *peer)
+{
+    session->slots[peer->slot] = NULL;
+    session->players--;
+    resync_finish(session, peer, PT_RESYNC_PEER_LEFT);
+    if (session->handlers.left)
+        session->handlers.left(session->user, peer->entry.id, peer->reason);
+    replicas_release(session, peer);
+    while (peer->owned)
+        master_remove(session, peer->owned);
+    if (peer->slot == PT_HOST_SLOT) {
+        members_drop_all(session, PT_REASON_HOST_LEFT);
+        rooms_end(session);
+    }
+}
+
+void members_sweep(pt_session *session)
+{
+    if (session->in_use)
+        return;
+    session->in_use = true;
+    while (session->dropped) {
+        member *peer = session->dropped;
+        session->dropped = peer->next_dropped;
+        announce_end(session, peer);
+        if (peer->slot != PT_NO_SLOT)
+            unseat(session, peer);
+        bridge_peer_gone(session, peer);
+        id_map_remove(&session->peers, &peer->entry);
+        release(peer);
+    }
+    session->in_use = false;
+}
+
+bool pt_session_kick(pt_session *session, pt_id id, const char *text)
+{
+    member *peer = id_map_find(&session->peers, id);
+    if (!peer || !peer->conn)
+        return false;
+    member_drop(session, peer, PT_REASON_KICKED, "%s",
+                text && *text ? text : reason_meaning(PT_REASON_KICKED));
+    members_sweep(session);
+    return true;
+}
+
+size_t pt_session_players(const pt_session *session)
+{
+    return session->players;
+}
+
+pt_id pt_session_host(const pt_session *session)
+{
+    const member *host = session->slots[PT_HOST_SLOT];
+    return host ? host->entry.id : 0;
+}

@@ -1,0 +1,58 @@
+#include "session/outbox.h"
+
+#include <string.h>
+
+void outbox_open(outbox *box, link_conn *conn, delivery how)
+{
+    box->conn = conn;
+    box->how = how;
+    box->writer = pt_writer_over(box->space, sizeof box->space);
+    box->last_at = box->sent = 0;
+    box->failed = false;
+}
+
+/* Latest state that is too large for one packet goes reliably, or is lost as any might be. */
+static void send_front(outbox *box, size_t size)
+{
+    if (size == 0)
+        return;
+    if (box->how == DELIVER_RELIABLE)
+        box->failed |= !link_send(box->conn, DELIVER_RELIABLE, box->space, size);
+    else if (size <= LINK_MAX_LATEST)
+        link_send(box->conn, DELIVER_LATEST, box->space, size);
+    else if (link_backlog(box->conn) < PLAY_MAX_BACKLOG)
+        link_send(box->conn, DELIVER_RELIABLE, box->space, size);
+    box->sent += size;
+    box->writer.size -= size;
+    memmove(box->space, box->space + size, box->writer.size);
+}
+
+static void send_full_packets(outbox *box)
+{
+    if (box->writer.size > LINK_MAX_LATEST)
+        send_front(box, box->last_at);
+    if (box->writer.size > LINK_MAX_LATEST)
+        send_front(box, box->writer.size);
+    box->last_at = box->writer.size;
+}
+
+draft outbox_add(outbox *box, play_message type)
+{
+    send_full_packets(box);
+    return message_begin(&box->writer, type);
+}
+
+bool outbox_has_room(const outbox *box)
+{
+    if (box->how == DELIVER_LATEST)
+        return box->sent + box->writer.size < PLAY_LATEST_PER_UPDATE;
+    return !box->failed && link_backlog(box->conn) + box->writer.size < PLAY_MAX_BACKLOG;
+}
+
+bool outbox_send(outbox *box)
+{
+    send_full_packets(box);
+    send_front(box, box->writer.size);
+    box->last_at = 0;
+    return !box->failed;
+}

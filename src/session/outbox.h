@@ -1,0 +1,29 @@
+/* Packs a run of messages for one connection into as few packets as will hold them. */
+#ifndef SESSION_OUTBOX_H
+#define SESSION_OUTBOX_H
+
+#include "link/transport.h"
+#include "session/protocol.h"
+#include "wire/value.h"
+
+enum { PLAY_MAX_MESSAGE = PT_MAX_FIELDS * (VALUE_MAX_ENCODED + 12) + 128 };
+
+typedef struct outbox {
+    link_conn *conn;
+    delivery how;
+    pt_writer writer;
+    size_t last_at; /* where the newest message starts */
+    size_t sent;
+    bool failed; /* a reliable message was lost, so the connection is of no more use */
+    uint8_t space[LINK_MAX_LATEST + PLAY_MAX_MESSAGE];
+} outbox;
+
+void outbox_open(outbox *box, link_conn *conn, delivery how);
+/* Starts a message. Finish it before starting the next. */
+draft outbox_add(outbox *box, play_message type);
+/* False once the backlog, or one update's share of latest state, is used up. */
+bool outbox_has_room(const outbox *box);
+/* Sends the rest. False if the connection has failed. */
+bool outbox_send(outbox *box);
+
+#endif

@@ -1,0 +1,12 @@
+/* Starts a session or a player over any transport. The public calls do this over ENet. */
+#ifndef SESSION_OVER_H
+#define SESSION_OVER_H
+
+#include "link/transport.h"
+#include "peertop/player.h"
+
+/* Each takes the transport, on failure too, and ignores the config's address except in messages. */
+pt_session *session_over(transport *listener, const pt_session_config *config, pt_error *error);
+pt_player *player_over(link_conn *dialled, const pt_player_config *config, pt_error *error);
+
+#endif

@@ -1,0 +1,285 @@
+/* A player's connection: joining, staying alive, and leaving. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "link/udp.h"
+#include "session/client.h"
+#include "session/over.h"
+
+pt_player_config pt_player_defaults(void)
+{
+    return (pt_player_config){.address = "127.0.0.1:7782",
+                              .name = "player",
+                              .slot = PT_NO_SLOT,
+                              .connect_timeout_ms = 5000};
+}
+
+static bool configure(pt_player *player, const pt_player_config *config, pt_error *error)
+{
+    const pt_conditions *trouble = &config->conditions;
+    if (!config->schema)
+        return fail(error, "a player needs a schema");
+    if (!labels_keep(&player->labels, &config->labels, error))
+        return false;
+    if ((trouble->latency_ms || trouble->jitter_ms || trouble->loss_pct > 0) &&
+        !link_impair(player->conn, trouble))
+        return fail(error, "cannot simulate a bad link on this connection");
+    player->schema = config->schema;
+    player->handlers = config->handlers;
+    player->user = config->user;
+    player->wanted_slot = config->slot;
+    player->timeout_ms = config->connect_timeout_ms;
+    player->name = text_duplicate(config->name ? config->name : "", PT_MAX_TEXT);
+    player->address = text_duplicate(config->address ? config->address : "", PT_MAX_TEXT);
+    player->settings = calloc(config->schema->setting_count + 1, sizeof(pt_value));
+    return (player->name && player->address && player->settings) || fail_memory(error);
+}
+
+pt_player *player_over(link_conn *dialled, const pt_player_config *config, pt_error *error)
+{
+    pt_player *player = calloc(1, sizeof *player);
+    if (!player) {
+        transport_destroy(dialled->via);
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    *player = (pt_player){.via = dialled->via, .conn = dialled, .slot = PT_NO_SLOT};
+    if (configure(player, config, error))
+        return player;
+    pt_player_destroy(player);
+    return NULL;
+}
+
+pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
+{
+    link_conn *conn = udp_dial(config->address ? config->address : "", error);
+    return conn ? player_over(conn, config, error) : NULL;
+}
+
+static void hang_up(pt_player *player, pt_reason reason)
+{
+    if (player->conn)
+        link_close(player->conn, reason);
+    player->conn = NULL;
+}
+
+static void tell_closed(pt_player *player, pt_reason reason, const char *text)
+{
+    if (player->handlers.closed)
+        player->handlers.closed(player->user, reason, *text ? text : reason_meaning(reason));
+}
+
+void player_fail(pt_player *player, pt_reason reason, const char *text)
+{
+    if (!player->conn)
+        return;
+    hang_up(player, reason);
+    tell_closed(player, reason, text);
+}
+
+bool player_send(pt_player *player, outbox *box)
+{
+    if (outbox_send(box))
+        return true;
+    player_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+    return false;
+}
+
+static void on_opened(void *user, link_conn *conn)
+{
+    pt_player *player = user;
+    outbox box;
+    player->reached = true;
+    outbox_open(&box, conn, DELIVER_RELIABLE);
+    draft out = outbox_add(&box, PLAY_HELLO);
+    put_uint(out, JOIN_VERSION, PLAY_VERSION);
+    put_text(out, JOIN_NAME, player->name);
+    if (player->wanted_slot >= 0)
+        put_int(out, JOIN_SLOT, player->wanted_slot);
+    for (unsigned i = 0; i < LABEL_COUNT; i++)
+        put_text(out, JOIN_BUILD + i, player->labels.text[i]);
+    put_uint(out, JOIN_SCHEMA, player->schema->hash);
+    player_send(player, &box);
+}
+
+static void on_welcome(pt_player *player, message *in)
+{
+    pt_id id = get_uint(in, ADMIT_PEER);
+    uint64_t slot = get_uint(in, ADMIT_SLOT);
+    uint64_t timeout_ms = get_uint(in, ADMIT_TIMEOUT);
+    in->failed |= !id || slot >= PT_MAX_PLAYERS || !timeout_ms || timeout_ms > UINT32_MAX;
+    if (in->failed)
+        return;
+    player->id = id;
+    player->slot = (int32_t)slot;
+    player->timeout_ms = timeout_ms;
+    if (player->handlers.admitted)
+        player->handlers.admitted(player->user, id, player->slot);
+}
+
+static void on_close(pt_player *player, message *in)
+{
+    char text[PT_MAX_TEXT + 1];
+    player_fail(player, reason_from_code(get_uint(in, BYE_REASON)),
+                get_text(in, BYE_TEXT, text, sizeof text));
+}
+
+static void from_session(pt_player *player, message *in, outbox *answers)
+{
+    switch (in->type) {
+    case PLAY_SETTING:
+        player_take_setting(player, in);
+        break;
+    case PLAY_ROOM:
+        player_take_room(player, in);
+        break;
+    case PLAY_RECORD:
+        player_take_record(player, in);
+        break;
+    case PLAY_GONE:
+        player_take_removal(player, in);
+        break;
+    case PLAY_UPDATE:
+        player_take_update(player, in, answers);
+        break;
+    case PLAY_WRITTEN:
+        player_take_written(player, in);
+        break;
+    case PLAY_RECHECK:
+        player_recheck(player, in);
+        break;
+    case PLAY_SNAPSHOT_BEGIN:
+        player_begin_snapshot(player);
+        break;
+    case PLAY_SNAPSHOT_END:
+        player_end_snapshot(player, in);
+        break;
+    case PLAY_RESYNCED:
+        if (player->handlers.resynced)
+            player->handlers.resynced(player->user);
+        break;
+    default: /* a heartbeat, or a message from a later release */
+        break;
+    }
+}
+
+static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
+{
+    pt_player *player = user;
+    pt_reader reader = pt_reader_over(data, size);
+    message in;
+    outbox answers;
+    outbox_open(&answers, conn, DELIVER_LATEST);
+    while (player->conn && message_read(&reader, &in)) {
+        if (in.type == PLAY_CLOSE)
+            on_close(player, &in);
+        else if (player->id)
+            from_session(player, &in, &answers);
+        else if (in.type == PLAY_WELCOME)
+            on_welcome(player, &in);
+        reader.failed |= !message_ok(&in);
+    }
+    if (player->id)
+        player->heard_ms = player->now_ms;
+    if (reader.failed)
+        player_fail(player, PT_REASON_TRANSPORT_ERROR, "the session sent a malformed message");
+    if (player->conn)
+        outbox_send(&answers);
+}
+
+static void on_closed(void *user, link_conn *conn, uint32_t code)
+{
+    pt_player *player = user;
+    (void)conn;
+    player->conn = NULL;
+    tell_closed(player, reason_from_code(code), "");
+}
+
+static void time_out(pt_player *player)
+{
+    pt_error why;
+    double seconds = (double)player->timeout_ms / 1000;
+    if (player->id)
+        error_set(&why, "the session was silent for %g s", seconds);
+    else if (player->reached)
+        error_set(&why, "%s answered, but not as a game session does; is that its admin port?",
+                  player->address);
+    else
+        error_set(&why, "no answer from %s within %g s; is a session running there?",
+                  player->address, seconds);
+    player_fail(player, PT_REASON_TIMEOUT, why.text);
+}
+
+static void send_latest(pt_player *player)
+{
+    outbox box;
+    outbox_open(&box, player->conn, DELIVER_LATEST);
+    player_send_writes(player, &box);
+    if (player->now_ms >= player->heartbeat_ms) {
+        player->heartbeat_ms = player->now_ms + player->timeout_ms / PLAY_HEARTBEATS;
+        outbox_add(&box, PLAY_ALIVE);
+    }
+    outbox_send(&box);
+}
+
+void pt_player_update(pt_player *player, uint64_t now_ms)
+{
+    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    player->now_ms = now_ms;
+    if (!player->started)
+        player->heard_ms = now_ms;
+    player->started = true;
+    transport_poll(player->via, now_ms, &handlers, player);
+    if (player->conn && now_ms - player->heard_ms >= player->timeout_ms)
+        time_out(player);
+    if (pt_player_state(player) == PT_PLAYER_CONNECTED) {
+        send_latest(player);
+        player_report(player);
+    }
+    transport_flush(player->via);
+}
+
+void pt_player_leave(pt_player *player)
+{
+    hang_up(player, PT_REASON_STOPPING);
+}
+
+bool pt_player_closing(const pt_player *player)
+{
+    return transport_closing(player->via);
+}
+
+void pt_player_destroy(pt_player *player)
+{
+    if (!player)
+        return;
+    pt_player_leave(player);
+    transport_destroy(player->via);
+    player_release_copy(player);
+    free(player->name);
+    free(player->address);
+    free(player);
+}
+
+pt_socket pt_player_socket(const pt_player *player)
+{
+    return player->via->socket;
+}
+
+pt_player_status pt_player_state(const pt_player *player)
+{
+    if (!player->conn)
+        return PT_PLAYER_CLOSED;
+    return player->id ? PT_PLAYER_CONNECTED : PT_PLAYER_CONNECTING;
+}
+
+pt_id pt_player_id(const pt_player *player)
+{
+    return player->id;
+}
+
+int32_t pt_player_slot(const pt_player *player)
+{
+    return player->slot;
+}

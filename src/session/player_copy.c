@@ -1,0 +1,172 @@
+/* A player's copy of the settings and records, and how the session's messages change it. */
+#include <stdlib.h>
+
+#include "session/client.h"
+
+void player_take_setting(pt_player *player, message *in)
+{
+    int64_t number = get_int(in, RULE_NUMBER);
+    const setting_definition *setting = schema_setting(player->schema, number);
+    pt_reader *reader = get_key(in, RULE_VALUE);
+    if (!setting || !reader) {
+        in->failed = true;
+        return;
+    }
+    text_space space;
+    bool changed = false;
+    pt_value value = fields_read_one(reader, &setting->field, &space);
+    in->failed |= reader->failed || !value_store(&player->settings[number], &value, &changed);
+    if (changed && player->handlers.setting)
+        player->handlers.setting(player->user, (int)number, value);
+}
+
+void player_take_room(pt_player *player, message *in)
+{
+    uint64_t room = get_uint(in, ROOM_NUMBER);
+    if (room == player->room)
+        return;
+    player->room = room;
+    for (held_record *record = id_map_first(&player->records), *next; record; record = next) {
+        next = id_map_next(record);
+        if (player->schema->types[record->view.type].per_room)
+            player_remove_copy(player, record);
+    }
+    if (player->handlers.room)
+        player->handlers.room(player->user, room);
+}
+
+static void discard(pt_player *player, held_record *record)
+{
+    player_forget_writes(record);
+    id_map_remove(&player->records, &record->entry);
+    values_release(record->values, record->type->count);
+    free(record);
+}
+
+static held_record *add_copy(pt_player *player, pt_id id, int64_t number)
+{
+    const record_type *type = schema_type(player->schema, number);
+    if (!id || !type || id_map_count(&player->records) >= PT_MAX_RECORDS)
+        return NULL;
+    held_record *record = calloc(1, sizeof *record + type->count * sizeof(pt_value));
+    if (!record)
+        return NULL;
+    record->entry.id = id;
+    record->type = type;
+    record->view = (pt_record){.id = id, .type = (int)number, .values = record->values};
+    if (id_map_add(&player->records, &record->entry))
+        return record;
+    free(record);
+    return NULL;
+}
+
+void player_take_record(pt_player *player, message *in)
+{
+    pt_id id = get_uint(in, ITEM_ID);
+    held_record *known = id_map_find(&player->records, id);
+    held_record *record = known ? known : add_copy(player, id, get_int(in, ITEM_TYPE));
+    if (!record || !fields_read(get_key(in, ITEM_VALUES), record->type, record->values)) {
+        if (record && !known)
+            discard(player, record);
+        in->failed = true;
+        return;
+    }
+    record->view.owner = get_uint(in, ITEM_OWNER);
+    record->view.version = get_uint(in, ITEM_VERSION);
+    record->serial = get_uint(in, ITEM_SERIAL);
+    record->stale = false;
+    void (*tell)(void *, const pt_record *) =
+        known ? player->handlers.changed : player->handlers.added;
+    if (tell)
+        tell(player->user, &record->view);
+}
+
+static bool apply_changes(held_record *record, pt_reader *changes)
+{
+    for (size_t left = pt_read_array(changes) / 2; left > 0; left--) {
+        text_space space;
+        uint64_t field = pt_read_uint(changes);
+        if (field >= record->type->count)
+            return false;
+        pt_value value = fields_read_one(changes, &record->type->fields[field], &space);
+        if (changes->failed || !value_store(&record->values[field], &value, NULL))
+            return false;
+    }
+    return !changes->failed;
+}
+
+void player_take_update(pt_player *player, message *in, outbox *answers)
+{
+    held_record *record = id_map_find(&player->records, get_uint(in, ITEM_ID));
+    pt_reader *changes = get_key(in, ITEM_CHANGES);
+    uint64_t version = get_uint(in, ITEM_VERSION);
+    if (!record || player->in_snapshot || record->serial != get_uint(in, ITEM_SERIAL))
+        return;
+    bool newer = version > record->view.version;
+    if (!changes || (newer && !apply_changes(record, changes))) {
+        in->failed = true;
+        return;
+    }
+    if (newer)
+        record->view.version = version;
+    draft out = outbox_add(answers, PLAY_ACK);
+    put_uint(out, ITEM_ID, record->entry.id);
+    put_uint(out, ITEM_SERIAL, record->serial);
+    put_uint(out, ITEM_VERSION, record->view.version);
+    if (newer && player->handlers.changed)
+        player->handlers.changed(player->user, &record->view);
+}
+
+void player_remove_copy(pt_player *player, held_record *record)
+{
+    if (player->handlers.removed)
+        player->handlers.removed(player->user, &record->view);
+    discard(player, record);
+}
+
+void player_take_removal(pt_player *player, message *in)
+{
+    held_record *record = id_map_find(&player->records, get_uint(in, ITEM_ID));
+    if (record)
+        player_remove_copy(player, record);
+}
+
+void player_release_copy(pt_player *player)
+{
+    while (id_map_first(&player->records))
+        discard(player, id_map_first(&player->records));
+    if (player->settings)
+        values_release(player->settings, player->schema->setting_count);
+    free(player->settings);
+}
+
+uint64_t pt_player_room(const pt_player *player)
+{
+    return player->room;
+}
+
+pt_value pt_player_setting(const pt_player *player, int setting)
+{
+    return schema_setting(player->schema, setting) ? player->settings[setting] : pt_none();
+}
+
+const pt_record *pt_player_record(const pt_player *player, pt_id id)
+{
+    const held_record *record = id_map_find(&player->records, id);
+    return record ? &record->view : NULL;
+}
+
+const pt_record *pt_player_next_record(const pt_player *player, pt_id after)
+{
+    const held_record *record = id_map_find(&player->records, after);
+    record = record ? id_map_next(record) : id_map_first(&player->records);
+    return record ? &record->view : NULL;
+}
+
+bool pt_player_corrupt(pt_player *player, pt_id id, size_t field, pt_value value)
+{
+    held_record *record = id_map_find(&player->records, id);
+    return record && field < record->type->count &&
+           fields_accept(&record->type->fields[field], &value) &&
+           value_store(&record->values[field], &value, NULL);
+}

@@ -1,0 +1,169 @@
+/* What a player asks of the session. Writes are latest state; the rest are reliable. */
+#include <stdlib.h>
+#include <utlist.h>
+
+#include "session/client.h"
+
+enum { RESEND_MS = 200 };
+
+/* The writes to one record that the session has not acknowledged. */
+typedef struct pending_write {
+    held_record *record;
+    uint64_t sent_ms;
+    struct pending_write **queue, *prev, *next;
+    struct {
+        uint64_t sequence; /* 0 if the field has none */
+        pt_value value;
+    } fields[];
+} pending_write;
+
+static void requeue(pending_write *writes, pending_write **queue)
+{
+    if (writes->queue)
+        DL_DELETE(*writes->queue, writes);
+    writes->queue = queue;
+    if (queue)
+        DL_APPEND(*queue, writes);
+}
+
+void player_forget_writes(held_record *record)
+{
+    pending_write *writes = record->writes;
+    if (!writes)
+        return;
+    requeue(writes, NULL);
+    for (size_t i = 0; i < record->type->count; i++)
+        value_release(&writes->fields[i].value);
+    free(writes);
+    record->writes = NULL;
+}
+
+static held_record *owned_record(const pt_player *player, pt_id id)
+{
+    held_record *record = id_map_find(&player->records, id);
+    return player->conn && record && record->view.owner == player->id ? record : NULL;
+}
+
+bool pt_player_write(pt_player *player, pt_id id, size_t field, pt_value value)
+{
+    held_record *record = owned_record(player, id);
+    if (!record || field >= record->type->count ||
+        !fields_accept(&record->type->fields[field], &value))
+        return false;
+    pending_write *writes = record->writes;
+    if (!writes)
+        writes = calloc(1, sizeof *writes + record->type->count * sizeof *writes->fields);
+    record->writes = writes;
+    if (!writes || !value_store(&writes->fields[field].value, &value, NULL))
+        return false;
+    writes->record = record;
+    writes->fields[field].sequence = ++player->write_sequence;
+    if (writes->queue != &player->to_write)
+        requeue(writes, &player->to_write);
+    return true;
+}
+
+static void write_changes(const pending_write *writes, outbox *box)
+{
+    size_t fields = writes->record->type->count;
+    size_t changed = 0;
+    for (size_t i = 0; i < fields; i++)
+        changed += writes->fields[i].sequence != 0;
+    draft out = outbox_add(box, PLAY_WRITE);
+    put_uint(out, ITEM_ID, writes->record->entry.id);
+    pt_write_array(put_key(out, ITEM_CHANGES), 3 * changed);
+    for (size_t i = 0; i < fields; i++) {
+        if (!writes->fields[i].sequence)
+            continue;
+        pt_write_uint(out.writer, i);
+        pt_write_uint(out.writer, writes->fields[i].sequence);
+        value_write(out.writer, &writes->fields[i].value);
+    }
+}
+
+void player_send_writes(pt_player *player, outbox *box)
+{
+    while (player->in_flight && player->now_ms - player->in_flight->sent_ms >= RESEND_MS)
+        requeue(player->in_flight, &player->to_write);
+    while (player->to_write && outbox_has_room(box)) {
+        pending_write *writes = player->to_write;
+        write_changes(writes, box);
+        writes->sent_ms = player->now_ms;
+        requeue(writes, &player->in_flight);
+    }
+}
+
+void player_take_written(pt_player *player, message *in)
+{
+    held_record *record = id_map_find(&player->records, get_uint(in, ITEM_ID));
+    uint64_t sequence = get_uint(in, ITEM_SEQUENCE);
+    bool any_left = false;
+    if (!record || !record->writes)
+        return;
+    for (size_t i = 0; i < record->type->count; i++) {
+        if (record->writes->fields[i].sequence <= sequence)
+            record->writes->fields[i].sequence = 0;
+        else
+            any_left = true;
+    }
+    if (!any_left)
+        player_forget_writes(record);
+}
+
+static bool open_request(const pt_player *player, outbox *box)
+{
+    if (pt_player_state(player) != PT_PLAYER_CONNECTED)
+        return false;
+    outbox_open(box, player->conn, DELIVER_RELIABLE);
+    return outbox_has_room(box);
+}
+
+bool pt_player_remove_record(pt_player *player, pt_id id)
+{
+    outbox box;
+    if (!owned_record(player, id) || !open_request(player, &box))
+        return false;
+    put_uint(outbox_add(&box, PLAY_REMOVE), ITEM_ID, id);
+    return outbox_send(&box);
+}
+
+bool pt_player_act(pt_player *player, const pt_action *action)
+{
+    outbox box;
+    pt_value clean = pt_none();
+    if (!open_request(player, &box) || !value_store(&clean, &action->value, NULL))
+        return false;
+    draft out = outbox_add(&box, PLAY_ACTION);
+    put_uint(out, ACT_KIND, action->kind);
+    put_uint(out, ACT_TARGET, action->target);
+    value_write(put_key(out, ACT_VALUE), &clean);
+    value_release(&clean);
+    return outbox_send(&box);
+}
+
+bool pt_player_add_record(pt_player *player, int type, const pt_value *values)
+{
+    const record_type *definition = schema_type(player->schema, type);
+    pt_value clean[PT_MAX_FIELDS] = {0};
+    outbox box;
+    if (player->slot != PT_HOST_SLOT || !definition || !open_request(player, &box))
+        return false;
+    bool fits = fields_keep(definition, clean, values);
+    if (fits) {
+        draft out = outbox_add(&box, PLAY_CREATE);
+        put_int(out, ITEM_TYPE, type);
+        put_uint(out, ITEM_ROOM, player->room);
+        fields_write(put_key(out, ITEM_VALUES), clean, definition->count);
+    }
+    values_release(clean, definition->count);
+    return fits && outbox_send(&box);
+}
+
+bool pt_player_next_room(pt_player *player)
+{
+    outbox box;
+    if (player->slot != PT_HOST_SLOT || !open_request(player, &box))
+        return false;
+    outbox_add(&box, PLAY_NEXT_ROOM);
+    return outbox_send(&box);
+}

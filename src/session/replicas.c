@@ -1,0 +1,87 @@
+/* Keeps track of what each peer has of each record that it observes, and what it is owed. */
+#include <stdlib.h>
+
+#include "session/server.h"
+
+void replica_queue(replica *copy, replica **queue)
+{
+    if (copy->queue)
+        DL_DELETE(*copy->queue, copy);
+    copy->queue = queue;
+    if (queue)
+        DL_APPEND(*queue, copy);
+}
+
+replica *replica_ensure(pt_session *session, member *peer, master *record)
+{
+    replica *copy = id_map_find(&peer->replicas, record->entry.id);
+    if (copy)
+        return copy;
+    copy = calloc(1, sizeof *copy);
+    if (copy)
+        *copy = (replica){.entry.id = record->entry.id, .peer = peer, .record = record};
+    if (!copy || !id_map_add(&peer->replicas, &copy->entry)) {
+        free(copy);
+        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+        return NULL;
+    }
+    DL_APPEND2(record->replicas, copy, prev_sibling, next_sibling);
+    replica_queue(copy, &peer->to_send_whole);
+    return copy;
+}
+
+static void detach(replica *copy)
+{
+    sync_clear(copy);
+    replica_queue(copy, NULL);
+    id_map_remove(&copy->peer->replicas, &copy->entry);
+    DL_DELETE2(copy->record->replicas, copy, prev_sibling, next_sibling);
+    copy->record = NULL;
+}
+
+/* Removals go first, so a peer that is far behind never holds more than the session does. */
+void replica_remove(replica *copy)
+{
+    detach(copy);
+    if (!copy->serial) {
+        free(copy);
+        return;
+    }
+    copy->queue = &copy->peer->to_send_whole;
+    DL_PREPEND(*copy->queue, copy);
+}
+
+void replica_outdate(replica *copy)
+{
+    if (!copy->queue || copy->queue == &copy->peer->in_flight)
+        replica_queue(copy, &copy->peer->to_update);
+}
+
+void replica_acknowledge(member *peer, message *ack)
+{
+    replica *copy = id_map_find(&peer->replicas, get_uint(ack, ITEM_ID));
+    uint64_t version = get_uint(ack, ITEM_VERSION);
+    if (!copy || copy->queue == &peer->to_send_whole ||
+        copy->serial != get_uint(ack, ITEM_SERIAL) || version <= copy->acknowledged ||
+        version > copy->record->view.version)
+        return;
+    copy->acknowledged = version;
+    if (version == copy->record->view.version)
+        replica_queue(copy, NULL);
+}
+
+void replicas_release(pt_session *session, member *peer)
+{
+    for (replica *copy = id_map_first(&peer->replicas), *next; copy; copy = next) {
+        next = id_map_next(copy);
+        if (!copy->record->seen_by_all)
+            master_observers_changed(session, copy->record);
+        detach(copy);
+        free(copy);
+    }
+    for (replica *removal = peer->to_send_whole, *next; removal; removal = next) {
+        next = removal->next;
+        free(removal);
+    }
+    peer->to_send_whole = NULL;
+}

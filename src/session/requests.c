@@ -1,0 +1,161 @@
+/* What players send, and the check of each sender's authority. */
+#include <string.h>
+
+#include "base/util.h"
+#include "session/server.h"
+
+static bool refuse(member *peer)
+{
+    peer->refused_requests++;
+    return false;
+}
+
+static bool is_host(member *peer)
+{
+    return peer->slot == PT_HOST_SLOT || refuse(peer);
+}
+
+static bool rules_allow(pt_session *session, member *peer, pt_request request)
+{
+    request.peer = peer->entry.id;
+    return !session->handlers.allow || session->handlers.allow(session->user, &request) ||
+           refuse(peer);
+}
+
+/* A record that is gone is no fault of the sender's: it may not have heard yet. */
+static master *owned_record(pt_session *session, member *peer, message *in)
+{
+    master *record = id_map_find(&session->records, get_uint(in, ITEM_ID));
+    return record && (record->owner == peer || refuse(peer)) ? record : NULL;
+}
+
+static void on_create(pt_session *session, member *peer, message *in)
+{
+    int64_t number = get_int(in, ITEM_TYPE);
+    const record_type *type = schema_type(session->schema, number);
+    pt_value kept[PT_MAX_FIELDS] = {0};
+    pt_value values[PT_MAX_FIELDS];
+    if (!type || !fields_read(get_key(in, ITEM_VALUES), type, kept)) {
+        in->failed = true;
+    } else if (is_host(peer) && (!session->schema->types[number].per_room ||
+                                 get_uint(in, ITEM_ROOM) == session->room)) {
+        memcpy(values, kept, sizeof values);
+        pt_request request = {.kind = PT_REQUEST_CREATE, .type = (int)number, .values = values};
+        if (rules_allow(session, peer, request))
+            pt_session_add_record(session, (int)number, peer->entry.id, values);
+    }
+    values_release(kept, PT_MAX_FIELDS);
+}
+
+static void on_remove(pt_session *session, member *peer, message *in)
+{
+    master *record = owned_record(session, peer, in);
+    if (!record)
+        return;
+    pt_request request = {
+        .kind = PT_REQUEST_REMOVE, .type = record->view.type, .record = &record->view};
+    if (rules_allow(session, peer, request))
+        master_remove(session, record);
+}
+
+/* Each field carries the sequence of its last write, so a repeat is applied only once. */
+static void apply_change(pt_session *session, master *record, pt_reader *changes, uint64_t seen)
+{
+    text_space space;
+    uint64_t field = pt_read_uint(changes);
+    uint64_t sequence = pt_read_uint(changes);
+    changes->failed |= field >= record->type->count;
+    if (changes->failed)
+        return;
+    pt_value value = fields_read_one(changes, &record->type->fields[field], &space);
+    if (changes->failed || sequence <= seen)
+        return;
+    record->write_sequence = MAX(record->write_sequence, sequence);
+    pt_request request = {.kind = PT_REQUEST_WRITE,
+                          .type = record->view.type,
+                          .record = &record->view,
+                          .field = field,
+                          .values = &value};
+    if (rules_allow(session, record->owner, request))
+        pt_session_write(session, record->entry.id, field, value);
+}
+
+static void on_write(pt_session *session, member *peer, message *in, outbox *answers)
+{
+    master *record = owned_record(session, peer, in);
+    pt_reader *changes = get_key(in, ITEM_CHANGES);
+    if (!record || !changes)
+        return;
+    uint64_t seen = record->write_sequence;
+    for (size_t left = pt_read_array(changes) / 3; left > 0 && !changes->failed; left--)
+        apply_change(session, record, changes, seen);
+    draft out = outbox_add(answers, PLAY_WRITTEN);
+    put_uint(out, ITEM_ID, record->entry.id);
+    put_uint(out, ITEM_SEQUENCE, record->write_sequence);
+}
+
+static void on_action(pt_session *session, const member *peer, message *in)
+{
+    text_space space;
+    pt_reader *value = get_key(in, ACT_VALUE);
+    uint64_t kind = get_uint(in, ACT_KIND);
+    pt_action action = {.kind = (uint32_t)kind,
+                        .target = get_uint(in, ACT_TARGET),
+                        .value = value ? value_read(value, PT_NONE, &space) : pt_none()};
+    in->failed |= kind > UINT32_MAX;
+    if (message_ok(in) && session->handlers.action)
+        session->handlers.action(session->user, peer->entry.id, &action);
+}
+
+static void from_player(pt_session *session, member *peer, message *in, outbox *answers)
+{
+    switch (in->type) {
+    case PLAY_ACK:
+        replica_acknowledge(peer, in);
+        break;
+    case PLAY_WRITE:
+        on_write(session, peer, in, answers);
+        break;
+    case PLAY_CREATE:
+        on_create(session, peer, in);
+        break;
+    case PLAY_REMOVE:
+        on_remove(session, peer, in);
+        break;
+    case PLAY_NEXT_ROOM:
+        if (is_host(peer))
+            pt_session_next_room(session);
+        break;
+    case PLAY_ACTION:
+        on_action(session, peer, in);
+        break;
+    case PLAY_REPORT:
+        sync_check_report(session, peer, in);
+        break;
+    case PLAY_SNAPSHOT_HASH:
+        resync_check_hash(session, peer, in);
+        break;
+    default: /* a heartbeat, a message that only a session sends, or one from a later release */
+        break;
+    }
+}
+
+void requests_receive(pt_session *session, member *peer, const uint8_t *data, size_t size)
+{
+    pt_reader reader = pt_reader_over(data, size);
+    message in;
+    outbox answers;
+    outbox_open(&answers, peer->conn, DELIVER_LATEST);
+    peer->heard_ms = session->now_ms;
+    while (peer->conn && message_read(&reader, &in)) {
+        if (peer->slot != PT_NO_SLOT)
+            from_player(session, peer, &in, &answers);
+        else if (in.type == PLAY_HELLO)
+            admission_consider(session, peer, &in);
+        reader.failed |= !message_ok(&in);
+    }
+    if (reader.failed)
+        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "it sent a malformed message");
+    if (peer->conn)
+        outbox_send(&answers);
+}

@@ -1,0 +1,87 @@
+/* The room and the settings, which are one subject because a setting can wait for a room. */
+#include <inttypes.h>
+
+#include "session/bridge.h"
+
+static void publish_change(pt_session *session)
+{
+    session->settings_edition++;
+    bridge_status(session);
+}
+
+bool rooms_begin(pt_session *session)
+{
+    session->settings_edition = 1;
+    for (size_t i = 0; i < session->schema->setting_count; i++)
+        if (!value_store(&session->settings[i], &session->schema->settings[i].initial, NULL))
+            return false;
+    return true;
+}
+
+static void apply_pending(pt_session *session, size_t number)
+{
+    const pt_field *field = &session->schema->settings[number].field;
+    value_release(&session->settings[number]);
+    session->settings[number] = session->pending[number];
+    session->pending[number] = pt_none();
+    buffer value = {0};
+    value_format(&value, &session->settings[number], field->choices, VALUE_EXACT);
+    session_event(session, "setting", NULL, "%s is now %s", field->name, buffer_text(&value));
+    buffer_free(&value);
+}
+
+static void enter(pt_session *session, uint64_t room)
+{
+    for (master *record = id_map_first(&session->records), *next; record; record = next) {
+        next = id_map_next(record);
+        if (session->schema->types[record->view.type].per_room)
+            master_remove(session, record);
+    }
+    session->room = room;
+    if (room)
+        session_event(session, "room", NULL, "room %" PRIu64 " began", room);
+    for (size_t i = 0; i < session->schema->setting_count; i++)
+        if (session->pending[i].kind != PT_NONE)
+            apply_pending(session, i);
+    publish_change(session);
+}
+
+void pt_session_next_room(pt_session *session)
+{
+    enter(session, session->room + 1);
+}
+
+void rooms_end(pt_session *session)
+{
+    enter(session, 0);
+}
+
+uint64_t pt_session_room(const pt_session *session)
+{
+    return session->room;
+}
+
+pt_value pt_session_setting(const pt_session *session, int setting)
+{
+    return schema_setting(session->schema, setting) ? session->settings[setting] : pt_none();
+}
+
+pt_value pt_session_pending(const pt_session *session, int setting)
+{
+    return schema_setting(session->schema, setting) ? session->pending[setting] : pt_none();
+}
+
+bool pt_session_change_setting(pt_session *session, int setting, pt_value value)
+{
+    const setting_definition *definition = schema_setting(session->schema, setting);
+    if (!definition || !fields_accept(&definition->field, &value))
+        return false;
+    bool locked = definition->per_room && session->room > 0;
+    if (locked && value_equal(&session->settings[setting], &value))
+        value = pt_none();
+    if (!value_store(locked ? &session->pending[setting] : &session->settings[setting], &value,
+                     NULL))
+        return false;
+    publish_change(session);
+    return true;
+}

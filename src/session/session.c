@@ -1,0 +1,181 @@
+/* A session's life: opening, one update, stopping. */
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "link/udp.h"
+#include "session/bridge.h"
+#include "session/over.h"
+
+/* A full ENet host does not answer at all, so saying "Full" takes connections of its own. */
+enum { SPARE_CONNECTIONS = 64, MEASURE_EVERY_MS = 1000 };
+
+pt_session_config pt_session_defaults(void)
+{
+    return (pt_session_config){.address = "0.0.0.0:7782",
+                               .max_peers = 3,
+                               .heartbeat_timeout_ms = 5000,
+                               .pending_timeout_ms = 2000};
+}
+
+static bool check_config(const pt_session_config *config, pt_error *error)
+{
+    if (!config->schema)
+        return fail(error, "a session needs a schema");
+    if (config->max_peers < 1 || config->max_peers > PT_MAX_PLAYERS)
+        return fail(error, "max_peers must be 1 to %d, not %u", PT_MAX_PLAYERS, config->max_peers);
+    return (config->heartbeat_timeout_ms && config->pending_timeout_ms) ||
+           fail(error, "a session's timeouts must be more than 0");
+}
+
+static bool configure(pt_session *session, const pt_session_config *config, pt_error *error)
+{
+    if (!check_config(config, error) || !labels_keep(&session->labels, &config->labels, error))
+        return false;
+    session->schema = config->schema;
+    session->max_peers = config->max_peers;
+    session->heartbeat_timeout_ms = config->heartbeat_timeout_ms;
+    session->pending_timeout_ms = config->pending_timeout_ms;
+    session->handlers = config->handlers;
+    session->user = config->user;
+    session->slots = calloc(config->max_peers, sizeof(member *));
+    return (session->slots && rooms_begin(session)) || fail_memory(error);
+}
+
+pt_session *session_over(transport *listener, const pt_session_config *config, pt_error *error)
+{
+    pt_session *session = calloc(1, sizeof *session);
+    if (!session) {
+        transport_destroy(listener);
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    session->listener = listener;
+    if (configure(session, config, error))
+        return session;
+    pt_session_destroy(session);
+    return NULL;
+}
+
+pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
+{
+    const char *address = config->address ? config->address : pt_session_defaults().address;
+    transport *listener =
+        udp_listen(address, (size_t)config->max_peers + SPARE_CONNECTIONS, true, error);
+    return listener ? session_over(listener, config, error) : NULL;
+}
+
+void session_event(pt_session *session, const char *kind, const member *peer, const char *format,
+                   ...)
+{
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    bridge_event(session, kind, peer, buffer_text(&text));
+    if (session->handlers.event)
+        session->handlers.event(session->user, kind, peer ? peer->entry.id : 0, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void on_opened(void *user, link_conn *conn)
+{
+    member_open(user, conn);
+}
+
+static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
+{
+    requests_receive(user, conn->user, data, size);
+}
+
+/* Sweeping now frees the slot for a newcomer in the same poll. */
+static void on_closed(void *user, link_conn *conn, uint32_t code)
+{
+    pt_session *session = user;
+    if (conn->user)
+        member_lost(session, conn->user, code);
+    session->in_use = false;
+    members_sweep(session);
+    session->in_use = true;
+}
+
+void pt_session_receive(pt_session *session, uint64_t now_ms)
+{
+    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    session->now_ms = now_ms;
+    session->in_use = true;
+    transport_poll(session->listener, now_ms, &handlers, session);
+    session->in_use = false;
+    members_sweep(session);
+}
+
+static void for_each_connected(pt_session *session, void (*visit)(pt_session *, member *))
+{
+    session->in_use = true;
+    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (peer->conn)
+            visit(session, peer);
+    session->in_use = false;
+    members_sweep(session);
+}
+
+static void measure(pt_session *session, member *peer)
+{
+    pt_link link = link_figures(peer->conn);
+    if (link.rtt_ms >= 0)
+        peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
+    bridge_link(session, peer, &link);
+}
+
+void pt_session_update(pt_session *session, uint64_t now_ms)
+{
+    pt_session_receive(session, now_ms);
+    for_each_connected(session, member_check_timeouts);
+    masters_commit(session);
+    for_each_connected(session, delivery_update);
+    if (now_ms - session->measured_ms >= MEASURE_EVERY_MS) {
+        session->measured_ms = now_ms;
+        for_each_connected(session, measure);
+    }
+    transport_flush(session->listener);
+}
+
+void pt_session_stop(pt_session *session)
+{
+    session->stopping = true;
+    bridge_status(session);
+    members_drop_all(session, PT_REASON_STOPPING);
+    members_sweep(session);
+}
+
+bool pt_session_closing(const pt_session *session)
+{
+    return transport_closing(session->listener);
+}
+
+void pt_session_destroy(pt_session *session)
+{
+    if (!session)
+        return;
+    pt_session_stop(session);
+    while (id_map_first(&session->records))
+        master_remove(session, id_map_first(&session->records));
+    transport_destroy(session->listener);
+    values_release(session->settings, PT_MAX_SETTINGS);
+    values_release(session->pending, PT_MAX_SETTINGS);
+    free(session->slots);
+    free(session);
+}
+
+const char *pt_session_address(const pt_session *session)
+{
+    return session->listener->address;
+}
+
+size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
+{
+    if (capacity == 0)
+        return 0;
+    sockets[0] = session->listener->socket;
+    return 1;
+}

@@ -1,0 +1,51 @@
+#include "session/terms.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/util.h"
+
+const char *const label_names[LABEL_COUNT] = {"build", "content", "mod"};
+
+static const struct {
+    const char *name, *meaning;
+} reasons[] = {
+    [PT_REASON_FULL] = {"Full", "the session is full"},
+    [PT_REASON_VERSION_MISMATCH] = {"VersionMismatch", "the session runs another version"},
+    [PT_REASON_DEFINITIONS_MISMATCH] = {"DefinitionsMismatch",
+                                        "the session has other record types or settings"},
+    [PT_REASON_ADMISSION_REJECTED] = {"AdmissionRejected", "the session refused the player"},
+    [PT_REASON_TIMEOUT] = {"Timeout", "the link was silent for too long"},
+    [PT_REASON_KICKED] = {"Kicked", "no reason was given"},
+    [PT_REASON_REPLACED] = {"Replaced", "the same player connected again"},
+    [PT_REASON_TRANSPORT_ERROR] = {"TransportError", "the connection was lost"},
+    [PT_REASON_HOST_LEFT] = {"HostLeft", "the host left"},
+    [PT_REASON_STOPPING] = {"Stopping", "the session is stopping"},
+};
+
+bool labels_keep(label_set *out, const pt_labels *labels, pt_error *error)
+{
+    const char *given[LABEL_COUNT] = {labels->build, labels->content, labels->mod};
+    for (size_t i = 0; i < LABEL_COUNT; i++) {
+        if (given[i] && strlen(given[i]) > PLAY_MAX_LABEL)
+            return fail(error, "the %s label is longer than %d bytes", label_names[i],
+                        PLAY_MAX_LABEL);
+        text_copy(out->text[i], sizeof out->text[i], given[i]);
+    }
+    return true;
+}
+
+pt_reason reason_from_code(uint64_t code)
+{
+    return code > 0 && code < COUNT(reasons) ? (pt_reason)code : PT_REASON_TRANSPORT_ERROR;
+}
+
+const char *pt_reason_name(pt_reason reason)
+{
+    return reasons[reason_from_code(reason)].name;
+}
+
+const char *reason_meaning(pt_reason reason)
+{
+    return reasons[reason_from_code(reason)].meaning;
+}
