@@ -1,0 +1,202 @@
+#include "bot/bot.h"
+
+#include <stdlib.h>
+
+#include "base/must.h"
+#include "base/text.h"
+#include "bot/mind.h"
+
+enum {
+    CONNECT_TIMEOUT_MS = 4500,
+    LONGEST_REST_MS = 50,
+    DELAYED_REST_MS = 4, /* simulated latency is only as exact as this */
+    DRIFT_HP = 7
+};
+
+struct bot {
+    pt_player *player;
+    char *name;
+    void (*tell)(void *user, const bot_news *news);
+    void *user;
+    exit_status status;
+    rng random;
+    uint64_t now_ms, admitted_ms;
+    uint64_t move_ms, move_due_ms, rest_ms;
+    double drift_after; /* seconds; negative once it has drifted, or if it never will */
+    fighter_mind fighter;
+    world_mind world;
+};
+
+static void tell(const bot *self, bot_news news)
+{
+    news.name = self->name;
+    if (self->tell)
+        self->tell(self->user, &news);
+}
+
+static void on_admitted(void *user, pt_id peer, int32_t slot)
+{
+    bot *self = user;
+    self->admitted_ms = self->now_ms;
+    self->random.state = peer;
+    tell(self, (bot_news){.kind = BOT_ADMITTED, .id = peer, .slot = slot});
+}
+
+static void on_setting(void *user, int setting, pt_value value)
+{
+    tell(user, (bot_news){.kind = BOT_SETTING, .setting = game_setting(setting), .value = value});
+}
+
+static void on_room(void *user, uint64_t room)
+{
+    bot *self = user;
+    (void)room;
+    self->world.changing_room = false;
+    self->world.ordered = 0;
+    self->world.room_began_ms = self->now_ms;
+}
+
+static void on_changed(void *user, const pt_record *record)
+{
+    bot *self = user;
+    if (record->type == GAME_ENEMY && record->owner == pt_player_id(self->player) &&
+        record->values[ENEMY_HP].as.integer == 0)
+        world_note_death(&self->world, record->id);
+}
+
+static void on_added(void *user, const pt_record *record)
+{
+    bot *self = user;
+    if (record->owner != pt_player_id(self->player))
+        return;
+    if (record->type == GAME_ENEMY) {
+        self->world.held++;
+        self->world.ordered -= self->world.ordered > 0;
+        on_changed(self, record);
+    } else {
+        self->fighter = (fighter_mind){.record = record->id,
+                                       .position = record->values[PLAYER_POSITION],
+                                       .goal = arena_anywhere(&self->random),
+                                       .mp = PLAYER_FULL_MP};
+    }
+}
+
+static void on_removed(void *user, const pt_record *record)
+{
+    bot *self = user;
+    if (record->type == GAME_ENEMY && record->owner == pt_player_id(self->player))
+        self->world.held--;
+}
+
+static void on_resynced(void *user)
+{
+    tell(user, (bot_news){.kind = BOT_RESYNCED});
+}
+
+static void on_closed(void *user, pt_reason reason, const char *text)
+{
+    bot *self = user;
+    if (reason == PT_REASON_TIMEOUT || reason == PT_REASON_TRANSPORT_ERROR)
+        self->status = STATUS_UNREACHABLE;
+    else if (!pt_player_id(self->player))
+        self->status = STATUS_FAILED;
+    tell(self, (bot_news){.kind = BOT_CLOSED, .reason = reason, .text = text});
+}
+
+static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *error)
+{
+    const bot_config *config = plan->config;
+    pt_player_config player = {
+        .schema = plan->schema,
+        .address = plan->address,
+        .name = plan->name,
+        .slot = config->slot < 0 ? PT_NO_SLOT : (int32_t)config->slot,
+        .labels = {config->build, config->content, config->mod},
+        .connect_timeout_ms = CONNECT_TIMEOUT_MS + 2 * (uint32_t)(config->latency + config->jitter),
+        .conditions = {(uint32_t)config->latency, (uint32_t)config->jitter, config->loss},
+        .handlers = {.admitted = on_admitted,
+                     .setting = on_setting,
+                     .room = on_room,
+                     .added = on_added,
+                     .changed = on_changed,
+                     .removed = on_removed,
+                     .resynced = on_resynced,
+                     .closed = on_closed},
+        .user = self};
+    return pt_player_connect(&player, error);
+}
+
+bot *bot_start(const bot_plan *plan, pt_error *error)
+{
+    const bot_config *config = plan->config;
+    bot *self = must(malloc(sizeof *self));
+    *self = (bot){.name = must(text_duplicate(plan->name, PT_MAX_TEXT)),
+                  .tell = plan->tell,
+                  .user = plan->user,
+                  .move_ms = (uint64_t)(1000 / config->rate),
+                  .rest_ms = config->latency || config->jitter ? DELAYED_REST_MS : LONGEST_REST_MS,
+                  .drift_after = config->drift_after,
+                  .world = {.wanted = (size_t)config->records,
+                            .room_ms = (uint64_t)(config->room_seconds * 1000)}};
+    self->player = connect_player(self, plan, error);
+    if (self->player)
+        return self;
+    bot_destroy(self);
+    return NULL;
+}
+
+/* Updates carry only the fields that changed, and max_hp never does, so only a resync mends it. */
+static void drift(bot *self)
+{
+    if (self->drift_after >= 0 &&
+        (double)(self->now_ms - self->admitted_ms) >= self->drift_after * 1000 &&
+        pt_player_corrupt(self->player, self->fighter.record, PLAYER_MAX_HP,
+                          pt_int(PLAYER_FULL_HP + DRIFT_HP)))
+        self->drift_after = -1;
+}
+
+static void move(bot *self)
+{
+    turn now = {.player = self->player,
+                .random = &self->random,
+                .now_ms = self->now_ms,
+                .seconds = (double)self->move_ms / 1000};
+    fighter_move(&self->fighter, &now);
+    if (pt_player_slot(self->player) == PT_HOST_SLOT)
+        world_move(&self->world, &now);
+    drift(self);
+}
+
+uint64_t bot_update(bot *self, uint64_t now_ms)
+{
+    self->now_ms = now_ms;
+    if (now_ms >= self->move_due_ms) {
+        self->move_due_ms += self->move_ms;
+        if (self->move_due_ms <= now_ms)
+            self->move_due_ms = now_ms + self->move_ms;
+        if (pt_player_state(self->player) == PT_PLAYER_CONNECTED)
+            move(self);
+    }
+    pt_player_update(self->player, now_ms);
+    return MIN(self->move_due_ms - now_ms, self->rest_ms);
+}
+
+void bot_destroy(bot *self)
+{
+    if (!self)
+        return;
+    pt_player_destroy(self->player);
+    free(self->world.dead);
+    free(self->name);
+    free(self);
+}
+
+pt_player *bot_player(const bot *self)
+{
+    return self->player;
+}
+
+exit_status bot_status(const bot *self)
+{
+    return self->status;
+}

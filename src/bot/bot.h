@@ -1,0 +1,44 @@
+/* A bot: a real player of the relay's game, with its own socket and its own copy of the world. */
+#ifndef BOT_BOT_H
+#define BOT_BOT_H
+
+#include "base/status.h"
+#include "bot/config.h"
+#include "peertop/player.h"
+
+typedef struct bot bot;
+
+typedef enum bot_news_kind { BOT_ADMITTED, BOT_SETTING, BOT_RESYNCED, BOT_CLOSED } bot_news_kind;
+
+/* Something that has happened to a bot. Only the members for its kind are set. */
+typedef struct bot_news {
+    bot_news_kind kind;
+    const char *name;
+    pt_id id;
+    int32_t slot;
+    const pt_field *setting;
+    pt_value value;
+    pt_reason reason;
+    const char *text;
+} bot_news;
+
+/* Only the schema must outlive the bot. */
+typedef struct bot_plan {
+    const bot_config *config;
+    const pt_schema *schema; /* from game_schema() */
+    const char *address;
+    const char *name;
+    void (*tell)(void *user, const bot_news *news); /* may be NULL */
+    void *user;
+} bot_plan;
+
+bot *bot_start(const bot_plan *plan, pt_error *error);
+/* Returns how many milliseconds may pass before the next call, if its socket stays quiet. */
+uint64_t bot_update(bot *self, uint64_t now_ms);
+void bot_destroy(bot *self);
+/* For its state, its socket, and leaving. */
+pt_player *bot_player(const bot *self);
+/* How it has fared: refused, unreachable, or neither. */
+exit_status bot_status(const bot *self);
+
+#endif

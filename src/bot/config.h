@@ -1,0 +1,21 @@
+/* How one bot behaves, as one option table for the command line and for demo.ini. */
+#ifndef BOT_CONFIG_H
+#define BOT_CONFIG_H
+
+#include "profile/options.h"
+
+/* A number that is not set is negative. */
+typedef struct bot_config {
+    int64_t slot;
+    int64_t rate;
+    char *build, *content, *mod;
+    int64_t records;
+    double room_seconds;
+    double drift_after;
+    int64_t latency, jitter;
+    double loss;
+} bot_config;
+
+extern const option bot_options[];
+
+#endif

@@ -1,0 +1,53 @@
+/* What a bot has in mind, and the two parts that it plays. */
+#ifndef BOT_MIND_H
+#define BOT_MIND_H
+
+#include "base/rng.h"
+#include "peertop/player.h"
+#include "relay/game.h"
+
+enum { ARENA_RADIUS = 12 };
+
+/* Every bot is a fighter. */
+typedef struct fighter_mind {
+    pt_id record; /* its own Player */
+    pt_value position, goal;
+    double mp;
+    pt_id enemy, friend; /* the last of each that it went for */
+    uint64_t hit_due_ms, stray_due_ms;
+} fighter_mind;
+
+/* The bot in slot 0 also runs the world. */
+typedef struct world_mind {
+    size_t wanted;
+    uint64_t room_ms;     /* 0 if a room lasts for ever */
+    size_t held, ordered; /* enemies in its copy, and on their way */
+    bool changing_room;
+    uint64_t room_began_ms, strike_due_ms;
+    pt_id last_moved, prey;
+    pt_id *dead; /* waiting to be removed */
+    size_t dead_count;
+} world_mind;
+
+/* One move of a bot. */
+typedef struct turn {
+    pt_player *player;
+    rng *random;
+    uint64_t now_ms;
+    double seconds; /* between moves */
+} turn;
+
+void fighter_move(fighter_mind *mind, const turn *now);
+void world_move(world_mind *mind, const turn *now);
+void world_note_death(world_mind *mind, pt_id enemy);
+
+/* arena.c */
+pt_value arena_anywhere(rng *random);
+/* Moves a position towards a goal. Returns the distance that is left. */
+double arena_approach(pt_value *position, const pt_value *goal, double distance);
+/* The next record of a type after `after`, going round, that is neither dead nor downed. */
+const pt_record *arena_next_standing(const pt_player *player, int type, pt_id after);
+/* A time from half to one and a half `mean_ms` away. */
+uint64_t arena_soon(const turn *now, uint32_t mean_ms);
+
+#endif

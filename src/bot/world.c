@@ -1,0 +1,96 @@
+/* A bot as the host: it changes room, keeps the enemies alive, and moves them. */
+#include "base/must.h"
+#include "bot/mind.h"
+
+enum {
+    BASE_HP = 40,
+    SPEED = 3,
+    SIGHT = 10,
+    MOVED_A_TURN = 16, /* so a world of any size costs the same traffic */
+    MOST_ORDERED = 4096,
+    STRIKE_EVERY_MS = 700
+};
+
+void world_note_death(world_mind *mind, pt_id enemy)
+{
+    *PUSH(mind->dead, mind->dead_count) = enemy;
+}
+
+static void bury(world_mind *mind, const turn *now)
+{
+    for (; mind->dead_count > 0; mind->dead_count--) {
+        pt_id enemy = mind->dead[mind->dead_count - 1];
+        if (pt_player_record(now->player, enemy) && !pt_player_remove_record(now->player, enemy))
+            return;
+    }
+}
+
+static void spawn(world_mind *mind, const turn *now)
+{
+    while (mind->held + mind->ordered < mind->wanted && mind->ordered < MOST_ORDERED) {
+        const pt_value values[ENEMY_FIELDS] = {[ENEMY_HP] = pt_int(BASE_HP),
+                                               [ENEMY_MAX_HP] = pt_int(BASE_HP),
+                                               [ENEMY_POSITION] = arena_anywhere(now->random),
+                                               [ENEMY_STATE] = pt_enum(ENEMY_IDLE)};
+        if (!pt_player_add_record(now->player, GAME_ENEMY, values))
+            return;
+        mind->ordered++;
+    }
+}
+
+static void chase(const turn *now, const pt_record *enemy, const pt_record *prey)
+{
+    pt_value position = enemy->values[ENEMY_POSITION];
+    bool sees = prey && arena_approach(&position, &prey->values[PLAYER_POSITION],
+                                       SPEED * now->seconds) < SIGHT;
+    int64_t state = sees ? ENEMY_CHASING : ENEMY_IDLE;
+    if (sees)
+        pt_player_write(now->player, enemy->id, ENEMY_POSITION, position);
+    if (state != enemy->values[ENEMY_STATE].as.integer)
+        pt_player_write(now->player, enemy->id, ENEMY_STATE, pt_enum(state));
+}
+
+static void move_enemies(world_mind *mind, const turn *now)
+{
+    const pt_record *prey = pt_player_record(now->player, mind->prey);
+    for (size_t i = 0; i < MIN(mind->held, MOVED_A_TURN); i++) {
+        const pt_record *enemy = arena_next_standing(now->player, GAME_ENEMY, mind->last_moved);
+        if (!enemy)
+            return;
+        mind->last_moved = enemy->id;
+        chase(now, enemy, prey);
+    }
+}
+
+static void strike(world_mind *mind, const turn *now)
+{
+    mind->strike_due_ms = arena_soon(now, STRIKE_EVERY_MS);
+    const pt_record *enemy = pt_player_record(now->player, mind->last_moved);
+    pt_action blow = {
+        .kind = GAME_STRIKE, .target = mind->prey, .value = pt_uint(mind->last_moved)};
+    if (enemy && enemy->values[ENEMY_STATE].as.integer == ENEMY_CHASING)
+        pt_player_act(now->player, &blow);
+    if (pt_player_record(now->player, mind->prey) && rng_below(now->random, 4) > 0)
+        return;
+    const pt_record *next = arena_next_standing(now->player, GAME_PLAYER, mind->prey);
+    mind->prey = next ? next->id : 0;
+}
+
+static bool room_is_over(const world_mind *mind, const turn *now)
+{
+    return pt_player_room(now->player) == 0 ||
+           (mind->room_ms && now->now_ms - mind->room_began_ms >= mind->room_ms);
+}
+
+void world_move(world_mind *mind, const turn *now)
+{
+    if (!mind->changing_room && room_is_over(mind, now))
+        mind->changing_room = pt_player_next_room(now->player);
+    if (mind->changing_room)
+        return;
+    bury(mind, now);
+    spawn(mind, now);
+    move_enemies(mind, now);
+    if (now->now_ms >= mind->strike_due_ms)
+        strike(mind, now);
+}

@@ -1,0 +1,77 @@
+#include "cli/demo_config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "cli/demo_session.h"
+#include "peertop/session.h"
+#include "wire/local.h"
+
+#define ROW(key, member, of_kind)                                                                  \
+    .name = (key), .kind = (of_kind), .offset = offsetof(demo_config, member)
+
+enum { DEMO_SECTION, BOT_SECTION };
+
+static const option demo_options[] = {
+    {ROW("session", session, OPTION_TEXT), .initial = "demo", .check = session_name_check},
+    {ROW("max-peers", max_peers, OPTION_NUMBER), .initial = "8", .least = 1,
+     .most = PT_MAX_PLAYERS},
+    {ROW("return-seconds", return_seconds, OPTION_REAL), .initial = "10", .most = 86400},
+    {0},
+};
+
+static bool read_section(const ini_section *section, demo_config *out, pt_error *error)
+{
+    int kind = ini_section_kind(section, "demo,bot NAME", error);
+    if (kind != BOT_SECTION)
+        return kind == DEMO_SECTION && options_read(demo_options, out, section, error);
+    demo_bot *added = PUSH(out->bots, out->bot_count);
+    added->name = must(strdup(section->name));
+    return options_init(bot_options, &added->config, error) &&
+           options_read(bot_options, &added->config, section, error);
+}
+
+bool demo_config_read(const ini_file *file, demo_config *out, pt_error *error)
+{
+    *out = (demo_config){0};
+    bool ok = options_init(demo_options, out, error);
+    for (size_t i = 0; ok && i < file->count; i++)
+        ok = read_section(&file->sections[i], out, error);
+    if (ok && out->bot_count == 0)
+        return fail(error, "%s: the demo needs at least one [bot NAME] section", file->path);
+    if (ok && out->bot_count > (size_t)out->max_peers)
+        return fail(error, "%s: there are %zu bots, so max_peers in [demo] must be at least that",
+                    file->path, out->bot_count);
+    return ok;
+}
+
+void demo_config_free(demo_config *config)
+{
+    for (size_t i = 0; i < config->bot_count; i++) {
+        options_free(bot_options, &config->bots[i].config);
+        free(config->bots[i].name);
+    }
+    free(config->bots);
+    options_free(demo_options, config);
+}
+
+static void write_canonical(const demo_config *config, buffer *out)
+{
+    buffer_puts(out, "[demo]\n");
+    options_write(demo_options, config, out);
+    for (size_t i = 0; i < config->bot_count; i++) {
+        buffer_printf(out, "\n[bot %s]\n", config->bots[i].name);
+        options_write(bot_options, &config->bots[i].config, out);
+    }
+}
+
+bool demo_config_check(const ini_file *file, buffer *canonical, pt_error *error)
+{
+    demo_config config;
+    bool ok = demo_config_read(file, &config, error);
+    if (ok)
+        write_canonical(&config, canonical);
+    demo_config_free(&config);
+    return ok;
+}

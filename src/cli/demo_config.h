@@ -1,0 +1,24 @@
+/* What demo.ini says: the demo's session, and the bots that play in it. */
+#ifndef CLI_DEMO_CONFIG_H
+#define CLI_DEMO_CONFIG_H
+
+#include "bot/config.h"
+
+typedef struct demo_bot {
+    char *name;
+    bot_config config;
+} demo_bot;
+
+typedef struct demo_config {
+    char *session;
+    int64_t max_peers;
+    double return_seconds;
+    demo_bot *bots;
+    size_t bot_count;
+} demo_config;
+
+/* Free it even if this fails. */
+bool demo_config_read(const ini_file *file, demo_config *out, pt_error *error);
+void demo_config_free(demo_config *config);
+
+#endif

@@ -1,0 +1,182 @@
+#include "cli/demo_session.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "bot/troop.h"
+#include "cli/demo_config.h"
+#include "link/wait.h"
+#include "profile/builtin.h"
+#include "relay/game.h"
+#include "relay/relay.h"
+#include "wire/local.h"
+
+enum { MOST_DEMOS = 99 };
+
+struct demo_session {
+    demo_config config;
+    char name[PT_MAX_NAME + 1];
+    relay *server;
+    pt_schema *schema;
+    troop bots;
+    uint64_t *join_due_ms; /* for each bot; 0 while it is playing */
+    pthread_t thread;
+    atomic_bool stopping;
+};
+
+static bool read_config(demo_config *out, pt_error *error)
+{
+    ini_file file;
+    if (!builtin_read("demo.ini", &file, error))
+        return false;
+    bool ok = demo_config_read(&file, out, error);
+    ini_free(&file);
+    return ok;
+}
+
+static bool is_taken(const char *name)
+{
+    char *folder = local_folder(name, NULL);
+    bool taken = folder && local_is_locked(folder);
+    free(folder);
+    return taken;
+}
+
+/* The name is tried before it is looked at, because another demo may be starting at this moment. */
+static bool open_under_free_name(demo_session *demo, relay_config config, pt_error *error)
+{
+    config.session = demo->name;
+    snprintf(demo->name, sizeof demo->name, "%s", demo->config.session);
+    for (int next = 2; next <= MOST_DEMOS; next++) {
+        demo->server = relay_open(&config, (log_sink){0}, error);
+        if (demo->server || !is_taken(demo->name))
+            break;
+        snprintf(demo->name, sizeof demo->name, "%s-%d", demo->config.session, next);
+    }
+    return demo->server != NULL;
+}
+
+static bool open_relay(demo_session *demo, pt_error *error)
+{
+    relay_config defaults;
+    bool ok = options_init(relay_options, &defaults, error);
+    relay_config config = defaults;
+    config.bind = "127.0.0.1";
+    config.port = 0;
+    config.admin = "127.0.0.1:0";
+    config.max_peers = demo->config.max_peers;
+    ok = ok && open_under_free_name(demo, config, error);
+    options_free(relay_options, &defaults);
+    return ok;
+}
+
+static bool join(demo_session *demo, size_t index, pt_error *error)
+{
+    const demo_bot *who = &demo->config.bots[index];
+    bot_plan plan = {.config = &who->config,
+                     .schema = demo->schema,
+                     .address = relay_address(demo->server),
+                     .name = who->name};
+    bot_destroy(demo->bots.bots[index]);
+    demo->bots.bots[index] = bot_start(&plan, error);
+    demo->join_due_ms[index] = 0;
+    return demo->bots.bots[index] != NULL;
+}
+
+static void bring_back(demo_session *demo, uint64_t now_ms)
+{
+    for (size_t i = 0; i < demo->bots.count; i++) {
+        const bot *player = demo->bots.bots[i];
+        if (player && pt_player_state(bot_player(player)) != PT_PLAYER_CLOSED)
+            continue;
+        if (!demo->join_due_ms[i])
+            demo->join_due_ms[i] = now_ms + (uint64_t)(demo->config.return_seconds * 1000);
+        else if (now_ms >= demo->join_due_ms[i])
+            join(demo, i, NULL);
+    }
+}
+
+static void *run(void *user)
+{
+    demo_session *demo = user;
+    while (!atomic_load(&demo->stopping)) {
+        pt_socket sockets[RELAY_MAX_SOCKETS + TROOP_MAX_SOCKETS];
+        bring_back(demo, pt_now_ms());
+        uint64_t bots_ms = troop_update(&demo->bots, pt_now_ms());
+        uint64_t relay_ms = relay_update(demo->server, pt_now_ms());
+        size_t count = relay_sockets(demo->server, sockets);
+        count += troop_sockets(&demo->bots, sockets + count);
+        wait_for_sockets(sockets, count, MIN(bots_ms, relay_ms));
+    }
+    return NULL;
+}
+
+static bool start_bots(demo_session *demo, pt_error *error)
+{
+    demo->schema = must(game_schema(NULL));
+    demo->bots = troop_create(demo->config.bot_count);
+    demo->join_due_ms = must(calloc(demo->config.bot_count, sizeof *demo->join_due_ms));
+    for (size_t i = 0; i < demo->bots.count; i++)
+        if (!join(demo, i, error))
+            return false;
+    return true;
+}
+
+static bool start_thread(demo_session *demo, pt_error *error)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failed = pthread_create(&demo->thread, NULL, run, demo);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return !failed || fail(error, "cannot start the demo's thread: %s", strerror(failed));
+}
+
+/* The relay hears that the bots have gone before it stops, so it has nobody to wait for. */
+static void release(demo_session *demo)
+{
+    troop_destroy(&demo->bots);
+    if (demo->server)
+        relay_update(demo->server, pt_now_ms());
+    relay_close(demo->server);
+    pt_schema_destroy(demo->schema);
+    demo_config_free(&demo->config);
+    free(demo->join_due_ms);
+    free(demo);
+}
+
+demo_session *demo_session_start(pt_error *error)
+{
+    demo_session *demo = must(calloc(1, sizeof *demo));
+    atomic_init(&demo->stopping, false);
+    if (read_config(&demo->config, error) && open_relay(demo, error) && start_bots(demo, error) &&
+        start_thread(demo, error))
+        return demo;
+    release(demo);
+    return NULL;
+}
+
+const char *demo_session_name(const demo_session *demo)
+{
+    return demo->name;
+}
+
+size_t demo_session_players(const demo_session *demo)
+{
+    return demo->config.bot_count;
+}
+
+void demo_session_stop(demo_session *demo)
+{
+    if (!demo)
+        return;
+    atomic_store(&demo->stopping, true);
+    pthread_join(demo->thread, NULL);
+    release(demo);
+}

@@ -1,0 +1,55 @@
+/* `peertop relay`: serves a session until it is told to stop. */
+#include "base/logfile.h"
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "link/wait.h"
+#include "relay/relay.h"
+
+static exit_status serve(const relay_config *config, logfile *log)
+{
+    pt_error error;
+    stop_on_signals();
+    relay *server = relay_open(config, logfile_sink(log), &error);
+    if (!server) {
+        log_sink sink = logfile_sink(log);
+        if (log->stream != stderr)
+            log_line(&sink, PT_LOG_FATAL, "%s", error.text);
+        return complain(STATUS_FAILED, &error);
+    }
+    while (!stop_requested()) {
+        pt_socket sockets[RELAY_MAX_SOCKETS];
+        uint64_t rest_ms = relay_update(server, pt_now_ms());
+        wait_for_sockets(sockets, relay_sockets(server, sockets), rest_ms);
+    }
+    relay_close(server);
+    return STATUS_DONE;
+}
+
+static exit_status run_relay(const invocation *call)
+{
+    relay_config config;
+    logfile log = {0};
+    pt_error error;
+    exit_status status;
+    if (!options_init(relay_options, &config, &error) ||
+        !invocation_apply(call, relay_options, &config, &error))
+        status = complain(STATUS_USAGE, &error);
+    else if (!logfile_open(&log, config.log_file, (pt_log_level)config.log_level, &error))
+        status = complain(STATUS_FAILED, &error);
+    else
+        status = serve(&config, &log);
+    logfile_close(&log);
+    options_free(relay_options, &config);
+    return status;
+}
+
+const subcommand relay_command = {
+    .name = "relay",
+    .usage = "",
+    .help = "Serve a dedicated game session",
+    .more = "The first player takes slot 0 and is the host. Fill the session with `peertop bot`, "
+            "and watch it with `peertop`. Ctrl+C tells the players and stops.",
+    .options = {relay_options},
+    .run = run_relay,
+};

@@ -1,0 +1,23 @@
+/* The dedicated relay: a session with the game's rules and an agent, on a 16 ms tick. */
+#ifndef RELAY_RELAY_H
+#define RELAY_RELAY_H
+
+#include "base/log.h"
+#include "relay/config.h"
+
+enum { RELAY_TICK_MS = 16, RELAY_MAX_SOCKETS = 8 };
+
+typedef struct relay relay;
+
+relay *relay_open(const relay_config *config, log_sink log, pt_error *error);
+/* Tells the players, waits up to a second for them to hear, and frees the relay. */
+void relay_close(relay *self);
+/* The HOST:PORT that players connect to. */
+const char *relay_address(const relay *self);
+
+/* Receives, and runs a tick if one is due. Returns how many milliseconds the caller may sleep. */
+uint64_t relay_update(relay *self, uint64_t now_ms);
+/* Stores the sockets that should end that sleep early, and returns how many. */
+size_t relay_sockets(const relay *self, pt_socket sockets[RELAY_MAX_SOCKETS]);
+
+#endif
