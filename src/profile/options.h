@@ -18,6 +18,7 @@ typedef enum option_kind {
     OPTION_PATH     /* char *; NULL. In a file, "~/" is home and a relative path starts there */
 } option_kind;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows begin with name, kind and offset
 typedef struct option {
     const char *name; /* "max-peers" is --max-peers, and max_peers in a file */
     option_kind kind;
