@@ -39,7 +39,8 @@ static void write_whole(replica *copy, outbox *box)
 static void write_next_reliable(member *peer, outbox *box)
 {
     replica *copy = peer->to_send_whole;
-    replica_queue(copy, NULL);
+    DL_DELETE(peer->to_send_whole, copy);
+    copy->queue = NULL;
     if (copy->record) {
         write_whole(copy, box);
     } else {

@@ -19,7 +19,7 @@ typedef struct pending_write {
 
 static void requeue(pending_write *writes, pending_write **queue)
 {
-    if (writes->queue)
+    if (writes->queue) // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in that list
         DL_DELETE(*writes->queue, writes);
     writes->queue = queue;
     if (queue)

@@ -1,0 +1,178 @@
+#include "support/stage.h"
+
+#include <stdio.h>
+
+#include "base/must.h"
+#include "session/definitions.h"
+#include "session/over.h"
+#include "wire/value.h"
+
+static pt_schema *plain_schema(void)
+{
+    const pt_field fields[] = {
+        {"count", PT_INT, NULL}, {"fixed", PT_INT, NULL}, {"note", PT_TEXT, NULL}};
+    pt_schema *schema = must(pt_schema_create());
+    pt_schema_add_type(schema, &(pt_schema_type){"Thing", fields, COUNT(fields), false}, NULL);
+    pt_schema_add_type(schema, &(pt_schema_type){"Prop", fields, COUNT(fields), true}, NULL);
+    pt_schema_setting level = {{"level", PT_ENUM, "low,high"}, pt_enum(0), NULL, true};
+    pt_schema_setting lever = {{"switch", PT_BOOL, NULL}, pt_bool(false), NULL, false};
+    pt_schema_add_setting(schema, &level, NULL);
+    pt_schema_add_setting(schema, &lever, NULL);
+    return schema;
+}
+
+static void on_event(void *user, const char *kind, pt_id peer, const char *text)
+{
+    (void)peer;
+    buffer_printf(&((stage *)user)->events, "%s: %s\n", kind, text);
+}
+
+static void on_result(void *user, pt_id peer, pt_resync_result result)
+{
+    (void)peer;
+    ((stage *)user)->results[result]++;
+}
+
+stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config)
+{
+    stage *self = must(calloc(1, sizeof *self));
+    self->net = memory_net_create(seed);
+    config.schema = self->schema = schema;
+    if (!config.user) {
+        config.handlers = (pt_session_handlers){.event = on_event, .resynced = on_result};
+        config.user = self;
+    }
+    self->session = session_over(memory_listen(self->net), &config, NULL);
+    require(self->session);
+    return self;
+}
+
+stage *stage_open(uint64_t seed, uint32_t max_peers)
+{
+    pt_session_config config = pt_session_defaults();
+    config.max_peers = max_peers;
+    return stage_open_game(seed, plain_schema(), config);
+}
+
+void stage_dismiss(actor *who)
+{
+    pt_player_destroy(who->player);
+    *who = (actor){0};
+}
+
+void stage_close(stage *self)
+{
+    for (size_t i = 0; i < STAGE_ACTORS; i++)
+        stage_dismiss(&self->actors[i]);
+    pt_session_destroy(self->session);
+    memory_net_destroy(self->net);
+    pt_schema_destroy(self->schema);
+    buffer_free(&self->events);
+    free(self);
+}
+
+static void on_admitted(void *user, pt_id peer, int32_t slot)
+{
+    (void)slot;
+    ((actor *)user)->id = peer;
+}
+
+static void on_setting(void *user, int setting, pt_value value)
+{
+    (void)setting;
+    (void)value;
+    ((actor *)user)->settings_heard++;
+}
+
+static void on_changed(void *user, const pt_record *record)
+{
+    actor *who = user;
+    if (who->buggy)
+        pt_player_corrupt(who->player, record->id, FIXED_FIELD, pt_int(-1));
+}
+
+static void on_resynced(void *user)
+{
+    ((actor *)user)->resyncs++;
+}
+
+static void on_closed(void *user, pt_reason reason, const char *text)
+{
+    actor *who = user;
+    assert_int_equal(who->reason, 0);
+    who->reason = reason;
+    snprintf(who->text, sizeof who->text, "%s", text);
+}
+
+pt_player_config stage_player(const char *name)
+{
+    pt_player_config config = pt_player_defaults();
+    config.name = name;
+    return config;
+}
+
+actor *stage_dial(stage *self, pt_player_config config)
+{
+    actor *who = self->actors;
+    while (who->player) {
+        who++;
+        require(who < self->actors + STAGE_ACTORS);
+    }
+    config.schema = config.schema ? config.schema : self->schema;
+    config.handlers = (pt_player_handlers){.admitted = on_admitted,
+                                           .setting = on_setting,
+                                           .changed = on_changed,
+                                           .resynced = on_resynced,
+                                           .closed = on_closed};
+    config.user = who;
+    who->conn = memory_dial(self->net);
+    who->player = player_over(who->conn, &config, NULL);
+    require(who->player);
+    return who;
+}
+
+actor *stage_enter(stage *self, pt_player_config config)
+{
+    actor *who = stage_dial(self, config);
+    while (pt_player_state(who->player) == PT_PLAYER_CONNECTING)
+        stage_run(self, STAGE_TICK_MS);
+    stage_run(self, 2 * STAGE_TICK_MS);
+    return who;
+}
+
+actor *stage_join(stage *self, const char *name)
+{
+    return stage_enter(self, stage_player(name));
+}
+
+void stage_run(stage *self, uint64_t duration_ms)
+{
+    for (uint64_t end_ms = self->now_ms + duration_ms; self->now_ms < end_ms;) {
+        self->now_ms += STAGE_TICK_MS;
+        pt_session_update(self->session, self->now_ms);
+        for (size_t i = 0; i < STAGE_ACTORS; i++)
+            if (self->actors[i].player)
+                pt_player_update(self->actors[i].player, self->now_ms);
+    }
+}
+
+bool stage_matches(const stage *self, const actor *who, pt_id record)
+{
+    const pt_record *truth = pt_session_record(self->session, record);
+    const pt_record *copy = pt_player_record(who->player, record);
+    if (!truth || !copy || truth->version != copy->version || truth->owner != copy->owner)
+        return false;
+    for (size_t i = 0; i < schema_type(self->schema, truth->type)->count; i++)
+        if (!value_equal(&truth->values[i], &copy->values[i]))
+            return false;
+    return true;
+}
+
+size_t stage_records_held(const actor *who)
+{
+    size_t count = 0;
+    const pt_record *record = pt_player_next_record(who->player, 0);
+    for (; record; record = pt_player_next_record(who->player, record->id))
+        count++;
+    return count;
+}

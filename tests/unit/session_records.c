@@ -1,0 +1,201 @@
+/* Records and settings: who is sent them, who may change them, and what that costs. */
+#include "session/fields.h"
+#include "session/outbox.h"
+#include "support/stage.h"
+
+static int64_t count_of(const stage *s, pt_id record)
+{
+    return pt_session_record(s->session, record)->values[COUNT_FIELD].as.integer;
+}
+
+static void send_write(const actor *from, pt_id record, uint64_t sequence, int64_t count)
+{
+    outbox box;
+    outbox_open(&box, from->conn, DELIVER_RELIABLE);
+    draft out = outbox_add(&box, PLAY_WRITE);
+    put_uint(out, ITEM_ID, record);
+    pt_value change[] = {pt_uint(COUNT_FIELD), pt_uint(sequence), pt_int(count)};
+    fields_write(put_key(out, ITEM_CHANGES), change, COUNT(change));
+    outbox_send(&box);
+}
+
+TEST(an_owners_last_write_reaches_everyone_through_loss)
+{
+    stage *s = stage_open(3, 3);
+    actor *ana = stage_join(s, "Ana");
+    actor *jun = stage_join(s, "Jun");
+    pt_id thing = pt_session_add_record(s->session, THING, jun->id, NULL);
+    stage_run(s, 50);
+    link_impair(ana->conn, &(pt_conditions){100, 300, 60});
+    link_impair(jun->conn, &(pt_conditions){100, 300, 60});
+    int64_t seen = 0;
+    for (int count = 1; count <= 400; count++) {
+        if (count <= 200)
+            assert_true(pt_player_write(jun->player, thing, COUNT_FIELD, pt_int(count)));
+        stage_run(s, STAGE_TICK_MS);
+        int64_t now = pt_player_record(ana->player, thing)->values[COUNT_FIELD].as.integer;
+        assert_true(now >= seen);
+        seen = now;
+    }
+    assert_int_equal(seen, 200);
+    stage_close(s);
+}
+
+TEST(a_repeated_write_does_not_undo_the_sessions)
+{
+    stage *s = stage_open(1, 3);
+    actor *ana = stage_join(s, "Ana");
+    pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
+    send_write(ana, thing, 5, 50);
+    stage_run(s, 50);
+    assert_int_equal(count_of(s, thing), 50);
+    pt_session_write(s->session, thing, COUNT_FIELD, pt_int(0));
+    send_write(ana, thing, 5, 50);
+    stage_run(s, 50);
+    assert_int_equal(count_of(s, thing), 0);
+    stage_close(s);
+}
+
+TEST(the_session_ignores_what_is_not_a_players_to_ask)
+{
+    stage *s = stage_open(1, 3);
+    actor *ana = stage_join(s, "Ana");
+    actor *jun = stage_join(s, "Jun");
+    pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
+    stage_run(s, 50);
+    assert_false(pt_player_write(jun->player, thing, COUNT_FIELD, pt_int(1)));
+    assert_false(pt_player_add_record(jun->player, THING, NULL));
+    assert_false(pt_player_next_room(jun->player));
+
+    outbox box;
+    send_write(jun, thing, 1, 99);
+    outbox_open(&box, jun->conn, DELIVER_RELIABLE);
+    put_uint(outbox_add(&box, PLAY_REMOVE), ITEM_ID, thing);
+    outbox_add(&box, PLAY_NEXT_ROOM);
+    draft out = outbox_add(&box, PLAY_SETTING);
+    put_uint(out, RULE_NUMBER, SWITCH);
+    put_bool(out, RULE_VALUE, true);
+    out = outbox_add(&box, PLAY_CREATE);
+    fields_write(put_key(out, ITEM_VALUES), pt_session_record(s->session, thing)->values, 3);
+    outbox_send(&box);
+    stage_run(s, 100);
+    assert_int_equal(jun->reason, 0);
+    assert_int_equal(count_of(s, thing), 0);
+    assert_int_equal(stage_records_held(ana), 1);
+    assert_int_equal(pt_session_room(s->session), 0);
+    assert_false(pt_session_setting(s->session, SWITCH).as.flag);
+    stage_close(s);
+}
+
+TEST(only_observers_and_the_owner_are_sent_a_record)
+{
+    stage *s = stage_open(1, 4);
+    actor *ana = stage_join(s, "Ana");
+    actor *jun = stage_join(s, "Jun");
+    actor *mika = stage_join(s, "Mika");
+    pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
+    pt_session_set_observers(s->session, thing, &jun->id, 1);
+    actor *theo = stage_join(s, "Theo");
+    assert_true(stage_matches(s, ana, thing) && stage_matches(s, jun, thing));
+    assert_int_equal(stage_records_held(mika) + stage_records_held(theo), 0);
+    pt_session_set_observers(s->session, thing, &mika->id, 1);
+    stage_run(s, 50);
+    assert_true(stage_matches(s, mika, thing));
+    assert_int_equal(stage_records_held(jun), 0);
+    pt_session_set_observers(s->session, thing, NULL, 0);
+    stage_run(s, 50);
+    assert_true(stage_matches(s, jun, thing) && stage_matches(s, theo, thing));
+    stage_close(s);
+}
+
+TEST(a_room_takes_its_records_and_late_creations_with_it)
+{
+    stage *s = stage_open(1, 3);
+    actor *host = stage_join(s, "Ana");
+    pt_player_add_record(host->player, THING, NULL);
+    pt_player_add_record(host->player, PROP, NULL);
+    stage_run(s, 50);
+    assert_int_equal(stage_records_held(host), 2);
+    pt_player_next_room(host->player);
+    pt_player_add_record(host->player, PROP, NULL);
+    stage_run(s, 50);
+    assert_int_equal(pt_player_room(host->player), 1);
+    assert_int_equal(stage_records_held(host), 1);
+    stage_close(s);
+}
+
+TEST(a_locked_setting_waits_for_the_next_room)
+{
+    stage *s = stage_open(1, 3);
+    actor *host = stage_join(s, "Ana");
+    assert_false(pt_session_change_setting(s->session, LEVEL, pt_enum(2)));
+    pt_session_change_setting(s->session, LEVEL, pt_enum(1));
+    assert_int_equal(pt_session_setting(s->session, LEVEL).as.integer, 1);
+    pt_session_next_room(s->session);
+    pt_session_change_setting(s->session, LEVEL, pt_enum(0));
+    pt_session_change_setting(s->session, LEVEL, pt_enum(1));
+    assert_int_equal(pt_session_pending(s->session, LEVEL).kind, PT_NONE);
+    pt_session_change_setting(s->session, LEVEL, pt_enum(0));
+    stage_run(s, 50);
+    assert_int_equal(pt_player_setting(host->player, LEVEL).as.integer, 1);
+    pt_session_next_room(s->session);
+    stage_run(s, 50);
+    assert_int_equal(pt_player_setting(host->player, LEVEL).as.integer, 0);
+    assert_int_equal(host->settings_heard, 4);
+    stage_close(s);
+}
+
+TEST(a_change_too_large_for_one_packet_still_arrives)
+{
+    enum { FIELDS = 4 };
+    char text[PT_MAX_TEXT + 1] = {0};
+    memset(text, 'x', PT_MAX_TEXT);
+    const pt_field fields[FIELDS] = {
+        {"a", PT_TEXT, NULL}, {"b", PT_TEXT, NULL}, {"c", PT_TEXT, NULL}, {"d", PT_TEXT, NULL}};
+    pt_schema *schema = pt_schema_create();
+    pt_schema_add_type(schema, &(pt_schema_type){"Book", fields, FIELDS, false}, NULL);
+    stage *s = stage_open_game(1, schema, pt_session_defaults());
+    actor *ana = stage_join(s, "Ana");
+    pt_id book = pt_session_add_record(s->session, 0, ana->id, NULL);
+    stage_run(s, 50);
+    for (size_t i = 0; i < FIELDS; i++)
+        pt_player_write(ana->player, book, i, pt_text(text));
+    stage_run(s, 100);
+    assert_string_equal(pt_player_record(ana->player, book)->values[FIELDS - 1].as.text, text);
+    stage_close(s);
+}
+
+TEST(a_large_world_has_a_bounded_backlog_and_costs_little_at_rest)
+{
+    enum { RECORDS = 20000 };
+    stage *s = stage_open(1, 3);
+    for (int i = 0; i < RECORDS; i++)
+        pt_session_add_record(s->session, THING, 0, NULL);
+    pt_player_config config = stage_player("Ana");
+    config.conditions.latency_ms = 100;
+    actor *ana = stage_enter(s, config);
+    stage_run(s, 3000);
+    assert_int_equal(stage_records_held(ana), RECORDS);
+    assert_in_range(memory_net_worst_backlog(s->net), 1, PLAY_MAX_BACKLOG + 100);
+    size_t before = memory_net_bytes_sent(s->net);
+    pt_session_write(s->session, RECORDS / 2, COUNT_FIELD, pt_int(1));
+    stage_run(s, 1000);
+    assert_true(stage_matches(s, ana, RECORDS / 2));
+    assert_in_range(memory_net_bytes_sent(s->net) - before, 1, 3000);
+    stage_close(s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_owners_last_write_reaches_everyone_through_loss),
+        cmocka_unit_test(a_repeated_write_does_not_undo_the_sessions),
+        cmocka_unit_test(the_session_ignores_what_is_not_a_players_to_ask),
+        cmocka_unit_test(only_observers_and_the_owner_are_sent_a_record),
+        cmocka_unit_test(a_room_takes_its_records_and_late_creations_with_it),
+        cmocka_unit_test(a_locked_setting_waits_for_the_next_room),
+        cmocka_unit_test(a_change_too_large_for_one_packet_still_arrives),
+        cmocka_unit_test(a_large_world_has_a_bounded_backlog_and_costs_little_at_rest),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

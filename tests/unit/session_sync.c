@@ -1,0 +1,220 @@
+/* A wrong copy is found and mended; a slow one is never mistaken for it. */
+#include "base/rng.h"
+#include "support/stage.h"
+
+enum { WORLD = 40 };
+
+static stage *open_world(uint64_t seed, int records)
+{
+    stage *s = stage_open(seed, 6);
+    for (int i = 0; i < records; i++)
+        pt_session_add_record(s->session, THING, 0, NULL);
+    return s;
+}
+
+static void run_busy(stage *s, uint64_t duration_ms)
+{
+    for (uint64_t end_ms = s->now_ms + duration_ms; s->now_ms < end_ms;) {
+        for (pt_id id = 1; id <= WORLD; id++)
+            pt_session_write(s->session, id, COUNT_FIELD, pt_uint(s->now_ms));
+        stage_run(s, STAGE_TICK_MS);
+    }
+}
+
+TEST(sync_is_unknown_until_a_report_has_been_compared)
+{
+    stage *s = stage_open(1, 3);
+    actor *ana = stage_join(s, "Ana");
+    stage_run(s, 2000);
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_UNKNOWN);
+    pt_session_add_record(s->session, THING, 0, NULL);
+    stage_run(s, 1000);
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_OK);
+    stage_close(s);
+}
+
+TEST(a_drift_lasts_until_a_resync_while_the_world_moves)
+{
+    stage *s = open_world(5, 3000);
+    actor *ana = stage_join(s, "Ana");
+    link_impair(ana->conn, &(pt_conditions){150, 80, 20});
+    stage_run(s, 2000);
+    assert_true(pt_player_corrupt(ana->player, 7, FIXED_FIELD, pt_int(9)));
+    run_busy(s, 35000);
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_DIVERGED);
+    assert_contains(buffer_text(&s->events), "diverged: Ana diverged on Thing 7");
+    assert_true(pt_session_resync(s->session, ana->id, NULL));
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_RESYNCING);
+    run_busy(s, 5000);
+    assert_int_equal(s->results[PT_RESYNC_CONVERGED], 1);
+    assert_int_equal(ana->resyncs, 1);
+    stage_run(s, 2000);
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_OK);
+    assert_true(stage_matches(s, ana, 7));
+    stage_close(s);
+}
+
+TEST(one_mismatch_is_not_a_divergence)
+{
+    stage *s = stage_open(1, 3);
+    actor *ana = stage_join(s, "Ana");
+    pt_id thing = pt_session_add_record(s->session, THING, 0, NULL);
+    stage_run(s, 100);
+    link_impair(ana->conn, &(pt_conditions){.latency_ms = 1200});
+    pt_player_corrupt(ana->player, thing, FIXED_FIELD, pt_int(9));
+    stage_run(s, 500); /* one report */
+    pt_player_corrupt(ana->player, thing, FIXED_FIELD, pt_int(0));
+    stage_run(s, 4000);
+    assert_null(strstr(buffer_text(&s->events), "diverged"));
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_OK);
+    stage_close(s);
+}
+
+TEST(a_resync_fails_when_the_copy_stays_wrong)
+{
+    stage *s = open_world(1, WORLD);
+    actor *ana = stage_join(s, "Ana");
+    ana->buggy = true;
+    pt_session_resync(s->session, ana->id, NULL);
+    stage_run(s, 100);
+    assert_int_equal(s->results[PT_RESYNC_DIFFERS], 1);
+    assert_int_equal(ana->resyncs, 0);
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_DIVERGED);
+    stage_close(s);
+}
+
+TEST(a_resync_is_refused_while_one_runs_and_ends_when_the_peer_leaves)
+{
+    pt_error error;
+    stage *s = open_world(1, WORLD);
+    actor *ana = stage_join(s, "Ana");
+    assert_true(pt_session_resync(s->session, ana->id, &error));
+    assert_false(pt_session_resync(s->session, ana->id, &error));
+    assert_contains(error.text, "busy");
+    stage_dismiss(ana);
+    stage_run(s, 100);
+    assert_int_equal(s->results[PT_RESYNC_PEER_LEFT], 1);
+    stage_close(s);
+}
+
+TEST(a_resync_past_its_deadline_fails_and_the_player_plays_on)
+{
+    stage *s = open_world(1, 40000);
+    actor *ana = stage_join(s, "Ana");
+    stage_run(s, 2000);
+    link_impair(ana->conn, &(pt_conditions){.latency_ms = 3000});
+    pt_session_resync(s->session, ana->id, NULL);
+    stage_run(s, 30100);
+    assert_int_equal(s->results[PT_RESYNC_DEADLINE], 1);
+    link_impair(ana->conn, &(pt_conditions){0});
+    pt_session_write(s->session, 1, COUNT_FIELD, pt_int(5));
+    stage_run(s, 5000);
+    assert_true(stage_matches(s, ana, 1));
+    assert_int_equal(s->results[PT_RESYNC_CONVERGED], 0);
+    stage_close(s);
+}
+
+/* ---- Everything at once ---- */
+
+enum { CAST = 5, MOST_RECORDS = 2000 };
+
+typedef struct chaos {
+    stage *s;
+    rng random;
+    pt_id last_record;
+    pt_id only_observer[MOST_RECORDS + 1]; /* besides the owner; 0 for everyone */
+} chaos;
+
+static void come_or_go(chaos *c, actor *who)
+{
+    pt_player_config config = stage_player("someone");
+    config.conditions = (pt_conditions){rng_below(&c->random, 300), rng_below(&c->random, 200),
+                                        rng_below(&c->random, 30)};
+    if (!who->player)
+        stage_dial(c->s, config);
+    else if (who != c->s->actors && rng_below(&c->random, 4) == 0)
+        stage_dismiss(who);
+}
+
+static void change_something(chaos *c)
+{
+    pt_session *session = c->s->session;
+    actor *who = &c->s->actors[rng_below(&c->random, CAST)];
+    pt_id record = c->last_record - rng_below(&c->random, (uint32_t)MIN(c->last_record, 20));
+    pt_value number = pt_int(rng_below(&c->random, 1000));
+    uint32_t roll = rng_below(&c->random, 200);
+    if (roll < 3) {
+        come_or_go(c, who);
+    } else if (roll < 12 && c->last_record < MOST_RECORDS) {
+        c->last_record += pt_session_add_record(session, (int)(roll % 2), who->id, NULL) != 0;
+    } else if (roll < 15) {
+        pt_session_remove_record(session, record);
+    } else if (roll < 25) {
+        c->only_observer[record] = roll % 2 ? who->id : 0;
+        pt_session_set_observers(session, record, c->only_observer[record] ? &who->id : NULL, 1);
+    } else if (roll == 25) {
+        pt_session_next_room(session);
+    } else if (roll == 26) {
+        pt_session_change_setting(session, (int)(record % 2), pt_int(number.as.integer % 2));
+    } else if (roll < 29) {
+        pt_session_resync(session, who->id, NULL);
+    } else if (roll < 90 || !who->player) {
+        pt_session_write(session, record, roll % 2, number);
+    } else {
+        pt_player_write(who->player, record, roll % 2, number);
+    }
+}
+
+static void assert_converged(const chaos *c, const actor *who)
+{
+    pt_session *session = c->s->session;
+    size_t expected = 0;
+    for (pt_id id = 1; id <= c->last_record; id++) {
+        const pt_record *truth = pt_session_record(session, id);
+        pt_id only = c->only_observer[id];
+        if (truth && (!only || only == who->id || truth->owner == who->id)) {
+            assert_true(stage_matches(c->s, who, id));
+            expected++;
+        }
+    }
+    assert_int_equal(who->reason, 0);
+    assert_int_equal(stage_records_held(who), expected);
+    assert_int_equal(pt_player_room(who->player), pt_session_room(session));
+    assert_int_equal(pt_player_setting(who->player, LEVEL).as.integer,
+                     pt_session_setting(session, LEVEL).as.integer);
+}
+
+TEST(every_copy_converges_and_no_healthy_peer_diverges)
+{
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        chaos c = {.s = stage_open(seed, STAGE_ACTORS), .random = {seed}};
+        stage_join(c.s, "host");
+        for (int step = 0; step < 6000; step++) {
+            change_something(&c);
+            if (step % 4 == 0)
+                stage_run(c.s, STAGE_TICK_MS);
+        }
+        stage_run(c.s, 8000);
+        for (size_t i = 0; i < CAST; i++)
+            if (c.s->actors[i].player)
+                assert_converged(&c, &c.s->actors[i]);
+        assert_null(strstr(buffer_text(&c.s->events), "diverged"));
+        assert_true(c.s->results[PT_RESYNC_CONVERGED] > 0);
+        assert_int_equal(c.s->results[PT_RESYNC_DIFFERS] + c.s->results[PT_RESYNC_DEADLINE], 0);
+        stage_close(c.s);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sync_is_unknown_until_a_report_has_been_compared),
+        cmocka_unit_test(a_drift_lasts_until_a_resync_while_the_world_moves),
+        cmocka_unit_test(one_mismatch_is_not_a_divergence),
+        cmocka_unit_test(a_resync_fails_when_the_copy_stays_wrong),
+        cmocka_unit_test(a_resync_is_refused_while_one_runs_and_ends_when_the_peer_leaves),
+        cmocka_unit_test(a_resync_past_its_deadline_fails_and_the_player_plays_on),
+        cmocka_unit_test(every_copy_converges_and_no_healthy_peer_diverges),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
