@@ -1,0 +1,140 @@
+#include "tui/chooser.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "tui/complete.h"
+#include "tui/dialog.h"
+#include "tui/footer.h"
+#include "tui/header.h"
+#include "tui/orders.h"
+#include "tui/prompt.h"
+
+enum { CHOICES_IN_SIGHT = 9 };
+
+typedef struct chooser {
+    modal base;
+    char setting[PT_MAX_NAME + 1];
+    uint64_t incarnation;
+    words choices;
+    size_t at, top;
+} chooser;
+
+/* A value's place among complete_choices(); -1 if it is unknown. */
+static int64_t position_of(const pt_value *value)
+{
+    return value->kind == PT_BOOL   ? value->as.flag
+           : value->kind == PT_ENUM ? value->as.integer
+                                    : -1;
+}
+
+static void choose(dashboard *self, size_t position)
+{
+    chooser *asking = (chooser *)self->open;
+    char *line[] = {"set", asking->setting, asking->choices.items[position]};
+    request wanted = {.line = {.items = line, .count = COUNT(line)},
+                      .incarnation = asking->incarnation};
+    char label[3 * PT_MAX_NAME];
+    snprintf(label, sizeof label, "set %s %s", line[1], line[2]);
+    order_send(self, &wanted, label);
+    dashboard_set_modal(self, NULL);
+}
+
+static void press(dashboard *self, modal *open, keystroke key)
+{
+    chooser *asking = (chooser *)open;
+    size_t count = asking->choices.count;
+    if (key == PRESS_ESC || key == 'q')
+        dashboard_set_modal(self, NULL);
+    else if (key == PRESS_ENTER)
+        choose(self, asking->at);
+    else if (key >= '1' && key <= '9' && key - '1' < count)
+        choose(self, key - '1');
+    else if (key == PRESS_DOWN || key == PRESS_TAB || key == 'j')
+        asking->at = (asking->at + 1) % count;
+    else if (key == PRESS_UP || key == PRESS_BACK_TAB || key == 'k')
+        asking->at = (asking->at + count - 1) % count;
+}
+
+static void draw_choice(dashboard *self, const model_setting *setting, size_t position, pen line)
+{
+    const chooser *asking = (const chooser *)self->open;
+    bool chosen = position == asking->at;
+    tone style = chosen ? TONE_SELECTED : TONE_TEXT;
+    dashboard_clickable(self, &line, line.end, choose, position);
+    pen_printf(&line, style, "%s %zu  %s", chosen ? ">" : " ", position + 1,
+               asking->choices.items[position]);
+    if (setting && position_of(&setting->value) == (int64_t)position)
+        pen_text(&line, style, "  (now)");
+    if (setting && position_of(&setting->pending) == (int64_t)position)
+        pen_printf(&line, style, "  (%s)", setting->when ? setting->when : "pending");
+    pen_fill(&line, style, " ");
+}
+
+static void write_contents(dashboard *self, page *out)
+{
+    chooser *asking = (chooser *)self->open;
+    const model_setting *setting = model_find_setting(client_model(self->link), asking->setting);
+    size_t count = asking->choices.count;
+    page_line(out);
+    if (setting && setting->help && *setting->help) {
+        page_text(out, TONE_TEXT, setting->help);
+        page_line(out);
+    }
+    asking->top = layout_scroll(asking->top, asking->at, count, CHOICES_IN_SIGHT);
+    for (size_t i = asking->top; i < MIN(count, asking->top + CHOICES_IN_SIGHT); i++)
+        draw_choice(self, setting, i, page_line(out));
+    page_line(out);
+}
+
+static void draw(dashboard *self, modal *open, area body, area foot)
+{
+    pen hints = pen_at(self->screen, area_inset(foot, 1), foot.height - 1);
+    buffer title = {0};
+    buffer_puts(&title, "Set ");
+    header_spell(&title, ((chooser *)open)->setting);
+    buffer_printf(&title, " in %s", client_model(self->link)->session);
+    dialog_draw(self, buffer_text(&title), body, write_contents);
+    buffer_free(&title);
+    footer_hint(&hints, "Up/Down", "Choose");
+    footer_hint(&hints, "Enter", "Set");
+    footer_hint(&hints, "Esc", "Cancel");
+}
+
+static void release(modal *open)
+{
+    words_free(&((chooser *)open)->choices);
+}
+
+/* A switch opens on its other value, so that Enter flips it. */
+static size_t first_choice(const model_setting *setting, size_t count)
+{
+    int64_t position =
+        position_of(setting->pending.kind == PT_NONE ? &setting->value : &setting->pending);
+    if (position < 0 || (uint64_t)position >= count)
+        return 0;
+    return (size_t)(setting->field.kind == PT_BOOL ? !position : position);
+}
+
+void chooser_open(dashboard *self, const char *name)
+{
+    if (!order_may_set(self, name))
+        return;
+    const model *live = client_model(self->link);
+    const model_setting *setting = model_find_setting(live, name);
+    words choices = complete_choices(setting);
+    if (choices.count == 0) {
+        char line[2 * PT_MAX_NAME];
+        snprintf(line, sizeof line, "set %s ", name);
+        prompt_open_command(self, line);
+        return;
+    }
+    chooser *asking = must(malloc(sizeof *asking));
+    *asking = (chooser){.base = {.press = press, .draw = draw, .release = release},
+                        .incarnation = live->incarnation,
+                        .choices = choices,
+                        .at = first_choice(setting, choices.count)};
+    text_copy(asking->setting, sizeof asking->setting, setting->field.name);
+    dashboard_set_modal(self, &asking->base);
+}

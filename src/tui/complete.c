@@ -1,0 +1,154 @@
+#include "tui/complete.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+
+typedef struct search {
+    const profile *settings;
+    const model *session;
+    const char *prefix;
+    words found;
+} search;
+
+words complete_choices(const model_setting *setting)
+{
+    const char *list = setting->field.kind == PT_BOOL ? "off,on" : setting->field.choices;
+    char choice[PT_MAX_NAME + 1];
+    words choices = {0};
+    while (list_next(&list, choice, sizeof choice))
+        if (!words_add(&choices, choice))
+            out_of_memory();
+    return choices;
+}
+
+static bool fits(const search *self, const char *word)
+{
+    return strncasecmp(word, self->prefix, strlen(self->prefix)) == 0;
+}
+
+static void add(search *self, const char *word)
+{
+    buffer typed = {0};
+    bool wanted = self->found.count < COMPLETE_MAX;
+    words_append_quoted(&typed, word);
+    for (size_t i = 0; wanted && i < self->found.count; i++)
+        wanted = strcmp(self->found.items[i], buffer_text(&typed)) != 0;
+    if (wanted && !words_add(&self->found, buffer_text(&typed)))
+        out_of_memory();
+    buffer_free(&typed);
+}
+
+static void offer(search *self, const char *word)
+{
+    if (fits(self, word))
+        add(self, word);
+}
+
+static void offer_commands(search *self, bool with_actions)
+{
+    for (const action *each = actions; with_actions && each->name; each++)
+        offer(self, each->name);
+    for (size_t i = 0; i < self->settings->macro_count; i++)
+        offer(self, self->settings->macros[i].name);
+    for (size_t i = 0; i < self->session->command_count; i++)
+        offer(self, self->session->commands[i].name);
+}
+
+static void offer_values(search *self, const char *name)
+{
+    const model_setting *setting = model_find_setting(self->session, name);
+    words choices = setting ? complete_choices(setting) : (words){0};
+    for (size_t i = 0; i < choices.count; i++)
+        offer(self, choices.items[i]);
+    words_free(&choices);
+}
+
+static bool name_means_only(const model *session, const model_peer *peer)
+{
+    peer_ref ref = peer_ref_parse(peer->name);
+    for (const model_peer *each = id_map_first(&session->peers); each; each = id_map_next(each))
+        if (peer_ref_matches(&ref, each->entry.id, each->name) != (each == peer))
+            return false;
+    return strcmp(peer->name, "--force") != 0;
+}
+
+/* A peer whose name could be taken for anything else is offered by its id. */
+static void offer_peers(search *self)
+{
+    const model_peer *peer = id_map_first(&self->session->peers);
+    for (; peer && self->found.count < COMPLETE_MAX; peer = id_map_next(peer)) {
+        char id[32];
+        snprintf(id, sizeof id, "id:%" PRIu64, peer->entry.id);
+        if (peer->name && fits(self, peer->name))
+            add(self, name_means_only(self->session, peer) ? peer->name : id);
+        else if (!peer->name || strchr(self->prefix, ':'))
+            offer(self, id);
+    }
+}
+
+static bool takes_peer_first(const search *self, const char *name)
+{
+    const model_command *command = model_find_command(self->session, name);
+    return profile_find_macro(self->settings, name) ||
+           (command && command->usage && strstr(command->usage, "PEER"));
+}
+
+static void offer_after(search *self, char *const *before, size_t count)
+{
+    const action *known = action_find(before[0]);
+    bool sets = name_equal(before[0], "set");
+    if (known && known->setting && count == 1)
+        offer_values(self, known->setting);
+    else if (sets && count == 2)
+        offer_values(self, before[1]);
+    else if (count == 1 && takes_peer_first(self, before[0]))
+        offer_peers(self);
+    for (size_t i = 0; sets && count == 1 && i < self->session->setting_count; i++)
+        offer(self, self->session->settings[i].field.name);
+}
+
+static void offer_all(search *self, const words *before)
+{
+    size_t skipped = before->count > 0 && name_equal(before->items[0], "run");
+    if (before->count == skipped)
+        offer_commands(self, !skipped);
+    else
+        offer_after(self, before->items + skipped, before->count - skipped);
+}
+
+/* Finds the last word, which may be empty or end inside quotes, and appends what it says. */
+static size_t take_last_word(const char *line, buffer *word)
+{
+    const char *start = line;
+    for (const char *at = line; at && *at;) {
+        if (*at == ' ') {
+            start = ++at;
+            buffer_truncate(word, 0);
+        } else if ((*at == '"' || *at == '\'') && (at == start || strchr(":=", at[-1]))) {
+            at = quoted_take(at, word);
+        } else {
+            buffer_append(word, at++, 1);
+        }
+    }
+    return (size_t)(start - line);
+}
+
+completion complete_line(const profile *settings, const model *session, const char *line)
+{
+    buffer word = {0}, head = {0};
+    words before;
+    size_t start = take_last_word(line, &word);
+    search self = {.settings = settings, .session = session, .prefix = buffer_text(&word)};
+    buffer_append(&head, line, start);
+    if (words_split(buffer_text(&head), &before, NULL))
+        offer_all(&self, &before);
+    words_free(&before);
+    buffer_free(&head);
+    buffer_free(&word);
+    return (completion){.start = start, .candidates = self.found};
+}

@@ -1,0 +1,20 @@
+/* What the last word of a half-typed command could become. */
+#ifndef TUI_COMPLETE_H
+#define TUI_COMPLETE_H
+
+#include "console/actions.h"
+
+enum { COMPLETE_MAX = 200 }; /* candidates; more are left out */
+
+/* Zeroed, it is empty. */
+typedef struct completion {
+    size_t start;     /* where that word starts in the line */
+    words candidates; /* each as it should be typed, with quotes if it needs them */
+} completion;
+
+/* Free the candidates. */
+completion complete_line(const profile *settings, const model *session, const char *line);
+/* The values of a switch or an enum, in order; none for other kinds. Free them. */
+words complete_choices(const model_setting *setting);
+
+#endif

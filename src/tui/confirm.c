@@ -1,0 +1,161 @@
+#include "tui/confirm.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tui/dialog.h"
+#include "tui/footer.h"
+#include "tui/orders.h"
+
+typedef enum focus { FOCUS_REASON, FOCUS_NO, FOCUS_YES } focus;
+
+typedef struct confirmation {
+    modal base;
+    request wanted;
+    char *label, *question;
+    pt_id peer;
+    bool host;
+    bool asks_reason;
+    editor reason;
+    focus at;
+} confirmation;
+
+static void answer(dashboard *self, size_t choice)
+{
+    confirmation *asking = (confirmation *)self->open;
+    if (choice == FOCUS_YES) {
+        if (*asking->reason.text && !words_add(&asking->wanted.line, asking->reason.text))
+            out_of_memory();
+        order_send(self, &asking->wanted, asking->label);
+    } else {
+        notice_set(&self->latest, TONE_TEXT, "%s: cancelled", asking->label);
+    }
+    dashboard_set_modal(self, NULL);
+}
+
+static void press(dashboard *self, modal *open, keystroke key)
+{
+    confirmation *asking = (confirmation *)open;
+    if (key == PRESS_ESC)
+        answer(self, FOCUS_NO);
+    else if (asking->at != FOCUS_REASON && (key == 'y' || key == 'Y' || key == 'n' || key == 'N'))
+        answer(self, key == 'y' || key == 'Y' ? FOCUS_YES : FOCUS_NO);
+    else if (asking->at != FOCUS_REASON && key == PRESS_ENTER)
+        answer(self, asking->at);
+    else if (asking->at == FOCUS_REASON &&
+             (key == PRESS_ENTER || key == PRESS_TAB || key == PRESS_DOWN))
+        asking->at = FOCUS_NO;
+    else if (asking->at == FOCUS_REASON)
+        editor_press(&asking->reason, key);
+    else if (key == PRESS_TAB || key == PRESS_LEFT || key == PRESS_RIGHT)
+        asking->at = asking->at == FOCUS_NO ? FOCUS_YES : FOCUS_NO;
+    else if ((key == PRESS_UP || key == PRESS_BACK_TAB) && asking->asks_reason)
+        asking->at = FOCUS_REASON;
+}
+
+static void write_warnings(const dashboard *self, const confirmation *asking, page *out)
+{
+    const model *live = client_model(self->link);
+    if (live->incarnation != asking->wanted.incarnation)
+        page_text(out, TONE_WARNING, "The session has restarted, and will refuse this.");
+    else if (asking->peer && !model_find_peer(live, asking->peer))
+        page_text(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
+    else if (asking->host)
+        page_text(out, TONE_BAD,
+                  "This is the host. The session depends on it, and may end for everyone.");
+    if (self->past)
+        page_text(out, TONE_WARNING, "The view is paused; this acts on the live session.");
+}
+
+static void write_reason(const confirmation *asking, page *out)
+{
+    pen line = page_line(out);
+    pen_text(&line, TONE_LABEL, "Reason: ");
+    if (asking->at == FOCUS_REASON && pen_room(&line) > 0)
+        editor_draw(&asking->reason, &line);
+    else
+        pen_text(&line, TONE_TEXT, asking->reason.text);
+    if (!*asking->reason.text)
+        pen_text(&line, TONE_FAINT, "(optional)");
+    page_line(out);
+}
+
+static void draw_button(dashboard *self, focus which, const char *name, pen *line)
+{
+    bool chosen = ((const confirmation *)self->open)->at == which;
+    pen start = *line;
+    pen_printf(line, chosen ? TONE_SELECTED : TONE_TEXT, "%s[ %s ]", chosen ? ">" : " ", name);
+    dashboard_clickable(self, &start, line->x, answer, which);
+    pen_skip(line, 3);
+}
+
+static void write_contents(dashboard *self, page *out)
+{
+    enum { BUTTONS_WIDTH = 18 };
+    const confirmation *asking = (const confirmation *)self->open;
+    page_line(out);
+    page_text(out, TONE_TITLE, asking->question);
+    write_warnings(self, asking, out);
+    page_line(out);
+    if (asking->asks_reason)
+        write_reason(asking, out);
+    pen line = page_line(out);
+    pen_skip(&line, (pen_room(&line) - BUTTONS_WIDTH) / 2);
+    draw_button(self, FOCUS_NO, "No", &line);
+    draw_button(self, FOCUS_YES, "Yes", &line);
+}
+
+static void draw(dashboard *self, modal *open, area body, area foot)
+{
+    pen hints = pen_at(self->screen, area_inset(foot, 1), foot.height - 1);
+    dialog_draw(self, "Confirm", body, write_contents);
+    if (((confirmation *)open)->at == FOCUS_REASON) {
+        footer_hint(&hints, "Enter", "Go on to the buttons");
+    } else {
+        footer_hint(&hints, "y", "Yes");
+        footer_hint(&hints, "n", "No");
+        footer_hint(&hints, "Tab", "Other button");
+        footer_hint(&hints, "Enter", "Press it");
+    }
+    footer_hint(&hints, "Esc", "Cancel");
+}
+
+static void release(modal *open)
+{
+    confirmation *asking = (confirmation *)open;
+    request_free(&asking->wanted);
+    free(asking->label);
+    free(asking->question);
+}
+
+static char *word_question(const model *live, const confirmation *asking)
+{
+    const words *line = &asking->wanted.line;
+    buffer text = {0};
+    buffer_printf(&text, "%c%s", toupper((unsigned char)*asking->label), asking->label + 1);
+    for (size_t i = 2; asking->peer && i < line->count; i++)
+        buffer_printf(&text, "%s%s%s", i == 2 ? ", \"" : " ", line->items[i],
+                      i + 1 == line->count ? "\"," : "");
+    buffer_printf(&text, " in %s?", live->session);
+    return must(buffer_take(&text));
+}
+
+void confirm_open(dashboard *self, request *wanted, const model_command *command,
+                  const model_peer *peer, const char *label)
+{
+    confirmation *asking = must(malloc(sizeof *asking));
+    *asking = (confirmation){
+        .base = {.press = press, .draw = draw, .release = release},
+        .wanted = *wanted,
+        .label = must(strdup(label)),
+        .peer = peer ? peer->entry.id : 0,
+        .host = peer && peer->host,
+        .asks_reason = peer && wanted->line.count == 2 && strstr(command->usage, "PEER [REASON"),
+    };
+    *wanted = (request){0};
+    asking->wanted.force |= asking->host;
+    asking->at = asking->asks_reason ? FOCUS_REASON : FOCUS_NO;
+    asking->question = word_question(client_model(self->link), asking);
+    dashboard_set_modal(self, &asking->base);
+}

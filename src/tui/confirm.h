@@ -1,0 +1,11 @@
+/* The dialog that asks before a destructive command. */
+#ifndef TUI_CONFIRM_H
+#define TUI_CONFIRM_H
+
+#include "tui/dashboard.h"
+
+/* Takes over a request that is already pinned, and leaves `wanted` empty. `peer` may be NULL. */
+void confirm_open(dashboard *self, request *wanted, const model_command *command,
+                  const model_peer *peer, const char *label);
+
+#endif

@@ -1,0 +1,161 @@
+#include "tui/controls.h"
+
+#include <limits.h>
+
+#include "base/parse.h"
+#include "tui/chooser.h"
+#include "tui/dashboard.h"
+#include "tui/orders.h"
+#include "tui/prompt.h"
+
+static void move_lines(dashboard *self, const control *pressed)
+{
+    dashboard_move(self, pressed->step);
+}
+
+static void move_pages(dashboard *self, const control *pressed)
+{
+    dashboard_move(self, pressed->step * MAX(1, self->page_height));
+}
+
+static void open_detail(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    dashboard_open_detail(self);
+}
+
+static void go_back(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    if (self->showing != SHOWING_TABLE)
+        dashboard_open(self, SHOWING_TABLE);
+    else
+        table_filter(dashboard_table(self), "", NULL);
+    notice_clear(&self->latest);
+}
+
+static void open_view(dashboard *self, const control *pressed)
+{
+    for (size_t i = 0; i < view_count; i++)
+        if (name_equal(views[i]->name, pressed->name))
+            dashboard_switch(self, i);
+}
+
+static void step_view(dashboard *self, const control *pressed)
+{
+    dashboard_switch(self, (self->current + (pressed->step > 0 ? 1 : view_count - 1)) % view_count);
+}
+
+static void step_sort(dashboard *self, const control *pressed)
+{
+    if (self->showing == SHOWING_TABLE)
+        table_step_sort(dashboard_table(self), pressed->step);
+}
+
+static void open_filter(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    prompt_open_filter(self);
+}
+
+static void open_command(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    prompt_open_command(self, "");
+}
+
+static void toggle_pause(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    const model *live = client_model(self->link);
+    if (self->past || live->incarnation)
+        dashboard_hold(self, self->past ? NULL : must(model_copy(live)));
+}
+
+static void toggle_addresses(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    self->hide_addresses = !self->hide_addresses;
+    dashboard_invalidate(self);
+    notice_set(&self->latest, TONE_TEXT, "Addresses are %s",
+               self->hide_addresses ? "hidden" : "shown");
+}
+
+static void command_selected(dashboard *self, const control *pressed)
+{
+    order_for_selected(self, pressed->subject);
+}
+
+static void choose_setting(dashboard *self, const control *pressed)
+{
+    chooser_open(self, pressed->subject);
+}
+
+static void toggle_help(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    dashboard_open(self, self->showing == SHOWING_HELP ? SHOWING_TABLE : SHOWING_HELP);
+}
+
+static void redraw(dashboard *self, const control *pressed)
+{
+    (void)self, (void)pressed;
+    terminal_forget();
+}
+
+static void quit(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    self->quitting = true;
+}
+
+/* clang-format off */
+const control controls[] = {
+    {"help", "?, F1", "Show or close this help", .group = "Look",
+     .hint = "Help", .run = toggle_help},
+    {"filter", "/", "Filter the rows by text, or by terms such as hp<20",
+     .hint = "Filter", .run = open_filter},
+    {"command", ":", "Type a command; Tab completes, Up recalls",
+     .hint = "Command", .run = open_command},
+    {"pause", "Space", "Freeze every view while the game goes on, or resume",
+     .hint = "Pause", .run = toggle_pause},
+    {"sort_previous", "<", "Sort by the column to the left", .run = step_sort, .step = -1},
+    {"sort_next", ">", "Sort by the column to the right", .run = step_sort, .step = 1},
+    {"sort_invert", "I", "Invert the order", .run = step_sort},
+    {"hide_addresses", "H", "Hide or show addresses, for a screenshot", .run = toggle_addresses},
+
+    {"kick", "K, F9", "Kick the selected peer; it asks first", .group = "Act",
+     .hint = "Kick", .run = command_selected, .subject = "kick"},
+    {"resync", "R", "Send the selected peer the session's state again",
+     .hint = "Resync", .run = command_selected, .subject = "resync"},
+    {"difficulty", "D", "Choose the difficulty",
+     .hint = "Difficulty", .run = choose_setting, .subject = "difficulty"},
+    {"friendly_fire", "F", "Turn friendly fire on or off",
+     .hint = "Friendly fire", .run = choose_setting, .subject = "friendly_fire"},
+
+    {"up", "Up, k", "One row up", .group = "Move", .run = move_lines, .step = -1},
+    {"down", "Down, j", "One row down", .run = move_lines, .step = 1},
+    {"page_up", "PgUp, Ctrl+B", "One page up", .run = move_pages, .step = -1},
+    {"page_down", "PgDn, Ctrl+F", "One page down", .run = move_pages, .step = 1},
+    {"top", "Home, g", "To the first row", .run = move_lines, .step = -INT_MAX},
+    {"bottom", "End, G", "To the last row", .run = move_lines, .step = INT_MAX},
+    {"detail", "Enter", "Show everything about the selected row", .run = open_detail},
+    {"back", "Esc", "Go back, or clear the filter and the last message", .run = go_back},
+    {"peers", "1", "The Peers view", .run = open_view},
+    {"records", "2", "The Records view", .run = open_view},
+    {"events", "3", "The Events view", .run = open_view},
+    {"next_view", "Tab", "The next view", .run = step_view, .step = 1},
+    {"previous_view", "Shift+Tab", "The previous view", .run = step_view, .step = -1},
+    {"redraw", "Ctrl+L", "Draw the whole screen again", .run = redraw},
+    {"quit", "q, F10", "Leave the dashboard; so does Ctrl+C", .hint = "Quit", .run = quit},
+    {0},
+};
+/* clang-format on */
+
+const control *control_find(const char *name)
+{
+    for (const control *each = controls; each->name; each++)
+        if (name_equal(each->name, name))
+            return each;
+    return NULL;
+}

@@ -1,0 +1,102 @@
+/* The dashboard's state, and the steps between its states that keys and clicks share. */
+#ifndef TUI_DASHBOARD_H
+#define TUI_DASHBOARD_H
+
+#include "base/must.h"
+#include "console/client.h"
+#include "tui/editor.h"
+#include "tui/keymap.h"
+#include "tui/notice.h"
+#include "tui/table.h"
+
+typedef enum showing { SHOWING_TABLE, SHOWING_DETAIL, SHOWING_HELP } showing;
+
+/* A prompt or a dialog. It takes every key until it closes. */
+typedef struct modal modal;
+struct modal {
+    void (*press)(dashboard *self, modal *open, keystroke key);
+    /* `foot` is the last two lines of the screen. */
+    void (*draw)(dashboard *self, modal *open, area body, area foot);
+    void (*release)(modal *open); /* frees what it holds; may be NULL */
+};
+
+typedef void (*click_handler)(dashboard *self, size_t which);
+
+typedef struct clickable {
+    int x, y, end;
+    click_handler run;
+    size_t which;
+} clickable;
+
+/* The records on screen. */
+typedef struct watch_list {
+    pt_id ids[ADMIN_MAX_FOCUS];
+    size_t count;
+} watch_list;
+
+/* A request that was sent, and how messages about it start. */
+typedef struct sent_order {
+    uint64_t number;
+    char label[160];
+} sent_order;
+
+enum { ORDERS_REMEMBERED = 64 }; /* the answer to an older one is shown without its label */
+
+struct dashboard {
+    const profile *settings;
+    const target *where;
+    keymap keys;
+    terminal *screen;
+    client *link;
+    model *past; /* shown in place of the live model; NULL unless paused */
+    bool hide_addresses;
+    bool quitting;
+    bool changed; /* by something that should be painted at once */
+
+    table *tables; /* one for each of `views` */
+    size_t current;
+    showing showing;
+    pt_id detail; /* the row that SHOWING_DETAIL is about */
+    int page_top;
+    modal *open;
+    editor command_line, filter_line;
+    notice latest;
+    sent_order orders[ORDERS_REMEMBERED];
+    size_t order_count;
+
+    /* What the last picture held. */
+    int page_height, page_lines;
+    clickable *clickables;
+    size_t clickable_count;
+    watch_list watched;
+};
+
+/* Needs no terminal and no link. Free it either way. */
+bool dashboard_init(dashboard *self, const profile *settings, const target *where, pt_error *error);
+void dashboard_free(dashboard *self);
+void dashboard_handle(dashboard *self, const input *event);
+
+/* The model that the views show. Commands always go by the live one. */
+const model *dashboard_model(const dashboard *self);
+/* Takes over a model to show in place of the live one; NULL goes back to that. */
+void dashboard_hold(dashboard *self, model *past);
+/* Has every table rebuilt before it is next drawn. */
+void dashboard_invalidate(dashboard *self);
+cell_source dashboard_source(const dashboard *self, const void *row);
+table *dashboard_table(const dashboard *self);
+
+void dashboard_switch(dashboard *self, size_t view_number);
+void dashboard_open(dashboard *self, showing wanted);
+void dashboard_open_detail(dashboard *self);
+/* Moves the selection, or scrolls the page that is open. */
+void dashboard_move(dashboard *self, int lines);
+/* Takes over a modal from malloc(), and closes the one before. NULL only closes. */
+void dashboard_set_modal(dashboard *self, modal *open);
+
+/* While drawing: makes the columns from a pen up to `end` answer to a click. */
+void dashboard_clickable(dashboard *self, const pen *from, int end, click_handler run,
+                         size_t which);
+/* While drawing: notes that a record is on screen. */
+void dashboard_watch(dashboard *self, pt_id record);
+
+#endif

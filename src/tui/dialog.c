@@ -1,0 +1,37 @@
+#include "tui/dialog.h"
+
+enum { WIDTH = 64, PADDING = 3 };
+
+static void draw_edge(pen line, const char *left, const char *title, const char *fill,
+                      const char *right)
+{
+    pen end = pen_split_end(&line, 1);
+    pen_text(&line, TONE_LABEL, left);
+    if (title) {
+        pen_text(&line, TONE_LABEL, fill);
+        pen_printf(&line, TONE_TITLE, " %s ", title);
+    }
+    pen_fill(&line, TONE_LABEL, fill);
+    pen_text(&end, TONE_LABEL, right);
+}
+
+void dialog_draw(dashboard *self, const char *title, area body,
+                 void (*write)(dashboard *self, page *out))
+{
+    area box = {.width = MIN(WIDTH, body.width)};
+    box.x = body.x + (body.width - box.width) / 2;
+    page out = {.screen = self->screen, .within = area_inset(box, PADDING)};
+    write(self, &out);
+    box.height = MIN(out.lines + 2, body.y + body.height);
+    box.y = MAX(0, body.y + MIN((body.height - box.height) / 2, body.height - box.height));
+
+    const char *across = glyph("─", "-"), *side = glyph("│", "|");
+    draw_edge(pen_at(self->screen, area_take_top(&box, 1), 0), glyph("┌", "+"), title, across,
+              glyph("┐", "+"));
+    draw_edge(pen_at(self->screen, area_take_bottom(&box, 1), 0), glyph("└", "+"), NULL, across,
+              glyph("┘", "+"));
+    for (int i = 0; i < box.height; i++)
+        draw_edge(pen_at(self->screen, box, i), side, NULL, " ", side);
+    out = (page){.screen = self->screen, .within = area_inset(box, PADDING)};
+    write(self, &out);
+}

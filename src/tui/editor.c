@@ -1,0 +1,144 @@
+#include "tui/editor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/text.h"
+
+static bool continues(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+static size_t before(const char *text, size_t at)
+{
+    while (at > 0 && continues(text[--at]))
+        continue;
+    return at;
+}
+
+static size_t after(const char *text, size_t at)
+{
+    while (text[at] && continues(text[++at]))
+        continue;
+    return at;
+}
+
+static size_t word_before(const char *text, size_t at)
+{
+    while (at > 0 && text[at - 1] == ' ')
+        at--;
+    while (at > 0 && text[at - 1] != ' ')
+        at--;
+    return at;
+}
+
+static void splice_text(editor *self, size_t start, size_t end, const char *text, size_t size)
+{
+    size_t tail = strlen(self->text + end);
+    if (start + size + tail > EDITOR_MAX_TEXT)
+        return;
+    memmove(self->text + start + size, self->text + end, tail + 1);
+    memcpy(self->text + start, text, size);
+    self->caret = start + size;
+}
+
+static void show(editor *self, const char *text)
+{
+    self->caret = text_copy(self->text, sizeof self->text, text);
+}
+
+void editor_set(editor *self, const char *text)
+{
+    show(self, text);
+    self->steps_back = 0;
+}
+
+void editor_replace(editor *self, size_t start, const char *text)
+{
+    splice_text(self, start, self->caret, text, strlen(text));
+}
+
+static void recall(editor *self, size_t steps_back)
+{
+    if (steps_back > self->history.count)
+        return;
+    if (self->steps_back == 0)
+        memcpy(self->draft, self->text, sizeof self->draft);
+    self->steps_back = steps_back;
+    show(self, steps_back ? self->history.items[self->history.count - steps_back] : self->draft);
+}
+
+void editor_press(editor *self, keystroke key)
+{
+    const char *text = self->text;
+    size_t caret = self->caret;
+    char typed[4];
+    if (keystroke_is_text(key))
+        splice_text(self, caret, caret, typed, utf8_encode(key, typed));
+    else if (key == PRESS_LEFT || key == PRESS_CTRL('B'))
+        self->caret = before(text, caret);
+    else if (key == PRESS_RIGHT || key == PRESS_CTRL('F'))
+        self->caret = after(text, caret);
+    else if (key == PRESS_HOME || key == PRESS_CTRL('A'))
+        self->caret = 0;
+    else if (key == PRESS_END || key == PRESS_CTRL('E'))
+        self->caret = strlen(text);
+    else if (key == PRESS_BACKSPACE)
+        editor_replace(self, before(text, caret), "");
+    else if (key == PRESS_DELETE || key == PRESS_CTRL('D'))
+        splice_text(self, caret, after(text, caret), "", 0);
+    else if (key == PRESS_CTRL('W'))
+        editor_replace(self, word_before(text, caret), "");
+    else if (key == PRESS_CTRL('U'))
+        editor_replace(self, 0, "");
+    else if (key == PRESS_CTRL('K'))
+        self->text[caret] = '\0';
+    else if (key == PRESS_UP || key == PRESS_CTRL('P'))
+        recall(self, self->steps_back + 1);
+    else if ((key == PRESS_DOWN || key == PRESS_CTRL('N')) && self->steps_back > 0)
+        recall(self, self->steps_back - 1);
+}
+
+void editor_remember(editor *self)
+{
+    words *past = &self->history;
+    self->steps_back = 0;
+    if (!*self->text || (past->count && strcmp(past->items[past->count - 1], self->text) == 0))
+        return;
+    if (past->count == EDITOR_MAX_HISTORY) {
+        free(past->items[0]);
+        memmove(past->items, past->items + 1, --past->count * sizeof *past->items);
+    }
+    if (!words_add(past, self->text))
+        out_of_memory();
+}
+
+void editor_free(editor *self)
+{
+    words_free(&self->history);
+}
+
+static int columns_between(const char *text, size_t start, size_t end)
+{
+    char part[EDITOR_MAX_TEXT + 1];
+    text_clean(part, sizeof part, text + start, end - start);
+    return text_columns(part);
+}
+
+void editor_draw(const editor *self, pen *line)
+{
+    size_t start = self->caret;
+    int width = 0;
+    while (start > 0) {
+        size_t earlier = before(self->text, start);
+        int wider = width + columns_between(self->text, earlier, start);
+        if (wider >= pen_room(line) - 1)
+            break;
+        start = earlier;
+        width = wider;
+    }
+    terminal_place_cursor(line->screen, line->x + width, line->y);
+    pen_text(line, TONE_TEXT, self->text + start);
+}

@@ -1,0 +1,64 @@
+#include "tui/footer.h"
+
+#include <string.h>
+
+enum { GAP = 2, LONGEST_NOTICE = 4, NARROW = 80 };
+
+static int hint_width(const char *key, const char *label)
+{
+    return text_columns(key) + 1 + text_columns(label);
+}
+
+void footer_hint(pen *line, const char *key, const char *label)
+{
+    if (!*key || hint_width(key, label) > pen_room(line))
+        return;
+    pen_text(line, TONE_KEY, key);
+    pen_skip(line, 1);
+    pen_text(line, TONE_TEXT, label);
+    line->x += GAP;
+}
+
+static void click_hint(dashboard *self, size_t number)
+{
+    controls[number].run(self, &controls[number]);
+}
+
+static void draw_control(dashboard *self, const control *shown, const char *label, pen *line)
+{
+    pen start = *line;
+    footer_hint(line, keymap_label(&self->keys, shown->name).text, label);
+    dashboard_clickable(self, &start, line->x, click_hint, (size_t)(shown - controls));
+}
+
+static const char *label_of(const dashboard *self, const control *shown)
+{
+    if (shown->subject && (self->settings->readonly || self->showing == SHOWING_HELP))
+        return NULL;
+    return self->past && strcmp(shown->name, "pause") == 0 ? "Resume" : shown->hint;
+}
+
+/* However narrow the screen is, the way out stays on it. */
+static void draw_hints(dashboard *self, pen line)
+{
+    const control *quit = control_find("quit");
+    int end = line.end;
+    pen_skip(&line, pen_room(&line) > NARROW);
+    pen_split_end(&line, hint_width(keymap_label(&self->keys, quit->name).text, quit->hint) + GAP);
+    if (self->showing != SHOWING_TABLE)
+        draw_control(self, control_find("back"), "Back", &line);
+    for (const control *each = controls; each->name; each++)
+        if (each != quit && label_of(self, each))
+            draw_control(self, each, label_of(self, each), &line);
+    line.end = end;
+    draw_control(self, quit, quit->hint, &line);
+}
+
+void footer_draw(dashboard *self, area body, area foot)
+{
+    draw_hints(self, pen_at(self->screen, area_take_bottom(&foot, 1), 0));
+    body.height += foot.height;
+    const char *text = buffer_text(&self->latest.text);
+    int lines = MIN(page_measure(text, body.width - 2), LONGEST_NOTICE);
+    page_block(self->screen, area_take_bottom(&body, lines), self->latest.style, text);
+}

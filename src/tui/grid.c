@@ -1,0 +1,138 @@
+#include "tui/grid.h"
+
+#include <limits.h>
+
+enum {
+    MARGIN = 2,        /* for the selection's mark */
+    WIDEST_FIXED = 24, /* a column that does not stretch cuts anything longer */
+    WIDEST_DRAWING = MODEL_HISTORY_SECONDS
+};
+
+/* A column widens for what it has shown and never narrows again, so that the table holds still. */
+static void measure_column(table *rows, size_t number, cell_source at, size_t end)
+{
+    const column *shown = &rows->columns[number];
+    span *size = &rows->spans[number];
+    bool sorted = table_sorts_by(rows, number);
+    buffer text = {0};
+    at.width = WIDEST_DRAWING;
+    for (size_t i = rows->top; i < end; i++) {
+        at.row = rows->list.rows[i].row;
+        buffer_truncate(&text, 0);
+        column_format(shown, &at, &text);
+        int width = text_columns(buffer_text(&text));
+        size->wanted = MAX(size->wanted, shown->stretches ? width : MIN(width, WIDEST_FIXED));
+    }
+    buffer_free(&text);
+    size->least = MAX((int)shown->width, text_columns(shown->title));
+    if (!shown->stretches)
+        size->least = MAX(size->least, size->wanted);
+    size->priority = sorted ? INT_MAX : shown->priority;
+}
+
+static void click_title(dashboard *self, size_t number)
+{
+    table_sort(dashboard_table(self), number);
+}
+
+static void click_row(dashboard *self, size_t position)
+{
+    table *rows = dashboard_table(self);
+    if (table_selection(rows) && rows->cursor == position)
+        dashboard_open_detail(self);
+    else
+        table_select(rows, position);
+}
+
+/* The order's mark follows the title, in the gap if need be. */
+static void draw_title(dashboard *self, size_t number, pen *line)
+{
+    const table *rows = dashboard_table(self);
+    const column *shown = &rows->columns[number];
+    int width = rows->spans[number].width;
+    bool sorted = table_sorts_by(rows, number);
+    const char *mark = !sorted ? "" : rows->order.descending ? glyph("▼", "v") : glyph("▲", "^");
+    tone style = sorted ? TONE_SORTED : TONE_HEADING;
+    pen start = *line;
+    pen_cell(line, style, "", shown->align_right ? width - text_columns(shown->title) : 0, false);
+    pen_text(line, style, shown->title);
+    pen_cell(line, style, mark, start.x + width + 1 - line->x, false);
+    pen_skip(line, LAYOUT_GAP - 1);
+    dashboard_clickable(self, &start, line->x, click_title, number);
+}
+
+static void draw_titles(dashboard *self, pen line)
+{
+    const table *rows = dashboard_table(self);
+    pen bar = line;
+    pen_fill(&bar, TONE_HEADING, " ");
+    pen_skip(&line, MARGIN);
+    for (size_t i = 0; i < rows->column_count; i++)
+        if (rows->spans[i].width > 0)
+            draw_title(self, i, &line);
+}
+
+static void draw_row(dashboard *self, size_t position, pen line)
+{
+    const table *rows = dashboard_table(self);
+    cell_source at = dashboard_source(self, rows->list.rows[position].row);
+    bool selected = table_selection(rows) && position == rows->cursor;
+    pen bar = line;
+    buffer text = {0};
+    dashboard_clickable(self, &line, line.end, click_row, position);
+    if (selected)
+        pen_cell(&bar, TONE_SELECTED, ">", pen_room(&bar), false);
+    pen_skip(&line, MARGIN);
+    for (size_t i = 0; i < rows->column_count; i++) {
+        const column *shown = &rows->columns[i];
+        at.width = (size_t)rows->spans[i].width;
+        if (at.width == 0)
+            continue;
+        buffer_truncate(&text, 0);
+        column_format(shown, &at, &text);
+        pen_cell(&line, selected ? TONE_SELECTED : rows->kind->tone_of(shown, at.row),
+                 buffer_text(&text), (int)at.width, shown->align_right);
+        pen_skip(&line, LAYOUT_GAP);
+    }
+    buffer_free(&text);
+}
+
+static void explain_emptiness(dashboard *self, area within)
+{
+    const table *rows = dashboard_table(self);
+    const model *session = dashboard_model(self);
+    page out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
+    buffer text = {0};
+    if (rows->list.total > 0)
+        buffer_printf(&text, "No %s match the filter. %s changes it and %s clears it.",
+                      rows->kind->name, keymap_label(&self->keys, "filter").text,
+                      keymap_label(&self->keys, "back").text);
+    else if (session->synced & TABLE_BIT(rows->kind->source))
+        buffer_puts(&text, rows->kind->when_empty);
+    else if (session->incarnation)
+        buffer_printf(&text, "The %s have not arrived yet.", rows->kind->name);
+    else
+        buffer_puts(&text, "Waiting for the session. The dashboard keeps trying by itself.");
+    page_text(&out, TONE_TEXT, buffer_text(&text));
+    buffer_free(&text);
+}
+
+void grid_draw(dashboard *self, area within)
+{
+    table *rows = dashboard_table(self);
+    size_t height = (size_t)MAX(within.height - 1, 0);
+    rows->top = layout_scroll(rows->top, rows->cursor, rows->list.count, height);
+    size_t end = MIN(rows->top + height, rows->list.count);
+    self->page_height = (int)height;
+    for (size_t i = 0; i < rows->column_count; i++)
+        measure_column(rows, i, dashboard_source(self, NULL), end);
+    layout_columns(rows->spans, rows->column_count, within.width - MARGIN - 1);
+    draw_titles(self, pen_at(self->screen, within, 0));
+    for (size_t i = rows->top; i < end; i++) {
+        draw_row(self, i, pen_at(self->screen, within, (int)(i - rows->top) + 1));
+        if (rows->kind->rows == ROWS_RECORDS)
+            dashboard_watch(self, rows->list.rows[i].id);
+    }
+    if (rows->list.count == 0)
+        explain_emptiness(self, within);
+}

@@ -1,0 +1,92 @@
+#include "tui/help.h"
+
+#include <stdlib.h>
+
+#include "console/format.h"
+
+enum { LABEL_WIDTH = 26 };
+
+static void write_keys(const dashboard *self, page *out)
+{
+    for (const control *each = controls; each->name; each++) {
+        buffer keys = {0};
+        if (each->group)
+            page_heading(out, each->group);
+        keymap_list(&self->keys, each, &keys);
+        page_entry(out, keys.size ? buffer_text(&keys) : "(no key)", TONE_TEXT, each->help);
+        buffer_free(&keys);
+    }
+}
+
+/* `obstacle` may be NULL. */
+static void write_command(page *out, const char *name, const char *usage, const char *help,
+                          const char *obstacle)
+{
+    char *label = must(text_format(":%s %s", name, usage ? usage : ""));
+    buffer text = {0};
+    buffer_puts(&text, help ? help : "");
+    if (obstacle) {
+        buffer_separate(&text, " ");
+        buffer_printf(&text, "(not available: %s)", obstacle);
+    }
+    page_take(out, label, obstacle ? TONE_FAINT : TONE_TEXT, &text);
+    free(label);
+}
+
+static void write_commands(const model *session, page *out)
+{
+    page_heading(out, "Commands");
+    for (const action *each = actions; each->name; each++) {
+        const model_command *offered =
+            each->command ? model_find_command(session, each->command) : NULL;
+        write_command(out, each->name, each->usage, each->help,
+                      offered ? offered->unavailable : NULL);
+    }
+    for (size_t i = 0; i < session->command_count; i++) {
+        const model_command *each = &session->commands[i];
+        if (!action_find(each->name))
+            write_command(out, each->name, each->usage, each->help, each->unavailable);
+    }
+}
+
+static void write_macros(const profile *settings, page *out)
+{
+    if (settings->macro_count > 0)
+        page_heading(out, "Macros");
+    for (size_t i = 0; i < settings->macro_count; i++) {
+        const profile_macro *macro = &settings->macros[i];
+        buffer label = {0};
+        if (macro->key)
+            buffer_printf(&label, "%s, ", macro->key);
+        buffer_printf(&label, ":%s", macro->name);
+        page_entry(out, buffer_text(&label), TONE_TEXT, macro->help ? macro->help : macro->run);
+        buffer_free(&label);
+    }
+}
+
+static void write_settings(const model *session, page *out)
+{
+    buffer text = {0};
+    if (session->setting_count > 0)
+        page_heading(out, "Settings");
+    for (size_t i = 0; i < session->setting_count; i++) {
+        const model_setting *each = &session->settings[i];
+        format_setting(&text, each);
+        if (each->help && *each->help)
+            buffer_printf(&text, ". %s", each->help);
+        if (each->read_only)
+            buffer_printf(&text, " (read-only: %s)", each->read_only);
+        page_take(out, each->field.name, TONE_TEXT, &text);
+    }
+}
+
+void help_write(const dashboard *self, page *out)
+{
+    const model *session = dashboard_model(self);
+    out->label_width = LABEL_WIDTH;
+    write_keys(self, out);
+    write_commands(session, out);
+    write_macros(self->settings, out);
+    write_settings(session, out);
+    view_describe_pairs(self, "Session", &session->status.facts, out);
+}

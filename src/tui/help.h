@@ -1,0 +1,9 @@
+/* The help page, made from the key table, the command table, the macros and the session. */
+#ifndef TUI_HELP_H
+#define TUI_HELP_H
+
+#include "tui/dashboard.h"
+
+void help_write(const dashboard *self, page *out);
+
+#endif

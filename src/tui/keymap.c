@@ -1,0 +1,132 @@
+#include "tui/keymap.h"
+
+#include <stdlib.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "profile/iniline.h"
+
+const binding *keymap_find(const keymap *self, keystroke key)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->items[i].key == key)
+            return &self->items[i];
+    return NULL;
+}
+
+/* Defaults are bound last, and give way to whatever the profile has bound. */
+static bool bind_key(keymap *self, const char *name, binding wanted, pt_error *error)
+{
+    if (!keystroke_parse(name, &wanted.key, error))
+        return false;
+    const binding *taken = keymap_find(self, wanted.key);
+    if (!taken)
+        *PUSH(self->items, self->count) = wanted;
+    else if (wanted.line)
+        return fail(error,
+                    "%s is already the key of %s%s, on line %d; give one of them another key", name,
+                    taken->macro ? "the macro " : "",
+                    taken->macro ? taken->macro->name : taken->does->name, taken->line);
+    return true;
+}
+
+static bool bind_keys(keymap *self, const char *list, binding wanted, pt_error *error)
+{
+    char name[PT_MAX_NAME + 1];
+    if (name_equal(list, "none"))
+        return true;
+    while (list_next(&list, name, sizeof name)) {
+        if (!*name)
+            return fail(error, "a key is missing before a comma; the comma key is called Comma");
+        if (!bind_key(self, name, wanted, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_entry(keymap *self, const ini_entry *entry, pt_error *error)
+{
+    binding wanted = {.does = control_find(entry->key), .line = entry->line};
+    if (wanted.does)
+        return bind_keys(self, entry->value, wanted, error);
+    suggestion hint = {.typed = entry->key};
+    for (const control *known = controls; known->name; known++)
+        suggest(&hint, known->name);
+    return fail(error, "[keys] has no action \"%s\"%s", entry->key,
+                hint.text[0] ? hint.text : "; write ACTION = KEY, such as kick = X");
+}
+
+static bool read_section(keymap *self, const ini_section *section, pt_error *error)
+{
+    if (!ini_unique_keys(section, error))
+        return false;
+    for (size_t i = 0; i < section->count; i++)
+        if (!read_entry(self, &section->entries[i], error))
+            return ini_blame(error, section, section->entries[i].line);
+    return true;
+}
+
+static bool read_macro(keymap *self, const profile_macro *macro, pt_error *error)
+{
+    const ini_entry *entry = ini_find(macro->section, "key");
+    return !entry || !macro->key ||
+           bind_keys(self, macro->key, (binding){.macro = macro, .line = entry->line}, error) ||
+           ini_blame(error, macro->section, entry->line);
+}
+
+bool keymap_load(const profile *settings, keymap *out, pt_error *error)
+{
+    const ini_section *section = ini_find_section(&settings->file, "keys");
+    *out = (keymap){0};
+    bool ok = !section || read_section(out, section, error);
+    for (size_t i = 0; ok && i < settings->macro_count; i++)
+        ok = read_macro(out, &settings->macros[i], error);
+    for (const control *each = controls; ok && each->name; each++)
+        if (!section || !ini_find(section, each->name))
+            ok = bind_keys(out, each->keys, (binding){.does = each}, error);
+    return ok;
+}
+
+void keymap_free(keymap *self)
+{
+    free(self->items);
+    *self = (keymap){0};
+}
+
+void keymap_list(const keymap *self, const control *does, buffer *out)
+{
+    size_t start = out->size;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->items[i].does == does) {
+            buffer_puts(out, out->size > start ? ", " : "");
+            keystroke_write(out, self->items[i].key);
+        }
+    }
+}
+
+key_label keymap_label(const keymap *self, const char *name)
+{
+    const control *does = control_find(name);
+    buffer text = {0};
+    key_label label;
+    for (size_t i = 0; does && i < self->count && !text.size; i++)
+        if (self->items[i].does == does)
+            keystroke_write(&text, self->items[i].key);
+    text_copy(label.text, sizeof label.text, buffer_text(&text));
+    buffer_free(&text);
+    return label;
+}
+
+void keymap_write(const keymap *self, buffer *out)
+{
+    buffer keys = {0};
+    buffer_puts(out, "\n[keys]\n");
+    for (const control *each = controls; each->name; each++) {
+        buffer_truncate(&keys, 0);
+        keymap_list(self, each, &keys);
+        ini_write_entry(out, each->name, keys.size ? buffer_text(&keys) : "none");
+    }
+    buffer_free(&keys);
+}

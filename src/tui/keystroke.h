@@ -1,0 +1,38 @@
+/* Keys as the dashboard knows them, and their names in a profile and in the help. */
+#ifndef TUI_KEYSTROKE_H
+#define TUI_KEYSTROKE_H
+
+#include "base/buffer.h"
+
+/* A Unicode character, or one of the values below. */
+typedef uint32_t keystroke;
+
+#define PRESS_CTRL(letter) ((keystroke)((letter) - '@'))
+
+enum {
+    PRESS_TAB = '\t',
+    PRESS_ENTER = '\r',
+    PRESS_ESC = 0x1b,
+    PRESS_BACKSPACE = 0x7f,
+    PRESS_UP = 0x110000,
+    PRESS_DOWN,
+    PRESS_LEFT,
+    PRESS_RIGHT,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_HOME,
+    PRESS_END,
+    PRESS_INSERT,
+    PRESS_DELETE,
+    PRESS_BACK_TAB,
+    PRESS_F1,
+    PRESS_F12 = PRESS_F1 + 11
+};
+
+/* Reads one character, which is case-sensitive, or a name such as PgUp, F9 or Ctrl+R. */
+bool keystroke_parse(const char *text, keystroke *out, pt_error *error);
+void keystroke_write(buffer *out, keystroke key);
+/* Whether it is a character that can be part of a typed line. */
+bool keystroke_is_text(keystroke key);
+
+#endif

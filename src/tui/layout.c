@@ -1,0 +1,69 @@
+#include "tui/layout.h"
+
+#include <string.h>
+#include <wchar.h>
+
+#include "base/text.h"
+#include "base/util.h"
+
+static span *least_needed(span *spans, size_t count)
+{
+    span *lowest = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (spans[i].width > 0 && (!lowest || spans[i].priority <= lowest->priority))
+            lowest = &spans[i];
+    return lowest;
+}
+
+static void share_out(span *spans, size_t count, int spare)
+{
+    for (int before = 0; spare > 0 && spare != before;) {
+        before = spare;
+        for (size_t i = 0; i < count && spare > 0; i++) {
+            if (spans[i].width > 0 && spans[i].width < spans[i].wanted) {
+                spans[i].width++;
+                spare--;
+            }
+        }
+    }
+}
+
+void layout_columns(span *spans, size_t count, int room)
+{
+    int spare = room + LAYOUT_GAP;
+    for (size_t i = 0; i < count; i++) {
+        spans[i].width = MAX(1, spans[i].least);
+        spare -= spans[i].width + LAYOUT_GAP;
+    }
+    for (size_t left = count; spare < 0 && left > 1; left--) {
+        span *dropped = least_needed(spans, count);
+        spare += dropped->width + LAYOUT_GAP;
+        dropped->width = 0;
+    }
+    share_out(spans, count, spare);
+}
+
+size_t layout_break(const char *text, int room)
+{
+    size_t at = 0, last_space = 0;
+    while (text[at]) {
+        uint32_t point = '?';
+        size_t length = utf8_decode(text + at, strnlen(text + at, 4), &point);
+        int width = wcwidth((wchar_t)point);
+        if (point == ' ')
+            last_space = at;
+        room -= width < 0 ? 1 : width;
+        if (room < 0 && at > 0)
+            return last_space ? last_space : at;
+        at += MAX(length, 1);
+    }
+    return at;
+}
+
+size_t layout_scroll(size_t top, size_t cursor, size_t count, size_t height)
+{
+    if (cursor >= top + height)
+        top = cursor + 1 - height;
+    top = MIN(top, cursor);
+    return MIN(top, count > height ? count - height : 0);
+}

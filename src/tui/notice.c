@@ -1,0 +1,28 @@
+#include "tui/notice.h"
+
+enum { NOTICE_LIFE_MS = 15000 };
+
+void notice_set(notice *self, tone style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buffer_truncate(&self->text, 0);
+    buffer_vprintf(&self->text, format, args);
+    va_end(args);
+    self->style = style;
+    self->expires_ms = style == TONE_TEXT || style == TONE_GOOD ? pt_now_ms() + NOTICE_LIFE_MS : 0;
+}
+
+void notice_clear(notice *self)
+{
+    buffer_free(&self->text);
+    self->expires_ms = 0;
+}
+
+bool notice_expire(notice *self, uint64_t now_ms)
+{
+    bool due = self->expires_ms && now_ms >= self->expires_ms;
+    if (due)
+        notice_clear(self);
+    return due;
+}

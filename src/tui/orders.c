@@ -1,0 +1,241 @@
+#include "tui/orders.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "console/format.h"
+#include "tui/confirm.h"
+#include "tui/header.h"
+
+static void complain(dashboard *self, const char *why)
+{
+    buffer text = {0};
+    header_conceal(&text, self, why);
+    notice_set(&self->latest, TONE_BAD, "Not sent: %s", buffer_text(&text));
+    buffer_free(&text);
+}
+
+/* Until these tables are here, nothing says which commands need confirming, or whom they hit. */
+static bool check_link(const dashboard *self, pt_error *error)
+{
+    unsigned needed =
+        TABLE_BIT(TABLE_COMMANDS) | TABLE_BIT(TABLE_SETTINGS) | TABLE_BIT(TABLE_PEERS);
+    if (self->settings->readonly)
+        return fail(error, "this console is read-only, so commands are off");
+    if (client_state_of(self->link) != CLIENT_LIVE)
+        return fail(error, "%s", client_trouble(self->link));
+    return (client_model(self->link)->synced & needed) == needed ||
+           fail(error, "the session's roster is still arriving; try again in a moment");
+}
+
+static bool check_role(const model *live, const char *what, pt_role needed, pt_error *error)
+{
+    return live->role >= needed || fail(error, "%s needs the %s role, and you are a %s", what,
+                                        role_name(needed), role_name(live->role));
+}
+
+static bool check_setting(const model *live, const char *name, pt_error *error)
+{
+    const model_setting *setting = model_find_setting(live, name);
+    if (!setting)
+        return fail(error, "this session has no setting \"%s\"", name);
+    if (setting->read_only)
+        return fail(error, "%s is read-only: %s", name, setting->read_only);
+    return check_role(live, name, setting->role, error);
+}
+
+bool order_may_set(dashboard *self, const char *setting)
+{
+    pt_error error;
+    bool ok = check_link(self, &error) && check_setting(client_model(self->link), setting, &error);
+    if (!ok)
+        complain(self, error.text);
+    return ok;
+}
+
+/* Says why a PEER argument does not name exactly one peer. */
+static bool fail_to_name(const model *live, const char *argument, pt_error *error)
+{
+    peer_ref wanted = peer_ref_parse(argument);
+    buffer names = {0};
+    for (const model_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer)) {
+        if (names.size < sizeof error->text &&
+            peer_ref_matches(&wanted, peer->entry.id, peer->name)) {
+            buffer_separate(&names, " or ");
+            view_name_peer(&names, live, peer->entry.id);
+        }
+    }
+    if (names.size)
+        error_set(error, "\"%s\" could be %s; write id:NUMBER", argument, buffer_text(&names));
+    else
+        error_set(error, "no peer in the session is \"%s\"", argument);
+    buffer_free(&names);
+    return false;
+}
+
+/* The admin is asked only about what could really happen, and to someone with a name. */
+static bool check_destructive(const model *live, const model_command *command,
+                              const request *wanted, const model_peer *peer, pt_error *error)
+{
+    const char *usage = command->usage ? command->usage : "";
+    bool needs_peer = strncmp(usage, "PEER", 4) == 0;
+    if (command->unavailable)
+        return fail(error, "%s is not available: %s", command->name, command->unavailable);
+    if (!check_role(live, command->name, command->role, error))
+        return false;
+    if (wanted->line.count == 1)
+        return !needs_peer || fail(error, "usage: %s %s", command->name, usage);
+    if (peer || (!needs_peer && strncmp(usage, "[PEER]", 6) != 0))
+        return true;
+    return fail_to_name(live, wanted->line.items[1], error);
+}
+
+static void describe(buffer *out, const model *live, const request *wanted, const model_peer *peer)
+{
+    buffer_puts(out, wanted->line.items[0]);
+    for (size_t i = 1; i < (peer ? 2 : wanted->line.count); i++) {
+        buffer_puts(out, " ");
+        if (peer)
+            view_name_peer(out, live, peer->entry.id);
+        else
+            words_append_quoted(out, wanted->line.items[i]);
+    }
+}
+
+static bool submit(dashboard *self, request *wanted, pt_error *error)
+{
+    const model *live = client_model(self->link);
+    const model_command *command = model_find_command(live, wanted->line.items[0]);
+    const model_peer *peer = request_pin(wanted, live);
+    bool destructive = command && command->destructive;
+    buffer label = {0};
+    if (destructive && !check_destructive(live, command, wanted, peer, error))
+        return false;
+    describe(&label, live, wanted, peer);
+    if (destructive)
+        confirm_open(self, wanted, command, peer, buffer_text(&label));
+    else
+        order_send(self, wanted, buffer_text(&label));
+    buffer_free(&label);
+    return true;
+}
+
+static bool show_setting(dashboard *self, const char *name, pt_error *error)
+{
+    const model_setting *setting = model_find_setting(client_model(self->link), name);
+    buffer value = {0};
+    if (client_state_of(self->link) != CLIENT_LIVE)
+        return fail(error, "%s", client_trouble(self->link));
+    if (!setting)
+        return fail(error, "this session has no setting \"%s\"", name);
+    format_setting(&value, setting);
+    notice_set(&self->latest, TONE_TEXT, "%s is %s", setting->field.name, buffer_text(&value));
+    buffer_free(&value);
+    return true;
+}
+
+/* The peer that the selected row is about, if that peer is in the live session. Otherwise 0. */
+static pt_id selected_peer(const dashboard *self, pt_error *error)
+{
+    const table *rows = dashboard_table(self);
+    const model *shown = dashboard_model(self);
+    const model *live = client_model(self->link);
+    const void *row = rows->kind->find(
+        shown, self->showing == SHOWING_DETAIL ? self->detail : table_selection(rows));
+    pt_id peer = row && self->showing != SHOWING_HELP ? rows->kind->peer_of(row) : 0;
+    buffer name = {0};
+    if (peer && rows->incarnation == live->incarnation && model_find_peer(live, peer))
+        return peer;
+    view_name_peer(&name, shown, peer);
+    if (peer)
+        error_set(error, "%s has left", buffer_text(&name));
+    else
+        error_set(error, "no peer is selected");
+    buffer_free(&name);
+    return 0;
+}
+
+static void order_words(dashboard *self, const words *typed, bool force)
+{
+    request wanted = {0};
+    pt_error error;
+    bool ok = request_build(self->settings, typed, selected_peer(self, NULL), &wanted, &error);
+    wanted.force |= force;
+    if (ok && request_shown_setting(&wanted))
+        ok = show_setting(self, request_shown_setting(&wanted), &error);
+    else if (ok)
+        ok = check_link(self, &error) && submit(self, &wanted, &error);
+    if (!ok)
+        complain(self, error.text);
+    request_free(&wanted);
+}
+
+void order_line(dashboard *self, const char *line)
+{
+    words all, kept = {0};
+    pt_error error;
+    if (!words_split(line, &all, &error))
+        complain(self, error.text);
+    for (size_t i = 0; i < all.count; i++)
+        if (strcmp(all.items[i], "--force") != 0 && !words_add(&kept, all.items[i]))
+            out_of_memory();
+    if (kept.count > 0)
+        order_words(self, &kept, kept.count < all.count);
+    words_free(&all);
+    words_free(&kept);
+}
+
+void order_macro(dashboard *self, const profile_macro *macro)
+{
+    char name[PT_MAX_NAME + 1];
+    text_copy(name, sizeof name, macro->name);
+    order_words(self, &(words){.items = (char *[]){name}, .count = 1}, false);
+}
+
+void order_for_selected(dashboard *self, const char *command)
+{
+    char line[2 * PT_MAX_NAME];
+    pt_error error;
+    pt_id peer = check_link(self, &error) ? selected_peer(self, &error) : 0;
+    snprintf(line, sizeof line, "%s id:%" PRIu64, command, peer);
+    if (peer)
+        order_line(self, line);
+    else
+        complain(self, error.text);
+}
+
+void order_send(dashboard *self, const request *wanted, const char *label)
+{
+    pt_error error;
+    uint64_t number = client_run(self->link, wanted, &error);
+    if (!number) {
+        complain(self, error.text);
+        return;
+    }
+    sent_order *sent = &self->orders[self->order_count++ % ORDERS_REMEMBERED];
+    sent->number = number;
+    text_copy(sent->label, sizeof sent->label, label);
+    notice_set(&self->latest, TONE_WARNING, "%s: waiting for the session...", sent->label);
+}
+
+void order_report(void *user, const client_report *report)
+{
+    dashboard *self = user;
+    const char *label = "an earlier command";
+    buffer text = {0};
+    for (size_t i = 0; i < ORDERS_REMEMBERED; i++)
+        if (self->orders[i].number == report->request)
+            label = self->orders[i].label;
+    bool open_ended = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
+    tone style = report->result == OUTCOME_DONE ? TONE_GOOD : open_ended ? TONE_WARNING : TONE_BAD;
+    header_conceal(&text, self, report->text);
+    if (report->ended)
+        notice_set(&self->latest, style, "%s: %s%s%s", label, outcome_name(report->result),
+                   text.size ? ": " : "", buffer_text(&text));
+    else
+        notice_set(&self->latest, TONE_WARNING, "%s: %s...", label, buffer_text(&text));
+    self->changed = true;
+    buffer_free(&text);
+}

@@ -1,0 +1,21 @@
+/* Commands given at the dashboard: checked, confirmed if they are destructive, sent, and followed
+ * to their result. Whatever happens, the notice says so. */
+#ifndef TUI_ORDERS_H
+#define TUI_ORDERS_H
+
+#include "tui/dashboard.h"
+
+/* A line as typed after the colon. */
+void order_line(dashboard *self, const char *line);
+void order_macro(dashboard *self, const profile_macro *macro);
+/* Runs a command whose argument is the selected peer. */
+void order_for_selected(dashboard *self, const char *command);
+
+/* Whether this setting could be changed now. If not, the notice says why. */
+bool order_may_set(dashboard *self, const char *setting);
+/* Sends a request that needs no more asking. `label` starts each message about it. */
+void order_send(dashboard *self, const request *wanted, const char *label);
+/* For client_config, with the dashboard as `user`. */
+void order_report(void *user, const client_report *report);
+
+#endif

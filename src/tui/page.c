@@ -1,0 +1,73 @@
+#include "tui/page.h"
+
+#include <string.h>
+
+#include "console/cells.h"
+#include "tui/layout.h"
+
+pen page_line(page *self)
+{
+    return pen_at(self->screen, self->within, self->lines++ - self->top);
+}
+
+void page_heading(page *self, const char *title)
+{
+    self->lines += self->lines > 0;
+    pen line = page_line(self);
+    pen_rule(&line, title);
+}
+
+/* Starts on `line`, which is the latest, and goes on below with the same indent. */
+static void wrap(page *self, pen line, int indent, tone style, const char *text)
+{
+    buffer safe = {0};
+    cells_append(&safe, text);
+    for (const char *rest = buffer_text(&safe); *rest;) {
+        size_t size = layout_break(rest, self->within.width - indent);
+        pen_skip(&line, self->within.x + indent - line.x);
+        pen_printf(&line, style, "%.*s", (int)size, rest);
+        rest += size + strspn(rest + size, " ");
+        if (*rest)
+            line = page_line(self);
+    }
+    buffer_free(&safe);
+}
+
+void page_text(page *self, tone style, const char *text)
+{
+    wrap(self, page_line(self), 0, style, text);
+}
+
+void page_entry(page *self, const char *label, tone style, const char *text)
+{
+    int indent = MIN(self->label_width + 4, self->within.width / 2);
+    pen line = page_line(self);
+    pen_skip(&line, 2);
+    pen_text(&line, TONE_LABEL, label);
+    if (*text && text_columns(label) + 3 > indent)
+        line = page_line(self);
+    wrap(self, line, indent, style, text);
+}
+
+void page_take(page *self, const char *label, tone style, buffer *text)
+{
+    page_entry(self, label, style, buffer_text(text));
+    buffer_free(text);
+}
+
+int page_measure(const char *text, int width)
+{
+    page unseen = {.within = {.width = width}};
+    page_text(&unseen, TONE_TEXT, text);
+    return unseen.lines;
+}
+
+void page_block(terminal *screen, area within, tone style, const char *text)
+{
+    page out = {.screen = screen, .within = area_inset(within, 1)};
+    for (int i = 0; i < within.height; i++) {
+        pen line = pen_at(screen, within, i);
+        pen_fill(&line, style, " ");
+    }
+    page_text(&out, style, text);
+}

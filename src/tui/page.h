@@ -1,0 +1,31 @@
+/* Text that runs down an area and may be longer than it: a detail, the help, a dialog's message.
+ * It is written afresh for each picture, and the lines that are out of sight are only counted. */
+#ifndef TUI_PAGE_H
+#define TUI_PAGE_H
+
+#include "tui/pen.h"
+
+typedef struct page {
+    terminal *screen;
+    area within;     /* with no height, the page only counts lines */
+    int top;         /* the first line in sight */
+    int lines;       /* written so far */
+    int label_width; /* for page_entry() */
+} page;
+
+pen page_line(page *self);
+/* A blank line, unless it is the first, and a rule with a title. */
+void page_heading(page *self, const char *title);
+/* Text that wraps. */
+void page_text(page *self, tone style, const char *text);
+/* A label, and beside it text that wraps. */
+void page_entry(page *self, const char *label, tone style, const char *text);
+/* The same, but it takes the text out of a buffer, which it leaves empty for the next. */
+void page_take(page *self, const char *label, tone style, buffer *text);
+
+/* How many lines text takes when it wraps at `width`. */
+int page_measure(const char *text, int width);
+/* Covers an area with text that wraps, inside a margin of one column. */
+void page_block(terminal *screen, area within, tone style, const char *text);
+
+#endif

@@ -1,0 +1,79 @@
+#include "tui/picture.h"
+
+#include "tui/footer.h"
+#include "tui/header.h"
+#include "tui/help.h"
+
+enum { DETAIL_LABEL_WIDTH = 12 };
+
+static void write_detail(dashboard *self, page *out)
+{
+    const view *kind = dashboard_table(self)->kind;
+    const void *row = kind->find(dashboard_model(self), self->detail);
+    if (row && kind->rows == ROWS_RECORDS)
+        dashboard_watch(self, self->detail);
+    if (row) {
+        kind->describe(self, row, out);
+        return;
+    }
+    page_heading(out, "Gone");
+    page_text(out, TONE_TEXT, "This is no longer in the session.");
+}
+
+static void write_page(dashboard *self, area within)
+{
+    page out = {.screen = self->screen,
+                .within = area_inset(within, 1),
+                .top = self->page_top,
+                .label_width = DETAIL_LABEL_WIDTH};
+    if (self->showing == SHOWING_HELP)
+        help_write(self, &out);
+    else
+        write_detail(self, &out);
+    self->page_lines = out.lines;
+    self->page_height = within.height;
+}
+
+static void draw_page(dashboard *self, area within)
+{
+    write_page(self, within);
+    int top = self->page_top;
+    dashboard_move(self, 0);
+    if (self->page_top != top) { /* the page has shrunk, or the screen has grown */
+        page_block(self->screen, within, TONE_TEXT, "");
+        write_page(self, within);
+    }
+}
+
+static void draw_body(dashboard *self, area within)
+{
+    table *rows = dashboard_table(self);
+    bool stale = client_state_of(self->link) == CLIENT_STALE;
+    if (self->showing == SHOWING_DETAIL && rows->incarnation != dashboard_model(self)->incarnation)
+        dashboard_open(self, SHOWING_TABLE);
+    terminal_dim(self->screen, stale && self->showing != SHOWING_HELP);
+    if (self->showing == SHOWING_TABLE) {
+        table_refresh(rows, dashboard_source(self, NULL));
+        rows->kind->draw(self, within);
+    } else {
+        draw_page(self, within);
+    }
+    terminal_dim(self->screen, false);
+}
+
+void picture_draw(dashboard *self)
+{
+    area body = terminal_begin(self->screen);
+    area foot = area_take_bottom(&body, 2);
+    self->clickable_count = self->watched.count = 0;
+    header_draw(self, &body);
+    pen tabs = pen_at(self->screen, area_take_top(&body, 1), 0);
+    draw_body(self, body);
+    header_draw_tabs(self, tabs);
+    if (self->open) {
+        self->clickable_count = 0;
+        self->open->draw(self, self->open, body, foot);
+    } else {
+        footer_draw(self, body, foot);
+    }
+}

@@ -1,0 +1,182 @@
+#include "tui/prompt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tui/complete.h"
+#include "tui/footer.h"
+#include "tui/orders.h"
+
+typedef struct filter_prompt {
+    modal base;
+    pt_error mistake; /* empty while the text parses */
+} filter_prompt;
+
+typedef struct command_prompt {
+    modal base;
+    completion offered; /* while Tab is stepping through several */
+    size_t chosen;
+} command_prompt;
+
+/* Draws the line being typed, and gives a pen for the line under it. */
+static pen draw_line(const dashboard *self, const char *sign, const editor *typed, area foot)
+{
+    pen line = pen_at(self->screen, area_inset(foot, 1), 0);
+    pen_text(&line, TONE_KEY, sign);
+    editor_draw(typed, &line);
+    return pen_at(self->screen, area_inset(foot, 1), 1);
+}
+
+static bool abandons(const editor *typed, keystroke key)
+{
+    return key == PRESS_ESC || (key == PRESS_BACKSPACE && !*typed->text);
+}
+
+static void press_filter(dashboard *self, modal *open, keystroke key)
+{
+    filter_prompt *prompt = (filter_prompt *)open;
+    editor *typed = &self->filter_line;
+    bool abandoned = abandons(typed, key);
+    editor_press(typed, key);
+    *prompt->mistake.text = '\0';
+    bool sound =
+        table_filter(dashboard_table(self), abandoned ? "" : typed->text, &prompt->mistake);
+    if (sound && key == PRESS_ENTER)
+        editor_remember(typed);
+    if (abandoned || (sound && key == PRESS_ENTER))
+        dashboard_set_modal(self, NULL);
+}
+
+static void draw_filter(dashboard *self, modal *open, area body, area foot)
+{
+    const char *mistake = ((filter_prompt *)open)->mistake.text;
+    pen hints = draw_line(self, "/", &self->filter_line, foot);
+    if (*mistake)
+        page_block(self->screen, area_take_bottom(&body, page_measure(mistake, body.width - 2)),
+                   TONE_BAD, mistake);
+    footer_hint(&hints, "Enter", "Keep");
+    footer_hint(&hints, "Esc", "Clear");
+    pen_text(&hints, TONE_FAINT, "Text to find, or terms such as id>2 type=Enemy hp<20");
+}
+
+void prompt_open_filter(dashboard *self)
+{
+    filter_prompt *prompt = must(calloc(1, sizeof *prompt));
+    prompt->base = (modal){.press = press_filter, .draw = draw_filter};
+    editor_set(&self->filter_line, buffer_text(&dashboard_table(self)->filter_text));
+    dashboard_open(self, SHOWING_TABLE);
+    dashboard_set_modal(self, &prompt->base);
+}
+
+static void forget_candidates(modal *open)
+{
+    words_free(&((command_prompt *)open)->offered.candidates);
+}
+
+static void complete(dashboard *self, command_prompt *prompt, bool forwards)
+{
+    editor *typed = &self->command_line;
+    const words *candidates = &prompt->offered.candidates;
+    if (candidates->count > 0) {
+        prompt->chosen += forwards ? 1 : candidates->count - 1;
+    } else {
+        char *head = must(strndup(typed->text, typed->caret));
+        prompt->offered = complete_line(self->settings, client_model(self->link), head);
+        prompt->chosen = forwards ? 0 : candidates->count - 1;
+        free(head);
+    }
+    if (candidates->count == 0)
+        return;
+    prompt->chosen %= candidates->count;
+    editor_replace(typed, prompt->offered.start, candidates->items[prompt->chosen]);
+    if (candidates->count == 1) {
+        editor_press(typed, ' ');
+        forget_candidates(&prompt->base);
+    }
+}
+
+/* Words that people type out of habit, and that are for the dashboard rather than the session. */
+static const control *own_command(const char *line)
+{
+    if (strcmp(line, "q") == 0 || strcmp(line, "quit") == 0)
+        return control_find("quit");
+    return strcmp(line, "help") == 0 ? control_find("help") : NULL;
+}
+
+static void enter_command(dashboard *self)
+{
+    const control *own = own_command(self->command_line.text);
+    dashboard_set_modal(self, NULL);
+    editor_remember(&self->command_line);
+    if (own)
+        own->run(self, own);
+    else
+        order_line(self, self->command_line.text);
+}
+
+static void press_command(dashboard *self, modal *open, keystroke key)
+{
+    if (key == PRESS_TAB || key == PRESS_BACK_TAB) {
+        complete(self, (command_prompt *)open, key == PRESS_TAB);
+        return;
+    }
+    forget_candidates(open);
+    if (abandons(&self->command_line, key))
+        dashboard_set_modal(self, NULL);
+    else if (key == PRESS_ENTER)
+        enter_command(self);
+    else
+        editor_press(&self->command_line, key);
+}
+
+static void draw_candidates(const command_prompt *prompt, pen *line)
+{
+    const words *all = &prompt->offered.candidates;
+    size_t first = prompt->chosen;
+    int width = text_columns(all->items[first]) + 2;
+    while (first > 0 && (width += text_columns(all->items[first - 1]) + 2) < pen_room(line))
+        first--;
+    for (size_t i = first; i < all->count; i++)
+        pen_printf(line, i == prompt->chosen ? TONE_SELECTED : TONE_TEXT, " %s ", all->items[i]);
+}
+
+/* False until the first word is a whole command. */
+static bool draw_usage(const dashboard *self, pen *line)
+{
+    const char *text = self->command_line.text;
+    char *name = must(strndup(text, strcspn(text, " ")));
+    const action *known = action_find(name);
+    const model_command *offered = model_find_command(client_model(self->link), name);
+    const char *usage = known ? known->usage : offered ? offered->usage : NULL;
+    const char *help = known ? known->help : offered ? offered->help : NULL;
+    if (usage) {
+        pen_printf(line, TONE_LABEL, "%s %s  ", name, usage);
+        pen_text(line, TONE_FAINT, help ? help : "");
+    }
+    free(name);
+    return usage != NULL;
+}
+
+static void draw_command(dashboard *self, modal *open, area body, area foot)
+{
+    const command_prompt *prompt = (const command_prompt *)open;
+    pen hints = draw_line(self, ":", &self->command_line, foot);
+    (void)body;
+    if (prompt->offered.candidates.count > 0) {
+        draw_candidates(prompt, &hints);
+    } else if (!draw_usage(self, &hints)) {
+        footer_hint(&hints, "Enter", "Run");
+        footer_hint(&hints, "Tab", "Complete");
+        footer_hint(&hints, "Up", "History");
+        footer_hint(&hints, "Esc", "Cancel");
+    }
+}
+
+void prompt_open_command(dashboard *self, const char *text)
+{
+    command_prompt *prompt = must(calloc(1, sizeof *prompt));
+    prompt->base =
+        (modal){.press = press_command, .draw = draw_command, .release = forget_candidates};
+    editor_set(&self->command_line, text);
+    dashboard_set_modal(self, &prompt->base);
+}

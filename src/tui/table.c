@@ -1,0 +1,126 @@
+#include "tui/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+
+bool table_init(table *self, const view *kind, const profile *settings, pt_error *error)
+{
+    profile_table wanted = kind->arrangement(settings);
+    *self = (table){.kind = kind, .outdated = true};
+    if (!columns_parse(kind->rows, wanted.columns, &self->columns, &self->column_count, error))
+        return false;
+    self->spans = must(calloc(self->column_count + 1, sizeof *self->spans));
+    return sort_parse(kind->rows, wanted.sort, &self->order, error);
+}
+
+void table_free(table *self)
+{
+    free(self->columns);
+    free(self->spans);
+    filter_free(self->only);
+    buffer_free(&self->filter_text);
+    listing_free(&self->list);
+}
+
+pt_id table_selection(const table *self)
+{
+    return self->adrift ? 0 : self->selected;
+}
+
+void table_select(table *self, size_t position)
+{
+    self->adrift = self->list.count == 0;
+    if (self->adrift)
+        return;
+    self->cursor = MIN(position, self->list.count - 1);
+    self->selected = self->list.rows[self->cursor].id;
+}
+
+void table_move(table *self, int rows)
+{
+    /* From where a row used to be, one step down is the row that took its place. */
+    int64_t position = (int64_t)self->cursor + rows - (self->adrift && rows > 0);
+    table_select(self, (size_t)MAX(position, 0));
+}
+
+static void find_selection(table *self, bool synced)
+{
+    selection_rule rule = self->kind->selection;
+    ptrdiff_t position = listing_find(&self->list, self->selected);
+    bool stays_on_top = rule == SELECT_NEWEST && self->cursor == 0 && self->order.descending;
+    if (position >= 0)
+        table_select(self, stays_on_top ? 0 : (size_t)position);
+    else if (self->refiltered || (!self->selected && (synced || rule != SELECT_NOBODY)))
+        table_select(self, 0);
+    else if (rule != SELECT_NOBODY && synced)
+        table_select(self, self->cursor);
+    else
+        self->adrift = true;
+}
+
+void table_refresh(table *self, cell_source source)
+{
+    const model *session = source.session;
+    if (!self->outdated && self->revision == session->revision)
+        return;
+    if (self->incarnation != session->incarnation) /* ids start again with each run of a session */
+        self->selected = self->cursor = 0;
+    listing_build(&self->list, self->kind->rows, source, self->only, &self->order);
+    find_selection(self, session->synced & TABLE_BIT(self->kind->source));
+    self->revision = session->revision;
+    self->incarnation = session->incarnation;
+    self->outdated = self->refiltered = false;
+}
+
+bool table_filter(table *self, const char *text, pt_error *error)
+{
+    filter *parsed = NULL;
+    if (text[strspn(text, " ")] == '\0')
+        text = "";
+    if (strcmp(text, buffer_text(&self->filter_text)) == 0)
+        return true;
+    if (*text && !(parsed = filter_parse(self->kind->rows, text, error)))
+        return false;
+    filter_free(self->only);
+    self->only = parsed;
+    buffer_truncate(&self->filter_text, 0);
+    buffer_puts(&self->filter_text, text);
+    self->outdated = self->refiltered = true;
+    return true;
+}
+
+bool table_sorts_by(const table *self, size_t column_number)
+{
+    return strcmp(self->columns[column_number].key, self->order.by.key) == 0;
+}
+
+void table_sort(table *self, size_t column_number)
+{
+    if (table_sorts_by(self, column_number))
+        self->order.descending = !self->order.descending;
+    self->order.by = self->columns[column_number];
+    self->outdated = true;
+}
+
+void table_step_sort(table *self, int step)
+{
+    size_t count = self->column_count;
+    size_t at = step > 0 ? count - 1 : 0;
+    self->outdated = true;
+    if (step == 0) {
+        self->order.descending = !self->order.descending;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (table_sorts_by(self, i))
+            at = i;
+    for (size_t tried = 0; tried < count; tried++) {
+        at = (at + (step > 0 ? 1 : count - 1)) % count;
+        if (self->spans[at].width > 0 && !table_sorts_by(self, at)) {
+            self->order.by = self->columns[at];
+            return;
+        }
+    }
+}

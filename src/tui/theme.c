@@ -1,0 +1,144 @@
+#include "tui/theme.h"
+
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "base/words.h"
+
+/* In the order of their numbers, from LOOK_DEFAULT_COLOR, and of their bits. */
+#define COLOR_NAMES                                                                                \
+    "default,black,red,green,yellow,blue,magenta,cyan,white,bright-black,bright-red,bright-green," \
+    "bright-yellow,bright-blue,bright-magenta,bright-cyan,bright-white"
+#define ATTRIBUTE_NAMES "bold,dim,italic,underline,reverse"
+
+/* A default sets both colours or no background, so that it reads on light and dark terminals. */
+static const struct {
+    const char *name, *initial;
+} roles[TONE_COUNT] = {
+    [TONE_TEXT] = {"text", "default"},
+    [TONE_TITLE] = {"title", "bold"},
+    [TONE_LABEL] = {"label", "cyan"},
+    [TONE_FAINT] = {"faint", "dim"},
+    [TONE_KEY] = {"key", "bold cyan"},
+    [TONE_TAB] = {"tab", "black on green"},
+    [TONE_HEADING] = {"heading", "black on green"},
+    [TONE_SORTED] = {"sorted", "black on cyan"},
+    [TONE_SELECTED] = {"selected", "black on cyan"},
+    [TONE_GOOD] = {"good", "green"},
+    [TONE_WARNING] = {"warning", "bold yellow"},
+    [TONE_BAD] = {"bad", "bold red"},
+    [TONE_CHANGED] = {"changed", "bold magenta"},
+    [TONE_GRAPH] = {"graph", "cyan"},
+    [TONE_PAUSED] = {"paused", "black on yellow"},
+    [TONE_STALE] = {"stale", "bold white on red"},
+};
+
+static bool parse_color(const char *word, short *out, pt_error *error)
+{
+    int position = list_find(COLOR_NAMES, word);
+    uint64_t number = 0;
+    if (position >= 0 || (parse_uint(word, &number) && number <= 255)) {
+        *out = (short)(position >= 0 ? position + LOOK_DEFAULT_COLOR : (int)number);
+        return true;
+    }
+    suggestion hint = {.typed = word};
+    suggest_list(&hint, COLOR_NAMES "," ATTRIBUTE_NAMES);
+    return fail(error, "\"%s\" is not a colour%s", word,
+                hint.text[0] ? hint.text
+                             : "; write a name such as red or bright-blue, or 0 to 255");
+}
+
+static bool parse_words(const words *parts, look *out, pt_error *error)
+{
+    bool has_color = false, has_background = false;
+    for (size_t i = 0; i < parts->count; i++) {
+        int attribute = list_find(ATTRIBUTE_NAMES, parts->items[i]);
+        if (attribute >= 0) {
+            out->attributes |= 1U << attribute;
+            continue;
+        }
+        bool behind = name_equal(parts->items[i], "on");
+        bool *has = behind ? &has_background : &has_color;
+        if (behind && ++i == parts->count)
+            return fail(error, "\"on\" needs a colour after it, as in \"black on cyan\"");
+        if (!parse_color(parts->items[i], behind ? &out->background : &out->color, error))
+            return false;
+        if (*has)
+            return fail(error, "%s is one colour too many; write them as in \"black on cyan\"",
+                        parts->items[i]);
+        *has = true;
+    }
+    return true;
+}
+
+static bool parse_look(const char *text, look *out, pt_error *error)
+{
+    words parts;
+    *out = (look){.color = LOOK_DEFAULT_COLOR, .background = LOOK_DEFAULT_COLOR};
+    bool ok = words_split(text, &parts, error) && parse_words(&parts, out, error);
+    words_free(&parts);
+    return ok;
+}
+
+static bool read_entry(theme *self, const ini_entry *entry, pt_error *error)
+{
+    suggestion hint = {.typed = entry->key};
+    for (size_t i = 0; i < TONE_COUNT; i++) {
+        if (name_equal(entry->key, roles[i].name))
+            return parse_look(entry->value, &self->looks[i], error);
+        suggest(&hint, roles[i].name);
+    }
+    return fail(error, "[colors] has no role \"%s\"%s", entry->key,
+                hint.text[0] ? hint.text
+                             : "; write ROLE = COLOUR, such as selected = white on blue");
+}
+
+bool theme_load(const ini_file *file, theme *out, pt_error *error)
+{
+    const ini_section *colors = ini_find_section(file, "colors");
+    const ini_section *colours = ini_find_section(file, "colours");
+    const ini_section *section = colors ? colors : colours;
+    for (size_t i = 0; i < TONE_COUNT; i++)
+        if (!parse_look(roles[i].initial, &out->looks[i], error))
+            return false;
+    if (colors && colours)
+        return ini_fail(error, colours, colours->line,
+                        "[colours] is the same section as [colors] on line %d; keep one",
+                        colors->line);
+    for (size_t i = 0; section && i < section->count; i++)
+        if (!read_entry(out, &section->entries[i], error))
+            return ini_blame(error, section, section->entries[i].line);
+    return !section || ini_unique_keys(section, error);
+}
+
+static void write_color(buffer *out, short color)
+{
+    char name[PT_MAX_NAME + 1];
+    if (list_item(COLOR_NAMES, color - LOOK_DEFAULT_COLOR, name, sizeof name))
+        buffer_printf(out, " %s", name);
+    else
+        buffer_printf(out, " %d", color);
+}
+
+static void write_look(buffer *out, const look *shown)
+{
+    char name[PT_MAX_NAME + 1];
+    for (int bit = 0; list_item(ATTRIBUTE_NAMES, bit, name, sizeof name); bit++)
+        if (shown->attributes & 1U << bit)
+            buffer_printf(out, " %s", name);
+    if (shown->color != LOOK_DEFAULT_COLOR || !shown->attributes)
+        write_color(out, shown->color);
+    if (shown->background != LOOK_DEFAULT_COLOR) {
+        buffer_puts(out, " on");
+        write_color(out, shown->background);
+    }
+}
+
+void theme_write(const theme *self, buffer *out)
+{
+    buffer_puts(out, "\n[colors]\n");
+    for (size_t i = 0; i < TONE_COUNT; i++) {
+        buffer_printf(out, "%s =", roles[i].name);
+        write_look(out, &self->looks[i]);
+        buffer_puts(out, "\n");
+    }
+}

@@ -1,0 +1,44 @@
+/* How each part of the screen looks: the profile's [colors], laid over the defaults. */
+#ifndef TUI_THEME_H
+#define TUI_THEME_H
+
+#include "base/buffer.h"
+#include "profile/inifile.h"
+
+typedef enum tone {
+    TONE_TEXT,
+    TONE_TITLE,
+    TONE_LABEL,
+    TONE_FAINT,
+    TONE_KEY,
+    TONE_TAB,
+    TONE_HEADING,
+    TONE_SORTED,
+    TONE_SELECTED,
+    TONE_GOOD,
+    TONE_WARNING,
+    TONE_BAD,
+    TONE_CHANGED,
+    TONE_GRAPH,
+    TONE_PAUSED,
+    TONE_STALE,
+    TONE_COUNT
+} tone;
+
+enum { LOOK_DEFAULT_COLOR = -1 };
+enum { LOOK_BOLD = 1, LOOK_DIM = 2, LOOK_ITALIC = 4, LOOK_UNDERLINE = 8, LOOK_REVERSE = 16 };
+
+typedef struct look {
+    short color, background; /* 0 to 255, or the terminal's own */
+    unsigned attributes;
+} look;
+
+typedef struct theme {
+    look looks[TONE_COUNT];
+} theme;
+
+bool theme_load(const ini_file *file, theme *out, pt_error *error);
+/* Appends the [colors] section as `peertop check` prints it. */
+void theme_write(const theme *self, buffer *out);
+
+#endif

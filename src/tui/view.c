@@ -1,0 +1,38 @@
+#include "tui/view.h"
+
+#include <inttypes.h>
+
+#include "base/parse.h"
+#include "console/format.h"
+#include "tui/dashboard.h"
+#include "wire/value.h"
+
+const view *const views[] = {&peers_view, &records_view, &events_view};
+const size_t view_count = COUNT(views);
+
+void view_name_peer(buffer *out, const model *session, pt_id peer)
+{
+    const model_peer *known = model_find_peer(session, peer);
+    format_peer(out, session, peer);
+    if (known && known->name)
+        buffer_printf(out, " (id %" PRIu64 ")", peer);
+}
+
+void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair)
+{
+    if (self->hide_addresses && name_equal(pair->name, "address"))
+        buffer_puts(out, "hidden");
+    else
+        value_format(out, &pair->value, NULL, VALUE_EXACT);
+}
+
+void view_describe_pairs(const dashboard *self, const char *title, const pairs *list, page *out)
+{
+    buffer text = {0};
+    if (list->count > 0)
+        page_heading(out, title);
+    for (size_t i = 0; i < list->count; i++) {
+        view_format_pair(&text, self, &list->items[i]);
+        page_take(out, list->items[i].name, TONE_TEXT, &text);
+    }
+}

@@ -1,0 +1,52 @@
+/* A view is one tab of the dashboard: a table of rows, and what it can say about each. To add one,
+ * list it in view.c and give it a row of the same name in the key table. */
+#ifndef TUI_VIEW_H
+#define TUI_VIEW_H
+
+#include "console/listing.h"
+#include "console/profile.h"
+#include "tui/controls.h"
+#include "tui/page.h"
+
+/* What becomes of the selection as rows come and go. It stays on its row while that is listed. */
+typedef enum selection_rule {
+    SELECT_NEIGHBOUR, /* it passes to the row that takes the place */
+    SELECT_NOBODY,    /* nothing is selected until the user moves, for keys act on these rows */
+    SELECT_NEWEST     /* as the first, but on the top row it stays at the top */
+} selection_rule;
+
+typedef struct view {
+    const char *name;  /* as in the key table, and as its rows are called in a sentence */
+    const char *title; /* on its tab */
+    row_kind rows;
+    admin_table source;
+    selection_rule selection;
+    const char *when_empty;
+
+    profile_table (*arrangement)(const profile *settings);
+    /* The row with this id, or NULL. */
+    const void *(*find)(const model *session, pt_id id);
+    /* The peer that commands mean while this row is selected, or 0. */
+    pt_id (*peer_of)(const void *row);
+    tone (*tone_of)(const column *shown, const void *row);
+    /* Draws the table, through grid_draw(), and whatever goes with it. */
+    void (*draw)(dashboard *self, area within);
+    void (*describe)(const dashboard *self, const void *row, page *out);
+} view;
+
+extern const view peers_view, records_view, events_view;
+extern const view *const views[];
+extern const size_t view_count;
+
+/* The newest events, one to a line. */
+void events_draw_latest(const dashboard *self, area within);
+/* A record's fields along a line, as many as fit. */
+void records_draw_fields(const model_record *record, pen *line);
+/* Appends "Mika (id 7)". */
+void view_name_peer(buffer *out, const model *session, pt_id peer);
+/* Appends a fact's or a detail's value, unless it is an address that is to be hidden. */
+void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair);
+/* A heading and an entry for each pair, if there are any. */
+void view_describe_pairs(const dashboard *self, const char *title, const pairs *list, page *out);
+
+#endif

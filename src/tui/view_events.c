@@ -1,0 +1,84 @@
+/* The Events view: what has happened in the session, newest first. */
+#include <string.h>
+
+#include "base/os.h"
+#include "console/format.h"
+#include "tui/grid.h"
+
+static profile_table arrangement(const profile *settings)
+{
+    (void)settings;
+    return (profile_table){.columns = "time, kind, text", .sort = "-time"};
+}
+
+static const void *find(const model *session, pt_id id)
+{
+    return model_find_event(session, id);
+}
+
+static pt_id peer_of(const void *row)
+{
+    return ((const model_event *)row)->peer;
+}
+
+static tone tone_of(const column *shown, const void *row)
+{
+    (void)row;
+    if (strcmp(shown->key, "time") == 0)
+        return TONE_FAINT;
+    return strcmp(shown->key, "kind") == 0 ? TONE_LABEL : TONE_TEXT;
+}
+
+void events_draw_latest(const dashboard *self, area within)
+{
+    const model *session = dashboard_model(self);
+    pen rule = pen_at(self->screen, area_take_top(&within, 1), 0);
+    pen_rule(&rule, "Events");
+    for (int i = 0; i < within.height; i++) {
+        const model_event *event = model_find_event(session, session->last_event - (pt_id)i);
+        if (!event)
+            return;
+        pen line = pen_at(self->screen, within, i);
+        buffer clock = {0};
+        format_clock(&clock, event->time_ms);
+        pen_text(&line, TONE_FAINT, buffer_text(&clock));
+        pen_skip(&line, 2);
+        pen_text(&line, TONE_TEXT, event->text);
+        buffer_free(&clock);
+    }
+}
+
+static void describe(const dashboard *self, const void *row, page *out)
+{
+    const model_event *event = row;
+    char exact[OS_TIME_SIZE];
+    buffer text = {0};
+    page_heading(out, "Event");
+    os_format_time(event->time_ms, exact);
+    format_clock(&text, event->time_ms);
+    buffer_printf(&text, " (%s)", exact);
+    page_take(out, "time", TONE_TEXT, &text);
+    page_entry(out, "kind", TONE_TEXT, event->kind);
+    if (event->peer) {
+        view_name_peer(&text, dashboard_model(self), event->peer);
+        page_take(out, "peer", TONE_TEXT, &text);
+    }
+    page_entry(out, "text", TONE_TEXT, event->text);
+    view_describe_pairs(self, "Details", &event->details, out);
+}
+
+const view events_view = {
+    .name = "events",
+    .title = "Events",
+    .rows = ROWS_EVENTS,
+    .source = TABLE_EVENTS,
+    .selection = SELECT_NEWEST,
+    .when_empty =
+        "Nothing has happened yet. Joins, leaves and admins' commands will be listed here.",
+    .arrangement = arrangement,
+    .find = find,
+    .peer_of = peer_of,
+    .tone_of = tone_of,
+    .draw = grid_draw,
+    .describe = describe,
+};

@@ -1,0 +1,103 @@
+/* The Records view: the session's replicated state. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "console/format.h"
+#include "tui/grid.h"
+
+enum { RECENT_MS = 3000, FIELD_GAP = 3, WIDEST_NAME = 24 };
+
+static profile_table arrangement(const profile *settings)
+{
+    return settings->records;
+}
+
+static const void *find(const model *session, pt_id id)
+{
+    return model_find_record(session, id);
+}
+
+static pt_id peer_of(const void *row)
+{
+    return ((const model_record *)row)->owner;
+}
+
+static tone tone_of(const column *shown, const void *row)
+{
+    (void)row;
+    return strcmp(shown->key, "type") == 0 ? TONE_TITLE : TONE_TEXT;
+}
+
+void records_draw_fields(const model_record *record, pen *line)
+{
+    buffer value = {0};
+    for (size_t i = 0; i < record->type->count && pen_room(line) > 0; i++) {
+        buffer_truncate(&value, 0);
+        format_field(&value, record, i, false);
+        pen_figure(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value), FIELD_GAP);
+    }
+    buffer_free(&value);
+}
+
+static void describe_observers(const model *session, const model_record *record, page *out)
+{
+    buffer text = {0};
+    for (size_t i = 0; i < record->observer_count; i++) {
+        buffer_separate(&text, ", ");
+        view_name_peer(&text, session, record->observers[i]);
+    }
+    if (record->observer_count == 0)
+        format_observers(&text, record);
+    page_take(out, "observers", TONE_TEXT, &text);
+}
+
+static void describe_field(const model *session, const model_record *record, size_t field,
+                           page *out)
+{
+    int64_t changed_ms = record->cells[field].changed_ms;
+    bool recent = changed_ms && (double)session->status.time_ms - (double)changed_ms < RECENT_MS;
+    pen margin = pen_at(out->screen, out->within, out->lines - out->top);
+    buffer text = {0};
+    pen_text(&margin, TONE_CHANGED, recent ? "*" : "");
+    format_field(&text, record, field, true);
+    page_take(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT, &text);
+}
+
+static void describe(const dashboard *self, const void *row, page *out)
+{
+    const model *session = dashboard_model(self);
+    const model_record *record = row;
+    buffer text = {0};
+    for (size_t i = 0; i < record->type->count; i++) {
+        int width = text_columns(record->type->fields[i].name);
+        out->label_width = MAX(out->label_width, MIN(width, WIDEST_NAME));
+    }
+    buffer_printf(&text, "%s %" PRIu64, record->type->name, record->entry.id);
+    page_heading(out, buffer_text(&text));
+    buffer_truncate(&text, 0);
+    if (record->owner)
+        view_name_peer(&text, session, record->owner);
+    else
+        buffer_puts(&text, "none");
+    page_take(out, "owner", TONE_TEXT, &text);
+    describe_observers(session, record, out);
+    page_heading(out, "Fields (* changed in the last 3 s)");
+    for (size_t i = 0; i < record->type->count; i++)
+        describe_field(session, record, i, out);
+}
+
+const view records_view = {
+    .name = "records",
+    .title = "Records",
+    .rows = ROWS_RECORDS,
+    .source = TABLE_RECORDS,
+    .selection = SELECT_NEIGHBOUR,
+    .when_empty = "The session holds no records. On a relay they come with the first player; a "
+                  "game reports its own with pt_agent_set_record().",
+    .arrangement = arrangement,
+    .find = find,
+    .peer_of = peer_of,
+    .tone_of = tone_of,
+    .draw = grid_draw,
+    .describe = describe,
+};
