@@ -30,7 +30,7 @@ static void go_back(dashboard *self, const control *pressed)
     if (self->showing != SHOWING_TABLE)
         dashboard_open(self, SHOWING_TABLE);
     else
-        table_filter(dashboard_table(self), "", NULL);
+        sheet_filter(dashboard_sheet(self), "", NULL);
     notice_clear(&self->latest);
 }
 
@@ -49,7 +49,7 @@ static void step_view(dashboard *self, const control *pressed)
 static void step_sort(dashboard *self, const control *pressed)
 {
     if (self->showing == SHOWING_TABLE)
-        table_step_sort(dashboard_table(self), pressed->step);
+        sheet_step_sort(dashboard_sheet(self), pressed->step);
 }
 
 static void open_filter(dashboard *self, const control *pressed)

@@ -12,9 +12,9 @@ bool dashboard_init(dashboard *self, const profile *settings, const target *wher
                         .where = where,
                         .hide_addresses = settings->hide_addresses,
                         .changed = true,
-                        .tables = must(calloc(view_count, sizeof *self->tables))};
+                        .sheets = must(calloc(view_count, sizeof *self->sheets))};
     for (size_t i = 0; i < view_count; i++)
-        if (!table_init(&self->tables[i], views[i], settings, error))
+        if (!sheet_init(&self->sheets[i], views[i], settings, error))
             return false;
     return keymap_load(settings, &self->keys, error);
 }
@@ -24,8 +24,8 @@ void dashboard_free(dashboard *self)
     dashboard_set_modal(self, NULL);
     dashboard_hold(self, NULL);
     for (size_t i = 0; i < view_count; i++)
-        table_free(&self->tables[i]);
-    free(self->tables);
+        sheet_free(&self->sheets[i]);
+    free(self->sheets);
     free(self->clickables);
     keymap_free(&self->keys);
     editor_free(&self->command_line);
@@ -49,7 +49,7 @@ void dashboard_hold(dashboard *self, model *past)
 void dashboard_invalidate(dashboard *self)
 {
     for (size_t i = 0; i < view_count; i++)
-        self->tables[i].outdated = true;
+        self->sheets[i].outdated = true;
 }
 
 cell_source dashboard_source(const dashboard *self, const void *row)
@@ -58,9 +58,9 @@ cell_source dashboard_source(const dashboard *self, const void *row)
         .session = dashboard_model(self), .row = row, .hide_addresses = self->hide_addresses};
 }
 
-table *dashboard_table(const dashboard *self)
+sheet *dashboard_sheet(const dashboard *self)
 {
-    return &self->tables[self->current];
+    return &self->sheets[self->current];
 }
 
 void dashboard_switch(dashboard *self, size_t view_number)
@@ -81,7 +81,7 @@ void dashboard_open_detail(dashboard *self)
         dashboard_open(self, SHOWING_TABLE);
         return;
     }
-    self->detail = table_selection(dashboard_table(self));
+    self->detail = sheet_selection(dashboard_sheet(self));
     if (self->detail)
         dashboard_open(self, SHOWING_DETAIL);
 }
@@ -90,7 +90,7 @@ void dashboard_move(dashboard *self, int lines)
 {
     int64_t top = MIN((int64_t)self->page_top + lines, self->page_lines - self->page_height);
     if (self->showing == SHOWING_TABLE)
-        table_move(dashboard_table(self), lines);
+        sheet_move(dashboard_sheet(self), lines);
     else
         self->page_top = (int)MAX(top, 0);
 }

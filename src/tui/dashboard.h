@@ -7,7 +7,7 @@
 #include "tui/editor.h"
 #include "tui/keymap.h"
 #include "tui/notice.h"
-#include "tui/table.h"
+#include "tui/sheet.h"
 
 typedef enum showing { SHOWING_TABLE, SHOWING_DETAIL, SHOWING_HELP } showing;
 
@@ -53,7 +53,7 @@ struct dashboard {
     bool quitting;
     bool changed; /* by something that should be painted at once */
 
-    table *tables; /* one for each of `views` */
+    sheet *sheets; /* one for each of `views` */
     size_t current;
     showing showing;
     pt_id detail; /* the row that SHOWING_DETAIL is about */
@@ -83,7 +83,7 @@ void dashboard_hold(dashboard *self, model *past);
 /* Has every table rebuilt before it is next drawn. */
 void dashboard_invalidate(dashboard *self);
 cell_source dashboard_source(const dashboard *self, const void *row);
-table *dashboard_table(const dashboard *self);
+sheet *dashboard_sheet(const dashboard *self);
 
 void dashboard_switch(dashboard *self, size_t view_number);
 void dashboard_open(dashboard *self, showing wanted);

@@ -3,17 +3,17 @@
 #include <limits.h>
 
 enum {
-    MARGIN = 2,        /* for the selection's mark */
-    WIDEST_FIXED = 24, /* a column that does not stretch cuts anything longer */
+    MARGIN = 2,         /* for the selection's mark */
+    LONGEST_WHOLE = 24, /* a figure up to this wide is never cut */
     WIDEST_DRAWING = MODEL_HISTORY_SECONDS
 };
 
 /* A column widens for what it has shown and never narrows again, so that the table holds still. */
-static void measure_column(table *rows, size_t number, cell_source at, size_t end)
+static void measure_column(sheet *rows, size_t number, cell_source at, size_t end)
 {
     const column *shown = &rows->columns[number];
     span *size = &rows->spans[number];
-    bool sorted = table_sorts_by(rows, number);
+    bool sorted = sheet_sorts_by(rows, number);
     buffer text = {0};
     at.width = WIDEST_DRAWING;
     for (size_t i = rows->top; i < end; i++) {
@@ -21,36 +21,36 @@ static void measure_column(table *rows, size_t number, cell_source at, size_t en
         buffer_truncate(&text, 0);
         column_format(shown, &at, &text);
         int width = text_columns(buffer_text(&text));
-        size->wanted = MAX(size->wanted, shown->stretches ? width : MIN(width, WIDEST_FIXED));
+        size->wanted = MAX(size->wanted, width);
+        if (width <= LONGEST_WHOLE && (shown->align_right || !shown->stretches))
+            size->least = MAX(size->least, width);
     }
     buffer_free(&text);
-    size->least = MAX((int)shown->width, text_columns(shown->title));
-    if (!shown->stretches)
-        size->least = MAX(size->least, size->wanted);
+    size->least = MAX(size->least, MAX((int)shown->width, text_columns(shown->title)));
     size->priority = sorted ? INT_MAX : shown->priority;
 }
 
 static void click_title(dashboard *self, size_t number)
 {
-    table_sort(dashboard_table(self), number);
+    sheet_sort(dashboard_sheet(self), number);
 }
 
 static void click_row(dashboard *self, size_t position)
 {
-    table *rows = dashboard_table(self);
-    if (table_selection(rows) && rows->cursor == position)
+    sheet *rows = dashboard_sheet(self);
+    if (sheet_selection(rows) && rows->cursor == position)
         dashboard_open_detail(self);
     else
-        table_select(rows, position);
+        sheet_select(rows, position);
 }
 
 /* The order's mark follows the title, in the gap if need be. */
 static void draw_title(dashboard *self, size_t number, pen *line)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     const column *shown = &rows->columns[number];
     int width = rows->spans[number].width;
-    bool sorted = table_sorts_by(rows, number);
+    bool sorted = sheet_sorts_by(rows, number);
     const char *mark = !sorted ? "" : rows->order.descending ? glyph("▼", "v") : glyph("▲", "^");
     tone style = sorted ? TONE_SORTED : TONE_HEADING;
     pen start = *line;
@@ -63,7 +63,7 @@ static void draw_title(dashboard *self, size_t number, pen *line)
 
 static void draw_titles(dashboard *self, pen line)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     pen bar = line;
     pen_fill(&bar, TONE_HEADING, " ");
     pen_skip(&line, MARGIN);
@@ -74,9 +74,9 @@ static void draw_titles(dashboard *self, pen line)
 
 static void draw_row(dashboard *self, size_t position, pen line)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     cell_source at = dashboard_source(self, rows->list.rows[position].row);
-    bool selected = table_selection(rows) && position == rows->cursor;
+    bool selected = sheet_selection(rows) && position == rows->cursor;
     pen bar = line;
     buffer text = {0};
     dashboard_clickable(self, &line, line.end, click_row, position);
@@ -99,7 +99,7 @@ static void draw_row(dashboard *self, size_t position, pen line)
 
 static void explain_emptiness(dashboard *self, area within)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     const model *session = dashboard_model(self);
     page out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
     buffer text = {0};
@@ -119,7 +119,7 @@ static void explain_emptiness(dashboard *self, area within)
 
 void grid_draw(dashboard *self, area within)
 {
-    table *rows = dashboard_table(self);
+    sheet *rows = dashboard_sheet(self);
     size_t height = (size_t)MAX(within.height - 1, 0);
     rows->top = layout_scroll(rows->top, rows->cursor, rows->list.count, height);
     size_t end = MIN(rows->top + height, rows->list.count);

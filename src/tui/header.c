@@ -194,7 +194,7 @@ static void draw_sync_progress(const model *session, pen *line)
 
 static void draw_position(const dashboard *self, pen *line)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     buffer text = {0};
     if (self->showing != SHOWING_TABLE) {
         if (self->page_lines > self->page_height)

@@ -139,11 +139,11 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
 /* The peer that the selected row is about, if that peer is in the live session. Otherwise 0. */
 static pt_id selected_peer(const dashboard *self, pt_error *error)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     const model *shown = dashboard_model(self);
     const model *live = client_model(self->link);
     const void *row = rows->kind->find(
-        shown, self->showing == SHOWING_DETAIL ? self->detail : table_selection(rows));
+        shown, self->showing == SHOWING_DETAIL ? self->detail : sheet_selection(rows));
     pt_id peer = row && self->showing != SHOWING_HELP ? rows->kind->peer_of(row) : 0;
     buffer name = {0};
     if (peer && rows->incarnation == live->incarnation && model_find_peer(live, peer))

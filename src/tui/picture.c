@@ -8,7 +8,7 @@ enum { DETAIL_LABEL_WIDTH = 12 };
 
 static void write_detail(dashboard *self, page *out)
 {
-    const view *kind = dashboard_table(self)->kind;
+    const view *kind = dashboard_sheet(self)->kind;
     const void *row = kind->find(dashboard_model(self), self->detail);
     if (row && kind->rows == ROWS_RECORDS)
         dashboard_watch(self, self->detail);
@@ -47,13 +47,13 @@ static void draw_page(dashboard *self, area within)
 
 static void draw_body(dashboard *self, area within)
 {
-    table *rows = dashboard_table(self);
+    sheet *rows = dashboard_sheet(self);
     bool stale = client_state_of(self->link) == CLIENT_STALE;
     if (self->showing == SHOWING_DETAIL && rows->incarnation != dashboard_model(self)->incarnation)
         dashboard_open(self, SHOWING_TABLE);
     terminal_dim(self->screen, stale && self->showing != SHOWING_HELP);
     if (self->showing == SHOWING_TABLE) {
-        table_refresh(rows, dashboard_source(self, NULL));
+        sheet_refresh(rows, dashboard_source(self, NULL));
         rows->kind->draw(self, within);
     } else {
         draw_page(self, within);

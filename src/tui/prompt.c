@@ -40,7 +40,7 @@ static void press_filter(dashboard *self, modal *open, keystroke key)
     editor_press(typed, key);
     *prompt->mistake.text = '\0';
     bool sound =
-        table_filter(dashboard_table(self), abandoned ? "" : typed->text, &prompt->mistake);
+        sheet_filter(dashboard_sheet(self), abandoned ? "" : typed->text, &prompt->mistake);
     if (sound && key == PRESS_ENTER)
         editor_remember(typed);
     if (abandoned || (sound && key == PRESS_ENTER))
@@ -63,7 +63,7 @@ void prompt_open_filter(dashboard *self)
 {
     filter_prompt *prompt = must(calloc(1, sizeof *prompt));
     prompt->base = (modal){.press = press_filter, .draw = draw_filter};
-    editor_set(&self->filter_line, buffer_text(&dashboard_table(self)->filter_text));
+    editor_set(&self->filter_line, buffer_text(&dashboard_sheet(self)->filter_text));
     dashboard_open(self, SHOWING_TABLE);
     dashboard_set_modal(self, &prompt->base);
 }

@@ -1,8 +1,6 @@
 /* The dashboard's loop: sleep, listen to the session and the user, and paint what has changed. */
 #include "tui/tui.h"
 
-#include <string.h>
-
 #include "base/stop.h"
 #include "link/wait.h"
 #include "tui/orders.h"
@@ -26,7 +24,6 @@ typedef struct loop {
     dashboard *board;
     scene painted;
     uint64_t painted_ms;
-    watch_list focused; /* as the session was last told */
 } loop;
 
 static scene scene_now(const dashboard *board)
@@ -53,26 +50,14 @@ static uint64_t paint_due_ms(const loop *self)
            (now.synced == ALL_TABLES ? refresh_ms : MIN(refresh_ms, SYNC_REFRESH_MS));
 }
 
-static void send_focus(loop *self)
-{
-    const watch_list *watched = &self->board->watched;
-    if (watched->count == self->focused.count &&
-        memcmp(watched->ids, self->focused.ids, watched->count * sizeof *watched->ids) == 0)
-        return;
-    self->focused = *watched;
-    client_focus(self->board->link, watched->ids, watched->count);
-}
-
 static void show(loop *self, uint64_t now_ms)
 {
-    scene now = scene_now(self->board);
-    if (now.state != self->painted.state) /* a new link knows nothing of the old one's focus */
-        self->focused.count = 0;
-    terminal_show(self->board->screen);
-    send_focus(self);
-    self->painted = now;
+    dashboard *board = self->board;
+    terminal_show(board->screen);
+    client_focus(board->link, board->watched.ids, board->watched.count);
+    self->painted = scene_now(board);
     self->painted_ms = now_ms;
-    self->board->changed = false;
+    board->changed = false;
 }
 
 /* Each input acts on the picture that the one before it left. Returns how many there were. */

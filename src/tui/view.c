@@ -18,9 +18,14 @@ void view_name_peer(buffer *out, const model *session, pt_id peer)
         buffer_printf(out, " (id %" PRIu64 ")", peer);
 }
 
+bool view_hides(const dashboard *self, const char *name)
+{
+    return self->hide_addresses && name_equal(name, "address");
+}
+
 void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair)
 {
-    if (self->hide_addresses && name_equal(pair->name, "address"))
+    if (view_hides(self, pair->name))
         buffer_puts(out, "hidden");
     else
         value_format(out, &pair->value, NULL, VALUE_EXACT);

@@ -41,7 +41,12 @@ extern const size_t view_count;
 /* The newest events, one to a line. */
 void events_draw_latest(const dashboard *self, area within);
 /* A record's fields along a line, as many as fit. */
-void records_draw_fields(const model_record *record, pen *line);
+void records_draw_fields(const dashboard *self, const model_record *record, pen *line);
+/* format_field(), unless it is an address that is to be hidden. */
+void records_format_field(buffer *out, const dashboard *self, const model_record *record,
+                          size_t field, bool exact);
+/* Whether a fact, detail or field of this name is to be hidden. */
+bool view_hides(const dashboard *self, const char *name);
 /* Appends "Mika (id 7)". */
 void view_name_peer(buffer *out, const model *session, pt_id peer);
 /* Appends a fact's or a detail's value, unless it is an address that is to be hidden. */

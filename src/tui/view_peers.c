@@ -77,7 +77,7 @@ static void draw_own_record(dashboard *self, pt_id peer, pen rule, pen line)
         buffer_printf(&title, ": %s %" PRIu64 ", owner %" PRIu64 ", observers ", record->type->name,
                       record->entry.id, record->owner);
         format_observers(&title, record);
-        records_draw_fields(record, &line);
+        records_draw_fields(self, record, &line);
         dashboard_watch(self, record->entry.id);
     } else {
         pen_text(&line, TONE_FAINT, "This peer owns no record.");
@@ -88,11 +88,11 @@ static void draw_own_record(dashboard *self, pt_id peer, pen rule, pen line)
 
 static void draw_summary(dashboard *self, area within)
 {
-    const table *rows = dashboard_table(self);
+    const sheet *rows = dashboard_sheet(self);
     pen rule = pen_at(self->screen, within, 0);
     pen line = pen_at(self->screen, within, 1);
     pen_skip(&line, 2);
-    if (table_selection(rows)) {
+    if (sheet_selection(rows)) {
         draw_own_record(self, rows->selected, rule, line);
     } else if (rows->selected && rows->list.count > 0) {
         pen_rule(&rule, "Nobody is selected");
@@ -107,7 +107,7 @@ static void draw_summary(dashboard *self, area within)
 static void draw(dashboard *self, area within)
 {
     int most = within.height - SUMMARY_LINES - LEAST_EVENT_LINES;
-    int needed = MAX((int)dashboard_table(self)->list.total + 1, within.height / 3);
+    int needed = MAX((int)dashboard_sheet(self)->list.total + 1, within.height / 3);
     int lines = most < LEAST_TABLE_LINES ? within.height : MIN(needed, most);
     grid_draw(self, area_take_top(&within, MAX(lines, LEAST_TABLE_LINES)));
     within = area_inset(within, 1);
@@ -159,16 +159,18 @@ static void describe_figures(const dashboard *self, const model_peer *peer, page
         page_entry(out, "name", TONE_TEXT, peer->name);
 }
 
-static void describe_records(const model *session, pt_id peer, page *out)
+static void describe_records(const dashboard *self, pt_id peer, page *out)
 {
-    const model_record *record = model_owned(session, peer);
+    const model_record *record = model_owned(dashboard_model(self), peer);
     char label[2 * PT_MAX_NAME];
     buffer text = {0};
     page_heading(out, record ? "Records that it owns" : "It owns no records");
     for (int listed_so_far = 0; record && listed_so_far < RECORDS_LISTED; listed_so_far++) {
         snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
-        format_fields(&text, record);
-        page_take(out, label, TONE_TEXT, &text);
+        pen line = page_line(out);
+        pen_skip(&line, 2);
+        pen_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2, false);
+        records_draw_fields(self, record, &line);
         record = record->next;
     }
     if (record) {
@@ -192,7 +194,7 @@ static void describe(const dashboard *self, const void *row, page *out)
     page_heading(out, "Round trip");
     chart_write(out, peer->rtt_history, MODEL_HISTORY_SECONDS, format_ms);
     view_describe_pairs(self, "Details", &peer->details, out);
-    describe_records(dashboard_model(self), peer->entry.id, out);
+    describe_records(self, peer->entry.id, out);
 }
 
 const view peers_view = {

@@ -28,12 +28,21 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "type") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-void records_draw_fields(const model_record *record, pen *line)
+void records_format_field(buffer *out, const dashboard *self, const model_record *record,
+                          size_t field, bool exact)
+{
+    if (view_hides(self, record->type->fields[field].name))
+        buffer_puts(out, "hidden");
+    else
+        format_field(out, record, field, exact);
+}
+
+void records_draw_fields(const dashboard *self, const model_record *record, pen *line)
 {
     buffer value = {0};
     for (size_t i = 0; i < record->type->count && pen_room(line) > 0; i++) {
         buffer_truncate(&value, 0);
-        format_field(&value, record, i, false);
+        records_format_field(&value, self, record, i, false);
         pen_figure(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value), FIELD_GAP);
     }
     buffer_free(&value);
@@ -51,15 +60,16 @@ static void describe_observers(const model *session, const model_record *record,
     page_take(out, "observers", TONE_TEXT, &text);
 }
 
-static void describe_field(const model *session, const model_record *record, size_t field,
+static void describe_field(const dashboard *self, const model_record *record, size_t field,
                            page *out)
 {
+    const model *session = dashboard_model(self);
     int64_t changed_ms = record->cells[field].changed_ms;
     bool recent = changed_ms && (double)session->status.time_ms - (double)changed_ms < RECENT_MS;
     pen margin = pen_at(out->screen, out->within, out->lines - out->top);
     buffer text = {0};
     pen_text(&margin, TONE_CHANGED, recent ? "*" : "");
-    format_field(&text, record, field, true);
+    records_format_field(&text, self, record, field, true);
     page_take(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT, &text);
 }
 
@@ -83,7 +93,7 @@ static void describe(const dashboard *self, const void *row, page *out)
     describe_observers(session, record, out);
     page_heading(out, "Fields (* changed in the last 3 s)");
     for (size_t i = 0; i < record->type->count; i++)
-        describe_field(session, record, i, out);
+        describe_field(self, record, i, out);
 }
 
 const view records_view = {

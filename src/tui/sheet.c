@@ -1,21 +1,21 @@
-#include "tui/table.h"
+#include "tui/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/must.h"
 
-bool table_init(table *self, const view *kind, const profile *settings, pt_error *error)
+bool sheet_init(sheet *self, const view *kind, const profile *settings, pt_error *error)
 {
     profile_table wanted = kind->arrangement(settings);
-    *self = (table){.kind = kind, .outdated = true};
+    *self = (sheet){.kind = kind, .outdated = true};
     if (!columns_parse(kind->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
     self->spans = must(calloc(self->column_count + 1, sizeof *self->spans));
     return sort_parse(kind->rows, wanted.sort, &self->order, error);
 }
 
-void table_free(table *self)
+void sheet_free(sheet *self)
 {
     free(self->columns);
     free(self->spans);
@@ -24,12 +24,12 @@ void table_free(table *self)
     listing_free(&self->list);
 }
 
-pt_id table_selection(const table *self)
+pt_id sheet_selection(const sheet *self)
 {
     return self->adrift ? 0 : self->selected;
 }
 
-void table_select(table *self, size_t position)
+void sheet_select(sheet *self, size_t position)
 {
     self->adrift = self->list.count == 0;
     if (self->adrift)
@@ -38,29 +38,29 @@ void table_select(table *self, size_t position)
     self->selected = self->list.rows[self->cursor].id;
 }
 
-void table_move(table *self, int rows)
+void sheet_move(sheet *self, int rows)
 {
     /* From where a row used to be, one step down is the row that took its place. */
     int64_t position = (int64_t)self->cursor + rows - (self->adrift && rows > 0);
-    table_select(self, (size_t)MAX(position, 0));
+    sheet_select(self, (size_t)MAX(position, 0));
 }
 
-static void find_selection(table *self, bool synced)
+static void find_selection(sheet *self, bool synced)
 {
     selection_rule rule = self->kind->selection;
     ptrdiff_t position = listing_find(&self->list, self->selected);
     bool stays_on_top = rule == SELECT_NEWEST && self->cursor == 0 && self->order.descending;
     if (position >= 0)
-        table_select(self, stays_on_top ? 0 : (size_t)position);
+        sheet_select(self, stays_on_top ? 0 : (size_t)position);
     else if (self->refiltered || (!self->selected && (synced || rule != SELECT_NOBODY)))
-        table_select(self, 0);
+        sheet_select(self, 0);
     else if (rule != SELECT_NOBODY && synced)
-        table_select(self, self->cursor);
+        sheet_select(self, self->cursor);
     else
         self->adrift = true;
 }
 
-void table_refresh(table *self, cell_source source)
+void sheet_refresh(sheet *self, cell_source source)
 {
     const model *session = source.session;
     if (!self->outdated && self->revision == session->revision)
@@ -74,7 +74,7 @@ void table_refresh(table *self, cell_source source)
     self->outdated = self->refiltered = false;
 }
 
-bool table_filter(table *self, const char *text, pt_error *error)
+bool sheet_filter(sheet *self, const char *text, pt_error *error)
 {
     filter *parsed = NULL;
     if (text[strspn(text, " ")] == '\0')
@@ -91,20 +91,20 @@ bool table_filter(table *self, const char *text, pt_error *error)
     return true;
 }
 
-bool table_sorts_by(const table *self, size_t column_number)
+bool sheet_sorts_by(const sheet *self, size_t column_number)
 {
     return strcmp(self->columns[column_number].key, self->order.by.key) == 0;
 }
 
-void table_sort(table *self, size_t column_number)
+void sheet_sort(sheet *self, size_t column_number)
 {
-    if (table_sorts_by(self, column_number))
+    if (sheet_sorts_by(self, column_number))
         self->order.descending = !self->order.descending;
     self->order.by = self->columns[column_number];
     self->outdated = true;
 }
 
-void table_step_sort(table *self, int step)
+void sheet_step_sort(sheet *self, int step)
 {
     size_t count = self->column_count;
     size_t at = step > 0 ? count - 1 : 0;
@@ -114,11 +114,11 @@ void table_step_sort(table *self, int step)
         return;
     }
     for (size_t i = 0; i < count; i++)
-        if (table_sorts_by(self, i))
+        if (sheet_sorts_by(self, i))
             at = i;
     for (size_t tried = 0; tried < count; tried++) {
         at = (at + (step > 0 ? 1 : count - 1)) % count;
-        if (self->spans[at].width > 0 && !table_sorts_by(self, at)) {
+        if (self->spans[at].width > 0 && !sheet_sorts_by(self, at)) {
             self->order.by = self->columns[at];
             return;
         }

@@ -1,11 +1,11 @@
 /* What a view remembers: its columns, order and filter, the rows that result, and the selection. */
-#ifndef TUI_TABLE_H
-#define TUI_TABLE_H
+#ifndef TUI_SHEET_H
+#define TUI_SHEET_H
 
 #include "tui/layout.h"
 #include "tui/view.h"
 
-typedef struct table {
+typedef struct sheet {
     const view *kind;
     column *columns;
     span *spans; /* one for each column */
@@ -22,25 +22,25 @@ typedef struct table {
     pt_id selected; /* 0 until there is a row to select */
     bool adrift;    /* the selected row is not listed, and `cursor` is where it was */
     size_t cursor, top;
-} table;
+} sheet;
 
 /* Free it either way. */
-bool table_init(table *self, const view *kind, const profile *settings, pt_error *error);
-void table_free(table *self);
+bool sheet_init(sheet *self, const view *kind, const profile *settings, pt_error *error);
+void sheet_free(sheet *self);
 
 /* Rebuilds the rows if they are out of date, and finds the selection among them. */
-void table_refresh(table *self, cell_source source);
+void sheet_refresh(sheet *self, cell_source source);
 /* The selected row's id; 0 if no row is. */
-pt_id table_selection(const table *self);
-void table_select(table *self, size_t position);
-void table_move(table *self, int rows);
+pt_id sheet_selection(const sheet *self);
+void sheet_select(sheet *self, size_t position);
+void sheet_move(sheet *self, int rows);
 
 /* After a mistake, the filter stays as it was. */
-bool table_filter(table *self, const char *text, pt_error *error);
-bool table_sorts_by(const table *self, size_t column_number);
+bool sheet_filter(sheet *self, const char *text, pt_error *error);
+bool sheet_sorts_by(const sheet *self, size_t column_number);
 /* Sorts by a column, or inverts the order if it already does. */
-void table_sort(table *self, size_t column_number);
+void sheet_sort(sheet *self, size_t column_number);
 /* Sorts by the next column in sight, to the left (-1) or right (1). 0 inverts the order. */
-void table_step_sort(table *self, int step);
+void sheet_step_sort(sheet *self, int step);
 
 #endif
