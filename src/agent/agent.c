@@ -76,11 +76,11 @@ void pt_agent_destroy(pt_agent *agent)
         say_goodbye(agent);
     tap_remove(agent->tap);
     free(agent->by_enet_slot);
-    table_free(&agent->tables[TABLE_RECORDS], record_release);
-    table_free(&agent->tables[TABLE_TYPES], type_row_release);
-    table_free(&agent->tables[TABLE_PEERS], peer_release);
-    table_free(&agent->tables[TABLE_COMMANDS], command_release);
-    table_free(&agent->tables[TABLE_SETTINGS], setting_release);
+    table_destroy(&agent->tables[TABLE_RECORDS], record_release);
+    table_destroy(&agent->tables[TABLE_TYPES], type_row_release);
+    table_destroy(&agent->tables[TABLE_PEERS], peer_release);
+    table_destroy(&agent->tables[TABLE_COMMANDS], command_release);
+    table_destroy(&agent->tables[TABLE_SETTINGS], setting_release);
     events_release(agent);
     calls_release(agent);
     pairs_release(&agent->facts);

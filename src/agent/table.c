@@ -56,7 +56,7 @@ void table_remove(table *self, void *member)
     free(removed);
 }
 
-void table_free(table *self, void (*release)(void *member))
+void table_destroy(table *self, void (*release)(void *member))
 {
     self->readers = 0;
     for (size_t i = 0; i < self->slot_count; i++) {

@@ -47,7 +47,7 @@ void *table_add(table *self, pt_id id, size_t size);
 /* Frees the row itself, but not what it points to. */
 void table_remove(table *self, void *member);
 /* Passes each row to `release`, and frees everything. */
-void table_free(table *self, void (*release)(void *member));
+void table_destroy(table *self, void (*release)(void *member));
 
 static inline void *table_find(const table *self, pt_id id)
 {

@@ -50,6 +50,7 @@ size_t ini_take_line(const char **text, size_t *size, buffer *line)
     size_t at = 0;
     size_t kept = 0;
     bool in_quotes = false;
+    bool escaped = false;
     buffer_truncate(line, 0);
     /* Joined files have a mark at the start of each part. */
     while (starts_with(*text + at, *size - at, byte_order_mark))
@@ -58,7 +59,8 @@ size_t ini_take_line(const char **text, size_t *size, buffer *line)
         uint32_t point;
         size_t length = utf8_decode(*text + at, *size - at, &point);
         length = MAX(length, 1);
-        in_quotes ^= point == '"';
+        in_quotes ^= point == '"' && !escaped;
+        escaped = in_quotes && point == '\\' && !escaped;
         if (!is_blank(point) || in_quotes)
             buffer_append(line, *text + at, length);
         else if (line->size)
@@ -114,15 +116,21 @@ bool ini_unwrap_value(const char *raw, buffer *out, bool *quoted)
 
 void ini_write_entry(buffer *out, const char *key, const char *value)
 {
+    buffer line = {0};
     buffer read_back = {0};
     bool quoted;
     for (; *key; key++)
         buffer_append(out, *key == '-' ? "_" : key, 1);
     buffer_puts(out, *value ? " = " : " =");
-    if (ini_unwrap_value(value, &read_back, &quoted) && !strcmp(buffer_text(&read_back), value))
+    const char *rest = value;
+    size_t size = strlen(value);
+    ini_take_line(&rest, &size, &line);
+    if (ini_unwrap_value(buffer_text(&line), &read_back, &quoted) &&
+        strcmp(buffer_text(&read_back), value) == 0)
         buffer_puts(out, value);
     else
         quoted_append(out, value);
     buffer_puts(out, "\n");
+    buffer_free(&line);
     buffer_free(&read_back);
 }

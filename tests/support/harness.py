@@ -77,8 +77,8 @@ class Process:
 
     def stop(self, number=signal.SIGINT):
         if self.popen.poll() is None:
-            self.popen.send_signal(number)
             self.popen.send_signal(signal.SIGCONT)
+            self.popen.send_signal(number)
         return self.wait()
 
 

@@ -1,0 +1,221 @@
+/* A real agent and a real console in one process, on a clock of the test's own. */
+#include "support/unit.h"
+
+#include "base/rng.h"
+#include "console/client.h"
+#include "console/listing.h"
+#include "wire/value.h"
+
+enum { IDS = 300, PLAYER = 0, NOTE = 1 };
+
+typedef struct bench {
+    pt_agent *agent;
+    profile settings;
+    client *link;
+    uint64_t now_ms;
+} bench;
+
+typedef struct expected {
+    bool exists;
+    int type;
+    pt_id owner;
+    int64_t number;
+} expected;
+
+static void step(bench *self, int ticks)
+{
+    for (; ticks > 0; ticks--) {
+        self->now_ms += 10;
+        pt_agent_update(self->agent, self->now_ms);
+        client_update(self->link, self->now_ms);
+    }
+}
+
+static int set_up(void **state)
+{
+    static const pt_field player[] = {{"hp", PT_INT, NULL}, {"mood", PT_ENUM, "calm,angry"}};
+    static const pt_field note[] = {{"size", PT_FLOAT, NULL}, {"text", PT_TEXT, NULL}};
+    static bench self;
+    target where;
+    self = (bench){.agent = pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0"}, NULL)};
+    require(self.agent && profile_load(NULL, &self.settings, NULL));
+    require(pt_agent_add_type(self.agent, "Player", player, 2, NULL) == PLAYER);
+    require(pt_agent_add_type(self.agent, "Note", note, 2, NULL) == NOTE);
+    require(target_find(&self.settings, NULL, &where, NULL) == STATUS_DONE);
+    self.link = client_open(&where, &(client_config){.tables = ALL_TABLES, .refresh_ms = 50}, NULL);
+    for (int i = 0; i < 1000 && client_model(self.link)->synced != ALL_TABLES; i++)
+        step(&self, 1);
+    require(client_state_of(self.link) == CLIENT_LIVE);
+    *state = &self;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    bench *self = *state;
+    client_close(self->link);
+    pt_agent_destroy(self->agent);
+    profile_free(&self->settings);
+    return 0;
+}
+
+static void change_at_random(pt_agent *agent, rng *random, expected truth[IDS + 1])
+{
+    pt_id id = 1 + rng_below(random, IDS);
+    expected *row = &truth[id];
+    if (rng_below(random, 4) == 0) {
+        assert_int_equal(pt_agent_remove_record(agent, id), row->exists);
+        row->exists = false;
+        return;
+    }
+    *row = (expected){true, (int)rng_below(random, 2), rng_below(random, 4), rng_below(random, 99)};
+    pt_value values[] = {pt_int(row->number), row->type == NOTE ? pt_text("note") : pt_enum(1)};
+    assert_true(pt_agent_set_record(agent, id, row->type, row->owner, values));
+}
+
+static void assert_mirrors(const model *mirror, const expected truth[IDS + 1])
+{
+    size_t owned = 0;
+    for (pt_id id = 1; id <= IDS; id++) {
+        const model_record *record = model_find_record(mirror, id);
+        double number = -1;
+        assert_int_equal(record != NULL, truth[id].exists);
+        if (!record)
+            continue;
+        assert_ptr_equal(record->type, mirror->types[truth[id].type]);
+        assert_int_equal(record->owner, truth[id].owner);
+        assert_true(value_number(&record->cells[0].value, &number));
+        assert_int_equal((int64_t)number, truth[id].number);
+        owned += record->owner == 2;
+    }
+    for (const model_record *record = model_owned(mirror, 2); record; record = record->next)
+        owned--;
+    assert_int_equal(owned, 0);
+}
+
+TEST(the_mirror_converges_and_a_copy_stands_still)
+{
+    bench *self = *state;
+    expected truth[IDS + 1] = {{0}};
+    expected then[IDS + 1] = {{0}};
+    model *copy = model_copy(client_model(self->link));
+    rng random = {7};
+    for (int round = 0; round < 30; round++) {
+        for (int i = 0; i < 1000; i++) {
+            change_at_random(self->agent, &random, truth);
+            step(self, rng_below(&random, 100) == 0);
+        }
+        step(self, 30);
+        assert_mirrors(client_model(self->link), truth);
+        require(copy);
+        assert_mirrors(copy, then);
+        model_destroy(copy);
+        copy = model_copy(client_model(self->link));
+        memcpy(then, truth, sizeof then);
+    }
+    model_destroy(copy);
+}
+
+TEST(only_the_fields_that_changed_are_marked)
+{
+    bench *self = *state;
+    pt_agent_set_record(self->agent, 1, PLAYER, 0, (pt_value[]){pt_int(9), pt_enum(0)});
+    step(self, 30);
+    pt_agent_set_field(self->agent, 1, 1, pt_enum(1));
+    step(self, 30);
+    const model_record *record = model_find_record(client_model(self->link), 1);
+    require(record);
+    assert_int_equal(record->cells[0].changed_ms, 0);
+    assert_true(record->cells[1].changed_ms > 0);
+}
+
+static size_t count_matching(const bench *self, const char *text)
+{
+    sort_order order;
+    listing rows = {0};
+    filter *only = filter_parse(ROWS_RECORDS, text, NULL);
+    require(only && sort_parse(ROWS_RECORDS, "id", &order, NULL));
+    listing_build(&rows, ROWS_RECORDS, (cell_source){.session = client_model(self->link)}, only,
+                  &order);
+    size_t count = rows.count;
+    listing_free(&rows);
+    filter_free(only);
+    return count;
+}
+
+TEST(filters_take_text_and_terms)
+{
+    bench *self = *state;
+    pt_id mika = pt_agent_add_peer(self->agent, 0, NULL, NULL);
+    pt_agent_set_peer_name(self->agent, mika, "Mika B");
+    for (int i = 1; i <= 10; i++)
+        pt_agent_set_record(self->agent, i, PLAYER, i <= 3 ? mika : 0,
+                            (pt_value[]){pt_int(i * 10), pt_enum(i % 2)});
+    pt_agent_set_record(self->agent, 11, NOTE, 0, (pt_value[]){pt_float(0.5), pt_text("a<b")});
+    step(self, 30);
+    assert_int_equal(count_matching(self, ""), 11);
+    assert_int_equal(count_matching(self, "mika"), 3);
+    assert_int_equal(count_matching(self, "type=player hp < 50"), 4);
+    assert_int_equal(count_matching(self, "Player.hp>=50 mood=angry"), 3);
+    assert_int_equal(count_matching(self, "owner=\"mika b\" hp!=20"), 2);
+    assert_int_equal(count_matching(self, "\"a<b\" size=0.5 text~B"), 1);
+    assert_int_equal(count_matching(self, "nosuch>0"), 0);
+}
+
+TEST(mistakes_in_the_games_calls_are_refused)
+{
+    pt_agent *agent = ((bench *)*state)->agent;
+    pt_error error;
+    const pt_field twice[] = {{"hp", PT_INT, NULL}, {"HP", PT_INT, NULL}};
+    assert_int_equal(pt_agent_add_type(agent, "Twice", twice, 2, &error), -1);
+    assert_contains(error.text, "two fields named HP");
+    assert_int_equal(pt_agent_add_type(agent, "player", twice, 1, &error), -1);
+    assert_contains(error.text, "already declared");
+    pt_command late = {.name = "give", .usage = "ITEM PEER", .unavailable = "no"};
+    assert_false(pt_agent_add_command(agent, &late, &error));
+    assert_contains(error.text, "PEER must come first");
+    assert_false(pt_agent_set_record(agent, 1, PLAYER, 0, (pt_value[]){pt_text("x"), pt_enum(0)}));
+    assert_false(pt_agent_set_record(agent, 1, PLAYER, 0, (pt_value[]){pt_float(0.5), pt_enum(0)}));
+    assert_false(pt_agent_remove_record(agent, 1));
+    assert_int_equal(pt_agent_add_peer(agent, 5, NULL, NULL), 5);
+    assert_true(pt_agent_remove_peer(agent, 5));
+    assert_int_equal(pt_agent_add_peer(agent, 5, NULL, NULL), 0);
+    assert_int_equal(pt_agent_add_peer(agent, 0, NULL, NULL), 6);
+}
+
+static void never_answer(const pt_call *call, void *user)
+{
+    *(pt_id *)user = call->id;
+}
+
+TEST(a_call_that_the_game_forgets_ends_as_unknown)
+{
+    bench *self = *state;
+    pt_id call = 0;
+    request wanted = {0};
+    pt_command forget = {.name = "forget", .run = never_answer, .user = &call};
+    assert_true(pt_agent_add_command(self->agent, &forget, NULL) &&
+                words_add(&wanted.line, "forget"));
+    assert_true(client_run(self->link, &wanted, NULL));
+    request_free(&wanted);
+    step(self, 5900);
+    assert_true(call && client_awaits(self->link));
+    step(self, 200);
+    assert_false(client_awaits(self->link));
+    assert_false(pt_agent_answer(self->agent, call, PT_DONE, "too late"));
+    const model *mirror = client_model(self->link);
+    assert_contains(model_find_event(mirror, mirror->last_event)->text, "forget: unknown");
+}
+
+int main(void)
+{
+#define WITH_BENCH(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+    const struct CMUnitTest tests[] = {
+        WITH_BENCH(the_mirror_converges_and_a_copy_stands_still),
+        WITH_BENCH(only_the_fields_that_changed_are_marked),
+        WITH_BENCH(filters_take_text_and_terms),
+        WITH_BENCH(mistakes_in_the_games_calls_are_refused),
+        WITH_BENCH(a_call_that_the_game_forgets_ends_as_unknown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
