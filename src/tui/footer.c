@@ -54,11 +54,14 @@ static void draw_hints(dashboard *self, pen line)
     draw_control(self, quit, quit->hint, &line);
 }
 
-void footer_draw(dashboard *self, area body, area foot)
+int footer_height(const dashboard *self, int width)
+{
+    int lines = self->open ? 1 : page_measure(buffer_text(&self->latest.text), width - 2);
+    return MIN(lines, LONGEST_NOTICE) + 1;
+}
+
+void footer_draw(dashboard *self, area foot)
 {
     draw_hints(self, pen_at(self->screen, area_take_bottom(&foot, 1), 0));
-    body.height += foot.height;
-    const char *text = buffer_text(&self->latest.text);
-    int lines = MIN(page_measure(text, body.width - 2), LONGEST_NOTICE);
-    page_block(self->screen, area_take_bottom(&body, lines), self->latest.style, text);
+    page_block(self->screen, foot, self->latest.style, buffer_text(&self->latest.text));
 }

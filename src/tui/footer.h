@@ -1,11 +1,12 @@
-/* The last two lines of the screen: the latest message, and hints at the keys. */
+/* The foot of the screen: the latest message, and hints at the keys. */
 #ifndef TUI_FOOTER_H
 #define TUI_FOOTER_H
 
 #include "tui/dashboard.h"
 
-/* A long message grows upwards, over `body`. */
-void footer_draw(dashboard *self, area body, area foot);
+/* Two lines, or more for a long message. */
+int footer_height(const dashboard *self, int width);
+void footer_draw(dashboard *self, area foot);
 /* "Enter Run", if there is room and a key. */
 void footer_hint(pen *line, const char *key, const char *label);
 

@@ -4,7 +4,7 @@
 
 enum {
     MARGIN = 2,         /* for the selection's mark */
-    LONGEST_WHOLE = 24, /* a figure up to this wide is never cut */
+    LONGEST_WHOLE = 20, /* a cell up to this wide is never cut */
     WIDEST_DRAWING = MODEL_HISTORY_SECONDS
 };
 
@@ -22,7 +22,7 @@ static void measure_column(sheet *rows, size_t number, cell_source at, size_t en
         column_format(shown, &at, &text);
         int width = text_columns(buffer_text(&text));
         size->wanted = MAX(size->wanted, width);
-        if (width <= LONGEST_WHOLE && (shown->align_right || !shown->stretches))
+        if (width <= LONGEST_WHOLE)
             size->least = MAX(size->least, width);
     }
     buffer_free(&text);

@@ -4,7 +4,7 @@
 
 #include "console/format.h"
 
-enum { LABEL_WIDTH = 26 };
+enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24 };
 
 static void write_keys(const dashboard *self, page *out)
 {
@@ -83,8 +83,9 @@ static void write_settings(const model *session, page *out)
 void help_write(const dashboard *self, page *out)
 {
     const model *session = dashboard_model(self);
-    out->label_width = LABEL_WIDTH;
+    out->label_width = KEYS_WIDTH;
     write_keys(self, out);
+    out->label_width = COMMANDS_WIDTH;
     write_commands(session, out);
     write_macros(self->settings, out);
     write_settings(session, out);

@@ -64,7 +64,7 @@ static void draw_body(dashboard *self, area within)
 void picture_draw(dashboard *self)
 {
     area body = terminal_begin(self->screen);
-    area foot = area_take_bottom(&body, 2);
+    area foot = area_take_bottom(&body, footer_height(self, body.width));
     self->clickable_count = self->watched.count = 0;
     header_draw(self, &body);
     pen tabs = pen_at(self->screen, area_take_top(&body, 1), 0);
@@ -74,6 +74,6 @@ void picture_draw(dashboard *self)
         self->clickable_count = 0;
         self->open->draw(self, self->open, body, foot);
     } else {
-        footer_draw(self, body, foot);
+        footer_draw(self, foot);
     }
 }

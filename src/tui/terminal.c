@@ -176,6 +176,22 @@ static input read_special(wint_t code)
     return code == KEY_MOUSE ? read_mouse() : (input){.kind = INPUT_OTHER};
 }
 
+/* Call it after an Esc. The tail of a sequence that terminfo does not list would otherwise be taken
+ * for keys, and some of those are commands. */
+static bool skip_unknown_sequence(void)
+{
+    int next = getch();
+    if (next != '[' && next != 'O') {
+        if (next != ERR)
+            ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
+}
+
 bool terminal_read(input *out)
 {
     wint_t code;
@@ -183,6 +199,8 @@ bool terminal_read(input *out)
     int got = get_wch(&code);
     if (got == KEY_CODE_YES)
         *out = read_special(code);
+    else if (got == OK && code == PRESS_ESC && skip_unknown_sequence())
+        *out = (input){.kind = INPUT_OTHER};
     else if (got == OK)
         *out = (input){.key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : code};
     return got != ERR;

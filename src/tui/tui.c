@@ -30,8 +30,11 @@ static scene scene_now(const dashboard *board)
 {
     const model *shown = board->open ? client_model(board->link) : dashboard_model(board);
     client_state state = client_state_of(board->link);
+    /* A session that was never heard has no age, but why it is not heard can still change. */
+    uint64_t age_ms = client_age_ms(board->link);
     return (scene){.state = state,
-                   .stale_seconds = state == CLIENT_STALE ? client_age_ms(board->link) / 1000 : 0,
+                   .stale_seconds =
+                       state != CLIENT_STALE ? 0 : (age_ms ? age_ms : pt_now_ms()) / 1000,
                    .synced = shown->synced,
                    .revision = shown->revision};
 }

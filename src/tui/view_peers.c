@@ -115,44 +115,43 @@ static void draw(dashboard *self, area within)
     events_draw_latest(self, within);
 }
 
-static void describe_columns(const dashboard *self, const model_peer *peer, const char *const *keys,
-                             pen line)
+/* One of the table's columns, as a label and its value. */
+typedef struct figure {
+    const char *label, *key;
+} figure;
+
+static void draw_figure(const dashboard *self, const model_peer *peer, const figure *wanted,
+                        int label_width, pen line)
 {
-    enum { LABEL_WIDTH = 11 };
     cell_source at = dashboard_source(self, peer);
-    int width = MIN(pen_room(&line) / 2, 44);
+    buffer text = {0};
+    column shown;
+    if (!column_find(ROWS_PEERS, wanted->key, &shown, NULL))
+        return;
+    column_format(&shown, &at, &text);
     pen_skip(&line, 2);
-    for (size_t i = 0; i < 2; i++) {
-        buffer text = {0};
-        column shown;
-        if (keys[i] && column_find(ROWS_PEERS, keys[i], &shown, NULL)) {
-            column_format(&shown, &at, &text);
-            pen_cell(&line, TONE_LABEL, keys[i], LABEL_WIDTH, false);
-            pen_cell(&line, tone_of(&shown, peer), buffer_text(&text),
-                     i ? pen_room(&line) : width - LABEL_WIDTH, false);
-        }
-        buffer_free(&text);
-    }
+    pen_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
+    pen_text(&line, tone_of(&shown, peer), buffer_text(&text));
+    buffer_free(&text);
 }
 
 static void describe_figures(const dashboard *self, const model_peer *peer, page *out)
 {
-    static const char *const figures[][2] = {
-        {"rtt", "state"},    {"jitter", "slot"}, {"loss", "sync"},
-        {"in", "transport"}, {"out", "address"},
+    enum { LEFT_WIDTH = 30 };
+    static const figure figures[][2] = {
+        {{"round trip", "rtt"}, {"state", "state"}}, {{"jitter", "jitter"}, {"slot", "slot"}},
+        {{"loss", "loss"}, {"sync", "sync"}},        {{"in/s", "in"}, {"transport", "transport"}},
+        {{"out/s", "out"}, {"address", "address"}},
     };
-    const model *session = dashboard_model(self);
     buffer text = {0};
-    for (size_t i = 0; i < COUNT(figures); i++)
-        describe_columns(self, peer, figures[i], page_line(out));
-    out->label_width = 9;
+    for (size_t i = 0; i < COUNT(figures); i++) {
+        pen left = page_line(out);
+        pen right = pen_split_end(&left, MAX(pen_room(&left) - LEFT_WIDTH, 0));
+        draw_figure(self, peer, &figures[i][0], out->label_width, left);
+        draw_figure(self, peer, &figures[i][1], out->label_width, right);
+    }
     if (peer->joined_ms) {
         format_clock(&text, peer->joined_ms);
-        buffer_puts(&text, ", ");
-        format_span(&text, session->status.time_ms > peer->joined_ms
-                               ? (uint64_t)session->status.time_ms - (uint64_t)peer->joined_ms
-                               : 0);
-        buffer_puts(&text, " ago");
         page_take(out, "joined", TONE_TEXT, &text);
     }
     if (peer->name && text_columns(peer->name) > out->within.width / 2)
@@ -183,14 +182,12 @@ static void describe_records(const dashboard *self, pt_id peer, page *out)
 static void describe(const dashboard *self, const void *row, page *out)
 {
     const model_peer *peer = row;
-    int label_width = out->label_width;
     buffer title = {0};
     view_name_peer(&title, dashboard_model(self), peer->entry.id);
     buffer_puts(&title, peer->host ? ", the host" : "");
     page_heading(out, buffer_text(&title));
     buffer_free(&title);
     describe_figures(self, peer, out);
-    out->label_width = label_width;
     page_heading(out, "Round trip");
     chart_write(out, peer->rtt_history, MODEL_HISTORY_SECONDS, format_ms);
     view_describe_pairs(self, "Details", &peer->details, out);
