@@ -3,11 +3,14 @@
 #include <curses.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <term.h>
 #include <unistd.h>
 
 #include "base/must.h"
 #include "console/cells.h"
 #include "tui/rescue.h"
+
+#undef tone /* term.h names a modem capability so */
 
 enum { ESCAPE_WAIT_MS = 25 };
 
@@ -74,19 +77,28 @@ static void arm_rescue(const struct termios *modes, bool mouse)
     free(farewell);
 }
 
-static SCREEN *start_curses(pt_error *error)
+/* Asks terminfo alone, so that a terminal that will not do is left untouched. */
+static bool check_type(pt_error *error)
 {
     const char *name = getenv("TERM");
+    int found = 0;
+    bool known = name && *name && setupterm(name, STDOUT_FILENO, &found) == OK;
+    bool capable = known && *capability("cup");
+    if (known)
+        del_curterm(cur_term);
+    return capable ||
+           fail(error, "the dashboard cannot draw with TERM=%s, which %s; try TERM=xterm-256color",
+                name ? name : "", known ? "cannot move the cursor" : "this machine does not know");
+}
+
+static SCREEN *start_curses(pt_error *error)
+{
+    if (!check_type(error))
+        return NULL;
     SCREEN *screen = newterm(NULL, stdout, stdin);
-    if (screen && *capability("cup"))
-        return screen;
-    if (screen) {
-        endwin();
-        delscreen(screen);
-    }
-    error_set(error, "the dashboard cannot draw with TERM=%s, which %s; try TERM=xterm-256color",
-              name ? name : "", screen ? "cannot move the cursor" : "this machine does not know");
-    return NULL;
+    if (!screen)
+        error_set(error, "curses could not take over the terminal");
+    return screen;
 }
 
 terminal *terminal_open(const theme *colors, bool mouse, pt_error *error)

@@ -10,6 +10,14 @@ from harness import wait_for
 COLOUR = re.compile(r"\x1b\[(\d+;)*[349][0-8][;m]")
 
 
+def process_state(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as stat:
+            return stat.read().rsplit(") ", 1)[1][0]
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
 def test_columns_drop_and_return_with_the_width(game, dashboard):
     screen = dashboard(size=(200, 50))
     screen.wait(r"STATE .* OUT/S +SYNC +TIME$")
@@ -83,8 +91,8 @@ def test_an_unknown_escape_sequence_is_not_taken_for_keys(game, dashboard):
 def test_suspend_and_resume(game, dashboard):
     screen = dashboard()
     screen.press("C-z")
-    screen.wait("Stopped")
-    assert screen.state("alternate_on") == "0"
+    wait_for(lambda: process_state(screen.pid) == "T", "the dashboard to stop")
+    wait_for(lambda: screen.state("alternate_on") == "0", "the shell's screen")
     screen.type("fg\r")
     screen.wait("live$")
     screen.press("j")
@@ -95,14 +103,7 @@ def test_it_ends_when_the_terminal_goes_away(game, dashboard):
     screen = dashboard(env={"--ignore-signal": "HUP"})
     pid = screen.pid
     screen.tmux("kill-server")
-
-    def ended():
-        try:
-            with open(f"/proc/{pid}/stat") as stat:
-                return ") Z " in stat.read()
-        except (FileNotFoundError, ProcessLookupError):
-            return True
-    wait_for(ended, "the dashboard to end")
+    wait_for(lambda: process_state(pid) in (None, "Z"), "the dashboard to end")
 
 
 @pytest.mark.parametrize("name", ["dumb", "no-such-terminal", ""])
