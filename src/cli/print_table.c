@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/must.h"
+#include "base/parse.h"
+#include "base/suggest.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "console/cells.h"
@@ -61,6 +64,25 @@ static void each_line(layout *table, const listing *rows, cell_source at,
     buffer_free(&scratch);
 }
 
+static void warn_if_absent(const column *wanted, const model *session)
+{
+    suggestion hint = {.typed = wanted->key};
+    const char *dot = strchr(wanted->key, '.');
+    if (!dot || wanted->key[0] == '*' || strncasecmp(wanted->key, "detail.", 7) == 0)
+        return;
+    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
+        const record_type *type = session->types[i];
+        for (size_t j = 0; type && j < type->count; j++) {
+            char key[COLUMN_KEY_SIZE];
+            snprintf(key, sizeof key, "%s.%s", type->name, type->fields[j].name);
+            if (name_equal(key, wanted->key))
+                return;
+            suggest(&hint, key);
+        }
+    }
+    notify("this session has no field for the column %s%s", wanted->key, hint.text);
+}
+
 static void print_text(const char *columns, row_kind kind, const listing *rows, cell_source at)
 {
     layout table = {0};
@@ -70,6 +92,8 @@ static void print_text(const char *columns, row_kind kind, const listing *rows, 
     for (size_t i = 0; i < listed_count; i++)
         if (strcmp(table.columns[i].key, "history") != 0)
             table.columns[table.count++] = table.columns[i];
+    for (size_t i = 0; i < table.count; i++)
+        warn_if_absent(&table.columns[i], at.session);
     table.widths = must(calloc(table.count + 1, sizeof *table.widths));
     each_line(&table, rows, at, measure);
     each_line(&table, rows, at, print_row);

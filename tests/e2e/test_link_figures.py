@@ -48,8 +48,8 @@ def wait_for_figures(user, count, hold, timeout=30):
     def all_hold():
         seen[:] = user.json("peers")
         time.sleep(0.2)
-        return len(seen) == count and all(None not in (
-            peer["rtt_ms"], peer["loss_pct"], peer["out_bytes_per_s"]) for peer in seen) and hold(seen)
+        figures = [peer[key] for peer in seen for key in ("rtt_ms", "loss_pct", "out_bytes_per_s")]
+        return len(seen) == count and None not in figures and hold(seen)
     wait_for(all_hold, lambda: f"other figures than {seen}", timeout)
     return seen
 

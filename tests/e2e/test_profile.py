@@ -86,7 +86,8 @@ def test_long_section_names_and_values_stay_apart(user):
 
 @pytest.mark.parametrize("content, says", [
     ("[console]\nrefresh_ms = fast", ':2: refresh_ms must be 20 to 60000, not "fast"'),
-    ("[console]\n\nrefresh = 5", ':3: unknown key "refresh" in [console]; did you mean "refresh_ms"'),
+    ("[console]\n\nrefresh = 5",
+     ':3: unknown key "refresh" in [console]; did you mean "refresh_ms"'),
     ("[console]\nmouse = on\nMOUSE = off", ":3: MOUSE is already set on line 2"),
     ("[console]\nmouse = maybe", ":2: mouse must be on or off"),
     ("[console]\nmouse", ':2: expected "key = value"'),
@@ -106,7 +107,8 @@ def test_long_section_names_and_values_stay_apart(user):
     ('[command x]\nrun = say "oops', ":2: a quote in the value of run is not closed"),
     ("[console]\n;" + "x" * 4096, ":2: the line is over 4096 bytes"),
     ("[console]".encode("utf-16"), ":1: the file is UTF-16"),
-    ("[console]\n; café".encode("cp1252"), ":2: byte 0xe9 is not UTF-8; the file may be Windows-1252"),
+    ("[console]\n; café".encode("cp1252"),
+     ":2: byte 0xe9 is not UTF-8; the file may be Windows-1252"),
 ])
 def test_a_mistake_names_its_file_line_and_fix(user, content, says):
     done = check(user, content, status=2)
@@ -128,3 +130,5 @@ def test_the_profile_chooses_columns_and_order(user):
                                         "Mika  184 ms  41\n"
                                         "Ana   2.0 ms   -\n"
                                         "Jun        -   -\n")
+    user.write_profile("[peers]\ncolumns = name, Player.hpp\n")
+    assert 'column Player.hpp; did you mean "Player.hp"' in user.run("peers").stderr

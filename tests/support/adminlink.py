@@ -1,4 +1,4 @@
-"""Both ends of the admin link, on python3-enet, dissononce and cbor2: none of the product's code."""
+"""Both ends of the admin link, on python3-enet, dissononce and cbor2, not on our code."""
 import base64
 import io
 import json

@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("PEERTOP_BUILD", "build")
 PEERTOP = str(BUILD / "peertop")
 SANITIZER_STATUS = 99
+READY = r"players on (\S+), admins on (\S+)\s"
 
 
 def fixture_program(name):
@@ -106,7 +107,8 @@ class User:
         return json.loads(self.run(*args, "--json").stdout)
 
     def events(self, *args):
-        return [json.loads(line) for line in self.run("events", "--json", *args).stdout.splitlines()]
+        lines = self.run("events", "--json", *args).stdout.splitlines()
+        return [json.loads(line) for line in lines]
 
     def peer(self, name, *args):
         return next((peer for peer in self.json("peers", *args) if peer["name"] == name), None)
@@ -120,8 +122,15 @@ class User:
         """Starts a relay on free loopback ports, kept as its `address` and `admin`."""
         relay = self.start("relay", "--bind", "127.0.0.1", "--port", 0, "--admin", "127.0.0.1:0",
                            *args)
-        relay.address, relay.admin = relay.wait_output(r"players on (\S+), admins on (\S+)").groups()
+        relay.address, relay.admin = relay.wait_output(READY).groups()
         return relay
+
+    def gateway(self, upstream, *args):
+        """Starts a gateway on free loopback ports, kept as its `address` and `admin`."""
+        gateway = self.start("gateway", "--listen", "127.0.0.1:0", "--upstream", upstream,
+                             "--admin", "127.0.0.1:0", *args)
+        gateway.address, gateway.admin = gateway.wait_output(READY).groups()
+        return gateway
 
     def bot(self, relay, name, *args):
         """Starts one bot and waits until it is admitted, under the peer id kept as its `id`."""
