@@ -72,6 +72,21 @@ PT_API void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const 
 PT_API void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
                                 const pt_pair *details, size_t count);
 
+/* A packet for the Packets view, which only owners see. */
+typedef struct pt_packet {
+    pt_id peer; /* whose connection it was on; may be 0 */
+    bool from_player;
+    uint8_t channel;
+    const char *delivery; /* such as "reliable" */
+    const void *data;     /* the first 256 bytes are kept */
+    size_t size;
+    const char *kind;    /* one word: what it was taken for */
+    const char *decoded; /* its fields; may be NULL */
+} pt_packet;
+
+/* The last 512 are kept. Each costs some copying, so show a sample rather than every one. */
+PT_API void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet);
+
 /* ---- Peers ---- */
 
 typedef enum pt_peer_state { PT_PEER_CONNECTING, PT_PEER_CONNECTED } pt_peer_state;
@@ -124,10 +139,11 @@ PT_API bool pt_agent_remove_record(pt_agent *agent, pt_id record);
 typedef enum pt_role { PT_ROLE_DEFAULT, PT_ROLE_VIEWER, PT_ROLE_MODERATOR, PT_ROLE_OWNER } pt_role;
 
 typedef enum pt_outcome {
-    PT_DONE,    /* it happened */
-    PT_SENT,    /* it was passed on, and nothing will confirm it */
-    PT_REFUSED, /* it was not tried */
-    PT_FAILED   /* it was tried and did not work */
+    PT_DONE,           /* it happened */
+    PT_SENT,           /* it was passed on, and nothing will confirm it */
+    PT_REFUSED,        /* it was not tried */
+    PT_FAILED,         /* it was tried and did not work */
+    PT_UNCONFIRMED = 6 /* it was tried, and the confirmation that was due did not come */
 } pt_outcome;
 
 /* An admin's request, already checked against the role and the usage. It is valid until the

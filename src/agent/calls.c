@@ -162,7 +162,7 @@ bool pt_agent_answer(pt_agent *agent, pt_id id, pt_outcome result, const char *f
     va_start(args, format);
     buffer_vprintf(&text, format, args);
     va_end(args);
-    call_end(agent, open, result <= PT_FAILED ? (outcome)result : OUTCOME_FAILED,
+    call_end(agent, open, result <= PT_FAILED ? (outcome)result : OUTCOME_UNKNOWN,
              buffer_text(&text));
     buffer_free(&text);
     return true;

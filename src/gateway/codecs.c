@@ -1,0 +1,328 @@
+#include "gateway/codecs.h"
+
+#include <float.h>
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "base/util.h"
+
+typedef struct codec_row {
+    const char *name;
+    pt_kind kind;
+    size_t width; /* of its number, or of a string's count; 0 if that varies */
+    pt_value (*read)(codec type, bytes_in *in, text_space *space);
+    bool (*write)(codec type, const pt_value *value, buffer *out);
+} codec_row;
+
+static const uint8_t *take(bytes_in *in, uint64_t size)
+{
+    if (in->failed || size > (size_t)(in->end - in->at)) {
+        in->failed = true;
+        return NULL;
+    }
+    in->at += size;
+    return in->at - size;
+}
+
+static uint64_t take_bits(bytes_in *in, size_t width, bool big_endian)
+{
+    const uint8_t *bytes = take(in, width);
+    uint64_t bits = 0;
+    for (size_t i = 0; bytes && i < width; i++)
+        bits = bits << 8 | bytes[big_endian ? i : width - 1 - i];
+    return bits;
+}
+
+static int64_t take_signed(bytes_in *in, size_t width, bool big_endian)
+{
+    uint64_t sign = (uint64_t)1 << (8 * width - 1);
+    return (int64_t)((take_bits(in, width, big_endian) ^ sign) - sign);
+}
+
+static void put_bits(buffer *out, uint64_t bits, size_t width, bool big_endian)
+{
+    for (size_t i = 0; i < width; i++)
+        buffer_append(out, &(uint8_t){(uint8_t)(bits >> 8 * (big_endian ? width - 1 - i : i))}, 1);
+}
+
+static pt_value read_integer(codec type, bytes_in *in, text_space *space)
+{
+    (void)space;
+    if (type.row->kind == PT_INT)
+        return pt_int(take_signed(in, type.row->width, type.big_endian));
+    uint64_t bits = take_bits(in, type.row->width, type.big_endian);
+    return type.row->kind == PT_BOOL ? pt_bool(bits) : pt_uint(bits);
+}
+
+static bool write_integer(codec type, const pt_value *value, buffer *out)
+{
+    size_t bits = 8 * type.row->width;
+    uint64_t raw = value->kind == PT_BOOL ? value->as.flag : value->as.natural;
+    uint64_t from_zero = raw + (value->kind == PT_INT ? (uint64_t)1 << (bits - 1) : 0);
+    put_bits(out, raw, type.row->width, type.big_endian);
+    return bits == 64 || from_zero >> bits == 0;
+}
+
+static float take_float(bytes_in *in, bool big_endian)
+{
+    uint32_t bits = (uint32_t)take_bits(in, sizeof bits, big_endian);
+    float real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+static void put_float(buffer *out, float real, bool big_endian)
+{
+    uint32_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    put_bits(out, bits, sizeof bits, big_endian);
+}
+
+static pt_value read_real(codec type, bytes_in *in, text_space *space)
+{
+    pt_value value = {.kind = type.row->kind};
+    (void)space;
+    if (type.row->width == sizeof(double))
+        value.as.natural = take_bits(in, sizeof(double), type.big_endian);
+    else if (value.kind == PT_FLOAT)
+        value.as.real = take_float(in, type.big_endian);
+    for (size_t i = 0; i < kind_axes(value.kind); i++)
+        value.as.vector[i] = take_float(in, type.big_endian);
+    return value;
+}
+
+static bool write_real(codec type, const pt_value *value, buffer *out)
+{
+    if (type.row->width == sizeof(double))
+        put_bits(out, value->as.natural, sizeof(double), type.big_endian);
+    else if (value->kind == PT_FLOAT && fabs(value->as.real) > FLT_MAX)
+        return false;
+    else if (value->kind == PT_FLOAT)
+        put_float(out, (float)value->as.real, type.big_endian);
+    for (size_t i = 0; i < kind_axes(value->kind); i++)
+        put_float(out, value->as.vector[i], type.big_endian);
+    return true;
+}
+
+static pt_value text_of(const uint8_t *bytes, size_t size, text_space *space)
+{
+    text_clean(space->text, sizeof space->text, (const char *)bytes, bytes ? size : 0);
+    return pt_text(space->text);
+}
+
+static pt_value read_counted(codec type, bytes_in *in, text_space *space)
+{
+    uint64_t size = take_bits(in, type.row->width, type.big_endian);
+    return text_of(take(in, size), (size_t)size, space);
+}
+
+static bool write_counted(codec type, const pt_value *value, buffer *out)
+{
+    uint64_t size = strlen(value->as.text);
+    put_bits(out, size, type.row->width, type.big_endian);
+    buffer_puts(out, value->as.text);
+    return size >> 8 * type.row->width == 0;
+}
+
+static pt_value read_text(codec type, bytes_in *in, text_space *space)
+{
+    size_t left = (size_t)(in->end - in->at);
+    size_t size = strnlen((const char *)in->at, left);
+    return text_of(take(in, codec_is_sized(type) ? left : size + 1), size, space);
+}
+
+static bool write_text(codec type, const pt_value *value, buffer *out)
+{
+    buffer_append(out, value->as.text, strlen(value->as.text) + !codec_is_sized(type));
+    return true;
+}
+
+static pt_value read_bytes(codec type, bytes_in *in, text_space *space)
+{
+    size_t left = (size_t)(in->end - in->at);
+    (void)type;
+    sodium_bin2hex(space->text, sizeof space->text, in->at, MIN(left, PT_MAX_TEXT / 2));
+    take(in, left);
+    return pt_text(space->text);
+}
+
+bool hex_parse(const char *text, buffer *out)
+{
+    for (text += strspn(text, " \t"); *text; text += 2 + strspn(text + 2, " \t")) {
+        uint8_t byte;
+        if (!text[1] || sodium_hex2bin(&byte, 1, text, 2, NULL, NULL, NULL) != 0)
+            return false;
+        buffer_append(out, &byte, 1);
+    }
+    return true;
+}
+
+static bool write_bytes(codec type, const pt_value *value, buffer *out)
+{
+    (void)type;
+    return hex_parse(value->as.text, out);
+}
+
+static pt_value read_varint(codec type, bytes_in *in, text_space *space)
+{
+    uint64_t bits = 0;
+    uint64_t byte = 0x80;
+    (void)space;
+    for (unsigned shift = 0; byte & 0x80 && shift < 64; shift += 7) {
+        byte = take_bits(in, 1, false);
+        bits |= (byte & 0x7f) << shift;
+    }
+    in->failed |= byte >= 0x80;
+    return type.row->kind == PT_INT ? pt_int((int64_t)(bits >> 1 ^ (0 - (bits & 1))))
+                                    : pt_uint(bits);
+}
+
+static bool write_varint(codec type, const pt_value *value, buffer *out)
+{
+    uint64_t bits = value->as.natural;
+    if (type.row->kind == PT_INT)
+        bits = bits << 1 ^ (0 - (bits >> 63));
+    for (; bits > 0x7f; bits >>= 7)
+        put_bits(out, bits | 0x80, 1, false);
+    put_bits(out, bits, 1, false);
+    return true;
+}
+
+/* One signed byte; or 0x80 and 16 bits; or 0x81 and 32 bits. */
+static int64_t take_cube_int(bytes_in *in)
+{
+    int64_t first = take_signed(in, 1, false);
+    return first > -127 ? first : take_signed(in, first == -128 ? 2 : 4, false);
+}
+
+static bool put_cube_int(buffer *out, int64_t number)
+{
+    size_t width = number > -127 && number < 128                ? 1
+                   : number >= INT16_MIN && number <= INT16_MAX ? 2
+                                                                : 4;
+    if (width > 1)
+        put_bits(out, width == 2 ? 0x80 : 0x81, 1, false);
+    put_bits(out, (uint64_t)number, width, false);
+    return number >= INT32_MIN && number <= INT32_MAX;
+}
+
+/* A cube_uint is a varint whose fourth byte, if it gets that far, has eight bits and ends it. */
+static pt_value read_cube_number(codec type, bytes_in *in, text_space *space)
+{
+    uint64_t bits = 0;
+    uint64_t byte = 0x80;
+    (void)space;
+    if (type.row->kind == PT_INT)
+        return pt_int(take_cube_int(in));
+    for (unsigned shift = 0; byte & 0x80 && shift <= 21; shift += 7) {
+        byte = take_bits(in, 1, false);
+        bits |= (shift == 21 ? byte : byte & 0x7f) << shift;
+    }
+    return pt_uint(bits);
+}
+
+static bool write_cube_number(codec type, const pt_value *value, buffer *out)
+{
+    uint64_t bits = value->as.natural;
+    if (type.row->kind == PT_INT)
+        return put_cube_int(out, value->as.integer);
+    for (int written = 0; written < 3 && bits > 0x7f; written++, bits >>= 7)
+        put_bits(out, bits | 0x80, 1, false);
+    put_bits(out, bits, 1, false);
+    return bits <= 0xff;
+}
+
+static pt_value read_cube_text(codec type, bytes_in *in, text_space *space)
+{
+    enum { COLOUR = 0x0c };
+    uint8_t raw[PT_MAX_TEXT];
+    size_t size = 0;
+    bool in_colour = false;
+    (void)type;
+    for (int64_t character; (character = take_cube_int(in)) != 0;) {
+        bool shown = !in_colour && character != COLOUR;
+        in_colour = !in_colour && character == COLOUR;
+        /* The game's own letters sit among the control codes too. */
+        if (shown && size < sizeof raw)
+            raw[size++] = character >= ' ' && character <= '~' ? (uint8_t)character : 0xff;
+    }
+    return text_of(raw, size, space);
+}
+
+static bool write_cube_text(codec type, const pt_value *value, buffer *out)
+{
+    const char *text = value->as.text;
+    (void)type;
+    for (const char *at = text; *at; at++)
+        if (*at < ' ' || *at > '~')
+            return false;
+    buffer_append(out, text, strlen(text) + 1);
+    return true;
+}
+
+static const codec_row rows[] = {
+    {"u8", PT_UINT, 1, read_integer, write_integer},
+    {"u16", PT_UINT, 2, read_integer, write_integer},
+    {"u32", PT_UINT, 4, read_integer, write_integer},
+    {"u64", PT_UINT, 8, read_integer, write_integer},
+    {"i8", PT_INT, 1, read_integer, write_integer},
+    {"i16", PT_INT, 2, read_integer, write_integer},
+    {"i32", PT_INT, 4, read_integer, write_integer},
+    {"i64", PT_INT, 8, read_integer, write_integer},
+    {"bool", PT_BOOL, 1, read_integer, write_integer},
+    {"f32", PT_FLOAT, 4, read_real, write_real},
+    {"f64", PT_FLOAT, 8, read_real, write_real},
+    {"vec2", PT_VEC2, 4, read_real, write_real},
+    {"vec3", PT_VEC3, 4, read_real, write_real},
+    {"vec4", PT_VEC4, 4, read_real, write_real},
+    {"str8", PT_TEXT, 1, read_counted, write_counted},
+    {"str16", PT_TEXT, 2, read_counted, write_counted},
+    {"str32", PT_TEXT, 4, read_counted, write_counted},
+    {"cstr", PT_TEXT, 0, read_text, write_text},
+    {"varint", PT_UINT, 0, read_varint, write_varint},
+    {"zigzag", PT_INT, 0, read_varint, write_varint},
+    {"cube_int", PT_INT, 0, read_cube_number, write_cube_number},
+    {"cube_uint", PT_UINT, 0, read_cube_number, write_cube_number},
+    {"cube_str", PT_TEXT, 0, read_cube_text, write_cube_text},
+    /* The last two are the sized ones. */
+    {"text", PT_TEXT, 0, read_text, write_text},
+    {"bytes", PT_TEXT, 0, read_bytes, write_bytes},
+};
+
+bool codec_find(const char *name, codec *out, suggestion *hint)
+{
+    for (const codec_row *row = rows; row < rows + COUNT(rows); row++) {
+        size_t size = strlen(row->name);
+        const char *order = strncasecmp(name, row->name, size) == 0 ? name + size : "?";
+        bool big_endian = strcasecmp(order, "be") == 0;
+        if (!*order || (row->width > 1 && (big_endian || strcasecmp(order, "le") == 0))) {
+            *out = (codec){row, big_endian};
+            return true;
+        }
+        suggest(hint, row->name);
+    }
+    return false;
+}
+
+pt_kind codec_kind(codec type)
+{
+    return type.row->kind;
+}
+
+bool codec_is_sized(codec type)
+{
+    return type.row >= rows + COUNT(rows) - 2;
+}
+
+pt_value codec_read(codec type, bytes_in *in, text_space *space)
+{
+    return type.row->read(type, in, space);
+}
+
+bool codec_write(codec type, const pt_value *value, buffer *out)
+{
+    return type.row->write(type, value, out);
+}

@@ -1,0 +1,40 @@
+/* What the files that compile a game profile share. Errors get their line in compile.c. */
+#ifndef GATEWAY_COMPILER_H
+#define GATEWAY_COMPILER_H
+
+#include "base/words.h"
+#include "gateway/game.h"
+
+typedef struct compiler {
+    game *out;
+    pt_error *error;
+    int line;
+    words tokens; /* of the line's right side; text starts with a double quote */
+    size_t next;
+} compiler;
+
+/* Zeroed memory, and a copy of text, that last as long as the game. */
+void *compiler_alloc(compiler *self, size_t count, size_t size);
+char *compiler_keep(compiler *self, const char *text);
+/* False, with an error, if it cannot be a name. */
+bool compiler_symbol(compiler *self, const char *name, bool defines, symbol *out);
+/* Finds an item, by the name that it starts with, or sets an error that suggests one. */
+void *compiler_lookup(compiler *self, const char *what, const char *name, void *items, size_t count,
+                      size_t item_size);
+#define LOOKUP(self, what, name, items, count)                                                     \
+    compiler_lookup(self, what, name, (self)->out->items, (self)->out->count,                      \
+                    sizeof *(self)->out->items)
+
+/* Splits an entry's value into `tokens`, and gives them back in one form. */
+const char *tokens_read(compiler *self, const ini_entry *entry);
+/* "" at the end. */
+const char *token_peek(const compiler *self);
+const char *token_take(compiler *self);
+bool token_accept(compiler *self, const char *word);
+bool parse_expression(compiler *self, expression *out);
+bool parse_condition(compiler *self, condition *out);
+
+/* `owner` is the command or setting that the step belongs to, or NULL in a layout. */
+bool parse_step(compiler *self, const ini_entry *entry, const order *owner, step *out);
+
+#endif

@@ -1,0 +1,50 @@
+/* Reads a packet by a game's layouts, and lists what it means. It touches no socket or agent. */
+#ifndef GATEWAY_DECODE_H
+#define GATEWAY_DECODE_H
+
+#include "gateway/scope.h"
+
+typedef enum verdict {
+    PACKET_KNOWN,
+    PACKET_UNKNOWN,  /* it, or a later message in it, fits no layout */
+    PACKET_BROKEN,   /* a layout's tests passed, and then the bytes did not fit */
+    PACKET_IMITATION /* a player sent one of the gateway's own commands */
+} verdict;
+
+typedef struct packet_in {
+    const uint8_t *data;
+    size_t size;
+    unsigned channel;
+    unsigned from; /* FROM_PLAYER or FROM_SERVER */
+    datum *memory; /* of its connection; `remember` changes it */
+    buffer *trace; /* gets the fields as text; may be NULL */
+    /* Called for each message that some command may be waiting for. May be NULL. */
+    void (*confirms)(void *user, const layout *message, scope *fields);
+    void *user;
+} packet_in;
+
+/* One meaning step, with its values. */
+typedef struct effect {
+    const step *step;
+    datum value;
+    ptrdiff_t about;    /* the `about` effect that it follows, or -1 */
+    size_t first_field; /* of an update, in decoder.fields */
+} effect;
+
+/* What it holds lasts until the next packet. */
+typedef struct decoder {
+    scope *names;
+    const layout *first; /* the first message that was identified, or NULL */
+    effect *effects;
+    size_t effect_count;
+    datum *fields;
+    size_t field_count, field_capacity;
+} decoder;
+
+decoder decoder_open(const game *profile);
+void decoder_close(decoder *self);
+/* The effects are those of the messages that were read whole; none for an imitation. */
+verdict decode(decoder *self, const packet_in *packet);
+const char *verdict_name(verdict result);
+
+#endif

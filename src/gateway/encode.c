@@ -1,0 +1,224 @@
+#include "gateway/encode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+
+enum { MAX_PACKET = 65536, MAX_FIELDS = 4096, MAX_PASSES = 8 };
+
+/* A length or offset is known only after what it measures is written, and writing it can move
+ * things. So the packet is built again with the last pass's measures, until they stand still. */
+typedef struct measures {
+    size_t lengths[MAX_FIELDS + 1]; /* by ordinal: the length plus one, or 0 */
+    size_t offsets[MAX_SYMBOLS];
+} measures;
+
+typedef struct writing {
+    scope *names;
+    buffer *out;
+    size_t at; /* behind the end after a peek, whose bits the next field joins */
+    uint32_t ordinal;
+    int depth;
+    measures last, next;
+    pt_error *error;
+} writing;
+
+/* A `counts rest` field that waits for its layout to end. */
+typedef struct open_length {
+    uint32_t ordinal;
+    size_t from;
+} open_length;
+
+static bool write_steps(writing *self, const layout *steps, open_length *open);
+
+static bool put(writing *self, const char *bytes, uint64_t size)
+{
+    if (size > MAX_PACKET - self->at)
+        return fail(self->error, "the packet would be over %d bytes", MAX_PACKET);
+    for (size_t i = 0; i < size; i++, self->at++) {
+        if (self->at == self->out->size)
+            buffer_append(self->out, "", 1);
+        if (self->out->failed)
+            out_of_memory();
+        self->out->data[self->at] = (char)(self->out->data[self->at] | (bytes ? bytes[i] : 0));
+    }
+    return true;
+}
+
+static datum choose_value(writing *self, const step *field)
+{
+    size_t length = self->last.lengths[self->ordinal];
+    if (field->is.count || field->sends.count)
+        return scope_evaluate(self->names, field->is.count ? &field->is : &field->sends);
+    if (length || field->counts_rest)
+        return (datum){.value = pt_uint(length ? length - 1 : 0)};
+    return scope_get(self->names, field->name);
+}
+
+static bool coerce(writing *self, const step *field, datum *given)
+{
+    pt_kind kind = codec_kind(field->type);
+    pt_value *value = &given->value;
+    if (value->kind == PT_NONE) {
+        *value = kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
+    } else if (kind == PT_TEXT && value->kind != PT_TEXT) {
+        buffer text = {0};
+        datum_append(&text, given);
+        *value = scope_keep(self->names, pt_text(buffer_text(&text)));
+        buffer_free(&text);
+    } else if (kind != PT_TEXT && value->kind == PT_TEXT) {
+        int label = field->labels ? labels_find_label(field->labels, value->as.text) : -1;
+        if (label >= 0)
+            *value = pt_int(field->labels->numbers[label]);
+        else if (!value_parse(&(pt_field){field->key, kind, NULL}, value->as.text, value,
+                              self->error))
+            return false;
+    }
+    return (value->kind != PT_NONE && value_convert(value, kind)) ||
+           fail(self->error, "the value for %s does not fit its type (%s)", field->key,
+                field->source);
+}
+
+static bool write_field(writing *self, const step *field)
+{
+    datum value = choose_value(self, field);
+    if (!coerce(self, field, &value))
+        return false;
+    pt_value raw = value.value;
+    unsigned shift = mask_shift(field->mask);
+    bool fits = !field->mask || !(raw.as.natural & ~(field->mask >> shift));
+    if (field->mask)
+        raw.as.natural <<= shift;
+    buffer bytes = {0};
+    bool ok =
+        (fits && codec_write(field->type, &raw, &bytes)) ||
+        fail(self->error, "the value for %s does not fit its type (%s)", field->key, field->source);
+    ok = ok && put(self, bytes.data, bytes.size);
+    buffer_free(&bytes);
+    value.labels = field->labels;
+    scope_bind(self->names, field->name, value);
+    binding *bound = scope_find(self->names, field->name, 0);
+    if (bound)
+        bound->ordinal = self->ordinal;
+    return ok;
+}
+
+static bool write_layout(writing *self, const layout *steps)
+{
+    open_length open = {0};
+    if (!write_steps(self, steps, &open))
+        return false;
+    if (open.ordinal)
+        self->next.lengths[open.ordinal] = self->at - open.from + 1;
+    return true;
+}
+
+static bool write_group(writing *self, const step *field)
+{
+    uint64_t rounds = !field->until.count && !field->repeated;
+    if (field->times.count && !scope_count(self->names, &field->times, &rounds))
+        return fail(self->error, "the count for %s is not known", field->key);
+    if (field->until.count) {
+        step terminator = *field->layout->steps;
+        terminator.is = field->until;
+        return write_field(self, &terminator);
+    }
+    size_t bindings = self->names->count;
+    for (; rounds > 0; rounds--) {
+        if (field->layout->has_value)
+            scope_bind(self->names, SYMBOL_VALUE, choose_value(self, field));
+        if (rounds > MAX_FIELDS)
+            return fail(self->error, "%s repeats too often", field->key);
+        if (!write_layout(self, field->layout))
+            return false;
+        if (field->layout->has_value || field->times.count)
+            self->names->count = bindings;
+    }
+    return true;
+}
+
+/* A size that names an earlier field is computed; any other is kept to, with zeros. */
+static bool settle_size(writing *self, const step *field, size_t length)
+{
+    const term *first = field->size.terms;
+    const binding *counter = field->size.count == 1 && first->kind == TERM_NAME
+                                 ? scope_find(self->names, first->name, 0)
+                                 : NULL;
+    uint64_t size;
+    if (counter && counter->ordinal) {
+        self->next.lengths[counter->ordinal] = length + 1;
+        return true;
+    }
+    if (!scope_count(self->names, &field->size, &size) || length > size)
+        return fail(self->error, "the value for %s does not fit its size (%s)", field->key,
+                    field->source);
+    return put(self, NULL, size - length);
+}
+
+static bool write_part(writing *self, const step *field, open_length *open)
+{
+    size_t start = self->at;
+    if (self->ordinal == MAX_FIELDS)
+        return fail(self->error, "the packet has more than %d fields", MAX_FIELDS);
+    self->ordinal++;
+    self->next.offsets[field->name] = start;
+    if (field->optional && choose_value(self, field).value.kind == PT_NONE)
+        return true;
+    if ((field->kind == STEP_FIELD && !write_field(self, field)) ||
+        (field->kind == STEP_GROUP && !write_group(self, field)) ||
+        (field->size.count && !settle_size(self, field, self->at - start)) ||
+        (field->pad &&
+         !put(self, NULL, (field->pad - (self->at - start) % field->pad) % field->pad)))
+        return false;
+    if (field->counts_rest)
+        *open = (open_length){self->ordinal, self->at};
+    if (field->peek)
+        self->at = start;
+    return true;
+}
+
+static bool write_steps(writing *self, const layout *steps, open_length *open)
+{
+    bool ok = ++self->depth <= MAX_NESTING || fail(self->error, "its groups nest too deep");
+    for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++) {
+        if (one->kind > STEP_LET || one->kind == STEP_WHEN ||
+            !scope_holds(self->names, &one->only_if))
+            continue;
+        if (one->kind == STEP_LET)
+            scope_bind(self->names, one->name, scope_evaluate(self->names, &one->value));
+        else
+            ok = one->kind == STEP_INCLUDE ? write_steps(self, one->layout, open)
+                                           : write_part(self, one, open);
+    }
+    self->depth--;
+    return ok;
+}
+
+bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
+{
+    writing *self = must(calloc(1, sizeof *self));
+    size_t bindings = names->count;
+    bool ok = true;
+    bool settled = false;
+    self->names = names;
+    self->out = out;
+    self->error = error;
+    names->offsets = self->last.offsets;
+    /* Until the first pass has measured them, offsets are large enough to subtract from. */
+    for (size_t i = 0; i < MAX_SYMBOLS; i++)
+        self->last.offsets[i] = 100;
+    for (int pass = 0; ok && !settled; pass++) {
+        buffer_truncate(out, 0);
+        self->at = self->ordinal = 0;
+        memset(&self->next, 0, sizeof self->next);
+        ok = write_layout(self, message) && ((pass < MAX_PASSES && !names->overflowed) ||
+                                             fail(error, "its lengths do not settle"));
+        settled = memcmp(&self->last, &self->next, sizeof self->next) == 0;
+        self->last = self->next;
+        names->count = bindings;
+    }
+    names->offsets = NULL;
+    free(self);
+    return ok || fail_in(error, "cannot build %s: ", message->name);
+}

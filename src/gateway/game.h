@@ -1,0 +1,212 @@
+/* A game profile, compiled: see docs/game-profiles.md for what each part means. */
+#ifndef GATEWAY_GAME_H
+#define GATEWAY_GAME_H
+
+#include "gateway/codecs.h"
+#include "peertop/agent.h"
+#include "profile/inifile.h"
+
+enum { MAX_SYMBOLS = 1024, MAX_NESTING = 16, MAX_CHANNELS = 255 };
+
+/* A name in the profile. The first few are the language's own. */
+typedef uint16_t symbol;
+enum {
+    SYMBOL_IGNORED,
+    SYMBOL_VALUE,
+    SYMBOL_PEER,
+    SYMBOL_ADMIN,
+    SYMBOL_CONNECT_DATA,
+    SYMBOL_OWN_CONNECT_DATA,
+    SYMBOL_SLOT,
+    SYMBOL_ABOUT
+};
+
+typedef struct symbol_info {
+    const char *name;
+    int memory;   /* its place in a connection's memory, or -1 */
+    symbol asked; /* for asked.NAME: NAME */
+    bool defined;
+    int used_on; /* the first line that needs it */
+} symbol_info;
+
+/* An [enum] or [flags]. */
+typedef struct label_set {
+    const char *name;
+    bool flags;
+    int64_t *numbers;
+    const char **labels;
+    size_t count;
+} label_set;
+
+typedef struct term {
+    enum { TERM_LITERAL, TERM_NAME, TERM_OFFSET } kind;
+    bool subtract;
+    pt_value literal;
+    symbol name;
+} term;
+
+/* A sum, or pieces of text. With no terms, it was not given. */
+typedef struct expression {
+    term *terms;
+    size_t count;
+    bool joins_text;
+} expression;
+
+/* In the order of their signs in the parser. */
+typedef enum relation {
+    IS_AT_MOST,
+    IS_AT_LEAST,
+    IS_NOT,
+    IS_BELOW,
+    IS_ABOVE,
+    IS,
+    HAS_BITS
+} relation;
+
+typedef struct test {
+    expression left, right;
+    relation how;
+} test;
+
+/* With no tests, it holds. */
+typedef struct condition {
+    test *tests;
+    size_t count;
+} condition;
+
+typedef enum step_kind {
+    STEP_FIELD,
+    STEP_GROUP,
+    STEP_PACKETS,
+    STEP_INCLUDE,
+    STEP_WHEN,
+    STEP_LET,
+    /* What a packet means. */
+    STEP_REMEMBER,
+    STEP_PEER,
+    STEP_ABOUT,
+    STEP_UPDATE,
+    STEP_DELETE,
+    STEP_CLEAR,
+    STEP_SETTING,
+    STEP_FACT,
+    STEP_EVENT,
+    /* What a command does. */
+    STEP_SEND,
+    STEP_DISCONNECT,
+    STEP_CONFIRM
+} step_kind;
+
+typedef enum recipient { TO_PEER, TO_PLAYERS, TO_SERVER } recipient;
+
+typedef struct step {
+    step_kind kind;
+    const char *key;     /* the line's left side */
+    const char *subject; /* its second word, or its only one */
+    const char *source;  /* its right side, in one form */
+    symbol name;
+    condition only_if;
+    expression value;
+    size_t index; /* of the record type or the order, or a recipient */
+    const struct layout *layout;
+
+    codec type;
+    expression is, sends, size, times, until;
+    const label_set *labels;
+    uint64_t mask;
+    size_t pad;
+    bool peek, optional, repeated, counts_rest;
+} step;
+
+enum { FROM_PLAYER = 1, FROM_SERVER = 2, FROM_GATEWAY = 4 };
+typedef enum send_mode { SEND_RELIABLE, SEND_UNRELIABLE, SEND_UNSEQUENCED } send_mode;
+#define SEND_MODES "reliable,unreliable,unsequenced"
+
+typedef struct channel_set {
+    uint8_t bits[32];
+} channel_set;
+
+static inline bool channel_in(const channel_set *set, unsigned channel)
+{
+    return set->bits[channel / 8 % 32] >> channel % 8 & 1;
+}
+
+/* A [packet] or a [group]. */
+typedef struct layout {
+    const char *name;
+    unsigned from;
+    channel_set channels;
+    uint8_t send_channel;
+    send_mode mode;
+    const struct layout *inside;
+    step *steps;
+    size_t count;
+    size_t tests; /* the `is` and `when` steps that identify it, included ones too */
+    bool has_value;
+    bool compiled;
+    bool confirms; /* some command waits for it */
+} layout;
+
+typedef struct record_kind {
+    const char *name;
+    pt_field *fields;
+    symbol *names;
+    size_t count;
+} record_kind;
+
+/* A [command] or a [setting]. */
+typedef struct order {
+    const char *name;
+    bool is_setting;
+    char *usage, *help, *unavailable, *read_only, *values;
+    int role; /* a pt_role less one */
+    bool destructive;
+    double wait_seconds;
+    pt_field field;
+    const label_set *labels;
+    bool takes_peer, needs_peer;
+    symbol arguments[PT_MAX_ARGUMENTS];
+    size_t argument_count;
+    step *steps;
+    size_t count;
+} order;
+
+#define COMPRESSIONS "none,range"
+#define CHECKSUMS "none,crc32"
+
+typedef struct game {
+    char *name, *back_to_back_list, *codes_name, *hello_name;
+    int64_t channels, host_slot, unreachable_code, stop_code, own_connect_data;
+    int compression, checksum;
+    bool own_link;
+    channel_set back_to_back;
+    const label_set *codes;
+    const layout *own_hello;
+
+    symbol_info symbols[MAX_SYMBOLS];
+    size_t symbol_count, memory_size;
+    label_set *label_sets;
+    layout *groups, *packets;
+    record_kind *records;
+    order *orders;
+    size_t label_set_count, group_count, packet_count, record_count, order_count;
+
+    buffer canonical; /* as `peertop check` prints it */
+    void **allocations;
+    size_t allocation_count;
+} game;
+
+/* NULL, with the file, line and fix, if the profile has a mistake. */
+game *game_compile(const ini_file *file, pt_error *error);
+/* A shipped profile by its name, or else a file. */
+game *game_load(const char *name_or_path, pt_error *error);
+void game_free(game *self);
+bool game_check(const ini_file *file, buffer *canonical, pt_error *error);
+
+/* Appends the label of a number, or the number. */
+void labels_append(buffer *out, const label_set *set, int64_t number);
+/* The position of a number, or of a label; -1 if it has none. */
+int labels_find_number(const label_set *set, int64_t number);
+int labels_find_label(const label_set *set, const char *label);
+
+#endif

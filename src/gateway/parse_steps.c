@@ -1,0 +1,248 @@
+/* The profile language's steps: fields, what a packet means, and what a command does. */
+#include <string.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "gateway/compiler.h"
+
+#define MODIFIERS "is,sends,size,times,until,mask,pad,as,counts,peek,optional,repeated"
+
+static bool parse_whole(compiler *self, const char *after, uint64_t most, uint64_t *out)
+{
+    const char *token = token_take(self);
+    return (parse_uint(token, out) && *out >= 1 && *out <= most) ||
+           fail(self->error, "\"%s\" cannot follow %s; it needs a number from 1 up", token, after);
+}
+
+static bool parse_modifier(compiler *self, step *out)
+{
+    enum { MASK = 5, PAD, AS, COUNTS };
+    expression *expressions[] = {&out->is, &out->sends, &out->size, &out->times, &out->until};
+    bool *switches[] = {&out->counts_rest, &out->peek, &out->optional, &out->repeated};
+    suggestion hint = {.typed = token_take(self)};
+    uint64_t pad = 0;
+    int which = list_find(MODIFIERS, hint.typed);
+    if (which < 0) {
+        suggest_list(&hint, MODIFIERS);
+        return fail(self->error, "\"%s\" cannot follow a type%s", hint.typed, hint.text);
+    }
+    if (which < MASK)
+        return parse_expression(self, expressions[which]);
+    if (which == MASK)
+        return parse_whole(self, "mask", UINT64_MAX, &out->mask);
+    if (which == PAD)
+        return parse_whole(self, "pad", 4096, &pad) && (out->pad = (size_t)pad);
+    if (which == AS)
+        return (out->labels = LOOKUP(self, "enum", token_take(self), label_sets, label_set_count));
+    *switches[which - COUNTS] = true;
+    return which != COUNTS || token_accept(self, "rest") || fail(self->error, "write: counts rest");
+}
+
+static bool check_modifiers(compiler *self, const step *field)
+{
+    bool plain = field->kind == STEP_FIELD;
+    pt_kind kind = plain ? codec_kind(field->type) : PT_NONE;
+    bool has_value = plain || (field->layout && field->layout->has_value);
+    int repeats = (field->times.count > 0) + (field->until.count > 0) + field->repeated;
+    if ((field->mask || field->counts_rest) && kind != PT_INT && kind != PT_UINT)
+        return fail(self->error, "mask and counts rest are for whole numbers");
+    if ((field->is.count || field->sends.count || field->labels) && (!has_value || repeats))
+        return fail(self->error, "is, sends and as are for a field with one value");
+    if (repeats > 1 || (repeats && field->kind != STEP_GROUP))
+        return fail(self->error, "only a group repeats, by one of times, until and repeated");
+    if (field->until.count && (!field->layout->count || field->layout->steps->kind != STEP_FIELD))
+        return fail(self->error, "until needs a group that starts with a plain field");
+    if (field->size.count && plain && !codec_is_sized(field->type))
+        return fail(self->error, "size is for text, bytes, groups and packets");
+    if (field->is.count == 1 && field->is.terms->kind == TERM_LITERAL && plain &&
+        (field->is.terms->literal.kind == PT_TEXT) != (kind == PT_TEXT))
+        return fail(self->error, "this field is %s",
+                    kind == PT_TEXT ? "text: use quotes" : "a number");
+    return true;
+}
+
+static bool use_group(compiler *self, const char *name, step *out)
+{
+    out->layout = LOOKUP(self, "group", name, groups, group_count);
+    return out->layout &&
+           (out->layout->compiled ||
+            fail(self->error, "a group can use only the groups above it; move [group %s] up",
+                 name));
+}
+
+static bool parse_field(compiler *self, step *out)
+{
+    suggestion hint = {.typed = token_take(self)};
+    if (codec_find(hint.typed, &out->type, &hint)) {
+        out->kind = STEP_FIELD;
+    } else if (name_equal(hint.typed, "packets")) {
+        out->kind = STEP_PACKETS;
+    } else if (LOOKUP(self, "group", hint.typed, groups, group_count)) {
+        out->kind = STEP_GROUP;
+        if (!use_group(self, hint.typed, out))
+            return false;
+    } else {
+        for (size_t i = 0; i < self->out->group_count; i++)
+            suggest(&hint, self->out->groups[i].name);
+        return fail(self->error, "%s needs a type, such as u16, or a group, not \"%s\"%s", out->key,
+                    hint.typed, hint.text);
+    }
+    while (*token_peek(self) && !name_equal(token_peek(self), "if"))
+        if (!parse_modifier(self, out))
+            return false;
+    return compiler_symbol(self, out->key, true, &out->name) && check_modifiers(self, out);
+}
+
+static bool find_record(compiler *self, const char *name, step *out)
+{
+    const record_kind *kind = LOOKUP(self, "record", name, records, record_count);
+    out->index = kind ? (size_t)(kind - self->out->records) : 0;
+    return kind;
+}
+
+static bool find_setting(compiler *self, step *out)
+{
+    for (out->index = 0; out->index < self->out->order_count; out->index++) {
+        const order *setting = &self->out->orders[out->index];
+        if (setting->is_setting && name_equal(setting->name, out->subject))
+            return true;
+    }
+    return fail(self->error, "there is no [setting %s]", out->subject);
+}
+
+static void give_memory(game *profile, symbol name)
+{
+    if (profile->symbols[name].memory < 0)
+        profile->symbols[name].memory = (int)profile->memory_size++;
+}
+
+static bool parse_subject(compiler *self, step *out)
+{
+    switch (out->kind) {
+    case STEP_UPDATE:
+    case STEP_DELETE:
+        return find_record(self, out->subject, out);
+    case STEP_SETTING:
+        return find_setting(self, out);
+    case STEP_LET:
+    case STEP_REMEMBER:
+    case STEP_ABOUT:
+        if (name_equal(out->subject, "slot") && out->kind == STEP_ABOUT)
+            return (out->name = SYMBOL_SLOT);
+        if (!compiler_symbol(self, out->subject, out->kind != STEP_ABOUT, &out->name))
+            return false;
+        if (out->kind != STEP_LET)
+            give_memory(self->out, out->name);
+        return true;
+    default:
+        return name_valid(out->subject, "") ||
+               fail(self->error, "\"%s\" must be one word of letters, digits, _ and -",
+                    out->subject);
+    }
+}
+
+static bool parse_send(compiler *self, const order *owner, step *out)
+{
+    int to = list_find("peer,players,server", out->subject);
+    if (to < 0)
+        return fail(self->error, "send goes to peer, players or server, not \"%s\"", out->subject);
+    out->index = (size_t)to;
+    if (!(out->layout = LOOKUP(self, "packet", token_take(self), packets, packet_count)))
+        return false;
+    if (to == TO_PEER && !owner->takes_peer)
+        return fail(self->error, "send peer needs a usage that starts with PEER");
+    if (to == TO_SERVER && !self->out->own_link)
+        return fail(self->error, "send server needs own_link = on in [game]");
+    if (to == TO_SERVER && out->layout->from != FROM_GATEWAY)
+        return fail(self->error,
+                    "[packet %s] must say from = gateway, so that players cannot send it",
+                    out->layout->name);
+    return true;
+}
+
+static bool parse_statement(compiler *self, const order *owner, step *out)
+{
+    layout *awaited;
+    switch (out->kind) {
+    case STEP_WHEN:
+        return parse_condition(self, &out->only_if);
+    case STEP_INCLUDE:
+        return use_group(self, token_take(self), out);
+    case STEP_CLEAR:
+        return find_record(self, token_take(self), out);
+    case STEP_SEND:
+        return parse_send(self, owner, out);
+    case STEP_CONFIRM:
+        out->layout = awaited = LOOKUP(self, "packet", token_take(self), packets, packet_count);
+        return awaited && (awaited->confirms = true);
+    case STEP_DISCONNECT:
+        return owner->needs_peer
+                   ? parse_expression(self, &out->value)
+                   : fail(self->error, "disconnect needs a usage that starts with PEER");
+    default:
+        return parse_subject(self, out) && parse_expression(self, &out->value);
+    }
+}
+
+static const struct verb {
+    const char *name;
+    step_kind kind;
+    bool has_subject;
+} verbs[] = {
+    {"when", STEP_WHEN, false},       {"include", STEP_INCLUDE, false},
+    {"let", STEP_LET, true},          {"remember", STEP_REMEMBER, true},
+    {"peer", STEP_PEER, true},        {"about", STEP_ABOUT, true},
+    {"update", STEP_UPDATE, true},    {"delete", STEP_DELETE, true},
+    {"clear", STEP_CLEAR, false},     {"setting", STEP_SETTING, true},
+    {"fact", STEP_FACT, true},        {"event", STEP_EVENT, true},
+    {"send", STEP_SEND, true},        {"disconnect", STEP_DISCONNECT, false},
+    {"confirm", STEP_CONFIRM, false},
+};
+
+/* In a layout, a key of one word that is no verb is a field. */
+static bool parse_key(compiler *self, const char *key, const order *owner, step *out)
+{
+    char first[PT_MAX_NAME + 1];
+    size_t size = strcspn(key, " ");
+    text_clean(first, sizeof first, key, size);
+    suggestion hint = {.typed = first};
+    bool has_subject = key[size] != '\0';
+    out->subject = out->key =
+        compiler_keep(self, key + size * has_subject + strspn(key + size, " "));
+    for (const struct verb *verb = verbs; verb < verbs + COUNT(verbs); verb++) {
+        if (verb->kind != STEP_LET && (verb->kind >= STEP_SEND) != (owner != NULL))
+            continue;
+        suggest(&hint, verb->name);
+        if (verb->has_subject == has_subject && name_equal(verb->name, first)) {
+            buffer spelled = {0};
+            buffer_printf(&spelled, "%s%s%s", verb->name, has_subject ? " " : "",
+                          has_subject ? out->subject : "");
+            out->key = compiler_keep(self, buffer_text(&spelled));
+            buffer_free(&spelled);
+            out->kind = verb->kind;
+            return true;
+        }
+    }
+    if (owner)
+        suggest_list(&hint, owner->is_setting ? "values,help,role,read_only,wait"
+                                              : "usage,help,role,destructive,unavailable,wait");
+    return (!has_subject && !owner) || fail(self->error, "unknown key \"%s\"%s", key, hint.text);
+}
+
+bool parse_step(compiler *self, const ini_entry *entry, const order *owner, step *out)
+{
+    *out = (step){.kind = STEP_FIELD};
+    if (!parse_key(self, entry->key, owner, out))
+        return false;
+    /* Quotes round a whole line make text only where a value belongs. */
+    ini_entry unquoted = *entry;
+    unquoted.quoted &= out->kind >= STEP_LET && out->kind <= STEP_EVENT && out->kind != STEP_CLEAR;
+    out->source = tokens_read(self, &unquoted);
+    if (!(out->kind == STEP_FIELD ? parse_field(self, out) : parse_statement(self, owner, out)))
+        return false;
+    if (out->kind != STEP_WHEN && token_accept(self, "if") && !parse_condition(self, &out->only_if))
+        return false;
+    return !*token_peek(self) ||
+           fail(self->error, "\"%s\" is not expected here%s", token_peek(self),
+                out->value.count ? "; text goes in double quotes" : "");
+}

@@ -1,0 +1,196 @@
+/* The profile language's tokens, names, values and conditions. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "gateway/compiler.h"
+
+static const char *const relation_signs[] = {"<=", ">=", "!=", "<", ">", "=", "&"};
+
+void *compiler_alloc(compiler *self, size_t count, size_t size)
+{
+    return *PUSH(self->out->allocations, self->out->allocation_count) =
+               must(calloc(count + 1, size));
+}
+
+char *compiler_keep(compiler *self, const char *text)
+{
+    return memcpy(compiler_alloc(self, strlen(text), 1), text, strlen(text));
+}
+
+bool compiler_symbol(compiler *self, const char *name, bool defines, symbol *out)
+{
+    game *profile = self->out;
+    bool asked = !defines && strncmp(name, "asked.", 6) == 0;
+    symbol base = 0;
+    if (asked && !compiler_symbol(self, name + 6, false, &base))
+        return false;
+    if (!asked && (!name_valid(name, "") || isdigit((unsigned char)*name) || strchr(name, '-')))
+        return fail(self->error, "\"%s\" cannot be a name; use letters, digits and _", name);
+    for (*out = 0; *out < profile->symbol_count && !name_equal(profile->symbols[*out].name, name);)
+        ++*out;
+    if (*out == MAX_SYMBOLS)
+        return fail(self->error, "more than %d different names", MAX_SYMBOLS);
+    symbol_info *info = &profile->symbols[*out];
+    if (*out == profile->symbol_count) {
+        profile->symbol_count++;
+        *info = (symbol_info){.name = compiler_keep(self, name), .memory = -1, .asked = base};
+    }
+    info->defined |= defines || asked;
+    if (!defines && !info->used_on)
+        info->used_on = self->line;
+    return true;
+}
+
+void *compiler_lookup(compiler *self, const char *what, const char *name, void *items, size_t count,
+                      size_t item_size)
+{
+    suggestion hint = {.typed = name};
+    for (size_t i = 0; i < count; i++) {
+        void *item = (char *)items + i * item_size;
+        if (name_equal(*(const char **)item, name))
+            return item;
+        suggest(&hint, *(const char **)item);
+    }
+    error_set(self->error, "there is no [%s %s]%s", what, name, hint.text);
+    return NULL;
+}
+
+static bool in_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '.' || c & 0x80;
+}
+
+static const char *take_token(const char *at, buffer *token)
+{
+    size_t size = 0;
+    if (*at == '"') {
+        buffer_puts(token, "\"");
+        const char *end = quoted_take(at, token);
+        return end ? end : at + strlen(at);
+    }
+    while (in_word(at[size]))
+        size++;
+    if (size == 0)
+        size = strchr("<>!=", *at) && at[1] == '=' ? 2 : 1;
+    buffer_append(token, at, at[0] == '=' ? 1 : size); /* == is = */
+    return at + size;
+}
+
+const char *tokens_read(compiler *self, const ini_entry *entry)
+{
+    buffer token = {0};
+    buffer form = {0};
+    words_free(&self->tokens);
+    self->next = 0;
+    for (const char *at = entry->value; *at || (entry->quoted && !form.size);) {
+        buffer_truncate(&token, 0);
+        if (entry->quoted)
+            buffer_printf(&token, "\"%s", at);
+        at = entry->quoted ? "" : take_token(at, &token);
+        at += strspn(at, " \t");
+        if (!words_add(&self->tokens, buffer_text(&token)))
+            out_of_memory();
+        buffer_separate(&form, " ");
+        if (buffer_text(&token)[0] == '"')
+            quoted_append(&form, token.data + 1);
+        else
+            buffer_puts(&form, buffer_text(&token));
+    }
+    const char *kept = compiler_keep(self, buffer_text(&form));
+    buffer_free(&token);
+    buffer_free(&form);
+    return kept;
+}
+
+const char *token_peek(const compiler *self)
+{
+    return self->next < self->tokens.count ? self->tokens.items[self->next] : "";
+}
+
+const char *token_take(compiler *self)
+{
+    const char *token = token_peek(self);
+    self->next += *token != '\0';
+    return token;
+}
+
+bool token_accept(compiler *self, const char *word)
+{
+    return name_equal(token_peek(self), word) && (*word != '-' || *token_peek(self) == '-') &&
+           token_take(self);
+}
+
+static bool parse_text(compiler *self, const char *text, expression *out)
+{
+    out->terms = compiler_alloc(self, strlen(text) + 1, sizeof *out->terms);
+    do {
+        term *piece = &out->terms[out->count++];
+        char part[INI_LONGEST_LINE + 1];
+        size_t size = strcspn(text, *text == '{' ? "}" : "{");
+        if (*text == '{' && !text[size])
+            return fail(self->error, "a { in the text has no }");
+        text_clean(part, sizeof part, text, size);
+        piece->kind = *text == '{' ? TERM_NAME : TERM_LITERAL;
+        if (piece->kind == TERM_LITERAL)
+            piece->literal = pt_text(compiler_keep(self, part));
+        else if (!compiler_symbol(self, part + 1, false, &piece->name))
+            return false;
+        out->joins_text |= piece->kind == TERM_NAME;
+        text += size + (piece->kind == TERM_NAME);
+    } while (*text);
+    return true;
+}
+
+static bool parse_term(compiler *self, term *out)
+{
+    bool offset = token_accept(self, "@");
+    const char *token = token_take(self);
+    out->kind = offset ? TERM_OFFSET : isdigit((unsigned char)*token) ? TERM_LITERAL : TERM_NAME;
+    if (!*token)
+        return fail(self->error, "a value is missing at the end");
+    if (out->kind != TERM_LITERAL)
+        return compiler_symbol(self, token, false, &out->name);
+    out->literal.kind = parse_uint(token, &out->literal.as.natural) ? PT_UINT : PT_FLOAT;
+    return out->literal.kind == PT_UINT || parse_real(token, &out->literal.as.real) ||
+           fail(self->error, "\"%s\" is not a number", token);
+}
+
+bool parse_expression(compiler *self, expression *out)
+{
+    *out = (expression){0};
+    if (*token_peek(self) == '"')
+        return parse_text(self, token_take(self) + 1, out);
+    out->terms = compiler_alloc(self, self->tokens.count - self->next, sizeof *out->terms);
+    bool subtract = token_accept(self, "-");
+    do {
+        out->terms[out->count].subtract = subtract;
+        if (!parse_term(self, &out->terms[out->count++]))
+            return false;
+        subtract = token_accept(self, "-");
+    } while (subtract || token_accept(self, "+"));
+    return true;
+}
+
+static bool parse_test(compiler *self, test *out)
+{
+    if (!parse_expression(self, &out->left))
+        return false;
+    for (out->how = 0; out->how < COUNT(relation_signs); out->how++)
+        if (token_accept(self, relation_signs[out->how]))
+            return parse_expression(self, &out->right);
+    return fail(self->error, "a condition needs =, !=, <, <=, >, >= or &, as in: protocol >= 18");
+}
+
+bool parse_condition(compiler *self, condition *out)
+{
+    out->tests = compiler_alloc(self, (self->tokens.count - self->next) / 4, sizeof *out->tests);
+    do {
+        if (!parse_test(self, &out->tests[out->count++]))
+            return false;
+    } while (token_accept(self, "and"));
+    return true;
+}

@@ -1,0 +1,233 @@
+#include "gateway/scope.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+
+datum *memory_create(const game *profile, uint32_t connect_data)
+{
+    datum *memory = must(calloc(profile->memory_size, sizeof *memory));
+    memory[profile->symbols[SYMBOL_CONNECT_DATA].memory].value = pt_uint(connect_data);
+    return memory;
+}
+
+void memory_destroy(const game *profile, datum *memory)
+{
+    for (size_t i = 0; memory && i < profile->memory_size; i++)
+        value_release(&memory[i].value);
+    free(memory);
+}
+
+scope *scope_create(const game *profile)
+{
+    scope *self = must(calloc(1, sizeof *self));
+    self->profile = profile;
+    return self;
+}
+
+void scope_reset(scope *self, const datum *memory, const char *peer)
+{
+    self->memory = memory;
+    self->peer = peer;
+    self->overflowed = false;
+    self->count = self->text_used = 0;
+}
+
+pt_value scope_keep(scope *self, pt_value value)
+{
+    size_t size = value.kind == PT_TEXT ? strlen(value.as.text) + 1 : 0;
+    if (size == 0)
+        return value;
+    if (size > sizeof self->text - self->text_used) {
+        self->overflowed = true;
+        return pt_none();
+    }
+    value.as.text = memcpy(self->text + self->text_used, value.as.text, size);
+    self->text_used += size;
+    return value;
+}
+
+void scope_bind(scope *self, symbol name, datum is)
+{
+    if (self->count == COUNT(self->bindings))
+        self->overflowed = true;
+    else if (name != SYMBOL_IGNORED)
+        self->bindings[self->count++] = (binding){.name = name, .is = is};
+}
+
+binding *scope_find(scope *self, symbol name, size_t floor)
+{
+    for (size_t i = self->count; i > floor; i--)
+        if (self->bindings[i - 1].name == name)
+            return &self->bindings[i - 1];
+    return NULL;
+}
+
+datum scope_get(scope *self, symbol name)
+{
+    const binding *bound = scope_find(self, name, 0);
+    int place = self->profile->symbols[name].memory;
+    if (bound)
+        return bound->is;
+    if (name == SYMBOL_OWN_CONNECT_DATA)
+        return (datum){.value = pt_int(self->profile->own_connect_data)};
+    return place >= 0 && self->memory ? self->memory[place] : (datum){0};
+}
+
+/* An argument is text, even where the profile uses it as a number. */
+static pt_value as_number(pt_value value)
+{
+    pt_value number = {.kind = PT_INT};
+    if (value.kind == PT_BOOL)
+        return pt_int(value.as.flag);
+    if (value.kind != PT_TEXT)
+        return kind_axes(value.kind) ? pt_none() : value;
+    if (parse_int(value.as.text, &number.as.integer))
+        return number;
+    number.kind = PT_FLOAT;
+    return parse_real(value.as.text, &number.as.real) ? number : pt_none();
+}
+
+static datum term_value(scope *self, const term *part)
+{
+    if (part->kind == TERM_NAME)
+        return scope_get(self, part->name);
+    if (part->kind == TERM_OFFSET)
+        return (datum){.value = self->offsets ? pt_uint(self->offsets[part->name]) : pt_none()};
+    return (datum){.value = part->literal};
+}
+
+static pt_value join_text(scope *self, const expression *formula)
+{
+    buffer text = {0};
+    for (const term *part = formula->terms; part < formula->terms + formula->count; part++) {
+        datum piece = term_value(self, part);
+        if (part->kind == TERM_NAME && part->name == SYMBOL_PEER && piece.value.kind == PT_NONE)
+            buffer_puts(&text, self->peer ? self->peer : PEER_MARK);
+        else
+            datum_append(&text, &piece);
+    }
+    pt_value joined = scope_keep(self, pt_text(buffer_text(&text)));
+    buffer_free(&text);
+    return joined;
+}
+
+static pt_value add_up(scope *self, const expression *formula)
+{
+    uint64_t whole = 0;
+    double real = 0;
+    bool is_real = false;
+    for (const term *part = formula->terms; part < formula->terms + formula->count; part++) {
+        pt_value value = as_number(term_value(self, part).value);
+        double number;
+        if (!value_number(&value, &number))
+            return pt_none();
+        is_real |= value.kind == PT_FLOAT;
+        real += part->subtract ? -number : number;
+        whole += part->subtract ? 0 - value.as.natural : value.as.natural;
+    }
+    return is_real ? pt_float(real) : real < 0 ? pt_int((int64_t)whole) : pt_uint(whole);
+}
+
+datum scope_evaluate(scope *self, const expression *formula)
+{
+    if (formula->joins_text)
+        return (datum){.value = join_text(self, formula)};
+    if (formula->count == 1 && !formula->terms->subtract)
+        return term_value(self, formula->terms);
+    return (datum){.value = add_up(self, formula)};
+}
+
+bool scope_count(scope *self, const expression *formula, uint64_t *out)
+{
+    pt_value value = as_number(scope_evaluate(self, formula).value);
+    bool whole = value.kind != PT_NONE && value_convert(&value, PT_UINT);
+    *out = whole ? value.as.natural : 0;
+    return whole;
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Text beside a labelled number is one of its labels. */
+static pt_value comparable(const datum *own, const datum *other)
+{
+    int position = own->value.kind == PT_TEXT && other->labels
+                       ? labels_find_label(other->labels, own->value.as.text)
+                       : -1;
+    return position >= 0 ? pt_int(other->labels->numbers[position]) : as_number(own->value);
+}
+
+/* False if the two cannot be compared. */
+static bool compare(const datum *left, const datum *right, int *order)
+{
+    if (left->value.kind == PT_TEXT && right->value.kind == PT_TEXT) {
+        *order = strcmp(left->value.as.text, right->value.as.text);
+        return true;
+    }
+    pt_value a = comparable(left, right);
+    pt_value b = comparable(right, left);
+    double x;
+    double y;
+    if (!value_number(&a, &x) || !value_number(&b, &y) || isnan(x) || isnan(y))
+        return false;
+    *order = ORDER(x, y);
+    if (*order == 0 && a.kind != PT_FLOAT && b.kind != PT_FLOAT) /* doubles stop at 53 bits */
+        *order = ORDER(a.as.natural, b.as.natural);
+    return true;
+}
+
+bool datum_equal(const datum *a, const datum *b)
+{
+    int order;
+    if (a->value.kind == PT_UINT && b->value.kind == PT_UINT)
+        return a->value.as.natural == b->value.as.natural;
+    return compare(a, b, &order) && order == 0;
+}
+
+static bool passes(scope *self, const test *one)
+{
+    datum left = scope_evaluate(self, &one->left);
+    datum right = scope_evaluate(self, &one->right);
+    int order;
+    if (!compare(&left, &right, &order))
+        return false;
+    if (one->how == HAS_BITS) {
+        pt_value a = comparable(&left, &right);
+        pt_value b = comparable(&right, &left);
+        return a.kind != PT_FLOAT && b.kind != PT_FLOAT && a.as.natural & b.as.natural;
+    }
+    const bool results[] = {[IS_AT_MOST] = order <= 0,
+                            [IS_AT_LEAST] = order >= 0,
+                            [IS_NOT] = order != 0,
+                            [IS_BELOW] = order<0, [IS_ABOVE] = order> 0,
+                            [IS] = order == 0};
+    return results[one->how];
+}
+
+bool scope_holds(scope *self, const condition *tests)
+{
+    for (size_t i = 0; i < tests->count; i++)
+        if (!passes(self, &tests->tests[i]))
+            return false;
+    return true;
+}
+
+void datum_append(buffer *out, const datum *shown)
+{
+    pt_value number = shown->labels ? as_number(shown->value) : pt_none();
+    if (number.kind == PT_INT || number.kind == PT_UINT)
+        labels_append(out, shown->labels, number.as.integer);
+    else
+        value_format(out, &shown->value, NULL, VALUE_EXACT);
+}
+
+unsigned mask_shift(uint64_t mask)
+{
+    unsigned shift = 0;
+    while (mask && !(mask >> shift & 1))
+        shift++;
+    return shift;
+}
