@@ -48,6 +48,7 @@ pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
     agent->max_peers = config->max_peers;
     agent->started_us = os_monotonic_us();
     agent->tick.mean_ms = PT_UNKNOWN;
+    feeds_init(agent);
     if (open_to_admins(agent, config, error) &&
         (pt_agent_set_state(agent, "Serving") || fail_memory(error)))
         return agent;
@@ -81,7 +82,7 @@ void pt_agent_destroy(pt_agent *agent)
     table_destroy(&agent->tables[TABLE_PEERS], peer_release);
     table_destroy(&agent->tables[TABLE_COMMANDS], command_release);
     table_destroy(&agent->tables[TABLE_SETTINGS], setting_release);
-    events_release(agent);
+    feeds_release(agent);
     calls_release(agent);
     pairs_release(&agent->facts);
     access_free(&agent->access);

@@ -121,24 +121,36 @@ static bool send_rows(sending *out, admin_table which)
     return !at->passing;
 }
 
-/* A console that has fallen off the ring sees the gap in the events' numbers. */
-static bool send_events(sending *out)
+/* A console that has fallen off the ring sees the gap in the entries' numbers. */
+static bool send_feed(sending *out, admin_table which, const feed *ring, uint64_t *seen)
 {
-    console *to = out->to;
-    uint64_t count = out->agent->event_count;
-    if (!to->cursors[TABLE_EVENTS].bit)
+    const cursor *at = &out->to->cursors[which];
+    if (!at->bit)
         return true;
-    if (count - to->events_seen > EVENT_RING)
-        to->events_seen = count - EVENT_RING;
-    while (to->events_seen < count || !to->cursors[TABLE_EVENTS].synced) {
+    if (ring->count - *seen > ring->capacity)
+        *seen = ring->count - ring->capacity;
+    while (*seen < ring->count || !at->synced) {
         if (!has_room(out))
             return false;
-        if (to->events_seen < count)
-            event_write(&out->frame, out->agent, ++to->events_seen, to->role);
-        if (to->events_seen == count)
-            mark_synced(out, TABLE_EVENTS);
+        if (*seen < ring->count)
+            feed_write(&out->frame, ring, ++*seen, out->to->role);
+        if (*seen == ring->count)
+            mark_synced(out, which);
     }
     return true;
+}
+
+static bool send_events(sending *out)
+{
+    return send_feed(out, TABLE_EVENTS, &out->agent->events, &out->to->events_seen);
+}
+
+/* A packet can hold anything, a password included, so for all but owners the table is empty. */
+static bool send_packets(sending *out)
+{
+    if (out->to->role < PT_ROLE_OWNER)
+        out->to->packets_seen = out->agent->packets.count;
+    return send_feed(out, TABLE_PACKETS, &out->agent->packets, &out->to->packets_seen);
 }
 
 /* The records on screen need not wait for a long pass to come round to them. */
@@ -167,8 +179,8 @@ static void serve(sending *out)
 {
     if (send_status(out) && send_rows(out, TABLE_TYPES) && send_rows(out, TABLE_COMMANDS) &&
         send_rows(out, TABLE_SETTINGS) && send_rows(out, TABLE_PEERS) && send_focus(out) &&
-        send_events(out))
-        send_rows(out, TABLE_RECORDS);
+        send_events(out) && send_rows(out, TABLE_RECORDS))
+        send_packets(out);
     seal(out);
 }
 

@@ -11,9 +11,10 @@
 #include "link/tap.h"
 #include "wire/admin.h"
 #include "wire/pairs.h"
+#include "wire/sample.h"
 #include "wire/schema.h"
 
-enum { MAX_HANDSHAKES = 32, EVENT_RING = 1024, REMEMBERED_CALLS = 512 };
+enum { MAX_HANDSHAKES = 32, EVENT_RING = 1024, PACKET_RING = 512, REMEMBERED_CALLS = 512 };
 
 typedef struct peer_row {
     row base;
@@ -71,12 +72,21 @@ typedef struct setting_row {
     pt_value value, pending;
 } setting_row;
 
-typedef struct event_row {
+/* An event or a packet. */
+typedef struct feed_entry {
     int64_t time_ms;
     char *kind, *text;
     pt_id peer;
     pairs details;
-} event_row;
+    packet_sample *packet; /* NULL for an event */
+} feed_entry;
+
+/* A ring of the latest entries, which are numbered from 1. */
+typedef struct feed {
+    feed_entry *entries;
+    size_t capacity;
+    uint64_t count; /* ever added */
+} feed;
 
 /* One admin link, from its first packet on. */
 typedef struct console {
@@ -97,7 +107,7 @@ typedef struct console {
     uint32_t refresh_ms;
     uint64_t next_status_ms, next_focus_ms;
     cursor cursors[TABLE_COUNT];
-    uint64_t events_seen;
+    uint64_t events_seen, packets_seen;
     pt_id focus[ADMIN_MAX_FOCUS];
     size_t focus_count, focus_next;
 } console;
@@ -135,14 +145,14 @@ struct pt_agent {
         uint64_t since_ms;
     } tick;
 
-    table tables[TABLE_COUNT]; /* those of the status and the events hold no rows */
+    table tables[TABLE_COUNT]; /* those of the status and the feeds hold no rows */
     const type_row *types[PT_MAX_TYPES];
     pt_id last_peer;
     tap *tap;
     peer_row **by_enet_slot;
 
-    event_row events[EVENT_RING];
-    uint64_t event_count;
+    feed events, packets;
+    feed_entry feed_space[EVENT_RING + PACKET_RING];
 
     console *consoles[MAX_CONSOLES + MAX_HANDSHAKES]; /* oldest first */
     size_t console_count;
@@ -179,9 +189,10 @@ void type_row_release(void *member);
 void record_write(pt_writer *out, const void *member, pt_role role);
 void record_release(void *member);
 
-/* events.c. Events are numbered from 1. */
-void event_write(pt_writer *out, const pt_agent *agent, uint64_t number, pt_role role);
-void events_release(pt_agent *agent);
+/* feeds.c */
+void feeds_init(pt_agent *agent);
+void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role);
+void feeds_release(pt_agent *agent);
 
 /* commands.c */
 void command_write(pt_writer *out, const void *member, pt_role role);

@@ -12,6 +12,7 @@ extern const subcommand status_command;
 extern const subcommand peers_command;
 extern const subcommand records_command;
 extern const subcommand events_command;
+extern const subcommand packets_command;
 extern const subcommand check_command;
 extern const subcommand relay_command;
 extern const subcommand bot_command;

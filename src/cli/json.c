@@ -169,9 +169,29 @@ static json_t *of_event(const cell_source *at)
                      of_pairs(&event->details, at->hide_addresses));
 }
 
+/* A gap among the packets has only a time, a kind, and its explanation as the fields. */
+static json_t *of_packet(const cell_source *at)
+{
+    const model_event *entry = at->row;
+    const packet_sample *packet = entry->packet;
+    buffer hex = {0};
+    if (packet)
+        format_hex(&hex, packet->data, sample_kept(packet));
+    json_t *object = json_pack(
+        "{s:o, s:o, s:s?, s:o, s:s?, s:o, s:s, s:s?, s:s}", "time", of_time(entry->time_ms), "peer",
+        of_id(entry->peer), "from", packet ? sample_sender(packet) : NULL, "channel",
+        packet ? json_integer(packet->channel) : json_null(), "delivery",
+        packet ? packet->delivery : NULL, "size", packet ? of_natural(packet->size) : json_null(),
+        "kind", entry->kind, "hex", packet ? buffer_text(&hex) : NULL, "fields", entry->text);
+    buffer_free(&hex);
+    return object;
+}
+
 json_t *json_of_row(row_kind kind, const cell_source *at)
 {
-    return must(kind == ROWS_PEERS     ? of_peer(at)
-                : kind == ROWS_RECORDS ? of_record(at)
-                                       : of_event(at));
+    static json_t *(*const makers[])(const cell_source *) = {[ROWS_PEERS] = of_peer,
+                                                             [ROWS_RECORDS] = of_record,
+                                                             [ROWS_EVENTS] = of_event,
+                                                             [ROWS_PACKETS] = of_packet};
+    return must(makers[kind](at));
 }

@@ -1,4 +1,4 @@
-/* The commands that only look: status, peers, records and events. */
+/* The commands that only look: status, peers, records, events and packets. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +13,7 @@
 #include "wire/value.h"
 
 typedef struct reading {
+    row_kind kind;
     bool json, follow;
     char *filter_text;
     filter *only;
@@ -32,7 +33,7 @@ static const option table_flags[] = {
 };
 
 static const option follow_flags[] = {
-    {"follow", OPTION_SWITCH, offsetof(reading, follow), .help = "keep printing new events",
+    {"follow", OPTION_SWITCH, offsetof(reading, follow), .help = "keep printing new ones",
      .letter = 'f'},
     {0},
 };
@@ -40,7 +41,7 @@ static const option follow_flags[] = {
 static exit_status begin(reading *self, const invocation *call, row_kind kind, unsigned tables)
 {
     pt_error error;
-    *self = (reading){0};
+    *self = (reading){.kind = kind};
     if (!invocation_apply(call, json_flags, self, &error) ||
         !invocation_apply(call, table_flags, self, &error) ||
         !invocation_apply(call, follow_flags, self, &error))
@@ -148,37 +149,54 @@ static exit_status run_records(const invocation *call)
     return run_table(call, ROWS_RECORDS, TABLE_BIT(TABLE_PEERS) | TABLE_BIT(TABLE_RECORDS));
 }
 
-static void print_event(const reading *self, const cell_source *at)
+static void format_packet(buffer *out, const model_event *entry)
 {
-    const model_event *event = at->row;
+    enum { HEX_BYTES = 16 };
+    const packet_sample *packet = entry->packet;
+    buffer hex = {0};
+    format_hex(&hex, packet->data, MIN(sample_kept(packet), HEX_BYTES));
+    buffer_puts(&hex, packet->size > HEX_BYTES ? "..." : "");
+    buffer_printf(out, "  peer %-3" PRIu64 " %s  ch %u  %4" PRIu64 " B  %-14s  %-*s  %s",
+                  entry->peer, sample_sender(packet), packet->channel, packet->size, entry->kind,
+                  2 * HEX_BYTES + 3, buffer_text(&hex), entry->text);
+    buffer_free(&hex);
+}
+
+static void print_feed_entry(const reading *self, const cell_source *at)
+{
+    const model_event *entry = at->row;
     if (self->json) {
-        print_json(json_of_row(ROWS_EVENTS, at));
+        print_json(json_of_row(self->kind, at));
         return;
     }
     buffer line = {0};
-    format_clock(&line, event->time_ms);
-    buffer_printf(&line, "  %-8s  %s", event->kind, event->text);
+    format_clock(&line, entry->time_ms);
+    if (entry->packet)
+        format_packet(&line, entry);
+    else
+        buffer_printf(&line, "  %-8s  %s", entry->kind, entry->text);
     print_line(buffer_text(&line));
     buffer_free(&line);
 }
 
-static void print_events_after(const reading *self, pt_id *printed)
+static void print_entries_after(const reading *self, pt_id *printed)
 {
     const model *session = client_model(self->visit.link);
+    const model_feed *feed = feed_of(session, self->kind);
     cell_source at = {.session = session, .hide_addresses = self->visit.settings.hide_addresses};
-    for (pt_id id = MAX(*printed + 1, model_first_event(session)); id <= session->last_event; id++)
-        if ((at.row = model_find_event(session, id)) && filter_matches(self->only, &at))
-            print_event(self, &at);
-    *printed = session->last_event;
+    for (pt_id id = MAX(*printed + 1, model_feed_first(feed)); id <= feed->last; id++)
+        if ((at.row = model_feed_find(feed, id)) && filter_matches(self->only, &at))
+            print_feed_entry(self, &at);
+    *printed = feed->last;
     fflush(stdout);
 }
 
-static exit_status follow_events(reading *self, pt_id printed)
+static exit_status follow_feed(reading *self, pt_id printed)
 {
     bool was_live = true;
     while (!stop_requested() && !ferror(stdout)) {
         visit_step(&self->visit);
-        print_events_after(self, &printed);
+        print_entries_after(self, &printed);
         client_state state = client_state_of(self->visit.link);
         if (state == CLIENT_REFUSED)
             return visit_trouble(&self->visit);
@@ -191,16 +209,30 @@ static exit_status follow_events(reading *self, pt_id printed)
     return STATUS_DONE;
 }
 
+static exit_status print_feed(reading *self)
+{
+    pt_id printed = 0;
+    print_entries_after(self, &printed);
+    return self->follow ? follow_feed(self, printed) : STATUS_DONE;
+}
+
 static exit_status run_events(const invocation *call)
 {
     reading self;
-    pt_id printed = 0;
     exit_status status = begin(&self, call, ROWS_EVENTS, TABLE_BIT(TABLE_EVENTS));
-    if (status == STATUS_DONE)
-        print_events_after(&self, &printed);
-    if (status == STATUS_DONE && self.follow)
-        status = follow_events(&self, printed);
-    return end(&self, status);
+    return end(&self, status == STATUS_DONE ? print_feed(&self) : status);
+}
+
+static exit_status run_packets(const invocation *call)
+{
+    reading self;
+    exit_status status = begin(&self, call, ROWS_PACKETS, TABLE_BIT(TABLE_PACKETS));
+    if (status != STATUS_DONE)
+        return end(&self, status);
+    const char *withheld = packets_withheld(client_model(self.visit.link));
+    if (withheld)
+        notify("%s", withheld);
+    return end(&self, withheld ? STATUS_DENIED : print_feed(&self));
 }
 
 const subcommand status_command = {.name = "status",
@@ -226,3 +258,9 @@ const subcommand events_command = {.name = "events",
                                    .help = "Print recent events",
                                    .options = {table_flags, follow_flags, console_flags},
                                    .run = run_events};
+
+const subcommand packets_command = {.name = "packets",
+                                    .usage = "",
+                                    .help = "Print recent packets, as hex and decoded",
+                                    .options = {table_flags, follow_flags, console_flags},
+                                    .run = run_packets};

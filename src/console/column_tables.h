@@ -7,6 +7,7 @@
 extern const column peer_columns[];
 extern const column record_columns[];
 extern const column event_columns[];
+extern const column packet_columns[];
 
 /* Templates, given their key and title by column_find(). */
 extern const column owned_field_column;  /* Type.field, for a peer */

@@ -14,16 +14,25 @@
 
 const column *columns_of(row_kind kind)
 {
-    return kind == ROWS_PEERS     ? peer_columns
-           : kind == ROWS_RECORDS ? record_columns
-                                  : event_columns;
+    static const column *const tables[] = {[ROWS_PEERS] = peer_columns,
+                                           [ROWS_RECORDS] = record_columns,
+                                           [ROWS_EVENTS] = event_columns,
+                                           [ROWS_PACKETS] = packet_columns};
+    return tables[kind];
+}
+
+const model_feed *feed_of(const model *session, row_kind kind)
+{
+    if (kind == ROWS_PACKETS)
+        return &session->packets;
+    return kind == ROWS_EVENTS ? &session->events : NULL;
 }
 
 static bool make_dotted(row_kind kind, const char *key, column *out)
 {
     char prefix[COLUMN_KEY_SIZE];
     const char *dot = strchr(key, '.');
-    if (!dot || !dot[1] || strlen(key) >= COLUMN_KEY_SIZE)
+    if (kind == ROWS_PACKETS || !dot || !dot[1] || strlen(key) >= COLUMN_KEY_SIZE)
         return false;
     text_clean(prefix, sizeof prefix, key, (size_t)(dot - key));
     bool is_detail = kind != ROWS_RECORDS && name_equal(prefix, "detail");
@@ -59,7 +68,8 @@ bool column_find(row_kind kind, const char *key, column *out, pt_error *error)
         suggest(&hint, fixed->key);
         buffer_printf(&known, "%s%s", known.size ? ", " : "; there are ", fixed->key);
     }
-    buffer_puts(&known, kind == ROWS_EVENTS ? " and detail.NAME" : " and Type.field");
+    if (kind != ROWS_PACKETS)
+        buffer_puts(&known, kind == ROWS_EVENTS ? " and detail.NAME" : " and Type.field");
     error_set(error, "unknown column \"%s\"%s", key, hint.text[0] ? hint.text : known.data);
     buffer_free(&known);
     return false;

@@ -1,12 +1,12 @@
-/* The columns of the peer, record and event tables, for the dashboard and the command line. */
+/* The columns of the session's tables, for the dashboard and the command line. */
 #ifndef CONSOLE_COLUMNS_H
 #define CONSOLE_COLUMNS_H
 
 #include "base/buffer.h"
 #include "model/model.h"
 
-/* The rows are model_peer, model_record and model_event. */
-typedef enum row_kind { ROWS_PEERS, ROWS_RECORDS, ROWS_EVENTS } row_kind;
+/* The rows are model_peer, model_record, and model_event for the last two. */
+typedef enum row_kind { ROWS_PEERS, ROWS_RECORDS, ROWS_EVENTS, ROWS_PACKETS } row_kind;
 
 enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
 
@@ -30,6 +30,9 @@ struct column {
     pt_value (*value)(const column *self, const cell_source *at);
     void (*format)(const column *self, const cell_source *at, buffer *out);
 };
+
+/* The feed that holds a kind of row; NULL for peers and records. */
+const model_feed *feed_of(const model *session, row_kind kind);
 
 /* A field that the session turns out not to have shows as unknown. */
 bool column_find(row_kind kind, const char *key, column *out, pt_error *error);

@@ -194,7 +194,8 @@ static bool text_appears(const filter *self, const char *text, const cell_source
 {
     static const char *const searched[] = {[ROWS_PEERS] = " id slot name state address sync ",
                                            [ROWS_RECORDS] = " id type owner fields ",
-                                           [ROWS_EVENTS] = " kind text "};
+                                           [ROWS_EVENTS] = " kind text ",
+                                           [ROWS_PACKETS] = " kind fields "};
     for (const column *subject = columns_of(self->kind); subject->key[0]; subject++) {
         const char *listed = strstr(searched[self->kind], subject->key);
         if (listed && listed[-1] == ' ' && contains(shown_text(subject, at, scratch), text))

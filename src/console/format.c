@@ -135,3 +135,17 @@ void format_observers(buffer *out, const model_record *record)
     for (size_t i = 0; i < record->observer_count; i++)
         buffer_printf(out, "%s%" PRIu64, i ? " " : "", record->observers[i]);
 }
+
+void format_hex(buffer *out, const uint8_t *data, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < size; i++)
+        buffer_append(out, (char[]){digits[data[i] >> 4], digits[data[i] & 15]}, 2);
+}
+
+const char *packets_withheld(const model *session)
+{
+    return session->role < PT_ROLE_OWNER
+               ? "only owners are sent packets, because they can hold passwords and private chat"
+               : NULL;
+}

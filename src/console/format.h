@@ -11,6 +11,8 @@ void format_percent(buffer *out, double percent); /* 9.5% */
 void format_bytes(buffer *out, double bytes);     /* 4.1 kB */
 void format_span(buffer *out, uint64_t ms);       /* 1:42:07 */
 void format_clock(buffer *out, int64_t wall_ms);  /* 21:04:11, in local time */
+/* Two digits a byte, with nothing between. */
+void format_hex(buffer *out, const uint8_t *data, size_t size);
 
 /* The round trips of the last minute in `width` characters, the worst of each stretch. All peers
  * share one scale, so that their lines compare. */
@@ -32,5 +34,8 @@ void format_field(buffer *out, const model_record *record, size_t field, bool ex
 void format_fields(buffer *out, const model_record *record);
 /* "all", "none" or "1 2" */
 void format_observers(buffer *out, const model_record *record);
+
+/* Why the mirror has no packets, when the role is the reason; else NULL. */
+const char *packets_withheld(const model *session);
 
 #endif

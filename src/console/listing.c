@@ -71,10 +71,11 @@ void listing_build(listing *self, row_kind kind, cell_source source, const filte
                    const sort_order *order)
 {
     const model *session = source.session;
+    const model_feed *feed = feed_of(session, kind);
     self->count = self->total = 0;
-    if (kind == ROWS_EVENTS) {
-        for (pt_id id = model_first_event(session); id <= session->last_event; id++)
-            if ((source.row = model_find_event(session, id)))
+    if (feed) {
+        for (pt_id id = model_feed_first(feed); id <= feed->last; id++)
+            if ((source.row = model_feed_find(feed, id)))
                 consider(self, id, &source, only, order);
     } else {
         source.row = id_map_first(kind == ROWS_PEERS ? &session->peers : &session->records);

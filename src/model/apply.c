@@ -58,17 +58,29 @@ static size_t pairs_cost(const pairs *list)
     return cost;
 }
 
-/* The events stay: they are the story of what happened before the link came back. */
+static bool is_feed(uint64_t which)
+{
+    return which == TABLE_EVENTS || which == TABLE_PACKETS;
+}
+
+static void mark_restart(const model *self, model_feed *feed)
+{
+    rows_add_event(feed, self->status.time_ms, "gap",
+                   "the session was lost here, and has restarted");
+    feed->last_number = 0;
+}
+
+/* The feeds stay: they are the story of what happened before the link came back. */
 static bool apply_welcome(model *self, message *in)
 {
     uint64_t incarnation = get_uint(in, WELCOME_INCARNATION);
     if (self->incarnation && self->incarnation != incarnation) {
-        rows_add_event(self, self->status.time_ms, "gap",
-                       "the session was lost here, and has restarted");
-        self->last_event_number = 0;
+        mark_restart(self, &self->events);
+        if (self->packets.last)
+            mark_restart(self, &self->packets);
     }
     for (admin_table which = 0; which < TABLE_COUNT; which++)
-        if (which != TABLE_EVENTS)
+        if (!is_feed(which))
             rows_clear(self, which);
     self->synced = 0;
     self->incarnation = incarnation;
@@ -271,26 +283,39 @@ static bool apply_record(model *self, message *in)
            take_cells(self, record, get_key(in, RECORD_VALUES), is_new);
 }
 
-static bool apply_event(model *self, message *in)
+/* `packet` is NULL for an event. */
+static bool take_entry(model_feed *feed, message *in, const packet_sample *packet)
 {
     char kind[PT_MAX_NAME + 1];
     char text[MAX_EVENT_TEXT + 1];
     uint64_t number = get_uint(in, EVENT_NUMBER);
     int64_t time_ms = get_time(in, EVENT_TIME);
-    if (number <= self->last_event_number) /* sent again after a reconnect */
+    if (number <= feed->last_number) /* sent again after a reconnect */
         return true;
-    if (self->last_event_number && number > self->last_event_number + 1) {
-        snprintf(text, sizeof text, "%" PRIu64 " events were missed here",
-                 number - self->last_event_number - 1);
-        rows_add_event(self, time_ms, "gap", text);
+    if (feed->last_number && number > feed->last_number + 1) {
+        snprintf(text, sizeof text, "%" PRIu64 " %s were missed here",
+                 number - feed->last_number - 1, packet ? "packets" : "events");
+        rows_add_event(feed, time_ms, "gap", text);
     }
-    self->last_event_number = number;
-    model_event *event = rows_add_event(self, time_ms, get_text(in, EVENT_KIND, kind, sizeof kind),
+    feed->last_number = number;
+    model_event *event = rows_add_event(feed, time_ms, get_text(in, EVENT_KIND, kind, sizeof kind),
                                         get_text(in, EVENT_TEXT, text, sizeof text));
     if (!event)
         return false;
     event->peer = get_uint(in, EVENT_PEER);
-    return pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+    return packet ? rows_set_packet(event, packet)
+                  : pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+}
+
+static bool apply_event(model *self, message *in)
+{
+    return take_entry(&self->events, in, NULL);
+}
+
+static bool apply_packet(model *self, message *in)
+{
+    packet_sample packet;
+    return sample_read(in, &packet) && take_entry(&self->packets, in, &packet);
 }
 
 static bool apply_gone(model *self, message *in)
@@ -309,7 +334,7 @@ static bool apply_gone(model *self, message *in)
 static bool apply_reset(model *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
-    if (which < TABLE_COUNT && which != TABLE_EVENTS)
+    if (which < TABLE_COUNT && !is_feed(which))
         rows_clear(self, (admin_table)which);
     return true;
 }
@@ -333,7 +358,7 @@ bool model_apply(model *self, message *in, pt_error *error)
         [ADMIN_SETTING] = {"setting", apply_setting}, [ADMIN_PEER] = {"peer", apply_peer},
         [ADMIN_RECORD] = {"record", apply_record},    [ADMIN_EVENT] = {"event", apply_event},
         [ADMIN_GONE] = {"deletion", apply_gone},      [ADMIN_RESET] = {"reset", apply_reset},
-        [ADMIN_SYNCED] = {"marker", apply_synced},
+        [ADMIN_SYNCED] = {"marker", apply_synced},    [ADMIN_PACKET] = {"packet", apply_packet},
     };
     if (in->type >= COUNT(kinds) || !kinds[in->type].apply)
         return true;

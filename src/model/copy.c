@@ -100,12 +100,24 @@ static bool copy_record(model *self, const model *original, const model_record *
     return true;
 }
 
-static bool copy_event(model *self, const model_event *event)
+static bool copy_event(model_feed *feed, const model_event *event)
 {
-    model_event *copy = rows_add_event(self, event->time_ms, event->kind, event->text);
-    if (copy)
-        copy->peer = event->peer;
-    return copy && pairs_copy(&copy->details, &event->details);
+    model_event *copy = rows_add_event(feed, event->time_ms, event->kind, event->text);
+    if (!copy)
+        return false;
+    copy->peer = event->peer;
+    return pairs_copy(&copy->details, &event->details) &&
+           (!event->packet || rows_set_packet(copy, event->packet));
+}
+
+static bool copy_feed(model_feed *feed, const model_feed *original)
+{
+    bool ok = true;
+    feed->last_number = original->last_number;
+    feed->last = model_feed_first(original) - 1;
+    while (ok && feed->last < original->last)
+        ok = copy_event(feed, model_feed_find(original, feed->last + 1));
+    return ok;
 }
 
 static bool copy_tables(model *self, const model *original)
@@ -121,10 +133,8 @@ static bool copy_tables(model *self, const model *original)
         ok = copy_peer(self, peer);
     for (const void *row = id_map_first(&original->records); ok && row; row = id_map_next(row))
         ok = copy_record(self, original, row);
-    self->last_event = model_first_event(original) - 1;
-    while (ok && self->last_event < original->last_event)
-        ok = copy_event(self, model_find_event(original, self->last_event + 1));
-    return ok;
+    return ok && copy_feed(&self->events, &original->events) &&
+           copy_feed(&self->packets, &original->packets);
 }
 
 model *model_copy(const model *original)
@@ -137,7 +147,6 @@ model *model_copy(const model *original)
     self->role = original->role;
     self->synced = original->synced;
     self->status = original->status;
-    self->last_event_number = original->last_event_number;
     text_copy(self->session, sizeof self->session, original->session);
     text_copy(self->admin, sizeof self->admin, original->admin);
     if (copy_tables(self, original))

@@ -114,23 +114,32 @@ static void free_event(model_event **slot)
     if (*slot) {
         free((*slot)->kind);
         free((*slot)->text);
+        free((*slot)->packet);
         pairs_release(&(*slot)->details);
     }
     free(*slot);
     *slot = NULL;
 }
 
-model_event *rows_add_event(model *self, int64_t time_ms, const char *kind, const char *text)
+model_event *rows_add_event(model_feed *feed, int64_t time_ms, const char *kind, const char *text)
 {
     model_event *event = calloc(1, sizeof *event);
     if (!event || !(event->kind = strdup(kind)) || !(event->text = strdup(text))) {
         free_event(&event);
         return NULL;
     }
-    event->id = ++self->last_event;
+    event->id = ++feed->last;
     event->time_ms = time_ms;
-    free_event(&self->events[event->id % MODEL_MAX_EVENTS]);
-    return self->events[event->id % MODEL_MAX_EVENTS] = event;
+    free_event(&feed->entries[event->id % MODEL_FEED_SIZE]);
+    return feed->entries[event->id % MODEL_FEED_SIZE] = event;
+}
+
+bool rows_set_packet(model_event *event, const packet_sample *packet)
+{
+    event->packet = malloc(sizeof *packet);
+    if (event->packet)
+        *event->packet = *packet;
+    return event->packet != NULL;
 }
 
 void rows_release_command(model_command *command)
@@ -191,9 +200,10 @@ void rows_clear(model *self, admin_table which)
             next = id_map_next(record);
             rows_remove_record(self, record);
         }
-    } else if (which == TABLE_EVENTS) {
-        for (size_t i = 0; i < MODEL_MAX_EVENTS; i++)
-            free_event(&self->events[i]);
+    } else {
+        model_feed *feed = which == TABLE_EVENTS ? &self->events : &self->packets;
+        for (size_t i = 0; i < MODEL_FEED_SIZE; i++)
+            free_event(&feed->entries[i]);
     }
 }
 
@@ -207,15 +217,15 @@ const model_record *model_find_record(const model *self, pt_id id)
     return id_map_find(&self->records, id);
 }
 
-const model_event *model_find_event(const model *self, pt_id id)
+const model_event *model_feed_find(const model_feed *feed, pt_id id)
 {
-    const model_event *event = self->events[id % MODEL_MAX_EVENTS];
+    const model_event *event = feed->entries[id % MODEL_FEED_SIZE];
     return event && event->id == id ? event : NULL;
 }
 
-pt_id model_first_event(const model *self)
+pt_id model_feed_first(const model_feed *feed)
 {
-    return self->last_event > MODEL_MAX_EVENTS ? self->last_event - MODEL_MAX_EVENTS + 1 : 1;
+    return feed->last > MODEL_FEED_SIZE ? feed->last - MODEL_FEED_SIZE + 1 : 1;
 }
 
 const model_setting *model_find_setting(const model *self, const char *name)

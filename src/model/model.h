@@ -6,11 +6,12 @@
 #include "base/idmap.h"
 #include "wire/admin.h"
 #include "wire/pairs.h"
+#include "wire/sample.h"
 #include "wire/schema.h"
 
 enum {
     MODEL_HISTORY_SECONDS = 60,
-    MODEL_MAX_EVENTS = 2048,    /* the oldest make way */
+    MODEL_FEED_SIZE = 2048,     /* events, and as many packets; the oldest make way */
     MODEL_MAX_BYTES = 768 << 20 /* a session that sends more is dropped */
 };
 
@@ -76,13 +77,22 @@ typedef struct model_record {
     model_cell cells[]; /* one for each of the type's fields */
 } model_record;
 
+/* An event, or a packet whose text is its decoded fields. */
 typedef struct model_event {
     pt_id id; /* the mirror's own, rising */
     int64_t time_ms;
     char *kind, *text;
     pt_id peer;
     pairs details;
+    packet_sample *packet; /* NULL for an event, and for a gap among packets */
 } model_event;
+
+/* The latest events or packets. Their ids run from model_feed_first() to `last`. */
+typedef struct model_feed {
+    model_event *entries[MODEL_FEED_SIZE];
+    pt_id last;
+    uint64_t last_number; /* the session's */
+} model_feed;
 
 typedef struct model {
     uint64_t revision; /* rises with every change; pointers to rows last until it does */
@@ -100,11 +110,9 @@ typedef struct model {
     size_t setting_count;
     id_map peers;   /* of model_peer */
     id_map records; /* of model_record */
+    model_feed events, packets;
 
     id_map owners;
-    model_event *events[MODEL_MAX_EVENTS];
-    pt_id last_event;
-    uint64_t last_event_number; /* the session's */
     size_t cost;
 } model;
 
@@ -120,13 +128,12 @@ bool model_apply(model *self, message *in, pt_error *error);
 /* These give NULL when there is none. */
 const model_peer *model_find_peer(const model *self, pt_id id);
 const model_record *model_find_record(const model *self, pt_id id);
-const model_event *model_find_event(const model *self, pt_id id);
+const model_event *model_feed_find(const model_feed *feed, pt_id id);
 const model_setting *model_find_setting(const model *self, const char *name);
 const model_command *model_find_command(const model *self, const char *name);
 /* The first record that a peer owns; follow `next` for the others. */
 const model_record *model_owned(const model *self, pt_id owner);
 
-/* Events have the ids from this up to `last_event`. */
-pt_id model_first_event(const model *self);
+pt_id model_feed_first(const model_feed *feed);
 
 #endif

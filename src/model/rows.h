@@ -7,8 +7,9 @@
 /* These make an empty row, and give NULL if memory runs out. */
 model_peer *rows_add_peer(model *self, pt_id id);
 model_record *rows_add_record(model *self, pt_id id, const record_type *type);
-model_event *rows_add_event(model *self, int64_t time_ms, const char *kind, const char *text);
+model_event *rows_add_event(model_feed *feed, int64_t time_ms, const char *kind, const char *text);
 bool rows_set_owner(model *self, model_record *record, pt_id owner);
+bool rows_set_packet(model_event *event, const packet_sample *packet);
 
 void rows_remove_peer(model *self, model_peer *peer);
 void rows_remove_record(model *self, model_record *record);

@@ -43,7 +43,11 @@ static void open_view(dashboard *self, const control *pressed)
 
 static void step_view(dashboard *self, const control *pressed)
 {
-    dashboard_switch(self, (self->current + (pressed->step > 0 ? 1 : view_count - 1)) % view_count);
+    size_t next = self->current;
+    do
+        next = (next + (pressed->step > 0 ? 1 : view_count - 1)) % view_count;
+    while (!view_has_tab(self, next));
+    dashboard_switch(self, next);
 }
 
 static void step_sort(dashboard *self, const control *pressed)
@@ -144,6 +148,7 @@ const control controls[] = {
     {"peers", "1", "The Peers view", .run = open_view},
     {"records", "2", "The Records view", .run = open_view},
     {"events", "3", "The Events view", .run = open_view},
+    {"packets", "7", "The Packets view, for owners", .run = open_view},
     {"next_view", "Tab", "The next view", .run = step_view, .step = 1},
     {"previous_view", "Shift+Tab", "The previous view", .run = step_view, .step = -1},
     {"redraw", "Ctrl+L", "Draw the whole screen again", .run = redraw},

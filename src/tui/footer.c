@@ -38,18 +38,37 @@ static const char *label_of(const dashboard *self, const control *shown)
     return self->past && strcmp(shown->name, "pause") == 0 ? "Resume" : shown->hint;
 }
 
-/* However narrow the screen is, the way out stays on it. */
+/* The columns that a control's hint takes, with the gap after it; 0 if it has none. */
+static int room_for(const dashboard *self, const control *shown)
+{
+    const char *label = label_of(self, shown);
+    return label ? hint_width(keymap_label(&self->keys, shown->name).text, label) + GAP : 0;
+}
+
+static int room_for_commands(const dashboard *self)
+{
+    int room = 0;
+    for (const control *each = controls; each->name; each++)
+        room += each->subject ? room_for(self, each) : 0;
+    return room;
+}
+
+/* However narrow the screen is, the way out stays on it. Next come the help and the commands. */
 static void draw_hints(dashboard *self, pen line)
 {
     const control *quit = control_find("quit");
+    const control *help = control_find("help");
     int end = line.end;
+    int reserved = room_for_commands(self) - GAP;
     pen_skip(&line, pen_room(&line) > NARROW);
-    pen_split_end(&line, hint_width(keymap_label(&self->keys, quit->name).text, quit->hint) + GAP);
+    pen_split_end(&line, room_for(self, quit));
     if (self->showing != SHOWING_TABLE)
         draw_control(self, control_find("back"), "Back", &line);
-    for (const control *each = controls; each->name; each++)
-        if (each != quit && label_of(self, each))
+    for (const control *each = controls; each->name; each++) {
+        bool fits = room_for(self, each) + reserved <= pen_room(&line);
+        if (each != quit && label_of(self, each) && (fits || each->subject || each == help))
             draw_control(self, each, label_of(self, each), &line);
+    }
     line.end = end;
     draw_control(self, quit, quit->hint, &line);
 }

@@ -102,11 +102,14 @@ static void explain_emptiness(dashboard *self, area within)
     const sheet *rows = dashboard_sheet(self);
     const model *session = dashboard_model(self);
     page out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
+    const char *withheld = rows->kind->withheld ? rows->kind->withheld(session) : NULL;
     buffer text = {0};
     if (rows->list.total > 0)
         buffer_printf(&text, "No %s match the filter. %s changes it and %s clears it.",
                       rows->kind->name, keymap_label(&self->keys, "filter").text,
                       keymap_label(&self->keys, "back").text);
+    else if (session->incarnation && withheld)
+        buffer_printf(&text, "You are a %s here: %s.", role_name(session->role), withheld);
     else if (session->synced & TABLE_BIT(rows->kind->source))
         buffer_puts(&text, rows->kind->when_empty);
     else if (session->incarnation)

@@ -219,7 +219,8 @@ void header_draw_tabs(dashboard *self, pen line)
     const model *session = dashboard_model(self);
     pen_split_end(&line, 1);
     for (size_t i = 0; i < view_count; i++)
-        draw_tab(self, i, &line);
+        if (view_has_tab(self, i))
+            draw_tab(self, i, &line);
     if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
         draw_sync_progress(session, &line);
     draw_position(self, &line);

@@ -22,7 +22,10 @@ typedef struct view {
     admin_table source;
     selection_rule selection;
     const char *when_empty;
+    bool only_when_used; /* it has no tab until its feed has had a row */
 
+    /* Why this admin is not sent the rows, or NULL. The function may be NULL too. */
+    const char *(*withheld)(const model *session);
     profile_table (*arrangement)(const profile *settings);
     /* The row with this id, or NULL. */
     const void *(*find)(const model *session, pt_id id);
@@ -34,10 +37,16 @@ typedef struct view {
     void (*describe)(const dashboard *self, const void *row, page *out);
 } view;
 
-extern const view peers_view, records_view, events_view;
+extern const view peers_view, records_view, events_view, packets_view;
 extern const view *const views[];
 extern const size_t view_count;
 
+/* Whether a view is among the tabs, and so on the way from one view to the next. */
+bool view_has_tab(const dashboard *self, size_t number);
+
+/* For events and packets alike: whom one is about, and the entries that open its detail. */
+pt_id events_peer_of(const void *row);
+void events_describe_origin(const dashboard *self, const model_event *event, page *out);
 /* The newest events, one to a line. */
 void events_draw_latest(const dashboard *self, area within);
 /* A record's fields along a line, as many as fit. */

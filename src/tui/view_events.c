@@ -13,10 +13,10 @@ static profile_table arrangement(const profile *settings)
 
 static const void *find(const model *session, pt_id id)
 {
-    return model_find_event(session, id);
+    return model_feed_find(&session->events, id);
 }
 
-static pt_id peer_of(const void *row)
+pt_id events_peer_of(const void *row)
 {
     return ((const model_event *)row)->peer;
 }
@@ -35,7 +35,8 @@ void events_draw_latest(const dashboard *self, area within)
     pen rule = pen_at(self->screen, area_take_top(&within, 1), 0);
     pen_rule(&rule, "Events");
     for (int i = 0; i < within.height; i++) {
-        const model_event *event = model_find_event(session, session->last_event - (pt_id)i);
+        const model_event *event =
+            model_feed_find(&session->events, session->events.last - (pt_id)i);
         if (!event)
             return;
         pen line = pen_at(self->screen, within, i);
@@ -48,12 +49,10 @@ void events_draw_latest(const dashboard *self, area within)
     }
 }
 
-static void describe(const dashboard *self, const void *row, page *out)
+void events_describe_origin(const dashboard *self, const model_event *event, page *out)
 {
-    const model_event *event = row;
     char exact[OS_TIME_SIZE];
     buffer text = {0};
-    page_heading(out, "Event");
     os_format_time(event->time_ms, exact);
     format_clock(&text, event->time_ms);
     buffer_printf(&text, " (%s)", exact);
@@ -63,6 +62,13 @@ static void describe(const dashboard *self, const void *row, page *out)
         view_name_peer(&text, dashboard_model(self), event->peer);
         page_take(out, "peer", TONE_TEXT, &text);
     }
+}
+
+static void describe(const dashboard *self, const void *row, page *out)
+{
+    const model_event *event = row;
+    page_heading(out, "Event");
+    events_describe_origin(self, event, out);
     page_entry(out, "text", TONE_TEXT, event->text);
     view_describe_pairs(self, "Details", &event->details, out);
 }
@@ -77,7 +83,7 @@ const view events_view = {
         "Nothing has happened yet. Joins, leaves and admins' commands will be listed here.",
     .arrangement = arrangement,
     .find = find,
-    .peer_of = peer_of,
+    .peer_of = events_peer_of,
     .tone_of = tone_of,
     .draw = grid_draw,
     .describe = describe,

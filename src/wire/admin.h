@@ -36,6 +36,7 @@ typedef enum admin_message {
     ADMIN_SYNCED,
     ADMIN_RESULT,
     ADMIN_PROGRESS,
+    ADMIN_PACKET,
     /* From a console. */
     ADMIN_HELLO = 64,
     ADMIN_SUBSCRIBE,
@@ -54,6 +55,7 @@ typedef enum admin_table {
     TABLE_PEERS,
     TABLE_RECORDS,
     TABLE_EVENTS,
+    TABLE_PACKETS,
     TABLE_COUNT
 } admin_table;
 
@@ -135,6 +137,8 @@ enum {
 };
 enum { RECORD_ID, RECORD_TYPE, RECORD_OWNER, RECORD_OBSERVERS, RECORD_VALUES };
 enum { EVENT_NUMBER, EVENT_TIME, EVENT_KIND, EVENT_PEER, EVENT_TEXT, EVENT_DETAILS };
+/* A PACKET has an EVENT's keys, and then these. */
+enum { PACKET_FROM_PLAYER = 6, PACKET_CHANNEL, PACKET_DELIVERY, PACKET_SIZE, PACKET_DATA };
 enum { ROWS_TABLE, ROWS_ID };                         /* of GONE, RESET and SYNCED */
 enum { RESULT_REQUEST, RESULT_OUTCOME, RESULT_TEXT }; /* of PROGRESS too */
 enum { SUBSCRIBE_TABLES, SUBSCRIBE_REFRESH };

@@ -204,7 +204,7 @@ TEST(a_call_that_the_game_forgets_ends_as_unknown)
     assert_false(client_awaits(self->link));
     assert_false(pt_agent_answer(self->agent, call, PT_DONE, "too late"));
     const model *mirror = client_model(self->link);
-    assert_contains(model_find_event(mirror, mirror->last_event)->text, "forget: unknown");
+    assert_contains(model_feed_find(&mirror->events, mirror->events.last)->text, "forget: unknown");
 }
 
 int main(void)

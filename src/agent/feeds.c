@@ -1,0 +1,94 @@
+/* The rings of recent events and recent packets. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "base/util.h"
+
+enum { MAX_ENTRY_TEXT = 2047 };
+
+static void release(feed_entry *entry)
+{
+    free(entry->kind);
+    free(entry->text);
+    free(entry->packet);
+    pairs_release(&entry->details);
+    *entry = (feed_entry){0};
+}
+
+static feed_entry *add(feed *ring, const char *kind, pt_id peer, const char *text)
+{
+    feed_entry *entry = &ring->entries[ring->count++ % ring->capacity];
+    release(entry);
+    entry->time_ms = os_wall_ms();
+    entry->kind = text_duplicate(kind, PT_MAX_NAME);
+    entry->text = text_duplicate(text, MAX_ENTRY_TEXT);
+    entry->peer = peer;
+    return entry;
+}
+
+void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
+                         const pt_pair *details, size_t count)
+{
+    feed_entry *event = add(&agent->events, kind, peer, text);
+    for (size_t i = 0; i < count; i++)
+        pairs_set(&event->details, details[i].name, &details[i].value, NULL);
+    if (event->kind && event->text)
+        log_line(&agent->log, PT_LOG_INFO, "%s: %s", event->kind, event->text);
+}
+
+void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *format, ...)
+{
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    pt_agent_event_with(agent, kind, peer, buffer_text(&text), NULL, 0);
+    buffer_free(&text);
+}
+
+void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet)
+{
+    packet_sample *sample = calloc(1, sizeof *sample);
+    if (!sample)
+        return;
+    sample->from_player = packet->from_player;
+    sample->channel = packet->channel;
+    sample->size = packet->size;
+    text_copy(sample->delivery, sizeof sample->delivery, packet->delivery);
+    if (packet->size)
+        memcpy(sample->data, packet->data, sample_kept(sample));
+    add(&agent->packets, packet->kind, packet->peer, packet->decoded)->packet = sample;
+}
+
+void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role)
+{
+    const feed_entry *entry = &ring->entries[(number - 1) % ring->capacity];
+    draft row_out = message_begin(out, entry->packet ? ADMIN_PACKET : ADMIN_EVENT);
+    put_uint(row_out, EVENT_NUMBER, number);
+    put_int(row_out, EVENT_TIME, entry->time_ms);
+    put_text(row_out, EVENT_KIND, entry->kind);
+    if (entry->peer)
+        put_uint(row_out, EVENT_PEER, entry->peer);
+    put_text(row_out, EVENT_TEXT, entry->text);
+    if (entry->details.count)
+        pairs_write(put_key(row_out, EVENT_DETAILS), &entry->details,
+                    role >= PT_ROLE_MODERATOR ? NULL : "address");
+    if (entry->packet)
+        sample_write(row_out, entry->packet);
+}
+
+void feeds_init(pt_agent *agent)
+{
+    agent->events = (feed){.entries = agent->feed_space, .capacity = EVENT_RING};
+    agent->packets = (feed){.entries = agent->feed_space + EVENT_RING, .capacity = PACKET_RING};
+}
+
+void feeds_release(pt_agent *agent)
+{
+    for (size_t i = 0; i < COUNT(agent->feed_space); i++)
+        release(&agent->feed_space[i]);
+}

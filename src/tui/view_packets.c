@@ -1,0 +1,89 @@
+/* The Packets view: a sample of the game's traffic, newest first, as hex and decoded. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "console/format.h"
+#include "tui/grid.h"
+
+enum { WIDE_DUMP_BYTES = 16, WIDE_DUMP_COLUMNS = 74 };
+
+static profile_table arrangement(const profile *settings)
+{
+    (void)settings;
+    return (profile_table){.columns = "time, peer, from, channel, size, kind, hex, fields",
+                           .sort = "-time"};
+}
+
+static const void *find(const model *session, pt_id id)
+{
+    return model_feed_find(&session->packets, id);
+}
+
+static tone tone_of(const column *shown, const void *row)
+{
+    (void)row;
+    if (strcmp(shown->key, "time") == 0 || strcmp(shown->key, "hex") == 0)
+        return TONE_FAINT;
+    return strcmp(shown->key, "kind") == 0 ? TONE_LABEL : TONE_TEXT;
+}
+
+static void describe_route(const packet_sample *packet, page *out)
+{
+    buffer text = {0};
+    page_entry(out, "from", TONE_TEXT, sample_sender(packet));
+    buffer_printf(&text, "%u, %s", packet->channel, packet->delivery);
+    page_take(out, "channel", TONE_TEXT, &text);
+    buffer_printf(&text, "%" PRIu64 " B", packet->size);
+    if (packet->size > SAMPLE_BYTES)
+        buffer_printf(&text, ", of which the first %d were kept", SAMPLE_BYTES);
+    page_take(out, "size", TONE_TEXT, &text);
+}
+
+/* The offset, `count` bytes in hex, and the same as ASCII. */
+static void dump_line(const packet_sample *packet, size_t start, size_t count, pen line)
+{
+    size_t end = MIN(start + count, sample_kept(packet));
+    pen_printf(&line, TONE_FAINT, "  %04zx ", start);
+    for (size_t i = start; i < end; i++)
+        pen_printf(&line, TONE_TEXT, " %02x", packet->data[i]);
+    pen_skip(&line, (int)(3 * (start + count - end)) + 2);
+    for (size_t i = start; i < end; i++) {
+        uint8_t byte = packet->data[i];
+        pen_printf(&line, TONE_LABEL, "%c", byte >= ' ' && byte <= '~' ? byte : '.');
+    }
+}
+
+static void describe(const dashboard *self, const void *row, page *out)
+{
+    const model_event *entry = row;
+    const packet_sample *packet = entry->packet;
+    page_heading(out, "Packet");
+    events_describe_origin(self, entry, out);
+    if (packet)
+        describe_route(packet, out);
+    page_entry(out, "fields", TONE_TEXT, *entry->text ? entry->text : "none");
+    if (!packet || packet->size == 0)
+        return;
+    size_t count = out->within.width >= WIDE_DUMP_COLUMNS ? WIDE_DUMP_BYTES : WIDE_DUMP_BYTES / 2;
+    page_heading(out, "Bytes");
+    for (size_t start = 0; start < sample_kept(packet); start += count)
+        dump_line(packet, start, count, page_line(out));
+}
+
+const view packets_view = {
+    .name = "packets",
+    .title = "Packets",
+    .rows = ROWS_PACKETS,
+    .source = TABLE_PACKETS,
+    .selection = SELECT_NEWEST,
+    .when_empty = "The session has shown no packets. A gateway shows those that it forwards; a "
+                  "game shows its own with pt_agent_show_packet().",
+    .only_when_used = true,
+    .withheld = packets_withheld,
+    .arrangement = arrangement,
+    .find = find,
+    .peer_of = events_peer_of,
+    .tone_of = tone_of,
+    .draw = grid_draw,
+    .describe = describe,
+};
