@@ -15,6 +15,8 @@ extern const subcommand events_command;
 extern const subcommand packets_command;
 extern const subcommand check_command;
 extern const subcommand relay_command;
+extern const subcommand gateway_command;
+extern const subcommand decode_command;
 extern const subcommand bot_command;
 subcommand action_command(const action *row);
 

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/demo_session.h"
 #include "cli/output.h"
+#include "gateway/game.h"
 #include "tui/tui.h"
 
 static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
@@ -22,6 +23,7 @@ static const struct file_kind {
     bool (*check)(const ini_file *file, buffer *canonical, pt_error *error);
 } kinds[] = {
     {"demo,bot", demo_config_check},
+    {"game,packet,group,enum,flags,setting", game_check},
 };
 
 static bool check_file(ini_file *file, buffer *canonical, pt_error *error)

@@ -6,6 +6,7 @@
 enum {
     DATAGRAMS_PER_SERVICE = 256, /* where enet_host_service() stops reading */
     MAX_ROUNDS = 64,
+    FIRST_RESEND_MS = 250,
     BUSY_SOCKET_BUFFER = 4 << 20 /* lets thousands of peers connect at once */
 };
 
@@ -39,6 +40,15 @@ ENetHost *host_for_dialling(const ENetAddress *server, size_t channels, pt_error
     return host_listen(&own, 1, channels, error);
 }
 
+ENetPeer *host_connect(ENetHost *host, const ENetAddress *server, size_t channels, uint32_t data)
+{
+    ENetPeer *peer = enet_host_connect(host, server, channels, data);
+    /* ENet guesses 500 ms and doubles it, which on a lossy link is too few tries. */
+    if (peer)
+        peer->roundTripTime = FIRST_RESEND_MS;
+    return peer;
+}
+
 void host_destroy(ENetHost *host)
 {
     if (!host)
@@ -68,5 +78,5 @@ void host_pump(ENetHost *host, host_handler handle, void *user)
 void host_disable_throttle(ENetPeer *peer)
 {
     peer->packetThrottleDeceleration = 0;
-    peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+    peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
 }

@@ -7,6 +7,7 @@
 ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels, pt_error *error);
 /* A host for one connection to `server`. It binds loopback when the server is there. */
 ENetHost *host_for_dialling(const ENetAddress *server, size_t channels, pt_error *error);
+ENetPeer *host_connect(ENetHost *host, const ENetAddress *server, size_t channels, uint32_t data);
 void host_destroy(ENetHost *host);
 
 /* Handles what has arrived, in a bounded number of rounds and without waiting. The handler owns
@@ -14,8 +15,9 @@ void host_destroy(ENetHost *host);
 typedef void (*host_handler)(void *user, const ENetEvent *event);
 void host_pump(ENetHost *host, host_handler handle, void *user);
 
-/* ENet drops unreliable packets at the sender whenever the round trip grows. This stops that, at
- * our end only. */
+/* ENet drops unreliable packets at the sender whenever the round trip grows, or the other end
+ * claims little bandwidth. This stops that, at our end only; the second cause returns each second.
+ */
 void host_disable_throttle(ENetPeer *peer);
 
 #endif

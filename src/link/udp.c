@@ -8,7 +8,6 @@
 
 enum {
     CHANNELS = 2,
-    FIRST_RESEND_MS = 250,
     LINGER_MS = 3000, /* how long a closed connection may take over its last messages */
     MAX_WAITING_BYTES = 1 << 20
 };
@@ -270,12 +269,9 @@ link_conn *udp_dial(const char *address, pt_error *error)
     if (!self)
         return NULL;
     self->dialled = true;
-    ENetPeer *peer = enet_host_connect(self->host, &server, CHANNELS, 0);
-    if (peer) {
-        /* ENet guesses 500 ms and doubles it, which on a lossy link is too few tries. */
-        peer->roundTripTime = FIRST_RESEND_MS;
+    ENetPeer *peer = host_connect(self->host, &server, CHANNELS, 0);
+    if (peer)
         return &begin(self, peer)->base;
-    }
     udp_destroy(&self->base);
     error_set(error, "out of memory");
     return NULL;

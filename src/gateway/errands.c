@@ -1,0 +1,323 @@
+#include "gateway/errands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "gateway/encode.h"
+
+typedef struct duty {
+    errands *owner;
+    const order *steps;
+} duty;
+
+/* A command that has been sent, and waits for its confirmation. */
+typedef struct awaited {
+    pt_id call;
+    const step *confirm;
+    pt_id *peers; /* those who have yet to confirm; with none, any connection will do */
+    size_t peer_count;
+    uint64_t deadline_ms;
+    datum *asked; /* by symbol */
+    char *success;
+    struct awaited *prev, *next;
+} awaited;
+
+struct errands {
+    world *state;
+    scope *names;
+    duty *duties;
+    awaited *waiting;
+};
+
+/* One run through an order's steps. A rehearsal builds every packet and sends none. */
+typedef struct run {
+    errands *owner;
+    seat *target;
+    bool rehearsal;
+    size_t sent;
+    const step *confirm;
+    bool disconnects;
+    uint32_t code;
+    pt_error why;
+} run;
+
+static bool deliver(run *self, const layout *message, seat *to)
+{
+    static const enet_uint32 flags[] = {ENET_PACKET_FLAG_RELIABLE,
+                                        ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT,
+                                        ENET_PACKET_FLAG_UNSEQUENCED};
+    scope *names = self->owner->names;
+    const datum *memory = names->memory;
+    bool to_player = to->id != 0;
+    buffer bytes = {0};
+    if (!tunnel_reaches(to->way, to_player, message->send_channel))
+        return fail(&self->why, "the connection has no channel %u", message->send_channel);
+    if (to_player || !self->target)
+        names->memory = to->memory;
+    bool ok = encode(message, names, &bytes, &self->why);
+    names->memory = memory;
+    if (ok && !self->rehearsal)
+        tunnel_send(to->way, to_player, message->send_channel,
+                    must(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
+    buffer_free(&bytes);
+    self->sent++;
+    return ok;
+}
+
+static bool send_step(run *self, const step *one)
+{
+    const world *state = self->owner->state;
+    if (one->index == TO_SERVER)
+        return state->own && state->own->established
+                   ? deliver(self, one->layout, state->own)
+                   : fail(&self->why, "the gateway's own link to the server is down");
+    if (one->index == TO_PEER && self->target)
+        return deliver(self, one->layout, self->target);
+    for (seat *player = state->seats; player; player = player->next)
+        if (tunnel_reaches(player->way, true, one->layout->send_channel) &&
+            !deliver(self, one->layout, player))
+            return false;
+    return true;
+}
+
+static bool take_step(run *self, const step *one)
+{
+    scope *names = self->owner->names;
+    uint64_t code;
+    if (one->kind == STEP_CONFIRM)
+        self->confirm = one;
+    if (one->kind == STEP_CONFIRM || !scope_holds(names, &one->only_if))
+        return true;
+    if (one->kind == STEP_SEND)
+        return send_step(self, one);
+    if (one->kind == STEP_LET) {
+        scope_bind(names, one->name, scope_evaluate(names, &one->value));
+        return true;
+    }
+    if (!scope_count(names, &one->value, &code) || code > UINT32_MAX)
+        return fail(&self->why, "the disconnect code must be 0 to 4294967295");
+    self->disconnects = true;
+    self->code = (uint32_t)code;
+    return true;
+}
+
+static void bind_call(run *self, const order *steps, const pt_call *call, const char *peer)
+{
+    scope *names = self->owner->names;
+    const seat *own = self->owner->state->own;
+    scope_reset(names, self->target ? self->target->memory : own ? own->memory : NULL, peer);
+    scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text(call->admin)});
+    for (size_t i = 0; i < steps->argument_count; i++)
+        scope_bind(names, steps->arguments[i], (datum){.value = pt_text(call->args[i])});
+    if (steps->is_setting)
+        scope_bind(names, SYMBOL_VALUE,
+                   (datum){steps->labels ? pt_int(steps->labels->numbers[call->value.as.integer])
+                                         : call->value,
+                           steps->labels});
+}
+
+static bool perform(run *self, const order *steps, const pt_call *call, const char *peer)
+{
+    bind_call(self, steps, call, peer);
+    self->sent = 0;
+    for (size_t i = 0; i < steps->count; i++)
+        if (!take_step(self, &steps->steps[i]))
+            return false;
+    return self->sent || self->disconnects ||
+           fail(&self->why, "%s",
+                self->owner->state->seats ? "none of the profile's steps applies to this"
+                                          : "there is nobody to send it to");
+}
+
+static void await(const run *done, const order *steps, const pt_call *call, const char *peer)
+{
+    errands *self = done->owner;
+    const game *profile = self->state->profile;
+    awaited *added = must(calloc(1, sizeof *added));
+    *added = (awaited){.call = call->id,
+                       .confirm = done->confirm,
+                       .deadline_ms = self->state->now_ms + (uint64_t)(steps->wait_seconds * 1000),
+                       .asked = must(calloc(profile->symbol_count, sizeof(datum)))};
+    added->success = must(steps->is_setting
+                              ? text_format("%s is now %s", steps->name, call->args[0])
+                              : text_format("the game confirmed %s%s%s", steps->name,
+                                            done->target ? " for " : "", done->target ? peer : ""));
+    for (size_t i = 0; i < profile->symbol_count; i++) {
+        datum given = profile->symbols[i].asked ? scope_get(self->names, profile->symbols[i].asked)
+                                                : (datum){0};
+        value_store(&added->asked[i].value, &given.value, NULL);
+        added->asked[i].labels = given.labels;
+    }
+    for (const seat *one = self->state->seats; one; one = one->next)
+        if (done->target ? one == done->target : done->confirm->layout->from == FROM_PLAYER)
+            *PUSH(added->peers, added->peer_count) = one->id;
+    DL_APPEND(self->waiting, added);
+    pt_agent_progress(call->agent, call->id, "sent; waiting for %s", done->confirm->layout->name);
+}
+
+static void finish(errands *self, awaited *ended)
+{
+    for (size_t i = 0; i < self->state->profile->symbol_count; i++)
+        value_release(&ended->asked[i].value);
+    DL_DELETE(self->waiting, ended);
+    free(ended->asked);
+    free(ended->peers);
+    free(ended->success);
+    free(ended);
+}
+
+static void disconnect(world *state, seat *target, uint32_t code, const pt_call *call,
+                       const char *peer, bool told)
+{
+    bool reason_lost = !told && *call->args[0] && name_equal(call->name, "kick");
+    pt_agent_event(call->agent, "leave", target->id, "%s was disconnected by %s", peer,
+                   call->admin);
+    tunnel_close(target->way, code);
+    world_remove_seat(state, target);
+    pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
+                    (unsigned)code, reason_lost ? "; this game has no way to show the reason" : "");
+}
+
+static void on_call(const pt_call *call, void *user)
+{
+    const duty *task = user;
+    world *state = task->owner->state;
+    run self = {
+        .owner = task->owner, .target = world_find_seat(state, call->peer), .rehearsal = true};
+    buffer name = {0};
+    if (self.target)
+        seat_append_name(&name, self.target);
+    const char *peer = self.target ? buffer_text(&name) : "everyone";
+    bool ready = perform(&self, task->steps, call, peer);
+    self.rehearsal = false;
+    if (!ready || !perform(&self, task->steps, call, peer))
+        pt_agent_answer(call->agent, call->id, ready ? PT_FAILED : PT_REFUSED, "%s", self.why.text);
+    else if (self.disconnects && self.target)
+        disconnect(state, self.target, self.code, call, peer, self.sent > 0);
+    else if (self.confirm)
+        await(&self, task->steps, call, peer);
+    else
+        pt_agent_answer(call->agent, call->id, PT_SENT, "%s went out in %zu packet%s", call->name,
+                        self.sent, self.sent == 1 ? "" : "s");
+    buffer_free(&name);
+}
+
+static bool condition_holds(const errands *self, const awaited *one, scope *fields)
+{
+    const game *profile = self->state->profile;
+    size_t bindings = fields->count;
+    for (size_t i = 0; i < profile->symbol_count; i++)
+        if (profile->symbols[i].asked)
+            scope_bind(fields, (symbol)i, one->asked[i]);
+    bool holds = scope_holds(fields, &one->confirm->only_if);
+    fields->count = bindings;
+    return holds;
+}
+
+/* True if nobody else has yet to confirm. */
+static bool strike_off(awaited *one, const seat *source)
+{
+    if (source->id == 0 || one->peer_count == 0)
+        return true;
+    for (size_t i = 0; i < one->peer_count; i++)
+        if (one->peers[i] == source->id)
+            one->peers[i] = one->peers[--one->peer_count];
+    return one->peer_count == 0;
+}
+
+void errands_confirm(errands *self, const seat *source, const layout *message, scope *fields)
+{
+    for (awaited *one = self->waiting, *next; one; one = next) {
+        next = one->next;
+        if (one->confirm->layout == message && condition_holds(self, one, fields) &&
+            strike_off(one, source)) {
+            pt_agent_answer(self->state->agent, one->call, PT_DONE, "%s", one->success);
+            finish(self, one);
+        }
+    }
+}
+
+void errands_expire(errands *self)
+{
+    for (awaited *one = self->waiting, *next; one; one = next) {
+        next = one->next;
+        if (self->state->now_ms < one->deadline_ms)
+            continue;
+        pt_agent_answer(self->state->agent, one->call, PT_UNCONFIRMED,
+                        "it was sent, but no %s came to confirm it", one->confirm->layout->name);
+        finish(self, one);
+    }
+}
+
+bool errands_greet(errands *self, pt_error *error)
+{
+    const layout *hello = self->state->profile->own_hello;
+    run greeting = {.owner = self};
+    scope_reset(self->names, NULL, "the gateway");
+    return !hello || deliver(&greeting, hello, self->state->own) ||
+           fail(error, "%s", greeting.why.text);
+}
+
+static bool declare(duty *task, pt_error *error)
+{
+    const order *steps = task->steps;
+    pt_agent *agent = task->owner->state->agent;
+    pt_handler handler = steps->unavailable || steps->read_only ? NULL : on_call;
+    pt_role role = (pt_role)(steps->role + 1);
+    if (steps->is_setting)
+        return pt_agent_add_setting(
+            agent, &(pt_setting){steps->field, steps->help, handler, task, role, steps->read_only},
+            error);
+    bool destructive = steps->destructive;
+    for (size_t i = 0; i < steps->count; i++)
+        destructive |= steps->steps[i].kind == STEP_DISCONNECT;
+    return pt_agent_add_command(agent,
+                                &(pt_command){steps->name, steps->usage, steps->help, handler, task,
+                                              role, destructive, steps->unavailable},
+                                error);
+}
+
+static bool has_order(const game *profile, const char *name)
+{
+    for (size_t i = 0; i < profile->order_count; i++)
+        if (name_equal(profile->orders[i].name, name))
+            return true;
+    return false;
+}
+
+errands *errands_open(world *state, const game *fallback, pt_error *error)
+{
+    const game *profile = state->profile;
+    size_t most = profile->order_count + fallback->order_count;
+    errands *self = must(calloc(1, sizeof *self));
+    *self = (errands){.state = state,
+                      .names = scope_create(profile),
+                      .duties = must(calloc(most + 1, sizeof(duty)))};
+    for (size_t i = 0; i < most; i++) {
+        bool own = i < profile->order_count;
+        self->duties[i] =
+            (duty){self, own ? &profile->orders[i] : &fallback->orders[i - profile->order_count]};
+        if ((own || !has_order(profile, self->duties[i].steps->name)) &&
+            !declare(&self->duties[i], error)) {
+            errands_close(self);
+            return NULL;
+        }
+    }
+    return self;
+}
+
+void errands_close(errands *self)
+{
+    if (!self)
+        return;
+    for (awaited *one = self->waiting, *next; one; one = next) {
+        next = one->next;
+        finish(self, one);
+    }
+    free(self->duties);
+    free(self->names);
+    free(self);
+}

@@ -1,0 +1,20 @@
+/* A profile's commands and settings at work: sending their packets, and awaiting confirmation. */
+#ifndef GATEWAY_ERRANDS_H
+#define GATEWAY_ERRANDS_H
+
+#include "gateway/world.h"
+
+typedef struct errands errands;
+
+/* Declares the profile's commands and settings to the agent, and those of `fallback` that it lacks.
+ * Their steps run among the profile's names, so they must use none. */
+errands *errands_open(world *state, const game *fallback, pt_error *error);
+void errands_close(errands *self);
+/* A message that some command may be waiting for has been read on a seat's connection. */
+void errands_confirm(errands *self, const seat *source, const layout *message, scope *fields);
+/* Ends those whose confirmation is overdue. */
+void errands_expire(errands *self);
+/* Sends the profile's first packet on the gateway's own link. */
+bool errands_greet(errands *self, pt_error *error);
+
+#endif

@@ -1,0 +1,305 @@
+#include "gateway/gateway.h"
+
+#include <stdlib.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "base/stop.h"
+#include "gateway/errands.h"
+#include "gateway/sampler.h"
+
+enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500 };
+
+struct gateway {
+    const game *profile;
+    game *fallback;
+    pt_agent *agent;
+    forwarder *network;
+    world state;
+    errands *commands;
+    decoder reader;
+    sampler samples;
+    buffer trace;
+    char upstream[ADDRESS_SIZE];
+    const seat *reading; /* whose packet is being decoded */
+    bool upstream_down, stopping;
+    uint64_t undecoded;
+    uint64_t next_dial_ms, next_counters_ms;
+};
+
+static void set_upstream_down(gateway *self, bool down)
+{
+    if (down != self->upstream_down)
+        pt_agent_event(self->agent, "upstream", 0, "the server is %s",
+                       down ? "not answering: it is down or full, or its compression or checksum "
+                              "is not the gateway's"
+                            : "answering again");
+    self->upstream_down = down;
+    pt_agent_set_fact(self->agent, "upstream", pt_text(down ? "not answering" : NULL));
+}
+
+static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t connect_data)
+{
+    gateway *self = user;
+    const game *profile = self->profile;
+    if (self->stopping)
+        return NULL;
+    if (profile->own_link && connect_data && connect_data == profile->own_connect_data) {
+        char address[ADDRESS_SIZE];
+        address_format(&player->address, address);
+        pt_agent_event_with(self->agent, "imitation", 0,
+                            "a player was refused for using the gateway's own connect data",
+                            &(pt_pair){"address", pt_text(address)}, 1);
+        return NULL;
+    }
+    pt_id id = pt_agent_add_enet_peer(self->agent, player);
+    pt_agent_set_peer_state(self->agent, id, PT_PEER_CONNECTING);
+    if (connect_data)
+        pt_agent_set_peer_detail(self->agent, id, "connect_data", pt_uint(connect_data));
+    return id ? world_add_seat(&self->state, id, opened, connect_data) : NULL;
+}
+
+static void on_established(void *user, void *data)
+{
+    gateway *self = user;
+    seat *one = data;
+    buffer name = {0};
+    pt_error error;
+    one->established = true;
+    set_upstream_down(self, false);
+    seat_append_name(&name, one);
+    pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
+    pt_agent_event(self->agent, one->id ? "join" : "upstream", one->id, "%s reached the server",
+                   buffer_text(&name));
+    if (!one->id && !errands_greet(self->commands, &error))
+        pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);
+    buffer_free(&name);
+}
+
+static void on_confirmation(void *user, const layout *message, scope *fields)
+{
+    gateway *self = user;
+    errands_confirm(self->commands, self->reading, message, fields);
+}
+
+static void show_packet(gateway *self, const seat *source, const packet_in *in,
+                        const ENetPacket *packet, verdict result)
+{
+    const char *fields = in->trace ? buffer_text(in->trace) : "";
+    pt_packet shown = {.peer = source->id,
+                       .from_player = in->from == FROM_PLAYER,
+                       .channel = (uint8_t)in->channel,
+                       .delivery = packet->flags & ENET_PACKET_FLAG_RELIABLE      ? "reliable"
+                                   : packet->flags & ENET_PACKET_FLAG_UNSEQUENCED ? "unsequenced"
+                                                                                  : "unreliable",
+                       .data = in->data,
+                       .size = in->size,
+                       .kind =
+                           result == PACKET_KNOWN ? self->reader.first->name : verdict_name(result),
+                       .decoded = self->profile->packet_count && *fields ? fields + 1 : NULL};
+    pt_agent_show_packet(self->agent, &shown);
+}
+
+static void report(gateway *self, seat *source, const char *kind, const char *format, ...)
+    PT_PRINTF(4, 5);
+
+/* An event that starts with the seat's name. */
+static void report(gateway *self, seat *source, const char *kind, const char *format, ...)
+{
+    buffer text = {0};
+    va_list args;
+    seat_append_name(&text, source);
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    world_event(&self->state, source, kind, source->id, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
+                      const ENetPacket *packet)
+{
+    gateway *self = user;
+    seat *source = data;
+    packet_in in = {.data = packet->data,
+                    .size = packet->dataLength,
+                    .channel = channel,
+                    .from = from_player ? FROM_PLAYER : FROM_SERVER,
+                    .memory = source->memory,
+                    .confirms = on_confirmation,
+                    .user = self};
+    source->channels[MIN(channel, COUNTED_CHANNELS)].bytes[from_player] += in.size;
+    if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->state.now_ms))
+        buffer_truncate(in.trace = &self->trace, 0);
+    self->reading = source;
+    verdict result = decode(&self->reader, &in);
+    world_apply(&self->state, source, from_player, &self->reader);
+    if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
+                     sampler_wants(&self->samples, &in, result, self->state.now_ms)))
+        show_packet(self, source, &in, packet, result);
+    if (self->profile->packet_count) {
+        source->verdicts[result]++;
+        self->undecoded += result == PACKET_UNKNOWN || result == PACKET_BROKEN;
+    }
+    if (result == PACKET_IMITATION)
+        report(self, source, "imitation", " sent %s, which only the gateway may; it was dropped",
+               self->reader.first->name);
+    return result != PACKET_IMITATION;
+}
+
+static void on_undeliverable(void *user, void *data, uint8_t channel, size_t granted)
+{
+    seat *source = data;
+    if (source->undeliverable++ == 0)
+        report(
+            user, source, "upstream",
+            " sends on channel %u, which the server lacks; start the gateway with --channels %zu",
+            channel, granted);
+}
+
+static void on_ended(void *user, void *data, tunnel_end why, uint32_t code)
+{
+    static const char *const causes[] = {
+        [END_PLAYER] = "left",
+        [END_SERVER] = "was disconnected by the server",
+        [END_UNREACHABLE] = "was closed: the server did not answer, so it is down or full",
+        [END_SILENT] = "was closed: the server stopped answering",
+        [END_NO_SOCKET] =
+            "was closed: the gateway has no socket left; raise its limit on open files",
+        [END_EARLY_FLOOD] = "was closed: it sent over 1 MiB before the server answered",
+        [END_PLAYER_STALLED] =
+            "was closed: it stopped reading, and its buffer (--buffer-mb) filled",
+        [END_SERVER_STALLED] = "was closed: it sent faster than the server read (--buffer-mb)"};
+    gateway *self = user;
+    seat *leaver = data;
+    const label_set *codes = self->profile->codes;
+    int label = codes ? labels_find_number(codes, code) : -1;
+    buffer text = {0};
+    seat_append_name(&text, leaver);
+    buffer_printf(&text, " %s", causes[why]);
+    if (code || why == END_SERVER)
+        buffer_printf(&text, " with code %u", (unsigned)code);
+    if (label >= 0 && (code || why == END_SERVER))
+        buffer_printf(&text, " (%s)", codes->labels[label]);
+    if (why == END_UNREACHABLE || why == END_SILENT)
+        set_upstream_down(self, true);
+    if (leaver->id || leaver->established)
+        pt_agent_event_with(self->agent,
+                            !leaver->id                                ? "upstream"
+                            : leaver->established || why == END_PLAYER ? "leave"
+                                                                       : "refused",
+                            leaver->id, buffer_text(&text), NULL, 0);
+    if (!leaver->id)
+        self->next_dial_ms = self->state.now_ms + OWN_RETRY_MS;
+    buffer_free(&text);
+    world_remove_seat(&self->state, leaver);
+}
+
+static bool open_network(gateway *self, const gateway_config *config, pt_error *error)
+{
+    static const tunnel_handlers handlers = {on_arrived, on_established, on_packet,
+                                             on_undeliverable, on_ended};
+    const game *profile = self->profile;
+    pt_socket sockets[4];
+    self->network = forwarder_create(
+        &(forwarder_config){.listen = config->listen,
+                            .upstream = config->upstream,
+                            .players = config->players,
+                            .channels = (size_t)profile->channels,
+                            .buffer_bytes = config->buffer_bytes,
+                            .range_coder = profile->compression == 1,
+                            .crc32 = profile->checksum == 1,
+                            .unreachable_code = (uint32_t)profile->unreachable_code,
+                            .handlers = &handlers,
+                            .user = self},
+        error);
+    if (!self->network)
+        return false;
+    for (size_t i = pt_agent_sockets(self->agent, sockets, COUNT(sockets)); i-- > 0;)
+        if (!forwarder_also_wait_for(self->network, sockets[i]))
+            return fail(error, "cannot wait on sockets: %s", os_last_error());
+    return pt_agent_watch_host(self->agent, forwarder_front(self->network)) || fail_memory(error);
+}
+
+gateway *gateway_create(const gateway_config *config, pt_error *error)
+{
+    char players[ADDRESS_SIZE];
+    gateway *self = must(calloc(1, sizeof *self));
+    self->profile = config->profile;
+    self->reader = decoder_open(self->profile);
+    if (!(self->fallback = game_load("generic", error)) ||
+        !(self->agent = pt_agent_create(&config->admin, error)) ||
+        !world_open(&self->state, self->profile, self->agent, error) ||
+        !(self->commands = errands_open(&self->state, self->fallback, error)) ||
+        !open_network(self, config, error)) {
+        gateway_destroy(self);
+        return NULL;
+    }
+    pt_agent_set_fact(self->agent, "game", pt_text(self->profile->name));
+    address_format(&forwarder_front(self->network)->address, players);
+    address_format(&config->upstream, self->upstream);
+    log_line(&(log_sink){config->admin.log, config->admin.user}, PT_LOG_INFO,
+             "forwarding to %s: players on %s, admins on %s", self->upstream, players,
+             pt_agent_address(self->agent));
+    return self;
+}
+
+static void keep_own_link(gateway *self)
+{
+    uint32_t connect_data = (uint32_t)self->profile->own_connect_data;
+    world *state = &self->state;
+    if (!self->profile->own_link || self->stopping || state->own ||
+        state->now_ms < self->next_dial_ms)
+        return;
+    seat *own = world_add_seat(state, 0, NULL, connect_data);
+    own->way = tunnel_open_own(self->network, connect_data, own);
+    self->next_dial_ms = state->now_ms + OWN_RETRY_MS;
+    if (!own->way)
+        world_remove_seat(state, own);
+}
+
+static void turn(gateway *self)
+{
+    forwarder_wait(self->network);
+    uint64_t now_ms = self->state.now_ms = pt_now_ms();
+    if (!forwarder_work(self->network, now_ms))
+        return;
+    keep_own_link(self);
+    errands_expire(self->commands);
+    if (now_ms >= self->next_counters_ms) {
+        world_publish_counters(&self->state);
+        if (self->undecoded)
+            pt_agent_set_fact(self->agent, "undecoded", pt_uint(self->undecoded));
+        self->next_counters_ms = now_ms + COUNTERS_MS;
+    }
+    pt_agent_update(self->agent, now_ms);
+    forwarder_flush(self->network);
+}
+
+void gateway_run(gateway *self)
+{
+    while (!stop_requested())
+        turn(self);
+    self->stopping = true;
+    pt_agent_set_state(self->agent, "Stopping");
+    for (const seat *one = self->state.seats; one; one = one->next)
+        tunnel_close(one->way, (uint32_t)self->profile->stop_code);
+    if (self->state.own)
+        tunnel_close(self->state.own->way, 0);
+    world_close(&self->state);
+    uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
+    while (!forwarder_idle(self->network) && pt_now_ms() < deadline_ms)
+        turn(self);
+}
+
+void gateway_destroy(gateway *self)
+{
+    errands_close(self->commands);
+    world_close(&self->state);
+    pt_agent_destroy(self->agent);
+    forwarder_destroy(self->network);
+    decoder_close(&self->reader);
+    game_free(self->fallback);
+    buffer_free(&self->trace);
+    free(self);
+}

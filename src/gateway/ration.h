@@ -1,0 +1,22 @@
+/* A token bucket: so many at once, then so many a second. Zeroed, it is full. */
+#ifndef GATEWAY_RATION_H
+#define GATEWAY_RATION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct ration {
+    uint64_t full_at_ms;
+} ration;
+
+static inline bool ration_take(ration *self, uint64_t now_ms, unsigned burst, unsigned per_second)
+{
+    uint64_t cost_ms = 1000 / per_second;
+    uint64_t full_at_ms = (self->full_at_ms > now_ms ? self->full_at_ms : now_ms) + cost_ms;
+    if (full_at_ms - now_ms > burst * cost_ms)
+        return false;
+    self->full_at_ms = full_at_ms;
+    return true;
+}
+
+#endif

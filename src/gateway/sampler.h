@@ -1,0 +1,17 @@
+/* Chooses packets for the Packets view, so that a rare one is not pushed out by a frequent one. */
+#ifndef GATEWAY_SAMPLER_H
+#define GATEWAY_SAMPLER_H
+
+#include "gateway/decode.h"
+#include "gateway/ration.h"
+
+/* Zeroed, it is ready. */
+typedef struct sampler {
+    ration all;
+    ration shapes[512];
+} sampler;
+
+/* Ask with PACKET_KNOWN before decoding; and if the answer was no, again with any other verdict. */
+bool sampler_wants(sampler *self, const packet_in *packet, verdict result, uint64_t now_ms);
+
+#endif

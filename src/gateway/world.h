@@ -1,0 +1,66 @@
+/* What the gateway has learned of the game from its packets, kept in step with the agent. */
+#ifndef GATEWAY_WORLD_H
+#define GATEWAY_WORLD_H
+
+#include "gateway/decode.h"
+#include "gateway/forwarder.h"
+#include "gateway/ration.h"
+
+enum { COUNTED_CHANNELS = 16 };
+
+typedef struct traffic {
+    uint64_t bytes[2]; /* out to the player, in from it */
+} traffic;
+
+/* One connection through the gateway. The gateway's own link is a seat with id 0. */
+typedef struct seat {
+    pt_id id;
+    tunnel *way;
+    bool established;
+    char *name;
+    int64_t slot; /* -1 if unknown */
+    datum *memory;
+    struct tracked *records;
+    size_t record_count;
+    ration events;
+    traffic channels[COUNTED_CHANNELS + 1]; /* the last is for all higher ones */
+    uint64_t verdicts[PACKET_IMITATION + 1];
+    uint64_t undeliverable, events_dropped;
+    struct seat *prev, *next;
+} seat;
+
+typedef struct world {
+    const game *profile;
+    pt_agent *agent;
+    uint64_t now_ms;
+    seat *seats; /* the players */
+    seat *own;   /* NULL while the gateway has no link of its own */
+    struct tracked *records;
+    pt_id last_record;
+    const char *facts[PT_MAX_PAIRS]; /* the names of those that packets have set */
+    struct heard {
+        uint64_t hash, time_ms;
+        pt_id peer;
+    } recent_events[32];
+    size_t next_recent;
+} world;
+
+/* Declares the profile's record types to the agent. */
+bool world_open(world *self, const game *profile, pt_agent *agent, pt_error *error);
+void world_close(world *self);
+
+seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data);
+/* Takes the peer and its records off the agent too. */
+void world_remove_seat(world *self, seat *leaver);
+seat *world_find_seat(const world *self, pt_id id);
+/* Appends its name, or "peer 7". */
+void seat_append_name(buffer *out, const seat *one);
+/* An event that a player's packets caused, and that a player could therefore flood. */
+void world_event(world *self, seat *source, const char *kind, pt_id peer, const char *text);
+
+/* Carries out the effects of the packet that `read` has just decoded. */
+void world_apply(world *self, seat *source, bool from_player, const decoder *read);
+/* Copies each seat's counters into its peer's details. */
+void world_publish_counters(const world *self);
+
+#endif
