@@ -213,3 +213,11 @@ def test_the_mouse(game, dashboard):
     screen.wait_selected(4)
     screen.click("Quit")
     assert screen.status() == 0
+
+
+def test_the_four_commands_are_hinted_at_80_columns(game, dashboard):
+    screen = dashboard(size=(80, 24))
+    commands = "K Kick  R Resync  D Difficulty  F Friendly fire  q Quit$"
+    screen.wait(rf"^\? Help  / Filter  {commands}")
+    screen.press("Enter")
+    screen.wait(rf"^Esc Back  \? Help  {commands}")

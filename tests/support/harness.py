@@ -144,6 +144,13 @@ class User:
         path.write_text(text)
         return path
 
+    def set_role(self, session, role):
+        """Gives this user another role in their own session, from its next start."""
+        path = self.home / ".local" / "state" / "peertop" / session / "admins.json"
+        stored = json.loads(path.read_text())
+        stored["admins"][0]["role"] = role
+        path.write_text(json.dumps(stored))
+
     def close(self):
         """Stops what is still running, and fails if anything crashed, hung or leaked."""
         faults = []
