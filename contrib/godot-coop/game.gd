@@ -1,0 +1,274 @@
+# A headless co-op game: players fight a troll, which bites back. Both ends run this script.
+# `master` functions run on the server; `puppet` functions run on clients, for the server only.
+extends Node
+
+const USAGE = """usage: --serve [--address=IP] [--port=N]
+       --join [--address=IP] [--port=N] [--name=NAME] [--attack=NAME] [--drift]"""
+# The peer id of the gateway's own link: own_connect_data in peertop.ini.
+const GATEWAY = 2
+const EVERYONE = 0
+const MAX_PEERS = 32
+const MAX_NAME = 24
+const PLAYER_HP = 100
+const TROLL_HP = 500
+const STRIKE = 5
+const BITES = [1, 3, 9]
+const DIFFICULTIES = ["easy", "normal", "hard"]
+
+var options = {
+	"serve": false, "join": false, "drift": false,
+	"address": "127.0.0.1", "port": "7777", "name": "Player", "attack": "",
+}
+var network = NetworkedMultiplayerENet.new()
+
+# The state: the truth on the server, and a copy on each client.
+var players = {}  # peer id: {name, hp}
+var troll_hp = TROLL_HP
+var difficulty = 1
+var friendly_fire = false
+
+# The server's unfinished resyncs: peer id, or EVERYONE: {waiting: {peer id: digest}, matched}.
+var resyncs = {}
+
+
+func _ready():
+	if not read_options():
+		printerr(USAGE)
+		get_tree().quit(2)
+	elif (serve() if options.serve else join()) != OK:
+		printerr("cannot use %s:%s" % [options.address, options.port])
+		get_tree().quit(1)
+
+
+func read_options():
+	for argument in OS.get_cmdline_args():
+		var parts = argument.trim_prefix("--").split("=", true, 1)
+		if not options.has(parts[0]) or (options[parts[0]] is bool) != (parts.size() == 1):
+			return false
+		options[parts[0]] = parts[1] if parts.size() == 2 else true
+	return (options.serve != options.join and options.address.is_valid_ip_address()
+			and options.port.is_valid_integer() and int(options.port) in range(1, 65536))
+
+
+func every(seconds, method):
+	var timer = Timer.new()
+	add_child(timer)
+	timer.connect("timeout", self, method)
+	timer.start(seconds)
+
+
+func roster():
+	var ids = players.keys()
+	ids.sort()
+	var rows = PoolStringArray()
+	for id in ids:
+		rows.append("%s %d" % [players[id].name, players[id].hp])
+	return rows.join(", ")
+
+
+func digest():
+	return JSON.print([players, troll_hp, difficulty, friendly_fire], "", true).md5_text()
+
+
+# The server
+
+func serve():
+	network.set_bind_ip(options.address)
+	var error = network.create_server(int(options.port), MAX_PEERS)
+	if error == OK:
+		get_tree().network_peer = network
+		get_tree().connect("network_peer_connected", self, "on_peer_connected")
+		get_tree().connect("network_peer_disconnected", self, "on_peer_disconnected")
+		every(1.0, "bite")
+		print("serving on %s:%s" % [options.address, options.port])
+	return error
+
+
+func sender():
+	return get_tree().get_rpc_sender_id()
+
+
+func on_peer_connected(id):
+	if id == GATEWAY:
+		print("the gateway is connected")
+	rpc_id(id, "rules", difficulty, friendly_fire)
+	rpc_id(id, "troll", troll_hp)
+	for other in players:
+		rpc_id(id, "player", other, players[other].name, players[other].hp)
+
+
+func on_peer_disconnected(id):
+	if players.erase(id):
+		rpc("left", id)
+		print("players: %d" % players.size())
+	settle_resyncs(id, null)
+
+
+func bite():
+	for id in players:
+		wound(id, BITES[difficulty])
+
+
+# Whoever falls gets up again at once.
+func wound(id, damage):
+	var victim = players[id]
+	victim.hp = victim.hp - damage if victim.hp > damage else PLAYER_HP
+	rpc("player", id, victim.name, victim.hp)
+
+
+master func enter(nick):
+	var id = sender()
+	if id == GATEWAY or players.has(id) or not nick is String:
+		return
+	players[id] = {"name": nick.strip_escapes().left(MAX_NAME), "hp": PLAYER_HP}
+	rpc("player", id, players[id].name, PLAYER_HP)
+	print("players: %d" % players.size())
+
+
+# The target is a player's peer id, or 0 for the troll.
+master func strike(target):
+	if not players.has(sender()) or not target is int:
+		return
+	if target == 0:
+		troll_hp = troll_hp - STRIKE if troll_hp > STRIKE else TROLL_HP
+		rpc("troll", troll_hp)
+	elif players.has(target):
+		if friendly_fire:
+			wound(target, STRIKE)
+		rpc_id(sender(), "struck", target, friendly_fire)
+
+
+master func copy_taken(their_digest):
+	if their_digest is String:
+		settle_resyncs(sender(), their_digest)
+
+
+# A null digest means that the player has left, which fails only a resync of that player alone.
+func settle_resyncs(id, their_digest):
+	for asked in resyncs.keys():
+		var resync = resyncs[asked]
+		if resync.waiting.has(id):
+			if their_digest != resync.waiting[id] and (their_digest != null or asked == id):
+				resync.matched = false
+			resync.waiting.erase(id)
+		if resync.waiting.empty():
+			resyncs.erase(asked)
+			rpc("resynced", asked, resync.matched)
+
+
+# The server's commands. Godot drops a packet whose source is not its sender's id, and the gateway
+# admits no player under its own id, so the sender's id is proof enough.
+
+func from_gateway():
+	if sender() != GATEWAY:
+		print("ignored a command from peer %d" % sender())
+	return sender() == GATEWAY
+
+
+master func admin_kick(id, reason):
+	if from_gateway() and id != GATEWAY and id in get_tree().get_network_connected_peers():
+		rpc("kicked", id, reason)
+		network.disconnect_peer(id)
+
+
+master func admin_resync(asked):
+	if not from_gateway():
+		return
+	var resync = {"waiting": {}, "matched": asked == EVERYONE or players.has(asked)}
+	for id in players:
+		if asked == EVERYONE or asked == id:
+			resync.waiting[id] = digest()
+			rpc_id(id, "snapshot", players, troll_hp, difficulty, friendly_fire)
+	resyncs[asked] = resync
+	settle_resyncs(GATEWAY, null)
+
+
+master func admin_difficulty(level):
+	if from_gateway() and level in range(DIFFICULTIES.size()):
+		difficulty = level
+		rpc("rules", difficulty, friendly_fire)
+
+
+master func admin_friendly_fire(allowed):
+	if from_gateway() and allowed is bool:
+		friendly_fire = allowed
+		rpc("rules", difficulty, friendly_fire)
+
+
+# A client
+
+func join():
+	var error = network.create_client(options.address, int(options.port))
+	if error == OK:
+		get_tree().network_peer = network
+		get_tree().connect("connected_to_server", self, "on_connected")
+		get_tree().connect("connection_failed", self, "on_closed", ["cannot connect", 1])
+		get_tree().connect("server_disconnected", self, "on_closed", ["disconnected", 0])
+	return error
+
+
+func on_connected():
+	print("connected as peer %d" % network.get_unique_id())
+	rpc_id(1, "enter", options.name)
+	every(0.25, "attack")
+	if options.drift:
+		players[-1] = {"name": "Ghost", "hp": 1}
+
+
+func on_closed(message, status):
+	print(message)
+	get_tree().quit(status)
+
+
+func attack():
+	if not get_tree().has_network_peer():
+		return
+	if options.attack == "":
+		rpc_unreliable_id(1, "strike", 0)
+	for id in players:
+		if players[id].name == options.attack:
+			rpc_unreliable_id(1, "strike", id)
+
+
+puppet func player(id, nick, hp):
+	players[id] = {"name": nick, "hp": hp}
+	print("players: " + roster())
+
+
+puppet func left(id):
+	players.erase(id)
+	print("players: " + roster())
+
+
+puppet func troll(hp):
+	troll_hp = hp
+
+
+puppet func rules(level, allowed):
+	difficulty = level
+	friendly_fire = allowed
+	print("difficulty %s, friendly fire %s" % [DIFFICULTIES[level], "on" if allowed else "off"])
+
+
+puppet func struck(target, landed):
+	if players.has(target):
+		print("%s %s" % ["hit" if landed else "not allowed to hit", players[target].name])
+
+
+puppet func kicked(id, reason):
+	if id == network.get_unique_id():
+		print("you were kicked" + (": " + reason if reason else ""))
+
+
+puppet func snapshot(true_players, true_troll_hp, level, allowed):
+	players = true_players
+	troll_hp = true_troll_hp
+	difficulty = level
+	friendly_fire = allowed
+	rpc_id(1, "copy_taken", digest())
+	print("copy replaced: " + roster())
+
+
+puppet func resynced(asked, matched):
+	if asked == EVERYONE or asked == network.get_unique_id():
+		print("resync " + ("matched" if matched else "did not match"))
