@@ -1,6 +1,7 @@
 # make          build/peertop and the libraries; installs nothing
 # make demo     install what is missing, build, and run the demo
 # make test     install what is missing, build, and run the tests (TESTS=... picks some)
+# make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
@@ -35,11 +36,12 @@ PARTS := $(filter-out $(MAIN),$(call objects,src/*/*.c)) $(BUILD)/builtin_files.
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
+TEST_FOLDERS := $(filter-out tests/games/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
 
 C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh)
 
-.PHONY: all demo test test-programs lint lint-tidy format clean check-packages
+.PHONY: all demo test test-interop test-programs lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -53,7 +55,12 @@ demo:
 test:
 	@contrib/install-deps.sh build test
 	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
-	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),tests)
+	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),$(TEST_FOLDERS))
+
+test-interop:
+	@contrib/install-deps.sh build test interop
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop
+	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 3 $(or $(TESTS),tests/games)
 
 test-programs: all $(UNIT_TESTS) $(FIXTURES)
 

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Installs the packages that are missing for the given purposes: build, test, lint.
+# Installs the packages that are missing for the given purposes: build, test, interop, lint.
 # On Debian and Ubuntu it uses apt, through sudo when not root. Elsewhere it only names them.
 set -eu
 
 python=/usr/bin/python3
 
 # Each line: a Debian package, then a command that succeeds when what it provides is there.
+# The game servers are plain programs: their packages hold no service to start or enable.
 needs() {
     case $1 in
     build) cat <<EOF
@@ -29,6 +30,11 @@ python3-dissononce $python -c __import__('dissononce')
 python3-enet $python -c __import__('enet')
 EOF
         ;;
+    interop) cat <<EOF
+cube2-server has_game cube2-server
+godot3-server has_game godot3-server
+EOF
+        ;;
     lint) cat <<EOF
 clang-format command -v clang-format
 clang-tidy command -v clang-tidy
@@ -37,7 +43,7 @@ flake8 $python -c __import__('flake8')
 EOF
         ;;
     *)
-        echo "usage: $0 build|test|lint..." >&2
+        echo "usage: $0 build|test|interop|lint..." >&2
         exit 2
         ;;
     esac
@@ -49,6 +55,10 @@ has_header() {
 
 has_compiler() {
     has_header stdio.h && command -v objcopy
+}
+
+has_game() {
+    command -v "$1" || test -x "/usr/games/$1"
 }
 
 find_missing() {

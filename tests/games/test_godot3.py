@@ -1,0 +1,219 @@
+"""The gateway between real Godot 3 programs: with the stock profile, and with the game's own."""
+import re
+import shutil
+import struct
+
+import pytest
+
+from enetends import Player
+from harness import ROOT, free_port, wait_for
+
+GAME = ROOT / "contrib" / "godot-coop"
+GATEWAY_ID, STRANGER_ID = 2, 77
+INT, STRING = 2, 4
+
+
+class Coop:
+    """The co-op game's server, behind a gateway."""
+
+    def __init__(self, user, profile):
+        assert shutil.which("godot3-server"), "godot3-server is missing; see make test-interop"
+        self.user = user
+        self.port = free_port()
+        self.server = self.start("--serve", f"--port={self.port}")
+        self.server.wait_output("serving on 127.0.0.1")
+        self.gateway = user.gateway(f"127.0.0.1:{self.port}", "--game", profile)
+        self.gateway_port = int(self.gateway.address.split(":")[1])
+
+    def start(self, *args):
+        return self.user.start("--path", GAME, *args, program="godot3-server")
+
+    def join(self, name, *args):
+        """Starts a player, whose Godot peer id is kept as its `id`."""
+        player = self.start("--join", f"--port={self.gateway_port}", f"--name={name}", *args)
+        player.id = player.wait_output(r"connected as peer (\d+)\n").group(1)
+        player.wait_output(rf"players: .*{name} \d+")
+        return player
+
+    def check_scripts(self):
+        for process in self.user.processes:
+            assert "SCRIPT ERROR" not in process.stderr, process.stderr
+
+
+def call(link, method, argument):
+    """A remote call with one argument, from a bare ENet client whose peer id is STRANGER_ID."""
+    body = method + b"\0\1" + argument
+    header = struct.pack("<IiBI", STRANGER_ID, 1, 0, 0x80000000 + 5 + len(body))
+    link.send(header + body + b"Game\0", channel=1)
+
+
+def wait_heard(link, text):
+    wait_for(lambda: any(text in packet.data for packet in link.packets), text)
+
+
+def enter(link):
+    call(link, b"enter", struct.pack("<II", STRING, 4) + b"Evil")
+    wait_heard(link, b"Evil")
+
+
+def ask_for_hard(address):
+    """Returns once the server has answered a later call, and so has dealt with this one."""
+    with Player(address, STRANGER_ID) as link:
+        call(link, b"admin_difficulty", struct.pack("<II", INT, 2))
+        enter(link)
+
+
+@pytest.fixture
+def stock(user):
+    game = Coop(user, "godot3")
+    yield game
+    game.check_scripts()
+
+
+@pytest.fixture
+def coop(user):
+    game = Coop(user, GAME / "peertop.ini")
+    wait_for(lambda: setting(user, "difficulty") == "normal", "the gateway's own link")
+    yield game
+    game.check_scripts()
+
+
+def setting(user, key):
+    return user.json("status")["settings"][key]["value"]
+
+
+def peer(user, name):
+    return wait_for(lambda: user.peer(name), lambda: f"{name} in {user.json('peers')}")
+
+
+def confirm(user, *command):
+    assert re.match(r"the game confirmed |\w+ is now ", user.run(*command).stdout)
+
+
+def record(user, name):
+    return next((row for row in user.json("records") if row["fields"]["name"] == name), None)
+
+
+def losses(player, name):
+    """How much hp the player has seen `name` lose, change by change."""
+    seen = [int(hp) for hp in re.findall(rf"players: .*{name} (\d+)(?=[,\n])", player.stdout)]
+    return [before - after for before, after in zip(seen, seen[1:]) if after < before]
+
+
+def test_the_stock_profile_names_players_by_peer_id(user, stock):
+    mika, noor = stock.join("Mika"), stock.join("Noor")
+    mika.wait_output(r"players: .*Noor")
+    for player in (mika, noor):
+        assert str(peer(user, player.id)["details"]["godot_id"]) == player.id
+    assert len(user.json("peers")) == 2
+
+
+def test_the_stock_profile_knows_the_engines_packets(user, stock):
+    mika = stock.join("Mika")
+    stock.join("Noor")
+    wait_for(lambda: len(losses(mika, "Noor")) >= 2, "two bites")
+    counts = [row["details"].get(key, 0) for row in user.json("peers")
+              for key in ("unknown_packets", "broken_packets")]
+    assert counts == [0] * 4
+
+
+def test_the_stock_profile_kicks(user, stock):
+    mika, noor = stock.join("Mika"), stock.join("Noor")
+    stock.server.wait_output("players: 2")
+    user.run("kick", f"id:{peer(user, mika.id)['id']}")
+    mika.wait_output("disconnected")
+    stock.server.wait_output("players: 2\nplayers: 1")
+    wait_for(lambda: [row["name"] for row in user.json("peers")] == [noor.id], "one peer")
+
+
+def test_the_stock_profile_explains_what_it_cannot_do(user, stock):
+    assert "no packet that resends" in user.run("resync", status=1).stderr
+    assert "no difficulty" in user.run("difficulty", "hard", status=1).stderr
+    assert "no friendly fire" in user.run("friendly-fire", "on", status=1).stderr
+
+
+def test_players_have_names_and_records(user, coop):
+    coop.join("Mika")
+    coop.join("Zoë")
+    for name in ("Mika", "Zoë"):
+        assert record(user, name)["owner"] == peer(user, name)["id"]
+    wait_for(lambda: 0 < record(user, "Mika")["fields"]["hp"] < 100, "a bite")
+    wait_for(lambda: 0 < record(user, "Troll")["fields"]["hp"] < 500, "a strike")
+    assert len(user.json("peers")) == 2
+    assert re.findall(r"players: (\d+)", coop.server.stdout) == ["1", "2"]
+
+
+def test_kick_shows_the_reason(user, coop):
+    mika, noor = coop.join("Mika"), coop.join("Noor")
+    confirm(user, "kick", "Mika", "too loud")
+    mika.wait_output("you were kicked: too loud\n(.*\n)*disconnected")
+    assert mika.wait() == 0
+    wait_for(lambda: not user.peer("Mika") and not record(user, "Mika"), "Mika to be gone")
+    assert user.peer("Noor") and "kicked" not in noor.stdout
+
+
+def test_resync_replaces_one_copy_or_all(user, coop):
+    mika, noor = coop.join("Mika", "--drift"), coop.join("Noor", "--drift")
+    assert "Ghost" in mika.stdout
+    confirm(user, "resync", "Mika")
+    assert "Ghost" not in mika.wait_output("copy replaced: .*Mika.*\n").group()
+    assert "copy replaced" not in noor.stdout
+    confirm(user, "resync")
+    assert "Ghost" not in noor.wait_output("copy replaced: .*Noor.*\n").group()
+
+
+def test_a_resync_that_the_player_does_not_match_is_not_done(user, coop):
+    with Player(coop.gateway.address, STRANGER_ID) as link:
+        enter(link)
+        resync = user.start("resync", "Evil")
+        wait_heard(link, b"snapshot")
+        call(link, b"copy_taken", struct.pack("<II", STRING, 4) + b"beef")
+        assert resync.wait() == 3
+    assert any("still differs" in event["text"] for event in user.events())
+
+
+def test_difficulty_changes_the_bite(user, coop):
+    mika = coop.join("Mika")
+    wait_for(lambda: 3 in losses(mika, "Mika"), "a normal bite")
+    confirm(user, "difficulty", "hard")
+    assert setting(user, "difficulty") == "hard"
+    mika.wait_output("difficulty hard")
+    wait_for(lambda: 9 in losses(mika, "Mika"), "a hard bite")
+
+
+def test_settings_work_before_anyone_joins(user, coop):
+    confirm(user, "difficulty", "easy")
+    confirm(user, "friendly-fire", "on")
+    coop.join("Mika").wait_output("difficulty easy, friendly fire on")
+
+
+def test_friendly_fire_decides_whether_a_strike_lands(user, coop):
+    mika, noor = coop.join("Mika"), coop.join("Noor", "--attack=Mika")
+    noor.wait_output("not allowed to hit Mika")
+    assert 5 not in losses(mika, "Mika")
+    confirm(user, "friendly-fire", "on")
+    assert setting(user, "friendly_fire") is True
+    wait_for(lambda: 5 in losses(mika, "Mika"), "a strike to land")
+    confirm(user, "friendly-fire", "off")
+    noor.wait_output("\nhit Mika\n(.*\n)*not allowed to hit Mika")
+
+
+def test_a_players_imitation_is_dropped_and_reported(user, coop):
+    ask_for_hard(coop.gateway.address)
+    wait_for(lambda: any("AdminDifficulty" in event["text"] for event in user.events()),
+             user.events)
+    assert setting(user, "difficulty") == "normal"
+    assert "ignored a command" not in coop.server.stdout
+
+
+def test_the_server_obeys_only_the_gateway(user, coop):
+    ask_for_hard(f"127.0.0.1:{coop.port}")
+    coop.server.wait_output(f"ignored a command from peer {STRANGER_ID}")
+    assert setting(user, "difficulty") == "normal"
+
+
+def test_a_player_cannot_take_the_gateways_id(user, coop):
+    with Player(coop.gateway.address, GATEWAY_ID) as link:
+        link.wait_closed()
+        assert link.packets == []
+    confirm(user, "difficulty", "hard")
