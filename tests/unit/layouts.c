@@ -1,0 +1,243 @@
+/* The profile language: what a layout reads, what it builds, and the mistakes that it names. */
+#include "support/unit.h"
+
+#include "base/rng.h"
+#include "gateway/decode.h"
+#include "gateway/encode.h"
+
+#define HEAD "[game]\nname = test\nback_to_back = 1\n"
+#define PACKET "[packet P]\nfrom = both\n"
+
+static pt_error error;
+
+static game *compile(const char *text)
+{
+    ini_file file;
+    if (!ini_read_text("g.ini", text, strlen(text), &file, &error))
+        return NULL;
+    game *compiled = game_compile(&file, &error);
+    ini_free(&file);
+    return compiled;
+}
+
+static game *compile_well(const char *text)
+{
+    game *compiled = compile(text);
+    if (!compiled) {
+        fail_msg("%s", error.text);
+        abort();
+    }
+    return compiled;
+}
+
+static void assert_reads(const char *text, unsigned channel, const char *hex, const char *fields)
+{
+    game *profile = compile_well(text);
+    decoder reader = decoder_open(profile);
+    buffer bytes = {0};
+    buffer trace = {0};
+    datum *memory = memory_create(profile, 7);
+    require(hex_parse(hex, &bytes));
+    decode(&reader,
+           &(packet_in){(uint8_t *)bytes.data, bytes.size, channel, FROM_PLAYER, memory, &trace});
+    assert_string_equal(buffer_text(&trace) + 1, fields);
+    buffer_free(&bytes);
+    buffer_free(&trace);
+    memory_destroy(profile, memory);
+    decoder_close(&reader);
+    game_free(profile);
+}
+
+/* With no `hex`, it must be refused. */
+static void assert_builds(const char *text, const char *value, const char *hex)
+{
+    game *profile = compile_well(text);
+    scope *names = scope_create(profile);
+    buffer built = {0};
+    buffer wanted = {0};
+    scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text(value)});
+    assert_int_equal(encode(&profile->packets[0], names, &built, &error), hex != NULL);
+    if (hex) {
+        require(hex_parse(hex, &wanted));
+        assert_int_equal(built.size, wanted.size);
+        assert_memory_equal(buffer_text(&built), buffer_text(&wanted), wanted.size);
+    }
+    buffer_free(&built);
+    buffer_free(&wanted);
+    free(names);
+    game_free(profile);
+}
+
+TEST(every_type_reads_and_builds_its_bytes)
+{
+    static const char *const cases[][4] = {
+        {"u16", "3412", "4660"},
+        {"u16be", "1234", "4660"},
+        {"i8", "80", "-128"},
+        {"i32be", "fffffffe", "-2"},
+        {"u64", "ffffffffffffffff", "18446744073709551615"},
+        {"i64", "0000000000000080", "-9223372036854775808"},
+        {"bool", "01", "yes"},
+        {"f32", "0000c03f", "1.5"},
+        {"f64be", "3fb999999999999a", "0.1"},
+        {"vec2", "0000c03f000000c0", "1.5, -2", "(1.5, -2)"},
+        {"str8", "026869", "hi", "\"hi\""},
+        {"str16be", "00026869", "hi", "\"hi\""},
+        {"str32 pad 4", "0200000068690000", "hi", "\"hi\""},
+        {"cstr", "686900", "hi", "\"hi\""},
+        {"text size 4", "68690000", "hi", "\"hi\""},
+        {"bytes", "00ff", "00ff", "\"00ff\""},
+        {"varint", "ac02", "300"},
+        {"zigzag", "03", "-2"},
+        {"cube_int", "82", "-126"},
+        {"cube_int", "8081ff", "-127"},
+        {"cube_int", "800401", "260"},
+        {"cube_int", "81e6bf9f00", "10469350"},
+        {"cube_uint", "ca01", "202"},
+        {"cube_uint", "ffffffff", "536870911"},
+        {"cube_str", "686900", "hi", "\"hi\""},
+        {"u8 mask 0x30", "20", "2"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char *text = text_format(HEAD PACKET "admin = %s\n", cases[i][0]);
+        char *fields = text_format("P: admin=%s", cases[i][cases[i][3] ? 3 : 2]);
+        assert_reads(text, 0, cases[i][1], fields);
+        assert_builds(text, cases[i][2], cases[i][1]);
+        free(text);
+        free(fields);
+    }
+}
+
+TEST(a_value_that_does_not_fit_is_not_built)
+{
+    static const char *const cases[][2] = {
+        {"u8", "256"},          {"i8", "128"},     {"u16", "-1"},    {"u8 mask 0x30", "4"},
+        {"text size 2", "abc"}, {"cube_str", "é"}, {"f32", "1e300"}, {"bytes", "xyz"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char *text = text_format(HEAD PACKET "admin = %s\n", cases[i][0]);
+        assert_builds(text, cases[i][1], NULL);
+        assert_contains(error.text, "admin");
+        free(text);
+    }
+}
+
+TEST(bits_labels_tails_and_conditions)
+{
+    const char *text =
+        HEAD "[flags F]\n1 = air\n4 = down\n" PACKET
+             "low = u8 mask 7 is 5 peek\nhigh = u8 mask 0xf0\nstate = u8 as F\n"
+             "extra = u8 if state & \"down\" and connect_data = 7\ntail = u8 optional\n";
+    assert_reads(text, 0, "35 0d 09", "P: low=5 high=3 state=air+down+8 extra=9");
+    assert_reads(text, 0, "35 00 09 01", "P: low=5 high=3 state=none tail=9 (1 bytes more)");
+    assert_reads(text, 0, "34 00", "(unknown at byte 0)");
+    assert_reads(text, 0, "35", "(broken P at byte 0)");
+    assert_reads(HEAD PACKET "name = cube_str\n", 0, "0c33 61 8080ff 00",
+                 "P: name=\"a\xef\xbf\xbd\"");
+}
+
+TEST(groups_repeat_by_count_terminator_and_end)
+{
+    const char *text = HEAD "[group G]\nx = i8\n" PACKET "n = u8\na = G times n\nb = G until -1\n"
+                            "c = G repeated size 2\nlast = u8\n";
+    assert_reads(text, 0, "02 01 02  03 ff  04 05  06",
+                 "P: n=2 { x=1 } { x=2 } { x=3 } { x=4 } { x=5 } last=6");
+    assert_reads(text, 0, "ff 01 02", "(unknown at byte 0)");
+}
+
+TEST(messages_nest_and_follow_one_another)
+{
+    const char *text =
+        HEAD "[packet Wrap]\nfrom = both\ntype = u8 is 1\nwho = u8\nn = u8\n"
+             "inner = packets size n\n"
+             "[packet Say]\nfrom = both\ninside = Wrap\ntype = u8 is 2\nwhen = who = 9\n"
+             "[packet Frame]\nfrom = both\ntype = u8 is 3\nn = u8 counts rest\nx = u8\n";
+    assert_reads(text, 1, "01 09 02 02 02  03 02 05 ee  02",
+                 "Wrap: type=1 who=9 n=2 [ Say: type=2 Say: type=2 ] Frame: type=3 n=2 x=5 "
+                 "(unknown at byte 9)");
+    assert_reads(text, 1, "01 08 01 02  03 01 05",
+                 "Wrap: type=1 who=8 n=1 [ (unknown at byte 3) ] Frame: type=3 n=1 x=5");
+}
+
+TEST(lengths_and_offsets_are_computed)
+{
+    const char *text =
+        HEAD "[group string]\ntag = u8 is 4\nn = varint\nvalue = text size n pad 4\n" PACKET
+             "low = u8 mask 15 is 1 peek\nhigh = u8 mask 0xf0 is 2\nall = u16be counts rest\n"
+             "at = u8 sends 0x80 + @path - 3\nadmin = string\nother = string sends \"x\"\n"
+             "path = cstr sends \"/\"\n";
+    assert_builds(text, "hello", "21 0013 91 0405 68656c6c6f000000 0401 78000000 2f00");
+}
+
+TEST(no_packet_can_make_the_reader_run_away)
+{
+    game *profile = compile_well(
+        HEAD
+        "[record R]\nx = int\n[group Empty]\nlet y = 1\n[group G]\nx = varint\nupdate R = x\n"
+        "[packet A]\nfrom = both\nt = u8 mask 3 is 0\nn = u64\ne = Empty times n\n"
+        "[packet B]\nfrom = both\nt = u8 mask 3 is 1\ninner = packets\n"
+        "[packet C]\nfrom = both\nt = u8 mask 3 is 2\ns = str8\ng = G until 0\nremember r = s\n"
+        "[packet D]\nfrom = both\nt = u8 mask 3 is 3 peek\ninner = packets\nagain = packets\n");
+    decoder reader = decoder_open(profile);
+    datum *memory = memory_create(profile, 0);
+    rng random = {5};
+    size_t seen[PACKET_IMITATION + 1] = {0};
+    for (int round = 0; round < 3000; round++) {
+        size_t size = 1 + rng_below(&random, 40);
+        uint8_t *data = malloc(size);
+        require(data);
+        for (size_t i = 0; i < size; i++)
+            data[i] = (uint8_t)rng_below(&random, round % 2 ? 4 : 256);
+        seen[decode(&reader, &(packet_in){data, size, round % 3, FROM_PLAYER, memory})]++;
+        free(data);
+    }
+    assert_true(seen[PACKET_KNOWN] > 50 && seen[PACKET_BROKEN] > 50);
+    memory_destroy(profile, memory);
+    decoder_close(&reader);
+    game_free(profile);
+}
+
+TEST(a_mistake_names_its_line_and_fix)
+{
+    static const char *const cases[][2] = {
+        {HEAD PACKET "x = u61\n",
+         "g.ini:6: x needs a type, such as u16, or a group, not \"u61\"; did"},
+        {HEAD PACKET "x = u8 optinal\n", ":6: \"optinal\" cannot follow a type; did you mean"},
+        {HEAD PACKET "length = u8\nx = text size lenght\n",
+         ":7: no field, let or remember is named \"lenght\"; did you mean \"length\""},
+        {HEAD PACKET "x = u8\nevent chat = hello there\n",
+         ":7: \"there\" is not expected here; text"},
+        {HEAD PACKET "x = u8\nupdate Foe = x\n", ":7: there is no [record Foe]"},
+        {HEAD PACKET "x = u8\nremeber y = x\n", "did you mean \"remember\""},
+        {HEAD PACKET "x = u8 if x\n", ":6: a condition needs"},
+        {HEAD PACKET "x = u8 is \"a\"\n", ":6: this field is a number"},
+        {HEAD PACKET "x = u8 times 3\n", ":6: only a group repeats"},
+        {HEAD "[packet P]\nx = u8\n", ":4: [packet P] needs from"},
+        {HEAD "[group G]\nx = G\n", ":5: a group can use only the groups above it"},
+        {HEAD "[packet P]\nfrom = gateway\nx = u8\n", ":4: [packet P] needs a field with \"is\""},
+        {HEAD PACKET "[command c]\nsend server = P\n", ":7: send server needs own_link"},
+        {HEAD "[command c]\ndisconnect = 1\n",
+         ":5: disconnect needs a usage that starts with PEER"},
+        {HEAD "[command c]\nhelp = nothing\n", ":4: [command c] needs either steps"},
+        {HEAD "[enum E]\n1 = a\n1 = b\n", ":6: 1 already has a label"},
+        {PACKET, "needs a [game] section"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        assert_null(compile(cases[i][0]));
+        assert_contains(error.text, cases[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_type_reads_and_builds_its_bytes),
+        cmocka_unit_test(a_value_that_does_not_fit_is_not_built),
+        cmocka_unit_test(bits_labels_tails_and_conditions),
+        cmocka_unit_test(groups_repeat_by_count_terminator_and_end),
+        cmocka_unit_test(messages_nest_and_follow_one_another),
+        cmocka_unit_test(lengths_and_offsets_are_computed),
+        cmocka_unit_test(no_packet_can_make_the_reader_run_away),
+        cmocka_unit_test(a_mistake_names_its_line_and_fix),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
