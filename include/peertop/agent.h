@@ -120,6 +120,13 @@ PT_API bool pt_agent_set_peer_link(pt_agent *agent, pt_id peer, const pt_link *l
 /* Anything else worth knowing. It shows in the peer's detail, and can be made a column. */
 PT_API bool pt_agent_set_peer_detail(pt_agent *agent, pt_id peer, const char *name, pt_value value);
 
+/* Adds latency, jitter and loss to one peer's link, until it is called again with zeros. Consoles
+ * mark the peer meanwhile. Owners do the same with `peertop simulate`. It works by itself for the
+ * peers of a watched host; for others, give the agent a function that does it. */
+PT_API bool pt_agent_simulate(pt_agent *agent, pt_id peer, const pt_conditions *conditions);
+typedef bool (*pt_simulate_fn)(void *user, pt_id peer, const pt_conditions *conditions);
+PT_API bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn apply, void *user);
+
 /* ---- Records ---- */
 
 /* Returns the type's number, counted from 0, or -1. Names are letters, digits, '_' and '-'. */
