@@ -50,6 +50,7 @@ void peer_release(void *member)
     free(peer->name);
     free(peer->address);
     free(peer->transport);
+    free(peer->simulated);
     pairs_release(&peer->details);
 }
 
@@ -82,7 +83,7 @@ bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
     free(agent->by_enet_slot);
     agent->by_enet_slot = calloc(host->peerCount, sizeof(peer_row *));
     agent->tap = agent->by_enet_slot ? tap_install(host) : NULL;
-    return agent->tap != NULL;
+    return agent->tap && simulate_offer(agent);
 }
 
 static bool is_watched(const pt_agent *agent, const ENetPeer *enet)
@@ -214,6 +215,7 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_figure(row_out, PEER_OUT, peer->link.out_bytes_per_s);
     put_uint(row_out, PEER_SYNC, peer->sync);
     put_int(row_out, PEER_JOINED, peer->joined_ms);
+    put_text(row_out, PEER_SIMULATED, peer->simulated);
     if (peer->details.count)
         pairs_write(put_key(row_out, PEER_DETAILS), &peer->details,
                     sees_addresses ? NULL : "address");

@@ -26,7 +26,8 @@ typedef struct peer_row {
     pt_link link;
     int64_t joined_ms;
     pairs details;
-    ENetPeer *enet; /* NULL unless it is a peer of the watched host */
+    char *simulated; /* the trouble added to its link, in words; NULL if none is */
+    ENetPeer *enet;  /* NULL unless it is a peer of the watched host */
 } peer_row;
 
 /* Its id is its number plus one. */
@@ -150,6 +151,8 @@ struct pt_agent {
     pt_id last_peer;
     tap *tap;
     peer_row **by_enet_slot;
+    pt_simulate_fn simulate;
+    void *simulate_user;
 
     feed events, packets;
     feed_entry feed_space[EVENT_RING + PACKET_RING];
@@ -182,6 +185,10 @@ void peers_measure(pt_agent *agent);
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error);
 /* Appends "Mika (id 7)". */
 void peer_describe(buffer *out, const peer_row *peer);
+
+/* simulate.c */
+/* Declares the command, unless there is one already. */
+bool simulate_offer(pt_agent *agent);
 
 /* records.c */
 void type_row_write(pt_writer *out, const void *member, pt_role role);

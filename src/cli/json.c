@@ -125,15 +125,15 @@ static json_t *of_peer(const cell_source *at)
     const model_peer *peer = at->row;
     const pt_link *link = &peer->link;
     return json_pack(
-        "{s:o, s:o, s:s?, s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:s?, s:b, s:o, s:o}", "id",
-        of_id(peer->entry.id), "slot", peer->slot < 0 ? json_null() : json_integer(peer->slot),
-        "name", peer->name, "state", peer_state_name(peer->state), "address",
-        at->hide_addresses ? NULL : peer->address, "transport", peer->transport, "rtt_ms",
-        of_figure(link->rtt_ms), "jitter_ms", of_figure(link->jitter_ms), "loss_pct",
-        of_figure(link->loss_pct), "in_bytes_per_s", of_figure(link->in_bytes_per_s),
-        "out_bytes_per_s", of_figure(link->out_bytes_per_s), "sync", sync_name(peer->sync), "host",
-        peer->host, "joined", of_time(peer->joined_ms), "details",
-        of_pairs(&peer->details, at->hide_addresses));
+        "{s:o, s:o, s:s?, s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?, s:o, s:o}",
+        "id", of_id(peer->entry.id), "slot",
+        peer->slot < 0 ? json_null() : json_integer(peer->slot), "name", peer->name, "state",
+        peer_state_name(peer->state), "address", at->hide_addresses ? NULL : peer->address,
+        "transport", peer->transport, "rtt_ms", of_figure(link->rtt_ms), "jitter_ms",
+        of_figure(link->jitter_ms), "loss_pct", of_figure(link->loss_pct), "in_bytes_per_s",
+        of_figure(link->in_bytes_per_s), "out_bytes_per_s", of_figure(link->out_bytes_per_s),
+        "sync", sync_name(peer->sync), "host", peer->host, "simulated", peer->simulated, "joined",
+        of_time(peer->joined_ms), "details", of_pairs(&peer->details, at->hide_addresses));
 }
 
 static json_t *of_observers(const model *session, const model_record *record)

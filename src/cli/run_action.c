@@ -121,6 +121,13 @@ static bool build(errand *self, const invocation *call, pt_error *error)
     for (size_t i = 0; i <= call->args.count; i++)
         if (!words_add(&typed, i ? call->args.items[i - 1] : call->command->name))
             out_of_memory();
+    const option *own = action_find(call->command->name)->flags;
+    for (const flag *given = call->flags; own && given < call->flags + call->flag_count; given++) {
+        if (options_find(own, given->row->name) != given->row)
+            continue;
+        *PUSH(typed.items, typed.count) =
+            must(text_format("--%s=%s", given->row->name, given->text));
+    }
     bool ok = invocation_apply(call, force_flags, self, error) &&
               request_build(&self->visit.settings, &typed, 0, &self->wanted, error);
     self->wanted.force = self->force;
@@ -142,6 +149,7 @@ static exit_status run_action(const invocation *call)
 
 subcommand action_command(const action *row)
 {
+    const option *own = row->takes_force ? force_flags : row->flags;
     return (subcommand){
         .name = row->name,
         .usage = row->usage,
@@ -151,7 +159,6 @@ subcommand action_command(const action *row)
                     : NULL,
         .least = row->least,
         .most = row->most,
-        .options = {row->takes_force ? force_flags : console_flags,
-                    row->takes_force ? console_flags : NULL},
+        .options = {own ? own : console_flags, own ? console_flags : NULL},
         .run = run_action};
 }

@@ -6,7 +6,16 @@
 
 #include "base/must.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "console/macro.h"
+
+/* Each is checked by reading it into a double. */
+static const option simulate_flags[] = {
+    {"latency", OPTION_REAL, 0, "0", "MS", "add this to the round trip", .most = MAX_SIMULATED_MS},
+    {"jitter", OPTION_REAL, 0, "0", "MS", "and up to this much more", .most = MAX_SIMULATED_MS},
+    {"loss", OPTION_REAL, 0, "0", "PERCENT", "lose this share of round trips", .most = 100},
+    {0},
+};
 
 const action actions[] = {
     {.name = "kick",
@@ -39,6 +48,13 @@ const action actions[] = {
      .least = 1,
      .most = 2,
      .command = "set"},
+    {.name = "simulate",
+     .usage = "PEER",
+     .help = "Add --latency, --jitter or --loss to a link; with none, undo",
+     .least = 1,
+     .most = 1,
+     .command = "simulate",
+     .flags = simulate_flags},
     {.name = "run",
      .usage = "NAME [ARG...]",
      .help = "Run a command of the game's, or a macro from the profile",
@@ -62,16 +78,45 @@ static void add(request *self, const char *word)
         out_of_memory();
 }
 
+/* Takes the flag at typed[*at], and its value, into its place in `values`. */
+static bool take_flag(const action *row, char *const *typed, size_t count, size_t *at,
+                      const char **values, pt_error *error)
+{
+    char label[PT_MAX_NAME + 1];
+    const char *word = typed[*at];
+    const char *equals = strchr(word, '=');
+    double checked;
+    text_clean(label, sizeof label, word, strcspn(word, "="));
+    const option *flag = options_find(row->flags, label + 2);
+    if (!flag)
+        return fail(error, "%s has no flag %s", row->name, label);
+    if (!equals && *at + 1 == count)
+        return fail(error, "%s needs a value: %s %s", label, label, flag->meta);
+    values[flag - row->flags] = equals ? equals + 1 : typed[++*at];
+    return option_set(flag, &checked, label, values[flag - row->flags], error);
+}
+
 /* Anything that is not an action is taken for a command of the game's. */
 static bool build_plain(char *const *typed, size_t count, request *out, pt_error *error)
 {
     const action *row = action_find(typed[0]);
-    if (row && (count - 1 < row->least || count - 1 > row->most))
-        return fail(error, "usage: %s %s", row->name, row->usage);
+    const option *flags = row ? row->flags : NULL;
+    const char *values[PT_MAX_ARGUMENTS] = {0};
+    size_t arguments = 0;
     add(out, row ? row->command : typed[0]);
     add(out, row ? row->setting : NULL);
-    for (size_t i = 1; i < count; i++)
-        add(out, typed[i]);
+    for (size_t i = 1; i < count; i++) {
+        if (!flags || strncmp(typed[i], "--", 2) != 0) {
+            add(out, typed[i]);
+            arguments++;
+        } else if (!take_flag(row, typed, count, &i, values, error)) {
+            return false;
+        }
+    }
+    if (row && (arguments < row->least || arguments > row->most))
+        return fail(error, "usage: %s %s", row->name, row->usage);
+    for (size_t i = 0; flags && flags[i].name; i++)
+        add(out, values[i] ? values[i] : flags[i].initial);
     return out->line.count <= ADMIN_MAX_WORDS ||
            fail(error, "a command is at most %d words; put text in quotes", ADMIN_MAX_WORDS);
 }

@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "console/profile.h"
 #include "model/model.h"
+#include "profile/options.h"
 
 typedef struct action {
     const char *name;
@@ -15,6 +16,8 @@ typedef struct action {
     const char *command; /* the session's name for it; NULL if the first argument says */
     const char *setting; /* for a shorthand of `set`: the setting */
     bool takes_force;
+    /* Flags with values. The session gets them all, in this order, after the arguments. */
+    const option *flags;
 } action;
 
 /* Ends with a row that has no name. */

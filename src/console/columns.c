@@ -17,6 +17,7 @@ const column *columns_of(row_kind kind)
     static const column *const tables[] = {[ROWS_PEERS] = peer_columns,
                                            [ROWS_RECORDS] = record_columns,
                                            [ROWS_EVENTS] = event_columns,
+                                           [ROWS_JOINS] = join_columns,
                                            [ROWS_PACKETS] = packet_columns};
     return tables[kind];
 }
@@ -25,14 +26,19 @@ const model_feed *feed_of(const model *session, row_kind kind)
 {
     if (kind == ROWS_PACKETS)
         return &session->packets;
-    return kind == ROWS_EVENTS ? &session->events : NULL;
+    return kind >= ROWS_EVENTS ? &session->events : NULL;
+}
+
+bool is_join(const model_event *event)
+{
+    return pairs_find(&event->details, "stage") != NULL;
 }
 
 static bool make_dotted(row_kind kind, const char *key, column *out)
 {
     char prefix[COLUMN_KEY_SIZE];
     const char *dot = strchr(key, '.');
-    if (kind == ROWS_PACKETS || !dot || !dot[1] || strlen(key) >= COLUMN_KEY_SIZE)
+    if (kind > ROWS_EVENTS || !dot || !dot[1] || strlen(key) >= COLUMN_KEY_SIZE)
         return false;
     text_clean(prefix, sizeof prefix, key, (size_t)(dot - key));
     bool is_detail = kind != ROWS_RECORDS && name_equal(prefix, "detail");
@@ -68,7 +74,7 @@ bool column_find(row_kind kind, const char *key, column *out, pt_error *error)
         suggest(&hint, fixed->key);
         buffer_printf(&known, "%s%s", known.size ? ", " : "; there are ", fixed->key);
     }
-    if (kind != ROWS_PACKETS)
+    if (kind <= ROWS_EVENTS)
         buffer_puts(&known, kind == ROWS_EVENTS ? " and detail.NAME" : " and Type.field");
     error_set(error, "unknown column \"%s\"%s", key, hint.text[0] ? hint.text : known.data);
     buffer_free(&known);

@@ -5,8 +5,9 @@
 #include "base/buffer.h"
 #include "model/model.h"
 
-/* The rows are model_peer, model_record, and model_event for the last two. */
-typedef enum row_kind { ROWS_PEERS, ROWS_RECORDS, ROWS_EVENTS, ROWS_PACKETS } row_kind;
+/* The rows are model_peer, model_record, and model_event for the rest. A join is the latest event
+ * about one attempt to join: see is_join(). */
+typedef enum row_kind { ROWS_PEERS, ROWS_RECORDS, ROWS_EVENTS, ROWS_JOINS, ROWS_PACKETS } row_kind;
 
 enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
 
@@ -33,6 +34,9 @@ struct column {
 
 /* The feed that holds a kind of row; NULL for peers and records. */
 const model_feed *feed_of(const model *session, row_kind kind);
+
+/* Whether an event tells how far an attempt to join has got. */
+bool is_join(const model_event *event);
 
 /* A field that the session turns out not to have shows as unknown. */
 bool column_find(row_kind kind, const char *key, column *out, pt_error *error);

@@ -1,8 +1,11 @@
-/* The columns of the event and packet tables. */
+/* The columns of the event, join and packet tables. */
 #include <string.h>
 
+#include "base/text.h"
+#include "base/util.h"
 #include "console/column_tables.h"
 #include "console/format.h"
+#include "wire/value.h"
 
 #define EVENT ((const model_event *)at->row)
 
@@ -39,8 +42,56 @@ static pt_value text(const column *self, const cell_source *at)
 
 static pt_value detail(const column *self, const cell_source *at)
 {
-    const char *key = strchr(self->key, '.') + 1;
+    const char *dot = strchr(self->key, '.');
+    const char *key = dot ? dot + 1 : self->key;
     return column_shown(key, pairs_find(&EVENT->details, key), at);
+}
+
+/* The peer of a join that has not ended. Its id may be another's after a restart. */
+static const model_peer *still_here(const cell_source *at)
+{
+    const model_peer *peer = model_find_peer(at->session, EVENT->peer);
+    bool ended = pairs_find(&EVENT->details, "cause") != NULL;
+    return peer && !ended && peer->joined_ms <= EVENT->time_ms ? peer : NULL;
+}
+
+static pt_value who(const column *self, const cell_source *at)
+{
+    const model_peer *peer = still_here(at);
+    return peer && peer->name ? pt_text(peer->name) : detail(self, at);
+}
+
+static void as_who(const column *self, const cell_source *at, buffer *out)
+{
+    pt_value name = who(self, at);
+    text_append_name(out, name.kind == PT_TEXT ? name.as.text : "-");
+}
+
+static pt_value seconds_stayed(const column *self, const cell_source *at)
+{
+    const pt_value *stayed = pairs_find(&EVENT->details, "stayed_ms");
+    const model_peer *peer = still_here(at);
+    double ms = peer ? (double)MAX(at->session->status.time_ms - peer->joined_ms, 0) : PT_UNKNOWN;
+    (void)self;
+    if (stayed)
+        value_number(stayed, &ms);
+    return ms >= 0 && ms < 1e15 ? pt_float(ms / 1000) : pt_none();
+}
+
+static void as_stay(const column *self, const cell_source *at, buffer *out)
+{
+    pt_value seconds = seconds_stayed(self, at);
+    if (seconds.kind == PT_NONE)
+        buffer_puts(out, "-");
+    else if (seconds.as.real < 60)
+        buffer_printf(out, "%.1f s", seconds.as.real);
+    else
+        format_span(out, (uint64_t)(seconds.as.real * 1000));
+}
+
+static pt_value cause(const column *self, const cell_source *at)
+{
+    return still_here(at) ? pt_text("still here") : detail(self, at);
 }
 
 static pt_value sender(const column *self, const cell_source *at)
@@ -94,6 +145,18 @@ const column event_columns[] = {
     {"kind", "KIND", 8, true, false, 60, kind, NULL},
     {"peer", "PEER", 5, false, true, 30, peer, NULL},
     {"text", "EVENT", 40, true, false, 100, text, NULL},
+    {.key = ""},
+};
+
+const column join_columns[] = {
+    {"time", "TIME", 8, false, false, 70, order, as_clock},
+    {"name", "WHO", 6, true, false, 100, who, as_who},
+    {"address", "ADDRESS", 21, false, false, 20, detail, NULL},
+    {"stage", "GOT TO", 10, false, false, 80, detail, NULL},
+    {"stayed", "STAYED", 8, false, true, 60, seconds_stayed, as_stay},
+    {"cause", "CAUSE", 10, true, false, 95, cause, NULL},
+    {"advice", "WHAT TO DO", 12, true, false, 50, detail, NULL},
+    {"text", "EVENT", 40, true, false, 10, text, NULL},
     {.key = ""},
 };
 

@@ -195,6 +195,7 @@ static bool text_appears(const filter *self, const char *text, const cell_source
     static const char *const searched[] = {[ROWS_PEERS] = " id slot name state address sync ",
                                            [ROWS_RECORDS] = " id type owner fields ",
                                            [ROWS_EVENTS] = " kind text ",
+                                           [ROWS_JOINS] = " name address stage cause text ",
                                            [ROWS_PACKETS] = " kind fields "};
     for (const column *subject = columns_of(self->kind); subject->key[0]; subject++) {
         const char *listed = strstr(searched[self->kind], subject->key);

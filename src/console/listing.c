@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/must.h"
@@ -67,13 +68,41 @@ static void consider(listing *self, pt_id id, const cell_source *source, const f
         (listed){id, source->row, sort_key(column_value(&order->by, source))};
 }
 
+/* Each attempt is listed by its latest event. Peer ids start again after a restart's gap. */
+static void consider_joins(listing *self, const model_feed *feed, cell_source *source,
+                           const filter *only, const sort_order *order)
+{
+    id_entry *entries = must(calloc(MODEL_FEED_SIZE, sizeof *entries));
+    id_map seen = {0};
+    pt_id run = 0;
+    for (pt_id id = feed->last; id >= model_feed_first(feed); id--) {
+        const model_event *event = source->row = model_feed_find(feed, id);
+        if (event && strcmp(event->kind, "gap") == 0)
+            run++;
+        if (!event || !is_join(event))
+            continue;
+        id_entry *attempt = &entries[feed->last - id];
+        attempt->id = run << 32 ^ event->peer;
+        if (event->peer && id_map_find(&seen, attempt->id))
+            continue;
+        if (event->peer && !id_map_add(&seen, attempt))
+            out_of_memory();
+        consider(self, id, source, only, order);
+    }
+    while (id_map_first(&seen))
+        id_map_remove(&seen, id_map_first(&seen));
+    free(entries);
+}
+
 void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
                    const sort_order *order)
 {
     const model *session = source.session;
     const model_feed *feed = feed_of(session, kind);
     self->count = self->total = 0;
-    if (feed) {
+    if (kind == ROWS_JOINS) {
+        consider_joins(self, feed, &source, only, order);
+    } else if (feed) {
         for (pt_id id = model_feed_first(feed); id <= feed->last; id++)
             if ((source.row = model_feed_find(feed, id)))
                 consider(self, id, &source, only, order);

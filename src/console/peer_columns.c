@@ -86,6 +86,8 @@ static void as_slot(const column *self, const cell_source *at, buffer *out)
 static void as_name(const column *self, const cell_source *at, buffer *out)
 {
     (void)self;
+    /* On the name, because that is the one column that a narrow screen never drops. */
+    buffer_puts(out, PEER->simulated ? "[SIM] " : "");
     text_append_name(out, PEER->name ? PEER->name : "-");
 }
 

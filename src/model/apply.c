@@ -225,6 +225,7 @@ static bool apply_peer(model *self, message *in)
                   get_figure(in, PEER_IN), get_figure(in, PEER_OUT)};
     return take_text(in, PEER_NAME, &peer->name, NULL) &&
            take_text(in, PEER_ADDRESS, &peer->address, NULL) &&
+           take_text(in, PEER_SIMULATED, &peer->simulated, NULL) &&
            take_text(in, PEER_TRANSPORT, &peer->transport, NULL) &&
            pairs_read(get_key(in, PEER_DETAILS), &peer->details) &&
            recost(self, &peer->cost, 2048 + pairs_cost(&peer->details));

@@ -69,9 +69,10 @@ static bool copy_peer(model *self, const model_peer *peer)
     id_entry entry = copy->entry;
     *copy = *peer;
     copy->entry = entry;
-    copy->name = copy->address = copy->transport = NULL;
+    copy->name = copy->address = copy->transport = copy->simulated = NULL;
     self->cost += copy->cost;
     return pairs_copy(&copy->details, &peer->details) && copy_text(&copy->name, peer->name) &&
+           copy_text(&copy->simulated, peer->simulated) &&
            copy_text(&copy->address, peer->address) && copy_text(&copy->transport, peer->transport);
 }
 

@@ -56,6 +56,7 @@ void rows_remove_peer(model *self, model_peer *peer)
     free(peer->name);
     free(peer->address);
     free(peer->transport);
+    free(peer->simulated);
     pairs_release(&peer->details);
     free(peer);
 }

@@ -49,6 +49,7 @@ typedef struct model_peer {
     char *name;    /* NULL until known */
     char *address; /* NULL if unknown or withheld */
     char *transport;
+    char *simulated; /* the trouble added to its link on purpose; NULL if none is */
     int32_t slot;
     pt_peer_state state;
     bool host;

@@ -148,6 +148,7 @@ const control controls[] = {
     {"peers", "1", "The Peers view", .run = open_view},
     {"records", "2", "The Records view", .run = open_view},
     {"events", "3", "The Events view", .run = open_view},
+    {"joins", "4", "The Joins view", .run = open_view},
     {"packets", "7", "The Packets view, for owners", .run = open_view},
     {"next_view", "Tab", "The next view", .run = step_view, .step = 1},
     {"previous_view", "Shift+Tab", "The previous view", .run = step_view, .step = -1},

@@ -136,6 +136,26 @@ static void draw_banner(const dashboard *self, area *rest, tone style, buffer *t
     buffer_free(text);
 }
 
+static void draw_simulation(const dashboard *self, area *rest)
+{
+    const model *session = dashboard_model(self);
+    const model_peer *first = NULL;
+    size_t count = 0;
+    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (peer->simulated && count++ == 0)
+            first = peer;
+    if (!first)
+        return;
+    buffer text = {0};
+    buffer_puts(&text, "SIMULATED: ");
+    format_peer(&text, session, first->entry.id);
+    buffer_printf(&text, " has %s", first->simulated);
+    if (count > 1)
+        buffer_printf(&text, " (and %zu more)", count - 1);
+    buffer_printf(&text, ". \":simulate id:%" PRIu64 "\" ends it.", first->entry.id);
+    draw_banner(self, rest, TONE_WARNING, &text);
+}
+
 static void draw_banners(const dashboard *self, area *rest)
 {
     buffer text = {0};
@@ -149,6 +169,7 @@ static void draw_banners(const dashboard *self, area *rest)
         header_conceal(&text, self, client_trouble(self->link));
         draw_banner(self, rest, TONE_STALE, &text);
     }
+    draw_simulation(self, rest);
     if (self->past) {
         buffer_puts(&text, "PAUSED at ");
         format_clock(&text, self->past->status.time_ms);

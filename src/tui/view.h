@@ -37,7 +37,7 @@ typedef struct view {
     void (*describe)(const dashboard *self, const void *row, page *out);
 } view;
 
-extern const view peers_view, records_view, events_view, packets_view;
+extern const view peers_view, records_view, events_view, joins_view, packets_view;
 extern const view *const views[];
 extern const size_t view_count;
 
@@ -47,6 +47,9 @@ bool view_has_tab(const dashboard *self, size_t number);
 /* For events and packets alike: whom one is about, and the entries that open its detail. */
 pt_id events_peer_of(const void *row);
 void events_describe_origin(const dashboard *self, const model_event *event, page *out);
+/* For events and joins alike. */
+const void *events_find(const model *session, pt_id id);
+void events_describe(const dashboard *self, const void *row, page *out);
 /* The newest events, one to a line. */
 void events_draw_latest(const dashboard *self, area within);
 /* A record's fields along a line, as many as fit. */

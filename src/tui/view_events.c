@@ -11,7 +11,7 @@ static profile_table arrangement(const profile *settings)
     return (profile_table){.columns = "time, kind, text", .sort = "-time"};
 }
 
-static const void *find(const model *session, pt_id id)
+const void *events_find(const model *session, pt_id id)
 {
     return model_feed_find(&session->events, id);
 }
@@ -64,7 +64,7 @@ void events_describe_origin(const dashboard *self, const model_event *event, pag
     }
 }
 
-static void describe(const dashboard *self, const void *row, page *out)
+void events_describe(const dashboard *self, const void *row, page *out)
 {
     const model_event *event = row;
     page_heading(out, "Event");
@@ -82,9 +82,9 @@ const view events_view = {
     .when_empty =
         "Nothing has happened yet. Joins, leaves and admins' commands will be listed here.",
     .arrangement = arrangement,
-    .find = find,
+    .find = events_find,
     .peer_of = events_peer_of,
     .tone_of = tone_of,
     .draw = grid_draw,
-    .describe = describe,
+    .describe = events_describe,
 };

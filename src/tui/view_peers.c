@@ -54,7 +54,9 @@ static tone tone_of(const column *shown, const void *row)
                                                 : TONE_WARNING;
     if (strcmp(shown->key, "history") == 0)
         return TONE_GRAPH;
-    return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
+    if (strcmp(shown->key, "name") == 0)
+        return peer->simulated ? TONE_WARNING : TONE_TITLE;
+    return TONE_TEXT;
 }
 
 /* A host owns the world as well as its player, so this takes the oldest record that a peer has. */
@@ -150,6 +152,8 @@ static void describe_figures(const dashboard *self, const model_peer *peer, page
         draw_figure(self, peer, &figures[i][0], out->label_width, left);
         draw_figure(self, peer, &figures[i][1], out->label_width, right);
     }
+    if (peer->simulated)
+        page_entry(out, "simulated", TONE_WARNING, peer->simulated);
     if (peer->joined_ms) {
         format_clock(&text, peer->joined_ms);
         page_take(out, "joined", TONE_TEXT, &text);

@@ -13,6 +13,7 @@ enum {
     ADMIN_WINDOW = 32768,      /* bytes that a console may leave unacknowledged */
     ADMIN_HEARTBEAT_MS = 1000, /* each side sends something at least this often */
     ADMIN_MAX_FOCUS = 256,
+    MAX_SIMULATED_MS = 10000,
     ADMIN_MAX_WORDS = 64, /* in a command */
     ADMIN_MAX_RESULT = 1023,
     ADMIN_CLIENT_ID_SIZE = 16,
@@ -133,7 +134,8 @@ enum {
     PEER_OUT,
     PEER_SYNC,
     PEER_JOINED,
-    PEER_DETAILS
+    PEER_DETAILS,
+    PEER_SIMULATED
 };
 enum { RECORD_ID, RECORD_TYPE, RECORD_OWNER, RECORD_OBSERVERS, RECORD_VALUES };
 enum { EVENT_NUMBER, EVENT_TIME, EVENT_KIND, EVENT_PEER, EVENT_TEXT, EVENT_DETAILS };

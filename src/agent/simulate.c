@@ -1,0 +1,94 @@
+/* Trouble added to one peer's link on purpose, and the command that asks for it. */
+#include <math.h>
+
+#include "agent/state.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+
+static void describe(buffer *out, const pt_conditions *conditions)
+{
+    if (conditions->latency_ms)
+        buffer_printf(out, "%u ms of latency", (unsigned)conditions->latency_ms);
+    if (conditions->jitter_ms)
+        buffer_printf(out, "%s%u ms of jitter", out->size ? ", " : "",
+                      (unsigned)conditions->jitter_ms);
+    if (conditions->loss_pct > 0)
+        buffer_printf(out, "%s%g%% loss", out->size ? ", " : "", conditions->loss_pct);
+}
+
+static bool apply(const pt_agent *agent, const peer_row *peer, const pt_conditions *conditions)
+{
+    if (conditions->latency_ms > MAX_SIMULATED_MS || conditions->jitter_ms > MAX_SIMULATED_MS ||
+        !(conditions->loss_pct >= 0 && conditions->loss_pct <= 100))
+        return false;
+    if (peer->enet)
+        return impairer_set(agent->tap->impairer, peer->enet, conditions);
+    return agent->simulate &&
+           agent->simulate(agent->simulate_user, peer->base.entry.id, conditions);
+}
+
+bool pt_agent_simulate(pt_agent *agent, pt_id id, const pt_conditions *conditions)
+{
+    table *peers = &agent->tables[TABLE_PEERS];
+    peer_row *peer = table_find(peers, id);
+    if (!peer || !apply(agent, peer, conditions) || !(peer = table_find(peers, id)))
+        return false;
+    buffer words = {0};
+    describe(&words, conditions);
+    bool marked = text_replace(&peer->simulated, words.data, PT_MAX_TEXT, NULL);
+    buffer_free(&words);
+    table_touch(peers, peer);
+    return marked;
+}
+
+static bool read_amount(const char *text, double most, double *out)
+{
+    *out = 0;
+    return !*text || (parse_real(text, out) && *out >= 0 && *out <= most);
+}
+
+static void run(const pt_call *call, void *user)
+{
+    pt_agent *agent = user;
+    double latency;
+    double jitter;
+    double loss;
+    if (!read_amount(call->args[0], MAX_SIMULATED_MS, &latency) ||
+        !read_amount(call->args[1], MAX_SIMULATED_MS, &jitter) ||
+        !read_amount(call->args[2], 100, &loss)) {
+        pt_agent_answer(agent, call->id, PT_REFUSED,
+                        "latency and jitter are 0 to %d ms, and loss 0 to 100", MAX_SIMULATED_MS);
+        return;
+    }
+    pt_conditions conditions = {(uint32_t)round(latency), (uint32_t)round(jitter), loss};
+    if (!pt_agent_simulate(agent, call->peer, &conditions)) {
+        pt_agent_answer(agent, call->id, PT_REFUSED,
+                        "nothing can be simulated on that peer's link");
+        return;
+    }
+    const peer_row *peer = table_find(&agent->tables[TABLE_PEERS], call->peer);
+    buffer who = {0};
+    peer_describe(&who, peer);
+    pt_agent_answer(agent, call->id, PT_DONE, "%s now has %s added to its link", buffer_text(&who),
+                    peer->simulated ? peer->simulated : "nothing");
+    buffer_free(&who);
+}
+
+bool simulate_offer(pt_agent *agent)
+{
+    pt_command command = {.name = "simulate",
+                          .usage = "PEER [LATENCY_MS] [JITTER_MS] [LOSS_PERCENT]",
+                          .help = "Add trouble to a peer's link; zeros undo it",
+                          .run = run,
+                          .user = agent,
+                          .role = PT_ROLE_OWNER};
+    return command_find(agent, command.name) || pt_agent_add_command(agent, &command, NULL);
+}
+
+bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn function, void *user)
+{
+    agent->simulate = function;
+    agent->simulate_user = user;
+    return simulate_offer(agent);
+}
