@@ -7,6 +7,7 @@
 #include "base/must.h"
 #include "base/parse.h"
 #include "gateway/encode.h"
+#include "gateway/story.h"
 
 typedef struct duty {
     errands *owner;
@@ -173,8 +174,7 @@ static void disconnect(world *state, seat *target, uint32_t code, const pt_call 
                        const char *peer, bool told)
 {
     bool reason_lost = !told && *call->args[0] && name_equal(call->name, "kick");
-    pt_agent_event(call->agent, "leave", target->id, "%s was disconnected by %s", peer,
-                   call->admin);
+    story_kicked(state, target, call->admin);
     tunnel_close(target->way, code);
     world_remove_seat(state, target);
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,

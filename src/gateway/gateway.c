@@ -7,6 +7,7 @@
 #include "base/stop.h"
 #include "gateway/errands.h"
 #include "gateway/sampler.h"
+#include "gateway/story.h"
 
 enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500 };
 
@@ -20,7 +21,6 @@ struct gateway {
     decoder reader;
     sampler samples;
     buffer trace;
-    char upstream[ADDRESS_SIZE];
     const seat *reading; /* whose packet is being decoded */
     bool upstream_down, stopping;
     uint64_t undecoded;
@@ -45,35 +45,30 @@ static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t c
     if (self->stopping)
         return NULL;
     if (profile->own_link && connect_data && connect_data == profile->own_connect_data) {
-        char address[ADDRESS_SIZE];
-        address_format(&player->address, address);
-        pt_agent_event_with(self->agent, "imitation", 0,
-                            "a player was refused for using the gateway's own connect data",
-                            &(pt_pair){"address", pt_text(address)}, 1);
+        story_impostor(&self->state, &player->address);
         return NULL;
     }
     pt_id id = pt_agent_add_enet_peer(self->agent, player);
     pt_agent_set_peer_state(self->agent, id, PT_PEER_CONNECTING);
     if (connect_data)
         pt_agent_set_peer_detail(self->agent, id, "connect_data", pt_uint(connect_data));
-    return id ? world_add_seat(&self->state, id, opened, connect_data) : NULL;
+    seat *added = id ? world_add_seat(&self->state, id, opened, connect_data) : NULL;
+    if (added)
+        address_format(&player->address, added->address);
+    return added;
 }
 
 static void on_established(void *user, void *data)
 {
     gateway *self = user;
     seat *one = data;
-    buffer name = {0};
     pt_error error;
     one->established = true;
     set_upstream_down(self, false);
-    seat_append_name(&name, one);
     pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
-    pt_agent_event(self->agent, one->id ? "join" : "upstream", one->id, "%s reached the server",
-                   buffer_text(&name));
+    story_established(&self->state, one);
     if (!one->id && !errands_greet(self->commands, &error))
         pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);
-    buffer_free(&name);
 }
 
 static void on_confirmation(void *user, const layout *message, scope *fields)
@@ -159,39 +154,14 @@ static void on_undeliverable(void *user, void *data, uint8_t channel, size_t gra
 
 static void on_ended(void *user, void *data, tunnel_end why, uint32_t code)
 {
-    static const char *const causes[] = {
-        [END_PLAYER] = "left",
-        [END_SERVER] = "was disconnected by the server",
-        [END_UNREACHABLE] = "was closed: the server did not answer, so it is down or full",
-        [END_SILENT] = "was closed: the server stopped answering",
-        [END_NO_SOCKET] =
-            "was closed: the gateway has no socket left; raise its limit on open files",
-        [END_EARLY_FLOOD] = "was closed: it sent over 1 MiB before the server answered",
-        [END_PLAYER_STALLED] =
-            "was closed: it stopped reading, and its buffer (--buffer-mb) filled",
-        [END_SERVER_STALLED] = "was closed: it sent faster than the server read (--buffer-mb)"};
     gateway *self = user;
     seat *leaver = data;
-    const label_set *codes = self->profile->codes;
-    int label = codes ? labels_find_number(codes, code) : -1;
-    buffer text = {0};
-    seat_append_name(&text, leaver);
-    buffer_printf(&text, " %s", causes[why]);
-    if (code || why == END_SERVER)
-        buffer_printf(&text, " with code %u", (unsigned)code);
-    if (label >= 0 && (code || why == END_SERVER))
-        buffer_printf(&text, " (%s)", codes->labels[label]);
     if (why == END_UNREACHABLE || why == END_SILENT)
         set_upstream_down(self, true);
     if (leaver->id || leaver->established)
-        pt_agent_event_with(self->agent,
-                            !leaver->id                                ? "upstream"
-                            : leaver->established || why == END_PLAYER ? "leave"
-                                                                       : "refused",
-                            leaver->id, buffer_text(&text), NULL, 0);
+        story_ended(&self->state, leaver, why, code);
     if (!leaver->id)
         self->next_dial_ms = self->state.now_ms + OWN_RETRY_MS;
-    buffer_free(&text);
     world_remove_seat(&self->state, leaver);
 }
 
@@ -224,6 +194,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
 gateway *gateway_create(const gateway_config *config, pt_error *error)
 {
     char players[ADDRESS_SIZE];
+    char upstream[ADDRESS_SIZE];
     gateway *self = must(calloc(1, sizeof *self));
     self->profile = config->profile;
     self->reader = decoder_open(self->profile);
@@ -237,9 +208,9 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     }
     pt_agent_set_fact(self->agent, "game", pt_text(self->profile->name));
     address_format(&forwarder_front(self->network)->address, players);
-    address_format(&config->upstream, self->upstream);
+    address_format(&config->upstream, upstream);
     log_line(&(log_sink){config->admin.log, config->admin.user}, PT_LOG_INFO,
-             "forwarding to %s: players on %s, admins on %s", self->upstream, players,
+             "forwarding to %s: players on %s, admins on %s", upstream, players,
              pt_agent_address(self->agent));
     return self;
 }

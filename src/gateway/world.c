@@ -54,6 +54,7 @@ seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
     added->id = id;
     added->way = way;
     added->slot = -1;
+    added->arrived_ms = self->now_ms;
     added->memory = memory_create(self->profile, connect_data);
     if (id)
         DL_APPEND(self->seats, added);

@@ -17,6 +17,8 @@ typedef struct seat {
     pt_id id;
     tunnel *way;
     bool established;
+    uint64_t arrived_ms;
+    char address[ADDRESS_SIZE];
     char *name;
     int64_t slot; /* -1 if unknown */
     datum *memory;

@@ -79,7 +79,9 @@ def test_a_full_server_closes_the_player_and_the_console_says_so(user):
         gateway = user.gateway(full.address)
         with Player(gateway.address) as first, Player(gateway.address) as second:
             second.wait_closed()
-            assert event_with(user, "down or full")
+            details = event_with(user, "so it is down or full")["details"]
+            assert (details["stage"], details["cause"]) == ("gateway", "Timeout")
+            assert details["stayed_ms"] >= 4000 and "--upstream" in details["advice"]
             assert user.json("status")["facts"]["upstream"] == "not answering"
             first.disconnect()
             full.connection().wait_closed()
@@ -117,14 +119,15 @@ def test_roster_traffic_and_kick(user, server):
         assert (staying.wait_closed(), server.connection(0).wait_closed()) == (0, 0)
 
 
-def test_the_throttle_drops_nothing_for_a_server_that_claims_no_bandwidth(user):
-    with Server(bandwidth=4) as narrow, Player(user.gateway(narrow.address).address) as player:
-        upstream = narrow.connection()
-        while user.json("status")["uptime_s"] < 4:
-            count = len(upstream.packets)
-            for _ in range(10):
-                player.send(bytes(200), 1, "unsequenced")
-            upstream.wait_packets(count + 10)
+def test_the_throttle_drops_nothing_when_the_round_trip_grows(user, server):
+    with BadLink(server.address, 0.01) as back, \
+            Player(user.gateway(back.address).address) as player:
+        upstream = server.connection()
+        for number in range(30):
+            back.delay = 0.01 if number < 15 else 0.004 * number
+            for mode in ["reliable", "unsequenced"] * 10:
+                player.send(bytes(50), 1, mode)
+            upstream.wait_packets(20 * (number + 1))
 
 
 def test_compression_and_checksum(user):
@@ -165,14 +168,11 @@ def test_lost_fragments_do_not_wear_a_connection_out(user, server):
     with BadLink(gateway.address) as wire, Player(wire.address) as player:
         upstream = server.connection()
         wire.loss = 0.1
-        for _ in range(40):
+        for number in range(40):
             for _ in range(4):
                 player.send(bytes(20000), 1, "fragments")
-            wire.loss = 0
-            count = len([packet for packet in upstream.packets if packet.channel == 0])
-            player.send(b"alive")
-            wait_for(lambda: len([one for one in upstream.packets if one.channel == 0]) > count)
-            wire.loss = 0.1
+            player.send(bytes([number]), 1)
+            wait_for(lambda: Packet(1, "reliable", bytes([number])) in upstream.packets)
 
 
 def test_a_leavers_socket_is_given_back(user, server):

@@ -40,7 +40,8 @@ def test_every_key_is_documented(user):
             assert line.split(" =")[0] + " =" in documented
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "ini").glob("**/*.ini")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((ROOT / "ini").glob("**/*.ini")),
+                         ids=lambda path: path.name)
 def test_shipped_files_print_as_files_that_mean_the_same(user, path):
     printed = user.run("check", path).stdout
     assert check(user, printed).stdout == printed

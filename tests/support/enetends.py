@@ -43,8 +43,8 @@ class Connection:
 class End:
     """Use it in a `with`. While `paused` is true it reads nothing."""
 
-    def __init__(self, port, peers, channels, compress, bandwidth=0):
-        self.host = enet.Host(enet.Address(b"127.0.0.1", port), peers, channels, bandwidth, 0)
+    def __init__(self, port, peers, channels, compress):
+        self.host = enet.Host(enet.Address(b"127.0.0.1", port), peers, channels, 0, 0)
         if compress:
             self.host.compress_with_range_coder()
             self.host.checksum = enet.ENET_CRC32
@@ -69,7 +69,8 @@ class End:
                 self.connections.append(self.by_slot[slot])
             self.by_slot[slot].channels = event.peer.channelCount
             self.by_slot[slot].connected = True
-            event.peer.packetThrottleDeceleration = 0
+            if isinstance(self, Player):  # this turns the far end's throttle off too
+                event.peer.packetThrottleDeceleration = 0
         elif event.type == enet.EVENT_TYPE_RECEIVE:
             packet = event.packet
             mode = next(name for name, flags in MODES.items() if flags == packet.flags & 11)
@@ -86,8 +87,8 @@ class End:
 
 
 class Server(End):
-    def __init__(self, peers=16, channels=255, compress=False, bandwidth=0, port=0):
-        super().__init__(port, peers, channels, compress, bandwidth)
+    def __init__(self, peers=16, channels=255, compress=False, port=0):
+        super().__init__(port, peers, channels, compress)
         self.address = f"127.0.0.1:{self.host.address.port}"
 
     def connection(self, index=0):
