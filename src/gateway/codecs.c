@@ -317,6 +317,11 @@ bool codec_is_sized(codec type)
     return type.row >= rows + COUNT(rows) - 2;
 }
 
+bool codec_is_hex(codec type)
+{
+    return type.row->read == read_bytes;
+}
+
 pt_value codec_read(codec type, bytes_in *in, text_space *space)
 {
     return type.row->read(type, in, space);

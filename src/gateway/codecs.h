@@ -22,6 +22,7 @@ bool codec_find(const char *name, codec *out, suggestion *hint);
 pt_kind codec_kind(codec type);
 /* `text` and `bytes` take all that they are given, so they can have a size. */
 bool codec_is_sized(codec type);
+bool codec_is_hex(codec type);
 
 pt_value codec_read(codec type, bytes_in *in, text_space *space);
 /* The value must be of the codec's kind. False if it does not fit. */

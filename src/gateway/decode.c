@@ -12,8 +12,9 @@ typedef struct reading {
     decoder *out;
     scope *names;
     const packet_in *packet;
-    size_t fuel;
+    size_t fuel, guard_fuel;
     int depth;
+    bool guarding;
     const layout *message; /* the one being tried */
     size_t *tests_passed;  /* of that message; NULL inside a group, whose tests do not identify */
     verdict worst;
@@ -305,21 +306,48 @@ static verdict try_layout(reading *self, const layout *message, bytes_in *in, bo
                                                     : PACKET_UNKNOWN;
     }
     if (message->confirms && self->packet->confirms)
-        self->packet->confirms(self->packet->user, message, self->names);
+        self->packet->confirms(self->packet->user, message, self->packet->from, self->out);
     self->names->count = before.bindings;
     *in = attempt;
     return PACKET_KNOWN;
 }
 
+/* The guard has fuel of its own, and a packet that uses that up is not given the benefit. */
 static const layout *find_imitated(reading *self, bytes_in in)
 {
     const game *profile = self->names->profile;
-    for (size_t i = 0; self->packet->from == FROM_PLAYER && i < profile->packet_count; i++) {
-        const layout *own = &profile->packets[i];
-        if (own->from == FROM_GATEWAY && try_layout(self, own, &in, false) != PACKET_UNKNOWN)
-            return own;
+    const layout *found = NULL;
+    size_t fuel = self->fuel;
+    int depth = self->depth;
+    if (self->packet->from != FROM_PLAYER || self->guarding)
+        return NULL;
+    self->guarding = true;
+    self->fuel = self->guard_fuel;
+    self->depth = 0;
+    for (const layout *own = profile->packets;
+         !found && own < profile->packets + profile->packet_count; own++)
+        if (own->from == FROM_GATEWAY &&
+            (try_layout(self, own, &in, false) != PACKET_UNKNOWN || self->fuel == 0))
+            found = own;
+    self->guard_fuel = self->fuel;
+    self->fuel = fuel;
+    self->depth = depth;
+    self->guarding = false;
+    return found;
+}
+
+/* Past a message that we cannot read, the server may find the next one at any byte. */
+static void guard_the_rest(reading *self, bytes_in in)
+{
+    for (; self->packet->from == FROM_PLAYER && self->worst != PACKET_IMITATION && in.at < in.end;
+         in.at++) {
+        const layout *imitated = find_imitated(self, in);
+        if (!imitated)
+            continue;
+        self->worst = PACKET_IMITATION;
+        self->out->first = imitated;
+        TRACE(self, " (imitated %s at byte %td)", imitated->name, in.at - self->packet->data);
     }
-    return NULL;
 }
 
 static verdict read_message(reading *self, bytes_in *in)
@@ -352,11 +380,9 @@ static void remember_from(const reading *self, size_t first)
 {
     for (size_t i = first; i < self->out->effect_count; i++) {
         const effect *one = &self->out->effects[i];
-        if (one->step->kind != STEP_REMEMBER)
+        if (one->step->kind != STEP_REMEMBER || one->about >= 0)
             continue;
-        datum *kept = &self->packet->memory[self->names->profile->symbols[one->step->name].memory];
-        value_store(&kept->value, &one->value.value, NULL);
-        kept->labels = one->value.labels;
+        memory_store(self->names->profile, self->packet->memory, one->step->name, &one->value);
     }
 }
 
@@ -370,6 +396,8 @@ static void read_messages(reading *self, bytes_in in, bool several)
         if (!self->message)
             remember_from(self, effects);
         more = several && result == PACKET_KNOWN && in.at > start && in.at < in.end;
+        if (several && !more)
+            guard_the_rest(self, in);
         if (result == PACKET_KNOWN && !more && in.at < in.end)
             TRACE(self, " (%td bytes more)", in.end - in.at);
     }
@@ -386,6 +414,7 @@ verdict decode(decoder *self, const packet_in *packet)
                    .names = self->names,
                    .packet = &whole,
                    .fuel = BASE_STEPS + STEPS_PER_BYTE * packet->size};
+    run.guard_fuel = BASE_STEPS + (STEPS_PER_BYTE + 4 * profile->packet_count) * packet->size;
     scope_reset(self->names, packet->memory, NULL);
     self->first = NULL;
     self->effect_count = self->field_count = 0;
@@ -394,6 +423,12 @@ verdict decode(decoder *self, const packet_in *packet)
     if (run.worst == PACKET_IMITATION)
         self->effect_count = 0;
     return run.fuel == 0 ? MAX(run.worst, PACKET_BROKEN) : run.worst;
+}
+
+void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call)
+{
+    if (self->effect_count < MAX_EFFECTS)
+        self->effects[self->effect_count++] = (effect){confirm, {.value = pt_uint(call)}, -1, 0};
 }
 
 decoder decoder_open(const game *profile)

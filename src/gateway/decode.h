@@ -11,6 +11,8 @@ typedef enum verdict {
     PACKET_IMITATION /* a player sent one of the gateway's own commands */
 } verdict;
 
+struct decoder;
+
 typedef struct packet_in {
     const uint8_t *data;
     size_t size;
@@ -19,7 +21,7 @@ typedef struct packet_in {
     datum *memory; /* of its connection; `remember` changes it */
     buffer *trace; /* gets the fields as text; may be NULL */
     /* Called for each message that some command may be waiting for. May be NULL. */
-    void (*confirms)(void *user, const layout *message, scope *fields);
+    void (*confirms)(void *user, const layout *message, unsigned from, struct decoder *read);
     void *user;
 } packet_in;
 
@@ -45,6 +47,8 @@ decoder decoder_open(const game *profile);
 void decoder_close(decoder *self);
 /* The effects are those of the messages that were read whole; none for an imitation. */
 verdict decode(decoder *self, const packet_in *packet);
+/* For `confirms`: adds an effect, which like any other stands only if its message does. */
+void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call);
 const char *verdict_name(verdict result);
 
 #endif

@@ -138,16 +138,19 @@ static bool write_group(writing *self, const step *field)
     return true;
 }
 
-/* A size that names an earlier field is computed; any other is kept to, with zeros. */
+/* A size that starts with an earlier field is computed; any other is kept to, with zeros. */
 static bool settle_size(writing *self, const step *field, size_t length)
 {
     const term *first = field->size.terms;
-    const binding *counter = field->size.count == 1 && first->kind == TERM_NAME
+    const binding *counter = first->kind == TERM_NAME && !first->subtract
                                  ? scope_find(self->names, first->name, 0)
                                  : NULL;
     uint64_t size;
-    if (counter && counter->ordinal) {
-        self->next.lengths[counter->ordinal] = length + 1;
+    pt_value total = scope_evaluate(self->names, &field->size).value;
+    if (counter && counter->ordinal && value_convert(&total, PT_INT) && total.kind == PT_INT) {
+        /* In `size n - 1`, n is the length and one more. */
+        uint64_t added = total.as.natural - counter->is.value.as.natural;
+        self->next.lengths[counter->ordinal] = (size_t)(length - added + 1);
         return true;
     }
     if (!scope_count(self->names, &field->size, &size) || length > size)

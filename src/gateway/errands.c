@@ -221,19 +221,31 @@ static bool condition_holds(const errands *self, const awaited *one, scope *fiel
 static bool strike_off(awaited *one, const seat *source)
 {
     if (source->id == 0 || one->peer_count == 0)
-        return true;
+        return one->confirm->layout->from != FROM_PLAYER;
     for (size_t i = 0; i < one->peer_count; i++)
         if (one->peers[i] == source->id)
             one->peers[i] = one->peers[--one->peer_count];
     return one->peer_count == 0;
 }
 
-void errands_confirm(errands *self, const seat *source, const layout *message, scope *fields)
+void errands_recognise(errands *self, const layout *message, unsigned from, decoder *read)
 {
-    for (awaited *one = self->waiting, *next; one; one = next) {
-        next = one->next;
-        if (one->confirm->layout == message && condition_holds(self, one, fields) &&
-            strike_off(one, source)) {
+    /* Where the server can confirm, a player's word is not taken for it. */
+    if (from == FROM_PLAYER && message->from != FROM_PLAYER)
+        return;
+    for (const awaited *one = self->waiting; one; one = one->next)
+        if (one->confirm->layout == message && condition_holds(self, one, read->names))
+            decoder_note_confirmation(read, one->confirm, one->call);
+}
+
+void errands_confirm(errands *self, const seat *source, const decoder *read)
+{
+    for (size_t i = 0; self->waiting && i < read->effect_count; i++) {
+        const effect *heard = &read->effects[i];
+        awaited *one = heard->step->kind == STEP_CONFIRM ? self->waiting : NULL;
+        while (one && one->call != heard->value.value.as.natural)
+            one = one->next;
+        if (one && strike_off(one, source)) {
             pt_agent_answer(self->state->agent, one->call, PT_DONE, "%s", one->success);
             finish(self, one);
         }

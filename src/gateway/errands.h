@@ -10,8 +10,10 @@ typedef struct errands errands;
  * Their steps run among the profile's names, so they must use none. */
 errands *errands_open(world *state, const game *fallback, pt_error *error);
 void errands_close(errands *self);
-/* A message that some command may be waiting for has been read on a seat's connection. */
-void errands_confirm(errands *self, const seat *source, const layout *message, scope *fields);
+/* While a packet is decoded: notes which waiting commands a message would confirm. */
+void errands_recognise(errands *self, const layout *message, unsigned from, decoder *read);
+/* Once it is decoded: ends the commands whose confirmation stood. */
+void errands_confirm(errands *self, const seat *source, const decoder *read);
 /* Ends those whose confirmation is overdue. */
 void errands_expire(errands *self);
 /* Sends the profile's first packet on the gateway's own link. */

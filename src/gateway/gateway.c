@@ -21,7 +21,6 @@ struct gateway {
     decoder reader;
     sampler samples;
     buffer trace;
-    const seat *reading; /* whose packet is being decoded */
     bool upstream_down, stopping;
     uint64_t undecoded;
     uint64_t next_dial_ms, next_counters_ms;
@@ -71,10 +70,9 @@ static void on_established(void *user, void *data)
         pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);
 }
 
-static void on_confirmation(void *user, const layout *message, scope *fields)
+static void on_confirmation(void *user, const layout *message, unsigned from, decoder *read)
 {
-    gateway *self = user;
-    errands_confirm(self->commands, self->reading, message, fields);
+    errands_recognise(user, message, from, read);
 }
 
 static void show_packet(gateway *self, const seat *source, const packet_in *in,
@@ -122,13 +120,13 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
                     .from = from_player ? FROM_PLAYER : FROM_SERVER,
                     .memory = source->memory,
                     .confirms = on_confirmation,
-                    .user = self};
+                    .user = self->commands};
     source->channels[MIN(channel, COUNTED_CHANNELS)].bytes[from_player] += in.size;
     if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->state.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
-    self->reading = source;
     verdict result = decode(&self->reader, &in);
     world_apply(&self->state, source, from_player, &self->reader);
+    errands_confirm(self->commands, source, &self->reader);
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
                      sampler_wants(&self->samples, &in, result, self->state.now_ms)))
         show_packet(self, source, &in, packet, result);

@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "gateway/compiler.h"
+#include "gateway/scope.h"
 
 #define MODIFIERS "is,sends,size,times,until,mask,pad,as,counts,peek,optional,repeated"
 
@@ -38,6 +39,40 @@ static bool parse_modifier(compiler *self, step *out)
     return which != COUNTS || token_accept(self, "rest") || fail(self->error, "write: counts rest");
 }
 
+static bool holds(codec type, pt_value value)
+{
+    buffer bytes = {0};
+    bool fits = value_convert(&value, codec_kind(type)) && codec_write(type, &value, &bytes);
+    buffer_free(&bytes);
+    return fits;
+}
+
+/* A test that can never pass would hide its layout, or switch off the guard on a command. */
+static bool check_constants(compiler *self, const step *field)
+{
+    pt_kind kind = codec_kind(field->type);
+    if (field->mask && kind == PT_UINT && !holds(field->type, pt_uint(field->mask)))
+        return fail(self->error, "the mask has bits that this type lacks");
+    if (field->is.count != 1 || field->is.terms->kind != TERM_LITERAL)
+        return true;
+    pt_value wanted = field->is.terms->literal;
+    if (wanted.kind == PT_TEXT && field->labels)
+        return labels_find_label(field->labels, wanted.as.text) >= 0 ||
+               fail(self->error, "%s has no label \"%s\"", field->labels->name, wanted.as.text);
+    if ((wanted.kind == PT_TEXT) != (kind == PT_TEXT))
+        return fail(self->error, "this field is %s",
+                    kind == PT_TEXT ? "text: use quotes" : "a number");
+    if (field->is.terms->subtract)
+        wanted = wanted.kind == PT_UINT ? pt_int((int64_t)(0 - wanted.as.natural))
+                                        : pt_float(-wanted.as.real);
+    if (codec_is_hex(field->type) && wanted.as.text[strspn(wanted.as.text, "0123456789abcdef")])
+        return fail(self->error, "write bytes in lower-case hex, with no spaces");
+    bool fits = field->mask ? wanted.kind == PT_UINT &&
+                                  !(wanted.as.natural & ~(field->mask >> mask_shift(field->mask)))
+                            : holds(field->type, wanted);
+    return fits || fail(self->error, "this field can never have the value after \"is\"");
+}
+
 static bool check_modifiers(compiler *self, const step *field)
 {
     bool plain = field->kind == STEP_FIELD;
@@ -54,11 +89,7 @@ static bool check_modifiers(compiler *self, const step *field)
         return fail(self->error, "until needs a group that starts with a plain field");
     if (field->size.count && plain && !codec_is_sized(field->type))
         return fail(self->error, "size is for text, bytes, groups and packets");
-    if (field->is.count == 1 && field->is.terms->kind == TERM_LITERAL && plain &&
-        (field->is.terms->literal.kind == PT_TEXT) != (kind == PT_TEXT))
-        return fail(self->error, "this field is %s",
-                    kind == PT_TEXT ? "text: use quotes" : "a number");
-    return true;
+    return !plain || check_constants(self, field);
 }
 
 static bool use_group(compiler *self, const char *name, step *out)

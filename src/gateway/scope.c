@@ -1,5 +1,6 @@
 #include "gateway/scope.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,13 @@ datum *memory_create(const game *profile, uint32_t connect_data)
     datum *memory = must(calloc(profile->memory_size, sizeof *memory));
     memory[profile->symbols[SYMBOL_CONNECT_DATA].memory].value = pt_uint(connect_data);
     return memory;
+}
+
+void memory_store(const game *profile, datum *memory, symbol name, const datum *is)
+{
+    datum *kept = &memory[profile->symbols[name].memory];
+    value_store(&kept->value, &is->value, NULL);
+    kept->labels = is->labels;
 }
 
 void memory_destroy(const game *profile, datum *memory)
@@ -173,7 +181,10 @@ static bool compare(const datum *left, const datum *right, int *order)
     double y;
     if (!value_number(&a, &x) || !value_number(&b, &y) || isnan(x) || isnan(y))
         return false;
-    *order = ORDER(x, y);
+    /* An f32 field holds the nearest float to 0.1, and is still meant to equal it. */
+    bool narrow = a.kind == PT_FLOAT && b.kind == PT_FLOAT && fabs(x) <= FLT_MAX &&
+                  fabs(y) <= FLT_MAX && ((double)(float)x == y || (double)(float)y == x);
+    *order = narrow ? 0 : ORDER(x, y);
     if (*order == 0 && a.kind != PT_FLOAT && b.kind != PT_FLOAT) /* doubles stop at 53 bits */
         *order = ORDER(a.as.natural, b.as.natural);
     return true;

@@ -22,6 +22,7 @@ typedef struct binding {
 
 /* What one connection has remembered: game.memory_size values that own their text. */
 datum *memory_create(const game *profile, uint32_t connect_data);
+void memory_store(const game *profile, datum *memory, symbol name, const datum *is);
 void memory_destroy(const game *profile, datum *memory);
 
 /* Make it with scope_create(): it is large. */

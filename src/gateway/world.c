@@ -226,6 +226,8 @@ void world_apply(world *self, seat *source, bool from_player, const decoder *rea
         }
         if (meaning->kind == STEP_PEER && subject)
             describe_peer(self, subject, one, &scratch);
+        else if (meaning->kind == STEP_REMEMBER && about >= 0 && subject)
+            memory_store(self->profile, subject->memory, meaning->name, &one->value);
         else if (meaning->kind == STEP_UPDATE)
             tracked_update(self, meaning->index, &one->value.value,
                            read->fields ? read->fields + one->first_field : NULL,

@@ -91,6 +91,13 @@ def test_kick_sends_the_games_packet_where_the_remembered_protocol_has_one(user,
     assert live.ana.packets == []
 
 
+def test_a_value_can_be_remembered_for_another_peer(user, live):
+    live.to_mika.send(bytes([11, 0, 7]))
+    live.mika.wait_packets(1)
+    user.run("kick", "Ana", "--force")
+    assert live.ana.wait_packets(1)[0].data == b"\x08\x07\x00"
+
+
 def test_a_command_with_no_confirmation_is_only_sent(user, live):
     assert user.run("run", "say", "y" * 200).stdout.startswith("sent, not confirmed")
     line = f"{user.json('status')['admin']} says {'y' * 200}".encode()
@@ -106,6 +113,7 @@ def test_a_setting_is_done_only_when_the_server_confirms_that_value(user, live):
     waiting = user.start("difficulty", "hard")
     assert live.own.wait_packets(2)[1].data == b"\x51\x1e"
     live.own.send(b"\x05caves\0\x14")
+    live.mika.send(b"\x05a player's word\0\x1e")
     assert waiting.wait() == 3 and "no Room came to confirm it" in waiting.stderr
     waiting = user.start("difficulty", "hard")
     live.own.wait_packets(3)

@@ -166,6 +166,18 @@ TEST(lengths_and_offsets_are_computed)
              "at = u8 sends 0x80 + @path - 3\nadmin = string\nother = string sends \"x\"\n"
              "path = cstr sends \"/\"\n";
     assert_builds(text, "hello", "21 0013 91 0405 68656c6c6f000000 0401 78000000 2f00");
+    assert_builds(HEAD PACKET "n = u8\nadmin = text size n - 1\n", "hi", "03 6869");
+}
+
+TEST(a_command_cannot_hide_behind_an_unreadable_message)
+{
+    const char *text = HEAD "[packet Own]\nfrom = gateway\nt = u16 is 0x0152\n"
+                            "[packet Wrap]\nfrom = both\nt = u8 is 6\ninner = packets\n";
+    assert_reads(text, 1, "03 5201", "(unknown at byte 0) (imitated Own at byte 1)");
+    assert_reads(text, 0, "06 ff 5201",
+                 "Wrap: t=6 [ (unknown at byte 1) (imitated Own at byte 2) ]");
+    assert_reads(text, 0, "03 5201", "(unknown at byte 0)");
+    assert_reads(HEAD PACKET "g = f32 is 0.1\n", 0, "cdcccc3d", "P: g=0.1");
 }
 
 TEST(no_packet_can_make_the_reader_run_away)
@@ -210,6 +222,9 @@ TEST(a_mistake_names_its_line_and_fix)
         {HEAD PACKET "x = u8\nremeber y = x\n", "did you mean \"remember\""},
         {HEAD PACKET "x = u8 if x\n", ":6: a condition needs"},
         {HEAD PACKET "x = u8 is \"a\"\n", ":6: this field is a number"},
+        {HEAD PACKET "x = u8 is 300\n", ":6: this field can never have"},
+        {HEAD PACKET "x = u8 mask 0x300\n", ":6: the mask has bits"},
+        {HEAD PACKET "x = bytes size 1 is \"CA\"\n", ":6: write bytes in lower-case hex"},
         {HEAD PACKET "x = u8 times 3\n", ":6: only a group repeats"},
         {HEAD "[packet P]\nx = u8\n", ":4: [packet P] needs from"},
         {HEAD "[group G]\nx = G\n", ":5: a group can use only the groups above it"},
@@ -236,6 +251,7 @@ int main(void)
         cmocka_unit_test(groups_repeat_by_count_terminator_and_end),
         cmocka_unit_test(messages_nest_and_follow_one_another),
         cmocka_unit_test(lengths_and_offsets_are_computed),
+        cmocka_unit_test(a_command_cannot_hide_behind_an_unreadable_message),
         cmocka_unit_test(no_packet_can_make_the_reader_run_away),
         cmocka_unit_test(a_mistake_names_its_line_and_fix),
     };
