@@ -39,10 +39,14 @@ typedef struct pt_player_config {
     const pt_schema *schema; /* must outlive the player */
     const char *address;     /* the session's HOST:PORT */
     const char *name;
-    int32_t slot; /* PT_NO_SLOT takes the lowest free one */
+    int32_t slot; /* PT_NO_SLOT takes the lowest free one that it may have */
     pt_labels labels;
-    uint32_t connect_timeout_ms;
-    pt_conditions conditions; /* for trying a game on a bad link */
+    const char *mods;         /* the ids that it has, with commas between */
+    const char *host_token;   /* for slot 0, from another machine */
+    const char *resume_token; /* from pt_player_resume_token(), to replace an earlier connection */
+    const char *ticket;       /* any text, for the game's own admission step */
+    uint32_t connect_timeout_ms; /* for a first answer; a session that has answered gets longer */
+    pt_conditions conditions;    /* for trying a game on a bad link */
     pt_player_handlers handlers;
     void *user;
 } pt_player_config;
@@ -63,12 +67,19 @@ PT_API pt_player_status pt_player_state(const pt_player *player);
 /* 0 and PT_NO_SLOT until it is admitted. */
 PT_API pt_id pt_player_id(const pt_player *player);
 PT_API int32_t pt_player_slot(const pt_player *player);
+/* These are "" until it is admitted, and stay readable after it is closed. The token is a secret,
+ * and is good for as long as the session still holds this connection. */
+PT_API const char *pt_player_resume_token(const pt_player *player);
+PT_API const char *pt_player_map(const pt_player *player);
+PT_API const char *pt_player_gamemode(const pt_player *player);
 PT_API uint64_t pt_player_room(const pt_player *player);
 PT_API pt_value pt_player_setting(const pt_player *player, int setting);
 
 /* ---- The copy ---- */
 
 PT_API const pt_record *pt_player_record(const pt_player *player, pt_id record);
+/* Its record of the player's type; NULL until that arrives, or if the schema has none. */
+PT_API const pt_record *pt_player_own_record(const pt_player *player);
 /* The record after this one, or NULL at the end. With an id that is not there: the first. */
 PT_API const pt_record *pt_player_next_record(const pt_player *player, pt_id after);
 /* Changes this copy alone, as a bug would. For testing that a desync is found and mended. */
@@ -77,7 +88,8 @@ PT_API bool pt_player_corrupt(pt_player *player, pt_id record, size_t field, pt_
 /* ---- Requests ----
  *
  * True means that the request is on its way; the game's rules may still refuse it. False means that
- * it is not this player's to make, or that the link is too far behind to take more for now. */
+ * it is not this player's to make, or that the link is too far behind to take more for now.
+ * A write or an action is dropped if the room that it was made in ends before it arrives. */
 
 /* For a record that the player owns. Only the latest value of a field is sure to arrive. */
 PT_API bool pt_player_write(pt_player *player, pt_id record, size_t field, pt_value value);

@@ -13,7 +13,13 @@
 extern "C" {
 #endif
 
-enum { PT_HOST_SLOT = 0, PT_MAX_PLAYERS = 4095 };
+enum {
+    PT_HOST_SLOT = 0,
+    PT_MAX_PLAYERS = 4095,
+    PT_MAX_MODS = 64,
+    PT_TOKEN_SIZE = 33,   /* a resume token, with its NUL */
+    PT_RECENT_EVENTS = 64 /* that a session remembers */
+};
 
 /* Why a connection ended. These numbers travel on the wire. */
 typedef enum pt_reason {
@@ -37,11 +43,16 @@ PT_API const char *pt_reason_name(pt_reason reason);
 /* Finish it before it is used. Any number of sessions and players may then share it. */
 typedef struct pt_schema pt_schema;
 
+/* Who is sent a new record. pt_session_set_observers() can change it for any one. */
+typedef enum pt_audience { PT_SEEN_BY_ALL, PT_SEEN_BY_OWNER } pt_audience;
+
 typedef struct pt_schema_type {
     const char *name;
     const pt_field *fields;
     size_t count;
     bool per_room; /* its records go when the room ends */
+    bool player;   /* the session keeps one for each player; at most one type is so marked */
+    pt_audience audience;
 } pt_schema_type;
 
 typedef struct pt_schema_setting {
@@ -59,6 +70,19 @@ PT_API int pt_schema_add_type(pt_schema *schema, const pt_schema_type *type, pt_
 PT_API int pt_schema_add_setting(pt_schema *schema, const pt_schema_setting *setting,
                                  pt_error *error);
 
+/* Reads an INI schema, to which more may be added. NULL, with the file, line and fix, if it is bad.
+ */
+PT_API pt_schema *pt_schema_load(const char *path, pt_error *error);
+
+/* Each returns a number, or -1 if there is none. Names are compared as INI keys are. */
+PT_API int pt_schema_find_type(const pt_schema *schema, const char *name);
+PT_API int pt_schema_find_field(const pt_schema *schema, int type, const char *name);
+PT_API int pt_schema_find_setting(const pt_schema *schema, const char *name);
+PT_API int pt_schema_player_type(const pt_schema *schema);
+/* False past the last one. `out` points into the schema. */
+PT_API bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out);
+PT_API bool pt_schema_setting_at(const pt_schema *schema, int setting, pt_schema_setting *out);
+
 /* A view of a record, valid until that record is removed. Ids are never reused. */
 typedef struct pt_record {
     pt_id id;
@@ -74,6 +98,10 @@ typedef struct pt_labels {
     const char *content;
     const char *mod;
 } pt_labels;
+
+/* Checks the id of a mod, map or gamemode: `author:name`, each part 1 to 63 letters, digits, '_',
+ * '-' and '.'. Letter case matters. */
+PT_API bool pt_session_check_id(const char *id, pt_error *error);
 
 /* Something that a player does, for the game's rules to judge. The game gives it its meaning. */
 typedef struct pt_action {
@@ -107,18 +135,67 @@ typedef enum pt_resync_result {
     PT_RESYNC_CONVERGED,
     PT_RESYNC_DIFFERS, /* the copy was still wrong after the snapshot */
     PT_RESYNC_DEADLINE,
-    PT_RESYNC_PEER_LEFT
+    PT_RESYNC_PEER_LEFT,
+    PT_RESYNC_ROOM_CHANGED
 } pt_resync_result;
+
+/* A connection that has passed the session's own checks. It is valid until the handler returns. */
+typedef struct pt_applicant {
+    pt_id peer;
+    const char *name;
+    const char *address;
+    const char *ticket; /* from the player's config; "" if it has none */
+    pt_id resumes;      /* the peer that it would replace, or 0 */
+} pt_applicant;
+
+/* One field in which a player's copy differs from the session's at the same version. */
+typedef struct pt_difference {
+    pt_id record;
+    const char *type;
+    uint64_t version;
+    const pt_field *field;
+    pt_value here, there; /* the session's value, and the player's */
+} pt_difference;
+
+/* Why a list of differences may be incomplete. */
+enum {
+    PT_PARTIAL_NO_ANSWER = 1,    /* the player did not send its values within 5 s */
+    PT_PARTIAL_VERSION_GONE = 2, /* the session no longer had the record, or that version of it */
+    PT_PARTIAL_TOO_MANY = 4      /* more than 8 records or 32 fields differ */
+};
+
+/* What was found when a player diverged. It is valid until the handler returns. */
+typedef struct pt_desync {
+    pt_id peer;
+    const char *name;
+    pt_id record; /* the trigger: this record mismatched twice in a row, last at `version` */
+    const char *type;
+    uint64_t version;
+    const char *summary; /* the text of the `diverged` event */
+    const pt_difference *differences;
+    size_t count;
+    unsigned partial;        /* PT_PARTIAL_ flags; 0 if the list is complete */
+    const char *why_partial; /* the same in words, or "" */
+} pt_desync;
 
 /* The game's rules. Any may be NULL. */
 typedef struct pt_session_handlers {
+    /* The game's own admission step. Answer with pt_session_admit() or pt_session_refuse(), at once
+     * or within `admission_timeout_ms`. Without it, the session's own checks decide. */
+    void (*applied)(void *user, const pt_applicant *applicant);
+    /* The player's record exists by now, if the schema has a player's type. */
     void (*joined)(void *user, pt_id peer, int32_t slot);
+    /* A player came back with its resume token; this is called in place of `left` and `joined`.
+     * `peer` now has the slot, the records and the view that `old` had. */
+    void (*resumed)(void *user, pt_id old, pt_id peer);
     /* The peer's records are removed when this returns. */
     void (*left)(void *user, pt_id peer, pt_reason reason);
     /* False refuses the request. It may adjust `values`, but must not change the session. */
     bool (*allow)(void *user, const pt_request *request);
     void (*action)(void *user, pt_id peer, const pt_action *action);
     void (*resynced)(void *user, pt_id peer, pt_resync_result result);
+    /* A player has diverged, and its values have been compared. Not again until it is mended. */
+    void (*desync)(void *user, const pt_desync *desync);
     /* What a console would show under Events. It must not change the session. The text holds
      * players' names as they sent them. */
     void (*event)(void *user, const char *kind, pt_id peer, const char *text);
@@ -128,9 +205,15 @@ typedef struct pt_session_config {
     const pt_schema *schema; /* must outlive the session */
     const char *address;     /* HOST:PORT to listen on; port 0 is any */
     pt_labels labels;
-    uint32_t max_peers;            /* the host included */
+    const char *mods;           /* the ids that a player must have, with commas between */
+    const char *map, *gamemode; /* ids, shown to consoles and sent to players; NULL or "" is none */
+    const char
+        *host_token;    /* lets a peer that is not on loopback take slot 0; NULL or "" is none */
+    uint32_t max_peers; /* the host included */
     uint32_t heartbeat_timeout_ms; /* how long either side may be silent */
     uint32_t pending_timeout_ms;   /* how long a connection may take to introduce itself */
+    uint32_t admission_timeout_ms; /* how long `applied` may take to answer; 0 is 10 s */
+    bool auto_resync;              /* resync a player that diverges, without being asked */
     pt_session_handlers handlers;
     void *user;
 } pt_session_config;
@@ -153,13 +236,35 @@ PT_API const char *pt_session_address(const pt_session *session);
 PT_API size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity);
 
 /* Shows the session to consoles: peers, records, settings, the room and events, under the session's
- * own ids, with the commands `kick` and `resync`. Call it once, before the first update, with an
- * agent that has no peers or record types. Keep updating the agent yourself. Destroy the session
- * first, and do not update the agent after that. */
+ * own ids, with the commands `kick`, `resync` and `simulate` and the setting `auto_resync`. Call it
+ * once, before the first update, with an agent that has no peers or record types. Keep updating the
+ * agent yourself. Destroy the session first, and do not update the agent after that. */
 PT_API bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error);
 
 /* ---- Peers ---- */
 
+/* These answer `applied`. False if that peer is not waiting. Admitting can still end in a refusal,
+ * if the slot went meanwhile. A refused player is shown `text`. */
+PT_API bool pt_session_admit(pt_session *session, pt_id peer);
+PT_API bool pt_session_refuse(pt_session *session, pt_id peer, const char *text);
+
+/* Its text is valid until the session is next updated or changed. */
+typedef struct pt_peer_info {
+    pt_id id;
+    int32_t slot;     /* PT_NO_SLOT while it is connecting */
+    const char *name; /* as it was sent; "" until then */
+    const char *address;
+    pt_id record; /* of the player's type, or 0 */
+    pt_sync sync;
+    pt_link link;
+    uint64_t stayed_ms;
+} pt_peer_info;
+
+PT_API bool pt_session_peer(const pt_session *session, pt_id peer, pt_peer_info *out);
+/* The roster, connecting peers included: the peer after this one, or 0 at the end. Start with 0. */
+PT_API pt_id pt_session_next_peer(const pt_session *session, pt_id after);
+/* The player's record of the player's type, or NULL. */
+PT_API const pt_record *pt_session_player_record(const pt_session *session, pt_id peer);
 /* Admitted ones only. */
 PT_API size_t pt_session_players(const pt_session *session);
 /* The peer in slot 0, or 0. When it leaves, the others are closed with HostLeft. */
@@ -167,15 +272,37 @@ PT_API pt_id pt_session_host(const pt_session *session);
 /* The player is shown `text`. False if there is no such peer. */
 PT_API bool pt_session_kick(pt_session *session, pt_id peer, const char *text);
 PT_API pt_sync pt_session_sync(const pt_session *session, pt_id peer);
-/* Sends the peer all that it observes, then checks its copy. `resynced` gets the one result. */
+/* Sends the peer all that it observes, then checks its copy. `resynced` gets the one result.
+ * False, with no result to come, if it is no player or is busy with another resync. */
 PT_API bool pt_session_resync(pt_session *session, pt_id peer, pt_error *error);
+/* The same for every player that is not busy. Returns how many results will come. */
+PT_API size_t pt_session_resync_all(pt_session *session);
+PT_API void pt_session_set_auto_resync(pt_session *session, bool on);
+/* Adds latency, jitter and loss to a peer's link, until it is called again with zeros. Consoles
+ * mark the peer meanwhile. False for an unknown peer, and for a host's local player. */
+PT_API bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions);
+
+/* Its text is valid until the session is next updated or changed. */
+typedef struct pt_session_event {
+    int64_t wall_ms; /* since 1970 */
+    const char *kind;
+    pt_id peer;
+    const char *text;
+} pt_session_event;
+
+/* Stores the latest events, up to `capacity` and oldest first, and returns how many. */
+PT_API size_t pt_session_recent_events(const pt_session *session, pt_session_event *events,
+                                       size_t capacity);
 
 /* ---- Records ---- */
 
-/* `owner` is a player or 0. NULL `values` are zeros. Everyone observes it. Returns its id, or 0. */
+/* `owner` is a player or 0. NULL `values` are zeros. Returns its id, or 0. Its type says who
+ * observes it. */
 PT_API pt_id pt_session_add_record(pt_session *session, int type, pt_id owner,
                                    const pt_value *values);
 PT_API const pt_record *pt_session_record(const pt_session *session, pt_id record);
+/* The record after this one, or NULL at the end. With an id that is not there: the first. */
+PT_API const pt_record *pt_session_next_record(const pt_session *session, pt_id after);
 /* The changes of one tick make one new version. False if the value does not fit the field. */
 PT_API bool pt_session_write(pt_session *session, pt_id record, size_t field, pt_value value);
 /* Only these players, and the owner, are sent the record. NULL goes back to everyone. */
@@ -193,6 +320,25 @@ PT_API void pt_session_next_room(pt_session *session);
 PT_API pt_value pt_session_setting(const pt_session *session, int setting);
 PT_API pt_value pt_session_pending(const pt_session *session, int setting);
 PT_API bool pt_session_change_setting(pt_session *session, int setting, pt_value value);
+
+/* ---- Carrying state from one session to another ---- */
+
+/* A copy of the records, the settings and the room, which outlives its session. */
+typedef struct pt_saved pt_saved;
+
+typedef enum pt_restore {
+    PT_RESTORE_OVERWRITE, /* it replaces the records, the settings and the room */
+    PT_RESTORE_ADD        /* its records, but not the players' own, join those that are there */
+} pt_restore;
+
+/* NULL if memory runs out. */
+PT_API pt_saved *pt_session_save(const pt_session *session);
+/* The schemas must match. A record keeps its id unless this session has already reached that id.
+ * One that a player owned waits for that player: the host's for any host, another's for the same
+ * name. */
+PT_API bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore how,
+                               pt_error *error);
+PT_API void pt_session_free_saved(pt_saved *saved);
 
 #ifdef __cplusplus
 }

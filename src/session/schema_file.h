@@ -1,0 +1,25 @@
+/* A schema as an INI file: [schema], [type NAME] and [setting NAME] sections. */
+#ifndef SESSION_SCHEMA_FILE_H
+#define SESSION_SCHEMA_FILE_H
+
+#include "base/buffer.h"
+#include "peertop/session.h"
+#include "profile/inifile.h"
+
+/*   [schema]
+ *   player = Hero
+ *   per_room = Enemy
+ *   owner_only = Inventory
+ *   [type Hero]
+ *   hp = int
+ *   stance = enum standing, downed
+ *   [setting difficulty]
+ *   kind = enum off, normal, hard
+ *   initial = normal
+ *   per_room = on
+ */
+pt_schema *schema_from_ini(const ini_file *file, pt_error *error);
+/* Appends what it understood, in the one form that `peertop check` prints. */
+bool schema_check(const ini_file *file, buffer *canonical, pt_error *error);
+
+#endif
