@@ -111,7 +111,8 @@ static datum term_value(scope *self, const term *part)
 static pt_value join_text(scope *self, const expression *formula)
 {
     buffer text = {0};
-    for (const term *part = formula->terms; part < formula->terms + formula->count; part++) {
+    for (size_t i = 0; i < formula->count; i++) {
+        const term *part = &formula->terms[i];
         datum piece = term_value(self, part);
         if (part->kind == TERM_NAME && part->name == SYMBOL_PEER && piece.value.kind == PT_NONE)
             buffer_puts(&text, self->peer ? self->peer : PEER_MARK);
@@ -128,7 +129,8 @@ static pt_value add_up(scope *self, const expression *formula)
     uint64_t whole = 0;
     double real = 0;
     bool is_real = false;
-    for (const term *part = formula->terms; part < formula->terms + formula->count; part++) {
+    for (size_t i = 0; i < formula->count; i++) {
+        const term *part = &formula->terms[i];
         pt_value value = as_number(term_value(self, part).value);
         double number;
         if (!value_number(&value, &number))
