@@ -2,6 +2,7 @@
 # make demo     install what is missing, build, and run the demo
 # make test     install what is missing, build, and run the tests (TESTS=... picks some)
 # make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers
+# make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
@@ -11,6 +12,8 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
+FUZZERS ?= $(FUZZ_TARGETS)
+FUZZ_SECONDS ?= 60
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
@@ -20,7 +23,7 @@ PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACK
 PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 
 WARNINGS := -Wall -Wextra -Wconversion -Wformat=2 -Wno-format-truncation \
-	-Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+	-Wno-unknown-warning-option -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer)
 SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -D_XOPEN_SOURCE=700 -Iinclude -Isrc \
@@ -36,12 +39,14 @@ PARTS := $(filter-out $(MAIN),$(call objects,src/*/*.c)) $(BUILD)/builtin_files.
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
+FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
 TEST_FOLDERS := $(filter-out tests/games/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
 
 C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh)
+SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-interop test-programs lint lint-tidy format clean check-packages
+.PHONY: all demo test test-interop test-programs fuzz fuzzers lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -64,6 +69,15 @@ test-interop:
 
 test-programs: all $(UNIT_TESTS) $(FIXTURES)
 
+# With FUZZ_RUNS, each tries that many inputs from a fixed seed, however long that takes.
+fuzz:
+	@contrib/install-deps.sh build test fuzz
+	@$(MAKE) $(SUBMAKE_FLAGS) BUILD=build/fuzz CC=clang CFLAGS='-O1 -gline-tables-only' SANITIZE=1 \
+		COVERAGE=-fsanitize=fuzzer-no-link fuzzers
+	@tests/fuzz/run.sh build/fuzz $(if $(FUZZ_RUNS),runs $(FUZZ_RUNS),seconds $(FUZZ_SECONDS)) $(FUZZERS)
+
+fuzzers: $(FUZZERS:%=$(BUILD)/fuzz_%)
+
 check-packages:
 	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || { \
 		echo 'Libraries are missing. "make demo" or "contrib/install-deps.sh build" installs them.'; \
@@ -71,7 +85,7 @@ check-packages:
 
 $(BUILD)/src/%.o: src/%.c | check-packages
 	@mkdir -p $(@D)
-	$(call SAY,CC) $(COMPILE) $(WARNINGS) -c $< -o $@
+	$(call SAY,CC) $(COMPILE) $(COVERAGE) $(WARNINGS) -c $< -o $@
 
 $(BUILD)/tests/%.o: tests/%.c | check-packages
 	@mkdir -p $(@D)
@@ -118,6 +132,11 @@ $(filter %_game,$(FIXTURES)): %: %.o $(BUILD)/libpeertop-session.a $(BUILD)/libp
 
 $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
+
+# The wrapped functions are in tests/fuzz/harness.c. They keep a fuzzer off the network.
+$(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_SUPPORT) $(BUILD)/tests/support.a $(BUILD)/parts.a
+	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) \
+		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=enet_address_set_host -o $@
 
 lint:
 	@contrib/install-deps.sh build test lint

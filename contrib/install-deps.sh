@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the packages that are missing for the given purposes: build, test, interop, lint.
+# Installs the packages that are missing for the given purposes: build, test, interop, lint, fuzz.
 # On Debian and Ubuntu it uses apt, through sudo when not root. Elsewhere it only names them.
 set -eu
 
@@ -42,8 +42,13 @@ shellcheck command -v shellcheck
 flake8 $python -c __import__('flake8')
 EOF
         ;;
+    fuzz) cat <<EOF
+clang command -v clang
+libclang-rt-dev has_libfuzzer
+EOF
+        ;;
     *)
-        echo "usage: $0 build|test|interop|lint..." >&2
+        echo "usage: $0 build|test|interop|lint|fuzz..." >&2
         exit 2
         ;;
     esac
@@ -59,6 +64,20 @@ has_compiler() {
 
 has_game() {
     command -v "$1" || test -x "/usr/games/$1"
+}
+
+has_libfuzzer() {
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -fsanitize=fuzzer,address,undefined -x c - -o /dev/null
+}
+
+# The runtime's package is named for clang's version. Where there is none, clang brings it along.
+name_runtime() {
+    version=$({ clang -dumpversion || apt-cache depends clang; } 2>/dev/null |
+        sed -nE 's/^(.*Depends: clang-)?([0-9]+)(\..*)?$/\2/p' | head -n 1)
+    runtime=libclang-rt-$version-dev
+    apt-cache show "$runtime" 2>/dev/null | grep -q '^Package:' || runtime=clang-$version
+    echo "$1" | sed "s/libclang-rt-dev/$runtime/"
 }
 
 find_missing() {
@@ -94,6 +113,7 @@ fi
 echo "Installing the missing packages${sudo:+ with sudo}:$missing"
 # One broken third-party source should not stop us: the install says so if it matters.
 $sudo apt-get update -qq || true
+missing=$(name_runtime "$missing")
 # shellcheck disable=SC2086 # one word for each package
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing \
     </dev/null

@@ -1,0 +1,92 @@
+/* An owner's frames into a real agent, after a real handshake. Whatever it is told, all that the
+ * agent says back must be fit for a mirror. A part's flags are a pause, and whether to reconnect.
+ */
+#include "base/words.h"
+#include "fuzz/puppet.h"
+
+enum { PAUSE = 3, RECONNECT = 0xfc };
+
+static void seed_command(const char *line, uint64_t incarnation)
+{
+    uint8_t space[256];
+    buffer input = {0};
+    words split;
+    expect(words_split(line, &split, NULL));
+    pt_writer out = pt_writer_over(space, sizeof space);
+    draft subscribe = message_begin(&out, ADMIN_SUBSCRIBE);
+    put_uint(subscribe, SUBSCRIBE_TABLES, ALL_TABLES);
+    put_uint(subscribe, SUBSCRIBE_REFRESH, 20);
+    pt_write_array(put_key(message_begin(&out, ADMIN_FOCUS), FOCUS_RECORDS), 1);
+    pt_write_uint(&out, 2);
+    draft run = message_begin(&out, ADMIN_RUN);
+    put_uint(run, RUN_REQUEST, 1);
+    put_uint(run, RUN_INCARNATION, incarnation);
+    put_bool(run, RUN_FORCE, false);
+    pt_write_array(put_key(run, RUN_WORDS), split.count);
+    for (size_t i = 0; i < split.count; i++)
+        write_string(&out, split.items[i]);
+    append_part(&input, 1, space, out.size);
+    out.size = 0;
+    put_uint(message_begin(&out, ADMIN_ACK), ACK_BYTES, 10);
+    draft recall = message_begin(&out, ADMIN_RECALL);
+    put_uint(recall, RUN_REQUEST, 1);
+    put_uint(recall, RUN_INCARNATION, incarnation);
+    append_part(&input, RECONNECT | 2, space, out.size);
+    seed_buffer(&input);
+    words_free(&split);
+}
+
+void fuzz_prepare(void)
+{
+    static const char *const lines[] = {"kick Twin",          "kick id:2 be gone", "kick name:Mika",
+                                        "resync 1",           "linger a b",        "set up on",
+                                        "set hp -3",          "set gold 7",        "set heat 1e3",
+                                        "set note words",     "set mood calm",     "set at 1,2,3",
+                                        "simulate 2 100 10 5"};
+    buffer transcript = {0};
+    model *mirror = must(model_create());
+    sample_transcript(&transcript);
+    expect(apply_all(mirror, bytes_in(&transcript)));
+    for (size_t i = 0; i < COUNT(lines); i++)
+        seed_command(lines[i], mirror->incarnation);
+    for (size_t i = 0; i < mirror->command_count; i++) {
+        char *line = must(text_format("%s 2 words", mirror->commands[i].name));
+        seed_command(line, mirror->incarnation);
+        free(line);
+    }
+    model_destroy(mirror);
+    buffer_free(&transcript);
+}
+
+static void hang_up(puppet *console)
+{
+    model *mirror = must(model_create());
+    expect(apply_all(mirror, bytes_in(&console->heard)));
+    model_destroy(mirror);
+    puppet_close(console);
+}
+
+void fuzz_one(bytes input)
+{
+    static const uint64_t pauses_ms[] = {0, 50, 1000, 61000};
+    pt_agent *agent = sample_agent();
+    uint64_t now_ms = 1;
+    int reconnects = 0;
+    puppet console;
+    puppet_attach(&console, agent, now_ms);
+    expect(console.link.conn && console.heard.size > 0);
+    for (part next; take_part(&input, &next);) {
+        if ((next.flags & RECONNECT) == RECONNECT && reconnects++ < 2) {
+            hang_up(&console);
+            puppet_attach(&console, agent, now_ms);
+        }
+        puppet_say(&console, next.body);
+        pt_agent_update(agent, now_ms);
+        now_ms += pauses_ms[next.flags & PAUSE];
+        pt_agent_update(agent, now_ms);
+        puppet_poll(&console, now_ms);
+    }
+    pt_agent_destroy(agent);
+    puppet_poll(&console, now_ms);
+    hang_up(&console);
+}

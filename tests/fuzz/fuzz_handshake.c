@@ -1,0 +1,121 @@
+/* The handshake in both roles: a false console against a real agent, or a false session against a
+ * real client. Each part is sent raw, or sealed, or sealed and then altered. Neither real end may
+ * accept a stranger's key, or go on after an altered message. */
+#include "console/client.h"
+#include "fuzz/puppet.h"
+#include "wire/keys.h"
+
+enum { AS_SESSION = 1, AS_STRANGER = 2 }; /* the first byte */
+enum { RAW = 1, ALTERED = 2 };            /* a part's flags; the rest say which byte to alter */
+
+void fuzz_prepare(void)
+{
+    static const uint8_t result[] = {0x82, ADMIN_RESULT, 0xa3, 0, 1, 1, 0, 2, 0x62, 'o', 'k'};
+    static const uint8_t denied[] = {0x82, ADMIN_DENIED, 0xa1, 0, 0x62, 'n', 'o'};
+    static const uint8_t noise_sized[KEY_SIZE + NOISE_MAX_OVERHEAD] = {9};
+    buffer transcript = {0};
+    sample_transcript(&transcript);
+    for (uint8_t mode = 0; mode <= (AS_SESSION | AS_STRANGER); mode++) {
+        bytes first = mode & AS_SESSION ? (bytes){result, 0} : console_hello();
+        bytes second = mode & AS_SESSION ? bytes_in(&transcript) : console_hello();
+        for (unsigned flags = 0; flags <= ALTERED; flags++) {
+            buffer input = {0};
+            buffer_append(&input, &mode, 1);
+            if (flags == RAW)
+                append_part(&input, RAW, noise_sized, sizeof noise_sized);
+            append_part(&input, 0, first.data, first.size);
+            append_part(&input, flags, second.data, second.size);
+            append_part(&input, 0, result, sizeof result);
+            append_part(&input, 0, denied, sizeof denied);
+            seed_buffer(&input);
+        }
+    }
+    buffer_free(&transcript);
+}
+
+/* True if what was sent is not a genuine message. */
+static bool send_part(puppet *liar, const part *next)
+{
+    if (!liar->link.conn)
+        return false;
+    if (next->flags & RAW)
+        return link_send(liar->link.conn, DELIVER_RELIABLE, next->body.data, next->body.size);
+    uint8_t *sealed = must(malloc(next->body.size + NOISE_MAX_OVERHEAD));
+    size_t size;
+    bool sent = noise_write(&liar->link.session, next->body.data, next->body.size, sealed, &size);
+    if (sent && next->flags & ALTERED)
+        sealed[(size_t)(next->flags >> 2) * size / 64] ^= 1;
+    sent = sent && link_send(liar->link.conn, DELIVER_RELIABLE, sealed, size);
+    free(sealed);
+    return sent && next->flags & ALTERED;
+}
+
+static void as_console(bytes input, bool stranger)
+{
+    pt_agent *agent = pt_agent_create(NULL, NULL);
+    key_pair key;
+    expect(agent && user_key_open(&key, NULL));
+    if (stranger)
+        key_pair_generate(&key);
+    puppet liar;
+    puppet_dial(&liar, &key);
+    model *mirror = must(model_create());
+    bool forged = false;
+    for (part next; take_part(&input, &next); buffer_truncate(&liar.heard, 0)) {
+        forged |= send_part(&liar, &next);
+        pt_agent_update(agent, 1);
+        puppet_poll(&liar, 1);
+        expect(apply_all(mirror, bytes_in(&liar.heard)));
+        expect(!forged || liar.heard.size == 0);
+        expect(!stranger || mirror->incarnation == 0);
+    }
+    model_destroy(mirror);
+    pt_agent_destroy(agent);
+    puppet_close(&liar);
+}
+
+static void on_report(void *user, const client_report *report)
+{
+    (void)user;
+    expect(report->result <= OUTCOME_UNKNOWN && strlen(report->text) <= ADMIN_MAX_RESULT);
+}
+
+static void as_session(bytes input, bool stranger)
+{
+    target where = {.name = "fuzzed", .address = "127.0.0.1:7783", .pinned = true};
+    request kick = {.line = {(char *[]){"kick", "1"}, 2}};
+    key_pair key;
+    key_pair_generate(&key);
+    memcpy(where.key, key.public_key, KEY_SIZE);
+    if (stranger)
+        key_pair_generate(&key);
+    puppet liar;
+    puppet_listen(&liar, &key);
+    client *real =
+        client_open(&where, &(client_config){.tables = ALL_TABLES, .report = on_report}, NULL);
+    expect(real);
+    for (int i = 0; i < 2; i++) {
+        client_update(real, 1);
+        puppet_poll(&liar, 1);
+    }
+    expect(liar.link.session.step == 1);
+    bool forged = false;
+    for (part next; take_part(&input, &next);) {
+        forged |= send_part(&liar, &next);
+        client_update(real, 1);
+        bool live = client_state_of(real) == CLIENT_LIVE;
+        expect(!live || (!forged && !stranger));
+        if (live && !client_awaits(real))
+            client_run(real, &kick, NULL);
+        puppet_poll(&liar, 1);
+        expect(!stranger || !noise_established(&liar.link.session));
+    }
+    client_close(real);
+    puppet_close(&liar);
+}
+
+void fuzz_one(bytes input)
+{
+    uint8_t mode = take_byte(&input);
+    (mode & AS_SESSION ? as_session : as_console)(input, mode & AS_STRANGER);
+}

@@ -1,0 +1,110 @@
+/* A session's messages into the mirror, and then all that a console makes of it. The mirror is
+ * looked at even after a refusal, as the dashboard goes on showing it. */
+#include "cli/json.h"
+#include "console/cells.h"
+#include "console/format.h"
+#include "console/listing.h"
+#include "fuzz/puppet.h"
+
+void fuzz_prepare(void)
+{
+    buffer transcript = {0};
+    sample_transcript(&transcript);
+    pt_reader reader = pt_reader_over(transcript.data, transcript.size);
+    message in;
+    for (const uint8_t *start = reader.data; message_read(&reader, &in); start = reader.data)
+        seed(start, (size_t)(reader.data - start));
+    seed_buffer(&transcript);
+}
+
+static void show(buffer *text, size_t width)
+{
+    buffer cell = {0};
+    cells_append_fitted(&cell, buffer_text(text), width, width % 2);
+    expect(!strchr(buffer_text(&cell), '\n'));
+    expect_printable(cell.data, cell.size);
+    buffer_free(&cell);
+    buffer_truncate(text, 0);
+}
+
+static void show_column(row_kind kind, const column *of, cell_source at, listing *rows)
+{
+    buffer text = {0};
+    listing_build(rows, kind, at, NULL, &(sort_order){*of, of->width % 2});
+    for (size_t i = 0; i < rows->count; i++) {
+        at.row = rows->rows[i].row;
+        column_format(of, &at, &text);
+        show(&text, of->width + i);
+    }
+    buffer_free(&text);
+}
+
+static void show_table(row_kind kind, cell_source at)
+{
+    static const char *const dotted[] = {"Player.hp", "*.at", "*.mood", "detail.hits"};
+    static const char *const filters[] = {"Mika", "id>0", "hp<20", "note~l", "heat=0.1", "up=yes"};
+    listing rows = {0};
+    column found;
+    for (size_t i = 0; i < COUNT(dotted); i++)
+        if (column_find(kind, dotted[i], &found, NULL))
+            show_column(kind, &found, at, &rows);
+    for (const column *of = columns_of(kind); of->key[0]; of++)
+        show_column(kind, of, at, &rows);
+    for (size_t i = 0; rows.count && i < COUNT(filters); i++) {
+        filter *only = filter_parse(kind, filters[i], NULL);
+        for (size_t j = 0; j < rows.count; j++) {
+            at.row = rows.rows[j].row;
+            filter_matches(only, &at);
+        }
+        filter_free(only);
+    }
+    listing_free(&rows);
+}
+
+static void append_json(buffer *out, json_t *value)
+{
+    char *text = json_dumps(value, JSON_ENSURE_ASCII);
+    expect(text);
+    buffer_puts(out, text);
+    free(text);
+    json_decref(value);
+}
+
+static void append_mirror(buffer *out, const model *session)
+{
+    append_json(out, json_of_status(session));
+    for (size_t i = 0; i < session->setting_count; i++)
+        format_setting(out, &session->settings[i]);
+    format_span(out, session->status.uptime_ms);
+    format_clock(out, session->status.time_ms);
+    for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++) {
+        cell_source at = {.session = session};
+        listing rows = {0};
+        listing_build(&rows, kind, at, NULL, &(sort_order){columns_of(kind)[0], false});
+        for (size_t i = 0; i < rows.count; i++) {
+            at.row = rows.rows[i].row;
+            append_json(out, json_of_row(kind == ROWS_JOINS ? ROWS_EVENTS : kind, &at));
+        }
+        listing_free(&rows);
+    }
+}
+
+void fuzz_one(bytes input)
+{
+    model *mirror = must(model_create());
+    apply_all(mirror, input);
+    for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++)
+        if (!feed_of(mirror, kind) || feed_of(mirror, kind)->last)
+            show_table(kind, (cell_source){.session = mirror, .hide_addresses = input.size % 2});
+    buffer original = {0};
+    buffer copied = {0};
+    model *copy = model_copy(mirror);
+    expect(copy);
+    append_mirror(&original, mirror);
+    model_destroy(mirror);
+    append_mirror(&copied, copy);
+    model_destroy(copy);
+    expect(strcmp(buffer_text(&original), buffer_text(&copied)) == 0);
+    buffer_free(&original);
+    buffer_free(&copied);
+}

@@ -1,0 +1,31 @@
+/* Fuzzed packets through the profiles in the repository. The first byte picks one. */
+#include "fuzz/traffic.h"
+#include "profile/builtin.h"
+
+static game *profiles[32];
+static uint8_t count;
+
+static void add(const char *path)
+{
+    expect(count < COUNT(profiles) && (profiles[count] = game_load(path, NULL)));
+    traffic_seed(path, &count, 1, 32);
+    count++;
+}
+
+void fuzz_prepare(void)
+{
+    add("tests/fixtures/tiny-game.ini");
+    add("contrib/godot-coop/peertop.ini");
+    for (const builtin_file *file = builtin_files; file->name; file++) {
+        char *path = must(text_format("ini/%s", file->name));
+        if (strncmp(file->name, "games/", 6) == 0)
+            add(path);
+        free(path);
+    }
+}
+
+void fuzz_one(bytes input)
+{
+    const game *profile = profiles[take_byte(&input) % count];
+    traffic_play(profile, input);
+}

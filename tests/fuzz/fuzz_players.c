@@ -1,0 +1,169 @@
+/* Player messages in both directions. A real session with the relay's rules has a real host and a
+ * real guest, and each part is slipped into one of their links, or into that of a newcomer who is
+ * not yet admitted. The seeds are what they say to each other. Nothing on another's link may cost
+ * the host its own. */
+#include "fuzz/harness.h"
+#include "relay/rules.h"
+#include "session/over.h"
+
+enum { HOST, GUEST, NEWCOMER, PARTIES };
+/* A part's flags: whose link, which way, and what happens next. */
+enum { PARTY = 3, TO_PLAYER = 4, AFTER_SHIFT = 3 };
+enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, AFTERS };
+
+static struct scene {
+    pt_schema *schema;
+    game_rules rules;
+    pt_player *players[PARTIES];
+    link_conn *player_ends[PARTIES], *session_ends[PARTIES];
+    size_t opened;
+    uint64_t now_ms;
+    const transport_ops *real_ops;
+    transport_ops watched_ops;
+    const link_handlers *session_handlers;
+    bool recording;
+} scene;
+
+static void on_opened(void *user, link_conn *conn)
+{
+    if (scene.opened < PARTIES)
+        scene.session_ends[scene.opened++] = conn;
+    scene.session_handlers->opened(user, conn);
+}
+
+static void watched_poll(transport *self, uint64_t now_ms, const link_handlers *handlers,
+                         void *user)
+{
+    scene.session_handlers = handlers;
+    scene.real_ops->poll(self, now_ms,
+                         &(link_handlers){on_opened, handlers->received, handlers->closed}, user);
+}
+
+static bool watched_send(link_conn *conn, delivery how, const void *data, size_t size)
+{
+    bool to_player = conn->via->ops == &scene.watched_ops;
+    for (unsigned party = HOST; scene.recording && party < PARTIES; party++) {
+        buffer input = {0};
+        append_part(&input, party | (to_player ? TO_PLAYER : 0), data, size);
+        seed_buffer(&input);
+    }
+    return scene.real_ops->send(conn, how, data, size);
+}
+
+static void run(unsigned ticks, uint64_t tick_ms)
+{
+    for (; ticks > 0; ticks--) {
+        scene.now_ms += tick_ms;
+        for (size_t i = 0; i < PARTIES; i++)
+            if (scene.players[i])
+                pt_player_update(scene.players[i], scene.now_ms);
+        rules_update(&scene.rules, scene.now_ms);
+        pt_session_update(scene.rules.session, scene.now_ms);
+    }
+}
+
+static void dial(size_t party)
+{
+    static const char *const names[] = {"Host", "Guest", "Newcomer"};
+    static transport_ops player_ops;
+    pt_player_config config = pt_player_defaults();
+    config.schema = scene.schema;
+    config.name = names[party];
+    scene.player_ends[party] = memory_dial(fuzz_net());
+    player_ops = *scene.real_ops;
+    player_ops.send = watched_send;
+    scene.player_ends[party]->via->ops = &player_ops;
+    scene.players[party] = player_over(scene.player_ends[party], &config, NULL);
+    expect(scene.players[party]);
+    run(party == NEWCOMER ? 1 : 4, 16);
+}
+
+static void play(void)
+{
+    pt_value enemy[] = {pt_int(40), pt_int(40), pt_vec3(0, 0, 0), pt_enum(ENEMY_IDLE)};
+    pt_player_add_record(scene.players[HOST], GAME_ENEMY, enemy);
+    for (size_t party = HOST; party <= GUEST; party++) {
+        pt_player *player = scene.players[party];
+        const pt_record *record = pt_player_next_record(player, 0);
+        for (; record; record = pt_player_next_record(player, record->id)) {
+            size_t position = record->type == GAME_ENEMY ? ENEMY_POSITION : PLAYER_POSITION;
+            pt_player_write(player, record->id, position, pt_vec3((float)scene.now_ms, 2, 3));
+            pt_player_act(player, &(pt_action){party == HOST ? GAME_STRIKE : GAME_HIT, record->id,
+                                               pt_uint(3)});
+        }
+    }
+}
+
+static void go_on(unsigned after)
+{
+    pt_session *session = scene.rules.session;
+    if (after == RESYNC)
+        pt_session_resync(session, pt_player_id(scene.players[GUEST]), NULL);
+    if (after == NEXT_ROOM)
+        pt_player_next_room(scene.players[HOST]);
+    if (after == HARDER)
+        pt_session_change_setting(session, GAME_DIFFICULTY, pt_enum(DIFFICULTY_HARD));
+    if (after == PLAY)
+        play();
+    run(after == SECOND ? 4 : 1, after == SECOND ? 250 : 16);
+}
+
+static void open_scene(bool recording)
+{
+    transport *listener = memory_listen(fuzz_net());
+    scene = (struct scene){.schema = must(game_schema(NULL)),
+                           .real_ops = listener->ops,
+                           .watched_ops = *listener->ops,
+                           .recording = recording};
+    scene.watched_ops.poll = watched_poll;
+    scene.watched_ops.send = watched_send;
+    listener->ops = &scene.watched_ops;
+    pt_session_config config = pt_session_defaults();
+    config.schema = scene.schema;
+    config.handlers = rules_handlers;
+    config.user = &scene.rules;
+    expect((scene.rules.session = session_over(listener, &config, NULL)));
+    dial(HOST);
+    go_on(NEXT_ROOM);
+    dial(GUEST);
+    go_on(PLAY);
+    dial(NEWCOMER);
+    expect(pt_session_players(scene.rules.session) == 2 && scene.opened == PARTIES);
+}
+
+static void close_scene(void)
+{
+    for (size_t i = 0; i < PARTIES; i++)
+        pt_player_destroy(scene.players[i]);
+    pt_session_destroy(scene.rules.session);
+    pt_schema_destroy(scene.schema);
+}
+
+void fuzz_prepare(void)
+{
+    open_scene(true);
+    pt_player_corrupt(scene.players[GUEST], 1, PLAYER_MP, pt_int(-1));
+    pt_player_remove_record(scene.players[HOST], 3);
+    for (unsigned after = 0; after < AFTERS; after++)
+        go_on(after);
+    run(8, 500);
+    pt_session_kick(scene.rules.session, pt_player_id(scene.players[GUEST]), "Bye");
+    go_on(TICK);
+    close_scene();
+}
+
+void fuzz_one(bytes input)
+{
+    open_scene(false);
+    bool host_meddled_with = false;
+    for (part next; take_part(&input, &next);) {
+        unsigned party = (next.flags & PARTY) % PARTIES;
+        link_send((next.flags & TO_PLAYER ? scene.session_ends : scene.player_ends)[party],
+                  DELIVER_RELIABLE, next.body.data, next.body.size);
+        host_meddled_with |= party == HOST;
+        go_on((next.flags >> AFTER_SHIFT) % AFTERS);
+    }
+    run(3, 16);
+    expect(host_meddled_with || pt_player_state(scene.players[HOST]) == PT_PLAYER_CONNECTED);
+    close_scene();
+}

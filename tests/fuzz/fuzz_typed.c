@@ -1,0 +1,97 @@
+/* What an admin types: a filter, a list of columns, a command, a macro and its arguments. The input
+ * is two lines, of which the second is the macro's arguments. */
+#include "console/actions.h"
+#include "console/listing.h"
+#include "console/macro.h"
+#include "fuzz/puppet.h"
+
+static model *mirror;
+static profile settings;
+
+void fuzz_prepare(void)
+{
+    static const char *const lines[] = {"type=Player hp<20 owner!=Mika",
+                                        "name~\"a \\\" b\" rtt >= 1e2 up==yes detail.hits<=2",
+                                        "id,name,Player.hp,detail.hits,*.at",
+                                        "-rtt",
+                                        "kick $peer \"Idle $1 $$\" $args\nMika one 'two three'",
+                                        "simulate Mika --latency 100 --loss=5",
+                                        "kick name:\"Twin\" be gone",
+                                        "difficulty hard"};
+    for (size_t i = 0; i < COUNT(lines); i++)
+        seed(lines[i], strlen(lines[i]));
+    buffer transcript = {0};
+    sample_transcript(&transcript);
+    mirror = must(model_create());
+    expect(apply_all(mirror, bytes_in(&transcript)) && profile_load(NULL, &settings, NULL));
+    buffer_free(&transcript);
+}
+
+static void try_on_table(row_kind kind, const char *text)
+{
+    pt_error error;
+    sort_order order = {.by = columns_of(kind)[0]};
+    column *columns;
+    size_t count;
+    if (columns_parse(kind, text, &columns, &count, &error))
+        order.by = columns[count - 1];
+    free(columns);
+    sort_order parsed;
+    filter *only = filter_parse(kind, text, &error);
+    expect(only || strstr(error.text, "at character "));
+    listing rows = {0};
+    listing_build(&rows, kind, (cell_source){.session = mirror}, only,
+                  sort_parse(kind, text, &parsed, &error) ? &parsed : &order);
+    listing_free(&rows);
+    filter_free(only);
+}
+
+static void expect_quoting_undoes_splitting(const words *split)
+{
+    buffer line = {0};
+    words again;
+    for (size_t i = 0; i < split->count; i++) {
+        buffer_separate(&line, " ");
+        words_append_quoted(&line, split->items[i]);
+    }
+    expect(words_split(buffer_text(&line), &again, NULL) && again.count == split->count);
+    for (size_t i = 0; i < split->count; i++)
+        expect(strcmp(again.items[i], split->items[i]) == 0);
+    words_free(&again);
+    buffer_free(&line);
+}
+
+static void try_as_command(const char *line, const char *arguments)
+{
+    pt_error error;
+    words split;
+    words given;
+    words expanded;
+    if (!words_split(line, &split, &error))
+        return;
+    expect_quoting_undoes_splitting(&split);
+    request wanted = {0};
+    if (split.count && request_build(&settings, &split, 2, &wanted, &error) &&
+        !request_shown_setting(&wanted))
+        request_pin(&wanted, mirror);
+    request_free(&wanted);
+    words_split(arguments, &given, &error);
+    /* An argument never becomes two. */
+    if (macro_expand(line, given.items, given.count, strlen(line) % 2, &expanded, &error))
+        expect(macro_check(line, NULL) && expanded.count <= split.count);
+    words_free(&expanded);
+    words_free(&given);
+    words_free(&split);
+}
+
+void fuzz_one(bytes input)
+{
+    char *line = text_of(input);
+    char *arguments = line + strcspn(line, "\n");
+    if (*arguments)
+        *arguments++ = '\0';
+    for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++)
+        try_on_table(kind, line);
+    try_as_command(line, arguments);
+    free(line);
+}

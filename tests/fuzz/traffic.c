@@ -1,0 +1,127 @@
+#include "fuzz/traffic.h"
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "gateway/encode.h"
+#include "gateway/world.h"
+
+/* A part's flags. Above them is the channel. */
+enum { SERVER_SENT = 1, SECOND_SEAT = 2, BUILD = 4, CHANNEL_SHIFT = 3 };
+
+static void append_capture(buffer *out, const char *path)
+{
+    buffer file = {0};
+    unsigned direction = 0;
+    unsigned channel = 0;
+    read_file(path, &file);
+    for (char *line = strtok(file.data, "\n"); line; line = strtok(NULL, "\n")) {
+        buffer packet = {0};
+        if (strncmp(line, "direction: ", 11) == 0)
+            direction = line[11] == 's' ? SERVER_SENT : 0;
+        if (strncmp(line, "channel: ", 9) == 0)
+            channel = (unsigned)(line[9] - '0');
+        if (strncmp(line, "hex: ", 5) == 0 && hex_parse(line + 5, &packet))
+            append_part(out, direction | channel << CHANNEL_SHIFT, packet.data, packet.size);
+        buffer_free(&packet);
+    }
+    buffer_free(&file);
+}
+
+void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes)
+{
+    buffer input = {0};
+    if (strstr(profile_name, "kh2coop")) {
+        buffer_append(&input, head, size);
+        append_capture(&input, "tests/fixtures/kh2coop-v2.txt");
+        seed_buffer(&input);
+    }
+    for (unsigned first = 0; first < first_bytes; first++) {
+        const uint8_t packet[24] = {(uint8_t)first, 1, 2, 'a', 'b'};
+        buffer_append(&input, head, size);
+        for (unsigned channel = 0; channel < 2; channel++) {
+            append_part(&input, channel << CHANNEL_SHIFT, packet, sizeof packet);
+            append_part(&input, channel << CHANNEL_SHIFT | SERVER_SENT, packet, sizeof packet);
+        }
+        append_part(&input, BUILD, "12", 2);
+        seed_buffer(&input);
+    }
+}
+
+static void build_order(const order *asked, scope *names, const datum *memory, const char *text)
+{
+    pt_error error;
+    pt_value value;
+    buffer packet = {0};
+    scope_reset(names, memory, "Mika");
+    scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text("owner")});
+    for (size_t i = 0; i < asked->argument_count; i++)
+        scope_bind(names, asked->arguments[i], (datum){.value = pt_text(text)});
+    if (asked->is_setting && value_parse(&asked->field, text, &value, &error))
+        scope_bind(names, SYMBOL_VALUE, (datum){.value = value});
+    for (const step *one = asked->steps; one && one < asked->steps + asked->count; one++) {
+        if (one->kind == STEP_CONFIRM || !scope_holds(names, &one->only_if))
+            continue;
+        if (one->kind == STEP_LET)
+            scope_bind(names, one->name, scope_evaluate(names, &one->value));
+        error.text[0] = '\0';
+        if (one->kind == STEP_SEND)
+            expect(encode(one->layout, names, &packet, &error) || error.text[0]);
+    }
+    buffer_free(&packet);
+}
+
+static void build_all(const game *profile, const datum *memory, bytes body)
+{
+    char text[PT_MAX_TEXT + 1];
+    buffer packet = {0};
+    scope *names = scope_create(profile);
+    text_clean(text, sizeof text, (const char *)body.data, body.size);
+    for (size_t i = 0; i < profile->order_count; i++)
+        build_order(&profile->orders[i], names, memory, text);
+    scope_reset(names, NULL, "the gateway");
+    if (profile->own_hello)
+        encode(profile->own_hello, names, &packet, NULL);
+    buffer_free(&packet);
+    free(names);
+}
+
+static void pass(world *state, decoder *reader, seat *source, const part *next)
+{
+    buffer trace = {0};
+    uint8_t *data = exact_copy(next->body);
+    packet_in packet = {.data = data,
+                        .size = next->body.size,
+                        .channel = next->flags >> CHANNEL_SHIFT,
+                        .from = next->flags & SERVER_SENT ? FROM_SERVER : FROM_PLAYER,
+                        .memory = source->memory,
+                        .trace = next->body.size % 4 ? &trace : NULL};
+    if (decode(reader, &packet) == PACKET_IMITATION)
+        expect(packet.from == FROM_PLAYER && reader->effect_count == 0);
+    world_apply(state, source, packet.from == FROM_PLAYER, reader);
+    free(data);
+    buffer_free(&trace);
+}
+
+void traffic_play(const game *profile, bytes input)
+{
+    pt_agent *agent = pt_agent_create(NULL, NULL);
+    world state;
+    expect(agent && world_open(&state, profile, agent, NULL));
+    seat *seats[2];
+    for (size_t i = 0; i < COUNT(seats); i++) {
+        seats[i] = world_add_seat(&state, pt_agent_add_peer(agent, 0, NULL, "enet"), NULL, 2 + i);
+        seats[i]->established = true;
+    }
+    decoder reader = decoder_open(profile);
+    for (part next; take_part(&input, &next); state.now_ms += 100) {
+        seat *source = seats[(next.flags & SECOND_SEAT) != 0];
+        if (next.flags & BUILD)
+            build_all(profile, source->memory, next.body);
+        else
+            pass(&state, &reader, source, &next);
+    }
+    world_publish_counters(&state);
+    decoder_close(&reader);
+    world_close(&state);
+    pt_agent_destroy(agent);
+}

@@ -1,0 +1,13 @@
+/* Packets through a compiled game profile: decoded, applied to an agent, and built. */
+#ifndef TESTS_FUZZ_TRAFFIC_H
+#define TESTS_FUZZ_TRAFFIC_H
+
+#include "fuzz/harness.h"
+#include "gateway/game.h"
+
+/* Each part is a packet, and also gives the values with which to build every command's packets. */
+void traffic_play(const game *profile, bytes input);
+/* Seeds that start with `head`: real packets where there is a capture, and each first byte. */
+void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes);
+
+#endif
