@@ -109,8 +109,8 @@ static bool read_steps(compiler *self, const ini_section *section, const option 
                        const order *owner, step **steps, size_t *count)
 {
     *steps = compiler_alloc(self, section->count, sizeof **steps);
-    for (const ini_entry *entry = section->entries; entry < section->entries + section->count;
-         entry++) {
+    for (size_t i = 0; i < section->count; i++) {
+        const ini_entry *entry = &section->entries[i];
         if (options_find(table, entry->key))
             continue;
         step *added = &(*steps)[(*count)++];
