@@ -93,7 +93,8 @@ exit_status visit_connect(visit *self, const client_config *config)
             notify("interrupted");
             return STATUS_UNREACHABLE;
         }
-        if (client_state_of(self->link) == CLIENT_REFUSED || visit_timed_out(self))
+        if (client_state_of(self->link) == CLIENT_REFUSED || client_faulted(self->link) ||
+            visit_timed_out(self))
             return visit_trouble(self);
         visit_step(self);
     }

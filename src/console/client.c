@@ -38,7 +38,7 @@ struct client {
     secure_link link;
     uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
     uint64_t received_bytes, acked_bytes;
-    bool troubled;
+    bool troubled, faulted;
     pt_error trouble;
 
     uint64_t last_request;
@@ -82,6 +82,9 @@ static void hang_up(client *self, phase next)
 }
 
 #define give_up(self, next, ...) (error_set(&(self)->trouble, __VA_ARGS__), hang_up(self, next))
+
+/* For a session that has sent what it must not. */
+#define drop(self, ...) ((self)->faulted = true, give_up(self, WAITING, __VA_ARGS__))
 
 static void send_frame(client *self, const pt_writer *frame)
 {
@@ -150,11 +153,11 @@ static void take_message(client *self, message *in)
         give_up(self, REFUSED, "%s refused this console: %s", self->where.name,
                 get_text(in, DENIED_TEXT, text, sizeof text));
     else if ((in->type == ADMIN_WELCOME) != (self->phase == INTRODUCING))
-        give_up(self, WAITING, "%s broke the admin protocol", self->where.name);
+        drop(self, "%s broke the admin protocol", self->where.name);
     else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS)
         take_answer(self, in);
     else if (!model_apply(self->mirror, in, &why))
-        give_up(self, WAITING, "%s was dropped: %s", self->where.name, why.text);
+        drop(self, "%s was dropped: %s", self->where.name, why.text);
     else if (in->type == ADMIN_WELCOME)
         attach(self);
 }
@@ -202,7 +205,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     while (self->link.conn && message_read(&frame, &in))
         take_message(self, &in);
     if (frame.failed)
-        give_up(self, WAITING, "a message from %s was altered or malformed", self->where.name);
+        drop(self, "a message from %s was altered or malformed", self->where.name);
     if (self->phase == ATTACHED)
         self->heard_ms = self->now_ms;
 }
@@ -344,6 +347,11 @@ client_state client_state_of(const client *self)
 const char *client_trouble(const client *self)
 {
     return self->trouble.text;
+}
+
+bool client_faulted(const client *self)
+{
+    return self->faulted;
 }
 
 uint64_t client_age_ms(const client *self)

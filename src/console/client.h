@@ -45,6 +45,8 @@ const model *client_model(const client *self);
 client_state client_state_of(const client *self);
 /* Why it is not live, as a sentence that names the session. */
 const char *client_trouble(const client *self);
+/* True once the session has been dropped for a message that is malformed or past a limit. */
+bool client_faulted(const client *self);
 /* How long ago the session was last heard. */
 uint64_t client_age_ms(const client *self);
 
