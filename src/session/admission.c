@@ -1,11 +1,49 @@
 /* Decides whether a connection becomes a player, and in which slot. */
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
 #include "session/bridge.h"
+
+/* Digests have one length, so comparing them tells nothing of a token's. */
+static void digest(const char *token, uint8_t out[TOKEN_DIGEST_SIZE])
+{
+    crypto_generichash(out, TOKEN_DIGEST_SIZE, (const uint8_t *)token, strlen(token), NULL, 0);
+}
+
+void admission_set_host_token(pt_session *session, const char *token)
+{
+    char sent[PT_MAX_TEXT + 1];
+    session->has_host_token = text_copy(sent, sizeof sent, token) > 0;
+    digest(sent, session->host_token);
+    sodium_memzero(sent, sizeof sent);
+}
+
+static bool may_host(const pt_session *session, const member *peer, message *hello)
+{
+    char token[PT_MAX_TEXT + 8]; /* longer than ours, so that cutting cannot make a match */
+    uint8_t offered[TOKEN_DIGEST_SIZE];
+    if (session->local)
+        return peer->local;
+    digest(get_text(hello, JOIN_HOST_TOKEN, token, sizeof token), offered);
+    return peer->conn->loopback ||
+           (session->has_host_token &&
+            sodium_memcmp(offered, session->host_token, sizeof offered) == 0);
+}
+
+static pt_id find_earlier_self(const pt_session *session, message *hello)
+{
+    char token[PT_TOKEN_SIZE + 8] = "";
+    if (!*get_text(hello, JOIN_RESUME_TOKEN, token, sizeof token))
+        return 0;
+    for (const member *old = id_map_first(&session->peers); old; old = id_map_next(old))
+        if (old->conn && !old->local && sodium_memcmp(old->resume_token, token, PT_TOKEN_SIZE) == 0)
+            return old->entry.id;
+    return 0;
+}
 
 static void take_name(pt_session *session, member *peer, message *hello)
 {
@@ -17,7 +55,8 @@ static void take_name(pt_session *session, member *peer, message *hello)
         free(peer->name);
         peer->name = kept;
     }
-    bridge_peer_named(session, peer, name);
+    peer->given_name = text_duplicate(name, PT_MAX_TEXT);
+    bridge_peer_named(session, peer);
 }
 
 static bool check_versions(const pt_session *session, message *hello, pt_error *why)
@@ -34,63 +73,157 @@ static bool check_versions(const pt_session *session, message *hello, pt_error *
     return true;
 }
 
-/* The session must not be full. */
-static bool choose_slot(const pt_session *session, message *hello, int32_t *slot, pt_error *why)
+static bool reject(pt_session *session, member *peer, pt_reason reason, const char *advice,
+                   const char *text)
 {
-    uint64_t wanted = get_uint(hello, JOIN_SLOT);
-    if (!message_has(hello, JOIN_SLOT))
-        while (session->slots[wanted])
-            wanted++;
-    if (wanted >= session->max_peers)
-        return fail(why, "there is no slot %" PRIu64 "; the slots are 0 to %u", wanted,
-                    session->max_peers - 1);
-    *slot = (int32_t)wanted;
-    return !session->slots[wanted] || fail(why, "slot %" PRIu64 " is taken", wanted);
+    peer->advice = advice;
+    member_drop(session, peer, reason, "%s", text);
+    return false;
 }
 
-static void welcome(pt_session *session, member *peer)
+static bool check_mods(const pt_session *session, message *hello, pt_error *why)
 {
-    outbox box;
-    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_WELCOME);
-    put_uint(out, ADMIT_PEER, peer->entry.id);
-    put_int(out, ADMIT_SLOT, peer->slot);
-    put_uint(out, ADMIT_TIMEOUT, session->heartbeat_timeout_ms);
-    member_send(session, peer, &box);
+    buffer ids = {0};
+    size_t missing = mods_missing(&session->mods, get_key(hello, JOIN_MODS), &ids);
+    if (missing)
+        error_set(why, "missing the mod%s %s", missing == 1 ? "" : "s", buffer_text(&ids));
+    buffer_free(&ids);
+    return !missing;
 }
 
-static void admit(pt_session *session, member *peer, int32_t slot)
+/* This and the functions that call it drop the peer when they return false. */
+static bool check_game(pt_session *session, member *peer, message *hello)
 {
-    peer->slot = slot;
-    session->slots[slot] = peer;
-    session->players++;
-    welcome(session, peer);
-    for (master *record = session->public_records; record; record = record->next_public)
-        replica_ensure(session, peer, record);
-    bridge_peer_admitted(session, peer);
-    if (slot == PT_HOST_SLOT)
-        session_event(session, "join", peer, "%s joined as the host", peer->name);
+    pt_error why;
+    if (!check_versions(session, hello, &why))
+        return reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL, why.text);
+    if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash)
+        return reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL,
+                      reason_meaning(PT_REASON_DEFINITIONS_MISMATCH));
+    return check_mods(session, hello, &why) ||
+           reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                  "Have the player install those mods, or take them off the session's list.",
+                  why.text);
+}
+
+static const char *host_advice(const pt_session *session)
+{
+    if (session->local)
+        return "Slot 0 is this game's own player. Join in another slot, or raise max_peers.";
+    return session->has_host_token
+               ? "To host from another machine, give the player the session's host token."
+               : "Host from the session's own machine, or start the session with a host token and "
+                 "give it to the host.";
+}
+
+static bool check_wanted_slot(pt_session *session, member *peer)
+{
+    static const char advice[] = "Ask for another slot, or for none.";
+    uint64_t slot = peer->application.slot;
+    pt_error why;
+    if (slot >= session->max_peers) {
+        error_set(&why, "there is no slot %" PRIu64 "; the slots are 0 to %u", slot,
+                  session->max_peers - 1);
+        return reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
+    }
+    if (slot == PT_HOST_SLOT && !peer->application.may_host)
+        return reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+                      session->local
+                          ? "slot 0 is the host's"
+                          : "slot 0 is the host's, and needs loopback or the right host token");
+    error_set(&why, "slot %" PRIu64 " is taken", slot);
+    return !session->slots[slot] ||
+           reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
+}
+
+/* Leaves the slot in the application, unless the peer has an earlier one to go back to. */
+static bool find_place(pt_session *session, member *peer)
+{
+    if (member_playing(session, peer->application.resumes))
+        return true;
+    if (session->players == session->max_peers) {
+        member_drop(session, peer, PT_REASON_FULL, "the session is full, with %zu of %u players",
+                    session->players, session->max_peers);
+        return false;
+    }
+    if (peer->application.wants_slot)
+        return check_wanted_slot(session, peer);
+    uint64_t slot = peer->application.may_host ? PT_HOST_SLOT : PT_HOST_SLOT + 1;
+    while (slot < session->max_peers && session->slots[slot])
+        slot++;
+    peer->application.slot = slot;
+    return slot < session->max_peers ||
+           reject(session, peer, PT_REASON_FULL, host_advice(session),
+                  "the session is full, but for the slot that is kept for the host");
+}
+
+static void seat(pt_session *session, member *peer)
+{
+    member *old = member_playing(session, peer->application.resumes);
+    if (old)
+        seating_resume(session, peer, old);
     else
-        session_event(session, "join", peer, "%s joined in slot %d", peer->name, slot);
-    if (session->handlers.joined)
-        session->handlers.joined(session->user, peer->entry.id, slot);
+        seating_admit(session, peer, (int32_t)peer->application.slot);
+}
+
+static void ask_game(pt_session *session, member *peer, const char *ticket)
+{
+    pt_applicant applicant = {.peer = peer->entry.id,
+                              .name = peer->given_name ? peer->given_name : "",
+                              .address = peer->address,
+                              .ticket = ticket,
+                              .resumes = peer->application.resumes};
+    peer->reached = REACHED_GAME_CHECK;
+    peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
+    session->handlers.applied(session->user, &applicant);
 }
 
 void admission_consider(pt_session *session, member *peer, message *hello)
 {
-    pt_error why;
-    int32_t slot = PT_NO_SLOT;
+    char ticket[PT_MAX_TEXT + 1];
+    peer->reached = REACHED_HELLO;
     take_name(session, peer, hello);
-    if (!check_versions(session, hello, &why))
-        member_drop(session, peer, PT_REASON_VERSION_MISMATCH, "%s", why.text);
-    else if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash)
-        member_drop(session, peer, PT_REASON_DEFINITIONS_MISMATCH, "%s",
-                    reason_meaning(PT_REASON_DEFINITIONS_MISMATCH));
-    else if (session->players == session->max_peers)
-        member_drop(session, peer, PT_REASON_FULL, "the session is full, with %zu of %u players",
-                    session->players, session->max_peers);
-    else if (!choose_slot(session, hello, &slot, &why))
-        member_drop(session, peer, PT_REASON_ADMISSION_REJECTED, "%s", why.text);
-    else if (message_ok(hello))
-        admit(session, peer, slot);
+    if (!check_game(session, peer, hello))
+        return;
+    peer->application.wants_slot = message_has(hello, JOIN_SLOT);
+    peer->application.slot = get_uint(hello, JOIN_SLOT);
+    peer->application.may_host = may_host(session, peer, hello);
+    peer->application.resumes = find_earlier_self(session, hello);
+    get_text(hello, JOIN_TICKET, ticket, sizeof ticket);
+    if (!message_ok(hello) || !find_place(session, peer))
+        return;
+    if (session->handlers.applied)
+        ask_game(session, peer, ticket);
+    else
+        seat(session, peer);
+}
+
+static member *find_waiting(const pt_session *session, pt_id id)
+{
+    member *peer = id_map_find(&session->peers, id);
+    return peer && peer->conn && peer->reached == REACHED_GAME_CHECK ? peer : NULL;
+}
+
+bool pt_session_admit(pt_session *session, pt_id id)
+{
+    member *peer = find_waiting(session, id);
+    if (!peer)
+        return false;
+    bool held = session_hold(session);
+    if (find_place(session, peer))
+        seat(session, peer);
+    session_release(session, held);
+    return true;
+}
+
+bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
+{
+    member *peer = find_waiting(session, id);
+    if (!peer)
+        return false;
+    reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+           "The game's own rules refused this player; its reason is in the text.",
+           text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
+    members_sweep(session);
+    return true;
 }

@@ -1,6 +1,8 @@
 #include "session/bridge.h"
 
 #include "base/util.h"
+#include "peertop/node.h"
+#include "wire/admin.h"
 
 static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)
 {
@@ -15,6 +17,22 @@ static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *er
     return true;
 }
 
+static bool impair(void *user, pt_id id, const pt_conditions *conditions)
+{
+    const pt_session *session = user;
+    const member *peer = id_map_find(&session->peers, id);
+    return peer && peer->conn && link_impair(peer->conn, conditions);
+}
+
+bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
+{
+    if (session->agent)
+        return pt_agent_simulate(session->agent, peer, conditions);
+    return conditions->latency_ms <= MAX_SIMULATED_MS &&
+           conditions->jitter_ms <= MAX_SIMULATED_MS && conditions->loss_pct >= 0 &&
+           conditions->loss_pct <= 100 && impair(session, peer, conditions);
+}
+
 bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)
 {
     if (session->agent || session->now_ms || session->last_peer)
@@ -22,22 +40,24 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
     if (!declare_types(session->schema, agent, error) ||
         !bridge_add_commands(session, agent, error))
         return false;
+    if (!pt_agent_simulate_with(agent, impair, session))
+        return fail(error, "the agent has no room for the command simulate");
     session->agent = agent;
+    if (*session->map)
+        pt_agent_set_fact(agent, "map", pt_text(session->map));
+    if (*session->gamemode)
+        pt_agent_set_fact(agent, "gamemode", pt_text(session->gamemode));
     bridge_status(session);
     return true;
 }
 
-void bridge_event(pt_session *session, const char *kind, const member *peer, const char *text)
+static const char *state_of(const pt_session *session)
 {
-    if (!session->agent)
-        return;
-    if (!peer) {
-        pt_agent_event_with(session->agent, kind, 0, text, NULL, 0);
-        return;
-    }
-    pt_pair details[] = {{"address", pt_text(peer->address)},
-                         {"reason", pt_text(peer->conn ? NULL : pt_reason_name(peer->reason))}};
-    pt_agent_event_with(session->agent, kind, peer->entry.id, text, details, COUNT(details));
+    if (session->stopping)
+        return "Stopping";
+    return pt_session_state_name(!session->local     ? PT_NODE_SERVING
+                                 : session->listener ? PT_NODE_HOSTING
+                                                     : PT_NODE_STANDALONE);
 }
 
 void bridge_status(pt_session *session)
@@ -45,7 +65,8 @@ void bridge_status(pt_session *session)
     pt_agent *agent = session->agent;
     if (!agent)
         return;
-    pt_agent_set_state(agent, session->stopping ? "Stopping" : "Serving");
+    pt_agent_set_state(agent, state_of(session));
+    pt_agent_set_setting(agent, AUTO_RESYNC, pt_bool(session->auto_resync));
     pt_agent_set_fact(agent, "room", session->room ? pt_uint(session->room) : pt_none());
     for (size_t i = 0; i < session->schema->setting_count; i++) {
         const char *name = session->schema->settings[i].field.name;
@@ -62,10 +83,10 @@ void bridge_peer_opened(pt_session *session, const member *peer)
     pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTING);
 }
 
-void bridge_peer_named(pt_session *session, const member *peer, const char *name)
+void bridge_peer_named(pt_session *session, const member *peer)
 {
     if (session->agent)
-        pt_agent_set_peer_name(session->agent, peer->entry.id, name);
+        pt_agent_set_peer_name(session->agent, peer->entry.id, peer->given_name);
 }
 
 void bridge_peer_admitted(pt_session *session, const member *peer)
@@ -96,8 +117,18 @@ void bridge_link(pt_session *session, const member *peer, const pt_link *link)
 
 void bridge_sync(pt_session *session, const member *peer)
 {
+    if (!session->agent)
+        return;
+    pt_agent_set_peer_sync(session->agent, peer->entry.id, sync_of(peer));
+    if (!peer->diverged && !peer->resync.failed)
+        bridge_differs(session, peer, NULL);
+}
+
+void bridge_differs(pt_session *session, const member *peer, const char *text)
+{
     if (session->agent)
-        pt_agent_set_peer_sync(session->agent, peer->entry.id, sync_of(peer));
+        pt_agent_set_peer_detail(session->agent, peer->entry.id, "differs",
+                                 text ? pt_text(text) : pt_none());
 }
 
 static void show_observers(pt_agent *agent, const master *record)

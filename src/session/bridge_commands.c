@@ -1,7 +1,6 @@
 /* What an admin can do to any session: kick, resync, and change a setting. */
 #include <stdlib.h>
 
-#include "base/parse.h"
 #include "base/util.h"
 #include "session/bridge.h"
 
@@ -11,6 +10,7 @@ enum { MAX_LISTED_BYTES = 600 }; /* of failures in one answer */
 typedef struct resync_call {
     pt_id id;
     size_t asked, waiting, converged;
+    uint64_t told_ms; /* when the admin last heard how it is going */
     buffer failures;
 } resync_call;
 
@@ -62,6 +62,31 @@ static void release(resync_call *call)
     free(call);
 }
 
+static void tell_count(pt_session *session, resync_call *call)
+{
+    call->told_ms = session->now_ms;
+    pt_agent_progress(session->agent, call->id, "%zu of %zu players have converged",
+                      call->converged, call->asked);
+}
+
+void bridge_resync_progress(pt_session *session, const member *peer)
+{
+    resync_call *call = peer->resync.call;
+    size_t total = id_map_count(&peer->replicas);
+    if (!call)
+        return;
+    if (call->asked > 1) {
+        if (call->told_ms != session->now_ms)
+            tell_count(session, call);
+    } else if (peer->resync.stage == RESYNC_CHECKING) {
+        pt_agent_progress(session->agent, call->id, "sent %s the snapshot; waiting for its hash",
+                          peer->name);
+    } else {
+        pt_agent_progress(session->agent, call->id, "sent %s %zu of %zu records", peer->name,
+                          MIN(peer->resync.sent, total), total);
+    }
+}
+
 void bridge_resync_ended(pt_session *session, member *peer, pt_resync_result result)
 {
     resync_call *call = peer->resync.call;
@@ -76,8 +101,7 @@ void bridge_resync_ended(pt_session *session, member *peer, pt_resync_result res
         answer_resync(session->agent, call, peer->name);
         release(call);
     } else if (call->waiting % (call->asked / 20 + 1) == 0) {
-        pt_agent_progress(session->agent, call->id, "%zu of %zu players have converged",
-                          call->converged, call->asked);
+        tell_count(session, call);
     }
 }
 
@@ -106,19 +130,14 @@ static void run_resync(const pt_call *request, void *user)
     for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (request->peer ? peer->entry.id == request->peer : peer->slot != PT_NO_SLOT)
             include(session, call, peer);
-    if (call->waiting)
+    if (call->waiting) {
+        pt_agent_progress(request->agent, call->id, "sending a snapshot to %zu player%s",
+                          call->waiting, call->waiting == 1 ? "" : "s");
         return; // NOLINT(clang-analyzer-unix.Malloc): the peers that it waits for hold it
+    }
     pt_agent_answer(request->agent, call->id, PT_REFUSED, "%s",
                     call->asked ? buffer_text(&call->failures) : "there are no players to resync");
     release(call);
-}
-
-static void describe(buffer *out, const pt_field *field, pt_value value)
-{
-    if (value.kind == PT_BOOL)
-        buffer_puts(out, value.as.flag ? "on" : "off");
-    else
-        value_format(out, &value, field->choices, VALUE_EXACT);
 }
 
 static void describe_setting(buffer *out, const pt_session *session, int number)
@@ -126,18 +145,16 @@ static void describe_setting(buffer *out, const pt_session *session, int number)
     const pt_field *field = &session->schema->settings[number].field;
     buffer_printf(out, "%s is ", field->name);
     if (session->pending[number].kind != PT_NONE) {
-        describe(out, field, session->pending[number]);
+        fields_describe(out, field, &session->pending[number]);
         buffer_puts(out, " from the next room; this room stays ");
     }
-    describe(out, field, session->settings[number]);
+    fields_describe(out, field, &session->settings[number]);
 }
 
 static void change_setting(const pt_call *call, void *user)
 {
     pt_session *session = user;
-    int number = 0;
-    while (!name_equal(session->schema->settings[number].field.name, call->name))
-        number++;
+    int number = pt_schema_find_setting(session->schema, call->name);
     if (!pt_session_change_setting(session, number, call->value)) {
         pt_agent_answer(call->agent, call->id, PT_FAILED, "%s cannot take that value", call->name);
         return;
@@ -146,6 +163,13 @@ static void change_setting(const pt_call *call, void *user)
     describe_setting(&text, session, number);
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s", buffer_text(&text));
     buffer_free(&text);
+}
+
+static void change_auto_resync(const pt_call *call, void *user)
+{
+    pt_session_set_auto_resync(user, call->value.as.flag);
+    pt_agent_answer(call->agent, call->id, PT_DONE, AUTO_RESYNC " is %s",
+                    call->value.as.flag ? "on" : "off");
 }
 
 bool bridge_add_commands(pt_session *session, pt_agent *agent, pt_error *error)
@@ -174,5 +198,9 @@ bool bridge_add_commands(pt_session *session, pt_agent *agent, pt_error *error)
         if (!pt_agent_add_setting(agent, &setting, error))
             return false;
     }
-    return true;
+    pt_setting automatic = {.field = {AUTO_RESYNC, PT_BOOL, NULL},
+                            .help = "Resync a player as soon as it diverges",
+                            .change = change_auto_resync,
+                            .user = session};
+    return pt_agent_add_setting(agent, &automatic, error);
 }

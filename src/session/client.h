@@ -6,6 +6,7 @@
 #include "peertop/player.h"
 #include "session/definitions.h"
 #include "session/fields.h"
+#include "session/mods.h"
 #include "session/outbox.h"
 #include "session/terms.h"
 
@@ -24,20 +25,25 @@ struct pt_player {
     const pt_schema *schema;
     transport *via;
     link_conn *conn; /* NULL once it is closed */
-    char *name, *address;
-    label_set labels;
+    char *address;
+    buffer hello; /* the whole message */
     pt_player_handlers handlers;
     void *user;
 
     pt_id id;
-    int32_t slot, wanted_slot;
+    int32_t slot;
     bool started, reached;
-    uint64_t timeout_ms; /* to be admitted, and after that for silence */
+    bool local;       /* the session is in this process, and is as alive as the player is */
+    pt_reason reason; /* why it closed */
+    char resume_token[PT_TOKEN_SIZE];
+    char map[PLAY_MAX_ID + 1], gamemode[PLAY_MAX_ID + 1];
+    uint64_t timeout_ms; /* for the silence that the present stage allows */
     uint64_t now_ms, heard_ms, heartbeat_ms, report_ms;
 
     uint64_t room;
     pt_value *settings;
     id_map records;
+    pt_id own_record;
     bool in_snapshot;
     pt_id next_to_report;
 
@@ -49,6 +55,13 @@ struct pt_player {
 void player_fail(pt_player *player, pt_reason reason, const char *text);
 /* Sends a reliable outbox, and closes the player if that fails. */
 bool player_send(pt_player *player, outbox *box);
+
+/* player_join.c */
+bool player_compose_hello(pt_player *player, const pt_player_config *config, pt_error *error);
+void player_greet(pt_player *player);
+/* Once a tick, between the greeting and the welcome. */
+void player_knock(pt_player *player);
+void player_take_welcome(pt_player *player, message *in);
 
 /* player_copy.c: each sets `in->failed` if the message makes no sense. */
 void player_take_setting(pt_player *player, message *in);
@@ -62,6 +75,7 @@ void player_release_copy(pt_player *player);
 /* player_sync.c */
 void player_report(pt_player *player);
 void player_recheck(pt_player *player, message *in);
+void player_take_fetch(pt_player *player, message *in);
 void player_begin_snapshot(pt_player *player);
 void player_end_snapshot(pt_player *player, message *in);
 

@@ -41,6 +41,61 @@ const setting_definition *schema_setting(const pt_schema *schema, int64_t number
     return number >= 0 && (size_t)number < schema->setting_count ? &schema->settings[number] : NULL;
 }
 
+int pt_schema_find_type(const pt_schema *schema, const char *name)
+{
+    for (size_t i = 0; name && i < schema->type_count; i++)
+        if (name_equal(schema->types[i].type.name, name))
+            return (int)i;
+    return -1;
+}
+
+int pt_schema_find_field(const pt_schema *schema, int type, const char *name)
+{
+    const record_type *found = schema_type(schema, type);
+    return found && name ? type_find_field(found, name) : -1;
+}
+
+int pt_schema_find_setting(const pt_schema *schema, const char *name)
+{
+    for (size_t i = 0; name && i < schema->setting_count; i++)
+        if (name_equal(schema->settings[i].field.name, name))
+            return (int)i;
+    return -1;
+}
+
+int pt_schema_player_type(const pt_schema *schema)
+{
+    for (size_t i = 0; i < schema->type_count; i++)
+        if (schema->types[i].player)
+            return (int)i;
+    return -1;
+}
+
+bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out)
+{
+    if (!schema_type(schema, type))
+        return false;
+    const type_definition *found = &schema->types[type];
+    *out = (pt_schema_type){.name = found->type.name,
+                            .fields = found->type.fields,
+                            .count = found->type.count,
+                            .per_room = found->per_room,
+                            .player = found->player,
+                            .audience = found->audience};
+    return true;
+}
+
+bool pt_schema_setting_at(const pt_schema *schema, int setting, pt_schema_setting *out)
+{
+    const setting_definition *found = schema_setting(schema, setting);
+    if (found)
+        *out = (pt_schema_setting){.field = found->field,
+                                   .initial = found->initial,
+                                   .help = found->help,
+                                   .per_room = found->per_room};
+    return found != NULL;
+}
+
 /* A sum, so that it does not matter whether types or settings were declared first. */
 static void hash_field(pt_schema *schema, const char *group, size_t number, size_t position,
                        const pt_field *field)
@@ -54,14 +109,20 @@ static bool add_type(pt_schema *schema, const pt_schema_type *type, pt_error *er
 {
     if (schema->type_count == PT_MAX_TYPES)
         return fail(error, "more than %d record types", PT_MAX_TYPES);
-    for (size_t i = 0; type->name && i < schema->type_count; i++)
-        if (name_equal(schema->types[i].type.name, type->name))
-            return fail(error, "the type %s is already declared", type->name);
+    if (pt_schema_find_type(schema, type->name) >= 0)
+        return fail(error, "the type %s is already declared", type->name);
+    if (type->player && pt_schema_player_type(schema) >= 0)
+        return fail(error, "only one type can be the player's");
+    if (type->player && type->per_room)
+        return fail(error, "the player's type cannot be per_room: a player outlasts a room");
     type_definition *added = &schema->types[schema->type_count];
     if (!type_copy(&added->type, type->name, type->fields, type->count, error))
         return false;
     added->per_room = type->per_room;
-    hash_field(schema, type->name, schema->type_count, PT_MAX_FIELDS, &(pt_field){0});
+    added->player = type->player;
+    added->audience = type->audience;
+    pt_field traits = {.name = type->player ? "player" : type->per_room ? "per_room" : NULL};
+    hash_field(schema, type->name, schema->type_count, PT_MAX_FIELDS, &traits);
     for (size_t i = 0; i < type->count; i++)
         hash_field(schema, type->name, schema->type_count, i, &added->type.fields[i]);
     return true;
@@ -88,9 +149,10 @@ static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_
 {
     if (schema->setting_count == PT_MAX_SETTINGS)
         return fail(error, "more than %d settings", PT_MAX_SETTINGS);
-    for (size_t i = 0; setting->field.name && i < schema->setting_count; i++)
-        if (name_equal(schema->settings[i].field.name, setting->field.name))
-            return fail(error, "the setting %s is already declared", setting->field.name);
+    if (pt_schema_find_setting(schema, setting->field.name) >= 0)
+        return fail(error, "the setting %s is already declared", setting->field.name);
+    if (setting->field.name && name_equal(setting->field.name, AUTO_RESYNC))
+        return fail(error, "every session has a setting " AUTO_RESYNC "; choose another name");
     setting_definition *added = &schema->settings[schema->setting_count];
     if (!field_copy(&added->field, &setting->field, error))
         return false;

@@ -5,9 +5,13 @@
 #include "peertop/session.h"
 #include "wire/schema.h"
 
+#define AUTO_RESYNC "auto_resync" /* a console setting of every session */
+
 typedef struct type_definition {
     record_type type;
     bool per_room;
+    bool player;
+    pt_audience audience;
 } type_definition;
 
 typedef struct setting_definition {

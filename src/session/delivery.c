@@ -43,6 +43,7 @@ static void write_next_reliable(member *peer, outbox *box)
     copy->queue = NULL;
     if (copy->record) {
         write_whole(copy, box);
+        peer->resync.sent++;
     } else {
         put_uint(outbox_add(box, PLAY_GONE), ITEM_ID, copy->entry.id);
         free(copy);
@@ -107,9 +108,8 @@ static void send_latest(const pt_session *session, member *peer)
 
 void delivery_update(pt_session *session, member *peer)
 {
-    if (peer->slot == PT_NO_SLOT)
-        return;
-    send_reliable(session, peer);
-    if (peer->conn)
+    if (peer->reached == REACHED_ADMITTED)
+        send_reliable(session, peer);
+    if (peer->conn && peer->reached >= REACHED_GAME_CHECK)
         send_latest(session, peer);
 }

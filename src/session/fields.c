@@ -12,7 +12,7 @@ bool fields_accept(const pt_field *field, pt_value *value)
            list_item(field->choices, value->as.integer, choice, sizeof choice);
 }
 
-static pt_value zero_of(pt_kind kind)
+pt_value fields_zero(pt_kind kind)
 {
     return kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
 }
@@ -20,11 +20,19 @@ static pt_value zero_of(pt_kind kind)
 bool fields_keep(const record_type *type, pt_value *kept, const pt_value *values)
 {
     for (size_t i = 0; i < type->count; i++) {
-        pt_value value = values ? values[i] : zero_of(type->fields[i].kind);
+        pt_value value = values ? values[i] : fields_zero(type->fields[i].kind);
         if (!fields_accept(&type->fields[i], &value) || !value_store(&kept[i], &value, NULL))
             return false;
     }
     return true;
+}
+
+void fields_describe(buffer *out, const pt_field *field, const pt_value *value)
+{
+    if (value->kind == PT_BOOL)
+        buffer_puts(out, value->as.flag ? "on" : "off");
+    else
+        value_format(out, value, field->choices, VALUE_EXACT);
 }
 
 void fields_write(pt_writer *writer, const pt_value *values, size_t count)

@@ -7,8 +7,11 @@
 
 /* Converts a number to the field's kind. False if the value is unknown or does not fit. */
 bool fields_accept(const pt_field *field, pt_value *value);
+pt_value fields_zero(pt_kind kind);
 /* Fills zeroed `kept`; with no `values`, with zeros. Release it even if this fails. */
 bool fields_keep(const record_type *type, pt_value *kept, const pt_value *values);
+/* As a person would type it, with on and off for a bool. */
+void fields_describe(buffer *out, const pt_field *field, const pt_value *value);
 
 void fields_write(pt_writer *writer, const pt_value *values, size_t count);
 /* Reads one value, and fails the reader if it does not fit the field. */

@@ -45,28 +45,55 @@ static master *allocate(const record_type *type, const pt_value *values)
     return NULL;
 }
 
-pt_id pt_session_add_record(pt_session *session, int type, pt_id owner, const pt_value *values)
+master *master_add(pt_session *session, pt_id id, int type, member *owner, const pt_value *values)
 {
     const record_type *definition = schema_type(session->schema, type);
-    member *peer = member_playing(session, owner);
-    if (!definition || (owner && !peer) || id_map_count(&session->records) >= PT_MAX_RECORDS)
-        return 0;
+    if (!definition || id_map_count(&session->records) >= PT_MAX_RECORDS)
+        return NULL;
     master *record = allocate(definition, values);
     if (!record)
-        return 0;
-    pt_id id = record->entry.id = ++session->last_record;
+        return NULL;
+    record->entry.id = id ? id : ++session->last_record;
     if (!id_map_add(&session->records, &record->entry)) {
         release(record);
-        return 0;
+        return NULL;
     }
-    record->view = (pt_record){.id = id, .type = type, .owner = owner, .values = record->values};
-    record->owner = peer;
-    if (peer)
-        DL_APPEND2(peer->owned, record, prev_owned, next_owned);
-    set_public(session, record, true);
+    record->view = (pt_record){.id = record->entry.id, .type = type, .values = record->values};
+    set_public(session, record, session->schema->types[type].audience == PT_SEEN_BY_ALL);
     master_observers_changed(session, record);
     record->values_changed = true;
-    return id;
+    if (owner)
+        master_hand_over(session, record, owner);
+    return record;
+}
+
+pt_id pt_session_add_record(pt_session *session, int type, pt_id owner, const pt_value *values)
+{
+    member *peer = member_playing(session, owner);
+    const master *record = owner && !peer ? NULL : master_add(session, 0, type, peer, values);
+    return record ? record->entry.id : 0;
+}
+
+/* Only a whole record names its owner, so every observer is sent it again. */
+void master_hand_over(pt_session *session, master *record, member *owner)
+{
+    if (record->owner)
+        DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
+    DL_APPEND2(owner->owned, record, prev_owned, next_owned);
+    record->owner = owner;
+    record->view.owner = owner->entry.id;
+    record->write_sequence = 0;
+    master_observers_changed(session, record);
+    replica_ensure(session, owner, record);
+    for (replica *copy = record->replicas; copy; copy = copy->next_sibling)
+        replica_queue(copy, &copy->peer->to_send_whole);
+}
+
+const pt_record *pt_session_next_record(const pt_session *session, pt_id after)
+{
+    const master *record = id_map_find(&session->records, after);
+    record = record ? id_map_next(record) : id_map_first(&session->records);
+    return record ? &record->view : NULL;
 }
 
 const pt_record *pt_session_record(const pt_session *session, pt_id id)
@@ -164,8 +191,11 @@ static void raise_version(master *record)
         record->history[record->view.version % HASH_HISTORY] = record->hash;
     record->view.version++;
     record->hash = fields_hash(record->values, record->type->count);
-    for (replica *copy = record->replicas; copy; copy = copy->next_sibling)
+    for (replica *copy = record->replicas; copy; copy = copy->next_sibling) {
         replica_outdate(copy);
+        if (copy->watch)
+            inquiry_remember(copy);
+    }
 }
 
 static void show_to_all(pt_session *session, master *record)

@@ -12,6 +12,7 @@ static void release(member *peer)
 {
     if (peer) {
         free(peer->name);
+        free(peer->given_name);
         free(peer->farewell);
     }
     free(peer);
@@ -32,6 +33,7 @@ void member_open(pt_session *session, link_conn *conn)
     conn->user = peer;
     peer->conn = conn;
     peer->slot = PT_NO_SLOT;
+    peer->local = conn->via == session->local;
     peer->opened_ms = peer->heard_ms = session->now_ms;
     peer->resend_ms = FIRST_RESEND_MS;
     text_copy(peer->address, sizeof peer->address, conn->address);
@@ -91,19 +93,32 @@ void member_send(pt_session *session, member *peer, outbox *box)
         member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
 }
 
+static void check_admission_timeouts(pt_session *session, member *peer)
+{
+    if (peer->reached < REACHED_GAME_CHECK && !peer->local &&
+        session->now_ms - peer->opened_ms >= session->pending_timeout_ms) {
+        peer->advice =
+            "Check that it is a player of this game, and that its link is not losing most packets.";
+        member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %u ms",
+                    session->pending_timeout_ms);
+    } else if (peer->reached == REACHED_GAME_CHECK &&
+               session->now_ms >= peer->application.deadline_ms) {
+        peer->advice =
+            "The fault is on the session's side: see what the game's admission step waits for.";
+        member_drop(session, peer, PT_REASON_TIMEOUT,
+                    "the game's own check gave no answer within %u ms",
+                    session->admission_timeout_ms);
+    }
+}
+
 void member_check_timeouts(pt_session *session, member *peer)
 {
-    uint64_t now_ms = session->now_ms;
-    if (peer->slot == PT_NO_SLOT) {
-        if (now_ms - peer->opened_ms >= session->pending_timeout_ms)
-            member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %u ms",
-                        session->pending_timeout_ms);
-    } else if (now_ms - peer->heard_ms >= session->heartbeat_timeout_ms) {
+    if (peer->reached >= REACHED_GAME_CHECK && !peer->local &&
+        session->now_ms - peer->heard_ms >= session->heartbeat_timeout_ms)
         member_drop(session, peer, PT_REASON_TIMEOUT, "silent for %u ms",
                     session->heartbeat_timeout_ms);
-    } else if (now_ms >= peer->resync.deadline_ms) {
-        resync_finish(session, peer, PT_RESYNC_DEADLINE);
-    }
+    else
+        check_admission_timeouts(session, peer);
 }
 
 void members_drop_all(pt_session *session, pt_reason reason)
@@ -111,37 +126,6 @@ void members_drop_all(pt_session *session, pt_reason reason)
     for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT || reason == PT_REASON_STOPPING)
             member_drop(session, peer, reason, "%s", reason_meaning(reason));
-}
-
-static void announce_end(pt_session *session, const member *peer)
-{
-    const char *text = peer->farewell ? peer->farewell : "";
-    const char *reason = pt_reason_name(peer->reason);
-    if (peer->slot == PT_NO_SLOT && *text)
-        session_event(session, "refused", peer, "%s was refused (%s): %s", peer->name, reason,
-                      text);
-    else if (peer->reason == PT_REASON_KICKED)
-        session_event(session, "leave", peer, "%s was kicked: %s", peer->name, text);
-    else if (*text)
-        session_event(session, "leave", peer, "%s was dropped (%s): %s", peer->name, reason, text);
-    else
-        session_event(session, "leave", peer, "%s left", peer->name);
-}
-
-static void unseat(pt_session *session, member *peer)
-{
-    session->slots[peer->slot] = NULL;
-    session->players--;
-    resync_finish(session, peer, PT_RESYNC_PEER_LEFT);
-    if (session->handlers.left)
-        session->handlers.left(session->user, peer->entry.id, peer->reason);
-    replicas_release(session, peer);
-    while (peer->owned)
-        master_remove(session, peer->owned);
-    if (peer->slot == PT_HOST_SLOT) {
-        members_drop_all(session, PT_REASON_HOST_LEFT);
-        rooms_end(session);
-    }
 }
 
 void members_sweep(pt_session *session)
@@ -152,9 +136,10 @@ void members_sweep(pt_session *session)
     while (session->dropped) {
         member *peer = session->dropped;
         session->dropped = peer->next_dropped;
-        announce_end(session, peer);
+        inquiry_conclude(session, peer);
+        events_announce_end(session, peer);
         if (peer->slot != PT_NO_SLOT)
-            unseat(session, peer);
+            seating_vacate(session, peer);
         bridge_peer_gone(session, peer);
         id_map_remove(&session->peers, &peer->entry);
         release(peer);
@@ -171,6 +156,37 @@ bool pt_session_kick(pt_session *session, pt_id id, const char *text)
                 text && *text ? text : reason_meaning(PT_REASON_KICKED));
     members_sweep(session);
     return true;
+}
+
+bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
+{
+    const member *peer = id_map_find(&session->peers, id);
+    if (!peer)
+        return false;
+    *out = (pt_peer_info){.id = id,
+                          .slot = peer->slot,
+                          .name = peer->given_name ? peer->given_name : "",
+                          .address = peer->address,
+                          .record = peer->own_record,
+                          .sync = sync_of(peer),
+                          .link = peer->conn ? link_figures(peer->conn) : pt_link_unknown(),
+                          .stayed_ms = session->now_ms - peer->opened_ms};
+    return true;
+}
+
+pt_id pt_session_next_peer(const pt_session *session, pt_id after)
+{
+    const member *peer = id_map_find(&session->peers, after);
+    peer = peer ? id_map_next(peer) : id_map_first(&session->peers);
+    while (peer && peer->entry.id <= after) /* `after` has gone; ids only rise */
+        peer = id_map_next(peer);
+    return peer ? peer->entry.id : 0;
+}
+
+const pt_record *pt_session_player_record(const pt_session *session, pt_id id)
+{
+    const member *peer = id_map_find(&session->peers, id);
+    return peer ? pt_session_record(session, peer->own_record) : NULL;
 }
 
 size_t pt_session_players(const pt_session *session)

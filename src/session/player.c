@@ -1,4 +1,5 @@
 /* A player's connection: joining, staying alive, and leaving. */
+#include <sodium.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -6,6 +7,7 @@
 #include "link/udp.h"
 #include "session/client.h"
 #include "session/over.h"
+#include "wire/admin.h"
 
 pt_player_config pt_player_defaults(void)
 {
@@ -20,7 +22,7 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     const pt_conditions *trouble = &config->conditions;
     if (!config->schema)
         return fail(error, "a player needs a schema");
-    if (!labels_keep(&player->labels, &config->labels, error))
+    if (!player_compose_hello(player, config, error))
         return false;
     if ((trouble->latency_ms || trouble->jitter_ms || trouble->loss_pct > 0) &&
         !link_impair(player->conn, trouble))
@@ -28,12 +30,10 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     player->schema = config->schema;
     player->handlers = config->handlers;
     player->user = config->user;
-    player->wanted_slot = config->slot;
     player->timeout_ms = config->connect_timeout_ms;
-    player->name = text_duplicate(config->name ? config->name : "", PT_MAX_TEXT);
     player->address = text_duplicate(config->address ? config->address : "", PT_MAX_TEXT);
     player->settings = calloc(config->schema->setting_count + 1, sizeof(pt_value));
-    return (player->name && player->address && player->settings) || fail_memory(error);
+    return (player->address && player->settings) || fail_memory(error);
 }
 
 pt_player *player_over(link_conn *dialled, const pt_player_config *config, pt_error *error)
@@ -62,6 +62,7 @@ static void hang_up(pt_player *player, pt_reason reason)
     if (player->conn)
         link_close(player->conn, reason);
     player->conn = NULL;
+    player->reason = player->reason ? player->reason : reason;
 }
 
 static void tell_closed(pt_player *player, pt_reason reason, const char *text)
@@ -89,33 +90,8 @@ bool player_send(pt_player *player, outbox *box)
 static void on_opened(void *user, link_conn *conn)
 {
     pt_player *player = user;
-    outbox box;
-    player->reached = true;
-    outbox_open(&box, conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_HELLO);
-    put_uint(out, JOIN_VERSION, PLAY_VERSION);
-    put_text(out, JOIN_NAME, player->name);
-    if (player->wanted_slot >= 0)
-        put_int(out, JOIN_SLOT, player->wanted_slot);
-    for (unsigned i = 0; i < LABEL_COUNT; i++)
-        put_text(out, JOIN_BUILD + i, player->labels.text[i]);
-    put_uint(out, JOIN_SCHEMA, player->schema->hash);
-    player_send(player, &box);
-}
-
-static void on_welcome(pt_player *player, message *in)
-{
-    pt_id id = get_uint(in, ADMIT_PEER);
-    uint64_t slot = get_uint(in, ADMIT_SLOT);
-    uint64_t timeout_ms = get_uint(in, ADMIT_TIMEOUT);
-    in->failed |= !id || slot >= PT_MAX_PLAYERS || !timeout_ms || timeout_ms > UINT32_MAX;
-    if (in->failed)
-        return;
-    player->id = id;
-    player->slot = (int32_t)slot;
-    player->timeout_ms = timeout_ms;
-    if (player->handlers.admitted)
-        player->handlers.admitted(player->user, id, player->slot);
+    (void)conn;
+    player_greet(player);
 }
 
 static void on_close(pt_player *player, message *in)
@@ -149,6 +125,9 @@ static void from_session(pt_player *player, message *in, outbox *answers)
     case PLAY_RECHECK:
         player_recheck(player, in);
         break;
+    case PLAY_FETCH:
+        player_take_fetch(player, in);
+        break;
     case PLAY_SNAPSHOT_BEGIN:
         player_begin_snapshot(player);
         break;
@@ -177,11 +156,10 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
         else if (player->id)
             from_session(player, &in, &answers);
         else if (in.type == PLAY_WELCOME)
-            on_welcome(player, &in);
+            player_take_welcome(player, &in);
         reader.failed |= !message_ok(&in);
     }
-    if (player->id)
-        player->heard_ms = player->now_ms;
+    player->heard_ms = player->now_ms;
     if (reader.failed)
         player_fail(player, PT_REASON_TRANSPORT_ERROR, "the session sent a malformed message");
     if (player->conn)
@@ -193,7 +171,12 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     pt_player *player = user;
     (void)conn;
     player->conn = NULL;
-    tell_closed(player, reason_from_code(code), "");
+    player->reason = reason_from_code(code);
+    pt_error why = {""};
+    if (!player->id && code >= CLOSE_DONE && code <= CLOSE_TIMEOUT)
+        error_set(&why, "%s answered, but not as a game session does; is that its admin port?",
+                  player->address);
+    tell_closed(player, player->reason, why.text);
 }
 
 static void time_out(pt_player *player)
@@ -203,8 +186,10 @@ static void time_out(pt_player *player)
     if (player->id)
         error_set(&why, "the session was silent for %g s", seconds);
     else if (player->reached)
-        error_set(&why, "%s answered, but not as a game session does; is that its admin port?",
-                  player->address);
+        error_set(&why,
+                  "%s accepted the connection, then was silent for %g s; the link may be losing "
+                  "most packets",
+                  player->address, seconds);
     else
         error_set(&why, "no answer from %s within %g s; is a session running there?",
                   player->address, seconds);
@@ -231,11 +216,13 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
         player->heard_ms = now_ms;
     player->started = true;
     transport_poll(player->via, now_ms, &handlers, player);
-    if (player->conn && now_ms - player->heard_ms >= player->timeout_ms)
+    if (player->conn && !player->local && now_ms - player->heard_ms >= player->timeout_ms)
         time_out(player);
     if (pt_player_state(player) == PT_PLAYER_CONNECTED) {
         send_latest(player);
         player_report(player);
+    } else if (player->conn && player->reached) {
+        player_knock(player);
     }
     transport_flush(player->via);
 }
@@ -257,7 +244,8 @@ void pt_player_destroy(pt_player *player)
     pt_player_leave(player);
     transport_destroy(player->via);
     player_release_copy(player);
-    free(player->name);
+    sodium_memzero(player->hello.data, player->hello.size);
+    buffer_free(&player->hello);
     free(player->address);
     free(player);
 }

@@ -26,6 +26,8 @@ void player_take_room(pt_player *player, message *in)
     if (room == player->room)
         return;
     player->room = room;
+    for (held_record *record = id_map_first(&player->records); record; record = id_map_next(record))
+        player_forget_writes(record); /* they were made in the room that has ended */
     for (held_record *record = id_map_first(&player->records), *next; record; record = next) {
         next = id_map_next(record);
         if (player->schema->types[record->view.type].per_room)
@@ -75,6 +77,9 @@ void player_take_record(pt_player *player, message *in)
     record->view.version = get_uint(in, ITEM_VERSION);
     record->serial = get_uint(in, ITEM_SERIAL);
     record->stale = false;
+    if (record->view.owner == player->id && player->schema->types[record->view.type].player &&
+        !pt_player_own_record(player))
+        player->own_record = id;
     void (*tell)(void *, const pt_record *) =
         known ? player->handlers.changed : player->handlers.added;
     if (tell)
@@ -154,6 +159,11 @@ const pt_record *pt_player_record(const pt_player *player, pt_id id)
 {
     const held_record *record = id_map_find(&player->records, id);
     return record ? &record->view : NULL;
+}
+
+const pt_record *pt_player_own_record(const pt_player *player)
+{
+    return pt_player_record(player, player->own_record);
 }
 
 const pt_record *pt_player_next_record(const pt_player *player, pt_id after)

@@ -63,7 +63,7 @@ bool pt_player_write(pt_player *player, pt_id id, size_t field, pt_value value)
     return true;
 }
 
-static void write_changes(const pending_write *writes, outbox *box)
+static void write_changes(const pending_write *writes, uint64_t room, outbox *box)
 {
     size_t fields = writes->record->type->count;
     size_t changed = 0;
@@ -71,6 +71,7 @@ static void write_changes(const pending_write *writes, outbox *box)
         changed += writes->fields[i].sequence != 0;
     draft out = outbox_add(box, PLAY_WRITE);
     put_uint(out, ITEM_ID, writes->record->entry.id);
+    put_uint(out, ITEM_ROOM, room);
     pt_write_array(put_key(out, ITEM_CHANGES), 3 * changed);
     for (size_t i = 0; i < fields; i++) {
         if (!writes->fields[i].sequence)
@@ -87,7 +88,7 @@ void player_send_writes(pt_player *player, outbox *box)
         requeue(player->in_flight, &player->to_write);
     while (player->to_write && outbox_has_room(box)) {
         pending_write *writes = player->to_write;
-        write_changes(writes, box);
+        write_changes(writes, player->room, box);
         writes->sent_ms = player->now_ms;
         requeue(writes, &player->in_flight);
     }
@@ -135,6 +136,7 @@ bool pt_player_act(pt_player *player, const pt_action *action)
         return false;
     draft out = outbox_add(&box, PLAY_ACTION);
     put_uint(out, ACT_KIND, action->kind);
+    put_uint(out, ACT_ROOM, player->room);
     put_uint(out, ACT_TARGET, action->target);
     value_write(put_key(out, ACT_VALUE), &clean);
     value_release(&clean);

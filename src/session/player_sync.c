@@ -44,6 +44,23 @@ void player_recheck(pt_player *player, message *in)
     player_send(player, &box);
 }
 
+void player_take_fetch(pt_player *player, message *in)
+{
+    pt_id id = get_uint(in, ITEM_ID);
+    const held_record *record = id_map_find(&player->records, id);
+    outbox box;
+    outbox_open(&box, player->conn, DELIVER_RELIABLE);
+    if (!outbox_has_room(&box))
+        return;
+    draft out = outbox_add(&box, PLAY_FETCHED);
+    put_uint(out, ITEM_ID, id);
+    if (record) {
+        put_uint(out, ITEM_VERSION, record->view.version);
+        fields_write(put_key(out, ITEM_VALUES), record->values, record->type->count);
+    }
+    player_send(player, &box);
+}
+
 void player_begin_snapshot(pt_player *player)
 {
     player->in_snapshot = true;

@@ -13,7 +13,9 @@ enum {
     PLAY_MAX_BACKLOG = 32768, /* unacknowledged reliable bytes, past which a sender holds back */
     PLAY_LATEST_PER_UPDATE = 16384, /* bytes of latest state, for one connection */
     PLAY_HEARTBEATS = 5,            /* in one heartbeat timeout */
-    PLAY_MAX_LABEL = 128
+    PLAY_MAX_LABEL = 128,
+    PLAY_MAX_ID = 127,  /* of a mod, map or gamemode */
+    PLAY_KNOCK_MS = 200 /* between signs of life, until a player is admitted */
 };
 
 typedef enum play_message {
@@ -32,24 +34,38 @@ typedef enum play_message {
     PLAY_SNAPSHOT_BEGIN,
     PLAY_SNAPSHOT_END,
     PLAY_RESYNCED,
+    PLAY_FETCH,
     /* From a player. */
-    PLAY_ACK = 20, /* latest state */
-    PLAY_WRITE,    /* latest state */
-    PLAY_HELLO = 64,
+    PLAY_ACK = 20,   /* latest state */
+    PLAY_WRITE,      /* latest state */
+    PLAY_HELLO = 64, /* reliable, then repeated as latest state until it is answered */
     PLAY_CREATE,
     PLAY_REMOVE,
     PLAY_NEXT_ROOM,
     PLAY_ACTION,
     PLAY_REPORT,
-    PLAY_SNAPSHOT_HASH
+    PLAY_SNAPSHOT_HASH,
+    PLAY_FETCHED /* with no values if the player has no such record */
 } play_message;
 
-enum { JOIN_VERSION, JOIN_NAME, JOIN_SLOT, JOIN_BUILD, JOIN_CONTENT, JOIN_MOD, JOIN_SCHEMA };
-enum { ADMIT_PEER, ADMIT_SLOT, ADMIT_TIMEOUT };
+enum {
+    JOIN_VERSION,
+    JOIN_NAME,
+    JOIN_SLOT,
+    JOIN_BUILD,
+    JOIN_CONTENT,
+    JOIN_MOD,
+    JOIN_SCHEMA,
+    JOIN_MODS,
+    JOIN_HOST_TOKEN,
+    JOIN_RESUME_TOKEN,
+    JOIN_TICKET
+};
+enum { ADMIT_PEER, ADMIT_SLOT, ADMIT_TIMEOUT, ADMIT_RESUME_TOKEN, ADMIT_MAP, ADMIT_GAMEMODE };
 enum { BYE_REASON, BYE_TEXT };
 enum { RULE_NUMBER, RULE_VALUE }; /* of SETTING */
 enum { ROOM_NUMBER };
-enum { ACT_KIND, ACT_TARGET, ACT_VALUE };
+enum { ACT_KIND, ACT_TARGET, ACT_VALUE, ACT_ROOM };
 enum { SNAPSHOT_NUMBER, SNAPSHOT_HASH };
 /* Of every message about one record. */
 enum {

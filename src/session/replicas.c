@@ -33,6 +33,8 @@ replica *replica_ensure(pt_session *session, member *peer, master *record)
 static void detach(replica *copy)
 {
     sync_clear(copy);
+    if (copy->watch)
+        inquiry_lose(copy);
     replica_queue(copy, NULL);
     id_map_remove(&copy->peer->replicas, &copy->entry);
     DL_DELETE2(copy->record->replicas, copy, prev_sibling, next_sibling);

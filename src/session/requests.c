@@ -22,6 +22,12 @@ static bool rules_allow(pt_session *session, member *peer, pt_request request)
            refuse(peer);
 }
 
+/* Players' own records come and go with the players, and in no other way. */
+static bool is_world_type(const pt_session *session, member *peer, int64_t type)
+{
+    return !session->schema->types[type].player || refuse(peer);
+}
+
 /* A record that is gone is no fault of the sender's: it may not have heard yet. */
 static master *owned_record(pt_session *session, member *peer, message *in)
 {
@@ -37,8 +43,9 @@ static void on_create(pt_session *session, member *peer, message *in)
     pt_value values[PT_MAX_FIELDS];
     if (!type || !fields_read(get_key(in, ITEM_VALUES), type, kept)) {
         in->failed = true;
-    } else if (is_host(peer) && (!session->schema->types[number].per_room ||
-                                 get_uint(in, ITEM_ROOM) == session->room)) {
+    } else if (is_host(peer) && is_world_type(session, peer, number) &&
+               (!session->schema->types[number].per_room ||
+                get_uint(in, ITEM_ROOM) == session->room)) {
         memcpy(values, kept, sizeof values);
         pt_request request = {.kind = PT_REQUEST_CREATE, .type = (int)number, .values = values};
         if (rules_allow(session, peer, request))
@@ -50,7 +57,7 @@ static void on_create(pt_session *session, member *peer, message *in)
 static void on_remove(pt_session *session, member *peer, message *in)
 {
     master *record = owned_record(session, peer, in);
-    if (!record)
+    if (!record || !is_world_type(session, peer, record->view.type))
         return;
     pt_request request = {
         .kind = PT_REQUEST_REMOVE, .type = record->view.type, .record = &record->view};
@@ -84,7 +91,7 @@ static void on_write(pt_session *session, member *peer, message *in, outbox *ans
 {
     master *record = owned_record(session, peer, in);
     pt_reader *changes = get_key(in, ITEM_CHANGES);
-    if (!record || !changes)
+    if (!record || !changes || get_uint(in, ITEM_ROOM) != session->room)
         return;
     uint64_t seen = record->write_sequence;
     for (size_t left = pt_read_array(changes) / 3; left > 0 && !changes->failed; left--)
@@ -103,7 +110,7 @@ static void on_action(pt_session *session, const member *peer, message *in)
                         .target = get_uint(in, ACT_TARGET),
                         .value = value ? value_read(value, PT_NONE, &space) : pt_none()};
     in->failed |= kind > UINT32_MAX;
-    if (message_ok(in) && session->handlers.action)
+    if (get_uint(in, ACT_ROOM) == session->room && message_ok(in) && session->handlers.action)
         session->handlers.action(session->user, peer->entry.id, &action);
 }
 
@@ -135,6 +142,9 @@ static void from_player(pt_session *session, member *peer, message *in, outbox *
     case PLAY_SNAPSHOT_HASH:
         resync_check_hash(session, peer, in);
         break;
+    case PLAY_FETCHED:
+        inquiry_take_values(session, peer, in);
+        break;
     default: /* a heartbeat, a message that only a session sends, or one from a later release */
         break;
     }
@@ -150,7 +160,7 @@ void requests_receive(pt_session *session, member *peer, const uint8_t *data, si
     while (peer->conn && message_read(&reader, &in)) {
         if (peer->slot != PT_NO_SLOT)
             from_player(session, peer, &in, &answers);
-        else if (in.type == PLAY_HELLO)
+        else if (in.type == PLAY_HELLO && peer->reached == REACHED_CONNECTED)
             admission_consider(session, peer, &in);
         reader.failed |= !message_ok(&in);
     }

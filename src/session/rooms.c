@@ -3,7 +3,7 @@
 
 #include "session/bridge.h"
 
-static void publish_change(pt_session *session)
+void rooms_publish(pt_session *session)
 {
     session->settings_edition++;
     bridge_status(session);
@@ -30,30 +30,26 @@ static void apply_pending(pt_session *session, size_t number)
     buffer_free(&value);
 }
 
-static void enter(pt_session *session, uint64_t room)
+void rooms_enter(pt_session *session, uint64_t room)
 {
     for (master *record = id_map_first(&session->records), *next; record; record = next) {
         next = id_map_next(record);
         if (session->schema->types[record->view.type].per_room)
             master_remove(session, record);
     }
+    saved_forget(session, true);
     session->room = room;
     if (room)
         session_event(session, "room", NULL, "room %" PRIu64 " began", room);
     for (size_t i = 0; i < session->schema->setting_count; i++)
         if (session->pending[i].kind != PT_NONE)
             apply_pending(session, i);
-    publish_change(session);
+    rooms_publish(session);
 }
 
 void pt_session_next_room(pt_session *session)
 {
-    enter(session, session->room + 1);
-}
-
-void rooms_end(pt_session *session)
-{
-    enter(session, 0);
+    rooms_enter(session, session->room + 1);
 }
 
 uint64_t pt_session_room(const pt_session *session)
@@ -82,6 +78,6 @@ bool pt_session_change_setting(pt_session *session, int setting, pt_value value)
     if (!value_store(locked ? &session->pending[setting] : &session->settings[setting], &value,
                      NULL))
         return false;
-    publish_change(session);
+    rooms_publish(session);
     return true;
 }

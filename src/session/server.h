@@ -7,9 +7,11 @@
 #include "base/idmap.h"
 #include "session/definitions.h"
 #include "session/fields.h"
+#include "session/mods.h"
 #include "session/outbox.h"
 #include "session/terms.h"
 
+enum { TOKEN_DIGEST_SIZE = 32 };
 enum { HASH_HISTORY = 64 }; /* versions of a record that a player's report can be checked against */
 
 typedef struct member member;
@@ -25,8 +27,9 @@ typedef struct replica {
     uint64_t share;  /* of the copy's hash, as it was last sent whole */
     uint64_t acknowledged;
     uint64_t sent_ms;
-    uint8_t mismatches; /* in a row */
-    bool listed;        /* while observers are being replaced */
+    uint8_t mismatches;  /* in a row */
+    bool listed;         /* while observers are being replaced */
+    struct watch *watch; /* while an inquiry needs the record's past values */
     struct replica **queue, *prev, *next;
     struct replica *prev_sibling, *next_sibling; /* of the same record */
 } replica;
@@ -55,13 +58,32 @@ typedef enum resync_stage {
     RESYNC_CHECKING
 } resync_stage;
 
+/* How far a connection has got. */
+typedef enum join_stage {
+    REACHED_CONNECTED,
+    REACHED_HELLO,
+    REACHED_GAME_CHECK,
+    REACHED_ADMITTED
+} join_stage;
+
 /* A connection, from its first packet until it is swept away. */
 struct member {
     id_entry entry;
     link_conn *conn; /* NULL once it has been dropped */
     char address[LINK_ADDRESS_SIZE];
-    char *name;   /* as events show it */
-    int32_t slot; /* PT_NO_SLOT until it is admitted */
+    char *name;       /* as events show it */
+    int32_t slot;     /* PT_NO_SLOT until it is admitted */
+    char *given_name; /* NULL until its hello */
+    join_stage reached;
+    bool local; /* the session's own player, which is as alive as the session is */
+    struct {
+        bool wants_slot, may_host;
+        uint64_t slot;
+        pt_id resumes;
+        uint64_t deadline_ms; /* of the game's check */
+    } application;
+    char resume_token[PT_TOKEN_SIZE];
+    pt_id own_record;
     uint64_t opened_ms, heard_ms, heartbeat_ms;
     uint64_t resend_ms;
     uint64_t refused_requests;
@@ -74,24 +96,40 @@ struct member {
 
     bool compared;   /* at least one report could be checked */
     size_t diverged; /* records */
+    struct inquiry *inquiry;
+    uint64_t auto_resync_ms; /* the earliest for another */
     struct {
         resync_stage stage;
-        uint64_t number, hash, deadline_ms;
+        uint64_t number, hash, deadline_ms, room;
+        size_t sent;              /* records */
         bool unfinished;          /* the player is inside a snapshot */
         bool failed;              /* the last snapshot did not mend the copy */
         struct resync_call *call; /* the admin's command that waits for it */
     } resync;
 
     pt_reason reason;
-    char *farewell;
+    char *farewell;     /* "" if it left by itself */
+    const char *advice; /* in place of the reason's usual advice */
     member *next_dropped;
 };
 
+typedef struct past_event {
+    int64_t wall_ms;
+    const char *kind;
+    pt_id peer;
+    char *text;
+} past_event;
+
 struct pt_session {
     const pt_schema *schema;
-    transport *listener;
+    transport *listener, *local; /* either may be NULL */
     label_set labels;
-    uint32_t max_peers, heartbeat_timeout_ms, pending_timeout_ms;
+    mod_list mods;
+    char map[PLAY_MAX_ID + 1], gamemode[PLAY_MAX_ID + 1];
+    bool has_host_token;
+    uint8_t host_token[TOKEN_DIGEST_SIZE]; /* only its digest is kept */
+    bool auto_resync;
+    uint32_t max_peers, heartbeat_timeout_ms, pending_timeout_ms, admission_timeout_ms;
     pt_session_handlers handlers;
     void *user;
     pt_agent *agent;
@@ -108,15 +146,31 @@ struct pt_session {
     id_map records;
     master *changed, *public_records;
     pt_id last_record;
+    struct saved_record *unclaimed; /* restored, and waiting for their owners */
 
     uint64_t room;
     pt_value settings[PT_MAX_SETTINGS], pending[PT_MAX_SETTINGS];
     uint64_t settings_edition; /* raised when a setting or the room changes */
+
+    past_event events[PT_RECENT_EVENTS]; /* a ring */
+    uint64_t event_count;
 };
 
 /* session.c */
+/* Keeps dropped peers in place while handlers run. Give what it returns to session_release(). */
+bool session_hold(pt_session *session);
+void session_release(pt_session *session, bool was_held);
+/* Stops and purges it, and lets go of its agent and handlers. It can then only finish closing. */
+void session_retire(pt_session *session);
+
+/* events.c: `kind` must be a literal. */
 void session_event(pt_session *session, const char *kind, const member *peer, const char *format,
                    ...) PT_PRINTF(4, 5);
+void session_event_with(pt_session *session, const char *kind, const member *peer, const char *text,
+                        const pt_pair *details, size_t count);
+void events_announce_join(pt_session *session, const member *peer, bool resumed);
+void events_announce_end(pt_session *session, const member *peer);
+void events_release(pt_session *session);
 
 /* members.c */
 void member_open(pt_session *session, link_conn *conn);
@@ -134,12 +188,28 @@ void members_drop_all(pt_session *session, pt_reason reason);
 void members_sweep(pt_session *session);
 
 /* admission.c */
+void admission_set_host_token(pt_session *session, const char *token);
 void admission_consider(pt_session *session, member *peer, message *hello);
+
+/* seating.c */
+void seating_admit(pt_session *session, member *peer, int32_t slot);
+/* Gives `peer` all that `old` has, and drops `old`. */
+void seating_resume(pt_session *session, member *peer, member *old);
+/* For an admitted peer that has been dropped. */
+void seating_vacate(pt_session *session, member *peer);
+
+/* saved.c */
+/* Gives a new player the restored records that waited for it. */
+void saved_claim(pt_session *session, member *peer);
+void saved_forget(pt_session *session, bool only_per_room);
 
 /* requests.c */
 void requests_receive(pt_session *session, member *peer, const uint8_t *data, size_t size);
 
 /* masters.c */
+/* With an `id` of 0 it takes the next one. NULL if it cannot be made. */
+master *master_add(pt_session *session, pt_id id, int type, member *owner, const pt_value *values);
+void master_hand_over(pt_session *session, master *record, member *owner);
 void master_remove(pt_session *session, master *record);
 void master_observers_changed(pt_session *session, master *record);
 /* False if that version is not in the history. */
@@ -162,14 +232,20 @@ void delivery_update(pt_session *session, member *peer);
 
 /* rooms.c */
 bool rooms_begin(pt_session *session);
-/* Back to no room. */
-void rooms_end(pt_session *session);
+/* Room 0 is no room. */
+void rooms_enter(pt_session *session, uint64_t room);
+void rooms_publish(pt_session *session);
 
 /* sync.c */
 pt_sync sync_of(const member *peer);
 void sync_check_report(pt_session *session, member *peer, message *report);
 /* Forgets a replica's mismatches. */
 void sync_clear(replica *copy);
+/* Once a tick: ends what has run out of time, and starts an automatic resync. */
+void sync_tend(pt_session *session, member *peer);
+
+/* resync.c */
+void resync_check_limits(pt_session *session, member *peer);
 /* These go before and after the whole records of one update. */
 void resync_write_begin(member *peer, outbox *box);
 void resync_write_end(const pt_session *session, member *peer, outbox *box);
@@ -177,5 +253,19 @@ void resync_check_hash(pt_session *session, member *peer, message *answer);
 /* Does nothing unless a resync is under way. */
 void resync_finish(pt_session *session, member *peer, pt_resync_result result);
 const char *resync_explain(pt_resync_result result);
+
+/* inquiry.c */
+/* Starts to find out how the peer differs, on this record and any other that has mismatched. */
+void inquiry_open(pt_session *session, replica *trigger, uint64_t version);
+/* For a watched replica: its record has a new version, or it is going. */
+void inquiry_remember(const replica *copy);
+void inquiry_lose(replica *copy);
+void inquiry_take_values(pt_session *session, member *peer, message *answer);
+/* Reports and ends the peer's inquiry, if it is complete, out of time, or the peer has gone. */
+void inquiry_conclude(pt_session *session, member *peer);
+
+/* desync.c */
+/* Fills in the words, and tells the console and the game. */
+void desync_announce(pt_session *session, member *peer, pt_desync found);
 
 #endif

@@ -1,20 +1,25 @@
 /* A session's life: opening, one update, stopping. */
+#include <sodium.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "base/util.h"
+#include "link/inproc.h"
 #include "link/udp.h"
 #include "session/bridge.h"
 #include "session/over.h"
 
 /* A full ENet host does not answer at all, so saying "Full" takes connections of its own. */
-enum { SPARE_CONNECTIONS = 64, MEASURE_EVERY_MS = 1000 };
+enum { SPARE_CONNECTIONS = 64, MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
 
 pt_session_config pt_session_defaults(void)
 {
     return (pt_session_config){.address = "0.0.0.0:7782",
                                .max_peers = 3,
                                .heartbeat_timeout_ms = 5000,
-                               .pending_timeout_ms = 2000};
+                               .pending_timeout_ms = 2000,
+                               .admission_timeout_ms = ADMISSION_TIMEOUT_MS};
 }
 
 static bool check_config(const pt_session_config *config, pt_error *error)
@@ -27,14 +32,38 @@ static bool check_config(const pt_session_config *config, pt_error *error)
            fail(error, "a session's timeouts must be more than 0");
 }
 
+static bool keep_id(char out[PLAY_MAX_ID + 1], const char *id, const char *what, pt_error *error)
+{
+    if (id && *id && !pt_session_check_id(id, error))
+        return fail_in(error, "%s: ", what);
+    text_copy(out, PLAY_MAX_ID + 1, id);
+    return true;
+}
+
+static bool keep_terms(pt_session *session, const pt_session_config *config, pt_error *error)
+{
+    if (sodium_init() < 0)
+        return fail(error, "libsodium could not start");
+    if (config->host_token && strlen(config->host_token) > PT_MAX_TEXT)
+        return fail(error, "the host token is longer than %d bytes", PT_MAX_TEXT);
+    admission_set_host_token(session, config->host_token);
+    return labels_keep(&session->labels, &config->labels, error) &&
+           mods_keep(&session->mods, config->mods, error) &&
+           keep_id(session->map, config->map, "map", error) &&
+           keep_id(session->gamemode, config->gamemode, "gamemode", error);
+}
+
 static bool configure(pt_session *session, const pt_session_config *config, pt_error *error)
 {
-    if (!check_config(config, error) || !labels_keep(&session->labels, &config->labels, error))
+    if (!check_config(config, error) || !keep_terms(session, config, error))
         return false;
     session->schema = config->schema;
     session->max_peers = config->max_peers;
     session->heartbeat_timeout_ms = config->heartbeat_timeout_ms;
     session->pending_timeout_ms = config->pending_timeout_ms;
+    session->admission_timeout_ms =
+        config->admission_timeout_ms ? config->admission_timeout_ms : ADMISSION_TIMEOUT_MS;
+    session->auto_resync = config->auto_resync;
     session->handlers = config->handlers;
     session->user = config->user;
     session->slots = calloc(config->max_peers, sizeof(member *));
@@ -56,26 +85,38 @@ pt_session *session_over(transport *listener, const pt_session_config *config, p
     return NULL;
 }
 
-pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
+transport *session_listen(const pt_session_config *config, pt_error *error)
 {
     const char *address = config->address ? config->address : pt_session_defaults().address;
-    transport *listener =
-        udp_listen(address, (size_t)config->max_peers + SPARE_CONNECTIONS, true, error);
+    return udp_listen(address, (size_t)config->max_peers + SPARE_CONNECTIONS, true, error);
+}
+
+pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
+{
+    transport *listener = session_listen(config, error);
     return listener ? session_over(listener, config, error) : NULL;
 }
 
-void session_event(pt_session *session, const char *kind, const member *peer, const char *format,
-                   ...)
+pt_player *session_seat_local(pt_session *session, const pt_player_config *config, pt_error *error)
 {
-    buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
-    bridge_event(session, kind, peer, buffer_text(&text));
-    if (session->handlers.event)
-        session->handlers.event(session->user, kind, peer ? peer->entry.id : 0, buffer_text(&text));
-    buffer_free(&text);
+    link_conn *conn = inproc_pair(&session->local);
+    if (conn)
+        return player_over(conn, config, error);
+    error_set(error, "out of memory");
+    return NULL;
+}
+
+bool session_hold(pt_session *session)
+{
+    bool was_held = session->in_use;
+    session->in_use = true;
+    return was_held;
+}
+
+void session_release(pt_session *session, bool was_held)
+{
+    session->in_use = was_held;
+    members_sweep(session);
 }
 
 static void on_opened(void *user, link_conn *conn)
@@ -103,20 +144,21 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
 {
     static const link_handlers handlers = {on_opened, on_received, on_closed};
     session->now_ms = now_ms;
-    session->in_use = true;
-    transport_poll(session->listener, now_ms, &handlers, session);
-    session->in_use = false;
-    members_sweep(session);
+    bool held = session_hold(session);
+    if (session->local)
+        transport_poll(session->local, now_ms, &handlers, session);
+    if (session->listener)
+        transport_poll(session->listener, now_ms, &handlers, session);
+    session_release(session, held);
 }
 
 static void for_each_connected(pt_session *session, void (*visit)(pt_session *, member *))
 {
-    session->in_use = true;
+    bool held = session_hold(session);
     for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->conn)
             visit(session, peer);
-    session->in_use = false;
-    members_sweep(session);
+    session_release(session, held);
 }
 
 static void measure(pt_session *session, member *peer)
@@ -125,19 +167,22 @@ static void measure(pt_session *session, member *peer)
     if (link.rtt_ms >= 0)
         peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
     bridge_link(session, peer, &link);
+    bridge_resync_progress(session, peer);
 }
 
 void pt_session_update(pt_session *session, uint64_t now_ms)
 {
     pt_session_receive(session, now_ms);
     for_each_connected(session, member_check_timeouts);
+    for_each_connected(session, sync_tend);
     masters_commit(session);
     for_each_connected(session, delivery_update);
     if (now_ms - session->measured_ms >= MEASURE_EVERY_MS) {
         session->measured_ms = now_ms;
         for_each_connected(session, measure);
     }
-    transport_flush(session->listener);
+    if (session->listener)
+        transport_flush(session->listener);
 }
 
 void pt_session_stop(pt_session *session)
@@ -150,16 +195,26 @@ void pt_session_stop(pt_session *session)
 
 bool pt_session_closing(const pt_session *session)
 {
-    return transport_closing(session->listener);
+    return session->listener && transport_closing(session->listener);
+}
+
+void session_retire(pt_session *session)
+{
+    pt_session_stop(session);
+    while (id_map_first(&session->records))
+        master_remove(session, id_map_first(&session->records));
+    saved_forget(session, false);
+    session->agent = NULL;
+    session->handlers = (pt_session_handlers){0};
 }
 
 void pt_session_destroy(pt_session *session)
 {
     if (!session)
         return;
-    pt_session_stop(session);
-    while (id_map_first(&session->records))
-        master_remove(session, id_map_first(&session->records));
+    session_retire(session);
+    events_release(session);
+    transport_destroy(session->local);
     transport_destroy(session->listener);
     values_release(session->settings, PT_MAX_SETTINGS);
     values_release(session->pending, PT_MAX_SETTINGS);
@@ -169,12 +224,12 @@ void pt_session_destroy(pt_session *session)
 
 const char *pt_session_address(const pt_session *session)
 {
-    return session->listener->address;
+    return session->listener ? session->listener->address : "";
 }
 
 size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
 {
-    if (capacity == 0)
+    if (capacity == 0 || !session->listener)
         return 0;
     sockets[0] = session->listener->socket;
     return 1;

@@ -8,19 +8,26 @@
 const char *const label_names[LABEL_COUNT] = {"build", "content", "mod"};
 
 static const struct {
-    const char *name, *meaning;
+    const char *name, *meaning, *advice;
 } reasons[] = {
-    [PT_REASON_FULL] = {"Full", "the session is full"},
-    [PT_REASON_VERSION_MISMATCH] = {"VersionMismatch", "the session runs another version"},
+    [PT_REASON_FULL] = {"Full", "the session is full",
+                        "Wait for a free slot, or start the session with a higher max_peers."},
+    [PT_REASON_VERSION_MISMATCH] = {"VersionMismatch", "the session runs another version",
+                                    "Put the player and the session on the same version."},
     [PT_REASON_DEFINITIONS_MISMATCH] = {"DefinitionsMismatch",
-                                        "the session has other record types or settings"},
-    [PT_REASON_ADMISSION_REJECTED] = {"AdmissionRejected", "the session refused the player"},
-    [PT_REASON_TIMEOUT] = {"Timeout", "the link was silent for too long"},
-    [PT_REASON_KICKED] = {"Kicked", "no reason was given"},
-    [PT_REASON_REPLACED] = {"Replaced", "the same player connected again"},
-    [PT_REASON_TRANSPORT_ERROR] = {"TransportError", "the connection was lost"},
-    [PT_REASON_HOST_LEFT] = {"HostLeft", "the host left"},
-    [PT_REASON_STOPPING] = {"Stopping", "the session is stopping"},
+                                        "the session has other record types or settings",
+                                        "Give the player the schema that the session runs."},
+    [PT_REASON_ADMISSION_REJECTED] = {"AdmissionRejected", "the session refused the player", NULL},
+    [PT_REASON_TIMEOUT] = {"Timeout", "the link was silent for too long",
+                           "Check the player's network, and that their game has not frozen."},
+    [PT_REASON_KICKED] = {"Kicked", "no reason was given", NULL},
+    [PT_REASON_REPLACED] = {"Replaced", "the same player connected again", NULL},
+    [PT_REASON_TRANSPORT_ERROR] =
+        {"TransportError", "the connection was lost",
+         "Have the player join again; if it recurs, check their network and their build."},
+    [PT_REASON_HOST_LEFT] = {"HostLeft", "the host left", "Join again once there is a new host."},
+    [PT_REASON_STOPPING] = {"Stopping", "the session is stopping",
+                            "Join again once the session has been restarted."},
 };
 
 bool labels_keep(label_set *out, const pt_labels *labels, pt_error *error)
@@ -43,6 +50,11 @@ pt_reason reason_from_code(uint64_t code)
 const char *pt_reason_name(pt_reason reason)
 {
     return reasons[reason_from_code(reason)].name;
+}
+
+const char *reason_advice(pt_reason reason)
+{
+    return reasons[reason_from_code(reason)].advice;
 }
 
 const char *reason_meaning(pt_reason reason)

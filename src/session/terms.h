@@ -20,5 +20,7 @@ bool labels_keep(label_set *out, const pt_labels *labels, pt_error *error);
 pt_reason reason_from_code(uint64_t code);
 /* What to tell a player when the session's own words did not arrive. */
 const char *reason_meaning(pt_reason reason);
+/* What an admin can do about it, or NULL. */
+const char *reason_advice(pt_reason reason);
 
 #endif

@@ -32,7 +32,7 @@ typedef struct stage {
     uint64_t now_ms;
     actor actors[STAGE_ACTORS];
     buffer events; /* "kind: text" lines */
-    int results[PT_RESYNC_PEER_LEFT + 1];
+    int results[PT_RESYNC_ROOM_CHANGED + 1];
 } stage;
 
 stage *stage_open(uint64_t seed, uint32_t max_peers);

@@ -1,0 +1,153 @@
+#include "link/inproc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+typedef struct parcel {
+    struct parcel *prev, *next;
+    size_t size;
+    uint8_t data[];
+} parcel;
+
+typedef struct pipe_end {
+    transport base;
+    link_conn conn;
+    struct pipe_end *other; /* NULL once that is destroyed */
+    bool announced, open;
+    bool other_closed;
+    uint32_t close_code; /* the other end's */
+    parcel *inbox;
+    size_t waiting; /* bytes in the inbox */
+} pipe_end;
+
+static pipe_end *end_of(const link_conn *conn)
+{
+    return (pipe_end *)conn->via;
+}
+
+static void pipe_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
+{
+    pipe_end *self = (pipe_end *)base;
+    (void)now_ms;
+    if (self->open && !self->announced) {
+        self->announced = true;
+        handlers->opened(user, &self->conn);
+    }
+    parcel *arrived = self->inbox;
+    self->inbox = NULL;
+    self->waiting = 0;
+    for (parcel *next; arrived; arrived = next) {
+        next = arrived->next;
+        if (self->open)
+            handlers->received(user, &self->conn, arrived->data, arrived->size);
+        free(arrived);
+    }
+    if (self->open && self->other_closed && !self->inbox) {
+        self->open = false;
+        handlers->closed(user, &self->conn, self->close_code);
+    }
+}
+
+static void pipe_flush(transport *base)
+{
+    (void)base; /* sending delivers at once */
+}
+
+static bool pipe_closing(const transport *base)
+{
+    (void)base; /* what was sent arrives without its sender */
+    return false;
+}
+
+static void pipe_close(link_conn *conn, uint32_t code)
+{
+    pipe_end *self = end_of(conn);
+    if (self->open && self->other) {
+        self->other->other_closed = true;
+        self->other->close_code = code;
+    }
+    self->open = false;
+}
+
+static void pipe_destroy(transport *base)
+{
+    pipe_end *self = (pipe_end *)base;
+    pipe_close(&self->conn, LINK_LOST);
+    if (self->other)
+        self->other->other = NULL;
+    for (parcel *each = self->inbox, *next; each; each = next) {
+        next = each->next;
+        free(each);
+    }
+    free(self);
+}
+
+static bool pipe_send(link_conn *conn, delivery how, const void *data, size_t size)
+{
+    pipe_end *self = end_of(conn);
+    if (!self->open || size > (how == DELIVER_RELIABLE ? LINK_MAX_RELIABLE : LINK_MAX_LATEST))
+        return false;
+    if (!self->other) /* the next poll reports the close */
+        return true;
+    parcel *sent = malloc(sizeof *sent + size);
+    if (!sent)
+        return false;
+    sent->size = size;
+    memcpy(sent->data, data, size);
+    DL_APPEND(self->other->inbox, sent);
+    self->other->waiting += size;
+    return true;
+}
+
+static size_t pipe_backlog(const link_conn *conn)
+{
+    const pipe_end *other = end_of(conn)->other;
+    return other ? other->waiting : 0;
+}
+
+static pt_link pipe_figures(const link_conn *conn)
+{
+    (void)conn;
+    return pt_link_unknown();
+}
+
+static bool pipe_impair(link_conn *conn, const pt_conditions *conditions)
+{
+    (void)conn;
+    (void)conditions;
+    return false;
+}
+
+static void begin(pipe_end *self, pipe_end *other)
+{
+    static const transport_ops ops = {.name = "local",
+                                      .poll = pipe_poll,
+                                      .flush = pipe_flush,
+                                      .closing = pipe_closing,
+                                      .destroy = pipe_destroy,
+                                      .send = pipe_send,
+                                      .close = pipe_close,
+                                      .backlog = pipe_backlog,
+                                      .figures = pipe_figures,
+                                      .impair = pipe_impair};
+    *self = (pipe_end){.base = {.ops = &ops, .socket = -1, .address = "local"},
+                       .conn = {.via = &self->base, .address = "local", .loopback = true},
+                       .other = other,
+                       .open = true};
+}
+
+link_conn *inproc_pair(transport **listener)
+{
+    pipe_end *dialling = malloc(sizeof *dialling);
+    pipe_end *listening = malloc(sizeof *listening);
+    if (!dialling || !listening) {
+        free(dialling);
+        free(listening);
+        return NULL;
+    }
+    begin(dialling, listening);
+    begin(listening, dialling);
+    *listener = &listening->base;
+    return &dialling->conn;
+}

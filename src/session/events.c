@@ -1,0 +1,110 @@
+/* What a session says has happened: to consoles, to the game, and in its own short memory. */
+#include <stdlib.h>
+
+#include "base/os.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "session/server.h"
+
+enum { MAX_REMEMBERED_BYTES = 2048 }; /* of one event's text */
+
+static void remember(pt_session *session, const char *kind, pt_id peer, const char *text)
+{
+    past_event *event = &session->events[session->event_count++ % PT_RECENT_EVENTS];
+    free(event->text);
+    *event = (past_event){os_wall_ms(), kind, peer, text_duplicate(text, MAX_REMEMBERED_BYTES)};
+}
+
+size_t pt_session_recent_events(const pt_session *session, pt_session_event *events,
+                                size_t capacity)
+{
+    size_t count = (size_t)MIN(session->event_count, MIN(capacity, PT_RECENT_EVENTS));
+    for (size_t i = 0; i < count; i++) {
+        const past_event *event =
+            &session->events[(session->event_count - count + i) % PT_RECENT_EVENTS];
+        events[i] = (pt_session_event){event->wall_ms, event->kind, event->peer,
+                                       event->text ? event->text : ""};
+    }
+    return count;
+}
+
+void events_release(pt_session *session)
+{
+    for (size_t i = 0; i < PT_RECENT_EVENTS; i++)
+        free(session->events[i].text);
+}
+
+void session_event_with(pt_session *session, const char *kind, const member *peer, const char *text,
+                        const pt_pair *details, size_t count)
+{
+    pt_id id = peer ? peer->entry.id : 0;
+    remember(session, kind, id, text);
+    if (session->agent)
+        pt_agent_event_with(session->agent, kind, id, text, details, count);
+    if (session->handlers.event)
+        session->handlers.event(session->user, kind, id, text);
+}
+
+void session_event(pt_session *session, const char *kind, const member *peer, const char *format,
+                   ...)
+{
+    buffer text = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&text, format, args);
+    va_end(args);
+    session_event_with(session, kind, peer, buffer_text(&text), NULL, 0);
+    buffer_free(&text);
+}
+
+static bool left_by_itself(const member *peer)
+{
+    return peer->farewell && !*peer->farewell;
+}
+
+/* Tells a connection's story so far, in the details that the Joins view reads. */
+static void announce(pt_session *session, const char *kind, const member *peer, buffer *text,
+                     bool ended)
+{
+    static const char *const stages[] = {[REACHED_CONNECTED] = "connected",
+                                         [REACHED_HELLO] = "hello",
+                                         [REACHED_GAME_CHECK] = "game check",
+                                         [REACHED_ADMITTED] = "admitted"};
+    const char *advice = peer->advice ? peer->advice : reason_advice(peer->reason);
+    bool left = left_by_itself(peer);
+    pt_pair details[] = {
+        {"name", pt_text(peer->given_name)},
+        {"address", pt_text(peer->address)},
+        {"stage", pt_text(stages[peer->reached])},
+        {"stayed_ms", ended ? pt_int((int64_t)(session->now_ms - peer->opened_ms)) : pt_none()},
+        {"cause", ended ? pt_text(left ? "Left" : pt_reason_name(peer->reason)) : pt_none()},
+        {"advice", ended && !left ? pt_text(advice) : pt_none()}};
+    session_event_with(session, kind, peer, buffer_text(text), details, COUNT(details));
+    buffer_free(text);
+}
+
+void events_announce_join(pt_session *session, const member *peer, bool resumed)
+{
+    buffer text = {0};
+    buffer_printf(&text, "%s %s", peer->name, resumed ? "came back" : "joined");
+    if (peer->slot == PT_HOST_SLOT)
+        buffer_puts(&text, " as the host");
+    else
+        buffer_printf(&text, " in slot %d", peer->slot);
+    announce(session, "join", peer, &text, false);
+}
+
+void events_announce_end(pt_session *session, const member *peer)
+{
+    const char *why = peer->farewell ? peer->farewell : reason_meaning(peer->reason);
+    bool admitted = peer->reached == REACHED_ADMITTED;
+    buffer text = {0};
+    if (left_by_itself(peer))
+        buffer_printf(&text, "%s left%s", peer->name, admitted ? "" : " before being admitted");
+    else if (admitted && peer->reason == PT_REASON_KICKED)
+        buffer_printf(&text, "%s was kicked: %s", peer->name, why);
+    else
+        buffer_printf(&text, "%s was %s (%s): %s", peer->name, admitted ? "dropped" : "refused",
+                      pt_reason_name(peer->reason), why);
+    announce(session, admitted || left_by_itself(peer) ? "leave" : "refused", peer, &text, true);
+}

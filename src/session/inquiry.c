@@ -1,0 +1,168 @@
+/* Finds which fields a diverged player has wrong, by comparing its values with the session's at the
+ * same version. Past values are kept only while an inquiry runs, so a healthy session pays nothing;
+ * a player whose copy is older than the first of them is asked again until it has caught up. */
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "session/bridge.h"
+
+enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, INQUIRY_DEADLINE_MS = 5000 };
+
+/* One record under inquiry. */
+typedef struct watch {
+    replica *copy; /* NULL once it is settled */
+    const record_type *type;
+    bool answered;
+    uint64_t versions[HASH_HISTORY];
+    pt_value *past; /* a row of values for each of `versions` */
+} watch;
+
+typedef struct inquiry {
+    pt_desync found;
+    uint64_t deadline_ms;
+    watch watches[MAX_WATCHES];
+    size_t watched;
+    pt_difference differences[MAX_DIFFERENCES];
+} inquiry;
+
+static pt_value *row_of(const watch *self, uint64_t version)
+{
+    return self->past + version % HASH_HISTORY * self->type->count;
+}
+
+void inquiry_remember(const replica *copy)
+{
+    watch *self = copy->watch;
+    uint64_t version = copy->record->view.version;
+    bool kept = fields_keep(self->type, row_of(self, version), copy->record->values);
+    self->versions[version % HASH_HISTORY] = kept ? version : 0;
+}
+
+static void settle(watch *self, unsigned partial)
+{
+    self->copy->peer->inquiry->found.partial |= partial;
+    self->copy->watch = NULL;
+    self->copy = NULL;
+    values_release(self->past, HASH_HISTORY * self->type->count);
+    free(self->past);
+}
+
+void inquiry_lose(replica *copy)
+{
+    settle(copy->watch, PT_PARTIAL_VERSION_GONE);
+}
+
+static void fetch(pt_session *session, const replica *copy)
+{
+    outbox box;
+    if (!copy->peer->conn)
+        return;
+    outbox_open(&box, copy->peer->conn, DELIVER_RELIABLE);
+    put_uint(outbox_add(&box, PLAY_FETCH), ITEM_ID, copy->entry.id);
+    member_send(session, copy->peer, &box);
+}
+
+static void add_watch(pt_session *session, inquiry *self, replica *copy)
+{
+    const record_type *type = copy->record->type;
+    pt_value *past =
+        self->watched < MAX_WATCHES ? calloc(HASH_HISTORY * type->count + 1, sizeof *past) : NULL;
+    if (!past) {
+        self->found.partial |= PT_PARTIAL_TOO_MANY;
+        return;
+    }
+    copy->watch = &self->watches[self->watched++];
+    *copy->watch = (watch){.copy = copy, .type = type, .past = past};
+    if (!copy->record->values_changed) /* or else they are already the next version's */
+        inquiry_remember(copy);
+    fetch(session, copy);
+}
+
+void inquiry_open(pt_session *session, replica *trigger, uint64_t version)
+{
+    member *peer = trigger->peer;
+    pt_desync found = {
+        .record = trigger->entry.id, .type = trigger->record->type->name, .version = version};
+    inquiry *self = peer->inquiry = calloc(1, sizeof *self);
+    if (!self) {
+        found.partial = PT_PARTIAL_VERSION_GONE;
+        desync_announce(session, peer, found);
+        return;
+    }
+    self->found = found;
+    self->found.differences = self->differences;
+    self->deadline_ms = session->now_ms + INQUIRY_DEADLINE_MS;
+    add_watch(session, self, trigger);
+    for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
+        if (copy->mismatches && copy != trigger)
+            add_watch(session, self, copy);
+}
+
+static void add_difference(inquiry *self, pt_difference difference, const pt_value *here,
+                           const pt_value *there)
+{
+    if (self->found.count < MAX_DIFFERENCES && value_store(&difference.here, here, NULL) &&
+        value_store(&difference.there, there, NULL)) {
+        self->differences[self->found.count++] = difference;
+    } else {
+        value_release(&difference.here);
+        self->found.partial |= PT_PARTIAL_TOO_MANY;
+    }
+}
+
+static void compare(inquiry *self, watch *watched, uint64_t version, const pt_value *theirs)
+{
+    const pt_value *ours = row_of(watched, version);
+    pt_difference difference = {
+        .record = watched->copy->entry.id, .type = watched->type->name, .version = version};
+    for (size_t i = 0; i < watched->type->count; i++) {
+        difference.field = &watched->type->fields[i];
+        if (!value_equal(&ours[i], &theirs[i]))
+            add_difference(self, difference, &ours[i], &theirs[i]);
+    }
+    settle(watched, 0);
+}
+
+void inquiry_take_values(pt_session *session, member *peer, message *answer)
+{
+    replica *copy = id_map_find(&peer->replicas, get_uint(answer, ITEM_ID));
+    uint64_t version = get_uint(answer, ITEM_VERSION);
+    pt_value theirs[PT_MAX_FIELDS] = {0};
+    if (!copy || !copy->watch)
+        return;
+    copy->watch->answered = true;
+    if (!version)
+        settle(copy->watch, PT_PARTIAL_VERSION_GONE);
+    else if (!fields_read(get_key(answer, ITEM_VALUES), copy->watch->type, theirs))
+        answer->failed = true;
+    else if (copy->watch->versions[version % HASH_HISTORY] == version)
+        compare(peer->inquiry, copy->watch, version, theirs);
+    else if (link_backlog(peer->conn) < PLAY_MAX_BACKLOG)
+        fetch(session, copy);
+    values_release(theirs, PT_MAX_FIELDS);
+}
+
+static bool is_complete(const inquiry *self)
+{
+    for (size_t i = 0; i < self->watched; i++)
+        if (self->watches[i].copy)
+            return false;
+    return true;
+}
+
+void inquiry_conclude(pt_session *session, member *peer)
+{
+    inquiry *self = peer->inquiry;
+    if (!self || (peer->conn && session->now_ms < self->deadline_ms && !is_complete(self)))
+        return;
+    for (watch *each = self->watches; each < self->watches + self->watched; each++)
+        if (each->copy)
+            settle(each, each->answered ? PT_PARTIAL_VERSION_GONE : PT_PARTIAL_NO_ANSWER);
+    peer->inquiry = NULL;
+    desync_announce(session, peer, self->found);
+    for (size_t i = 0; i < self->found.count; i++) {
+        value_release(&self->differences[i].here);
+        value_release(&self->differences[i].there);
+    }
+    free(self);
+}

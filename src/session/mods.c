@@ -1,0 +1,78 @@
+#include "session/mods.h"
+
+#include <string.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+
+enum { MAX_LISTED_BYTES = 320 }; /* so that the list fits in a refusal */
+
+static bool is_id(const char *id)
+{
+    char author[PT_MAX_NAME + 1];
+    const char *colon = strchr(id, ':');
+    if (!colon || colon - id > PT_MAX_NAME)
+        return false;
+    memcpy(author, id, (size_t)(colon - id));
+    author[colon - id] = '\0';
+    return name_valid(author, ".") && name_valid(colon + 1, ".");
+}
+
+bool pt_session_check_id(const char *id, pt_error *error)
+{
+    return (id && is_id(id)) || fail(error,
+                                     "\"%s\" is not an id; write author:name, each part 1 to %d "
+                                     "letters, digits, '_', '-' or '.'",
+                                     id ? id : "", PT_MAX_NAME);
+}
+
+static size_t position_of(const mod_list *mods, const char *id)
+{
+    size_t position = 0;
+    while (position < mods->count && strcmp(mods->ids[position], id) != 0)
+        position++;
+    return position;
+}
+
+bool mods_keep(mod_list *out, const char *text, pt_error *error)
+{
+    char id[2 * PLAY_MAX_ID];
+    out->count = 0;
+    while (list_next(&text, id, sizeof id)) {
+        if (!pt_session_check_id(id, error))
+            return fail_in(error, "mods: ");
+        if (position_of(out, id) < out->count)
+            continue;
+        if (out->count == PT_MAX_MODS)
+            return fail(error, "mods: there are more than %d", PT_MAX_MODS);
+        text_copy(out->ids[out->count++], sizeof *out->ids, id);
+    }
+    return true;
+}
+
+void mods_write(pt_writer *writer, const mod_list *mods)
+{
+    pt_write_array(writer, mods->count);
+    for (size_t i = 0; i < mods->count; i++)
+        write_string(writer, mods->ids[i]);
+}
+
+size_t mods_missing(const mod_list *needed, pt_reader *held, buffer *out)
+{
+    bool has[PT_MAX_MODS + 1] = {false};
+    char id[2 * PLAY_MAX_ID]; /* longer than ours, so that cutting cannot make a match */
+    size_t offered = held ? pt_read_array(held) : 0;
+    for (size_t i = 0; i < MIN(offered, PT_MAX_MODS); i++)
+        has[position_of(needed, read_string(held, id, sizeof id))] = true;
+    size_t missing = 0;
+    size_t listed = 0;
+    for (size_t i = 0; i < needed->count; i++) {
+        missing += !has[i];
+        if (!has[i] && out->size < MAX_LISTED_BYTES)
+            buffer_printf(out, "%s%s", listed++ ? ", " : "", needed->ids[i]);
+    }
+    if (listed < missing)
+        buffer_printf(out, " and %zu more", missing - listed);
+    return missing;
+}

@@ -1,0 +1,21 @@
+/* Lists of `author:name` ids: the mods that a session needs, or that a player has. */
+#ifndef SESSION_MODS_H
+#define SESSION_MODS_H
+
+#include "base/buffer.h"
+#include "peertop/session.h"
+#include "session/protocol.h"
+
+typedef struct mod_list {
+    char ids[PT_MAX_MODS][PLAY_MAX_ID + 1];
+    size_t count;
+} mod_list;
+
+/* `text` has commas between the ids, and may be NULL. */
+bool mods_keep(mod_list *out, const char *text, pt_error *error);
+void mods_write(pt_writer *writer, const mod_list *mods);
+/* Appends the needed ids that are not in the array at `held`, which may be NULL, and returns how
+ * many there are. A long list ends "and 3 more". */
+size_t mods_missing(const mod_list *needed, pt_reader *held, buffer *out);
+
+#endif

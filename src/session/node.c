@@ -1,0 +1,235 @@
+/* Starts, updates and stops the parts that each mode is made of. */
+#include "peertop/node.h"
+
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "session/client.h"
+#include "session/over.h"
+#include "session/server.h"
+
+typedef struct node_parts {
+    pt_session *session;
+    pt_player *player;
+    pt_agent *agent;
+} node_parts;
+
+struct pt_node {
+    pt_node_handlers handlers;
+    void *user;
+    node_parts running;
+    node_parts closing; /* stopped, and still delivering the news of it */
+    bool busy;          /* inside an update or a stop, so a stop must wait */
+    bool stop_wanted, destroying;
+};
+
+pt_node_config pt_session_node_defaults(void)
+{
+    return (pt_node_config){.session = pt_session_defaults(), .player = pt_player_defaults()};
+}
+
+pt_node *pt_session_node_create(const pt_node_handlers *handlers, void *user)
+{
+    pt_node *node = calloc(1, sizeof *node);
+    if (node && handlers)
+        *node = (pt_node){.handlers = *handlers, .user = user};
+    return node;
+}
+
+static void destroy_parts(node_parts *parts)
+{
+    pt_player_destroy(parts->player);
+    pt_session_destroy(parts->session);
+    if (parts->agent)
+        pt_agent_destroy(parts->agent);
+    *parts = (node_parts){0};
+}
+
+void pt_session_node_destroy(pt_node *node)
+{
+    if (!node)
+        return;
+    node->destroying = true;
+    pt_session_node_stop(node);
+    destroy_parts(&node->closing);
+    free(node);
+}
+
+/* What is still closing may hold the port, so it goes now. */
+static bool prepare(pt_node *node, pt_error *error)
+{
+    pt_node_state state = pt_session_node_state(node);
+    if (node->destroying)
+        return fail(error, "the node is being destroyed");
+    if (state != PT_NODE_IDLE)
+        return fail(error, "the node is %s; stop it first", pt_session_state_name(state));
+    destroy_parts(&node->closing);
+    return true;
+}
+
+static bool add_local_player(node_parts *parts, const pt_node_config *config, pt_error *error)
+{
+    pt_player_config player = config->player;
+    player.schema = config->session.schema;
+    player.labels = config->session.labels;
+    player.mods = config->session.mods;
+    player.slot = PT_HOST_SLOT;
+    player.conditions = (pt_conditions){0};
+    parts->player = session_seat_local(parts->session, &player, error);
+    if (parts->player)
+        parts->player->local = true;
+    return parts->player != NULL;
+}
+
+static bool add_agent(node_parts *parts, const pt_node_config *config, pt_error *error)
+{
+    pt_agent_config agent = *config->agent;
+    agent.max_peers = parts->session->max_peers;
+    parts->agent = pt_agent_create(&agent, error);
+    return parts->agent && pt_session_attach_agent(parts->session, parts->agent, error);
+}
+
+static bool start_session(pt_node *node, const pt_node_config *config, pt_node_state mode,
+                          pt_error *error)
+{
+    pt_session_config session = config->session;
+    transport *listener = NULL;
+    if (!prepare(node, error))
+        return false;
+    if (mode == PT_NODE_STANDALONE)
+        session.max_peers = 1;
+    else if (!(listener = session_listen(&session, error)))
+        return false;
+    node_parts parts = {.session = session_over(listener, &session, error)};
+    if (!parts.session || (mode != PT_NODE_SERVING && !add_local_player(&parts, config, error)) ||
+        (config->agent && !add_agent(&parts, config, error))) {
+        destroy_parts(&parts);
+        return false;
+    }
+    node->running = parts;
+    return true;
+}
+
+bool pt_session_start_host(pt_node *node, const pt_node_config *config, pt_error *error)
+{
+    return start_session(node, config, PT_NODE_HOSTING, error);
+}
+
+bool pt_session_start_server(pt_node *node, const pt_node_config *config, pt_error *error)
+{
+    return start_session(node, config, PT_NODE_SERVING, error);
+}
+
+bool pt_session_start_standalone(pt_node *node, const pt_node_config *config, pt_error *error)
+{
+    return start_session(node, config, PT_NODE_STANDALONE, error);
+}
+
+bool pt_session_start_client(pt_node *node, const pt_node_config *config, pt_error *error)
+{
+    pt_player_config player = config->player;
+    if (!player.schema)
+        player.schema = config->session.schema;
+    return prepare(node, error) && (node->running.player = pt_player_connect(&player, error));
+}
+
+static void update_parts(const node_parts *parts, uint64_t now_ms)
+{
+    if (parts->player)
+        pt_player_update(parts->player, now_ms);
+    if (parts->session)
+        pt_session_update(parts->session, now_ms);
+    if (parts->agent)
+        pt_agent_update(parts->agent, now_ms);
+}
+
+static bool has_ended(const node_parts *parts)
+{
+    return (parts->player && pt_player_state(parts->player) == PT_PLAYER_CLOSED) ||
+           (parts->session && parts->session->stopping);
+}
+
+void pt_session_node_update(pt_node *node, uint64_t now_ms)
+{
+    node->busy = true;
+    update_parts(&node->closing, now_ms);
+    if (!pt_session_node_closing(node))
+        destroy_parts(&node->closing);
+    update_parts(&node->running, now_ms);
+    node->busy = false;
+    if (node->stop_wanted || has_ended(&node->running))
+        pt_session_node_stop(node);
+}
+
+static void purge(pt_node *node)
+{
+    node_parts *parts = &node->running;
+    if (parts->player)
+        pt_player_leave(parts->player);
+    if (parts->session)
+        session_retire(parts->session);
+    if (parts->agent)
+        pt_agent_destroy(parts->agent);
+    parts->agent = NULL;
+    node->closing = *parts;
+    *parts = (node_parts){0};
+}
+
+void pt_session_node_stop(pt_node *node)
+{
+    const node_parts *parts = &node->running;
+    node->stop_wanted = pt_session_node_state(node) != PT_NODE_IDLE;
+    if (!node->stop_wanted || node->busy || (parts->session && parts->session->in_use))
+        return;
+    node->busy = true;
+    if (node->handlers.stopping)
+        node->handlers.stopping(node->user, parts->player && parts->player->reason
+                                                ? parts->player->reason
+                                                : PT_REASON_STOPPING);
+    purge(node);
+    node->busy = node->stop_wanted = false;
+    if (node->handlers.stopped)
+        node->handlers.stopped(node->user);
+}
+
+bool pt_session_node_closing(const pt_node *node)
+{
+    return (node->closing.session && pt_session_closing(node->closing.session)) ||
+           (node->closing.player && pt_player_closing(node->closing.player));
+}
+
+pt_node_state pt_session_node_state(const pt_node *node)
+{
+    const node_parts *parts = &node->running;
+    if (parts->session && parts->player)
+        return parts->session->listener ? PT_NODE_HOSTING : PT_NODE_STANDALONE;
+    if (parts->player)
+        return pt_player_id(parts->player) ? PT_NODE_CONNECTED : PT_NODE_CONNECTING;
+    return parts->session ? PT_NODE_SERVING : PT_NODE_IDLE;
+}
+
+const char *pt_session_state_name(pt_node_state state)
+{
+    static const char *const names[] = {[PT_NODE_IDLE] = "Idle",
+                                        [PT_NODE_CONNECTING] = "Connecting",
+                                        [PT_NODE_HOSTING] = "Hosting",
+                                        [PT_NODE_SERVING] = "Serving",
+                                        [PT_NODE_STANDALONE] = "Standalone",
+                                        [PT_NODE_CONNECTED] = "Connected"};
+    return (size_t)state < COUNT(names) ? names[state] : "";
+}
+
+pt_session *pt_session_of(const pt_node *node)
+{
+    return node->running.session;
+}
+
+pt_player *pt_player_of(const pt_node *node)
+{
+    return node->running.player;
+}
+
+pt_agent *pt_session_node_agent(const pt_node *node)
+{
+    return node->running.agent;
+}

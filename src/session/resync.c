@@ -1,0 +1,119 @@
+/* Replaces a player's whole copy, as a transaction that has exactly one result. */
+#include <inttypes.h>
+
+#include "base/util.h"
+#include "session/bridge.h"
+
+enum { RESYNC_DEADLINE_MS = 30000 };
+
+bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
+{
+    member *peer = member_playing(session, id);
+    if (!peer)
+        return fail(error, "peer %" PRIu64 " is not a player in this session", id);
+    if (peer->resync.stage != RESYNC_IDLE)
+        return fail(error, "%s is busy with another resync", peer->name);
+    peer->resync.stage = RESYNC_ASKED;
+    peer->resync.number++;
+    peer->resync.sent = 0;
+    peer->resync.room = session->room;
+    peer->resync.deadline_ms = session->now_ms + RESYNC_DEADLINE_MS;
+    bridge_sync(session, peer);
+    return true;
+}
+
+size_t pt_session_resync_all(pt_session *session)
+{
+    size_t started = 0;
+    for (const member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        started += pt_session_resync(session, peer->entry.id, NULL);
+    return started;
+}
+
+void resync_check_limits(pt_session *session, member *peer)
+{
+    if (peer->resync.room != session->room)
+        resync_finish(session, peer, PT_RESYNC_ROOM_CHANGED);
+    else if (session->now_ms >= peer->resync.deadline_ms)
+        resync_finish(session, peer, PT_RESYNC_DEADLINE);
+}
+
+void resync_write_begin(member *peer, outbox *box)
+{
+    if (peer->resync.stage != RESYNC_ASKED)
+        return;
+    peer->resync.stage = RESYNC_SENDING;
+    peer->resync.unfinished = true;
+    peer->settings_edition = 0;
+    for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
+        replica_queue(copy, &peer->to_send_whole);
+    outbox_add(box, PLAY_SNAPSHOT_BEGIN);
+}
+
+/* The player takes no update inside a snapshot, so at its end each record is as it was sent. */
+static uint64_t snapshot_hash(const pt_session *session, const member *peer)
+{
+    uint32_t settings = fields_hash(session->settings, session->schema->setting_count);
+    uint64_t hash = fields_share(0, session->room, settings);
+    for (const replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
+        hash += copy->share;
+    return hash;
+}
+
+/* A snapshot whose resync has failed is still ended, or the player would wait for ever. */
+void resync_write_end(const pt_session *session, member *peer, outbox *box)
+{
+    if (!peer->resync.unfinished || peer->to_send_whole)
+        return;
+    peer->resync.unfinished = false;
+    if (peer->resync.stage == RESYNC_SENDING)
+        peer->resync.stage = RESYNC_CHECKING;
+    peer->resync.hash = snapshot_hash(session, peer);
+    put_uint(outbox_add(box, PLAY_SNAPSHOT_END), SNAPSHOT_NUMBER, peer->resync.number);
+}
+
+static void confirm(pt_session *session, member *peer)
+{
+    outbox box;
+    peer->compared = true;
+    for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
+        sync_clear(copy);
+    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
+    outbox_add(&box, PLAY_RESYNCED);
+    member_send(session, peer, &box);
+}
+
+void resync_check_hash(pt_session *session, member *peer, message *answer)
+{
+    if (peer->resync.stage != RESYNC_CHECKING ||
+        get_uint(answer, SNAPSHOT_NUMBER) != peer->resync.number)
+        return;
+    peer->resync.failed = get_uint(answer, SNAPSHOT_HASH) != peer->resync.hash;
+    if (!peer->resync.failed)
+        confirm(session, peer);
+    resync_finish(session, peer, peer->resync.failed ? PT_RESYNC_DIFFERS : PT_RESYNC_CONVERGED);
+}
+
+const char *resync_explain(pt_resync_result result)
+{
+    static const char *const texts[] = {
+        [PT_RESYNC_CONVERGED] = "converged: its copy matches the session's",
+        [PT_RESYNC_DIFFERS] = "still differs after taking the snapshot",
+        [PT_RESYNC_DEADLINE] = "missed the deadline of 30 s for its resync",
+        [PT_RESYNC_PEER_LEFT] = "left before its resync ended",
+        [PT_RESYNC_ROOM_CHANGED] =
+            "was not checked: the room changed during its resync; run it again"};
+    return texts[result];
+}
+
+void resync_finish(pt_session *session, member *peer, pt_resync_result result)
+{
+    if (peer->resync.stage == RESYNC_IDLE)
+        return;
+    peer->resync.stage = RESYNC_IDLE;
+    session_event(session, "resync", peer, "%s %s", peer->name, resync_explain(result));
+    bridge_sync(session, peer);
+    bridge_resync_ended(session, peer, result);
+    if (session->handlers.resynced)
+        session->handlers.resynced(session->user, peer->entry.id, result);
+}

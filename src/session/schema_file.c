@@ -1,0 +1,290 @@
+#include "session/schema_file.h"
+
+#include <string.h>
+
+#include "base/parse.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "profile/iniline.h"
+#include "profile/options.h"
+#include "session/definitions.h"
+#include "session/fields.h"
+
+#define FIELD_KINDS (&KIND_NAMES[sizeof "none"]) /* from PT_BOOL on */
+
+enum { SECTION_SCHEMA, SECTION_TYPE, SECTION_SETTING };
+
+/* The [schema] section: lists of types. A type's own section holds nothing but fields, so that any
+ * word can name one. */
+typedef struct type_marks {
+    char *player, *per_room, *owner_only;
+} type_marks;
+
+static const option mark_table[] = {
+    {"player", OPTION_LIST, .offset = offsetof(type_marks, player)},
+    {"per-room", OPTION_LIST, .offset = offsetof(type_marks, per_room)},
+    {"owner-only", OPTION_LIST, .offset = offsetof(type_marks, owner_only)},
+    {0}};
+
+typedef struct setting_options {
+    char *kind, *initial, *help;
+    bool per_room;
+} setting_options;
+
+static const option setting_table[] = {
+    {"kind", OPTION_TEXT, .offset = offsetof(setting_options, kind)},
+    {"initial", OPTION_TEXT, .offset = offsetof(setting_options, initial)},
+    {"per-room", OPTION_SWITCH, .offset = offsetof(setting_options, per_room)},
+    {"help", OPTION_TEXT, .offset = offsetof(setting_options, help)},
+    {0}};
+
+static bool unknown_kind(const char *name, const char *word, pt_error *error)
+{
+    suggestion hint = {.typed = word};
+    buffer kinds = {0};
+    suggest_list(&hint, FIELD_KINDS);
+    list_describe(&kinds, FIELD_KINDS);
+    error_set(error, "the kind of %s must be %s, not \"%s\"%s", name, buffer_text(&kinds), word,
+              hint.text);
+    buffer_free(&kinds);
+    return false;
+}
+
+static bool read_choices(const char *name, const char *list, buffer *out, pt_error *error)
+{
+    char choice[2 * PT_MAX_NAME];
+    while (list_next(&list, choice, sizeof choice)) {
+        if (!name_valid(choice, "."))
+            return fail(error,
+                        "\"%s\" cannot be a choice of %s; write single words with commas between",
+                        choice, name);
+        if (list_find(buffer_text(out), choice) >= 0)
+            return fail(error, "%s has the choice \"%s\" twice; remove one", name, choice);
+        buffer_separate(out, ",");
+        buffer_puts(out, choice);
+    }
+    return out->size ||
+           fail(error, "the enum %s needs its choices, as in \"enum idle, walking\"", name);
+}
+
+/* Reads "int" or "enum idle, walking" into a field that must then be released. */
+static bool read_field(const char *name, const char *text, pt_field *out, pt_error *error)
+{
+    char word[PT_MAX_NAME + 1];
+    size_t length = strcspn(text, " \t");
+    const char *rest = text + length + strspn(text + length, " \t");
+    text_clean(word, sizeof word, text, length);
+    int position = list_find(FIELD_KINDS, word);
+    if (position < 0)
+        return unknown_kind(name, word, error);
+    pt_field field = {.name = name, .kind = (pt_kind)(PT_BOOL + position)};
+    if (field.kind != PT_ENUM && *rest)
+        return fail(error, "only an enum has choices; remove \"%s\" from %s", rest, name);
+    buffer choices = {0};
+    bool ok = field.kind != PT_ENUM || read_choices(name, rest, &choices, error);
+    field.choices = choices.data;
+    ok = ok && field_copy(out, &field, error);
+    buffer_free(&choices);
+    return ok;
+}
+
+static bool read_fields(const ini_section *section, pt_field *fields, pt_error *error)
+{
+    if (!ini_unique_keys(section, error))
+        return false;
+    for (size_t i = 0; i < section->count; i++) {
+        const ini_entry *entry = &section->entries[i];
+        if (i == PT_MAX_FIELDS)
+            return ini_fail(error, section, entry->line,
+                            "%s has more than %d fields; split it into two types", section->name,
+                            PT_MAX_FIELDS);
+        if (!read_field(entry->key, entry->value, &fields[i], error))
+            return ini_blame(error, section, entry->line);
+    }
+    return true;
+}
+
+static bool read_type(pt_schema *schema, const ini_section *section, const type_marks *marks,
+                      pt_error *error)
+{
+    pt_field fields[PT_MAX_FIELDS] = {0};
+    const char *name = section->name;
+    pt_schema_type type = {.name = name,
+                           .fields = fields,
+                           .count = section->count,
+                           .per_room = list_find(marks->per_room, name) >= 0,
+                           .player = list_find(marks->player, name) >= 0,
+                           .audience = list_find(marks->owner_only, name) >= 0 ? PT_SEEN_BY_OWNER
+                                                                               : PT_SEEN_BY_ALL};
+    bool ok =
+        read_fields(section, fields, error) &&
+        (pt_schema_add_type(schema, &type, error) >= 0 || ini_blame(error, section, section->line));
+    for (size_t i = 0; i < PT_MAX_FIELDS; i++)
+        field_release(&fields[i]);
+    return ok;
+}
+
+static bool fill_setting(pt_schema_setting *out, const ini_section *section,
+                         const setting_options *given, pt_error *error)
+{
+    if (!given->kind)
+        return ini_fail(error, section, section->line,
+                        "the setting %s needs a line such as \"kind = bool\"", section->name);
+    if (!read_field(section->name, given->kind, &out->field, error))
+        return ini_blame(error, section, ini_find(section, "kind")->line);
+    out->help = given->help;
+    out->per_room = given->per_room;
+    out->initial = fields_zero(out->field.kind);
+    return !given->initial || value_parse(&out->field, given->initial, &out->initial, error) ||
+           ini_blame(error, section, ini_find(section, "initial")->line);
+}
+
+static bool read_setting(pt_schema *schema, const ini_section *section, pt_error *error)
+{
+    setting_options given;
+    pt_schema_setting setting = {0};
+    bool ok = options_init(setting_table, &given, error) &&
+              options_read(setting_table, &given, section, error) &&
+              fill_setting(&setting, section, &given, error) &&
+              (pt_schema_add_setting(schema, &setting, error) >= 0 ||
+               ini_blame(error, section, section->line));
+    field_release(&setting.field);
+    options_free(setting_table, &given);
+    return ok;
+}
+
+static bool read_sections(pt_schema *schema, const ini_file *file, const type_marks *marks,
+                          pt_error *error)
+{
+    for (size_t i = 0; i < file->count; i++) {
+        const ini_section *section = &file->sections[i];
+        int kind = ini_section_kind(section, "schema,type NAME,setting NAME", error);
+        if (kind < 0 || (kind == SECTION_TYPE && !read_type(schema, section, marks, error)) ||
+            (kind == SECTION_SETTING && !read_setting(schema, section, error)))
+            return false;
+    }
+    return schema->type_count ||
+           fail(error, "%s: there are no record types; add a [type NAME] section", file->path);
+}
+
+static bool check_marked(const pt_schema *schema, const ini_section *section, const char *key,
+                         const char *list, pt_error *error)
+{
+    char name[2 * PT_MAX_NAME];
+    while (list_next(&list, name, sizeof name)) {
+        if (pt_schema_find_type(schema, name) >= 0)
+            continue;
+        suggestion hint = {.typed = name};
+        for (size_t i = 0; i < schema->type_count; i++)
+            suggest(&hint, schema->types[i].type.name);
+        return ini_fail(error, section, ini_find(section, key)->line,
+                        "%s names \"%s\", but there is no [type %s]%s", key, name, name, hint.text);
+    }
+    return true;
+}
+
+static bool read_schema(pt_schema *schema, const ini_file *file, pt_error *error)
+{
+    const ini_section *section = ini_find_section(file, "schema");
+    type_marks marks;
+    bool ok = options_init(mark_table, &marks, error) &&
+              (!section || options_read(mark_table, &marks, section, error)) &&
+              read_sections(schema, file, &marks, error);
+    if (ok && section)
+        ok = check_marked(schema, section, "player", marks.player, error) &&
+             check_marked(schema, section, "per_room", marks.per_room, error) &&
+             check_marked(schema, section, "owner_only", marks.owner_only, error);
+    options_free(mark_table, &marks);
+    return ok;
+}
+
+pt_schema *schema_from_ini(const ini_file *file, pt_error *error)
+{
+    pt_schema *schema = pt_schema_create();
+    if (schema ? read_schema(schema, file, error) : fail_memory(error))
+        return schema;
+    pt_schema_destroy(schema);
+    return NULL;
+}
+
+pt_schema *pt_schema_load(const char *path, pt_error *error)
+{
+    ini_file file;
+    if (!ini_read(path, &file, error))
+        return NULL;
+    pt_schema *schema = schema_from_ini(&file, error);
+    ini_free(&file);
+    return schema;
+}
+
+/* ---- The canonical form ---- */
+
+static void write_and_free(buffer *out, const char *key, buffer *value)
+{
+    ini_write_entry(out, key, buffer_text(value));
+    buffer_free(value);
+}
+
+static void add_name_if(bool marked, buffer *list, const char *name)
+{
+    if (marked)
+        buffer_printf(list, "%s%s", list->size ? ", " : "", name);
+}
+
+static void write_marks(buffer *out, const pt_schema *schema)
+{
+    buffer player = {0};
+    buffer per_room = {0};
+    buffer owner_only = {0};
+    for (size_t i = 0; i < schema->type_count; i++) {
+        const type_definition *each = &schema->types[i];
+        add_name_if(each->player, &player, each->type.name);
+        add_name_if(each->per_room, &per_room, each->type.name);
+        add_name_if(each->audience == PT_SEEN_BY_OWNER, &owner_only, each->type.name);
+    }
+    buffer_puts(out, "[schema]\n");
+    write_and_free(out, "player", &player);
+    write_and_free(out, "per_room", &per_room);
+    write_and_free(out, "owner_only", &owner_only);
+}
+
+/* Not through ini_write_entry(), because a field's name must keep its spelling. */
+static void write_kind(buffer *out, const char *key, const pt_field *field)
+{
+    char word[PT_MAX_NAME + 1];
+    const char *choices = field->choices;
+    list_item(KIND_NAMES, field->kind, word, sizeof word);
+    buffer_printf(out, "%s = %s", key, word);
+    for (bool first = true; list_next(&choices, word, sizeof word); first = false)
+        buffer_printf(out, "%s %s", first ? "" : ",", word);
+    buffer_puts(out, "\n");
+}
+
+static void write_setting(buffer *out, const setting_definition *setting)
+{
+    buffer initial = {0};
+    buffer_printf(out, "\n[setting %s]\n", setting->field.name);
+    write_kind(out, "kind", &setting->field);
+    fields_describe(&initial, &setting->field, &setting->initial);
+    write_and_free(out, "initial", &initial);
+    ini_write_entry(out, "per_room", setting->per_room ? "on" : "off");
+    ini_write_entry(out, "help", setting->help ? setting->help : "");
+}
+
+bool schema_check(const ini_file *file, buffer *canonical, pt_error *error)
+{
+    pt_schema *schema = schema_from_ini(file, error);
+    if (!schema)
+        return false;
+    write_marks(canonical, schema);
+    for (size_t i = 0; i < schema->type_count; i++) {
+        const record_type *type = &schema->types[i].type;
+        buffer_printf(canonical, "\n[type %s]\n", type->name);
+        for (size_t field = 0; field < type->count; field++)
+            write_kind(canonical, type->fields[field].name, &type->fields[field]);
+    }
+    for (size_t i = 0; i < schema->setting_count; i++)
+        write_setting(canonical, &schema->settings[i]);
+    pt_schema_destroy(schema);
+    return true;
+}

@@ -1,0 +1,97 @@
+/* What changes when a player takes a slot, comes back to it, or leaves it. */
+#include <sodium.h>
+#include <string.h>
+
+#include "session/bridge.h"
+
+static void welcome(pt_session *session, member *peer)
+{
+    outbox box;
+    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
+    draft out = outbox_add(&box, PLAY_WELCOME);
+    put_uint(out, ADMIT_PEER, peer->entry.id);
+    put_int(out, ADMIT_SLOT, peer->slot);
+    put_uint(out, ADMIT_TIMEOUT, session->heartbeat_timeout_ms);
+    put_text(out, ADMIT_RESUME_TOKEN, peer->resume_token);
+    put_text(out, ADMIT_MAP, session->map);
+    put_text(out, ADMIT_GAMEMODE, session->gamemode);
+    member_send(session, peer, &box);
+}
+
+static void take_slot(pt_session *session, member *peer, int32_t slot)
+{
+    peer->slot = slot;
+    peer->reached = REACHED_ADMITTED;
+    session->slots[slot] = peer;
+    welcome(session, peer);
+    for (master *record = session->public_records; record; record = record->next_public)
+        replica_ensure(session, peer, record);
+    bridge_peer_admitted(session, peer);
+}
+
+static void make_resume_token(member *peer)
+{
+    uint8_t secret[PT_TOKEN_SIZE / 2];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2hex(peer->resume_token, sizeof peer->resume_token, secret, sizeof secret);
+}
+
+static void give_own_record(pt_session *session, member *peer)
+{
+    int type = pt_schema_player_type(session->schema);
+    if (type < 0 || peer->own_record)
+        return;
+    const master *record = master_add(session, 0, type, peer, NULL);
+    if (record)
+        peer->own_record = record->entry.id;
+    else
+        member_drop(session, peer, PT_REASON_FULL, "the session has no room for another record");
+}
+
+void seating_admit(pt_session *session, member *peer, int32_t slot)
+{
+    session->players++;
+    make_resume_token(peer);
+    take_slot(session, peer, slot);
+    saved_claim(session, peer);
+    give_own_record(session, peer);
+    events_announce_join(session, peer, false);
+    if (session->handlers.joined)
+        session->handlers.joined(session->user, peer->entry.id, slot);
+}
+
+/* The token stays the same, so a player who misses this welcome can still come back. */
+void seating_resume(pt_session *session, member *peer, member *old)
+{
+    member_drop(session, old, PT_REASON_REPLACED, "%s", reason_meaning(PT_REASON_REPLACED));
+    memcpy(peer->resume_token, old->resume_token, sizeof peer->resume_token);
+    take_slot(session, peer, old->slot);
+    peer->own_record = old->own_record;
+    old->own_record = 0;
+    for (replica *copy = id_map_first(&old->replicas); copy; copy = id_map_next(copy))
+        replica_ensure(session, peer, copy->record);
+    while (old->owned)
+        master_hand_over(session, old->owned, peer);
+    events_announce_join(session, peer, true);
+    if (session->handlers.resumed)
+        session->handlers.resumed(session->user, old->entry.id, peer->entry.id);
+}
+
+void seating_vacate(pt_session *session, member *peer)
+{
+    bool replaced = session->slots[peer->slot] != peer;
+    if (!replaced) {
+        session->slots[peer->slot] = NULL;
+        session->players--;
+    }
+    resync_finish(session, peer, PT_RESYNC_PEER_LEFT);
+    if (!replaced && session->handlers.left)
+        session->handlers.left(session->user, peer->entry.id, peer->reason);
+    replicas_release(session, peer);
+    while (peer->owned)
+        master_remove(session, peer->owned);
+    if (!replaced && peer->slot == PT_HOST_SLOT) {
+        members_drop_all(session, PT_REASON_HOST_LEFT);
+        rooms_enter(session, 0);
+    }
+}

@@ -1,0 +1,91 @@
+#include "session/start_file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "link/address.h"
+#include "peertop/node.h"
+#include "profile/options.h"
+
+#define MODE_NAMES "host,server,client,standalone"
+
+enum { MODE_HOST, MODE_SERVER, MODE_CLIENT, MODE_STANDALONE };
+
+typedef struct start_options {
+    int mode;
+    char *address;
+    int64_t port;
+} start_options;
+
+static bool check_host(const char *text, pt_error *error)
+{
+    return (!strpbrk(text, ": \t") && strlen(text) < HOST_SIZE) ||
+           fail(error, "\"%s\" must be a name or an IPv4 address alone; the port has its own key",
+                text);
+}
+
+static const option start_table[] = {
+    {"mode", OPTION_CHOICE, offsetof(start_options, mode), .choices = MODE_NAMES},
+    {"address", OPTION_TEXT, offsetof(start_options, address), .check = check_host},
+    {"port", OPTION_NUMBER, offsetof(start_options, port), .initial = "7782", .most = UINT16_MAX},
+    {0}};
+
+/* The file may be the game's own, so other sections are passed over. Free `out` even on failure. */
+static bool read_start(const ini_file *file, start_options *out, pt_error *error)
+{
+    const ini_section *section = ini_find_section(file, "start");
+    if (!options_init(start_table, out, error))
+        return false;
+    if (!section)
+        return fail(error, "%s: there is no [start] section; add one with a mode", file->path);
+    if (!options_read(start_table, out, section, error))
+        return false;
+    if (out->mode < 0)
+        return ini_fail(error, section, section->line,
+                        "[start] needs a mode: host, server, client or standalone");
+    if (out->mode == MODE_CLIENT && out->port == 0)
+        return ini_fail(error, section, ini_find(section, "port")->line,
+                        "a client needs the session's port, not 0");
+    return out->address || option_set(options_find(start_table, "address"), out, "address",
+                                      out->mode == MODE_CLIENT ? "127.0.0.1" : "0.0.0.0", error);
+}
+
+bool modes_config_check(const ini_file *file, buffer *canonical, pt_error *error)
+{
+    start_options start;
+    bool ok = read_start(file, &start, error);
+    if (ok) {
+        buffer_puts(canonical, "[start]\n");
+        options_write(start_table, &start, canonical);
+    }
+    options_free(start_table, &start);
+    return ok;
+}
+
+static bool start_as(pt_node *node, pt_node_config config, const start_options *start,
+                     pt_error *error)
+{
+    static bool (*const starters[])(pt_node *, const pt_node_config *,
+                                    pt_error *) = {[MODE_HOST] = pt_session_start_host,
+                                                   [MODE_SERVER] = pt_session_start_server,
+                                                   [MODE_CLIENT] = pt_session_start_client,
+                                                   [MODE_STANDALONE] = pt_session_start_standalone};
+    char address[HOST_SIZE + 8];
+    snprintf(address, sizeof address, "%s:%" PRId64, start->address, start->port);
+    config.session.address = config.player.address = address;
+    return starters[start->mode](node, &config, error);
+}
+
+bool pt_session_start_from_file(pt_node *node, const pt_node_config *config, const char *path,
+                                pt_error *error)
+{
+    ini_file file;
+    start_options start;
+    if (!ini_read(path, &file, error))
+        return false;
+    bool ok = read_start(&file, &start, error) && start_as(node, *config, &start, error);
+    options_free(start_table, &start);
+    ini_free(&file);
+    return ok;
+}
