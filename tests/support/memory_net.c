@@ -41,6 +41,7 @@ struct memory_net {
     uint64_t now_ms;
     node *listener, *nodes;
     conn_end *ends;
+    bool remote;
     size_t bytes_sent, worst_backlog;
 };
 
@@ -193,8 +194,8 @@ static node *add_node(memory_net *net)
 static conn_end *add_end(memory_net *net, node *at)
 {
     conn_end *added = must(malloc(sizeof *added));
-    *added =
-        (conn_end){.base = {.via = &at->base, .address = "memory", .loopback = true}, .open = true};
+    *added = (conn_end){.base = {.via = &at->base, .address = "memory", .loopback = !net->remote},
+                        .open = true};
     LL_PREPEND(net->ends, added);
     return added;
 }
@@ -212,6 +213,11 @@ link_conn *memory_dial(memory_net *net)
     near->other->other = near;
     post(near, PARCEL_OPEN, NULL, 0, 0);
     return &near->base;
+}
+
+void memory_net_set_remote(memory_net *net, bool remote)
+{
+    net->remote = remote;
 }
 
 memory_net *memory_net_create(uint64_t seed)

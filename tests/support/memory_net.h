@@ -14,6 +14,8 @@ void memory_net_destroy(memory_net *net);
  * connection sets the trouble in both directions; with 100% loss, nothing more gets through. */
 transport *memory_listen(memory_net *net);
 link_conn *memory_dial(memory_net *net);
+/* Whether later dials seem to come from another machine. At first they are on loopback. */
+void memory_net_set_remote(memory_net *net, bool remote);
 
 /* Over every connection so far. */
 size_t memory_net_bytes_sent(const memory_net *net);

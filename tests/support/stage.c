@@ -7,10 +7,11 @@
 #include "session/over.h"
 #include "wire/value.h"
 
+static const pt_field fields[] = {
+    {"count", PT_INT, NULL}, {"fixed", PT_INT, NULL}, {"note", PT_TEXT, NULL}};
+
 static pt_schema *plain_schema(void)
 {
-    const pt_field fields[] = {
-        {"count", PT_INT, NULL}, {"fixed", PT_INT, NULL}, {"note", PT_TEXT, NULL}};
     pt_schema *schema = must(pt_schema_create());
     pt_schema_add_type(schema, &(pt_schema_type){"Thing", fields, COUNT(fields), false}, NULL);
     pt_schema_add_type(schema, &(pt_schema_type){"Prop", fields, COUNT(fields), true}, NULL);
@@ -19,6 +20,28 @@ static pt_schema *plain_schema(void)
     pt_schema_add_setting(schema, &level, NULL);
     pt_schema_add_setting(schema, &lever, NULL);
     return schema;
+}
+
+pt_schema *stage_hero_schema(void)
+{
+    pt_schema *schema = plain_schema();
+    pt_schema_type hero = {"Hero", fields, COUNT(fields), .player = true};
+    pt_schema_type secret = {"Secret", fields, COUNT(fields), .audience = PT_SEEN_BY_OWNER};
+    pt_schema_add_type(schema, &hero, NULL);
+    pt_schema_add_type(schema, &secret, NULL);
+    return schema;
+}
+
+static void on_desync(void *user, const pt_desync *desync)
+{
+    stage *self = user;
+    self->desync.count++;
+    self->desync.differences = desync->count;
+    self->desync.partial = desync->partial;
+    if (desync->count) {
+        self->desync.here = desync->differences[0].here;
+        self->desync.there = desync->differences[0].there;
+    }
 }
 
 static void on_event(void *user, const char *kind, pt_id peer, const char *text)
@@ -39,7 +62,9 @@ stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config confi
     self->net = memory_net_create(seed);
     config.schema = self->schema = schema;
     if (!config.user) {
-        config.handlers = (pt_session_handlers){.event = on_event, .resynced = on_result};
+        config.handlers.event = on_event;
+        config.handlers.resynced = on_result;
+        config.handlers.desync = on_desync;
         config.user = self;
     }
     self->session = session_over(memory_listen(self->net), &config, NULL);
@@ -52,6 +77,11 @@ stage *stage_open(uint64_t seed, uint32_t max_peers)
     pt_session_config config = pt_session_defaults();
     config.max_peers = max_peers;
     return stage_open_game(seed, plain_schema(), config);
+}
+
+stage *stage_open_heroes(uint64_t seed, pt_session_config config)
+{
+    return stage_open_game(seed, stage_hero_schema(), config);
 }
 
 void stage_dismiss(actor *who)

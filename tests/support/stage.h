@@ -12,6 +12,8 @@ enum { STAGE_TICK_MS = 16, STAGE_ACTORS = 16 };
 /* The schema of stage_open(): a Thing lasts, a Prop goes with its room, and the level waits for
  * the next room. */
 enum { THING, PROP };
+/* stage_open_heroes() adds a Hero for each player, and a Secret that only its owner sees. */
+enum { HERO = PROP + 1, SECRET };
 enum { COUNT_FIELD, FIXED_FIELD, NOTE_FIELD };
 enum { LEVEL, SWITCH };
 
@@ -33,9 +35,18 @@ typedef struct stage {
     actor actors[STAGE_ACTORS];
     buffer events; /* "kind: text" lines */
     int results[PT_RESYNC_ROOM_CHANGED + 1];
+    struct {
+        int count;
+        size_t differences;
+        unsigned partial;
+        pt_value here, there; /* of the first difference, if they are not text */
+    } desync;                 /* the latest */
 } stage;
 
 stage *stage_open(uint64_t seed, uint32_t max_peers);
+/* Of the config's handlers, `event`, `resynced` and `desync` are the stage's own. */
+stage *stage_open_heroes(uint64_t seed, pt_session_config config);
+pt_schema *stage_hero_schema(void);
 /* With another game's schema, which it takes, and that game's handlers. */
 stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config);
 void stage_close(stage *self);
@@ -52,5 +63,13 @@ void stage_run(stage *self, uint64_t duration_ms);
 /* True if the player's copy of the record is the session's, in version and in every field. */
 bool stage_matches(const stage *self, const actor *who, pt_id record);
 size_t stage_records_held(const actor *who);
+
+#define assert_closed(who, why, part)                                                              \
+    do {                                                                                           \
+        const actor *closed_ = (who);                                                              \
+        assert_string_equal(closed_->reason ? pt_reason_name(closed_->reason) : "open",            \
+                            pt_reason_name(why));                                                  \
+        assert_contains(closed_->text, part);                                                      \
+    } while (0)
 
 #endif

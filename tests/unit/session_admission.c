@@ -2,12 +2,6 @@
 #include "session/outbox.h"
 #include "support/stage.h"
 
-static void assert_closed(const actor *who, pt_reason reason, const char *part)
-{
-    assert_string_equal(pt_reason_name(who->reason), pt_reason_name(reason));
-    assert_contains(who->text, part);
-}
-
 TEST(players_take_the_lowest_free_slot_and_a_new_id)
 {
     stage *s = stage_open(1, 3);

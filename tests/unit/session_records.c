@@ -124,6 +124,86 @@ TEST(a_room_takes_its_records_and_late_creations_with_it)
     stage_close(s);
 }
 
+static void write_action(void *user, pt_id peer, const pt_action *action)
+{
+    (void)peer;
+    pt_session_write(((stage *)user)->session, action->target, FIXED_FIELD, action->value);
+}
+
+TEST(what_was_sent_in_an_earlier_room_is_dropped)
+{
+    pt_session_config config = pt_session_defaults();
+    config.handlers.action = write_action;
+    stage *s = stage_open_heroes(1, config);
+    actor *ana = stage_join(s, "Ana");
+    const pt_record *hero = pt_session_player_record(s->session, ana->id);
+    link_impair(ana->conn, &(pt_conditions){.latency_ms = 400});
+    for (int64_t stale = 1; stale >= 0; stale--) {
+        assert_true(pt_player_write(ana->player, hero->id, COUNT_FIELD, pt_int(7)));
+        assert_true(pt_player_act(ana->player, &(pt_action){0, hero->id, pt_int(8)}));
+        if (stale)
+            pt_session_next_room(s->session);
+        stage_run(s, 2000);
+        assert_int_equal(hero->values[COUNT_FIELD].as.integer, stale ? 0 : 7);
+        assert_int_equal(hero->values[FIXED_FIELD].as.integer, stale ? 0 : 8);
+    }
+    stage_close(s);
+}
+
+TEST(late_packets_do_not_revive_a_removed_record)
+{
+    for (uint64_t seed = 1; seed <= 10; seed++) {
+        stage *s = stage_open(seed, 3);
+        actor *ana = stage_join(s, "Ana");
+        pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
+        stage_run(s, 50);
+        link_impair(ana->conn, &(pt_conditions){0, 1500, 20});
+        for (int tick = 0; tick < 30; tick++) {
+            pt_player_write(ana->player, thing, COUNT_FIELD, pt_int(tick));
+            pt_session_write(s->session, thing, FIXED_FIELD, pt_int(tick));
+            stage_run(s, STAGE_TICK_MS);
+        }
+        pt_session_remove_record(s->session, thing);
+        while (pt_player_record(ana->player, thing) && !ana->reason)
+            stage_run(s, STAGE_TICK_MS);
+        stage_run(s, 2000);
+        assert_null(pt_player_record(ana->player, thing));
+        assert_null(pt_session_record(s->session, thing));
+        stage_close(s);
+    }
+}
+
+TEST(each_player_has_one_record_of_its_type_which_no_player_makes_or_removes)
+{
+    stage *s = stage_open_heroes(1, pt_session_defaults());
+    actor *ana = stage_join(s, "Ana");
+    actor *jun = stage_join(s, "Jun");
+    pt_id hero = pt_player_own_record(jun->player)->id;
+    assert_int_equal(pt_session_player_record(s->session, jun->id)->id, hero);
+    pt_player_remove_record(jun->player, hero);
+    pt_player_add_record(ana->player, HERO, NULL);
+    stage_run(s, 100);
+    assert_int_equal(stage_records_held(ana), 2);
+    assert_true(stage_matches(s, ana, hero));
+    stage_dismiss(jun);
+    stage_run(s, 100);
+    assert_int_equal(stage_records_held(ana), 1);
+    stage_close(s);
+}
+
+TEST(an_owner_only_type_is_sent_to_nobody_else)
+{
+    stage *s = stage_open_heroes(1, pt_session_defaults());
+    actor *ana = stage_join(s, "Ana");
+    actor *jun = stage_join(s, "Jun");
+    pt_id secret = pt_session_add_record(s->session, SECRET, jun->id, NULL);
+    actor *mika = stage_join(s, "Mika");
+    assert_true(stage_matches(s, jun, secret));
+    assert_null(pt_player_record(ana->player, secret));
+    assert_null(pt_player_record(mika->player, secret));
+    stage_close(s);
+}
+
 TEST(a_locked_setting_waits_for_the_next_room)
 {
     stage *s = stage_open(1, 3);
@@ -193,6 +273,10 @@ int main(void)
         cmocka_unit_test(the_session_ignores_what_is_not_a_players_to_ask),
         cmocka_unit_test(only_observers_and_the_owner_are_sent_a_record),
         cmocka_unit_test(a_room_takes_its_records_and_late_creations_with_it),
+        cmocka_unit_test(what_was_sent_in_an_earlier_room_is_dropped),
+        cmocka_unit_test(late_packets_do_not_revive_a_removed_record),
+        cmocka_unit_test(each_player_has_one_record_of_its_type_which_no_player_makes_or_removes),
+        cmocka_unit_test(an_owner_only_type_is_sent_to_nobody_else),
         cmocka_unit_test(a_locked_setting_waits_for_the_next_room),
         cmocka_unit_test(a_change_too_large_for_one_packet_still_arrives),
         cmocka_unit_test(a_large_world_has_a_bounded_backlog_and_costs_little_at_rest),

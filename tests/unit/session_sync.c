@@ -1,5 +1,6 @@
 /* A wrong copy is found and mended; a slow one is never mistaken for it. */
 #include "base/rng.h"
+#include "session/outbox.h"
 #include "support/stage.h"
 
 enum { WORLD = 40 };
@@ -42,7 +43,8 @@ TEST(a_drift_lasts_until_a_resync_while_the_world_moves)
     assert_true(pt_player_corrupt(ana->player, 7, FIXED_FIELD, pt_int(9)));
     run_busy(s, 35000);
     assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_DIVERGED);
-    assert_contains(buffer_text(&s->events), "diverged: Ana diverged on Thing 7");
+    assert_contains(buffer_text(&s->events),
+                    "diverged: Ana diverged on Thing 7: fixed is 0 here, 9 there\n");
     assert_true(pt_session_resync(s->session, ana->id, NULL));
     assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_RESYNCING);
     run_busy(s, 5000);
@@ -114,6 +116,114 @@ TEST(a_resync_past_its_deadline_fails_and_the_player_plays_on)
     stage_close(s);
 }
 
+TEST(a_room_change_ends_every_resync_with_one_result)
+{
+    stage *s = open_world(1, 5000);
+    actor *ana = stage_join(s, "Ana");
+    actor *jun = stage_join(s, "Jun");
+    link_impair(ana->conn, &(pt_conditions){.latency_ms = 400});
+    link_impair(jun->conn, &(pt_conditions){.latency_ms = 400});
+    assert_int_equal(pt_session_resync_all(s->session), 2);
+    assert_int_equal(pt_session_resync_all(s->session), 0);
+    stage_run(s, 300);
+    pt_session_next_room(s->session);
+    pt_session_write(s->session, 1, COUNT_FIELD, pt_int(5));
+    stage_run(s, 35000);
+    assert_int_equal(s->results[PT_RESYNC_ROOM_CHANGED], 2);
+    assert_int_equal(s->results[PT_RESYNC_CONVERGED] + s->results[PT_RESYNC_DEADLINE], 0);
+    assert_true(stage_matches(s, ana, 1));
+    stage_close(s);
+}
+
+static void corrupt_first(actor *who, pt_id records)
+{
+    for (pt_id id = 1; id <= records; id++)
+        assert_true(pt_player_corrupt(who->player, id, FIXED_FIELD, pt_int(17)));
+}
+
+TEST(only_the_wrong_field_differs_however_far_behind_the_player_is)
+{
+    stage *s = open_world(3, WORLD);
+    pt_session_write(s->session, 1, FIXED_FIELD, pt_int(20));
+    actor *ana = stage_join(s, "Ana");
+    assert_true(pt_session_simulate(s->session, ana->id, &(pt_conditions){500, 100, 10}));
+    corrupt_first(ana, 1);
+    run_busy(s, 8000);
+    assert_int_equal(s->desync.count, 1);
+    assert_int_equal(s->desync.differences, 1);
+    assert_int_equal(s->desync.partial, 0);
+    assert_int_equal(s->desync.here.as.integer, 20);
+    assert_int_equal(s->desync.there.as.integer, 17);
+    assert_int_equal(ana->resyncs, 0);
+    stage_close(s);
+}
+
+TEST(too_many_wrong_records_make_a_partial_report)
+{
+    stage *s = open_world(1, WORLD);
+    corrupt_first(stage_join(s, "Ana"), WORLD);
+    stage_run(s, 2000);
+    assert_int_equal(s->desync.count, 1);
+    assert_int_equal(s->desync.differences, 8);
+    assert_int_equal(s->desync.partial, PT_PARTIAL_TOO_MANY);
+    assert_contains(buffer_text(&s->events), "; and 5 more (partial: there were too many");
+    stage_close(s);
+}
+
+/* Two wrong reports, from a player who then hears nothing. */
+static stage *open_inquiry(void)
+{
+    outbox box;
+    stage *s = open_world(1, 1);
+    actor *ana = stage_join(s, "Ana");
+    outbox_open(&box, ana->conn, DELIVER_RELIABLE);
+    for (int i = 0; i < 2; i++) {
+        draft out = outbox_add(&box, PLAY_REPORT);
+        put_uint(out, ITEM_ID, 1);
+        put_uint(out, ITEM_VERSION, 1);
+    }
+    outbox_send(&box);
+    link_impair(ana->conn, &(pt_conditions){.loss_pct = 100});
+    stage_run(s, 100);
+    assert_int_equal(s->desync.count, 0);
+    return s;
+}
+
+TEST(a_report_says_when_the_player_did_not_answer)
+{
+    stage *s = open_inquiry();
+    stage_run(s, 5100);
+    assert_int_equal(s->desync.count, 1);
+    assert_int_equal(s->desync.partial, PT_PARTIAL_NO_ANSWER);
+    assert_contains(buffer_text(&s->events), "Thing 1 at version 1, but the player did not send");
+    stage_close(s);
+}
+
+TEST(a_report_says_when_the_version_has_gone)
+{
+    stage *s = open_inquiry();
+    pt_session_remove_record(s->session, 1);
+    stage_run(s, 100);
+    assert_int_equal(s->desync.partial, PT_PARTIAL_VERSION_GONE);
+    stage_close(s);
+}
+
+TEST(auto_resync_mends_a_drift_after_reporting_it_but_does_not_loop)
+{
+    stage *s = open_world(1, WORLD);
+    actor *ana = stage_join(s, "Ana");
+    pt_session_set_auto_resync(s->session, true);
+    corrupt_first(ana, 1);
+    stage_run(s, 2000);
+    assert_int_equal(s->desync.differences, 1);
+    assert_int_equal(pt_session_sync(s->session, ana->id), PT_SYNC_OK);
+    assert_true(stage_matches(s, ana, 1));
+    ana->buggy = true;
+    run_busy(s, 30000);
+    assert_int_equal(s->results[PT_RESYNC_DIFFERS], 1);
+    stage_close(s);
+}
+
 /* ---- Everything at once ---- */
 
 enum { CAST = 5, MOST_RECORDS = 2000 };
@@ -125,6 +235,21 @@ typedef struct chaos {
     pt_id only_observer[MOST_RECORDS + 1]; /* besides the owner; 0 for everyone */
 } chaos;
 
+/* The old connection is cut, so the session has only the token to go by. */
+static void come_back(chaos *c, actor *who, pt_player_config config)
+{
+    char token[PT_TOKEN_SIZE];
+    pt_id old = who->id;
+    memcpy(token, pt_player_resume_token(who->player), sizeof token);
+    link_impair(who->conn, &(pt_conditions){.loss_pct = 100});
+    stage_dismiss(who);
+    config.resume_token = token;
+    pt_id id = stage_enter(c->s, config)->id;
+    for (pt_id record = 1; record <= c->last_record; record++)
+        if (c->only_observer[record] == old)
+            c->only_observer[record] = id;
+}
+
 static void come_or_go(chaos *c, actor *who)
 {
     pt_player_config config = stage_player("someone");
@@ -134,6 +259,8 @@ static void come_or_go(chaos *c, actor *who)
         stage_dial(c->s, config);
     else if (who != c->s->actors && rng_below(&c->random, 4) == 0)
         stage_dismiss(who);
+    else if (who->id && rng_below(&c->random, 3) == 0)
+        come_back(c, who, config);
 }
 
 static void change_something(chaos *c)
@@ -169,6 +296,7 @@ static void assert_converged(const chaos *c, const actor *who)
 {
     pt_session *session = c->s->session;
     size_t expected = 0;
+    assert_string_equal(who->text, "");
     for (pt_id id = 1; id <= c->last_record; id++) {
         const pt_record *truth = pt_session_record(session, id);
         pt_id only = c->only_observer[id];
@@ -177,7 +305,6 @@ static void assert_converged(const chaos *c, const actor *who)
             expected++;
         }
     }
-    assert_int_equal(who->reason, 0);
     assert_int_equal(stage_records_held(who), expected);
     assert_int_equal(pt_player_room(who->player), pt_session_room(session));
     assert_int_equal(pt_player_setting(who->player, LEVEL).as.integer,
@@ -214,6 +341,12 @@ int main(void)
         cmocka_unit_test(a_resync_fails_when_the_copy_stays_wrong),
         cmocka_unit_test(a_resync_is_refused_while_one_runs_and_ends_when_the_peer_leaves),
         cmocka_unit_test(a_resync_past_its_deadline_fails_and_the_player_plays_on),
+        cmocka_unit_test(a_room_change_ends_every_resync_with_one_result),
+        cmocka_unit_test(only_the_wrong_field_differs_however_far_behind_the_player_is),
+        cmocka_unit_test(too_many_wrong_records_make_a_partial_report),
+        cmocka_unit_test(a_report_says_when_the_player_did_not_answer),
+        cmocka_unit_test(a_report_says_when_the_version_has_gone),
+        cmocka_unit_test(auto_resync_mends_a_drift_after_reporting_it_but_does_not_loop),
         cmocka_unit_test(every_copy_converges_and_no_healthy_peer_diverges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
