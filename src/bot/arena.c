@@ -22,24 +22,24 @@ double arena_approach(pt_value *position, const pt_value *goal, double distance)
     return gap * (1 - share);
 }
 
-static bool is_standing(const pt_record *record)
+static const pt_record *search_from(const turn *now, coop_type type, pt_id after)
 {
-    return record->type == GAME_PLAYER ? !record->values[PLAYER_DOWNED].as.flag
-                                       : record->values[ENEMY_HP].as.integer > 0;
-}
-
-static const pt_record *search_from(const pt_player *player, int type, pt_id after)
-{
-    const pt_record *record = pt_player_next_record(player, after);
-    while (record && (record->type != type || !is_standing(record)))
-        record = pt_player_next_record(player, record->id);
+    const pt_record *record = pt_player_next_record(now->player, after);
+    while (record && !coop_is_standing(now->game, record, type))
+        record = pt_player_next_record(now->player, record->id);
     return record;
 }
 
-const pt_record *arena_next_standing(const pt_player *player, int type, pt_id after)
+const pt_record *arena_next_standing(const turn *now, coop_type type, pt_id after)
 {
-    const pt_record *found = search_from(player, type, after);
-    return found || !after ? found : search_from(player, type, 0);
+    const pt_record *found = search_from(now, type, after);
+    return found || !after ? found : search_from(now, type, 0);
+}
+
+void arena_write(const turn *now, pt_id record, coop_field field, pt_value value)
+{
+    if (now->game->fields[field] >= 0)
+        pt_player_write(now->player, record, (size_t)now->game->fields[field], value);
 }
 
 uint64_t arena_soon(const turn *now, uint32_t mean_ms)

@@ -9,11 +9,11 @@
 enum {
     CONNECT_TIMEOUT_MS = 4500,
     LONGEST_REST_MS = 50,
-    DELAYED_REST_MS = 4, /* simulated latency is only as exact as this */
-    DRIFT_HP = 7
+    DELAYED_REST_MS = 4 /* simulated latency is only as exact as this */
 };
 
 struct bot {
+    const coop_game *game;
     pt_player *player;
     char *name;
     void (*tell)(void *user, const bot_news *news);
@@ -34,17 +34,30 @@ static void tell(const bot *self, bot_news news)
         self->tell(self->user, &news);
 }
 
+static const char *if_any(const char *id)
+{
+    return *id ? id : NULL;
+}
+
 static void on_admitted(void *user, pt_id peer, int32_t slot)
 {
     bot *self = user;
     self->admitted_ms = self->now_ms;
     self->random.state = peer;
-    tell(self, (bot_news){.kind = BOT_ADMITTED, .id = peer, .slot = slot});
+    tell(self, (bot_news){.kind = BOT_ADMITTED,
+                          .id = peer,
+                          .slot = slot,
+                          .map = if_any(pt_player_map(self->player)),
+                          .gamemode = if_any(pt_player_gamemode(self->player)),
+                          .resume_token = pt_player_resume_token(self->player)});
 }
 
 static void on_setting(void *user, int setting, pt_value value)
 {
-    tell(user, (bot_news){.kind = BOT_SETTING, .setting = game_setting(setting), .value = value});
+    bot *self = user;
+    pt_schema_setting declared;
+    if (pt_schema_setting_at(self->game->schema, setting, &declared))
+        tell(self, (bot_news){.kind = BOT_SETTING, .setting = &declared.field, .value = value});
 }
 
 static void on_room(void *user, uint64_t room)
@@ -59,8 +72,8 @@ static void on_room(void *user, uint64_t room)
 static void on_changed(void *user, const pt_record *record)
 {
     bot *self = user;
-    if (record->type == GAME_ENEMY && record->owner == pt_player_id(self->player) &&
-        record->values[ENEMY_HP].as.integer == 0)
+    if (coop_is(self->game, record, GAME_ENEMY) && record->owner == pt_player_id(self->player) &&
+        !coop_is_standing(self->game, record, GAME_ENEMY))
         world_note_death(&self->world, record->id);
 }
 
@@ -69,22 +82,23 @@ static void on_added(void *user, const pt_record *record)
     bot *self = user;
     if (record->owner != pt_player_id(self->player))
         return;
-    if (record->type == GAME_ENEMY) {
+    if (coop_is(self->game, record, GAME_ENEMY)) {
         self->world.held++;
         self->world.ordered -= self->world.ordered > 0;
         on_changed(self, record);
-    } else {
-        self->fighter = (fighter_mind){.record = record->id,
-                                       .position = record->values[PLAYER_POSITION],
-                                       .goal = arena_anywhere(&self->random),
-                                       .mp = PLAYER_FULL_MP};
+    } else if (coop_is(self->game, record, GAME_PLAYER)) {
+        self->fighter =
+            (fighter_mind){.record = record->id,
+                           .position = coop_get(self->game, record->values, PLAYER_POSITION),
+                           .goal = arena_anywhere(&self->random),
+                           .mp = PLAYER_FULL_MP};
     }
 }
 
 static void on_removed(void *user, const pt_record *record)
 {
     bot *self = user;
-    if (record->type == GAME_ENEMY && record->owner == pt_player_id(self->player))
+    if (coop_is(self->game, record, GAME_ENEMY) && record->owner == pt_player_id(self->player))
         self->world.held--;
 }
 
@@ -107,11 +121,14 @@ static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *erro
 {
     const bot_config *config = plan->config;
     pt_player_config player = {
-        .schema = plan->schema,
+        .schema = plan->game->schema,
         .address = plan->address,
         .name = plan->name,
         .slot = config->slot < 0 ? PT_NO_SLOT : (int32_t)config->slot,
         .labels = {config->build, config->content, config->mod},
+        .mods = config->mods,
+        .host_token = plan->host_token,
+        .resume_token = plan->resume_token,
         .connect_timeout_ms = CONNECT_TIMEOUT_MS + 2 * (uint32_t)(config->latency + config->jitter),
         .conditions = {(uint32_t)config->latency, (uint32_t)config->jitter, config->loss},
         .handlers = {.admitted = on_admitted,
@@ -130,7 +147,8 @@ bot *bot_start(const bot_plan *plan, pt_error *error)
 {
     const bot_config *config = plan->config;
     bot *self = must(malloc(sizeof *self));
-    *self = (bot){.name = must(text_duplicate(plan->name, PT_MAX_TEXT)),
+    *self = (bot){.game = plan->game,
+                  .name = must(text_duplicate(plan->name, PT_MAX_TEXT)),
                   .tell = plan->tell,
                   .user = plan->user,
                   .move_ms = (uint64_t)(1000 / config->rate),
@@ -145,26 +163,25 @@ bot *bot_start(const bot_plan *plan, pt_error *error)
     return NULL;
 }
 
-/* Updates carry only the fields that changed, and max_hp never does, so only a resync mends it. */
-static void drift(bot *self)
+static void drift(bot *self, const turn *now)
 {
     if (self->drift_after >= 0 &&
         (double)(self->now_ms - self->admitted_ms) >= self->drift_after * 1000 &&
-        pt_player_corrupt(self->player, self->fighter.record, PLAYER_MAX_HP,
-                          pt_int(PLAYER_FULL_HP + DRIFT_HP)))
+        drift_corrupt(now, self->fighter.record))
         self->drift_after = -1;
 }
 
 static void move(bot *self)
 {
-    turn now = {.player = self->player,
+    turn now = {.game = self->game,
+                .player = self->player,
                 .random = &self->random,
                 .now_ms = self->now_ms,
                 .seconds = (double)self->move_ms / 1000};
     fighter_move(&self->fighter, &now);
     if (pt_player_slot(self->player) == PT_HOST_SLOT)
         world_move(&self->world, &now);
-    drift(self);
+    drift(self, &now);
 }
 
 uint64_t bot_update(bot *self, uint64_t now_ms)

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "bot/config.h"
 #include "peertop/player.h"
+#include "relay/game.h"
 
 typedef struct bot bot;
 
@@ -16,18 +17,21 @@ typedef struct bot_news {
     const char *name;
     pt_id id;
     int32_t slot;
+    const char *map, *gamemode; /* NULL if the session has none */
+    const char *resume_token;
     const pt_field *setting;
     pt_value value;
     pt_reason reason;
     const char *text;
 } bot_news;
 
-/* Only the schema must outlive the bot. */
+/* Only the game must outlive the bot. */
 typedef struct bot_plan {
     const bot_config *config;
-    const pt_schema *schema; /* from game_schema() */
+    const coop_game *game;
     const char *address;
     const char *name;
+    const char *host_token, *resume_token;          /* may be NULL */
     void (*tell)(void *user, const bot_news *news); /* may be NULL */
     void *user;
 } bot_plan;

@@ -18,6 +18,8 @@ const option bot_options[] = {
      .check = game_label_check, .help = "The content to claim"},
     {ROW("mod", mod, OPTION_TEXT), .initial = "none", .meta = "LABEL", .check = game_label_check,
      .help = "The mod to claim"},
+    {ROW("mods", mods, OPTION_LIST), .meta = "A:B,C:D", .check = pt_session_check_id,
+     .help = "The author:name ids of the mods to claim"},
     {ROW("records", records, OPTION_NUMBER), .initial = "8", .meta = "N", .most = 500000,
      .help = "As the host, keep this many enemies alive"},
     {ROW("room-seconds", room_seconds, OPTION_REAL), .initial = "30", .meta = "N",

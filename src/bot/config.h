@@ -9,6 +9,7 @@ typedef struct bot_config {
     int64_t slot;
     int64_t rate;
     char *build, *content, *mod;
+    char *mods;
     int64_t records;
     double room_seconds;
     double drift_after;

@@ -13,8 +13,8 @@ static void hit(fighter_mind *mind, const turn *now, pt_id target)
 static void hit_enemy(fighter_mind *mind, const turn *now)
 {
     const pt_record *enemy = pt_player_record(now->player, mind->enemy);
-    if (!enemy || enemy->values[ENEMY_HP].as.integer == 0)
-        enemy = arena_next_standing(now->player, GAME_ENEMY, mind->enemy);
+    if (!coop_is_standing(now->game, enemy, GAME_ENEMY))
+        enemy = arena_next_standing(now, GAME_ENEMY, mind->enemy);
     if (!enemy || mind->mp < HIT_MP)
         return;
     mind->enemy = enemy->id;
@@ -24,9 +24,9 @@ static void hit_enemy(fighter_mind *mind, const turn *now)
 /* A bot swings whatever the setting says: it is for the relay to refuse. */
 static void hit_friend(fighter_mind *mind, const turn *now)
 {
-    const pt_record *other = arena_next_standing(now->player, GAME_PLAYER, mind->friend);
+    const pt_record *other = arena_next_standing(now, GAME_PLAYER, mind->friend);
     if (other && other->id == mind->record)
-        other = arena_next_standing(now->player, GAME_PLAYER, other->id);
+        other = arena_next_standing(now, GAME_PLAYER, other->id);
     if (!other || other->id == mind->record)
         return;
     mind->friend = other->id;
@@ -36,7 +36,7 @@ static void hit_friend(fighter_mind *mind, const turn *now)
 void fighter_move(fighter_mind *mind, const turn *now)
 {
     const pt_record *own = pt_player_record(now->player, mind->record);
-    if (!own || own->values[PLAYER_DOWNED].as.flag)
+    if (!coop_is_standing(now->game, own, GAME_PLAYER))
         return;
     if (arena_approach(&mind->position, &mind->goal, SPEED * now->seconds) <= 0)
         mind->goal = arena_anywhere(now->random);
@@ -49,6 +49,6 @@ void fighter_move(fighter_mind *mind, const turn *now)
         mind->stray_due_ms = arena_soon(now, STRAY_EVERY_MS);
         hit_friend(mind, now);
     }
-    pt_player_write(now->player, own->id, PLAYER_POSITION, mind->position);
-    pt_player_write(now->player, own->id, PLAYER_MP, pt_int((int64_t)mind->mp));
+    arena_write(now, mind->record, PLAYER_POSITION, mind->position);
+    arena_write(now, mind->record, PLAYER_MP, pt_int((int64_t)mind->mp));
 }

@@ -6,8 +6,6 @@
 #include "peertop/player.h"
 #include "relay/game.h"
 
-enum { ARENA_RADIUS = 12 };
-
 /* Every bot is a fighter. */
 typedef struct fighter_mind {
     pt_id record; /* its own Player */
@@ -31,6 +29,7 @@ typedef struct world_mind {
 
 /* One move of a bot. */
 typedef struct turn {
+    const coop_game *game;
     pt_player *player;
     rng *random;
     uint64_t now_ms;
@@ -40,13 +39,17 @@ typedef struct turn {
 void fighter_move(fighter_mind *mind, const turn *now);
 void world_move(world_mind *mind, const turn *now);
 void world_note_death(world_mind *mind, pt_id enemy);
+/* Corrupts one field of the bot's copy of a record. False if that is not there yet. */
+bool drift_corrupt(const turn *now, pt_id record);
 
 /* arena.c */
 pt_value arena_anywhere(rng *random);
 /* Moves a position towards a goal. Returns the distance that is left. */
 double arena_approach(pt_value *position, const pt_value *goal, double distance);
 /* The next record of a type after `after`, going round, that is neither dead nor downed. */
-const pt_record *arena_next_standing(const pt_player *player, int type, pt_id after);
+const pt_record *arena_next_standing(const turn *now, coop_type type, pt_id after);
+/* Asks for a write, unless the schema lacks the field. */
+void arena_write(const turn *now, pt_id record, coop_field field, pt_value value);
 /* A time from half to one and a half `mean_ms` away. */
 uint64_t arena_soon(const turn *now, uint32_t mean_ms);
 

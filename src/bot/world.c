@@ -3,7 +3,6 @@
 #include "bot/mind.h"
 
 enum {
-    BASE_HP = 40,
     SPEED = 3,
     SIGHT = 10,
     MOVED_A_TURN = 16, /* so a world of any size costs the same traffic */
@@ -28,11 +27,10 @@ static void bury(world_mind *mind, const turn *now)
 static void spawn(world_mind *mind, const turn *now)
 {
     while (mind->held + mind->ordered < mind->wanted && mind->ordered < MOST_ORDERED) {
-        const pt_value values[ENEMY_FIELDS] = {[ENEMY_HP] = pt_int(BASE_HP),
-                                               [ENEMY_MAX_HP] = pt_int(BASE_HP),
-                                               [ENEMY_POSITION] = arena_anywhere(now->random),
-                                               [ENEMY_STATE] = pt_enum(ENEMY_IDLE)};
-        if (!pt_player_add_record(now->player, GAME_ENEMY, values))
+        pt_value values[PT_MAX_FIELDS];
+        coop_fresh(now->game, GAME_ENEMY, values);
+        coop_put(now->game, values, ENEMY_POSITION, arena_anywhere(now->random));
+        if (!pt_player_add_record(now->player, now->game->types[GAME_ENEMY], values))
             return;
         mind->ordered++;
     }
@@ -40,21 +38,21 @@ static void spawn(world_mind *mind, const turn *now)
 
 static void chase(const turn *now, const pt_record *enemy, const pt_record *prey)
 {
-    pt_value position = enemy->values[ENEMY_POSITION];
-    bool sees = prey && arena_approach(&position, &prey->values[PLAYER_POSITION],
-                                       SPEED * now->seconds) < SIGHT;
+    pt_value position = coop_get(now->game, enemy->values, ENEMY_POSITION);
+    pt_value goal = prey ? coop_get(now->game, prey->values, PLAYER_POSITION) : position;
+    bool sees = prey && arena_approach(&position, &goal, SPEED * now->seconds) < SIGHT;
     int64_t state = sees ? ENEMY_CHASING : ENEMY_IDLE;
     if (sees)
-        pt_player_write(now->player, enemy->id, ENEMY_POSITION, position);
-    if (state != enemy->values[ENEMY_STATE].as.integer)
-        pt_player_write(now->player, enemy->id, ENEMY_STATE, pt_enum(state));
+        arena_write(now, enemy->id, ENEMY_POSITION, position);
+    if (state != coop_get(now->game, enemy->values, ENEMY_STATE).as.integer)
+        arena_write(now, enemy->id, ENEMY_STATE, pt_enum(state));
 }
 
 static void move_enemies(world_mind *mind, const turn *now)
 {
     const pt_record *prey = pt_player_record(now->player, mind->prey);
     for (size_t i = 0; i < MIN(mind->held, MOVED_A_TURN); i++) {
-        const pt_record *enemy = arena_next_standing(now->player, GAME_ENEMY, mind->last_moved);
+        const pt_record *enemy = arena_next_standing(now, GAME_ENEMY, mind->last_moved);
         if (!enemy)
             return;
         mind->last_moved = enemy->id;
@@ -68,11 +66,11 @@ static void strike(world_mind *mind, const turn *now)
     const pt_record *enemy = pt_player_record(now->player, mind->last_moved);
     pt_action blow = {
         .kind = GAME_STRIKE, .target = mind->prey, .value = pt_uint(mind->last_moved)};
-    if (enemy && enemy->values[ENEMY_STATE].as.integer == ENEMY_CHASING)
+    if (enemy && coop_get(now->game, enemy->values, ENEMY_STATE).as.integer == ENEMY_CHASING)
         pt_player_act(now->player, &blow);
     if (pt_player_record(now->player, mind->prey) && rng_below(now->random, 4) > 0)
         return;
-    const pt_record *next = arena_next_standing(now->player, GAME_PLAYER, mind->prey);
+    const pt_record *next = arena_next_standing(now, GAME_PLAYER, mind->prey);
     mind->prey = next ? next->id : 0;
 }
 
@@ -86,7 +84,7 @@ void world_move(world_mind *mind, const turn *now)
 {
     if (!mind->changing_room && room_is_over(mind, now))
         mind->changing_room = pt_player_next_room(now->player);
-    if (mind->changing_room)
+    if (mind->changing_room || now->game->types[GAME_ENEMY] < 0)
         return;
     bury(mind, now);
     spawn(mind, now);

@@ -12,7 +12,6 @@
 #include "cli/demo_config.h"
 #include "link/wait.h"
 #include "profile/builtin.h"
-#include "relay/game.h"
 #include "relay/relay.h"
 #include "wire/local.h"
 
@@ -21,8 +20,8 @@ enum { MOST_DEMOS = 99 };
 struct demo_session {
     demo_config config;
     char name[PT_MAX_NAME + 1];
+    relay_config settings;
     relay *server;
-    pt_schema *schema;
     troop bots;
     uint64_t *join_due_ms; /* for each bot; 0 while it is playing */
     pthread_t thread;
@@ -47,13 +46,19 @@ static bool is_taken(const char *name)
     return taken;
 }
 
-/* The name is tried before it is looked at, because another demo may be starting at this moment. */
-static bool open_under_free_name(demo_session *demo, relay_config config, pt_error *error)
+static bool set(demo_session *demo, const char *key, const char *text, pt_error *error)
 {
-    config.session = demo->name;
+    return option_set(options_find(relay_options, key), &demo->settings, key, text, error);
+}
+
+/* The name is tried before it is looked at, because another demo may be starting at this moment. */
+static bool open_under_free_name(demo_session *demo, pt_error *error)
+{
     snprintf(demo->name, sizeof demo->name, "%s", demo->config.session);
     for (int next = 2; next <= MOST_DEMOS; next++) {
-        demo->server = relay_open(&config, (log_sink){0}, error);
+        if (!set(demo, "session", demo->name, error))
+            break;
+        demo->server = relay_open(&demo->settings, (log_sink){0}, error);
         if (demo->server || !is_taken(demo->name))
             break;
         snprintf(demo->name, sizeof demo->name, "%s-%d", demo->config.session, next);
@@ -63,23 +68,19 @@ static bool open_under_free_name(demo_session *demo, relay_config config, pt_err
 
 static bool open_relay(demo_session *demo, pt_error *error)
 {
-    relay_config defaults;
-    bool ok = options_init(relay_options, &defaults, error);
-    relay_config config = defaults;
-    config.bind = "127.0.0.1";
-    config.port = 0;
-    config.admin = "127.0.0.1:0";
-    config.max_peers = demo->config.max_peers;
-    ok = ok && open_under_free_name(demo, config, error);
-    options_free(relay_options, &defaults);
-    return ok;
+    if (!relay_config_init(&demo->settings, error))
+        return false;
+    demo->settings.port = 0;
+    demo->settings.max_peers = demo->config.max_peers;
+    return set(demo, "bind", "127.0.0.1", error) && set(demo, "admin", "127.0.0.1:0", error) &&
+           relay_config_settle(&demo->settings, error) && open_under_free_name(demo, error);
 }
 
 static bool join(demo_session *demo, size_t index, pt_error *error)
 {
     const demo_bot *who = &demo->config.bots[index];
     bot_plan plan = {.config = &who->config,
-                     .schema = demo->schema,
+                     .game = &demo->settings.game,
                      .address = relay_address(demo->server),
                      .name = who->name};
     bot_destroy(demo->bots.bots[index]);
@@ -118,7 +119,6 @@ static void *run(void *user)
 
 static bool start_bots(demo_session *demo, pt_error *error)
 {
-    demo->schema = must(game_schema(NULL));
     demo->bots = troop_create(demo->config.bot_count);
     demo->join_due_ms = must(calloc(demo->config.bot_count, sizeof *demo->join_due_ms));
     for (size_t i = 0; i < demo->bots.count; i++)
@@ -145,7 +145,7 @@ static void release(demo_session *demo)
     if (demo->server)
         relay_update(demo->server, pt_now_ms());
     relay_close(demo->server);
-    pt_schema_destroy(demo->schema);
+    relay_config_free(&demo->settings);
     demo_config_free(&demo->config);
     free(demo->join_due_ms);
     free(demo);

@@ -1,16 +1,18 @@
 /* `peertop bot`: runs bots against a relay, and prints what happens to them. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/must.h"
-#include "base/parse.h"
 #include "base/stop.h"
+#include "bot/resume.h"
 #include "bot/troop.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "link/wait.h"
-#include "relay/game.h"
+#include "relay/token.h"
+#include "wire/value.h"
 
 typedef struct bot_run {
     char *connect;
@@ -18,43 +20,61 @@ typedef struct bot_run {
     int64_t count;
     double seconds;
     bool json;
+    char *schema, *host_token_file, *resume_file;
+    /* What those three files hold. */
+    coop_game game;
+    char *host_token;
+    resume_book tokens;
 } bot_run;
 
-#define ROW(member, of_kind) .name = #member, .kind = (of_kind), .offset = offsetof(bot_run, member)
+#define ROW(flag, member, of_kind)                                                                 \
+    .name = (flag), .kind = (of_kind), .offset = offsetof(bot_run, member)
 
 static const option run_options[] = {
-    {ROW(connect, OPTION_ADDRESS), .meta = "HOST:PORT", .help = "The relay's address for players"},
-    {ROW(name, OPTION_TEXT), .initial = "bot", .meta = "NAME",
+    {ROW("connect", connect, OPTION_ADDRESS), .meta = "HOST:PORT",
+     .help = "The relay's address for players"},
+    {ROW("name", name, OPTION_TEXT), .initial = "bot", .meta = "NAME",
      .help = "The bot's name; several are NAME-1, NAME-2 and so on"},
-    {ROW(count, OPTION_NUMBER), .initial = "1", .meta = "N", .least = 1, .most = PT_MAX_PLAYERS,
+    {ROW("count", count, OPTION_NUMBER), .initial = "1", .meta = "N", .least = 1,
+     .most = PT_MAX_PLAYERS,
      .help = "How many bots to run; with --slot, they take that slot and the next"},
-    {ROW(seconds, OPTION_REAL), .meta = "N", .least = 0.001, .most = 1e9,
+    {ROW("seconds", seconds, OPTION_REAL), .meta = "N", .least = 0.001, .most = 1e9,
      .help = "Leave after this long"},
-    {ROW(json, OPTION_SWITCH), .help = "Print one JSON object a line"},
+    {ROW("schema", schema, OPTION_PATH), .meta = "FILE",
+     .help = "The relay's schema, if it is not the built-in one"},
+    {ROW("host-token-file", host_token_file, OPTION_PATH), .meta = "PATH",
+     .help = "Holds the relay's secret for being the host from another machine"},
+    {ROW("resume-file", resume_file, OPTION_PATH), .meta = "PATH",
+     .help = "Keep resume tokens here, so that the next run takes over this one's slots"},
+    {ROW("json", json, OPTION_SWITCH), .help = "Print one JSON object a line"},
     {0},
 };
 
-/* The game's settings are switches and enums. */
-static const char *setting_word(const bot_news *news, char word[PT_MAX_NAME + 1])
+static json_t *setting_json(const bot_news *news)
 {
     if (news->value.kind == PT_BOOL)
-        return news->value.as.flag ? "on" : "off";
-    list_item(news->setting->choices, news->value.as.integer, word, PT_MAX_NAME + 1);
-    return word;
+        return json_boolean(news->value.as.flag);
+    if (news->value.kind == PT_INT || (news->value.kind == PT_UINT && news->value.as.integer >= 0))
+        return json_integer(news->value.as.integer);
+    if (news->value.kind == PT_FLOAT && isfinite(news->value.as.real))
+        return json_real(news->value.as.real);
+    buffer text = {0};
+    value_format(&text, &news->value, news->setting->choices, VALUE_EXACT);
+    json_t *string = json_string(buffer_text(&text));
+    buffer_free(&text);
+    return string;
 }
 
 static json_t *news_json(const bot_news *news)
 {
-    char word[PT_MAX_NAME + 1];
     switch (news->kind) {
     case BOT_ADMITTED:
-        return json_pack("{s:s, s:s, s:I, s:i}", "bot", news->name, "event", "admitted", "id",
-                         (json_int_t)news->id, "slot", news->slot);
+        return json_pack("{s:s, s:s, s:I, s:i, s:s?, s:s?}", "bot", news->name, "event", "admitted",
+                         "id", (json_int_t)news->id, "slot", news->slot, "map", news->map,
+                         "gamemode", news->gamemode);
     case BOT_SETTING:
         return json_pack("{s:s, s:s, s:s, s:o}", "bot", news->name, "event", "setting", "key",
-                         news->setting->name, "value",
-                         news->value.kind == PT_BOOL ? json_boolean(news->value.as.flag)
-                                                     : json_string(setting_word(news, word)));
+                         news->setting->name, "value", setting_json(news));
     case BOT_RESYNCED:
         return json_pack("{s:s, s:s}", "bot", news->name, "event", "resynced");
     default:
@@ -63,16 +83,33 @@ static json_t *news_json(const bot_news *news)
     }
 }
 
+static void describe_admission(buffer *line, const bot_news *news)
+{
+    buffer_printf(line, "admitted as peer %" PRIu64 " in slot %d%s", news->id, news->slot,
+                  news->slot == PT_HOST_SLOT ? ", the host" : "");
+    if (news->map)
+        buffer_printf(line, "; map %s", news->map);
+    if (news->gamemode)
+        buffer_printf(line, "; gamemode %s", news->gamemode);
+}
+
+static void describe_setting(buffer *line, const bot_news *news)
+{
+    buffer_printf(line, "%s is ", news->setting->name);
+    if (news->value.kind == PT_BOOL)
+        buffer_puts(line, news->value.as.flag ? "on" : "off");
+    else
+        value_format(line, &news->value, news->setting->choices, VALUE_EXACT);
+}
+
 static void print_news(const bot_news *news)
 {
-    char word[PT_MAX_NAME + 1];
     buffer line = {0};
     buffer_printf(&line, "%s: ", news->name);
     if (news->kind == BOT_ADMITTED)
-        buffer_printf(&line, "admitted as peer %" PRIu64 " in slot %d%s", news->id, news->slot,
-                      news->slot == PT_HOST_SLOT ? ", the host" : "");
+        describe_admission(&line, news);
     else if (news->kind == BOT_SETTING)
-        buffer_printf(&line, "%s is %s", news->setting->name, setting_word(news, word));
+        describe_setting(&line, news);
     else if (news->kind == BOT_RESYNCED)
         buffer_puts(&line, "resynced");
     else
@@ -82,24 +119,39 @@ static void print_news(const bot_news *news)
     buffer_free(&line);
 }
 
+static void save_tokens(bot_run *run)
+{
+    pt_error error;
+    if (!resume_save(&run->tokens, &error))
+        notify("%s; the next run will not resume", error.text);
+}
+
 static void on_news(void *user, const bot_news *news)
 {
-    const bot_run *run = user;
+    bot_run *run = user;
+    if (news->kind == BOT_ADMITTED)
+        resume_keep(&run->tokens, news->name, news->resume_token);
+    if (run->count == 1) /* a crowd's are saved a batch at a time, by play() */
+        save_tokens(run);
     if (run->json)
         print_json(news_json(news));
     else
         print_news(news);
 }
 
-static bool start_bots(troop *bots, bot_run *run, bot_config config, const pt_schema *schema,
-                       pt_error *error)
+static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *error)
 {
-    bot_plan plan = {
-        .config = &config, .schema = schema, .address = run->connect, .tell = on_news, .user = run};
+    bot_plan plan = {.config = &config,
+                     .game = &run->game,
+                     .address = run->connect,
+                     .host_token = run->host_token,
+                     .tell = on_news,
+                     .user = run};
     for (size_t i = 0; i < bots->count; i++) {
         char *name = must(bots->count == 1 ? text_format("%s", run->name)
                                            : text_format("%s-%zu", run->name, i + 1));
         plan.name = name;
+        plan.resume_token = resume_token_of(&run->tokens, name);
         bots->bots[i] = bot_start(&plan, error);
         free(name);
         if (!bots->bots[i])
@@ -109,12 +161,13 @@ static bool start_bots(troop *bots, bot_run *run, bot_config config, const pt_sc
     return true;
 }
 
-static void play(troop *bots, double seconds)
+static void play(troop *bots, bot_run *run)
 {
-    uint64_t end_ms = seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(seconds * 1000);
+    uint64_t end_ms = run->seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(run->seconds * 1000);
     while (!stop_requested() && pt_now_ms() < end_ms &&
            troop_count_in(bots, PT_PLAYER_CLOSED) < bots->count) {
         uint64_t rest_ms = troop_update(bots, pt_now_ms());
+        save_tokens(run);
         pt_socket sockets[TROOP_MAX_SOCKETS];
         wait_for_sockets(sockets, troop_sockets(bots, sockets), rest_ms);
     }
@@ -139,18 +192,16 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
 {
     pt_error error;
     troop bots = troop_create((size_t)run->count);
-    pt_schema *schema = must(game_schema(NULL));
     exit_status status;
     stop_on_signals();
-    if (start_bots(&bots, run, *config, schema, &error)) {
-        play(&bots, run->seconds);
+    if (start_bots(&bots, run, *config, &error)) {
+        play(&bots, run);
         status = judge(&bots, run);
         troop_leave(&bots);
     } else {
         status = complain(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
     }
     troop_destroy(&bots);
-    pt_schema_destroy(schema);
     return status;
 }
 
@@ -163,13 +214,24 @@ static bool read_flags(const invocation *call, bot_run *run, bot_config *config,
             fail(error, "say where the relay is with --connect HOST:PORT, such as 127.0.0.1:7782"));
 }
 
+static bool read_files(bot_run *run, pt_error *error)
+{
+    return coop_open(&run->game, run->schema, error) &&
+           host_token_read(run->host_token_file, &run->host_token, error) &&
+           resume_open(&run->tokens, run->resume_file, error);
+}
+
 static exit_status run_bot(const invocation *call)
 {
     bot_run run = {0};
     bot_config config = {0};
     pt_error error;
-    exit_status status = read_flags(call, &run, &config, &error) ? run_troop(&run, &config)
-                                                                 : complain(STATUS_USAGE, &error);
+    exit_status status = read_flags(call, &run, &config, &error) && read_files(&run, &error)
+                             ? run_troop(&run, &config)
+                             : complain(STATUS_USAGE, &error);
+    resume_close(&run.tokens);
+    free(run.host_token);
+    coop_close(&run.game);
     options_free(run_options, &run);
     options_free(bot_options, &config);
     return status;

@@ -4,6 +4,9 @@
 #include "cli/demo_session.h"
 #include "cli/output.h"
 #include "gateway/game.h"
+#include "relay/config.h"
+#include "session/schema_file.h"
+#include "session/start_file.h"
 #include "tui/tui.h"
 
 static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
@@ -17,19 +20,20 @@ static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
     return ok;
 }
 
-/* Each kind of file but the profile is known by the sections that only it has. */
+/* Each kind of file but the profile is known by its sections. The first row that fits wins. */
 static const struct file_kind {
     const char *sections;
     bool (*check)(const ini_file *file, buffer *canonical, pt_error *error);
 } kinds[] = {
-    {"demo,bot", demo_config_check},
-    {"game,packet,group,enum,flags,setting", game_check},
+    {"demo,bot", demo_config_check}, {"relay,mod", relay_config_check},
+    {"start", modes_config_check},   {"game,packet,group,enum,flags", game_check},
+    {"schema,type", schema_check},   {"setting", game_check},
 };
 
 static bool check_file(ini_file *file, buffer *canonical, pt_error *error)
 {
-    for (size_t i = 0; i < file->count; i++)
-        for (size_t kind = 0; kind < COUNT(kinds); kind++)
+    for (size_t kind = 0; kind < COUNT(kinds); kind++)
+        for (size_t i = 0; i < file->count; i++)
             if (list_find(kinds[kind].sections, file->sections[i].kind) >= 0)
                 return kinds[kind].check(file, canonical, error);
     return check_profile(file, canonical, error);
@@ -48,11 +52,12 @@ static exit_status run_check(const invocation *call)
     return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
 }
 
-const subcommand check_command = {.name = "check",
-                                  .usage = "FILE",
-                                  .help = "Check an INI file, and print it as understood",
-                                  .more =
-                                      "Every setting is printed, defaults included, in one form.",
-                                  .least = 1,
-                                  .most = 1,
-                                  .run = run_check};
+const subcommand check_command = {
+    .name = "check",
+    .usage = "FILE",
+    .help = "Check an INI file, and print it as understood",
+    .more = "It takes a profile, a game profile, a schema, or a relay, start or demo file. Every "
+            "setting is printed, defaults included, in one form.",
+    .least = 1,
+    .most = 1,
+    .run = run_check};

@@ -26,21 +26,38 @@ static exit_status serve(const relay_config *config, logfile *log)
     return STATUS_DONE;
 }
 
+static bool read_file(relay_config *config, pt_error *error)
+{
+    ini_file file;
+    bool ok = ini_read(config->file, &file, error) && relay_config_read(config, &file, error);
+    ini_free(&file);
+    return ok;
+}
+
+/* The flags come first to name the file, and last to beat it. */
+static bool configure(const invocation *call, relay_config *config, pt_error *error)
+{
+    return relay_config_init(config, error) &&
+           invocation_apply(call, relay_options, config, error) &&
+           (!config->file || read_file(config, error)) &&
+           invocation_apply(call, relay_options, config, error) &&
+           relay_config_settle(config, error);
+}
+
 static exit_status run_relay(const invocation *call)
 {
     relay_config config;
     logfile log = {0};
     pt_error error;
     exit_status status;
-    if (!options_init(relay_options, &config, &error) ||
-        !invocation_apply(call, relay_options, &config, &error))
+    if (!configure(call, &config, &error))
         status = complain(STATUS_USAGE, &error);
     else if (!logfile_open(&log, config.log_file, (pt_log_level)config.log_level, &error))
         status = complain(STATUS_FAILED, &error);
     else
         status = serve(&config, &log);
     logfile_close(&log);
-    options_free(relay_options, &config);
+    relay_config_free(&config);
     return status;
 }
 
@@ -48,7 +65,8 @@ const subcommand relay_command = {
     .name = "relay",
     .usage = "",
     .help = "Serve a dedicated game session",
-    .more = "The first player takes slot 0 and is the host. Fill the session with `peertop bot`, "
+    .more = "The first player on this machine, or with the host token, takes slot 0 and is the "
+            "host. Fill the session with `peertop bot`, "
             "and watch it with `peertop`. Ctrl+C tells the players and stops.",
     .options = {relay_options},
     .run = run_relay,

@@ -1,22 +1,43 @@
-/* What the relay can be told, as one option table. */
+/* What the relay can be told: one option table for its flags and for [relay] in its file. */
 #ifndef RELAY_CONFIG_H
 #define RELAY_CONFIG_H
 
 #include "profile/options.h"
+#include "relay/catalog.h"
+#include "relay/game.h"
 
 typedef struct relay_config {
+    char *file;
     char *bind;
     int64_t port;
     char *admin;
     char *session;
     char *build, *content, *mod;
+    mod_catalog mods;
     int64_t max_peers;
     int64_t heartbeat_timeout_ms, pending_timeout_ms;
-    char *state_dir;
+    char *host_token_file;
+    char *schema;
+    bool simulate;
+    bool auto_resync;
+    char *desync_dir, *state_dir;
     int log_level;
     char *log_file;
+    /* From relay_config_settle(). */
+    coop_game game;
+    char *host_token;
 } relay_config;
 
 extern const option relay_options[];
+
+/* Call them in this order, with the flags applied before settling. Free it even after a failure. */
+bool relay_config_init(relay_config *config, pt_error *error);
+bool relay_config_read(relay_config *config, const ini_file *file, pt_error *error);
+/* Works out the mods, and reads the schema and the host token. */
+bool relay_config_settle(relay_config *config, pt_error *error);
+void relay_config_free(relay_config *config);
+
+/* Checks a file in the form of relay.ini, and appends what it means to `canonical`. */
+bool relay_config_check(const ini_file *file, buffer *canonical, pt_error *error);
 
 #endif

@@ -2,59 +2,151 @@
 
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/util.h"
+#include "profile/builtin.h"
+#include "session/definitions.h"
 #include "session/protocol.h"
+#include "session/schema_file.h"
 
-static const pt_field player_fields[PLAYER_FIELDS] = {
-    [PLAYER_HP] = {.name = "hp", .kind = PT_INT},
-    [PLAYER_MAX_HP] = {.name = "max_hp", .kind = PT_INT},
-    [PLAYER_MP] = {.name = "mp", .kind = PT_INT},
-    [PLAYER_POSITION] = {.name = "position", .kind = PT_VEC3},
-    [PLAYER_DOWNED] = {.name = "downed", .kind = PT_BOOL},
+static const struct known_field {
+    coop_type type;
+    pt_field field;
+    int64_t initial; /* of a PT_INT; the others start as zero */
+} known_fields[GAME_FIELDS] = {
+    [PLAYER_HP] = {GAME_PLAYER, {"hp", PT_INT, NULL}, PLAYER_FULL_HP},
+    [PLAYER_MAX_HP] = {GAME_PLAYER, {"max_hp", PT_INT, NULL}, PLAYER_FULL_HP},
+    [PLAYER_MP] = {GAME_PLAYER, {"mp", PT_INT, NULL}, PLAYER_FULL_MP},
+    [PLAYER_POSITION] = {GAME_PLAYER, {"position", PT_VEC3, NULL}, 0},
+    [PLAYER_DOWNED] = {GAME_PLAYER, {"downed", PT_BOOL, NULL}, 0},
+    [ENEMY_HP] = {GAME_ENEMY, {"hp", PT_INT, NULL}, ENEMY_BASE_HP},
+    [ENEMY_MAX_HP] = {GAME_ENEMY, {"max_hp", PT_INT, NULL}, ENEMY_BASE_HP},
+    [ENEMY_POSITION] = {GAME_ENEMY, {"position", PT_VEC3, NULL}, 0},
+    [ENEMY_STATE] = {GAME_ENEMY, {"state", PT_ENUM, "idle,chasing,dead"}, 0},
 };
 
-static const pt_field enemy_fields[ENEMY_FIELDS] = {
-    [ENEMY_HP] = {.name = "hp", .kind = PT_INT},
-    [ENEMY_MAX_HP] = {.name = "max_hp", .kind = PT_INT},
-    [ENEMY_POSITION] = {.name = "position", .kind = PT_VEC3},
-    [ENEMY_STATE] = {.name = "state", .kind = PT_ENUM, .choices = "idle,chasing,dead"},
+static const pt_field known_settings[GAME_SETTINGS] = {
+    [GAME_DIFFICULTY] = {"difficulty", PT_ENUM, "off,normal,hard"},
+    [GAME_FRIENDLY_FIRE] = {"friendly_fire", PT_BOOL, NULL},
 };
 
-static const pt_schema_type types[] = {
-    [GAME_PLAYER] = {.name = "Player", .fields = player_fields, .count = PLAYER_FIELDS},
-    [GAME_ENEMY] = {.name = "Enemy",
-                    .fields = enemy_fields,
-                    .count = ENEMY_FIELDS,
-                    .per_room = true},
-};
-
-static const pt_schema_setting settings[] = {
-    [GAME_DIFFICULTY] = {.field = {"difficulty", PT_ENUM, "off,normal,hard"},
-                         .initial = {.kind = PT_ENUM, .as.integer = DIFFICULTY_NORMAL},
-                         .help = "Scales the enemies' HP, from the next room",
-                         .per_room = true},
-    [GAME_FRIENDLY_FIRE] = {.field = {"friendly_fire", PT_BOOL, NULL},
-                            .initial = {.kind = PT_BOOL, .as.flag = false},
-                            .help = "Whether players can hurt each other"},
-};
-
-pt_schema *game_schema(pt_error *error)
+static bool same_choices(const char *ours, const char *theirs)
 {
-    pt_schema *schema = pt_schema_create();
-    bool ok = schema || fail_memory(error);
-    for (size_t i = 0; ok && i < COUNT(types); i++)
-        ok = pt_schema_add_type(schema, &types[i], error) >= 0;
-    for (size_t i = 0; ok && i < COUNT(settings); i++)
-        ok = pt_schema_add_setting(schema, &settings[i], error) >= 0;
-    if (ok)
-        return schema;
-    pt_schema_destroy(schema);
-    return NULL;
+    char choice[PT_MAX_NAME + 1];
+    int position = 0;
+    for (; list_next(&ours, choice, sizeof choice); position++)
+        if (list_find(theirs, choice) != position)
+            return false;
+    return !list_item(theirs, position, choice, sizeof choice);
 }
 
-const pt_field *game_setting(int setting)
+static bool same_field(const pt_field *ours, const pt_field *theirs)
 {
-    return &settings[setting].field;
+    return name_equal(ours->name, theirs->name) && ours->kind == theirs->kind &&
+           (ours->kind != PT_ENUM || same_choices(ours->choices, theirs->choices));
+}
+
+static int find_field(const record_type *type, const pt_field *ours)
+{
+    for (size_t i = 0; type && i < type->count; i++)
+        if (same_field(ours, &type->fields[i]))
+            return (int)i;
+    return -1;
+}
+
+static int find_setting(const pt_schema *schema, const pt_field *ours)
+{
+    for (int i = 0; schema_setting(schema, i); i++)
+        if (same_field(ours, &schema_setting(schema, i)->field))
+            return i;
+    return -1;
+}
+
+static pt_schema *builtin_schema(pt_error *error)
+{
+    ini_file file;
+    if (!builtin_read("schema.ini", &file, error))
+        return NULL;
+    pt_schema *schema = schema_from_ini(&file, error);
+    ini_free(&file);
+    return schema;
+}
+
+bool coop_open(coop_game *game, const char *schema_path, pt_error *error)
+{
+    pt_schema *schema = schema_path ? pt_schema_load(schema_path, error) : builtin_schema(error);
+    *game = (coop_game){.schema = schema};
+    if (!schema)
+        return false;
+    game->types[GAME_PLAYER] = pt_schema_player_type(schema);
+    game->types[GAME_ENEMY] = pt_schema_find_type(schema, "Enemy");
+    if (game->types[GAME_ENEMY] == game->types[GAME_PLAYER])
+        game->types[GAME_ENEMY] = -1;
+    for (size_t i = 0; i < GAME_FIELDS; i++)
+        game->fields[i] = find_field(schema_type(schema, game->types[known_fields[i].type]),
+                                     &known_fields[i].field);
+    for (size_t i = 0; i < GAME_SETTINGS; i++)
+        game->settings[i] = find_setting(schema, &known_settings[i]);
+    return true;
+}
+
+void coop_close(coop_game *game)
+{
+    pt_schema_destroy(game->schema);
+    game->schema = NULL;
+}
+
+bool coop_is(const coop_game *game, const pt_record *record, coop_type type)
+{
+    return record && record->type == game->types[type];
+}
+
+bool coop_is_standing(const coop_game *game, const pt_record *record, coop_type type)
+{
+    return coop_is(game, record, type) &&
+           coop_get(game, record->values, type == GAME_PLAYER ? PLAYER_HP : ENEMY_HP).as.integer >
+               0;
+}
+
+coop_field coop_field_at(const coop_game *game, int type, size_t field)
+{
+    for (int i = 0; i < GAME_FIELDS; i++)
+        if (game->types[known_fields[i].type] == type && game->fields[i] == (int)field)
+            return (coop_field)i;
+    return GAME_FIELDS;
+}
+
+static pt_value zero_of(pt_kind kind)
+{
+    pt_value zero = pt_vec4(0, 0, 0, 0);
+    zero.kind = kind;
+    return kind == PT_TEXT ? pt_text("") : zero;
+}
+
+static pt_value initial_of(coop_field field)
+{
+    const struct known_field *known = &known_fields[field];
+    return known->field.kind == PT_INT ? pt_int(known->initial) : zero_of(known->field.kind);
+}
+
+void coop_fresh(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS])
+{
+    const record_type *declared = schema_type(game->schema, game->types[type]);
+    for (size_t i = 0; i < declared->count; i++) {
+        coop_field field = coop_field_at(game, game->types[type], i);
+        values[i] = field == GAME_FIELDS ? zero_of(declared->fields[i].kind) : initial_of(field);
+    }
+}
+
+pt_value coop_get(const coop_game *game, const pt_value *values, coop_field field)
+{
+    return game->fields[field] < 0 ? initial_of(field) : values[game->fields[field]];
+}
+
+void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_value value)
+{
+    if (game->fields[field] >= 0)
+        values[game->fields[field]] = value;
 }
 
 bool game_label_check(const char *text, pt_error *error)

@@ -1,16 +1,28 @@
-/* The small co-op game that the relay serves and the bots play: its records, settings and actions.
- */
+/* The small co-op game that the relay serves and the bots play, and where its records, fields and
+ * settings are in a schema. A schema may leave out any of them, and may add its own. */
 #ifndef RELAY_GAME_H
 #define RELAY_GAME_H
 
 #include "peertop/session.h"
 
-enum { GAME_PLAYER, GAME_ENEMY };
-enum { PLAYER_HP, PLAYER_MAX_HP, PLAYER_MP, PLAYER_POSITION, PLAYER_DOWNED, PLAYER_FIELDS };
-enum { ENEMY_HP, ENEMY_MAX_HP, ENEMY_POSITION, ENEMY_STATE, ENEMY_FIELDS };
-enum { ENEMY_IDLE, ENEMY_CHASING, ENEMY_DEAD };
+typedef enum coop_type { GAME_PLAYER, GAME_ENEMY, GAME_TYPES } coop_type;
 
-enum { GAME_DIFFICULTY, GAME_FRIENDLY_FIRE };
+typedef enum coop_field {
+    PLAYER_HP,
+    PLAYER_MAX_HP,
+    PLAYER_MP,
+    PLAYER_POSITION,
+    PLAYER_DOWNED,
+    ENEMY_HP,
+    ENEMY_MAX_HP,
+    ENEMY_POSITION,
+    ENEMY_STATE,
+    GAME_FIELDS /* stands for a field that the game does not know */
+} coop_field;
+
+typedef enum coop_setting { GAME_DIFFICULTY, GAME_FRIENDLY_FIRE, GAME_SETTINGS } coop_setting;
+
+enum { ENEMY_IDLE, ENEMY_CHASING, ENEMY_DEAD };
 enum { DIFFICULTY_OFF, DIFFICULTY_NORMAL, DIFFICULTY_HARD };
 
 enum {
@@ -18,11 +30,32 @@ enum {
     GAME_STRIKE /* from the host: the Enemy whose id is the value strikes the target Player */
 };
 
-enum { PLAYER_FULL_HP = 120, PLAYER_FULL_MP = 100 };
+enum { PLAYER_FULL_HP = 120, PLAYER_FULL_MP = 100, ENEMY_BASE_HP = 40, ARENA_RADIUS = 12 };
 
-/* NULL if memory runs out. */
-pt_schema *game_schema(pt_error *error);
-const pt_field *game_setting(int setting);
+/* Each number is the schema's own, or -1 if it has nothing of that name and kind. */
+typedef struct coop_game {
+    pt_schema *schema;
+    int types[GAME_TYPES];
+    int fields[GAME_FIELDS];
+    int settings[GAME_SETTINGS];
+} coop_game;
+
+/* With no path, the schema is the built-in one. Close it even if this fails. */
+bool coop_open(coop_game *game, const char *schema_path, pt_error *error);
+void coop_close(coop_game *game);
+
+/* False for NULL. */
+bool coop_is(const coop_game *game, const pt_record *record, coop_type type);
+/* Of that type, and neither dead nor downed. */
+bool coop_is_standing(const coop_game *game, const pt_record *record, coop_type type);
+coop_field coop_field_at(const coop_game *game, int type, size_t field);
+
+/* Fills in a new record. The schema must have the type. */
+void coop_fresh(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS]);
+/* A field that the schema lacks reads as it would in a new record, and is never written. */
+pt_value coop_get(const coop_game *game, const pt_value *values, coop_field field);
+void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_value value);
+
 /* For an option's `check`: a build, content or mod label. */
 bool game_label_check(const char *text, pt_error *error);
 

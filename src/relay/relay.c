@@ -7,20 +7,13 @@
 #include "base/must.h"
 #include "base/os.h"
 #include "link/wait.h"
-#include "relay/rules.h"
+#include "relay/state.h"
+#include "wire/local.h"
 
 enum {
     CROWD = 64, /* with more players, waking for every packet would take a whole core */
     CROWD_PACE_MS = 4,
     FAREWELL_MS = 1000
-};
-
-struct relay {
-    pt_schema *schema;
-    game_rules rules;
-    log_sink log;
-    uint64_t tick_due_ms;
-    uint64_t work_us; /* since the last tick */
 };
 
 static bool open_agent(relay *self, const relay_config *config, pt_error *error)
@@ -32,6 +25,8 @@ static bool open_agent(relay *self, const relay_config *config, pt_error *error)
                              .log = self->log.write,
                              .user = self->log.user};
     self->rules.agent = pt_agent_create(&agent, error);
+    if (self->rules.agent && config->simulate)
+        pt_agent_set_fact(self->rules.agent, "simulated", pt_text("synthetic world"));
     return self->rules.agent != NULL;
 }
 
@@ -39,23 +34,47 @@ static bool open_session(relay *self, const relay_config *config, pt_error *erro
 {
     char address[64];
     snprintf(address, sizeof address, "%s:%" PRId64, config->bind, config->port);
-    pt_session_config session = {.schema = self->schema,
+    pt_session_config session = {.schema = config->game.schema,
                                  .address = address,
                                  .labels = {config->build, config->content, config->mod},
+                                 .mods = config->mods.needed,
+                                 .map = config->mods.map,
+                                 .gamemode = config->mods.gamemode,
+                                 .host_token = config->host_token,
                                  .max_peers = (uint32_t)config->max_peers,
                                  .heartbeat_timeout_ms = (uint32_t)config->heartbeat_timeout_ms,
                                  .pending_timeout_ms = (uint32_t)config->pending_timeout_ms,
-                                 .handlers = rules_handlers,
-                                 .user = &self->rules};
+                                 .auto_resync = config->auto_resync,
+                                 .handlers = relay_handlers,
+                                 .user = self};
     self->rules.session = pt_session_create(&session, error);
     return self->rules.session || fail_in(error, "the players' port (--bind, --port): ");
+}
+
+static bool open_reports(relay *self, const relay_config *config, pt_error *error)
+{
+    const char *given = config->desync_dir ? config->desync_dir : config->state_dir;
+    char *own = given ? NULL : local_folder(config->session, error);
+    if (given || own)
+        self->reports = reports_open(given ? given : own);
+    free(own);
+    return self->reports != NULL;
+}
+
+static void log_terms(const relay *self)
+{
+    const relay_config *config = self->config;
+    log_line(&self->log, PT_LOG_DEBUG,
+             "players need build \"%s\", content \"%s\", mod \"%s\", mods [%s] and %s",
+             config->build, config->content, config->mod, config->mods.needed,
+             config->schema ? config->schema : "the built-in schema");
 }
 
 static void release(relay *self)
 {
     pt_session_destroy(self->rules.session);
     pt_agent_destroy(self->rules.agent);
-    pt_schema_destroy(self->schema);
+    reports_close(self->reports);
     free(self);
 }
 
@@ -63,12 +82,15 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
 {
     relay *self = must(calloc(1, sizeof *self));
     self->log = log;
-    self->schema = game_schema(error);
-    if (!self->schema || !open_agent(self, config, error) || !open_session(self, config, error) ||
+    self->config = config;
+    self->rules.game = &config->game;
+    if (!open_agent(self, config, error) || !open_session(self, config, error) ||
+        !open_reports(self, config, error) ||
         !pt_session_attach_agent(self->rules.session, self->rules.agent, error)) {
         release(self);
         return NULL;
     }
+    log_terms(self);
     log_line(&log, PT_LOG_INFO, "serving %s: players on %s, admins on %s", config->session,
              relay_address(self), pt_agent_address(self->rules.agent));
     return self;
@@ -84,16 +106,23 @@ static bool is_crowded(const relay *self)
     return pt_session_players(self->rules.session) > CROWD;
 }
 
+static void run_tick(relay *self, uint64_t now_ms)
+{
+    rules_update(&self->rules, now_ms);
+    if (self->config->simulate)
+        synthetic_update(&self->world, &self->rules);
+    pt_session_update(self->rules.session, now_ms);
+    relay_announce_report(self);
+}
+
 uint64_t relay_update(relay *self, uint64_t now_ms)
 {
     uint64_t began_us = os_monotonic_us();
     bool tick = now_ms >= self->tick_due_ms;
-    if (tick) {
-        rules_update(&self->rules, now_ms);
-        pt_session_update(self->rules.session, now_ms);
-    } else {
+    if (tick)
+        run_tick(self, now_ms);
+    else
         pt_session_receive(self->rules.session, now_ms);
-    }
     pt_agent_update(self->rules.agent, now_ms);
     self->work_us += os_monotonic_us() - began_us;
     if (tick) {
@@ -127,6 +156,8 @@ void relay_close(relay *self)
         uint64_t rest_ms = relay_update(self, pt_now_ms());
         wait_for_sockets(sockets, relay_sockets(self, sockets), rest_ms);
     }
+    reports_wait(self->reports);
+    relay_announce_report(self);
     log_line(&self->log, PT_LOG_INFO, "stopped");
     release(self);
 }

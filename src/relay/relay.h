@@ -9,6 +9,7 @@ enum { RELAY_TICK_MS = 16, RELAY_MAX_SOCKETS = 8 };
 
 typedef struct relay relay;
 
+/* The config must be settled, and must outlive the relay. */
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error);
 /* Tells the players, waits up to a second for them to hear, and frees the relay. */
 void relay_close(relay *self);

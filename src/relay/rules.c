@@ -24,6 +24,29 @@ typedef struct fighter {
     uint64_t hits_landed, hits_refused; /* on other players */
 } fighter;
 
+void rules_write(game_rules *rules, pt_id record, coop_field field, pt_value value)
+{
+    if (rules->game->fields[field] >= 0)
+        pt_session_write(rules->session, record, (size_t)rules->game->fields[field], value);
+}
+
+static int64_t read_number(const game_rules *rules, const pt_record *record, coop_field field)
+{
+    return coop_get(rules->game, record->values, field).as.integer;
+}
+
+static int64_t difficulty(const game_rules *rules)
+{
+    int setting = rules->game->settings[GAME_DIFFICULTY];
+    return setting < 0 ? DIFFICULTY_OFF : pt_session_setting(rules->session, setting).as.integer;
+}
+
+static bool friendly_fire(const game_rules *rules)
+{
+    int setting = rules->game->settings[GAME_FRIENDLY_FIRE];
+    return setting >= 0 && pt_session_setting(rules->session, setting).as.flag;
+}
+
 static void show_hits(const game_rules *rules, const fighter *player)
 {
     if (!rules->agent)
@@ -34,24 +57,37 @@ static void show_hits(const game_rules *rules, const fighter *player)
                              pt_uint(player->hits_refused));
 }
 
-static void on_joined(void *user, pt_id peer, int32_t slot)
+static void enrol(game_rules *rules, fighter *player, pt_id peer)
 {
-    game_rules *rules = user;
-    const pt_value values[PLAYER_FIELDS] = {[PLAYER_HP] = pt_int(PLAYER_FULL_HP),
-                                            [PLAYER_MAX_HP] = pt_int(PLAYER_FULL_HP),
-                                            [PLAYER_MP] = pt_int(PLAYER_FULL_MP),
-                                            [PLAYER_POSITION] = pt_vec3((float)(slot % 16), 0, 0),
-                                            [PLAYER_DOWNED] = pt_bool(false)};
-    pt_id record = pt_session_add_record(rules->session, GAME_PLAYER, peer, values);
-    if (!record) {
-        pt_session_kick(rules->session, peer, "the session has no room for another record");
-        return;
-    }
-    fighter *player = must(malloc(sizeof *player));
-    *player = (fighter){.entry.id = peer, .record = record};
+    player->entry.id = peer;
     if (!id_map_add(&rules->fighters, &player->entry))
         out_of_memory();
     show_hits(rules, player);
+}
+
+static void on_joined(void *user, pt_id peer, int32_t slot)
+{
+    game_rules *rules = user;
+    const pt_record *record = pt_session_player_record(rules->session, peer);
+    if (!record)
+        return;
+    rules_write(rules, record->id, PLAYER_HP, pt_int(PLAYER_FULL_HP));
+    rules_write(rules, record->id, PLAYER_MAX_HP, pt_int(PLAYER_FULL_HP));
+    rules_write(rules, record->id, PLAYER_MP, pt_int(PLAYER_FULL_MP));
+    rules_write(rules, record->id, PLAYER_POSITION, pt_vec3((float)(slot % 16), 0, 0));
+    fighter *player = must(calloc(1, sizeof *player));
+    player->record = record->id;
+    enrol(rules, player, peer);
+}
+
+static void on_resumed(void *user, pt_id old, pt_id peer)
+{
+    game_rules *rules = user;
+    fighter *player = id_map_find(&rules->fighters, old);
+    if (!player)
+        return;
+    id_map_remove(&rules->fighters, &player->entry);
+    enrol(rules, player, peer);
 }
 
 static void on_left(void *user, pt_id peer, pt_reason reason)
@@ -64,73 +100,81 @@ static void on_left(void *user, pt_id peer, pt_reason reason)
     free(player);
 }
 
-static bool is_place(const pt_value *position)
+static bool is_place(pt_value position)
 {
-    const float *axes = position->as.vector;
+    const float *axes = position.as.vector;
     return isfinite(axes[0]) && isfinite(axes[1]) && isfinite(axes[2]);
 }
 
-/* The host gives an enemy's base HP. The difficulty in force decides what it really has. */
-static bool allow_enemy(const game_rules *rules, pt_value *values)
+bool rules_prepare_enemy(const game_rules *rules, pt_value *values)
 {
-    int64_t base = values[ENEMY_MAX_HP].as.integer;
-    int64_t difficulty = pt_session_setting(rules->session, GAME_DIFFICULTY).as.integer;
-    if (base < 1 || base > MOST_BASE_HP || !is_place(&values[ENEMY_POSITION]))
+    const coop_game *game = rules->game;
+    int64_t base = coop_get(game, values, ENEMY_MAX_HP).as.integer;
+    if (base < 1 || base > MOST_BASE_HP || !is_place(coop_get(game, values, ENEMY_POSITION)))
         return false;
-    values[ENEMY_HP] = values[ENEMY_MAX_HP] = pt_int(base * hp_percent[difficulty] / 100);
-    values[ENEMY_STATE] = pt_enum(ENEMY_IDLE);
+    pt_value hp = pt_int(base * hp_percent[difficulty(rules)] / 100);
+    coop_put(game, values, ENEMY_HP, hp);
+    coop_put(game, values, ENEMY_MAX_HP, hp);
+    coop_put(game, values, ENEMY_STATE, pt_enum(ENEMY_IDLE));
     return true;
 }
 
-/* HP, and what follows from it, is the relay's alone to write. */
-static bool allow_write(const pt_request *request)
+static bool allow_state(const game_rules *rules, const pt_request *request)
 {
-    const pt_value *value = request->values;
-    if (request->type == GAME_PLAYER && request->field == PLAYER_MP)
-        return value->as.integer >= 0 && value->as.integer <= PLAYER_FULL_MP;
-    if (request->type == GAME_PLAYER)
-        return request->field == PLAYER_POSITION && is_place(value);
-    if (request->field != ENEMY_STATE)
-        return request->field == ENEMY_POSITION && is_place(value);
-    if (value->as.integer == ENEMY_DEAD)
+    if (request->values->as.integer == ENEMY_DEAD)
         return false;
-    if (request->record->values[ENEMY_HP].as.integer == 0) /* the host has not heard yet */
+    if (read_number(rules, request->record, ENEMY_HP) == 0) /* the host has not heard yet */
         *request->values = pt_enum(ENEMY_DEAD);
     return true;
 }
 
+/* HP, and what follows from it, is the relay's alone to write. */
+static bool allow_write(const game_rules *rules, const pt_request *request)
+{
+    const pt_value *value = request->values;
+    switch (coop_field_at(rules->game, request->type, request->field)) {
+    case PLAYER_MP:
+        return value->as.integer >= 0 && value->as.integer <= PLAYER_FULL_MP;
+    case PLAYER_POSITION:
+    case ENEMY_POSITION:
+        return is_place(*value);
+    case ENEMY_STATE:
+        return allow_state(rules, request);
+    case GAME_FIELDS:
+        return true;
+    default:
+        return false;
+    }
+}
+
 static bool on_request(void *user, const pt_request *request)
 {
+    const game_rules *rules = user;
     if (request->kind == PT_REQUEST_WRITE)
-        return allow_write(request);
-    return request->type == GAME_ENEMY &&
-           (request->kind == PT_REQUEST_REMOVE || allow_enemy(user, request->values));
+        return allow_write(rules, request);
+    if (request->kind == PT_REQUEST_CREATE && request->type == rules->game->types[GAME_ENEMY])
+        return rules_prepare_enemy(rules, request->values);
+    return request->type != rules->game->types[GAME_PLAYER];
 }
 
-static bool is_standing(const pt_record *record, int type)
+void rules_hurt_enemy(game_rules *rules, const pt_record *enemy)
 {
-    return record && record->type == type &&
-           record->values[type == GAME_PLAYER ? (int)PLAYER_HP : (int)ENEMY_HP].as.integer > 0;
-}
-
-static void hurt_enemy(game_rules *rules, const pt_record *enemy)
-{
-    int64_t hp = MAX(enemy->values[ENEMY_HP].as.integer - HIT_DAMAGE, 0);
-    pt_session_write(rules->session, enemy->id, ENEMY_HP, pt_int(hp));
+    int64_t hp = MAX(read_number(rules, enemy, ENEMY_HP) - HIT_DAMAGE, 0);
+    rules_write(rules, enemy->id, ENEMY_HP, pt_int(hp));
     if (hp == 0)
-        pt_session_write(rules->session, enemy->id, ENEMY_STATE, pt_enum(ENEMY_DEAD));
+        rules_write(rules, enemy->id, ENEMY_STATE, pt_enum(ENEMY_DEAD));
 }
 
 static void set_player_hp(game_rules *rules, pt_id record, int64_t hp)
 {
-    pt_session_write(rules->session, record, PLAYER_HP, pt_int(hp));
-    pt_session_write(rules->session, record, PLAYER_DOWNED, pt_bool(hp == 0));
+    rules_write(rules, record, PLAYER_HP, pt_int(hp));
+    rules_write(rules, record, PLAYER_DOWNED, pt_bool(hp == 0));
 }
 
 static void hurt_player(game_rules *rules, const pt_record *target, int64_t damage)
 {
     fighter *victim = id_map_find(&rules->fighters, target->owner);
-    int64_t hp = MAX(target->values[PLAYER_HP].as.integer - damage, 0);
+    int64_t hp = MAX(read_number(rules, target, PLAYER_HP) - damage, 0);
     set_player_hp(rules, target->id, hp);
     if (hp == 0)
         victim->downed_ms = rules->now_ms;
@@ -138,11 +182,11 @@ static void hurt_player(game_rules *rules, const pt_record *target, int64_t dama
 
 static void hit(game_rules *rules, fighter *attacker, const pt_record *target)
 {
-    if (is_standing(target, GAME_ENEMY))
-        hurt_enemy(rules, target);
-    if (!is_standing(target, GAME_PLAYER) || target->id == attacker->record)
+    if (coop_is_standing(rules->game, target, GAME_ENEMY))
+        rules_hurt_enemy(rules, target);
+    if (!coop_is_standing(rules->game, target, GAME_PLAYER) || target->id == attacker->record)
         return;
-    if (pt_session_setting(rules->session, GAME_FRIENDLY_FIRE).as.flag) {
+    if (friendly_fire(rules)) {
         hurt_player(rules, target, HIT_DAMAGE);
         attacker->hits_landed++;
     } else {
@@ -155,7 +199,8 @@ static void strike(game_rules *rules, pt_id peer, pt_value by, const pt_record *
 {
     const pt_record *enemy =
         by.kind == PT_INT ? pt_session_record(rules->session, by.as.natural) : NULL;
-    if (is_standing(enemy, GAME_ENEMY) && enemy->owner == peer && is_standing(target, GAME_PLAYER))
+    if (enemy && enemy->owner == peer && coop_is_standing(rules->game, enemy, GAME_ENEMY) &&
+        coop_is_standing(rules->game, target, GAME_PLAYER))
         hurt_player(rules, target, STRIKE_DAMAGE);
 }
 
@@ -166,17 +211,21 @@ static void on_action(void *user, pt_id peer, const pt_action *action)
     const pt_record *target = pt_session_record(rules->session, action->target);
     if (action->kind == GAME_STRIKE)
         strike(rules, peer, action->value, target);
-    else if (action->kind == GAME_HIT &&
-             is_standing(pt_session_record(rules->session, sender->record), GAME_PLAYER))
+    else if (action->kind == GAME_HIT && sender &&
+             coop_is_standing(rules->game, pt_session_record(rules->session, sender->record),
+                              GAME_PLAYER))
         hit(rules, sender, target);
 }
 
-const pt_session_handlers rules_handlers = {
-    .joined = on_joined, .left = on_left, .allow = on_request, .action = on_action};
+const pt_session_handlers rules_handlers = {.joined = on_joined,
+                                            .resumed = on_resumed,
+                                            .left = on_left,
+                                            .allow = on_request,
+                                            .action = on_action};
 
 static void heal(game_rules *rules, const fighter *player)
 {
-    int64_t hp = pt_session_record(rules->session, player->record)->values[PLAYER_HP].as.integer;
+    int64_t hp = read_number(rules, pt_session_record(rules->session, player->record), PLAYER_HP);
     if (hp > 0)
         set_player_hp(rules, player->record, MIN(hp + HEAL_HP, PLAYER_FULL_HP));
     else if (rules->now_ms - player->downed_ms >= DOWNED_MS)

@@ -156,6 +156,17 @@ static void draw_simulation(const dashboard *self, area *rest)
     draw_banner(self, rest, TONE_WARNING, &text);
 }
 
+/* A narrow header drops facts, and this one must not go unseen. */
+static void draw_made_up(const dashboard *self, area *rest)
+{
+    const pt_value *what = pairs_find(&dashboard_model(self)->status.facts, "simulated");
+    if (!what || what->kind != PT_TEXT)
+        return;
+    buffer text = {0};
+    buffer_printf(&text, "SIMULATED: %s", what->as.text);
+    draw_banner(self, rest, TONE_WARNING, &text);
+}
+
 static void draw_banners(const dashboard *self, area *rest)
 {
     buffer text = {0};
@@ -169,6 +180,7 @@ static void draw_banners(const dashboard *self, area *rest)
         header_conceal(&text, self, client_trouble(self->link));
         draw_banner(self, rest, TONE_STALE, &text);
     }
+    draw_made_up(self, rest);
     draw_simulation(self, rest);
     if (self->past) {
         buffer_puts(&text, "PAUSED at ");

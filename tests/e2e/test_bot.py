@@ -14,7 +14,7 @@ def test_it_reports_admission_and_settings_then_leaves_on_time(user):
     relay = user.relay()
     done = user.run("bot", "--connect", relay.address, "--name", "Ana", "--seconds", 2, "--json")
     assert lines(done) == [
-        {"bot": "Ana", "event": "admitted", "id": 1, "slot": 0},
+        {"bot": "Ana", "event": "admitted", "id": 1, "slot": 0, "map": None, "gamemode": None},
         {"bot": "Ana", "event": "setting", "key": "difficulty", "value": "normal"},
         {"bot": "Ana", "event": "setting", "key": "friendly_fire", "value": False}]
     relay.wait_output("Ana left")
@@ -97,6 +97,14 @@ def test_a_relay_that_falls_silent_exits_3(user):
     assert bot.wait() == 3
 
 
+def test_a_file_that_holds_no_resume_tokens_is_left_alone(user):
+    notes = user.home / "notes.txt"
+    notes.write_text("mine")
+    done = user.run("bot", "--connect", user.relay().address, "--resume-file", notes, status=2)
+    assert "notes.txt" in done.stderr and notes.read_text() == "mine"
+
+
 def test_bad_flags_exit_2(user):
+    assert "swords" in user.run("bot", "--mods", "swords", status=2).stderr
     assert "--connect" in user.run("bot", status=2).stderr
     assert "--loss must be 0 to 100" in user.run("bot", "--loss", 101, status=2).stderr

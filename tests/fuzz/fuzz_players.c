@@ -12,7 +12,7 @@ enum { PARTY = 3, TO_PLAYER = 4, AFTER_SHIFT = 3 };
 enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, AFTERS };
 
 static struct scene {
-    pt_schema *schema;
+    coop_game game;
     game_rules rules;
     pt_player *players[PARTIES];
     link_conn *player_ends[PARTIES], *session_ends[PARTIES];
@@ -67,7 +67,7 @@ static void dial(size_t party)
     static const char *const names[] = {"Host", "Guest", "Newcomer"};
     static transport_ops player_ops;
     pt_player_config config = pt_player_defaults();
-    config.schema = scene.schema;
+    config.schema = scene.game.schema;
     config.name = names[party];
     scene.player_ends[party] = memory_dial(fuzz_net());
     player_ops = *scene.real_ops;
@@ -80,13 +80,16 @@ static void dial(size_t party)
 
 static void play(void)
 {
-    pt_value enemy[] = {pt_int(40), pt_int(40), pt_vec3(0, 0, 0), pt_enum(ENEMY_IDLE)};
-    pt_player_add_record(scene.players[HOST], GAME_ENEMY, enemy);
+    const coop_game *game = &scene.game;
+    pt_value enemy[PT_MAX_FIELDS];
+    coop_fresh(game, GAME_ENEMY, enemy);
+    pt_player_add_record(scene.players[HOST], game->types[GAME_ENEMY], enemy);
     for (size_t party = HOST; party <= GUEST; party++) {
         pt_player *player = scene.players[party];
         const pt_record *record = pt_player_next_record(player, 0);
         for (; record; record = pt_player_next_record(player, record->id)) {
-            size_t position = record->type == GAME_ENEMY ? ENEMY_POSITION : PLAYER_POSITION;
+            coop_field field = coop_is(game, record, GAME_ENEMY) ? ENEMY_POSITION : PLAYER_POSITION;
+            size_t position = (size_t)game->fields[field];
             pt_player_write(player, record->id, position, pt_vec3((float)scene.now_ms, 2, 3));
             pt_player_act(player, &(pt_action){party == HOST ? GAME_STRIKE : GAME_HIT, record->id,
                                                pt_uint(3)});
@@ -111,15 +114,16 @@ static void go_on(unsigned after)
 static void open_scene(bool recording)
 {
     transport *listener = memory_listen(fuzz_net());
-    scene = (struct scene){.schema = must(game_schema(NULL)),
+    scene = (struct scene){.rules.game = &scene.game,
                            .real_ops = listener->ops,
                            .watched_ops = *listener->ops,
                            .recording = recording};
+    expect(coop_open(&scene.game, NULL, NULL));
     scene.watched_ops.poll = watched_poll;
     scene.watched_ops.send = watched_send;
     listener->ops = &scene.watched_ops;
     pt_session_config config = pt_session_defaults();
-    config.schema = scene.schema;
+    config.schema = scene.game.schema;
     config.handlers = rules_handlers;
     config.user = &scene.rules;
     expect((scene.rules.session = session_over(listener, &config, NULL)));
@@ -136,13 +140,13 @@ static void close_scene(void)
     for (size_t i = 0; i < PARTIES; i++)
         pt_player_destroy(scene.players[i]);
     pt_session_destroy(scene.rules.session);
-    pt_schema_destroy(scene.schema);
+    coop_close(&scene.game);
 }
 
 void fuzz_prepare(void)
 {
     open_scene(true);
-    pt_player_corrupt(scene.players[GUEST], 1, PLAYER_MP, pt_int(-1));
+    pt_player_corrupt(scene.players[GUEST], 1, (size_t)scene.game.fields[PLAYER_MP], pt_int(-1));
     pt_player_remove_record(scene.players[HOST], 3);
     for (unsigned after = 0; after < AFTERS; after++)
         go_on(after);

@@ -1,0 +1,54 @@
+#include "bot/resume.h"
+
+#include "base/must.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "wire/stored.h"
+
+#define FORMAT "peertop-resume-tokens"
+
+bool resume_open(resume_book *book, const char *path, pt_error *error)
+{
+    *book = (resume_book){.path = path};
+    if (!path)
+        return true;
+    if (!os_exists(path)) {
+        book->tokens = must(json_object());
+        return true;
+    }
+    json_t *root = stored_read(path, FORMAT, error);
+    if (!root)
+        return false;
+    book->tokens = json_incref(json_object_get(root, "tokens"));
+    json_decref(root);
+    return json_is_object(book->tokens) || stored_damaged(path, error);
+}
+
+void resume_close(resume_book *book)
+{
+    json_decref(book->tokens);
+    *book = (resume_book){0};
+}
+
+const char *resume_token_of(const resume_book *book, const char *name)
+{
+    char key[PT_MAX_TEXT + 1];
+    text_copy(key, sizeof key, name);
+    return json_string_value(json_object_get(book->tokens, key));
+}
+
+void resume_keep(resume_book *book, const char *name, const char *token)
+{
+    char key[PT_MAX_TEXT + 1];
+    text_copy(key, sizeof key, name);
+    book->changed |= json_object_set_new(book->tokens, key, json_string(token)) == 0;
+}
+
+bool resume_save(resume_book *book, pt_error *error)
+{
+    if (!book->changed)
+        return true;
+    book->changed = false;
+    return stored_write(book->path, FORMAT, json_pack("{s:O}", "tokens", book->tokens), true,
+                        error);
+}

@@ -1,0 +1,13 @@
+/* What a desync report says. It holds no address or token, so that it can go into a bug report. */
+#ifndef RELAY_EVIDENCE_H
+#define RELAY_EVIDENCE_H
+
+#include <jansson.h>
+
+#include "relay/config.h"
+
+/* The result shares nothing with the session, so another thread may write it out. */
+json_t *evidence_gather(const relay_config *config, const pt_session *session,
+                        const pt_desync *desync);
+
+#endif

@@ -1,0 +1,141 @@
+#include "relay/reports.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "wire/stored.h"
+
+struct report_desk {
+    char *folder;
+    uint64_t begun, written, skipped;
+    uint64_t begun_ms;
+    bool busy, has_thread;
+    pthread_t thread;
+    atomic_bool ended;
+    /* While it is busy, these are the thread's until `ended` is set. */
+    json_t *content;
+    char *path;
+    report_outcome outcome;
+};
+
+report_desk *reports_open(const char *folder)
+{
+    report_desk *self = must(calloc(1, sizeof *self));
+    self->folder = must(strdup(folder));
+    atomic_init(&self->ended, false);
+    return self;
+}
+
+void reports_wait(report_desk *self)
+{
+    if (self->has_thread)
+        pthread_join(self->thread, NULL);
+    self->has_thread = false;
+}
+
+void reports_close(report_desk *self)
+{
+    if (!self)
+        return;
+    reports_wait(self);
+    free(self->path);
+    free(self->folder);
+    free(self);
+}
+
+const char *reports_refusal(report_desk *self, uint64_t now_ms)
+{
+    const char *why = NULL;
+    if (self->busy)
+        why = "another is being written";
+    else if (self->begun == REPORTS_A_RUN)
+        why = "a run has at most 8";
+    else if (self->begun && now_ms - self->begun_ms < REPORTS_APART_MS)
+        why = "the last was less than 60 s ago";
+    self->skipped += why != NULL;
+    return why;
+}
+
+/* The time sorts the files, and the random part keeps apart relays that share the folder. */
+static char *fresh_path(const char *folder)
+{
+    char time[OS_TIME_SIZE];
+    os_format_time(os_wall_ms(), time);
+    for (char *colon = strchr(time, ':'); colon; colon = strchr(colon, ':'))
+        *colon = '-';
+    char *path = NULL;
+    do {
+        free(path);
+        path = must(text_format("%s/desync-%s-%08x.json", folder, time, randombytes_random()));
+    } while (os_exists(path));
+    return path;
+}
+
+static void *write_report(void *user)
+{
+    report_desk *self = user;
+    pt_error *error = &self->outcome.error;
+    free(self->path);
+    self->path = fresh_path(self->folder);
+    if (!os_make_dirs(self->folder, error))
+        json_decref(self->content);
+    else if (stored_write(self->path, REPORT_FORMAT, self->content, false, error))
+        self->outcome.path = self->path;
+    atomic_store(&self->ended, true);
+    return NULL;
+}
+
+/* Signals are for the thread that runs the tick. */
+static int start_writer(report_desk *self)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int cause = pthread_create(&self->thread, NULL, write_report, self);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return cause;
+}
+
+void reports_write(report_desk *self, pt_id peer, json_t *content, uint64_t now_ms)
+{
+    self->busy = true;
+    self->begun++;
+    self->begun_ms = now_ms;
+    self->content = content;
+    self->outcome = (report_outcome){.peer = peer};
+    int cause = start_writer(self);
+    self->has_thread = cause == 0;
+    if (self->has_thread)
+        return;
+    json_decref(content);
+    error_set(&self->outcome.error, "cannot start a thread: %s", strerror(cause));
+    atomic_store(&self->ended, true);
+}
+
+bool reports_collect(report_desk *self, report_outcome *out)
+{
+    if (!atomic_exchange(&self->ended, false))
+        return false;
+    reports_wait(self);
+    self->busy = false;
+    self->written += self->outcome.path != NULL;
+    *out = self->outcome;
+    return true;
+}
+
+uint64_t reports_written(const report_desk *self)
+{
+    return self->written;
+}
+
+uint64_t reports_skipped(const report_desk *self)
+{
+    return self->skipped;
+}

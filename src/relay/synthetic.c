@@ -1,0 +1,59 @@
+#include "relay/synthetic.h"
+
+#include <math.h>
+
+enum { STEP_MS = 50, LAP_MS = 20000, STEPS_A_HIT = 40 };
+
+/* Each enemy circles the middle at a distance of its own. */
+static pt_value place_of(size_t index, uint64_t now_ms)
+{
+    double share = (double)(index + 1) / SYNTHETIC_ENEMIES;
+    double angle = 2 * M_PI * (share + (double)(now_ms % LAP_MS) / LAP_MS);
+    double radius = ARENA_RADIUS * share;
+    return pt_vec3((float)(radius * cos(angle)), 0, (float)(radius * sin(angle)));
+}
+
+static pt_id spawn(game_rules *rules, pt_value place)
+{
+    pt_value values[PT_MAX_FIELDS];
+    coop_fresh(rules->game, GAME_ENEMY, values);
+    coop_put(rules->game, values, ENEMY_POSITION, place);
+    rules_prepare_enemy(rules, values);
+    return pt_session_add_record(rules->session, rules->game->types[GAME_ENEMY], 0, values);
+}
+
+static void step(synthetic_world *world, game_rules *rules, size_t index)
+{
+    pt_id *id = &world->enemies[index];
+    const pt_record *enemy = pt_session_record(rules->session, *id);
+    pt_value place = place_of(index, rules->now_ms);
+    if (!coop_is_standing(rules->game, enemy, GAME_ENEMY)) {
+        pt_session_remove_record(rules->session, *id);
+        *id = spawn(rules, place);
+        return;
+    }
+    rules_write(rules, *id, ENEMY_POSITION, place);
+    if (rng_below(&world->random, STEPS_A_HIT) == 0)
+        rules_hurt_enemy(rules, enemy);
+}
+
+/* If a host does join, changing room is left to it. */
+static bool room_is_over(const synthetic_world *world, const game_rules *rules)
+{
+    return !pt_session_host(rules->session) &&
+           (pt_session_room(rules->session) == 0 ||
+            rules->now_ms - world->room_began_ms >= SYNTHETIC_ROOM_MS);
+}
+
+void synthetic_update(synthetic_world *world, game_rules *rules)
+{
+    if (rules->now_ms < world->step_due_ms)
+        return;
+    world->step_due_ms = rules->now_ms + STEP_MS;
+    if (room_is_over(world, rules)) {
+        world->room_began_ms = rules->now_ms;
+        pt_session_next_room(rules->session);
+    }
+    for (size_t i = 0; i < SYNTHETIC_ENEMIES; i++)
+        step(world, rules, i);
+}

@@ -1,0 +1,21 @@
+/* The world of `peertop relay --simulate`: enemies that the relay itself owns, moves and wears
+ * down, in rooms that it changes, so that there is something to watch with no host. */
+#ifndef RELAY_SYNTHETIC_H
+#define RELAY_SYNTHETIC_H
+
+#include "base/rng.h"
+#include "relay/rules.h"
+
+enum { SYNTHETIC_ENEMIES = 8, SYNTHETIC_ROOM_MS = 30000 };
+
+/* Zeroed, it is ready. */
+typedef struct synthetic_world {
+    pt_id enemies[SYNTHETIC_ENEMIES];
+    rng random;
+    uint64_t room_began_ms, step_due_ms;
+} synthetic_world;
+
+/* Call it every tick, after rules_update(). The schema must have an Enemy. */
+void synthetic_update(synthetic_world *world, game_rules *rules);
+
+#endif

@@ -1,0 +1,44 @@
+#include "relay/token.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/os.h"
+
+enum { LONGEST_FILE = 4096, LONGEST_TOKEN = 128 };
+
+static bool is_printable(const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (text[i] < ' ' || text[i] > '~')
+            return false;
+    return true;
+}
+
+static bool take_token(const char *path, const buffer *text, char **out, pt_error *error)
+{
+    const char *start = buffer_text(text);
+    const char *end = start + text->size;
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+    size_t size = (size_t)(end - start);
+    if (size == 0 || size > LONGEST_TOKEN || !is_printable(start, size))
+        return fail(error, "%s must hold one line of 1 to %d ASCII characters", path,
+                    LONGEST_TOKEN);
+    *out = must(strndup(start, size));
+    return true;
+}
+
+bool host_token_read(const char *path, char **out, pt_error *error)
+{
+    *out = NULL;
+    if (!path)
+        return true;
+    buffer text = {0};
+    bool ok = os_read_file(path, LONGEST_FILE, &text, error) && take_token(path, &text, out, error);
+    buffer_free(&text);
+    return ok || fail_in(error, "the host token: ");
+}
