@@ -77,6 +77,26 @@ static bool has_arrived(const visit *self, unsigned tables)
            (client_model(self->link)->synced & tables) == tables;
 }
 
+typedef struct progress {
+    size_t most;
+    uint64_t grew_ms;
+} progress;
+
+/* A session that talks but never adds to the mirror is not silent, and yet will never finish. */
+static bool has_stalled(const visit *self, progress *seen)
+{
+    enum { LEAST_PATIENCE_MS = 5000 };
+    const model *session = client_model(self->link);
+    uint64_t now_ms = pt_now_ms();
+    size_t held = session->cost + session->command_count + session->setting_count +
+                  MIN(session->events.last + session->packets.last, 2 * MODEL_FEED_SIZE);
+    if (held > seen->most || !session->incarnation)
+        *seen = (progress){held, now_ms};
+    double patience_ms = MAX(self->settings.timeout_seconds * 1000, LEAST_PATIENCE_MS);
+    return client_state_of(self->link) == CLIENT_LIVE &&
+           (double)(now_ms - seen->grew_ms) >= patience_ms;
+}
+
 exit_status visit_connect(visit *self, const client_config *config)
 {
     pt_error error;
@@ -88,6 +108,7 @@ exit_status visit_connect(visit *self, const client_config *config)
     self->link = client_open(&self->where, config, &error);
     if (!self->link)
         return complain(STATUS_USAGE, &error);
+    progress seen = {0};
     while (!has_arrived(self, config->tables)) {
         if (stop_requested()) {
             notify("interrupted");
@@ -96,6 +117,10 @@ exit_status visit_connect(visit *self, const client_config *config)
         if (client_state_of(self->link) == CLIENT_REFUSED || client_faulted(self->link) ||
             visit_timed_out(self))
             return visit_trouble(self);
+        if (has_stalled(self, &seen)) {
+            notify("%s is answering, but not sending its tables", self->where.name);
+            return STATUS_UNREACHABLE;
+        }
         visit_step(self);
     }
     return STATUS_DONE;
