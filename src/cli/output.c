@@ -51,10 +51,21 @@ void print_lines(const char *text)
     }
 }
 
+/* DEL is the one control character that jansson leaves as it is. It can only be in a string. */
+static int write_json_piece(const char *text, size_t size, void *stream)
+{
+    for (const char *found; (found = memchr(text, 0x7f, size)); text = found + 1) {
+        fprintf(stream, "%.*s\\u007F", (int)(found - text), text);
+        size -= (size_t)(found - text) + 1;
+    }
+    return fwrite(text, 1, size, stream) == size ? 0 : -1;
+}
+
 void write_json(json_t *value)
 {
     /* ASCII, so that no name can act on the terminal that shows it. */
-    json_dumpf(must(value), stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    json_dump_callback(must(value), write_json_piece, stdout,
+                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(value);
 }
 
