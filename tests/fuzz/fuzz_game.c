@@ -45,6 +45,9 @@ void fuzz_one(bytes input)
         return;
     input = (bytes){input.data + size, input.size - size};
     take_byte(&input);
-    traffic_play(profile, input);
+    rig played;
+    rig_open(&played, profile);
+    traffic_play(&played, input);
+    rig_close(&played);
     game_free(profile);
 }

@@ -2,12 +2,14 @@
 #include "fuzz/traffic.h"
 #include "profile/builtin.h"
 
-static game *profiles[32];
+static rig rigs[32];
 static uint8_t count;
 
 static void add(const char *path)
 {
-    expect(count < COUNT(profiles) && (profiles[count] = game_load(path, NULL)));
+    const game *profile = game_load(path, NULL);
+    expect(profile && count < COUNT(rigs));
+    rig_open(&rigs[count], profile);
     traffic_seed(path, &count, 1, 32);
     count++;
 }
@@ -26,6 +28,6 @@ void fuzz_prepare(void)
 
 void fuzz_one(bytes input)
 {
-    const game *profile = profiles[take_byte(&input) % count];
-    traffic_play(profile, input);
+    rig *chosen = &rigs[take_byte(&input) % count];
+    traffic_play(chosen, input);
 }

@@ -1,9 +1,10 @@
 #include "fuzz/traffic.h"
 
+#include <stdio.h>
+
 #include "base/parse.h"
 #include "base/text.h"
 #include "gateway/encode.h"
-#include "gateway/world.h"
 
 /* A part's flags. Above them is the channel. */
 enum { SERVER_SENT = 1, SECOND_SEAT = 2, BUILD = 4, CHANNEL_SHIFT = 3 };
@@ -70,11 +71,11 @@ static void build_order(const order *asked, scope *names, const datum *memory, c
     buffer_free(&packet);
 }
 
-static void build_all(const game *profile, const datum *memory, bytes body)
+static void build_all(scope *names, const datum *memory, bytes body)
 {
     char text[PT_MAX_TEXT + 1];
     buffer packet = {0};
-    scope *names = scope_create(profile);
+    const game *profile = names->profile;
     text_clean(text, sizeof text, (const char *)body.data, body.size);
     for (size_t i = 0; i < profile->order_count; i++)
         build_order(&profile->orders[i], names, memory, text);
@@ -82,7 +83,6 @@ static void build_all(const game *profile, const datum *memory, bytes body)
     if (profile->own_hello)
         encode(profile->own_hello, names, &packet, NULL);
     buffer_free(&packet);
-    free(names);
 }
 
 static void pass(world *state, decoder *reader, seat *source, const part *next)
@@ -102,26 +102,41 @@ static void pass(world *state, decoder *reader, seat *source, const part *next)
     buffer_free(&trace);
 }
 
-void traffic_play(const game *profile, bytes input)
+void rig_open(rig *self, const game *profile)
 {
-    pt_agent *agent = pt_agent_create(NULL, NULL);
-    world state;
-    expect(agent && world_open(&state, profile, agent, NULL));
+    static unsigned open_count;
+    char name[32];
+    snprintf(name, sizeof name, "rig-%u", open_count++);
+    pt_agent *agent = pt_agent_create(&(pt_agent_config){.session = name}, NULL);
+    expect(agent && world_open(&self->state, profile, agent, NULL));
+    self->reader = decoder_open(profile);
+    self->names = scope_create(profile);
+}
+
+void rig_close(rig *self)
+{
+    free(self->names);
+    decoder_close(&self->reader);
+    pt_agent_destroy(self->state.agent);
+}
+
+void traffic_play(rig *self, bytes input)
+{
+    world *state = &self->state;
+    *state = (world){.profile = state->profile, .agent = state->agent};
     seat *seats[2];
-    for (size_t i = 0; i < COUNT(seats); i++) {
-        seats[i] = world_add_seat(&state, pt_agent_add_peer(agent, 0, NULL, "enet"), NULL, 2 + i);
+    for (uint32_t i = 0; i < COUNT(seats); i++) {
+        pt_id id = pt_agent_add_peer(state->agent, 0, NULL, "enet");
+        seats[i] = world_add_seat(state, id, NULL, 2 + i);
         seats[i]->established = true;
     }
-    decoder reader = decoder_open(profile);
-    for (part next; take_part(&input, &next); state.now_ms += 100) {
+    for (part next; take_part(&input, &next); state->now_ms += 100) {
         seat *source = seats[(next.flags & SECOND_SEAT) != 0];
         if (next.flags & BUILD)
-            build_all(profile, source->memory, next.body);
+            build_all(self->names, source->memory, next.body);
         else
-            pass(&state, &reader, source, &next);
+            pass(state, &self->reader, source, &next);
     }
-    world_publish_counters(&state);
-    decoder_close(&reader);
-    world_close(&state);
-    pt_agent_destroy(agent);
+    world_publish_counters(state);
+    world_close(state);
 }

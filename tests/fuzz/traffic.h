@@ -3,10 +3,20 @@
 #define TESTS_FUZZ_TRAFFIC_H
 
 #include "fuzz/harness.h"
-#include "gateway/game.h"
+#include "gateway/world.h"
+
+typedef struct rig {
+    world state;
+    decoder reader;
+    scope *names;
+} rig;
+
+/* Its agent is never updated, so a rig that is never closed may outlast fuzz_reset(). */
+void rig_open(rig *self, const game *profile);
+void rig_close(rig *self);
 
 /* Each part is a packet, and also gives the values with which to build every command's packets. */
-void traffic_play(const game *profile, bytes input);
+void traffic_play(rig *self, bytes input);
 /* Seeds that start with `head`: real packets where there is a capture, and each first byte. */
 void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes);
 
