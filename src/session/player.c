@@ -14,7 +14,7 @@ pt_player_config pt_player_defaults(void)
     return (pt_player_config){.address = "127.0.0.1:7782",
                               .name = "player",
                               .slot = PT_NO_SLOT,
-                              .connect_timeout_ms = 5000};
+                              .connect_timeout_ms = 10000};
 }
 
 static bool configure(pt_player *player, const pt_player_config *config, pt_error *error)

@@ -12,7 +12,7 @@ enum {
     PLAY_VERSION = 1,
     PLAY_MAX_BACKLOG = 32768, /* unacknowledged reliable bytes, past which a sender holds back */
     PLAY_LATEST_PER_UPDATE = 16384, /* bytes of latest state, for one connection */
-    PLAY_HEARTBEATS = 5,            /* in one heartbeat timeout */
+    PLAY_HEARTBEATS = 10, /* in one timeout, so that a lossy link does not lose them all */
     PLAY_MAX_LABEL = 128,
     PLAY_MAX_ID = 127,  /* of a mod, map or gamemode */
     PLAY_KNOCK_MS = 200 /* between signs of life, until a player is admitted */
