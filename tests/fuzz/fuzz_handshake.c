@@ -15,12 +15,12 @@ void fuzz_prepare(void)
     static const uint8_t noise_sized[KEY_SIZE + NOISE_MAX_OVERHEAD] = {9};
     buffer transcript = {0};
     sample_transcript(&transcript);
-    for (uint8_t mode = 0; mode <= (AS_SESSION | AS_STRANGER); mode++) {
+    for (unsigned mode = 0; mode <= (AS_SESSION | AS_STRANGER); mode++) {
         bytes first = mode & AS_SESSION ? (bytes){result, 0} : console_hello();
         bytes second = mode & AS_SESSION ? bytes_in(&transcript) : console_hello();
         for (unsigned flags = 0; flags <= ALTERED; flags++) {
             buffer input = {0};
-            buffer_append(&input, &mode, 1);
+            buffer_append(&input, &(uint8_t){(uint8_t)mode}, 1);
             if (flags == RAW)
                 append_part(&input, RAW, noise_sized, sizeof noise_sized);
             append_part(&input, 0, first.data, first.size);

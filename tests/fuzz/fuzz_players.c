@@ -9,7 +9,7 @@
 enum { HOST, GUEST, NEWCOMER, PARTIES };
 /* A part's flags: whose link, which way, and what happens next. */
 enum { PARTY = 3, TO_PLAYER = 4, AFTER_SHIFT = 3 };
-enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, AFTERS };
+enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, CORRUPT, AFTERS };
 
 static struct scene {
     coop_game game;
@@ -21,7 +21,7 @@ static struct scene {
     const transport_ops *real_ops;
     transport_ops watched_ops;
     const link_handlers *session_handlers;
-    bool recording;
+    bool recording, resuming, diverged;
 } scene;
 
 static void on_opened(void *user, link_conn *conn)
@@ -44,6 +44,8 @@ static bool watched_send(link_conn *conn, delivery how, const void *data, size_t
     bool to_player = conn->via->ops == &scene.watched_ops;
     for (unsigned party = HOST; scene.recording && party < PARTIES; party++) {
         buffer input = {0};
+        if (scene.diverged)
+            append_part(&input, GUEST | CORRUPT << AFTER_SHIFT, "", 0);
         append_part(&input, party | (to_player ? TO_PLAYER : 0), data, size);
         seed_buffer(&input);
     }
@@ -69,6 +71,10 @@ static void dial(size_t party)
     pt_player_config config = pt_player_defaults();
     config.schema = scene.game.schema;
     config.name = names[party];
+    config.mods = "demo:base,demo:extra";
+    config.host_token = "token";
+    if (party == NEWCOMER && scene.resuming)
+        config.resume_token = pt_player_resume_token(scene.players[GUEST]);
     scene.player_ends[party] = memory_dial(fuzz_net());
     player_ops = *scene.real_ops;
     player_ops.send = watched_send;
@@ -97,6 +103,21 @@ static void play(void)
     }
 }
 
+static bool guest_has_diverged(void)
+{
+    return pt_session_sync(scene.rules.session, pt_player_id(scene.players[GUEST])) ==
+           PT_SYNC_DIVERGED;
+}
+
+/* Stops as the session notices, so that the next part comes before the guest's own answers. */
+static void diverge(void)
+{
+    pt_player_corrupt(scene.players[GUEST], 1, (size_t)scene.game.fields[PLAYER_MP], pt_int(-1));
+    for (int i = 0; i < 40 && !guest_has_diverged(); i++)
+        run(1, 250);
+    scene.diverged = guest_has_diverged();
+}
+
 static void go_on(unsigned after)
 {
     pt_session *session = scene.rules.session;
@@ -108,6 +129,10 @@ static void go_on(unsigned after)
         pt_session_change_setting(session, GAME_DIFFICULTY, pt_enum(DIFFICULTY_HARD));
     if (after == PLAY)
         play();
+    if (after == CORRUPT) {
+        diverge();
+        return;
+    }
     run(after == SECOND ? 4 : 1, after == SECOND ? 250 : 16);
 }
 
@@ -126,6 +151,7 @@ static void open_scene(bool recording)
     config.schema = scene.game.schema;
     config.handlers = rules_handlers;
     config.user = &scene.rules;
+    config.mods = "demo:base";
     expect((scene.rules.session = session_over(listener, &config, NULL)));
     dial(HOST);
     go_on(NEXT_ROOM);
@@ -146,13 +172,18 @@ static void close_scene(void)
 void fuzz_prepare(void)
 {
     open_scene(true);
-    pt_player_corrupt(scene.players[GUEST], 1, (size_t)scene.game.fields[PLAYER_MP], pt_int(-1));
     pt_player_remove_record(scene.players[HOST], 3);
     for (unsigned after = 0; after < AFTERS; after++)
         go_on(after);
-    run(8, 500);
+    expect(scene.diverged);
+    run(4, 250);
+    scene.diverged = false;
     pt_session_kick(scene.rules.session, pt_player_id(scene.players[GUEST]), "Bye");
     go_on(TICK);
+    pt_player_destroy(scene.players[NEWCOMER]);
+    scene.resuming = true;
+    dial(NEWCOMER);
+    go_on(SECOND);
     close_scene();
 }
 

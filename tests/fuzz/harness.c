@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "wire/keys.h"
 
-static const char mark[4] = "\n~~\n";
+static const uint8_t mark[4] = {'\n', '~', '~', '\n'};
 static char home[512];
 static memory_net *net;
 static rng randomness;

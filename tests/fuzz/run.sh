@@ -29,6 +29,8 @@ mkdir -p "$corpus" "$scratch/seeds" "$build/found"
 set -- "$@" "$corpus" "$scratch/seeds"
 [ ! -d "tests/fuzz/cases/$name" ] || set -- "$@" "tests/fuzz/cases/$name"
 
+# Short stacks and a small quarantine are faster. Repeating a failure by hand gives whole stacks.
+export ASAN_OPTIONS=malloc_context_size=4:quarantine_size_mb=32
 if TMPDIR=$scratch FUZZ_SEEDS=$scratch/seeds UBSAN_OPTIONS=print_stacktrace=1 \
     "$fuzzer" -timeout=20 -artifact_prefix="$build/found/$name-" "$@" >"$log" 2>&1; then
     echo "fuzz $name: $(sed -n 's/^Done //p' "$log")"
