@@ -37,7 +37,7 @@ enum {
 typedef struct pt_agent_config {
     const char *session;   /* letters, digits, '.', '_' and '-'; default "game" */
     const char *admin;     /* HOST:PORT to listen on; default "127.0.0.1:7783"; port 0 is any */
-    const char *state_dir; /* keys and admins; default: the session's folder in the user's state */
+    const char *state_dir; /* keys, admins, bans and the audit log; default: in the user's state */
     uint32_t max_peers;    /* shown to admins; 0 if there is no limit to tell */
     pt_log_fn log;         /* optional */
     void *user;            /* given to `log` */
@@ -119,6 +119,13 @@ PT_API bool pt_agent_set_peer_sync(pt_agent *agent, pt_id peer, pt_sync sync);
 PT_API bool pt_agent_set_peer_link(pt_agent *agent, pt_id peer, const pt_link *link);
 /* Anything else worth knowing. It shows in the peer's detail, and can be made a column. */
 PT_API bool pt_agent_set_peer_detail(pt_agent *agent, pt_id peer, const char *name, pt_value value);
+
+/* For a game with logins: a ban then follows the account as well as the address. */
+PT_API bool pt_agent_set_peer_account(pt_agent *agent, pt_id peer, const char *account);
+/* The agent keeps the banned out by itself: at the next update it runs your "kick" on one that has
+ * become Connected, with a call id of 0. To refuse it sooner, ask this first; you must then turn it
+ * away yourself. `reason` gets what the player should be told. */
+PT_API bool pt_agent_is_banned(pt_agent *agent, pt_id peer, pt_error *reason);
 
 /* Adds latency, jitter and loss to one peer's link, until it is called again with zeros. Consoles
  * mark the peer meanwhile. Owners do the same with `peertop simulate`. It works by itself for the

@@ -1,102 +1,103 @@
-#include "agent/access.h"
-
-#include <sodium.h>
-#include <stdlib.h>
+/* Who may administer the session: its admins, and the commands that invite and revoke them. */
 #include <string.h>
 
+#include "agent/state.h"
 #include "base/os.h"
-#include "base/text.h"
+#include "base/parse.h"
 #include "base/util.h"
-#include "wire/admin.h"
-#include "wire/keys.h"
-#include "wire/stored.h"
+#include "wire/invite.h"
 
-static const char format[] = "peertop admins";
-
-static bool append(access_list *self, const admin *added)
+const ledger_row *access_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
 {
-    admin *admins = array_grow(self->admins, self->count, sizeof *admins);
-    if (!admins)
-        return false;
-    self->admins = admins;
-    admins[self->count++] = *added;
-    return true;
+    char text[KEY_TEXT_SIZE];
+    const ledger_row *entry = id_map_first(&agent->tables[TABLE_ADMINS].by_id);
+    key_format(key, text);
+    while (entry && strcmp(ledger_text(entry, "key"), text) != 0)
+        entry = id_map_next(entry);
+    return entry;
 }
 
-static bool read_admin(access_list *self, json_t *item)
+void access_take_roll(pt_agent *agent, const json_t *roll)
 {
-    const char *name;
-    const char *role;
-    const char *key;
-    json_int_t added_ms;
-    if (json_unpack(item, "{s:s, s:s, s:s, s:I}", "name", &name, "role", &role, "key", &key,
-                    "added_ms", &added_ms) != 0)
-        return false;
-    admin found = {.role = role_named(role), .added_ms = added_ms};
-    text_copy(found.name, sizeof found.name, name);
-    return found.role != PT_ROLE_DEFAULT && key_parse(key, found.key) && append(self, &found);
+    table *admins = &agent->tables[TABLE_ADMINS];
+    while (table_count(admins))
+        ledger_remove(admins, id_map_first(&admins->by_id));
+    for (size_t i = 0; i < json_array_size(roll); i++)
+        ledger_add(admins, i + 1, json_array_get(roll, i), "name,role,key,added_ms,expires_ms");
 }
 
-bool access_load(access_list *self, const char *folder, pt_error *error)
+void access_enforce(pt_agent *agent)
 {
-    self->path = text_format("%s/admins.json", folder);
-    if (!self->path)
-        return fail_memory(error);
-    if (!os_exists(self->path))
-        return true;
-    json_t *root = stored_read(self->path, format, error);
-    if (!root)
-        return false;
-    json_t *list = json_object_get(root, "admins");
-    bool ok = json_is_array(list);
-    for (size_t i = 0; ok && i < json_array_size(list); i++)
-        ok = read_admin(self, json_array_get(list, i));
-    json_decref(root);
-    return ok || stored_damaged(self->path, error);
-}
-
-static bool save(const access_list *self, pt_error *error)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < self->count; i++) {
-        const admin *one = &self->admins[i];
-        char key[KEY_TEXT_SIZE];
-        json_t *item =
-            json_pack("{s:s, s:s, s:s, s:I}", "name", one->name, "role", role_name(one->role),
-                      "key", key_format(one->key, key), "added_ms", (json_int_t)one->added_ms);
-        if (json_array_append_new(list, item) != 0) {
-            json_decref(list);
-            return fail_memory(error);
-        }
+    for (size_t i = 0; i < agent->console_count; i++) {
+        console *link = agent->consoles[i];
+        const ledger_row *known =
+            link->bit ? access_find(agent, link->link.session.remote_key) : NULL;
+        if (link->bit && !known)
+            console_deny(agent, link, "its access has been revoked");
+        else if (known && (role_named(ledger_text(known, "role")) != link->role ||
+                           strcmp(ledger_text(known, "name"), link->admin) != 0))
+            console_break(link, CLOSE_DONE); /* it comes back as what it now is */
     }
-    return stored_write(self->path, format, json_pack("{s:o}", "admins", list), true, error);
 }
 
-bool access_enrol_user(access_list *self, pt_error *error)
+static void changed(pt_agent *agent, const chore *finished)
 {
-    key_pair user;
-    if (!user_key_open(&user, error))
-        return false;
-    admin owner = {.role = PT_ROLE_OWNER, .added_ms = os_wall_ms()};
-    memcpy(owner.key, user.public_key, KEY_SIZE);
-    sodium_memzero(&user, sizeof user);
-    if (access_find(self, owner.key))
-        return true;
-    os_user_name(owner.name, sizeof owner.name);
-    return append(self, &owner) ? save(self, error) : fail_memory(error);
+    const char *name = member_text(finished->given, "name");
+    if (!finished->ok) {
+        pt_agent_answer(agent, finished->ticket, PT_FAILED, "%s", finished->error.text);
+        return;
+    }
+    access_take_roll(agent, finished->roll);
+    if (finished->task == store_invite)
+        pt_agent_answer(agent, finished->ticket, PT_DONE, "%s is invited as %s", name,
+                        member_text(finished->given, "role"));
+    else
+        pt_agent_answer(agent, finished->ticket, PT_DONE, "%s is revoked", name);
+    access_enforce(agent);
 }
 
-const admin *access_find(const access_list *self, const uint8_t key[KEY_SIZE])
+static void ask(const pt_call *call, store_task task, json_t *given)
 {
-    for (size_t i = 0; i < self->count; i++)
-        if (sodium_memcmp(self->admins[i].key, key, KEY_SIZE) == 0)
-            return &self->admins[i];
-    return NULL;
+    chore wanted = {
+        .task = task, .given = given, .wants_roll = true, .done = changed, .ticket = call->id};
+    if (!clerk_ask(call->agent->clerk, &wanted))
+        pt_agent_answer(call->agent, call->id, PT_FAILED, "the disk is too far behind");
 }
 
-void access_free(access_list *self)
+static void run_invite(const pt_call *call, void *user)
 {
-    free(self->path);
-    free(self->admins);
-    *self = (access_list){0};
+    pt_error why;
+    uint64_t seconds;
+    (void)user;
+    if (admin_name_check(call->args[0], &why) &&
+        (role_named(call->args[1]) || fail(&why, "a role is viewer, moderator or owner")) &&
+        ((parse_uint(call->args[2], &seconds) && seconds > 0 &&
+          seconds <= INVITE_LONGEST_SECONDS) ||
+         fail(&why, "an invite lasts from a second to 30 days")))
+        ask(call, store_invite,
+            json_pack("{s:s, s:s, s:I, s:s}", "name", call->args[0], "role",
+                      role_name(role_named(call->args[1])), "expires_ms",
+                      (json_int_t)(os_wall_ms() + (int64_t)seconds * 1000), "hash", call->args[3]));
+    else
+        call_refuse_usage(call, why.text);
+}
+
+static void run_revoke(const pt_call *call, void *user)
+{
+    (void)user;
+    ask(call, store_revoke, json_pack("{s:s}", "name", call->args[0]));
+}
+
+bool access_open(pt_agent *agent, pt_error *error)
+{
+    static const pt_command commands[] = {
+        {"invite", "NAME ROLE SECONDS HASH", "What \"peertop invite\" sends", run_invite, NULL,
+         PT_ROLE_OWNER, false, NULL},
+        {"revoke", "NAME", "Take away an admin's access, or cancel an invite", run_revoke, NULL,
+         PT_ROLE_OWNER, true, NULL}};
+    json_t *roll = store_roll(&agent->files);
+    access_take_roll(agent, roll);
+    json_decref(roll);
+    return pt_agent_add_command(agent, &commands[0], error) &&
+           pt_agent_add_command(agent, &commands[1], error);
 }

@@ -21,9 +21,11 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     pt_agent_config defaults = pt_agent_defaults();
     const char *session = config->session ? config->session : defaults.session;
     if (!home_open(&agent->home, session, config->state_dir, &agent->log, error) ||
-        !access_load(&agent->access, agent->home.folder, error) ||
-        (agent->home.local_folder && !access_enrol_user(&agent->access, error)))
+        !store_open(&agent->files, agent->home.folder, agent->home.local_folder, error) ||
+        !access_open(agent, error) || !bans_open(agent, error))
         return false;
+    if (!(agent->clerk = clerk_hire(&agent->files)))
+        return fail(error, "cannot start a thread for the disk");
     text_copy(agent->session, sizeof agent->session, session);
     /* 53 bits, so that it is exact in any language. */
     randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
@@ -32,7 +34,7 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         udp_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, false, error);
     if (!agent->listener)
         return fail_in(error, "the admin port (--admin): ");
-    return home_announce(&agent->home, agent->listener->address, error);
+    return home_announce(&agent->home, session, agent->listener->address, error);
 }
 
 pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
@@ -58,9 +60,13 @@ pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
 
 static void say_goodbye(pt_agent *agent)
 {
+    agent->closing = true;
+    clerk_collect(agent->clerk, agent, true);
     for (size_t i = 0; i < REMEMBERED_CALLS; i++)
         if (agent->calls[i].id && !agent->calls[i].ended)
             call_end(agent, &agent->calls[i], OUTCOME_UNKNOWN, "the session stopped first");
+    audit_update(agent, true);
+    clerk_collect(agent->clerk, agent, true);
     publish(agent);
     transport_flush(agent->listener);
     for (size_t i = 0; i < agent->console_count; i++)
@@ -75,6 +81,7 @@ void pt_agent_destroy(pt_agent *agent)
         return;
     if (agent->listener)
         say_goodbye(agent);
+    clerk_dismiss(agent->clerk);
     tap_remove(agent->tap);
     free(agent->by_enet_slot);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
@@ -85,10 +92,23 @@ void pt_agent_destroy(pt_agent *agent)
     feeds_release(agent);
     calls_release(agent);
     pairs_release(&agent->facts);
-    access_free(&agent->access);
+    table_destroy(&agent->tables[TABLE_BANS], ledger_release);
+    table_destroy(&agent->tables[TABLE_ADMINS], ledger_release);
+    recent_release(agent);
+    store_close(&agent->files);
     home_close(&agent->home);
     free(agent->state);
     free(agent);
+}
+
+static void expire_each_second(pt_agent *agent)
+{
+    if (agent->now_ms < agent->next_expiry_ms)
+        return;
+    agent->next_expiry_ms = agent->now_ms + 1000;
+    ledger_expire(&agent->tables[TABLE_BANS], os_wall_ms());
+    ledger_expire(&agent->tables[TABLE_ADMINS], os_wall_ms());
+    audit_update(agent, false);
 }
 
 void pt_agent_update(pt_agent *agent, uint64_t now_ms)
@@ -96,7 +116,10 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     agent->now_ms = now_ms;
     peers_measure(agent);
     status_update(agent);
+    bans_enforce(agent);
     consoles_poll(agent);
+    clerk_collect(agent->clerk, agent, false);
+    expire_each_second(agent);
     calls_expire(agent);
     if (agent->console_count == 0)
         return;

@@ -51,6 +51,8 @@ static void release(call *made)
 {
     free(made->line);
     free(made->text);
+    free(made->target);
+    free(made->preface);
     *made = (call){0};
 }
 
@@ -95,7 +97,11 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
     call *begun = within_rate(agent, from) ? make_room(agent) : NULL;
     from->last_request = request;
     if (!begun) {
-        reply(from, ADMIN_RESULT, request, OUTCOME_REFUSED, "too many commands at once; slow down");
+        const char *text = "too many commands at once; slow down";
+        reply(from, ADMIN_RESULT, request, OUTCOME_REFUSED, text);
+        audit(agent,
+              &(audit_entry){from->admin, from->link.session.remote_key, from->link.conn->address,
+                             "a command", NULL, text, 0, OUTCOME_REFUSED});
         return NULL;
     }
     *begun = (call){.id = ++agent->last_call,
@@ -104,6 +110,7 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
     memcpy(begun->key, from->link.session.remote_key, KEY_SIZE);
     memcpy(begun->client_id, from->client_id, ADMIN_CLIENT_ID_SIZE);
     memcpy(begun->admin, from->admin, sizeof begun->admin);
+    memcpy(begun->from, from->link.conn->address, sizeof begun->from);
     agent->open_calls++;
     return begun;
 }
@@ -112,20 +119,14 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
 {
     ending->ended = true;
     ending->result = result;
-    ending->text = text_duplicate(text, ADMIN_MAX_RESULT);
+    char *whole = text_format("%s%s", ending->preface ? ending->preface : "", text);
+    ending->text = text_duplicate(whole ? whole : text, ADMIN_MAX_RESULT);
+    free(whole);
     agent->open_calls--;
-    reply_to_caller(agent, ending, ADMIN_RESULT, text);
-
-    const char *line = ending->line ? ending->line : "a command";
-    const pt_pair details[] = {{"admin", pt_text(ending->admin)},
-                               {"command", pt_text(line)},
-                               {"result", pt_text(outcome_name(result))}};
-    buffer summary = {0};
-    buffer_printf(&summary, "%s ran %s: %s%s%s", ending->admin, line, outcome_name(result),
-                  *text ? ", " : "", text);
-    pt_agent_event_with(agent, "command", ending->peer, buffer_text(&summary), details,
-                        COUNT(details));
-    buffer_free(&summary);
+    audit(agent, &(audit_entry){ending->admin, ending->key, ending->from,
+                                ending->line ? ending->line : "a command", ending->target,
+                                ending->text, ending->peer, result});
+    reply_to_caller(agent, ending, ADMIN_RESULT, ending->text);
     publish_hurry(agent);
 }
 
@@ -181,6 +182,28 @@ bool pt_agent_progress(pt_agent *agent, pt_id id, const char *format, ...)
     reply_to_caller(agent, open, ADMIN_PROGRESS, buffer_text(&text));
     buffer_free(&text);
     return true;
+}
+
+void call_refuse_usage(const pt_call *made, const char *text)
+{
+    call *open = find_open(made->agent, made->id);
+    if (open)
+        call_end(made->agent, open, OUTCOME_MISUSED, text);
+}
+
+void call_warn(pt_agent *agent, pt_id id, const char *text)
+{
+    const call *open = find_open(agent, id);
+    if (open)
+        reply_to_caller(agent, open, ADMIN_WARNING, text);
+}
+
+void call_preface(pt_agent *agent, pt_id id, char *text)
+{
+    call *open = find_open(agent, id);
+    free(open ? open->preface : text);
+    if (open)
+        open->preface = text;
 }
 
 void calls_expire(pt_agent *agent)

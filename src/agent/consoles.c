@@ -1,4 +1,4 @@
-/* The admin links: handshakes, admission, and what consoles send. */
+/* The admin links: opening and closing them, and what consoles send. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,68 +98,6 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
             forget(agent, i);
 }
 
-static void answer_greeting(pt_agent *agent, console *link, message *hello)
-{
-    pt_writer nothing = pt_writer_over(agent->outgoing, 0);
-    if (get_uint(hello, HELLO_VERSION) == ADMIN_VERSION)
-        console_send(link, &nothing);
-    else
-        console_break(link, CLOSE_VERSION);
-}
-
-static void deny(pt_agent *agent, console *link, const char *text)
-{
-    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
-    put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
-    console_send(link, &frame);
-    console_break(link, CLOSE_DENIED);
-    log_line(&agent->log, PT_LOG_WARN, "refused a console at %s: %s", link->link.conn->address,
-             text);
-}
-
-/* A console that reconnects replaces its old link, so a request cannot still arrive on that. */
-static console_mask take_place(pt_agent *agent, const console *link)
-{
-    console_mask taken = 0;
-    for (size_t i = 0; i < agent->console_count; i++) {
-        console *other = agent->consoles[i];
-        if (other->bit && memcmp(other->client_id, link->client_id, ADMIN_CLIENT_ID_SIZE) == 0 &&
-            memcmp(other->link.session.remote_key, link->link.session.remote_key, KEY_SIZE) == 0)
-            console_break(other, CLOSE_DONE);
-        taken |= other->bit;
-    }
-    return ~taken & (taken + 1);
-}
-
-static void admit(pt_agent *agent, console *link, message *hello)
-{
-    const admin *known = access_find(&agent->access, link->link.session.remote_key);
-    if (!known) {
-        deny(agent, link, "its key is not among the session's admins");
-        return;
-    }
-    if (!get_bytes(hello, HELLO_CLIENT, link->client_id, ADMIN_CLIENT_ID_SIZE)) {
-        console_break(link, CLOSE_PROTOCOL);
-        return;
-    }
-    link->bit = take_place(agent, link);
-    if (!link->bit) {
-        console_break(link, CLOSE_BUSY);
-        return;
-    }
-    memcpy(link->admin, known->name, sizeof link->admin);
-    link->role = known->role;
-    log_line(&agent->log, PT_LOG_DEBUG, "admin %s came in from %s", link->admin,
-             link->link.conn->address);
-    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
-    draft welcome = message_begin(&frame, ADMIN_WELCOME);
-    put_text(welcome, WELCOME_SESSION, agent->session);
-    put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
-    put_text(welcome, WELCOME_ADMIN, link->admin);
-    put_uint(welcome, WELCOME_ROLE, link->role);
-    console_send(link, &frame);
-}
-
 static void take_subscription(pt_agent *agent, console *link, message *in)
 {
     uint64_t refresh_ms = get_uint(in, SUBSCRIBE_REFRESH);
@@ -203,17 +141,6 @@ static void take_message(pt_agent *agent, console *link, message *in)
         console_break(link, CLOSE_PROTOCOL);
 }
 
-static void take_handshake(pt_agent *agent, console *link, pt_reader *payload)
-{
-    message hello;
-    if (!message_read(payload, &hello) || hello.type != ADMIN_HELLO)
-        console_break(link, CLOSE_PROTOCOL);
-    else if (noise_established(&link->link.session))
-        admit(agent, link, &hello);
-    else
-        answer_greeting(agent, link, &hello);
-}
-
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
     pt_agent *agent = user;
@@ -222,7 +149,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
         return;
     pt_reader frame = secure_open(&link->link, data, size, agent->incoming);
     if (!link->bit) {
-        take_handshake(agent, link, &frame);
+        console_greet(agent, link, &frame);
         return;
     }
     message in;

@@ -80,7 +80,8 @@ static bool prepare_setting(attempt *self)
 static bool bind_peer(attempt *self, const command_row *command)
 {
     self->verdict = OUTCOME_REFUSED;
-    self->peer = peer_resolve(self->agent, self->line.items[1], &self->why);
+    self->peer = (name_equal(command->name, "ban") ? recent_resolve : peer_resolve)(
+        self->agent, self->line.items[1], &self->why);
     if (!self->peer)
         return false;
     self->call.peer = self->peer->base.entry.id;
@@ -149,10 +150,17 @@ static bool prepare(attempt *self, message *in)
 static char *describe(const attempt *self)
 {
     buffer text = {0};
-    for (size_t i = 0; i < self->line.count && text.size < PT_MAX_TEXT; i++) {
+    /* An invite's hash is no secret, but it is of no use to a reader. */
+    size_t shown = self->line.count && name_equal(self->line.items[0], "invite")
+                       ? MIN(self->line.count, 3)
+                       : self->line.count;
+    for (size_t i = 0; i < shown && text.size < PT_MAX_TEXT; i++) {
         buffer_separate(&text, " ");
         if (i == 1 && self->peer)
             peer_describe(&text, self->peer);
+        else if (i > 0 && name_equal(self->line.items[0], "unban") &&
+                 strchr(self->line.items[i], '.'))
+            buffer_puts(&text, "(an address)"); /* viewers see this line too */
         else
             words_append_quoted(&text, self->line.items[i]);
     }
@@ -172,6 +180,10 @@ void dispatch_run(pt_agent *agent, console *from, message *in)
     bool ready = prepare(&self, in);
     begun->line = describe(&self);
     begun->peer = self.call.peer;
+    buffer target = {0};
+    if (self.peer)
+        peer_describe(&target, self.peer);
+    begun->target = target.data;
     if (ready)
         self.handler(&self.call, self.user);
     else

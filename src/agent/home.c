@@ -71,7 +71,7 @@ bool home_open(home *self, const char *session, const char *state_dir, const log
            key_file_open(self->folder, "session.key", &self->key, error);
 }
 
-bool home_announce(const home *self, const char *address, pt_error *error)
+bool home_announce(const home *self, const char *session, const char *address, pt_error *error)
 {
     ENetAddress bound;
     char reachable[ADDRESS_SIZE];
@@ -79,9 +79,9 @@ bool home_announce(const home *self, const char *address, pt_error *error)
         return false;
     bound = address_from_here(bound);
     address_format(&bound, reachable);
-    return local_announce(self->folder, reachable, self->key.public_key, error) &&
+    return local_announce(self->folder, session, reachable, self->key.public_key, error) &&
            (self->local_lock < 0 ||
-            local_announce(self->local_folder, reachable, self->key.public_key, error));
+            local_announce(self->local_folder, session, reachable, self->key.public_key, error));
 }
 
 void home_close(home *self)

@@ -16,7 +16,7 @@ typedef struct home {
 bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
                pt_error *error);
 /* Leaves the admin address and public key where consoles will find them. */
-bool home_announce(const home *self, const char *address, pt_error *error);
+bool home_announce(const home *self, const char *session, const char *address, pt_error *error);
 void home_close(home *self);
 
 #endif

@@ -33,6 +33,7 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     if (!peer)
         return 0;
     agent->last_peer = id;
+    agent->unvetted = true;
     peer->slot = PT_NO_SLOT;
     peer->state = PT_PEER_CONNECTED;
     peer->link = pt_link_unknown();
@@ -71,7 +72,7 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
     if (!peer)
         return false;
     detach_enet(agent, peer);
-    peer_release(peer);
+    recent_keep(agent, peer);
     table_remove(&agent->tables[TABLE_PEERS], peer);
     return true;
 }
@@ -162,8 +163,18 @@ bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_va
 {
     peer_row *peer = find(agent, id);
     bool changed = false;
-    return peer && name && pairs_set(&peer->details, name, &value, &changed) &&
-           touch_if(agent, peer, changed);
+    if (!peer || !name || !pairs_set(&peer->details, name, &value, &changed))
+        return false;
+    if (changed && strcmp(name, "account") == 0) {
+        peer->vetted = false;
+        agent->unvetted = true;
+    }
+    return touch_if(agent, peer, changed);
+}
+
+bool pt_agent_set_peer_account(pt_agent *agent, pt_id id, const char *account)
+{
+    return pt_agent_set_peer_detail(agent, id, "account", pt_text(account));
 }
 
 #define SET_MEMBER(member, value)                                                                  \
@@ -181,6 +192,7 @@ bool pt_agent_set_peer_slot(pt_agent *agent, pt_id id, int32_t slot)
 
 bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
 {
+    agent->unvetted = true;
     SET_MEMBER(state, state);
 }
 

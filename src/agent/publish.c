@@ -8,11 +8,11 @@ enum {
     UPDATE_SLOTS = 256 * 1024 /* looked at in one update */
 };
 
-static const row_writer writers[TABLE_COUNT] = {[TABLE_TYPES] = type_row_write,
-                                                [TABLE_COMMANDS] = command_write,
-                                                [TABLE_SETTINGS] = setting_write,
-                                                [TABLE_PEERS] = peer_write,
-                                                [TABLE_RECORDS] = record_write};
+static const row_writer writers[TABLE_COUNT] = {
+    [TABLE_TYPES] = type_row_write,   [TABLE_COMMANDS] = command_write,
+    [TABLE_SETTINGS] = setting_write, [TABLE_PEERS] = peer_write,
+    [TABLE_RECORDS] = record_write,   [TABLE_BANS] = ban_write,
+    [TABLE_ADMINS] = admin_write};
 
 typedef struct sending {
     pt_agent *agent;
@@ -65,7 +65,7 @@ static bool send_status(sending *out)
         return true;
     if (!has_room(out))
         return false;
-    status_write(&out->frame, out->agent);
+    status_write(&out->frame, out->agent, to->role);
     mark_synced(out, TABLE_STATUS);
     to->next_status_ms = out->agent->now_ms + MIN(to->refresh_ms, ADMIN_HEARTBEAT_MS);
     return true;
@@ -89,12 +89,14 @@ static bool send_deletions(sending *out, admin_table which)
     return true;
 }
 
-/* Starts the next pass if its time has come. Definitions never wait: rows depend on them. */
+/* Starts the next pass if its time has come. Only the busy tables wait; rows depend on the others.
+ */
 static bool in_pass(sending *out, admin_table which)
 {
     cursor *at = &out->to->cursors[which];
     uint64_t now_ms = out->agent->now_ms;
-    if (at->bit && !at->passing && (now_ms >= at->next_pass_ms || which < TABLE_PEERS)) {
+    if (at->bit && !at->passing &&
+        (now_ms >= at->next_pass_ms || (which != TABLE_PEERS && which != TABLE_RECORDS))) {
         table_begin_pass(&out->agent->tables[which], at);
         at->next_pass_ms = out->to->next_status_ms;
         if (out->to->refresh_ms > ADMIN_HEARTBEAT_MS)
@@ -179,7 +181,8 @@ static void serve(sending *out)
 {
     if (send_status(out) && send_rows(out, TABLE_TYPES) && send_rows(out, TABLE_COMMANDS) &&
         send_rows(out, TABLE_SETTINGS) && send_rows(out, TABLE_PEERS) && send_focus(out) &&
-        send_events(out) && send_rows(out, TABLE_RECORDS))
+        send_events(out) && send_rows(out, TABLE_ADMINS) && send_rows(out, TABLE_BANS) &&
+        send_rows(out, TABLE_RECORDS))
         send_packets(out);
     seal(out);
 }

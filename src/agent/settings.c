@@ -43,8 +43,8 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
     return fail_memory(error);
 }
 
-static bool store(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
-                  bool changed)
+static bool keep(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
+                 bool changed)
 {
     bool ok = value_convert(&value, setting->field.kind) && value_store(slot, &value, &changed);
     if (changed)
@@ -55,7 +55,7 @@ static bool store(pt_agent *agent, setting_row *setting, pt_value *slot, pt_valu
 bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)
 {
     setting_row *setting = setting_find(agent, name);
-    return setting && store(agent, setting, &setting->value, value, false);
+    return setting && keep(agent, setting, &setting->value, value, false);
 }
 
 bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, const char *when)
@@ -65,7 +65,7 @@ bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, con
     return setting &&
            text_replace(&setting->when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
                         &changed) &&
-           store(agent, setting, &setting->pending, value, changed);
+           keep(agent, setting, &setting->pending, value, changed);
 }
 
 void setting_write(pt_writer *out, const void *member, pt_role role)

@@ -2,7 +2,7 @@
 #ifndef AGENT_STATE_H
 #define AGENT_STATE_H
 
-#include "agent/access.h"
+#include "agent/clerk.h"
 #include "agent/home.h"
 #include "agent/table.h"
 #include "base/buffer.h"
@@ -14,7 +14,13 @@
 #include "wire/sample.h"
 #include "wire/schema.h"
 
-enum { MAX_HANDSHAKES = 32, EVENT_RING = 1024, PACKET_RING = 512, REMEMBERED_CALLS = 512 };
+enum {
+    MAX_HANDSHAKES = 32,
+    RECENT_PEERS = 256,
+    EVENT_RING = 1024,
+    PACKET_RING = 512,
+    REMEMBERED_CALLS = 512
+};
 
 typedef struct peer_row {
     row base;
@@ -27,6 +33,7 @@ typedef struct peer_row {
     int64_t joined_ms;
     pairs details;
     char *simulated; /* the trouble added to its link, in words; NULL if none is */
+    bool vetted;     /* checked against the bans */
     ENetPeer *enet;  /* NULL unless it is a peer of the watched host */
 } peer_row;
 
@@ -45,6 +52,13 @@ typedef struct record_row {
     uint32_t *observers;
     pt_value values[];
 } record_row;
+
+/* A ban, an admin or an open invite. */
+typedef struct ledger_row {
+    row base;
+    pairs fields;
+    int64_t expires_ms; /* 0 for never */
+} ledger_row;
 
 /* What a command's usage line allows. The counts include PEER. */
 typedef struct usage {
@@ -94,7 +108,8 @@ typedef struct console {
     secure_link link;
     console_mask bit; /* 0 until it is admitted */
     uint64_t opened_ms;
-    bool broken; /* to be closed at the end of this update */
+    uint64_t redeeming; /* the ticket of its invite, while the clerk has that */
+    bool broken;        /* to be closed at the end of this update */
     admin_close close_code;
 
     char admin[PT_MAX_NAME + 1];
@@ -122,18 +137,35 @@ typedef struct call {
     char admin[PT_MAX_NAME + 1];
     char *line; /* the command, as the Events view shows it */
     pt_id peer;
+    char *target;  /* that peer, in words */
+    char *preface; /* for its result */
+    char from[LINK_ADDRESS_SIZE];
     uint64_t deadline_ms;
     bool ended;
     outcome result;
     char *text;
 } call;
 
+typedef struct refusal_count {
+    char admin[PT_MAX_NAME + 1]; /* "" for strangers */
+    uint64_t count, since_ms;
+} refusal_count;
+
 struct pt_agent {
     char session[PT_MAX_NAME + 1];
     uint64_t incarnation;
     log_sink log;
     home home;
-    access_list access;
+    store files; /* the clerk's, once there is one */
+    clerk *clerk;
+    uint64_t last_ticket;
+    size_t redemptions; /* with the clerk now */
+    struct {
+        refusal_count refusals[MAX_ADMINS + 1];
+        size_t windows; /* of those, in use */
+        uint64_t lost;
+    } audit;
+    bool closing;
     transport *listener;
     uint64_t now_ms, started_us;
 
@@ -149,6 +181,10 @@ struct pt_agent {
     table tables[TABLE_COUNT]; /* those of the status and the feeds hold no rows */
     const type_row *types[PT_MAX_TYPES];
     pt_id last_peer;
+    bool unvetted;                 /* some peer may be */
+    peer_row recent[RECENT_PEERS]; /* who left; unused places have id 0 */
+    size_t recent_count;
+    uint64_t next_expiry_ms;
     tap *tap;
     peer_row **by_enet_slot;
     pt_simulate_fn simulate;
@@ -174,7 +210,7 @@ struct pt_agent {
 typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
 
 /* status.c */
-void status_write(pt_writer *out, const pt_agent *agent);
+void status_write(pt_writer *out, const pt_agent *agent, pt_role role);
 void status_update(pt_agent *agent);
 
 /* peers.c */
@@ -185,6 +221,56 @@ void peers_measure(pt_agent *agent);
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error);
 /* Appends "Mika (id 7)". */
 void peer_describe(buffer *out, const peer_row *peer);
+
+/* recent.c */
+/* Takes over what the row holds. */
+void recent_keep(pt_agent *agent, const peer_row *leaver);
+void recent_release(pt_agent *agent);
+const peer_row *peer_present_or_recent(const pt_agent *agent, pt_id id);
+/* As peer_resolve(), among those who left lately too. */
+const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error);
+
+/* ledger.c */
+/* Copies the listed members of a stored object. NULL if the id is taken or memory runs out. */
+ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *members);
+/* "" if it has none. */
+const char *ledger_text(const ledger_row *entry, const char *name);
+void ledger_remove(table *rows, ledger_row *entry);
+void ledger_expire(table *rows, int64_t wall_ms);
+void ledger_release(void *member);
+void ban_write(pt_writer *out, const void *member, pt_role role);
+void admin_write(pt_writer *out, const void *member, pt_role role);
+
+/* access.c */
+bool access_open(pt_agent *agent, pt_error *error);
+/* NULL for a stranger. */
+const ledger_row *access_find(const pt_agent *agent, const uint8_t key[KEY_SIZE]);
+void access_take_roll(pt_agent *agent, const json_t *roll);
+/* Closes the links of those who are no longer what they came in as. */
+void access_enforce(pt_agent *agent);
+
+/* bans.c */
+bool bans_open(pt_agent *agent, pt_error *error);
+void bans_enforce(pt_agent *agent);
+
+/* audit.c */
+typedef struct audit_entry {
+    const char *admin; /* NULL for a stranger */
+    const uint8_t *key;
+    const char *from, *what, *target, *text;
+    pt_id peer;
+    outcome result;
+} audit_entry;
+
+void audit(pt_agent *agent, const audit_entry *what);
+/* Writes out the counts of refusals whose minute has passed; when closing, all. */
+void audit_update(pt_agent *agent, bool closing);
+
+/* admission.c */
+/* Takes a handshake message's payload. */
+void console_greet(pt_agent *agent, console *link, pt_reader *payload);
+/* Tells it why, and closes it. */
+void console_deny(pt_agent *agent, console *link, const char *text);
 
 /* simulate.c */
 /* Declares the command, unless there is one already. */
@@ -215,6 +301,10 @@ setting_row *setting_find(const pt_agent *agent, const char *name);
 /* NULL, after answering the console, if the request must not run. */
 call *call_begin(pt_agent *agent, console *from, uint64_t request);
 void call_end(pt_agent *agent, call *ending, outcome result, const char *text);
+/* For the agent's own commands. call_preface() takes the text, which goes before the result's. */
+void call_refuse_usage(const pt_call *made, const char *text);
+void call_warn(pt_agent *agent, pt_id id, const char *text);
+void call_preface(pt_agent *agent, pt_id id, char *text);
 void call_recall(pt_agent *agent, console *from, message *in);
 void calls_expire(pt_agent *agent);
 void calls_release(pt_agent *agent);

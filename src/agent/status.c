@@ -36,7 +36,7 @@ static void add_known(double *total, double figure)
         *total = MAX(*total, 0) + figure;
 }
 
-void status_write(pt_writer *out, const pt_agent *agent)
+void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
 {
     const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id);
     uint64_t players = 0;
@@ -58,5 +58,6 @@ void status_write(pt_writer *out, const pt_agent *agent)
     put_figure(status, STATUS_TICK, agent->tick.mean_ms);
     put_figure(status, STATUS_IN, in);
     put_figure(status, STATUS_OUT, sent);
-    pairs_write(put_key(status, STATUS_FACTS), &agent->facts, NULL);
+    pairs_write(put_key(status, STATUS_FACTS), &agent->facts,
+                role >= PT_ROLE_MODERATOR ? NULL : "address");
 }

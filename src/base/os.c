@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +97,8 @@ bool os_exists(const char *path)
     return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
+static bool sync_parent(const char *path);
+
 bool os_make_dirs(const char *path, pt_error *error)
 {
     char *partial = text_format("%s/", path);
@@ -103,7 +107,7 @@ bool os_make_dirs(const char *path, pt_error *error)
     bool ok = true;
     for (char *slash = partial; ok && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        if (mkdir(partial, 0700) != 0 && errno != EEXIST)
+        if (mkdir(partial, 0700) == 0 ? !sync_parent(partial) : errno != EEXIST)
             ok = fail(error, "cannot make the folder %s: %s", partial, strerror(errno));
         *slash = '/';
     }
@@ -199,6 +203,106 @@ bool os_replace_file(const char *path, const void *data, size_t size, pt_error *
 bool os_create_file(const char *path, const void *data, size_t size, pt_error *error)
 {
     return store(path, data, size, false, error);
+}
+
+bool os_remove_file(const char *path, pt_error *error)
+{
+    return (unlink(path) == 0 ? sync_parent(path) : errno == ENOENT) ||
+           fail(error, "cannot remove %s: %s", path, strerror(errno));
+}
+
+bool os_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
+}
+
+bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error *error)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    off_t end = file >= 0 ? lseek(file, 0, SEEK_END) : -1;
+    char last = '\n';
+    bool ok = end == 0 || (end > 0 && pread(file, &last, 1, end - 1) == 1);
+    char *text = ok ? text_format("%s%s\n", last == '\n' ? "" : "\n", line) : NULL;
+    ok = text && write_all(file, text, strlen(text)) && fsync(file) == 0 &&
+         (end > 0 || sync_parent(path));
+    if (ok)
+        *size = (uint64_t)end + strlen(text);
+    else
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    free(text);
+    if (file >= 0)
+        close(file);
+    return ok;
+}
+
+bool os_is_own(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || status.st_uid == geteuid();
+}
+
+struct os_worker {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    void (*run)(os_worker *self, void *user);
+    void *user;
+};
+
+static void *run_worker(void *started)
+{
+    os_worker *self = started;
+    self->run(self, self->user);
+    return NULL;
+}
+
+os_worker *os_worker_start(void (*run)(os_worker *self, void *user), void *user)
+{
+    os_worker *self = malloc(sizeof *self);
+    sigset_t all;
+    sigset_t before;
+    if (!self)
+        return NULL;
+    *self = (os_worker){.lock = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER,
+                        .run = run,
+                        .user = user};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&self->thread, NULL, run_worker, self) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        return self;
+    free(self);
+    return NULL;
+}
+
+void os_worker_lock(os_worker *self)
+{
+    pthread_mutex_lock(&self->lock);
+}
+
+void os_worker_unlock(os_worker *self)
+{
+    pthread_mutex_unlock(&self->lock);
+}
+
+void os_worker_wait(os_worker *self)
+{
+    pthread_cond_wait(&self->changed, &self->lock);
+}
+
+void os_worker_wake(os_worker *self)
+{
+    pthread_cond_broadcast(&self->changed);
+}
+
+void os_worker_join(os_worker *self)
+{
+    pthread_join(self->thread, NULL);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
 }
 
 int os_lock(const char *path, pt_error *error)

@@ -32,6 +32,26 @@ bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error);
 bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error);
 bool os_create_file(const char *path, const void *data, size_t size, pt_error *error);
 
+/* A file that is not there counts as removed. */
+bool os_remove_file(const char *path, pt_error *error);
+bool os_rename(const char *from, const char *to);
+/* Appends a line and its newline, on a line of its own even after a torn one, and gives the file's
+ * new size. It is on disk when this returns. */
+bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error *error);
+/* False if it belongs to another user. */
+bool os_is_own(const char *path);
+
+/* A thread with no signals, and a lock and a condition to go with it. */
+typedef struct os_worker os_worker;
+os_worker *os_worker_start(void (*run)(os_worker *self, void *user), void *user);
+void os_worker_lock(os_worker *self);
+void os_worker_unlock(os_worker *self);
+/* Both need the lock. */
+void os_worker_wait(os_worker *self);
+void os_worker_wake(os_worker *self);
+/* Waits for it to end, and frees it. */
+void os_worker_join(os_worker *self);
+
 enum { OS_LOCK_FAILED = -1, OS_LOCK_BUSY = -2 };
 /* Locks a file until os_unlock() or the end of the process. Returns a handle, 0 or more. */
 int os_lock(const char *path, pt_error *error);

@@ -55,6 +55,29 @@ bool parse_bool(const char *text, bool *out)
     return position >= 0;
 }
 
+bool parse_duration(const char *text, uint64_t *seconds, pt_error *error)
+{
+    static const uint64_t units[] = {1, 60, 3600, 86400, 604800};
+    const uint64_t century = 100ULL * 365 * 86400;
+    size_t digits = strspn(text, "0123456789");
+    int unit = digits > 0 && digits < 11 ? list_find("s,m,h,d,w", text + digits) : -1;
+    *seconds = unit < 0 ? 0 : strtoull(text, NULL, 10) * units[unit];
+    return name_equal(text, "forever") || (*seconds > 0 && *seconds <= century) ||
+           fail(error, "a duration is like 30m, 2h or 7d, or is forever; not \"%s\"", text);
+}
+
+size_t host_length(const char *address)
+{
+    const char *colon = strrchr(address, ':');
+    bool has_port = colon && (colon == strchr(address, ':') || colon[-1] == ']');
+    return has_port ? (size_t)(colon - address) : strlen(address);
+}
+
+bool same_host(const char *a, const char *b)
+{
+    return a && b && host_length(a) == host_length(b) && strncmp(a, b, host_length(a)) == 0;
+}
+
 static int fold(char c)
 {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '-' ? '_' : c;

@@ -11,6 +11,12 @@ bool parse_uint(const char *text, uint64_t *out);
 bool parse_real(const char *text, double *out);
 /* on/off, yes/no, true/false or 1/0, in any case. */
 bool parse_bool(const char *text, bool *out);
+/* 90s, 30m, 2h, 7d or 4w, up to 100 years; or "forever", which is 0. */
+bool parse_duration(const char *text, uint64_t *seconds, pt_error *error);
+/* The length of the HOST in HOST:PORT. */
+size_t host_length(const char *address);
+/* False if either is NULL. */
+bool same_host(const char *a, const char *b);
 
 /* Compares keywords: case does not matter, and '-' is '_'. */
 bool name_equal(const char *a, const char *b);

@@ -4,17 +4,11 @@
 
 /* NULL stands for the rows of the console's command table. */
 static const subcommand *const order[] = {
-    &demo_command,
-    &status_command,
-    &peers_command,
-    &records_command,
-    &events_command,
-    &packets_command,
-    NULL,
-    &check_command,
-    &relay_command,
-    &bot_command,
-    &gateway_command,
+    &demo_command,    &status_command, &peers_command,
+    &records_command, &events_command, &packets_command,
+    &bans_command,    &admins_command, NULL,
+    &invite_command,  &join_command,   &check_command,
+    &relay_command,   &bot_command,    &gateway_command,
     &decode_command,
 };
 

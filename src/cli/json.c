@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/must.h"
 #include "base/os.h"
@@ -187,11 +188,41 @@ static json_t *of_packet(const cell_source *at)
     return object;
 }
 
+/* A member NAME_ms becomes the time NAME. */
+static json_t *of_entry(const cell_source *at, json_t *object, const char *members)
+{
+    const model_entry *entry = at->row;
+    char name[PT_MAX_NAME + 1];
+    while (list_next(&members, name, sizeof name)) {
+        const pt_value none = pt_none();
+        const pt_value *value = pairs_find(&entry->fields, name);
+        char *unit = strstr(name, "_ms");
+        if (unit) {
+            *unit = '\0';
+            json_object_set_new(object, name,
+                                of_time(value && value->kind == PT_INT ? value->as.integer : 0));
+        } else {
+            set_named(object, name, value ? value : &none, NULL, at->hide_addresses);
+        }
+    }
+    return object;
+}
+
+static json_t *of_ban(const cell_source *at)
+{
+    return of_entry(at, json_pack("{s:o}", "id", of_id(((const model_entry *)at->row)->entry.id)),
+                    "name,address,account,reason,admin,created_ms,expires_ms");
+}
+
+static json_t *of_admin(const cell_source *at)
+{
+    return of_entry(at, json_object(), "name,role,key,added_ms,expires_ms");
+}
+
 json_t *json_of_row(row_kind kind, const cell_source *at)
 {
-    static json_t *(*const makers[])(const cell_source *) = {[ROWS_PEERS] = of_peer,
-                                                             [ROWS_RECORDS] = of_record,
-                                                             [ROWS_EVENTS] = of_event,
-                                                             [ROWS_PACKETS] = of_packet};
+    static json_t *(*const makers[])(const cell_source *) = {
+        [ROWS_PEERS] = of_peer,     [ROWS_RECORDS] = of_record, [ROWS_EVENTS] = of_event,
+        [ROWS_PACKETS] = of_packet, [ROWS_BANS] = of_ban,       [ROWS_ADMINS] = of_admin};
     return must(makers[kind](at));
 }

@@ -8,6 +8,7 @@
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/visit.h"
+#include "wire/invite.h"
 
 /* The console's flags may come before the subcommand's name. */
 static char **first_word(char **argv)
@@ -17,12 +18,22 @@ static char **first_word(char **argv)
     return argv;
 }
 
+/* Arguments have been copied by now, so an invite can leave the process list. */
+static void wipe_invites(char **argv)
+{
+    for (; *argv; argv++)
+        if (strncmp(*argv, INVITE_PREFIX, strlen(INVITE_PREFIX)) == 0)
+            memset(*argv, 'x', strlen(*argv));
+}
+
 static exit_status run(const subcommand *command, char **argv, const char *name)
 {
     invocation call;
     pt_error error;
     exit_status status = STATUS_DONE;
-    if (!invocation_parse(command, argv, name, &call, &error))
+    bool parsed = invocation_parse(command, argv, name, &call, &error);
+    wipe_invites(argv);
+    if (!parsed)
         status = complain(STATUS_USAGE, &error);
     else if (call.wants_help && name)
         print_help(command);

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include <ctype.h>
 #include <langinfo.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include "base/must.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "wire/invite.h"
 
 static void write_line(FILE *stream, const char *prefix, const char *text)
 {
@@ -17,6 +19,16 @@ static void write_line(FILE *stream, const char *prefix, const char *text)
     buffer_free(&safe);
 }
 
+/* An invite typed in the wrong place would otherwise be quoted back. */
+static void conceal_invites(buffer *text)
+{
+    for (char *at = text->data; at && (at = strstr(at, INVITE_PREFIX));) {
+        at += strlen(INVITE_PREFIX);
+        for (; isalnum((unsigned char)*at) || *at == '-' || *at == '_'; at++)
+            *at = '*';
+    }
+}
+
 void notify(const char *format, ...)
 {
     buffer text = {0};
@@ -24,6 +36,7 @@ void notify(const char *format, ...)
     va_start(args, format);
     buffer_vprintf(&text, format, args);
     va_end(args);
+    conceal_invites(&text);
     fflush(stdout);
     write_line(stderr, "peertop: ", buffer_text(&text));
     buffer_free(&text);

@@ -116,7 +116,10 @@ static void print_array(row_kind kind, const listing *rows, cell_source at)
 void print_table(const profile *settings, const model *session, row_kind kind, const filter *only,
                  bool as_json)
 {
-    const profile_table *chosen = kind == ROWS_PEERS ? &settings->peers : &settings->records;
+    const profile_table fixed = {kind == ROWS_BANS ? BAN_COLUMNS : ADMIN_COLUMNS, "id"};
+    const profile_table *chosen = kind == ROWS_PEERS     ? &settings->peers
+                                  : kind == ROWS_RECORDS ? &settings->records
+                                                         : &fixed;
     cell_source at = {.session = session, .hide_addresses = settings->hide_addresses};
     sort_order order;
     listing rows = {0};

@@ -1,4 +1,4 @@
-/* The commands that only look: status, peers, records, events and packets. */
+/* The commands that only look: the status, and each of the tables. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -144,6 +144,16 @@ static exit_status run_peers(const invocation *call)
     return run_table(call, ROWS_PEERS, TABLE_BIT(TABLE_PEERS));
 }
 
+static exit_status run_bans(const invocation *call)
+{
+    return run_table(call, ROWS_BANS, TABLE_BIT(TABLE_BANS));
+}
+
+static exit_status run_admins(const invocation *call)
+{
+    return run_table(call, ROWS_ADMINS, TABLE_BIT(TABLE_ADMINS));
+}
+
 static exit_status run_records(const invocation *call)
 {
     return run_table(call, ROWS_RECORDS, TABLE_BIT(TABLE_PEERS) | TABLE_BIT(TABLE_RECORDS));
@@ -264,3 +274,15 @@ const subcommand packets_command = {.name = "packets",
                                     .help = "Print recent packets, as hex and decoded",
                                     .options = {table_flags, follow_flags, console_flags},
                                     .run = run_packets};
+
+const subcommand bans_command = {.name = "bans",
+                                 .usage = "",
+                                 .help = "Print the bans in force",
+                                 .options = {table_flags, console_flags},
+                                 .run = run_bans};
+
+const subcommand admins_command = {.name = "admins",
+                                   .usage = "",
+                                   .help = "Print the admins and the open invites",
+                                   .options = {table_flags, console_flags},
+                                   .run = run_admins};

@@ -101,10 +101,15 @@ exit_status visit_connect(visit *self, const client_config *config)
 {
     pt_error error;
     exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
-    if (status != STATUS_DONE)
-        return complain(status, &error);
+    return status == STATUS_DONE ? visit_dial(self, config) : complain(status, &error);
+}
+
+exit_status visit_dial(visit *self, const client_config *config)
+{
+    pt_error error;
     if (!target_refresh(&self->where, &error))
         return complain(STATUS_UNREACHABLE, &error);
+    self->began_ms = pt_now_ms();
     self->link = client_open(&self->where, config, &error);
     if (!self->link)
         return complain(STATUS_USAGE, &error);

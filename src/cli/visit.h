@@ -21,6 +21,8 @@ typedef struct visit {
 exit_status visit_prepare(visit *self, const invocation *call);
 /* Finds the session, connects, and waits until the tables have arrived whole. */
 exit_status visit_connect(visit *self, const client_config *config);
+/* The same, when `where` is already filled in. */
+exit_status visit_dial(visit *self, const client_config *config);
 /* Sleeps until the link has work, and does it. */
 void visit_step(visit *self);
 /* True once the session has been out of reach for the timeout. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "link/secure.h"
 #include "link/udp.h"
+#include "wire/invite.h"
 #include "wire/keys.h"
 
 enum {
@@ -31,6 +32,7 @@ struct client {
     client_config config;
     key_pair key;
     uint8_t id[ADMIN_CLIENT_ID_SIZE];
+    uint8_t session_key[KEY_SIZE];
     model *mirror;
 
     phase phase;
@@ -56,11 +58,10 @@ static pt_writer new_frame(client *self)
     return pt_writer_over(self->outgoing, sizeof self->outgoing);
 }
 
-static void report(const client *self, uint64_t number, bool ended, outcome result,
-                   const char *text)
+static void report(const client *self, const client_report *news)
 {
     if (self->config.report)
-        self->config.report(self->config.user, &(client_report){number, ended, result, text});
+        self->config.report(self->config.user, news);
 }
 
 /* Ends this attempt, for the reason in `trouble`. The transport goes in client_update(). */
@@ -75,8 +76,8 @@ static void hang_up(client *self, phase next)
     self->retry_ms = self->now_ms + RETRY_MS;
     for (size_t i = 0; i < self->pending_count; i++) {
         if (!self->pending[i].cut_off)
-            report(self, self->pending[i].number, true, OUTCOME_UNKNOWN,
-                   "the link was lost before the answer came");
+            report(self, &(client_report){self->pending[i].number, true, OUTCOME_UNKNOWN,
+                                          "the link was lost before the answer came", false});
         self->pending[i].cut_off = true;
     }
 }
@@ -99,6 +100,8 @@ static void send_hello(client *self)
     put_uint(hello, HELLO_VERSION, ADMIN_VERSION);
     if (self->phase == INTRODUCING) /* the first message is not encrypted */
         put_bytes(hello, HELLO_CLIENT, self->id, sizeof self->id);
+    if (self->phase == INTRODUCING && self->config.invite)
+        put_bytes(hello, HELLO_INVITE, self->config.invite, INVITE_SECRET_SIZE);
     send_frame(self, &frame);
 }
 
@@ -140,7 +143,9 @@ static void take_answer(client *self, message *in)
         self->pending[i].cut_off = false;
         if (in->type == ADMIN_RESULT)
             self->pending[i] = self->pending[--self->pending_count];
-        report(self, number, in->type == ADMIN_RESULT, (outcome)MIN(result, OUTCOME_UNKNOWN), text);
+        report(self, &(client_report){number, in->type == ADMIN_RESULT,
+                                      (outcome)MIN(result, OUTCOME_UNKNOWN), text,
+                                      in->type == ADMIN_WARNING});
         return;
     }
 }
@@ -154,7 +159,7 @@ static void take_message(client *self, message *in)
                 get_text(in, DENIED_TEXT, text, sizeof text));
     else if ((in->type == ADMIN_WELCOME) != (self->phase == INTRODUCING))
         drop(self, "%s broke the admin protocol", self->where.name);
-    else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS)
+    else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS || in->type == ADMIN_WARNING)
         take_answer(self, in);
     else if (!model_apply(self->mirror, in, &why))
         drop(self, "%s was dropped: %s", self->where.name, why.text);
@@ -175,6 +180,7 @@ static void take_greeting(client *self, const pt_reader *payload)
     } else if (!target_trusts(&self->where, self->link.session.remote_key, &self->trouble)) {
         hang_up(self, REFUSED);
     } else {
+        memcpy(self->session_key, self->link.session.remote_key, KEY_SIZE);
         self->phase = INTRODUCING;
         send_hello(self);
     }
@@ -333,6 +339,11 @@ uint64_t client_patience_ms(const client *self)
 const model *client_model(const client *self)
 {
     return self->mirror;
+}
+
+const uint8_t *client_session_key(const client *self)
+{
+    return self->session_key;
 }
 
 client_state client_state_of(const client *self)

@@ -21,12 +21,14 @@ typedef struct client_report {
     bool ended;
     outcome result;
     const char *text; /* not yet safe */
+    bool warning;     /* it is not progress, but something that the admin should know */
 } client_report;
 
 typedef struct client_config {
     unsigned tables; /* a TABLE_BIT for each that the mirror should hold */
     uint32_t refresh_ms;
     bool readonly;
+    const uint8_t *invite; /* its secret, to come in with; may be NULL */
     void (*report)(void *user, const client_report *report); /* runs in client_update() */
     void *user;
 } client_config;
@@ -42,6 +44,8 @@ pt_socket client_socket(const client *self);
 uint64_t client_patience_ms(const client *self);
 
 const model *client_model(const client *self);
+/* The key that the session proved, once it has been live. */
+const uint8_t *client_session_key(const client *self);
 client_state client_state_of(const client *self);
 /* Why it is not live, as a sentence that names the session. */
 const char *client_trouble(const client *self);

@@ -8,6 +8,8 @@ extern const column peer_columns[];
 extern const column record_columns[];
 extern const column event_columns[];
 extern const column join_columns[];
+extern const column ban_columns[];
+extern const column admin_columns[];
 extern const column packet_columns[];
 
 /* Templates, given their key and title by column_find(). */

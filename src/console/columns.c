@@ -14,11 +14,11 @@
 
 const column *columns_of(row_kind kind)
 {
-    static const column *const tables[] = {[ROWS_PEERS] = peer_columns,
-                                           [ROWS_RECORDS] = record_columns,
-                                           [ROWS_EVENTS] = event_columns,
-                                           [ROWS_JOINS] = join_columns,
-                                           [ROWS_PACKETS] = packet_columns};
+    static const column *const tables[] = {
+        [ROWS_PEERS] = peer_columns,     [ROWS_RECORDS] = record_columns,
+        [ROWS_EVENTS] = event_columns,   [ROWS_JOINS] = join_columns,
+        [ROWS_PACKETS] = packet_columns, [ROWS_BANS] = ban_columns,
+        [ROWS_ADMINS] = admin_columns};
     return tables[kind];
 }
 
@@ -26,7 +26,7 @@ const model_feed *feed_of(const model *session, row_kind kind)
 {
     if (kind == ROWS_PACKETS)
         return &session->packets;
-    return kind >= ROWS_EVENTS ? &session->events : NULL;
+    return kind == ROWS_EVENTS || kind == ROWS_JOINS ? &session->events : NULL;
 }
 
 bool is_join(const model_event *event)

@@ -5,9 +5,20 @@
 #include "base/buffer.h"
 #include "model/model.h"
 
-/* The rows are model_peer, model_record, and model_event for the rest. A join is the latest event
- * about one attempt to join: see is_join(). */
-typedef enum row_kind { ROWS_PEERS, ROWS_RECORDS, ROWS_EVENTS, ROWS_JOINS, ROWS_PACKETS } row_kind;
+/* The rows are model_peer, model_record, model_event for the next three, and model_entry. A join is
+ * the latest event about one attempt to join: see is_join(). */
+typedef enum row_kind {
+    ROWS_PEERS,
+    ROWS_RECORDS,
+    ROWS_EVENTS,
+    ROWS_JOINS,
+    ROWS_PACKETS,
+    ROWS_BANS,
+    ROWS_ADMINS
+} row_kind;
+
+#define BAN_COLUMNS "id, name, address, account, ends, admin, reason"
+#define ADMIN_COLUMNS "name, role, state, ends, key"
 
 enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
 
@@ -32,7 +43,7 @@ struct column {
     void (*format)(const column *self, const cell_source *at, buffer *out);
 };
 
-/* The feed that holds a kind of row; NULL for peers and records. */
+/* The feed that holds a kind of row; NULL if none does. */
 const model_feed *feed_of(const model *session, row_kind kind);
 
 /* Whether an event tells how far an attempt to join has got. */

@@ -196,7 +196,9 @@ static bool text_appears(const filter *self, const char *text, const cell_source
                                            [ROWS_RECORDS] = " id type owner fields ",
                                            [ROWS_EVENTS] = " kind text ",
                                            [ROWS_JOINS] = " name address stage cause text ",
-                                           [ROWS_PACKETS] = " kind fields "};
+                                           [ROWS_PACKETS] = " kind fields ",
+                                           [ROWS_BANS] = " id name address account admin reason ",
+                                           [ROWS_ADMINS] = " name role state "};
     for (const column *subject = columns_of(self->kind); subject->key[0]; subject++) {
         const char *listed = strstr(searched[self->kind], subject->key);
         if (listed && listed[-1] == ' ' && contains(shown_text(subject, at, scratch), text))

@@ -107,7 +107,11 @@ void listing_build(listing *self, row_kind kind, cell_source source, const filte
             if ((source.row = model_feed_find(feed, id)))
                 consider(self, id, &source, only, order);
     } else {
-        source.row = id_map_first(kind == ROWS_PEERS ? &session->peers : &session->records);
+        const id_map *const maps[] = {[ROWS_PEERS] = &session->peers,
+                                      [ROWS_RECORDS] = &session->records,
+                                      [ROWS_BANS] = &session->bans,
+                                      [ROWS_ADMINS] = &session->admins};
+        source.row = id_map_first(maps[kind]);
         for (; source.row; source.row = id_map_next(source.row))
             consider(self, ((const id_entry *)source.row)->id, &source, only, order);
     }

@@ -107,8 +107,8 @@ static bool key_changed(const char *name, const char *address, pt_error *error)
     return fail(error,
                 "the key of the session at %s is not the one saved for %s, so nothing was sent. "
                 "Another session may have taken its port, or someone may be in between. If its "
-                "owner confirms a new key, ask them for a new invite",
-                address, name);
+                "owner confirms a new key, get a new invite and run: peertop join --as %s",
+                address, name, name);
 }
 
 bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *error)

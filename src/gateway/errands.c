@@ -30,6 +30,7 @@ struct errands {
     world *state;
     scope *names;
     duty *duties;
+    const order *kick;
     awaited *waiting;
 };
 
@@ -205,6 +206,21 @@ static void on_call(const pt_call *call, void *user)
     buffer_free(&name);
 }
 
+void errands_turn_away(errands *self, seat *banned, const char *reason)
+{
+    run attempt = {.owner = self, .target = banned};
+    pt_call call = {.admin = "a ban"};
+    for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
+        call.args[i] = i == 0 ? reason : "";
+    if (!perform(&attempt, self->kick, &call, "the player")) { /* the game may lack its letters */
+        call.args[0] = "Banned";
+        perform(&attempt, self->kick, &call, "the player");
+    }
+    story_banned(self->state, banned, reason);
+    tunnel_close(banned->way, attempt.code);
+    world_remove_seat(self->state, banned);
+}
+
 static bool condition_holds(const errands *self, const awaited *one, scope *fields)
 {
     const game *profile = self->state->profile;
@@ -312,6 +328,8 @@ errands *errands_open(world *state, const game *fallback, pt_error *error)
         bool own = i < profile->order_count;
         self->duties[i] =
             (duty){self, own ? &profile->orders[i] : &fallback->orders[i - profile->order_count]};
+        if (!self->kick && name_equal(self->duties[i].steps->name, "kick"))
+            self->kick = self->duties[i].steps;
         if ((own || !has_order(profile, self->duties[i].steps->name)) &&
             !declare(&self->duties[i], error)) {
             errands_close(self);

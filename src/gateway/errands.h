@@ -14,6 +14,8 @@ void errands_close(errands *self);
 void errands_recognise(errands *self, const layout *message, unsigned from, decoder *read);
 /* Once it is decoded: ends the commands whose confirmation stood. */
 void errands_confirm(errands *self, const seat *source, const decoder *read);
+/* Tells a banned player why, as the profile's kick would, and closes it whatever comes of that. */
+void errands_turn_away(errands *self, seat *banned, const char *reason);
 /* Ends those whose confirmation is overdue. */
 void errands_expire(errands *self);
 /* Sends the profile's first packet on the gateway's own link. */

@@ -52,9 +52,13 @@ static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t c
     if (connect_data)
         pt_agent_set_peer_detail(self->agent, id, "connect_data", pt_uint(connect_data));
     seat *added = id ? world_add_seat(&self->state, id, opened, connect_data) : NULL;
+    pt_error reason;
     if (added)
         address_format(&player->address, added->address);
-    return added;
+    if (!added || !pt_agent_is_banned(self->agent, id, &reason))
+        return added;
+    errands_turn_away(self->commands, added, reason.text);
+    return NULL;
 }
 
 static void on_established(void *user, void *data)

@@ -69,6 +69,15 @@ void story_kicked(const world *state, const seat *leaver, const char *admin)
     buffer_free(&text);
 }
 
+void story_banned(const world *state, const seat *refused, const char *reason)
+{
+    buffer text = {0};
+    buffer_printf(&text, "was refused: %s", reason);
+    tell(state, refused, "refused",
+         &(ending){"AdmissionRejected", buffer_text(&text), "\"peertop unban\" lifts a ban."});
+    buffer_free(&text);
+}
+
 void story_impostor(const world *state, const ENetAddress *from)
 {
     char address[ADDRESS_SIZE];

@@ -319,6 +319,16 @@ static bool apply_packet(model *self, message *in)
     return sample_read(in, &packet) && take_entry(&self->packets, in, &packet);
 }
 
+static bool apply_entry(model *self, message *in)
+{
+    uint64_t which = get_uint(in, ROWS_TABLE);
+    if (which != TABLE_BANS && which != TABLE_ADMINS) /* a table from a later release */
+        return true;
+    model_entry *entry = rows_entry(self, which, get_uint(in, ROWS_ID));
+    return entry && pairs_read(get_key(in, ROWS_FIELDS), &entry->fields) &&
+           recost(self, &entry->cost, 1024 + pairs_cost(&entry->fields));
+}
+
 static bool apply_gone(model *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
@@ -329,6 +339,7 @@ static bool apply_gone(model *self, message *in)
         rows_remove_peer(self, peer);
     if (record)
         rows_remove_record(self, record);
+    rows_remove_entry(self, which, id);
     return true;
 }
 
@@ -354,12 +365,13 @@ bool model_apply(model *self, message *in, pt_error *error)
         const char *name;
         bool (*apply)(model *self, message *in);
     } kinds[] = {
-        [ADMIN_WELCOME] = {"welcome", apply_welcome}, [ADMIN_STATUS] = {"status", apply_status},
-        [ADMIN_TYPE] = {"type", apply_type},          [ADMIN_COMMAND] = {"command", apply_command},
-        [ADMIN_SETTING] = {"setting", apply_setting}, [ADMIN_PEER] = {"peer", apply_peer},
-        [ADMIN_RECORD] = {"record", apply_record},    [ADMIN_EVENT] = {"event", apply_event},
-        [ADMIN_GONE] = {"deletion", apply_gone},      [ADMIN_RESET] = {"reset", apply_reset},
-        [ADMIN_SYNCED] = {"marker", apply_synced},    [ADMIN_PACKET] = {"packet", apply_packet},
+        [ADMIN_WELCOME] = {"welcome", apply_welcome},  [ADMIN_STATUS] = {"status", apply_status},
+        [ADMIN_TYPE] = {"type", apply_type},           [ADMIN_COMMAND] = {"command", apply_command},
+        [ADMIN_SETTING] = {"setting", apply_setting},  [ADMIN_PEER] = {"peer", apply_peer},
+        [ADMIN_RECORD] = {"record", apply_record},     [ADMIN_EVENT] = {"event", apply_event},
+        [ADMIN_GONE] = {"deletion", apply_gone},       [ADMIN_RESET] = {"reset", apply_reset},
+        [ADMIN_SYNCED] = {"marker", apply_synced},     [ADMIN_PACKET] = {"packet", apply_packet},
+        [ADMIN_ENTRY] = {"ban or admin", apply_entry},
     };
     if (in->type >= COUNT(kinds) || !kinds[in->type].apply)
         return true;

@@ -121,6 +121,16 @@ static bool copy_feed(model_feed *feed, const model_feed *original)
     return ok;
 }
 
+static bool copy_entries(model *self, admin_table which, const id_map *entries)
+{
+    for (const model_entry *one = id_map_first(entries); one; one = id_map_next(one)) {
+        model_entry *copy = rows_entry(self, which, one->entry.id);
+        if (!copy || !pairs_copy(&copy->fields, &one->fields))
+            return false;
+    }
+    return true;
+}
+
 static bool copy_tables(model *self, const model *original)
 {
     bool ok = pairs_copy(&self->status.facts, &original->status.facts);
@@ -134,7 +144,9 @@ static bool copy_tables(model *self, const model *original)
         ok = copy_peer(self, peer);
     for (const void *row = id_map_first(&original->records); ok && row; row = id_map_next(row))
         ok = copy_record(self, original, row);
-    return ok && copy_feed(&self->events, &original->events) &&
+    return ok && copy_entries(self, TABLE_BANS, &original->bans) &&
+           copy_entries(self, TABLE_ADMINS, &original->admins) &&
+           copy_feed(&self->events, &original->events) &&
            copy_feed(&self->packets, &original->packets);
 }
 

@@ -61,6 +61,30 @@ void rows_remove_peer(model *self, model_peer *peer)
     free(peer);
 }
 
+static id_map *ledger(model *self, uint64_t which)
+{
+    return which == TABLE_BANS ? &self->bans : which == TABLE_ADMINS ? &self->admins : NULL;
+}
+
+model_entry *rows_entry(model *self, uint64_t which, pt_id id)
+{
+    id_map *entries = ledger(self, which);
+    model_entry *found = entries ? id_map_find(entries, id) : NULL;
+    return found || !entries ? found : add_entry(entries, id, sizeof *found);
+}
+
+void rows_remove_entry(model *self, uint64_t which, pt_id id)
+{
+    id_map *entries = ledger(self, which);
+    model_entry *found = entries ? id_map_find(entries, id) : NULL;
+    if (!found)
+        return;
+    id_map_remove(entries, &found->entry);
+    self->cost -= found->cost;
+    pairs_release(&found->fields);
+    free(found);
+}
+
 model_record *rows_add_record(model *self, pt_id id, const record_type *type)
 {
     model_record *record =
@@ -201,6 +225,9 @@ void rows_clear(model *self, admin_table which)
             next = id_map_next(record);
             rows_remove_record(self, record);
         }
+    } else if (ledger(self, which)) {
+        for (const id_entry *first; (first = id_map_first(ledger(self, which)));)
+            rows_remove_entry(self, which, first->id);
     } else {
         model_feed *feed = which == TABLE_EVENTS ? &self->events : &self->packets;
         for (size_t i = 0; i < MODEL_FEED_SIZE; i++)

@@ -95,6 +95,13 @@ typedef struct model_feed {
     uint64_t last_number; /* the session's */
 } model_feed;
 
+/* A ban, an admin or an open invite. */
+typedef struct model_entry {
+    id_entry entry;
+    pairs fields;
+    size_t cost;
+} model_entry;
+
 typedef struct model {
     uint64_t revision; /* rises with every change; pointers to rows last until it does */
     char session[PT_MAX_NAME + 1];
@@ -112,6 +119,7 @@ typedef struct model {
     id_map peers;   /* of model_peer */
     id_map records; /* of model_record */
     model_feed events, packets;
+    id_map bans, admins; /* of model_entry */
 
     id_map owners;
     size_t cost;

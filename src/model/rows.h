@@ -10,7 +10,10 @@ model_record *rows_add_record(model *self, pt_id id, const record_type *type);
 model_event *rows_add_event(model_feed *feed, int64_t time_ms, const char *kind, const char *text);
 bool rows_set_owner(model *self, model_record *record, pt_id owner);
 bool rows_set_packet(model_event *event, const packet_sample *packet);
+/* Finds or makes it. NULL too if the table is neither the bans nor the admins. */
+model_entry *rows_entry(model *self, uint64_t which, pt_id id);
 
+void rows_remove_entry(model *self, uint64_t which, pt_id id);
 void rows_remove_peer(model *self, model_peer *peer);
 void rows_remove_record(model *self, model_record *record);
 void rows_release_command(model_command *command);

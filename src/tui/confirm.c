@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parse.h"
+#include "console/format.h"
 #include "tui/dialog.h"
 #include "tui/footer.h"
 #include "tui/orders.h"
@@ -54,6 +56,39 @@ static void press(dashboard *self, modal *open, keystroke key)
         asking->at = FOCUS_REASON;
 }
 
+static const char *text_detail(const model_event *event, const char *name)
+{
+    const pt_value *value = event ? pairs_find(&event->details, name) : NULL;
+    return value && value->kind == PT_TEXT ? value->as.text : NULL;
+}
+
+/* A ban is by address, so it also touches whoever else is there. */
+static void write_ban_warnings(const model *live, const confirmation *asking, page *out)
+{
+    enum { NAMED = 5 };
+    const model_peer *target = model_find_peer(live, asking->peer);
+    const model_event *left = target ? NULL : find_leaver(live, asking->wanted.line.items[1]);
+    const char *address = target ? target->address : text_detail(left, "address");
+    size_t count = 0;
+    buffer text = {0};
+    if (text_detail(left, "name")) {
+        buffer_printf(&text, "That is %s, who has left.", text_detail(left, "name"));
+        page_text(out, TONE_TEXT, buffer_text(&text));
+        buffer_truncate(&text, 0);
+    }
+    for (const model_peer *peer = id_map_first(&live->peers); address && peer;
+         peer = id_map_next(peer)) {
+        if (peer != target && same_host(peer->address, address) && ++count <= NAMED) {
+            buffer_puts(&text, count == 1 ? "Also at that address: " : ", ");
+            view_name_peer(&text, live, peer->entry.id);
+        }
+    }
+    buffer_printf(&text, "%s. They stay, but cannot come back.", count > NAMED ? " and more" : "");
+    if (count)
+        page_text(out, TONE_WARNING, buffer_text(&text));
+    buffer_free(&text);
+}
+
 static void write_warnings(const dashboard *self, const confirmation *asking, page *out)
 {
     const model *live = client_model(self->link);
@@ -64,6 +99,8 @@ static void write_warnings(const dashboard *self, const confirmation *asking, pa
     else if (asking->host)
         page_text(out, TONE_BAD,
                   "This is the host. The session depends on it, and may end for everyone.");
+    if (asking->wanted.line.count > 1 && name_equal(asking->wanted.line.items[0], "ban"))
+        write_ban_warnings(live, asking, out);
     if (self->past)
         page_text(out, TONE_WARNING, "The view is paused; this acts on the live session.");
 }

@@ -1,6 +1,8 @@
 #include "tui/controls.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 
 #include "base/parse.h"
 #include "tui/chooser.h"
@@ -90,6 +92,33 @@ static void command_selected(dashboard *self, const control *pressed)
     order_for_selected(self, pressed->subject);
 }
 
+/* These fill in the command line, where the duration and the reason are typed. */
+static void start_line(dashboard *self, const char *command, pt_id id, const char *rest)
+{
+    char line[PT_MAX_NAME];
+    snprintf(line, sizeof line, "%s id:%" PRIu64 "%s", command, id, rest);
+    if (id)
+        prompt_open_command(self, line);
+    else
+        notice_set(&self->latest, TONE_TEXT, "Select a row to %s first", command);
+}
+
+static void start_ban(dashboard *self, const control *pressed)
+{
+    const sheet *rows = dashboard_sheet(self);
+    const view *kind = views[self->current];
+    const void *row =
+        sheet_selection(rows) ? kind->find(dashboard_model(self), rows->selected) : NULL;
+    start_line(self, pressed->name, row ? kind->peer_of(row) : 0, " 1h ");
+}
+
+static void start_unban(dashboard *self, const control *pressed)
+{
+    const sheet *rows = dashboard_sheet(self);
+    bool on_ban = views[self->current] == &bans_view && sheet_selection(rows);
+    start_line(self, pressed->name, on_ban ? rows->selected : 0, "");
+}
+
 static void choose_setting(dashboard *self, const control *pressed)
 {
     chooser_open(self, pressed->subject);
@@ -130,6 +159,8 @@ const control controls[] = {
 
     {"kick", "K, F9", "Kick the selected peer; it asks first", .group = "Act",
      .hint = "Kick", .run = command_selected, .subject = "kick"},
+    {"ban", "B", "Start a ban of the selected peer, even one that has left", .run = start_ban},
+    {"unban", "U", "Start to lift the selected ban", .run = start_unban},
     {"resync", "R", "Send the selected peer the session's state again",
      .hint = "Resync", .run = command_selected, .subject = "resync"},
     {"difficulty", "D", "Choose the difficulty",
@@ -149,6 +180,7 @@ const control controls[] = {
     {"records", "2", "The Records view", .run = open_view},
     {"events", "3", "The Events view", .run = open_view},
     {"joins", "4", "The Joins view", .run = open_view},
+    {"bans", "5", "The Bans view", .run = open_view},
     {"packets", "7", "The Packets view, for owners", .run = open_view},
     {"next_view", "Tab", "The next view", .run = step_view, .step = 1},
     {"previous_view", "Shift+Tab", "The previous view", .run = step_view, .step = -1},

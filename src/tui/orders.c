@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "console/format.h"
 #include "tui/confirm.h"
@@ -87,6 +88,8 @@ static bool check_destructive(const model *live, const model_command *command,
         return false;
     if (wanted->line.count == 1)
         return !needs_peer || fail(error, "usage: %s %s", command->name, usage);
+    if (name_equal(command->name, "ban") && find_leaver(live, wanted->line.items[1]))
+        return true;
     if (peer || (!needs_peer && strncmp(usage, "[PEER]", 6) != 0))
         return true;
     return fail_to_name(live, wanted->line.items[1], error);

@@ -7,7 +7,8 @@
 #include "tui/dashboard.h"
 #include "wire/value.h"
 
-const view *const views[] = {&peers_view, &records_view, &events_view, &joins_view, &packets_view};
+const view *const views[] = {&peers_view, &records_view, &events_view,
+                             &joins_view, &bans_view,    &packets_view};
 const size_t view_count = COUNT(views);
 
 bool view_has_tab(const dashboard *self, size_t number)

@@ -37,7 +37,7 @@ typedef struct view {
     void (*describe)(const dashboard *self, const void *row, page *out);
 } view;
 
-extern const view peers_view, records_view, events_view, joins_view, packets_view;
+extern const view peers_view, records_view, events_view, joins_view, bans_view, packets_view;
 extern const view *const views[];
 extern const size_t view_count;
 

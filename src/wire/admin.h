@@ -38,6 +38,8 @@ typedef enum admin_message {
     ADMIN_RESULT,
     ADMIN_PROGRESS,
     ADMIN_PACKET,
+    ADMIN_ENTRY,
+    ADMIN_WARNING,
     /* From a console. */
     ADMIN_HELLO = 64,
     ADMIN_SUBSCRIBE,
@@ -57,6 +59,8 @@ typedef enum admin_table {
     TABLE_RECORDS,
     TABLE_EVENTS,
     TABLE_PACKETS,
+    TABLE_BANS,
+    TABLE_ADMINS,
     TABLE_COUNT
 } admin_table;
 
@@ -86,7 +90,7 @@ typedef enum admin_close {
 } admin_close;
 
 /* The keys of each message. */
-enum { HELLO_VERSION, HELLO_CLIENT };
+enum { HELLO_VERSION, HELLO_CLIENT, HELLO_INVITE };
 enum { WELCOME_SESSION, WELCOME_INCARNATION, WELCOME_ADMIN, WELCOME_ROLE };
 enum { DENIED_TEXT };
 enum {
@@ -141,8 +145,8 @@ enum { RECORD_ID, RECORD_TYPE, RECORD_OWNER, RECORD_OBSERVERS, RECORD_VALUES };
 enum { EVENT_NUMBER, EVENT_TIME, EVENT_KIND, EVENT_PEER, EVENT_TEXT, EVENT_DETAILS };
 /* A PACKET has an EVENT's keys, and then these. */
 enum { PACKET_FROM_PLAYER = 6, PACKET_CHANNEL, PACKET_DELIVERY, PACKET_SIZE, PACKET_DATA };
-enum { ROWS_TABLE, ROWS_ID };                         /* of GONE, RESET and SYNCED */
-enum { RESULT_REQUEST, RESULT_OUTCOME, RESULT_TEXT }; /* of PROGRESS too */
+enum { ROWS_TABLE, ROWS_ID, ROWS_FIELDS };            /* of ENTRY, GONE, RESET and SYNCED */
+enum { RESULT_REQUEST, RESULT_OUTCOME, RESULT_TEXT }; /* of PROGRESS and WARNING too */
 enum { SUBSCRIBE_TABLES, SUBSCRIBE_REFRESH };
 enum { ACK_BYTES };
 enum { RUN_REQUEST, RUN_INCARNATION, RUN_WORDS, RUN_FORCE }; /* RECALL has the first two */

@@ -48,14 +48,15 @@ bool local_is_locked(const char *folder)
     return locked;
 }
 
-bool local_announce(const char *folder, const char *address, const uint8_t key[KEY_SIZE],
-                    pt_error *error)
+bool local_announce(const char *folder, const char *name, const char *address,
+                    const uint8_t key[KEY_SIZE], pt_error *error)
 {
     char key_text[KEY_TEXT_SIZE];
     char *path = text_format("%s/endpoint.json", folder);
     if (!path)
         return fail_memory(error);
-    json_t *content = json_pack("{s:s, s:s}", "address", address, "key", key_format(key, key_text));
+    json_t *content = json_pack("{s:s, s:s, s:s}", "session", name, "address", address, "key",
+                                key_format(key, key_text));
     bool ok = stored_write(path, format, content, true, error);
     free(path);
     return ok;
@@ -69,21 +70,31 @@ words local_names(void)
     return names;
 }
 
-bool local_find(const char *name, local_session *out)
+bool local_read(const char *folder, local_session *out)
 {
-    char *folder = local_folder(name, NULL);
-    char *path = folder ? text_format("%s/endpoint.json", folder) : NULL;
+    char *path = text_format("%s/endpoint.json", folder);
     json_t *root = path ? stored_read(path, format, NULL) : NULL;
+    const char *name;
     const char *address;
     const char *key;
-    bool found = root && json_unpack(root, "{s:s, s:s}", "address", &address, "key", &key) == 0 &&
+    bool found = root &&
+                 json_unpack(root, "{s:s, s:s, s:s}", "session", &name, "address", &address, "key",
+                             &key) == 0 &&
                  key_parse(key, out->key);
     if (found) {
+        text_copy(out->name, sizeof out->name, name);
         text_copy(out->address, sizeof out->address, address);
         out->running = local_is_locked(folder);
     }
     json_decref(root);
     free(path);
+    return found;
+}
+
+bool local_find(const char *name, local_session *out)
+{
+    char *folder = local_folder(name, NULL);
+    bool found = folder && local_read(folder, out);
     free(folder);
     return found;
 }

@@ -7,6 +7,7 @@
 #include "wire/noise.h"
 
 typedef struct local_session {
+    char name[PT_MAX_NAME + 1];
     char address[64];
     uint8_t key[KEY_SIZE];
     bool running;
@@ -18,8 +19,10 @@ char *local_folder(const char *name, pt_error *error);
 /* Makes a folder and locks it: see os_lock(). */
 int local_lock(const char *folder, pt_error *error);
 bool local_is_locked(const char *folder);
-bool local_announce(const char *folder, const char *address, const uint8_t key[KEY_SIZE],
-                    pt_error *error);
+bool local_announce(const char *folder, const char *name, const char *address,
+                    const uint8_t key[KEY_SIZE], pt_error *error);
+/* False, leaving `out` as it is, if no session has run in the folder. */
+bool local_read(const char *folder, local_session *out);
 
 /* The names of those that run or have run. */
 words local_names(void);

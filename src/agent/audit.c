@@ -1,0 +1,138 @@
+/* The audit log: every command and every refused console, as JSON Lines and as events. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "base/util.h"
+
+enum {
+    ROTATE_BYTES = 4 << 20,
+    KEPT_FILES = 8,
+    REFUSALS_IN_FULL = 20, /* for each admin, and for all strangers, in one window */
+    WINDOW_MS = 60000
+};
+
+static void rotate(const char *folder)
+{
+    for (int number = KEPT_FILES - 1; number >= 0; number--) {
+        char *older = text_format("%s/audit.%d.jsonl", folder, number + 1);
+        char *newer = number ? text_format("%s/audit.%d.jsonl", folder, number)
+                             : text_format("%s/audit.jsonl", folder);
+        if (older && newer)
+            os_rename(newer, older);
+        free(older);
+        free(newer);
+    }
+}
+
+static bool append(store *files, json_t *entry, pt_error *error)
+{
+    char *path = text_format("%s/audit.jsonl", files->folder);
+    char *line = json_dumps(entry, JSON_ENSURE_ASCII);
+    uint64_t size = 0;
+    bool ok = path && line ? os_append_line(path, line, &size, error) : fail_memory(error);
+    if (size >= ROTATE_BYTES)
+        rotate(files->folder);
+    free(path);
+    free(line);
+    return ok;
+}
+
+static void note_loss(pt_agent *agent, const char *why)
+{
+    if (agent->audit.lost++ == 0)
+        pt_agent_event(agent, "audit", 0, "the audit log is losing entries: %s", why);
+    pt_agent_set_fact(agent, "audit_lost", pt_uint(agent->audit.lost));
+}
+
+static void appended(pt_agent *agent, const chore *finished)
+{
+    if (!finished->ok)
+        note_loss(agent, finished->error.text);
+}
+
+static void record(pt_agent *agent, const audit_entry *what, uint64_t count)
+{
+    char time[OS_TIME_SIZE];
+    char key[KEY_TEXT_SIZE];
+    os_format_time(os_wall_ms(), time);
+    json_t *entry = json_pack("{s:i, s:s, s:s?, s:s?, s:s?, s:s, s:o, s:s?, s:s, s:s?, s:o*}",
+                              "version", 1, "time", time, "who", what->admin, "key",
+                              what->key ? key_format(what->key, key) : NULL, "from", what->from,
+                              "what", what->what, "peer",
+                              what->peer ? json_integer((json_int_t)what->peer) : json_null(),
+                              "target", what->target, "result", outcome_name(what->result), "text",
+                              what->text, "count", count ? json_integer((json_int_t)count) : NULL);
+    if (!clerk_ask(agent->clerk, &(chore){.task = append, .given = entry, .done = appended}))
+        note_loss(agent, "the disk is too far behind");
+}
+
+static void announce(pt_agent *agent, const audit_entry *what)
+{
+    const char *text = what->text ? what->text : "";
+    const pt_pair details[] = {{"admin", pt_text(what->admin)},
+                               {"command", pt_text(what->admin ? what->what : NULL)},
+                               {"result", pt_text(outcome_name(what->result))},
+                               {"address", pt_text(what->admin ? NULL : what->from)}};
+    buffer summary = {0};
+    if (what->admin)
+        buffer_printf(&summary, "%s ran %s: %s%s%s", what->admin, what->what,
+                      outcome_name(what->result), *text ? ", " : "", text);
+    else
+        buffer_printf(&summary, "a console was refused: %s", text);
+    pt_agent_event_with(agent, what->admin ? "command" : "access", what->peer,
+                        buffer_text(&summary), details, COUNT(details));
+    buffer_free(&summary);
+}
+
+/* NULL if there is no place left, which takes more admins than can be attached at once. */
+static refusal_count *count_for(pt_agent *agent, const char *name)
+{
+    refusal_count *unused = NULL;
+    for (size_t i = 0; i < COUNT(agent->audit.refusals); i++) {
+        refusal_count *one = &agent->audit.refusals[i];
+        if (one->count && strcmp(one->admin, name) == 0)
+            return one;
+        unused = one->count ? unused : one;
+    }
+    if (unused) {
+        text_copy(unused->admin, sizeof unused->admin, name);
+        unused->since_ms = agent->now_ms;
+        agent->audit.windows++;
+    }
+    return unused;
+}
+
+void audit(pt_agent *agent, const audit_entry *what)
+{
+    bool refused = what->result == OUTCOME_REFUSED || what->result == OUTCOME_MISUSED ||
+                   what->result == OUTCOME_DENIED;
+    refusal_count *tally = refused ? count_for(agent, what->admin ? what->admin : "") : NULL;
+    if (tally && ++tally->count > REFUSALS_IN_FULL)
+        return;
+    record(agent, what, 0);
+    announce(agent, what);
+}
+
+void audit_update(pt_agent *agent, bool closing)
+{
+    for (size_t i = 0; agent->audit.windows && i < COUNT(agent->audit.refusals); i++) {
+        refusal_count *one = &agent->audit.refusals[i];
+        if (!one->count || (!closing && agent->now_ms - one->since_ms < WINDOW_MS))
+            continue;
+        if (one->count > REFUSALS_IN_FULL) {
+            uint64_t more = one->count - REFUSALS_IN_FULL;
+            const char *admin = *one->admin ? one->admin : NULL;
+            record(agent, &(audit_entry){.admin = admin, .what = "more", .result = OUTCOME_REFUSED},
+                   more);
+            pt_agent_event(agent, "audit", 0,
+                           "%s was refused %" PRIu64 " more times within a minute",
+                           admin ? admin : "an unknown console", more);
+        }
+        one->count = 0;
+        agent->audit.windows--;
+    }
+}

@@ -1,0 +1,63 @@
+/* The rows of the ban and admin tables: named values, copied from what the store holds. */
+#include "agent/state.h"
+#include "base/parse.h"
+
+ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *members)
+{
+    char name[PT_MAX_NAME + 1];
+    ledger_row *added = table_find(rows, id) ? NULL : table_add(rows, id, sizeof *added);
+    while (added && list_next(&members, name, sizeof name)) {
+        const json_t *member = json_object_get(item, name);
+        pt_value value = json_is_integer(member) ? pt_int(json_integer_value(member))
+                                                 : pt_text(json_string_value(member));
+        pairs_set(&added->fields, name, &value, NULL);
+    }
+    if (added)
+        added->expires_ms = member_number(item, "expires_ms");
+    return added;
+}
+
+const char *ledger_text(const ledger_row *entry, const char *name)
+{
+    const pt_value *value = pairs_find(&entry->fields, name);
+    return value && value->kind == PT_TEXT ? value->as.text : "";
+}
+
+void ledger_release(void *member)
+{
+    pairs_release(&((ledger_row *)member)->fields);
+}
+
+void ledger_remove(table *rows, ledger_row *entry)
+{
+    ledger_release(entry);
+    table_remove(rows, entry);
+}
+
+void ledger_expire(table *rows, int64_t wall_ms)
+{
+    for (ledger_row *entry = id_map_first(&rows->by_id), *next; entry; entry = next) {
+        next = id_map_next(entry);
+        if (entry->expires_ms && entry->expires_ms <= wall_ms)
+            ledger_remove(rows, entry);
+    }
+}
+
+static void write_entry(pt_writer *out, admin_table which, const ledger_row *entry, pt_role role)
+{
+    draft row_out = message_begin(out, ADMIN_ENTRY);
+    put_uint(row_out, ROWS_TABLE, which);
+    put_uint(row_out, ROWS_ID, entry->base.entry.id);
+    pairs_write(put_key(row_out, ROWS_FIELDS), &entry->fields,
+                role >= PT_ROLE_MODERATOR ? NULL : "address");
+}
+
+void ban_write(pt_writer *out, const void *member, pt_role role)
+{
+    write_entry(out, TABLE_BANS, member, role);
+}
+
+void admin_write(pt_writer *out, const void *member, pt_role role)
+{
+    write_entry(out, TABLE_ADMINS, member, role);
+}

@@ -1,0 +1,59 @@
+/* The peers who left lately, who can still be banned. */
+#include <inttypes.h>
+
+#include "agent/state.h"
+#include "base/parse.h"
+#include "base/util.h"
+
+void recent_keep(pt_agent *agent, const peer_row *leaver)
+{
+    peer_row *place = &agent->recent[agent->recent_count++ % RECENT_PEERS];
+    peer_release(place);
+    *place = *leaver;
+    place->host = false;
+}
+
+void recent_release(pt_agent *agent)
+{
+    for (size_t i = 0; i < RECENT_PEERS; i++)
+        peer_release(&agent->recent[i]);
+}
+
+const peer_row *peer_present_or_recent(const pt_agent *agent, pt_id id)
+{
+    for (size_t i = 0; id && i < RECENT_PEERS; i++)
+        if (agent->recent[i].base.entry.id == id)
+            return &agent->recent[i];
+    return table_find(&agent->tables[TABLE_PEERS], id);
+}
+
+static bool is_present(const pt_agent *agent, const peer_ref *ref)
+{
+    const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id);
+    while (peer && !peer_ref_matches(ref, peer->base.entry.id, peer->name))
+        peer = id_map_next(peer);
+    return peer != NULL;
+}
+
+/* One name that came back from one address is one player; from two, it may be two. */
+const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error)
+{
+    peer_ref ref = peer_ref_parse(text);
+    const peer_row *found = peer_resolve(agent, text, error);
+    if (!found && is_present(agent, &ref))
+        return NULL;
+    for (size_t age = 1; age <= MIN(agent->recent_count, RECENT_PEERS); age++) {
+        const peer_row *left = &agent->recent[(agent->recent_count - age) % RECENT_PEERS];
+        if (!peer_ref_matches(&ref, left->base.entry.id, left->name))
+            continue;
+        if (found && (!same_host(found->address, left->address) || ref.id)) {
+            error_set(error,
+                      "\"%s\" could be id:%" PRIu64 ", or id:%" PRIu64
+                      " who has left; choose by id",
+                      text, found->base.entry.id, left->base.entry.id);
+            return NULL;
+        }
+        found = found ? found : left;
+    }
+    return found;
+}

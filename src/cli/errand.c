@@ -1,0 +1,76 @@
+#include "cli/errand.h"
+
+#include "base/stop.h"
+#include "cli/output.h"
+
+static void on_report(void *user, const client_report *report)
+{
+    errand *self = user;
+    if (report->warning) {
+        notify("warning: %s", report->text);
+        return;
+    }
+    self->ended = report->ended;
+    self->result = report->result;
+    error_set(&self->answer, "%s", report->text);
+}
+
+/* A lost link is worth waiting out, because the session remembers the result. */
+static bool keep_waiting(const errand *self)
+{
+    const visit *at = &self->visit;
+    client_state state = client_state_of(at->link);
+    if (self->ended && (self->result != OUTCOME_UNKNOWN || state == CLIENT_REFUSED))
+        return false;
+    if (self->ended && !client_awaits(at->link))
+        return false;
+    bool overdue = at->timeout_given &&
+                   (double)(pt_now_ms() - at->began_ms) >= at->settings.timeout_seconds * 1000;
+    return !stop_requested() && !overdue && !visit_timed_out(at);
+}
+
+static exit_status conclude(const errand *self)
+{
+    static const exit_status statuses[] = {[OUTCOME_REFUSED] = STATUS_FAILED,
+                                           [OUTCOME_FAILED] = STATUS_FAILED,
+                                           [OUTCOME_MISUSED] = STATUS_USAGE,
+                                           [OUTCOME_DENIED] = STATUS_DENIED,
+                                           [OUTCOME_UNKNOWN] = STATUS_UNREACHABLE};
+    const char *text = self->answer.text;
+    if (!self->ended) {
+        notify("result unknown: the command was sent, but no answer came in time%s%s",
+               *text ? "; last heard: " : "", text);
+        return STATUS_UNREACHABLE;
+    }
+    if (statuses[self->result] != STATUS_DONE)
+        notify("%s%s: %s", self->result == OUTCOME_UNKNOWN ? "result " : "",
+               outcome_name(self->result), text);
+    return statuses[self->result];
+}
+
+exit_status errand_run(errand *self)
+{
+    pt_error error;
+    if (self->visit.settings.readonly) {
+        notify("this console is read-only, so nothing was sent");
+        return STATUS_DENIED;
+    }
+    client_config config = {
+        .refresh_ms = ADMIN_SLOWEST_REFRESH_MS, .report = on_report, .user = self};
+    exit_status status = visit_connect(&self->visit, &config);
+    if (status != STATUS_DONE)
+        return status;
+    if (!client_run(self->visit.link, &self->wanted, &error))
+        return complain(client_state_of(self->visit.link) == CLIENT_LIVE ? STATUS_USAGE
+                                                                         : STATUS_UNREACHABLE,
+                        &error);
+    while (keep_waiting(self))
+        visit_step(&self->visit);
+    return conclude(self);
+}
+
+void errand_end(errand *self)
+{
+    request_free(&self->wanted);
+    visit_end(&self->visit);
+}

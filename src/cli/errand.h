@@ -1,0 +1,20 @@
+/* Sending one command to a session, and waiting for how it ends. */
+#ifndef CLI_ERRAND_H
+#define CLI_ERRAND_H
+
+#include "cli/visit.h"
+
+typedef struct errand {
+    visit visit;
+    request wanted;
+    bool ended;
+    outcome result;
+    pt_error answer;
+} errand;
+
+/* Connects with a prepared visit, sends `wanted`, and waits. It prints why unless the status is
+ * STATUS_DONE, and then leaves the session's words in `answer`. */
+exit_status errand_run(errand *self);
+void errand_end(errand *self);
+
+#endif

@@ -1,0 +1,157 @@
+/* `peertop join`: uses an invite, and saves the session and its key in the profile. */
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/visit.h"
+#include "link/address.h"
+#include "profile/iniedit.h"
+#include "wire/invite.h"
+#include "wire/keys.h"
+#include "wire/local.h"
+
+typedef struct joining {
+    char *name, *address;
+    invite offer;
+    char key[KEY_TEXT_SIZE];
+    visit visit;
+} joining;
+
+static const option join_flags[] = {
+    {"as", OPTION_TEXT, offsetof(joining, name), NULL, "SESSION",
+     "the name to save it under; this replaces one of that name", .check = session_name_check},
+    {"address", OPTION_ADDRESS, offsetof(joining, address), NULL, "HOST:PORT",
+     .help = "dial this, and not the address in the invite"},
+    {0},
+};
+
+static bool read_invite(const invocation *call, invite *out, pt_error *error)
+{
+    char typed[2048] = "";
+    if (call->args.count && strcmp(call->args.items[0], "-") != 0)
+        return invite_parse(call->args.items[0], out, error);
+    if (!isatty(STDIN_FILENO)) {
+        typed[fread(typed, 1, sizeof typed - 1, stdin)] = '\0';
+    } else if (fputs("Paste the invite: ", stderr) < 0 || !fgets(typed, sizeof typed, stdin)) {
+        return fail(error, "no invite was given");
+    }
+    bool ok = invite_parse(typed, out, error);
+    sodium_memzero(typed, sizeof typed);
+    return ok;
+}
+
+/* Only --as may replace a session that the user already has, for it replaces a pinned key. */
+static bool choose_target(joining *self, pt_error *error)
+{
+    target *where = &self->visit.where;
+    char host[HOST_SIZE];
+    uint16_t port;
+    local_session own;
+    *where = (target){.pinned = true, .settings = &self->visit.settings};
+    text_copy(where->name, sizeof where->name, self->name ? self->name : self->offer.session);
+    text_copy(where->address, sizeof where->address,
+              self->address ? self->address : self->offer.address);
+    memcpy(where->key, self->offer.key, KEY_SIZE);
+    key_format(where->key, self->key);
+    const profile_session *listed = profile_find_session(&self->visit.settings, where->name);
+    bool taken = listed
+                     ? !listed->key || strcmp(listed->key, self->key) != 0
+                     : local_find(where->name, &own) && memcmp(own.key, where->key, KEY_SIZE) != 0;
+    return address_split(where->address, host, &port, error) &&
+           (!taken || self->name ||
+            fail(error,
+                 "you already have another session named %s. Add --as NAME to keep both, or "
+                 "--as %s to replace it",
+                 where->name, where->name));
+}
+
+/* A first session becomes the default, unless that would hide one of the user's own. */
+static bool becomes_default(const profile *settings)
+{
+    words own = local_names();
+    bool first = !settings->default_session && settings->session_count == 0 && own.count == 0;
+    words_free(&own);
+    return first;
+}
+
+static bool save(const joining *self, const char *path, pt_error *error)
+{
+    const target *where = &self->visit.where;
+    char *real = realpath(path, NULL); /* a profile that is a link stays one */
+    struct stat before;
+    buffer text = {0};
+    bool ok =
+        (!real || (os_read_file(real, INI_MAX_FILE, &text, error) && stat(real, &before) == 0)) &&
+        (!becomes_default(&self->visit.settings) ||
+         ini_edit(&text, path, "console", "", "default", where->name, error)) &&
+        ini_edit(&text, path, "session", where->name, "address", where->address, error) &&
+        ini_edit(&text, path, "session", where->name, "key", self->key, error) &&
+        os_replace_file(real ? real : path, text.data, text.size, error);
+    if (ok && real)
+        chmod(real, before.st_mode & 0777);
+    buffer_free(&text);
+    free(real);
+    return ok;
+}
+
+static exit_status finish(const joining *self)
+{
+    pt_error error;
+    const model *session = client_model(self->visit.link);
+    const char *given = self->visit.settings.file.path;
+    char *folder = given ? NULL : os_config_dir(&error);
+    char *path = given    ? must(strdup(given))
+                 : folder ? must(text_format("%s/profile.ini", folder))
+                          : NULL;
+    bool saved = path && save(self, path, &error);
+    if (saved) {
+        char *line = must(text_format(
+            "You are %s, %s of %s. It is saved in %s; open it with: peertop %s", session->admin,
+            role_name(session->role), session->session, path, self->visit.where.name));
+        print_line(line);
+        free(line);
+    } else {
+        notify("%s. The session has let you in: mend that, and join with the same invite again",
+               error.text);
+    }
+    free(path);
+    free(folder);
+    return saved ? STATUS_DONE : STATUS_FAILED;
+}
+
+static exit_status run_join(const invocation *call)
+{
+    joining self = {0};
+    pt_error error;
+    bool ok =
+        invocation_apply(call, join_flags, &self, &error) && read_invite(call, &self.offer, &error);
+    exit_status status = ok ? visit_prepare(&self.visit, call) : complain(STATUS_USAGE, &error);
+    if (status == STATUS_DONE && !choose_target(&self, &error))
+        status = complain(STATUS_USAGE, &error);
+    if (status == STATUS_DONE)
+        status = visit_dial(&self.visit, &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS,
+                                                          .invite = self.offer.secret});
+    if (status == STATUS_DONE)
+        status = finish(&self);
+    visit_end(&self.visit);
+    options_free(join_flags, &self);
+    sodium_memzero(&self.offer, sizeof self.offer);
+    return status;
+}
+
+const subcommand join_command = {.name = "join",
+                                 .usage = "[INVITE]",
+                                 .help = "Use an invite, and save its session in the profile",
+                                 .more = "With no INVITE, or with -, it is read from stdin, which "
+                                         "keeps it out of the shell's history.",
+                                 .most = 1,
+                                 .options = {join_flags, console_flags},
+                                 .run = run_join};

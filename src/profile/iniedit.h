@@ -1,0 +1,12 @@
+/* Changes keys of an INI file's text, and leaves every other byte as the user wrote it. */
+#ifndef PROFILE_INIEDIT_H
+#define PROFILE_INIEDIT_H
+
+#include "base/buffer.h"
+
+/* Sets a key of [kind name], adding the key or the section if need be. A comment after the old
+ * value stays. `path` only labels errors. */
+bool ini_edit(buffer *text, const char *path, const char *kind, const char *name, const char *key,
+              const char *value, pt_error *error);
+
+#endif

@@ -1,0 +1,54 @@
+/* The Bans view: who is kept out, by whom, why and for how long. */
+#include <string.h>
+
+#include "tui/grid.h"
+
+static profile_table arrangement(const profile *settings)
+{
+    (void)settings;
+    return (profile_table){.columns = BAN_COLUMNS, .sort = "-id"};
+}
+
+static const void *find(const model *session, pt_id id)
+{
+    return id_map_find(&session->bans, id);
+}
+
+static pt_id peer_of(const void *row)
+{
+    (void)row;
+    return 0;
+}
+
+static tone tone_of(const column *shown, const void *row)
+{
+    (void)row;
+    return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
+}
+
+static void describe(const dashboard *self, const void *row, page *out)
+{
+    cell_source at = dashboard_source(self, row);
+    buffer text = {0};
+    page_heading(out, "Ban");
+    for (const column *shown = columns_of(ROWS_BANS); shown->key[0]; shown++) {
+        column_format(shown, &at, &text);
+        page_take(out, shown->key, TONE_TEXT, &text);
+    }
+}
+
+const view bans_view = {
+    .name = "bans",
+    .title = "Bans",
+    .rows = ROWS_BANS,
+    .source = TABLE_BANS,
+    .selection = SELECT_NOBODY,
+    .when_empty = "Nobody is banned. To ban someone, select them in Peers, or in Joins if they "
+                  "have left, and press the ban key; the help lists it.",
+    .arrangement = arrangement,
+    .find = find,
+    .peer_of = peer_of,
+    .tone_of = tone_of,
+    .draw = grid_draw,
+    .describe = describe,
+};

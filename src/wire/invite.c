@@ -1,0 +1,119 @@
+#include "wire/invite.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/parse.h"
+#include "base/util.h"
+#include "wire/admin.h"
+#include "wire/stored.h"
+
+enum { CHECK_SIZE = 4, MAX_PACKED = 512 };
+
+static const char format[] = "peertop invite";
+static const int base64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+
+/* Four bytes of hash follow the CBOR, so that a slip in copying is not taken for a changed key. */
+void invite_format(const invite *offer, buffer *out)
+{
+    uint8_t packed[MAX_PACKED + crypto_hash_sha256_BYTES];
+    char text[2 * MAX_PACKED];
+    pt_writer writer = pt_writer_over(packed, MAX_PACKED);
+    pt_write_bytes(&writer, offer->key, sizeof offer->key);
+    pt_write_bytes(&writer, offer->secret, sizeof offer->secret);
+    write_string(&writer, offer->session);
+    write_string(&writer, offer->address);
+    crypto_hash_sha256(packed + writer.size, packed, writer.size);
+    sodium_bin2base64(text, sizeof text, packed, writer.size + CHECK_SIZE, base64);
+    buffer_printf(out, INVITE_PREFIX "%s", text);
+}
+
+static bool read_exactly(pt_reader *reader, uint8_t *out, size_t size)
+{
+    size_t found;
+    const uint8_t *data = pt_read_bytes(reader, &found);
+    if (found == size)
+        memcpy(out, data, size);
+    return found == size;
+}
+
+bool invite_parse(const char *text, invite *out, pt_error *error)
+{
+    uint8_t packed[MAX_PACKED + CHECK_SIZE];
+    uint8_t check[crypto_hash_sha256_BYTES];
+    size_t size = 0;
+    text += strspn(text, " \t\r\n");
+    if (strncmp(text, INVITE_PREFIX, strlen(INVITE_PREFIX)) != 0)
+        return fail(error, "that is not an invite; one is printed by \"peertop invite\"");
+    text += strlen(INVITE_PREFIX);
+    bool ok = sodium_base642bin(packed, sizeof packed, text, strlen(text), " \t\r\n", &size, NULL,
+                                base64) == 0 &&
+              size > CHECK_SIZE && crypto_hash_sha256(check, packed, size - CHECK_SIZE) == 0 &&
+              memcmp(check, packed + size - CHECK_SIZE, CHECK_SIZE) == 0;
+    pt_reader reader = pt_reader_over(packed, ok ? size - CHECK_SIZE : 0);
+    ok = read_exactly(&reader, out->key, sizeof out->key) &&
+         read_exactly(&reader, out->secret, sizeof out->secret) &&
+         name_valid(read_string(&reader, out->session, sizeof out->session), ".") &&
+         *read_string(&reader, out->address, sizeof out->address);
+    return ok || fail(error, "the invite is cut short or mistyped; copy all of it again");
+}
+
+const char *invite_hash(const uint8_t secret[INVITE_SECRET_SIZE], char out[INVITE_HASH_SIZE])
+{
+    uint8_t hash[crypto_hash_sha256_BYTES];
+    crypto_hash_sha256(hash, secret, INVITE_SECRET_SIZE);
+    return sodium_bin2hex(out, INVITE_HASH_SIZE, hash, sizeof hash);
+}
+
+bool admin_name_check(const char *name, pt_error *error)
+{
+    bool plain = *name && *name != '-' && strlen(name) <= PT_MAX_NAME;
+    for (const char *at = name; plain && *at; at++)
+        plain = *at & 0x80 || name_valid((char[]){*at, '\0'}, ".@");
+    return plain || fail(error,
+                         "an admin's name is one word of at most %d bytes: letters, digits, "
+                         "'.', '@', '_' and '-'",
+                         PT_MAX_NAME);
+}
+
+char *invite_path(const char *folder, const char *hash)
+{
+    bool is_hash = strlen(hash) == INVITE_HASH_SIZE - 1 && !hash[strspn(hash, "0123456789abcdef")];
+    return is_hash ? text_format("%s/invites/%s.json", folder, hash) : NULL;
+}
+
+bool invite_save(const char *folder, const char *hash, const char *name, pt_role role,
+                 int64_t expires_ms, pt_error *error)
+{
+    char *invites = text_format("%s/invites", folder);
+    char *path = invite_path(folder, hash);
+    bool ok = ((invites && path) || fail(error, "an invite is named by 64 hex digits")) &&
+              os_make_dirs(invites, error) &&
+              stored_write(path, format,
+                           json_pack("{s:s, s:s, s:I}", "name", name, "role", role_name(role),
+                                     "expires_ms", (json_int_t)expires_ms),
+                           true, error);
+    free(invites);
+    free(path);
+    return ok;
+}
+
+json_t *invite_load(const char *folder, const char *hash, pt_error *error)
+{
+    const char *name;
+    const char *role;
+    json_int_t expires_ms;
+    char *path = invite_path(folder, hash);
+    json_t *root = path ? stored_read(path, format, error) : NULL;
+    if (root && (json_unpack(root, "{s:s, s:s, s:I}", "name", &name, "role", &role, "expires_ms",
+                             &expires_ms) != 0 ||
+                 role_named(role) == PT_ROLE_DEFAULT)) {
+        stored_damaged(path, error);
+        json_decref(root);
+        root = NULL;
+    }
+    free(path);
+    return root;
+}
