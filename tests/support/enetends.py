@@ -43,8 +43,8 @@ class Connection:
 class End:
     """Use it in a `with`. While `paused` is true it reads nothing."""
 
-    def __init__(self, port, peers, channels, compress):
-        self.host = enet.Host(enet.Address(b"127.0.0.1", port), peers, channels, 0, 0)
+    def __init__(self, port, peers, channels, compress, at="127.0.0.1"):
+        self.host = enet.Host(enet.Address(at.encode(), port), peers, channels, 0, 0)
         if compress:
             self.host.compress_with_range_coder()
             self.host.checksum = enet.ENET_CRC32
@@ -99,8 +99,8 @@ class Server(End):
 class Player(End):
     """`with Player(address) as link:` gives its Connection, once that is up."""
 
-    def __init__(self, address, connect_data=0, channels=3, compress=False):
-        super().__init__(0, 1, channels, compress)
+    def __init__(self, address, connect_data=0, channels=3, compress=False, at="127.0.0.1"):
+        super().__init__(0, 1, channels, compress, at)
         host, port = split(address)
         peer = self.host.connect(enet.Address(host.encode(), port), channels, connect_data)
         self.link = self.by_slot[0] = Connection(self, peer)

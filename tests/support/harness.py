@@ -138,6 +138,15 @@ class User:
         bot.id = bot.wait_json(event="admitted")["id"]
         return bot
 
+    def admit(self, guest, name, role):
+        """Invites another user, who joins."""
+        guest.run("join", self.run("invite", name, "--role", role).stdout.strip())
+
+    def audit(self, session):
+        path = self.home / ".local/state/peertop" / session / "audit.jsonl"
+        lines = path.read_text().split("\n")[:-1] if path.exists() else []
+        return [json.loads(line) for line in lines]
+
     def write_profile(self, text):
         path = self.home / ".config" / "peertop" / "profile.ini"
         path.parent.mkdir(parents=True, exist_ok=True)
