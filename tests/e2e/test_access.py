@@ -103,7 +103,8 @@ def test_no_secret_is_stored_logged_or_echoed(user, stranger, game):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_join_keeps_the_rest_of_the_profile(user, stranger, game, newline):
     mine = ('\ufeff; my notes\n[command afk]\nhelp = "abc;def # ghi" ; why\nrun = kick $peer\n\n'
-            '[session game]\n  Address = "old:1"  # the old box\n; more notes').replace("\n", newline)
+            '[session game]\n  Address = "old:1"  # the old box\n; more notes')
+    mine = mine.replace("\n", newline)
     real = stranger.home / "dotfiles.ini"
     real.write_bytes(mine.encode())
     path = stranger.write_profile("")
@@ -113,8 +114,8 @@ def test_join_keeps_the_rest_of_the_profile(user, stranger, game, newline):
     assert "--as" in stranger.run("join", text, status=2).stderr
     stranger.run("join", text, "--as", "game")
     key = re.search(r"key = (\S+)", real.read_text())[1]
-    assert real.read_bytes().decode() == mine.replace('Address = "old:1"', f"address = {game.admin}") \
-        .replace("; more", f"key = {key}{newline}; more")
+    edited = mine.replace('Address = "old:1"', f"address = {game.admin}")
+    assert real.read_bytes().decode() == edited.replace("; more", f"key = {key}{newline}; more")
     assert path.is_symlink() and 'help = "abc;def # ghi"' in stranger.run("check", path).stdout
     assert stranger.json("status", "-s", "game")["admin"] == "guest"
 
@@ -125,7 +126,8 @@ def test_revoking_closes_live_links_and_lasts(user, stranger):
     user.admit(stranger, "guest", "owner")
     follower = stranger.start("events", "--follow")
     follower.wait_output("ran join")
-    assert "always an owner" in stranger.run("revoke", user.json("status")["admin"], status=1).stderr
+    me = user.json("status")["admin"]
+    assert "always an owner" in stranger.run("revoke", me, status=1).stderr
     user.run("revoke", "guest")
     assert follower.wait() == 4 and "revoked" in follower.stderr
     game.process.stop(signal.SIGKILL)

@@ -39,7 +39,8 @@ def test_on_the_relay_the_player_is_told_and_a_bystander_stays(user):
     assert refusal["text"].endswith("Cool off")
     assert [peer["name"] for peer in user.json("peers")] == ["Ana"]
     ban, = user.json("bans")
-    assert (ban["id"], ban["name"], ban["address"], ban["reason"]) == (1, "Mika", "127.0.0.1", "Cool off")
+    assert (ban["id"], ban["name"], ban["address"], ban["reason"]) == (
+        1, "Mika", "127.0.0.1", "Cool off")
     assert ban["expires"] > ban["created"] and "Cool off" in user.run("bans").stdout
     user.run("unban", 1)
     user.run("unban", 1, status=1)
@@ -93,7 +94,8 @@ def test_a_peer_who_has_left_can_be_banned(user):
                 server.connection(index).wait_closed()
         assert "choose by id" in user.run("ban", "Otter", "1h", status=1).stderr
         assert "had left" in user.run("ban", "id:1", "1h").stdout
-        assert [(ban["name"], ban["address"]) for ban in user.json("bans")] == [("Otter", "127.0.0.2")]
+        assert [(ban["name"], ban["address"]) for ban in user.json("bans")] == [
+            ("Otter", "127.0.0.2")]
 
 
 @pytest.mark.parametrize("duration", ["30", "0m", "-1h", "soon", "1.5h", "99999999999d"])
