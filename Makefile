@@ -148,9 +148,12 @@ lint:
 
 lint-tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
+# The analyser follows a quarter of its usual number of paths, which keeps lint to a few minutes.
+ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=56000
+
 $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	$(call SAY,TIDY) clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Itests >$@ 2>&1 || { cat $@; exit 1; }
+	$(call SAY,TIDY) clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Itests $(ANALYZER_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
 
 format:
 	clang-format -i $(C_FILES)

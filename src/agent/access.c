@@ -77,7 +77,7 @@ static void run_invite(const pt_call *call, void *user)
         ask(call, store_invite,
             json_pack("{s:s, s:s, s:I, s:s}", "name", call->args[0], "role",
                       role_name(role_named(call->args[1])), "expires_ms",
-                      (json_int_t)(os_wall_ms() + (int64_t)seconds * 1000), "hash", call->args[3]));
+                      os_wall_ms() + (json_int_t)seconds * 1000, "hash", call->args[3]));
     else
         call_refuse_usage(call, why.text);
 }

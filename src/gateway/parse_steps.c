@@ -85,7 +85,8 @@ static bool check_modifiers(compiler *self, const step *field)
         return fail(self->error, "is, sends and as are for a field with one value");
     if (repeats > 1 || (repeats && field->kind != STEP_GROUP))
         return fail(self->error, "only a group repeats, by one of times, until and repeated");
-    if (field->until.count && (!field->layout->count || field->layout->steps->kind != STEP_FIELD))
+    if (field->until.count &&
+        (!field->layout || !field->layout->count || field->layout->steps->kind != STEP_FIELD))
         return fail(self->error, "until needs a group that starts with a plain field");
     if (field->size.count && plain && !codec_is_sized(field->type))
         return fail(self->error, "size is for text, bytes, groups and packets");

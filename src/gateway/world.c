@@ -217,13 +217,13 @@ void world_apply(world *self, seat *source, bool from_player, const decoder *rea
 {
     buffer scratch = {0};
     ptrdiff_t about = -1;
-    seat *subject = source;
+    seat *found = NULL;
     for (const effect *one = read->effects; one < read->effects + read->effect_count; one++) {
         const step *meaning = one->step;
-        if (one->about != about) {
-            about = one->about;
-            subject = about < 0 ? source : find_about(self, source, &read->effects[about]);
-        }
+        if (one->about != about && one->about >= 0)
+            found = find_about(self, source, &read->effects[one->about]);
+        about = one->about;
+        seat *subject = about < 0 ? source : found;
         if (meaning->kind == STEP_PEER && subject)
             describe_peer(self, subject, one, &scratch);
         else if (meaning->kind == STEP_REMEMBER && about >= 0 && subject)

@@ -61,7 +61,8 @@ void seat_append_name(buffer *out, const seat *one);
 void world_event(world *self, seat *source, const char *kind, pt_id peer, const char *text);
 
 /* Carries out the effects of the packet that `read` has just decoded. */
-void world_apply(world *self, seat *source, bool from_player, const decoder *read);
+void world_apply(world *self, seat *source, bool from_player, const decoder *read)
+    __attribute__((nonnull));
 /* Copies each seat's counters into its peer's details. */
 void world_publish_counters(const world *self);
 

@@ -81,6 +81,14 @@ static bool reject(pt_session *session, member *peer, pt_reason reason, const ch
     return false;
 }
 
+static bool check_bans(pt_session *session, member *peer)
+{
+    pt_error why;
+    return !session->agent || !pt_agent_is_banned(session->agent, peer->entry.id, &why) ||
+           reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                  "\"peertop bans\" lists the ban, and \"peertop unban\" lifts it.", why.text);
+}
+
 static bool check_mods(const pt_session *session, message *hello, pt_error *why)
 {
     buffer ids = {0};
@@ -183,7 +191,7 @@ void admission_consider(pt_session *session, member *peer, message *hello)
     char ticket[PT_MAX_TEXT + 1];
     peer->reached = REACHED_HELLO;
     take_name(session, peer, hello);
-    if (!check_game(session, peer, hello))
+    if (!check_bans(session, peer) || !check_game(session, peer, hello))
         return;
     peer->application.wants_slot = message_has(hello, JOIN_SLOT);
     peer->application.slot = get_uint(hello, JOIN_SLOT);
@@ -210,7 +218,7 @@ bool pt_session_admit(pt_session *session, pt_id id)
     if (!peer)
         return false;
     bool held = session_hold(session);
-    if (find_place(session, peer))
+    if (check_bans(session, peer) && find_place(session, peer)) /* it may have an account now */
         seat(session, peer);
     session_release(session, held);
     return true;

@@ -10,7 +10,7 @@
 
 static bool check_name(const char *what, const char *name, pt_error *error)
 {
-    return name_valid(name, "") ||
+    return (name && name_valid(name, "")) ||
            fail(error, "a %s name is 1 to %d letters, digits, '_' and '-', not \"%s\"", what,
                 PT_MAX_NAME, name ? name : "");
 }
