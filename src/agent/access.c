@@ -75,7 +75,7 @@ static void run_invite(const pt_call *call, void *user)
           seconds <= INVITE_LONGEST_SECONDS) ||
          fail(&why, "an invite lasts from a second to 30 days")))
         ask(call, store_invite,
-            json_pack("{s:s, s:s, s:I, s:s}", "name", call->args[0], "role",
+            json_pack("{s:s, s:s, s:s, s:I, s:s}", "by", call->admin, "name", call->args[0], "role",
                       role_name(role_named(call->args[1])), "expires_ms",
                       os_wall_ms() + (json_int_t)seconds * 1000, "hash", call->args[3]));
     else

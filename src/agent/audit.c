@@ -70,21 +70,50 @@ static void record(pt_agent *agent, const audit_entry *what, uint64_t count)
         note_loss(agent, "the disk is too far behind");
 }
 
+static size_t ipv4_length(const char *at)
+{
+    size_t length = 0;
+    for (int part = 0; part < 4; part++) {
+        size_t digits = strspn(at + length, "0123456789");
+        if (digits == 0 || digits > 3 || (part < 3 && at[length + digits] != '.'))
+            return 0;
+        length += digits + (part < 3);
+    }
+    return length;
+}
+
+/* Viewers see the events, and an admin may have typed an address. The log keeps it. */
+static void append_without_addresses(buffer *out, const char *text)
+{
+    while (*text) {
+        size_t length = ipv4_length(text);
+        if (length)
+            buffer_puts(out, "(address)");
+        else
+            buffer_append(out, text, 1);
+        text += MAX(length, 1);
+    }
+}
+
 static void announce(pt_agent *agent, const audit_entry *what)
 {
     const char *text = what->text ? what->text : "";
+    buffer command = {0};
+    buffer summary = {0};
+    append_without_addresses(&command, what->admin ? what->what : "");
+    if (what->admin)
+        buffer_printf(&summary, "%s ran %s: %s%s", what->admin, buffer_text(&command),
+                      outcome_name(what->result), *text ? ", " : "");
+    else
+        buffer_puts(&summary, "a console was refused: ");
+    append_without_addresses(&summary, text);
     const pt_pair details[] = {{"admin", pt_text(what->admin)},
-                               {"command", pt_text(what->admin ? what->what : NULL)},
+                               {"command", pt_text(command.data)},
                                {"result", pt_text(outcome_name(what->result))},
                                {"address", pt_text(what->admin ? NULL : what->from)}};
-    buffer summary = {0};
-    if (what->admin)
-        buffer_printf(&summary, "%s ran %s: %s%s%s", what->admin, what->what,
-                      outcome_name(what->result), *text ? ", " : "", text);
-    else
-        buffer_printf(&summary, "a console was refused: %s", text);
     pt_agent_event_with(agent, what->admin ? "command" : "access", what->peer,
                         buffer_text(&summary), details, COUNT(details));
+    buffer_free(&command);
     buffer_free(&summary);
 }
 

@@ -217,6 +217,11 @@ static void run_unban(const pt_call *call, void *user)
     pt_agent *agent = user;
     pt_error why;
     const ledger_row *ban = resolve_ban(agent, call->args[0], &why);
+    if (ban)
+        call_set_target(agent, call->id,
+                        text_format("ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"",
+                                    ban->base.entry.id, ledger_text(ban, "name"),
+                                    ledger_text(ban, "address"), ledger_text(ban, "account")));
     if (!ban)
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s", why.text);
     else if (!clerk_ask(agent->clerk,

@@ -206,6 +206,14 @@ void call_preface(pt_agent *agent, pt_id id, char *text)
         open->preface = text;
 }
 
+void call_set_target(pt_agent *agent, pt_id id, char *text)
+{
+    call *open = find_open(agent, id);
+    free(open ? open->target : text);
+    if (open)
+        open->target = text;
+}
+
 void calls_expire(pt_agent *agent)
 {
     for (size_t i = 0; agent->open_calls && i < REMEMBERED_CALLS; i++) {

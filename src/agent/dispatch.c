@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "base/words.h"
+#include "wire/invite.h"
 #include "wire/value.h"
 
 /* A request on its way through the checks. A check that fails sets `verdict` and `why`. */
@@ -37,6 +38,8 @@ static bool read_line(attempt *self, message *in)
         char word[PT_MAX_TEXT + 8];
         if (strlen(read_string(reader, word, sizeof word)) > PT_MAX_TEXT)
             return reject(self, OUTCOME_MISUSED, "an argument is over %d bytes", PT_MAX_TEXT);
+        if (strstr(word, INVITE_PREFIX)) /* it must not reach the events or the logs */
+            return reject(self, OUTCOME_MISUSED, "%s", INVITE_MISPLACED);
         if (reader->failed || !words_add(&self->line, word))
             return reject(self, OUTCOME_FAILED, "the request could not be read");
     }
@@ -158,9 +161,6 @@ static char *describe(const attempt *self)
         buffer_separate(&text, " ");
         if (i == 1 && self->peer)
             peer_describe(&text, self->peer);
-        else if (i > 0 && name_equal(self->line.items[0], "unban") &&
-                 strchr(self->line.items[i], '.'))
-            buffer_puts(&text, "(an address)"); /* viewers see this line too */
         else
             words_append_quoted(&text, self->line.items[i]);
     }

@@ -305,6 +305,8 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text);
 void call_refuse_usage(const pt_call *made, const char *text);
 void call_warn(pt_agent *agent, pt_id id, const char *text);
 void call_preface(pt_agent *agent, pt_id id, char *text);
+/* Takes the text, which only the audit log gets. */
+void call_set_target(pt_agent *agent, pt_id id, char *text);
 void call_recall(pt_agent *agent, console *from, message *in);
 void calls_expire(pt_agent *agent);
 void calls_release(pt_agent *agent);

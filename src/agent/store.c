@@ -191,13 +191,15 @@ json_t *store_roll(const store *self)
     return roll;
 }
 
-static bool cancel_invites(const store *self, const char *name, bool *found, pt_error *error)
+/* Those whose `member`, "name" or "by", is that name. */
+static bool cancel_invites(const store *self, const char *member, const char *name, bool *found,
+                           pt_error *error)
 {
     json_t *invites = open_invites(self, false, NULL);
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(invites); i++) {
         const json_t *offer = json_array_get(invites, i);
-        if (name_equal(member_text(offer, "name"), name)) {
+        if (*name && name_equal(member_text(offer, member), name)) {
             *found = true;
             ok = remove_invite(self, member_text(offer, "invite"), error);
         }
@@ -223,7 +225,7 @@ bool store_invite(store *self, json_t *given, pt_error *error)
     return name_is_free(self, name, error) &&
            invite_save(self->folder, member_text(given, "hash"), name,
                        role_named(member_text(given, "role")), member_number(given, "expires_ms"),
-                       error);
+                       member_text(given, "by"), error);
 }
 
 /* The admin is written first and names the invite, so a crash neither loses nor doubles it. */
@@ -243,7 +245,7 @@ bool store_redeem(store *self, json_t *given, pt_error *error)
         add_admin(self, name, member_text(offer, "role"), key, hash, error);
     bool found;
     if (ok) /* this one, and any others for the same name */
-        cancel_invites(self, name, &found, NULL);
+        cancel_invites(self, "name", name, &found, NULL);
     json_decref(offer);
     return ok;
 }
@@ -255,7 +257,9 @@ bool store_revoke(store *self, json_t *given, pt_error *error)
     bool found = holder != NULL;
     if (holder && strcmp(member_text(holder, "key"), self->own_key) == 0)
         return fail(error, "%s runs the session, and so is always an owner", name);
-    return cancel_invites(self, name, &found, error) &&
+    /* An invite of their own making would let them straight back in. */
+    return cancel_invites(self, "name", name, &found, error) &&
+           (!holder || cancel_invites(self, "by", name, &found, error)) &&
            (found || fail(error, "no admin or open invite is named \"%s\"", name)) &&
            (!holder || (remove_invite(self, member_text(holder, "invite"), error) &&
                         change_admins(self, holder, NULL, error)));

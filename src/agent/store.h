@@ -27,7 +27,7 @@ json_t *store_roll(const store *self);
 
 /* These take their arguments as an object, and have the form that the clerk runs. */
 typedef bool (*store_task)(store *self, json_t *given, pt_error *error);
-/* {hash, name, role, expires_ms} */
+/* {hash, name, role, expires_ms, by} */
 bool store_invite(store *self, json_t *given, pt_error *error);
 /* {hash, key}. It succeeds again for the key that has used the invite. */
 bool store_redeem(store *self, json_t *given, pt_error *error);

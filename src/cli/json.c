@@ -1,79 +1,15 @@
 #include "cli/json.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/must.h"
-#include "base/os.h"
 #include "base/parse.h"
 #include "console/format.h"
-#include "wire/value.h"
-
-/* jansson's integers are signed, so the upper half stays exact as text. */
-static json_t *of_natural(uint64_t natural)
-{
-    return natural <= INT64_MAX ? json_integer((json_int_t)natural)
-                                : json_sprintf("%" PRIu64, natural);
-}
-
-static json_t *of_id(pt_id id)
-{
-    return id ? of_natural(id) : json_null();
-}
-
-/* By way of its shortest text, so that the float 0.1 is not 0.100000001490116. */
-static json_t *of_real(double real)
-{
-    if (!isfinite(real))
-        return json_null();
-    buffer text = {0};
-    pt_value value = pt_float(real);
-    value_format(&text, &value, NULL, VALUE_EXACT);
-    json_t *number = json_real(strtod(buffer_text(&text), NULL));
-    buffer_free(&text);
-    return number;
-}
-
-static json_t *of_figure(double figure)
-{
-    return figure < 0 ? json_null() : of_real(figure);
-}
-
-static json_t *of_time(int64_t wall_ms)
-{
-    char text[OS_TIME_SIZE];
-    os_format_time(wall_ms, text);
-    return wall_ms ? json_string(text) : json_null();
-}
+#include "wire/value_json.h"
 
 static json_t *of_value(const pt_value *value, const char *choices)
 {
-    char choice[PT_MAX_NAME + 1];
-    switch (value->kind) {
-    case PT_NONE:
-        return json_null();
-    case PT_BOOL:
-        return json_boolean(value->as.flag);
-    case PT_UINT:
-        return of_natural(value->as.natural);
-    case PT_INT:
-    case PT_ENUM:
-        return list_item(choices, value->as.integer, choice, sizeof choice)
-                   ? json_string(choice)
-                   : json_integer(value->as.integer);
-    case PT_FLOAT:
-        return of_real(value->as.real);
-    case PT_TEXT:
-        return json_string(value->as.text);
-    default: {
-        json_t *axes = json_array();
-        for (size_t i = 0; i < kind_axes(value->kind); i++)
-            json_array_append_new(axes, of_real(value->as.vector[i]));
-        return axes;
-    }
-    }
+    return value_json(value, choices, ODD_AS_NULL);
 }
 
 static void set_named(json_t *object, const char *name, const pt_value *value, const char *choices,
@@ -110,15 +46,15 @@ static json_t *of_settings(const model *session)
 json_t *json_of_status(const model *session)
 {
     const model_status *status = &session->status;
-    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s}", "session",
-                     session->session, "state", status->state, "peers", of_natural(status->players),
-                     "max_peers", of_id(status->max_players), "settings", of_settings(session),
-                     "facts", of_pairs(&status->facts, false), "records",
-                     of_natural(status->records), "uptime_s", of_natural(status->uptime_ms / 1000),
-                     "tick_ms", of_figure(status->tick_ms), "in_bytes_per_s",
-                     of_figure(status->in_bytes_per_s), "out_bytes_per_s",
-                     of_figure(status->out_bytes_per_s), "admin", session->admin, "role",
-                     role_name(session->role));
+    return json_pack(
+        "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s}", "session",
+        session->session, "state", status->state, "peers", natural_json(status->players),
+        "max_peers", id_json(status->max_players), "settings", of_settings(session), "facts",
+        of_pairs(&status->facts, false), "records", natural_json(status->records), "uptime_s",
+        natural_json(status->uptime_ms / 1000), "tick_ms", figure_json(status->tick_ms),
+        "in_bytes_per_s", figure_json(status->in_bytes_per_s), "out_bytes_per_s",
+        figure_json(status->out_bytes_per_s), "admin", session->admin, "role",
+        role_name(session->role));
 }
 
 static json_t *of_peer(const cell_source *at)
@@ -127,25 +63,25 @@ static json_t *of_peer(const cell_source *at)
     const pt_link *link = &peer->link;
     return json_pack(
         "{s:o, s:o, s:s?, s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?, s:o, s:o}",
-        "id", of_id(peer->entry.id), "slot",
+        "id", id_json(peer->entry.id), "slot",
         peer->slot < 0 ? json_null() : json_integer(peer->slot), "name", peer->name, "state",
         peer_state_name(peer->state), "address", at->hide_addresses ? NULL : peer->address,
-        "transport", peer->transport, "rtt_ms", of_figure(link->rtt_ms), "jitter_ms",
-        of_figure(link->jitter_ms), "loss_pct", of_figure(link->loss_pct), "in_bytes_per_s",
-        of_figure(link->in_bytes_per_s), "out_bytes_per_s", of_figure(link->out_bytes_per_s),
+        "transport", peer->transport, "rtt_ms", figure_json(link->rtt_ms), "jitter_ms",
+        figure_json(link->jitter_ms), "loss_pct", figure_json(link->loss_pct), "in_bytes_per_s",
+        figure_json(link->in_bytes_per_s), "out_bytes_per_s", figure_json(link->out_bytes_per_s),
         "sync", sync_name(peer->sync), "host", peer->host, "simulated", peer->simulated, "joined",
-        of_time(peer->joined_ms), "details", of_pairs(&peer->details, at->hide_addresses));
+        time_json(peer->joined_ms), "details", of_pairs(&peer->details, at->hide_addresses));
 }
 
 static json_t *of_observers(const model *session, const model_record *record)
 {
     json_t *ids = json_array();
     for (size_t i = 0; i < record->observer_count; i++)
-        json_array_append_new(ids, of_natural(record->observers[i]));
+        json_array_append_new(ids, natural_json(record->observers[i]));
     const model_peer *peer = record->seen_by_all ? id_map_first(&session->peers) : NULL;
     for (; peer; peer = id_map_next(peer))
         if (peer->state == PT_PEER_CONNECTED)
-            json_array_append_new(ids, of_natural(peer->entry.id));
+            json_array_append_new(ids, natural_json(peer->entry.id));
     return ids;
 }
 
@@ -157,16 +93,16 @@ static json_t *of_record(const cell_source *at)
         const pt_field *field = &record->type->fields[i];
         set_named(fields, field->name, &record->cells[i].value, field->choices, at->hide_addresses);
     }
-    return json_pack("{s:o, s:s, s:o, s:o, s:o}", "id", of_id(record->entry.id), "type",
-                     record->type->name, "owner", of_id(record->owner), "observers",
+    return json_pack("{s:o, s:s, s:o, s:o, s:o}", "id", id_json(record->entry.id), "type",
+                     record->type->name, "owner", id_json(record->owner), "observers",
                      of_observers(at->session, record), "fields", fields);
 }
 
 static json_t *of_event(const cell_source *at)
 {
     const model_event *event = at->row;
-    return json_pack("{s:o, s:s, s:o, s:s, s:o}", "time", of_time(event->time_ms), "kind",
-                     event->kind, "peer", of_id(event->peer), "text", event->text, "details",
+    return json_pack("{s:o, s:s, s:o, s:s, s:o}", "time", time_json(event->time_ms), "kind",
+                     event->kind, "peer", id_json(event->peer), "text", event->text, "details",
                      of_pairs(&event->details, at->hide_addresses));
 }
 
@@ -179,10 +115,10 @@ static json_t *of_packet(const cell_source *at)
     if (packet)
         format_hex(&hex, packet->data, sample_kept(packet));
     json_t *object = json_pack(
-        "{s:o, s:o, s:s?, s:o, s:s?, s:o, s:s, s:s?, s:s}", "time", of_time(entry->time_ms), "peer",
-        of_id(entry->peer), "from", packet ? sample_sender(packet) : NULL, "channel",
+        "{s:o, s:o, s:s?, s:o, s:s?, s:o, s:s, s:s?, s:s}", "time", time_json(entry->time_ms),
+        "peer", id_json(entry->peer), "from", packet ? sample_sender(packet) : NULL, "channel",
         packet ? json_integer(packet->channel) : json_null(), "delivery",
-        packet ? packet->delivery : NULL, "size", packet ? of_natural(packet->size) : json_null(),
+        packet ? packet->delivery : NULL, "size", packet ? natural_json(packet->size) : json_null(),
         "kind", entry->kind, "hex", packet ? buffer_text(&hex) : NULL, "fields", entry->text);
     buffer_free(&hex);
     return object;
@@ -200,7 +136,7 @@ static json_t *of_entry(const cell_source *at, json_t *object, const char *membe
         if (unit) {
             *unit = '\0';
             json_object_set_new(object, name,
-                                of_time(value && value->kind == PT_INT ? value->as.integer : 0));
+                                time_json(value && value->kind == PT_INT ? value->as.integer : 0));
         } else {
             set_named(object, name, value ? value : &none, NULL, at->hide_addresses);
         }
@@ -210,7 +146,7 @@ static json_t *of_entry(const cell_source *at, json_t *object, const char *membe
 
 static json_t *of_ban(const cell_source *at)
 {
-    return of_entry(at, json_pack("{s:o}", "id", of_id(((const model_entry *)at->row)->entry.id)),
+    return of_entry(at, json_pack("{s:o}", "id", id_json(((const model_entry *)at->row)->entry.id)),
                     "name,address,account,reason,admin,created_ms,expires_ms");
 }
 

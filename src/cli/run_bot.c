@@ -13,6 +13,7 @@
 #include "link/wait.h"
 #include "relay/token.h"
 #include "wire/value.h"
+#include "wire/value_json.h"
 
 typedef struct bot_run {
     char *connect;
@@ -25,6 +26,7 @@ typedef struct bot_run {
     coop_game game;
     char *host_token;
     resume_book tokens;
+    bool admitted; /* some bot has been */
 } bot_run;
 
 #define ROW(flag, member, of_kind)                                                                 \
@@ -50,21 +52,6 @@ static const option run_options[] = {
     {0},
 };
 
-static json_t *setting_json(const bot_news *news)
-{
-    if (news->value.kind == PT_BOOL)
-        return json_boolean(news->value.as.flag);
-    if (news->value.kind == PT_INT || (news->value.kind == PT_UINT && news->value.as.integer >= 0))
-        return json_integer(news->value.as.integer);
-    if (news->value.kind == PT_FLOAT && isfinite(news->value.as.real))
-        return json_real(news->value.as.real);
-    buffer text = {0};
-    value_format(&text, &news->value, news->setting->choices, VALUE_EXACT);
-    json_t *string = json_string(buffer_text(&text));
-    buffer_free(&text);
-    return string;
-}
-
 static json_t *news_json(const bot_news *news)
 {
     switch (news->kind) {
@@ -74,7 +61,8 @@ static json_t *news_json(const bot_news *news)
                          "gamemode", news->gamemode);
     case BOT_SETTING:
         return json_pack("{s:s, s:s, s:s, s:o}", "bot", news->name, "event", "setting", "key",
-                         news->setting->name, "value", setting_json(news));
+                         news->setting->name, "value",
+                         value_json(&news->value, news->setting->choices, ODD_AS_NULL));
     case BOT_RESYNCED:
         return json_pack("{s:s, s:s}", "bot", news->name, "event", "resynced");
     default:
@@ -129,6 +117,7 @@ static void save_tokens(bot_run *run)
 static void on_news(void *user, const bot_news *news)
 {
     bot_run *run = user;
+    run->admitted |= news->kind == BOT_ADMITTED;
     if (news->kind == BOT_ADMITTED)
         resume_keep(&run->tokens, news->name, news->resume_token);
     if (run->count == 1) /* a crowd's are saved a batch at a time, by play() */
@@ -181,7 +170,9 @@ static exit_status judge(const troop *bots, const bot_run *run)
     if (!stop_requested() && troop_count_in(bots, PT_PLAYER_CONNECTING) == bots->count)
         status = STATUS_UNREACHABLE;
     if (status == STATUS_UNREACHABLE)
-        notify("cannot reach a relay at %s; check that it is running, and that this is its --port",
+        notify(run->admitted ? "the connection to the relay at %s was lost"
+                             : "cannot reach a relay at %s; check that it is running, and that "
+                               "this is its --port",
                run->connect);
     else if (status == STATUS_FAILED)
         notify("the relay at %s refused %s", run->connect, bots->count > 1 ? "a bot" : "the bot");

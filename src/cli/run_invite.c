@@ -14,6 +14,7 @@
 #include "wire/invite.h"
 #include "wire/keys.h"
 #include "wire/local.h"
+#include "wire/stored.h"
 
 typedef struct terms {
     int role;
@@ -66,6 +67,21 @@ static exit_status over_link(const invocation *call, const terms *asked, const c
     return status;
 }
 
+static bool name_is_taken(const char *folder, const char *name)
+{
+    char *path = must(text_format("%s/admins.json", folder));
+    json_t *root = stored_read(path, "peertop admins", NULL);
+    json_t *admins = json_object_get(root, "admins");
+    bool taken = false;
+    for (size_t i = 0; i < json_array_size(admins); i++) {
+        const char *own = json_string_value(json_object_get(json_array_get(admins, i), "name"));
+        taken |= own && name_equal(own, name);
+    }
+    json_decref(root);
+    free(path);
+    return taken;
+}
+
 static exit_status into_folder(const invocation *call, const terms *asked, const char *hash,
                                invite *offer)
 {
@@ -82,11 +98,17 @@ static exit_status into_folder(const invocation *call, const terms *asked, const
                folder);
         return STATUS_DENIED;
     }
+    if (name_is_taken(folder, call->args.items[0])) {
+        notify("%s is already an admin; choose another name", call->args.items[0]);
+        return STATUS_FAILED;
+    }
     if (!key_file_open(folder, "session.key", &key, &error) ||
         !invite_save(folder, hash, call->args.items[0], (pt_role)(asked->role + 1),
-                     os_wall_ms() + (int64_t)asked->seconds * 1000, &error))
+                     os_wall_ms() + (int64_t)asked->seconds * 1000, NULL, &error))
         return complain(STATUS_FAILED, &error);
-    local_read(folder, &found);
+    if (!local_read(folder, &found))
+        notify("no session has run in %s yet; the invite is for one started with that --state-dir",
+               folder);
     memcpy(offer->key, key.public_key, KEY_SIZE);
     sodium_memzero(&key, sizeof key);
     text_copy(offer->session, sizeof offer->session, found.name);

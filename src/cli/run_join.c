@@ -134,6 +134,10 @@ static exit_status run_join(const invocation *call)
     bool ok =
         invocation_apply(call, join_flags, &self, &error) && read_invite(call, &self.offer, &error);
     exit_status status = ok ? visit_prepare(&self.visit, call) : complain(STATUS_USAGE, &error);
+    if (status == STATUS_DONE && self.visit.settings.readonly) {
+        notify("this console is read-only, so the invite was not used");
+        status = STATUS_DENIED;
+    }
     if (status == STATUS_DONE && !choose_target(&self, &error))
         status = complain(STATUS_USAGE, &error);
     if (status == STATUS_DONE)

@@ -172,6 +172,22 @@ static void format_packet(buffer *out, const model_event *entry)
     buffer_free(&hex);
 }
 
+/* What the Joins view has in columns, for an attempt that has ended. */
+static void format_attempt(buffer *out, const pairs *details)
+{
+    const pt_value *stage = pairs_find(details, "stage");
+    const pt_value *stayed = pairs_find(details, "stayed_ms");
+    const pt_value *advice = pairs_find(details, "advice");
+    double ms;
+    if (!stage || !stayed || !value_number(stayed, &ms))
+        return;
+    buffer_puts(out, " [got to: ");
+    value_format(out, stage, NULL, 0);
+    buffer_printf(out, "; stayed %.1f s]%s", ms / 1000, advice ? " " : "");
+    if (advice)
+        value_format(out, advice, NULL, 0);
+}
+
 static void print_feed_entry(const reading *self, const cell_source *at)
 {
     const model_event *entry = at->row;
@@ -185,6 +201,7 @@ static void print_feed_entry(const reading *self, const cell_source *at)
         format_packet(&line, entry);
     else
         buffer_printf(&line, "  %-8s  %s", entry->kind, entry->text);
+    format_attempt(&line, &entry->details);
     print_line(buffer_text(&line));
     buffer_free(&line);
 }

@@ -379,6 +379,8 @@ uint64_t client_run(client *self, const request *wanted, pt_error *error)
     for (size_t i = 0; ok && i < wanted->line.count; i++)
         ok = strlen(wanted->line.items[i]) <= PT_MAX_TEXT ||
              fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
+    for (size_t i = 0; ok && i < wanted->line.count; i++)
+        ok = !strstr(wanted->line.items[i], INVITE_PREFIX) || fail(error, "%s", INVITE_MISPLACED);
     if (!ok)
         return 0;
     pending sent = {++self->last_request, wanted->incarnation, false};

@@ -45,6 +45,7 @@ typedef struct transport_ops {
     size_t (*backlog)(const link_conn *conn);
     pt_link (*figures)(const link_conn *conn);
     bool (*impair)(link_conn *conn, const pt_conditions *conditions);
+    void (*outwait)(link_conn *conn, uint32_t silence_ms); /* NULL if it has no timeout */
 } transport_ops;
 
 struct transport {
@@ -100,6 +101,13 @@ static inline size_t link_backlog(const link_conn *conn)
 static inline pt_link link_figures(const link_conn *conn)
 {
     return conn->via->ops->figures(conn);
+}
+
+/* For a caller that times silence itself: the transport will not give up any sooner. */
+static inline void link_outwait(link_conn *conn, uint32_t silence_ms)
+{
+    if (conn->via->ops->outwait)
+        conn->via->ops->outwait(conn, silence_ms);
 }
 
 /* Adds latency, jitter and loss until called again with zeros. False if it cannot. */

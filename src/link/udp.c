@@ -211,6 +211,13 @@ static bool udp_impair(link_conn *base, const pt_conditions *conditions)
     return self->tap && impairer_set(self->tap->impairer, ((udp_conn *)base)->peer, conditions);
 }
 
+/* Left to itself, ENet drops a silent peer on a fast link after five seconds. */
+static void udp_outwait(link_conn *base, uint32_t silence_ms)
+{
+    uint32_t limit_ms = MIN(silence_ms, INT32_MAX) + ENET_PEER_TIMEOUT_MINIMUM;
+    enet_peer_timeout(((udp_conn *)base)->peer, 0, limit_ms, limit_ms);
+}
+
 static const transport_ops ops = {.name = "udp",
                                   .poll = udp_poll,
                                   .flush = udp_flush,
@@ -220,7 +227,8 @@ static const transport_ops ops = {.name = "udp",
                                   .close = udp_close,
                                   .backlog = udp_backlog,
                                   .figures = udp_figures,
-                                  .impair = udp_impair};
+                                  .impair = udp_impair,
+                                  .outwait = udp_outwait};
 
 /* Takes the host, on failure too. */
 static udp *wrap(ENetHost *host, bool measured, pt_error *error)

@@ -147,8 +147,11 @@ static bool check_wanted_slot(pt_session *session, member *peer)
 /* Leaves the slot in the application, unless the peer has an earlier one to go back to. */
 static bool find_place(pt_session *session, member *peer)
 {
-    if (member_playing(session, peer->application.resumes))
-        return true;
+    const member *earlier = member_playing(session, peer->application.resumes);
+    if (earlier)
+        return earlier->slot != PT_HOST_SLOT || peer->application.may_host ||
+               reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+                      "slot 0 is the host's, and needs loopback or the right host token");
     if (session->players == session->max_peers) {
         member_drop(session, peer, PT_REASON_FULL, "the session is full, with %zu of %u players",
                     session->players, session->max_peers);

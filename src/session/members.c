@@ -32,6 +32,7 @@ void member_open(pt_session *session, link_conn *conn)
     }
     conn->user = peer;
     peer->conn = conn;
+    link_outwait(conn, MAX(session->heartbeat_timeout_ms, session->pending_timeout_ms));
     peer->slot = PT_NO_SLOT;
     peer->local = conn->via == session->local;
     peer->opened_ms = peer->heard_ms = session->now_ms;

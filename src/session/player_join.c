@@ -74,6 +74,7 @@ void player_take_welcome(pt_player *player, message *in)
     if (in->failed)
         return;
     player->id = id;
+    link_outwait(player->conn, (uint32_t)timeout_ms);
     player->slot = (int32_t)slot;
     player->timeout_ms = timeout_ms;
     player->heartbeat_ms = player->now_ms;

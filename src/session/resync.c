@@ -76,6 +76,7 @@ static void confirm(pt_session *session, member *peer)
 {
     outbox box;
     peer->compared = true;
+    peer->unchecked_until_ms = 0;
     for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
         sync_clear(copy);
     outbox_open(&box, peer->conn, DELIVER_RELIABLE);

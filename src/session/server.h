@@ -94,8 +94,9 @@ struct member {
     uint64_t last_serial;
     uint64_t settings_edition; /* that it has been sent */
 
-    bool compared;   /* at least one report could be checked */
-    size_t diverged; /* records */
+    uint64_t unchecked_until_ms; /* not 0 for a while after a report too old to check */
+    bool compared;               /* at least one report could be checked */
+    size_t diverged;             /* records */
     struct inquiry *inquiry;
     uint64_t auto_resync_ms; /* the earliest for another */
     struct {

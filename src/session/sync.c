@@ -1,7 +1,7 @@
 /* Finds out whether a player's copy is right. */
 #include "session/bridge.h"
 
-enum { MISMATCHES_TO_DIVERGE = 2, AUTO_RESYNC_APART_MS = 5000 };
+enum { MISMATCHES_TO_DIVERGE = 2, AUTO_RESYNC_APART_MS = 5000, UNCHECKED_MS = 3000 };
 
 /* A divergence shows once its inquiry is over, so that the mark comes with its explanation. */
 pt_sync sync_of(const member *peer)
@@ -10,7 +10,7 @@ pt_sync sync_of(const member *peer)
         return PT_SYNC_RESYNCING;
     if ((peer->diverged && !peer->inquiry) || peer->resync.failed)
         return PT_SYNC_DIVERGED;
-    return peer->compared ? PT_SYNC_OK : PT_SYNC_UNKNOWN;
+    return peer->compared && !peer->unchecked_until_ms ? PT_SYNC_OK : PT_SYNC_UNKNOWN;
 }
 
 pt_sync pt_session_sync(const pt_session *session, pt_id id)
@@ -51,9 +51,12 @@ void sync_check_report(pt_session *session, member *peer, message *report)
     replica *copy = id_map_find(&peer->replicas, get_uint(report, ITEM_ID));
     uint64_t version = get_uint(report, ITEM_VERSION);
     uint32_t hash;
-    if (!copy || peer->resync.stage != RESYNC_IDLE || !master_hash_at(copy->record, version, &hash))
+    if (!copy || peer->resync.stage != RESYNC_IDLE)
         return;
-    if (get_uint(report, ITEM_HASH) == hash) {
+    if (!master_hash_at(copy->record, version, &hash)) {
+        /* Too far behind to compare, so "ok" would be a guess. */
+        peer->unchecked_until_ms = session->now_ms + UNCHECKED_MS;
+    } else if (get_uint(report, ITEM_HASH) == hash) {
         peer->compared = true;
         sync_clear(copy);
     } else {
@@ -82,6 +85,10 @@ static void resync_if_diverged(pt_session *session, member *peer)
 
 void sync_tend(pt_session *session, member *peer)
 {
+    if (peer->unchecked_until_ms && session->now_ms >= peer->unchecked_until_ms) {
+        peer->unchecked_until_ms = 0;
+        bridge_sync(session, peer);
+    }
     inquiry_conclude(session, peer);
     resync_check_limits(session, peer);
     if (session->auto_resync)

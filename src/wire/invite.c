@@ -85,15 +85,15 @@ char *invite_path(const char *folder, const char *hash)
 }
 
 bool invite_save(const char *folder, const char *hash, const char *name, pt_role role,
-                 int64_t expires_ms, pt_error *error)
+                 int64_t expires_ms, const char *by, pt_error *error)
 {
     char *invites = text_format("%s/invites", folder);
     char *path = invite_path(folder, hash);
     bool ok = ((invites && path) || fail(error, "an invite is named by 64 hex digits")) &&
               os_make_dirs(invites, error) &&
               stored_write(path, format,
-                           json_pack("{s:s, s:s, s:I}", "name", name, "role", role_name(role),
-                                     "expires_ms", (json_int_t)expires_ms),
+                           json_pack("{s:s*, s:s, s:s, s:I}", "by", by, "name", name, "role",
+                                     role_name(role), "expires_ms", (json_int_t)expires_ms),
                            true, error);
     free(invites);
     free(path);

@@ -10,6 +10,8 @@
 #include "wire/noise.h"
 
 #define INVITE_PREFIX "ptinvite1_"
+#define INVITE_MISPLACED                                                                           \
+    "an invite is a secret, and only \"join\" takes one; to cancel it, revoke its name"
 
 enum { INVITE_SECRET_SIZE = 16, INVITE_HASH_SIZE = 65, INVITE_LONGEST_SECONDS = 30 * 86400 };
 
@@ -28,10 +30,11 @@ const char *invite_hash(const uint8_t secret[INVITE_SECRET_SIZE], char out[INVIT
 
 bool admin_name_check(const char *name, pt_error *error);
 /* Each open invite is a file of its own, named by its hash, so that one can be added to the folder
- * of a session that is running. It holds a name, a role and `expires_ms`. */
+ * of a session that is running. It holds a name, a role, `expires_ms`, and the admin that it is
+ * `by`, if any. */
 char *invite_path(const char *folder, const char *hash);
 bool invite_save(const char *folder, const char *hash, const char *name, pt_role role,
-                 int64_t expires_ms, pt_error *error);
+                 int64_t expires_ms, const char *by, pt_error *error);
 /* NULL if it is missing or damaged. */
 json_t *invite_load(const char *folder, const char *hash, pt_error *error);
 

@@ -53,6 +53,7 @@ def test_a_viewer_is_never_sent_an_address(user, stranger, game):
     user.admit(stranger, "guest", "viewer")
     user.run("ban", "Jun", "1h")
     user.run("unban", "192.0.2.99", status=1)
+    user.run("kick", "192.0.2.1:5000", status=1)
     for who, sees in ((stranger, False), (user, True)):
         console = link.Console(game.admin, link.key_of(who)).attach(*range(10))
         messages = [console.read()]
@@ -89,6 +90,10 @@ def test_no_secret_is_stored_logged_or_echoed(user, stranger, game):
         [text], ["join", text[:-3]], ["join", text, text], ["status", "-s", text],
         ["check", text], ["join", "--as", text])]
     assert "cut short" in said[1]
+    said.append(user.run("revoke", text, status=2).stderr)
+    outside = link.Console(game.admin, link.key_of(user)).attach()
+    assert outside.run("say", f"use {text}")[0] == link.MISUSED
+    stranger.run("join", text, "--readonly", status=4)
     waiting = stranger.start("join", text, "--address", f"127.0.0.1:{free_port()}")
     wait_for(lambda: b"xxxxxxxx" in Path(f"/proc/{waiting.popen.pid}/cmdline").read_bytes())
     assert text[-20:].encode() not in Path(f"/proc/{waiting.popen.pid}/cmdline").read_bytes()
@@ -128,8 +133,10 @@ def test_revoking_closes_live_links_and_lasts(user, stranger):
     follower.wait_output("ran join")
     me = user.json("status")["admin"]
     assert "always an owner" in stranger.run("revoke", me, status=1).stderr
+    spare = invite(stranger, "spare", "owner")
     user.run("revoke", "guest")
     assert follower.wait() == 4 and "revoked" in follower.stderr
+    stranger.run("join", spare, status=4)
     game.process.stop(signal.SIGKILL)
     ScriptedGame(user, "game", admin)
     done = stranger.run("peers", status=4)
@@ -162,6 +169,7 @@ def test_a_service_gets_its_first_owner_from_its_folder(user, stranger, running)
         user.relay("--state-dir", folder, "--admin", admin)
     stranger.run("join", text)
     assert [(one["name"], one["role"]) for one in stranger.json("admins")] == [("ana", "owner")]
+    user.run("invite", "Ana", "--role", "owner", "--state-dir", folder, status=1)
 
 
 def test_each_admin_sees_what_the_other_did(user, stranger, game):

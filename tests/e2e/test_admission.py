@@ -69,6 +69,18 @@ def test_a_player_who_falls_silent_times_out(user):
     assert story(user, "admitted", "Timeout", jun.id)["kind"] == "leave"
     jun.popen.send_signal(signal.SIGCONT)
     assert jun.wait_json(event="closed", reason="Timeout")["text"]
+    assert jun.wait() == 3 and "was lost" in jun.stderr
+
+
+def test_a_long_heartbeat_timeout_outlasts_enets_own(user):
+    relay = user.relay("--heartbeat-timeout-ms", 12000)
+    ana = user.bot(relay, "Ana")
+    wait_for(lambda: user.peer("Ana")["loss_pct"] is not None)
+    ana.popen.send_signal(signal.SIGSTOP)
+    details = story(user, "admitted", "Timeout", ana.id)["details"]
+    assert details["stayed_ms"] >= 12000
+    stayed = f"[got to: admitted; stayed {details['stayed_ms'] / 1000:.1f} s] {details['advice']}"
+    assert stayed in user.run("events").stdout
 
 
 @pytest.mark.parametrize("slot", [0, 1])

@@ -44,6 +44,8 @@ def test_on_the_relay_the_player_is_told_and_a_bystander_stays(user):
     assert ban["expires"] > ban["created"] and "Cool off" in user.run("bans").stdout
     user.run("unban", 1)
     user.run("unban", 1, status=1)
+    wait_for(lambda: any('"Mika" at "127.0.0.1"' in (line["target"] or "")
+                         for line in user.audit("local-test")))
     assert knock(user, relay)["event"] == "admitted"
 
 

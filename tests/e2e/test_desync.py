@@ -84,3 +84,15 @@ def test_auto_resync_is_off_until_an_admin_turns_it_on(user):
     assert user.json("status")["settings"]["auto_resync"]["value"] is False
     user.run("set", "auto_resync", "on")
     user.bot(relay, "Ana", "--drift-after", 0).wait_json(event="resynced")
+
+
+def test_a_peer_too_far_behind_to_compare_is_unknown_and_never_diverged(user):
+    relay = user.relay()
+    user.bot(relay, "Ana", "--rate", 60)
+    user.bot(relay, "Lag", "--rate", 60)
+    wait_for(lambda: user.peer("Lag")["sync"] == "ok")
+    user.run("simulate", "Lag", "--latency", 2500)
+    wait_for(lambda: user.peer("Lag")["sync"] is None)
+    user.run("simulate", "Lag")
+    wait_for(lambda: user.peer("Lag")["sync"] == "ok")
+    assert "diverged" not in [event["kind"] for event in user.events()]

@@ -8,7 +8,7 @@ from terminal import WHEEL_DOWN, columns
 def test_a_real_session_fills_the_screen(party, dashboard):
     screen = dashboard()
     screen.wait(r"^ friday  \w+  up \d+:\d\d:\d\d  players 2/3  room \d.*\(owner\)  ● live$")
-    screen.wait(r"^ difficulty normal   friendly fire off   tick [\d.]+ ms   in .*B/s  out .*B/s")
+    screen.wait(r"^ difficulty normal   friendly fire off .* tick [\d.]+ ms   in .*B/s  out .*B/s")
     screen.wait(rf"^> +{party.ana.id}  host +Ana +Connected +[\d.]+ ms .*[▁-█].* ok")
     screen.wait(r"─ Ana: Player \d+, owner \d+, observers all ─+\n +hp \d+")
     screen.wait(r"─ Events ─+(\n.*)*\n \d\d:\d\d:\d\d  Mika joined")

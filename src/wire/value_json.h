@@ -1,0 +1,19 @@
+/* Values, ids, figures and times as JSON. What is unknown is null. */
+#ifndef WIRE_VALUE_JSON_H
+#define WIRE_VALUE_JSON_H
+
+#include <jansson.h>
+
+#include "peertop/types.h"
+
+/* What becomes of a float that is not finite, which JSON has no number for. */
+typedef enum odd_floats { ODD_AS_NULL, ODD_AS_TEXT } odd_floats;
+
+json_t *value_json(const pt_value *value, const char *choices, odd_floats odd);
+/* jansson's integers are signed, so the upper half stays exact as text. */
+json_t *natural_json(uint64_t natural);
+json_t *id_json(pt_id id);
+json_t *figure_json(double figure);
+json_t *time_json(int64_t wall_ms);
+
+#endif
