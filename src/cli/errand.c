@@ -3,6 +3,8 @@
 #include "base/stop.h"
 #include "cli/output.h"
 
+enum { LONGEST_ANSWER_MS = 70000 }; /* an honest session ends every command within a minute */
+
 static void on_report(void *user, const client_report *report)
 {
     errand *self = user;
@@ -24,8 +26,8 @@ static bool keep_waiting(const errand *self)
         return false;
     if (self->ended && !client_awaits(at->link))
         return false;
-    bool overdue = at->timeout_given &&
-                   (double)(pt_now_ms() - at->began_ms) >= at->settings.timeout_seconds * 1000;
+    double limit_ms = at->timeout_given ? at->settings.timeout_seconds * 1000 : LONGEST_ANSWER_MS;
+    bool overdue = (double)(pt_now_ms() - at->began_ms) >= limit_ms;
     return !stop_requested() && !overdue && !visit_timed_out(at);
 }
 

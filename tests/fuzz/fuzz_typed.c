@@ -90,7 +90,7 @@ void fuzz_one(bytes input)
     char *arguments = line + strcspn(line, "\n");
     if (*arguments)
         *arguments++ = '\0';
-    for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++)
+    for (row_kind kind = ROWS_PEERS; kind <= ROWS_ADMINS; kind++)
         try_on_table(kind, line);
     try_as_command(line, arguments);
     free(line);

@@ -87,6 +87,7 @@ TEST(a_returning_host_replaces_itself_in_a_full_session)
 {
     pt_session_config config = pt_session_defaults();
     config.max_peers = 2;
+    config.host_token = "open sesame";
     stage *s = stage_open_heroes(1, config);
     actor *old = stage_join(s, "Ana");
     actor *jun = stage_join(s, "Jun");
@@ -104,6 +105,8 @@ TEST(a_returning_host_replaces_itself_in_a_full_session)
     again.resume_token = "0123456789abcdef0123456789abcdef";
     assert_closed(stage_enter(s, again), PT_REASON_FULL, "2 of 2");
     again.resume_token = pt_player_resume_token(old->player);
+    assert_closed(stage_enter(s, again), PT_REASON_ADMISSION_REJECTED, "host token");
+    again.host_token = "open sesame";
     actor *ana = stage_enter(s, again);
     assert_closed(old, PT_REASON_REPLACED, "connected again");
     assert_int_equal(pt_session_host(s->session), ana->id);
