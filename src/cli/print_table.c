@@ -8,6 +8,7 @@
 #include "base/must.h"
 #include "base/parse.h"
 #include "base/suggest.h"
+#include "cli/csv.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "console/cells.h"
@@ -113,8 +114,17 @@ static void print_array(row_kind kind, const listing *rows, cell_source at)
     puts("]");
 }
 
+static void print_csv(row_kind kind, const listing *rows, cell_source at)
+{
+    csv_print_titles(kind, at.session);
+    for (size_t i = 0; i < rows->count; i++) {
+        at.row = rows->rows[i].row;
+        csv_print_row(kind, &at);
+    }
+}
+
 void print_table(const profile *settings, const model *session, row_kind kind, const filter *only,
-                 bool as_json)
+                 table_form form)
 {
     const profile_table fixed = {kind == ROWS_BANS ? BAN_COLUMNS : ADMIN_COLUMNS, "id"};
     const profile_table *chosen = kind == ROWS_PEERS     ? &settings->peers
@@ -123,10 +133,12 @@ void print_table(const profile *settings, const model *session, row_kind kind, c
     cell_source at = {.session = session, .hide_addresses = settings->hide_addresses};
     sort_order order;
     listing rows = {0};
-    sort_parse(kind, as_json ? "id" : chosen->sort, &order, NULL);
+    sort_parse(kind, form == FORM_TEXT ? chosen->sort : "id", &order, NULL);
     listing_build(&rows, kind, at, only, &order);
-    if (as_json)
+    if (form == FORM_JSON)
         print_array(kind, &rows, at);
+    else if (form == FORM_CSV)
+        print_csv(kind, &rows, at);
     else
         print_text(chosen->columns, kind, &rows, at);
     listing_free(&rows);

@@ -1,12 +1,14 @@
-/* Prints rows of the mirror on stdout, as aligned text or as JSON. */
+/* Prints rows of the mirror on stdout, as aligned text, JSON or CSV. */
 #ifndef CLI_PRINT_TABLE_H
 #define CLI_PRINT_TABLE_H
 
 #include "console/listing.h"
 #include "console/profile.h"
 
+typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
+
 /* The profile chooses the columns and their order. `only` may be NULL. */
 void print_table(const profile *settings, const model *session, row_kind kind, const filter *only,
-                 bool as_json);
+                 table_form form);
 
 #endif

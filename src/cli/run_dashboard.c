@@ -88,7 +88,7 @@ static exit_status print_roster(visit *self, size_t players)
     while (!all_measured(client_model(self->link), players) && !stop_requested() &&
            pt_now_ms() - self->began_ms < DEMO_SETTLE_MS)
         visit_step(self);
-    print_table(&self->settings, client_model(self->link), ROWS_PEERS, NULL, false);
+    print_table(&self->settings, client_model(self->link), ROWS_PEERS, NULL, FORM_TEXT);
     return STATUS_DONE;
 }
 

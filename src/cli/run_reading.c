@@ -5,6 +5,7 @@
 
 #include "base/stop.h"
 #include "cli/commands.h"
+#include "cli/csv.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/print_table.h"
@@ -14,7 +15,8 @@
 
 typedef struct reading {
     row_kind kind;
-    bool json, follow;
+    bool json, csv, follow;
+    bool titled; /* the first line of CSV has been printed */
     char *filter_text;
     filter *only;
     visit visit;
@@ -27,6 +29,7 @@ static const option json_flags[] = {
 
 static const option table_flags[] = {
     {"json", OPTION_SWITCH, offsetof(reading, json), .help = "print JSON"},
+    {"csv", OPTION_SWITCH, offsetof(reading, csv), .help = "print CSV, for a spreadsheet"},
     {"filter", OPTION_TEXT, offsetof(reading, filter_text), .meta = "TERMS",
      .help = "only rows that match, such as 'type=Enemy hp<20'"},
     {0},
@@ -46,6 +49,10 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
         !invocation_apply(call, table_flags, self, &error) ||
         !invocation_apply(call, follow_flags, self, &error))
         return complain(STATUS_USAGE, &error);
+    if (self->json && self->csv) {
+        notify("choose one of --json and --csv");
+        return STATUS_USAGE;
+    }
     if (self->filter_text && !(self->only = filter_parse(kind, self->filter_text, &error))) {
         error_prefix(&error, "--filter: ");
         return complain(STATUS_USAGE, &error);
@@ -135,7 +142,9 @@ static exit_status run_table(const invocation *call, row_kind kind, unsigned tab
     exit_status status = begin(&self, call, kind, tables);
     if (status == STATUS_DONE)
         print_table(&self.visit.settings, client_model(self.visit.link), kind, self.only,
-                    self.json);
+                    self.json  ? FORM_JSON
+                    : self.csv ? FORM_CSV
+                               : FORM_TEXT);
     return end(&self, status);
 }
 
@@ -195,6 +204,10 @@ static void print_feed_entry(const reading *self, const cell_source *at)
         print_json(json_of_row(self->kind, at));
         return;
     }
+    if (self->csv) {
+        csv_print_row(self->kind, at);
+        return;
+    }
     buffer line = {0};
     format_clock(&line, entry->time_ms);
     if (entry->packet)
@@ -206,11 +219,14 @@ static void print_feed_entry(const reading *self, const cell_source *at)
     buffer_free(&line);
 }
 
-static void print_entries_after(const reading *self, pt_id *printed)
+static void print_entries_after(reading *self, pt_id *printed)
 {
     const model *session = client_model(self->visit.link);
     const model_feed *feed = feed_of(session, self->kind);
     cell_source at = {.session = session, .hide_addresses = self->visit.settings.hide_addresses};
+    if (self->csv && !self->titled)
+        csv_print_titles(self->kind, session);
+    self->titled = true;
     for (pt_id id = MAX(*printed + 1, model_feed_first(feed)); id <= feed->last; id++)
         if ((at.row = model_feed_find(feed, id)) && filter_matches(self->only, &at))
             print_feed_entry(self, &at);

@@ -341,6 +341,11 @@ const model *client_model(const client *self)
     return self->mirror;
 }
 
+model *client_mirror(client *self)
+{
+    return self->mirror;
+}
+
 const uint8_t *client_session_key(const client *self)
 {
     return self->session_key;

@@ -44,6 +44,8 @@ pt_socket client_socket(const client *self);
 uint64_t client_patience_ms(const client *self);
 
 const model *client_model(const client *self);
+/* The same, for alerts to mark. */
+model *client_mirror(client *self);
 /* The key that the session proved, once it has been live. */
 const uint8_t *client_session_key(const client *self);
 client_state client_state_of(const client *self);

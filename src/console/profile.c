@@ -1,5 +1,6 @@
 #include "console/profile.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +92,23 @@ static const option macro_options[] = {
     {0},
 };
 
+static bool check_program(const char *text, pt_error *error)
+{
+    words line;
+    bool ok = words_split(text, &line, error) && (line.count > 0 || fail(error, "name a program"));
+    words_free(&line);
+    return ok;
+}
+
+static const option alert_options[] = {
+    {"rows", OPTION_CHOICE, offsetof(profile_alert, rows), "peers", .choices = "peers,records"},
+    {"when", OPTION_TEXT, offsetof(profile_alert, when), .initial = NULL},
+    {"for", OPTION_TEXT, offsetof(profile_alert, span), .initial = "0s"},
+    {"bell", OPTION_SWITCH, offsetof(profile_alert, bell), .initial = "off"},
+    {"run", OPTION_TEXT, offsetof(profile_alert, run), .check = check_program},
+    {0},
+};
+
 /* Fixed columns take their own spelling, so that `check` prints one form. */
 static void respell(row_kind kind, char **list)
 {
@@ -151,11 +169,35 @@ static bool read_macro(profile *self, const ini_section *section, pt_error *erro
                     "[command %s] needs a line such as: run = kick $peer Idle", added->name);
 }
 
+static bool read_alert(profile *self, const ini_section *section, pt_error *error)
+{
+    profile_alert *added = PUSH(self->alerts, self->alert_count);
+    added->name = section->name;
+    if (!options_init(alert_options, added, error) ||
+        !options_read(alert_options, added, section, error))
+        return false;
+    if (!added->when)
+        return ini_fail(error, section, section->line,
+                        "[alert %s] needs a line such as: when = rtt > 150", added->name);
+    filter *condition = filter_parse((row_kind)added->rows, added->when, error);
+    if (!condition)
+        return ini_blame(error, section, ini_find(section, "when")->line);
+    filter_free(condition);
+    if (list_find("0,0s", added->span) < 0 &&
+        (!parse_duration(added->span, &added->seconds, NULL) || !added->seconds))
+        return ini_fail(error, section, ini_find(section, "for")->line,
+                        "for must be like 5s, 2m or 1h, not \"%s\"", added->span);
+    free(added->span);
+    added->span = must(text_format("%" PRIu64 "s", added->seconds));
+    return true;
+}
+
 static bool read_section(profile *self, const ini_section *section, pt_error *error)
 {
-    enum { CONSOLE, PEERS, RECORDS, SESSION, COMMAND };
+    enum { CONSOLE, PEERS, RECORDS, SESSION, COMMAND, ALERT };
     int kind = ini_section_kind(
-        section, "console,peers,records,session NAME,command NAME,keys,colors,colours", error);
+        section, "console,peers,records,session NAME,command NAME,alert NAME,keys,colors,colours",
+        error);
     switch (kind) {
     case CONSOLE:
         return options_read(console_options, self, section, error);
@@ -167,6 +209,8 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
         return read_session(self, section, error);
     case COMMAND:
         return read_macro(self, section, error);
+    case ALERT:
+        return read_alert(self, section, error);
     default:
         return kind >= 0;
     }
@@ -207,13 +251,16 @@ void profile_free(profile *self)
         options_free(session_options, &self->sessions[i]);
     for (size_t i = 0; i < self->macro_count; i++)
         options_free(macro_options, &self->macros[i]);
+    for (size_t i = 0; i < self->alert_count; i++)
+        options_free(alert_options, &self->alerts[i]);
+    free(self->alerts);
     free(self->sessions);
     free(self->macros);
     ini_free(&self->file);
     *self = (profile){0};
 }
 
-/* Both named sections start with their name. */
+/* Every named section starts with its name. */
 static int by_name(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -245,6 +292,7 @@ void profile_write(const profile *self, buffer *out)
                 sizeof *self->sessions);
     write_named(out, "command", macro_options, self->macros, self->macro_count,
                 sizeof *self->macros);
+    write_named(out, "alert", alert_options, self->alerts, self->alert_count, sizeof *self->alerts);
 }
 
 const profile_session *profile_find_session(const profile *self, const char *name)

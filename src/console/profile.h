@@ -1,4 +1,4 @@
-/* The console's profile: sessions, columns, sort orders and macros. The [keys] and [colors]
+/* The console's profile: sessions, columns, sort orders, macros and alerts. The [keys] and [colors]
  * sections belong to the dashboard, which reads them from `file`. */
 #ifndef CONSOLE_PROFILE_H
 #define CONSOLE_PROFILE_H
@@ -25,6 +25,15 @@ typedef struct profile_macro {
     char *key; /* may be NULL; the dashboard checks it */
 } profile_macro;
 
+typedef struct profile_alert {
+    const char *name;
+    int rows; /* ROWS_PEERS or ROWS_RECORDS */
+    char *when, *span;
+    uint64_t seconds;
+    bool bell;
+    char *run; /* may be NULL */
+} profile_alert;
+
 typedef struct profile {
     ini_file file; /* has no sections, and no path, when there is no profile */
     char *default_session;
@@ -38,6 +47,8 @@ typedef struct profile {
     size_t session_count;
     profile_macro *macros;
     size_t macro_count;
+    profile_alert *alerts;
+    size_t alert_count;
 } profile;
 
 /* With no `path`, the user's own profile, or the defaults if there is none. Free it either way. */

@@ -86,6 +86,7 @@ static bool copy_record(model *self, const model *original, const model_record *
         return false;
     self->cost += copy->cost = record->cost;
     copy->seen_by_all = record->seen_by_all;
+    copy->alerted = record->alerted;
     if (record->observer_count) {
         copy->observers = malloc(record->observer_count * sizeof(pt_id));
         if (!copy->observers)

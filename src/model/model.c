@@ -235,6 +235,14 @@ void rows_clear(model *self, admin_table which)
     }
 }
 
+void model_note(model *self, const char *kind, pt_id peer, const char *text)
+{
+    model_event *event = rows_add_event(&self->events, self->status.time_ms, kind, text);
+    if (event)
+        event->peer = peer;
+    self->revision++;
+}
+
 const model_peer *model_find_peer(const model *self, pt_id id)
 {
     return id_map_find(&self->peers, id);

@@ -1,5 +1,5 @@
-/* A console's mirror of a session: a few tables, changed only by model_apply(). Its text is valid
- * UTF-8 from a stranger, and is not yet safe to show. */
+/* A console's mirror of a session: a few tables, which the session changes through model_apply().
+ * Its text is valid UTF-8 from a stranger, and is not yet safe to show. */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
@@ -53,6 +53,7 @@ typedef struct model_peer {
     int32_t slot;
     pt_peer_state state;
     bool host;
+    bool alerted; /* by the console itself */
     pt_sync sync;
     pt_link link;
     int64_t joined_ms;
@@ -71,6 +72,7 @@ typedef struct model_record {
     const record_type *type;
     pt_id owner;      /* 0 if none */
     bool seen_by_all; /* every player observes it, and `observers` is empty */
+    bool alerted;     /* by the console itself */
     uint32_t observer_count;
     pt_id *observers;
     struct model_record *prev, *next; /* among the records of one owner */
@@ -133,6 +135,9 @@ void model_destroy(model *self);
 /* Takes one message from the session, and ignores types that it does not know. False if the
  * message is malformed or past a limit; the model is still sound. */
 bool model_apply(model *self, message *in, pt_error *error);
+
+/* Adds an event of the console's own. */
+void model_note(model *self, const char *kind, pt_id peer, const char *text);
 
 /* These give NULL when there is none. */
 const model_peer *model_find_peer(const model *self, pt_id id);

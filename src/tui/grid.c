@@ -72,6 +72,12 @@ static void draw_titles(dashboard *self, pen line)
             draw_title(self, i, &line);
 }
 
+static bool is_alerted(row_kind kind, const void *row)
+{
+    return (kind == ROWS_PEERS && ((const model_peer *)row)->alerted) ||
+           (kind == ROWS_RECORDS && ((const model_record *)row)->alerted);
+}
+
 static void draw_row(dashboard *self, size_t position, pen line)
 {
     const sheet *rows = dashboard_sheet(self);
@@ -80,8 +86,11 @@ static void draw_row(dashboard *self, size_t position, pen line)
     pen bar = line;
     buffer text = {0};
     dashboard_clickable(self, &line, line.end, click_row, position);
+    bool alerted = is_alerted(rows->kind->rows, at.row);
     if (selected)
-        pen_cell(&bar, TONE_SELECTED, ">", pen_room(&bar), false);
+        pen_cell(&bar, TONE_SELECTED, alerted ? ">!" : ">", pen_room(&bar), false);
+    else if (alerted)
+        pen_text(&bar, TONE_BAD, " !");
     pen_skip(&line, MARGIN);
     for (size_t i = 0; i < rows->column_count; i++) {
         const column *shown = &rows->columns[i];

@@ -267,6 +267,11 @@ void terminal_show(terminal *self)
     refresh();
 }
 
+void terminal_ring(void)
+{
+    beep();
+}
+
 void terminal_forget(void)
 {
     clearok(curscr, TRUE);

@@ -29,6 +29,7 @@ pt_socket terminal_socket(void);
 /* Never waits: false if nothing has happened. A resize is INPUT_OTHER. */
 bool terminal_read(input *out);
 bool terminal_gone(void);
+void terminal_ring(void);
 
 /* Starts a blank picture and gives its size. The user sees nothing until terminal_show(). */
 area terminal_begin(terminal *self);

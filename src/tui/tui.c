@@ -2,6 +2,7 @@
 #include "tui/tui.h"
 
 #include "base/stop.h"
+#include "console/alerts.h"
 #include "link/wait.h"
 #include "tui/orders.h"
 #include "tui/picture.h"
@@ -83,7 +84,7 @@ static void sleep_until(const dashboard *board, uint64_t due_ms)
     wait_for_sockets(sockets, COUNT(sockets), due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0);
 }
 
-static exit_status run_loop(dashboard *board, pt_error *error)
+static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
 {
     loop self = {.board = board};
     while (!board->quitting && !stop_requested() && !terminal_gone()) {
@@ -93,6 +94,9 @@ static exit_status run_loop(dashboard *board, pt_error *error)
             error_set(error, "%s", client_trouble(board->link));
             return STATUS_DENIED;
         }
+        if (alerts_update(watching, client_mirror(board->link),
+                          client_state_of(board->link) == CLIENT_LIVE, now_ms))
+            terminal_ring();
         board->changed |= notice_expire(&board->latest, now_ms);
         bool had_input = take_inputs(board) > 0;
         bool due = paint_due_ms(&self) <= now_ms;
@@ -115,7 +119,9 @@ static exit_status run_linked(dashboard *board, pt_error *error)
     board->link = client_open(board->where, &config, error);
     if (!board->link)
         return STATUS_FAILED;
-    exit_status status = run_loop(board, error);
+    alerts *watching = alerts_create(board->where);
+    exit_status status = run_loop(board, watching, error);
+    alerts_destroy(watching);
     client_close(board->link);
     return status;
 }

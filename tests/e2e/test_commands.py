@@ -1,4 +1,6 @@
 """The one-shot commands, their output and their exit statuses."""
+import csv
+import io
 import json
 import re
 import signal
@@ -97,6 +99,31 @@ def test_hostile_text_stays_text(user, game):
     listing = user.run("peers", "--json").stdout
     assert listing.isascii() and json.loads(listing)[0]["name"] == "a\x1b[2Jb\nc\u202ed\ufffde\x9b"
     assert r'"\x1b[31m"' in user.run("kick", "\x1b[31m", status=1).stderr
+
+
+def table(user, *args):
+    return list(csv.DictReader(io.StringIO(user.run(*args, "--csv").stdout)))
+
+
+def test_csv_keeps_text_as_text_and_numbers_as_numbers(user, game):
+    game.peers("=1+1", "+x", "-x", "@x", " =x", 'a,"b"', r"\x09=x\x0a", "山川")
+    game.do("record 5 2 -41")
+    assert [peer["name"] for peer in table(user, "peers")] == [
+        "'=1+1", "'+x", "'-x", "'@x", "' =x", 'a,"b"', r"\t=x\n", "山川"]
+    record, = table(user, "records")
+    assert (record["Player.hp"], record["Player.position"], record["Kinds.text"]) == (
+        "-41", "[1.5, 0.0, -2.0]", "")
+    user.run("peers", "--csv", "--json", status=2)
+
+
+@pytest.mark.parametrize("command", ["peers", "events", "packets", "bans", "admins"])
+def test_csv_has_the_keys_of_the_json(user, game, command):
+    game.peers("Mika", "Jun")
+    game.do("packet 1 6 Hello nick=Mika")
+    user.run("ban", "Jun", "1h")
+    printed = user.run(command, "--json").stdout
+    first = json.JSONDecoder().raw_decode(printed.lstrip("["))[0]
+    assert set(table(user, command)[0]) == set(first)
 
 
 def test_wide_names_line_up(user, game):

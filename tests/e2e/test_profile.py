@@ -20,6 +20,10 @@ sort = -rtt
 help = "abc;def # ghi"
 run = kick $peer "Idle; come back any time"
 key = A
+
+[alert lagging]
+when = rtt > 150
+for = 5s
 """
 
 
@@ -67,7 +71,8 @@ def test_quoted_values_are_kept_whole(user):
     lambda text: text.replace("\n", "\t# it's \"a note\n"),
     lambda text: text.replace("100", "100;fast"),
     lambda text: text.replace("refresh_ms", "Refresh-MS").replace("[peers]", "[ PEERS ]"),
-    lambda text: text.replace("= on", "= Yes").replace("id, name", "ID,Name").replace("rtt", "RTT"),
+    lambda text: text.replace("= on", "= Yes").replace("id, name", "ID,Name"),
+    lambda text: text.replace("-rtt", "-RTT").replace("5s", "5S"),
     lambda text: text.replace("= friday", '= "friday"').replace("= 100", "= '100'"),
     lambda text: text.replace("= friday", "= “friday”"),
     lambda text: text.replace("[console]", "[console]\n; " + "x" * 4000 + " timeout=1"),
@@ -104,6 +109,9 @@ def test_long_section_names_and_values_stay_apart(user):
     ("[peers]\ncolumns = id, nmae", ':2: columns: unknown column "nmae"; did you mean "name"'),
     ("[peers]\ncolumns =", ":2: columns is empty"),
     ("[peers]\nsort = -ping", ':2: sort: unknown column "ping"'),
+    ("[alert x]", ":1: [alert x] needs a line such as"),
+    ("[alert x]\nwhen = rtt > high", ":2: at character 7: > needs a number"),
+    ("[alert x]\nwhen = rtt > 1\nfor = 5", ':3: for must be like 5s, 2m or 1h, not "5"'),
     ("[command x]\nrun = kick $player", ":2: run: unknown variable $player"),
     ('[command x]\nrun = say "oops', ":2: a quote in the value of run is not closed"),
     ("[console]\n;" + "x" * 4096, ":2: the line is over 4096 bytes"),

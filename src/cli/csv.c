@@ -1,0 +1,87 @@
+#include "cli/csv.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "cli/json.h"
+
+static const char *const keys[] = {
+    [ROWS_PEERS] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,in_bytes_per_s,"
+                   "out_bytes_per_s,sync,host,simulated,joined,details",
+    [ROWS_RECORDS] = "id,type,owner,observers",
+    [ROWS_EVENTS] = "time,kind,peer,text,details",
+    [ROWS_PACKETS] = "time,peer,from,channel,delivery,size,kind,hex,fields",
+    [ROWS_BANS] = "id,name,address,account,reason,admin,created,expires",
+    [ROWS_ADMINS] = "name,role,key,added,expires"};
+
+/* An apostrophe keeps a spreadsheet from taking the text for a formula. */
+static void print_text(const char *text)
+{
+    buffer safe = {0};
+    text_append_safe(&safe, text, false);
+    const char *at = buffer_text(&safe);
+    char first = at[strspn(at, " ")];
+    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", stdout);
+    for (; *at; at++) {
+        if (*at == '"')
+            putchar('"');
+        putchar(*at);
+    }
+    putchar('"');
+    buffer_free(&safe);
+}
+
+static void print_cell(const json_t *value)
+{
+    if (!value || json_is_null(value))
+        return;
+    char *dumped = must(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    if (json_is_number(value) || json_is_boolean(value))
+        fputs(dumped, stdout);
+    else
+        print_text(json_is_string(value) ? json_string_value(value) : dumped);
+    free(dumped);
+}
+
+/* Every field of every type is a column, named Type.field. With no `record`, prints the titles. */
+static void print_fields(const model *session, const model_record *record, const json_t *fields)
+{
+    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
+        const record_type *type = session->types[i];
+        for (size_t j = 0; type && j < type->count; j++) {
+            char title[COLUMN_KEY_SIZE];
+            putchar(',');
+            if (record && record->type == type)
+                print_cell(json_object_get(fields, type->fields[j].name));
+            if (!record &&
+                snprintf(title, sizeof title, "%s.%s", type->name, type->fields[j].name) > 0)
+                print_text(title);
+        }
+    }
+}
+
+void csv_print_titles(row_kind kind, const model *session)
+{
+    fputs(keys[kind], stdout);
+    if (kind == ROWS_RECORDS)
+        print_fields(session, NULL, NULL);
+    fputs("\r\n", stdout);
+}
+
+void csv_print_row(row_kind kind, const cell_source *at)
+{
+    json_t *row = json_of_row(kind, at);
+    char key[PT_MAX_NAME + 1];
+    for (const char *rest = keys[kind]; list_next(&rest, key, sizeof key);) {
+        print_cell(json_object_get(row, key));
+        fputs(*rest ? "," : "", stdout);
+    }
+    if (kind == ROWS_RECORDS)
+        print_fields(at->session, at->row, json_object_get(row, "fields"));
+    fputs("\r\n", stdout);
+    json_decref(row);
+}

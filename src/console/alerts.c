@@ -1,0 +1,161 @@
+#include "console/alerts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/must.h"
+#include "console/filter.h"
+#include "console/format.h"
+#include "console/hooks.h"
+
+enum { CHECK_EVERY_MS = 250, ANNOUNCED_AT_ONCE = 20 };
+
+/* A row for which a condition holds. */
+typedef struct spell {
+    id_entry entry;
+    uint64_t since_ms, seen_ms;
+    bool fired;
+} spell;
+
+typedef struct watch {
+    const profile_alert *alert;
+    filter *condition;
+    id_map spells;
+} watch;
+
+struct alerts {
+    const target *where;
+    watch *watches;
+    size_t count;
+    hooks programs;
+    uint64_t incarnation, checked_ms;
+};
+
+alerts *alerts_create(const target *where)
+{
+    alerts *self = must(calloc(1, sizeof *self));
+    self->where = where;
+    for (size_t i = 0; i < where->settings->alert_count; i++) {
+        const profile_alert *alert = &where->settings->alerts[i];
+        *PUSH(self->watches, self->count) =
+            (watch){.alert = alert,
+                    .condition = must(filter_parse((row_kind)alert->rows, alert->when, NULL))};
+    }
+    return self;
+}
+
+/* Forgets those that were not seen at `now_ms`. */
+static void end_spells(watch *one, uint64_t now_ms)
+{
+    for (spell *held = id_map_first(&one->spells), *next; held; held = next) {
+        next = id_map_next(held);
+        if (held->seen_ms != now_ms) {
+            id_map_remove(&one->spells, &held->entry);
+            free(held);
+        }
+    }
+}
+
+void alerts_destroy(alerts *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        end_spells(&self->watches[i], UINT64_MAX);
+        filter_free(self->watches[i].condition);
+    }
+    free(self->watches);
+    free(self);
+}
+
+static void announce(alerts *self, const profile_alert *alert, model *mirror, const cell_source *at)
+{
+    const model_record *record = alert->rows == ROWS_RECORDS ? at->row : NULL;
+    pt_id id = ((const id_entry *)at->row)->id;
+    buffer text = {0};
+    buffer_printf(&text, "%s: ", alert->name);
+    if (record)
+        buffer_printf(&text, "%s %" PRIu64, record->type->name, id);
+    else
+        format_peer(&text, mirror, id);
+    buffer_printf(&text, " has had %s for %s", alert->when, alert->span);
+    model_note(mirror, "alert", record ? record->owner : id, buffer_text(&text));
+    buffer_free(&text);
+    if (alert->run)
+        hooks_start(&self->programs, alert, self->where->name, mirror, at);
+}
+
+static spell *continue_spell(watch *one, pt_id id, uint64_t now_ms)
+{
+    spell *held = id_map_find(&one->spells, id);
+    if (!held) {
+        held = must(malloc(sizeof *held));
+        *held = (spell){.entry.id = id, .since_ms = now_ms};
+        if (!id_map_add(&one->spells, &held->entry))
+            out_of_memory();
+    }
+    held->seen_ms = now_ms;
+    return held;
+}
+
+/* Returns how many rows it has newly fired for. */
+static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
+{
+    const profile_alert *alert = one->alert;
+    cell_source at = {.session = mirror, .hide_addresses = self->where->settings->hide_addresses};
+    size_t fired = 0;
+    at.row = id_map_first(alert->rows == ROWS_PEERS ? &mirror->peers : &mirror->records);
+    for (; at.row; at.row = id_map_next(at.row)) {
+        if (!filter_matches(one->condition, &at))
+            continue;
+        spell *held = continue_spell(one, ((const id_entry *)at.row)->id, now_ms);
+        if (held->fired || now_ms - held->since_ms < alert->seconds * 1000)
+            continue;
+        held->fired = true;
+        if (++fired <= ANNOUNCED_AT_ONCE)
+            announce(self, alert, mirror, &at);
+    }
+    end_spells(one, now_ms);
+    if (fired > ANNOUNCED_AT_ONCE) {
+        char *text = must(text_format("%s: and %zu more at the same moment", alert->name,
+                                      fired - ANNOUNCED_AT_ONCE));
+        model_note(mirror, "alert", 0, text);
+        free(text);
+    }
+    return fired;
+}
+
+static bool is_firing(const alerts *self, row_kind kind, pt_id id)
+{
+    for (const watch *one = self->watches; one < self->watches + self->count; one++) {
+        const spell *held = one->alert->rows == (int)kind ? id_map_find(&one->spells, id) : NULL;
+        if (held && held->fired)
+            return true;
+    }
+    return false;
+}
+
+static void mark(model *mirror, bool *alerted, bool firing)
+{
+    mirror->revision += *alerted != firing;
+    *alerted = firing;
+}
+
+bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
+{
+    bool rings = false;
+    if (self->count == 0 || now_ms - self->checked_ms < CHECK_EVERY_MS)
+        return false;
+    self->checked_ms = now_ms;
+    hooks_reap(&self->programs, mirror);
+    for (watch *one = self->watches; one < self->watches + self->count; one++) {
+        if (!live || self->incarnation != mirror->incarnation)
+            end_spells(one, UINT64_MAX);
+        if (live)
+            rings |= check(self, one, mirror, now_ms) > 0 && one->alert->bell;
+    }
+    self->incarnation = mirror->incarnation;
+    for (model_peer *peer = id_map_first(&mirror->peers); live && peer; peer = id_map_next(peer))
+        mark(mirror, &peer->alerted, is_firing(self, ROWS_PEERS, peer->entry.id));
+    for (model_record *one = id_map_first(&mirror->records); live && one; one = id_map_next(one))
+        mark(mirror, &one->alerted, is_firing(self, ROWS_RECORDS, one->entry.id));
+    return rings;
+}

@@ -1,0 +1,19 @@
+/* The profile's alerts at work: a condition that holds for a time marks its row, adds an event, and
+ * can ring the bell or run a program. */
+#ifndef CONSOLE_ALERTS_H
+#define CONSOLE_ALERTS_H
+
+#include "console/target.h"
+#include "model/model.h"
+
+typedef struct alerts alerts;
+
+/* The target, and its profile, must outlive it. */
+alerts *alerts_create(const target *where);
+/* Programs that are still running are left to finish. */
+void alerts_destroy(alerts *self);
+/* Call it often. Old data proves nothing, so time counts only while `live`. True if the bell should
+ * ring. */
+bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms);
+
+#endif

@@ -1,0 +1,124 @@
+#include "console/hooks.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/must.h"
+#include "base/words.h"
+#include "console/column_tables.h"
+#include "wire/value.h"
+
+extern char **environ;
+
+static void note_failure(model *mirror, const char *alert, const char *what, const char *why)
+{
+    char *text = must(text_format("%s: its program %s: %s", alert, what, why));
+    model_note(mirror, "alert", 0, text);
+    free(text);
+}
+
+/* An unknown value is empty. */
+static void export(words *environment, const char *prefix, const char *name, pt_value value,
+                   const char *choices)
+{
+    buffer entry = {0};
+    buffer_puts(&entry, prefix);
+    for (; *name; name++)
+        buffer_printf(&entry, "%c", *name == '-' ? '_' : toupper((unsigned char)*name));
+    buffer_puts(&entry, "=");
+    if (value.kind != PT_NONE)
+        value_format(&entry, &value, choices, VALUE_EXACT);
+    *PUSH(environment->items, environment->count) = must(buffer_take(&entry));
+}
+
+static void export_row(words *environment, row_kind kind, const cell_source *at)
+{
+    const model_record *record = kind == ROWS_RECORDS ? at->row : NULL;
+    for (const column *one = columns_of(kind); one->key[0]; one++)
+        if (strcmp(one->key, "history") != 0 && strcmp(one->key, "fields") != 0)
+            export(environment, "PEERTOP_", one->key, column_value(one, at), NULL);
+    for (size_t i = 0; record && i < record->type->count; i++) {
+        const pt_field *field = &record->type->fields[i];
+        export(environment, "PEERTOP_FIELD_", field->name,
+               column_shown(field->name, &record->cells[i].value, at), field->choices);
+    }
+}
+
+static void inherit(words *environment)
+{
+    size_t own = environment->count;
+    for (char **entry = environ; *entry; entry++) {
+        bool taken = false;
+        for (size_t i = 0; i < own; i++)
+            taken |= strncmp(environment->items[i], *entry, strcspn(*entry, "=") + 1) == 0;
+        if (!taken && !words_add(environment, *entry))
+            out_of_memory();
+    }
+}
+
+/* It gets no terminal to write over, and a process group that Ctrl+C does not reach. */
+static int spawn(pid_t *process, words *line, words *environment)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    for (int descriptor = 0; descriptor <= 2; descriptor++)
+        posix_spawn_file_actions_addopen(&files, descriptor, "/dev/null", O_RDWR, 0);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    *PUSH(line->items, line->count) = NULL;
+    *PUSH(environment->items, environment->count) = NULL;
+    const char *program = line->items[0];
+    int cause = posix_spawnp(process, program ? program : "", &files, &attributes, line->items,
+                             environment->items);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return cause;
+}
+
+void hooks_start(hooks *self, const profile_alert *alert, const char *session, model *mirror,
+                 const cell_source *at)
+{
+    struct running_hook *place = self->running;
+    while (place < self->running + COUNT(self->running) && place->alert)
+        place++;
+    if (place == self->running + COUNT(self->running)) {
+        note_failure(mirror, alert->name, "was not run", "eight are still running");
+        return;
+    }
+    words line;
+    words environment = {0};
+    if (!words_split(alert->run, &line, NULL))
+        out_of_memory();
+    export(&environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
+    export(&environment, "PEERTOP_", "session", pt_text(session), NULL);
+    export_row(&environment, (row_kind)alert->rows, at);
+    inherit(&environment);
+    int cause = spawn(&place->process, &line, &environment);
+    if (cause)
+        note_failure(mirror, alert->name, "could not start", strerror(cause));
+    else
+        place->alert = alert->name;
+    words_free(&line);
+    words_free(&environment);
+}
+
+void hooks_reap(hooks *self, model *mirror)
+{
+    for (struct running_hook *one = self->running; one < self->running + COUNT(self->running);
+         one++) {
+        int status = 0;
+        if (!one->alert || waitpid(one->process, &status, WNOHANG) == 0)
+            continue;
+        char *why = must(WIFEXITED(status) ? text_format("exit status %d", WEXITSTATUS(status))
+                                           : text_format("signal %d", WTERMSIG(status)));
+        if (status != 0)
+            note_failure(mirror, one->alert, "failed", why);
+        free(why);
+        one->alert = NULL;
+    }
+}

@@ -1,0 +1,24 @@
+/* Runs an alert's program. A row's values go in its environment, and no shell is involved, so a
+ * player's name can never become an argument or a command. */
+#ifndef CONSOLE_HOOKS_H
+#define CONSOLE_HOOKS_H
+
+#include <sys/types.h>
+
+#include "console/columns.h"
+#include "console/profile.h"
+
+/* Zeroed, none is running. */
+typedef struct hooks {
+    struct running_hook {
+        pid_t process;
+        const char *alert;
+    } running[8];
+} hooks;
+
+/* Both tell of a failure through an event in the mirror. */
+void hooks_start(hooks *self, const profile_alert *alert, const char *session, model *mirror,
+                 const cell_source *at);
+void hooks_reap(hooks *self, model *mirror);
+
+#endif
