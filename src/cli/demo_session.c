@@ -1,5 +1,6 @@
 #include "cli/demo_session.h"
 
+#include <ftw.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -8,6 +9,7 @@
 #include <string.h>
 
 #include "base/must.h"
+#include "base/os.h"
 #include "bot/troop.h"
 #include "cli/demo_config.h"
 #include "link/wait.h"
@@ -20,6 +22,7 @@ enum { MOST_DEMOS = 99 };
 struct demo_session {
     demo_config config;
     char name[PT_MAX_NAME + 1];
+    char *scratch;
     relay_config settings;
     relay *server;
     troop bots;
@@ -66,6 +69,27 @@ static bool open_under_free_name(demo_session *demo, pt_error *error)
     return demo->server != NULL;
 }
 
+/* Its state lasts for one run: a ban tried in one demo would otherwise empty the next. */
+static bool make_scratch(demo_session *demo, pt_error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    char *path = must(text_format("%s/peertop-demo-XXXXXX", parent));
+    if (mkdtemp(path)) {
+        demo->scratch = path;
+        return set(demo, "state-dir", path, error);
+    }
+    error_set(error, "cannot make a folder in %s: %s", parent, os_last_error());
+    free(path);
+    return false;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
 static bool open_relay(demo_session *demo, pt_error *error)
 {
     if (!relay_config_init(&demo->settings, error))
@@ -73,7 +97,8 @@ static bool open_relay(demo_session *demo, pt_error *error)
     demo->settings.port = 0;
     demo->settings.max_peers = demo->config.max_peers;
     return set(demo, "bind", "127.0.0.1", error) && set(demo, "admin", "127.0.0.1:0", error) &&
-           relay_config_settle(&demo->settings, error) && open_under_free_name(demo, error);
+           make_scratch(demo, error) && relay_config_settle(&demo->settings, error) &&
+           open_under_free_name(demo, error);
 }
 
 static bool join(demo_session *demo, size_t index, pt_error *error)
@@ -145,6 +170,9 @@ static void release(demo_session *demo)
     if (demo->server)
         relay_update(demo->server, pt_now_ms());
     relay_close(demo->server);
+    if (demo->scratch)
+        nftw(demo->scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(demo->scratch);
     relay_config_free(&demo->settings);
     demo_config_free(&demo->config);
     free(demo->join_due_ms);

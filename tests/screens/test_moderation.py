@@ -46,3 +46,15 @@ def test_a_viewer_is_told_why_not_and_a_revoked_one_is_shut_out(user, stranger, 
     screen.wait("kick needs the moderator role")
     user.run("revoke", "guest")
     assert screen.status() == 4 and "revoked" in screen.stderr
+
+
+def test_a_ban_tried_in_the_demo_does_not_outlast_it(user, dashboard):
+    scratch = user.home / "tmp"
+    scratch.mkdir()
+    screen = dashboard("demo", env={"TMPDIR": scratch})
+    screen.wait("players 5/")
+    user.run("ban", "Jun", "forever")
+    assert list(scratch.glob("*/bans.json"))
+    screen.press("q")
+    assert screen.status() == 0 and not list(scratch.iterdir())
+    assert "Jun" in user.run("demo").stdout
