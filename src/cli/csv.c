@@ -9,9 +9,11 @@
 #include "base/text.h"
 #include "cli/json.h"
 
+static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,"
+                                "in_bytes_per_s,out_bytes_per_s,sync,host,simulated,joined,details";
+
 static const char *const keys[] = {
-    [ROWS_PEERS] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,in_bytes_per_s,"
-                   "out_bytes_per_s,sync,host,simulated,joined,details",
+    [ROWS_PEERS] = peer_keys,
     [ROWS_RECORDS] = "id,type,owner,observers",
     [ROWS_EVENTS] = "time,kind,peer,text,details",
     [ROWS_PACKETS] = "time,peer,from,channel,delivery,size,kind,hex,fields",

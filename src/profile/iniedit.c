@@ -34,6 +34,15 @@ static void splice(buffer *text, size_t from, size_t to, const buffer *middle)
     *text = result;
 }
 
+static bool is_comment_or_blank(const char *text, size_t size)
+{
+    buffer line = {0};
+    ini_take_line(&text, &size, &line);
+    bool harmless = strchr(";#", *buffer_text(&line));
+    buffer_free(&line);
+    return harmless;
+}
+
 /* The shortest start of the line that still reads as the whole value leaves only the comment. */
 static size_t value_end(const buffer *text, size_t start, const ini_entry *entry)
 {
@@ -52,7 +61,7 @@ static size_t value_end(const buffer *text, size_t start, const ini_entry *entry
                quoted == entry->quoted && strcmp(buffer_text(&value), entry->value) == 0;
         buffer_free(&cut);
         buffer_free(&value);
-        if (same)
+        if (same && is_comment_or_blank(line + end, length - end))
             break;
     }
     return start + end;
@@ -93,7 +102,8 @@ bool ini_edit(buffer *text, const char *path, const char *kind, const char *name
                       newline);
     ini_write_entry(&added, key, value);
     buffer_truncate(&added, added.size - 1);
-    buffer_puts(&added, entry ? "" : newline);
+    bool comment_follows = entry && strspn(buffer_text(text) + to, ";#") > 0;
+    buffer_puts(&added, comment_follows ? " " : entry ? "" : newline);
     splice(text, from, to, &added);
     buffer_free(&added);
     ini_free(&file);

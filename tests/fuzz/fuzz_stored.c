@@ -91,7 +91,8 @@ static void try_edit(bytes input)
         !ini_read_text("p", (const char *)input.data, input.size, &before, NULL))
         return;
     buffer_append(&text, input.data, input.size);
-    expect(ini_edit(&text, "p", "session", "s", "key", "new ; value", NULL));
+    const char *value = input.size % 2 ? "plain" : "new ; value";
+    expect(ini_edit(&text, "p", "session", "s", "key", value, NULL));
     expect(ini_read_text("p", buffer_text(&text), text.size, &after, NULL));
     expect(count_entries(&after) - count_entries(&before) <= 1);
     const ini_entry *entry = NULL;
@@ -99,7 +100,7 @@ static void try_edit(bytes input)
         if (name_equal(after.sections[i].kind, "session") &&
             strcmp(after.sections[i].name, "s") == 0)
             entry = ini_find(&after.sections[i], "key");
-    expect(entry && strcmp(entry->value, "new ; value") == 0);
+    expect(entry && strcmp(entry->value, value) == 0);
     ini_free(&before);
     ini_free(&after);
     buffer_free(&text);
