@@ -34,13 +34,11 @@ static void splice(buffer *text, size_t from, size_t to, const buffer *middle)
     *text = result;
 }
 
-static bool is_comment_or_blank(const char *text, size_t size)
+static bool is_comment_or_blank(const char *text)
 {
-    buffer line = {0};
-    ini_take_line(&text, &size, &line);
-    bool harmless = strchr(";#", *buffer_text(&line));
-    buffer_free(&line);
-    return harmless;
+    for (size_t blank = 1; blank; text += blank)
+        blank = *text == ' ' || *text == '\t' ? 1 : strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : 0;
+    return strchr(";#\r\n", *text);
 }
 
 /* The shortest start of the line that still reads as the whole value leaves only the comment. */
@@ -61,7 +59,7 @@ static size_t value_end(const buffer *text, size_t start, const ini_entry *entry
                quoted == entry->quoted && strcmp(buffer_text(&value), entry->value) == 0;
         buffer_free(&cut);
         buffer_free(&value);
-        if (same && is_comment_or_blank(line + end, length - end))
+        if (same && is_comment_or_blank(line + end))
             break;
     }
     return start + end;
