@@ -37,6 +37,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def heed_interrupts():
+    """A shell's background job ignores SIGINT, and what we start would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Process:
     """A background program whose output goes to files."""
 
@@ -45,7 +50,7 @@ class Process:
         self.err_path = stem.with_suffix(".err")
         with open(self.out_path, "wb") as out, open(self.err_path, "wb") as err:
             self.popen = subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=out,
-                                          stderr=err)
+                                          stderr=err, preexec_fn=heed_interrupts)
 
     @property
     def stdout(self):
