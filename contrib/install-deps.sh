@@ -17,6 +17,8 @@ libenet-dev pkg-config --atleast-version=1.3.17 libenet
 libinih-dev pkg-config --exists inih
 libsodium-dev pkg-config --exists libsodium
 libjansson-dev pkg-config --exists jansson
+zlib1g-dev pkg-config --exists zlib
+libmicrohttpd-dev pkg-config --exists libmicrohttpd
 uthash-dev has_header uthash.h
 EOF
         ;;

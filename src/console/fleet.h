@@ -1,0 +1,45 @@
+/* Many sessions at once: a light link to each, and a line that sums each up. */
+#ifndef CONSOLE_FLEET_H
+#define CONSOLE_FLEET_H
+
+#include "console/client.h"
+
+typedef struct fleet fleet;
+
+/* A row of the Sessions view, as it was at the last fleet_summarise(). */
+typedef struct fleet_row {
+    id_entry entry; /* numbered from 1, in the order of adding */
+    target where;
+    client_state link;
+    char state[PT_MAX_NAME + 1]; /* the session's own word while it is live; else "down" or so */
+    pt_error trouble;            /* why it is not live; empty while it is */
+    /* These are negative when unknown, as all are while it is not live. */
+    double players, max_players, worst_rtt_ms, worst_loss_pct, tick_ms, alerts;
+} fleet_row;
+
+typedef struct fleet_config {
+    bool with_own; /* also the sessions that this user runs on this machine */
+    bool alerts;   /* work the profile's alerts on each */
+} fleet_config;
+
+/* Starts with the profile's sessions. The profile must outlive it. NULL if the user's key cannot be
+ * read or made. */
+fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error);
+void fleet_close(fleet *self);
+/* Adds a session unless it is there already, and gives its row's id. */
+pt_id fleet_add(fleet *self, const target *where);
+/* This row's alerts are still counted, but ring no bell and run no program: the dashboard's own
+ * link does that. */
+void fleet_hush(fleet *self, pt_id row);
+
+/* Never waits. True if an alert's bell should ring. */
+bool fleet_update(fleet *self, uint64_t now_ms);
+/* What to sleep on, until the next call of fleet_update(), and for how long at most. */
+const pt_socket *fleet_sockets(const fleet *self, size_t *count);
+uint64_t fleet_patience_ms(const fleet *self);
+
+/* Brings the rows up to date. True if one has changed. */
+bool fleet_summarise(fleet *self);
+const id_map *fleet_rows(const fleet *self);
+
+#endif
