@@ -62,8 +62,9 @@ PT_API size_t pt_agent_sockets(const pt_agent *agent, pt_socket *sockets, size_t
 PT_API bool pt_agent_set_state(pt_agent *agent, const char *state);
 /* A fact for the header, such as the room or the map. pt_none() removes it. */
 PT_API bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value);
-/* How long one tick's work took. Consoles show the mean of the last second. */
-PT_API void pt_agent_report_tick(pt_agent *agent, double work_ms);
+/* How long one tick's work took, and how long it may take (or PT_UNKNOWN). Consoles show the mean
+ * of the last second, and warn when that is over the budget. */
+PT_API void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms);
 
 /* Adds a line to the Events view and the log. `kind` is one word; `peer` may be 0. Keep addresses
  * out of the text: a detail named "address" is shown only to those who may see it. */

@@ -173,7 +173,7 @@ struct pt_agent {
     pairs facts;
     uint32_t max_peers;
     struct {
-        double sum_ms, mean_ms;
+        double sum_ms, mean_ms, budget_ms;
         unsigned count;
         uint64_t since_ms;
     } tick;

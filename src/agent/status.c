@@ -14,8 +14,9 @@ bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value)
     return name && pairs_set(&agent->facts, name, &value, NULL);
 }
 
-void pt_agent_report_tick(pt_agent *agent, double work_ms)
+void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms)
 {
+    agent->tick.budget_ms = budget_ms;
     agent->tick.sum_ms += work_ms;
     agent->tick.count++;
 }
@@ -56,6 +57,8 @@ void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
         put_uint(status, STATUS_MAX_PLAYERS, agent->max_peers);
     put_uint(status, STATUS_RECORDS, table_count(&agent->tables[TABLE_RECORDS]));
     put_figure(status, STATUS_TICK, agent->tick.mean_ms);
+    if (agent->tick.budget_ms > 0)
+        put_figure(status, STATUS_TICK_BUDGET, agent->tick.budget_ms);
     put_figure(status, STATUS_IN, in);
     put_figure(status, STATUS_OUT, sent);
     pairs_write(put_key(status, STATUS_FACTS), &agent->facts,

@@ -28,6 +28,7 @@ struct alerts {
     watch *watches;
     size_t count;
     hooks programs;
+    bool hushed;
     uint64_t incarnation, checked_ms;
 };
 
@@ -79,7 +80,7 @@ static void announce(alerts *self, const profile_alert *alert, model *mirror, co
     buffer_printf(&text, " has had %s for %s", alert->when, alert->span);
     model_note(mirror, "alert", record ? record->owner : id, buffer_text(&text));
     buffer_free(&text);
-    if (alert->run)
+    if (alert->run && !self->hushed)
         hooks_start(&self->programs, alert, self->where->name, mirror, at);
 }
 
@@ -133,10 +134,24 @@ static bool is_firing(const alerts *self, row_kind kind, pt_id id)
     return false;
 }
 
-static void mark(model *mirror, bool *alerted, bool firing)
+static void mark(const alerts *self, model *mirror, row_kind kind, pt_id id, bool alerted)
 {
-    mirror->revision += *alerted != firing;
-    *alerted = firing;
+    if (is_firing(self, kind, id) != alerted)
+        model_mark(mirror, kind == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS, id, !alerted);
+}
+
+size_t alerts_firing(const alerts *self)
+{
+    size_t count = 0;
+    for (const watch *one = self->watches; one < self->watches + self->count; one++)
+        for (const spell *held = id_map_first(&one->spells); held; held = id_map_next(held))
+            count += held->fired;
+    return count;
+}
+
+void alerts_hush(alerts *self, bool hushed)
+{
+    self->hushed = hushed;
 }
 
 bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
@@ -154,8 +169,8 @@ bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
     }
     self->incarnation = mirror->incarnation;
     for (model_peer *peer = id_map_first(&mirror->peers); live && peer; peer = id_map_next(peer))
-        mark(mirror, &peer->alerted, is_firing(self, ROWS_PEERS, peer->entry.id));
+        mark(self, mirror, ROWS_PEERS, peer->entry.id, peer->alerted);
     for (model_record *one = id_map_first(&mirror->records); live && one; one = id_map_next(one))
-        mark(mirror, &one->alerted, is_firing(self, ROWS_RECORDS, one->entry.id));
-    return rings;
+        mark(self, mirror, ROWS_RECORDS, one->entry.id, one->alerted);
+    return rings && !self->hushed;
 }

@@ -10,8 +10,6 @@
 #include "model/rows.h"
 #include "wire/value.h"
 
-enum { MAX_EVENT_TEXT = 2047 };
-
 /* An absent key leaves NULL, or `fallback`. */
 static bool take_text(message *in, unsigned key, char **slot, const char *fallback)
 {
@@ -28,7 +26,7 @@ static bool take_value(message *in, unsigned key, pt_kind kind, pt_value *slot)
     return value_store(slot, &value, NULL);
 }
 
-static int64_t get_time(message *in, unsigned key)
+int64_t get_time(message *in, unsigned key)
 {
     const int64_t year_9999 = 253402300799999;
     int64_t time_ms = get_int(in, key);
@@ -65,8 +63,11 @@ static bool is_feed(uint64_t which)
 
 static void mark_restart(const model *self, model_feed *feed)
 {
-    rows_add_event(feed, self->status.time_ms, "gap",
-                   "the session was lost here, and has restarted");
+    model_event *gap = rows_add_event(feed, self->status.time_ms, "gap",
+                                      "the session was lost here, and has restarted");
+    pt_value yes = pt_bool(true);
+    if (gap)
+        pairs_set(&gap->details, "restarted", &yes, NULL);
     feed->last_number = 0;
 }
 
@@ -116,6 +117,7 @@ static bool apply_status(model *self, message *in)
     status->max_players = get_uint(in, STATUS_MAX_PLAYERS);
     status->records = get_uint(in, STATUS_RECORDS);
     status->tick_ms = get_figure(in, STATUS_TICK);
+    status->tick_budget_ms = get_figure(in, STATUS_TICK_BUDGET);
     status->in_bytes_per_s = get_figure(in, STATUS_IN);
     status->out_bytes_per_s = get_figure(in, STATUS_OUT);
     return pairs_read(get_key(in, STATUS_FACTS), &status->facts);
@@ -284,11 +286,23 @@ static bool apply_record(model *self, message *in)
            take_cells(self, record, get_key(in, RECORD_VALUES), is_new);
 }
 
-/* `packet` is NULL for an event. */
-static bool take_entry(model_feed *feed, message *in, const packet_sample *packet)
+bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet)
 {
     char kind[PT_MAX_NAME + 1];
     char text[MAX_EVENT_TEXT + 1];
+    model_event *event =
+        rows_add_event(feed, get_time(in, EVENT_TIME), get_text(in, EVENT_KIND, kind, sizeof kind),
+                       get_text(in, EVENT_TEXT, text, sizeof text));
+    if (!event)
+        return false;
+    event->peer = get_uint(in, EVENT_PEER);
+    return packet ? rows_set_packet(event, packet)
+                  : pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+}
+
+static bool take_entry(model_feed *feed, message *in, const packet_sample *packet)
+{
+    char text[64];
     uint64_t number = get_uint(in, EVENT_NUMBER);
     int64_t time_ms = get_time(in, EVENT_TIME);
     if (number <= feed->last_number) /* sent again after a reconnect */
@@ -299,13 +313,7 @@ static bool take_entry(model_feed *feed, message *in, const packet_sample *packe
         rows_add_event(feed, time_ms, "gap", text);
     }
     feed->last_number = number;
-    model_event *event = rows_add_event(feed, time_ms, get_text(in, EVENT_KIND, kind, sizeof kind),
-                                        get_text(in, EVENT_TEXT, text, sizeof text));
-    if (!event)
-        return false;
-    event->peer = get_uint(in, EVENT_PEER);
-    return packet ? rows_set_packet(event, packet)
-                  : pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+    return rows_take_event(feed, in, packet);
 }
 
 static bool apply_event(model *self, message *in)
@@ -376,8 +384,10 @@ bool model_apply(model *self, message *in, pt_error *error)
     if (in->type >= COUNT(kinds) || !kinds[in->type].apply)
         return true;
     self->revision++;
-    if (kinds[in->type].apply(self, in) && message_ok(in))
+    if (kinds[in->type].apply(self, in) && message_ok(in)) {
+        rows_show_tap(self, in);
         return true;
+    }
     if (self->cost > MODEL_MAX_BYTES)
         return fail(error, "its data passes the console's limit of %d MiB", MODEL_MAX_BYTES >> 20);
     return fail(error, "it sent a %s that is malformed or past a limit", kinds[in->type].name);

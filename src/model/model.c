@@ -201,8 +201,10 @@ void rows_clear(model *self, admin_table which)
     self->synced &= ~TABLE_BIT(which);
     if (which == TABLE_STATUS) {
         pairs_release(&self->status.facts);
-        self->status = (model_status){
-            .tick_ms = PT_UNKNOWN, .in_bytes_per_s = PT_UNKNOWN, .out_bytes_per_s = PT_UNKNOWN};
+        self->status = (model_status){.tick_ms = PT_UNKNOWN,
+                                      .tick_budget_ms = PT_UNKNOWN,
+                                      .in_bytes_per_s = PT_UNKNOWN,
+                                      .out_bytes_per_s = PT_UNKNOWN};
     } else if (which == TABLE_TYPES) {
         clear_types(self);
     } else if (which == TABLE_COMMANDS) {
@@ -233,14 +235,6 @@ void rows_clear(model *self, admin_table which)
         for (size_t i = 0; i < MODEL_FEED_SIZE; i++)
             free_event(&feed->entries[i]);
     }
-}
-
-void model_note(model *self, const char *kind, pt_id peer, const char *text)
-{
-    model_event *event = rows_add_event(&self->events, self->status.time_ms, kind, text);
-    if (event)
-        event->peer = peer;
-    self->revision++;
 }
 
 const model_peer *model_find_peer(const model *self, pt_id id)

@@ -23,7 +23,7 @@ typedef struct model_status {
     uint64_t players;
     uint64_t max_players; /* 0 if there is no known limit */
     uint64_t records;     /* in the session; the mirror has fewer until they are synced */
-    double tick_ms, in_bytes_per_s, out_bytes_per_s; /* negative if unknown */
+    double tick_ms, tick_budget_ms, in_bytes_per_s, out_bytes_per_s; /* negative if unknown */
     pairs facts;
 } model_status;
 
@@ -104,7 +104,15 @@ typedef struct model_entry {
     size_t cost;
 } model_entry;
 
-typedef struct model {
+typedef struct model model;
+
+/* Is shown each message once it has changed the model. */
+typedef struct model_tap {
+    void (*see)(void *user, const model *changed, const message *in);
+    void *user;
+} model_tap;
+
+struct model {
     uint64_t revision; /* rises with every change; pointers to rows last until it does */
     char session[PT_MAX_NAME + 1];
     uint64_t incarnation; /* 0 until a session has welcomed us */
@@ -125,11 +133,11 @@ typedef struct model {
 
     id_map owners;
     size_t cost;
-} model;
+    model_tap tap;
+};
 
 /* NULL if memory runs out. */
 model *model_create(void);
-model *model_copy(const model *original);
 void model_destroy(model *self);
 
 /* Takes one message from the session, and ignores types that it does not know. False if the
@@ -138,6 +146,8 @@ bool model_apply(model *self, message *in, pt_error *error);
 
 /* Adds an event of the console's own. */
 void model_note(model *self, const char *kind, pt_id peer, const char *text);
+/* Sets whether an alert marks a peer or a record. */
+void model_mark(model *self, admin_table which, pt_id id, bool alerted);
 
 /* These give NULL when there is none. */
 const model_peer *model_find_peer(const model *self, pt_id id);

@@ -4,6 +4,19 @@
 
 #include "model/model.h"
 
+enum { MAX_EVENT_TEXT = 2047 };
+
+/* A time, kept between 1970 and 9999. */
+int64_t get_time(message *in, unsigned key);
+/* Adds what a message with an EVENT's keys says. `packet` is NULL for an event. */
+bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet);
+
+static inline void rows_show_tap(const model *self, const message *in)
+{
+    if (self->tap.see)
+        self->tap.see(self->tap.user, self, in);
+}
+
 /* These make an empty row, and give NULL if memory runs out. */
 model_peer *rows_add_peer(model *self, pt_id id);
 model_record *rows_add_record(model *self, pt_id id, const record_type *type);

@@ -126,7 +126,7 @@ uint64_t relay_update(relay *self, uint64_t now_ms)
     pt_agent_update(self->rules.agent, now_ms);
     self->work_us += os_monotonic_us() - began_us;
     if (tick) {
-        pt_agent_report_tick(self->rules.agent, (double)self->work_us / 1000);
+        pt_agent_report_tick(self->rules.agent, (double)self->work_us / 1000, RELAY_TICK_MS);
         self->work_us = 0;
         self->tick_due_ms += RELAY_TICK_MS;
         if (self->tick_due_ms <= now_ms) /* missed ticks are not made up */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/parse.h"
+#include "model/kept.h"
 #include "tui/chooser.h"
 #include "tui/dashboard.h"
 #include "tui/orders.h"

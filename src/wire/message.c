@@ -57,6 +57,7 @@ bool message_read(pt_reader *reader, message *out)
 {
     if (pt_peek(reader) == PT_ITEM_END)
         return false;
+    out->whole = *reader;
     if (pt_read_array(reader) != 2)
         reader->failed = true;
     out->type = pt_read_uint(reader);
@@ -71,6 +72,7 @@ bool message_read(pt_reader *reader, message *out)
             out->present |= 1U << key;
         }
     }
+    out->whole.size -= reader->size;
     return !reader->failed;
 }
 

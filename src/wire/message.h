@@ -30,6 +30,7 @@ void put_figure(draft out, unsigned key, double figure);
  * reads as zero; see message_ok(). */
 typedef struct message {
     uint64_t type;
+    pt_reader whole; /* all of its bytes */
     bool failed;
     uint32_t present;
     pt_reader values[MESSAGE_KEYS];

@@ -5,6 +5,7 @@
 #include "console/format.h"
 #include "console/listing.h"
 #include "fuzz/puppet.h"
+#include "model/kept.h"
 
 void fuzz_prepare(void)
 {

@@ -4,6 +4,7 @@
 #include "base/rng.h"
 #include "console/client.h"
 #include "console/listing.h"
+#include "model/kept.h"
 #include "wire/value.h"
 
 enum { IDS = 300, PLAYER = 0, NOTE = 1 };

@@ -1,0 +1,124 @@
+#include "model/kept.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "model/rows.h"
+
+static bool replay_note(model *self, message *in)
+{
+    packet_sample packet;
+    model_feed *feed = get_bool(in, NOTE_IS_PACKET) ? &self->packets : &self->events;
+    if (feed == &self->events || !message_has(in, PACKET_SIZE))
+        return rows_take_event(feed, in, NULL);
+    return sample_read(in, &packet) && rows_take_event(feed, in, &packet);
+}
+
+static bool replay_mark(model *self, message *in)
+{
+    uint64_t which = get_uint(in, ROWS_TABLE);
+    pt_id id = get_uint(in, ROWS_ID);
+    model_peer *peer = which == TABLE_PEERS ? id_map_find(&self->peers, id) : NULL;
+    model_record *record = which == TABLE_RECORDS ? id_map_find(&self->records, id) : NULL;
+    if (peer)
+        peer->alerted = get_bool(in, MARK_ALERTED);
+    if (record)
+        record->alerted = get_bool(in, MARK_ALERTED);
+    return true;
+}
+
+static bool replay_feed(model *self, message *in)
+{
+    bool packets = get_uint(in, ROWS_TABLE) == TABLE_PACKETS;
+    model_feed *feed = packets ? &self->packets : &self->events;
+    rows_clear(self, packets ? TABLE_PACKETS : TABLE_EVENTS);
+    feed->last = MIN(get_uint(in, FEED_BEFORE), INT64_MAX);
+    feed->last_number = get_uint(in, FEED_LAST_NUMBER);
+    return true;
+}
+
+static bool replay_trend(model *self, message *in)
+{
+    model_peer *peer = id_map_find(&self->peers, get_uint(in, ROWS_ID));
+    pt_reader *samples = get_key(in, TREND_RTT);
+    if (!peer || !samples || pt_read_array(samples) != MODEL_HISTORY_SECONDS)
+        return false;
+    for (size_t i = 0; i < MODEL_HISTORY_SECONDS; i++) {
+        double rtt_ms = pt_read_null(samples) ? PT_UNKNOWN : pt_read_float(samples);
+        peer->rtt_history[i] = (float)(rtt_ms >= 0 && rtt_ms < 1e15 ? rtt_ms : PT_UNKNOWN);
+    }
+    return true;
+}
+
+static bool replay_changes(model *self, message *in)
+{
+    model_record *record = id_map_find(&self->records, get_uint(in, ROWS_ID));
+    pt_reader *ages = get_key(in, CHANGES_AGES);
+    if (!record || !ages || pt_read_array(ages) != record->type->count)
+        return false;
+    for (size_t i = 0; i < record->type->count; i++)
+        if (!pt_read_null(ages))
+            record->cells[i].changed_ms =
+                (int64_t)((uint64_t)self->status.time_ms - (uint64_t)pt_read_int(ages));
+    return true;
+}
+
+bool model_replay(model *self, message *in)
+{
+    static bool (*const replays[])(model * self, message * in) = {
+        replay_note, replay_mark, replay_feed, replay_trend, replay_changes};
+    if (in->type < KEPT_NOTE || in->type - KEPT_NOTE >= COUNT(replays))
+        return model_apply(self, in, NULL);
+    self->revision++;
+    if (!replays[in->type - KEPT_NOTE](self, in) || !message_ok(in))
+        return false;
+    rows_show_tap(self, in);
+    return true;
+}
+
+/* The console's own changes are messages too, so that history has them. */
+static void replay_written(model *self, const pt_writer *written)
+{
+    pt_reader reader = pt_reader_over(written->data, written->size);
+    message in;
+    if (message_read(&reader, &in))
+        model_replay(self, &in);
+}
+
+void model_note(model *self, const char *kind, pt_id peer, const char *text)
+{
+    uint8_t space[MAX_EVENT_TEXT + 256];
+    char clean[MAX_EVENT_TEXT + 1];
+    pt_writer writer = pt_writer_over(space, sizeof space);
+    draft note = message_begin(&writer, KEPT_NOTE);
+    text_copy(clean, sizeof clean, text);
+    put_int(note, EVENT_TIME, self->status.time_ms);
+    put_text(note, EVENT_KIND, kind);
+    put_uint(note, EVENT_PEER, peer);
+    put_text(note, EVENT_TEXT, clean);
+    replay_written(self, &writer);
+}
+
+void model_mark(model *self, admin_table which, pt_id id, bool alerted)
+{
+    uint8_t space[32];
+    pt_writer writer = pt_writer_over(space, sizeof space);
+    draft mark = message_begin(&writer, KEPT_MARK);
+    put_uint(mark, ROWS_TABLE, which);
+    put_uint(mark, ROWS_ID, id);
+    put_bool(mark, MARK_ALERTED, alerted);
+    replay_written(self, &writer);
+}
+
+model *model_copy(const model *original)
+{
+    buffer messages = {0};
+    model_snapshot(original, &messages);
+    model *self = messages.failed ? NULL : model_create();
+    pt_reader reader = pt_reader_over(messages.data, messages.size);
+    for (message in; self && message_read(&reader, &in);)
+        model_replay(self, &in);
+    buffer_free(&messages);
+    return self;
+}

@@ -1,0 +1,232 @@
+/* A whole mirror, as the messages that would make it. */
+#include <stdlib.h>
+
+#include "model/kept.h"
+#include "wire/value.h"
+
+typedef struct scribe {
+    const model *from;
+    buffer *out;
+    pt_writer writer; /* holds the message being written */
+} scribe;
+
+static void finish(scribe *self)
+{
+    if (!self->writer.failed)
+        buffer_append(self->out, self->writer.data, self->writer.size);
+    self->writer = pt_writer_over(self->writer.data, self->writer.capacity);
+}
+
+static draft begin(scribe *self, unsigned type)
+{
+    finish(self);
+    return message_begin(&self->writer, type);
+}
+
+static draft begin_row(scribe *self, unsigned type, admin_table which, pt_id id)
+{
+    draft out = begin(self, type);
+    put_uint(out, ROWS_TABLE, which);
+    put_uint(out, ROWS_ID, id);
+    return out;
+}
+
+static void write_status(scribe *self)
+{
+    const model_status *status = &self->from->status;
+    draft out = begin(self, ADMIN_WELCOME);
+    put_text(out, WELCOME_SESSION, self->from->session);
+    put_uint(out, WELCOME_INCARNATION, self->from->incarnation);
+    put_text(out, WELCOME_ADMIN, self->from->admin);
+    put_uint(out, WELCOME_ROLE, self->from->role);
+    out = begin(self, ADMIN_STATUS);
+    put_int(out, STATUS_TIME, status->time_ms);
+    put_uint(out, STATUS_UPTIME, status->uptime_ms);
+    put_text(out, STATUS_STATE, status->state);
+    put_uint(out, STATUS_PLAYERS, status->players);
+    put_uint(out, STATUS_MAX_PLAYERS, status->max_players);
+    put_uint(out, STATUS_RECORDS, status->records);
+    put_figure(out, STATUS_TICK, status->tick_ms);
+    put_figure(out, STATUS_TICK_BUDGET, status->tick_budget_ms);
+    put_figure(out, STATUS_IN, status->in_bytes_per_s);
+    put_figure(out, STATUS_OUT, status->out_bytes_per_s);
+    pairs_write(put_key(out, STATUS_FACTS), &status->facts, NULL);
+}
+
+static void write_type(scribe *self, size_t number)
+{
+    draft out = begin(self, ADMIN_TYPE);
+    put_uint(out, TYPE_NUMBER, number);
+    type_write(put_key(out, TYPE_DEFINITION), self->from->types[number]);
+}
+
+static void write_command(scribe *self, const model_command *command)
+{
+    draft out = begin(self, ADMIN_COMMAND);
+    put_text(out, COMMAND_NAME, command->name);
+    put_text(out, COMMAND_USAGE, command->usage);
+    put_text(out, COMMAND_HELP, command->help);
+    put_uint(out, COMMAND_ROLE, command->role);
+    put_bool(out, COMMAND_DESTRUCTIVE, command->destructive);
+    put_text(out, COMMAND_UNAVAILABLE, command->unavailable);
+}
+
+static void write_setting(scribe *self, const model_setting *setting)
+{
+    draft out = begin(self, ADMIN_SETTING);
+    field_write(put_key(out, SETTING_FIELD), &setting->field);
+    put_text(out, SETTING_HELP, setting->help);
+    put_uint(out, SETTING_ROLE, setting->role);
+    put_text(out, SETTING_READ_ONLY, setting->read_only);
+    value_write(put_key(out, SETTING_VALUE), &setting->value);
+    value_write(put_key(out, SETTING_PENDING), &setting->pending);
+    put_text(out, SETTING_WHEN, setting->when);
+}
+
+static void write_mark(scribe *self, admin_table which, pt_id id, bool alerted)
+{
+    if (alerted)
+        put_bool(begin_row(self, KEPT_MARK, which, id), MARK_ALERTED, true);
+}
+
+static void write_trend(scribe *self, const model_peer *peer)
+{
+    pt_writer *out = put_key(begin_row(self, KEPT_TREND, TABLE_PEERS, peer->entry.id), TREND_RTT);
+    pt_write_array(out, MODEL_HISTORY_SECONDS);
+    for (size_t i = 0; i < MODEL_HISTORY_SECONDS; i++) {
+        if (peer->rtt_history[i] < 0)
+            pt_write_null(out);
+        else
+            pt_write_float(out, peer->rtt_history[i]);
+    }
+}
+
+static void write_peer(scribe *self, const model_peer *peer)
+{
+    draft out = begin(self, ADMIN_PEER);
+    put_uint(out, PEER_ID, peer->entry.id);
+    put_int(out, PEER_SLOT, peer->slot);
+    put_text(out, PEER_NAME, peer->name);
+    put_uint(out, PEER_STATE, peer->state == PT_PEER_CONNECTED);
+    put_bool(out, PEER_HOST, peer->host);
+    put_text(out, PEER_ADDRESS, peer->address);
+    put_text(out, PEER_TRANSPORT, peer->transport);
+    put_figure(out, PEER_RTT, peer->link.rtt_ms);
+    put_figure(out, PEER_JITTER, peer->link.jitter_ms);
+    put_figure(out, PEER_LOSS, peer->link.loss_pct);
+    put_figure(out, PEER_IN, peer->link.in_bytes_per_s);
+    put_figure(out, PEER_OUT, peer->link.out_bytes_per_s);
+    put_uint(out, PEER_SYNC, peer->sync);
+    put_int(out, PEER_JOINED, peer->joined_ms);
+    pairs_write(put_key(out, PEER_DETAILS), &peer->details, NULL);
+    put_text(out, PEER_SIMULATED, peer->simulated);
+    write_trend(self, peer);
+    write_mark(self, TABLE_PEERS, peer->entry.id, peer->alerted);
+}
+
+static void write_changes(scribe *self, const model_record *record)
+{
+    size_t first = 0;
+    while (first < record->type->count && !record->cells[first].changed_ms)
+        first++;
+    if (first == record->type->count)
+        return;
+    pt_writer *out =
+        put_key(begin_row(self, KEPT_CHANGES, TABLE_RECORDS, record->entry.id), CHANGES_AGES);
+    pt_write_array(out, record->type->count);
+    for (size_t i = 0; i < record->type->count; i++) {
+        uint64_t changed_ms = (uint64_t)record->cells[i].changed_ms;
+        if (changed_ms)
+            pt_write_int(out, (int64_t)((uint64_t)self->from->status.time_ms - changed_ms));
+        else
+            pt_write_null(out);
+    }
+}
+
+static void write_record(scribe *self, const model_record *record)
+{
+    size_t number = 0;
+    while (self->from->types[number] != record->type)
+        number++;
+    draft out = begin(self, ADMIN_RECORD);
+    put_uint(out, RECORD_ID, record->entry.id);
+    put_uint(out, RECORD_TYPE, number);
+    put_uint(out, RECORD_OWNER, record->owner);
+    if (!record->seen_by_all)
+        pt_write_array(put_key(out, RECORD_OBSERVERS), record->observer_count);
+    for (size_t i = 0; i < record->observer_count; i++)
+        pt_write_uint(out.writer, record->observers[i]);
+    pt_write_array(put_key(out, RECORD_VALUES), record->type->count);
+    for (size_t i = 0; i < record->type->count; i++)
+        value_write(out.writer, &record->cells[i].value);
+    write_changes(self, record);
+    write_mark(self, TABLE_RECORDS, record->entry.id, record->alerted);
+}
+
+/* An owner's records go together and in their order, which decides what a peer's columns show. */
+static void write_records(scribe *self)
+{
+    for (const model_record *one = id_map_first(&self->from->records); one; one = id_map_next(one))
+        if (!one->owner || one == model_owned(self->from, one->owner))
+            for (const model_record *owned = one; owned; owned = owned->next)
+                write_record(self, owned);
+}
+
+static void write_feed(scribe *self, admin_table which, const model_feed *feed)
+{
+    pt_id id = model_feed_first(feed);
+    while (id <= feed->last && !model_feed_find(feed, id))
+        id++;
+    draft out = begin(self, KEPT_FEED);
+    put_uint(out, ROWS_TABLE, which);
+    put_uint(out, FEED_BEFORE, id - 1);
+    put_uint(out, FEED_LAST_NUMBER, feed->last_number);
+    for (const model_event *event; (event = model_feed_find(feed, id)); id++) {
+        out = begin(self, KEPT_NOTE);
+        put_int(out, EVENT_TIME, event->time_ms);
+        put_text(out, EVENT_KIND, event->kind);
+        put_uint(out, EVENT_PEER, event->peer);
+        put_text(out, EVENT_TEXT, event->text);
+        pairs_write(put_key(out, EVENT_DETAILS), &event->details, NULL);
+        if (which == TABLE_PACKETS)
+            put_bool(out, NOTE_IS_PACKET, true);
+        if (event->packet)
+            sample_write(out, event->packet);
+    }
+}
+
+static void write_entries(scribe *self, admin_table which, const id_map *entries)
+{
+    for (const model_entry *one = id_map_first(entries); one; one = id_map_next(one))
+        pairs_write(put_key(begin_row(self, ADMIN_ENTRY, which, one->entry.id), ROWS_FIELDS),
+                    &one->fields, NULL);
+}
+
+void model_snapshot(const model *from, buffer *out)
+{
+    scribe self = {from, out, pt_writer_over(malloc(KEPT_LARGEST), KEPT_LARGEST)};
+    if (!self.writer.data) {
+        out->failed = true;
+        return;
+    }
+    write_status(&self);
+    for (size_t i = 0; i < PT_MAX_TYPES; i++)
+        if (from->types[i])
+            write_type(&self, i);
+    for (size_t i = 0; i < from->command_count; i++)
+        write_command(&self, &from->commands[i]);
+    for (size_t i = 0; i < from->setting_count; i++)
+        write_setting(&self, &from->settings[i]);
+    for (const void *peer = id_map_first(&from->peers); peer; peer = id_map_next(peer))
+        write_peer(&self, peer);
+    write_records(&self);
+    write_feed(&self, TABLE_EVENTS, &from->events);
+    write_feed(&self, TABLE_PACKETS, &from->packets);
+    write_entries(&self, TABLE_BANS, &from->bans);
+    write_entries(&self, TABLE_ADMINS, &from->admins);
+    for (admin_table which = 0; which < TABLE_COUNT; which++)
+        if (from->synced & TABLE_BIT(which))
+            put_uint(begin(&self, ADMIN_SYNCED), ROWS_TABLE, which);
+    finish(&self);
+    free(self.writer.data);
+}
