@@ -6,6 +6,7 @@
 
 #include "base/must.h"
 #include "base/text.h"
+#include "link/lookup.h"
 #include "link/secure.h"
 #include "link/udp.h"
 #include "wire/invite.h"
@@ -13,6 +14,8 @@
 
 enum {
     RETRY_MS = 500,
+    MAX_DOUBLINGS = 3, /* of that, when backing off */
+    RETRY_REFUSED_MS = 60000,
     DIAL_MS = 2000,  /* ENet would back off for half a minute; a fresh dial is quicker */
     STALE_MS = 2500, /* two heartbeats and a half */
     LOST_MS = 5000,
@@ -20,7 +23,15 @@ enum {
     MAX_PENDING = 128
 };
 
-typedef enum phase { WAITING, DIALLING, GREETING, INTRODUCING, ATTACHED, REFUSED } phase;
+typedef enum phase {
+    WAITING,
+    LOOKING_UP,
+    DIALLING,
+    GREETING,
+    INTRODUCING,
+    ATTACHED,
+    REFUSED
+} phase;
 
 typedef struct pending {
     uint64_t number, incarnation;
@@ -36,6 +47,8 @@ struct client {
     model *mirror;
 
     phase phase;
+    unsigned failures; /* attempts since it was last attached */
+    lookup *finding;
     transport *network;
     secure_link link;
     uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
@@ -64,6 +77,13 @@ static void report(const client *self, const client_report *news)
         self->config.report(self->config.user, news);
 }
 
+static uint64_t pause_ms(const client *self)
+{
+    if (self->phase == REFUSED)
+        return RETRY_REFUSED_MS;
+    return (uint64_t)RETRY_MS << (self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0);
+}
+
 /* Ends this attempt, for the reason in `trouble`. The transport goes in client_update(). */
 static void hang_up(client *self, phase next)
 {
@@ -73,7 +93,8 @@ static void hang_up(client *self, phase next)
     noise_wipe(&self->link.session);
     self->phase = next;
     self->troubled = true;
-    self->retry_ms = self->now_ms + RETRY_MS;
+    self->retry_ms = self->now_ms + pause_ms(self);
+    self->failures++;
     for (size_t i = 0; i < self->pending_count; i++) {
         if (!self->pending[i].cut_off)
             report(self, &(client_report){self->pending[i].number, true, OUTCOME_UNKNOWN,
@@ -126,6 +147,7 @@ static void attach(client *self)
     }
     self->phase = ATTACHED;
     self->troubled = false;
+    self->failures = 0;
     send_frame(self, &frame);
 }
 
@@ -236,10 +258,9 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
         give_up(self, WAITING, "the link to %s was closed", name);
 }
 
-static void dial(client *self)
+static void dial(client *self, const char *numeric_address)
 {
-    if (target_refresh(&self->where, &self->trouble))
-        self->link.conn = udp_dial(self->where.address, &self->trouble);
+    self->link.conn = udp_dial(numeric_address, &self->trouble);
     if (!self->link.conn) {
         hang_up(self, WAITING);
         return;
@@ -248,6 +269,42 @@ static void dial(client *self)
     self->phase = DIALLING;
     self->active_ms = self->now_ms;
     self->received_bytes = self->acked_bytes = 0;
+}
+
+static void begin_attempt(client *self)
+{
+    bool running = target_refresh(&self->where, &self->trouble);
+    if (running && !address_is_named(self->where.address)) {
+        dial(self, self->where.address);
+    } else if (running && (self->finding = lookup_start(self->where.address, &self->trouble))) {
+        self->phase = LOOKING_UP;
+        self->active_ms = self->now_ms;
+    } else {
+        hang_up(self, WAITING);
+    }
+}
+
+static bool is_overdue(const client *self)
+{
+    return self->now_ms - self->active_ms > (self->phase <= DIALLING ? DIAL_MS : LOST_MS);
+}
+
+/* A slow lookup is waited for, not repeated, so that a client never has two threads. */
+static void await_lookup(client *self)
+{
+    char address[ADDRESS_SIZE];
+    if (!lookup_done(self->finding)) {
+        if (!self->troubled)
+            error_set(&self->trouble, "no answer from DNS about %s", self->where.address);
+        self->troubled |= is_overdue(self);
+        return;
+    }
+    if (lookup_result(self->finding, address, &self->trouble))
+        dial(self, address);
+    else
+        hang_up(self, WAITING);
+    lookup_release(self->finding);
+    self->finding = NULL;
 }
 
 static void describe_silence(client *self)
@@ -261,10 +318,11 @@ static void describe_silence(client *self)
 
 static void keep_alive(client *self)
 {
-    if (self->now_ms - self->active_ms > (self->phase == DIALLING ? DIAL_MS : LOST_MS)) {
+    if (is_overdue(self)) {
         describe_silence(self);
         hang_up(self, WAITING);
-        self->retry_ms = self->now_ms;
+        if (!self->config.backs_off)
+            self->retry_ms = self->now_ms;
     } else if (self->phase == ATTACHED &&
                (self->received_bytes - self->acked_bytes >= ACK_AFTER_BYTES ||
                 self->now_ms - self->acked_ms >= ADMIN_HEARTBEAT_MS)) {
@@ -280,8 +338,11 @@ void client_update(client *self, uint64_t now_ms)
 {
     static const link_handlers handlers = {on_opened, on_received, on_closed};
     self->now_ms = now_ms;
-    if (self->phase == WAITING && now_ms >= self->retry_ms && !self->network)
-        dial(self);
+    bool will_retry = self->phase == WAITING || (self->phase == REFUSED && self->config.backs_off);
+    if (will_retry && now_ms >= self->retry_ms && !self->network)
+        begin_attempt(self);
+    if (self->finding)
+        await_lookup(self);
     if (self->link.conn)
         transport_poll(self->network, now_ms, &handlers, self);
     if (self->link.conn)
@@ -292,7 +353,7 @@ void client_update(client *self, uint64_t now_ms)
         transport_destroy(self->network);
         self->network = NULL;
     }
-    if (!self->troubled && client_state_of(self) != CLIENT_LIVE)
+    if (!self->troubled && !self->finding && client_state_of(self) != CLIENT_LIVE)
         describe_silence(self);
 }
 
@@ -315,6 +376,7 @@ void client_close(client *self)
 {
     if (!self)
         return;
+    lookup_release(self->finding);
     transport_destroy(self->network);
     model_destroy(self->mirror);
     noise_wipe(&self->link.session);
@@ -331,9 +393,18 @@ uint64_t client_patience_ms(const client *self)
 {
     if (self->phase == WAITING)
         return self->retry_ms > self->now_ms ? self->retry_ms - self->now_ms : 0;
+    if (self->phase == LOOKING_UP)
+        return is_overdue(self) ? 500 : 20;
+    if (self->phase == DIALLING && self->config.backs_off)
+        return 250;
     /* ENet resends only when it is serviced. */
     bool unacknowledged = self->link.conn && link_backlog(self->link.conn) > 0;
     return self->phase == DIALLING || unacknowledged ? 20 : 500;
+}
+
+const target *client_target(const client *self)
+{
+    return &self->where;
 }
 
 const model *client_model(const client *self)

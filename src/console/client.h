@@ -28,6 +28,7 @@ typedef struct client_config {
     unsigned tables; /* a TABLE_BIT for each that the mirror should hold */
     uint32_t refresh_ms;
     bool readonly;
+    bool backs_off; /* one of many: it tries a dead session less often, and even one that refused */
     const uint8_t *invite; /* its secret, to come in with; may be NULL */
     void (*report)(void *user, const client_report *report); /* runs in client_update() */
     void *user;
@@ -43,6 +44,8 @@ void client_update(client *self, uint64_t now_ms);
 pt_socket client_socket(const client *self);
 uint64_t client_patience_ms(const client *self);
 
+/* Where it dials now: a local session's address can change. */
+const target *client_target(const client *self);
 const model *client_model(const client *self);
 /* The same, for alerts to mark. */
 model *client_mirror(client *self);

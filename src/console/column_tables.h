@@ -11,6 +11,7 @@ extern const column join_columns[];
 extern const column ban_columns[];
 extern const column admin_columns[];
 extern const column packet_columns[];
+extern const column session_columns[];
 
 /* Templates, given their key and title by column_find(). */
 extern const column owned_field_column;  /* Type.field, for a peer */

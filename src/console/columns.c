@@ -18,7 +18,7 @@ const column *columns_of(row_kind kind)
         [ROWS_PEERS] = peer_columns,     [ROWS_RECORDS] = record_columns,
         [ROWS_EVENTS] = event_columns,   [ROWS_JOINS] = join_columns,
         [ROWS_PACKETS] = packet_columns, [ROWS_BANS] = ban_columns,
-        [ROWS_ADMINS] = admin_columns};
+        [ROWS_ADMINS] = admin_columns,   [ROWS_SESSIONS] = session_columns};
     return tables[kind];
 }
 

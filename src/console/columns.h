@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 #include "model/model.h"
 
-/* The rows are model_peer, model_record, model_event for the next three, and model_entry. A join is
- * the latest event about one attempt to join: see is_join(). */
+/* The rows are model_peer, model_record, model_event for the next three, model_entry for two, and
+ * fleet_row. A join is the latest event about one attempt to join: see is_join(). */
 typedef enum row_kind {
     ROWS_PEERS,
     ROWS_RECORDS,
@@ -14,11 +14,13 @@ typedef enum row_kind {
     ROWS_JOINS,
     ROWS_PACKETS,
     ROWS_BANS,
-    ROWS_ADMINS
+    ROWS_ADMINS,
+    ROWS_SESSIONS
 } row_kind;
 
 #define BAN_COLUMNS "id, name, address, account, ends, admin, reason"
 #define ADMIN_COLUMNS "name, role, state, ends, key"
+#define SESSION_COLUMNS "name, address, state, players, rtt, loss, tick, alerts, trouble"
 
 enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
 
@@ -30,6 +32,7 @@ typedef struct cell_source {
     const void *row;
     size_t width; /* of the column, for those that draw; 0 for its usual width */
     bool hide_addresses;
+    const id_map *sessions; /* of fleet_row, for ROWS_SESSIONS; NULL if there are none */
 } cell_source;
 
 struct column {

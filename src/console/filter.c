@@ -10,6 +10,8 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "console/column_tables.h"
+#include "console/listing.h"
 #include "wire/value.h"
 
 typedef enum comparison {
@@ -198,7 +200,8 @@ static bool text_appears(const filter *self, const char *text, const cell_source
                                            [ROWS_JOINS] = " name address stage cause text ",
                                            [ROWS_PACKETS] = " kind fields ",
                                            [ROWS_BANS] = " id name address account admin reason ",
-                                           [ROWS_ADMINS] = " name role state "};
+                                           [ROWS_ADMINS] = " name role state ",
+                                           [ROWS_SESSIONS] = " name address state trouble "};
     for (const column *subject = columns_of(self->kind); subject->key[0]; subject++) {
         const char *listed = strstr(searched[self->kind], subject->key);
         if (listed && listed[-1] == ' ' && contains(shown_text(subject, at, scratch), text))
@@ -218,4 +221,12 @@ bool filter_matches(const filter *self, const cell_source *at)
     }
     buffer_free(&scratch);
     return holds;
+}
+
+bool filter_needs_records(const filter *self)
+{
+    for (size_t i = 0; self && i < self->count; i++)
+        if (self->terms[i].subject.value == owned_field_column.value)
+            return true;
+    return self && self->kind == ROWS_RECORDS;
 }

@@ -15,11 +15,13 @@ typedef struct fleet_row {
     pt_error trouble;            /* why it is not live; empty while it is */
     /* These are negative when unknown, as all are while it is not live. */
     double players, max_players, worst_rtt_ms, worst_loss_pct, tick_ms, alerts;
+    pt_error discreet_trouble; /* `trouble` without the session's address */
 } fleet_row;
 
 typedef struct fleet_config {
-    bool with_own; /* also the sessions that this user runs on this machine */
-    bool alerts;   /* work the profile's alerts on each */
+    bool with_own;        /* also the sessions that this user runs on this machine */
+    bool alerts;          /* work the profile's alerts on each */
+    bool without_profile; /* leave the profile's sessions out */
 } fleet_config;
 
 /* Starts with the profile's sessions. The profile must outlive it. NULL if the user's key cannot be
@@ -29,7 +31,7 @@ void fleet_close(fleet *self);
 /* Adds a session unless it is there already, and gives its row's id. */
 pt_id fleet_add(fleet *self, const target *where);
 /* This row's alerts are still counted, but ring no bell and run no program: the dashboard's own
- * link does that. */
+ * link does that. One row is hushed at a time; 0 is none. */
 void fleet_hush(fleet *self, pt_id row);
 
 /* Never waits. True if an alert's bell should ring. */
@@ -41,5 +43,7 @@ uint64_t fleet_patience_ms(const fleet *self);
 /* Brings the rows up to date. True if one has changed. */
 bool fleet_summarise(fleet *self);
 const id_map *fleet_rows(const fleet *self);
+/* A session's status and peers, until the next fleet_update(). NULL unless whole and current. */
+const model *fleet_model(const fleet *self, pt_id row);
 
 #endif

@@ -77,7 +77,7 @@ static void consider_joins(listing *self, const model_feed *feed, cell_source *s
     pt_id run = 0;
     for (pt_id id = feed->last; id >= model_feed_first(feed); id--) {
         const model_event *event = source->row = model_feed_find(feed, id);
-        if (event && strcmp(event->kind, "gap") == 0)
+        if (event && strcmp(event->kind, "gap") == 0 && pairs_find(&event->details, "restarted"))
             run++;
         if (!event || !is_join(event))
             continue;
@@ -94,6 +94,18 @@ static void consider_joins(listing *self, const model_feed *feed, cell_source *s
     free(entries);
 }
 
+static const id_map *map_of(row_kind kind, const cell_source *source)
+{
+    if (kind == ROWS_SESSIONS)
+        return source->sessions;
+    const model *session = source->session;
+    const id_map *const maps[] = {[ROWS_PEERS] = &session->peers,
+                                  [ROWS_RECORDS] = &session->records,
+                                  [ROWS_BANS] = &session->bans,
+                                  [ROWS_ADMINS] = &session->admins};
+    return maps[kind];
+}
+
 void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
                    const sort_order *order)
 {
@@ -107,11 +119,8 @@ void listing_build(listing *self, row_kind kind, cell_source source, const filte
             if ((source.row = model_feed_find(feed, id)))
                 consider(self, id, &source, only, order);
     } else {
-        const id_map *const maps[] = {[ROWS_PEERS] = &session->peers,
-                                      [ROWS_RECORDS] = &session->records,
-                                      [ROWS_BANS] = &session->bans,
-                                      [ROWS_ADMINS] = &session->admins};
-        source.row = id_map_first(maps[kind]);
+        const id_map *rows = map_of(kind, &source);
+        source.row = rows ? id_map_first(rows) : NULL;
         for (; source.row; source.row = id_map_next(source.row))
             consider(self, ((const id_entry *)source.row)->id, &source, only, order);
     }

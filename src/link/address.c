@@ -22,6 +22,18 @@ bool address_split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_er
     return true;
 }
 
+static bool is_numeric(const char *host)
+{
+    return !host[strspn(host, "0123456789.")];
+}
+
+bool address_is_named(const char *text)
+{
+    char host[HOST_SIZE];
+    uint16_t port;
+    return address_split(text, host, &port, NULL) && !is_numeric(host);
+}
+
 bool address_resolve(const char *text, ENetAddress *out, pt_error *error)
 {
     char host[HOST_SIZE];
@@ -29,7 +41,7 @@ bool address_resolve(const char *text, ENetAddress *out, pt_error *error)
         return false;
     if (enet_address_set_host_ip(out, host) == 0)
         return true;
-    if (!host[strspn(host, "0123456789.")])
+    if (is_numeric(host))
         return fail(error, "\"%s\" is not an IPv4 address", host);
     return enet_address_set_host(out, host) == 0 ||
            fail(error, "cannot find an IPv4 address for \"%s\"", host);

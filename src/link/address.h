@@ -10,6 +10,8 @@ enum { ADDRESS_SIZE = 64, HOST_SIZE = 256 };
 
 /* Checks the form only, and looks nothing up. */
 bool address_split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_error *error);
+/* Whether address_resolve() would have to look it up. */
+bool address_is_named(const char *text);
 /* May wait for DNS when the host is a name. */
 bool address_resolve(const char *text, ENetAddress *out, pt_error *error);
 void address_format(const ENetAddress *address, char out[ADDRESS_SIZE]);

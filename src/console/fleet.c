@@ -1,0 +1,338 @@
+#include "console/fleet.h"
+
+#include <poll.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/text.h"
+#include "console/alerts.h"
+#include "console/listing.h"
+#include "wire/keys.h"
+#include "wire/local.h"
+
+enum {
+    REFRESH_MS = 1000,
+    SCAN_EVERY_MS = 1000, /* for sessions of the user's own that have started */
+    BEAT_MS = 50          /* links fall due on a shared beat, so that one waking serves many */
+};
+
+typedef struct member {
+    fleet_row row;
+    client *link;    /* NULL while the user's key cannot be read */
+    pt_error no_key; /* why */
+    alerts *watch;   /* NULL if alerts are not worked */
+    uint64_t due_ms;
+} member;
+
+struct fleet {
+    const profile *settings;
+    fleet_config config;
+    unsigned tables;
+    id_map members;
+    pt_socket *sockets; /* these two have room for every member */
+    struct pollfd *polls;
+    size_t socket_count;
+    uint64_t now_ms, due_ms, scan_ms;
+    bool grown; /* since the last summary */
+};
+
+static bool alerts_need_records(const profile *settings)
+{
+    bool needed = false;
+    for (size_t i = 0; i < settings->alert_count && !needed; i++) {
+        const profile_alert *alert = &settings->alerts[i];
+        filter *condition = must(filter_parse((row_kind)alert->rows, alert->when, NULL));
+        needed = filter_needs_records(condition);
+        filter_free(condition);
+    }
+    return needed;
+}
+
+/* The session's mirror, if it is whole and current. */
+static const model *current_model(const member *one)
+{
+    unsigned needed = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
+    if (!one->link || client_state_of(one->link) != CLIENT_LIVE)
+        return NULL;
+    const model *session = client_model(one->link);
+    return (session->synced & needed) == needed ? session : NULL;
+}
+
+static double worse(double worst, double figure)
+{
+    return figure > worst ? figure : worst;
+}
+
+static void sum_up_live(fleet_row *row, const model *session, const alerts *watch)
+{
+    const model_status *status = &session->status;
+    text_copy(row->state, sizeof row->state, status->state[0] ? status->state : "live");
+    row->players = (double)status->players;
+    row->max_players = status->max_players ? (double)status->max_players : PT_UNKNOWN;
+    row->tick_ms = worse(PT_UNKNOWN, status->tick_ms);
+    row->alerts = watch ? (double)alerts_firing(watch) : PT_UNKNOWN;
+    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+        row->worst_rtt_ms = worse(row->worst_rtt_ms, peer->link.rtt_ms);
+        row->worst_loss_pct = worse(row->worst_loss_pct, peer->link.loss_pct);
+    }
+}
+
+/* Some sentences name the host without its port. */
+static void conceal(pt_error *out, const char *text, const char *address)
+{
+    size_t whole = strlen(address);
+    size_t host = strcspn(address, ":");
+    buffer shown = {0};
+    while (*text) {
+        size_t hidden = strncmp(text, address, whole) == 0  ? whole
+                        : strncmp(text, address, host) == 0 ? host
+                                                            : 0;
+        buffer_append(&shown, hidden ? "hidden" : text, hidden ? strlen("hidden") : 1);
+        text += MAX(hidden, 1);
+    }
+    error_set(out, "%s", buffer_text(&shown));
+    buffer_free(&shown);
+}
+
+static void sum_up_trouble(fleet_row *row, const member *one)
+{
+    static const char *const states[] = {[CLIENT_CONNECTING] = "connecting",
+                                         [CLIENT_LIVE] = "syncing",
+                                         [CLIENT_STALE] = "down",
+                                         [CLIENT_REFUSED] = "refused"};
+    text_copy(row->state, sizeof row->state, states[row->link]);
+    if (row->link == CLIENT_STALE || row->link == CLIENT_REFUSED)
+        error_set(&row->trouble, "%s", one->link ? client_trouble(one->link) : one->no_key.text);
+    else
+        error_set(&row->trouble, "waiting for %s", row->where.name);
+    conceal(&row->discreet_trouble, row->trouble.text, row->where.address);
+}
+
+static bool rows_equal(const fleet_row *a, const fleet_row *b)
+{
+    return a->link == b->link && a->players == b->players && a->max_players == b->max_players &&
+           a->worst_rtt_ms == b->worst_rtt_ms && a->worst_loss_pct == b->worst_loss_pct &&
+           a->tick_ms == b->tick_ms && a->alerts == b->alerts && strcmp(a->state, b->state) == 0 &&
+           strcmp(a->trouble.text, b->trouble.text) == 0 &&
+           strcmp(a->where.address, b->where.address) == 0;
+}
+
+/* True if its row has changed. */
+static bool sum_up(member *one)
+{
+    const model *session = current_model(one);
+    fleet_row row = {.entry = one->row.entry,
+                     .where = one->link ? *client_target(one->link) : one->row.where,
+                     .link = one->link ? client_state_of(one->link) : CLIENT_STALE};
+    row.players = row.max_players = row.tick_ms = row.alerts = PT_UNKNOWN;
+    row.worst_rtt_ms = row.worst_loss_pct = PT_UNKNOWN;
+    if (session)
+        sum_up_live(&row, session, one->watch);
+    else
+        sum_up_trouble(&row, one);
+    bool changed = !rows_equal(&row, &one->row);
+    one->row = row;
+    return changed;
+}
+
+static void open_link(const fleet *self, member *one)
+{
+    client_config config = {
+        .tables = self->tables, .refresh_ms = REFRESH_MS, .readonly = true, .backs_off = true};
+    one->link = client_open(&one->row.where, &config, &one->no_key);
+}
+
+static pt_id enlist(fleet *self, const target *where)
+{
+    size_t count = id_map_count(&self->members) + 1;
+    member *one = must(calloc(1, sizeof *one));
+    one->row.entry.id = count;
+    one->row.where = *where;
+    if (!id_map_add(&self->members, &one->row.entry))
+        out_of_memory();
+    self->sockets = must(realloc(self->sockets, count * sizeof *self->sockets));
+    self->polls = must(realloc(self->polls, count * sizeof *self->polls));
+    open_link(self, one);
+    one->watch = self->config.alerts ? alerts_create(&one->row.where) : NULL;
+    sum_up(one);
+    self->due_ms = 0;
+    self->grown = true;
+    return count;
+}
+
+/* One session can be known by its own name, by the profile's name for it and by its address. Two of
+ * the user's own can take turns at one port. */
+static bool same_session(const target *a, const target *b)
+{
+    if (a->local && b->local)
+        return false;
+    if (a->pinned && b->pinned)
+        return memcmp(a->key, b->key, KEY_SIZE) == 0;
+    return strcmp(a->address, b->address) == 0;
+}
+
+static const member *find_named(const fleet *self, const char *name)
+{
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+        if (strcmp(one->row.where.name, name) == 0)
+            return one;
+    return NULL;
+}
+
+pt_id fleet_add(fleet *self, const target *where)
+{
+    const member *named = find_named(self, where->name);
+    if (named)
+        return named->row.entry.id;
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+        if (same_session(&one->row.where, where))
+            return one->row.entry.id;
+    return enlist(self, where);
+}
+
+static void add_own(fleet *self)
+{
+    words names = local_names();
+    for (size_t i = 0; i < names.count; i++) {
+        local_session own;
+        target where;
+        if (!find_named(self, names.items[i]) && local_find(names.items[i], &own) && own.running &&
+            target_find(self->settings, names.items[i], &where, NULL) == STATUS_DONE)
+            fleet_add(self, &where);
+    }
+    words_free(&names);
+}
+
+fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
+{
+    key_pair key;
+    if (!user_key_open(&key, error))
+        return NULL;
+    sodium_memzero(&key, sizeof key);
+    fleet *self = must(calloc(1, sizeof *self));
+    self->settings = settings;
+    self->config = config;
+    self->tables = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
+    if (config.alerts && alerts_need_records(settings))
+        self->tables |= TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_RECORDS);
+    for (size_t i = 0; i < settings->session_count && !config.without_profile; i++) {
+        target where;
+        if (target_find(settings, settings->sessions[i].name, &where, NULL) == STATUS_DONE)
+            enlist(self, &where);
+    }
+    if (config.with_own)
+        add_own(self);
+    return self;
+}
+
+void fleet_close(fleet *self)
+{
+    if (!self)
+        return;
+    for (member *one; (one = id_map_first(&self->members));) {
+        id_map_remove(&self->members, &one->row.entry);
+        if (one->watch)
+            alerts_destroy(one->watch);
+        client_close(one->link);
+        free(one);
+    }
+    free(self->sockets);
+    free(self->polls);
+    free(self);
+}
+
+void fleet_hush(fleet *self, pt_id row)
+{
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+        if (one->watch)
+            alerts_hush(one->watch, one->row.entry.id == row);
+}
+
+static pt_socket socket_of(const member *one)
+{
+    return one->link ? client_socket(one->link) : -1;
+}
+
+/* Makes every member that has something to read due now. */
+static void find_readable(fleet *self)
+{
+    size_t count = 0;
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+        if (socket_of(one) >= 0)
+            self->polls[count++] = (struct pollfd){.fd = (int)socket_of(one), .events = POLLIN};
+    if (count == 0 || poll(self->polls, count, 0) <= 0)
+        return;
+    count = 0;
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+        if (socket_of(one) >= 0 && self->polls[count++].revents)
+            one->due_ms = 0;
+}
+
+/* True if a bell should ring. */
+static bool serve(const fleet *self, member *one)
+{
+    if (!one->link)
+        open_link(self, one);
+    if (one->link)
+        client_update(one->link, self->now_ms);
+    uint64_t due_ms = self->now_ms + (one->link ? client_patience_ms(one->link) : SCAN_EVERY_MS);
+    one->due_ms = (due_ms + BEAT_MS - 1) / BEAT_MS * BEAT_MS;
+    return one->link && one->watch &&
+           alerts_update(one->watch, client_mirror(one->link), current_model(one) != NULL,
+                         self->now_ms);
+}
+
+bool fleet_update(fleet *self, uint64_t now_ms)
+{
+    bool rings = false;
+    self->now_ms = now_ms;
+    if (now_ms >= self->scan_ms) {
+        self->scan_ms = now_ms + SCAN_EVERY_MS;
+        if (self->config.with_own)
+            add_own(self);
+    }
+    find_readable(self);
+    self->due_ms = self->scan_ms;
+    self->socket_count = 0;
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one)) {
+        if (now_ms >= one->due_ms)
+            rings |= serve(self, one);
+        self->due_ms = MIN(self->due_ms, one->due_ms);
+        if (socket_of(one) >= 0)
+            self->sockets[self->socket_count++] = socket_of(one);
+    }
+    return rings;
+}
+
+const pt_socket *fleet_sockets(const fleet *self, size_t *count)
+{
+    *count = self->socket_count;
+    return self->sockets;
+}
+
+uint64_t fleet_patience_ms(const fleet *self)
+{
+    return self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
+}
+
+bool fleet_summarise(fleet *self)
+{
+    bool changed = self->grown;
+    self->grown = false;
+    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+        changed |= sum_up(one);
+    return changed;
+}
+
+const id_map *fleet_rows(const fleet *self)
+{
+    return &self->members;
+}
+
+const model *fleet_model(const fleet *self, pt_id row)
+{
+    const member *one = id_map_find(&self->members, row);
+    return one ? current_model(one) : NULL;
+}

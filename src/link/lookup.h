@@ -1,0 +1,18 @@
+/* Finds a host name's address on a thread of its own, so that a slow DNS server holds nothing up.
+ */
+#ifndef LINK_LOOKUP_H
+#define LINK_LOOKUP_H
+
+#include "link/address.h"
+
+typedef struct lookup lookup;
+
+/* `text` is HOST:PORT. NULL if there is no thread to be had. */
+lookup *lookup_start(const char *text, pt_error *error);
+bool lookup_done(const lookup *self);
+/* Once it is done: the address in numbers, or false and the reason. */
+bool lookup_result(const lookup *self, char out[ADDRESS_SIZE], pt_error *error);
+/* Never waits: a lookup that is still running cleans up after itself. Takes NULL. */
+void lookup_release(lookup *self);
+
+#endif
