@@ -1,7 +1,8 @@
 # make          build/peertop and the libraries; installs nothing
 # make demo     install what is missing, build, and run the demo
 # make test     install what is missing, build, and run the tests (TESTS=... picks some)
-# make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers
+# make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers,
+#                    and for the metrics with a real Prometheus
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
@@ -64,7 +65,8 @@ test:
 
 test-interop:
 	@contrib/install-deps.sh build test interop
-	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop
+	@contrib/unpack-prometheus.sh build/prometheus
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop $(BUILD)/tests/fixtures/scripted_game
 	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 3 $(or $(TESTS),tests/games)
 
 test-programs: all $(UNIT_TESTS) $(FIXTURES)

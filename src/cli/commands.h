@@ -15,6 +15,7 @@ extern const subcommand events_command;
 extern const subcommand packets_command;
 extern const subcommand bans_command;
 extern const subcommand admins_command;
+extern const subcommand metrics_command;
 extern const subcommand invite_command;
 extern const subcommand join_command;
 extern const subcommand check_command;

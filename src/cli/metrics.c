@@ -1,0 +1,144 @@
+/* A metric is one row of the table below. */
+#include "cli/metrics.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/util.h"
+
+/* What a sample is about. `session` is NULL while it is down, and `peer` for a session's own. */
+typedef struct subject {
+    const fleet_row *row;
+    const model *session;
+    const model_peer *peer;
+} subject;
+
+typedef enum metric_scope { EVERY_SESSION, LIVE_SESSION, EACH_PEER } metric_scope;
+
+typedef struct metric {
+    const char *name;
+    metric_scope scope;
+    double (*value)(const subject *of); /* negative if unknown */
+    const char *help;
+} metric;
+
+static double sync_flag(pt_sync sync)
+{
+    return sync == PT_SYNC_UNKNOWN ? PT_UNKNOWN : sync != PT_SYNC_OK;
+}
+
+static double count_diverged(const subject *of)
+{
+    double count = PT_UNKNOWN;
+    for (const model_peer *one = id_map_first(&of->session->peers); one; one = id_map_next(one))
+        if (one->sync != PT_SYNC_UNKNOWN)
+            count = MAX(count, 0) + sync_flag(one->sync);
+    return count;
+}
+
+#define FIGURE(name, expression)                                                                   \
+    static double name(const subject *of)                                                          \
+    {                                                                                              \
+        return expression;                                                                         \
+    }
+
+FIGURE(up, of->session != NULL)
+FIGURE(uptime, (double)of->session->status.uptime_ms / 1000)
+FIGURE(peers, of->row->players)
+FIGURE(max_peers, of->row->max_players)
+FIGURE(records, (double)of->session->status.records)
+FIGURE(tick, of->row->tick_ms / 1000)
+FIGURE(tick_budget, of->session->status.tick_budget_ms / 1000)
+FIGURE(bytes_in, of->session->status.in_bytes_per_s)
+FIGURE(bytes_out, of->session->status.out_bytes_per_s)
+FIGURE(worst_rtt, of->row->worst_rtt_ms / 1000)
+FIGURE(worst_loss, of->row->worst_loss_pct / 100)
+FIGURE(peer_rtt, of->peer->link.rtt_ms / 1000)
+FIGURE(peer_jitter, of->peer->link.jitter_ms / 1000)
+FIGURE(peer_loss, of->peer->link.loss_pct / 100)
+FIGURE(peer_in, of->peer->link.in_bytes_per_s)
+FIGURE(peer_out, of->peer->link.out_bytes_per_s)
+FIGURE(peer_diverged, sync_flag(of->peer->sync))
+
+/* All are gauges. */
+static const metric metrics[] = {
+    {"up", EVERY_SESSION, up, "1 if the session is answering, else 0."},
+    {"uptime_seconds", LIVE_SESSION, uptime, "Time since the session started."},
+    {"peers", LIVE_SESSION, peers, "Players in the session."},
+    {"max_peers", LIVE_SESSION, max_peers, "Players that the session has room for."},
+    {"diverged_peers", LIVE_SESSION, count_diverged, "Peers whose world is not the session's."},
+    {"records", LIVE_SESSION, records, "Replicated records in the session."},
+    {"tick_seconds", LIVE_SESSION, tick, "Mean time that a tick's work takes."},
+    {"tick_budget_seconds", LIVE_SESSION, tick_budget, "Time that a tick's work may take."},
+    {"receive_bytes_per_second", LIVE_SESSION, bytes_in, "Traffic from all peers."},
+    {"transmit_bytes_per_second", LIVE_SESSION, bytes_out, "Traffic to all peers."},
+    {"worst_rtt_seconds", LIVE_SESSION, worst_rtt, "Longest round trip of any peer."},
+    {"worst_loss_ratio", LIVE_SESSION, worst_loss, "Highest round-trip loss of any peer, 0 to 1."},
+    {"peer_rtt_seconds", EACH_PEER, peer_rtt, "Round trip to the peer."},
+    {"peer_jitter_seconds", EACH_PEER, peer_jitter, "Variation in the peer's round trip."},
+    {"peer_loss_ratio", EACH_PEER, peer_loss, "Share of the peer's round trips lost, 0 to 1."},
+    {"peer_receive_bytes_per_second", EACH_PEER, peer_in, "Traffic from the peer."},
+    {"peer_transmit_bytes_per_second", EACH_PEER, peer_out, "Traffic to the peer."},
+    {"peer_diverged", EACH_PEER, peer_diverged, "1 if the peer's world is not the session's."},
+};
+
+/* Made safe first, because the text may go to a terminal, and then quoted for Prometheus. */
+static void write_quoted(buffer *out, const char *text)
+{
+    buffer safe = {0};
+    text_append_safe(&safe, text, false);
+    buffer_puts(out, "\"");
+    for (const char *at = buffer_text(&safe); *at; at++) {
+        if (*at == '"' || *at == '\\')
+            buffer_puts(out, "\\");
+        buffer_append(out, at, 1);
+    }
+    buffer_puts(out, "\"");
+    out->failed |= safe.failed;
+    buffer_free(&safe);
+}
+
+static void write_sample(buffer *out, const metric *which, const subject *of)
+{
+    const target *where = &of->row->where;
+    double value = which->value(of);
+    if (!isfinite(value) || value < 0)
+        return;
+    buffer_printf(out, "peertop_%s{session=", which->name);
+    write_quoted(out, strcmp(where->name, where->address) ? where->name : "unnamed");
+    if (of->peer) {
+        buffer_printf(out, ",peer_id=\"%" PRIu64 "\",peer=", of->peer->entry.id);
+        write_quoted(out, of->peer->name ? of->peer->name : "");
+    }
+    buffer_printf(out, "} %.12g\n", value);
+}
+
+/* Writes nothing if it has no samples. */
+static void write_metric(buffer *out, const metric *which, const fleet *sessions)
+{
+    size_t start = out->size;
+    buffer_printf(out, "# HELP peertop_%s %s\n# TYPE peertop_%s gauge\n", which->name, which->help,
+                  which->name);
+    size_t first_sample = out->size;
+    for (const fleet_row *row = id_map_first(fleet_rows(sessions)); row; row = id_map_next(row)) {
+        subject of = {.row = row, .session = fleet_model(sessions, row->entry.id)};
+        if (which->scope == EVERY_SESSION || (which->scope == LIVE_SESSION && of.session))
+            write_sample(out, which, &of);
+        if (which->scope == EACH_PEER && of.session)
+            for (of.peer = id_map_first(&of.session->peers); of.peer;
+                 of.peer = id_map_next(of.peer))
+                write_sample(out, which, &of);
+    }
+    if (out->size == first_sample)
+        buffer_truncate(out, start);
+}
+
+void metrics_write(buffer *out, fleet *sessions, bool per_peer)
+{
+    fleet_summarise(sessions);
+    for (size_t i = 0; i < COUNT(metrics); i++)
+        if (per_peer || metrics[i].scope != EACH_PEER)
+            write_metric(out, &metrics[i], sessions);
+}

@@ -1,0 +1,12 @@
+/* A fleet's figures, in Prometheus's text format. */
+#ifndef CLI_METRICS_H
+#define CLI_METRICS_H
+
+#include "console/fleet.h"
+
+#define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+/* Appends them as they are now. The text is safe to show. */
+void metrics_write(buffer *out, fleet *sessions, bool per_peer);
+
+#endif

@@ -1,0 +1,165 @@
+#include "cli/page_server.h"
+
+#include <microhttpd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "link/address.h"
+
+enum {
+    MAX_CALLERS = 32, /* one more ends the oldest, so that idlers cannot keep a scrape out */
+    IDLE_SECONDS = 10,
+    LONGEST_CALL_MS = 60000,
+    LONGEST_REST_MS = 1000,
+    BACKLOG = 128
+};
+
+typedef struct caller {
+    struct MHD_Connection *connection;
+    uint64_t since_ms;
+} caller;
+
+struct page_server {
+    struct MHD_Daemon *daemon;
+    served_page page;
+    char address[ADDRESS_SIZE];
+    caller callers[MAX_CALLERS]; /* oldest first */
+    size_t caller_count;
+    uint64_t now_ms;
+};
+
+static void forget_caller(page_server *self, size_t position)
+{
+    self->caller_count--;
+    memmove(self->callers + position, self->callers + position + 1,
+            (self->caller_count - position) * sizeof *self->callers);
+}
+
+/* The library then finds the socket ended, and closes it. */
+static void end_oldest_call(page_server *self)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(self->callers[0].connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    if (info)
+        shutdown(info->connect_fd, SHUT_RDWR);
+    forget_caller(self, 0);
+}
+
+static void on_connection(void *user, struct MHD_Connection *connection, void **context,
+                          enum MHD_ConnectionNotificationCode what)
+{
+    page_server *self = user;
+    (void)context;
+    if (what == MHD_CONNECTION_NOTIFY_STARTED) {
+        if (self->caller_count == MAX_CALLERS)
+            end_oldest_call(self);
+        self->callers[self->caller_count++] = (caller){connection, self->now_ms};
+        return;
+    }
+    for (size_t i = 0; i < self->caller_count; i++)
+        if (self->callers[i].connection == connection)
+            forget_caller(self, i);
+}
+
+/* Takes the body. */
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status,
+                               const char *content_type, buffer *body)
+{
+    size_t size = body->size;
+    char *text = must(buffer_take(body));
+    struct MHD_Response *response =
+        must(MHD_create_response_from_buffer_with_free_callback(size, text, free));
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+    enum MHD_Result queued = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+static enum MHD_Result on_request(void *user, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version, const char *upload,
+                                  size_t *upload_size, // NOLINT(readability-non-const-parameter)
+                                  void **context)
+{
+    const served_page *page = &((page_server *)user)->page;
+    bool found = strcmp(path, page->path) == 0;
+    buffer body = {0};
+    (void)version, (void)upload, (void)upload_size, (void)context;
+    if (found && (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)) {
+        page->write(page->user, &body);
+        return respond(connection, MHD_HTTP_OK, page->content_type, &body);
+    }
+    buffer_printf(&body, "peertop serves only GET %s\n", page->path);
+    return respond(connection, found ? MHD_HTTP_METHOD_NOT_ALLOWED : MHD_HTTP_NOT_FOUND,
+                   "text/plain", &body);
+}
+
+/* The socket is ours to make, because the library would not say why it could not. */
+static ENetSocket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_error *error)
+{
+    ENetAddress own;
+    if (!address_resolve(address, &own, error))
+        return ENET_SOCKET_NULL;
+    ENetSocket listener = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
+    if (listener != ENET_SOCKET_NULL &&
+        enet_socket_set_option(listener, ENET_SOCKOPT_REUSEADDR, 1) == 0 &&
+        enet_socket_set_option(listener, ENET_SOCKOPT_NONBLOCK, 1) == 0 &&
+        enet_socket_bind(listener, &own) == 0 && enet_socket_listen(listener, BACKLOG) == 0 &&
+        enet_socket_get_address(listener, &own) == 0) {
+        address_format(&own, bound);
+        return listener;
+    }
+    error_set(error, "cannot listen on %s: %s", address, os_last_error());
+    enet_socket_destroy(listener);
+    return ENET_SOCKET_NULL;
+}
+
+page_server *page_server_open(const char *address, served_page page, pt_error *error)
+{
+    page_server *self = must(calloc(1, sizeof *self));
+    self->page = page;
+    ENetSocket listener = listen_on(address, self->address, error);
+    if (listener != ENET_SOCKET_NULL) {
+        self->daemon = MHD_start_daemon(
+            MHD_USE_EPOLL, 0, NULL, NULL, on_request, self, MHD_OPTION_LISTEN_SOCKET, listener,
+            MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CALLERS, MHD_OPTION_CONNECTION_TIMEOUT,
+            (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, self,
+            MHD_OPTION_END);
+        if (self->daemon)
+            return self;
+        error_set(error, "cannot serve HTTP on %s: %s", self->address, os_last_error());
+    }
+    free(self);
+    return NULL;
+}
+
+void page_server_close(page_server *self)
+{
+    MHD_stop_daemon(self->daemon);
+    free(self);
+}
+
+const char *page_server_address(const page_server *self)
+{
+    return self->address;
+}
+
+uint64_t page_server_update(page_server *self, uint64_t now_ms)
+{
+    MHD_UNSIGNED_LONG_LONG rest_ms;
+    self->now_ms = now_ms;
+    while (self->caller_count && now_ms - self->callers[0].since_ms > LONGEST_CALL_MS)
+        end_oldest_call(self);
+    MHD_run(self->daemon);
+    bool timed = MHD_get_timeout(self->daemon, &rest_ms) == MHD_YES;
+    return timed ? MIN(rest_ms, LONGEST_REST_MS) : LONGEST_REST_MS;
+}
+
+pt_socket page_server_socket(const page_server *self)
+{
+    return MHD_get_daemon_info(self->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+}
