@@ -79,18 +79,17 @@ static void sum_up_live(fleet_row *row, const model *session, const alerts *watc
     }
 }
 
-/* Some sentences name the host without its port. */
+/* A failed lookup names the host alone, in quotes. */
 static void conceal(pt_error *out, const char *text, const char *address)
 {
     size_t whole = strlen(address);
     size_t host = strcspn(address, ":");
     buffer shown = {0};
-    while (*text) {
-        size_t hidden = strncmp(text, address, whole) == 0  ? whole
-                        : strncmp(text, address, host) == 0 ? host
-                                                            : 0;
-        buffer_append(&shown, hidden ? "hidden" : text, hidden ? strlen("hidden") : 1);
-        text += MAX(hidden, 1);
+    for (const char *at = text; *at;) {
+        bool quoted_host = at > text && at[-1] == '"' && strncmp(at, address, host) == 0;
+        size_t hidden = strncmp(at, address, whole) == 0 ? whole : quoted_host ? host : 0;
+        buffer_append(&shown, hidden ? "hidden" : at, hidden ? strlen("hidden") : 1);
+        at += MAX(hidden, 1);
     }
     error_set(out, "%s", buffer_text(&shown));
     buffer_free(&shown);

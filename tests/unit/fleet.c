@@ -15,6 +15,7 @@ static atomic_int lookups, lookups_ended;
 /* Stands in for ENet's own, so that no name leaves this program. It knows none. */
 int enet_address_set_host(ENetAddress *address, const char *name)
 {
+    (void)address;
     lookups++;
     while (!dns_answers && strcmp(name, "stuck.test") == 0)
         os_sleep_ms(5);
@@ -126,6 +127,44 @@ TEST(only_a_filter_on_a_field_needs_the_records)
     }
 }
 
+/* Runs until the one session has this many alerts firing. True if a bell rang on the way. */
+static bool run_until_firing(fleet *all, pt_agent *agent, uint64_t *now_ms, double count)
+{
+    const fleet_row *row = id_map_first(fleet_rows(all));
+    bool rang = false;
+    require(row);
+    for (int step = 0; step < 5000 && row->alerts != count; step++) {
+        pt_agent_update(agent, *now_ms += 10);
+        rang |= fleet_update(all, *now_ms);
+        fleet_summarise(all);
+    }
+    assert_true(row->alerts == count);
+    return rang;
+}
+
+TEST(alerts_on_records_are_counted_and_ring_unless_hushed)
+{
+    static const char text[] = "[alert weak]\nrows = records\nwhen = hp<20\nfor = 1s\nbell = on\n";
+    static const pt_field fields[] = {{"hp", PT_INT, NULL}};
+    ini_file file;
+    profile settings;
+    uint64_t now_ms = 0;
+    pt_agent *agent = pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0"}, NULL);
+    require(agent && pt_agent_add_type(agent, "Player", fields, 1, NULL) == 0);
+    require(ini_read_text("test.ini", text, sizeof text - 1, &file, NULL));
+    require(profile_from(&file, &settings, NULL));
+    fleet *all = fleet_open(&settings, (fleet_config){.with_own = true, .alerts = true}, NULL);
+    assert_false(run_until_firing(all, agent, &now_ms, 0));
+    pt_agent_set_record(agent, 1, 0, 0, (pt_value[]){pt_int(5)});
+    assert_true(run_until_firing(all, agent, &now_ms, 1));
+    fleet_hush(all, 1);
+    pt_agent_set_record(agent, 2, 0, 0, (pt_value[]){pt_int(5)});
+    assert_false(run_until_firing(all, agent, &now_ms, 2));
+    fleet_close(all);
+    pt_agent_destroy(agent);
+    profile_free(&settings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_dead_session_is_tried_less_often),
         cmocka_unit_test(a_session_is_listed_once_and_found_by_text),
         cmocka_unit_test(only_a_filter_on_a_field_needs_the_records),
+        cmocka_unit_test(alerts_on_records_are_counted_and_ring_unless_hushed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
