@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/../src"
 
-layers='base wire link profile model agent session relay gateway bot console tui cli'
+layers='base wire link profile model history agent session relay gateway bot console tui cli'
 status=0
 
 report() {

@@ -1,0 +1,150 @@
+#include "history/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+
+void history_drop(history *self, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&self->blocks[i].messages);
+    self->count -= count;
+    self->dropped += count;
+    if (self->count > 0) {
+        memmove(self->blocks, self->blocks + count, self->count * sizeof *self->blocks);
+    } else {
+        free(self->blocks);
+        self->blocks = NULL;
+    }
+}
+
+int64_t history_first_ms(const history *self)
+{
+    return self->blocks[0].first_ms;
+}
+
+int64_t history_last_ms(const history *self)
+{
+    return self->blocks[self->count - 1].last_ms;
+}
+
+bool history_gap_before(const history *self, size_t position)
+{
+    return position > 0 &&
+           self->blocks[position].first_ms - self->blocks[position - 1].last_ms > HISTORY_GAP_MS;
+}
+
+static size_t keyframe_for(const history *self, int64_t time_ms)
+{
+    size_t low = 0;
+    for (size_t high = self->count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (self->blocks[middle].first_ms <= time_ms)
+            low = middle;
+        else
+            high = middle;
+    }
+    while (low > 0 && !(self->blocks[low].flags & BLOCK_KEYFRAME))
+        low--;
+    return low;
+}
+
+static const buffer *messages_of(playhead *self, const block *here)
+{
+    if (!self->of->load)
+        return &here->messages;
+    if (self->loaded != self->serial && !self->of->load(self->of, here, &self->cache)) {
+        buffer_free(&self->cache);
+        self->unreadable = true;
+    }
+    self->loaded = self->serial;
+    return &self->cache;
+}
+
+/* False if it stopped at a moment that is later than `time_ms`. */
+static bool play_block(playhead *self, const block *here, int64_t time_ms)
+{
+    const buffer *held = messages_of(self, here);
+    pt_reader reader = pt_reader_over(buffer_text(held) + self->offset, held->size - self->offset);
+    for (message in; message_read(&reader, &in); self->offset = held->size - reader.size) {
+        int64_t moment_ms = in.type == KEPT_MOMENT ? get_int(&in, MOMENT_TIME) : 0;
+        if (moment_ms > self->at_ms && moment_ms <= here->last_ms) {
+            self->next_ms = moment_ms;
+            if (moment_ms > time_ms)
+                return false;
+            self->at_ms = moment_ms;
+        } else if (!self->wanted || self->wanted(self->user, &in)) {
+            model_replay(self->state, &in);
+        }
+    }
+    return true;
+}
+
+void playhead_seek(playhead *self, int64_t time_ms)
+{
+    const history *of = self->of;
+    size_t position = keyframe_for(of, time_ms);
+    if (!self->state || time_ms < self->at_ms || self->serial <= of->dropped + position) {
+        model_destroy(self->state);
+        self->state = must(model_create());
+        self->serial = of->dropped + position + 1;
+        self->offset = 0;
+        self->at_ms = of->blocks[position].first_ms;
+    }
+    position = (size_t)(self->serial - of->dropped - 1);
+    while (play_block(self, &of->blocks[position], time_ms)) {
+        const block *next = ++position < of->count ? &of->blocks[position] : NULL;
+        if (!next || next->flags & BLOCK_KEYFRAME) {
+            self->next_ms = next ? next->first_ms : 0;
+            return;
+        }
+        self->serial++;
+        self->offset = 0;
+    }
+}
+
+void playhead_seek_event(playhead *self, pt_id id, int64_t time_ms)
+{
+    playhead_seek(self, time_ms);
+    while (self->state->events.last < id && self->next_ms)
+        playhead_seek(self, self->next_ms);
+}
+
+bool playhead_next_event(playhead *self)
+{
+    playhead_seek(self, self->at_ms);
+    pt_id seen = self->state->events.last;
+    int64_t from_ms = self->at_ms;
+    for (const block *one = self->of->blocks; one < self->of->blocks + self->of->count; one++) {
+        if (!(one->flags & BLOCK_NEWS) || one->last_ms <= from_ms)
+            continue;
+        playhead_seek(self, MAX(from_ms, one->first_ms));
+        while (self->state->events.last <= seen && self->next_ms && self->at_ms < one->last_ms)
+            playhead_seek(self, self->next_ms);
+        if (self->state->events.last > seen)
+            return true;
+    }
+    playhead_seek(self, from_ms);
+    return false;
+}
+
+bool playhead_previous_event(playhead *self)
+{
+    int64_t from_ms = self->at_ms;
+    playhead_seek(self, from_ms - 1);
+    const model_event *event = model_feed_find(&self->state->events, self->state->events.last);
+    if (event && self->at_ms < from_ms && event->time_ms >= history_first_ms(self->of)) {
+        playhead_seek_event(self, event->id, MIN(event->time_ms, self->at_ms));
+        return true;
+    }
+    playhead_seek(self, from_ms);
+    return false;
+}
+
+void playhead_free(playhead *self)
+{
+    model_destroy(self->state);
+    buffer_free(&self->cache);
+    *self = (playhead){.of = self->of, .wanted = self->wanted, .user = self->user};
+}

@@ -1,0 +1,188 @@
+#include "history/keeper.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+
+enum {
+    BLOCK_MS = 1000,
+    BLOCK_BYTES = 128 << 10,
+    /* A seek replays a keyframe, and then changes of up to this size or twice the keyframe's. */
+    LEAST_CHANGE_BYTES = 512 << 10,
+    KEYFRAMES_IN_A_SPAN = 10, /* the past leaves a keyframe at a time */
+    RETRY_MS = 60000
+};
+
+size_t keeper_bytes(const keeper *self)
+{
+    size_t bytes = self->kept.count * sizeof(block);
+    for (size_t i = 0; i < self->kept.count; i++)
+        bytes += self->kept.blocks[i].messages.capacity;
+    return bytes;
+}
+
+static void shrink(buffer *full)
+{
+    if (full->failed)
+        out_of_memory();
+    full->data = must(realloc(full->data, full->capacity = full->size + 1));
+}
+
+static void forget_the_oldest(keeper *self)
+{
+    history *kept = &self->kept;
+    for (size_t next = 1; self->most_bytes && next < kept->count; next++) {
+        if (!(kept->blocks[next].flags & BLOCK_KEYFRAME))
+            continue;
+        /* The block being written can grow to twice its limit, and its buffer to twice that. */
+        size_t reserve = MIN(self->most_bytes / 4, 4 * BLOCK_BYTES);
+        if (self->moment_ms - kept->blocks[next].first_ms < self->span_ms &&
+            keeper_bytes(self) + reserve <= self->most_bytes)
+            return;
+        history_drop(kept, next);
+        next = 0;
+    }
+}
+
+static block *add_block(keeper *self, unsigned flags, buffer messages)
+{
+    history *kept = &self->kept;
+    if (kept->count > 0)
+        shrink(&kept->blocks[kept->count - 1].messages);
+    *PUSH(kept->blocks, kept->count) =
+        (block){flags, self->moment_ms, self->moment_ms, messages, 0};
+    forget_the_oldest(self);
+    return &kept->blocks[kept->count - 1];
+}
+
+static void flag_events(keeper *self, block *latest, bool are_news)
+{
+    const model_feed *feed = &self->mirror->events;
+    const model_event *event = model_feed_find(feed, feed->last);
+    if (!event || feed->last == self->last_event)
+        return;
+    self->last_event = feed->last;
+    latest->flags |= BLOCK_EVENTS | (are_news ? BLOCK_NEWS : 0);
+    if (are_news && strcmp(event->kind, "alert") == 0)
+        latest->flags |= BLOCK_ALERT;
+}
+
+static void give_up(keeper *self)
+{
+    history_drop(&self->kept, self->kept.count);
+    self->too_large = true;
+}
+
+static void add_keyframe(keeper *self, bool is_first)
+{
+    buffer whole = {0};
+    model_snapshot(self->mirror, &whole);
+    shrink(&whole);
+    self->keyframe_ms = self->moment_ms;
+    self->keyframe_bytes = whole.size;
+    self->change_bytes = 0;
+    self->too_large = false;
+    if (self->most_bytes && whole.size > self->most_bytes / 2) {
+        buffer_free(&whole);
+        give_up(self);
+    } else {
+        flag_events(self, add_block(self, BLOCK_KEYFRAME, whole), !is_first);
+    }
+}
+
+static block *add_change(keeper *self, const void *data, size_t size)
+{
+    history *kept = &self->kept;
+    block *latest = kept->count ? &kept->blocks[kept->count - 1] : NULL;
+    if (!latest || latest->flags & BLOCK_KEYFRAME || latest->messages.size >= BLOCK_BYTES ||
+        latest->last_ms - latest->first_ms >= BLOCK_MS)
+        latest = add_block(self, 0, (buffer){0});
+    buffer_append(&latest->messages, data, size);
+    self->change_bytes += size;
+    return latest;
+}
+
+static bool keyframe_due(const keeper *self, int64_t time_ms)
+{
+    size_t most = MAX(LEAST_CHANGE_BYTES, 2 * self->keyframe_bytes);
+    return self->change_bytes >= (self->most_bytes ? MIN(most, self->most_bytes / 8) : most) ||
+           (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);
+}
+
+static void see(void *user, const model *changed, const message *in);
+
+/* A restart has a gap event of its own. */
+static void note_gap(keeper *self, int64_t length_ms)
+{
+    if (self->incarnation != self->mirror->incarnation)
+        return;
+    char *text = must(text_format("the session was not heard for %" PRId64 " s before this",
+                                  (length_ms + 500) / 1000));
+    self->mirror->tap.see = NULL; /* the keyframe will have it */
+    model_note(self->mirror, "gap", 0, text);
+    self->mirror->tap.see = see;
+    free(text);
+}
+
+/* True if the status that began it is still to be written. */
+static bool begin_moment(keeper *self)
+{
+    int64_t before_ms = self->moment_ms;
+    int64_t time_ms = MAX(self->mirror->status.time_ms, before_ms + 1);
+    bool after_gap = before_ms && (self->rejoined || time_ms - before_ms > HISTORY_GAP_MS);
+    if (after_gap)
+        note_gap(self, time_ms - before_ms);
+    self->rejoined = false;
+    self->incarnation = self->mirror->incarnation;
+    if (self->too_large || !before_ms || after_gap || keyframe_due(self, time_ms)) {
+        self->moment_ms = time_ms;
+        if (!self->too_large || time_ms - self->keyframe_ms >= RETRY_MS)
+            add_keyframe(self, !before_ms);
+        return false;
+    }
+    uint8_t space[16];
+    pt_writer marker = pt_writer_over(space, sizeof space);
+    put_int(message_begin(&marker, KEPT_MOMENT), MOMENT_TIME, time_ms);
+    add_change(self, space, marker.size)->last_ms = time_ms;
+    self->moment_ms = time_ms;
+    return true;
+}
+
+/* Until then a new link's mirror is empty, which is not how the session was. */
+static bool has_roster(const model *mirror)
+{
+    return mirror->status.time_ms && mirror->synced & TABLE_BIT(TABLE_PEERS);
+}
+
+static void see(void *user, const model *changed, const message *in)
+{
+    keeper *self = user;
+    self->rejoined |= in->type == ADMIN_WELCOME;
+    bool begins = self->rejoined ? has_roster(changed) : in->type == ADMIN_STATUS;
+    if (begins ? !begin_moment(self) : self->rejoined || self->too_large)
+        return;
+    flag_events(self, add_change(self, in->whole.data, in->whole.size),
+                changed->synced & TABLE_BIT(TABLE_EVENTS));
+    /* Only a session that sends on and on with no status gets this far. */
+    if (self->most_bytes && self->keyframe_bytes + self->change_bytes > self->most_bytes)
+        give_up(self);
+}
+
+void keeper_start(keeper *self, model *mirror, int64_t span_ms, size_t most_bytes)
+{
+    *self =
+        (keeper){.span_ms = span_ms, .most_bytes = most_bytes, .mirror = mirror, .rejoined = true};
+    mirror->tap = (model_tap){see, self};
+    if (has_roster(mirror))
+        begin_moment(self);
+}
+
+void keeper_stop(keeper *self)
+{
+    if (self->mirror)
+        self->mirror->tap = (model_tap){0};
+    history_drop(&self->kept, self->kept.count);
+    self->mirror = NULL;
+}

@@ -1,0 +1,137 @@
+#include "history/recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/must.h"
+#include "history/entry.h"
+
+static bool read_at(int file, uint64_t offset, void *out, size_t size)
+{
+    return pread(file, out, size, (off_t)offset) == (ssize_t)size;
+}
+
+static uint64_t size_of(int file)
+{
+    struct stat about;
+    return fstat(file, &about) == 0 ? (uint64_t)about.st_size : 0;
+}
+
+/* The stored bytes of a whole entry, for the caller to free; or NULL. */
+static uint8_t *read_entry(int file, uint64_t offset, uint64_t end, entry_head *head)
+{
+    uint8_t bytes[ENTRY_HEAD_SIZE];
+    if (!read_at(file, offset, bytes, sizeof bytes) || !entry_read_head(bytes, head) ||
+        offset + ENTRY_HEAD_SIZE + head->stored_size > end)
+        return NULL;
+    uint8_t *stored = must(malloc((size_t)head->stored_size + 1));
+    if (read_at(file, offset + ENTRY_HEAD_SIZE, stored, head->stored_size) &&
+        entry_is_whole(head, stored))
+        return stored;
+    free(stored);
+    return NULL;
+}
+
+static bool load(const history *self, const block *wanted, buffer *out)
+{
+    entry_head head;
+    uint8_t *stored = read_entry(self->file, wanted->offset, size_of(self->file), &head);
+    bool ok = stored && head.about.first_ms == wanted->first_ms && entry_unpack(&head, stored, out);
+    free(stored);
+    return ok;
+}
+
+/* Where the next sound head is; or `end`. */
+static uint64_t find_head(int file, uint64_t offset, uint64_t end)
+{
+    uint8_t window[16384];
+    entry_head head;
+    while (offset + ENTRY_HEAD_SIZE <= end) {
+        size_t size = (size_t)MIN(sizeof window, end - offset);
+        if (!read_at(file, offset, window, size))
+            break;
+        for (size_t i = 0; i + ENTRY_HEAD_SIZE <= size; i++, offset++)
+            if (entry_read_head(window + i, &head))
+                return offset;
+    }
+    return end;
+}
+
+/* Changes mean nothing unless all since their keyframe is there. */
+static bool follows(const history *past, const block *next, bool after_damage)
+{
+    if (next->flags & BLOCK_KEYFRAME)
+        return past->count == 0 || next->first_ms > history_last_ms(past);
+    return past->count > 0 &&
+           (next->flags & BLOCK_END || (!after_damage && next->first_ms == history_last_ms(past)));
+}
+
+static void index_entries(recording *self)
+{
+    history *past = &self->past;
+    uint64_t end = size_of(past->file);
+    uint64_t sound_until = RECORDING_HEAD_SIZE;
+    for (uint64_t offset = sound_until; offset < end;) {
+        entry_head head;
+        uint8_t *stored = read_entry(past->file, offset, end, &head);
+        bool sound = stored && follows(past, &head.about, offset > sound_until);
+        free(stored);
+        if (!sound) {
+            offset = find_head(past->file, offset + 1, end);
+            continue;
+        }
+        head.about.offset = offset;
+        if (!(head.about.flags & BLOCK_END))
+            *PUSH(past->blocks, past->count) = head.about;
+        self->damaged_bytes += offset - sound_until;
+        sound_until = offset += ENTRY_HEAD_SIZE + (uint64_t)head.stored_size;
+        self->closed = head.about.flags & BLOCK_END && offset == end;
+    }
+}
+
+static bool check_signature(int file, const char *path, pt_error *error)
+{
+    uint8_t head[RECORDING_HEAD_SIZE];
+    errno = 0;
+    if (!read_at(file, 0, head, sizeof head) && errno)
+        return fail(error, "cannot read %s: %s", path, strerror(errno));
+    if (size_of(file) < sizeof head || memcmp(head, RECORDING_SIGNATURE, SIGNATURE_SIZE) != 0)
+        return fail(error, "%s is not a recording; \"peertop record FILE\" makes one", path);
+    unsigned version = (unsigned)little_endian_read(head + SIGNATURE_SIZE, 4);
+    return version == RECORDING_VERSION ||
+           fail(error, "%s is a recording of version %u, and this peertop reads %d; upgrade", path,
+                version, RECORDING_VERSION);
+}
+
+bool recording_open(const char *path, recording *out, pt_error *error)
+{
+    *out =
+        (recording){.past = {.load = load, .file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)}};
+    if (out->past.file < 0)
+        return fail(error, "cannot read %s: %s", path, strerror(errno));
+    if (check_signature(out->past.file, path, error)) {
+        index_entries(out);
+        if (out->past.count > 0)
+            return true;
+        error_set(error, "%s is cut short or damaged, and holds no whole moment", path);
+    }
+    close(out->past.file);
+    return false;
+}
+
+bool recording_is_at(const recording *self, const char *path)
+{
+    struct stat own, other;
+    return fstat(self->past.file, &own) == 0 && stat(path, &other) == 0 &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+void recording_close(recording *self)
+{
+    history_drop(&self->past, self->past.count);
+    close(self->past.file);
+}

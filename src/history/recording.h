@@ -1,0 +1,19 @@
+/* Opening a recording, which may be cut short or damaged, as a history. */
+#ifndef HISTORY_RECORDING_H
+#define HISTORY_RECORDING_H
+
+#include "history/history.h"
+
+typedef struct recording {
+    history past;           /* has at least one block */
+    bool closed;            /* by its recorder, with nothing after that */
+    uint64_t damaged_bytes; /* passed over, before the last whole entry */
+} recording;
+
+/* Reads the whole file once, to check it. After a failure there is nothing to close. */
+bool recording_open(const char *path, recording *out, pt_error *error);
+/* Whether a path leads to this very file. */
+bool recording_is_at(const recording *self, const char *path);
+void recording_close(recording *self);
+
+#endif

@@ -1,0 +1,103 @@
+#include "history/redact.h"
+
+#include <string.h>
+
+#include "base/parse.h"
+
+static bool is_packet(message *in)
+{
+    return in->type == ADMIN_PACKET || (in->type == KEPT_NOTE && get_bool(in, NOTE_IS_PACKET)) ||
+           (in->type == KEPT_FEED && get_uint(in, ROWS_TABLE) == TABLE_PACKETS);
+}
+
+static void learn_type(redactor *self, message *in)
+{
+    uint64_t number = get_uint(in, TYPE_NUMBER);
+    pt_reader *definition = get_key(in, TYPE_DEFINITION);
+    record_type type;
+    if (number >= PT_MAX_TYPES || !definition || !type_read(definition, &type))
+        return;
+    self->address_field[number] = (uint8_t)(type_find_field(&type, "address") + 1);
+    type_release(&type);
+}
+
+/* Copies a message, with null in place of some of its values, which must be given in order. */
+typedef struct blanker {
+    const uint8_t *copied;
+    buffer *out;
+} blanker;
+
+static void blank_next(blanker *self, pt_reader *reader)
+{
+    const uint8_t null = 0xf6;
+    const uint8_t *start = reader->data;
+    pt_skip(reader);
+    if (reader->failed || start < self->copied)
+        return;
+    buffer_append(self->out, self->copied, (size_t)(start - self->copied));
+    buffer_append(self->out, &null, 1);
+    self->copied = reader->data;
+}
+
+static void blank_pair(blanker *self, pt_reader *reader)
+{
+    char name[PT_MAX_NAME + 1];
+    for (size_t left = reader ? pt_read_map(reader) : 0; left > 0; left--) {
+        if (name_equal(read_string(reader, name, sizeof name), "address"))
+            blank_next(self, reader);
+        else
+            pt_skip(reader);
+    }
+}
+
+static void blank_peer(blanker *self, message *in)
+{
+    pt_reader *address = get_key(in, PEER_ADDRESS);
+    pt_reader *details = get_key(in, PEER_DETAILS);
+    bool details_first = address && details && details->data < address->data;
+    blank_pair(self, details_first ? details : NULL);
+    if (address)
+        blank_next(self, address);
+    blank_pair(self, details_first ? NULL : details);
+}
+
+static void blank_field(const redactor *rules, blanker *self, message *in)
+{
+    uint64_t number = get_uint(in, RECORD_TYPE);
+    size_t field = number < PT_MAX_TYPES ? rules->address_field[number] : 0;
+    pt_reader *values = get_key(in, RECORD_VALUES);
+    if (!field || !values || pt_read_array(values) < field)
+        return;
+    while (--field)
+        pt_skip(values);
+    blank_next(self, values);
+}
+
+static void blank_addresses(redactor *rules, blanker *self, message *in)
+{
+    if (in->type == ADMIN_TYPE)
+        learn_type(rules, in);
+    else if (in->type == ADMIN_RECORD)
+        blank_field(rules, self, in);
+    else if (in->type == ADMIN_PEER)
+        blank_peer(self, in);
+    else if (in->type == ADMIN_STATUS)
+        blank_pair(self, get_key(in, STATUS_FACTS));
+    else if (in->type == ADMIN_EVENT || in->type == KEPT_NOTE)
+        blank_pair(self, get_key(in, EVENT_DETAILS));
+    else if (in->type == ADMIN_ENTRY)
+        blank_pair(self, get_key(in, ROWS_FIELDS));
+}
+
+void redact(redactor *self, const buffer *messages, buffer *out)
+{
+    pt_reader reader = pt_reader_over(messages->data, messages->size);
+    for (message in; message_read(&reader, &in);) {
+        blanker copy = {in.whole.data, out};
+        if (is_packet(&in))
+            continue;
+        if (self->hide_addresses)
+            blank_addresses(self, &copy, &in);
+        buffer_append(out, copy.copied, (size_t)(reader.data - copy.copied));
+    }
+}

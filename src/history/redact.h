@@ -1,0 +1,17 @@
+/* What is left out of a file: packets always, since they can hold passwords, and addresses if the
+ * user asks. */
+#ifndef HISTORY_REDACT_H
+#define HISTORY_REDACT_H
+
+#include "model/kept.h"
+
+/* Zeroed, it keeps addresses. */
+typedef struct redactor {
+    bool hide_addresses;
+    uint8_t address_field[PT_MAX_TYPES]; /* of each type, counted from 1; 0 if it has none */
+} redactor;
+
+/* Appends what may be saved of a run of messages. Give it the runs in order. */
+void redact(redactor *self, const buffer *messages, buffer *out);
+
+#endif

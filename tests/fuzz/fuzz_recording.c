@@ -1,0 +1,84 @@
+/* A recording: raw bytes, or entries with sound checksums around any messages. */
+#include <stdio.h>
+
+#include "fuzz/harness.h"
+#include "history/entry.h"
+#include "history/keeper.h"
+#include "history/recording.h"
+#include "history/redact.h"
+#include "history/trace.h"
+#include "support/chatter.h"
+
+enum { RAW = 0x80, START_MS = 1000000, ENTRY_MS = 1000 };
+
+static char path[600];
+
+void fuzz_prepare(void)
+{
+    chatter session = {must(model_create()), {1}, START_MS - 5000};
+    buffer input = {0}, entry = {0};
+    keeper taken;
+    snprintf(path, sizeof path, "%s/input.rec", getenv("HOME"));
+    keeper_start(&taken, session.mirror, 0, 0);
+    chatter_welcome(&session, true);
+    for (int i = 1; i < 40; i++) {
+        chatter_anything(&session, 2);
+        if (i % 5 == 0)
+            chatter_status(&session, i == 30 ? 3000 : 250);
+    }
+    for (const block *one = taken.kept.blocks; one < taken.kept.blocks + taken.kept.count; one++) {
+        append_part(&input, one->flags, one->messages.data, one->messages.size);
+        expect(entry_append(&entry, one, &one->messages));
+    }
+    seed_buffer(&input);
+    append_part(&input, RAW, entry.data, entry.size);
+    seed_buffer(&input);
+    buffer_free(&entry);
+    keeper_stop(&taken);
+    model_destroy(session.mirror);
+}
+
+static void write_file(bytes input)
+{
+    buffer file = {0}, messages = {0}, redacted = {0};
+    redactor rules = {.hide_addresses = true};
+    block about = {.last_ms = START_MS - 1};
+    buffer_puts(&file, RECORDING_SIGNATURE);
+    little_endian_append(&file, RECORDING_VERSION, 4);
+    for (part next; take_part(&input, &next); buffer_truncate(&messages, 0)) {
+        buffer_append(next.flags & RAW ? &file : &messages, next.body.data, next.body.size);
+        about.flags = next.flags;
+        about.first_ms = about.last_ms + (next.flags & BLOCK_KEYFRAME);
+        about.last_ms = about.first_ms + ENTRY_MS;
+        expect(next.flags & RAW || entry_append(&file, &about, &messages));
+        redact(&rules, &messages, &redacted);
+    }
+    FILE *out = must(fopen(path, "wb"));
+    expect(fwrite(file.data, 1, file.size, out) == file.size && fclose(out) == 0);
+    buffer_free(&file);
+    buffer_free(&messages);
+    buffer_free(&redacted);
+}
+
+void fuzz_one(bytes input)
+{
+    static trace followed;
+    recording opened;
+    write_file(input);
+    if (!recording_open(path, &opened, NULL))
+        return;
+    playhead place = {.of = &opened.past};
+    playhead_seek(&place, 0);
+    for (int64_t before_ms; (before_ms = place.at_ms, place.next_ms);) {
+        playhead_seek(&place, place.next_ms);
+        expect(place.at_ms > before_ms);
+    }
+    model_destroy(must(model_copy(place.state)));
+    trace_follow(&followed, place.of, place.state,
+                 model_find_record(place.state, 1) ? TABLE_RECORDS : TABLE_PEERS, 1, place.at_ms);
+    trace_free(&followed);
+    playhead_previous_event(&place);
+    playhead_next_event(&place);
+    playhead_free(&place);
+    recording_close(&opened);
+}

@@ -1,0 +1,385 @@
+/* What history and recordings give back is what the live mirror held. */
+#include "support/unit.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "console/moments.h"
+#include "history/keeper.h"
+#include "history/recorder.h"
+#include "history/trace.h"
+#include "support/chatter.h"
+#include "wire/value.h"
+
+enum { MOMENTS = 400, IDS = 12, NO_HP = -1 };
+#define START_MS INT64_C(1772398800000) /* 2026-03-01T21:00:00Z */
+
+typedef struct moment {
+    int64_t time_ms;
+    uint64_t whole, saved; /* digests, with and without the packets */
+    pt_id last_event;
+    int64_t hp; /* of record 1 */
+} moment;
+
+typedef struct story {
+    chatter session;
+    keeper taken;
+    moment moments[MOMENTS];
+    char path[600];
+} story;
+
+/* The digest reads the mirror's own members, and shares nothing with the code that saves them. */
+static void mix_bytes(uint64_t *digest, const void *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        *digest = (*digest ^ ((const uint8_t *)data)[i]) * 0x100000001b3U;
+}
+
+#define MIX(digest, member) mix_bytes(digest, &(member), sizeof(member))
+
+static void mix_text(uint64_t *digest, const char *text)
+{
+    mix_bytes(digest, text ? text : "\xff", text ? strlen(text) + 1 : 1);
+}
+
+static void mix_value(uint64_t *digest, const pt_value *value)
+{
+    MIX(digest, value->kind);
+    if (value->kind == PT_TEXT)
+        mix_text(digest, value->as.text);
+    else if (value->kind == PT_VEC3)
+        mix_bytes(digest, value->as.vector, 3 * sizeof(float));
+    else if (value->kind != PT_NONE && value->kind != PT_BOOL)
+        MIX(digest, value->as.integer);
+}
+
+static void mix_pairs(uint64_t *digest, const pairs *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        mix_text(digest, list->items[i].name);
+        mix_value(digest, &list->items[i].value);
+    }
+}
+
+static void mix_peer(uint64_t *digest, const model_peer *peer)
+{
+    const int64_t numbers[] = {peer->slot, peer->state,     peer->host,
+                               peer->sync, peer->joined_ms, peer->alerted};
+    MIX(digest, numbers), MIX(digest, peer->link), MIX(digest, peer->rtt_history);
+    mix_text(digest, peer->name), mix_text(digest, peer->address);
+    mix_text(digest, peer->transport), mix_text(digest, peer->simulated);
+    mix_pairs(digest, &peer->details);
+}
+
+static void mix_record(uint64_t *digest, const model_record *record)
+{
+    MIX(digest, record->owner), MIX(digest, record->seen_by_all), MIX(digest, record->alerted);
+    mix_bytes(digest, record->observers, record->observer_count * sizeof(pt_id));
+    for (size_t i = 0; i < record->type->count; i++) {
+        mix_text(digest, record->type->fields[i].name);
+        mix_value(digest, &record->cells[i].value);
+        MIX(digest, record->cells[i].changed_ms);
+    }
+}
+
+static void mix_feed(uint64_t *digest, const model_feed *feed)
+{
+    MIX(digest, feed->last), MIX(digest, feed->last_number);
+    for (pt_id id = model_feed_first(feed); id <= feed->last; id++) {
+        const model_event *event = model_feed_find(feed, id);
+        MIX(digest, event->time_ms), MIX(digest, event->peer);
+        mix_text(digest, event->kind), mix_text(digest, event->text);
+        mix_pairs(digest, &event->details);
+        if (event->packet)
+            mix_bytes(digest, event->packet->data, sample_kept(event->packet));
+    }
+}
+
+static void mix_rows(uint64_t *digest, const model *mirror, pt_id id)
+{
+    const model_entry *ban = id_map_find(&mirror->bans, id);
+    const model_entry *admin = id_map_find(&mirror->admins, id);
+    MIX(digest, id);
+    if (model_find_peer(mirror, id))
+        mix_peer(digest, model_find_peer(mirror, id));
+    if (model_find_record(mirror, id))
+        mix_record(digest, model_find_record(mirror, id));
+    for (const model_record *owned = model_owned(mirror, id); owned; owned = owned->next)
+        MIX(digest, owned->entry.id);
+    mix_pairs(digest, ban ? &ban->fields : &(pairs){0});
+    mix_pairs(digest, admin ? &admin->fields : &(pairs){0});
+}
+
+static uint64_t digest_of(const model *mirror, bool with_packets)
+{
+    const model_status *status = &mirror->status;
+    uint64_t digest = mirror->incarnation;
+    MIX(&digest, mirror->role), MIX(&digest, mirror->synced), MIX(&digest, status->players);
+    MIX(&digest, status->time_ms), MIX(&digest, status->uptime_ms);
+    MIX(&digest, status->tick_ms), MIX(&digest, status->tick_budget_ms);
+    mix_text(&digest, mirror->session), mix_text(&digest, status->state);
+    mix_pairs(&digest, &status->facts);
+    for (size_t i = 0; i < mirror->command_count; i++) {
+        MIX(&digest, mirror->commands[i].destructive);
+        mix_text(&digest, mirror->commands[i].unavailable);
+    }
+    for (size_t i = 0; i < mirror->setting_count; i++) {
+        mix_value(&digest, &mirror->settings[i].value);
+        mix_value(&digest, &mirror->settings[i].pending);
+        mix_text(&digest, mirror->settings[i].when);
+    }
+    for (pt_id id = 1; id <= IDS; id++)
+        mix_rows(&digest, mirror, id);
+    mix_feed(&digest, &mirror->events);
+    if (with_packets)
+        mix_feed(&digest, &mirror->packets);
+    return digest;
+}
+
+/* With reconnects, restarts, silences, and a clock that steps back. */
+static void begin_moment(chatter *session, bool first)
+{
+    uint32_t dice = rng_below(&session->random, 100);
+    if (first || dice < 2)
+        chatter_welcome(session, first || dice == 0);
+    else
+        chatter_status(session, dice == 2 ? 9000 : dice == 3 ? -700 : 250);
+}
+
+static story *tell(uint64_t seed, int64_t span_ms, size_t most_bytes)
+{
+    story *self = calloc(1, sizeof *self);
+    require(self);
+    self->session = (chatter){model_create(), {seed}, START_MS};
+    snprintf(self->path, sizeof self->path, "%s/story.rec", getenv("HOME"));
+    const model *live = self->session.mirror;
+    keeper_start(&self->taken, self->session.mirror, span_ms, most_bytes);
+    for (moment *now = self->moments; now < self->moments + MOMENTS; now++) {
+        begin_moment(&self->session, now == self->moments);
+        for (uint32_t left = rng_below(&self->session.random, 60); left > 0; left--)
+            chatter_anything(&self->session, IDS);
+        const model_record *first = model_find_record(live, 1);
+        *now = (moment){self->taken.moment_ms, digest_of(live, true), digest_of(live, false),
+                        live->events.last, first ? first->cells[0].value.as.integer : NO_HP};
+        assert_true(!most_bytes || keeper_bytes(&self->taken) <= most_bytes);
+    }
+    return self;
+}
+
+static void forget(story *self)
+{
+    keeper_stop(&self->taken);
+    model_destroy(self->session.mirror);
+    unlink(self->path);
+    free(self);
+}
+
+static void save(const story *self, bool hide_addresses)
+{
+    recorder file;
+    require(recorder_open(&file, self->path, true, hide_addresses, NULL));
+    require(recorder_append(&file, &self->taken.kept, NULL) && recorder_close(&file, NULL));
+}
+
+/* Jumps about, and runs on in steps, among the first `count` moments. */
+static void assert_rebuilds(const story *self, const history *past, uint32_t count, int tries)
+{
+    playhead place = {.of = past};
+    rng random = {count};
+    for (uint32_t at = 0; tries > 0; tries--) {
+        at = rng_below(&random, 3) ? (at + 1) % count : rng_below(&random, count);
+        const moment *then = &self->moments[at];
+        if (then->time_ms < history_first_ms(past))
+            continue;
+        int64_t room_ms = at + 1 < MOMENTS ? then[1].time_ms - then->time_ms : 1;
+        playhead_seek(&place, then->time_ms + rng_below(&random, (uint32_t)room_ms));
+        assert_int_equal(place.at_ms, then->time_ms);
+        assert_int_equal(digest_of(place.state, !past->load),
+                         past->load ? then->saved : then->whole);
+    }
+    playhead_free(&place);
+}
+
+TEST(any_moment_is_rebuilt_as_the_live_mirror_held_it)
+{
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        story *self = tell(seed, seed % 2 ? 600000 : 0, 0);
+        recording opened;
+        assert_rebuilds(self, &self->taken.kept, MOMENTS, 200);
+        save(self, false);
+        require(recording_open(self->path, &opened, NULL));
+        assert_true(opened.closed && !opened.damaged_bytes);
+        assert_rebuilds(self, &opened.past, MOMENTS, 100);
+        recording_close(&opened);
+        model *copy = model_copy(self->session.mirror);
+        assert_int_equal(digest_of(copy, true), self->moments[MOMENTS - 1].whole);
+        model_destroy(copy);
+        forget(self);
+    }
+}
+
+TEST(history_is_bounded_by_age_and_by_size)
+{
+    story *self = tell(5, 40000, 64 << 20);
+    const history *past = &self->taken.kept;
+    assert_in_range(history_last_ms(past) - history_first_ms(past), 40000, 55000);
+    assert_rebuilds(self, past, MOMENTS, 200);
+    forget(self);
+    self = tell(6, 600000, 256 << 10);
+    assert_true(self->taken.kept.dropped > 0 && self->taken.kept.count > 0);
+    assert_rebuilds(self, &self->taken.kept, MOMENTS, 500);
+    for (pt_id id = 1; id < 2000; id++)
+        chatter_player(&self->session, id);
+    chatter_status(&self->session, 250);
+    assert_true(self->taken.too_large && keeper_bytes(&self->taken) == 0);
+    chatter_welcome(&self->session, true);
+    chatter_status(&self->session, 60000);
+    assert_true(!self->taken.too_large && self->taken.kept.count > 0);
+    forget(self);
+}
+
+static uint32_t moments_before(const story *self, int64_t time_ms)
+{
+    uint32_t count = 0;
+    while (count < MOMENTS && self->moments[count].time_ms < time_ms)
+        count++;
+    return count;
+}
+
+TEST(a_cut_file_opens_up_to_its_last_whole_entry)
+{
+    story *self = tell(7, 600000, 0);
+    buffer bytes = {0};
+    recording opened;
+    save(self, false);
+    require(os_read_file(self->path, 1 << 24, &bytes, NULL));
+    int64_t reached_ms = INT64_MAX;
+    for (size_t size = bytes.size - 1; size > 9000; size -= MIN(size, bytes.size / 17)) {
+        require(truncate(self->path, (off_t)size) == 0 &&
+                recording_open(self->path, &opened, NULL));
+        assert_true(!opened.closed && history_last_ms(&opened.past) < reached_ms);
+        reached_ms = history_last_ms(&opened.past);
+        assert_rebuilds(self, &opened.past, moments_before(self, reached_ms), 10);
+        recording_close(&opened);
+    }
+    buffer_free(&bytes);
+    forget(self);
+}
+
+TEST(damage_costs_only_the_time_up_to_the_next_keyframe)
+{
+    story *self = tell(8, 100000, 0);
+    buffer bytes = {0};
+    recording opened;
+    save(self, false);
+    require(os_read_file(self->path, 1 << 24, &bytes, NULL));
+    bytes.data[bytes.size / 2] ^= 1;
+    require(os_replace_file(self->path, bytes.data, bytes.size, NULL));
+    require(recording_open(self->path, &opened, NULL));
+    assert_in_range(opened.damaged_bytes, 1, bytes.size / 4);
+    playhead place = {.of = &opened.past};
+    playhead_seek(&place, INT64_MAX);
+    assert_int_equal(digest_of(place.state, false), self->moments[MOMENTS - 1].saved);
+    playhead_free(&place);
+    recording_close(&opened);
+    buffer_free(&bytes);
+    forget(self);
+}
+
+static bool file_holds(const char *path, const char *text)
+{
+    recording opened;
+    buffer messages = {0};
+    bool found = false;
+    require(recording_open(path, &opened, NULL));
+    for (size_t i = 0; i < opened.past.count && !found; i++) {
+        require(opened.past.load(&opened.past, &opened.past.blocks[i], &messages));
+        for (size_t at = 0; at < messages.size; at++)
+            found |= strncmp(messages.data + at, text, strlen(text)) == 0;
+    }
+    buffer_free(&messages);
+    recording_close(&opened);
+    return found;
+}
+
+TEST(a_file_never_has_packets_and_has_addresses_only_if_wanted)
+{
+    story *self = tell(9, 600000, 0);
+    save(self, false);
+    assert_true(file_holds(self->path, CHATTER_ADDRESS));
+    assert_false(file_holds(self->path, CHATTER_SECRET));
+    save(self, true);
+    assert_true(file_holds(self->path, "Mika"));
+    assert_false(file_holds(self->path, CHATTER_ADDRESS));
+    forget(self);
+}
+
+TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
+{
+    story *self = tell(10, 600000, 0);
+    playhead place = {.of = &self->taken.kept};
+    trace *followed = calloc(1, sizeof *followed);
+    size_t checked = 0;
+    require(followed);
+    for (size_t step = 0; step < 60; step++) {
+        const moment *now = &self->moments[step * 23 % MOMENTS];
+        if (now->hp == NO_HP)
+            continue;
+        playhead_seek(&place, now->time_ms);
+        trace_follow(followed, place.of, place.state, TABLE_RECORDS, 1, now->time_ms);
+        assert_int_equal(followed->times[followed->count - 1], now->time_ms);
+        for (size_t i = 0; i < followed->count; i++, checked++) {
+            assert_true(i == 0 || followed->times[i - 1] < followed->times[i]);
+            assert_int_equal(followed->lines[0].numbers[i],
+                             self->moments[moments_before(self, followed->times[i])].hp);
+        }
+    }
+    assert_true(checked > 500);
+    trace_free(followed);
+    free(followed);
+    playhead_free(&place);
+    forget(self);
+}
+
+TEST(times_are_read_as_people_type_them)
+{
+    static const struct {
+        const char *text;
+        int64_t after_start_ms;
+    } cases[] = {{"21:04:11", 251999},
+                 {"23:59", 10740999},
+                 {"00:30:00.25", 12600250},
+                 {"01:00:05", 14405999},
+                 {"-90s", 14310000},
+                 {"+5m", 300000},
+                 {"2026-03-01 21:00:01", 1999},
+                 {"2026-03-01T23:00:01.5+02:00", 1500},
+                 {"2026-03-01T21:00:01Z", 1999},
+                 {"START", 0}};
+    static const char *const mistakes[] = {"",          "-",   "-forever", "25:00",
+                                           "21:04:11x", "90s", "noon"};
+    history past = {&(block){.first_ms = START_MS, .last_ms = START_MS + 14400000}, 1};
+    int64_t time_ms;
+    setenv("TZ", "UTC", 1);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        require(moment_parse(cases[i].text, &past, START_MS + 14400000, START_MS, &time_ms, NULL));
+        assert_int_equal(time_ms - START_MS, cases[i].after_start_ms);
+    }
+    for (size_t i = 0; i < COUNT(mistakes); i++)
+        assert_false(moment_parse(mistakes[i], &past, 0, 0, &time_ms, NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_moment_is_rebuilt_as_the_live_mirror_held_it),
+        cmocka_unit_test(history_is_bounded_by_age_and_by_size),
+        cmocka_unit_test(a_cut_file_opens_up_to_its_last_whole_entry),
+        cmocka_unit_test(damage_costs_only_the_time_up_to_the_next_keyframe),
+        cmocka_unit_test(a_file_never_has_packets_and_has_addresses_only_if_wanted),
+        cmocka_unit_test(a_trace_has_each_moments_value_whichever_way_it_was_reached),
+        cmocka_unit_test(times_are_read_as_people_type_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
