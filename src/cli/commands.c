@@ -7,9 +7,10 @@ static const subcommand *const order[] = {
     &demo_command,    &status_command, &peers_command,
     &records_command, &events_command, &packets_command,
     &bans_command,    &admins_command, NULL,
-    &metrics_command, &invite_command, &join_command,
-    &check_command,   &relay_command,  &bot_command,
-    &gateway_command, &decode_command,
+    &record_command,  &replay_command, &metrics_command,
+    &invite_command,  &join_command,   &check_command,
+    &relay_command,   &bot_command,    &gateway_command,
+    &decode_command,
 };
 
 bool command_at(size_t position, subcommand *out)

@@ -16,6 +16,8 @@ extern const subcommand packets_command;
 extern const subcommand bans_command;
 extern const subcommand admins_command;
 extern const subcommand metrics_command;
+extern const subcommand record_command;
+extern const subcommand replay_command;
 extern const subcommand invite_command;
 extern const subcommand join_command;
 extern const subcommand check_command;

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "base/stop.h"
+#include "cli/archive.h"
 #include "cli/commands.h"
 #include "cli/csv.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/print_table.h"
 #include "cli/visit.h"
+#include "console/column_tables.h"
 #include "console/format.h"
 #include "wire/value.h"
 
@@ -19,7 +21,9 @@ typedef struct reading {
     bool titled; /* the first line of CSV has been printed */
     char *filter_text;
     filter *only;
+    pt_id printed; /* the last event or packet */
     visit visit;
+    archive stored;
 } reading;
 
 static const option json_flags[] = {
@@ -40,6 +44,11 @@ static const option follow_flags[] = {
      .letter = 'f'},
     {0},
 };
+
+static const model *mirror_of(const reading *self)
+{
+    return self->stored.path ? self->stored.place.state : client_model(self->visit.link);
+}
 
 static exit_status begin(reading *self, const invocation *call, row_kind kind, unsigned tables)
 {
@@ -67,12 +76,20 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
         tables |= TABLE_BIT(TABLE_RECORDS);
     client_config config = {.tables = tables | TABLE_BIT(TABLE_STATUS),
                             .refresh_ms = ADMIN_SLOWEST_REFRESH_MS};
-    return status == STATUS_DONE ? visit_connect(&self->visit, &config) : status;
+    if (status == STATUS_DONE)
+        status = archive_open(&self->stored, call, tables);
+    if (status == STATUS_DONE && self->stored.path && self->follow) {
+        notify("choose one of --follow and --from");
+        return STATUS_USAGE;
+    }
+    return status == STATUS_DONE && !self->stored.path ? visit_connect(&self->visit, &config)
+                                                       : status;
 }
 
 static exit_status end(reading *self, exit_status status)
 {
     visit_end(&self->visit);
+    archive_close(&self->stored);
     filter_free(self->only);
     options_free(table_flags, self);
     return status;
@@ -87,8 +104,9 @@ static void print_entry(const char *label, buffer *value)
     buffer_truncate(value, 0);
 }
 
-static void print_status(const model *session)
+static void print_status(const cell_source *at)
 {
+    const model *session = at->session;
     const model_status *status = &session->status;
     buffer value = {0};
     buffer_puts(&value, session->session);
@@ -104,8 +122,10 @@ static void print_status(const model *session)
     buffer_printf(&value, "%" PRIu64, status->records);
     print_entry("records", &value);
     for (size_t i = 0; i < status->facts.count; i++) {
-        value_format(&value, &status->facts.items[i].value, NULL, VALUE_EXACT);
-        print_entry(status->facts.items[i].name, &value);
+        const pt_pair *fact = &status->facts.items[i];
+        pt_value shown = column_shown(fact->name, &fact->value, at);
+        value_format(&value, &shown, NULL, VALUE_EXACT);
+        print_entry(fact->name, &value);
     }
     for (size_t i = 0; i < session->setting_count; i++) {
         const model_setting *setting = &session->settings[i];
@@ -130,9 +150,10 @@ static exit_status run_status(const invocation *call)
     reading self;
     exit_status status = begin(&self, call, ROWS_PEERS, TABLE_BIT(TABLE_SETTINGS));
     if (status == STATUS_DONE && self.json)
-        print_json(json_of_status(client_model(self.visit.link)));
+        print_json(json_of_status(mirror_of(&self)));
     else if (status == STATUS_DONE)
-        print_status(client_model(self.visit.link));
+        print_status(&(cell_source){.session = mirror_of(&self),
+                                    .hide_addresses = self.visit.settings.hide_addresses});
     return end(&self, status);
 }
 
@@ -141,7 +162,7 @@ static exit_status run_table(const invocation *call, row_kind kind, unsigned tab
     reading self;
     exit_status status = begin(&self, call, kind, tables);
     if (status == STATUS_DONE)
-        print_table(&self.visit.settings, client_model(self.visit.link), kind, self.only,
+        print_table(&self.visit.settings, mirror_of(&self), kind, self.only,
                     self.json  ? FORM_JSON
                     : self.csv ? FORM_CSV
                                : FORM_TEXT);
@@ -219,44 +240,34 @@ static void print_feed_entry(const reading *self, const cell_source *at)
     buffer_free(&line);
 }
 
-static void print_entries_after(reading *self, pt_id *printed)
+static void print_new_entries(void *user)
 {
-    const model *session = client_model(self->visit.link);
+    reading *self = user;
+    const model *session = mirror_of(self);
     const model_feed *feed = feed_of(session, self->kind);
     cell_source at = {.session = session, .hide_addresses = self->visit.settings.hide_addresses};
     if (self->csv && !self->titled)
         csv_print_titles(self->kind, session);
     self->titled = true;
-    for (pt_id id = MAX(*printed + 1, model_feed_first(feed)); id <= feed->last; id++)
+    for (pt_id id = MAX(self->printed + 1, model_feed_first(feed)); id <= feed->last; id++)
         if ((at.row = model_feed_find(feed, id)) && filter_matches(self->only, &at))
             print_feed_entry(self, &at);
-    *printed = feed->last;
+    self->printed = feed->last;
     fflush(stdout);
-}
-
-static exit_status follow_feed(reading *self, pt_id printed)
-{
-    bool was_live = true;
-    while (!stop_requested() && !ferror(stdout)) {
-        visit_step(&self->visit);
-        print_entries_after(self, &printed);
-        client_state state = client_state_of(self->visit.link);
-        if (state == CLIENT_REFUSED)
-            return visit_trouble(&self->visit);
-        if (was_live && state != CLIENT_LIVE)
-            notify("%s; waiting for it", client_trouble(self->visit.link));
-        if (!was_live && state == CLIENT_LIVE)
-            notify("connected again");
-        was_live = state == CLIENT_LIVE;
-    }
-    return STATUS_DONE;
 }
 
 static exit_status print_feed(reading *self)
 {
-    pt_id printed = 0;
-    print_entries_after(self, &printed);
-    return self->follow ? follow_feed(self, printed) : STATUS_DONE;
+    exit_status status = STATUS_DONE;
+    if (self->stored.path)
+        archive_walk_events(&self->stored, print_new_entries, self);
+    else
+        print_new_entries(self);
+    while (self->follow && status == STATUS_DONE && !stop_requested() && !ferror(stdout)) {
+        status = visit_follow(&self->visit);
+        print_new_entries(self);
+    }
+    return status;
 }
 
 static exit_status run_events(const invocation *call)
@@ -272,7 +283,7 @@ static exit_status run_packets(const invocation *call)
     exit_status status = begin(&self, call, ROWS_PACKETS, TABLE_BIT(TABLE_PACKETS));
     if (status != STATUS_DONE)
         return end(&self, status);
-    const char *withheld = packets_withheld(client_model(self.visit.link));
+    const char *withheld = packets_withheld(mirror_of(&self));
     if (withheld)
         notify("%s", withheld);
     return end(&self, withheld ? STATUS_DENIED : print_feed(&self));
@@ -281,26 +292,27 @@ static exit_status run_packets(const invocation *call)
 const subcommand status_command = {.name = "status",
                                    .usage = "",
                                    .help = "Print the session's state and settings",
-                                   .options = {json_flags, console_flags},
+                                   .options = {json_flags, archive_flags, console_flags},
                                    .run = run_status};
 
 const subcommand peers_command = {.name = "peers",
                                   .usage = "",
                                   .help = "Print the roster, with link figures",
-                                  .options = {table_flags, console_flags},
+                                  .options = {table_flags, archive_flags, console_flags},
                                   .run = run_peers};
 
 const subcommand records_command = {.name = "records",
                                     .usage = "",
                                     .help = "Print the replicated records",
-                                    .options = {table_flags, console_flags},
+                                    .options = {table_flags, archive_flags, console_flags},
                                     .run = run_records};
 
-const subcommand events_command = {.name = "events",
-                                   .usage = "",
-                                   .help = "Print recent events",
-                                   .options = {table_flags, follow_flags, console_flags},
-                                   .run = run_events};
+const subcommand events_command = {
+    .name = "events",
+    .usage = "",
+    .help = "Print recent events",
+    .options = {table_flags, follow_flags, archive_flags, console_flags},
+    .run = run_events};
 
 const subcommand packets_command = {.name = "packets",
                                     .usage = "",
@@ -311,11 +323,11 @@ const subcommand packets_command = {.name = "packets",
 const subcommand bans_command = {.name = "bans",
                                  .usage = "",
                                  .help = "Print the bans in force",
-                                 .options = {table_flags, console_flags},
+                                 .options = {table_flags, archive_flags, console_flags},
                                  .run = run_bans};
 
 const subcommand admins_command = {.name = "admins",
                                    .usage = "",
                                    .help = "Print the admins and the open invites",
-                                   .options = {table_flags, console_flags},
+                                   .options = {table_flags, archive_flags, console_flags},
                                    .run = run_admins};

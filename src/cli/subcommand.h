@@ -6,7 +6,7 @@
 #include "base/words.h"
 #include "profile/options.h"
 
-enum { MAX_OPTION_TABLES = 3, ANY_COUNT = 1000 };
+enum { MAX_OPTION_TABLES = 4, ANY_COUNT = 1000 };
 
 typedef struct invocation invocation;
 

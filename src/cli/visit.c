@@ -25,7 +25,7 @@ const option console_flags[] = {
      .environment = "PEERTOP_TIMEOUT"},
     {"readonly", OPTION_SWITCH, offsetof(console_choices, readonly), .help = "send no commands"},
     {"hide-addresses", OPTION_SWITCH, offsetof(console_choices, hide_addresses),
-     .help = "show no player's address"},
+     .help = "show and save no player's address"},
     {0},
 };
 
@@ -52,8 +52,22 @@ exit_status visit_prepare(visit *self, const invocation *call)
 void visit_step(visit *self)
 {
     pt_socket socket = client_socket(self->link);
-    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->link), 50));
+    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->link), VISIT_STEP_MS));
     client_update(self->link, pt_now_ms());
+}
+
+exit_status visit_follow(visit *self)
+{
+    visit_step(self);
+    client_state state = client_state_of(self->link);
+    if (state == CLIENT_REFUSED)
+        return visit_trouble(self);
+    if (!self->lost && state != CLIENT_LIVE)
+        notify("%s; waiting for it", client_trouble(self->link));
+    if (self->lost && state == CLIENT_LIVE)
+        notify("connected again");
+    self->lost = state != CLIENT_LIVE;
+    return STATUS_DONE;
 }
 
 bool visit_timed_out(const visit *self)

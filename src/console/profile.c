@@ -61,6 +61,9 @@ static const option console_options[] = {
     {"readonly", OPTION_SWITCH, offsetof(profile, readonly), .initial = "off"},
     {"mouse", OPTION_SWITCH, offsetof(profile, mouse), .initial = "on"},
     {"hide_addresses", OPTION_SWITCH, offsetof(profile, hide_addresses), .initial = "off"},
+    {"history_seconds", OPTION_NUMBER, offsetof(profile, history_seconds), "600", .least = 1,
+     .most = 7 * 86400},
+    {"history_mib", OPTION_NUMBER, offsetof(profile, history_mib), "64", .least = 1, .most = 2047},
     {0},
 };
 

@@ -42,6 +42,7 @@ typedef struct profile {
     bool readonly;
     bool mouse;
     bool hide_addresses;
+    int64_t history_seconds, history_mib;
     profile_table peers, records;
     profile_session *sessions;
     size_t session_count;

@@ -1,108 +1,156 @@
 #include "tui/chart.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { HEIGHT = 6, STEPS = 8, AXIS_WIDTH = 10, WIDEST_BAR = 3 };
+#include "base/must.h"
+#include "console/format.h"
+
+enum { STEPS = 8, AXIS_WIDTH = 10, SHORTEST_MS = 30000 };
 
 typedef struct chart {
-    const float *samples;
+    const int64_t *times;
+    const double *samples;
     size_t count;
-    void (*format)(buffer *out, double value);
-    int bar_width;
-    double last, mean, best, worst; /* negative if nothing is known */
-    double ceiling;
+    chart_style style;
+    double last, mean, least, most, p95;
+    double floor, ceiling;
+    int64_t first_ms, length_ms;
+    int width;
 } chart;
 
-/* A round number, for the top of the axis. */
-static double round_up(double value)
+/* A round number, for an end of the axis. */
+static double round_out(double value)
 {
-    double unit = pow(10, floor(log10(MAX(value, 1))));
-    return ceil(MAX(value, 1) / unit) * unit;
+    double unit = pow(10, floor(log10(value)));
+    return value > 0 ? ceil(value / unit) * unit : 0;
 }
 
-static void summarise(chart *self)
+static int ascending(const void *a, const void *b)
 {
-    double sum = 0, known = 0;
-    self->last = self->best = self->worst = PT_UNKNOWN;
-    for (size_t i = 0; i < self->count; i++) {
-        double sample = self->samples[i];
-        if (!isfinite(sample) || sample < 0)
-            continue;
-        self->last = sample;
-        self->best = known > 0 ? MIN(self->best, sample) : sample;
-        self->worst = MAX(self->worst, sample);
-        sum += sample;
-        known++;
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+/* False if no sample is known. */
+static bool summarise(chart *self)
+{
+    double *sorted = must(malloc((self->count + 1) * sizeof *sorted));
+    size_t known = 0;
+    for (size_t i = 0; i < self->count; i++)
+        if (!isnan(self->samples[i]))
+            self->last = sorted[known++] = self->samples[i];
+    qsort(sorted, known, sizeof *sorted, ascending);
+    for (size_t i = 0; i < known; i++)
+        self->mean += sorted[i] / (double)known;
+    if (known > 0) {
+        self->least = sorted[0];
+        self->most = sorted[known - 1];
+        self->p95 = sorted[(known * 95 + 99) / 100 - 1];
+        self->floor = 0 - round_out(-self->least);
+        self->ceiling = self->most > 0 || self->floor < 0 ? round_out(self->most) : 1;
     }
-    self->mean = known > 0 ? sum / known : PT_UNKNOWN;
-    self->ceiling = round_up(self->worst);
+    free(sorted);
+    return known > 0;
+}
+
+static int column_at(const chart *self, int64_t time_ms)
+{
+    return (int)((time_ms - self->first_ms) * (self->width - 1) / self->length_ms);
+}
+
+/* A column that has several samples shows the one that stands out, so that a spike is not lost. */
+static bool stands_out(const chart *self, double sample, double held)
+{
+    return isnan(held) ||
+           (self->style.lower_is_better ? sample > held
+                                        : fabs(sample - self->mean) > fabs(held - self->mean));
+}
+
+static double *fill_columns(const chart *self)
+{
+    double *columns = must(malloc((size_t)self->width * sizeof *columns));
+    for (int i = 0; i < self->width; i++)
+        columns[i] = NAN;
+    for (size_t i = 0; i < self->count; i++) {
+        int at = column_at(self, self->times[i]);
+        bool lasts = i + 1 < self->count && self->times[i + 1] - self->times[i] <= HISTORY_GAP_MS;
+        for (int end = MAX(lasts ? column_at(self, self->times[i + 1]) : 0, at + 1); at < end; at++)
+            if (stands_out(self, self->samples[i], columns[at]))
+                columns[at] = self->samples[i];
+    }
+    return columns;
 }
 
 static const char *bar_part(const chart *self, double sample, int level)
 {
     static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const plain[] = {" ", "_", "_", "_", "=", "=", "=", "#", "#"};
-    if (!isfinite(sample) || sample < 0)
+    double share = (sample - self->floor) / (self->ceiling - self->floor);
+    if (!isfinite(share))
         return " ";
-    int filled = MAX(1, (int)lround(sample / self->ceiling * HEIGHT * STEPS)) - level * STEPS;
+    int filled = MAX(1, (int)lround(share * self->style.height * STEPS)) - level * STEPS;
     filled = MAX(0, MIN(filled, STEPS));
     return glyph(blocks[filled], plain[filled]);
 }
 
-static void draw_level(const chart *self, int level, pen line)
+static void draw_level(const chart *self, const double *columns, int level, pen line)
 {
     buffer text = {0};
-    if ((level + 1) % (HEIGHT / 2) == 0)
-        self->format(&text, self->ceiling * (level + 1) / HEIGHT);
+    if (level == 0 || level == self->style.height - 1)
+        self->style.format(&text, level ? self->ceiling : self->floor);
     pen_cell(&line, TONE_TEXT, buffer_text(&text), AXIS_WIDTH - 2, true);
     pen_text(&line, TONE_FAINT, text.size ? glyph(" ┤", " +") : glyph(" │", " |"));
     buffer_truncate(&text, 0);
-    for (size_t i = 0; i < self->count; i++)
-        for (int copy = 0; copy < self->bar_width; copy++)
-            buffer_puts(&text, bar_part(self, self->samples[i], level));
+    for (int i = 0; i < self->width; i++)
+        buffer_puts(&text, bar_part(self, columns[i], level));
     pen_text(&line, TONE_GRAPH, buffer_text(&text));
     buffer_free(&text);
 }
 
 static void draw_time_axis(const chart *self, pen line)
 {
-    line.end = MIN(line.end, line.x + AXIS_WIDTH + (int)self->count * self->bar_width);
-    pen now = pen_split_end(&line, 4);
+    buffer first = {0}, last = {0};
+    format_clock(&first, self->first_ms);
+    format_clock(&last, self->first_ms + self->length_ms);
+    pen end = pen_split_end(&line, (int)last.size + 1);
     pen_skip(&line, AXIS_WIDTH - 1);
-    pen_printf(&line, TONE_FAINT, "%s %zu s ago ", glyph("└", "+"), self->count);
+    pen_printf(&line, TONE_FAINT, "%s %s ", glyph("└", "+"), buffer_text(&first));
     pen_fill(&line, TONE_FAINT, glyph("─", "-"));
-    pen_text(&now, TONE_FAINT, " now");
+    pen_printf(&end, TONE_FAINT, " %s", buffer_text(&last));
+    buffer_free(&first);
+    buffer_free(&last);
 }
 
 static void draw_summary(const chart *self, pen line)
 {
-    const char *const labels[] = {"last", "mean", "best", "worst"};
-    const double values[] = {self->last, self->mean, self->best, self->worst};
-    pen_skip(&line, AXIS_WIDTH);
+    bool judged = self->style.lower_is_better;
+    const char *const labels[] = {"last", "mean", judged ? "best" : "min", judged ? "worst" : "max",
+                                  "p95"};
+    const double values[] = {self->last, self->mean, self->least, self->most, self->p95};
+    pen_skip(&line, 2);
     for (size_t i = 0; i < COUNT(labels); i++) {
         buffer text = {0};
-        self->format(&text, values[i]);
+        self->style.format(&text, values[i]);
         pen_figure(&line, labels[i], TONE_TEXT, buffer_text(&text), 3);
         buffer_free(&text);
     }
 }
 
-void chart_write(page *out, const float *samples, size_t count,
-                 void (*format)(buffer *out, double value))
+void chart_write(page *out, const trace *of, size_t line, chart_style style)
 {
-    int room = MAX(out->within.width - AXIS_WIDTH, 1);
-    size_t shown = MIN(count, (size_t)room);
-    chart self = {.samples = samples + count - shown,
-                  .count = shown,
-                  .format = format,
-                  .bar_width = MIN(room / (int)MAX(shown, 1), WIDEST_BAR)};
-    summarise(&self);
-    if (self.last < 0) {
-        page_entry(out, "Not measured yet.", TONE_TEXT, "");
+    chart self = {of->times, of->lines[line].numbers, of->count, style,
+                  .width = MAX(out->within.width - AXIS_WIDTH, 1)};
+    if (!summarise(&self)) {
+        page_entry(out, "The history has no figure for it.", TONE_TEXT, "");
         return;
     }
-    for (int level = HEIGHT - 1; level >= 0; level--)
-        draw_level(&self, level, page_line(out));
-    draw_time_axis(&self, page_line(out));
+    self.length_ms = MAX(of->times[of->count - 1] - of->times[0], SHORTEST_MS);
+    self.first_ms = of->times[of->count - 1] - self.length_ms;
+    double *columns = fill_columns(&self);
     draw_summary(&self, page_line(out));
+    for (int level = style.height - 1; level >= 0; level--)
+        draw_level(&self, columns, level, page_line(out));
+    draw_time_axis(&self, page_line(out));
+    free(columns);
 }

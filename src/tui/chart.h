@@ -1,11 +1,16 @@
-/* A bar chart of one figure over time, several lines high. */
+/* A bar chart of one figure over time, several lines high, with its statistics. */
 #ifndef TUI_CHART_H
 #define TUI_CHART_H
 
+#include "history/trace.h"
 #include "tui/page.h"
 
-/* There is one sample a second, oldest first; a negative one is unknown, and leaves a gap. */
-void chart_write(page *out, const float *samples, size_t count,
-                 void (*format)(buffer *out, double value));
+typedef struct chart_style {
+    void (*format)(buffer *out, double value);
+    int height;
+    bool lower_is_better; /* its extremes are then the best and the worst */
+} chart_style;
+
+void chart_write(page *out, const trace *of, size_t line, chart_style style);
 
 #endif

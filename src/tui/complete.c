@@ -7,6 +7,7 @@
 
 #include "base/must.h"
 #include "base/parse.h"
+#include "tui/own_commands.h"
 
 typedef struct search {
     const profile *settings;
@@ -52,6 +53,8 @@ static void offer(search *self, const char *word)
 static void offer_commands(search *self, bool with_actions)
 {
     for (const action *each = actions; with_actions && each->name; each++)
+        offer(self, each->name);
+    for (const own_command *each = own_commands; with_actions && each->name; each++)
         offer(self, each->name);
     for (size_t i = 0; i < self->settings->macro_count; i++)
         offer(self, self->settings->macros[i].name);

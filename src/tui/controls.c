@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "base/parse.h"
-#include "model/kept.h"
 #include "tui/chooser.h"
 #include "tui/dashboard.h"
 #include "tui/orders.h"
@@ -31,7 +30,7 @@ static void go_back(dashboard *self, const control *pressed)
 {
     (void)pressed;
     if (self->showing != SHOWING_TABLE)
-        dashboard_open(self, SHOWING_TABLE);
+        dashboard_open(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
     else
         sheet_filter(dashboard_sheet(self), "", NULL);
     notice_clear(&self->latest);
@@ -74,9 +73,39 @@ static void open_command(dashboard *self, const control *pressed)
 static void toggle_pause(dashboard *self, const control *pressed)
 {
     (void)pressed;
-    const model *live = client_model(self->link);
-    if (self->past || live->incarnation)
-        dashboard_hold(self, self->past ? NULL : must(model_copy(live)));
+    travel_toggle(self);
+}
+
+static void step_time(dashboard *self, const control *pressed)
+{
+    travel_step(self, pressed->step);
+}
+
+static void step_event(dashboard *self, const control *pressed)
+{
+    travel_step_event(self, pressed->step);
+}
+
+static void change_speed(dashboard *self, const control *pressed)
+{
+    travel_change_speed(self, pressed->step);
+}
+
+static void mark_moment(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    travel_mark(self);
+}
+
+static void toggle_comparison(dashboard *self, const control *pressed)
+{
+    (void)pressed;
+    if (self->time.mark)
+        dashboard_open(self,
+                       self->showing == SHOWING_COMPARISON ? SHOWING_TABLE : SHOWING_COMPARISON);
+    else
+        notice_set(&self->latest, TONE_TEXT, "Mark a moment with %s first, then go to another",
+                   keymap_label(&self->keys, "mark").text);
 }
 
 static void toggle_addresses(dashboard *self, const control *pressed)
@@ -151,8 +180,6 @@ const control controls[] = {
      .hint = "Filter", .run = open_filter},
     {"command", ":", "Type a command; Tab completes, Up recalls",
      .hint = "Command", .run = open_command},
-    {"pause", "Space", "Freeze every view while the game goes on, or resume",
-     .hint = "Pause", .run = toggle_pause},
     {"sort_previous", "<", "Sort by the column to the left", .run = step_sort, .step = -1},
     {"sort_next", ">", "Sort by the column to the right", .run = step_sort, .step = 1},
     {"sort_invert", "I", "Invert the order", .run = step_sort},
@@ -169,19 +196,33 @@ const control controls[] = {
     {"friendly_fire", "F", "Turn friendly fire on or off",
      .hint = "Friendly fire", .run = choose_setting, .subject = "friendly_fire"},
 
+    {"pause", "Space", "Freeze every view, or resume; play a replay",
+     .group = "Time", .hint = "Pause", .run = toggle_pause},
+    {"earlier", "T", "One second back", .run = step_time, .step = -1},
+    {"later", "t", "One second on", .run = step_time, .step = 1},
+    {"rewind", "Left", "Ten seconds back", .run = step_time, .step = -10},
+    {"forward", "Right", "Ten seconds on", .run = step_time, .step = 10},
+    {"previous_event", "[", "Back to the last event", .run = step_event, .step = -1},
+    {"next_event", "]", "On to the next event", .run = step_event, .step = 1},
+    {"mark", "m", "Mark the shown moment", .run = mark_moment},
+    {"compare", "c", "Compare the shown moment with the mark", .run = toggle_comparison},
+    {"slower", "-", "Halve a replay's speed", .run = change_speed, .step = -1},
+    {"faster", "+, =", "Double a replay's speed", .run = change_speed, .step = 1},
+
     {"up", "Up, k", "One row up", .group = "Move", .run = move_lines, .step = -1},
     {"down", "Down, j", "One row down", .run = move_lines, .step = 1},
     {"page_up", "PgUp, Ctrl+B", "One page up", .run = move_pages, .step = -1},
     {"page_down", "PgDn, Ctrl+F", "One page down", .run = move_pages, .step = 1},
     {"top", "Home, g", "To the first row", .run = move_lines, .step = -INT_MAX},
     {"bottom", "End, G", "To the last row", .run = move_lines, .step = INT_MAX},
-    {"detail", "Enter", "Show everything about the selected row", .run = open_detail},
+    {"detail", "Enter", "Open the selected row, field or session; go to an event's moment", .run = open_detail},
     {"back", "Esc", "Go back, or clear the filter and the last message", .run = go_back},
     {"peers", "1", "The Peers view", .run = open_view},
     {"records", "2", "The Records view", .run = open_view},
     {"events", "3", "The Events view", .run = open_view},
     {"joins", "4", "The Joins view", .run = open_view},
     {"bans", "5", "The Bans view", .run = open_view},
+    {"sessions", "6", "The Sessions view", .run = open_view},
     {"packets", "7", "The Packets view, for owners", .run = open_view},
     {"next_view", "Tab", "The next view", .run = step_view, .step = 1},
     {"previous_view", "Shift+Tab", "The previous view", .run = step_view, .step = -1},

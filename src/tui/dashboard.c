@@ -1,6 +1,7 @@
 #include "tui/dashboard.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tui/orders.h"
 
@@ -9,7 +10,7 @@ enum { WHEEL_LINES = 3 };
 bool dashboard_init(dashboard *self, const profile *settings, const target *where, pt_error *error)
 {
     *self = (dashboard){.settings = settings,
-                        .where = where,
+                        .where = *where,
                         .hide_addresses = settings->hide_addresses,
                         .changed = true,
                         .sheets = must(calloc(view_count, sizeof *self->sheets))};
@@ -22,7 +23,8 @@ bool dashboard_init(dashboard *self, const profile *settings, const target *wher
 void dashboard_free(dashboard *self)
 {
     dashboard_set_modal(self, NULL);
-    dashboard_hold(self, NULL);
+    travel_reset(self);
+    fleet_close(self->sessions);
     for (size_t i = 0; i < view_count; i++)
         sheet_free(&self->sheets[i]);
     free(self->sheets);
@@ -38,12 +40,14 @@ const model *dashboard_model(const dashboard *self)
     return self->past ? self->past : client_model(self->link);
 }
 
-void dashboard_hold(dashboard *self, model *past)
+const model *dashboard_live(const dashboard *self)
 {
-    if (self->past)
-        model_destroy(self->past);
-    self->past = past;
-    dashboard_invalidate(self);
+    return self->link ? client_model(self->link) : self->past;
+}
+
+client_state dashboard_link_state(const dashboard *self)
+{
+    return self->link ? client_state_of(self->link) : CLIENT_LIVE;
 }
 
 void dashboard_invalidate(dashboard *self)
@@ -54,8 +58,10 @@ void dashboard_invalidate(dashboard *self)
 
 cell_source dashboard_source(const dashboard *self, const void *row)
 {
-    return (cell_source){
-        .session = dashboard_model(self), .row = row, .hide_addresses = self->hide_addresses};
+    return (cell_source){.session = dashboard_model(self),
+                         .row = row,
+                         .hide_addresses = self->hide_addresses,
+                         .sessions = self->sessions ? fleet_rows(self->sessions) : NULL};
 }
 
 sheet *dashboard_sheet(const dashboard *self)
@@ -63,9 +69,55 @@ sheet *dashboard_sheet(const dashboard *self)
     return &self->sheets[self->current];
 }
 
+sheet *dashboard_sheet_of(const dashboard *self, const view *kind)
+{
+    sheet *found = self->sheets;
+    while (found->kind != kind)
+        found++;
+    return found;
+}
+
+const model_record *dashboard_open_record(const dashboard *self)
+{
+    bool open = views[self->current] == &records_view &&
+                (self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD);
+    const model_record *record =
+        open ? model_find_record(dashboard_model(self), self->detail) : NULL;
+    return record && record->type->count > 0 ? record : NULL;
+}
+
+static void open_sessions(dashboard *self)
+{
+    pt_error error;
+    self->sessions =
+        fleet_open(self->settings, (fleet_config){.with_own = true, .alerts = true}, &error);
+    if (!self->sessions) {
+        notice_set(&self->latest, TONE_BAD, "%s", error.text);
+        return;
+    }
+    self->own_row = fleet_add(self->sessions, &self->where);
+    fleet_hush(self->sessions, self->own_row);
+    fleet_summarise(self->sessions);
+    dashboard_sheet(self)->selected = self->own_row;
+    dashboard_invalidate(self);
+}
+
+void dashboard_turn_to_next(dashboard *self)
+{
+    self->where = *self->next;
+    self->next = NULL;
+    self->own_row = fleet_add(self->sessions, &self->where);
+    fleet_hush(self->sessions, self->own_row);
+    memset(self->orders, 0, sizeof self->orders);
+    notice_clear(&self->latest);
+    self->changed = true;
+}
+
 void dashboard_switch(dashboard *self, size_t view_number)
 {
     self->current = view_number;
+    if (views[view_number] == &sessions_view && self->link && !self->sessions)
+        open_sessions(self);
     dashboard_open(self, SHOWING_TABLE);
 }
 
@@ -77,22 +129,38 @@ void dashboard_open(dashboard *self, showing wanted)
 
 void dashboard_open_detail(dashboard *self)
 {
+    const view *kind = views[self->current];
     if (self->showing != SHOWING_TABLE) {
-        dashboard_open(self, SHOWING_TABLE);
+        bool of_record = dashboard_open_record(self);
+        dashboard_open(self, !of_record                       ? SHOWING_TABLE
+                             : self->showing == SHOWING_FIELD ? SHOWING_DETAIL
+                                                              : SHOWING_FIELD);
         return;
     }
     self->detail = sheet_selection(dashboard_sheet(self));
-    if (self->detail)
+    self->field = 0;
+    if (self->detail && kind->describe)
         dashboard_open(self, SHOWING_DETAIL);
+    if (self->detail && kind->enter)
+        kind->enter(self, self->detail);
 }
 
 void dashboard_move(dashboard *self, int lines)
 {
-    int64_t top = MIN((int64_t)self->page_top + lines, self->page_lines - self->page_height);
+    const model_record *record =
+        self->showing == SHOWING_DETAIL ? dashboard_open_record(self) : NULL;
+    int64_t top = (int64_t)self->page_top + lines;
+    if (record) { /* the page follows the chosen field, and scrolls on at either end */
+        int64_t field = MAX(0, MIN((int64_t)self->field + lines, (int64_t)record->type->count - 1));
+        top = field == 0 ? 0 : field == (int64_t)self->field ? top : self->page_top;
+        if (lines == 0 && field > 0)
+            top = MAX(MIN(top, self->field_line), self->field_line - self->page_height + 1);
+        self->field = (size_t)field;
+    }
     if (self->showing == SHOWING_TABLE)
         sheet_move(dashboard_sheet(self), lines);
     else
-        self->page_top = (int)MAX(top, 0);
+        self->page_top = (int)MAX(MIN(top, self->page_lines - self->page_height), 0);
 }
 
 void dashboard_set_modal(dashboard *self, modal *open)

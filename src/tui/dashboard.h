@@ -3,13 +3,20 @@
 #define TUI_DASHBOARD_H
 
 #include "base/must.h"
-#include "console/client.h"
+#include "console/fleet.h"
 #include "tui/editor.h"
 #include "tui/keymap.h"
 #include "tui/notice.h"
 #include "tui/sheet.h"
+#include "tui/travel.h"
 
-typedef enum showing { SHOWING_TABLE, SHOWING_DETAIL, SHOWING_HELP } showing;
+typedef enum showing {
+    SHOWING_TABLE,
+    SHOWING_DETAIL,
+    SHOWING_FIELD,
+    SHOWING_COMPARISON,
+    SHOWING_HELP
+} showing;
 
 /* A prompt or a dialog. It takes every key until it closes. */
 typedef struct modal modal;
@@ -44,11 +51,15 @@ enum { ORDERS_REMEMBERED = 64 }; /* the answer to an older one is shown without 
 
 struct dashboard {
     const profile *settings;
-    const target *where;
+    target where;
+    const target *next; /* the session that the user has asked for in place of that one */
     keymap keys;
     terminal *screen;
-    client *link;
-    model *past; /* shown in place of the live model; NULL unless paused */
+    client *link;    /* NULL in a replay */
+    fleet *sessions; /* NULL until the Sessions view is first opened */
+    pt_id own_row;   /* among those */
+    travel time;
+    const model *past; /* shown in place of the live model; NULL unless paused, or in a replay */
     bool hide_addresses;
     bool quitting;
     bool changed; /* by something that should be painted at once */
@@ -57,6 +68,7 @@ struct dashboard {
     size_t current;
     showing showing;
     pt_id detail; /* the row that SHOWING_DETAIL is about */
+    size_t field; /* chosen in a record's detail */
     int page_top;
     modal *open;
     editor command_line, filter_line;
@@ -66,6 +78,7 @@ struct dashboard {
 
     /* What the last picture held. */
     int page_height, page_lines;
+    int field_line; /* on the page of a record */
     clickable *clickables;
     size_t clickable_count;
     watch_list watched;
@@ -78,13 +91,19 @@ void dashboard_handle(dashboard *self, const input *event);
 
 /* The model that the views show. Commands always go by the live one. */
 const model *dashboard_model(const dashboard *self);
-/* Takes over a model to show in place of the live one; NULL goes back to that. */
-void dashboard_hold(dashboard *self, model *past);
+/* In a replay, these give the shown model and CLIENT_LIVE. */
+const model *dashboard_live(const dashboard *self);
+client_state dashboard_link_state(const dashboard *self);
 /* Has every table rebuilt before it is next drawn. */
 void dashboard_invalidate(dashboard *self);
 cell_source dashboard_source(const dashboard *self, const void *row);
 sheet *dashboard_sheet(const dashboard *self);
+sheet *dashboard_sheet_of(const dashboard *self, const view *kind);
+/* The record whose detail or field is open; NULL if none is, or it has no fields. */
+const model_record *dashboard_open_record(const dashboard *self);
 
+/* Between two links: forgets what was about the last session. */
+void dashboard_turn_to_next(dashboard *self);
 void dashboard_switch(dashboard *self, size_t view_number);
 void dashboard_open(dashboard *self, showing wanted);
 void dashboard_open_detail(dashboard *self);

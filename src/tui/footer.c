@@ -35,7 +35,9 @@ static const char *label_of(const dashboard *self, const control *shown)
 {
     if (shown->subject && (self->settings->readonly || self->showing == SHOWING_HELP))
         return NULL;
-    return self->past && strcmp(shown->name, "pause") == 0 ? "Resume" : shown->hint;
+    if (!self->past || strcmp(shown->name, "pause") != 0)
+        return shown->hint;
+    return self->link ? "Resume" : self->time.playing ? "Pause" : "Play";
 }
 
 /* The columns that a control's hint takes, with the gap after it; 0 if it has none. */

@@ -75,7 +75,8 @@ static void draw_titles(dashboard *self, pen line)
 static bool is_alerted(row_kind kind, const void *row)
 {
     return (kind == ROWS_PEERS && ((const model_peer *)row)->alerted) ||
-           (kind == ROWS_RECORDS && ((const model_record *)row)->alerted);
+           (kind == ROWS_RECORDS && ((const model_record *)row)->alerted) ||
+           (kind == ROWS_SESSIONS && ((const fleet_row *)row)->alerts > 0);
 }
 
 static void draw_row(dashboard *self, size_t position, pen line)

@@ -1,12 +1,12 @@
 #include "tui/header.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "console/format.h"
+#include "tui/banners.h"
 
-enum { NEAR = 2, APART = 3, BANNER_LINES = 3 };
+enum { NEAR = 2, APART = 3 };
 
 void header_spell(buffer *out, const char *name)
 {
@@ -14,9 +14,9 @@ void header_spell(buffer *out, const char *name)
         buffer_append(out, *name == '_' ? " " : name, 1);
 }
 
-void header_conceal(buffer *out, const dashboard *self, const char *text)
+void header_conceal(buffer *out, const dashboard *self, const target *where, const char *text)
 {
-    const char *address = self->where->address;
+    const char *address = where->address;
     for (const char *at; self->hide_addresses && *address && (at = strstr(text, address));) {
         buffer_printf(out, "%.*s(hidden)", (int)(at - text), text);
         text = at + strlen(address);
@@ -42,10 +42,12 @@ static void draw_at_end(pen *line, tone style, const char *text)
 
 static void draw_link(const dashboard *self, pen *line)
 {
-    const model *live = client_model(self->link);
+    const model *live = dashboard_live(self);
     buffer text = {0};
     tone style = TONE_WARNING;
-    if (client_state_of(self->link) == CLIENT_LIVE) {
+    if (!self->link) {
+        buffer_printf(&text, "%s replay", self->time.playing ? glyph("▶", ">") : glyph("‖", "="));
+    } else if (client_state_of(self->link) == CLIENT_LIVE) {
         style = self->past ? TONE_WARNING : TONE_GOOD;
         buffer_puts(&text, self->past ? glyph("‖ paused", "= paused") : glyph("● live", "* live"));
     } else if (live->incarnation) {
@@ -64,7 +66,7 @@ static void draw_admin(const dashboard *self, pen *line)
     enum { KEPT_FOR_SESSION = 40 };
     const model *session = dashboard_model(self);
     buffer text = {0};
-    if (self->settings->readonly)
+    if (self->settings->readonly && self->link)
         draw_at_end(line, TONE_WARNING, "read-only");
     if (session->incarnation)
         buffer_printf(&text, "%s (%s)", session->admin, role_name(session->role));
@@ -95,7 +97,8 @@ static void draw_session(const dashboard *self, pen *line)
 {
     const model *session = dashboard_model(self);
     buffer name = {0};
-    header_conceal(&name, self, session->incarnation ? session->session : self->where->name);
+    header_conceal(&name, self, &self->where,
+                   session->incarnation ? session->session : self->where.name);
     pen_text(line, TONE_TITLE, buffer_text(&name));
     pen_skip(line, NEAR);
     buffer_free(&name);
@@ -128,133 +131,87 @@ static void draw_settings(const model *session, pen line)
     draw_rate(&line, "out", session->status.out_bytes_per_s);
 }
 
-/* Takes the text out of its buffer. */
-static void draw_banner(const dashboard *self, area *rest, tone style, buffer *text)
-{
-    int lines = MIN(page_measure(buffer_text(text), rest->width - 2), BANNER_LINES);
-    page_block(self->screen, area_take_top(rest, lines), style, buffer_text(text));
-    buffer_free(text);
-}
-
-static void draw_simulation(const dashboard *self, area *rest)
-{
-    const model *session = dashboard_model(self);
-    const model_peer *first = NULL;
-    size_t count = 0;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (peer->simulated && count++ == 0)
-            first = peer;
-    if (!first)
-        return;
-    buffer text = {0};
-    buffer_puts(&text, "SIMULATED: ");
-    format_peer(&text, session, first->entry.id);
-    buffer_printf(&text, " has %s", first->simulated);
-    if (count > 1)
-        buffer_printf(&text, " (and %zu more)", count - 1);
-    buffer_printf(&text, ". \":simulate id:%" PRIu64 "\" ends it.", first->entry.id);
-    draw_banner(self, rest, TONE_WARNING, &text);
-}
-
-/* A narrow header drops facts, and this one must not go unseen. */
-static void draw_made_up(const dashboard *self, area *rest)
-{
-    const pt_value *what = pairs_find(&dashboard_model(self)->status.facts, "simulated");
-    if (!what || what->kind != PT_TEXT)
-        return;
-    buffer text = {0};
-    buffer_printf(&text, "SIMULATED: %s", what->as.text);
-    draw_banner(self, rest, TONE_WARNING, &text);
-}
-
-static void draw_banners(const dashboard *self, area *rest)
-{
-    buffer text = {0};
-    if (client_state_of(self->link) == CLIENT_STALE) {
-        if (client_model(self->link)->incarnation) {
-            buffer_puts(&text, "STALE: this data is ");
-            format_span(&text, client_age_ms(self->link));
-            buffer_puts(&text, " old. ");
-        }
-        buffer_puts(&text, "Trying again: ");
-        header_conceal(&text, self, client_trouble(self->link));
-        draw_banner(self, rest, TONE_STALE, &text);
-    }
-    draw_made_up(self, rest);
-    draw_simulation(self, rest);
-    if (self->past) {
-        buffer_puts(&text, "PAUSED at ");
-        format_clock(&text, self->past->status.time_ms);
-        buffer_printf(&text, ". The game goes on, and commands act on it. %s resumes.",
-                      keymap_label(&self->keys, "pause").text);
-        draw_banner(self, rest, TONE_PAUSED, &text);
-    }
-}
-
 void header_draw(dashboard *self, area *rest)
 {
     area top = area_inset(area_take_top(rest, 2), 1);
     pen first = pen_at(self->screen, top, 0);
     draw_link(self, &first);
     draw_admin(self, &first);
-    terminal_dim(self->screen, client_state_of(self->link) != CLIENT_LIVE);
+    terminal_dim(self->screen, dashboard_link_state(self) != CLIENT_LIVE);
     draw_session(self, &first);
     draw_settings(dashboard_model(self), pen_at(self->screen, top, 1));
     terminal_dim(self->screen, false);
-    draw_banners(self, rest);
+    banners_draw(self, rest);
 }
 
-static void draw_tab(dashboard *self, size_t number, pen *line)
+static void draw_tab(dashboard *self, size_t number, bool titled, pen *line)
 {
     bool active = number == self->current;
     pen start = *line;
     pen_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
                keymap_label(&self->keys, views[number]->name).text);
-    pen_printf(line, active ? TONE_TAB : TONE_TEXT, " %s%s", views[number]->title,
-               active ? "]" : " ");
+    if (active || titled)
+        pen_printf(line, active ? TONE_TAB : TONE_TEXT, " %s%s", views[number]->title,
+                   active ? "]" : " ");
     dashboard_clickable(self, &start, line->x, dashboard_switch, number);
     pen_skip(line, 1);
 }
 
-static void draw_sync_progress(const model *session, pen *line)
+/* Short of room, the last tabs keep only their keys. */
+static void draw_tabs(dashboard *self, int room, pen *line)
 {
-    uint64_t arrived = id_map_count(&session->records);
-    char *text = must(text_format("syncing records %" PRIu64 "/%" PRIu64, arrived,
-                                  MAX(arrived, session->status.records)));
-    draw_at_end(line, TONE_WARNING, text);
-    free(text);
+    size_t titled = view_count;
+    for (size_t i = 0; i < view_count; i++)
+        room -= view_has_tab(self, i) ? text_columns(views[i]->title) + 5 : 0;
+    while (room < 0 && titled-- > 1)
+        if (view_has_tab(self, titled) && titled != self->current)
+            room += text_columns(views[titled]->title) + 2;
+    for (size_t i = 0; i < view_count; i++)
+        if (view_has_tab(self, i))
+            draw_tab(self, i, i < titled, line);
 }
 
-static void draw_position(const dashboard *self, pen *line)
+static void format_sync_progress(buffer *out, const model *session)
+{
+    uint64_t arrived = id_map_count(&session->records);
+    if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
+        buffer_printf(out, "syncing records %" PRIu64 "/%" PRIu64, arrived,
+                      MAX(arrived, session->status.records));
+}
+
+static void format_position(buffer *out, const dashboard *self)
 {
     const sheet *rows = dashboard_sheet(self);
-    buffer text = {0};
     if (self->showing != SHOWING_TABLE) {
         if (self->page_lines > self->page_height)
-            buffer_printf(&text, "lines %d-%d of %d", self->page_top + 1,
+            buffer_printf(out, "lines %d-%d of %d", self->page_top + 1,
                           self->page_top + self->page_height, self->page_lines);
     } else if (rows->only) {
-        buffer_printf(&text, "%zu of %zu", rows->list.count, rows->list.total);
+        buffer_printf(out, "%zu of %zu", rows->list.count, rows->list.total);
     } else if (rows->list.count > (size_t)self->page_height) {
-        buffer_printf(&text, "row %zu of %zu", MIN(rows->cursor + 1, rows->list.count),
+        buffer_printf(out, "row %zu of %zu", MIN(rows->cursor + 1, rows->list.count),
                       rows->list.count);
-    }
-    draw_at_end(line, TONE_TEXT, buffer_text(&text));
-    buffer_free(&text);
-    if (rows->only && self->showing == SHOWING_TABLE) {
-        pen_text(line, TONE_LABEL, " filter ");
-        pen_text(line, TONE_CHANGED, buffer_text(&rows->filter_text));
     }
 }
 
 void header_draw_tabs(dashboard *self, pen line)
 {
-    const model *session = dashboard_model(self);
+    const sheet *rows = dashboard_sheet(self);
+    bool filtered = rows->only && self->showing == SHOWING_TABLE;
+    buffer progress = {0}, position = {0};
+    format_sync_progress(&progress, dashboard_model(self));
+    format_position(&position, self);
     pen_split_end(&line, 1);
-    for (size_t i = 0; i < view_count; i++)
-        if (view_has_tab(self, i))
-            draw_tab(self, i, &line);
-    if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
-        draw_sync_progress(session, &line);
-    draw_position(self, &line);
+    if (progress.size)
+        draw_at_end(&line, TONE_WARNING, buffer_text(&progress));
+    if (position.size)
+        draw_at_end(&line, TONE_TEXT, buffer_text(&position));
+    int filter_width = filtered ? text_columns(buffer_text(&rows->filter_text)) + 8 : 0;
+    draw_tabs(self, pen_room(&line) - filter_width, &line);
+    if (filtered) {
+        pen_text(&line, TONE_LABEL, " filter ");
+        pen_text(&line, TONE_CHANGED, buffer_text(&rows->filter_text));
+    }
+    buffer_free(&progress);
+    buffer_free(&position);
 }

@@ -10,7 +10,7 @@ void header_draw(dashboard *self, area *rest);
 void header_draw_tabs(dashboard *self, pen line);
 /* Appends a name as a label reads: "friendly fire". */
 void header_spell(buffer *out, const char *name);
-/* Appends text about the link, without the session's address if addresses are hidden. */
-void header_conceal(buffer *out, const dashboard *self, const char *text);
+/* Appends text about a link, without its session's address if addresses are hidden. */
+void header_conceal(buffer *out, const dashboard *self, const target *where, const char *text);
 
 #endif

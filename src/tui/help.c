@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "console/format.h"
+#include "tui/own_commands.h"
 
 enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24 };
 
@@ -36,6 +37,9 @@ static void write_command(page *out, const char *name, const char *usage, const 
 static void write_commands(const model *session, page *out)
 {
     page_heading(out, "Commands");
+    for (const own_command *each = own_commands; each->name; each++)
+        if (each->run)
+            write_command(out, each->name, each->usage, each->help, NULL);
     for (const action *each = actions; each->name; each++) {
         const model_command *offered =
             each->command ? model_find_command(session, each->command) : NULL;

@@ -9,11 +9,12 @@
 #include "console/format.h"
 #include "tui/confirm.h"
 #include "tui/header.h"
+#include "tui/own_commands.h"
 
 static void complain(dashboard *self, const char *why)
 {
     buffer text = {0};
-    header_conceal(&text, self, why);
+    header_conceal(&text, self, &self->where, why);
     notice_set(&self->latest, TONE_BAD, "Not sent: %s", buffer_text(&text));
     buffer_free(&text);
 }
@@ -23,6 +24,8 @@ static bool check_link(const dashboard *self, pt_error *error)
 {
     unsigned needed =
         TABLE_BIT(TABLE_COMMANDS) | TABLE_BIT(TABLE_SETTINGS) | TABLE_BIT(TABLE_PEERS);
+    if (!self->link)
+        return fail(error, "this is a replay, so commands are off");
     if (self->settings->readonly)
         return fail(error, "this console is read-only, so commands are off");
     if (client_state_of(self->link) != CLIENT_LIVE)
@@ -127,9 +130,9 @@ static bool submit(dashboard *self, request *wanted, pt_error *error)
 
 static bool show_setting(dashboard *self, const char *name, pt_error *error)
 {
-    const model_setting *setting = model_find_setting(client_model(self->link), name);
+    const model_setting *setting = model_find_setting(dashboard_live(self), name);
     buffer value = {0};
-    if (client_state_of(self->link) != CLIENT_LIVE)
+    if (dashboard_link_state(self) != CLIENT_LIVE)
         return fail(error, "%s", client_trouble(self->link));
     if (!setting)
         return fail(error, "this session has no setting \"%s\"", name);
@@ -144,10 +147,11 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
 {
     const sheet *rows = dashboard_sheet(self);
     const model *shown = dashboard_model(self);
-    const model *live = client_model(self->link);
-    const void *row = rows->kind->find(
-        shown, self->showing == SHOWING_DETAIL ? self->detail : sheet_selection(rows));
-    pt_id peer = row && self->showing != SHOWING_HELP ? rows->kind->peer_of(row) : 0;
+    const model *live = dashboard_live(self);
+    bool in_detail = self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD;
+    const void *row = rows->kind->find(shown, in_detail ? self->detail : sheet_selection(rows));
+    pt_id peer =
+        row && (in_detail || self->showing == SHOWING_TABLE) ? rows->kind->peer_of(row) : 0;
     buffer name = {0};
     if (peer && rows->incarnation == live->incarnation && model_find_peer(live, peer))
         return peer;
@@ -184,7 +188,10 @@ void order_line(dashboard *self, const char *line)
     for (size_t i = 0; i < all.count; i++)
         if (strcmp(all.items[i], "--force") != 0 && !words_add(&kept, all.items[i]))
             out_of_memory();
-    if (kept.count > 0)
+    const own_command *own = kept.count > 0 ? own_command_find(kept.items[0]) : NULL;
+    if (own)
+        own_command_run(self, own, &kept, kept.count < all.count);
+    else if (kept.count > 0)
         order_words(self, &kept, kept.count < all.count);
     words_free(&all);
     words_free(&kept);
@@ -219,7 +226,9 @@ void order_send(dashboard *self, const request *wanted, const char *label)
     }
     sent_order *sent = &self->orders[self->order_count++ % ORDERS_REMEMBERED];
     sent->number = number;
-    text_copy(sent->label, sizeof sent->label, label);
+    const char *when = self->past ? ", in the present" : "";
+    size_t size = text_copy(sent->label, sizeof sent->label - strlen(when), label);
+    text_copy(sent->label + size, sizeof sent->label - size, when);
     notice_set(&self->latest, TONE_WARNING, "%s: waiting for the session...", sent->label);
 }
 
@@ -233,7 +242,7 @@ void order_report(void *user, const client_report *report)
             label = self->orders[i].label;
     bool open_ended = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
     tone style = report->result == OUTCOME_DONE ? TONE_GOOD : open_ended ? TONE_WARNING : TONE_BAD;
-    header_conceal(&text, self, report->text);
+    header_conceal(&text, self, &self->where, report->text);
     if (report->ended)
         notice_set(&self->latest, style, "%s: %s%s%s", label, outcome_name(report->result),
                    text.size ? ": " : "", buffer_text(&text));

@@ -1,5 +1,7 @@
 #include "tui/picture.h"
 
+#include "tui/compare.h"
+#include "tui/field.h"
 #include "tui/footer.h"
 #include "tui/header.h"
 #include "tui/help.h"
@@ -10,14 +12,19 @@ static void write_detail(dashboard *self, page *out)
 {
     const view *kind = dashboard_sheet(self)->kind;
     const void *row = kind->find(dashboard_model(self), self->detail);
-    if (row && kind->rows == ROWS_RECORDS)
+    const model_record *record = dashboard_open_record(self);
+    if (record)
         dashboard_watch(self, self->detail);
-    if (row) {
+    if (self->showing == SHOWING_FIELD && record && self->field < record->type->count) {
+        field_describe(self, record, self->field, out);
+    } else if (row) {
         kind->describe(self, row, out);
-        return;
+    } else {
+        page_heading(out, "Gone");
+        page_text(out, TONE_TEXT,
+                  self->past ? "This is not in the session at this moment."
+                             : "This is no longer in the session.");
     }
-    page_heading(out, "Gone");
-    page_text(out, TONE_TEXT, "This is no longer in the session.");
 }
 
 static void write_page(dashboard *self, area within)
@@ -28,6 +35,8 @@ static void write_page(dashboard *self, area within)
                 .label_width = DETAIL_LABEL_WIDTH};
     if (self->showing == SHOWING_HELP)
         help_write(self, &out);
+    else if (self->showing == SHOWING_COMPARISON)
+        compare_write(self, &out);
     else
         write_detail(self, &out);
     self->page_lines = out.lines;
@@ -48,8 +57,11 @@ static void draw_page(dashboard *self, area within)
 static void draw_body(dashboard *self, area within)
 {
     sheet *rows = dashboard_sheet(self);
-    bool stale = client_state_of(self->link) == CLIENT_STALE;
-    if (self->showing == SHOWING_DETAIL && rows->incarnation != dashboard_model(self)->incarnation)
+    bool stale = dashboard_link_state(self) == CLIENT_STALE && rows->kind != &sessions_view;
+    /* Ids start again with each run of a session, but for those of events. */
+    if ((self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD) &&
+        !feed_of(dashboard_model(self), rows->kind->rows) &&
+        rows->incarnation != dashboard_model(self)->incarnation)
         dashboard_open(self, SHOWING_TABLE);
     terminal_dim(self->screen, stale && self->showing != SHOWING_HELP);
     if (self->showing == SHOWING_TABLE) {

@@ -6,6 +6,7 @@
 #include "tui/complete.h"
 #include "tui/footer.h"
 #include "tui/orders.h"
+#include "tui/own_commands.h"
 
 typedef struct filter_prompt {
     modal base;
@@ -81,7 +82,7 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
         prompt->chosen += forwards ? 1 : candidates->count - 1;
     } else {
         char *head = must(strndup(typed->text, typed->caret));
-        prompt->offered = complete_line(self->settings, client_model(self->link), head);
+        prompt->offered = complete_line(self->settings, dashboard_live(self), head);
         prompt->chosen = forwards ? 0 : candidates->count - 1;
         free(head);
     }
@@ -95,23 +96,11 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     }
 }
 
-/* Words that people type out of habit, and that are for the dashboard rather than the session. */
-static const control *own_command(const char *line)
-{
-    if (strcmp(line, "q") == 0 || strcmp(line, "quit") == 0)
-        return control_find("quit");
-    return strcmp(line, "help") == 0 ? control_find("help") : NULL;
-}
-
 static void enter_command(dashboard *self)
 {
-    const control *own = own_command(self->command_line.text);
     dashboard_set_modal(self, NULL);
     editor_remember(&self->command_line);
-    if (own)
-        own->run(self, own);
-    else
-        order_line(self, self->command_line.text);
+    order_line(self, self->command_line.text);
 }
 
 static void press_command(dashboard *self, modal *open, keystroke key)
@@ -146,9 +135,10 @@ static bool draw_usage(const dashboard *self, pen *line)
     const char *text = self->command_line.text;
     char *name = must(strndup(text, strcspn(text, " ")));
     const action *known = action_find(name);
-    const model_command *offered = model_find_command(client_model(self->link), name);
-    const char *usage = known ? known->usage : offered ? offered->usage : NULL;
-    const char *help = known ? known->help : offered ? offered->help : NULL;
+    const model_command *offered = model_find_command(dashboard_live(self), name);
+    const own_command *own = own_command_find(name);
+    const char *usage = own ? own->usage : known ? known->usage : offered ? offered->usage : NULL;
+    const char *help = own ? own->help : known ? known->help : offered ? offered->help : NULL;
     if (usage) {
         pen_printf(line, TONE_LABEL, "%s %s  ", name, usage);
         pen_text(line, TONE_FAINT, help ? help : "");

@@ -65,7 +65,8 @@ void sheet_refresh(sheet *self, cell_source source)
     const model *session = source.session;
     if (!self->outdated && self->revision == session->revision)
         return;
-    if (self->incarnation != session->incarnation) /* ids start again with each run of a session */
+    /* Ids start again with each run of a session. */
+    if (self->incarnation != session->incarnation && self->kind->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
     listing_build(&self->list, self->kind->rows, source, self->only, &self->order);
     find_selection(self, session->synced & TABLE_BIT(self->kind->source));

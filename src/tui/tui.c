@@ -1,7 +1,11 @@
 /* The dashboard's loop: sleep, listen to the session and the user, and paint what has changed. */
 #include "tui/tui.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/stop.h"
+#include "base/text.h"
 #include "console/alerts.h"
 #include "link/wait.h"
 #include "tui/orders.h"
@@ -10,32 +14,36 @@
 enum {
     LONGEST_SLEEP_MS = 250, /* a signal that lands just before the sleep is seen within this */
     SYNC_REFRESH_MS = 250,  /* for the progress of a first sync, however slow the refresh is */
-    INPUTS_AT_ONCE = 64     /* so that a long paste does not starve the link */
+    PLAYING_SLEEP_MS = 40,
+    INPUTS_AT_ONCE = 64 /* so that a long paste does not starve the link */
 };
 
 /* What a picture depends on, apart from the user's own doing. */
 typedef struct scene {
     client_state state;
     uint64_t stale_seconds;
+    int64_t history_seconds; /* where the timeline ends */
     unsigned synced;
     uint64_t revision;
 } scene;
 
 typedef struct loop {
     dashboard *board;
+    alerts *watching; /* NULL in a replay */
     scene painted;
-    uint64_t painted_ms;
+    uint64_t painted_ms, summed_ms;
 } loop;
 
 static scene scene_now(const dashboard *board)
 {
-    const model *shown = board->open ? client_model(board->link) : dashboard_model(board);
-    client_state state = client_state_of(board->link);
+    const model *shown = board->open ? dashboard_live(board) : dashboard_model(board);
+    client_state state = dashboard_link_state(board);
     /* A session that was never heard has no age, but why it is not heard can still change. */
-    uint64_t age_ms = client_age_ms(board->link);
+    uint64_t age_ms = board->link ? client_age_ms(board->link) : 0;
     return (scene){.state = state,
                    .stale_seconds =
                        state != CLIENT_STALE ? 0 : (age_ms ? age_ms : pt_now_ms()) / 1000,
+                   .history_seconds = board->past ? board->time.live.moment_ms / 1000 : 0,
                    .synced = shown->synced,
                    .revision = shown->revision};
 }
@@ -46,7 +54,8 @@ static uint64_t paint_due_ms(const loop *self)
     scene now = scene_now(self->board);
     uint64_t refresh_ms = (uint64_t)self->board->settings->refresh_ms;
     if (self->board->changed || now.state != self->painted.state ||
-        now.stale_seconds != self->painted.stale_seconds || now.synced != self->painted.synced)
+        now.stale_seconds != self->painted.stale_seconds || now.synced != self->painted.synced ||
+        now.history_seconds != self->painted.history_seconds)
         return 0;
     if (now.revision == self->painted.revision)
         return UINT64_MAX;
@@ -58,7 +67,8 @@ static void show(loop *self, uint64_t now_ms)
 {
     dashboard *board = self->board;
     terminal_show(board->screen);
-    client_focus(board->link, board->watched.ids, board->watched.count);
+    if (board->link)
+        client_focus(board->link, board->watched.ids, board->watched.count);
     self->painted = scene_now(board);
     self->painted_ms = now_ms;
     board->changed = false;
@@ -69,7 +79,8 @@ static int take_inputs(dashboard *board)
 {
     input event;
     int count = 0;
-    for (; count < INPUTS_AT_ONCE && !board->quitting && terminal_read(&event); count++) {
+    for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next && terminal_read(&event);
+         count++) {
         dashboard_handle(board, &event);
         picture_draw(board);
     }
@@ -78,31 +89,67 @@ static int take_inputs(dashboard *board)
 
 static void sleep_until(const dashboard *board, uint64_t due_ms)
 {
-    pt_socket sockets[] = {terminal_socket(), client_socket(board->link)};
+    size_t count = 0;
+    const pt_socket *others = board->sessions ? fleet_sockets(board->sessions, &count) : NULL;
+    pt_socket *sockets = must(malloc((count + 2) * sizeof *sockets));
+    uint64_t wait_ms = board->time.playing ? PLAYING_SLEEP_MS : LONGEST_SLEEP_MS;
+    if (count > 0)
+        memcpy(sockets, others, count * sizeof *sockets);
+    sockets[count++] = terminal_socket();
+    if (board->link) {
+        sockets[count++] = client_socket(board->link);
+        wait_ms = MIN(wait_ms, client_patience_ms(board->link));
+    }
+    if (board->sessions)
+        wait_ms = MIN(wait_ms, fleet_patience_ms(board->sessions));
     uint64_t now_ms = pt_now_ms();
-    uint64_t wait_ms = MIN(client_patience_ms(board->link), LONGEST_SLEEP_MS);
-    wait_for_sockets(sockets, COUNT(sockets), due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0);
+    wait_for_sockets(sockets, count, due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0);
+    free(sockets);
+}
+
+static void listen_to_others(loop *self, uint64_t now_ms)
+{
+    dashboard *board = self->board;
+    if (fleet_update(board->sessions, now_ms))
+        terminal_ring();
+    if (board->past || now_ms - self->summed_ms < SYNC_REFRESH_MS)
+        return;
+    self->summed_ms = now_ms;
+    if (fleet_summarise(board->sessions)) {
+        dashboard_sheet_of(board, &sessions_view)->outdated = true;
+        board->changed |= views[board->current] == &sessions_view;
+    }
+}
+
+/* False once the session has refused this console. */
+static bool listen_to_session(loop *self, uint64_t now_ms)
+{
+    client *link = self->board->link;
+    client_update(link, now_ms);
+    if (alerts_update(self->watching, client_mirror(link), client_state_of(link) == CLIENT_LIVE,
+                      now_ms))
+        terminal_ring();
+    if (self->board->sessions)
+        listen_to_others(self, now_ms);
+    return client_state_of(link) != CLIENT_REFUSED;
 }
 
 static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
 {
-    loop self = {.board = board};
-    while (!board->quitting && !stop_requested() && !terminal_gone()) {
+    loop self = {.board = board, .watching = watching};
+    while (!board->quitting && !board->next && !stop_requested() && !terminal_gone()) {
         uint64_t now_ms = pt_now_ms();
-        client_update(board->link, now_ms);
-        if (client_state_of(board->link) == CLIENT_REFUSED) {
+        if (board->link && !listen_to_session(&self, now_ms)) {
             error_set(error, "%s", client_trouble(board->link));
             return STATUS_DENIED;
         }
-        if (alerts_update(watching, client_mirror(board->link),
-                          client_state_of(board->link) == CLIENT_LIVE, now_ms))
-            terminal_ring();
+        travel_play(board, now_ms);
         board->changed |= notice_expire(&board->latest, now_ms);
         bool had_input = take_inputs(board) > 0;
         bool due = paint_due_ms(&self) <= now_ms;
         if (due && !had_input)
             picture_draw(board);
-        if (due || had_input)
+        if ((due || had_input) && !board->next)
             show(&self, now_ms);
         sleep_until(board, had_input ? 0 : paint_due_ms(&self));
     }
@@ -111,22 +158,38 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
 
 static exit_status run_linked(dashboard *board, pt_error *error)
 {
+    const profile *settings = board->settings;
     client_config config = {.tables = ALL_TABLES,
-                            .refresh_ms = (uint32_t)board->settings->refresh_ms,
-                            .readonly = board->settings->readonly,
+                            .refresh_ms = (uint32_t)settings->refresh_ms,
+                            .readonly = settings->readonly,
                             .report = order_report,
                             .user = board};
-    board->link = client_open(board->where, &config, error);
+    board->link = client_open(&board->where, &config, error);
     if (!board->link)
         return STATUS_FAILED;
-    alerts *watching = alerts_create(board->where);
+    alerts *watching = alerts_create(&board->where);
+    keeper_start(&board->time.live, client_mirror(board->link), settings->history_seconds * 1000,
+                 (size_t)settings->history_mib << 20);
     exit_status status = run_loop(board, watching, error);
+    travel_reset(board);
     alerts_destroy(watching);
     client_close(board->link);
     return status;
 }
 
-exit_status tui_run(const profile *settings, const target *where, pt_error *error)
+static exit_status run_sessions(dashboard *board, pt_error *error)
+{
+    exit_status status = run_linked(board, error);
+    while (status == STATUS_DONE && board->next) {
+        dashboard_turn_to_next(board);
+        status = run_linked(board, error);
+    }
+    return status;
+}
+
+/* `file` is NULL for a live session. */
+static exit_status run(const profile *settings, const target *where, const recording *file,
+                       int64_t time_ms, pt_error *error)
 {
     dashboard board;
     theme colors;
@@ -134,12 +197,29 @@ exit_status tui_run(const profile *settings, const target *where, pt_error *erro
     if (dashboard_init(&board, settings, where, error) &&
         theme_load(&settings->file, &colors, error))
         board.screen = terminal_open(&colors, settings->mouse, error);
+    board.time.file = file;
+    travel_reset(&board);
     if (board.screen) {
-        status = run_linked(&board, error);
+        if (file)
+            travel_goto(&board, time_ms);
+        status = file ? run_loop(&board, NULL, error) : run_sessions(&board, error);
         terminal_close(board.screen);
     }
     dashboard_free(&board);
     return status;
+}
+
+exit_status tui_run(const profile *settings, const target *where, pt_error *error)
+{
+    return run(settings, where, NULL, 0, error);
+}
+
+exit_status tui_replay(const profile *settings, const recording *file, const char *path,
+                       int64_t time_ms, pt_error *error)
+{
+    target nowhere = {.settings = settings};
+    text_copy(nowhere.name, sizeof nowhere.name, path);
+    return run(settings, &nowhere, file, time_ms, error);
 }
 
 bool tui_check_profile(const profile *settings, buffer *canonical, pt_error *error)

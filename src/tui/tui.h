@@ -3,10 +3,14 @@
 #define TUI_TUI_H
 
 #include "console/target.h"
+#include "history/recording.h"
 
 /* Runs until the user quits or stop_requested(), and restores the terminal. Unless it returns
  * STATUS_DONE, `error` says why. */
 exit_status tui_run(const profile *settings, const target *where, pt_error *error);
+/* The same on a recording, paused at a time. `path` is only shown. */
+exit_status tui_replay(const profile *settings, const recording *file, const char *path,
+                       int64_t time_ms, pt_error *error);
 
 /* Checks the profile's [keys] and [colors] and its macros' keys. With `canonical`, appends those
  * two sections in the form that `peertop check` prints. */

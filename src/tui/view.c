@@ -7,13 +7,15 @@
 #include "tui/dashboard.h"
 #include "wire/value.h"
 
-const view *const views[] = {&peers_view, &records_view, &events_view,
-                             &joins_view, &bans_view,    &packets_view};
+const view *const views[] = {&peers_view, &records_view,  &events_view, &joins_view,
+                             &bans_view,  &sessions_view, &packets_view};
 const size_t view_count = COUNT(views);
 
 bool view_has_tab(const dashboard *self, size_t number)
 {
     const view *kind = views[number];
+    if (kind == &sessions_view && !self->link)
+        return number == self->current;
     return !kind->only_when_used || number == self->current ||
            feed_of(dashboard_model(self), kind->rows)->last > 0;
 }

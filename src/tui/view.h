@@ -34,10 +34,13 @@ typedef struct view {
     tone (*tone_of)(const column *shown, const void *row);
     /* Draws the table, through grid_draw(), and whatever goes with it. */
     void (*draw)(dashboard *self, area within);
-    void (*describe)(const dashboard *self, const void *row, page *out);
+    /* Enter opens what the first writes, and calls the second. Either may be NULL. */
+    void (*describe)(dashboard *self, const void *row, page *out);
+    void (*enter)(dashboard *self, pt_id id);
 } view;
 
-extern const view peers_view, records_view, events_view, joins_view, bans_view, packets_view;
+extern const view peers_view, records_view, events_view, joins_view, bans_view, sessions_view,
+    packets_view;
 extern const view *const views[];
 extern const size_t view_count;
 
@@ -49,7 +52,7 @@ pt_id events_peer_of(const void *row);
 void events_describe_origin(const dashboard *self, const model_event *event, page *out);
 /* For events and joins alike. */
 const void *events_find(const model *session, pt_id id);
-void events_describe(const dashboard *self, const void *row, page *out);
+void events_describe(dashboard *self, const void *row, page *out);
 /* The newest events, one to a line. */
 void events_draw_latest(const dashboard *self, area within);
 /* A record's fields along a line, as many as fit. */

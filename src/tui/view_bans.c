@@ -26,7 +26,7 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-static void describe(const dashboard *self, const void *row, page *out)
+static void describe(dashboard *self, const void *row, page *out)
 {
     cell_source at = dashboard_source(self, row);
     buffer text = {0};

@@ -64,13 +64,20 @@ void events_describe_origin(const dashboard *self, const model_event *event, pag
     }
 }
 
-void events_describe(const dashboard *self, const void *row, page *out)
+void events_describe(dashboard *self, const void *row, page *out)
 {
     const model_event *event = row;
     page_heading(out, "Event");
     events_describe_origin(self, event, out);
     page_entry(out, "text", TONE_TEXT, event->text);
     view_describe_pairs(self, "Details", &event->details, out);
+}
+
+static void enter(dashboard *self, pt_id id)
+{
+    const model_event *event = events_find(dashboard_model(self), id);
+    if (event)
+        travel_to_event(self, event);
 }
 
 const view events_view = {
@@ -87,4 +94,5 @@ const view events_view = {
     .tone_of = tone_of,
     .draw = grid_draw,
     .describe = events_describe,
+    .enter = enter,
 };

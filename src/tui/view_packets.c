@@ -53,7 +53,7 @@ static void dump_line(const packet_sample *packet, size_t start, size_t count, p
     }
 }
 
-static void describe(const dashboard *self, const void *row, page *out)
+static void describe(dashboard *self, const void *row, page *out)
 {
     const model_event *entry = row;
     const packet_sample *packet = entry->packet;

@@ -183,7 +183,22 @@ static void describe_records(const dashboard *self, pt_id peer, page *out)
     }
 }
 
-static void describe(const dashboard *self, const void *row, page *out)
+static void describe_history(const trace *past, page *out)
+{
+    static const struct {
+        const char *title;
+        chart_style style;
+    } plots[TRACE_PEER_LINES] = {{"Round trip", {format_ms, 4, true}},
+                                 {"Loss", {format_percent, 2, true}},
+                                 {"Traffic in, a second", {format_bytes, 2, true}},
+                                 {"Traffic out, a second", {format_bytes, 2, true}}};
+    for (size_t i = 0; i < COUNT(plots); i++) {
+        page_heading(out, plots[i].title);
+        chart_write(out, past, i, plots[i].style);
+    }
+}
+
+static void describe(dashboard *self, const void *row, page *out)
 {
     const model_peer *peer = row;
     buffer title = {0};
@@ -192,9 +207,8 @@ static void describe(const dashboard *self, const void *row, page *out)
     page_heading(out, buffer_text(&title));
     buffer_free(&title);
     describe_figures(self, peer, out);
-    page_heading(out, "Round trip");
-    chart_write(out, peer->rtt_history, MODEL_HISTORY_SECONDS, format_ms);
     view_describe_pairs(self, "Details", &peer->details, out);
+    describe_history(travel_trace(self, TABLE_PEERS, peer->entry.id), out);
     describe_records(self, peer->entry.id, out);
 }
 

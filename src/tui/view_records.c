@@ -60,20 +60,22 @@ static void describe_observers(const model *session, const model_record *record,
     page_take(out, "observers", TONE_TEXT, &text);
 }
 
-static void describe_field(const dashboard *self, const model_record *record, size_t field,
-                           page *out)
+static void describe_field(dashboard *self, const model_record *record, size_t field, page *out)
 {
     const model *session = dashboard_model(self);
     int64_t changed_ms = record->cells[field].changed_ms;
     bool recent = changed_ms && (double)session->status.time_ms - (double)changed_ms < RECENT_MS;
     pen margin = pen_at(out->screen, out->within, out->lines - out->top);
     buffer text = {0};
+    if (field == self->field)
+        self->field_line = out->lines;
+    pen_text(&margin, TONE_KEY, field == self->field ? ">" : " ");
     pen_text(&margin, TONE_CHANGED, recent ? "*" : "");
     records_format_field(&text, self, record, field, true);
     page_take(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT, &text);
 }
 
-static void describe(const dashboard *self, const void *row, page *out)
+static void describe(dashboard *self, const void *row, page *out)
 {
     const model *session = dashboard_model(self);
     const model_record *record = row;
@@ -91,7 +93,10 @@ static void describe(const dashboard *self, const void *row, page *out)
         buffer_puts(&text, "none");
     page_take(out, "owner", TONE_TEXT, &text);
     describe_observers(session, record, out);
-    page_heading(out, "Fields (* changed in the last 3 s)");
+    buffer_printf(&text, "Fields (* changed in the last 3 s; %s shows a field's history)",
+                  keymap_label(&self->keys, "detail").text);
+    page_heading(out, buffer_text(&text));
+    buffer_free(&text);
     for (size_t i = 0; i < record->type->count; i++)
         describe_field(self, record, i, out);
 }

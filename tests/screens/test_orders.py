@@ -133,7 +133,7 @@ def test_a_command_while_paused_acts_on_the_live_session(game, dashboard):
     screen.press("j", "Space", "K")
     screen.wait("this acts on the live session")
     screen.press("Enter", "y")
-    screen.wait(r"^ kick Jun \(id 2\): done")
+    screen.wait(r"^ kick Jun \(id 2\), in the present: done")
     screen.wait_rows(1, 2, 3)
     screen.press("Space")
     screen.wait_rows(1, 3)

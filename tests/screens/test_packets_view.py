@@ -5,10 +5,10 @@ from scripted import ScriptedGame
 def test_the_tab_appears_with_the_first_packet(game, dashboard):
     screen = dashboard(size=(120, 30))
     assert "Packets" not in screen.text()
-    screen.press("5", "Tab")
+    screen.press("6", "Tab")
     screen.wait(r"\[1 Peers\]")
     game.do("packet 3 6 Hello nick=Mika")
-    screen.wait(r"5 Bans +7 Packets")
+    screen.wait(r"6 Sessions +7 Packets")
     screen.press("BTab")
     screen.wait(r"TIME▼ +PEER +FROM +CH +SIZE +KIND +HEX +FIELDS")
     screen.wait(r"^> \d\d:\d\d:\d\d +3  player +1 +6  Hello +404142434445 +nick=Mika")

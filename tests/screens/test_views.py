@@ -86,10 +86,10 @@ def test_the_filter_acts_as_it_is_typed(game, dashboard):
 
 
 def test_a_peers_detail(game, dashboard):
-    screen = dashboard()
+    screen = dashboard(size=(100, 40))
     screen.press("j", "Enter")
     screen.wait(r"─ Jun \(id 2\) ─+\n +round trip +184 ms +state +Connected\n +jitter +- ")
-    screen.wait(r"200 ms ┤(.*\n)+.*█(.*\n)+.*last 184 ms   mean 184 ms")
+    screen.wait(r"last 184 ms   mean 184 ms.*\n +200 ms ┤(.*\n)+.*█")
     screen.wait(r"Player 12 +hp 20   position 1.5, 0.0, -2.0")
     game.do("leave 2")
     screen.wait("no longer in the session")
@@ -101,10 +101,10 @@ def test_a_records_detail_marks_what_changed(game, dashboard):
     screen = dashboard()
     screen.press("2", "Enter")
     screen.wait(r"─ Player 11 ─+\n +owner +Ana \(id 1\)\n +observers +all")
-    screen.wait(r"^   hp +10$")
+    screen.wait(r"^ > hp +10$")
     game.do("record 11 1 9")
-    screen.wait(r"^ \* hp +9\n   position +1.5, 0, -2$")
-    screen.wait(r"^   hp +9$")
+    screen.wait(r"^ >\*hp +9\n   position +1.5, 0, -2$")
+    screen.wait(r"^ > hp +9$")
 
 
 def test_an_events_detail_has_its_whole_text(game, dashboard):
@@ -143,6 +143,10 @@ def test_help_lists_keys_commands_macros_and_settings(user, game, dashboard):
     screen.wait_rows(1, 2, 3)
 
 
+def above_and_below_the_timeline(screen):
+    return "\n".join(line for line in screen.lines() if "█" not in line)
+
+
 def test_a_paused_view_stands_still(game, dashboard):
     screen = dashboard()
     screen.wait_selected(1)
@@ -150,13 +154,13 @@ def test_a_paused_view_stands_still(game, dashboard):
     screen.wait("PAUSED at .* The game goes on")
     screen.press("2", "j")
     screen.wait(r"^> +12  Player +Jun +all +hp 20")
-    before = screen.text()
+    before = above_and_below_the_timeline(screen)
     game.do("leave 2")
     game.do("remove 12")
     # This asks the live mirror, so it says so once the news has reached the dashboard.
     wait_for(lambda: screen.press("R") or "Not sent: Jun (id 2) has left" in screen.text())
     screen.press("Escape")
-    wait_for(lambda: screen.text() == before, lambda: before + screen.text())
+    wait_for(lambda: above_and_below_the_timeline(screen) == before, lambda: before + screen.text())
     screen.press("Space")
     screen.wait_rows(11, 13)
 

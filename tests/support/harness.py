@@ -19,7 +19,7 @@ def fixture_program(name):
     return str(BUILD / "tests" / "fixtures" / name)
 
 
-def wait_for(condition, what="the condition", timeout=30):
+def wait_for(condition, what="the condition", timeout=int(os.environ.get("PEERTOP_PATIENCE", 30))):
     """Returns the first true value of condition(). `what` may be a function that gives text."""
     deadline = time.monotonic() + timeout
     while True:

@@ -109,7 +109,7 @@ class Terminal:
 
     def row_ids(self):
         """The first column of the peer or record table, from the top."""
-        table = self.text().split("─")[0]
+        table = self.text().split("\n ─")[0]
         return [int(number) for number in re.findall(r"^[> ] +(\d+)  ", table, re.MULTILINE)]
 
     def wait_rows(self, *ids):

@@ -1,0 +1,118 @@
+#include "tui/banners.h"
+
+#include <inttypes.h>
+
+#include "console/diagnosis.h"
+#include "console/format.h"
+#include "console/moments.h"
+#include "tui/header.h"
+#include "tui/timeline.h"
+
+enum { BANNER_LINES = 3 };
+
+/* Takes the text out of its buffer. */
+static void draw_banner(const dashboard *self, area *rest, tone style, buffer *text)
+{
+    int lines = MIN(page_measure(buffer_text(text), rest->width - 2), BANNER_LINES);
+    page_block(self->screen, area_take_top(rest, lines), style, buffer_text(text));
+    buffer_free(text);
+}
+
+static void draw_simulation(const dashboard *self, area *rest)
+{
+    const model *session = dashboard_model(self);
+    const model_peer *first = NULL;
+    size_t count = 0;
+    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (peer->simulated && count++ == 0)
+            first = peer;
+    if (!first)
+        return;
+    buffer text = {0};
+    buffer_puts(&text, "SIMULATED: ");
+    format_peer(&text, session, first->entry.id);
+    buffer_printf(&text, " has %s", first->simulated);
+    if (count > 1)
+        buffer_printf(&text, " (and %zu more)", count - 1);
+    buffer_printf(&text, ". \":simulate id:%" PRIu64 "\" ends it.", first->entry.id);
+    draw_banner(self, rest, TONE_WARNING, &text);
+}
+
+/* A narrow header drops facts, and this one must not go unseen. */
+static void draw_made_up(const dashboard *self, area *rest)
+{
+    const pt_value *what = pairs_find(&dashboard_model(self)->status.facts, "simulated");
+    if (!what || what->kind != PT_TEXT)
+        return;
+    buffer text = {0};
+    buffer_printf(&text, "SIMULATED: %s", what->as.text);
+    draw_banner(self, rest, TONE_WARNING, &text);
+}
+
+static void draw_staleness(const dashboard *self, area *rest)
+{
+    buffer text = {0};
+    if (dashboard_link_state(self) != CLIENT_STALE)
+        return;
+    if (dashboard_live(self)->incarnation) {
+        buffer_puts(&text, "STALE: this data is ");
+        format_span(&text, client_age_ms(self->link));
+        buffer_puts(&text, " old. ");
+    }
+    buffer_puts(&text, "Trying again: ");
+    header_conceal(&text, self, &self->where, client_trouble(self->link));
+    draw_banner(self, rest, TONE_STALE, &text);
+}
+
+static void draw_diagnosis(const dashboard *self, area *rest)
+{
+    buffer text = {0};
+    buffer_puts(&text, "THE TROUBLE IS AT THE HOST: ");
+    size_t bare = text.size;
+    diagnose_host(&text, dashboard_model(self));
+    if (text.size > bare)
+        draw_banner(self, rest, TONE_BAD, &text);
+    buffer_free(&text);
+}
+
+static void draw_flaws(const dashboard *self, area *rest)
+{
+    buffer text = {0};
+    if (self->time.file)
+        recording_describe_flaws(&text, self->time.file, self->where.name);
+    if (text.size)
+        draw_banner(self, rest, TONE_WARNING, &text);
+}
+
+static void draw_moment(dashboard *self, area *rest)
+{
+    const keymap *keys = &self->keys;
+    buffer text = {0};
+    if (self->link) {
+        buffer_puts(&text, "PAUSED at ");
+        format_clock(&text, self->past->status.time_ms);
+        buffer_printf(&text, ". The game goes on, and commands act on it. %s/%s step.",
+                      keymap_label(keys, "earlier").text, keymap_label(keys, "later").text);
+    } else {
+        buffer_puts(&text, "REPLAY at ");
+        moment_format(&text, self->past->status.time_ms);
+        buffer_printf(&text, ", %s at %gx. %s/%s step, %s/%s speed.",
+                      self->time.playing ? "playing" : "paused", self->time.speed,
+                      keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
+                      keymap_label(keys, "slower").text, keymap_label(keys, "faster").text);
+    }
+    draw_banner(self, rest, TONE_PAUSED, &text);
+    if (travel_history(self)->count > 0)
+        timeline_draw(self, pen_at(self->screen, area_inset(area_take_top(rest, 1), 1), 0));
+}
+
+void banners_draw(dashboard *self, area *rest)
+{
+    draw_staleness(self, rest);
+    draw_flaws(self, rest);
+    if (self->past)
+        draw_moment(self, rest);
+    draw_made_up(self, rest);
+    draw_simulation(self, rest);
+    draw_diagnosis(self, rest);
+}

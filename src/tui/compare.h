@@ -1,0 +1,10 @@
+/* The page that sets the marked moment against the shown one. */
+#ifndef TUI_COMPARE_H
+#define TUI_COMPARE_H
+
+#include "tui/dashboard.h"
+
+/* The dashboard needs a mark. */
+void compare_write(const dashboard *self, page *out);
+
+#endif

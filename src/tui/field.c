@@ -1,0 +1,42 @@
+#include "tui/field.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "console/format.h"
+#include "tui/chart.h"
+#include "wire/value.h"
+
+static void format_number(buffer *out, double number)
+{
+    buffer_printf(out, fabs(number) >= 1e4 && fabs(number) < 1e8 ? "%.0f" : "%.4g", number);
+}
+
+static void write_changes(const trace_line *line, const pt_field *field, page *out)
+{
+    buffer clock = {0}, text = {0};
+    page_heading(out, "Its latest values, newest first, and since when");
+    for (size_t i = line->change_count; i-- > 0;) {
+        format_clock(&clock, line->changes[i].time_ms);
+        value_format(&text, &line->changes[i].value, field->choices, VALUE_EXACT);
+        page_take(out, buffer_text(&clock), TONE_TEXT, &text);
+        buffer_free(&clock);
+    }
+}
+
+void field_describe(dashboard *self, const model_record *record, size_t field, page *out)
+{
+    const pt_field *about = &record->type->fields[field];
+    buffer text = {0};
+    buffer_printf(&text, "%s of %s %" PRIu64 ": ", about->name, record->type->name,
+                  record->entry.id);
+    records_format_field(&text, self, record, field, true);
+    page_heading(out, buffer_text(&text));
+    buffer_free(&text);
+    if (view_hides(self, about->name))
+        return;
+    const trace *past = travel_trace(self, TABLE_RECORDS, record->entry.id);
+    if (about->kind == PT_INT || about->kind == PT_UINT || about->kind == PT_FLOAT)
+        chart_write(out, past, field, (chart_style){format_number, .height = 6});
+    write_changes(&past->lines[field], about, out);
+}

@@ -1,0 +1,86 @@
+#include "tui/own_commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "console/format.h"
+#include "console/moments.h"
+#include "history/recorder.h"
+#include "tui/dashboard.h"
+
+static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
+{
+    int64_t from_ms = travel_moment_ms(self), time_ms;
+    (void)force;
+    if (!travel_is_possible(self))
+        return true;
+    char *text = must(text_format("%s%s%s", line->items[1], line->count > 2 ? " " : "",
+                                  line->count > 2 ? line->items[2] : ""));
+    bool ok = moment_parse(text, travel_history(self), from_ms, from_ms, &time_ms, error);
+    free(text);
+    if (ok)
+        travel_goto(self, time_ms);
+    return ok;
+}
+
+static bool write_history(const dashboard *self, const char *path, bool force, pt_error *error)
+{
+    recorder file;
+    if (self->time.file && recording_is_at(self->time.file, path))
+        return fail(error, "%s is the recording being replayed", path);
+    if (!recorder_open(&file, path, force, self->hide_addresses, error))
+        return false;
+    bool ok = recorder_append(&file, travel_history(self), error);
+    return recorder_close(&file, ok ? error : NULL);
+}
+
+static bool save(dashboard *self, const words *line, bool force, pt_error *error)
+{
+    const char *typed = line->items[1];
+    const char *home = strncmp(typed, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    if (!travel_is_possible(self))
+        return true;
+    char *path = must(text_format("%s%s", home ? home : "", typed + (home != NULL)));
+    bool ok = write_history(self, path, force, error);
+    buffer span = {0};
+    format_clock(&span, history_first_ms(travel_history(self)));
+    buffer_puts(&span, " to ");
+    format_clock(&span, history_last_ms(travel_history(self)));
+    if (ok)
+        notice_set(&self->latest, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&span),
+                   self->hide_addresses ? "without" : "with", typed);
+    buffer_free(&span);
+    free(path);
+    return ok;
+}
+
+const own_command own_commands[] = {
+    {"goto", "TIME", "Go to " MOMENT_FORMS, 1, 2, go_to},
+    {"save", "FILE [--force]", "Write the history to a recording", 1, 1, save},
+    {"mark", "", "Mark the shown moment", 0, 0, NULL},
+    {"compare", "", "Compare the shown moment with the mark", 0, 0, NULL},
+    {"help", "", "Show the help", 0, 0, NULL},
+    {"quit", "", "Leave the dashboard", 0, 0, NULL},
+    {0},
+};
+
+const own_command *own_command_find(const char *name)
+{
+    for (const own_command *row = own_commands; row->name; row++)
+        if (name_equal(row->name, strcmp(name, "q") == 0 ? "quit" : name))
+            return row;
+    return NULL;
+}
+
+void own_command_run(dashboard *self, const own_command *row, const words *line, bool force)
+{
+    const control *same = control_find(row->name);
+    pt_error error;
+    if (line->count - 1 < row->least || line->count - 1 > row->most)
+        notice_set(&self->latest, TONE_BAD, "usage: %s %s", row->name, row->usage);
+    else if (!row->run)
+        same->run(self, same);
+    else if (!row->run(self, line, force, &error))
+        notice_set(&self->latest, TONE_BAD, "%s: %s", row->name, error.text);
+}

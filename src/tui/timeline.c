@@ -1,0 +1,88 @@
+#include "tui/timeline.h"
+
+#include <stdlib.h>
+
+#include "console/format.h"
+
+/* Where two fall in one column, the later in this list is shown. */
+typedef enum sign { SIGN_QUIET, SIGN_GAP, SIGN_EVENT, SIGN_ALERT, SIGN_MARK, SIGN_HERE } sign;
+
+enum { CLOCK_WIDTH = 9, THOUSANDTHS = 1000 };
+
+typedef struct ruler {
+    int64_t first_ms, length_ms;
+    int width;
+    sign *signs;
+} ruler;
+
+static int column_at(const ruler *self, int64_t time_ms)
+{
+    int64_t offset_ms = MAX(0, MIN(time_ms - self->first_ms, self->length_ms));
+    return (int)(offset_ms * (self->width - 1) / self->length_ms);
+}
+
+static void put_sign(ruler *self, int column_number, sign wanted)
+{
+    self->signs[column_number] = MAX(self->signs[column_number], wanted);
+}
+
+static void put_history(ruler *self, const history *past)
+{
+    for (size_t i = 0; i < past->count; i++) {
+        const block *one = &past->blocks[i];
+        if (one->flags & BLOCK_NEWS)
+            put_sign(self, column_at(self, one->last_ms),
+                     one->flags & BLOCK_ALERT ? SIGN_ALERT : SIGN_EVENT);
+        if (!history_gap_before(past, i))
+            continue;
+        for (int at = column_at(self, one[-1].last_ms); at < column_at(self, one->first_ms); at++)
+            put_sign(self, at, SIGN_GAP);
+    }
+}
+
+static void click(dashboard *self, size_t share)
+{
+    const history *past = travel_history(self);
+    if (travel_is_possible(self))
+        travel_goto(self,
+                    history_first_ms(past) + (history_last_ms(past) - history_first_ms(past)) *
+                                                 (int64_t)share / THOUSANDTHS);
+}
+
+static void draw_clock(pen line, int64_t time_ms, bool at_end)
+{
+    buffer text = {0};
+    format_clock(&text, time_ms);
+    pen_cell(&line, TONE_FAINT, buffer_text(&text), CLOCK_WIDTH, at_end);
+    buffer_free(&text);
+}
+
+void timeline_draw(dashboard *self, pen line)
+{
+    static const struct {
+        const char *unicode, *ascii;
+        tone style;
+    } looks[] = {{"─", "-", TONE_FAINT}, {" ", " ", TONE_FAINT},   {"•", "o", TONE_LABEL},
+                 {"!", "!", TONE_BAD},   {"M", "M", TONE_CHANGED}, {"█", "#", TONE_TITLE}};
+    const history *past = travel_history(self);
+    ruler scale = {.first_ms = history_first_ms(past)};
+    scale.length_ms = MAX(history_last_ms(past) - scale.first_ms, 1);
+    draw_clock(line, scale.first_ms, false);
+    pen_skip(&line, CLOCK_WIDTH);
+    draw_clock(pen_split_end(&line, CLOCK_WIDTH), history_last_ms(past), true);
+    scale.width = pen_room(&line);
+    if (scale.width < 2)
+        return;
+    scale.signs = must(calloc((size_t)scale.width, sizeof(sign)));
+    put_history(&scale, past);
+    if (self->time.mark && self->time.mark_ms >= scale.first_ms)
+        put_sign(&scale, column_at(&scale, self->time.mark_ms), SIGN_MARK);
+    put_sign(&scale, column_at(&scale, travel_moment_ms(self)), SIGN_HERE);
+    for (int i = 0; i < scale.width; i++) {
+        sign shown = scale.signs[i];
+        dashboard_clickable(self, &line, line.x + 1, click,
+                            (size_t)(i * THOUSANDTHS / (scale.width - 1)));
+        pen_text(&line, looks[shown].style, glyph(looks[shown].unicode, looks[shown].ascii));
+    }
+    free(scale.signs);
+}

@@ -1,0 +1,224 @@
+#include "tui/travel.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "console/format.h"
+#include "console/moments.h"
+#include "tui/dashboard.h"
+
+#define SLOWEST 0.25
+#define FASTEST 256.0
+
+static void show(dashboard *self, const model *past)
+{
+    travel *time = &self->time;
+    if (past != time->frozen) {
+        model_destroy(time->frozen);
+        time->frozen = NULL;
+    }
+    if (!past)
+        playhead_free(&time->place);
+    if (time->place.unreadable)
+        notice_set(&self->latest, TONE_BAD,
+                   "The file has changed or is damaged here, so rows are missing");
+    time->place.unreadable = false;
+    time->played_ms = (double)time->place.at_ms;
+    self->past = past;
+    dashboard_invalidate(self);
+}
+
+void travel_reset(dashboard *self)
+{
+    travel *time = &self->time;
+    show(self, NULL);
+    keeper_stop(&time->live);
+    model_destroy(time->mark);
+    trace_free(&time->followed);
+    *time = (travel){.file = time->file, .speed = 1};
+    time->place.of = travel_history(self);
+}
+
+const history *travel_history(const dashboard *self)
+{
+    return self->time.file ? &self->time.file->past : &self->time.live.kept;
+}
+
+int64_t travel_moment_ms(const dashboard *self)
+{
+    const travel *time = &self->time;
+    return !self->past ? time->live.moment_ms : time->frozen ? time->frozen_ms : time->place.at_ms;
+}
+
+/* Takes the text out of its buffer. */
+static void tell(dashboard *self, buffer *text)
+{
+    if (text->size)
+        notice_set(&self->latest, TONE_TEXT, "%s", buffer_text(text));
+    buffer_free(text);
+}
+
+static void tell_time(dashboard *self, const char *before, int64_t time_ms, const char *after)
+{
+    buffer text = {0};
+    buffer_puts(&text, before);
+    format_clock(&text, time_ms);
+    buffer_puts(&text, after);
+    tell(self, &text);
+}
+
+bool travel_is_possible(dashboard *self)
+{
+    if (travel_history(self)->count > 0)
+        return true;
+    if (self->time.live.too_large)
+        notice_set(&self->latest, TONE_BAD,
+                   "There is no history: this session is too large for history_mib = %" PRId64
+                   " in the profile",
+                   self->settings->history_mib);
+    else
+        notice_set(&self->latest, TONE_TEXT, "There is no history yet");
+    return false;
+}
+
+static void seek(dashboard *self, int64_t time_ms)
+{
+    playhead_seek(&self->time.place, time_ms);
+    show(self, self->time.place.state);
+}
+
+void travel_toggle(dashboard *self)
+{
+    travel *time = &self->time;
+    if (time->file) {
+        time->playing = !time->playing;
+        time->clock_ms = pt_now_ms();
+        if (time->playing && !time->place.next_ms)
+            seek(self, 0);
+    } else if (self->past) {
+        show(self, NULL);
+    } else if (dashboard_live(self)->incarnation) {
+        time->frozen = must(model_copy(dashboard_live(self)));
+        time->frozen_ms = time->live.moment_ms;
+        show(self, time->frozen);
+    }
+}
+
+void travel_goto(dashboard *self, int64_t time_ms)
+{
+    const history *past = travel_history(self);
+    buffer text = {0};
+    if (!travel_is_possible(self))
+        return;
+    if (self->latest.style == TONE_TEXT)
+        notice_clear(&self->latest);
+    seek(self, time_ms);
+    moment_describe_gap(&text, &self->time.place, time_ms);
+    if (text.size)
+        *text.data = 'T';
+    tell(self, &text);
+    if (time_ms < history_first_ms(past))
+        tell_time(self, "The history begins at ", history_first_ms(past), "");
+    else if (time_ms > history_last_ms(past))
+        tell_time(self, "The history ends at ", history_last_ms(past), "");
+}
+
+/* It goes by the seconds on the clock, so that a step and a step back undo each other. */
+void travel_step(dashboard *self, int seconds)
+{
+    playhead *place = &self->time.place;
+    int64_t from_ms = travel_moment_ms(self);
+    if (!self->past && seconds > 0) {
+        notice_set(&self->latest, TONE_TEXT, "This is the present; %s steps back",
+                   keymap_label(&self->keys, "earlier").text);
+        return;
+    }
+    self->time.playing = false;
+    int64_t time_ms = (from_ms / 1000 + seconds) * 1000 + 999;
+    if (seconds > 0 && travel_history(self)->count > 0) {
+        playhead_seek(place, from_ms);
+        time_ms = MAX(time_ms, place->at_ms > from_ms ? place->at_ms : place->next_ms);
+    }
+    travel_goto(self, time_ms);
+}
+
+void travel_to_event(dashboard *self, const model_event *event)
+{
+    const history *past = travel_history(self);
+    if (!travel_is_possible(self))
+        return;
+    if (event->time_ms < history_first_ms(past)) {
+        tell_time(self, "That was before the history, which begins at ", history_first_ms(past),
+                  "");
+        return;
+    }
+    self->time.playing = false;
+    playhead_seek_event(&self->time.place, event->id, event->time_ms);
+    show(self, self->time.place.state);
+}
+
+void travel_step_event(dashboard *self, int direction)
+{
+    playhead *place = &self->time.place;
+    if (!travel_is_possible(self))
+        return;
+    self->time.playing = false;
+    playhead_seek(place, travel_moment_ms(self));
+    bool found = direction > 0 ? playhead_next_event(place) : playhead_previous_event(place);
+    const model_event *event = model_feed_find(&place->state->events, place->state->events.last);
+    if (found || (self->past && !self->time.frozen))
+        show(self, place->state);
+    if (found && event)
+        notice_set(&self->latest, TONE_TEXT, "%s", event->text);
+    else
+        notice_set(&self->latest, TONE_TEXT, "The history has no %s event",
+                   direction > 0 ? "later" : "earlier");
+}
+
+void travel_change_speed(dashboard *self, int direction)
+{
+    travel *time = &self->time;
+    if (time->file)
+        time->speed = MAX(SLOWEST, MIN(FASTEST, time->speed * (direction > 0 ? 2 : 0.5)));
+    else
+        notice_set(&self->latest, TONE_TEXT, "Only a replay has a speed");
+}
+
+void travel_play(dashboard *self, uint64_t now_ms)
+{
+    travel *time = &self->time;
+    const playhead *place = &time->place;
+    if (!time->playing || now_ms <= time->clock_ms)
+        return;
+    double played_ms = time->played_ms + (double)MIN(now_ms - time->clock_ms, 1000) * time->speed;
+    if (played_ms - (double)place->at_ms > HISTORY_GAP_MS) /* a gap is not sat through */
+        played_ms = MAX(played_ms, (double)place->next_ms);
+    if (played_ms >= (double)place->next_ms) {
+        seek(self, (int64_t)played_ms);
+        time->playing = place->next_ms != 0;
+        self->changed = true;
+    }
+    time->played_ms = played_ms;
+    time->clock_ms = now_ms;
+}
+
+void travel_mark(dashboard *self)
+{
+    travel *time = &self->time;
+    char after[64];
+    if (!dashboard_model(self)->incarnation)
+        return;
+    model_destroy(time->mark);
+    time->mark = must(model_copy(dashboard_model(self)));
+    time->mark_ms = travel_moment_ms(self);
+    snprintf(after, sizeof after, "; at another moment, %s compares the two",
+             keymap_label(&self->keys, "compare").text);
+    tell_time(self, "Marked ", time->mark->status.time_ms, after);
+}
+
+const trace *travel_trace(dashboard *self, admin_table which, pt_id id)
+{
+    trace_follow(&self->time.followed, travel_history(self), dashboard_model(self), which, id,
+                 travel_moment_ms(self));
+    return &self->time.followed;
+}

@@ -1,0 +1,59 @@
+/* The Sessions view: a line for every session of the profile, and for the user's own. */
+#include <string.h>
+
+#include "tui/grid.h"
+#include "tui/header.h"
+
+static profile_table arrangement(const profile *settings)
+{
+    (void)settings;
+    return (profile_table){.columns = SESSION_COLUMNS, .sort = "name"};
+}
+
+/* Its rows are not in the model, and are about no peer. */
+static const void *find(const model *session, pt_id id)
+{
+    (void)session, (void)id;
+    return NULL;
+}
+
+static tone tone_of(const column *shown, const void *row)
+{
+    const fleet_row *session = row;
+    if (strcmp(shown->key, "state") == 0)
+        return session->link == CLIENT_LIVE         ? TONE_GOOD
+               : session->link == CLIENT_CONNECTING ? TONE_WARNING
+                                                    : TONE_BAD;
+    if (strcmp(shown->key, "alerts") == 0 && session->alerts > 0)
+        return TONE_BAD;
+    return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
+}
+
+static void enter(dashboard *self, pt_id id)
+{
+    const fleet_row *chosen = id_map_find(fleet_rows(self->sessions), id);
+    buffer text = {0};
+    if (chosen->link == CLIENT_REFUSED) {
+        header_conceal(&text, self, &chosen->where, chosen->trouble.text);
+        notice_set(&self->latest, TONE_BAD, "%s", buffer_text(&text));
+        buffer_free(&text);
+        return;
+    }
+    if (id != self->own_row)
+        self->next = &chosen->where;
+    dashboard_switch(self, 0);
+}
+
+const view sessions_view = {
+    .name = "sessions",
+    .title = "Sessions",
+    .rows = ROWS_SESSIONS,
+    .source = TABLE_STATUS,
+    .selection = SELECT_NEIGHBOUR,
+    .when_empty = "A replay has no link to any session.",
+    .arrangement = arrangement,
+    .find = find,
+    .tone_of = tone_of,
+    .draw = grid_draw,
+    .enter = enter,
+};
