@@ -4,6 +4,7 @@
 # make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers,
 #                    and for the metrics with a real Prometheus
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
+# make bench    the same, for the benchmarks (BENCHES=... picks some)
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
@@ -40,6 +41,7 @@ PARTS := $(filter-out $(MAIN),$(call objects,src/*/*.c)) $(BUILD)/builtin_files.
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
 TEST_FOLDERS := $(filter-out tests/games/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
@@ -47,7 +49,7 @@ TEST_FOLDERS := $(filter-out tests/games/,$(sort $(dir $(wildcard tests/*/test_*
 C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-interop test-programs fuzz fuzzers lint lint-tidy format clean check-packages
+.PHONY: all demo test test-interop test-programs bench fuzz fuzzers lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -69,7 +71,12 @@ test-interop:
 	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop $(BUILD)/tests/fixtures/scripted_game
 	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 3 $(or $(TESTS),tests/games)
 
-test-programs: all $(UNIT_TESTS) $(FIXTURES)
+test-programs: all $(UNIT_TESTS) $(FIXTURES) $(BENCH_PROGRAMS)
+
+bench:
+	@contrib/install-deps.sh build test
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(FIXTURES) $(BENCH_PROGRAMS)
+	@PEERTOP_BUILD=$(BUILD) PYTHONPATH=tests/support $(PYTHON) tests/bench/run.py $(BENCHES)
 
 # With FUZZ_RUNS, each tries that many inputs from a fixed seed, however long that takes.
 fuzz:
@@ -125,7 +132,7 @@ $(BUILD)/lib%.a: $(BUILD)/lib%.o
 $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 	$(call SAY,AR) mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
-$(UNIT_TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/parts.a
+$(UNIT_TESTS) $(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/support.a $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) -o $@
 
 # A fixture named *_game sees only what a game would: the libraries.
@@ -158,7 +165,7 @@ $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	$(call SAY,TIDY) clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Itests $(ANALYZER_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf $(BUILD)

@@ -43,15 +43,15 @@ static json_t *of_settings(const model *session)
     return object;
 }
 
-json_t *json_of_status(const model *session)
+json_t *json_of_status(const model *session, bool hide_addresses)
 {
     const model_status *status = &session->status;
     return json_pack(
         "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s}", "session",
         session->session, "state", status->state, "peers", natural_json(status->players),
         "max_peers", id_json(status->max_players), "settings", of_settings(session), "facts",
-        of_pairs(&status->facts, false), "records", natural_json(status->records), "uptime_s",
-        natural_json(status->uptime_ms / 1000), "tick_ms", figure_json(status->tick_ms),
+        of_pairs(&status->facts, hide_addresses), "records", natural_json(status->records),
+        "uptime_s", natural_json(status->uptime_ms / 1000), "tick_ms", figure_json(status->tick_ms),
         "in_bytes_per_s", figure_json(status->in_bytes_per_s), "out_bytes_per_s",
         figure_json(status->out_bytes_per_s), "admin", session->admin, "role",
         role_name(session->role));

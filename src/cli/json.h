@@ -6,7 +6,7 @@
 
 #include "console/columns.h"
 
-json_t *json_of_status(const model *session);
+json_t *json_of_status(const model *session, bool hide_addresses);
 json_t *json_of_row(row_kind kind, const cell_source *at);
 
 #endif

@@ -150,7 +150,7 @@ static exit_status run_status(const invocation *call)
     reading self;
     exit_status status = begin(&self, call, ROWS_PEERS, TABLE_BIT(TABLE_SETTINGS));
     if (status == STATUS_DONE && self.json)
-        print_json(json_of_status(mirror_of(&self)));
+        print_json(json_of_status(mirror_of(&self), self.visit.settings.hide_addresses));
     else if (status == STATUS_DONE)
         print_status(&(cell_source){.session = mirror_of(&self),
                                     .hide_addresses = self.visit.settings.hide_addresses});
