@@ -1,5 +1,7 @@
 #include "cli/archive.h"
 
+#include <string.h>
+
 #include "cli/output.h"
 #include "console/moments.h"
 
@@ -39,6 +41,11 @@ exit_status archive_open(archive *self, const invocation *call, unsigned tables)
     }
     moment_describe_gap(&text, &self->place, self->time_ms);
     tell(&text);
+    const model_feed *events = &self->place.state->events;
+    const model_event *last = model_feed_find(events, events->last);
+    if (!self->place.next_ms && last && strcmp(last->kind, "gap") == 0 &&
+        last->time_ms == self->place.state->status.time_ms)
+        notify("the recording ends with a gap: %s", last->text);
     if ((self->place.state->synced & tables) != tables)
         notify("at that time the session's tables were still arriving, so rows may be missing");
     return STATUS_DONE;

@@ -53,6 +53,7 @@ static exit_status record_until(visit *self, recorder *file, double seconds, pt_
             ok = write_down(file, &taken, error);
         }
         status = visit_follow(self);
+        keeper_note_link(&taken, !self->lost);
         alerts_update(watching, taken.mirror, !self->lost, pt_now_ms());
     }
     ok = ok && write_down(file, &taken, error);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #include "base/must.h"
 #include "console/filter.h"
@@ -67,21 +69,34 @@ void alerts_destroy(alerts *self)
     free(self);
 }
 
-static void announce(alerts *self, const profile_alert *alert, model *mirror, const cell_source *at)
+/* An event's text is shown and saved even while addresses are hidden. */
+static bool may_name_address(const char *condition)
 {
-    const model_record *record = alert->rows == ROWS_RECORDS ? at->row : NULL;
-    pt_id id = ((const id_entry *)at->row)->id;
+    for (const char *at = condition; *at; at++) {
+        size_t digits = *at == '.' ? strspn(at + 1, "0123456789") : 0;
+        if (*at == ':' || (digits && at[digits + 1] == '.') || strncasecmp(at, "address", 7) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void announce(alerts *self, const profile_alert *alert, model *mirror, cell_source at)
+{
+    at.hide_addresses = self->where->settings->hide_addresses;
+    const model_record *record = alert->rows == ROWS_RECORDS ? at.row : NULL;
+    pt_id id = ((const id_entry *)at.row)->id;
     buffer text = {0};
     buffer_printf(&text, "%s: ", alert->name);
     if (record)
         buffer_printf(&text, "%s %" PRIu64, record->type->name, id);
     else
         format_peer(&text, mirror, id);
-    buffer_printf(&text, " has had %s for %s", alert->when, alert->span);
+    buffer_printf(&text, " has had %s for %s",
+                  may_name_address(alert->when) ? "its condition" : alert->when, alert->span);
     model_note(mirror, "alert", record ? record->owner : id, buffer_text(&text));
     buffer_free(&text);
     if (alert->run && !self->hushed)
-        hooks_start(&self->programs, alert, self->where->name, mirror, at);
+        hooks_start(&self->programs, alert, self->where->name, mirror, &at);
 }
 
 static spell *continue_spell(watch *one, pt_id id, uint64_t now_ms)
@@ -101,7 +116,7 @@ static spell *continue_spell(watch *one, pt_id id, uint64_t now_ms)
 static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
 {
     const profile_alert *alert = one->alert;
-    cell_source at = {.session = mirror, .hide_addresses = self->where->settings->hide_addresses};
+    cell_source at = {.session = mirror};
     size_t fired = 0;
     at.row = id_map_first(alert->rows == ROWS_PEERS ? &mirror->peers : &mirror->records);
     for (; at.row; at.row = id_map_next(at.row)) {
@@ -112,7 +127,7 @@ static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
             continue;
         held->fired = true;
         if (++fired <= ANNOUNCED_AT_ONCE)
-            announce(self, alert, mirror, &at);
+            announce(self, alert, mirror, at);
     }
     end_spells(one, now_ms);
     if (fired > ANNOUNCED_AT_ONCE) {
@@ -162,10 +177,14 @@ bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
     self->checked_ms = now_ms;
     hooks_reap(&self->programs, mirror);
     for (watch *one = self->watches; one < self->watches + self->count; one++) {
-        if (!live || self->incarnation != mirror->incarnation)
+        admin_table needed = one->alert->rows == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS;
+        if (self->incarnation != mirror->incarnation)
             end_spells(one, UINT64_MAX);
-        if (live)
+        if (live && mirror->synced & TABLE_BIT(needed))
             rings |= check(self, one, mirror, now_ms) > 0 && one->alert->bell;
+        else
+            for (spell *held = id_map_first(&one->spells); held; held = id_map_next(held))
+                held->since_ms = now_ms;
     }
     self->incarnation = mirror->incarnation;
     for (model_peer *peer = id_map_first(&mirror->peers); live && peer; peer = id_map_next(peer))

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "console/column_tables.h"
-#include "console/listing.h"
 #include "wire/value.h"
 
 typedef enum comparison {

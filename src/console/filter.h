@@ -12,5 +12,7 @@ filter *filter_parse(row_kind kind, const char *text, pt_error *error);
 void filter_free(filter *self);
 /* A NULL filter matches everything. */
 bool filter_matches(const filter *self, const cell_source *at);
+/* Whether the mirror must hold the records for this filter to work. */
+bool filter_needs_records(const filter *self);
 
 #endif

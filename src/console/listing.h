@@ -26,9 +26,6 @@ typedef struct listing {
 /* "rtt" is lowest first and "-rtt" highest first. */
 bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *error);
 
-/* Whether the mirror must hold the records for this filter to work. */
-bool filter_needs_records(const filter *self);
-
 /* Unknown values sort last either way, and ties by id. `source` gives all but the row. */
 void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
                    const sort_order *order);

@@ -49,7 +49,7 @@ static void forget_the_oldest(keeper *self)
 static block *add_block(keeper *self, unsigned flags, buffer messages)
 {
     history *kept = &self->kept;
-    if (kept->count > 0)
+    if (kept->blocks)
         shrink(&kept->blocks[kept->count - 1].messages);
     *PUSH(kept->blocks, kept->count) =
         (block){flags, self->moment_ms, self->moment_ms, messages, 0};
@@ -92,12 +92,14 @@ static void add_keyframe(keeper *self, bool is_first)
     }
 }
 
-static block *add_change(keeper *self, const void *data, size_t size)
+/* A block with news ends with that moment, so that its time places the news on the timeline. */
+static block *add_change(keeper *self, const void *data, size_t size, bool begins_moment)
 {
     history *kept = &self->kept;
     block *latest = kept->count ? &kept->blocks[kept->count - 1] : NULL;
     if (!latest || latest->flags & BLOCK_KEYFRAME || latest->messages.size >= BLOCK_BYTES ||
-        latest->last_ms - latest->first_ms >= BLOCK_MS)
+        latest->last_ms - latest->first_ms >= BLOCK_MS ||
+        (begins_moment && latest->flags & BLOCK_NEWS))
         latest = add_block(self, 0, (buffer){0});
     buffer_append(&latest->messages, data, size);
     self->change_bytes += size;
@@ -145,7 +147,7 @@ static bool begin_moment(keeper *self)
     uint8_t space[16];
     pt_writer marker = pt_writer_over(space, sizeof space);
     put_int(message_begin(&marker, KEPT_MOMENT), MOMENT_TIME, time_ms);
-    add_change(self, space, marker.size)->last_ms = time_ms;
+    add_change(self, space, marker.size, true)->last_ms = time_ms;
     self->moment_ms = time_ms;
     return true;
 }
@@ -163,7 +165,7 @@ static void see(void *user, const model *changed, const message *in)
     bool begins = self->rejoined ? has_roster(changed) : in->type == ADMIN_STATUS;
     if (begins ? !begin_moment(self) : self->rejoined || self->too_large)
         return;
-    flag_events(self, add_change(self, in->whole.data, in->whole.size),
+    flag_events(self, add_change(self, in->whole.data, in->whole.size, false),
                 changed->synced & TABLE_BIT(TABLE_EVENTS));
     /* Only a session that sends on and on with no status gets this far. */
     if (self->most_bytes && self->keyframe_bytes + self->change_bytes > self->most_bytes)
@@ -177,6 +179,13 @@ void keeper_start(keeper *self, model *mirror, int64_t span_ms, size_t most_byte
     mirror->tap = (model_tap){see, self};
     if (has_roster(mirror))
         begin_moment(self);
+}
+
+void keeper_note_link(keeper *self, bool live)
+{
+    if (!live && !self->lost && self->moment_ms)
+        model_note(self->mirror, "gap", 0, "the session was lost after this");
+    self->lost = !live;
 }
 
 void keeper_stop(keeper *self)

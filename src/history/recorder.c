@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -43,18 +45,32 @@ static bool flush(recorder *self, pt_error *error)
     return fdatasync(self->file) == 0 || errno == EINVAL || fail_to_write(self, error);
 }
 
+static bool take_over(recorder *self, pt_error *error)
+{
+    struct stat about;
+    if (flock(self->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return fail(error, "another peertop is recording to %s", self->path);
+    bool ok = fstat(self->file, &about) == 0 && fcntl(self->file, F_SETFL, 0) == 0;
+    if (ok && S_ISREG(about.st_mode) && about.st_mode & 077)
+        fchmod(self->file, 0600); /* some file systems have no modes */
+    return (ok && (!S_ISREG(about.st_mode) || ftruncate(self->file, 0) == 0)) ||
+           fail_to_write(self, error);
+}
+
 bool recorder_open(recorder *self, const char *path, bool replace, bool hide_addresses,
                    pt_error *error)
 {
     *self = (recorder){.path = path, .rules.hide_addresses = hide_addresses};
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
-    self->file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (replace ? O_TRUNC : O_EXCL), 0600);
+    /* Not blocking, or a pipe with no reader would hold this up for ever. */
+    self->file =
+        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | (replace ? 0 : O_EXCL), 0600);
     if (self->file < 0)
         return errno == EEXIST ? refuse_to_replace(path, error) : fail_to_write(self, error);
     buffer head = {0};
     buffer_puts(&head, RECORDING_SIGNATURE);
     little_endian_append(&head, RECORDING_VERSION, 4);
-    bool ok = write_all(self, &head, error);
+    bool ok = take_over(self, error) && write_all(self, &head, error);
     buffer_free(&head);
     if (!ok)
         close(self->file);

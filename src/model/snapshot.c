@@ -31,25 +31,36 @@ static draft begin_row(scribe *self, unsigned type, admin_table which, pt_id id)
     return out;
 }
 
-static void write_status(scribe *self)
+/* put_figure() without its rounding. */
+static void put_exact(draft out, unsigned key, double figure)
 {
-    const model_status *status = &self->from->status;
+    if (figure >= 0)
+        pt_write_float(put_key(out, key), figure);
+}
+
+static void write_welcome(scribe *self)
+{
     draft out = begin(self, ADMIN_WELCOME);
     put_text(out, WELCOME_SESSION, self->from->session);
     put_uint(out, WELCOME_INCARNATION, self->from->incarnation);
     put_text(out, WELCOME_ADMIN, self->from->admin);
     put_uint(out, WELCOME_ROLE, self->from->role);
-    out = begin(self, ADMIN_STATUS);
+}
+
+static void write_status(scribe *self)
+{
+    const model_status *status = &self->from->status;
+    draft out = begin(self, ADMIN_STATUS);
     put_int(out, STATUS_TIME, status->time_ms);
     put_uint(out, STATUS_UPTIME, status->uptime_ms);
     put_text(out, STATUS_STATE, status->state);
     put_uint(out, STATUS_PLAYERS, status->players);
     put_uint(out, STATUS_MAX_PLAYERS, status->max_players);
     put_uint(out, STATUS_RECORDS, status->records);
-    put_figure(out, STATUS_TICK, status->tick_ms);
-    put_figure(out, STATUS_TICK_BUDGET, status->tick_budget_ms);
-    put_figure(out, STATUS_IN, status->in_bytes_per_s);
-    put_figure(out, STATUS_OUT, status->out_bytes_per_s);
+    put_exact(out, STATUS_TICK, status->tick_ms);
+    put_exact(out, STATUS_TICK_BUDGET, status->tick_budget_ms);
+    put_exact(out, STATUS_IN, status->in_bytes_per_s);
+    put_exact(out, STATUS_OUT, status->out_bytes_per_s);
     pairs_write(put_key(out, STATUS_FACTS), &status->facts, NULL);
 }
 
@@ -111,11 +122,11 @@ static void write_peer(scribe *self, const model_peer *peer)
     put_bool(out, PEER_HOST, peer->host);
     put_text(out, PEER_ADDRESS, peer->address);
     put_text(out, PEER_TRANSPORT, peer->transport);
-    put_figure(out, PEER_RTT, peer->link.rtt_ms);
-    put_figure(out, PEER_JITTER, peer->link.jitter_ms);
-    put_figure(out, PEER_LOSS, peer->link.loss_pct);
-    put_figure(out, PEER_IN, peer->link.in_bytes_per_s);
-    put_figure(out, PEER_OUT, peer->link.out_bytes_per_s);
+    put_exact(out, PEER_RTT, peer->link.rtt_ms);
+    put_exact(out, PEER_JITTER, peer->link.jitter_ms);
+    put_exact(out, PEER_LOSS, peer->link.loss_pct);
+    put_exact(out, PEER_IN, peer->link.in_bytes_per_s);
+    put_exact(out, PEER_OUT, peer->link.out_bytes_per_s);
     put_uint(out, PEER_SYNC, peer->sync);
     put_int(out, PEER_JOINED, peer->joined_ms);
     pairs_write(put_key(out, PEER_DETAILS), &peer->details, NULL);
@@ -209,6 +220,8 @@ void model_snapshot(const model *from, buffer *out)
         out->failed = true;
         return;
     }
+    if (from->role != PT_ROLE_DEFAULT)
+        write_welcome(&self);
     write_status(&self);
     for (size_t i = 0; i < PT_MAX_TYPES; i++)
         if (from->types[i])

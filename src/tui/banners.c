@@ -91,8 +91,10 @@ static void draw_moment(dashboard *self, area *rest)
     if (self->link) {
         buffer_puts(&text, "PAUSED at ");
         format_clock(&text, self->past->status.time_ms);
-        buffer_printf(&text, ". The game goes on, and commands act on it. %s/%s step.",
-                      keymap_label(keys, "earlier").text, keymap_label(keys, "later").text);
+        buffer_printf(&text, ". %s%s/%s step, %s marks, %s resumes.",
+                      dashboard_link_state(self) == CLIENT_LIVE ? "The game goes on. " : "",
+                      keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
+                      keymap_label(keys, "mark").text, keymap_label(keys, "pause").text);
     } else {
         buffer_puts(&text, "REPLAY at ");
         moment_format(&text, self->past->status.time_ms);

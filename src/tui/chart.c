@@ -23,6 +23,7 @@ typedef struct chart {
 static double round_out(double value)
 {
     double unit = pow(10, floor(log10(value)));
+    unit /= value < 4 * unit ? 2 : 1;
     return value > 0 ? ceil(value / unit) * unit : 0;
 }
 

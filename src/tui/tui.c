@@ -30,6 +30,7 @@ typedef struct scene {
 typedef struct loop {
     dashboard *board;
     alerts *watching; /* NULL in a replay */
+    bool pausable;    /* the Sessions view has been live, so it has something to freeze */
     scene painted;
     uint64_t painted_ms, summed_ms;
 } loop;
@@ -112,7 +113,8 @@ static void listen_to_others(loop *self, uint64_t now_ms)
     dashboard *board = self->board;
     if (fleet_update(board->sessions, now_ms))
         terminal_ring();
-    if (board->past || now_ms - self->summed_ms < SYNC_REFRESH_MS)
+    self->pausable |= !board->past;
+    if ((board->past && self->pausable) || now_ms - self->summed_ms < SYNC_REFRESH_MS)
         return;
     self->summed_ms = now_ms;
     if (fleet_summarise(board->sessions)) {
@@ -126,6 +128,7 @@ static bool listen_to_session(loop *self, uint64_t now_ms)
 {
     client *link = self->board->link;
     client_update(link, now_ms);
+    keeper_note_link(&self->board->time.live, client_state_of(link) == CLIENT_LIVE);
     if (alerts_update(self->watching, client_mirror(link), client_state_of(link) == CLIENT_LIVE,
                       now_ms))
         terminal_ring();

@@ -46,6 +46,9 @@ void view_describe_pairs(const dashboard *self, const char *title, const pairs *
     buffer text = {0};
     if (list->count > 0)
         page_heading(out, title);
+    for (size_t i = 0; i < list->count; i++)
+        out->label_width =
+            MAX(out->label_width, MIN(text_columns(list->items[i].name), WIDEST_LABEL));
     for (size_t i = 0; i < list->count; i++) {
         view_format_pair(&text, self, &list->items[i]);
         page_take(out, list->items[i].name, TONE_TEXT, &text);

@@ -8,6 +8,8 @@
 #include "tui/controls.h"
 #include "tui/page.h"
 
+enum { WIDEST_LABEL = 24 }; /* in a detail; a longer one has its value on the next line */
+
 /* What becomes of the selection as rows come and go. It stays on its row while that is listed. */
 typedef enum selection_rule {
     SELECT_NEIGHBOUR, /* it passes to the row that takes the place */

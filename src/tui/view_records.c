@@ -5,7 +5,7 @@
 #include "console/format.h"
 #include "tui/grid.h"
 
-enum { RECENT_MS = 3000, FIELD_GAP = 3, WIDEST_NAME = 24 };
+enum { RECENT_MS = 3000, FIELD_GAP = 3 };
 
 static profile_table arrangement(const profile *settings)
 {
@@ -82,7 +82,7 @@ static void describe(dashboard *self, const void *row, page *out)
     buffer text = {0};
     for (size_t i = 0; i < record->type->count; i++) {
         int width = text_columns(record->type->fields[i].name);
-        out->label_width = MAX(out->label_width, MIN(width, WIDEST_NAME));
+        out->label_width = MAX(out->label_width, MIN(width, WIDEST_LABEL));
     }
     buffer_printf(&text, "%s %" PRIu64, record->type->name, record->entry.id);
     page_heading(out, buffer_text(&text));

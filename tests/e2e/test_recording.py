@@ -89,8 +89,35 @@ def test_it_goes_on_across_a_silence_and_a_restart_and_marks_both(user, game):
     ScriptedGame(user).peers("Theo")
     wait_recorded(user, "Theo", "peers")
     gaps = [event for event in user.events("--from", "night.rec") if event["kind"] == "gap"]
-    assert "not heard for" in gaps[0]["text"] and "restarted" in gaps[-1]["text"]
+    assert "not heard for" in gaps[1]["text"] and "restarted" in gaps[-1]["text"]
     assert "Mika" in user.run("peers", "--from", "night.rec", "--at", gaps[0]["time"]).stdout
+
+
+def test_a_session_that_never_comes_back_leaves_a_gap_at_the_end(user, game):
+    record(user)
+    game.process.stop()
+    wait_recorded(user, "the session was lost after this")
+    assert "ends with a gap" in user.run("status", "--from", "night.rec").stderr
+
+
+def test_a_running_recording_is_not_replaced_even_by_force(user, game):
+    record(user)
+    assert "another peertop is recording" in user.run("record", "night.rec", "--force",
+                                                      status=2).stderr
+    wait_recorded(user, "Mika", "peers")
+
+
+def test_an_alert_goes_by_hidden_addresses_names_none_and_outlasts_a_silence(user, game):
+    user.write_profile("[alert watched]\nwhen = address~192.0.2.1 name=Mika\n"
+                       "[alert later]\nwhen = name=Theo\n")
+    recorder = record(user, "--hide-addresses")
+    wait_recorded(user, "watched: Mika has had its condition")
+    game.process.popen.send_signal(signal.SIGSTOP)
+    recorder.wait_output("waiting for it")
+    game.process.popen.send_signal(signal.SIGCONT)
+    game.peers("Theo")
+    wait_recorded(user, "later: Theo")
+    assert user.run("events", "--from", "night.rec").stdout.count("watched") == 1
 
 
 def test_a_killed_recorder_leaves_a_file_that_opens_and_says_so(user, game):
@@ -118,6 +145,7 @@ def test_a_file_is_replaced_only_when_asked_and_addresses_can_be_left_out(user, 
     assert "is not a recording" in user.run("peers", "--from", path, status=2).stderr
     assert path.read_text() == "precious"
     user.run("record", path, "--force", "--seconds", 0.2)
+    assert path.stat().st_mode & 0o777 == 0o600
     assert any(b"192.0.2" in messages for _, messages in entries(path))
     user.run("record", path, "--force", "--seconds", 0.2, "--hide-addresses")
     assert not any(b"192.0.2" in messages for _, messages in entries(path))

@@ -73,7 +73,7 @@ static void append_json(buffer *out, json_t *value)
 
 static void append_mirror(buffer *out, const model *session)
 {
-    append_json(out, json_of_status(session));
+    append_json(out, json_of_status(session, false));
     for (size_t i = 0; i < session->setting_count; i++)
         format_setting(out, &session->settings[i]);
     format_span(out, session->status.uptime_ms);
