@@ -204,6 +204,10 @@ typedef struct pt_session_handlers {
 typedef struct pt_session_config {
     const pt_schema *schema; /* must outlive the session */
     const char *address;     /* HOST:PORT to listen on; port 0 is any */
+    /* The same for TCP and for WebSocket, where HOST may be [IPv6]; NULL or "" is none. */
+    const char *tcp_address, *ws_address;
+    const char *state_dir; /* for its key and its accounts */
+    bool logins;           /* a player needs a name and a secret */
     pt_labels labels;
     const char *mods;           /* the ids that a player must have, with commas between */
     const char *map, *gamemode; /* ids, shown to consoles and sent to players; NULL or "" is none */
@@ -232,6 +236,8 @@ PT_API bool pt_session_closing(const pt_session *session);
 /* Stops the session first, if need be. */
 PT_API void pt_session_destroy(pt_session *session);
 PT_API const char *pt_session_address(const pt_session *session);
+/* Where it listens on "udp", "tcp" or "ws"; "" if it does not. */
+PT_API const char *pt_session_address_on(const pt_session *session, const char *name);
 /* Stores up to `capacity` sockets to sleep on, and returns how many. */
 PT_API size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity);
 

@@ -1,10 +1,12 @@
 #include "bot/bot.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/must.h"
 #include "base/text.h"
 #include "bot/mind.h"
+#include "bot/pilot.h"
 
 enum {
     CONNECT_TIMEOUT_MS = 4500,
@@ -23,6 +25,7 @@ struct bot {
     uint64_t now_ms, admitted_ms;
     uint64_t move_ms, move_due_ms, rest_ms;
     double drift_after; /* seconds; negative once it has drifted, or if it never will */
+    pilot pilot;
     fighter_mind fighter;
     world_mind world;
 };
@@ -120,9 +123,12 @@ static void on_closed(void *user, pt_reason reason, const char *text)
 static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *error)
 {
     const bot_config *config = plan->config;
+    static const char *const schemes[] = {"", "tcp://", "ws://"};
+    char *address = must(text_format(
+        "%s%s", strstr(plan->address, "://") ? "" : schemes[config->transport], plan->address));
     pt_player_config player = {
         .schema = plan->game->schema,
-        .address = plan->address,
+        .address = address,
         .name = plan->name,
         .slot = config->slot < 0 ? PT_NO_SLOT : (int32_t)config->slot,
         .labels = {config->build, config->content, config->mod},
@@ -140,7 +146,9 @@ static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *erro
                      .resynced = on_resynced,
                      .closed = on_closed},
         .user = self};
-    return pt_player_connect(&player, error);
+    pt_player *connected = pt_player_connect(&player, error);
+    free(address);
+    return connected;
 }
 
 bot *bot_start(const bot_plan *plan, pt_error *error)
@@ -157,7 +165,7 @@ bot *bot_start(const bot_plan *plan, pt_error *error)
                   .world = {.wanted = (size_t)config->records,
                             .room_ms = (uint64_t)(config->room_seconds * 1000)}};
     self->player = connect_player(self, plan, error);
-    if (self->player)
+    if (self->player && pilot_start(&self->pilot, self->player, config, error))
         return self;
     bot_destroy(self);
     return NULL;
@@ -181,6 +189,7 @@ static void move(bot *self)
     fighter_move(&self->fighter, &now);
     if (pt_player_slot(self->player) == PT_HOST_SLOT)
         world_move(&self->world, &now);
+    pilot_move(&self->pilot, &self->fighter, &now);
     drift(self, &now);
 }
 

@@ -4,8 +4,11 @@
 
 #include "profile/options.h"
 
+#define BOT_TRANSPORTS "udp,tcp,ws"
+
 /* A number that is not set is negative. */
 typedef struct bot_config {
+    int transport; /* its place in BOT_TRANSPORTS */
     int64_t slot;
     int64_t rate;
     char *build, *content, *mod;

@@ -3,15 +3,17 @@
 #include <string.h>
 
 /* NULL stands for the rows of the console's command table. */
+/* clang-format off */
 static const subcommand *const order[] = {
-    &demo_command,    &status_command, &peers_command,
-    &records_command, &events_command, &packets_command,
-    &bans_command,    &admins_command, NULL,
-    &record_command,  &replay_command, &metrics_command,
-    &invite_command,  &join_command,   &check_command,
-    &relay_command,   &bot_command,    &gateway_command,
-    &decode_command,
+    &demo_command,
+    &status_command, &peers_command, &records_command, &events_command, &packets_command,
+    &bans_command, &admins_command,
+    NULL,
+    &record_command, &replay_command, &metrics_command,
+    &invite_command, &join_command, &check_command,
+    &relay_command, &bot_command, &gateway_command, &decode_command,
 };
+/* clang-format on */
 
 bool command_at(size_t position, subcommand *out)
 {

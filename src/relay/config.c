@@ -1,5 +1,6 @@
 #include "relay/config.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "base/logfile.h"
@@ -19,6 +20,13 @@ static bool check_ip(const char *text, pt_error *error)
            fail(error, "\"%s\" is not an IPv4 address, such as 127.0.0.1", text);
 }
 
+static bool check_any_ip(const char *text, pt_error *error)
+{
+    struct in6_addr address;
+    return check_ip(text, NULL) || inet_pton(AF_INET6, text, &address) == 1 ||
+           fail(error, "\"%s\" is not an IP address, such as 127.0.0.1 or ::1", text);
+}
+
 const option relay_options[] = {
     {ROW("config", file, OPTION_PATH), .letter = 'c', .meta = "FILE", .flag_only = true,
      .help = "Read the settings from this file; flags beat it"},
@@ -26,6 +34,13 @@ const option relay_options[] = {
      .help = "The interface that players connect to; 0.0.0.0 is all of them"},
     {ROW("port", port, OPTION_NUMBER), .initial = "7782", .meta = "PORT", .most = UINT16_MAX,
      .help = "The UDP port for players; 0 is any free one"},
+    {ROW("tcp-port", tcp_port, OPTION_NUMBER), .meta = "PORT", .most = UINT16_MAX,
+     .help = "Also take players over TCP"},
+    {ROW("ws-port", ws_port, OPTION_NUMBER), .meta = "PORT", .most = UINT16_MAX,
+     .help = "Also take players over WebSocket"},
+    {ROW("stream-bind", stream_bind, OPTION_TEXT), .meta = "IP", .check = check_any_ip,
+     .help =
+         "The interface for those two, if not --bind; may be IPv6, and :: is all of both kinds"},
     {ROW("admin", admin, OPTION_ADDRESS), .initial = "127.0.0.1:7783", .meta = "HOST:PORT",
      .help = "Where consoles connect; port 0 is any free one"},
     {ROW("session", session, OPTION_TEXT), .initial = "local-test", .meta = "NAME",
@@ -51,6 +66,8 @@ const option relay_options[] = {
      .help = "Drop a connection that takes this long to be admitted"},
     {ROW("host-token-file", host_token_file, OPTION_PATH), .meta = "PATH",
      .help = "Holds the secret that lets a player on another machine be the host"},
+    {ROW("logins", logins, OPTION_SWITCH), .initial = "off",
+     .help = "Require a name and a secret; the first login claims a name"},
     {ROW("schema", schema, OPTION_PATH), .meta = "FILE",
      .help = "Take the record types and settings from this file, not the built-in one"},
     {ROW("simulate", simulate, OPTION_SWITCH), .initial = "off",

@@ -9,7 +9,8 @@
 typedef struct relay_config {
     char *file;
     char *bind;
-    int64_t port;
+    int64_t port, tcp_port, ws_port; /* the last two are negative for none */
+    char *stream_bind;
     char *admin;
     char *session;
     char *build, *content, *mod;
@@ -17,6 +18,7 @@ typedef struct relay_config {
     int64_t max_peers;
     int64_t heartbeat_timeout_ms, pending_timeout_ms;
     char *host_token_file;
+    bool logins;
     char *schema;
     bool simulate;
     bool auto_resync;

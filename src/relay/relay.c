@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/must.h"
 #include "base/os.h"
 #include "link/wait.h"
+#include "relay/services.h"
 #include "relay/state.h"
 #include "wire/local.h"
 
@@ -30,12 +32,26 @@ static bool open_agent(relay *self, const relay_config *config, pt_error *error)
     return self->rules.agent != NULL;
 }
 
+enum { BOUND_SIZE = 72 };
+
+static const char *stream_address(const relay_config *config, int64_t port, char out[BOUND_SIZE])
+{
+    const char *ip = config->stream_bind ? config->stream_bind : config->bind;
+    snprintf(out, BOUND_SIZE, strchr(ip, ':') ? "[%s]:%" PRId64 : "%s:%" PRId64, ip, port);
+    return port < 0 ? NULL : out;
+}
+
 static bool open_session(relay *self, const relay_config *config, pt_error *error)
 {
-    char address[64];
+    char address[BOUND_SIZE], tcp[BOUND_SIZE], ws[BOUND_SIZE];
+    char *own = config->state_dir ? NULL : local_folder(config->session, error);
     snprintf(address, sizeof address, "%s:%" PRId64, config->bind, config->port);
     pt_session_config session = {.schema = config->game.schema,
                                  .address = address,
+                                 .tcp_address = stream_address(config, config->tcp_port, tcp),
+                                 .ws_address = stream_address(config, config->ws_port, ws),
+                                 .state_dir = own ? own : config->state_dir,
+                                 .logins = config->logins,
                                  .labels = {config->build, config->content, config->mod},
                                  .mods = config->mods.needed,
                                  .map = config->mods.map,
@@ -48,6 +64,7 @@ static bool open_session(relay *self, const relay_config *config, pt_error *erro
                                  .handlers = relay_handlers,
                                  .user = self};
     self->rules.session = pt_session_create(&session, error);
+    free(own);
     return self->rules.session || fail_in(error, "the players' port (--bind, --port): ");
 }
 
@@ -70,6 +87,13 @@ static void log_terms(const relay *self)
              config->schema ? config->schema : "the built-in schema");
 }
 
+static void log_listener(const relay *self, const char *transport)
+{
+    const char *address = pt_session_address_on(self->rules.session, transport);
+    if (*address)
+        log_line(&self->log, PT_LOG_INFO, "players can also dial %s://%s", transport, address);
+}
+
 static void release(relay *self)
 {
     pt_session_destroy(self->rules.session);
@@ -90,7 +114,10 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
         release(self);
         return NULL;
     }
+    services_offer(&self->rules);
     log_terms(self);
+    log_listener(self, "tcp");
+    log_listener(self, "ws");
     log_line(&log, PT_LOG_INFO, "serving %s: players on %s, admins on %s", config->session,
              relay_address(self), pt_agent_address(self->rules.agent));
     return self;

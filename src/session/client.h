@@ -40,6 +40,7 @@ struct pt_player {
     uint64_t timeout_ms; /* for the silence that the present stage allows */
     uint64_t now_ms, heard_ms, heartbeat_ms, report_ms;
 
+    struct player_exchange *exchange; /* NULL until the game uses requests, streams or pacing */
     uint64_t room;
     pt_value *settings;
     id_map records;

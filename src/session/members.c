@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/bridge.h"
+#include "session/exchange.h"
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 
@@ -137,6 +138,7 @@ void members_sweep(pt_session *session)
     while (session->dropped) {
         member *peer = session->dropped;
         session->dropped = peer->next_dropped;
+        exchange_part(session, peer);
         inquiry_conclude(session, peer);
         events_announce_end(session, peer);
         if (peer->slot != PT_NO_SLOT)

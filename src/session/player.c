@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "link/udp.h"
 #include "session/client.h"
+#include "session/exchange.h"
 #include "session/over.h"
 #include "wire/admin.h"
 
@@ -49,12 +49,6 @@ pt_player *player_over(link_conn *dialled, const pt_player_config *config, pt_er
         return player;
     pt_player_destroy(player);
     return NULL;
-}
-
-pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
-{
-    link_conn *conn = udp_dial(config->address ? config->address : "", error);
-    return conn ? player_over(conn, config, error) : NULL;
 }
 
 static void hang_up(pt_player *player, pt_reason reason)
@@ -138,7 +132,8 @@ static void from_session(pt_player *player, message *in, outbox *answers)
         if (player->handlers.resynced)
             player->handlers.resynced(player->user);
         break;
-    default: /* a heartbeat, or a message from a later release */
+    default:
+        player_exchange_take(player, in, answers);
         break;
     }
 }
@@ -215,9 +210,11 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     if (!player->started)
         player->heard_ms = now_ms;
     player->started = true;
+    player_exchange_begin_poll(player);
     transport_poll(player->via, now_ms, &handlers, player);
     if (player->conn && !player->local && now_ms - player->heard_ms >= player->timeout_ms)
         time_out(player);
+    player_exchange_update(player);
     if (pt_player_state(player) == PT_PLAYER_CONNECTED) {
         send_latest(player);
         player_report(player);
@@ -242,6 +239,7 @@ void pt_player_destroy(pt_player *player)
     if (!player)
         return;
     pt_player_leave(player);
+    player_exchange_close(player);
     transport_destroy(player->via);
     player_release_copy(player);
     sodium_memzero(player->hello.data, player->hello.size);

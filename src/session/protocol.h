@@ -36,8 +36,9 @@ typedef enum play_message {
     PLAY_RESYNCED,
     PLAY_FETCH,
     /* From a player. */
-    PLAY_ACK = 20,   /* latest state */
-    PLAY_WRITE,      /* latest state */
+    PLAY_ACK = 20, /* latest state */
+    PLAY_WRITE,    /* latest state */
+    /* 30 to 49 are for requests and streams: see exchange_protocol.h. */
     PLAY_HELLO = 64, /* reliable, then repeated as latest state until it is answered */
     PLAY_CREATE,
     PLAY_REMOVE,

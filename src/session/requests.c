@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "session/exchange.h"
 #include "session/server.h"
 
 static bool refuse(member *peer)
@@ -145,7 +146,8 @@ static void from_player(pt_session *session, member *peer, message *in, outbox *
     case PLAY_FETCHED:
         inquiry_take_values(session, peer, in);
         break;
-    default: /* a heartbeat, a message that only a session sends, or one from a later release */
+    default:
+        exchange_take(session, peer, in, answers);
         break;
     }
 }

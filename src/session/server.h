@@ -88,6 +88,7 @@ struct member {
     uint64_t resend_ms;
     uint64_t refused_requests;
 
+    struct channel *channel; /* its requests and streams; NULL until it has any */
     id_map replicas;
     replica *to_send_whole, *to_update, *in_flight;
     master *owned;
@@ -121,6 +122,13 @@ typedef struct past_event {
     char *text;
 } past_event;
 
+/* What a session knows of its advertisement on the LAN. */
+typedef struct beacon {
+    void (*poll)(pt_session *session);
+    void (*close)(pt_session *session); /* frees it, and sets the session's to NULL */
+    pt_socket socket;
+} beacon;
+
 struct pt_session {
     const pt_schema *schema;
     transport *listener, *local; /* either may be NULL */
@@ -134,6 +142,8 @@ struct pt_session {
     pt_session_handlers handlers;
     void *user;
     pt_agent *agent;
+    beacon *beacon;            /* NULL unless it advertises */
+    struct exchange *exchange; /* NULL until the game uses requests, streams or pacing */
     uint64_t now_ms, measured_ms;
     bool stopping;
     bool in_use; /* a caller up the stack holds peers, so dropped ones must stay for now */

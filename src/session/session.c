@@ -6,12 +6,11 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "link/inproc.h"
-#include "link/udp.h"
 #include "session/bridge.h"
+#include "session/exchange.h"
 #include "session/over.h"
 
-/* A full ENet host does not answer at all, so saying "Full" takes connections of its own. */
-enum { SPARE_CONNECTIONS = 64, MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
+enum { MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
 
 pt_session_config pt_session_defaults(void)
 {
@@ -85,12 +84,6 @@ pt_session *session_over(transport *listener, const pt_session_config *config, p
     return NULL;
 }
 
-transport *session_listen(const pt_session_config *config, pt_error *error)
-{
-    const char *address = config->address ? config->address : pt_session_defaults().address;
-    return udp_listen(address, (size_t)config->max_peers + SPARE_CONNECTIONS, true, error);
-}
-
 pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
 {
     transport *listener = session_listen(config, error);
@@ -145,6 +138,9 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
     static const link_handlers handlers = {on_opened, on_received, on_closed};
     session->now_ms = now_ms;
     bool held = session_hold(session);
+    exchange_begin_poll(session);
+    if (session->beacon)
+        session->beacon->poll(session);
     if (session->local)
         transport_poll(session->local, now_ms, &handlers, session);
     if (session->listener)
@@ -175,6 +171,7 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     pt_session_receive(session, now_ms);
     for_each_connected(session, member_check_timeouts);
     for_each_connected(session, sync_tend);
+    exchange_update(session);
     masters_commit(session);
     for_each_connected(session, delivery_update);
     if (now_ms - session->measured_ms >= MEASURE_EVERY_MS) {
@@ -201,6 +198,9 @@ bool pt_session_closing(const pt_session *session)
 void session_retire(pt_session *session)
 {
     pt_session_stop(session);
+    exchange_close(session);
+    if (session->beacon)
+        session->beacon->close(session);
     while (id_map_first(&session->records))
         master_remove(session, id_map_first(&session->records));
     saved_forget(session, false);
@@ -220,17 +220,4 @@ void pt_session_destroy(pt_session *session)
     values_release(session->pending, PT_MAX_SETTINGS);
     free(session->slots);
     free(session);
-}
-
-const char *pt_session_address(const pt_session *session)
-{
-    return session->listener ? session->listener->address : "";
-}
-
-size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
-{
-    if (capacity == 0 || !session->listener)
-        return 0;
-    sockets[0] = session->listener->socket;
-    return 1;
 }

@@ -1,0 +1,24 @@
+/* Where requests, streams and pacing hook into a session and into a player. */
+#ifndef SESSION_EXCHANGE_H
+#define SESSION_EXCHANGE_H
+
+#include "peertop/player.h"
+#include "session/outbox.h"
+
+struct member;
+
+void exchange_begin_poll(pt_session *session);
+/* For a message that nothing else has taken. */
+void exchange_take(pt_session *session, struct member *peer, message *in, outbox *answers);
+void exchange_update(pt_session *session);
+/* For a peer that is being swept away. */
+void exchange_part(pt_session *session, struct member *peer);
+void exchange_close(pt_session *session);
+
+void player_exchange_begin_poll(pt_player *player);
+void player_exchange_take(pt_player *player, message *in, outbox *answers);
+/* In every update, whatever the player's state. */
+void player_exchange_update(pt_player *player);
+void player_exchange_close(pt_player *player);
+
+#endif
