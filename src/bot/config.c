@@ -14,6 +14,8 @@ const option bot_options[] = {
      .help = "Ask for this slot, not the lowest free one; 0 is the host"},
     {ROW("rate", rate, OPTION_NUMBER), .initial = "20", .meta = "HZ", .least = 1, .most = 240,
      .help = "Moves a second"},
+    {ROW("streams", streams, OPTION_SWITCH), .initial = "on",
+     .help = "Use requests, inputs and snapshots too; --streams=off leaves only records"},
     {ROW("build", build, OPTION_TEXT), .initial = "dev", .meta = "LABEL", .check = game_label_check,
      .help = "The build to claim"},
     {ROW("content", content, OPTION_TEXT), .initial = "none", .meta = "LABEL",

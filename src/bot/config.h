@@ -11,6 +11,7 @@ typedef struct bot_config {
     int transport; /* its place in BOT_TRANSPORTS */
     int64_t slot;
     int64_t rate;
+    bool streams;
     char *build, *content, *mod;
     char *mods;
     int64_t records;

@@ -4,6 +4,7 @@
 
 #include "base/idmap.h"
 #include "relay/game.h"
+#include "relay/services.h"
 
 /* Give it to the session as the handlers' `user`, then set `game` and `session`. `agent` may stay
  * NULL. */
@@ -12,6 +13,7 @@ typedef struct game_rules {
     pt_session *session;
     pt_agent *agent;
     id_map fighters;
+    services offered;
     uint64_t now_ms, healed_ms;
 } game_rules;
 

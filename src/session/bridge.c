@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "peertop/node.h"
+#include "session/exchange.h"
 #include "wire/admin.h"
 
 static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)
@@ -109,6 +110,7 @@ void bridge_link(pt_session *session, const member *peer, const pt_link *link)
     if (!session->agent)
         return;
     pt_agent_set_peer_link(session->agent, peer->entry.id, link);
+    exchange_show(session, peer);
     if (peer->refused_requests)
         pt_agent_set_peer_detail(session->agent, peer->entry.id, "refused_requests",
                                  pt_uint(peer->refused_requests));

@@ -13,6 +13,8 @@ void exchange_take(pt_session *session, struct member *peer, message *in, outbox
 void exchange_update(pt_session *session);
 /* For a peer that is being swept away. */
 void exchange_part(pt_session *session, struct member *peer);
+/* Gives the agent a connected peer's counts. */
+void exchange_show(pt_session *session, const struct member *peer);
 void exchange_close(pt_session *session);
 
 void player_exchange_begin_poll(pt_player *player);

@@ -36,7 +36,7 @@ static void send_full_packets(outbox *box)
     box->last_at = box->writer.size;
 }
 
-draft outbox_add(outbox *box, play_message type)
+draft outbox_add(outbox *box, unsigned type)
 {
     send_full_packets(box);
     return message_begin(&box->writer, type);

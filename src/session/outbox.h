@@ -20,7 +20,7 @@ typedef struct outbox {
 
 void outbox_open(outbox *box, link_conn *conn, delivery how);
 /* Starts a message. Finish it before starting the next. */
-draft outbox_add(outbox *box, play_message type);
+draft outbox_add(outbox *box, unsigned type);
 /* False once the backlog, or one update's share of latest state, is used up. */
 bool outbox_has_room(const outbox *box);
 /* Sends the rest. False if the connection has failed. */

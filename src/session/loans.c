@@ -1,0 +1,30 @@
+#include "session/loans.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct loan {
+    struct loan *next;
+    max_align_t data[];
+};
+
+pt_bytes loans_lend(loans *self, const void *data, size_t size)
+{
+    struct loan *added = malloc(sizeof *added + size + 1);
+    if (!added)
+        return (pt_bytes){0};
+    added->next = self->first;
+    self->first = added;
+    if (size)
+        memcpy(added->data, data, size);
+    ((char *)added->data)[size] = '\0';
+    return (pt_bytes){added->data, size};
+}
+
+void loans_recall(loans *self)
+{
+    for (struct loan *next; self->first; self->first = next) {
+        next = self->first->next;
+        free(self->first);
+    }
+}

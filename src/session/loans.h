@@ -1,0 +1,16 @@
+/* Copies of payloads, which the game may use until the poll that gave them returns. */
+#ifndef SESSION_LOANS_H
+#define SESSION_LOANS_H
+
+#include "peertop/exchange.h"
+
+/* Zeroed, it is empty. */
+typedef struct loans {
+    struct loan *first;
+} loans;
+
+/* The copy is aligned for any type, and has a NUL after it. Its data is NULL if memory runs out. */
+pt_bytes loans_lend(loans *self, const void *data, size_t size);
+void loans_recall(loans *self);
+
+#endif

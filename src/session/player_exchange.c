@@ -1,0 +1,150 @@
+/* A player's side of requests, pacing and the clock. */
+#include "session/player_exchange.h"
+
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "session/exchange.h"
+
+static player_exchange *exchange_of(pt_player *player)
+{
+    player_exchange *self = player->exchange;
+    if (!self && (self = player->exchange = calloc(1, sizeof *self))) {
+        self->desk.inbound = PT_TO_PLAYER;
+        self->line.desk = &self->desk;
+        self->input_lag_ms = PT_UNKNOWN;
+        pace_keep(&self->pace, NULL, NULL);
+    }
+    return self;
+}
+
+player_exchange *player_exchange_to_set_up(pt_player *player, pt_error *error)
+{
+    if (player->started) {
+        error_set(error, "register methods and streams, and set the pace, before the first update");
+        return NULL;
+    }
+    if (!exchange_of(player))
+        error_set(error, "out of memory");
+    return player->exchange;
+}
+
+/* NULL unless it is admitted and still connected. */
+static link_conn *conn_of(const pt_player *player)
+{
+    return player->id ? player->conn : NULL;
+}
+
+bool pt_player_add_method(pt_player *player, const pt_method *method, pt_error *error)
+{
+    player_exchange *self = player_exchange_to_set_up(player, error);
+    return self && rpc_add_method(&self->desk, method, error);
+}
+
+bool pt_player_set_pace(pt_player *player, const pt_pace *pace, pt_error *error)
+{
+    player_exchange *self = player_exchange_to_set_up(player, error);
+    return self && pace_keep(&self->pace, pace, error);
+}
+
+double pt_player_server_time(const pt_player *player)
+{
+    return player->exchange ? server_clock_read(&player->exchange->clock, player->now_ms)
+                            : PT_UNKNOWN;
+}
+
+pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *error)
+{
+    if (player->exchange)
+        return rpc_ask(&player->exchange->line, conn_of(player), query, error);
+    error_set(error, "method %u is not registered", query->method);
+    return 0;
+}
+
+bool pt_player_reply(pt_player *player, pt_id question, pt_bytes payload)
+{
+    return player->exchange &&
+           rpc_answer(&player->exchange->line, conn_of(player), question, payload, NULL);
+}
+
+bool pt_player_reject(pt_player *player, pt_id question, const char *why)
+{
+    return player->exchange && rpc_answer(&player->exchange->line, conn_of(player), question,
+                                          (pt_bytes){0}, why ? why : "");
+}
+
+void player_exchange_begin_poll(pt_player *player)
+{
+    if (player->exchange)
+        loans_recall(&player->exchange->desk.lent);
+}
+
+void player_exchange_take(pt_player *player, message *in, outbox *answers)
+{
+    player_exchange *self = in->type == PLAY_QUESTION ? exchange_of(player) : player->exchange;
+    (void)answers;
+    if (!self)
+        return;
+    if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER) {
+        rpc_take(&self->line, player->conn, in);
+    } else if (in->type == PLAY_FRAME) {
+        inputs_take_acks(self, in, player->now_ms);
+        snapshots_take(self, in);
+    } else if (in->type == PLAY_CLOCK) {
+        server_clock_take(&self->clock, get_uint(in, CLOCK_SENT), get_uint(in, CLOCK_TIME),
+                          player->now_ms);
+    }
+}
+
+static void begin(pt_player *player, player_exchange *self)
+{
+    outbox box;
+    self->begun = true;
+    self->origin_ms = player->now_ms;
+    self->steps.hz = self->pace.simulation_hz;
+    outbox_open(&box, player->conn, DELIVER_RELIABLE);
+    snapshots_write_want(self, &box);
+    player_send(player, &box);
+}
+
+static void send_latest(const pt_player *player, player_exchange *self)
+{
+    outbox box;
+    outbox_open(&box, player->conn, DELIVER_LATEST);
+    if (server_clock_update(&self->clock, player->now_ms)) {
+        draft out = outbox_add(&box, PLAY_CLOCK);
+        put_uint(out, CLOCK_SENT, player->now_ms);
+        put_figure(out, CLOCK_INPUT_LAG, self->input_lag_ms);
+    }
+    inputs_send(self, &box, player->now_ms);
+    outbox_send(&box);
+}
+
+void player_exchange_update(pt_player *player)
+{
+    player_exchange *self = player->exchange;
+    if (!self)
+        return;
+    if (conn_of(player) && !self->begun)
+        begin(player, self);
+    uint64_t due = self->pace.step ? pacer_due(&self->steps, player->now_ms - self->origin_ms) : 0;
+    for (; due > 0 && conn_of(player); due--)
+        self->pace.step(self->pace.user, 1.0 / self->steps.hz);
+    rpc_update(&self->line, player->conn != NULL, player->now_ms);
+    if (conn_of(player) && self->input_count + self->snapshot_count > 0)
+        send_latest(player, self);
+}
+
+void player_exchange_close(pt_player *player)
+{
+    player_exchange *self = player->exchange;
+    if (!self)
+        return;
+    rpc_update(&self->line, false, player->now_ms);
+    rpc_desk_release(&self->desk);
+    snapshots_release(self);
+    for (size_t i = 0; i < self->input_count; i++)
+        free(self->inputs[i]);
+    free(self);
+    player->exchange = NULL;
+}

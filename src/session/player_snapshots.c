@@ -1,0 +1,117 @@
+/* The snapshots that a player has been sent, and samples of them at a time. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "session/player_exchange.h"
+
+enum { SNAPSHOTS_KEPT = 32 };
+
+typedef struct snapshot {
+    double time_ms;
+    void *data;
+    size_t size;
+} snapshot;
+
+typedef struct snapshot_ring {
+    uint32_t id, extrapolate_ms;
+    size_t count;
+    snapshot items[SNAPSHOTS_KEPT + 1]; /* oldest first */
+} snapshot_ring;
+
+static snapshot_ring *find_ring(const player_exchange *self, uint64_t id)
+{
+    for (size_t i = 0; self && i < self->snapshot_count; i++)
+        if (self->snapshots[i]->id == id)
+            return self->snapshots[i];
+    return NULL;
+}
+
+bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extrapolate_ms,
+                                   pt_error *error)
+{
+    player_exchange *self = player_exchange_to_set_up(player, error);
+    if (!self)
+        return false;
+    if (find_ring(self, id))
+        return fail(error, "snapshot stream %u is already registered", id);
+    if (self->snapshot_count == PT_MAX_STREAMS)
+        return fail(error, "there are at most %d snapshot streams", PT_MAX_STREAMS);
+    snapshot_ring *ring = malloc(sizeof *ring);
+    if (!ring)
+        return fail_memory(error);
+    *ring = (snapshot_ring){.id = id, .extrapolate_ms = extrapolate_ms};
+    self->snapshots[self->snapshot_count++] = ring;
+    return true;
+}
+
+void snapshots_write_want(const player_exchange *self, outbox *box)
+{
+    if (self->snapshot_count == 0)
+        return;
+    pt_writer *ids = put_key(outbox_add(box, PLAY_WANT), WANT_STREAMS);
+    pt_write_array(ids, self->snapshot_count);
+    for (size_t i = 0; i < self->snapshot_count; i++)
+        pt_write_uint(ids, self->snapshots[i]->id);
+}
+
+/* How many of them are from this time or before. */
+static size_t count_until(const snapshot_ring *ring, double time_ms)
+{
+    size_t count = ring->count;
+    while (count > 0 && ring->items[count - 1].time_ms > time_ms)
+        count--;
+    return count;
+}
+
+void snapshots_take(player_exchange *self, message *frame)
+{
+    snapshot_ring *ring = find_ring(self, get_uint(frame, FRAME_STREAM));
+    pt_reader *payload = get_key(frame, FRAME_PAYLOAD);
+    snapshot fresh = {.time_ms = get_figure(frame, FRAME_TIME)};
+    const uint8_t *data = payload ? pt_read_bytes(payload, &fresh.size) : NULL;
+    if (!ring || fresh.size == 0 || fresh.size > PT_MAX_SNAPSHOT || fresh.time_ms < 0)
+        return;
+    size_t at = count_until(ring, fresh.time_ms);
+    if ((at > 0 && ring->items[at - 1].time_ms == fresh.time_ms) ||
+        !(fresh.data = malloc(fresh.size)))
+        return;
+    memcpy(fresh.data, data, fresh.size);
+    memmove(ring->items + at + 1, ring->items + at, (ring->count++ - at) * sizeof fresh);
+    ring->items[at] = fresh;
+    if (ring->count > SNAPSHOTS_KEPT) {
+        free(ring->items[0].data);
+        memmove(ring->items, ring->items + 1, --ring->count * sizeof fresh);
+    }
+}
+
+static pt_sample between(pt_sampling how, const snapshot *from, const snapshot *to, double time_ms)
+{
+    double fraction = from == to ? 0 : (time_ms - from->time_ms) / (to->time_ms - from->time_ms);
+    return (pt_sample){how, {from->data, from->size}, {to->data, to->size}, fraction};
+}
+
+pt_sample pt_player_sample(const pt_player *player, uint32_t stream, double time_ms)
+{
+    const snapshot_ring *ring = find_ring(player->exchange, stream);
+    if (!ring || ring->count == 0 || isnan(time_ms))
+        return (pt_sample){PT_SAMPLE_NONE};
+    size_t count = count_until(ring, time_ms);
+    const snapshot *before = &ring->items[count ? count - 1 : 0];
+    double beyond_ms = time_ms - before->time_ms;
+    if (count > 0 && count < ring->count)
+        return between(PT_SAMPLE_INTERPOLATED, before, before + 1, time_ms);
+    if (count > 1 && beyond_ms > 0 && beyond_ms <= ring->extrapolate_ms)
+        return between(PT_SAMPLE_EXTRAPOLATED, before - 1, before, time_ms);
+    return between(PT_SAMPLE_HELD, before, before, time_ms);
+}
+
+void snapshots_release(player_exchange *self)
+{
+    for (size_t i = 0; i < self->snapshot_count; i++) {
+        for (size_t j = 0; j < self->snapshots[i]->count; j++)
+            free(self->snapshots[i]->items[j].data);
+        free(self->snapshots[i]);
+    }
+}

@@ -1,0 +1,38 @@
+/* Requests over one connection, the same for the session and the player. */
+#ifndef SESSION_RPC_H
+#define SESSION_RPC_H
+
+#include "base/idmap.h"
+#include "session/loans.h"
+#include "session/outbox.h"
+
+/* What one side shares among its connections. Zeroed but for `inbound`, it is ready. */
+typedef struct rpc_desk {
+    pt_direction inbound;
+    pt_method *methods;
+    size_t method_count;
+    loans lent;
+    pt_id last_id;
+} rpc_desk;
+
+/* Zeroed but for the first two, it is ready. */
+typedef struct rpc_line {
+    rpc_desk *desk;
+    pt_id peer;
+    id_map asked, owed;
+    uint64_t sent, received, failed; /* requests; the last of either sort */
+} rpc_line;
+
+bool rpc_add_method(rpc_desk *desk, const pt_method *method, pt_error *error);
+void rpc_desk_release(rpc_desk *desk);
+
+/* In these, `conn` is NULL once the connection has gone. */
+pt_id rpc_ask(rpc_line *line, link_conn *conn, const pt_query *query, pt_error *error);
+/* `why` is NULL for a reply. */
+bool rpc_answer(rpc_line *line, link_conn *conn, pt_id id, pt_bytes payload, const char *why);
+/* For a QUESTION or an ANSWER. */
+void rpc_take(rpc_line *line, link_conn *conn, message *in);
+/* Ends what has timed out, or with no connection everything. */
+void rpc_update(rpc_line *line, bool connected, uint64_t now_ms);
+
+#endif

@@ -1,0 +1,26 @@
+/* A player's estimate of the session's clock, from questions about the time. */
+#ifndef SESSION_SERVER_CLOCK_H
+#define SESSION_SERVER_CLOCK_H
+
+#include "peertop/types.h"
+
+enum { CLOCK_READINGS = 16 };
+
+/* Zeroed, it knows nothing. */
+typedef struct server_clock {
+    struct clock_reading {
+        double offset_ms;
+        uint64_t rtt_ms;
+    } readings[CLOCK_READINGS];
+    size_t count; /* ever taken */
+    double offset_ms, aim_ms;
+    uint64_t moved_ms, ask_ms;
+} server_clock;
+
+/* Moves the estimate on. True if the session should be asked the time now. */
+bool server_clock_update(server_clock *self, uint64_t now_ms);
+void server_clock_take(server_clock *self, uint64_t sent_ms, uint64_t time_ms, uint64_t now_ms);
+/* PT_UNKNOWN until an answer has come. */
+double server_clock_read(const server_clock *self, uint64_t now_ms);
+
+#endif
