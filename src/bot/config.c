@@ -9,7 +9,7 @@ enum { DAY_SECONDS = 86400 };
 
 const option bot_options[] = {
     {ROW("transport", transport, OPTION_CHOICE), .initial = "udp", .meta = "udp|tcp|ws",
-     .choices = BOT_TRANSPORTS, .help = "How to reach the relay"},
+     .choices = BOT_TRANSPORTS, .flag_only = true, .help = "How to reach the relay"},
     {ROW("slot", slot, OPTION_NUMBER), .meta = "N", .most = PT_MAX_PLAYERS - 1,
      .help = "Ask for this slot, not the lowest free one; 0 is the host"},
     {ROW("rate", rate, OPTION_NUMBER), .initial = "20", .meta = "HZ", .least = 1, .most = 240,

@@ -31,9 +31,10 @@ static channel *channel_of(pt_session *session, member *peer)
 {
     if (peer && !peer->channel && exchange_of(session) &&
         (peer->channel = malloc(sizeof(channel)))) {
-        *peer->channel = (channel){.peer = peer,
-                                   .line = {&session->exchange->desk, peer->entry.id},
-                                   .input_lag_ms = PT_UNKNOWN};
+        *peer->channel =
+            (channel){.peer = peer,
+                      .line = {.desk = &session->exchange->desk, .peer = peer->entry.id},
+                      .input_lag_ms = PT_UNKNOWN};
         DL_APPEND(session->exchange->channels, peer->channel);
     }
     return peer ? peer->channel : NULL;

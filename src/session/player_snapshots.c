@@ -96,7 +96,7 @@ pt_sample pt_player_sample(const pt_player *player, uint32_t stream, double time
 {
     const snapshot_ring *ring = find_ring(player->exchange, stream);
     if (!ring || ring->count == 0 || isnan(time_ms))
-        return (pt_sample){PT_SAMPLE_NONE};
+        return (pt_sample){.how = PT_SAMPLE_NONE};
     size_t count = count_until(ring, time_ms);
     const snapshot *before = &ring->items[count ? count - 1 : 0];
     double beyond_ms = time_ms - before->time_ms;
