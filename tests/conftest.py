@@ -9,6 +9,18 @@ import pytest
 from harness import BUILD, User
 
 
+@pytest.fixture(autouse=True)
+def no_broadcasts(monkeypatch):
+    """Keeps every user's searches off the machine's real networks."""
+    plain = User.__init__
+
+    def quiet(self, *args, **kwargs):
+        plain(self, *args, **kwargs)
+        self.env["PEERTOP_DISCOVER"] = "off"
+
+    monkeypatch.setattr(User, "__init__", quiet)
+
+
 @pytest.fixture
 def user(tmp_path):
     someone = User(tmp_path / "home")

@@ -10,7 +10,7 @@ static const subcommand *const order[] = {
     &bans_command, &admins_command,
     NULL,
     &record_command, &replay_command, &metrics_command,
-    &invite_command, &join_command, &check_command,
+    &discover_command, &invite_command, &join_command, &check_command,
     &relay_command, &bot_command, &gateway_command, &decode_command,
 };
 /* clang-format on */

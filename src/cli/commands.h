@@ -18,6 +18,7 @@ extern const subcommand admins_command;
 extern const subcommand metrics_command;
 extern const subcommand record_command;
 extern const subcommand replay_command;
+extern const subcommand discover_command;
 extern const subcommand invite_command;
 extern const subcommand join_command;
 extern const subcommand check_command;

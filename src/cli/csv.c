@@ -49,6 +49,15 @@ static void print_cell(const json_t *value)
     free(dumped);
 }
 
+static void print_cells(const char *titles, const json_t *row)
+{
+    char key[PT_MAX_NAME + 1];
+    for (const char *rest = titles; list_next(&rest, key, sizeof key);) {
+        print_cell(json_object_get(row, key));
+        fputs(*rest ? "," : "", stdout);
+    }
+}
+
 /* Every field of every type is a column, named Type.field. With no `record`, prints the titles. */
 static void print_fields(const model *session, const model_record *record, const json_t *fields)
 {
@@ -77,13 +86,18 @@ void csv_print_titles(row_kind kind, const model *session)
 void csv_print_row(row_kind kind, const cell_source *at)
 {
     json_t *row = json_of_row(kind, at);
-    char key[PT_MAX_NAME + 1];
-    for (const char *rest = keys[kind]; list_next(&rest, key, sizeof key);) {
-        print_cell(json_object_get(row, key));
-        fputs(*rest ? "," : "", stdout);
-    }
+    print_cells(keys[kind], row);
     if (kind == ROWS_RECORDS)
         print_fields(at->session, at->row, json_object_get(row, "fields"));
     fputs("\r\n", stdout);
     json_decref(row);
+}
+
+void csv_print_objects(const char *titles, const json_t *rows)
+{
+    printf("%s\r\n", titles);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        print_cells(titles, json_array_get(rows, i));
+        fputs("\r\n", stdout);
+    }
 }

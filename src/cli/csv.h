@@ -2,9 +2,13 @@
 #ifndef CLI_CSV_H
 #define CLI_CSV_H
 
+#include <jansson.h>
+
 #include "console/columns.h"
 
 void csv_print_titles(row_kind kind, const model *session);
 void csv_print_row(row_kind kind, const cell_source *at);
+/* The titles, then a line for each object of an array. `titles` are its keys, with commas. */
+void csv_print_objects(const char *titles, const json_t *rows);
 
 #endif

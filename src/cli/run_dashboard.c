@@ -102,6 +102,8 @@ static exit_status run_demo(const invocation *call)
         /* A session of the profile's may have the demo's name, and must not be taken for it. */
         size_t listed = self.settings.session_count;
         self.settings.session_count = 0;
+        free(self.settings.discover); /* the demo stays on loopback */
+        self.settings.discover = NULL;
         choose(&self, demo_session_name(demo));
         status = has_terminal() ? show(&self) : print_roster(&self, demo_session_players(demo));
         self.settings.session_count = listed;

@@ -29,6 +29,13 @@ const option console_flags[] = {
     {0},
 };
 
+/* Keys of the profile that have a variable, but no flag. */
+static const option inherited_keys[] = {
+    {"discover", OPTION_TEXT, offsetof(profile, discover), .check = profile_check_discover,
+     .environment = PROFILE_DISCOVER_VARIABLE},
+    {0},
+};
+
 exit_status visit_prepare(visit *self, const invocation *call)
 {
     console_choices chosen;
@@ -37,6 +44,7 @@ exit_status visit_prepare(visit *self, const invocation *call)
     bool ok = options_init(console_flags, &chosen, &error) &&
               invocation_apply(call, console_flags, &chosen, &error) &&
               profile_load(chosen.profile, &self->settings, &error) &&
+              invocation_apply(call, inherited_keys, &self->settings, &error) &&
               tui_check_profile(&self->settings, NULL, &error);
     self->timeout_given = chosen.timeout > 0;
     if (self->timeout_given)

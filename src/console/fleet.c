@@ -9,8 +9,11 @@
 #include "base/text.h"
 #include "console/alerts.h"
 #include "console/listing.h"
+#include "console/nearby.h"
+#include "session/lan.h"
 #include "wire/keys.h"
 #include "wire/local.h"
+#include "wire/value.h"
 
 enum {
     REFRESH_MS = 1000,
@@ -30,13 +33,32 @@ struct fleet {
     const profile *settings;
     fleet_config config;
     unsigned tables;
-    id_map members;
-    pt_socket *sockets; /* these two have room for every member */
+    id_map members; /* and among them, the rows that are `on_lan` */
+    size_t member_count;
+    pt_search *search;  /* NULL unless it searches */
+    pt_socket *sockets; /* these two have room for every member and the search */
     struct pollfd *polls;
     size_t socket_count;
     uint64_t now_ms, due_ms, scan_ms;
     bool grown; /* since the last summary */
 };
+
+static member *member_from(void *entry)
+{
+    while (entry && ((const fleet_row *)entry)->on_lan)
+        entry = id_map_next(entry);
+    return entry;
+}
+
+static member *first_member(const fleet *self)
+{
+    return member_from(id_map_first(&self->members));
+}
+
+static member *next_member(const member *one)
+{
+    return member_from(id_map_next(one));
+}
 
 static bool alerts_need_records(const profile *settings)
 {
@@ -143,16 +165,22 @@ static void open_link(const fleet *self, member *one)
     one->link = client_open(&one->row.where, &config, &one->no_key);
 }
 
+static void make_room(fleet *self)
+{
+    size_t count = self->member_count + 1;
+    self->sockets = must(realloc(self->sockets, count * sizeof *self->sockets));
+    self->polls = must(realloc(self->polls, count * sizeof *self->polls));
+}
+
 static pt_id enlist(fleet *self, const target *where)
 {
-    size_t count = id_map_count(&self->members) + 1;
+    size_t count = ++self->member_count;
     member *one = must(calloc(1, sizeof *one));
     one->row.entry.id = count;
     one->row.where = *where;
     if (!id_map_add(&self->members, &one->row.entry))
         out_of_memory();
-    self->sockets = must(realloc(self->sockets, count * sizeof *self->sockets));
-    self->polls = must(realloc(self->polls, count * sizeof *self->polls));
+    make_room(self);
     open_link(self, one);
     one->watch = self->config.alerts ? alerts_create(&one->row.where) : NULL;
     sum_up(one);
@@ -174,7 +202,7 @@ static bool same_session(const target *a, const target *b)
 
 static const member *find_named(const fleet *self, const char *name)
 {
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+    for (member *one = first_member(self); one; one = next_member(one))
         if (strcmp(one->row.where.name, name) == 0)
             return one;
     return NULL;
@@ -185,7 +213,7 @@ pt_id fleet_add(fleet *self, const target *where)
     const member *named = find_named(self, where->name);
     if (named)
         return named->row.entry.id;
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+    for (member *one = first_member(self); one; one = next_member(one))
         if (same_session(&one->row.where, where))
             return one->row.entry.id;
     return enlist(self, where);
@@ -226,10 +254,42 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
     return self;
 }
 
+bool fleet_search(fleet *self, const char *address, pt_error *error)
+{
+    make_room(self);
+    self->search = pt_player_search(address, error);
+    return self->search && pt_player_search_update(self->search, pt_now_ms(), error);
+}
+
+/* A session tells its consoles the id that it advertises. An answer can come before that, so a
+ * namesake is taken for it while the link is coming up. */
+static bool advertises_as(const member *one, const pt_found *found)
+{
+    char id[LAN_ID_SIZE];
+    lan_id_format(found->id, id);
+    pt_value wanted = pt_text(id);
+    const model_status *status = &client_model(one->link)->status;
+    const pt_value *own = pairs_find(&status->facts, LAN_ID_FACT);
+    bool coming_up = one->row.link == CLIENT_CONNECTING || one->row.link == CLIENT_LIVE;
+    if (!status->time_ms)
+        return coming_up && strcmp(one->row.where.name, found->name) == 0;
+    return own && value_equal(own, &wanted);
+}
+
+static bool is_member(const fleet *self, const pt_found *found)
+{
+    for (member *one = first_member(self); one; one = next_member(one))
+        if (one->link && advertises_as(one, found))
+            return true;
+    return false;
+}
+
 void fleet_close(fleet *self)
 {
     if (!self)
         return;
+    pt_player_search_close(self->search);
+    nearby_list(&self->members, NULL, is_member, self);
     for (member *one; (one = id_map_first(&self->members));) {
         id_map_remove(&self->members, &one->row.entry);
         if (one->watch)
@@ -244,7 +304,7 @@ void fleet_close(fleet *self)
 
 void fleet_hush(fleet *self, pt_id row)
 {
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+    for (member *one = first_member(self); one; one = next_member(one))
         if (one->watch)
             alerts_hush(one->watch, one->row.entry.id == row);
 }
@@ -258,13 +318,13 @@ static pt_socket socket_of(const member *one)
 static void find_readable(fleet *self)
 {
     size_t count = 0;
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+    for (member *one = first_member(self); one; one = next_member(one))
         if (socket_of(one) >= 0)
             self->polls[count++] = (struct pollfd){.fd = (int)socket_of(one), .events = POLLIN};
     if (count == 0 || poll(self->polls, count, 0) <= 0)
         return;
     count = 0;
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+    for (member *one = first_member(self); one; one = next_member(one))
         if (socket_of(one) >= 0 && self->polls[count++].revents)
             one->due_ms = 0;
 }
@@ -295,12 +355,16 @@ bool fleet_update(fleet *self, uint64_t now_ms)
     find_readable(self);
     self->due_ms = self->scan_ms;
     self->socket_count = 0;
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one)) {
+    for (member *one = first_member(self); one; one = next_member(one)) {
         if (now_ms >= one->due_ms)
             rings |= serve(self, one);
         self->due_ms = MIN(self->due_ms, one->due_ms);
         if (socket_of(one) >= 0)
             self->sockets[self->socket_count++] = socket_of(one);
+    }
+    if (self->search) {
+        pt_player_search_update(self->search, now_ms, NULL);
+        self->sockets[self->socket_count++] = pt_player_search_socket(self->search);
     }
     return rings;
 }
@@ -320,8 +384,9 @@ bool fleet_summarise(fleet *self)
 {
     bool changed = self->grown;
     self->grown = false;
-    for (member *one = id_map_first(&self->members); one; one = id_map_next(one))
+    for (member *one = first_member(self); one; one = next_member(one))
         changed |= sum_up(one);
+    changed |= nearby_list(&self->members, self->search, is_member, self);
     return changed;
 }
 
@@ -333,5 +398,5 @@ const id_map *fleet_rows(const fleet *self)
 const model *fleet_model(const fleet *self, pt_id row)
 {
     const member *one = id_map_find(&self->members, row);
-    return one ? current_model(one) : NULL;
+    return one && !one->row.on_lan ? current_model(one) : NULL;
 }

@@ -8,7 +8,7 @@ typedef struct fleet fleet;
 
 /* A row of the Sessions view, as it was at the last fleet_summarise(). */
 typedef struct fleet_row {
-    id_entry entry; /* numbered from 1, in the order of adding */
+    id_entry entry; /* linked rows are numbered from 1, in the order of adding */
     target where;
     client_state link;
     char state[PT_MAX_NAME + 1]; /* the session's own word while it is live; else "down" or so */
@@ -16,6 +16,9 @@ typedef struct fleet_row {
     /* These are negative when unknown, as all are while it is not live. */
     double players, max_players, worst_rtt_ms, worst_loss_pct, tick_ms, alerts;
     pt_error discreet_trouble; /* `trouble` without the session's address */
+    /* Only found by a search. It has no link, `where` has just its name and its players' address,
+     * and the row goes when it stops answering. */
+    bool on_lan;
 } fleet_row;
 
 typedef struct fleet_config {
@@ -30,6 +33,9 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
 void fleet_close(fleet *self);
 /* Adds a session unless it is there already, and gives its row's id. */
 pt_id fleet_add(fleet *self, const target *where);
+/* From now on it also lists the sessions that answer at `address`. Call it at most once. False if
+ * it cannot search, or if the first question could not be sent; in that case it keeps trying. */
+bool fleet_search(fleet *self, const char *address, pt_error *error);
 /* This row's alerts are still counted, but ring no bell and run no program: the dashboard's own
  * link does that. One row is hushed at a time; 0 is none. */
 void fleet_hush(fleet *self, pt_id row);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/must.h"
 #include "base/os.h"
@@ -10,6 +11,7 @@
 #include "console/listing.h"
 #include "console/macro.h"
 #include "profile/options.h"
+#include "session/lan.h"
 #include "wire/keys.h"
 
 static bool check_column(row_kind kind, const char *key, pt_error *error)
@@ -53,6 +55,17 @@ static bool check_key(const char *text, pt_error *error)
                 KEY_TEXT_SIZE - 1);
 }
 
+bool profile_searches(const char *discover)
+{
+    return discover && strcasecmp(discover, "off") != 0;
+}
+
+bool profile_check_discover(const char *text, pt_error *error)
+{
+    ENetAddress unused;
+    return !profile_searches(text) || lan_address_parse(text, &unused, error);
+}
+
 static const option console_options[] = {
     {"default", OPTION_TEXT, offsetof(profile, default_session), .initial = NULL},
     {"refresh_ms", OPTION_NUMBER, offsetof(profile, refresh_ms), "250",
@@ -64,6 +77,8 @@ static const option console_options[] = {
     {"history_seconds", OPTION_NUMBER, offsetof(profile, history_seconds), "600", .least = 1,
      .most = 7 * 86400},
     {"history_mib", OPTION_NUMBER, offsetof(profile, history_mib), "64", .least = 1, .most = 2047},
+    {"discover", OPTION_TEXT, offsetof(profile, discover), PROFILE_DISCOVER_DEFAULT,
+     .check = profile_check_discover},
     {0},
 };
 

@@ -43,6 +43,7 @@ typedef struct profile {
     bool mouse;
     bool hide_addresses;
     int64_t history_seconds, history_mib;
+    char *discover; /* where to search the LAN: see profile_searches() */
     profile_table peers, records;
     profile_session *sessions;
     size_t session_count;
@@ -59,6 +60,12 @@ bool profile_from(ini_file *file, profile *out, pt_error *error);
 void profile_free(profile *self);
 /* Appends all but the dashboard's sections, in the form that `peertop check` prints. */
 void profile_write(const profile *self, buffer *out);
+
+#define PROFILE_DISCOVER_DEFAULT "255.255.255.255:7784"
+#define PROFILE_DISCOVER_VARIABLE "PEERTOP_DISCOVER"
+/* A value of `discover` is an address to ask, or else it is "off". */
+bool profile_check_discover(const char *text, pt_error *error);
+bool profile_searches(const char *discover);
 
 const profile_session *profile_find_session(const profile *self, const char *name);
 const profile_macro *profile_find_macro(const profile *self, const char *name);

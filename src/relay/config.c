@@ -41,6 +41,10 @@ const option relay_options[] = {
     {ROW("stream-bind", stream_bind, OPTION_TEXT), .meta = "IP", .check = check_any_ip,
      .help =
          "The interface for those two, if not --bind; may be IPv6, and :: is all of both kinds"},
+    {ROW("advertise", advertise, OPTION_SWITCH), .initial = "off",
+     .help = "Answer searches of the LAN, such as peertop discover"},
+    {ROW("discovery-port", discovery_port, OPTION_NUMBER), .initial = "7784", .meta = "PORT",
+     .least = 1, .most = UINT16_MAX, .help = "The UDP port for those; sessions can share it"},
     {ROW("admin", admin, OPTION_ADDRESS), .initial = "127.0.0.1:7783", .meta = "HOST:PORT",
      .help = "Where consoles connect; port 0 is any free one"},
     {ROW("session", session, OPTION_TEXT), .initial = "local-test", .meta = "NAME",

@@ -11,6 +11,8 @@ typedef struct relay_config {
     char *bind;
     int64_t port, tcp_port, ws_port; /* the last two are negative for none */
     char *stream_bind;
+    bool advertise;
+    int64_t discovery_port;
     char *admin;
     char *session;
     char *build, *content, *mod;

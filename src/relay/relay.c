@@ -8,6 +8,7 @@
 #include "base/must.h"
 #include "base/os.h"
 #include "link/wait.h"
+#include "peertop/discover.h"
 #include "relay/services.h"
 #include "relay/state.h"
 #include "wire/local.h"
@@ -68,6 +69,18 @@ static bool open_session(relay *self, const relay_config *config, pt_error *erro
     return self->rules.session || fail_in(error, "the players' port (--bind, --port): ");
 }
 
+static bool advertise(relay *self, const relay_config *config, pt_error *error)
+{
+    pt_advert advert = {
+        .name = config->session, .port = (uint16_t)config->discovery_port, .login = config->logins};
+    if (!config->advertise)
+        return true;
+    if (!pt_session_advertise(self->rules.session, &advert, error))
+        return fail_in(error, "the discovery port (--discovery-port): ");
+    log_line(&self->log, PT_LOG_INFO, "answering searches of the LAN on UDP port %u", advert.port);
+    return true;
+}
+
 static bool open_reports(relay *self, const relay_config *config, pt_error *error)
 {
     const char *given = config->desync_dir ? config->desync_dir : config->state_dir;
@@ -109,7 +122,7 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
     self->config = config;
     self->rules.game = &config->game;
     if (!open_agent(self, config, error) || !open_session(self, config, error) ||
-        !open_reports(self, config, error) ||
+        !advertise(self, config, error) || !open_reports(self, config, error) ||
         !pt_session_attach_agent(self->rules.session, self->rules.agent, error)) {
         release(self);
         return NULL;

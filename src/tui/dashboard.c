@@ -97,6 +97,9 @@ static void open_sessions(dashboard *self)
     }
     self->own_row = fleet_add(self->sessions, &self->where);
     fleet_hush(self->sessions, self->own_row);
+    if (profile_searches(self->settings->discover) &&
+        !fleet_search(self->sessions, self->settings->discover, &error))
+        notice_set(&self->latest, TONE_WARNING, "searching the LAN: %s", error.text);
     fleet_summarise(self->sessions);
     dashboard_sheet(self)->selected = self->own_row;
     dashboard_invalidate(self);

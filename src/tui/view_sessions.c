@@ -1,4 +1,5 @@
-/* The Sessions view: a line for every session of the profile, and for the user's own. */
+/* The Sessions view: a line for every session of the profile, the user's own, and those found on
+ * the LAN. */
 #include <string.h>
 
 #include "tui/grid.h"
@@ -20,7 +21,7 @@ static const void *find(const model *session, pt_id id)
 static tone tone_of(const column *shown, const void *row)
 {
     const fleet_row *session = row;
-    if (strcmp(shown->key, "state") == 0)
+    if (strcmp(shown->key, "state") == 0 && !session->on_lan)
         return session->link == CLIENT_LIVE         ? TONE_GOOD
                : session->link == CLIENT_CONNECTING ? TONE_WARNING
                                                     : TONE_BAD;
@@ -33,6 +34,14 @@ static void enter(dashboard *self, pt_id id)
 {
     const fleet_row *chosen = id_map_find(fleet_rows(self->sessions), id);
     buffer text = {0};
+    if (!chosen)
+        return;
+    if (chosen->on_lan) {
+        notice_set(
+            &self->latest, TONE_WARNING,
+            "To open it, ask its owner for a \"peertop invite\", then run \"peertop join INVITE\"");
+        return;
+    }
     if (chosen->link == CLIENT_REFUSED) {
         header_conceal(&text, self, &chosen->where, chosen->trouble.text);
         notice_set(&self->latest, TONE_BAD, "%s", buffer_text(&text));

@@ -1,0 +1,216 @@
+/* `peertop discover`: the sessions that answer a search of the LAN. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/csv.h"
+#include "cli/output.h"
+#include "console/cells.h"
+#include "console/profile.h"
+#include "link/wait.h"
+#include "session/lan.h"
+
+enum { STEP_MS = 50, WIDEST_CELL = 64 };
+
+typedef struct choices {
+    bool json, csv;
+    double seconds;
+    char *ask, *profile;
+} choices;
+
+static const option discover_flags[] = {
+    {"ask", OPTION_TEXT, offsetof(choices, ask), .meta = "IP[:PORT]",
+     .help = "where the question goes (default " PROFILE_DISCOVER_DEFAULT ")",
+     .check = profile_check_discover, .environment = PROFILE_DISCOVER_VARIABLE},
+    {"seconds", OPTION_REAL, offsetof(choices, seconds), "1.5", .meta = "N",
+     .help = "how long to listen", .least = 0.1, .most = 3600},
+    {"json", OPTION_SWITCH, offsetof(choices, json), .help = "print JSON"},
+    {"csv", OPTION_SWITCH, offsetof(choices, csv), .help = "print CSV, for a spreadsheet"},
+    {"profile", OPTION_PATH, offsetof(choices, profile), .meta = "FILE",
+     .help = "in place of ~/.config/peertop/profile.ini", .environment = "PEERTOP_PROFILE",
+     .letter = 'c'},
+    {0},
+};
+
+static const char csv_keys[] =
+    "name,players,max_players,login,udp,tcp,ws,build,content,mod,map,gamemode,host,id";
+
+static const char *or_null(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static json_t *json_of_found(const pt_found *found)
+{
+    char id[LAN_ID_SIZE];
+    lan_id_format(found->id, id);
+    return must(json_pack("{ss sI sI sb ss? ss? ss? ss ss ss ss? ss? ss ss}", "name", found->name,
+                          "players", (json_int_t)found->players, "max_players",
+                          (json_int_t)found->max_players, "login", found->login, "udp",
+                          or_null(found->udp), "tcp", or_null(found->tcp), "ws", or_null(found->ws),
+                          "build", found->build, "content", found->content, "mod", found->mod,
+                          "map", or_null(found->map), "gamemode", or_null(found->gamemode), "host",
+                          found->host, "id", id));
+}
+
+static void print_data(const pt_found *all, size_t count, bool csv)
+{
+    json_t *rows = must(json_array());
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(rows, json_of_found(&all[i]));
+    if (csv)
+        csv_print_objects(csv_keys, rows);
+    else
+        print_json(json_incref(rows));
+    json_decref(rows);
+}
+
+static const char *const titles[] = {"NAME", "PLAYERS", "LOGIN",   "UDP", "TCP",     "WS",
+                                     "MAP",  "BUILD",   "CONTENT", "MOD", "GAMEMODE"};
+
+static const char *cell_of(const pt_found *found, size_t column, char players[static WIDEST_CELL])
+{
+    snprintf(players, WIDEST_CELL, "%u/%u", found->players, found->max_players);
+    const char *const cells[COUNT(titles)] = {
+        found->name, players,        found->login ? "yes" : "no",
+        found->udp,  found->tcp,     found->ws,
+        found->map,  found->build,   found->content,
+        found->mod,  found->gamemode};
+    return cells[column];
+}
+
+/* A null session is the titles. A column of no width is left out. */
+static void print_row(const pt_found *found, const size_t *widths)
+{
+    buffer line = {0};
+    char scratch[WIDEST_CELL];
+    for (size_t i = 0; i < COUNT(titles); i++) {
+        const char *text = found ? cell_of(found, i, scratch) : titles[i];
+        if (widths[i] == 0)
+            continue;
+        buffer_puts(&line, i ? "  " : "");
+        cells_append_fitted(&line, *text ? text : "-", MAX(widths[i], strlen(titles[i])), false);
+    }
+    while (line.size > 0 && buffer_text(&line)[line.size - 1] == ' ')
+        buffer_truncate(&line, line.size - 1);
+    puts(buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void print_columns(const pt_found *all, size_t count)
+{
+    size_t widths[COUNT(titles)] = {1};
+    char scratch[WIDEST_CELL];
+    for (size_t row = 0; row < count; row++) {
+        for (size_t i = 0; i < COUNT(titles); i++) {
+            size_t width = cells_width(cell_of(&all[row], i, scratch));
+            widths[i] = MAX(widths[i], MIN(width, WIDEST_CELL));
+        }
+    }
+    print_row(NULL, widths);
+    for (size_t row = 0; row < count; row++)
+        print_row(&all[row], widths);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    const pt_found *one = a, *other = b;
+    int order = strcmp(one->name, other->name);
+    return order ? order : strcmp(one->udp, other->udp);
+}
+
+static void report(const pt_search *search, const choices *chosen)
+{
+    pt_found *all = must(calloc(PT_MAX_FOUND, sizeof *all));
+    size_t count = 0;
+    for (const pt_found *found; (found = pt_player_search_result(search, count));)
+        all[count++] = *found;
+    qsort(all, count, sizeof *all, by_name);
+    if (chosen->json || chosen->csv)
+        print_data(all, count, chosen->csv);
+    else if (count > 0)
+        print_columns(all, count);
+    if (count == 0)
+        notify("no session answered at %s. A relay answers only with --advertise, and only if its "
+               "firewall lets the question in. For another network, name its broadcast address: "
+               "--ask 192.168.1.255",
+               chosen->ask);
+    if (pt_player_search_overflowed(search))
+        notify("more sessions answered than are listed; the limit is %d, and %d from one machine",
+               PT_MAX_FOUND, PT_MAX_FOUND_PER_HOST);
+    free(all);
+}
+
+static bool gather(pt_search *search, double seconds, pt_error *error)
+{
+    uint64_t end_ms = pt_now_ms() + (uint64_t)(seconds * 1000);
+    pt_socket socket = pt_player_search_socket(search);
+    for (uint64_t now_ms = pt_now_ms();; now_ms = pt_now_ms()) {
+        if (!pt_player_search_update(search, now_ms, error) && !pt_player_search_result(search, 0))
+            return false;
+        if (now_ms >= end_ms || stop_requested())
+            return true;
+        wait_for_sockets(&socket, 1, MIN(end_ms - now_ms, STEP_MS));
+    }
+}
+
+static exit_status discover(const choices *chosen)
+{
+    pt_error error;
+    pt_search *search = pt_player_search(chosen->ask, &error);
+    if (!search)
+        return complain(STATUS_FAILED, &error);
+    bool asked = gather(search, chosen->seconds, &error);
+    if (asked)
+        report(search, chosen);
+    else
+        notify("%s; name the broadcast address of a network that is up, as in --ask 192.168.1.255",
+               error.text);
+    pt_player_search_close(search);
+    return asked ? STATUS_DONE : STATUS_UNREACHABLE;
+}
+
+static bool ask_as_profile_says(choices *chosen, pt_error *error)
+{
+    profile settings;
+    bool ok = profile_load(chosen->profile, &settings, error);
+    if (ok)
+        chosen->ask = must(strdup(settings.discover));
+    profile_free(&settings);
+    return ok;
+}
+
+static bool choose(const invocation *call, choices *chosen, pt_error *error)
+{
+    if (!options_init(discover_flags, chosen, error) ||
+        !invocation_apply(call, discover_flags, chosen, error) ||
+        (!chosen->ask && !ask_as_profile_says(chosen, error)))
+        return false;
+    if (chosen->json && chosen->csv)
+        return fail(error, "choose one of --json and --csv");
+    return profile_searches(chosen->ask) ||
+           fail(error, "searching is off (" PROFILE_DISCOVER_VARIABLE ", or discover in the "
+                       "profile); say where to ask, as in --ask 255.255.255.255");
+}
+
+static exit_status run_discover(const invocation *call)
+{
+    choices chosen;
+    pt_error error;
+    exit_status status =
+        choose(call, &chosen, &error) ? discover(&chosen) : complain(STATUS_USAGE, &error);
+    options_free(discover_flags, &chosen);
+    return status;
+}
+
+const subcommand discover_command = {
+    .name = "discover",
+    .usage = "",
+    .help = "List the sessions that advertise on the LAN",
+    .more = "The addresses are those that players dial. To watch a session, ask its owner for an "
+            "invite.",
+    .options = {discover_flags},
+    .run = run_discover};

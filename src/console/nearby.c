@@ -1,0 +1,82 @@
+#include "console/nearby.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/text.h"
+
+/* Far above the ids of the linked rows. */
+#define FIRST_ID (UINT64_C(1) << 32)
+
+typedef struct nearby_row {
+    fleet_row row;
+    pt_found found;
+    bool still_there;
+} nearby_row;
+
+static nearby_row *next_found(void *entry)
+{
+    while (entry && !((const fleet_row *)entry)->on_lan)
+        entry = id_map_next(entry);
+    return entry;
+}
+
+static nearby_row *row_for(id_map *rows, const pt_found *found)
+{
+    pt_id id = FIRST_ID + found->id;
+    for (nearby_row *one = next_found(id_map_first(rows)); one; one = next_found(id_map_next(one)))
+        if (one->found.id == found->id && strcmp(one->found.host, found->host) == 0)
+            return one;
+    while (id_map_find(rows, id))
+        id++;
+    nearby_row *added = must(calloc(1, sizeof *added));
+    added->row = (fleet_row){.entry.id = id, .on_lan = true, .state = "on the LAN"};
+    added->row.worst_rtt_ms = added->row.worst_loss_pct = PT_UNKNOWN;
+    added->row.tick_ms = added->row.alerts = PT_UNKNOWN;
+    if (!id_map_add(rows, &added->row.entry))
+        out_of_memory();
+    return added;
+}
+
+/* True if what it shows has changed. The remark repeats the address, whose own column is the first
+ * to go on a narrow screen. */
+static bool fill(nearby_row *one, const pt_found *found)
+{
+    fleet_row *row = &one->row;
+    const fleet_row before = *row;
+    const char *scheme = found->udp[0] ? "" : found->tcp[0] ? "tcp://" : "ws://";
+    const char *address = found->udp[0] ? found->udp : found->tcp[0] ? found->tcp : found->ws;
+    one->found = *found;
+    one->still_there = true;
+    text_copy(row->where.name, sizeof row->where.name, found->name);
+    snprintf(row->where.address, sizeof row->where.address, "%s%s", scheme, address);
+    row->players = found->players;
+    row->max_players = found->max_players;
+    error_set(&row->trouble, "%s%s", row->where.address, found->login ? ", needs a login" : "");
+    error_set(&row->discreet_trouble, "%s", found->login ? "needs a login" : "");
+    return row->players != before.players || row->max_players != before.max_players ||
+           strcmp(row->where.name, before.where.name) != 0 ||
+           strcmp(row->trouble.text, before.trouble.text) != 0;
+}
+
+bool nearby_list(id_map *rows, const pt_search *search, nearby_known known, const fleet *owner)
+{
+    bool changed = false;
+    const pt_found *found;
+    for (size_t i = 0; search && (found = pt_player_search_result(search, i)); i++)
+        if (!known(owner, found))
+            changed |= fill(row_for(rows, found), found);
+    for (nearby_row *one = next_found(id_map_first(rows)), *next; one; one = next) {
+        next = next_found(id_map_next(one));
+        if (one->still_there) {
+            one->still_there = false;
+            continue;
+        }
+        id_map_remove(rows, &one->row.entry);
+        free(one);
+        changed = true;
+    }
+    return changed;
+}

@@ -1,0 +1,15 @@
+/* Sessions that a search of the LAN has found, as rows among the fleet's. */
+#ifndef CONSOLE_NEARBY_H
+#define CONSOLE_NEARBY_H
+
+#include "console/fleet.h"
+#include "peertop/discover.h"
+
+/* Whether a found session has a row already, as one that the fleet is linked to. */
+typedef bool (*nearby_known)(const fleet *owner, const pt_found *found);
+
+/* Makes the rows that are `on_lan` match the search; with NULL, removes them. True if any has
+ * changed. */
+bool nearby_list(id_map *rows, const pt_search *search, nearby_known known, const fleet *owner);
+
+#endif

@@ -1,0 +1,122 @@
+/* A session's beacon, which answers searches of the LAN. */
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "session/lan.h"
+#include "session/server.h"
+
+_Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT_FOUND_TEXT_SIZE,
+               "labels and ids are advertised whole");
+
+typedef struct advertiser {
+    beacon hook;
+    pt_found about;
+    lan_ration ration;
+    bool announced; /* to the session's agent */
+} advertiser;
+
+static advertiser *advertiser_of(const pt_session *session)
+{
+    return (advertiser *)session->beacon;
+}
+
+static void describe(const pt_session *session, pt_found *about)
+{
+    about->players = (uint32_t)session->players;
+    about->max_players = session->max_peers;
+    text_copy(about->build, sizeof about->build, session->labels.text[0]);
+    text_copy(about->content, sizeof about->content, session->labels.text[1]);
+    text_copy(about->mod, sizeof about->mod, session->labels.text[2]);
+    text_copy(about->map, sizeof about->map, session->map);
+    text_copy(about->gamemode, sizeof about->gamemode, session->gamemode);
+}
+
+/* False if the asker could reach none. */
+static bool offer_ports(const pt_session *session, const ENetAddress *asker,
+                        ENetAddress ports[LAN_TRANSPORTS])
+{
+    static const char *const names[LAN_TRANSPORTS] = {"udp", "tcp", "ws"};
+    bool any = false;
+    for (size_t i = 0; i < LAN_TRANSPORTS; i++) {
+        ports[i] = lan_offer(pt_session_address_on(session, names[i]), asker);
+        any |= ports[i].port != 0;
+    }
+    return any;
+}
+
+static void consider(void *user, const ENetAddress *from, const uint8_t *data, size_t size)
+{
+    pt_session *session = user;
+    advertiser *self = advertiser_of(session);
+    lan_nonce nonce;
+    ENetAddress ports[LAN_TRANSPORTS];
+    if (session->stopping || !lan_is_near(from) || !lan_question_read(data, size, &nonce) ||
+        !offer_ports(session, from, ports) ||
+        !lan_ration_take(&self->ration, from->host, session->now_ms))
+        return;
+    uint8_t answer[LAN_QUESTION_SIZE];
+    describe(session, &self->about);
+    lan_socket_send((ENetSocket)self->hook.socket, from, answer,
+                    lan_answer_write(&nonce, &self->about, ports, answer));
+}
+
+/* The agent may be attached after the advert is made. */
+static void poll_beacon(pt_session *session)
+{
+    advertiser *self = advertiser_of(session);
+    if (session->agent && !self->announced) {
+        char id[LAN_ID_SIZE];
+        lan_id_format(self->about.id, id);
+        self->announced = pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_text(id));
+    }
+    lan_socket_drain((ENetSocket)self->hook.socket, consider, session);
+}
+
+static void close_beacon(pt_session *session)
+{
+    advertiser *self = advertiser_of(session);
+    if (session->agent && self->announced)
+        pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_none());
+    lan_socket_close((ENetSocket)self->hook.socket);
+    free(self);
+    session->beacon = NULL;
+}
+
+/* Only a socket on every interface is given broadcasts. */
+static advertiser *open_beacon(const pt_advert *advert, pt_error *error)
+{
+    if (!advert->name || !*advert->name || strlen(advert->name) > PT_MAX_NAME) {
+        error_set(error, "an advert needs a name of 1 to %d bytes", PT_MAX_NAME);
+        return NULL;
+    }
+    advertiser *self = calloc(1, sizeof *self);
+    if (!self) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    ENetAddress own = {ENET_HOST_ANY, advert->port ? advert->port : PT_DISCOVERY_PORT};
+    ENetSocket socket = lan_socket_open(&own, ENET_SOCKOPT_REUSEADDR, error);
+    if (socket == ENET_SOCKET_NULL) {
+        free(self);
+        return NULL;
+    }
+    self->hook = (beacon){.poll = poll_beacon, .close = close_beacon, .socket = socket};
+    self->about.id = randombytes_random();
+    self->about.login = advert->login;
+    text_copy(self->about.name, sizeof self->about.name, advert->name);
+    return self;
+}
+
+bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error *error)
+{
+    advertiser *fresh = advert ? open_beacon(advert, error) : NULL;
+    if (advert && !fresh)
+        return false;
+    if (session->beacon)
+        session->beacon->close(session);
+    session->beacon = fresh ? &fresh->hook : NULL;
+    return true;
+}

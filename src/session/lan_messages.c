@@ -1,0 +1,157 @@
+/* Discovery's question and answer, to and from bytes. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "session/lan.h"
+#include "wire/message.h"
+
+/* These numbers travel on the wire. */
+enum { VERSION = 1 };
+enum { QUESTION = 0x7071, ANSWER = 0x7061 };
+enum {
+    KEY_VERSION,
+    KEY_NONCE,
+    KEY_PADDING,
+    KEY_ID,
+    KEY_NAME,
+    KEY_PLAYERS,
+    KEY_MAX_PLAYERS,
+    KEY_LOGIN,
+    KEY_BUILD,
+    KEY_CONTENT,
+    KEY_MOD,
+    KEY_MAP,
+    KEY_GAMEMODE,
+    KEY_PORTS,                             /* one for each transport */
+    KEY_HOSTS = KEY_PORTS + LAN_TRANSPORTS /* likewise */
+};
+
+enum { PADDING_HEAD_SIZE = 4, ANSWER_OVERHEAD = 128 };
+_Static_assert(PT_MAX_NAME + 5 * PT_FOUND_TEXT_SIZE + ANSWER_OVERHEAD <= LAN_QUESTION_SIZE,
+               "the longest answer must fit in the shortest question");
+
+void lan_id_format(uint32_t id, char out[LAN_ID_SIZE])
+{
+    snprintf(out, LAN_ID_SIZE, "%08" PRIx32, id);
+}
+
+static draft begin(pt_writer *writer, unsigned type, const lan_nonce *nonce)
+{
+    draft out = message_begin(writer, type);
+    put_uint(out, KEY_VERSION, VERSION);
+    put_bytes(out, KEY_NONCE, nonce->bytes, sizeof nonce->bytes);
+    return out;
+}
+
+static bool open_message(const uint8_t *data, size_t size, unsigned type, message *in,
+                         lan_nonce *nonce)
+{
+    pt_reader reader = pt_reader_over(data, size);
+    return message_read(&reader, in) && reader.size == 0 && in->type == type &&
+           get_bytes(in, KEY_NONCE, nonce->bytes, sizeof nonce->bytes);
+}
+
+void lan_question_write(const lan_nonce *nonce, uint8_t out[LAN_QUESTION_SIZE])
+{
+    static const uint8_t zeros[LAN_QUESTION_SIZE];
+    pt_writer writer = pt_writer_over(out, LAN_QUESTION_SIZE);
+    draft question = begin(&writer, QUESTION, nonce);
+    put_bytes(question, KEY_PADDING, zeros, LAN_QUESTION_SIZE - writer.size - PADDING_HEAD_SIZE);
+}
+
+/* A question's version is the highest that the asker reads, so a later one is answered too. */
+bool lan_question_read(const uint8_t *data, size_t size, lan_nonce *nonce)
+{
+    message in;
+    return size >= LAN_QUESTION_SIZE && open_message(data, size, QUESTION, &in, nonce) &&
+           get_uint(&in, KEY_VERSION) >= VERSION;
+}
+
+static void put_unless_empty(draft out, unsigned key, const char *text)
+{
+    put_text(out, key, *text ? text : NULL);
+}
+
+size_t lan_answer_write(const lan_nonce *nonce, const pt_found *about,
+                        const ENetAddress ports[LAN_TRANSPORTS], uint8_t out[LAN_QUESTION_SIZE])
+{
+    pt_writer writer = pt_writer_over(out, LAN_QUESTION_SIZE);
+    draft answer = begin(&writer, ANSWER, nonce);
+    put_uint(answer, KEY_ID, about->id);
+    put_text(answer, KEY_NAME, about->name);
+    put_uint(answer, KEY_PLAYERS, about->players);
+    put_uint(answer, KEY_MAX_PLAYERS, about->max_players);
+    put_bool(answer, KEY_LOGIN, about->login);
+    put_unless_empty(answer, KEY_BUILD, about->build);
+    put_unless_empty(answer, KEY_CONTENT, about->content);
+    put_unless_empty(answer, KEY_MOD, about->mod);
+    put_unless_empty(answer, KEY_MAP, about->map);
+    put_unless_empty(answer, KEY_GAMEMODE, about->gamemode);
+    for (unsigned i = 0; i < LAN_TRANSPORTS; i++) {
+        if (ports[i].port)
+            put_uint(answer, KEY_PORTS + i, ports[i].port);
+        if (ports[i].port && ports[i].host != ENET_HOST_ANY)
+            put_bytes(answer, KEY_HOSTS + i, &ports[i].host, sizeof ports[i].host);
+    }
+    return writer.size;
+}
+
+static uint32_t get_required(message *in, unsigned key, uint32_t most)
+{
+    uint64_t number = get_uint(in, key);
+    in->failed |= !message_has(in, key) || number > most;
+    return (uint32_t)number;
+}
+
+/* Another machine may not send a player to this one's loopback. */
+static void get_address(message *in, unsigned transport, const ENetAddress *from,
+                        char out[PT_FOUND_ADDRESS_SIZE])
+{
+    if (!message_has(in, KEY_PORTS + transport))
+        return;
+    ENetAddress at = {from->host, (uint16_t)get_required(in, KEY_PORTS + transport, UINT16_MAX)};
+    if (message_has(in, KEY_HOSTS + transport) &&
+        !get_bytes(in, KEY_HOSTS + transport, &at.host, sizeof at.host))
+        in->failed = true;
+    in->failed |= !at.port || at.host == ENET_HOST_ANY ||
+                  (address_is_loopback(&at) && !address_is_loopback(from));
+    char text[ADDRESS_SIZE];
+    address_format(&at, text);
+    text_copy(out, PT_FOUND_ADDRESS_SIZE, text);
+}
+
+static void get_description(message *in, pt_found *out)
+{
+    out->id = get_required(in, KEY_ID, UINT32_MAX);
+    out->players = get_required(in, KEY_PLAYERS, UINT32_MAX);
+    out->max_players = get_required(in, KEY_MAX_PLAYERS, UINT32_MAX);
+    out->login = get_bool(in, KEY_LOGIN);
+    get_text(in, KEY_NAME, out->name, sizeof out->name);
+    get_text(in, KEY_BUILD, out->build, sizeof out->build);
+    get_text(in, KEY_CONTENT, out->content, sizeof out->content);
+    get_text(in, KEY_MOD, out->mod, sizeof out->mod);
+    get_text(in, KEY_MAP, out->map, sizeof out->map);
+    get_text(in, KEY_GAMEMODE, out->gamemode, sizeof out->gamemode);
+}
+
+bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
+                     const ENetAddress *from, pt_found *out)
+{
+    message in;
+    lan_nonce echoed;
+    if (size > LAN_QUESTION_SIZE || !open_message(data, size, ANSWER, &in, &echoed) ||
+        memcmp(echoed.bytes, nonce->bytes, LAN_NONCE_SIZE) != 0 ||
+        get_uint(&in, KEY_VERSION) != VERSION)
+        return false;
+    char source[ADDRESS_SIZE];
+    *out = (pt_found){0};
+    address_format(from, source);
+    text_clean(out->host, sizeof out->host, source, strcspn(source, ":"));
+    get_description(&in, out);
+    get_address(&in, 0, from, out->udp);
+    get_address(&in, 1, from, out->tcp);
+    get_address(&in, 2, from, out->ws);
+    return message_ok(&in) && out->name[0] && (out->udp[0] || out->tcp[0] || out->ws[0]);
+}
