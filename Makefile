@@ -19,10 +19,11 @@ FUZZ_SECONDS ?= 60
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd
+PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd nettle
 # Asked once, on first use, so that `make demo` can install the packages first.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
-PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+# wslay and http-parser come with no pkg-config files.
+PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lwslay -lhttp_parser -lm -pthread
 
 WARNINGS := -Wall -Wextra -Wconversion -Wformat=2 -Wno-format-truncation \
 	-Wno-unknown-warning-option -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
@@ -88,7 +89,8 @@ fuzz:
 fuzzers: $(FUZZERS:%=$(BUILD)/fuzz_%)
 
 check-packages:
-	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || { \
+	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) && \
+		$(CC) $(CPPFLAGS) -E -include wslay/wslay.h -include http_parser.h -x c /dev/null >/dev/null || { \
 		echo 'Libraries are missing. "make demo" or "contrib/install-deps.sh build" installs them.'; \
 		exit 1; } >&2
 
@@ -145,7 +147,8 @@ $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 # The wrapped functions are in tests/fuzz/harness.c. They keep a fuzzer off the network.
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_SUPPORT) $(BUILD)/tests/support.a $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) \
-		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=enet_address_set_host -o $@
+		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=enet_address_set_host \
+		-Wl,--wrap=dual_listen,--wrap=endpoint_resolve -o $@
 
 lint:
 	@contrib/install-deps.sh build test lint

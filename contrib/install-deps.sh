@@ -19,6 +19,9 @@ libsodium-dev pkg-config --exists libsodium
 libjansson-dev pkg-config --exists jansson
 zlib1g-dev pkg-config --exists zlib
 libmicrohttpd-dev pkg-config --exists libmicrohttpd
+libwslay-dev has_header wslay/wslay.h
+libhttp-parser-dev has_header http_parser.h
+nettle-dev pkg-config --exists nettle
 uthash-dev has_header uthash.h
 EOF
         ;;
@@ -30,6 +33,7 @@ python3-pytest-xdist $python -c __import__('xdist')
 python3-cbor2 $python -c __import__('cbor2')
 python3-dissononce $python -c __import__('dissononce')
 python3-enet $python -c __import__('enet')
+python3-websockets $python -c __import__('websockets')
 EOF
         ;;
     interop) cat <<EOF

@@ -6,7 +6,7 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "link/udp.h"
+#include "link/dual.h"
 
 /* Spare ones hold the links that are closing, and answer a newcomer when all else is taken. */
 enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };
@@ -31,7 +31,7 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
     agent->incarnation = agent->incarnation >> 11 | 1;
     agent->listener =
-        udp_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, false, error);
+        dual_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, error);
     if (!agent->listener)
         return fail_in(error, "the admin port (--admin): ");
     return home_announce(&agent->home, session, agent->listener->address, error);

@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/errand.h"
 #include "cli/output.h"
+#include "link/endpoint.h"
 #include "wire/invite.h"
 #include "wire/keys.h"
 #include "wire/local.h"
@@ -26,7 +27,8 @@ static const option invite_flags[] = {
     {"role", OPTION_CHOICE, offsetof(terms, role), NULL, "ROLE", "viewer, moderator or owner",
      .choices = "viewer,moderator,owner"},
     {"address", OPTION_ADDRESS, offsetof(terms, address), NULL, "HOST:PORT",
-     .help = "the address that the guest will dial"},
+     .help = "the address that the guest will dial; tcp://HOST:PORT for TCP",
+     .check = admin_address_check},
     {"expires", OPTION_TEXT, offsetof(terms, expires), "24h", "DURATION", .help = "30d at most"},
     {"state-dir", OPTION_PATH, offsetof(terms, state_dir), NULL, "PATH",
      .help = "with no link: the folder of a session that runs as a service"},
@@ -121,7 +123,7 @@ static void hand_over(const terms *asked, invite *offer)
     buffer text = {0};
     if (asked->address)
         text_copy(offer->address, sizeof offer->address, asked->address);
-    else if (strncmp(offer->address, "127.", 4) == 0)
+    else if (strncmp(endpoint_bare(offer->address), "127.", 4) == 0)
         notify("this invite dials %s. For another machine, the session's --admin must be "
                "reachable, and "
                "the guest must add --address HOST:PORT",

@@ -12,7 +12,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/visit.h"
-#include "link/address.h"
+#include "link/endpoint.h"
 #include "profile/iniedit.h"
 #include "wire/invite.h"
 #include "wire/keys.h"
@@ -29,7 +29,8 @@ static const option join_flags[] = {
     {"as", OPTION_TEXT, offsetof(joining, name), NULL, "SESSION",
      "the name to save it under; this replaces one of that name", .check = session_name_check},
     {"address", OPTION_ADDRESS, offsetof(joining, address), NULL, "HOST:PORT",
-     .help = "dial this, and not the address in the invite"},
+     .help = "dial this, and not the address in the invite; tcp://HOST:PORT for TCP",
+     .check = admin_address_check},
     {0},
 };
 
@@ -52,8 +53,6 @@ static bool read_invite(const invocation *call, invite *out, pt_error *error)
 static bool choose_target(joining *self, pt_error *error)
 {
     target *where = &self->visit.where;
-    char host[HOST_SIZE];
-    uint16_t port;
     local_session own;
     *where = (target){.pinned = true, .settings = &self->visit.settings};
     text_copy(where->name, sizeof where->name, self->name ? self->name : self->offer.session);
@@ -65,7 +64,7 @@ static bool choose_target(joining *self, pt_error *error)
     bool taken = listed
                      ? !listed->key || strcmp(listed->key, self->key) != 0
                      : local_find(where->name, &own) && memcmp(own.key, where->key, KEY_SIZE) != 0;
-    return address_split(where->address, host, &port, error) &&
+    return admin_address_check(where->address, error) &&
            (!taken || self->name ||
             fail(error,
                  "you already have another session named %s. Add --as NAME to keep both, or "

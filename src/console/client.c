@@ -6,8 +6,10 @@
 
 #include "base/must.h"
 #include "base/text.h"
+#include "link/endpoint.h"
 #include "link/lookup.h"
 #include "link/secure.h"
+#include "link/stream.h"
 #include "link/udp.h"
 #include "wire/invite.h"
 #include "wire/keys.h"
@@ -254,13 +256,20 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
         give_up(self, WAITING, "%s has no room for another console", name);
     else if (self->phase == GREETING && code >> 16 != CLOSE_DONE >> 16)
         not_an_admin_port(self);
+    else if (self->phase == DIALLING)
+        give_up(self, WAITING,
+                "no session took the connection at %s; is it running, and is that its admin port?",
+                self->where.address);
     else
         give_up(self, WAITING, "the link to %s was closed", name);
 }
 
 static void dial(client *self, const char *numeric_address)
 {
-    self->link.conn = udp_dial(numeric_address, &self->trouble);
+    if (!endpoint_has_scheme(self->where.address, "tcp"))
+        self->link.conn = udp_dial(numeric_address, &self->trouble);
+    else if (!(self->link.conn = stream_dial(&tcp_framing, numeric_address, &self->trouble)))
+        error_prefix(&self->trouble, "%s: ", self->where.address);
     if (!self->link.conn) {
         hang_up(self, WAITING);
         return;
@@ -274,7 +283,7 @@ static void dial(client *self, const char *numeric_address)
 static void begin_attempt(client *self)
 {
     bool running = target_refresh(&self->where, &self->trouble);
-    if (running && !address_is_named(self->where.address)) {
+    if (running && !endpoint_is_named(self->where.address)) {
         dial(self, self->where.address);
     } else if (running && (self->finding = lookup_start(self->where.address, &self->trouble))) {
         self->phase = LOOKING_UP;

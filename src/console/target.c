@@ -4,7 +4,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "link/address.h"
+#include "link/endpoint.h"
 #include "wire/keys.h"
 #include "wire/local.h"
 
@@ -16,7 +16,7 @@ static exit_status find_named(const char *name, target *out, pt_error *error)
     if (listed) {
         text_copy(out->address, sizeof out->address, listed->address);
         out->pinned = listed->key && key_parse(listed->key, out->key);
-        return STATUS_DONE;
+        return admin_address_check(out->address, error) ? STATUS_DONE : STATUS_USAGE;
     }
     if (local_find(name, &own)) {
         out->local = out->pinned = true;
@@ -65,8 +65,6 @@ static exit_status find_only(target *out, pt_error *error)
 
 exit_status target_find(const profile *settings, const char *wanted, target *out, pt_error *error)
 {
-    char host[HOST_SIZE];
-    uint16_t port;
     *out = (target){.settings = settings};
     wanted = wanted ? wanted : settings->default_session;
     if (!wanted)
@@ -75,7 +73,7 @@ exit_status target_find(const profile *settings, const char *wanted, target *out
     if (!strchr(wanted, ':'))
         return find_named(wanted, out, error);
     text_copy(out->address, sizeof out->address, wanted);
-    return address_split(wanted, host, &port, error) ? STATUS_DONE : STATUS_USAGE;
+    return admin_address_check(wanted, error) ? STATUS_DONE : STATUS_USAGE;
 }
 
 bool target_refresh(target *self, pt_error *error)
@@ -124,7 +122,7 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *er
             continue;
         if (memcmp(saved, key, KEY_SIZE) == 0)
             return true;
-        if (strcmp(listed->address, self->address) == 0)
+        if (strcmp(endpoint_bare(listed->address), endpoint_bare(self->address)) == 0)
             expected = listed;
     }
     if (is_own(key))

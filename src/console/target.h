@@ -17,8 +17,8 @@ typedef struct target {
     const profile *settings;
 } target;
 
-/* `wanted` is a name or HOST:PORT. With NULL it is the profile's default, or else the one session
- * that this user runs. The profile must outlive the target. */
+/* `wanted` is a name, HOST:PORT or tcp://HOST:PORT. With NULL it is the profile's default, or else
+ * the one session that this user runs. The profile must outlive the target. */
 exit_status target_find(const profile *settings, const char *wanted, target *out, pt_error *error);
 /* Looks a local session up again. False, with the reason, if it is not running. */
 bool target_refresh(target *self, pt_error *error);

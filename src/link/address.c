@@ -11,6 +11,8 @@ bool address_split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_er
 {
     const char *colon = strchr(text, ':');
     uint64_t number;
+    if (strstr(text, "://"))
+        return fail(error, "\"%s\" must be a plain HOST:PORT here", text);
     if (colon != strrchr(text, ':'))
         return fail(error, "\"%s\" is not HOST:PORT with an IPv4 host; ENet has no IPv6", text);
     if (!colon || colon == text || colon - text >= HOST_SIZE || strpbrk(text, " \t"))

@@ -8,20 +8,28 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "link/endpoint.h"
 
 struct lookup {
     atomic_int holders; /* the caller and the thread; the last to let go frees it */
     atomic_bool done;
-    char text[HOST_SIZE + sizeof ":65535"];
+    char text[HOST_SIZE + sizeof "tcp://:65535"];
     bool found;
-    ENetAddress address;
+    char address[ADDRESS_SIZE];
     pt_error error;
 };
 
 static void *resolve(void *user)
 {
     lookup *self = user;
-    self->found = address_resolve(self->text, &self->address, &self->error);
+    endpoint stream;
+    ENetAddress enet;
+    if (endpoint_has_scheme(self->text, "tcp")) {
+        if ((self->found = endpoint_resolve(self->text, &stream, &self->error)))
+            endpoint_format(&stream, self->address);
+    } else if ((self->found = address_resolve(self->text, &enet, &self->error))) {
+        address_format(&enet, self->address);
+    }
     self->done = true;
     lookup_release(self);
     return NULL;
@@ -67,7 +75,7 @@ bool lookup_done(const lookup *self)
 bool lookup_result(const lookup *self, char out[ADDRESS_SIZE], pt_error *error)
 {
     if (self->found)
-        address_format(&self->address, out);
+        text_copy(out, ADDRESS_SIZE, self->address);
     return self->found || fail(error, "%s", self->error.text);
 }
 

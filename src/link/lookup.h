@@ -7,10 +7,10 @@
 
 typedef struct lookup lookup;
 
-/* `text` is HOST:PORT. NULL if there is no thread to be had. */
+/* `text` is HOST:PORT, or tcp://HOST:PORT. NULL if there is no thread to be had. */
 lookup *lookup_start(const char *text, pt_error *error);
 bool lookup_done(const lookup *self);
-/* Once it is done: the address in numbers, or false and the reason. */
+/* Once it is done: HOST:PORT in numbers, or false and the reason. */
 bool lookup_result(const lookup *self, char out[ADDRESS_SIZE], pt_error *error);
 /* Never waits: a lookup that is still running cleans up after itself. Takes NULL. */
 void lookup_release(lookup *self);

@@ -46,6 +46,8 @@ typedef struct transport_ops {
     pt_link (*figures)(const link_conn *conn);
     bool (*impair)(link_conn *conn, const pt_conditions *conditions);
     void (*outwait)(link_conn *conn, uint32_t silence_ms); /* NULL if it has no timeout */
+    /* True if it has nothing to do until its socket is readable. May be NULL. */
+    bool (*idle)(const transport *self);
 } transport_ops;
 
 struct transport {
@@ -92,7 +94,8 @@ static inline void link_close(link_conn *conn, uint32_t code)
     conn->via->ops->close(conn, code);
 }
 
-/* Reliable bytes sent and not yet acknowledged. Nothing limits them but the sender's restraint. */
+/* Reliable bytes not yet acknowledged; on a stream, not yet on the network. The sender must
+ * restrain them: ENet has no limit, and a stream refuses more at 4 MiB. */
 static inline size_t link_backlog(const link_conn *conn)
 {
     return conn->via->ops->backlog(conn);

@@ -133,6 +133,15 @@ static bool udp_closing(const transport *base)
     return ((const udp *)base)->lingering > 0;
 }
 
+static bool udp_idle(const transport *base)
+{
+    const udp *self = (const udp *)base;
+    for (size_t i = 0; i < self->host->peerCount; i++)
+        if (self->host->peers[i].state != ENET_PEER_STATE_DISCONNECTED)
+            return false;
+    return self->lingering == 0;
+}
+
 static void udp_destroy(transport *base)
 {
     udp *self = (udp *)base;
@@ -222,6 +231,7 @@ static const transport_ops ops = {.name = "udp",
                                   .poll = udp_poll,
                                   .flush = udp_flush,
                                   .closing = udp_closing,
+                                  .idle = udp_idle,
                                   .destroy = udp_destroy,
                                   .send = udp_send,
                                   .close = udp_close,

@@ -6,7 +6,7 @@
 
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "link/address.h"
+#include "link/endpoint.h"
 #include "profile/iniline.h"
 
 #define MEMBER(type, row, target) (*(type *)(void *)((char *)(target) + (row)->offset))
@@ -98,8 +98,7 @@ static bool set_choice(const option *row, void *target, const char *label, const
 static bool normalise(const option *row, const char *text, buffer *out, pt_error *error)
 {
     char item[INI_LONGEST_LINE];
-    uint16_t port;
-    if (row->kind == OPTION_ADDRESS && !address_split(text, item, &port, error))
+    if (row->kind == OPTION_ADDRESS && !endpoint_check(text, error))
         return false;
     if (row->kind != OPTION_LIST) {
         buffer_puts(out, text);

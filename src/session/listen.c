@@ -1,6 +1,8 @@
 /* The transports that a session listens on, and the one that a player dials. */
-#include <string.h>
-
+#include "base/util.h"
+#include "link/endpoint.h"
+#include "link/merge.h"
+#include "link/stream.h"
 #include "link/udp.h"
 #include "session/over.h"
 #include "session/server.h"
@@ -10,13 +12,45 @@ enum { SPARE_CONNECTIONS = 64 };
 
 transport *session_listen(const pt_session_config *config, pt_error *error)
 {
+    const struct {
+        const framing *kind;
+        const char *address, *title;
+    } streams[] = {{&tcp_framing, config->tcp_address, "TCP"},
+                   {&ws_framing, config->ws_address, "WebSocket"}};
     const char *address = config->address ? config->address : pt_session_defaults().address;
-    return udp_listen(address, (size_t)config->max_peers + SPARE_CONNECTIONS, true, error);
+    size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
+    transport *parts[MERGE_MAX_PARTS] = {udp_listen(address, connections, true, error)};
+    size_t count = 1;
+    for (size_t i = 0; i < COUNT(streams) && parts[count - 1]; i++) {
+        if (!streams[i].address || !*streams[i].address)
+            continue;
+        parts[count] = stream_listen(streams[i].kind, streams[i].address, connections, error);
+        if (!parts[count++])
+            error_prefix(error, "the %s port: ", streams[i].title);
+    }
+    if (parts[count - 1])
+        return merge_listeners(parts, count, error);
+    while (count > 0)
+        transport_destroy(parts[--count]);
+    return NULL;
+}
+
+static link_conn *dial(const char *address, pt_error *error)
+{
+    if (endpoint_bare(address) == address)
+        return udp_dial(address, error);
+    if (!endpoint_check(address, error))
+        return NULL;
+    const framing *kind = endpoint_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
+    link_conn *conn = stream_dial(kind, address, error);
+    if (!conn)
+        error_prefix(error, "%s: ", address);
+    return conn;
 }
 
 pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
 {
-    link_conn *conn = udp_dial(config->address ? config->address : "", error);
+    link_conn *conn = dial(config->address ? config->address : "", error);
     return conn ? player_over(conn, config, error) : NULL;
 }
 
@@ -27,7 +61,8 @@ const char *pt_session_address(const pt_session *session)
 
 const char *pt_session_address_on(const pt_session *session, const char *name)
 {
-    return session->listener && strcmp(name, "udp") == 0 ? session->listener->address : "";
+    const transport *part = session->listener ? merge_find(session->listener, name) : NULL;
+    return part ? part->address : "";
 }
 
 size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)

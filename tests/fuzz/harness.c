@@ -9,6 +9,7 @@
 #include "base/os.h"
 #include "base/rng.h"
 #include "base/text.h"
+#include "link/endpoint.h"
 #include "wire/keys.h"
 
 static const uint8_t mark[4] = {'\n', '~', '~', '\n'};
@@ -152,6 +153,18 @@ transport *__wrap_udp_listen(const char *address, size_t connections, bool measu
     transport *listener = memory_listen(fuzz_net());
     text_copy(listener->address, sizeof listener->address, address);
     return listener;
+}
+
+transport *__wrap_dual_listen(const char *address, size_t connections, pt_error *error)
+{
+    return __wrap_udp_listen(address, connections, false, error);
+}
+
+/* With no address, no stream is ever dialled or listened on. */
+bool __wrap_endpoint_resolve(const char *text, endpoint *out, pt_error *error)
+{
+    (void)out;
+    return fail(error, "a fuzzer has no network to find %s on", text);
 }
 
 link_conn *__wrap_udp_dial(const char *address, pt_error *error)

@@ -1,4 +1,5 @@
 """Runs the real program in a temporary HOME, on loopback, and waits on conditions."""
+import errno
 import json
 import os
 import re
@@ -32,9 +33,17 @@ def wait_for(condition, what="the condition", timeout=int(os.environ.get("PEERTO
 
 
 def free_port():
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """One that is free for both UDP and TCP, as an admin port must be."""
+    while True:
+        with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+            tcp.bind(("127.0.0.1", 0))
+            try:
+                udp.bind(tcp.getsockname())
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
+            else:
+                return tcp.getsockname()[1]
 
 
 def heed_interrupts():
@@ -124,10 +133,13 @@ class User:
         return self.processes[-1]
 
     def relay(self, *args):
-        """Starts a relay on free loopback ports, kept as its `address` and `admin`."""
+        """Starts a relay on free loopback ports, kept as its `address` and `admin`.
+
+        Its `streams` has the HOST:PORT of "tcp" and "ws", if it was given those ports."""
         relay = self.start("relay", "--bind", "127.0.0.1", "--port", 0, "--admin", "127.0.0.1:0",
                            *args)
         relay.address, relay.admin = relay.wait_output(READY).groups()
+        relay.streams = dict(re.findall(r"can also dial (\w+)://(\S+)", relay.stdout + relay.stderr))
         return relay
 
     def gateway(self, upstream, *args):
@@ -137,9 +149,11 @@ class User:
         gateway.address, gateway.admin = gateway.wait_output(READY).groups()
         return gateway
 
-    def bot(self, relay, name, *args):
+    def bot(self, relay, name, *args, transport="udp"):
         """Starts one bot and waits until it is admitted, under the peer id kept as its `id`."""
-        bot = self.start("bot", "--connect", relay.address, "--name", name, "--json", *args)
+        address = (relay.address if transport == "udp"
+                   else f"{transport}://{relay.streams[transport]}")
+        bot = self.start("bot", "--connect", address, "--name", name, "--json", *args)
         bot.id = bot.wait_json(event="admitted")["id"]
         return bot
 

@@ -1,0 +1,26 @@
+#include "link/dual.h"
+
+#include "link/address.h"
+#include "link/merge.h"
+#include "link/stream.h"
+#include "link/udp.h"
+
+enum { PORTS_TRIED = 32 };
+
+transport *dual_listen(const char *address, size_t connections, pt_error *error)
+{
+    char host[HOST_SIZE];
+    uint16_t port;
+    if (!address_split(address, host, &port, error))
+        return NULL;
+    for (int tries = port ? 1 : PORTS_TRIED; tries > 0; tries--) {
+        transport *udp = udp_listen(address, connections, false, error);
+        if (!udp)
+            return NULL;
+        transport *tcp = stream_listen(&tcp_framing, udp->address, connections, error);
+        if (tcp)
+            return merge_listeners((transport *[]){udp, tcp}, 2, error);
+        transport_destroy(udp);
+    }
+    return NULL;
+}

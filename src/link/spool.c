@@ -1,0 +1,103 @@
+#include "link/spool.h"
+
+#include <string.h>
+
+#include "base/util.h"
+#include "link/sockets.h"
+
+enum { KEPT_CAPACITY = 65536 };
+
+static uint64_t end_of(const spool *self)
+{
+    return self->written + self->bytes.size;
+}
+
+static bool add_latest(spool *self, const void *data, size_t size)
+{
+    if (self->latest.failed)
+        buffer_free(&self->latest);
+    if (self->latest_is_old)
+        buffer_truncate(&self->latest, 0);
+    self->latest_is_old = false;
+    if (size > LINK_MAX_LATEST || self->latest.size + size > SPOOL_MAX_LATEST)
+        return false;
+    buffer_append(&self->latest, &(uint16_t){(uint16_t)size}, sizeof(uint16_t));
+    buffer_append(&self->latest, data, size);
+    return !self->latest.failed;
+}
+
+bool spool_add(spool *self, delivery how, const void *data, size_t size)
+{
+    if (size == 0)
+        return true;
+    if (how == DELIVER_LATEST)
+        return add_latest(self, data, size);
+    if (size > LINK_MAX_RELIABLE || self->bytes.size + size > SPOOL_MAX_BYTES)
+        return false;
+    self->reliable_bytes = spool_backlog(self) + size;
+    self->kind->put(self->frames, data, size);
+    self->reliable_end = end_of(self);
+    return !self->bytes.failed;
+}
+
+void spool_write(spool *self)
+{
+    buffer *bytes = &self->bytes;
+    if (bytes->size == 0 || bytes->failed)
+        return;
+    long count =
+        self->broken ? SOCKET_FAILED : socket_write(self->socket, bytes->data, bytes->size);
+    if (count == SOCKET_NOT_NOW)
+        return;
+    self->broken = count == SOCKET_FAILED;
+    size_t taken = self->broken ? bytes->size : (size_t)count;
+    self->written += taken;
+    self->writes++;
+    memmove(bytes->data, bytes->data + taken, bytes->size - taken);
+    buffer_truncate(bytes, bytes->size - taken);
+    if (bytes->size == 0 && bytes->capacity > KEPT_CAPACITY)
+        buffer_free(bytes);
+}
+
+/* Asks the kernel only when the answer could change. */
+static bool has_left(spool *self, uint64_t position, size_t slack)
+{
+    if (position > self->left + slack) {
+        size_t unsent = socket_unsent(self->socket);
+        self->left = self->written - MIN(unsent, self->written);
+    }
+    return position <= self->left + slack;
+}
+
+static void commit_latest(spool *self)
+{
+    uint16_t size;
+    for (size_t at = 0; at < self->latest.size; at += sizeof size + size) {
+        memcpy(&size, self->latest.data + at, sizeof size);
+        self->kind->put(self->frames, self->latest.data + at + sizeof size, size);
+    }
+    buffer_truncate(&self->latest, 0);
+    self->latest_end = end_of(self);
+}
+
+void spool_flush(spool *self)
+{
+    if (self->latest.size && !self->latest.failed && has_left(self, self->latest_end, SPOOL_SLACK))
+        commit_latest(self);
+    self->latest_is_old = true;
+    spool_write(self);
+    has_left(self, self->reliable_end, 0);
+}
+
+size_t spool_backlog(const spool *self)
+{
+    if (self->reliable_end <= self->left)
+        return 0;
+    return (size_t)MIN(self->reliable_bytes, self->reliable_end - self->left);
+}
+
+void spool_release(spool *self)
+{
+    buffer_free(&self->bytes);
+    buffer_free(&self->latest);
+}

@@ -1,0 +1,58 @@
+/* One connection of a stream transport, from its greeting to its last byte. */
+#ifndef LINK_STREAM_CONN_H
+#define LINK_STREAM_CONN_H
+
+#include "link/sockets.h"
+#include "link/spool.h"
+
+typedef enum stream_phase {
+    STREAM_GREETING,
+    STREAM_OPEN,
+    STREAM_PARTING, /* no handler hears more; its last bytes are on their way */
+    STREAM_GONE     /* to be freed, outside any handler */
+} stream_phase;
+
+typedef struct stream_conn {
+    link_conn base;
+    struct stream_conn *prev, *next;
+    stream_phase phase;
+    framer frames;
+    spool out;
+    bool awaits_room, closed_by_us, half_closed;
+    uint64_t since_ms, limit_ms; /* of this phase; when open, of silence */
+    uint64_t read;
+    struct {
+        uint64_t since_ms, read, written;
+        double in_per_s, out_per_s;
+    } traffic;
+} stream_conn;
+
+typedef struct stream {
+    transport base; /* its socket is the watcher */
+    transport_ops ops;
+    const framing *kind;
+    int listener; /* -1 if it dialled */
+    bool paused;  /* not accepting, for want of descriptors */
+    bool polled;
+    stream_conn *conns; /* oldest first */
+    size_t live, gone, limit;
+    uint64_t now_ms, tended_ms;
+    const link_handlers *handlers;
+    void *user;
+} stream;
+
+/* Takes the socket, on failure too. `dialled` is the HOST:PORT, or NULL if it was accepted. */
+stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
+                               const char *dialled);
+/* Reads and writes what it can. */
+void stream_conn_serve(stream_conn *conn);
+void stream_conn_flush(stream_conn *conn);
+/* Keeps its deadline and its traffic figures. Call it a few times a second. */
+void stream_conn_tend(stream_conn *conn);
+/* Closes its socket now, and calls no handler. */
+void stream_conn_drop(stream_conn *conn);
+void stream_conn_free(stream_conn *conn);
+/* Fills in the operations on a connection. */
+void stream_conn_offer(transport_ops *ops);
+
+#endif

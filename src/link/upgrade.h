@@ -1,0 +1,16 @@
+/* The HTTP exchange that turns a connection into a WebSocket, from either side. */
+#ifndef LINK_UPGRADE_H
+#define LINK_UPGRADE_H
+
+#include "base/buffer.h"
+
+enum { UPGRADE_KEY_SIZE = 25, UPGRADE_MAX_HEAD = 8192 };
+
+/* Writes a request, and makes the key that its answer must match. */
+void upgrade_request(buffer *out, const char *host, char key[UPGRADE_KEY_SIZE]);
+/* Writes the answer to a request's head. False if that is a refusal. `second_hand` says that the
+ * request came from a web page or through a proxy. */
+bool upgrade_answer(buffer *out, const buffer *head, bool *second_hand);
+bool upgrade_accepted(const buffer *head, const char key[UPGRADE_KEY_SIZE]);
+
+#endif
