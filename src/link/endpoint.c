@@ -83,9 +83,8 @@ bool endpoint_resolve(const char *text, endpoint *out, pt_error *error)
     if (cause != 0)
         return fail(error, "cannot find the address of %s: %s", text, gai_strerror(cause));
     const struct addrinfo *best = found;
-    for (const struct addrinfo *next = found; next && best->ai_family != AF_INET;
-         next = next->ai_next)
-        if (next->ai_family == AF_INET)
+    for (const struct addrinfo *next = found->ai_next; next; next = next->ai_next)
+        if (next->ai_family == AF_INET && best->ai_family != AF_INET)
             best = next;
     memset(out, 0, sizeof *out);
     memcpy(out, best->ai_addr, MIN(sizeof *out, best->ai_addrlen));

@@ -139,7 +139,7 @@ class User:
         relay = self.start("relay", "--bind", "127.0.0.1", "--port", 0, "--admin", "127.0.0.1:0",
                            *args)
         relay.address, relay.admin = relay.wait_output(READY).groups()
-        relay.streams = dict(re.findall(r"can also dial (\w+)://(\S+)", relay.stdout + relay.stderr))
+        relay.streams = dict(re.findall(r"also dial (\w+)://(\S+)", relay.stdout + relay.stderr))
         return relay
 
     def gateway(self, upstream, *args):
