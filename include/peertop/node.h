@@ -34,6 +34,7 @@ typedef struct pt_node_handlers {
 
 /* A mode reads the parts that it needs. The schema must outlive the node. */
 typedef struct pt_node_config {
+    /* With an agent and no `state_dir`, the session uses the agent's folder. */
     pt_session_config session;
     /* A local player takes its schema, labels and mods from `session`, and slot 0. A client takes
      * the schema from there if it has none. */

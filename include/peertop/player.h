@@ -45,6 +45,10 @@ typedef struct pt_player_config {
     const char *host_token;   /* for slot 0, from another machine */
     const char *resume_token; /* from pt_player_resume_token(), to replace an earlier connection */
     const char *ticket;       /* any text, for the game's own admission step */
+    const char *secret;       /* for a session with logins */
+    /* A secret, host token or ticket needs one of these two, so that no impostor is sent it. */
+    const char *session_key; /* from pt_session_key() */
+    const char *pin_file;    /* one for each session: keeps the first key seen, and insists on it */
     uint32_t connect_timeout_ms; /* for a first answer; a session that has answered gets longer */
     pt_conditions conditions;    /* for trying a game on a bad link */
     pt_player_handlers handlers;
@@ -54,7 +58,7 @@ typedef struct pt_player_config {
 PT_API pt_player_config pt_player_defaults(void);
 /* Starts to connect. It waits only if the address is a name that must be looked up. */
 PT_API pt_player *pt_player_connect(const pt_player_config *config, pt_error *error);
-/* It never waits. `now_ms` is any monotonic clock. */
+/* It never waits, except to write a new `pin_file`. `now_ms` is any monotonic clock. */
 PT_API void pt_player_update(pt_player *player, uint64_t now_ms);
 /* To be sure that the session hears of it, go on updating while pt_player_closing() is true. */
 PT_API void pt_player_leave(pt_player *player);
@@ -67,6 +71,8 @@ PT_API pt_player_status pt_player_state(const pt_player *player);
 /* 0 and PT_NO_SLOT until it is admitted. */
 PT_API pt_id pt_player_id(const pt_player *player);
 PT_API int32_t pt_player_slot(const pt_player *player);
+/* The key that the session proved, even if it was not the one expected; "" until then. */
+PT_API const char *pt_player_session_key(const pt_player *player);
 /* These are "" until it is admitted, and stay readable after it is closed. The token is a secret,
  * and is good for as long as the session still holds this connection. */
 PT_API const char *pt_player_resume_token(const pt_player *player);

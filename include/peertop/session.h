@@ -17,8 +17,9 @@ enum {
     PT_HOST_SLOT = 0,
     PT_MAX_PLAYERS = 4095,
     PT_MAX_MODS = 64,
-    PT_TOKEN_SIZE = 33,   /* a resume token, with its NUL */
-    PT_RECENT_EVENTS = 64 /* that a session remembers */
+    PT_TOKEN_SIZE = 65,       /* a resume token, with its NUL */
+    PT_SESSION_KEY_SIZE = 44, /* a session's public key as text, with its NUL */
+    PT_RECENT_EVENTS = 64     /* that a session remembers */
 };
 
 /* Why a connection ended. These numbers travel on the wire. */
@@ -206,8 +207,9 @@ typedef struct pt_session_config {
     const char *address;     /* HOST:PORT to listen on; port 0 is any */
     /* The same for TCP and for WebSocket, where HOST may be [IPv6]; NULL or "" is none. */
     const char *tcp_address, *ws_address;
-    const char *state_dir; /* for its key and its accounts */
-    bool logins;           /* a player needs a name and a secret */
+    /* For its key and its accounts; an agent may share it. With none, each run has a new key. */
+    const char *state_dir;
+    bool logins; /* a player needs a name and a secret */
     pt_labels labels;
     const char *mods;           /* the ids that a player must have, with commas between */
     const char *map, *gamemode; /* ids, shown to consoles and sent to players; NULL or "" is none */
@@ -236,6 +238,8 @@ PT_API bool pt_session_closing(const pt_session *session);
 /* Stops the session first, if need be. */
 PT_API void pt_session_destroy(pt_session *session);
 PT_API const char *pt_session_address(const pt_session *session);
+/* The public key that players check: see `session_key` in player.h. */
+PT_API const char *pt_session_key(const pt_session *session);
 /* Where it listens on "udp", "tcp" or "ws"; "" if it does not. */
 PT_API const char *pt_session_address_on(const pt_session *session, const char *name);
 /* Stores up to `capacity` sockets to sleep on, and returns how many. */

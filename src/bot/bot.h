@@ -32,6 +32,7 @@ typedef struct bot_plan {
     const char *address;
     const char *name;
     const char *host_token, *resume_token;          /* may be NULL */
+    const char *secret, *session_key, *pin_file;    /* may be NULL */
     void (*tell)(void *user, const bot_news *news); /* may be NULL */
     void *user;
 } bot_plan;

@@ -6,6 +6,7 @@
 
 #include "base/must.h"
 #include "base/stop.h"
+#include "bot/credentials.h"
 #include "bot/resume.h"
 #include "bot/troop.h"
 #include "cli/commands.h"
@@ -26,6 +27,7 @@ typedef struct bot_run {
     coop_game game;
     char *host_token;
     resume_book tokens;
+    credentials login;
     bool admitted; /* some bot has been */
 } bot_run;
 
@@ -48,6 +50,12 @@ static const option run_options[] = {
      .help = "Holds the relay's secret for being the host from another machine"},
     {ROW("resume-file", resume_file, OPTION_PATH), .meta = "PATH",
      .help = "Keep resume tokens here, so that the next run takes over this one's slots"},
+    {ROW("secret-file", login.secret_file, OPTION_PATH), .meta = "PATH",
+     .help = "Holds the secret to log in with, for a relay with --logins"},
+    {ROW("session-key", login.session_key, OPTION_TEXT), .meta = "KEY",
+     .help = "Join only a relay with this key, which its log shows"},
+    {ROW("pin-file", login.pin_file, OPTION_PATH), .meta = "PATH",
+     .help = "Keep the relay's key here at the first join, and insist on it afterwards"},
     {ROW("json", json, OPTION_SWITCH), .help = "Print one JSON object a line"},
     {0},
 };
@@ -134,6 +142,9 @@ static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *e
                      .game = &run->game,
                      .address = run->connect,
                      .host_token = run->host_token,
+                     .secret = run->login.secret,
+                     .session_key = run->login.session_key,
+                     .pin_file = run->login.pin_file,
                      .tell = on_news,
                      .user = run};
     for (size_t i = 0; i < bots->count; i++) {
@@ -209,6 +220,7 @@ static bool read_files(bot_run *run, pt_error *error)
 {
     return coop_open(&run->game, run->schema, error) &&
            host_token_read(run->host_token_file, &run->host_token, error) &&
+           credentials_open(&run->login, run->connect, run->host_token != NULL, error) &&
            resume_open(&run->tokens, run->resume_file, error);
 }
 
@@ -221,6 +233,7 @@ static exit_status run_bot(const invocation *call)
                              ? run_troop(&run, &config)
                              : complain(STATUS_USAGE, &error);
     resume_close(&run.tokens);
+    credentials_close(&run.login);
     free(run.host_token);
     coop_close(&run.game);
     options_free(run_options, &run);

@@ -26,7 +26,8 @@ struct pt_player {
     transport *via;
     link_conn *conn; /* NULL once it is closed */
     char *address;
-    buffer hello; /* the whole message */
+    struct joining *joining; /* NULL once it is admitted */
+    char session_key[PT_SESSION_KEY_SIZE];
     pt_player_handlers handlers;
     void *user;
 
@@ -58,11 +59,13 @@ void player_fail(pt_player *player, pt_reason reason, const char *text);
 bool player_send(pt_player *player, outbox *box);
 
 /* player_join.c */
-bool player_compose_hello(pt_player *player, const pt_player_config *config, pt_error *error);
+bool player_prepare_join(pt_player *player, const pt_player_config *config, pt_error *error);
+void player_release_join(pt_player *player);
 void player_greet(pt_player *player);
 /* Once a tick, between the greeting and the welcome. */
 void player_knock(pt_player *player);
-void player_take_welcome(pt_player *player, message *in);
+/* For any message before the welcome. */
+void player_take_greeting(pt_player *player, message *in);
 
 /* player_copy.c: each sets `in->failed` if the message makes no sense. */
 void player_take_setting(pt_player *player, message *in);

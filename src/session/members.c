@@ -12,6 +12,7 @@ enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 static void release(member *peer)
 {
     if (peer) {
+        greeting_release(peer);
         free(peer->name);
         free(peer->given_name);
         free(peer->farewell);
@@ -85,6 +86,9 @@ void member_lost(pt_session *session, member *peer, uint32_t code)
     if (code == PT_REASON_STOPPING || code == PT_REASON_TIMEOUT)
         mark_dropped(session, peer, (pt_reason)code,
                      code == PT_REASON_TIMEOUT ? "it could not hear the session" : "");
+    else if (code == PT_REASON_ADMISSION_REJECTED && peer->reached == REACHED_CONNECTED)
+        mark_dropped(session, peer, PT_REASON_ADMISSION_REJECTED,
+                     "it did not accept this session's key");
     else
         mark_dropped(session, peer, PT_REASON_TRANSPORT_ERROR, "the connection was lost");
 }
@@ -95,14 +99,21 @@ void member_send(pt_session *session, member *peer, outbox *box)
         member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
 }
 
+/* Once a handshake has begun, the hello is a round trip away, however slow the link is. */
+static uint64_t hello_timeout_ms(const pt_session *session, const member *peer)
+{
+    return (uint64_t)session->pending_timeout_ms +
+           (peer->greeting ? session->heartbeat_timeout_ms : 0);
+}
+
 static void check_admission_timeouts(pt_session *session, member *peer)
 {
     if (peer->reached < REACHED_GAME_CHECK && !peer->local &&
-        session->now_ms - peer->opened_ms >= session->pending_timeout_ms) {
+        session->now_ms - peer->opened_ms >= hello_timeout_ms(session, peer)) {
         peer->advice =
             "Check that it is a player of this game, and that its link is not losing most packets.";
-        member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %u ms",
-                    session->pending_timeout_ms);
+        member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
+                    hello_timeout_ms(session, peer));
     } else if (peer->reached == REACHED_GAME_CHECK &&
                session->now_ms >= peer->application.deadline_ms) {
         peer->advice =

@@ -7,6 +7,7 @@
 #include "session/client.h"
 #include "session/over.h"
 #include "session/server.h"
+#include "wire/local.h"
 
 typedef struct node_parts {
     pt_session *session;
@@ -89,6 +90,22 @@ static bool add_agent(node_parts *parts, const pt_node_config *config, pt_error 
     return parts->agent && pt_session_attach_agent(parts->session, parts->agent, error);
 }
 
+static pt_session *open_session(transport *listener, pt_session_config config,
+                                const pt_agent_config *agent, pt_error *error)
+{
+    char *own = NULL;
+    if (agent && (!config.state_dir || !*config.state_dir)) {
+        const char *name = agent->session ? agent->session : pt_agent_defaults().session;
+        config.state_dir = agent->state_dir;
+        /* If there is no such folder, the agent will say why. */
+        if ((!config.state_dir || !*config.state_dir) && session_name_check(name, NULL))
+            config.state_dir = own = local_folder(name, NULL);
+    }
+    pt_session *session = session_over(listener, &config, error);
+    free(own);
+    return session;
+}
+
 static bool start_session(pt_node *node, const pt_node_config *config, pt_node_state mode,
                           pt_error *error)
 {
@@ -100,7 +117,7 @@ static bool start_session(pt_node *node, const pt_node_config *config, pt_node_s
         session.max_peers = 1;
     else if (!(listener = session_listen(&session, error)))
         return false;
-    node_parts parts = {.session = session_over(listener, &session, error)};
+    node_parts parts = {.session = open_session(listener, session, config->agent, error)};
     if (!parts.session || (mode != PT_NODE_SERVING && !add_local_player(&parts, config, error)) ||
         (config->agent && !add_agent(&parts, config, error))) {
         destroy_parts(&parts);

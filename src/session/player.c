@@ -1,5 +1,4 @@
 /* A player's connection: joining, staying alive, and leaving. */
-#include <sodium.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -22,7 +21,7 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     const pt_conditions *trouble = &config->conditions;
     if (!config->schema)
         return fail(error, "a player needs a schema");
-    if (!player_compose_hello(player, config, error))
+    if (!player_prepare_join(player, config, error))
         return false;
     if ((trouble->latency_ms || trouble->jitter_ms || trouble->loss_pct > 0) &&
         !link_impair(player->conn, trouble))
@@ -150,8 +149,8 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
             on_close(player, &in);
         else if (player->id)
             from_session(player, &in, &answers);
-        else if (in.type == PLAY_WELCOME)
-            player_take_welcome(player, &in);
+        else
+            player_take_greeting(player, &in);
         reader.failed |= !message_ok(&in);
     }
     player->heard_ms = player->now_ms;
@@ -242,8 +241,7 @@ void pt_player_destroy(pt_player *player)
     player_exchange_close(player);
     transport_destroy(player->via);
     player_release_copy(player);
-    sodium_memzero(player->hello.data, player->hello.size);
-    buffer_free(&player->hello);
+    player_release_join(player);
     free(player->address);
     free(player);
 }

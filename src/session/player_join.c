@@ -1,21 +1,37 @@
-/* A player's side of admission: the hello, the wait, and the welcome. */
+/* A player's side of admission: the handshake, the hello, the wait, and the welcome. */
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
 #include "session/client.h"
+#include "session/pin.h"
+#include "session/sealing.h"
+#include "wire/keys.h"
 
 /* The session hears nothing until ENet's handshake is confirmed, and ENet tries that again only
  * after 0.5, 1.5, 3.5, 7.5 and 15.5 s. */
 enum { ANSWER_TIMEOUT_MS = 20000 };
+
+typedef struct joining {
+    noise state;
+    key_pin pin;
+    buffer hello;        /* the whole message but for the resume token, until it is sealed */
+    size_t hello_map_at; /* for adding the token */
+    char resume_token[PT_TOKEN_SIZE + 1];
+    buffer step; /* the last packet sent */
+} joining;
 
 static void put_given(draft out, unsigned key, const char *text)
 {
     char clean[PT_MAX_TEXT + 1];
     if (text_copy(clean, sizeof clean, text) > 0)
         put_text(out, key, clean);
+    sodium_memzero(clean, sizeof clean);
 }
 
-bool player_compose_hello(pt_player *player, const pt_player_config *config, pt_error *error)
+static bool compose_hello(joining *join, const pt_player_config *config, pt_error *error)
 {
     label_set labels;
     mod_list mods;
@@ -33,39 +49,130 @@ bool player_compose_hello(pt_player *player, const pt_player_config *config, pt_
     put_uint(out, JOIN_SCHEMA, config->schema->hash);
     mods_write(put_key(out, JOIN_MODS), &mods);
     put_given(out, JOIN_HOST_TOKEN, config->host_token);
-    put_given(out, JOIN_RESUME_TOKEN, config->resume_token);
     put_given(out, JOIN_TICKET, config->ticket);
-    buffer_append(&player->hello, space, writer.size);
-    return !player->hello.failed || fail_memory(error);
+    if (config->secret && *config->secret) /* bytes, because cleaning could make two secrets one */
+        put_bytes(out, JOIN_SECRET, config->secret, strlen(config->secret));
+    buffer_append(&join->hello, space, writer.size);
+    join->hello_map_at = out.map_at;
+    sodium_memzero(space, writer.size);
+    return !join->hello.failed || fail_memory(error);
+}
+
+bool player_prepare_join(pt_player *player, const pt_player_config *config, pt_error *error)
+{
+    if (sodium_init() < 0)
+        return fail(error, "libsodium could not start");
+    if (config->secret && strlen(config->secret) > PT_MAX_TEXT)
+        return fail(error, "the secret is longer than %d bytes", PT_MAX_TEXT);
+    joining *join = player->joining = calloc(1, sizeof *join);
+    if (!join)
+        return fail_memory(error);
+    text_copy(join->resume_token, sizeof join->resume_token, config->resume_token);
+    return pin_open(&join->pin, config, error) && compose_hello(join, config, error);
+}
+
+void player_release_join(pt_player *player)
+{
+    joining *join = player->joining;
+    if (!join)
+        return;
+    pin_close(&join->pin);
+    sealing_wipe(&join->hello);
+    buffer_free(&join->step);
+    sodium_memzero(join, sizeof *join);
+    free(join);
+    player->joining = NULL;
+}
+
+static void send_step(pt_player *player, const buffer *packet)
+{
+    player->heartbeat_ms = player->now_ms + PLAY_KNOCK_MS;
+    if (!link_send(player->conn, DELIVER_RELIABLE, packet->data, packet->size))
+        player_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+}
+
+static void fail_handshake(pt_player *player)
+{
+    player_fail(player, PT_REASON_TRANSPORT_ERROR, "the handshake with the session failed");
+}
+
+static void take_step(pt_player *player, play_message type, const pt_writer *payload)
+{
+    joining *join = player->joining;
+    if (sealing_wrap(&join->state, type, payload, &join->step))
+        send_step(player, &join->step);
+    else
+        fail_handshake(player);
 }
 
 void player_greet(pt_player *player)
 {
+    uint8_t nothing[1];
+    pt_writer empty = pt_writer_over(nothing, 0);
+    key_pair own; /* a player is known by its secret, so any key will do */
     player->reached = true;
     player->heard_ms = player->now_ms;
-    player->heartbeat_ms = player->now_ms + PLAY_KNOCK_MS;
     player->timeout_ms = MAX(player->timeout_ms, ANSWER_TIMEOUT_MS);
-    if (!link_send(player->conn, DELIVER_RELIABLE, player->hello.data, player->hello.size))
-        player_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+    if (player->local) {
+        send_step(player, &player->joining->hello);
+        return;
+    }
+    key_pair_generate(&own);
+    noise_start(&player->joining->state, true, &own, PLAY_PROLOGUE);
+    sodium_memzero(&own, sizeof own);
+    take_step(player, PLAY_HELLO, &empty);
+}
+
+static void send_hello(pt_player *player)
+{
+    joining *join = player->joining;
+    uint8_t space[PLAY_MAX_MESSAGE + 2 * PT_TOKEN_SIZE];
+    pt_writer writer = pt_writer_over(space, sizeof space);
+    memcpy(space, join->hello.data, join->hello.size);
+    writer.size = join->hello.size;
+    if (sealing_token_is_from(join->state.remote_key, join->resume_token))
+        put_text((draft){&writer, join->hello_map_at}, JOIN_RESUME_TOKEN, join->resume_token);
+    sealing_wipe(&join->hello);
+    take_step(player, PLAY_JOIN, &writer);
+    sodium_memzero(space, writer.size);
+}
+
+static void take_key(pt_player *player, message *in)
+{
+    joining *join = player->joining;
+    buffer payload = {0};
+    pt_error why;
+    bool genuine = sealing_unwrap(&join->state, in, &payload);
+    sealing_wipe(&payload);
+    if (!genuine) {
+        fail_handshake(player);
+        return;
+    }
+    key_format(join->state.remote_key, player->session_key);
+    if (pin_check(&join->pin, join->state.remote_key, &why))
+        send_hello(player);
+    else
+        player_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
 }
 
 /* A reliable message is sent again ever more slowly, which on a lossy link can outlast the
- * session's patience. Repeats of the hello do not slow down, and show that the player is still
+ * session's patience. Repeats of a step do not slow down, and show that the player is still
  * there. */
 void player_knock(pt_player *player)
 {
+    const buffer *step = &player->joining->step;
     outbox box;
-    if (player->now_ms < player->heartbeat_ms)
+    if (player->local || player->now_ms < player->heartbeat_ms)
         return;
     player->heartbeat_ms = player->now_ms + PLAY_KNOCK_MS;
-    if (link_send(player->conn, DELIVER_LATEST, player->hello.data, player->hello.size))
+    if (link_send(player->conn, DELIVER_LATEST, step->data, step->size))
         return;
     outbox_open(&box, player->conn, DELIVER_LATEST); /* the hello is too long for one packet */
     outbox_add(&box, PLAY_ALIVE);
     outbox_send(&box);
 }
 
-void player_take_welcome(pt_player *player, message *in)
+static void take_welcome(pt_player *player, message *in)
 {
     pt_id id = get_uint(in, ADMIT_PEER);
     uint64_t slot = get_uint(in, ADMIT_SLOT);
@@ -74,6 +181,7 @@ void player_take_welcome(pt_player *player, message *in)
     if (in->failed)
         return;
     player->id = id;
+    player_release_join(player);
     link_outwait(player->conn, (uint32_t)timeout_ms);
     player->slot = (int32_t)slot;
     player->timeout_ms = timeout_ms;
@@ -83,6 +191,37 @@ void player_take_welcome(pt_player *player, message *in)
     get_text(in, ADMIT_GAMEMODE, player->gamemode, sizeof player->gamemode);
     if (player->handlers.admitted)
         player->handlers.admitted(player->user, id, player->slot);
+}
+
+static void take_sealed_welcome(pt_player *player, message *in)
+{
+    buffer payload = {0};
+    message welcome;
+    bool genuine = sealing_unwrap(&player->joining->state, in, &payload);
+    pt_reader reader = pt_reader_over(payload.data, payload.size);
+    if (genuine && message_read(&reader, &welcome) && welcome.type == PLAY_WELCOME) {
+        take_welcome(player, &welcome);
+        in->failed |= !message_ok(&welcome);
+    } else {
+        fail_handshake(player);
+    }
+    sealing_wipe(&payload);
+}
+
+void player_take_greeting(pt_player *player, message *in)
+{
+    const noise *state = &player->joining->state;
+    if (in->type == PLAY_WELCOME && player->local)
+        take_welcome(player, in);
+    else if (in->type == PLAY_KEY && state->step == 1)
+        take_key(player, in);
+    else if (in->type == PLAY_SEALED && noise_established(state))
+        take_sealed_welcome(player, in);
+}
+
+const char *pt_player_session_key(const pt_player *player)
+{
+    return player->session_key;
 }
 
 const char *pt_player_resume_token(const pt_player *player)

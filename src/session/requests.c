@@ -162,8 +162,8 @@ void requests_receive(pt_session *session, member *peer, const uint8_t *data, si
     while (peer->conn && message_read(&reader, &in)) {
         if (peer->slot != PT_NO_SLOT)
             from_player(session, peer, &in, &answers);
-        else if (in.type == PLAY_HELLO && peer->reached == REACHED_CONNECTED)
-            admission_consider(session, peer, &in);
+        else if (peer->reached == REACHED_CONNECTED)
+            greeting_take(session, peer, &in);
         reader.failed |= !message_ok(&in);
     }
     if (reader.failed)

@@ -3,19 +3,21 @@
 #include <string.h>
 
 #include "session/bridge.h"
+#include "session/sealing.h"
 
 static void welcome(pt_session *session, member *peer)
 {
-    outbox box;
-    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_WELCOME);
+    uint8_t space[PT_TOKEN_SIZE + 2 * PLAY_MAX_ID + 64];
+    pt_writer writer = pt_writer_over(space, sizeof space);
+    draft out = message_begin(&writer, PLAY_WELCOME);
     put_uint(out, ADMIT_PEER, peer->entry.id);
     put_int(out, ADMIT_SLOT, peer->slot);
     put_uint(out, ADMIT_TIMEOUT, session->heartbeat_timeout_ms);
     put_text(out, ADMIT_RESUME_TOKEN, peer->resume_token);
     put_text(out, ADMIT_MAP, session->map);
     put_text(out, ADMIT_GAMEMODE, session->gamemode);
-    member_send(session, peer, &box);
+    greeting_welcome(session, peer, &writer);
+    sodium_memzero(space, sizeof space);
 }
 
 static void take_slot(pt_session *session, member *peer, int32_t slot)
@@ -27,13 +29,6 @@ static void take_slot(pt_session *session, member *peer, int32_t slot)
     for (master *record = session->public_records; record; record = record->next_public)
         replica_ensure(session, peer, record);
     bridge_peer_admitted(session, peer);
-}
-
-static void make_resume_token(member *peer)
-{
-    uint8_t secret[PT_TOKEN_SIZE / 2];
-    randombytes_buf(secret, sizeof secret);
-    sodium_bin2hex(peer->resume_token, sizeof peer->resume_token, secret, sizeof secret);
 }
 
 static void give_own_record(pt_session *session, member *peer)
@@ -51,7 +46,7 @@ static void give_own_record(pt_session *session, member *peer)
 void seating_admit(pt_session *session, member *peer, int32_t slot)
 {
     session->players++;
-    make_resume_token(peer);
+    sealing_make_token(session->key.public_key, peer->resume_token);
     take_slot(session, peer, slot);
     saved_claim(session, peer);
     give_own_record(session, peer);

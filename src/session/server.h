@@ -10,6 +10,7 @@
 #include "session/mods.h"
 #include "session/outbox.h"
 #include "session/terms.h"
+#include "wire/noise.h"
 
 enum { TOKEN_DIGEST_SIZE = 32 };
 enum { HASH_HISTORY = 64 }; /* versions of a record that a player's report can be checked against */
@@ -75,7 +76,8 @@ struct member {
     int32_t slot;     /* PT_NO_SLOT until it is admitted */
     char *given_name; /* NULL until its hello */
     join_stage reached;
-    bool local; /* the session's own player, which is as alive as the session is */
+    struct greeting *greeting; /* NULL before its handshake, and after its welcome */
+    bool local;                /* the session's own player, which is as alive as the session is */
     struct {
         bool wants_slot, may_host;
         uint64_t slot;
@@ -135,6 +137,8 @@ struct pt_session {
     label_set labels;
     mod_list mods;
     char map[PLAY_MAX_ID + 1], gamemode[PLAY_MAX_ID + 1];
+    key_pair key;
+    char key_text[PT_SESSION_KEY_SIZE];
     bool has_host_token;
     uint8_t host_token[TOKEN_DIGEST_SIZE]; /* only its digest is kept */
     bool auto_resync;
@@ -197,6 +201,13 @@ void member_send(pt_session *session, member *peer, outbox *box);
 void member_check_timeouts(pt_session *session, member *peer);
 void members_drop_all(pt_session *session, pt_reason reason);
 void members_sweep(pt_session *session);
+
+/* greeting.c */
+bool greeting_open_key(pt_session *session, const char *state_dir, pt_error *error);
+/* For any message from a peer whose hello has not yet been read. */
+void greeting_take(pt_session *session, member *peer, message *in);
+void greeting_welcome(pt_session *session, member *peer, const pt_writer *welcome);
+void greeting_release(member *peer);
 
 /* admission.c */
 void admission_set_host_token(pt_session *session, const char *token);

@@ -49,7 +49,8 @@ static bool keep_terms(pt_session *session, const pt_session_config *config, pt_
     return labels_keep(&session->labels, &config->labels, error) &&
            mods_keep(&session->mods, config->mods, error) &&
            keep_id(session->map, config->map, "map", error) &&
-           keep_id(session->gamemode, config->gamemode, "gamemode", error);
+           keep_id(session->gamemode, config->gamemode, "gamemode", error) &&
+           greeting_open_key(session, config->state_dir, error);
 }
 
 static bool configure(pt_session *session, const pt_session_config *config, pt_error *error)
@@ -93,8 +94,10 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
 pt_player *session_seat_local(pt_session *session, const pt_player_config *config, pt_error *error)
 {
     link_conn *conn = inproc_pair(&session->local);
+    pt_player_config own = *config;
+    own.session_key = session->key_text;
     if (conn)
-        return player_over(conn, config, error);
+        return player_over(conn, &own, error);
     error_set(error, "out of memory");
     return NULL;
 }
@@ -218,6 +221,7 @@ void pt_session_destroy(pt_session *session)
     transport_destroy(session->listener);
     values_release(session->settings, PT_MAX_SETTINGS);
     values_release(session->pending, PT_MAX_SETTINGS);
+    sodium_memzero(&session->key, sizeof session->key);
     free(session->slots);
     free(session);
 }

@@ -73,6 +73,7 @@ static void dial(size_t party)
     config.name = names[party];
     config.mods = "demo:base,demo:extra";
     config.host_token = "token";
+    config.session_key = pt_session_key(scene.rules.session);
     if (party == NEWCOMER && scene.resuming)
         config.resume_token = pt_player_resume_token(scene.players[GUEST]);
     scene.player_ends[party] = memory_dial(fuzz_net());
@@ -81,7 +82,7 @@ static void dial(size_t party)
     scene.player_ends[party]->via->ops = &player_ops;
     scene.players[party] = player_over(scene.player_ends[party], &config, NULL);
     expect(scene.players[party]);
-    run(party == NEWCOMER ? 1 : 4, 16);
+    run(party == NEWCOMER ? 1 : 5, 16);
 }
 
 static void play(void)

@@ -149,6 +149,8 @@ actor *stage_dial(stage *self, pt_player_config config)
         require(who < self->actors + STAGE_ACTORS);
     }
     config.schema = config.schema ? config.schema : self->schema;
+    if (!config.session_key && !config.pin_file)
+        config.session_key = pt_session_key(self->session);
     config.handlers = (pt_player_handlers){.admitted = on_admitted,
                                            .setting = on_setting,
                                            .changed = on_changed,

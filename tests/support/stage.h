@@ -51,7 +51,7 @@ pt_schema *stage_hero_schema(void);
 stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config);
 void stage_close(stage *self);
 
-/* Starts to connect. The schema may be left out. */
+/* Starts to connect. The schema and the session's key may be left out. */
 actor *stage_dial(stage *self, pt_player_config config);
 /* Connects, and runs until the player is admitted or refused and has the world. */
 actor *stage_enter(stage *self, pt_player_config config);

@@ -22,7 +22,7 @@ TEST(a_full_session_says_so_at_once)
     stage *s = stage_open(1, 1);
     stage_join(s, "Ana");
     actor *late = stage_dial(s, stage_player("Jun"));
-    stage_run(s, 3 * STAGE_TICK_MS);
+    stage_run(s, 4 * STAGE_TICK_MS);
     assert_closed(late, PT_REASON_FULL, "1 of 1");
     assert_contains(buffer_text(&s->events), "refused: Jun was refused (Full)");
     stage_close(s);

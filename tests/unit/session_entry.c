@@ -48,7 +48,7 @@ TEST(another_protocol_is_told_both_numbers)
     put_uint(outbox_add(&box, PLAY_HELLO), JOIN_VERSION, 9);
     outbox_send(&box);
     stage_run(s, 100);
-    assert_contains(buffer_text(&s->events), "(VersionMismatch): protocol 9, this session runs 1");
+    assert_contains(buffer_text(&s->events), "(VersionMismatch): protocol 9, this session runs 2");
     stage_close(s);
 }
 

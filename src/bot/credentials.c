@@ -1,0 +1,72 @@
+#include "bot/credentials.h"
+
+#include <ctype.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "session/pin.h"
+#include "session/sealing.h"
+
+enum { LONGEST_FILE = 4096 };
+
+static bool take_secret(credentials *self, const buffer *file, pt_error *error)
+{
+    const char *text = buffer_text(file);
+    size_t size = strcspn(text, "\r\n");
+    if (size == 0 || size > PT_MAX_TEXT || size + strspn(text + size, "\r\n") != file->size)
+        return fail(error, "%s must hold one line of 1 to %d bytes", self->secret_file,
+                    PT_MAX_TEXT);
+    self->secret = must(strndup(text, size));
+    return true;
+}
+
+static bool read_secret(credentials *self, pt_error *error)
+{
+    buffer file = {0};
+    bool ok = os_read_file(self->secret_file, LONGEST_FILE, &file, error) &&
+              take_secret(self, &file, error);
+    sealing_wipe(&file);
+    return ok || fail_in(error, "the secret: ");
+}
+
+static bool name_pin_file(credentials *self, const char *address, pt_error *error)
+{
+    char *state = os_state_dir(error);
+    if (!state)
+        return false;
+    const char *scheme_end = strstr(address, "://");
+    char *name = must(strdup(scheme_end ? scheme_end + 3 : address));
+    for (char *at = name; *at; at++)
+        *at = (char)(isalnum((unsigned char)*at) || strchr(".-", *at) ? tolower(*at) : '_');
+    self->pin_file = must(text_format("%s/pins/%s.json", state, name));
+    free(name);
+    free(state);
+    return true;
+}
+
+bool credentials_open(credentials *self, const char *address, bool has_host_token, pt_error *error)
+{
+    if (self->session_key && self->pin_file)
+        return fail(error, "give --session-key or --pin-file, not both");
+    if (self->secret_file && !read_secret(self, error))
+        return false;
+    if ((self->secret || has_host_token) && !self->session_key && !self->pin_file &&
+        !name_pin_file(self, address, error))
+        return false;
+    key_pin pin = {0};
+    pt_player_config trial = {.session_key = self->session_key, .pin_file = self->pin_file};
+    bool ok = pin_open(&pin, &trial, error);
+    pin_close(&pin);
+    return ok;
+}
+
+void credentials_close(credentials *self)
+{
+    if (self->secret)
+        sodium_memzero(self->secret, strlen(self->secret));
+    free(self->secret);
+    self->secret = NULL;
+}

@@ -1,0 +1,115 @@
+/* The session's side of the handshake that carries a player's hello and its welcome. */
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "session/sealing.h"
+#include "session/server.h"
+#include "wire/keys.h"
+
+/* It lasts from a player's first message until its welcome. */
+typedef struct greeting {
+    noise state;
+    buffer answer; /* the second handshake message */
+} greeting;
+
+bool greeting_open_key(pt_session *session, const char *state_dir, pt_error *error)
+{
+    if (!state_dir || !*state_dir)
+        key_pair_generate(&session->key);
+    else if (!key_file_open(state_dir, "players.key", &session->key, error))
+        return false;
+    key_format(session->key.public_key, session->key_text);
+    return true;
+}
+
+const char *pt_session_key(const pt_session *session)
+{
+    return session->key_text;
+}
+
+void greeting_release(member *peer)
+{
+    if (!peer->greeting)
+        return;
+    noise_wipe(&peer->greeting->state);
+    buffer_free(&peer->greeting->answer);
+    free(peer->greeting);
+    peer->greeting = NULL;
+}
+
+static void send_packet(pt_session *session, member *peer, const buffer *packet)
+{
+    if (!link_send(peer->conn, DELIVER_RELIABLE, packet->data, packet->size))
+        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+}
+
+static void fail_handshake(pt_session *session, member *peer)
+{
+    member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the handshake failed");
+}
+
+static void begin(pt_session *session, member *peer, message *in)
+{
+    uint64_t version = get_uint(in, JOIN_VERSION);
+    uint8_t nothing[1];
+    pt_writer empty = pt_writer_over(nothing, 0);
+    buffer payload = {0};
+    if (version != PLAY_VERSION) {
+        member_drop(session, peer, PT_REASON_VERSION_MISMATCH,
+                    "protocol %" PRIu64 ", this session runs %d", version, PLAY_VERSION);
+        return;
+    }
+    greeting *self = peer->greeting = calloc(1, sizeof *self);
+    if (self)
+        noise_start(&self->state, false, &session->key, PLAY_PROLOGUE);
+    if (self && sealing_unwrap(&self->state, in, &payload) &&
+        sealing_wrap(&self->state, PLAY_KEY, &empty, &self->answer))
+        send_packet(session, peer, &self->answer);
+    else
+        fail_handshake(session, peer);
+    sealing_wipe(&payload);
+}
+
+static void finish(pt_session *session, member *peer, message *in)
+{
+    buffer payload = {0};
+    message hello;
+    bool genuine = sealing_unwrap(&peer->greeting->state, in, &payload);
+    pt_reader reader = pt_reader_over(payload.data, payload.size);
+    if (genuine && message_read(&reader, &hello) && hello.type == PLAY_HELLO) {
+        admission_consider(session, peer, &hello);
+        in->failed |= !message_ok(&hello);
+    } else {
+        fail_handshake(session, peer);
+    }
+    sealing_wipe(&payload);
+}
+
+void greeting_take(pt_session *session, member *peer, message *in)
+{
+    const greeting *self = peer->greeting;
+    if (in->type == PLAY_HELLO && peer->local)
+        admission_consider(session, peer, in);
+    else if (in->type == PLAY_HELLO && !self)
+        begin(session, peer, in);
+    else if (in->type == PLAY_HELLO) /* a repeat, so the answer may have been lost */
+        link_send(peer->conn, DELIVER_LATEST, self->answer.data, self->answer.size);
+    else if (in->type == PLAY_JOIN && self)
+        finish(session, peer, in);
+}
+
+void greeting_welcome(pt_session *session, member *peer, const pt_writer *welcome)
+{
+    buffer packet = {0};
+    if (peer->local)
+        buffer_append(&packet, welcome->data, welcome->size);
+    if (peer->local ? !packet.failed
+                    : sealing_wrap(&peer->greeting->state, PLAY_SEALED, welcome, &packet))
+        send_packet(session, peer, &packet);
+    else
+        fail_handshake(session, peer);
+    sealing_wipe(&packet);
+    greeting_release(peer);
+}

@@ -1,0 +1,90 @@
+#include "session/pin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/util.h"
+#include "wire/keys.h"
+#include "wire/stored.h"
+
+static const char format[] = "peertop pinned key";
+
+static bool is_given(const char *text)
+{
+    return text && *text;
+}
+
+static bool load(key_pin *pin, pt_error *error)
+{
+    json_t *root = stored_read(pin->path, format, error);
+    if (!root)
+        return false;
+    const char *key = json_string_value(json_object_get(root, "key"));
+    pin->known = key && key_parse(key, pin->key);
+    json_decref(root);
+    return pin->known || stored_damaged(pin->path, error);
+}
+
+bool pin_open(key_pin *pin, const pt_player_config *config, pt_error *error)
+{
+    if (is_given(config->session_key)) {
+        pin->known = key_parse(config->session_key, pin->key);
+        return pin->known ||
+               fail(error, "the session's key must be the %d characters that the session shows",
+                    KEY_TEXT_SIZE - 1);
+    }
+    if (is_given(config->pin_file)) {
+        pin->path = strdup(config->pin_file);
+        return pin->path ? !os_exists(pin->path) || load(pin, error) : fail_memory(error);
+    }
+    return !(is_given(config->secret) || is_given(config->host_token) ||
+             is_given(config->ticket)) ||
+           fail(error, "a secret, host token or ticket goes only to a known session: set "
+                       "session_key or pin_file");
+}
+
+static bool make_folder(const char *path, pt_error *error)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash || slash == path)
+        return true;
+    char *folder = strndup(path, (size_t)(slash - path));
+    bool ok = folder ? os_make_dirs(folder, error) : fail_memory(error);
+    free(folder);
+    return ok;
+}
+
+/* Reading it back gives players that race to write it the same key. */
+static bool keep(key_pin *pin, const char *key, pt_error *error)
+{
+    return (os_exists(pin->path) ||
+            (make_folder(pin->path, error) &&
+             stored_write(pin->path, format, json_pack("{s:s}", "key", key), false, error))) &&
+           load(pin, error);
+}
+
+bool pin_check(key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
+{
+    char text[KEY_TEXT_SIZE];
+    key_format(key, text);
+    if (pin->path && !pin->known && !keep(pin, text, error))
+        return fail_in(error, "the session's key could not be pinned: ");
+    if (!pin->known || memcmp(pin->key, key, KEY_SIZE) == 0)
+        return true;
+    if (pin->path)
+        return fail(error,
+                    "the session's key has changed to %s, so this may be an impostor; nothing "
+                    "secret was sent. If its owner confirms that key, delete %s and join again",
+                    text, pin->path);
+    return fail(error,
+                "the session's key is %s, not the one given, so this may be an impostor; nothing "
+                "secret was sent. Check the address, and ask the session's owner for its key",
+                text);
+}
+
+void pin_close(key_pin *pin)
+{
+    free(pin->path);
+    *pin = (key_pin){0};
+}

@@ -1,0 +1,67 @@
+#include "session/sealing.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ENVELOPE = 16, TOKEN_PART = PT_TOKEN_SIZE / 4, MARK_AT = 2 * TOKEN_PART };
+
+bool sealing_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet)
+{
+    size_t room = payload->size + NOISE_MAX_OVERHEAD;
+    size_t size;
+    uint8_t *sealed = payload->failed ? NULL : malloc(2 * room + ENVELOPE);
+    bool ok = sealed && noise_write(state, payload->data, payload->size, sealed, &size);
+    buffer_free(packet);
+    if (ok) {
+        pt_writer writer = pt_writer_over(sealed + room, room + ENVELOPE);
+        draft out = message_begin(&writer, type);
+        if (type == PLAY_HELLO)
+            put_uint(out, JOIN_VERSION, PLAY_VERSION);
+        put_bytes(out, JOIN_NOISE, sealed, size);
+        buffer_append(packet, writer.data, writer.size);
+    }
+    free(sealed);
+    return ok && !packet->failed;
+}
+
+bool sealing_unwrap(noise *state, message *in, buffer *payload)
+{
+    pt_reader *value = get_key(in, JOIN_NOISE);
+    size_t size = 0;
+    const uint8_t *sealed = value ? pt_read_bytes(value, &size) : NULL;
+    if (size == 0)
+        return false;
+    buffer_append(payload, sealed, size); /* for the room: a payload is shorter than its seal */
+    return !payload->failed &&
+           noise_read(state, sealed, size, (uint8_t *)payload->data, &payload->size);
+}
+
+void sealing_wipe(buffer *secret)
+{
+    if (secret->data)
+        sodium_memzero(secret->data, secret->capacity);
+    buffer_free(secret);
+}
+
+static void write_mark(const uint8_t key[KEY_SIZE], char out[MARK_AT + 1])
+{
+    uint8_t digest[TOKEN_PART];
+    crypto_generichash(digest, sizeof digest, key, KEY_SIZE, NULL, 0);
+    sodium_bin2hex(out, MARK_AT + 1, digest, sizeof digest);
+}
+
+void sealing_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE])
+{
+    uint8_t secret[TOKEN_PART];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2hex(token, MARK_AT + 1, secret, sizeof secret);
+    write_mark(key, token + MARK_AT);
+}
+
+bool sealing_token_is_from(const uint8_t key[KEY_SIZE], const char *token)
+{
+    char mark[MARK_AT + 1];
+    write_mark(key, mark);
+    return strlen(token) == PT_TOKEN_SIZE - 1 && strcmp(token + MARK_AT, mark) == 0;
+}
