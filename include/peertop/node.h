@@ -36,8 +36,9 @@ typedef struct pt_node_handlers {
 typedef struct pt_node_config {
     /* With an agent and no `state_dir`, the session uses the agent's folder. */
     pt_session_config session;
-    /* A local player takes its schema, labels and mods from `session`, and slot 0. A client takes
-     * the schema from there if it has none. */
+    /* A local player takes its schema, labels and mods from `session`, and slot 0; with logins it
+     * needs a name and a secret, as any player does. A client takes the schema from there if it has
+     * none. */
     pt_player_config player;
     const pt_agent_config *agent; /* opens the session to consoles; NULL for none */
 } pt_node_config;

@@ -143,7 +143,7 @@ typedef enum pt_resync_result {
 /* A connection that has passed the session's own checks. It is valid until the handler returns. */
 typedef struct pt_applicant {
     pt_id peer;
-    const char *name;
+    const char *name; /* with logins, the account's */
     const char *address;
     const char *ticket; /* from the player's config; "" if it has none */
     pt_id resumes;      /* the peer that it would replace, or 0 */
@@ -186,8 +186,8 @@ typedef struct pt_session_handlers {
     void (*applied)(void *user, const pt_applicant *applicant);
     /* The player's record exists by now, if the schema has a player's type. */
     void (*joined)(void *user, pt_id peer, int32_t slot);
-    /* A player came back with its resume token; this is called in place of `left` and `joined`.
-     * `peer` now has the slot, the records and the view that `old` had. */
+    /* A player came back with its resume token, or logged in again; this is called in place of
+     * `left` and `joined`. `peer` now has the slot, the records and the view that `old` had. */
     void (*resumed)(void *user, pt_id old, pt_id peer);
     /* The peer's records are removed when this returns. */
     void (*left)(void *user, pt_id peer, pt_reason reason);
@@ -209,7 +209,9 @@ typedef struct pt_session_config {
     const char *tcp_address, *ws_address;
     /* For its key and its accounts; an agent may share it. With none, each run has a new key. */
     const char *state_dir;
-    bool logins; /* a player needs a name and a secret */
+    bool logins;               /* a player needs a name and a secret */
+    uint32_t max_accounts;     /* 0 is 10,000 */
+    uint32_t login_memory_kib; /* the cost of hashing a new secret; 0 is 64 MiB */
     pt_labels labels;
     const char *mods;           /* the ids that a player must have, with commas between */
     const char *map, *gamemode; /* ids, shown to consoles and sent to players; NULL or "" is none */
@@ -235,7 +237,7 @@ PT_API void pt_session_receive(pt_session *session, uint64_t now_ms);
  * it, go on updating while pt_session_closing() is true. */
 PT_API void pt_session_stop(pt_session *session);
 PT_API bool pt_session_closing(const pt_session *session);
-/* Stops the session first, if need be. */
+/* Stops the session first, if need be. With logins, it waits for the accounts to be written. */
 PT_API void pt_session_destroy(pt_session *session);
 PT_API const char *pt_session_address(const pt_session *session);
 /* The public key that players check: see `session_key` in player.h. */
@@ -268,6 +270,7 @@ typedef struct pt_peer_info {
     pt_sync sync;
     pt_link link;
     uint64_t stayed_ms;
+    const char *account; /* "" unless it has logged in; `name` is then the same */
 } pt_peer_info;
 
 PT_API bool pt_session_peer(const pt_session *session, pt_id peer, pt_peer_info *out);
@@ -275,6 +278,12 @@ PT_API bool pt_session_peer(const pt_session *session, pt_id peer, pt_peer_info 
 PT_API pt_id pt_session_next_peer(const pt_session *session, pt_id after);
 /* The player's record of the player's type, or NULL. */
 PT_API const pt_record *pt_session_player_record(const pt_session *session, pt_id peer);
+/* Keeps the values of that record with the player's account; they reach the disk about a second
+ * later. It works in `left` too. */
+PT_API bool pt_session_store_player(pt_session *session, pt_id peer, pt_error *error);
+/* Writes them back, by field name, over what the record holds: call it in `joined`, after setting a
+ * new player's values. One that no longer fits is passed over. False if none were stored. */
+PT_API bool pt_session_restore_player(pt_session *session, pt_id peer);
 /* Admitted ones only. */
 PT_API size_t pt_session_players(const pt_session *session);
 /* The peer in slot 0, or 0. When it leaves, the others are closed with HostLeft. */

@@ -11,6 +11,7 @@ enum {
     HEAL_EVERY_MS = 1000,
     HEAL_HP = 2,
     DOWNED_MS = 5000,
+    STORE_EVERY_MS = 5000,
     MOST_BASE_HP = 1000000
 };
 
@@ -20,7 +21,8 @@ static const int64_t hp_percent[] = {
 typedef struct fighter {
     id_entry entry; /* the peer's id */
     pt_id record;
-    uint64_t downed_ms;
+    uint64_t downed_ms, stored_ms;
+    bool store_failing;
     uint64_t hits_landed, hits_refused; /* on other players */
 } fighter;
 
@@ -77,6 +79,9 @@ static void on_joined(void *user, pt_id peer, int32_t slot)
     rules_write(rules, record->id, PLAYER_POSITION, pt_vec3((float)(slot % 16), 0, 0));
     fighter *player = must(calloc(1, sizeof *player));
     player->record = record->id;
+    player->stored_ms = rules->now_ms;
+    if (pt_session_restore_player(rules->session, peer))
+        player->downed_ms = rules->now_ms; /* logging in again is no way to get up sooner */
     enrol(rules, player, peer);
 }
 
@@ -90,13 +95,29 @@ static void on_resumed(void *user, pt_id old, pt_id peer)
     enrol(rules, player, peer);
 }
 
+static void store(game_rules *rules, fighter *player)
+{
+    pt_peer_info peer;
+    pt_error why;
+    player->stored_ms = rules->now_ms;
+    if (!pt_session_peer(rules->session, player->entry.id, &peer) || !*peer.account)
+        return;
+    bool failed = !pt_session_store_player(rules->session, peer.id, &why);
+    if (failed && !player->store_failing && rules->agent)
+        pt_agent_event(rules->agent, "accounts", peer.id, "%s's record was not stored: %s",
+                       peer.account, why.text);
+    player->store_failing = failed;
+}
+
 static void on_left(void *user, pt_id peer, pt_reason reason)
 {
     game_rules *rules = user;
     fighter *player = id_map_find(&rules->fighters, peer);
     (void)reason;
-    if (player)
-        id_map_remove(&rules->fighters, &player->entry);
+    if (!player)
+        return;
+    store(rules, player);
+    id_map_remove(&rules->fighters, &player->entry);
     free(player);
 }
 
@@ -238,6 +259,9 @@ void rules_update(game_rules *rules, uint64_t now_ms)
     if (now_ms - rules->healed_ms < HEAL_EVERY_MS)
         return;
     rules->healed_ms = now_ms;
-    for (fighter *player = id_map_first(&rules->fighters); player; player = id_map_next(player))
+    for (fighter *player = id_map_first(&rules->fighters); player; player = id_map_next(player)) {
         heal(rules, player);
+        if (now_ms - player->stored_ms >= STORE_EVERY_MS)
+            store(rules, player);
+    }
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/bridge.h"
+#include "session/logins.h"
 
 /* Digests have one length, so comparing them tells nothing of a token's. */
 static void digest(const char *token, uint8_t out[TOKEN_DIGEST_SIZE])
@@ -45,16 +46,16 @@ static pt_id find_earlier_self(const pt_session *session, message *hello)
     return 0;
 }
 
-static void take_name(pt_session *session, member *peer, message *hello)
+void admission_name(pt_session *session, member *peer, const char *name)
 {
-    char name[PT_MAX_TEXT + 1];
     buffer shown = {0};
-    text_append_name(&shown, get_text(hello, JOIN_NAME, name, sizeof name));
+    text_append_name(&shown, name);
     char *kept = buffer_take(&shown);
     if (kept) {
         free(peer->name);
         peer->name = kept;
     }
+    free(peer->given_name);
     peer->given_name = text_duplicate(name, PT_MAX_TEXT);
     bridge_peer_named(session, peer);
 }
@@ -73,8 +74,8 @@ static bool check_versions(const pt_session *session, message *hello, pt_error *
     return true;
 }
 
-static bool reject(pt_session *session, member *peer, pt_reason reason, const char *advice,
-                   const char *text)
+bool admission_reject(pt_session *session, member *peer, pt_reason reason, const char *advice,
+                      const char *text)
 {
     peer->advice = advice;
     member_drop(session, peer, reason, "%s", text);
@@ -85,8 +86,9 @@ static bool check_bans(pt_session *session, member *peer)
 {
     pt_error why;
     return !session->agent || !pt_agent_is_banned(session->agent, peer->entry.id, &why) ||
-           reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-                  "\"peertop bans\" lists the ban, and \"peertop unban\" lifts it.", why.text);
+           admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                            "\"peertop bans\" lists the ban, and \"peertop unban\" lifts it.",
+                            why.text);
 }
 
 static bool check_mods(const pt_session *session, message *hello, pt_error *why)
@@ -104,14 +106,15 @@ static bool check_game(pt_session *session, member *peer, message *hello)
 {
     pt_error why;
     if (!check_versions(session, hello, &why))
-        return reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL, why.text);
+        return admission_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL, why.text);
     if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash)
-        return reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL,
-                      reason_meaning(PT_REASON_DEFINITIONS_MISMATCH));
+        return admission_reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL,
+                                reason_meaning(PT_REASON_DEFINITIONS_MISMATCH));
     return check_mods(session, hello, &why) ||
-           reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-                  "Have the player install those mods, or take them off the session's list.",
-                  why.text);
+           admission_reject(
+               session, peer, PT_REASON_ADMISSION_REJECTED,
+               "Have the player install those mods, or take them off the session's list.",
+               why.text);
 }
 
 static const char *host_advice(const pt_session *session)
@@ -132,26 +135,28 @@ static bool check_wanted_slot(pt_session *session, member *peer)
     if (slot >= session->max_peers) {
         error_set(&why, "there is no slot %" PRIu64 "; the slots are 0 to %u", slot,
                   session->max_peers - 1);
-        return reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
+        return admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
     }
     if (slot == PT_HOST_SLOT && !peer->application.may_host)
-        return reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
-                      session->local
-                          ? "slot 0 is the host's"
-                          : "slot 0 is the host's, and needs loopback or the right host token");
+        return admission_reject(
+            session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+            session->local ? "slot 0 is the host's"
+                           : "slot 0 is the host's, and needs loopback or the right host token");
     error_set(&why, "slot %" PRIu64 " is taken", slot);
     return !session->slots[slot] ||
-           reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
+           admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
 }
 
 /* Leaves the slot in the application, unless the peer has an earlier one to go back to. */
 static bool find_place(pt_session *session, member *peer)
 {
+    if (session->logins) /* the account decides whom it replaces, whatever token it sent */
+        peer->application.resumes = logins_holder(session, peer->given_name);
     const member *earlier = member_playing(session, peer->application.resumes);
     if (earlier)
         return earlier->slot != PT_HOST_SLOT || peer->application.may_host ||
-               reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
-                      "slot 0 is the host's, and needs loopback or the right host token");
+               admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+                                "slot 0 is the host's, and needs loopback or the right host token");
     if (session->players == session->max_peers) {
         member_drop(session, peer, PT_REASON_FULL, "the session is full, with %zu of %u players",
                     session->players, session->max_peers);
@@ -164,49 +169,74 @@ static bool find_place(pt_session *session, member *peer)
         slot++;
     peer->application.slot = slot;
     return slot < session->max_peers ||
-           reject(session, peer, PT_REASON_FULL, host_advice(session),
-                  "the session is full, but for the slot that is kept for the host");
+           admission_reject(session, peer, PT_REASON_FULL, host_advice(session),
+                            "the session is full, but for the slot that is kept for the host");
 }
 
 static void seat(pt_session *session, member *peer)
 {
     member *old = member_playing(session, peer->application.resumes);
+    if (peer->account)
+        peer->account->peer = peer->entry.id;
     if (old)
         seating_resume(session, peer, old);
     else
         seating_admit(session, peer, (int32_t)peer->application.slot);
 }
 
-static void ask_game(pt_session *session, member *peer, const char *ticket)
+static void ask_game(pt_session *session, member *peer)
 {
     pt_applicant applicant = {.peer = peer->entry.id,
                               .name = peer->given_name ? peer->given_name : "",
                               .address = peer->address,
-                              .ticket = ticket,
-                              .resumes = peer->application.resumes};
+                              .ticket = peer->application.ticket ? peer->application.ticket : "",
+                              .resumes = member_playing(session, peer->application.resumes)
+                                             ? peer->application.resumes
+                                             : 0};
     peer->reached = REACHED_GAME_CHECK;
     peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
     session->handlers.applied(session->user, &applicant);
 }
 
+void admission_forget_ticket(member *peer)
+{
+    char *ticket = peer->application.ticket;
+    if (ticket)
+        sodium_memzero(ticket, strlen(ticket));
+    free(ticket);
+    peer->application.ticket = NULL;
+}
+
+void admission_proceed(pt_session *session, member *peer)
+{
+    if (peer->account && (!check_bans(session, peer) || !find_place(session, peer)))
+        return;
+    if (session->handlers.applied)
+        ask_game(session, peer);
+    else
+        seat(session, peer);
+    admission_forget_ticket(peer);
+}
+
 void admission_consider(pt_session *session, member *peer, message *hello)
 {
-    char ticket[PT_MAX_TEXT + 1];
+    char text[PT_MAX_TEXT + 1];
     peer->reached = REACHED_HELLO;
-    take_name(session, peer, hello);
+    admission_name(session, peer, get_text(hello, JOIN_NAME, text, sizeof text));
     if (!check_bans(session, peer) || !check_game(session, peer, hello))
         return;
     peer->application.wants_slot = message_has(hello, JOIN_SLOT);
     peer->application.slot = get_uint(hello, JOIN_SLOT);
     peer->application.may_host = may_host(session, peer, hello);
     peer->application.resumes = find_earlier_self(session, hello);
-    get_text(hello, JOIN_TICKET, ticket, sizeof ticket);
+    peer->application.ticket = strdup(get_text(hello, JOIN_TICKET, text, sizeof text));
+    sodium_memzero(text, sizeof text);
     if (!message_ok(hello) || !find_place(session, peer))
         return;
-    if (session->handlers.applied)
-        ask_game(session, peer, ticket);
+    if (session->logins)
+        logins_begin(session, peer, hello);
     else
-        seat(session, peer);
+        admission_proceed(session, peer);
 }
 
 static member *find_waiting(const pt_session *session, pt_id id)
@@ -232,9 +262,9 @@ bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
     member *peer = find_waiting(session, id);
     if (!peer)
         return false;
-    reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-           "The game's own rules refused this player; its reason is in the text.",
-           text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
+    admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                     "The game's own rules refused this player; its reason is in the text.",
+                     text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
     members_sweep(session);
     return true;
 }

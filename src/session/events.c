@@ -68,6 +68,7 @@ static void announce(pt_session *session, const char *kind, const member *peer, 
 {
     static const char *const stages[] = {[REACHED_CONNECTED] = "connected",
                                          [REACHED_HELLO] = "hello",
+                                         [REACHED_LOGIN] = "login",
                                          [REACHED_GAME_CHECK] = "game check",
                                          [REACHED_ADMITTED] = "admitted"};
     const char *advice = peer->advice ? peer->advice : reason_advice(peer->reason);

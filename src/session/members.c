@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "session/bridge.h"
 #include "session/exchange.h"
+#include "session/logins.h"
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 
@@ -13,6 +14,7 @@ static void release(member *peer)
 {
     if (peer) {
         greeting_release(peer);
+        admission_forget_ticket(peer);
         free(peer->name);
         free(peer->given_name);
         free(peer->farewell);
@@ -108,12 +110,17 @@ static uint64_t hello_timeout_ms(const pt_session *session, const member *peer)
 
 static void check_admission_timeouts(pt_session *session, member *peer)
 {
-    if (peer->reached < REACHED_GAME_CHECK && !peer->local &&
+    if (peer->reached < REACHED_LOGIN && !peer->local &&
         session->now_ms - peer->opened_ms >= hello_timeout_ms(session, peer)) {
         peer->advice =
             "Check that it is a player of this game, and that its link is not losing most packets.";
         member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
                     hello_timeout_ms(session, peer));
+    } else if (peer->reached == REACHED_LOGIN && !peer->local &&
+               session->now_ms >= peer->application.deadline_ms) {
+        peer->advice = "The session is busy with other logins, or its disk is slow. Join again.";
+        member_drop(session, peer, PT_REASON_TIMEOUT, "the login was not checked within %u ms",
+                    session->admission_timeout_ms);
     } else if (peer->reached == REACHED_GAME_CHECK &&
                session->now_ms >= peer->application.deadline_ms) {
         peer->advice =
@@ -126,7 +133,7 @@ static void check_admission_timeouts(pt_session *session, member *peer)
 
 void member_check_timeouts(pt_session *session, member *peer)
 {
-    if (peer->reached >= REACHED_GAME_CHECK && !peer->local &&
+    if (peer->reached >= REACHED_LOGIN && !peer->local &&
         session->now_ms - peer->heard_ms >= session->heartbeat_timeout_ms)
         member_drop(session, peer, PT_REASON_TIMEOUT, "silent for %u ms",
                     session->heartbeat_timeout_ms);
@@ -184,7 +191,8 @@ bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
                           .record = peer->own_record,
                           .sync = sync_of(peer),
                           .link = peer->conn ? link_figures(peer->conn) : pt_link_unknown(),
-                          .stayed_ms = session->now_ms - peer->opened_ms};
+                          .stayed_ms = session->now_ms - peer->opened_ms,
+                          .account = peer->account ? peer->account->name : ""};
     return true;
 }
 

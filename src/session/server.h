@@ -63,6 +63,7 @@ typedef enum resync_stage {
 typedef enum join_stage {
     REACHED_CONNECTED,
     REACHED_HELLO,
+    REACHED_LOGIN,
     REACHED_GAME_CHECK,
     REACHED_ADMITTED
 } join_stage;
@@ -82,8 +83,10 @@ struct member {
         bool wants_slot, may_host;
         uint64_t slot;
         pt_id resumes;
-        uint64_t deadline_ms; /* of the game's check */
+        char *ticket;         /* until the game has seen it */
+        uint64_t deadline_ms; /* of the login, then of the game's check */
     } application;
+    struct account *account; /* NULL unless it has logged in */
     char resume_token[PT_TOKEN_SIZE];
     pt_id own_record;
     uint64_t opened_ms, heard_ms, heartbeat_ms;
@@ -139,6 +142,7 @@ struct pt_session {
     char map[PLAY_MAX_ID + 1], gamemode[PLAY_MAX_ID + 1];
     key_pair key;
     char key_text[PT_SESSION_KEY_SIZE];
+    struct logins *logins; /* NULL unless it has them */
     bool has_host_token;
     uint8_t host_token[TOKEN_DIGEST_SIZE]; /* only its digest is kept */
     bool auto_resync;
@@ -212,6 +216,13 @@ void greeting_release(member *peer);
 /* admission.c */
 void admission_set_host_token(pt_session *session, const char *token);
 void admission_consider(pt_session *session, member *peer, message *hello);
+/* The steps that follow a login: the bans, the game's check and the seat. */
+void admission_proceed(pt_session *session, member *peer);
+void admission_name(pt_session *session, member *peer, const char *name);
+/* Drops the peer, and returns false. `advice` is a literal, or NULL for the reason's own. */
+bool admission_reject(pt_session *session, member *peer, pt_reason reason, const char *advice,
+                      const char *text);
+void admission_forget_ticket(member *peer);
 
 /* seating.c */
 void seating_admit(pt_session *session, member *peer, int32_t slot);

@@ -8,6 +8,7 @@
 #include "link/inproc.h"
 #include "session/bridge.h"
 #include "session/exchange.h"
+#include "session/logins.h"
 #include "session/over.h"
 
 enum { MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
@@ -50,7 +51,8 @@ static bool keep_terms(pt_session *session, const pt_session_config *config, pt_
            mods_keep(&session->mods, config->mods, error) &&
            keep_id(session->map, config->map, "map", error) &&
            keep_id(session->gamemode, config->gamemode, "gamemode", error) &&
-           greeting_open_key(session, config->state_dir, error);
+           greeting_open_key(session, config->state_dir, error) &&
+           logins_open(session, config, error);
 }
 
 static bool configure(pt_session *session, const pt_session_config *config, pt_error *error)
@@ -91,8 +93,18 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
     return listener ? session_over(listener, config, error) : NULL;
 }
 
+static bool can_log_in(const pt_player_config *config, pt_error *error)
+{
+    char folded[ACCOUNT_NAME_SIZE];
+    if (!config->name || !config->secret || !*config->secret)
+        return fail(error, "with logins, the local player needs a name and a secret too");
+    return account_name_fold(config->name, folded, error) || fail_in(error, "the local player: ");
+}
+
 pt_player *session_seat_local(pt_session *session, const pt_player_config *config, pt_error *error)
 {
+    if (session->logins && !can_log_in(config, error))
+        return NULL;
     link_conn *conn = inproc_pair(&session->local);
     pt_player_config own = *config;
     own.session_key = session->key_text;
@@ -149,6 +161,7 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
     if (session->listener)
         transport_poll(session->listener, now_ms, &handlers, session);
     session_release(session, held);
+    logins_poll(session);
 }
 
 static void for_each_connected(pt_session *session, void (*visit)(pt_session *, member *))
@@ -207,6 +220,7 @@ void session_retire(pt_session *session)
     while (id_map_first(&session->records))
         master_remove(session, id_map_first(&session->records));
     saved_forget(session, false);
+    logins_close(session);
     session->agent = NULL;
     session->handlers = (pt_session_handlers){0};
 }

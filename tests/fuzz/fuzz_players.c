@@ -1,12 +1,14 @@
 /* Player messages in both directions. A real session with the relay's rules has a real host and a
  * real guest, and each part is slipped into one of their links, or into that of a newcomer who is
  * not yet admitted. The seeds are what they say to each other. Nothing on another's link may cost
- * the host its own. */
+ * the host its own. A stranger's part goes inside a real handshake, as a hello or a welcome. */
 #include "fuzz/harness.h"
+#include "fuzz/sealed.h"
 #include "relay/rules.h"
+#include "session/account_name.h"
 #include "session/over.h"
 
-enum { HOST, GUEST, NEWCOMER, PARTIES };
+enum { HOST, GUEST, NEWCOMER, PARTIES, STRANGER = PARTIES };
 /* A part's flags: whose link, which way, and what happens next. */
 enum { PARTY = 3, TO_PLAYER = 4, AFTER_SHIFT = 3 };
 enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, CORRUPT, AFTERS };
@@ -153,6 +155,7 @@ static void open_scene(bool recording)
     config.handlers = rules_handlers;
     config.user = &scene.rules;
     config.mods = "demo:base";
+    config.max_peers = PARTIES + 1;
     expect((scene.rules.session = session_over(listener, &config, NULL)));
     dial(HOST);
     go_on(NEXT_ROOM);
@@ -170,8 +173,44 @@ static void close_scene(void)
     coop_close(&scene.game);
 }
 
+static void tick(void)
+{
+    run(1, 16);
+}
+
+static void meet_stranger(const part *next)
+{
+    char folded[ACCOUNT_NAME_SIZE];
+    char *name = text_of(next->body);
+    expect(!account_name_fold(name, folded, NULL) || strlen(folded) <= strlen(name));
+    free(name);
+    if (next->flags & TO_PLAYER)
+        sealed_welcome(scene.game.schema, next->body);
+    else
+        sealed_hello(next->body, tick);
+}
+
+/* Both must get all the way in, or the fuzzer would be testing only the seal. */
+static void seed_stranger(void)
+{
+    open_scene(false);
+    buffer hello = sealed_sample_hello(scene.game.schema);
+    buffer welcome = sealed_sample_welcome();
+    buffer input = {0};
+    expect(sealed_hello((bytes){(uint8_t *)hello.data, hello.size}, tick));
+    expect(sealed_welcome(scene.game.schema, (bytes){(uint8_t *)welcome.data, welcome.size}));
+    close_scene();
+    append_part(&input, STRANGER, hello.data, hello.size);
+    append_part(&input, STRANGER | TO_PLAYER, welcome.data, welcome.size);
+    seed_buffer(&input);
+    buffer_free(&hello);
+    buffer_free(&welcome);
+}
+
 void fuzz_prepare(void)
 {
+    seed_stranger();
+    fuzz_reset();
     open_scene(true);
     pt_player_remove_record(scene.players[HOST], 3);
     for (unsigned after = 0; after < AFTERS; after++)
@@ -193,9 +232,12 @@ void fuzz_one(bytes input)
     open_scene(false);
     bool host_meddled_with = false;
     for (part next; take_part(&input, &next);) {
-        unsigned party = (next.flags & PARTY) % PARTIES;
-        link_send((next.flags & TO_PLAYER ? scene.session_ends : scene.player_ends)[party],
-                  DELIVER_RELIABLE, next.body.data, next.body.size);
+        unsigned party = next.flags & PARTY;
+        if (party == STRANGER)
+            meet_stranger(&next);
+        else
+            link_send((next.flags & TO_PLAYER ? scene.session_ends : scene.player_ends)[party],
+                      DELIVER_RELIABLE, next.body.data, next.body.size);
         host_meddled_with |= party == HOST;
         go_on((next.flags >> AFTER_SHIFT) % AFTERS);
     }

@@ -6,6 +6,7 @@
 
 #include "base/must.h"
 #include "base/rng.h"
+#include "base/text.h"
 
 typedef enum parcel_kind { PARCEL_OPEN, PARCEL_RELIABLE, PARCEL_LATEST, PARCEL_CLOSE } parcel_kind;
 
@@ -42,6 +43,7 @@ struct memory_net {
     node *listener, *nodes;
     conn_end *ends;
     bool remote;
+    char address[LINK_ADDRESS_SIZE];
     size_t bytes_sent, worst_backlog;
 };
 
@@ -211,6 +213,8 @@ link_conn *memory_dial(memory_net *net)
     conn_end *near = add_end(net, add_node(net));
     near->other = add_end(net, net->listener);
     near->other->other = near;
+    if (*net->address)
+        text_copy(near->other->base.address, LINK_ADDRESS_SIZE, net->address);
     post(near, PARCEL_OPEN, NULL, 0, 0);
     return &near->base;
 }
@@ -218,6 +222,12 @@ link_conn *memory_dial(memory_net *net)
 void memory_net_set_remote(memory_net *net, bool remote)
 {
     net->remote = remote;
+}
+
+void memory_net_set_address(memory_net *net, const char *address)
+{
+    net->remote = true;
+    text_copy(net->address, sizeof net->address, address);
 }
 
 memory_net *memory_net_create(uint64_t seed)
@@ -247,6 +257,11 @@ void memory_net_destroy(memory_net *net)
         free(each);
     }
     free(net);
+}
+
+uint64_t memory_net_now_ms(const memory_net *net)
+{
+    return net->now_ms;
 }
 
 size_t memory_net_bytes_sent(const memory_net *net)

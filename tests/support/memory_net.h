@@ -16,6 +16,10 @@ transport *memory_listen(memory_net *net);
 link_conn *memory_dial(memory_net *net);
 /* Whether later dials seem to come from another machine. At first they are on loopback. */
 void memory_net_set_remote(memory_net *net, bool remote);
+/* Later dials come from another machine, at this HOST:PORT. */
+void memory_net_set_address(memory_net *net, const char *address);
+/* The time of the latest poll. */
+uint64_t memory_net_now_ms(const memory_net *net);
 
 /* Over every connection so far. */
 size_t memory_net_bytes_sent(const memory_net *net);

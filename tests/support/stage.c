@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 #include "base/must.h"
+#include "base/os.h"
 #include "session/definitions.h"
+#include "session/logins.h"
 #include "session/over.h"
 #include "wire/value.h"
 
@@ -182,6 +184,8 @@ void stage_run(stage *self, uint64_t duration_ms)
     for (uint64_t end_ms = self->now_ms + duration_ms; self->now_ms < end_ms;) {
         self->now_ms += STAGE_TICK_MS;
         pt_session_update(self->session, self->now_ms);
+        while (logins_working(self->session)) /* the clock stands still meanwhile */
+            os_sleep_ms(1);
         for (size_t i = 0; i < STAGE_ACTORS; i++)
             if (self->actors[i].player)
                 pt_player_update(self->actors[i].player, self->now_ms);

@@ -1,0 +1,138 @@
+#include "session/accounts.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "wire/stored.h"
+
+/* stored_read() takes 16 MiB. */
+enum { MOST_BYTES = 15 << 20, AROUND_ENTRY = 2 * ACCOUNT_NAME_SIZE + 24 };
+
+/* This indent is deeper than any line of the entry has in the file. */
+static size_t size_in_file(const json_t *entry)
+{
+    return json_dumpb(entry, NULL, 0, JSON_INDENT(6)) + AROUND_ENTRY;
+}
+
+size_t accounts_count(const account_book *book)
+{
+    return HASH_COUNT(book->by_key);
+}
+
+account *accounts_find(const account_book *book, const char *key)
+{
+    account *found;
+    HASH_FIND_STR(book->by_key, key, found);
+    return found;
+}
+
+/* NULL too if the name is bad or taken. */
+static account *insert(account_book *book, const char *name, const char *hash, const char *home)
+{
+    account *added = calloc(1, sizeof *added);
+    if (added && account_name_fold(name, added->key, NULL) && !accounts_find(book, added->key)) {
+        text_copy(added->name, sizeof added->name, name);
+        text_copy(added->hash, sizeof added->hash, hash);
+        text_copy(added->guard.home, sizeof added->guard.home, home);
+        HASH_ADD_STR(book->by_key, key, added);
+        if (added->hh.tbl)
+            return added;
+    }
+    free(added);
+    return NULL;
+}
+
+static void release(account_book *book, account *gone)
+{
+    HASH_DEL(book->by_key, gone);
+    book->size -= gone->size;
+    json_decref(gone->record);
+    free(gone);
+}
+
+static bool load(account_book *book, const char *name, json_t *entry)
+{
+    const char *hash;
+    const char *home = "";
+    json_t *record = NULL;
+    if (json_unpack(entry, "{s:s, s?s, s?o}", "hash", &hash, "address", &home, "record", &record) ||
+        !hasher_knows(hash) || (record && !json_is_object(record)))
+        return false;
+    account *loaded = insert(book, name, hash, home);
+    if (!loaded)
+        return false;
+    loaded->record = json_incref(record);
+    loaded->size = size_in_file(entry);
+    book->size += loaded->size;
+    return true;
+}
+
+bool accounts_open(account_book *book, const char *folder, pt_error *error)
+{
+    json_t *entries = NULL;
+    const char *name;
+    json_t *entry;
+    book->file = account_file_open(folder, &entries, error);
+    bool ok = book->file != NULL;
+    json_object_foreach (entries, name, entry) {
+        if (ok && !load(book, name, entry)) {
+            stored_damaged(account_file_path(book->file), error);
+            ok = fail_in(error, "the account \"%.63s\": ", name);
+        }
+    }
+    json_decref(entries);
+    return ok;
+}
+
+void accounts_close(account_book *book)
+{
+    account *each = book->by_key;
+    account_file_close(book->file);
+    HASH_CLEAR(hh, book->by_key);
+    for (account *next; each; each = next) {
+        next = each->hh.next;
+        json_decref(each->record);
+        free(each);
+    }
+    *book = (account_book){0};
+}
+
+bool accounts_save(account_book *book, account *changed, pt_error *error)
+{
+    json_t *record = json_deep_copy(changed->record); /* the file's thread shares nothing */
+    if (changed->record && !record)
+        return fail_memory(error);
+    json_t *entry = json_pack("{s:s, s:s, s:o*}", "hash", changed->hash, "address",
+                              changed->guard.home, "record", record);
+    size_t size = size_in_file(entry);
+    if (size > changed->size && book->size - changed->size + size > MOST_BYTES) {
+        json_decref(entry);
+        return fail(error, "the accounts have reached their limit of %d MiB", MOST_BYTES >> 20);
+    }
+    if (!account_file_put(book->file, changed->name, entry))
+        return fail_memory(error);
+    book->size = book->size - changed->size + size;
+    changed->size = size;
+    return true;
+}
+
+account *accounts_add(account_book *book, const char *name, const char *hash, const char *home,
+                      pt_error *error)
+{
+    account *added = insert(book, name, hash, home);
+    if (!added) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    if (accounts_save(book, added, error))
+        return added;
+    release(book, added);
+    return NULL;
+}
+
+void accounts_remove(account_book *book, account *gone)
+{
+    account_file_put(book->file, gone->name, json_null());
+    release(book, gone);
+}

@@ -1,0 +1,40 @@
+/* A session's accounts in memory. Each change is passed on to their file. */
+#ifndef SESSION_ACCOUNTS_H
+#define SESSION_ACCOUNTS_H
+
+#include "base/hash.h"
+#include "session/account_file.h"
+#include "session/account_name.h"
+#include "session/hasher.h"
+#include "session/throttle.h"
+
+typedef struct account {
+    UT_hash_handle hh;
+    char key[ACCOUNT_NAME_SIZE];  /* the folded name */
+    char name[ACCOUNT_NAME_SIZE]; /* as it was claimed */
+    char hash[SECRET_HASH_SIZE];
+    json_t *record; /* values by field name; NULL if none was stored */
+    size_t size;    /* in the file, at most */
+    account_guard guard;
+    pt_id peer; /* that last played it */
+} account;
+
+typedef struct account_book {
+    account_file *file;
+    account *by_key;
+    size_t size;
+} account_book;
+
+/* Close it even if this fails. */
+bool accounts_open(account_book *book, const char *folder, pt_error *error);
+void accounts_close(account_book *book);
+size_t accounts_count(const account_book *book);
+account *accounts_find(const account_book *book, const char *key);
+/* The name must be good, and free. */
+account *accounts_add(account_book *book, const char *name, const char *hash, const char *home,
+                      pt_error *error);
+void accounts_remove(account_book *book, account *gone);
+/* Passes on a change. False if the file would outgrow its limit, or memory runs out. */
+bool accounts_save(account_book *book, account *changed, pt_error *error);
+
+#endif

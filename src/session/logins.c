@@ -1,0 +1,320 @@
+#include "session/logins.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/util.h"
+#include "session/bridge.h"
+
+enum {
+    MOST_WAITING = 64,
+    MOST_WAITING_PER_ORIGIN = 16,
+    DEFAULT_ACCOUNTS = 10000,
+    DEFAULT_MEMORY_KIB = 65536,
+    WRITE_EVERY_MS = 1000
+};
+
+/* It outlasts a peer that hangs up, whose wrong guess must still count. */
+typedef struct attempt {
+    struct attempt *prev, *next;
+    pt_id peer;
+    login_origin from;
+    char name[ACCOUNT_NAME_SIZE], key[ACCOUNT_NAME_SIZE];
+    login_secret secret;
+} attempt;
+
+/* Of the first attempt. A claim holds only once it is on disk. */
+typedef enum attempt_stage {
+    ATTEMPT_WAITING,
+    ATTEMPT_HASHING,
+    ATTEMPT_TO_WRITE,
+    ATTEMPT_WRITING
+} attempt_stage;
+
+typedef struct logins {
+    account_book book;
+    hasher *hasher;
+    throttle limits;
+    size_t max_accounts;
+    attempt *attempts;
+    attempt_stage stage;
+    uint64_t write_due_ms;
+    bool write_failing;
+} logins;
+
+bool logins_open(pt_session *session, const pt_session_config *config, pt_error *error)
+{
+    uint32_t memory_kib = config->login_memory_kib ? config->login_memory_kib : DEFAULT_MEMORY_KIB;
+    if (!config->logins)
+        return true;
+    if (!config->state_dir || !*config->state_dir)
+        return fail(error, "logins need a state_dir, for the accounts and the session's key");
+    if (memory_kib < HASHER_LEAST_KIB || memory_kib > HASHER_MOST_KIB)
+        return fail(error, "login_memory_kib must be %d to %d, not %u", HASHER_LEAST_KIB,
+                    HASHER_MOST_KIB, memory_kib);
+    logins *self = session->logins = calloc(1, sizeof *self);
+    if (!self)
+        return fail_memory(error);
+    self->max_accounts = config->max_accounts ? config->max_accounts : DEFAULT_ACCOUNTS;
+    return accounts_open(&self->book, config->state_dir, error) &&
+           ((self->hasher = hasher_open(memory_kib)) ||
+            fail(error, "cannot start a thread for logins"));
+}
+
+static void discard_first(logins *self)
+{
+    attempt *first = self->attempts;
+    DL_DELETE(self->attempts, first);
+    sodium_memzero(first, sizeof *first);
+    free(first);
+    self->stage = ATTEMPT_WAITING;
+}
+
+void logins_close(pt_session *session)
+{
+    logins *self = session->logins;
+    if (!self)
+        return;
+    hasher_close(self->hasher);
+    while (self->attempts)
+        discard_first(self);
+    accounts_close(&self->book);
+    free(self);
+    session->logins = NULL;
+}
+
+static void turn_away(pt_session *session, member *peer, const char *advice, const char *text)
+{
+    if (peer)
+        admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, text);
+}
+
+static bool read_attempt(attempt *out, const member *peer, message *hello, pt_error *why)
+{
+    pt_reader *value = get_key(hello, JOIN_SECRET);
+    size_t size = 0;
+    const uint8_t *secret = value ? pt_read_bytes(value, &size) : NULL;
+    if (size == 0 || !peer->given_name || !*peer->given_name)
+        return fail(why, "this session has logins, and needs a name and a secret");
+    if (size > sizeof out->secret.bytes)
+        return fail(why, "a secret is at most %zu bytes", sizeof out->secret.bytes);
+    if (!account_name_fold(peer->given_name, out->key, why))
+        return false;
+    out->peer = peer->entry.id;
+    out->from = throttle_origin(peer->conn);
+    text_copy(out->name, sizeof out->name, peer->given_name);
+    memcpy(out->secret.bytes, secret, size);
+    out->secret.size = size;
+    return true;
+}
+
+static bool has_room(const logins *self, const login_origin *from)
+{
+    size_t all = 0;
+    size_t own = 0;
+    for (const attempt *each = self->attempts; each; each = each->next, all++)
+        own += strcmp(each->from.text, from->text) == 0;
+    return all < MOST_WAITING && (from->loopback || own < MOST_WAITING_PER_ORIGIN);
+}
+
+static member *peer_of(const pt_session *session, const attempt *login)
+{
+    member *peer = id_map_find(&session->peers, login->peer);
+    return peer && peer->conn ? peer : NULL;
+}
+
+/* Drops the peer if it may not try now. */
+static bool within_limits(pt_session *session, member *peer, const attempt *login)
+{
+    logins *self = session->logins;
+    const account *known = accounts_find(&self->book, login->key);
+    pt_error why;
+    if (!known && accounts_count(&self->book) >= self->max_accounts) {
+        turn_away(session, peer, "Raise max_accounts, or remove old accounts.",
+                  "this session has no room for another account");
+        return false;
+    }
+    uint64_t wait_ms =
+        known ? throttle_guess_wait(&self->limits, &login->from, &known->guard, session->now_ms)
+              : throttle_claim_wait(&self->limits, &login->from, session->now_ms);
+    if (!wait_ms || peer->local)
+        return true;
+    error_set(&why, "too many %s; try again in %" PRIu64 " s",
+              known ? "wrong secrets" : "new names", (wait_ms + 999) / 1000);
+    turn_away(session, peer, "Have the player wait. If it goes on, consider banning the address.",
+              why.text);
+    return false;
+}
+
+void logins_begin(pt_session *session, member *peer, message *hello)
+{
+    logins *self = session->logins;
+    pt_error why = {"out of memory"};
+    attempt *login = calloc(1, sizeof *login);
+    peer->reached = REACHED_LOGIN;
+    peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
+    if (!login || !read_attempt(login, peer, hello, &why)) {
+        turn_away(session, peer, "Have the player join with a plain name and a secret.", why.text);
+    } else if (!has_room(self, &login->from)) {
+        turn_away(session, peer, "Have the player join again.",
+                  "too many logins are waiting; try again in a few seconds");
+    } else if (within_limits(session, peer, login)) {
+        DL_APPEND(self->attempts, login);
+        return;
+    }
+    if (login)
+        sodium_memzero(login, sizeof *login);
+    free(login);
+}
+
+/* Only now is the account shown, so that a ban on an impostor does not hit its owner. */
+static void let_in(pt_session *session, member *peer, account *own)
+{
+    if (!peer)
+        return;
+    peer->account = own;
+    admission_name(session, peer, own->name);
+    if (session->agent)
+        pt_agent_set_peer_account(session->agent, peer->entry.id, own->name);
+    admission_proceed(session, peer);
+}
+
+static void cannot(pt_session *session, member *peer, const char *text)
+{
+    turn_away(session, peer, "The fault is on the session's side: check its memory and its disk.",
+              text);
+}
+
+static bool claim(pt_session *session, const attempt *login, const char *hash)
+{
+    logins *self = session->logins;
+    member *peer = peer_of(session, login);
+    pt_error why;
+    throttle_count_claim(&self->limits, &login->from, session->now_ms);
+    if (!peer)
+        return false;
+    if (accounts_add(&self->book, login->name, hash, login->from.text, &why))
+        return true;
+    cannot(session, peer, why.text);
+    return false;
+}
+
+static void note_home(logins *self, account *own, const login_origin *from)
+{
+    if (strcmp(own->guard.home, from->text) == 0)
+        return;
+    memcpy(own->guard.home, from->text, sizeof own->guard.home);
+    accounts_save(&self->book, own, NULL); /* it holds until a restart even if that fails */
+}
+
+static void collect_hash(pt_session *session)
+{
+    logins *self = session->logins;
+    const attempt *login = self->attempts;
+    char hash[SECRET_HASH_SIZE];
+    hash_outcome outcome = hasher_collect(self->hasher, hash);
+    if (outcome == HASH_PENDING)
+        return;
+    member *peer = peer_of(session, login);
+    account *known = accounts_find(&self->book, login->key);
+    if (outcome == HASH_MADE && claim(session, login, hash)) {
+        self->stage = ATTEMPT_TO_WRITE;
+        return;
+    }
+    if (outcome == HASH_RIGHT) {
+        note_home(self, known, &login->from);
+        let_in(session, peer, known);
+    } else if (outcome == HASH_WRONG) {
+        throttle_count_wrong(&self->limits, &login->from, &known->guard, session->now_ms);
+        turn_away(session, peer,
+                  "The name is taken. Its owner needs its secret; others, another name.",
+                  "wrong secret for that name; if the name is not yours, choose another");
+    } else if (outcome == HASH_FAILED) {
+        cannot(session, peer, "the session has no memory to check a secret with");
+    }
+    discard_first(self);
+}
+
+static void collect_write(pt_session *session)
+{
+    logins *self = session->logins;
+    pt_error trouble;
+    if (!account_file_collect(self->book.file, &trouble))
+        return;
+    bool failed = *trouble.text;
+    if (failed != self->write_failing)
+        session_event(session, "accounts", NULL, "%s%s",
+                      failed ? "the accounts are not being saved: "
+                             : "the accounts are saved again",
+                      trouble.text);
+    self->write_failing = failed;
+    if (self->stage != ATTEMPT_WRITING)
+        return;
+    member *peer = peer_of(session, self->attempts);
+    account *claimed = accounts_find(&self->book, self->attempts->key);
+    if (failed) {
+        accounts_remove(&self->book, claimed);
+        cannot(session, peer, "the session could not store the new account");
+    } else {
+        let_in(session, peer, claimed);
+    }
+    discard_first(self);
+}
+
+static void start_next(pt_session *session)
+{
+    logins *self = session->logins;
+    attempt *login = self->attempts;
+    member *peer = peer_of(session, login);
+    if (!peer || !within_limits(session, peer, login)) {
+        discard_first(self);
+        return;
+    }
+    const account *known = accounts_find(&self->book, login->key);
+    hasher_start(self->hasher, &login->secret, known ? known->hash : "");
+    sodium_memzero(&login->secret, sizeof login->secret);
+    self->stage = ATTEMPT_HASHING;
+}
+
+void logins_poll(pt_session *session)
+{
+    logins *self = session->logins;
+    if (!self)
+        return;
+    bool held = session_hold(session);
+    collect_write(session);
+    if (self->stage == ATTEMPT_HASHING)
+        collect_hash(session);
+    while (self->attempts && self->stage == ATTEMPT_WAITING)
+        start_next(session);
+    bool claiming = self->stage == ATTEMPT_TO_WRITE;
+    if ((claiming || session->now_ms >= self->write_due_ms) &&
+        account_file_write(self->book.file)) {
+        self->write_due_ms = session->now_ms + WRITE_EVERY_MS;
+        self->stage = claiming ? ATTEMPT_WRITING : self->stage;
+    }
+    session_release(session, held);
+}
+
+pt_id logins_holder(const pt_session *session, const char *name)
+{
+    char key[ACCOUNT_NAME_SIZE];
+    const account *known = name && account_name_fold(name, key, NULL)
+                               ? accounts_find(&session->logins->book, key)
+                               : NULL;
+    return known ? known->peer : 0;
+}
+
+account_book *logins_book(const pt_session *session)
+{
+    return &session->logins->book;
+}
+
+bool logins_working(const pt_session *session)
+{
+    const logins *self = session->logins;
+    return self && (hasher_working(self->hasher) || account_file_working(self->book.file));
+}

@@ -1,0 +1,22 @@
+/* Checks names and secrets. Attempts are judged one at a time, in order of arrival, so each sees
+ * the claims and the wrong guesses of all before it. */
+#ifndef SESSION_LOGINS_H
+#define SESSION_LOGINS_H
+
+#include "session/accounts.h"
+#include "session/server.h"
+
+/* Does nothing unless the config asks for logins. Close them even if this fails. */
+bool logins_open(pt_session *session, const pt_session_config *config, pt_error *error);
+/* Waits for the hash in hand, and for the file. */
+void logins_close(pt_session *session);
+/* Ends, now or in a later poll, by dropping the peer or with admission_proceed(). */
+void logins_begin(pt_session *session, member *peer, message *hello);
+void logins_poll(pt_session *session);
+/* The peer that last played the account of that name, or 0. */
+pt_id logins_holder(const pt_session *session, const char *name);
+account_book *logins_book(const pt_session *session);
+/* True while a thread has work in hand. */
+bool logins_working(const pt_session *session);
+
+#endif

@@ -1,0 +1,118 @@
+#include "session/throttle.h"
+
+#include <string.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "base/util.h"
+
+enum { SUSPECT_MS = 600000 };
+
+typedef struct pace {
+    uint64_t burst, period_ms;
+} pace;
+
+static const pace origin_guesses = {5, 10000}, account_guesses = {10, 10000},
+                  account_reserve = {5, 10000}, origin_claims = {16, 60000},
+                  all_claims = {256, 1000};
+
+typedef struct origin_record origin_record;
+
+static uint64_t wait_ms(allowance left, pace rule, uint64_t now_ms)
+{
+    uint64_t reach_ms = now_ms + (rule.burst - 1) * rule.period_ms;
+    return left.whole_at_ms - MIN(left.whole_at_ms, reach_ms);
+}
+
+static void spend(allowance *left, pace rule, uint64_t now_ms)
+{
+    left->whole_at_ms = MAX(left->whole_at_ms, now_ms) + rule.period_ms;
+}
+
+/* One subscriber has every address that shares the first four groups. */
+static void keep_network(char *ipv6)
+{
+    int groups = 0;
+    for (char *at = ipv6; *at; at++)
+        if (*at == ':' && (++groups == 4 || at[1] == ':')) {
+            *at = '\0';
+            return;
+        }
+}
+
+login_origin throttle_origin(const link_conn *conn)
+{
+    login_origin from = {.loopback = conn->loopback};
+    text_clean(from.text, sizeof from.text, conn->address, host_length(conn->address));
+    if (!strchr(from.text, '.'))
+        keep_network(from.text);
+    return from;
+}
+
+static origin_record *find(throttle *self, const login_origin *from)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (strcmp(self->origins[i].text, from->text) == 0)
+            return &self->origins[i];
+    return NULL;
+}
+
+static origin_record *make_room(throttle *self)
+{
+    if (self->count < THROTTLE_ORIGINS)
+        return &self->origins[self->count++];
+    origin_record *oldest = self->origins;
+    for (size_t i = 1; i < self->count; i++)
+        if (self->origins[i].used_ms < oldest->used_ms)
+            oldest = &self->origins[i];
+    *oldest = (origin_record){0};
+    return oldest;
+}
+
+static origin_record *touch(throttle *self, const login_origin *from, uint64_t now_ms)
+{
+    origin_record *record = find(self, from);
+    if (!record)
+        record = make_room(self);
+    memcpy(record->text, from->text, sizeof record->text);
+    record->used_ms = now_ms;
+    return record;
+}
+
+uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const account_guard *guard,
+                             uint64_t now_ms)
+{
+    const origin_record *record = find(self, from);
+    uint64_t own_ms = record ? wait_ms(record->guesses, origin_guesses, now_ms) : 0;
+    if (strcmp(guard->home, from->text) == 0)
+        return own_ms;
+    uint64_t shared_ms = wait_ms(guard->guesses, account_guesses, now_ms);
+    if (!record || now_ms >= record->suspect_until_ms)
+        shared_ms = MIN(shared_ms, wait_ms(guard->reserve, account_reserve, now_ms));
+    return MAX(own_ms, shared_ms);
+}
+
+void throttle_count_wrong(throttle *self, const login_origin *from, account_guard *guard,
+                          uint64_t now_ms)
+{
+    origin_record *record = touch(self, from, now_ms);
+    spend(&record->guesses, origin_guesses, now_ms);
+    record->suspect_until_ms = now_ms + SUSPECT_MS;
+    if (!wait_ms(guard->guesses, account_guesses, now_ms))
+        spend(&guard->guesses, account_guesses, now_ms);
+    else if (!wait_ms(guard->reserve, account_reserve, now_ms))
+        spend(&guard->reserve, account_reserve, now_ms);
+}
+
+uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms)
+{
+    const origin_record *record = from->loopback ? NULL : find(self, from);
+    uint64_t own_ms = record ? wait_ms(record->claims, origin_claims, now_ms) : 0;
+    return MAX(own_ms, wait_ms(self->claims, all_claims, now_ms));
+}
+
+void throttle_count_claim(throttle *self, const login_origin *from, uint64_t now_ms)
+{
+    spend(&touch(self, from, now_ms)->claims, origin_claims, now_ms);
+    spend(&self->claims, all_claims, now_ms);
+}

@@ -1,0 +1,47 @@
+/* How often secrets may be guessed and names claimed. */
+#ifndef SESSION_THROTTLE_H
+#define SESSION_THROTTLE_H
+
+#include "link/transport.h"
+
+enum { THROTTLE_ORIGINS = 1024 };
+
+/* A few at once, then one in each period. Zeroed, none is used. */
+typedef struct allowance {
+    uint64_t whole_at_ms;
+} allowance;
+
+/* Where a login comes from: an IPv4 address, or the first half of an IPv6 one. */
+typedef struct login_origin {
+    char text[LINK_ADDRESS_SIZE];
+    bool loopback;
+} login_origin;
+
+/* What one account allows. The reserve is for origins that have not guessed wrong lately, so that
+ * a few guessers cannot use up the owner's turn. */
+typedef struct account_guard {
+    allowance guesses, reserve;
+    char home[LINK_ADDRESS_SIZE]; /* the origin of its last login, which it never holds up */
+} account_guard;
+
+/* Zeroed, it is empty. When it is full, it forgets the origin that has been quiet longest. */
+typedef struct throttle {
+    struct origin_record {
+        char text[LINK_ADDRESS_SIZE];
+        allowance guesses, claims;
+        uint64_t used_ms, suspect_until_ms;
+    } origins[THROTTLE_ORIGINS];
+    size_t count;
+    allowance claims;
+} throttle;
+
+login_origin throttle_origin(const link_conn *conn);
+/* Each gives the time until the next may be tried; 0 is now. */
+uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const account_guard *guard,
+                             uint64_t now_ms);
+uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms);
+void throttle_count_wrong(throttle *self, const login_origin *from, account_guard *guard,
+                          uint64_t now_ms);
+void throttle_count_claim(throttle *self, const login_origin *from, uint64_t now_ms);
+
+#endif

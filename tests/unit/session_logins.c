@@ -1,0 +1,357 @@
+/* The session's key, accounts, their limits, and the records kept with them. */
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "peertop/node.h"
+#include "session/over.h"
+#include "support/stage.h"
+#include "wire/value.h"
+
+static char folder[64];
+
+static const char *in_folder(const char *name)
+{
+    static char path[128];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return path;
+}
+
+static int make_folder(void **state)
+{
+    (void)state;
+    snprintf(folder, sizeof folder, "/tmp/peertop-logins-XXXXXX");
+    return mkdtemp(folder) ? 0 : -1;
+}
+
+static int remove_folder(void **state)
+{
+    (void)state;
+    const char *const names[] = {"accounts.json", "accounts.lock", "players.key", "pin"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        remove(in_folder(names[i]));
+    return rmdir(folder);
+}
+
+static pt_session_config with_logins(uint32_t max_peers)
+{
+    pt_session_config config = pt_session_defaults();
+    config.address = "127.0.0.1:0";
+    config.max_peers = max_peers;
+    config.logins = true;
+    config.state_dir = folder;
+    config.login_memory_kib = 8;
+    return config;
+}
+
+static pt_player_config as(const char *name, const char *secret)
+{
+    pt_player_config config = stage_player(name);
+    config.secret = secret;
+    return config;
+}
+
+static void come_from(stage *s, int machine)
+{
+    char address[32];
+    snprintf(address, sizeof address, "192.0.2.%d:4000", machine);
+    memory_net_set_address(s->net, address);
+}
+
+/* Joins and leaves. Gives "in", or the text of the refusal. */
+static const char *visit(stage *s, pt_player_config config)
+{
+    static char text[PT_MAX_TEXT + 1];
+    actor *who = stage_enter(s, config);
+    snprintf(text, sizeof text, "%s", who->id ? "in" : who->text);
+    stage_dismiss(who);
+    return text;
+}
+
+#define assert_in(s, config) assert_string_equal(visit(s, config), "in")
+#define assert_refused(s, config, part)                                                            \
+    do {                                                                                           \
+        const char *said_ = visit(s, config);                                                      \
+        assert_contains(said_, part);                                                              \
+    } while (0)
+
+TEST(a_key_is_pinned_and_a_changed_one_gets_no_hello)
+{
+    pt_player_config ana = as("Ana", "hunter2");
+    ana.pin_file = in_folder("pin");
+    stage *s = stage_open(1, 3);
+    assert_string_equal(pt_player_session_key(stage_enter(s, ana)->player),
+                        pt_session_key(s->session));
+    assert_in(s, ana);
+    stage *other = stage_open(1, 3);
+    assert_refused(other, ana, ana.pin_file);
+    ana.session_key = pt_session_key(s->session);
+    assert_refused(other, ana, "not the one given");
+    assert_contains(buffer_text(&other->events), "did not accept this session's key");
+    assert_null(strstr(buffer_text(&other->events), "Ana"));
+    stage_close(other);
+    stage_close(s);
+}
+
+TEST(a_secret_needs_a_key_to_check)
+{
+    pt_error error;
+    pt_schema *schema = stage_hero_schema();
+    pt_session_config config = with_logins(3);
+    config.schema = schema;
+    pt_session *session = pt_session_create(&config, &error);
+    require(session);
+    pt_player_config ana = as("Ana", "hunter2");
+    ana.schema = schema;
+    ana.address = pt_session_address(session);
+    assert_null(pt_player_connect(&ana, &error));
+    assert_contains(error.text, "session_key or pin_file");
+    assert_null(pt_session_create(&config, &error));
+    assert_contains(error.text, "another session is using the accounts");
+    config.state_dir = NULL;
+    assert_null(pt_session_create(&config, &error));
+    assert_contains(error.text, "logins need a state_dir");
+    pt_session_destroy(session);
+    pt_schema_destroy(schema);
+}
+
+TEST(the_handshake_survives_a_slow_and_lossy_link)
+{
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        stage *s = stage_open(seed, 3);
+        actor *ana = stage_dial(s, stage_player("Ana"));
+        stage_run(s, STAGE_TICK_MS);
+        link_impair(ana->conn, &(pt_conditions){1800, 100, 50});
+        while (pt_player_state(ana->player) == PT_PLAYER_CONNECTING)
+            stage_run(s, STAGE_TICK_MS);
+        assert_contains(buffer_text(&s->events), "Ana joined");
+        stage_close(s);
+    }
+}
+
+TEST(the_first_login_claims_every_spelling_of_a_name)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    assert_refused(s, as("Ana", ""), "needs a name and a secret");
+    assert_refused(s, as("", "x"), "needs a name and a secret");
+    assert_in(s, as("Ana B", "hunter2"));
+    const char *const same[] = {"Ana B", "ANA  b", "anab", "\xd0\x90na B"};
+    for (size_t i = 0; i < COUNT(same); i++)
+        assert_refused(s, as(same[i], "hunter3"), "wrong secret");
+    assert_refused(s, as("Ana B ", "x"), "with a space");
+    assert_refused(s, as("Ana\xe2\x80\x8b B", "x"), "U+200B");
+    pt_peer_info info;
+    assert_true(pt_session_peer(s->session, stage_enter(s, as("anab", "hunter2"))->id, &info));
+    assert_string_equal(info.name, "Ana B");
+    assert_string_equal(info.account, "Ana B");
+    assert_null(strstr(buffer_text(&s->events), "hunter"));
+    stage_close(s);
+}
+
+TEST(racing_claims_have_one_winner)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    actor *first = stage_dial(s, as("Ana", "one"));
+    actor *second = stage_dial(s, as("ana", "two"));
+    stage_run(s, 300);
+    assert_int_equal(pt_player_state(first->player), PT_PLAYER_CONNECTED);
+    assert_closed(second, PT_REASON_ADMISSION_REJECTED, "wrong secret");
+    stage_close(s);
+}
+
+TEST(a_second_login_replaces_the_first_and_a_token_does_not)
+{
+    stage *s = stage_open_heroes(1, with_logins(2));
+    actor *host = stage_enter(s, as("Ana", "one"));
+    actor *old = stage_enter(s, as("Jun", "two"));
+    pt_id hero = pt_player_own_record(old->player)->id;
+    pt_player_config thief = as("Jun", "guess");
+    thief.resume_token = pt_player_resume_token(old->player);
+    assert_refused(s, thief, "wrong secret");
+    thief.name = "Mika";
+    assert_refused(s, thief, "full");
+    assert_int_equal(old->reason, 0);
+    actor *jun = stage_enter(s, as("Jun", "two"));
+    assert_closed(old, PT_REASON_REPLACED, "connected again");
+    assert_int_equal(pt_player_own_record(jun->player)->id, hero);
+    assert_int_equal(host->reason, 0);
+    stage_close(s);
+}
+
+TEST(guesses_from_one_address_are_limited_even_all_at_once)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    assert_in(s, as("Ana", "right"));
+    int checked = 0;
+    for (int i = 0; i < 12; i++) {
+        char address[48];
+        snprintf(address, sizeof address, "[2001:db8:1:2:%d::1]:4000", i + 1);
+        memory_net_set_address(s->net, address);
+        stage_dial(s, as("Ana", "wrong"));
+    }
+    stage_run(s, 500);
+    for (int i = 0; i < 12; i++)
+        checked += strstr(s->actors[i].text, "wrong secret for") != NULL;
+    assert_int_equal(checked, 5);
+    assert_refused(s, as("Ana", "right"), "too many wrong secrets; try again in 10 s");
+    stage_run(s, 10000);
+    assert_in(s, as("Ana", "right"));
+    stage_close(s);
+}
+
+TEST(guesses_at_one_account_are_limited_but_its_owner_gets_in)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    come_from(s, 100);
+    assert_in(s, as("Ana", "right"));
+    for (int i = 0; i < 10; i++) {
+        come_from(s, i % 5);
+        assert_refused(s, as("Ana", "wrong"), "wrong secret for");
+    }
+    assert_refused(s, as("Ana", "wrong"), "too many");
+    come_from(s, 101);
+    assert_in(s, as("Ana", "right"));
+    for (int i = 0; i < 6; i++) {
+        come_from(s, 10 + i);
+        assert_refused(s, as("Ana", "wrong"), i < 5 ? "wrong secret for" : "too many");
+    }
+    come_from(s, 101);
+    assert_in(s, as("Ana", "right"));
+    stage_close(s);
+}
+
+TEST(claims_are_limited_by_address_and_in_all)
+{
+    pt_session_config config = with_logins(3);
+    config.max_accounts = 17;
+    stage *s = stage_open_heroes(1, config);
+    come_from(s, 1);
+    for (char name[] = "a"; *name < 'a' + 16; ++*name)
+        assert_in(s, as(name, "x"));
+    assert_refused(s, as("Ana", "x"), "too many new names");
+    come_from(s, 2);
+    assert_in(s, as("Ana", "x"));
+    assert_refused(s, as("Jun", "x"), "no room for another account");
+    assert_in(s, as("a", "x"));
+    stage_close(s);
+}
+
+TEST(the_queue_is_bounded)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    pt_player *players[65];
+    pt_player_config config = as("Ana", "x");
+    config.schema = s->schema;
+    config.session_key = pt_session_key(s->session);
+    for (size_t i = 0; i < COUNT(players); i++)
+        players[i] = player_over(memory_dial(s->net), &config, NULL);
+    for (int tick = 0; tick < 3; tick++) {
+        stage_run(s, STAGE_TICK_MS);
+        for (size_t i = 0; i < COUNT(players); i++)
+            pt_player_update(players[i], s->now_ms);
+    }
+    assert_contains(buffer_text(&s->events), "too many logins are waiting");
+    for (size_t i = 0; i < COUNT(players); i++)
+        pt_player_destroy(players[i]);
+    stage_close(s);
+}
+
+static pt_schema *schema_of(const pt_field *fields, size_t count)
+{
+    pt_schema *schema = pt_schema_create();
+    pt_schema_add_type(schema, &(pt_schema_type){"Hero", fields, count, .player = true}, NULL);
+    return schema;
+}
+
+TEST(a_stored_record_opens_under_a_changed_schema)
+{
+    const pt_field before[] = {{"gold", PT_UINT},
+                               {"class", PT_ENUM, "mage,monk"},
+                               {"at", PT_VEC2},
+                               {"title", PT_TEXT},
+                               {"hp", PT_INT}};
+    const pt_field after[] = {{"new", PT_INT},   {"hp", PT_FLOAT}, {"class", PT_ENUM, "monk,mage"},
+                              {"title", PT_INT}, {"at", PT_VEC2},  {"gold", PT_UINT}};
+    const pt_value values[] = {pt_uint(UINT64_MAX), pt_enum(1), pt_vec2(0.1F, 2), pt_text("Sir"),
+                               pt_int(7)};
+    const pt_value expected[] = {pt_int(-1), pt_float(7), pt_enum(0),
+                                 pt_int(-1), values[2],   values[0]};
+    stage *s = stage_open_game(1, schema_of(before, COUNT(before)), with_logins(3));
+    pt_id ana = stage_enter(s, as("Ana", "hunter2"))->id;
+    assert_false(pt_session_restore_player(s->session, ana));
+    for (size_t i = 0; i < COUNT(values); i++)
+        pt_session_write(s->session, pt_session_player_record(s->session, ana)->id, i, values[i]);
+    assert_true(pt_session_store_player(s->session, ana, NULL));
+    stage_close(s);
+
+    s = stage_open_game(1, schema_of(after, COUNT(after)), with_logins(3));
+    assert_refused(s, as("Ana", "other"), "wrong secret");
+    ana = stage_enter(s, as("Ana", "hunter2"))->id;
+    const pt_record *hero = pt_session_player_record(s->session, ana);
+    pt_session_write(s->session, hero->id, 0, pt_int(-1));
+    pt_session_write(s->session, hero->id, 3, pt_int(-1));
+    assert_true(pt_session_restore_player(s->session, ana));
+    for (size_t i = 0; i < COUNT(expected); i++)
+        assert_true(value_equal(&hero->values[i], &expected[i]));
+    stage_close(s);
+}
+
+TEST(a_claim_that_cannot_be_written_does_not_hold)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    assert_int_equal(mkdir(in_folder("accounts.json"), 0700), 0);
+    assert_refused(s, as("Ana", "one"), "could not store the new account");
+    assert_contains(buffer_text(&s->events), "accounts: the accounts are not being saved");
+    assert_int_equal(rmdir(in_folder("accounts.json")), 0);
+    assert_in(s, as("Ana", "two"));
+    assert_contains(buffer_text(&s->events), "saved again");
+    stage_close(s);
+}
+
+TEST(the_hosts_own_player_logs_in_too)
+{
+    pt_error error;
+    stage *s = stage_open_heroes(1, with_logins(3));
+    assert_in(s, as("Ana", "one"));
+    stage_close(s);
+    pt_schema *schema = stage_hero_schema();
+    pt_node *node = pt_session_node_create(NULL, NULL);
+    pt_node_config config = {.session = with_logins(3), .player = as("Ana", NULL)};
+    config.session.schema = schema;
+    assert_false(pt_session_start_host(node, &config, &error));
+    assert_contains(error.text, "the local player needs a name and a secret");
+    for (int right = 0; right <= 1; right++) {
+        config.player.secret = right ? "one" : "two";
+        assert_true(pt_session_start_host(node, &config, &error));
+        while (pt_player_of(node) && !pt_player_id(pt_player_of(node))) {
+            pt_session_node_update(node, pt_now_ms());
+            os_sleep_ms(1);
+        }
+        assert_int_equal(pt_session_node_state(node), right ? PT_NODE_HOSTING : PT_NODE_IDLE);
+    }
+    pt_session_node_destroy(node);
+    pt_schema_destroy(schema);
+}
+
+#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(a_key_is_pinned_and_a_changed_one_gets_no_hello),
+        IN_FOLDER(a_secret_needs_a_key_to_check),
+        IN_FOLDER(the_handshake_survives_a_slow_and_lossy_link),
+        IN_FOLDER(the_first_login_claims_every_spelling_of_a_name),
+        IN_FOLDER(racing_claims_have_one_winner),
+        IN_FOLDER(a_second_login_replaces_the_first_and_a_token_does_not),
+        IN_FOLDER(guesses_from_one_address_are_limited_even_all_at_once),
+        IN_FOLDER(guesses_at_one_account_are_limited_but_its_owner_gets_in),
+        IN_FOLDER(claims_are_limited_by_address_and_in_all),
+        IN_FOLDER(the_queue_is_bounded),
+        IN_FOLDER(a_stored_record_opens_under_a_changed_schema),
+        IN_FOLDER(a_claim_that_cannot_be_written_does_not_hold),
+        IN_FOLDER(the_hosts_own_player_logs_in_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
