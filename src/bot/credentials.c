@@ -34,16 +34,16 @@ static bool read_secret(credentials *self, pt_error *error)
 
 static bool name_pin_file(credentials *self, const char *address, pt_error *error)
 {
-    char *state = os_state_dir(error);
-    if (!state)
+    char *folder = os_config_dir(error);
+    if (!folder)
         return false;
     const char *scheme_end = strstr(address, "://");
     char *name = must(strdup(scheme_end ? scheme_end + 3 : address));
     for (char *at = name; *at; at++)
         *at = (char)(isalnum((unsigned char)*at) || strchr(".-", *at) ? tolower(*at) : '_');
-    self->pin_file = must(text_format("%s/pins/%s.json", state, name));
+    self->pin_file = must(text_format("%s/pins/%s.json", folder, name));
     free(name);
-    free(state);
+    free(folder);
     return true;
 }
 

@@ -10,7 +10,7 @@ typedef struct credentials {
 } credentials;
 
 /* Reads the secret, and checks the key or the pin file. With something to keep secret and neither
- * of those, it names a pin file for that address in the user's state. */
+ * of those, it names a pin file for that address in the user's config folder. */
 bool credentials_open(credentials *self, const char *address, bool has_host_token, pt_error *error);
 void credentials_close(credentials *self);
 
