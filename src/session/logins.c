@@ -210,10 +210,8 @@ static void note_home(logins *self, account *own, const login_origin *from)
     accounts_save(&self->book, own, NULL); /* it holds until a restart even if that fails */
 }
 
-static void collect_hash(pt_session *session)
+static void collect_hash(pt_session *session, logins *self, const attempt *login)
 {
-    logins *self = session->logins;
-    const attempt *login = self->attempts;
     char hash[SECRET_HASH_SIZE];
     hash_outcome outcome = hasher_collect(self->hasher, hash);
     if (outcome == HASH_PENDING)
@@ -251,7 +249,7 @@ static void collect_write(pt_session *session)
                              : "the accounts are saved again",
                       trouble.text);
     self->write_failing = failed;
-    if (self->stage != ATTEMPT_WRITING)
+    if (!self->attempts || self->stage != ATTEMPT_WRITING)
         return;
     member *peer = peer_of(session, self->attempts);
     account *claimed = accounts_find(&self->book, self->attempts->key);
@@ -264,10 +262,8 @@ static void collect_write(pt_session *session)
     discard_first(self);
 }
 
-static void start_next(pt_session *session)
+static void start_attempt(pt_session *session, logins *self, attempt *login)
 {
-    logins *self = session->logins;
-    attempt *login = self->attempts;
     member *peer = peer_of(session, login);
     if (!peer || !within_limits(session, peer, login)) {
         discard_first(self);
@@ -286,10 +282,10 @@ void logins_poll(pt_session *session)
         return;
     bool held = session_hold(session);
     collect_write(session);
-    if (self->stage == ATTEMPT_HASHING)
-        collect_hash(session);
+    if (self->attempts && self->stage == ATTEMPT_HASHING)
+        collect_hash(session, self, self->attempts);
     while (self->attempts && self->stage == ATTEMPT_WAITING)
-        start_next(session);
+        start_attempt(session, self, self->attempts);
     bool claiming = self->stage == ATTEMPT_TO_WRITE;
     if ((claiming || session->now_ms >= self->write_due_ms) &&
         account_file_write(self->book.file)) {

@@ -74,11 +74,10 @@ struct member {
     link_conn *conn; /* NULL once it has been dropped */
     char address[LINK_ADDRESS_SIZE];
     char *name;       /* as events show it */
-    int32_t slot;     /* PT_NO_SLOT until it is admitted */
     char *given_name; /* NULL until its hello */
+    int32_t slot;     /* PT_NO_SLOT until it is admitted */
     join_stage reached;
     struct greeting *greeting; /* NULL before its handshake, and after its welcome */
-    bool local;                /* the session's own player, which is as alive as the session is */
     struct {
         bool wants_slot, may_host;
         uint64_t slot;
@@ -88,6 +87,7 @@ struct member {
     } application;
     struct account *account; /* NULL unless it has logged in */
     char resume_token[PT_TOKEN_SIZE];
+    bool local; /* the session's own player, which is as alive as the session is */
     pt_id own_record;
     uint64_t opened_ms, heard_ms, heartbeat_ms;
     uint64_t resend_ms;
