@@ -229,3 +229,11 @@ bool filter_needs_records(const filter *self)
             return true;
     return self && self->kind == ROWS_RECORDS;
 }
+
+bool filter_uses(const filter *self, const char *key)
+{
+    for (size_t i = 0; self && i < self->count; i++)
+        if (strcmp(self->terms[i].subject.key, key) == 0)
+            return true;
+    return false;
+}

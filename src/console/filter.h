@@ -14,5 +14,7 @@ void filter_free(filter *self);
 bool filter_matches(const filter *self, const cell_source *at);
 /* Whether the mirror must hold the records for this filter to work. */
 bool filter_needs_records(const filter *self);
+/* Whether a term names this column. */
+bool filter_uses(const filter *self, const char *key);
 
 #endif

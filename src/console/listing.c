@@ -54,16 +54,28 @@ static int descending(const void *a, const void *b)
     return compare(a, b, -1);
 }
 
+static void sort(listing *self, const sort_order *order)
+{
+    if (self->count > 1)
+        qsort(self->rows, self->count, sizeof *self->rows,
+              order->descending ? descending : ascending);
+}
+
+static void reserve(listing *self, size_t count)
+{
+    if (count > self->capacity) {
+        self->capacity = count * 2;
+        self->rows = must(realloc(self->rows, self->capacity * sizeof *self->rows));
+    }
+}
+
 static void consider(listing *self, pt_id id, const cell_source *source, const filter *only,
                      const sort_order *order)
 {
     self->total++;
     if (!filter_matches(only, source))
         return;
-    if (self->count == self->capacity) {
-        self->capacity = self->capacity * 2 + 64;
-        self->rows = must(realloc(self->rows, self->capacity * sizeof *self->rows));
-    }
+    reserve(self, self->count + 1);
     self->rows[self->count++] =
         (listed){id, source->row, sort_key(column_value(&order->by, source))};
 }
@@ -124,9 +136,66 @@ void listing_build(listing *self, row_kind kind, cell_source source, const filte
         for (; source.row; source.row = id_map_next(source.row))
             consider(self, ((const id_entry *)source.row)->id, &source, only, order);
     }
-    if (self->count > 1)
-        qsort(self->rows, self->count, sizeof *self->rows,
-              order->descending ? descending : ascending);
+    self->journal_count = session ? session->journal_count : 0;
+    sort(self, order);
+}
+
+/* A set of ids, with open addressing. Its size is a power of two, and 0 marks a free place. */
+typedef struct id_set {
+    pt_id *places;
+    size_t size;
+} id_set;
+
+static pt_id *place_of(const id_set *set, pt_id id)
+{
+    size_t at = (size_t)(id * 0x9e3779b97f4a7c15U >> 40);
+    while (set->places[at &= set->size - 1] && set->places[at] != id)
+        at++;
+    return &set->places[at];
+}
+
+/* From the back, so that it needs no second array. */
+static void merge(listing *self, const listing *fresh, int direction)
+{
+    size_t own = self->count, added = fresh->count;
+    reserve(self, self->count += added);
+    while (added > 0) {
+        listed *to = &self->rows[own + added - 1];
+        bool own_is_later =
+            own > 0 && compare(&self->rows[own - 1], &fresh->rows[added - 1], direction) > 0;
+        *to = own_is_later ? self->rows[--own] : fresh->rows[--added];
+    }
+}
+
+bool listing_mend(listing *self, cell_source source, const filter *only, const sort_order *order)
+{
+    const model *session = source.session;
+    uint64_t changes = session->journal_count - self->journal_count;
+    if (!session->journal || changes > MODEL_JOURNAL_SIZE)
+        return false;
+    listing fresh = {0};
+    id_set changed = {.size = 1};
+    while (changed.size < 4 * changes)
+        changed.size *= 2;
+    changed.places = must(calloc(changed.size, sizeof(pt_id)));
+    for (; self->journal_count < session->journal_count; self->journal_count++) {
+        pt_id id = session->journal[self->journal_count % MODEL_JOURNAL_SIZE];
+        pt_id *place = place_of(&changed, id);
+        if (!*place && (source.row = model_find_record(session, id)))
+            consider(&fresh, id, &source, only, order);
+        *place = id;
+    }
+    size_t kept = changes ? 0 : self->count;
+    for (size_t i = kept; i < self->count; i++)
+        if (!*place_of(&changed, self->rows[i].id))
+            self->rows[kept++] = self->rows[i];
+    self->count = kept;
+    self->total = id_map_count(&session->records);
+    sort(&fresh, order);
+    merge(self, &fresh, order->descending ? -1 : 1);
+    listing_free(&fresh);
+    free(changed.places);
+    return true;
 }
 
 ptrdiff_t listing_find(const listing *self, pt_id id)

@@ -21,6 +21,7 @@ typedef struct listing {
     size_t count;
     size_t total; /* before filtering */
     size_t capacity;
+    uint64_t journal_count; /* of the model, when it was built or mended */
 } listing;
 
 /* "rtt" is lowest first and "-rtt" highest first. */
@@ -29,6 +30,9 @@ bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *erro
 /* Unknown values sort last either way, and ties by id. `source` gives all but the row. */
 void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
                    const sort_order *order);
+/* Brings a listing of records up to date from the model's journal, at a cost that follows the
+ * changes. All else must be as it was built. False, doing nothing, if the journal cannot tell. */
+bool listing_mend(listing *self, cell_source source, const filter *only, const sort_order *order);
 /* The position of an id, or -1. */
 ptrdiff_t listing_find(const listing *self, pt_id id);
 void listing_free(listing *self);

@@ -11,11 +11,17 @@
 #include "wire/value.h"
 
 /* An absent key leaves NULL, or `fallback`. */
-static bool take_text(message *in, unsigned key, char **slot, const char *fallback)
+static bool take_text_if_changed(message *in, unsigned key, char **slot, const char *fallback,
+                                 bool *changed)
 {
     text_space space;
     get_text(in, key, space.text, sizeof space.text);
-    return text_replace(slot, message_has(in, key) ? space.text : fallback, PT_MAX_TEXT, NULL);
+    return text_replace(slot, message_has(in, key) ? space.text : fallback, PT_MAX_TEXT, changed);
+}
+
+static bool take_text(message *in, unsigned key, char **slot, const char *fallback)
+{
+    return take_text_if_changed(in, key, slot, fallback, NULL);
 }
 
 static bool take_value(message *in, unsigned key, pt_kind kind, pt_value *slot)
@@ -225,8 +231,11 @@ static bool apply_peer(model *self, message *in)
     peer->link =
         (pt_link){get_figure(in, PEER_RTT), get_figure(in, PEER_JITTER), get_figure(in, PEER_LOSS),
                   get_figure(in, PEER_IN), get_figure(in, PEER_OUT)};
-    return take_text(in, PEER_NAME, &peer->name, NULL) &&
-           take_text(in, PEER_ADDRESS, &peer->address, NULL) &&
+    bool renamed = false;
+    bool named = take_text_if_changed(in, PEER_NAME, &peer->name, NULL, &renamed);
+    if (renamed)
+        rows_journal_owned(self, id);
+    return named && take_text(in, PEER_ADDRESS, &peer->address, NULL) &&
            take_text(in, PEER_SIMULATED, &peer->simulated, NULL) &&
            take_text(in, PEER_TRANSPORT, &peer->transport, NULL) &&
            pairs_read(get_key(in, PEER_DETAILS), &peer->details) &&
@@ -279,6 +288,7 @@ static bool apply_record(model *self, message *in)
     if (!id || !type || (record && record->type != type))
         return false;
     bool is_new = !record;
+    rows_journal(self, id);
     if (is_new && id_map_count(&self->records) < PT_MAX_RECORDS)
         record = rows_add_record(self, id, type);
     return record && rows_set_owner(self, record, get_uint(in, RECORD_OWNER)) &&

@@ -27,7 +27,28 @@ void model_destroy(model *self)
         return;
     for (admin_table which = 0; which < TABLE_COUNT; which++)
         rows_clear(self, which);
+    free(self->journal);
     free(self);
+}
+
+bool model_keep_journal(model *self)
+{
+    if (!self->journal)
+        self->journal = calloc(MODEL_JOURNAL_SIZE, sizeof *self->journal);
+    return self->journal != NULL;
+}
+
+void rows_journal(model *self, pt_id record)
+{
+    if (self->journal)
+        self->journal[self->journal_count++ % MODEL_JOURNAL_SIZE] = record;
+}
+
+void rows_journal_owned(model *self, pt_id owner)
+{
+    for (const model_record *one = self->journal ? model_owned(self, owner) : NULL; one;
+         one = one->next)
+        rows_journal(self, one->entry.id);
 }
 
 static void *add_entry(id_map *map, pt_id id, size_t size)
@@ -51,6 +72,7 @@ model_peer *rows_add_peer(model *self, pt_id id)
 
 void rows_remove_peer(model *self, model_peer *peer)
 {
+    rows_journal_owned(self, peer->entry.id);
     id_map_remove(&self->peers, &peer->entry);
     self->cost -= peer->cost;
     free(peer->name);
@@ -125,6 +147,7 @@ bool rows_set_owner(model *self, model_record *record, pt_id id)
 
 void rows_remove_record(model *self, model_record *record)
 {
+    rows_journal(self, record->entry.id);
     disown(self, record);
     id_map_remove(&self->records, &record->entry);
     self->cost -= record->cost;

@@ -11,7 +11,8 @@
 
 enum {
     MODEL_HISTORY_SECONDS = 60,
-    MODEL_FEED_SIZE = 2048,     /* events, and as many packets; the oldest make way */
+    MODEL_FEED_SIZE = 2048, /* events, and as many packets; the oldest make way */
+    MODEL_JOURNAL_SIZE = 32768,
     MODEL_MAX_BYTES = 768 << 20 /* a session that sends more is dropped */
 };
 
@@ -131,6 +132,11 @@ struct model {
     model_feed events, packets;
     id_map bans, admins; /* of model_entry */
 
+    /* The ids of the records that have lately changed, come or gone, so that a sorted list of them
+     * can be mended rather than made again. Number n is at n % MODEL_JOURNAL_SIZE. */
+    pt_id *journal; /* NULL, and counting nothing, until model_keep_journal() */
+    uint64_t journal_count;
+
     id_map owners;
     size_t cost;
     model_tap tap;
@@ -143,6 +149,9 @@ void model_destroy(model *self);
 /* Takes one message from the session, and ignores types that it does not know. False if the
  * message is malformed or past a limit; the model is still sound. */
 bool model_apply(model *self, message *in, pt_error *error);
+
+/* False if memory runs out. */
+bool model_keep_journal(model *self);
 
 /* Adds an event of the console's own. */
 void model_note(model *self, const char *kind, pt_id peer, const char *text);

@@ -26,6 +26,10 @@ bool rows_set_packet(model_event *event, const packet_sample *packet);
 /* Finds or makes it. NULL too if the table is neither the bans nor the admins. */
 model_entry *rows_entry(model *self, uint64_t which, pt_id id);
 
+void rows_journal(model *self, pt_id record);
+/* A record is shown with its owner's name, and so changes when that does. */
+void rows_journal_owned(model *self, pt_id owner);
+
 void rows_remove_entry(model *self, uint64_t which, pt_id id);
 void rows_remove_peer(model *self, model_peer *peer);
 void rows_remove_record(model *self, model_record *record);

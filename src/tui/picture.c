@@ -54,7 +54,7 @@ static void draw_page(dashboard *self, area within)
     }
 }
 
-static void draw_body(dashboard *self, area within)
+static void draw_body(dashboard *self, area within, bool hurried)
 {
     sheet *rows = dashboard_sheet(self);
     bool stale = dashboard_link_state(self) == CLIENT_STALE && rows->kind != &sessions_view;
@@ -65,7 +65,8 @@ static void draw_body(dashboard *self, area within)
         dashboard_open(self, SHOWING_TABLE);
     terminal_dim(self->screen, stale && self->showing != SHOWING_HELP);
     if (self->showing == SHOWING_TABLE) {
-        sheet_refresh(rows, dashboard_source(self, NULL));
+        if (!hurried || !sheet_revisit(rows, dashboard_model(self), (size_t)within.height))
+            sheet_refresh(rows, dashboard_source(self, NULL));
         rows->kind->draw(self, within);
     } else {
         draw_page(self, within);
@@ -73,14 +74,14 @@ static void draw_body(dashboard *self, area within)
     terminal_dim(self->screen, false);
 }
 
-void picture_draw(dashboard *self)
+void picture_draw(dashboard *self, bool hurried)
 {
     area body = terminal_begin(self->screen);
     area foot = area_take_bottom(&body, footer_height(self, body.width));
     self->clickable_count = self->watched.count = 0;
     header_draw(self, &body);
     pen tabs = pen_at(self->screen, area_take_top(&body, 1), 0);
-    draw_body(self, body);
+    draw_body(self, body, hurried);
     header_draw_tabs(self, tabs);
     if (self->open) {
         self->clickable_count = 0;

@@ -4,7 +4,7 @@
 
 #include "tui/dashboard.h"
 
-/* The user sees it after terminal_show(). */
-void picture_draw(dashboard *self);
+/* The user sees it after terminal_show(). A hurried one may keep the order of a long table. */
+void picture_draw(dashboard *self, bool hurried);
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "base/must.h"
 
+enum { LONG_LIST = 256 };
+
 bool sheet_init(sheet *self, const view *kind, const profile *settings, pt_error *error)
 {
     profile_table wanted = kind->arrangement(settings);
@@ -60,6 +62,30 @@ static void find_selection(sheet *self, bool synced)
         self->adrift = true;
 }
 
+/* How many observe a public record follows the players, which the journal does not tell. */
+static bool can_mend(const sheet *self, const model *session)
+{
+    return self->kind->rows == ROWS_RECORDS && !self->outdated &&
+           (self->players == session->status.players ||
+            (strcmp(self->order.by.key, "observers") != 0 &&
+             !filter_uses(self->only, "observers")));
+}
+
+bool sheet_revisit(sheet *self, const model *session, size_t height)
+{
+    size_t top = self->cursor - MIN(self->cursor, height);
+    if (self->outdated || self->incarnation != session->incarnation ||
+        self->list.count < LONG_LIST || self->cursor >= self->list.count)
+        return false;
+    for (size_t i = top; i < MIN(self->cursor + height + 1, self->list.count); i++) {
+        const void *row = self->kind->find(session, self->list.rows[i].id);
+        if (!row)
+            return false;
+        self->list.rows[i].row = row;
+    }
+    return true;
+}
+
 void sheet_refresh(sheet *self, cell_source source)
 {
     const model *session = source.session;
@@ -68,9 +94,11 @@ void sheet_refresh(sheet *self, cell_source source)
     /* Ids start again with each run of a session. */
     if (self->incarnation != session->incarnation && self->kind->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
-    listing_build(&self->list, self->kind->rows, source, self->only, &self->order);
+    if (!can_mend(self, session) || !listing_mend(&self->list, source, self->only, &self->order))
+        listing_build(&self->list, self->kind->rows, source, self->only, &self->order);
     find_selection(self, session->synced & TABLE_BIT(self->kind->source));
     self->revision = session->revision;
+    self->players = session->status.players;
     self->incarnation = session->incarnation;
     self->outdated = self->refiltered = false;
 }

@@ -14,9 +14,9 @@ typedef struct sheet {
     filter *only;
     buffer filter_text;
 
-    listing list;                   /* between pictures, only its ids can be trusted */
-    uint64_t revision, incarnation; /* of the model that it was built from */
-    bool outdated;                  /* whatever the revision says */
+    listing list;                            /* between pictures, only its ids can be trusted */
+    uint64_t revision, incarnation, players; /* of the model that it was built from */
+    bool outdated;                           /* whatever the revision says */
     bool refiltered;
 
     pt_id selected; /* 0 until there is a row to select */
@@ -30,6 +30,9 @@ void sheet_free(sheet *self);
 
 /* Rebuilds the rows if they are out of date, and finds the selection among them. */
 void sheet_refresh(sheet *self, cell_source source);
+/* In place of that for a long list, so that a key is answered at once: keeps the order, and finds
+ * again only the rows that a window of this height can show. False if that will not do. */
+bool sheet_revisit(sheet *self, const model *session, size_t height);
 /* The selected row's id; 0 if no row is. */
 pt_id sheet_selection(const sheet *self);
 void sheet_select(sheet *self, size_t position);

@@ -64,12 +64,11 @@ static uint64_t paint_due_ms(const loop *self)
            (now.synced == ALL_TABLES ? refresh_ms : MIN(refresh_ms, SYNC_REFRESH_MS));
 }
 
-static void show(loop *self, uint64_t now_ms)
+static void paint(loop *self, uint64_t now_ms)
 {
     dashboard *board = self->board;
+    picture_draw(board, false);
     terminal_show(board->screen);
-    if (board->link)
-        client_focus(board->link, board->watched.ids, board->watched.count);
     self->painted = scene_now(board);
     self->painted_ms = now_ms;
     board->changed = false;
@@ -82,8 +81,9 @@ static int take_inputs(dashboard *board)
     int count = 0;
     for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next && terminal_read(&event);
          count++) {
+        const sheet *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
         dashboard_handle(board, &event);
-        picture_draw(board);
+        picture_draw(board, shown == dashboard_sheet(board));
     }
     return count;
 }
@@ -149,11 +149,13 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
         travel_play(board, now_ms);
         board->changed |= notice_expire(&board->latest, now_ms);
         bool had_input = take_inputs(board) > 0;
-        bool due = paint_due_ms(&self) <= now_ms;
-        if (due && !had_input)
-            picture_draw(board);
-        if ((due || had_input) && !board->next)
-            show(&self, now_ms);
+        if (had_input && !board->next)
+            terminal_show(board->screen);
+        /* A hurried picture is followed by a true one when that is due, keys or no keys. */
+        if (paint_due_ms(&self) <= now_ms && !board->next)
+            paint(&self, now_ms);
+        if (board->link)
+            client_focus(board->link, board->watched.ids, board->watched.count);
         sleep_until(board, had_input ? 0 : paint_due_ms(&self));
     }
     return STATUS_DONE;
@@ -171,6 +173,8 @@ static exit_status run_linked(dashboard *board, pt_error *error)
     if (!board->link)
         return STATUS_FAILED;
     alerts *watching = alerts_create(&board->where);
+    if (!model_keep_journal(client_mirror(board->link)))
+        out_of_memory();
     keeper_start(&board->time.live, client_mirror(board->link), settings->history_seconds * 1000,
                  (size_t)settings->history_mib << 20);
     exit_status status = run_loop(board, watching, error);

@@ -1,6 +1,9 @@
 """What the benchmarks share."""
 import math
+import re
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness import BUILD
 
@@ -30,3 +33,22 @@ def bench_program(name):
 
 def percentile(samples, percent):
     return sorted(samples)[math.ceil(len(samples) * percent / 100) - 1]
+
+
+def cpu_seconds(pid):
+    """The time that all of a process's threads have run, as the scheduler counts it."""
+    return sum(int((task / "schedstat").read_text().split()[0])
+               for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
+
+
+def cpu_shares(pids, seconds):
+    """The percentage of one core that each takes over the same stretch of time."""
+    before, began = [cpu_seconds(pid) for pid in pids], time.monotonic()
+    time.sleep(seconds)
+    took = time.monotonic() - began
+    return [(cpu_seconds(pid) - start) / took * 100 for pid, start in zip(pids, before)]
+
+
+def memory_mib(pid, which="VmHWM"):
+    """By default, the most that has been resident."""
+    return int(re.search(rf"{which}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024

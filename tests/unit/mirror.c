@@ -130,6 +130,43 @@ TEST(only_the_fields_that_changed_are_marked)
     assert_true(record->cells[1].changed_ms > 0);
 }
 
+TEST(a_mended_listing_is_the_one_that_would_be_built)
+{
+    static const char *const sorts[] = {"-*.hp", "*.text", "owner"};
+    bench *self = *state;
+    expected truth[IDS + 1] = {{0}};
+    cell_source source = {.session = client_model(self->link)};
+    filter *only = filter_parse(ROWS_RECORDS, "id>9 owner!=Mika", NULL);
+    listing mended = {0}, built = {0};
+    sort_order order;
+    rng random = {11};
+    require(only && model_keep_journal(client_mirror(self->link)));
+    for (int i = 0; i < 3; i++)
+        pt_agent_add_peer(self->agent, 0, NULL, NULL);
+    for (int round = 0; round < 150; round++) {
+        if (round % 50 == 0) {
+            require(sort_parse(ROWS_RECORDS, sorts[round / 50], &order, NULL));
+            listing_build(&mended, ROWS_RECORDS, source, only, &order);
+        }
+        for (uint32_t left = rng_below(&random, 40); left > 0; left--)
+            change_at_random(self->agent, &random, truth);
+        pt_agent_set_peer_name(self->agent, 1 + rng_below(&random, 3), round % 2 ? "Mika" : "Jun");
+        if (round == 120)
+            pt_agent_remove_peer(self->agent, 2);
+        step(self, (int)rng_below(&random, 9));
+        assert_true(listing_mend(&mended, source, only, &order));
+        listing_build(&built, ROWS_RECORDS, source, only, &order);
+        assert_int_equal(mended.total, built.total);
+        require(mended.count == built.count);
+        for (size_t i = 0; i < built.count; i++)
+            assert_ptr_equal(mended.rows[i].row, built.rows[i].row);
+    }
+    assert_true(built.count > 50);
+    listing_free(&mended);
+    listing_free(&built);
+    filter_free(only);
+}
+
 static size_t count_matching(const bench *self, const char *text)
 {
     sort_order order;
@@ -214,6 +251,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_BENCH(the_mirror_converges_and_a_copy_stands_still),
         WITH_BENCH(only_the_fields_that_changed_are_marked),
+        WITH_BENCH(a_mended_listing_is_the_one_that_would_be_built),
         WITH_BENCH(filters_take_text_and_terms),
         WITH_BENCH(mistakes_in_the_games_calls_are_refused),
         WITH_BENCH(a_call_that_the_game_forgets_ends_as_unknown),

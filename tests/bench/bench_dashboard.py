@@ -1,0 +1,143 @@
+"""The dashboard beside htop, each on a terminal of 200x50 that only reads."""
+import fcntl
+import os
+import pty
+import random
+import select
+import struct
+import subprocess
+import termios
+import time
+
+import pyte
+
+from crowd import Crowd
+from harness import PEERTOP
+from measure import Row, cpu_seconds, memory_mib, percentile
+
+COLUMNS, LINES, KEYS = 200, 50, 500
+HTOP = ["htop", "--delay=3"]  # it counts in tenths of a second
+UP, DOWN = b"\x1bOA", b"\x1bOB"
+
+
+class Window:
+    def __init__(self, user, argv):
+        self.file, far = pty.openpty()
+        fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", LINES, COLUMNS, 0, 0))
+        self.process = subprocess.Popen(argv, env={**user.env, "TERM": "screen-256color"},
+                                        stdin=far, stdout=far, stderr=far, start_new_session=True)
+        os.close(far)
+        self.screen = pyte.Screen(COLUMNS, LINES)
+        self.stream = pyte.ByteStream(self.screen)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.terminate()
+        while self.process.poll() is None:
+            try:
+                self.read(0.05)
+            except OSError:
+                self.process.wait()
+        os.close(self.file)
+
+    def read(self, seconds):
+        """What it writes in that time, as (when, bytes)."""
+        end, chunks = time.perf_counter() + seconds, []
+        while select.select([self.file], [], [], max(end - time.perf_counter(), 0))[0]:
+            chunks.append((time.perf_counter(), os.read(self.file, 1 << 16)))
+        return chunks
+
+    def wait(self, condition):
+        for _ in range(1200):
+            self.stream.feed(b"".join(data for _, data in self.read(0.1)))
+            if condition("\n".join(self.screen.display)):
+                return
+        raise TimeoutError("\n".join(self.screen.display))
+
+    def selected_line(self):
+        """Both programs show the selection as the last line with a cyan background."""
+        cells = self.screen.buffer
+        return max((y for y in range(LINES - 1) if cells[y][0].bg == "cyan"), default=None)
+
+    def key_to_paint_ms(self, key, answered):
+        """From the key to the output after which the screen shows its effect."""
+        before = answered()
+        began = time.perf_counter()
+        os.write(self.file, key)
+        took = None
+        for _ in range(200):
+            for when, data in self.read(random.uniform(0.02, 0.04)):
+                self.stream.feed(data)
+                if took is None and answered() != before:
+                    took = (when - began) * 1000
+            if took is not None:
+                return took
+        raise TimeoutError("\n".join(self.screen.display))
+
+    def time_arrows(self):
+        return [self.key_to_paint_ms(UP if i % 2 else DOWN, self.selected_line)
+                for i in range(KEYS)]
+
+
+def is_synced(text):
+    return "live" in text and "syncing" not in text
+
+
+def idle(user, peers):
+    crowd = Crowd(user, peers, peers, "small")
+    user.write_profile("[console]\nrefresh_ms = 300\n")
+    with Window(user, [PEERTOP, "small"]) as ours, Window(user, HTOP) as htop:
+        ours.wait(is_synced)
+        before = [cpu_seconds(window.process.pid) for window in (ours, htop)]
+        began = time.monotonic()
+        while time.monotonic() - began < 20:
+            ours.read(0.01)
+            htop.read(0.01)
+        shares = [(cpu_seconds(window.process.pid) - start) / (time.monotonic() - began) * 100
+                  for window, start in zip((ours, htop), before)]
+        tasks = sum(len(os.listdir(f"/proc/{pid}/task")) for pid in os.listdir("/proc")
+                    if pid.isdigit() and os.path.exists(f"/proc/{pid}/task"))
+    crowd.process.stop()
+    return Row(f"Dashboard, {peers} peers, a refresh each 0.3 s: CPU", shares[0], "htop", shares[1],
+               "% of a core", most=1, note=f"htop had {tasks} threads to read")
+
+
+def open_records(window):
+    window.wait(is_synced)
+    os.write(window.file, b"2/hp>9\r")
+    window.wait(lambda text: "filter hp>9" in text)
+
+
+def large(user, peers, records):
+    Crowd(user, peers, records)
+    profile = "[records]\ncolumns = id, type, owner, *.max_hp, fields\nsort = -*.max_hp\n"
+    work = f"Dashboard, {peers} peers and {records} records, sorted and filtered"
+    user.write_profile(profile)
+    with Window(user, HTOP) as htop:
+        htop.wait(lambda text: "Command" in text)
+        theirs = htop.time_arrows()
+    with Window(user, [PEERTOP, "crowd"]) as ours:
+        open_records(ours)
+        arrows = ours.time_arrows()
+        sorts = [ours.key_to_paint_ms(b"I", lambda: "▼" in ours.screen.display[3])
+                 for _ in range(20)]
+        with_history = memory_mib(ours.process.pid)
+    yield Row(f"{work}: key to paint, median", percentile(arrows, 50), "htop",
+              percentile(theirs, 50), "ms", most=2,
+              note=f"sorting afresh takes {percentile(sorts, 50):.1f} ms")
+    yield Row(f"{work}: key to paint, 99th percentile", percentile(arrows, 99), "the limit", 16,
+              "ms", most=1, note=f"htop's is {percentile(theirs, 99):.1f} ms")
+    user.write_profile(profile + "[console]\nhistory_mib = 1\n")
+    with Window(user, [PEERTOP, "crowd"]) as ours:
+        open_records(ours)
+        ours.read(5)
+        yield Row(f"{work}: peak memory with 1 MiB of history", memory_mib(ours.process.pid),
+                  "the limit", 64, "MiB", most=1,
+                  note=f"{with_history:.0f} MiB with the default 64 MiB of history")
+
+
+def run(user, share):
+    yield idle(user, round(64 * share))
+    yield from large(user, round(4095 * share), round(100000 * share))

@@ -1,0 +1,97 @@
+"""A session of many records: the first sync, commands during it, and a console that stalls."""
+import signal
+import time
+
+from adminlink import DONE, PEER, RECORD, RESULT, SYNCED, T_PEERS, T_RECORDS, Console, key_of
+from badlink import BadLink
+from crowd import Crowd
+from measure import Row, memory_mib, percentile
+
+ROUND_TRIP_MS, KICKS = 100, 21
+EVERYTHING = range(10)
+
+
+def first_sync(user, crowd, records):
+    crowd.updates_ms()
+    began = time.monotonic()
+    for _ in range(3):
+        assert user.run("records", "-s", "crowd").stdout.count("\n") == records + 1
+    took = (time.monotonic() - began) / 3
+    updates = crowd.updates_ms()
+    return Row(f"The agent's update during a first sync of {records} records: 99th percentile",
+               percentile(updates, 99), "a tick", 16, "ms", most=1 / 16,
+               note=f"median {percentile(updates, 50):.2f} ms, worst {max(updates):.2f} ms, of "
+                    f"{len(updates)}; each sync and its listing took {took:.1f} s")
+
+
+class Syncing(Console):
+    """A console that notes what has arrived."""
+    has_roster, has_records, early_records = False, False, 0
+
+    def take(self):
+        kind, fields = self.read()
+        self.has_roster |= kind == SYNCED and fields[0] == T_PEERS
+        self.has_records |= kind == SYNCED and fields[0] == T_RECORDS
+        self.early_records += kind == RECORD and not self.has_roster
+        return kind, fields
+
+    def kick_ms(self, number):
+        began = time.monotonic()
+        self.send(self.run_message("kick", f"id:{number}"))
+        while (message := self.take())[0] != RESULT:
+            pass
+        assert message[1][1] == DONE, message
+        return (time.monotonic() - began) * 1000
+
+
+def kicks_during_sync(user, crowd, records):
+    answers, early = [], 0
+    with BadLink(crowd.admin, delay=ROUND_TRIP_MS / 2000, loss=0.02) as link:
+        while len(answers) < KICKS:
+            console = Syncing(link.address, key_of(user)).attach(*EVERYTHING, refresh_ms=250)
+            while console.take()[0] != RECORD:
+                pass
+            while len(answers) < KICKS and not console.has_records:
+                answers.append(console.kick_ms(len(answers) + 1))
+            early += console.early_records
+    return Row(f"A kick during a first sync of {records} records, 2% lost each way: median",
+               percentile(answers, 50), "the round trip", ROUND_TRIP_MS, "ms", most=3,
+               note=f"worst {max(answers):.0f} ms; {early} records came before the roster was whole")
+
+
+def one_shot_kicks(user, peers, records):
+    large, small = [], []
+    for i in range(KICKS):
+        tiny = Crowd(user, 3, 3, "tiny")
+        for times, session, peer in ((large, "crowd", peers - i), (small, "tiny", 2)):
+            began = time.monotonic()
+            user.run("kick", "-s", session, f"player-{peer}")
+            times.append((time.monotonic() - began) * 1000)
+        tiny.process.stop()
+    return Row(f"peertop kick on {peers} peers and {records} records: median",
+               percentile(large, 50), "3 peers", percentile(small, 50), "ms", most=2)
+
+
+def stalled_console(user, crowd, records, seconds):
+    """One console is frozen. Another keeps its link alive, and acknowledges nothing."""
+    frozen = user.start("record", user.home / "stalled.rec", "-s", "crowd")
+    frozen.wait_output("recording")
+    frozen.popen.send_signal(signal.SIGSTOP)
+    deaf = Console(crowd.admin, key_of(user))
+    deaf.acknowledging = False
+    deaf.attach(*EVERYTHING, refresh_ms=250)
+    deaf.expect(PEER)
+    before, began = memory_mib(crowd.pid, "VmRSS"), time.monotonic()
+    while time.monotonic() - began < seconds:
+        deaf.host.service(100)
+    return Row(f"The agent's memory, {records} records, after two consoles stop reading for "
+               f"{seconds} s", memory_mib(crowd.pid, "VmRSS"), "before", before, "MiB", most=1.02)
+
+
+def run(user, share):
+    peers, records = round(4095 * share), round(100000 * share)
+    crowd = Crowd(user, peers, records)
+    yield first_sync(user, crowd, records)
+    yield kicks_during_sync(user, crowd, records)
+    yield one_shot_kicks(user, peers, records)
+    yield stalled_console(user, crowd, records, round(60 * share))

@@ -1,0 +1,102 @@
+/* A large game with no players' network: crowd PEERS RECORDS.
+ *
+ * Each peer owns a record that moves ten times a second, and has new link figures each second. It
+ * ticks every 16 ms. A line on stdin makes it print, as JSON, how many microseconds the agent's
+ * updates have taken since the last line. */
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "base/rng.h"
+#include "base/stop.h"
+#include "peertop/agent.h"
+
+enum { TICK_MS = 16, TICKS_TO_MOVE = 6, TICKS_TO_MEASURE = 62, HP = 0, POSITION = 2 };
+
+static pt_agent *agent;
+static rng dice = {1};
+
+static void kick(const pt_call *call, void *user)
+{
+    (void)user;
+    pt_agent_remove_peer(agent, call->peer);
+    pt_agent_answer(agent, call->id, PT_DONE, "gone");
+}
+
+static pt_value anywhere(void)
+{
+    return pt_vec3((float)rng_unit(&dice) * 20, 0, (float)rng_unit(&dice) * 20);
+}
+
+static void populate(pt_id peers, pt_id records)
+{
+    static const pt_field fields[] = {{"hp", PT_INT, NULL},
+                                      {"max_hp", PT_INT, NULL},
+                                      {"position", PT_VEC3, NULL},
+                                      {"state", PT_ENUM, "idle,chasing,dead"}};
+    pt_agent_add_type(agent, "Player", fields, COUNT(fields), NULL);
+    pt_agent_add_type(agent, "Enemy", fields, COUNT(fields), NULL);
+    pt_agent_add_command(agent, &(pt_command){"kick", "PEER [REASON...]", .run = kick}, NULL);
+    for (pt_id id = 1; id <= peers; id++) {
+        char name[32];
+        snprintf(name, sizeof name, "player-%d", (int)id);
+        pt_agent_set_peer_name(agent, pt_agent_add_peer(agent, id, "192.0.2.1:5000", "udp"), name);
+        pt_agent_set_peer_slot(agent, id, (int32_t)id);
+    }
+    for (pt_id id = 1; id <= records; id++)
+        pt_agent_set_record(agent, id, id > peers, id > peers ? 0 : id,
+                            (pt_value[]){pt_int(rng_below(&dice, 100)),
+                                         pt_int(rng_below(&dice, 1000000)), anywhere(),
+                                         pt_enum(0)});
+}
+
+static void play(pt_id peers, pt_id tick)
+{
+    for (pt_id id = 1 + tick % TICKS_TO_MOVE; id <= peers; id += TICKS_TO_MOVE) {
+        pt_agent_set_field(agent, id, POSITION, anywhere());
+        pt_agent_set_field(agent, id, HP, pt_int(10 + rng_below(&dice, 90)));
+    }
+    for (pt_id id = 1; tick % TICKS_TO_MEASURE == 0 && id <= peers; id++)
+        pt_agent_set_peer_link(agent, id,
+                               &(pt_link){20 + rng_unit(&dice) * 200, rng_unit(&dice) * 20,
+                                          rng_unit(&dice) * 3, 3000 + rng_unit(&dice) * 2000,
+                                          9000 + rng_unit(&dice) * 2000});
+}
+
+int main(int argc, char **argv)
+{
+    static unsigned took_us[1 << 16];
+    size_t count = 0;
+    char line[64];
+    agent = must(pt_agent_create(
+        &(pt_agent_config){.session = argc > 3 ? argv[3] : "crowd", .admin = "127.0.0.1:0"}, NULL));
+    pt_id peers = strtoull(argv[1], NULL, 10);
+    populate(peers, strtoull(argv[2], NULL, 10));
+    memset(took_us, 1, sizeof took_us); /* so that filling it does not look like growth */
+    stop_on_signals();
+    printf("admins on %s\n", pt_agent_address(agent));
+    fflush(stdout);
+    for (uint64_t tick = 0, due_ms = pt_now_ms(); !stop_requested(); tick++) {
+        play(peers, tick);
+        uint64_t began_us = os_monotonic_us();
+        pt_agent_update(agent, pt_now_ms());
+        took_us[count++ % COUNT(took_us)] = (unsigned)(os_monotonic_us() - began_us);
+        due_ms = MAX(due_ms + TICK_MS, pt_now_ms());
+        if (poll(&(struct pollfd){0, POLLIN}, 1, (int)(due_ms - MIN(due_ms, pt_now_ms()))) <= 0)
+            continue;
+        if (read(0, line, sizeof line) <= 0)
+            break;
+        printf("[");
+        for (size_t i = 0; i < MIN(count, COUNT(took_us)); i++)
+            printf("%s%u", i ? "," : "", took_us[i]);
+        printf("]\n");
+        fflush(stdout);
+        count = 0;
+    }
+    pt_agent_destroy(agent);
+    return 0;
+}

@@ -1,0 +1,19 @@
+"""Drives crowd.c."""
+import json
+
+from harness import wait_for
+from measure import bench_program
+
+
+class Crowd:
+    def __init__(self, user, peers, records, session="crowd"):
+        self.process = user.start(peers, records, session, program=bench_program("crowd"))
+        self.admin = self.process.wait_output(r"admins on (\S+)\n")[1]
+        self.pid = self.process.popen.pid
+
+    def updates_ms(self):
+        """How long each of the agent's updates has taken since this was last asked."""
+        seen = self.process.stdout.count("\n")
+        self.process.tell("")
+        wait_for(lambda: self.process.stdout.count("\n") > seen)
+        return [us / 1000 for us in json.loads(self.process.stdout.split("\n")[seen])]
