@@ -75,8 +75,8 @@ test-interop:
 test-programs: all $(UNIT_TESTS) $(FIXTURES) $(BENCH_PROGRAMS)
 
 bench:
-	@contrib/install-deps.sh build test
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(FIXTURES) $(BENCH_PROGRAMS)
+	@contrib/install-deps.sh build test bench
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(BENCH_PROGRAMS)
 	@PEERTOP_BUILD=$(BUILD) PYTHONPATH=tests/support $(PYTHON) tests/bench/run.py $(BENCHES)
 
 # With FUZZ_RUNS, each tries that many inputs from a fixed seed, however long that takes.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the packages that are missing for the given purposes: build, test, interop, lint, fuzz.
+# Installs the packages that are missing for the given purposes: build, test, interop, bench, lint, fuzz.
 # On Debian and Ubuntu it uses apt, through sudo when not root. Elsewhere it only names them.
 set -eu
 
@@ -28,6 +28,7 @@ EOF
     test) cat <<EOF
 libcmocka-dev pkg-config --exists cmocka
 tmux command -v tmux
+iproute2 command -v ip
 python3-pytest $python -c __import__('pytest')
 python3-pytest-xdist $python -c __import__('xdist')
 python3-cbor2 $python -c __import__('cbor2')
@@ -39,6 +40,11 @@ EOF
     interop) cat <<EOF
 cube2-server has_game cube2-server
 godot3-server has_game godot3-server
+EOF
+        ;;
+    bench) cat <<EOF
+htop command -v htop
+python3-pyte $python -c __import__('pyte')
 EOF
         ;;
     lint) cat <<EOF
@@ -54,7 +60,7 @@ libclang-rt-dev has_libfuzzer
 EOF
         ;;
     *)
-        echo "usage: $0 build|test|interop|lint|fuzz..." >&2
+        echo "usage: $0 build|test|interop|bench|lint|fuzz..." >&2
         exit 2
         ;;
     esac

@@ -22,7 +22,6 @@ enum {
 typedef struct pt_advert {
     const char *name; /* 1 to PT_MAX_NAME bytes */
     uint16_t port;    /* shared by the sessions of a machine; 0 is PT_DISCOVERY_PORT */
-    bool login;       /* tell searchers that a player needs a name and a secret */
 } pt_advert;
 
 /* The session answers searches from now on, while it is updated, in place of any earlier advert.

@@ -77,7 +77,7 @@ PT_API pt_id pt_session_request(pt_session *session, pt_id peer, const pt_query 
 PT_API pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *error);
 
 /* These answer a question. False if it was answered already, has timed out, or its asker has gone;
- * or if the payload is too large, and then it is still open. */
+ * or if the payload is too large or 1 MiB is still unsent to the asker, and then it stays open. */
 PT_API bool pt_session_reply(pt_session *session, pt_id peer, pt_id question, pt_bytes payload);
 PT_API bool pt_session_reject(pt_session *session, pt_id peer, pt_id question, const char *why);
 PT_API bool pt_player_reply(pt_player *player, pt_id question, pt_bytes payload);
@@ -118,8 +118,6 @@ PT_API bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error 
 /* Returns its number; or 0 if it is too large, too many are open, or the player is not connected.
  */
 PT_API uint64_t pt_player_send_input(pt_player *player, uint32_t stream, pt_bytes input);
-/* The last input that the session had taken when it wrote the newest snapshot here. */
-PT_API uint64_t pt_player_acknowledged(const pt_player *player, uint32_t stream);
 
 /* ---- Snapshots ---- */
 
@@ -137,6 +135,11 @@ PT_API bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapsho
 /* Samples go on past the newest snapshot for `extrapolate_ms` at most. */
 PT_API bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extrapolate_ms,
                                           pt_error *error);
+
+/* The last input of a stream that the session had taken when it wrote the newest of these
+ * snapshots. A game that predicts replays the inputs after it. */
+PT_API uint64_t pt_player_acknowledged(const pt_player *player, uint32_t inputs,
+                                       uint32_t snapshots);
 
 typedef enum pt_sampling {
     PT_SAMPLE_NONE, /* no snapshot has arrived */

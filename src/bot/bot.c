@@ -192,7 +192,7 @@ static void move(bot *self)
     fighter_move(&self->fighter, &now);
     if (pt_player_slot(self->player) == PT_HOST_SLOT)
         world_move(&self->world, &now);
-    pilot_move(&self->pilot, &self->fighter, &now);
+    pilot_move(&self->pilot, &now);
     drift(self, &now);
 }
 

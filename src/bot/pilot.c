@@ -53,10 +53,9 @@ static void steer(pilot *self)
     pt_player_send_input(self->player, STREAM_STEERING, numbers_pack(space, velocity, 2));
 }
 
-void pilot_move(pilot *self, fighter_mind *mind, const turn *now)
+void pilot_move(pilot *self, const turn *now)
 {
     const pt_query query = {METHOD_WAYPOINT, .done = take_waypoint, .user = self};
-    (void)mind;
     if (!self->player)
         return;
     if (!self->asking && now->now_ms >= self->ask_ms) {

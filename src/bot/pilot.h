@@ -17,6 +17,6 @@ typedef struct pilot {
 } pilot;
 
 bool pilot_start(pilot *self, pt_player *player, const bot_config *config, pt_error *error);
-void pilot_move(pilot *self, fighter_mind *mind, const turn *now);
+void pilot_move(pilot *self, const turn *now);
 
 #endif

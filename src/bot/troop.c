@@ -1,20 +1,15 @@
 #include "bot/troop.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/must.h"
 #include "link/wait.h"
 
-enum { LONGEST_REST_MS = 50, CROWD_TICK_MS = 16, SPARE_FILES = 64, FAREWELL_MS = 1000 };
+enum { LONGEST_REST_MS = 50, CROWD_TICK_MS = 16, FAREWELL_MS = 1000 };
 
 troop troop_create(size_t count)
 {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < count + SPARE_FILES) {
-        files.rlim_cur = MIN(files.rlim_max, count + SPARE_FILES);
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    allow_many_sockets();
     return (troop){.bots = must(calloc(count, sizeof(bot *))), .count = count};
 }
 

@@ -183,7 +183,7 @@ static exit_status judge(const troop *bots, const bot_run *run)
     if (status == STATUS_UNREACHABLE)
         notify(run->admitted ? "the connection to the relay at %s was lost"
                              : "cannot reach a relay at %s; check that it is running, and that "
-                               "this is its --port",
+                               "this is its --port, --tcp-port or --ws-port, as --transport says",
                run->connect);
     else if (status == STATUS_FAILED)
         notify("the relay at %s refused %s", run->connect, bots->count > 1 ? "a bot" : "the bot");

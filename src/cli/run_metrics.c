@@ -1,7 +1,6 @@
 /* `peertop metrics`: the sessions' figures for Prometheus, printed once or served. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/must.h"
 #include "base/stop.h"
@@ -121,16 +120,6 @@ static exit_status serve(exporter *self)
     }
     page_server_close(server);
     return STATUS_DONE;
-}
-
-/* Each session takes a socket, and the usual soft limit is 1024. */
-static void allow_many_sockets(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
 }
 
 static exit_status open_fleet(exporter *self, visit *console)

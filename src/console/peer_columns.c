@@ -138,7 +138,7 @@ const column peer_columns[] = {
     {"name", "NAME", 10, true, false, 100, name, as_name},
     {"state", "STATE", 10, false, false, 35, state, NULL},
     {"address", "ADDRESS", 21, false, false, 15, address, NULL},
-    {"transport", "VIA", 4, false, false, 10, transport, NULL},
+    {"transport", "VIA", 3, false, false, 45, transport, NULL},
     {"rtt", "RTT", 7, false, true, 90, rtt, as_ms},
     {"jitter", "JITTER", 7, false, true, 50, jitter, as_ms},
     {"loss", "LOSS", 6, false, true, 85, loss, as_percent},

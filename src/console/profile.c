@@ -10,6 +10,7 @@
 #include "base/parse.h"
 #include "console/listing.h"
 #include "console/macro.h"
+#include "link/endpoint.h"
 #include "profile/options.h"
 #include "session/lan.h"
 #include "wire/keys.h"
@@ -84,7 +85,7 @@ static const option console_options[] = {
 
 static const option peers_options[] = {
     {"columns", OPTION_LIST, offsetof(profile_table, columns),
-     "id, slot, name, state, rtt, jitter, loss, history, in, out, sync, time",
+     "id, slot, name, state, transport, rtt, jitter, loss, history, in, out, sync, time",
      .check = check_peer_column},
     {"sort", OPTION_TEXT, offsetof(profile_table, sort), "id", .check = check_peer_sort},
     {0},
@@ -98,7 +99,7 @@ static const option records_options[] = {
 };
 
 static const option session_options[] = {
-    {"address", OPTION_ADDRESS, offsetof(profile_session, address), .initial = NULL},
+    {"address", OPTION_ADDRESS, offsetof(profile_session, address), .check = admin_address_check},
     {"key", OPTION_TEXT, offsetof(profile_session, key), .check = check_key},
     {0},
 };

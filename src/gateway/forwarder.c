@@ -1,7 +1,6 @@
 #include "gateway/forwarder.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/must.h"
@@ -31,15 +30,6 @@ static bool wait_for(forwarder *self, pt_socket socket, void *tag)
 bool forwarder_also_wait_for(forwarder *self, pt_socket socket)
 {
     return wait_for(self, socket, NULL);
-}
-
-static void allow_many_sockets(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
 }
 
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error)

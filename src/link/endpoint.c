@@ -32,6 +32,8 @@ static bool split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_err
     const char *bare = endpoint_bare(text);
     const char *end = strstr(bare, "]:");
     uint64_t number;
+    if (strchr(bare, '/'))
+        return fail(error, "\"%s\" has a path; give only HOST:PORT", text);
     if (*bare != '[' && strchr(bare, ':') == strrchr(bare, ':'))
         return address_split(bare, host, port, error);
     if (*bare == '[' && end)

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/must.h"
 
@@ -38,4 +39,13 @@ void wait_for_sockets(const pt_socket *sockets, size_t count, uint64_t timeout_m
     if (polls != few)
         free(polls);
     steady_enet_clock();
+}
+
+void allow_many_sockets(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
 }

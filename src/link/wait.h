@@ -11,5 +11,7 @@ void wait_for_sockets(const pt_socket *sockets, size_t count, uint64_t timeout_m
 /* ENet times its peers by the wall clock, so a step in that clock would drop them all. This takes
  * any step back out of ENet's clock, for the whole process. Call it before servicing a host. */
 void steady_enet_clock(void);
+/* Raises the limit on open files as far as it may go, for a socket to each of many peers. */
+void allow_many_sockets(void);
 
 #endif

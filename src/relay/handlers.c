@@ -88,9 +88,6 @@ static void on_desync(void *user, const pt_desync *desync)
 void relay_announce_report(relay *self)
 {
     report_outcome outcome;
-    if (!self->tick_due_ms) /* the first tick */
-        log_line(&self->log, PT_LOG_INFO, "the key that players check is %s",
-                 pt_session_key(self->rules.session));
     if (!reports_collect(self->reports, &outcome))
         return;
     show_count(self, "reports", reports_written(self->reports));

@@ -66,13 +66,13 @@ static bool open_session(relay *self, const relay_config *config, pt_error *erro
                                  .user = self};
     self->rules.session = pt_session_create(&session, error);
     free(own);
-    return self->rules.session || fail_in(error, "the players' port (--bind, --port): ");
+    return self->rules.session ||
+           fail_in(error, "the players' side (--bind, --port, --state-dir): ");
 }
 
 static bool advertise(relay *self, const relay_config *config, pt_error *error)
 {
-    pt_advert advert = {
-        .name = config->session, .port = (uint16_t)config->discovery_port, .login = config->logins};
+    pt_advert advert = {.name = config->session, .port = (uint16_t)config->discovery_port};
     if (!config->advertise)
         return true;
     if (!pt_session_advertise(self->rules.session, &advert, error))
@@ -118,6 +118,7 @@ static void release(relay *self)
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
 {
     relay *self = must(calloc(1, sizeof *self));
+    allow_many_sockets();
     self->log = log;
     self->config = config;
     self->rules.game = &config->game;
@@ -129,6 +130,8 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
     }
     services_offer(&self->rules);
     log_terms(self);
+    log_line(&log, PT_LOG_INFO, "the key that players check is %s",
+             pt_session_key(self->rules.session));
     log_listener(self, "tcp");
     log_listener(self, "ws");
     log_line(&log, PT_LOG_INFO, "serving %s: players on %s, admins on %s", config->session,

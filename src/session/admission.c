@@ -107,9 +107,11 @@ static bool check_game(pt_session *session, member *peer, message *hello)
     pt_error why;
     if (!check_versions(session, hello, &why))
         return admission_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL, why.text);
-    if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash)
-        return admission_reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL,
-                                reason_meaning(PT_REASON_DEFINITIONS_MISMATCH));
+    if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash) {
+        error_set(&why, "%s (its schema's hash is %" PRIu64 ")",
+                  reason_meaning(PT_REASON_DEFINITIONS_MISMATCH), (uint64_t)session->schema->hash);
+        return admission_reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL, why.text);
+    }
     return check_mods(session, hello, &why) ||
            admission_reject(
                session, peer, PT_REASON_ADMISSION_REJECTED,

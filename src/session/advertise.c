@@ -105,7 +105,6 @@ static advertiser *open_beacon(const pt_advert *advert, pt_error *error)
     }
     self->hook = (beacon){.poll = poll_beacon, .close = close_beacon, .socket = socket};
     self->about.id = randombytes_random();
-    self->about.login = advert->login;
     text_copy(self->about.name, sizeof self->about.name, advert->name);
     return self;
 }
@@ -113,6 +112,8 @@ static advertiser *open_beacon(const pt_advert *advert, pt_error *error)
 bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error *error)
 {
     advertiser *fresh = advert ? open_beacon(advert, error) : NULL;
+    if (fresh)
+        fresh->about.login = session->logins != NULL;
     if (advert && !fresh)
         return false;
     if (session->beacon)

@@ -25,6 +25,7 @@ typedef struct exchange {
     size_t input_count, snapshot_count;
     pt_pace pace;
     pacer steps, frames;
+    uint64_t shown_step; /* by the last snapshots; more of the same step would say nothing */
     bool started;
     uint64_t origin_ms, elapsed_ms;
     channel *channels;

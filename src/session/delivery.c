@@ -110,6 +110,6 @@ void delivery_update(pt_session *session, member *peer)
 {
     if (peer->reached == REACHED_ADMITTED)
         send_reliable(session, peer);
-    if (peer->conn && peer->reached >= REACHED_GAME_CHECK)
+    if (peer->conn && peer->reached >= REACHED_LOGIN)
         send_latest(session, peer);
 }

@@ -145,13 +145,15 @@ void exchange_update(pt_session *session)
     bool held = session_hold(session);
     for (uint64_t due = pacer_due(&self->steps, self->elapsed_ms); due && self->pace.step; due--)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);
-    tend_channels(session, pacer_due(&self->frames, self->elapsed_ms) > 0);
+    bool is_new = !self->pace.step || self->steps.steps != self->shown_step;
+    bool snapshot_due = is_new && pacer_due(&self->frames, self->elapsed_ms) > 0;
+    self->shown_step = snapshot_due ? self->steps.steps : self->shown_step;
+    tend_channels(session, snapshot_due);
     session_release(session, held);
 }
 
-void exchange_part(pt_session *session, member *peer)
+void exchange_part(member *peer)
 {
-    (void)session;
     if (peer->channel)
         peer->channel->peer = NULL;
     peer->channel = NULL;
@@ -162,7 +164,7 @@ void exchange_close(pt_session *session)
     if (!session->exchange)
         return;
     for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        exchange_part(session, peer);
+        exchange_part(peer);
     tend_channels(session, false);
     rpc_desk_release(&session->exchange->desk);
     free(session->exchange);

@@ -12,13 +12,13 @@ void exchange_begin_poll(pt_session *session);
 void exchange_take(pt_session *session, struct member *peer, message *in, outbox *answers);
 void exchange_update(pt_session *session);
 /* For a peer that is being swept away. */
-void exchange_part(pt_session *session, struct member *peer);
+void exchange_part(struct member *peer);
 /* Gives the agent a connected peer's counts. */
 void exchange_show(pt_session *session, const struct member *peer);
 void exchange_close(pt_session *session);
 
 void player_exchange_begin_poll(pt_player *player);
-void player_exchange_take(pt_player *player, message *in, outbox *answers);
+void player_exchange_take(pt_player *player, message *in);
 /* In every update, whatever the player's state. */
 void player_exchange_update(pt_player *player);
 void player_exchange_close(pt_player *player);

@@ -156,7 +156,7 @@ void members_sweep(pt_session *session)
     while (session->dropped) {
         member *peer = session->dropped;
         session->dropped = peer->next_dropped;
-        exchange_part(session, peer);
+        exchange_part(peer);
         inquiry_conclude(session, peer);
         events_announce_end(session, peer);
         if (peer->slot != PT_NO_SLOT)

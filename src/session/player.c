@@ -132,7 +132,7 @@ static void from_session(pt_player *player, message *in, outbox *answers)
             player->handlers.resynced(player->user);
         break;
     default:
-        player_exchange_take(player, in, answers);
+        player_exchange_take(player, in);
         break;
     }
 }
@@ -170,6 +170,8 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     if (!player->id && code >= CLOSE_DONE && code <= CLOSE_TIMEOUT)
         error_set(&why, "%s answered, but not as a game session does; is that its admin port?",
                   player->address);
+    else if (!player->reached && code == LINK_LOST)
+        error_set(&why, "cannot connect to %s; is a session listening there?", player->address);
     tell_closed(player, player->reason, why.text);
 }
 

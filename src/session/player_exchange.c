@@ -79,17 +79,16 @@ void player_exchange_begin_poll(pt_player *player)
         loans_recall(&player->exchange->desk.lent);
 }
 
-void player_exchange_take(pt_player *player, message *in, outbox *answers)
+void player_exchange_take(pt_player *player, message *in)
 {
     player_exchange *self = in->type == PLAY_QUESTION ? exchange_of(player) : player->exchange;
-    (void)answers;
     if (!self)
         return;
     if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER) {
         rpc_take(&self->line, player->conn, in);
     } else if (in->type == PLAY_FRAME) {
-        inputs_take_acks(self, in, player->now_ms);
         snapshots_take(self, in);
+        inputs_take_acks(self, in, player->now_ms);
     } else if (in->type == PLAY_CLOCK) {
         server_clock_take(&self->clock, get_uint(in, CLOCK_SENT), get_uint(in, CLOCK_TIME),
                           player->now_ms);

@@ -62,12 +62,6 @@ uint64_t pt_player_send_input(pt_player *player, uint32_t stream, pt_bytes input
     return queue->last;
 }
 
-uint64_t pt_player_acknowledged(const pt_player *player, uint32_t stream)
-{
-    const input_queue *queue = find_queue(player->exchange, stream);
-    return queue ? queue->acknowledged : 0;
-}
-
 /* Writes as many as fit in one packet, and returns the number of the next. */
 static uint64_t write_inputs(input_queue *queue, uint64_t first, outbox *box)
 {

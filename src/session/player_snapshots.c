@@ -17,6 +17,7 @@ typedef struct snapshot {
 typedef struct snapshot_ring {
     uint32_t id, extrapolate_ms;
     size_t count;
+    uint64_t acks[2 * PT_MAX_STREAMS];  /* of the newest: an input stream, its last input... */
     snapshot items[SNAPSHOTS_KEPT + 1]; /* oldest first */
 } snapshot_ring;
 
@@ -65,6 +66,23 @@ static size_t count_until(const snapshot_ring *ring, double time_ms)
     return count;
 }
 
+static void keep_acks(snapshot_ring *ring, const message *frame)
+{
+    pt_reader acks = message_has(frame, FRAME_ACKS) ? frame->values[FRAME_ACKS] : (pt_reader){0};
+    size_t count = pt_read_array(&acks);
+    for (size_t i = 0; i < COUNT(ring->acks); i++)
+        ring->acks[i] = i < count ? pt_read_uint(&acks) : 0;
+}
+
+uint64_t pt_player_acknowledged(const pt_player *player, uint32_t inputs, uint32_t snapshots)
+{
+    const snapshot_ring *ring = find_ring(player->exchange, snapshots);
+    for (size_t i = 0; ring && i < COUNT(ring->acks); i += 2)
+        if (ring->acks[i] == inputs)
+            return ring->acks[i + 1];
+    return 0;
+}
+
 void snapshots_take(player_exchange *self, message *frame)
 {
     snapshot_ring *ring = find_ring(self, get_uint(frame, FRAME_STREAM));
@@ -80,6 +98,8 @@ void snapshots_take(player_exchange *self, message *frame)
     memcpy(fresh.data, data, fresh.size);
     memmove(ring->items + at + 1, ring->items + at, (ring->count++ - at) * sizeof fresh);
     ring->items[at] = fresh;
+    if (at + 1 == ring->count)
+        keep_acks(ring, frame);
     if (ring->count > SNAPSHOTS_KEPT) {
         free(ring->items[0].data);
         memmove(ring->items, ring->items + 1, --ring->count * sizeof fresh);

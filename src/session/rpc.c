@@ -128,7 +128,7 @@ static bool send_answer(rpc_line *line, link_conn *conn, pt_id id, pt_bytes payl
 bool rpc_answer(rpc_line *line, link_conn *conn, pt_id id, pt_bytes payload, const char *why)
 {
     open_request *owed = id_map_find(&line->owed, id);
-    if (!owed || !conn || payload.size > PT_MAX_PAYLOAD)
+    if (!owed || !conn || payload.size > PT_MAX_PAYLOAD || link_backlog(conn) >= ANSWERING_BACKLOG)
         return false;
     remove_open(&line->owed, owed);
     return send_answer(line, conn, id, payload, why);

@@ -1,8 +1,11 @@
 """Runs the benchmarks that are named, or all: each at a tenth of its size, then in full.
 
+SHARES="1" in the environment picks other sizes.
+
 A benchmark is a file bench_NAME.py whose run(user, share) yields rows.
 """
 import importlib
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -15,7 +18,7 @@ def main(names):
     if set(names) - set(known):
         sys.exit(f"the benchmarks are: {' '.join(known)}")
     for name in names or known:
-        for share in (0.1, 1):
+        for share in map(float, os.environ.get("SHARES", "0.1 1").split()):
             with tempfile.TemporaryDirectory() as home:
                 user = User(Path(home))
                 try:

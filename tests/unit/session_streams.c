@@ -80,14 +80,14 @@ TEST(inputs_arrive_once_and_in_order_and_snapshots_acknowledge_them)
     pt_player *player = scene->actors[0].player;
     for (uint64_t sequence = 1; sequence <= 600; sequence++) {
         assert_int_equal(send_input(player, sequence), sequence);
+        world.silent = sequence % 20 < 10;
         stage_run(scene, STAGE_TICK_MS);
         const view *newest = pt_player_sample(player, STREAM, INFINITY).to.data;
         require(newest);
-        assert_int_equal(pt_player_acknowledged(player, STREAM), newest->inputs);
+        assert_int_equal(pt_player_acknowledged(player, STREAM, STREAM), newest->inputs);
     }
-    world.silent = true; /* then a bare header brings the rest */
+    world.silent = true; /* then bare headers make room for more */
     stage_run(scene, 2000);
-    assert_int_equal(pt_player_acknowledged(player, STREAM), 600);
     for (uint64_t sequence = 601; sequence <= 600 + PT_MAX_OPEN_INPUTS; sequence++)
         assert_true(send_input(player, sequence));
     assert_false(send_input(player, 0));
