@@ -95,6 +95,32 @@ void bans_enforce(pt_agent *agent)
     }
 }
 
+static bool holds(const peer_row *peer, const char *account)
+{
+    return *account && strcmp(identity_of(peer).account, account) == 0;
+}
+
+/* Those who are already in stay, even if they share the address, unless they hold the account:
+ * bans_enforce() sees to those. Gives the peer whose kick answers the admin, or NULL. */
+static peer_row *mark_for_removal(pt_agent *agent, const ledger_row *ban, pt_id named)
+{
+    peer_row *first = table_find(&agent->tables[TABLE_PEERS], named);
+    for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
+         peer = id_map_next(peer)) {
+        bool connected = peer->state == PT_PEER_CONNECTED;
+        if (holds(peer, ledger_text(ban, "account"))) {
+            peer->vetted = false;
+            agent->unvetted = true;
+            first = !first && connected ? peer : first;
+        } else {
+            peer->vetted |= connected;
+        }
+    }
+    if (first)
+        first->vetted |= first->state == PT_PEER_CONNECTED;
+    return first;
+}
+
 static void banned(pt_agent *agent, const chore *finished)
 {
     pt_id id = (pt_id)member_number(finished->given, "id");
@@ -106,29 +132,27 @@ static void banned(pt_agent *agent, const chore *finished)
                         finished->ok ? "out of memory until a restart" : finished->error.text);
         return;
     }
-    /* Those who are already in stay, even if they share the address. */
-    for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer))
-        peer->vetted |= peer->state == PT_PEER_CONNECTED;
+    const peer_row *target = mark_for_removal(agent, ban, finished->peer);
     pt_error reason;
     word_for_player(ban, &reason);
-    if (agent->closing || !table_find(&agent->tables[TABLE_PEERS], finished->peer)) {
+    if (agent->closing || !target) {
         pt_agent_answer(agent, finished->ticket, PT_DONE,
                         "ban %" PRIu64 " is in force; the peer had left", id);
         return;
     }
     call_preface(agent, finished->ticket, text_format("ban %" PRIu64 " is in force; ", id));
-    kick(agent, finished->peer, finished->ticket, ledger_text(ban, "admin"), reason.text);
+    kick(agent, target->base.entry.id, finished->ticket, ledger_text(ban, "admin"), reason.text);
 }
 
-static void warn_of_sharers(const pt_call *call, const char *address)
+static void warn_of_sharers(const pt_call *call, const identity *who)
 {
+    const char *address = who->address;
     buffer names = {0};
     size_t count = 0;
     for (const peer_row *peer = id_map_first(&call->agent->tables[TABLE_PEERS].by_id);
          *address && peer; peer = id_map_next(peer)) {
         if (peer->base.entry.id != call->peer && strcmp(identity_of(peer).address, address) == 0 &&
-            ++count <= LISTED_SHARERS) {
+            !holds(peer, who->account) && ++count <= LISTED_SHARERS) {
             buffer_separate(&names, ", ");
             peer_describe(&names, peer);
         }
@@ -163,7 +187,7 @@ static void run_ban(const pt_call *call, void *user)
                         remover && remover->run ? "that peer has no address or account to ban"
                                                 : "this game has no kick to keep anyone out with");
     } else {
-        warn_of_sharers(call, who.address);
+        warn_of_sharers(call, &who);
         json_t *ban = json_pack(
             "{s:s?, s:s?, s:s?, s:s?, s:s, s:I, s:o}", "address", or_null(who.address), "account",
             or_null(who.account), "name", peer->name, "reason", or_null(call->args[1]), "admin",

@@ -4,6 +4,7 @@
 #include "agent/state.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "wire/value.h"
 
 void recent_keep(pt_agent *agent, const peer_row *leaver)
 {
@@ -35,18 +36,45 @@ static bool is_present(const pt_agent *agent, const peer_ref *ref)
     return peer != NULL;
 }
 
-/* One name that came back from one address is one player; from two, it may be two. */
+static const pt_value *account_of(const peer_row *peer)
+{
+    return pairs_find(&peer->details, "account");
+}
+
+static bool left_with_account(const pt_agent *agent, const peer_ref *ref)
+{
+    for (size_t i = 0; i < MIN(agent->recent_count, RECENT_PEERS); i++) {
+        const peer_row *left = &agent->recent[i];
+        if (account_of(left) && peer_ref_matches(ref, left->base.entry.id, left->name))
+            return true;
+    }
+    return false;
+}
+
+/* Without accounts, a name that came back from one address is one player; from two, it may be two.
+ */
+static bool same_player(const peer_row *a, const peer_row *b)
+{
+    return account_of(a) && account_of(b) ? value_equal(account_of(a), account_of(b))
+                                          : same_host(a->address, b->address);
+}
+
+/* Anyone can try a name, so whoever held its account comes before those who did not. */
 const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error)
 {
     peer_ref ref = peer_ref_parse(text);
     const peer_row *found = peer_resolve(agent, text, error);
     if (!found && is_present(agent, &ref))
         return NULL;
+    bool owned = !ref.id && ((found && account_of(found)) || left_with_account(agent, &ref));
+    if (owned && found && !account_of(found) && found->state != PT_PEER_CONNECTED)
+        found = NULL;
     for (size_t age = 1; age <= MIN(agent->recent_count, RECENT_PEERS); age++) {
         const peer_row *left = &agent->recent[(agent->recent_count - age) % RECENT_PEERS];
-        if (!peer_ref_matches(&ref, left->base.entry.id, left->name))
+        if (!peer_ref_matches(&ref, left->base.entry.id, left->name) ||
+            (owned && !account_of(left)))
             continue;
-        if (found && (!same_host(found->address, left->address) || ref.id)) {
+        if (found && (!same_player(found, left) || ref.id)) {
             error_set(error,
                       "\"%s\" could be id:%" PRIu64 ", or id:%" PRIu64
                       " who has left; choose by id",

@@ -1,5 +1,6 @@
 /* What the relay does when its session calls: apply the rules, log, and report desyncs. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "relay/evidence.h"
 #include "relay/state.h"
@@ -85,6 +86,16 @@ static void on_desync(void *user, const pt_desync *desync)
                    reports_skipped(self->reports));
 }
 
+/* The agent logs every event as information. Trouble with the accounts must show in a quieter log
+ * too. */
+static void on_event(void *user, const char *kind, pt_id peer, const char *text)
+{
+    const relay *self = user;
+    (void)peer;
+    if (self->config->log_level < PT_LOG_INFO && strcmp(kind, "accounts") == 0)
+        log_line(&self->log, PT_LOG_ERROR, "%s: %s", kind, text);
+}
+
 void relay_announce_report(relay *self)
 {
     report_outcome outcome;
@@ -105,4 +116,5 @@ const pt_session_handlers relay_handlers = {.joined = on_joined,
                                             .left = on_left,
                                             .allow = on_request,
                                             .action = on_action,
+                                            .event = on_event,
                                             .desync = on_desync};

@@ -102,7 +102,7 @@ account_file *account_file_open(const char *folder, json_t **entries, pt_error *
               ((*entries = json_deep_copy(self->entries)) || fail_memory(error));
     if (ok)
         return self;
-    account_file_close(self);
+    account_file_close(self, NULL);
     return NULL;
 }
 
@@ -119,18 +119,20 @@ static void finish(account_file *self)
     }
 }
 
-void account_file_close(account_file *self)
+bool account_file_close(account_file *self, pt_error *error)
 {
     if (!self)
-        return;
+        return true;
     if (self->worker)
         finish(self);
+    bool saved = !*self->error.text || fail(error, "%s", self->error.text);
     os_unlock(self->lock);
     json_decref(self->entries);
     json_decref(self->changes);
     json_decref(self->batch);
     free(self->path);
     free(self);
+    return saved;
 }
 
 const char *account_file_path(const account_file *self)

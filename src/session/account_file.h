@@ -12,8 +12,8 @@ typedef struct account_file account_file;
 /* Locks and reads it. `entries` gets an object of the accounts by name, for the caller to release.
  */
 account_file *account_file_open(const char *folder, json_t **entries, pt_error *error);
-/* Writes what is left, and waits for that. */
-void account_file_close(account_file *self);
+/* Writes what is left, and waits for that. False if changes were lost. */
+bool account_file_close(account_file *self, pt_error *error);
 const char *account_file_path(const account_file *self);
 
 /* Takes `entry`; json_null() removes the account. False if memory runs out. */

@@ -85,10 +85,10 @@ bool accounts_open(account_book *book, const char *folder, pt_error *error)
     return ok;
 }
 
-void accounts_close(account_book *book)
+bool accounts_close(account_book *book, pt_error *error)
 {
     account *each = book->by_key;
-    account_file_close(book->file);
+    bool saved = account_file_close(book->file, error);
     HASH_CLEAR(hh, book->by_key);
     for (account *next; each; each = next) {
         next = each->hh.next;
@@ -96,6 +96,7 @@ void accounts_close(account_book *book)
         free(each);
     }
     *book = (account_book){0};
+    return saved;
 }
 
 bool accounts_save(account_book *book, account *changed, pt_error *error)

@@ -27,7 +27,8 @@ typedef struct account_book {
 
 /* Close it even if this fails. */
 bool accounts_open(account_book *book, const char *folder, pt_error *error);
-void accounts_close(account_book *book);
+/* False if the last changes could not be written. */
+bool accounts_close(account_book *book, pt_error *error);
 size_t accounts_count(const account_book *book);
 account *accounts_find(const account_book *book, const char *key);
 /* The name must be good, and free. */

@@ -22,6 +22,7 @@ typedef struct attempt {
     struct attempt *prev, *next;
     pt_id peer;
     login_origin from;
+    bool favoured; /* it goes before those that are not */
     char name[ACCOUNT_NAME_SIZE], key[ACCOUNT_NAME_SIZE];
     login_secret secret;
 } attempt;
@@ -64,12 +65,16 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
             fail(error, "cannot start a thread for logins"));
 }
 
+static void discard(logins *self, attempt *login)
+{
+    DL_DELETE(self->attempts, login);
+    sodium_memzero(login, sizeof *login);
+    free(login);
+}
+
 static void discard_first(logins *self)
 {
-    attempt *first = self->attempts;
-    DL_DELETE(self->attempts, first);
-    sodium_memzero(first, sizeof *first);
-    free(first);
+    discard(self, self->attempts);
     self->stage = ATTEMPT_WAITING;
 }
 
@@ -81,9 +86,13 @@ void logins_close(pt_session *session)
     hasher_close(self->hasher);
     while (self->attempts)
         discard_first(self);
-    accounts_close(&self->book);
+    pt_error trouble;
+    bool saved = accounts_close(&self->book, &trouble);
     free(self);
     session->logins = NULL;
+    if (!saved)
+        session_event(session, "accounts", NULL, "the last changes to the accounts are lost: %s",
+                      trouble.text);
 }
 
 static void turn_away(pt_session *session, member *peer, const char *advice, const char *text)
@@ -109,15 +118,6 @@ static bool read_attempt(attempt *out, const member *peer, message *hello, pt_er
     memcpy(out->secret.bytes, secret, size);
     out->secret.size = size;
     return true;
-}
-
-static bool has_room(const logins *self, const login_origin *from)
-{
-    size_t all = 0;
-    size_t own = 0;
-    for (const attempt *each = self->attempts; each; each = each->next, all++)
-        own += strcmp(each->from.text, from->text) == 0;
-    return all < MOST_WAITING && (from->loopback || own < MOST_WAITING_PER_ORIGIN);
 }
 
 static member *peer_of(const pt_session *session, const attempt *login)
@@ -149,20 +149,93 @@ static bool within_limits(pt_session *session, member *peer, const attempt *logi
     return false;
 }
 
-void logins_begin(pt_session *session, member *peer, message *hello)
+/* An origin has one favour at a time, or accounts of its own would let it fill the queue. */
+static bool earns_favour(const logins *self, const attempt *login)
+{
+    const account *known = accounts_find(&self->book, login->key);
+    for (const attempt *each = self->attempts; each; each = each->next)
+        if (each->favoured && strcmp(each->from.text, login->from.text) == 0)
+            return false;
+    return known && strcmp(known->guard.home, login->from.text) == 0;
+}
+
+static void say_busy(pt_session *session, member *peer)
+{
+    turn_away(session, peer, "Have the player join again.",
+              "too many logins are waiting; try again in a few seconds");
+}
+
+/* In a full queue, a favoured login takes the place of the last that is not. */
+static bool find_room(pt_session *session, const attempt *login)
 {
     logins *self = session->logins;
+    attempt *last = NULL;
+    size_t all = 0;
+    size_t own = 0;
+    for (attempt *each = self->attempts; each; each = each->next, all++) {
+        own += strcmp(each->from.text, login->from.text) == 0;
+        last = each;
+    }
+    if (!login->favoured && !login->from.loopback && own >= MOST_WAITING_PER_ORIGIN)
+        return false;
+    if (all < MOST_WAITING)
+        return true;
+    if (!login->favoured || last->favoured)
+        return false;
+    member *displaced = peer_of(session, last);
+    discard(self, last);
+    say_busy(session, displaced);
+    return true;
+}
+
+/* Drops the peer if its origin has had its share of the hasher. */
+static bool within_ration(pt_session *session, member *peer, const attempt *login)
+{
+    uint64_t wait_ms = throttle_hash_wait(&session->logins->limits, &login->from, session->now_ms);
+    pt_error why;
+    if (!wait_ms || peer->local)
+        return true;
+    error_set(&why, "too many logins from this address; try again in %" PRIu64 " s",
+              (wait_ms + 999) / 1000);
+    turn_away(session, peer, "Have the player wait. If it goes on, consider banning the address.",
+              why.text);
+    return false;
+}
+
+/* The first keeps its place, since its work may have begun. */
+static void insert(logins *self, attempt *login)
+{
+    attempt *behind = login->favoured && self->attempts ? self->attempts->next : NULL;
+    while (behind && behind->favoured)
+        behind = behind->next;
+    DL_PREPEND_ELEM(self->attempts, behind, login); /* before NULL is at the end */
+}
+
+/* Takes the attempt, or drops its peer. */
+static bool enqueue(pt_session *session, member *peer, attempt *login)
+{
+    logins *self = session->logins;
+    if (!within_limits(session, peer, login) || !within_ration(session, peer, login))
+        return false;
+    login->favoured = earns_favour(self, login);
+    if (!find_room(session, login)) {
+        say_busy(session, peer);
+        return false;
+    }
+    throttle_count_hash(&self->limits, &login->from, session->now_ms);
+    insert(self, login);
+    return true;
+}
+
+void logins_begin(pt_session *session, member *peer, message *hello)
+{
     pt_error why = {"out of memory"};
     attempt *login = calloc(1, sizeof *login);
     peer->reached = REACHED_LOGIN;
     peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
     if (!login || !read_attempt(login, peer, hello, &why)) {
         turn_away(session, peer, "Have the player join with a plain name and a secret.", why.text);
-    } else if (!has_room(self, &login->from)) {
-        turn_away(session, peer, "Have the player join again.",
-                  "too many logins are waiting; try again in a few seconds");
-    } else if (within_limits(session, peer, login)) {
-        DL_APPEND(self->attempts, login);
+    } else if (enqueue(session, peer, login)) {
         return;
     }
     if (login)

@@ -1,5 +1,6 @@
-/* Checks names and secrets. Attempts are judged one at a time, in order of arrival, so each sees
- * the claims and the wrong guesses of all before it. */
+/* Checks names and secrets. Attempts are judged one at a time, so each sees the claims and the
+ * wrong guesses of all before it. They go in order of arrival, but for those from an account's
+ * home. */
 #ifndef SESSION_LOGINS_H
 #define SESSION_LOGINS_H
 

@@ -1,5 +1,6 @@
 #include "session/throttle.h"
 
+#include <arpa/inet.h>
 #include <string.h>
 
 #include "base/parse.h"
@@ -14,7 +15,7 @@ typedef struct pace {
 
 static const pace origin_guesses = {5, 10000}, account_guesses = {10, 10000},
                   account_reserve = {5, 10000}, origin_claims = {16, 60000},
-                  all_claims = {256, 1000};
+                  all_claims = {256, 1000}, origin_hashes = {32, 2000};
 
 typedef struct origin_record origin_record;
 
@@ -29,23 +30,28 @@ static void spend(allowance *left, pace rule, uint64_t now_ms)
     left->whole_at_ms = MAX(left->whole_at_ms, now_ms) + rule.period_ms;
 }
 
-/* One subscriber has every address that shares the first four groups. */
-static void keep_network(char *ipv6)
+/* One subscriber has a whole /64. Text that is no IPv6 address stays as it is. */
+static void keep_network(char text[LINK_ADDRESS_SIZE])
 {
-    int groups = 0;
-    for (char *at = ipv6; *at; at++)
-        if (*at == ':' && (++groups == 4 || at[1] == ':')) {
-            *at = '\0';
-            return;
-        }
+    char bare[LINK_ADDRESS_SIZE];
+    struct in6_addr address;
+    text_copy(bare, sizeof bare, text + (*text == '['));
+    bare[strcspn(bare, "%]")] = '\0';
+    if (inet_pton(AF_INET6, bare, &address) != 1)
+        return;
+    if (IN6_IS_ADDR_V4MAPPED(&address)) {
+        inet_ntop(AF_INET, address.s6_addr + 12, text, LINK_ADDRESS_SIZE);
+        return;
+    }
+    memset(address.s6_addr + 8, 0, 8);
+    inet_ntop(AF_INET6, &address, text, LINK_ADDRESS_SIZE);
 }
 
 login_origin throttle_origin(const link_conn *conn)
 {
     login_origin from = {.loopback = conn->loopback};
     text_clean(from.text, sizeof from.text, conn->address, host_length(conn->address));
-    if (!strchr(from.text, '.'))
-        keep_network(from.text);
+    keep_network(from.text);
     return from;
 }
 
@@ -102,6 +108,17 @@ void throttle_count_wrong(throttle *self, const login_origin *from, account_guar
         spend(&guard->guesses, account_guesses, now_ms);
     else if (!wait_ms(guard->reserve, account_reserve, now_ms))
         spend(&guard->reserve, account_reserve, now_ms);
+}
+
+uint64_t throttle_hash_wait(throttle *self, const login_origin *from, uint64_t now_ms)
+{
+    const origin_record *record = from->loopback ? NULL : find(self, from);
+    return record ? wait_ms(record->hashes, origin_hashes, now_ms) : 0;
+}
+
+void throttle_count_hash(throttle *self, const login_origin *from, uint64_t now_ms)
+{
+    spend(&touch(self, from, now_ms)->hashes, origin_hashes, now_ms);
 }
 
 uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms)

@@ -1,4 +1,4 @@
-/* How often secrets may be guessed and names claimed. */
+/* How often secrets may be checked or guessed, and names claimed. */
 #ifndef SESSION_THROTTLE_H
 #define SESSION_THROTTLE_H
 
@@ -28,7 +28,7 @@ typedef struct account_guard {
 typedef struct throttle {
     struct origin_record {
         char text[LINK_ADDRESS_SIZE];
-        allowance guesses, claims;
+        allowance guesses, claims, hashes;
         uint64_t used_ms, suspect_until_ms;
     } origins[THROTTLE_ORIGINS];
     size_t count;
@@ -40,6 +40,8 @@ login_origin throttle_origin(const link_conn *conn);
 uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const account_guard *guard,
                              uint64_t now_ms);
 uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms);
+uint64_t throttle_hash_wait(throttle *self, const login_origin *from, uint64_t now_ms);
+void throttle_count_hash(throttle *self, const login_origin *from, uint64_t now_ms);
 void throttle_count_wrong(throttle *self, const login_origin *from, account_guard *guard,
                           uint64_t now_ms);
 void throttle_count_claim(throttle *self, const login_origin *from, uint64_t now_ms);

@@ -105,6 +105,51 @@ def test_a_ban_follows_the_account_to_another_address(user):
         assert user.peer("Theo")["address"].startswith("127.0.0.2:")
 
 
+def play_and_leave(user, relay, name, *login):
+    bot = user.bot(relay, name, *login)
+    user.run("kick", name)
+    wait_for(lambda: name not in [peer["name"] for peer in user.json("peers")])
+    return bot.id
+
+
+def test_a_ban_on_an_earlier_visit_removes_whoever_holds_the_account(user):
+    relay = user.relay("--logins")
+    login = ("--secret-file", secret_file(user))
+    user.bot(relay, "Ana", *login)
+    earlier = play_and_leave(user, relay, "Mal", *login)
+    mal = user.bot(relay, "Mal", *login)
+    done = user.run("ban", f"id:{earlier}", "1h")
+    assert "Mal was kicked" in done.stdout and "Mal" not in done.stderr
+    assert "Banned until" in mal.wait_json(event="closed")["text"]
+    assert [peer["name"] for peer in user.json("peers")] == ["Ana"]
+
+
+def test_a_ban_by_name_picks_the_account_over_a_refused_attempt(user):
+    relay = user.relay("--logins")
+    login = ("--secret-file", secret_file(user))
+    user.bot(relay, "Ana", *login)
+    play_and_leave(user, relay, "Mal", *login)
+    guess = ("--secret-file", secret_file(user, "guess", "guess"))
+    assert "wrong secret" in refusal(user, relay, "Mal", *guess)
+    user.run("ban", "Mal", "1h")
+    assert [ban["account"] for ban in user.json("bans")] == ["Mal"]
+
+
+@pytest.mark.parametrize("level", ["info", "error"])
+def test_a_failed_last_write_is_logged(user, level):
+    port = free_port()
+    relay = user.start("relay", "--logins", "--bind", "127.0.0.1", "--port", port, "--admin",
+                       "127.0.0.1:0", "--state-dir", user.home / "state", "--log-level", level)
+    relay.address = f"127.0.0.1:{port}"
+    wait_for((user.home / "state/accounts.lock").exists)
+    user.bot(relay, "Ana", "--secret-file", secret_file(user))
+    path = user.home / "state/accounts.json"
+    path.unlink()
+    path.mkdir()
+    relay.stop()
+    assert relay.stderr.count("the last changes to the accounts are lost") == 1
+
+
 @pytest.mark.parametrize("text, said", [
     ('{"format": "peertop accounts", "vers', "damaged"),
     ('{"format": "peertop accounts", "version": 1, "accounts": {"A": {"hash": "x"}}}', "damaged"),

@@ -1,4 +1,5 @@
-/* Invites, the files of a session's folder, and the edit that `peertop join` makes to a profile. */
+/* Invites, the files of a session's folder, a player's pin, and the edit that `peertop join` makes
+ * to a profile. */
 #include "fuzz/harness.h"
 
 #include <sodium.h>
@@ -9,13 +10,16 @@
 #include "base/parse.h"
 #include "profile/iniedit.h"
 #include "profile/inifile.h"
+#include "session/accounts.h"
+#include "session/pin.h"
 #include "wire/invite.h"
 
 #define HASH "0000000000000000000000000000000000000000000000000000000000000000"
 
-enum { ADMINS, BANS, OPEN_INVITE, INVITE, PROFILE, KINDS };
+enum { ADMINS, BANS, OPEN_INVITE, ACCOUNTS, PIN, INVITE, PROFILE, KINDS };
 
-static const char *const files[] = {"admins.json", "bans.json", "invites/" HASH ".json"};
+static const char *const files[] = {"admins.json", "bans.json", "invites/" HASH ".json",
+                                    "accounts.json", "pin.json"};
 static char *folder;
 
 void fuzz_prepare(void)
@@ -28,7 +32,14 @@ void fuzz_prepare(void)
         "\"address\": \"192.0.2.1\", \"expires_ms\": null}]}",
         "{\"format\": \"peertop invite\", \"version\": 1, \"name\": \"jun\", \"role\": \"viewer\", "
         "\"expires_ms\": 99999999999999}",
-        NULL, "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
+        "{\"format\": \"peertop accounts\", \"version\": 1, \"accounts\": {\"Ana\": {\"hash\": "
+        "\"$argon2id$v=19$m=8,t=2,p=1$AAAAAAAAAAAAAAAAAAAAAA$"
+        "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\", "
+        "\"address\": \"192.0.2.1\", \"record\": {\"hp\": 1}}}}",
+        "{\"format\": \"peertop pinned key\", \"version\": 1, \"key\": "
+        "\"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\"}",
+        NULL,
+        "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
     expect(sodium_init() >= 0);
     folder = must(text_format("%s/stored", getenv("HOME")));
     for (int kind = 0; kind < KINDS; kind++) {
@@ -40,6 +51,37 @@ void fuzz_prepare(void)
     }
 }
 
+static bool accounts_accepted(void)
+{
+    account_book book = {0};
+    bool ok = accounts_open(&book, folder, NULL);
+    expect(accounts_close(&book, NULL));
+    return ok;
+}
+
+static bool pin_accepted(const char *path)
+{
+    key_pin pin = {0};
+    bool ok = pin_open(&pin, &(pt_player_config){.pin_file = path}, NULL);
+    expect(ok == pin.known);
+    pin_close(&pin);
+    return ok;
+}
+
+static bool is_accepted(int kind, const char *path)
+{
+    if (kind == ACCOUNTS)
+        return accounts_accepted();
+    if (kind == PIN)
+        return pin_accepted(path);
+    store opened;
+    bool ok = store_open(&opened, folder, false, NULL);
+    if (ok)
+        json_decref(store_roll(&opened));
+    store_close(&opened);
+    return ok;
+}
+
 /* Whatever the file holds, a session that refuses it leaves it as it was. */
 static void try_file(int kind, bytes input)
 {
@@ -48,16 +90,12 @@ static void try_file(int kind, bytes input)
     expect(os_make_dirs(invites, NULL));
     FILE *out = must(fopen(path, "wb"));
     expect(fwrite(input.data, 1, input.size, out) == input.size && fclose(out) == 0);
-    store opened;
     buffer after = {0};
-    if (store_open(&opened, folder, false, NULL)) {
-        json_decref(store_roll(&opened));
-    } else {
+    if (!is_accepted(kind, path)) {
         read_file(path, &after);
         expect(after.size == input.size &&
                memcmp(buffer_text(&after), input.data, input.size) == 0);
     }
-    store_close(&opened);
     buffer_free(&after);
     remove(path);
     free(path);

@@ -5,7 +5,9 @@
 
 #include "base/os.h"
 #include "peertop/node.h"
+#include "session/account_name.h"
 #include "session/over.h"
+#include "session/throttle.h"
 #include "support/stage.h"
 #include "wire/value.h"
 
@@ -136,7 +138,7 @@ TEST(the_first_login_claims_every_spelling_of_a_name)
     assert_refused(s, as("Ana", ""), "needs a name and a secret");
     assert_refused(s, as("", "x"), "needs a name and a secret");
     assert_in(s, as("Ana B", "hunter2"));
-    const char *const same[] = {"Ana B", "ANA  b", "anab", "\xd0\x90na B"};
+    const char *const same[] = {"Ana B", "ANA  b", "anab", "aNA b"};
     for (size_t i = 0; i < COUNT(same); i++)
         assert_refused(s, as(same[i], "hunter3"), "wrong secret");
     assert_refused(s, as("Ana B ", "x"), "with a space");
@@ -257,6 +259,98 @@ TEST(the_queue_is_bounded)
     stage_close(s);
 }
 
+static bool same_account(const char *a, const char *b)
+{
+    char keys[2][ACCOUNT_NAME_SIZE];
+    assert_true(account_name_fold(a, keys[0], NULL));
+    assert_true(account_name_fold(b, keys[1], NULL));
+    return strcmp(keys[0], keys[1]) == 0;
+}
+
+TEST(look_alike_names_are_one_account_or_refused)
+{
+    const char *const same[][2] = {
+        {"Άρης", "άρησ"}, {"Ґава", "ґава"},     {"Łukasz", "łukasz"},         {"Straße", "STRASSE"},
+        {"Արամ", "արամ"}, {"\u1f71", "\u03ac"}, {"\u0410\u0455\u04bb", "Ash"}};
+    const char *const refused[][2] = {
+        {"\u0501an", "mix"},     {"T\u04bbeo", "mix"},
+        {"E\u03bde", "mix"},     {"E\u0475e", "mix"},
+        {"\u03b1\u0431", "mix"}, {"Ana\u1dc0", "U+1DC0"},
+        {"Ana\u20d7", "U+20D7"}, {"Ana\u1ab0", "U+1AB0"},
+        {"Ana\ufe20", "U+FE20"}, {"ȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺ", "in small letters"}};
+    char key[ACCOUNT_NAME_SIZE];
+    pt_error why;
+    for (size_t i = 0; i < COUNT(same); i++)
+        assert_true(same_account(same[i][0], same[i][1]));
+    assert_false(same_account("René", "Rene"));
+    assert_false(same_account("Иван_2", "Ivan李2"));
+    for (size_t i = 0; i < COUNT(refused); i++) {
+        assert_false(account_name_fold(refused[i][0], key, &why));
+        assert_contains(why.text, refused[i][1]);
+    }
+}
+
+static bool same_origin(const char *a, const char *b)
+{
+    link_conn conns[2] = {0};
+    snprintf(conns[0].address, sizeof conns[0].address, "%s", a);
+    snprintf(conns[1].address, sizeof conns[1].address, "%s", b);
+    login_origin from[] = {throttle_origin(&conns[0]), throttle_origin(&conns[1])};
+    return strcmp(from[0].text, from[1].text) == 0;
+}
+
+TEST(an_ipv6_network_is_one_origin_however_it_is_written)
+{
+    assert_true(same_origin("[2001:db8::1]:1", "[2001:db8:0:0:1::]:2"));
+    assert_false(same_origin("[2001::1:2:3:4:5]:1", "[2001::2:2:3:4:5]:1"));
+    assert_true(same_origin("[::ffff:192.0.2.1]:1", "192.0.2.1:2"));
+    assert_false(same_origin("[::ffff:192.0.2.1]:1", "[::ffff:192.0.2.2]:1"));
+}
+
+TEST(right_secrets_are_rationed_by_address_too)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    int admitted = 0;
+    come_from(s, 1);
+    while (admitted < 100 && strcmp(visit(s, as("Ana", "x")), "in") == 0)
+        admitted++;
+    assert_in_range(admitted, 32, 99);
+    assert_contains(buffer_text(&s->events), "too many logins from this address");
+    stage_run(s, 2000);
+    assert_in(s, as("Ana", "x"));
+    come_from(s, 2);
+    assert_in(s, as("Ana", "x"));
+    stage_close(s);
+}
+
+TEST(an_owner_at_home_goes_to_the_front_of_a_full_queue)
+{
+    stage *s = stage_open_heroes(1, with_logins(3));
+    pt_player *players[81];
+    pt_player_config config = as("Mal", "x");
+    come_from(s, 100);
+    assert_in(s, as("Ana", "x"));
+    come_from(s, 0);
+    assert_in(s, config);
+    config.schema = s->schema;
+    config.session_key = pt_session_key(s->session);
+    for (int i = 0; i <= 80; i++) {
+        come_from(s, i < 80 ? i % 5 : 100);
+        config.name = i < 80 ? "Mal" : "Ana";
+        players[i] = player_over(memory_dial(s->net), &config, NULL);
+    }
+    for (int tick = 0; tick < 16; tick++) {
+        stage_run(s, STAGE_TICK_MS);
+        for (size_t i = 0; i < COUNT(players); i++)
+            pt_player_update(players[i], s->now_ms);
+    }
+    assert_contains(buffer_text(&s->events), "too many logins are waiting");
+    assert_int_not_equal(pt_player_id(players[80]), 0);
+    for (size_t i = 0; i < COUNT(players); i++)
+        pt_player_destroy(players[i]);
+    stage_close(s);
+}
+
 static pt_schema *schema_of(const pt_field *fields, size_t count)
 {
     pt_schema *schema = pt_schema_create();
@@ -349,6 +443,10 @@ int main(void)
         IN_FOLDER(guesses_at_one_account_are_limited_but_its_owner_gets_in),
         IN_FOLDER(claims_are_limited_by_address_and_in_all),
         IN_FOLDER(the_queue_is_bounded),
+        cmocka_unit_test(look_alike_names_are_one_account_or_refused),
+        cmocka_unit_test(an_ipv6_network_is_one_origin_however_it_is_written),
+        IN_FOLDER(right_secrets_are_rationed_by_address_too),
+        IN_FOLDER(an_owner_at_home_goes_to_the_front_of_a_full_queue),
         IN_FOLDER(a_stored_record_opens_under_a_changed_schema),
         IN_FOLDER(a_claim_that_cannot_be_written_does_not_hold),
         IN_FOLDER(the_hosts_own_player_logs_in_too),
