@@ -16,30 +16,38 @@
 
 #define HASH "0000000000000000000000000000000000000000000000000000000000000000"
 
-enum { ADMINS, BANS, OPEN_INVITE, ACCOUNTS, PIN, INVITE, PROFILE, KINDS };
+/* The first byte of each saved case depends on this order. */
+enum { ADMINS, BANS, PROFILE, OPEN_INVITE, INVITE, ACCOUNTS, PIN, KINDS };
 
-static const char *const files[] = {"admins.json", "bans.json", "invites/" HASH ".json",
-                                    "accounts.json", "pin.json"};
+static const char *const files[KINDS] = {[ADMINS] = "admins.json",
+                                         [BANS] = "bans.json",
+                                         [OPEN_INVITE] = ("invites/" HASH ".json"),
+                                         [ACCOUNTS] = "accounts.json",
+                                         [PIN] = "pin.json"};
 static char *folder;
 
 void fuzz_prepare(void)
 {
-    static const char *const samples[] = {
-        "{\"format\": \"peertop admins\", \"version\": 1, \"admins\": [{\"name\": \"ana\", "
-        "\"role\": "
-        "\"owner\", \"key\": \"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\", \"added_ms\": 1}]}",
-        "{\"format\": \"peertop bans\", \"version\": 1, \"last_id\": 2, \"bans\": [{\"id\": 2, "
-        "\"address\": \"192.0.2.1\", \"expires_ms\": null}]}",
-        "{\"format\": \"peertop invite\", \"version\": 1, \"name\": \"jun\", \"role\": \"viewer\", "
-        "\"expires_ms\": 99999999999999}",
-        "{\"format\": \"peertop accounts\", \"version\": 1, \"accounts\": {\"Ana\": {\"hash\": "
-        "\"$argon2id$v=19$m=8,t=2,p=1$AAAAAAAAAAAAAAAAAAAAAA$"
-        "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\", "
-        "\"address\": \"192.0.2.1\", \"record\": {\"hp\": 1}}}}",
-        "{\"format\": \"peertop pinned key\", \"version\": 1, \"key\": "
-        "\"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\"}",
-        NULL,
-        "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
+    static const char *const samples[KINDS] = {
+        [ADMINS] =
+            "{\"format\": \"peertop admins\", \"version\": 1, \"admins\": [{\"name\": \"ana\", "
+            "\"role\": "
+            "\"owner\", \"key\": \"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\", \"added_ms\": "
+            "1}]}",
+        [BANS] =
+            "{\"format\": \"peertop bans\", \"version\": 1, \"last_id\": 2, \"bans\": [{\"id\": 2, "
+            "\"address\": \"192.0.2.1\", \"expires_ms\": null}]}",
+        [OPEN_INVITE] = "{\"format\": \"peertop invite\", \"version\": 1, \"name\": \"jun\", "
+                        "\"role\": \"viewer\", "
+                        "\"expires_ms\": 99999999999999}",
+        [ACCOUNTS] =
+            "{\"format\": \"peertop accounts\", \"version\": 1, \"accounts\": {\"Ana\": {\"hash\": "
+            "\"$argon2id$v=19$m=8,t=2,p=1$AAAAAAAAAAAAAAAAAAAAAA$"
+            "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\", "
+            "\"address\": \"192.0.2.1\", \"record\": {\"hp\": 1}}}}",
+        [PIN] = "{\"format\": \"peertop pinned key\", \"version\": 1, \"key\": "
+                "\"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\"}",
+        [PROFILE] = "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
     expect(sodium_init() >= 0);
     folder = must(text_format("%s/stored", getenv("HOME")));
     for (int kind = 0; kind < KINDS; kind++) {
