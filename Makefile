@@ -5,6 +5,7 @@
 #                    and for the metrics with a real Prometheus
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
 # make bench    the same, for the benchmarks (BENCHES=... picks some)
+# make soak     the same, for SOAK_SECONDS of churn under the sanitizers
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
@@ -16,6 +17,7 @@ OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
 FUZZERS ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
+SOAK_SECONDS ?= 600
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
@@ -50,7 +52,7 @@ TEST_FOLDERS := $(filter-out tests/games/,$(sort $(dir $(wildcard tests/*/test_*
 C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-interop test-programs bench fuzz fuzzers lint lint-tidy format clean check-packages
+.PHONY: all demo test test-interop test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -78,6 +80,11 @@ bench:
 	@contrib/install-deps.sh build test bench
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(BENCH_PROGRAMS)
 	@PEERTOP_BUILD=$(BUILD) PYTHONPATH=tests/support $(PYTHON) tests/bench/run.py $(BENCHES)
+
+soak:
+	@contrib/install-deps.sh build test
+	@$(MAKE) $(SUBMAKE_FLAGS) SANITIZE=1 BUILD=build/sanitize build/sanitize/peertop
+	@PEERTOP_BUILD=build/sanitize PYTHONPATH=tests/support:tests/bench $(PYTHON) tests/soak/soak.py $(SOAK_SECONDS)
 
 # With FUZZ_RUNS, each tries that many inputs from a fixed seed, however long that takes.
 fuzz:

@@ -85,7 +85,7 @@ static const option console_options[] = {
 
 static const option peers_options[] = {
     {"columns", OPTION_LIST, offsetof(profile_table, columns),
-     "id, slot, name, state, transport, rtt, jitter, loss, history, in, out, sync, time",
+     "id, slot, name, state, rtt, jitter, loss, history, in, out, sync, transport, time",
      .check = check_peer_column},
     {"sort", OPTION_TEXT, offsetof(profile_table, sort), "id", .check = check_peer_sort},
     {0},

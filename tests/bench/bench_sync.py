@@ -48,7 +48,8 @@ def kicks_during_sync(user, crowd, records):
     answers, early = [], 0
     with BadLink(crowd.admin, delay=ROUND_TRIP_MS / 2000, loss=0.02) as link:
         while len(answers) < KICKS:
-            console = Syncing(link.address, key_of(user)).attach(*EVERYTHING, refresh_ms=250)
+            console = Syncing(link.address, key_of(user))
+            console.attach(*EVERYTHING, refresh_ms=250)
             while console.take()[0] != RECORD:
                 pass
             while len(answers) < KICKS and not console.has_records:

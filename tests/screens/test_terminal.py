@@ -20,7 +20,7 @@ def process_state(pid):
 
 def test_columns_drop_and_return_with_the_width(game, dashboard):
     screen = dashboard(size=(200, 50))
-    screen.wait(r"STATE .* OUT/S +SYNC +TIME$")
+    screen.wait(r"STATE .* OUT/S +SYNC +VIA +TIME$")
     screen.resize(80, 24)
     screen.wait_gone("STATE|OUT/S")
     screen.wait(r"NAME +RTT +JITTER +LOSS .* SYNC$")
