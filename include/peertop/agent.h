@@ -118,6 +118,8 @@ PT_API bool pt_agent_set_peer_state(pt_agent *agent, pt_id peer, pt_peer_state s
 PT_API bool pt_agent_set_peer_host(pt_agent *agent, pt_id peer, bool is_host);
 PT_API bool pt_agent_set_peer_sync(pt_agent *agent, pt_id peer, pt_sync sync);
 PT_API bool pt_agent_set_peer_link(pt_agent *agent, pt_id peer, const pt_link *link);
+/* True while a console shows the peer. A game that probes links itself can probe those most. */
+PT_API bool pt_agent_is_on_screen(const pt_agent *agent, pt_id peer);
 /* Anything else worth knowing. It shows in the peer's detail, and can be made a column. */
 PT_API bool pt_agent_set_peer_detail(pt_agent *agent, pt_id peer, const char *name, pt_value value);
 

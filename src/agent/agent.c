@@ -106,7 +106,7 @@ static void expire_each_second(pt_agent *agent)
     if (agent->now_ms < agent->next_expiry_ms)
         return;
     agent->next_expiry_ms = agent->now_ms + 1000;
-    ledger_expire(&agent->tables[TABLE_BANS], os_wall_ms());
+    bans_expire(agent);
     ledger_expire(&agent->tables[TABLE_ADMINS], os_wall_ms());
     audit_update(agent, false);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 #include "agent/state.h"
 #include "base/os.h"
@@ -37,14 +38,25 @@ static identity identity_of(const peer_row *peer)
 static const ledger_row *find_ban(const pt_agent *agent, const peer_row *peer)
 {
     identity who = identity_of(peer);
+    return ban_index_find(agent, who.address, who.account);
+}
+
+static const ledger_row *add_ban(pt_agent *agent, const json_t *stored)
+{
+    ledger_row *ban = ledger_add(&agent->tables[TABLE_BANS], (pt_id)member_number(stored, "id"),
+                                 stored, BAN_MEMBERS);
+    if (ban)
+        ban_index_add(agent, ban);
+    if (ban && ban->expires_ms)
+        agent->first_ban_expiry_ms = MIN(agent->first_ban_expiry_ms, ban->expires_ms);
+    return ban;
+}
+
+void bans_expire(pt_agent *agent)
+{
     int64_t wall_ms = os_wall_ms();
-    for (const ledger_row *ban = id_map_first(&agent->tables[TABLE_BANS].by_id); ban;
-         ban = id_map_next(ban))
-        if ((!ban->expires_ms || ban->expires_ms > wall_ms) &&
-            ((*who.address && strcmp(ledger_text(ban, "address"), who.address) == 0) ||
-             (*who.account && strcmp(ledger_text(ban, "account"), who.account) == 0)))
-            return ban;
-    return NULL;
+    if (wall_ms >= agent->first_ban_expiry_ms)
+        agent->first_ban_expiry_ms = ledger_expire(&agent->tables[TABLE_BANS], wall_ms);
 }
 
 static void word_for_player(const ledger_row *ban, pt_error *out)
@@ -80,16 +92,28 @@ static void kick(pt_agent *agent, pt_id peer, pt_id call_id, const char *admin, 
         command->run(&made, command->user);
 }
 
+void bans_queue(pt_agent *agent, peer_row *peer)
+{
+    if (!peer->prev && !peer->vetted)
+        DL_APPEND(agent->unvetted, peer);
+}
+
+void bans_dequeue(pt_agent *agent, peer_row *peer)
+{
+    if (peer->prev)
+        DL_DELETE(agent->unvetted, peer);
+    peer->prev = peer->next = NULL;
+}
+
 void bans_enforce(pt_agent *agent)
 {
-    const table *peers = &agent->tables[TABLE_PEERS];
-    bool due = agent->unvetted && table_count(&agent->tables[TABLE_BANS]);
-    agent->unvetted = false;
-    /* By slot, because a kick may remove any number of peers. */
-    for (size_t slot = 0; due && slot < peers->slot_count; slot++) {
-        const peer_row *peer = (const peer_row *)peers->slots[slot];
+    /* A kick may add and remove any number of peers. */
+    for (size_t left = table_count(&agent->tables[TABLE_PEERS]); left && agent->unvetted; left--) {
+        peer_row *peer = agent->unvetted;
         pt_error reason;
-        if (peer && !peer->vetted && peer->state == PT_PEER_CONNECTED &&
+        bans_dequeue(agent, peer);
+        if (!peer->vetted && peer->state == PT_PEER_CONNECTED &&
+            table_count(&agent->tables[TABLE_BANS]) &&
             pt_agent_is_banned(agent, peer->base.entry.id, &reason))
             kick(agent, peer->base.entry.id, 0, "a ban", reason.text);
     }
@@ -110,7 +134,7 @@ static peer_row *mark_for_removal(pt_agent *agent, const ledger_row *ban, pt_id 
         bool connected = peer->state == PT_PEER_CONNECTED;
         if (holds(peer, ledger_text(ban, "account"))) {
             peer->vetted = false;
-            agent->unvetted = true;
+            bans_queue(agent, peer);
             first = !first && connected ? peer : first;
         } else {
             peer->vetted |= connected;
@@ -124,9 +148,7 @@ static peer_row *mark_for_removal(pt_agent *agent, const ledger_row *ban, pt_id 
 static void banned(pt_agent *agent, const chore *finished)
 {
     pt_id id = (pt_id)member_number(finished->given, "id");
-    const ledger_row *ban =
-        finished->ok ? ledger_add(&agent->tables[TABLE_BANS], id, finished->given, BAN_MEMBERS)
-                     : NULL;
+    const ledger_row *ban = finished->ok ? add_ban(agent, finished->given) : NULL;
     if (!ban) {
         pt_agent_answer(agent, finished->ticket, PT_FAILED, "nobody was banned: %s",
                         finished->ok ? "out of memory until a restart" : finished->error.text);
@@ -262,11 +284,9 @@ bool bans_open(pt_agent *agent, pt_error *error)
         {"ban", "PEER DURATION [REASON...]", "Remove a peer, and keep its address and account out",
          run_ban, agent, PT_ROLE_MODERATOR, true, NULL},
         {"unban", "BAN", "Lift a ban", run_unban, agent, PT_ROLE_MODERATOR, false, NULL}};
-    for (size_t i = 0; i < json_array_size(agent->files.bans); i++) {
-        const json_t *ban = json_array_get(agent->files.bans, i);
-        ledger_add(&agent->tables[TABLE_BANS], (pt_id)member_number(ban, "id"), ban, BAN_MEMBERS);
-    }
-    ledger_expire(&agent->tables[TABLE_BANS], os_wall_ms());
+    for (size_t i = 0; i < json_array_size(agent->files.bans); i++)
+        add_ban(agent, json_array_get(agent->files.bans, i));
+    bans_expire(agent);
     return pt_agent_add_command(agent, &commands[0], error) &&
            pt_agent_add_command(agent, &commands[1], error);
 }

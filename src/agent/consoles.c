@@ -33,6 +33,7 @@ static void forget(pt_agent *agent, size_t index)
     if (link->bit)
         log_line(&agent->log, PT_LOG_DEBUG, "admin %s left", link->admin);
     publish_subscribe(agent, link, 0);
+    focus_drop(agent, link);
     noise_wipe(&link->link.session);
     free(link);
     agent->console_count--;
@@ -115,16 +116,6 @@ static void take_acknowledgement(console *link, message *in)
         link->acknowledged_bytes = bytes;
 }
 
-static void take_focus(console *link, message *in)
-{
-    pt_reader *reader = get_key(in, FOCUS_RECORDS);
-    size_t count = reader ? pt_read_array(reader) : 0;
-    link->focus_count = MIN(count, ADMIN_MAX_FOCUS);
-    link->focus_next = 0;
-    for (size_t i = 0; i < link->focus_count; i++)
-        link->focus[i] = pt_read_uint(reader);
-}
-
 static void take_message(pt_agent *agent, console *link, message *in)
 {
     if (in->type == ADMIN_SUBSCRIBE)
@@ -132,7 +123,7 @@ static void take_message(pt_agent *agent, console *link, message *in)
     else if (in->type == ADMIN_ACK)
         take_acknowledgement(link, in);
     else if (in->type == ADMIN_FOCUS)
-        take_focus(link, in);
+        focus_take(agent, link, in);
     else if (in->type == ADMIN_RUN)
         dispatch_run(agent, link, in);
     else if (in->type == ADMIN_RECALL)

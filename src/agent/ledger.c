@@ -30,17 +30,22 @@ void ledger_release(void *member)
 
 void ledger_remove(table *rows, ledger_row *entry)
 {
+    ban_index_remove(entry);
     ledger_release(entry);
     table_remove(rows, entry);
 }
 
-void ledger_expire(table *rows, int64_t wall_ms)
+int64_t ledger_expire(table *rows, int64_t wall_ms)
 {
+    int64_t soonest_ms = INT64_MAX;
     for (ledger_row *entry = id_map_first(&rows->by_id), *next; entry; entry = next) {
         next = id_map_next(entry);
         if (entry->expires_ms && entry->expires_ms <= wall_ms)
             ledger_remove(rows, entry);
+        else if (entry->expires_ms && entry->expires_ms < soonest_ms)
+            soonest_ms = entry->expires_ms;
     }
+    return soonest_ms;
 }
 
 static void write_entry(pt_writer *out, admin_table which, const ledger_row *entry, pt_role role)

@@ -23,6 +23,19 @@ static bool touch_if(pt_agent *agent, const peer_row *peer, bool changed)
     return true;
 }
 
+static bool store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
+{
+    const pt_link old = peer->link;
+    status_exclude(agent, peer);
+    peer->link = *link;
+    status_include(agent, peer);
+    return touch_if(agent, peer,
+                    old.rtt_ms != link->rtt_ms || old.jitter_ms != link->jitter_ms ||
+                        old.loss_pct != link->loss_pct ||
+                        old.in_bytes_per_s != link->in_bytes_per_s ||
+                        old.out_bytes_per_s != link->out_bytes_per_s);
+}
+
 pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const char *transport_name)
 {
     table *peers = &agent->tables[TABLE_PEERS];
@@ -33,11 +46,12 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     if (!peer)
         return 0;
     agent->last_peer = id;
-    agent->unvetted = true;
+    bans_queue(agent, peer);
     peer->slot = PT_NO_SLOT;
     peer->state = PT_PEER_CONNECTED;
     peer->link = pt_link_unknown();
     peer->joined_ms = os_wall_ms();
+    status_include(agent, peer);
     if (text_replace(&peer->address, address, PT_MAX_NAME, NULL) &&
         text_replace(&peer->transport, transport_name, PT_MAX_NAME, NULL))
         return id;
@@ -62,8 +76,8 @@ static void detach_enet(pt_agent *agent, peer_row *peer)
     meter_forget(agent->tap->meter, peer->enet);
     agent->by_enet_slot[peer->enet->incomingPeerID] = NULL;
     peer->enet = NULL;
-    peer->link = pt_link_unknown();
-    touch_if(agent, peer, true);
+    pt_link unknown = pt_link_unknown();
+    store_link(agent, peer, &unknown);
 }
 
 bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
@@ -72,6 +86,8 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
     if (!peer)
         return false;
     detach_enet(agent, peer);
+    status_exclude(agent, peer);
+    bans_dequeue(agent, peer);
     recent_keep(agent, peer);
     table_remove(&agent->tables[TABLE_PEERS], peer);
     return true;
@@ -121,17 +137,6 @@ ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)
     return peer ? peer->enet : NULL;
 }
 
-static bool store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
-{
-    const pt_link old = peer->link;
-    peer->link = *link;
-    return touch_if(agent, peer,
-                    old.rtt_ms != link->rtt_ms || old.jitter_ms != link->jitter_ms ||
-                        old.loss_pct != link->loss_pct ||
-                        old.in_bytes_per_s != link->in_bytes_per_s ||
-                        old.out_bytes_per_s != link->out_bytes_per_s);
-}
-
 void peers_measure(pt_agent *agent)
 {
     if (!agent->tap || !tap_update(agent->tap, agent->now_ms))
@@ -167,7 +172,7 @@ bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_va
         return false;
     if (changed && strcmp(name, "account") == 0) {
         peer->vetted = false;
-        agent->unvetted = true;
+        bans_queue(agent, peer);
     }
     return touch_if(agent, peer, changed);
 }
@@ -192,8 +197,14 @@ bool pt_agent_set_peer_slot(pt_agent *agent, pt_id id, int32_t slot)
 
 bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
 {
-    agent->unvetted = true;
-    SET_MEMBER(state, state);
+    peer_row *peer = find(agent, id);
+    if (!peer || peer->state == state)
+        return peer != NULL;
+    status_exclude(agent, peer);
+    peer->state = state;
+    status_include(agent, peer);
+    bans_queue(agent, peer);
+    return touch_if(agent, peer, true);
 }
 
 bool pt_agent_set_peer_host(pt_agent *agent, pt_id id, bool is_host)
@@ -261,7 +272,9 @@ static void explain_no_peer(const pt_agent *agent, const char *text, const peer_
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error)
 {
     peer_ref ref = peer_ref_parse(text);
-    const peer_row *found = NULL;
+    const peer_row *found = ref.name ? NULL : find(agent, ref.id);
+    if (found)
+        return found;
     size_t count = 0;
     buffer candidates = {0};
     for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;

@@ -3,7 +3,9 @@
 #include "base/util.h"
 
 enum {
-    FRAME_TARGET = 4096,      /* leaves room in a frame for the largest row */
+    /* Leaves room in a frame for the largest row. With a usual last row and its seal, a frame fills
+     * three of ENet's fragments of 1,372 bytes; a few bytes more would cost a fourth datagram. */
+    FRAME_TARGET = 4000,
     UPDATE_BYTES = 48 * 1024, /* encoded in one update, for all consoles */
     UPDATE_SLOTS = 256 * 1024 /* looked at in one update */
 };
@@ -155,34 +157,39 @@ static bool send_packets(sending *out)
     return send_feed(out, TABLE_PACKETS, &out->agent->packets, &out->to->packets_seen);
 }
 
-/* The records on screen need not wait for a long pass to come round to them. */
-static bool send_focus(sending *out)
+/* The rows on screen need not wait for a long pass to come round to them. */
+static bool send_focus(sending *out, admin_table which, focus_list *shown)
 {
-    console *to = out->to;
-    const cursor *at = &to->cursors[TABLE_RECORDS];
-    if (!at->passing || out->agent->now_ms < to->next_focus_ms)
+    const cursor *at = &out->to->cursors[which];
+    if (!at->passing || out->agent->now_ms < shown->next_round_ms)
         return true;
-    if (!send_deletions(out, TABLE_RECORDS))
+    if (!send_deletions(out, which))
         return false;
-    for (; to->focus_next < to->focus_count; to->focus_next++) {
+    for (; shown->next < shown->count; shown->next++) {
         if (!has_room(out))
             return false;
-        const void *record =
-            table_take_if_dirty(&out->agent->tables[TABLE_RECORDS], at, to->focus[to->focus_next]);
-        if (record)
-            record_write(&out->frame, record, to->role);
+        const void *member =
+            table_take_if_dirty(&out->agent->tables[which], at, shown->ids[shown->next]);
+        if (member)
+            writers[which](&out->frame, member, out->to->role);
     }
-    to->focus_next = 0;
-    to->next_focus_ms = out->agent->now_ms + to->refresh_ms;
+    shown->next = 0;
+    shown->next_round_ms = out->agent->now_ms + out->to->refresh_ms;
     return true;
+}
+
+static bool send_peers(sending *out)
+{
+    return (!in_pass(out, TABLE_PEERS) || send_focus(out, TABLE_PEERS, &out->to->peer_focus)) &&
+           send_rows(out, TABLE_PEERS);
 }
 
 static void serve(sending *out)
 {
     if (send_status(out) && send_rows(out, TABLE_TYPES) && send_rows(out, TABLE_COMMANDS) &&
-        send_rows(out, TABLE_SETTINGS) && send_rows(out, TABLE_PEERS) && send_focus(out) &&
-        send_events(out) && send_rows(out, TABLE_ADMINS) && send_rows(out, TABLE_BANS) &&
-        send_rows(out, TABLE_RECORDS))
+        send_rows(out, TABLE_SETTINGS) && send_peers(out) &&
+        send_focus(out, TABLE_RECORDS, &out->to->record_focus) && send_events(out) &&
+        send_rows(out, TABLE_ADMINS) && send_rows(out, TABLE_BANS) && send_rows(out, TABLE_RECORDS))
         send_packets(out);
     seal(out);
 }

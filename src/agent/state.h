@@ -19,7 +19,8 @@ enum {
     RECENT_PEERS = 256,
     EVENT_RING = 1024,
     PACKET_RING = 512,
-    REMEMBERED_CALLS = 512
+    REMEMBERED_CALLS = 512,
+    BAN_BUCKETS = 8192
 };
 
 typedef struct peer_row {
@@ -32,9 +33,11 @@ typedef struct peer_row {
     pt_link link;
     int64_t joined_ms;
     pairs details;
-    char *simulated; /* the trouble added to its link, in words; NULL if none is */
-    bool vetted;     /* checked against the bans */
-    ENetPeer *enet;  /* NULL unless it is a peer of the watched host */
+    char *simulated;              /* the trouble added to its link, in words; NULL if none is */
+    bool vetted;                  /* checked against the bans */
+    struct peer_row *prev, *next; /* in the agent's `unvetted`; `prev` is NULL outside it */
+    console_mask shown_by;
+    ENetPeer *enet; /* NULL unless it is a peer of the watched host */
 } peer_row;
 
 /* Its id is its number plus one. */
@@ -53,11 +56,16 @@ typedef struct record_row {
     pt_value values[];
 } record_row;
 
+typedef enum ban_key { BAN_BY_ADDRESS, BAN_BY_ACCOUNT, BAN_KEYS } ban_key;
+
 /* A ban, an admin or an open invite. */
 typedef struct ledger_row {
     row base;
     pairs fields;
     int64_t expires_ms; /* 0 for never */
+    struct {
+        struct ledger_row *next, **from;
+    } chains[BAN_KEYS]; /* a ban's places in the index */
 } ledger_row;
 
 /* What a command's usage line allows. The counts include PEER. */
@@ -103,6 +111,14 @@ typedef struct feed {
     uint64_t count; /* ever added */
 } feed;
 
+/* The rows of one table that a console has on screen. */
+typedef struct focus_list {
+    pt_id ids[ADMIN_MAX_FOCUS];
+    size_t count;
+    size_t next; /* to be sent */
+    uint64_t next_round_ms;
+} focus_list;
+
 /* One admin link, from its first packet on. */
 typedef struct console {
     secure_link link;
@@ -121,11 +137,10 @@ typedef struct console {
 
     uint64_t sent_bytes, acknowledged_bytes;
     uint32_t refresh_ms;
-    uint64_t next_status_ms, next_focus_ms;
+    uint64_t next_status_ms;
     cursor cursors[TABLE_COUNT];
     uint64_t events_seen, packets_seen;
-    pt_id focus[ADMIN_MAX_FOCUS];
-    size_t focus_count, focus_next;
+    focus_list peer_focus, record_focus;
 } console;
 
 /* A command that is running, or one that is remembered for a console that lost its answer. */
@@ -150,6 +165,12 @@ typedef struct refusal_count {
     char admin[PT_MAX_NAME + 1]; /* "" for strangers */
     uint64_t count, since_ms;
 } refusal_count;
+
+/* The sum of one figure over the peers that have it. Whole numbers leave no error behind them. */
+typedef struct running_sum {
+    uint64_t thousandths;
+    size_t terms;
+} running_sum;
 
 struct pt_agent {
     char session[PT_MAX_NAME + 1];
@@ -177,14 +198,20 @@ struct pt_agent {
         unsigned count;
         uint64_t since_ms;
     } tick;
+    struct {
+        size_t players;
+        running_sum in, out;
+    } totals;
 
     table tables[TABLE_COUNT]; /* those of the status and the feeds hold no rows */
     const type_row *types[PT_MAX_TYPES];
     pt_id last_peer;
-    bool unvetted;                 /* some peer may be */
+    peer_row *unvetted;            /* to be checked against the bans at the next update */
     peer_row recent[RECENT_PEERS]; /* who left; unused places have id 0 */
     size_t recent_count;
     uint64_t next_expiry_ms;
+    int64_t first_ban_expiry_ms; /* no ban ends sooner */
+    ledger_row *ban_index[BAN_KEYS][BAN_BUCKETS];
     tap *tap;
     peer_row **by_enet_slot;
     pt_simulate_fn simulate;
@@ -212,6 +239,9 @@ typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
 /* status.c */
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role);
 void status_update(pt_agent *agent);
+/* Takes a peer out of the totals before its state or link changes, and puts it back after. */
+void status_exclude(pt_agent *agent, const peer_row *peer);
+void status_include(pt_agent *agent, const peer_row *peer);
 
 /* peers.c */
 void peer_write(pt_writer *out, const void *member, pt_role role);
@@ -236,7 +266,8 @@ ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *me
 /* "" if it has none. */
 const char *ledger_text(const ledger_row *entry, const char *name);
 void ledger_remove(table *rows, ledger_row *entry);
-void ledger_expire(table *rows, int64_t wall_ms);
+/* Returns when the next one will expire, or INT64_MAX. */
+int64_t ledger_expire(table *rows, int64_t wall_ms);
 void ledger_release(void *member);
 void ban_write(pt_writer *out, const void *member, pt_role role);
 void admin_write(pt_writer *out, const void *member, pt_role role);
@@ -252,6 +283,17 @@ void access_enforce(pt_agent *agent);
 /* bans.c */
 bool bans_open(pt_agent *agent, pt_error *error);
 void bans_enforce(pt_agent *agent);
+void bans_expire(pt_agent *agent);
+/* Has the next update look at the peer, or no longer. */
+void bans_queue(pt_agent *agent, peer_row *peer);
+void bans_dequeue(pt_agent *agent, peer_row *peer);
+
+/* ban_index.c */
+void ban_index_add(pt_agent *agent, ledger_row *ban);
+/* Does nothing to a row that is not in the index. */
+void ban_index_remove(ledger_row *ban);
+/* The oldest ban in force on the address or the account, or NULL. Either may be "". */
+const ledger_row *ban_index_find(const pt_agent *agent, const char *address, const char *account);
 
 /* audit.c */
 typedef struct audit_entry {
@@ -321,6 +363,10 @@ void consoles_sweep(pt_agent *agent);
 void console_break(console *link, admin_close code);
 /* Sends a frame now, whatever the window says. */
 void console_send(console *to, const pt_writer *frame);
+
+/* focus.c */
+void focus_take(pt_agent *agent, console *link, message *in);
+void focus_drop(pt_agent *agent, console *link);
 
 /* publish.c */
 void publish_subscribe(pt_agent *agent, console *to, unsigned tables);

@@ -31,36 +31,59 @@ void status_update(pt_agent *agent)
     agent->tick.since_ms = agent->now_ms;
 }
 
-static void add_known(double *total, double figure)
+/* The cap keeps the sum over PT_MAX_PEERS within 64 bits. */
+static uint64_t thousandths(double figure)
 {
-    if (figure >= 0)
-        *total = MAX(*total, 0) + figure;
+    return figure >= 0 ? (uint64_t)(MIN(figure, 1e12) * 1000) : 0;
+}
+
+static void add_term(running_sum *sum, double figure)
+{
+    sum->thousandths += thousandths(figure);
+    sum->terms += figure >= 0;
+}
+
+static void remove_term(running_sum *sum, double figure)
+{
+    sum->thousandths -= thousandths(figure);
+    sum->terms -= figure >= 0;
+}
+
+void status_include(pt_agent *agent, const peer_row *peer)
+{
+    agent->totals.players += peer->state == PT_PEER_CONNECTED;
+    add_term(&agent->totals.in, peer->link.in_bytes_per_s);
+    add_term(&agent->totals.out, peer->link.out_bytes_per_s);
+}
+
+void status_exclude(pt_agent *agent, const peer_row *peer)
+{
+    agent->totals.players -= peer->state == PT_PEER_CONNECTED;
+    remove_term(&agent->totals.in, peer->link.in_bytes_per_s);
+    remove_term(&agent->totals.out, peer->link.out_bytes_per_s);
+}
+
+static double total(const pt_agent *agent, const running_sum *sum)
+{
+    bool known = sum->terms || table_count(&agent->tables[TABLE_PEERS]) == 0;
+    return known ? (double)sum->thousandths / 1000 : PT_UNKNOWN;
 }
 
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
 {
-    const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id);
-    uint64_t players = 0;
-    double in = peer ? PT_UNKNOWN : 0;
-    double sent = in;
-    for (; peer; peer = id_map_next(peer)) {
-        players += peer->state == PT_PEER_CONNECTED;
-        add_known(&in, peer->link.in_bytes_per_s);
-        add_known(&sent, peer->link.out_bytes_per_s);
-    }
     draft status = message_begin(out, ADMIN_STATUS);
     put_int(status, STATUS_TIME, os_wall_ms());
     put_uint(status, STATUS_UPTIME, (os_monotonic_us() - agent->started_us) / 1000);
     put_text(status, STATUS_STATE, agent->state);
-    put_uint(status, STATUS_PLAYERS, players);
+    put_uint(status, STATUS_PLAYERS, agent->totals.players);
     if (agent->max_peers)
         put_uint(status, STATUS_MAX_PLAYERS, agent->max_peers);
     put_uint(status, STATUS_RECORDS, table_count(&agent->tables[TABLE_RECORDS]));
     put_figure(status, STATUS_TICK, agent->tick.mean_ms);
     if (agent->tick.budget_ms > 0)
         put_figure(status, STATUS_TICK_BUDGET, agent->tick.budget_ms);
-    put_figure(status, STATUS_IN, in);
-    put_figure(status, STATUS_OUT, sent);
+    put_figure(status, STATUS_IN, total(agent, &agent->totals.in));
+    put_figure(status, STATUS_OUT, total(agent, &agent->totals.out));
     pairs_write(put_key(status, STATUS_FACTS), &agent->facts,
                 role >= PT_ROLE_MODERATOR ? NULL : "address");
 }

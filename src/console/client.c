@@ -61,8 +61,7 @@ struct client {
     uint64_t last_request;
     pending pending[MAX_PENDING];
     size_t pending_count;
-    pt_id focus[ADMIN_MAX_FOCUS];
-    size_t focus_count;
+    watch_list shown_records, shown_peers;
 
     uint8_t incoming[NOISE_MAX_MESSAGE];
     uint8_t outgoing[ADMIN_MAX_FRAME];
@@ -128,11 +127,18 @@ static void send_hello(client *self)
     send_frame(self, &frame);
 }
 
+static void put_ids(draft out, unsigned key, const watch_list *list)
+{
+    pt_write_array(put_key(out, key), list->count);
+    for (size_t i = 0; i < list->count; i++)
+        pt_write_uint(out.writer, list->ids[i]);
+}
+
 static void write_focus(const client *self, pt_writer *frame)
 {
-    pt_write_array(put_key(message_begin(frame, ADMIN_FOCUS), FOCUS_RECORDS), self->focus_count);
-    for (size_t i = 0; i < self->focus_count; i++)
-        pt_write_uint(frame, self->focus[i]);
+    draft focus = message_begin(frame, ADMIN_FOCUS);
+    put_ids(focus, FOCUS_RECORDS, &self->shown_records);
+    put_ids(focus, FOCUS_PEERS, &self->shown_peers);
 }
 
 static void attach(client *self)
@@ -496,14 +502,17 @@ bool client_awaits(const client *self)
     return self->pending_count > 0;
 }
 
-void client_focus(client *self, const pt_id *records, size_t count)
+static bool same_ids(const watch_list *a, const watch_list *b)
 {
-    count = MIN(count, ADMIN_MAX_FOCUS);
-    if (count == self->focus_count &&
-        (count == 0 || memcmp(records, self->focus, count * sizeof *records) == 0))
+    return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
+}
+
+void client_focus(client *self, const watch_list *records, const watch_list *peers)
+{
+    if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
         return;
-    for (self->focus_count = 0; self->focus_count < count; self->focus_count++)
-        self->focus[self->focus_count] = records[self->focus_count];
+    self->shown_records = *records;
+    self->shown_peers = *peers;
     if (self->phase != ATTACHED)
         return;
     pt_writer frame = new_frame(self);

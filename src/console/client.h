@@ -24,6 +24,11 @@ typedef struct client_report {
     bool warning;     /* it is not progress, but something that the admin should know */
 } client_report;
 
+typedef struct watch_list {
+    pt_id ids[ADMIN_MAX_FOCUS];
+    size_t count;
+} watch_list;
+
 typedef struct client_config {
     unsigned tables; /* a TABLE_BIT for each that the mirror should hold */
     uint32_t refresh_ms;
@@ -63,7 +68,7 @@ uint64_t client_age_ms(const client *self);
 uint64_t client_run(client *self, const request *wanted, pt_error *error);
 /* True while a request's end may still be learned. */
 bool client_awaits(const client *self);
-/* The records on screen, which the session then sends before the others. */
-void client_focus(client *self, const pt_id *records, size_t count);
+/* What is on screen. The session sends those rows first, and probes those peers' links most. */
+void client_focus(client *self, const watch_list *records, const watch_list *peers);
 
 #endif

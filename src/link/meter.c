@@ -6,16 +6,19 @@
 #include "link/gauge.h"
 
 enum {
-    PINGS_PER_SECOND = 200,     /* for the whole host */
+    PINGS_PER_SECOND = 200,          /* for the whole host */
+    FAVOURED_PINGS_PER_SECOND = 150, /* of those, if they can use them */
     PEER_PINGS_PER_SECOND = 20, /* 400 samples in the loss window: a standard error of 2 points */
     SILENT_MS = 2000,           /* after this, more pings would only pile up */
     LONGEST_RTT_MS = 30000
 };
 
+/* A datagram with no acknowledgement touches only the first three members. */
 typedef struct metered {
     ENetPeer *peer;
-    size_t position; /* in meter.followed */
     enet_uint32 connect_id;
+    uint32_t bytes_in; /* in this second */
+    size_t position;   /* in meter.followed */
     enet_uint32 resent_seen, loss_epoch;
     enet_uint32 followed_at; /* on ENet's clock */
     uint64_t second_began_ms;
@@ -23,13 +26,18 @@ typedef struct metered {
     pt_link figures;
 } metered;
 
+/* Pings that go round one group of peers. */
+typedef struct rota {
+    size_t next;
+    double credit;
+} rota;
+
 struct meter {
     ENetHost *host;
     metered **by_slot;
-    metered **followed;
-    size_t count;
-    size_t next_to_ping;
-    double ping_credit;
+    metered **followed; /* the favoured come first */
+    size_t count, favoured;
+    rota favoured_pings, other_pings;
     uint64_t updated_ms;
     enet_uint32 epoch;
 };
@@ -78,14 +86,29 @@ bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms)
     return true;
 }
 
+static void move_to(meter *self, metered *entry, size_t position)
+{
+    metered *displaced = self->followed[position];
+    displaced->position = entry->position;
+    self->followed[displaced->position] = displaced;
+    entry->position = position;
+    self->followed[position] = entry;
+}
+
+void meter_favour(meter *self, const ENetPeer *peer, bool favoured)
+{
+    metered *entry = self->by_slot[peer->incomingPeerID];
+    if (entry && favoured != (entry->position < self->favoured))
+        move_to(self, entry, favoured ? self->favoured++ : --self->favoured);
+}
+
 void meter_forget(meter *self, const ENetPeer *peer)
 {
     metered *entry = self->by_slot[peer->incomingPeerID];
     if (!entry)
         return;
-    metered *last = self->followed[--self->count];
-    last->position = entry->position;
-    self->followed[entry->position] = last;
+    meter_favour(self, peer, false);
+    move_to(self, entry, --self->count);
     self->by_slot[peer->incomingPeerID] = NULL;
     free(entry);
 }
@@ -113,7 +136,7 @@ void meter_observe(meter *self, const ENetPeer *sender)
     metered *entry = self->by_slot[sender->incomingPeerID];
     if (!entry || !is_current(entry))
         return;
-    gauge_now(&entry->link)->bytes_in += (uint32_t)self->host->receivedDataLength;
+    entry->bytes_in += (uint32_t)self->host->receivedDataLength;
     ack_cursor cursor;
     datagram_ack ack;
     datagram_acks(self->host, &cursor);
@@ -125,18 +148,33 @@ void meter_observe(meter *self, const ENetPeer *sender)
     }
 }
 
-static void send_pings(meter *self, uint64_t elapsed_ms)
+static void ping_group(const meter *self, rota *turn, metered *const *group, size_t count,
+                       double earned)
 {
-    double rate = MIN(PINGS_PER_SECOND, (double)self->count * PEER_PINGS_PER_SECOND);
-    self->ping_credit += rate * (double)MIN(elapsed_ms, 250) / 1000;
+    turn->credit += earned;
     /* Two pings to one peer would share a datagram, and its fate. */
-    size_t due = MIN((size_t)self->ping_credit, self->count);
-    self->ping_credit = MIN(self->ping_credit - (double)due, 1);
+    size_t due = MIN((size_t)turn->credit, count);
+    turn->credit = MIN(turn->credit - (double)due, 1);
     for (; due > 0; due--) {
-        ENetPeer *peer = self->followed[self->next_to_ping++ % self->count]->peer;
+        ENetPeer *peer = group[turn->next++ % count]->peer;
         if (self->host->serviceTime - peer->lastReceiveTime < SILENT_MS)
             enet_peer_ping(peer);
     }
+}
+
+/* The favoured never get less than an even share would give them. */
+static void send_pings(meter *self, uint64_t elapsed_ms)
+{
+    if (self->count == 0)
+        return;
+    double seconds = (double)MIN(elapsed_ms, 250) / 1000;
+    double all = MIN(PINGS_PER_SECOND, (double)self->count * PEER_PINGS_PER_SECOND);
+    double even = all * (double)self->favoured / (double)self->count;
+    double most = MIN(FAVOURED_PINGS_PER_SECOND, (double)self->favoured * PEER_PINGS_PER_SECOND);
+    double share = MAX(even, most);
+    ping_group(self, &self->favoured_pings, self->followed, self->favoured, share * seconds);
+    ping_group(self, &self->other_pings, self->followed + self->favoured,
+               self->count - self->favoured, (all - share) * seconds);
 }
 
 /* ENet counts the bytes queued for a peer since its last throttle epoch, and clears the count
@@ -163,6 +201,8 @@ static void close_second(meter *self, uint64_t now_ms)
         if (entry->second_began_ms && now_ms > entry->second_began_ms)
             gauge_now(&entry->link)->in_ms = (uint32_t)(now_ms - entry->second_began_ms);
         entry->second_began_ms = now_ms;
+        gauge_now(&entry->link)->bytes_in = entry->bytes_in;
+        entry->bytes_in = 0;
         entry->figures = gauge_advance(&entry->link);
     }
 }

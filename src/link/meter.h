@@ -15,6 +15,8 @@ void meter_destroy(meter *self);
 /* Only followed peers are measured. Following starts from nothing; false if memory runs out. */
 bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms);
 void meter_forget(meter *self, const ENetPeer *peer);
+/* Favoured peers share most of the budget. It lasts until the peer is forgotten. */
+void meter_favour(meter *self, const ENetPeer *peer, bool favoured);
 /* For each datagram that ENet is about to handle. */
 void meter_observe(meter *self, const ENetPeer *sender);
 /* Call it every tick. True when there are new figures, which is once a second. */

@@ -46,6 +46,7 @@ typedef struct transport_ops {
     pt_link (*figures)(const link_conn *conn);
     bool (*impair)(link_conn *conn, const pt_conditions *conditions);
     void (*outwait)(link_conn *conn, uint32_t silence_ms); /* NULL if it has no timeout */
+    void (*favour)(link_conn *conn, bool favoured);        /* NULL if its probes have no budget */
     /* True if it has nothing to do until its socket is readable. May be NULL. */
     bool (*idle)(const transport *self);
 } transport_ops;
@@ -111,6 +112,14 @@ static inline void link_outwait(link_conn *conn, uint32_t silence_ms)
 {
     if (conn->via->ops->outwait)
         conn->via->ops->outwait(conn, silence_ms);
+}
+
+/* Gives the connection a larger share of the probes that its figures come from, or takes it back.
+ */
+static inline void link_favour(link_conn *conn, bool favoured)
+{
+    if (conn->via->ops->favour)
+        conn->via->ops->favour(conn, favoured);
 }
 
 /* Adds latency, jitter and loss until called again with zeros. False if it cannot. */

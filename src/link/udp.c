@@ -212,6 +212,13 @@ static pt_link udp_figures(const link_conn *base)
                      : pt_link_unknown();
 }
 
+static void udp_favour(link_conn *base, bool favoured)
+{
+    const udp *self = owner(base);
+    if (self->tap)
+        meter_favour(self->tap->meter, ((udp_conn *)base)->peer, favoured);
+}
+
 static bool udp_impair(link_conn *base, const pt_conditions *conditions)
 {
     udp *self = owner(base);
@@ -237,6 +244,7 @@ static const transport_ops ops = {.name = "udp",
                                   .close = udp_close,
                                   .backlog = udp_backlog,
                                   .figures = udp_figures,
+                                  .favour = udp_favour,
                                   .impair = udp_impair,
                                   .outwait = udp_outwait};
 

@@ -180,10 +180,20 @@ void dashboard_clickable(dashboard *self, const pen *from, int end, click_handle
         (clickable){.x = from->x, .y = from->y, .end = end, .run = run, .which = which};
 }
 
+static void watch(watch_list *list, pt_id id)
+{
+    if (list->count < COUNT(list->ids))
+        list->ids[list->count++] = id;
+}
+
 void dashboard_watch(dashboard *self, pt_id record)
 {
-    if (self->watched.count < COUNT(self->watched.ids))
-        self->watched.ids[self->watched.count++] = record;
+    watch(&self->watched, record);
+}
+
+void dashboard_watch_peer(dashboard *self, pt_id peer)
+{
+    watch(&self->watched_peers, peer);
 }
 
 static void click(dashboard *self, int x, int y)

@@ -35,12 +35,6 @@ typedef struct clickable {
     size_t which;
 } clickable;
 
-/* The records on screen. */
-typedef struct watch_list {
-    pt_id ids[ADMIN_MAX_FOCUS];
-    size_t count;
-} watch_list;
-
 /* A request that was sent, and how messages about it start. */
 typedef struct sent_order {
     uint64_t number;
@@ -81,7 +75,7 @@ struct dashboard {
     int field_line; /* on the page of a record */
     clickable *clickables;
     size_t clickable_count;
-    watch_list watched;
+    watch_list watched, watched_peers; /* the records and the peers on screen */
 };
 
 /* Needs no terminal and no link. Free it either way. */
@@ -115,7 +109,8 @@ void dashboard_set_modal(dashboard *self, modal *open);
 /* While drawing: makes the columns from a pen up to `end` answer to a click. */
 void dashboard_clickable(dashboard *self, const pen *from, int end, click_handler run,
                          size_t which);
-/* While drawing: notes that a record is on screen. */
+/* While drawing: notes that a record, or a peer, is on screen. */
 void dashboard_watch(dashboard *self, pt_id record);
+void dashboard_watch_peer(dashboard *self, pt_id peer);
 
 #endif

@@ -145,6 +145,8 @@ void grid_draw(dashboard *self, area within)
         draw_row(self, i, pen_at(self->screen, within, (int)(i - rows->top) + 1));
         if (rows->kind->rows == ROWS_RECORDS)
             dashboard_watch(self, rows->list.rows[i].id);
+        else if (rows->kind->rows == ROWS_PEERS)
+            dashboard_watch_peer(self, rows->list.rows[i].id);
     }
     if (rows->list.count == 0)
         explain_emptiness(self, within);

@@ -64,10 +64,19 @@ static uint64_t paint_due_ms(const loop *self)
            (now.synced == ALL_TABLES ? refresh_ms : MIN(refresh_ms, SYNC_REFRESH_MS));
 }
 
+/* Draws the picture, and notes which peers are in it. */
+static void draw(dashboard *board, bool hurried)
+{
+    board->watched_peers.count = 0;
+    picture_draw(board, hurried);
+    if (board->showing == SHOWING_DETAIL && dashboard_sheet(board)->kind->rows == ROWS_PEERS)
+        dashboard_watch_peer(board, board->detail);
+}
+
 static void paint(loop *self, uint64_t now_ms)
 {
     dashboard *board = self->board;
-    picture_draw(board, false);
+    draw(board, false);
     terminal_show(board->screen);
     self->painted = scene_now(board);
     self->painted_ms = now_ms;
@@ -83,7 +92,7 @@ static int take_inputs(dashboard *board)
          count++) {
         const sheet *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
         dashboard_handle(board, &event);
-        picture_draw(board, shown == dashboard_sheet(board));
+        draw(board, shown == dashboard_sheet(board));
     }
     return count;
 }
@@ -155,7 +164,7 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
         if (paint_due_ms(&self) <= now_ms && !board->next)
             paint(&self, now_ms);
         if (board->link)
-            client_focus(board->link, board->watched.ids, board->watched.count);
+            client_focus(board->link, &board->watched, &board->watched_peers);
         sleep_until(board, had_input ? 0 : paint_due_ms(&self));
     }
     return STATUS_DONE;

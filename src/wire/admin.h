@@ -151,7 +151,7 @@ enum { RESULT_REQUEST, RESULT_OUTCOME, RESULT_TEXT }; /* of PROGRESS and WARNING
 enum { SUBSCRIBE_TABLES, SUBSCRIBE_REFRESH };
 enum { ACK_BYTES };
 enum { RUN_REQUEST, RUN_INCARNATION, RUN_WORDS, RUN_FORCE }; /* RECALL has the first two */
-enum { FOCUS_RECORDS };
+enum { FOCUS_RECORDS, FOCUS_PEERS };
 
 /* "done", "refused" and so on. */
 const char *outcome_name(outcome result);

@@ -1,0 +1,55 @@
+/* Finds a ban by address or account, so that a join costs the same however many bans there are. */
+#include <string.h>
+
+#include "agent/state.h"
+#include "base/os.h"
+
+static const char *const key_names[BAN_KEYS] = {"address", "account"};
+
+static size_t bucket_of(const char *text)
+{
+    unsigned hash;
+    HASH_FNV(text, (unsigned)strlen(text), hash);
+    return hash % BAN_BUCKETS;
+}
+
+void ban_index_add(pt_agent *agent, ledger_row *ban)
+{
+    for (ban_key key = 0; key < BAN_KEYS; key++) {
+        const char *text = ledger_text(ban, key_names[key]);
+        if (!*text)
+            continue;
+        ledger_row **head = &agent->ban_index[key][bucket_of(text)];
+        ban->chains[key].next = *head;
+        ban->chains[key].from = head;
+        if (*head)
+            (*head)->chains[key].from = &ban->chains[key].next;
+        *head = ban;
+    }
+}
+
+void ban_index_remove(ledger_row *ban)
+{
+    for (ban_key key = 0; key < BAN_KEYS; key++) {
+        ledger_row *next = ban->chains[key].next;
+        if (ban->chains[key].from)
+            *ban->chains[key].from = next;
+        if (next)
+            next->chains[key].from = ban->chains[key].from;
+    }
+}
+
+const ledger_row *ban_index_find(const pt_agent *agent, const char *address, const char *account)
+{
+    const char *const texts[BAN_KEYS] = {address, account};
+    const ledger_row *oldest = NULL;
+    int64_t wall_ms = os_wall_ms();
+    for (ban_key key = 0; key < BAN_KEYS; key++)
+        for (const ledger_row *ban = agent->ban_index[key][bucket_of(texts[key])]; ban;
+             ban = ban->chains[key].next)
+            if (*texts[key] && strcmp(ledger_text(ban, key_names[key]), texts[key]) == 0 &&
+                (!ban->expires_ms || ban->expires_ms > wall_ms) &&
+                (!oldest || ban->base.entry.id < oldest->base.entry.id))
+                oldest = ban;
+    return oldest;
+}
