@@ -222,6 +222,9 @@ typedef struct pt_session_config {
     uint32_t pending_timeout_ms;   /* how long a connection may take to introduce itself */
     uint32_t admission_timeout_ms; /* how long `applied` may take to answer; 0 is 10 s */
     bool auto_resync;              /* resync a player that diverges, without being asked */
+    /* With more than `parties_above` players, each run of `party_size` slots observes only its own
+     * players' records and a share of the per-room ones. A size of 0 is no parties. */
+    uint32_t party_size, parties_above;
     pt_session_handlers handlers;
     void *user;
 } pt_session_config;
@@ -233,6 +236,10 @@ PT_API void pt_session_update(pt_session *session, uint64_t now_ms);
 /* Only receives. Calling it between ticks, when a socket is readable, keeps the length of a tick
  * out of the players' round trips. */
 PT_API void pt_session_receive(pt_session *session, uint64_t now_ms);
+/* Serves each peer once in this long, a share of them in each update, so that a crowd gets fewer
+ * and fuller packets. It is held to a tenth of the heartbeat timeout. 0, the default, is every
+ * peer in every update. Requests and snapshots keep their own pace. */
+PT_API void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms);
 /* Closes every connection with Stopping, and refuses new ones. To be sure that the players hear of
  * it, go on updating while pt_session_closing() is true. */
 PT_API void pt_session_stop(pt_session *session);

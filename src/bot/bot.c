@@ -11,7 +11,9 @@
 enum {
     CONNECT_TIMEOUT_MS = 4500,
     LONGEST_REST_MS = 50,
-    DELAYED_REST_MS = 4 /* simulated latency is only as exact as this */
+    CROWD_REST_MS = 100,
+    UNWATCHED_REST_MS = 8, /* for one of a crowd that is joining, leaving or the host */
+    DELAYED_REST_MS = 4    /* simulated latency is only as exact as this */
 };
 
 struct bot {
@@ -23,7 +25,8 @@ struct bot {
     exit_status status;
     rng random;
     uint64_t now_ms, admitted_ms;
-    uint64_t move_ms, move_due_ms, rest_ms;
+    uint64_t move_ms, move_due_ms, rest_ms, phase_ms;
+    bool in_crowd;
     double drift_after; /* seconds; negative once it has drifted, or if it never will */
     pilot pilot;
     fighter_mind fighter;
@@ -154,6 +157,13 @@ static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *erro
     return connected;
 }
 
+static uint64_t longest_rest_ms(const bot_plan *plan)
+{
+    if (plan->config->latency || plan->config->jitter)
+        return DELAYED_REST_MS;
+    return plan->in_crowd ? CROWD_REST_MS : LONGEST_REST_MS;
+}
+
 bot *bot_start(const bot_plan *plan, pt_error *error)
 {
     const bot_config *config = plan->config;
@@ -163,7 +173,9 @@ bot *bot_start(const bot_plan *plan, pt_error *error)
                   .tell = plan->tell,
                   .user = plan->user,
                   .move_ms = (uint64_t)(1000 / config->rate),
-                  .rest_ms = config->latency || config->jitter ? DELAYED_REST_MS : LONGEST_REST_MS,
+                  .rest_ms = longest_rest_ms(plan),
+                  .phase_ms = (uint64_t)(plan->phase * 1000 / (double)config->rate),
+                  .in_crowd = plan->in_crowd,
                   .drift_after = config->drift_after,
                   .world = {.wanted = (size_t)config->records,
                             .room_ms = (uint64_t)(config->room_seconds * 1000)}};
@@ -196,18 +208,34 @@ static void move(bot *self)
     drift(self, &now);
 }
 
+/* A crowd keeps its phases through a stall, which would otherwise bunch its moves for good. */
+static uint64_t next_move_ms(const bot *self)
+{
+    uint64_t next_ms = self->move_due_ms + self->move_ms;
+    if (self->in_crowd)
+        return self->now_ms + self->move_ms - (self->now_ms - self->phase_ms) % self->move_ms;
+    return next_ms > self->now_ms ? next_ms : self->now_ms + self->move_ms;
+}
+
+static bool is_in_a_hurry(const bot *self)
+{
+    pt_player_status state = pt_player_state(self->player);
+    if (state == PT_PLAYER_CLOSED)
+        return pt_player_closing(self->player);
+    return state == PT_PLAYER_CONNECTING || pt_player_slot(self->player) == PT_HOST_SLOT;
+}
+
 uint64_t bot_update(bot *self, uint64_t now_ms)
 {
     self->now_ms = now_ms;
     if (now_ms >= self->move_due_ms) {
-        self->move_due_ms += self->move_ms;
-        if (self->move_due_ms <= now_ms)
-            self->move_due_ms = now_ms + self->move_ms;
+        self->move_due_ms = next_move_ms(self);
         if (pt_player_state(self->player) == PT_PLAYER_CONNECTED)
             move(self);
     }
     pt_player_update(self->player, now_ms);
-    return MIN(self->move_due_ms - now_ms, self->rest_ms);
+    uint64_t rest_ms = MIN(self->move_due_ms - now_ms, self->rest_ms);
+    return self->in_crowd && is_in_a_hurry(self) ? MIN(rest_ms, UNWATCHED_REST_MS) : rest_ms;
 }
 
 void bot_destroy(bot *self)

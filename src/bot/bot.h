@@ -35,6 +35,9 @@ typedef struct bot_plan {
     const char *secret, *session_key, *pin_file;    /* may be NULL */
     void (*tell)(void *user, const bot_news *news); /* may be NULL */
     void *user;
+    /* One of a crowd reads its socket only when it moves, and moves this far into each beat. */
+    bool in_crowd;
+    double phase; /* 0 to 1 */
 } bot_plan;
 
 bot *bot_start(const bot_plan *plan, pt_error *error);

@@ -15,7 +15,7 @@ const option bot_options[] = {
     {ROW("rate", rate, OPTION_NUMBER), .initial = "20", .meta = "HZ", .least = 1, .most = 240,
      .help = "Moves a second"},
     {ROW("streams", streams, OPTION_SWITCH), .initial = "on",
-     .help = "Use requests, inputs and snapshots too; --streams=off leaves only records"},
+     .help = "Use requests, inputs and snapshots too; off by default for over 64 bots"},
     {ROW("build", build, OPTION_TEXT), .initial = "dev", .meta = "LABEL", .check = game_label_check,
      .help = "The build to claim"},
     {ROW("content", content, OPTION_TEXT), .initial = "none", .meta = "LABEL",

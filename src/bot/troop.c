@@ -5,12 +5,25 @@
 #include "base/must.h"
 #include "link/wait.h"
 
-enum { LONGEST_REST_MS = 50, CROWD_TICK_MS = 16, FAREWELL_MS = 1000 };
+enum {
+    LONGEST_REST_MS = 50,
+    CROWD_TICK_MS = 2,
+    SET_OUT_A_MS = 2,   /* each join is a handshake, and a relay must not be buried in them */
+    MOST_SET_OUT = 128, /* at once, after a stall */
+    FAREWELL_MS = 1000
+};
+
+bool troop_is_crowd(size_t count)
+{
+    return count > TROOP_MAX_SOCKETS;
+}
 
 troop troop_create(size_t count)
 {
     allow_many_sockets();
-    return (troop){.bots = must(calloc(count, sizeof(bot *))), .count = count};
+    return (troop){.bots = must(calloc(count, sizeof(bot *))),
+                   .count = count,
+                   .due_ms = must(calloc(count, sizeof(uint64_t)))};
 }
 
 void troop_destroy(troop *self)
@@ -18,37 +31,48 @@ void troop_destroy(troop *self)
     for (size_t i = 0; i < self->count; i++)
         bot_destroy(self->bots[i]);
     free(self->bots);
+    free(self->due_ms);
     *self = (troop){0};
+}
+
+static uint64_t update_crowd(troop *self, uint64_t now_ms)
+{
+    size_t more = (size_t)MIN((now_ms - self->set_out_ms) * SET_OUT_A_MS, MOST_SET_OUT);
+    self->set_out = MIN(self->set_out + more, self->count);
+    self->set_out_ms = now_ms;
+    for (size_t i = 0; i < self->set_out; i++)
+        if (now_ms >= self->due_ms[i] && self->bots[i])
+            self->due_ms[i] = now_ms + bot_update(self->bots[i], now_ms);
+    return CROWD_TICK_MS - MIN(pt_now_ms() - now_ms, CROWD_TICK_MS);
 }
 
 uint64_t troop_update(troop *self, uint64_t now_ms)
 {
+    if (troop_is_crowd(self->count))
+        return update_crowd(self, now_ms);
     uint64_t rest_ms = LONGEST_REST_MS;
     for (size_t i = 0; i < self->count; i++) {
         uint64_t own_ms = self->bots[i] ? bot_update(self->bots[i], now_ms) : rest_ms;
         rest_ms = MIN(rest_ms, own_ms);
     }
-    if (self->count <= TROOP_MAX_SOCKETS)
-        return rest_ms;
-    uint64_t spent_ms = pt_now_ms() - now_ms;
-    return CROWD_TICK_MS - MIN(spent_ms, CROWD_TICK_MS);
+    return rest_ms;
 }
 
 size_t troop_sockets(const troop *self, pt_socket sockets[TROOP_MAX_SOCKETS])
 {
-    if (self->count > TROOP_MAX_SOCKETS)
+    if (troop_is_crowd(self->count))
         return 0;
     for (size_t i = 0; i < self->count; i++)
         sockets[i] = self->bots[i] ? pt_player_socket(bot_player(self->bots[i])) : -1;
     return self->count;
 }
 
-size_t troop_count_in(const troop *self, pt_player_status state)
+bool troop_all_in(const troop *self, pt_player_status state)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < self->count; i++)
-        count += self->bots[i] && pt_player_state(bot_player(self->bots[i])) == state;
-    return count;
+    for (size_t i = self->count; i-- > 0;)
+        if (!self->bots[i] || pt_player_state(bot_player(self->bots[i])) != state)
+            return false;
+    return true;
 }
 
 /* A bot that has lost its relay would only wait in vain. */
@@ -64,6 +88,7 @@ static bool any_closing(const troop *self)
 void troop_leave(troop *self)
 {
     uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
+    self->set_out = self->count;
     for (size_t i = 0; i < self->count; i++)
         if (self->bots[i])
             pt_player_leave(bot_player(self->bots[i]));

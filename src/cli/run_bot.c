@@ -146,11 +146,13 @@ static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *e
                      .session_key = run->login.session_key,
                      .pin_file = run->login.pin_file,
                      .tell = on_news,
-                     .user = run};
+                     .user = run,
+                     .in_crowd = troop_is_crowd(bots->count)};
     for (size_t i = 0; i < bots->count; i++) {
         char *name = must(bots->count == 1 ? text_format("%s", run->name)
                                            : text_format("%s-%zu", run->name, i + 1));
         plan.name = name;
+        plan.phase = (double)i / (double)bots->count;
         plan.resume_token = resume_token_of(&run->tokens, name);
         bots->bots[i] = bot_start(&plan, error);
         free(name);
@@ -164,8 +166,7 @@ static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *e
 static void play(troop *bots, bot_run *run)
 {
     uint64_t end_ms = run->seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(run->seconds * 1000);
-    while (!stop_requested() && pt_now_ms() < end_ms &&
-           troop_count_in(bots, PT_PLAYER_CLOSED) < bots->count) {
+    while (!stop_requested() && pt_now_ms() < end_ms && !troop_all_in(bots, PT_PLAYER_CLOSED)) {
         uint64_t rest_ms = troop_update(bots, pt_now_ms());
         save_tokens(run);
         pt_socket sockets[TROOP_MAX_SOCKETS];
@@ -178,7 +179,7 @@ static exit_status judge(const troop *bots, const bot_run *run)
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < bots->count; i++)
         status = MAX(status, bot_status(bots->bots[i]));
-    if (!stop_requested() && troop_count_in(bots, PT_PLAYER_CONNECTING) == bots->count)
+    if (!stop_requested() && troop_all_in(bots, PT_PLAYER_CONNECTING))
         status = STATUS_UNREACHABLE;
     if (status == STATUS_UNREACHABLE)
         notify(run->admitted ? "the connection to the relay at %s was lost"
@@ -209,9 +210,12 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
 
 static bool read_flags(const invocation *call, bot_run *run, bot_config *config, pt_error *error)
 {
-    return options_init(run_options, run, error) && options_init(bot_options, config, error) &&
-           invocation_apply(call, run_options, run, error) &&
-           invocation_apply(call, bot_options, config, error) &&
+    if (!options_init(run_options, run, error) || !options_init(bot_options, config, error) ||
+        !invocation_apply(call, run_options, run, error))
+        return false;
+    if (troop_is_crowd((size_t)run->count)) /* snapshots would be three times all the rest */
+        config->streams = false;
+    return invocation_apply(call, bot_options, config, error) &&
            (run->connect ||
             fail(error, "say where the relay is with --connect HOST:PORT, such as 127.0.0.1:7782"));
 }

@@ -16,6 +16,7 @@
 enum {
     CROWD = 64, /* with more players, waking for every packet would take a whole core */
     CROWD_PACE_MS = 4,
+    PLAYERS_A_MS = 4, /* so the send interval grows from one tick, at CROWD players */
     FAREWELL_MS = 1000
 };
 
@@ -62,6 +63,8 @@ static bool open_session(relay *self, const relay_config *config, pt_error *erro
                                  .heartbeat_timeout_ms = (uint32_t)config->heartbeat_timeout_ms,
                                  .pending_timeout_ms = (uint32_t)config->pending_timeout_ms,
                                  .auto_resync = config->auto_resync,
+                                 .party_size = (uint32_t)config->party_size,
+                                 .parties_above = (uint32_t)config->parties_above,
                                  .handlers = relay_handlers,
                                  .user = self};
     self->rules.session = pt_session_create(&session, error);
@@ -149,8 +152,16 @@ static bool is_crowded(const relay *self)
     return pt_session_players(self->rules.session) > CROWD;
 }
 
+static uint32_t send_interval_ms(const relay *self)
+{
+    size_t needed_ms = pt_session_players(self->rules.session) / PLAYERS_A_MS;
+    return is_crowded(self) ? (uint32_t)MIN(needed_ms, (size_t)(1000 / self->config->crowd_rate))
+                            : 0;
+}
+
 static void run_tick(relay *self, uint64_t now_ms)
 {
+    pt_session_set_send_interval(self->rules.session, send_interval_ms(self));
     rules_update(&self->rules, now_ms);
     if (self->config->simulate)
         synthetic_update(&self->world, &self->rules);

@@ -40,10 +40,8 @@ static pt_id find_earlier_self(const pt_session *session, message *hello)
     char token[PT_TOKEN_SIZE + 8] = "";
     if (!*get_text(hello, JOIN_RESUME_TOKEN, token, sizeof token))
         return 0;
-    for (const member *old = id_map_first(&session->peers); old; old = id_map_next(old))
-        if (old->conn && !old->local && sodium_memcmp(old->resume_token, token, PT_TOKEN_SIZE) == 0)
-            return old->entry.id;
-    return 0;
+    const member *old = seats_token_holder(session, token);
+    return old && old->conn && !old->local ? old->entry.id : 0;
 }
 
 void admission_name(pt_session *session, member *peer, const char *name)
@@ -166,9 +164,8 @@ static bool find_place(pt_session *session, member *peer)
     }
     if (peer->application.wants_slot)
         return check_wanted_slot(session, peer);
-    uint64_t slot = peer->application.may_host ? PT_HOST_SLOT : PT_HOST_SLOT + 1;
-    while (slot < session->max_peers && session->slots[slot])
-        slot++;
+    uint32_t slot =
+        seats_lowest_free(session, peer->application.may_host ? PT_HOST_SLOT : PT_HOST_SLOT + 1);
     peer->application.slot = slot;
     return slot < session->max_peers ||
            admission_reject(session, peer, PT_REASON_FULL, host_advice(session),

@@ -51,6 +51,7 @@ struct pt_player {
 
     struct pending_write *to_write, *in_flight;
     uint64_t write_sequence;
+    outbox *latest; /* during an update: its acknowledgements and writes share a packet */
 };
 
 /* player.c */

@@ -93,10 +93,27 @@ static void write_updates(member *peer, uint64_t now_ms, outbox *box)
     }
 }
 
+void delivery_confirm_writes(const master *record, outbox *box)
+{
+    draft out = outbox_add(box, PLAY_WRITTEN);
+    put_uint(out, ITEM_ID, record->entry.id);
+    put_uint(out, ITEM_SEQUENCE, record->write_sequence);
+}
+
+static void confirm_held_writes(const pt_session *session, member *peer, outbox *box)
+{
+    const master *record = master_find_for(session, peer, peer->unconfirmed);
+    if (record && record->owner == peer)
+        delivery_confirm_writes(record, box);
+    peer->unconfirmed = 0;
+}
+
 static void send_latest(const pt_session *session, member *peer)
 {
     outbox box;
     outbox_open(&box, peer->conn, DELIVER_LATEST);
+    if (peer->unconfirmed)
+        confirm_held_writes(session, peer, &box);
     if (!peer->resync.unfinished)
         write_updates(peer, session->now_ms, &box);
     if (session->now_ms >= peer->heartbeat_ms) {
@@ -106,9 +123,15 @@ static void send_latest(const pt_session *session, member *peer)
     outbox_send(&box);
 }
 
+static bool is_owed_reliable(const pt_session *session, const member *peer)
+{
+    return peer->to_send_whole || peer->settings_edition != session->settings_edition ||
+           peer->resync.stage == RESYNC_ASKED || peer->resync.unfinished;
+}
+
 void delivery_update(pt_session *session, member *peer)
 {
-    if (peer->reached == REACHED_ADMITTED)
+    if (peer->reached == REACHED_ADMITTED && is_owed_reliable(session, peer))
         send_reliable(session, peer);
     if (peer->conn && peer->reached >= REACHED_LOGIN)
         send_latest(session, peer);

@@ -15,13 +15,15 @@ void master_observers_changed(pt_session *session, master *record)
     record->observers_changed = true;
 }
 
-static void set_public(pt_session *session, master *record, bool seen_by_all)
+void master_set_audience(pt_session *session, master *record, master **audience)
 {
-    if (seen_by_all && !record->seen_by_all)
-        DL_APPEND2(session->public_records, record, prev_public, next_public);
-    else if (!seen_by_all && record->seen_by_all)
-        DL_DELETE2(session->public_records, record, prev_public, next_public);
-    record->seen_by_all = seen_by_all;
+    if (record->audience)
+        DL_DELETE2(*record->audience, record, prev_alike, next_alike);
+    if (audience)
+        DL_APPEND2(*audience, record, prev_alike, next_alike);
+    record->audience = audience;
+    record->seen_by_all = audience == &session->public_records;
+    master_observers_changed(session, record);
 }
 
 static void release(master *record)
@@ -59,8 +61,8 @@ master *master_add(pt_session *session, pt_id id, int type, member *owner, const
         return NULL;
     }
     record->view = (pt_record){.id = record->entry.id, .type = type, .values = record->values};
-    set_public(session, record, session->schema->types[type].audience == PT_SEEN_BY_ALL);
-    master_observers_changed(session, record);
+    bool shared = session->schema->types[type].audience == PT_SEEN_BY_ALL;
+    master_set_audience(session, record, shared ? parties_choose(session, type, owner) : NULL);
     record->values_changed = true;
     if (owner)
         master_hand_over(session, record, owner);
@@ -102,12 +104,10 @@ const pt_record *pt_session_record(const pt_session *session, pt_id id)
     return record ? &record->view : NULL;
 }
 
-bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value value)
+bool master_write(pt_session *session, master *record, size_t field, pt_value value)
 {
-    master *record = id_map_find(&session->records, id);
     bool changed = false;
-    if (!record || field >= record->type->count ||
-        !fields_accept(&record->type->fields[field], &value) ||
+    if (field >= record->type->count || !fields_accept(&record->type->fields[field], &value) ||
         !value_store(&record->values[field], &value, &changed))
         return false;
     if (changed) {
@@ -116,6 +116,18 @@ bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value valu
         record->changed_at[field] = record->view.version + 1;
     }
     return true;
+}
+
+bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value value)
+{
+    master *record = id_map_find(&session->records, id);
+    return record && master_write(session, record, field, value);
+}
+
+master *master_find_for(const pt_session *session, const member *peer, pt_id id)
+{
+    return peer->owned && peer->owned->entry.id == id ? peer->owned
+                                                      : id_map_find(&session->records, id);
 }
 
 static void list_observer(pt_session *session, master *record, pt_id id)
@@ -131,8 +143,8 @@ bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers,
     master *record = id_map_find(&session->records, id);
     if (!record)
         return false;
-    set_public(session, record, !peers);
-    master_observers_changed(session, record);
+    master_set_audience(session, record, peers ? NULL : &session->public_records);
+    record->observers_chosen = true;
     if (!peers)
         return true;
     list_observer(session, record, record->view.owner);
@@ -152,11 +164,10 @@ void master_remove(pt_session *session, master *record)
 {
     while (record->replicas)
         replica_remove(record->replicas);
-    if (record->values_changed || record->observers_changed)
-        DL_DELETE2(session->changed, record, prev_changed, next_changed);
+    master_set_audience(session, record, NULL); /* which also puts it among the changed */
+    DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
-    set_public(session, record, false);
     bridge_record_gone(session, record);
     id_map_remove(&session->records, &record->entry);
     release(record);
@@ -212,6 +223,8 @@ void masters_commit(pt_session *session)
             raise_version(record);
         if (record->observers_changed && record->seen_by_all)
             show_to_all(session, record);
+        else if (record->observers_changed && record->audience)
+            parties_show(session, record);
         bridge_record(session, record);
         record->values_changed = record->observers_changed = false;
     }

@@ -40,6 +40,7 @@ void member_open(pt_session *session, link_conn *conn)
     peer->slot = PT_NO_SLOT;
     peer->local = conn->via == session->local;
     peer->opened_ms = peer->heard_ms = session->now_ms;
+    peer->measured_ms = session->measured_ms;
     peer->resend_ms = FIRST_RESEND_MS;
     text_copy(peer->address, sizeof peer->address, conn->address);
     bridge_peer_opened(session, peer);
@@ -162,6 +163,7 @@ void members_sweep(pt_session *session)
         if (peer->slot != PT_NO_SLOT)
             seating_vacate(session, peer);
         bridge_peer_gone(session, peer);
+        turns_forget(session, peer);
         id_map_remove(&session->peers, &peer->entry);
         release(peer);
     }

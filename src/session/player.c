@@ -94,7 +94,7 @@ static void on_close(pt_player *player, message *in)
                 get_text(in, BYE_TEXT, text, sizeof text));
 }
 
-static void from_session(pt_player *player, message *in, outbox *answers)
+static void from_session(pt_player *player, message *in)
 {
     switch (in->type) {
     case PLAY_SETTING:
@@ -110,7 +110,7 @@ static void from_session(pt_player *player, message *in, outbox *answers)
         player_take_removal(player, in);
         break;
     case PLAY_UPDATE:
-        player_take_update(player, in, answers);
+        player_take_update(player, in, player->latest);
         break;
     case PLAY_WRITTEN:
         player_take_written(player, in);
@@ -142,13 +142,12 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     pt_player *player = user;
     pt_reader reader = pt_reader_over(data, size);
     message in;
-    outbox answers;
-    outbox_open(&answers, conn, DELIVER_LATEST);
+    (void)conn;
     while (player->conn && message_read(&reader, &in)) {
         if (in.type == PLAY_CLOSE)
             on_close(player, &in);
         else if (player->id)
-            from_session(player, &in, &answers);
+            from_session(player, &in);
         else
             player_take_greeting(player, &in);
         reader.failed |= !message_ok(&in);
@@ -156,8 +155,6 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     player->heard_ms = player->now_ms;
     if (reader.failed)
         player_fail(player, PT_REASON_TRANSPORT_ERROR, "the session sent a malformed message");
-    if (player->conn)
-        outbox_send(&answers);
 }
 
 static void on_closed(void *user, link_conn *conn, uint32_t code)
@@ -194,19 +191,22 @@ static void time_out(pt_player *player)
 
 static void send_latest(pt_player *player)
 {
-    outbox box;
-    outbox_open(&box, player->conn, DELIVER_LATEST);
-    player_send_writes(player, &box);
+    outbox *box = player->latest;
+    box->sent = 0; /* acknowledgements must not use up the share of the writes */
+    player_send_writes(player, box);
     if (player->now_ms >= player->heartbeat_ms) {
         player->heartbeat_ms = player->now_ms + player->timeout_ms / PLAY_HEARTBEATS;
-        outbox_add(&box, PLAY_ALIVE);
+        outbox_add(box, PLAY_ALIVE);
     }
-    outbox_send(&box);
+    outbox_send(box);
 }
 
 void pt_player_update(pt_player *player, uint64_t now_ms)
 {
     static const link_handlers handlers = {on_opened, on_received, on_closed};
+    outbox latest;
+    outbox_open(&latest, player->conn, DELIVER_LATEST);
+    player->latest = &latest;
     player->now_ms = now_ms;
     if (!player->started)
         player->heard_ms = now_ms;
@@ -222,6 +222,7 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     } else if (player->conn && player->reached) {
         player_knock(player);
     }
+    player->latest = NULL;
     transport_flush(player->via);
 }
 

@@ -1,7 +1,10 @@
 /* Keeps track of what each peer has of each record that it observes, and what it is owed. */
 #include <stdlib.h>
 
+#include "session/prefetch.h"
 #include "session/server.h"
+
+enum { FIELDS_PREFETCHED = 6 };
 
 void replica_queue(replica *copy, replica **queue)
 {
@@ -10,6 +13,34 @@ void replica_queue(replica *copy, replica **queue)
     copy->queue = queue;
     if (queue)
         DL_APPEND(*queue, copy);
+}
+
+static void swap_at_hand(member *peer, const replica *out, replica *in)
+{
+    for (size_t i = 0; i < REPLICAS_AT_HAND; i++) {
+        if (peer->at_hand[i] == out) {
+            peer->at_hand[i] = in;
+            return;
+        }
+    }
+}
+
+replica *replica_find(const member *peer, pt_id record)
+{
+    for (size_t i = 0; i < REPLICAS_AT_HAND; i++)
+        if (peer->at_hand[i] && peer->at_hand[i]->entry.id == record)
+            return peer->at_hand[i];
+    return id_map_find(&peer->replicas, record);
+}
+
+void replicas_prefetch(const member *peer)
+{
+    for (size_t i = 0; i < REPLICAS_AT_HAND; i++)
+        if (peer->at_hand[i])
+            prefetch(peer->at_hand[i], sizeof(replica));
+    if (peer->owned)
+        prefetch(peer->owned,
+                 sizeof(master) + FIELDS_PREFETCHED * (sizeof(pt_value) + sizeof(uint64_t)));
 }
 
 replica *replica_ensure(pt_session *session, member *peer, master *record)
@@ -26,6 +57,7 @@ replica *replica_ensure(pt_session *session, member *peer, master *record)
         return NULL;
     }
     DL_APPEND2(record->replicas, copy, prev_sibling, next_sibling);
+    swap_at_hand(peer, NULL, copy);
     replica_queue(copy, &peer->to_send_whole);
     return copy;
 }
@@ -36,6 +68,7 @@ static void detach(replica *copy)
     if (copy->watch)
         inquiry_lose(copy);
     replica_queue(copy, NULL);
+    swap_at_hand(copy->peer, copy, NULL);
     id_map_remove(&copy->peer->replicas, &copy->entry);
     DL_DELETE2(copy->record->replicas, copy, prev_sibling, next_sibling);
     copy->record = NULL;
@@ -61,7 +94,7 @@ void replica_outdate(replica *copy)
 
 void replica_acknowledge(member *peer, message *ack)
 {
-    replica *copy = id_map_find(&peer->replicas, get_uint(ack, ITEM_ID));
+    replica *copy = replica_find(peer, get_uint(ack, ITEM_ID));
     uint64_t version = get_uint(ack, ITEM_VERSION);
     if (!copy || copy->queue == &peer->to_send_whole ||
         copy->serial != get_uint(ack, ITEM_SERIAL) || version <= copy->acknowledged ||

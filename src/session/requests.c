@@ -32,7 +32,7 @@ static bool is_world_type(const pt_session *session, member *peer, int64_t type)
 /* A record that is gone is no fault of the sender's: it may not have heard yet. */
 static master *owned_record(pt_session *session, member *peer, message *in)
 {
-    master *record = id_map_find(&session->records, get_uint(in, ITEM_ID));
+    master *record = master_find_for(session, peer, get_uint(in, ITEM_ID));
     return record && (record->owner == peer || refuse(peer)) ? record : NULL;
 }
 
@@ -85,7 +85,7 @@ static void apply_change(pt_session *session, master *record, pt_reader *changes
                           .field = field,
                           .values = &value};
     if (rules_allow(session, record->owner, request))
-        pt_session_write(session, record->entry.id, field, value);
+        master_write(session, record, field, value);
 }
 
 static void on_write(pt_session *session, member *peer, message *in, outbox *answers)
@@ -97,9 +97,10 @@ static void on_write(pt_session *session, member *peer, message *in, outbox *ans
     uint64_t seen = record->write_sequence;
     for (size_t left = pt_read_array(changes) / 3; left > 0 && !changes->failed; left--)
         apply_change(session, record, changes, seen);
-    draft out = outbox_add(answers, PLAY_WRITTEN);
-    put_uint(out, ITEM_ID, record->entry.id);
-    put_uint(out, ITEM_SEQUENCE, record->write_sequence);
+    if (session->turns.interval_ms && (!peer->unconfirmed || peer->unconfirmed == record->entry.id))
+        peer->unconfirmed = record->entry.id;
+    else
+        delivery_confirm_writes(record, answers);
 }
 
 static void on_action(pt_session *session, const member *peer, message *in)
@@ -157,6 +158,7 @@ void requests_receive(pt_session *session, member *peer, const uint8_t *data, si
     pt_reader reader = pt_reader_over(data, size);
     message in;
     outbox answers;
+    replicas_prefetch(peer);
     outbox_open(&answers, peer->conn, DELIVER_LATEST);
     peer->heard_ms = session->now_ms;
     while (peer->conn && message_read(&reader, &in)) {

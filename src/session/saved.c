@@ -61,7 +61,7 @@ static bool save_records(const pt_session *session, pt_saved *saved)
         const member *owner = each->owner;
         saved_record like = {.id = each->entry.id,
                              .type = each->view.type,
-                             .seen_by_all = each->seen_by_all,
+                             .seen_by_all = each->audience != NULL,
                              .players_own = owner && owner->own_record == each->entry.id,
                              .hosts = owner && owner->slot == PT_HOST_SLOT,
                              .owner = owner ? owner->given_name : NULL,
@@ -118,6 +118,8 @@ static bool revive(pt_session *session, const saved_record *saved, pt_id id, mem
         return false;
     if (saved->players_own && owner)
         owner->own_record = record->entry.id;
+    if (saved->seen_by_all && record->audience) /* everyone, or the party that it now falls to */
+        return true;
     return pt_session_set_observers(session, record->entry.id,
                                     saved->seen_by_all ? NULL : &record->view.owner, 1);
 }

@@ -24,9 +24,13 @@ static void take_slot(pt_session *session, member *peer, int32_t slot)
 {
     peer->slot = slot;
     peer->reached = REACHED_ADMITTED;
-    session->slots[slot] = peer;
-    welcome(session, peer);
-    for (master *record = session->public_records; record; record = record->next_public)
+    seats_set(session, slot, peer);
+    if (seats_file_token(session, peer))
+        welcome(session, peer);
+    else
+        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    parties_welcome(session, peer);
+    for (master *record = session->public_records; record; record = record->next_alike)
         replica_ensure(session, peer, record);
     bridge_peer_admitted(session, peer);
 }
@@ -60,6 +64,7 @@ void seating_resume(pt_session *session, member *peer, member *old)
 {
     member_drop(session, old, PT_REASON_REPLACED, "%s", reason_meaning(PT_REASON_REPLACED));
     memcpy(peer->resume_token, old->resume_token, sizeof peer->resume_token);
+    seats_forget_token(session, old);
     take_slot(session, peer, old->slot);
     peer->own_record = old->own_record;
     old->own_record = 0;
@@ -76,9 +81,10 @@ void seating_vacate(pt_session *session, member *peer)
 {
     bool replaced = session->slots[peer->slot] != peer;
     if (!replaced) {
-        session->slots[peer->slot] = NULL;
+        seats_set(session, peer->slot, NULL);
         session->players--;
     }
+    seats_forget_token(session, peer);
     resync_finish(session, peer, PT_RESYNC_PEER_LEFT);
     if (!replaced && session->handlers.left)
         session->handlers.left(session->user, peer->entry.id, peer->reason);

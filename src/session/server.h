@@ -12,7 +12,7 @@
 #include "session/terms.h"
 #include "wire/noise.h"
 
-enum { TOKEN_DIGEST_SIZE = 32 };
+enum { TOKEN_DIGEST_SIZE = 32, SLOTS_A_WORD = 64, REPLICAS_AT_HAND = 6 };
 enum { HASH_HISTORY = 64 }; /* versions of a record that a player's report can be checked against */
 
 typedef struct member member;
@@ -42,13 +42,15 @@ struct master {
     const record_type *type;
     member *owner;
     replica *replicas; /* its observers */
+    master **audience; /* the list that it is in: everyone's, a party's, or NULL for neither */
     bool seen_by_all;
+    bool observers_chosen;                  /* by the game, so parties leave it alone */
     bool values_changed, observers_changed; /* with either, it is in the session's `changed` */
     uint64_t write_sequence;                /* the highest from its owner */
     uint32_t hash;
     uint32_t *history;    /* earlier hashes, by version; NULL until it first changes */
     uint64_t *changed_at; /* the version in which each field last changed */
-    master *prev_changed, *next_changed, *prev_owned, *next_owned, *prev_public, *next_public;
+    master *prev_changed, *next_changed, *prev_owned, *next_owned, *prev_alike, *next_alike;
     pt_value values[];
 };
 
@@ -68,15 +70,30 @@ typedef enum join_stage {
     REACHED_ADMITTED
 } join_stage;
 
+typedef struct token_entry {
+    id_entry entry;
+    member *holder; /* NULL unless it is in the session's `tokens` */
+} token_entry;
+
 /* A connection, from its first packet until it is swept away. */
 struct member {
     id_entry entry;
     link_conn *conn; /* NULL once it has been dropped */
-    char address[LINK_ADDRESS_SIZE];
-    char *name;       /* as events show it */
-    char *given_name; /* NULL until its hello */
-    int32_t slot;     /* PT_NO_SLOT until it is admitted */
+    int32_t slot;    /* PT_NO_SLOT until it is admitted */
     join_stage reached;
+    bool local; /* the session's own player, which is as alive as the session is */
+    uint64_t opened_ms, heard_ms, heartbeat_ms;
+    uint64_t resend_ms, measured_ms;
+    pt_id unconfirmed; /* a record whose writes are confirmed at the peer's next turn, or 0 */
+    replica *to_send_whole, *to_update, *in_flight;
+    master *owned;
+    uint64_t settings_edition; /* that it has been sent */
+    replica
+        *at_hand[REPLICAS_AT_HAND]; /* some of `replicas`, or NULL: the usual few need no search */
+
+    char address[LINK_ADDRESS_SIZE];
+    char *name;                /* as events show it */
+    char *given_name;          /* NULL until its hello */
     struct greeting *greeting; /* NULL before its handshake, and after its welcome */
     struct {
         bool wants_slot, may_host;
@@ -87,18 +104,13 @@ struct member {
     } application;
     struct account *account; /* NULL unless it has logged in */
     char resume_token[PT_TOKEN_SIZE];
-    bool local; /* the session's own player, which is as alive as the session is */
+    token_entry token_entry;
     pt_id own_record;
-    uint64_t opened_ms, heard_ms, heartbeat_ms;
-    uint64_t resend_ms;
     uint64_t refused_requests;
 
     struct channel *channel; /* its requests and streams; NULL until it has any */
     id_map replicas;
-    replica *to_send_whole, *to_update, *in_flight;
-    master *owned;
     uint64_t last_serial;
-    uint64_t settings_edition; /* that it has been sent */
 
     uint64_t unchecked_until_ms; /* not 0 for a while after a report too old to check */
     bool compared;               /* at least one report could be checked */
@@ -134,6 +146,20 @@ typedef struct beacon {
     pt_socket socket;
 } beacon;
 
+typedef struct party_table {
+    uint32_t size, above; /* a size of 0 is no parties, ever */
+    bool formed;
+    master **records; /* a list for each party */
+    size_t count, last_dealt;
+} party_table;
+
+typedef struct turn_order {
+    uint32_t interval_ms;
+    uint64_t begun_ms, credit;
+    member *first; /* of this update's peers; NULL is the first of all */
+    size_t due;
+} turn_order;
+
 struct pt_session {
     const pt_schema *schema;
     transport *listener, *local; /* either may be NULL */
@@ -158,6 +184,10 @@ struct pt_session {
 
     id_map peers;
     member **slots;
+    uint64_t slots_taken[PT_MAX_PLAYERS / SLOTS_A_WORD + 1];
+    id_map tokens;
+    party_table parties;
+    turn_order turns;
     member *dropped;
     size_t players;
     pt_id last_peer;
@@ -231,6 +261,32 @@ void seating_resume(pt_session *session, member *peer, member *old);
 /* For an admitted peer that has been dropped. */
 void seating_vacate(pt_session *session, member *peer);
 
+/* seats.c */
+/* NULL frees the slot. */
+void seats_set(pt_session *session, int32_t slot, member *peer);
+/* `max_peers` if there is none. */
+uint32_t seats_lowest_free(const pt_session *session, uint32_t least);
+bool seats_file_token(pt_session *session, member *peer);
+void seats_forget_token(pt_session *session, member *peer);
+const member *seats_token_holder(const pt_session *session, const char token[PT_TOKEN_SIZE]);
+
+/* parties.c */
+bool parties_open(pt_session *session, const pt_session_config *config);
+/* The audience for a record whose type is seen by all. */
+master **parties_choose(pt_session *session, int type, const member *owner);
+/* For a record whose audience is a party. */
+void parties_show(pt_session *session, master *record);
+/* For a peer that has just taken its slot. It forms the parties if they are now due. */
+void parties_welcome(pt_session *session, member *peer);
+/* Merges them, if few enough players are left. */
+void parties_review(pt_session *session);
+
+/* turns.c */
+void turns_begin(pt_session *session);
+/* Visits this update's connected peers, and returns the one after them. Hold the session. */
+member *turns_visit(pt_session *session, void (*visit)(pt_session *, member *));
+void turns_forget(pt_session *session, const member *peer);
+
 /* saved.c */
 /* Gives a new player the restored records that waited for it. */
 void saved_claim(pt_session *session, member *peer);
@@ -242,8 +298,12 @@ void requests_receive(pt_session *session, member *peer, const uint8_t *data, si
 /* masters.c */
 /* With an `id` of 0 it takes the next one. NULL if it cannot be made. */
 master *master_add(pt_session *session, pt_id id, int type, member *owner, const pt_value *values);
+/* Finds any record, and is quickest for the first that the peer owns. */
+master *master_find_for(const pt_session *session, const member *peer, pt_id id);
+bool master_write(pt_session *session, master *record, size_t field, pt_value value);
 void master_hand_over(pt_session *session, master *record, member *owner);
 void master_remove(pt_session *session, master *record);
+void master_set_audience(pt_session *session, master *record, master **audience);
 void master_observers_changed(pt_session *session, master *record);
 /* False if that version is not in the history. */
 bool master_hash_at(const master *record, uint64_t version, uint32_t *hash);
@@ -253,6 +313,9 @@ void masters_commit(pt_session *session);
 /* replicas.c */
 /* Finds or makes it. If memory runs out the peer is dropped, and this gives NULL. */
 replica *replica_ensure(pt_session *session, member *peer, master *record);
+replica *replica_find(const member *peer, pt_id record);
+/* Starts to load what serving the peer will need. In a crowd, none of it is in the cache. */
+void replicas_prefetch(const member *peer);
 void replica_remove(replica *copy);
 /* Moves it to the end of one of its peer's queues, or with NULL out of them all. */
 void replica_queue(replica *copy, replica **queue);
@@ -261,6 +324,7 @@ void replica_acknowledge(member *peer, message *ack);
 void replicas_release(pt_session *session, member *peer);
 
 /* delivery.c */
+void delivery_confirm_writes(const master *record, outbox *box);
 void delivery_update(pt_session *session, member *peer);
 
 /* rooms.c */

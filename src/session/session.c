@@ -69,7 +69,8 @@ static bool configure(pt_session *session, const pt_session_config *config, pt_e
     session->handlers = config->handlers;
     session->user = config->user;
     session->slots = calloc(config->max_peers, sizeof(member *));
-    return (session->slots && rooms_begin(session)) || fail_memory(error);
+    return (session->slots && parties_open(session, config) && rooms_begin(session)) ||
+           fail_memory(error);
 }
 
 pt_session *session_over(transport *listener, const pt_session_config *config, pt_error *error)
@@ -164,36 +165,45 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
     logins_poll(session);
 }
 
-static void for_each_connected(pt_session *session, void (*visit)(pt_session *, member *))
-{
-    bool held = session_hold(session);
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (peer->conn)
-            visit(session, peer);
-    session_release(session, held);
-}
-
 static void measure(pt_session *session, member *peer)
 {
     pt_link link = link_figures(peer->conn);
+    peer->measured_ms = session->measured_ms;
     if (link.rtt_ms >= 0)
         peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
     bridge_link(session, peer, &link);
     bridge_resync_progress(session, peer);
 }
 
+static void tend(pt_session *session, member *peer)
+{
+    member_check_timeouts(session, peer);
+    if (peer->conn)
+        sync_tend(session, peer);
+}
+
+static void serve(pt_session *session, member *peer)
+{
+    delivery_update(session, peer);
+    if (peer->conn && peer->measured_ms != session->measured_ms)
+        measure(session, peer);
+}
+
 void pt_session_update(pt_session *session, uint64_t now_ms)
 {
     pt_session_receive(session, now_ms);
-    for_each_connected(session, member_check_timeouts);
-    for_each_connected(session, sync_tend);
+    turns_begin(session);
+    bool held = session_hold(session);
+    turns_visit(session, tend);
+    session_release(session, held);
     exchange_update(session);
+    parties_review(session);
     masters_commit(session);
-    for_each_connected(session, delivery_update);
-    if (now_ms - session->measured_ms >= MEASURE_EVERY_MS) {
+    if (now_ms - session->measured_ms >= MEASURE_EVERY_MS)
         session->measured_ms = now_ms;
-        for_each_connected(session, measure);
-    }
+    held = session_hold(session);
+    session->turns.first = turns_visit(session, serve);
+    session_release(session, held);
     if (session->listener)
         transport_flush(session->listener);
 }
@@ -236,6 +246,7 @@ void pt_session_destroy(pt_session *session)
     values_release(session->settings, PT_MAX_SETTINGS);
     values_release(session->pending, PT_MAX_SETTINGS);
     sodium_memzero(&session->key, sizeof session->key);
+    free(session->parties.records);
     free(session->slots);
     free(session);
 }

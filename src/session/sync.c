@@ -48,11 +48,13 @@ static void count_mismatch(pt_session *session, replica *copy, uint64_t version)
 
 void sync_check_report(pt_session *session, member *peer, message *report)
 {
-    replica *copy = id_map_find(&peer->replicas, get_uint(report, ITEM_ID));
+    replica *copy = replica_find(peer, get_uint(report, ITEM_ID));
     uint64_t version = get_uint(report, ITEM_VERSION);
     uint32_t hash;
     if (!copy || peer->resync.stage != RESYNC_IDLE)
         return;
+    pt_sync before = sync_of(peer);
+    size_t diverged_before = peer->diverged;
     if (!master_hash_at(copy->record, version, &hash)) {
         /* Too far behind to compare, so "ok" would be a guess. */
         peer->unchecked_until_ms = session->now_ms + UNCHECKED_MS;
@@ -62,7 +64,8 @@ void sync_check_report(pt_session *session, member *peer, message *report)
     } else {
         count_mismatch(session, copy, version);
     }
-    bridge_sync(session, peer);
+    if (sync_of(peer) != before || peer->diverged != diverged_before)
+        bridge_sync(session, peer);
 }
 
 void pt_session_set_auto_resync(pt_session *session, bool on)

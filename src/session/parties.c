@@ -1,0 +1,111 @@
+/* Divides a large session into parties, so that its traffic grows with the players and not with
+ * their square. A party is a run of slots, and the records that only they observe. */
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "session/server.h"
+
+bool parties_open(pt_session *session, const pt_session_config *config)
+{
+    party_table *self = &session->parties;
+    if (!config->party_size)
+        return true;
+    self->size = config->party_size;
+    self->above = config->parties_above;
+    self->count = (session->max_peers - 1) / self->size + 1;
+    self->records = calloc(self->count, sizeof(master *));
+    return self->records != NULL;
+}
+
+static master **party_of(const pt_session *session, const member *peer)
+{
+    return &session->parties.records[(uint32_t)peer->slot / session->parties.size];
+}
+
+static bool has_players(const pt_session *session, size_t party)
+{
+    size_t first = party * session->parties.size;
+    for (size_t slot = first; slot < MIN(first + session->parties.size, session->max_peers); slot++)
+        if (session->slots[slot])
+            return true;
+    return false;
+}
+
+static master **next_in_turn(pt_session *session)
+{
+    party_table *self = &session->parties;
+    for (size_t tried = 0; tried < self->count; tried++) {
+        self->last_dealt = (self->last_dealt + 1) % self->count;
+        if (has_players(session, self->last_dealt))
+            break;
+    }
+    return &self->records[self->last_dealt];
+}
+
+master **parties_choose(pt_session *session, int type, const member *owner)
+{
+    if (session->parties.formed && session->schema->types[type].player && owner)
+        return party_of(session, owner);
+    if (session->parties.formed && session->schema->types[type].per_room)
+        return next_in_turn(session);
+    return &session->public_records;
+}
+
+void parties_show(pt_session *session, master *record)
+{
+    size_t first = (size_t)(record->audience - session->parties.records) * session->parties.size;
+    for (size_t slot = first; slot < MIN(first + session->parties.size, session->max_peers); slot++)
+        if (session->slots[slot])
+            replica_ensure(session, session->slots[slot], record);
+}
+
+static void confine(pt_session *session, master *record)
+{
+    master **party = parties_choose(session, record->view.type, record->owner);
+    if (party == &session->public_records)
+        return;
+    master_set_audience(session, record, party);
+    for (replica *copy = record->replicas, *next; copy; copy = next) {
+        next = copy->next_sibling;
+        if (copy->peer != record->owner && party_of(session, copy->peer) != party)
+            replica_remove(copy);
+    }
+}
+
+static void form(pt_session *session)
+{
+    session->parties.formed = true;
+    for (master *record = session->public_records, *next; record; record = next) {
+        next = record->next_alike;
+        if (!record->observers_chosen)
+            confine(session, record);
+    }
+    session_event(session, "parties", NULL,
+                  "with more than %u players, each observes only its party of %u",
+                  session->parties.above, session->parties.size);
+}
+
+void parties_welcome(pt_session *session, member *peer)
+{
+    const party_table *self = &session->parties;
+    if (self->size && !self->formed && session->players > self->above)
+        form(session);
+    for (master *record = self->formed ? *party_of(session, peer) : NULL; record;
+         record = record->next_alike) {
+        replica_ensure(session, peer, record);
+        master_observers_changed(session, record);
+    }
+}
+
+/* Waiting for half to go keeps one player's comings and goings from resending the world. */
+void parties_review(pt_session *session)
+{
+    party_table *self = &session->parties;
+    if (!self->formed || session->players > self->above / 2 || !self->above)
+        return;
+    self->formed = false;
+    for (size_t party = 0; party < self->count; party++)
+        while (self->records[party])
+            master_set_audience(session, self->records[party], &session->public_records);
+    session_event(session, "parties", NULL, "the parties have merged: all observe one another");
+}

@@ -1,0 +1,60 @@
+/* Finds a free slot, or the holder of a resume token, without going through the players. */
+#include <sodium.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "session/server.h"
+
+void seats_set(pt_session *session, int32_t slot, member *peer)
+{
+    uint64_t *word = &session->slots_taken[slot / SLOTS_A_WORD];
+    uint64_t bit = (uint64_t)1 << slot % SLOTS_A_WORD;
+    *word = peer ? *word | bit : *word & ~bit;
+    session->slots[slot] = peer;
+}
+
+uint32_t seats_lowest_free(const pt_session *session, uint32_t least)
+{
+    uint32_t slot = least;
+    while (slot < session->max_peers && session->slots[slot]) {
+        bool word_is_full = session->slots_taken[slot / SLOTS_A_WORD] == UINT64_MAX;
+        slot += word_is_full ? SLOTS_A_WORD - slot % SLOTS_A_WORD : 1;
+    }
+    return MIN(slot, session->max_peers);
+}
+
+/* A digest, so that the time that a search takes tells nothing of any token. */
+static pt_id key_of(const char *token)
+{
+    uint8_t digest[crypto_generichash_BYTES_MIN];
+    pt_id key;
+    crypto_generichash(digest, sizeof digest, (const uint8_t *)token, strlen(token), NULL, 0);
+    memcpy(&key, digest, sizeof key);
+    return key;
+}
+
+bool seats_file_token(pt_session *session, member *peer)
+{
+    token_entry *filed = &peer->token_entry;
+    filed->entry.id = key_of(peer->resume_token);
+    if (id_map_find(&session->tokens, filed->entry.id) ||
+        !id_map_add(&session->tokens, &filed->entry))
+        return false;
+    filed->holder = peer;
+    return true;
+}
+
+void seats_forget_token(pt_session *session, member *peer)
+{
+    if (peer->token_entry.holder)
+        id_map_remove(&session->tokens, &peer->token_entry.entry);
+    peer->token_entry.holder = NULL;
+}
+
+const member *seats_token_holder(const pt_session *session, const char token[PT_TOKEN_SIZE])
+{
+    const token_entry *filed = id_map_find(&session->tokens, key_of(token));
+    return filed && sodium_memcmp(filed->holder->resume_token, token, PT_TOKEN_SIZE) == 0
+               ? filed->holder
+               : NULL;
+}

@@ -1,0 +1,175 @@
+/* What keeps a large session cheap: parties, the send interval, and finding a seat. */
+#include "session/client.h"
+#include "session/server.h"
+#include "support/stage.h"
+
+enum { PLAYERS = 8, PARTY = 2, ABOVE = 4 };
+
+static stage *open_with(size_t players)
+{
+    pt_session_config config = pt_session_defaults();
+    config.max_peers = PLAYERS;
+    config.party_size = PARTY;
+    config.parties_above = ABOVE;
+    stage *s = stage_open_heroes(1, config);
+    for (size_t i = 0; i < players; i++)
+        stage_join(s, "player");
+    stage_run(s, 100);
+    return s;
+}
+
+static pt_id hero_of(const stage *s, size_t slot)
+{
+    return pt_session_player_record(s->session, s->actors[slot].id)->id;
+}
+
+/* A bit for each slot whose player has the record right. */
+static unsigned observers_of(const stage *s, pt_id record)
+{
+    unsigned slots = 0;
+    for (const actor *who = s->actors; who < s->actors + STAGE_ACTORS; who++)
+        if (who->player && !who->reason && stage_matches(s, who, record))
+            slots |= 1U << pt_player_slot(who->player);
+    return slots;
+}
+
+static void past_the_size_a_player_is_observed_by_its_party_alone(void **state)
+{
+    (void)state;
+    stage *s = open_with(ABOVE);
+    assert_int_equal(observers_of(s, hero_of(s, 0)), 0x0f);
+    for (size_t i = ABOVE; i < PLAYERS; i++)
+        stage_join(s, "player");
+    stage_run(s, 100);
+    for (size_t slot = 0; slot < PLAYERS; slot++) {
+        assert_int_equal(observers_of(s, hero_of(s, slot)), 3U << slot / PARTY * PARTY);
+        assert_int_equal(stage_records_held(&s->actors[slot]), PARTY);
+    }
+    stage_close(s);
+}
+
+static void per_room_records_are_dealt_out_and_the_rest_are_left_alone(void **state)
+{
+    (void)state;
+    stage *s = open_with(1);
+    pt_id early = pt_session_add_record(s->session, PROP, s->actors[0].id, NULL);
+    pt_id chosen = pt_session_add_record(s->session, PROP, 0, NULL);
+    pt_id lasting = pt_session_add_record(s->session, THING, 0, NULL);
+    pt_session_set_observers(s->session, chosen, NULL, 0);
+    for (size_t i = 1; i < 6; i++)
+        stage_join(s, "player");
+    pt_id second = pt_session_add_record(s->session, PROP, 0, NULL);
+    pt_id third = pt_session_add_record(s->session, PROP, 0, NULL);
+    stage_run(s, 100);
+    assert_int_equal(observers_of(s, early), 0x0c | 1); /* and its owner */
+    assert_int_equal(observers_of(s, second), 0x30);
+    assert_int_equal(observers_of(s, third), 0x03); /* the last party is empty */
+    assert_int_equal(observers_of(s, chosen), 0x3f);
+    assert_int_equal(observers_of(s, lasting), 0x3f);
+    stage_close(s);
+}
+
+static void parties_merge_once_half_have_gone(void **state)
+{
+    (void)state;
+    stage *s = open_with(5);
+    stage_dismiss(&s->actors[1]);
+    stage_dismiss(&s->actors[2]);
+    stage_run(s, 100);
+    assert_int_equal(observers_of(s, hero_of(s, 4)), 0x10);
+    stage_dismiss(&s->actors[3]);
+    stage_run(s, 100);
+    assert_int_equal(observers_of(s, hero_of(s, 4)), 0x11);
+    assert_int_equal(observers_of(s, hero_of(s, 0)), 0x11);
+    stage_close(s);
+}
+
+static void a_resumed_player_keeps_its_party(void **state)
+{
+    (void)state;
+    stage *s = open_with(PLAYERS);
+    pt_id hero = hero_of(s, 5);
+    pt_player_config again = stage_player("again");
+    again.resume_token = pt_player_resume_token(s->actors[5].player);
+    stage_enter(s, again);
+    const actor *last = stage_enter(s, again);
+    stage_run(s, 100);
+    assert_int_equal(observers_of(s, hero), 0x30);
+    assert_int_equal(stage_records_held(last), PARTY);
+    stage_close(s);
+}
+
+static size_t bytes_for_a_busy_second(stage *s)
+{
+    size_t before = memory_net_bytes_sent(s->net);
+    for (int tick = 0; tick < 1000 / STAGE_TICK_MS; tick++) {
+        for (size_t slot = 0; slot < PLAYERS; slot++)
+            pt_session_write(s->session, hero_of(s, slot), COUNT_FIELD, pt_int(tick));
+        stage_run(s, STAGE_TICK_MS);
+    }
+    return memory_net_bytes_sent(s->net) - before;
+}
+
+static void a_send_interval_thins_the_traffic_and_passes_nobody_over(void **state)
+{
+    (void)state;
+    stage *s = open_with(PLAYERS);
+    size_t unpaced = bytes_for_a_busy_second(s);
+    pt_session_set_send_interval(s->session, 100);
+    assert_in_range(bytes_for_a_busy_second(s), unpaced / 8, unpaced / 3);
+    for (size_t slot = PLAYERS - 1; slot > 3; slot--) { /* some go just before their turn */
+        pt_session_kick(s->session, s->actors[slot].id, NULL);
+        stage_run(s, STAGE_TICK_MS);
+    }
+    stage_run(s, 150);
+    for (size_t slot = 0; slot <= 3; slot++)
+        assert_int_equal(observers_of(s, hero_of(s, slot)), 3U << slot / PARTY * PARTY);
+    stage_close(s);
+}
+
+static void with_an_interval_writes_are_still_confirmed(void **state)
+{
+    (void)state;
+    stage *s = open_with(1);
+    const actor *host = s->actors;
+    pt_id records[] = {hero_of(s, 0), pt_session_add_record(s->session, THING, host->id, NULL)};
+    pt_session_set_send_interval(s->session, 100);
+    stage_run(s, 200);
+    for (size_t i = 0; i < COUNT(records); i++)
+        assert_true(pt_player_write(host->player, records[i], COUNT_FIELD, pt_int(7)));
+    stage_run(s, 190);
+    assert_int_equal(pt_player_own_record(host->player)->values[COUNT_FIELD].as.integer, 7);
+    assert_null(host->player->in_flight);
+    stage_close(s);
+}
+
+static void the_lowest_free_slot_is_found_wherever_it_is(void **state)
+{
+    (void)state;
+    static member *slots[PT_MAX_PLAYERS];
+    static pt_session session = {.slots = slots, .max_peers = PT_MAX_PLAYERS};
+    static member someone;
+    for (int32_t slot = 0; slot < PT_MAX_PLAYERS; slot++)
+        seats_set(&session, slot, &someone);
+    assert_int_equal(seats_lowest_free(&session, 0), PT_MAX_PLAYERS);
+    for (int32_t slot = 0; slot < PT_MAX_PLAYERS; slot++) {
+        seats_set(&session, slot, NULL);
+        assert_int_equal(seats_lowest_free(&session, 0), slot);
+        assert_int_equal(seats_lowest_free(&session, 1), slot ? slot : PT_MAX_PLAYERS);
+        seats_set(&session, slot, &someone);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(past_the_size_a_player_is_observed_by_its_party_alone),
+        cmocka_unit_test(per_room_records_are_dealt_out_and_the_rest_are_left_alone),
+        cmocka_unit_test(parties_merge_once_half_have_gone),
+        cmocka_unit_test(a_resumed_player_keeps_its_party),
+        cmocka_unit_test(a_send_interval_thins_the_traffic_and_passes_nobody_over),
+        cmocka_unit_test(with_an_interval_writes_are_still_confirmed),
+        cmocka_unit_test(the_lowest_free_slot_is_found_wherever_it_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
