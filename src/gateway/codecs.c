@@ -1,5 +1,6 @@
 #include "gateway/codecs.h"
 
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <sodium.h>
@@ -27,13 +28,22 @@ static const uint8_t *take(bytes_in *in, uint64_t size)
     return in->at - size;
 }
 
-static uint64_t take_bits(bytes_in *in, size_t width, bool big_endian)
+static inline uint64_t take_bits(bytes_in *in, size_t width, bool big_endian)
 {
     const uint8_t *bytes = take(in, width);
+    if (!bytes)
+        return 0;
+    if (width == 1)
+        return *bytes;
     uint64_t bits = 0;
-    for (size_t i = 0; bytes && i < width; i++)
-        bits = bits << 8 | bytes[big_endian ? i : width - 1 - i];
-    return bits;
+    /* With a constant size, each copy is one load. */
+    if (width == 2)
+        memcpy(&bits, bytes, 2);
+    else if (width == 4)
+        memcpy(&bits, bytes, 4);
+    else
+        memcpy(&bits, bytes, 8);
+    return big_endian ? be64toh(bits) >> (64 - 8 * width) : le64toh(bits);
 }
 
 static int64_t take_signed(bytes_in *in, size_t width, bool big_endian)

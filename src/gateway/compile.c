@@ -204,11 +204,19 @@ static bool read_game(compiler *self, const ini_section *section)
            blame(self, section);
 }
 
+static bool is_bare(const step *one)
+{
+    return one->kind == STEP_FIELD && codec_kind(one->type) != PT_TEXT && !one->only_if.count &&
+           !one->is.count && !one->size.count && !one->mask && !one->pad && !one->peek &&
+           !one->optional && !one->counts_rest;
+}
+
 static bool read_body(compiler *self, const ini_section *section, const option *table, layout *out)
 {
     if (!read_steps(self, section, table, NULL, &out->steps, &out->count))
         return false;
-    for (const step *one = out->steps; one < out->steps + out->count; one++) {
+    for (step *one = out->steps; one < out->steps + out->count; one++) {
+        one->bare = is_bare(one);
         out->tests += one->kind == STEP_INCLUDE ? MIN(one->layout->tests, 1U << 20)
                                                 : one->kind == STEP_WHEN || one->is.count;
         out->has_value |=

@@ -62,7 +62,7 @@ static void go_back(reading *self, const mark *to)
             buffer_printf((self)->packet->trace, __VA_ARGS__);                                     \
     } while (0)
 
-static void trace_field(const reading *self, const step *field, const datum *value)
+static inline void trace_field(const reading *self, const step *field, const datum *value)
 {
     buffer *trace = self->packet->trace;
     if (!trace || trace->size >= MAX_TRACE || field->name == SYMBOL_IGNORED)
@@ -277,11 +277,23 @@ static bool read_step(reading *self, const step *one, bytes_in *in, const uint8_
     return !self->names->overflowed;
 }
 
+/* Most steps are a number with no clause that bears on reading it; this is all that they need. */
+static bool read_bare(reading *self, const step *field, bytes_in *in)
+{
+    datum value = {codec_read(field->type, in, NULL), field->labels};
+    if (in->failed)
+        return false;
+    scope_bind(self->names, field->name, value);
+    trace_field(self, field, &value);
+    return !self->names->overflowed;
+}
+
 static bool read_steps(reading *self, const layout *steps, bytes_in *in, const uint8_t **limit)
 {
     bool ok = ++self->depth <= MAX_NESTING;
-    for (size_t i = 0; ok && i < steps->count; i++)
-        ok = spend(self) && read_step(self, &steps->steps[i], in, limit);
+    for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++)
+        ok =
+            spend(self) && (one->bare ? read_bare(self, one, in) : read_step(self, one, in, limit));
     self->depth--;
     return ok;
 }

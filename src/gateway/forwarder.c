@@ -5,10 +5,12 @@
 
 #include "base/must.h"
 #include "base/os.h"
+#include "gateway/slots.h"
 #include "gateway/tunnel.h"
 #include "link/wait.h"
 
 enum { TICK_MS = 10, EMPTY_TICK_MS = 50, UPSTREAM_SOCKET_BUFFER = 1 << 20 };
+enum { CROWD = 128, BUSY_PACKETS_PER_TICK = 64, LONGEST_TURN_GAP_US = 1000 };
 
 bool forwarder_prepare_host(const forwarder *self, ENetHost *host)
 {
@@ -39,6 +41,8 @@ forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
     self->config = *config;
     self->poller = epoll_create1(EPOLL_CLOEXEC);
     self->front = host_listen(&config->listen, config->players, config->channels, error);
+    if (self->front)
+        slots_manage(self->front);
     if (self->front && forwarder_prepare_host(self, self->front) &&
         wait_for(self, self->front->socket, self))
         return self;
@@ -56,6 +60,8 @@ void forwarder_destroy(forwarder *self)
         next = one->next;
         tunnel_free(one);
     }
+    if (self->front)
+        slots_show_all(self->front);
     host_destroy(self->front);
     if (self->poller >= 0)
         close(self->poller);
@@ -72,8 +78,28 @@ bool forwarder_idle(const forwarder *self)
     return !self->tunnels;
 }
 
+/* ENet visits every player in each turn, so with a turn for each packet the cost would grow with
+ * the square of the players. A busy crowd's turns are kept a microsecond apart for each of them. */
+static uint64_t choose_turn_gap_us(const forwarder *self)
+{
+    size_t players = self->front->peerCount;
+    bool busy = players >= CROWD && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
+    return busy ? MIN(players, LONGEST_TURN_GAP_US) : 0;
+}
+
+static void keep_turn_gap(forwarder *self)
+{
+    if (!self->turn_gap_us)
+        return;
+    uint64_t now_us = os_monotonic_us();
+    if (now_us < self->next_turn_us)
+        usleep((useconds_t)(self->next_turn_us - now_us));
+    self->next_turn_us = MAX(now_us, self->next_turn_us) + self->turn_gap_us;
+}
+
 void forwarder_wait(forwarder *self)
 {
+    keep_turn_gap(self);
     uint64_t now_ms = pt_now_ms();
     int timeout_ms = self->next_tick_ms > now_ms ? (int)(self->next_tick_ms - now_ms) : 0;
     self->ready_count = epoll_wait(self->poller, self->ready, COUNT(self->ready), timeout_ms);
@@ -103,6 +129,9 @@ static void tick(forwarder *self)
         if (tunnel_tick(one))
             tunnel_free(one);
     }
+    slots_hide_unused(self->front);
+    self->turn_gap_us = choose_turn_gap_us(self);
+    self->packets_this_tick = 0;
     self->next_tick_ms = self->now_ms + (self->tunnels ? TICK_MS : EMPTY_TICK_MS);
 }
 

@@ -26,7 +26,8 @@ typedef struct tunnel_handlers {
     /* Returns the tunnel's user data, or NULL to refuse the player. */
     void *(*arrived)(void *user, tunnel *opened, ENetPeer *player, uint32_t connect_data);
     void (*established)(void *user, void *data);
-    /* False drops the packet. */
+    /* False drops a player's packet, with `screens_players`. Any other may have been sent already.
+     */
     bool (*inspect)(void *user, void *data, bool from_player, uint8_t channel,
                     const ENetPacket *packet);
     /* A packet on a channel that the server did not grant. */
@@ -39,6 +40,7 @@ typedef struct forwarder_config {
     size_t players, channels;
     size_t buffer_bytes; /* for one player, each way; also the largest packet */
     bool range_coder, crc32;
+    bool screens_players;
     uint32_t unreachable_code;
     const tunnel_handlers *handlers;
     void *user;
@@ -49,7 +51,8 @@ void forwarder_destroy(forwarder *self);
 ENetHost *forwarder_front(const forwarder *self);
 /* Makes forwarder_wait() wake for someone else's socket too. */
 bool forwarder_also_wait_for(forwarder *self, pt_socket socket);
-/* Sleeps on every socket at once, until one is readable or the next tick. */
+/* Sleeps on every socket at once, until one is readable or the next tick. Under the load of
+ * many players it first lets packets gather, for a millisecond at most. */
 void forwarder_wait(forwarder *self);
 /* Forwards what woke it. True on a tick, or when one of the other sockets is readable. */
 bool forwarder_work(forwarder *self, uint64_t now_ms);

@@ -116,6 +116,7 @@ typedef struct step {
     uint64_t mask;
     size_t pad;
     bool peek, optional, repeated, counts_rest;
+    bool bare; /* a field that is not text, and is only read and named */
 } step;
 
 enum { FROM_PLAYER = 1, FROM_SERVER = 2, FROM_GATEWAY = 4 };

@@ -167,6 +167,14 @@ static void on_ended(void *user, void *data, tunnel_end why, uint32_t code)
     world_remove_seat(&self->state, leaver);
 }
 
+static bool has_own_packets(const game *profile)
+{
+    for (size_t i = 0; i < profile->packet_count; i++)
+        if (profile->packets[i].from == FROM_GATEWAY)
+            return true;
+    return false;
+}
+
 static bool open_network(gateway *self, const gateway_config *config, pt_error *error)
 {
     static const tunnel_handlers handlers = {on_arrived, on_established, on_packet,
@@ -181,6 +189,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                             .buffer_bytes = config->buffer_bytes,
                             .range_coder = profile->compression == 1,
                             .crc32 = profile->checksum == 1,
+                            .screens_players = has_own_packets(profile),
                             .unreachable_code = (uint32_t)profile->unreachable_code,
                             .handlers = &handlers,
                             .user = self},

@@ -16,7 +16,8 @@ static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 bool leg_send(leg *self, uint8_t channel, ENetPacket *packet)
 {
     if (self->state != LEG_OPEN || enet_peer_send(self->peer, channel, packet) != 0) {
-        enet_packet_destroy(packet);
+        if (packet->referenceCount == 0)
+            enet_packet_destroy(packet);
         return false;
     }
     host_disable_throttle(self->peer);

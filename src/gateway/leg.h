@@ -17,7 +17,8 @@ typedef struct leg {
 
 /* What a packet costs in memory, with ENet's bookkeeping. */
 size_t packet_cost(const ENetPacket *packet);
-/* Takes the packet, on failure too, and keeps its delivery mode. */
+/* Takes the packet, on failure too unless a reference to it is held, and keeps its delivery mode.
+ */
 bool leg_send(leg *self, uint8_t channel, ENetPacket *packet);
 /* The other end gets what was sent, then the code. */
 void leg_close(leg *self, uint32_t code, uint64_t now_ms);

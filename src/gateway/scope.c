@@ -58,14 +58,6 @@ pt_value scope_keep(scope *self, pt_value value)
     return value;
 }
 
-void scope_bind(scope *self, symbol name, datum is)
-{
-    if (self->count == COUNT(self->bindings))
-        self->overflowed = true;
-    else if (name != SYMBOL_IGNORED)
-        self->bindings[self->count++] = (binding){.name = name, .is = is};
-}
-
 binding *scope_find(scope *self, symbol name, size_t floor)
 {
     for (size_t i = self->count; i > floor; i--)

@@ -42,7 +42,14 @@ void scope_reset(scope *self, const datum *memory, const char *peer);
 /* Copies a value's text into the scope. */
 pt_value scope_keep(scope *self, pt_value value);
 /* Hides any earlier value of that name, until `count` is set back. */
-void scope_bind(scope *self, symbol name, datum is);
+static inline void scope_bind(scope *self, symbol name, datum is)
+{
+    if (self->count == COUNT(self->bindings))
+        self->overflowed = true;
+    else if (name != SYMBOL_IGNORED)
+        self->bindings[self->count++] = (binding){.name = name, .is = is};
+}
+
 /* The latest binding at or above position `floor`, or NULL. */
 binding *scope_find(scope *self, symbol name, size_t floor);
 /* A binding, or else what was remembered, or else unknown. */

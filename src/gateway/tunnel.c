@@ -7,7 +7,9 @@
 
 enum {
     SHED_ABOVE_BYTES = 512 * 1024, /* behind this much, unreliable packets would only be stale */
+    QUIET_PACKETS_PER_TICK = 16,
     IDLE_SERVICE_MS = 100,
+    RECOUNT_MS = 50,
     SILENT_MS = 2500,
     UPSTREAM_LEAST_TIMEOUT_MS = 5000,
     UPSTREAM_MOST_TIMEOUT_MS = 10000
@@ -107,11 +109,37 @@ static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *p
     }
 }
 
+/* While there is little to do, a packet need not wait to be read. It has to be the last that its
+ * sender has waiting, so that those which came in one datagram leave in one. */
+static bool can_go_first(const tunnel *self, bool from_player, const ENetEvent *event)
+{
+    const forwarder *owner = self->owner;
+    const leg *to = from_player ? &self->server : &self->player;
+    return self->data && !(from_player && owner->config.screens_players) &&
+           owner->packets_this_tick <= QUIET_PACKETS_PER_TICK &&
+           enet_list_empty(&event->peer->dispatchedCommands) &&
+           tunnel_reaches(self, !from_player, event->channelID) && to->backlog <= SHED_ABOVE_BYTES;
+}
+
+static void send_then_inspect(tunnel *self, bool from_player, uint8_t channel, ENetPacket *packet)
+{
+    const forwarder_config *config = &self->owner->config;
+    packet->referenceCount++;
+    tunnel_send(self, !from_player, channel, packet);
+    forwarder_flush(self->owner);
+    config->handlers->inspect(config->user, self->data, from_player, channel, packet);
+    if (--packet->referenceCount == 0)
+        enet_packet_destroy(packet);
+}
+
 static void on_packet(tunnel *self, bool from_player, const ENetEvent *event)
 {
     const forwarder_config *config = &self->owner->config;
-    if (self->data && config->handlers->inspect(config->user, self->data, from_player,
-                                                event->channelID, event->packet))
+    self->owner->packets_this_tick++;
+    if (can_go_first(self, from_player, event))
+        send_then_inspect(self, from_player, event->channelID, event->packet);
+    else if (self->data && config->handlers->inspect(config->user, self->data, from_player,
+                                                     event->channelID, event->packet))
         pass_on(self, !from_player, event->channelID, event->packet);
     else
         enet_packet_destroy(event->packet);
@@ -246,8 +274,11 @@ bool tunnel_tick(tunnel *self)
         give_up_upstream(self, END_UNREACHABLE);
     expire(server, now_ms);
     expire(&self->player, now_ms);
-    leg_recount_waiting(server);
-    leg_recount_waiting(&self->player);
+    if (now_ms - self->recounted_ms >= RECOUNT_MS) {
+        self->recounted_ms = now_ms;
+        leg_recount_waiting(server);
+        leg_recount_waiting(&self->player);
+    }
     return server->state == LEG_GONE && self->player.state == LEG_GONE && !self->unflushed;
 }
 

@@ -18,7 +18,7 @@ struct tunnel {
     ENetHost *upstream;
     early_packet *early;
     size_t early_count, early_bytes;
-    uint64_t serviced_ms, heard_ms;
+    uint64_t serviced_ms, heard_ms, recounted_ms;
     bool unflushed;
     tunnel *prev, *next, *next_unflushed;
 };
@@ -32,6 +32,8 @@ struct forwarder {
     struct epoll_event ready[256];
     int ready_count;
     uint64_t now_ms, next_tick_ms;
+    size_t packets_this_tick;
+    uint64_t turn_gap_us, next_turn_us; /* with no gap, each packet is forwarded as it comes */
 };
 
 bool forwarder_prepare_host(const forwarder *self, ENetHost *host);

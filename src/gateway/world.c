@@ -63,8 +63,18 @@ seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
     return added;
 }
 
+static void set_slot(world *self, seat *one, int64_t slot)
+{
+    if (one->id && one->slot >= 0)
+        LL_DELETE2(self->by_slot[one->slot % SLOT_BUCKETS], one, next_in_bucket);
+    one->slot = slot;
+    if (one->id && slot >= 0)
+        LL_PREPEND2(self->by_slot[slot % SLOT_BUCKETS], one, next_in_bucket);
+}
+
 void world_remove_seat(world *self, seat *leaver)
 {
+    set_slot(self, leaver, PT_NO_SLOT);
     tracked_remove_owned(self, leaver);
     pt_agent_remove_peer(self->agent, leaver->id);
     if (leaver == self->own)
@@ -129,10 +139,23 @@ static bool is_about(const world *self, const seat *one, const effect *about)
                        &about->value);
 }
 
+/* Of several, the first to have arrived. */
+static seat *find_in_slot(const world *self, uint64_t slot)
+{
+    seat *found = NULL;
+    for (seat *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
+        if ((uint64_t)one->slot == slot && (!found || one->id < found->id))
+            found = one;
+    return found;
+}
+
 static seat *find_about(const world *self, seat *source, const effect *about)
 {
     if (source->id && is_about(self, source, about))
         return source;
+    const pt_value *value = &about->value.value;
+    if (about->step->name == SYMBOL_SLOT && (value->kind == PT_INT || value->kind == PT_UINT))
+        return find_in_slot(self, value->as.natural);
     seat *found = self->seats;
     while (found && !is_about(self, found, about))
         found = found->next;
@@ -155,7 +178,7 @@ static pt_value shown(const datum *value, const seat *subject, buffer *scratch)
     return pt_text(buffer_text(scratch));
 }
 
-static void describe_peer(const world *self, seat *subject, const effect *one, buffer *scratch)
+static void describe_peer(world *self, seat *subject, const effect *one, buffer *scratch)
 {
     const char *what = one->step->subject;
     if (name_equal(what, "name")) {
@@ -165,7 +188,7 @@ static void describe_peer(const world *self, seat *subject, const effect *one, b
     } else if (name_equal(what, "slot")) {
         pt_value slot = datum_as(&one->value, PT_INT, scratch);
         bool valid = slot.kind == PT_INT && slot.as.integer >= 0 && slot.as.integer <= INT32_MAX;
-        subject->slot = valid ? slot.as.integer : PT_NO_SLOT;
+        set_slot(self, subject, valid ? slot.as.integer : PT_NO_SLOT);
         pt_agent_set_peer_slot(self->agent, subject->id, (int32_t)subject->slot);
         pt_agent_set_peer_host(self->agent, subject->id,
                                valid && subject->slot == self->profile->host_slot);

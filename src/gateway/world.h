@@ -6,7 +6,7 @@
 #include "gateway/forwarder.h"
 #include "gateway/ration.h"
 
-enum { COUNTED_CHANNELS = 16 };
+enum { COUNTED_CHANNELS = 16, SLOT_BUCKETS = 4096 };
 
 typedef struct traffic {
     uint64_t bytes[2]; /* out to the player, in from it */
@@ -29,14 +29,16 @@ typedef struct seat {
     uint64_t verdicts[PACKET_IMITATION + 1];
     uint64_t undeliverable, events_dropped;
     struct seat *prev, *next;
+    struct seat *next_in_bucket;
 } seat;
 
 typedef struct world {
     const game *profile;
     pt_agent *agent;
     uint64_t now_ms;
-    seat *seats; /* the players */
-    seat *own;   /* NULL while the gateway has no link of its own */
+    seat *seats;                 /* the players */
+    seat *own;                   /* NULL while the gateway has no link of its own */
+    seat *by_slot[SLOT_BUCKETS]; /* the players that have one, by its remainder */
     struct tracked *records;
     pt_id last_record;
     const char *facts[PT_MAX_PAIRS]; /* the names of those that packets have set */
