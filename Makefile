@@ -70,7 +70,7 @@ test:
 
 test-interop:
 	@contrib/install-deps.sh build test interop
-	@contrib/unpack-prometheus.sh build/prometheus
+	@contrib/unpack-tool.sh prometheus build/prometheus
 	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop $(BUILD)/tests/fixtures/scripted_game
 	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 3 $(or $(TESTS),tests/games)
 

@@ -1,0 +1,70 @@
+#!/bin/sh
+# Puts a server that the tests or benchmarks need in FOLDER/usr/bin. Installing Debian's package would
+# start a service, so this only unpacks it. It needs no root, and changes nothing outside FOLDER.
+set -eu
+
+usage() {
+    echo "usage: $0 prometheus|nginx FOLDER" >&2
+    exit 2
+}
+
+[ $# -eq 2 ] || usage
+# Packages are unpacked in turn until every file is there: releases divide them differently.
+case $1 in
+prometheus) files="prometheus promtool" packages="prometheus promtool" ;;
+nginx) files="nginx ngx_stream_module.so" packages="libnginx-mod-stream nginx nginx-core" ;;
+*) usage ;;
+esac
+mkdir -p "$2/usr/bin"
+cd "$2"
+
+# Prints where a file is under the root $1. The empty root is the system's, with its PATH.
+locate() {
+    for folder in usr/bin usr/sbin usr/lib/nginx/modules; do
+        [ -f "$1/$folder/$2" ] && echo "$1/$folder/$2" && return
+    done
+    [ -z "$1" ] && command -v "$2"
+}
+
+has_all() {
+    for file in $files; do
+        locate "$1" "$file" >/dev/null || return 1
+    done
+}
+
+has_all . && exit 0
+if has_all ""; then
+    for file in $files; do
+        ln -sf "$(locate "" "$file")" usr/bin
+    done
+    exit 0
+fi
+if ! command -v apt-get >/dev/null; then
+    echo "Put these in $2/usr/bin, then run this again: $files" >&2
+    exit 1
+fi
+
+work=$(mktemp -d "$PWD/download.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/lists/partial" "$work/cache"
+
+# With package lists of its own: the system's may be missing or old, and only root can renew them.
+apt_here() {
+    (cd "$work" && apt-get -qq -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work/cache" \
+        -o APT::Sandbox::User="$(id -un)" "$@")
+}
+
+echo "Unpacking Debian's $1 into $2"
+# The system's update hooks act on the system's own folders, so they are left out.
+printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$work/no-hooks.conf"
+# One broken third-party source should not stop us: the download says so if it matters.
+apt_here -c "$work/no-hooks.conf" update || true
+for package in $packages; do
+    has_all "$work/root" && break
+    apt_here download "$package"
+    dpkg-deb -x "$work/$package"_*.deb "$work/root"
+done
+has_all "$work/root" || { echo "Debian's packages lack one of: $files" >&2; exit 1; }
+for file in $files; do
+    mv "$(locate "$work/root" "$file")" usr/bin
+done

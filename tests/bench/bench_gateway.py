@@ -1,0 +1,108 @@
+"""The gateway decoding kh2coop, beside nginx's UDP stream proxy carrying the same ENet traffic."""
+import subprocess
+from collections import namedtuple
+from pathlib import Path
+from statistics import median
+
+from harness import ROOT, free_port, wait_for
+from measure import Row, bench_program, cpu_seconds, memory_mib, percentile
+
+NGINX = ROOT / "build/nginx/usr/bin"
+AVATARS = bench_program("avatars")
+ROUNDS, PACKETS_EACH, PINGS = 5, 90, 1500
+Round = namedtuple("Round", "cpu_us sent lost")
+
+
+def start_server(user, slots, pause_us):
+    server = user.start("serve", slots, pause_us, program=AVATARS)
+    return server.wait_output(r"serving on (\S+)\n")[1]
+
+
+def start_nginx(user, upstream):
+    """One process, with the socket buffers that the gateway has."""
+    port = free_port()
+    prefix = user.home / f"nginx{port}"
+    prefix.mkdir()
+    (prefix / "nginx.conf").write_text(f"""
+        load_module "{NGINX}/ngx_stream_module.so";
+        daemon off; master_process off; pid nginx.pid; error_log stderr;
+        events {{ worker_connections 16384; multi_accept on; }}
+        stream {{ server {{
+            listen 127.0.0.1:{port} udp rcvbuf=4m sndbuf=4m;
+            proxy_pass {upstream};
+        }} }}""")
+    nginx = user.start("-p", prefix, "-c", "nginx.conf", "-e", "stderr", program=NGINX / "nginx")
+    wait_for((prefix / "nginx.pid").exists, lambda: f"nginx to start:\n{nginx.stderr}")
+    nginx.address = f"127.0.0.1:{port}"
+    return nginx
+
+
+def overflowed(address):
+    """The datagrams that the kernel has dropped at a listening socket."""
+    own = f"0100007F:{int(address.split(':')[1]):04X}"
+    sockets = map(str.split, Path("/proc/net/udp").read_text().splitlines())
+    return sum(int(columns[-1]) for columns in sockets if columns[1] == own)
+
+
+def describe_loss(rounds, proxy, server):
+    lost = sum(one.lost for one in rounds)
+    return f"lost {lost} of {sum(one.sent for one in rounds)} round trips" + (
+        f" (its socket overflowed by {overflowed(proxy.address)}, the server's by "
+        f"{overflowed(server)})" if lost else "")
+
+
+def check_decoded(user, players):
+    """Each avatar's hp counts its player's packets."""
+    peers, avatars = user.json("peers"), user.json("records")
+    assert [peer["name"] for peer in peers] == ["Sora"] * players
+    assert not any({"unknown_packets", "broken_packets"} & set(peer["details"]) for peer in peers)
+    assert [avatar["fields"]["hp"] for avatar in avatars] == [PACKETS_EACH] * min(players, 256)
+
+
+def play(user, proxy, players, decodes=False):
+    load = user.start("play", proxy.address, players, PACKETS_EACH, program=AVATARS)
+    load.wait_json(event="seated")
+    before = cpu_seconds(proxy.popen.pid)
+    load.tell("go")
+    done = load.wait_json(event="done")
+    cpu_us = (cpu_seconds(proxy.popen.pid) - before) * 1e6 / (done["sent"] + done["answered"])
+    lost = done["sent"] - done["answered"]
+    if decodes and not lost:
+        check_decoded(user, players)
+    load.stop()
+    if decodes:
+        wait_for(lambda: not user.json("peers"), "the players to leave")
+    return Round(cpu_us, done["sent"], lost)
+
+
+def under_load(user, players):
+    servers = [start_server(user, 2 * players, 1000) for _ in range(2)]
+    gateway, nginx = user.gateway(servers[0], "--game", "kh2coop"), start_nginx(user, servers[1])
+    ours, theirs = zip(*((play(user, gateway, players, decodes=True), play(user, nginx, players))
+                         for _ in range(ROUNDS)))
+    verdict = "MISSED" if any(one.lost for one in ours) else "met"
+    yield Row(f"Gateway, {players} players at 30 packets/s each way, decoded: CPU per packet",
+              median(one.cpu_us for one in ours), "nginx", median(one.cpu_us for one in theirs),
+              "µs", most=1.5,
+              note=f"{describe_loss(ours, gateway, servers[0])}, target 0: {verdict}; "
+                   f"nginx {describe_loss(theirs, nginx, servers[1])}; "
+                   f"{memory_mib(gateway.popen.pid):.1f} MiB")
+    gateway.stop()
+    nginx.stop()
+
+
+def idle(user, pings):
+    server = start_server(user, 3, 0)
+    gateway, nginx = user.gateway(server, "--game", "kh2coop"), start_nginx(user, server)
+    turns = subprocess.check_output([AVATARS, "ping", str(pings), gateway.address, nginx.address,
+                                     server]).splitlines()
+    ours, theirs, direct = zip(*(map(int, turn.split()) for turn in turns))
+    yield Row(f"Gateway, one idle link: median of {pings} round trips", median(ours), "nginx",
+              median(theirs), "µs", most=1.2,
+              note=f"direct {median(direct):.0f} µs; 99th percentile {percentile(ours, 99)} µs "
+                   f"(nginx {percentile(theirs, 99)})")
+
+
+def run(user, share):
+    yield from under_load(user, round(512 * share))
+    yield from idle(user, round(PINGS * share))
