@@ -48,7 +48,7 @@ static bool all_fit(const record_type *type, const pt_value *values)
 {
     for (size_t i = 0; values && i < type->count; i++) {
         pt_value value = values[i];
-        if (!value_convert(&value, type->fields[i].kind))
+        if (value.kind != type->fields[i].kind && !value_convert(&value, type->fields[i].kind))
             return false;
     }
     return true;
@@ -91,9 +91,14 @@ bool pt_agent_set_record(pt_agent *agent, pt_id id, int type, pt_id owner, const
     if (record->owner != owner)
         table_touch(&agent->tables[TABLE_RECORDS], record);
     record->owner = owner;
-    for (size_t i = 0; values && i < of->type.count; i++)
-        if (!store_field(agent, record, i, values[i]))
+    /* Most calls come between two refreshes, when a plain value need not even be compared. */
+    bool due = table_is_due(&agent->tables[TABLE_RECORDS], record);
+    for (size_t i = 0; values && i < of->type.count; i++) {
+        if (due && values[i].kind == of->type.fields[i].kind && values[i].kind != PT_TEXT)
+            record->values[i] = values[i];
+        else if (!store_field(agent, record, i, values[i]))
             return false;
+    }
     return true;
 }
 

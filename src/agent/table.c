@@ -4,8 +4,41 @@
 
 #include "base/util.h"
 
+static row **shortcut_to(const table *self, pt_id id)
+{
+    return &self->shortcuts[id & (self->shortcut_count - 1)];
+}
+
+void *table_find(const table *self, pt_id id)
+{
+    if (!self->shortcuts)
+        return NULL;
+    row **shortcut = shortcut_to(self, id);
+    if (*shortcut && (*shortcut)->entry.id == id)
+        return *shortcut;
+    row *found = id_map_find(&self->by_id, id);
+    if (found)
+        *shortcut = found;
+    return found;
+}
+
+/* They start empty, and fill as rows are looked up. */
+static bool grow_shortcuts(table *self)
+{
+    size_t count = MAX(2 * self->shortcut_count, 16);
+    row **larger = calloc(count, sizeof(row *));
+    if (!larger)
+        return false;
+    free(self->shortcuts);
+    self->shortcuts = larger;
+    self->shortcut_count = count;
+    return true;
+}
+
 static bool add_vacancy(table *self)
 {
+    if (self->slot_count == self->shortcut_count && !grow_shortcuts(self))
+        return false;
     row **slots = array_grow(self->slots, self->slot_count, sizeof(row *));
     self->slots = slots ? slots : self->slots;
     console_mask *dirty = array_grow(self->dirty, self->slot_count, sizeof *dirty);
@@ -49,6 +82,8 @@ void table_remove(table *self, void *member)
     row *removed = member;
     if (self->readers)
         remember_gone(self, removed->entry.id);
+    if (*shortcut_to(self, removed->entry.id) == removed)
+        *shortcut_to(self, removed->entry.id) = NULL;
     id_map_remove(&self->by_id, &removed->entry);
     self->slots[removed->slot] = NULL;
     self->dirty[removed->slot] = 0;
@@ -65,6 +100,7 @@ void table_destroy(table *self, void (*release)(void *member))
             table_remove(self, self->slots[i]);
         }
     }
+    free(self->shortcuts);
     free(self->slots);
     free(self->dirty);
     free(self->vacant);

@@ -21,6 +21,10 @@ typedef struct row {
 /* Zeroed, it is empty. */
 typedef struct table {
     id_map by_id;
+    /* A row for each value of an id's low bits, or NULL. A game sets rows for every packet, and
+     * this spares it the cache misses of a hash chain. There are none, or a power of two. */
+    row **shortcuts;
+    size_t shortcut_count;
     row **slots;
     console_mask *dirty; /* for each slot */
     size_t slot_count;
@@ -49,10 +53,8 @@ void table_remove(table *self, void *member);
 /* Passes each row to `release`, and frees everything. */
 void table_destroy(table *self, void (*release)(void *member));
 
-static inline void *table_find(const table *self, pt_id id)
-{
-    return id_map_find(&self->by_id, id);
-}
+/* It updates a shortcut, so two threads may not call it at once. */
+void *table_find(const table *self, pt_id id);
 
 static inline size_t table_count(const table *self)
 {
@@ -63,6 +65,12 @@ static inline void table_touch(table *self, const void *member)
 {
     self->dirty[((const row *)member)->slot] = self->readers;
     self->pending = self->readers;
+}
+
+/* True if a change to the row would add nothing to what the consoles have yet to be sent. */
+static inline bool table_is_due(const table *self, const void *member)
+{
+    return !self->readers || self->dirty[((const row *)member)->slot] == self->readers;
 }
 
 /* Starts a console, or starts it again, with every row to send. */

@@ -21,7 +21,7 @@ enum {
     DIAL_MS = 2000,  /* ENet would back off for half a minute; a fresh dial is quicker */
     STALE_MS = 2500, /* two heartbeats and a half */
     LOST_MS = 5000,
-    ACK_AFTER_BYTES = ADMIN_WINDOW / 8,
+    ACK_AFTER_BYTES = ADMIN_WINDOW / 16, /* less than a full frame */
     MAX_PENDING = 128
 };
 

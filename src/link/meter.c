@@ -13,12 +13,10 @@ enum {
     LONGEST_RTT_MS = 30000
 };
 
-/* A datagram with no acknowledgement touches only the first three members. */
 typedef struct metered {
     ENetPeer *peer;
     enet_uint32 connect_id;
-    uint32_t bytes_in; /* in this second */
-    size_t position;   /* in meter.followed */
+    size_t position; /* in meter.followed */
     enet_uint32 resent_seen, loss_epoch;
     enet_uint32 followed_at; /* on ENet's clock */
     uint64_t second_began_ms;
@@ -35,6 +33,8 @@ typedef struct rota {
 struct meter {
     ENetHost *host;
     metered **by_slot;
+    /* By slot, in this second. Most datagrams need nothing else, and this stays in the cache. */
+    uint32_t *bytes_in;
     metered **followed; /* the favoured come first */
     size_t count, favoured;
     rota favoured_pings, other_pings;
@@ -51,7 +51,8 @@ meter *meter_create(ENetHost *host)
     self->epoch = host->bandwidthThrottleEpoch;
     self->by_slot = calloc(host->peerCount, sizeof(metered *));
     self->followed = calloc(host->peerCount, sizeof(metered *));
-    if (self->by_slot && self->followed)
+    self->bytes_in = calloc(host->peerCount, sizeof *self->bytes_in);
+    if (self->by_slot && self->followed && self->bytes_in)
         return self;
     meter_destroy(self);
     return NULL;
@@ -65,6 +66,7 @@ void meter_destroy(meter *self)
         free(self->followed[i]);
     free(self->followed);
     free(self->by_slot);
+    free(self->bytes_in);
     free(self);
 }
 
@@ -83,6 +85,7 @@ bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms)
                        .second_began_ms = now_ms,
                        .figures = pt_link_unknown()};
     self->by_slot[peer->incomingPeerID] = self->followed[self->count++] = entry;
+    self->bytes_in[peer->incomingPeerID] = 0;
     return true;
 }
 
@@ -133,14 +136,14 @@ static void count_resends(metered *entry)
 
 void meter_observe(meter *self, const ENetPeer *sender)
 {
-    metered *entry = self->by_slot[sender->incomingPeerID];
-    if (!entry || !is_current(entry))
-        return;
-    entry->bytes_in += (uint32_t)self->host->receivedDataLength;
+    self->bytes_in[sender->incomingPeerID] += (uint32_t)self->host->receivedDataLength;
     ack_cursor cursor;
     datagram_ack ack;
     datagram_acks(self->host, &cursor);
     while (datagram_next_ack(&cursor, &ack)) {
+        metered *entry = self->by_slot[sender->incomingPeerID];
+        if (!entry || !is_current(entry))
+            return;
         uint16_t rtt_ms = (uint16_t)(self->host->serviceTime - ack.sent_time);
         if (rtt_ms < LONGEST_RTT_MS)
             gauge_acknowledged(&entry->link, &ack, rtt_ms);
@@ -201,8 +204,8 @@ static void close_second(meter *self, uint64_t now_ms)
         if (entry->second_began_ms && now_ms > entry->second_began_ms)
             gauge_now(&entry->link)->in_ms = (uint32_t)(now_ms - entry->second_began_ms);
         entry->second_began_ms = now_ms;
-        gauge_now(&entry->link)->bytes_in = entry->bytes_in;
-        entry->bytes_in = 0;
+        gauge_now(&entry->link)->bytes_in = self->bytes_in[entry->peer->incomingPeerID];
+        self->bytes_in[entry->peer->incomingPeerID] = 0;
         entry->figures = gauge_advance(&entry->link);
     }
 }
