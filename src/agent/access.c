@@ -61,7 +61,8 @@ static void ask(const pt_call *call, store_task task, json_t *given)
     chore wanted = {
         .task = task, .given = given, .wants_roll = true, .done = changed, .ticket = call->id};
     if (!clerk_ask(call->agent->clerk, &wanted))
-        pt_agent_answer(call->agent, call->id, PT_FAILED, "the disk is too far behind");
+        pt_agent_answer(call->agent, call->id, PT_FAILED,
+                        "the disk thread is too far behind, or cannot start");
 }
 
 static void run_invite(const pt_call *call, void *user)

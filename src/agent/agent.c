@@ -25,7 +25,7 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         !access_open(agent, error) || !bans_open(agent, error))
         return false;
     if (!(agent->clerk = clerk_hire(&agent->files)))
-        return fail(error, "cannot start a thread for the disk");
+        return fail_memory(error);
     text_copy(agent->session, sizeof agent->session, session);
     /* 53 bits, so that it is exact in any language. */
     randombytes_buf(&agent->incarnation, sizeof agent->incarnation);

@@ -220,7 +220,8 @@ static void run_ban(const pt_call *call, void *user)
                                               .done = banned,
                                               .ticket = call->id,
                                               .peer = call->peer}))
-            pt_agent_answer(agent, call->id, PT_FAILED, "the disk is too far behind");
+            pt_agent_answer(agent, call->id, PT_FAILED,
+                            "the disk thread is too far behind, or cannot start");
     }
 }
 
@@ -275,7 +276,8 @@ static void run_unban(const pt_call *call, void *user)
                                  .given = json_pack("{s:I}", "id", (json_int_t)ban->base.entry.id),
                                  .done = lifted,
                                  .ticket = call->id}))
-        pt_agent_answer(agent, call->id, PT_FAILED, "the disk is too far behind");
+        pt_agent_answer(agent, call->id, PT_FAILED,
+                        "the disk thread is too far behind, or cannot start");
 }
 
 bool bans_open(pt_agent *agent, pt_error *error)

@@ -56,19 +56,24 @@ static void work(os_worker *thread, void *user)
 clerk *clerk_hire(store *files)
 {
     clerk *self = calloc(1, sizeof *self);
-    if (self) {
+    if (self)
         self->files = files;
+    return self;
+}
+
+/* Not before it is needed: a second thread makes the C library lock in every allocation and system
+ * call of a game that had only one. */
+static bool start_thread(clerk *self)
+{
+    if (!self->thread)
         self->thread = os_worker_start(work, self);
-    }
-    if (self && self->thread)
-        return self;
-    free(self);
-    return NULL;
+    return self->thread != NULL;
 }
 
 bool clerk_ask(clerk *self, const chore *wanted)
 {
-    chore *added = wanted->given && self->outstanding < MAX_WAITING ? malloc(sizeof *added) : NULL;
+    bool taken = wanted->given && self->outstanding < MAX_WAITING && start_thread(self);
+    chore *added = taken ? malloc(sizeof *added) : NULL;
     if (!added) {
         json_decref(wanted->given);
         return false;
@@ -102,12 +107,12 @@ void clerk_collect(clerk *self, pt_agent *agent, bool wait)
 
 void clerk_dismiss(clerk *self)
 {
-    if (!self)
-        return;
-    os_worker_lock(self->thread);
-    self->dismissed = true;
-    os_worker_wake(self->thread);
-    os_worker_unlock(self->thread);
-    os_worker_join(self->thread);
+    if (self && self->thread) {
+        os_worker_lock(self->thread);
+        self->dismissed = true;
+        os_worker_wake(self->thread);
+        os_worker_unlock(self->thread);
+        os_worker_join(self->thread);
+    }
     free(self);
 }

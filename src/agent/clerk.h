@@ -22,9 +22,10 @@ typedef struct chore {
     struct chore *next;
 } chore;
 
-/* The store is the clerk's until it is dismissed. NULL if no thread can be started. */
+/* The store is the clerk's until it is dismissed. NULL if memory runs out. */
 clerk *clerk_hire(store *files);
-/* Chores are done in order. It takes `given`, on failure too. False if too many are waiting. */
+/* Chores are done in order. It takes `given`, on failure too. False if too many are waiting, or
+ * if the thread, which starts with the first chore, cannot. */
 bool clerk_ask(clerk *self, const chore *wanted);
 /* Calls `done` for those that are finished. With `wait`, for all. */
 void clerk_collect(clerk *self, pt_agent *agent, bool wait);

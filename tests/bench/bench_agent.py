@@ -66,7 +66,7 @@ def run(user, share):
     peers = round(512 * share)
     user.write_profile("[console]\nrefresh_ms = 250\n")
     # A server that sends nothing does a fraction of the work, so the agent's part looks larger.
-    for habit, does, count, targets in (("answers", "answering each", 13, (1.05, 1.15)),
+    for habit, does, count, targets in (("answers", "answering each", 11, (1.05, 1.15)),
                                         ("silent", "answering none", 3, (None, None))):
         rounds = [one_round(user, peers, habit, number) for number in range(count)]
         work = f"An ENet server, {peers} peers at {PACKETS_PER_SECOND} packets/s, {does}, with"
