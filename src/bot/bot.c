@@ -225,17 +225,22 @@ static bool is_in_a_hurry(const bot *self)
     return state == PT_PLAYER_CONNECTING || pt_player_slot(self->player) == PT_HOST_SLOT;
 }
 
-uint64_t bot_update(bot *self, uint64_t now_ms)
+uint64_t bot_stand_by(bot *self, uint64_t now_ms)
 {
     self->now_ms = now_ms;
-    if (now_ms >= self->move_due_ms) {
+    if (now_ms >= self->move_due_ms)
         self->move_due_ms = next_move_ms(self);
-        if (pt_player_state(self->player) == PT_PLAYER_CONNECTED)
-            move(self);
-    }
     pt_player_update(self->player, now_ms);
     uint64_t rest_ms = MIN(self->move_due_ms - now_ms, self->rest_ms);
     return self->in_crowd && is_in_a_hurry(self) ? MIN(rest_ms, UNWATCHED_REST_MS) : rest_ms;
+}
+
+uint64_t bot_update(bot *self, uint64_t now_ms)
+{
+    self->now_ms = now_ms;
+    if (now_ms >= self->move_due_ms && pt_player_state(self->player) == PT_PLAYER_CONNECTED)
+        move(self);
+    return bot_stand_by(self, now_ms);
 }
 
 void bot_destroy(bot *self)

@@ -43,6 +43,8 @@ typedef struct bot_plan {
 bot *bot_start(const bot_plan *plan, pt_error *error);
 /* Returns how many milliseconds may pass before the next call, if its socket stays quiet. */
 uint64_t bot_update(bot *self, uint64_t now_ms);
+/* The same, but it makes no move. */
+uint64_t bot_stand_by(bot *self, uint64_t now_ms);
 void bot_destroy(bot *self);
 /* For its state, its socket, and leaving. */
 pt_player *bot_player(const bot *self);

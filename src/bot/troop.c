@@ -10,6 +10,7 @@ enum {
     CROWD_TICK_MS = 2,
     SET_OUT_A_MS = 2,   /* each join is a handshake, and a relay must not be buried in them */
     MOST_SET_OUT = 128, /* at once, after a stall */
+    LONGEST_GATHERING_MS = 5000,
     FAREWELL_MS = 1000
 };
 
@@ -35,14 +36,26 @@ void troop_destroy(troop *self)
     *self = (troop){0};
 }
 
+/* Play waits for the last to join, because it would take the time that the handshakes need. */
+static bool is_gathering(troop *self, uint64_t now_ms)
+{
+    self->began_ms = self->began_ms ? self->began_ms : now_ms;
+    while (self->answered < self->count &&
+           (!self->bots[self->answered] ||
+            pt_player_state(bot_player(self->bots[self->answered])) != PT_PLAYER_CONNECTING))
+        self->answered++;
+    return self->answered < self->count && now_ms - self->began_ms < LONGEST_GATHERING_MS;
+}
+
 static uint64_t update_crowd(troop *self, uint64_t now_ms)
 {
+    uint64_t (*update)(bot *, uint64_t) = is_gathering(self, now_ms) ? bot_stand_by : bot_update;
     size_t more = (size_t)MIN((now_ms - self->set_out_ms) * SET_OUT_A_MS, MOST_SET_OUT);
     self->set_out = MIN(self->set_out + more, self->count);
     self->set_out_ms = now_ms;
     for (size_t i = 0; i < self->set_out; i++)
         if (now_ms >= self->due_ms[i] && self->bots[i])
-            self->due_ms[i] = now_ms + bot_update(self->bots[i], now_ms);
+            self->due_ms[i] = now_ms + update(self->bots[i], now_ms);
     return CROWD_TICK_MS - MIN(pt_now_ms() - now_ms, CROWD_TICK_MS);
 }
 

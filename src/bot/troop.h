@@ -11,8 +11,8 @@ typedef struct troop {
     bot **bots;
     size_t count;
     /* A crowd sets out a few at a time, and each is then updated only when it is due. */
-    size_t set_out;
-    uint64_t set_out_ms, *due_ms;
+    size_t set_out, answered;
+    uint64_t began_ms, set_out_ms, *due_ms;
 } troop;
 
 /* Raises the process's limit on open files, as far as it may, so that each can have a socket. */

@@ -4,12 +4,14 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "link/wait.h"
+#include "relay/packet_pool.h"
 #include "relay/relay.h"
 
 static exit_status serve(const relay_config *config, logfile *log)
 {
     pt_error error;
     stop_on_signals();
+    packet_pool_install();
     relay *server = relay_open(config, logfile_sink(log), &error);
     if (!server) {
         log_sink sink = logfile_sink(log);

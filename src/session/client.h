@@ -6,6 +6,7 @@
 #include "peertop/player.h"
 #include "session/definitions.h"
 #include "session/fields.h"
+#include "session/items.h"
 #include "session/mods.h"
 #include "session/outbox.h"
 #include "session/terms.h"
@@ -72,8 +73,9 @@ void player_take_greeting(pt_player *player, message *in);
 void player_take_setting(pt_player *player, message *in);
 void player_take_room(pt_player *player, message *in);
 void player_take_record(pt_player *player, message *in);
-void player_take_update(pt_player *player, message *in, outbox *answers);
 void player_take_removal(pt_player *player, message *in);
+/* Reads or skips `changes`, which may be NULL. False if they make no sense. */
+bool player_take_update(pt_player *player, item_head head, pt_reader *changes);
 void player_remove_copy(pt_player *player, held_record *record);
 void player_release_copy(pt_player *player);
 

@@ -1,6 +1,7 @@
 /* Sends a player what it is owed, as fast as its link takes it. Values are encoded only here, so
  * what goes out is always the present. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "session/server.h"
 
@@ -17,11 +18,8 @@ static void write_settings(const pt_session *session, member *peer, outbox *box)
 
 static draft begin_item(outbox *box, play_message type, const replica *copy)
 {
-    draft out = outbox_add(box, type);
-    put_uint(out, ITEM_ID, copy->entry.id);
-    put_uint(out, ITEM_SERIAL, copy->serial);
-    put_uint(out, ITEM_VERSION, copy->record->view.version);
-    return out;
+    return item_begin(box, type,
+                      (item_head){copy->entry.id, copy->serial, copy->record->view.version});
 }
 
 static void write_whole(replica *copy, outbox *box)
@@ -65,13 +63,12 @@ static void send_reliable(pt_session *session, member *peer)
     member_send(session, peer, &box);
 }
 
-static void write_update(const replica *copy, outbox *box)
+static void encode_changes(const replica *copy, pt_writer *changes)
 {
     const master *record = copy->record;
     size_t changed = 0;
     for (size_t i = 0; i < record->type->count; i++)
         changed += record->changed_at[i] > copy->acknowledged;
-    pt_writer *changes = put_key(begin_item(box, PLAY_UPDATE, copy), ITEM_CHANGES);
     pt_write_array(changes, 2 * changed);
     for (size_t i = 0; i < record->type->count; i++) {
         if (record->changed_at[i] <= copy->acknowledged)
@@ -81,13 +78,35 @@ static void write_update(const replica *copy, outbox *box)
     }
 }
 
-static void write_updates(member *peer, uint64_t now_ms, outbox *box)
+static void write_update(pt_session *session, const replica *copy, outbox *box)
 {
+    pt_writer *out = put_key(begin_item(box, PLAY_UPDATE, copy), ITEM_CHANGES);
+    encoded_changes *kept = &session->encoded[copy->entry.id % ENCODINGS_KEPT];
+    uint64_t version = copy->record->view.version;
+    size_t start = out->size;
+    if (kept->record == copy->entry.id && kept->from == copy->acknowledged && kept->to == version) {
+        memcpy(out->data + start, kept->bytes, kept->size);
+        out->size += kept->size;
+        return;
+    }
+    encode_changes(copy, out);
+    if (out->size - start > sizeof kept->bytes)
+        return;
+    kept->record = copy->entry.id;
+    kept->from = copy->acknowledged;
+    kept->to = version;
+    kept->size = out->size - start;
+    memcpy(kept->bytes, out->data + start, kept->size);
+}
+
+static void write_updates(pt_session *session, member *peer, outbox *box)
+{
+    uint64_t now_ms = session->now_ms;
     while (peer->in_flight && now_ms - peer->in_flight->sent_ms >= peer->resend_ms)
         replica_queue(peer->in_flight, &peer->to_update);
     while (peer->to_update && outbox_has_room(box)) {
         replica *copy = peer->to_update;
-        write_update(copy, box);
+        write_update(session, copy, box);
         copy->sent_ms = now_ms;
         replica_queue(copy, &peer->in_flight);
     }
@@ -108,14 +127,14 @@ static void confirm_held_writes(const pt_session *session, member *peer, outbox 
     peer->unconfirmed = 0;
 }
 
-static void send_latest(const pt_session *session, member *peer)
+static void send_latest(pt_session *session, member *peer)
 {
     outbox box;
     outbox_open(&box, peer->conn, DELIVER_LATEST);
     if (peer->unconfirmed)
         confirm_held_writes(session, peer, &box);
     if (!peer->resync.unfinished)
-        write_updates(peer, session->now_ms, &box);
+        write_updates(session, peer, &box);
     if (session->now_ms >= peer->heartbeat_ms) {
         peer->heartbeat_ms = session->now_ms + session->heartbeat_timeout_ms / PLAY_HEARTBEATS;
         outbox_add(&box, PLAY_ALIVE);

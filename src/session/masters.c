@@ -15,14 +15,19 @@ void master_observers_changed(pt_session *session, master *record)
     record->observers_changed = true;
 }
 
-void master_set_audience(pt_session *session, master *record, master **audience)
+static void change_list(master *record, master **audience)
 {
     if (record->audience)
         DL_DELETE2(*record->audience, record, prev_alike, next_alike);
     if (audience)
         DL_APPEND2(*audience, record, prev_alike, next_alike);
     record->audience = audience;
-    record->seen_by_all = audience == &session->public_records;
+}
+
+void master_set_audience(pt_session *session, master *record, master **audience)
+{
+    change_list(record, audience);
+    record->seen_by_all = audience && audience == &session->public_records;
     master_observers_changed(session, record);
 }
 
@@ -164,8 +169,9 @@ void master_remove(pt_session *session, master *record)
 {
     while (record->replicas)
         replica_remove(record->replicas);
-    master_set_audience(session, record, NULL); /* which also puts it among the changed */
-    DL_DELETE2(session->changed, record, prev_changed, next_changed);
+    change_list(record, NULL);
+    if (record->values_changed || record->observers_changed)
+        DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
     bridge_record_gone(session, record);

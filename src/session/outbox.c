@@ -36,10 +36,15 @@ static void send_full_packets(outbox *box)
     box->last_at = box->writer.size;
 }
 
-draft outbox_add(outbox *box, unsigned type)
+pt_writer *outbox_next(outbox *box)
 {
     send_full_packets(box);
-    return message_begin(&box->writer, type);
+    return &box->writer;
+}
+
+draft outbox_add(outbox *box, unsigned type)
+{
+    return message_begin(outbox_next(box), type);
 }
 
 bool outbox_has_room(const outbox *box)

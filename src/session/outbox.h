@@ -21,6 +21,8 @@ typedef struct outbox {
 void outbox_open(outbox *box, link_conn *conn, delivery how);
 /* Starts a message. Finish it before starting the next. */
 draft outbox_add(outbox *box, unsigned type);
+/* The same for a caller that writes the whole message itself. */
+pt_writer *outbox_next(outbox *box);
 /* False once the backlog, or one update's share of latest state, is used up. */
 bool outbox_has_room(const outbox *box);
 /* Sends the rest. False if the connection has failed. */

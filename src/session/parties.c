@@ -88,7 +88,9 @@ static void form(pt_session *session)
 void parties_welcome(pt_session *session, member *peer)
 {
     const party_table *self = &session->parties;
-    if (self->size && !self->formed && session->players > self->above)
+    if (!self->size)
+        return;
+    if (!self->formed && session->players > self->above)
         form(session);
     for (master *record = self->formed ? *party_of(session, peer) : NULL; record;
          record = record->next_alike) {

@@ -110,7 +110,8 @@ static void from_session(pt_player *player, message *in)
         player_take_removal(player, in);
         break;
     case PLAY_UPDATE:
-        player_take_update(player, in, player->latest);
+        if (!player_take_update(player, item_head_of(in), get_key(in, ITEM_CHANGES)))
+            in->failed = true;
         break;
     case PLAY_WRITTEN:
         player_take_written(player, in);
@@ -137,13 +138,22 @@ static void from_session(pt_player *player, message *in)
     }
 }
 
+static bool read_past_updates(pt_player *player, pt_reader *reader, message *in)
+{
+    item_head head;
+    while (player->conn && player->id && item_take_update(reader, &head))
+        if (!player_take_update(player, head, reader))
+            reader->failed = true;
+    return player->conn && message_read(reader, in);
+}
+
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
     pt_player *player = user;
     pt_reader reader = pt_reader_over(data, size);
     message in;
     (void)conn;
-    while (player->conn && message_read(&reader, &in)) {
+    while (read_past_updates(player, &reader, &in)) {
         if (in.type == PLAY_CLOSE)
             on_close(player, &in);
         else if (player->id)

@@ -100,26 +100,25 @@ static bool apply_changes(held_record *record, pt_reader *changes)
     return !changes->failed;
 }
 
-void player_take_update(pt_player *player, message *in, outbox *answers)
+bool player_take_update(pt_player *player, item_head head, pt_reader *changes)
 {
-    held_record *record = id_map_find(&player->records, get_uint(in, ITEM_ID));
-    pt_reader *changes = get_key(in, ITEM_CHANGES);
-    uint64_t version = get_uint(in, ITEM_VERSION);
-    if (!record || player->in_snapshot || record->serial != get_uint(in, ITEM_SERIAL))
-        return;
-    bool newer = version > record->view.version;
-    if (!changes || (newer && !apply_changes(record, changes))) {
-        in->failed = true;
-        return;
-    }
-    if (newer)
-        record->view.version = version;
-    draft out = outbox_add(answers, PLAY_ACK);
-    put_uint(out, ITEM_ID, record->entry.id);
-    put_uint(out, ITEM_SERIAL, record->serial);
-    put_uint(out, ITEM_VERSION, record->view.version);
+    held_record *record = id_map_find(&player->records, head.id);
+    bool applies = record && !player->in_snapshot && record->serial == head.serial;
+    bool newer = applies && head.version > record->view.version;
+    if (!changes)
+        return !applies;
+    if (!newer)
+        pt_skip(changes);
+    else if (apply_changes(record, changes))
+        record->view.version = head.version;
+    else
+        return false;
+    if (applies)
+        item_begin(player->latest, PLAY_ACK,
+                   (item_head){head.id, head.serial, record->view.version});
     if (newer && player->handlers.changed)
         player->handlers.changed(player->user, &record->view);
+    return true;
 }
 
 void player_remove_copy(pt_player *player, held_record *record)

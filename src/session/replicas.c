@@ -92,13 +92,12 @@ void replica_outdate(replica *copy)
         replica_queue(copy, &copy->peer->to_update);
 }
 
-void replica_acknowledge(member *peer, message *ack)
+void replica_acknowledge(member *peer, item_head ack)
 {
-    replica *copy = replica_find(peer, get_uint(ack, ITEM_ID));
-    uint64_t version = get_uint(ack, ITEM_VERSION);
-    if (!copy || copy->queue == &peer->to_send_whole ||
-        copy->serial != get_uint(ack, ITEM_SERIAL) || version <= copy->acknowledged ||
-        version > copy->record->view.version)
+    replica *copy = replica_find(peer, ack.id);
+    uint64_t version = ack.version;
+    if (!copy || copy->queue == &peer->to_send_whole || copy->serial != ack.serial ||
+        version <= copy->acknowledged || version > copy->record->view.version)
         return;
     copy->acknowledged = version;
     if (version == copy->record->view.version)

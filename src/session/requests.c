@@ -120,7 +120,7 @@ static void from_player(pt_session *session, member *peer, message *in, outbox *
 {
     switch (in->type) {
     case PLAY_ACK:
-        replica_acknowledge(peer, in);
+        replica_acknowledge(peer, item_head_of(in));
         break;
     case PLAY_WRITE:
         on_write(session, peer, in, answers);
@@ -153,6 +153,14 @@ static void from_player(pt_session *session, member *peer, message *in, outbox *
     }
 }
 
+static bool read_past_acks(member *peer, pt_reader *reader, message *in)
+{
+    item_head ack;
+    while (item_take_ack(reader, &ack))
+        replica_acknowledge(peer, ack);
+    return message_read(reader, in);
+}
+
 void requests_receive(pt_session *session, member *peer, const uint8_t *data, size_t size)
 {
     pt_reader reader = pt_reader_over(data, size);
@@ -161,7 +169,7 @@ void requests_receive(pt_session *session, member *peer, const uint8_t *data, si
     replicas_prefetch(peer);
     outbox_open(&answers, peer->conn, DELIVER_LATEST);
     peer->heard_ms = session->now_ms;
-    while (peer->conn && message_read(&reader, &in)) {
+    while (peer->conn && read_past_acks(peer, &reader, &in)) {
         if (peer->slot != PT_NO_SLOT)
             from_player(session, peer, &in, &answers);
         else if (peer->reached == REACHED_CONNECTED)

@@ -7,12 +7,14 @@
 #include "base/idmap.h"
 #include "session/definitions.h"
 #include "session/fields.h"
+#include "session/items.h"
 #include "session/mods.h"
 #include "session/outbox.h"
 #include "session/terms.h"
 #include "wire/noise.h"
 
 enum { TOKEN_DIGEST_SIZE = 32, SLOTS_A_WORD = 64, REPLICAS_AT_HAND = 6 };
+enum { ENCODINGS_KEPT = 64 };
 enum { HASH_HISTORY = 64 }; /* versions of a record that a player's report can be checked against */
 
 typedef struct member member;
@@ -160,6 +162,15 @@ typedef struct turn_order {
     size_t due;
 } turn_order;
 
+/* A record's changes between two versions, as they were last encoded: its observers mostly need
+ * the same ones, and have their turns together. */
+typedef struct encoded_changes {
+    pt_id record;
+    uint64_t from, to;
+    size_t size;
+    uint8_t bytes[96];
+} encoded_changes;
+
 struct pt_session {
     const pt_schema *schema;
     transport *listener, *local; /* either may be NULL */
@@ -194,6 +205,7 @@ struct pt_session {
 
     id_map records;
     master *changed, *public_records;
+    encoded_changes encoded[ENCODINGS_KEPT]; /* by the record's id */
     pt_id last_record;
     struct saved_record *unclaimed; /* restored, and waiting for their owners */
 
@@ -320,7 +332,7 @@ void replica_remove(replica *copy);
 /* Moves it to the end of one of its peer's queues, or with NULL out of them all. */
 void replica_queue(replica *copy, replica **queue);
 void replica_outdate(replica *copy);
-void replica_acknowledge(member *peer, message *ack);
+void replica_acknowledge(member *peer, item_head ack);
 void replicas_release(pt_session *session, member *peer);
 
 /* delivery.c */

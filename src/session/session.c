@@ -184,6 +184,8 @@ static void tend(pt_session *session, member *peer)
 
 static void serve(pt_session *session, member *peer)
 {
+    if (id_map_next(peer))
+        replicas_prefetch(id_map_next(peer));
     delivery_update(session, peer);
     if (peer->conn && peer->measured_ms != session->measured_ms)
         measure(session, peer);

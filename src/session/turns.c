@@ -26,10 +26,7 @@ void turns_begin(pt_session *session)
 static void look_ahead(const member *peer)
 {
     const member *next = id_map_next(peer);
-    if (!next)
-        return;
-    replicas_prefetch(next);
-    if (id_map_next(next))
+    if (next && id_map_next(next))
         prefetch(id_map_next(next), sizeof(member));
 }
 

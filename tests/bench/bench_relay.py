@@ -66,8 +66,9 @@ def run(user, share):
                            f"CPU, and the bots {cpu_seconds(bots.popen.pid):.2f} s")
 
     load = watch(relay, bots, seconds)
-    memory, dropped = memory_mib(relay.popen.pid), closings(bots)
+    memory = memory_mib(relay.popen.pid)
     states = [peer["sync"] for peer in user.json("peers")]
+    dropped = closings(bots) or Counter(re.findall(r" was dropped (.*)", relay.stderr))
     bots.stop()
     relay.stop()
     yield Row(f"Bots still playing after {seconds:g} s: those admitted", peers, "those left",

@@ -1,0 +1,100 @@
+#include "session/items.h"
+
+enum {
+    PAIR = 0x82,   /* CBOR: an array of two */
+    MAP = 0xa0,    /* plus the number of its keys */
+    ARRAY = 0x80,  /* plus its length */
+    MAJOR = 0xe0,  /* the bits of a first byte that give the kind */
+    ONE_BYTE = 24, /* a number follows in one byte; the next three are for two, four and eight */
+    HEAD_KEYS = 3,
+    MAP_AT = 2,
+    LONGEST_HEAD = 3 + HEAD_KEYS * 10
+};
+
+static inline uint8_t *put_number(uint8_t *at, uint8_t key, uint64_t value)
+{
+    *at++ = key;
+    if (value < ONE_BYTE) {
+        *at++ = (uint8_t)value;
+        return at;
+    }
+    int power = (value > UINT8_MAX) + (value > UINT16_MAX) + (value > UINT32_MAX);
+    *at++ = (uint8_t)(ONE_BYTE + power);
+    for (int shift = (8 << power) - 8; shift >= 0; shift -= 8)
+        *at++ = (uint8_t)(value >> shift);
+    return at;
+}
+
+_Static_assert((int)PLAY_ACK < ONE_BYTE && (int)LONGEST_HEAD < PLAY_MAX_MESSAGE,
+               "each type is one byte, and an outbox always has room for a head");
+
+draft item_begin(outbox *box, play_message type, item_head head)
+{
+    pt_writer *writer = outbox_next(box);
+    draft out = {writer, writer->size + MAP_AT};
+    uint8_t *at = writer->data + writer->size;
+    *at++ = PAIR;
+    *at++ = (uint8_t)type;
+    *at++ = MAP + HEAD_KEYS;
+    at = put_number(at, ITEM_ID, head.id);
+    at = put_number(at, ITEM_SERIAL, head.serial);
+    at = put_number(at, ITEM_VERSION, head.version);
+    writer->size = (size_t)(at - writer->data);
+    return out;
+}
+
+item_head item_head_of(message *in)
+{
+    return (item_head){get_uint(in, ITEM_ID), get_uint(in, ITEM_SERIAL),
+                       get_uint(in, ITEM_VERSION)};
+}
+
+/* This and take_head() give the place after what they read, or NULL. */
+static inline const uint8_t *take_number(const uint8_t *at, const uint8_t *end, uint8_t key,
+                                         uint64_t *value)
+{
+    if (!at || end - at < 2 || at[0] != key || at[1] > ONE_BYTE + 3)
+        return NULL;
+    int width = at[1] < ONE_BYTE ? 0 : 1 << (at[1] - ONE_BYTE);
+    uint64_t number = width ? 0 : at[1];
+    if (end - at < 2 + width)
+        return NULL;
+    for (int i = 0; i < width; i++)
+        number = number << 8 | at[2 + i];
+    *value = number;
+    return at + 2 + width;
+}
+
+static const uint8_t *take_head(const pt_reader *reader, play_message type, int keys,
+                                item_head *head)
+{
+    const uint8_t *at = reader->data;
+    if (reader->failed || reader->size <= MAP_AT || at[0] != PAIR || at[1] != type ||
+        at[MAP_AT] != MAP + keys)
+        return NULL;
+    const uint8_t *end = at + reader->size;
+    at = take_number(at + MAP_AT + 1, end, ITEM_ID, &head->id);
+    at = take_number(at, end, ITEM_SERIAL, &head->serial);
+    return take_number(at, end, ITEM_VERSION, &head->version);
+}
+
+static bool move_to(pt_reader *reader, const uint8_t *at)
+{
+    reader->size -= (size_t)(at - reader->data);
+    reader->data = at;
+    return true;
+}
+
+bool item_take_ack(pt_reader *reader, item_head *head)
+{
+    const uint8_t *at = take_head(reader, PLAY_ACK, HEAD_KEYS, head);
+    return at && move_to(reader, at);
+}
+
+bool item_take_update(pt_reader *reader, item_head *head)
+{
+    const uint8_t *at = take_head(reader, PLAY_UPDATE, HEAD_KEYS + 1, head);
+    return at && reader->data + reader->size - at >= 2 && at[0] == ITEM_CHANGES &&
+           (at[1] & (MAJOR | 1)) == ARRAY && at[1] < ARRAY + ONE_BYTE && /* whole pairs */
+           move_to(reader, at + 1);
+}

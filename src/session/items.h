@@ -1,0 +1,24 @@
+/* A quick way to write and read the messages that a crowd sends by the hundred thousand. Each
+ * begins with a record's id and two more numbers. The bytes are those of wire/message.h, which
+ * still reads any such message that is laid out in another way. */
+#ifndef SESSION_ITEMS_H
+#define SESSION_ITEMS_H
+
+#include "session/outbox.h"
+
+/* Of a RECORD, an UPDATE or an ACK. */
+typedef struct item_head {
+    pt_id id;
+    uint64_t serial, version;
+} item_head;
+
+/* More keys may be put after it. */
+draft item_begin(outbox *box, play_message type, item_head head);
+item_head item_head_of(message *in);
+
+/* These take the next message if it is of that type and in the usual layout. Otherwise they give
+ * false, and take nothing. An update is left at its changes, which the caller must read or skip. */
+bool item_take_ack(pt_reader *reader, item_head *head);
+bool item_take_update(pt_reader *reader, item_head *head);
+
+#endif

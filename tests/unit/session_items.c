@@ -1,0 +1,61 @@
+/* The quick reader and writer of acknowledgements and updates, against the general ones. */
+#include "base/util.h"
+#include "session/items.h"
+#include "support/unit.h"
+
+static const uint64_t edges[] = {0,     23,    24,         255,        256,
+                                 65535, 65536, UINT32_MAX, 1ULL << 32, UINT64_MAX};
+
+static item_head head_at(size_t i)
+{
+    return (item_head){edges[i], edges[(i + 1) % COUNT(edges)], edges[(i + 2) % COUNT(edges)]};
+}
+
+static void it_writes_and_reads_the_same_bytes_at_every_width(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT(edges); i++) {
+        item_head head = head_at(i), read;
+        uint8_t space[64];
+        pt_writer general = pt_writer_over(space, sizeof space);
+        draft out = message_begin(&general, PLAY_ACK);
+        put_uint(out, ITEM_ID, head.id);
+        put_uint(out, ITEM_SERIAL, head.serial);
+        put_uint(out, ITEM_VERSION, head.version);
+        outbox box;
+        outbox_open(&box, NULL, DELIVER_LATEST);
+        item_begin(&box, PLAY_ACK, head);
+        assert_int_equal(box.writer.size, general.size);
+        assert_memory_equal(box.space, space, general.size);
+
+        pt_reader reader = pt_reader_over(space, general.size);
+        assert_false(item_take_update(&reader, &read));
+        assert_true(item_take_ack(&reader, &read));
+        assert_memory_equal(&read, &head, sizeof head);
+        assert_int_equal(reader.size, 0);
+    }
+}
+
+static void a_message_that_is_cut_short_is_left_alone(void **state)
+{
+    (void)state;
+    outbox box;
+    item_head read;
+    outbox_open(&box, NULL, DELIVER_LATEST);
+    pt_write_array(put_key(item_begin(&box, PLAY_UPDATE, head_at(7)), ITEM_CHANGES), 0);
+    for (size_t size = 0; size <= box.writer.size; size++) {
+        pt_reader reader = pt_reader_over(box.space, size);
+        bool whole = size == box.writer.size;
+        assert_int_equal(item_take_update(&reader, &read), whole);
+        assert_int_equal(reader.size, whole ? 1 : size);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(it_writes_and_reads_the_same_bytes_at_every_width),
+        cmocka_unit_test(a_message_that_is_cut_short_is_left_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
