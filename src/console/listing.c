@@ -6,7 +6,10 @@
 #include <strings.h>
 
 #include "base/must.h"
+#include "base/os.h"
 #include "wire/value.h"
+
+enum { SLICE_US = 3000, SLICE_ROWS = 8192 };
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -123,7 +126,7 @@ void listing_build(listing *self, row_kind kind, cell_source source, const filte
 {
     const model *session = source.session;
     const model_feed *feed = feed_of(session, kind);
-    self->count = self->total = 0;
+    self->count = self->total = self->pending_count = 0;
     if (kind == ROWS_JOINS) {
         consider_joins(self, feed, &source, only, order);
     } else if (feed) {
@@ -167,19 +170,41 @@ static void merge(listing *self, const listing *fresh, int direction)
     }
 }
 
+void listing_begin(listing *self, const model *session)
+{
+    listing_free(self);
+    self->journal_count = session->journal_count;
+    self->pending = must(malloc((id_map_count(&session->records) + 1) * sizeof(pt_id)));
+    for (const id_entry *one = id_map_first(&session->records); one; one = id_map_next(one))
+        self->pending[self->pending_count++] = one->id;
+}
+
+/* The next record to look at again; 0 when there is none, or no more time for pending ones. */
+static pt_id next_to_mend(listing *self, const model *session, uint64_t until_us, size_t *room)
+{
+    if (self->journal_count < session->journal_count)
+        return session->journal[self->journal_count++ % MODEL_JOURNAL_SIZE];
+    if (*room == 0)
+        return 0;
+    if (--*room % 64 == 0 && os_monotonic_us() >= until_us)
+        *room = 0;
+    return self->pending[--self->pending_count];
+}
+
 bool listing_mend(listing *self, cell_source source, const filter *only, const sort_order *order)
 {
     const model *session = source.session;
+    uint64_t until_us = os_monotonic_us() + SLICE_US;
+    size_t room = MIN(self->pending_count, SLICE_ROWS);
     uint64_t changes = session->journal_count - self->journal_count;
     if (!session->journal || changes > MODEL_JOURNAL_SIZE)
         return false;
     listing fresh = {0};
     id_set changed = {.size = 1};
-    while (changed.size < 4 * changes)
+    for (changes += room; changed.size < 4 * changes;)
         changed.size *= 2;
     changed.places = must(calloc(changed.size, sizeof(pt_id)));
-    for (; self->journal_count < session->journal_count; self->journal_count++) {
-        pt_id id = session->journal[self->journal_count % MODEL_JOURNAL_SIZE];
+    for (pt_id id; (id = next_to_mend(self, session, until_us, &room));) {
         pt_id *place = place_of(&changed, id);
         if (!*place && (source.row = model_find_record(session, id)))
             consider(&fresh, id, &source, only, order);
@@ -209,5 +234,6 @@ ptrdiff_t listing_find(const listing *self, pt_id id)
 void listing_free(listing *self)
 {
     free(self->rows);
+    free(self->pending);
     *self = (listing){0};
 }

@@ -21,6 +21,8 @@ typedef struct listing {
     size_t count;
     size_t total; /* before filtering */
     size_t capacity;
+    pt_id *pending; /* records that are still to be considered */
+    size_t pending_count;
     uint64_t journal_count; /* of the model, when it was built or mended */
 } listing;
 
@@ -30,6 +32,9 @@ bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *erro
 /* Unknown values sort last either way, and ties by id. `source` gives all but the row. */
 void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
                    const sort_order *order);
+/* Starts a listing of records that listing_mend() then builds, a few milliseconds' worth at a time,
+ * until none is pending. */
+void listing_begin(listing *self, const model *session);
 /* Brings a listing of records up to date from the model's journal, at a cost that follows the
  * changes. All else must be as it was built. False, doing nothing, if the journal cannot tell. */
 bool listing_mend(listing *self, cell_source source, const filter *only, const sort_order *order);

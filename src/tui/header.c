@@ -186,6 +186,8 @@ static void format_position(buffer *out, const dashboard *self)
         if (self->page_lines > self->page_height)
             buffer_printf(out, "lines %d-%d of %d", self->page_top + 1,
                           self->page_top + self->page_height, self->page_lines);
+    } else if (rows->sorting) {
+        buffer_puts(out, "sorting...");
     } else if (rows->only) {
         buffer_printf(out, "%zu of %zu", rows->list.count, rows->list.total);
     } else if (rows->list.count > (size_t)self->page_height) {

@@ -65,7 +65,9 @@ static void draw_body(dashboard *self, area within, bool hurried)
         dashboard_open(self, SHOWING_TABLE);
     terminal_dim(self->screen, stale && self->showing != SHOWING_HELP);
     if (self->showing == SHOWING_TABLE) {
-        if (!hurried || !sheet_revisit(rows, dashboard_model(self), (size_t)within.height))
+        sheet_defer(rows, dashboard_model(self));
+        if (!(hurried || rows->sorting) ||
+            !sheet_revisit(rows, dashboard_model(self), (size_t)within.height))
             sheet_refresh(rows, dashboard_source(self, NULL));
         rows->kind->draw(self, within);
     } else {

@@ -5,7 +5,7 @@
 
 #include "base/must.h"
 
-enum { LONG_LIST = 256 };
+enum { LONG_LIST = 256, SLOW_LIST = 4096 };
 
 bool sheet_init(sheet *self, const view *kind, const profile *settings, pt_error *error)
 {
@@ -24,6 +24,7 @@ void sheet_free(sheet *self)
     filter_free(self->only);
     buffer_free(&self->filter_text);
     listing_free(&self->list);
+    listing_free(&self->next);
 }
 
 pt_id sheet_selection(const sheet *self)
@@ -75,7 +76,7 @@ bool sheet_revisit(sheet *self, const model *session, size_t height)
 {
     size_t top = self->cursor - MIN(self->cursor, height);
     if (self->outdated || self->incarnation != session->incarnation ||
-        self->list.count < LONG_LIST || self->cursor >= self->list.count)
+        (self->list.count < LONG_LIST && !self->sorting) || self->cursor > self->list.count)
         return false;
     for (size_t i = top; i < MIN(self->cursor + height + 1, self->list.count); i++) {
         const void *row = self->kind->find(session, self->list.rows[i].id);
@@ -86,9 +87,41 @@ bool sheet_revisit(sheet *self, const model *session, size_t height)
     return true;
 }
 
+void sheet_defer(sheet *self, const model *session)
+{
+    if (!self->outdated || self->kind->rows != ROWS_RECORDS || self->from != session ||
+        self->incarnation != session->incarnation || !session->journal ||
+        id_map_count(&session->records) < SLOW_LIST)
+        return;
+    listing_begin(&self->next, session);
+    self->sorting = true;
+    self->outdated = false;
+}
+
+bool sheet_sort_on(sheet *self, cell_source source)
+{
+    if (self->outdated || !listing_mend(&self->next, source, self->only, &self->order)) {
+        self->outdated = true;
+        self->from = NULL;
+    } else if (self->next.pending_count > 0) {
+        return false;
+    } else {
+        listing old = self->list;
+        self->list = self->next;
+        self->next = old;
+        self->revision = source.session->revision - 1; /* the selection is still to be found */
+    }
+    listing_free(&self->next);
+    self->sorting = false;
+    sheet_refresh(self, source);
+    return true;
+}
+
 void sheet_refresh(sheet *self, cell_source source)
 {
     const model *session = source.session;
+    self->outdated |= self->sorting;
+    self->sorting = false;
     if (!self->outdated && self->revision == session->revision)
         return;
     /* Ids start again with each run of a session. */
@@ -97,6 +130,7 @@ void sheet_refresh(sheet *self, cell_source source)
     if (!can_mend(self, session) || !listing_mend(&self->list, source, self->only, &self->order))
         listing_build(&self->list, self->kind->rows, source, self->only, &self->order);
     find_selection(self, session->synced & TABLE_BIT(self->kind->source));
+    self->from = session;
     self->revision = session->revision;
     self->players = session->status.players;
     self->incarnation = session->incarnation;

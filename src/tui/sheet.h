@@ -14,7 +14,10 @@ typedef struct sheet {
     filter *only;
     buffer filter_text;
 
-    listing list;                            /* between pictures, only its ids can be trusted */
+    listing list; /* between pictures, only its ids can be trusted */
+    listing next; /* what replaces it, while `sorting` */
+    bool sorting;
+    const model *from;
     uint64_t revision, incarnation, players; /* of the model that it was built from */
     bool outdated;                           /* whatever the revision says */
     bool refiltered;
@@ -33,6 +36,10 @@ void sheet_refresh(sheet *self, cell_source source);
 /* In place of that for a long list, so that a key is answered at once: keeps the order, and finds
  * again only the rows that a window of this height can show. False if that will not do. */
 bool sheet_revisit(sheet *self, const model *session, size_t height);
+/* When a new order or filter would hold up the keys, this sets `sorting` in place of `outdated`.
+ * sheet_sort_on() then does a little of the work, and returns true if that was the last of it. */
+void sheet_defer(sheet *self, const model *session);
+bool sheet_sort_on(sheet *self, cell_source source);
 /* The selected row's id; 0 if no row is. */
 pt_id sheet_selection(const sheet *self);
 void sheet_select(sheet *self, size_t position);

@@ -91,6 +91,8 @@ static int take_inputs(dashboard *board)
     for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next && terminal_read(&event);
          count++) {
         const sheet *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
+        if (shown && shown->sorting && !board->open) /* the key means the rows that are coming */
+            sheet_refresh(dashboard_sheet(board), dashboard_source(board, NULL));
         dashboard_handle(board, &event);
         draw(board, shown == dashboard_sheet(board));
     }
@@ -160,12 +162,15 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
         bool had_input = take_inputs(board) > 0;
         if (had_input && !board->next)
             terminal_show(board->screen);
+        sheet *rows = dashboard_sheet(board);
+        if (rows->sorting && !had_input)
+            board->changed |= sheet_sort_on(rows, dashboard_source(board, NULL));
         /* A hurried picture is followed by a true one when that is due, keys or no keys. */
         if (paint_due_ms(&self) <= now_ms && !board->next)
             paint(&self, now_ms);
         if (board->link)
             client_focus(board->link, &board->watched, &board->watched_peers);
-        sleep_until(board, had_input ? 0 : paint_due_ms(&self));
+        sleep_until(board, had_input || rows->sorting ? 0 : paint_due_ms(&self));
     }
     return STATUS_DONE;
 }

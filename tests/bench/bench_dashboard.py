@@ -15,7 +15,7 @@ from crowd import Crowd
 from harness import PEERTOP
 from measure import Row, cpu_seconds, memory_mib, percentile
 
-COLUMNS, LINES, KEYS = 200, 50, 500
+COLUMNS, LINES, KEYS, SORTS = 200, 50, 500, 20
 HTOP = ["htop", "--delay=3"]  # it counts in tenths of a second
 UP, DOWN = b"\x1bOA", b"\x1bOB"
 
@@ -64,17 +64,25 @@ class Window:
     def key_to_paint_ms(self, key, answered):
         """From the key to the output after which the screen shows its effect."""
         before = answered()
-        began = time.perf_counter()
+        self.pressed = time.perf_counter()
         os.write(self.file, key)
         took = None
         for _ in range(200):
-            for when, data in self.read(random.uniform(0.02, 0.04)):
+            for self.painted, data in self.read(random.uniform(0.02, 0.04)):
                 self.stream.feed(data)
                 if took is None and answered() != before:
-                    took = (when - began) * 1000
+                    took = (self.painted - self.pressed) * 1000
             if took is not None:
                 return took
         raise TimeoutError("\n".join(self.screen.display))
+
+    def time_inverting(self):
+        """Until the screen shows the new order's mark, and until it has the rows in that order."""
+        took = self.key_to_paint_ms(b"I", lambda: "▼" in self.screen.display[3])
+        while "sorting" in self.screen.display[2]:
+            for self.painted, data in self.read(0.02):
+                self.stream.feed(data)
+        return took, (self.painted - self.pressed) * 1000
 
     def time_arrows(self):
         return [self.key_to_paint_ms(UP if i % 2 else DOWN, self.selected_line)
@@ -107,7 +115,7 @@ def idle(user, peers):
 def open_records(window):
     window.wait(is_synced)
     os.write(window.file, b"2/hp>9\r")
-    window.wait(lambda text: "filter hp>9" in text)
+    window.wait(lambda text: "filter hp>9" in text and "sorting" not in text)
 
 
 def large(user, peers, records):
@@ -120,14 +128,15 @@ def large(user, peers, records):
         theirs = htop.time_arrows()
     with Window(user, [PEERTOP, "crowd"]) as ours:
         open_records(ours)
-        arrows = ours.time_arrows()
-        sorts = [ours.key_to_paint_ms(b"I", lambda: "▼" in ours.screen.display[3])
-                 for _ in range(20)]
+        keys = ours.time_arrows()
+        sorts, sorted_ms = zip(*(ours.time_inverting() for _ in range(SORTS)))
+        keys += sorts
         with_history = memory_mib(ours.process.pid)
-    yield Row(f"{work}: key to paint, median", percentile(arrows, 50), "htop",
+    yield Row(f"{work}: key to paint, median", percentile(keys, 50), "htop",
               percentile(theirs, 50), "ms", most=2,
-              note=f"sorting afresh takes {percentile(sorts, 50):.1f} ms")
-    yield Row(f"{work}: key to paint, 99th percentile", percentile(arrows, 99), "the limit", 16,
+              note=f"a new order is acknowledged in {percentile(sorts, 50):.1f} ms, and whole in "
+                   f"{percentile(sorted_ms, 50):.0f} ms")
+    yield Row(f"{work}: key to paint, 99th percentile", percentile(keys, 99), "the limit", 16,
               "ms", most=1, note=f"htop's is {percentile(theirs, 99):.1f} ms")
     user.write_profile(profile + "[console]\nhistory_mib = 1\n")
     with Window(user, [PEERTOP, "crowd"]) as ours:

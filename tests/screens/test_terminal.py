@@ -26,7 +26,7 @@ def test_columns_drop_and_return_with_the_width(game, dashboard):
     screen.wait(r"NAME +RTT +JITTER +LOSS .* SYNC$")
     screen.wait("q Quit$")
     screen.resize(200, 50)
-    screen.wait(r"STATE .* OUT/S +SYNC +TIME$")
+    screen.wait(r"STATE .* OUT/S +SYNC +VIA +TIME$")
 
 
 @pytest.mark.parametrize("keys, shown", [

@@ -225,3 +225,16 @@ def test_the_four_commands_are_hinted_at_80_columns(game, dashboard):
     screen.wait(rf"^\? Help  / Filter  {commands}")
     screen.press("Enter")
     screen.wait(rf"^Esc Back  \? Help  {commands}")
+
+
+def test_a_long_table_is_sorted_and_filtered_while_it_changes(game, dashboard):
+    game.do("records 10000")
+    game.do("churn 50")
+    screen = dashboard()
+    screen.press("2", "I", "g")
+    screen.wait(r"^ *>? +10000  Player.*\n.* 9999  Player")
+    screen.type("/id>40 id<9000\r")
+    screen.wait("8959 of 10000")
+    screen.wait(r"^> +8999  Player")
+    game.do("remove 8999")
+    screen.wait(r"^> +8998  Player")

@@ -146,7 +146,7 @@ TEST(a_mended_listing_is_the_one_that_would_be_built)
     for (int round = 0; round < 150; round++) {
         if (round % 50 == 0) {
             require(sort_parse(ROWS_RECORDS, sorts[round / 50], &order, NULL));
-            listing_build(&mended, ROWS_RECORDS, source, only, &order);
+            listing_begin(&mended, source.session);
         }
         for (uint32_t left = rng_below(&random, 40); left > 0; left--)
             change_at_random(self->agent, &random, truth);
@@ -154,7 +154,9 @@ TEST(a_mended_listing_is_the_one_that_would_be_built)
         if (round == 120)
             pt_agent_remove_peer(self->agent, 2);
         step(self, (int)rng_below(&random, 9));
-        assert_true(listing_mend(&mended, source, only, &order));
+        do
+            assert_true(listing_mend(&mended, source, only, &order));
+        while (mended.pending_count > 0);
         listing_build(&built, ROWS_RECORDS, source, only, &order);
         assert_int_equal(mended.total, built.total);
         require(mended.count == built.count);
