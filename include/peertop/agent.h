@@ -18,6 +18,7 @@ extern "C" {
 
 struct _ENetHost;
 struct _ENetPeer;
+struct _ENetEvent;
 
 typedef struct pt_agent pt_agent;
 
@@ -35,8 +36,9 @@ enum {
 /* ---- Life cycle ---- */
 
 typedef struct pt_agent_config {
-    const char *session;   /* letters, digits, '.', '_' and '-'; default "game" */
-    const char *admin;     /* HOST:PORT to listen on; default "127.0.0.1:7783"; port 0 is any */
+    const char *session; /* letters, digits, '.', '_' and '-'; default "game" */
+    /* HOST:PORT to listen on, where port 0 is any; default $PEERTOP_ADMIN, or "127.0.0.1:7783". */
+    const char *admin;
     const char *state_dir; /* keys, admins, bans and the audit log; default: in the user's state */
     uint32_t max_peers;    /* shown to admins; 0 if there is no limit to tell */
     pt_log_fn log;         /* optional */
@@ -99,6 +101,9 @@ typedef enum pt_sync { PT_SYNC_UNKNOWN, PT_SYNC_OK, PT_SYNC_DIVERGED, PT_SYNC_RE
 PT_API bool pt_agent_watch_host(pt_agent *agent, struct _ENetHost *host);
 /* Adds a peer of the watched host, with its address and link figures. Returns its id, or 0. */
 PT_API pt_id pt_agent_add_enet_peer(pt_agent *agent, struct _ENetPeer *peer);
+/* Does the adding and removing for you: pass it each event of the watched host, before you handle
+ * that. Returns the id of the event's peer, or 0. */
+PT_API pt_id pt_agent_note_event(pt_agent *agent, const struct _ENetEvent *event);
 /* From one to the other, until the peer is removed. They give 0 or NULL for a stranger. */
 PT_API pt_id pt_agent_id_of(const pt_agent *agent, const struct _ENetPeer *peer);
 PT_API struct _ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id peer);
@@ -199,6 +204,9 @@ typedef struct pt_setting {
     void *user;
     pt_role role;          /* by default, an owner */
     const char *read_only; /* with no `change`: why it cannot be changed */
+    /* In place of `change`, for a bool, an enum or an int: the game's own variable. The agent shows
+     * it, and sets it inside an update. */
+    int *variable;
 } pt_setting;
 
 PT_API bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error);

@@ -13,7 +13,9 @@ enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };
 
 pt_agent_config pt_agent_defaults(void)
 {
-    return (pt_agent_config){.session = "game", .admin = "127.0.0.1:7783"};
+    const char *admin = getenv("PEERTOP_ADMIN");
+    return (pt_agent_config){.session = "game",
+                             .admin = admin && *admin ? admin : "127.0.0.1:7783"};
 }
 
 static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_error *error)
@@ -123,6 +125,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     calls_expire(agent);
     if (agent->console_count == 0)
         return;
+    settings_read_variables(agent);
     publish(agent);
     consoles_sweep(agent);
     transport_flush(agent->listener);

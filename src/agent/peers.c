@@ -124,6 +124,16 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
     return peer->base.entry.id;
 }
 
+pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
+{
+    if (event->type == ENET_EVENT_TYPE_CONNECT)
+        return pt_agent_add_enet_peer(agent, event->peer);
+    pt_id id = event->type == ENET_EVENT_TYPE_NONE ? 0 : pt_agent_id_of(agent, event->peer);
+    if (event->type == ENET_EVENT_TYPE_DISCONNECT)
+        pt_agent_remove_peer(agent, id);
+    return id;
+}
+
 pt_id pt_agent_id_of(const pt_agent *agent, const ENetPeer *enet)
 {
     const peer_row *peer =

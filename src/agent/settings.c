@@ -1,4 +1,5 @@
 /* The settings that a game declares, and their values. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "agent/state.h"
@@ -15,6 +16,20 @@ setting_row *setting_find(const pt_agent *agent, const char *name)
     return setting;
 }
 
+static void change_variable(const pt_call *call, void *user)
+{
+    const pt_value *wanted = &call->value;
+    int64_t number = wanted->kind == PT_BOOL ? wanted->as.flag : wanted->as.integer;
+    if (number < INT_MIN || number > INT_MAX) {
+        pt_agent_answer(call->agent, call->id, PT_REFUSED, "%s must be %d to %d", call->name,
+                        INT_MIN, INT_MAX);
+        return;
+    }
+    *(int *)user = (int)number;
+    settings_read_variables(call->agent);
+    pt_agent_answer(call->agent, call->id, PT_DONE, "%s is %s", call->name, call->args[0]);
+}
+
 bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
 {
     table *settings = &agent->tables[TABLE_SETTINGS];
@@ -24,6 +39,11 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
         return fail(error, "there is already a setting named %s", setting->field.name);
     if (table_count(settings) == PT_MAX_SETTINGS)
         return fail(error, "more than %d settings", PT_MAX_SETTINGS);
+    pt_kind kind = setting->field.kind;
+    if (setting->variable &&
+        (setting->change || (kind != PT_BOOL && kind != PT_ENUM && kind != PT_INT)))
+        return fail(error,
+                    "a setting with a variable is a bool, an enum or an int, with no `change`");
     if (!field_copy(&field, &setting->field, error))
         return false;
     setting_row *added = table_add(settings, table_count(settings) + 1, sizeof *added);
@@ -32,11 +52,12 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
         return fail_memory(error);
     }
     added->field = field;
-    added->change = setting->change;
-    added->user = setting->user;
+    added->variable = setting->variable;
+    added->change = setting->variable && !setting->read_only ? change_variable : setting->change;
+    added->user = setting->variable ? setting->variable : setting->user;
     added->role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
     if (text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->read_only, setting->change ? NULL : read_only, PT_MAX_TEXT, NULL))
+        text_replace(&added->read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL))
         return true;
     setting_release(added);
     table_remove(settings, added);
@@ -50,6 +71,22 @@ static bool keep(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value
     if (changed)
         table_touch(&agent->tables[TABLE_SETTINGS], setting);
     return ok;
+}
+
+void settings_read_variables(pt_agent *agent)
+{
+    setting_row *setting = id_map_first(&agent->tables[TABLE_SETTINGS].by_id);
+    for (; setting; setting = id_map_next(setting)) {
+        if (!setting->variable)
+            continue;
+        int number = *setting->variable;
+        pt_kind kind = setting->field.kind;
+        keep(agent, setting, &setting->value,
+             kind == PT_BOOL   ? pt_bool(number)
+             : kind == PT_ENUM ? pt_enum(number)
+                               : pt_int(number),
+             false);
+    }
 }
 
 bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)

@@ -90,6 +90,7 @@ typedef struct setting_row {
     pt_field field;
     char *help, *read_only, *when;
     pt_handler change;
+    const int *variable; /* the game's, if it gave one */
     void *user;
     pt_role role;
     pt_value value, pending;
@@ -338,6 +339,7 @@ const command_row *command_find(const pt_agent *agent, const char *name);
 void setting_write(pt_writer *out, const void *member, pt_role role);
 void setting_release(void *member);
 setting_row *setting_find(const pt_agent *agent, const char *name);
+void settings_read_variables(pt_agent *agent);
 
 /* calls.c */
 /* NULL, after answering the console, if the request must not run. */

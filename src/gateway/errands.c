@@ -297,7 +297,8 @@ static bool declare(duty *task, pt_error *error)
     pt_role role = (pt_role)(steps->role + 1);
     if (steps->is_setting)
         return pt_agent_add_setting(
-            agent, &(pt_setting){steps->field, steps->help, handler, task, role, steps->read_only},
+            agent,
+            &(pt_setting){steps->field, steps->help, handler, task, role, steps->read_only, NULL},
             error);
     bool destructive = steps->destructive;
     for (size_t i = 0; i < steps->count; i++)
