@@ -1,0 +1,100 @@
+/* One game on the session library, in any of its four modes:
+ *
+ *   modes --mode host|server|client|standalone [HOST:PORT [NAME]]
+ *
+ * Each player counts its steps in a record, and prints every count that changes. */
+#include <err.h>
+#include <inttypes.h>
+#include <peertop/node.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { STEPS_FIELD, TICK_MS = 16, STEP_MS = 1000 };
+
+static const struct mode {
+    const char *name;
+    bool (*start)(pt_node *node, const pt_node_config *config, pt_error *error);
+} modes[] = {{"host", pt_session_start_host},
+             {"server", pt_session_start_server},
+             {"client", pt_session_start_client},
+             {"standalone", pt_session_start_standalone}};
+
+static volatile sig_atomic_t stopping;
+
+static void stop(int number)
+{
+    stopping = number;
+}
+
+static void on_changed(void *user, const pt_record *walker)
+{
+    printf("peer %" PRIu64 " has walked %" PRId64 "\n", walker->owner,
+           walker->values[STEPS_FIELD].as.integer);
+}
+
+static void on_closed(void *user, pt_reason reason, const char *text)
+{
+    printf("closed: %s\n", pt_reason_name(reason));
+}
+
+/* The same in every mode that has a player. */
+static void walk(pt_player *player)
+{
+    const pt_record *own = player ? pt_player_own_record(player) : NULL;
+    if (own)
+        pt_player_write(player, own->id, STEPS_FIELD,
+                        pt_int(own->values[STEPS_FIELD].as.integer + 1));
+}
+
+static void play(pt_node *node)
+{
+    uint64_t step_ms = 0;
+    while (pt_session_node_state(node) != PT_NODE_IDLE || pt_session_node_closing(node)) {
+        pt_session_node_update(node, pt_now_ms());
+        if (pt_now_ms() >= step_ms) {
+            step_ms = pt_now_ms() + STEP_MS;
+            walk(pt_player_of(node));
+        }
+        if (stopping)
+            pt_session_node_stop(node);
+        poll(NULL, 0, TICK_MS);
+    }
+}
+
+static const struct mode *find_mode(int argc, char **argv)
+{
+    for (size_t i = 0; argc > 2 && i < sizeof modes / sizeof *modes; i++)
+        if (strcmp(argv[1], "--mode") == 0 && strcmp(argv[2], modes[i].name) == 0)
+            return &modes[i];
+    errx(2, "usage: modes --mode host|server|client|standalone [HOST:PORT [NAME]]");
+}
+
+int main(int argc, char **argv)
+{
+    static const pt_field fields[] = {{"steps", PT_INT}};
+    static const pt_schema_type walker = {"Walker", fields, 1, .player = true};
+    const struct mode *mode = find_mode(argc, argv);
+    pt_error error = {"out of memory"};
+    pt_schema *schema = pt_schema_create();
+    pt_node *node = pt_session_node_create(NULL, NULL);
+    pt_agent_config agent = pt_agent_defaults();
+    pt_node_config config = pt_session_node_defaults();
+    config.agent = &agent;
+    config.session.schema = schema;
+    config.session.address = config.player.address = argc > 3 ? argv[3] : "127.0.0.1:7782";
+    config.player.name = argc > 4 ? argv[4] : mode->name;
+    config.player.handlers = (pt_player_handlers){.changed = on_changed, .closed = on_closed};
+    if (!schema || !node || pt_schema_add_type(schema, &walker, &error) < 0 ||
+        !mode->start(node, &config, &error))
+        errx(1, "%s", error.text);
+    signal(SIGINT, stop);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("%s %s\n", pt_session_state_name(pt_session_node_state(node)),
+           pt_session_of(node) ? pt_session_address(pt_session_of(node)) : "");
+    play(node);
+    pt_session_node_destroy(node);
+    pt_schema_destroy(schema);
+    return 0;
+}

@@ -1,0 +1,78 @@
+/* A plain ENet game server: server PORT. A player sends its name, then "+" or "-" to walk, and is
+ * sent the world as text. server_after.c is server_before.c with peertop's agent added. */
+#include <enet/enet.h>
+#include <err.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PLAYERS = 32, TICK_MS = 16, TICKS_TO_SEND = 6 };
+
+static struct player {
+    char name[32];
+    int hp, x;
+} players[MAX_PLAYERS];
+
+static int difficulty = 1, friendly_fire = 0;
+static ENetHost *host;
+static volatile sig_atomic_t stopping;
+
+static void stop(int number)
+{
+    stopping = number;
+}
+
+/* To one player, or with NULL to all. */
+static void send_world(ENetPeer *to)
+{
+    char text[64 * (MAX_PLAYERS + 1)];
+    int size = snprintf(text, 64, "difficulty %d, friendly fire %d\n", difficulty, friendly_fire);
+    for (struct player *one = players; one < players + MAX_PLAYERS; one++)
+        if (one->name[0])
+            size += snprintf(text + size, 64, "%.31s %d %d\n", one->name, one->hp, one->x);
+    ENetPacket *packet = enet_packet_create(text, (size_t)size, ENET_PACKET_FLAG_RELIABLE);
+    if (!to)
+        enet_host_broadcast(host, 0, packet);
+    else if (enet_peer_send(to, 0, packet) != 0)
+        enet_packet_destroy(packet);
+}
+
+static void handle(const ENetEvent *event)
+{
+    struct player *own = &players[event->peer->incomingPeerID];
+    if (event->type != ENET_EVENT_TYPE_RECEIVE) {
+        memset(own, 0, sizeof *own);
+        return;
+    }
+    const char *text = (const char *)event->packet->data;
+    int size = (int)event->packet->dataLength;
+    if (!own->name[0]) {
+        snprintf(own->name, sizeof own->name, "%.*s", size, size ? text : "");
+        own->hp = 150 - 50 * difficulty;
+    } else if (size == 1) {
+        own->x = (own->x + (*text == '+' ? 1 : -1)) % 1000;
+    }
+    enet_packet_destroy(event->packet);
+}
+
+int main(int argc, char **argv)
+{
+    ENetAddress address = {0, (enet_uint16)(argc > 1 ? strtoul(argv[1], NULL, 10) : 7782)};
+    if (enet_initialize() != 0 || enet_address_set_host_ip(&address, "127.0.0.1") != 0 ||
+        !(host = enet_host_create(&address, MAX_PLAYERS, 1, 0, 0)))
+        errx(1, "cannot listen on port %u", address.port);
+    signal(SIGINT, stop);
+    warnx("listening on 127.0.0.1:%u", host->address.port);
+    for (enet_uint32 send_ms = 0; !stopping;) {
+        ENetEvent event;
+        if (enet_host_service(host, &event, TICK_MS) > 0)
+            handle(&event);
+        if (enet_time_get() - send_ms >= TICKS_TO_SEND * TICK_MS) {
+            send_ms = enet_time_get();
+            send_world(NULL);
+        }
+    }
+    enet_host_destroy(host);
+    return 0;
+}
