@@ -1,8 +1,11 @@
-# make          build/peertop and the libraries; installs nothing
+# make          build/peertop, the libraries and the man pages; installs nothing
+# make install  put them under PREFIX (/usr/local);  make uninstall  takes them away
+# make dist     a tarball;  make deb  a Debian package
 # make demo     install what is missing, build, and run the demo
 # make test     install what is missing, build, and run the tests (TESTS=... picks some)
 # make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers,
 #                    and for the metrics with a real Prometheus
+# make test-install  the same, for a tarball, its install and its package, and the examples
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
 # make bench    the same, for the benchmarks (BENCHES=... picks some)
 # make soak     the same, for SOAK_SECONDS of churn under the sanitizers
@@ -33,10 +36,12 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer)
 SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -D_XOPEN_SOURCE=700 -Iinclude -Isrc \
 	$(filter-out -D_DEFAULT_SOURCE -D_XOPEN_SOURCE%,$(PACKAGE_CFLAGS)) $(CPPFLAGS)
-COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) $(CFLAGS)
+# Link-time optimisation would leave no symbols for the libraries' objects to hide.
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) $(CFLAGS) -fno-lto
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 SAY = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
 
+COMMA := ,
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1))
 INI_FILES := $(sort $(wildcard ini/*.ini ini/games/*.ini))
 MAIN := $(BUILD)/src/cli/main.o
@@ -47,16 +52,18 @@ FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
-TEST_FOLDERS := $(filter-out tests/games/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
+TEST_FOLDERS := $(filter-out tests/games/ tests/install/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
 
-C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES := .ci/run $(wildcard contrib/*.sh tests/*.sh tests/*/*.sh)
+C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch] contrib/*/*.[ch])
+SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-interop test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
+.PHONY: all demo test test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/peertop $(BUILD)/libpeertop.a $(BUILD)/libpeertop-session.a
+
+include contrib/packaging/install.mk
 
 demo:
 	@contrib/install-deps.sh build
@@ -73,6 +80,11 @@ test-interop:
 	@contrib/unpack-tool.sh prometheus build/prometheus
 	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop $(BUILD)/tests/fixtures/scripted_game
 	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 3 $(or $(TESTS),tests/games)
+
+test-install:
+	@contrib/install-deps.sh build test install
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop
+	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q $(or $(TESTS),tests/install)
 
 test-programs: all $(UNIT_TESTS) $(FIXTURES) $(BENCH_PROGRAMS)
 
@@ -104,6 +116,10 @@ check-packages:
 $(BUILD)/src/%.o: src/%.c | check-packages
 	@mkdir -p $(@D)
 	$(call SAY,CC) $(COMPILE) $(COVERAGE) $(WARNINGS) -c $< -o $@
+
+$(BUILD)/contrib/%.o: contrib/%.c | check-packages
+	@mkdir -p $(@D)
+	$(call SAY,CC) $(COMPILE) $(WARNINGS) -c $< -o $@
 
 $(BUILD)/tests/%.o: tests/%.c | check-packages
 	@mkdir -p $(@D)
@@ -162,6 +178,7 @@ lint:
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
 	$(PYTHON) -m flake8
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy $(wildcard contrib/*.py)
 	tests/check-layers.sh
 	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-tidy
 
@@ -180,4 +197,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d $(BUILD)/contrib/*/*.d)

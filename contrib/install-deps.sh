@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the packages that are missing for the given purposes: build, test, interop, bench, lint, fuzz.
+# Installs the packages that are missing for the given purposes: build, test, interop, install, bench, lint, fuzz.
 # On Debian and Ubuntu it uses apt, through sudo when not root. Elsewhere it only names them.
 set -eu
 
@@ -42,6 +42,15 @@ cube2-server has_game cube2-server
 godot3-server has_game godot3-server
 EOF
         ;;
+    install) cat <<EOF
+git command -v git
+dpkg-dev command -v dpkg-shlibdeps
+g++ command -v c++
+groff-base command -v groff
+zsh command -v zsh
+fish command -v fish
+EOF
+        ;;
     bench) cat <<EOF
 htop command -v htop
 python3-pyte $python -c __import__('pyte')
@@ -50,6 +59,7 @@ EOF
     lint) cat <<EOF
 clang-format command -v clang-format
 clang-tidy command -v clang-tidy
+mypy $python -c __import__('mypy')
 shellcheck command -v shellcheck
 flake8 $python -c __import__('flake8')
 EOF
@@ -60,7 +70,7 @@ libclang-rt-dev has_libfuzzer
 EOF
         ;;
     *)
-        echo "usage: $0 build|test|interop|bench|lint|fuzz..." >&2
+        echo "usage: $0 build|test|interop|install|bench|lint|fuzz..." >&2
         exit 2
         ;;
     esac
