@@ -37,7 +37,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -D_XOPEN_SOURCE=700 -Iinclude -Isrc \
 	$(filter-out -D_DEFAULT_SOURCE -D_XOPEN_SOURCE%,$(PACKAGE_CFLAGS)) $(CPPFLAGS)
 # Link-time optimisation would leave no symbols for the libraries' objects to hide.
-COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) $(CFLAGS) -fno-lto
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fno-semantic-interposition -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) $(CFLAGS) -fno-lto
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 SAY = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
 

@@ -6,10 +6,6 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-/* Each entry of a chain is a cache miss, and uthash would let chains grow to ten. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 4U
-
 #define HASH_ADDED(item) ((item)->hh.tbl != NULL)
 
 #endif

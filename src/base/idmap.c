@@ -1,9 +1,11 @@
 #include "base/idmap.h"
 
-/* Ids are often consecutive or share low bits; the multiplication spreads them. */
+#include "base/rng.h"
+
+/* Ids are often consecutive or share low bits; uthash goes by the low bits of this. */
 static unsigned hash_id(pt_id id)
 {
-    return (unsigned)(((id ^ id >> 32) * 0x9e3779b97f4a7c15U) >> 32);
+    return (unsigned)rng_next(&(rng){id});
 }
 
 bool id_map_add(id_map *map, id_entry *entry)

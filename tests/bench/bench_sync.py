@@ -57,7 +57,8 @@ def kicks_during_sync(user, crowd, records):
             early += console.early_records
     return Row(f"A kick during a first sync of {records} records, 2% lost each way: median",
                percentile(answers, 50), "the round trip", ROUND_TRIP_MS, "ms", most=3,
-               note=f"worst {max(answers):.0f} ms; {early} records came before the whole roster")
+               note=f"worst {max(answers):.0f} ms; "
+                    f"{early} records came before the whole roster")
 
 
 def one_shot_kicks(user, peers, records):
