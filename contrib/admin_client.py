@@ -29,7 +29,7 @@ VERSION, PROLOGUE = 1, b"peertop admin 1"
 WELCOME, DENIED, PEER, GONE, RESET, SYNCED, RESULT, WARNING = 1, 2, 7, 10, 11, 12, 13, 17
 HELLO, SUBSCRIBE, ACK, RUN = 64, 65, 66, 67
 PEERS_TABLE = 4
-CLOSE_DONE, CLOSE_DENIED = 0x50540001, 0x50540005
+CLOSE_DONE, CLOSE_VERSION, CLOSE_DENIED = 0x50540001, 0x50540003, 0x50540005
 CLOSE_REASONS = dict(enumerate(
     ("done", "stopping", "wrong version", "protocol error", "denied", "busy", "timed out"),
     CLOSE_DONE))
@@ -131,7 +131,8 @@ class Link:
             if event.type == kind:
                 return event
             if event.type == enet.EVENT_TYPE_DISCONNECT:
-                status = EXIT_DENIED if event.data == CLOSE_DENIED else EXIT_UNREACHABLE
+                refused = event.data in (CLOSE_VERSION, CLOSE_DENIED)
+                status = EXIT_DENIED if refused else EXIT_UNREACHABLE
                 raise Failure(status, f"the link closed: {CLOSE_REASONS.get(event.data, 'lost')}")
         raise Failure(EXIT_UNREACHABLE, f"no answer from {self.address}")
 
