@@ -90,6 +90,7 @@ test-programs: all $(UNIT_TESTS) $(FIXTURES) $(BENCH_PROGRAMS)
 
 bench:
 	@contrib/install-deps.sh build test bench
+	@contrib/unpack-tool.sh nginx build/nginx
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(BENCH_PROGRAMS)
 	@PEERTOP_BUILD=$(BUILD) PYTHONPATH=tests/support $(PYTHON) tests/bench/run.py $(BENCHES)
 
