@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "base/must.h"
-#include "base/text.h"
-#include "console/alerts.h"
 #include "console/listing.h"
 #include "console/nearby.h"
 #include "session/lan.h"
@@ -72,90 +70,9 @@ static bool alerts_need_records(const profile *settings)
     return needed;
 }
 
-/* The session's mirror, if it is whole and current. */
-static const model *current_model(const member *one)
-{
-    unsigned needed = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
-    if (!one->link || client_state_of(one->link) != CLIENT_LIVE)
-        return NULL;
-    const model *session = client_model(one->link);
-    return (session->synced & needed) == needed ? session : NULL;
-}
-
-static double worse(double worst, double figure)
-{
-    return figure > worst ? figure : worst;
-}
-
-static void sum_up_live(fleet_row *row, const model *session, const alerts *watch)
-{
-    const model_status *status = &session->status;
-    text_copy(row->state, sizeof row->state, status->state[0] ? status->state : "live");
-    row->players = (double)status->players;
-    row->max_players = status->max_players ? (double)status->max_players : PT_UNKNOWN;
-    row->tick_ms = worse(PT_UNKNOWN, status->tick_ms);
-    row->alerts = watch ? (double)alerts_firing(watch) : PT_UNKNOWN;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
-        row->worst_rtt_ms = worse(row->worst_rtt_ms, peer->link.rtt_ms);
-        row->worst_loss_pct = worse(row->worst_loss_pct, peer->link.loss_pct);
-    }
-}
-
-/* A failed lookup names the host alone, in quotes. */
-static void conceal(pt_error *out, const char *text, const char *address)
-{
-    size_t whole = strlen(address);
-    size_t host = strcspn(address, ":");
-    buffer shown = {0};
-    for (const char *at = text; *at;) {
-        bool quoted_host = at > text && at[-1] == '"' && strncmp(at, address, host) == 0;
-        size_t hidden = strncmp(at, address, whole) == 0 ? whole : quoted_host ? host : 0;
-        buffer_append(&shown, hidden ? "hidden" : at, hidden ? strlen("hidden") : 1);
-        at += MAX(hidden, 1);
-    }
-    error_set(out, "%s", buffer_text(&shown));
-    buffer_free(&shown);
-}
-
-static void sum_up_trouble(fleet_row *row, const member *one)
-{
-    static const char *const states[] = {[CLIENT_CONNECTING] = "connecting",
-                                         [CLIENT_LIVE] = "syncing",
-                                         [CLIENT_STALE] = "down",
-                                         [CLIENT_REFUSED] = "refused"};
-    text_copy(row->state, sizeof row->state, states[row->link]);
-    if (row->link == CLIENT_STALE || row->link == CLIENT_REFUSED)
-        error_set(&row->trouble, "%s", one->link ? client_trouble(one->link) : one->no_key.text);
-    else
-        error_set(&row->trouble, "waiting for %s", row->where.name);
-    conceal(&row->discreet_trouble, row->trouble.text, row->where.address);
-}
-
-static bool rows_equal(const fleet_row *a, const fleet_row *b)
-{
-    return a->link == b->link && a->players == b->players && a->max_players == b->max_players &&
-           a->worst_rtt_ms == b->worst_rtt_ms && a->worst_loss_pct == b->worst_loss_pct &&
-           a->tick_ms == b->tick_ms && a->alerts == b->alerts && strcmp(a->state, b->state) == 0 &&
-           strcmp(a->trouble.text, b->trouble.text) == 0 &&
-           strcmp(a->where.address, b->where.address) == 0;
-}
-
-/* True if its row has changed. */
 static bool sum_up(member *one)
 {
-    const model *session = current_model(one);
-    fleet_row row = {.entry = one->row.entry,
-                     .where = one->link ? *client_target(one->link) : one->row.where,
-                     .link = one->link ? client_state_of(one->link) : CLIENT_STALE};
-    row.players = row.max_players = row.tick_ms = row.alerts = PT_UNKNOWN;
-    row.worst_rtt_ms = row.worst_loss_pct = PT_UNKNOWN;
-    if (session)
-        sum_up_live(&row, session, one->watch);
-    else
-        sum_up_trouble(&row, one);
-    bool changed = !rows_equal(&row, &one->row);
-    one->row = row;
-    return changed;
+    return fleet_row_update(&one->row, one->link, &one->no_key, one->watch);
 }
 
 static void open_link(const fleet *self, member *one)
@@ -339,8 +256,8 @@ static bool serve(const fleet *self, member *one)
     uint64_t due_ms = self->now_ms + (one->link ? client_patience_ms(one->link) : SCAN_EVERY_MS);
     one->due_ms = (due_ms + BEAT_MS - 1) / BEAT_MS * BEAT_MS;
     return one->link && one->watch &&
-           alerts_update(one->watch, client_mirror(one->link), current_model(one) != NULL,
-                         self->now_ms);
+           alerts_update(one->watch, client_mirror(one->link),
+                         fleet_current_model(one->link) != NULL, self->now_ms);
 }
 
 bool fleet_update(fleet *self, uint64_t now_ms)
@@ -398,5 +315,5 @@ const id_map *fleet_rows(const fleet *self)
 const model *fleet_model(const fleet *self, pt_id row)
 {
     const member *one = id_map_find(&self->members, row);
-    return one && !one->row.on_lan ? current_model(one) : NULL;
+    return one && !one->row.on_lan ? fleet_current_model(one->link) : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "link/endpoint.h"
@@ -52,6 +53,11 @@ static exit_status find_only(target *out, pt_error *error)
     if (count == 0)
         error_set(error, "no session of yours is running on this machine. Start one with \"peertop "
                          "relay\", try \"peertop demo\", or choose one with -s NAME|HOST:PORT");
+    if (count == 0 && out->settings->session_count > 0)
+        error_set(error,
+                  "choose a session of your profile, as in -s %s, or give its [console] a default. "
+                  "The dashboard's Sessions view then shows them all",
+                  out->settings->sessions[0].name);
     if (count > 1)
         error_set(error, "%zu sessions are running; choose one with -s: %s", count, running.data);
     buffer_free(&running);
@@ -133,4 +139,22 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *er
                 "the session at %s is not one of yours, and your profile has no key for it; ask "
                 "its owner for an invite",
                 self->address);
+}
+
+/* A failed lookup names the host alone, in quotes; and some messages leave the scheme out. */
+void target_conceal(const target *self, const char *text, buffer *out)
+{
+    const char *scheme_end = strstr(self->address, "://");
+    const char *address = scheme_end ? scheme_end + 3 : self->address;
+    size_t whole = strlen(address);
+    size_t host = host_length(address);
+    for (const char *at = text; *at;) {
+        bool quoted_host = at > text && at[-1] == '"' && strncmp(at, address, host) == 0;
+        size_t hidden = strncmp(at, address, whole) == 0 ? whole : quoted_host ? host : 0;
+        if (hidden)
+            buffer_puts(out, "(hidden)");
+        else
+            buffer_append(out, at, 1);
+        at += MAX(hidden, 1);
+    }
 }

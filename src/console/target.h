@@ -25,5 +25,7 @@ bool target_refresh(target *self, pt_error *error);
 /* Whether a session that has proved this key is the one meant. If not, the error says what to do.
  */
 bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *error);
+/* Appends text about the link, without the session's address. */
+void target_conceal(const target *self, const char *text, buffer *out);
 
 #endif

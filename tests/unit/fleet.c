@@ -66,9 +66,9 @@ TEST(a_stuck_lookup_holds_up_neither_the_others_nor_closing)
     run_until_down(all, unknown, &now_ms);
     run_until_down(all, stuck, &now_ms);
     assert_contains(cell(stuck, "trouble", false), "no answer from DNS about stuck.test:7783");
-    assert_string_equal(cell(stuck, "trouble", true), "no answer from DNS about hidden");
+    assert_string_equal(cell(stuck, "trouble", true), "no answer from DNS about (hidden)");
     assert_string_equal(cell(unknown, "trouble", true),
-                        "cannot find an IPv4 address for \"hidden\"");
+                        "cannot find an IPv4 address for \"(hidden)\"");
     fleet_close(all);
     dns_answers = true;
     while (lookups_ended < lookups)
