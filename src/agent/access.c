@@ -58,11 +58,8 @@ static void changed(pt_agent *agent, const chore *finished)
 
 static void ask(const pt_call *call, store_task task, json_t *given)
 {
-    chore wanted = {
-        .task = task, .given = given, .wants_roll = true, .done = changed, .ticket = call->id};
-    if (!clerk_ask(call->agent->clerk, &wanted))
-        pt_agent_answer(call->agent, call->id, PT_FAILED,
-                        "the disk thread is too far behind, or cannot start");
+    call_ask_clerk(call,
+                   (chore){.task = task, .given = given, .wants_roll = true, .done = changed});
 }
 
 static void run_invite(const pt_call *call, void *user)

@@ -67,7 +67,7 @@ static void record(pt_agent *agent, const audit_entry *what, uint64_t count)
                               "target", what->target, "result", outcome_name(what->result), "text",
                               what->text, "count", count ? json_integer((json_int_t)count) : NULL);
     if (!clerk_ask(agent->clerk, &(chore){.task = append, .given = entry, .done = appended}))
-        note_loss(agent, "the disk thread is too far behind, or cannot start");
+        note_loss(agent, CLERK_REFUSAL);
 }
 
 static size_t ipv4_length(const char *at)

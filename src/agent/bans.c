@@ -215,13 +215,8 @@ static void run_ban(const pt_call *call, void *user)
             or_null(who.account), "name", peer->name, "reason", or_null(call->args[1]), "admin",
             call->admin, "created_ms", (json_int_t)now_ms, "expires_ms",
             seconds ? json_integer(now_ms + (int64_t)seconds * 1000) : json_null());
-        if (!clerk_ask(agent->clerk, &(chore){.task = store_ban,
-                                              .given = ban,
-                                              .done = banned,
-                                              .ticket = call->id,
-                                              .peer = call->peer}))
-            pt_agent_answer(agent, call->id, PT_FAILED,
-                            "the disk thread is too far behind, or cannot start");
+        call_ask_clerk(
+            call, (chore){.task = store_ban, .given = ban, .done = banned, .peer = call->peer});
     }
 }
 
@@ -239,8 +234,7 @@ static void lifted(pt_agent *agent, const chore *finished)
     pt_agent_answer(agent, finished->ticket, PT_DONE, "ban %" PRIu64 " is lifted", id);
 }
 
-/* BAN is written as a PEER is: its number, or the name that it was made for. Its address works too.
- */
+/* BAN is written as a PEER is, by its number or the name that it was made for; or by address. */
 static const ledger_row *resolve_ban(const pt_agent *agent, const char *text, pt_error *why)
 {
     peer_ref ref = peer_ref_parse(text);
@@ -264,20 +258,18 @@ static void run_unban(const pt_call *call, void *user)
     pt_agent *agent = user;
     pt_error why;
     const ledger_row *ban = resolve_ban(agent, call->args[0], &why);
-    if (ban)
-        call_set_target(agent, call->id,
-                        text_format("ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"",
-                                    ban->base.entry.id, ledger_text(ban, "name"),
-                                    ledger_text(ban, "address"), ledger_text(ban, "account")));
-    if (!ban)
+    if (!ban) {
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s", why.text);
-    else if (!clerk_ask(agent->clerk,
-                        &(chore){.task = store_unban,
-                                 .given = json_pack("{s:I}", "id", (json_int_t)ban->base.entry.id),
-                                 .done = lifted,
-                                 .ticket = call->id}))
-        pt_agent_answer(agent, call->id, PT_FAILED,
-                        "the disk thread is too far behind, or cannot start");
+        return;
+    }
+    pt_id id = ban->base.entry.id;
+    call_set_target(agent, call->id,
+                    text_format("ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"", id,
+                                ledger_text(ban, "name"), ledger_text(ban, "address"),
+                                ledger_text(ban, "account")));
+    call_ask_clerk(call, (chore){.task = store_unban,
+                                 .given = json_pack("{s:I}", "id", (json_int_t)id),
+                                 .done = lifted});
 }
 
 bool bans_open(pt_agent *agent, pt_error *error)

@@ -159,10 +159,7 @@ bool pt_agent_answer(pt_agent *agent, pt_id id, pt_outcome result, const char *f
     if (!open)
         return false;
     buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     call_end(agent, open, result <= PT_FAILED ? (outcome)result : OUTCOME_UNKNOWN,
              buffer_text(&text));
     buffer_free(&text);
@@ -175,10 +172,7 @@ bool pt_agent_progress(pt_agent *agent, pt_id id, const char *format, ...)
     if (!open)
         return false;
     buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     reply_to_caller(agent, open, ADMIN_PROGRESS, buffer_text(&text));
     buffer_free(&text);
     return true;
@@ -189,6 +183,13 @@ void call_refuse_usage(const pt_call *made, const char *text)
     call *open = find_open(made->agent, made->id);
     if (open)
         call_end(made->agent, open, OUTCOME_MISUSED, text);
+}
+
+void call_ask_clerk(const pt_call *made, chore wanted)
+{
+    wanted.ticket = made->id;
+    if (!clerk_ask(made->agent->clerk, &wanted))
+        pt_agent_answer(made->agent, made->id, PT_FAILED, CLERK_REFUSAL);
 }
 
 void call_warn(pt_agent *agent, pt_id id, const char *text)

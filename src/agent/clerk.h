@@ -1,9 +1,11 @@
-/* The agent's one worker thread, which does all its disk work so that the game's tick never waits.
- */
+/* The agent's one worker thread, which does an open agent's disk work so that no tick waits. */
 #ifndef AGENT_CLERK_H
 #define AGENT_CLERK_H
 
 #include "agent/store.h"
+
+/* Why clerk_ask() gave false, for a person. */
+#define CLERK_REFUSAL "the disk thread is too far behind, or cannot start"
 
 typedef struct clerk clerk;
 

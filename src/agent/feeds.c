@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "base/util.h"
 
-enum { MAX_ENTRY_TEXT = 2047 };
-
 static void release(feed_entry *entry)
 {
     free(entry->kind);
@@ -24,7 +22,7 @@ static feed_entry *add(feed *ring, const char *kind, pt_id peer, const char *tex
     release(entry);
     entry->time_ms = os_wall_ms();
     entry->kind = text_duplicate(kind, PT_MAX_NAME);
-    entry->text = text_duplicate(text, MAX_ENTRY_TEXT);
+    entry->text = text_duplicate(text, ADMIN_MAX_EVENT_TEXT);
     entry->peer = peer;
     return entry;
 }
@@ -42,10 +40,7 @@ void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const ch
 void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *format, ...)
 {
     buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     pt_agent_event_with(agent, kind, peer, buffer_text(&text), NULL, 0);
     buffer_free(&text);
 }
@@ -75,8 +70,7 @@ void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role)
         put_uint(row_out, EVENT_PEER, entry->peer);
     put_text(row_out, EVENT_TEXT, entry->text);
     if (entry->details.count)
-        pairs_write(put_key(row_out, EVENT_DETAILS), &entry->details,
-                    role >= PT_ROLE_MODERATOR ? NULL : "address");
+        pairs_write(put_key(row_out, EVENT_DETAILS), &entry->details, name_withheld_from(role));
     if (entry->packet)
         sample_write(row_out, entry->packet);
 }

@@ -53,8 +53,7 @@ static void write_entry(pt_writer *out, admin_table which, const ledger_row *ent
     draft row_out = message_begin(out, ADMIN_ENTRY);
     put_uint(row_out, ROWS_TABLE, which);
     put_uint(row_out, ROWS_ID, entry->base.entry.id);
-    pairs_write(put_key(row_out, ROWS_FIELDS), &entry->fields,
-                role >= PT_ROLE_MODERATOR ? NULL : "address");
+    pairs_write(put_key(row_out, ROWS_FIELDS), &entry->fields, name_withheld_from(role));
 }
 
 void ban_write(pt_writer *out, const void *member, pt_role role)

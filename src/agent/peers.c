@@ -230,7 +230,6 @@ bool pt_agent_set_peer_sync(pt_agent *agent, pt_id id, pt_sync sync)
 void peer_write(pt_writer *out, const void *member, pt_role role)
 {
     const peer_row *peer = member;
-    bool sees_addresses = role >= PT_ROLE_MODERATOR;
     draft row_out = message_begin(out, ADMIN_PEER);
     put_uint(row_out, PEER_ID, peer->base.entry.id);
     if (peer->slot >= 0)
@@ -239,7 +238,7 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_uint(row_out, PEER_STATE, peer->state);
     if (peer->host)
         put_bool(row_out, PEER_HOST, true);
-    put_text(row_out, PEER_ADDRESS, sees_addresses ? peer->address : NULL);
+    put_text(row_out, PEER_ADDRESS, sees_addresses(role) ? peer->address : NULL);
     put_text(row_out, PEER_TRANSPORT, peer->transport);
     put_figure(row_out, PEER_RTT, peer->link.rtt_ms);
     put_figure(row_out, PEER_JITTER, peer->link.jitter_ms);
@@ -250,8 +249,7 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_int(row_out, PEER_JOINED, peer->joined_ms);
     put_text(row_out, PEER_SIMULATED, peer->simulated);
     if (peer->details.count)
-        pairs_write(put_key(row_out, PEER_DETAILS), &peer->details,
-                    sees_addresses ? NULL : "address");
+        pairs_write(put_key(row_out, PEER_DETAILS), &peer->details, name_withheld_from(role));
 }
 
 void peer_describe(buffer *out, const peer_row *peer)

@@ -91,8 +91,7 @@ static bool send_deletions(sending *out, admin_table which)
     return true;
 }
 
-/* Starts the next pass if its time has come. Only the busy tables wait; rows depend on the others.
- */
+/* Starts the next pass if it is time. Only peers and records wait: they depend on the rest. */
 static bool in_pass(sending *out, admin_table which)
 {
     cursor *at = &out->to->cursors[which];

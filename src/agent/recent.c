@@ -51,8 +51,7 @@ static bool left_with_account(const pt_agent *agent, const peer_ref *ref)
     return false;
 }
 
-/* Without accounts, a name that came back from one address is one player; from two, it may be two.
- */
+/* Without accounts, a name seen twice at one address is one player; at two, it may be two. */
 static bool same_player(const peer_row *a, const peer_row *b)
 {
     return account_of(a) && account_of(b) ? value_equal(account_of(a), account_of(b))

@@ -173,7 +173,7 @@ void record_write(pt_writer *out, const void *member, pt_role role)
         for (size_t i = 0; i < record->observer_count; i++)
             pt_write_uint(out, record->observers[i]);
     }
-    int withheld = role < PT_ROLE_MODERATOR ? type_find_field(type, "address") : -1;
+    int withheld = sees_addresses(role) ? -1 : type_find_field(type, "address");
     pt_write_array(put_key(row_out, RECORD_VALUES), type->count);
     for (size_t i = 0; i < type->count; i++) {
         if ((int)i == withheld)

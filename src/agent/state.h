@@ -234,6 +234,17 @@ struct pt_agent {
     uint8_t outgoing[ADMIN_MAX_FRAME];
 };
 
+static inline bool sees_addresses(pt_role role)
+{
+    return role >= PT_ROLE_MODERATOR;
+}
+
+/* The `except` to give pairs_write(). */
+static inline const char *name_withheld_from(pt_role role)
+{
+    return sees_addresses(role) ? NULL : "address";
+}
+
 /* Writes one row as one message, leaving out what the role may not see. */
 typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
 
@@ -250,7 +261,7 @@ void peer_release(void *member);
 void peers_measure(pt_agent *agent);
 /* Finds the one peer that a PEER argument names, or says why there is not one. */
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error);
-/* Appends "Mika (id 7)". */
+/* Appends "Mika (id:7)". */
 void peer_describe(buffer *out, const peer_row *peer);
 
 /* recent.c */
@@ -345,12 +356,15 @@ void settings_read_variables(pt_agent *agent);
 /* NULL, after answering the console, if the request must not run. */
 call *call_begin(pt_agent *agent, console *from, uint64_t request);
 void call_end(pt_agent *agent, call *ending, outcome result, const char *text);
-/* For the agent's own commands. call_preface() takes the text, which goes before the result's. */
+/* These five are for the agent's own commands. */
 void call_refuse_usage(const pt_call *made, const char *text);
 void call_warn(pt_agent *agent, pt_id id, const char *text);
+/* Takes the text, which goes before the result's. */
 void call_preface(pt_agent *agent, pt_id id, char *text);
 /* Takes the text, which only the audit log gets. */
 void call_set_target(pt_agent *agent, pt_id id, char *text);
+/* Makes the call's id the chore's ticket, and fails the call if the clerk will not take that. */
+void call_ask_clerk(const pt_call *made, chore wanted);
 void call_recall(pt_agent *agent, console *from, message *in);
 void calls_expire(pt_agent *agent);
 void calls_release(pt_agent *agent);

@@ -84,6 +84,5 @@ void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
         put_figure(status, STATUS_TICK_BUDGET, agent->tick.budget_ms);
     put_figure(status, STATUS_IN, total(agent, &agent->totals.in));
     put_figure(status, STATUS_OUT, total(agent, &agent->totals.out));
-    pairs_write(put_key(status, STATUS_FACTS), &agent->facts,
-                role >= PT_ROLE_MODERATOR ? NULL : "address");
+    pairs_write(put_key(status, STATUS_FACTS), &agent->facts, name_withheld_from(role));
 }

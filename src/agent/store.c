@@ -30,8 +30,9 @@ json_t *store_read_list(const store *self, const char *name, bool (*valid)(const
     char *path = text_format("%s/%s.json", self->folder, name);
     snprintf(format, sizeof format, "peertop %s", name);
     if (!path || !os_exists(path)) {
-        error_set(error, "out of memory");
         json_t *empty = path ? json_array() : NULL;
+        if (!empty)
+            error_set(error, "out of memory");
         free(path);
         return empty;
     }

@@ -55,10 +55,7 @@ void buffer_vprintf(buffer *out, const char *format, va_list args)
 
 void buffer_printf(buffer *out, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(out, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(out, format);
 }
 
 void buffer_separate(buffer *out, const char *separator)
@@ -99,9 +96,6 @@ void buffer_free(buffer *out)
 char *text_format(const char *format, ...)
 {
     buffer out = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&out, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&out, format);
     return buffer_take(&out);
 }

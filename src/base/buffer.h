@@ -18,6 +18,14 @@ void buffer_append(buffer *out, const void *data, size_t size);
 void buffer_puts(buffer *out, const char *text);
 void buffer_printf(buffer *out, const char *format, ...) PT_PRINTF(2, 3);
 void buffer_vprintf(buffer *out, const char *format, va_list args) PT_PRINTF(2, 0);
+/* In a variadic function whose last named parameter is `format`: appends what its caller wrote. */
+#define BUFFER_PRINT_ARGUMENTS(out, format)                                                        \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        buffer_vprintf(out, format, arguments);                                                    \
+        va_end(arguments);                                                                         \
+    } while (0)
 /* Appends `separator` unless the buffer is empty. */
 void buffer_separate(buffer *out, const char *separator);
 /* Keeps the first `size` bytes, and the memory. */

@@ -8,10 +8,7 @@ void log_line(const log_sink *sink, pt_log_level level, const char *format, ...)
         return;
     buffer raw = {0};
     buffer safe = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&raw, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&raw, format);
     text_append_safe(&safe, buffer_text(&raw), false);
     sink->write(sink->user, level, buffer_text(&safe));
     buffer_free(&raw);

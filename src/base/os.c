@@ -44,8 +44,7 @@ void os_sleep_ms(unsigned ms)
 
 void os_format_time(int64_t wall_ms, char out[OS_TIME_SIZE])
 {
-    const int64_t last = 253402300799999; /* RFC 3339 ends with the year 9999 */
-    wall_ms = wall_ms < 0 ? 0 : MIN(wall_ms, last);
+    wall_ms = wall_ms < 0 ? 0 : MIN(wall_ms, OS_LAST_WALL_MS);
     time_t seconds = (time_t)(wall_ms / 1000);
     struct tm parts = {0};
     gmtime_r(&seconds, &parts);

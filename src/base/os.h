@@ -1,5 +1,5 @@
-/* Every call that the libraries make to the operating system, so that a port has one file to
- * write. Sockets are ENet's business. */
+/* The libraries' clocks, files, locks and threads, in one place for a port to rewrite. Their TCP
+ * sockets are in link/sockets.h, and their UDP ones are ENet's. */
 #ifndef BASE_OS_H
 #define BASE_OS_H
 
@@ -11,6 +11,7 @@ int64_t os_wall_ms(void);
 void os_sleep_ms(unsigned ms);
 
 enum { OS_TIME_SIZE = 40 };
+#define OS_LAST_WALL_MS INT64_C(253402300799999) /* RFC 3339 ends with the year 9999 */
 /* RFC 3339 in UTC, with milliseconds. */
 void os_format_time(int64_t wall_ms, char out[OS_TIME_SIZE]);
 

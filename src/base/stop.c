@@ -23,11 +23,6 @@ void stop_on_signals(void)
         sigaction(SIGHUP, &action, NULL);
 }
 
-void stop_request(void)
-{
-    requested = true;
-}
-
 bool stop_requested(void)
 {
     return requested;

@@ -5,8 +5,7 @@
 #include <stdbool.h>
 
 void stop_on_signals(void);
-/* Both are safe from any thread. */
-void stop_request(void);
+/* Safe from any thread. */
 bool stop_requested(void);
 
 #endif

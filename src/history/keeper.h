@@ -6,7 +6,7 @@
 
 typedef struct keeper {
     history kept;
-    /* With neither bound, the caller takes blocks away: see recording_append(). */
+    /* With neither bound, the caller takes blocks away: see recorder_append(). */
     int64_t span_ms;
     size_t most_bytes;
     bool too_large; /* one keyframe would take over half of `most_bytes`, so nothing is kept */

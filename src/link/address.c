@@ -7,21 +7,26 @@
 #include "base/text.h"
 #include "base/util.h"
 
+bool address_read_port(const char *text, const char *digits, uint16_t *port, pt_error *error)
+{
+    uint64_t number;
+    if (!parse_uint(digits, &number) || number > UINT16_MAX)
+        return fail(error, "the port in \"%s\" must be 0 to 65535", text);
+    *port = (uint16_t)number;
+    return true;
+}
+
 bool address_split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_error *error)
 {
     const char *colon = strchr(text, ':');
-    uint64_t number;
     if (strstr(text, "://"))
         return fail(error, "\"%s\" must be a plain HOST:PORT here", text);
     if (colon != strrchr(text, ':'))
         return fail(error, "\"%s\" is not HOST:PORT with an IPv4 host; ENet has no IPv6", text);
     if (!colon || colon == text || colon - text >= HOST_SIZE || strpbrk(text, " \t"))
         return fail(error, "\"%s\" is not HOST:PORT, such as 127.0.0.1:7783", text);
-    if (!parse_uint(colon + 1, &number) || number > UINT16_MAX)
-        return fail(error, "the port in \"%s\" must be 0 to 65535", text);
     text_clean(host, HOST_SIZE, text, (size_t)(colon - text));
-    *port = (uint16_t)number;
-    return true;
+    return address_read_port(text, colon + 1, port, error);
 }
 
 static bool is_numeric(const char *host)

@@ -8,6 +8,8 @@
 
 enum { ADDRESS_SIZE = 64, HOST_SIZE = 256 };
 
+/* `digits` is the end of the address `text`, which the error quotes. */
+bool address_read_port(const char *text, const char *digits, uint16_t *port, pt_error *error);
 /* Checks the form only, and looks nothing up. */
 bool address_split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_error *error);
 /* Whether address_resolve() would have to look it up. */

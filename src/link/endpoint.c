@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
 
@@ -31,7 +30,6 @@ static bool split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_err
 {
     const char *bare = endpoint_bare(text);
     const char *end = strstr(bare, "]:");
-    uint64_t number;
     if (strchr(bare, '/'))
         return fail(error, "\"%s\" has a path; give only HOST:PORT", text);
     if (*bare != '[' && strchr(bare, ':') == strrchr(bare, ':'))
@@ -40,10 +38,7 @@ static bool split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_err
         text_clean(host, HOST_SIZE, bare + 1, (size_t)(end - bare - 1));
     if (*bare != '[' || !end || !is_ipv6(host))
         return fail(error, "\"%s\" is not HOST:PORT; an IPv6 one is written [::1]:7783", text);
-    if (!parse_uint(end + 2, &number) || number > UINT16_MAX)
-        return fail(error, "the port in \"%s\" must be 0 to 65535", text);
-    *port = (uint16_t)number;
-    return true;
+    return address_read_port(text, end + 2, port, error);
 }
 
 bool endpoint_check(const char *text, pt_error *error)

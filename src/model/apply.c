@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
@@ -32,11 +33,11 @@ static bool take_value(message *in, unsigned key, pt_kind kind, pt_value *slot)
     return value_store(slot, &value, NULL);
 }
 
-int64_t get_time(message *in, unsigned key)
+/* A time, kept between 1970 and 9999. */
+static int64_t get_time(message *in, unsigned key)
 {
-    const int64_t year_9999 = 253402300799999;
     int64_t time_ms = get_int(in, key);
-    return time_ms < 0 ? 0 : MIN(time_ms, year_9999);
+    return time_ms < 0 ? 0 : MIN(time_ms, OS_LAST_WALL_MS);
 }
 
 static pt_role get_role(message *in, unsigned key)
@@ -299,7 +300,7 @@ static bool apply_record(model *self, message *in)
 bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet)
 {
     char kind[PT_MAX_NAME + 1];
-    char text[MAX_EVENT_TEXT + 1];
+    char text[ADMIN_MAX_EVENT_TEXT + 1];
     model_event *event =
         rows_add_event(feed, get_time(in, EVENT_TIME), get_text(in, EVENT_KIND, kind, sizeof kind),
                        get_text(in, EVENT_TEXT, text, sizeof text));

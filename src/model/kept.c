@@ -88,8 +88,8 @@ static void replay_written(model *self, const pt_writer *written)
 
 void model_note(model *self, const char *kind, pt_id peer, const char *text)
 {
-    uint8_t space[MAX_EVENT_TEXT + 256];
-    char clean[MAX_EVENT_TEXT + 1];
+    uint8_t space[ADMIN_MAX_EVENT_TEXT + 256];
+    char clean[ADMIN_MAX_EVENT_TEXT + 1];
     pt_writer writer = pt_writer_over(space, sizeof space);
     draft note = message_begin(&writer, KEPT_NOTE);
     text_copy(clean, sizeof clean, text);

@@ -4,10 +4,6 @@
 
 #include "model/model.h"
 
-enum { MAX_EVENT_TEXT = 2047 };
-
-/* A time, kept between 1970 and 9999. */
-int64_t get_time(message *in, unsigned key);
 /* Adds what a message with an EVENT's keys says. `packet` is NULL for an event. */
 bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet);
 

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-/* Finds the UTF-8 text in a file's bytes, or names the encoding that it has instead. */
+/* False unless a file's bytes are UTF-8 text; the error names the encoding that it may have. */
 bool ini_check_encoding(const char *path, const char **text, size_t *size, pt_error *error);
 /* Moves the next line into `line`, trimmed, with no-break spaces made plain. Returns its length in
  * the file. */

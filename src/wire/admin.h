@@ -16,6 +16,7 @@ enum {
     MAX_SIMULATED_MS = 10000,
     ADMIN_MAX_WORDS = 64, /* in a command */
     ADMIN_MAX_RESULT = 1023,
+    ADMIN_MAX_EVENT_TEXT = 2047,
     ADMIN_CLIENT_ID_SIZE = 16,
     ADMIN_FASTEST_REFRESH_MS = 20,
     ADMIN_SLOWEST_REFRESH_MS = 60000
@@ -67,7 +68,7 @@ typedef enum admin_table {
 #define TABLE_BIT(table) (1U << (table))
 #define ALL_TABLES (TABLE_BIT(TABLE_COUNT) - 1)
 
-/* How a command ended. The first four are pt_outcome. */
+/* How a command ended. The first four and the last are pt_outcome. */
 typedef enum outcome {
     OUTCOME_DONE,
     OUTCOME_SENT,

@@ -30,15 +30,6 @@ void invite_format(const invite *offer, buffer *out)
     buffer_printf(out, INVITE_PREFIX "%s", text);
 }
 
-static bool read_exactly(pt_reader *reader, uint8_t *out, size_t size)
-{
-    size_t found;
-    const uint8_t *data = pt_read_bytes(reader, &found);
-    if (found == size)
-        memcpy(out, data, size);
-    return found == size;
-}
-
 bool invite_parse(const char *text, invite *out, pt_error *error)
 {
     uint8_t packed[MAX_PACKED + CHECK_SIZE];

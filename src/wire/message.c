@@ -135,7 +135,7 @@ const char *get_text(message *in, unsigned key, char *out, size_t capacity)
     GET(const char *, read_string(&copy, out, capacity), out);
 }
 
-static bool read_exactly(pt_reader *reader, void *out, size_t size)
+bool read_exactly(pt_reader *reader, void *out, size_t size)
 {
     size_t found;
     const uint8_t *data = pt_read_bytes(reader, &found);

@@ -53,8 +53,9 @@ const char *get_text(message *in, unsigned key, char *out, size_t capacity);
 /* False unless the key holds exactly `size` bytes. */
 bool get_bytes(message *in, unsigned key, void *out, size_t size);
 
-/* The same for terminated text inside an array. */
+/* What put_text(), get_text() and get_bytes() do, for an item that has no key. */
 void write_string(pt_writer *writer, const char *text);
 const char *read_string(pt_reader *reader, char *out, size_t capacity);
+bool read_exactly(pt_reader *reader, void *out, size_t size);
 
 #endif

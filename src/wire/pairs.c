@@ -60,15 +60,6 @@ const pt_value *pairs_find(const pairs *list, const char *name)
     return pair ? &pair->value : NULL;
 }
 
-bool pairs_copy(pairs *out, const pairs *list)
-{
-    *out = (pairs){0};
-    for (size_t i = 0; i < list->count; i++)
-        if (!pairs_set(out, list->items[i].name, &list->items[i].value, NULL))
-            return false;
-    return true;
-}
-
 void pairs_release(pairs *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -14,7 +14,6 @@ typedef struct pairs {
 bool pairs_set(pairs *list, const char *name, const pt_value *value, bool *changed);
 /* NULL if there is none. */
 const pt_value *pairs_find(const pairs *list, const char *name);
-bool pairs_copy(pairs *out, const pairs *list);
 void pairs_release(pairs *list);
 
 /* On the wire it is a map from names to values. The pair named `except`, if any, is left out. */
