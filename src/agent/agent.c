@@ -116,7 +116,7 @@ static void expire_each_second(pt_agent *agent)
 void pt_agent_update(pt_agent *agent, uint64_t now_ms)
 {
     agent->now_ms = now_ms;
-    peers_measure(agent);
+    watch_measure(agent);
     status_update(agent);
     bans_enforce(agent);
     consoles_poll(agent);

@@ -14,7 +14,7 @@ static void read_ids(focus_list *list, pt_reader *reader)
 static void mark_peers(pt_agent *agent, const console *link, bool shown)
 {
     for (size_t i = 0; i < link->peer_focus.count; i++) {
-        peer_row *peer = table_find(&agent->tables[TABLE_PEERS], link->peer_focus.ids[i]);
+        peer_row *peer = peer_find(agent, link->peer_focus.ids[i]);
         if (!peer)
             continue;
         peer->shown_by = shown ? peer->shown_by | link->bit : peer->shown_by & ~link->bit;
@@ -39,6 +39,6 @@ void focus_drop(pt_agent *agent, console *link)
 
 bool pt_agent_is_on_screen(const pt_agent *agent, pt_id id)
 {
-    const peer_row *peer = table_find(&agent->tables[TABLE_PEERS], id);
+    const peer_row *peer = peer_find(agent, id);
     return peer && peer->shown_by;
 }

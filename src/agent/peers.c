@@ -1,20 +1,10 @@
-/* The roster, and the link figures of a watched ENet host. */
-#include <inttypes.h>
+/* The roster. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/state.h"
 #include "base/os.h"
-#include "base/suggest.h"
 #include "base/text.h"
-#include "base/util.h"
-
-enum { LISTED_CANDIDATES = 8 };
-
-static peer_row *find(const pt_agent *agent, pt_id id)
-{
-    return table_find(&agent->tables[TABLE_PEERS], id);
-}
 
 static bool touch_if(pt_agent *agent, const peer_row *peer, bool changed)
 {
@@ -23,7 +13,7 @@ static bool touch_if(pt_agent *agent, const peer_row *peer, bool changed)
     return true;
 }
 
-static bool store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
+bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
 {
     const pt_link old = peer->link;
     status_exclude(agent, peer);
@@ -69,23 +59,12 @@ void peer_release(void *member)
     pairs_release(&peer->details);
 }
 
-static void detach_enet(pt_agent *agent, peer_row *peer)
-{
-    if (!peer || !peer->enet)
-        return;
-    meter_forget(agent->tap->meter, peer->enet);
-    agent->by_enet_slot[peer->enet->incomingPeerID] = NULL;
-    peer->enet = NULL;
-    pt_link unknown = pt_link_unknown();
-    store_link(agent, peer, &unknown);
-}
-
 bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
 {
-    peer_row *peer = find(agent, id);
+    peer_row *peer = peer_find(agent, id);
     if (!peer)
         return false;
-    detach_enet(agent, peer);
+    watch_detach(agent, peer);
     status_exclude(agent, peer);
     bans_dequeue(agent, peer);
     recent_keep(agent, peer);
@@ -93,82 +72,15 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
     return true;
 }
 
-bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
-{
-    if (agent->tap || !host)
-        return false;
-    free(agent->by_enet_slot);
-    agent->by_enet_slot = calloc(host->peerCount, sizeof(peer_row *));
-    agent->tap = agent->by_enet_slot ? tap_install(host) : NULL;
-    return agent->tap && simulate_offer(agent);
-}
-
-static bool is_watched(const pt_agent *agent, const ENetPeer *enet)
-{
-    return enet && agent->tap && enet->host == agent->tap->host;
-}
-
-pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
-{
-    char address[ADDRESS_SIZE];
-    if (!is_watched(agent, enet))
-        return 0;
-    address_format(&enet->address, address);
-    peer_row *peer = find(agent, pt_agent_add_peer(agent, 0, address, "udp"));
-    if (!peer)
-        return 0;
-    detach_enet(agent, agent->by_enet_slot[enet->incomingPeerID]);
-    peer->enet = enet;
-    agent->by_enet_slot[enet->incomingPeerID] = peer;
-    meter_follow(agent->tap->meter, enet, agent->now_ms);
-    return peer->base.entry.id;
-}
-
-pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
-{
-    if (event->type == ENET_EVENT_TYPE_CONNECT)
-        return pt_agent_add_enet_peer(agent, event->peer);
-    pt_id id = event->type == ENET_EVENT_TYPE_NONE ? 0 : pt_agent_id_of(agent, event->peer);
-    if (event->type == ENET_EVENT_TYPE_DISCONNECT)
-        pt_agent_remove_peer(agent, id);
-    return id;
-}
-
-pt_id pt_agent_id_of(const pt_agent *agent, const ENetPeer *enet)
-{
-    const peer_row *peer =
-        is_watched(agent, enet) ? agent->by_enet_slot[enet->incomingPeerID] : NULL;
-    return peer ? peer->base.entry.id : 0;
-}
-
-ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)
-{
-    const peer_row *peer = find(agent, id);
-    return peer ? peer->enet : NULL;
-}
-
-void peers_measure(pt_agent *agent)
-{
-    if (!agent->tap || !tap_update(agent->tap, agent->now_ms))
-        return;
-    for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer)) {
-        if (peer->enet) {
-            pt_link link = meter_figures(agent->tap->meter, peer->enet);
-            store_link(agent, peer, &link);
-        }
-    }
-}
-
 bool pt_agent_set_peer_link(pt_agent *agent, pt_id id, const pt_link *link)
 {
-    peer_row *peer = find(agent, id);
-    return peer && store_link(agent, peer, link);
+    peer_row *peer = peer_find(agent, id);
+    return peer && peer_store_link(agent, peer, link);
 }
 
 bool pt_agent_set_peer_name(pt_agent *agent, pt_id id, const char *name)
 {
-    peer_row *peer = find(agent, id);
+    peer_row *peer = peer_find(agent, id);
     bool changed = false;
     return peer && text_replace(&peer->name, name, PT_MAX_TEXT, &changed) &&
            touch_if(agent, peer, changed);
@@ -176,7 +88,7 @@ bool pt_agent_set_peer_name(pt_agent *agent, pt_id id, const char *name)
 
 bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_value value)
 {
-    peer_row *peer = find(agent, id);
+    peer_row *peer = peer_find(agent, id);
     bool changed = false;
     if (!peer || !name || !pairs_set(&peer->details, name, &value, &changed))
         return false;
@@ -193,7 +105,7 @@ bool pt_agent_set_peer_account(pt_agent *agent, pt_id id, const char *account)
 }
 
 #define SET_MEMBER(member, value)                                                                  \
-    peer_row *peer = find(agent, id);                                                              \
+    peer_row *peer = peer_find(agent, id);                                                         \
     if (!peer)                                                                                     \
         return false;                                                                              \
     touch_if(agent, peer, peer->member != (value));                                                \
@@ -207,7 +119,7 @@ bool pt_agent_set_peer_slot(pt_agent *agent, pt_id id, int32_t slot)
 
 bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
 {
-    peer_row *peer = find(agent, id);
+    peer_row *peer = peer_find(agent, id);
     if (!peer || peer->state == state)
         return peer != NULL;
     status_exclude(agent, peer);
@@ -250,56 +162,4 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_text(row_out, PEER_SIMULATED, peer->simulated);
     if (peer->details.count)
         pairs_write(put_key(row_out, PEER_DETAILS), &peer->details, name_withheld_from(role));
-}
-
-void peer_describe(buffer *out, const peer_row *peer)
-{
-    if (peer->name) {
-        text_append_name(out, peer->name);
-        buffer_printf(out, " (id:%" PRIu64 ")", peer->base.entry.id);
-    } else {
-        buffer_printf(out, "id:%" PRIu64, peer->base.entry.id);
-    }
-}
-
-static void explain_no_peer(const pt_agent *agent, const char *text, const peer_ref *ref,
-                            pt_error *error)
-{
-    if (ref->id && ref->id <= agent->last_peer) {
-        error_set(error, "peer %" PRIu64 " has left", ref->id);
-        return;
-    }
-    suggestion hint = {.typed = ref->name ? ref->name : ""};
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref->name;
-         peer = id_map_next(peer))
-        if (peer->name && !ref->id)
-            suggest(&hint, peer->name);
-    error_set(error, "no peer here is \"%s\"%s", text, hint.text);
-}
-
-const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error)
-{
-    peer_ref ref = peer_ref_parse(text);
-    const peer_row *found = ref.name ? NULL : find(agent, ref.id);
-    if (found)
-        return found;
-    size_t count = 0;
-    buffer candidates = {0};
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer)) {
-        if (!peer_ref_matches(&ref, peer->base.entry.id, peer->name))
-            continue;
-        found = peer;
-        if (++count <= LISTED_CANDIDATES) {
-            buffer_separate(&candidates, ", ");
-            peer_describe(&candidates, peer);
-        }
-    }
-    if (count == 0)
-        explain_no_peer(agent, text, &ref, error);
-    if (count > 1)
-        error_set(error, "\"%s\" could be %zu peers; choose one by its id: %s%s", text, count,
-                  buffer_text(&candidates), count > LISTED_CANDIDATES ? " and more" : "");
-    buffer_free(&candidates);
-    return count == 1 ? found : NULL;
 }

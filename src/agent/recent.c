@@ -25,7 +25,7 @@ const peer_row *peer_present_or_recent(const pt_agent *agent, pt_id id)
     for (size_t i = 0; id && i < RECENT_PEERS; i++)
         if (agent->recent[i].base.entry.id == id)
             return &agent->recent[i];
-    return table_find(&agent->tables[TABLE_PEERS], id);
+    return peer_find(agent, id);
 }
 
 static bool is_present(const pt_agent *agent, const peer_ref *ref)

@@ -67,7 +67,7 @@ static void run(const pt_call *call, void *user)
                         "nothing can be simulated on that peer's link");
         return;
     }
-    const peer_row *peer = table_find(&agent->tables[TABLE_PEERS], call->peer);
+    const peer_row *peer = peer_find(agent, call->peer);
     buffer who = {0};
     peer_describe(&who, peer);
     pt_agent_answer(agent, call->id, PT_DONE, "%s now has %s added to its link", buffer_text(&who),

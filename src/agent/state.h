@@ -256,9 +256,21 @@ void status_exclude(pt_agent *agent, const peer_row *peer);
 void status_include(pt_agent *agent, const peer_row *peer);
 
 /* peers.c */
+static inline peer_row *peer_find(const pt_agent *agent, pt_id id)
+{
+    return table_find(&agent->tables[TABLE_PEERS], id);
+}
+/* Always true. */
+bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link);
 void peer_write(pt_writer *out, const void *member, pt_role role);
 void peer_release(void *member);
-void peers_measure(pt_agent *agent);
+
+/* watch.c */
+void watch_measure(pt_agent *agent);
+/* Parts a peer from its ENet peer, if it has one. Takes NULL. */
+void watch_detach(pt_agent *agent, peer_row *peer);
+
+/* peer_names.c */
 /* Finds the one peer that a PEER argument names, or says why there is not one. */
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error);
 /* Appends "Mika (id:7)". */

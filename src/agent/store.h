@@ -27,7 +27,7 @@ json_t *store_roll(const store *self);
 
 /* These take their arguments as an object, and have the form that the clerk runs. */
 typedef bool (*store_task)(store *self, json_t *given, pt_error *error);
-/* {hash, name, role, expires_ms, by} */
+/* In store_admins.c. {hash, name, role, expires_ms, by} */
 bool store_invite(store *self, json_t *given, pt_error *error);
 /* {hash, key}. It succeeds again for the key that has used the invite. */
 bool store_redeem(store *self, json_t *given, pt_error *error);
@@ -35,10 +35,14 @@ bool store_redeem(store *self, json_t *given, pt_error *error);
 bool store_revoke(store *self, json_t *given, pt_error *error);
 
 /* In store_bans.c. A ban is given whole but for its id, which this adds. */
-bool store_load_bans(store *self, pt_error *error);
 bool store_ban(store *self, json_t *given, pt_error *error);
 /* {id} */
 bool store_unban(store *self, json_t *given, pt_error *error);
+
+/* The steps of store_open(). */
+bool store_load_admins(store *self, pt_error *error);
+bool store_load_bans(store *self, pt_error *error);
+bool store_enrol_user(store *self, pt_error *error);
 
 /* A member as text, or "" if it is not text; as a number, or 0. */
 const char *member_text(const json_t *object, const char *key);

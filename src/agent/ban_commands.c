@@ -1,0 +1,149 @@
+/* The commands "ban" and "unban". Neither takes effect until the disk has it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "agent/bans.h"
+#include "base/os.h"
+#include "base/parse.h"
+#include "base/util.h"
+
+enum { LISTED_SHARERS = 8, LONGEST_REASON = 400 };
+
+static void banned(pt_agent *agent, const chore *finished)
+{
+    pt_id id = (pt_id)member_number(finished->given, "id");
+    const ledger_row *ban = finished->ok ? bans_add(agent, finished->given) : NULL;
+    if (!ban) {
+        pt_agent_answer(agent, finished->ticket, PT_FAILED, "nobody was banned: %s",
+                        finished->ok ? "out of memory until a restart" : finished->error.text);
+        return;
+    }
+    const peer_row *target = bans_mark_for_removal(agent, ban, finished->peer);
+    pt_error reason;
+    ban_word_for_player(ban, &reason);
+    if (agent->closing || !target) {
+        pt_agent_answer(agent, finished->ticket, PT_DONE,
+                        "ban %" PRIu64 " is in force; the peer had left", id);
+        return;
+    }
+    call_preface(agent, finished->ticket, text_format("ban %" PRIu64 " is in force; ", id));
+    bans_kick(agent, target->base.entry.id, finished->ticket, ledger_text(ban, "admin"),
+              reason.text);
+}
+
+static void warn_of_sharers(const pt_call *call, const ban_identity *who)
+{
+    const char *address = who->address;
+    buffer names = {0};
+    size_t count = 0;
+    for (const peer_row *peer = id_map_first(&call->agent->tables[TABLE_PEERS].by_id);
+         *address && peer; peer = id_map_next(peer)) {
+        if (peer->base.entry.id != call->peer &&
+            strcmp(ban_identity_of(peer).address, address) == 0 &&
+            !peer_holds_account(peer, who->account) && ++count <= LISTED_SHARERS) {
+            buffer_separate(&names, ", ");
+            peer_describe(&names, peer);
+        }
+    }
+    buffer_printf(&names, "%s share%s that address, and will stay but cannot come back",
+                  count > LISTED_SHARERS ? " and others" : "", count == 1 ? "s" : "");
+    if (count)
+        call_warn(call->agent, call->id, buffer_text(&names));
+    buffer_free(&names);
+}
+
+static const char *or_null(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static void run_ban(const pt_call *call, void *user)
+{
+    pt_agent *agent = user;
+    const peer_row *peer = peer_present_or_recent(agent, call->peer);
+    const command_row *remover = command_find(agent, "kick");
+    ban_identity who = ban_identity_of(peer);
+    int64_t now_ms = os_wall_ms();
+    uint64_t seconds;
+    pt_error why;
+    if (!parse_duration(call->args[0], &seconds, &why) ||
+        (strlen(call->args[1]) > LONGEST_REASON &&
+         !fail(&why, "a ban's reason is at most %d bytes", LONGEST_REASON))) {
+        call_refuse_usage(call, why.text);
+    } else if (!remover || !remover->run || (!*who.address && !*who.account)) {
+        pt_agent_answer(agent, call->id, PT_REFUSED, "%s",
+                        remover && remover->run ? "that peer has no address or account to ban"
+                                                : "this game has no kick to keep anyone out with");
+    } else {
+        warn_of_sharers(call, &who);
+        json_t *ban = json_pack(
+            "{s:s?, s:s?, s:s?, s:s?, s:s, s:I, s:o}", "address", or_null(who.address), "account",
+            or_null(who.account), "name", peer->name, "reason", or_null(call->args[1]), "admin",
+            call->admin, "created_ms", (json_int_t)now_ms, "expires_ms",
+            seconds ? json_integer(now_ms + (int64_t)seconds * 1000) : json_null());
+        call_ask_clerk(
+            call, (chore){.task = store_ban, .given = ban, .done = banned, .peer = call->peer});
+    }
+}
+
+static void lifted(pt_agent *agent, const chore *finished)
+{
+    table *bans = &agent->tables[TABLE_BANS];
+    pt_id id = (pt_id)member_number(finished->given, "id");
+    if (!finished->ok) {
+        pt_agent_answer(agent, finished->ticket, PT_FAILED, "the ban stays: %s",
+                        finished->error.text);
+        return;
+    }
+    if (table_find(bans, id))
+        ledger_remove(bans, table_find(bans, id));
+    pt_agent_answer(agent, finished->ticket, PT_DONE, "ban %" PRIu64 " is lifted", id);
+}
+
+/* BAN is written as a PEER is, by its number or the name that it was made for; or by address. */
+static const ledger_row *resolve_ban(const pt_agent *agent, const char *text, pt_error *why)
+{
+    peer_ref ref = peer_ref_parse(text);
+    const ledger_row *found = NULL;
+    size_t count = 0;
+    for (const ledger_row *ban = id_map_first(&agent->tables[TABLE_BANS].by_id); ban;
+         ban = id_map_next(ban)) {
+        if (peer_ref_matches(&ref, ban->base.entry.id, ledger_text(ban, "name")) ||
+            (*text && strcmp(text, ledger_text(ban, "address")) == 0)) {
+            found = ban;
+            count++;
+        }
+    }
+    error_set(why, "%s; \"peertop bans\" lists their ids",
+              count ? "that could be several bans, so write id:NUMBER" : "there is no such ban");
+    return count == 1 ? found : NULL;
+}
+
+static void run_unban(const pt_call *call, void *user)
+{
+    pt_agent *agent = user;
+    pt_error why;
+    const ledger_row *ban = resolve_ban(agent, call->args[0], &why);
+    if (!ban) {
+        pt_agent_answer(agent, call->id, PT_REFUSED, "%s", why.text);
+        return;
+    }
+    pt_id id = ban->base.entry.id;
+    call_set_target(agent, call->id,
+                    text_format("ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"", id,
+                                ledger_text(ban, "name"), ledger_text(ban, "address"),
+                                ledger_text(ban, "account")));
+    call_ask_clerk(call, (chore){.task = store_unban,
+                                 .given = json_pack("{s:I}", "id", (json_int_t)id),
+                                 .done = lifted});
+}
+
+bool ban_commands_offer(pt_agent *agent, pt_error *error)
+{
+    const pt_command commands[] = {
+        {"ban", "PEER DURATION [REASON...]", "Remove a peer, and keep its address and account out",
+         run_ban, agent, PT_ROLE_MODERATOR, true, NULL},
+        {"unban", "BAN", "Lift a ban", run_unban, agent, PT_ROLE_MODERATOR, false, NULL}};
+    return pt_agent_add_command(agent, &commands[0], error) &&
+           pt_agent_add_command(agent, &commands[1], error);
+}

@@ -1,0 +1,61 @@
+/* Peers in words: finding the one that a PEER argument names, and naming one in a sentence. */
+#include <inttypes.h>
+
+#include "agent/state.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "base/util.h"
+
+enum { LISTED_CANDIDATES = 8 };
+
+void peer_describe(buffer *out, const peer_row *peer)
+{
+    if (peer->name) {
+        text_append_name(out, peer->name);
+        buffer_printf(out, " (id:%" PRIu64 ")", peer->base.entry.id);
+    } else {
+        buffer_printf(out, "id:%" PRIu64, peer->base.entry.id);
+    }
+}
+
+static void explain_no_peer(const pt_agent *agent, const char *text, const peer_ref *ref,
+                            pt_error *error)
+{
+    if (ref->id && ref->id <= agent->last_peer) {
+        error_set(error, "peer %" PRIu64 " has left", ref->id);
+        return;
+    }
+    suggestion hint = {.typed = ref->name ? ref->name : ""};
+    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref->name;
+         peer = id_map_next(peer))
+        if (peer->name && !ref->id)
+            suggest(&hint, peer->name);
+    error_set(error, "no peer here is \"%s\"%s", text, hint.text);
+}
+
+const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error)
+{
+    peer_ref ref = peer_ref_parse(text);
+    const peer_row *found = ref.name ? NULL : peer_find(agent, ref.id);
+    if (found)
+        return found;
+    size_t count = 0;
+    buffer candidates = {0};
+    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
+         peer = id_map_next(peer)) {
+        if (!peer_ref_matches(&ref, peer->base.entry.id, peer->name))
+            continue;
+        found = peer;
+        if (++count <= LISTED_CANDIDATES) {
+            buffer_separate(&candidates, ", ");
+            peer_describe(&candidates, peer);
+        }
+    }
+    if (count == 0)
+        explain_no_peer(agent, text, &ref, error);
+    if (count > 1)
+        error_set(error, "\"%s\" could be %zu peers; choose one by its id: %s%s", text, count,
+                  buffer_text(&candidates), count > LISTED_CANDIDATES ? " and more" : "");
+    buffer_free(&candidates);
+    return count == 1 ? found : NULL;
+}

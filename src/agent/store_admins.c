@@ -1,0 +1,202 @@
+/* The admins and the open invites on disk. */
+#include "agent/store.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/parse.h"
+#include "base/util.h"
+#include "wire/admin.h"
+#include "wire/invite.h"
+
+static bool valid_admin(const json_t *item)
+{
+    uint8_t key[KEY_SIZE];
+    return *member_text(item, "name") && role_named(member_text(item, "role")) != PT_ROLE_DEFAULT &&
+           key_parse(member_text(item, "key"), key);
+}
+
+static json_t *find_by(const json_t *list, const char *member, const char *value)
+{
+    for (size_t i = 0; *value && i < json_array_size(list); i++) {
+        const char *own = member_text(json_array_get(list, i), member);
+        if (strcmp(member, "name") == 0 ? name_equal(own, value) : strcmp(own, value) == 0)
+            return json_array_get(list, i);
+    }
+    return NULL;
+}
+
+/* The admins with one taken out and one put in; either may be NULL. It takes `added`. */
+static bool change_admins(store *self, const json_t *removed, json_t *added, pt_error *error)
+{
+    json_t *fresh = json_array();
+    bool ok = true;
+    for (size_t i = 0; i < json_array_size(self->admins); i++)
+        if (json_array_get(self->admins, i) != removed)
+            ok &= json_array_append(fresh, json_array_get(self->admins, i)) == 0;
+    if (added)
+        ok &= json_array_append_new(fresh, added) == 0;
+    if (ok)
+        return store_commit(self, "admins", &self->admins, fresh, 0, error);
+    json_decref(fresh);
+    return fail_memory(error);
+}
+
+static bool add_admin(store *self, const char *name, const char *role, const char *key,
+                      const char *hash, pt_error *error)
+{
+    json_t *added = json_pack("{s:s, s:s, s:s, s:I, s:s*}", "name", name, "role", role, "key", key,
+                              "added_ms", (json_int_t)os_wall_ms(), "invite", hash);
+    return added ? change_admins(self, find_by(self->admins, "key", key), added, error)
+                 : fail_memory(error);
+}
+
+bool store_enrol_user(store *self, pt_error *error)
+{
+    key_pair user;
+    char login[PT_MAX_NAME - 8];
+    char name[PT_MAX_NAME + 1];
+    if (!user_key_open(&user, error))
+        return false;
+    key_format(user.public_key, self->own_key);
+    sodium_memzero(&user, sizeof user);
+    if (find_by(self->admins, "key", self->own_key))
+        return true;
+    os_user_name(login, sizeof login);
+    snprintf(name, sizeof name, "%s", login);
+    for (unsigned number = 2; find_by(self->admins, "name", name); number++)
+        snprintf(name, sizeof name, "%s-%u", login, number);
+    return add_admin(self, name, "owner", self->own_key, NULL, error);
+}
+
+static bool remove_invite(const store *self, const char *hash, pt_error *error)
+{
+    char *path = invite_path(self->folder, hash);
+    bool ok = !path || os_remove_file(path, error);
+    free(path);
+    return ok;
+}
+
+/* Used and expired invites are cleared away on the way. NULL if one is damaged and `strict`. */
+static json_t *open_invites(const store *self, bool strict, pt_error *error)
+{
+    char *folder = text_format("%s/invites", self->folder);
+    words names = folder ? os_list_dir(folder) : (words){0};
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < names.count; i++) {
+        char *hash = names.items[i];
+        if (strlen(hash) != INVITE_HASH_SIZE + 4 ||
+            strcmp(hash + INVITE_HASH_SIZE - 1, ".json") != 0)
+            continue;
+        hash[INVITE_HASH_SIZE - 1] = '\0';
+        json_t *offer = invite_load(self->folder, hash, error);
+        if (!offer && strict) {
+            json_decref(list);
+            list = NULL;
+        } else if (offer && (member_number(offer, "expires_ms") <= os_wall_ms() ||
+                             find_by(self->admins, "invite", hash))) {
+            remove_invite(self, hash, NULL);
+        } else if (offer && json_object_set_new(offer, "invite", json_string(hash)) == 0) {
+            json_array_append(list, offer);
+        }
+        json_decref(offer);
+    }
+    words_free(&names);
+    free(folder);
+    return list;
+}
+
+bool store_load_admins(store *self, pt_error *error)
+{
+    self->admins = store_read_list(self, "admins", valid_admin, NULL, error);
+    json_t *invites = self->admins ? open_invites(self, true, error) : NULL;
+    bool readable = invites != NULL;
+    json_decref(invites);
+    return readable;
+}
+
+json_t *store_roll(const store *self)
+{
+    json_t *roll = json_deep_copy(self->admins);
+    json_t *invites = open_invites(self, false, NULL);
+    json_array_extend(roll, invites);
+    json_decref(invites);
+    return roll;
+}
+
+/* Those whose `member`, "name" or "by", is that name. */
+static bool cancel_invites(const store *self, const char *member, const char *name, bool *found,
+                           pt_error *error)
+{
+    json_t *invites = open_invites(self, false, NULL);
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(invites); i++) {
+        const json_t *offer = json_array_get(invites, i);
+        if (*name && name_equal(member_text(offer, member), name)) {
+            *found = true;
+            ok = remove_invite(self, member_text(offer, "invite"), error);
+        }
+    }
+    json_decref(invites);
+    return ok;
+}
+
+static bool name_is_free(const store *self, const char *name, pt_error *error)
+{
+    return !find_by(self->admins, "name", name) ||
+           fail(error, "%s is already an admin; revoke them first, or choose another name", name);
+}
+
+bool store_invite(store *self, json_t *given, pt_error *error)
+{
+    const char *name = member_text(given, "name");
+    json_t *roll = store_roll(self);
+    size_t count = json_array_size(roll);
+    json_decref(roll);
+    if (count >= MAX_ADMINS)
+        return fail(error, "there are already %d admins and open invites; revoke some", MAX_ADMINS);
+    return name_is_free(self, name, error) &&
+           invite_save(self->folder, member_text(given, "hash"), name,
+                       role_named(member_text(given, "role")), member_number(given, "expires_ms"),
+                       member_text(given, "by"), error);
+}
+
+/* The admin is written first and names the invite, so a crash neither loses nor doubles it. */
+bool store_redeem(store *self, json_t *given, pt_error *error)
+{
+    const char *hash = member_text(given, "hash");
+    const char *key = member_text(given, "key");
+    const json_t *user = find_by(self->admins, "invite", hash);
+    if (strcmp(key, user ? member_text(user, "key") : self->own_key) == 0)
+        return true;
+    json_t *offer = user ? NULL : invite_load(self->folder, hash, NULL);
+    const char *name = member_text(offer, "name");
+    bool ok =
+        (member_number(offer, "expires_ms") > os_wall_ms() ||
+         fail(error, "the invite has been used, has expired or was revoked; ask for a new one")) &&
+        name_is_free(self, name, error) &&
+        add_admin(self, name, member_text(offer, "role"), key, hash, error);
+    bool found;
+    if (ok) /* this one, and any others for the same name */
+        cancel_invites(self, "name", name, &found, NULL);
+    json_decref(offer);
+    return ok;
+}
+
+bool store_revoke(store *self, json_t *given, pt_error *error)
+{
+    const char *name = member_text(given, "name");
+    const json_t *holder = find_by(self->admins, "name", name);
+    bool found = holder != NULL;
+    if (holder && strcmp(member_text(holder, "key"), self->own_key) == 0)
+        return fail(error, "%s runs the session, and so is always an owner", name);
+    /* An invite of their own making would let them straight back in. */
+    return cancel_invites(self, "name", name, &found, error) &&
+           (!holder || cancel_invites(self, "by", name, &found, error)) &&
+           (found || fail(error, "no admin or open invite is named \"%s\"", name)) &&
+           (!holder || (remove_invite(self, member_text(holder, "invite"), error) &&
+                        change_admins(self, holder, NULL, error)));
+}
