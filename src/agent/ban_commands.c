@@ -38,7 +38,7 @@ static void warn_of_sharers(const pt_call *call, const ban_identity *who)
     size_t count = 0;
     for (const peer_row *peer = id_map_first(&call->agent->tables[TABLE_PEERS].by_id);
          *address && peer; peer = id_map_next(peer)) {
-        if (peer->base.entry.id != call->peer &&
+        if (peer->base.entry.id != call->peer && peer->state == PT_PEER_CONNECTED &&
             strcmp(ban_identity_of(peer).address, address) == 0 &&
             !peer_holds_account(peer, who->account) && ++count <= LISTED_SHARERS) {
             buffer_separate(&names, ", ");

@@ -125,7 +125,7 @@ peer_row *bans_mark_for_removal(pt_agent *agent, const ledger_row *ban, pt_id na
             bans_queue(agent, peer);
             first = !first && connected ? peer : first;
         } else {
-            peer->vetted |= connected;
+            peer->vetted = connected; /* one still connecting was checked without this ban */
         }
     }
     if (first)

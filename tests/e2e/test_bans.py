@@ -25,6 +25,16 @@ def knock(user, relay, name="Mika"):
     return wait_for(bot.json_lines)[0]
 
 
+def test_a_ban_catches_a_connection_that_was_checked_but_not_yet_in(user):
+    game = ScriptedGame(user)
+    _, _, late = game.peers("Ana", "Mika", "Mika again")
+    assert not game.do(f"connecting {late}")
+    assert "Ana (id:1) shares that address" in user.run("ban", "Mika", "1h").stderr
+    game.do(f"connected {late}")
+    game.process.wait_output(rf"kicked {late} \[Banned until")
+    assert [peer["name"] for peer in user.json("peers")] == ["Ana"]
+
+
 def test_on_the_relay_the_player_is_told_and_a_bystander_stays(user):
     relay = user.relay()
     user.bot(relay, "Ana")
