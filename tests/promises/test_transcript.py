@@ -1,5 +1,6 @@
 """Each side of an earlier release's admin link is played to today's other side."""
 import contextlib
+import itertools
 import json
 import time
 
@@ -48,13 +49,16 @@ class Replay:
     def session(self, text):
         kind, fields = message(text)
         wanted, deadline = essence(kind, fields), time.monotonic() + 30
-        while not (found := [heard for heard in self.unmatched
-                             if narrowed(essence(*heard), wanted) == wanted]):
-            assert time.monotonic() < deadline, f"no {wanted} in {self.unmatched[-20:]}"
-            self.unmatched.append(self.console.read())
-        self.unmatched.remove(found[0])
+        # Each is looked at once: thousands may come first, and the link dies if it goes unserviced.
+        for position in itertools.count():
+            if position == len(self.unmatched):
+                assert time.monotonic() < deadline, f"no {wanted} in {self.unmatched[-20:]}"
+                self.unmatched.append(self.console.read())
+            if narrowed(essence(*self.unmatched[position]), wanted) == wanted:
+                break
+        found = self.unmatched.pop(position)
         if kind == link.WELCOME:
-            self.incarnations[fields[1]] = found[0][1][1]
+            self.incarnations[fields[1]] = found[1][1]
 
     def say(self, text):
         kind, fields = message(text)
