@@ -30,12 +30,14 @@ static void stop(int number)
 
 static void on_changed(void *user, const pt_record *walker)
 {
+    (void)user;
     printf("peer %" PRIu64 " has walked %" PRId64 "\n", walker->owner,
            walker->values[STEPS_FIELD].as.integer);
 }
 
 static void on_closed(void *user, pt_reason reason, const char *text)
 {
+    (void)user, (void)text;
     printf("closed: %s\n", pt_reason_name(reason));
 }
 

@@ -42,6 +42,7 @@ static void send_world(ENetPeer *to)
 
 static void kick(const pt_call *call, void *user)
 {
+    (void)user;
     enet_peer_disconnect_later(pt_agent_enet_peer(agent, call->peer), 0);
     pt_agent_remove_peer(agent, call->peer);
     pt_agent_answer(agent, call->id, PT_DONE, "kicked");
@@ -49,6 +50,7 @@ static void kick(const pt_call *call, void *user)
 
 static void resync(const pt_call *call, void *user)
 {
+    (void)user;
     send_world(pt_agent_enet_peer(agent, call->peer));
     pt_agent_answer(agent, call->id, PT_SENT, "the world is on its way");
 }

@@ -51,6 +51,13 @@ class Soak:
                         "recorder": user.start("record", user.home / "soak.rec", "-s",
                                                "fickle").popen.pid}
 
+    def fill_rings(self):
+        """Until the events that are kept have reached their limit, they look like growth."""
+        for relay in (self.steady, self.gateway, self.fickle) * 42:
+            self.user.run("bot", "--connect", relay.address, "--build", "old", "--count", 50,
+                          "--seconds", 5, status=None)
+        assert len(self.user.events("-s", "steady")) >= 1024
+
     def open_relay(self, name, *args):
         relay = self.user.relay("--session", name, "--max-peers", 8, "--tcp-port", 0, "--ws-port",
                                 0, "--heartbeat-timeout-ms", 2000, *args)
@@ -125,7 +132,7 @@ class Soak:
 
 
 def judge(samples):
-    """The first half fills the bounded rings. The last quarter must be no larger than the third."""
+    """The first half lets them settle. The last quarter must be no larger than the third."""
     quarter = len(samples) // 4
     grown = []
     for name in samples[0]:
@@ -148,6 +155,7 @@ def main(seconds):
         soak, samples = None, []
         try:
             soak = Soak(user)
+            soak.fill_rings()
             end = time.monotonic() + seconds
             while time.monotonic() < end:
                 soak.step()
