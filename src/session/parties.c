@@ -103,7 +103,7 @@ void parties_welcome(pt_session *session, member *peer)
 void parties_review(pt_session *session)
 {
     party_table *self = &session->parties;
-    if (!self->formed || session->players > self->above / 2 || !self->above)
+    if (!self->formed || session->players > self->above / 2)
         return;
     self->formed = false;
     for (size_t party = 0; party < self->count; party++)

@@ -11,7 +11,8 @@ typedef struct saved_record {
     struct saved_record *prev, *next;
     pt_id id;
     int type;
-    bool seen_by_all, players_own, hosts;
+    bool shared; /* with everyone, or with a party */
+    bool observers_chosen, players_own, hosts;
     char *owner; /* NULL for the session */
     size_t count;
     pt_value values[];
@@ -61,7 +62,8 @@ static bool save_records(const pt_session *session, pt_saved *saved)
         const member *owner = each->owner;
         saved_record like = {.id = each->entry.id,
                              .type = each->view.type,
-                             .seen_by_all = each->audience != NULL,
+                             .shared = each->audience != NULL,
+                             .observers_chosen = each->observers_chosen,
                              .players_own = owner && owner->own_record == each->entry.id,
                              .hosts = owner && owner->slot == PT_HOST_SLOT,
                              .owner = owner ? owner->given_name : NULL,
@@ -118,10 +120,10 @@ static bool revive(pt_session *session, const saved_record *saved, pt_id id, mem
         return false;
     if (saved->players_own && owner)
         owner->own_record = record->entry.id;
-    if (saved->seen_by_all && record->audience) /* everyone, or the party that it now falls to */
-        return true;
+    if (saved->shared && !saved->observers_chosen && record->audience)
+        return true; /* its type gave it to everyone, or to a party of this session */
     return pt_session_set_observers(session, record->entry.id,
-                                    saved->seen_by_all ? NULL : &record->view.owner, 1);
+                                    saved->shared ? NULL : &record->view.owner, 1);
 }
 
 static bool belongs_to(const saved_record *record, const member *peer)

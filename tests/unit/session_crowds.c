@@ -1,21 +1,27 @@
 /* What keeps a large session cheap: parties, the send interval, and finding a seat. */
+#include "base/rng.h"
 #include "session/client.h"
 #include "session/server.h"
 #include "support/stage.h"
 
 enum { PLAYERS = 8, PARTY = 2, ABOVE = 4 };
 
-static stage *open_with(size_t players)
+static stage *open_above(uint32_t above, size_t players)
 {
     pt_session_config config = pt_session_defaults();
     config.max_peers = PLAYERS;
     config.party_size = PARTY;
-    config.parties_above = ABOVE;
+    config.parties_above = above;
     stage *s = stage_open_heroes(1, config);
     for (size_t i = 0; i < players; i++)
         stage_join(s, "player");
     stage_run(s, 100);
     return s;
+}
+
+static stage *open_with(size_t players)
+{
+    return open_above(ABOVE, players);
 }
 
 static pt_id hero_of(const stage *s, size_t slot)
@@ -99,6 +105,115 @@ static void a_resumed_player_keeps_its_party(void **state)
     stage_close(s);
 }
 
+static void an_empty_session_has_no_parties(void **state)
+{
+    (void)state;
+    stage *s = open_above(0, PLAYERS);
+    pt_session_add_record(s->session, PROP, 0, NULL); /* so that the next is another party's */
+    stage_dismiss(&s->actors[0]);                     /* the host, who takes the others along */
+    stage_run(s, 100);
+    pt_id prop = pt_session_add_record(s->session, PROP, 0, NULL);
+    assert_true(stage_matches(s, stage_join(s, "next"), prop));
+    stage_close(s);
+}
+
+static void a_record_shown_to_everyone_is_restored_for_everyone(void **state)
+{
+    (void)state;
+    stage *first = open_with(1);
+    pt_id chosen = pt_session_add_record(first->session, PROP, 0, NULL);
+    pt_session_set_observers(first->session, chosen, NULL, 0);
+    pt_session_add_record(first->session, PROP, 0, NULL);
+    pt_saved *saved = pt_session_save(first->session);
+    stage_close(first);
+
+    stage *s = open_with(6);
+    pt_id last = hero_of(s, 5);
+    assert_true(pt_session_restore(s->session, saved, PT_RESTORE_ADD, NULL));
+    stage_run(s, 100);
+    assert_int_equal(observers_of(s, last + 1), 0x3f);
+    assert_int_equal(__builtin_popcount(observers_of(s, last + 2)), PARTY);
+    pt_session_free_saved(saved);
+    stage_close(s);
+}
+
+static actor *any_player(stage *s, rng *random)
+{
+    actor *who = &s->actors[rng_below(random, PLAYERS + 1)];
+    return who->player && !who->reason ? who : NULL;
+}
+
+static void come_back(stage *s, const actor *who)
+{
+    pt_player_config again = stage_player("again");
+    again.resume_token = pt_player_resume_token(who->player);
+    stage_enter(s, again);
+}
+
+static void stir(stage *s, rng *random, bool growing)
+{
+    actor *who = any_player(s, random);
+    uint64_t choice = rng_below(random, 10);
+    if (choice < 4 && growing)
+        stage_join(s, "player");
+    else if (choice < 4 && who && who->id != pt_session_host(s->session))
+        stage_dismiss(who);
+    else if (choice == 4 && who)
+        come_back(s, who);
+    else if (choice == 5 && who)
+        pt_session_resync(s->session, who->id, NULL);
+    else if (choice == 6)
+        pt_session_add_record(s->session, PROP, who ? who->id : 0, NULL);
+    else if (choice == 7)
+        pt_session_set_send_interval(s->session, 50 * (uint32_t)rng_below(random, 3));
+    for (const pt_record *each = pt_session_next_record(s->session, 0); each;
+         each = pt_session_next_record(s->session, each->id))
+        pt_session_write(s->session, each->id, COUNT_FIELD, pt_int((int64_t)s->now_ms));
+    stage_run(s, STAGE_TICK_MS);
+    for (who = s->actors; who < s->actors + STAGE_ACTORS; who++)
+        if (who->reason)
+            stage_dismiss(who);
+}
+
+static void assert_each_has_its_share(const stage *s)
+{
+    const party_table *parties = &s->session->parties;
+    unsigned seated = 0;
+    for (size_t slot = 0; slot < PLAYERS; slot++)
+        seated |= (unsigned)(s->session->slots[slot] != NULL) << slot;
+    size_t surplus = 0;
+    for (const actor *who = s->actors; who < s->actors + STAGE_ACTORS; who++)
+        surplus += who->player ? stage_records_held(who) : 0;
+    for (const master *each = id_map_first(&s->session->records); each; each = id_map_next(each)) {
+        unsigned owner = each->owner ? 1U << each->owner->slot : 0;
+        unsigned party = parties->formed ? 3U << PARTY * (each->audience - parties->records) : ~0U;
+        unsigned observers = observers_of(s, each->entry.id);
+        assert_int_equal(observers, (party | owner) & seated);
+        assert_true(each->view.type != HERO || party & owner);
+        surplus -= (size_t)__builtin_popcount(observers);
+    }
+    assert_int_equal(surplus, 0);
+}
+
+static void copies_stay_right_while_parties_form_and_merge(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        rng random = {seed};
+        stage *s = open_with(1);
+        for (int round = 0; round < 12; round++) {
+            for (int i = 0; i < 40; i++)
+                stir(s, &random, round % 3 == 0);
+            stage_run(s, 400);
+            assert_each_has_its_share(s);
+        }
+        assert_contains(buffer_text(&s->events), "the parties have merged");
+        assert_true(s->results[PT_RESYNC_CONVERGED] > 0);
+        assert_int_equal(s->results[PT_RESYNC_DIFFERS] + s->desync.count, 0);
+        stage_close(s);
+    }
+}
+
 static size_t bytes_for_a_busy_second(stage *s)
 {
     size_t before = memory_net_bytes_sent(s->net);
@@ -167,6 +282,9 @@ int main(void)
         cmocka_unit_test(per_room_records_are_dealt_out_and_the_rest_are_left_alone),
         cmocka_unit_test(parties_merge_once_half_have_gone),
         cmocka_unit_test(a_resumed_player_keeps_its_party),
+        cmocka_unit_test(an_empty_session_has_no_parties),
+        cmocka_unit_test(a_record_shown_to_everyone_is_restored_for_everyone),
+        cmocka_unit_test(copies_stay_right_while_parties_form_and_merge),
         cmocka_unit_test(a_send_interval_thins_the_traffic_and_passes_nobody_over),
         cmocka_unit_test(with_an_interval_writes_are_still_confirmed),
         cmocka_unit_test(the_lowest_free_slot_is_found_wherever_it_is),
