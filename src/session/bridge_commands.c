@@ -76,7 +76,7 @@ void bridge_resync_progress(pt_session *session, const member *peer)
     if (!call)
         return;
     if (call->asked > 1) {
-        if (call->told_ms != session->now_ms)
+        if (call->told_ms < session->measured_ms) /* not yet in this round of the peers */
             tell_count(session, call);
     } else if (peer->resync.stage == RESYNC_CHECKING) {
         pt_agent_progress(session->agent, call->id, "sent %s the snapshot; waiting for its hash",
