@@ -4,7 +4,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature /* which is how clang tells of ASan */
+#define __has_feature(name) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { IS_USED = 0 };
 #else
 enum { IS_USED = 1 };
