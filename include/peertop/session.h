@@ -322,8 +322,8 @@ PT_API size_t pt_session_recent_events(const pt_session *session, pt_session_eve
 
 /* ---- Records ---- */
 
-/* `owner` is a player or 0. NULL `values` are zeros. Returns its id, or 0. Its type says who
- * observes it. */
+/* `owner` is a player or 0. NULL `values` are zeros. Returns its id, or 0. Its type, and any
+ * parties, decide who observes it. */
 PT_API pt_id pt_session_add_record(pt_session *session, int type, pt_id owner,
                                    const pt_value *values);
 PT_API const pt_record *pt_session_record(const pt_session *session, pt_id record);
@@ -331,7 +331,8 @@ PT_API const pt_record *pt_session_record(const pt_session *session, pt_id recor
 PT_API const pt_record *pt_session_next_record(const pt_session *session, pt_id after);
 /* The changes of one tick make one new version. False if the value does not fit the field. */
 PT_API bool pt_session_write(pt_session *session, pt_id record, size_t field, pt_value value);
-/* Only these players, and the owner, are sent the record. NULL goes back to everyone. */
+/* Only these players, and the owner, are sent the record; NULL is everyone. Parties then leave it
+ * alone. */
 PT_API bool pt_session_set_observers(pt_session *session, pt_id record, const pt_id *peers,
                                      size_t count);
 PT_API bool pt_session_remove_record(pt_session *session, pt_id record);

@@ -35,7 +35,7 @@ typedef struct bot_plan {
     const char *secret, *session_key, *pin_file;    /* may be NULL */
     void (*tell)(void *user, const bot_news *news); /* may be NULL */
     void *user;
-    /* One of a crowd reads its socket only when it moves, and moves this far into each beat. */
+    /* One of a crowd is woken by the clock alone, and moves `phase` of the way into each beat. */
     bool in_crowd;
     double phase; /* 0 to 1 */
 } bot_plan;

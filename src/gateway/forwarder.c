@@ -82,9 +82,9 @@ bool forwarder_idle(const forwarder *self)
  * the square of the players. A busy crowd's turns are kept a microsecond apart for each of them. */
 static uint64_t choose_turn_gap_us(const forwarder *self)
 {
-    size_t players = self->front->peerCount;
-    bool busy = players >= CROWD && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
-    return busy ? MIN(players, LONGEST_TURN_GAP_US) : 0;
+    size_t slots = self->front->peerCount; /* up to the last in use: see slots.h */
+    bool busy = slots >= CROWD && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
+    return busy ? MIN(slots, LONGEST_TURN_GAP_US) : 0;
 }
 
 static void keep_turn_gap(forwarder *self)

@@ -26,8 +26,8 @@ typedef struct tunnel_handlers {
     /* Returns the tunnel's user data, or NULL to refuse the player. */
     void *(*arrived)(void *user, tunnel *opened, ENetPeer *player, uint32_t connect_data);
     void (*established)(void *user, void *data);
-    /* False drops a player's packet, with `screens_players`. Any other may have been sent already.
-     */
+    /* False drops the packet. That works only for a player's, and with `screens_players`: any
+     * other may have been sent already. */
     bool (*inspect)(void *user, void *data, bool from_player, uint8_t channel,
                     const ENetPacket *packet);
     /* A packet on a channel that the server did not grant. */

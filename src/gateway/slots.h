@@ -8,7 +8,7 @@
 
 /* Takes the host's `intercept`; a later one must chain to it. */
 void slots_manage(ENetHost *host);
-/* Whatever sizes a table by peerCount must have done so before the first call. */
+/* Whatever sizes a table by peerCount must have done so before this is first called. */
 void slots_hide_unused(ENetHost *host);
 /* Call it before the host is destroyed. */
 void slots_show_all(ENetHost *host);

@@ -3,16 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <utlist.h>
 
-#include "base/hash.h"
 #include "base/must.h"
-#include "base/parse.h"
 #include "base/text.h"
 #include "gateway/tracked.h"
 
-enum { EVENT_BURST = 50, EVENTS_PER_SECOND = 10, SAME_EVENT_MS = 1000 };
+enum { EVENT_BURST = 50, EVENTS_PER_SECOND = 10 };
 
 bool world_open(world *self, const game *profile, pt_agent *agent, pt_error *error)
 {
@@ -63,7 +60,7 @@ seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
     return added;
 }
 
-static void set_slot(world *self, seat *one, int64_t slot)
+void world_set_slot(world *self, seat *one, int64_t slot)
 {
     if (one->id && one->slot >= 0)
         LL_DELETE2(self->by_slot[one->slot % SLOT_BUCKETS], one, next_in_bucket);
@@ -74,7 +71,7 @@ static void set_slot(world *self, seat *one, int64_t slot)
 
 void world_remove_seat(world *self, seat *leaver)
 {
-    set_slot(self, leaver, PT_NO_SLOT);
+    world_set_slot(self, leaver, PT_NO_SLOT);
     tracked_remove_owned(self, leaver);
     pt_agent_remove_peer(self->agent, leaver->id);
     if (leaver == self->own)
@@ -96,6 +93,15 @@ seat *world_find_seat(const world *self, pt_id id)
     return found;
 }
 
+seat *world_find_in_slot(const world *self, uint64_t slot)
+{
+    seat *found = NULL;
+    for (seat *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
+        if ((uint64_t)one->slot == slot && (!found || one->id < found->id))
+            found = one;
+    return found;
+}
+
 void seat_append_name(buffer *out, const seat *one)
 {
     if (one && one->name)
@@ -112,161 +118,6 @@ void world_event(world *self, seat *source, const char *kind, pt_id peer, const 
         pt_agent_event_with(self->agent, kind, peer, text, NULL, 0);
     else
         source->events_dropped++;
-}
-
-/* A broadcast passes once for each player. The same text twice to one player is two events. */
-static bool was_just_heard(world *self, const seat *source, const step *meaning, const char *text)
-{
-    unsigned text_hash;
-    HASH_VALUE(text, (unsigned)strlen(text), text_hash);
-    uint64_t hash = (uint64_t)text_hash << 32 ^ (uintptr_t)meaning;
-    for (size_t i = 0; i < COUNT(self->recent_events); i++) {
-        const struct heard *earlier = &self->recent_events[i];
-        if (earlier->hash == hash && self->now_ms - earlier->time_ms < SAME_EVENT_MS &&
-            earlier->peer != source->id)
-            return true;
-    }
-    self->recent_events[self->next_recent++ % COUNT(self->recent_events)] =
-        (struct heard){hash, self->now_ms, source->id};
-    return false;
-}
-
-static bool is_about(const world *self, const seat *one, const effect *about)
-{
-    if (about->step->name == SYMBOL_SLOT)
-        return one->slot >= 0 && datum_equal(&(datum){.value = pt_int(one->slot)}, &about->value);
-    return datum_equal(&one->memory[self->profile->symbols[about->step->name].memory],
-                       &about->value);
-}
-
-/* Of several, the first to have arrived. */
-static seat *find_in_slot(const world *self, uint64_t slot)
-{
-    seat *found = NULL;
-    for (seat *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
-        if ((uint64_t)one->slot == slot && (!found || one->id < found->id))
-            found = one;
-    return found;
-}
-
-static seat *find_about(const world *self, seat *source, const effect *about)
-{
-    if (source->id && is_about(self, source, about))
-        return source;
-    const pt_value *value = &about->value.value;
-    if (about->step->name == SYMBOL_SLOT && (value->kind == PT_INT || value->kind == PT_UINT))
-        return find_in_slot(self, value->as.natural);
-    seat *found = self->seats;
-    while (found && !is_about(self, found, about))
-        found = found->next;
-    return found;
-}
-
-/* What an effect's value looks like to a console: a label is text, and {peer} is filled in. */
-static pt_value shown(const datum *value, const seat *subject, buffer *scratch)
-{
-    if (value->value.kind != PT_TEXT)
-        return value->labels ? datum_as(value, PT_TEXT, scratch) : value->value;
-    buffer_truncate(scratch, 0);
-    for (const char *at = value->value.as.text; *at;) {
-        size_t size = strcspn(at, PEER_MARK);
-        buffer_append(scratch, at, size);
-        if (at[size])
-            seat_append_name(scratch, subject);
-        at += size + (at[size] != '\0');
-    }
-    return pt_text(buffer_text(scratch));
-}
-
-static void describe_peer(world *self, seat *subject, const effect *one, buffer *scratch)
-{
-    const char *what = one->step->subject;
-    if (name_equal(what, "name")) {
-        pt_value name = datum_as(&one->value, PT_TEXT, scratch);
-        text_replace(&subject->name, name.as.text, PT_MAX_TEXT, NULL);
-        pt_agent_set_peer_name(self->agent, subject->id, subject->name);
-    } else if (name_equal(what, "slot")) {
-        pt_value slot = datum_as(&one->value, PT_INT, scratch);
-        bool valid = slot.kind == PT_INT && slot.as.integer >= 0 && slot.as.integer <= INT32_MAX;
-        set_slot(self, subject, valid ? slot.as.integer : PT_NO_SLOT);
-        pt_agent_set_peer_slot(self->agent, subject->id, (int32_t)subject->slot);
-        pt_agent_set_peer_host(self->agent, subject->id,
-                               valid && subject->slot == self->profile->host_slot);
-    } else {
-        pt_agent_set_peer_detail(self->agent, subject->id, what,
-                                 shown(&one->value, subject, scratch));
-    }
-}
-
-/* A number that the enum does not name leaves the setting unknown. */
-static void set_setting(const world *self, const effect *one, buffer *scratch)
-{
-    const order *setting = &self->profile->orders[one->step->index];
-    const label_set *labels = setting->labels;
-    pt_value value = datum_as(&one->value, labels ? PT_INT : setting->field.kind, scratch);
-    if (labels) {
-        int position = one->value.value.kind == PT_TEXT
-                           ? labels_find_label(labels, one->value.value.as.text)
-                       : value.kind == PT_INT ? labels_find_number(labels, value.as.integer)
-                                              : -1;
-        value = position < 0 ? pt_none() : pt_enum(position);
-    }
-    pt_agent_set_setting(self->agent, setting->name, value);
-}
-
-static void set_fact(world *self, const char *name, pt_value value)
-{
-    size_t i = 0;
-    while (i < COUNT(self->facts) && self->facts[i] && strcmp(self->facts[i], name) != 0)
-        i++;
-    if (i < COUNT(self->facts) && pt_agent_set_fact(self->agent, name, value))
-        self->facts[i] = name;
-}
-
-static void raise_event(world *self, seat *source, bool from_player, const seat *subject,
-                        const effect *one)
-{
-    buffer label = {0};
-    buffer text = {0};
-    shown(&(datum){.value = datum_as(&one->value, PT_TEXT, &label)}, subject, &text);
-    if (from_player || !was_just_heard(self, source, one->step, buffer_text(&text)))
-        world_event(self, source, one->step->subject, subject ? subject->id : 0,
-                    buffer_text(&text));
-    buffer_free(&label);
-    buffer_free(&text);
-}
-
-void world_apply(world *self, seat *source, bool from_player, const decoder *read)
-{
-    buffer scratch = {0};
-    ptrdiff_t about = -1;
-    seat *found = NULL;
-    for (const effect *one = read->effects; one < read->effects + read->effect_count; one++) {
-        const step *meaning = one->step;
-        if (one->about != about && one->about >= 0)
-            found = find_about(self, source, &read->effects[one->about]);
-        about = one->about;
-        seat *subject = about < 0 ? source : found;
-        if (meaning->kind == STEP_PEER && subject)
-            describe_peer(self, subject, one, &scratch);
-        else if (meaning->kind == STEP_REMEMBER && about >= 0 && subject)
-            memory_store(self->profile, subject->memory, meaning->name, &one->value);
-        else if (meaning->kind == STEP_UPDATE)
-            tracked_update(self, meaning->index, &one->value.value,
-                           read->fields ? read->fields + one->first_field : NULL,
-                           from_player || about >= 0, subject);
-        else if (meaning->kind == STEP_DELETE)
-            tracked_delete(self, meaning->index, &one->value.value);
-        else if (meaning->kind == STEP_CLEAR)
-            tracked_clear(self, meaning->index);
-        else if (meaning->kind == STEP_SETTING)
-            set_setting(self, one, &scratch);
-        else if (meaning->kind == STEP_FACT)
-            set_fact(self, meaning->subject, shown(&one->value, subject, &scratch));
-        else if (meaning->kind == STEP_EVENT)
-            raise_event(self, source, from_player, subject, one);
-    }
-    buffer_free(&scratch);
 }
 
 static void publish_count(const world *self, const seat *one, const char *name, uint64_t count)

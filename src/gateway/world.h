@@ -57,12 +57,16 @@ seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data);
 /* Takes the peer and its records off the agent too. */
 void world_remove_seat(world *self, seat *leaver);
 seat *world_find_seat(const world *self, pt_id id);
+/* PT_NO_SLOT is none. */
+void world_set_slot(world *self, seat *one, int64_t slot);
+/* Of several, the first to have arrived. */
+seat *world_find_in_slot(const world *self, uint64_t slot);
 /* Appends its name, or "peer 7". */
 void seat_append_name(buffer *out, const seat *one);
 /* An event that a player's packets caused, and that a player could therefore flood. */
 void world_event(world *self, seat *source, const char *kind, pt_id peer, const char *text);
 
-/* Carries out the effects of the packet that `read` has just decoded. */
+/* effects.c: carries out the effects of the packet that `read` has just decoded. */
 void world_apply(world *self, seat *source, bool from_player, const decoder *read)
     __attribute__((nonnull));
 /* Copies each seat's counters into its peer's details. */

@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "profile/builtin.h"
 #include "session/definitions.h"
+#include "session/fields.h"
 #include "session/protocol.h"
 #include "session/schema_file.h"
 
@@ -116,17 +117,10 @@ coop_field coop_field_at(const coop_game *game, int type, size_t field)
     return GAME_FIELDS;
 }
 
-static pt_value zero_of(pt_kind kind)
-{
-    pt_value zero = pt_vec4(0, 0, 0, 0);
-    zero.kind = kind;
-    return kind == PT_TEXT ? pt_text("") : zero;
-}
-
 static pt_value initial_of(coop_field field)
 {
     const struct known_field *known = &known_fields[field];
-    return known->field.kind == PT_INT ? pt_int(known->initial) : zero_of(known->field.kind);
+    return known->field.kind == PT_INT ? pt_int(known->initial) : fields_zero(known->field.kind);
 }
 
 void coop_fresh(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS])
@@ -134,7 +128,8 @@ void coop_fresh(const coop_game *game, coop_type type, pt_value values[PT_MAX_FI
     const record_type *declared = schema_type(game->schema, game->types[type]);
     for (size_t i = 0; i < declared->count; i++) {
         coop_field field = coop_field_at(game, game->types[type], i);
-        values[i] = field == GAME_FIELDS ? zero_of(declared->fields[i].kind) : initial_of(field);
+        values[i] =
+            field == GAME_FIELDS ? fields_zero(declared->fields[i].kind) : initial_of(field);
     }
 }
 

@@ -117,6 +117,8 @@ static bool check_game(pt_session *session, member *peer, message *hello)
                why.text);
 }
 
+static const char host_only[] = "slot 0 is the host's, and needs loopback or the right host token";
+
 static const char *host_advice(const pt_session *session)
 {
     if (session->local)
@@ -138,10 +140,8 @@ static bool check_wanted_slot(pt_session *session, member *peer)
         return admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
     }
     if (slot == PT_HOST_SLOT && !peer->application.may_host)
-        return admission_reject(
-            session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
-            session->local ? "slot 0 is the host's"
-                           : "slot 0 is the host's, and needs loopback or the right host token");
+        return admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+                                session->local ? "slot 0 is the host's" : host_only);
     error_set(&why, "slot %" PRIu64 " is taken", slot);
     return !session->slots[slot] ||
            admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
@@ -156,7 +156,7 @@ static bool find_place(pt_session *session, member *peer)
     if (earlier)
         return earlier->slot != PT_HOST_SLOT || peer->application.may_host ||
                admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
-                                "slot 0 is the host's, and needs loopback or the right host token");
+                                host_only);
     if (session->players == session->max_peers) {
         member_drop(session, peer, PT_REASON_FULL, "the session is full, with %zu of %u players",
                     session->players, session->max_peers);

@@ -1,4 +1,4 @@
-/* A player's connection: joining, staying alive, and leaving. */
+/* A player's connection: its updates, the messages that reach it, and its end. */
 #include <stdlib.h>
 
 #include "base/text.h"

@@ -350,7 +350,7 @@ pt_sync sync_of(const member *peer);
 void sync_check_report(pt_session *session, member *peer, message *report);
 /* Forgets a replica's mismatches. */
 void sync_clear(replica *copy);
-/* Once a tick: ends what has run out of time, and starts an automatic resync. */
+/* At each of the peer's turns: ends what has run out of time, and starts an automatic resync. */
 void sync_tend(pt_session *session, member *peer);
 
 /* resync.c */

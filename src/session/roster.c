@@ -1,0 +1,46 @@
+/* What a game may read about the session's peers. */
+#include "session/accounts.h"
+#include "session/server.h"
+
+bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
+{
+    const member *peer = id_map_find(&session->peers, id);
+    if (!peer)
+        return false;
+    *out = (pt_peer_info){.id = id,
+                          .slot = peer->slot,
+                          .name = peer->given_name ? peer->given_name : "",
+                          .address = peer->address,
+                          .record = peer->own_record,
+                          .sync = sync_of(peer),
+                          .link = peer->conn ? link_figures(peer->conn) : pt_link_unknown(),
+                          .stayed_ms = session->now_ms - peer->opened_ms,
+                          .account = peer->account ? peer->account->name : ""};
+    return true;
+}
+
+pt_id pt_session_next_peer(const pt_session *session, pt_id after)
+{
+    const member *peer = id_map_find(&session->peers, after);
+    peer = peer ? id_map_next(peer) : id_map_first(&session->peers);
+    while (peer && peer->entry.id <= after) /* `after` has gone; ids only rise */
+        peer = id_map_next(peer);
+    return peer ? peer->entry.id : 0;
+}
+
+const pt_record *pt_session_player_record(const pt_session *session, pt_id id)
+{
+    const member *peer = id_map_find(&session->peers, id);
+    return peer ? pt_session_record(session, peer->own_record) : NULL;
+}
+
+size_t pt_session_players(const pt_session *session)
+{
+    return session->players;
+}
+
+pt_id pt_session_host(const pt_session *session)
+{
+    const member *host = session->slots[PT_HOST_SLOT];
+    return host ? host->entry.id : 0;
+}
