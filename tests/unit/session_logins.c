@@ -181,6 +181,23 @@ TEST(a_second_login_replaces_the_first_and_a_token_does_not)
     stage_close(s);
 }
 
+TEST(a_second_login_stays_in_its_party)
+{
+    pt_session_config config = with_logins(4);
+    config.party_size = 2;
+    stage *s = stage_open_heroes(1, config);
+    const actor *ana = stage_enter(s, as("Ana", "a"));
+    stage_enter(s, as("Bo", "b"));
+    const actor *cy = stage_enter(s, as("Cy", "c"));
+    pt_id hero = pt_session_player_record(s->session, stage_enter(s, as("Di", "d"))->id)->id;
+    const actor *again = stage_enter(s, as("Di", "d"));
+    stage_run(s, 100);
+    assert_true(stage_matches(s, again, hero) && stage_matches(s, cy, hero));
+    assert_null(pt_player_record(ana->player, hero));
+    assert_int_equal(stage_records_held(again), 2);
+    stage_close(s);
+}
+
 TEST(guesses_from_one_address_are_limited_even_all_at_once)
 {
     stage *s = stage_open_heroes(1, with_logins(3));
@@ -439,6 +456,7 @@ int main(void)
         IN_FOLDER(the_first_login_claims_every_spelling_of_a_name),
         IN_FOLDER(racing_claims_have_one_winner),
         IN_FOLDER(a_second_login_replaces_the_first_and_a_token_does_not),
+        IN_FOLDER(a_second_login_stays_in_its_party),
         IN_FOLDER(guesses_from_one_address_are_limited_even_all_at_once),
         IN_FOLDER(guesses_at_one_account_are_limited_but_its_owner_gets_in),
         IN_FOLDER(claims_are_limited_by_address_and_in_all),
