@@ -21,8 +21,8 @@ bool pilot_start(pilot *self, pt_player *player, const bot_config *config, pt_er
     const pt_method smoothness = {METHOD_SMOOTHNESS, PT_TO_PLAYER, tell_smoothness, self};
     if (!config->streams)
         return true;
-    *self = (pilot){.player = player,
-                    .behind_ms = (double)(BEHIND_MS + config->latency / 2 + config->jitter)};
+    int64_t behind_ms = BEHIND_MS + config->latency / 2 + config->jitter;
+    *self = (pilot){.player = player, .behind_ms = (double)behind_ms};
     return pt_player_add_method(player, &waypoint, error) &&
            pt_player_add_method(player, &smoothness, error) &&
            pt_player_add_input_stream(player, STREAM_STEERING, error) &&
