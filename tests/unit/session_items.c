@@ -1,4 +1,7 @@
 /* The quick reader and writer of acknowledgements and updates, against the general ones. */
+#include <string.h>
+
+#include "base/must.h"
 #include "base/util.h"
 #include "session/items.h"
 #include "support/unit.h"
@@ -51,11 +54,53 @@ static void a_message_that_is_cut_short_is_left_alone(void **state)
     }
 }
 
+/* False if the quick reader left it alone. The copy is there so that ASan sees its end. */
+static bool readers_agree(const uint8_t *bytes, size_t size)
+{
+    uint8_t *exact = memcpy(must(malloc(size)), bytes, size);
+    pt_reader quick = pt_reader_over(exact, size), general = quick;
+    item_head head;
+    message in;
+    bool is_update = item_take_update(&quick, &head);
+    bool taken = is_update || item_take_ack(&quick, &head);
+    if (is_update)
+        pt_skip(&quick);
+    if (taken)
+        assert_int_equal(message_read(&general, &in), !quick.failed);
+    if (taken && !quick.failed) {
+        item_head wanted = item_head_of(&in);
+        assert_memory_equal(&head, &wanted, sizeof head);
+        assert_int_equal(in.type, is_update ? PLAY_UPDATE : PLAY_ACK);
+    }
+    if (!quick.failed)
+        assert_int_equal(quick.size, general.size);
+    free(exact);
+    return taken;
+}
+
+static void with_any_one_byte_changed_the_readers_agree(void **state)
+{
+    (void)state;
+    size_t taken = 0;
+    for (size_t i = 0; i < 2 * COUNT(edges); i++) {
+        outbox box;
+        outbox_open(&box, NULL, DELIVER_LATEST);
+        draft out = item_begin(&box, i % 2 ? PLAY_UPDATE : PLAY_ACK, head_at(i / 2));
+        if (i % 2)
+            pt_write_array(put_key(out, ITEM_CHANGES), 0);
+        for (size_t at = 0; at < box.writer.size; at++)
+            for (int value = 0; value <= UINT8_MAX; value++, box.space[at]++)
+                taken += readers_agree(box.space, box.writer.size);
+    }
+    assert_true(taken > 2 * COUNT(edges));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_writes_and_reads_the_same_bytes_at_every_width),
         cmocka_unit_test(a_message_that_is_cut_short_is_left_alone),
+        cmocka_unit_test(with_any_one_byte_changed_the_readers_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
