@@ -19,6 +19,20 @@ extern const column peer_detail_column;  /* detail.name */
 extern const column record_field_column; /* Type.field or *.field */
 extern const column event_detail_column; /* detail.name */
 
+/* Defines a column's `value` function from an expression, which can use `at`. */
+#define VALUE(name, expression)                                                                    \
+    static pt_value name(const column *self, const cell_source *at)                                \
+    {                                                                                              \
+        (void)self;                                                                                \
+        return expression;                                                                         \
+    }
+
+/* A measurement, which is negative if unknown. */
+static inline pt_value column_figure(double measured)
+{
+    return measured < 0 ? pt_none() : pt_float(measured);
+}
+
 /* The position in a record of the field that a Type.field or *.field key names, or -1. */
 int column_field_in(const column *self, const model_record *record);
 /* A field or detail as a column gives it: an address is hidden with the others. */

@@ -76,6 +76,12 @@ void format_sparkline(buffer *out, const model_peer *peer, size_t width)
     }
 }
 
+void format_label(buffer *out, const char *name)
+{
+    for (; *name; name++)
+        buffer_append(out, *name == '_' ? " " : name, 1);
+}
+
 void format_peer(buffer *out, const model *session, pt_id id)
 {
     const model_peer *peer = model_find_peer(session, id);
@@ -135,14 +141,6 @@ void format_field(buffer *out, const model_record *record, size_t field, bool ex
 {
     value_format(out, &record->cells[field].value, record->type->fields[field].choices,
                  exact ? VALUE_EXACT : 1);
-}
-
-void format_fields(buffer *out, const model_record *record)
-{
-    for (size_t i = 0; i < record->type->count; i++) {
-        buffer_printf(out, "%s%s ", i ? "   " : "", record->type->fields[i].name);
-        format_field(out, record, i, false);
-    }
 }
 
 void format_observers(buffer *out, const model_record *record)

@@ -33,12 +33,12 @@ void format_setting_value(buffer *out, const model_setting *setting, const pt_va
 void format_setting(buffer *out, const model_setting *setting);
 /* One field, rounded for a table or `exact` for a detail. */
 void format_field(buffer *out, const model_record *record, size_t field, bool exact);
-/* "hp 41   mp 100   position 6.3, 0.2, -3.2" */
-void format_fields(buffer *out, const model_record *record);
 /* "all", "none" or "1 2" */
 void format_observers(buffer *out, const model_record *record);
 
 /* Why the mirror has no packets, when the role is the reason; else NULL. */
 const char *packets_withheld(const model *session);
+/* A name as a label reads: "friendly fire". */
+void format_label(buffer *out, const char *name);
 
 #endif

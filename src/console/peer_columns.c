@@ -8,17 +8,6 @@
 #include "wire/value.h"
 
 #define PEER ((const model_peer *)at->row)
-#define VALUE(name, expression)                                                                    \
-    static pt_value name(const column *self, const cell_source *at)                                \
-    {                                                                                              \
-        (void)self;                                                                                \
-        return expression;                                                                         \
-    }
-
-static pt_value figure(double measured)
-{
-    return measured < 0 ? pt_none() : pt_float(measured);
-}
 
 static pt_value address_of(const cell_source *at)
 {
@@ -38,11 +27,11 @@ VALUE(name, pt_text(PEER->name))
 VALUE(state, pt_text(peer_state_name(PEER->state)))
 VALUE(address, address_of(at))
 VALUE(transport, pt_text(PEER->transport))
-VALUE(rtt, figure(PEER->link.rtt_ms))
-VALUE(jitter, figure(PEER->link.jitter_ms))
-VALUE(loss, figure(PEER->link.loss_pct))
-VALUE(bytes_in, figure(PEER->link.in_bytes_per_s))
-VALUE(bytes_out, figure(PEER->link.out_bytes_per_s))
+VALUE(rtt, column_figure(PEER->link.rtt_ms))
+VALUE(jitter, column_figure(PEER->link.jitter_ms))
+VALUE(loss, column_figure(PEER->link.loss_pct))
+VALUE(bytes_in, column_figure(PEER->link.in_bytes_per_s))
+VALUE(bytes_out, column_figure(PEER->link.out_bytes_per_s))
 VALUE(sync_state, pt_text(sync_name(PEER->sync)))
 VALUE(time_here, seconds_here(at))
 
@@ -142,7 +131,7 @@ const column peer_columns[] = {
     {"rtt", "RTT", 7, false, true, 90, rtt, as_ms},
     {"jitter", "JITTER", 7, false, true, 50, jitter, as_ms},
     {"loss", "LOSS", 6, false, true, 85, loss, as_percent},
-    {"history", "RTT, LAST 60 S", 15, false, false, 55, rtt, as_sparkline},
+    {"history", "RTT, LAST 60 S", 15, false, true, 55, rtt, as_sparkline},
     {"in", "IN/S", 6, false, true, 30, bytes_in, as_bytes},
     {"out", "OUT/S", 6, false, true, 30, bytes_out, as_bytes},
     {"sync", "SYNC", 9, false, false, 80, sync_state, NULL},

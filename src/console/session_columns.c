@@ -6,17 +6,6 @@
 #include "console/format.h"
 
 #define ROW ((const fleet_row *)at->row)
-#define VALUE(name, expression)                                                                    \
-    static pt_value name(const column *self, const cell_source *at)                                \
-    {                                                                                              \
-        (void)self;                                                                                \
-        return expression;                                                                         \
-    }
-
-static pt_value figure(double measured)
-{
-    return measured < 0 ? pt_none() : pt_float(measured);
-}
 
 static pt_value count(double counted)
 {
@@ -34,9 +23,9 @@ VALUE(name, strcmp(ROW->where.name, ROW->where.address) ? pt_text(ROW->where.nam
 VALUE(address, address_of(at))
 VALUE(state, pt_text(ROW->state))
 VALUE(players, count(ROW->players))
-VALUE(rtt, figure(ROW->worst_rtt_ms))
-VALUE(loss, figure(ROW->worst_loss_pct))
-VALUE(tick, figure(ROW->tick_ms))
+VALUE(rtt, column_figure(ROW->worst_rtt_ms))
+VALUE(loss, column_figure(ROW->worst_loss_pct))
+VALUE(tick, column_figure(ROW->tick_ms))
 VALUE(firing, count(ROW->alerts))
 VALUE(trouble, pt_text(at->hide_addresses ? ROW->discreet_trouble.text : ROW->trouble.text))
 

@@ -5,7 +5,6 @@
 #include "console/diagnosis.h"
 #include "console/format.h"
 #include "console/moments.h"
-#include "tui/header.h"
 #include "tui/timeline.h"
 
 enum { BANNER_LINES = 3 };
@@ -60,13 +59,15 @@ static void draw_staleness(const dashboard *self, area *rest)
         buffer_puts(&text, " old. ");
     }
     buffer_puts(&text, "Trying again: ");
-    header_conceal(&text, self, &self->where, client_trouble(self->link));
+    view_conceal(&text, self, &self->where, client_trouble(self->link));
     draw_banner(self, rest, TONE_STALE, &text);
 }
 
 static void draw_diagnosis(const dashboard *self, area *rest)
 {
     buffer text = {0};
+    if (!self->past && dashboard_link_state(self) != CLIENT_LIVE)
+        return;
     buffer_puts(&text, "THE TROUBLE IS AT THE HOST: ");
     size_t bare = text.size;
     diagnose_host(&text, dashboard_model(self));

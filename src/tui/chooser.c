@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "console/format.h"
 #include "tui/complete.h"
 #include "tui/dialog.h"
 #include "tui/footer.h"
-#include "tui/header.h"
 #include "tui/orders.h"
 #include "tui/prompt.h"
 
@@ -93,7 +93,7 @@ static void draw(dashboard *self, modal *open, area body, area foot)
     pen hints = pen_at(self->screen, area_inset(foot, 1), foot.height - 1);
     buffer title = {0};
     buffer_puts(&title, "Set ");
-    header_spell(&title, ((chooser *)open)->setting);
+    format_label(&title, ((chooser *)open)->setting);
     buffer_printf(&title, " in %s", client_model(self->link)->session);
     dialog_draw(self, buffer_text(&title), body, write_contents);
     buffer_free(&title);
@@ -131,7 +131,7 @@ void chooser_open(dashboard *self, const char *name)
         return;
     }
     chooser *asking = must(malloc(sizeof *asking));
-    *asking = (chooser){.base = {.press = press, .draw = draw, .release = release},
+    *asking = (chooser){.base = {.press = press, .draw = draw, .release = release, .dims = true},
                         .incarnation = live->incarnation,
                         .choices = choices,
                         .at = first_choice(setting, choices.count)};

@@ -2,12 +2,13 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "console/format.h"
 #include "wire/value.h"
 
-enum { MOST_LISTED = 500, LABEL_WIDTH = 18 };
+enum { MOST_LISTED = 500, LABEL_WIDTH = 18, FIELD_GAP = 3 };
 
 typedef enum fate { ADDED, REMOVED, CHANGED, FATES } fate;
 
@@ -17,6 +18,17 @@ typedef struct comparison {
     const filter *only;
     page *out;
 } comparison;
+
+typedef struct finding {
+    pt_id id;
+    const model_record *record;
+} finding;
+
+/* The records with the lowest ids among those of one fate, found without sorting them all. */
+typedef struct shortlist {
+    finding rows[2 * MOST_LISTED];
+    size_t kept, count;
+} shortlist;
 
 static const char *arrow(void)
 {
@@ -101,50 +113,103 @@ static void write_changes(const comparison *self, char *label, const model_recor
     }
 }
 
+/* Lines break between fields, so that no name is parted from its value. */
+static void write_fields(const comparison *self, const char *label, tone style,
+                         const model_record *record)
+{
+    int room = self->out->within.width - page_indent(self->out);
+    buffer line = {0}, field = {0};
+    for (size_t i = 0; i < record->type->count; i++) {
+        buffer_printf(&field, "%s ", record->type->fields[i].name);
+        records_format_field(&field, self->board, record, i, false);
+        if (i > 0 &&
+            text_columns(buffer_text(&line)) + FIELD_GAP + text_columns(buffer_text(&field)) >
+                room) {
+            page_take(self->out, label, style, &line);
+            label = "";
+        }
+        buffer_printf(&line, "%*s%s", line.size ? FIELD_GAP : 0, "", buffer_text(&field));
+        buffer_truncate(&field, 0);
+    }
+    page_take(self->out, label, style, &line);
+    buffer_free(&field);
+}
+
 static void write_record(const comparison *self, fate what, const model_record *record)
 {
     char label[2 * PT_MAX_NAME];
-    buffer text = {0};
-    snprintf(label, sizeof label, "%c %s %" PRIu64, "+-~"[what], record -> type -> name,
-             record -> entry.id);
-    if (what == CHANGED) {
+    char sign = "+-~"[what];
+    snprintf(label, sizeof label, "%c %s %" PRIu64, sign, record->type->name, record->entry.id);
+    if (what == CHANGED)
         write_changes(self, label, twin_in(self, self->before, record), record);
-        return;
-    }
-    for (size_t i = 0; i < record->type->count; i++) {
-        buffer_printf(&text, "%s%s ", i ? "   " : "", record->type->fields[i].name);
-        records_format_field(&text, self->board, record, i, false);
-    }
-    page_take(self->out, label, what == ADDED ? TONE_GOOD : TONE_BAD, &text);
+    else
+        write_fields(self, label, what == ADDED ? TONE_GOOD : TONE_BAD, record);
 }
 
-/* Counts the records with one fate, and writes the first `most` of them. */
-static size_t walk(const comparison *self, fate what, size_t most)
+static int by_id(const void *a, const void *b)
+{
+    pt_id first = ((const finding *)a)->id, second = ((const finding *)b)->id;
+    return (first > second) - (first < second);
+}
+
+static void keep_lowest(shortlist *list)
+{
+    qsort(list->rows, list->kept, sizeof *list->rows, by_id);
+    list->kept = MIN(list->kept, (size_t)MOST_LISTED);
+}
+
+static void nominate(shortlist *list, const model_record *record)
+{
+    if (list->kept == COUNT(list->rows))
+        keep_lowest(list);
+    bool trimmed = list->count++ >= COUNT(list->rows);
+    if (!trimmed || record->entry.id < list->rows[MOST_LISTED - 1].id)
+        list->rows[list->kept++] = (finding){record->entry.id, record};
+}
+
+static void gather(const comparison *self, fate what, shortlist *list)
 {
     const model *own = what == REMOVED ? self->before : self->after;
     const model *other = what == REMOVED ? self->after : self->before;
-    size_t count = 0;
     for (const model_record *one = id_map_first(&own->records); one; one = id_map_next(one)) {
         const model_record *twin = twin_in(self, other, one);
         if ((what == CHANGED ? twin && !same_record(twin, one) : !twin) &&
-            (passes(self, own, one) || passes(self, other, twin)) && count++ < most)
-            write_record(self, what, one);
+            (passes(self, own, one) || passes(self, other, twin)))
+            nominate(list, one);
     }
-    return count;
+    keep_lowest(list);
 }
 
-static void write_records(const comparison *self, fate what)
+/* Returns how many records have this fate. */
+static size_t write_records(const comparison *self, fate what)
 {
     static const char *const names[] = {"added", "removed", "changed"};
-    size_t count = walk(self, what, 0);
+    shortlist list = {0};
     buffer text = {0};
-    buffer_printf(&text, "%zu record%s %s", count, count == 1 ? "" : "s", names[what]);
-    if (count > MOST_LISTED)
+    gather(self, what, &list);
+    if (list.count == 0)
+        return 0;
+    buffer_printf(&text, "%zu record%s %s", list.count, list.count == 1 ? "" : "s", names[what]);
+    if (list.count > MOST_LISTED)
         buffer_printf(&text, ": the first %d; a filter in Records narrows them", MOST_LISTED);
     page_heading(self->out, buffer_text(&text));
     buffer_free(&text);
-    if (count > 0)
-        walk(self, what, MOST_LISTED);
+    for (size_t i = 0; i < list.kept; i++)
+        write_record(self, what, list.rows[i].record);
+    return list.count;
+}
+
+static void write_sameness(const comparison *self)
+{
+    const keymap *keys = &self->board->keys;
+    buffer text = {0};
+    buffer_printf(&text,
+                  "%s and %s step to another moment, and %s moves the mark to the shown one.",
+                  keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
+                  keymap_label(keys, "mark").text);
+    page_heading(self->out, "No record differs");
+    page_text(self->out, TONE_TEXT, buffer_text(&text));
+    buffer_free(&text);
 }
 
 static void write_peers(const comparison *self, const char *label, const model *own,
@@ -208,6 +273,9 @@ void compare_write(const dashboard *board, page *out)
     write_peers(&self, "joined", self.after, self.before);
     write_peers(&self, "left", self.before, self.after);
     write_settings(&self);
+    size_t differing = 0;
     for (fate what = ADDED; what < FATES; what++)
-        write_records(&self, what);
+        differing += write_records(&self, what);
+    if (differing == 0)
+        write_sameness(&self);
 }

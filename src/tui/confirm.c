@@ -183,7 +183,7 @@ void confirm_open(dashboard *self, request *wanted, const model_command *command
 {
     confirmation *asking = must(malloc(sizeof *asking));
     *asking = (confirmation){
-        .base = {.press = press, .draw = draw, .release = release},
+        .base = {.press = press, .draw = draw, .release = release, .dims = true},
         .wanted = *wanted,
         .label = must(strdup(label)),
         .peer = peer ? peer->entry.id : 0,

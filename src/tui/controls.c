@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "tui/chooser.h"
 #include "tui/dashboard.h"
+#include "tui/hints.h"
 #include "tui/orders.h"
 #include "tui/prompt.h"
 
@@ -135,18 +136,14 @@ static void start_line(dashboard *self, const char *command, pt_id id, const cha
 
 static void start_ban(dashboard *self, const control *pressed)
 {
-    const sheet *rows = dashboard_sheet(self);
-    const view *kind = views[self->current];
-    const void *row =
-        sheet_selection(rows) ? kind->find(dashboard_model(self), rows->selected) : NULL;
-    start_line(self, pressed->name, row ? kind->peer_of(row) : 0, " 1h ");
+    start_line(self, pressed->subject, dashboard_chosen_peer(self), " 1h ");
 }
 
 static void start_unban(dashboard *self, const control *pressed)
 {
     const sheet *rows = dashboard_sheet(self);
     bool on_ban = views[self->current] == &bans_view && sheet_selection(rows);
-    start_line(self, pressed->name, on_ban ? rows->selected : 0, "");
+    start_line(self, pressed->subject, on_ban ? rows->selected : 0, "");
 }
 
 static void choose_setting(dashboard *self, const control *pressed)
@@ -177,35 +174,42 @@ const control controls[] = {
     {"help", "?, F1", "Show or close this help", .group = "Look",
      .hint = "Help", .run = toggle_help},
     {"filter", "/", "Filter the rows by text, or by terms such as hp<20",
-     .hint = "Filter", .run = open_filter},
+     .hint = "Filter", .useful = hint_filter, .run = open_filter},
     {"command", ":", "Type a command; Tab completes, Up recalls",
      .hint = "Command", .run = open_command},
     {"pause", "Space", "Freeze every view, or resume; play a replay",
-     .hint = "Pause", .run = toggle_pause},
+     .hint = "Pause", .useful = hint_pause, .run = toggle_pause},
     {"sort_previous", "<", "Sort by the column to the left", .run = step_sort, .step = -1},
     {"sort_next", ">", "Sort by the column to the right", .run = step_sort, .step = 1},
     {"sort_invert", "I", "Invert the order", .run = step_sort},
     {"hide_addresses", "H", "Hide or show addresses, for a screenshot", .run = toggle_addresses},
 
     {"kick", "K, F9", "Kick the selected peer; it asks first", .group = "Act",
-     .hint = "Kick", .run = command_selected, .subject = "kick"},
-    {"ban", "B", "Start a ban of the selected peer, even one that has left", .run = start_ban},
-    {"unban", "U", "Start to lift the selected ban", .run = start_unban},
+     .hint = "Kick", .useful = hint_peer_command, .run = command_selected, .subject = "kick"},
+    {"ban", "B", "Start a ban of the selected peer, even one that has left",
+     .hint = "Ban", .useful = hint_ban, .run = start_ban, .subject = "ban"},
+    {"unban", "U", "Start to lift the selected ban",
+     .hint = "Unban", .useful = hint_unban, .run = start_unban, .subject = "unban"},
     {"resync", "R", "Send the selected peer the session's state again",
-     .hint = "Resync", .run = command_selected, .subject = "resync"},
+     .hint = "Resync", .useful = hint_peer_command, .run = command_selected, .subject = "resync"},
     {"difficulty", "D", "Choose the difficulty",
-     .hint = "Difficulty", .run = choose_setting, .subject = "difficulty"},
+     .hint = "Difficulty", .useful = hint_setting, .run = choose_setting, .subject = "difficulty"},
     {"friendly_fire", "F", "Turn friendly fire on or off",
-     .hint = "Friendly fire", .run = choose_setting, .subject = "friendly_fire"},
+     .hint = "Friendly fire", .useful = hint_setting,
+     .run = choose_setting, .subject = "friendly_fire"},
 
-    {"earlier", "T", "One second back", .group = "Time", .run = step_time, .step = -1},
-    {"later", "t", "One second on", .run = step_time, .step = 1},
+    {"earlier", "T", "One second back", .group = "Time",
+     .hint = "Earlier", .useful = hint_step, .run = step_time, .step = -1},
+    {"later", "t", "One second on",
+     .hint = "Later", .useful = hint_step, .run = step_time, .step = 1},
     {"rewind", "Left", "Ten seconds back", .run = step_time, .step = -10},
     {"forward", "Right", "Ten seconds on", .run = step_time, .step = 10},
     {"previous_event", "[", "Back to the last event", .run = step_event, .step = -1},
     {"next_event", "]", "On to the next event", .run = step_event, .step = 1},
-    {"mark", "m", "Mark the shown moment", .run = mark_moment},
-    {"compare", "c", "Compare the shown moment with the mark", .run = toggle_comparison},
+    {"mark", "m", "Mark the shown moment",
+     .hint = "Mark", .useful = hint_mark, .run = mark_moment},
+    {"compare", "c", "Compare the shown moment with the mark",
+     .hint = "Compare", .useful = hint_compare, .run = toggle_comparison},
     {"slower", "-", "Halve a replay's speed", .run = change_speed, .step = -1},
     {"faster", "+, =", "Double a replay's speed", .run = change_speed, .step = 1},
 
@@ -215,7 +219,8 @@ const control controls[] = {
     {"page_down", "PgDn, Ctrl+F", "One page down", .run = move_pages, .step = 1},
     {"top", "Home, g", "To the first row", .run = move_lines, .step = -INT_MAX},
     {"bottom", "End, G", "To the last row", .run = move_lines, .step = INT_MAX},
-    {"detail", "Enter", "Open the selected row, field or session; go to an event's moment", .run = open_detail},
+    {"detail", "Enter", "Open the selected row, field or session; go to an event's moment",
+     .hint = "Open", .useful = hint_open, .run = open_detail},
     {"back", "Esc", "Go back, or clear the filter and the last message", .run = go_back},
     {"peers", "1", "The Peers view", .run = open_view},
     {"records", "2", "The Records view", .run = open_view},

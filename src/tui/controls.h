@@ -3,6 +3,8 @@
 #ifndef TUI_CONTROLS_H
 #define TUI_CONTROLS_H
 
+#include <stdbool.h>
+
 typedef struct dashboard dashboard;
 typedef struct control control;
 
@@ -12,6 +14,7 @@ struct control {
     const char *help;
     const char *group; /* the help's heading for this row and those that follow */
     const char *hint;  /* its label on the bottom line, if it has one */
+    bool (*useful)(const dashboard *self, const control *shown); /* when to hint; NULL is always */
     void (*run)(dashboard *self, const control *pressed);
     int step;            /* for `run`: which way */
     const char *subject; /* for `run`: the session's command or setting */

@@ -77,10 +77,25 @@ sheet *dashboard_sheet_of(const dashboard *self, const view *kind)
     return found;
 }
 
+bool dashboard_in_detail(const dashboard *self)
+{
+    return self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD;
+}
+
+pt_id dashboard_chosen_peer(const dashboard *self)
+{
+    const sheet *rows = dashboard_sheet(self);
+    pt_id id = self->showing == SHOWING_TABLE ? sheet_selection(rows)
+               : dashboard_in_detail(self)    ? self->detail
+                                              : 0;
+    const void *row =
+        id && rows->kind->peer_of ? rows->kind->find(dashboard_model(self), id) : NULL;
+    return row ? rows->kind->peer_of(row) : 0;
+}
+
 const model_record *dashboard_open_record(const dashboard *self)
 {
-    bool open = views[self->current] == &records_view &&
-                (self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD);
+    bool open = views[self->current] == &records_view && dashboard_in_detail(self);
     const model_record *record =
         open ? model_find_record(dashboard_model(self), self->detail) : NULL;
     return record && record->type->count > 0 ? record : NULL;

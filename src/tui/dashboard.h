@@ -25,6 +25,7 @@ struct modal {
     /* `foot` is the last two lines of the screen. */
     void (*draw)(dashboard *self, modal *open, area body, area foot);
     void (*release)(modal *open); /* frees what it holds; may be NULL */
+    bool dims;                    /* the body behind it */
 };
 
 typedef void (*click_handler)(dashboard *self, size_t which);
@@ -93,6 +94,10 @@ void dashboard_invalidate(dashboard *self);
 cell_source dashboard_source(const dashboard *self, const void *row);
 sheet *dashboard_sheet(const dashboard *self);
 sheet *dashboard_sheet_of(const dashboard *self, const view *kind);
+/* Whether a row's detail, or one of its fields, is open. */
+bool dashboard_in_detail(const dashboard *self);
+/* The peer that the selected or open row is about, even one that has left; 0 if there is none. */
+pt_id dashboard_chosen_peer(const dashboard *self);
 /* The record whose detail or field is open; NULL if none is, or it has no fields. */
 const model_record *dashboard_open_record(const dashboard *self);
 

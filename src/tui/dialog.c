@@ -24,6 +24,7 @@ void dialog_draw(dashboard *self, const char *title, area body,
     write(self, &out);
     box.height = MIN(out.lines + 2, body.y + body.height);
     box.y = MAX(0, body.y + MIN((body.height - box.height) / 2, body.height - box.height));
+    page_block(self->screen, area_inset(box, box.x > 0 ? -1 : 0), TONE_TEXT, "");
 
     const char *across = glyph("─", "-"), *side = glyph("│", "|");
     draw_edge(pen_at(self->screen, area_take_top(&box, 1), 0), glyph("┌", "+"), title, across,

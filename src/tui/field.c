@@ -37,6 +37,7 @@ void field_describe(dashboard *self, const model_record *record, size_t field, p
         return;
     const trace *past = travel_trace(self, TABLE_RECORDS, record->entry.id);
     if (about->kind == PT_INT || about->kind == PT_UINT || about->kind == PT_FLOAT)
-        chart_write(out, past, field, (chart_style){format_number, .height = 6});
+        chart_write(out, past, field,
+                    (chart_style){format_number, .height = MAX(6, out->within.height / 3)});
     write_changes(&past->lines[field], about, out);
 }

@@ -33,7 +33,7 @@ static void draw_control(dashboard *self, const control *shown, const char *labe
 
 static const char *label_of(const dashboard *self, const control *shown)
 {
-    if (shown->subject && (self->settings->readonly || self->showing == SHOWING_HELP))
+    if (shown->useful && !shown->useful(self, shown))
         return NULL;
     if (!self->past || strcmp(shown->name, "pause") != 0)
         return shown->hint;
@@ -61,16 +61,19 @@ static void draw_hints(dashboard *self, pen line)
     const control *quit = control_find("quit");
     const control *help = control_find("help");
     int end = line.end;
-    int reserved = room_for_commands(self) - GAP;
     pen_skip(&line, pen_room(&line) > NARROW);
     pen_split_end(&line, room_for(self, quit));
     if (self->showing != SHOWING_TABLE)
         draw_control(self, control_find("back"), "Back", &line);
-    for (const control *each = controls; each->name; each++) {
-        bool fits = room_for(self, each) + reserved <= pen_room(&line);
-        if (each != quit && label_of(self, each) && (fits || each->subject || each == help))
+    draw_control(self, help, help->hint, &line);
+    int reserved = room_for_commands(self) - GAP;
+    for (const control *each = controls; each->name; each++)
+        if (each != quit && each != help && !each->subject && label_of(self, each) &&
+            room_for(self, each) + reserved <= pen_room(&line))
             draw_control(self, each, label_of(self, each), &line);
-    }
+    for (const control *each = controls; each->name; each++)
+        if (each->subject && label_of(self, each))
+            draw_control(self, each, each->hint, &line);
     line.end = end;
     draw_control(self, quit, quit->hint, &line);
 }

@@ -107,6 +107,19 @@ static void draw_row(dashboard *self, size_t position, pen line)
     buffer_free(&text);
 }
 
+static void format_when_empty(buffer *out, const dashboard *self, const view *kind)
+{
+    buffer_puts(out, kind->when_empty);
+    if (!kind->next_step)
+        return;
+    key_label key = keymap_label(&self->keys, kind->next_step);
+    if (*key.text)
+        buffer_printf(out, " %s.", key.text);
+    else
+        buffer_printf(out, " %s to type \"%s\".", keymap_label(&self->keys, "command").text,
+                      kind->next_step);
+}
+
 static void explain_emptiness(dashboard *self, area within)
 {
     const sheet *rows = dashboard_sheet(self);
@@ -121,7 +134,7 @@ static void explain_emptiness(dashboard *self, area within)
     else if (session->incarnation && withheld)
         buffer_printf(&text, "You are a %s here: %s.", role_name(session->role), withheld);
     else if (session->synced & TABLE_BIT(rows->kind->source))
-        buffer_puts(&text, rows->kind->when_empty);
+        format_when_empty(&text, self, rows->kind);
     else if (session->incarnation)
         buffer_printf(&text, "The %s have not arrived yet.", rows->kind->name);
     else

@@ -5,7 +5,7 @@
 #include "console/format.h"
 #include "tui/own_commands.h"
 
-enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24 };
+enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24, WIDE_COMMANDS_WIDTH = 30 };
 
 static void write_keys(const dashboard *self, page *out)
 {
@@ -87,11 +87,14 @@ static void write_settings(const model *session, page *out)
 void help_write(const dashboard *self, page *out)
 {
     const model *session = dashboard_model(self);
+    page beside;
+    page *rest = page_split(out, &beside);
     out->label_width = KEYS_WIDTH;
     write_keys(self, out);
-    out->label_width = COMMANDS_WIDTH;
-    write_commands(session, out);
-    write_macros(self->settings, out);
-    write_settings(session, out);
-    view_describe_pairs(self, "Session", &session->status.facts, out);
+    rest->label_width = rest == out ? COMMANDS_WIDTH : WIDE_COMMANDS_WIDTH;
+    write_commands(session, rest);
+    write_macros(self->settings, rest);
+    write_settings(session, rest);
+    view_describe_pairs(self, "Session", &session->status.facts, rest);
+    page_join(out, rest);
 }

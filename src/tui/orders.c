@@ -8,13 +8,12 @@
 #include "base/text.h"
 #include "console/format.h"
 #include "tui/confirm.h"
-#include "tui/header.h"
 #include "tui/own_commands.h"
 
 static void complain(dashboard *self, const char *why)
 {
     buffer text = {0};
-    header_conceal(&text, self, &self->where, why);
+    view_conceal(&text, self, &self->where, why);
     notice_set(&self->latest, TONE_BAD, "Not sent: %s", buffer_text(&text));
     buffer_free(&text);
 }
@@ -148,10 +147,7 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
     const sheet *rows = dashboard_sheet(self);
     const model *shown = dashboard_model(self);
     const model *live = dashboard_live(self);
-    bool in_detail = self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD;
-    const void *row = rows->kind->find(shown, in_detail ? self->detail : sheet_selection(rows));
-    pt_id peer =
-        row && (in_detail || self->showing == SHOWING_TABLE) ? rows->kind->peer_of(row) : 0;
+    pt_id peer = dashboard_chosen_peer(self);
     buffer name = {0};
     if (peer && rows->incarnation == live->incarnation && model_find_peer(live, peer))
         return peer;
@@ -242,7 +238,7 @@ void order_report(void *user, const client_report *report)
             label = self->orders[i].label;
     bool open_ended = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
     tone style = report->result == OUTCOME_DONE ? TONE_GOOD : open_ended ? TONE_WARNING : TONE_BAD;
-    header_conceal(&text, self, &self->where, report->text);
+    view_conceal(&text, self, &self->where, report->text);
     if (report->ended)
         notice_set(&self->latest, style, "%s: %s%s%s", label, outcome_name(report->result),
                    text.size ? ": " : "", buffer_text(&text));

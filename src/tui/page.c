@@ -38,9 +38,14 @@ void page_text(page *self, tone style, const char *text)
     wrap(self, page_line(self), 0, style, text);
 }
 
+int page_indent(const page *self)
+{
+    return MIN(self->label_width + 4, self->within.width / 2);
+}
+
 void page_entry(page *self, const char *label, tone style, const char *text)
 {
-    int indent = MIN(self->label_width + 4, self->within.width / 2);
+    int indent = page_indent(self);
     pen line = page_line(self);
     pen_skip(&line, 2);
     pen_text(&line, TONE_LABEL, label);
@@ -53,6 +58,21 @@ void page_take(page *self, const char *label, tone style, buffer *text)
 {
     page_entry(self, label, style, buffer_text(text));
     buffer_free(text);
+}
+
+page *page_split(page *self, page *beside)
+{
+    if (self->within.width < PAGE_WIDE)
+        return self;
+    *beside = *self;
+    beside->within = area_take_right(&self->within, self->within.width / 2);
+    return beside;
+}
+
+void page_join(page *self, const page *beside)
+{
+    self->lines = MAX(self->lines, beside->lines);
+    self->within.width = beside->within.x + beside->within.width - self->within.x;
 }
 
 int page_measure(const char *text, int width)

@@ -5,6 +5,8 @@
 
 #include "tui/pen.h"
 
+enum { PAGE_WIDE = 150 }; /* columns, from which two things go side by side */
+
 typedef struct page {
     terminal *screen;
     area within;     /* with no height, the page only counts lines */
@@ -20,8 +22,15 @@ void page_heading(page *self, const char *title);
 void page_text(page *self, tone style, const char *text);
 /* A label, and beside it text that wraps. */
 void page_entry(page *self, const char *label, tone style, const char *text);
-/* The same, but it takes the text out of a buffer, which it leaves empty for the next. */
+/* The column where that text starts. */
+int page_indent(const page *self);
+/* Like page_entry(), but it takes the text out of a buffer, which it leaves empty for the next. */
 void page_take(page *self, const char *label, tone style, buffer *text);
+
+/* Gives the right half of a wide page to `beside`, and returns that. Of a narrow one it returns
+ * the page itself. Call page_join() with the result once both are written. */
+page *page_split(page *self, page *beside);
+void page_join(page *self, const page *beside);
 
 /* How many lines text takes when it wraps at `width`. */
 int page_measure(const char *text, int width);

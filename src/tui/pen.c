@@ -28,6 +28,16 @@ area area_take_bottom(area *from, int lines)
     return taken;
 }
 
+area area_take_right(area *from, int width)
+{
+    enum { GUTTER = 3 };
+    area taken = *from;
+    taken.width = MIN(width, from->width);
+    taken.x += from->width - taken.width;
+    from->width = MAX(0, from->width - taken.width - GUTTER);
+    return taken;
+}
+
 area area_inset(area whole, int margin)
 {
     whole.x += margin;
@@ -95,6 +105,14 @@ pen pen_split_end(pen *self, int width)
     self->end -= MIN(width, pen_room(self));
     tail.x = self->end;
     return tail;
+}
+
+void pen_at_end(pen *self, tone style, const char *text)
+{
+    if (!*text)
+        return;
+    pen end = pen_split_end(self, text_columns(text) + PEN_END_GAP);
+    pen_cell(&end, style, text, pen_room(&end), true);
 }
 
 void pen_figure(pen *self, const char *label, tone style, const char *value, int gap)

@@ -4,6 +4,8 @@
 
 #include "tui/terminal.h"
 
+enum { PEN_END_GAP = 2 };
+
 typedef struct pen {
     terminal *screen;
     int x, y;
@@ -13,6 +15,8 @@ typedef struct pen {
 /* These cut lines off an area, as many as it has, and give them as a new one. */
 area area_take_top(area *from, int lines);
 area area_take_bottom(area *from, int lines);
+/* The same with columns, leaving a gutter between the two. */
+area area_take_right(area *from, int width);
 /* The area without `margin` columns on each side. */
 area area_inset(area whole, int margin);
 
@@ -29,6 +33,8 @@ void pen_skip(pen *self, int width);
 void pen_fill(pen *self, tone style, const char *character);
 /* Gives the last `width` columns to a new pen. */
 pen pen_split_end(pen *self, int width);
+/* Writes at the far end, and gives up those columns and a gap before them. */
+void pen_at_end(pen *self, tone style, const char *text);
 /* "label value" and a gap; or nothing, if there is not room for both. */
 void pen_figure(pen *self, const char *label, tone style, const char *value, int gap);
 /* A line to the end with a title in it. */

@@ -5,6 +5,7 @@
 #include "tui/footer.h"
 #include "tui/header.h"
 #include "tui/help.h"
+#include "tui/tabs.h"
 
 enum { DETAIL_LABEL_WIDTH = 12 };
 
@@ -59,11 +60,11 @@ static void draw_body(dashboard *self, area within, bool hurried)
     sheet *rows = dashboard_sheet(self);
     bool stale = dashboard_link_state(self) == CLIENT_STALE && rows->kind != &sessions_view;
     /* Ids start again with each run of a session, but for those of events. */
-    if ((self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD) &&
-        !feed_of(dashboard_model(self), rows->kind->rows) &&
+    if (dashboard_in_detail(self) && !feed_of(dashboard_model(self), rows->kind->rows) &&
         rows->incarnation != dashboard_model(self)->incarnation)
         dashboard_open(self, SHOWING_TABLE);
-    terminal_dim(self->screen, stale && self->showing != SHOWING_HELP);
+    terminal_dim(self->screen,
+                 (stale && self->showing != SHOWING_HELP) || (self->open && self->open->dims));
     if (self->showing == SHOWING_TABLE) {
         sheet_defer(rows, dashboard_model(self));
         if (!(hurried || rows->sorting) ||
@@ -84,7 +85,7 @@ void picture_draw(dashboard *self, bool hurried)
     header_draw(self, &body);
     pen tabs = pen_at(self->screen, area_take_top(&body, 1), 0);
     draw_body(self, body, hurried);
-    header_draw_tabs(self, tabs);
+    tabs_draw(self, tabs);
     if (self->open) {
         self->clickable_count = 0;
         self->open->draw(self, self->open, body, foot);

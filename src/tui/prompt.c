@@ -57,7 +57,8 @@ static void draw_filter(dashboard *self, modal *open, area body, area foot)
                    TONE_BAD, mistake);
     footer_hint(&hints, "Enter", "Keep");
     footer_hint(&hints, "Esc", "Clear");
-    pen_text(&hints, TONE_FAINT, "Text to find, or terms such as id>2 type=Enemy hp<20");
+    pen_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",
+               views[self->current]->filter_example);
 }
 
 void prompt_open_filter(dashboard *self)

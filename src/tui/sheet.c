@@ -9,7 +9,7 @@ enum { LONG_LIST = 256, SLOW_LIST = 4096 };
 
 bool sheet_init(sheet *self, const view *kind, const profile *settings, pt_error *error)
 {
-    profile_table wanted = kind->arrangement(settings);
+    profile_table wanted = kind->arrangement ? kind->arrangement(settings) : kind->fixed;
     *self = (sheet){.kind = kind, .outdated = true};
     if (!columns_parse(kind->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;

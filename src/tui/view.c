@@ -1,6 +1,7 @@
 #include "tui/view.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/parse.h"
 #include "console/format.h"
@@ -31,6 +32,16 @@ void view_name_peer(buffer *out, const model *session, pt_id peer)
 bool view_hides(const dashboard *self, const char *name)
 {
     return self->hide_addresses && name_equal(name, "address");
+}
+
+void view_conceal(buffer *out, const dashboard *self, const target *where, const char *text)
+{
+    const char *address = where->address;
+    for (const char *at; self->hide_addresses && *address && (at = strstr(text, address));) {
+        buffer_printf(out, "%.*s(hidden)", (int)(at - text), text);
+        text = at + strlen(address);
+    }
+    buffer_puts(out, text);
 }
 
 void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair)

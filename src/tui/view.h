@@ -5,6 +5,7 @@
 
 #include "console/listing.h"
 #include "console/profile.h"
+#include "console/target.h"
 #include "tui/controls.h"
 #include "tui/page.h"
 
@@ -23,15 +24,19 @@ typedef struct view {
     row_kind rows;
     admin_table source;
     selection_rule selection;
+    profile_table fixed;
+    const char *filter_example;
     const char *when_empty;
-    bool only_when_used; /* it has no tab until its feed has had a row */
+    const char *next_step; /* a control and command, whose key ends that sentence; or NULL */
+    bool only_when_used;   /* it has no tab until its feed has had a row */
 
     /* Why this admin is not sent the rows, or NULL. The function may be NULL too. */
     const char *(*withheld)(const model *session);
+    /* Its columns and order come from the profile through this, or else are `fixed`. */
     profile_table (*arrangement)(const profile *settings);
     /* The row with this id, or NULL. */
     const void *(*find)(const model *session, pt_id id);
-    /* The peer that commands mean while this row is selected, or 0. */
+    /* The peer that commands mean while this row is selected, or 0. The function may be NULL. */
     pt_id (*peer_of)(const void *row);
     tone (*tone_of)(const column *shown, const void *row);
     /* Draws the table, through grid_draw(), and whatever goes with it. */
@@ -64,6 +69,8 @@ void records_format_field(buffer *out, const dashboard *self, const model_record
                           size_t field, bool exact);
 /* Whether a fact, detail or field of this name is to be hidden. */
 bool view_hides(const dashboard *self, const char *name);
+/* Appends text about a link, without its session's address if addresses are hidden. */
+void view_conceal(buffer *out, const dashboard *self, const target *where, const char *text);
 /* Appends "Mika (id 7)". */
 void view_name_peer(buffer *out, const model *session, pt_id peer);
 /* Appends a fact's or a detail's value, unless it is an address that is to be hidden. */

@@ -3,21 +3,9 @@
 
 #include "tui/grid.h"
 
-static profile_table arrangement(const profile *settings)
-{
-    (void)settings;
-    return (profile_table){.columns = BAN_COLUMNS, .sort = "-id"};
-}
-
 static const void *find(const model *session, pt_id id)
 {
     return id_map_find(&session->bans, id);
-}
-
-static pt_id peer_of(const void *row)
-{
-    (void)row;
-    return 0;
 }
 
 static tone tone_of(const column *shown, const void *row)
@@ -44,10 +32,11 @@ const view bans_view = {
     .source = TABLE_BANS,
     .selection = SELECT_NOBODY,
     .when_empty = "Nobody is banned. To ban someone, select them in Peers, or in Joins if they "
-                  "have left, and press the ban key; the help lists it.",
-    .arrangement = arrangement,
+                  "have left, and press",
+    .next_step = "ban",
+    .fixed = {.columns = BAN_COLUMNS, .sort = "-id"},
+    .filter_example = "admin=ana",
     .find = find,
-    .peer_of = peer_of,
     .tone_of = tone_of,
     .draw = grid_draw,
     .describe = describe,

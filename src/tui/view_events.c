@@ -5,12 +5,6 @@
 #include "console/format.h"
 #include "tui/grid.h"
 
-static profile_table arrangement(const profile *settings)
-{
-    (void)settings;
-    return (profile_table){.columns = "time, kind, text", .sort = "-time"};
-}
-
 const void *events_find(const model *session, pt_id id)
 {
     return model_feed_find(&session->events, id);
@@ -33,7 +27,10 @@ void events_draw_latest(const dashboard *self, area within)
 {
     const model *session = dashboard_model(self);
     pen rule = pen_at(self->screen, area_take_top(&within, 1), 0);
+    pen first = pen_at(self->screen, area_inset(within, 2), 0);
     pen_rule(&rule, "Events");
+    if (!session->events.last && session->synced & TABLE_BIT(TABLE_EVENTS))
+        pen_text(&first, TONE_FAINT, "Nothing has happened yet.");
     for (int i = 0; i < within.height; i++) {
         const model_event *event =
             model_feed_find(&session->events, session->events.last - (pt_id)i);
@@ -88,7 +85,8 @@ const view events_view = {
     .selection = SELECT_NEWEST,
     .when_empty =
         "Nothing has happened yet. Joins, leaves and admins' commands will be listed here.",
-    .arrangement = arrangement,
+    .fixed = {.columns = "time, kind, text", .sort = "-time"},
+    .filter_example = "kind=join",
     .find = events_find,
     .peer_of = events_peer_of,
     .tone_of = tone_of,

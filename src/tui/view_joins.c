@@ -5,13 +5,6 @@
 
 enum { STORY_LINES = 5, LEAST_TABLE_LINES = 4 };
 
-static profile_table arrangement(const profile *settings)
-{
-    (void)settings;
-    return (profile_table){.columns = "time, name, address, stage, stayed, cause, advice",
-                           .sort = "-time"};
-}
-
 static tone tone_of(const column *shown, const void *row)
 {
     const model_event *event = row;
@@ -48,7 +41,8 @@ const view joins_view = {
     .selection = SELECT_NEWEST,
     .when_empty = "No attempt to join is on record. If someone is trying, their packets are not "
                   "arriving: check the address, the UDP port, the firewall and the router.",
-    .arrangement = arrangement,
+    .fixed = {.columns = "time, name, address, stage, stayed, cause, advice", .sort = "-time"},
+    .filter_example = "stage=hello",
     .find = events_find,
     .peer_of = events_peer_of,
     .tone_of = tone_of,

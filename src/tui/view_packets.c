@@ -7,13 +7,6 @@
 
 enum { WIDE_DUMP_BYTES = 16, WIDE_DUMP_COLUMNS = 74 };
 
-static profile_table arrangement(const profile *settings)
-{
-    (void)settings;
-    return (profile_table){.columns = "time, peer, from, channel, size, kind, hex, fields",
-                           .sort = "-time"};
-}
-
 static const void *find(const model *session, pt_id id)
 {
     return model_feed_find(&session->packets, id);
@@ -80,7 +73,8 @@ const view packets_view = {
                   "game shows its own with pt_agent_show_packet().",
     .only_when_used = true,
     .withheld = packets_withheld,
-    .arrangement = arrangement,
+    .fixed = {.columns = "time, peer, from, channel, size, kind, hex, fields", .sort = "-time"},
+    .filter_example = "from=player size>100",
     .find = find,
     .peer_of = events_peer_of,
     .tone_of = tone_of,

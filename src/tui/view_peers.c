@@ -1,11 +1,10 @@
 /* The Peers view: the roster, the selected peer's own record, and the latest events. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "console/format.h"
-#include "tui/chart.h"
 #include "tui/grid.h"
+#include "tui/peer_detail.h"
 
 enum {
     SLOW_MS = 150,
@@ -15,8 +14,9 @@ enum {
     SUMMARY_LINES = 2,
     LEAST_EVENT_LINES = 3,
     LEAST_TABLE_LINES = 5,
-    RECORDS_SEARCHED = 1024, /* for the one that stands for a peer */
-    RECORDS_LISTED = 100     /* in a peer's detail */
+    USUAL_TABLE_LINES = 10, /* so that the panes hold still as a few peers come and go */
+    DETAILS_WIDTH = 66,
+    RECORDS_SEARCHED = 1024 /* for the one that stands for a peer */
 };
 
 static profile_table arrangement(const profile *settings)
@@ -105,111 +105,28 @@ static void draw_summary(dashboard *self, area within)
     }
 }
 
+/* A wide screen has room for the selected peer's details, which this takes off `rest`. */
+static void draw_details(const dashboard *self, area *rest)
+{
+    const model_peer *peer = find(dashboard_model(self), sheet_selection(dashboard_sheet(self)));
+    if (!peer || peer->details.count == 0 || rest->width < PAGE_WIDE)
+        return;
+    page out = {.screen = self->screen, .within = area_take_right(rest, DETAILS_WIDTH)};
+    view_describe_pairs(self, "Details", &peer->details, &out);
+}
+
 /* The roster gets the lines that it needs, short of crowding the panes out; events get the rest. */
 static void draw(dashboard *self, area within)
 {
     int most = within.height - SUMMARY_LINES - LEAST_EVENT_LINES;
-    int needed = MAX((int)dashboard_sheet(self)->list.total + 1, within.height / 3);
+    int needed =
+        MAX((int)dashboard_sheet(self)->list.total + 1, MIN(within.height / 3, USUAL_TABLE_LINES));
     int lines = most < LEAST_TABLE_LINES ? within.height : MIN(needed, most);
     grid_draw(self, area_take_top(&within, MAX(lines, LEAST_TABLE_LINES)));
     within = area_inset(within, 1);
     draw_summary(self, area_take_top(&within, SUMMARY_LINES));
+    draw_details(self, &within);
     events_draw_latest(self, within);
-}
-
-/* One of the table's columns, as a label and its value. */
-typedef struct figure {
-    const char *label, *key;
-} figure;
-
-static void draw_figure(const dashboard *self, const model_peer *peer, const figure *wanted,
-                        int label_width, pen line)
-{
-    cell_source at = dashboard_source(self, peer);
-    buffer text = {0};
-    column shown;
-    if (!column_find(ROWS_PEERS, wanted->key, &shown, NULL))
-        return;
-    column_format(&shown, &at, &text);
-    pen_skip(&line, 2);
-    pen_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
-    pen_text(&line, tone_of(&shown, peer), buffer_text(&text));
-    buffer_free(&text);
-}
-
-static void describe_figures(const dashboard *self, const model_peer *peer, page *out)
-{
-    enum { LEFT_WIDTH = 30 };
-    static const figure figures[][2] = {
-        {{"round trip", "rtt"}, {"state", "state"}}, {{"jitter", "jitter"}, {"slot", "slot"}},
-        {{"loss", "loss"}, {"sync", "sync"}},        {{"in/s", "in"}, {"transport", "transport"}},
-        {{"out/s", "out"}, {"address", "address"}},
-    };
-    buffer text = {0};
-    for (size_t i = 0; i < COUNT(figures); i++) {
-        pen left = page_line(out);
-        pen right = pen_split_end(&left, MAX(pen_room(&left) - LEFT_WIDTH, 0));
-        draw_figure(self, peer, &figures[i][0], out->label_width, left);
-        draw_figure(self, peer, &figures[i][1], out->label_width, right);
-    }
-    if (peer->simulated)
-        page_entry(out, "simulated", TONE_WARNING, peer->simulated);
-    if (peer->joined_ms) {
-        format_clock(&text, peer->joined_ms);
-        page_take(out, "joined", TONE_TEXT, &text);
-    }
-    if (peer->name && text_columns(peer->name) > out->within.width / 2)
-        page_entry(out, "name", TONE_TEXT, peer->name);
-}
-
-static void describe_records(const dashboard *self, pt_id peer, page *out)
-{
-    const model_record *record = model_owned(dashboard_model(self), peer);
-    char label[2 * PT_MAX_NAME];
-    buffer text = {0};
-    page_heading(out, record ? "Records that it owns" : "It owns no records");
-    for (int listed_so_far = 0; record && listed_so_far < RECORDS_LISTED; listed_so_far++) {
-        snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
-        pen line = page_line(out);
-        pen_skip(&line, 2);
-        pen_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2, false);
-        records_draw_fields(self, record, &line);
-        record = record->next;
-    }
-    if (record) {
-        buffer_printf(&text, "The Records view lists them all with the filter owner=%" PRIu64,
-                      peer);
-        page_take(out, "and more", TONE_TEXT, &text);
-    }
-}
-
-static void describe_history(const trace *past, page *out)
-{
-    static const struct {
-        const char *title;
-        chart_style style;
-    } plots[TRACE_PEER_LINES] = {{"Round trip", {format_ms, 4, true}},
-                                 {"Loss", {format_percent, 2, true}},
-                                 {"Traffic in, a second", {format_bytes, 2, true}},
-                                 {"Traffic out, a second", {format_bytes, 2, true}}};
-    for (size_t i = 0; i < COUNT(plots); i++) {
-        page_heading(out, plots[i].title);
-        chart_write(out, past, i, plots[i].style);
-    }
-}
-
-static void describe(dashboard *self, const void *row, page *out)
-{
-    const model_peer *peer = row;
-    buffer title = {0};
-    view_name_peer(&title, dashboard_model(self), peer->entry.id);
-    buffer_puts(&title, peer->host ? ", the host" : "");
-    page_heading(out, buffer_text(&title));
-    buffer_free(&title);
-    describe_figures(self, peer, out);
-    view_describe_pairs(self, "Details", &peer->details, out);
-    describe_history(travel_trace(self, TABLE_PEERS, peer->entry.id), out);
-    describe_records(self, peer->entry.id, out);
 }
 
 const view peers_view = {
@@ -221,9 +138,10 @@ const view peers_view = {
     .when_empty = "Nobody is connected. Players appear here as they join; to try a relay out, run "
                   "\"peertop bot --connect HOST:PORT\".",
     .arrangement = arrangement,
+    .filter_example = "rtt>100 loss>2",
     .find = find,
     .peer_of = peer_of,
     .tone_of = tone_of,
     .draw = draw,
-    .describe = describe,
+    .describe = peer_detail_write,
 };

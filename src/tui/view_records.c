@@ -110,6 +110,7 @@ const view records_view = {
     .when_empty = "The session holds no records. On a relay they come with the first player; a "
                   "game reports its own with pt_agent_set_record().",
     .arrangement = arrangement,
+    .filter_example = "id>2 type=Enemy hp<20",
     .find = find,
     .peer_of = peer_of,
     .tone_of = tone_of,

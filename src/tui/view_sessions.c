@@ -3,13 +3,6 @@
 #include <string.h>
 
 #include "tui/grid.h"
-#include "tui/header.h"
-
-static profile_table arrangement(const profile *settings)
-{
-    (void)settings;
-    return (profile_table){.columns = SESSION_COLUMNS, .sort = "name"};
-}
 
 /* Its rows are not in the model, and are about no peer. */
 static const void *find(const model *session, pt_id id)
@@ -43,7 +36,7 @@ static void enter(dashboard *self, pt_id id)
         return;
     }
     if (chosen->link == CLIENT_REFUSED) {
-        header_conceal(&text, self, &chosen->where, chosen->trouble.text);
+        view_conceal(&text, self, &chosen->where, chosen->trouble.text);
         notice_set(&self->latest, TONE_BAD, "%s", buffer_text(&text));
         buffer_free(&text);
         return;
@@ -59,8 +52,9 @@ const view sessions_view = {
     .rows = ROWS_SESSIONS,
     .source = TABLE_STATUS,
     .selection = SELECT_NEIGHBOUR,
-    .when_empty = "A replay has no link to any session.",
-    .arrangement = arrangement,
+    .when_empty = "A replay has no link to any session. Run \"peertop\" for the live ones.",
+    .fixed = {.columns = SESSION_COLUMNS, .sort = "name"},
+    .filter_example = "players>0 rtt>100",
     .find = find,
     .tone_of = tone_of,
     .draw = grid_draw,

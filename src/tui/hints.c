@@ -1,0 +1,86 @@
+#include "tui/hints.h"
+
+static bool is_in(const dashboard *self, const view *kind)
+{
+    return views[self->current] == kind &&
+           (self->showing == SHOWING_TABLE || dashboard_in_detail(self));
+}
+
+static bool has_rows(const dashboard *self)
+{
+    return dashboard_in_detail(self) || dashboard_sheet(self)->list.count > 0;
+}
+
+/* In Sessions, a command would seem to be for the selected row. */
+static bool takes_orders(const dashboard *self)
+{
+    return self->link && !self->settings->readonly && dashboard_link_state(self) == CLIENT_LIVE &&
+           (self->showing == SHOWING_TABLE || dashboard_in_detail(self)) &&
+           !is_in(self, &sessions_view);
+}
+
+static bool may_run(const dashboard *self, const char *name)
+{
+    const model *live = dashboard_live(self);
+    const model_command *command = model_find_command(live, name);
+    return takes_orders(self) && has_rows(self) && command && !command->unavailable &&
+           live->role >= command->role;
+}
+
+bool hint_filter(const dashboard *self, const control *shown)
+{
+    (void)shown;
+    return self->showing == SHOWING_TABLE;
+}
+
+bool hint_pause(const dashboard *self, const control *shown)
+{
+    (void)shown;
+    return self->past || !is_in(self, &sessions_view);
+}
+
+bool hint_open(const dashboard *self, const control *shown)
+{
+    (void)shown;
+    return self->showing == SHOWING_TABLE && sheet_selection(dashboard_sheet(self));
+}
+
+bool hint_peer_command(const dashboard *self, const control *shown)
+{
+    return views[self->current]->peer_of && may_run(self, shown->subject);
+}
+
+bool hint_setting(const dashboard *self, const control *shown)
+{
+    const model *live = dashboard_live(self);
+    const model_setting *setting = model_find_setting(live, shown->subject);
+    return takes_orders(self) && setting && live->role >= setting->role;
+}
+
+bool hint_ban(const dashboard *self, const control *shown)
+{
+    return is_in(self, &joins_view) && may_run(self, shown->subject);
+}
+
+bool hint_unban(const dashboard *self, const control *shown)
+{
+    return is_in(self, &bans_view) && may_run(self, shown->subject);
+}
+
+bool hint_step(const dashboard *self, const control *shown)
+{
+    (void)shown;
+    return self->showing == SHOWING_COMPARISON;
+}
+
+bool hint_mark(const dashboard *self, const control *shown)
+{
+    (void)shown;
+    return self->showing == SHOWING_COMPARISON || (self->past && self->showing != SHOWING_HELP);
+}
+
+bool hint_compare(const dashboard *self, const control *shown)
+{
+    (void)shown;
+    return self->time.mark && self->showing == SHOWING_TABLE;
+}

@@ -1,0 +1,112 @@
+#include "tui/peer_detail.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "console/format.h"
+#include "tui/chart.h"
+
+enum { RECORDS_LISTED = 100, TALL = 40 };
+
+/* One of the table's columns, as a label and its value. */
+typedef struct figure {
+    const char *label, *key;
+} figure;
+
+static void draw_figure(const dashboard *self, const model_peer *peer, const figure *wanted,
+                        int label_width, pen line)
+{
+    cell_source at = dashboard_source(self, peer);
+    buffer text = {0};
+    column shown;
+    if (!column_find(ROWS_PEERS, wanted->key, &shown, NULL))
+        return;
+    column_format(&shown, &at, &text);
+    pen_skip(&line, 2);
+    pen_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
+    pen_text(&line, peers_view.tone_of(&shown, peer), buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void describe_figures(const dashboard *self, const model_peer *peer, page *out)
+{
+    enum { LEFT_WIDTH = 30 };
+    static const figure figures[][2] = {
+        {{"round trip", "rtt"}, {"state", "state"}}, {{"jitter", "jitter"}, {"slot", "slot"}},
+        {{"loss", "loss"}, {"sync", "sync"}},        {{"in/s", "in"}, {"transport", "transport"}},
+        {{"out/s", "out"}, {"address", "address"}},
+    };
+    buffer text = {0};
+    for (size_t i = 0; i < COUNT(figures); i++) {
+        pen left = page_line(out);
+        pen right = pen_split_end(&left, MAX(pen_room(&left) - LEFT_WIDTH, 0));
+        draw_figure(self, peer, &figures[i][0], out->label_width, left);
+        draw_figure(self, peer, &figures[i][1], out->label_width, right);
+    }
+    if (peer->simulated)
+        page_entry(out, "simulated", TONE_WARNING, peer->simulated);
+    if (peer->joined_ms) {
+        format_clock(&text, peer->joined_ms);
+        page_take(out, "joined", TONE_TEXT, &text);
+    }
+    if (peer->name && text_columns(peer->name) > out->within.width / 2)
+        page_entry(out, "name", TONE_TEXT, peer->name);
+}
+
+static void describe_records(const dashboard *self, pt_id peer, page *out)
+{
+    const model_record *record = model_owned(dashboard_model(self), peer);
+    char label[2 * PT_MAX_NAME];
+    buffer text = {0};
+    page_heading(out, record ? "Records that it owns" : "It owns no records");
+    for (int listed_so_far = 0; record && listed_so_far < RECORDS_LISTED; listed_so_far++) {
+        snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
+        pen line = page_line(out);
+        pen_skip(&line, 2);
+        pen_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2, false);
+        records_draw_fields(self, record, &line);
+        record = record->next;
+    }
+    if (record) {
+        buffer_printf(&text, "The Records view lists them all with the filter owner=%" PRIu64,
+                      peer);
+        page_take(out, "and more", TONE_TEXT, &text);
+    }
+}
+
+static void describe_history(const trace *past, page *out)
+{
+    static const struct {
+        const char *title;
+        chart_style style;
+    } plots[TRACE_PEER_LINES] = {{"Round trip", {format_ms, 4, true}},
+                                 {"Loss", {format_percent, 2, true}},
+                                 {"Traffic in, a second", {format_bytes, 2, true}},
+                                 {"Traffic out, a second", {format_bytes, 2, true}}};
+    for (size_t i = 0; i < COUNT(plots); i++) {
+        chart_style style = plots[i].style;
+        style.height *= out->within.height >= TALL ? 2 : 1;
+        page_heading(out, plots[i].title);
+        chart_write(out, past, i, style);
+    }
+}
+
+void peer_detail_write(dashboard *self, const void *row, page *out)
+{
+    const model_peer *peer = row;
+    buffer title = {0};
+    page beside;
+    page *plots = page_split(out, &beside);
+    view_name_peer(&title, dashboard_model(self), peer->entry.id);
+    buffer_puts(&title, peer->host ? ", the host" : "");
+    page_heading(out, buffer_text(&title));
+    buffer_free(&title);
+    describe_figures(self, peer, out);
+    const pt_value *differs = pairs_find(&peer->details, "differs");
+    if (plots == out && differs && differs->kind == PT_TEXT) /* the plots push the details down */
+        page_entry(out, "differs", TONE_BAD, differs->as.text);
+    describe_history(travel_trace(self, TABLE_PEERS, peer->entry.id), plots);
+    view_describe_pairs(self, "Details", &peer->details, out);
+    describe_records(self, peer->entry.id, out);
+    page_join(out, plots);
+}
