@@ -33,9 +33,29 @@ static attr_t attributes_of(const look *wanted)
     return attributes;
 }
 
+/* Colours 16 to 231 are a cube of red, green and blue. This keeps the strong parts of one. */
+static short basic_color(int position)
+{
+    int red = position / 36, green = position / 6 % 6, blue = position % 6;
+    int most = MAX(red, MAX(green, blue));
+    return (short)((2 * red > most) * COLOR_RED + (2 * green > most) * COLOR_GREEN +
+                   (2 * blue > most) * COLOR_BLUE);
+}
+
 static short nearest_color(short color)
 {
-    return (short)(color < COLORS ? color : color < 16 ? color - 8 : LOOK_DEFAULT_COLOR);
+    if (color < COLORS)
+        return color;
+    return (short)(color < 16 ? color - 8 : LOOK_DEFAULT_COLOR);
+}
+
+/* Text on the terminal's own background keeps its hue where there are few colours. */
+static short text_color(const look *wanted)
+{
+    bool in_cube = wanted->color >= 16 && wanted->color < 232;
+    if (in_cube && wanted->color >= COLORS && wanted->background == LOOK_DEFAULT_COLOR)
+        return basic_color(wanted->color - 16);
+    return nearest_color(wanted->color);
 }
 
 static bool start_colors(void)
@@ -56,7 +76,7 @@ static void prepare_styles(terminal *self, const theme *colors)
             plain |= A_REVERSE;
         short background = nearest_color(wanted->background);
         bool paired = colored && (background >= 0 || wanted->background < 0) &&
-                      init_pair((short)(i + 1), nearest_color(wanted->color), background) == OK;
+                      init_pair((short)(i + 1), text_color(wanted), background) == OK;
         self->styles[i] = paired ? attributes_of(wanted) | COLOR_PAIR(i + 1) : plain;
         self->dimmed_styles[i] = (plain & ~A_BOLD) | A_DIM;
     }

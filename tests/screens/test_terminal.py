@@ -56,6 +56,13 @@ def test_colours_follow_the_profile_and_no_color(user, game, dashboard):
     assert not COLOUR.search(plain.text(styled=True))
 
 
+def test_a_terminal_with_eight_colours_gets_the_nearest(user, game, dashboard):
+    user.write_profile("[colors]\nlabel = 127\n")
+    screen = dashboard(env={"TERM": "screen"})
+    screen.wait("players")
+    assert "\x1b[35mplayers" in screen.text(styled=True)
+
+
 def test_ascii_outside_utf8(game, dashboard):
     game.peers("山川")
     screen = dashboard(env={"LANG": "C"})
