@@ -9,6 +9,7 @@
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
 # make bench    the same, for the benchmarks (BENCHES=... picks some)
 # make soak     the same, for SOAK_SECONDS of churn under the sanitizers
+# make picture  the same, to draw docs/dashboard.svg from a minute of the demo
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
@@ -107,6 +108,12 @@ fuzz:
 	@tests/fuzz/run.sh build/fuzz $(if $(FUZZ_RUNS),runs $(FUZZ_RUNS),seconds $(FUZZ_SECONDS)) $(FUZZERS)
 
 fuzzers: $(FUZZERS:%=$(BUILD)/fuzz_%)
+
+.PHONY: picture
+picture:
+	@contrib/install-deps.sh build test
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop
+	$(PYTHON) contrib/capture.py $(BUILD)/peertop docs/dashboard.svg
 
 check-packages:
 	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) && \
