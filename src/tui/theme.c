@@ -10,24 +10,25 @@
     "bright-yellow,bright-blue,bright-magenta,bright-cyan,bright-white"
 #define ATTRIBUTE_NAMES "bold,dim,italic,underline,reverse"
 
-/* A default sets both colours or no background, so that it reads on light and dark terminals. */
+/* A default sets both colours or no background, so that it reads on light and dark terminals.
+ * The numbers are middle shades of cyan, green and yellow, whose named forms fade on white. */
 static const struct {
     const char *name, *initial;
 } roles[TONE_COUNT] = {
     [TONE_TEXT] = {"text", "default"},
     [TONE_TITLE] = {"title", "bold"},
-    [TONE_LABEL] = {"label", "cyan"},
+    [TONE_LABEL] = {"label", "31"},
     [TONE_FAINT] = {"faint", "dim"},
-    [TONE_KEY] = {"key", "bold cyan"},
+    [TONE_KEY] = {"key", "bold 31"},
     [TONE_TAB] = {"tab", "black on green"},
     [TONE_HEADING] = {"heading", "black on green"},
     [TONE_SORTED] = {"sorted", "black on cyan"},
     [TONE_SELECTED] = {"selected", "black on cyan"},
-    [TONE_GOOD] = {"good", "green"},
-    [TONE_WARNING] = {"warning", "bold yellow"},
+    [TONE_GOOD] = {"good", "28"},
+    [TONE_WARNING] = {"warning", "bold 136"},
     [TONE_BAD] = {"bad", "bold red"},
     [TONE_CHANGED] = {"changed", "bold magenta"},
-    [TONE_GRAPH] = {"graph", "cyan"},
+    [TONE_GRAPH] = {"graph", "31"},
     [TONE_PAUSED] = {"paused", "black on yellow"},
     [TONE_STALE] = {"stale", "bold white on red"},
 };
