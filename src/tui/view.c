@@ -1,7 +1,6 @@
 #include "tui/view.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/parse.h"
 #include "console/format.h"
@@ -36,12 +35,10 @@ bool view_hides(const dashboard *self, const char *name)
 
 void view_conceal(buffer *out, const dashboard *self, const target *where, const char *text)
 {
-    const char *address = where->address;
-    for (const char *at; self->hide_addresses && *address && (at = strstr(text, address));) {
-        buffer_printf(out, "%.*s(hidden)", (int)(at - text), text);
-        text = at + strlen(address);
-    }
-    buffer_puts(out, text);
+    if (self->hide_addresses)
+        target_conceal(where, text, out);
+    else
+        buffer_puts(out, text);
 }
 
 void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair)
