@@ -17,6 +17,7 @@ CELL_WIDTH, CELL_HEIGHT, BASELINE, MARGIN = 9, 20, 15, 12
 FONT = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15"'
 BACKGROUND, FOREGROUND, FAINT = "#14171c", "#d8dce2", "#858c98"
 PALETTE = ["#14171c", "#f2706f", "#7cc47f", "#e8c262", "#6ea8f0", "#d08be0", "#5cc2d0", "#d8dce2"]
+CUBE_LEVELS = [0, 95, 135, 175, 215, 255]
 BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -55,8 +56,18 @@ def capture(program: Path, width: int, height: int, seconds: float) -> str:
             tmux(home, "kill-server")
 
 
-def restyle(style: Style, code: int) -> Style:
+def cube_color(number: int) -> str:
+    """One of the terminal's colours from 16 to 231, which have six levels of each primary."""
+    if not 16 <= number <= 231:
+        raise ValueError(f"the screen uses the colour {number}, which this cannot draw")
+    return "#" + "".join(f"{CUBE_LEVELS[(number - 16) // step % 6]:02x}" for step in (36, 6, 1))
+
+
+def restyle(style: Style, word: str) -> Style:
     """Applies one SGR code. These are all that the default colours use."""
+    if word.startswith("38;5;"):
+        return style._replace(color=cube_color(int(word[5:])))
+    code = int(word)
     if code == 0:
         return Style()
     if code in (1, 2, 22):
@@ -77,8 +88,8 @@ def parse(screen: str) -> Iterator[Row]:
             if character:
                 row.append((character, style))
             else:
-                for code in codes.split(";"):
-                    style = restyle(style, int(code or 0))
+                for word in re.findall(r"38;5;\d+|\d+", codes or "0"):
+                    style = restyle(style, word)
         yield row
 
 
