@@ -27,7 +27,8 @@ static exit_status find_named(const char *name, target *out, pt_error *error)
     suggestion hint = {.typed = name};
     words names = local_names();
     for (size_t i = 0; i < names.count; i++)
-        suggest(&hint, names.items[i]);
+        if (strcmp(names.items[i], name) != 0) /* A session that is starting has only a folder. */
+            suggest(&hint, names.items[i]);
     words_free(&names);
     for (size_t i = 0; i < settings->session_count; i++)
         suggest(&hint, settings->sessions[i].name);
