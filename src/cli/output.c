@@ -32,10 +32,7 @@ static void conceal_invites(buffer *text)
 void notify(const char *format, ...)
 {
     buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     conceal_invites(&text);
     fflush(stdout);
     write_line(stderr, "peertop: ", buffer_text(&text));

@@ -4,11 +4,8 @@ enum { NOTICE_LIFE_MS = 15000 };
 
 void notice_set(notice *self, tone style, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
     buffer_truncate(&self->text, 0);
-    buffer_vprintf(&self->text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&self->text, format);
     self->style = style;
     self->expires_ms = style == TONE_TEXT || style == TONE_GOOD ? pt_now_ms() + NOTICE_LIFE_MS : 0;
 }

@@ -68,10 +68,7 @@ void pen_text(pen *self, tone style, const char *text)
 void pen_printf(pen *self, tone style, const char *format, ...)
 {
     buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     pen_text(self, style, buffer_text(&text));
     buffer_free(&text);
 }
