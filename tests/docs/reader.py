@@ -2,6 +2,7 @@
 import collections
 import re
 import shlex
+import time
 
 import manual
 from harness import PEERTOP, READY, free_port, wait_for
@@ -78,6 +79,8 @@ class Reader:
             self.open_dashboard(args)
         elif command == "join":
             self.join(args, status)
+        elif command == "packets" and "--follow" in args:
+            self.follow_silently(args)
         elif command in (*SERVERS, "bot", "record") or {"--follow", "--listen"} & set(args):
             self.keep_running(args)
         else:
@@ -114,8 +117,6 @@ class Reader:
             if args[0] == "record":
                 path = self.user.home / args[1]
                 return path.exists() and b"PTBK" in path.read_bytes()
-            if args[0] == "packets":
-                return takes_interrupts(process)
             return re.search({"relay": READY, "gateway": READY, "bot": "admitted|joined",
                               "metrics": "/metrics", "events": "join"}[args[0]], said)
 
@@ -124,6 +125,19 @@ class Reader:
             self.key = process.wait_output(r"players check is (\S{43})")[1]
         if args[0] not in (*SERVERS, "bot"):
             self.interrupt()
+
+    def follow_silently(self, args):
+        """Nothing shows that such a command has connected, until Ctrl+C ends it with status 0.
+        One that says it was cut short is run again, for longer."""
+        for seconds in (0.25, 1, 4, 16):
+            process = self.user.start(*args)
+            wait_for(lambda: takes_interrupts(process), lambda: process.stderr)
+            time.sleep(seconds)
+            assert process.popen.poll() is None, f"{args} ended:\n{process.stderr}"
+            process.stop()
+            if "interrupted" not in process.stderr:
+                break
+        self.finish(process, 0)
 
     def interrupt(self):
         process = self.running.pop()
@@ -137,7 +151,6 @@ class Reader:
 
 
 def takes_interrupts(process):
-    """For a command that prints nothing until there is something to show."""
     with open(f"/proc/{process.popen.pid}/status") as status:
         text = status.read()
     return "Name:\tpeertop" in text and int(re.search(r"SigCgt:\s*(\w+)", text)[1], 16) & 2

@@ -99,8 +99,7 @@ def test_the_comparison_lists_the_lowest_ids_in_order(game, dashboard):
     screen = dashboard(size=SMALL)
     screen.press("m", "c")
     screen.wait("No record differs")
-    for record in range(1300, 99, -1):
-        game.do(f"record {record} 1 5")
+    game.do(*(f"record {record} 1 5" for record in range(1300, 99, -1)))
     screen.wait(r"1201 records added: the first 500.*\n.*Player 100 .*\n.*Player 101 ")
     screen.press("G")
     screen.wait(r"Player 598 .*\n.*Player 599 .*\n(?!.*Player)")

@@ -11,10 +11,11 @@ class ScriptedGame:
             r"players on (\S+), admins on (\S+)").groups()
         self.orders = 0
 
-    def do(self, line):
-        """Gives one order, waits until it is carried out, and returns its number."""
-        self.process.tell(line)
-        self.orders += 1
+    def do(self, *lines):
+        """Gives the orders, waits until they are carried out, and returns the last one's number."""
+        for line in lines:
+            self.process.tell(line)
+        self.orders += len(lines)
         answers = wait_for(
             lambda: re.findall(r"^ok (\d+)\n", self.process.stdout, re.M)[self.orders - 1:], line)
         return int(answers[0])
