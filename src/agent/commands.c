@@ -1,5 +1,4 @@
 /* The commands that a game declares. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "agent/state.h"
@@ -41,7 +40,7 @@ static bool parse_usage(const char *text, usage *out, pt_error *error)
 const command_row *command_find(const pt_agent *agent, const char *name)
 {
     const command_row *command = id_map_first(&agent->tables[TABLE_COMMANDS].by_id);
-    while (command && !name_equal(command->name, name))
+    while (command && !name_equal(command->offer.name, name))
         command = id_map_next(command);
     return command;
 }
@@ -73,13 +72,13 @@ bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *
     added->usage = parsed;
     added->run = command->run;
     added->user = command->user;
-    added->role = command->role == PT_ROLE_DEFAULT ? PT_ROLE_MODERATOR : command->role;
-    added->destructive = command->destructive || name_equal(command->name, "kick");
-    if (text_replace(&added->name, command->name, PT_MAX_NAME, NULL) &&
-        text_replace(&added->usage_text, usage_text, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->help, command->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->unavailable, command->run ? NULL : command->unavailable, PT_MAX_TEXT,
-                     NULL))
+    added->offer.role = command->role == PT_ROLE_DEFAULT ? PT_ROLE_MODERATOR : command->role;
+    added->offer.destructive = command->destructive || name_equal(command->name, "kick");
+    if (text_replace(&added->offer.name, command->name, PT_MAX_NAME, NULL) &&
+        text_replace(&added->offer.usage, usage_text, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->offer.help, command->help, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->offer.unavailable, command->run ? NULL : command->unavailable,
+                     PT_MAX_TEXT, NULL))
         return true;
     command_release(added);
     table_remove(commands, added);
@@ -90,20 +89,11 @@ void command_write(pt_writer *out, const void *member, pt_role role)
 {
     const command_row *command = member;
     (void)role;
-    draft row_out = message_begin(out, ADMIN_COMMAND);
-    put_text(row_out, COMMAND_NAME, command->name);
-    put_text(row_out, COMMAND_USAGE, command->usage_text);
-    put_text(row_out, COMMAND_HELP, command->help);
-    put_uint(row_out, COMMAND_ROLE, command->role);
-    put_bool(row_out, COMMAND_DESTRUCTIVE, command->destructive);
-    put_text(row_out, COMMAND_UNAVAILABLE, command->unavailable);
+    command_offer_write(message_begin(out, ADMIN_COMMAND), &command->offer);
 }
 
 void command_release(void *member)
 {
     command_row *command = member;
-    free(command->name);
-    free(command->usage_text);
-    free(command->help);
-    free(command->unavailable);
+    command_offer_release(&command->offer);
 }

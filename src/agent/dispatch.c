@@ -63,32 +63,32 @@ static bool prepare_setting(attempt *self)
         suggestion hint = {.typed = name};
         for (setting = id_map_first(&self->agent->tables[TABLE_SETTINGS].by_id); setting;
              setting = id_map_next(setting))
-            suggest(&hint, setting->field.name);
+            suggest(&hint, setting->offer.field.name);
         return reject(self, OUTCOME_REFUSED, "this session has no setting \"%s\"%s", name,
                       hint.text);
     }
-    if (!check_role(self, setting->field.name, setting->role))
+    if (!check_role(self, setting->offer.field.name, setting->offer.role))
         return false;
     if (!setting->change)
-        return reject(self, OUTCOME_REFUSED, "%s is read-only: %s", setting->field.name,
-                      setting->read_only);
+        return reject(self, OUTCOME_REFUSED, "%s is read-only: %s", setting->offer.field.name,
+                      setting->offer.read_only);
     self->verdict = OUTCOME_MISUSED;
-    self->call.name = setting->field.name;
+    self->call.name = setting->offer.field.name;
     self->call.args[0] = self->line.items[2];
     self->handler = setting->change;
     self->user = setting->user;
-    return value_parse(&setting->field, self->line.items[2], &self->call.value, &self->why);
+    return value_parse(&setting->offer.field, self->line.items[2], &self->call.value, &self->why);
 }
 
 static bool bind_peer(attempt *self, const command_row *command)
 {
     self->verdict = OUTCOME_REFUSED;
-    self->peer = (name_equal(command->name, "ban") ? recent_resolve : peer_resolve)(
+    self->peer = (name_equal(command->offer.name, "ban") ? recent_resolve : peer_resolve)(
         self->agent, self->line.items[1], &self->why);
     if (!self->peer)
         return false;
     self->call.peer = self->peer->base.entry.id;
-    if (!self->peer->host || !command->destructive || self->force)
+    if (!self->peer->host || !command->offer.destructive || self->force)
         return true;
     buffer who = {0};
     peer_describe(&who, self->peer);
@@ -103,7 +103,8 @@ static bool bind_arguments(attempt *self, const command_row *command)
     const usage *allowed = &command->usage;
     size_t given = self->line.count - 1;
     if (given < allowed->least || (given > allowed->most && !allowed->last_takes_rest))
-        return reject(self, OUTCOME_MISUSED, "usage: %s %s", command->name, command->usage_text);
+        return reject(self, OUTCOME_MISUSED, "usage: %s %s", command->offer.name,
+                      command->offer.usage);
     for (size_t i = allowed->takes_peer; i < given; i++) {
         const char *word = self->line.items[i + 1];
         if (i + 1 >= allowed->most) {
@@ -125,16 +126,16 @@ static bool prepare_command(attempt *self)
         suggestion hint = {.typed = name};
         for (command = id_map_first(&self->agent->tables[TABLE_COMMANDS].by_id); command;
              command = id_map_next(command))
-            suggest(&hint, command->name);
+            suggest(&hint, command->offer.name);
         return reject(self, OUTCOME_REFUSED, "this session has no command \"%s\"%s", name,
                       hint.text);
     }
-    if (!check_role(self, command->name, command->role))
+    if (!check_role(self, command->offer.name, command->offer.role))
         return false;
     if (!command->run)
-        return reject(self, OUTCOME_REFUSED, "%s is not available: %s", command->name,
-                      command->unavailable);
-    self->call.name = command->name;
+        return reject(self, OUTCOME_REFUSED, "%s is not available: %s", command->offer.name,
+                      command->offer.unavailable);
+    self->call.name = command->offer.name;
     self->handler = command->run;
     self->user = command->user;
     return bind_arguments(self, command);

@@ -1,6 +1,5 @@
 /* The settings that a game declares, and their values. */
 #include <limits.h>
-#include <stdlib.h>
 
 #include "agent/state.h"
 #include "base/parse.h"
@@ -11,7 +10,7 @@
 setting_row *setting_find(const pt_agent *agent, const char *name)
 {
     setting_row *setting = name ? id_map_first(&agent->tables[TABLE_SETTINGS].by_id) : NULL;
-    while (setting && !name_equal(setting->field.name, name))
+    while (setting && !name_equal(setting->offer.field.name, name))
         setting = id_map_next(setting);
     return setting;
 }
@@ -51,13 +50,13 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
         field_release(&field);
         return fail_memory(error);
     }
-    added->field = field;
+    added->offer.field = field;
     added->variable = setting->variable;
     added->change = setting->variable && !setting->read_only ? change_variable : setting->change;
     added->user = setting->variable ? setting->variable : setting->user;
-    added->role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
-    if (text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL))
+    added->offer.role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
+    if (text_replace(&added->offer.help, setting->help, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->offer.read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL))
         return true;
     setting_release(added);
     table_remove(settings, added);
@@ -67,7 +66,8 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
 static bool keep(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
                  bool changed)
 {
-    bool ok = value_convert(&value, setting->field.kind) && value_store(slot, &value, &changed);
+    bool ok =
+        value_convert(&value, setting->offer.field.kind) && value_store(slot, &value, &changed);
     if (changed)
         table_touch(&agent->tables[TABLE_SETTINGS], setting);
     return ok;
@@ -80,8 +80,8 @@ void settings_read_variables(pt_agent *agent)
         if (!setting->variable)
             continue;
         int number = *setting->variable;
-        pt_kind kind = setting->field.kind;
-        keep(agent, setting, &setting->value,
+        pt_kind kind = setting->offer.field.kind;
+        keep(agent, setting, &setting->offer.value,
              kind == PT_BOOL   ? pt_bool(number)
              : kind == PT_ENUM ? pt_enum(number)
                                : pt_int(number),
@@ -92,7 +92,7 @@ void settings_read_variables(pt_agent *agent)
 bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)
 {
     setting_row *setting = setting_find(agent, name);
-    return setting && keep(agent, setting, &setting->value, value, false);
+    return setting && keep(agent, setting, &setting->offer.value, value, false);
 }
 
 bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, const char *when)
@@ -100,32 +100,20 @@ bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, con
     setting_row *setting = setting_find(agent, name);
     bool changed = false;
     return setting &&
-           text_replace(&setting->when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
+           text_replace(&setting->offer.when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
                         &changed) &&
-           keep(agent, setting, &setting->pending, value, changed);
+           keep(agent, setting, &setting->offer.pending, value, changed);
 }
 
 void setting_write(pt_writer *out, const void *member, pt_role role)
 {
     const setting_row *setting = member;
     (void)role;
-    draft row_out = message_begin(out, ADMIN_SETTING);
-    field_write(put_key(row_out, SETTING_FIELD), &setting->field);
-    put_text(row_out, SETTING_HELP, setting->help);
-    put_uint(row_out, SETTING_ROLE, setting->role);
-    put_text(row_out, SETTING_READ_ONLY, setting->read_only);
-    value_write(put_key(row_out, SETTING_VALUE), &setting->value);
-    value_write(put_key(row_out, SETTING_PENDING), &setting->pending);
-    put_text(row_out, SETTING_WHEN, setting->when);
+    setting_offer_write(message_begin(out, ADMIN_SETTING), &setting->offer);
 }
 
 void setting_release(void *member)
 {
     setting_row *setting = member;
-    field_release(&setting->field);
-    value_release(&setting->value);
-    value_release(&setting->pending);
-    free(setting->help);
-    free(setting->read_only);
-    free(setting->when);
+    setting_offer_release(&setting->offer);
 }

@@ -10,6 +10,7 @@
 #include "link/secure.h"
 #include "link/tap.h"
 #include "wire/admin.h"
+#include "wire/offer.h"
 #include "wire/pairs.h"
 #include "wire/sample.h"
 #include "wire/schema.h"
@@ -77,23 +78,18 @@ typedef struct usage {
 
 typedef struct command_row {
     row base;
-    char *name, *usage_text, *help, *unavailable;
+    command_offer offer;
     usage usage;
     pt_handler run;
     void *user;
-    pt_role role;
-    bool destructive;
 } command_row;
 
 typedef struct setting_row {
     row base;
-    pt_field field;
-    char *help, *read_only, *when;
+    setting_offer offer;
     pt_handler change;
     const int *variable; /* the game's, if it gave one */
     void *user;
-    pt_role role;
-    pt_value value, pending;
 } setting_row;
 
 /* An event or a packet. */

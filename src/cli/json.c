@@ -31,7 +31,7 @@ static json_t *of_settings(const model *session)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < session->setting_count; i++) {
-        const model_setting *setting = &session->settings[i];
+        const setting_offer *setting = &session->settings[i];
         const char *choices = setting->field.choices;
         json_object_set_new(object, setting->field.name,
                             json_pack("{s:o, s:o, s:b, s:s?}", "value",

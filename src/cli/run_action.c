@@ -16,7 +16,7 @@ static const option force_flags[] = {
 
 static exit_status show_setting(const model *session, const char *name)
 {
-    const model_setting *setting = model_find_setting(session, name);
+    const setting_offer *setting = model_find_setting(session, name);
     if (!setting) {
         suggestion hint = {.typed = name};
         for (size_t i = 0; i < session->setting_count; i++)

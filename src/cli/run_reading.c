@@ -128,7 +128,7 @@ static void print_status(const cell_source *at)
         print_entry(fact->name, &value);
     }
     for (size_t i = 0; i < session->setting_count; i++) {
-        const model_setting *setting = &session->settings[i];
+        const setting_offer *setting = &session->settings[i];
         format_setting(&value, setting);
         if (setting->read_only)
             buffer_printf(&value, " (read-only: %s)", setting->read_only);

@@ -179,7 +179,7 @@ static bool starts_with_peer(const char *usage)
 const model_peer *request_pin(request *self, const model *session)
 {
     self->incarnation = session->incarnation;
-    const model_command *command =
+    const command_offer *command =
         self->line.count > 1 ? model_find_command(session, self->line.items[0]) : NULL;
     if (!command || !starts_with_peer(command->usage))
         return NULL;

@@ -119,7 +119,7 @@ const char *sync_name(pt_sync sync)
     return names[sync];
 }
 
-void format_setting_value(buffer *out, const model_setting *setting, const pt_value *value)
+void format_setting_value(buffer *out, const setting_offer *setting, const pt_value *value)
 {
     if (value->kind == PT_BOOL)
         buffer_puts(out, value->as.flag ? "on" : "off");
@@ -127,7 +127,7 @@ void format_setting_value(buffer *out, const model_setting *setting, const pt_va
         value_format(out, value, setting->field.choices, VALUE_EXACT);
 }
 
-void format_setting(buffer *out, const model_setting *setting)
+void format_setting(buffer *out, const setting_offer *setting)
 {
     format_setting_value(out, setting, &setting->value);
     if (setting->pending.kind == PT_NONE)

@@ -28,9 +28,9 @@ const char *peer_state_name(pt_peer_state state);
 const char *sync_name(pt_sync sync);
 
 /* A setting's value as it is typed: an enum's choice, or on and off. */
-void format_setting_value(buffer *out, const model_setting *setting, const pt_value *value);
+void format_setting_value(buffer *out, const setting_offer *setting, const pt_value *value);
 /* "normal → hard (next room)" */
-void format_setting(buffer *out, const model_setting *setting);
+void format_setting(buffer *out, const setting_offer *setting);
 /* One field, rounded for a table or `exact` for a detail. */
 void format_field(buffer *out, const model_record *record, size_t field, bool exact);
 /* "all", "none" or "1 2" */

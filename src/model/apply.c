@@ -146,13 +146,13 @@ static bool apply_type(model *self, message *in)
     return self->types[number] != NULL;
 }
 
-static bool store_command(model *self, const model_command *fresh)
+static bool store_command(model *self, const command_offer *fresh)
 {
-    model_command *place = (model_command *)model_find_command(self, fresh->name);
+    command_offer *place = (command_offer *)model_find_command(self, fresh->name);
     if (place) {
-        rows_release_command(place);
+        command_offer_release(place);
     } else {
-        model_command *commands =
+        command_offer *commands =
             self->command_count < 2 * PT_MAX_COMMANDS
                 ? array_grow(self->commands, self->command_count, sizeof *place)
                 : NULL;
@@ -167,7 +167,7 @@ static bool store_command(model *self, const model_command *fresh)
 
 static bool apply_command(model *self, message *in)
 {
-    model_command fresh = {.role = get_role(in, COMMAND_ROLE),
+    command_offer fresh = {.role = get_role(in, COMMAND_ROLE),
                            .destructive = get_bool(in, COMMAND_DESTRUCTIVE)};
     bool ok = take_text(in, COMMAND_NAME, &fresh.name, "") && name_valid(fresh.name, "") &&
               take_text(in, COMMAND_USAGE, &fresh.usage, "") &&
@@ -175,17 +175,17 @@ static bool apply_command(model *self, message *in)
               take_text(in, COMMAND_UNAVAILABLE, &fresh.unavailable, NULL) &&
               store_command(self, &fresh);
     if (!ok)
-        rows_release_command(&fresh);
+        command_offer_release(&fresh);
     return ok;
 }
 
-static bool store_setting(model *self, const model_setting *fresh)
+static bool store_setting(model *self, const setting_offer *fresh)
 {
-    model_setting *place = (model_setting *)model_find_setting(self, fresh->field.name);
+    setting_offer *place = (setting_offer *)model_find_setting(self, fresh->field.name);
     if (place) {
-        rows_release_setting(place);
+        setting_offer_release(place);
     } else {
-        model_setting *settings =
+        setting_offer *settings =
             self->setting_count < PT_MAX_SETTINGS
                 ? array_grow(self->settings, self->setting_count, sizeof *place)
                 : NULL;
@@ -201,7 +201,7 @@ static bool store_setting(model *self, const model_setting *fresh)
 static bool apply_setting(model *self, message *in)
 {
     pt_reader *field = get_key(in, SETTING_FIELD);
-    model_setting fresh = {.role = get_role(in, SETTING_ROLE)};
+    setting_offer fresh = {.role = get_role(in, SETTING_ROLE)};
     bool ok = field && field_read(field, &fresh.field) &&
               take_text(in, SETTING_HELP, &fresh.help, "") &&
               take_text(in, SETTING_READ_ONLY, &fresh.read_only, NULL) &&
@@ -210,7 +210,7 @@ static bool apply_setting(model *self, message *in)
               take_value(in, SETTING_PENDING, fresh.field.kind, &fresh.pending) &&
               store_setting(self, &fresh);
     if (!ok)
-        rows_release_setting(&fresh);
+        setting_offer_release(&fresh);
     return ok;
 }
 

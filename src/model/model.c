@@ -51,7 +51,7 @@ pt_id model_feed_first(const model_feed *feed)
     return feed->last > MODEL_FEED_SIZE ? feed->last - MODEL_FEED_SIZE + 1 : 1;
 }
 
-const model_setting *model_find_setting(const model *self, const char *name)
+const setting_offer *model_find_setting(const model *self, const char *name)
 {
     for (size_t i = 0; i < self->setting_count; i++)
         if (name_equal(self->settings[i].field.name, name))
@@ -59,7 +59,7 @@ const model_setting *model_find_setting(const model *self, const char *name)
     return NULL;
 }
 
-const model_command *model_find_command(const model *self, const char *name)
+const command_offer *model_find_command(const model *self, const char *name)
 {
     for (size_t i = 0; i < self->command_count; i++)
         if (name_equal(self->commands[i].name, name))

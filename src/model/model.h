@@ -5,6 +5,7 @@
 
 #include "base/idmap.h"
 #include "wire/admin.h"
+#include "wire/offer.h"
 #include "wire/pairs.h"
 #include "wire/sample.h"
 #include "wire/schema.h"
@@ -27,23 +28,6 @@ typedef struct model_status {
     double tick_ms, tick_budget_ms, in_bytes_per_s, out_bytes_per_s; /* negative if unknown */
     pairs facts;
 } model_status;
-
-typedef struct model_command {
-    char *name, *usage, *help;
-    char *unavailable; /* why the session cannot do it; NULL if it can */
-    pt_role role;
-    bool destructive;
-} model_command;
-
-typedef struct model_setting {
-    pt_field field;
-    char *help;
-    char *read_only; /* why it cannot be changed; NULL if it can */
-    pt_role role;
-    pt_value value;
-    pt_value pending; /* PT_NONE if nothing is */
-    char *when;       /* the pending value takes effect */
-} model_setting;
 
 typedef struct model_peer {
     id_entry entry;
@@ -123,9 +107,9 @@ struct model {
     model_status status;
 
     record_type *types[PT_MAX_TYPES]; /* NULL where there is none */
-    model_command *commands;
+    command_offer *commands;
     size_t command_count;
-    model_setting *settings;
+    setting_offer *settings;
     size_t setting_count;
     id_map peers;   /* of model_peer */
     id_map records; /* of model_record */
@@ -162,8 +146,8 @@ void model_mark(model *self, admin_table which, pt_id id, bool alerted);
 const model_peer *model_find_peer(const model *self, pt_id id);
 const model_record *model_find_record(const model *self, pt_id id);
 const model_event *model_feed_find(const model_feed *feed, pt_id id);
-const model_setting *model_find_setting(const model *self, const char *name);
-const model_command *model_find_command(const model *self, const char *name);
+const setting_offer *model_find_setting(const model *self, const char *name);
+const command_offer *model_find_command(const model *self, const char *name);
 /* The first record that a peer owns; follow `next` for the others. */
 const model_record *model_owned(const model *self, pt_id owner);
 

@@ -163,24 +163,6 @@ bool rows_set_packet(model_event *event, const packet_sample *packet)
     return event->packet != NULL;
 }
 
-void rows_release_command(model_command *command)
-{
-    free(command->name);
-    free(command->usage);
-    free(command->help);
-    free(command->unavailable);
-}
-
-void rows_release_setting(model_setting *setting)
-{
-    field_release(&setting->field);
-    value_release(&setting->value);
-    value_release(&setting->pending);
-    free(setting->help);
-    free(setting->read_only);
-    free(setting->when);
-}
-
 static void clear_types(model *self)
 {
     rows_clear(self, TABLE_RECORDS);
@@ -205,12 +187,12 @@ void rows_clear(model *self, admin_table which)
         clear_types(self);
     } else if (which == TABLE_COMMANDS) {
         while (self->command_count)
-            rows_release_command(&self->commands[--self->command_count]);
+            command_offer_release(&self->commands[--self->command_count]);
         free(self->commands);
         self->commands = NULL;
     } else if (which == TABLE_SETTINGS) {
         while (self->setting_count)
-            rows_release_setting(&self->settings[--self->setting_count]);
+            setting_offer_release(&self->settings[--self->setting_count]);
         free(self->settings);
         self->settings = NULL;
     } else if (which == TABLE_PEERS) {

@@ -29,8 +29,6 @@ void rows_journal_owned(model *self, pt_id owner);
 void rows_remove_entry(model *self, uint64_t which, pt_id id);
 void rows_remove_peer(model *self, model_peer *peer);
 void rows_remove_record(model *self, model_record *record);
-void rows_release_command(model_command *command);
-void rows_release_setting(model_setting *setting);
 /* Emptying the types empties the records too. */
 void rows_clear(model *self, admin_table which);
 

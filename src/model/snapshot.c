@@ -71,29 +71,6 @@ static void write_type(scribe *self, size_t number)
     type_write(put_key(out, TYPE_DEFINITION), self->from->types[number]);
 }
 
-static void write_command(scribe *self, const model_command *command)
-{
-    draft out = begin(self, ADMIN_COMMAND);
-    put_text(out, COMMAND_NAME, command->name);
-    put_text(out, COMMAND_USAGE, command->usage);
-    put_text(out, COMMAND_HELP, command->help);
-    put_uint(out, COMMAND_ROLE, command->role);
-    put_bool(out, COMMAND_DESTRUCTIVE, command->destructive);
-    put_text(out, COMMAND_UNAVAILABLE, command->unavailable);
-}
-
-static void write_setting(scribe *self, const model_setting *setting)
-{
-    draft out = begin(self, ADMIN_SETTING);
-    field_write(put_key(out, SETTING_FIELD), &setting->field);
-    put_text(out, SETTING_HELP, setting->help);
-    put_uint(out, SETTING_ROLE, setting->role);
-    put_text(out, SETTING_READ_ONLY, setting->read_only);
-    value_write(put_key(out, SETTING_VALUE), &setting->value);
-    value_write(put_key(out, SETTING_PENDING), &setting->pending);
-    put_text(out, SETTING_WHEN, setting->when);
-}
-
 static void write_mark(scribe *self, admin_table which, pt_id id, bool alerted)
 {
     if (alerted)
@@ -227,9 +204,9 @@ void model_snapshot(const model *from, buffer *out)
         if (from->types[i])
             write_type(&self, i);
     for (size_t i = 0; i < from->command_count; i++)
-        write_command(&self, &from->commands[i]);
+        command_offer_write(begin(&self, ADMIN_COMMAND), &from->commands[i]);
     for (size_t i = 0; i < from->setting_count; i++)
-        write_setting(&self, &from->settings[i]);
+        setting_offer_write(begin(&self, ADMIN_SETTING), &from->settings[i]);
     for (const void *peer = id_map_first(&from->peers); peer; peer = id_map_next(peer))
         write_peer(&self, peer);
     write_records(&self);

@@ -57,7 +57,7 @@ static void press(dashboard *self, modal *open, keystroke key)
         asking->at = (asking->at + count - 1) % count;
 }
 
-static void draw_choice(dashboard *self, const model_setting *setting, size_t position, pen line)
+static void draw_choice(dashboard *self, const setting_offer *setting, size_t position, pen line)
 {
     const chooser *asking = (const chooser *)self->open;
     bool chosen = position == asking->at;
@@ -75,7 +75,7 @@ static void draw_choice(dashboard *self, const model_setting *setting, size_t po
 static void write_contents(dashboard *self, page *out)
 {
     chooser *asking = (chooser *)self->open;
-    const model_setting *setting = model_find_setting(client_model(self->link), asking->setting);
+    const setting_offer *setting = model_find_setting(client_model(self->link), asking->setting);
     size_t count = asking->choices.count;
     page_line(out);
     if (setting && setting->help && *setting->help) {
@@ -108,7 +108,7 @@ static void release(modal *open)
 }
 
 /* A switch opens on its other value, so that Enter flips it. */
-static size_t first_choice(const model_setting *setting, size_t count)
+static size_t first_choice(const setting_offer *setting, size_t count)
 {
     int64_t position =
         position_of(setting->pending.kind == PT_NONE ? &setting->value : &setting->pending);
@@ -122,7 +122,7 @@ void chooser_open(dashboard *self, const char *name)
     if (!order_may_set(self, name))
         return;
     const model *live = client_model(self->link);
-    const model_setting *setting = model_find_setting(live, name);
+    const setting_offer *setting = model_find_setting(live, name);
     words choices = complete_choices(setting);
     if (choices.count == 0) {
         char line[2 * PT_MAX_NAME];

@@ -230,8 +230,8 @@ static void write_settings(const comparison *self)
 {
     buffer text = {0};
     for (size_t i = 0; i < self->after->setting_count; i++) {
-        const model_setting *is = &self->after->settings[i];
-        const model_setting *was = model_find_setting(self->before, is->field.name);
+        const setting_offer *is = &self->after->settings[i];
+        const setting_offer *was = model_find_setting(self->before, is->field.name);
         if (!was || value_equal(&was->value, &is->value))
             continue;
         format_setting_value(&text, was, &was->value);

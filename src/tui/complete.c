@@ -16,7 +16,7 @@ typedef struct search {
     words found;
 } search;
 
-words complete_choices(const model_setting *setting)
+words complete_choices(const setting_offer *setting)
 {
     const char *list = setting->field.kind == PT_BOOL ? "off,on" : setting->field.choices;
     char choice[PT_MAX_NAME + 1];
@@ -64,7 +64,7 @@ static void offer_commands(search *self, bool with_actions)
 
 static void offer_values(search *self, const char *name)
 {
-    const model_setting *setting = model_find_setting(self->session, name);
+    const setting_offer *setting = model_find_setting(self->session, name);
     words choices = setting ? complete_choices(setting) : (words){0};
     for (size_t i = 0; i < choices.count; i++)
         offer(self, choices.items[i]);
@@ -96,7 +96,7 @@ static void offer_peers(search *self)
 
 static bool takes_peer_first(const search *self, const char *name)
 {
-    const model_command *command = model_find_command(self->session, name);
+    const command_offer *command = model_find_command(self->session, name);
     return profile_find_macro(self->settings, name) ||
            (command && command->usage && strstr(command->usage, "PEER"));
 }

@@ -15,6 +15,6 @@ typedef struct completion {
 /* Free the candidates. */
 completion complete_line(const profile *settings, const model *session, const char *line);
 /* The values of a switch or an enum, in order; none for other kinds. Free them. */
-words complete_choices(const model_setting *setting);
+words complete_choices(const setting_offer *setting);
 
 #endif

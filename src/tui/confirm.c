@@ -178,7 +178,7 @@ static char *word_question(const model *live, const confirmation *asking)
     return must(buffer_take(&text));
 }
 
-void confirm_open(dashboard *self, request *wanted, const model_command *command,
+void confirm_open(dashboard *self, request *wanted, const command_offer *command,
                   const model_peer *peer, const char *label)
 {
     confirmation *asking = must(malloc(sizeof *asking));

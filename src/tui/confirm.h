@@ -5,7 +5,7 @@
 #include "tui/dashboard.h"
 
 /* Takes over a request that is already pinned, and leaves `wanted` empty. `peer` may be NULL. */
-void confirm_open(dashboard *self, request *wanted, const model_command *command,
+void confirm_open(dashboard *self, request *wanted, const command_offer *command,
                   const model_peer *peer, const char *label);
 
 #endif

@@ -95,7 +95,7 @@ static void draw_settings(const model *session, pen line)
 {
     buffer value = {0};
     for (size_t i = 0; i < session->setting_count; i++) {
-        const model_setting *setting = &session->settings[i];
+        const setting_offer *setting = &session->settings[i];
         format_setting(&value, setting);
         draw_figure(&line, setting->field.name,
                     setting->pending.kind == PT_NONE ? TONE_TEXT : TONE_CHANGED, &value, APART);

@@ -41,13 +41,13 @@ static void write_commands(const model *session, page *out)
         if (each->run)
             write_command(out, each->name, each->usage, each->help, NULL);
     for (const action *each = actions; each->name; each++) {
-        const model_command *offered =
+        const command_offer *offered =
             each->command ? model_find_command(session, each->command) : NULL;
         write_command(out, each->name, each->usage, each->help,
                       offered ? offered->unavailable : NULL);
     }
     for (size_t i = 0; i < session->command_count; i++) {
-        const model_command *each = &session->commands[i];
+        const command_offer *each = &session->commands[i];
         if (!action_find(each->name))
             write_command(out, each->name, each->usage, each->help, each->unavailable);
     }
@@ -74,7 +74,7 @@ static void write_settings(const model *session, page *out)
     if (session->setting_count > 0)
         page_heading(out, "Settings");
     for (size_t i = 0; i < session->setting_count; i++) {
-        const model_setting *each = &session->settings[i];
+        const setting_offer *each = &session->settings[i];
         format_setting(&text, each);
         if (each->help && *each->help)
             buffer_printf(&text, ". %s", each->help);

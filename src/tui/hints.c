@@ -22,7 +22,7 @@ static bool takes_orders(const dashboard *self)
 static bool may_run(const dashboard *self, const char *name)
 {
     const model *live = dashboard_live(self);
-    const model_command *command = model_find_command(live, name);
+    const command_offer *command = model_find_command(live, name);
     return takes_orders(self) && has_rows(self) && command && !command->unavailable &&
            live->role >= command->role;
 }
@@ -53,7 +53,7 @@ bool hint_peer_command(const dashboard *self, const control *shown)
 bool hint_setting(const dashboard *self, const control *shown)
 {
     const model *live = dashboard_live(self);
-    const model_setting *setting = model_find_setting(live, shown->subject);
+    const setting_offer *setting = model_find_setting(live, shown->subject);
     return takes_orders(self) && setting && live->role >= setting->role;
 }
 

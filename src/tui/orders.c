@@ -41,7 +41,7 @@ static bool check_role(const model *live, const char *what, pt_role needed, pt_e
 
 static bool check_setting(const model *live, const char *name, pt_error *error)
 {
-    const model_setting *setting = model_find_setting(live, name);
+    const setting_offer *setting = model_find_setting(live, name);
     if (!setting)
         return fail(error, "this session has no setting \"%s\"", name);
     if (setting->read_only)
@@ -79,7 +79,7 @@ static bool fail_to_name(const model *live, const char *argument, pt_error *erro
 }
 
 /* The admin is asked only about what could really happen, and to someone with a name. */
-static bool check_destructive(const model *live, const model_command *command,
+static bool check_destructive(const model *live, const command_offer *command,
                               const request *wanted, const model_peer *peer, pt_error *error)
 {
     const char *usage = command->usage ? command->usage : "";
@@ -112,7 +112,7 @@ static void describe(buffer *out, const model *live, const request *wanted, cons
 static bool submit(dashboard *self, request *wanted, pt_error *error)
 {
     const model *live = client_model(self->link);
-    const model_command *command = model_find_command(live, wanted->line.items[0]);
+    const command_offer *command = model_find_command(live, wanted->line.items[0]);
     const model_peer *peer = request_pin(wanted, live);
     bool destructive = command && command->destructive;
     buffer label = {0};
@@ -129,7 +129,7 @@ static bool submit(dashboard *self, request *wanted, pt_error *error)
 
 static bool show_setting(dashboard *self, const char *name, pt_error *error)
 {
-    const model_setting *setting = model_find_setting(dashboard_live(self), name);
+    const setting_offer *setting = model_find_setting(dashboard_live(self), name);
     buffer value = {0};
     if (dashboard_link_state(self) != CLIENT_LIVE)
         return fail(error, "%s", client_trouble(self->link));

@@ -136,7 +136,7 @@ static bool draw_usage(const dashboard *self, pen *line)
     const char *text = self->command_line.text;
     char *name = must(strndup(text, strcspn(text, " ")));
     const action *known = action_find(name);
-    const model_command *offered = model_find_command(dashboard_live(self), name);
+    const command_offer *offered = model_find_command(dashboard_live(self), name);
     const own_command *own = own_command_find(name);
     const char *usage = own ? own->usage : known ? known->usage : offered ? offered->usage : NULL;
     const char *help = own ? own->help : known ? known->help : offered ? offered->help : NULL;
