@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "link/wait.h"
 #include "relay/token.h"
+#include "session/fields.h"
 #include "wire/value.h"
 #include "wire/value_json.h"
 
@@ -92,10 +93,7 @@ static void describe_admission(buffer *line, const bot_news *news)
 static void describe_setting(buffer *line, const bot_news *news)
 {
     buffer_printf(line, "%s is ", news->setting->name);
-    if (news->value.kind == PT_BOOL)
-        buffer_puts(line, news->value.as.flag ? "on" : "off");
-    else
-        value_format(line, &news->value, news->setting->choices, VALUE_EXACT);
+    fields_describe(line, news->setting, &news->value);
 }
 
 static void print_news(const bot_news *news)
