@@ -38,14 +38,7 @@ static void write_page(void *user, buffer *out)
 /* `other` is one more socket to wake for, or -1. */
 static void step(fleet *sessions, pt_socket other, uint64_t longest_ms)
 {
-    size_t count;
-    const pt_socket *links = fleet_sockets(sessions, &count);
-    pt_socket *sockets = must(malloc((count + 1) * sizeof *sockets));
-    for (size_t i = 0; i < count; i++)
-        sockets[i] = links[i];
-    sockets[count] = other;
-    wait_for_sockets(sockets, count + 1, MIN(fleet_patience_ms(sessions), longest_ms));
-    free(sockets);
+    fleet_wait(sessions, &other, 1, longest_ms);
     fleet_update(sessions, pt_now_ms());
 }
 

@@ -8,6 +8,7 @@
 #include "base/must.h"
 #include "console/listing.h"
 #include "console/nearby.h"
+#include "link/wait.h"
 #include "session/lan.h"
 #include "wire/keys.h"
 #include "wire/local.h"
@@ -286,15 +287,15 @@ bool fleet_update(fleet *self, uint64_t now_ms)
     return rings;
 }
 
-const pt_socket *fleet_sockets(const fleet *self, size_t *count)
+void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64_t longest_ms)
 {
-    *count = self->socket_count;
-    return self->sockets;
-}
-
-uint64_t fleet_patience_ms(const fleet *self)
-{
-    return self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
+    uint64_t patience_ms = self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
+    size_t total = count + self->socket_count;
+    pt_socket *sockets = must(malloc(total * sizeof *sockets));
+    for (size_t i = 0; i < total; i++)
+        sockets[i] = i < count ? others[i] : self->sockets[i - count];
+    wait_for_sockets(sockets, total, MIN(patience_ms, longest_ms));
+    free(sockets);
 }
 
 bool fleet_summarise(fleet *self)

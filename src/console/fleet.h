@@ -27,9 +27,8 @@ void fleet_hush(fleet *self, pt_id row);
 
 /* Never waits. True if an alert's bell should ring. */
 bool fleet_update(fleet *self, uint64_t now_ms);
-/* What to sleep on, until the next call of fleet_update(), and for how long at most. */
-const pt_socket *fleet_sockets(const fleet *self, size_t *count);
-uint64_t fleet_patience_ms(const fleet *self);
+/* wait_for_sockets() on the fleet's own and at least one other, until fleet_update() is due. */
+void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64_t longest_ms);
 
 /* Brings the rows up to date. True if one has changed. */
 bool fleet_summarise(fleet *self);

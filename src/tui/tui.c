@@ -101,22 +101,16 @@ static int take_inputs(dashboard *board)
 
 static void sleep_until(const dashboard *board, uint64_t due_ms)
 {
-    size_t count = 0;
-    const pt_socket *others = board->sessions ? fleet_sockets(board->sessions, &count) : NULL;
-    pt_socket *sockets = must(malloc((count + 2) * sizeof *sockets));
+    pt_socket sockets[] = {terminal_socket(), board->link ? client_socket(board->link) : -1};
     uint64_t wait_ms = board->time.playing ? PLAYING_SLEEP_MS : LONGEST_SLEEP_MS;
-    if (count > 0)
-        memcpy(sockets, others, count * sizeof *sockets);
-    sockets[count++] = terminal_socket();
-    if (board->link) {
-        sockets[count++] = client_socket(board->link);
-        wait_ms = MIN(wait_ms, client_patience_ms(board->link));
-    }
-    if (board->sessions)
-        wait_ms = MIN(wait_ms, fleet_patience_ms(board->sessions));
     uint64_t now_ms = pt_now_ms();
-    wait_for_sockets(sockets, count, due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0);
-    free(sockets);
+    wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
+    if (board->link)
+        wait_ms = MIN(wait_ms, client_patience_ms(board->link));
+    if (board->sessions)
+        fleet_wait(board->sessions, sockets, COUNT(sockets), wait_ms);
+    else
+        wait_for_sockets(sockets, COUNT(sockets), wait_ms);
 }
 
 static void listen_to_others(loop *self, uint64_t now_ms)
