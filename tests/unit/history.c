@@ -6,6 +6,7 @@
 
 #include "base/os.h"
 #include "console/moments.h"
+#include "history/entry.h"
 #include "history/keeper.h"
 #include "history/recorder.h"
 #include "history/trace.h"
@@ -287,6 +288,37 @@ TEST(damage_costs_only_the_time_up_to_the_next_keyframe)
     forget(self);
 }
 
+TEST(any_changed_bit_in_an_entrys_head_is_noticed)
+{
+    buffer messages = {0}, entry = {0};
+    entry_head head;
+    buffer_puts(&messages, "some messages");
+    require(
+        entry_append(&entry, &(block){.first_ms = START_MS, .last_ms = START_MS + 999}, &messages));
+    uint8_t *bytes = (uint8_t *)entry.data;
+    assert_true(entry_read_head(bytes, &head));
+    for (size_t bit = 0; bit < 8 * ENTRY_HEAD_SIZE; bit++) {
+        bytes[bit / 8] ^= 1 << bit % 8;
+        assert_false(entry_read_head(bytes, &head));
+        bytes[bit / 8] ^= 1 << bit % 8;
+    }
+    buffer_free(&messages);
+    buffer_free(&entry);
+}
+
+TEST(opening_a_file_that_exists_leaves_it_whole)
+{
+    story *self = tell(8, 100000, 0);
+    recorder file;
+    recording opened;
+    save(self, false);
+    assert_false(recorder_open(&file, self->path, false, false, NULL));
+    require(recording_open(self->path, &opened, NULL));
+    assert_rebuilds(self, &opened.past, MOMENTS, 10);
+    recording_close(&opened);
+    forget(self);
+}
+
 static bool file_holds(const char *path, const char *text)
 {
     recording opened;
@@ -377,6 +409,8 @@ int main(void)
         cmocka_unit_test(history_is_bounded_by_age_and_by_size),
         cmocka_unit_test(a_cut_file_opens_up_to_its_last_whole_entry),
         cmocka_unit_test(damage_costs_only_the_time_up_to_the_next_keyframe),
+        cmocka_unit_test(any_changed_bit_in_an_entrys_head_is_noticed),
+        cmocka_unit_test(opening_a_file_that_exists_leaves_it_whole),
         cmocka_unit_test(a_file_never_has_packets_and_has_addresses_only_if_wanted),
         cmocka_unit_test(a_trace_has_each_moments_value_whichever_way_it_was_reached),
         cmocka_unit_test(times_are_read_as_people_type_them),

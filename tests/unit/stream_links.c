@@ -210,22 +210,48 @@ TEST(with_no_descriptors_left_it_rests_and_then_accepts)
     part(&server, &client);
 }
 
+/* A plain socket that has become a WebSocket, with `extra` among its headers. */
+static int upgraded(side *server, const char *extra)
+{
+    endpoint where;
+    require(endpoint_resolve(server->via->address, &where, NULL));
+    int caller = socket_connect(&where);
+    require(readable(server, 30000));
+    dprintf(caller,
+            "GET /any HTTP/1.1\r\nHost: h\r\n%sUpgrade: WebSocket\r\n"
+            "Connection: keep-alive, Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+            "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
+            extra);
+    run_until(server, server, server->conn);
+    return caller;
+}
+
+TEST(a_caller_that_pings_and_never_reads_is_cut_off)
+{
+    static uint8_t pings[500][2 + 4 + 125]; /* a head, a mask and the longest payload */
+    for (size_t i = 0; i < COUNT(pings); i++)
+        memcpy(pings[i], (uint8_t[]){0x89, 0x80 | 125}, 2);
+    side server = listening(&ws_framing, 4);
+    int caller = upgraded(&server, "");
+    size_t sent = 0;
+    for (uint64_t limit = pt_now_ms() + 30000; !server.closed; step(&server)) {
+        size_t at = sent % sizeof pings;
+        long count = socket_write(caller, (uint8_t *)pings + at, sizeof pings - at);
+        sent += (size_t)MAX(count, 0);
+        require(sent < 32 << 20 && pt_now_ms() < limit);
+    }
+    assert_true(sent > 4 << 20);
+    close(caller);
+    transport_destroy(server.via);
+}
+
 TEST(a_page_or_a_proxy_is_not_loopback)
 {
     const char *extras[] = {"", "origin: null\r\n", "Origin:\r\n",
                             "X-Forwarded-For: 192.0.2.1\r\n"};
     for (size_t i = 0; i < COUNT(extras); i++) {
         side server = listening(&ws_framing, 4);
-        endpoint where;
-        require(endpoint_resolve(server.via->address, &where, NULL));
-        int caller = socket_connect(&where);
-        require(readable(&server, 30000));
-        dprintf(caller,
-                "GET /any HTTP/1.1\r\nHost: h\r\n%sUpgrade: WebSocket\r\n"
-                "Connection: keep-alive, Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-                "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
-                extras[i]);
-        run_until(&server, &server, server.conn);
+        int caller = upgraded(&server, extras[i]);
         assert_int_equal(server.conn->loopback, i == 0);
         close(caller);
         transport_destroy(server.via);
@@ -259,6 +285,7 @@ int main(void)
         cmocka_unit_test(figures_are_unknown_until_measured_and_silence_ends_a_link),
         cmocka_unit_test(a_silent_caller_makes_way_or_times_out_and_an_open_link_does_not),
         cmocka_unit_test(with_no_descriptors_left_it_rests_and_then_accepts),
+        cmocka_unit_test(a_caller_that_pings_and_never_reads_is_cut_off),
         cmocka_unit_test(a_page_or_a_proxy_is_not_loopback),
         cmocka_unit_test(the_ipv6_wildcard_takes_both_kinds_and_names_each_one_way),
     };
