@@ -25,7 +25,7 @@ SOAK_SECONDS ?= 600
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd nettle
+PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd nettle libutf8proc
 # Asked once, on first use, so that `make demo` can install the packages first.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
 # wslay and http-parser come with no pkg-config files.

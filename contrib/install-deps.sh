@@ -22,6 +22,7 @@ libmicrohttpd-dev pkg-config --exists libmicrohttpd
 libwslay-dev has_header wslay/wslay.h
 libhttp-parser-dev has_header http_parser.h
 nettle-dev pkg-config --exists nettle
+libutf8proc-dev pkg-config --exists libutf8proc
 uthash-dev has_header uthash.h
 EOF
         ;;
