@@ -34,8 +34,11 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     agent->incarnation = agent->incarnation >> 11 | 1;
     agent->listener =
         dual_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, error);
+    bool from_environment = !config->admin || config->admin == getenv("PEERTOP_ADMIN");
     if (!agent->listener)
-        return fail_in(error, "the admin port (--admin): ");
+        return fail_in(error, "the admin port (%s): ",
+                       from_environment ? "PEERTOP_ADMIN, or pt_agent_config.admin"
+                                        : "pt_agent_config.admin");
     return home_announce(&agent->home, session, agent->listener->address, error);
 }
 

@@ -7,6 +7,8 @@
 #include "agent/table.h"
 #include "base/buffer.h"
 #include "base/log.h"
+#include "base/refusals.h"
+#include "base/util.h"
 #include "link/secure.h"
 #include "link/tap.h"
 #include "wire/admin.h"
@@ -173,6 +175,7 @@ struct pt_agent {
     char session[PT_MAX_NAME + 1];
     uint64_t incarnation;
     log_sink log;
+    refusal_set refused_calls;
     home home;
     store files; /* the clerk's, once there is one */
     clerk *clerk;
@@ -243,6 +246,17 @@ static inline const char *name_withheld_from(pt_role role)
 
 /* Writes one row as one message, leaving out what the role may not see. */
 typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
+
+/* refuse.c */
+/* In a public function, `return refuse(agent, format, ...)` logs why, once, and returns false.
+ * It takes a NULL agent, and then logs nothing. */
+#define refuse(agent, ...) refuse_in(agent, __func__, __VA_ARGS__)
+#define refuse_in(...) (refusal_log(__VA_ARGS__), failure())
+void refusal_log(pt_agent *agent, const char *function, const char *format, ...) PT_PRINTF(3, 4);
+/* The peer that a public function was given. NULL, after refusing the call, if there is none or
+ * the agent is NULL. */
+#define require_peer(agent, id) require_peer_in(agent, __func__, id)
+peer_row *require_peer_in(pt_agent *agent, const char *function, pt_id id);
 
 /* status.c */
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role);

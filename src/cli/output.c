@@ -9,6 +9,7 @@
 #include "base/must.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "base/util.h"
 #include "wire/invite.h"
 
 static void write_line(FILE *stream, const char *prefix, const char *text)
@@ -39,9 +40,24 @@ void notify(const char *format, ...)
     buffer_free(&text);
 }
 
+void error_name_flags(pt_error *error)
+{
+    static const struct {
+        const char *field, *flag;
+    } names[] = {{"pt_agent_config.admin", "--admin"},
+                 {"pt_agent_config.session", "--session"},
+                 {"pt_agent_config.state_dir", "--state-dir"}};
+    for (size_t i = 0; i < COUNT(names); i++)
+        for (const char *at; (at = strstr(error->text, names[i].field));)
+            error_set(error, "%.*s%s%s", (int)(at - error->text), error->text, names[i].flag,
+                      at + strlen(names[i].field));
+}
+
 exit_status complain(exit_status status, const pt_error *error)
 {
-    notify("%s", error->text);
+    pt_error worded = *error;
+    error_name_flags(&worded);
+    notify("%s", worded.text);
     return status;
 }
 

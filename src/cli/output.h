@@ -9,7 +9,10 @@
 
 /* Prints "peertop: " and the message on stderr. */
 void notify(const char *format, ...) PT_PRINTF(1, 2);
-/* The same for an error. Returns `status`. */
+/* A library's error names the field to change, such as pt_agent_config.state_dir. This puts in its
+ * place the flag that sets the field. */
+void error_name_flags(pt_error *error);
+/* Notifies of an error, with its flags named. Returns `status`. */
 exit_status complain(exit_status status, const pt_error *error);
 void print_line(const char *text);
 /* Prints text that has several lines, each made safe. */
