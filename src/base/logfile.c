@@ -1,46 +1,64 @@
 #include "base/logfile.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/os.h"
 #include "base/parse.h"
+#include "base/stop.h"
 #include "base/util.h"
 
-bool logfile_open(logfile *log, const char *path, pt_log_level level, pt_error *error)
-{
-    *log = (logfile){.stream = stderr, .level = level};
-    if (!path || !*path)
-        return true;
-    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    FILE *stream = file >= 0 ? fdopen(file, "a") : NULL;
-    if (stream) {
-        log->stream = stream;
-        return true;
-    }
-    error_set(error, "cannot open the log %s: %s", path, os_last_error());
-    if (file >= 0)
-        close(file);
-    return false;
-}
-
-void logfile_close(logfile *log)
-{
-    if (log->stream && log->stream != stderr)
-        fclose(log->stream);
-    log->stream = NULL;
-}
-
-static void write_line(void *user, pt_log_level level, const char *line)
+static void write_line(void *user, pt_log_level level, const char *text)
 {
     const logfile *log = user;
     char time[OS_TIME_SIZE];
     char name[8];
+    buffer line = {0};
     if (level > log->level || !list_item(LOG_LEVELS, level, name, sizeof name))
         return;
     os_format_time(os_wall_ms(), time);
-    fprintf(log->stream, "%s %-5s %s\n", time, name, line);
-    fflush(log->stream);
+    buffer_printf(&line, "%s %-5s %s", time, name, text);
+    line_queue_add(log->lines, buffer_text(&line));
+    buffer_free(&line);
+}
+
+/* Trouble with the log itself shows at every level. */
+static void warn(line_queue *lines, const char *text)
+{
+    logfile every_level = {.lines = lines, .level = PT_LOG_TRACE};
+    log_sink sink = logfile_sink(&every_level);
+    log_line(&sink, PT_LOG_WARN, "%s", text);
+}
+
+static bool open_file(logfile *log, const char *path, pt_error *error)
+{
+    pt_error trouble;
+    log->lines = line_queue_open_file(path, "the log", warn, &trouble);
+    if (!log->lines)
+        return fail(error, "%s", trouble.text);
+    if (*trouble.text)
+        log->notice = line_queue_open(STDERR_FILENO, "stderr", warn, NULL);
+    if (log->notice) {
+        error_prefix(&trouble, "serving while the log waits: ");
+        warn(log->notice, trouble.text);
+    }
+    return true;
+}
+
+bool logfile_open(logfile *log, const char *path, pt_log_level level, pt_error *error)
+{
+    *log = (logfile){.level = level};
+    stop_become_server();
+    if (path && *path)
+        return open_file(log, path, error);
+    log->lines = line_queue_open(STDERR_FILENO, "the log", warn, error);
+    return log->lines != NULL;
+}
+
+void logfile_close(logfile *log)
+{
+    line_queue_close(log->lines);
+    line_queue_close(log->notice);
+    *log = (logfile){0};
 }
 
 log_sink logfile_sink(logfile *log)

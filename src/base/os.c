@@ -258,14 +258,16 @@ static void *run_worker(void *started)
 os_worker *os_worker_start(void (*run)(os_worker *self, void *user), void *user)
 {
     os_worker *self = malloc(sizeof *self);
+    pthread_condattr_t monotonic;
     sigset_t all;
     sigset_t before;
     if (!self)
         return NULL;
-    *self = (os_worker){.lock = PTHREAD_MUTEX_INITIALIZER,
-                        .changed = PTHREAD_COND_INITIALIZER,
-                        .run = run,
-                        .user = user};
+    *self = (os_worker){.lock = PTHREAD_MUTEX_INITIALIZER, .run = run, .user = user};
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&self->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     bool started = pthread_create(&self->thread, NULL, run_worker, self) == 0;
@@ -289,6 +291,14 @@ void os_worker_unlock(os_worker *self)
 void os_worker_wait(os_worker *self)
 {
     pthread_cond_wait(&self->changed, &self->lock);
+}
+
+void os_worker_wait_ms(os_worker *self, unsigned ms)
+{
+    uint64_t end_us = os_monotonic_us() + (uint64_t)ms * 1000;
+    struct timespec end = {.tv_sec = (time_t)(end_us / 1000000),
+                           .tv_nsec = (long)(end_us % 1000000) * 1000};
+    pthread_cond_timedwait(&self->changed, &self->lock, &end);
 }
 
 void os_worker_wake(os_worker *self)

@@ -47,8 +47,9 @@ typedef struct os_worker os_worker;
 os_worker *os_worker_start(void (*run)(os_worker *self, void *user), void *user);
 void os_worker_lock(os_worker *self);
 void os_worker_unlock(os_worker *self);
-/* Both need the lock. */
+/* These three need the lock. */
 void os_worker_wait(os_worker *self);
+void os_worker_wait_ms(os_worker *self, unsigned ms);
 void os_worker_wake(os_worker *self);
 /* Waits for it to end, and frees it. */
 void os_worker_join(os_worker *self);

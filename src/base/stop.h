@@ -5,7 +5,12 @@
 #include <stdbool.h>
 
 void stop_on_signals(void);
-/* Safe from any thread. */
+/* From now on a closed pipe, or a limit on file size, fails the write and does not kill. */
+void stop_ignore_write_signals(void);
+/* The same, and SIGHUP is only counted. */
+void stop_become_server(void);
+/* Both are safe from any thread. */
 bool stop_requested(void);
+unsigned stop_hangups(void);
 
 #endif

@@ -1,7 +1,9 @@
 /* peertop's entry: finds the subcommand and runs it. */
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/stop.h"
 #include "cli/commands.h"
@@ -69,8 +71,18 @@ static exit_status dispatch(char **argv)
     return STATUS_DONE;
 }
 
+/* A socket or a stored file would otherwise take the number of a closed stream, and get its
+ * output. Each is opened the wrong way round, so that using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* Only the character set: numbers keep their decimal point, for scripts. */
     setlocale(LC_CTYPE, "");
     stop_on_signals();

@@ -194,7 +194,6 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
     pt_error error;
     troop bots = troop_create((size_t)run->count);
     exit_status status;
-    stop_on_signals();
     if (start_bots(&bots, run, *config, &error)) {
         play(&bots, run);
         status = judge(&bots, run);

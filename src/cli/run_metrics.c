@@ -96,7 +96,7 @@ static exit_status print_once(exporter *self, double timeout_seconds)
 static exit_status serve(exporter *self)
 {
     pt_error error;
-    stop_on_signals();
+    stop_become_server();
     page_server *server = page_server_open(
         self->listen, (served_page){"/metrics", METRICS_CONTENT_TYPE, write_page, self}, &error);
     if (!server)

@@ -76,6 +76,7 @@ static exit_status record(visit *self, const char *path, const choices *chosen)
         return status;
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
         return complain(STATUS_USAGE, &error);
+    stop_become_server();
     notify("recording %s to %s", client_model(self->link)->session, path);
     return record_until(self, &file, chosen->seconds, &error);
 }

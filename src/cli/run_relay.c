@@ -10,13 +10,14 @@
 static exit_status serve(const relay_config *config, logfile *log)
 {
     pt_error error;
-    stop_on_signals();
     packet_pool_install();
     relay *server = relay_open(config, logfile_sink(log), &error);
     if (!server) {
         log_sink sink = logfile_sink(log);
-        if (log->stream != stderr)
+        error_name_flags(&error);
+        if (config->log_file && *config->log_file)
             log_line(&sink, PT_LOG_FATAL, "%s", error.text);
+        logfile_close(log); /* so that the reason comes last */
         return complain(STATUS_FAILED, &error);
     }
     while (!stop_requested()) {
