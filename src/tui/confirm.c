@@ -56,6 +56,14 @@ static void press(dashboard *self, modal *open, keystroke key)
         asking->at = FOCUS_REASON;
 }
 
+static void paste(dashboard *self, modal *open, const char *text)
+{
+    confirmation *asking = (confirmation *)open;
+    (void)self;
+    if (asking->at == FOCUS_REASON)
+        editor_paste(&asking->reason, text);
+}
+
 static const char *text_detail(const model_event *event, const char *name)
 {
     const pt_value *value = event ? pairs_find(&event->details, name) : NULL;
@@ -183,7 +191,7 @@ void confirm_open(dashboard *self, request *wanted, const command_offer *command
 {
     confirmation *asking = must(malloc(sizeof *asking));
     *asking = (confirmation){
-        .base = {.press = press, .draw = draw, .release = release, .dims = true},
+        .base = {.press = press, .paste = paste, .draw = draw, .release = release, .dims = true},
         .wanted = *wanted,
         .label = must(strdup(label)),
         .peer = peer ? peer->entry.id : 0,

@@ -233,10 +233,22 @@ static void press(dashboard *self, keystroke key)
         bound->does->run(self, bound->does);
 }
 
+static void paste(dashboard *self, const char *text)
+{
+    if (self->open && self->open->paste)
+        self->open->paste(self, self->open, text);
+    else if (!self->open)
+        notice_set(&self->latest, TONE_TEXT, "Nothing was pasted: open a line with %s or %s first",
+                   keymap_label(&self->keys, "command").text,
+                   keymap_label(&self->keys, "filter").text);
+}
+
 void dashboard_handle(dashboard *self, const input *event)
 {
     if (event->kind == INPUT_KEY)
         press(self, event->key);
+    else if (event->kind == INPUT_PASTE)
+        paste(self, event->text);
     else if (event->kind == INPUT_CLICK)
         click(self, event->x, event->y);
     else if (event->kind == INPUT_WHEEL && !self->open)

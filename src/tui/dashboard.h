@@ -22,6 +22,8 @@ typedef enum showing {
 typedef struct modal modal;
 struct modal {
     void (*press)(dashboard *self, modal *open, keystroke key);
+    /* It only adds to a line, and never submits one. May be NULL. */
+    void (*paste)(dashboard *self, modal *open, const char *text);
     /* `foot` is the last two lines of the screen. */
     void (*draw)(dashboard *self, modal *open, area body, area foot);
     void (*release)(modal *open); /* frees what it holds; may be NULL */

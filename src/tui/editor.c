@@ -37,7 +37,8 @@ static size_t word_before(const char *text, size_t at)
 static void splice_text(editor *self, size_t start, size_t end, const char *text, size_t size)
 {
     size_t tail = strlen(self->text + end);
-    if (start + size + tail > EDITOR_MAX_TEXT)
+    self->full = start + size + tail > EDITOR_MAX_TEXT;
+    if (self->full)
         return;
     memmove(self->text + start + size, self->text + end, tail + 1);
     memcpy(self->text + start, text, size);
@@ -47,6 +48,7 @@ static void splice_text(editor *self, size_t start, size_t end, const char *text
 static void show(editor *self, const char *text)
 {
     self->caret = text_copy(self->text, sizeof self->text, text);
+    self->full = false;
 }
 
 void editor_set(editor *self, const char *text)
@@ -94,11 +96,21 @@ void editor_press(editor *self, keystroke key)
     else if (key == PRESS_CTRL('U'))
         editor_replace(self, 0, "");
     else if (key == PRESS_CTRL('K'))
-        self->text[caret] = '\0';
+        splice_text(self, caret, strlen(text), "", 0);
     else if (key == PRESS_UP || key == PRESS_CTRL('P'))
         recall(self, self->steps_back + 1);
     else if ((key == PRESS_DOWN || key == PRESS_CTRL('N')) && self->steps_back > 0)
         recall(self, self->steps_back - 1);
+}
+
+void editor_paste(editor *self, const char *text)
+{
+    char part[EDITOR_MAX_TEXT + 1];
+    if (self->full) /* or the end of a long paste could fill what its middle did not fit in */
+        return;
+    size_t size = text_copy(part, sizeof part - strlen(self->text), text);
+    editor_replace(self, self->caret, part);
+    self->full = size < strlen(text);
 }
 
 void editor_remember(editor *self)
@@ -131,6 +143,8 @@ void editor_draw(const editor *self, pen *line)
 {
     size_t start = self->caret;
     int width = 0;
+    if (self->full)
+        pen_at_end(line, TONE_WARNING, "(line is full)");
     while (start > 0) {
         size_t earlier = before(self->text, start);
         int wider = width + columns_between(self->text, earlier, start);

@@ -14,6 +14,7 @@ enum {
 typedef struct editor {
     char text[EDITOR_MAX_TEXT + 1];
     size_t caret; /* in bytes */
+    bool full;    /* the last text that was put in did not all fit */
     words history;
     size_t steps_back;               /* into the history */
     char draft[EDITOR_MAX_TEXT + 1]; /* what was being typed before the first of those steps */
@@ -24,6 +25,8 @@ void editor_set(editor *self, const char *text);
 void editor_replace(editor *self, size_t start, const char *text);
 /* Keys that do not edit are ignored. */
 void editor_press(editor *self, keystroke key);
+/* Puts in at the caret as much as fits. */
+void editor_paste(editor *self, const char *text);
 /* Adds the line to the history. */
 void editor_remember(editor *self);
 void editor_free(editor *self);

@@ -44,7 +44,7 @@ static const struct {
 
 static bool parse_control(char letter, keystroke *out, pt_error *error)
 {
-    if (strchr("CHIJMQSZ", letter))
+    if (strchr("CHIJMZ", letter))
         return fail(error, "the terminal keeps Ctrl+%c for itself; choose another key", letter);
     *out = PRESS_CTRL(letter);
     return true;

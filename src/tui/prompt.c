@@ -48,6 +48,14 @@ static void press_filter(dashboard *self, modal *open, keystroke key)
         dashboard_set_modal(self, NULL);
 }
 
+static void paste_filter(dashboard *self, modal *open, const char *text)
+{
+    filter_prompt *prompt = (filter_prompt *)open;
+    editor_paste(&self->filter_line, text);
+    *prompt->mistake.text = '\0';
+    sheet_filter(dashboard_sheet(self), self->filter_line.text, &prompt->mistake);
+}
+
 static void draw_filter(dashboard *self, modal *open, area body, area foot)
 {
     const char *mistake = ((filter_prompt *)open)->mistake.text;
@@ -64,7 +72,7 @@ static void draw_filter(dashboard *self, modal *open, area body, area foot)
 void prompt_open_filter(dashboard *self)
 {
     filter_prompt *prompt = must(calloc(1, sizeof *prompt));
-    prompt->base = (modal){.press = press_filter, .draw = draw_filter};
+    prompt->base = (modal){.press = press_filter, .paste = paste_filter, .draw = draw_filter};
     editor_set(&self->filter_line, buffer_text(&dashboard_sheet(self)->filter_text));
     dashboard_open(self, SHOWING_TABLE);
     dashboard_set_modal(self, &prompt->base);
@@ -119,6 +127,12 @@ static void press_command(dashboard *self, modal *open, keystroke key)
         editor_press(&self->command_line, key);
 }
 
+static void paste_command(dashboard *self, modal *open, const char *text)
+{
+    forget_candidates(open);
+    editor_paste(&self->command_line, text);
+}
+
 static void draw_candidates(const command_prompt *prompt, pen *line)
 {
     const words *all = &prompt->offered.candidates;
@@ -166,8 +180,10 @@ static void draw_command(dashboard *self, modal *open, area body, area foot)
 void prompt_open_command(dashboard *self, const char *text)
 {
     command_prompt *prompt = must(calloc(1, sizeof *prompt));
-    prompt->base =
-        (modal){.press = press_command, .draw = draw_command, .release = forget_candidates};
+    prompt->base = (modal){.press = press_command,
+                           .paste = paste_command,
+                           .draw = draw_command,
+                           .release = forget_candidates};
     editor_set(&self->command_line, text);
     dashboard_set_modal(self, &prompt->base);
 }

@@ -1,21 +1,38 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <term.h>
 #include <unistd.h>
 
 #include "base/must.h"
+#include "base/stop.h"
 #include "console/cells.h"
-#include "tui/rescue.h"
+#include "tui/key_decoder.h"
+#include "tui/output_queue.h"
+#include "tui/terminfo.h"
+#include "tui/tty.h"
 
-#undef tone /* term.h names a modem capability so */
+enum {
+    ESCAPE_WAIT_MS = 25,
+    ALT_WAIT_MS = 3,       /* a serial line at 9600 baud takes 1 ms for a byte */
+    LEAVING_WAIT_MS = 500, /* for the terminal to take the rest of the last picture */
+    SHORTEST_RETRY_MS = 2,
+    LONGEST_RETRY_MS = 100
+};
 
-enum { ESCAPE_WAIT_MS = 25 };
+/* These are sent whatever TERM says: a terminal that lacks them passes over them. */
+#define PASTE_MODE "\033[?2004"
+#define MOUSE_MODES "\033[?1006;1000"
 
 struct terminal {
     SCREEN *screen;
+    output_queue *output;
+    uint64_t blocked_ms; /* since when output has been waiting; 0 if none is */
+    bool picture_waits, bell_waits;
+    bool mouse;
+    key_sequence *listed_keys;
+    key_decoder keys;
+
     attr_t styles[TONE_COUNT];
     attr_t dimmed_styles[TONE_COUNT];
     bool dimmed;
@@ -33,31 +50,6 @@ static attr_t attributes_of(const look *wanted)
     return attributes;
 }
 
-/* Colours 16 to 231 are a cube of red, green and blue. This keeps the strong parts of one. */
-static short basic_color(int position)
-{
-    int red = position / 36, green = position / 6 % 6, blue = position % 6;
-    int most = MAX(red, MAX(green, blue));
-    return (short)((2 * red > most) * COLOR_RED + (2 * green > most) * COLOR_GREEN +
-                   (2 * blue > most) * COLOR_BLUE);
-}
-
-static short nearest_color(short color)
-{
-    if (color < COLORS)
-        return color;
-    return (short)(color < 16 ? color - 8 : LOOK_DEFAULT_COLOR);
-}
-
-/* Text on the terminal's own background keeps its hue where there are few colours. */
-static short text_color(const look *wanted)
-{
-    bool in_cube = wanted->color >= 16 && wanted->color < 232;
-    if (in_cube && wanted->color >= COLORS && wanted->background == LOOK_DEFAULT_COLOR)
-        return basic_color(wanted->color - 16);
-    return nearest_color(wanted->color);
-}
-
 static bool start_colors(void)
 {
     const char *unwanted = getenv("NO_COLOR");
@@ -69,89 +61,99 @@ static bool start_colors(void)
 static void prepare_styles(terminal *self, const theme *colors)
 {
     bool colored = start_colors();
+    palette available = terminfo_palette();
     for (int i = 0; i < TONE_COUNT; i++) {
         const look *wanted = &colors->looks[i];
         attr_t plain = attributes_of(wanted);
         if (wanted->background != LOOK_DEFAULT_COLOR)
             plain |= A_REVERSE;
-        short background = nearest_color(wanted->background);
-        bool paired = colored && (background >= 0 || wanted->background < 0) &&
-                      init_pair((short)(i + 1), text_color(wanted), background) == OK;
+        int background = palette_background(available, wanted);
+        bool paired =
+            colored && (background >= 0 || wanted->background < 0) &&
+            init_extended_pair(i + 1, palette_foreground(available, wanted), background) == OK;
         self->styles[i] = paired ? attributes_of(wanted) | COLOR_PAIR(i + 1) : plain;
         self->dimmed_styles[i] = (plain & ~A_BOLD) | A_DIM;
     }
 }
 
-static const char *capability(const char *name)
+static void take_terminal(terminal *self)
 {
-    const char *text = tigetstr(name);
-    return text && (intptr_t)text != -1 ? text : "";
+    buffer farewell = {0};
+    buffer_printf(&farewell, PASTE_MODE "l%s", self->mouse ? MOUSE_MODES "l" : "");
+    terminfo_append_farewell(&farewell);
+    tty_take(buffer_text(&farewell));
+    buffer_free(&farewell);
+    fprintf(output_queue_file(self->output), PASTE_MODE "h%s", self->mouse ? MOUSE_MODES "h" : "");
 }
 
-static void arm_rescue(const struct termios *modes, bool mouse)
+/* The farewell stands in for what endwin() writes, because it also gets through a full terminal. */
+static void release_terminal(terminal *self)
 {
-    char *farewell =
-        must(text_format("%s%s%s%s%s", mouse ? "\033[?1006;1000l" : "", capability("sgr0"),
-                         capability("cnorm"), capability("rmkx"), capability("rmcup")));
-    rescue_arm(modes, farewell);
-    free(farewell);
+    output_queue_finish(self->output, LEAVING_WAIT_MS);
+    tty_release();
+    endwin();
+    output_queue_clear(self->output);
 }
 
-/* Asks terminfo alone, so that a terminal that will not do is left untouched. */
-static bool check_type(pt_error *error)
+/* True if the size has changed. */
+static bool follow_size(void)
 {
-    const char *name = getenv("TERM");
-    int found = 0;
-    bool known = name && *name && setupterm(name, STDOUT_FILENO, &found) == OK;
-    bool capable = known && *capability("cup");
-    if (known)
-        del_curterm(cur_term);
-    return capable ||
-           fail(error, "the dashboard cannot draw with TERM=%s, which %s; try TERM=xterm-256color",
-                name ? name : "", known ? "cannot move the cursor" : "this machine does not know");
+    int width, height;
+    if (!tty_size(&width, &height) || (width == COLS && height == LINES))
+        return false;
+    resize_term(height, width);
+    terminal_forget();
+    return true;
 }
 
-static SCREEN *start_curses(pt_error *error)
+static bool start_curses(terminal *self, pt_error *error)
 {
-    if (!check_type(error))
-        return NULL;
-    SCREEN *screen = newterm(NULL, stdout, stdin);
-    if (!screen)
-        error_set(error, "curses could not take over the terminal");
-    return screen;
+    if (!terminfo_check(error))
+        return false;
+    self->output = output_queue_open(error);
+    if (!self->output)
+        return false;
+    /* It is given no way to the terminal itself, so it can neither wait nor change the modes. */
+    FILE *file = output_queue_file(self->output);
+    self->screen = newterm(NULL, file, file);
+    if (!self->screen)
+        return fail(error, "curses could not take over the terminal");
+    typeahead(-1);
+    nonl();
+    keypad(stdscr, TRUE);
+    follow_size();
+    return true;
 }
 
 terminal *terminal_open(const theme *colors, bool mouse, pt_error *error)
 {
-    struct termios modes;
-    if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &modes) != 0) {
+    if (!tty_open()) {
         error_set(error, "the dashboard needs a terminal; in a script, use \"peertop peers\"");
         return NULL;
     }
-    SCREEN *screen = start_curses(error);
-    if (!screen)
-        return NULL;
     terminal *self = must(calloc(1, sizeof *self));
-    self->screen = screen;
-    mouse = mouse && mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-    arm_rescue(&modes, mouse);
-    mouseinterval(0);
-    cbreak();
-    noecho();
-    nonl();
-    keypad(stdscr, TRUE);
-    nodelay(stdscr, TRUE);
-    if (!getenv("ESCDELAY"))
-        set_escdelay(ESCAPE_WAIT_MS);
+    if (!start_curses(self, error)) {
+        terminal_close(self);
+        return NULL;
+    }
+    self->mouse = mouse;
+    self->keys.more_keys = self->listed_keys = terminfo_keys();
+    self->keys.escape_wait_ms = getenv("ESCDELAY") ? (uint64_t)get_escdelay() : ESCAPE_WAIT_MS;
+    self->keys.alt_wait_ms = getenv("ESCDELAY") ? self->keys.escape_wait_ms : ALT_WAIT_MS;
     prepare_styles(self, colors);
+    take_terminal(self);
     return self;
 }
 
 void terminal_close(terminal *self)
 {
-    endwin();
-    rescue_disarm();
-    delscreen(self->screen);
+    if (self->screen) {
+        release_terminal(self);
+        delscreen(self->screen);
+    }
+    tty_close();
+    output_queue_close(self->output);
+    free(self->listed_keys);
     buffer_free(&self->text);
     free(self);
 }
@@ -163,79 +165,81 @@ pt_socket terminal_socket(void)
 
 bool terminal_gone(void)
 {
-    struct pollfd probe = {.fd = STDIN_FILENO, .events = POLLIN};
-    return poll(&probe, 1, 0) > 0 && (probe.revents & (POLLHUP | POLLERR | POLLNVAL));
+    return tty_gone();
 }
 
-static input read_mouse(void)
+static bool next_input(terminal *self, input *out)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (input){.kind = INPUT_OTHER};
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        return (input){.kind = INPUT_WHEEL,
-                       .key = event.bstate & BUTTON4_PRESSED ? PRESS_UP : PRESS_DOWN};
-    return (input){.kind = event.bstate & BUTTON1_PRESSED ? INPUT_CLICK : INPUT_OTHER,
-                   .x = event.x,
-                   .y = event.y};
+    char bytes[KEY_DECODER_ROOM];
+    if (key_decoder_next(&self->keys, out))
+        return true;
+    size_t size = tty_read(bytes, sizeof bytes);
+    if (size == 0)
+        return key_decoder_idle(&self->keys, pt_now_ms(), out);
+    key_decoder_feed(&self->keys, bytes, size, pt_now_ms());
+    return key_decoder_next(&self->keys, out);
 }
 
-static input read_special(wint_t code)
+bool terminal_read(terminal *self, input *out)
 {
-    static const struct {
-        wint_t code;
-        keystroke key;
-    } specials[] = {
-        {KEY_UP, PRESS_UP},
-        {KEY_DOWN, PRESS_DOWN},
-        {KEY_LEFT, PRESS_LEFT},
-        {KEY_RIGHT, PRESS_RIGHT},
-        {KEY_PPAGE, PRESS_PAGE_UP},
-        {KEY_NPAGE, PRESS_PAGE_DOWN},
-        {KEY_HOME, PRESS_HOME},
-        {KEY_END, PRESS_END},
-        {KEY_IC, PRESS_INSERT},
-        {KEY_DC, PRESS_DELETE},
-        {KEY_BTAB, PRESS_BACK_TAB},
-        {KEY_ENTER, PRESS_ENTER},
-        {KEY_BACKSPACE, PRESS_BACKSPACE},
-    };
-    if (code >= KEY_F(1) && code <= KEY_F(12))
-        return (input){.key = PRESS_F1 + code - KEY_F(1)};
-    for (size_t i = 0; i < COUNT(specials); i++)
-        if (specials[i].code == code)
-            return (input){.key = specials[i].key};
-    return code == KEY_MOUSE ? read_mouse() : (input){.kind = INPUT_OTHER};
-}
-
-/* Call it after an Esc. The tail of a sequence that terminfo does not list would otherwise be taken
- * for keys, and some of those are commands. */
-static bool skip_unknown_sequence(void)
-{
-    int next = getch();
-    if (next != '[' && next != 'O') {
-        if (next != ERR)
-            ungetch(next);
+    if (!next_input(self, out))
         return false;
-    }
-    do
-        next = getch();
-    while (next >= ' ' && next < '@');
-    return true;
+    return out->kind != INPUT_KEY || !tty_signal_key(out->key);
 }
 
-bool terminal_read(input *out)
+static void write_picture(const terminal *self)
 {
-    wint_t code;
-    untouchwin(stdscr); /* or reading would show a picture that is about to be replaced */
-    int got = get_wch(&code);
-    if (got == KEY_CODE_YES)
-        *out = read_special(code);
-    else if (got == OK && code == PRESS_ESC && skip_unknown_sequence())
-        *out = (input){.kind = INPUT_OTHER};
-    else if (got == OK)
-        *out = (input){.key = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : code};
-    return got != ERR;
+    bool visible = move(self->cursor_y, self->cursor_x) == OK;
+    leaveok(stdscr, !visible);
+    curs_set(visible);
+    touchwin(stdscr);
+    refresh();
+}
+
+/* A terminal that is behind is sent only the latest picture, and one bell, when it catches up. */
+static void send_output(terminal *self)
+{
+    bool sent = output_queue_send(self->output);
+    if (sent && (self->picture_waits || self->bell_waits)) {
+        if (self->picture_waits)
+            write_picture(self);
+        if (self->bell_waits)
+            beep();
+        self->picture_waits = self->bell_waits = false;
+        self->blocked_ms = 0;
+        sent = output_queue_send(self->output);
+    }
+    if (sent)
+        self->blocked_ms = 0;
+    else if (!self->blocked_ms)
+        self->blocked_ms = pt_now_ms();
+}
+
+bool terminal_update(terminal *self)
+{
+    bool suspends = tty_suspension_wanted();
+    bool returns = suspends || tty_was_continued();
+    if (returns)
+        release_terminal(self);
+    if (suspends)
+        tty_suspend();
+    if (stop_requested())
+        return false;
+    if (returns)
+        take_terminal(self);
+    if (follow_size() || returns)
+        return true;
+    send_output(self);
+    return false;
+}
+
+uint64_t terminal_patience_ms(const terminal *self)
+{
+    uint64_t now_ms = pt_now_ms();
+    uint64_t keys_ms = tty_suspension_wanted() ? 0 : key_decoder_patience_ms(&self->keys, now_ms);
+    if (!self->blocked_ms)
+        return keys_ms;
+    return MIN(keys_ms, MIN(MAX(now_ms - self->blocked_ms, SHORTEST_RETRY_MS), LONGEST_RETRY_MS));
 }
 
 area terminal_begin(terminal *self)
@@ -280,16 +284,13 @@ void terminal_place_cursor(terminal *self, int x, int y)
 
 void terminal_show(terminal *self)
 {
-    bool visible = move(self->cursor_y, self->cursor_x) == OK;
-    leaveok(stdscr, !visible);
-    curs_set(visible);
-    touchwin(stdscr);
-    refresh();
+    self->picture_waits = true;
+    send_output(self);
 }
 
-void terminal_ring(void)
+void terminal_ring(terminal *self)
 {
-    beep();
+    self->bell_waits = true;
 }
 
 void terminal_forget(void)

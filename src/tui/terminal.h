@@ -1,9 +1,9 @@
 /* The terminal: taking it over, reading keys and clicks, and putting text on it. All use of curses
- * is behind this header. */
+ * is behind this header, and only terminal_close() and a suspension wait for the terminal. */
 #ifndef TUI_TERMINAL_H
 #define TUI_TERMINAL_H
 
-#include "tui/keystroke.h"
+#include "tui/input.h"
 #include "tui/theme.h"
 
 typedef struct terminal terminal;
@@ -12,24 +12,20 @@ typedef struct area {
     int x, y, width, height;
 } area;
 
-typedef enum input_kind { INPUT_KEY, INPUT_CLICK, INPUT_WHEEL, INPUT_OTHER } input_kind;
-
-typedef struct input {
-    input_kind kind;
-    keystroke key; /* for the wheel, PRESS_UP or PRESS_DOWN */
-    int x, y;
-} input;
-
 /* NULL if there is no terminal, or one that cannot show a dashboard. */
 terminal *terminal_open(const theme *colors, bool mouse, pt_error *error);
 void terminal_close(terminal *self);
 
 /* What to wait on for input. */
 pt_socket terminal_socket(void);
-/* Never waits: false if nothing has happened. A resize is INPUT_OTHER. */
-bool terminal_read(input *out);
+/* Sends waiting output, and follows resizes, Ctrl+Z and `fg`. True if a new picture is needed. Call
+ * it within terminal_patience_ms(), and then terminal_read(). */
+bool terminal_update(terminal *self);
+uint64_t terminal_patience_ms(const terminal *self);
+/* False if there is nothing to act on. */
+bool terminal_read(terminal *self, input *out);
 bool terminal_gone(void);
-void terminal_ring(void);
+void terminal_ring(terminal *self);
 
 /* Starts a blank picture and gives its size. The user sees nothing until terminal_show(). */
 area terminal_begin(terminal *self);

@@ -15,7 +15,7 @@ enum {
     LONGEST_SLEEP_MS = 250, /* a signal that lands just before the sleep is seen within this */
     SYNC_REFRESH_MS = 250,  /* for the progress of a first sync, however slow the refresh is */
     PLAYING_SLEEP_MS = 40,
-    INPUTS_AT_ONCE = 64 /* so that a long paste does not starve the link */
+    INPUTS_AT_ONCE = 64 /* so that a flood of input does not starve the link */
 };
 
 /* What a picture depends on, apart from the user's own doing. */
@@ -88,7 +88,8 @@ static int take_inputs(dashboard *board)
 {
     input event;
     int count = 0;
-    for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next && terminal_read(&event);
+    for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next &&
+           terminal_read(board->screen, &event);
          count++) {
         const sheet *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
         if (shown && shown->sorting && !board->open) /* the key means the rows that are coming */
@@ -105,6 +106,7 @@ static void sleep_until(const dashboard *board, uint64_t due_ms)
     uint64_t wait_ms = board->time.playing ? PLAYING_SLEEP_MS : LONGEST_SLEEP_MS;
     uint64_t now_ms = pt_now_ms();
     wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
+    wait_ms = MIN(wait_ms, terminal_patience_ms(board->screen));
     if (board->link)
         wait_ms = MIN(wait_ms, client_patience_ms(board->link));
     if (board->sessions)
@@ -117,7 +119,7 @@ static void listen_to_others(loop *self, uint64_t now_ms)
 {
     dashboard *board = self->board;
     if (fleet_update(board->sessions, now_ms))
-        terminal_ring();
+        terminal_ring(board->screen);
     self->pausable |= !board->past;
     if ((board->past && self->pausable) || now_ms - self->summed_ms < SYNC_REFRESH_MS)
         return;
@@ -136,7 +138,7 @@ static bool listen_to_session(loop *self, uint64_t now_ms)
     keeper_note_link(&self->board->time.live, client_state_of(link) == CLIENT_LIVE);
     if (alerts_update(self->watching, client_mirror(link), client_state_of(link) == CLIENT_LIVE,
                       now_ms))
-        terminal_ring();
+        terminal_ring(self->board->screen);
     if (self->board->sessions)
         listen_to_others(self, now_ms);
     return client_state_of(link) != CLIENT_REFUSED;
@@ -153,6 +155,9 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
         }
         travel_play(board, now_ms);
         board->changed |= notice_expire(&board->latest, now_ms);
+        board->changed |= terminal_update(board->screen);
+        if (stop_requested())
+            break;
         bool had_input = take_inputs(board) > 0;
         if (had_input && !board->next)
             terminal_show(board->screen);

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from rawterminal import RawTerminal
 from scripted import ScriptedGame
 from terminal import Terminal
 
@@ -23,6 +24,21 @@ def dashboard(user):
     yield start
     for screen in opened:
         screen.close()
+
+
+@pytest.fixture
+def raw_dashboard(user):
+    """Starts peertop on a bare pseudo-terminal, and waits until it has written `until`."""
+    opened = []
+
+    def start(*args, env=None, until="Mika"):
+        opened.append(RawTerminal(user, args, env or {}))
+        opened[-1].wait(until)
+        return opened[-1]
+
+    yield start
+    for terminal in opened:
+        terminal.close()
 
 
 @pytest.fixture

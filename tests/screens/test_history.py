@@ -89,7 +89,9 @@ def test_a_field_and_a_link_have_a_history(game, dashboard):
     screen.press("2", "Enter", "Enter")
     screen.wait(r"hp of Player 11: -5 ─+\n +last -5 +mean \S+ +min -5 +max 75")
     screen.wait(r":\d\d +-5\n.*:\d\d +75\n.*:\d\d +10$")
-    screen.press("Escape", "j", "Enter")
+    screen.press("Escape")
+    screen.wait("─ Fields")
+    screen.press("j", "Enter")
     screen.wait(r"position of Player 11(.*\n)+.*:\d\d +1.5, 0, -2")
 
 

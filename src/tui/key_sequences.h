@@ -1,0 +1,17 @@
+/* What a whole escape sequence from a terminal means. */
+#ifndef TUI_KEY_SEQUENCES_H
+#define TUI_KEY_SEQUENCES_H
+
+#include "tui/input.h"
+
+/* A list of them ends with a row that has no text. */
+typedef struct key_sequence {
+    const char *text; /* what follows the Esc */
+    keystroke key;
+} key_sequence;
+
+/* `text` is what follows the Esc. The keys of the common terminals come first, and then those in
+ * `more`, which may be NULL. Anything else, such as a key with Alt or Ctrl, is INPUT_OTHER. */
+input key_sequence_read(const char *text, const key_sequence *more);
+
+#endif

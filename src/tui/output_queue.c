@@ -1,0 +1,120 @@
+#include "tui/output_queue.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/must.h"
+#include "base/os.h"
+#include "tui/tty.h"
+
+struct output_queue {
+    FILE *file;
+    int pipe_end;
+    os_worker *reader; /* its lock guards the pipe's end and what follows */
+    buffer bytes;
+    size_t sent;
+};
+
+/* False once the other end is closed. */
+static bool empty_pipe(output_queue *self)
+{
+    char bytes[16384];
+    ssize_t size;
+    while ((size = read(self->pipe_end, bytes, sizeof bytes)) > 0)
+        buffer_append(&self->bytes, bytes, (size_t)size);
+    if (self->bytes.failed)
+        out_of_memory();
+    return size != 0;
+}
+
+/* A picture can be larger than the pipe, and curses does not return until it is all written. */
+static void keep_pipe_empty(os_worker *reader, void *user)
+{
+    output_queue *self = user;
+    for (bool open = true; open;) {
+        poll(&(struct pollfd){.fd = self->pipe_end, .events = POLLIN}, 1, -1);
+        os_worker_lock(reader);
+        open = empty_pipe(self);
+        os_worker_unlock(reader);
+    }
+}
+
+output_queue *output_queue_open(pt_error *error)
+{
+    int ends[2];
+    if (pipe(ends) != 0) {
+        error_set(error, "cannot make a pipe for the screen: %s", strerror(errno));
+        return NULL;
+    }
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    output_queue *self = must(malloc(sizeof *self));
+    *self = (output_queue){.file = must(fdopen(ends[1], "w")), .pipe_end = ends[0]};
+    setvbuf(self->file, NULL, _IONBF, 0);
+    self->reader = os_worker_start(keep_pipe_empty, self);
+    if (self->reader)
+        return self;
+    error_set(error, "cannot start a thread for the screen");
+    output_queue_close(self);
+    return NULL;
+}
+
+void output_queue_close(output_queue *self)
+{
+    if (!self)
+        return;
+    fclose(self->file);
+    if (self->reader)
+        os_worker_join(self->reader);
+    close(self->pipe_end);
+    buffer_free(&self->bytes);
+    free(self);
+}
+
+FILE *output_queue_file(const output_queue *self)
+{
+    return self->file;
+}
+
+static void drop_bytes(output_queue *self)
+{
+    buffer_truncate(&self->bytes, 0);
+    self->sent = 0;
+}
+
+void output_queue_clear(output_queue *self)
+{
+    os_worker_lock(self->reader);
+    empty_pipe(self);
+    drop_bytes(self);
+    os_worker_unlock(self->reader);
+}
+
+bool output_queue_send(output_queue *self)
+{
+    os_worker_lock(self->reader);
+    empty_pipe(self);
+    if (self->sent < self->bytes.size)
+        self->sent += tty_write(self->bytes.data + self->sent, self->bytes.size - self->sent);
+    bool all = self->sent == self->bytes.size;
+    if (all)
+        drop_bytes(self);
+    os_worker_unlock(self->reader);
+    return all;
+}
+
+void output_queue_finish(output_queue *self, uint64_t timeout_ms)
+{
+    uint64_t deadline_ms = pt_now_ms() + timeout_ms;
+    while (!output_queue_send(self)) {
+        uint64_t now_ms = pt_now_ms();
+        if (now_ms >= deadline_ms || !tty_await_room((int)(deadline_ms - now_ms)))
+            break;
+    }
+    output_queue_clear(self);
+}

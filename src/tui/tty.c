@@ -1,0 +1,186 @@
+#include "tui/tty.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/util.h"
+
+static void on_notice(int number);
+static void on_fatal_signal(int number);
+
+static const struct {
+    int number;
+    void (*handler)(int number);
+} caught[] = {
+    {SIGWINCH, on_notice},      {SIGTSTP, on_notice},       {SIGCONT, on_notice},
+    {SIGQUIT, on_fatal_signal}, {SIGILL, on_fatal_signal},  {SIGTRAP, on_fatal_signal},
+    {SIGABRT, on_fatal_signal}, {SIGBUS, on_fatal_signal},  {SIGFPE, on_fatal_signal},
+    {SIGSEGV, on_fatal_signal}, {SIGPIPE, on_fatal_signal}, {SIGALRM, on_fatal_signal},
+    {SIGUSR1, on_fatal_signal}, {SIGUSR2, on_fatal_signal}, {SIGXCPU, on_fatal_signal},
+    {SIGXFSZ, on_fatal_signal},
+};
+
+/* Prepared beforehand, because a signal handler uses it. */
+static struct {
+    struct termios modes;
+    char farewell[256];
+    struct sigaction previous[COUNT(caught)];
+} saved;
+
+static atomic_bool taken, continued, suspension_wanted;
+static bool suspends_job;
+
+/* For SIGWINCH it is enough that the loop wakes. */
+static void on_notice(int number)
+{
+    if (number == SIGTSTP)
+        suspension_wanted = true;
+    if (number == SIGCONT)
+        continued = true;
+}
+
+static void on_fatal_signal(int number)
+{
+    tty_release();
+    tty_close();
+    raise(number);
+}
+
+bool tty_open(void)
+{
+    if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &saved.modes) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT(caught); i++) {
+        struct sigaction action = {.sa_handler = caught[i].handler, .sa_flags = SA_RESTART};
+        sigaction(caught[i].number, NULL, &saved.previous[i]);
+        if (saved.previous[i].sa_handler != SIG_IGN)
+            sigaction(caught[i].number, &action, NULL);
+    }
+    return true;
+}
+
+void tty_close(void)
+{
+    for (size_t i = 0; i < COUNT(caught); i++)
+        sigaction(caught[i].number, &saved.previous[i], NULL);
+}
+
+void tty_take(const char *farewell)
+{
+    struct termios raw = saved.modes;
+    raw.c_iflag &= ~(tcflag_t)(ICRNL | INLCR | IGNCR | IXON | ISTRIP);
+    raw.c_oflag &= ~(tcflag_t)OPOST;
+    raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ECHONL | ISIG | IEXTEN);
+    raw.c_cc[VMIN] = raw.c_cc[VTIME] = 0;
+    snprintf(saved.farewell, sizeof saved.farewell, "%s", farewell);
+    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    taken = true;
+    continued = false;
+}
+
+void tty_release(void)
+{
+    size_t size = strlen(saved.farewell);
+    sigset_t background, before;
+    if (!atomic_exchange(&taken, false))
+        return;
+    /* The shell may have the terminal already, if the rest of the job has stopped. */
+    sigemptyset(&background);
+    sigaddset(&background, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &background, &before);
+    if (tty_write(saved.farewell, size) < size) {
+        tcflush(STDOUT_FILENO, TCOFLUSH);
+        tcflow(STDOUT_FILENO, TCOON);
+        tty_write(saved.farewell, size);
+    }
+    tcsetattr(STDIN_FILENO, TCSANOW, &saved.modes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* The shell shares a descriptor's flags, so they are changed only for the length of one call. */
+static int unblock(int descriptor)
+{
+    int flags = fcntl(descriptor, F_GETFL);
+    fcntl(descriptor, F_SETFL, flags | O_NONBLOCK);
+    return flags;
+}
+
+size_t tty_read(char *bytes, size_t capacity)
+{
+    int flags = unblock(STDIN_FILENO);
+    ssize_t size = read(STDIN_FILENO, bytes, capacity);
+    fcntl(STDIN_FILENO, F_SETFL, flags);
+    return (size_t)MAX(size, 0);
+}
+
+size_t tty_write(const char *bytes, size_t size)
+{
+    int flags = unblock(STDOUT_FILENO);
+    ssize_t written = write(STDOUT_FILENO, bytes, size);
+    fcntl(STDOUT_FILENO, F_SETFL, flags);
+    return (size_t)MAX(written, 0);
+}
+
+bool tty_await_room(int timeout_ms)
+{
+    struct pollfd probe = {.fd = STDOUT_FILENO, .events = POLLOUT};
+    return poll(&probe, 1, timeout_ms) > 0 && probe.revents == POLLOUT;
+}
+
+bool tty_gone(void)
+{
+    struct pollfd probe = {.fd = STDIN_FILENO, .events = POLLIN};
+    return poll(&probe, 1, 0) > 0 && (probe.revents & (POLLHUP | POLLERR | POLLNVAL));
+}
+
+bool tty_size(int *width, int *height)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_col || !size.ws_row)
+        return false;
+    *width = size.ws_col;
+    *height = size.ws_row;
+    return true;
+}
+
+bool tty_signal_key(keystroke key)
+{
+    const cc_t *keys = saved.modes.c_cc;
+    if (key == _POSIX_VDISABLE)
+        return false;
+    if (key == PRESS_CTRL('C') || key == keys[VINTR])
+        raise(SIGINT);
+    else if (key == keys[VQUIT])
+        raise(SIGQUIT);
+    else if (key != keys[VSUSP])
+        return false;
+    else if (tcgetpgrp(STDIN_FILENO) == getpgrp() && raise(SIGTSTP) == 0)
+        suspends_job = suspension_wanted;
+    return true;
+}
+
+bool tty_suspension_wanted(void)
+{
+    return suspension_wanted;
+}
+
+void tty_suspend(void)
+{
+    struct sigaction ours;
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    kill(suspends_job ? 0 : getpid(), SIGTSTP);
+    sigaction(SIGTSTP, &ours, NULL);
+    suspension_wanted = suspends_job = false;
+}
+
+bool tty_was_continued(void)
+{
+    return atomic_exchange(&continued, false);
+}
