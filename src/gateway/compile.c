@@ -39,6 +39,7 @@ static const option game_options[] = {
     {"own_link", OPTION_SWITCH, offsetof(game, own_link), .initial = "off"},
     CODE("own_connect_data", own_connect_data),
     {"own_hello", OPTION_TEXT, offsetof(game, hello_name), .initial = NULL},
+    {"timeout", OPTION_TEXT, offsetof(game, timeout_text), .initial = NULL},
     {0},
 };
 
@@ -194,6 +195,9 @@ static bool read_game(compiler *self, const ini_section *section)
     read_channels(out->back_to_back_list, &out->back_to_back);
     if (!out->name)
         return refuse(self, section, "[game] needs a name: name = mygame");
+    point_at(self, section, "timeout");
+    if (out->timeout_text && !timeout_parse(out->timeout_text, &out->timeout_seconds, self->error))
+        return blame(self, section);
     point_at(self, section, "disconnect_codes");
     if (out->codes_name &&
         !(out->codes = LOOKUP(self, "enum", out->codes_name, label_sets, label_set_count)))

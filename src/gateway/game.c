@@ -53,6 +53,14 @@ bool game_check(const ini_file *file, buffer *canonical, pt_error *error)
     return true;
 }
 
+bool timeout_parse(const char *text, uint64_t *seconds, pt_error *error)
+{
+    bool parsed = parse_uint(text, seconds) || parse_duration(text, seconds, NULL);
+    if (!parsed || *seconds < 1 || *seconds > 3600)
+        return fail(error, "timeout must be 1s to 1h, such as 45s or 2m, not \"%s\"", text);
+    return true;
+}
+
 int labels_find_number(const label_set *set, int64_t number)
 {
     for (size_t i = 0; i < set->count; i++)

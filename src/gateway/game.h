@@ -176,7 +176,8 @@ typedef struct order {
 #define CHECKSUMS "none,crc32"
 
 typedef struct game {
-    char *name, *back_to_back_list, *codes_name, *hello_name;
+    char *name, *back_to_back_list, *codes_name, *hello_name, *timeout_text;
+    uint64_t timeout_seconds; /* of silence, before a connection is given up; 0 if it is not set */
     int64_t channels, host_slot, unreachable_code, stop_code, own_connect_data;
     int compression, checksum;
     bool own_link;
@@ -203,6 +204,8 @@ game *game_compile(const ini_file *file, pt_error *error);
 game *game_load(const char *name_or_path, pt_error *error);
 void game_free(game *self);
 bool game_check(const ini_file *file, buffer *canonical, pt_error *error);
+/* The profile's `timeout`, or --timeout. A bare number is seconds. */
+bool timeout_parse(const char *text, uint64_t *seconds, pt_error *error);
 
 /* Appends the label of a number, or the number. */
 void labels_append(buffer *out, const label_set *set, int64_t number);
