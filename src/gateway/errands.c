@@ -7,6 +7,7 @@
 #include "base/must.h"
 #include "base/parse.h"
 #include "gateway/encode.h"
+#include "gateway/kick_text.h"
 #include "gateway/story.h"
 
 typedef struct duty {
@@ -39,6 +40,7 @@ typedef struct run {
     errands *owner;
     seat *target;
     bool rehearsal;
+    bool skips_unsendable; /* to players: a kick goes ahead without its message */
     size_t sent;
     const step *confirm;
     bool disconnects;
@@ -65,7 +67,7 @@ static bool deliver(run *self, const layout *message, seat *to)
         tunnel_send(to->way, to_player, message->send_channel,
                     must(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
     buffer_free(&bytes);
-    self->sent++;
+    self->sent += ok;
     return ok;
 }
 
@@ -77,10 +79,10 @@ static bool send_step(run *self, const step *one)
                    ? deliver(self, one->layout, state->own)
                    : fail(&self->why, "the gateway's own link to the server is down");
     if (one->index == TO_PEER && self->target)
-        return deliver(self, one->layout, self->target);
+        return deliver(self, one->layout, self->target) || self->skips_unsendable;
     for (seat *player = state->seats; player; player = player->next)
         if (tunnel_reaches(player->way, true, one->layout->send_channel) &&
-            !deliver(self, one->layout, player))
+            !deliver(self, one->layout, player) && !self->skips_unsendable)
             return false;
     return true;
 }
@@ -134,7 +136,72 @@ static bool perform(run *self, const order *steps, const pt_call *call, const ch
                                           : "there is nobody to send it to");
 }
 
-static void await(const run *done, const order *steps, const pt_call *call, const char *peer)
+static bool has_step(const order *steps, step_kind kind)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->steps[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* The position of the argument that is free text, or PT_MAX_ARGUMENTS. */
+static size_t find_reason(const game *profile, const order *steps)
+{
+    for (size_t i = 0; i < steps->argument_count; i++)
+        if (name_equal(profile->symbols[steps->arguments[i]].name, "reason"))
+            return i;
+    if (steps->argument_count && strstr(steps->usage, "..."))
+        return steps->argument_count - 1;
+    return PT_MAX_ARGUMENTS;
+}
+
+/* A command that removes a player, with its words as the game can carry them. */
+typedef struct removal {
+    run *attempt;
+    const order *steps;
+    pt_call call;
+    size_t reason_at;
+} removal;
+
+static bool perform_removal(void *user, const kick_text *text)
+{
+    removal *self = user;
+    self->call.admin = buffer_text(&text->admin);
+    if (self->reason_at < PT_MAX_ARGUMENTS)
+        self->call.args[self->reason_at] = buffer_text(&text->reason);
+    return perform(self->attempt, self->steps, &self->call, buffer_text(&text->peer));
+}
+
+/* Rehearses, then sends. `text` gets what was sent, and `note` how that differs from the call. */
+static bool remove_player(run *self, const order *steps, const pt_call *call, kick_text *text,
+                          buffer *note)
+{
+    removal fitted = {.attempt = self,
+                      .steps = steps,
+                      .call = *call,
+                      .reason_at = find_reason(self->owner->state->profile, steps)};
+    const char *reason = fitted.reason_at < PT_MAX_ARGUMENTS ? call->args[fitted.reason_at] : "";
+    buffer_puts(&text->reason, reason);
+    buffer_puts(&text->admin, call->admin);
+    if (!kick_text_fit(text, perform_removal, &fitted)) {
+        buffer_printf(note, "; its message was left out: %s", self->why.text);
+        self->skips_unsendable = has_step(steps, STEP_DISCONNECT);
+        if (!perform_removal(&fitted, text))
+            return false;
+    } else if (*reason && self->sent == 0) {
+        buffer_puts(note, "; this game has no way to show the reason");
+    } else if (*reason && text->reason.size == 0) {
+        buffer_puts(note, "; this game cannot carry the reason");
+    } else if (strcmp(reason, buffer_text(&text->reason)) != 0) {
+        buffer_printf(note, "; this game can carry the reason only as \"%s\"",
+                      buffer_text(&text->reason));
+    }
+    self->rehearsal = false;
+    return perform_removal(&fitted, text);
+}
+
+static void await(const run *done, const order *steps, const pt_call *call, const char *peer,
+                  const char *note)
 {
     errands *self = done->owner;
     const game *profile = self->state->profile;
@@ -143,10 +210,11 @@ static void await(const run *done, const order *steps, const pt_call *call, cons
                        .confirm = done->confirm,
                        .deadline_ms = self->state->now_ms + (uint64_t)(steps->wait_seconds * 1000),
                        .asked = must(calloc(profile->symbol_count, sizeof(datum)))};
-    added->success = must(steps->is_setting
-                              ? text_format("%s is now %s", steps->name, call->args[0])
-                              : text_format("the game confirmed %s%s%s", steps->name,
-                                            done->target ? " for " : "", done->target ? peer : ""));
+    added->success =
+        must(steps->is_setting
+                 ? text_format("%s is now %s", steps->name, call->args[0])
+                 : text_format("the game confirmed %s%s%s%s", steps->name,
+                               done->target ? " for " : "", done->target ? peer : "", note));
     for (size_t i = 0; i < profile->symbol_count; i++) {
         datum given = profile->symbols[i].asked ? scope_get(self->names, profile->symbols[i].asked)
                                                 : (datum){0};
@@ -172,50 +240,67 @@ static void finish(errands *self, awaited *ended)
 }
 
 static void disconnect(world *state, seat *target, uint32_t code, const pt_call *call,
-                       const char *peer, bool told)
+                       const char *peer, const char *note)
 {
-    bool reason_lost = !told && *call->args[0] && name_equal(call->name, "kick");
     story_kicked(state, target, call->admin);
     tunnel_close(target->way, code);
     world_remove_seat(state, target);
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
-                    (unsigned)code, reason_lost ? "; this game has no way to show the reason" : "");
+                    (unsigned)code, note);
+}
+
+static bool rehearse_and_perform(run *self, const order *steps, const pt_call *call,
+                                 const char *peer)
+{
+    if (!perform(self, steps, call, peer))
+        return false;
+    self->rehearsal = false;
+    return perform(self, steps, call, peer);
 }
 
 static void on_call(const pt_call *call, void *user)
 {
     const duty *task = user;
+    const order *steps = task->steps;
     world *state = task->owner->state;
     run self = {
         .owner = task->owner, .target = world_find_seat(state, call->peer), .rehearsal = true};
     buffer name = {0};
+    buffer note = {0};
+    kick_text text = {0};
     if (self.target)
         seat_append_name(&name, self.target);
     const char *peer = self.target ? buffer_text(&name) : "everyone";
-    bool ready = perform(&self, task->steps, call, peer);
-    self.rehearsal = false;
-    if (!ready || !perform(&self, task->steps, call, peer))
-        pt_agent_answer(call->agent, call->id, ready ? PT_FAILED : PT_REFUSED, "%s", self.why.text);
+    buffer_puts(&text.peer, peer);
+    bool removes = steps == task->owner->kick || has_step(steps, STEP_DISCONNECT);
+    if (removes ? !remove_player(&self, steps, call, &text, &note)
+                : !rehearse_and_perform(&self, steps, call, peer))
+        pt_agent_answer(call->agent, call->id, self.rehearsal ? PT_REFUSED : PT_FAILED, "%s",
+                        self.why.text);
     else if (self.disconnects && self.target)
-        disconnect(state, self.target, self.code, call, peer, self.sent > 0);
+        disconnect(state, self.target, self.code, call, peer, buffer_text(&note));
     else if (self.confirm)
-        await(&self, task->steps, call, peer);
+        await(&self, steps, call, peer, buffer_text(&note));
     else
-        pt_agent_answer(call->agent, call->id, PT_SENT, "%s went out in %zu packet%s", call->name,
-                        self.sent, self.sent == 1 ? "" : "s");
+        pt_agent_answer(call->agent, call->id, PT_SENT, "%s went out in %zu packet%s%s", call->name,
+                        self.sent, self.sent == 1 ? "" : "s", buffer_text(&note));
+    kick_text_free(&text);
+    buffer_free(&note);
     buffer_free(&name);
 }
 
 void errands_turn_away(errands *self, seat *banned, const char *reason)
 {
-    run attempt = {.owner = self, .target = banned};
+    run attempt = {.owner = self, .target = banned, .rehearsal = true};
     pt_call call = {.admin = "a ban"};
+    kick_text text = {0};
+    buffer note = {0};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         call.args[i] = i == 0 ? reason : "";
-    if (!perform(&attempt, self->kick, &call, "the player")) { /* the game may lack its letters */
-        call.args[0] = "Banned";
-        perform(&attempt, self->kick, &call, "the player");
-    }
+    buffer_puts(&text.peer, "the player");
+    remove_player(&attempt, self->kick, &call, &text, &note);
+    kick_text_free(&text);
+    buffer_free(&note);
     story_banned(self->state, banned, reason);
     tunnel_close(banned->way, attempt.code);
     world_remove_seat(self->state, banned);
@@ -300,9 +385,7 @@ static bool declare(duty *task, pt_error *error)
             agent,
             &(pt_setting){steps->field, steps->help, handler, task, role, steps->read_only, NULL},
             error);
-    bool destructive = steps->destructive;
-    for (size_t i = 0; i < steps->count; i++)
-        destructive |= steps->steps[i].kind == STEP_DISCONNECT;
+    bool destructive = steps->destructive || has_step(steps, STEP_DISCONNECT);
     return pt_agent_add_command(agent,
                                 &(pt_command){steps->name, steps->usage, steps->help, handler, task,
                                               role, destructive, steps->unavailable},

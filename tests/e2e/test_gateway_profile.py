@@ -83,7 +83,6 @@ def test_a_broadcast_is_one_event_and_a_flood_is_counted(user, live):
 
 
 def test_kick_sends_the_games_packet_where_the_remembered_protocol_has_one(user, live):
-    assert "does not fit" in user.run("kick", "Mika", "x" * 256, status=1).stderr
     user.run("kick", "Mika", "too", "loud")
     user.run("kick", "Ana", "bye", "--force")
     assert (live.mika.wait_closed(), live.ana.wait_closed()) == (2, 2)

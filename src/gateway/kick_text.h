@@ -1,0 +1,19 @@
+/* Fits the words of a kick to a game whose packets hold little text, or only ASCII. */
+#ifndef GATEWAY_KICK_TEXT_H
+#define GATEWAY_KICK_TEXT_H
+
+#include "base/buffer.h"
+
+typedef struct kick_text {
+    buffer reason, admin, peer;
+} kick_text;
+
+/* Whether the kick's packets can be built from these words. */
+typedef bool (*kick_text_test)(void *user, const kick_text *text);
+
+/* Cuts the reason if it is too long, and spells everything in ASCII if the game lacks a character.
+ * False, with the reason emptied, if none of that helps. */
+bool kick_text_fit(kick_text *text, kick_text_test builds, void *user);
+void kick_text_free(kick_text *text);
+
+#endif
