@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "base/util.h"
 
@@ -104,20 +105,82 @@ bool text_replace(char **slot, const char *text, size_t limit, bool *changed)
     return true;
 }
 
-/* Controls, direction overrides, line separators and characters that take no space. The joiners
- * U+200C and U+200D are left alone, because scripts and emoji need them. */
-static bool is_hidden(uint32_t point)
+/* Those after HIDDEN show or not by what is around them. */
+typedef enum appearance {
+    VISIBLE,
+    SPACE,
+    HIDDEN,   /* a control, a direction override, a line separator, or ignorable anywhere */
+    BLANK,    /* it takes room and draws nothing */
+    MODIFIER, /* a joiner or selector, which scripts and emoji need after what it changes */
+    MARK      /* it draws on the character before */
+} appearance;
+
+static appearance appearance_of(uint32_t point)
 {
-    static const uint32_t ranges[][2] = {
-        {0x00, 0x1f},     {0x7f, 0x9f},     {0xad, 0xad},     {0x61c, 0x61c},
-        {0x115f, 0x1160}, {0x180e, 0x180e}, {0x200b, 0x200b}, {0x200e, 0x200f},
-        {0x2028, 0x202e}, {0x2060, 0x206f}, {0x3164, 0x3164}, {0xfeff, 0xfeff},
-        {0xffa0, 0xffa0}, {0xfff9, 0xfffb}, {0xfffe, 0xffff}, {0xe0000, 0xe007f},
+    static const struct {
+        uint32_t first, last;
+        appearance is;
+    } ranges[] = {
+        {0x00, 0x1f, HIDDEN},       {0x20, 0x20, SPACE},          {0x21, 0x7e, VISIBLE},
+        {0x7f, 0x9f, HIDDEN},       {0xa0, 0xa0, BLANK},          {0xad, 0xad, HIDDEN},
+        {0x34f, 0x34f, HIDDEN},     {0x61c, 0x61c, HIDDEN},       {0x115f, 0x1160, HIDDEN},
+        {0x1680, 0x1680, BLANK},    {0x17b4, 0x17b5, HIDDEN},     {0x180b, 0x180d, MODIFIER},
+        {0x180e, 0x180e, HIDDEN},   {0x180f, 0x180f, MODIFIER},   {0x2000, 0x200a, BLANK},
+        {0x200b, 0x200b, HIDDEN},   {0x200c, 0x200d, MODIFIER},   {0x200e, 0x200f, HIDDEN},
+        {0x2028, 0x202e, HIDDEN},   {0x202f, 0x202f, BLANK},      {0x205f, 0x205f, BLANK},
+        {0x2060, 0x206f, HIDDEN},   {0x2800, 0x2800, BLANK},      {0x3000, 0x3000, BLANK},
+        {0x303f, 0x303f, BLANK},    {0x3164, 0x3164, HIDDEN},     {0xfe00, 0xfe0f, MODIFIER},
+        {0xfeff, 0xfeff, HIDDEN},   {0xffa0, 0xffa0, HIDDEN},     {0xfff0, 0xfffc, HIDDEN},
+        {0xfffe, 0xffff, HIDDEN},   {0x13441, 0x13442, BLANK},    {0x1bca0, 0x1bca3, HIDDEN},
+        {0x1d159, 0x1d159, BLANK},  {0x1d173, 0x1d17a, HIDDEN},   {0x1f3fb, 0x1f3ff, MODIFIER},
+        {0xe0000, 0xe00ff, HIDDEN}, {0xe0100, 0xe01ef, MODIFIER}, {0xe01f0, 0xe0fff, HIDDEN},
     };
-    for (size_t i = 0; i < COUNT(ranges) && point >= ranges[i][0]; i++)
-        if (point <= ranges[i][1])
-            return true;
-    return false;
+    for (size_t i = 0; i < COUNT(ranges) && point >= ranges[i].first; i++)
+        if (point <= ranges[i].last)
+            return ranges[i].is;
+    return wcwidth((wchar_t)point) == 0 ? MARK : VISIBLE;
+}
+
+/* What surrounds a character in its word, which ends at a space or at anything hidden. */
+typedef struct surroundings {
+    const char *end;   /* of the text */
+    uint32_t previous; /* 0 at the start, and after an escape */
+    bool visible_before;
+    const char *decider; /* the next character that is visible or ends the word, once looked for */
+    bool visible_after;
+} surroundings;
+
+static bool is_visible_after(surroundings *around, const char *at)
+{
+    if (around->decider && at <= around->decider)
+        return around->visible_after;
+    appearance next = BLANK;
+    for (size_t length = 0; next > HIDDEN;) {
+        uint32_t point = 0;
+        at += length;
+        length = utf8_decode(at, (size_t)(around->end - at), &point);
+        next = length ? appearance_of(point) : HIDDEN;
+    }
+    around->decider = at;
+    around->visible_after = next == VISIBLE;
+    return around->visible_after;
+}
+
+/* Whether a reader could not tell that the character at `at` is there. */
+static bool goes_unseen(appearance is, const char *at, surroundings *around)
+{
+    uint32_t previous = around->previous;
+    bool has_base = around->visible_before && previous;
+    switch (is) {
+    case BLANK:
+        return !around->visible_before || !is_visible_after(around, at);
+    case MODIFIER: /* none changes an ASCII letter */
+        return !has_base || ((previous | 0x20) >= 'a' && (previous | 0x20) <= 'z');
+    case MARK:
+        return !has_base && !(previous == ' ' && is_visible_after(around, at));
+    default:
+        return is == HIDDEN;
+    }
 }
 
 static void append_escape(buffer *out, uint32_t point, bool raw_byte)
@@ -138,15 +201,21 @@ void text_append_safe(buffer *out, const char *text, bool ascii)
 {
     size_t size = strlen(text);
     size_t plain = 0;
+    surroundings around = {.end = text + size};
     for (size_t at = 0; at < size;) {
         uint32_t point;
         size_t length = utf8_decode(text + at, size - at, &point);
         size_t next = at + MAX(length, 1);
-        if (length == 0 || is_hidden(point) || (ascii && point > 0x7f)) {
+        appearance is = length ? appearance_of(point) : HIDDEN;
+        bool escaped = (ascii && point > 0x7f) || goes_unseen(is, text + at, &around);
+        if (escaped) {
             buffer_append(out, text + plain, at - plain);
             append_escape(out, point, length == 0);
             plain = next;
         }
+        around.previous = escaped ? 0 : point;
+        if (is <= HIDDEN)
+            around.visible_before = is == VISIBLE;
         at = next;
     }
     buffer_append(out, text + plain, size - plain);
@@ -155,8 +224,14 @@ void text_append_safe(buffer *out, const char *text, bool ascii)
 void text_append_name(buffer *out, const char *name)
 {
     size_t size = strlen(name);
-    if (size == 0 || name[0] == ' ' || name[size - 1] == ' ')
+    if (strspn(name, " ") == size) {
+        buffer_puts(out, "\"");
+        for (size_t i = 0; i < size; i++)
+            append_escape(out, ' ', false);
+        buffer_puts(out, "\"");
+    } else if (name[0] == ' ' || name[size - 1] == ' ') {
         buffer_printf(out, "\"%s\"", name);
-    else
+    } else {
         buffer_append(out, name, size);
+    }
 }

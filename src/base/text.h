@@ -22,9 +22,11 @@ char *text_duplicate(const char *text, size_t limit);
 bool text_replace(char **slot, const char *text, size_t limit, bool *changed);
 
 /* Appends text with everything that a terminal would act on or hide written as an escape: \n,
- * \x1b, \u202e. With `ascii`, so is every character beyond ASCII. */
+ * \x1b, \u202e. So are a blank at the edge of a word, and a mark with nothing to draw on. With
+ * `ascii`, so is every character beyond ASCII. */
 void text_append_safe(buffer *out, const char *text, bool ascii);
-/* Appends a name, in quotes if it is empty or has a space at either end. It is not made safe. */
+/* Appends a name, in quotes if it is empty or has a space at either end; one that is only spaces
+ * has them as escapes. It is not made safe. */
 void text_append_name(buffer *out, const char *name);
 
 #endif

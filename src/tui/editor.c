@@ -147,7 +147,7 @@ void editor_draw(const editor *self, pen *line)
         pen_at_end(line, TONE_WARNING, "(line is full)");
     while (start > 0) {
         size_t earlier = before(self->text, start);
-        int wider = width + columns_between(self->text, earlier, start);
+        int wider = columns_between(self->text, earlier, self->caret);
         if (wider >= pen_room(line) - 1)
             break;
         start = earlier;
