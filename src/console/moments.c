@@ -8,6 +8,22 @@
 #include "base/util.h"
 #include "console/format.h"
 
+enum { DAY_SECONDS = 86400 };
+
+typedef struct typed_time {
+    struct tm parts;
+    int ms;
+    bool has_date, has_offset;
+    long offset; /* seconds ahead of UTC */
+} typed_time;
+
+/* One instant that a typed time could mean. */
+typedef struct candidate {
+    int64_t time_ms;
+    int64_t distance_ms; /* from the history; 0 inside it */
+    bool skipped;        /* the clocks went forward over it */
+} candidate;
+
 /* Reads a clock, and gives what follows it. A whole second or minute stands for all of its first
  * second, so that what happened "at 21:04:11" has happened. */
 static const char *take_clock(const char *text, struct tm *parts, int *ms)
@@ -25,43 +41,56 @@ static const char *take_clock(const char *text, struct tm *parts, int *ms)
     return rest;
 }
 
-static int64_t local_ms(struct tm parts, int days_earlier)
+/* With no date, it takes that of the history's end. */
+static bool parse_time(const char *text, const history *past, typed_time *out)
 {
-    parts.tm_mday -= days_earlier;
-    parts.tm_isdst = -1;
-    return (int64_t)mktime(&parts) * 1000;
-}
-
-/* A time a little after the end is taken as that, and not as the day before. */
-static bool parse_time_of_day(const char *text, const history *past, int64_t *out)
-{
-    time_t end = (time_t)(history_last_ms(past) / 1000);
-    struct tm parts;
-    int ms;
-    const char *rest = localtime_r(&end, &parts) ? take_clock(text, &parts, &ms) : NULL;
-    if (!rest || *rest)
+    struct tm zone = {0};
+    *out = (typed_time){0};
+    const char *rest = strptime(text, "%Y-%m-%d", &out->parts);
+    out->has_date = rest && *rest && strchr("Tt ", *rest);
+    if (!out->has_date && !localtime_r(&(time_t){history_last_ms(past) / 1000}, &out->parts))
         return false;
-    int64_t today = local_ms(parts, 0), yesterday = local_ms(parts, 1);
-    bool earlier = today > history_last_ms(past) &&
-                   history_first_ms(past) - yesterday < today - history_last_ms(past);
-    *out = (earlier ? yesterday : today) + ms;
-    return true;
-}
-
-static bool parse_date_and_time(const char *text, int64_t *out)
-{
-    struct tm parts = {0}, zone = {0};
-    int ms;
-    const char *rest = strptime(text, "%Y-%m-%d", &parts);
-    rest = rest && *rest && strchr("Tt ", *rest) ? take_clock(rest + 1, &parts, &ms) : NULL;
-    if (!rest)
-        return false;
-    *out = local_ms(parts, 0) + ms;
-    if (!*rest)
-        return true;
-    rest = strptime(rest, "%z", &zone);
-    *out = ((int64_t)timegm(&parts) - zone.tm_gmtoff) * 1000 + ms;
+    rest = take_clock(out->has_date ? rest + 1 : text, &out->parts, &out->ms);
+    out->has_offset = rest && *rest;
+    if (out->has_offset)
+        rest = strptime(rest, "%z", &zone);
+    out->offset = zone.tm_gmtoff;
     return rest && !*rest;
+}
+
+/* The nearest to the history wins, and of those inside it, the latest. */
+static void consider(const typed_time *typed, int64_t clock_seconds, long offset,
+                     const history *past, candidate *best)
+{
+    int64_t seconds = clock_seconds - offset;
+    bool real = typed->has_offset || zone_offset_at(seconds) == offset;
+    /* A time that fits neither offset was skipped. */
+    long other = zone_offset_at(seconds);
+    if (!real && zone_offset_at(clock_seconds - other) == other)
+        return;
+    candidate one = {.time_ms = seconds * 1000 + typed->ms, .skipped = !real};
+    one.distance_ms =
+        MAX(history_first_ms(past) - one.time_ms, seconds * 1000 - history_last_ms(past));
+    one.distance_ms = MAX(one.distance_ms, one.skipped);
+    if (one.distance_ms < best->distance_ms ||
+        (one.distance_ms == best->distance_ms && one.time_ms > best->time_ms))
+        *best = one;
+}
+
+static candidate find_instant(typed_time typed, const history *past)
+{
+    candidate best = {.distance_ms = INT64_MAX, .skipped = true};
+    int64_t typed_seconds = timegm(&typed.parts);
+    int reach = typed.has_date ? 0 : 2;
+    for (int64_t day = -reach; day <= reach; day++) {
+        int64_t clock_seconds = typed_seconds + day * DAY_SECONDS;
+        for (int64_t side = -1; side <= 1; side += 2)
+            consider(&typed, clock_seconds,
+                     typed.has_offset ? typed.offset
+                                      : zone_offset_at(clock_seconds + side * DAY_SECONDS),
+                     past, &best);
+    }
+    return best;
 }
 
 bool moment_parse(const char *text, const history *past, int64_t back_from_ms, int64_t on_from_ms,
@@ -78,8 +107,14 @@ bool moment_parse(const char *text, const history *past, int64_t back_from_ms, i
         *out = *text == '-' ? back_from_ms - ms : on_from_ms + ms;
         return true;
     }
-    return parse_time_of_day(text, past, out) || parse_date_and_time(text, out) ||
-           fail(error, "a time is like " MOMENT_FORMS "; not \"%s\"", text);
+    typed_time typed;
+    if (!parse_time(text, past, &typed))
+        return fail(error, "a time is like " MOMENT_FORMS "; not \"%s\"", text);
+    candidate found = find_instant(typed, past);
+    if (found.skipped)
+        return fail(error, "there was no %s that night: the clocks went forward over it", text);
+    *out = found.time_ms;
+    return true;
 }
 
 bool moment_in_recording(const char *text, const history *past, int64_t *out, pt_error *error)
@@ -104,8 +139,9 @@ void moment_format(buffer *out, int64_t time_ms)
     time_t seconds = (time_t)(time_ms / 1000);
     struct tm parts;
     char text[64];
-    bool known = localtime_r(&seconds, &parts) && strftime(text, sizeof text, "%F %T", &parts);
-    buffer_puts(out, known ? text : "-");
+    bool known = localtime_r(&seconds, &parts) && strftime(text, sizeof text, "%F ", &parts);
+    buffer_puts(out, known ? text : "");
+    format_clock(out, time_ms);
 }
 
 void moment_describe_gap(buffer *out, const playhead *place, int64_t time_ms)

@@ -19,6 +19,7 @@ static void write_changes(const trace_line *line, const pt_field *field, page *o
     for (size_t i = line->change_count; i-- > 0;) {
         format_clock(&clock, line->changes[i].time_ms);
         value_format(&text, &line->changes[i].value, field->choices, VALUE_EXACT);
+        out->label_width = MAX(out->label_width, (int)clock.size);
         page_take(out, buffer_text(&clock), TONE_TEXT, &text);
         buffer_free(&clock);
     }

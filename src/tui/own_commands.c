@@ -15,10 +15,12 @@ static bool go_to(dashboard *self, const words *line, bool force, pt_error *erro
     (void)force;
     if (!travel_is_possible(self))
         return true;
-    char *text = must(text_format("%s%s%s", line->items[1], line->count > 2 ? " " : "",
-                                  line->count > 2 ? line->items[2] : ""));
-    bool ok = moment_parse(text, travel_history(self), from_ms, from_ms, &time_ms, error);
-    free(text);
+    buffer text = {0};
+    for (size_t i = 1; i < line->count; i++)
+        buffer_printf(&text, "%s%s", i > 1 ? " " : "", line->items[i]);
+    bool ok =
+        moment_parse(buffer_text(&text), travel_history(self), from_ms, from_ms, &time_ms, error);
+    buffer_free(&text);
     if (ok)
         travel_goto(self, time_ms);
     return ok;
@@ -56,7 +58,7 @@ static bool save(dashboard *self, const words *line, bool force, pt_error *error
 }
 
 const own_command own_commands[] = {
-    {"goto", "TIME", "Go to " MOMENT_FORMS, 1, 2, go_to},
+    {"goto", "TIME", "Go to " MOMENT_FORMS, 1, 3, go_to},
     {"save", "FILE [--force]", "Write the history to a recording", 1, 1, save},
     {"mark", "", "Mark the shown moment", 0, 0, NULL},
     {"compare", "", "Compare the shown moment with the mark", 0, 0, NULL},

@@ -7,7 +7,7 @@
 /* Where two fall in one column, the later in this list is shown. */
 typedef enum sign { SIGN_QUIET, SIGN_GAP, SIGN_EVENT, SIGN_ALERT, SIGN_MARK, SIGN_HERE } sign;
 
-enum { CLOCK_WIDTH = 9, THOUSANDTHS = 1000 };
+enum { THOUSANDTHS = 1000 };
 
 typedef struct ruler {
     int64_t first_ms, length_ms;
@@ -49,11 +49,14 @@ static void click(dashboard *self, size_t share)
                                                  (int64_t)share / THOUSANDTHS);
 }
 
-static void draw_clock(pen line, int64_t time_ms, bool at_end)
+static void draw_clock(pen *line, int64_t time_ms, bool at_end)
 {
     buffer text = {0};
     format_clock(&text, time_ms);
-    pen_cell(&line, TONE_FAINT, buffer_text(&text), CLOCK_WIDTH, at_end);
+    int width = (int)text.size + 1;
+    pen place = at_end ? pen_split_end(line, width) : *line;
+    pen_cell(&place, TONE_FAINT, buffer_text(&text), width, at_end);
+    pen_skip(line, at_end ? 0 : width);
     buffer_free(&text);
 }
 
@@ -67,9 +70,8 @@ void timeline_draw(dashboard *self, pen line)
     const history *past = travel_history(self);
     ruler scale = {.first_ms = history_first_ms(past)};
     scale.length_ms = MAX(history_last_ms(past) - scale.first_ms, 1);
-    draw_clock(line, scale.first_ms, false);
-    pen_skip(&line, CLOCK_WIDTH);
-    draw_clock(pen_split_end(&line, CLOCK_WIDTH), history_last_ms(past), true);
+    draw_clock(&line, scale.first_ms, false);
+    draw_clock(&line, history_last_ms(past), true);
     scale.width = pen_room(&line);
     if (scale.width < 2)
         return;
