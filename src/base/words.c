@@ -1,5 +1,6 @@
 #include "base/words.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,34 +29,61 @@ void quoted_append(buffer *out, const char *text)
     buffer_puts(out, "\"");
 }
 
-static const char *take_word(const char *at, buffer *word)
+bool words_quote_opens(const char *start, const char *at)
 {
-    const char *start = at;
+    if (*at != '"' && *at != '\'')
+        return false;
+    if (at == start)
+        return true;
+    if (!strchr(":=", at[-1]))
+        return false;
+    while (start < at && ispunct((unsigned char)*start)) /* :'( has no NAME */
+        start++;
+    return start < at;
+}
+
+const char *words_skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
+const char *words_skip(const char *at, const char *word)
+{
+    size_t size = strcspn(at, " \t");
+    return size == strlen(word) && memcmp(at, word, size) == 0 ? words_skip_blanks(at + size)
+                                                               : NULL;
+}
+
+const char *words_take(const char *start, words *out, pt_error *error)
+{
+    buffer word = {0};
+    const char *at = start;
     while (at && *at && *at != ' ' && *at != '\t') {
-        bool may_open = at == start || at[-1] == ':' || at[-1] == '=';
-        if (may_open && (*at == '"' || *at == '\''))
-            at = quoted_take(at, word);
+        if (words_quote_opens(start, at))
+            at = quoted_take(at, &word);
         else
-            buffer_append(word, at++, 1);
+            buffer_append(&word, at++, 1);
     }
-    return at;
+    bool added = at && !word.failed && words_add(out, buffer_text(&word));
+    buffer_free(&word);
+    if (added)
+        return words_skip_blanks(at);
+    if (at)
+        error_set(error, "out of memory");
+    else
+        error_set(error, "a quote is not closed: %s", start);
+    return NULL;
 }
 
 bool words_split(const char *line, words *out, pt_error *error)
 {
+    const char *at = words_skip_blanks(line);
     *out = (words){0};
-    for (const char *at = line + strspn(line, " \t"); *at; at += strspn(at, " \t")) {
-        buffer word = {0};
-        const char *start = at;
-        at = take_word(at, &word);
-        bool added = at && !word.failed && words_add(out, buffer_text(&word));
-        buffer_free(&word);
-        if (!added) {
-            words_free(out);
-            return at ? fail_memory(error) : fail(error, "a quote is not closed: %s", start);
-        }
-    }
-    return true;
+    while (at && *at)
+        at = words_take(at, out, error);
+    if (!at)
+        words_free(out);
+    return at != NULL;
 }
 
 bool words_add(words *list, const char *word)

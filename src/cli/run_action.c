@@ -8,6 +8,7 @@
 #include "cli/errand.h"
 #include "cli/output.h"
 #include "console/format.h"
+#include "wire/usage.h"
 
 static const option force_flags[] = {
     {"force", OPTION_SWITCH, offsetof(request, force), .help = "go ahead even if PEER is the host"},
@@ -65,7 +66,7 @@ static bool build(errand *self, const invocation *call, pt_error *error)
     }
     bool ok = invocation_apply(call, force_flags, &flagged, error) &&
               request_build(&self->visit.settings, &typed, 0, &self->wanted, error);
-    self->wanted.force = flagged.force;
+    self->wanted.force |= flagged.force;
     words_free(&typed);
     return ok;
 }
@@ -88,7 +89,7 @@ subcommand action_command(const action *row)
         .name = row->name,
         .usage = row->usage,
         .help = row->help,
-        .more = strstr(row->usage, "PEER")
+        .more = usage_of(row->usage).takes_peer
                     ? "PEER is id:7, name:Mika, or a bare id or whole name that fits only one peer."
                     : NULL,
         .least = row->least,

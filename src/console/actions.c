@@ -8,6 +8,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "console/macro.h"
+#include "wire/usage.h"
 
 /* Each is checked by reading it into a double. */
 static const option simulate_flags[] = {
@@ -24,7 +25,8 @@ const action actions[] = {
      .least = 1,
      .most = ADMIN_MAX_WORDS - 1,
      .command = "kick",
-     .takes_force = true},
+     .takes_force = true,
+     .ends_in_text = true},
     {.name = "resync",
      .usage = "[PEER]",
      .help = "Send a peer, or everyone, the true state, and check it",
@@ -54,7 +56,8 @@ const action actions[] = {
      .least = 2,
      .most = ADMIN_MAX_WORDS - 1,
      .command = "ban",
-     .takes_force = true},
+     .takes_force = true,
+     .ends_in_text = true},
     {.name = "unban",
      .usage = "BAN",
      .help = "Lift a ban, by its id, name or address",
@@ -140,19 +143,32 @@ static bool build_plain(char *const *typed, size_t count, request *out, pt_error
            fail(error, "a command is at most %d words; put text in quotes", ADMIN_MAX_WORDS);
 }
 
+size_t request_name_at(const words *typed)
+{
+    return typed->count > 1 && name_equal(typed->items[0], "run");
+}
+
+const profile_macro *request_macro(const profile *settings, const words *typed)
+{
+    size_t name_at = request_name_at(typed);
+    if (name_at == 0 && action_find(typed->items[0]))
+        return NULL;
+    return profile_find_macro(settings, typed->items[name_at]);
+}
+
 bool request_build(const profile *settings, const words *typed, pt_id selected, request *out,
                    pt_error *error)
 {
     *out = (request){0};
     if (typed->count == 0)
         return fail(error, "there is no command");
-    size_t name_at = typed->count > 1 && name_equal(typed->items[0], "run");
-    const profile_macro *macro = profile_find_macro(settings, typed->items[name_at]);
-    if (!macro || (name_at == 0 && action_find(macro->name)))
+    size_t name_at = request_name_at(typed);
+    const profile_macro *macro = request_macro(settings, typed);
+    if (!macro)
         return build_plain(typed->items, typed->count, out, error);
     words line;
     bool ok = macro_expand(macro->run, typed->items + name_at + 1, typed->count - name_at - 1,
-                           selected, &line, error) &&
+                           selected, &line, &out->force, error) &&
               build_plain(line.items, line.count, out, error);
     words_free(&line);
     return ok || fail_in(error, "the macro %s: ", macro->name);
@@ -170,18 +186,12 @@ const char *request_shown_setting(const request *self)
     return line->count == 2 && name_equal(line->items[0], "set") ? line->items[1] : NULL;
 }
 
-static bool starts_with_peer(const char *usage)
-{
-    usage += *usage == '[';
-    return strncmp(usage, "PEER", 4) == 0 && strchr(" ]", usage[4]);
-}
-
 const model_peer *request_pin(request *self, const model *session)
 {
     self->incarnation = session->incarnation;
     const command_offer *command =
         self->line.count > 1 ? model_find_command(session, self->line.items[0]) : NULL;
-    if (!command || !starts_with_peer(command->usage))
+    if (!command || !usage_of(command->usage).takes_peer)
         return NULL;
     peer_ref ref = peer_ref_parse(self->line.items[1]);
     const model_peer *found = NULL;

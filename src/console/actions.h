@@ -16,6 +16,7 @@ typedef struct action {
     const char *command; /* the session's name for it; NULL if the first argument says */
     const char *setting; /* for a shorthand of `set`: the setting */
     bool takes_force;
+    bool ends_in_text; /* after its `least` arguments */
     /* Flags with values. The session gets them all, in this order, after the arguments. */
     const option *flags;
 } action;
@@ -33,9 +34,14 @@ typedef struct request {
 
 /* Turns the words of a command into a request. The first word is an action, a macro of the
  * profile, or a command of the game's. `selected` stands in for a macro's $peer, and may be 0. A
- * word "--force" is the caller's to take out. Free the request either way. */
+ * word "--force" is the caller's to take out, unless it is in the macro itself. Free the request
+ * either way. */
 bool request_build(const profile *settings, const words *typed, pt_id selected, request *out,
                    pt_error *error);
+/* Where the name is among such words: after "run", or else first. */
+size_t request_name_at(const words *typed);
+/* The macro that they run, or NULL. */
+const profile_macro *request_macro(const profile *settings, const words *typed);
 void request_free(request *self);
 
 /* For `difficulty` with no value and the like: the setting to show, with nothing to send.

@@ -33,6 +33,30 @@ static variable variable_at(const char *at, size_t *length)
     return *length == 5 && strncmp(at, "$args", 5) == 0 ? REST : NOT_ONE;
 }
 
+/* As in the profile around it, an apostrophe that nothing closes is only an apostrophe. */
+static const char *take_word(const char *at, words *line, pt_error *error)
+{
+    const char *next = words_take(at, line, error);
+    size_t size = strcspn(at, " \t");
+    if (next || memchr(at, '"', size))
+        return next;
+    *PUSH(line->items, line->count) = must(strndup(at, size));
+    return words_skip_blanks(at + size);
+}
+
+/* Free the line either way. */
+static bool split(const char *run, words *line, bool *force, pt_error *error)
+{
+    const char *at = words_skip_blanks(run);
+    *line = (words){0};
+    while (at && *at) {
+        const char *after_flag = words_skip(at, FORCE_FLAG);
+        *force |= after_flag != NULL;
+        at = after_flag ? after_flag : take_word(at, line, error);
+    }
+    return at != NULL;
+}
+
 static bool survey(const words *line, needs *out, pt_error *error)
 {
     *out = (needs){0};
@@ -54,13 +78,27 @@ static bool survey(const words *line, needs *out, pt_error *error)
     return true;
 }
 
-bool macro_check(const char *run, pt_error *error)
+static bool find_needs(const char *run, needs *out, pt_error *error)
 {
     words line;
-    needs wanted;
-    bool ok = words_split(run, &line, error) && survey(&line, &wanted, error);
+    bool force = false;
+    bool ok = split(run, &line, &force, error) && survey(&line, out, error);
     words_free(&line);
     return ok;
+}
+
+bool macro_check(const char *run, pt_error *error)
+{
+    needs wanted;
+    return find_needs(run, &wanted, error);
+}
+
+size_t macro_rest_at(const char *run, pt_id selected)
+{
+    needs wanted;
+    if (!find_needs(run, &wanted, NULL) || !wanted.rest)
+        return SIZE_MAX;
+    return wanted.numbered + (wanted.peer && !selected);
 }
 
 static void substitute(const char *word, const bindings *values, buffer *out)
@@ -96,7 +134,7 @@ static bool bind(const needs *wanted, pt_id selected, bindings *values, pt_error
 }
 
 bool macro_expand(const char *run, char *const *args, size_t count, pt_id selected, words *out,
-                  pt_error *error)
+                  bool *force, pt_error *error)
 {
     char selected_text[32];
     snprintf(selected_text, sizeof selected_text, "id:%" PRIu64, selected);
@@ -104,7 +142,7 @@ bool macro_expand(const char *run, char *const *args, size_t count, pt_id select
     words line;
     needs wanted;
     *out = (words){0};
-    bool ok = words_split(run, &line, error) && survey(&line, &wanted, error) &&
+    bool ok = split(run, &line, force, error) && survey(&line, &wanted, error) &&
               bind(&wanted, selected, &values, error);
     for (size_t i = 0; ok && i < line.count; i++) {
         buffer word = {0};

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/fold.h"
 #include "base/must.h"
 #include "base/parse.h"
+#include "console/macro.h"
 #include "tui/own_commands.h"
+#include "wire/usage.h"
 
 typedef struct search {
     const profile *settings;
@@ -29,7 +31,7 @@ words complete_choices(const setting_offer *setting)
 
 static bool fits(const search *self, const char *word)
 {
-    return strncasecmp(word, self->prefix, strlen(self->prefix)) == 0;
+    return fold_starts_with(word, self->prefix);
 }
 
 static void add(search *self, const char *word)
@@ -77,7 +79,7 @@ static bool name_means_only(const model *session, const model_peer *peer)
     for (const model_peer *each = id_map_first(&session->peers); each; each = id_map_next(each))
         if (peer_ref_matches(&ref, each->entry.id, each->name) != (each == peer))
             return false;
-    return strcmp(peer->name, "--force") != 0;
+    return strcmp(peer->name, FORCE_FLAG) != 0;
 }
 
 /* A peer whose name could be taken for anything else is offered by its id. */
@@ -98,7 +100,7 @@ static bool takes_peer_first(const search *self, const char *name)
 {
     const command_offer *command = model_find_command(self->session, name);
     return profile_find_macro(self->settings, name) ||
-           (command && command->usage && strstr(command->usage, "PEER"));
+           (command && usage_of(command->usage).takes_peer);
 }
 
 static void offer_after(search *self, char *const *before, size_t count)
@@ -132,7 +134,7 @@ static size_t take_last_word(const char *line, buffer *word)
         if (*at == ' ') {
             start = ++at;
             buffer_truncate(word, 0);
-        } else if ((*at == '"' || *at == '\'') && (at == start || strchr(":=", at[-1]))) {
+        } else if (words_quote_opens(start, at)) {
             at = quoted_take(at, word);
         } else {
             buffer_append(word, at++, 1);

@@ -9,6 +9,7 @@
 #include "tui/dialog.h"
 #include "tui/footer.h"
 #include "tui/orders.h"
+#include "wire/usage.h"
 
 typedef enum focus { FOCUS_REASON, FOCUS_NO, FOCUS_YES } focus;
 
@@ -196,7 +197,7 @@ void confirm_open(dashboard *self, request *wanted, const command_offer *command
         .label = must(strdup(label)),
         .peer = peer ? peer->entry.id : 0,
         .host = peer && peer->host,
-        .asks_reason = peer && wanted->line.count == 2 && strstr(command->usage, "PEER [REASON"),
+        .asks_reason = peer && wanted->line.count == 2 && usage_of(command->usage).takes_reason,
     };
     *wanted = (request){0};
     asking->wanted.force |= asking->host;

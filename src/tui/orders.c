@@ -6,9 +6,11 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "console/command_line.h"
 #include "console/format.h"
 #include "tui/confirm.h"
 #include "tui/own_commands.h"
+#include "wire/usage.h"
 
 static void complain(dashboard *self, const char *why)
 {
@@ -82,17 +84,16 @@ static bool fail_to_name(const model *live, const char *argument, pt_error *erro
 static bool check_destructive(const model *live, const command_offer *command,
                               const request *wanted, const model_peer *peer, pt_error *error)
 {
-    const char *usage = command->usage ? command->usage : "";
-    bool needs_peer = strncmp(usage, "PEER", 4) == 0;
+    command_usage usage = usage_of(command->usage);
     if (command->unavailable)
         return fail(error, "%s is not available: %s", command->name, command->unavailable);
     if (!check_role(live, command->name, command->role, error))
         return false;
     if (wanted->line.count == 1)
-        return !needs_peer || fail(error, "usage: %s %s", command->name, usage);
+        return usage.least == 0 || fail(error, "usage: %s %s", command->name, command->usage);
     if (name_equal(command->name, "ban") && find_leaver(live, wanted->line.items[1]))
         return true;
-    if (peer || (!needs_peer && strncmp(usage, "[PEER]", 6) != 0))
+    if (peer || !usage.takes_peer)
         return true;
     return fail_to_name(live, wanted->line.items[1], error);
 }
@@ -160,12 +161,13 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
     return 0;
 }
 
-static void order_words(dashboard *self, const words *typed, bool force)
+static void order_words(dashboard *self, const command_line *typed)
 {
     request wanted = {0};
     pt_error error;
-    bool ok = request_build(self->settings, typed, selected_peer(self, NULL), &wanted, &error);
-    wanted.force |= force;
+    bool ok =
+        request_build(self->settings, &typed->parts, selected_peer(self, NULL), &wanted, &error);
+    wanted.force |= typed->force;
     if (ok && request_shown_setting(&wanted))
         ok = show_setting(self, request_shown_setting(&wanted), &error);
     else if (ok)
@@ -175,29 +177,36 @@ static void order_words(dashboard *self, const words *typed, bool force)
     request_free(&wanted);
 }
 
+static bool split(const dashboard *self, const char *line, command_line *out, pt_error *error)
+{
+    bool plain = command_line_split_words(line, out, error);
+    if (out->parts.count == 0 || own_command_find(out->parts.items[0]))
+        return plain;
+    words_free(&out->parts);
+    return command_line_split(line, self->settings, dashboard_live(self), selected_peer(self, NULL),
+                              out, error);
+}
+
 void order_line(dashboard *self, const char *line)
 {
-    words all, kept = {0};
+    command_line typed;
     pt_error error;
-    if (!words_split(line, &all, &error))
+    bool ok = split(self, line, &typed, &error);
+    const own_command *own = typed.parts.count > 0 ? own_command_find(typed.parts.items[0]) : NULL;
+    if (!ok)
         complain(self, error.text);
-    for (size_t i = 0; i < all.count; i++)
-        if (strcmp(all.items[i], "--force") != 0 && !words_add(&kept, all.items[i]))
-            out_of_memory();
-    const own_command *own = kept.count > 0 ? own_command_find(kept.items[0]) : NULL;
-    if (own)
-        own_command_run(self, own, &kept, kept.count < all.count);
-    else if (kept.count > 0)
-        order_words(self, &kept, kept.count < all.count);
-    words_free(&all);
-    words_free(&kept);
+    else if (own)
+        own_command_run(self, own, &typed.parts, typed.force);
+    else if (typed.parts.count > 0)
+        order_words(self, &typed);
+    words_free(&typed.parts);
 }
 
 void order_macro(dashboard *self, const profile_macro *macro)
 {
     char name[PT_MAX_NAME + 1];
     text_copy(name, sizeof name, macro->name);
-    order_words(self, &(words){.items = (char *[]){name}, .count = 1}, false);
+    order_words(self, &(command_line){.parts = {.items = (char *[]){name}, .count = 1}});
 }
 
 void order_for_selected(dashboard *self, const char *command)

@@ -1,6 +1,7 @@
 /* What an admin types: a filter, a list of columns, a command, a macro and its arguments. The input
  * is two lines, of which the second is the macro's arguments. */
 #include "console/actions.h"
+#include "console/command_line.h"
 #include "console/listing.h"
 #include "console/macro.h"
 #include "fuzz/puppet.h"
@@ -17,6 +18,7 @@ void fuzz_prepare(void)
                                         "kick $peer \"Idle $1 $$\" $args\nMika one 'two three'",
                                         "simulate Mika --latency 100 --loss=5",
                                         "kick name:\"Twin\" be gone",
+                                        "kick Mika don't :'( --force",
                                         "difficulty hard"};
     for (size_t i = 0; i < COUNT(lines); i++)
         seed(lines[i], strlen(lines[i]));
@@ -77,7 +79,8 @@ static void try_as_command(const char *line, const char *arguments)
     request_free(&wanted);
     words_split(arguments, &given, &error);
     /* An argument never becomes two. */
-    if (macro_expand(line, given.items, given.count, strlen(line) % 2, &expanded, &error))
+    if (macro_expand(line, given.items, given.count, strlen(line) % 2, &expanded, &wanted.force,
+                     &error))
         expect(macro_check(line, NULL) && expanded.count <= split.count);
     words_free(&expanded);
     words_free(&given);
@@ -93,5 +96,10 @@ void fuzz_one(bytes input)
     for (row_kind kind = ROWS_PEERS; kind <= ROWS_ADMINS; kind++)
         try_on_table(kind, line);
     try_as_command(line, arguments);
+    command_line typed;
+    if (command_line_split(line, &settings, mirror, 2, &typed, NULL))
+        expect_quoting_undoes_splitting(&typed.parts);
+    words_free(&typed.parts);
+    macro_check(line, NULL);
     free(line);
 }

@@ -1,0 +1,117 @@
+#include "console/command_line.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "console/macro.h"
+#include "wire/usage.h"
+
+/* What decides where free text starts. */
+typedef struct context {
+    const profile *settings;
+    const model *session;
+    pt_id selected;
+} context;
+
+typedef struct free_text {
+    bool next;          /* it is what follows the words so far */
+    bool may_be_forced; /* so a --force at its end is not part of it */
+} free_text;
+
+static free_text text_of_command(const model *session, char *const *parts, size_t arguments)
+{
+    const action *row = action_find(parts[0]);
+    const command_offer *offer = model_find_command(session, parts[0]);
+    command_usage usage = usage_of(offer ? offer->usage : NULL);
+    if (usage.last_takes_rest && !(row && row->flags))
+        return (free_text){.next = arguments + 1 == usage.most,
+                           .may_be_forced = offer->destructive};
+    if (name_equal(parts[0], "set") && arguments == 1) {
+        const setting_offer *setting = model_find_setting(session, parts[1]);
+        return (free_text){.next = setting && setting->field.kind == PT_TEXT};
+    }
+    return (free_text){.next = row && row->ends_in_text && arguments == row->least,
+                       .may_be_forced = true};
+}
+
+static free_text text_after(const context *known, const words *so_far)
+{
+    if (!known || so_far->count == 0)
+        return (free_text){0};
+    size_t name_at = request_name_at(so_far), arguments = so_far->count - name_at - 1;
+    const profile_macro *macro = request_macro(known->settings, so_far);
+    if (!macro)
+        return text_of_command(known->session, so_far->items + name_at, arguments);
+    return (free_text){.next = arguments == macro_rest_at(macro->run, known->selected),
+                       .may_be_forced = true};
+}
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+static void cut_at(char *text, size_t size)
+{
+    while (size > 0 && is_blank(text[size - 1]))
+        size--;
+    text[size] = '\0';
+}
+
+/* Text that is all in one pair of quotes loses them. Any other quote is just a character. */
+static void take_text(const char *rest, bool may_be_forced, command_line *out)
+{
+    char *text = must(strdup(rest));
+    buffer inside = {0};
+    cut_at(text, strlen(text));
+    size_t flag_at = strlen(text) - MIN(strlen(text), strlen(FORCE_FLAG));
+    if (may_be_forced && flag_at > 0 && is_blank(text[flag_at - 1]) &&
+        strcmp(text + flag_at, FORCE_FLAG) == 0) {
+        out->force = true;
+        cut_at(text, flag_at);
+    }
+    const char *end = words_quote_opens(text, text) ? quoted_take(text, &inside) : NULL;
+    bool enclosed = end && !*end;
+    out->quoted |= enclosed && out->parts.count == request_name_at(&out->parts) + 2;
+    if (inside.failed || !words_add(&out->parts, enclosed ? buffer_text(&inside) : text))
+        out_of_memory();
+    buffer_free(&inside);
+    free(text);
+}
+
+static bool split(const char *text, const context *known, command_line *out, pt_error *error)
+{
+    *out = (command_line){0};
+    for (const char *at = words_skip_blanks(text); *at;) {
+        const char *after_flag = words_skip(at, FORCE_FLAG);
+        free_text rest = text_after(known, &out->parts);
+        if (after_flag) {
+            out->force = true;
+            at = after_flag;
+        } else if (rest.next) {
+            take_text(at, rest.may_be_forced, out);
+            return true;
+        } else {
+            bool opens = words_quote_opens(at, at);
+            at = words_take(at, &out->parts, error);
+            if (!at)
+                return false;
+            out->quoted |= opens && out->parts.count == request_name_at(&out->parts) + 2;
+        }
+    }
+    return true;
+}
+
+bool command_line_split(const char *text, const profile *settings, const model *session,
+                        pt_id selected, command_line *out, pt_error *error)
+{
+    return split(text, &(context){.settings = settings, .session = session, .selected = selected},
+                 out, error);
+}
+
+bool command_line_split_words(const char *text, command_line *out, pt_error *error)
+{
+    return split(text, NULL, out, error);
+}
