@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/util.h"
 
-enum { LONGEST_ITEM = 256 };
+enum { LONGEST_ITEM = 256, DAY = 86400 };
 
 bool parse_uint(const char *text, uint64_t *out)
 {
@@ -55,15 +55,52 @@ bool parse_bool(const char *text, bool *out)
     return position >= 0;
 }
 
+/* The seconds in a run of terms such as 1d12h, each with a unit of its own; 0 if it is not one. */
+static uint64_t sum_terms(const char *text)
+{
+    static const uint64_t units[] = {1, 60, 3600, DAY, 7ULL * DAY, 30ULL * DAY, 365ULL * DAY};
+    uint64_t seconds = 0;
+    unsigned used = 0;
+    while (*text) {
+        char name[4];
+        size_t digits = strspn(text, "0123456789");
+        size_t letters = strcspn(text + digits, "0123456789");
+        text_clean(name, sizeof name, text + digits, letters);
+        int unit =
+            digits > 0 && digits < 11 && letters < 3 ? list_find("s,m,h,d,w,mo,y", name) : -1;
+        if (unit < 0 || used & 1U << unit)
+            return 0;
+        used |= 1U << unit;
+        seconds += strtoull(text, NULL, 10) * units[unit];
+        text += digits + letters;
+    }
+    return seconds;
+}
+
+bool duration_is_ambiguous(const char *text, pt_error *error)
+{
+    const char *unit = strchr(text, 'M');
+    while (unit && (unit[1] == 'o' || unit[1] == 'O'))
+        unit = strchr(unit + 1, 'M');
+    if (!unit || !sum_terms(text))
+        return false;
+    int before = (int)(unit - text);
+    error_set(error, "\"%s\" is ambiguous: write %.*sm%s for minutes, or %.*smo%s for months", text,
+              before, text, unit + 1, before, text, unit + 1);
+    return true;
+}
+
 bool parse_duration(const char *text, uint64_t *seconds, pt_error *error)
 {
-    static const uint64_t units[] = {1, 60, 3600, 86400, 604800};
-    const uint64_t century = 100ULL * 365 * 86400;
-    size_t digits = strspn(text, "0123456789");
-    int unit = digits > 0 && digits < 11 ? list_find("s,m,h,d,w", text + digits) : -1;
-    *seconds = unit < 0 ? 0 : strtoull(text, NULL, 10) * units[unit];
-    return name_equal(text, "forever") || (*seconds > 0 && *seconds <= century) ||
-           fail(error, "a duration is like 30m, 2h or 7d, or is forever; not \"%s\"", text);
+    *seconds = 0;
+    if (duration_is_ambiguous(text, error))
+        return false;
+    *seconds = sum_terms(text);
+    return name_equal(text, "forever") || (*seconds > 0 && *seconds <= 100ULL * 365 * DAY) ||
+           fail(error,
+                "a duration is like 30m, 2h, 1d12h, 2w, 3mo or 1y, up to 100y, or is forever; not "
+                "\"%s\"",
+                text);
 }
 
 size_t host_length(const char *address)

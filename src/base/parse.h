@@ -11,8 +11,12 @@ bool parse_uint(const char *text, uint64_t *out);
 bool parse_real(const char *text, double *out);
 /* on/off, yes/no, true/false or 1/0, in any case. */
 bool parse_bool(const char *text, bool *out);
-/* 90s, 30m, 2h, 7d or 4w, up to 100 years; or "forever", which is 0. */
+/* 90s, 30m, 2h, 7d, 4w, 3mo (of 30 days), 1y (of 365) or a sum such as 1d12h, up to 100 years; or
+ * "forever", which is 0. */
 bool parse_duration(const char *text, uint64_t *seconds, pt_error *error);
+/* True for one that it refuses for a capital M, which is months to some and minutes to others. The
+ * error offers both. */
+bool duration_is_ambiguous(const char *text, pt_error *error);
 /* The length of the HOST in HOST:PORT. */
 size_t host_length(const char *address);
 /* False if either is NULL. */
