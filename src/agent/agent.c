@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "link/dual.h"
+#include "link/enet_layout.h"
 
 /* Spare ones hold the links that are closing, and answer a newcomer when all else is taken. */
 enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };
@@ -42,10 +43,8 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     return home_announce(&agent->home, session, agent->listener->address, error);
 }
 
-pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
+static pt_agent *create(const pt_agent_config *config, pt_error *error)
 {
-    pt_agent_config defaults = pt_agent_defaults();
-    config = config ? config : &defaults;
     pt_agent *agent = calloc(1, sizeof *agent);
     if (!agent) {
         error_set(error, "out of memory");
@@ -61,6 +60,20 @@ pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
         return agent;
     pt_agent_destroy(agent);
     return NULL;
+}
+
+pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
+{
+    pt_agent_config defaults = pt_agent_defaults();
+    config = config ? config : &defaults;
+    pt_error why;
+    pt_agent *agent = layout_check_linked(&why) ? create(config, &why) : NULL;
+    if (!agent && error)
+        *error = why;
+    else if (!agent)
+        log_line(&(log_sink){config->log, config->user}, PT_LOG_ERROR, "%s was refused: %s",
+                 __func__, why.text);
+    return agent;
 }
 
 static void say_goodbye(pt_agent *agent)
@@ -118,10 +131,14 @@ static void expire_each_second(pt_agent *agent)
 
 void pt_agent_update(pt_agent *agent, uint64_t now_ms)
 {
+    if (!agent)
+        return;
     agent->now_ms = now_ms;
     watch_measure(agent);
     status_update(agent);
+    joins_announce_leavers(agent);
     bans_enforce(agent);
+    joins_announce_arrivals(agent);
     consoles_poll(agent);
     clerk_collect(agent->clerk, agent, false);
     expire_each_second(agent);
@@ -136,12 +153,12 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
 
 const char *pt_agent_address(const pt_agent *agent)
 {
-    return agent->listener->address;
+    return agent ? agent->listener->address : "";
 }
 
 size_t pt_agent_sockets(const pt_agent *agent, pt_socket *sockets, size_t capacity)
 {
-    if (capacity == 0)
+    if (!agent || !sockets || capacity == 0)
         return 0;
     sockets[0] = agent->listener->socket;
     return 1;

@@ -9,26 +9,75 @@
 
 enum { LISTED_SHARERS = 8, LONGEST_REASON = 400 };
 
-static void banned(pt_agent *agent, const chore *finished)
+static void append_end(buffer *out, int64_t expires_ms)
 {
-    pt_id id = (pt_id)member_number(finished->given, "id");
-    const ledger_row *ban = finished->ok ? bans_add(agent, finished->given) : NULL;
-    if (!ban) {
-        pt_agent_answer(agent, finished->ticket, PT_FAILED, "nobody was banned: %s",
-                        finished->ok ? "out of memory until a restart" : finished->error.text);
-        return;
+    char until[OS_TIME_SIZE];
+    os_format_time(expires_ms, until);
+    if (expires_ms)
+        buffer_printf(out, "until %.10s %.5s UTC", until, until + 11);
+    else
+        buffer_puts(out, "forever");
+}
+
+/* The ban that keeps out the address or the account of this one the longest. It may be this one. */
+static const ledger_row *longest_like(const pt_agent *agent, const ledger_row *ban)
+{
+    return ban_index_find(agent, ledger_text(ban, "address"), ledger_text(ban, "account"));
+}
+
+static void append_other_ban(buffer *out, const ledger_row *ban, const ledger_row *other)
+{
+    const char *address = ledger_text(ban, "address");
+    bool by_address = *address && strcmp(address, ledger_text(other, "address")) == 0;
+    buffer_printf(out, ", but ban %" PRIu64 " still keeps that %s out ", other->base.entry.id,
+                  by_address ? "address" : "account");
+    append_end(out, other->expires_ms);
+}
+
+/* Puts a stored ban in force, in the place of the one that it changes, and says so. */
+static const ledger_row *put_in_force(pt_agent *agent, const json_t *stored, buffer *said)
+{
+    table *bans = &agent->tables[TABLE_BANS];
+    pt_id id = (pt_id)member_number(stored, "id");
+    ledger_row *earlier = table_find(bans, id);
+    buffer_printf(said, "ban %" PRIu64 " is %s", id, earlier ? "changed: it lasted " : "in force");
+    if (earlier) {
+        append_end(said, earlier->expires_ms);
+        buffer_puts(said, ", and now lasts ");
+        append_end(said, member_number(stored, "expires_ms"));
+        ledger_remove(bans, earlier);
     }
-    const peer_row *target = bans_mark_for_removal(agent, ban, finished->peer);
+    const ledger_row *ban = bans_add(agent, stored);
+    const ledger_row *longest = ban ? longest_like(agent, ban) : NULL;
+    if (longest && longest->expires_ms != ban->expires_ms)
+        append_other_ban(said, ban, longest);
+    return ban;
+}
+
+static void remove_banned(pt_agent *agent, const chore *finished, const ledger_row *ban,
+                          const char *said)
+{
+    peer_row *target = bans_mark_for_removal(agent, ban, finished->peer);
     pt_error reason;
     ban_word_for_player(ban, &reason);
     if (agent->closing || !target) {
-        pt_agent_answer(agent, finished->ticket, PT_DONE,
-                        "ban %" PRIu64 " is in force; the peer had left", id);
+        pt_agent_answer(agent, finished->ticket, PT_DONE, "%s; the peer had left", said);
         return;
     }
-    call_preface(agent, finished->ticket, text_format("ban %" PRIu64 " is in force; ", id));
-    bans_kick(agent, target->base.entry.id, finished->ticket, ledger_text(ban, "admin"),
-              reason.text);
+    call_preface(agent, finished->ticket, text_format("%s; ", said));
+    bans_kick(agent, target, finished->ticket, ledger_text(ban, "admin"), reason.text);
+}
+
+static void banned(pt_agent *agent, const chore *finished)
+{
+    buffer said = {0};
+    const ledger_row *ban = finished->ok ? put_in_force(agent, finished->given, &said) : NULL;
+    if (ban)
+        remove_banned(agent, finished, ban, buffer_text(&said));
+    else
+        pt_agent_answer(agent, finished->ticket, PT_FAILED, "nobody was banned: %s",
+                        finished->ok ? "out of memory until a restart" : finished->error.text);
+    buffer_free(&said);
 }
 
 static void warn_of_sharers(const pt_call *call, const ban_identity *who)
@@ -61,7 +110,6 @@ static void run_ban(const pt_call *call, void *user)
 {
     pt_agent *agent = user;
     const peer_row *peer = peer_present_or_recent(agent, call->peer);
-    const command_row *remover = command_find(agent, "kick");
     ban_identity who = ban_identity_of(peer);
     int64_t now_ms = os_wall_ms();
     uint64_t seconds;
@@ -70,10 +118,10 @@ static void run_ban(const pt_call *call, void *user)
         (strlen(call->args[1]) > LONGEST_REASON &&
          !fail(&why, "a ban's reason is at most %d bytes", LONGEST_REASON))) {
         call_refuse_usage(call, why.text);
-    } else if (!remover || !remover->run || (!*who.address && !*who.account)) {
+    } else if (!bans_can_kick(agent) || (!*who.address && !*who.account)) {
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s",
-                        remover && remover->run ? "that peer has no address or account to ban"
-                                                : "this game has no kick to keep anyone out with");
+                        bans_can_kick(agent) ? "that peer has no address or account to ban"
+                                             : "this game has no kick to keep anyone out with");
     } else {
         warn_of_sharers(call, &who);
         json_t *ban = json_pack(
@@ -82,7 +130,8 @@ static void run_ban(const pt_call *call, void *user)
             call->admin, "created_ms", (json_int_t)now_ms, "expires_ms",
             seconds ? json_integer(now_ms + (int64_t)seconds * 1000) : json_null());
         call_ask_clerk(
-            call, (chore){.task = store_ban, .given = ban, .done = banned, .peer = call->peer});
+            call,
+            (chore){.task = store_ban_or_change, .given = ban, .done = banned, .peer = call->peer});
     }
 }
 
@@ -95,19 +144,30 @@ static void lifted(pt_agent *agent, const chore *finished)
                         finished->error.text);
         return;
     }
-    if (table_find(bans, id))
-        ledger_remove(bans, table_find(bans, id));
-    pt_agent_answer(agent, finished->ticket, PT_DONE, "ban %" PRIu64 " is lifted", id);
+    buffer said = {0};
+    ledger_row *ban = table_find(bans, id);
+    buffer_printf(&said, "ban %" PRIu64 " is lifted", id);
+    if (ban) {
+        ban_index_remove(ban);
+        const ledger_row *other = longest_like(agent, ban);
+        if (other)
+            append_other_ban(&said, ban, other);
+        ledger_remove(bans, ban);
+    }
+    pt_agent_answer(agent, finished->ticket, PT_DONE, "%s", buffer_text(&said));
+    buffer_free(&said);
 }
 
 /* BAN is written as a PEER is, by its number or the name that it was made for; or by address. */
 static const ledger_row *resolve_ban(const pt_agent *agent, const char *text, pt_error *why)
 {
+    const id_map *bans = &agent->tables[TABLE_BANS].by_id;
     peer_ref ref = peer_ref_parse(text);
     const ledger_row *found = NULL;
     size_t count = 0;
-    for (const ledger_row *ban = id_map_first(&agent->tables[TABLE_BANS].by_id); ban;
-         ban = id_map_next(ban)) {
+    for (const ledger_row *ban = id_map_first(bans); ban; ban = id_map_next(ban))
+        peer_ref_prefer_exact(&ref, ban->base.entry.id, ledger_text(ban, "name"));
+    for (const ledger_row *ban = id_map_first(bans); ban; ban = id_map_next(ban)) {
         if (peer_ref_matches(&ref, ban->base.entry.id, ledger_text(ban, "name")) ||
             (*text && strcmp(text, ledger_text(ban, "address")) == 0)) {
             found = ban;

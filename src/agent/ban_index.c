@@ -36,20 +36,29 @@ void ban_index_remove(ledger_row *ban)
             *ban->chains[key].from = next;
         if (next)
             next->chains[key].from = ban->chains[key].from;
+        ban->chains[key].next = NULL;
+        ban->chains[key].from = NULL;
     }
+}
+
+static bool outlasts(const ledger_row *ban, const ledger_row *other)
+{
+    if (ban->expires_ms == other->expires_ms)
+        return ban->base.entry.id < other->base.entry.id;
+    return !ban->expires_ms || (other->expires_ms && ban->expires_ms > other->expires_ms);
 }
 
 const ledger_row *ban_index_find(const pt_agent *agent, const char *address, const char *account)
 {
     const char *const texts[BAN_KEYS] = {address, account};
-    const ledger_row *oldest = NULL;
+    const ledger_row *longest = NULL;
     int64_t wall_ms = os_wall_ms();
     for (ban_key key = 0; key < BAN_KEYS; key++)
         for (const ledger_row *ban = agent->ban_index[key][bucket_of(texts[key])]; ban;
              ban = ban->chains[key].next)
             if (*texts[key] && strcmp(ledger_text(ban, key_names[key]), texts[key]) == 0 &&
                 (!ban->expires_ms || ban->expires_ms > wall_ms) &&
-                (!oldest || ban->base.entry.id < oldest->base.entry.id))
-                oldest = ban;
-    return oldest;
+                (!longest || outlasts(ban, longest)))
+                longest = ban;
+    return longest;
 }

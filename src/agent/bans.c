@@ -28,7 +28,7 @@ ban_identity ban_identity_of(const peer_row *peer)
 static const ledger_row *find_ban(const pt_agent *agent, const peer_row *peer)
 {
     ban_identity who = ban_identity_of(peer);
-    return ban_index_find(agent, who.address, who.account);
+    return ban_index_find(agent, peer->address_excused ? "" : who.address, who.account);
 }
 
 const ledger_row *bans_add(pt_agent *agent, const json_t *stored)
@@ -63,23 +63,36 @@ void ban_word_for_player(const ledger_row *ban, pt_error *out)
 
 bool pt_agent_is_banned(pt_agent *agent, pt_id id, pt_error *reason)
 {
-    peer_row *peer = peer_find(agent, id);
-    const ledger_row *ban = peer ? find_ban(agent, peer) : NULL;
-    if (peer)
-        peer->vetted = true;
-    if (ban)
-        ban_word_for_player(ban, reason);
+    peer_row *peer = require_peer(agent, id);
+    if (!peer)
+        return false;
+    const ledger_row *ban = find_ban(agent, peer);
+    pt_error words;
+    peer->vetted = true;
+    if (ban) {
+        ban_word_for_player(ban, &words);
+        error_set(reason, "%s", words.text);
+    }
+    text_replace(&peer->visit.ban, ban ? words.text : NULL, PT_MAX_TEXT, NULL);
     return ban != NULL;
 }
 
-void bans_kick(pt_agent *agent, pt_id peer, pt_id call_id, const char *admin, const char *reason)
+bool bans_can_kick(const pt_agent *agent)
 {
     const command_row *command = command_find(agent, "kick");
-    pt_call made = {.agent = agent, .id = call_id, .name = "kick", .admin = admin, .peer = peer};
+    return command && command->run;
+}
+
+void bans_kick(pt_agent *agent, peer_row *peer, pt_id call_id, const char *admin,
+               const char *reason)
+{
+    const command_row *command = command_find(agent, "kick");
+    pt_call made = {
+        .agent = agent, .id = call_id, .name = "kick", .admin = admin, .peer = peer->base.entry.id};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         made.args[i] = i == 0 ? reason : "";
-    if (command && command->run)
-        command->run(&made, command->user);
+    peer->visit.kick_call = call_id;
+    command->run(&made, command->user);
 }
 
 void bans_queue(pt_agent *agent, peer_row *peer)
@@ -103,9 +116,9 @@ void bans_enforce(pt_agent *agent)
         pt_error reason;
         bans_dequeue(agent, peer);
         if (!peer->vetted && peer->state == PT_PEER_CONNECTED &&
-            table_count(&agent->tables[TABLE_BANS]) &&
+            table_count(&agent->tables[TABLE_BANS]) && bans_can_kick(agent) &&
             pt_agent_is_banned(agent, peer->base.entry.id, &reason))
-            bans_kick(agent, peer->base.entry.id, 0, "a ban", reason.text);
+            bans_kick(agent, peer, 0, "a ban", reason.text);
     }
 }
 
@@ -126,11 +139,32 @@ peer_row *bans_mark_for_removal(pt_agent *agent, const ledger_row *ban, pt_id na
             first = !first && connected ? peer : first;
         } else {
             peer->vetted = connected; /* one still connecting was checked without this ban */
+            peer->address_excused |= connected;
         }
     }
-    if (first)
+    if (first) {
         first->vetted |= first->state == PT_PEER_CONNECTED;
+        first->address_excused = false;
+    }
     return first;
+}
+
+const peer_row *bans_host_reached(const pt_agent *agent, const peer_row *named)
+{
+    ban_identity who = ban_identity_of(named);
+    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
+         peer = id_map_next(peer)) {
+        if (!peer->host)
+            continue;
+        bool shares_address =
+            *who.address && strcmp(ban_identity_of(peer).address, who.address) == 0;
+        bool shares_name = peer->name && named->name && strcmp(peer->name, named->name) == 0;
+        bool not_yet_in = peer->state != PT_PEER_CONNECTED && !peer->address_excused;
+        if (peer_holds_account(peer, who.account) ||
+            (shares_address && (shares_name || named->was_host || not_yet_in)))
+            return peer;
+    }
+    return NULL;
 }
 
 bool bans_open(pt_agent *agent, pt_error *error)

@@ -57,8 +57,10 @@ static bool check(const pt_agent *agent, const pt_command *command, pt_error *er
            fail(error, "more than %d commands", PT_MAX_COMMANDS);
 }
 
-bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error)
+static bool add_command(pt_agent *agent, const pt_command *command, pt_error *error)
 {
+    if (!agent || !command)
+        return fail(error, agent ? "`command` is NULL" : NO_AGENT);
     table *commands = &agent->tables[TABLE_COMMANDS];
     const char *usage_text = command->usage ? command->usage : "";
     usage parsed;
@@ -83,6 +85,12 @@ bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *
     command_release(added);
     table_remove(commands, added);
     return fail_memory(error);
+}
+
+bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error)
+{
+    pt_error why;
+    return add_command(agent, command, &why) || refuse_error_in(agent, __func__, &why, error);
 }
 
 void command_write(pt_writer *out, const void *member, pt_role role)

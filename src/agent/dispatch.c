@@ -80,22 +80,36 @@ static bool prepare_setting(attempt *self)
     return value_parse(&setting->offer.field, self->line.items[2], &self->call.value, &self->why);
 }
 
-static bool bind_peer(attempt *self, const command_row *command)
+static bool check_host_is_spared(attempt *self, bool is_ban)
 {
-    self->verdict = OUTCOME_REFUSED;
-    self->peer = (name_equal(command->offer.name, "ban") ? recent_resolve : peer_resolve)(
-        self->agent, self->line.items[1], &self->why);
-    if (!self->peer)
-        return false;
-    self->call.peer = self->peer->base.entry.id;
-    if (!self->peer->host || !command->offer.destructive || self->force)
+    const peer_row *host = self->peer->host ? self->peer
+                           : is_ban         ? bans_host_reached(self->agent, self->peer)
+                                            : NULL;
+    if (!host)
         return true;
     buffer who = {0};
-    peer_describe(&who, self->peer);
-    error_set(&self->why, "%s is the host, and the session depends on it; add --force to go ahead",
-              buffer_text(&who));
+    if (host != self->peer)
+        buffer_puts(&who, "that ban would also fall on ");
+    peer_describe(&who, host);
+    error_set(&self->why,
+              "%s%s is the host, and the session depends on it; add --force to go ahead",
+              buffer_text(&who), host == self->peer ? "" : ", who");
     buffer_free(&who);
     return false;
+}
+
+static bool bind_peer(attempt *self, const command_row *command)
+{
+    bool is_ban = name_equal(command->offer.name, "ban");
+    const peer_row *peer =
+        (is_ban ? recent_resolve : peer_resolve)(self->agent, self->line.items[1], &self->why);
+    self->verdict = OUTCOME_REFUSED;
+    if (!peer_check_name_ends(self->agent, &self->line, command->usage.least, peer, &self->why) ||
+        !peer)
+        return false;
+    self->peer = peer;
+    self->call.peer = peer->base.entry.id;
+    return !command->offer.destructive || self->force || check_host_is_spared(self, is_ban);
 }
 
 static bool bind_arguments(attempt *self, const command_row *command)
@@ -185,6 +199,8 @@ void dispatch_run(pt_agent *agent, console *from, message *in)
     if (self.peer)
         peer_describe(&target, self.peer);
     begun->target = target.data;
+    if (ready && self.peer && name_equal(self.call.name, "kick"))
+        peer_find(agent, self.call.peer)->visit.kick_call = begun->id;
     if (ready)
         self.handler(&self.call, self.user);
     else

@@ -27,18 +27,37 @@ static feed_entry *add(feed *ring, const char *kind, pt_id peer, const char *tex
     return entry;
 }
 
+feed_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text)
+{
+    feed_entry *event = add(&agent->events, kind, peer, text);
+    if (event->kind && event->text)
+        log_line(&agent->log, PT_LOG_INFO, "%s: %s", event->kind, event->text);
+    return event;
+}
+
 void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
                          const pt_pair *details, size_t count)
 {
-    feed_entry *event = add(&agent->events, kind, peer, text);
-    for (size_t i = 0; i < count; i++)
-        pairs_set(&event->details, details[i].name, &details[i].value, NULL);
-    if (event->kind && event->text)
-        log_line(&agent->log, PT_LOG_INFO, "%s: %s", event->kind, event->text);
+    if (!agent)
+        return;
+    feed_entry *event = event_add(agent, kind, peer, text);
+    const char *left_out = NULL;
+    for (size_t i = 0; details && i < count; i++)
+        if (!pairs_set(&event->details, details[i].name, &details[i].value, NULL))
+            left_out = details[i].name ? details[i].name : "";
+    joins_note_game_event(agent, event);
+    if (left_out)
+        refuse_pair_in(agent, __func__, &event->details, left_out);
+    if (count && !details)
+        refusal_log(agent, __func__, "`details` is NULL, so the event has none");
 }
 
 void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *format, ...)
 {
+    if (!agent || !format) {
+        refusal_log(agent, __func__, "`format` is NULL");
+        return;
+    }
     buffer text = {0};
     BUFFER_PRINT_ARGUMENTS(&text, format);
     pt_agent_event_with(agent, kind, peer, buffer_text(&text), NULL, 0);
@@ -47,9 +66,15 @@ void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *f
 
 void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet)
 {
-    packet_sample *sample = calloc(1, sizeof *sample);
-    if (!sample)
+    if (!agent || !packet || (packet->size && !packet->data)) {
+        refusal_log(agent, __func__, "the packet or its `data` is NULL");
         return;
+    }
+    packet_sample *sample = calloc(1, sizeof *sample);
+    if (!sample) {
+        refusal_log(agent, __func__, "out of memory");
+        return;
+    }
     sample->from_player = packet->from_player;
     sample->channel = packet->channel;
     sample->size = packet->size;

@@ -33,9 +33,37 @@ static void explain_no_peer(const pt_agent *agent, const char *text, const peer_
     error_set(error, "no peer here is \"%s\"%s", text, hint.text);
 }
 
-const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error)
+peer_ref peer_ref_among(const pt_agent *agent, const char *text)
 {
     peer_ref ref = peer_ref_parse(text);
+    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref.name;
+         peer = id_map_next(peer))
+        peer_ref_prefer_exact(&ref, peer->base.entry.id, peer->name);
+    for (size_t i = 0; i < MIN(agent->recent_count, RECENT_PEERS); i++)
+        peer_ref_prefer_exact(&ref, agent->recent[i].base.entry.id, agent->recent[i].name);
+    return ref;
+}
+
+bool peer_check_name_ends(const pt_agent *agent, const words *line, size_t least,
+                          const peer_row *first, pt_error *error)
+{
+    pt_id first_id = first ? first->base.entry.id : 0;
+    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
+         peer = id_map_next(peer))
+        if (peer_ref_runs_on(line, least, first_id, peer->base.entry.id, peer->name, error))
+            return false;
+    /* The admin may not have seen that the one who was meant has just left. */
+    for (size_t age = 1; age <= MIN(agent->recent_count, RECENT_PEERS); age++) {
+        const peer_row *left = &agent->recent[(agent->recent_count - age) % RECENT_PEERS];
+        if (peer_ref_runs_on(line, least, first_id, left->base.entry.id, left->name, error))
+            return false;
+    }
+    return true;
+}
+
+const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error)
+{
+    peer_ref ref = peer_ref_among(agent, text);
     const peer_row *found = ref.name ? NULL : peer_find(agent, ref.id);
     if (found)
         return found;

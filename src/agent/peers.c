@@ -1,4 +1,5 @@
 /* The roster. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,27 +27,43 @@ bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
                         old.out_bytes_per_s != link->out_bytes_per_s);
 }
 
+static bool may_add(pt_agent *agent, pt_id id)
+{
+    const char *function = "pt_agent_add_peer";
+    if (id <= agent->last_peer || id > UINT32_MAX)
+        return refuse_in(agent, function,
+                         "the id %" PRIu64 " is not above the last, %" PRIu64
+                         ", and within 32 bits",
+                         id, agent->last_peer);
+    return table_count(&agent->tables[TABLE_PEERS]) < PT_MAX_PEERS ||
+           refuse_in(agent, function, "there are already %d peers", PT_MAX_PEERS);
+}
+
 pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const char *transport_name)
 {
-    table *peers = &agent->tables[TABLE_PEERS];
+    if (!agent)
+        return 0;
     id = id ? id : agent->last_peer + 1;
-    if (id <= agent->last_peer || id > UINT32_MAX || table_count(peers) >= PT_MAX_PEERS)
+    if (!may_add(agent, id))
         return 0;
-    peer_row *peer = table_add(peers, id, sizeof *peer);
+    peer_row *peer = table_add(&agent->tables[TABLE_PEERS], id, sizeof *peer);
     if (!peer)
-        return 0;
+        return refuse(agent, "out of memory");
     agent->last_peer = id;
     bans_queue(agent, peer);
+    joins_queue(agent, peer);
     peer->slot = PT_NO_SLOT;
     peer->state = PT_PEER_CONNECTED;
     peer->link = pt_link_unknown();
     peer->joined_ms = os_wall_ms();
+    peer->joined_uptime_ms = status_uptime_ms(agent);
     status_include(agent, peer);
     if (text_replace(&peer->address, address, PT_MAX_NAME, NULL) &&
         text_replace(&peer->transport, transport_name, PT_MAX_NAME, NULL))
         return id;
+    peer->visit.end_raised = true;
     pt_agent_remove_peer(agent, id);
-    return 0;
+    return refuse(agent, "out of memory");
 }
 
 void peer_release(void *member)
@@ -56,17 +73,21 @@ void peer_release(void *member)
     free(peer->address);
     free(peer->transport);
     free(peer->simulated);
+    free(peer->visit.kicked_by);
+    free(peer->visit.ban);
     pairs_release(&peer->details);
 }
 
 bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
 {
-    peer_row *peer = peer_find(agent, id);
+    /* Id 0 is no mistake: it is what pt_agent_id_of() gives for a peer that was kicked. */
+    peer_row *peer = id ? require_peer(agent, id) : NULL;
     if (!peer)
         return false;
     watch_detach(agent, peer);
     status_exclude(agent, peer);
     bans_dequeue(agent, peer);
+    joins_note_leaving(agent, peer);
     recent_keep(agent, peer);
     table_remove(&agent->tables[TABLE_PEERS], peer);
     return true;
@@ -74,24 +95,35 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
 
 bool pt_agent_set_peer_link(pt_agent *agent, pt_id id, const pt_link *link)
 {
-    peer_row *peer = peer_find(agent, id);
+    peer_row *peer = require_peer(agent, id);
+    if (peer && !link)
+        return refuse(agent, "`link` is NULL");
     return peer && peer_store_link(agent, peer, link);
 }
 
 bool pt_agent_set_peer_name(pt_agent *agent, pt_id id, const char *name)
 {
-    peer_row *peer = peer_find(agent, id);
+    peer_row *peer = require_peer(agent, id);
     bool changed = false;
-    return peer && text_replace(&peer->name, name, PT_MAX_TEXT, &changed) &&
-           touch_if(agent, peer, changed);
+    if (!peer)
+        return false;
+    if (!text_replace(&peer->name, name, PT_MAX_TEXT, &changed))
+        return refuse(agent, "out of memory");
+    if (changed)
+        joins_queue(agent, peer);
+    return touch_if(agent, peer, changed);
 }
 
 bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_value value)
 {
-    peer_row *peer = peer_find(agent, id);
+    peer_row *peer = require_peer(agent, id);
     bool changed = false;
-    if (!peer || !name || !pairs_set(&peer->details, name, &value, &changed))
+    if (!peer)
         return false;
+    if (!name)
+        return refuse(agent, "`name` is NULL");
+    if (!pairs_set(&peer->details, name, &value, &changed))
+        return refuse_pair_in(agent, __func__, &peer->details, name);
     if (changed && strcmp(name, "account") == 0) {
         peer->vetted = false;
         bans_queue(agent, peer);
@@ -101,11 +133,12 @@ bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_va
 
 bool pt_agent_set_peer_account(pt_agent *agent, pt_id id, const char *account)
 {
-    return pt_agent_set_peer_detail(agent, id, "account", pt_text(account));
+    return require_peer(agent, id) &&
+           pt_agent_set_peer_detail(agent, id, "account", pt_text(account));
 }
 
 #define SET_MEMBER(member, value)                                                                  \
-    peer_row *peer = peer_find(agent, id);                                                         \
+    peer_row *peer = require_peer(agent, id);                                                      \
     if (!peer)                                                                                     \
         return false;                                                                              \
     touch_if(agent, peer, peer->member != (value));                                                \
@@ -119,13 +152,14 @@ bool pt_agent_set_peer_slot(pt_agent *agent, pt_id id, int32_t slot)
 
 bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
 {
-    peer_row *peer = peer_find(agent, id);
+    peer_row *peer = require_peer(agent, id);
     if (!peer || peer->state == state)
         return peer != NULL;
     status_exclude(agent, peer);
     peer->state = state;
     status_include(agent, peer);
     bans_queue(agent, peer);
+    joins_queue(agent, peer);
     return touch_if(agent, peer, true);
 }
 

@@ -11,6 +11,7 @@ void recent_keep(pt_agent *agent, const peer_row *leaver)
     peer_row *place = &agent->recent[agent->recent_count++ % RECENT_PEERS];
     peer_release(place);
     *place = *leaver;
+    place->was_host = leaver->host;
     place->host = false;
 }
 
@@ -20,7 +21,7 @@ void recent_release(pt_agent *agent)
         peer_release(&agent->recent[i]);
 }
 
-const peer_row *peer_present_or_recent(const pt_agent *agent, pt_id id)
+peer_row *peer_present_or_recent(pt_agent *agent, pt_id id)
 {
     for (size_t i = 0; id && i < RECENT_PEERS; i++)
         if (agent->recent[i].base.entry.id == id)
@@ -61,7 +62,7 @@ static bool same_player(const peer_row *a, const peer_row *b)
 /* Anyone can try a name, so whoever held its account comes before those who did not. */
 const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error)
 {
-    peer_ref ref = peer_ref_parse(text);
+    peer_ref ref = peer_ref_among(agent, text);
     const peer_row *found = peer_resolve(agent, text, error);
     if (!found && is_present(agent, &ref))
         return NULL;

@@ -1,4 +1,5 @@
 /* Record types, and the agent's copy of each record. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,13 +8,17 @@
 #include "base/util.h"
 #include "wire/value.h"
 
-int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
-                      pt_error *error)
+static bool add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
+                     pt_error *error)
 {
+    if (!agent)
+        return fail(error, NO_AGENT);
+    if (count && !fields)
+        return fail(error, "`fields` is NULL");
     size_t number = table_count(&agent->tables[TABLE_TYPES]);
     record_type type;
     if (!type_copy(&type, name, fields, count, error))
-        return -1;
+        return false;
     bool ok = number < PT_MAX_TYPES || fail(error, "more than %d record types", PT_MAX_TYPES);
     for (size_t i = 0; ok && i < number; i++)
         ok = !name_equal(agent->types[i]->type.name, name) ||
@@ -23,11 +28,21 @@ int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields,
         if (ok)
             error_set(error, "out of memory");
         type_release(&type);
-        return -1;
+        return false;
     }
     added->type = type;
     agent->types[number] = added;
-    return (int)number;
+    return true;
+}
+
+int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
+                      pt_error *error)
+{
+    pt_error why;
+    if (add_type(agent, name, fields, count, &why))
+        return (int)table_count(&agent->tables[TABLE_TYPES]) - 1;
+    refuse_error_in(agent, __func__, &why, error);
+    return -1;
 }
 
 void type_row_write(pt_writer *out, const void *member, pt_role role)
@@ -44,14 +59,24 @@ void type_row_release(void *member)
     type_release(&((type_row *)member)->type);
 }
 
-static bool all_fit(const record_type *type, const pt_value *values)
+/* NULL, after refusing the call, if there is none or the agent is NULL. */
+static record_row *require_record(pt_agent *agent, const char *function, pt_id id)
+{
+    record_row *record = agent ? table_find(&agent->tables[TABLE_RECORDS], id) : NULL;
+    if (!record)
+        refusal_log(agent, function, "there is no record %" PRIu64, id);
+    return record;
+}
+
+/* The position of the first value that its field cannot hold; the count of fields if all fit. */
+static size_t first_misfit(const record_type *type, const pt_value *values)
 {
     for (size_t i = 0; values && i < type->count; i++) {
         pt_value value = values[i];
         if (value.kind != type->fields[i].kind && !value_convert(&value, type->fields[i].kind))
-            return false;
+            return i;
     }
-    return true;
+    return type->count;
 }
 
 static bool store_field(pt_agent *agent, record_row *record, size_t field, pt_value value)
@@ -84,10 +109,19 @@ static record_row *find_or_add(pt_agent *agent, pt_id id, const type_row *of)
 
 bool pt_agent_set_record(pt_agent *agent, pt_id id, int type, pt_id owner, const pt_value *values)
 {
+    if (!agent || !id)
+        return refuse(agent, "id 0 means no record; number yours from 1");
     const type_row *of = type >= 0 && type < PT_MAX_TYPES ? agent->types[type] : NULL;
-    record_row *record = id && of && all_fit(&of->type, values) ? find_or_add(agent, id, of) : NULL;
+    if (!of)
+        return refuse(agent, "%d is not a type that pt_agent_add_type() returned", type);
+    size_t misfit = first_misfit(&of->type, values);
+    if (misfit < of->type.count)
+        return refuse_value_in(agent, __func__, &of->type.fields[misfit], values[misfit]);
+    record_row *record = find_or_add(agent, id, of);
+    if (!record && table_count(&agent->tables[TABLE_RECORDS]) >= PT_MAX_RECORDS)
+        return refuse(agent, "there are already %d records", PT_MAX_RECORDS);
     if (!record)
-        return false;
+        return refuse(agent, "out of memory");
     if (record->owner != owner)
         table_touch(&agent->tables[TABLE_RECORDS], record);
     record->owner = owner;
@@ -97,15 +131,22 @@ bool pt_agent_set_record(pt_agent *agent, pt_id id, int type, pt_id owner, const
         if (due && values[i].kind == of->type.fields[i].kind && values[i].kind != PT_TEXT)
             record->values[i] = values[i];
         else if (!store_field(agent, record, i, values[i]))
-            return false;
+            return refuse(agent, "out of memory");
     }
     return true;
 }
 
 bool pt_agent_set_field(pt_agent *agent, pt_id id, size_t field, pt_value value)
 {
-    record_row *record = table_find(&agent->tables[TABLE_RECORDS], id);
-    return record && field < record->of->type.count && store_field(agent, record, field, value);
+    record_row *record = require_record(agent, __func__, id);
+    if (!record)
+        return false;
+    const record_type *type = &record->of->type;
+    if (field >= type->count)
+        return refuse(agent, "%s has no field %zu; its %zu are counted from 0", type->name, field,
+                      type->count);
+    return store_field(agent, record, field, value) ||
+           refuse_value_in(agent, __func__, &type->fields[field], value);
 }
 
 static bool same_observers(const record_row *record, const pt_id *peers, size_t count)
@@ -120,18 +161,20 @@ static bool same_observers(const record_row *record, const pt_id *peers, size_t 
 
 bool pt_agent_set_observers(pt_agent *agent, pt_id id, const pt_id *peers, size_t count)
 {
-    record_row *record = table_find(&agent->tables[TABLE_RECORDS], id);
+    record_row *record = require_record(agent, __func__, id);
     count = peers ? count : 0;
-    if (!record || count > PT_MAX_OBSERVERS)
+    if (!record)
         return false;
+    if (count > PT_MAX_OBSERVERS)
+        return refuse(agent, "a record has at most %d observers", PT_MAX_OBSERVERS);
     if (same_observers(record, peers, count))
         return true;
     for (size_t i = 0; i < count; i++)
         if (peers[i] > UINT32_MAX)
-            return false;
+            return refuse(agent, "%" PRIu64 " cannot be a peer's id", peers[i]);
     uint32_t *observers = count ? malloc(count * sizeof *observers) : NULL;
     if (count && !observers)
-        return false;
+        return refuse(agent, "out of memory");
     for (size_t i = 0; i < count; i++)
         observers[i] = (uint32_t)peers[i];
     free(record->observers);
@@ -151,7 +194,7 @@ void record_release(void *member)
 
 bool pt_agent_remove_record(pt_agent *agent, pt_id id)
 {
-    record_row *record = table_find(&agent->tables[TABLE_RECORDS], id);
+    record_row *record = require_record(agent, __func__, id);
     if (!record)
         return false;
     record_release(record);

@@ -29,8 +29,10 @@ static void change_variable(const pt_call *call, void *user)
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s is %s", call->name, call->args[0]);
 }
 
-bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
+static bool add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
 {
+    if (!agent || !setting)
+        return fail(error, agent ? "`setting` is NULL" : NO_AGENT);
     table *settings = &agent->tables[TABLE_SETTINGS];
     const char *read_only = setting->read_only ? setting->read_only : "the game does not allow it";
     pt_field field;
@@ -63,6 +65,12 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
     return fail_memory(error);
 }
 
+bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
+{
+    pt_error why;
+    return add_setting(agent, setting, &why) || refuse_error_in(agent, __func__, &why, error);
+}
+
 static bool keep(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
                  bool changed)
 {
@@ -89,20 +97,35 @@ void settings_read_variables(pt_agent *agent)
     }
 }
 
+/* NULL, after refusing the call, if there is none or the agent is NULL. */
+static setting_row *require_setting(pt_agent *agent, const char *function, const char *name)
+{
+    setting_row *setting = agent ? setting_find(agent, name) : NULL;
+    if (!setting)
+        refusal_log(agent, function, "no setting named \"%s\" was added", name ? name : "");
+    return setting;
+}
+
 bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)
 {
-    setting_row *setting = setting_find(agent, name);
-    return setting && keep(agent, setting, &setting->offer.value, value, false);
+    setting_row *setting = require_setting(agent, __func__, name);
+    if (!setting)
+        return false;
+    return keep(agent, setting, &setting->offer.value, value, false) ||
+           refuse_value_in(agent, __func__, &setting->offer.field, value);
 }
 
 bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, const char *when)
 {
-    setting_row *setting = setting_find(agent, name);
+    setting_row *setting = require_setting(agent, __func__, name);
     bool changed = false;
-    return setting &&
-           text_replace(&setting->offer.when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
-                        &changed) &&
-           keep(agent, setting, &setting->offer.pending, value, changed);
+    if (!setting)
+        return false;
+    if (!text_replace(&setting->offer.when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
+                      &changed))
+        return refuse(agent, "out of memory");
+    return keep(agent, setting, &setting->offer.pending, value, changed) ||
+           refuse_value_in(agent, __func__, &setting->offer.field, value);
 }
 
 void setting_write(pt_writer *out, const void *member, pt_role role)

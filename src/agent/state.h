@@ -26,17 +26,32 @@ enum {
     BAN_BUCKETS = 8192
 };
 
+/* What has been said of a peer's coming and going, and what is still to be. */
+typedef struct visit_state {
+    bool join_raised, end_raised; /* by the game or by the agent */
+    bool name_owed;               /* its join was raised with no name */
+    bool left;
+    uint64_t name_deadline_ms, left_uptime_ms;
+    pt_id kick_call; /* the last kick or ban of it */
+    char *kicked_by;
+    char *ban;                    /* what it is told, once a ban has caught it */
+    struct peer_row *prev, *next; /* in the agent's `joins.waiting` */
+} visit_state;
+
 typedef struct peer_row {
     row base;
     char *name, *address, *transport;
     int32_t slot;
     pt_peer_state state;
-    bool host;
+    bool host, was_host; /* the second only after it has left */
     pt_sync sync;
     pt_link link;
-    int64_t joined_ms;
+    int64_t joined_ms; /* by the wall clock, so not for durations */
+    uint64_t joined_uptime_ms;
     pairs details;
-    char *simulated;              /* the trouble added to its link, in words; NULL if none is */
+    char *simulated; /* the trouble added to its link, in words; NULL if none is */
+    visit_state visit;
+    bool address_excused;         /* it was in before a ban of someone else at its address */
     bool vetted;                  /* checked against the bans */
     struct peer_row *prev, *next; /* in the agent's `unvetted`; `prev` is NULL outside it */
     console_mask shown_by;
@@ -209,6 +224,11 @@ struct pt_agent {
     peer_row *unvetted;            /* to be checked against the bans at the next update */
     peer_row recent[RECENT_PEERS]; /* who left; unused places have id 0 */
     size_t recent_count;
+    struct {
+        peer_row *waiting;        /* whose join or name may need an event */
+        size_t leavers_announced; /* of `recent_count` */
+        bool game_raises_joins, game_raises_leaves, game_gives_details;
+    } joins;
     uint64_t next_expiry_ms;
     int64_t first_ban_expiry_ms; /* no ban ends sooner */
     ledger_row *ban_index[BAN_KEYS][BAN_BUCKETS];
@@ -257,8 +277,15 @@ void refusal_log(pt_agent *agent, const char *function, const char *format, ...)
  * the agent is NULL. */
 #define require_peer(agent, id) require_peer_in(agent, __func__, id)
 peer_row *require_peer_in(pt_agent *agent, const char *function, pt_id id);
+/* These refuse a call because a field would not take a value, because a list of pairs would not
+ * take another, or for `why`, which is also copied to the caller's `error`. */
+bool refuse_value_in(pt_agent *agent, const char *function, const pt_field *field, pt_value value);
+bool refuse_pair_in(pt_agent *agent, const char *function, const pairs *list, const char *name);
+bool refuse_error_in(pt_agent *agent, const char *function, const pt_error *why, pt_error *error);
+#define NO_AGENT "the agent is NULL"
 
 /* status.c */
+uint64_t status_uptime_ms(const pt_agent *agent);
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role);
 void status_update(pt_agent *agent);
 /* Takes a peer out of the totals before its state or link changes, and puts it back after. */
@@ -283,6 +310,12 @@ void watch_detach(pt_agent *agent, peer_row *peer);
 /* peer_names.c */
 /* Finds the one peer that a PEER argument names, or says why there is not one. */
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error);
+/* False, with the ways to say either, if a command's PEER and the words after it spell the name of
+ * a peer other than `first`, which may be NULL. `least` is how many arguments the command needs. */
+bool peer_check_name_ends(const pt_agent *agent, const words *line, size_t least,
+                          const peer_row *first, pt_error *error);
+/* Case matters in it only if some peer, here or lately, is named exactly so. */
+peer_ref peer_ref_among(const pt_agent *agent, const char *text);
 /* Appends "Mika (id:7)". */
 void peer_describe(buffer *out, const peer_row *peer);
 
@@ -290,9 +323,19 @@ void peer_describe(buffer *out, const peer_row *peer);
 /* Takes over what the row holds. */
 void recent_keep(pt_agent *agent, const peer_row *leaver);
 void recent_release(pt_agent *agent);
-const peer_row *peer_present_or_recent(const pt_agent *agent, pt_id id);
+peer_row *peer_present_or_recent(pt_agent *agent, pt_id id);
 /* As peer_resolve(), among those who left lately too. */
 const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error);
+
+/* joins.c */
+/* Has the next update look at a peer that is new, or whose state or name is. */
+void joins_queue(pt_agent *agent, peer_row *peer);
+/* Call it just before recent_keep(). */
+void joins_note_leaving(pt_agent *agent, peer_row *leaver);
+/* If the game's event is a join or a leave, it stands in for the agent's, and gets its details. */
+void joins_note_game_event(pt_agent *agent, feed_entry *event);
+void joins_announce_arrivals(pt_agent *agent);
+void joins_announce_leavers(pt_agent *agent);
 
 /* ledger.c */
 /* Copies the listed members of a stored object. NULL if the id is taken or memory runs out. */
@@ -318,6 +361,8 @@ void access_enforce(pt_agent *agent);
 bool bans_open(pt_agent *agent, pt_error *error);
 void bans_enforce(pt_agent *agent);
 void bans_expire(pt_agent *agent);
+/* The host, if a ban of this peer would remove it or is a ban of its own earlier visit; or NULL. */
+const peer_row *bans_host_reached(const pt_agent *agent, const peer_row *named);
 /* Has the next update look at the peer, or no longer. */
 void bans_queue(pt_agent *agent, peer_row *peer);
 void bans_dequeue(pt_agent *agent, peer_row *peer);
@@ -326,7 +371,7 @@ void bans_dequeue(pt_agent *agent, peer_row *peer);
 void ban_index_add(pt_agent *agent, ledger_row *ban);
 /* Does nothing to a row that is not in the index. */
 void ban_index_remove(ledger_row *ban);
-/* The oldest ban in force on the address or the account, or NULL. Either may be "". */
+/* The ban that will last longest on the address or the account, or NULL. Either may be "". */
 const ledger_row *ban_index_find(const pt_agent *agent, const char *address, const char *account);
 
 /* audit.c */
@@ -360,6 +405,8 @@ void record_release(void *member);
 
 /* feeds.c */
 void feeds_init(pt_agent *agent);
+/* Adds an event of the agent's own, and logs it. The caller may add details. */
+feed_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text);
 void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role);
 void feeds_release(pt_agent *agent);
 

@@ -6,16 +6,23 @@
 
 bool pt_agent_set_state(pt_agent *agent, const char *state)
 {
-    return state && text_replace(&agent->state, state, PT_MAX_NAME, NULL);
+    if (!agent || !state)
+        return refuse(agent, "`state` is NULL");
+    return text_replace(&agent->state, state, PT_MAX_NAME, NULL) || refuse(agent, "out of memory");
 }
 
 bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value)
 {
-    return name && pairs_set(&agent->facts, name, &value, NULL);
+    if (!agent || !name)
+        return refuse(agent, "`name` is NULL");
+    return pairs_set(&agent->facts, name, &value, NULL) ||
+           refuse_pair_in(agent, __func__, &agent->facts, name);
 }
 
 void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms)
 {
+    if (!agent)
+        return;
     agent->tick.budget_ms = budget_ms;
     agent->tick.sum_ms += work_ms;
     agent->tick.count++;
@@ -69,11 +76,16 @@ static double total(const pt_agent *agent, const running_sum *sum)
     return known ? (double)sum->thousandths / 1000 : PT_UNKNOWN;
 }
 
+uint64_t status_uptime_ms(const pt_agent *agent)
+{
+    return (os_monotonic_us() - agent->started_us) / 1000;
+}
+
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
 {
     draft status = message_begin(out, ADMIN_STATUS);
     put_int(status, STATUS_TIME, os_wall_ms());
-    put_uint(status, STATUS_UPTIME, (os_monotonic_us() - agent->started_us) / 1000);
+    put_uint(status, STATUS_UPTIME, status_uptime_ms(agent));
     put_text(status, STATUS_STATE, agent->state);
     put_uint(status, STATUS_PLAYERS, agent->totals.players);
     if (agent->max_peers)

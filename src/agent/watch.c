@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "agent/state.h"
+#include "link/enet_layout.h"
 
 void watch_detach(pt_agent *agent, peer_row *peer)
 {
@@ -16,24 +17,33 @@ void watch_detach(pt_agent *agent, peer_row *peer)
 
 bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
 {
-    if (agent->tap || !host)
-        return false;
+    pt_error why;
+    if (!agent || !host)
+        return refuse(agent, "`host` is NULL");
+    if (agent->tap)
+        return refuse(agent, "an agent can watch one host, and this one already does");
+    if (!layout_check_host(host, &why))
+        return refuse(agent, "%s", why.text);
     free(agent->by_enet_slot);
     agent->by_enet_slot = calloc(host->peerCount, sizeof(peer_row *));
     agent->tap = agent->by_enet_slot ? tap_install(host) : NULL;
-    return agent->tap && simulate_offer(agent);
+    if (!agent->tap)
+        return refuse(agent, "another agent watches that host, or memory ran out");
+    return simulate_offer(agent);
 }
 
 static bool is_watched(const pt_agent *agent, const ENetPeer *enet)
 {
-    return enet && agent->tap && enet->host == agent->tap->host;
+    return agent && enet && agent->tap && enet->host == agent->tap->host;
 }
+
+#define NOT_WATCHED "the peer is NULL, or its host is not watched: see pt_agent_watch_host()"
 
 pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
 {
     char address[ADDRESS_SIZE];
     if (!is_watched(agent, enet))
-        return 0;
+        return refuse(agent, NOT_WATCHED);
     address_format(&enet->address, address);
     peer_row *peer = peer_find(agent, pt_agent_add_peer(agent, 0, address, "udp"));
     if (!peer)
@@ -47,10 +57,16 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
 
 pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
 {
+    if (!event)
+        return refuse(agent, "`event` is NULL");
+    if (event->type == ENET_EVENT_TYPE_NONE)
+        return 0;
+    if (!is_watched(agent, event->peer))
+        return refuse(agent, NOT_WATCHED);
     if (event->type == ENET_EVENT_TYPE_CONNECT)
         return pt_agent_add_enet_peer(agent, event->peer);
-    pt_id id = event->type == ENET_EVENT_TYPE_NONE ? 0 : pt_agent_id_of(agent, event->peer);
-    if (event->type == ENET_EVENT_TYPE_DISCONNECT)
+    pt_id id = pt_agent_id_of(agent, event->peer);
+    if (id && event->type == ENET_EVENT_TYPE_DISCONNECT)
         pt_agent_remove_peer(agent, id);
     return id;
 }
@@ -64,7 +80,7 @@ pt_id pt_agent_id_of(const pt_agent *agent, const ENetPeer *enet)
 
 ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)
 {
-    const peer_row *peer = peer_find(agent, id);
+    const peer_row *peer = agent ? peer_find(agent, id) : NULL;
     return peer ? peer->enet : NULL;
 }
 

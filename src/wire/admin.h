@@ -4,6 +4,7 @@
 
 #include "peertop/agent.h"
 #include "wire/message.h"
+#include "wire/peer_ref.h"
 
 #define ADMIN_PROLOGUE "peertop admin 1"
 
@@ -160,14 +161,5 @@ const char *outcome_name(outcome result);
 const char *role_name(pt_role role);
 /* PT_ROLE_DEFAULT if it is none of those. */
 pt_role role_named(const char *name);
-
-/* A PEER argument: `id:7`, `name:Mika`, or a bare word that may be either. */
-typedef struct peer_ref {
-    pt_id id;         /* 0 if it cannot be an id */
-    const char *name; /* NULL if it cannot be a name */
-} peer_ref;
-
-peer_ref peer_ref_parse(const char *text);
-bool peer_ref_matches(const peer_ref *ref, pt_id id, const char *name);
 
 #endif

@@ -122,11 +122,10 @@ def test_what_was_acknowledged_survives_kill_9_at_any_moment(user):
     for _ in range(8):
         game = ScriptedGame(user)
         assert acknowledged <= {ban["reason"] for ban in user.json("bans")}
-        with Player(game.address, channels=2, at=f"127.0.1.{len(acknowledged) + 1}"):
-            wait_for(lambda: user.json("peers"))
-        console = link.Console(game.admin, link.key_of(user)).attach()
         reasons = [str(chance.random()) for _ in range(20)]
-        console.send(*(console.run_message("ban", "id:1", "1h", reason) for reason in reasons))
+        game.do(*(f"peer {reason}" for reason in reasons))
+        console = link.Console(game.admin, link.key_of(user)).attach()
+        console.send(*(console.run_message("ban", reason, "1h", reason) for reason in reasons))
         for reason in reasons[:chance.randrange(1, 10)]:
             assert console.expect(link.RESULT)[1] == link.DONE
             acknowledged.add(reason)
@@ -218,7 +217,7 @@ def test_repeated_refusals_are_counted_and_push_nothing_out(user, stranger):
     for _ in range(1500):
         assert console.expect(link.RESULT)[1] != link.DONE
     user.run("kick", "Nobody", status=1)
-    texts = [event["text"] for event in user.events()]
+    texts = [event["text"] for event in user.events() if event["kind"] == "command"]
     assert len(texts) == 24 and "kick Mika" in texts[2] and "kick Nobody" in texts[-1]
     game.process.stop()
     last = user.audit("game")[-1]

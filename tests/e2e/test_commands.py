@@ -55,7 +55,7 @@ def test_every_kind_of_field_is_exact_in_json(user, game):
 def test_events_have_the_contracts_shape_and_show_commands(user, game):
     game.peers("Mika")
     user.run("kick", "Mika", "too", "loud")
-    event, = user.events()
+    event, = (event for event in user.events() if event["kind"] not in ("join", "leave"))
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", event["time"])
     assert (event["kind"], event["peer"]) == ("command", 1)
     assert "ran kick Mika (id:1) too loud: done" in event["text"]
@@ -176,7 +176,7 @@ def test_readonly_sends_nothing(user, game):
     game.peers("Mika")
     user.run("--readonly", "kick", "Mika", status=4)
     assert user.run("difficulty", "--readonly").stdout == "normal\n"
-    assert names(user) == ["Mika"] and user.events() == []
+    assert names(user) == ["Mika"] and [event["kind"] for event in user.events()] == ["join"]
 
 
 def test_a_large_listing_and_then_a_kick(user, game):

@@ -12,9 +12,10 @@ from promised import V1, VIEWS, assert_kept, become, narrowed, place, stored
 from scripted import ScriptedGame
 
 ENTRY, WARNING = 16, 17
-# Clocks, chance and wording. Of these, only the type is promised.
+# Clocks, chance and wording, and the numbers of events, among which a later release may raise more.
+# Of these, only the type is promised.
 LOOSE = {link.WELCOME: [1], link.DENIED: [0], link.STATUS: [0, 1, 6], link.COMMAND: [2],
-         link.PEER: [13], link.EVENT: [1, 4], link.PACKET: [1], link.RESULT: [2],
+         link.PEER: [13], link.EVENT: [0, 1, 4], link.PACKET: [1], link.RESULT: [2],
          link.PROGRESS: [2], WARNING: [2]}
 
 

@@ -1,0 +1,79 @@
+#include "link/enet_layout.h"
+
+#include "base/util.h"
+
+#define UPSTREAM_ENET "ENet 1.3.16 to 1.3.18 from enet.bespin.org"
+
+/* An empty list points at itself, which it can do only from its right place. */
+static bool is_empty(const ENetList *list)
+{
+    return list->sentinel.next == &list->sentinel && list->sentinel.previous == &list->sentinel;
+}
+
+/* No pointer is followed before these hold. */
+static bool head_fits(const ENetHost *host)
+{
+    return host->peers && host->peerCount >= 1 &&
+           host->peerCount <= ENET_PROTOCOL_MAXIMUM_PEER_ID && host->channelLimit >= 1 &&
+           host->channelLimit <= ENET_PROTOCOL_MAXIMUM_CHANNEL_COUNT;
+}
+
+static bool tail_fits(const ENetHost *host)
+{
+    uintptr_t received = (uintptr_t)host->receivedData - (uintptr_t)host->packetData;
+    return (!host->receivedData || received < sizeof host->packetData) &&
+           host->bandwidthLimitedPeers <= host->connectedPeers &&
+           host->connectedPeers <= host->peerCount && host->duplicatePeers &&
+           host->maximumPacketSize && host->maximumWaitingData;
+}
+
+/* A second peer shows the struct's size, and a vacant one's lists show where its middle is. */
+static bool peers_fit(const ENetHost *host)
+{
+    for (size_t i = 0; i < host->peerCount; i++) {
+        const ENetPeer *peer = &host->peers[i];
+        if (peer->host != host || peer->incomingPeerID != i || peer->state > ENET_PEER_STATE_ZOMBIE)
+            return false;
+        if (peer->state == ENET_PEER_STATE_DISCONNECTED &&
+            !(is_empty(&peer->acknowledgements) && is_empty(&peer->dispatchedCommands)))
+            return false;
+    }
+    return true;
+}
+
+static bool fits(const ENetHost *host)
+{
+    return head_fits(host) && peers_fit(host) && tail_fits(host);
+}
+
+bool layout_check_host(const ENetHost *host, pt_error *error)
+{
+    return fits(host) ||
+           fail(error,
+                "the host's structs are not those of ENet %d.%d.%d, so it comes from an older ENet "
+                "or a fork, such as zpl-c/enet. Use " UPSTREAM_ENET "; or watch no host, and "
+                "report peers with pt_agent_add_peer(); or use \"peertop gateway\"",
+                ENET_VERSION_MAJOR, ENET_VERSION_MINOR, ENET_VERSION_PATCH);
+}
+
+bool layout_check_linked(pt_error *error)
+{
+    /* With no address, it binds no port. If it fails, so will the caller's own host, and say why.
+     */
+    ENetHost *sample = enet_host_create(NULL, 2, 1, 0, 0);
+    bool ok = !sample || fits(sample);
+    if (sample)
+        enet_host_destroy(sample);
+    ENetVersion version = enet_linked_version();
+    return ok ||
+           fail(error,
+                "this program's ENet %u.%u.%u, which is %s, has other structs than the ENet "
+                "%d.%d.%d that peertop was built for. Use " UPSTREAM_ENET "; or link the shared "
+                "libpeertop, compile your ENet with -fvisibility=hidden, and report peers with "
+                "pt_agent_add_peer(); or use \"peertop gateway\"",
+                ENET_VERSION_GET_MAJOR(version), ENET_VERSION_GET_MINOR(version),
+                ENET_VERSION_GET_PATCH(version),
+                ENET_VERSION_GET_MAJOR(version) == 1 ? "an older release or a fork"
+                                                     : "a fork such as zpl-c/enet",
+                ENET_VERSION_MAJOR, ENET_VERSION_MINOR, ENET_VERSION_PATCH);
+}

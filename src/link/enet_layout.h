@@ -1,0 +1,15 @@
+/* Tells whether an ENet's structs are laid out as those that peertop was compiled with. We read a
+ * host and its peers directly, so with any other layout we would read the wrong bytes. */
+#ifndef LINK_ENET_LAYOUT_H
+#define LINK_ENET_LAYOUT_H
+
+#include <enet/enet.h>
+
+#include "peertop/types.h"
+
+/* Checks a host that the game made. The error says what to do instead. */
+bool layout_check_host(const ENetHost *host, pt_error *error);
+/* The same for the ENet that our own calls reach, which is the game's if the game exports one. */
+bool layout_check_linked(pt_error *error);
+
+#endif
