@@ -3,17 +3,39 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/util.h"
+
 enum {
     RTT_SECONDS = 3,
     JITTER_SECONDS = 5,
     TRAFFIC_SECONDS = 2,
     LEAST_LOSS_SAMPLES = 15, /* with fewer, one lost datagram would read as a bad link */
-    LEAST_TRAFFIC_MS = 500
+    ENOUGH_PROBES = 200,
+    LEAST_TRAFFIC_MS = 500,
+    PROBE_TIMEOUT_SECONDS = 3,
+    RECOVERY_SECONDS = 2
 };
 
 gauge_second *gauge_now(gauge *link)
 {
     return &link->seconds[link->current];
+}
+
+static void add_round_trip(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
+{
+    /* Commands that left together are one sample of the path. */
+    if (link->has_sample && ack->sent_time == link->last_sent_time)
+        return;
+    gauge_second *second = gauge_now(link);
+    second->rtt_sum += rtt_ms;
+    second->rtt_count++;
+    if (link->has_sample) {
+        second->jitter_sum += (uint32_t)abs(rtt_ms - link->last_rtt);
+        second->jitter_count++;
+    }
+    link->has_sample = true;
+    link->last_sent_time = ack->sent_time;
+    link->last_rtt = rtt_ms;
 }
 
 void gauge_acknowledged(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
@@ -26,25 +48,63 @@ void gauge_acknowledged(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
     else
         second->acknowledged++;
     *seen = name;
+    add_round_trip(link, ack, rtt_ms);
+}
 
-    /* Commands that left together are one sample of the path. */
-    if (link->has_sample && ack->sent_time == link->last_sent_time)
-        return;
-    second->rtt_sum += rtt_ms;
-    second->rtt_count++;
-    if (link->has_sample) {
-        second->jitter_sum += (uint32_t)abs(rtt_ms - link->last_rtt);
-        second->jitter_count++;
+static uint8_t open_probes(const gauge *link)
+{
+    return (uint8_t)(link->next_probe - link->oldest_probe);
+}
+
+bool gauge_can_probe(const gauge *link)
+{
+    return open_probes(link) < UINT8_MAX - 64;
+}
+
+/* An ENet that has never answered may not know probes at all, which is no loss. */
+static void miss_probes_before(gauge *link, uint8_t number, bool counted)
+{
+    for (; link->oldest_probe != number; link->oldest_probe++) {
+        link->missed_probes = link->missed_probes << 1 | counted;
+        gauge_now(link)->probes_missed += counted;
     }
-    link->has_sample = true;
-    link->last_sent_time = ack->sent_time;
-    link->last_rtt = rtt_ms;
+}
+
+/* A probe is missed once a later one is answered, so a peer that has only stopped loses none. */
+void gauge_probe_answered(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
+{
+    uint8_t number = (uint8_t)ack->sequence;
+    uint8_t age = (uint8_t)(link->oldest_probe - 1 - number);
+    link->answers_probes = true;
+    link->unanswered_seconds = 0;
+    add_round_trip(link, ack, rtt_ms);
+    if ((uint8_t)(number - link->oldest_probe) < open_probes(link)) {
+        miss_probes_before(link, number, true);
+        link->oldest_probe++;
+        link->missed_probes <<= 1;
+        gauge_now(link)->probes_answered++;
+    } else if (age < 64 && link->missed_probes >> age & 1) {
+        link->missed_probes &= ~((uint64_t)1 << age);
+        gauge_now(link)->probes_late++;
+    }
 }
 
 static double ratio(double total, double count, double least_count, double steps_per_unit)
 {
     return count < least_count ? PT_UNKNOWN
                                : round(total / count * steps_per_unit) / steps_per_unit;
+}
+
+/* ENet's resends are a rougher guide than probes, so they count only while probes are few. */
+static double loss_pct(const gauge_second *sum)
+{
+    uint32_t sent = sum->probes_answered + sum->probes_missed;
+    uint32_t lost = sum->probes_missed - MIN(sum->probes_missed, sum->probes_late);
+    if (sent < ENOUGH_PROBES) {
+        sent += sum->acknowledged + sum->resent;
+        lost += sum->resent - MIN(sum->resent, sum->repeated);
+    }
+    return ratio(100.0 * lost, sent, LEAST_LOSS_SAMPLES, 10);
 }
 
 static pt_link figures(const gauge *link)
@@ -56,6 +116,9 @@ static pt_link figures(const gauge *link)
         sum.acknowledged += second->acknowledged;
         sum.resent += second->resent;
         sum.repeated += second->repeated;
+        sum.probes_answered += second->probes_answered;
+        sum.probes_missed += second->probes_missed;
+        sum.probes_late += second->probes_late;
         if (age < JITTER_SECONDS) {
             sum.jitter_sum += second->jitter_sum;
             sum.jitter_count += second->jitter_count;
@@ -71,18 +134,39 @@ static pt_link figures(const gauge *link)
             sum.out_ms += second->out_ms;
         }
     }
-    double lost = sum.resent > sum.repeated ? sum.resent - sum.repeated : 0;
     return (pt_link){
         .rtt_ms = ratio(sum.rtt_sum, sum.rtt_count, 1, 10),
         .jitter_ms = sum.rtt_count ? ratio(sum.jitter_sum, sum.jitter_count, 2, 10) : PT_UNKNOWN,
-        .loss_pct = ratio(100 * lost, sum.acknowledged + sum.resent, LEAST_LOSS_SAMPLES, 10),
+        .loss_pct = loss_pct(&sum),
         .in_bytes_per_s = ratio(1000.0 * sum.bytes_in, sum.in_ms, LEAST_TRAFFIC_MS, 1),
         .out_bytes_per_s = ratio(1000.0 * sum.bytes_out, sum.out_ms, LEAST_TRAFFIC_MS, 1),
     };
 }
 
-pt_link gauge_advance(gauge *link)
+/* ENet resends to a peer that has stopped, which answers all of it when it goes on. */
+static void discount_silence(gauge *link, bool silent)
 {
+    if (silent)
+        link->recovering_seconds = 1 + RECOVERY_SECONDS;
+    if (!link->recovering_seconds)
+        return;
+    link->recovering_seconds--;
+    gauge_second *second = gauge_now(link);
+    second->acknowledged = second->resent = second->repeated = 0;
+}
+
+/* A peer that is heard, but answers nothing, is not hearing us. */
+static void expire_probes(gauge *link, bool silent)
+{
+    link->unanswered_seconds = silent || !open_probes(link) ? 0 : link->unanswered_seconds + 1;
+    if (link->unanswered_seconds > PROBE_TIMEOUT_SECONDS)
+        miss_probes_before(link, link->next_probe, link->answers_probes);
+}
+
+pt_link gauge_advance(gauge *link, bool silent)
+{
+    discount_silence(link, silent);
+    expire_probes(link, silent);
     pt_link result = figures(link);
     link->current = (link->current + 1) % GAUGE_SECONDS;
     *gauge_now(link) = (gauge_second){0};

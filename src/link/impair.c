@@ -1,70 +1,39 @@
 #include "link/impair.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/rng.h"
 #include "base/util.h"
 #include "link/datagram.h"
+#include "link/inject.h"
+#include "link/intercept.h"
 
-enum { MAX_HELD_BYTES = 1 << 20 }; /* for one peer; more is dropped, as a full router would */
-
-typedef struct held {
-    struct held *next;
-    enet_uint32 due; /* on ENet's clock */
-    size_t size;
-    uint8_t data[];
-} held;
+enum {
+    MAX_LEAD_MS = 500,
+    MAX_LATENESS_MS = 100, /* more is a stall of the game, which says nothing of its next tick */
+    LEAD_SMOOTHING = 4
+};
 
 typedef struct bad_link {
     const ENetPeer *peer;
     enet_uint32 connect_id;
-    ENetAddress address;
     pt_conditions conditions;
-    held *first, *last;
-    size_t held_bytes;
+    datagram_queue held;
 } bad_link;
 
 struct impairer {
-    ENetHost *host;
-    ENetAddress own_address;
+    interceptor hook;
+    injector released;
     rng random;
     bad_link *links;
     size_t count;
+    /* A datagram waits for an update to release it and then for a service to read it. It is
+     * released this much early, and the lead follows how late ENet really read the last ones. */
+    double lead_ms;
+    double lateness_sum;
+    unsigned lateness_count;
 };
-
-impairer *impairer_create(ENetHost *host, uint64_t seed)
-{
-    impairer *self = calloc(1, sizeof *self);
-    if (self)
-        *self = (impairer){.host = host, .random = {seed}};
-    return self;
-}
-
-static void drop_first(bad_link *link)
-{
-    held *first = link->first;
-    link->first = first->next;
-    link->held_bytes -= first->size;
-    free(first);
-}
-
-static void remove_link(impairer *self, size_t index)
-{
-    while (self->links[index].first)
-        drop_first(&self->links[index]);
-    self->links[index] = self->links[--self->count];
-}
-
-void impairer_destroy(impairer *self)
-{
-    if (!self)
-        return;
-    while (self->count)
-        remove_link(self, self->count - 1);
-    free(self->links);
-    free(self);
-}
 
 static bad_link *find_link(const impairer *self, const ENetPeer *peer)
 {
@@ -74,72 +43,33 @@ static bad_link *find_link(const impairer *self, const ENetPeer *peer)
     return NULL;
 }
 
-bool impairer_set(impairer *self, const ENetPeer *peer, const pt_conditions *conditions)
-{
-    if (enet_socket_get_address(self->host->socket, &self->own_address) != 0)
-        return false;
-    self->own_address = address_from_here(self->own_address);
-    bad_link *link = find_link(self, peer);
-    if (!link) {
-        bad_link *links = array_grow(self->links, self->count, sizeof *links);
-        if (!links)
-            return false;
-        self->links = links;
-        link = &links[self->count++];
-        *link = (bad_link){.peer = peer, .connect_id = peer->connectID, .address = peer->address};
-    }
-    link->conditions = *conditions;
-    return true;
-}
-
-static bool is_due(const held *datagram, enet_uint32 now)
-{
-    return datagram && (int32_t)(now - datagram->due) >= 0;
-}
-
-static bool swap_in_due(impairer *self)
-{
-    ENetHost *host = self->host;
-    enet_uint32 now = enet_time_get();
-    for (size_t i = 0; i < self->count; i++) {
-        bad_link *link = &self->links[i];
-        if (!is_due(link->first, now))
-            continue;
-        memcpy(host->receivedData, link->first->data, link->first->size);
-        host->receivedDataLength = link->first->size;
-        host->receivedAddress = link->address;
-        drop_first(link);
-        return true;
-    }
-    return false;
-}
-
-static void hold(impairer *self, bad_link *link)
-{
-    size_t size = self->host->receivedDataLength;
-    held *copy = link->held_bytes < MAX_HELD_BYTES ? malloc(sizeof *copy + size) : NULL;
-    if (!copy)
-        return;
-    copy->next = NULL;
-    copy->due = self->host->serviceTime + link->conditions.latency_ms +
-                rng_below(&self->random, link->conditions.jitter_ms + 1);
-    copy->size = size;
-    memcpy(copy->data, self->host->receivedData, size);
-    *(link->first ? &link->last->next : &link->first) = copy;
-    link->last = copy;
-    link->held_bytes += size;
-}
-
 static bool delays(const bad_link *link)
 {
-    return link->first || link->conditions.latency_ms || link->conditions.jitter_ms;
+    return link->held.first || link->conditions.latency_ms || link->conditions.jitter_ms;
 }
 
-bool impairer_filter(impairer *self)
+static bool is_due(const impairer *self, enet_uint32 due, enet_uint32 now)
 {
-    const ENetHost *host = self->host;
-    if (host->receivedDataLength == 1 && host->receivedAddress.port == self->own_address.port)
-        return swap_in_due(self);
+    return (int32_t)(due - now) <= self->lead_ms;
+}
+
+static void note_lateness(impairer *self, enet_uint32 due)
+{
+    self->lateness_sum += MIN((int32_t)(self->hook.host->serviceTime - due), MAX_LATENESS_MS);
+    self->lateness_count++;
+}
+
+static bool filter(void *user)
+{
+    impairer *self = user;
+    const ENetHost *host = self->hook.host;
+    enet_uint32 due;
+    if (injector_owns_datagram(&self->released)) {
+        if (!injector_replace_datagram(&self->released, &due))
+            return false;
+        note_lateness(self, due);
+        return true;
+    }
     bad_link *link = self->count ? find_link(self, datagram_sender(host)) : NULL;
     if (!link)
         return true;
@@ -147,23 +77,97 @@ bool impairer_filter(impairer *self)
         return false;
     if (!delays(link))
         return true;
-    hold(self, link);
+    due = host->serviceTime + link->conditions.latency_ms +
+          rng_below(&self->random, link->conditions.jitter_ms + 1);
+    /* Less than a tick is met by holding some datagrams for a tick and letting the rest pass. */
+    bool overtakes = link->held.first || self->released.waiting.first;
+    if (!overtakes && (int32_t)(due - host->serviceTime) < self->lead_ms / 2) {
+        note_lateness(self, due);
+        return true;
+    }
+    if (link->held.first && (int32_t)(link->held.last->due - due) > 0)
+        due = link->held.last->due;
+    datagram_queue_add(&link->held, &host->receivedAddress, due, host->receivedData,
+                       host->receivedDataLength);
     return false;
+}
+
+impairer *impairer_create(ENetHost *host, uint64_t seed)
+{
+    impairer *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (impairer){
+        .hook = {.host = host, .stage = INTERCEPT_REPLACE, .filter = filter, .user = self},
+        .released = {.host = host, .tag = INJECT_DELAYED},
+        .random = {seed}};
+    if (intercept_add(&self->hook))
+        return self;
+    free(self);
+    return NULL;
+}
+
+static void remove_link(impairer *self, size_t index)
+{
+    datagram_queue_clear(&self->links[index].held);
+    self->links[index] = self->links[--self->count];
+}
+
+void impairer_destroy(impairer *self)
+{
+    if (!self)
+        return;
+    intercept_remove(&self->hook);
+    while (self->count)
+        remove_link(self, self->count - 1);
+    datagram_queue_clear(&self->released.waiting);
+    free(self->links);
+    free(self);
+}
+
+bool impairer_set(impairer *self, const ENetPeer *peer, const pt_conditions *conditions)
+{
+    bad_link *link = find_link(self, peer);
+    if (!link) {
+        bad_link *links = array_grow(self->links, self->count, sizeof *links);
+        if (!links)
+            return false;
+        self->links = links;
+        link = &links[self->count++];
+        *link = (bad_link){.peer = peer, .connect_id = peer->connectID};
+    }
+    link->conditions = *conditions;
+    return true;
+}
+
+static void adjust_lead(impairer *self)
+{
+    if (!self->lateness_count)
+        return;
+    self->lead_ms += self->lateness_sum / self->lateness_count / LEAD_SMOOTHING;
+    self->lead_ms = fmin(fmax(self->lead_ms, 0), MAX_LEAD_MS);
+    self->lateness_sum = self->lateness_count = 0;
+}
+
+static void release_due(impairer *self, bad_link *link)
+{
+    enet_uint32 now = enet_time_get();
+    while (link->held.first && is_due(self, link->held.first->due, now)) {
+        const stored_datagram *first = link->held.first;
+        injector_send(&self->released, &first->from, first->due, first->data, first->size);
+        datagram_queue_drop_first(&link->held);
+    }
 }
 
 void impairer_update(impairer *self)
 {
-    char nothing = 0;
-    ENetBuffer wake_up = {.data = &nothing, .dataLength = 1};
+    adjust_lead(self);
     for (size_t i = self->count; i-- > 0;) {
-        const bad_link *link = &self->links[i];
+        bad_link *link = &self->links[i];
         if (link->peer->connectID != link->connect_id ||
-            (!delays(link) && link->conditions.loss_pct <= 0)) {
+            (!delays(link) && link->conditions.loss_pct <= 0))
             remove_link(self, i);
-            continue;
-        }
-        enet_uint32 now = enet_time_get();
-        for (const held *datagram = link->first; is_due(datagram, now); datagram = datagram->next)
-            enet_socket_send(self->host->socket, &self->own_address, &wake_up, 1);
+        else
+            release_due(self, link);
     }
 }

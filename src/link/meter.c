@@ -4,12 +4,15 @@
 
 #include "base/util.h"
 #include "link/gauge.h"
+#include "link/intercept.h"
+#include "link/probe.h"
 
 enum {
-    PINGS_PER_SECOND = 200,          /* for the whole host */
-    FAVOURED_PINGS_PER_SECOND = 150, /* of those, if they can use them */
-    PEER_PINGS_PER_SECOND = 20, /* 400 samples in the loss window: a standard error of 2 points */
-    SILENT_MS = 2000,           /* after this, more pings would only pile up */
+    PROBES_PER_SECOND = 200,          /* for the whole host */
+    FAVOURED_PROBES_PER_SECOND = 150, /* of those, if they can use them */
+    PEER_PROBES_PER_SECOND = 20, /* 400 samples in the loss window: a standard error of 2 points */
+    UNHEARD_PROBES = 8,          /* more would only fill a stopped player's socket */
+    BANDWIDTH_SHARE = 100,       /* answers take a hundredth of a limit that a peer declares */
     LONGEST_RTT_MS = 30000
 };
 
@@ -20,11 +23,14 @@ typedef struct metered {
     enet_uint32 resent_seen, loss_epoch;
     enet_uint32 followed_at; /* on ENet's clock */
     uint64_t second_began_ms;
+    uint32_t bytes_at_second, bytes_at_probe; /* readings of meter.bytes_in */
+    unsigned unheard_probes;
+    uint64_t probed_ms;
     gauge link;
     pt_link figures;
 } metered;
 
-/* Pings that go round one group of peers. */
+/* Probes that go round one group of peers. */
 typedef struct rota {
     size_t next;
     double credit;
@@ -32,27 +38,34 @@ typedef struct rota {
 
 struct meter {
     ENetHost *host;
+    const activity *heard;
+    interceptor hook;
     metered **by_slot;
-    /* By slot, in this second. Most datagrams need nothing else, and this stays in the cache. */
+    /* By slot, running totals. Most datagrams need nothing else, and this stays in the cache. */
     uint32_t *bytes_in;
     metered **followed; /* the favoured come first */
     size_t count, favoured;
-    rota favoured_pings, other_pings;
+    rota favoured_probes, other_probes;
     uint64_t updated_ms;
     enet_uint32 epoch;
 };
 
-meter *meter_create(ENetHost *host)
+static bool observe(void *user);
+
+meter *meter_create(ENetHost *host, const activity *heard)
 {
     meter *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->host = host;
+    self->heard = heard;
+    self->hook =
+        (interceptor){.host = host, .stage = INTERCEPT_EDIT, .filter = observe, .user = self};
     self->epoch = host->bandwidthThrottleEpoch;
     self->by_slot = calloc(host->peerCount, sizeof(metered *));
     self->followed = calloc(host->peerCount, sizeof(metered *));
     self->bytes_in = calloc(host->peerCount, sizeof *self->bytes_in);
-    if (self->by_slot && self->followed && self->bytes_in)
+    if (self->by_slot && self->followed && self->bytes_in && intercept_add(&self->hook))
         return self;
     meter_destroy(self);
     return NULL;
@@ -62,6 +75,7 @@ void meter_destroy(meter *self)
 {
     if (!self)
         return;
+    intercept_remove(&self->hook);
     for (size_t i = 0; i < self->count; i++)
         free(self->followed[i]);
     free(self->followed);
@@ -134,50 +148,98 @@ static void count_resends(metered *entry)
     entry->loss_epoch = peer->packetLossEpoch;
 }
 
-void meter_observe(meter *self, const ENetPeer *sender)
+static void measure(metered *entry, const datagram_ack *ack, bool is_probe)
 {
-    self->bytes_in[sender->incomingPeerID] += (uint32_t)self->host->receivedDataLength;
-    ack_cursor cursor;
-    datagram_ack ack;
-    datagram_acks(self->host, &cursor);
-    while (datagram_next_ack(&cursor, &ack)) {
-        metered *entry = self->by_slot[sender->incomingPeerID];
-        if (!entry || !is_current(entry))
-            return;
-        uint16_t rtt_ms = (uint16_t)(self->host->serviceTime - ack.sent_time);
-        if (rtt_ms < LONGEST_RTT_MS)
-            gauge_acknowledged(&entry->link, &ack, rtt_ms);
-        count_resends(entry);
+    /* A probe may have been sent a moment after ENet last read its clock. */
+    int16_t rtt_ms = (int16_t)(entry->peer->host->serviceTime - ack->sent_time);
+    if (rtt_ms < -1 || rtt_ms >= LONGEST_RTT_MS)
+        return;
+    if (is_probe) {
+        gauge_probe_answered(&entry->link, ack, (uint16_t)MAX(rtt_ms, 0));
+        return;
     }
+    gauge_acknowledged(&entry->link, ack, (uint16_t)MAX(rtt_ms, 0));
+    count_resends(entry);
 }
 
-static void ping_group(const meter *self, rota *turn, metered *const *group, size_t count,
-                       double earned)
+static bool observe(void *user)
+{
+    meter *self = user;
+    const ENetPeer *sender = datagram_sender(self->host);
+    if (!sender)
+        return true;
+    self->bytes_in[sender->incomingPeerID] += (uint32_t)self->host->receivedDataLength;
+    bool answers_probes = false;
+    ack_cursor cursor;
+    datagram_acks(self->host, &cursor);
+    for (datagram_ack ack; datagram_next_ack(&cursor, &ack);) {
+        metered *entry = self->by_slot[sender->incomingPeerID];
+        bool is_probe = probe_is_answer(sender, &ack);
+        answers_probes |= is_probe;
+        if (entry && is_current(entry))
+            measure(entry, &ack, is_probe);
+    }
+    return !answers_probes || datagram_remove_acks(sender, probe_is_answer);
+}
+
+/* While a peer is not heard, it gets a few probes, and one more each time its silence doubles. */
+static bool is_listening(const meter *self, metered *entry)
+{
+    uint32_t bytes_in = self->bytes_in[entry->peer->incomingPeerID];
+    if (bytes_in != entry->bytes_at_probe)
+        entry->unheard_probes = 0;
+    entry->bytes_at_probe = bytes_in;
+    if (entry->unheard_probes < UNHEARD_PROBES)
+        return true;
+    unsigned doublings = MIN(entry->unheard_probes - UNHEARD_PROBES, 16);
+    return self->updated_ms - entry->probed_ms >= (uint64_t)1000 << doublings;
+}
+
+/* A peer's ENet counts its answers against its own limit, and throttles its game to fit. */
+static bool has_bandwidth(const meter *self, const metered *entry)
+{
+    uint64_t limit = entry->peer->outgoingBandwidth;
+    return !limit || (self->updated_ms - entry->probed_ms) * limit >=
+                         (uint64_t)1000 * PROBE_ANSWER_SIZE * BANDWIDTH_SHARE;
+}
+
+static void send_probe(const meter *self, metered *entry)
+{
+    if (!is_current(entry) || entry->peer->state != ENET_PEER_STATE_CONNECTED)
+        return;
+    if (!gauge_can_probe(&entry->link) || !is_listening(self, entry) || !has_bandwidth(self, entry))
+        return;
+    if (!probe_send(entry->peer, entry->link.next_probe))
+        return;
+    entry->link.next_probe++;
+    entry->unheard_probes++;
+    entry->probed_ms = self->updated_ms;
+}
+
+static void probe_group(const meter *self, rota *turn, metered *const *group, size_t count,
+                        double earned)
 {
     turn->credit += earned;
-    /* Two pings to one peer would share a datagram, and its fate. */
+    /* The answers to two probes at once would share a datagram, and its fate. */
     size_t due = MIN((size_t)turn->credit, count);
     turn->credit = MIN(turn->credit - (double)due, 1);
-    for (; due > 0; due--) {
-        ENetPeer *peer = group[turn->next++ % count]->peer;
-        if (self->host->serviceTime - peer->lastReceiveTime < SILENT_MS)
-            enet_peer_ping(peer);
-    }
+    for (; due > 0; due--)
+        send_probe(self, group[turn->next++ % count]);
 }
 
 /* The favoured never get less than an even share would give them. */
-static void send_pings(meter *self, uint64_t elapsed_ms)
+static void send_probes(meter *self, uint64_t elapsed_ms)
 {
     if (self->count == 0)
         return;
     double seconds = (double)MIN(elapsed_ms, 250) / 1000;
-    double all = MIN(PINGS_PER_SECOND, (double)self->count * PEER_PINGS_PER_SECOND);
+    double all = MIN(PROBES_PER_SECOND, (double)self->count * PEER_PROBES_PER_SECOND);
     double even = all * (double)self->favoured / (double)self->count;
-    double most = MIN(FAVOURED_PINGS_PER_SECOND, (double)self->favoured * PEER_PINGS_PER_SECOND);
+    double most = MIN(FAVOURED_PROBES_PER_SECOND, (double)self->favoured * PEER_PROBES_PER_SECOND);
     double share = MAX(even, most);
-    ping_group(self, &self->favoured_pings, self->followed, self->favoured, share * seconds);
-    ping_group(self, &self->other_pings, self->followed + self->favoured,
-               self->count - self->favoured, (all - share) * seconds);
+    probe_group(self, &self->favoured_probes, self->followed, self->favoured, share * seconds);
+    probe_group(self, &self->other_probes, self->followed + self->favoured,
+                self->count - self->favoured, (all - share) * seconds);
 }
 
 /* ENet counts the bytes queued for a peer since its last throttle epoch, and clears the count
@@ -200,13 +262,14 @@ static void close_second(meter *self, uint64_t now_ms)
             entry->figures = pt_link_unknown();
             continue;
         }
-        count_resends(entry);
         if (entry->second_began_ms && now_ms > entry->second_began_ms)
             gauge_now(&entry->link)->in_ms = (uint32_t)(now_ms - entry->second_began_ms);
         entry->second_began_ms = now_ms;
-        gauge_now(&entry->link)->bytes_in = self->bytes_in[entry->peer->incomingPeerID];
-        self->bytes_in[entry->peer->incomingPeerID] = 0;
-        entry->figures = gauge_advance(&entry->link);
+        uint32_t bytes_in = self->bytes_in[entry->peer->incomingPeerID];
+        gauge_now(&entry->link)->bytes_in = bytes_in - entry->bytes_at_second;
+        entry->bytes_at_second = bytes_in;
+        bool silent = activity_silence_ms(self->heard, entry->peer) >= LINK_SILENT_MS;
+        entry->figures = gauge_advance(&entry->link, silent);
     }
 }
 
@@ -216,7 +279,7 @@ bool meter_update(meter *self, uint64_t now_ms)
         return false;
     uint64_t elapsed_ms = now_ms - self->updated_ms;
     self->updated_ms = now_ms;
-    send_pings(self, elapsed_ms);
+    send_probes(self, elapsed_ms);
     if (self->host->bandwidthThrottleEpoch != self->epoch) {
         self->epoch = self->host->bandwidthThrottleEpoch;
         close_second(self, now_ms);

@@ -2,23 +2,22 @@
  *
  * ENet's own fields will not do: its round trip starts at 500 ms and sticks up to 7 ms off, and its
  * loss takes minutes to approach the truth. The meter reads the acknowledgements in each datagram,
- * and sends ENet pings from one budget for the whole host so that there are enough to read. */
+ * and sends probes from one budget for the whole host so that there are enough to read. */
 #ifndef LINK_METER_H
 #define LINK_METER_H
 
-#include "link/address.h"
+#include "link/activity.h"
 
 typedef struct meter meter;
 
-meter *meter_create(ENetHost *host);
+/* NULL if the host has a meter or memory runs out. Destroy it before the host. */
+meter *meter_create(ENetHost *host, const activity *heard);
 void meter_destroy(meter *self);
 /* Only followed peers are measured. Following starts from nothing; false if memory runs out. */
 bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms);
 void meter_forget(meter *self, const ENetPeer *peer);
 /* Favoured peers share most of the budget. It lasts until the peer is forgotten. */
 void meter_favour(meter *self, const ENetPeer *peer, bool favoured);
-/* For each datagram that ENet is about to handle. */
-void meter_observe(meter *self, const ENetPeer *sender);
 /* Call it every tick. True when there are new figures, which is once a second. */
 bool meter_update(meter *self, uint64_t now_ms);
 pt_link meter_figures(const meter *self, const ENetPeer *peer);

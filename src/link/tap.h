@@ -1,16 +1,16 @@
-/* Sits in an ENet host's `intercept` callback, for the link meter and simulated conditions. */
+/* What watches an ENet host: the link meter, when each peer was heard, and simulated conditions. */
 #ifndef LINK_TAP_H
 #define LINK_TAP_H
 
+#include "link/activity.h"
 #include "link/impair.h"
 #include "link/meter.h"
 
 typedef struct tap {
     ENetHost *host;
+    activity *activity;
     meter *meter;
     impairer *impairer;
-    ENetInterceptCallback chained; /* the callback that the host had */
-    struct tap *next;
 } tap;
 
 /* NULL if it has a tap or memory runs out. Remove the tap before destroying the host. */

@@ -95,5 +95,5 @@ def test_a_peer_that_goes_silent_has_no_round_trip(user):
     with BadLink(game.address, delay=0.1) as wire, players(wire.address, 1):
         wait_for_figures(user, 1, lambda seen: True)
         wire.drop_up = True
-        wait_for(lambda: any(peer["rtt_ms"] is None and peer["loss_pct"] > 0
-                             for peer in user.json("peers")))
+        silent, = wait_for(lambda: [peer for peer in user.json("peers") if peer["rtt_ms"] is None])
+    assert not silent["loss_pct"]

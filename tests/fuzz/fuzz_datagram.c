@@ -1,8 +1,8 @@
 /* Raw ENet datagrams into the reader of acknowledgements and the link meter behind it. They are
- * put in the host as if it had received them; it is never serviced, so nothing is sent. */
+ * put in the host as if it had received them. Its one peer has port 0, so no probe can leave. */
 #include "fuzz/harness.h"
-#include "link/datagram.h"
-#include "link/meter.h"
+#include "link/probe.h"
+#include "link/tap.h"
 
 enum { RANGE_CODER = 1, CHECKSUM = 2, STRANGER = 4, NEXT_SECOND = 8 }; /* a part's flags */
 
@@ -19,6 +19,8 @@ void fuzz_prepare(void)
     host->peers[0].state = ENET_PEER_STATE_CONNECTED;
     for (size_t at = 0; at < sizeof acks; at += sizeof(ENetProtocolAcknowledge))
         acks[at] = ENET_PROTOCOL_COMMAND_ACKNOWLEDGE;
+    acks[1] = DATAGRAM_CONTROL_CHANNEL; /* the answer to a probe */
+    acks[4] = 0x80;
     buffer input = {0};
     memcpy(datagram + 2, acks, sizeof acks);
     append_part(&input, NEXT_SECOND, datagram, sizeof datagram);
@@ -30,27 +32,32 @@ void fuzz_prepare(void)
     seed_buffer(&input);
 }
 
-static void receive(meter *figures, const part *next)
+static void receive(const part *next)
 {
     host->compressor = next->flags & RANGE_CODER ? coder : (ENetCompressor){0};
     host->checksum = next->flags & CHECKSUM ? enet_crc32 : NULL;
     host->receivedAddress.port = next->flags & STRANGER ? 1 : 0;
-    host->receivedData = exact_copy(next->body);
+    uint8_t *received = host->receivedData = exact_copy(next->body);
     host->receivedDataLength = next->body.size;
     const ENetPeer *sender = datagram_sender(host);
     expect(!sender || (sender == &host->peers[0] && !(next->flags & STRANGER)));
-    if (sender)
-        meter_observe(figures, sender);
-    free(host->receivedData);
+    if (host->intercept(host, NULL) == 0 && sender) {
+        ack_cursor cursor;
+        datagram_acks(host, &cursor);
+        for (datagram_ack ack; datagram_next_ack(&cursor, &ack);)
+            expect(!probe_is_answer(sender, &ack));
+    }
+    free(received);
 }
 
 void fuzz_one(bytes input)
 {
-    uint64_t now_ms = host->serviceTime = 3000; /* the peer has been silent, so it gets no ping */
-    meter *figures = must(meter_create(host));
+    uint64_t now_ms = host->serviceTime = 3000;
+    tap *watcher = must(tap_install(host));
+    meter *figures = watcher->meter;
     expect(meter_follow(figures, &host->peers[0], now_ms));
     for (part next; take_part(&input, &next);) {
-        receive(figures, &next);
+        receive(&next);
         if (next.flags & NEXT_SECOND) {
             host->bandwidthThrottleEpoch = host->serviceTime += 1000;
             meter_update(figures, now_ms += 1000);
@@ -58,6 +65,6 @@ void fuzz_one(bytes input)
         pt_link link = meter_figures(figures, &host->peers[0]);
         expect(link.loss_pct <= 100 && link.rtt_ms <= 30000 && link.jitter_ms <= 30000);
     }
-    meter_destroy(figures);
+    tap_remove(watcher);
     host->bandwidthThrottleEpoch = 0;
 }

@@ -1,0 +1,71 @@
+#include "link/activity.h"
+
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "link/datagram.h"
+#include "link/intercept.h"
+
+typedef struct last_heard {
+    enet_uint32 connect_id;
+    enet_uint32 time; /* on ENet's clock */
+} last_heard;
+
+struct activity {
+    interceptor hook;
+    last_heard by_slot[];
+};
+
+static bool note_sender(void *user)
+{
+    activity *self = user;
+    const ENetPeer *sender = datagram_sender(self->hook.host);
+    if (sender)
+        self->by_slot[sender->incomingPeerID] =
+            (last_heard){.connect_id = sender->connectID, .time = sender->host->serviceTime};
+    return true;
+}
+
+activity *activity_watch(ENetHost *host)
+{
+    activity *self = calloc(1, sizeof *self + host->peerCount * sizeof(last_heard));
+    if (!self)
+        return NULL;
+    self->hook = (interceptor){
+        .host = host, .stage = INTERCEPT_OBSERVE, .filter = note_sender, .user = self};
+    if (intercept_add(&self->hook))
+        return self;
+    free(self);
+    return NULL;
+}
+
+void activity_destroy(activity *self)
+{
+    if (!self)
+        return;
+    intercept_remove(&self->hook);
+    free(self);
+}
+
+/* ENet's clock can step back. */
+static uint32_t age_of(const ENetHost *host, enet_uint32 time)
+{
+    return (uint32_t)MAX((int32_t)(host->serviceTime - time), 0);
+}
+
+uint32_t activity_silence_ms(const activity *self, const ENetPeer *peer)
+{
+    const last_heard *heard = &self->by_slot[peer->incomingPeerID];
+    uint32_t silence_ms = UINT32_MAX;
+    if (heard->time && heard->connect_id == peer->connectID)
+        silence_ms = age_of(peer->host, heard->time);
+    /* This covers a game that has replaced our callback with its own. */
+    if (peer->lastReceiveTime)
+        silence_ms = MIN(silence_ms, age_of(peer->host, peer->lastReceiveTime));
+    return silence_ms == UINT32_MAX ? 0 : silence_ms;
+}
+
+void peer_disable_timeout(ENetPeer *peer)
+{
+    enet_peer_timeout(peer, 0, UINT32_MAX, UINT32_MAX);
+}

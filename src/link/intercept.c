@@ -1,0 +1,114 @@
+#include "link/intercept.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/idmap.h"
+#include "base/os.h"
+
+typedef struct chain {
+    id_entry entry; /* by the host's address in memory */
+    ENetInterceptCallback original;
+    interceptor *first;
+} chain;
+
+/* `intercept` has no user pointer, so the host has to be looked up. Hosts may live on different
+ * threads; the lock is held for a few instructions, and a thread's last answer spares it that. */
+static id_map chains;
+static atomic_flag chains_lock = ATOMIC_FLAG_INIT;
+static atomic_uint removals;
+static _Thread_local struct {
+    const ENetHost *host;
+    chain *found;
+    unsigned removals;
+} last;
+
+static void lock(void)
+{
+    while (atomic_flag_test_and_set(&chains_lock))
+        os_sleep_ms(0);
+}
+
+static chain *find(const ENetHost *host)
+{
+    if (last.found && last.host == host && last.removals == removals)
+        return last.found;
+    lock();
+    last.host = host;
+    last.removals = removals;
+    last.found = id_map_find(&chains, (uintptr_t)host);
+    atomic_flag_clear(&chains_lock);
+    return last.found;
+}
+
+static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event)
+{
+    const chain *found = find(host);
+    if (!found)
+        return 0;
+    const interceptor *at = found->first;
+    for (; at && at->stage < INTERCEPT_OBSERVE; at = at->next)
+        if (!at->filter(at->user))
+            return 1;
+    int verdict = found->original ? found->original(host, event) : 0;
+    if (verdict != 0)
+        return verdict;
+    for (; at; at = at->next)
+        if (!at->filter(at->user))
+            return 1;
+    return 0;
+}
+
+static chain *chain_create(ENetHost *host)
+{
+    chain *created = malloc(sizeof *created);
+    if (!created)
+        return NULL;
+    *created = (chain){.entry.id = (uintptr_t)host, .original = host->intercept};
+    lock();
+    bool added = id_map_add(&chains, &created->entry);
+    atomic_flag_clear(&chains_lock);
+    if (!added) {
+        free(created);
+        return NULL;
+    }
+    host->intercept = intercept;
+    return created;
+}
+
+bool intercept_add(interceptor *self)
+{
+    chain *found = find(self->host);
+    if (!found)
+        found = chain_create(self->host);
+    if (!found)
+        return false;
+    interceptor **place = &found->first;
+    for (; *place && (*place)->stage <= self->stage; place = &(*place)->next)
+        if ((*place)->stage == INTERCEPT_EDIT)
+            return false;
+    self->next = *place;
+    *place = self;
+    return true;
+}
+
+void intercept_remove(interceptor *self)
+{
+    chain *found = find(self->host);
+    if (!found)
+        return;
+    interceptor **place = &found->first;
+    while (*place && *place != self)
+        place = &(*place)->next;
+    if (*place)
+        *place = self->next;
+    if (found->first)
+        return;
+    if (self->host->intercept == intercept)
+        self->host->intercept = found->original;
+    lock();
+    id_map_remove(&chains, &found->entry);
+    removals++;
+    atomic_flag_clear(&chains_lock);
+    free(found);
+}
