@@ -3,7 +3,10 @@
  *
  * Call pt_session_update() once a tick. Use a session from one thread at a time. Handlers run on
  * that thread, and may call anything here but update, receive and destroy. The session copies what
- * it is given, except the schema. Link libpeertop-session, then libpeertop. */
+ * it is given, except the schema. Link libpeertop-session, then libpeertop.
+ *
+ * Here and in the library's other headers, a call that is given NULL in place of a session, a
+ * player or anything else that it needs does nothing, and returns false, 0, -1, NULL or "". */
 #ifndef PEERTOP_SESSION_H
 #define PEERTOP_SESSION_H
 

@@ -59,8 +59,8 @@ static bool check(const pt_agent *agent, const pt_command *command, pt_error *er
 
 static bool add_command(pt_agent *agent, const pt_command *command, pt_error *error)
 {
-    if (!agent || !command)
-        return fail(error, agent ? "`command` is NULL" : NO_AGENT);
+    if (!check_not_null(agent, error) || !check_not_null(command, error))
+        return false;
     table *commands = &agent->tables[TABLE_COMMANDS];
     const char *usage_text = command->usage ? command->usage : "";
     usage parsed;

@@ -11,10 +11,8 @@
 static bool add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
                      pt_error *error)
 {
-    if (!agent)
-        return fail(error, NO_AGENT);
-    if (count && !fields)
-        return fail(error, "`fields` is NULL");
+    if (!check_not_null(agent, error))
+        return false;
     size_t number = table_count(&agent->tables[TABLE_TYPES]);
     record_type type;
     if (!type_copy(&type, name, fields, count, error))

@@ -31,8 +31,8 @@ static void change_variable(const pt_call *call, void *user)
 
 static bool add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
 {
-    if (!agent || !setting)
-        return fail(error, agent ? "`setting` is NULL" : NO_AGENT);
+    if (!check_not_null(agent, error) || !check_not_null(setting, error))
+        return false;
     table *settings = &agent->tables[TABLE_SETTINGS];
     const char *read_only = setting->read_only ? setting->read_only : "the game does not allow it";
     pt_field field;

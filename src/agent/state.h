@@ -282,7 +282,6 @@ peer_row *require_peer_in(pt_agent *agent, const char *function, pt_id id);
 bool refuse_value_in(pt_agent *agent, const char *function, const pt_field *field, pt_value value);
 bool refuse_pair_in(pt_agent *agent, const char *function, const pairs *list, const char *name);
 bool refuse_error_in(pt_agent *agent, const char *function, const pt_error *why, pt_error *error);
-#define NO_AGENT "the agent is NULL"
 
 /* status.c */
 uint64_t status_uptime_ms(const pt_agent *agent);

@@ -25,5 +25,7 @@ static inline bool failure(void)
 #define fail(...) (error_set(__VA_ARGS__), failure())
 #define fail_in(...) (error_prefix(__VA_ARGS__), failure())
 #define fail_memory(error) fail(error, "out of memory")
+/* For an argument of a public function: false, with an error that names it, if it is NULL. */
+#define check_not_null(pointer, error) ((pointer) || fail(error, "`%s` is NULL", #pointer))
 
 #endif

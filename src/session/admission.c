@@ -246,6 +246,8 @@ static member *find_waiting(const pt_session *session, pt_id id)
 
 bool pt_session_admit(pt_session *session, pt_id id)
 {
+    if (!session)
+        return false;
     member *peer = find_waiting(session, id);
     if (!peer)
         return false;
@@ -258,6 +260,8 @@ bool pt_session_admit(pt_session *session, pt_id id)
 
 bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
 {
+    if (!session)
+        return false;
     member *peer = find_waiting(session, id);
     if (!peer)
         return false;

@@ -111,6 +111,8 @@ static advertiser *open_beacon(const pt_advert *advert, pt_error *error)
 
 bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error *error)
 {
+    if (!check_not_null(session, error))
+        return false;
     advertiser *fresh = advert ? open_beacon(advert, error) : NULL;
     if (fresh)
         fresh->about.login = session->logins != NULL;

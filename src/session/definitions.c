@@ -43,6 +43,8 @@ const setting_definition *schema_setting(const pt_schema *schema, int64_t number
 
 int pt_schema_find_type(const pt_schema *schema, const char *name)
 {
+    if (!schema)
+        return -1;
     for (size_t i = 0; name && i < schema->type_count; i++)
         if (name_equal(schema->types[i].type.name, name))
             return (int)i;
@@ -51,12 +53,16 @@ int pt_schema_find_type(const pt_schema *schema, const char *name)
 
 int pt_schema_find_field(const pt_schema *schema, int type, const char *name)
 {
+    if (!schema)
+        return -1;
     const record_type *found = schema_type(schema, type);
     return found && name ? type_find_field(found, name) : -1;
 }
 
 int pt_schema_find_setting(const pt_schema *schema, const char *name)
 {
+    if (!schema)
+        return -1;
     for (size_t i = 0; name && i < schema->setting_count; i++)
         if (name_equal(schema->settings[i].field.name, name))
             return (int)i;
@@ -65,6 +71,8 @@ int pt_schema_find_setting(const pt_schema *schema, const char *name)
 
 int pt_schema_player_type(const pt_schema *schema)
 {
+    if (!schema)
+        return -1;
     for (size_t i = 0; i < schema->type_count; i++)
         if (schema->types[i].player)
             return (int)i;
@@ -73,6 +81,8 @@ int pt_schema_player_type(const pt_schema *schema)
 
 bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out)
 {
+    if (!schema || !out)
+        return false;
     if (!schema_type(schema, type))
         return false;
     const type_definition *found = &schema->types[type];
@@ -87,6 +97,8 @@ bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out)
 
 bool pt_schema_setting_at(const pt_schema *schema, int setting, pt_schema_setting *out)
 {
+    if (!schema || !out)
+        return false;
     const setting_definition *found = schema_setting(schema, setting);
     if (found)
         *out = (pt_schema_setting){.field = found->field,
@@ -130,6 +142,8 @@ static bool add_type(pt_schema *schema, const pt_schema_type *type, pt_error *er
 
 int pt_schema_add_type(pt_schema *schema, const pt_schema_type *type, pt_error *error)
 {
+    if (!check_not_null(schema, error) || !check_not_null(type, error))
+        return -1;
     return add_type(schema, type, error) ? (int)schema->type_count++ : -1;
 }
 
@@ -166,5 +180,7 @@ static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_
 
 int pt_schema_add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)
 {
+    if (!check_not_null(schema, error) || !check_not_null(setting, error))
+        return -1;
     return add_setting(schema, setting, error) ? (int)schema->setting_count++ : -1;
 }

@@ -18,6 +18,8 @@ static void remember(pt_session *session, const char *kind, pt_id peer, const ch
 size_t pt_session_recent_events(const pt_session *session, pt_session_event *events,
                                 size_t capacity)
 {
+    if (!session || !events)
+        return 0;
     size_t count = (size_t)MIN(session->event_count, MIN(capacity, PT_RECENT_EVENTS));
     for (size_t i = 0; i < count; i++) {
         const past_event *event =

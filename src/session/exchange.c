@@ -42,23 +42,31 @@ static channel *channel_of(pt_session *session, member *peer)
 
 bool pt_session_add_method(pt_session *session, const pt_method *method, pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(method, error))
+        return false;
     exchange *self = exchange_to_set_up(session, error);
     return self && rpc_add_method(&self->desk, method, error);
 }
 
 bool pt_session_set_pace(pt_session *session, const pt_pace *pace, pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(pace, error))
+        return false;
     exchange *self = exchange_to_set_up(session, error);
     return self && pace_keep(&self->pace, pace, error);
 }
 
 double pt_session_time(const pt_session *session)
 {
+    if (!session)
+        return PT_UNKNOWN;
     return session->exchange ? (double)session->exchange->elapsed_ms : PT_UNKNOWN;
 }
 
 pt_id pt_session_request(pt_session *session, pt_id peer, const pt_query *query, pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(query, error))
+        return 0;
     channel *to = channel_of(session, member_playing(session, peer));
     if (!to)
         error_set(error, "that peer is not a player");
@@ -74,11 +82,13 @@ static bool answer(pt_session *session, pt_id id, pt_id question, pt_bytes paylo
 
 bool pt_session_reply(pt_session *session, pt_id peer, pt_id question, pt_bytes payload)
 {
-    return answer(session, peer, question, payload, NULL);
+    return session && answer(session, peer, question, payload, NULL);
 }
 
 bool pt_session_reject(pt_session *session, pt_id peer, pt_id question, const char *why)
 {
+    if (!session)
+        return false;
     return answer(session, peer, question, (pt_bytes){0}, why ? why : "");
 }
 

@@ -76,6 +76,8 @@ master *master_add(pt_session *session, pt_id id, int type, member *owner, const
 
 pt_id pt_session_add_record(pt_session *session, int type, pt_id owner, const pt_value *values)
 {
+    if (!session)
+        return 0;
     member *peer = member_playing(session, owner);
     const master *record = owner && !peer ? NULL : master_add(session, 0, type, peer, values);
     return record ? record->entry.id : 0;
@@ -98,6 +100,8 @@ void master_hand_over(pt_session *session, master *record, member *owner)
 
 const pt_record *pt_session_next_record(const pt_session *session, pt_id after)
 {
+    if (!session)
+        return NULL;
     const master *record = id_map_find(&session->records, after);
     record = record ? id_map_next(record) : id_map_first(&session->records);
     return record ? &record->view : NULL;
@@ -105,6 +109,8 @@ const pt_record *pt_session_next_record(const pt_session *session, pt_id after)
 
 const pt_record *pt_session_record(const pt_session *session, pt_id id)
 {
+    if (!session)
+        return NULL;
     const master *record = id_map_find(&session->records, id);
     return record ? &record->view : NULL;
 }
@@ -125,6 +131,8 @@ bool master_write(pt_session *session, master *record, size_t field, pt_value va
 
 bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value value)
 {
+    if (!session)
+        return false;
     master *record = id_map_find(&session->records, id);
     return record && master_write(session, record, field, value);
 }
@@ -145,6 +153,8 @@ static void list_observer(pt_session *session, master *record, pt_id id)
 
 bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers, size_t count)
 {
+    if (!session)
+        return false;
     master *record = id_map_find(&session->records, id);
     if (!record)
         return false;
@@ -174,13 +184,16 @@ void master_remove(pt_session *session, master *record)
         DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
-    bridge_record_gone(session, record);
+    if (record->view.version > 0) /* or else the agent has not been shown it */
+        bridge_record_gone(session, record);
     id_map_remove(&session->records, &record->entry);
     release(record);
 }
 
 bool pt_session_remove_record(pt_session *session, pt_id id)
 {
+    if (!session)
+        return false;
     master *record = id_map_find(&session->records, id);
     if (record)
         master_remove(session, record);

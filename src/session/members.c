@@ -171,6 +171,8 @@ void members_sweep(pt_session *session)
 
 bool pt_session_kick(pt_session *session, pt_id id, const char *text)
 {
+    if (!session)
+        return false;
     member *peer = id_map_find(&session->peers, id);
     if (!peer || !peer->conn)
         return false;

@@ -146,27 +146,33 @@ void player_release_copy(pt_player *player)
 
 uint64_t pt_player_room(const pt_player *player)
 {
-    return player->room;
+    return player ? player->room : 0;
 }
 
 pt_value pt_player_setting(const pt_player *player, int setting)
 {
+    if (!player)
+        return pt_none();
     return schema_setting(player->schema, setting) ? player->settings[setting] : pt_none();
 }
 
 const pt_record *pt_player_record(const pt_player *player, pt_id id)
 {
+    if (!player)
+        return NULL;
     const held_record *record = id_map_find(&player->records, id);
     return record ? &record->view : NULL;
 }
 
 const pt_record *pt_player_own_record(const pt_player *player)
 {
-    return pt_player_record(player, player->own_record);
+    return player ? pt_player_record(player, player->own_record) : NULL;
 }
 
 const pt_record *pt_player_next_record(const pt_player *player, pt_id after)
 {
+    if (!player)
+        return NULL;
     const held_record *record = id_map_find(&player->records, after);
     record = record ? id_map_next(record) : id_map_first(&player->records);
     return record ? &record->view : NULL;
@@ -174,6 +180,8 @@ const pt_record *pt_player_next_record(const pt_player *player, pt_id after)
 
 bool pt_player_corrupt(pt_player *player, pt_id id, size_t field, pt_value value)
 {
+    if (!player)
+        return false;
     held_record *record = id_map_find(&player->records, id);
     return record && field < record->type->count &&
            fields_accept(&record->type->fields[field], &value) &&

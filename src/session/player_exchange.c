@@ -37,24 +37,32 @@ static link_conn *conn_of(const pt_player *player)
 
 bool pt_player_add_method(pt_player *player, const pt_method *method, pt_error *error)
 {
+    if (!check_not_null(player, error) || !check_not_null(method, error))
+        return false;
     player_exchange *self = player_exchange_to_set_up(player, error);
     return self && rpc_add_method(&self->desk, method, error);
 }
 
 bool pt_player_set_pace(pt_player *player, const pt_pace *pace, pt_error *error)
 {
+    if (!check_not_null(player, error) || !check_not_null(pace, error))
+        return false;
     player_exchange *self = player_exchange_to_set_up(player, error);
     return self && pace_keep(&self->pace, pace, error);
 }
 
 double pt_player_server_time(const pt_player *player)
 {
+    if (!player)
+        return PT_UNKNOWN;
     return player->exchange ? server_clock_read(&player->exchange->clock, player->now_ms)
                             : PT_UNKNOWN;
 }
 
 pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *error)
 {
+    if (!check_not_null(player, error) || !check_not_null(query, error))
+        return 0;
     if (player->exchange)
         return rpc_ask(&player->exchange->line, conn_of(player), query, error);
     error_set(error, "method %u is not registered", query->method);
@@ -63,12 +71,14 @@ pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *erro
 
 bool pt_player_reply(pt_player *player, pt_id question, pt_bytes payload)
 {
-    return player->exchange &&
+    return player && player->exchange &&
            rpc_answer(&player->exchange->line, conn_of(player), question, payload, NULL);
 }
 
 bool pt_player_reject(pt_player *player, pt_id question, const char *why)
 {
+    if (!player)
+        return false;
     return player->exchange && rpc_answer(&player->exchange->line, conn_of(player), question,
                                           (pt_bytes){0}, why ? why : "");
 }

@@ -34,6 +34,8 @@ static struct queued_input *item(input_queue *queue, uint64_t sequence)
 
 bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error *error)
 {
+    if (!check_not_null(player, error))
+        return false;
     player_exchange *self = player_exchange_to_set_up(player, error);
     if (!self)
         return false;
@@ -51,6 +53,8 @@ bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error *error)
 
 uint64_t pt_player_send_input(pt_player *player, uint32_t stream, pt_bytes input)
 {
+    if (!player || (input.size && !input.data))
+        return 0;
     input_queue *queue = find_queue(player->exchange, stream);
     if (!queue || pt_player_state(player) != PT_PLAYER_CONNECTED || input.size > PT_MAX_INPUT ||
         queue->last - queue->acknowledged == PT_MAX_OPEN_INPUTS)

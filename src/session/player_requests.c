@@ -46,6 +46,8 @@ static held_record *owned_record(const pt_player *player, pt_id id)
 
 bool pt_player_write(pt_player *player, pt_id id, size_t field, pt_value value)
 {
+    if (!player)
+        return false;
     held_record *record = owned_record(player, id);
     if (!record || field >= record->type->count ||
         !fields_accept(&record->type->fields[field], &value))
@@ -121,6 +123,8 @@ static bool open_request(const pt_player *player, outbox *box)
 
 bool pt_player_remove_record(pt_player *player, pt_id id)
 {
+    if (!player)
+        return false;
     outbox box;
     if (!owned_record(player, id) || !open_request(player, &box))
         return false;
@@ -130,6 +134,8 @@ bool pt_player_remove_record(pt_player *player, pt_id id)
 
 bool pt_player_act(pt_player *player, const pt_action *action)
 {
+    if (!player || !action)
+        return false;
     outbox box;
     pt_value clean = pt_none();
     if (!open_request(player, &box) || !value_store(&clean, &action->value, NULL))
@@ -145,6 +151,8 @@ bool pt_player_act(pt_player *player, const pt_action *action)
 
 bool pt_player_add_record(pt_player *player, int type, const pt_value *values)
 {
+    if (!player)
+        return false;
     const record_type *definition = schema_type(player->schema, type);
     pt_value clean[PT_MAX_FIELDS] = {0};
     outbox box;
@@ -163,6 +171,8 @@ bool pt_player_add_record(pt_player *player, int type, const pt_value *values)
 
 bool pt_player_next_room(pt_player *player)
 {
+    if (!player)
+        return false;
     outbox box;
     if (player->slot != PT_HOST_SLOT || !open_request(player, &box))
         return false;

@@ -32,6 +32,8 @@ static snapshot_ring *find_ring(const player_exchange *self, uint64_t id)
 bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extrapolate_ms,
                                    pt_error *error)
 {
+    if (!check_not_null(player, error))
+        return false;
     player_exchange *self = player_exchange_to_set_up(player, error);
     if (!self)
         return false;
@@ -76,6 +78,8 @@ static void keep_acks(snapshot_ring *ring, const message *frame)
 
 uint64_t pt_player_acknowledged(const pt_player *player, uint32_t inputs, uint32_t snapshots)
 {
+    if (!player)
+        return 0;
     const snapshot_ring *ring = find_ring(player->exchange, snapshots);
     for (size_t i = 0; ring && i < COUNT(ring->acks); i += 2)
         if (ring->acks[i] == inputs)
@@ -114,6 +118,8 @@ static pt_sample between(pt_sampling how, const snapshot *from, const snapshot *
 
 pt_sample pt_player_sample(const pt_player *player, uint32_t stream, double time_ms)
 {
+    if (!player)
+        return (pt_sample){.how = PT_SAMPLE_NONE};
     const snapshot_ring *ring = find_ring(player->exchange, stream);
     if (!ring || ring->count == 0 || isnan(time_ms))
         return (pt_sample){.how = PT_SAMPLE_NONE};

@@ -8,6 +8,8 @@ enum { RESYNC_DEADLINE_MS = 30000 };
 
 bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
 {
+    if (!check_not_null(session, error))
+        return false;
     member *peer = member_playing(session, id);
     if (!peer)
         return fail(error, "peer %" PRIu64 " is not a player in this session", id);
@@ -24,6 +26,8 @@ bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
 
 size_t pt_session_resync_all(pt_session *session)
 {
+    if (!session)
+        return 0;
     size_t started = 0;
     for (const member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         started += pt_session_resync(session, peer->entry.id, NULL);

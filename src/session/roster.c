@@ -4,6 +4,8 @@
 
 bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
 {
+    if (!session || !out)
+        return false;
     const member *peer = id_map_find(&session->peers, id);
     if (!peer)
         return false;
@@ -21,6 +23,8 @@ bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
 
 pt_id pt_session_next_peer(const pt_session *session, pt_id after)
 {
+    if (!session)
+        return 0;
     const member *peer = id_map_find(&session->peers, after);
     peer = peer ? id_map_next(peer) : id_map_first(&session->peers);
     while (peer && peer->entry.id <= after) /* `after` has gone; ids only rise */
@@ -30,17 +34,21 @@ pt_id pt_session_next_peer(const pt_session *session, pt_id after)
 
 const pt_record *pt_session_player_record(const pt_session *session, pt_id id)
 {
+    if (!session)
+        return NULL;
     const member *peer = id_map_find(&session->peers, id);
     return peer ? pt_session_record(session, peer->own_record) : NULL;
 }
 
 size_t pt_session_players(const pt_session *session)
 {
-    return session->players;
+    return session ? session->players : 0;
 }
 
 pt_id pt_session_host(const pt_session *session)
 {
+    if (!session)
+        return 0;
     const member *host = session->slots[PT_HOST_SLOT];
     return host ? host->entry.id : 0;
 }

@@ -73,6 +73,8 @@ static bool may_ask(const rpc_line *line, const link_conn *conn, const pt_query 
         return fail(error, "method %u is not registered", query->method);
     if (method->direction == line->desk->inbound)
         return fail(error, "method %u goes only the other way", query->method);
+    if (query->payload.size && !check_not_null(query->payload.data, error))
+        return false;
     if (query->payload.size > PT_MAX_PAYLOAD)
         return fail(error, "a payload is at most %d bytes", PT_MAX_PAYLOAD);
     if (!conn)
@@ -128,6 +130,8 @@ static bool send_answer(rpc_line *line, link_conn *conn, pt_id id, pt_bytes payl
 bool rpc_answer(rpc_line *line, link_conn *conn, pt_id id, pt_bytes payload, const char *why)
 {
     open_request *owed = id_map_find(&line->owed, id);
+    if (payload.size && !payload.data)
+        return false;
     if (!owed || !conn || payload.size > PT_MAX_PAYLOAD || link_backlog(conn) >= ANSWERING_BACKLOG)
         return false;
     remove_open(&line->owed, owed);

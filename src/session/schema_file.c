@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/util.h"
 #include "profile/options.h"
 #include "session/definitions.h"
 #include "session/fields.h"
@@ -208,6 +209,8 @@ pt_schema *schema_from_ini(const ini_file *file, pt_error *error)
 
 pt_schema *pt_schema_load(const char *path, pt_error *error)
 {
+    if (!check_not_null(path, error))
+        return NULL;
     ini_file file;
     if (!ini_read(path, &file, error))
         return NULL;

@@ -109,6 +109,8 @@ static void ask(pt_search *self)
 
 bool pt_player_search_update(pt_search *search, uint64_t now_ms, pt_error *error)
 {
+    if (!check_not_null(search, error))
+        return false;
     search->now_ms = now_ms;
     lan_socket_drain(search->socket, take_answer, search);
     forget_silent(search);
@@ -119,15 +121,17 @@ bool pt_player_search_update(pt_search *search, uint64_t now_ms, pt_error *error
 
 pt_socket pt_player_search_socket(const pt_search *search)
 {
-    return search->socket;
+    return search ? search->socket : -1;
 }
 
 const pt_found *pt_player_search_result(const pt_search *search, size_t position)
 {
+    if (!search)
+        return NULL;
     return position < search->count ? &search->sightings[position].found : NULL;
 }
 
 bool pt_player_search_overflowed(const pt_search *search)
 {
-    return search->now_ms < search->overflowed_until_ms;
+    return search && search->now_ms < search->overflowed_until_ms;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/util.h"
 #include "link/address.h"
 #include "peertop/node.h"
 #include "profile/options.h"
@@ -80,6 +81,8 @@ static bool start_as(pt_node *node, pt_node_config config, const start_options *
 bool pt_session_start_from_file(pt_node *node, const pt_node_config *config, const char *path,
                                 pt_error *error)
 {
+    if (!check_not_null(node, error) || !check_not_null(config, error) || !check_not_null(path, error))
+        return false;
     ini_file file;
     start_options start;
     if (!ini_read(path, &file, error))

@@ -5,6 +5,8 @@
 bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
                                  pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(stream, error))
+        return false;
     exchange *self = exchange_to_set_up(session, error);
     if (!self)
         return false;
@@ -20,6 +22,8 @@ bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *str
 bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapshot_stream *stream,
                                     pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(stream, error))
+        return false;
     exchange *self = exchange_to_set_up(session, error);
     if (!self)
         return false;

@@ -15,6 +15,8 @@ pt_sync sync_of(const member *peer)
 
 pt_sync pt_session_sync(const pt_session *session, pt_id id)
 {
+    if (!session)
+        return PT_SYNC_UNKNOWN;
     const member *peer = member_playing(session, id);
     return peer ? sync_of(peer) : PT_SYNC_UNKNOWN;
 }
@@ -70,6 +72,8 @@ void sync_check_report(pt_session *session, member *peer, message *report)
 
 void pt_session_set_auto_resync(pt_session *session, bool on)
 {
+    if (!session)
+        return;
     session->auto_resync = on;
     bridge_status(session);
 }

@@ -5,6 +5,8 @@
 
 void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms)
 {
+    if (!session)
+        return;
     session->turns.interval_ms = MIN(interval_ms, session->heartbeat_timeout_ms / PLAY_HEARTBEATS);
 }
 

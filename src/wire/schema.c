@@ -61,7 +61,7 @@ static bool begin_type(record_type *out, const char *name, size_t count, pt_erro
 bool type_copy(record_type *out, const char *name, const pt_field *fields, size_t count,
                pt_error *error)
 {
-    bool ok = begin_type(out, name, count, error);
+    bool ok = begin_type(out, name, count, error) && (!count || check_not_null(fields, error));
     for (size_t i = 0; ok && i < count; i++) {
         if (fields[i].name && type_find_field(out, fields[i].name) >= 0)
             ok = fail(error, "%s has two fields named %s", name, fields[i].name);

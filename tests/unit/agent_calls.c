@@ -94,7 +94,7 @@ TEST(a_null_agent_takes_the_calls_on_its_records_and_commands)
 {
     pt_error error;
     assert_int_equal(pt_agent_add_type(NULL, "Player", NULL, 0, &error), -1);
-    assert_contains(error.text, "the agent is NULL");
+    assert_contains(error.text, "`agent` is NULL");
     assert_false(pt_agent_set_record(NULL, 1, 0, 0, NULL));
     assert_false(pt_agent_set_field(NULL, 1, 0, pt_int(1)));
     assert_false(pt_agent_set_observers(NULL, 1, NULL, 0));
