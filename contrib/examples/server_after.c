@@ -61,7 +61,8 @@ static void handle(const ENetEvent *event)
     pt_id record = event->peer->incomingPeerID + 1U, id = pt_agent_note_event(agent, event);
     if (event->type != ENET_EVENT_TYPE_RECEIVE) {
         memset(own, 0, sizeof *own);
-        pt_agent_remove_record(agent, record);
+        if (event->type == ENET_EVENT_TYPE_DISCONNECT)
+            pt_agent_remove_record(agent, record);
         return;
     }
     const char *text = (const char *)event->packet->data;
@@ -92,7 +93,7 @@ int main(int argc, char **argv)
         {.field = {"friendly_fire", PT_BOOL}, .variable = &friendly_fire}};
     pt_error error;
     if (!(agent = pt_agent_create(NULL, &error)))
-        errx(1, "%s", error.text);
+        warnx("no admin tool: %s", error.text);
     pt_agent_watch_host(agent, host);
     pt_agent_add_type(agent, "Player", fields, 2, NULL);
     for (int i = 0; i < 2; i++) {

@@ -6,7 +6,8 @@
  *
  * The agent copies whatever it is given. Text may hold any bytes: what is not UTF-8 is replaced.
  * Setters compare before they store, so calling them every tick is cheap. Those that return bool
- * return false for an unknown id or name, a value of the wrong kind, or lack of memory. */
+ * return false for an unknown id or name, a value of the wrong kind, or lack of memory, and log why,
+ * once. Every call takes a NULL agent and does nothing, so a game can go on without one. */
 #ifndef PEERTOP_AGENT_H
 #define PEERTOP_AGENT_H
 
@@ -41,12 +42,13 @@ typedef struct pt_agent_config {
     const char *admin;
     const char *state_dir; /* keys, admins, bans and the audit log; default: in the user's state */
     uint32_t max_peers;    /* shown to admins; 0 if there is no limit to tell */
-    pt_log_fn log;         /* optional */
+    pt_log_fn log;         /* optional; without it, a refused call is an event */
     void *user;            /* given to `log` */
 } pt_agent_config;
 
 PT_API pt_agent_config pt_agent_defaults(void);
-/* Returns NULL, with the reason in `error`, if the session cannot be opened to admins. */
+/* Returns NULL if the session cannot be opened to admins. The reason goes to `error`, or to the log
+ * if that is NULL. */
 PT_API pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error);
 /* Tells the consoles that the session has stopped. Call it before destroying a watched host. */
 PT_API void pt_agent_destroy(pt_agent *agent);
@@ -69,7 +71,8 @@ PT_API bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value)
 PT_API void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms);
 
 /* Adds a line to the Events view and the log. `kind` is one word; `peer` may be 0. Keep addresses
- * out of the text: a detail named "address" is shown only to those who may see it. */
+ * out of the text: a detail named "address" is shown only to those who may see it. The agent
+ * raises "join", "leave" and "refused" by itself, unless you do. */
 PT_API void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *format, ...)
     PT_PRINTF(4, 5);
 PT_API void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
@@ -97,7 +100,7 @@ typedef enum pt_peer_state { PT_PEER_CONNECTING, PT_PEER_CONNECTED } pt_peer_sta
 typedef enum pt_sync { PT_SYNC_UNKNOWN, PT_SYNC_OK, PT_SYNC_DIVERGED, PT_SYNC_RESYNCING } pt_sync;
 
 /* Measures the links of an ENet host's peers. It chains to the host's `intercept` callback, so set
- * your own first. An agent can watch one host. */
+ * your own first. An agent can watch one host. False also if its ENet is a fork with other structs. */
 PT_API bool pt_agent_watch_host(pt_agent *agent, struct _ENetHost *host);
 /* Adds a peer of the watched host, with its address and link figures. Returns its id, or 0. */
 PT_API pt_id pt_agent_add_enet_peer(pt_agent *agent, struct _ENetPeer *peer);
@@ -147,7 +150,7 @@ PT_API bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn apply, void *
 /* Returns the type's number, counted from 0, or -1. Names are letters, digits, '_' and '-'. */
 PT_API int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields,
                              size_t count, pt_error *error);
-/* Creates or updates a record under an id of your choosing. `owner` is a peer or 0. `values` has
+/* Creates or updates a record under an id of your choosing, not 0. `owner` is a peer or 0. `values` has
  * one value for each field, or is NULL to leave them as they are. Numbers convert between kinds. */
 PT_API bool pt_agent_set_record(pt_agent *agent, pt_id record, int type, pt_id owner,
                                 const pt_value *values);
