@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
 #include "peertop/agent.h"
@@ -68,12 +69,19 @@ void pairs_release(pairs *list)
     *list = (pairs){0};
 }
 
+static bool is_named(const pt_pair *pair, const char *name)
+{
+    return name && name_equal(pair->name, name);
+}
+
 void pairs_write(pt_writer *writer, const pairs *list, const char *except)
 {
-    const pt_pair *left_out = except ? find(list, except) : NULL;
-    pt_write_map(writer, list->count - (left_out != NULL));
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        count += !is_named(&list->items[i], except);
+    pt_write_map(writer, count);
     for (size_t i = 0; i < list->count; i++) {
-        if (&list->items[i] == left_out)
+        if (is_named(&list->items[i], except))
             continue;
         write_string(writer, list->items[i].name);
         value_write(writer, &list->items[i].value);

@@ -16,7 +16,8 @@ bool pairs_set(pairs *list, const char *name, const pt_value *value, bool *chang
 const pt_value *pairs_find(const pairs *list, const char *name);
 void pairs_release(pairs *list);
 
-/* On the wire it is a map from names to values. The pair named `except`, if any, is left out. */
+/* On the wire it is a map from names to values. Pairs named `except`, in any letter case, are
+ * left out. */
 void pairs_write(pt_writer *writer, const pairs *list, const char *except);
 /* Replaces the list. A NULL reader empties it. */
 bool pairs_read(pt_reader *reader, pairs *list);
