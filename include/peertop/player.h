@@ -58,7 +58,7 @@ typedef struct pt_player_config {
 PT_API pt_player_config pt_player_defaults(void);
 /* Starts to connect. It waits only if the address is a name that must be looked up. */
 PT_API pt_player *pt_player_connect(const pt_player_config *config, pt_error *error);
-/* It never waits, except to write a new `pin_file`. `now_ms` is any monotonic clock. */
+/* It never waits: a thread writes a new `pin_file`. `now_ms` is any monotonic clock. */
 PT_API void pt_player_update(pt_player *player, uint64_t now_ms);
 /* To be sure that the session hears of it, go on updating while pt_player_closing() is true. */
 PT_API void pt_player_leave(pt_player *player);

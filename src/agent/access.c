@@ -1,7 +1,7 @@
 /* Who may administer the session: its admins, and the commands that invite and revoke them. */
 #include <string.h>
 
-#include "agent/state.h"
+#include "agent/audit.h"
 #include "base/os.h"
 #include "base/parse.h"
 #include "base/util.h"
@@ -32,7 +32,9 @@ void access_enforce(pt_agent *agent)
         console *link = agent->consoles[i];
         const ledger_row *known =
             link->bit ? access_find(agent, link->link.session.remote_key) : NULL;
-        if (link->bit && !known)
+        if (link->bit && !known && call_result_is_due(agent, link))
+            link->last_request = UINT64_MAX; /* it may hear that result, but ask nothing more */
+        else if (link->bit && !known)
             console_deny(agent, link, "its access has been revoked");
         else if (known && (role_named(ledger_text(known, "role")) != link->role ||
                            strcmp(ledger_text(known, "name"), link->admin) != 0))
@@ -96,6 +98,10 @@ bool access_open(pt_agent *agent, pt_error *error)
     json_t *roll = store_roll(&agent->files);
     access_take_roll(agent, roll);
     json_decref(roll);
+    if (*agent->files.unenrolled.text)
+        log_line(&agent->log, PT_LOG_WARN,
+                 "%s; serving all the same, but this user is not an admin until a restart",
+                 agent->files.unenrolled.text);
     return pt_agent_add_command(agent, &commands[0], error) &&
            pt_agent_add_command(agent, &commands[1], error);
 }

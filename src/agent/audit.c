@@ -1,9 +1,11 @@
 /* The audit log: every command and every refused console, as JSON Lines and as events. */
+#include "agent/audit.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/state.h"
+#include "agent/mask.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "base/util.h"
@@ -41,20 +43,32 @@ static bool append(store *files, json_t *entry, pt_error *error)
     return ok;
 }
 
-static void note_loss(pt_agent *agent, const char *why)
+static void note_loss(pt_agent *agent, pt_id call_id, const char *why)
 {
+    pt_error warning;
     if (agent->audit.lost++ == 0)
         pt_agent_event(agent, "audit", 0, "the audit log is losing entries: %s", why);
     pt_agent_set_fact(agent, "audit_lost", pt_uint(agent->audit.lost));
+    error_set(&warning, "this command is not in the audit log: %s", why);
+    call_audited(agent, call_id, warning.text);
 }
 
 static void appended(pt_agent *agent, const chore *finished)
 {
-    if (!finished->ok)
-        note_loss(agent, finished->error.text);
+    if (finished->ok)
+        call_audited(agent, finished->ticket, NULL);
+    else
+        note_loss(agent, finished->ticket, finished->error.text);
 }
 
-static void record(pt_agent *agent, const audit_entry *what, uint64_t count)
+static void not_yet_safe(pt_agent *agent, uint64_t call_id, const char *why)
+{
+    pt_error warning;
+    error_set(&warning, "this command is not yet safe in the audit log: %s", why);
+    call_audited(agent, call_id, warning.text);
+}
+
+static void record(pt_agent *agent, const audit_entry *what, uint64_t count, pt_id call_id)
 {
     char time[OS_TIME_SIZE];
     char key[KEY_TEXT_SIZE];
@@ -66,35 +80,13 @@ static void record(pt_agent *agent, const audit_entry *what, uint64_t count)
                               what->peer ? json_integer((json_int_t)what->peer) : json_null(),
                               "target", what->target, "result", outcome_name(what->result), "text",
                               what->text, "count", count ? json_integer((json_int_t)count) : NULL);
-    if (!clerk_ask(agent->clerk, &(chore){.task = append, .given = entry, .done = appended}))
-        note_loss(agent, CLERK_REFUSAL);
-}
-
-static size_t ipv4_length(const char *at)
-{
-    size_t length = 0;
-    for (int part = 0; part < 4; part++) {
-        size_t digits = strspn(at + length, "0123456789");
-        if (digits == 0 || digits > 3 || (part < 3 && at[length + digits] != '.'))
-            return 0;
-        length += digits + (part < 3);
-    }
-    return length;
+    chore wanted = {
+        .task = append, .given = entry, .done = appended, .warn = not_yet_safe, .ticket = call_id};
+    if (!clerk_ask(agent->clerk, &wanted))
+        note_loss(agent, call_id, CLERK_REFUSAL);
 }
 
 /* Viewers see the events, and an admin may have typed an address. The log keeps it. */
-static void append_without_addresses(buffer *out, const char *text)
-{
-    while (*text) {
-        size_t length = ipv4_length(text);
-        if (length)
-            buffer_puts(out, "(address)");
-        else
-            buffer_append(out, text, 1);
-        text += MAX(length, 1);
-    }
-}
-
 static void announce(pt_agent *agent, const audit_entry *what)
 {
     const char *text = what->text ? what->text : "";
@@ -135,15 +127,22 @@ static refusal_count *count_for(pt_agent *agent, const char *name)
     return unused;
 }
 
-void audit(pt_agent *agent, const audit_entry *what)
+void audit_call(pt_agent *agent, const audit_entry *what, pt_id id)
 {
     bool refused = what->result == OUTCOME_REFUSED || what->result == OUTCOME_MISUSED ||
                    what->result == OUTCOME_DENIED;
     refusal_count *tally = refused ? count_for(agent, what->admin ? what->admin : "") : NULL;
-    if (tally && ++tally->count > REFUSALS_IN_FULL)
+    if (tally && ++tally->count > REFUSALS_IN_FULL) {
+        call_audited(agent, id, NULL);
         return;
-    record(agent, what, 0);
+    }
+    record(agent, what, 0, id);
     announce(agent, what);
+}
+
+void audit(pt_agent *agent, const audit_entry *what)
+{
+    audit_call(agent, what, 0);
 }
 
 void audit_update(pt_agent *agent, bool closing)
@@ -156,7 +155,7 @@ void audit_update(pt_agent *agent, bool closing)
             uint64_t more = one->count - REFUSALS_IN_FULL;
             const char *admin = *one->admin ? one->admin : NULL;
             record(agent, &(audit_entry){.admin = admin, .what = "more", .result = OUTCOME_REFUSED},
-                   more);
+                   more, 0);
             pt_agent_event(agent, "audit", 0,
                            "%s was refused %" PRIu64 " more times within a minute",
                            admin ? admin : "an unknown console", more);

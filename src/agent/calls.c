@@ -1,9 +1,10 @@
 /* The life of a command: it begins once, ends once, and its result is kept for a console that
  * reconnects to ask. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/state.h"
+#include "agent/audit.h"
 #include "base/text.h"
 #include "base/util.h"
 
@@ -47,6 +48,13 @@ static call *find_request(pt_agent *agent, const console *from, uint64_t request
     return NULL;
 }
 
+/* A call that has ended keeps its deadline until its result is sent, which waits for the audit log.
+ */
+static bool is_answered(const call *made)
+{
+    return made->ended && !made->deadline_ms;
+}
+
 static void release(call *made)
 {
     free(made->line);
@@ -56,12 +64,12 @@ static void release(call *made)
     *made = (call){0};
 }
 
-/* An unused place, or else the oldest call that has ended. */
+/* An unused place, or else the oldest call that has been answered. */
 static call *make_room(pt_agent *agent)
 {
     call *oldest = NULL;
     for (call *place = agent->calls; place < agent->calls + REMEMBERED_CALLS; place++)
-        if ((!place->id || place->ended) && (!oldest || place->id < oldest->id))
+        if ((!place->id || is_answered(place)) && (!oldest || place->id < oldest->id))
             oldest = place;
     if (oldest) {
         agent->calls_forgotten |= oldest->id != 0;
@@ -86,7 +94,7 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
 {
     const call *earlier = find_request(agent, from, request);
     if (earlier) {
-        if (earlier->ended)
+        if (is_answered(earlier))
             reply(from, ADMIN_RESULT, request, earlier->result, earlier->text);
         return NULL;
     }
@@ -123,18 +131,53 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
     ending->text = text_duplicate(whole ? whole : text, ADMIN_MAX_RESULT);
     free(whole);
     agent->open_calls--;
-    audit(agent, &(audit_entry){ending->admin, ending->key, ending->from,
-                                ending->line ? ending->line : "a command", ending->target,
-                                ending->text, ending->peer, result});
-    reply_to_caller(agent, ending, ADMIN_RESULT, ending->text);
+    audit_call(agent,
+               &(audit_entry){.admin = ending->admin,
+                              .key = ending->key,
+                              .from = ending->from,
+                              .what = ending->line ? ending->line : "a command",
+                              .target = ending->target,
+                              .text = ending->text,
+                              .peer = ending->peer,
+                              .result = result},
+               ending->id);
     publish_hurry(agent);
+}
+
+static call *find_call(pt_agent *agent, pt_id id)
+{
+    for (size_t i = 0; id && i < REMEMBERED_CALLS; i++)
+        if (agent->calls[i].id == id)
+            return &agent->calls[i];
+    return NULL;
+}
+
+void call_audited(pt_agent *agent, pt_id id, const char *warning)
+{
+    call *ended = find_call(agent, id);
+    if (!ended || is_answered(ended))
+        return;
+    ended->deadline_ms = 0;
+    if (warning)
+        reply_to_caller(agent, ended, ADMIN_WARNING, warning);
+    reply_to_caller(agent, ended, ADMIN_RESULT, ended->text);
+    if (!access_find(agent, ended->key)) /* revoked, and kept only for this result */
+        access_enforce(agent);
+}
+
+bool call_result_is_due(const pt_agent *agent, const console *link)
+{
+    for (const call *made = agent->calls; made < agent->calls + REMEMBERED_CALLS; made++)
+        if (made->ended && !is_answered(made) && made_by(made, link))
+            return true;
+    return false;
 }
 
 void call_recall(pt_agent *agent, console *from, message *in)
 {
     uint64_t request = get_uint(in, RUN_REQUEST);
     const call *made = find_request(agent, from, request);
-    if (made && made->ended)
+    if (made && is_answered(made))
         reply(from, ADMIN_RESULT, request, made->result, made->text);
     else if (made)
         reply(from, ADMIN_PROGRESS, request, OUTCOME_UNKNOWN, "still running");
@@ -147,15 +190,27 @@ void call_recall(pt_agent *agent, console *from, message *in)
 
 static call *find_open(pt_agent *agent, pt_id id)
 {
-    for (size_t i = 0; id && i < REMEMBERED_CALLS; i++)
-        if (agent->calls[i].id == id && !agent->calls[i].ended)
-            return &agent->calls[i];
-    return NULL;
+    call *found = find_call(agent, id);
+    return found && !found->ended ? found : NULL;
+}
+
+/* NULL, after refusing the public function, if there is nothing to send or nobody to send it to.
+ * Id 0 is no mistake: it is what a handler gets when no console is asking. */
+static call *require_open(pt_agent *agent, const char *function, pt_id id, const char *format)
+{
+    if (!agent || !id)
+        return NULL;
+    call *open = format ? find_open(agent, id) : NULL;
+    if (!format)
+        refusal_log(agent, function, "the text is NULL; \"\" says nothing");
+    else if (!open)
+        refusal_log(agent, function, "call %" PRIu64 " has ended, or never began", id);
+    return open;
 }
 
 bool pt_agent_answer(pt_agent *agent, pt_id id, pt_outcome result, const char *format, ...)
 {
-    call *open = find_open(agent, id);
+    call *open = require_open(agent, __func__, id, format);
     if (!open)
         return false;
     buffer text = {0};
@@ -168,7 +223,7 @@ bool pt_agent_answer(pt_agent *agent, pt_id id, pt_outcome result, const char *f
 
 bool pt_agent_progress(pt_agent *agent, pt_id id, const char *format, ...)
 {
-    const call *open = find_open(agent, id);
+    const call *open = require_open(agent, __func__, id, format);
     if (!open)
         return false;
     buffer text = {0};
@@ -185,9 +240,18 @@ void call_refuse_usage(const pt_call *made, const char *text)
         call_end(made->agent, open, OUTCOME_MISUSED, text);
 }
 
+/* The event outlasts the result, which takes a warning's place on a dashboard. */
+static void warn_of_disk(pt_agent *agent, uint64_t id, const char *text)
+{
+    const call *made = find_call(agent, id);
+    call_warn(agent, id, text);
+    pt_agent_event(agent, "disk", 0, "a command of %s: %s", made ? made->admin : "an admin", text);
+}
+
 void call_ask_clerk(const pt_call *made, chore wanted)
 {
     wanted.ticket = made->id;
+    wanted.warn = warn_of_disk;
     if (!clerk_ask(made->agent->clerk, &wanted))
         pt_agent_answer(made->agent, made->id, PT_FAILED, CLERK_REFUSAL);
 }
@@ -220,7 +284,11 @@ void calls_expire(pt_agent *agent)
     for (size_t i = 0; agent->open_calls && i < REMEMBERED_CALLS; i++) {
         call *made = &agent->calls[i];
         if (made->id && !made->ended && agent->now_ms >= made->deadline_ms)
-            call_end(agent, made, OUTCOME_UNKNOWN, "the game gave no answer within a minute");
+            call_end(agent, made, OUTCOME_UNKNOWN,
+                     clerk_is_late(agent->clerk)
+                         ? "no result within a minute, and the session's disk is not answering; "
+                           "it may yet take effect"
+                         : "the game gave no answer within a minute");
     }
 }
 

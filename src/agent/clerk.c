@@ -4,7 +4,7 @@
 
 #include "base/os.h"
 
-enum { MAX_WAITING = 4096 };
+enum { MAX_WAITING = 4096, LATE_MS = 2000 };
 
 typedef struct queue {
     chore *first, *last;
@@ -15,7 +15,9 @@ struct clerk {
     os_worker *thread;
     queue waiting, finished; /* both under the thread's lock */
     bool dismissed;
-    size_t outstanding; /* the agent's thread alone counts these */
+    /* The agent's thread's alone: the chores not yet collected, linked by `asked_next`. */
+    size_t outstanding;
+    chore *oldest, *newest, *first_not_late;
 };
 
 static void push(queue *line, chore *added)
@@ -79,12 +81,40 @@ bool clerk_ask(clerk *self, const chore *wanted)
         return false;
     }
     *added = *wanted;
-    self->outstanding++;
+    added->asked_ms = pt_now_ms();
+    added->asked_next = NULL;
+    *(self->outstanding++ ? &self->newest->asked_next : &self->oldest) = added;
+    self->newest = added;
+    if (!self->first_not_late)
+        self->first_not_late = added;
     os_worker_lock(self->thread);
     push(&self->waiting, added);
     os_worker_wake(self->thread);
     os_worker_unlock(self->thread);
     return true;
+}
+
+static void finish(clerk *self, pt_agent *agent, chore *finished)
+{
+    self->outstanding--;
+    self->oldest = finished->asked_next;
+    if (self->first_not_late == finished)
+        self->first_not_late = finished->asked_next;
+    if (finished->ok && *finished->error.text && finished->warn)
+        finished->warn(agent, finished->ticket, finished->error.text);
+    finished->done(agent, finished);
+    json_decref(finished->given);
+    json_decref(finished->roll);
+    free(finished);
+}
+
+static void warn_of_late_chores(clerk *self, pt_agent *agent)
+{
+    for (chore *late; (late = self->first_not_late) && pt_now_ms() - late->asked_ms >= LATE_MS;) {
+        self->first_not_late = late->asked_next;
+        if (late->warn)
+            late->warn(agent, late->ticket, "still waiting for the session's disk");
+    }
 }
 
 void clerk_collect(clerk *self, pt_agent *agent, bool wait)
@@ -96,13 +126,15 @@ void clerk_collect(clerk *self, pt_agent *agent, bool wait)
         chore *next = pop(&self->finished);
         os_worker_unlock(self->thread);
         if (!next)
-            return;
-        self->outstanding--;
-        next->done(agent, next);
-        json_decref(next->given);
-        json_decref(next->roll);
-        free(next);
+            break;
+        finish(self, agent, next);
     }
+    warn_of_late_chores(self, agent);
+}
+
+bool clerk_is_late(const clerk *self)
+{
+    return self->oldest != self->first_not_late;
 }
 
 void clerk_dismiss(clerk *self)

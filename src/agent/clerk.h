@@ -15,13 +15,17 @@ typedef struct chore {
     bool wants_roll;
     /* Runs on the agent's thread, in clerk_collect(). */
     void (*done)(pt_agent *agent, const struct chore *finished);
-    uint64_t ticket; /* for `done`: whom it was for */
+    /* May be NULL. Runs there too, before `done`: when the disk is late, and when the task has
+     * succeeded with a warning. */
+    void (*warn)(pt_agent *agent, uint64_t ticket, const char *text);
+    uint64_t ticket; /* for those two: whom it was for */
     pt_id peer;
 
     bool ok;
     pt_error error;
     json_t *roll; /* store_roll() afterwards, if it was wanted */
-    struct chore *next;
+    uint64_t asked_ms;
+    struct chore *next, *asked_next;
 } chore;
 
 /* The store is the clerk's until it is dismissed. NULL if memory runs out. */
@@ -31,6 +35,8 @@ clerk *clerk_hire(store *files);
 bool clerk_ask(clerk *self, const chore *wanted);
 /* Calls `done` for those that are finished. With `wait`, for all. */
 void clerk_collect(clerk *self, pt_agent *agent, bool wait);
+/* True while a chore that was asked for seconds ago is not finished. */
+bool clerk_is_late(const clerk *self);
 void clerk_dismiss(clerk *self);
 
 #endif

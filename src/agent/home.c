@@ -14,7 +14,7 @@ static bool name_taken(const char *session, pt_error *error)
 {
     return fail(error,
                 "a session named \"%s\" is already running; give this one another name with "
-                "--session",
+                "pt_agent_config.session",
                 session);
 }
 
@@ -22,7 +22,7 @@ static bool open_default(home *self, const char *session, pt_error *error)
 {
     self->folder = local_folder(session, error);
     if (!self->folder)
-        return false;
+        return fail_in(error, "with no pt_agent_config.state_dir: ");
     self->local_folder = strdup(self->folder);
     self->lock = local_lock(self->folder, error);
     if (self->lock == OS_LOCK_BUSY)
@@ -43,11 +43,11 @@ static bool open_given(home *self, const char *session, const char *state_dir, c
     self->lock = local_lock(self->folder, error);
     if (self->lock == OS_LOCK_BUSY)
         return fail(error,
-                    "another session is using %s; give this one its own --state-dir and "
-                    "--session",
+                    "another session is using %s; give this one its own "
+                    "pt_agent_config.state_dir and pt_agent_config.session",
                     state_dir);
     if (self->lock < 0)
-        return false;
+        return fail_in(error, "pt_agent_config.state_dir: ");
     if (was_free && local_is_locked(self->local_folder)) /* the two are one folder */
         return true;
     self->local_lock = self->local_folder ? local_lock(self->local_folder, &why) : OS_LOCK_FAILED;
@@ -64,11 +64,28 @@ static bool open_given(home *self, const char *session, const char *state_dir, c
 bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
                pt_error *error)
 {
-    *self = (home){.lock = OS_LOCK_FAILED, .local_lock = OS_LOCK_FAILED};
-    return session_name_check(session, error) &&
-           (state_dir && *state_dir ? open_given(self, session, state_dir, log, error)
+    *self = (home){.lock = OS_LOCK_FAILED, .local_lock = OS_LOCK_FAILED, .log = *log};
+    if (!session_name_check(session, error))
+        return fail_in(error, "pt_agent_config.session: ");
+    return (state_dir && *state_dir ? open_given(self, session, state_dir, log, error)
                                     : open_default(self, session, error)) &&
            key_file_open(self->folder, "session.key", &self->key, error);
+}
+
+static void announce_in(const home *self, const char *folder, const char *session,
+                        const char *address)
+{
+    pt_error why;
+    local_session found;
+    if (local_announce(folder, session, address, self->key.public_key, &why))
+        return;
+    if (local_read(folder, &found) && strcmp(found.address, address) == 0)
+        log_line(&self->log, PT_LOG_WARN, "%s; serving all the same", why.text);
+    else
+        log_line(&self->log, PT_LOG_WARN,
+                 "%s; serving all the same, but consoles will not find this session by its name, "
+                 "only at %s",
+                 why.text, address);
 }
 
 bool home_announce(const home *self, const char *session, const char *address, pt_error *error)
@@ -79,9 +96,10 @@ bool home_announce(const home *self, const char *session, const char *address, p
         return false;
     bound = address_from_here(bound);
     address_format(&bound, reachable);
-    return local_announce(self->folder, session, reachable, self->key.public_key, error) &&
-           (self->local_lock < 0 ||
-            local_announce(self->local_folder, session, reachable, self->key.public_key, error));
+    announce_in(self, self->folder, session, reachable);
+    if (self->local_lock >= 0)
+        announce_in(self, self->local_folder, session, reachable);
+    return true;
 }
 
 void home_close(home *self)

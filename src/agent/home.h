@@ -10,12 +10,14 @@ typedef struct home {
     char *local_folder; /* where consoles look; NULL for a service with no home of its own */
     int lock, local_lock;
     key_pair key;
+    log_sink log;
 } home;
 
 /* Close it even if this fails. */
 bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
                pt_error *error);
-/* Leaves the admin address and public key where consoles will find them. */
+/* Leaves the admin address and public key where consoles will find them. A disk that cannot take
+ * them is only logged. */
 bool home_announce(const home *self, const char *session, const char *address, pt_error *error);
 void home_close(home *self);
 

@@ -67,8 +67,9 @@ bool store_commit(const store *self, const char *name, json_t **list, json_t *fr
 bool store_open(store *self, const char *folder, bool enrol, pt_error *error)
 {
     *self = (store){.folder = folder};
-    return store_load_admins(self, error) && store_load_bans(self, error) &&
-           (!enrol || store_enrol_user(self, error));
+    if (!store_load_admins(self, error) || !store_load_bans(self, error))
+        return false;
+    return !enrol || store_enrol_user(self, error);
 }
 
 void store_close(store *self)

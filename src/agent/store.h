@@ -17,6 +17,7 @@ typedef struct store {
     json_t *bans;   /* [{id, address, account, name, reason, admin, created_ms, expires_ms}] */
     json_int_t last_ban;
     char own_key[KEY_TEXT_SIZE]; /* of the user who runs the session, or "" */
+    pt_error unenrolled;         /* why the disk could not take that user, or "" */
 } store;
 
 /* With `enrol`, makes the user who runs the session an owner. Close it even if this fails. */
@@ -25,7 +26,8 @@ void store_close(store *self);
 /* Copies of the admins, then of the open invites, which have `expires_ms` in place of a key. */
 json_t *store_roll(const store *self);
 
-/* These take their arguments as an object, and have the form that the clerk runs. */
+/* These take their arguments as an object, and have the form that the clerk runs. After success,
+ * `error` is "" or a warning. */
 typedef bool (*store_task)(store *self, json_t *given, pt_error *error);
 /* In store_admins.c. {hash, name, role, expires_ms, by} */
 bool store_invite(store *self, json_t *given, pt_error *error);

@@ -54,22 +54,40 @@ static bool add_admin(store *self, const char *name, const char *role, const cha
                  : fail_memory(error);
 }
 
-bool store_enrol_user(store *self, pt_error *error)
+/* A key that is there must be readable. One that cannot be made costs only this user's access. */
+static bool open_user_key(store *self, pt_error *error)
 {
     key_pair user;
+    pt_error why;
+    if (user_key_open(&user, &why)) {
+        key_format(user.public_key, self->own_key);
+        sodium_memzero(&user, sizeof user);
+        return true;
+    }
+    if (user_key_exists())
+        return fail(error, "%s", why.text);
+    self->unenrolled = why;
+    return true;
+}
+
+bool store_enrol_user(store *self, pt_error *error)
+{
     char login[PT_MAX_NAME - 8];
     char name[PT_MAX_NAME + 1];
-    if (!user_key_open(&user, error))
+    pt_error why;
+    if (!open_user_key(self, error))
         return false;
-    key_format(user.public_key, self->own_key);
-    sodium_memzero(&user, sizeof user);
-    if (find_by(self->admins, "key", self->own_key))
+    if (!*self->own_key || find_by(self->admins, "key", self->own_key))
         return true;
     os_user_name(login, sizeof login);
     snprintf(name, sizeof name, "%s", login);
     for (unsigned number = 2; find_by(self->admins, "name", name); number++)
         snprintf(name, sizeof name, "%s-%u", login, number);
-    return add_admin(self, name, "owner", self->own_key, NULL, error);
+    if (!add_admin(self, name, "owner", self->own_key, NULL, &why)) {
+        self->unenrolled = why;
+        self->own_key[0] = '\0';
+    }
+    return true;
 }
 
 static bool remove_invite(const store *self, const char *hash, pt_error *error)
@@ -111,6 +129,10 @@ static json_t *open_invites(const store *self, bool strict, pt_error *error)
 
 bool store_load_admins(store *self, pt_error *error)
 {
+    char *folder = text_format("%s/invites", self->folder);
+    if (folder)
+        os_remove_leftovers(folder, "");
+    free(folder);
     self->admins = store_read_list(self, "admins", valid_admin, NULL, error);
     json_t *invites = self->admins ? open_invites(self, true, error) : NULL;
     bool readable = invites != NULL;

@@ -28,19 +28,31 @@ bool os_make_dirs(const char *path, pt_error *error);
 words os_list_dir(const char *path);
 /* Appends a whole file of at most `limit` bytes. */
 bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error);
-/* Whole or not at all, mode 0600, and on disk when they return. os_create_file() leaves an
- * existing file as it is, and counts that as success. */
+
+/* These four give true once the change is made. `error` is then "" if it is also safe on disk, and
+ * otherwise a warning that it is not. */
+/* Whole or not at all, with mode 0600. os_create_file() leaves an existing file as it is. */
 bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error);
 bool os_create_file(const char *path, const void *data, size_t size, pt_error *error);
-
 /* A file that is not there counts as removed. */
 bool os_remove_file(const char *path, pt_error *error);
-bool os_rename(const char *from, const char *to);
 /* Appends a line and its newline, on a line of its own even after a torn one, and gives the file's
- * new size. It is on disk when this returns. */
+ * new size. */
 bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error *error);
-/* False if it belongs to another user. */
-bool os_is_own(const char *path);
+
+/* Writes over a small file where it lies, padded with spaces, which takes no room on the disk. */
+bool os_overwrite_text(const char *path, const char *text);
+/* Removes the temporary files that killed writers left, of files whose names start with `prefix`.
+ */
+void os_remove_leftovers(const char *folder, const char *prefix);
+bool os_rename(const char *from, const char *to);
+
+enum { OS_USER_SIZE = 64 };
+/* True, with the owner's name, if the path is another user's. What root has opened to us, such as
+ * a container's volume, is not. */
+bool os_other_owner(const char *path, char name[OS_USER_SIZE]);
+/* Keeps a descriptor that a library made from the programs that this one starts. */
+void os_close_on_exec(int descriptor);
 
 /* A thread with no signals, and a lock and a condition to go with it. */
 typedef struct os_worker os_worker;
@@ -51,6 +63,8 @@ void os_worker_unlock(os_worker *self);
 void os_worker_wait(os_worker *self);
 void os_worker_wait_ms(os_worker *self, unsigned ms);
 void os_worker_wake(os_worker *self);
+/* True once `run` has returned, and what it wrote may be read. */
+bool os_worker_ended(const os_worker *self);
 /* Waits for it to end, and frees it. */
 void os_worker_join(os_worker *self);
 

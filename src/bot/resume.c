@@ -1,7 +1,6 @@
 #include "bot/resume.h"
 
 #include "base/must.h"
-#include "base/os.h"
 #include "base/text.h"
 #include "wire/stored.h"
 
@@ -44,11 +43,37 @@ void resume_keep(resume_book *book, const char *name, const char *token)
     book->changed |= json_object_set_new(book->tokens, key, json_string(token)) == 0;
 }
 
-bool resume_save(resume_book *book, pt_error *error)
+static void write_copy(os_worker *writer, void *user)
 {
-    if (!book->changed)
-        return true;
+    resume_book *book = user;
+    (void)writer;
+    book->saved = stored_write(book->path, FORMAT, json_pack("{s:o}", "tokens", book->copy), true,
+                               &book->trouble);
+}
+
+static bool start_write(resume_book *book, pt_error *error)
+{
     book->changed = false;
-    return stored_write(book->path, FORMAT, json_pack("{s:O}", "tokens", book->tokens), true,
-                        error);
+    book->copy = must(json_deep_copy(book->tokens));
+    book->writer = os_worker_start(write_copy, book);
+    if (book->writer)
+        return true;
+    json_decref(book->copy);
+    return fail(error, "cannot start a thread to write %s", book->path);
+}
+
+bool resume_save(resume_book *book, bool wait, pt_error *error)
+{
+    if (!book->writer && book->changed && !start_write(book, error))
+        return false;
+    if (!book->writer || (!wait && !os_worker_ended(book->writer)))
+        return true;
+    os_worker_join(book->writer);
+    book->writer = NULL;
+    return book->saved || fail(error, "%s", book->trouble.text);
+}
+
+bool resume_is_idle(const resume_book *book)
+{
+    return !book->writer && !book->changed;
 }

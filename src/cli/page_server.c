@@ -105,6 +105,8 @@ static ENetSocket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_er
     if (!address_resolve(address, &own, error))
         return ENET_SOCKET_NULL;
     ENetSocket listener = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
+    if (listener != ENET_SOCKET_NULL)
+        os_close_on_exec(listener);
     if (listener != ENET_SOCKET_NULL &&
         enet_socket_set_option(listener, ENET_SOCKOPT_REUSEADDR, 1) == 0 &&
         enet_socket_set_option(listener, ENET_SOCKOPT_NONBLOCK, 1) == 0 &&

@@ -29,7 +29,8 @@ typedef struct bot_run {
     char *host_token;
     resume_book tokens;
     credentials login;
-    bool admitted; /* some bot has been */
+    bool admitted;     /* some bot has been */
+    json_t *unprinted; /* objects for --json, or else lines */
 } bot_run;
 
 #define ROW(flag, member, of_kind)                                                                 \
@@ -96,7 +97,7 @@ static void describe_setting(buffer *line, const bot_news *news)
     fields_describe(line, news->setting, &news->value);
 }
 
-static void print_news(const bot_news *news)
+static json_t *news_line(const bot_news *news)
 {
     buffer line = {0};
     buffer_printf(&line, "%s: ", news->name);
@@ -108,16 +109,30 @@ static void print_news(const bot_news *news)
         buffer_puts(&line, "resynced");
     else
         buffer_printf(&line, "closed (%s): %s", pt_reason_name(news->reason), news->text);
-    print_line(buffer_text(&line));
-    fflush(stdout);
+    json_t *text = json_string_nocheck(buffer_text(&line));
     buffer_free(&line);
+    return text;
 }
 
-static void save_tokens(bot_run *run)
+/* Whoever reads that a bot is admitted may rely on its token being in the file. */
+static void save_and_print(bot_run *run, bool wait)
 {
     pt_error error;
-    if (!resume_save(&run->tokens, &error))
-        notify("%s; the next run will not resume", error.text);
+    do {
+        if (!resume_save(&run->tokens, wait, &error))
+            notify("%s; the next run will not resume", error.text);
+    } while (wait && !resume_is_idle(&run->tokens));
+    if (!resume_is_idle(&run->tokens) || json_array_size(run->unprinted) == 0)
+        return;
+    for (size_t i = 0; i < json_array_size(run->unprinted); i++) {
+        json_t *news = json_array_get(run->unprinted, i);
+        if (run->json)
+            print_json(json_incref(news));
+        else
+            print_line(json_string_value(news));
+    }
+    fflush(stdout);
+    json_array_clear(run->unprinted);
 }
 
 static void on_news(void *user, const bot_news *news)
@@ -126,12 +141,8 @@ static void on_news(void *user, const bot_news *news)
     run->admitted |= news->kind == BOT_ADMITTED;
     if (news->kind == BOT_ADMITTED)
         resume_keep(&run->tokens, news->name, news->resume_token);
-    if (run->count == 1) /* a crowd's are saved a batch at a time, by play() */
-        save_tokens(run);
-    if (run->json)
-        print_json(news_json(news));
-    else
-        print_news(news);
+    if (json_array_append_new(run->unprinted, run->json ? news_json(news) : news_line(news)) != 0)
+        out_of_memory();
 }
 
 static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *error)
@@ -166,7 +177,7 @@ static void play(troop *bots, bot_run *run)
     uint64_t end_ms = run->seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(run->seconds * 1000);
     while (!stop_requested() && pt_now_ms() < end_ms && !troop_all_in(bots, PT_PLAYER_CLOSED)) {
         uint64_t rest_ms = troop_update(bots, pt_now_ms());
-        save_tokens(run);
+        save_and_print(run, false);
         pt_socket sockets[TROOP_MAX_SOCKETS];
         wait_for_sockets(sockets, troop_sockets(bots, sockets), rest_ms);
     }
@@ -194,6 +205,7 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
     pt_error error;
     troop bots = troop_create((size_t)run->count);
     exit_status status;
+    run->unprinted = must(json_array());
     if (start_bots(&bots, run, *config, &error)) {
         play(&bots, run);
         status = judge(&bots, run);
@@ -202,6 +214,8 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
         status = complain(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
     }
     troop_destroy(&bots);
+    save_and_print(run, true);
+    json_decref(run->unprinted);
     return status;
 }
 

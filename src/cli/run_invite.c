@@ -20,6 +20,7 @@
 typedef struct terms {
     int role;
     char *address, *expires, *state_dir;
+    bool create;
     uint64_t seconds;
 } terms;
 
@@ -32,6 +33,8 @@ static const option invite_flags[] = {
     {"expires", OPTION_TEXT, offsetof(terms, expires), "24h", "DURATION", .help = "30d at most"},
     {"state-dir", OPTION_PATH, offsetof(terms, state_dir), NULL, "PATH",
      .help = "with no link: the folder of a session that runs as a service"},
+    {"create", OPTION_SWITCH, offsetof(terms, create),
+     .help = "with --state-dir: make the key of a session that has not run yet"},
     {0},
 };
 
@@ -41,6 +44,7 @@ static bool read_terms(const invocation *call, terms *out, pt_error *error)
            invocation_apply(call, invite_flags, out, error) &&
            admin_name_check(call->args.items[0], error) &&
            (out->role >= 0 || fail(error, "invite needs --role viewer, moderator or owner")) &&
+           (!out->create || out->state_dir || fail(error, "--create needs --state-dir")) &&
            parse_duration(out->expires, &out->seconds, error) &&
            ((out->seconds && out->seconds <= INVITE_LONGEST_SECONDS) ||
             fail(error, "--expires must be 30d at most")) &&
@@ -84,6 +88,14 @@ static bool name_is_taken(const char *folder, const char *name)
     return taken;
 }
 
+static bool holds_session(const char *folder)
+{
+    char *path = must(text_format("%s/session.key", folder));
+    bool found = os_exists(path);
+    free(path);
+    return found;
+}
+
 static exit_status into_folder(const invocation *call, const terms *asked, const char *hash,
                                invite *offer)
 {
@@ -91,14 +103,13 @@ static exit_status into_folder(const invocation *call, const terms *asked, const
     local_session found = {.address = "127.0.0.1:7783", .name = "session"};
     key_pair key;
     pt_error error;
-    if (!os_exists(folder)) {
-        notify("%s is not there; start the session once, or make the folder as its user", folder);
+    if (!local_check_owner(folder, &error))
+        return complain(STATUS_DENIED, &error);
+    if (!asked->create && !holds_session(folder)) {
+        notify("%s %s. Give the folder that has the session's session.key, or add --create for a "
+               "session that has not run yet",
+               folder, os_exists(folder) ? "holds no session" : "is not there");
         return STATUS_USAGE;
-    }
-    if (!os_is_own(folder)) {
-        notify("%s belongs to another user, who could not read the invite; run this as that user",
-               folder);
-        return STATUS_DENIED;
     }
     if (name_is_taken(folder, call->args.items[0])) {
         notify("%s is already an admin; choose another name", call->args.items[0]);
@@ -108,6 +119,8 @@ static exit_status into_folder(const invocation *call, const terms *asked, const
         !invite_save(folder, hash, call->args.items[0], (pt_role)(asked->role + 1),
                      os_wall_ms() + (int64_t)asked->seconds * 1000, NULL, &error))
         return complain(STATUS_FAILED, &error);
+    if (*error.text)
+        notify("warning: %s", error.text);
     if (!local_read(folder, &found))
         notify("no session has run in %s yet; the invite is for one started with that --state-dir",
                folder);

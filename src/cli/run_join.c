@@ -81,21 +81,29 @@ static bool becomes_default(const profile *settings)
     return first;
 }
 
+static bool read_profile(const char *path, buffer *text, mode_t *mode, pt_error *error)
+{
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return fail(error, "cannot read %s: %s", path, os_last_error());
+    *mode = about.st_mode & 0777;
+    return os_read_file(path, INI_MAX_FILE, text, error);
+}
+
 static bool save(const joining *self, const char *path, pt_error *error)
 {
     const target *where = &self->visit.where;
     char *real = realpath(path, NULL); /* a profile that is a link stays one */
-    struct stat before;
+    mode_t mode = 0;
     buffer text = {0};
-    bool ok =
-        (!real || (os_read_file(real, INI_MAX_FILE, &text, error) && stat(real, &before) == 0)) &&
-        (!becomes_default(&self->visit.settings) ||
-         ini_edit(&text, path, "console", "", "default", where->name, error)) &&
-        ini_edit(&text, path, "session", where->name, "address", where->address, error) &&
-        ini_edit(&text, path, "session", where->name, "key", self->key, error) &&
-        os_replace_file(real ? real : path, text.data, text.size, error);
+    bool ok = (!real || read_profile(real, &text, &mode, error)) &&
+              (!becomes_default(&self->visit.settings) ||
+               ini_edit(&text, path, "console", "", "default", where->name, error)) &&
+              ini_edit(&text, path, "session", where->name, "address", where->address, error) &&
+              ini_edit(&text, path, "session", where->name, "key", self->key, error) &&
+              os_replace_file(real ? real : path, text.data, text.size, error);
     if (ok && real)
-        chmod(real, before.st_mode & 0777);
+        chmod(real, mode);
     buffer_free(&text);
     free(real);
     return ok;
@@ -111,6 +119,8 @@ static exit_status finish(const joining *self)
                  : folder ? must(text_format("%s/profile.ini", folder))
                           : NULL;
     bool saved = path && save(self, path, &error);
+    if (saved && *error.text)
+        notify("warning: %s", error.text);
     if (saved) {
         char *line = must(text_format(
             "You are %s, %s of %s. It is saved in %s; open it with: peertop %s", session->admin,
@@ -118,7 +128,8 @@ static exit_status finish(const joining *self)
         print_line(line);
         free(line);
     } else {
-        notify("%s. The session has let you in: mend that, and join with the same invite again",
+        notify("%s. The invite was accepted, but the profile was not saved. Fix that error, then "
+               "join with the same invite",
                error.text);
     }
     free(path);

@@ -6,6 +6,7 @@
 #include "link/wait.h"
 #include "relay/packet_pool.h"
 #include "relay/relay.h"
+#include "wire/local.h"
 
 static exit_status serve(const relay_config *config, logfile *log)
 {
@@ -55,6 +56,9 @@ static exit_status run_relay(const invocation *call)
     exit_status status;
     if (!configure(call, &config, &error))
         status = complain(STATUS_USAGE, &error);
+    /* Before the log, which would otherwise be made for the wrong user. */
+    else if (config.state_dir && *config.state_dir && !local_check_owner(config.state_dir, &error))
+        status = complain(STATUS_FAILED, &error);
     else if (!logfile_open(&log, config.log_file, (pt_log_level)config.log_level, &error))
         status = complain(STATUS_FAILED, &error);
     else

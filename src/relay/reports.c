@@ -29,6 +29,7 @@ report_desk *reports_open(const char *folder)
     report_desk *self = must(calloc(1, sizeof *self));
     self->folder = must(strdup(folder));
     atomic_init(&self->ended, false);
+    os_remove_leftovers(folder, "desync-");
     return self;
 }
 

@@ -18,7 +18,8 @@ struct account_file {
     bool working, ended, closing;
     /* The thread's alone while it is working. */
     json_t *entries, *batch;
-    pt_error error;
+    bool saved;
+    pt_error error; /* if saved, "" or a warning */
 };
 
 static bool merge(json_t *entries, json_t *batch)
@@ -36,12 +37,11 @@ static bool merge(json_t *entries, json_t *batch)
 
 static void write_batch(account_file *self)
 {
-    self->error.text[0] = '\0';
-    if (merge(self->entries, self->batch))
-        stored_write(self->path, format, json_pack("{s:O}", "accounts", self->entries), true,
-                     &self->error);
-    else
-        error_set(&self->error, "out of memory");
+    self->saved =
+        merge(self->entries, self->batch)
+            ? stored_write(self->path, format, json_pack("{s:O}", "accounts", self->entries), true,
+                           &self->error)
+            : fail_memory(&self->error);
     json_object_clear(self->batch);
 }
 
@@ -93,6 +93,7 @@ account_file *account_file_open(const char *folder, json_t **entries, pt_error *
     if (self)
         *self = (account_file){.path = text_format("%s/accounts.json", folder),
                                .lock = OS_LOCK_FAILED,
+                               .saved = true,
                                .changes = json_object(),
                                .batch = json_object()};
     bool ok = ((self && self->path && self->changes && self->batch) || fail_memory(error)) &&
@@ -113,7 +114,7 @@ static void finish(account_file *self)
     os_worker_wake(self->worker);
     os_worker_unlock(self->worker);
     os_worker_join(self->worker);
-    if (json_object_size(self->changes) || *self->error.text) {
+    if (json_object_size(self->changes) || !self->saved) {
         json_object_update(self->batch, self->changes);
         write_batch(self);
     }
@@ -125,7 +126,7 @@ bool account_file_close(account_file *self, pt_error *error)
         return true;
     if (self->worker)
         finish(self);
-    bool saved = !*self->error.text || fail(error, "%s", self->error.text);
+    bool saved = self->saved || fail(error, "%s", self->error.text);
     os_unlock(self->lock);
     json_decref(self->entries);
     json_decref(self->changes);
@@ -162,7 +163,7 @@ bool account_file_write(account_file *self)
     return idle;
 }
 
-bool account_file_collect(account_file *self, pt_error *error)
+bool account_file_collect(account_file *self, bool *saved, pt_error *error)
 {
     os_worker_lock(self->worker);
     bool ended = self->ended;
@@ -170,7 +171,8 @@ bool account_file_collect(account_file *self, pt_error *error)
     os_worker_unlock(self->worker);
     if (ended) {
         *error = self->error;
-        self->behind = *error->text;
+        *saved = self->saved;
+        self->behind = !self->saved;
     }
     return ended;
 }

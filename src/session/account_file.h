@@ -21,8 +21,8 @@ bool account_file_put(account_file *self, const char *name, json_t *entry);
 /* Starts to write what has been put, unless a write is under way or not yet collected. Returns
  * whether it did. */
 bool account_file_write(account_file *self);
-/* True once for each write that has ended. `error` is "" if it went well. */
-bool account_file_collect(account_file *self, pt_error *error);
+/* True once for each write that has ended. If it `saved`, `error` is "" or a warning. */
+bool account_file_collect(account_file *self, bool *saved, pt_error *error);
 bool account_file_working(account_file *self);
 
 #endif

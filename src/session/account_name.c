@@ -1,12 +1,13 @@
 #include "session/account_name.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
+#include "base/fold.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "session/account_case.h"
 
-enum { LATIN = 1, GREEK = 2, CYRILLIC = 4, SHARP_S = 0xdf };
+enum { LATIN = 1, GREEK = 2, CYRILLIC = 4 };
 
 static bool is_within(uint32_t point, const uint32_t ranges[][2], size_t count)
 {
@@ -55,12 +56,6 @@ static unsigned script_of(uint32_t point)
     return is_within(point, cyrillic, COUNT(cyrillic)) ? CYRILLIC : 0;
 }
 
-/* Turkish pairs its dotted and dotless i the other way round, so all four are one. */
-static uint32_t fold_case(uint32_t point)
-{
-    return point == 0x130 || point == 0x131 ? 'i' : account_case_fold(point);
-}
-
 /* Takes a small letter, and goes by the look of either case. */
 static uint32_t latin_twin(uint32_t point)
 {
@@ -78,23 +73,11 @@ static uint32_t latin_twin(uint32_t point)
     return point;
 }
 
-/* False if there is no room: a few letters grow by folding. */
-static bool append(char key[ACCOUNT_NAME_SIZE], size_t *used, uint32_t point)
-{
-    char bytes[4] = {'s', 's'};
-    size_t size = point == SHARP_S ? 2 : utf8_encode(latin_twin(point), bytes);
-    if (*used + size >= ACCOUNT_NAME_SIZE)
-        return false;
-    memcpy(key + *used, bytes, size);
-    *used += size;
-    return true;
-}
-
-bool account_name_fold(const char *name, char out[ACCOUNT_NAME_SIZE], pt_error *error)
+/* Checks each character as it was given, and copies all but the spaces. */
+static bool read_letters(const char *name, char letters[ACCOUNT_NAME_SIZE], pt_error *error)
 {
     size_t size = strlen(name);
     size_t used = 0;
-    unsigned scripts = 0;
     if (size == 0 || size >= ACCOUNT_NAME_SIZE)
         return fail(error, "a name is 1 to %d bytes", ACCOUNT_NAME_SIZE - 1);
     if (name[0] == ' ' || name[size - 1] == ' ')
@@ -104,14 +87,52 @@ bool account_name_fold(const char *name, char out[ACCOUNT_NAME_SIZE], pt_error *
         length = utf8_decode(name + at, size - at, &point);
         if (length == 0 || is_deceptive(point) || is_combining(point))
             return fail(error, "a name cannot hold U+%04X, which could disguise it", point);
-        point = fold_case(point);
+        if (point != ' ')
+            used += utf8_encode(point, letters + used);
+    }
+    letters[used] = '\0';
+    return true;
+}
+
+static bool replace_twins(const buffer *folded, char out[ACCOUNT_KEY_SIZE], pt_error *error)
+{
+    size_t used = 0;
+    unsigned scripts = 0;
+    if (folded->failed || folded->size >= ACCOUNT_KEY_SIZE)
+        return fail_memory(error);
+    for (size_t at = 0; at < folded->size;) {
+        uint32_t point = 0;
+        at += utf8_decode(folded->data + at, folded->size - at, &point);
         scripts |= script_of(point);
-        if (scripts & (scripts - 1))
-            return fail(error, "a name cannot mix Latin, Greek and Cyrillic letters");
-        if (point != ' ' && !append(out, &used, point))
-            return fail(error, "a name is at most %d bytes, in small letters too",
-                        ACCOUNT_NAME_SIZE - 1);
+        used += utf8_encode(latin_twin(point), out + used);
     }
     out[used] = '\0';
+    if (scripts & (scripts - 1))
+        return fail(error, "a name cannot mix Latin, Greek and Cyrillic letters");
     return true;
+}
+
+bool account_name_fold(const char *name, char out[ACCOUNT_KEY_SIZE], pt_error *error)
+{
+    char letters[ACCOUNT_NAME_SIZE];
+    buffer folded = {0};
+    if (!read_letters(name, letters, error))
+        return false;
+    fold_append(&folded, letters);
+    bool ok = replace_twins(&folded, out, error);
+    buffer_free(&folded);
+    return ok;
+}
+
+void account_name_spelling(const char *name, char out[ACCOUNT_KEY_SIZE])
+{
+    size_t used = 0;
+    out[used++] = ' '; /* which no folded name has */
+    for (const char *at = name; *at;) {
+        uint32_t point = 0;
+        at += utf8_decode(at, strlen(at), &point);
+        if (point != ' ')
+            used += utf8_encode((uint32_t)utf8proc_tolower((utf8proc_int32_t)point), out + used);
+    }
+    out[used] = '\0';
 }

@@ -4,10 +4,13 @@
 
 #include "peertop/types.h"
 
-enum { ACCOUNT_NAME_SIZE = PT_MAX_NAME + 1 };
+/* Folding can make a name three times as long. */
+enum { ACCOUNT_NAME_SIZE = PT_MAX_NAME + 1, ACCOUNT_KEY_SIZE = 3 * ACCOUNT_NAME_SIZE };
 
-/* Gives the form that all spellings of a name share: no spaces, no capitals, and Latin letters for
- * the Greek and Cyrillic ones that look like them. False, with the reason, for a bad name. */
-bool account_name_fold(const char *name, char out[ACCOUNT_NAME_SIZE], pt_error *error);
+/* Gives the form that all spellings of a name share: no spaces, no capitals, NFC, and Latin letters
+ * for the Greek and Cyrillic ones that look like them. False, with the reason, for a bad name. */
+bool account_name_fold(const char *name, char out[ACCOUNT_KEY_SIZE], pt_error *error);
+/* For a good name, a form that leaves out only spaces and capitals. It is never a folded name. */
+void account_name_spelling(const char *name, char out[ACCOUNT_KEY_SIZE]);
 
 #endif

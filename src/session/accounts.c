@@ -1,6 +1,7 @@
 #include "session/accounts.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
@@ -27,11 +28,37 @@ account *accounts_find(const account_book *book, const char *key)
     return found;
 }
 
+bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE],
+                  pt_error *error)
+{
+    char spelling[ACCOUNT_KEY_SIZE];
+    if (!account_name_fold(name, key, error))
+        return false;
+    account_name_spelling(name, spelling);
+    if (accounts_find(book, spelling))
+        memcpy(key, spelling, sizeof spelling);
+    return true;
+}
+
+/* False if the name is bad, or an account has this very spelling. */
+static bool choose_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE])
+{
+    char taken[ACCOUNT_KEY_SIZE];
+    if (!accounts_key(book, name, key, NULL))
+        return false;
+    const account *older = accounts_find(book, key);
+    if (!older)
+        return true;
+    account_name_spelling(name, key);
+    account_name_spelling(older->name, taken);
+    return strcmp(key, taken) != 0;
+}
+
 /* NULL too if the name is bad or taken. */
 static account *insert(account_book *book, const char *name, const char *hash, const char *home)
 {
     account *added = calloc(1, sizeof *added);
-    if (added && account_name_fold(name, added->key, NULL) && !accounts_find(book, added->key)) {
+    if (added && choose_key(book, name, added->key)) {
         text_copy(added->name, sizeof added->name, name);
         text_copy(added->hash, sizeof added->hash, hash);
         text_copy(added->guard.home, sizeof added->guard.home, home);

@@ -10,7 +10,7 @@
 
 typedef struct account {
     UT_hash_handle hh;
-    char key[ACCOUNT_NAME_SIZE];  /* the folded name */
+    char key[ACCOUNT_KEY_SIZE];   /* from accounts_key() */
     char name[ACCOUNT_NAME_SIZE]; /* as it was claimed */
     char hash[SECRET_HASH_SIZE];
     json_t *record; /* values by field name; NULL if none was stored */
@@ -30,6 +30,10 @@ bool accounts_open(account_book *book, const char *folder, pt_error *error);
 /* False if the last changes could not be written. */
 bool accounts_close(account_book *book, pt_error *error);
 size_t accounts_count(const account_book *book);
+/* The folded name. A stored account that folds as an older one does is reached by its own spelling
+ * instead: the first release let both be claimed. False, with the reason, for a bad name. */
+bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE],
+                  pt_error *error);
 account *accounts_find(const account_book *book, const char *key);
 /* The name must be good, and free. */
 account *accounts_add(account_book *book, const char *name, const char *hash, const char *home,

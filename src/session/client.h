@@ -63,6 +63,8 @@ bool player_send(pt_player *player, outbox *box);
 /* player_join.c */
 bool player_prepare_join(pt_player *player, const pt_player_config *config, pt_error *error);
 void player_release_join(pt_player *player);
+/* True while a thread is writing its pin file. */
+bool player_is_pinning(const pt_player *player);
 void player_greet(pt_player *player);
 /* Once a tick, between the greeting and the welcome. */
 void player_knock(pt_player *player);

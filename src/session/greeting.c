@@ -7,6 +7,7 @@
 #include "session/sealing.h"
 #include "session/server.h"
 #include "wire/keys.h"
+#include "wire/local.h"
 
 /* It lasts from a player's first message until its welcome. */
 typedef struct greeting {
@@ -18,7 +19,8 @@ bool greeting_open_key(pt_session *session, const char *state_dir, pt_error *err
 {
     if (!state_dir || !*state_dir)
         key_pair_generate(&session->key);
-    else if (!key_file_open(state_dir, "players.key", &session->key, error))
+    else if (!local_prepare(state_dir, error) ||
+             !key_file_open(state_dir, "players.key", &session->key, error))
         return false;
     key_format(session->key.public_key, session->key_text);
     return true;

@@ -1,6 +1,5 @@
 #include "session/hasher.h"
 
-#include <errno.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +7,7 @@
 #include "base/os.h"
 #include "base/text.h"
 
-enum { PASSES = crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE };
+enum { PASSES = crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE, DIGEST_SIZE = 32 };
 _Static_assert(SECRET_HASH_SIZE == crypto_pwhash_argon2id_STRBYTES, "the size of a hash");
 
 struct hasher {
@@ -21,18 +20,68 @@ struct hasher {
     char hash[SECRET_HASH_SIZE];
 };
 
+/* Argon2id's text is $argon2id$v=19$m=KIB,t=PASSES,p=LANES$SALT$DIGEST. */
+typedef struct stored_hash {
+    unsigned long long kib, passes;
+    unsigned char salt[crypto_pwhash_argon2id_SALTBYTES], digest[DIGEST_SIZE];
+} stored_hash;
+
+static bool read_number(const char **at, const char *label, unsigned long long *out)
+{
+    char *end;
+    if (strncmp(*at, label, strlen(label)) != 0)
+        return false;
+    *out = strtoull(*at + strlen(label), &end, 10);
+    *at = end;
+    return true;
+}
+
+static bool read_base64(const char **at, unsigned char *out, size_t size)
+{
+    size_t got = 0;
+    if (*(*at)++ != '$')
+        return false;
+    return sodium_base642bin(out, size, *at, strlen(*at), NULL, &got, at,
+                             sodium_base64_VARIANT_ORIGINAL_NO_PADDING) == 0 &&
+           got == size;
+}
+
+/* False for one that another program made with more lanes, or other sizes. */
+static bool read_hash(const char *at, stored_hash *out)
+{
+    unsigned long long lanes = 0;
+    return read_number(&at, "$argon2id$v=19$m=", &out->kib) &&
+           read_number(&at, ",t=", &out->passes) && read_number(&at, ",p=", &lanes) && lanes == 1 &&
+           read_base64(&at, out->salt, sizeof out->salt) &&
+           read_base64(&at, out->digest, sizeof out->digest);
+}
+
+/* libsodium's own check reports a lack of memory as a wrong secret. */
+static hash_outcome check(const char *hash, const login_secret *secret)
+{
+    stored_hash stored;
+    unsigned char digest[DIGEST_SIZE];
+    if (!read_hash(hash, &stored))
+        return crypto_pwhash_argon2id_str_verify(hash, secret->bytes, secret->size) == 0
+                   ? HASH_RIGHT
+                   : HASH_WRONG;
+    if (crypto_pwhash_argon2id(digest, sizeof digest, secret->bytes, secret->size, stored.salt,
+                               stored.passes, (size_t)stored.kib * 1024,
+                               crypto_pwhash_argon2id_ALG_ARGON2ID13) != 0)
+        return HASH_FAILED;
+    bool same = sodium_memcmp(digest, stored.digest, sizeof digest) == 0;
+    sodium_memzero(digest, sizeof digest);
+    return same ? HASH_RIGHT : HASH_WRONG;
+}
+
 static hash_outcome compute(hasher *self)
 {
     const login_secret *secret = &self->secret;
-    if (!*self->hash)
-        return crypto_pwhash_argon2id_str(self->hash, secret->bytes, secret->size, PASSES,
-                                          self->memory) == 0
-                   ? HASH_MADE
-                   : HASH_FAILED;
-    errno = 0;
-    if (crypto_pwhash_argon2id_str_verify(self->hash, secret->bytes, secret->size) == 0)
-        return HASH_RIGHT;
-    return errno == ENOMEM ? HASH_FAILED : HASH_WRONG;
+    if (*self->hash)
+        return check(self->hash, secret);
+    if (crypto_pwhash_argon2id_str(self->hash, secret->bytes, secret->size, PASSES, self->memory))
+        return HASH_FAILED;
+    return HASH_MADE;
 }
 
 static void run(os_worker *worker, void *user)

@@ -12,6 +12,8 @@ ENetSocket lan_socket_open(const ENetAddress *own, ENetSocketOption option, pt_e
         return ENET_SOCKET_NULL;
     }
     ENetSocket socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
+    if (socket != ENET_SOCKET_NULL)
+        os_close_on_exec(socket);
     if (socket != ENET_SOCKET_NULL && enet_socket_set_option(socket, option, 1) == 0 &&
         enet_socket_set_option(socket, ENET_SOCKOPT_NONBLOCK, 1) == 0 &&
         enet_socket_bind(socket, own) == 0)

@@ -17,13 +17,15 @@ enum {
     WRITE_EVERY_MS = 1000
 };
 
+#define NO_MEMORY "the session has no memory to check a secret with"
+
 /* It outlasts a peer that hangs up, whose wrong guess must still count. */
 typedef struct attempt {
     struct attempt *prev, *next;
     pt_id peer;
     login_origin from;
     bool favoured; /* it goes before those that are not */
-    char name[ACCOUNT_NAME_SIZE], key[ACCOUNT_NAME_SIZE];
+    char name[ACCOUNT_NAME_SIZE], key[ACCOUNT_KEY_SIZE];
     login_secret secret;
 } attempt;
 
@@ -43,7 +45,7 @@ typedef struct logins {
     attempt *attempts;
     attempt_stage stage;
     uint64_t write_due_ms;
-    bool write_failing;
+    bool write_failing, write_warned;
 } logins;
 
 bool logins_open(pt_session *session, const pt_session_config *config, pt_error *error)
@@ -101,7 +103,14 @@ static void turn_away(pt_session *session, member *peer, const char *advice, con
         admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, text);
 }
 
-static bool read_attempt(attempt *out, const member *peer, message *hello, pt_error *why)
+static void cannot(pt_session *session, member *peer, const char *text)
+{
+    turn_away(session, peer, "The fault is on the session's side: check its memory and its disk.",
+              text);
+}
+
+static bool read_attempt(attempt *out, const account_book *book, const member *peer, message *hello,
+                         pt_error *why)
 {
     pt_reader *value = get_key(hello, JOIN_SECRET);
     size_t size = 0;
@@ -110,7 +119,7 @@ static bool read_attempt(attempt *out, const member *peer, message *hello, pt_er
         return fail(why, "this session has logins, and needs a name and a secret");
     if (size > sizeof out->secret.bytes)
         return fail(why, "a secret is at most %zu bytes", sizeof out->secret.bytes);
-    if (!account_name_fold(peer->given_name, out->key, why))
+    if (!accounts_key(book, peer->given_name, out->key, why))
         return false;
     out->peer = peer->entry.id;
     out->from = throttle_origin(peer->conn);
@@ -229,11 +238,13 @@ static bool enqueue(pt_session *session, member *peer, attempt *login)
 
 void logins_begin(pt_session *session, member *peer, message *hello)
 {
-    pt_error why = {"out of memory"};
+    pt_error why;
     attempt *login = calloc(1, sizeof *login);
     peer->reached = REACHED_LOGIN;
     peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
-    if (!login || !read_attempt(login, peer, hello, &why)) {
+    if (!login) {
+        cannot(session, peer, NO_MEMORY);
+    } else if (!read_attempt(login, logins_book(session), peer, hello, &why)) {
         turn_away(session, peer, "Have the player join with a plain name and a secret.", why.text);
     } else if (enqueue(session, peer, login)) {
         return;
@@ -253,12 +264,6 @@ static void let_in(pt_session *session, member *peer, account *own)
     if (session->agent)
         pt_agent_set_peer_account(session->agent, peer->entry.id, own->name);
     admission_proceed(session, peer);
-}
-
-static void cannot(pt_session *session, member *peer, const char *text)
-{
-    turn_away(session, peer, "The fault is on the session's side: check its memory and its disk.",
-              text);
 }
 
 static bool claim(pt_session *session, const attempt *login, const char *hash)
@@ -304,7 +309,8 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
                   "The name is taken. Its owner needs its secret; others, another name.",
                   "wrong secret for that name; if the name is not yours, choose another");
     } else if (outcome == HASH_FAILED) {
-        cannot(session, peer, "the session has no memory to check a secret with");
+        throttle_refund_hash(&self->limits, &login->from);
+        cannot(session, peer, NO_MEMORY);
     }
     discard_first(self);
 }
@@ -313,14 +319,19 @@ static void collect_write(pt_session *session)
 {
     logins *self = session->logins;
     pt_error trouble;
-    if (!account_file_collect(self->book.file, &trouble))
+    bool saved;
+    if (!account_file_collect(self->book.file, &saved, &trouble))
         return;
-    bool failed = *trouble.text;
+    bool failed = !saved;
+    bool warned = saved && *trouble.text;
+    if (warned && !self->write_warned)
+        session_event(session, "accounts", NULL, "%s", trouble.text);
+    self->write_warned = warned;
     if (failed != self->write_failing)
         session_event(session, "accounts", NULL, "%s%s",
                       failed ? "the accounts are not being saved: "
                              : "the accounts are saved again",
-                      trouble.text);
+                      failed ? trouble.text : "");
     self->write_failing = failed;
     if (!self->attempts || self->stage != ATTEMPT_WRITING)
         return;
@@ -370,10 +381,10 @@ void logins_poll(pt_session *session)
 
 pt_id logins_holder(const pt_session *session, const char *name)
 {
-    char key[ACCOUNT_NAME_SIZE];
-    const account *known = name && account_name_fold(name, key, NULL)
-                               ? accounts_find(&session->logins->book, key)
-                               : NULL;
+    const account_book *book = logins_book(session);
+    char key[ACCOUNT_KEY_SIZE];
+    const account *known =
+        name && accounts_key(book, name, key, NULL) ? accounts_find(book, key) : NULL;
     return known ? known->peer : 0;
 }
 

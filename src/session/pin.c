@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/util.h"
 #include "wire/keys.h"
 #include "wire/stored.h"
@@ -56,20 +55,39 @@ static bool make_folder(const char *path, pt_error *error)
 }
 
 /* Reading it back gives players that race to write it the same key. */
-static bool keep(key_pin *pin, const char *key, pt_error *error)
+static void keep(os_worker *writer, void *user)
 {
-    return (os_exists(pin->path) ||
-            (make_folder(pin->path, error) &&
-             stored_write(pin->path, format, json_pack("{s:s}", "key", key), false, error))) &&
-           load(pin, error);
+    key_pin *pin = user;
+    char key[KEY_TEXT_SIZE];
+    (void)writer;
+    key_format(pin->key, key);
+    if (os_exists(pin->path) ||
+        (make_folder(pin->path, &pin->trouble) &&
+         stored_write(pin->path, format, json_pack("{s:s}", "key", key), false, &pin->trouble)))
+        load(pin, &pin->trouble);
 }
 
-bool pin_check(key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
+void pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
+{
+    if (!pin->path || pin->known)
+        return;
+    memcpy(pin->key, key, KEY_SIZE);
+    pin->writer = os_worker_start(keep, pin);
+    if (!pin->writer)
+        error_set(&pin->trouble, "cannot start a thread");
+}
+
+bool pin_is_writing(const key_pin *pin)
+{
+    return pin->writer && !os_worker_ended(pin->writer);
+}
+
+bool pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
 {
     char text[KEY_TEXT_SIZE];
     key_format(key, text);
-    if (pin->path && !pin->known && !keep(pin, text, error))
-        return fail_in(error, "the session's key could not be pinned: ");
+    if (pin->path && !pin->known)
+        return fail(error, "the session's key could not be pinned: %s", pin->trouble.text);
     if (!pin->known || memcmp(pin->key, key, KEY_SIZE) == 0)
         return true;
     if (pin->path)
@@ -85,6 +103,8 @@ bool pin_check(key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
 
 void pin_close(key_pin *pin)
 {
+    if (pin->writer)
+        os_worker_join(pin->writer);
     free(pin->path);
     *pin = (key_pin){0};
 }

@@ -2,6 +2,7 @@
 #ifndef SESSION_PIN_H
 #define SESSION_PIN_H
 
+#include "base/os.h"
 #include "peertop/player.h"
 #include "wire/noise.h"
 
@@ -9,13 +10,19 @@
 typedef struct key_pin {
     bool known;
     uint8_t key[KEY_SIZE];
-    char *path; /* NULL if the key was given */
+    char *path;        /* NULL if the key was given */
+    os_worker *writer; /* which has the other members until it ends */
+    pt_error trouble;
 } key_pin;
 
 /* Fails if the config holds a secret and no way to check who gets it. Close it even then. */
 bool pin_open(key_pin *pin, const pt_player_config *config, pt_error *error);
-/* Writes the file, if this is the first use. The error says what the player can do. */
-bool pin_check(key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error);
+/* At the first use of a file, starts a thread that writes the key there. */
+void pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE]);
+bool pin_is_writing(const key_pin *pin);
+/* For an offered key, once the pin is not writing. The error says what the player can do. */
+bool pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error);
+/* Waits for the write. */
 void pin_close(key_pin *pin);
 
 #endif

@@ -17,6 +17,7 @@ enum { ANSWER_TIMEOUT_MS = 20000 };
 typedef struct joining {
     noise state;
     key_pin pin;
+    bool key_unchecked;  /* the session has proved a key, and the hello waits for the pin file */
     buffer hello;        /* the whole message but for the resume token, until it is sealed */
     size_t hello_map_at; /* for adding the token */
     char resume_token[PT_TOKEN_SIZE + 1];
@@ -137,11 +138,28 @@ static void send_hello(pt_player *player)
     sodium_memzero(space, writer.size);
 }
 
+bool player_is_pinning(const pt_player *player)
+{
+    return player->joining && pin_is_writing(&player->joining->pin);
+}
+
+static void check_key(pt_player *player)
+{
+    joining *join = player->joining;
+    pt_error why;
+    join->key_unchecked = player_is_pinning(player);
+    if (join->key_unchecked)
+        return;
+    if (pin_check(&join->pin, join->state.remote_key, &why))
+        send_hello(player);
+    else
+        player_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
+}
+
 static void take_key(pt_player *player, message *in)
 {
     joining *join = player->joining;
     buffer payload = {0};
-    pt_error why;
     bool genuine = sealing_unwrap(&join->state, in, &payload);
     sealing_wipe(&payload);
     if (!genuine) {
@@ -149,10 +167,8 @@ static void take_key(pt_player *player, message *in)
         return;
     }
     key_format(join->state.remote_key, player->session_key);
-    if (pin_check(&join->pin, join->state.remote_key, &why))
-        send_hello(player);
-    else
-        player_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
+    pin_offer(&join->pin, join->state.remote_key);
+    check_key(player);
 }
 
 /* A reliable message is sent again ever more slowly, which on a lossy link can outlast the
@@ -162,7 +178,9 @@ void player_knock(pt_player *player)
 {
     const buffer *step = &player->joining->step;
     outbox box;
-    if (player->local || player->now_ms < player->heartbeat_ms)
+    if (player->joining->key_unchecked)
+        check_key(player);
+    if (!player->conn || player->local || player->now_ms < player->heartbeat_ms)
         return;
     player->heartbeat_ms = player->now_ms + PLAY_KNOCK_MS;
     if (link_send(player->conn, DELIVER_LATEST, step->data, step->size))

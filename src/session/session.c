@@ -96,7 +96,7 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
 
 static bool can_log_in(const pt_player_config *config, pt_error *error)
 {
-    char folded[ACCOUNT_NAME_SIZE];
+    char folded[ACCOUNT_KEY_SIZE];
     if (!config->name || !config->secret || !*config->secret)
         return fail(error, "with logins, the local player needs a name and a secret too");
     return account_name_fold(config->name, folded, error) || fail_in(error, "the local player: ");

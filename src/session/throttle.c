@@ -121,6 +121,13 @@ void throttle_count_hash(throttle *self, const login_origin *from, uint64_t now_
     spend(&touch(self, from, now_ms)->hashes, origin_hashes, now_ms);
 }
 
+void throttle_refund_hash(throttle *self, const login_origin *from)
+{
+    origin_record *record = find(self, from);
+    if (record)
+        record->hashes.whole_at_ms -= MIN(record->hashes.whole_at_ms, origin_hashes.period_ms);
+}
+
 uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms)
 {
     const origin_record *record = from->loopback ? NULL : find(self, from);

@@ -42,6 +42,8 @@ uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const acc
 uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms);
 uint64_t throttle_hash_wait(throttle *self, const login_origin *from, uint64_t now_ms);
 void throttle_count_hash(throttle *self, const login_origin *from, uint64_t now_ms);
+/* For one that the session could not check. */
+void throttle_refund_hash(throttle *self, const login_origin *from);
 void throttle_count_wrong(throttle *self, const login_origin *from, account_guard *guard,
                           uint64_t now_ms);
 void throttle_count_claim(throttle *self, const login_origin *from, uint64_t now_ms);

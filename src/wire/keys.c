@@ -67,3 +67,13 @@ bool user_key_open(key_pair *out, pt_error *error)
     free(folder);
     return ok;
 }
+
+bool user_key_exists(void)
+{
+    char *folder = os_config_dir(NULL);
+    char *path = folder ? text_format("%s/console.key", folder) : NULL;
+    bool exists = path && os_exists(path);
+    free(path);
+    free(folder);
+    return exists;
+}

@@ -14,5 +14,6 @@ bool key_parse(const char *text, uint8_t key[KEY_SIZE]);
 bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error *error);
 /* The key by which sessions know this user. */
 bool user_key_open(key_pair *out, pt_error *error);
+bool user_key_exists(void);
 
 #endif

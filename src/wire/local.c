@@ -1,6 +1,7 @@
 #include "wire/local.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/os.h"
 #include "base/parse.h"
@@ -30,12 +31,47 @@ char *local_folder(const char *name, pt_error *error)
     return folder;
 }
 
+static bool check_owner(const char *path, pt_error *error)
+{
+    char owner[OS_USER_SIZE];
+    if (!os_other_owner(path, owner))
+        return true;
+    return fail(error,
+                "%s belongs to the user %s, and only one user may keep a session there; run this "
+                "as %s, or use another folder",
+                path, owner, owner);
+}
+
+/* In a folder that root has opened to several users, the keys show whose session it is. */
+bool local_check_owner(const char *folder, pt_error *error)
+{
+    static const char *const keys[] = {"session.key", "players.key"};
+    bool ok = check_owner(folder, error);
+    for (size_t i = 0; ok && i < COUNT(keys); i++) {
+        char *path = text_format("%s/%s", folder, keys[i]);
+        ok = path ? check_owner(path, error) : fail_memory(error);
+        free(path);
+    }
+    return ok;
+}
+
+bool local_prepare(const char *folder, pt_error *error)
+{
+    static const char *const files[] = {"accounts.json.", "admins.json.", "bans.json.",
+                                        "endpoint.json.", "players.key.", "session.key."};
+    if (!local_check_owner(folder, error) || !os_make_dirs(folder, error))
+        return false;
+    for (size_t i = 0; i < COUNT(files); i++)
+        os_remove_leftovers(folder, files[i]);
+    return true;
+}
+
 int local_lock(const char *folder, pt_error *error)
 {
     char *path = text_format("%s/lock", folder);
     if (!path)
         error_set(error, "out of memory");
-    int handle = path && os_make_dirs(folder, error) ? os_lock(path, error) : OS_LOCK_FAILED;
+    int handle = path && local_prepare(folder, error) ? os_lock(path, error) : OS_LOCK_FAILED;
     free(path);
     return handle;
 }
@@ -53,11 +89,12 @@ bool local_announce(const char *folder, const char *name, const char *address,
 {
     char key_text[KEY_TEXT_SIZE];
     char *path = text_format("%s/endpoint.json", folder);
-    if (!path)
-        return fail_memory(error);
-    json_t *content = json_pack("{s:s, s:s, s:s}", "session", name, "address", address, "key",
-                                key_format(key, key_text));
-    bool ok = stored_write(path, format, content, true, error);
+    char *text = stored_text(format, json_pack("{s:s, s:s, s:s}", "session", name, "address",
+                                               address, "key", key_format(key, key_text)));
+    bool ok = path && text ? os_replace_file(path, text, strlen(text), error) : fail_memory(error);
+    if (!ok && path && text) /* the last run's address would send consoles astray */
+        os_overwrite_text(path, text);
+    free(text);
     free(path);
     return ok;
 }

@@ -16,9 +16,14 @@ typedef struct local_session {
 bool session_name_check(const char *name, pt_error *error);
 /* For the caller to free. */
 char *local_folder(const char *name, pt_error *error);
-/* Makes a folder and locks it: see os_lock(). */
+/* Fails, naming the owner, for another user's folder: that user could not read what we wrote. */
+bool local_check_owner(const char *folder, pt_error *error);
+/* Checks its owner, makes it, and removes the temporary files of a run that was killed. */
+bool local_prepare(const char *folder, pt_error *error);
+/* Prepares a folder and locks it: see os_lock(). */
 int local_lock(const char *folder, pt_error *error);
 bool local_is_locked(const char *folder);
+/* If it fails, the last run's file is still brought up to date where that is possible. */
 bool local_announce(const char *folder, const char *name, const char *address,
                     const uint8_t key[KEY_SIZE], pt_error *error);
 /* False, leaving `out` as it is, if no session has run in the folder. */

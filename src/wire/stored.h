@@ -11,7 +11,8 @@
 json_t *stored_read(const char *path, const char *format, pt_error *error);
 /* The file's text for `content`, which it releases. The caller frees it. NULL without memory. */
 char *stored_text(const char *format, json_t *content);
-/* Writes that text with os_replace_file(), or with os_create_file(). */
+/* Writes that text with os_replace_file(), or with os_create_file(), and sets `error` as they do.
+ */
 bool stored_write(const char *path, const char *format, json_t *content, bool replace,
                   pt_error *error);
 /* Sets the error for a file that parses but does not hold what it should. Returns false. */

@@ -165,7 +165,7 @@ def test_a_service_gets_its_first_owner_from_its_folder(user, stranger, running)
         user.relay("--state-dir", folder, "--admin", admin)
         text = invite(user, "ana", "owner", "--state-dir", folder)
     else:
-        text = invite(user, "ana", "owner", "--state-dir", folder, "--address", admin)
+        text = invite(user, "ana", "owner", "--state-dir", folder, "--create", "--address", admin)
         user.relay("--state-dir", folder, "--admin", admin)
     stranger.run("join", text)
     assert [(one["name"], one["role"]) for one in stranger.json("admins")] == [("ana", "owner")]

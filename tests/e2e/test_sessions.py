@@ -33,7 +33,7 @@ def test_flags_beat_the_environment_which_beats_the_profile(user):
 def test_a_second_session_of_the_same_name_is_refused(user):
     ScriptedGame(user)
     second = user.start("game", program=fixture_program("scripted_game"))
-    assert second.wait() == 1 and "--session" in second.stderr
+    assert second.wait() == 1 and "pt_agent_config.session" in second.stderr
     assert user.json("status")["session"] == "game"
 
 

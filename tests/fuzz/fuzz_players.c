@@ -180,9 +180,9 @@ static void tick(void)
 
 static void meet_stranger(const part *next)
 {
-    char folded[ACCOUNT_NAME_SIZE];
+    char folded[ACCOUNT_KEY_SIZE];
     char *name = text_of(next->body);
-    expect(!account_name_fold(name, folded, NULL) || strlen(folded) <= strlen(name));
+    expect(!account_name_fold(name, folded, NULL) || strlen(folded) <= 3 * strlen(name));
     free(name);
     if (next->flags & TO_PLAYER)
         sealed_welcome(scene.game.schema, next->body);

@@ -4,6 +4,7 @@
 
 #include "base/must.h"
 #include "base/os.h"
+#include "session/client.h"
 #include "session/definitions.h"
 #include "session/logins.h"
 #include "session/over.h"
@@ -186,9 +187,12 @@ void stage_run(stage *self, uint64_t duration_ms)
         pt_session_update(self->session, self->now_ms);
         while (logins_working(self->session)) /* the clock stands still meanwhile */
             os_sleep_ms(1);
-        for (size_t i = 0; i < STAGE_ACTORS; i++)
+        for (size_t i = 0; i < STAGE_ACTORS; i++) {
             if (self->actors[i].player)
                 pt_player_update(self->actors[i].player, self->now_ms);
+            while (self->actors[i].player && player_is_pinning(self->actors[i].player))
+                os_sleep_ms(1);
+        }
     }
 }
 

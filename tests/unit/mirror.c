@@ -1,4 +1,5 @@
 /* A real agent and a real console in one process, on a clock of the test's own. */
+#include "base/os.h"
 #include "support/unit.h"
 
 #include "base/rng.h"
@@ -241,6 +242,10 @@ TEST(a_call_that_the_game_forgets_ends_as_unknown)
     step(self, 5900);
     assert_true(call && client_awaits(self->link));
     step(self, 200);
+    for (int turn = 0; turn < 5000 && client_awaits(self->link); turn++) {
+        os_sleep_ms(1); /* the result waits for the audit log, on the real disk */
+        step(self, 1);
+    }
     assert_false(client_awaits(self->link));
     assert_false(pt_agent_answer(self->agent, call, PT_DONE, "too late"));
     const model *mirror = client_model(self->link);

@@ -278,7 +278,7 @@ TEST(the_queue_is_bounded)
 
 static bool same_account(const char *a, const char *b)
 {
-    char keys[2][ACCOUNT_NAME_SIZE];
+    char keys[2][ACCOUNT_KEY_SIZE];
     assert_true(account_name_fold(a, keys[0], NULL));
     assert_true(account_name_fold(b, keys[1], NULL));
     return strcmp(keys[0], keys[1]) == 0;
@@ -286,16 +286,22 @@ static bool same_account(const char *a, const char *b)
 
 TEST(look_alike_names_are_one_account_or_refused)
 {
-    const char *const same[][2] = {
-        {"Άρης", "άρησ"}, {"Ґава", "ґава"},     {"Łukasz", "łukasz"},         {"Straße", "STRASSE"},
-        {"Արամ", "արամ"}, {"\u1f71", "\u03ac"}, {"\u0410\u0455\u04bb", "Ash"}};
+    const char *const same[][2] = {{"Άρης", "άρησ"},
+                                   {"Ґава", "ґава"},
+                                   {"Łukasz", "łukasz"},
+                                   {"Straße", "STRASSE"},
+                                   {"Արամ", "արամ"},
+                                   {"\u1f71", "\u03ac"},
+                                   {"\u0410\u0455\u04bb", "Ash"},
+                                   {"\ud55c", "\u1112\u1161\u11ab"},
+                                   {"\uf900", "\u8c48"},
+                                   {"\u0958", "\u0915\u093c"},
+                                   {"ȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺ", "ⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥⱥ"}};
     const char *const refused[][2] = {
-        {"\u0501an", "mix"},     {"T\u04bbeo", "mix"},
-        {"E\u03bde", "mix"},     {"E\u0475e", "mix"},
-        {"\u03b1\u0431", "mix"}, {"Ana\u1dc0", "U+1DC0"},
-        {"Ana\u20d7", "U+20D7"}, {"Ana\u1ab0", "U+1AB0"},
-        {"Ana\ufe20", "U+FE20"}, {"ȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺȺ", "in small letters"}};
-    char key[ACCOUNT_NAME_SIZE];
+        {"\u0501an", "mix"},     {"T\u04bbeo", "mix"},    {"E\u03bde", "mix"},
+        {"E\u0475e", "mix"},     {"\u03b1\u0431", "mix"}, {"Ana\u1dc0", "U+1DC0"},
+        {"Ana\u20d7", "U+20D7"}, {"Ana\u1ab0", "U+1AB0"}, {"Ana\ufe20", "U+FE20"}};
+    char key[ACCOUNT_KEY_SIZE];
     pt_error why;
     for (size_t i = 0; i < COUNT(same); i++)
         assert_true(same_account(same[i][0], same[i][1]));

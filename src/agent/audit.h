@@ -1,0 +1,15 @@
+/* How a command's result waits for its line in the audit log. */
+#ifndef AGENT_AUDIT_H
+#define AGENT_AUDIT_H
+
+#include "agent/state.h"
+
+/* As audit(), and then calls call_audited(): now, when the line is on disk, or when the disk has
+ * failed or is late. */
+void audit_call(pt_agent *agent, const audit_entry *what, pt_id id);
+/* Sends the call's result, unless that is done. `warning` may be NULL. */
+void call_audited(pt_agent *agent, pt_id id, const char *warning);
+/* True while a result for this console is waiting, which is for two seconds at most. */
+bool call_result_is_due(const pt_agent *agent, const console *link);
+
+#endif
