@@ -27,15 +27,20 @@ static bool tail_fits(const ENetHost *host)
            host->maximumPacketSize && host->maximumWaitingData;
 }
 
-/* A second peer shows the struct's size, and a vacant one's lists show where its middle is. */
+static bool is_reset(const ENetPeer *peer)
+{
+    return is_empty(&peer->acknowledgements) && is_empty(&peer->dispatchedCommands) &&
+           !peer->flags && !peer->incomingUnsequencedGroup && !peer->outgoingUnsequencedGroup;
+}
+
+/* A second peer shows the struct's size, and a vacant one shows where its later members are. */
 static bool peers_fit(const ENetHost *host)
 {
     for (size_t i = 0; i < host->peerCount; i++) {
         const ENetPeer *peer = &host->peers[i];
         if (peer->host != host || peer->incomingPeerID != i || peer->state > ENET_PEER_STATE_ZOMBIE)
             return false;
-        if (peer->state == ENET_PEER_STATE_DISCONNECTED &&
-            !(is_empty(&peer->acknowledgements) && is_empty(&peer->dispatchedCommands)))
+        if (peer->state == ENET_PEER_STATE_DISCONNECTED && !is_reset(peer))
             return false;
     }
     return true;
@@ -56,16 +61,21 @@ bool layout_check_host(const ENetHost *host, pt_error *error)
                 ENET_VERSION_MAJOR, ENET_VERSION_MINOR, ENET_VERSION_PATCH);
 }
 
+/* The sample binds no port. If it cannot be made, nor can the caller's host, which will say why. */
+static bool sample_fits(void)
+{
+    ENetHost *sample = enet_host_create(NULL, 2, 1, 0, 0);
+    if (!sample)
+        return true;
+    bool ok = fits(sample);
+    enet_host_destroy(sample);
+    return ok;
+}
+
 bool layout_check_linked(pt_error *error)
 {
-    /* With no address, it binds no port. If it fails, so will the caller's own host, and say why.
-     */
-    ENetHost *sample = enet_host_create(NULL, 2, 1, 0, 0);
-    bool ok = !sample || fits(sample);
-    if (sample)
-        enet_host_destroy(sample);
     ENetVersion version = enet_linked_version();
-    return ok ||
+    return (ENET_VERSION_GET_MAJOR(version) == ENET_VERSION_MAJOR && sample_fits()) ||
            fail(error,
                 "this program's ENet %u.%u.%u, which is %s, has other structs than the ENet "
                 "%d.%d.%d that peertop was built for. Use " UPSTREAM_ENET "; or link the shared "
