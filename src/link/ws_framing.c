@@ -8,7 +8,9 @@
 #include "base/util.h"
 #include "link/framing.h"
 #include "link/upgrade.h"
+#include "peertop/session.h"
 
+enum { NO_STATUS = 0 };                                /* as wslay gives it */
 enum { FIRST_OWN_STATUS = 4000, OWN_STATUSES = 1000 }; /* the range left to applications */
 
 typedef struct websocket {
@@ -93,6 +95,18 @@ static void on_chunk(wslay_event_context_ptr frames,
         reject(self, WSLAY_CODE_INTERNAL_SERVER_ERROR);
 }
 
+/* A browser that leaves in the ordinary way cannot choose its status. From the end that was
+ * dialled, the same statuses may be a proxy's, and tell nothing of the session. */
+static uint32_t close_code(const framer *self, uint16_t status)
+{
+    bool normal = status == NO_STATUS || status == WSLAY_CODE_NORMAL_CLOSURE ||
+                  status == WSLAY_CODE_GOING_AWAY;
+    if (normal && !self->dialled)
+        return PT_REASON_STOPPING;
+    uint32_t code = (uint32_t)status - FIRST_OWN_STATUS;
+    return code < OWN_STATUSES ? code : LINK_LOST;
+}
+
 static void on_message(wslay_event_context_ptr frames,
                        const struct wslay_event_on_msg_recv_arg *message, void *user)
 {
@@ -101,8 +115,7 @@ static void on_message(wslay_event_context_ptr frames,
     if (self->ended)
         return;
     if (message->opcode == WSLAY_CONNECTION_CLOSE) {
-        uint32_t code = (uint32_t)message->status_code - FIRST_OWN_STATUS;
-        self->code = code < OWN_STATUSES ? code : LINK_LOST;
+        self->code = close_code(self, message->status_code);
         self->ended = true;
     } else if (message->opcode == WSLAY_BINARY_FRAME && ws->partial.size) {
         self->received(self->user, (const uint8_t *)ws->partial.data, ws->partial.size);

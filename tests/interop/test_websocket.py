@@ -6,6 +6,7 @@ import pytest
 import websockets
 
 import playlink as play
+from harness import wait_for
 
 KICKED = 4006
 
@@ -94,3 +95,22 @@ def test_an_outside_client_joins_and_may_host_unless_it_is_a_page(user, url):
             assert record[0] in [shown["id"] for shown in user.json("records")]
             assert user.peer("Ana")["transport"] == "ws"
     run(visit())
+
+
+@pytest.mark.parametrize("payload, cause", [
+    (b"\x03\xe8", "Left"), (b"\x03\xe9tab closed", "Left"), (b"", "Left"),
+    (b"\x03\xf3", "TransportError"), (None, "TransportError")],
+    ids=["1000", "1001", "no status", "1011", "no close frame"])
+def test_a_browser_that_closes_normally_has_left(user, url, payload, cause):
+    async def visit():
+        schema = (await hello_of_a_bot(user))[play.JOIN_KEYS.index("schema")]
+        page = await websockets.connect(url, origin="https://page.example", max_queue=None)
+        await asyncio.to_thread(link_over(page).join, play.hello("Page", schema))
+        if payload is None:
+            page.transport.abort()
+        else:  # the library cannot leave out the status; the mask is zeros
+            page.transport.write(bytes([0x88, 0x80 | len(payload), 0, 0, 0, 0]) + payload)
+        await page.wait_closed()
+    run(visit())
+    [left] = wait_for(lambda: user.events("--filter", "kind=leave"))
+    assert left["details"]["cause"] == cause
