@@ -2,6 +2,7 @@
 
 #include <http_parser.h>
 #include <nettle/sha1.h>
+#include <nettle/version.h>
 #include <sodium.h>
 #include <string.h>
 #include <strings.h>
@@ -75,7 +76,11 @@ static const char *proof_of(const char *key, char out[PROOF_SIZE])
     sha1_init(&hash);
     sha1_update(&hash, strlen(key), (const uint8_t *)key);
     sha1_update(&hash, strlen(suffix), (const uint8_t *)suffix);
+#if NETTLE_VERSION_MAJOR >= 4
+    sha1_digest(&hash, digest);
+#else
     sha1_digest(&hash, sizeof digest, digest);
+#endif
     return sodium_bin2base64(out, PROOF_SIZE, digest, sizeof digest,
                              sodium_base64_VARIANT_ORIGINAL);
 }
