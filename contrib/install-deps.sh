@@ -46,6 +46,7 @@ EOF
     install) cat <<EOF
 git command -v git
 dpkg-dev command -v dpkg-shlibdeps
+lintian command -v lintian
 g++ command -v c++
 groff-base command -v groff
 zsh command -v zsh

@@ -61,14 +61,17 @@ CHECK_FOLDERS = $(if $(word 6,$(BINDIR) $(LIBDIR) $(INCLUDEDIR) $(DATADIR) $(MAN
 # Only root can refresh the loader's cache, and a staged install must leave it alone.
 LDCONFIG ?= $(if $(DESTDIR),true,[ "$$(id -u)" != 0 ] || ldconfig)
 
+# The headers include no other library's, so the pkg-config files name those libraries only for a
+# static link. Under Requires.private, every query would need their development files.
 define install_library
 ln -sf lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so.$(SOVERSION)"
 ln -sf lib$1.so.$(SOVERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so"
 @printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR:$(PREFIX)/%=$${prefix}/%)' \
 	'includedir=$(INCLUDEDIR:$(PREFIX)/%=$${prefix}/%)' '' 'Name: $1' \
 	'Description: $($1_ABOUT)' 'Version: $(VERSION)' 'Requires: $($1_USES)' \
-	'Requires.private: $($1_REQUIRES)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -l$1' \
-	'Libs.private: $($1_LIBS)' | $(INSTALL) -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/$1.pc"
+	'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -l$1' \
+	'Libs.private: $(strip $(shell $(PKG_CONFIG) --static --libs $($1_REQUIRES)) $($1_LIBS))' | \
+	$(INSTALL) -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/$1.pc"
 
 endef
 

@@ -77,7 +77,27 @@ def test_the_demo_and_a_shipped_game_work_with_the_source_gone(made, user, folde
 def test_the_package_names_what_it_needs(made):
     depends = run("dpkg-deb", "--field", made.deb, "Depends").stdout
     assert all(name in depends for name in ("libenet", "libncursesw", "libsodium", "libwslay"))
+    assert "libutf8proc" in depends
     assert (made.work / "unpacked/usr/share/man/man1/peertop.1.gz").exists()
+
+
+def test_lintian_finds_no_error_or_warning(made):
+    run("lintian", "--allow-root", "--fail-on", "error,warning", made.deb)
+
+
+@pytest.mark.parametrize("name, header, function", [
+    ("peertop", "agent", "pt_agent_destroy"), ("peertop-session", "player", "pt_player_destroy")])
+def test_a_game_builds_with_the_package_and_no_other_pkg_config_file(made, tmp_path, name, header,
+                                                                     function):
+    root = made.work / "unpacked"
+    folder, = root.glob("usr/lib/*/pkgconfig")
+    flags = run("pkg-config", "--cflags", "--libs", name, env={
+        "PKG_CONFIG_LIBDIR": str(folder), "PKG_CONFIG_SYSROOT_DIR": str(root)}).stdout.split()
+    assert all(flag.startswith("-lpeertop") for flag in flags if flag.startswith("-l"))
+    (tmp_path / "game.c").write_text(
+        f"#include <peertop/{header}.h>\nint main(void) {{ {function}(NULL); }}\n")
+    run("cc", "game.c", *flags, "-o", "game", cwd=tmp_path)
+    run("./game", cwd=tmp_path, env={"LD_LIBRARY_PATH": str(folder.parent)})
 
 
 @pytest.mark.parametrize("name", ["libpeertop", "libpeertop-session"])
