@@ -6,7 +6,8 @@
 
 #include "base/text.h"
 
-#define DOTLESS_I 0x131
+enum { DOTLESS_I = 0x131, FIRST_JAMO = 0x1100, LAST_JAMO = 0x11ff, NOT_SIMPLE = 0xffff };
+
 #define DOTTED_I_FOLDED "i\xcc\x87"
 
 static bool is_ascii(char c)
@@ -23,14 +24,6 @@ static utf8proc_int32_t dot_the_i(utf8proc_int32_t point, void *user)
 {
     (void)user;
     return point == DOTLESS_I ? 'i' : point;
-}
-
-static void append_ascii(buffer *out, const char *text, size_t size)
-{
-    size_t start = out->size;
-    buffer_append(out, text, size);
-    for (size_t i = start; i < out->size; i++)
-        out->data[i] = ascii_lower(out->data[i]);
 }
 
 static void append_unicode(buffer *out, const char *text, size_t size)
@@ -51,34 +44,83 @@ static void append_unicode(buffer *out, const char *text, size_t size)
     free(folded);
 }
 
-/* The ASCII characters at the start, but for one that a combining mark may follow. */
-static size_t plain_length(const char *text)
+/* The one character that this folds to, or NOT_SIMPLE if there are more, or if it can combine with
+ * the character before it. */
+static uint16_t fold_alone(const char *text, size_t size, uint32_t point)
 {
-    size_t size = 0;
-    while (text[size] && is_ascii(text[size]))
-        size++;
-    return size > 0 && text[size] ? size - 1 : size;
+    buffer folded = {0};
+    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)point);
+    if ((category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME) ||
+        (point >= FIRST_JAMO && point <= LAST_JAMO))
+        return NOT_SIMPLE;
+    append_unicode(&folded, text, size);
+    bool single = folded.size > 0 && !folded.failed &&
+                  utf8_decode(folded.data, folded.size, &point) == folded.size;
+    buffer_free(&folded);
+    return single && point < NOT_SIMPLE ? (uint16_t)point : NOT_SIMPLE;
 }
 
-/* Nothing combines with a later ASCII character, so utf8proc need only see the runs between. */
+typedef struct character {
+    size_t size;     /* 0 at the end, and for a byte that is not UTF-8 */
+    uint16_t folded; /* 0 there too */
+} character;
+
+/* utf8proc takes about 200 ns a character, and a filter folds every row, so its answers are kept.
+ */
+static inline character read_character(const char *text, const char *end)
+{
+    static _Atomic uint16_t known[NOT_SIMPLE];
+    uint32_t point;
+    if (is_ascii(*text))
+        return (character){.size = *text != '\0', .folded = (uint16_t)ascii_lower(*text)};
+    size_t size = utf8_decode(text, (size_t)(end - text), &point);
+    if (size == 0 || point >= NOT_SIMPLE)
+        return (character){.size = size, .folded = size ? NOT_SIMPLE : 0};
+    if (!known[point])
+        known[point] = fold_alone(text, size, point);
+    return (character){.size = size, .folded = known[point]};
+}
+
+/* Appends the characters that fold one by one, as far as a chunk goes. Returns the rest. */
+static const char *append_simple(buffer *out, const char *text, const char *end)
+{
+    char chunk[256];
+    size_t used = 0;
+    character now = read_character(text, end);
+    while (now.size > 0 && now.folded != NOT_SIMPLE && used + 4 <= sizeof chunk) {
+        character next = read_character(text + now.size, end);
+        if (next.folded == NOT_SIMPLE)
+            break;
+        if (now.folded < 0x80)
+            chunk[used++] = (char)now.folded;
+        else
+            used += utf8_encode(now.folded, chunk + used);
+        text += now.size;
+        now = next;
+    }
+    buffer_append(out, chunk, used);
+    return text;
+}
+
+/* Appends one character with all that may combine with it, or one stray byte. */
+static const char *append_sequence(buffer *out, const char *text, const char *end)
+{
+    size_t size = read_character(text, end).size;
+    if (size == 0) {
+        buffer_append(out, text, 1);
+        return text + 1;
+    }
+    for (character next; (next = read_character(text + size, end)).folded == NOT_SIMPLE;)
+        size += next.size;
+    append_unicode(out, text, size);
+    return text + size;
+}
+
 void fold_append(buffer *out, const char *text)
 {
-    while (*text) {
-        size_t size = plain_length(text);
-        if (size == 0) {
-            size_t run = 1;
-            while (!is_ascii(text[run]))
-                run++;
-            size = utf8_valid_prefix(text, run);
-            if (size > 0)
-                append_unicode(out, text, size);
-            else
-                buffer_append(out, text, ++size);
-        } else {
-            append_ascii(out, text, size);
-        }
-        text += size;
-    }
+    const char *end = text + strlen(text);
+    while ((text = append_simple(out, text, end)) < end)
+        text = append_sequence(out, text, end);
 }
 
 typedef int text_test(const char *a, const char *b);

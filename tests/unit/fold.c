@@ -48,6 +48,32 @@ static void every_character_equals_its_decomposed_and_lower_forms(void **state)
     }
 }
 
+static void any_text_folds_as_utf8proc_folds_it_whole(void **state)
+{
+    static const uint32_t blocks[] = {0x40,   0xc0,   0x300,  0x390,  0x400,
+                                      0x9be,  0xf40,  0x1100, 0x1160, 0x11a8,
+                                      0x1f80, 0x3070, 0xac00, 0xfb00, 0x10400};
+    rng random = {2};
+    for (int round = 0; round < 5000; round++) {
+        buffer text = {0};
+        buffer folded = {0};
+        uint8_t *whole;
+        for (uint32_t i = 1 + rng_below(&random, round % 50 ? 6 : 400); i > 0; i--) {
+            char bytes[4];
+            uint32_t point = blocks[rng_below(&random, round % 100 ? COUNT(blocks) : 2)] +
+                             rng_below(&random, 64);
+            buffer_append(&text, bytes, utf8_encode(point == 0x307 ? 'x' : point, bytes));
+        }
+        require(utf8proc_map((uint8_t *)text.data, (ptrdiff_t)text.size, &whole,
+                             UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD) > 0);
+        fold_append(&folded, text.data);
+        assert_string_equal(folded.data, whole);
+        free(whole);
+        buffer_free(&text);
+        buffer_free(&folded);
+    }
+}
+
 static int sign(int number)
 {
     return (number > 0) - (number < 0);
@@ -79,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(case_and_composition_do_not_matter),
         cmocka_unit_test(every_character_equals_its_decomposed_and_lower_forms),
+        cmocka_unit_test(any_text_folds_as_utf8proc_folds_it_whole),
         cmocka_unit_test(comparing_agrees_with_the_folded_forms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
