@@ -3,11 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/must.h"
-#include "base/parse.h"
-#include "base/suggest.h"
 #include "cli/csv.h"
 #include "cli/json.h"
 #include "cli/output.h"
@@ -67,21 +64,9 @@ static void each_line(layout *table, const listing *rows, cell_source at,
 
 static void warn_if_absent(const column *wanted, const model *session)
 {
-    suggestion hint = {.typed = wanted->key};
-    const char *dot = strchr(wanted->key, '.');
-    if (!dot || wanted->key[0] == '*' || strncasecmp(wanted->key, "detail.", 7) == 0)
-        return;
-    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
-        const record_type *type = session->types[i];
-        for (size_t j = 0; type && j < type->count; j++) {
-            char key[COLUMN_KEY_SIZE];
-            snprintf(key, sizeof key, "%s.%s", type->name, type->fields[j].name);
-            if (name_equal(key, wanted->key))
-                return;
-            suggest(&hint, key);
-        }
-    }
-    notify("this session has no field for the column %s%s", wanted->key, hint.text);
+    pt_error why;
+    if (!column_in_session(wanted, session, &why))
+        notify("%s", why.text);
 }
 
 static void print_text(const char *columns, row_kind kind, const listing *rows, cell_source at)
@@ -134,6 +119,8 @@ void print_table(const profile *settings, const model *session, row_kind kind, c
     sort_order order;
     listing rows = {0};
     sort_parse(kind, form == FORM_TEXT ? chosen->sort : "id", &order, NULL);
+    if (!strstr(chosen->columns, order.by.key))
+        warn_if_absent(&order.by, session);
     listing_build(&rows, kind, at, only, &order);
     if (form == FORM_JSON)
         print_array(kind, &rows, at);

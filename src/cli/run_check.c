@@ -3,19 +3,30 @@
 #include "cli/commands.h"
 #include "cli/demo_session.h"
 #include "cli/output.h"
+#include "console/profile_review.h"
 #include "gateway/game.h"
 #include "relay/config.h"
 #include "session/schema_file.h"
 #include "session/start_file.h"
 #include "tui/tui.h"
 
+static void print_warnings(words *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        notify("%s", warnings->items[i]);
+    words_free(warnings);
+}
+
 static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
 {
     profile settings;
+    words warnings = {0};
     bool ok = profile_from(file, &settings, error);
     if (ok)
         profile_write(&settings, canonical);
-    ok = ok && tui_check_profile(&settings, canonical, error);
+    ok = ok && tui_check_profile(&settings, canonical, error) &&
+         profile_review(&settings, &warnings, error);
+    print_warnings(&warnings);
     profile_free(&settings);
     return ok;
 }
@@ -57,7 +68,8 @@ const subcommand check_command = {
     .usage = "FILE",
     .help = "Check an INI file, and print it as understood",
     .more = "It takes a profile, a game profile, a schema, or a relay, start or demo file. Every "
-            "setting is printed, defaults included, in one form.",
+            "setting is printed, defaults included, in one form. What may never take effect gets a "
+            "warning on stderr.",
     .least = 1,
     .most = 1,
     .run = run_check};

@@ -35,7 +35,7 @@ static const option table_flags[] = {
     {"json", OPTION_SWITCH, offsetof(reading, json), .help = "print JSON"},
     {"csv", OPTION_SWITCH, offsetof(reading, csv), .help = "print CSV, for a spreadsheet"},
     {"filter", OPTION_TEXT, offsetof(reading, filter_text), .meta = "TERMS",
-     .help = "only rows that match, such as 'type=Enemy hp<20'"},
+     .help = "only rows that match, such as 'rtt > 150 ms or loss > 5%'"},
     {0},
 };
 
@@ -48,6 +48,30 @@ static const option follow_flags[] = {
 static const model *mirror_of(const reading *self)
 {
     return self->stored.path ? self->stored.place.state : client_model(self->visit.link);
+}
+
+/* With no session yet, this can tell only of a filter that no session could match. */
+static bool filter_is_possible(const reading *self)
+{
+    words findings = {0};
+    bool possible = filter_review(self->only, NULL, &findings) != FILTER_IMPOSSIBLE;
+    if (!possible)
+        notify("--filter: %s", findings.items[0]);
+    words_free(&findings);
+    return possible;
+}
+
+static void warn_of_filter(const reading *self)
+{
+    words findings = {0};
+    /* A long recording has older events than the mirror does, of which nothing can be said. */
+    if (self->stored.path && self->kind == ROWS_EVENTS &&
+        mirror_of(self)->events.last > MODEL_FEED_SIZE)
+        return;
+    filter_review(self->only, mirror_of(self), &findings);
+    for (size_t i = 0; i < findings.count; i++)
+        notify("--filter: warning: %s", findings.items[i]);
+    words_free(&findings);
 }
 
 static exit_status begin(reading *self, const invocation *call, row_kind kind, unsigned tables)
@@ -66,8 +90,10 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
         error_prefix(&error, "--filter: ");
         return complain(STATUS_USAGE, &error);
     }
+    if (!filter_is_possible(self))
+        return STATUS_USAGE;
     /* Only a table that shows or tests a record's field needs the records. */
-    if (kind == ROWS_PEERS && self->only)
+    if (filter_needs_records(self->only))
         tables |= TABLE_BIT(TABLE_RECORDS);
     exit_status status = visit_prepare(&self->visit, call);
     const profile_table *roster = &self->visit.settings.peers;
@@ -82,8 +108,11 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
         notify("choose one of --follow and --from");
         return STATUS_USAGE;
     }
-    return status == STATUS_DONE && !self->stored.path ? visit_connect(&self->visit, &config)
-                                                       : status;
+    if (status == STATUS_DONE && !self->stored.path)
+        status = visit_connect(&self->visit, &config);
+    if (status == STATUS_DONE)
+        warn_of_filter(self);
+    return status;
 }
 
 static exit_status end(reading *self, exit_status status)

@@ -1,6 +1,7 @@
 #include "console/columns.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,13 +113,49 @@ void column_format(const column *self, const cell_source *at, buffer *out)
     value_format(out, &value, NULL, 1);
 }
 
-int column_field_in(const column *self, const model_record *record)
+int column_field_of(const column *self, const record_type *type)
 {
     size_t prefix = strcspn(self->key, ".");
-    const char *type = record->type->name;
-    if (self->key[0] != '*' && (strncasecmp(type, self->key, prefix) != 0 || type[prefix]))
+    if (self->key[0] != '*' &&
+        (strncasecmp(type->name, self->key, prefix) != 0 || type->name[prefix]))
         return -1;
-    return type_find_field(record->type, self->key + prefix + 1);
+    return type_find_field(type, self->key + prefix + 1);
+}
+
+int column_field_in(const column *self, const model_record *record)
+{
+    return column_field_of(self, record->type);
+}
+
+bool column_in_session(const column *self, const model *session, pt_error *error)
+{
+    suggestion hint = {.typed = self->key};
+    if (self->value != owned_field_column.value && self->value != record_field_column.value)
+        return true;
+    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
+        const record_type *type = session->types[i];
+        if (type && column_field_of(self, type) >= 0)
+            return true;
+        for (size_t j = 0; type && j < type->count; j++) {
+            char key[COLUMN_KEY_SIZE];
+            snprintf(key, sizeof key, "%s.%s", self->key[0] == '*' ? "*" : type->name,
+                     type->fields[j].name);
+            suggest(&hint, key);
+        }
+    }
+    return fail(error, "this session has no field for the column %s%s", self->key, hint.text);
+}
+
+bool column_plausible(const column *self, pt_error *error)
+{
+    char prefix[COLUMN_KEY_SIZE];
+    suggestion hint = {.typed = prefix};
+    size_t size = text_clean(prefix, sizeof prefix, self->key, strcspn(self->key, "."));
+    suggest(&hint, "detail");
+    if (self->value != owned_field_column.value || !hint.text[0])
+        return true;
+    return fail(error, "%s is a field of the record type \"%s\"; did you mean \"detail%s\"?",
+                self->key, prefix, self->key + size);
 }
 
 pt_value column_shown(const char *name, const pt_value *value, const cell_source *at)

@@ -59,6 +59,13 @@ const column *columns_of(row_kind kind);
 /* Reads a comma-separated list into new memory. */
 bool columns_parse(row_kind kind, const char *list, column **out, size_t *count, pt_error *error);
 
+/* The position in a type of the field that a Type.field or *.field column names, or -1. */
+int column_field_of(const column *self, const record_type *type);
+/* False, with a suggestion, for a field that none of the session's types has. */
+bool column_in_session(const column *self, const model *session, pt_error *error);
+/* The same with no session to ask: false for what looks like a misspelt detail.NAME. */
+bool column_plausible(const column *self, pt_error *error);
+
 /* What the column sorts and filters by. Text points into the model. */
 pt_value column_value(const column *self, const cell_source *at);
 /* Appends the cell's text, not yet safe. */

@@ -191,7 +191,7 @@ static bool read_macro(profile *self, const ini_section *section, pt_error *erro
 static bool read_alert(profile *self, const ini_section *section, pt_error *error)
 {
     profile_alert *added = PUSH(self->alerts, self->alert_count);
-    added->name = section->name;
+    *added = (profile_alert){.name = section->name, .section = section};
     if (!options_init(alert_options, added, error) ||
         !options_read(alert_options, added, section, error))
         return false;

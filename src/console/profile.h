@@ -27,6 +27,7 @@ typedef struct profile_macro {
 
 typedef struct profile_alert {
     const char *name;
+    const ini_section *section;
     int rows; /* ROWS_PEERS or ROWS_RECORDS */
     char *when, *span;
     uint64_t seconds;

@@ -1,0 +1,179 @@
+/* The filter's grammar. `not` binds tightest, then `and` or a space, then `or`. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "console/filter_tree.h"
+
+enum { MAX_DEPTH = 64 };
+
+typedef struct parser {
+    filter_reader in;
+    filter *out;
+    int depth;
+    pt_error *error;
+} parser;
+
+static bool parse_any(parser *self, node *out);
+
+static keyword peek_keyword(parser *self, size_t *size)
+{
+    keyword found = NO_KEYWORD;
+    self->in.at = skip_spaces(self->in.at);
+    *size = self->in.logic ? keyword_at(self->in.at, &found) : 0;
+    return found;
+}
+
+static bool at_end_of_group(const parser *self)
+{
+    return !*self->in.at || (self->in.logic && *self->in.at == ')');
+}
+
+/* Moves past a keyword, which must have a condition after it. */
+static bool pass_keyword(parser *self, size_t size)
+{
+    const char *word = self->in.at;
+    self->in.at = skip_spaces(word + size);
+    if (!at_end_of_group(self))
+        return true;
+    self->in.at = word;
+    return fail(self->error, "a condition is missing after %.*s; to look for that word, quote it",
+                (int)size, word);
+}
+
+static bool parse_group(parser *self, node *out)
+{
+    const char *bracket = self->in.at;
+    self->in.at = skip_spaces(bracket + 1);
+    bool empty = at_end_of_group(self);
+    if (!empty && !parse_any(self, out))
+        return false;
+    bool closed = *self->in.at == ')';
+    self->in.at = closed && !empty ? self->in.at + 1 : bracket;
+    if (!closed)
+        return fail(self->error, "the bracket is not closed");
+    if (empty)
+        return fail(self->error, "the brackets are empty");
+    return true;
+}
+
+static bool parse_one(parser *self, node *out)
+{
+    size_t size;
+    keyword word = peek_keyword(self, &size);
+    if (word == KEYWORD_AND || word == KEYWORD_OR)
+        return fail(self->error,
+                    "a condition is missing before %.*s; to look for that word, quote it",
+                    (int)size, self->in.at);
+    if (word == NO_KEYWORD && (!self->in.logic || *self->in.at != '(')) {
+        out->leaf = *PUSH(self->out->terms, self->out->count) = must(calloc(1, sizeof(term)));
+        return term_parse(self->out->kind, &self->in, out->leaf, self->error);
+    }
+    if (++self->depth > MAX_DEPTH)
+        return fail(self->error, "brackets and \"not\" nest more than %d deep", MAX_DEPTH);
+    out->kind = NODE_NOT;
+    bool ok = word == KEYWORD_NOT
+                  ? pass_keyword(self, size) && parse_one(self, PUSH(out->children, out->count))
+                  : parse_group(self, out);
+    self->depth--;
+    return ok;
+}
+
+static bool parse_all(parser *self, node *out)
+{
+    out->kind = NODE_ALL;
+    while (parse_one(self, PUSH(out->children, out->count))) {
+        size_t size;
+        keyword word = peek_keyword(self, &size);
+        if (word == KEYWORD_OR || at_end_of_group(self))
+            return true;
+        if (word == KEYWORD_AND && !pass_keyword(self, size))
+            return false;
+    }
+    return false;
+}
+
+static bool parse_any(parser *self, node *out)
+{
+    out->kind = NODE_ANY;
+    while (parse_all(self, PUSH(out->children, out->count))) {
+        size_t size;
+        if (peek_keyword(self, &size) != KEYWORD_OR)
+            return true;
+        if (!pass_keyword(self, size))
+            return false;
+    }
+    return false;
+}
+
+static bool parse_whole(parser *self)
+{
+    self->out->root.kind = NODE_ALL;
+    if (!at_end_of_group(self) && !parse_any(self, &self->out->root))
+        return false;
+    if (*self->in.at)
+        return fail(self->error, "this bracket was not opened; to look for it, quote it");
+    return true;
+}
+
+static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
+{
+    parser self = {.in = {.at = skip_spaces(text), .logic = logic},
+                   .out = must(calloc(1, sizeof(filter))),
+                   .error = error};
+    self.out->kind = kind;
+    self.out->scratch = must(calloc(2, sizeof(buffer)));
+    if (parse_whole(&self))
+        return self.out;
+    size_t position = 1;
+    for (const char *c = text; c < self.in.at; c++)
+        position += (*c & 0xc0) != 0x80;
+    error_prefix(error, "at character %zu: ", position);
+    filter_free(self.out);
+    return NULL;
+}
+
+static bool has_sign_or_bracket(const char *text)
+{
+    comparison unused;
+    for (; *text; text++)
+        if (*text == '(' || sign_at(text, &unused) > 0)
+            return true;
+    return false;
+}
+
+filter *filter_parse(row_kind kind, const char *text, pt_error *error)
+{
+    bool logic = uses_logic(text);
+    if (!logic || has_sign_or_bracket(text))
+        return parse_as(kind, text, logic, error);
+    /* Among plain words, a keyword that joins nothing is one more word: "did not", or "or" on the
+     * way to typing "orc". */
+    filter *joined = parse_as(kind, text, true, NULL);
+    return joined ? joined : parse_as(kind, text, false, error);
+}
+
+static void free_children(node *parent)
+{
+    for (size_t i = 0; i < parent->count; i++)
+        free_children(&parent->children[i]);
+    free(parent->children);
+}
+
+void filter_free(filter *self)
+{
+    if (!self)
+        return;
+    free_children(&self->root);
+    for (size_t i = 0; i < self->count; i++) {
+        free(self->terms[i]->source);
+        free(self->terms[i]->text);
+        free(self->terms[i]->folded);
+        free(self->terms[i]);
+    }
+    free(self->terms);
+    buffer_free(&self->scratch[0]);
+    buffer_free(&self->scratch[1]);
+    free(self->scratch);
+    free(self);
+}

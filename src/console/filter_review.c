@@ -1,0 +1,266 @@
+/* Finds what keeps a filter from matching, with or without a session to ask. */
+#include <string.h>
+
+#include "base/fold.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "console/filter_tree.h"
+
+/* The details that peertop gives an event, which a session need not have had yet. */
+#define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"
+
+enum { MAX_FINDINGS = 8 };
+
+typedef struct review {
+    const filter *whole;
+    row_kind kind;
+    const model *session; /* may be NULL */
+    words *findings;
+} review;
+
+static void add_finding(const review *self, const char *text)
+{
+    for (size_t i = 0; i < self->findings->count; i++)
+        if (strstr(self->findings->items[i], text))
+            return;
+    if (!words_add(self->findings, text))
+        out_of_memory();
+}
+
+/* Steps through the peers, or the events or packets from the newest. Start with NULL. */
+static const void *next_row(const review *self, const void *row)
+{
+    const model_feed *feed = self->session ? feed_of(self->session, self->kind) : NULL;
+    if (feed)
+        return model_feed_find(feed, row ? ((const model_event *)row)->id - 1 : feed->last);
+    if (!self->session || self->kind != ROWS_PEERS)
+        return NULL;
+    return row ? id_map_next(row) : id_map_first(&self->session->peers);
+}
+
+static const pairs *details_of(const review *self, const void *row)
+{
+    return self->kind == ROWS_PEERS ? &((const model_peer *)row)->details
+                                    : &((const model_event *)row)->details;
+}
+
+/* A word that is probably not meant as text. */
+static bool check_word(const review *self, size_t position, pt_error *why)
+{
+    const term *one = self->whole->terms[position];
+    const term *before = position > 0 ? self->whole->terms[position - 1] : NULL;
+    bool after_term = before && before->how != PLAIN_TEXT;
+    if (one->quoted)
+        return true;
+    if (self->whole->count > 1 && list_find("and,or,not,&&,||", one->text) >= 0)
+        return fail(why, "\"%s\" joins nothing here, so it is looked for as text", one->text);
+    if (after_term && list_find("&,|,!,xor,nor,but", one->text) >= 0)
+        return fail(why, "\"%s\" is looked for as text; join terms with and, or and not",
+                    one->text);
+    if (after_term && before->is_number && is_unit_word(one->text))
+        return fail(why, "\"%s\" is not a unit of %s, so it is looked for as text", one->text,
+                    before->name);
+    bool has_prose = self->kind != ROWS_PEERS && self->kind != ROWS_RECORDS;
+    if (!has_prose && strlen(one->text) > 2 && name_info_find(self->kind, one->text) &&
+        list_find("host,silent", one->text) < 0)
+        return fail(why,
+                    "\"%s\" is looked for as text; to compare that column, add a sign and a value",
+                    one->text);
+    return true;
+}
+
+static bool check_type(const review *self, const term *one, pt_error *why)
+{
+    buffer names = {0};
+    for (size_t i = 0; i < PT_MAX_TYPES; i++)
+        if (self->session->types[i])
+            buffer_printf(&names, "%s,", self->session->types[i]->name);
+    pt_field types = {.kind = PT_ENUM, .choices = buffer_text(&names)};
+    bool possible = names.size ? field_value_possible(one, &types, why)
+                               : fail(why, "this session has no record types");
+    buffer_free(&names);
+    return possible;
+}
+
+/* A game can have values of its own, so the rows are asked too. */
+static bool check_usual(const review *self, const term *one, pt_error *why)
+{
+    suggestion hint = {.typed = one->text};
+    cell_source at = {.session = self->session};
+    if (list_find(one->info->usual, one->text) >= 0)
+        return true;
+    suggest_list(&hint, one->info->usual);
+    while ((at.row = next_row(self, at.row))) {
+        pt_value value = column_value(&one->own, &at);
+        if (value.kind == PT_TEXT && fold_equal(value.as.text, one->text))
+            return true;
+        if (value.kind == PT_TEXT)
+            suggest(&hint, value.as.text);
+    }
+    if (hint.text[0])
+        return fail(why, "there is no %s \"%s\" so far%s", one->name, one->text, hint.text);
+    if (!*one->info->usual)
+        return true;
+    return fail(why, "there is no %s \"%s\" so far; the usual ones are %s", one->name, one->text,
+                one->info->usual);
+}
+
+static bool check_own(const review *self, const term *one, pt_error *why)
+{
+    if (!own_value_possible(one, why))
+        return false;
+    if (one->info->type == HOLDS_TIME && one->is_number)
+        return fail(why, "%s is a time, such as " TIME_SPEC_FORMS, one->name);
+    if (self->session && self->kind == ROWS_RECORDS && strcmp(one->own.key, "type") == 0)
+        return check_type(self, one, why);
+    if (one->info->usual && !one->is_null && (one->how == EQUALS || one->how == DIFFERS))
+        return check_usual(self, one, why);
+    return true;
+}
+
+/* For a bare name that is not ours, when there is no session to ask. */
+static bool check_unknown_name(const review *self, const term *one, pt_error *why)
+{
+    suggestion hint = {.typed = one->name};
+    bool for_peers = self->kind == ROWS_PEERS;
+    if (strchr(one->name, '.'))
+        return one->detail.value || column_plausible(&one->field, why);
+    if (name_info_find(for_peers ? ROWS_RECORDS : ROWS_PEERS, one->name) &&
+        list_find("name,state,time,slot,host", one->name) < 0)
+        return fail(why, "\"%s\" is a column of %s; did you mean to add rows = %s?", one->name,
+                    for_peers ? "records" : "peers", for_peers ? "records" : "peers");
+    suggest_own_names(&hint, self->kind);
+    if (hint.text[0])
+        return fail(why, "\"%s\" is not a column, and matches only if the game has that name%s",
+                    one->name, hint.text);
+    if (!for_peers)
+        return true;
+    return fail(why,
+                "\"%s\" is not a column, and matches only if the game has that name; if it has, "
+                "write TYPE.%s or detail.%s",
+                one->name, one->name, one->name);
+}
+
+/* What the session has under a term's name. */
+typedef struct survey {
+    bool found, possible;
+    suggestion hint;
+    pt_error *why;
+} survey;
+
+static void survey_fields(const review *self, const term *one, const column *wanted, survey *out)
+{
+    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
+        const record_type *type = self->session->types[i];
+        int position = type ? column_field_of(wanted, type) : -1;
+        out->found |= position >= 0;
+        out->possible |=
+            position >= 0 && field_value_possible(one, &type->fields[position], out->why);
+        for (size_t j = 0; type && j < type->count; j++)
+            suggest(&out->hint, type->fields[j].name);
+    }
+}
+
+static void survey_details(const review *self, const term *one, survey *out)
+{
+    const char *name = strchr(one->detail.key, '.') + 1;
+    for (const void *row = NULL; !out->possible && (row = next_row(self, row));) {
+        const pairs *details = details_of(self, row);
+        const pt_value *value = pairs_find(details, name);
+        out->found |= value != NULL;
+        out->possible |=
+            value && field_value_possible(one, &(pt_field){.kind = value->kind}, out->why);
+        for (size_t i = 0; i < details->count; i++)
+            suggest(&out->hint, details->items[i].name);
+    }
+}
+
+static bool check_games(const review *self, const term *one, pt_error *why)
+{
+    const char *dot = strchr(one->name, '.');
+    survey seen = {.hint.typed = dot ? dot + 1 : one->name, .why = why};
+    if (!dot)
+        suggest_own_names(&seen.hint, self->kind);
+    if (one->field.value && (!dot || !one->detail.value))
+        survey_fields(self, one, &one->field, &seen);
+    if (one->detail.value && self->kind == ROWS_RECORDS)
+        survey_fields(self, one, &one->detail, &seen);
+    else if (one->detail.value)
+        survey_details(self, one, &seen);
+    if (seen.found)
+        return seen.possible;
+    if (!one->detail.value && dot)
+        return column_in_session(&one->field, self->session, why);
+    if (self->kind == ROWS_RECORDS)
+        return fail(why, "this session has no column or field \"%s\"%s", seen.hint.typed,
+                    seen.hint.text);
+    if (self->kind == ROWS_EVENTS && list_find(EVENT_DETAILS, seen.hint.typed) >= 0)
+        return true;
+    /* Details come and go, so one that is named as such is doubted only beside a likely spelling.
+     */
+    if (dot && !seen.hint.text[0])
+        return true;
+    const char *what = dot                ? "detail"
+                       : one->field.value ? "column, field or detail"
+                                          : "column or detail";
+    return fail(why, "this session has no %s \"%s\" so far%s", what, seen.hint.typed,
+                seen.hint.text);
+}
+
+static bool check_term(const review *self, size_t position, pt_error *why)
+{
+    term *one = self->whole->terms[position];
+    if (one->how == PLAIN_TEXT)
+        return check_word(self, position, why);
+    if (one->own.value && !term_name_is_games(one, self->kind, self->session))
+        return check_own(self, one, why);
+    return self->session ? check_games(self, one, why) : check_unknown_name(self, one, why);
+}
+
+static void find_conflicts(const review *self, conflict_search *search, const node *part)
+{
+    if (part->kind == NODE_ALL && part->count > 1 && !conflict_free(search, part)) {
+        add_finding(self, search->why.text);
+        return;
+    }
+    for (size_t i = 0; i < part->count; i++)
+        find_conflicts(self, search, &part->children[i]);
+}
+
+static bool check_possible(const filter *self, pt_error *why)
+{
+    conflict_search search = {.whole = self, .certain = true};
+    if (conflict_free(&search, &self->root))
+        return true;
+    *why = search.why;
+    return fail_in(why, "it can never match: ");
+}
+
+filter_verdict filter_review(const filter *self, const model *session, words *findings)
+{
+    pt_error why;
+    if (!self)
+        return FILTER_SOUND;
+    const review state = {
+        .whole = self, .kind = self->kind, .session = session, .findings = findings};
+    bool possible = check_possible(self, &why);
+    if (!possible)
+        add_finding(&state, why.text);
+    for (size_t i = 0; i < self->count && findings->count < MAX_FINDINGS; i++)
+        if (!check_term(&state, i, &why))
+            add_finding(&state, why.text);
+    find_conflicts(&state, &(conflict_search){.whole = self, .session = session}, &self->root);
+    if (!possible)
+        return FILTER_IMPOSSIBLE;
+    return findings->count > 0 ? FILTER_DOUBTFUL : FILTER_SOUND;
+}
+
+bool filter_first_finding(const filter *self, const model *session, pt_error *out)
+{
+    words findings = {0};
+    bool found = filter_review(self, session, &findings) != FILTER_SOUND;
+    if (found)
+        error_set(out, "%s", findings.items[0]);
+    words_free(&findings);
+    return found;
+}

@@ -1,0 +1,120 @@
+/* Whether a term asks for a value that its column or field can have. */
+#include <ctype.h>
+#include <string.h>
+
+#include "base/fold.h"
+#include "base/parse.h"
+#include "base/util.h"
+#include "console/filter_tree.h"
+#include "wire/value.h"
+
+static bool looks_for_part(const term *one)
+{
+    return one->how == CONTAINS || one->how == LACKS;
+}
+
+static bool among(const term *one, const char *values)
+{
+    char item[PT_MAX_TEXT + 1];
+    while (list_next(&values, item, sizeof item))
+        if ((looks_for_part(one) ? fold_contains : fold_equal)(item, one->text))
+            return true;
+    return false;
+}
+
+static bool refuse_choice(const term *one, const char *values, pt_error *why)
+{
+    suggestion hint = {.typed = one->text};
+    buffer all = {0};
+    suggest_list(&hint, values);
+    list_describe(&all, values);
+    error_set(why, "%s is %s, never \"%s\"%s", one->name, buffer_text(&all), one->text, hint.text);
+    buffer_free(&all);
+    return false;
+}
+
+static bool refuse_word(const term *one, pt_error *why)
+{
+    return fail(why, "%s is a number, never \"%s\"", one->name, one->text);
+}
+
+static bool refuse_order(const term *one, const char *is, pt_error *why)
+{
+    return fail(why, "%s is %s, so it is not above or below %s; use =, != or ~", one->name, is,
+                one->text);
+}
+
+static bool in_range(const term *one, pt_error *why)
+{
+    bool looks_up = one->how == ABOVE || one->how == AT_LEAST;
+    bool looks_down = one->how == BELOW || one->how == AT_MOST;
+    if (!looks_up && (one->number < 0 || (one->number == 0 && one->how == BELOW)))
+        return fail(why, "%s is never below 0", one->name);
+    if (one->info->counts == UNIT_PERCENT && !looks_down &&
+        (one->number > 100 || (one->number == 100 && one->how == ABOVE)))
+        return fail(why, "%s is never above 100%%", one->name);
+    return true;
+}
+
+static bool number_possible(const term *one, pt_error *why)
+{
+    if (one->is_number)
+        return in_range(one, why);
+    bool is_span =
+        one->info->counts == UNIT_S && isdigit((unsigned char)*one->text) && strchr(one->text, ':');
+    if (looks_for_part(one) || is_span || among(one, one->info->values))
+        return true;
+    return refuse_word(one, why);
+}
+
+static bool text_possible(const term *one, pt_error *why)
+{
+    const char *values = one->info->values;
+    if (is_ordering(one->how))
+        return refuse_order(one, "text", why);
+    if (!values || among(one, values))
+        return true;
+    /* A peer's silence is shown with its length: "silent 8 s". */
+    if (list_find(values, "silent") >= 0 && strpbrk(one->text, " 0123456789"))
+        return true;
+    return refuse_choice(one, values, why);
+}
+
+static bool switch_possible(const term *one, pt_error *why)
+{
+    if (one->is_switch || is_ordering(one->how) || among(one, "yes,no"))
+        return true;
+    return refuse_choice(one, "yes,no", why);
+}
+
+bool own_value_possible(const term *one, pt_error *why)
+{
+    value_type type = one->info->type;
+    if (one->is_null || type == HOLDS_ANY)
+        return true;
+    if (type == HOLDS_NUMBER)
+        return number_possible(one, why);
+    if (type == HOLDS_TEXT)
+        return text_possible(one, why);
+    if (type == HOLDS_SWITCH)
+        return switch_possible(one, why);
+    if (one->is_time || one->is_number || looks_for_part(one))
+        return true;
+    return fail(why, "%s is a time such as " TIME_SPEC_FORMS ", never \"%s\"", one->name,
+                one->text);
+}
+
+bool field_value_possible(const term *one, const pt_field *field, pt_error *why)
+{
+    bool is_vector = kind_axes(field->kind) > 0;
+    if (field->kind == PT_TEXT || is_vector)
+        return !is_ordering(one->how) || refuse_order(one, is_vector ? "a vector" : "text", why);
+    if (field->kind == PT_BOOL)
+        return switch_possible(one, why);
+    if (field->kind == PT_ENUM && field->choices)
+        return one->is_number || among(one, field->choices) ||
+               refuse_choice(one, field->choices, why);
+    if (one->is_number || looks_for_part(one) || among(one, "nan,inf,-inf"))
+        return true;
+    return refuse_word(one, why);
+}

@@ -1,0 +1,12 @@
+/* What `peertop check` says of a profile that loads, but has lines that may never take effect. */
+#ifndef CONSOLE_PROFILE_REVIEW_H
+#define CONSOLE_PROFILE_REVIEW_H
+
+#include "base/words.h"
+#include "console/profile.h"
+
+/* Adds a "path:line: warning: ..." for each name that only a session could confirm. False for an
+ * alert that can never fire. */
+bool profile_review(const profile *self, words *warnings, pt_error *error);
+
+#endif

@@ -1,0 +1,73 @@
+/* A filter, on every table of a session. What is called impossible must match no row, and `not`
+ * must match exactly the others. */
+#include "console/listing.h"
+#include "fuzz/puppet.h"
+
+static model *mirror;
+
+void fuzz_prepare(void)
+{
+    static const char *const lines[] = {
+        "type=Player and not (hp<20 || owner != 'Mika') or élodie",
+        "ping > 0.1 s && loss <= 5 % or in >= 4KiB/s time < 1h 30 min or time = 1:02:03",
+        "!(id>1 id<1) sync=ok state!~silent host==yes simulated=null details~hits",
+        "time > 21:04:11.5 or joined <= 2026-03-01T21:04:11+02:00 or expires = never",
+        "fields.hp ≥ 2 mood=angry details.hits≠2 \"not\" (x) kind=join hex=4041 via=udp"};
+    for (size_t i = 0; i < COUNT(lines); i++)
+        seed(lines[i], strlen(lines[i]));
+    buffer transcript = {0};
+    sample_transcript(&transcript);
+    mirror = must(model_create());
+    expect(apply_all(mirror, bytes_in(&transcript)));
+    buffer_free(&transcript);
+}
+
+static size_t count_rows(row_kind kind, const filter *only)
+{
+    listing rows = {0};
+    listing_build(&rows, kind, (cell_source){.session = mirror}, only,
+                  &(sort_order){.by = columns_of(kind)[0]});
+    size_t count = rows.count;
+    listing_free(&rows);
+    return count;
+}
+
+static bool is_impossible(const filter *only, const model *session)
+{
+    words findings = {0};
+    filter_verdict verdict = filter_review(only, session, &findings);
+    expect((verdict == FILTER_SOUND) == (findings.count == 0));
+    words_free(&findings);
+    return verdict == FILTER_IMPOSSIBLE;
+}
+
+static void expect_opposites(row_kind kind, const char *text)
+{
+    char *same = must(text_format("not not ( %s )", text));
+    filter *plain = filter_parse(kind, same, NULL);
+    filter *negated = filter_parse(kind, same + strlen("not "), NULL);
+    if (plain && negated)
+        expect(count_rows(kind, plain) + count_rows(kind, negated) == count_rows(kind, NULL));
+    filter_free(plain);
+    filter_free(negated);
+    free(same);
+}
+
+void fuzz_one(bytes input)
+{
+    char *text = text_of(input);
+    for (row_kind kind = ROWS_PEERS; kind <= ROWS_SESSIONS; kind++) {
+        pt_error error;
+        filter *only = filter_parse(kind, text, &error);
+        expect(only || strncmp(error.text, "at character ", 13) == 0);
+        if (!only)
+            continue;
+        bool impossible = is_impossible(only, NULL);
+        expect(is_impossible(only, mirror) == impossible);
+        expect(count_rows(kind, only) == 0 || !impossible);
+        if (!strchr(text, ')'))
+            expect_opposites(kind, text);
+        filter_free(only);
+    }
+    free(text);
+}
