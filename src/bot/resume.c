@@ -1,16 +1,30 @@
 #include "bot/resume.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/must.h"
 #include "base/text.h"
 #include "wire/stored.h"
 
 #define FORMAT "peertop-resume-tokens"
 
+static void remove_leftovers(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *folder = must(slash ? strndup(path, (size_t)(slash - path) + 1) : strdup("."));
+    char *prefix = must(text_format("%s.", slash ? slash + 1 : path));
+    os_remove_leftovers(folder, prefix);
+    free(prefix);
+    free(folder);
+}
+
 bool resume_open(resume_book *book, const char *path, pt_error *error)
 {
     *book = (resume_book){.path = path};
     if (!path)
         return true;
+    remove_leftovers(path);
     if (!os_exists(path)) {
         book->tokens = must(json_object());
         return true;

@@ -48,6 +48,14 @@ static bool configure(const invocation *call, relay_config *config, pt_error *er
            relay_config_settle(config, error);
 }
 
+/* A run that will be refused must not leave a log that the folder's owner cannot open. */
+static bool open_log(logfile *log, const relay_config *config, pt_error *error)
+{
+    if (config->state_dir && *config->state_dir && !local_check_owner(config->state_dir, error))
+        return false;
+    return logfile_open(log, config->log_file, (pt_log_level)config->log_level, error);
+}
+
 static exit_status run_relay(const invocation *call)
 {
     relay_config config;
@@ -56,10 +64,7 @@ static exit_status run_relay(const invocation *call)
     exit_status status;
     if (!configure(call, &config, &error))
         status = complain(STATUS_USAGE, &error);
-    /* Before the log, which would otherwise be made for the wrong user. */
-    else if (config.state_dir && *config.state_dir && !local_check_owner(config.state_dir, &error))
-        status = complain(STATUS_FAILED, &error);
-    else if (!logfile_open(&log, config.log_file, (pt_log_level)config.log_level, &error))
+    else if (!open_log(&log, &config, &error))
         status = complain(STATUS_FAILED, &error);
     else
         status = serve(&config, &log);

@@ -65,6 +65,13 @@ def test_leftovers_go_at_the_start_and_a_users_copies_stay(user):
     assert [name for name in leftovers + kept if (folder / name).exists()] == kept
 
 
+def test_a_bot_removes_the_leftovers_of_its_resume_file(user):
+    leftover = user.home / "tokens.peertop-tmp-abcdef"
+    leftover.touch()
+    user.bot(user.relay(), "Ana", "--resume-file", user.home / "tokens")
+    assert (user.home / "tokens").exists() and not leftover.exists()
+
+
 def test_a_busy_folder_names_the_flags_to_change(user):
     user.relay("--state-dir", user.home / "state")
     said = user.run(*RELAY, "--state-dir", user.home / "state", status=1).stderr
