@@ -1,41 +1,8 @@
 /* The commands that a game declares. */
-#include <string.h>
-
 #include "agent/state.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "base/words.h"
-
-static bool add_parameter(usage *out, const char *word, pt_error *error)
-{
-    bool optional = word[0] == '[';
-    bool is_peer = strcmp(word, "PEER") == 0 || strcmp(word, "[PEER]") == 0;
-    if (out->last_takes_rest)
-        return fail(error, "nothing may follow an argument with \"...\"");
-    if (is_peer && out->most > 0)
-        return fail(error, "PEER must come first");
-    if (!optional && out->least < out->most)
-        return fail(error, "%s is needed, but follows an optional argument", word);
-    if (out->most == PT_MAX_ARGUMENTS)
-        return fail(error, "more than %d arguments", PT_MAX_ARGUMENTS);
-    out->takes_peer |= is_peer;
-    out->last_takes_rest = strstr(word, "...") != NULL;
-    out->least += !optional;
-    out->most++;
-    return true;
-}
-
-static bool parse_usage(const char *text, usage *out, pt_error *error)
-{
-    words parameters;
-    *out = (usage){0};
-    bool ok = words_split(text, &parameters, error);
-    for (size_t i = 0; ok && i < parameters.count; i++)
-        ok = add_parameter(out, parameters.items[i], error);
-    words_free(&parameters);
-    return ok;
-}
 
 const command_row *command_find(const pt_agent *agent, const char *name)
 {
@@ -63,10 +30,10 @@ static bool add_command(pt_agent *agent, const pt_command *command, pt_error *er
         return false;
     table *commands = &agent->tables[TABLE_COMMANDS];
     const char *usage_text = command->usage ? command->usage : "";
-    usage parsed;
+    command_usage parsed;
     if (!check(agent, command, error))
         return false;
-    if (!parse_usage(usage_text, &parsed, error))
+    if (!usage_parse(usage_text, &parsed, error))
         return fail_in(error, "the usage of %s: ", command->name);
     command_row *added = table_add(commands, table_count(commands) + 1, sizeof *added);
     if (!added)

@@ -114,7 +114,7 @@ static bool bind_peer(attempt *self, const command_row *command)
 
 static bool bind_arguments(attempt *self, const command_row *command)
 {
-    const usage *allowed = &command->usage;
+    const command_usage *allowed = &command->usage;
     size_t given = self->line.count - 1;
     if (given < allowed->least || (given > allowed->most && !allowed->last_takes_rest))
         return reject(self, OUTCOME_MISUSED, "usage: %s %s", command->offer.name,

@@ -71,7 +71,9 @@ static const char *cause_of_leaving(const peer_row *peer)
 {
     if (was_turned_away(peer))
         return "AdmissionRejected";
-    return peer->visit.ban || peer->visit.kicked_by ? "Kicked" : "Left";
+    if (peer->visit.ban || peer->visit.kicked_by)
+        return "Kicked";
+    return peer->visit.timed_out ? "Timeout" : "Left";
 }
 
 static void announce_end(pt_agent *agent, peer_row *leaver)
@@ -88,7 +90,7 @@ static void announce_end(pt_agent *agent, peer_row *leaver)
     else if (visit->kicked_by)
         buffer_printf(&what, "was kicked by %s", visit->kicked_by);
     else
-        buffer_puts(&what, "left");
+        buffer_puts(&what, visit->timed_out ? "timed out" : "left");
     announce(agent, leaver, refused ? "refused" : "leave", cause_of_leaving(leaver),
              buffer_text(&what));
     leaver->visit.end_raised = true;

@@ -16,6 +16,7 @@
 #include "wire/pairs.h"
 #include "wire/sample.h"
 #include "wire/schema.h"
+#include "wire/usage.h"
 
 enum {
     MAX_HANDSHAKES = 32,
@@ -30,7 +31,7 @@ enum {
 typedef struct visit_state {
     bool join_raised, end_raised; /* by the game or by the agent */
     bool name_owed;               /* its join was raised with no name */
-    bool left;
+    bool left, timed_out;
     uint64_t name_deadline_ms, left_uptime_ms;
     pt_id kick_call; /* the last kick or ban of it */
     char *kicked_by;
@@ -55,6 +56,7 @@ typedef struct peer_row {
     bool vetted;                  /* checked against the bans */
     struct peer_row *prev, *next; /* in the agent's `unvetted`; `prev` is NULL outside it */
     console_mask shown_by;
+    enet_uint32 connect_id;
     ENetPeer *enet; /* NULL unless it is a peer of the watched host */
 } peer_row;
 
@@ -86,17 +88,10 @@ typedef struct ledger_row {
     } chains[BAN_KEYS]; /* a ban's places in the index */
 } ledger_row;
 
-/* What a command's usage line allows. The counts include PEER. */
-typedef struct usage {
-    bool takes_peer;
-    bool last_takes_rest;
-    size_t least, most;
-} usage;
-
 typedef struct command_row {
     row base;
     command_offer offer;
-    usage usage;
+    command_usage usage;
     pt_handler run;
     void *user;
 } command_row;

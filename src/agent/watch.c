@@ -50,9 +50,20 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
         return 0;
     watch_detach(agent, agent->by_enet_slot[enet->incomingPeerID]);
     peer->enet = enet;
+    peer->connect_id = enet->connectID;
     agent->by_enet_slot[enet->incomingPeerID] = peer;
     meter_follow(agent->tap->meter, enet, agent->now_ms);
     return peer->base.entry.id;
+}
+
+/* ENet reports a timeout as it does a goodbye, but a goodbye has just been heard. By now it has
+ * reset the peer, so the question is put about a stand-in. */
+static bool timed_out(const pt_agent *agent, const peer_row *peer)
+{
+    const ENetPeer before = {.host = peer->enet->host,
+                             .incomingPeerID = peer->enet->incomingPeerID,
+                             .connectID = peer->connect_id};
+    return activity_silence_ms(agent->tap->activity, &before) >= LINK_SILENT_MS;
 }
 
 pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
@@ -66,8 +77,11 @@ pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
     if (event->type == ENET_EVENT_TYPE_CONNECT)
         return pt_agent_add_enet_peer(agent, event->peer);
     pt_id id = pt_agent_id_of(agent, event->peer);
-    if (id && event->type == ENET_EVENT_TYPE_DISCONNECT)
+    if (id && event->type == ENET_EVENT_TYPE_DISCONNECT) {
+        peer_row *leaver = peer_find(agent, id);
+        leaver->visit.timed_out = timed_out(agent, leaver);
         pt_agent_remove_peer(agent, id);
+    }
     return id;
 }
 

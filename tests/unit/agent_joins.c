@@ -141,6 +141,43 @@ TEST(a_game_that_fills_the_joins_view_itself_is_left_alone)
     assert_raised(16, "exit: out\n");
 }
 
+/* Serves both hosts until the server has an event, which the agent is given. */
+static void serve_until_event(ENetHost *server, ENetHost *client)
+{
+    ENetEvent event;
+    for (int tries = 0; enet_host_service(server, &event, 1) <= 0; tries++) {
+        require(tries < 5000);
+        if (client)
+            enet_host_service(client, &event, 0);
+        else
+            enet_time_set(enet_time_get() + 100);
+    }
+    require(pt_agent_note_event(agent, &event));
+}
+
+TEST(a_timeout_is_told_from_a_goodbye)
+{
+    ENetAddress loopback = {.host = ENET_HOST_TO_NET_32(0x7f000001)};
+    ENetHost *server = enet_host_create(&loopback, 2, 1, 0, 0);
+    ENetHost *client = enet_host_create(&loopback, 2, 1, 0, 0);
+    require(pt_agent_watch_host(agent, server));
+    ENetPeer *polite = enet_host_connect(client, &server->address, 1, 0);
+    serve_until_event(server, client);
+    enet_peer_disconnect(polite, 0);
+    serve_until_event(server, client);
+    assert_raised(16, "join: peer 1 joined\nleave: peer 1 left\n");
+
+    enet_host_connect(client, &server->address, 1, 0);
+    serve_until_event(server, client);
+    serve_until_event(server, NULL);
+    assert_raised(16, "join: peer 2 joined\nleave: peer 2 timed out\n");
+    assert_string_equal(last_detail("cause"), "Timeout");
+    pt_agent_destroy(agent);
+    agent = NULL;
+    enet_host_destroy(client);
+    enet_host_destroy(server);
+}
+
 #define WITH_AGENT(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -151,6 +188,7 @@ int main(void)
         WITH_AGENT(one_that_is_connecting_has_not_joined),
         WITH_AGENT(a_crowd_that_comes_and_goes_in_one_tick_is_all_there),
         WITH_AGENT(a_games_own_events_stand_in_and_get_the_details),
+        WITH_AGENT(a_timeout_is_told_from_a_goodbye),
         WITH_AGENT(so_do_those_that_name_no_peer),
         WITH_AGENT(a_game_that_fills_the_joins_view_itself_is_left_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
