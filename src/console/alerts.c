@@ -65,6 +65,7 @@ void alerts_destroy(alerts *self)
         end_spells(&self->watches[i], UINT64_MAX);
         filter_free(self->watches[i].condition);
     }
+    hooks_free(&self->programs);
     free(self->watches);
     free(self);
 }

@@ -27,9 +27,11 @@ enum {
 
 typedef enum phase {
     WAITING,
+    READING_ADDRESS, /* of one of the user's own sessions */
     LOOKING_UP,
     DIALLING,
     GREETING,
+    READING_KEYS, /* of those, in case this is one */
     INTRODUCING,
     ATTACHED,
     REFUSED
@@ -51,6 +53,7 @@ struct client {
     phase phase;
     unsigned failures; /* attempts since it was last attached */
     lookup *finding;
+    task *reading; /* of own_sessions */
     transport *network;
     secure_link link;
     uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
@@ -203,17 +206,38 @@ static void not_an_admin_port(client *self)
             self->where.address);
 }
 
+static void introduce(client *self)
+{
+    memcpy(self->session_key, self->link.session.remote_key, KEY_SIZE);
+    self->phase = INTRODUCING;
+    send_hello(self);
+}
+
+/* A read that is stuck is waited for, not repeated: client_update() starts no attempt beside it. */
+static void start_reading(client *self, phase next)
+{
+    self->reading =
+        own_sessions_read(next == READING_ADDRESS ? self->where.name : NULL, &self->trouble);
+    if (!self->reading) {
+        hang_up(self, WAITING);
+        return;
+    }
+    self->phase = next;
+    self->active_ms = self->now_ms;
+    task_wait(self->reading, self->config.serves_keys ? 0 : OWN_SESSIONS_WAIT_MS);
+}
+
 static void take_greeting(client *self, const pt_reader *payload)
 {
-    if (payload->failed) {
+    pt_error why;
+    if (payload->failed)
         not_an_admin_port(self);
-    } else if (!target_trusts(&self->where, self->link.session.remote_key, &self->trouble)) {
-        hang_up(self, REFUSED);
-    } else {
-        memcpy(self->session_key, self->link.session.remote_key, KEY_SIZE);
-        self->phase = INTRODUCING;
-        send_hello(self);
-    }
+    else if (target_trusts(&self->where, self->link.session.remote_key, NULL, &why))
+        introduce(self);
+    else if (self->where.pinned)
+        give_up(self, REFUSED, "%s", why.text);
+    else
+        start_reading(self, READING_KEYS);
 }
 
 static void on_opened(void *user, link_conn *conn)
@@ -230,6 +254,10 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
 {
     client *self = user;
     (void)conn;
+    if (self->phase == READING_KEYS) { /* a session says nothing until the handshake is over */
+        drop(self, "%s broke the admin protocol", self->where.name);
+        return;
+    }
     pt_reader frame = secure_open(&self->link, data, size, self->incoming);
     self->active_ms = self->now_ms;
     if (self->phase == GREETING) {
@@ -286,12 +314,11 @@ static void dial(client *self, const char *numeric_address)
     self->received_bytes = self->acked_bytes = 0;
 }
 
-static void begin_attempt(client *self)
+static void approach(client *self)
 {
-    bool running = target_refresh(&self->where, &self->trouble);
-    if (running && !endpoint_is_named(self->where.address)) {
+    if (!endpoint_is_named(self->where.address)) {
         dial(self, self->where.address);
-    } else if (running && (self->finding = lookup_start(self->where.address, &self->trouble))) {
+    } else if ((self->finding = lookup_start(self->where.address, &self->trouble))) {
         self->phase = LOOKING_UP;
         self->active_ms = self->now_ms;
     } else {
@@ -299,9 +326,49 @@ static void begin_attempt(client *self)
     }
 }
 
+static void begin_attempt(client *self)
+{
+    if (self->where.local)
+        start_reading(self, READING_ADDRESS);
+    else
+        approach(self);
+}
+
 static bool is_overdue(const client *self)
 {
     return self->now_ms - self->active_ms > (self->phase <= DIALLING ? DIAL_MS : LOST_MS);
+}
+
+static void take_own_sessions(client *self, const own_sessions *own)
+{
+    if (self->phase == READING_ADDRESS) {
+        if (target_update(&self->where, own->items, &self->trouble))
+            approach(self);
+        else
+            hang_up(self, WAITING);
+    } else if (self->phase == READING_KEYS) {
+        if (target_trusts(&self->where, self->link.session.remote_key, own, &self->trouble))
+            introduce(self);
+        else
+            hang_up(self, REFUSED);
+    }
+}
+
+static bool is_disk_overdue(const client *self)
+{
+    return self->now_ms - self->active_ms > DIAL_MS;
+}
+
+static void await_reading(client *self)
+{
+    if (task_done(self->reading)) {
+        take_own_sessions(self, task_data(self->reading));
+        task_release(self->reading);
+        self->reading = NULL;
+    } else if (is_disk_overdue(self)) {
+        error_set(&self->trouble, "no answer from the disk that has your sessions' folders");
+        self->troubled = true;
+    }
 }
 
 /* A slow lookup is waited for, not repeated, so that a client never has two threads. */
@@ -354,8 +421,10 @@ void client_update(client *self, uint64_t now_ms)
     static const link_handlers handlers = {on_opened, on_received, on_closed};
     self->now_ms = now_ms;
     bool will_retry = self->phase == WAITING || (self->phase == REFUSED && self->config.backs_off);
-    if (will_retry && now_ms >= self->retry_ms && !self->network)
+    if (will_retry && now_ms >= self->retry_ms && !self->network && !self->reading)
         begin_attempt(self);
+    if (self->reading)
+        await_reading(self);
     if (self->finding)
         await_lookup(self);
     if (self->link.conn)
@@ -375,7 +444,9 @@ void client_update(client *self, uint64_t now_ms)
 client *client_open(const target *where, const client_config *config, pt_error *error)
 {
     client *self = must(calloc(1, sizeof *self));
-    if (!user_key_open(&self->key, error)) {
+    if (config->key) {
+        self->key = *config->key;
+    } else if (!user_key_open(&self->key, error)) {
         free(self);
         return NULL;
     }
@@ -392,6 +463,7 @@ void client_close(client *self)
     if (!self)
         return;
     lookup_release(self->finding);
+    task_release(self->reading);
     transport_destroy(self->network);
     model_destroy(self->mirror);
     noise_wipe(&self->link.session);
@@ -406,6 +478,8 @@ pt_socket client_socket(const client *self)
 
 uint64_t client_patience_ms(const client *self)
 {
+    if (self->reading)
+        return is_disk_overdue(self) ? 500 : 2;
     if (self->phase == WAITING)
         return self->retry_ms > self->now_ms ? self->retry_ms - self->now_ms : 0;
     if (self->phase == LOOKING_UP)

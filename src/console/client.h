@@ -34,6 +34,8 @@ typedef struct client_config {
     uint32_t refresh_ms;
     bool readonly;
     bool backs_off; /* one of many: it tries a dead session less often, and even one that refused */
+    bool serves_keys;      /* its loop does, so client_update() does not wait for the disk at all */
+    const key_pair *key;   /* the user's; NULL to read it */
     const uint8_t *invite; /* its secret, to come in with; may be NULL */
     void (*report)(void *user, const client_report *report); /* runs in client_update() */
     void *user;

@@ -6,31 +6,33 @@
 #include <string.h>
 
 #include "base/must.h"
+#include "base/text.h"
 #include "console/listing.h"
 #include "console/nearby.h"
 #include "link/wait.h"
 #include "session/lan.h"
 #include "wire/keys.h"
-#include "wire/local.h"
 #include "wire/value.h"
 
 enum {
     REFRESH_MS = 1000,
-    SCAN_EVERY_MS = 1000, /* for sessions of the user's own that have started */
-    BEAT_MS = 50          /* links fall due on a shared beat, so that one waking serves many */
+    SCAN_EVERY_MS = 1000,     /* for sessions of the user's own that have started */
+    FIRST_SCAN_WAIT_MS = 100, /* so that the list opens whole, unless the disk has stalled */
+    BEAT_MS = 50              /* links fall due on a shared beat, so that one waking serves many */
 };
 
 typedef struct member {
     fleet_row row;
-    client *link;    /* NULL while the user's key cannot be read */
-    pt_error no_key; /* why */
-    alerts *watch;   /* NULL if alerts are not worked */
+    client *link;
+    alerts *watch; /* NULL if alerts are not worked */
     uint64_t due_ms;
 } member;
 
 struct fleet {
     const profile *settings;
     fleet_config config;
+    key_pair key;
+    task *scan; /* of own_sessions, while they are being read */
     unsigned tables;
     id_map members; /* and among them, the rows that are `on_lan` */
     size_t member_count;
@@ -73,14 +75,18 @@ static bool alerts_need_records(const profile *settings)
 
 static bool sum_up(member *one)
 {
-    return fleet_row_update(&one->row, one->link, &one->no_key, one->watch);
+    return fleet_row_update(&one->row, one->link, one->watch);
 }
 
 static void open_link(const fleet *self, member *one)
 {
-    client_config config = {
-        .tables = self->tables, .refresh_ms = REFRESH_MS, .readonly = true, .backs_off = true};
-    one->link = client_open(&one->row.where, &config, &one->no_key);
+    client_config config = {.tables = self->tables,
+                            .refresh_ms = REFRESH_MS,
+                            .readonly = true,
+                            .backs_off = true,
+                            .serves_keys = self->config.serves_keys,
+                            .key = &self->key};
+    one->link = must(client_open(&one->row.where, &config, NULL));
 }
 
 static void make_room(fleet *self)
@@ -137,26 +143,39 @@ pt_id fleet_add(fleet *self, const target *where)
     return enlist(self, where);
 }
 
-static void add_own(fleet *self)
+/* One that cannot start is tried again at the next turn. */
+static void start_scan(fleet *self, uint64_t wait_ms)
 {
-    words names = local_names();
-    for (size_t i = 0; i < names.count; i++) {
-        local_session own;
-        target where;
-        if (!find_named(self, names.items[i]) && local_find(names.items[i], &own) && own.running &&
-            target_find(self->settings, names.items[i], &where, NULL) == STATUS_DONE)
+    if (!self->scan)
+        self->scan = own_sessions_read(NULL, NULL);
+    if (self->scan)
+        task_wait(self->scan, wait_ms);
+}
+
+static void take_scan(fleet *self)
+{
+    if (!self->scan || !task_done(self->scan))
+        return;
+    const own_sessions *own = task_data(self->scan);
+    for (size_t i = 0; i < own->count; i++) {
+        target where = {.local = true, .pinned = true, .settings = self->settings};
+        text_copy(where.name, sizeof where.name, own->items[i].name);
+        if (target_update(&where, &own->items[i], NULL))
             fleet_add(self, &where);
     }
-    words_free(&names);
+    task_release(self->scan);
+    self->scan = NULL;
 }
 
 fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
 {
-    key_pair key;
-    if (!user_key_open(&key, error))
-        return NULL;
-    sodium_memzero(&key, sizeof key);
     fleet *self = must(calloc(1, sizeof *self));
+    if (config.key) {
+        self->key = *config.key;
+    } else if (!user_key_open(&self->key, error)) {
+        free(self);
+        return NULL;
+    }
     self->settings = settings;
     self->config = config;
     self->tables = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
@@ -168,7 +187,8 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
             enlist(self, &where);
     }
     if (config.with_own)
-        add_own(self);
+        start_scan(self, config.serves_keys ? FIRST_SCAN_WAIT_MS : UINT64_MAX);
+    take_scan(self);
     return self;
 }
 
@@ -197,7 +217,7 @@ static bool advertises_as(const member *one, const pt_found *found)
 static bool is_member(const fleet *self, const pt_found *found)
 {
     for (member *one = first_member(self); one; one = next_member(one))
-        if (one->link && advertises_as(one, found))
+        if (advertises_as(one, found))
             return true;
     return false;
 }
@@ -207,6 +227,8 @@ void fleet_close(fleet *self)
     if (!self)
         return;
     pt_player_search_close(self->search);
+    task_release(self->scan);
+    sodium_memzero(&self->key, sizeof self->key);
     nearby_list(&self->members, NULL, is_member, self);
     for (member *one; (one = id_map_first(&self->members));) {
         id_map_remove(&self->members, &one->row.entry);
@@ -227,38 +249,30 @@ void fleet_hush(fleet *self, pt_id row)
             alerts_hush(one->watch, one->row.entry.id == row);
 }
 
-static pt_socket socket_of(const member *one)
-{
-    return one->link ? client_socket(one->link) : -1;
-}
-
 /* Makes every member that has something to read due now. */
 static void find_readable(fleet *self)
 {
     size_t count = 0;
     for (member *one = first_member(self); one; one = next_member(one))
-        if (socket_of(one) >= 0)
-            self->polls[count++] = (struct pollfd){.fd = (int)socket_of(one), .events = POLLIN};
+        if (client_socket(one->link) >= 0)
+            self->polls[count++] =
+                (struct pollfd){.fd = (int)client_socket(one->link), .events = POLLIN};
     if (count == 0 || poll(self->polls, count, 0) <= 0)
         return;
     count = 0;
     for (member *one = first_member(self); one; one = next_member(one))
-        if (socket_of(one) >= 0 && self->polls[count++].revents)
+        if (client_socket(one->link) >= 0 && self->polls[count++].revents)
             one->due_ms = 0;
 }
 
 /* True if a bell should ring. */
 static bool serve(const fleet *self, member *one)
 {
-    if (!one->link)
-        open_link(self, one);
-    if (one->link)
-        client_update(one->link, self->now_ms);
-    uint64_t due_ms = self->now_ms + (one->link ? client_patience_ms(one->link) : SCAN_EVERY_MS);
+    client_update(one->link, self->now_ms);
+    uint64_t due_ms = self->now_ms + client_patience_ms(one->link);
     one->due_ms = (due_ms + BEAT_MS - 1) / BEAT_MS * BEAT_MS;
-    return one->link && one->watch &&
-           alerts_update(one->watch, client_mirror(one->link),
-                         fleet_current_model(one->link) != NULL, self->now_ms);
+    return one->watch && alerts_update(one->watch, client_mirror(one->link),
+                                       fleet_current_model(one->link) != NULL, self->now_ms);
 }
 
 bool fleet_update(fleet *self, uint64_t now_ms)
@@ -268,17 +282,18 @@ bool fleet_update(fleet *self, uint64_t now_ms)
     if (now_ms >= self->scan_ms) {
         self->scan_ms = now_ms + SCAN_EVERY_MS;
         if (self->config.with_own)
-            add_own(self);
+            start_scan(self, 0);
     }
+    take_scan(self);
     find_readable(self);
-    self->due_ms = self->scan_ms;
+    self->due_ms = self->scan ? MIN(self->scan_ms, now_ms + BEAT_MS) : self->scan_ms;
     self->socket_count = 0;
     for (member *one = first_member(self); one; one = next_member(one)) {
         if (now_ms >= one->due_ms)
             rings |= serve(self, one);
         self->due_ms = MIN(self->due_ms, one->due_ms);
-        if (socket_of(one) >= 0)
-            self->sockets[self->socket_count++] = socket_of(one);
+        if (client_socket(one->link) >= 0)
+            self->sockets[self->socket_count++] = client_socket(one->link);
     }
     if (self->search) {
         pt_player_search_update(self->search, now_ms, NULL);

@@ -10,6 +10,8 @@ typedef struct fleet_config {
     bool with_own;        /* also the sessions that this user runs on this machine */
     bool alerts;          /* work the profile's alerts on each */
     bool without_profile; /* leave the profile's sessions out */
+    bool serves_keys;     /* these two are as in client_config */
+    const key_pair *key;
 } fleet_config;
 
 /* Starts with the profile's sessions. The profile must outlive it. NULL if the user's key cannot be
@@ -25,7 +27,7 @@ bool fleet_search(fleet *self, const char *address, pt_error *error);
  * link does that. One row is hushed at a time; 0 is none. */
 void fleet_hush(fleet *self, pt_id row);
 
-/* Never waits. True if an alert's bell should ring. */
+/* Never waits, if it `serves_keys`. True if an alert's bell should ring. */
 bool fleet_update(fleet *self, uint64_t now_ms);
 /* wait_for_sockets() on the fleet's own and at least one other, until fleet_update() is due. */
 void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64_t longest_ms);

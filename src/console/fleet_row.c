@@ -7,7 +7,7 @@
 const model *fleet_current_model(const client *link)
 {
     unsigned needed = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
-    if (!link || client_state_of(link) != CLIENT_LIVE)
+    if (client_state_of(link) != CLIENT_LIVE)
         return NULL;
     return (client_model(link)->synced & needed) == needed ? client_model(link) : NULL;
 }
@@ -31,7 +31,7 @@ static void sum_up_live(fleet_row *row, const model *session, const alerts *watc
     }
 }
 
-static void sum_up_trouble(fleet_row *row, const client *link, const pt_error *no_link)
+static void sum_up_trouble(fleet_row *row, const client *link)
 {
     static const char *const states[] = {[CLIENT_CONNECTING] = "connecting",
                                          [CLIENT_LIVE] = "syncing",
@@ -39,7 +39,7 @@ static void sum_up_trouble(fleet_row *row, const client *link, const pt_error *n
                                          [CLIENT_REFUSED] = "refused"};
     text_copy(row->state, sizeof row->state, states[row->link]);
     if (row->link == CLIENT_STALE || row->link == CLIENT_REFUSED)
-        error_set(&row->trouble, "%s", link ? client_trouble(link) : no_link->text);
+        error_set(&row->trouble, "%s", client_trouble(link));
     else
         error_set(&row->trouble, "waiting for %s", row->where.name);
     buffer shown = {0};
@@ -57,19 +57,17 @@ static bool rows_equal(const fleet_row *a, const fleet_row *b)
            strcmp(a->where.address, b->where.address) == 0;
 }
 
-bool fleet_row_update(fleet_row *self, const client *link, const pt_error *no_link,
-                      const alerts *watch)
+bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch)
 {
     const model *session = fleet_current_model(link);
-    fleet_row row = {.entry = self->entry,
-                     .where = link ? *client_target(link) : self->where,
-                     .link = link ? client_state_of(link) : CLIENT_STALE};
+    fleet_row row = {
+        .entry = self->entry, .where = *client_target(link), .link = client_state_of(link)};
     row.players = row.max_players = row.tick_ms = row.alerts = PT_UNKNOWN;
     row.worst_rtt_ms = row.worst_loss_pct = PT_UNKNOWN;
     if (session)
         sum_up_live(&row, session, watch);
     else
-        sum_up_trouble(&row, link, no_link);
+        sum_up_trouble(&row, link);
     bool changed = !rows_equal(&row, self);
     *self = row;
     return changed;

@@ -20,10 +20,9 @@ typedef struct fleet_row {
     bool on_lan;
 } fleet_row;
 
-/* The session's mirror, if it is whole and current. `link` may be NULL. */
+/* The session's mirror, if it is whole and current. */
 const model *fleet_current_model(const client *link);
-/* With no `link`, `no_link` says why. `watch` may be NULL. True if the row has changed. */
-bool fleet_row_update(fleet_row *self, const client *link, const pt_error *no_link,
-                      const alerts *watch);
+/* `watch` may be NULL. True if the row has changed. */
+bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,12 @@
 #include "wire/value.h"
 
 extern char **environ;
+
+typedef struct program {
+    words line, environment;
+    int cause;  /* why it could not start; 0 if it did */
+    int status; /* from waitpid() */
+} program;
 
 static void note_failure(model *mirror, const char *alert, const char *what, const char *why)
 {
@@ -65,60 +72,93 @@ static int spawn(pid_t *process, words *line, words *environment)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
+    sigset_t none;
     posix_spawn_file_actions_init(&files);
     for (int descriptor = 0; descriptor <= 2; descriptor++)
         posix_spawn_file_actions_addopen(&files, descriptor, "/dev/null", O_RDWR, 0);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     *PUSH(line->items, line->count) = NULL;
     *PUSH(environment->items, environment->count) = NULL;
-    const char *program = line->items[0];
-    int cause = posix_spawnp(process, program ? program : "", &files, &attributes, line->items,
+    const char *name = line->items[0];
+    int cause = posix_spawnp(process, name ? name : "", &files, &attributes, line->items,
                              environment->items);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return cause;
 }
 
+static void run_program(void *data)
+{
+    program *self = data;
+    pid_t process;
+    self->cause = spawn(&process, &self->line, &self->environment);
+    if (self->cause == 0)
+        waitpid(process, &self->status, 0);
+}
+
+static void release_program(void *data)
+{
+    program *self = data;
+    words_free(&self->line);
+    words_free(&self->environment);
+    free(self);
+}
+
 void hooks_start(hooks *self, const profile_alert *alert, const char *session, model *mirror,
                  const cell_source *at)
 {
     struct running_hook *place = self->running;
-    while (place < self->running + COUNT(self->running) && place->alert)
+    while (place < self->running + COUNT(self->running) && place->program)
         place++;
     if (place == self->running + COUNT(self->running)) {
         note_failure(mirror, alert->name, "was not run", "eight are still running");
         return;
     }
-    words line;
-    words environment = {0};
-    if (!words_split(alert->run, &line, NULL))
+    program *wanted = must(calloc(1, sizeof *wanted));
+    pt_error error;
+    if (!words_split(alert->run, &wanted->line, NULL))
         out_of_memory();
-    export(&environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
-    export(&environment, "PEERTOP_", "session", pt_text(session), NULL);
-    export_row(&environment, (row_kind)alert->rows, at);
-    inherit(&environment);
-    int cause = spawn(&place->process, &line, &environment);
-    if (cause)
-        note_failure(mirror, alert->name, "could not start", strerror(cause));
-    else
-        place->alert = alert->name;
-    words_free(&line);
-    words_free(&environment);
+    export(&wanted->environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
+    export(&wanted->environment, "PEERTOP_", "session", pt_text(session), NULL);
+    export_row(&wanted->environment, (row_kind)alert->rows, at);
+    inherit(&wanted->environment);
+    place->alert = alert->name;
+    place->program = task_start(run_program, release_program, wanted, &error);
+    if (!place->program)
+        note_failure(mirror, alert->name, "could not start", error.text);
+}
+
+static void note_end(model *mirror, const char *alert, const program *ended)
+{
+    int status = ended->status;
+    if (ended->cause)
+        note_failure(mirror, alert, "could not start", strerror(ended->cause));
+    if (status == 0)
+        return;
+    char *why = must(WIFEXITED(status) ? text_format("exit status %d", WEXITSTATUS(status))
+                                       : text_format("signal %d", WTERMSIG(status)));
+    note_failure(mirror, alert, "failed", why);
+    free(why);
 }
 
 void hooks_reap(hooks *self, model *mirror)
 {
-    for (struct running_hook *one = self->running; one < self->running + COUNT(self->running);
-         one++) {
-        int status = 0;
-        if (!one->alert || waitpid(one->process, &status, WNOHANG) == 0)
+    for (size_t i = 0; i < COUNT(self->running); i++) {
+        struct running_hook *one = &self->running[i];
+        if (!one->program || !task_done(one->program))
             continue;
-        char *why = must(WIFEXITED(status) ? text_format("exit status %d", WEXITSTATUS(status))
-                                           : text_format("signal %d", WTERMSIG(status)));
-        if (status != 0)
-            note_failure(mirror, one->alert, "failed", why);
-        free(why);
-        one->alert = NULL;
+        note_end(mirror, one->alert, task_data(one->program));
+        task_release(one->program);
+        one->program = NULL;
     }
+}
+
+void hooks_free(hooks *self)
+{
+    for (size_t i = 0; i < COUNT(self->running); i++)
+        task_release(self->running[i].program);
+    *self = (hooks){0};
 }

@@ -3,15 +3,14 @@
 #ifndef CONSOLE_HOOKS_H
 #define CONSOLE_HOOKS_H
 
-#include <sys/types.h>
-
+#include "base/task.h"
 #include "console/columns.h"
 #include "console/profile.h"
 
 /* Zeroed, none is running. */
 typedef struct hooks {
     struct running_hook {
-        pid_t process;
+        task *program; /* starts it and waits for it */
         const char *alert;
     } running[8];
 } hooks;
@@ -20,5 +19,7 @@ typedef struct hooks {
 void hooks_start(hooks *self, const profile_alert *alert, const char *session, model *mirror,
                  const cell_source *at);
 void hooks_reap(hooks *self, model *mirror);
+/* Programs that are still running go on, and leave no zombie. */
+void hooks_free(hooks *self);
 
 #endif

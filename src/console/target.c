@@ -83,28 +83,31 @@ exit_status target_find(const profile *settings, const char *wanted, target *out
     return admin_address_check(wanted, error) ? STATUS_DONE : STATUS_USAGE;
 }
 
-bool target_refresh(target *self, pt_error *error)
+bool target_update(target *self, const local_session *own, pt_error *error)
 {
-    local_session own = {0};
-    if (!self->local)
-        return true;
-    if (local_find(self->name, &own)) {
-        text_copy(self->address, sizeof self->address, own.address);
-        memcpy(self->key, own.key, KEY_SIZE);
+    if (own) {
+        text_copy(self->address, sizeof self->address, own->address);
+        memcpy(self->key, own->key, KEY_SIZE);
     }
-    return own.running || fail(error, "the session %s is not running", self->name);
+    if (!own || !own->running)
+        return fail(error, "the session %s is not running", self->name);
+    return true;
 }
 
-static bool is_own(const uint8_t key[KEY_SIZE])
+bool target_refresh(target *self, pt_error *error)
 {
-    words names = local_names();
-    bool found = false;
-    for (size_t i = 0; i < names.count && !found; i++) {
-        local_session own;
-        found = local_find(names.items[i], &own) && memcmp(own.key, key, KEY_SIZE) == 0;
-    }
-    words_free(&names);
-    return found;
+    local_session own;
+    if (!self->local)
+        return true;
+    return target_update(self, local_find(self->name, &own) ? &own : NULL, error);
+}
+
+static bool is_own(const own_sessions *own, const uint8_t key[KEY_SIZE])
+{
+    for (size_t i = 0; own && i < own->count; i++)
+        if (memcmp(own->items[i].key, key, KEY_SIZE) == 0)
+            return true;
+    return false;
 }
 
 static bool key_changed(const char *name, const char *address, pt_error *error)
@@ -116,7 +119,8 @@ static bool key_changed(const char *name, const char *address, pt_error *error)
                 address, name, name);
 }
 
-bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *error)
+bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_sessions *own,
+                   pt_error *error)
 {
     if (self->pinned)
         return memcmp(self->key, key, KEY_SIZE) == 0 ||
@@ -132,7 +136,7 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *er
         if (strcmp(endpoint_bare(listed->address), endpoint_bare(self->address)) == 0)
             expected = listed;
     }
-    if (is_own(key))
+    if (is_own(own, key))
         return true;
     if (expected)
         return key_changed(expected->name, self->address, error);

@@ -3,6 +3,7 @@
 #define CONSOLE_TARGET_H
 
 #include "base/status.h"
+#include "console/own_sessions.h"
 #include "console/profile.h"
 #include "wire/noise.h"
 
@@ -22,9 +23,12 @@ typedef struct target {
 exit_status target_find(const profile *settings, const char *wanted, target *out, pt_error *error);
 /* Looks a local session up again. False, with the reason, if it is not running. */
 bool target_refresh(target *self, pt_error *error);
+/* The same from what has been read already, which is NULL if its folder has nothing. */
+bool target_update(target *self, const local_session *own, pt_error *error);
 /* Whether a session that has proved this key is the one meant. If not, the error says what to do.
- */
-bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], pt_error *error);
+ * Unless it is `pinned`, any of the user's `own` will do too; that may be NULL. */
+bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_sessions *own,
+                   pt_error *error);
 /* Appends text about the link, without the session's address. */
 void target_conceal(const target *self, const char *text, buffer *out);
 

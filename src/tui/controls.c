@@ -166,7 +166,7 @@ static void redraw(dashboard *self, const control *pressed)
 static void quit(dashboard *self, const control *pressed)
 {
     (void)pressed;
-    self->quitting = true;
+    self->quitting = !saving_delays_quit(self);
 }
 
 /* clang-format off */

@@ -1,5 +1,6 @@
 #include "tui/dashboard.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,7 @@ void dashboard_free(dashboard *self)
     editor_free(&self->command_line);
     editor_free(&self->filter_line);
     notice_clear(&self->latest);
+    sodium_memzero(&self->user_key, sizeof self->user_key);
 }
 
 const model *dashboard_model(const dashboard *self)
@@ -104,8 +106,11 @@ const model_record *dashboard_open_record(const dashboard *self)
 static void open_sessions(dashboard *self)
 {
     pt_error error;
-    self->sessions =
-        fleet_open(self->settings, (fleet_config){.with_own = true, .alerts = true}, &error);
+    self->sessions = fleet_open(
+        self->settings,
+        (fleet_config){
+            .with_own = true, .alerts = true, .key = &self->user_key, .serves_keys = true},
+        &error);
     if (!self->sessions) {
         notice_set(&self->latest, TONE_BAD, "%s", error.text);
         return;

@@ -7,6 +7,7 @@
 #include "tui/editor.h"
 #include "tui/keymap.h"
 #include "tui/notice.h"
+#include "tui/saving.h"
 #include "tui/sheet.h"
 #include "tui/travel.h"
 
@@ -50,12 +51,14 @@ struct dashboard {
     const profile *settings;
     target where;
     const target *next; /* the session that the user has asked for in place of that one */
+    key_pair user_key;  /* read once, so that no later link waits for the disk */
     keymap keys;
     terminal *screen;
     client *link;    /* NULL in a replay */
     fleet *sessions; /* NULL until the Sessions view is first opened */
     pt_id own_row;   /* among those */
     travel time;
+    saving saves;
     const model *past; /* shown in place of the live model; NULL unless paused, or in a replay */
     bool hide_addresses;
     bool quitting;

@@ -1,12 +1,9 @@
 #include "tui/own_commands.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/parse.h"
-#include "console/format.h"
 #include "console/moments.h"
-#include "history/recorder.h"
 #include "tui/dashboard.h"
 
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
@@ -26,35 +23,11 @@ static bool go_to(dashboard *self, const words *line, bool force, pt_error *erro
     return ok;
 }
 
-static bool write_history(const dashboard *self, const char *path, bool force, pt_error *error)
-{
-    recorder file;
-    if (self->time.file && recording_is_at(self->time.file, path))
-        return fail(error, "%s is the recording being replayed", path);
-    if (!recorder_open(&file, path, force, self->hide_addresses, error))
-        return false;
-    bool ok = recorder_append(&file, travel_history(self), error);
-    return recorder_close(&file, ok ? error : NULL);
-}
-
 static bool save(dashboard *self, const words *line, bool force, pt_error *error)
 {
-    const char *typed = line->items[1];
-    const char *home = strncmp(typed, "~/", 2) == 0 ? getenv("HOME") : NULL;
     if (!travel_is_possible(self))
         return true;
-    char *path = must(text_format("%s%s", home ? home : "", typed + (home != NULL)));
-    bool ok = write_history(self, path, force, error);
-    buffer span = {0};
-    format_clock(&span, history_first_ms(travel_history(self)));
-    buffer_puts(&span, " to ");
-    format_clock(&span, history_last_ms(travel_history(self)));
-    if (ok)
-        notice_set(&self->latest, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&span),
-                   self->hide_addresses ? "without" : "with", typed);
-    buffer_free(&span);
-    free(path);
-    return ok;
+    return saving_start(self, line->items[1], force, error);
 }
 
 const own_command own_commands[] = {

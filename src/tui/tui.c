@@ -10,12 +10,13 @@
 #include "link/wait.h"
 #include "tui/orders.h"
 #include "tui/picture.h"
+#include "wire/keys.h"
 
 enum {
     LONGEST_SLEEP_MS = 250, /* a signal that lands just before the sleep is seen within this */
     SYNC_REFRESH_MS = 250,  /* for the progress of a first sync, however slow the refresh is */
-    PLAYING_SLEEP_MS = 40,
-    INPUTS_AT_ONCE = 64 /* so that a flood of input does not starve the link */
+    BUSY_SLEEP_MS = 40,     /* while a replay plays, or a save is written */
+    INPUTS_AT_ONCE = 64     /* so that a flood of input does not starve the link */
 };
 
 /* What a picture depends on, apart from the user's own doing. */
@@ -103,7 +104,7 @@ static int take_inputs(dashboard *board)
 static void sleep_until(const dashboard *board, uint64_t due_ms)
 {
     pt_socket sockets[] = {terminal_socket(), board->link ? client_socket(board->link) : -1};
-    uint64_t wait_ms = board->time.playing ? PLAYING_SLEEP_MS : LONGEST_SLEEP_MS;
+    uint64_t wait_ms = board->time.playing || board->saves.count ? BUSY_SLEEP_MS : LONGEST_SLEEP_MS;
     uint64_t now_ms = pt_now_ms();
     wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
     wait_ms = MIN(wait_ms, terminal_patience_ms(board->screen));
@@ -154,6 +155,7 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
             return STATUS_DENIED;
         }
         travel_play(board, now_ms);
+        saving_update(board);
         board->changed |= notice_expire(&board->latest, now_ms);
         board->changed |= terminal_update(board->screen);
         if (stop_requested())
@@ -180,6 +182,8 @@ static exit_status run_linked(dashboard *board, pt_error *error)
     client_config config = {.tables = ALL_TABLES,
                             .refresh_ms = (uint32_t)settings->refresh_ms,
                             .readonly = settings->readonly,
+                            .key = &board->user_key,
+                            .serves_keys = true,
                             .report = order_report,
                             .user = board};
     board->link = client_open(&board->where, &config, error);
@@ -208,23 +212,36 @@ static exit_status run_sessions(dashboard *board, pt_error *error)
 }
 
 /* `file` is NULL for a live session. */
+static exit_status run_on_terminal(dashboard *board, const recording *file, int64_t time_ms,
+                                   pt_error *error)
+{
+    theme colors;
+    if (!theme_load(&board->settings->file, &colors, error))
+        return STATUS_USAGE;
+    if (!file && !user_key_open(&board->user_key, error))
+        return STATUS_FAILED;
+    board->screen = terminal_open(&colors, board->settings->mouse, error);
+    if (!board->screen)
+        return STATUS_USAGE;
+    board->time.file = file;
+    travel_reset(board);
+    if (file)
+        travel_goto(board, time_ms);
+    exit_status status = file ? run_loop(board, NULL, error) : run_sessions(board, error);
+    terminal_close(board->screen);
+    if (!saving_finish(&board->saves, status == STATUS_DONE ? error : NULL) &&
+        status == STATUS_DONE)
+        return STATUS_FAILED;
+    return status;
+}
+
 static exit_status run(const profile *settings, const target *where, const recording *file,
                        int64_t time_ms, pt_error *error)
 {
     dashboard board;
-    theme colors;
     exit_status status = STATUS_USAGE;
-    if (dashboard_init(&board, settings, where, error) &&
-        theme_load(&settings->file, &colors, error))
-        board.screen = terminal_open(&colors, settings->mouse, error);
-    board.time.file = file;
-    travel_reset(&board);
-    if (board.screen) {
-        if (file)
-            travel_goto(&board, time_ms);
-        status = file ? run_loop(&board, NULL, error) : run_sessions(&board, error);
-        terminal_close(board.screen);
-    }
+    if (dashboard_init(&board, settings, where, error))
+        status = run_on_terminal(&board, file, time_ms, error);
     dashboard_free(&board);
     return status;
 }

@@ -1,0 +1,148 @@
+#include "tui/saving.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "console/format.h"
+#include "history/recorder.h"
+#include "tui/dashboard.h"
+
+enum { FINISH_WAIT_MS = 2000 };
+
+/* It shares nothing with the dashboard, which it may outlive. */
+typedef struct save {
+    char *typed_path, *path;
+    bool replace, hide_addresses;
+    recording copy; /* its file is open only in a replay */
+    bool saved;
+    pt_error error;
+} save;
+
+static history copy_history(const history *from)
+{
+    history copy = *from;
+    copy.file = from->load ? fcntl(from->file, F_DUPFD_CLOEXEC, 0) : -1;
+    copy.blocks = must(calloc(from->count, sizeof *copy.blocks));
+    for (size_t i = 0; i < from->count; i++) {
+        const buffer *messages = &from->blocks[i].messages;
+        block *one = &copy.blocks[i];
+        *one = from->blocks[i];
+        one->messages = (buffer){0};
+        if (messages->size > 0)
+            buffer_append(&one->messages, messages->data, messages->size);
+        if (one->messages.failed)
+            out_of_memory();
+    }
+    return copy;
+}
+
+static bool write_copy(const save *self, pt_error *error)
+{
+    recorder file;
+    if (self->copy.past.load && self->copy.past.file < 0)
+        return fail(error, "too many files are open");
+    if (self->copy.past.load && recording_is_at(&self->copy, self->path))
+        return fail(error, "%s is the recording being replayed", self->path);
+    if (!recorder_open(&file, self->path, self->replace, self->hide_addresses, error))
+        return false;
+    bool ok = recorder_append(&file, &self->copy.past, error);
+    return recorder_close(&file, ok ? error : NULL);
+}
+
+static void run_save(void *data)
+{
+    save *self = data;
+    self->saved = write_copy(self, &self->error);
+}
+
+static void release_save(void *data)
+{
+    save *self = data;
+    history_drop(&self->copy.past, self->copy.past.count);
+    if (self->copy.past.file >= 0)
+        close(self->copy.past.file);
+    free(self->typed_path);
+    free(self->path);
+    free(self);
+}
+
+bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error)
+{
+    const char *home = strncmp(typed_path, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    if (self->saves.count == SAVES_AT_ONCE)
+        return fail(error, "%d files are still being written; wait for one", SAVES_AT_ONCE);
+    save *wanted = must(malloc(sizeof *wanted));
+    *wanted =
+        (save){.typed_path = must(strdup(typed_path)),
+               .path = must(text_format("%s%s", home ? home : "", typed_path + (home != NULL))),
+               .replace = replace,
+               .hide_addresses = self->hide_addresses,
+               .copy.past = copy_history(travel_history(self))};
+    task *writing = task_start(run_save, release_save, wanted, error);
+    if (!writing)
+        return false;
+    self->saves.tasks[self->saves.count++] = writing;
+    notice_set(&self->latest, TONE_WARNING, "Saving %s...", typed_path);
+    return true;
+}
+
+static void report(notice *out, const save *ended)
+{
+    buffer times = {0};
+    format_clock(&times, history_first_ms(&ended->copy.past));
+    buffer_puts(&times, " to ");
+    format_clock(&times, history_last_ms(&ended->copy.past));
+    if (ended->saved)
+        notice_set(out, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&times),
+                   ended->hide_addresses ? "without" : "with", ended->typed_path);
+    else
+        notice_set(out, TONE_BAD, "save: %s", ended->error.text);
+    buffer_free(&times);
+}
+
+void saving_update(dashboard *self)
+{
+    saving *saves = &self->saves;
+    for (size_t i = saves->count; i-- > 0;) {
+        if (!task_done(saves->tasks[i]))
+            continue;
+        const save *ended = task_data(saves->tasks[i]);
+        report(&self->latest, ended);
+        self->changed = true;
+        saves->quit_wanted &= ended->saved;
+        task_release(saves->tasks[i]);
+        saves->tasks[i] = saves->tasks[--saves->count];
+    }
+    self->quitting |= saves->quit_wanted && saves->count == 0;
+}
+
+bool saving_delays_quit(dashboard *self)
+{
+    if (self->saves.count == 0 || self->saves.quit_wanted)
+        return false;
+    const save *first = task_data(self->saves.tasks[0]);
+    self->saves.quit_wanted = true;
+    notice_set(&self->latest, TONE_WARNING, "Leaving once %s is saved; Ctrl+C does not wait",
+               first->typed_path);
+    return true;
+}
+
+bool saving_finish(saving *self, pt_error *error)
+{
+    uint64_t deadline_ms = pt_now_ms() + FINISH_WAIT_MS;
+    bool ok = true;
+    while (self->count > 0) {
+        task *writing = self->tasks[--self->count];
+        const save *left = task_data(writing);
+        uint64_t now_ms = pt_now_ms();
+        if (!task_wait(writing, deadline_ms > now_ms ? deadline_ms - now_ms : 0))
+            ok =
+                fail(error, "%s was still being written, so it may be cut short", left->typed_path);
+        else if (!left->saved)
+            ok = fail(error, "save: %s", left->error.text);
+        task_release(writing);
+    }
+    return ok;
+}
