@@ -8,6 +8,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "console/macro.h"
+#include "console/peer_match.h"
 #include "wire/usage.h"
 
 /* Each is checked by reading it into a double. */
@@ -193,16 +194,8 @@ const model_peer *request_pin(request *self, const model *session)
         self->line.count > 1 ? model_find_command(session, self->line.items[0]) : NULL;
     if (!command || !usage_of(command->usage).takes_peer)
         return NULL;
-    peer_ref ref = peer_ref_parse(self->line.items[1]);
-    const model_peer *found = NULL;
-    size_t matches = 0;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
-        if (peer_ref_matches(&ref, peer->entry.id, peer->name)) {
-            found = peer;
-            matches++;
-        }
-    }
-    if (matches != 1)
+    const model_peer *found = find_only_peer(session, self->line.items[1]);
+    if (!found)
         return NULL;
     free(self->line.items[1]);
     self->line.items[1] = must(text_format("id:%" PRIu64, found->entry.id));

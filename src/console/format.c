@@ -104,23 +104,6 @@ void format_peer(buffer *out, const model *session, pt_id id)
         buffer_printf(out, "peer %" PRIu64, id);
 }
 
-const model_event *find_leaver(const model *session, const char *argument)
-{
-    peer_ref ref = peer_ref_parse(argument);
-    int64_t began_ms =
-        session->status.time_ms - (int64_t)MIN(session->status.uptime_ms, INT64_MAX / 2);
-    for (pt_id id = session->events.last; id >= model_feed_first(&session->events); id--) {
-        const model_event *event = model_feed_find(&session->events, id);
-        const pt_value *name = event ? pairs_find(&event->details, "name") : NULL;
-        if (event && event->peer && event->time_ms >= began_ms &&
-            pairs_find(&event->details, "address") &&
-            peer_ref_matches(&ref, event->peer,
-                             name && name->kind == PT_TEXT ? name->as.text : NULL))
-            return event;
-    }
-    return NULL;
-}
-
 const char *peer_state_name(pt_peer_state state)
 {
     return state == PT_PEER_CONNECTED ? "Connected" : "Connecting";

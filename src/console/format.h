@@ -23,9 +23,6 @@ void format_sparkline(buffer *out, const model_peer *peer, size_t width);
 
 /* A peer's name, quoted if it has spaces at an end; "peer 7" if it has none or has left. */
 void format_peer(buffer *out, const model *session, pt_id peer);
-/* The latest event of this run of the session that gives the address of a peer who has left, by a
- * PEER argument; NULL if there is none. */
-const model_event *find_leaver(const model *session, const char *argument);
 const char *peer_state_name(pt_peer_state state);
 /* NULL if unknown. */
 const char *sync_name(pt_sync sync);

@@ -8,6 +8,7 @@
 #include "base/must.h"
 #include "base/parse.h"
 #include "console/macro.h"
+#include "console/peer_match.h"
 #include "tui/own_commands.h"
 #include "wire/usage.h"
 
@@ -75,11 +76,7 @@ static void offer_values(search *self, const char *name)
 
 static bool name_means_only(const model *session, const model_peer *peer)
 {
-    peer_ref ref = peer_ref_parse(peer->name);
-    for (const model_peer *each = id_map_first(&session->peers); each; each = id_map_next(each))
-        if (peer_ref_matches(&ref, each->entry.id, each->name) != (each == peer))
-            return false;
-    return strcmp(peer->name, FORCE_FLAG) != 0;
+    return find_only_peer(session, peer->name) == peer && strcmp(peer->name, FORCE_FLAG) != 0;
 }
 
 /* A peer whose name could be taken for anything else is offered by its id. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "console/format.h"
+#include "console/peer_match.h"
 #include "tui/dialog.h"
 #include "tui/footer.h"
 #include "tui/orders.h"

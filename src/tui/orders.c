@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "console/command_line.h"
 #include "console/format.h"
+#include "console/peer_match.h"
 #include "tui/confirm.h"
 #include "tui/own_commands.h"
 #include "wire/usage.h"
@@ -63,7 +64,7 @@ bool order_may_set(dashboard *self, const char *setting)
 /* Says why a PEER argument does not name exactly one peer. */
 static bool fail_to_name(const model *live, const char *argument, pt_error *error)
 {
-    peer_ref wanted = peer_ref_parse(argument);
+    peer_ref wanted = peer_ref_in(live, argument);
     buffer names = {0};
     for (const model_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer)) {
         if (names.size < sizeof error->text &&
@@ -110,9 +111,12 @@ static void describe(buffer *out, const model *live, const request *wanted, cons
     }
 }
 
-static bool submit(dashboard *self, request *wanted, pt_error *error)
+static bool submit(dashboard *self, request *wanted, bool quoted, pt_error *error)
 {
     const model *live = client_model(self->link);
+    /* The session cannot see this once the name has become an id. */
+    if (!quoted && !check_name_ends(live, &wanted->line, error))
+        return false;
     const command_offer *command = model_find_command(live, wanted->line.items[0]);
     const model_peer *peer = request_pin(wanted, live);
     bool destructive = command && command->destructive;
@@ -171,7 +175,7 @@ static void order_words(dashboard *self, const command_line *typed)
     if (ok && request_shown_setting(&wanted))
         ok = show_setting(self, request_shown_setting(&wanted), &error);
     else if (ok)
-        ok = check_link(self, &error) && submit(self, &wanted, &error);
+        ok = check_link(self, &error) && submit(self, &wanted, typed->quoted, &error);
     if (!ok)
         complain(self, error.text);
     request_free(&wanted);

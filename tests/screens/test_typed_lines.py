@@ -35,3 +35,30 @@ def test_completion_folds_case_in_every_script(game, dashboard):
     screen.wait("^ :kick ÉLODIE$")
     screen.type("\x17σΟ\t")
     screen.wait("^ :kick Σοφία$")
+
+
+def test_a_name_that_runs_on_into_the_reason_is_refused_unless_quotes_settle_it(game, dashboard):
+    game.peers("Ash", "Ash Birch", "Ash Gone", "Big Bob")
+    game.do("leave 6")
+    screen = dashboard()
+    for line, shown in [("kick Ash Birch", r"ambiguous(.|\n)*id:4(.|\n)*id:5"),
+                        ("kick Ash Gone too far", r"ambiguous(.|\n)*id:4(.|\n)*id:6"),
+                        ("kick Big Bob spam", "a name with a space needs quotes"),
+                        ('kick "Ash" Birch', r'Kick Ash \(id 4\), "Birch"'),
+                        ('kick Ash "Birch"', r'Kick Ash \(id 4\), "Birch"'),
+                        ('kick "Ash Birch"', r"Kick Ash Birch \(id 5\) in")]:
+        screen.command(line)
+        screen.wait(shown)
+        screen.press("Escape")
+        screen.wait_gone(shown)
+
+
+def test_a_name_in_its_own_case_wins_over_one_in_another(game, dashboard):
+    game.peers("mika")
+    screen = dashboard()
+    for line, shown in [("kick mika", r"Kick mika \(id 4\)"), ("kick JUN", r"Kick Jun \(id 2\)"),
+                        ("kick MIKA", r"could be Mika \(id 3\) or mika \(id 4\)")]:
+        screen.command(line)
+        screen.wait(shown)
+        screen.press("Escape")
+        screen.wait_gone(shown)
