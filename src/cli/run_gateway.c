@@ -6,12 +6,18 @@
 #include "wire/local.h"
 
 typedef struct choices {
-    char *listen, *upstream, *game, *admin, *session, *state_dir, *log_file;
+    char *listen, *upstream, *game, *admin, *session, *state_dir, *log_file, *timeout;
     int64_t max_peers, channels, buffer_mb;
     int compression, checksum, log_level;
 } choices;
 
 #define AT(member) offsetof(choices, member)
+
+static bool check_timeout(const char *text, pt_error *error)
+{
+    uint64_t seconds;
+    return timeout_parse(text, &seconds, error);
+}
 
 static const option gateway_flags[] = {
     {"listen", OPTION_ADDRESS, AT(listen), NULL, "HOST:PORT", .help = "where players connect"},
@@ -27,9 +33,11 @@ static const option gateway_flags[] = {
     {"channels", OPTION_NUMBER, AT(channels), NULL, "N",
      "the server's count (default the profile's)", .least = 1, .most = MAX_CHANNELS},
     {"compression", OPTION_CHOICE, AT(compression), NULL, "none|range",
-     "as the game has it (default the profile's)", .choices = COMPRESSIONS},
+     "not needed: it is recognised", .choices = COMPRESSIONS},
     {"checksum", OPTION_CHOICE, AT(checksum), NULL, "none|crc32",
-     "as the game has it (default the profile's)", .choices = CHECKSUMS},
+     "the server's, for a profile's own link", .choices = CHECKSUMS},
+    {"timeout", OPTION_TEXT, AT(timeout), NULL, "TIME",
+     "silence to allow (default the profile's, or 30s)", .check = check_timeout},
     {"buffer-mb", OPTION_NUMBER, AT(buffer_mb), "8", "N", "what may wait for one player, each way",
      .least = 1, .most = 1024},
     {"state-dir", OPTION_PATH, AT(state_dir), NULL, "PATH",
@@ -48,14 +56,7 @@ static bool find_addresses(const choices *chosen, gateway_config *out, pt_error 
                            "--upstream HOST:PORT, where the server is");
     if (!address_resolve(chosen->listen, &out->listen, error))
         return fail_in(error, "--listen: ");
-    if (!address_resolve(chosen->upstream, &out->upstream, error))
-        return fail_in(error, "--upstream: ");
-    out->upstream = address_from_here(out->upstream);
-    if (out->upstream.port == 0)
-        return fail(error, "--upstream needs the server's port, not 0");
-    ENetAddress own = address_from_here(out->listen);
-    return !address_equal(&own, &out->upstream) ||
-           fail(error, "--upstream is the gateway's own address; move the server to another port");
+    return resolver_open(out->upstream, chosen->upstream, &out->listen, error);
 }
 
 static exit_status serve(const choices *chosen, gateway_config *config, game *profile)
@@ -66,7 +67,8 @@ static exit_status serve(const choices *chosen, gateway_config *config, game *pr
         return complain(STATUS_USAGE, &error);
     log_sink sink = logfile_sink(&log);
     profile->channels = chosen->channels > 0 ? chosen->channels : profile->channels;
-    profile->compression = chosen->compression >= 0 ? chosen->compression : profile->compression;
+    if (chosen->timeout)
+        timeout_parse(chosen->timeout, &profile->timeout_seconds, NULL);
     profile->checksum = chosen->checksum >= 0 ? chosen->checksum : profile->checksum;
     config->profile = profile;
     config->players = (size_t)chosen->max_peers;
@@ -89,7 +91,8 @@ static exit_status serve(const choices *chosen, gateway_config *config, game *pr
 static exit_status run_gateway(const invocation *call)
 {
     choices chosen;
-    gateway_config config = {0};
+    resolver upstream = {0};
+    gateway_config config = {.upstream = &upstream};
     game *profile = NULL;
     pt_error error;
     bool ok = options_init(gateway_flags, &chosen, &error) &&
@@ -98,6 +101,7 @@ static exit_status run_gateway(const invocation *call)
               (profile = game_load(chosen.game, &error));
     exit_status status = ok ? serve(&chosen, &config, profile) : complain(STATUS_USAGE, &error);
     game_free(profile);
+    resolver_close(&upstream);
     options_free(gateway_flags, &chosen);
     return status;
 }

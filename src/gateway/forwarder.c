@@ -1,6 +1,8 @@
 #include "gateway/forwarder.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/must.h"
@@ -9,17 +11,30 @@
 #include "gateway/tunnel.h"
 #include "link/wait.h"
 
-enum { TICK_MS = 10, EMPTY_TICK_MS = 50, UPSTREAM_SOCKET_BUFFER = 1 << 20 };
+enum { TICK_MS = 10, EMPTY_TICK_MS = 50, LEAST_STALL_MS = 1000 };
 enum { CROWD = 128, BUSY_PACKETS_PER_TICK = 64, LONGEST_TURN_GAP_US = 1000 };
 
-bool forwarder_prepare_host(const forwarder *self, ENetHost *host)
+/* For the admin port's 128 TCP connections, the session's files, lookups and probes. */
+enum { RESERVED_DESCRIPTORS = 160 };
+
+/* Under a very low limit, players get half of what is free. */
+static void measure_capacity(forwarder *self)
 {
-    host->maximumPacketSize = host->maximumWaitingData = self->config.buffer_bytes;
-    if (host != self->front)
-        enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, UPSTREAM_SOCKET_BUFFER);
-    if (self->config.crc32)
-        host->checksum = enet_crc32;
-    return !self->config.range_coder || enet_host_compress_with_range_coder(host) == 0;
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    size_t wanted = self->config.players + RESERVED_DESCRIPTORS;
+    size_t unused = 0;
+    size_t descriptor = 0;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    for (; unused < wanted && descriptor < limit.rlim_cur; descriptor++)
+        unused += fcntl((int)descriptor, F_GETFD) < 0;
+    self->limit_needed = descriptor + wanted - unused;
+    self->capacity = MIN(unused - MIN(RESERVED_DESCRIPTORS, unused / 2), self->config.players);
+}
+
+size_t forwarder_capacity(const forwarder *self, size_t *limit_needed)
+{
+    *limit_needed = self->limit_needed;
+    return self->capacity;
 }
 
 /* A socket's tag is its tunnel; the forwarder itself for the front host; NULL for another's. */
@@ -39,11 +54,15 @@ forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
     forwarder *self = must(calloc(1, sizeof *self));
     allow_many_sockets();
     self->config = *config;
+    self->now_ms = pt_now_ms();
+    self->health.crc32 = config->crc32;
+    self->range_coder = must(enet_range_coder_create());
     self->poller = epoll_create1(EPOLL_CLOEXEC);
     self->front = host_listen(&config->listen, config->players, config->channels, error);
     if (self->front)
         slots_manage(self->front);
-    if (self->front && forwarder_prepare_host(self, self->front) &&
+    measure_capacity(self);
+    if (self->front && filter_front_host(&self->front_filter, self, self->front) &&
         wait_for(self, self->front->socket, self))
         return self;
     if (self->front)
@@ -60,9 +79,12 @@ void forwarder_destroy(forwarder *self)
         next = one->next;
         tunnel_free(one);
     }
-    if (self->front)
+    if (self->front) {
+        intercept_remove(&self->front_filter.hook);
         slots_show_all(self->front);
+    }
     host_destroy(self->front);
+    enet_range_coder_destroy(self->range_coder);
     if (self->poller >= 0)
         close(self->poller);
     free(self);
@@ -73,9 +95,20 @@ ENetHost *forwarder_front(const forwarder *self)
     return self->front;
 }
 
+void forwarder_set_upstream(forwarder *self, const ENetAddress *address)
+{
+    self->upstream = *address;
+    for (tunnel *one = self->tunnels; one; one = one->next)
+        if (one->server.state == LEG_CONNECTING)
+            tunnel_redial(one);
+}
+
 bool forwarder_idle(const forwarder *self)
 {
-    return !self->tunnels;
+    for (const tunnel *one = self->tunnels; one; one = one->next)
+        if (!one->is_probe)
+            return false;
+    return true;
 }
 
 /* ENet visits every player in each turn, so with a turn for each packet the cost would grow with
@@ -109,8 +142,12 @@ void forwarder_wait(forwarder *self)
 static void flush_upstreams(forwarder *self)
 {
     for (; self->unflushed; self->unflushed = self->unflushed->next_unflushed) {
-        enet_host_flush(self->unflushed->upstream);
-        self->unflushed->unflushed = false;
+        tunnel *one = self->unflushed;
+        self->front_unflushed |= leg_feed(&one->player);
+        leg_feed(&one->server);
+        if (one->upstream)
+            enet_host_flush(one->upstream);
+        one->unflushed = false;
     }
 }
 
@@ -129,10 +166,23 @@ static void tick(forwarder *self)
         if (tunnel_tick(one))
             tunnel_free(one);
     }
+    health_tick(self);
     slots_hide_unused(self->front);
     self->turn_gap_us = choose_turn_gap_us(self);
     self->packets_this_tick = 0;
     self->next_tick_ms = self->now_ms + (self->tunnels ? TICK_MS : EMPTY_TICK_MS);
+}
+
+static void note_time(forwarder *self, uint64_t now_ms)
+{
+    uint64_t gap_ms = now_ms - self->now_ms;
+    self->now_ms = now_ms;
+    if (gap_ms < LEAST_STALL_MS)
+        return;
+    self->resumed_ms = now_ms;
+    for (tunnel *one = self->tunnels; one; one = one->next)
+        tunnel_note_stall(one, gap_ms);
+    self->config.handlers->stalled(self->config.user, gap_ms);
 }
 
 /* A host is flushed before it is next serviced, where ENet might throttle what is queued. */
@@ -141,7 +191,7 @@ bool forwarder_work(forwarder *self, uint64_t now_ms)
     bool ticks = now_ms >= self->next_tick_ms;
     bool front = ticks;
     bool other = false;
-    self->now_ms = now_ms;
+    note_time(self, now_ms);
     for (int i = 0; i < self->ready_count; i++) {
         front |= self->ready[i].data.ptr == self;
         other |= !self->ready[i].data.ptr;

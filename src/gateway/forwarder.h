@@ -11,15 +11,40 @@ typedef struct forwarder forwarder;
 typedef struct tunnel tunnel;
 
 typedef enum tunnel_end {
-    END_PLAYER,      /* the player disconnected or timed out */
-    END_SERVER,      /* the server disconnected it */
-    END_UNREACHABLE, /* the server did not answer the connect */
-    END_SILENT,      /* the server stopped answering */
+    END_PLAYER, /* the player disconnected */
+    END_SERVER, /* the server disconnected it */
+
+    /* The server did not answer the connect, */
+    END_UNREACHABLE,
+    END_FULL,        /* though it answers other connections */
+    END_NO_CHECKSUM, /* and answers only connects with a CRC-32 */
+    END_HAS_CHECKSUM,
+    END_NO_ADDRESS,
+
+    END_PLAYER_SILENT,
+    END_SERVER_SILENT,
+    END_SERVER_FORGOT, /* silent on this connection, but not on others */
     END_NO_SOCKET,
-    END_EARLY_FLOOD,    /* too much was sent before the server answered */
-    END_PLAYER_STALLED, /* the buffer towards it is full */
-    END_SERVER_STALLED
+    END_EARLY_FLOOD, /* too much was sent before the server answered */
+    END_PLAYER_SLOW, /* the buffer towards it is full */
+    END_SERVER_SLOW,
+    END_PLAYER_OVERSIZE, /* it sent a packet larger than the buffer */
+    END_SERVER_OVERSIZE,
+    END_PLAYER_COMPRESSOR, /* it uses another than the range coder */
+    END_SERVER_COMPRESSOR,
+
+    /* These refuse a player before it has a tunnel. */
+    END_OTHER_CHECKSUM,
+    END_DTLS
 } tunnel_end;
+
+typedef struct tunnel_ending {
+    tunnel_end why;
+    uint32_t code;
+    uint64_t silence_ms;
+    uint64_t stall_ms; /* how long the gateway stalled, if the silence began then */
+    size_t packet_size, buffer_size;
+} tunnel_ending;
 
 /* They may send and close. After `ended` or tunnel_close(), a tunnel must not be used. */
 typedef struct tunnel_handlers {
@@ -32,14 +57,24 @@ typedef struct tunnel_handlers {
                     const ENetPacket *packet);
     /* A packet on a channel that the server did not grant. */
     void (*undeliverable)(void *user, void *data, uint8_t channel, size_t granted);
-    void (*ended)(void *user, void *data, tunnel_end why, uint32_t code);
+    /* An unreliable packet that is larger than the buffer. */
+    void (*oversize)(void *user, void *data, bool from_player, size_t size);
+    void (*ended)(void *user, void *data, const tunnel_ending *ending);
+
+    /* The rest must not send or close. A request to connect cannot be served; it will be repeated.
+     */
+    void (*refused)(void *user, const ENetAddress *from, tunnel_end why);
+    void (*server_down)(void *user, bool down);
+    /* The forwarder itself did not run for this long. */
+    void (*stalled)(void *user, uint64_t stall_ms);
 } tunnel_handlers;
 
 typedef struct forwarder_config {
-    ENetAddress listen, upstream;
+    ENetAddress listen;
     size_t players, channels;
     size_t buffer_bytes; /* for one player, each way; also the largest packet */
-    bool range_coder, crc32;
+    uint64_t timeout_ms; /* of silence, on either side */
+    bool crc32;          /* for the gateway's own link, until the server has answered someone */
     bool screens_players;
     uint32_t unreachable_code;
     const tunnel_handlers *handlers;
@@ -49,6 +84,12 @@ typedef struct forwarder_config {
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error);
 void forwarder_destroy(forwarder *self);
 ENetHost *forwarder_front(const forwarder *self);
+/* Where connections go from now on, those that are still unanswered too. Until the first call,
+ * players wait as they would for the server. Do not call it from a handler. */
+void forwarder_set_upstream(forwarder *self, const ENetAddress *address);
+/* How many players the limit on open files allows, up to config.players; and the limit that all of
+ * those would need. */
+size_t forwarder_capacity(const forwarder *self, size_t *limit_needed);
 /* Makes forwarder_wait() wake for someone else's socket too. */
 bool forwarder_also_wait_for(forwarder *self, pt_socket socket);
 /* Sleeps on every socket at once, until one is readable or the next tick. Under the load of

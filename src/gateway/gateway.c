@@ -8,8 +8,10 @@
 #include "gateway/errands.h"
 #include "gateway/sampler.h"
 #include "gateway/story.h"
+#include "gateway/upstream.h"
 
-enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500 };
+enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
+enum { REFUSAL_BURST = 20, REFUSALS_PER_SECOND = 1, SAME_ATTEMPT_MS = 35000 };
 
 struct gateway {
     const game *profile;
@@ -21,21 +23,18 @@ struct gateway {
     decoder reader;
     sampler samples;
     buffer trace;
-    bool upstream_down, stopping;
+    upstream_status upstream;
+    size_t buffer_bytes;
+    bool stopping;
+    struct refusal {
+        ENetAddress from;
+        uint64_t time_ms;
+    } refusals[2 * REFUSAL_BURST]; /* the latest of those for a format */
+    size_t next_refusal;
+    ration refusal_events;
     uint64_t undecoded;
     uint64_t next_dial_ms, next_counters_ms;
 };
-
-static void set_upstream_down(gateway *self, bool down)
-{
-    if (down != self->upstream_down)
-        pt_agent_event(self->agent, "upstream", 0, "the server is %s",
-                       down ? "not answering: it is down or full, or its compression or checksum "
-                              "is not the gateway's"
-                            : "answering again");
-    self->upstream_down = down;
-    pt_agent_set_fact(self->agent, "upstream", pt_text(down ? "not answering" : NULL));
-}
 
 static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t connect_data)
 {
@@ -67,7 +66,6 @@ static void on_established(void *user, void *data)
     seat *one = data;
     pt_error error;
     one->established = true;
-    set_upstream_down(self, false);
     pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
     story_established(&self->state, one);
     if (!one->id && !errands_greet(self->commands, &error))
@@ -154,14 +152,52 @@ static void on_undeliverable(void *user, void *data, uint8_t channel, size_t gra
             channel, granted);
 }
 
-static void on_ended(void *user, void *data, tunnel_end why, uint32_t code)
+static void on_oversize(void *user, void *data, bool from_player, size_t size)
+{
+    gateway *self = user;
+    buffer sizes = {0};
+    story_append_oversize(&sizes, size, self->buffer_bytes);
+    report(self, data, "oversize", " %s an unreliable packet of %s; it was dropped",
+           from_player ? "sent" : "was sent", buffer_text(&sizes));
+    buffer_free(&sizes);
+}
+
+/* ENet repeats a connect for about 30 s, which is one attempt. */
+static void on_refused(void *user, const ENetAddress *from, tunnel_end why)
+{
+    gateway *self = user;
+    uint64_t now_ms = self->state.now_ms;
+    for (size_t i = 0; i < COUNT(self->refusals); i++)
+        if (address_equal(&self->refusals[i].from, from) &&
+            now_ms - self->refusals[i].time_ms < SAME_ATTEMPT_MS)
+            return;
+    if (!ration_take(&self->refusal_events, now_ms, REFUSAL_BURST, REFUSALS_PER_SECOND))
+        return;
+    self->refusals[self->next_refusal++ % COUNT(self->refusals)] =
+        (struct refusal){.from = *from, .time_ms = now_ms};
+    story_unserved(&self->state, from, why);
+}
+
+static void on_server_down(void *user, bool down)
+{
+    gateway *self = user;
+    upstream_set_down(&self->upstream, down);
+}
+
+static void on_stalled(void *user, uint64_t stall_ms)
+{
+    const gateway *self = user;
+    pt_agent_event(self->agent, "stall", 0,
+                   "the gateway itself stalled for %.1f s, and forwarded nothing in that time",
+                   (double)stall_ms / 1000);
+}
+
+static void on_ended(void *user, void *data, const tunnel_ending *ending)
 {
     gateway *self = user;
     seat *leaver = data;
-    if (why == END_UNREACHABLE || why == END_SILENT)
-        set_upstream_down(self, true);
     if (leaver->id || leaver->established)
-        story_ended(&self->state, leaver, why, code);
+        story_ended(&self->state, leaver, ending);
     if (!leaver->id)
         self->next_dial_ms = self->state.now_ms + OWN_RETRY_MS;
     world_remove_seat(&self->state, leaver);
@@ -177,17 +213,24 @@ static bool has_own_packets(const game *profile)
 
 static bool open_network(gateway *self, const gateway_config *config, pt_error *error)
 {
-    static const tunnel_handlers handlers = {on_arrived, on_established, on_packet,
-                                             on_undeliverable, on_ended};
+    static const tunnel_handlers handlers = {.arrived = on_arrived,
+                                             .established = on_established,
+                                             .inspect = on_packet,
+                                             .undeliverable = on_undeliverable,
+                                             .oversize = on_oversize,
+                                             .ended = on_ended,
+                                             .refused = on_refused,
+                                             .server_down = on_server_down,
+                                             .stalled = on_stalled};
     const game *profile = self->profile;
+    uint64_t timeout_s = profile->timeout_seconds ? profile->timeout_seconds : DEFAULT_TIMEOUT_S;
     pt_socket sockets[4];
     self->network = forwarder_create(
         &(forwarder_config){.listen = config->listen,
-                            .upstream = config->upstream,
                             .players = config->players,
                             .channels = (size_t)profile->channels,
                             .buffer_bytes = config->buffer_bytes,
-                            .range_coder = profile->compression == 1,
+                            .timeout_ms = timeout_s * 1000,
                             .crc32 = profile->checksum == 1,
                             .screens_players = has_own_packets(profile),
                             .unreachable_code = (uint32_t)profile->unreachable_code,
@@ -202,12 +245,26 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
     return pt_agent_watch_host(self->agent, forwarder_front(self->network)) || fail_memory(error);
 }
 
+static void warn_of_few_descriptors(const gateway *self, size_t players, const log_sink *log)
+{
+    size_t limit_needed;
+    size_t capacity = forwarder_capacity(self->network, &limit_needed);
+    if (capacity == players)
+        return;
+    log_line(log, PT_LOG_WARN,
+             "the limit on open files leaves room for %zu players, not the %zu of --max-peers; "
+             "raise it to %zu (ulimit -n, or LimitNOFILE in a systemd unit)",
+             capacity, players, limit_needed);
+    pt_agent_set_fact(self->agent, "open_files_allow", pt_uint(capacity));
+}
+
 gateway *gateway_create(const gateway_config *config, pt_error *error)
 {
     char players[ADDRESS_SIZE];
-    char upstream[ADDRESS_SIZE];
+    const log_sink log = {.write = config->admin.log, .user = config->admin.user};
     gateway *self = must(calloc(1, sizeof *self));
     self->profile = config->profile;
+    self->buffer_bytes = config->buffer_bytes;
     self->reader = decoder_open(self->profile);
     if (!(self->fallback = game_load("generic", error)) ||
         !(self->agent = pt_agent_create(&config->admin, error)) ||
@@ -219,10 +276,12 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     }
     pt_agent_set_fact(self->agent, "game", pt_text(self->profile->name));
     address_format(&forwarder_front(self->network)->address, players);
-    address_format(&config->upstream, upstream);
-    log_line(&(log_sink){config->admin.log, config->admin.user}, PT_LOG_INFO,
-             "forwarding to %s: players on %s, admins on %s", upstream, players,
-             pt_agent_address(self->agent));
+    warn_of_few_descriptors(self, config->players, &log);
+    self->upstream = (upstream_status){
+        .names = config->upstream, .network = self->network, .agent = self->agent, .log = log};
+    upstream_update(&self->upstream, pt_now_ms());
+    log_line(&log, PT_LOG_INFO, "forwarding to %s: players on %s, admins on %s",
+             config->upstream->text, players, pt_agent_address(self->agent));
     return self;
 }
 
@@ -246,6 +305,7 @@ static void turn(gateway *self)
     uint64_t now_ms = self->state.now_ms = pt_now_ms();
     if (!forwarder_work(self->network, now_ms))
         return;
+    upstream_update(&self->upstream, now_ms);
     keep_own_link(self);
     errands_expire(self->commands);
     if (now_ms >= self->next_counters_ms) {

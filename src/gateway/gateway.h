@@ -4,13 +4,15 @@
 
 #include "base/log.h"
 #include "gateway/game.h"
-#include "link/address.h"
+#include "gateway/resolver.h"
 
 typedef struct gateway gateway;
 
 typedef struct gateway_config {
-    ENetAddress listen, upstream;
-    const game *profile; /* must outlive the gateway */
+    ENetAddress listen;
+    /* These two must outlive the gateway. */
+    resolver *upstream;
+    const game *profile;
     pt_agent_config admin;
     size_t players, buffer_bytes;
 } gateway_config;

@@ -1,30 +1,119 @@
 #include "gateway/leg.h"
 
-enum { PACKET_OVERHEAD = 192, LINGER_MS = 10000 };
+#include <stdlib.h>
 
-size_t packet_cost(const ENetPacket *packet)
+#include "base/must.h"
+
+enum { PACKET_OVERHEAD = 192, MAX_WINDOW_PACKETS = 2048, LONGEST_RESEND_MS = 1000 };
+
+/* What a packet costs in memory, with the bookkeeping. */
+static size_t packet_cost(const ENetPacket *packet)
 {
     return packet->dataLength + PACKET_OVERHEAD;
+}
+
+static bool is_reliable(const ENetPacket *packet)
+{
+    return packet->flags & ENET_PACKET_FLAG_RELIABLE;
 }
 
 static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 {
     leg *self = packet->userData;
     self->backlog -= packet_cost(packet);
+    if (!is_reliable(packet))
+        return;
+    self->window_packets--;
+    self->window_bytes -= packet->dataLength;
 }
 
-bool leg_send(leg *self, uint8_t channel, ENetPacket *packet)
+/* A packet counts until its last fragment is acknowledged, so ENet needs a second one, and more
+ * than its own window, to keep that full. */
+static bool has_room_for(const leg *self, const ENetPacket *packet)
 {
-    if (self->state != LEG_OPEN || enet_peer_send(self->peer, channel, packet) != 0) {
+    if (!is_reliable(packet) || self->window_packets < 2)
+        return true;
+    return self->window_packets < MAX_WINDOW_PACKETS &&
+           self->window_bytes < self->peer->windowSize * 3 / 2;
+}
+
+bool leg_is_ready_for(const leg *self, uint8_t channel, const ENetPacket *packet)
+{
+    if (self->state != LEG_OPEN)
+        return false;
+    if (!self->first)
+        return has_room_for(self, packet);
+    return !is_reliable(packet) &&
+           (packet->flags & ENET_PACKET_FLAG_UNSEQUENCED || !self->queued_by_channel[channel]);
+}
+
+static void give_to_enet(leg *self, uint8_t channel, ENetPacket *packet)
+{
+    if (enet_peer_send(self->peer, channel, packet) != 0) {
         if (packet->referenceCount == 0)
             enet_packet_destroy(packet);
-        return false;
+        return;
     }
     host_disable_throttle(self->peer);
     packet->userData = self;
     packet->freeCallback = on_packet_freed;
     self->backlog += packet_cost(packet);
-    return true;
+    if (!is_reliable(packet))
+        return;
+    self->window_packets++;
+    self->window_bytes += packet->dataLength;
+}
+
+static void enqueue(leg *self, uint8_t channel, ENetPacket *packet)
+{
+    queued_packet *added = must(malloc(sizeof *added));
+    *added = (queued_packet){.packet = packet, .channel = channel};
+    *(self->first ? &self->last->next : &self->first) = added;
+    self->last = added;
+    if (!self->queued_by_channel)
+        self->queued_by_channel = must(calloc(UINT8_MAX + 1, sizeof *self->queued_by_channel));
+    self->queued_by_channel[channel]++;
+    self->backlog += packet_cost(packet);
+}
+
+void leg_send(leg *self, uint8_t channel, ENetPacket *packet)
+{
+    if (leg_is_ready_for(self, channel, packet))
+        give_to_enet(self, channel, packet);
+    else if (self->state == LEG_OPEN || self->state == LEG_CONNECTING)
+        enqueue(self, channel, packet);
+    else
+        enet_packet_destroy(packet);
+}
+
+bool leg_feed(leg *self)
+{
+    bool fed = false;
+    if (self->state == LEG_CONNECTING)
+        return false;
+    while (self->first && has_room_for(self, self->first->packet)) {
+        queued_packet *first = self->first;
+        self->first = first->next;
+        self->queued_by_channel[first->channel]--;
+        self->backlog -= packet_cost(first->packet);
+        give_to_enet(self, first->channel, first->packet);
+        free(first);
+        fed = true;
+    }
+    if (fed && !self->first && self->state == LEG_CLOSING)
+        enet_peer_disconnect_later(self->peer, self->close_code);
+    return fed;
+}
+
+queued_packet *leg_take_queue(leg *self)
+{
+    queued_packet *taken = self->first;
+    for (const queued_packet *one = taken; one; one = one->next)
+        self->backlog -= packet_cost(one->packet);
+    free(self->queued_by_channel);
+    self->queued_by_channel = NULL;
+    self->first = NULL;
+    return taken;
 }
 
 void leg_close(leg *self, uint32_t code, uint64_t now_ms)
@@ -33,17 +122,50 @@ void leg_close(leg *self, uint32_t code, uint64_t now_ms)
         return;
     self->state = LEG_CLOSING;
     self->close_code = code;
-    self->deadline_ms = now_ms + LINGER_MS;
-    enet_peer_disconnect_later(self->peer, code);
+    self->waiting_ms = now_ms;
+    self->closing_backlog = self->backlog;
+    if (!self->first)
+        enet_peer_disconnect_later(self->peer, code);
+}
+
+void leg_forget(leg *self)
+{
+    for (queued_packet *one = leg_take_queue(self), *next; one; one = next) {
+        next = one->next;
+        enet_packet_destroy(one->packet);
+        free(one);
+    }
+    if (self->peer)
+        self->peer->data = NULL;
+    self->peer = NULL;
+    self->state = LEG_GONE;
 }
 
 void leg_drop(leg *self, uint32_t code)
 {
-    if (self->state == LEG_GONE)
+    if (self->peer)
+        enet_peer_disconnect_now(self->peer, code);
+    leg_forget(self);
+}
+
+/* This list, and the fields used here, are alike in ENet 1.3.17 and 1.3.18. */
+void leg_limit_backoff(const leg *self)
+{
+    ENetPeer *peer = self->peer;
+    if (!peer || enet_list_empty(&peer->sentReliableCommands))
         return;
-    enet_peer_disconnect_now(self->peer, code);
-    self->peer->data = NULL;
-    self->state = LEG_GONE;
+    ENetList *sent = &peer->sentReliableCommands;
+    const ENetOutgoingCommand *oldest = enet_list_front(sent);
+    enet_uint32 longest_ms =
+        MAX(LONGEST_RESEND_MS, peer->roundTripTime + 4 * peer->roundTripTimeVariance);
+    if (oldest->roundTripTimeout <= longest_ms)
+        return;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent);
+         at = enet_list_next(at)) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
+        command->roundTripTimeout = MIN(command->roundTripTimeout, longest_ms);
+    }
+    peer->nextTimeout = oldest->sentTime + longest_ms;
 }
 
 static size_t bytes_waiting_in(ENetList *commands)

@@ -6,24 +6,55 @@
 
 typedef enum leg_state { LEG_GONE, LEG_CONNECTING, LEG_OPEN, LEG_CLOSING } leg_state;
 
+typedef struct queued_packet {
+    struct queued_packet *next;
+    ENetPacket *packet;
+    uint8_t channel;
+} queued_packet;
+
 /* It must stay in place until its peer has been reset, because queued packets point to it. */
 typedef struct leg {
-    ENetPeer *peer;
+    ENetPeer *peer; /* NULL while the server's address is not known */
     leg_state state;
-    size_t backlog; /* the memory of packets queued or unacknowledged */
     uint32_t close_code;
-    uint64_t deadline_ms; /* while connecting or closing */
+
+    /* ENet walks all that it holds for a peer whenever its host sends anything. So it is given a
+     * window of reliable packets, and the rest wait here. */
+    queued_packet *first, *last;
+    uint32_t *queued_by_channel;
+    size_t window_packets, window_bytes;
+    size_t backlog; /* the memory of packets queued or unacknowledged */
+
+    uint64_t heard_ms;      /* when its last datagram came */
+    uint64_t waiting_ms;    /* since when it has been connecting, or closing with no progress */
+    size_t closing_backlog; /* at that time */
+    uint64_t stall_ms;      /* how long the gateway stalled, if it has not been heard since */
+
+    /* What its datagrams showed, to be acted on at the next tick. */
+    bool range_coded;
+    unsigned unreadable;
+    uint32_t oversize_reliable, oversize_unreliable; /* a packet's size */
 } leg;
 
-/* What a packet costs in memory, with ENet's bookkeeping. */
-size_t packet_cost(const ENetPacket *packet);
-/* Takes the packet, on failure too unless a reference to it is held, and keeps its delivery mode.
- */
-bool leg_send(leg *self, uint8_t channel, ENetPacket *packet);
+/* Whether a packet would be given to ENet at once. One that is not reliable waits only for those
+ * before it on its channel, as it would in ENet. */
+bool leg_is_ready_for(const leg *self, uint8_t channel, const ENetPacket *packet);
+/* Takes the packet, and keeps its delivery mode. While the leg connects, everything is queued. The
+ * caller may hold a reference to the packet only if the leg is ready for it. */
+void leg_send(leg *self, uint8_t channel, ENetPacket *packet);
+/* Gives ENet as many queued packets as it has room for. True if its host needs a flush. */
+bool leg_feed(leg *self);
+/* Empties the queue into a list for the caller to free. */
+queued_packet *leg_take_queue(leg *self);
 /* The other end gets what was sent, then the code. */
 void leg_close(leg *self, uint32_t code, uint64_t now_ms);
 /* Drops the connection and all that it holds, with one unconfirmed notice. */
 void leg_drop(leg *self, uint32_t code);
+/* For when ENet has ended the connection. */
+void leg_forget(leg *self);
+/* ENet doubles its wait before each resend, without end, so a link that came back after a long
+ * silence would stay silent as long again. Call this every tick. */
+void leg_limit_backoff(const leg *self);
 /* ENet never gives back the bytes of an unreliable packet that lost a fragment, and in time takes
  * nothing more from the peer. Call this now and then, with no event waiting. */
 void leg_recount_waiting(const leg *self);

@@ -4,23 +4,63 @@ typedef struct ending {
     const char *cause, *text, *advice;
 } ending;
 
+#define SAME_CHECKSUM "Give the player's game the checksum that the server has."
+#define OTHER_COMPRESSOR "Have the game use the range coder or no compression. No other can pass."
+
 static const ending endings[] = {
     [END_PLAYER] = {"Left", "left", NULL},
     [END_SERVER] = {"ServerClosed", "was disconnected by the server", NULL},
     [END_UNREACHABLE] = {"Timeout", "was closed: the server did not answer, so it is down or full",
-                         "Check that the server runs at --upstream and has room, and that "
-                         "--compression and --checksum are as the game has them."},
-    [END_SILENT] = {"Timeout", "was closed: the server stopped answering",
-                    "Check whether the server has crashed or hung."},
+                         "Check that the server runs at --upstream and has room."},
+    [END_FULL] = {"Probably full",
+                  "was closed: the server is probably full, as it answers only those already on it",
+                  "Raise the server's limit on players. It sees one address for all of them, so "
+                  "raise any limit for each address too."},
+    [END_NO_CHECKSUM] = {"ChecksumMismatch",
+                         "was refused: it sends no checksum, and the session uses CRC-32",
+                         SAME_CHECKSUM},
+    [END_HAS_CHECKSUM] = {"ChecksumMismatch",
+                          "was refused: it sends a CRC-32 checksum, and the session uses none",
+                          SAME_CHECKSUM},
+    [END_NO_ADDRESS] = {"NoAddress", "was closed: no address has been found for the server's name",
+                        "Check the name in --upstream, and the machine's DNS."},
+    [END_PLAYER_SILENT] = {"Timeout", "timed out: it was silent",
+                           "Look for a crash or a dropped link at the player's end. If the game "
+                           "stalls while it loads, raise --timeout."},
+    [END_SERVER_SILENT] = {"Timeout", "timed out: the server stopped answering",
+                           "Check whether the server has crashed or hung. If it stalls while it "
+                           "loads, raise --timeout."},
+    [END_SERVER_FORGOT] =
+        {"Timeout", "timed out: the server runs, but stopped answering this connection",
+         "The server restarted, or dropped the player without a word. See its log."},
     [END_NO_SOCKET] = {"TransportError", "was closed: the gateway has no socket left",
-                       "Raise the gateway's limit on open files."},
+                       "Raise the gateway's limit on open files (ulimit -n)."},
     [END_EARLY_FLOOD] = {"TransportError",
                          "was closed: it sent over 1 MiB before the server answered", NULL},
-    [END_PLAYER_STALLED] = {"TransportError",
-                            "was closed: it stopped reading, and its buffer filled",
-                            "If the game sends large files, raise --buffer-mb."},
-    [END_SERVER_STALLED] = {"TransportError", "was closed: it sent faster than the server read",
-                            "If the game sends large files, raise --buffer-mb."}};
+    [END_PLAYER_SLOW] = {"TransportError", "was closed: it stopped reading or reads too slowly",
+                         "If the game sends large files, raise --buffer-mb."},
+    [END_SERVER_SLOW] = {"TransportError", "was closed: it sent faster than the server read",
+                         "If the game sends large files, raise --buffer-mb."},
+    [END_PLAYER_OVERSIZE] = {"PacketTooLarge", "was closed: it sent a packet of ",
+                             "If the game sends such packets, raise --buffer-mb."},
+    [END_SERVER_OVERSIZE] = {"PacketTooLarge", "was closed: the server sent it a packet of ",
+                             "Raise --buffer-mb."},
+    [END_PLAYER_COMPRESSOR] = {"CompressionMismatch",
+                               "cannot be served: its compression is not ENet's range coder",
+                               OTHER_COMPRESSOR},
+    [END_SERVER_COMPRESSOR] =
+        {"CompressionMismatch",
+         "cannot be served: the server's compression is not ENet's range coder", OTHER_COMPRESSOR},
+    [END_OTHER_CHECKSUM] = {"ChecksumMismatch",
+                            "cannot be served: its checksum is not ENet's CRC-32",
+                            "Have the game use enet_crc32 or no checksum. No other can pass."},
+    [END_DTLS] = {"TransportError", "cannot be served: it uses DTLS",
+                  "Turn DTLS off in the game. The gateway cannot read it."}};
+
+static const ending after_stall = {
+    "Timeout", "timed out after the gateway itself stalled",
+    "The gateway stalled, and the game probably gave up on it. Look at the CPU and memory of the "
+    "gateway's machine, and at whether its process was stopped."};
 
 /* With no cause, the connection goes on. */
 static void tell(const world *state, const seat *who, const char *kind, const ending *how)
@@ -45,19 +85,40 @@ void story_established(const world *state, const seat *arrived)
     tell(state, arrived, "join", &(ending){.text = "reached the server"});
 }
 
-void story_ended(const world *state, const seat *leaver, tunnel_end why, uint32_t code)
+void story_append_oversize(buffer *out, size_t packet_size, size_t buffer_size)
+{
+    buffer_printf(out, "%.1f MiB (%zu bytes), over the %zu MiB of --buffer-mb",
+                  (double)packet_size / (1 << 20), packet_size, buffer_size >> 20);
+}
+
+static void append_figures(buffer *out, const tunnel_ending *end)
+{
+    if (end->stall_ms)
+        buffer_printf(out, " for %.1f s: %s has been silent since", (double)end->stall_ms / 1000,
+                      end->why == END_PLAYER_SILENT ? "the player" : "the server");
+    else if (end->silence_ms)
+        buffer_printf(out, " for %.0f s", (double)end->silence_ms / 1000);
+    else if (end->packet_size)
+        story_append_oversize(out, end->packet_size, end->buffer_size);
+    else if (end->buffer_size)
+        buffer_printf(out, ", and the %zu MiB of --buffer-mb filled", end->buffer_size >> 20);
+}
+
+void story_ended(const world *state, const seat *leaver, const tunnel_ending *end)
 {
     const label_set *codes = state->profile->codes;
-    int label = codes ? labels_find_number(codes, code) : -1;
-    ending how = endings[why];
+    bool has_code = end->code || end->why == END_SERVER;
+    int label = codes && has_code ? labels_find_number(codes, end->code) : -1;
+    ending how = end->stall_ms ? after_stall : endings[end->why];
     buffer text = {0};
     buffer_puts(&text, how.text);
-    if (code || why == END_SERVER)
-        buffer_printf(&text, " with code %u", (unsigned)code);
-    if (label >= 0 && (code || why == END_SERVER))
+    append_figures(&text, end);
+    if (has_code)
+        buffer_printf(&text, " with code %u", (unsigned)end->code);
+    if (label >= 0)
         buffer_printf(&text, " (%s)", how.cause = codes->labels[label]);
     how.text = buffer_text(&text);
-    tell(state, leaver, leaver->established || why == END_PLAYER ? "leave" : "refused", &how);
+    tell(state, leaver, leaver->established || end->why == END_PLAYER ? "leave" : "refused", &how);
     buffer_free(&text);
 }
 
@@ -78,14 +139,28 @@ void story_banned(const world *state, const seat *refused, const char *reason)
     buffer_free(&text);
 }
 
-void story_impostor(const world *state, const ENetAddress *from)
+static void tell_of_stranger(const world *state, const ENetAddress *from, const ending *how)
 {
     char address[ADDRESS_SIZE];
+    buffer text = {0};
     address_format(from, address);
+    buffer_printf(&text, "a player %s", how->text);
     const pt_pair details[] = {{"address", pt_text(address)},
                                {"stage", pt_text("gateway")},
-                               {"cause", pt_text("AdmissionRejected")}};
-    pt_agent_event_with(state->agent, "refused", 0,
-                        "a player was refused for using the gateway's own connect data", details,
-                        COUNT(details));
+                               {"cause", pt_text(how->cause)},
+                               {"advice", pt_text(how->advice)}};
+    pt_agent_event_with(state->agent, "refused", 0, buffer_text(&text), details, COUNT(details));
+    buffer_free(&text);
+}
+
+void story_unserved(const world *state, const ENetAddress *from, tunnel_end why)
+{
+    tell_of_stranger(state, from, &endings[why]);
+}
+
+void story_impostor(const world *state, const ENetAddress *from)
+{
+    tell_of_stranger(state, from,
+                     &(ending){.cause = "AdmissionRejected",
+                               .text = "was refused for using the gateway's own connect data"});
 }

@@ -4,32 +4,19 @@
 #include <utlist.h>
 
 #include "base/must.h"
+#include "link/activity.h"
 
 enum {
-    SHED_ABOVE_BYTES = 512 * 1024, /* behind this much, unreliable packets would only be stale */
-    QUIET_PACKETS_PER_TICK = 16,
     IDLE_SERVICE_MS = 100,
     RECOUNT_MS = 50,
-    SILENT_MS = 2500,
-    UPSTREAM_LEAST_TIMEOUT_MS = 5000,
-    UPSTREAM_MOST_TIMEOUT_MS = 10000
+    UPSTREAM_SOCKET_BUFFER = 1 << 20,
+    LEAST_UNREADABLE = 2 /* one datagram could be an accident */
 };
-
-static void needs_flush(tunnel *self, bool to_player)
-{
-    forwarder *owner = self->owner;
-    owner->front_unflushed |= to_player;
-    if (to_player || self->unflushed || !self->upstream)
-        return;
-    self->unflushed = true;
-    self->next_unflushed = owner->unflushed;
-    owner->unflushed = self;
-}
 
 static void close_player(tunnel *self, uint32_t code)
 {
     leg_close(&self->player, code, self->owner->now_ms);
-    needs_flush(self, true);
+    self->owner->front_unflushed = true;
 }
 
 /* A server leg that is still connecting is closed once it has delivered the early packets. */
@@ -38,22 +25,15 @@ static void close_server(tunnel *self, uint32_t code)
     if (self->server.state == LEG_CONNECTING)
         self->server.close_code = code;
     leg_close(&self->server, code, self->owner->now_ms);
-    needs_flush(self, false);
+    tunnel_needs_flush(self);
 }
 
-static void report_end(tunnel *self, tunnel_end why, uint32_t code)
+static void report_end(tunnel *self, tunnel_ending ending)
 {
     void *data = self->data;
     self->data = NULL;
     if (data)
-        self->owner->config.handlers->ended(self->owner->config.user, data, why, code);
-}
-
-static void give_up_upstream(tunnel *self, tunnel_end why)
-{
-    report_end(self, why, 0);
-    leg_drop(&self->server, 0);
-    close_player(self, self->owner->config.unreachable_code);
+        self->owner->config.handlers->ended(self->owner->config.user, data, &ending);
 }
 
 void tunnel_close(tunnel *self, uint32_t code)
@@ -63,96 +43,25 @@ void tunnel_close(tunnel *self, uint32_t code)
     close_server(self, 0);
 }
 
-bool tunnel_reaches(const tunnel *self, bool to_player, uint8_t channel)
+void tunnel_fail(tunnel *self, leg *faulty, tunnel_ending ending)
 {
-    const leg *to = to_player ? &self->player : &self->server;
-    return to->state == LEG_OPEN && channel < to->peer->channelCount;
-}
-
-void tunnel_send(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
-{
-    leg_send(to_player ? &self->player : &self->server, channel, packet);
-    needs_flush(self, to_player);
-}
-
-static void keep_early(tunnel *self, uint8_t channel, ENetPacket *packet)
-{
-    *PUSH(self->early, self->early_count) = (early_packet){packet, channel};
-    self->early_bytes += packet_cost(packet);
-    if (self->early_bytes > MAX_EARLY_BYTES)
-        give_up_upstream(self, END_EARLY_FLOOD);
-}
-
-static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
-{
-    const forwarder_config *config = &self->owner->config;
-    leg *to = to_player ? &self->player : &self->server;
-    bool reliable = packet->flags & ENET_PACKET_FLAG_RELIABLE;
-    if (to->state == LEG_CONNECTING) {
-        keep_early(self, channel, packet);
-        return;
-    }
-    if (tunnel_reaches(self, to_player, channel) &&
-        to->backlog <= (reliable ? config->buffer_bytes : SHED_ABOVE_BYTES)) {
-        tunnel_send(self, to_player, channel, packet);
-        return;
-    }
-    enet_packet_destroy(packet);
-    if (to->state != LEG_OPEN || !self->data)
-        return;
-    if (channel >= to->peer->channelCount) {
-        config->handlers->undeliverable(config->user, self->data, channel, to->peer->channelCount);
-    } else if (reliable) {
-        report_end(self, to_player ? END_PLAYER_STALLED : END_SERVER_STALLED, 0);
-        leg_drop(to, 0);
-        tunnel_close(self, config->unreachable_code);
-    }
-}
-
-/* While there is little to do, a packet need not wait to be read. It has to be the last that its
- * sender has waiting, so that those which came in one datagram leave in one. */
-static bool can_go_first(const tunnel *self, bool from_player, const ENetEvent *event)
-{
-    const forwarder *owner = self->owner;
-    const leg *to = from_player ? &self->server : &self->player;
-    return self->data && !(from_player && owner->config.screens_players) &&
-           owner->packets_this_tick <= QUIET_PACKETS_PER_TICK &&
-           enet_list_empty(&event->peer->dispatchedCommands) &&
-           tunnel_reaches(self, !from_player, event->channelID) && to->backlog <= SHED_ABOVE_BYTES;
-}
-
-static void send_then_inspect(tunnel *self, bool from_player, uint8_t channel, ENetPacket *packet)
-{
-    const forwarder_config *config = &self->owner->config;
-    packet->referenceCount++;
-    tunnel_send(self, !from_player, channel, packet);
-    forwarder_flush(self->owner);
-    config->handlers->inspect(config->user, self->data, from_player, channel, packet);
-    if (--packet->referenceCount == 0)
-        enet_packet_destroy(packet);
-}
-
-static void on_packet(tunnel *self, bool from_player, const ENetEvent *event)
-{
-    const forwarder_config *config = &self->owner->config;
-    self->owner->packets_this_tick++;
-    if (can_go_first(self, from_player, event))
-        send_then_inspect(self, from_player, event->channelID, event->packet);
-    else if (self->data && config->handlers->inspect(config->user, self->data, from_player,
-                                                     event->channelID, event->packet))
-        pass_on(self, !from_player, event->channelID, event->packet);
-    else
-        enet_packet_destroy(event->packet);
+    report_end(self, ending);
+    if (faulty)
+        leg_drop(faulty, 0);
+    tunnel_close(self, self->owner->config.unreachable_code);
 }
 
 static void on_established(tunnel *self)
 {
     const forwarder_config *config = &self->owner->config;
+    health_note_accepted(self->owner, self->crc32);
+    /* This discards the acknowledgement that would complete the server's side of the handshake. */
+    if (self->is_probe) {
+        leg_drop(&self->server, 0);
+        return;
+    }
     self->server.state = LEG_OPEN;
-    enet_peer_timeout(self->server.peer, 0, UPSTREAM_LEAST_TIMEOUT_MS, UPSTREAM_MOST_TIMEOUT_MS);
-    for (size_t i = 0; i < self->early_count; i++)
-        pass_on(self, false, self->early[i].channel, self->early[i].packet);
-    self->early_count = 0;
+    tunnel_send_early_packets(self);
     if (self->data)
         config->handlers->established(config->user, self->data);
     else
@@ -163,91 +72,126 @@ static void on_upstream_event(void *user, const ENetEvent *event)
 {
     tunnel *self = user;
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        on_packet(self, false, event);
+        tunnel_on_packet(self, false, event);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        if (self->server.state == LEG_CONNECTING)
-            on_established(self);
-        else /* a stranger who found the slot free */
-            enet_peer_reset(event->peer);
+        on_established(self);
     } else {
-        /* A timeout is a disconnect with data 0; only the silence before it tells them apart. */
-        bool silent = self->upstream->totalReceivedPackets == 0 && event->data == 0 &&
-                      self->owner->now_ms - self->heard_ms > SILENT_MS;
-        self->server.state = LEG_GONE;
-        report_end(self, silent ? END_SILENT : END_SERVER, event->data);
-        close_player(self, silent ? self->owner->config.unreachable_code : event->data);
+        leg_forget(&self->server);
+        report_end(self, (tunnel_ending){.why = END_SERVER, .code = event->data});
+        close_player(self, event->data);
     }
 }
 
 void tunnel_service(tunnel *self)
 {
-    self->upstream->totalReceivedPackets = 0;
     host_pump(self->upstream, on_upstream_event, self);
     self->serviced_ms = self->owner->now_ms;
-    if (self->upstream->totalReceivedPackets)
-        self->heard_ms = self->serviced_ms;
 }
 
-static bool dial(tunnel *self, size_t channels, uint32_t connect_data)
+static void close_upstream_host(tunnel *self)
+{
+    if (!self->upstream)
+        return;
+    intercept_remove(&self->filter.hook);
+    host_destroy(self->upstream);
+    self->upstream = NULL;
+    self->server.peer = NULL;
+}
+
+/* With no address for the server, the leg waits for tunnel_redial(). */
+static bool dial(tunnel *self)
 {
     forwarder *owner = self->owner;
     struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = self};
-    self->upstream = host_for_dialling(&owner->config.upstream, channels, NULL);
-    if (!self->upstream || !forwarder_prepare_host(owner, self->upstream) ||
+    self->server.state = LEG_CONNECTING;
+    self->server.waiting_ms = owner->now_ms;
+    if (owner->upstream.port == 0)
+        return true;
+    self->upstream = host_for_dialling(&owner->upstream, self->channels, NULL);
+    if (!self->upstream ||
+        !filter_upstream_host(&self->filter, owner, self->upstream, self->crc32) ||
         epoll_ctl(owner->poller, EPOLL_CTL_ADD, self->upstream->socket, &wanted) != 0)
         return false;
-    self->server.peer =
-        host_connect(self->upstream, &owner->config.upstream, channels, connect_data);
-    self->server.state = self->server.peer ? LEG_CONNECTING : LEG_GONE;
-    self->server.deadline_ms = owner->now_ms + UPSTREAM_CONNECT_MS;
-    self->heard_ms = owner->now_ms;
-    needs_flush(self, false);
-    return self->server.peer;
+    enet_socket_set_option(self->upstream->socket, ENET_SOCKOPT_RCVBUF, UPSTREAM_SOCKET_BUFFER);
+    ENetPeer *peer =
+        host_connect(self->upstream, &owner->upstream, self->channels, self->connect_data);
+    if (!peer)
+        return false;
+    peer_disable_timeout(peer);
+    peer->data = self;
+    self->server.peer = peer;
+    tunnel_needs_flush(self);
+    return true;
 }
 
-static tunnel *add_tunnel(forwarder *owner)
+void tunnel_redial(tunnel *self)
 {
-    tunnel *self = must(calloc(1, sizeof *self));
-    self->owner = owner;
+    close_upstream_host(self);
+    if (!dial(self))
+        tunnel_fail(self, &self->server, (tunnel_ending){.why = END_NO_SOCKET});
+}
+
+static tunnel *add_tunnel(forwarder *owner, size_t channels, uint32_t connect_data, bool crc32)
+{
+    tunnel *self = must(malloc(sizeof *self));
+    *self = (tunnel){
+        .owner = owner, .channels = channels, .connect_data = connect_data, .crc32 = crc32};
     DL_APPEND(owner->tunnels, self);
     return self;
 }
 
 tunnel *tunnel_open_own(forwarder *owner, uint32_t connect_data, void *data)
 {
-    tunnel *self = add_tunnel(owner);
-    if (!dial(self, owner->config.channels, connect_data))
+    tunnel *self = add_tunnel(owner, owner->config.channels, connect_data, owner->health.crc32);
+    if (!dial(self)) {
+        leg_drop(&self->server, 0);
         return NULL;
+    }
     self->data = data;
+    return self;
+}
+
+tunnel *tunnel_open_probe(forwarder *owner, bool crc32)
+{
+    tunnel *self = add_tunnel(owner, owner->config.channels, 0, crc32);
+    self->is_probe = true;
+    tunnel_redial(self);
     return self;
 }
 
 static void on_player_gone(tunnel *self, uint32_t code)
 {
-    self->player.peer->data = NULL;
-    self->player.state = LEG_GONE;
+    leg_forget(&self->player);
     if (self->data)
         close_server(self, code);
-    report_end(self, END_PLAYER, code);
+    report_end(self, (tunnel_ending){.why = END_PLAYER, .code = code});
 }
 
 static void on_player_arrived(forwarder *owner, ENetPeer *peer, uint32_t connect_data)
 {
-    tunnel *self = add_tunnel(owner);
-    self->player = (leg){.peer = peer, .state = LEG_OPEN};
+    tunnel *self =
+        add_tunnel(owner, peer->channelCount, connect_data, peer->host->checksum != NULL);
+    self->player = (leg){.peer = peer, .state = LEG_OPEN, .heard_ms = owner->now_ms};
     peer->data = self;
+    peer_disable_timeout(peer);
     self->data = owner->config.handlers->arrived(owner->config.user, self, peer, connect_data);
-    if (!self->data)
+    if (!self->data) {
         close_player(self, owner->config.unreachable_code);
-    else if (!dial(self, peer->channelCount, connect_data))
-        give_up_upstream(self, END_NO_SOCKET);
+    } else if (owner->capacity < owner->config.players &&
+               owner->player_sockets >= owner->capacity) {
+        tunnel_fail(self, NULL, (tunnel_ending){.why = END_NO_SOCKET});
+    } else {
+        self->is_counted = true;
+        owner->player_sockets++;
+        tunnel_redial(self);
+    }
 }
 
 void tunnel_on_front_event(void *user, const ENetEvent *event)
 {
     tunnel *self = event->peer->data;
     if (event->type == ENET_EVENT_TYPE_RECEIVE && self)
-        on_packet(self, true, event);
+        tunnel_on_packet(self, true, event);
     else if (event->type == ENET_EVENT_TYPE_RECEIVE)
         enet_packet_destroy(event->packet);
     else if (self)
@@ -256,10 +200,36 @@ void tunnel_on_front_event(void *user, const ENetEvent *event)
         on_player_arrived(user, event->peer, event->data);
 }
 
-static void expire(leg *one, uint64_t now_ms)
+/* ENet acknowledges neither an oversize packet nor what it cannot read, so the sender would resend
+ * them until it timed out. */
+static void check_datagrams(tunnel *self, leg *side)
 {
-    if (one->state == LEG_CLOSING && now_ms >= one->deadline_ms)
-        leg_drop(one, one->close_code);
+    const forwarder_config *config = &self->owner->config;
+    bool from_player = side == &self->player;
+    if (side->state == LEG_GONE)
+        return;
+    if (side->unreadable >= LEAST_UNREADABLE && !side->range_coded) {
+        tunnel_fail(
+            self, side,
+            (tunnel_ending){.why = from_player ? END_PLAYER_COMPRESSOR : END_SERVER_COMPRESSOR});
+    } else if (side->oversize_reliable && self->data) {
+        tunnel_fail(self, NULL,
+                    (tunnel_ending){.why = from_player ? END_PLAYER_OVERSIZE : END_SERVER_OVERSIZE,
+                                    .packet_size = side->oversize_reliable,
+                                    .buffer_size = config->buffer_bytes});
+    } else if (side->oversize_unreliable && self->data && !self->oversize_reported) {
+        self->oversize_reported = true;
+        config->handlers->oversize(config->user, self->data, from_player,
+                                   side->oversize_unreliable);
+    }
+}
+
+/* The socket is given back without waiting for a player who is slow to leave. */
+static void release_socket(tunnel *self)
+{
+    close_upstream_host(self);
+    self->owner->player_sockets -= self->is_counted;
+    self->is_counted = false;
 }
 
 bool tunnel_tick(tunnel *self)
@@ -268,17 +238,18 @@ bool tunnel_tick(tunnel *self)
     leg *server = &self->server;
     /* ENet resends and pings only when it is serviced. */
     bool waiting = server->state != LEG_OPEN || server->backlog;
-    if (server->state != LEG_GONE && (waiting || now_ms - self->serviced_ms >= IDLE_SERVICE_MS))
+    if (server->peer && (waiting || now_ms - self->serviced_ms >= IDLE_SERVICE_MS))
         tunnel_service(self);
-    if (server->state == LEG_CONNECTING && now_ms >= server->deadline_ms)
-        give_up_upstream(self, END_UNREACHABLE);
-    expire(server, now_ms);
-    expire(&self->player, now_ms);
+    check_datagrams(self, &self->player);
+    check_datagrams(self, server);
+    tunnel_check_timeouts(self);
     if (now_ms - self->recounted_ms >= RECOUNT_MS) {
         self->recounted_ms = now_ms;
         leg_recount_waiting(server);
         leg_recount_waiting(&self->player);
     }
+    if (server->state == LEG_GONE)
+        release_socket(self);
     return server->state == LEG_GONE && self->player.state == LEG_GONE && !self->unflushed;
 }
 
@@ -286,10 +257,9 @@ void tunnel_free(tunnel *self)
 {
     leg_drop(&self->player, self->player.close_code);
     leg_drop(&self->server, self->server.close_code);
-    host_destroy(self->upstream);
-    for (size_t i = 0; i < self->early_count; i++)
-        enet_packet_destroy(self->early[i].packet);
-    free(self->early);
+    release_socket(self);
+    if (self->is_probe)
+        self->owner->health.probes[self->crc32] = NULL;
     DL_DELETE(self->owner->tunnels, self);
     free(self);
 }

@@ -1,5 +1,6 @@
 #include "link/lookup.h"
 
+#include <netdb.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,10 +15,29 @@ struct lookup {
     atomic_int holders; /* the caller and the thread; the last to let go frees it */
     atomic_bool done;
     char text[HOST_SIZE + sizeof "tcp://:65535"];
+    enet_uint32 preferred; /* a host, or 0 */
     bool found;
     char address[ADDRESS_SIZE];
     pt_error error;
 };
+
+static bool has_preferred(const lookup *self)
+{
+    char host[HOST_SIZE];
+    uint16_t port;
+    struct addrinfo *all;
+    const struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
+    if (!address_split(self->text, host, &port, NULL) || getaddrinfo(host, NULL, &hints, &all) != 0)
+        return false;
+    bool listed = false;
+    for (const struct addrinfo *one = all; one; one = one->ai_next) {
+        struct sockaddr_in address;
+        memcpy(&address, one->ai_addr, sizeof address);
+        listed |= address.sin_addr.s_addr == self->preferred;
+    }
+    freeaddrinfo(all);
+    return listed;
+}
 
 static void *resolve(void *user)
 {
@@ -28,6 +48,8 @@ static void *resolve(void *user)
         if ((self->found = endpoint_resolve(self->text, &stream, &self->error)))
             endpoint_format(&stream, self->address);
     } else if ((self->found = address_resolve(self->text, &enet, &self->error))) {
+        if (self->preferred && enet.host != self->preferred && has_preferred(self))
+            enet.host = self->preferred;
         address_format(&enet, self->address);
     }
     self->done = true;
@@ -52,12 +74,18 @@ static int start_thread(lookup *self)
 
 lookup *lookup_start(const char *text, pt_error *error)
 {
+    return lookup_start_preferring(text, NULL, error);
+}
+
+lookup *lookup_start_preferring(const char *text, const ENetAddress *preferred, pt_error *error)
+{
     lookup *self = calloc(1, sizeof *self);
     if (!self) {
         error_set(error, "out of memory");
         return NULL;
     }
     self->holders = 2;
+    self->preferred = preferred ? preferred->host : 0;
     text_copy(self->text, sizeof self->text, text);
     int cause = start_thread(self);
     if (cause == 0)

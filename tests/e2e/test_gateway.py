@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from badlink import BadLink
-from enetends import Packet, Player, Server
+from enetends import Packet, Player, Server, event_with
 from harness import free_port, wait_for
 
 
@@ -15,10 +15,6 @@ from harness import free_port, wait_for
 def server():
     with Server() as running:
         yield running
-
-
-def event_with(user, text):
-    return wait_for(lambda: next((one for one in user.events() if text in one["text"]), None), text)
 
 
 def test_channel_mode_order_and_connect_data_are_kept(user, server):
@@ -72,29 +68,6 @@ def test_the_early_queue_is_bounded(user):
             player.send(bytes(60000))
         player.wait_closed()
     event_with(user, "before the server answered")
-
-
-def test_a_full_server_closes_the_player_and_the_console_says_so(user):
-    with Server(peers=1) as full:
-        gateway = user.gateway(full.address)
-        with Player(gateway.address) as first, Player(gateway.address) as second:
-            second.wait_closed()
-            details = event_with(user, "so it is down or full")["details"]
-            assert (details["stage"], details["cause"]) == ("gateway", "Timeout")
-            assert details["stayed_ms"] >= 4000 and "--upstream" in details["advice"]
-            assert user.json("status")["facts"]["upstream"] == "not answering"
-            first.disconnect()
-            full.connection().wait_closed()
-        with Player(gateway.address):
-            wait_for(lambda: "upstream" not in user.json("status")["facts"])
-
-
-def test_a_server_that_dies_closes_its_players(user, server):
-    with Player(user.gateway(server.address).address) as player:
-        server.connection()
-        server.paused = True
-        player.wait_closed()
-    event_with(user, "stopped answering")
 
 
 def test_roster_traffic_and_kick(user, server):

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from enetends import Player
+from enetends import Player, event_with
 from harness import ROOT, free_port, wait_for
 
 GAME = ROOT / "contrib" / "godot-coop"
@@ -16,9 +16,9 @@ INT, STRING = 2, 4
 class Coop:
     """The co-op game's server, behind a gateway."""
 
-    def __init__(self, user, profile):
+    def __init__(self, user, profile, folder=GAME):
         assert shutil.which("godot3-server"), "godot3-server is missing; see make test-interop"
-        self.user = user
+        self.user, self.folder = user, folder
         self.port = free_port()
         self.server = self.start("--serve", f"--port={self.port}")
         self.server.wait_output("serving on 127.0.0.1")
@@ -26,7 +26,7 @@ class Coop:
         self.gateway_port = int(self.gateway.address.split(":")[1])
 
     def start(self, *args):
-        return self.user.start("--path", GAME, *args, program="godot3-server")
+        return self.user.start("--path", self.folder, *args, program="godot3-server")
 
     def join(self, name, *args):
         """Starts a player, whose Godot peer id is kept as its `id`."""
@@ -130,6 +130,29 @@ def test_the_stock_profile_explains_what_it_cannot_do(user, stock):
     assert "no packet that resends" in user.run("resync", status=1).stderr
     assert "no difficulty" in user.run("difficulty", "hard", status=1).stderr
     assert "no friendly fire" in user.run("friendly-fire", "on", status=1).stderr
+
+
+def compressing(user, mode):
+    folder = shutil.copytree(GAME, user.home / "game")
+    script, = folder.glob("*.gd")
+    script.write_text(script.read_text().replace(
+        "func _ready():\n", f"func _ready():\n\tnetwork.compression_mode = network.{mode}\n"))
+    return Coop(user, "godot3", folder)
+
+
+def test_the_range_coder_of_later_versions_needs_no_flag(user):
+    game = compressing(user, "COMPRESS_RANGE_CODER")
+    mika = game.join("Mika")
+    game.join("Noor")
+    mika.wait_output(r"players: .*Noor")
+    game.check_scripts()
+
+
+@pytest.mark.parametrize("mode", ["COMPRESS_FASTLZ", "COMPRESS_ZLIB", "COMPRESS_ZSTD"])
+def test_another_compressor_is_named(user, mode):
+    game = compressing(user, mode)
+    game.start("--join", f"--port={game.gateway_port}")
+    assert event_with(user, "compression is not")["details"]["cause"] == "CompressionMismatch"
 
 
 def test_players_have_names_and_records(user, coop):

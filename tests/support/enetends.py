@@ -13,6 +13,11 @@ MODES = {"reliable": enet.PACKET_FLAG_RELIABLE, "unreliable": 0,
 Packet = collections.namedtuple("Packet", "channel mode data")
 
 
+def event_with(user, text):
+    return wait_for(lambda: next((one for one in user.events() if text in one["text"]), None),
+                    lambda: f"{text!r} in {[one['text'] for one in user.events()]}")
+
+
 class Connection:
     """One end's view of a connection: what arrived, and the disconnect data once it has ended."""
 
@@ -35,18 +40,27 @@ class Connection:
         wait_for(lambda: len(self.packets) >= count, lambda: f"{count} of {self.packets[:20]}")
         return self.packets
 
+    def reaches(self, other):
+        """Checks that a packet still gets through to the connection's other end."""
+        count = len(other.packets)
+        self.send(b"still here")
+        return other.wait_packets(count + 1)[-1].data == b"still here"
+
     def wait_closed(self):
         wait_for(lambda: self.disconnect_data is not None, "a disconnect")
         return self.disconnect_data
 
 
 class End:
-    """Use it in a `with`. While `paused` is true it reads nothing."""
+    """Use it in a `with`. While `paused` is true it reads nothing.
+
+    `compress` is "range", "crc32", or True for both."""
 
     def __init__(self, port, peers, channels, compress, at="127.0.0.1"):
         self.host = enet.Host(enet.Address(at.encode(), port), peers, channels, 0, 0)
-        if compress:
+        if compress in (True, "range"):
             self.host.compress_with_range_coder()
+        if compress in (True, "crc32"):
             self.host.checksum = enet.ENET_CRC32
         self.lock = threading.RLock()
         self.connections, self.by_slot = [], {}
@@ -87,9 +101,9 @@ class End:
 
 
 class Server(End):
-    def __init__(self, peers=16, channels=255, compress=False, port=0):
-        super().__init__(port, peers, channels, compress)
-        self.address = f"127.0.0.1:{self.host.address.port}"
+    def __init__(self, peers=16, channels=255, compress=False, port=0, at="127.0.0.1"):
+        super().__init__(port, peers, channels, compress, at)
+        self.address = f"{at}:{self.host.address.port}"
 
     def connection(self, index=0):
         """Waits for the connection that arrives as number `index`."""

@@ -1,0 +1,37 @@
+/* Reads the compression, checksum and packet sizes off the raw datagram that a host has just
+ * received. ENet negotiates none of them, and ignores a mismatch without a word. */
+#ifndef GATEWAY_FORMAT_H
+#define GATEWAY_FORMAT_H
+
+#include "link/address.h"
+
+typedef enum connect_kind {
+    CONNECT_NONE, /* it is no request to connect */
+    CONNECT_READABLE,
+    CONNECT_OTHER_COMPRESSOR,
+    CONNECT_OTHER_CHECKSUM,
+    CONNECT_DTLS
+} connect_kind;
+
+typedef struct connect_format {
+    connect_kind kind;
+    bool range_coder, crc32;
+} connect_format;
+
+typedef struct datagram_summary {
+    bool compressed;
+    bool readable;         /* its commands fill it exactly */
+    uint32_t largest_size; /* of the packets of which it has a fragment */
+    bool largest_is_reliable;
+} datagram_summary;
+
+/* Lets the host read the range coder, which the next two need. It still sends uncompressed, which
+ * every ENet reads. `coder` is from enet_range_coder_create(), and must outlive the host. */
+void format_prepare_host(ENetHost *host, void *coder);
+connect_format format_of_connect(const ENetHost *host);
+/* For a datagram of a connection, which has a checksum if the host has. */
+datagram_summary format_summarise(const ENetHost *host);
+void format_set_compression(ENetHost *host, bool range_coder);
+void format_set_checksum(ENetHost *host, bool crc32);
+
+#endif

@@ -1,0 +1,128 @@
+/* A leg gives ENet only a window, and keeps the rest in order. */
+#include "gateway/leg.h"
+#include "support/unit.h"
+
+enum { PACKETS = 20000, LONG_MS = 16000 };
+
+typedef struct pair {
+    ENetHost *near, *far;
+    leg way;
+    uint32_t reliable_read, others_read;
+} pair;
+
+static void ignore(void *user, const ENetEvent *event)
+{
+    (void)user, (void)event;
+}
+
+static void read_packet(void *user, const ENetEvent *event)
+{
+    pair *self = user;
+    if (event->type != ENET_EVENT_TYPE_RECEIVE)
+        return;
+    uint32_t number;
+    memcpy(&number, event->packet->data, sizeof number);
+    if (event->packet->flags & ENET_PACKET_FLAG_RELIABLE)
+        assert_int_equal(number, self->reliable_read++);
+    else
+        self->others_read++;
+    enet_packet_destroy(event->packet);
+}
+
+/* Loopback delivers before the send returns. */
+static void exchange(pair *self)
+{
+    host_pump(self->near, ignore, NULL);
+    host_pump(self->far, read_packet, self);
+    host_pump(self->near, ignore, NULL);
+}
+
+static void pair_open(pair *self)
+{
+    ENetAddress here = address_from_here((ENetAddress){0});
+    *self = (pair){.near = host_listen(&here, 2, 2, NULL), .far = host_listen(&here, 2, 2, NULL)};
+    require(self->near && self->far);
+    self->way =
+        (leg){.peer = host_connect(self->near, &self->far->address, 2, 0), .state = LEG_OPEN};
+    exchange(self);
+    exchange(self);
+    assert_int_equal(self->way.peer->state, ENET_PEER_STATE_CONNECTED);
+}
+
+static void pair_close(pair *self)
+{
+    leg_drop(&self->way, 0);
+    assert_int_equal(self->way.backlog + self->way.window_packets + self->way.window_bytes, 0);
+    host_destroy(self->near);
+    host_destroy(self->far);
+}
+
+static void send_number(pair *self, uint8_t channel, uint32_t number, size_t size, unsigned flags)
+{
+    ENetPacket *packet = enet_packet_create(NULL, size, flags);
+    memset(packet->data, 0, size);
+    memcpy(packet->data, &number, sizeof number);
+    leg_send(&self->way, channel, packet);
+}
+
+TEST(enet_holds_a_window_however_much_waits_and_all_arrives_in_order)
+{
+    for (size_t size = 4; size <= 400; size *= 10) {
+        pair ends;
+        pair_open(&ends);
+        for (uint32_t number = 0; number < PACKETS; number++)
+            send_number(&ends, 0, number, size, ENET_PACKET_FLAG_RELIABLE);
+        while (ends.reliable_read < PACKETS) {
+            assert_in_range(ends.way.window_packets, 0, MIN(2048, 100000 / size));
+            require(ends.way.peer->state == ENET_PEER_STATE_CONNECTED);
+            exchange(&ends);
+            leg_feed(&ends.way);
+        }
+        pair_close(&ends);
+    }
+}
+
+TEST(an_unreliable_packet_waits_only_for_its_own_channel)
+{
+    pair ends;
+    pair_open(&ends);
+    for (uint32_t number = 0; number < 200; number++)
+        send_number(&ends, 0, number, 1000, ENET_PACKET_FLAG_RELIABLE);
+    send_number(&ends, 0, 0, 4, 0);
+    send_number(&ends, 1, 0, 4, 0);
+    send_number(&ends, 0, 0, 4, ENET_PACKET_FLAG_UNSEQUENCED);
+    exchange(&ends);
+    assert_int_equal(ends.others_read, 2);
+    while (ends.reliable_read < 200) {
+        assert_int_equal(ends.others_read, 2);
+        leg_feed(&ends.way);
+        exchange(&ends);
+    }
+    assert_int_equal(ends.others_read, 3);
+    pair_close(&ends);
+}
+
+TEST(a_long_silence_does_not_put_off_the_next_resend)
+{
+    pair ends;
+    pair_open(&ends);
+    send_number(&ends, 0, 0, 4, ENET_PACKET_FLAG_RELIABLE);
+    enet_host_flush(ends.near);
+    ENetPeer *peer = ends.way.peer;
+    ENetOutgoingCommand *sent = enet_list_front(&peer->sentReliableCommands);
+    peer->roundTripTime = peer->roundTripTimeVariance = 10;
+    sent->roundTripTimeout = LONG_MS;
+    peer->nextTimeout = sent->sentTime + LONG_MS;
+    leg_limit_backoff(&ends.way);
+    assert_int_equal(peer->nextTimeout - sent->sentTime, 1000);
+    pair_close(&ends);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(enet_holds_a_window_however_much_waits_and_all_arrives_in_order),
+        cmocka_unit_test(an_unreliable_packet_waits_only_for_its_own_channel),
+        cmocka_unit_test(a_long_silence_does_not_put_off_the_next_resend)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
