@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "console/profile_review.h"
 #include "gateway/game.h"
+#include "gateway/review.h"
 #include "relay/config.h"
 #include "session/schema_file.h"
 #include "session/start_file.h"
@@ -31,14 +32,26 @@ static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
     return ok;
 }
 
+static bool check_game(const ini_file *file, buffer *canonical, pt_error *error)
+{
+    words findings = {0};
+    if (!game_check(file, canonical, error))
+        return false;
+    bool sound = game_review(file, &findings);
+    print_warnings(&findings);
+    if (!sound)
+        return fail(error, "%s has lines that can never take effect", file->path);
+    return true;
+}
+
 /* Each kind of file but the profile is known by its sections. The first row that fits wins. */
 static const struct file_kind {
     const char *sections;
     bool (*check)(const ini_file *file, buffer *canonical, pt_error *error);
 } kinds[] = {
     {"demo,bot", demo_config_check}, {"relay,mod", relay_config_check},
-    {"start", modes_config_check},   {"game,packet,group,enum,flags", game_check},
-    {"schema,type", schema_check},   {"setting", game_check},
+    {"start", modes_config_check},   {"game,packet,group,enum,flags", check_game},
+    {"schema,type", schema_check},   {"setting", check_game},
 };
 
 static bool check_file(ini_file *file, buffer *canonical, pt_error *error)

@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "base/parse.h"
 #include "cli/commands.h"
+#include "cli/game_warnings.h"
 #include "cli/output.h"
 #include "gateway/decode.h"
 #include "profile/iniline.h"
@@ -154,6 +155,7 @@ static exit_status run_decode(const invocation *call)
               (self.game_name || fail(&error, "decode needs --game NAME|FILE")) &&
               (self.profile = game_load(self.game_name, &error));
     if (ok) {
+        warn_of_game_profile(self.game_name);
         self.reader = decoder_open(self.profile);
         self.packet.memory = memory_create(self.profile, 0);
         ok = take_file(&self, call->args.items[0], &error);

@@ -5,6 +5,7 @@
 
 #include "base/must.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "gateway/compiler.h"
 #include "profile/iniline.h"
 #include "profile/options.h"
@@ -119,7 +120,11 @@ static bool read_steps(compiler *self, const ini_section *section, const option 
         if (!parse_step(self, entry, owner, added))
             return blame(self, section);
         buffer_printf(&self->out->canonical, "%s = %s\n", added->key, added->source);
+        self->places[self->place_count++] =
+            (step_place){.at = added, .section = section, .line = entry->line};
     }
+    for (size_t i = self->place_count - *count; i < self->place_count; i++)
+        self->places[i].section_end = *steps + *count;
     return true;
 }
 
@@ -376,9 +381,13 @@ static bool check_names(const compiler *self, const char *path)
         for (size_t i = 0; !used->defined && i < out->symbol_count; i++)
             if (out->symbols[i].defined)
                 suggest(&hint, out->symbols[i].name);
-        if (!used->defined && used->used_on)
-            return fail(self->error, "%s:%d: no field, let or remember is named \"%s\"%s", path,
-                        used->used_on, used->name, hint.text);
+        if (used->defined || !used->used_on)
+            continue;
+        for (size_t i = 0; i < out->label_set_count; i++)
+            if (labels_find_label(&out->label_sets[i], used->name) >= 0)
+                text_copy(hint.text, sizeof hint.text, "; a label goes in double quotes");
+        return fail(self->error, "%s:%d: no field, let or remember is named \"%s\"%s", path,
+                    used->used_on, used->name, hint.text);
     }
     return true;
 }
@@ -399,28 +408,39 @@ static void begin(compiler *self, size_t sections)
     out->orders = compiler_alloc(self, sections, sizeof *out->orders);
 }
 
-game *game_compile(const ini_file *file, pt_error *error)
+bool compiler_run(compiler *self, const ini_file *file)
 {
-    compiler self = {.out = must(calloc(1, sizeof(game))), .error = error};
-    begin(&self, file->count);
-    int *kinds = compiler_alloc(&self, file->count, sizeof *kinds);
-    void **items = compiler_alloc(&self, file->count, sizeof *items);
-    bool ok = options_init(game_options, self.out, error);
+    pt_error *error = self->error;
+    size_t entries = 0;
+    for (size_t i = 0; i < file->count; i++)
+        entries += file->sections[i].count;
+    self->out = must(calloc(1, sizeof(game)));
+    self->places = compiler_alloc(self, entries, sizeof *self->places);
+    begin(self, file->count);
+    int *kinds = compiler_alloc(self, file->count, sizeof *kinds);
+    void **items = compiler_alloc(self, file->count, sizeof *items);
+    bool ok = options_init(game_options, self->out, error);
     for (size_t i = 0; ok && i < file->count; i++) {
-        self.line = file->sections[i].line;
+        self->line = file->sections[i].line;
         kinds[i] = ini_section_kind(&file->sections[i], SECTIONS, error);
-        ok = kinds[i] >= 0 && (items[i] = declare(&self, &file->sections[i], kinds[i]));
+        ok = kinds[i] >= 0 && (items[i] = declare(self, &file->sections[i], kinds[i]));
     }
     if (ok && !ini_find_section(file, "game"))
         ok = fail(error, "%s:1: a game profile needs a [game] section with its name", file->path);
     for (int kind = 0; kind < SECTION_KINDS; kind++)
         for (size_t i = 0; ok && i < file->count; i++)
-            ok = kinds[i] != kind || define(&self, &file->sections[i], kind, items[i]);
-    words_free(&self.tokens);
-    if (ok && check_names(&self, file->path))
-        return self.out;
-    game_free(self.out);
-    return NULL;
+            ok = kinds[i] != kind || define(self, &file->sections[i], kind, items[i]);
+    words_free(&self->tokens);
+    if (ok && check_names(self, file->path))
+        return true;
+    game_free(self->out);
+    return false;
+}
+
+game *game_compile(const ini_file *file, pt_error *error)
+{
+    compiler self = {.error = error};
+    return compiler_run(&self, file) ? self.out : NULL;
 }
 
 void game_free(game *self)

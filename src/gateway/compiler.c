@@ -55,3 +55,18 @@ void *compiler_lookup(compiler *self, const char *what, const char *name, void *
     error_set(self->error, "there is no [%s %s]%s", what, name, hint.text);
     return NULL;
 }
+
+const step_place *compiler_place(const compiler *self, const step *one)
+{
+    const step_place *place = self->places;
+    while (place->at != one)
+        place++;
+    return place;
+}
+
+const char *suggest_label(suggestion *hint, const label_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        suggest(hint, set->labels[i]);
+    return hint->text;
+}

@@ -5,13 +5,28 @@
 #include "base/words.h"
 #include "gateway/game.h"
 
+/* Where a step was written. */
+typedef struct step_place {
+    const step *at, *section_end;
+    const ini_section *section;
+    int line;
+} step_place;
+
 typedef struct compiler {
     game *out;
     pt_error *error;
     int line;
     words tokens; /* of the line's right side; text starts with a double quote */
     size_t next;
+    step_place *places; /* of every step; they last as long as the game */
+    size_t place_count;
 } compiler;
+
+/* Fills in `out`, for the caller to free. After a failure there is nothing to free. */
+bool compiler_run(compiler *self, const ini_file *file);
+const step_place *compiler_place(const compiler *self, const step *one);
+/* Offers each of a set's labels, and returns the hint's text. */
+const char *suggest_label(suggestion *hint, const label_set *set);
 
 /* Zeroed memory, and a copy of text, that last as long as the game. */
 void *compiler_alloc(compiler *self, size_t count, size_t size);

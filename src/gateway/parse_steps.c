@@ -58,7 +58,8 @@ static bool check_constants(compiler *self, const step *field)
     pt_value wanted = field->is.terms->literal;
     if (wanted.kind == PT_TEXT && field->labels)
         return labels_find_label(field->labels, wanted.as.text) >= 0 ||
-               fail(self->error, "%s has no label \"%s\"", field->labels->name, wanted.as.text);
+               fail(self->error, "%s has no label \"%s\"%s", field->labels->name, wanted.as.text,
+                    suggest_label(&(suggestion){.typed = wanted.as.text}, field->labels));
     if ((wanted.kind == PT_TEXT) != (kind == PT_TEXT))
         return fail(self->error, "this field is %s",
                     kind == PT_TEXT ? "text: use quotes" : "a number");
@@ -134,12 +135,15 @@ static bool find_record(compiler *self, const char *name, step *out)
 
 static bool find_setting(compiler *self, step *out)
 {
+    suggestion hint = {.typed = out->subject};
     for (out->index = 0; out->index < self->out->order_count; out->index++) {
         const order *setting = &self->out->orders[out->index];
         if (setting->is_setting && name_equal(setting->name, out->subject))
             return true;
+        if (setting->is_setting)
+            suggest(&hint, setting->name);
     }
-    return fail(self->error, "there is no [setting %s]", out->subject);
+    return fail(self->error, "there is no [setting %s]%s", out->subject, hint.text);
 }
 
 static void give_memory(game *profile, symbol name)

@@ -1,5 +1,6 @@
 /* A fuzzed game profile, then a NUL, then packets for it. */
 #include "fuzz/traffic.h"
+#include "gateway/review.h"
 #include "profile/builtin.h"
 
 /* Without its comments, where most mutations would be wasted. */
@@ -38,7 +39,10 @@ void fuzz_one(bytes input)
     ini_file file;
     if (!ini_read_text("game.ini", (const char *)input.data, size, &file, &error))
         return;
+    words findings = {0};
     game *profile = game_compile(&file, &error);
+    expect(game_review(&file, &findings) ? profile != NULL : findings.count > 0);
+    words_free(&findings);
     ini_free(&file);
     expect(profile || strstr(error.text, "game.ini"));
     if (!profile)

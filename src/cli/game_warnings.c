@@ -1,0 +1,18 @@
+#include "cli/game_warnings.h"
+
+#include "base/parse.h"
+#include "cli/output.h"
+#include "gateway/review.h"
+
+void warn_of_game_profile(const char *name_or_path)
+{
+    ini_file file;
+    words findings = {0};
+    if (name_valid(name_or_path, "") || !ini_read(name_or_path, &file, NULL))
+        return;
+    game_review(&file, &findings);
+    for (size_t i = 0; i < findings.count; i++)
+        notify("%s", findings.items[i]);
+    words_free(&findings);
+    ini_free(&file);
+}

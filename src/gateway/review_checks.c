@@ -1,0 +1,233 @@
+/* What the review asks of each step: that its names have values, and that its labels exist. */
+#include <string.h>
+
+#include "base/parse.h"
+#include "gateway/reviewer.h"
+
+static int line_of(const reviewer *self, const step *one)
+{
+    return compiler_place(self->source, one)->line;
+}
+
+/* Explaining a failure searches the profile, which the fuel must pay for. */
+static bool worth_explaining(reviewer *self, const void *subject)
+{
+    if (check_has_passed(self, subject))
+        return false;
+    self->fuel -= MIN(self->fuel, 1 + self->source->place_count / 16 + self->name_count);
+    return self->fuel > 0;
+}
+
+static bool defines(const step *one, symbol name)
+{
+    return one->name == name && (one->kind <= STEP_GROUP || one->kind == STEP_LET);
+}
+
+/* The step of a layout that gives a name, itself or through a group. */
+static const step *find_definition(reviewer *self, const step *first, const step *end, symbol name,
+                                   int depth)
+{
+    for (const step *one = first; one < end && self->fuel > 0 && depth < MAX_NESTING; one++) {
+        const layout *group =
+            one->kind == STEP_GROUP || one->kind == STEP_INCLUDE ? one->layout : NULL;
+        self->fuel--;
+        if (defines(one, name) ||
+            (group &&
+             find_definition(self, group->steps, group->steps + group->count, name, depth + 1)))
+            return one;
+    }
+    return NULL;
+}
+
+/* Among the steps of the same section, from this one on. */
+static const step *find_below(reviewer *self, const step *use, symbol name)
+{
+    self->fuel -= MIN(self->fuel, self->source->place_count / 1024);
+    return find_definition(self, use, compiler_place(self->source, use)->section_end, name, 0);
+}
+
+static void explain_unknown(reviewer *self, const step *use, const term *part)
+{
+    const symbol_info *info = &self->profile->symbols[part->name];
+    suggestion hint = {.typed = info->name};
+    int line = line_of(self, use);
+    const step *below = find_below(self, use, part->name);
+    if (below) {
+        check_failed(self, part, line, true, "\"%s\" is used before line %d gives it a value; %s",
+                     info->name, line_of(self, below),
+                     below == use ? "a step cannot use its own name"
+                                  : "move that line above this one");
+        return;
+    }
+    for (size_t i = 0; i < self->name_count; i++)
+        suggest(&hint, self->profile->symbols[self->names[i].name].name);
+    for (size_t i = 0; i < self->source->place_count; i++) {
+        const step_place *place = &self->source->places[i];
+        if (!defines(place->at, part->name))
+            continue;
+        check_failed(self, part, line, true,
+                     "\"%s\" has no value here: it belongs to [%s %s], on line %d%s", info->name,
+                     place->section->kind, place->section->name, place->line,
+                     hint.text[0] ? hint.text : "; \"remember\" keeps a value for later packets");
+        return;
+    }
+    check_failed(self, part, line, true, "\"%s\" has no value here%s", info->name,
+                 info->asked
+                     ? "; asked.NAME is a value that the command had, in the \"if\" of its confirm"
+                     : hint.text);
+}
+
+static void check_offset(reviewer *self, const step *use, const term *part)
+{
+    const layout *packet = self->packet;
+    if (self->building &&
+        find_definition(self, packet->steps, packet->steps + packet->count, part->name, 0))
+        check_passed(self, part);
+    else if (worth_explaining(self, part))
+        check_failed(
+            self, part, line_of(self, use), true,
+            "@%s has no value here; it is the offset of a field in a packet that is being built",
+            self->profile->symbols[part->name].name);
+}
+
+static void check_names(reviewer *self, const step *use, const expression *formula)
+{
+    for (size_t i = 0; i < formula->count; i++) {
+        const term *part = &formula->terms[i];
+        if (part->kind == TERM_OFFSET)
+            check_offset(self, use, part);
+        else if (part->kind == TERM_NAME && shape_known(shape_of_name(self, part->name)))
+            check_passed(self, part);
+        else if (part->kind == TERM_NAME && worth_explaining(self, part))
+            explain_unknown(self, use, part);
+    }
+}
+
+static const char *fixed_text(const expression *formula)
+{
+    bool is_text = formula->count == 1 && formula->terms->kind == TERM_LITERAL &&
+                   formula->terms->literal.kind == PT_TEXT;
+    return is_text ? formula->terms->literal.as.text : NULL;
+}
+
+/* Text that stands for a number must be one of that number's labels. */
+static void check_label(reviewer *self, const step *use, const expression *formula, shape number,
+                        const char *name)
+{
+    suggestion hint = {.typed = fixed_text(formula)};
+    const label_set *last = NULL;
+    int64_t whole;
+    double real;
+    if (!hint.typed || !shape_known(number))
+        return;
+    bool fits = number.text || parse_int(hint.typed, &whole) || parse_real(hint.typed, &real);
+    for (size_t i = 0; !fits && i < 64; i++) {
+        if (!(number.labels >> i & 1))
+            continue;
+        last = &self->profile->label_sets[i];
+        self->fuel -= MIN(self->fuel, last->count / 16);
+        fits = labels_find_label(last, hint.typed) >= 0;
+    }
+    if (fits)
+        check_passed(self, formula);
+    else if (!worth_explaining(self, formula))
+        return;
+    else if (!last)
+        check_failed(self, formula, line_of(self, use), true,
+                     "%s is a number with no labels, so it is never \"%s\"", name, hint.typed);
+    else
+        check_failed(self, formula, line_of(self, use), true, "%s has no label \"%s\"%s",
+                     last->name, hint.typed, suggest_label(&hint, last));
+}
+
+static void check_compared_label(reviewer *self, const step *use, const expression *text,
+                                 const expression *other)
+{
+    if (other->count == 1 && other->terms->kind == TERM_NAME && !other->joins_text)
+        check_label(self, use, text, shape_of_name(self, other->terms->name),
+                    self->profile->symbols[other->terms->name].name);
+}
+
+/* A record takes its fields from the names in scope, and so from none below. */
+static void check_update(reviewer *self, const step *update)
+{
+    const record_kind *kind = &self->profile->records[update->index];
+    for (size_t i = 0; i < kind->count; i++) {
+        bool in_scope = shape_known(self->outer[kind->names[i]]);
+        for (size_t j = 0; j < self->name_count; j++)
+            in_scope |= self->names[j].name == kind->names[i];
+        const step *below = in_scope ? NULL : find_below(self, update, kind->names[i]);
+        if (in_scope || below)
+            check_passed(self, &kind->fields[i]);
+        if (!below || !worth_explaining(self, update))
+            continue;
+        const step *end = compiler_place(self->source, update)->section_end;
+        const step *later = below;
+        while (later < end && later->kind != STEP_UPDATE)
+            later++;
+        if (later == end)
+            check_failed(
+                self, update, line_of(self, update), true,
+                "%s takes \"%s\" before line %d gives it a value; move this line below that one",
+                update->key, kind->fields[i].name, line_of(self, below));
+    }
+}
+
+void review_step(reviewer *self, const step *one)
+{
+    const expression *const used[] = {&one->value, &one->is, &one->size, &one->times, &one->until};
+    for (size_t i = 0; i < COUNT(used); i++)
+        check_names(self, one, used[i]);
+    if (self->building)
+        check_names(self, one, &one->sends);
+    for (size_t i = 0; i < one->only_if.count; i++) {
+        const test *compared = &one->only_if.tests[i];
+        check_names(self, one, &compared->left);
+        check_names(self, one, &compared->right);
+        check_compared_label(self, one, &compared->left, &compared->right);
+        check_compared_label(self, one, &compared->right, &compared->left);
+    }
+    if (one->until.count && codec_kind(one->layout->steps->type) != PT_TEXT)
+        check_label(self, one, &one->until, (shape){.number = true}, "what until compares");
+    const label_set *choices =
+        one->kind == STEP_SETTING ? self->profile->orders[one->index].labels : NULL;
+    if (choices)
+        check_label(self, one, &one->value,
+                    shape_with_labels(self, (shape){.number = true}, choices), one->subject);
+    if (one->kind == STEP_UPDATE)
+        check_update(self, one);
+}
+
+/* A field that is built takes the value of its name, which the command must have given by then. */
+static void check_given_value(reviewer *self, const step *field, shape is)
+{
+    bool given = shape_known(shape_of_name(self, field->name));
+    for (size_t i = 0; i < self->name_count; i++) {
+        const step *from = self->names[i].from;
+        if (self->names[i].name == field->name && from && from->kind == STEP_LET)
+            check_label(self, from, &from->value, is, field->key);
+    }
+    for (size_t i = 0; self->sender && i < self->sender->count; i++) {
+        const step *let = &self->sender->steps[i];
+        if (!defines(let, field->name))
+            continue;
+        if (given)
+            check_passed(self, let);
+        else if (worth_explaining(self, let))
+            check_failed(self, let, line_of(self, let), false,
+                         "\"%s\" gets its value after %s is sent; move this line above the send",
+                         field->key, self->packet->name);
+    }
+}
+
+void review_field_value(reviewer *self, const step *field, shape is)
+{
+    bool is_switch = field->kind == STEP_FIELD && codec_kind(field->type) == PT_BOOL;
+    bool is_vector = field->kind == STEP_FIELD && kind_axes(codec_kind(field->type)) > 0;
+    check_label(self, field, &field->is, is, field->key);
+    is.text |=
+        is_switch || is_vector || (field->kind == STEP_GROUP && !is.labels); /* "yes", "1, 2" */
+    check_label(self, field, &field->sends, is, field->key);
+    if (self->building && !field->is.count && !field->sends.count)
+        check_given_value(self, field, is);
+}

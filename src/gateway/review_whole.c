@@ -1,0 +1,97 @@
+/* The review's checks of names that one part of a profile uses, and another must provide. */
+#include "base/parse.h"
+#include "gateway/reviewer.h"
+
+static bool sets_peer(const reviewer *self, const char *what)
+{
+    for (size_t i = 0; i < self->source->place_count; i++) {
+        const step *one = self->source->places[i].at;
+        if (one->kind == STEP_PEER && name_equal(one->subject, what))
+            return true;
+    }
+    return false;
+}
+
+static void check_about(reviewer *self, const step_place *about, bool has_slots)
+{
+    symbol name = about->at->name;
+    suggestion hint = {.typed = about->at->subject};
+    if (name == SYMBOL_SLOT && !has_slots)
+        check_failed(self, about, about->line, true, "no \"peer slot\" step gives any peer a slot");
+    if (name == SYMBOL_SLOT || shape_known(self->remembered[name]))
+        return;
+    for (size_t i = 0; i < self->profile->symbol_count; i++)
+        if (shape_known(self->remembered[i]))
+            suggest(&hint, self->profile->symbols[i].name);
+    check_failed(self, about, about->line, true, "no step says \"remember %s\"%s", hint.typed,
+                 hint.text);
+}
+
+static void check_detail(reviewer *self, const step_place *detail, bool has_names, bool has_slots)
+{
+    suggestion hint = {.typed = detail->at->subject};
+    suggest_list(&hint, has_names ? "" : "name");
+    suggest_list(&hint, has_slots ? "" : "slot");
+    if (hint.text[0])
+        check_failed(self, detail, detail->line, false, "\"%s\" will be a detail of the peer%s",
+                     hint.typed, hint.text);
+}
+
+static void check_record(reviewer *self, const record_kind *kind, const ini_section *section)
+{
+    for (size_t i = 0; i < kind->count && self->fuel > 0; i++) {
+        suggestion hint = {.typed = kind->fields[i].name};
+        if (check_has_passed(self, &kind->fields[i]))
+            continue;
+        self->fuel -= MIN(self->fuel, self->profile->symbol_count / 4);
+        for (size_t j = 0; j < self->profile->symbol_count; j++)
+            if (self->profile->symbols[j].defined && j != kind->names[i])
+                suggest(&hint, self->profile->symbols[j].name);
+        check_failed(self, &kind->fields[i], section->entries[i].line, false,
+                     "no packet has a field \"%s\" above an \"update %s\"%s", hint.typed,
+                     kind->name, hint.text);
+    }
+}
+
+static bool holds_packets(reviewer *self, const layout *outer, int depth)
+{
+    for (const step *one = outer->steps; one < outer->steps + outer->count && self->fuel > 0;
+         one++) {
+        bool has_steps =
+            (one->kind == STEP_GROUP || one->kind == STEP_INCLUDE) && depth < MAX_NESTING;
+        self->fuel--;
+        if (one->kind == STEP_PACKETS || (has_steps && holds_packets(self, one->layout, depth + 1)))
+            return true;
+    }
+    return false;
+}
+
+static void check_inside(reviewer *self, const layout *packet, const ini_section *section)
+{
+    if (packet->inside && !holds_packets(self, packet->inside, 0))
+        check_failed(self, section, ini_find(section, "inside")->line, true,
+                     "[packet %s] has no field of the type \"packets\", so nothing is inside it",
+                     packet->inside->name);
+}
+
+void review_whole(reviewer *self, const ini_file *file)
+{
+    bool has_names = sets_peer(self, "name");
+    bool has_slots = sets_peer(self, "slot");
+    for (size_t i = 0; i < self->source->place_count; i++) {
+        const step_place *place = &self->source->places[i];
+        if (place->at->kind == STEP_ABOUT)
+            check_about(self, place, has_slots);
+        else if (place->at->kind == STEP_PEER)
+            check_detail(self, place, has_names, has_slots);
+    }
+    const record_kind *record = self->profile->records;
+    const layout *packet = self->profile->packets;
+    for (const ini_section *section = file->sections; section < file->sections + file->count;
+         section++) {
+        if (name_equal(section->kind, "record"))
+            check_record(self, record++, section);
+        else if (name_equal(section->kind, "packet"))
+            check_inside(self, packet++, section);
+    }
+}
