@@ -83,6 +83,7 @@ static void take_terminal(terminal *self)
     terminfo_append_farewell(&farewell);
     tty_take(buffer_text(&farewell));
     buffer_free(&farewell);
+    keypad(stdscr, TRUE); /* the mode in which terminfo lists the keys */
     fprintf(output_queue_file(self->output), PASTE_MODE "h%s", self->mouse ? MOUSE_MODES "h" : "");
 }
 
@@ -120,7 +121,6 @@ static bool start_curses(terminal *self, pt_error *error)
         return fail(error, "curses could not take over the terminal");
     typeahead(-1);
     nonl();
-    keypad(stdscr, TRUE);
     follow_size();
     return true;
 }
