@@ -6,8 +6,8 @@
  *
  * The agent copies whatever it is given. Text may hold any bytes: what is not UTF-8 is replaced.
  * Setters compare before they store, so calling them every tick is cheap. Those that return bool
- * return false for an unknown id or name, a value of the wrong kind, or lack of memory, and log why,
- * once. Every call takes a NULL agent and does nothing, so a game can go on without one. */
+ * return false for an unknown id or name, a value of the wrong kind, or lack of memory, and log
+ * why, once. Every call takes a NULL agent and does nothing, so a game can go on without one. */
 #ifndef PEERTOP_AGENT_H
 #define PEERTOP_AGENT_H
 
@@ -100,7 +100,7 @@ typedef enum pt_peer_state { PT_PEER_CONNECTING, PT_PEER_CONNECTED } pt_peer_sta
 typedef enum pt_sync { PT_SYNC_UNKNOWN, PT_SYNC_OK, PT_SYNC_DIVERGED, PT_SYNC_RESYNCING } pt_sync;
 
 /* Measures the links of an ENet host's peers. It chains to the host's `intercept` callback, so set
- * your own first. An agent can watch one host. False also if its ENet is a fork with other structs. */
+ * your own first. An agent can watch one host, whose ENet must not be a fork with other structs. */
 PT_API bool pt_agent_watch_host(pt_agent *agent, struct _ENetHost *host);
 /* Adds a peer of the watched host, with its address and link figures. Returns its id, or 0. */
 PT_API pt_id pt_agent_add_enet_peer(pt_agent *agent, struct _ENetPeer *peer);
@@ -150,7 +150,7 @@ PT_API bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn apply, void *
 /* Returns the type's number, counted from 0, or -1. Names are letters, digits, '_' and '-'. */
 PT_API int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields,
                              size_t count, pt_error *error);
-/* Creates or updates a record under an id of your choosing, not 0. `owner` is a peer or 0. `values` has
+/* Creates or updates a record under an id of your own, from 1. `owner` is a peer or 0. `values` has
  * one value for each field, or is NULL to leave them as they are. Numbers convert between kinds. */
 PT_API bool pt_agent_set_record(pt_agent *agent, pt_id record, int type, pt_id owner,
                                 const pt_value *values);

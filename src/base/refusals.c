@@ -18,14 +18,13 @@ static unsigned hash_of(const char *text)
 /* Leaves out each number that stands as a word: "peer 7" is "peer 8", but "hp1" is not "hp2". */
 static unsigned hash_without_numbers(const char *reason)
 {
-    char words[LONGEST_REASON];
+    char words[LONGEST_REASON] = {0};
     size_t size = 0;
     while (*reason) {
         words[size++] = *reason;
         if (*reason++ == ' ')
             reason += strspn(reason, "-0123456789");
     }
-    words[size] = '\0';
     return hash_of(words);
 }
 

@@ -81,7 +81,8 @@ static bool start_as(pt_node *node, pt_node_config config, const start_options *
 bool pt_session_start_from_file(pt_node *node, const pt_node_config *config, const char *path,
                                 pt_error *error)
 {
-    if (!check_not_null(node, error) || !check_not_null(config, error) || !check_not_null(path, error))
+    if (!check_not_null(node, error) || !check_not_null(config, error) ||
+        !check_not_null(path, error))
         return false;
     ini_file file;
     start_options start;
