@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <utlist.h>
 
 #include "base/must.h"
 #include "base/parse.h"
@@ -15,24 +14,12 @@ typedef struct duty {
     const order *steps;
 } duty;
 
-/* A command that has been sent, and waits for its confirmation. */
-typedef struct awaited {
-    pt_id call;
-    const step *confirm;
-    pt_id *peers; /* those who have yet to confirm; with none, any connection will do */
-    size_t peer_count;
-    uint64_t deadline_ms;
-    datum *asked; /* by symbol */
-    char *success;
-    struct awaited *prev, *next;
-} awaited;
-
 struct errands {
     world *state;
     scope *names;
     duty *duties;
     const order *kick;
-    awaited *waiting;
+    confirmations *waiting;
 };
 
 /* One run through an order's steps. A rehearsal builds every packet and sends none. */
@@ -203,40 +190,17 @@ static bool remove_player(run *self, const order *steps, const pt_call *call, ki
 static void await(const run *done, const order *steps, const pt_call *call, const char *peer,
                   const char *note)
 {
-    errands *self = done->owner;
-    const game *profile = self->state->profile;
-    awaited *added = must(calloc(1, sizeof *added));
-    *added = (awaited){.call = call->id,
-                       .confirm = done->confirm,
-                       .deadline_ms = self->state->now_ms + (uint64_t)(steps->wait_seconds * 1000),
-                       .asked = must(calloc(profile->symbol_count, sizeof(datum)))};
-    added->success =
-        must(steps->is_setting
-                 ? text_format("%s is now %s", steps->name, call->args[0])
-                 : text_format("the game confirmed %s%s%s%s", steps->name,
-                               done->target ? " for " : "", done->target ? peer : "", note));
-    for (size_t i = 0; i < profile->symbol_count; i++) {
-        datum given = profile->symbols[i].asked ? scope_get(self->names, profile->symbols[i].asked)
-                                                : (datum){0};
-        value_store(&added->asked[i].value, &given.value, NULL);
-        added->asked[i].labels = given.labels;
-    }
-    for (const seat *one = self->state->seats; one; one = one->next)
-        if (done->target ? one == done->target : done->confirm->layout->from == FROM_PLAYER)
-            *PUSH(added->peers, added->peer_count) = one->id;
-    DL_APPEND(self->waiting, added);
-    pt_agent_progress(call->agent, call->id, "sent; waiting for %s", done->confirm->layout->name);
-}
-
-static void finish(errands *self, awaited *ended)
-{
-    for (size_t i = 0; i < self->state->profile->symbol_count; i++)
-        value_release(&ended->asked[i].value);
-    DL_DELETE(self->waiting, ended);
-    free(ended->asked);
-    free(ended->peers);
-    free(ended->success);
-    free(ended);
+    char *success = steps->is_setting
+                        ? text_format("%s is now %s", steps->name, call->args[0])
+                        : text_format("the game confirmed %s%s%s%s", steps->name,
+                                      done->target ? " for " : "", done->target ? peer : "", note);
+    confirmations_await(done->owner->waiting,
+                        &(sent_command){.call = call->id,
+                                        .confirm = done->confirm,
+                                        .target = done->target,
+                                        .names = done->owner->names,
+                                        .wait_ms = (uint64_t)(steps->wait_seconds * 1000),
+                                        .success = must(success)});
 }
 
 static void disconnect(world *state, seat *target, uint32_t code, const pt_call *call,
@@ -306,65 +270,6 @@ void errands_turn_away(errands *self, seat *banned, const char *reason)
     world_remove_seat(self->state, banned);
 }
 
-static bool condition_holds(const errands *self, const awaited *one, scope *fields)
-{
-    const game *profile = self->state->profile;
-    size_t bindings = fields->count;
-    for (size_t i = 0; i < profile->symbol_count; i++)
-        if (profile->symbols[i].asked)
-            scope_bind(fields, (symbol)i, one->asked[i]);
-    bool holds = scope_holds(fields, &one->confirm->only_if);
-    fields->count = bindings;
-    return holds;
-}
-
-/* True if nobody else has yet to confirm. */
-static bool strike_off(awaited *one, const seat *source)
-{
-    if (source->id == 0 || one->peer_count == 0)
-        return one->confirm->layout->from != FROM_PLAYER;
-    for (size_t i = 0; i < one->peer_count; i++)
-        if (one->peers[i] == source->id)
-            one->peers[i] = one->peers[--one->peer_count];
-    return one->peer_count == 0;
-}
-
-void errands_recognise(errands *self, const layout *message, unsigned from, decoder *read)
-{
-    /* Where the server can confirm, a player's word is not taken for it. */
-    if (from == FROM_PLAYER && message->from != FROM_PLAYER)
-        return;
-    for (const awaited *one = self->waiting; one; one = one->next)
-        if (one->confirm->layout == message && condition_holds(self, one, read->names))
-            decoder_note_confirmation(read, one->confirm, one->call);
-}
-
-void errands_confirm(errands *self, const seat *source, const decoder *read)
-{
-    for (size_t i = 0; self->waiting && i < read->effect_count; i++) {
-        const effect *heard = &read->effects[i];
-        awaited *one = heard->step->kind == STEP_CONFIRM ? self->waiting : NULL;
-        while (one && one->call != heard->value.value.as.natural)
-            one = one->next;
-        if (one && strike_off(one, source)) {
-            pt_agent_answer(self->state->agent, one->call, PT_DONE, "%s", one->success);
-            finish(self, one);
-        }
-    }
-}
-
-void errands_expire(errands *self)
-{
-    for (awaited *one = self->waiting, *next; one; one = next) {
-        next = one->next;
-        if (self->state->now_ms < one->deadline_ms)
-            continue;
-        pt_agent_answer(self->state->agent, one->call, PT_UNCONFIRMED,
-                        "it was sent, but no %s came to confirm it", one->confirm->layout->name);
-        finish(self, one);
-    }
-}
-
 bool errands_greet(errands *self, pt_error *error)
 {
     const layout *hello = self->state->profile->own_hello;
@@ -400,12 +305,13 @@ static bool has_order(const game *profile, const char *name)
     return false;
 }
 
-errands *errands_open(world *state, const game *fallback, pt_error *error)
+errands *errands_open(world *state, confirmations *waiting, const game *fallback, pt_error *error)
 {
     const game *profile = state->profile;
     size_t most = profile->order_count + fallback->order_count;
     errands *self = must(calloc(1, sizeof *self));
     *self = (errands){.state = state,
+                      .waiting = waiting,
                       .names = scope_create(profile),
                       .duties = must(calloc(most + 1, sizeof(duty)))};
     for (size_t i = 0; i < most; i++) {
@@ -427,10 +333,6 @@ void errands_close(errands *self)
 {
     if (!self)
         return;
-    for (awaited *one = self->waiting, *next; one; one = next) {
-        next = one->next;
-        finish(self, one);
-    }
     free(self->duties);
     free(self->names);
     free(self);

@@ -113,7 +113,7 @@ datagram_summary format_summarise(const ENetHost *host)
 static bool read_connect(const ENetHost *host, bool has_checksum, body *out)
 {
     read_body(host, has_checksum, out);
-    return walk_commands(out, &(datagram_summary){0}) &&
+    return out->size >= sizeof(ENetProtocolConnect) && walk_commands(out, &(datagram_summary){0}) &&
            (*out->data & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_CONNECT;
 }
 

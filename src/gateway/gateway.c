@@ -11,7 +11,6 @@
 #include "gateway/upstream.h"
 
 enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
-enum { REFUSAL_BURST = 20, REFUSALS_PER_SECOND = 1, SAME_ATTEMPT_MS = 35000 };
 
 struct gateway {
     const game *profile;
@@ -20,18 +19,14 @@ struct gateway {
     forwarder *network;
     world state;
     errands *commands;
+    confirmations waiting;
     decoder reader;
     sampler samples;
     buffer trace;
     upstream_status upstream;
     size_t buffer_bytes;
     bool stopping;
-    struct refusal {
-        ENetAddress from;
-        uint64_t time_ms;
-    } refusals[2 * REFUSAL_BURST]; /* the latest of those for a format */
-    size_t next_refusal;
-    ration refusal_events;
+    recent_refusals refusals;
     uint64_t undecoded;
     uint64_t next_dial_ms, next_counters_ms;
 };
@@ -74,7 +69,7 @@ static void on_established(void *user, void *data)
 
 static void on_confirmation(void *user, const layout *message, unsigned from, decoder *read)
 {
-    errands_recognise(user, message, from, read);
+    confirmations_recognise(user, message, from, read);
 }
 
 static void show_packet(gateway *self, const seat *source, const packet_in *in,
@@ -122,13 +117,13 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
                     .from = from_player ? FROM_PLAYER : FROM_SERVER,
                     .memory = source->memory,
                     .confirms = on_confirmation,
-                    .user = self->commands};
+                    .user = &self->waiting};
     source->channels[MIN(channel, COUNTED_CHANNELS)].bytes[from_player] += in.size;
     if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->state.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
     verdict result = decode(&self->reader, &in);
     world_apply(&self->state, source, from_player, &self->reader);
-    errands_confirm(self->commands, source, &self->reader);
+    confirmations_settle(&self->waiting, source, &self->reader);
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
                      sampler_wants(&self->samples, &in, result, self->state.now_ms)))
         show_packet(self, source, &in, packet, result);
@@ -162,20 +157,10 @@ static void on_oversize(void *user, void *data, bool from_player, size_t size)
     buffer_free(&sizes);
 }
 
-/* ENet repeats a connect for about 30 s, which is one attempt. */
 static void on_refused(void *user, const ENetAddress *from, tunnel_end why)
 {
     gateway *self = user;
-    uint64_t now_ms = self->state.now_ms;
-    for (size_t i = 0; i < COUNT(self->refusals); i++)
-        if (address_equal(&self->refusals[i].from, from) &&
-            now_ms - self->refusals[i].time_ms < SAME_ATTEMPT_MS)
-            return;
-    if (!ration_take(&self->refusal_events, now_ms, REFUSAL_BURST, REFUSALS_PER_SECOND))
-        return;
-    self->refusals[self->next_refusal++ % COUNT(self->refusals)] =
-        (struct refusal){.from = *from, .time_ms = now_ms};
-    story_unserved(&self->state, from, why);
+    story_unserved(&self->state, &self->refusals, from, why);
 }
 
 static void on_server_down(void *user, bool down)
@@ -264,12 +249,13 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
     gateway *self = must(calloc(1, sizeof *self));
     self->profile = config->profile;
+    self->waiting.state = &self->state;
     self->buffer_bytes = config->buffer_bytes;
     self->reader = decoder_open(self->profile);
     if (!(self->fallback = game_load("generic", error)) ||
         !(self->agent = pt_agent_create(&config->admin, error)) ||
         !world_open(&self->state, self->profile, self->agent, error) ||
-        !(self->commands = errands_open(&self->state, self->fallback, error)) ||
+        !(self->commands = errands_open(&self->state, &self->waiting, self->fallback, error)) ||
         !open_network(self, config, error)) {
         gateway_destroy(self);
         return NULL;
@@ -307,7 +293,7 @@ static void turn(gateway *self)
         return;
     upstream_update(&self->upstream, now_ms);
     keep_own_link(self);
-    errands_expire(self->commands);
+    confirmations_expire(&self->waiting);
     if (now_ms >= self->next_counters_ms) {
         world_publish_counters(&self->state);
         if (self->undecoded)
@@ -336,6 +322,7 @@ void gateway_run(gateway *self)
 
 void gateway_destroy(gateway *self)
 {
+    confirmations_close(&self->waiting);
     errands_close(self->commands);
     world_close(&self->state);
     pt_agent_destroy(self->agent);

@@ -1,5 +1,10 @@
 #include "gateway/story.h"
 
+#include "base/util.h"
+
+/* ENet repeats a connect for about 30 s. */
+enum { SAME_ATTEMPT_MS = 35000, REFUSAL_BURST = 20, REFUSALS_PER_SECOND = 1 };
+
 typedef struct ending {
     const char *cause, *text, *advice;
 } ending;
@@ -153,8 +158,17 @@ static void tell_of_stranger(const world *state, const ENetAddress *from, const 
     buffer_free(&text);
 }
 
-void story_unserved(const world *state, const ENetAddress *from, tunnel_end why)
+void story_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
+                    tunnel_end why)
 {
+    for (size_t i = 0; i < COUNT(recent->latest); i++)
+        if (address_equal(&recent->latest[i].from, from) &&
+            state->now_ms - recent->latest[i].time_ms < SAME_ATTEMPT_MS)
+            return;
+    if (!ration_take(&recent->events, state->now_ms, REFUSAL_BURST, REFUSALS_PER_SECOND))
+        return;
+    recent->latest[recent->next++ % COUNT(recent->latest)] =
+        (struct refusal){.from = *from, .time_ms = state->now_ms};
     tell_of_stranger(state, from, &endings[why]);
 }
 

@@ -4,12 +4,23 @@
 
 #include "gateway/world.h"
 
+/* The latest refusals for a format, so that one attempt is one event. Zeroed, it is empty. */
+typedef struct recent_refusals {
+    struct refusal {
+        ENetAddress from;
+        uint64_t time_ms;
+    } latest[64];
+    size_t next;
+    ration events;
+} recent_refusals;
+
 void story_established(const world *state, const seat *arrived);
 void story_ended(const world *state, const seat *leaver, const tunnel_ending *end);
 void story_kicked(const world *state, const seat *leaver, const char *admin);
 void story_banned(const world *state, const seat *refused, const char *reason);
 /* A request to connect was in a format that cannot be served. */
-void story_unserved(const world *state, const ENetAddress *from, tunnel_end why);
+void story_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
+                    tunnel_end why);
 /* Appends "9437184 bytes, over the 8 MiB of --buffer-mb". */
 void story_append_oversize(buffer *out, size_t packet_size, size_t buffer_size);
 /* A player came with the gateway's own connect data. */

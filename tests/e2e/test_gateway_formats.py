@@ -35,7 +35,8 @@ def test_it_needs_no_flag(user, player_has, server_has):
 def test_players_with_and_without_the_range_coder_play_together(user):
     with Server(compress="range") as server:
         gateway = user.gateway(server.address)
-        with Player(gateway.address, compress="range") as first, Player(gateway.address) as second, \
+        with Player(gateway.address, compress="range") as first, \
+                Player(gateway.address) as second, \
                 Player(gateway.address, compress="range") as third:
             for index, player in enumerate((first, second, third)):
                 exchange(player, server.connection(index))
