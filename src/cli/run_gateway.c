@@ -1,6 +1,7 @@
 /* `peertop gateway`. */
 #include "base/logfile.h"
 #include "cli/commands.h"
+#include "cli/game_warnings.h"
 #include "cli/output.h"
 #include "gateway/gateway.h"
 #include "wire/local.h"
@@ -99,6 +100,8 @@ static exit_status run_gateway(const invocation *call)
               invocation_apply(call, gateway_flags, &chosen, &error) &&
               find_addresses(&chosen, &config, &error) &&
               (profile = game_load(chosen.game, &error));
+    if (ok)
+        warn_of_game_profile(chosen.game);
     exit_status status = ok ? serve(&chosen, &config, profile) : complain(STATUS_USAGE, &error);
     game_free(profile);
     resolver_close(&upstream);
