@@ -25,7 +25,7 @@ static free_text text_of_command(const model *session, char *const *parts, size_
     const action *row = action_find(parts[0]);
     const command_offer *offer = model_find_command(session, parts[0]);
     command_usage usage = usage_of(offer ? offer->usage : NULL);
-    if (usage.last_takes_rest && !(row && row->flags))
+    if (offer && usage.last_takes_rest && !(row && row->flags))
         return (free_text){.next = arguments + 1 == usage.most,
                            .may_be_forced = offer->destructive};
     if (name_equal(parts[0], "set") && arguments == 1) {
