@@ -66,6 +66,7 @@ static bool parse_one(parser *self, node *out)
                     "a condition is missing before %.*s; to look for that word, quote it",
                     (int)size, self->in.at);
     if (word == NO_KEYWORD && (!self->in.logic || *self->in.at != '(')) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
         out->leaf = *PUSH(self->out->terms, self->out->count) = must(calloc(1, sizeof(term)));
         return term_parse(self->out->kind, &self->in, out->leaf, self->error);
     }

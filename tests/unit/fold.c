@@ -7,7 +7,7 @@
 #include "base/rng.h"
 #include "base/text.h"
 
-static void case_and_composition_do_not_matter(void **state)
+TEST(case_and_composition_do_not_matter)
 {
     static const char *const same[][2] = {{"Mika", "mIKA"},
                                           {"ÉLODIE", "élodie"},
@@ -32,7 +32,7 @@ static void case_and_composition_do_not_matter(void **state)
     assert_false(fold_starts_with("Chère ÉLODIE!", "élo"));
 }
 
-static void every_character_equals_its_decomposed_and_lower_forms(void **state)
+TEST(every_character_equals_its_decomposed_and_lower_forms)
 {
     for (uint32_t point = 1; point < 0x20000; point++) {
         char text[5] = "";
@@ -48,7 +48,7 @@ static void every_character_equals_its_decomposed_and_lower_forms(void **state)
     }
 }
 
-static void any_text_folds_as_utf8proc_folds_it_whole(void **state)
+TEST(any_text_folds_as_utf8proc_folds_it_whole)
 {
     static const uint32_t blocks[] = {0x40,   0xc0,   0x300,  0x390,  0x400,
                                       0x9be,  0xf40,  0x1100, 0x1160, 0x11a8,
@@ -79,7 +79,7 @@ static int sign(int number)
     return (number > 0) - (number < 0);
 }
 
-static void comparing_agrees_with_the_folded_forms(void **state)
+TEST(comparing_agrees_with_the_folded_forms)
 {
     static const char *const parts[] = {"e", "E", "é", "\xcc\x81", "s", "ß", "İ", "_", "\xff"};
     rng random = {1};
