@@ -31,11 +31,19 @@ static bool equal_but_for_spaces(const char *a, const char *b)
     }
 }
 
+static bool starts_with_words(const char *text, const char *start)
+{
+    size_t size = strlen(start);
+    return strncmp(text, start, size) == 0 && (text[size] == '\0' || text[size] == ' ');
+}
+
 /* A value equals its number, and also what its cell shows, which may be rounded. */
 static bool is_equal(const filter *self, const term *wanted, const column *subject,
                      const pt_value *value, const cell_source *at)
 {
     double number;
+    if (wanted->is_silence)
+        return starts_with_words(folded_cell(self, subject, at), wanted->folded);
     if (value->kind == PT_TEXT)
         return strcmp(folded(self, value->as.text), wanted->folded) == 0;
     if (value->kind == PT_BOOL && wanted->is_switch)

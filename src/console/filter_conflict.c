@@ -61,12 +61,16 @@ static bool ranges_exclude(const demand *first, const demand *second)
     return true;
 }
 
-/* Two words that one value cannot both be. A number, a switch or a time has several spellings. */
+/* A number, a switch or a time has several spellings, and a silent peer has two states. */
+static bool has_one_spelling(const term *one)
+{
+    return one->how == EQUALS && !one->is_number && !one->is_switch && !one->is_time &&
+           !one->is_null && !one->is_silence;
+}
+
 static bool words_exclude(const term *a, const term *b)
 {
-    bool plain = !a->is_number && !b->is_number && !a->is_switch && !b->is_switch && !a->is_time &&
-                 !b->is_time && !a->is_null && !b->is_null;
-    return plain && a->how == EQUALS && b->how == EQUALS && strcmp(a->folded, b->folded) != 0;
+    return has_one_spelling(a) && has_one_spelling(b) && strcmp(a->folded, b->folded) != 0;
 }
 
 static bool type_lacks_field(const conflict_search *search, const term *type, const term *other)

@@ -4,6 +4,7 @@
 #include "base/fold.h"
 #include "base/must.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "console/filter_tree.h"
 
 /* The details that peertop gives an event, which a session need not have had yet. */
@@ -44,6 +45,14 @@ static const pairs *details_of(const review *self, const void *row)
                                     : &((const model_event *)row)->details;
 }
 
+/* An alert has no table in which to see that "150 millis" matches nothing. */
+static bool resembles_unit(const review *self, const char *text)
+{
+    char word[PT_MAX_NAME + 1];
+    text_clean(word, sizeof word, text, strcspn(text, ",;."));
+    return is_unit_word(word) || (!self->session && self->kind != ROWS_SESSIONS);
+}
+
 /* A word that is probably not meant as text. */
 static bool check_word(const review *self, size_t position, pt_error *why)
 {
@@ -57,9 +66,11 @@ static bool check_word(const review *self, size_t position, pt_error *why)
     if (after_term && list_find("&,|,!,xor,nor,but", one->text) >= 0)
         return fail(why, "\"%s\" is looked for as text; join terms with and, or and not",
                     one->text);
-    if (after_term && before->is_number && is_unit_word(one->text))
-        return fail(why, "\"%s\" is not a unit of %s, so it is looked for as text", one->text,
-                    before->name);
+    if (after_term && before->is_number && resembles_unit(self, one->text))
+        return fail(
+            why,
+            "\"%s\" is not a unit of %s, so it is looked for as text; if that is meant, quote it",
+            one->text, before->name);
     bool has_prose = self->kind != ROWS_PEERS && self->kind != ROWS_RECORDS;
     if (!has_prose && strlen(one->text) > 2 && name_info_find(self->kind, one->text) &&
         list_find("host,silent", one->text) < 0)
@@ -210,6 +221,8 @@ static bool check_games(const review *self, const term *one, pt_error *why)
 static bool check_term(const review *self, size_t position, pt_error *why)
 {
     term *one = self->whole->terms[position];
+    if (!one->quoted && (fold_starts_with(one->text, "“") || fold_starts_with(one->text, "‘")))
+        return fail(why, "a curly quote is looked for as text; use straight quotes");
     if (one->how == PLAIN_TEXT)
         return check_word(self, position, why);
     if (one->own.value && !term_name_is_games(one, self->kind, self->session))

@@ -184,6 +184,8 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error)
     out->source = must(strndup(start, (size_t)(in->at - start)));
     fold_append(&folded, out->text);
     out->folded = must(buffer_take(&folded));
+    out->is_silence = kind == ROWS_PEERS && strcmp(out->own.key, "state") == 0 &&
+                      fold_starts_with(out->text, "silent");
     out->never_holds = out->own.value && !out->field.value && !out->detail.value &&
                        !is_negative(out->how) && !own_value_possible(out, NULL);
     return true;

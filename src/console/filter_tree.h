@@ -42,6 +42,7 @@ typedef struct term {
     char *text, *folded;
     bool quoted;
     bool is_number, has_unit, is_time, is_switch, is_null;
+    bool is_silence; /* state=silent, which a peer's cell shows while it is still Connected */
     double number;
     time_spec time;
     bool flag;

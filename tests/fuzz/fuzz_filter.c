@@ -1,7 +1,9 @@
-/* A filter, on every table of a session. What is called impossible must match no row, and `not`
- * must match exactly the others. */
+/* A byte that picks a table of a session, then a filter. What is called impossible must match no
+ * row, and `not` must match exactly the others. */
 #include "console/listing.h"
 #include "fuzz/puppet.h"
+
+enum { KINDS = ROWS_SESSIONS + 1 };
 
 static model *mirror;
 
@@ -13,8 +15,12 @@ void fuzz_prepare(void)
         "!(id>1 id<1) sync=ok state!~silent host==yes simulated=null details~hits",
         "time > 21:04:11.5 or joined <= 2026-03-01T21:04:11+02:00 or expires = never",
         "fields.hp ≥ 2 mood=angry details.hits≠2 \"not\" (x) kind=join hex=4041 via=udp"};
-    for (size_t i = 0; i < COUNT(lines); i++)
-        seed(lines[i], strlen(lines[i]));
+    for (size_t i = 0; i < COUNT(lines) * KINDS; i++) {
+        buffer input = {0};
+        buffer_printf(&input, "%zu%s", i % KINDS, lines[i / KINDS]);
+        seed_buffer(&input);
+        buffer_free(&input);
+    }
     buffer transcript = {0};
     sample_transcript(&transcript);
     mirror = must(model_create());
@@ -55,19 +61,16 @@ static void expect_opposites(row_kind kind, const char *text)
 
 void fuzz_one(bytes input)
 {
+    row_kind kind = take_byte(&input) % KINDS;
     char *text = text_of(input);
-    for (row_kind kind = ROWS_PEERS; kind <= ROWS_SESSIONS; kind++) {
-        pt_error error;
-        filter *only = filter_parse(kind, text, &error);
-        expect(only || strncmp(error.text, "at character ", 13) == 0);
-        if (!only)
-            continue;
-        bool impossible = is_impossible(only, NULL);
-        expect(is_impossible(only, mirror) == impossible);
-        expect(count_rows(kind, only) == 0 || !impossible);
-        if (!strchr(text, ')'))
-            expect_opposites(kind, text);
-        filter_free(only);
-    }
+    pt_error error;
+    filter *only = filter_parse(kind, text, &error);
+    expect(only || strncmp(error.text, "at character ", 13) == 0);
+    bool impossible = is_impossible(only, NULL);
+    expect(is_impossible(only, mirror) == impossible);
+    expect(count_rows(kind, only) == 0 || !impossible);
+    if (only && !strchr(text, ')'))
+        expect_opposites(kind, text);
+    filter_free(only);
     free(text);
 }

@@ -236,6 +236,8 @@ TEST(what_can_never_match_is_reported)
         {"transport=upd", "did you mean \"udp\"?"},
         {"rtt above 150", "\"rtt\" is looked for as text"},
         {"rtt>150 | loss>5", "join terms with and, or and not"},
+        {"rtt > 150 ms, loss > 5", "\"ms,\" is not a unit of rtt"},
+        {"name = “Mika”", "use straight quotes"},
         {"mika or", "\"or\" joins nothing"},
     };
     for (size_t i = 0; i < 2 * COUNT(impossible); i++)
@@ -246,6 +248,7 @@ TEST(what_can_never_match_is_reported)
                       doubtful[i / 2][1]);
     expect_review("input_lag > 5", &session, FILTER_DOUBTFUL, "did you mean \"input_lag_ms\"?");
     expect_review("input_lag_ms = high", &session, FILTER_DOUBTFUL, "is a number");
+    expect_review("rtt > 150 millis", NULL, FILTER_DOUBTFUL, "is not a unit of rtt");
     expect_review("detial.hits > 1", NULL, FILTER_DOUBTFUL, "did you mean \"detail.hits\"?");
 }
 
@@ -254,7 +257,7 @@ TEST(a_sound_filter_gets_no_finding)
     static const char *const sound[] = {"rtt >= 150 rtt <= 150",
                                         "rtt < 100 or rtt > 200",
                                         "not rtt>100 not rtt<=100",
-                                        "state=silent",
+                                        "state=silent state=connected",
                                         "state=\"silent 8 s\"",
                                         "slot=host slot=0",
                                         "loss=9.5 loss>9.5",
