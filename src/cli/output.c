@@ -5,18 +5,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/line_queue.h"
 #include "base/must.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "base/util.h"
 #include "wire/invite.h"
 
+/* NULL unless queue_output() has been called. */
+static line_queue *stdout_queue, *stderr_queue;
+
+static void put_line(FILE *stream, const char *line)
+{
+    line_queue *queue = stream == stdout ? stdout_queue : stderr_queue;
+    if (queue)
+        line_queue_add(queue, line);
+    else
+        fprintf(stream, "%s\n", line);
+}
+
 static void write_line(FILE *stream, const char *prefix, const char *text)
 {
     buffer safe = {0};
+    buffer_puts(&safe, prefix);
     text_append_safe(&safe, text, strcmp(nl_langinfo(CODESET), "UTF-8") != 0);
-    fprintf(stream, "%s%s\n", prefix, buffer_text(&safe));
+    put_line(stream, buffer_text(&safe));
     buffer_free(&safe);
 }
 
@@ -78,34 +93,65 @@ void print_lines(const char *text)
 }
 
 /* DEL is the one control character that jansson leaves as it is. It can only be in a string. */
-static int write_json_piece(const char *text, size_t size, void *stream)
+static int append_json_piece(const char *text, size_t size, void *out)
 {
     for (const char *found; (found = memchr(text, 0x7f, size)); text = found + 1) {
-        fprintf(stream, "%.*s\\u007F", (int)(found - text), text);
+        buffer_printf(out, "%.*s\\u007F", (int)(found - text), text);
         size -= (size_t)(found - text) + 1;
     }
-    return fwrite(text, 1, size, stream) == size ? 0 : -1;
+    buffer_append(out, text, size);
+    return 0;
+}
+
+static char *json_text(json_t *value)
+{
+    buffer text = {0};
+    /* ASCII, so that no name can act on the terminal that shows it. */
+    json_dump_callback(must(value), append_json_piece, &text,
+                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    json_decref(value);
+    return must(buffer_take(&text));
 }
 
 void write_json(json_t *value)
 {
-    /* ASCII, so that no name can act on the terminal that shows it. */
-    json_dump_callback(must(value), write_json_piece, stdout,
-                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    json_decref(value);
+    char *text = json_text(value);
+    fputs(text, stdout);
+    free(text);
 }
 
 void print_json(json_t *value)
 {
-    write_json(value);
-    putchar('\n');
+    char *text = json_text(value);
+    put_line(stdout, text);
     fflush(stdout);
+    free(text);
+}
+
+static void warn_of_loss(line_queue *from, const char *text)
+{
+    (void)from;
+    notify("%s", text);
+}
+
+bool queue_output(pt_error *error)
+{
+    fflush(stdout);
+    stderr_queue = line_queue_open(STDERR_FILENO, "stderr", warn_of_loss, error);
+    if (stderr_queue)
+        stdout_queue = line_queue_open(STDOUT_FILENO, "the output", warn_of_loss, error);
+    return stdout_queue != NULL;
 }
 
 exit_status finish_output(exit_status status)
 {
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    notify("cannot write the output: %s", os_last_error());
-    return status == STATUS_DONE ? STATUS_FAILED : status;
+    const char *why = NULL;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        why = os_last_error();
+    else if (!line_queue_close(stdout_queue))
+        why = "it was stalled, closed or full, and lines were lost";
+    if (why)
+        notify("cannot write the output: %s", why);
+    line_queue_close(stderr_queue);
+    return why && status == STATUS_DONE ? STATUS_FAILED : status;
 }

@@ -20,7 +20,10 @@ void print_lines(const char *text);
 /* Both print a value and release it. print_json() also ends the line and flushes. */
 void write_json(json_t *value);
 void print_json(json_t *value);
-/* Turns success into failure if stdout could not take what was printed. */
+/* For a command that must not wait for a terminal or a pipe. From now on all of the above but
+ * write_json() only add to a line queue. */
+bool queue_output(pt_error *error);
+/* The last call here. Turns success into failure if stdout could not take what was printed. */
 exit_status finish_output(exit_status status);
 
 #endif

@@ -131,7 +131,6 @@ static void save_and_print(bot_run *run, bool wait)
         else
             print_line(json_string_value(news));
     }
-    fflush(stdout);
     json_array_clear(run->unprinted);
 }
 
@@ -203,6 +202,8 @@ static exit_status judge(const troop *bots, const bot_run *run)
 static exit_status run_troop(bot_run *run, const bot_config *config)
 {
     pt_error error;
+    if (!queue_output(&error))
+        return complain(STATUS_FAILED, &error);
     troop bots = troop_create((size_t)run->count);
     exit_status status;
     run->unprinted = must(json_array());

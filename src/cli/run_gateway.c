@@ -64,6 +64,9 @@ static exit_status serve(const choices *chosen, gateway_config *config, game *pr
 {
     logfile log;
     pt_error error;
+    /* A run that will be refused must not leave a log that the folder's owner cannot open. */
+    if (chosen->state_dir && *chosen->state_dir && !local_check_owner(chosen->state_dir, &error))
+        return complain(STATUS_FAILED, &error);
     if (!logfile_open(&log, chosen->log_file, (pt_log_level)chosen->log_level, &error))
         return complain(STATUS_USAGE, &error);
     log_sink sink = logfile_sink(&log);

@@ -97,6 +97,8 @@ static exit_status serve(exporter *self)
 {
     pt_error error;
     stop_become_server();
+    if (!queue_output(&error))
+        return complain(STATUS_FAILED, &error);
     page_server *server = page_server_open(
         self->listen, (served_page){"/metrics", METRICS_CONTENT_TYPE, write_page, self}, &error);
     if (!server)

@@ -74,6 +74,8 @@ static exit_status record(visit *self, const char *path, const choices *chosen)
     exit_status status = visit_connect(self, &config);
     if (status != STATUS_DONE)
         return status;
+    if (!queue_output(&error))
+        return complain(STATUS_FAILED, &error);
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
         return complain(STATUS_USAGE, &error);
     stop_become_server();

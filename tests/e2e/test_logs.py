@@ -163,3 +163,29 @@ def test_the_recorder_and_the_metrics_server_outlive_a_hangup(user):
     recorder.wait_output("waiting for it")
     assert metrics.popen.poll() is None
     assert recorder.stop() == 0 and metrics.stop() == 0
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_bot_plays_on_when_its_output_is_stalled_or_closed(user, closed):
+    relay = user.relay()
+    reader, writer = full_pipe()
+    if closed:
+        os.close(reader)
+    with subprocess.Popen([PEERTOP, "bot", "--connect", relay.address, "--name", "Ana"],
+                          env=user.env, stdout=writer, stderr=subprocess.PIPE, text=True) as bot:
+        try:
+            wait_for(lambda: user.peer("Ana"))
+            user.run("resync", "Ana")
+            bot.terminate()
+            assert bot.wait(30) == 1 and "lines were lost" in bot.stderr.read()
+        finally:
+            bot.kill()
+
+
+def test_a_recorder_records_and_stops_with_a_stalled_stderr(user):
+    user.relay()
+    path = user.home / "night.rec"
+    reader, writer = full_pipe()
+    done = subprocess.run([PEERTOP, "record", path, "--seconds", "1"], env=user.env, stderr=writer,
+                          timeout=30)
+    assert done.returncode == 0 and path.stat().st_size > 100

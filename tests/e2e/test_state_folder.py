@@ -31,7 +31,7 @@ def test_another_users_folder_is_refused_and_left_alone(user, given_away):
                "--admin", "127.0.0.1:0")
     for status, *args in [(1, *RELAY, "--state-dir", folder, "--log-file", folder / "log"),
                           (1, *RELAY, "--session", "friday"),
-                          (1, *gateway, "--state-dir", folder),
+                          (1, *gateway, "--state-dir", folder, "--log-file", folder / "log"),
                           (4, "invite", "ana", "--role", "owner", "--state-dir", folder)]:
         assert "belongs to the user nobody" in user.run(*args, status=status).stderr
     assert contents(folder) == before
