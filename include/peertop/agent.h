@@ -100,7 +100,7 @@ typedef enum pt_peer_state { PT_PEER_CONNECTING, PT_PEER_CONNECTED } pt_peer_sta
 typedef enum pt_sync { PT_SYNC_UNKNOWN, PT_SYNC_OK, PT_SYNC_DIVERGED, PT_SYNC_RESYNCING } pt_sync;
 
 /* Measures the links of an ENet host's peers. It chains to the host's `intercept` callback, so set
- * your own first. An agent can watch one host, whose ENet must not be a fork with other structs. */
+ * your own first. An agent can watch several. The ENet must not be a fork with other structs. */
 PT_API bool pt_agent_watch_host(pt_agent *agent, struct _ENetHost *host);
 /* Adds a peer of the watched host, with its address and link figures. Returns its id, or 0. */
 PT_API pt_id pt_agent_add_enet_peer(pt_agent *agent, struct _ENetPeer *peer);
@@ -126,6 +126,8 @@ PT_API bool pt_agent_set_peer_state(pt_agent *agent, pt_id peer, pt_peer_state s
 PT_API bool pt_agent_set_peer_host(pt_agent *agent, pt_id peer, bool is_host);
 PT_API bool pt_agent_set_peer_sync(pt_agent *agent, pt_id peer, pt_sync sync);
 PT_API bool pt_agent_set_peer_link(pt_agent *agent, pt_id peer, const pt_link *link);
+/* How long nothing has come from the peer. From two seconds on, consoles show it as silent. */
+PT_API bool pt_agent_set_peer_silence(pt_agent *agent, pt_id peer, uint32_t silence_ms);
 /* True while a console shows the peer. A game that probes links itself can probe those most. */
 PT_API bool pt_agent_is_on_screen(const pt_agent *agent, pt_id peer);
 /* Anything else worth knowing. It shows in the peer's detail, and can be made a column. */

@@ -100,8 +100,7 @@ void pt_agent_destroy(pt_agent *agent)
     if (agent->listener)
         say_goodbye(agent);
     clerk_dismiss(agent->clerk);
-    tap_remove(agent->tap);
-    free(agent->by_enet_slot);
+    watch_release(agent);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
     table_destroy(&agent->tables[TABLE_TYPES], type_row_release);
     table_destroy(&agent->tables[TABLE_PEERS], peer_release);

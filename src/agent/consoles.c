@@ -150,8 +150,17 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
         console_break(link, CLOSE_PROTOCOL);
 }
 
+static void on_abandoned(void *user, const char *text, const char *address)
+{
+    pt_agent *agent = user;
+    log_line(&agent->log, PT_LOG_WARN, "the admin port %s (the last from %s)", text, address);
+}
+
 void consoles_poll(pt_agent *agent)
 {
-    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    static const link_handlers handlers = {.opened = on_opened,
+                                           .received = on_received,
+                                           .closed = on_closed,
+                                           .abandoned = on_abandoned};
     transport_poll(agent->listener, agent->now_ms, &handlers, agent);
 }

@@ -27,6 +27,13 @@ bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
                         old.out_bytes_per_s != link->out_bytes_per_s);
 }
 
+void peer_store_silence(pt_agent *agent, peer_row *peer, uint32_t silence_ms)
+{
+    uint32_t silent_s = silence_ms >= LINK_SILENT_MS ? silence_ms / 1000 : 0;
+    touch_if(agent, peer, peer->silent_s != silent_s);
+    peer->silent_s = silent_s;
+}
+
 static bool may_add(pt_agent *agent, pt_id id)
 {
     const char *function = "pt_agent_add_peer";
@@ -99,6 +106,14 @@ bool pt_agent_set_peer_link(pt_agent *agent, pt_id id, const pt_link *link)
     if (peer && !link)
         return refuse(agent, "`link` is NULL");
     return peer && peer_store_link(agent, peer, link);
+}
+
+bool pt_agent_set_peer_silence(pt_agent *agent, pt_id id, uint32_t silence_ms)
+{
+    peer_row *peer = require_peer(agent, id);
+    if (peer)
+        peer_store_silence(agent, peer, silence_ms);
+    return peer != NULL;
 }
 
 bool pt_agent_set_peer_name(pt_agent *agent, pt_id id, const char *name)
@@ -194,6 +209,8 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_uint(row_out, PEER_SYNC, peer->sync);
     put_int(row_out, PEER_JOINED, peer->joined_ms);
     put_text(row_out, PEER_SIMULATED, peer->simulated);
+    if (peer->silent_s)
+        put_uint(row_out, PEER_SILENT, peer->silent_s);
     if (peer->details.count)
         pairs_write(put_key(row_out, PEER_DETAILS), &peer->details, name_withheld_from(role));
 }

@@ -57,7 +57,8 @@ typedef struct peer_row {
     struct peer_row *prev, *next; /* in the agent's `unvetted`; `prev` is NULL outside it */
     console_mask shown_by;
     enet_uint32 connect_id;
-    ENetPeer *enet; /* NULL unless it is a peer of the watched host */
+    ENetPeer *enet;    /* NULL unless it is a peer of a watched host */
+    uint32_t silent_s; /* 0 unless it has gone unheard for LINK_SILENT_MS */
 } peer_row;
 
 /* Its id is its number plus one. */
@@ -227,8 +228,8 @@ struct pt_agent {
     uint64_t next_expiry_ms;
     int64_t first_ban_expiry_ms; /* no ban ends sooner */
     ledger_row *ban_index[BAN_KEYS][BAN_BUCKETS];
-    tap *tap;
-    peer_row **by_enet_slot;
+    struct watched_host *watched;
+    size_t watched_count;
     pt_simulate_fn simulate;
     void *simulate_user;
 
@@ -292,12 +293,16 @@ static inline peer_row *peer_find(const pt_agent *agent, pt_id id)
     return table_find(&agent->tables[TABLE_PEERS], id);
 }
 /* Always true. */
+void peer_store_silence(pt_agent *agent, peer_row *peer, uint32_t silence_ms);
 bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link);
 void peer_write(pt_writer *out, const void *member, pt_role role);
 void peer_release(void *member);
 
 /* watch.c */
 void watch_measure(pt_agent *agent);
+void watch_release(pt_agent *agent);
+/* Of the host of a peer that has `enet`. */
+tap *watch_tap(const pt_agent *agent, const peer_row *peer);
 /* Parts a peer from its ENet peer, if it has one. Takes NULL. */
 void watch_detach(pt_agent *agent, peer_row *peer);
 

@@ -1,18 +1,48 @@
-/* The watched ENet host: which of the roster's peers are its peers, and their link figures. */
+/* The watched ENet hosts: which of the roster's peers are theirs, and their link figures. */
 #include <stdlib.h>
 
 #include "agent/state.h"
+#include "base/util.h"
 #include "link/enet_layout.h"
+
+typedef struct watched_host {
+    tap *tap;
+    peer_row **by_slot;
+} watched_host;
+
+static watched_host *find_host(const pt_agent *agent, const ENetHost *host)
+{
+    for (size_t i = 0; i < agent->watched_count; i++)
+        if (agent->watched[i].tap->host == host)
+            return &agent->watched[i];
+    return NULL;
+}
+
+static bool is_watched(const pt_agent *agent, const ENetPeer *enet)
+{
+    return agent && enet && find_host(agent, enet->host);
+}
+
+static peer_row **slot_of(const pt_agent *agent, const ENetPeer *enet)
+{
+    return &find_host(agent, enet->host)->by_slot[enet->incomingPeerID];
+}
+
+tap *watch_tap(const pt_agent *agent, const peer_row *peer)
+{
+    return find_host(agent, peer->enet->host)->tap;
+}
 
 void watch_detach(pt_agent *agent, peer_row *peer)
 {
     if (!peer || !peer->enet)
         return;
-    meter_forget(agent->tap->meter, peer->enet);
-    agent->by_enet_slot[peer->enet->incomingPeerID] = NULL;
+    meter_forget(watch_tap(agent, peer)->meter, peer->enet);
+    *slot_of(agent, peer->enet) = NULL;
     peer->enet = NULL;
     pt_link unknown = pt_link_unknown();
     peer_store_link(agent, peer, &unknown);
+    peer_store_silence(agent, peer, 0);
 }
 
 bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
@@ -20,21 +50,29 @@ bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
     pt_error why;
     if (!agent || !host)
         return refuse(agent, "`host` is NULL");
-    if (agent->tap)
-        return refuse(agent, "an agent can watch one host, and this one already does");
     if (!layout_check_host(host, &why))
         return refuse(agent, "%s", why.text);
-    free(agent->by_enet_slot);
-    agent->by_enet_slot = calloc(host->peerCount, sizeof(peer_row *));
-    agent->tap = agent->by_enet_slot ? tap_install(host) : NULL;
-    if (!agent->tap)
-        return refuse(agent, "another agent watches that host, or memory ran out");
+    watched_host *hosts = array_grow(agent->watched, agent->watched_count, sizeof *hosts);
+    if (!hosts)
+        return refuse(agent, "out of memory");
+    agent->watched = hosts;
+    watched_host added = {.by_slot = calloc(host->peerCount, sizeof(peer_row *))};
+    added.tap = added.by_slot ? tap_install(host) : NULL;
+    if (!added.tap) {
+        free(added.by_slot);
+        return refuse(agent, "an agent already watches that host, or memory ran out");
+    }
+    hosts[agent->watched_count++] = added;
     return simulate_offer(agent);
 }
 
-static bool is_watched(const pt_agent *agent, const ENetPeer *enet)
+void watch_release(pt_agent *agent)
 {
-    return agent && enet && agent->tap && enet->host == agent->tap->host;
+    for (size_t i = 0; i < agent->watched_count; i++) {
+        tap_remove(agent->watched[i].tap);
+        free(agent->watched[i].by_slot);
+    }
+    free(agent->watched);
 }
 
 #define NOT_WATCHED "the peer is NULL, or its host is not watched: see pt_agent_watch_host()"
@@ -48,11 +86,11 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
     peer_row *peer = peer_find(agent, pt_agent_add_peer(agent, 0, address, "udp"));
     if (!peer)
         return 0;
-    watch_detach(agent, agent->by_enet_slot[enet->incomingPeerID]);
+    watch_detach(agent, *slot_of(agent, enet));
     peer->enet = enet;
     peer->connect_id = enet->connectID;
-    agent->by_enet_slot[enet->incomingPeerID] = peer;
-    meter_follow(agent->tap->meter, enet, agent->now_ms);
+    *slot_of(agent, enet) = peer;
+    meter_follow(watch_tap(agent, peer)->meter, enet, agent->now_ms);
     return peer->base.entry.id;
 }
 
@@ -63,7 +101,8 @@ static bool timed_out(const pt_agent *agent, const peer_row *peer)
     const ENetPeer before = {.host = peer->enet->host,
                              .incomingPeerID = peer->enet->incomingPeerID,
                              .connectID = peer->connect_id};
-    return activity_silence_ms(agent->tap->activity, &before) >= LINK_SILENT_MS;
+    return activity_silence_ms(find_host(agent, before.host)->tap->activity, &before) >=
+           LINK_SILENT_MS;
 }
 
 pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
@@ -87,8 +126,7 @@ pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
 
 pt_id pt_agent_id_of(const pt_agent *agent, const ENetPeer *enet)
 {
-    const peer_row *peer =
-        is_watched(agent, enet) ? agent->by_enet_slot[enet->incomingPeerID] : NULL;
+    const peer_row *peer = is_watched(agent, enet) ? *slot_of(agent, enet) : NULL;
     return peer ? peer->base.entry.id : 0;
 }
 
@@ -98,15 +136,21 @@ ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)
     return peer ? peer->enet : NULL;
 }
 
-void watch_measure(pt_agent *agent)
+static void store_figures(pt_agent *agent, const tap *source)
 {
-    if (!agent->tap || !tap_update(agent->tap, agent->now_ms))
-        return;
     for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
          peer = id_map_next(peer)) {
-        if (peer->enet) {
-            pt_link link = meter_figures(agent->tap->meter, peer->enet);
-            peer_store_link(agent, peer, &link);
-        }
+        if (!peer->enet || peer->enet->host != source->host)
+            continue;
+        pt_link link = meter_figures(source->meter, peer->enet);
+        peer_store_link(agent, peer, &link);
+        peer_store_silence(agent, peer, activity_silence_ms(source->activity, peer->enet));
     }
+}
+
+void watch_measure(pt_agent *agent)
+{
+    for (size_t i = 0; i < agent->watched_count; i++)
+        if (tap_update(agent->watched[i].tap, agent->now_ms))
+            store_figures(agent, agent->watched[i].tap);
 }

@@ -10,7 +10,8 @@
 #include "cli/json.h"
 
 static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,"
-                                "in_bytes_per_s,out_bytes_per_s,sync,host,simulated,joined,details";
+                                "in_bytes_per_s,out_bytes_per_s,sync,host,simulated,joined,details,"
+                                "silent_s";
 
 static const char *const keys[] = {
     [ROWS_PEERS] = peer_keys,

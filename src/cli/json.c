@@ -62,7 +62,8 @@ static json_t *of_peer(const cell_source *at)
     const model_peer *peer = at->row;
     const pt_link *link = &peer->link;
     return json_pack(
-        "{s:o, s:o, s:s?, s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?, s:o, s:o}",
+        "{s:o, s:o, s:s?, s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?, s:o, s:o, "
+        "s:o}",
         "id", id_json(peer->entry.id), "slot",
         peer->slot < 0 ? json_null() : json_integer(peer->slot), "name", peer->name, "state",
         peer_state_name(peer->state), "address", at->hide_addresses ? NULL : peer->address,
@@ -70,7 +71,8 @@ static json_t *of_peer(const cell_source *at)
         figure_json(link->jitter_ms), "loss_pct", figure_json(link->loss_pct), "in_bytes_per_s",
         figure_json(link->in_bytes_per_s), "out_bytes_per_s", figure_json(link->out_bytes_per_s),
         "sync", sync_name(peer->sync), "host", peer->host, "simulated", peer->simulated, "joined",
-        time_json(peer->joined_ms), "details", of_pairs(&peer->details, at->hide_addresses));
+        time_json(peer->joined_ms), "details", of_pairs(&peer->details, at->hide_addresses),
+        "silent_s", peer->silent_s ? json_integer(peer->silent_s) : json_null());
 }
 
 static json_t *of_observers(const model *session, const model_record *record)

@@ -418,7 +418,8 @@ static void keep_alive(client *self)
 
 void client_update(client *self, uint64_t now_ms)
 {
-    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    static const link_handlers handlers = {
+        .opened = on_opened, .received = on_received, .closed = on_closed};
     self->now_ms = now_ms;
     bool will_retry = self->phase == WAITING || (self->phase == REFUSED && self->config.backs_off);
     if (will_retry && now_ms >= self->retry_ms && !self->network && !self->reading)

@@ -25,6 +25,7 @@ VALUE(id, pt_uint(PEER->entry.id))
 VALUE(slot, PEER->slot < 0 ? pt_none() : pt_int(PEER->slot))
 VALUE(name, pt_text(PEER->name))
 VALUE(state, pt_text(peer_state_name(PEER->state)))
+VALUE(silence, PEER->silent_s ? pt_uint(PEER->silent_s) : pt_none())
 VALUE(address, address_of(at))
 VALUE(transport, pt_text(PEER->transport))
 VALUE(rtt, column_figure(PEER->link.rtt_ms))
@@ -64,6 +65,22 @@ static void as_span(const column *self, const cell_source *at, buffer *out)
         buffer_puts(out, "-");
     else
         format_span(out, (uint64_t)seconds * 1000);
+}
+
+static void as_silence(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    if (PEER->silent_s < 100)
+        buffer_printf(out, PEER->silent_s ? "%u s" : "-", (unsigned)PEER->silent_s);
+    else
+        buffer_printf(out, "%u min", (unsigned)PEER->silent_s / 60);
+}
+
+static void as_state(const column *self, const cell_source *at, buffer *out)
+{
+    buffer_puts(out, PEER->silent_s ? "silent " : peer_state_name(PEER->state));
+    if (PEER->silent_s)
+        as_silence(self, at, out);
 }
 
 static void as_slot(const column *self, const cell_source *at, buffer *out)
@@ -125,7 +142,8 @@ const column peer_columns[] = {
     {"id", "ID", 3, true, true, 95, id, NULL},
     {"slot", "SLOT", 5, false, false, 60, slot, as_slot},
     {"name", "NAME", 10, true, false, 100, name, as_name},
-    {"state", "STATE", 10, false, false, 35, state, NULL},
+    {"state", "STATE", 10, true, false, 35, state, as_state},
+    {"silent", "SILENT", 6, false, true, 35, silence, as_silence},
     {"address", "ADDRESS", 21, false, false, 15, address, NULL},
     {"transport", "VIA", 3, false, false, 45, transport, NULL},
     {"rtt", "RTT", 7, false, true, 90, rtt, as_ms},

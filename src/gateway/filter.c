@@ -52,14 +52,6 @@ static bool filter_upstream(void *user)
     return true;
 }
 
-static bool has_peers(const ENetHost *host)
-{
-    for (size_t i = 0; i < host->peerCount; i++)
-        if (host->peers[i].state != ENET_PEER_STATE_DISCONNECTED)
-            return true;
-    return false;
-}
-
 static bool has_players_at_server(const ENetHost *host)
 {
     for (size_t i = 0; i < host->peerCount; i++) {
@@ -77,7 +69,7 @@ static bool may_change_checksum(const host_filter *self, bool crc32)
     const server_health *health = &self->owner->health;
     if (health->accepted_ms && crc32 == health->crc32)
         return !has_players_at_server(self->hook.host);
-    return !has_peers(self->hook.host);
+    return host_is_empty(self->hook.host);
 }
 
 /* A player who was told to go, and has not been heard since, gives up its slot when none is free.
@@ -123,10 +115,13 @@ static bool filter_front(void *user)
         return refuse(self, END_OTHER_CHECKSUM);
     if (format.crc32 != (host->checksum != NULL) && !may_change_checksum(self, format.crc32))
         return refuse(self, format.crc32 ? END_HAS_CHECKSUM : END_NO_CHECKSUM);
+    /* The limit is for all front hosts together. A full ENet server does not answer either. */
+    if (self->owner->front_count > 1 && self->owner->player_sockets >= self->owner->config.players)
+        return false;
     make_room(self);
     format_set_checksum(host, format.crc32);
     /* It compresses only while every peer can read that. */
-    if (!format.range_coder || !has_peers(host))
+    if (!format.range_coder || host_is_empty(host))
         format_set_compression(host, format.range_coder);
     return true;
 }

@@ -7,7 +7,6 @@
 
 #include "base/must.h"
 #include "base/os.h"
-#include "gateway/slots.h"
 #include "gateway/tunnel.h"
 #include "link/wait.h"
 
@@ -37,7 +36,7 @@ size_t forwarder_capacity(const forwarder *self, size_t *limit_needed)
     return self->capacity;
 }
 
-/* A socket's tag is its tunnel; the forwarder itself for the front host; NULL for another's. */
+/* A socket's tag is its tunnel; the forwarder itself for the players' port; NULL for another's. */
 static bool wait_for(forwarder *self, pt_socket socket, void *tag)
 {
     struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = tag};
@@ -58,14 +57,11 @@ forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
     self->health.crc32 = config->crc32;
     self->range_coder = must(enet_range_coder_create());
     self->poller = epoll_create1(EPOLL_CLOEXEC);
-    self->front = host_listen(&config->listen, config->players, config->channels, error);
-    if (self->front)
-        slots_manage(self->front);
+    bool listening = front_open(self, error);
     measure_capacity(self);
-    if (self->front && filter_front_host(&self->front_filter, self, self->front) &&
-        wait_for(self, self->front->socket, self))
+    if (listening && wait_for(self, listener_socket(self->listener), self))
         return self;
-    if (self->front)
+    if (listening)
         error_set(error, "cannot wait on sockets: %s", os_last_error());
     forwarder_destroy(self);
     return NULL;
@@ -79,20 +75,16 @@ void forwarder_destroy(forwarder *self)
         next = one->next;
         tunnel_free(one);
     }
-    if (self->front) {
-        intercept_remove(&self->front_filter.hook);
-        slots_show_all(self->front);
-    }
-    host_destroy(self->front);
+    front_close(self);
     enet_range_coder_destroy(self->range_coder);
     if (self->poller >= 0)
         close(self->poller);
     free(self);
 }
 
-ENetHost *forwarder_front(const forwarder *self)
+ENetAddress forwarder_address(const forwarder *self)
 {
-    return self->front;
+    return listener_address(self->listener);
 }
 
 void forwarder_set_upstream(forwarder *self, const ENetAddress *address)
@@ -113,9 +105,8 @@ bool forwarder_idle(const forwarder *self)
 
 /* ENet visits every player in each turn, so with a turn for each packet the cost would grow with
  * the square of the players. A busy crowd's turns are kept a microsecond apart for each of them. */
-static uint64_t choose_turn_gap_us(const forwarder *self)
+static uint64_t choose_turn_gap_us(const forwarder *self, size_t slots)
 {
-    size_t slots = self->front->peerCount; /* up to the last in use: see slots.h */
     bool busy = slots >= CROWD && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
     return busy ? MIN(slots, LONGEST_TURN_GAP_US) : 0;
 }
@@ -155,7 +146,7 @@ void forwarder_flush(forwarder *self)
 {
     flush_upstreams(self);
     if (self->front_unflushed)
-        enet_host_flush(self->front);
+        front_flush(self);
     self->front_unflushed = false;
 }
 
@@ -167,8 +158,7 @@ static void tick(forwarder *self)
             tunnel_free(one);
     }
     health_tick(self);
-    slots_hide_unused(self->front);
-    self->turn_gap_us = choose_turn_gap_us(self);
+    self->turn_gap_us = choose_turn_gap_us(self, front_tick(self));
     self->packets_this_tick = 0;
     self->next_tick_ms = self->now_ms + (self->tunnels ? TICK_MS : EMPTY_TICK_MS);
 }
@@ -197,7 +187,7 @@ bool forwarder_work(forwarder *self, uint64_t now_ms)
         other |= !self->ready[i].data.ptr;
     }
     if (front)
-        host_pump(self->front, tunnel_on_front_event, self);
+        front_service(self);
     flush_upstreams(self);
     for (int i = 0; i < self->ready_count; i++)
         if (self->ready[i].data.ptr && self->ready[i].data.ptr != self)

@@ -67,6 +67,11 @@ typedef struct tunnel_handlers {
     void (*server_down)(void *user, bool down);
     /* The forwarder itself did not run for this long. */
     void (*stalled)(void *user, uint64_t stall_ms);
+    /* Half-open connections were given up; `address` is the last one's. */
+    void (*abandoned)(void *user, const char *text, const char *address);
+    /* Players connect to this host from now on, and it lasts as long as the forwarder. The first is
+     * made in forwarder_create(). False refuses it. */
+    bool (*listening)(void *user, ENetHost *host);
 } tunnel_handlers;
 
 typedef struct forwarder_config {
@@ -83,7 +88,8 @@ typedef struct forwarder_config {
 
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error);
 void forwarder_destroy(forwarder *self);
-ENetHost *forwarder_front(const forwarder *self);
+/* Where players connect. */
+ENetAddress forwarder_address(const forwarder *self);
 /* Where connections go from now on, those that are still unanswered too. Until the first call,
  * players wait as they would for the server. Do not call it from a handler. */
 void forwarder_set_upstream(forwarder *self, const ENetAddress *address);

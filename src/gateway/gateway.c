@@ -177,6 +177,19 @@ static void on_stalled(void *user, uint64_t stall_ms)
                    (double)stall_ms / 1000);
 }
 
+static void on_abandoned(void *user, const char *text, const char *address)
+{
+    const gateway *self = user;
+    pt_agent_event_with(self->agent, "half-open", 0, text,
+                        &(pt_pair){.name = "address", .value = pt_text(address)}, 1);
+}
+
+static bool on_listening(void *user, ENetHost *host)
+{
+    const gateway *self = user;
+    return pt_agent_watch_host(self->agent, host);
+}
+
 static void on_ended(void *user, void *data, const tunnel_ending *ending)
 {
     gateway *self = user;
@@ -206,7 +219,9 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                                              .ended = on_ended,
                                              .refused = on_refused,
                                              .server_down = on_server_down,
-                                             .stalled = on_stalled};
+                                             .stalled = on_stalled,
+                                             .abandoned = on_abandoned,
+                                             .listening = on_listening};
     const game *profile = self->profile;
     uint64_t timeout_s = profile->timeout_seconds ? profile->timeout_seconds : DEFAULT_TIMEOUT_S;
     pt_socket sockets[4];
@@ -227,7 +242,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
     for (size_t i = pt_agent_sockets(self->agent, sockets, COUNT(sockets)); i-- > 0;)
         if (!forwarder_also_wait_for(self->network, sockets[i]))
             return fail(error, "cannot wait on sockets: %s", os_last_error());
-    return pt_agent_watch_host(self->agent, forwarder_front(self->network)) || fail_memory(error);
+    return true;
 }
 
 static void warn_of_few_descriptors(const gateway *self, size_t players, const log_sink *log)
@@ -261,7 +276,8 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
         return NULL;
     }
     pt_agent_set_fact(self->agent, "game", pt_text(self->profile->name));
-    address_format(&forwarder_front(self->network)->address, players);
+    ENetAddress bound = forwarder_address(self->network);
+    address_format(&bound, players);
     warn_of_few_descriptors(self, config->players, &log);
     self->upstream = (upstream_status){
         .names = config->upstream, .network = self->network, .agent = self->agent, .log = log};

@@ -4,7 +4,7 @@
 
 #include "base/must.h"
 
-enum { PACKET_OVERHEAD = 192, MAX_WINDOW_PACKETS = 2048, LONGEST_RESEND_MS = 1000 };
+enum { PACKET_OVERHEAD = 192, MAX_WINDOW_PACKETS = 2048 };
 
 /* What a packet costs in memory, with the bookkeeping. */
 static size_t packet_cost(const ENetPacket *packet)
@@ -146,26 +146,6 @@ void leg_drop(leg *self, uint32_t code)
     if (self->peer)
         enet_peer_disconnect_now(self->peer, code);
     leg_forget(self);
-}
-
-/* This list, and the fields used here, are alike in ENet 1.3.17 and 1.3.18. */
-void leg_limit_backoff(const leg *self)
-{
-    ENetPeer *peer = self->peer;
-    if (!peer || enet_list_empty(&peer->sentReliableCommands))
-        return;
-    ENetList *sent = &peer->sentReliableCommands;
-    const ENetOutgoingCommand *oldest = enet_list_front(sent);
-    enet_uint32 longest_ms =
-        MAX(LONGEST_RESEND_MS, peer->roundTripTime + 4 * peer->roundTripTimeVariance);
-    if (oldest->roundTripTimeout <= longest_ms)
-        return;
-    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent);
-         at = enet_list_next(at)) {
-        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
-        command->roundTripTimeout = MIN(command->roundTripTimeout, longest_ms);
-    }
-    peer->nextTimeout = oldest->sentTime + longest_ms;
 }
 
 static size_t bytes_waiting_in(ENetList *commands)

@@ -52,9 +52,6 @@ void leg_close(leg *self, uint32_t code, uint64_t now_ms);
 void leg_drop(leg *self, uint32_t code);
 /* For when ENet has ended the connection. */
 void leg_forget(leg *self);
-/* ENet doubles its wait before each resend, without end, so a link that came back after a long
- * silence would stay silent as long again. Call this every tick. */
-void leg_limit_backoff(const leg *self);
 /* ENet never gives back the bytes of an unreliable packet that lost a fragment, and in time takes
  * nothing more from the peer. Call this now and then, with no event waiting. */
 void leg_recount_waiting(const leg *self);

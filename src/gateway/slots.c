@@ -1,27 +1,22 @@
 #include "gateway/slots.h"
 
-static bool asks_to_connect(const ENetHost *host)
-{
-    const uint8_t *header = host->receivedData;
-    return host->receivedDataLength >= 2 &&
-           ((header[0] << 8 | header[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID) ==
-               ENET_PROTOCOL_MAXIMUM_PEER_ID;
-}
+#include "link/datagram.h"
 
-static int ENET_CALLBACK on_datagram(ENetHost *host, ENetEvent *event)
+static bool on_datagram(void *host)
 {
-    (void)event;
-    if (asks_to_connect(host))
+    if (datagram_is_connect(host))
         slots_show_all(host);
-    return 0;
+    return true;
 }
 
-/* `intercept` has no user pointer, so the true count is kept as the limit of peers from one
- * address, where it refuses nobody for whom there is room. */
-void slots_manage(ENetHost *host)
+/* The true count is kept as the limit of peers from one address, where it refuses nobody for whom
+ * there is room. */
+bool slots_manage(interceptor *hook, ENetHost *host)
 {
     host->duplicatePeers = host->peerCount;
-    host->intercept = on_datagram;
+    *hook = (interceptor){
+        .host = host, .stage = INTERCEPT_OBSERVE, .filter = on_datagram, .user = host};
+    return intercept_add(hook);
 }
 
 void slots_hide_unused(ENetHost *host)

@@ -5,9 +5,11 @@
 #define GATEWAY_SLOTS_H
 
 #include "link/host.h"
+#include "link/intercept.h"
 
-/* Takes the host's `intercept`; a later one must chain to it. */
-void slots_manage(ENetHost *host);
+/* Call it before adding any interceptor that looks for a free slot, and remove `hook` before the
+ * host is destroyed. False if memory runs out. */
+bool slots_manage(interceptor *hook, ENetHost *host);
 /* Whatever sizes a table by peerCount must have done so before this is first called. */
 void slots_hide_unused(ENetHost *host);
 /* Call it before the host is destroyed. */

@@ -74,6 +74,6 @@ void tunnel_check_timeouts(tunnel *self)
     check_silence(self, &self->server);
     check_close(owner, &self->player, owner->config.timeout_ms + PLAYER_LINGER_MS);
     check_close(owner, &self->server, owner->config.timeout_ms);
-    leg_limit_backoff(&self->player);
-    leg_limit_backoff(&self->server);
+    peer_limit_backoff(self->player.peer);
+    peer_limit_backoff(self->server.peer);
 }

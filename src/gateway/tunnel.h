@@ -5,7 +5,9 @@
 #include <sys/epoll.h>
 
 #include "gateway/forwarder.h"
+#include "link/half_open.h"
 #include "link/intercept.h"
+#include "link/listener.h"
 
 /* ENet pings twice a second, so a side that has not been heard for this long has stopped. */
 enum { SILENT_MS = 2000 };
@@ -45,12 +47,23 @@ typedef struct server_health {
     tunnel *probes[2]; /* without a checksum, and with one */
 } server_health;
 
+/* Where players connect: there is one for each of the machine's addresses that they dial. */
+typedef struct front_host {
+    ENetHost *host;
+    interceptor slots;
+    host_filter filter;
+    activity *heard;
+    half_open *half_open;
+} front_host;
+
 struct forwarder {
     forwarder_config config;
     ENetAddress upstream; /* its port is 0 until it is known */
     void *range_coder;    /* it keeps nothing between datagrams, so all hosts share it */
-    ENetHost *front;
-    host_filter front_filter;
+    listener *listener;
+    front_host fronts[LISTENER_MAX_HOSTS];
+    size_t front_count;
+    abandoned_calls abandoned;
     bool front_unflushed;
     tunnel *tunnels, *unflushed;
     server_health health;
@@ -74,6 +87,14 @@ static inline uint64_t forwarder_waited_ms(const forwarder *self, uint64_t since
  * before the host is destroyed. */
 bool filter_front_host(host_filter *self, forwarder *owner, ENetHost *host);
 bool filter_upstream_host(host_filter *self, forwarder *owner, ENetHost *host, bool crc32);
+
+/* front.c */
+bool front_open(forwarder *self, pt_error *error);
+void front_close(forwarder *self);
+void front_service(forwarder *self);
+void front_flush(const forwarder *self);
+/* Gives up half-open connections. Returns how many slots ENet visits in each turn. */
+size_t front_tick(forwarder *self);
 
 /* health.c */
 void health_note_accepted(forwarder *self, bool crc32);

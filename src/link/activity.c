@@ -53,12 +53,17 @@ static uint32_t age_of(const ENetHost *host, enet_uint32 time)
     return (uint32_t)MAX((int32_t)(host->serviceTime - time), 0);
 }
 
-uint32_t activity_silence_ms(const activity *self, const ENetPeer *peer)
+bool activity_has_heard(const activity *self, const ENetPeer *peer)
 {
     const last_heard *heard = &self->by_slot[peer->incomingPeerID];
+    return heard->time && heard->connect_id == peer->connectID;
+}
+
+uint32_t activity_silence_ms(const activity *self, const ENetPeer *peer)
+{
     uint32_t silence_ms = UINT32_MAX;
-    if (heard->time && heard->connect_id == peer->connectID)
-        silence_ms = age_of(peer->host, heard->time);
+    if (activity_has_heard(self, peer))
+        silence_ms = age_of(peer->host, self->by_slot[peer->incomingPeerID].time);
     /* This covers a game that has replaced our callback with its own. */
     if (peer->lastReceiveTime)
         silence_ms = MIN(silence_ms, age_of(peer->host, peer->lastReceiveTime));

@@ -4,9 +4,7 @@
 #define LINK_ACTIVITY_H
 
 #include "link/address.h"
-
-/* ENet pings twice a second, so a working link is rarely unheard for this long. */
-enum { LINK_SILENT_MS = 2000 };
+#include "link/transport.h"
 
 typedef struct activity activity;
 
@@ -16,6 +14,7 @@ void activity_destroy(activity *self);
 /* From the peer's last datagram to the host's last service, so ask after servicing. It is 0 for a
  * peer that has not been heard at all, as while a call that we placed is unanswered. */
 uint32_t activity_silence_ms(const activity *self, const ENetPeer *peer);
+bool activity_has_heard(const activity *self, const ENetPeer *peer);
 
 /* For a caller that times silence itself: ENet will never give the connection up. */
 void peer_disable_timeout(ENetPeer *peer);

@@ -2,12 +2,13 @@
 
 #include "base/os.h"
 #include "base/util.h"
+#include "link/udp_socket.h"
 
 enum {
     DATAGRAMS_PER_SERVICE = 256, /* where enet_host_service() stops reading */
     MAX_ROUNDS = 64,
     FIRST_RESEND_MS = 250,
-    BUSY_SOCKET_BUFFER = 4 << 20 /* lets thousands of peers connect at once */
+    LONGEST_RESEND_MS = 1000
 };
 
 ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels, pt_error *error)
@@ -20,15 +21,12 @@ ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels,
     if (!host) {
         const char *cause = os_last_error();
         char text[ADDRESS_SIZE];
-        address_format(address, text);
+        address_format(address ? address : &(ENetAddress){0}, text);
         error_set(error, "cannot listen on %s: %s", text, cause);
         enet_deinitialize();
         return NULL;
     }
-    if (peers > 1) {
-        enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, BUSY_SOCKET_BUFFER);
-        enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, BUSY_SOCKET_BUFFER);
-    }
+    udp_socket_prepare(host->socket, peers > 1);
     return host;
 }
 
@@ -57,6 +55,14 @@ void host_destroy(ENetHost *host)
     enet_deinitialize();
 }
 
+bool host_is_empty(const ENetHost *host)
+{
+    for (size_t i = 0; i < host->peerCount; i++)
+        if (host->peers[i].state != ENET_PEER_STATE_DISCONNECTED)
+            return false;
+    return true;
+}
+
 void host_pump(ENetHost *host, host_handler handle, void *user)
 {
     bool more = true;
@@ -79,4 +85,23 @@ void host_disable_throttle(ENetPeer *peer)
 {
     peer->packetThrottleDeceleration = 0;
     peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
+}
+
+/* This list, and the fields used here, are alike in ENet 1.3.17 and 1.3.18. */
+void peer_limit_backoff(ENetPeer *peer)
+{
+    if (!peer || enet_list_empty(&peer->sentReliableCommands))
+        return;
+    ENetList *sent = &peer->sentReliableCommands;
+    const ENetOutgoingCommand *oldest = enet_list_front(sent);
+    enet_uint32 longest_ms =
+        MAX(LONGEST_RESEND_MS, peer->roundTripTime + 4 * peer->roundTripTimeVariance);
+    if (oldest->roundTripTimeout <= longest_ms)
+        return;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent);
+         at = enet_list_next(at)) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
+        command->roundTripTimeout = MIN(command->roundTripTimeout, longest_ms);
+    }
+    peer->nextTimeout = oldest->sentTime + longest_ms;
 }

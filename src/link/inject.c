@@ -45,10 +45,8 @@ static void send_byte(const injector *self)
 void injector_send(injector *self, const ENetAddress *from, enet_uint32 due, const void *data,
                    size_t size)
 {
-    if (!self->own_address.port) {
-        enet_socket_get_address(self->host->socket, &self->own_address);
-        self->own_address = address_from_here(self->own_address);
-    }
+    enet_socket_get_address(self->host->socket, &self->own_address);
+    self->own_address = address_from_here(self->own_address);
     /* A full socket may have dropped an earlier byte, which would leave the queue one behind. */
     if (self->waiting.first && (int32_t)(enet_time_get() - self->waiting.first->due) > OVERDUE_MS)
         send_byte(self);

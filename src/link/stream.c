@@ -10,9 +10,12 @@ enum { TEND_MS = 250, ACCEPTS_PER_ROUND = 64 };
 
 static bool make_room(stream *self)
 {
-    for (stream_conn *conn = self->conns; conn && self->live >= self->limit; conn = conn->next)
-        if (conn->phase != STREAM_OPEN)
+    for (stream_conn *conn = self->conns; conn && self->live >= self->limit; conn = conn->next) {
+        if (conn->phase == STREAM_GREETING)
+            stream_conn_abandon(conn);
+        else if (conn->phase == STREAM_PARTING)
             stream_conn_drop(conn);
+    }
     return self->live < self->limit;
 }
 
@@ -86,6 +89,9 @@ static void stream_poll(transport *base, uint64_t now_ms, const link_handlers *h
             stream_conn_tend(conn);
     }
     free_gone(self);
+    char text[ABANDONED_TEXT_SIZE];
+    if (handlers->abandoned && abandoned_report(&self->abandoned, now_ms, text))
+        handlers->abandoned(user, text, self->abandoned.last_address);
 }
 
 static void stream_flush(transport *base)
@@ -96,8 +102,10 @@ static void stream_flush(transport *base)
 
 static bool stream_closing(const transport *base)
 {
-    for (const stream_conn *conn = ((const stream *)base)->conns; conn; conn = conn->next)
-        if (conn->phase == STREAM_PARTING && conn->closed_by_us)
+    const stream *self = (const stream *)base;
+    for (const stream_conn *conn = self->conns; conn; conn = conn->next)
+        if (conn->phase == STREAM_PARTING && conn->closed_by_us &&
+            self->now_ms - conn->since_ms < LINK_CLOSING_MS)
             return true;
     return false;
 }
@@ -105,7 +113,7 @@ static bool stream_closing(const transport *base)
 static bool stream_idle(const transport *base)
 {
     const stream *self = (const stream *)base;
-    return !self->conns && !self->paused;
+    return !self->conns && !self->paused && !self->abandoned.count;
 }
 
 static void stream_destroy(transport *base)

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "base/text.h"
 #include "base/util.h"
 
 enum {
-    GREETING_MS = 5000,
-    SILENCE_MS = 30000, /* also for a dial; about what ENet allows */
-    PARTING_MS = 3000,
     TRAFFIC_MS = 1000,
     READ_SIZE = 16384,
     READS_PER_POLL = 16,  /* more than the kernel holds, so one poll ends a stall */
@@ -40,6 +38,14 @@ void stream_conn_drop(stream_conn *conn)
     owner->gone++;
 }
 
+void stream_conn_abandon(stream_conn *conn)
+{
+    abandoned_calls *tally = &owner_of(conn)->abandoned;
+    tally->count++;
+    text_copy(tally->last_address, sizeof tally->last_address, conn->base.address);
+    stream_conn_drop(conn);
+}
+
 void stream_conn_free(stream_conn *conn)
 {
     stream *owner = owner_of(conn);
@@ -58,7 +64,7 @@ static void lose(stream_conn *conn, uint32_t code)
     bool known = conn->phase == STREAM_OPEN || conn->frames.dialled;
     if (conn->phase >= STREAM_PARTING)
         return;
-    enter(conn, STREAM_PARTING, PARTING_MS);
+    enter(conn, STREAM_PARTING, LINK_CLOSING_MS);
     if (known)
         owner->handlers->closed(owner->user, &conn->base, code);
 }
@@ -104,7 +110,7 @@ static void on_opened(void *user)
 {
     stream_conn *conn = user;
     const stream *owner = owner_of(conn);
-    enter(conn, STREAM_OPEN, MAX(conn->limit_ms, SILENCE_MS));
+    enter(conn, STREAM_OPEN, MAX(conn->limit_ms, LINK_TIMEOUT_MS));
     conn->base.loopback &= !conn->frames.second_hand;
     conn->traffic.since_ms = owner->now_ms;
     owner->handlers->opened(owner->user, &conn->base);
@@ -155,7 +161,10 @@ void stream_conn_tend(stream_conn *conn)
         conn->traffic.written = conn->out.written;
         conn->traffic.since_ms = now_ms;
     }
-    if (now_ms >= conn->since_ms + conn->limit_ms || conn->out.bytes.failed)
+    bool overdue = now_ms >= conn->since_ms + conn->limit_ms;
+    if (overdue && conn->phase == STREAM_GREETING && !conn->frames.dialled)
+        stream_conn_abandon(conn);
+    else if (overdue || conn->out.bytes.failed)
         cut_off(conn);
 }
 
@@ -176,7 +185,9 @@ stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
                             .received = on_received};
     conn->out = (spool){.kind = owner->kind, .frames = &conn->frames, .socket = socket};
     conn->traffic.in_per_s = conn->traffic.out_per_s = PT_UNKNOWN;
-    enter(conn, STREAM_GREETING, dialled ? SILENCE_MS : GREETING_MS);
+    enter(conn, STREAM_GREETING,
+          dialled ? LINK_TIMEOUT_MS
+                  : MAX(link_pending_timeout_ms(owner->handlers), LINK_PENDING_TIMEOUT_MS));
     DL_APPEND(owner->conns, conn);
     owner->live++;
     if (!owner->kind->start(&conn->frames, dialled) ||
@@ -201,7 +212,7 @@ static void conn_close(link_conn *base, uint32_t code)
         stream_conn_drop(conn);
     if (conn->phase != STREAM_OPEN)
         return;
-    enter(conn, STREAM_PARTING, PARTING_MS);
+    enter(conn, STREAM_PARTING, LINK_LINGER_MS);
     conn->closed_by_us = true;
     owner_of(conn)->kind->finish(&conn->frames, code);
     write_out(conn);
@@ -227,6 +238,12 @@ static pt_link conn_figures(const link_conn *base)
     return link;
 }
 
+static uint64_t conn_silence(const link_conn *base)
+{
+    const stream_conn *conn = (const stream_conn *)base;
+    return conn->phase == STREAM_OPEN ? owner_of(conn)->now_ms - conn->since_ms : UINT64_MAX;
+}
+
 /* Trouble added above TCP would show in none of the kernel's figures, so there is none. */
 static bool conn_impair(link_conn *base, const pt_conditions *conditions)
 {
@@ -238,7 +255,7 @@ static void conn_outwait(link_conn *base, uint32_t silence_ms)
 {
     stream_conn *conn = (stream_conn *)base;
     if (conn->phase < STREAM_PARTING)
-        conn->limit_ms = (uint64_t)silence_ms + SILENCE_MS;
+        conn->limit_ms = (uint64_t)silence_ms + LINK_TIMEOUT_MS;
 }
 
 void stream_conn_offer(transport_ops *ops)
@@ -247,6 +264,7 @@ void stream_conn_offer(transport_ops *ops)
     ops->close = conn_close;
     ops->backlog = conn_backlog;
     ops->figures = conn_figures;
+    ops->silence = conn_silence;
     ops->impair = conn_impair;
     ops->outwait = conn_outwait;
 }

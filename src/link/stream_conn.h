@@ -2,6 +2,7 @@
 #ifndef LINK_STREAM_CONN_H
 #define LINK_STREAM_CONN_H
 
+#include "link/half_open.h"
 #include "link/sockets.h"
 #include "link/spool.h"
 
@@ -36,6 +37,7 @@ typedef struct stream {
     bool polled;
     stream_conn *conns; /* oldest first */
     size_t live, gone, limit;
+    abandoned_calls abandoned;
     uint64_t now_ms, tended_ms;
     const link_handlers *handlers;
     void *user;
@@ -51,6 +53,8 @@ void stream_conn_flush(stream_conn *conn);
 void stream_conn_tend(stream_conn *conn);
 /* Closes its socket now, and calls no handler. */
 void stream_conn_drop(stream_conn *conn);
+/* The same for a caller that has not finished its greeting, which is counted. */
+void stream_conn_abandon(stream_conn *conn);
 void stream_conn_free(stream_conn *conn);
 /* Fills in the operations on a connection. */
 void stream_conn_offer(transport_ops *ops);

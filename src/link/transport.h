@@ -11,6 +11,16 @@ enum {
     LINK_LOST = 0 /* the close code when the other end gave none */
 };
 
+/* A connection's life is the same on every transport: whatever is heard keeps it. */
+enum {
+    LINK_PENDING_TIMEOUT_MS = 5000, /* for a caller to complete its connection */
+    LINK_SILENT_MS = 2000,          /* a working link is rarely unheard for this long */
+    LINK_TIMEOUT_MS = 30000,        /* of silence, after which it is lost */
+    LINK_CLOSING_MS = 3000,         /* that an end which is running needs for our last messages */
+    /* They are kept this long for one that has stopped, unless a newcomer needs the room. */
+    LINK_LINGER_MS = 60000
+};
+
 typedef enum delivery {
     DELIVER_RELIABLE, /* once, and in order */
     DELIVER_LATEST    /* may be lost, repeated or overtaken; send again what still matters */
@@ -32,7 +42,15 @@ typedef struct link_handlers {
     void (*opened)(void *user, link_conn *conn);
     void (*received)(void *user, link_conn *conn, const uint8_t *data, size_t size);
     void (*closed)(void *user, link_conn *conn, uint32_t code);
+    /* Tells of half-open connections that were given up, and the last one's address. Optional. */
+    void (*abandoned)(void *user, const char *text, const char *address);
+    uint32_t pending_timeout_ms; /* 0 for the default */
 } link_handlers;
+
+static inline uint32_t link_pending_timeout_ms(const link_handlers *handlers)
+{
+    return handlers->pending_timeout_ms ? handlers->pending_timeout_ms : LINK_PENDING_TIMEOUT_MS;
+}
 
 typedef struct transport_ops {
     const char *name;
@@ -44,6 +62,7 @@ typedef struct transport_ops {
     void (*close)(link_conn *conn, uint32_t code);
     size_t (*backlog)(const link_conn *conn);
     pt_link (*figures)(const link_conn *conn);
+    uint64_t (*silence)(const link_conn *conn); /* NULL if it carries only messages */
     bool (*impair)(link_conn *conn, const pt_conditions *conditions);
     void (*outwait)(link_conn *conn, uint32_t silence_ms); /* NULL if it has no timeout */
     void (*favour)(link_conn *conn, bool favoured);        /* NULL if its probes have no budget */
@@ -70,7 +89,8 @@ static inline void transport_flush(transport *self)
     self->ops->flush(self);
 }
 
-/* True while a connection that we closed is still delivering its last messages. */
+/* True while a connection that we closed is still delivering its last messages, for at most
+ * LINK_CLOSING_MS each. */
 static inline bool transport_closing(const transport *self)
 {
     return self->ops->closing(self);
@@ -105,6 +125,14 @@ static inline size_t link_backlog(const link_conn *conn)
 static inline pt_link link_figures(const link_conn *conn)
 {
     return conn->via->ops->figures(conn);
+}
+
+/* How long nothing at all has come from the other end, as of the last poll, given how long no
+ * message has. An acknowledgement or a part of a message counts. */
+static inline uint64_t link_silence_ms(const link_conn *conn, uint64_t since_message_ms)
+{
+    uint64_t silence_ms = conn->via->ops->silence ? conn->via->ops->silence(conn) : UINT64_MAX;
+    return silence_ms < since_message_ms ? silence_ms : since_message_ms;
 }
 
 /* For a caller that times silence itself: the transport will not give up any sooner. */

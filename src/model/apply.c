@@ -224,9 +224,11 @@ static bool apply_peer(model *self, message *in)
         return false;
     int64_t slot = message_has(in, PEER_SLOT) ? get_int(in, PEER_SLOT) : PT_NO_SLOT;
     uint64_t sync = get_uint(in, PEER_SYNC);
+    uint64_t silent_s = get_uint(in, PEER_SILENT);
     peer->slot = slot >= 0 && slot <= INT32_MAX ? (int32_t)slot : PT_NO_SLOT;
     peer->state = get_uint(in, PEER_STATE) ? PT_PEER_CONNECTED : PT_PEER_CONNECTING;
     peer->host = get_bool(in, PEER_HOST);
+    peer->silent_s = (uint32_t)MIN(silent_s, UINT32_MAX);
     peer->sync = sync <= PT_SYNC_RESYNCING ? (pt_sync)sync : PT_SYNC_UNKNOWN;
     peer->joined_ms = get_time(in, PEER_JOINED);
     peer->link =

@@ -41,6 +41,7 @@ typedef struct model_peer {
     bool alerted; /* by the console itself */
     pt_sync sync;
     pt_link link;
+    uint32_t silent_s; /* 0 unless the session has not heard it for some seconds */
     int64_t joined_ms;
     pairs details;
     float rtt_history[MODEL_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */

@@ -108,6 +108,8 @@ static void write_peer(scribe *self, const model_peer *peer)
     put_int(out, PEER_JOINED, peer->joined_ms);
     pairs_write(put_key(out, PEER_DETAILS), &peer->details, NULL);
     put_text(out, PEER_SIMULATED, peer->simulated);
+    if (peer->silent_s)
+        put_uint(out, PEER_SILENT, peer->silent_s);
     write_trend(self, peer);
     write_mark(self, TABLE_PEERS, peer->entry.id, peer->alerted);
 }

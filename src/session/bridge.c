@@ -110,6 +110,8 @@ void bridge_link(pt_session *session, const member *peer, const pt_link *link)
     if (!session->agent)
         return;
     pt_agent_set_peer_link(session->agent, peer->entry.id, link);
+    pt_agent_set_peer_silence(session->agent, peer->entry.id,
+                              (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
     link_favour(peer->conn, pt_agent_is_on_screen(session->agent, peer->entry.id));
     exchange_show(session, peer);
     if (peer->refused_requests)

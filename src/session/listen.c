@@ -7,9 +7,6 @@
 #include "session/over.h"
 #include "session/server.h"
 
-/* A full ENet host does not answer at all, so saying "Full" takes connections of its own. */
-enum { SPARE_CONNECTIONS = 64 };
-
 transport *session_listen(const pt_session_config *config, pt_error *error)
 {
     const struct {

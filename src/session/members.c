@@ -1,4 +1,4 @@
-/* The session's connections: how each begins, times out and ends. */
+/* The session's connections: how each begins and ends. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -21,8 +21,24 @@ static void release(member *peer)
     free(peer);
 }
 
+/* With the spare connections nearly gone, the oldest that has said nothing makes way. */
+static void make_room(pt_session *session)
+{
+    if (id_map_count(&session->peers) < (size_t)session->max_peers + SPARE_CONNECTIONS * 3 / 4)
+        return;
+    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+        if (peer->conn && !peer->local && peer->reached == REACHED_CONNECTED && !peer->greeting) {
+            peer->advice = "Many connections were opened at once. Join again.";
+            member_drop(session, peer, PT_REASON_TIMEOUT,
+                        "it said nothing, and made way for another");
+            return;
+        }
+    }
+}
+
 void member_open(pt_session *session, link_conn *conn)
 {
+    make_room(session);
     member *peer = calloc(1, sizeof *peer);
     if (peer) {
         peer->entry.id = ++session->last_peer;
@@ -85,7 +101,11 @@ void member_drop(pt_session *session, member *peer, pt_reason reason, const char
 
 void member_lost(pt_session *session, member *peer, uint32_t code)
 {
-    if (code == PT_REASON_STOPPING || code == PT_REASON_TIMEOUT)
+    pt_error why;
+    if ((code == PT_REASON_TIMEOUT || code == LINK_LOST) &&
+        timeouts_blame_stall(session, peer, &why))
+        mark_dropped(session, peer, PT_REASON_TIMEOUT, why.text);
+    else if (code == PT_REASON_STOPPING || code == PT_REASON_TIMEOUT)
         mark_dropped(session, peer, (pt_reason)code,
                      code == PT_REASON_TIMEOUT ? "it could not hear the session" : "");
     else if (code == PT_REASON_ADMISSION_REJECTED && peer->reached == REACHED_CONNECTED)
@@ -99,46 +119,6 @@ void member_send(pt_session *session, member *peer, outbox *box)
 {
     if (!outbox_send(box))
         member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
-}
-
-/* Once a handshake has begun, the hello is a round trip away, however slow the link is. */
-static uint64_t hello_timeout_ms(const pt_session *session, const member *peer)
-{
-    return (uint64_t)session->pending_timeout_ms +
-           (peer->greeting ? session->heartbeat_timeout_ms : 0);
-}
-
-static void check_admission_timeouts(pt_session *session, member *peer)
-{
-    if (peer->reached < REACHED_LOGIN && !peer->local &&
-        session->now_ms - peer->opened_ms >= hello_timeout_ms(session, peer)) {
-        peer->advice =
-            "Check that it is a player of this game, and that its link is not losing most packets.";
-        member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
-                    hello_timeout_ms(session, peer));
-    } else if (peer->reached == REACHED_LOGIN && !peer->local &&
-               session->now_ms >= peer->application.deadline_ms) {
-        peer->advice = "The session is busy with other logins, or its disk is slow. Join again.";
-        member_drop(session, peer, PT_REASON_TIMEOUT, "the login was not checked within %u ms",
-                    session->admission_timeout_ms);
-    } else if (peer->reached == REACHED_GAME_CHECK &&
-               session->now_ms >= peer->application.deadline_ms) {
-        peer->advice =
-            "The fault is on the session's side: see what the game's admission step waits for.";
-        member_drop(session, peer, PT_REASON_TIMEOUT,
-                    "the game's own check gave no answer within %u ms",
-                    session->admission_timeout_ms);
-    }
-}
-
-void member_check_timeouts(pt_session *session, member *peer)
-{
-    if (peer->reached >= REACHED_LOGIN && !peer->local &&
-        session->now_ms - peer->heard_ms >= session->heartbeat_timeout_ms)
-        member_drop(session, peer, PT_REASON_TIMEOUT, "silent for %u ms",
-                    session->heartbeat_timeout_ms);
-    else
-        check_admission_timeouts(session, peer);
 }
 
 void members_drop_all(pt_session *session, pt_reason reason)

@@ -182,6 +182,13 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     tell_closed(player, player->reason, why.text);
 }
 
+/* Until it is admitted only a message counts, since any ENet server would acknowledge. */
+static uint64_t silence_ms(const pt_player *player)
+{
+    uint64_t since_message_ms = player->now_ms - player->heard_ms;
+    return player->id ? link_silence_ms(player->conn, since_message_ms) : since_message_ms;
+}
+
 static void time_out(pt_player *player)
 {
     pt_error why;
@@ -205,7 +212,8 @@ static void send_latest(pt_player *player)
     box->sent = 0; /* acknowledgements must not use up the share of the writes */
     player_send_writes(player, box);
     if (player->now_ms >= player->heartbeat_ms) {
-        player->heartbeat_ms = player->now_ms + player->timeout_ms / PLAY_HEARTBEATS;
+        player->heartbeat_ms =
+            player->now_ms + MIN(player->timeout_ms / PLAY_HEARTBEATS, LINK_SILENT_MS / 2);
         outbox_add(box, PLAY_ALIVE);
     }
     outbox_send(box);
@@ -213,7 +221,8 @@ static void send_latest(pt_player *player)
 
 void pt_player_update(pt_player *player, uint64_t now_ms)
 {
-    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    static const link_handlers handlers = {
+        .opened = on_opened, .received = on_received, .closed = on_closed};
     outbox latest;
     outbox_open(&latest, player->conn, DELIVER_LATEST);
     player->latest = &latest;
@@ -223,7 +232,7 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     player->started = true;
     player_exchange_begin_poll(player);
     transport_poll(player->via, now_ms, &handlers, player);
-    if (player->conn && !player->local && now_ms - player->heard_ms >= player->timeout_ms)
+    if (player->conn && !player->local && silence_ms(player) >= player->timeout_ms)
         time_out(player);
     player_exchange_update(player);
     if (pt_player_state(player) == PT_PLAYER_CONNECTED) {

@@ -77,6 +77,9 @@ typedef struct token_entry {
     member *holder; /* NULL unless it is in the session's `tokens` */
 } token_entry;
 
+/* A full ENet host does not answer at all, so saying "Full" takes connections of its own. */
+enum { SPARE_CONNECTIONS = 64 };
+
 /* A connection, from its first packet until it is swept away. */
 struct member {
     id_entry entry;
@@ -190,6 +193,9 @@ struct pt_session {
     beacon *beacon;            /* NULL unless it advertises */
     struct exchange *exchange; /* NULL until the game uses requests, streams or pacing */
     uint64_t now_ms, measured_ms;
+    struct {
+        uint64_t began_ms, ended_ms;
+    } stall; /* the last long gap between updates; zeros if there has been none */
     bool stopping;
     bool in_use; /* a caller up the stack holds peers, so dropped ones must stay for now */
 
@@ -233,6 +239,15 @@ void events_announce_join(pt_session *session, const member *peer, bool resumed)
 void events_announce_end(pt_session *session, const member *peer);
 void events_release(pt_session *session);
 
+/* timeouts.c */
+/* Moves the session's clock on, and tells of a stall if it has jumped. */
+void timeouts_set_clock(pt_session *session, uint64_t now_ms);
+/* How long nothing has come from the peer while the session was listening. */
+uint64_t timeouts_silence_ms(const pt_session *session, const member *peer);
+/* True, with the words and the peer's advice, if the session's stall is why the peer has gone. */
+bool timeouts_blame_stall(const pt_session *session, member *peer, pt_error *why);
+void timeouts_check(pt_session *session, member *peer);
+
 /* members.c */
 void member_open(pt_session *session, link_conn *conn);
 /* NULL unless the peer is admitted and still connected. */
@@ -244,7 +259,6 @@ void member_drop(pt_session *session, member *peer, pt_reason reason, const char
 void member_lost(pt_session *session, member *peer, uint32_t code);
 /* Sends a reliable outbox, and drops the peer if that fails. */
 void member_send(pt_session *session, member *peer, outbox *box);
-void member_check_timeouts(pt_session *session, member *peer);
 void members_drop_all(pt_session *session, pt_reason reason);
 void members_sweep(pt_session *session);
 

@@ -149,11 +149,20 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     session->in_use = true;
 }
 
+static void on_abandoned(void *user, const char *text, const char *address)
+{
+    session_event_with(user, "half-open", NULL, text, &(pt_pair){"address", pt_text(address)}, 1);
+}
+
 void pt_session_receive(pt_session *session, uint64_t now_ms)
 {
-    static const link_handlers handlers = {on_opened, on_received, on_closed};
-    session->now_ms = now_ms;
+    const link_handlers handlers = {.opened = on_opened,
+                                    .received = on_received,
+                                    .closed = on_closed,
+                                    .abandoned = on_abandoned,
+                                    .pending_timeout_ms = session->pending_timeout_ms};
     bool held = session_hold(session);
+    timeouts_set_clock(session, now_ms);
     exchange_begin_poll(session);
     if (session->beacon)
         session->beacon->poll(session);
@@ -177,7 +186,7 @@ static void measure(pt_session *session, member *peer)
 
 static void tend(pt_session *session, member *peer)
 {
-    member_check_timeouts(session, peer);
+    timeouts_check(session, peer);
     if (peer->conn)
         sync_tend(session, peer);
 }

@@ -46,7 +46,7 @@ static tone tone_of(const column *shown, const void *row)
         return graded(peer->link.rtt_ms, SLOW_MS, VERY_SLOW_MS);
     if (strcmp(shown->key, "loss") == 0)
         return graded(peer->link.loss_pct, LOSSY_PCT, VERY_LOSSY_PCT);
-    if (strcmp(shown->key, "state") == 0 && peer->state == PT_PEER_CONNECTING)
+    if (strcmp(shown->key, "state") == 0 && (peer->state == PT_PEER_CONNECTING || peer->silent_s))
         return TONE_WARNING;
     if (strcmp(shown->key, "sync") == 0 && peer->sync != PT_SYNC_UNKNOWN)
         return peer->sync == PT_SYNC_OK         ? TONE_GOOD
@@ -55,7 +55,7 @@ static tone tone_of(const column *shown, const void *row)
     if (strcmp(shown->key, "history") == 0)
         return TONE_GRAPH;
     if (strcmp(shown->key, "name") == 0)
-        return peer->simulated ? TONE_WARNING : TONE_TITLE;
+        return peer->simulated || peer->silent_s ? TONE_WARNING : TONE_TITLE;
     return TONE_TEXT;
 }
 

@@ -53,7 +53,8 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     (void)code;
 }
 
-static const link_handlers handlers = {on_opened, on_received, on_closed};
+static const link_handlers handlers = {
+    .opened = on_opened, .received = on_received, .closed = on_closed};
 
 static sealer sealer_for(bytes payload, bool initiator)
 {

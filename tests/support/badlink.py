@@ -26,6 +26,7 @@ class BadLink:
         self.upstream = split(upstream)
         self.delay, self.loss = delay, loss
         self.drop_down = self.drop_up = False
+        self.passes_up = lambda data: True
         self.carried = bytearray()
         self.random = random.Random(seed)
         self.front = loopback_socket()
@@ -59,6 +60,8 @@ class BadLink:
             for ready in select.select([self.front, *self.backs.values()], [], [], wait)[0]:
                 data, sender = ready.recvfrom(65536)
                 route = self.route(ready, sender)
+                if ready is self.front and not self.passes_up(data):
+                    continue
                 if route and self.random.random() >= self.loss:
                     self.carried += data
                     heapq.heappush(queue, (time.monotonic() + self.delay, next(order), data, route))

@@ -113,7 +113,7 @@ TEST(a_long_silence_does_not_put_off_the_next_resend)
     peer->roundTripTime = peer->roundTripTimeVariance = 10;
     sent->roundTripTimeout = LONG_MS;
     peer->nextTimeout = sent->sentTime + LONG_MS;
-    leg_limit_backoff(&ends.way);
+    peer_limit_backoff(ends.way.peer);
     assert_int_equal(peer->nextTimeout - sent->sentTime, 1000);
     pair_close(&ends);
 }

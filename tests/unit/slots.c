@@ -31,7 +31,8 @@ static void the_count_follows_the_highest_slot_in_use(void **state)
     ENetHost *server = host_listen(&here, SLOTS, 1, NULL);
     ENetHost *client = host_listen(&here, SLOTS + 1, 1, NULL);
     (void)state;
-    slots_manage(server);
+    interceptor hook;
+    assert_true(slots_manage(&hook, server));
     slots_hide_unused(server);
     assert_int_equal(server->peerCount, 0);
     for (size_t asked = 1; asked <= SLOTS + 1; asked++) {
@@ -48,6 +49,7 @@ static void the_count_follows_the_highest_slot_in_use(void **state)
     assert_int_equal(server->peerCount, SLOTS - 1);
     slots_show_all(server);
     assert_int_equal(server->peerCount, SLOTS);
+    intercept_remove(&hook);
     host_destroy(server);
     host_destroy(client);
 }

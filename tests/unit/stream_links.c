@@ -51,7 +51,8 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
 
 static void step(side *self)
 {
-    static const link_handlers handlers = {on_opened, on_received, on_closed};
+    static const link_handlers handlers = {
+        .opened = on_opened, .received = on_received, .closed = on_closed};
     transport_poll(self->via, now_ms, &handlers, self);
     transport_flush(self->via);
 }

@@ -1,0 +1,148 @@
+#include "link/half_open.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "link/datagram.h"
+#include "link/intercept.h"
+
+enum {
+    REPORT_EVERY_MS = 10000,
+    SCAN_EVERY_MS = 100,
+    /* A caller that has our answer does not call again, so it gets a round trip to confirm. */
+    PROTECTED_MS = 500
+};
+
+typedef struct call {
+    enet_uint32 connect_id;
+    enet_uint32 began; /* on ENet's clock */
+    bool open;
+} call;
+
+struct half_open {
+    interceptor hook;
+    const activity *heard;
+    abandoned_calls *tally;
+    bool evict_closing;
+    bool possible; /* false if there has been no call since a scan found none */
+    enet_uint32 scanned;
+    call by_slot[];
+};
+
+bool abandoned_report(abandoned_calls *calls, uint64_t now_ms, char text[ABANDONED_TEXT_SIZE])
+{
+    if (!calls->count || now_ms < calls->next_report_ms)
+        return false;
+    snprintf(text, ABANDONED_TEXT_SIZE,
+             "gave up %u half-open connection%s: the caller went away, or our answers do not "
+             "reach it",
+             calls->count, calls->count == 1 ? "" : "s");
+    calls->count = 0;
+    calls->next_report_ms = now_ms + REPORT_EVERY_MS;
+    return true;
+}
+
+/* Since the first scan that saw it. */
+static uint32_t age_ms(half_open *self, const ENetPeer *peer)
+{
+    call *known = &self->by_slot[peer->incomingPeerID];
+    if (!known->open || known->connect_id != peer->connectID)
+        *known =
+            (call){.connect_id = peer->connectID, .began = peer->host->serviceTime, .open = true};
+    return peer->host->serviceTime - known->began;
+}
+
+static void give_up(half_open *self, ENetPeer *peer)
+{
+    self->tally->count++;
+    address_format(&peer->address, self->tally->last_address);
+    self->by_slot[peer->incomingPeerID].open = false;
+    enet_peer_reset(peer);
+}
+
+static bool is_closing(const ENetPeer *peer)
+{
+    return peer->state == ENET_PEER_STATE_DISCONNECT_LATER ||
+           peer->state == ENET_PEER_STATE_DISCONNECTING;
+}
+
+static void make_room(half_open *self)
+{
+    ENetHost *host = self->hook.host;
+    ENetPeer *oldest = NULL;
+    ENetPeer *closing = NULL;
+    uint32_t oldest_ms = PROTECTED_MS;
+    uint32_t closing_ms = PROTECTED_MS;
+    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+        if (peer->state == ENET_PEER_STATE_DISCONNECTED)
+            return;
+        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+            if (address_equal(&peer->address, &host->receivedAddress))
+                return; /* the same caller again */
+            if (age_ms(self, peer) >= oldest_ms)
+                oldest_ms = age_ms(self, oldest = peer);
+        } else if (self->evict_closing && is_closing(peer) &&
+                   activity_silence_ms(self->heard, peer) >= closing_ms) {
+            closing_ms = activity_silence_ms(self->heard, closing = peer);
+        }
+    }
+    if (oldest)
+        give_up(self, oldest);
+    else if (closing)
+        enet_peer_reset(closing);
+}
+
+static bool on_datagram(void *user)
+{
+    half_open *self = user;
+    if (datagram_is_connect(self->hook.host)) {
+        self->possible = true;
+        make_room(self);
+    }
+    return true;
+}
+
+half_open *half_open_watch(ENetHost *host, const activity *heard, abandoned_calls *tally,
+                           bool evict_closing)
+{
+    half_open *self = calloc(1, sizeof *self + host->peerCount * sizeof(call));
+    if (!self)
+        return NULL;
+    *self = (half_open){
+        .hook = {.host = host, .stage = INTERCEPT_OBSERVE, .filter = on_datagram, .user = self},
+        .heard = heard,
+        .tally = tally,
+        .evict_closing = evict_closing};
+    if (intercept_add(&self->hook))
+        return self;
+    free(self);
+    return NULL;
+}
+
+void half_open_destroy(half_open *self)
+{
+    if (!self)
+        return;
+    intercept_remove(&self->hook);
+    free(self);
+}
+
+void half_open_expire(half_open *self, uint32_t timeout_ms)
+{
+    ENetHost *host = self->hook.host;
+    if (!self->possible || host->serviceTime - self->scanned < SCAN_EVERY_MS)
+        return;
+    self->scanned = host->serviceTime;
+    self->possible = false;
+    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+        if (peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
+            continue;
+        self->possible = true;
+        /* One whose confirmation was lost believes that it is in, and is heard. */
+        bool silent = !activity_has_heard(self->heard, peer) ||
+                      activity_silence_ms(self->heard, peer) >= timeout_ms;
+        if (age_ms(self, peer) >= timeout_ms && silent)
+            give_up(self, peer);
+    }
+}

@@ -1,0 +1,180 @@
+#include "link/listener.h"
+
+#include <stdlib.h>
+
+#include "base/os.h"
+#include "base/util.h"
+#include "link/host.h"
+#include "link/inject.h"
+#include "link/intercept.h"
+#include "link/sockets.h"
+#include "link/udp_socket.h"
+
+enum {
+    DATAGRAMS_PER_POLL = 256,
+    RESERVED_MS = 1000 /* an address keeps its host at least this long, with no peer on it */
+};
+
+typedef struct bound_host {
+    interceptor hook;
+    injector forwarded;
+    uint64_t reserved_until_ms;
+} bound_host;
+
+struct listener {
+    listener_config config;
+    int wildcard; /* -1, like the watcher, unless the address is 0.0.0.0 */
+    int watcher;
+    bound_host hosts[LISTENER_MAX_HOSTS];
+    size_t count;
+};
+
+static bool take_forwarded(void *user)
+{
+    injector *forwarded = user;
+    return !injector_owns_datagram(forwarded) || injector_replace_datagram(forwarded, NULL);
+}
+
+static void remove_last_host(listener *self)
+{
+    bound_host *last = &self->hosts[--self->count];
+    intercept_remove(&last->hook);
+    datagram_queue_clear(&last->forwarded.waiting);
+    host_destroy(last->hook.host);
+}
+
+/* Takes the host, on failure too. */
+static bound_host *add_host(listener *self, ENetHost *host)
+{
+    bound_host *added = &self->hosts[self->count++];
+    *added = (bound_host){.hook = {.host = host,
+                                   .stage = INTERCEPT_REPLACE,
+                                   .filter = take_forwarded,
+                                   .user = &added->forwarded},
+                          .forwarded = {.host = host, .tag = INJECT_FORWARDED}};
+    bool hooked = self->wildcard < 0 || intercept_add(&added->hook);
+    if (hooked && self->config.adopt(self->config.user, host))
+        return added;
+    remove_last_host(self);
+    return NULL;
+}
+
+static bool bind_host(const listener *self, ENetHost *host, enet_uint32 local)
+{
+    ENetAddress address = {.host = local, .port = self->config.address.port};
+    int socket = udp_socket_bind_beside(self->wildcard, &address);
+    if (socket < 0 || !watcher_add(self->watcher, socket, WATCH_READ, NULL)) {
+        socket_close(socket);
+        return false;
+    }
+    watcher_drop(self->watcher, host->socket);
+    host->socket = socket;
+    host->address = address;
+    return true;
+}
+
+static bound_host *create_host(listener *self, enet_uint32 local)
+{
+    ENetHost *host = host_listen(NULL, self->config.peers, self->config.channels, NULL);
+    if (host && bind_host(self, host, local))
+        return add_host(self, host);
+    host_destroy(host);
+    return NULL;
+}
+
+static bound_host *find_host(listener *self, enet_uint32 local)
+{
+    for (bound_host *each = self->hosts; each < self->hosts + self->count; each++)
+        if (each->hook.host->address.host == local)
+            return each;
+    return NULL;
+}
+
+static bound_host *assign_host(listener *self, enet_uint32 local)
+{
+    for (bound_host *each = self->hosts; each < self->hosts + self->count; each++) {
+        if (pt_now_ms() < each->reserved_until_ms || !host_is_empty(each->hook.host))
+            continue;
+        datagram_queue_clear(&each->forwarded.waiting);
+        return bind_host(self, each->hook.host, local) ? each : NULL;
+    }
+    return self->count < LISTENER_MAX_HOSTS ? create_host(self, local) : NULL;
+}
+
+void listener_poll(listener *self)
+{
+    for (int i = 0; self->wildcard >= 0 && i < DATAGRAMS_PER_POLL; i++) {
+        uint8_t data[ENET_PROTOCOL_MAXIMUM_MTU];
+        ENetAddress from;
+        enet_uint32 local;
+        long size = udp_socket_receive(self->wildcard, data, sizeof data, &from, &local);
+        if (size < 0)
+            return;
+        bound_host *target = find_host(self, local);
+        if (!target)
+            target = assign_host(self, local);
+        if (!target)
+            continue;
+        target->reserved_until_ms = pt_now_ms() + RESERVED_MS;
+        injector_send(&target->forwarded, &from, enet_time_get(), data, (size_t)size);
+    }
+}
+
+static bool open_everywhere(listener *self, pt_error *error)
+{
+    char text[ADDRESS_SIZE];
+    address_format(&self->config.address, text);
+    self->wildcard = udp_socket_bind_wildcard(&self->config.address);
+    if (self->wildcard >= 0)
+        self->watcher = watcher_open();
+    if (self->watcher < 0 || !watcher_add(self->watcher, self->wildcard, WATCH_READ, NULL) ||
+        !create_host(self, address_from_here(self->config.address).host))
+        return fail(error, "cannot listen on %s: %s", text, os_last_error());
+    return true;
+}
+
+static bool open_at_address(listener *self, pt_error *error)
+{
+    listener_config *config = &self->config;
+    ENetHost *host = host_listen(&config->address, config->peers, config->channels, error);
+    if (!host)
+        return false;
+    config->address = host->address;
+    return add_host(self, host) || fail_memory(error);
+}
+
+listener *listener_open(const listener_config *config, pt_error *error)
+{
+    listener *self = malloc(sizeof *self);
+    if (!self) {
+        fail_memory(error);
+        return NULL;
+    }
+    *self = (listener){.config = *config, .wildcard = -1, .watcher = -1};
+    bool everywhere = config->address.host == ENET_HOST_ANY;
+    if (everywhere ? open_everywhere(self, error) : open_at_address(self, error))
+        return self;
+    listener_close(self);
+    return NULL;
+}
+
+void listener_close(listener *self)
+{
+    if (!self)
+        return;
+    while (self->count)
+        remove_last_host(self);
+    socket_close(self->wildcard);
+    socket_close(self->watcher);
+    free(self);
+}
+
+ENetAddress listener_address(const listener *self)
+{
+    return self->config.address;
+}
+
+pt_socket listener_socket(const listener *self)
+{
+    return self->watcher >= 0 ? self->watcher : self->hosts[0].hook.host->socket;
+}

@@ -1,0 +1,37 @@
+/* The connections on one ENet host of the UDP transport, from their first event to their last. */
+#ifndef LINK_UDP_CONN_H
+#define LINK_UDP_CONN_H
+
+#include "link/half_open.h"
+#include "link/tap.h"
+#include "link/transport.h"
+
+enum { UDP_CHANNELS = 2 };
+
+typedef struct udp_conn udp_conn;
+
+typedef struct udp_host {
+    transport *via;
+    bool dialled, measured;
+    ENetHost *host;
+    tap *tap;
+    half_open *half_open;
+    udp_conn *conns; /* one for each of the host's peers */
+    size_t lingering;
+    uint64_t now_ms, tended_ms, last_close_ms;
+    const link_handlers *handlers;
+    void *user;
+} udp_host;
+
+/* Set the members up to `host` first. False if memory runs out. */
+bool udp_host_start(udp_host *self, abandoned_calls *tally);
+/* Drops what connections remain. The ENet host is still the caller's to destroy. */
+void udp_host_stop(udp_host *self);
+void udp_host_poll(udp_host *self, uint64_t now_ms, const link_handlers *handlers, void *user);
+bool udp_host_closing(const udp_host *self);
+/* The connection for a peer that we have dialled. */
+link_conn *udp_conn_begin(udp_host *self, ENetPeer *peer);
+/* Fills in the operations on a connection. */
+void udp_conn_offer(transport_ops *ops);
+
+#endif

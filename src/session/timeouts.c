@@ -1,0 +1,94 @@
+/* When a session gives a connection up, and whose fault that was. */
+#include <inttypes.h>
+
+#include "base/util.h"
+#include "session/server.h"
+
+void timeouts_set_clock(pt_session *session, uint64_t now_ms)
+{
+    uint64_t before_ms = session->now_ms;
+    session->now_ms = now_ms;
+    uint64_t least_ms = MIN(LINK_SILENT_MS, session->heartbeat_timeout_ms);
+    if (!before_ms || now_ms < before_ms + least_ms || !session->listener)
+        return;
+    session->stall.began_ms = before_ms;
+    session->stall.ended_ms = now_ms;
+    session_event(session, "stall", NULL, "the session itself stalled for %.1f s",
+                  (double)(now_ms - before_ms) / 1000);
+}
+
+/* The time since then, less that in which the session was stalled and could hear nobody. */
+static uint64_t listened_ms(const pt_session *session, uint64_t since_ms)
+{
+    uint64_t stalled_from_ms = MAX(since_ms, session->stall.began_ms);
+    uint64_t stalled_ms = session->stall.ended_ms - MIN(stalled_from_ms, session->stall.ended_ms);
+    return session->now_ms - since_ms - stalled_ms;
+}
+
+uint64_t timeouts_silence_ms(const pt_session *session, const member *peer)
+{
+    if (peer->local)
+        return 0;
+    uint64_t silence_ms = session->now_ms - MIN(peer->heard_ms, session->now_ms);
+    if (silence_ms >= MIN(LINK_SILENT_MS, session->heartbeat_timeout_ms))
+        silence_ms = link_silence_ms(peer->conn, silence_ms);
+    return listened_ms(session, session->now_ms - silence_ms);
+}
+
+/* What the peer sent during the stall is read in the first moments after it. */
+bool timeouts_blame_stall(const pt_session *session, member *peer, pt_error *why)
+{
+    uint64_t stalled_ms = session->stall.ended_ms - session->stall.began_ms;
+    if (stalled_ms < session->heartbeat_timeout_ms / 2 || !stalled_ms ||
+        peer->opened_ms >= session->stall.ended_ms + LINK_SILENT_MS / 4 ||
+        peer->heard_ms >= session->stall.ended_ms + LINK_SILENT_MS / 4 ||
+        session->now_ms > session->stall.ended_ms + session->heartbeat_timeout_ms + LINK_SILENT_MS)
+        return false;
+    peer->advice = "The fault is on the session's side: see what stopped or starved its process.";
+    error_set(why, "the session itself stalled for %.1f s", (double)stalled_ms / 1000);
+    return true;
+}
+
+/* Once a handshake has begun, the hello is a round trip away, however slow the link is. */
+static uint64_t hello_timeout_ms(const pt_session *session, const member *peer)
+{
+    return (uint64_t)session->pending_timeout_ms +
+           (peer->greeting ? session->heartbeat_timeout_ms : 0);
+}
+
+static void check_admission_timeouts(pt_session *session, member *peer)
+{
+    if (peer->reached < REACHED_LOGIN && !peer->local &&
+        listened_ms(session, peer->opened_ms) >= hello_timeout_ms(session, peer)) {
+        peer->advice =
+            "Check that it is a player of this game, and that its link is not losing most packets.";
+        member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
+                    hello_timeout_ms(session, peer));
+    } else if (peer->reached == REACHED_LOGIN && !peer->local &&
+               session->now_ms >= peer->application.deadline_ms) {
+        peer->advice = "The session is busy with other logins, or its disk is slow. Join again.";
+        member_drop(session, peer, PT_REASON_TIMEOUT, "the login was not checked within %u ms",
+                    session->admission_timeout_ms);
+    } else if (peer->reached == REACHED_GAME_CHECK &&
+               session->now_ms >= peer->application.deadline_ms) {
+        peer->advice =
+            "The fault is on the session's side: see what the game's admission step waits for.";
+        member_drop(session, peer, PT_REASON_TIMEOUT,
+                    "the game's own check gave no answer within %u ms",
+                    session->admission_timeout_ms);
+    }
+}
+
+void timeouts_check(pt_session *session, member *peer)
+{
+    if (peer->reached < REACHED_LOGIN ||
+        timeouts_silence_ms(session, peer) < session->heartbeat_timeout_ms) {
+        check_admission_timeouts(session, peer);
+        return;
+    }
+    pt_error why;
+    error_set(&why, "silent for %u ms", session->heartbeat_timeout_ms);
+    if (peer->heard_ms + LINK_SILENT_MS >= session->stall.began_ms)
+        timeouts_blame_stall(session, peer, &why);
+    member_drop(session, peer, PT_REASON_TIMEOUT, "%s", why.text);
+}
