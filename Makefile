@@ -3,6 +3,7 @@
 # make dist     a tarball;  make deb  a Debian package
 # make demo     install what is missing, build, and run the demo
 # make test     install what is missing, build, and run the tests (TESTS=... picks some)
+# make test-harm     the same, for what one ENet game's players get with and without peertop
 # make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers,
 #                    and for the metrics with a real Prometheus
 # make test-install  the same, for a tarball, its install and its package, and the examples
@@ -53,12 +54,12 @@ FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
-TEST_FOLDERS := $(filter-out tests/games/ tests/install/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
+TEST_FOLDERS := $(filter-out tests/games/ tests/harm/ tests/install/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
 
 C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch] contrib/*/*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
+.PHONY: all demo test test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -75,6 +76,11 @@ test:
 	@contrib/install-deps.sh build test
 	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
 	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),$(TEST_FOLDERS))
+
+test-harm:
+	@contrib/install-deps.sh build test
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop $(BUILD)/tests/harm/game
+	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),tests/harm)
 
 test-interop:
 	@contrib/install-deps.sh build test interop
@@ -170,6 +176,9 @@ $(UNIT_TESTS) $(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/support.a $(BUILD)/parts.
 
 # A fixture named *_game sees only what a game would: the libraries.
 $(filter %_game,$(FIXTURES)): %: %.o $(BUILD)/libpeertop-session.a $(BUILD)/libpeertop.a
+	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
+
+$(BUILD)/tests/harm/game: $(call objects,tests/harm/*.c) $(BUILD)/libpeertop.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
 
 $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a

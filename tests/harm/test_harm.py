@@ -1,0 +1,124 @@
+"""What the players of one ENet game get with peertop attached, against what they get without.
+
+A way of attaching is a function that is given the game and returns the port for the players to
+dial, and the peertop process if it has one. Add a new one to BESIDE or IN_FRONT.
+"""
+import json
+import signal
+
+import pytest
+
+from badlink import split
+from harness import BUILD, wait_for
+
+TROUBLES = {"calm": [], "spike": ["spike=60"], "loss": ["loss=10"], "stall": ["stall=3500"],
+            "long-stall": ["stall=8000"]}
+
+
+def bare(user, port):
+    return port, None
+
+
+def agent(user, port):
+    return port, None
+
+
+def console(user, port):
+    """It subscribes to every table, as the dashboard does."""
+    path = user.home / "session.ptrec"
+    recorder = user.start("record", path)
+    wait_for(lambda: path.exists() and path.stat().st_size)
+    return port, recorder
+
+
+def gateway(user, port):
+    process = user.gateway(f"127.0.0.1:{port}")
+    return split(process.address)[1], process
+
+
+GAME_OPTIONS = {bare: [], agent: ["agent"], console: ["agent", "paced"], gateway: ["paced"]}
+BESIDE = [agent, console]  # the game's datagrams do not pass through peertop
+IN_FRONT = [gateway]
+
+
+def play(user, attach, options, signals=None):
+    """Each player's counts. `signals` has what peertop's process is sent, by the game's second."""
+    game = user.start(*GAME_OPTIONS[attach], *options, program=str(BUILD / "tests/harm/game"))
+    port, process = attach(user, int(game.wait_output(r"server on port (\d+)\n").group(1)))
+    game.tell(str(port))
+    for second, number in (signals or {}).items():
+        game.wait_output(f"second {second}\n")
+        assert process.popen.poll() is None
+        process.popen.send_signal(number)
+    assert game.popen.wait(120) == 0, game.stderr
+    players = [json.loads(line) for line in game.stdout.splitlines() if line.startswith("{")]
+    assert len(players) == 3
+    return players
+
+
+def total(players, key):
+    return sum(player[key] for player in players)
+
+
+def check_no_worse(got, without, lost_anyway=0):
+    """Another process keeps its own time, so unreliable packets may differ by a twentieth."""
+    for player, alone in zip(got, without):
+        assert player["kept"] >= alone["kept"]
+        assert player["reliable_down"] >= alone["reliable_down"]
+        assert player["reliable_up"] >= alone["reliable_up"]
+    for key in ("unreliable_down", "unreliable_up"):
+        assert total(got, key) >= (0.95 - lost_anyway) * total(without, key)
+
+
+def test_each_trouble_costs_the_bare_game_something(user):
+    runs = {name: play(user, bare, options) for name, options in TROUBLES.items()}
+    calm = runs.pop("calm")
+    assert total(calm, "kept") == 3 and total(calm, "reliable_down") == 60
+    for players in runs.values():
+        assert sum(total(players, key) - total(calm, key)
+                   for key in ("unreliable_down", "unreliable_up")) < -50
+    assert [total(runs[name], "kept") for name in ("stall", "long-stall")] == [3, 2]
+
+
+@pytest.mark.parametrize("attach", BESIDE)
+@pytest.mark.parametrize("trouble", TROUBLES)
+def test_beside_the_game_nothing_differs(user, attach, trouble):
+    """The counts include a hash of ENet's throttle, round trip and timeouts at both ends."""
+    assert play(user, attach, TROUBLES[trouble]) == play(user, bare, TROUBLES[trouble])
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_nothing_differs_with_all_troubles_at_once(user, seed):
+    options = [f"seed={seed}", f"loss={4 * seed}", f"spike={50 * seed}", f"stall={900 * seed}",
+               f"compress={seed % 2}"]
+    assert play(user, agent, options) == play(user, bare, options)
+
+
+@pytest.mark.parametrize("signals", [{5: signal.SIGSTOP}, {12: signal.SIGKILL}],
+                         ids=["stalled", "killed"])
+def test_a_console_that_fails_changes_nothing(user, signals):
+    options = TROUBLES["spike"]
+    assert play(user, console, options, signals) == play(user, bare, options)
+
+
+@pytest.mark.parametrize("attach", IN_FRONT)
+@pytest.mark.parametrize("trouble", TROUBLES)
+def test_in_front_of_the_game_players_get_no_less(user, attach, trouble):
+    check_no_worse(play(user, attach, TROUBLES[trouble]), play(user, bare, TROUBLES[trouble]))
+
+
+def test_a_stalled_gateway_keeps_every_player_and_reliable_packet(user):
+    got = play(user, gateway, [], {16: signal.SIGSTOP, 18: signal.SIGCONT})
+    check_no_worse(got, play(user, bare, []), lost_anyway=2 / 20)
+
+
+def test_a_killed_gateway_takes_its_players_along_and_leaves_the_server_running(user):
+    """This is the price of standing in front of a game, and docs/gateway.md says so."""
+    got = play(user, gateway, [], {8: signal.SIGKILL})
+    assert total(got, "kept") == 0 and total(got, "reliable_down") >= 3 * 5
+
+
+@pytest.mark.parametrize("latency", [5, 20, 100, 1000])
+def test_simulate_adds_what_was_asked_at_a_16_ms_tick(user, latency):
+    got, without = play(user, agent, [f"simulate={latency}"]), play(user, bare, [])
+    assert abs(total(got, "delay_up") - total(without, "delay_up") - 3 * latency) <= 3 * 2
