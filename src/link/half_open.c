@@ -7,12 +7,7 @@
 #include "link/datagram.h"
 #include "link/intercept.h"
 
-enum {
-    REPORT_EVERY_MS = 10000,
-    SCAN_EVERY_MS = 100,
-    /* A caller that has our answer does not call again, so it gets a round trip to confirm. */
-    PROTECTED_MS = 500
-};
+enum { REPORT_EVERY_MS = 10000, SCAN_EVERY_MS = 100 };
 
 typedef struct call {
     enet_uint32 connect_id;
@@ -67,13 +62,14 @@ static bool is_closing(const ENetPeer *peer)
            peer->state == ENET_PEER_STATE_DISCONNECTING;
 }
 
+/* A caller that has our answer does not call again, so it gets a round trip to confirm. */
 static void make_room(half_open *self)
 {
     ENetHost *host = self->hook.host;
     ENetPeer *oldest = NULL;
     ENetPeer *closing = NULL;
-    uint32_t oldest_ms = PROTECTED_MS;
-    uint32_t closing_ms = PROTECTED_MS;
+    uint32_t oldest_ms = LINK_MAKE_WAY_MS;
+    uint32_t closing_ms = LINK_MAKE_WAY_MS;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state == ENET_PEER_STATE_DISCONNECTED)
             return;

@@ -28,9 +28,24 @@ static void set_paused(stream *self, bool paused)
     self->paused = paused;
 }
 
+/* The newest connections may yet be closed for saying nothing, so callers wait that long. */
+static bool may_soon_have_room(const stream *self)
+{
+    if (self->live < self->limit || self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TEND_MS)
+        return false;
+    for (const stream_conn *conn = self->conns; conn; conn = conn->next)
+        if (conn->phase == STREAM_GREETING || conn->phase == STREAM_PARTING)
+            return false;
+    return true;
+}
+
 static void accept_callers(stream *self)
 {
     for (int i = 0; i < ACCEPTS_PER_ROUND; i++) {
+        if (may_soon_have_room(self)) {
+            set_paused(self, true);
+            return;
+        }
         endpoint from;
         int socket = socket_accept(self->listener, &from);
         if (socket < 0) {
@@ -42,8 +57,10 @@ static void accept_callers(stream *self)
             conn = stream_conn_begin(self, socket, &from, NULL);
         else
             socket_close(socket);
-        if (conn)
-            stream_conn_serve(conn);
+        if (!conn)
+            continue;
+        self->accepted_ms = self->now_ms;
+        stream_conn_serve(conn);
     }
 }
 

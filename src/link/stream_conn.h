@@ -33,12 +33,12 @@ typedef struct stream {
     transport_ops ops;
     const framing *kind;
     int listener; /* -1 if it dialled */
-    bool paused;  /* not accepting, for want of descriptors */
+    bool paused;  /* not accepting, for want of descriptors or room */
     bool polled;
     stream_conn *conns; /* oldest first */
     size_t live, gone, limit;
     abandoned_calls abandoned;
-    uint64_t now_ms, tended_ms;
+    uint64_t now_ms, tended_ms, accepted_ms;
     const link_handlers *handlers;
     void *user;
 } stream;

@@ -14,6 +14,7 @@ enum {
 /* A connection's life is the same on every transport: whatever is heard keeps it. */
 enum {
     LINK_PENDING_TIMEOUT_MS = 5000, /* for a caller to complete its connection */
+    LINK_MAKE_WAY_MS = 500,         /* the same, when others wait for its place */
     LINK_SILENT_MS = 2000,          /* a working link is rarely unheard for this long */
     LINK_TIMEOUT_MS = 30000,        /* of silence, after which it is lost */
     LINK_CLOSING_MS = 3000,         /* that an end which is running needs for our last messages */

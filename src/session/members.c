@@ -21,24 +21,8 @@ static void release(member *peer)
     free(peer);
 }
 
-/* With the spare connections nearly gone, the oldest that has said nothing makes way. */
-static void make_room(pt_session *session)
-{
-    if (id_map_count(&session->peers) < (size_t)session->max_peers + SPARE_CONNECTIONS * 3 / 4)
-        return;
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
-        if (peer->conn && !peer->local && peer->reached == REACHED_CONNECTED && !peer->greeting) {
-            peer->advice = "Many connections were opened at once. Join again.";
-            member_drop(session, peer, PT_REASON_TIMEOUT,
-                        "it said nothing, and made way for another");
-            return;
-        }
-    }
-}
-
 void member_open(pt_session *session, link_conn *conn)
 {
-    make_room(session);
     member *peer = calloc(1, sizeof *peer);
     if (peer) {
         peer->entry.id = ++session->last_peer;

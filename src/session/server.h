@@ -247,6 +247,8 @@ uint64_t timeouts_silence_ms(const pt_session *session, const member *peer);
 /* True, with the words and the peer's advice, if the session's stall is why the peer has gone. */
 bool timeouts_blame_stall(const pt_session *session, member *peer, pt_error *why);
 void timeouts_check(pt_session *session, member *peer);
+/* With the spare connections nearly gone, drops the oldest of those that have said nothing. */
+void timeouts_make_room(pt_session *session);
 
 /* members.c */
 void member_open(pt_session *session, link_conn *conn);

@@ -206,6 +206,7 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     turns_begin(session);
     bool held = session_hold(session);
     turns_visit(session, tend);
+    timeouts_make_room(session);
     session_release(session, held);
     exchange_update(session);
     parties_review(session);

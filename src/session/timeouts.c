@@ -92,3 +92,18 @@ void timeouts_check(pt_session *session, member *peer)
         timeouts_blame_stall(session, peer, &why);
     member_drop(session, peer, PT_REASON_TIMEOUT, "%s", why.text);
 }
+
+void timeouts_make_room(pt_session *session)
+{
+    size_t count = id_map_count(&session->peers);
+    size_t limit = (size_t)session->max_peers + SPARE_CONNECTIONS * 3 / 4;
+    for (member *peer = id_map_first(&session->peers); peer && count > limit;
+         peer = id_map_next(peer)) {
+        if (!peer->conn || peer->local || peer->reached != REACHED_CONNECTED || peer->greeting ||
+            listened_ms(session, peer->opened_ms) < LINK_MAKE_WAY_MS)
+            continue;
+        peer->advice = "Many connections were opened at once. Join again.";
+        member_drop(session, peer, PT_REASON_TIMEOUT, "it said nothing, and made way for others");
+        count--;
+    }
+}

@@ -222,7 +222,7 @@ TEST(a_host_with_other_structs_is_refused_and_left_as_it_was)
     free(wider);
 
     assert_true(pt_agent_watch_host(agent, plain));
-    assert_refused(pt_agent_watch_host(agent, plain), "already does");
+    assert_refused(pt_agent_watch_host(agent, plain), "already watches");
     pt_agent_destroy(agent);
     agent = NULL;
     enet_host_destroy(plain);
