@@ -39,6 +39,6 @@ void focus_drop(pt_agent *agent, console *link)
 
 bool pt_agent_is_on_screen(const pt_agent *agent, pt_id id)
 {
-    const peer_row *peer = peer_find(agent, id);
+    const peer_row *peer = agent ? peer_find(agent, id) : NULL;
     return peer && peer->shown_by;
 }

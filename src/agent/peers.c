@@ -208,6 +208,7 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_figure(row_out, PEER_OUT, peer->link.out_bytes_per_s);
     put_uint(row_out, PEER_SYNC, peer->sync);
     put_int(row_out, PEER_JOINED, peer->joined_ms);
+    put_uint(row_out, PEER_JOINED_UPTIME, peer->joined_uptime_ms);
     put_text(row_out, PEER_SIMULATED, peer->simulated);
     if (peer->silent_s)
         put_uint(row_out, PEER_SILENT, peer->silent_s);

@@ -30,16 +30,24 @@ static bool apply(const pt_agent *agent, const peer_row *peer, const pt_conditio
 
 bool pt_agent_simulate(pt_agent *agent, pt_id id, const pt_conditions *conditions)
 {
-    table *peers = &agent->tables[TABLE_PEERS];
-    peer_row *peer = table_find(peers, id);
-    if (!peer || !apply(agent, peer, conditions) || !(peer = table_find(peers, id)))
+    peer_row *peer = require_peer(agent, id);
+    if (!peer)
+        return false;
+    if (!conditions)
+        return refuse(agent, "`conditions` is NULL");
+    if (!apply(agent, peer, conditions))
+        return refuse(agent,
+                      "latency and jitter are at most %d ms and loss 0 to 100, on a watched host "
+                      "or through pt_agent_simulate_with()",
+                      MAX_SIMULATED_MS);
+    if (!(peer = require_peer(agent, id)))
         return false;
     buffer words = {0};
     describe(&words, conditions);
     bool marked = text_replace(&peer->simulated, words.data, PT_MAX_TEXT, NULL);
     buffer_free(&words);
-    table_touch(peers, peer);
-    return marked;
+    table_touch(&agent->tables[TABLE_PEERS], peer);
+    return marked || refuse(agent, "out of memory");
 }
 
 static bool read_amount(const char *text, double most, double *out)
@@ -88,6 +96,8 @@ bool simulate_offer(pt_agent *agent)
 
 bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn function, void *user)
 {
+    if (!agent)
+        return false;
     agent->simulate = function;
     agent->simulate_user = user;
     return simulate_offer(agent);

@@ -10,7 +10,7 @@
 #include "console/format.h"
 #include "console/hooks.h"
 
-enum { CHECK_EVERY_MS = 250, ANNOUNCED_AT_ONCE = 20 };
+enum { CHECK_EVERY_MS = 250, REVIEW_EVERY_MS = 2000, ANNOUNCED_AT_ONCE = 20 };
 
 /* A row for which a condition holds. */
 typedef struct spell {
@@ -23,6 +23,7 @@ typedef struct watch {
     const profile_alert *alert;
     filter *condition;
     id_map spells;
+    bool doubted; /* in this run of the session */
 } watch;
 
 struct alerts {
@@ -31,7 +32,7 @@ struct alerts {
     size_t count;
     hooks programs;
     bool hushed;
-    uint64_t incarnation, checked_ms;
+    uint64_t incarnation, checked_ms, reviewed_ms;
 };
 
 alerts *alerts_create(const target *where)
@@ -140,6 +141,29 @@ static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
     return fired;
 }
 
+/* Tells, once, of a condition that cannot match here. Only peers can show which details there are.
+ */
+static void review(watch *one, model *mirror)
+{
+    const profile_alert *alert = one->alert;
+    words findings = {0};
+    if (one->doubted ||
+        (filter_needs_records(one->condition) && !(mirror->synced & TABLE_BIT(TABLE_TYPES))))
+        return;
+    filter_verdict verdict = filter_review(one->condition, mirror, &findings);
+    one->doubted =
+        verdict == FILTER_IMPOSSIBLE ||
+        (verdict == FILTER_DOUBTFUL && (alert->rows != ROWS_PEERS || id_map_first(&mirror->peers)));
+    if (one->doubted) {
+        char *text = must(text_format("%s: check its \"when\": %s", alert->name,
+                                      may_name_address(alert->when) ? "a part of it cannot match"
+                                                                    : findings.items[0]));
+        model_note(mirror, "alert", 0, text);
+        free(text);
+    }
+    words_free(&findings);
+}
+
 static bool is_firing(const alerts *self, row_kind kind, pt_id id)
 {
     for (const watch *one = self->watches; one < self->watches + self->count; one++) {
@@ -176,11 +200,18 @@ bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
     if (self->count == 0 || now_ms - self->checked_ms < CHECK_EVERY_MS)
         return false;
     self->checked_ms = now_ms;
+    bool reviews = live && now_ms - self->reviewed_ms >= REVIEW_EVERY_MS;
     hooks_reap(&self->programs, mirror);
     for (watch *one = self->watches; one < self->watches + self->count; one++) {
         admin_table needed = one->alert->rows == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS;
-        if (self->incarnation != mirror->incarnation)
+        if (self->incarnation != mirror->incarnation) {
             end_spells(one, UINT64_MAX);
+            one->doubted = false;
+        }
+        if (reviews && mirror->synced & TABLE_BIT(needed)) {
+            review(one, mirror);
+            self->reviewed_ms = now_ms;
+        }
         if (live && mirror->synced & TABLE_BIT(needed))
             rings |= check(self, one, mirror, now_ms) > 0 && one->alert->bell;
         else

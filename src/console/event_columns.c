@@ -52,7 +52,7 @@ static const model_peer *still_here(const cell_source *at)
 {
     const model_peer *peer = model_find_peer(at->session, EVENT->peer);
     bool ended = pairs_find(&EVENT->details, "cause") != NULL;
-    return peer && !ended && peer->joined_ms <= EVENT->time_ms ? peer : NULL;
+    return peer && !ended && EVENT->id > at->session->events.restarted_at ? peer : NULL;
 }
 
 static pt_value who(const column *self, const cell_source *at)
@@ -71,7 +71,7 @@ static pt_value seconds_stayed(const column *self, const cell_source *at)
 {
     const pt_value *stayed = pairs_find(&EVENT->details, "stayed_ms");
     const model_peer *peer = still_here(at);
-    double ms = peer ? (double)MAX(at->session->status.time_ms - peer->joined_ms, 0) : PT_UNKNOWN;
+    double ms = peer ? (double)model_stay_ms(at->session, peer) : PT_UNKNOWN;
     (void)self;
     if (stayed)
         value_number(stayed, &ms);

@@ -107,6 +107,8 @@ bool moment_parse(const char *text, const history *past, int64_t back_from_ms, i
         *out = *text == '-' ? back_from_ms - ms : on_from_ms + ms;
         return true;
     }
+    if (*text && strchr("+-", *text) && duration_is_ambiguous(text + 1, error))
+        return false;
     typed_time typed;
     if (!parse_time(text, past, &typed))
         return fail(error, "a time is like " MOMENT_FORMS "; not \"%s\"", text);

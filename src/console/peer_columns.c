@@ -17,8 +17,8 @@ static pt_value address_of(const cell_source *at)
 
 static pt_value seconds_here(const cell_source *at)
 {
-    int64_t ms = at->session->status.time_ms - PEER->joined_ms;
-    return PEER->joined_ms && at->session->status.time_ms ? pt_int(MAX(ms, 0) / 1000) : pt_none();
+    int64_t ms = model_stay_ms(at->session, PEER);
+    return ms >= 0 ? pt_int(ms / 1000) : pt_none();
 }
 
 VALUE(id, pt_uint(PEER->entry.id))

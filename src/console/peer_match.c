@@ -1,17 +1,13 @@
 #include "console/peer_match.h"
 
-#include "base/util.h"
 #include "wire/usage.h"
 
 /* Goes back from `*id` through the events of this run that give a peer's address. */
 static const model_event *next_leaver(const model *session, pt_id *id)
 {
-    int64_t began_ms =
-        session->status.time_ms - (int64_t)MIN(session->status.uptime_ms, INT64_MAX / 2);
-    while (*id >= model_feed_first(&session->events)) {
+    while (*id >= model_feed_first(&session->events) && *id > session->events.restarted_at) {
         const model_event *event = model_feed_find(&session->events, (*id)--);
-        if (event && event->peer && event->time_ms >= began_ms &&
-            pairs_find(&event->details, "address"))
+        if (event && event->peer && pairs_find(&event->details, "address"))
             return event;
     }
     return NULL;

@@ -202,6 +202,8 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
     if (!condition)
         return ini_blame(error, section, ini_find(section, "when")->line);
     filter_free(condition);
+    if (duration_is_ambiguous(added->span, error))
+        return ini_blame(error, section, ini_find(section, "for")->line);
     if (list_find("0,0s", added->span) < 0 &&
         (!parse_duration(added->span, &added->seconds, NULL) || !added->seconds))
         return ini_fail(error, section, ini_find(section, "for")->line,

@@ -9,6 +9,7 @@
 #include "gateway/compiler.h"
 #include "profile/iniline.h"
 #include "profile/options.h"
+#include "wire/usage.h"
 
 /* In the order that they are compiled: each needs only those before it, or just their names. */
 #define SECTIONS                                                                                   \
@@ -265,20 +266,18 @@ static bool read_packet(compiler *self, const ini_section *section, layout *out)
 static bool read_usage(compiler *self, order *out)
 {
     words parameters;
+    command_usage usage;
+    if (!usage_parse(out->usage, &usage, self->error))
+        return false;
+    out->takes_peer = usage.takes_peer;
+    out->needs_peer = usage.takes_peer && usage.least > 0;
     bool ok = words_split(out->usage, &parameters, self->error);
-    for (size_t i = 0; ok && i < parameters.count; i++) {
+    for (size_t i = usage.takes_peer; ok && i < parameters.count; i++) {
         char *name = parameters.items[i] + (parameters.items[i][0] == '[');
         name[strcspn(name, ".]")] = '\0';
-        if (i == 0 && strcmp(name, "PEER") == 0) {
-            out->takes_peer = true;
-            out->needs_peer = name == parameters.items[0];
-            continue;
-        }
         for (char *c = name; *c; c++)
             *c = (char)tolower((unsigned char)*c);
-        ok = i < PT_MAX_ARGUMENTS
-                 ? compiler_symbol(self, name, true, &out->arguments[out->argument_count++])
-                 : fail(self->error, "more than %d arguments", PT_MAX_ARGUMENTS);
+        ok = compiler_symbol(self, name, true, &out->arguments[out->argument_count++]);
     }
     words_free(&parameters);
     return ok;

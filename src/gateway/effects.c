@@ -69,15 +69,18 @@ static void describe_peer(world *self, seat *subject, const effect *one, buffer 
     if (name_equal(what, "name")) {
         pt_value name = datum_as(&one->value, PT_TEXT, scratch);
         text_replace(&subject->name, name.as.text, PT_MAX_TEXT, NULL);
-        pt_agent_set_peer_name(self->agent, subject->id, subject->name);
+        if (subject->id)
+            pt_agent_set_peer_name(self->agent, subject->id, subject->name);
     } else if (name_equal(what, "slot")) {
         pt_value slot = datum_as(&one->value, PT_INT, scratch);
         bool valid = slot.kind == PT_INT && slot.as.integer >= 0 && slot.as.integer <= INT32_MAX;
         world_set_slot(self, subject, valid ? slot.as.integer : PT_NO_SLOT);
+        if (!subject->id)
+            return;
         pt_agent_set_peer_slot(self->agent, subject->id, (int32_t)subject->slot);
         pt_agent_set_peer_host(self->agent, subject->id,
                                valid && subject->slot == self->profile->host_slot);
-    } else {
+    } else if (subject->id) {
         pt_agent_set_peer_detail(self->agent, subject->id, what,
                                  shown(&one->value, subject, scratch));
     }

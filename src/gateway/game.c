@@ -55,6 +55,8 @@ bool game_check(const ini_file *file, buffer *canonical, pt_error *error)
 
 bool timeout_parse(const char *text, uint64_t *seconds, pt_error *error)
 {
+    if (duration_is_ambiguous(text, error))
+        return fail_in(error, "timeout: ");
     bool parsed = parse_uint(text, seconds) || parse_duration(text, seconds, NULL);
     if (!parsed || *seconds < 1 || *seconds > 3600)
         return fail(error, "timeout must be 1s to 1h, such as 45s or 2m, not \"%s\"", text);

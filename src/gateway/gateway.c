@@ -61,7 +61,8 @@ static void on_established(void *user, void *data)
     seat *one = data;
     pt_error error;
     one->established = true;
-    pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
+    if (one->id)
+        pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
     story_established(&self->state, one);
     if (!one->id && !errands_greet(self->commands, &error))
         pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);

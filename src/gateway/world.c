@@ -122,7 +122,7 @@ void world_event(world *self, seat *source, const char *kind, pt_id peer, const 
 
 static void publish_count(const world *self, const seat *one, const char *name, uint64_t count)
 {
-    if (count)
+    if (count && one->id)
         pt_agent_set_peer_detail(self->agent, one->id, name, pt_uint(count));
 }
 

@@ -75,6 +75,7 @@ static void mark_restart(const model *self, model_feed *feed)
     pt_value yes = pt_bool(true);
     if (gap)
         pairs_set(&gap->details, "restarted", &yes, NULL);
+    feed->restarted_at = feed->last;
     feed->last_number = 0;
 }
 
@@ -231,6 +232,8 @@ static bool apply_peer(model *self, message *in)
     peer->silent_s = (uint32_t)MIN(silent_s, UINT32_MAX);
     peer->sync = sync <= PT_SYNC_RESYNCING ? (pt_sync)sync : PT_SYNC_UNKNOWN;
     peer->joined_ms = get_time(in, PEER_JOINED);
+    peer->joined_uptime_ms =
+        message_has(in, PEER_JOINED_UPTIME) ? get_int(in, PEER_JOINED_UPTIME) : -1;
     peer->link =
         (pt_link){get_figure(in, PEER_RTT), get_figure(in, PEER_JITTER), get_figure(in, PEER_LOSS),
                   get_figure(in, PEER_IN), get_figure(in, PEER_OUT)};
@@ -309,8 +312,12 @@ bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet)
     if (!event)
         return false;
     event->peer = get_uint(in, EVENT_PEER);
-    return packet ? rows_set_packet(event, packet)
-                  : pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+    if (packet)
+        return rows_set_packet(event, packet);
+    bool ok = pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+    if (strcmp(kind, "gap") == 0 && pairs_find(&event->details, "restarted"))
+        feed->restarted_at = event->id;
+    return ok;
 }
 
 static bool take_entry(model_feed *feed, message *in, const packet_sample *packet)

@@ -35,6 +35,7 @@ static bool replay_feed(model *self, message *in)
     rows_clear(self, packets ? TABLE_PACKETS : TABLE_EVENTS);
     feed->last = MIN(get_uint(in, FEED_BEFORE), INT64_MAX);
     feed->last_number = get_uint(in, FEED_LAST_NUMBER);
+    feed->restarted_at = 0;
     return true;
 }
 

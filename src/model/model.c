@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/parse.h"
+#include "base/util.h"
 #include "model/rows.h"
 
 model *model_create(void)
@@ -38,6 +39,16 @@ const model_peer *model_find_peer(const model *self, pt_id id)
 const model_record *model_find_record(const model *self, pt_id id)
 {
     return id_map_find(&self->records, id);
+}
+
+int64_t model_stay_ms(const model *self, const model_peer *peer)
+{
+    if (!self->status.time_ms || !peer->joined_ms)
+        return -1;
+    int64_t uptime_ms = (int64_t)MIN(self->status.uptime_ms, INT64_MAX);
+    int64_t stay_ms = peer->joined_uptime_ms < 0 ? self->status.time_ms - peer->joined_ms
+                                                 : uptime_ms - peer->joined_uptime_ms;
+    return MAX(stay_ms, 0);
 }
 
 const model_event *model_feed_find(const model_feed *feed, pt_id id)

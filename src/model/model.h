@@ -43,6 +43,7 @@ typedef struct model_peer {
     pt_link link;
     uint32_t silent_s; /* 0 unless the session has not heard it for some seconds */
     int64_t joined_ms;
+    int64_t joined_uptime_ms; /* the session's uptime then; negative if it did not say */
     pairs details;
     float rtt_history[MODEL_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */
     size_t cost;
@@ -80,6 +81,7 @@ typedef struct model_event {
 typedef struct model_feed {
     model_event *entries[MODEL_FEED_SIZE];
     pt_id last;
+    pt_id restarted_at;   /* the gap before this run of the session, whose peer ids are new; or 0 */
     uint64_t last_number; /* the session's */
 } model_feed;
 
@@ -151,6 +153,9 @@ const setting_offer *model_find_setting(const model *self, const char *name);
 const command_offer *model_find_command(const model *self, const char *name);
 /* The first record that a peer owns; follow `next` for the others. */
 const model_record *model_owned(const model *self, pt_id owner);
+
+/* How long a peer has been there, whatever the wall clock has done. Negative if unknown. */
+int64_t model_stay_ms(const model *self, const model_peer *peer);
 
 pt_id model_feed_first(const model_feed *feed);
 

@@ -106,6 +106,8 @@ static void write_peer(scribe *self, const model_peer *peer)
     put_exact(out, PEER_OUT, peer->link.out_bytes_per_s);
     put_uint(out, PEER_SYNC, peer->sync);
     put_int(out, PEER_JOINED, peer->joined_ms);
+    if (peer->joined_uptime_ms >= 0)
+        put_int(out, PEER_JOINED_UPTIME, peer->joined_uptime_ms);
     pairs_write(put_key(out, PEER_DETAILS), &peer->details, NULL);
     put_text(out, PEER_SIMULATED, peer->simulated);
     if (peer->silent_s)

@@ -66,6 +66,8 @@ static json_t *updated(json_t *stored, const master *record)
 
 bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
 {
+    if (!check_not_null(session, error))
+        return false;
     const member *peer = id_map_find(&session->peers, id);
     const master *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
     if (!record || !peer->account)
@@ -84,6 +86,8 @@ bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
 
 bool pt_session_restore_player(pt_session *session, pt_id id)
 {
+    if (!session)
+        return false;
     const member *peer = id_map_find(&session->peers, id);
     const master *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
     if (!record || !peer->account || !peer->account->record)

@@ -27,6 +27,8 @@ static bool impair(void *user, pt_id id, const pt_conditions *conditions)
 
 bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
 {
+    if (!session || !conditions)
+        return false;
     if (session->agent)
         return pt_agent_simulate(session->agent, peer, conditions);
     return conditions->latency_ms <= MAX_SIMULATED_MS &&
@@ -36,6 +38,8 @@ bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *c
 
 bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(agent, error))
+        return false;
     if (session->agent || session->now_ms || session->last_peer)
         return fail(error, "attach one agent, before the session's first update");
     if (!declare_types(session->schema, agent, error) ||

@@ -28,7 +28,7 @@ bool greeting_open_key(pt_session *session, const char *state_dir, pt_error *err
 
 const char *pt_session_key(const pt_session *session)
 {
-    return session->key_text;
+    return session ? session->key_text : "";
 }
 
 void greeting_release(member *peer)

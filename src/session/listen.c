@@ -1,6 +1,7 @@
 /* The transports that a session listens on, and the one that a player dials. */
 #include "base/util.h"
 #include "link/endpoint.h"
+#include "link/enet_layout.h"
 #include "link/merge.h"
 #include "link/stream.h"
 #include "link/udp.h"
@@ -16,6 +17,8 @@ transport *session_listen(const pt_session_config *config, pt_error *error)
                    {&ws_framing, config->ws_address, "WebSocket"}};
     const char *address = config->address ? config->address : pt_session_defaults().address;
     size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
+    if (!layout_check_linked(error))
+        return NULL;
     transport *parts[MERGE_MAX_PARTS] = {udp_listen(address, connections, true, error)};
     size_t count = 1;
     for (size_t i = 0; i < COUNT(streams) && parts[count - 1]; i++) {
@@ -35,7 +38,7 @@ transport *session_listen(const pt_session_config *config, pt_error *error)
 static link_conn *dial(const char *address, pt_error *error)
 {
     if (endpoint_bare(address) == address)
-        return udp_dial(address, error);
+        return layout_check_linked(error) ? udp_dial(address, error) : NULL;
     if (!endpoint_check(address, error))
         return NULL;
     const framing *kind = endpoint_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
@@ -47,6 +50,8 @@ static link_conn *dial(const char *address, pt_error *error)
 
 pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
 {
+    if (!check_not_null(config, error))
+        return NULL;
     link_conn *conn = dial(config->address ? config->address : "", error);
     return conn ? player_over(conn, config, error) : NULL;
 }
@@ -58,12 +63,16 @@ const char *pt_session_address(const pt_session *session)
 
 const char *pt_session_address_on(const pt_session *session, const char *name)
 {
+    if (!session || !name)
+        return "";
     const transport *part = session->listener ? merge_find(session->listener, name) : NULL;
     return part ? part->address : "";
 }
 
 size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
 {
+    if (!session || !sockets)
+        return 0;
     size_t count = 0;
     if (count < capacity && session->listener)
         sockets[count++] = session->listener->socket;

@@ -109,6 +109,8 @@ static pt_session *open_session(transport *listener, pt_session_config config,
 static bool start_session(pt_node *node, const pt_node_config *config, pt_node_state mode,
                           pt_error *error)
 {
+    if (!check_not_null(node, error) || !check_not_null(config, error))
+        return false;
     pt_session_config session = config->session;
     transport *listener = NULL;
     if (!prepare(node, error))
@@ -144,6 +146,8 @@ bool pt_session_start_standalone(pt_node *node, const pt_node_config *config, pt
 
 bool pt_session_start_client(pt_node *node, const pt_node_config *config, pt_error *error)
 {
+    if (!check_not_null(node, error) || !check_not_null(config, error))
+        return false;
     pt_player_config player = config->player;
     if (!player.schema)
         player.schema = config->session.schema;
@@ -168,6 +172,8 @@ static bool has_ended(const node_parts *parts)
 
 void pt_session_node_update(pt_node *node, uint64_t now_ms)
 {
+    if (!node)
+        return;
     node->busy = true;
     update_parts(&node->closing, now_ms);
     if (!pt_session_node_closing(node))
@@ -194,6 +200,8 @@ static void purge(pt_node *node)
 
 void pt_session_node_stop(pt_node *node)
 {
+    if (!node)
+        return;
     const node_parts *parts = &node->running;
     node->stop_wanted = pt_session_node_state(node) != PT_NODE_IDLE;
     if (!node->stop_wanted || node->busy || (parts->session && parts->session->in_use))
@@ -211,12 +219,16 @@ void pt_session_node_stop(pt_node *node)
 
 bool pt_session_node_closing(const pt_node *node)
 {
+    if (!node)
+        return false;
     return (node->closing.session && pt_session_closing(node->closing.session)) ||
            (node->closing.player && pt_player_closing(node->closing.player));
 }
 
 pt_node_state pt_session_node_state(const pt_node *node)
 {
+    if (!node)
+        return PT_NODE_IDLE;
     const node_parts *parts = &node->running;
     if (parts->session && parts->player)
         return parts->session->listener ? PT_NODE_HOSTING : PT_NODE_STANDALONE;
@@ -238,15 +250,15 @@ const char *pt_session_state_name(pt_node_state state)
 
 pt_session *pt_session_of(const pt_node *node)
 {
-    return node->running.session;
+    return node ? node->running.session : NULL;
 }
 
 pt_player *pt_player_of(const pt_node *node)
 {
-    return node->running.player;
+    return node ? node->running.player : NULL;
 }
 
 pt_agent *pt_session_node_agent(const pt_node *node)
 {
-    return node->running.agent;
+    return node ? node->running.agent : NULL;
 }

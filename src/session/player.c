@@ -221,6 +221,8 @@ static void send_latest(pt_player *player)
 
 void pt_player_update(pt_player *player, uint64_t now_ms)
 {
+    if (!player)
+        return;
     static const link_handlers handlers = {
         .opened = on_opened, .received = on_received, .closed = on_closed};
     outbox latest;
@@ -247,12 +249,14 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
 
 void pt_player_leave(pt_player *player)
 {
+    if (!player)
+        return;
     hang_up(player, PT_REASON_STOPPING);
 }
 
 bool pt_player_closing(const pt_player *player)
 {
-    return transport_closing(player->via);
+    return player && transport_closing(player->via);
 }
 
 void pt_player_destroy(pt_player *player)
@@ -270,11 +274,13 @@ void pt_player_destroy(pt_player *player)
 
 pt_socket pt_player_socket(const pt_player *player)
 {
-    return player->via->socket;
+    return player ? player->via->socket : -1;
 }
 
 pt_player_status pt_player_state(const pt_player *player)
 {
+    if (!player)
+        return PT_PLAYER_CLOSED;
     if (!player->conn)
         return PT_PLAYER_CLOSED;
     return player->id ? PT_PLAYER_CONNECTED : PT_PLAYER_CONNECTING;
@@ -282,10 +288,10 @@ pt_player_status pt_player_state(const pt_player *player)
 
 pt_id pt_player_id(const pt_player *player)
 {
-    return player->id;
+    return player ? player->id : 0;
 }
 
 int32_t pt_player_slot(const pt_player *player)
 {
-    return player->slot;
+    return player ? player->slot : PT_NO_SLOT;
 }

@@ -239,20 +239,20 @@ void player_take_greeting(pt_player *player, message *in)
 
 const char *pt_player_session_key(const pt_player *player)
 {
-    return player->session_key;
+    return player ? player->session_key : "";
 }
 
 const char *pt_player_resume_token(const pt_player *player)
 {
-    return player->resume_token;
+    return player ? player->resume_token : "";
 }
 
 const char *pt_player_map(const pt_player *player)
 {
-    return player->map;
+    return player ? player->map : "";
 }
 
 const char *pt_player_gamemode(const pt_player *player)
 {
-    return player->gamemode;
+    return player ? player->gamemode : "";
 }

@@ -79,6 +79,8 @@ static bool save_records(const pt_session *session, pt_saved *saved)
 
 pt_saved *pt_session_save(const pt_session *session)
 {
+    if (!session)
+        return NULL;
     pt_saved *saved = calloc(1, sizeof *saved);
     if (!saved)
         return NULL;
@@ -183,6 +185,8 @@ static bool restore_record(pt_session *session, const saved_record *record, pt_i
 
 bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore how, pt_error *error)
 {
+    if (!check_not_null(session, error) || !check_not_null(saved, error))
+        return false;
     if (saved->schema_hash != session->schema->hash)
         return fail(error, "the state was saved under another schema");
     pt_id reached = session->last_record;

@@ -90,6 +90,8 @@ pt_session *session_over(transport *listener, const pt_session_config *config, p
 
 pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
 {
+    if (!check_not_null(config, error))
+        return NULL;
     transport *listener = session_listen(config, error);
     return listener ? session_over(listener, config, error) : NULL;
 }
@@ -156,6 +158,8 @@ static void on_abandoned(void *user, const char *text, const char *address)
 
 void pt_session_receive(pt_session *session, uint64_t now_ms)
 {
+    if (!session)
+        return;
     const link_handlers handlers = {.opened = on_opened,
                                     .received = on_received,
                                     .closed = on_closed,
@@ -202,6 +206,8 @@ static void serve(pt_session *session, member *peer)
 
 void pt_session_update(pt_session *session, uint64_t now_ms)
 {
+    if (!session)
+        return;
     pt_session_receive(session, now_ms);
     turns_begin(session);
     bool held = session_hold(session);
@@ -222,6 +228,8 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
 
 void pt_session_stop(pt_session *session)
 {
+    if (!session)
+        return;
     session->stopping = true;
     bridge_status(session);
     members_drop_all(session, PT_REASON_STOPPING);
@@ -230,7 +238,7 @@ void pt_session_stop(pt_session *session)
 
 bool pt_session_closing(const pt_session *session)
 {
-    return session->listener && transport_closing(session->listener);
+    return session && session->listener && transport_closing(session->listener);
 }
 
 void session_retire(pt_session *session)

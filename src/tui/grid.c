@@ -141,6 +141,9 @@ static void explain_emptiness(dashboard *self, area within)
         buffer_puts(&text, "Waiting for the session. The dashboard keeps trying by itself.");
     page_text(&out, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
+    pt_error finding;
+    if (!self->open && sheet_filter_finding(rows, session, &finding))
+        page_text(&out, TONE_WARNING, finding.text);
 }
 
 void grid_draw(dashboard *self, area within)

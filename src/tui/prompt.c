@@ -59,10 +59,14 @@ static void paste_filter(dashboard *self, modal *open, const char *text)
 static void draw_filter(dashboard *self, modal *open, area body, area foot)
 {
     const char *mistake = ((filter_prompt *)open)->mistake.text;
+    pt_error finding = {""};
     pen hints = draw_line(self, "/", &self->filter_line, foot);
-    if (*mistake)
-        page_block(self->screen, area_take_bottom(&body, page_measure(mistake, body.width - 2)),
-                   TONE_BAD, mistake);
+    if (!*mistake)
+        sheet_filter_finding(dashboard_sheet(self), dashboard_model(self), &finding);
+    const char *said = *mistake ? mistake : finding.text;
+    if (*said)
+        page_block(self->screen, area_take_bottom(&body, page_measure(said, body.width - 2)),
+                   *mistake ? TONE_BAD : TONE_WARNING, said);
     footer_hint(&hints, "Enter", "Keep");
     footer_hint(&hints, "Esc", "Clear");
     pen_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",

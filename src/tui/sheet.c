@@ -154,6 +154,22 @@ bool sheet_filter(sheet *self, const char *text, pt_error *error)
     return true;
 }
 
+bool sheet_filter_finding(const sheet *self, const model *session, pt_error *out)
+{
+    unsigned needed = TABLE_BIT(self->kind->source) | TABLE_BIT(TABLE_TYPES);
+    if (self->kind->rows == ROWS_SESSIONS)
+        return filter_first_finding(self->only, NULL, out);
+    return (session->synced & needed) == needed && filter_first_finding(self->only, session, out);
+}
+
+bool sheet_check_columns(const sheet *self, const model *session, pt_error *error)
+{
+    for (size_t i = 0; i < self->column_count; i++)
+        if (!column_in_session(&self->columns[i], session, error))
+            return false;
+    return column_in_session(&self->order.by, session, error);
+}
+
 bool sheet_sorts_by(const sheet *self, size_t column_number)
 {
     return strcmp(self->columns[column_number].key, self->order.by.key) == 0;

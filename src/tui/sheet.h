@@ -47,6 +47,10 @@ void sheet_move(sheet *self, int rows);
 
 /* After a mistake, the filter stays as it was. */
 bool sheet_filter(sheet *self, const char *text, pt_error *error);
+/* What keeps the filter from matching. False if nothing is known to. */
+bool sheet_filter_finding(const sheet *self, const model *session, pt_error *out);
+/* False, with the reason, if a column or the order names a field that the session lacks. */
+bool sheet_check_columns(const sheet *self, const model *session, pt_error *error);
 bool sheet_sorts_by(const sheet *self, size_t column_number);
 /* Sorts by a column, or inverts the order if it already does. */
 void sheet_sort(sheet *self, size_t column_number);

@@ -34,6 +34,7 @@ typedef struct loop {
     bool pausable;    /* the Sessions view has been live, so it has something to freeze */
     scene painted;
     uint64_t painted_ms, summed_ms;
+    uint64_t columns_checked; /* the session's incarnation */
 } loop;
 
 static scene scene_now(const dashboard *board)
@@ -131,11 +132,27 @@ static void listen_to_others(loop *self, uint64_t now_ms)
     }
 }
 
+/* Once for each run of the session. */
+static void check_columns(loop *self)
+{
+    dashboard *board = self->board;
+    const model *session = client_model(board->link);
+    pt_error why;
+    if (self->columns_checked == session->incarnation ||
+        !(session->synced & TABLE_BIT(TABLE_TYPES)))
+        return;
+    self->columns_checked = session->incarnation;
+    for (size_t i = 0; i < view_count; i++)
+        if (!sheet_check_columns(&board->sheets[i], session, &why))
+            notice_set(&board->latest, TONE_WARNING, "In the profile: %s", why.text);
+}
+
 /* False once the session has refused this console. */
 static bool listen_to_session(loop *self, uint64_t now_ms)
 {
     client *link = self->board->link;
     client_update(link, now_ms);
+    check_columns(self);
     keeper_note_link(&self->board->time.live, client_state_of(link) == CLIENT_LIVE);
     if (alerts_update(self->watching, client_mirror(link), client_state_of(link) == CLIENT_LIVE,
                       now_ms))

@@ -154,6 +154,17 @@ TEST(a_games_own_name_comes_before_an_alias)
     peers[0].details = (pairs){0};
 }
 
+TEST(a_silent_peer_is_found_by_its_state_and_by_its_silence)
+{
+    static const char *const cases[][2] = {
+        {"state = silent", "2"},      {"state = \"silent 8 s\"", "2"},
+        {"state != silent", "13456"}, {"state = connected", "12345"},
+        {"silent > 5 s", "2"},        {"silent_s >= 1 min", ""}};
+    peers[1].silent_s = 8;
+    expect_matches(cases, COUNT(cases));
+    peers[1].silent_s = 0;
+}
+
 TEST(a_mistake_is_named_and_placed)
 {
     static const char *const cases[][2] = {
@@ -370,6 +381,7 @@ int main(void)
         cmocka_unit_test(the_keys_of_the_json_are_names),
         cmocka_unit_test(words_stay_words),
         cmocka_unit_test(a_games_own_name_comes_before_an_alias),
+        cmocka_unit_test(a_silent_peer_is_found_by_its_state_and_by_its_silence),
         cmocka_unit_test(a_mistake_is_named_and_placed),
         cmocka_unit_test(nesting_has_a_limit),
         cmocka_unit_test(what_can_never_match_is_reported),

@@ -1,0 +1,87 @@
+/* A step of the session's wall clock moves no duration that a console shows. */
+#include "support/unit.h"
+
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "console/client.h"
+#include "console/listing.h"
+#include "console/peer_match.h"
+#include "model/kept.h"
+
+static time_t step_s;
+
+/* Stands in for the C library's, in this program alone. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t which, struct timespec *now)
+{
+    int result = (int)syscall(SYS_clock_gettime, which, now);
+    if (which == CLOCK_REALTIME)
+        now->tv_sec += step_s;
+    return result;
+}
+
+/* Updates both ends until the console has a status from after now. */
+static const model *catch_up(pt_agent *agent, client *link)
+{
+    int64_t from_ms = os_wall_ms() + 200;
+    const model *mirror = client_model(link);
+    for (int tries = 0; mirror->synced != ALL_TABLES || mirror->status.time_ms < from_ms ||
+                        mirror->status.time_ms > from_ms + 60000;
+         tries++) {
+        require(tries < 5000);
+        pt_agent_update(agent, pt_now_ms());
+        client_update(link, pt_now_ms());
+        os_sleep_ms(2);
+    }
+    return mirror;
+}
+
+static size_t count_rows(const model *mirror, row_kind kind, const char *condition)
+{
+    listing rows = {0};
+    sort_order order;
+    filter *only = filter_parse(kind, condition, NULL);
+    require(only && sort_parse(kind, "name", &order, NULL));
+    listing_build(&rows, kind, (cell_source){.session = mirror}, only, &order);
+    size_t count = rows.count;
+    listing_free(&rows);
+    filter_free(only);
+    return count;
+}
+
+TEST(an_hour_forward_or_back)
+{
+    pt_agent *agent = pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0"}, NULL);
+    profile settings;
+    target where;
+    require(agent && profile_load(NULL, &settings, NULL));
+    require(target_find(&settings, NULL, &where, NULL) == STATUS_DONE);
+    client *link =
+        client_open(&where, &(client_config){.tables = ALL_TABLES, .refresh_ms = 50}, NULL);
+    pt_agent_set_peer_name(agent, pt_agent_add_peer(agent, 0, "192.0.2.1:1", "udp"), "Ana");
+    pt_agent_set_peer_name(agent, pt_agent_add_peer(agent, 0, "192.0.2.2:1", "udp"), "Jun");
+    pt_agent_remove_peer(agent, 2);
+    catch_up(agent, link);
+    for (step_s = 3600; step_s >= -3600; step_s -= 7200) {
+        model *copy = model_copy(catch_up(agent, link));
+        require(copy);
+        assert_in_range(copy->status.uptime_ms, 200, 60000);
+        assert_in_range(model_stay_ms(copy, model_find_peer(copy, 1)), 200, 60000);
+        assert_int_equal(count_rows(copy, ROWS_PEERS, "time < 60"), 1);
+        assert_int_equal(count_rows(copy, ROWS_JOINS, "name = Ana stayed > 0.1 stayed < 60"), 1);
+        assert_non_null(find_leaver(copy, "Jun"));
+        model_destroy(copy);
+    }
+    client_close(link);
+    pt_agent_destroy(agent);
+    profile_free(&settings);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(an_hour_forward_or_back)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
