@@ -28,10 +28,12 @@ static void set_paused(stream *self, bool paused)
     self->paused = paused;
 }
 
-/* The newest connections may yet be closed for saying nothing, so callers wait that long. */
+/* An owner that times its pending connections may yet close the newest for saying nothing, so
+ * callers wait that long. */
 static bool may_soon_have_room(const stream *self)
 {
-    if (self->live < self->limit || self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TEND_MS)
+    if (self->live < self->limit || !self->handlers->pending_timeout_ms ||
+        self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TEND_MS)
         return false;
     for (const stream_conn *conn = self->conns; conn; conn = conn->next)
         if (conn->phase == STREAM_GREETING || conn->phase == STREAM_PARTING)
