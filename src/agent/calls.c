@@ -9,6 +9,9 @@
 #include "base/util.h"
 
 enum { CALL_DEADLINE_MS = 60000, COMMANDS_PER_SECOND = 20, COMMAND_BURST = 100 };
+enum { LONGEST_HOLD_MS = 250, MAX_HELD_REFUSALS = 1024 };
+
+static const char too_many[] = "too many commands at once; slow down";
 
 static void reply(console *to, admin_message type, uint64_t request, outcome result,
                   const char *text)
@@ -90,6 +93,32 @@ static bool within_rate(const pt_agent *agent, console *from)
     return true;
 }
 
+static void send_held_refusals(console *to)
+{
+    for (size_t at = 0; at < to->held_refusals.size; at += sizeof(uint64_t)) {
+        uint64_t request;
+        memcpy(&request, to->held_refusals.data + at, sizeof request);
+        reply(to, ADMIN_RESULT, request, OUTCOME_REFUSED, too_many);
+    }
+    buffer_free(&to->held_refusals);
+}
+
+static void refuse_as_too_many(pt_agent *agent, console *from, uint64_t request)
+{
+    buffer *held = &from->held_refusals;
+    buffer_append(held, &request, sizeof request);
+    if (held->failed)
+        console_break(from, CLOSE_BUSY);
+    if (!from->held_until_ms || held->size >= MAX_HELD_REFUSALS * sizeof request)
+        send_held_refusals(from);
+    audit(agent, &(audit_entry){.admin = from->admin,
+                                .key = from->link.session.remote_key,
+                                .from = from->link.conn->address,
+                                .what = "a command",
+                                .text = too_many,
+                                .result = OUTCOME_REFUSED});
+}
+
 call *call_begin(pt_agent *agent, console *from, uint64_t request)
 {
     const call *earlier = find_request(agent, from, request);
@@ -105,11 +134,7 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
     call *begun = within_rate(agent, from) ? make_room(agent) : NULL;
     from->last_request = request;
     if (!begun) {
-        const char *text = "too many commands at once; slow down";
-        reply(from, ADMIN_RESULT, request, OUTCOME_REFUSED, text);
-        audit(agent,
-              &(audit_entry){from->admin, from->link.session.remote_key, from->link.conn->address,
-                             "a command", NULL, text, 0, OUTCOME_REFUSED});
+        refuse_as_too_many(agent, from, request);
         return NULL;
     }
     *begun = (call){.id = ++agent->last_call,
@@ -131,6 +156,9 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
     ending->text = text_duplicate(whole ? whole : text, ADMIN_MAX_RESULT);
     free(whole);
     agent->open_calls--;
+    for (size_t i = 0; i < agent->console_count; i++)
+        if (made_by(ending, agent->consoles[i]) && !agent->consoles[i]->held_until_ms)
+            agent->consoles[i]->held_until_ms = agent->now_ms + LONGEST_HOLD_MS;
     audit_call(agent,
                &(audit_entry){.admin = ending->admin,
                               .key = ending->key,
@@ -161,6 +189,13 @@ void call_audited(pt_agent *agent, pt_id id, const char *warning)
     if (warning)
         reply_to_caller(agent, ended, ADMIN_WARNING, warning);
     reply_to_caller(agent, ended, ADMIN_RESULT, ended->text);
+    for (size_t i = 0; i < agent->console_count; i++) {
+        console *link = agent->consoles[i];
+        if (!link->held_until_ms || call_result_is_due(agent, link))
+            continue;
+        link->held_until_ms = 0;
+        send_held_refusals(link);
+    }
     if (!access_find(agent, ended->key)) /* revoked, and kept only for this result */
         access_enforce(agent);
 }

@@ -35,6 +35,7 @@ static void forget(pt_agent *agent, size_t index)
     publish_subscribe(agent, link, 0);
     focus_drop(agent, link);
     noise_wipe(&link->link.session);
+    buffer_free(&link->held_refusals);
     free(link);
     agent->console_count--;
     memmove(&agent->consoles[index], &agent->consoles[index + 1],

@@ -200,7 +200,7 @@ void publish(pt_agent *agent)
     agent->first_served++;
     for (size_t i = 0; i < agent->console_count; i++) {
         out.to = agent->consoles[(agent->first_served + i) % agent->console_count];
-        if (out.to->bit)
+        if (out.to->bit && agent->now_ms >= out.to->held_until_ms)
             serve(&out);
     }
 }

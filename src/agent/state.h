@@ -142,6 +142,10 @@ typedef struct console {
     pt_role role;
     uint8_t client_id[ADMIN_CLIENT_ID_SIZE];
     uint64_t last_request;
+    /* What a command changed follows its result, and so do the refusals of later commands. They
+     * wait while the result waits for the audit log. */
+    uint64_t held_until_ms;
+    buffer held_refusals; /* their request numbers */
     double command_credit;
     uint64_t credit_ms;
 

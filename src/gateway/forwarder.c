@@ -8,13 +8,11 @@
 #include "base/must.h"
 #include "base/os.h"
 #include "gateway/tunnel.h"
+#include "link/sockets.h"
 #include "link/wait.h"
 
 enum { TICK_MS = 10, EMPTY_TICK_MS = 50, LEAST_STALL_MS = 1000 };
 enum { CROWD = 128, BUSY_PACKETS_PER_TICK = 64, LONGEST_TURN_GAP_US = 1000 };
-
-/* For the admin port's 128 TCP connections, the session's files, lookups and probes. */
-enum { RESERVED_DESCRIPTORS = 160 };
 
 /* Under a very low limit, players get half of what is free. */
 static void measure_capacity(forwarder *self)

@@ -7,7 +7,10 @@
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/util.h"
 
 /* Left alone, the kernel grows a socket's buffers to megabytes, all of it stale after a stall. */
 enum { KERNEL_BUFFER = 65536, QUIET = SOCK_NONBLOCK | SOCK_CLOEXEC };
@@ -97,6 +100,19 @@ int socket_accept(int listener, endpoint *from)
         return descriptor;
     return errno == EAGAIN || errno == EINTR || errno == ECONNABORTED ? SOCKET_NOT_NOW
                                                                       : SOCKET_FAILED;
+}
+
+size_t socket_limit(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (size_t)(limit.rlim_cur - MIN(RESERVED_DESCRIPTORS, limit.rlim_cur / 2));
+}
+
+/* A new descriptor is the lowest that is free. */
+bool socket_is_in_reserve(int descriptor)
+{
+    return (size_t)descriptor >= socket_limit();
 }
 
 int socket_connect(const endpoint *to)

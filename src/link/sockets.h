@@ -6,6 +6,8 @@
 #include "link/endpoint.h"
 
 enum { WATCH_READ = 1, WATCH_WRITE = 2, WATCH_BATCH = 256 };
+/* For the admin port's 128 TCP connections, the session's files and lookups. */
+enum { RESERVED_DESCRIPTORS = 160 };
 enum { SOCKET_NOT_NOW = -1, SOCKET_FAILED = -2 };
 
 /* It is readable whenever something that it watches is ready. */
@@ -21,6 +23,10 @@ size_t watcher_ready(int watcher, void *tags[WATCH_BATCH]);
 int socket_listen(endpoint *where);
 /* A descriptor, SOCKET_NOT_NOW, or SOCKET_FAILED when descriptors or memory have run out. */
 int socket_accept(int listener, endpoint *from);
+/* Whether a descriptor that has just been made is one of those kept for files and consoles. */
+bool socket_is_in_reserve(int descriptor);
+/* How many descriptors the process may have besides those. */
+size_t socket_limit(void);
 int socket_connect(const endpoint *to);
 /* These two give a count, SOCKET_NOT_NOW, or SOCKET_FAILED; the end of the stream is a failure. */
 long socket_read(int descriptor, void *space, size_t capacity);

@@ -55,7 +55,8 @@ static void accept_callers(stream *self)
             return;
         }
         stream_conn *conn = NULL;
-        if (make_room(self))
+        bool spared = self->handlers->spares_descriptors && socket_is_in_reserve(socket);
+        if (!spared && make_room(self))
             conn = stream_conn_begin(self, socket, &from, NULL);
         else
             socket_close(socket);

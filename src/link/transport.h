@@ -46,6 +46,8 @@ typedef struct link_handlers {
     /* Tells of half-open connections that were given up, and the last one's address. Optional. */
     void (*abandoned)(void *user, const char *text, const char *address);
     uint32_t pending_timeout_ms; /* 0 for the default */
+    /* Callers are turned away rather than take the last of the process's descriptors. */
+    bool spares_descriptors;
 } link_handlers;
 
 static inline uint32_t link_pending_timeout_ms(const link_handlers *handlers)

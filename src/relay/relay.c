@@ -7,6 +7,7 @@
 
 #include "base/must.h"
 #include "base/os.h"
+#include "link/sockets.h"
 #include "link/wait.h"
 #include "peertop/discover.h"
 #include "relay/services.h"
@@ -110,6 +111,19 @@ static void log_listener(const relay *self, const char *transport)
         log_line(&self->log, PT_LOG_INFO, "players can also dial %s://%s", transport, address);
 }
 
+static void warn_of_few_descriptors(const relay *self)
+{
+    enum { OWN_DESCRIPTORS = 32 };
+    const relay_config *config = self->config;
+    size_t needed = (size_t)config->max_peers + OWN_DESCRIPTORS;
+    if ((config->tcp_port < 0 && config->ws_port < 0) || needed <= socket_limit())
+        return;
+    log_line(&self->log, PT_LOG_WARN,
+             "the limit on open files is too low for --max-peers on TCP or WebSocket; raise it to "
+             "%zu (ulimit -n, or LimitNOFILE in a systemd unit)",
+             needed + RESERVED_DESCRIPTORS);
+}
+
 static void release(relay *self)
 {
     pt_session_destroy(self->rules.session);
@@ -137,6 +151,7 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
              pt_session_key(self->rules.session));
     log_listener(self, "tcp");
     log_listener(self, "ws");
+    warn_of_few_descriptors(self);
     log_line(&log, PT_LOG_INFO, "serving %s: players on %s, admins on %s", config->session,
              relay_address(self), pt_agent_address(self->rules.agent));
     return self;

@@ -164,7 +164,8 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
                                     .received = on_received,
                                     .closed = on_closed,
                                     .abandoned = on_abandoned,
-                                    .pending_timeout_ms = session->pending_timeout_ms};
+                                    .pending_timeout_ms = session->pending_timeout_ms,
+                                    .spares_descriptors = true};
     bool held = session_hold(session);
     timeouts_set_clock(session, now_ms);
     exchange_begin_poll(session);

@@ -9,7 +9,7 @@ import pytest
 
 from badlink import BadLink, loopback_socket, split
 from enetends import Player, Server
-from harness import READY, wait_for
+from harness import PEERTOP, READY, wait_for
 from scripted import ScriptedGame
 
 TRANSPORTS = ["udp", "tcp", "ws"]
@@ -139,6 +139,23 @@ def test_idle_stream_connections_make_way(user):
             idle.enter_context(socket.create_connection(split(relay.streams["tcp"]))).sendall(
                 TCP_GREETING)
         user.bot(relay, "Mika", transport="tcp")
+
+
+def test_stream_players_leave_descriptors_for_bans(user):
+    relay = user.start("-c", 'ulimit -n 100; exec "$@"', "sh", PEERTOP, "relay", "--bind",
+                       "127.0.0.1", "--port", 0, "--tcp-port", 0, "--admin", "127.0.0.1:0",
+                       "--max-peers", 200, "--pending-timeout-ms", 60000, program="/bin/sh")
+    relay.address = relay.wait_output(READY).group(1)
+    assert "raise it to 392" in relay.stderr + relay.stdout
+    user.bot(relay, "Ana")
+    user.bot(relay, "Mika")
+    tcp = split(relay.wait_output(r"tcp://(\S+)").group(1))
+    with contextlib.ExitStack() as idle:
+        for _ in range(120):
+            idle.enter_context(socket.create_connection(tcp)).sendall(TCP_GREETING)
+        wait_for(lambda: len(user.json("peers")) > 20)
+        user.run("ban", "Mika", "1h", "--force")
+    assert len(user.json("bans")) == 1
 
 
 def test_half_open_connections_keep_nobody_from_the_gateway(user):

@@ -102,7 +102,8 @@ class Link:
 
     def expect(self, wanted):
         """The fields of the next message of a type."""
-        for _ in range(1000000):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
             kind, fields = self.read()
             if kind == wanted:
                 return fields

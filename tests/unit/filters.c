@@ -28,6 +28,7 @@ static int set_up(void **state)
                                 .link = {.rtt_ms = rtts[i],
                                          .loss_pct = losses[i],
                                          .in_bytes_per_s = 1010.0 * (double)i},
+                                .joined_uptime_ms = -1,
                                 .joined_ms = session.status.time_ms - (int64_t)i * 1800000};
         require(id_map_add(&session.peers, &peers[i].entry));
     }
