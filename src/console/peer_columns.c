@@ -142,7 +142,7 @@ const column peer_columns[] = {
     {"id", "ID", 3, true, true, 95, id, NULL},
     {"slot", "SLOT", 5, false, false, 60, slot, as_slot},
     {"name", "NAME", 10, true, false, 100, name, as_name},
-    {"state", "STATE", 10, true, false, 35, state, as_state},
+    {"state", "STATE", sizeof "silent 59 min" - 1, true, false, 35, state, as_state},
     {"silent", "SILENT", 6, false, true, 35, silence, as_silence},
     {"address", "ADDRESS", 21, false, false, 15, address, NULL},
     {"transport", "VIA", 3, false, false, 45, transport, NULL},

@@ -1,6 +1,9 @@
 #include "tui/grid.h"
 
 #include <limits.h>
+#include <string.h>
+
+#include "base/parse.h"
 
 enum {
     MARGIN = 2,         /* for the selection's mark */
@@ -79,6 +82,37 @@ static bool is_alerted(row_kind kind, const void *row)
            (kind == ROWS_SESSIONS && ((const fleet_row *)row)->alerts > 0);
 }
 
+static bool shows_silence(const sheet *rows)
+{
+    for (size_t i = 0; i < rows->column_count; i++)
+        if (rows->spans[i].width > 0 && list_find("state,silent", rows->columns[i].key) >= 0)
+            return true;
+    return false;
+}
+
+/* Where no column tells of a peer's silence, its state takes the place of its round trip, and of as
+ * many of the link's other figures as it needs. Returns the last column that it takes. */
+static size_t draw_silence(const sheet *rows, size_t first, cell_source at, tone style, pen *line)
+{
+    column state;
+    buffer text = {0};
+    size_t last = first;
+    int width = rows->spans[first].width;
+    column_find(ROWS_PEERS, "state", &state, NULL);
+    column_format(&state, &at, &text);
+    for (size_t i = first + 1; i < rows->column_count && width < (int)text.size; i++) {
+        if (rows->spans[i].width == 0)
+            continue;
+        if (list_find("jitter,loss,history,in,out", rows->columns[i].key) < 0)
+            break;
+        width += LAYOUT_GAP + rows->spans[i].width;
+        last = i;
+    }
+    pen_cell(line, style, buffer_text(&text), width, false);
+    buffer_free(&text);
+    return last;
+}
+
 static void draw_row(dashboard *self, size_t position, pen line)
 {
     const sheet *rows = dashboard_sheet(self);
@@ -88,6 +122,8 @@ static void draw_row(dashboard *self, size_t position, pen line)
     buffer text = {0};
     dashboard_clickable(self, &line, line.end, click_row, position);
     bool alerted = is_alerted(rows->kind->rows, at.row);
+    bool silence_hidden = rows->kind->rows == ROWS_PEERS &&
+                          ((const model_peer *)at.row)->silent_s && !shows_silence(rows);
     if (selected)
         pen_cell(&bar, TONE_SELECTED, alerted ? ">!" : ">", pen_room(&bar), false);
     else if (alerted)
@@ -98,10 +134,14 @@ static void draw_row(dashboard *self, size_t position, pen line)
         at.width = (size_t)rows->spans[i].width;
         if (at.width == 0)
             continue;
-        buffer_truncate(&text, 0);
-        column_format(shown, &at, &text);
-        pen_cell(&line, selected ? TONE_SELECTED : rows->kind->tone_of(shown, at.row),
-                 buffer_text(&text), (int)at.width, shown->align_right);
+        if (silence_hidden && strcmp(shown->key, "rtt") == 0) {
+            i = draw_silence(rows, i, at, selected ? TONE_SELECTED : TONE_WARNING, &line);
+        } else {
+            buffer_truncate(&text, 0);
+            column_format(shown, &at, &text);
+            pen_cell(&line, selected ? TONE_SELECTED : rows->kind->tone_of(shown, at.row),
+                     buffer_text(&text), (int)at.width, shown->align_right);
+        }
         pen_skip(&line, LAYOUT_GAP);
     }
     buffer_free(&text);
