@@ -21,9 +21,10 @@ typedef struct spell {
 
 typedef struct watch {
     const profile_alert *alert;
-    filter *condition;
+    filter *condition; /* NULL if it cannot be read */
+    pt_error mistake;  /* why not */
     id_map spells;
-    bool doubted; /* in this run of the session */
+    bool reported, doubted; /* in this run of the session */
 } watch;
 
 struct alerts {
@@ -41,9 +42,9 @@ alerts *alerts_create(const target *where)
     self->where = where;
     for (size_t i = 0; i < where->settings->alert_count; i++) {
         const profile_alert *alert = &where->settings->alerts[i];
-        *PUSH(self->watches, self->count) =
-            (watch){.alert = alert,
-                    .condition = must(filter_parse((row_kind)alert->rows, alert->when, NULL))};
+        watch *added = PUSH(self->watches, self->count);
+        *added = (watch){.alert = alert};
+        added->condition = filter_parse((row_kind)alert->rows, alert->when, &added->mistake);
     }
     return self;
 }
@@ -80,6 +81,13 @@ static bool may_name_address(const char *condition)
             return true;
     }
     return false;
+}
+
+static void note(model *mirror, const profile_alert *alert, const char *lead, const char *detail)
+{
+    char *text = must(text_format("%s: %s: %s", alert->name, lead, detail));
+    model_note(mirror, "alert", 0, text);
+    free(text);
 }
 
 static void announce(alerts *self, const profile_alert *alert, model *mirror, cell_source at)
@@ -122,7 +130,7 @@ static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
     size_t fired = 0;
     at.row = id_map_first(alert->rows == ROWS_PEERS ? &mirror->peers : &mirror->records);
     for (; at.row; at.row = id_map_next(at.row)) {
-        if (!filter_matches(one->condition, &at))
+        if (!one->condition || !filter_matches(one->condition, &at))
             continue;
         spell *held = continue_spell(one, ((const id_entry *)at.row)->id, now_ms);
         if (held->fired || now_ms - held->since_ms < alert->seconds * 1000)
@@ -141,6 +149,20 @@ static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
     return fired;
 }
 
+/* Tells, once, of the mistakes in the alert's own lines. */
+static void report_mistakes(watch *one, model *mirror)
+{
+    const profile_alert *alert = one->alert;
+    if (one->reported)
+        return;
+    one->reported = true;
+    if (!one->condition)
+        note(mirror, alert, "check its \"when\"",
+             may_name_address(alert->when) ? "it cannot be read" : one->mistake.text);
+    if (alert->span_doubt)
+        note(mirror, alert, "its \"for\" is read as minutes", alert->span_doubt);
+}
+
 /* Tells, once, of a condition that cannot match here. Only peers can show which details there are.
  */
 static void review(watch *one, model *mirror)
@@ -154,13 +176,9 @@ static void review(watch *one, model *mirror)
     one->doubted =
         verdict == FILTER_IMPOSSIBLE ||
         (verdict == FILTER_DOUBTFUL && (alert->rows != ROWS_PEERS || id_map_first(&mirror->peers)));
-    if (one->doubted) {
-        char *text = must(text_format("%s: check its \"when\": %s", alert->name,
-                                      may_name_address(alert->when) ? "a part of it cannot match"
-                                                                    : findings.items[0]));
-        model_note(mirror, "alert", 0, text);
-        free(text);
-    }
+    if (one->doubted)
+        note(mirror, alert, "check its \"when\"",
+             may_name_address(alert->when) ? "a part of it cannot match" : findings.items[0]);
     words_free(&findings);
 }
 
@@ -206,9 +224,10 @@ bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
         admin_table needed = one->alert->rows == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS;
         if (self->incarnation != mirror->incarnation) {
             end_spells(one, UINT64_MAX);
-            one->doubted = false;
+            one->reported = one->doubted = false;
         }
         if (reviews && mirror->synced & TABLE_BIT(needed)) {
+            report_mistakes(one, mirror);
             review(one, mirror);
             self->reviewed_ms = now_ms;
         }

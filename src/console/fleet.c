@@ -66,7 +66,7 @@ static bool alerts_need_records(const profile *settings)
     bool needed = false;
     for (size_t i = 0; i < settings->alert_count && !needed; i++) {
         const profile_alert *alert = &settings->alerts[i];
-        filter *condition = must(filter_parse((row_kind)alert->rows, alert->when, NULL));
+        filter *condition = filter_parse((row_kind)alert->rows, alert->when, NULL);
         needed = filter_needs_records(condition);
         filter_free(condition);
     }

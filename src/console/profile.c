@@ -198,12 +198,12 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
     if (!added->when)
         return ini_fail(error, section, section->line,
                         "[alert %s] needs a line such as: when = rtt > 150", added->name);
-    filter *condition = filter_parse((row_kind)added->rows, added->when, error);
-    if (!condition)
-        return ini_blame(error, section, ini_find(section, "when")->line);
-    filter_free(condition);
-    if (duration_is_ambiguous(added->span, error))
-        return ini_blame(error, section, ini_find(section, "for")->line);
+    pt_error doubt;
+    if (duration_is_ambiguous(added->span, &doubt)) {
+        added->span_doubt = must(strdup(doubt.text));
+        for (char *unit; (unit = strchr(added->span, 'M'));)
+            *unit = 'm';
+    }
     if (list_find("0,0s", added->span) < 0 &&
         (!parse_duration(added->span, &added->seconds, NULL) || !added->seconds))
         return ini_fail(error, section, ini_find(section, "for")->line,
@@ -272,8 +272,10 @@ void profile_free(profile *self)
         options_free(session_options, &self->sessions[i]);
     for (size_t i = 0; i < self->macro_count; i++)
         options_free(macro_options, &self->macros[i]);
-    for (size_t i = 0; i < self->alert_count; i++)
+    for (size_t i = 0; i < self->alert_count; i++) {
         options_free(alert_options, &self->alerts[i]);
+        free(self->alerts[i].span_doubt);
+    }
     free(self->alerts);
     free(self->sessions);
     free(self->macros);

@@ -28,8 +28,10 @@ typedef struct profile_macro {
 typedef struct profile_alert {
     const char *name;
     const ini_section *section;
-    int rows; /* ROWS_PEERS or ROWS_RECORDS */
-    char *when, *span;
+    int rows;   /* ROWS_PEERS or ROWS_RECORDS */
+    char *when; /* unchecked, so that a mistake in one alert stops no command */
+    char *span;
+    char *span_doubt; /* for a span such as 3M, which is read as minutes; otherwise NULL */
     uint64_t seconds;
     bool bell;
     char *run; /* may be NULL */

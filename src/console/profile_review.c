@@ -21,7 +21,12 @@ static void warn(words *warnings, const ini_section *section, const char *key, c
 static bool review_alert(const profile_alert *alert, words *warnings, pt_error *error)
 {
     words findings = {0};
-    filter *condition = must(filter_parse((row_kind)alert->rows, alert->when, NULL));
+    if (alert->span_doubt)
+        return ini_fail(error, alert->section, ini_find(alert->section, "for")->line, "%s",
+                        alert->span_doubt);
+    filter *condition = filter_parse((row_kind)alert->rows, alert->when, error);
+    if (!condition)
+        return ini_blame(error, alert->section, ini_find(alert->section, "when")->line);
     bool possible = filter_review(condition, NULL, &findings) != FILTER_IMPOSSIBLE;
     if (!possible)
         (void)ini_fail(error, alert->section, ini_find(alert->section, "when")->line, "%s",

@@ -88,6 +88,10 @@ def test_check_reports_what_may_never_take_effect(user, text, status, message):
     assert message in said if message else said == ""
 
 
-def test_an_alert_that_cannot_fire_stops_no_command(user, game):
-    user.write_profile("[alert x]\nwhen = rtt > 200 rtt < 100\n")
+@pytest.mark.parametrize("lines", ["when = rtt > 200 rtt < 100", "when = rtt > 150 or",
+                                   "when = hp < 5 %", "when = rtt > 150\nfor = 3M"])
+def test_an_alert_that_check_refuses_stops_no_command(user, game, lines):
+    (user.home / "mine.ini").write_text(f"[alert x]\n{lines}\n")
+    user.run("check", "mine.ini", status=2)
+    user.write_profile(f"[alert x]\n{lines}\n")
     user.run("kick", "Jun")

@@ -29,3 +29,19 @@ def test_an_alert_that_cannot_fire_gets_one_event(user, game, dashboard):
 def test_a_column_that_the_session_lacks_is_named(user, game, dashboard):
     user.write_profile("[peers]\ncolumns = id, name, Player.hpp\n")
     dashboard().wait('no field for the column Player.hpp; did you mean "Player.hp"')
+
+
+def test_an_alert_that_cannot_be_read_gets_an_event_and_the_others_run(user, game, dashboard):
+    user.write_profile("[alert cut]\nwhen = rtt > 150 or\n"
+                       "[alert near]\nwhen = address~192.0.2.1 and\n"
+                       "[alert long]\nwhen = rtt > 150\nfor = 3M\n"
+                       "[alert fine]\nwhen = rtt > 150\n")
+    screen = dashboard(size=(140, 30))
+    screen.press("3")
+    screen.wait("fine: Jun has had")
+    screen.wait('cut: check its "when": at character 11: a condition is missing after or')
+    screen.wait('near: check its "when": it cannot be read')
+    screen.wait('long: its "for" is read as minutes: "3M" is ambiguous')
+    assert screen.text().count("check its") == 2 and "long: Jun" not in screen.text()
+    screen.press("6")
+    screen.wait(r"game .* live")
