@@ -1,17 +1,13 @@
-#include "console/client.h"
-
+/* Finds a session, dials it, checks its key, and tries again when the link is lost. */
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/must.h"
-#include "base/text.h"
+#include "console/client_internal.h"
 #include "link/endpoint.h"
-#include "link/lookup.h"
-#include "link/secure.h"
 #include "link/stream.h"
 #include "link/udp.h"
-#include "wire/invite.h"
 #include "wire/keys.h"
 
 enum {
@@ -20,66 +16,8 @@ enum {
     RETRY_REFUSED_MS = 60000,
     DIAL_MS = 2000,  /* ENet would back off for half a minute; a fresh dial is quicker */
     STALE_MS = 2500, /* two heartbeats and a half */
-    LOST_MS = 5000,
-    ACK_AFTER_BYTES = ADMIN_WINDOW / 16, /* less than a full frame */
-    MAX_PENDING = 128
+    LOST_MS = 5000
 };
-
-typedef enum phase {
-    WAITING,
-    READING_ADDRESS, /* of one of the user's own sessions */
-    LOOKING_UP,
-    DIALLING,
-    GREETING,
-    READING_KEYS, /* of those, in case this is one */
-    INTRODUCING,
-    ATTACHED,
-    REFUSED
-} phase;
-
-typedef struct pending {
-    uint64_t number, incarnation;
-    bool cut_off; /* reported as unknown */
-} pending;
-
-struct client {
-    target where;
-    client_config config;
-    key_pair key;
-    uint8_t id[ADMIN_CLIENT_ID_SIZE];
-    uint8_t session_key[KEY_SIZE];
-    model *mirror;
-
-    phase phase;
-    unsigned failures; /* attempts since it was last attached */
-    lookup *finding;
-    task *reading; /* of own_sessions */
-    transport *network;
-    secure_link link;
-    uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
-    uint64_t received_bytes, acked_bytes;
-    bool troubled, faulted;
-    pt_error trouble;
-
-    uint64_t last_request;
-    pending pending[MAX_PENDING];
-    size_t pending_count;
-    watch_list shown_records, shown_peers;
-
-    uint8_t incoming[NOISE_MAX_MESSAGE];
-    uint8_t outgoing[ADMIN_MAX_FRAME];
-};
-
-static pt_writer new_frame(client *self)
-{
-    return pt_writer_over(self->outgoing, sizeof self->outgoing);
-}
-
-static void report(const client *self, const client_report *news)
-{
-    if (self->config.report)
-        self->config.report(self->config.user, news);
-}
 
 static uint64_t pause_ms(const client *self)
 {
@@ -88,8 +26,7 @@ static uint64_t pause_ms(const client *self)
     return (uint64_t)RETRY_MS << (self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0);
 }
 
-/* Ends this attempt, for the reason in `trouble`. The transport goes in client_update(). */
-static void hang_up(client *self, phase next)
+void client_hang_up(client *self, phase next)
 {
     if (self->link.conn)
         link_close(self->link.conn, CLOSE_DONE);
@@ -99,105 +36,7 @@ static void hang_up(client *self, phase next)
     self->troubled = true;
     self->retry_ms = self->now_ms + pause_ms(self);
     self->failures++;
-    for (size_t i = 0; i < self->pending_count; i++) {
-        if (!self->pending[i].cut_off)
-            report(self, &(client_report){self->pending[i].number, true, OUTCOME_UNKNOWN,
-                                          "the link was lost before the answer came", false});
-        self->pending[i].cut_off = true;
-    }
-}
-
-#define give_up(self, next, ...) (error_set(&(self)->trouble, __VA_ARGS__), hang_up(self, next))
-
-/* For a session that has sent what it must not. */
-#define drop(self, ...) ((self)->faulted = true, give_up(self, WAITING, __VA_ARGS__))
-
-static void send_frame(client *self, const pt_writer *frame)
-{
-    if (self->link.conn && !secure_send(&self->link, frame))
-        give_up(self, WAITING, "the link to %s failed", self->where.name);
-}
-
-static void send_hello(client *self)
-{
-    pt_writer frame = new_frame(self);
-    draft hello = message_begin(&frame, ADMIN_HELLO);
-    put_uint(hello, HELLO_VERSION, ADMIN_VERSION);
-    if (self->phase == INTRODUCING) /* the first message is not encrypted */
-        put_bytes(hello, HELLO_CLIENT, self->id, sizeof self->id);
-    if (self->phase == INTRODUCING && self->config.invite)
-        put_bytes(hello, HELLO_INVITE, self->config.invite, INVITE_SECRET_SIZE);
-    send_frame(self, &frame);
-}
-
-static void put_ids(draft out, unsigned key, const watch_list *list)
-{
-    pt_write_array(put_key(out, key), list->count);
-    for (size_t i = 0; i < list->count; i++)
-        pt_write_uint(out.writer, list->ids[i]);
-}
-
-static void write_focus(const client *self, pt_writer *frame)
-{
-    draft focus = message_begin(frame, ADMIN_FOCUS);
-    put_ids(focus, FOCUS_RECORDS, &self->shown_records);
-    put_ids(focus, FOCUS_PEERS, &self->shown_peers);
-}
-
-static void attach(client *self)
-{
-    pt_writer frame = new_frame(self);
-    draft subscribe = message_begin(&frame, ADMIN_SUBSCRIBE);
-    put_uint(subscribe, SUBSCRIBE_TABLES, self->config.tables);
-    put_uint(subscribe, SUBSCRIBE_REFRESH, self->config.refresh_ms);
-    write_focus(self, &frame);
-    for (size_t i = 0; i < self->pending_count; i++) {
-        draft recall = message_begin(&frame, ADMIN_RECALL);
-        put_uint(recall, RUN_REQUEST, self->pending[i].number);
-        put_uint(recall, RUN_INCARNATION, self->pending[i].incarnation);
-    }
-    self->phase = ATTACHED;
-    self->troubled = false;
-    self->failures = 0;
-    send_frame(self, &frame);
-}
-
-static void take_answer(client *self, message *in)
-{
-    char text[ADMIN_MAX_RESULT + 1];
-    uint64_t number = get_uint(in, RESULT_REQUEST);
-    uint64_t result = in->type == ADMIN_RESULT && message_has(in, RESULT_OUTCOME)
-                          ? get_uint(in, RESULT_OUTCOME)
-                          : OUTCOME_UNKNOWN;
-    get_text(in, RESULT_TEXT, text, sizeof text);
-    for (size_t i = 0; i < self->pending_count && message_ok(in); i++) {
-        if (self->pending[i].number != number)
-            continue;
-        self->pending[i].cut_off = false;
-        if (in->type == ADMIN_RESULT)
-            self->pending[i] = self->pending[--self->pending_count];
-        report(self, &(client_report){number, in->type == ADMIN_RESULT,
-                                      (outcome)MIN(result, OUTCOME_UNKNOWN), text,
-                                      in->type == ADMIN_WARNING});
-        return;
-    }
-}
-
-static void take_message(client *self, message *in)
-{
-    char text[PT_MAX_TEXT + 1];
-    pt_error why;
-    if (in->type == ADMIN_DENIED)
-        give_up(self, REFUSED, "%s refused this console: %s", self->where.name,
-                get_text(in, DENIED_TEXT, text, sizeof text));
-    else if ((in->type == ADMIN_WELCOME) != (self->phase == INTRODUCING))
-        drop(self, "%s broke the admin protocol", self->where.name);
-    else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS || in->type == ADMIN_WARNING)
-        take_answer(self, in);
-    else if (!model_apply(self->mirror, in, &why))
-        drop(self, "%s was dropped: %s", self->where.name, why.text);
-    else if (in->type == ADMIN_WELCOME)
-        attach(self);
+    client_report_cut_off(self);
 }
 
 static void not_an_admin_port(client *self)
@@ -210,7 +49,7 @@ static void introduce(client *self)
 {
     memcpy(self->session_key, self->link.session.remote_key, KEY_SIZE);
     self->phase = INTRODUCING;
-    send_hello(self);
+    client_send_hello(self);
 }
 
 /* A read that is stuck is waited for, not repeated: client_update() starts no attempt beside it. */
@@ -219,7 +58,7 @@ static void start_reading(client *self, phase next)
     self->reading =
         own_sessions_read(next == READING_ADDRESS ? self->where.name : NULL, &self->trouble);
     if (!self->reading) {
-        hang_up(self, WAITING);
+        client_hang_up(self, WAITING);
         return;
     }
     self->phase = next;
@@ -247,7 +86,7 @@ static void on_opened(void *user, link_conn *conn)
     self->phase = GREETING;
     self->active_ms = self->now_ms;
     noise_start(&self->link.session, true, &self->key, ADMIN_PROLOGUE);
-    send_hello(self);
+    client_send_hello(self);
 }
 
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
@@ -260,18 +99,10 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     }
     pt_reader frame = secure_open(&self->link, data, size, self->incoming);
     self->active_ms = self->now_ms;
-    if (self->phase == GREETING) {
+    if (self->phase == GREETING)
         take_greeting(self, &frame);
-        return;
-    }
-    self->received_bytes += frame.size;
-    message in;
-    while (self->link.conn && message_read(&frame, &in))
-        take_message(self, &in);
-    if (frame.failed)
-        drop(self, "a message from %s was altered or malformed", self->where.name);
-    if (self->phase == ATTACHED)
-        self->heard_ms = self->now_ms;
+    else
+        client_take_frame(self, &frame);
 }
 
 static void on_closed(void *user, link_conn *conn, uint32_t code)
@@ -305,7 +136,7 @@ static void dial(client *self, const char *numeric_address)
     else if (!(self->link.conn = stream_dial(&tcp_framing, numeric_address, &self->trouble)))
         error_prefix(&self->trouble, "%s: ", self->where.address);
     if (!self->link.conn) {
-        hang_up(self, WAITING);
+        client_hang_up(self, WAITING);
         return;
     }
     self->network = self->link.conn->via;
@@ -322,7 +153,7 @@ static void approach(client *self)
         self->phase = LOOKING_UP;
         self->active_ms = self->now_ms;
     } else {
-        hang_up(self, WAITING);
+        client_hang_up(self, WAITING);
     }
 }
 
@@ -345,12 +176,12 @@ static void take_own_sessions(client *self, const own_sessions *own)
         if (target_update(&self->where, own->items, &self->trouble))
             approach(self);
         else
-            hang_up(self, WAITING);
+            client_hang_up(self, WAITING);
     } else if (self->phase == READING_KEYS) {
         if (target_trusts(&self->where, self->link.session.remote_key, own, &self->trouble))
             introduce(self);
         else
-            hang_up(self, REFUSED);
+            client_hang_up(self, REFUSED);
     }
 }
 
@@ -384,7 +215,7 @@ static void await_lookup(client *self)
     if (lookup_result(self->finding, address, &self->trouble))
         dial(self, address);
     else
-        hang_up(self, WAITING);
+        client_hang_up(self, WAITING);
     lookup_release(self->finding);
     self->finding = NULL;
 }
@@ -402,17 +233,11 @@ static void keep_alive(client *self)
 {
     if (is_overdue(self)) {
         describe_silence(self);
-        hang_up(self, WAITING);
+        client_hang_up(self, WAITING);
         if (!self->config.backs_off)
             self->retry_ms = self->now_ms;
-    } else if (self->phase == ATTACHED &&
-               (self->received_bytes - self->acked_bytes >= ACK_AFTER_BYTES ||
-                self->now_ms - self->acked_ms >= ADMIN_HEARTBEAT_MS)) {
-        pt_writer frame = new_frame(self);
-        put_uint(message_begin(&frame, ADMIN_ACK), ACK_BYTES, self->received_bytes);
-        self->acked_bytes = self->received_bytes;
-        self->acked_ms = self->now_ms;
-        send_frame(self, &frame);
+    } else if (self->phase == ATTACHED) {
+        client_acknowledge(self);
     }
 }
 
@@ -534,64 +359,4 @@ bool client_faulted(const client *self)
 uint64_t client_age_ms(const client *self)
 {
     return self->heard_ms ? self->now_ms - self->heard_ms : 0;
-}
-
-uint64_t client_run(client *self, const request *wanted, pt_error *error)
-{
-    bool ok = (!self->config.readonly || fail(error, "this console is read-only")) &&
-              (client_state_of(self) == CLIENT_LIVE ||
-               fail(error, "not sent: %s", client_trouble(self))) &&
-              (self->pending_count < MAX_PENDING || fail(error, "too many commands are waiting"));
-    for (size_t i = 0; ok && i < wanted->line.count; i++)
-        ok = strlen(wanted->line.items[i]) <= PT_MAX_TEXT ||
-             fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
-    for (size_t i = 0; ok && i < wanted->line.count; i++)
-        ok = !strstr(wanted->line.items[i], INVITE_PREFIX) || fail(error, "%s", INVITE_MISPLACED);
-    if (!ok)
-        return 0;
-    pending sent = {++self->last_request, wanted->incarnation, false};
-    sent.incarnation = sent.incarnation ? sent.incarnation : self->mirror->incarnation;
-    pt_writer frame = new_frame(self);
-    draft run = message_begin(&frame, ADMIN_RUN);
-    put_uint(run, RUN_REQUEST, sent.number);
-    put_uint(run, RUN_INCARNATION, sent.incarnation);
-    put_bool(run, RUN_FORCE, wanted->force);
-    pt_write_array(put_key(run, RUN_WORDS), wanted->line.count);
-    for (size_t i = 0; i < wanted->line.count; i++) {
-        char clean[PT_MAX_TEXT + 1];
-        text_copy(clean, sizeof clean, wanted->line.items[i]);
-        write_string(&frame, clean);
-    }
-    if (!secure_send(&self->link, &frame)) {
-        give_up(self, WAITING, "the link to %s failed", self->where.name);
-        error_set(error, "not sent: %s", client_trouble(self));
-        return 0;
-    }
-    self->pending[self->pending_count++] = sent;
-    transport_flush(self->network);
-    return sent.number;
-}
-
-bool client_awaits(const client *self)
-{
-    return self->pending_count > 0;
-}
-
-static bool same_ids(const watch_list *a, const watch_list *b)
-{
-    return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
-}
-
-void client_focus(client *self, const watch_list *records, const watch_list *peers)
-{
-    if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
-        return;
-    self->shown_records = *records;
-    self->shown_peers = *peers;
-    if (self->phase != ATTACHED)
-        return;
-    pt_writer frame = new_frame(self);
-    write_focus(self, &frame);
-    send_frame(self, &frame);
-    transport_flush(self->network);
 }
