@@ -5,6 +5,7 @@
 
 #include "base/caseless.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "base/util.h"
 
 static pt_id parse_id(const char *text)
@@ -68,11 +69,32 @@ static const char *skip_words(const char *text, const char *name)
     return text;
 }
 
+/* `kick Ash Birch` may be meant for two peers. A game's own command may well take a second name. */
+static bool kicks_two(const words *line, pt_id first, pt_id id, const char *name, pt_error *error)
+{
+    const char *typed = line->items[1];
+    if (!first || !name_equal(line->items[0], "kick") || peer_ref_parse(typed).name != typed)
+        return false;
+    buffer reason = {0};
+    append_words(&reason, line, 2);
+    const char *rest = count_words(name) ? skip_words(buffer_text(&reason), name) : NULL;
+    bool two = rest && count_words(rest) == 0;
+    if (two)
+        error_set(error,
+                  "that is ambiguous: to give that reason, write: kick id:%" PRIu64
+                  "%s; to kick both, write: kick id:%" PRIu64 ", and then: kick id:%" PRIu64,
+                  first, buffer_text(&reason), first, id);
+    buffer_free(&reason);
+    return two;
+}
+
 bool peer_ref_runs_on(const words *line, size_t least, pt_id first, pt_id id, const char *name,
                       pt_error *error)
 {
     if (line->count < 3 || !name || id == first)
         return false;
+    if (kicks_two(line, first, id, name, error))
+        return true;
     const char *command = line->items[0];
     const char *typed = line->items[1];
     const char *more = peer_ref_parse(typed).name == typed ? skip_words(name, typed) : NULL;

@@ -18,7 +18,8 @@ bool peer_ref_matches(const peer_ref *ref, pt_id id, const char *name);
 
 /* `line` is a command, its PEER and more. True if the PEER is bare and, with words that follow,
  * spells a longer name, as `kick Ash Birch` does, while leaving the command `least` arguments in
- * all. The error then shows how to say either. `first` is the peer that PEER names alone, or 0. */
+ * all; or if a kick's whole reason is `name`. The error then shows how to say either. `first` is
+ * the peer that PEER names alone, or 0. */
 bool peer_ref_runs_on(const words *line, size_t least, pt_id first, pt_id id, const char *name,
                       pt_error *error);
 

@@ -83,6 +83,17 @@ def test_a_name_that_runs_on_into_the_reason_is_refused(user, game, command, res
     assert names(user) == ["Ash"]
 
 
+def test_a_kick_whose_whole_reason_is_another_peer_is_refused(user, game):
+    game.peers("Ash", "Birch", "Jun Oak")
+    refusal = user.run("kick", "Ash", "birch", status=1).stderr
+    assert "kick id:1 birch;" in refusal and "kick id:2\n" in refusal
+    assert "kick id:3\n" in user.run("kick", "Ash", "Jun", "Oak", status=1).stderr
+    assert names(user) == ["Ash", "Birch", "Jun Oak"]
+    user.run("kick", "Ash", "Birch", "asked")
+    user.run("kick", "id:2", "Jun", "Oak")
+    assert names(user) == ["Jun Oak"]
+
+
 def test_nor_is_the_other_kicked_when_the_one_meant_has_just_left(user, game):
     game.peers("Ash", "Ash Birch", "Jun Oak")
     game.do("leave 2")
