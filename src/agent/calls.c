@@ -51,13 +51,6 @@ static call *find_request(pt_agent *agent, const console *from, uint64_t request
     return NULL;
 }
 
-/* A call that has ended keeps its deadline until its result is sent, which waits for the audit log.
- */
-static bool is_answered(const call *made)
-{
-    return made->ended && !made->deadline_ms;
-}
-
 static void release(call *made)
 {
     free(made->line);
@@ -72,7 +65,7 @@ static call *make_room(pt_agent *agent)
 {
     call *oldest = NULL;
     for (call *place = agent->calls; place < agent->calls + REMEMBERED_CALLS; place++)
-        if ((!place->id || is_answered(place)) && (!oldest || place->id < oldest->id))
+        if ((!place->id || place->answered) && (!oldest || place->id < oldest->id))
             oldest = place;
     if (oldest) {
         agent->calls_forgotten |= oldest->id != 0;
@@ -123,7 +116,7 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
 {
     const call *earlier = find_request(agent, from, request);
     if (earlier) {
-        if (is_answered(earlier))
+        if (earlier->answered)
             reply(from, ADMIN_RESULT, request, earlier->result, earlier->text);
         return NULL;
     }
@@ -183,9 +176,9 @@ static call *find_call(pt_agent *agent, pt_id id)
 void call_audited(pt_agent *agent, pt_id id, const char *warning)
 {
     call *ended = find_call(agent, id);
-    if (!ended || is_answered(ended))
+    if (!ended || ended->answered)
         return;
-    ended->deadline_ms = 0;
+    ended->answered = true;
     if (warning)
         reply_to_caller(agent, ended, ADMIN_WARNING, warning);
     reply_to_caller(agent, ended, ADMIN_RESULT, ended->text);
@@ -203,7 +196,7 @@ void call_audited(pt_agent *agent, pt_id id, const char *warning)
 bool call_result_is_due(const pt_agent *agent, const console *link)
 {
     for (const call *made = agent->calls; made < agent->calls + REMEMBERED_CALLS; made++)
-        if (made->ended && !is_answered(made) && made_by(made, link))
+        if (made->ended && !made->answered && made_by(made, link))
             return true;
     return false;
 }
@@ -212,7 +205,7 @@ void call_recall(pt_agent *agent, console *from, message *in)
 {
     uint64_t request = get_uint(in, RUN_REQUEST);
     const call *made = find_request(agent, from, request);
-    if (made && is_answered(made))
+    if (made && made->answered)
         reply(from, ADMIN_RESULT, request, made->result, made->text);
     else if (made)
         reply(from, ADMIN_PROGRESS, request, OUTCOME_UNKNOWN, "still running");

@@ -91,6 +91,7 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
     peer_row *peer = id ? require_peer(agent, id) : NULL;
     if (!peer)
         return false;
+    watch_note_end(agent, peer);
     watch_detach(agent, peer);
     status_exclude(agent, peer);
     bans_dequeue(agent, peer);

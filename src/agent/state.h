@@ -32,6 +32,7 @@ typedef struct visit_state {
     bool join_raised, end_raised; /* by the game or by the agent */
     bool name_owed;               /* its join was raised with no name */
     bool left, timed_out;
+    bool link_ended; /* `timed_out` is settled */
     uint64_t name_deadline_ms, left_uptime_ms;
     pt_id kick_call; /* the last kick or ban of it */
     char *kicked_by;
@@ -171,6 +172,7 @@ typedef struct call {
     char from[LINK_ADDRESS_SIZE];
     uint64_t deadline_ms;
     bool ended;
+    bool answered; /* its result has been sent, which waits for the audit log */
     outcome result;
     char *text;
 } call;
@@ -304,6 +306,8 @@ void peer_release(void *member);
 
 /* watch.c */
 void watch_measure(pt_agent *agent);
+/* If ENet has ended the peer's connection, notes whether that was a timeout. */
+void watch_note_end(const pt_agent *agent, peer_row *peer);
 void watch_release(pt_agent *agent);
 /* Of the host of a peer that has `enet`. */
 tap *watch_tap(const pt_agent *agent, const peer_row *peer);

@@ -94,15 +94,13 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
     return peer->base.entry.id;
 }
 
-/* ENet reports a timeout as it does a goodbye, but a goodbye has just been heard. By now it has
- * reset the peer, so the question is put about a stand-in. */
-static bool timed_out(const pt_agent *agent, const peer_row *peer)
+void watch_note_end(const pt_agent *agent, peer_row *peer)
 {
-    const ENetPeer before = {.host = peer->enet->host,
-                             .incomingPeerID = peer->enet->incomingPeerID,
-                             .connectID = peer->connect_id};
-    return activity_silence_ms(find_host(agent, before.host)->tap->activity, &before) >=
-           LINK_SILENT_MS;
+    if (!peer->enet || peer->enet->connectID == peer->connect_id || peer->visit.link_ended)
+        return;
+    peer->visit.link_ended = true;
+    peer->visit.timed_out =
+        activity_timed_out(watch_tap(agent, peer)->activity, peer->enet, peer->connect_id);
 }
 
 pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
@@ -116,11 +114,8 @@ pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
     if (event->type == ENET_EVENT_TYPE_CONNECT)
         return pt_agent_add_enet_peer(agent, event->peer);
     pt_id id = pt_agent_id_of(agent, event->peer);
-    if (id && event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        peer_row *leaver = peer_find(agent, id);
-        leaver->visit.timed_out = timed_out(agent, leaver);
+    if (id && event->type == ENET_EVENT_TYPE_DISCONNECT)
         pt_agent_remove_peer(agent, id);
-    }
     return id;
 }
 
@@ -142,6 +137,7 @@ static void store_figures(pt_agent *agent, const tap *source)
          peer = id_map_next(peer)) {
         if (!peer->enet || peer->enet->host != source->host)
             continue;
+        watch_note_end(agent, peer); /* the game may remove it much later */
         pt_link link = meter_figures(source->meter, peer->enet);
         peer_store_link(agent, peer, &link);
         peer_store_silence(agent, peer, activity_silence_ms(source->activity, peer->enet));

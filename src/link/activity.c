@@ -8,7 +8,8 @@
 
 typedef struct last_heard {
     enet_uint32 connect_id;
-    enet_uint32 time; /* on ENet's clock */
+    enet_uint32 time;    /* on ENet's clock */
+    enet_uint32 overdue; /* when ENet may give up for want of an acknowledgement, or 0 */
 } last_heard;
 
 struct activity {
@@ -20,9 +21,13 @@ static bool note_sender(void *user)
 {
     activity *self = user;
     const ENetPeer *sender = datagram_sender(self->hook.host);
-    if (sender)
-        self->by_slot[sender->incomingPeerID] =
-            (last_heard){.connect_id = sender->connectID, .time = sender->host->serviceTime};
+    if (!sender)
+        return true;
+    enet_uint32 patience_ms = MIN(MIN(sender->timeoutMinimum, sender->timeoutMaximum), INT32_MAX);
+    self->by_slot[sender->incomingPeerID] = (last_heard){
+        .connect_id = sender->connectID,
+        .time = sender->host->serviceTime,
+        .overdue = sender->earliestTimeout ? sender->earliestTimeout + patience_ms : 0};
     return true;
 }
 
@@ -68,6 +73,15 @@ uint32_t activity_silence_ms(const activity *self, const ENetPeer *peer)
     if (peer->lastReceiveTime)
         silence_ms = MIN(silence_ms, age_of(peer->host, peer->lastReceiveTime));
     return silence_ms == UINT32_MAX ? 0 : silence_ms;
+}
+
+bool activity_timed_out(const activity *self, const ENetPeer *slot, enet_uint32 connect_id)
+{
+    const last_heard *heard = &self->by_slot[slot->incomingPeerID];
+    if (!heard->time || heard->connect_id != connect_id)
+        return false;
+    return age_of(slot->host, heard->time) >= LINK_SILENT_MS ||
+           (heard->overdue && (int32_t)(slot->host->serviceTime - heard->overdue) >= 0);
 }
 
 void peer_disable_timeout(ENetPeer *peer)

@@ -15,6 +15,9 @@ void activity_destroy(activity *self);
  * peer that has not been heard at all, as while a call that we placed is unanswered. */
 uint32_t activity_silence_ms(const activity *self, const ENetPeer *peer);
 bool activity_has_heard(const activity *self, const ENetPeer *peer);
+/* For a connection that has just ended. ENet reports a timeout as it does a goodbye, but a goodbye
+ * comes from a peer that was heard and was acknowledging. */
+bool activity_timed_out(const activity *self, const ENetPeer *slot, enet_uint32 connect_id);
 
 /* For a caller that times silence itself: ENet will never give the connection up. */
 void peer_disable_timeout(ENetPeer *peer);
