@@ -143,7 +143,7 @@ static pt_link figures(const gauge *link)
     };
 }
 
-/* ENet resends to a peer that has stopped, which answers all of it when it goes on. */
+/* ENet resends to a peer that has stopped, which answers all of it, late, when it goes on. */
 static void discount_silence(gauge *link, bool silent)
 {
     if (silent)
@@ -153,6 +153,8 @@ static void discount_silence(gauge *link, bool silent)
     link->recovering_seconds--;
     gauge_second *second = gauge_now(link);
     second->acknowledged = second->resent = second->repeated = 0;
+    second->rtt_sum = second->rtt_count = second->jitter_sum = second->jitter_count = 0;
+    link->has_sample = false;
 }
 
 /* A peer that is heard, but answers nothing, is not hearing us. */

@@ -75,6 +75,16 @@ def test_a_linked_game_shows_silence_too(user):
         assert silent["loss_pct"] == 0 and silent["state"] == "Connected"
 
 
+def test_the_time_that_a_player_was_stopped_is_no_round_trip(user):
+    with Server() as server, Player(user.gateway(server.address).address) as player:
+        server.connection()
+        player.end.paused = True
+        wait_for(lambda: (user.json("peers")[0]["silent_s"] or 0) >= 5)
+        player.end.paused = False
+        peer, = wait_for(lambda: [one for one in user.json("peers") if one["rtt_ms"] is not None])
+        assert peer["rtt_ms"] < 1000
+
+
 @pytest.mark.parametrize("transport", TRANSPORTS)
 def test_a_player_kicked_while_stopped_reads_why(user, transport):
     relay = user.relay(*STREAMS)
