@@ -8,6 +8,10 @@
 #include "session/over.h"
 #include "session/server.h"
 
+/* Callers queue in the kernel, and each idle one ahead of a player holds a place for half a second
+ * before it makes way. So there are enough places to get through a long queue quickly. */
+enum { SPARE_STREAMS = 512 };
+
 transport *session_listen(const pt_session_config *config, pt_error *error)
 {
     const struct {
@@ -24,7 +28,8 @@ transport *session_listen(const pt_session_config *config, pt_error *error)
     for (size_t i = 0; i < COUNT(streams) && parts[count - 1]; i++) {
         if (!streams[i].address || !*streams[i].address)
             continue;
-        parts[count] = stream_listen(streams[i].kind, streams[i].address, connections, error);
+        parts[count] = stream_listen(streams[i].kind, streams[i].address,
+                                     (size_t)config->max_peers + SPARE_STREAMS, error);
         if (!parts[count++])
             error_prefix(error, "the %s port: ", streams[i].title);
     }

@@ -142,10 +142,11 @@ def test_half_open_connections_keep_no_console_out(user):
     relay.wait_output("the admin port gave up [0-9]+ half-open")
 
 
-def test_idle_stream_connections_make_way(user):
+@pytest.mark.parametrize("count", [100, 800])
+def test_idle_stream_connections_make_way(user, count):
     relay = user.relay(*STREAMS, "--pending-timeout-ms", 60000)
     with contextlib.ExitStack() as idle:
-        for _ in range(100):
+        for _ in range(count):
             idle.enter_context(socket.create_connection(split(relay.streams["tcp"]))).sendall(
                 TCP_GREETING)
         user.bot(relay, "Mika", transport="tcp")
