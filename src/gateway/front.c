@@ -59,11 +59,20 @@ void front_flush(const forwarder *self)
         enet_host_flush(self->fronts[i].host);
 }
 
+/* A game may stall just after it dials, and would never learn that it had been given up. So a few
+ * callers are waited for as a stock ENet server would. */
+static uint32_t pending_timeout_ms(const front_host *front)
+{
+    enum { FEW_CALLERS = 16 };
+    bool few = half_open_count(front->half_open) <= FEW_CALLERS;
+    return few ? LINK_TIMEOUT_MS : LINK_PENDING_TIMEOUT_MS;
+}
+
 size_t front_tick(forwarder *self)
 {
     size_t slots = 0;
     for (front_host *each = self->fronts; each < self->fronts + self->front_count; each++) {
-        half_open_expire(each->half_open, LINK_PENDING_TIMEOUT_MS);
+        half_open_expire(each->half_open, pending_timeout_ms(each));
         slots_hide_unused(each->host);
         slots += each->host->peerCount;
     }

@@ -11,7 +11,7 @@ enum { REPORT_EVERY_MS = 10000, SCAN_EVERY_MS = 100 };
 
 typedef struct call {
     enet_uint32 connect_id;
-    enet_uint32 began; /* on ENet's clock */
+    enet_uint32 began, repeated; /* on ENet's clock; 0 if the caller has called only once */
     bool open;
 } call;
 
@@ -22,6 +22,7 @@ struct half_open {
     bool evict_closing;
     bool possible; /* false if there has been no call since a scan found none */
     enet_uint32 scanned;
+    size_t count; /* at that scan */
     call by_slot[];
 };
 
@@ -38,14 +39,19 @@ bool abandoned_report(abandoned_calls *calls, uint64_t now_ms, char text[ABANDON
     return true;
 }
 
-/* Since the first scan that saw it. */
-static uint32_t age_ms(half_open *self, const ENetPeer *peer)
+static call *call_of(half_open *self, const ENetPeer *peer)
 {
     call *known = &self->by_slot[peer->incomingPeerID];
     if (!known->open || known->connect_id != peer->connectID)
         *known =
             (call){.connect_id = peer->connectID, .began = peer->host->serviceTime, .open = true};
-    return peer->host->serviceTime - known->began;
+    return known;
+}
+
+/* Since the first scan that saw it. */
+static uint32_t age_ms(half_open *self, const ENetPeer *peer)
+{
+    return peer->host->serviceTime - call_of(self, peer)->began;
 }
 
 static void give_up(half_open *self, ENetPeer *peer)
@@ -74,8 +80,6 @@ static void make_room(half_open *self)
         if (peer->state == ENET_PEER_STATE_DISCONNECTED)
             return;
         if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
-            if (address_equal(&peer->address, &host->receivedAddress))
-                return; /* the same caller again */
             if (age_ms(self, peer) >= oldest_ms)
                 oldest_ms = age_ms(self, oldest = peer);
         } else if (self->evict_closing && is_closing(peer) &&
@@ -89,13 +93,29 @@ static void make_room(half_open *self)
         enet_peer_reset(closing);
 }
 
+/* False if the connect that has just come is from a new caller. */
+static bool note_repeat(half_open *self)
+{
+    const ENetHost *host = self->hook.host;
+    bool found = false;
+    for (const ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+        if (peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT ||
+            !address_equal(&peer->address, &host->receivedAddress))
+            continue;
+        call_of(self, peer)->repeated = host->serviceTime;
+        found = true;
+    }
+    return found;
+}
+
 static bool on_datagram(void *user)
 {
     half_open *self = user;
-    if (datagram_is_connect(self->hook.host)) {
-        self->possible = true;
+    if (!datagram_is_connect(self->hook.host))
+        return true;
+    if (!self->possible || !note_repeat(self))
         make_room(self);
-    }
+    self->possible = true;
     return true;
 }
 
@@ -124,6 +144,21 @@ void half_open_destroy(half_open *self)
     free(self);
 }
 
+/* A caller that repeats its connect is there, on a slow or lossy link, and leaves ever longer gaps.
+ * One whose confirmation was lost believes that it is in, and is heard. */
+static bool has_gone(half_open *self, const ENetPeer *peer, uint32_t timeout_ms)
+{
+    if (age_ms(self, peer) >= LINK_TIMEOUT_MS) /* ENet is about to give it up, and tells nobody */
+        return true;
+    enet_uint32 repeated = call_of(self, peer)->repeated;
+    if (repeated &&
+        peer->host->serviceTime - repeated < (uint64_t)timeout_ms + LINK_PENDING_TIMEOUT_MS)
+        return false;
+    if (activity_has_heard(self->heard, peer))
+        return activity_silence_ms(self->heard, peer) >= timeout_ms;
+    return age_ms(self, peer) >= timeout_ms;
+}
+
 void half_open_expire(half_open *self, uint32_t timeout_ms)
 {
     ENetHost *host = self->hook.host;
@@ -131,14 +166,18 @@ void half_open_expire(half_open *self, uint32_t timeout_ms)
         return;
     self->scanned = host->serviceTime;
     self->possible = false;
+    self->count = 0;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
             continue;
         self->possible = true;
-        /* One whose confirmation was lost believes that it is in, and is heard. */
-        bool silent = !activity_has_heard(self->heard, peer) ||
-                      activity_silence_ms(self->heard, peer) >= timeout_ms;
-        if (age_ms(self, peer) >= timeout_ms && silent)
+        self->count++;
+        if (has_gone(self, peer, timeout_ms))
             give_up(self, peer);
     }
+}
+
+size_t half_open_count(const half_open *self)
+{
+    return self->count;
 }

@@ -27,5 +27,7 @@ half_open *half_open_watch(ENetHost *host, const activity *heard, abandoned_call
 void half_open_destroy(half_open *self);
 /* Gives up those that have been silent for `timeout_ms`. Call it after servicing the host. */
 void half_open_expire(half_open *self, uint32_t timeout_ms);
+/* How many there were when half_open_expire() last looked. */
+size_t half_open_count(const half_open *self);
 
 #endif

@@ -135,6 +135,22 @@ def test_half_open_connections_expire_in_the_pending_timeout(user):
     relay.wait_output("gave up [1-3] half-open connection")
 
 
+def test_a_caller_that_keeps_calling_outlasts_the_pending_timeout(user):
+    relay = user.relay("--pending-timeout-ms", 600)
+    with BadLink(relay.address, delay=0.5) as wire:
+        user.bot(wire, "Mika")
+    assert not events_of(user, "half-open")
+
+
+def test_a_game_that_stalls_just_after_dialling_the_gateway_gets_in(user):
+    with Server() as server:
+        player = Player(user.gateway(server.address).address)
+        player.host.flush()
+        time.sleep(6)  # longer than the pending timeout
+        with player as link:
+            assert link.reaches(server.connection())
+
+
 def test_half_open_connections_keep_no_console_out(user):
     relay = user.relay()
     call_and_vanish(relay.admin, 200)
