@@ -1,5 +1,5 @@
 /* The files, folders and locks of os.h. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for mkostemp()
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): mkostemp, strcasestr
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -222,9 +222,14 @@ static bool ends_with(const char *name, size_t size, const char *end)
     return size >= strlen(end) && strncmp(name + size - strlen(end), end, strlen(end)) == 0;
 }
 
-/* Not a word or a date, as in bans.json.backup or bans.json.Dec27b. */
+/* Not a word or a date, as in bans.json.backup or bans.json.3Dec26. */
 static bool looks_random(const char *suffix)
 {
+    static const char *const parts[] = {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug",
+                                        "sep", "oct", "nov", "dec", "bak", "old", "new", "sav"};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        if (strcasestr(suffix, parts[i]))
+            return false;
     int changes = 0;
     for (const char *at = suffix; at[1]; at++)
         changes += (at[0] >= 'A') + (at[0] >= 'a') != (at[1] >= 'A') + (at[1] >= 'a');

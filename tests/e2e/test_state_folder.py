@@ -56,7 +56,8 @@ def test_leftovers_go_at_the_start_and_a_users_copies_stay(user):
     leftovers = ["bans.json.peertop-tmp-abcdef", "admins.json.q7ZkP0", "session.key.Ab3dEf",
                  "desync-1.json.peertop-tmp-abcdef", f"invites/{'a' * 64}.json.peertop-tmp-abcdef"]
     kept = ["bans.json.backup", "bans.json.Dec27b", "bans.json.261227", "bans.json.myCopy",
-            "notes.json.q7ZkP0", "accounts.json.peertop-tmp-active"]
+            "bans.json.3Dec26", "admins.json.v2Old1", "session.key.2Bak1a", "notes.json.q7ZkP0",
+            "accounts.json.peertop-tmp-active"]
     for name in leftovers + kept:
         (folder / name).write_text("{}")
     with open(folder / kept[-1]) as being_written:
