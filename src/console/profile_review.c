@@ -78,6 +78,9 @@ static void review_macro(const profile_macro *macro, words *warnings)
                   hint.text);
         warn(warnings, macro->section, "run", why.text);
     }
+    if (line.count > 2 && name_equal(hint.typed, "ban") &&
+        duration_is_ambiguous(line.items[2], &why))
+        warn(warnings, macro->section, "run", why.text);
     words_free(&line);
 }
 

@@ -80,6 +80,7 @@ def test_sorting_by_a_field_that_the_session_lacks_gets_a_warning(user, game):
     ("[peers]\nsort = -details.hits", 0, ':2: warning: details.hits is a field'),
     ("[console]\ndefault = fridy\n[session friday]\naddress = 127.0.0.1:1", 0, '"friday"?'),
     ("[command afk]\nrun = kik $peer", 0, 'did you mean "kick"?'),
+    ("[command out]\nrun = ban $peer 3M Spam", 0, ':2: warning: "3M" is ambiguous'),
     ("[alert x]\nwhen = ping > 150 ms or Player.hp < 5 or detail.hits > 1", 0, None),
     ("[alert x]\nrows = records\nwhen = type=Player hp<5", 0, None)])
 def test_check_reports_what_may_never_take_effect(user, text, status, message):
