@@ -46,7 +46,7 @@ def test_a_player_that_is_heard_stays_though_it_acknowledges_nothing(user):
         bot = user.bot(wire, "Mika", "--streams=off")
         wire.passes_up = lambda data: data[2 + 2 * (data[0] >> 7)] & 15 != 1
         since = time.monotonic()
-        wait_for(lambda: not user.peer("Mika") or time.monotonic() - since > 8)
+        wait_for(lambda: not user.peer("Mika") or time.monotonic() - since > 13)
         assert user.peer("Mika")["id"] == bot.id
 
 
