@@ -106,6 +106,23 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
+/* A duration typed with a space in it, as in "1d 12h", would lose its end to the reason. */
+static bool check_reason(const char *duration, uint64_t seconds, const char *reason,
+                         pt_error *error)
+{
+    if (strlen(reason) > LONGEST_REASON)
+        return fail(error, "a ban's reason is at most %d bytes", LONGEST_REASON);
+    char rest[32];
+    uint64_t more;
+    snprintf(rest, sizeof rest, "%.*s", (int)strcspn(reason, " "), reason);
+    if (!parse_duration(rest, &more, NULL) || !more || more >= seconds)
+        return true;
+    return fail(error,
+                "\"%s %s\" reads as one duration; write it with no space, as in 1d12h, or begin "
+                "the reason with another word",
+                duration, rest);
+}
+
 static void run_ban(const pt_call *call, void *user)
 {
     pt_agent *agent = user;
@@ -115,8 +132,7 @@ static void run_ban(const pt_call *call, void *user)
     uint64_t seconds;
     pt_error why;
     if (!parse_duration(call->args[0], &seconds, &why) ||
-        (strlen(call->args[1]) > LONGEST_REASON &&
-         !fail(&why, "a ban's reason is at most %d bytes", LONGEST_REASON))) {
+        !check_reason(call->args[0], seconds, call->args[1], &why)) {
         call_refuse_usage(call, why.text);
     } else if (!bans_can_kick(agent) || (!*who.address && !*who.account)) {
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s",

@@ -32,6 +32,14 @@ def test_a_ban_of_3_capital_m_is_refused_and_longer_units_work(user, game):
     assert [length(ban) / timedelta(days=1) for ban in user.json("bans")] == [30, 365, 1.5]
 
 
+def test_a_duration_with_a_space_in_it_does_not_become_the_reason(user, game):
+    game.peers("Mika")
+    for words in ("1d", "12h"), ("1d", "12h", "spam"), ("1h", "30m"):
+        assert "1d12h" in user.run("ban", "Mika", *words, status=2).stderr
+    user.run("ban", "Mika", "1d", "3", "warnings")
+    assert user.json("bans")[0]["reason"] == "3 warnings"
+
+
 def test_a_second_ban_changes_the_first_and_one_unban_lifts_it(user, game):
     game.peers("Mika")
     user.run("ban", "Mika", "forever", "Cheating")
