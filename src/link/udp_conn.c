@@ -13,6 +13,7 @@ struct udp_conn {
     ENetPeer *peer;
     bool open;
     uint64_t silence_limit_ms;
+    uint64_t audible_ms; /* when it was last found not to be silent */
     uint64_t closed_ms;
     bool lingering; /* we closed it, and it is not yet gone */
     uint32_t close_code;
@@ -34,7 +35,8 @@ link_conn *udp_conn_begin(udp_host *self, ENetPeer *peer)
                        .owner = self,
                        .peer = peer,
                        .open = true,
-                       .silence_limit_ms = LINK_TIMEOUT_MS};
+                       .silence_limit_ms = LINK_TIMEOUT_MS,
+                       .audible_ms = self->now_ms};
     address_format(&peer->address, conn->base.address);
     return &conn->base;
 }
@@ -104,6 +106,10 @@ static void tend(udp_host *self)
         if (!conn->open && !conn->lingering)
             continue;
         uint64_t silence_ms = conn_silence(&conn->base);
+        if (silence_ms < LINK_SILENT_MS)
+            conn->audible_ms = self->now_ms;
+        /* ENet's clock is the wall clock, which can step forward. */
+        silence_ms = MIN(silence_ms, self->now_ms - conn->audible_ms + LINK_SILENT_MS);
         if (conn->backlog && silence_ms < LINK_SILENT_MS)
             peer_limit_backoff(conn->peer);
         if (!conn->open || silence_ms < conn->silence_limit_ms)
