@@ -217,14 +217,18 @@ static void send_probe(const meter *self, metered *entry)
 }
 
 static void probe_group(const meter *self, rota *turn, metered *const *group, size_t count,
-                        double earned)
+                        double per_second, double seconds)
 {
-    turn->credit += earned;
+    turn->credit += per_second * seconds;
     /* The answers to two probes at once would share a datagram, and its fate. */
     size_t due = MIN((size_t)turn->credit, count);
     turn->credit = MIN(turn->credit - (double)due, 1);
-    for (; due > 0; due--)
-        send_probe(self, group[turn->next++ % count]);
+    for (; due > 0; due--) {
+        metered *entry = group[turn->next++ % count];
+        /* Fewer probes than half of ENet's own pings are not worth their datagrams. */
+        if (per_second * entry->peer->pingInterval * 2 >= (double)count * 1000)
+            send_probe(self, entry);
+    }
 }
 
 /* The favoured never get less than an even share would give them. */
@@ -237,9 +241,9 @@ static void send_probes(meter *self, uint64_t elapsed_ms)
     double even = all * (double)self->favoured / (double)self->count;
     double most = MIN(FAVOURED_PROBES_PER_SECOND, (double)self->favoured * PEER_PROBES_PER_SECOND);
     double share = MAX(even, most);
-    probe_group(self, &self->favoured_probes, self->followed, self->favoured, share * seconds);
+    probe_group(self, &self->favoured_probes, self->followed, self->favoured, share, seconds);
     probe_group(self, &self->other_probes, self->followed + self->favoured,
-                self->count - self->favoured, (all - share) * seconds);
+                self->count - self->favoured, all - share, seconds);
 }
 
 /* ENet counts the bytes queued for a peer since its last throttle epoch, and clears the count
