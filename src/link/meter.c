@@ -10,9 +10,9 @@
 enum {
     PROBES_PER_SECOND = 200,          /* for the whole host */
     FAVOURED_PROBES_PER_SECOND = 150, /* of those, if they can use them */
-    PEER_PROBES_PER_SECOND = 30, /* 600 in the loss window: a standard error of 1.6 points */
-    UNHEARD_PROBES = 8,          /* more would only fill a stopped player's socket */
-    BANDWIDTH_SHARE = 100,       /* answers take a hundredth of a limit that a peer declares */
+    PEER_PROBES_PER_SECOND = 30,      /* 600 in the loss window: a standard error of 1.6 points */
+    UNHEARD_PROBES = 8,               /* more would only fill a stopped player's socket */
+    BANDWIDTH_SHARE = 100,            /* answers take a hundredth of a limit that a peer declares */
     LONGEST_RTT_MS = 30000
 };
 
