@@ -12,8 +12,9 @@ from promised import V1, VIEWS, assert_kept, become, narrowed, place, stored
 from scripted import ScriptedGame
 
 ENTRY, WARNING = 16, 17
-# Clocks, chance and wording, and the numbers of events, among which a later release may raise more.
-# Of these, only the type is promised.
+# Clocks, chance and wording. Of these, only the type is promised. An event's number is checked by
+# itself, since the agent's own events, which 0.1.0 did not raise, take numbers too.
+AGENT_EVENTS = ("join", "name", "leave")
 LOOSE = {link.WELCOME: [1], link.DENIED: [0], link.STATUS: [0, 1, 6], link.COMMAND: [2],
          link.PEER: [13], link.EVENT: [0, 1, 4], link.PACKET: [1], link.RESULT: [2],
          link.PROGRESS: [2], WARNING: [2]}
@@ -60,6 +61,10 @@ class Replay:
         found = self.unmatched.pop(position)
         if kind == link.WELCOME:
             self.incarnations[fields[1]] = found[1][1]
+        if kind == link.EVENT:
+            added = sum(other == link.EVENT and event[2] in AGENT_EVENTS and event[0] < found[1][0]
+                        for other, event in self.unmatched)
+            assert found[1][0] - added == fields[0]
 
     def say(self, text):
         kind, fields = message(text)
