@@ -102,9 +102,9 @@ typedef enum pt_sync { PT_SYNC_UNKNOWN, PT_SYNC_OK, PT_SYNC_DIVERGED, PT_SYNC_RE
 /* Measures the links of an ENet host's peers. It chains to the host's `intercept` callback, so set
  * your own first. An agent can watch several. The ENet must not be a fork with other structs. */
 PT_API bool pt_agent_watch_host(pt_agent *agent, struct _ENetHost *host);
-/* Adds a peer of the watched host, with its address and link figures. Returns its id, or 0. */
+/* Adds a peer of a watched host, with its address and link figures. Returns its id, or 0. */
 PT_API pt_id pt_agent_add_enet_peer(pt_agent *agent, struct _ENetPeer *peer);
-/* Does the adding and removing for you: pass it each event of the watched host, before you handle
+/* Does the adding and removing for you: pass it each event of a watched host, before you handle
  * that. Returns the id of the event's peer, or 0. */
 PT_API pt_id pt_agent_note_event(pt_agent *agent, const struct _ENetEvent *event);
 /* From one to the other, until the peer is removed. They give 0 or NULL for a stranger. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/mask.h"
+#include "agent/address_mask.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "base/util.h"

@@ -91,7 +91,7 @@ bool game_review(const ini_file *file, words *findings)
     self->profile = source.out;
     self->fuel = FUEL;
     review_walk(self);
-    review_whole(self, file);
+    review_references(self, file);
     bool sound = self->fuel == 0 || report(self, file->path, findings);
     for (check *one; (one = id_map_first(&self->checks));) {
         id_map_remove(&self->checks, &one->entry);

@@ -49,8 +49,8 @@ shape shape_with_labels(const reviewer *self, shape is, const label_set *labels)
 void review_step(reviewer *self, const step *one);
 void review_field_value(reviewer *self, const step *field, shape is);
 
-/* review_whole.c: what needs no scope, once the walks are over. */
-void review_whole(reviewer *self, const ini_file *file);
+/* review_references.c: what needs no scope, once the walks are over. */
+void review_references(reviewer *self, const ini_file *file);
 
 /* review.c. A group's step is met once for each use, and is reported only if it fails in all.
  * `subject` is the address of what was checked. */

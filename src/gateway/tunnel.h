@@ -83,8 +83,8 @@ static inline uint64_t forwarder_waited_ms(const forwarder *self, uint64_t since
     return self->now_ms - (since_ms > self->resumed_ms ? since_ms : self->resumed_ms);
 }
 
-/* filter.c: sets a host's limits and format, and reads its datagrams. Remove the filter's hook
- * before the host is destroyed. */
+/* datagram_filter.c: sets a host's limits and format, and reads its datagrams. Remove the filter's
+ * hook before the host is destroyed. */
 bool filter_front_host(host_filter *self, forwarder *owner, ENetHost *host);
 bool filter_upstream_host(host_filter *self, forwarder *owner, ENetHost *host, bool crc32);
 

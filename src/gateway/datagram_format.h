@@ -1,7 +1,7 @@
 /* Reads the compression, checksum and packet sizes off the raw datagram that a host has just
  * received. ENet negotiates none of them, and ignores a mismatch without a word. */
-#ifndef GATEWAY_FORMAT_H
-#define GATEWAY_FORMAT_H
+#ifndef GATEWAY_DATAGRAM_FORMAT_H
+#define GATEWAY_DATAGRAM_FORMAT_H
 
 #include "link/address.h"
 

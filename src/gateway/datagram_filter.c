@@ -1,6 +1,6 @@
 /* What the gateway learns from raw datagrams: who was heard, in which format, and what ENet is
  * about to ignore. */
-#include "gateway/format.h"
+#include "gateway/datagram_format.h"
 #include "gateway/tunnel.h"
 #include "link/datagram.h"
 

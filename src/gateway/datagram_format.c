@@ -1,4 +1,4 @@
-#include "gateway/format.h"
+#include "gateway/datagram_format.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "agent/mask.h"
+#include "agent/address_mask.h"
 
 #include <string.h>
 

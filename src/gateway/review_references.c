@@ -74,7 +74,7 @@ static void check_inside(reviewer *self, const layout *packet, const ini_section
                      packet->inside->name);
 }
 
-void review_whole(reviewer *self, const ini_file *file)
+void review_references(reviewer *self, const ini_file *file)
 {
     bool has_names = sets_peer(self, "name");
     bool has_slots = sets_peer(self, "slot");
