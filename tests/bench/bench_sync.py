@@ -78,7 +78,7 @@ def stalled_console(user, crowd, records, seconds):
     """One console is frozen. Another keeps its link alive, and acknowledges nothing."""
     frozen = user.start("record", user.home / "stalled.rec", "-s", "crowd")
     frozen.wait_output("recording")
-    frozen.popen.send_signal(signal.SIGSTOP)
+    frozen.send_signal(signal.SIGSTOP)
     deaf = Console(crowd.admin, key_of(user))
     deaf.acknowledging = False
     deaf.attach(*EVERYTHING, refresh_ms=250)

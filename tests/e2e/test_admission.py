@@ -65,9 +65,9 @@ def test_a_player_who_falls_silent_times_out(user):
     relay = user.relay("--heartbeat-timeout-ms", 1500)
     user.bot(relay, "Ana")
     jun = user.bot(relay, "Jun")
-    jun.popen.send_signal(signal.SIGSTOP)
+    jun.send_signal(signal.SIGSTOP)
     assert story(user, "admitted", "Timeout", jun.id)["kind"] == "leave"
-    jun.popen.send_signal(signal.SIGCONT)
+    jun.send_signal(signal.SIGCONT)
     assert jun.wait_json(event="closed", reason="Timeout")["text"]
     assert jun.wait() == 3 and "was lost" in jun.stderr
 
@@ -76,7 +76,7 @@ def test_a_long_heartbeat_timeout_outlasts_enets_own(user):
     relay = user.relay("--heartbeat-timeout-ms", 12000)
     ana = user.bot(relay, "Ana")
     wait_for(lambda: user.peer("Ana")["loss_pct"] is not None)
-    ana.popen.send_signal(signal.SIGSTOP)
+    ana.send_signal(signal.SIGSTOP)
     details = story(user, "admitted", "Timeout", ana.id)["details"]
     assert details["stayed_ms"] >= 12000
     stayed = f"[got to: admitted; stayed {details['stayed_ms'] / 1000:.1f} s] {details['advice']}"
@@ -134,10 +134,10 @@ def test_a_late_joiner_gets_the_present_room(user):
     wait_for(lambda: sum(event["kind"] == "room" for event in user.events()) >= 3, "room 3")
 
     def freeze_in_a_room():
-        ana.popen.send_signal(signal.SIGSTOP)
+        ana.send_signal(signal.SIGSTOP)
         enemies = {record["id"] for record in user.json("records") if record["type"] == "Enemy"}
         if not enemies:
-            ana.popen.send_signal(signal.SIGCONT)
+            ana.send_signal(signal.SIGCONT)
         return enemies
 
     present = wait_for(freeze_in_a_room, "a room with enemies")

@@ -92,7 +92,7 @@ def test_an_unreachable_relay_exits_3(user):
 def test_a_relay_that_falls_silent_exits_3(user):
     relay = user.relay("--heartbeat-timeout-ms", 1000)
     bot = user.bot(relay, "Ana")
-    relay.popen.send_signal(signal.SIGSTOP)
+    relay.send_signal(signal.SIGSTOP)
     bot.wait_json(event="closed", reason="Timeout")
     assert bot.wait() == 3
 

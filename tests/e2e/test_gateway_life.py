@@ -111,10 +111,10 @@ def test_the_gateways_own_stall_drops_nobody_and_is_named(user, server):
     with Player(gateway.address) as patient, Player(gateway.address) as impatient:
         upstream = server.connection(0)
         assert impatient.reaches(server.connection(1))
-        gateway.popen.send_signal(signal.SIGSTOP)
+        gateway.send_signal(signal.SIGSTOP)
         patient.end.paused = impatient.end.paused = server.paused = True
         time.sleep(2.5)
-        gateway.popen.send_signal(signal.SIGCONT)
+        gateway.send_signal(signal.SIGCONT)
         time.sleep(0.2)
         patient.end.paused = server.paused = False
         event_with(user, "the gateway itself stalled for")

@@ -19,11 +19,11 @@ TCP_GREETING = b"PTS1"
 
 @contextlib.contextmanager
 def stopped(process):
-    process.popen.send_signal(signal.SIGSTOP)
+    process.send_signal(signal.SIGSTOP)
     try:
         yield
     finally:
-        process.popen.send_signal(signal.SIGCONT)
+        process.send_signal(signal.SIGCONT)
 
 
 def call_and_vanish(address, count):

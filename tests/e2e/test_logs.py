@@ -157,7 +157,7 @@ def test_the_recorder_and_the_metrics_server_outlive_a_hangup(user):
     recorder.wait_output("recording")
     metrics.wait_output("metrics on")
     for process in recorder, metrics:
-        process.popen.send_signal(signal.SIGHUP)
+        process.send_signal(signal.SIGHUP)
     user.run("status")
     relay.stop()
     recorder.wait_output("waiting for it")

@@ -112,7 +112,7 @@ def test_a_session_that_starts_freezes_and_restarts(user):
     game = ScriptedGame(user)
     game.do(f"rtt {game.peers('Mika')[0]} 20")
     wait_for(lambda: exporter.scrape().get(("worst_rtt_seconds", "game")) == 0.02)
-    game.process.popen.send_signal(signal.SIGSTOP)
+    game.process.send_signal(signal.SIGSTOP)
     wait_for(lambda: exporter.scrape() == {("up", "game"): 0})
     exporter.process.wait_output("game is down")
     game.process.stop()

@@ -79,9 +79,9 @@ def test_all_events_are_printed_though_a_mirror_keeps_fewer(user, game):
 
 def test_it_goes_on_across_a_silence_and_a_restart_and_marks_both(user, game):
     recorder = record(user)
-    game.process.popen.send_signal(signal.SIGSTOP)
+    game.process.send_signal(signal.SIGSTOP)
     recorder.wait_output("waiting for it")
-    game.process.popen.send_signal(signal.SIGCONT)
+    game.process.send_signal(signal.SIGCONT)
     recorder.wait_output("connected again")
     game.do("event back")
     wait_recorded(user, "back")
@@ -112,9 +112,9 @@ def test_an_alert_goes_by_hidden_addresses_names_none_and_outlasts_a_silence(use
                        "[alert later]\nwhen = name=Theo\n")
     recorder = record(user, "--hide-addresses")
     wait_recorded(user, "watched: Mika has had its condition")
-    game.process.popen.send_signal(signal.SIGSTOP)
+    game.process.send_signal(signal.SIGSTOP)
     recorder.wait_output("waiting for it")
-    game.process.popen.send_signal(signal.SIGCONT)
+    game.process.send_signal(signal.SIGCONT)
     game.peers("Theo")
     wait_recorded(user, "later: Theo")
     assert user.run("events", "--from", "night.rec").stdout.count("watched") == 1

@@ -81,7 +81,7 @@ def test_resync_fails_when_the_peer_does_not_answer(user):
     relay = user.relay("--heartbeat-timeout-ms", 3000)
     assert "no players" in user.run("resync", status=1).stderr
     user.bot(relay, "Ana")
-    user.bot(relay, "Jun").popen.send_signal(signal.SIGSTOP)
+    user.bot(relay, "Jun").send_signal(signal.SIGSTOP)
     assert "1 of 2 players converged; Jun left" in user.run("resync", status=1).stderr
     assert "Timeout" in wait_event(user, "leave")["text"]
 

@@ -77,9 +77,9 @@ def test_a_stalled_player_catches_up_and_all_hear_the_session_stop(user):
     host = user.bot(relay, "Ana", "--records", 3000, "--room-seconds", 0, transport="tcp")
     jun = user.bot(relay, "Jun", transport="ws")
     wait_for(lambda: user.peer("Jun")["sync"] == "ok")
-    jun.popen.send_signal(signal.SIGSTOP)
+    jun.send_signal(signal.SIGSTOP)
     wait_for(lambda: user.peer("Jun")["in_bytes_per_s"] == 0)
-    jun.popen.send_signal(signal.SIGCONT)
+    jun.send_signal(signal.SIGCONT)
     assert "converged" in user.run("resync", "Jun").stdout
     relay.stop()
     for bot in (host, jun):

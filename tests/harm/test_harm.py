@@ -49,7 +49,7 @@ def play(user, attach, options, signals=None):
     for second, number in (signals or {}).items():
         game.wait_output(f"second {second}\n")
         assert process.popen.poll() is None
-        process.popen.send_signal(number)
+        process.send_signal(number)
     assert game.popen.wait(120) == 0, game.stderr
     players = [json.loads(line) for line in game.stdout.splitlines() if line.startswith("{")]
     assert len(players) == 3

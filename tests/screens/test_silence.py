@@ -14,7 +14,7 @@ def test_silence_shows_at_every_width_and_moves_no_column(user, dashboard):
     mika = user.bot(relay, "Mika")
     screens = [dashboard(size=size, until=r"Mika .* ms") for size in SIZES]
     before = [titles(screen) for screen in screens]
-    mika.popen.send_signal(signal.SIGSTOP)
+    mika.send_signal(signal.SIGSTOP)
     try:
         for age in (r"\d", r"\d\d"):
             for screen in screens:
@@ -22,6 +22,6 @@ def test_silence_shows_at_every_width_and_moves_no_column(user, dashboard):
                 assert screen.text().count("silent") == 1
         assert [titles(screen) for screen in screens] == before
     finally:
-        mika.popen.send_signal(signal.SIGCONT)
+        mika.send_signal(signal.SIGCONT)
     for screen in screens:
         screen.wait_gone("silent")

@@ -57,6 +57,7 @@ class Process:
     def __init__(self, argv, env, stem):
         self.out_path = stem.with_suffix(".out")
         self.err_path = stem.with_suffix(".err")
+        self.paused = False
         with open(self.out_path, "wb") as out, open(self.err_path, "wb") as err:
             self.popen = subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=out,
                                           stderr=err, preexec_fn=heed_interrupts)
@@ -90,10 +91,17 @@ class Process:
     def wait(self):
         return self.popen.wait(30)
 
+    def send_signal(self, number):
+        if number in (signal.SIGSTOP, signal.SIGCONT):
+            self.paused = number == signal.SIGSTOP
+        self.popen.send_signal(number)
+
     def stop(self, number=signal.SIGINT):
-        if self.popen.poll() is None:
-            self.popen.send_signal(signal.SIGCONT)
-            self.popen.send_signal(number)
+        # LeakSanitizer stops an exiting process with SIGSTOP, and waits for ever if a SIGCONT
+        # cancels that. So only a process that the test paused gets one.
+        if self.paused:
+            self.send_signal(signal.SIGCONT)
+        self.send_signal(number)
         return self.wait()
 
 
