@@ -44,19 +44,22 @@ LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 SAY = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
 
 COMMA := ,
+# The files that match a pattern, at any depth of some folders.
+files = $(sort $(shell find $1 -name '$2'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1))
+objects_under = $(call objects,$(call files,$1,*.c))
 INI_FILES := $(sort $(wildcard ini/*.ini ini/games/*.ini))
 MAIN := $(BUILD)/src/cli/main.o
-PARTS := $(filter-out $(MAIN),$(call objects,src/*/*.c)) $(BUILD)/builtin_files.o
+PARTS := $(filter-out $(MAIN),$(call objects_under,src)) $(BUILD)/builtin_files.o
 TEST_SUPPORT := $(call objects,tests/support/*.c)
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,tests/unit,*.c))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
-TEST_FOLDERS := $(filter-out tests/games/ tests/harm/ tests/install/,$(sort $(dir $(wildcard tests/*/test_*.py tests/unit/*.c))))
+TEST_FOLDERS := $(filter-out tests/games/ tests/harm/ tests/install/,$(sort $(dir $(wildcard tests/*/test_*.py)) tests/unit/ tests/e2e/))
 
-C_FILES := $(wildcard include/*/*.h src/*/*.[ch] tests/*/*.[ch] contrib/*/*.[ch])
+C_FILES := $(call files,include src tests contrib,*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)
 
 .PHONY: all demo test test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
@@ -154,15 +157,15 @@ $(BUILD)/peertop: $(MAIN) $(BUILD)/parts.a
 
 # A library is one object, made of its own folder and the parts that this needs, in which only its
 # public names are left global: nothing of ours can collide with a name in a game.
-$(BUILD)/libpeertop.o: $(call objects,src/agent/*.c src/wire/codec.c) $(BUILD)/parts.a
+$(BUILD)/libpeertop.o: $(call objects_under,src/agent src/wire/codec.c) $(BUILD)/parts.a
 	$(call SAY,LINK) $(CC) -r -nostdlib $^ -o $@ && $(OBJCOPY) --localize-hidden $@
 
-$(BUILD)/libpeertop-session.o: $(call objects,src/session/*.c) $(BUILD)/session-parts.a
+$(BUILD)/libpeertop-session.o: $(call objects_under,src/session) $(BUILD)/session-parts.a
 	$(call SAY,LINK) $(CC) -r -nostdlib $^ -o $@ && \
 		$(OBJCOPY) -w --keep-global-symbol='pt_session_*' --keep-global-symbol='pt_player_*' \
 		--keep-global-symbol='pt_schema_*' --keep-global-symbol='pt_reason_*' $@
 
-$(BUILD)/session-parts.a: $(call objects,src/base/*.c src/wire/*.c src/link/*.c src/profile/*.c)
+$(BUILD)/session-parts.a: $(call objects_under,$(addprefix src/,base os app wire storage net config))
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/lib%.a: $(BUILD)/lib%.o
@@ -214,4 +217,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d $(BUILD)/contrib/*/*.d)
+-include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(C_FILES))))

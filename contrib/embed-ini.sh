@@ -1,8 +1,8 @@
 #!/bin/sh
-# Prints the C source that holds the given files of ini/, for src/profile/builtin.h.
+# Prints the C source that holds the given files of ini/, for src/config/builtin.h.
 set -eu
 
-echo '#include "profile/builtin.h"'
+echo '#include "config/builtin.h"'
 index=0
 for file in "$@"; do
     echo "static const unsigned char file${index}[] = {"

@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-from harness import BUILD, User
+from harness import BUILD, ROOT, User
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,7 @@ class UnitFailure(Exception):
 
 
 class UnitProgram(pytest.File):
-    """One tests/unit/*.c file. It runs once in each worker that is given one of its tests."""
+    """One C file under tests/unit. It runs once in each worker that is given one of its tests."""
 
     result = None
 
@@ -51,9 +51,10 @@ class UnitProgram(pytest.File):
 
     def run(self):
         if self.result is None:
+            program = BUILD / self.path.relative_to(ROOT).with_suffix("")
             with tempfile.TemporaryDirectory() as home:
                 self.result = subprocess.run(
-                    [BUILD / "tests" / "unit" / self.path.stem], cwd=home, timeout=300, text=True,
+                    [program], cwd=home, timeout=300, text=True,
                     env={"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8"},
                     errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         return self.result
@@ -75,7 +76,7 @@ class UnitTest(pytest.Item):
 
 
 def pytest_collect_file(file_path, parent):
-    if file_path.suffix == ".c" and file_path.parent.name == "unit":
+    if file_path.suffix == ".c" and file_path.is_relative_to(ROOT / "tests" / "unit"):
         return UnitProgram.from_parent(parent, path=file_path)
     return None
 

@@ -2,7 +2,7 @@
 #ifndef DESCRIBE_H
 #define DESCRIBE_H
 
-#include "cli/commands.h"
+#include "cli/cmd/commands.h"
 
 /* The flags of a command, one after another. NULL past the last. */
 const option *flag_at(const subcommand *command, size_t position);

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "config/builtin.h"
 #include "describe.h"
-#include "profile/builtin.h"
+#include "tui/commands/local_commands.h"
 #include "tui/controls.h"
-#include "tui/own_commands.h"
 
 static void print_span(const char *text, size_t size)
 {

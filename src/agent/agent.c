@@ -2,12 +2,12 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "agent/state.h"
-#include "base/os.h"
+#include "agent/admin/admin_listener.h"
+#include "agent/core/state.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "link/dual.h"
-#include "link/enet_layout.h"
+#include "net/enet/enet_layout.h"
+#include "os/os.h"
 
 /* Spare ones hold the links that are closing, and answer a newcomer when all else is taken. */
 enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };

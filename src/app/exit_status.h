@@ -1,6 +1,6 @@
 /* The program's exit statuses. Scripts rely on these numbers. */
-#ifndef BASE_STATUS_H
-#define BASE_STATUS_H
+#ifndef APP_EXIT_STATUS_H
+#define APP_EXIT_STATUS_H
 
 typedef enum exit_status {
     STATUS_DONE,

@@ -1,4 +1,4 @@
-#include "base/line_queue.h"
+#include "app/line_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "base/stop.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
+#include "os/os.h"
 
 enum {
     MAX_WAITING_BYTES = 1 << 20,

@@ -1,7 +1,7 @@
 /* Lines on their way to a terminal, pipe or file. A thread writes them, so that adding one never
  * waits. A write that fails is tried again. When 1 MiB is waiting, newer lines are lost. */
-#ifndef BASE_LINE_QUEUE_H
-#define BASE_LINE_QUEUE_H
+#ifndef APP_LINE_QUEUE_H
+#define APP_LINE_QUEUE_H
 
 #include "peertop/types.h"
 

@@ -1,11 +1,11 @@
-#include "base/logfile.h"
+#include "app/logfile.h"
 
 #include <unistd.h>
 
-#include "base/os.h"
+#include "app/stop_signal.h"
 #include "base/parse.h"
-#include "base/stop.h"
 #include "base/util.h"
+#include "os/os.h"
 
 static void write_line(void *user, pt_log_level level, const char *text)
 {

@@ -1,9 +1,9 @@
 /* A server's log: timestamped lines on stderr or in a file, which logging never waits for. The
  * libraries never use it. */
-#ifndef BASE_LOGFILE_H
-#define BASE_LOGFILE_H
+#ifndef APP_LOGFILE_H
+#define APP_LOGFILE_H
 
-#include "base/line_queue.h"
+#include "app/line_queue.h"
 #include "base/log.h"
 
 /* In the order of pt_log_level. */

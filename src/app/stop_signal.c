@@ -1,4 +1,4 @@
-#include "base/stop.h"
+#include "app/stop_signal.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Turns Ctrl+C, SIGTERM and SIGHUP into a request that the program's loops look at. */
-#ifndef BASE_STOP_H
-#define BASE_STOP_H
+#ifndef APP_STOP_SIGNAL_H
+#define APP_STOP_SIGNAL_H
 
 #include <stdbool.h>
 

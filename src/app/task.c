@@ -1,4 +1,4 @@
-#include "base/task.h"
+#include "app/task.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/xalloc.h"
+#include "os/os.h"
 
 struct task {
     atomic_int holders; /* the owner and the thread */

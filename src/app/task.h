@@ -1,7 +1,7 @@
 /* One piece of work that may wait for ever, such as on a disk, done on a thread of its own. Its
  * owner can let go of it at any time. */
-#ifndef BASE_TASK_H
-#define BASE_TASK_H
+#ifndef APP_TASK_H
+#define APP_TASK_H
 
 #include "peertop/types.h"
 

@@ -1,4 +1,4 @@
-#include "link/wait.h"
+#include "app/wait.h"
 
 #include <enet/enet.h>
 #include <poll.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 enum { LEAST_STEP_MS = 500, LONGEST_WAIT_MS = 60000 };
 

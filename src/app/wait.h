@@ -1,6 +1,6 @@
 /* How the program's loops sleep. The libraries never wait, so they do not use this. */
-#ifndef LINK_WAIT_H
-#define LINK_WAIT_H
+#ifndef APP_WAIT_H
+#define APP_WAIT_H
 
 #include "peertop/types.h"
 

@@ -1,4 +1,4 @@
-#include "base/must.h"
+#include "app/xalloc.h"
 
 #include <stdio.h>
 #include <stdlib.h>

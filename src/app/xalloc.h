@@ -1,6 +1,6 @@
 /* Allocation that ends the process on failure. For the program only: the libraries never exit. */
-#ifndef BASE_MUST_H
-#define BASE_MUST_H
+#ifndef APP_XALLOC_H
+#define APP_XALLOC_H
 
 #include "base/util.h"
 

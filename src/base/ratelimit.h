@@ -1,6 +1,6 @@
 /* A token bucket: so many at once, then so many a second. Zeroed, it is full. */
-#ifndef GATEWAY_RATION_H
-#define GATEWAY_RATION_H
+#ifndef BASE_RATELIMIT_H
+#define BASE_RATELIMIT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* A bot as the host: it changes room, keeps the enemies alive, and moves them. */
-#include "base/must.h"
-#include "bot/mind.h"
+#include "app/xalloc.h"
+#include "bot/behaviour.h"
 
 enum {
     SPEED = 3,

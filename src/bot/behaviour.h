@@ -1,10 +1,10 @@
 /* What a bot has in mind, and the two parts that it plays. */
-#ifndef BOT_MIND_H
-#define BOT_MIND_H
+#ifndef BOT_BEHAVIOUR_H
+#define BOT_BEHAVIOUR_H
 
 #include "base/rng.h"
+#include "coop/game.h"
 #include "peertop/player.h"
-#include "relay/game.h"
 
 /* Every bot is a fighter. */
 typedef struct fighter_mind {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
-#include "bot/mind.h"
-#include "bot/pilot.h"
+#include "bot/behaviour.h"
+#include "bot/steering.h"
 
 enum {
     CONNECT_TIMEOUT_MS = 4500,

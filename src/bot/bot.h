@@ -2,10 +2,10 @@
 #ifndef BOT_BOT_H
 #define BOT_BOT_H
 
-#include "base/status.h"
+#include "app/exit_status.h"
 #include "bot/config.h"
+#include "coop/game.h"
 #include "peertop/player.h"
-#include "relay/game.h"
 
 typedef struct bot bot;
 

@@ -1,9 +1,9 @@
-#include "bot/troop.h"
+#include "bot/bot_group.h"
 
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "link/wait.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
 
 enum {
     LONGEST_REST_MS = 50,

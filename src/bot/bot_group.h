@@ -1,6 +1,6 @@
 /* Any number of bots on one thread. */
-#ifndef BOT_TROOP_H
-#define BOT_TROOP_H
+#ifndef BOT_BOT_GROUP_H
+#define BOT_BOT_GROUP_H
 
 #include "bot/bot.h"
 

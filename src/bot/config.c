@@ -1,6 +1,6 @@
 #include "bot/config.h"
 
-#include "relay/game.h"
+#include "coop/game.h"
 
 #define ROW(flag, member, of_kind)                                                                 \
     .name = (flag), .kind = (of_kind), .offset = offsetof(bot_config, member)

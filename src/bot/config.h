@@ -2,7 +2,7 @@
 #ifndef BOT_CONFIG_H
 #define BOT_CONFIG_H
 
-#include "profile/options.h"
+#include "config/options.h"
 
 #define BOT_TRANSPORTS "udp,tcp,ws"
 

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "session/pin.h"
-#include "session/sealing.h"
+#include "app/xalloc.h"
+#include "os/os.h"
+#include "session/common/join_crypto.h"
+#include "session/player/key_pin.h"
 
 enum { LONGEST_FILE = 4096 };
 

@@ -1,6 +1,6 @@
 /* The bug that --drift-after gives a bot. */
-#include "bot/mind.h"
-#include "session/definitions.h"
+#include "bot/behaviour.h"
+#include "session/schema/schema.h"
 
 enum { DRIFT = 7 };
 

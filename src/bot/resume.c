@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
-#include "wire/stored.h"
+#include "storage/json_file.h"
 
 #define FORMAT "peertop-resume-tokens"
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "base/os.h"
+#include "os/os.h"
 
 /* Zeroed, or opened with no path, it keeps nothing. */
 typedef struct resume_book {

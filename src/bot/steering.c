@@ -1,8 +1,8 @@
-#include "bot/pilot.h"
+#include "bot/steering.h"
 
 #include <string.h>
 
-#include "relay/services.h"
+#include "relay/spark_exchange.h"
 
 enum { BEHIND_MS = 100, EXTRAPOLATE_MS = 100, WAYPOINT_EVERY_MS = 2000, NUMBERS_SPACE = 32 };
 

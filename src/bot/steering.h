@@ -1,10 +1,10 @@
 /* A bot's use of requests, inputs and snapshots: it asks the relay for waypoints, and steers its
  * spark to them by what the snapshots show. */
-#ifndef BOT_PILOT_H
-#define BOT_PILOT_H
+#ifndef BOT_STEERING_H
+#define BOT_STEERING_H
 
+#include "bot/behaviour.h"
 #include "bot/config.h"
-#include "bot/mind.h"
 #include "peertop/exchange.h"
 
 typedef struct pilot {

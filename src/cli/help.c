@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/commands.h"
+#include "cli/cmd/commands.h"
 
 enum { HELP_COLUMN = 30 };
 

@@ -2,7 +2,7 @@
 #ifndef CLI_HELP_H
 #define CLI_HELP_H
 
-#include "cli/subcommand.h"
+#include "cli/common/subcommand.h"
 
 void print_overview(void);
 void print_help(const subcommand *command);

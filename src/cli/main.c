@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/stop.h"
-#include "cli/commands.h"
+#include "app/stop_signal.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
 #include "cli/help.h"
-#include "cli/output.h"
-#include "cli/visit.h"
-#include "wire/invite.h"
+#include "cli/output/output.h"
+#include "storage/invite.h"
 
 /* The console's flags may come before the subcommand's name. */
 static char **first_word(char **argv)

@@ -1,4 +1,4 @@
-#include "profile/builtin.h"
+#include "config/builtin.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The files of ini/, which the build puts into the program. */
-#ifndef PROFILE_BUILTIN_H
-#define PROFILE_BUILTIN_H
+#ifndef CONFIG_BUILTIN_H
+#define CONFIG_BUILTIN_H
 
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 typedef struct builtin_file {
     const char *name; /* its path under ini/ */

@@ -1,10 +1,10 @@
-#include "profile/iniedit.h"
+#include "config/iniedit.h"
 
 #include <string.h>
 
 #include "base/parse.h"
-#include "profile/inifile.h"
-#include "profile/iniline.h"
+#include "config/inifile.h"
+#include "config/iniline.h"
 
 /* Where line `number` starts, or the end of the text. */
 static size_t line_start(const buffer *text, int number)

@@ -1,6 +1,6 @@
 /* Changes keys of an INI file's text, and leaves every other byte as the user wrote it. */
-#ifndef PROFILE_INIEDIT_H
-#define PROFILE_INIEDIT_H
+#ifndef CONFIG_INIEDIT_H
+#define CONFIG_INIEDIT_H
 
 #include "base/buffer.h"
 

@@ -1,14 +1,14 @@
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 #include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "profile/iniline.h"
+#include "config/iniline.h"
+#include "os/os.h"
 
 enum { MAX_SECTIONS = 2048, MAX_ENTRIES = 1024 };
 

@@ -1,6 +1,6 @@
 /* Reads an INI file, as people really save it, into sections and entries that know their lines. */
-#ifndef PROFILE_INIFILE_H
-#define PROFILE_INIFILE_H
+#ifndef CONFIG_INIFILE_H
+#define CONFIG_INIFILE_H
 
 #include "base/util.h"
 

@@ -1,4 +1,4 @@
-#include "profile/iniline.h"
+#include "config/iniline.h"
 
 #include <string.h>
 

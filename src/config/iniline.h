@@ -1,6 +1,6 @@
 /* The parts of INI text that inih leaves to us: encodings, line ends, comments and quotes. */
-#ifndef PROFILE_INILINE_H
-#define PROFILE_INILINE_H
+#ifndef CONFIG_INILINE_H
+#define CONFIG_INILINE_H
 
 #include "base/buffer.h"
 

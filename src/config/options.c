@@ -1,4 +1,4 @@
-#include "profile/options.h"
+#include "config/options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,8 +6,8 @@
 
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "link/endpoint.h"
-#include "profile/iniline.h"
+#include "config/iniline.h"
+#include "net/endpoint.h"
 
 #define MEMBER(type, row, target) (*(type *)(void *)((char *)(target) + (row)->offset))
 

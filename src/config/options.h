@@ -1,10 +1,10 @@
 /* Option tables: one row says how a flag, an INI key and an environment variable are read, checked,
  * documented and printed. A table ends with a row that has no name. */
-#ifndef PROFILE_OPTIONS_H
-#define PROFILE_OPTIONS_H
+#ifndef CONFIG_OPTIONS_H
+#define CONFIG_OPTIONS_H
 
 #include "base/buffer.h"
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 /* Each names the type of the member that it fills, and what that holds when nothing sets it. */
 typedef enum option_kind {

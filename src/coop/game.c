@@ -1,14 +1,14 @@
-#include "relay/game.h"
+#include "coop/game.h"
 
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "profile/builtin.h"
-#include "session/definitions.h"
-#include "session/fields.h"
-#include "session/protocol.h"
-#include "session/schema_file.h"
+#include "config/builtin.h"
+#include "session/common/fields.h"
+#include "session/common/protocol.h"
+#include "session/schema/schema.h"
+#include "session/schema/schema_file.h"
 
 static const struct known_field {
     coop_type type;

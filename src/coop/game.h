@@ -1,7 +1,7 @@
 /* The small co-op game that the relay serves and the bots play, and where its records, fields and
  * settings are in a schema. A schema may leave out any of them, and may add its own. */
-#ifndef RELAY_GAME_H
-#define RELAY_GAME_H
+#ifndef COOP_GAME_H
+#define COOP_GAME_H
 
 #include "peertop/session.h"
 

@@ -1,10 +1,10 @@
-#include "relay/token.h"
+#include "coop/host_token.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/xalloc.h"
+#include "os/os.h"
 
 enum { LONGEST_FILE = 4096, LONGEST_TOKEN = 128 };
 

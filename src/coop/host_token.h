@@ -1,6 +1,6 @@
 /* The file that holds the host token, which the relay and a hosting bot both read. */
-#ifndef RELAY_TOKEN_H
-#define RELAY_TOKEN_H
+#ifndef COOP_HOST_TOKEN_H
+#define COOP_HOST_TOKEN_H
 
 #include "peertop/types.h"
 

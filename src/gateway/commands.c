@@ -1,13 +1,13 @@
-#include "gateway/errands.h"
+#include "gateway/commands.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
-#include "gateway/encode.h"
+#include "game/lang/encode.h"
+#include "gateway/events.h"
 #include "gateway/kick_text.h"
-#include "gateway/story.h"
 
 typedef struct duty {
     errands *owner;

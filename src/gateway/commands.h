@@ -1,6 +1,6 @@
 /* A profile's commands and settings at work: sending their packets. */
-#ifndef GATEWAY_ERRANDS_H
-#define GATEWAY_ERRANDS_H
+#ifndef GATEWAY_COMMANDS_H
+#define GATEWAY_COMMANDS_H
 
 #include "gateway/confirmations.h"
 

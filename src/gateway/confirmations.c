@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 /* A command that has been sent, and waits for its confirmation. */
 typedef struct awaited {

@@ -2,7 +2,7 @@
 #ifndef GATEWAY_CONFIRMATIONS_H
 #define GATEWAY_CONFIRMATIONS_H
 
-#include "gateway/world.h"
+#include "game/track/tracker.h"
 
 typedef struct confirmations {
     const world *state;

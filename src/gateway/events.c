@@ -1,4 +1,4 @@
-#include "gateway/story.h"
+#include "gateway/events.h"
 
 #include "base/util.h"
 

@@ -1,8 +1,8 @@
 /* The events that tell how each connection through the gateway began and ended. */
-#ifndef GATEWAY_STORY_H
-#define GATEWAY_STORY_H
+#ifndef GATEWAY_EVENTS_H
+#define GATEWAY_EVENTS_H
 
-#include "gateway/world.h"
+#include "game/track/tracker.h"
 
 /* The latest refusals for a format, so that one attempt is one event. Zeroed, it is empty. */
 typedef struct recent_refusals {

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "base/stop.h"
-#include "gateway/errands.h"
-#include "gateway/sampler.h"
-#include "gateway/story.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
+#include "game/track/sampler.h"
+#include "gateway/commands.h"
+#include "gateway/events.h"
 #include "gateway/upstream.h"
+#include "os/os.h"
 
 enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
 

@@ -3,7 +3,7 @@
 #define GATEWAY_GATEWAY_H
 
 #include "base/log.h"
-#include "gateway/game.h"
+#include "game/lang/game_profile.h"
 #include "gateway/resolver.h"
 
 typedef struct gateway gateway;

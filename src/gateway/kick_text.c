@@ -4,7 +4,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
 
 /* Letters that Unicode does not decompose. */

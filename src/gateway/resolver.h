@@ -2,7 +2,7 @@
 #ifndef GATEWAY_RESOLVER_H
 #define GATEWAY_RESOLVER_H
 
-#include "link/lookup.h"
+#include "net/dns.h"
 
 typedef struct resolver {
     const char *text; /* HOST:PORT */

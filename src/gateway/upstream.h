@@ -3,7 +3,7 @@
 #define GATEWAY_UPSTREAM_H
 
 #include "base/log.h"
-#include "gateway/forwarder.h"
+#include "gateway/proxy/forwarder.h"
 #include "gateway/resolver.h"
 #include "peertop/agent.h"
 

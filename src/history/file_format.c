@@ -1,4 +1,4 @@
-#include "history/entry.h"
+#include "history/file_format.h"
 
 #include <stdlib.h>
 #include <string.h>

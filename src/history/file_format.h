@@ -1,6 +1,6 @@
 /* The layout of a recording: a signature, then an entry for each block. See docs/recording.md. */
-#ifndef HISTORY_ENTRY_H
-#define HISTORY_ENTRY_H
+#ifndef HISTORY_FILE_FORMAT_H
+#define HISTORY_FILE_FORMAT_H
 
 #include "history/history.h"
 

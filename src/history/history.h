@@ -6,7 +6,7 @@
 #ifndef HISTORY_HISTORY_H
 #define HISTORY_HISTORY_H
 
-#include "model/kept.h"
+#include "mirror/history_messages.h"
 
 /* Moments further apart than this have a gap between them: the session was not heard. */
 enum { HISTORY_GAP_MS = 2500 };

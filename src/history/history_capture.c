@@ -1,10 +1,10 @@
-#include "history/keeper.h"
+#include "history/history_capture.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 enum {
     BLOCK_MS = 1000,

@@ -1,6 +1,6 @@
 /* Writes down all that happens to a mirror, as a history of bounded age and size. */
-#ifndef HISTORY_KEEPER_H
-#define HISTORY_KEEPER_H
+#ifndef HISTORY_HISTORY_CAPTURE_H
+#define HISTORY_HISTORY_CAPTURE_H
 
 #include "history/history.h"
 

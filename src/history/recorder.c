@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "history/entry.h"
+#include "history/file_format.h"
 
 static bool refuse_to_replace(const char *path, pt_error *error)
 {

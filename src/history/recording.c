@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "history/entry.h"
+#include "app/xalloc.h"
+#include "history/file_format.h"
 
 static bool read_at(int file, uint64_t offset, void *out, size_t size)
 {

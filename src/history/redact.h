@@ -3,7 +3,7 @@
 #ifndef HISTORY_REDACT_H
 #define HISTORY_REDACT_H
 
-#include "model/kept.h"
+#include "mirror/history_messages.h"
 
 /* Zeroed, it keeps addresses. */
 typedef struct redactor {

@@ -1,10 +1,10 @@
-#include "history/trace.h"
+#include "history/value_series.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "wire/value.h"
 
 static bool is_about_row(void *user, message *in)

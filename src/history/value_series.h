@@ -1,6 +1,6 @@
 /* The values that one peer or one record has had, read out of a history. */
-#ifndef HISTORY_TRACE_H
-#define HISTORY_TRACE_H
+#ifndef HISTORY_VALUE_SERIES_H
+#define HISTORY_VALUE_SERIES_H
 
 #include "history/history.h"
 

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "model/rows.h"
+#include "mirror/rows.h"
+#include "os/os.h"
 #include "wire/value.h"
 
 /* An absent key leaves NULL, or `fallback`. */

@@ -1,10 +1,10 @@
-#include "model/kept.h"
+#include "mirror/history_messages.h"
 
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "base/util.h"
-#include "model/rows.h"
+#include "mirror/rows.h"
 
 static bool replay_note(model *self, message *in)
 {

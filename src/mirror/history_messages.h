@@ -1,10 +1,10 @@
 /* The messages that history and recordings hold beside the session's own, for what the console
  * knows and the session does not. docs/recording.md explains them. No number is ever reused. */
-#ifndef MODEL_KEPT_H
-#define MODEL_KEPT_H
+#ifndef MIRROR_HISTORY_MESSAGES_H
+#define MIRROR_HISTORY_MESSAGES_H
 
 #include "base/buffer.h"
-#include "model/model.h"
+#include "mirror/mirror.h"
 
 typedef enum kept_message {
     KEPT_MOMENT = 128,

@@ -1,7 +1,7 @@
 /* A whole mirror, as the messages that would make it. */
 #include <stdlib.h>
 
-#include "model/kept.h"
+#include "mirror/history_messages.h"
 #include "wire/value.h"
 
 typedef struct scribe {

@@ -1,10 +1,10 @@
-#include "model/model.h"
+#include "mirror/mirror.h"
 
 #include <stdlib.h>
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "model/rows.h"
+#include "mirror/rows.h"
 
 model *model_create(void)
 {

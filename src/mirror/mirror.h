@@ -1,14 +1,14 @@
 /* A console's mirror of a session: a few tables, which the session changes through model_apply().
  * Its text is valid UTF-8 from a stranger, and is not yet safe to show. */
-#ifndef MODEL_MODEL_H
-#define MODEL_MODEL_H
+#ifndef MIRROR_MIRROR_H
+#define MIRROR_MIRROR_H
 
 #include "base/idmap.h"
 #include "wire/admin.h"
-#include "wire/offer.h"
+#include "wire/command_defs.h"
+#include "wire/packet_sample.h"
 #include "wire/pairs.h"
-#include "wire/sample.h"
-#include "wire/schema.h"
+#include "wire/record_type.h"
 
 enum {
     MODEL_HISTORY_SECONDS = 60,

@@ -1,8 +1,8 @@
 /* Adding and removing the mirror's rows, for the files of this folder. */
-#ifndef MODEL_ROWS_H
-#define MODEL_ROWS_H
+#ifndef MIRROR_ROWS_H
+#define MIRROR_ROWS_H
 
-#include "model/model.h"
+#include "mirror/mirror.h"
 
 /* Adds what a message with an EVENT's keys says. `packet` is NULL for an event. */
 bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet);

@@ -1,4 +1,4 @@
-#include "link/address.h"
+#include "net/address.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* HOST:PORT addresses, as people write them and as ENet holds them. ENet is IPv4 only. */
-#ifndef LINK_ADDRESS_H
-#define LINK_ADDRESS_H
+#ifndef NET_ADDRESS_H
+#define NET_ADDRESS_H
 
 #include <enet/enet.h>
 

@@ -1,4 +1,4 @@
-#include "link/lookup.h"
+#include "net/dns.h"
 
 #include <netdb.h>
 #include <pthread.h>
@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "link/endpoint.h"
+#include "net/endpoint.h"
 
 struct lookup {
     atomic_int holders; /* the caller and the thread; the last to let go frees it */

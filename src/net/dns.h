@@ -1,9 +1,9 @@
 /* Finds a host name's address on a thread of its own, so that a slow DNS server holds nothing up.
  */
-#ifndef LINK_LOOKUP_H
-#define LINK_LOOKUP_H
+#ifndef NET_DNS_H
+#define NET_DNS_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 typedef struct lookup lookup;
 

@@ -1,10 +1,10 @@
 /* The address of a stream: [SCHEME://]HOST:PORT, where HOST may be an [IPv6] address. */
-#ifndef LINK_ENDPOINT_H
-#define LINK_ENDPOINT_H
+#ifndef NET_ENDPOINT_H
+#define NET_ENDPOINT_H
 
 #include <netinet/in.h>
 
-#include "link/address.h"
+#include "net/address.h"
 
 typedef union endpoint {
     struct sockaddr any;

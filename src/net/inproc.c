@@ -1,4 +1,4 @@
-#include "link/inproc.h"
+#include "net/inproc.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* One connection with both ends in this process, for a host's own player. It has no socket and
  * loses nothing. What one end sends waits, without limit, until the other is polled. */
-#ifndef LINK_INPROC_H
-#define LINK_INPROC_H
+#ifndef NET_INPROC_H
+#define NET_INPROC_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 
 /* Returns the dialling end, as udp_dial() does, and stores the other end's transport. Destroy both
  * transports, in either order. NULL if memory runs out. */

@@ -1,11 +1,11 @@
-#include "link/merge.h"
+#include "net/multi_listener.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "link/sockets.h"
+#include "os/os.h"
+#include "os/socket.h"
 
 typedef struct merged_part {
     transport *via;

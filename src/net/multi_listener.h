@@ -1,8 +1,8 @@
 /* Several listeners as one transport with one socket. A connection's `via` is still its own. */
-#ifndef LINK_MERGE_H
-#define LINK_MERGE_H
+#ifndef NET_MULTI_LISTENER_H
+#define NET_MULTI_LISTENER_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 
 enum { MERGE_MAX_PARTS = 3 };
 

@@ -1,4 +1,4 @@
-#include "link/secure.h"
+#include "net/noise_conn.h"
 
 #include <stdlib.h>
 

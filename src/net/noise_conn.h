@@ -1,8 +1,8 @@
 /* Noise over one reliable connection: each transport message is one Noise message. */
-#ifndef LINK_SECURE_H
-#define LINK_SECURE_H
+#ifndef NET_NOISE_CONN_H
+#define NET_NOISE_CONN_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 #include "peertop/codec.h"
 #include "wire/noise.h"
 

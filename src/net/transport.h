@@ -1,6 +1,6 @@
 /* What session logic and the admin link see of a network: connections that carry messages. */
-#ifndef LINK_TRANSPORT_H
-#define LINK_TRANSPORT_H
+#ifndef NET_TRANSPORT_H
+#define NET_TRANSPORT_H
 
 #include "peertop/types.h"
 

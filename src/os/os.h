@@ -1,7 +1,7 @@
 /* The libraries' clocks, files, locks and threads, in one place for a port to rewrite. Their TCP
- * sockets are in link/sockets.h, and their UDP ones are ENet's. */
-#ifndef BASE_OS_H
-#define BASE_OS_H
+ * sockets are in os/socket.h, and their UDP ones are ENet's. */
+#ifndef OS_OS_H
+#define OS_OS_H
 
 #include "base/words.h"
 

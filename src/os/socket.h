@@ -1,9 +1,9 @@
 /* The system calls behind streams: TCP sockets, and a watcher that makes many descriptors one.
  * Nothing here waits or raises a signal. A descriptor of -1 is failure: see os_last_error(). */
-#ifndef LINK_SOCKETS_H
-#define LINK_SOCKETS_H
+#ifndef OS_SOCKET_H
+#define OS_SOCKET_H
 
-#include "link/endpoint.h"
+#include "net/endpoint.h"
 
 enum { WATCH_READ = 1, WATCH_WRITE = 2, WATCH_BATCH = 256 };
 /* For the admin port's 128 TCP connections, the session's files and lookups. */

@@ -1,9 +1,9 @@
 /* The system calls on UDP sockets that ENet does not offer. Nothing here waits. A descriptor of -1
  * is failure: see os_last_error(). */
-#ifndef LINK_UDP_SOCKET_H
-#define LINK_UDP_SOCKET_H
+#ifndef OS_UDP_SOCKET_H
+#define OS_UDP_SOCKET_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 /* Keeps it from child processes. If `busy`, makes room for thousands of peers to call at once. */
 void udp_socket_prepare(int descriptor, bool busy);

@@ -3,10 +3,10 @@
 #include <arpa/inet.h>
 #include <stdlib.h>
 
-#include "base/logfile.h"
-#include "link/address.h"
-#include "relay/token.h"
-#include "wire/local.h"
+#include "app/logfile.h"
+#include "coop/host_token.h"
+#include "net/address.h"
+#include "storage/local_sessions.h"
 
 #define ROW(flag, member, of_kind)                                                                 \
     .name = (flag), .kind = (of_kind), .offset = offsetof(relay_config, member)

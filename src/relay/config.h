@@ -2,9 +2,9 @@
 #ifndef RELAY_CONFIG_H
 #define RELAY_CONFIG_H
 
-#include "profile/options.h"
-#include "relay/catalog.h"
-#include "relay/game.h"
+#include "config/options.h"
+#include "coop/game.h"
+#include "relay/mod_catalog.h"
 
 typedef struct relay_config {
     char *file;

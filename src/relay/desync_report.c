@@ -1,6 +1,6 @@
-#include "relay/evidence.h"
+#include "relay/desync_report.h"
 
-#include "base/os.h"
+#include "os/os.h"
 #include "wire/value_json.h"
 
 /* A NaN is often the very bug, so it is kept. */

@@ -1,6 +1,6 @@
 /* What a desync report says. It holds no address or token, so that it can go into a bug report. */
-#ifndef RELAY_EVIDENCE_H
-#define RELAY_EVIDENCE_H
+#ifndef RELAY_DESYNC_REPORT_H
+#define RELAY_DESYNC_REPORT_H
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "relay/evidence.h"
+#include "relay/desync_report.h"
 #include "relay/state.h"
 
 /* Requests come by the thousand, so their lines are not even formatted unless they are wanted. */

@@ -1,12 +1,12 @@
-#include "relay/catalog.h"
+#include "relay/mod_catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
+#include "config/options.h"
 #include "peertop/session.h"
-#include "profile/options.h"
 
 #define MOD_KINDS "mod,map,gamemode"
 

@@ -1,9 +1,9 @@
 /* The mods that a relay's file declares, and what the session then needs and plays. */
-#ifndef RELAY_CATALOG_H
-#define RELAY_CATALOG_H
+#ifndef RELAY_MOD_CATALOG_H
+#define RELAY_MOD_CATALOG_H
 
 #include "base/buffer.h"
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 typedef enum mod_kind { MOD_PLAIN, MOD_MAP, MOD_GAMEMODE } mod_kind;
 

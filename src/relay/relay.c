@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "link/sockets.h"
-#include "link/wait.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "os/os.h"
+#include "os/socket.h"
 #include "peertop/discover.h"
-#include "relay/services.h"
+#include "relay/spark_exchange.h"
 #include "relay/state.h"
-#include "wire/local.h"
+#include "storage/local_sessions.h"
 
 enum {
     CROWD = 64, /* with more players, waking for every packet would take a whole core */

@@ -1,4 +1,4 @@
-#include "relay/reports.h"
+#include "relay/report_writer.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "wire/stored.h"
+#include "app/xalloc.h"
+#include "os/os.h"
+#include "storage/json_file.h"
 
 struct report_desk {
     char *folder;

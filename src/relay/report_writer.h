@@ -1,7 +1,7 @@
 /* Puts desync reports on disk, off the tick and within bounds, so that a broken or hostile player
  * can neither stall the relay nor fill its disk. */
-#ifndef RELAY_REPORTS_H
-#define RELAY_REPORTS_H
+#ifndef RELAY_REPORT_WRITER_H
+#define RELAY_REPORT_WRITER_H
 
 #include <jansson.h>
 

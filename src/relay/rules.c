@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 enum {
     HIT_DAMAGE = 10,

@@ -3,8 +3,8 @@
 #define RELAY_RULES_H
 
 #include "base/idmap.h"
-#include "relay/game.h"
-#include "relay/services.h"
+#include "coop/game.h"
+#include "relay/spark_exchange.h"
 
 /* Give it to the session as the handlers' `user`, then set `game` and `session`. `agent` may stay
  * NULL. */

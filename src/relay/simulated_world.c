@@ -1,4 +1,4 @@
-#include "relay/synthetic.h"
+#include "relay/simulated_world.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The world of `peertop relay --simulate`: enemies that the relay itself owns, moves and wears
  * down, in rooms that it changes, so that there is something to watch with no host. */
-#ifndef RELAY_SYNTHETIC_H
-#define RELAY_SYNTHETIC_H
+#ifndef RELAY_SIMULATED_WORLD_H
+#define RELAY_SIMULATED_WORLD_H
 
 #include "base/rng.h"
 #include "relay/rules.h"

@@ -1,9 +1,9 @@
-#include "relay/services.h"
+#include "relay/spark_exchange.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "relay/rules.h"
 
 enum { NUMBER_BYTES = 9, ASK_EVERY_MS = 2000 };

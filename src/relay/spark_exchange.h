@@ -1,7 +1,7 @@
 /* The relay's requests and streams. A player steers a spark with its inputs, the relay flies it in
  * its steps, and snapshots say where it is. Every payload is a run of CBOR numbers. */
-#ifndef RELAY_SERVICES_H
-#define RELAY_SERVICES_H
+#ifndef RELAY_SPARK_EXCHANGE_H
+#define RELAY_SPARK_EXCHANGE_H
 
 #include "peertop/codec.h"
 #include "peertop/exchange.h"

@@ -3,8 +3,8 @@
 #define RELAY_STATE_H
 
 #include "relay/relay.h"
-#include "relay/reports.h"
-#include "relay/synthetic.h"
+#include "relay/report_writer.h"
+#include "relay/simulated_world.h"
 
 struct relay {
     const relay_config *config;

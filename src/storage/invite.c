@@ -1,14 +1,14 @@
-#include "wire/invite.h"
+#include "storage/invite.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "os/os.h"
+#include "storage/json_file.h"
 #include "wire/admin.h"
-#include "wire/stored.h"
 
 enum { CHECK_SIZE = 4, MAX_PACKED = 512 };
 

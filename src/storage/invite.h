@@ -1,7 +1,7 @@
 /* An invite: one string with all that a new admin needs, and the file by which a session knows it.
  * The session is given only the secret's hash, so nothing that it stores or logs lets anyone in. */
-#ifndef WIRE_INVITE_H
-#define WIRE_INVITE_H
+#ifndef STORAGE_INVITE_H
+#define STORAGE_INVITE_H
 
 #include <jansson.h>
 

@@ -1,10 +1,10 @@
-#include "wire/stored.h"
+#include "storage/json_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/util.h"
+#include "os/os.h"
 
 enum { VERSION = 1, MAX_FILE = 16 << 20 };
 

@@ -1,6 +1,6 @@
 /* The JSON files that peertop keeps. Each is one object that names its format and version. */
-#ifndef WIRE_STORED_H
-#define WIRE_STORED_H
+#ifndef STORAGE_JSON_FILE_H
+#define STORAGE_JSON_FILE_H
 
 #include <jansson.h>
 

@@ -1,12 +1,12 @@
-#include "wire/keys.h"
+#include "storage/keys.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "wire/stored.h"
+#include "os/os.h"
+#include "storage/json_file.h"
 
 static const char format[] = "peertop key";
 static const int base64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;

@@ -1,6 +1,6 @@
 /* Keys as short text, and the files that hold the secret ones. */
-#ifndef WIRE_KEYS_H
-#define WIRE_KEYS_H
+#ifndef STORAGE_KEYS_H
+#define STORAGE_KEYS_H
 
 #include "wire/noise.h"
 

@@ -1,14 +1,14 @@
-#include "wire/local.h"
+#include "storage/local_sessions.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "wire/keys.h"
-#include "wire/stored.h"
+#include "os/os.h"
+#include "storage/json_file.h"
+#include "storage/keys.h"
 
 static const char format[] = "peertop endpoint";
 

@@ -1,7 +1,7 @@
 /* The user's own sessions on this machine. Each has a folder in the user's state, which it locks
  * while it runs and where it leaves its address and public key for consoles to find. */
-#ifndef WIRE_LOCAL_H
-#define WIRE_LOCAL_H
+#ifndef STORAGE_LOCAL_SESSIONS_H
+#define STORAGE_LOCAL_SESSIONS_H
 
 #include "base/words.h"
 #include "wire/noise.h"

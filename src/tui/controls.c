@@ -5,11 +5,11 @@
 #include <stdio.h>
 
 #include "base/parse.h"
-#include "tui/chooser.h"
-#include "tui/dashboard.h"
-#include "tui/hints.h"
-#include "tui/orders.h"
-#include "tui/prompt.h"
+#include "tui/chrome/hints.h"
+#include "tui/commands/commands.h"
+#include "tui/dialogs/prompt.h"
+#include "tui/dialogs/setting_dialog.h"
+#include "tui/state/dashboard.h"
 
 static void move_lines(dashboard *self, const control *pressed)
 {

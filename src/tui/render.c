@@ -1,11 +1,11 @@
-#include "tui/picture.h"
+#include "tui/render.h"
 
-#include "tui/compare.h"
-#include "tui/field.h"
-#include "tui/footer.h"
-#include "tui/header.h"
-#include "tui/help.h"
-#include "tui/tabs.h"
+#include "tui/chrome/footer.h"
+#include "tui/chrome/header.h"
+#include "tui/chrome/tabs.h"
+#include "tui/views/compare.h"
+#include "tui/views/field_history.h"
+#include "tui/views/help.h"
 
 enum { DETAIL_LABEL_WIDTH = 12 };
 

@@ -1,8 +1,8 @@
 /* Puts one whole picture of the dashboard together. */
-#ifndef TUI_PICTURE_H
-#define TUI_PICTURE_H
+#ifndef TUI_RENDER_H
+#define TUI_RENDER_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* The user sees it after terminal_show(). A hurried one may keep the order of a long table. */
 void picture_draw(dashboard *self, bool hurried);

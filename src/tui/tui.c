@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/stop.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
 #include "base/text.h"
-#include "console/alerts.h"
-#include "link/wait.h"
-#include "tui/orders.h"
-#include "tui/picture.h"
-#include "wire/keys.h"
+#include "console/alerts/alerts.h"
+#include "storage/keys.h"
+#include "tui/commands/commands.h"
+#include "tui/render.h"
 
 enum {
     LONGEST_SLEEP_MS = 250, /* a signal that lands just before the sleep is seen within this */

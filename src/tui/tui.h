@@ -2,7 +2,7 @@
 #ifndef TUI_TUI_H
 #define TUI_TUI_H
 
-#include "console/target.h"
+#include "console/client/target.h"
 #include "history/recording.h"
 
 /* Runs until the user quits or stop_requested(), and restores the terminal. Unless it returns

@@ -1,8 +1,8 @@
-#include "wire/offer.h"
+#include "wire/command_defs.h"
 
 #include <stdlib.h>
 
-#include "wire/schema.h"
+#include "wire/record_type.h"
 #include "wire/value.h"
 
 void command_offer_write(draft out, const command_offer *command)

@@ -1,6 +1,6 @@
 /* The commands and settings that a session offers, as both ends of the admin link hold them. */
-#ifndef WIRE_OFFER_H
-#define WIRE_OFFER_H
+#ifndef WIRE_COMMAND_DEFS_H
+#define WIRE_COMMAND_DEFS_H
 
 #include "wire/admin.h"
 #include "wire/message.h"

@@ -1,4 +1,4 @@
-#include "wire/sample.h"
+#include "wire/packet_sample.h"
 
 #include "base/util.h"
 #include "wire/admin.h"

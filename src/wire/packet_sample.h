@@ -1,6 +1,6 @@
 /* What the Packets view knows of a packet beyond what any event has: its route and first bytes. */
-#ifndef WIRE_SAMPLE_H
-#define WIRE_SAMPLE_H
+#ifndef WIRE_PACKET_SAMPLE_H
+#define WIRE_PACKET_SAMPLE_H
 
 #include "wire/message.h"
 

@@ -1,4 +1,4 @@
-#include "wire/schema.h"
+#include "wire/record_type.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Record types: checked, owned copies of what a game declares, and their form on the wire. */
-#ifndef WIRE_SCHEMA_H
-#define WIRE_SCHEMA_H
+#ifndef WIRE_RECORD_TYPE_H
+#define WIRE_RECORD_TYPE_H
 
 #include "peertop/codec.h"
 

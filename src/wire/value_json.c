@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/os.h"
 #include "base/parse.h"
+#include "os/os.h"
 #include "wire/value.h"
 
 json_t *natural_json(uint64_t natural)

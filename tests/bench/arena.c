@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "base/stop.h"
-#include "link/host.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
+#include "net/enet/host.h"
+#include "os/os.h"
 #include "peertop/agent.h"
 
 enum { TICK_MS = 16, FULL_HP = 100 };

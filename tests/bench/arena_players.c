@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
 #include "base/rng.h"
-#include "base/stop.h"
-#include "link/host.h"
+#include "net/enet/host.h"
+#include "os/os.h"
 
 enum { INPUTS_PER_SECOND = 30, STEP_MS = 4 };
 

@@ -10,13 +10,13 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
 #include "base/buffer.h"
-#include "base/must.h"
-#include "base/os.h"
-#include "base/stop.h"
 #include "base/util.h"
-#include "link/host.h"
-#include "link/wait.h"
+#include "net/enet/host.h"
+#include "os/os.h"
 
 enum { HELLO = 4, AVATAR_STATE = 5, SESSION_STATE = 10, AVATAR_RELAY = 14 };
 enum { CHANNELS = 3, HEADER = 3, RATE = 30, STEP_US = 250, PING_GAP_US = 2000 };

@@ -14,11 +14,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "link/host.h"
-#include "link/wait.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "cli/cmd/commands.h"
+#include "net/enet/host.h"
 #include "relay/relay.h"
 
 enum {

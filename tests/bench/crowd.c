@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
 #include "base/rng.h"
-#include "base/stop.h"
+#include "os/os.h"
 #include "peertop/agent.h"
 
 enum { TICK_MS = 16, TICKS_TO_MOVE = 6, TICKS_TO_MEASURE = 62, HP = 0, POSITION = 2 };

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "history/keeper.h"
+#include "app/xalloc.h"
+#include "history/history_capture.h"
 #include "history/recorder.h"
 #include "history/recording.h"
+#include "os/os.h"
 #include "support/chatter.h"
 
 enum { PLAYERS = 64, SEEKS = 200 };

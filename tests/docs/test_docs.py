@@ -164,7 +164,7 @@ def test_each_key_of_the_profile_is_documented(user):
 def test_each_column_is_documented():
     documented = set(manual.spans(manual.prose(ROOT / "docs/profile.md")))
     for table in ("peer", "record"):
-        source = (ROOT / f"src/console/{table}_columns.c").read_text()
+        source = (ROOT / f"src/console/table/{table}_columns.c").read_text()
         columns = set(re.findall(r'^    \{"(\w+)", "', source, re.M))
         assert "id" in columns and columns <= documented
 

@@ -1,8 +1,8 @@
 /* Raw ENet datagrams into the reader of acknowledgements and the link meter behind it. They are
  * put in the host as if it had received them. Its one peer has port 0, so no probe can leave. */
 #include "fuzz/harness.h"
-#include "link/probe.h"
-#include "link/tap.h"
+#include "net/enet/host_monitor.h"
+#include "net/enet/probe.h"
 
 enum { RANGE_CODER = 1, CHECKSUM = 2, STRANGER = 4, NEXT_SECOND = 8 }; /* a part's flags */
 

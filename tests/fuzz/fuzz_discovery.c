@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "fuzz/harness.h"
-#include "session/lan.h"
+#include "session/discovery/lan.h"
 
 static const lan_nonce asked = {{1, 2, 3, 4, 5, 6, 7, 8}};
 static ENetAddress neighbour;

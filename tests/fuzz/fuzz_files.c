@@ -1,9 +1,9 @@
 /* A file through `peertop check`, which reads every kind of INI file, and `peertop decode`. */
 #include <stdio.h>
 
-#include "cli/commands.h"
+#include "cli/cmd/commands.h"
+#include "config/builtin.h"
 #include "fuzz/harness.h"
-#include "profile/builtin.h"
 
 static char path[600];
 

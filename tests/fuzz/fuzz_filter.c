@@ -1,6 +1,6 @@
 /* A byte that picks a table of a session, then a filter. What is called impossible must match no
  * row, and `not` must match exactly the others. */
-#include "console/listing.h"
+#include "console/filter/sorted_rows.h"
 #include "fuzz/puppet.h"
 
 enum { KINDS = ROWS_SESSIONS + 1 };

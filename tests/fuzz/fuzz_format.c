@@ -1,7 +1,7 @@
 /* Raw datagrams into the gateway's reader of compression, checksums and packet sizes. They are put
  * in the host as if it had received them; it is never serviced, so nothing is sent. */
 #include "fuzz/harness.h"
-#include "gateway/datagram_format.h"
+#include "gateway/proxy/datagram_format.h"
 
 static ENetHost *host;
 

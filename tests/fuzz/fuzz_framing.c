@@ -2,7 +2,7 @@
  * messages must come out. */
 #include "base/util.h"
 #include "fuzz/harness.h"
-#include "link/framing.h"
+#include "net/tcp/framing.h"
 
 enum { WEBSOCKET = 1, DIALLED = 2, GREETED = 4 }; /* the first byte; the second sets the cuts */
 

@@ -1,7 +1,7 @@
 /* A fuzzed game profile, then a NUL, then packets for it. */
+#include "config/builtin.h"
 #include "fuzz/traffic.h"
-#include "gateway/review.h"
-#include "profile/builtin.h"
+#include "game/review/review.h"
 
 /* Without its comments, where most mutations would be wasted. */
 static void seed_profile(const char *name, const char *text, size_t size)

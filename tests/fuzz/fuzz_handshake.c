@@ -1,9 +1,9 @@
 /* The handshake in both roles: a false console against a real agent, or a false session against a
  * real client. Each part is sent raw, or sealed, or sealed and then altered. Neither real end may
  * accept a stranger's key, or go on after an altered message. */
-#include "console/client.h"
+#include "console/client/client.h"
 #include "fuzz/puppet.h"
-#include "wire/keys.h"
+#include "storage/keys.h"
 
 enum { AS_SESSION = 1, AS_STRANGER = 2 }; /* the first byte */
 enum { RAW = 1, ALTERED = 2 };            /* a part's flags; the rest say which byte to alter */

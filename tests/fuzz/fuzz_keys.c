@@ -2,8 +2,8 @@
 #include <locale.h>
 
 #include "fuzz/harness.h"
-#include "tui/editor.h"
-#include "tui/key_decoder.h"
+#include "tui/term/key_decoder.h"
+#include "tui/widgets/editor.h"
 
 void fuzz_prepare(void)
 {

@@ -1,11 +1,11 @@
 /* A session's messages into the mirror, and then all that a console makes of it. The mirror is
  * looked at even after a refusal, as the dashboard goes on showing it. */
-#include "cli/json.h"
-#include "console/cells.h"
-#include "console/format.h"
-#include "console/listing.h"
+#include "cli/output/json.h"
+#include "console/filter/sorted_rows.h"
+#include "console/text/format.h"
+#include "console/text/text_width.h"
 #include "fuzz/puppet.h"
-#include "model/kept.h"
+#include "mirror/history_messages.h"
 
 void fuzz_prepare(void)
 {

@@ -1,6 +1,6 @@
 /* Fuzzed packets through the profiles in the repository. The first byte picks one. */
+#include "config/builtin.h"
 #include "fuzz/traffic.h"
-#include "profile/builtin.h"
 
 static rig rigs[32];
 static uint8_t count;

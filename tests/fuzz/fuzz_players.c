@@ -5,8 +5,8 @@
 #include "fuzz/harness.h"
 #include "fuzz/sealed.h"
 #include "relay/rules.h"
-#include "session/account_name.h"
-#include "session/over.h"
+#include "session/common/with_transport.h"
+#include "session/server/accounts/account_name.h"
 
 enum { HOST, GUEST, NEWCOMER, PARTIES, STRANGER = PARTIES };
 /* A part's flags: whose link, which way, and what happens next. */

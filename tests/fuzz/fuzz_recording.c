@@ -2,11 +2,11 @@
 #include <stdio.h>
 
 #include "fuzz/harness.h"
-#include "history/entry.h"
-#include "history/keeper.h"
+#include "history/file_format.h"
+#include "history/history_capture.h"
 #include "history/recording.h"
 #include "history/redact.h"
-#include "history/trace.h"
+#include "history/value_series.h"
 #include "support/chatter.h"
 
 enum { RAW = 0x80, START_MS = 1000000, ENTRY_MS = 1000 };

@@ -5,14 +5,14 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "agent/store.h"
-#include "base/os.h"
+#include "agent/core/store.h"
 #include "base/parse.h"
-#include "profile/iniedit.h"
-#include "profile/inifile.h"
-#include "session/accounts.h"
-#include "session/pin.h"
-#include "wire/invite.h"
+#include "config/iniedit.h"
+#include "config/inifile.h"
+#include "os/os.h"
+#include "session/player/key_pin.h"
+#include "session/server/accounts/accounts.h"
+#include "storage/invite.h"
 
 #define HASH "0000000000000000000000000000000000000000000000000000000000000000"
 

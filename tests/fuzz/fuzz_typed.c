@@ -1,9 +1,9 @@
 /* What an admin types: a filter, a list of columns, a command, a macro and its arguments. The input
  * is two lines, of which the second is the macro's arguments. */
-#include "console/actions.h"
-#include "console/command_line.h"
-#include "console/listing.h"
-#include "console/macro.h"
+#include "console/commands/actions.h"
+#include "console/commands/command_line.h"
+#include "console/filter/sorted_rows.h"
+#include "console/profile/macro.h"
 #include "fuzz/puppet.h"
 
 static model *mirror;

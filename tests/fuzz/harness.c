@@ -6,11 +6,11 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "base/os.h"
 #include "base/rng.h"
 #include "base/text.h"
-#include "link/endpoint.h"
-#include "wire/keys.h"
+#include "net/endpoint.h"
+#include "os/os.h"
+#include "storage/keys.h"
 
 static const uint8_t mark[4] = {'\n', '~', '~', '\n'};
 static char home[512];

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/buffer.h"
-#include "base/must.h"
 #include "support/memory_net.h"
 
 typedef struct bytes {

@@ -1,6 +1,6 @@
 #include "fuzz/puppet.h"
 
-#include "wire/keys.h"
+#include "storage/keys.h"
 
 void puppet_dial(puppet *self, const key_pair *key)
 {

@@ -3,8 +3,8 @@
 #define TESTS_FUZZ_PUPPET_H
 
 #include "fuzz/harness.h"
-#include "link/secure.h"
-#include "model/model.h"
+#include "mirror/mirror.h"
+#include "net/noise_conn.h"
 
 typedef struct puppet {
     secure_link link; /* its `conn` is NULL once the other end has closed */

@@ -1,8 +1,8 @@
 #include "fuzz/sealed.h"
 
-#include "session/definitions.h"
-#include "session/over.h"
-#include "session/sealing.h"
+#include "session/common/join_crypto.h"
+#include "session/common/with_transport.h"
+#include "session/schema/schema.h"
 
 /* It answers each step of the other end's, and the last with its payload. */
 typedef struct sealer {

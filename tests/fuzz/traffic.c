@@ -4,7 +4,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "gateway/encode.h"
+#include "game/lang/encode.h"
 
 /* A part's flags. Above them is the channel. */
 enum { SERVER_SENT = 1, SECOND_SEAT = 2, BUILD = 4, CHANNEL_SHIFT = 3 };

@@ -3,7 +3,7 @@
 #define TESTS_FUZZ_TRAFFIC_H
 
 #include "fuzz/harness.h"
-#include "gateway/world.h"
+#include "game/track/tracker.h"
 
 typedef struct rig {
     world state;

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/time.h>
 
-#include "harm/link_simulator.h"
+#include "harm/seeded_link.h"
 #include "peertop/agent.h"
 
 enum {
@@ -46,7 +46,7 @@ typedef struct received {
 typedef struct player {
     ENetHost *host;
     ENetPeer *own_end, *server_end;
-    link_simulator *link;
+    seeded_link *link;
     received down, up;
     unsigned dropped_by_player, dropped_by_server;
 } player;
@@ -221,7 +221,7 @@ static void step(void)
     for (unsigned i = 0; i < PLAYERS; i++) {
         if (now_ms % TICK_MS == (i + 1) * STEP_MS)
             tick_player(&players[i]);
-        link_simulator_step(players[i].link, now_ms, conditions_now());
+        seeded_link_step(players[i].link, now_ms, conditions_now());
     }
 }
 
@@ -245,9 +245,9 @@ int main(int argc, char **argv)
     printf("server on port %u\n", server->address.port);
     ENetAddress target = {.host = server->address.host, .port = read_port()};
     for (unsigned i = 0; i < PLAYERS; i++) {
-        players[i].link = link_simulator_open(target, options.seed * PLAYERS + i);
+        players[i].link = seeded_link_open(target, options.seed * PLAYERS + i);
         players[i].host = open_host(1);
-        ENetAddress front = link_simulator_address(players[i].link);
+        ENetAddress front = seeded_link_address(players[i].link);
         players[i].own_end = enet_host_connect(players[i].host, &front, 2, i);
     }
 

@@ -1,4 +1,4 @@
-#include "harm/link_simulator.h"
+#include "harm/seeded_link.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ typedef struct direction {
     size_t added, sent;
 } direction;
 
-struct link_simulator {
+struct seeded_link {
     uint64_t seed;
     direction ways[DIRECTIONS];
 };
@@ -35,9 +35,9 @@ static ENetSocket open_socket(void)
     return socket;
 }
 
-link_simulator *link_simulator_open(ENetAddress server, uint64_t seed)
+seeded_link *seeded_link_open(ENetAddress server, uint64_t seed)
 {
-    link_simulator *self = calloc(1, sizeof *self);
+    seeded_link *self = calloc(1, sizeof *self);
     if (!self)
         abort();
     self->seed = seed;
@@ -47,15 +47,14 @@ link_simulator *link_simulator_open(ENetAddress server, uint64_t seed)
     return self;
 }
 
-ENetAddress link_simulator_address(const link_simulator *self)
+ENetAddress seeded_link_address(const seeded_link *self)
 {
     ENetAddress address;
     enet_socket_get_address(self->ways[UP].from, &address);
     return address;
 }
 
-static void take_in(link_simulator *self, unsigned index, uint32_t now_ms,
-                    link_conditions conditions)
+static void take_in(seeded_link *self, unsigned index, uint32_t now_ms, link_conditions conditions)
 {
     direction *way = &self->ways[index];
     rng moment = {self->seed << 40 | (uint64_t)index << 32 | now_ms};
@@ -75,7 +74,7 @@ static void take_in(link_simulator *self, unsigned index, uint32_t now_ms,
     }
 }
 
-static void pass_on(link_simulator *self, unsigned index, uint32_t now_ms)
+static void pass_on(seeded_link *self, unsigned index, uint32_t now_ms)
 {
     direction *way = &self->ways[index];
     for (; way->sent < way->added; way->sent++) {
@@ -87,7 +86,7 @@ static void pass_on(link_simulator *self, unsigned index, uint32_t now_ms)
     }
 }
 
-void link_simulator_step(link_simulator *self, uint32_t now_ms, link_conditions conditions)
+void seeded_link_step(seeded_link *self, uint32_t now_ms, link_conditions conditions)
 {
     for (unsigned index = 0; index < DIRECTIONS; index++) {
         take_in(self, index, now_ms, conditions);

@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_CHATTER_H
 
 #include "base/rng.h"
-#include "model/model.h"
+#include "mirror/mirror.h"
 
 #define CHATTER_ADDRESS "192.0.2.77"
 #define CHATTER_SECRET "hunter2"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <utlist.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/rng.h"
 #include "base/text.h"
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_MEMORY_NET_H
 #define TESTS_SUPPORT_MEMORY_NET_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 
 typedef struct memory_net memory_net;
 

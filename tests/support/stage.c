@@ -2,12 +2,12 @@
 
 #include <stdio.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "session/client.h"
-#include "session/definitions.h"
-#include "session/logins.h"
-#include "session/over.h"
+#include "app/xalloc.h"
+#include "os/os.h"
+#include "session/common/with_transport.h"
+#include "session/player/state.h"
+#include "session/schema/schema.h"
+#include "session/server/accounts/logins.h"
 #include "wire/value.h"
 
 static const pt_field fields[] = {

@@ -1,9 +1,9 @@
-#include "link/dual.h"
+#include "agent/admin/admin_listener.h"
 
-#include "link/address.h"
-#include "link/merge.h"
-#include "link/stream.h"
-#include "link/udp.h"
+#include "net/address.h"
+#include "net/enet/udp_transport.h"
+#include "net/multi_listener.h"
+#include "net/tcp/tcp_transport.h"
 
 enum { PORTS_TRIED = 32 };
 

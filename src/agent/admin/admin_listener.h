@@ -1,8 +1,8 @@
 /* The admin port: ENet and TCP at one address. */
-#ifndef LINK_DUAL_H
-#define LINK_DUAL_H
+#ifndef AGENT_ADMIN_ADMIN_LISTENER_H
+#define AGENT_ADMIN_ADMIN_LISTENER_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 
 /* `connections` is for each of the two. With port 0, it finds one that is free for both. */
 transport *dual_listen(const char *address, size_t connections, pt_error *error);

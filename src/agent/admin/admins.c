@@ -1,11 +1,11 @@
 /* Who may administer the session: its admins, and the commands that invite and revoke them. */
 #include <string.h>
 
-#include "agent/audit.h"
-#include "base/os.h"
+#include "agent/commands/audit.h"
 #include "base/parse.h"
 #include "base/util.h"
-#include "wire/invite.h"
+#include "os/os.h"
+#include "storage/invite.h"
 
 const ledger_row *access_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
 {

@@ -2,9 +2,9 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/text.h"
-#include "wire/invite.h"
+#include "storage/invite.h"
 
 enum { MAX_REDEMPTIONS = 8 }; /* so that strangers cannot keep the disk from a ban */
 

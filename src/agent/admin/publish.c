@@ -1,5 +1,5 @@
 /* Sends each console what has changed, most urgent first, within its window and a work budget. */
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/util.h"
 
 enum {

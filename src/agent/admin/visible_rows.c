@@ -1,5 +1,5 @@
 /* What each console has on screen. Those rows are sent first, and those links probed most. */
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/util.h"
 
 static void read_ids(focus_list *list, pt_reader *reader)

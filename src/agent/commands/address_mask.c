@@ -1,4 +1,4 @@
-#include "agent/address_mask.h"
+#include "agent/commands/address_mask.h"
 
 #include <string.h>
 

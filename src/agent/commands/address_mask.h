@@ -1,6 +1,6 @@
 /* Takes IP addresses out of text that viewers will see. */
-#ifndef AGENT_ADDRESS_MASK_H
-#define AGENT_ADDRESS_MASK_H
+#ifndef AGENT_COMMANDS_ADDRESS_MASK_H
+#define AGENT_COMMANDS_ADDRESS_MASK_H
 
 #include "base/buffer.h"
 

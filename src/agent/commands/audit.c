@@ -1,14 +1,14 @@
 /* The audit log: every command and every refused console, as JSON Lines and as events. */
-#include "agent/audit.h"
+#include "agent/commands/audit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/address_mask.h"
-#include "base/os.h"
+#include "agent/commands/address_mask.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/os.h"
 
 enum {
     ROTATE_BYTES = 4 << 20,

@@ -1,8 +1,8 @@
 /* How a command's result waits for its line in the audit log. */
-#ifndef AGENT_AUDIT_H
-#define AGENT_AUDIT_H
+#ifndef AGENT_COMMANDS_AUDIT_H
+#define AGENT_COMMANDS_AUDIT_H
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 
 /* As audit(), and then calls call_audited(): now, when the line is on disk, or when the disk has
  * failed or is late. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/audit.h"
+#include "agent/commands/audit.h"
 #include "base/text.h"
 #include "base/util.h"
 

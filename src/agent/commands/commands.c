@@ -1,5 +1,5 @@
 /* The commands that a game declares. */
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"

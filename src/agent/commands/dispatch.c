@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/util.h"
 #include "base/words.h"
-#include "wire/invite.h"
+#include "storage/invite.h"
 #include "wire/value.h"
 
 /* A request on its way through the checks. A check that fails sets `verdict` and `why`. */

@@ -1,7 +1,7 @@
 /* The settings that a game declares, and their values. */
 #include <limits.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"

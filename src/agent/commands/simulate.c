@@ -1,7 +1,7 @@
 /* Trouble added to one peer's link on purpose, and the command that asks for it. */
 #include <math.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"

@@ -1,8 +1,8 @@
-#include "agent/clerk.h"
+#include "agent/core/disk_jobs.h"
 
 #include <stdlib.h>
 
-#include "base/os.h"
+#include "os/os.h"
 
 enum { MAX_WAITING = 4096, LATE_MS = 2000 };
 

@@ -1,7 +1,7 @@
 /* Tells the game's developer, once, why a call of theirs was refused. */
 #include <inttypes.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "wire/value.h"
 

@@ -1,14 +1,14 @@
-#include "agent/home.h"
+#include "agent/core/session_dir.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "link/address.h"
-#include "wire/keys.h"
-#include "wire/local.h"
+#include "net/address.h"
+#include "os/os.h"
+#include "storage/keys.h"
+#include "storage/local_sessions.h"
 
 static bool name_taken(const char *session, pt_error *error)
 {

@@ -1,21 +1,21 @@
 /* The agent's own state, shared by the files of this folder. */
-#ifndef AGENT_STATE_H
-#define AGENT_STATE_H
+#ifndef AGENT_CORE_STATE_H
+#define AGENT_CORE_STATE_H
 
-#include "agent/clerk.h"
-#include "agent/home.h"
-#include "agent/table.h"
+#include "agent/core/disk_jobs.h"
+#include "agent/core/session_dir.h"
+#include "agent/core/table.h"
 #include "base/buffer.h"
 #include "base/log.h"
 #include "base/refusals.h"
 #include "base/util.h"
-#include "link/secure.h"
-#include "link/tap.h"
+#include "net/enet/host_monitor.h"
+#include "net/noise_conn.h"
 #include "wire/admin.h"
-#include "wire/offer.h"
+#include "wire/command_defs.h"
+#include "wire/packet_sample.h"
 #include "wire/pairs.h"
-#include "wire/sample.h"
-#include "wire/schema.h"
+#include "wire/record_type.h"
 #include "wire/usage.h"
 
 enum {

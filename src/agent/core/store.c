@@ -1,11 +1,11 @@
-#include "agent/store.h"
+#include "agent/core/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "wire/stored.h"
+#include "os/os.h"
+#include "storage/json_file.h"
 
 const char *member_text(const json_t *object, const char *key)
 {

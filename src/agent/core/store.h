@@ -1,12 +1,12 @@
 /* A session's admins, invites and bans on disk. Every call here may wait for the disk, so once the
  * agent is open only the clerk's thread makes them. A change that fails changes nothing. */
-#ifndef AGENT_STORE_H
-#define AGENT_STORE_H
+#ifndef AGENT_CORE_STORE_H
+#define AGENT_CORE_STORE_H
 
 #include <jansson.h>
 
 #include "peertop/agent.h"
-#include "wire/keys.h"
+#include "storage/keys.h"
 
 enum { MAX_ADMINS = 256, MAX_BANS = 10000 }; /* the first counts open invites too */
 

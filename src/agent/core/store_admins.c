@@ -1,16 +1,16 @@
 /* The admins and the open invites on disk. */
-#include "agent/store.h"
+#include "agent/core/store.h"
 
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "os/os.h"
+#include "storage/invite.h"
 #include "wire/admin.h"
-#include "wire/invite.h"
 
 static bool valid_admin(const json_t *item)
 {

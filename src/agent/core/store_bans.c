@@ -1,8 +1,8 @@
 /* The bans on disk. */
-#include "agent/store.h"
+#include "agent/core/store.h"
 
-#include "base/os.h"
 #include "base/util.h"
+#include "os/os.h"
 
 /* An expiry that is not a number must not be read as "never". */
 static bool valid_ban(const json_t *item)

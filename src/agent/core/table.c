@@ -1,4 +1,4 @@
-#include "agent/table.h"
+#include "agent/core/table.h"
 
 #include <stdlib.h>
 

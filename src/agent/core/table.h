@@ -3,8 +3,8 @@
  * A change only sets bits. The row is encoded when its turn comes, so a slow console costs one bit
  * for each row and never a queue. Deletions wait in a ring; a console that falls off its end starts
  * the table again. */
-#ifndef AGENT_TABLE_H
-#define AGENT_TABLE_H
+#ifndef AGENT_CORE_TABLE_H
+#define AGENT_CORE_TABLE_H
 
 #include "base/idmap.h"
 

@@ -2,8 +2,8 @@
  * decided on the disk thread, which also sees a first ban that has not been acknowledged yet. */
 #include <string.h>
 
-#include "agent/bans.h"
-#include "base/os.h"
+#include "agent/moderation/bans.h"
+#include "os/os.h"
 
 /* True also if either has none. */
 static bool agree(const json_t *a, const json_t *b, const char *key)

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "agent/bans.h"
-#include "base/os.h"
+#include "agent/moderation/bans.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "os/os.h"
 
 enum { LISTED_SHARERS = 8, LONGEST_REASON = 400 };
 

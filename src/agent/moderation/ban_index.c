@@ -1,8 +1,8 @@
 /* Finds a ban by address or account, so that a join costs the same however many bans there are. */
 #include <string.h>
 
-#include "agent/state.h"
-#include "base/os.h"
+#include "agent/core/state.h"
+#include "os/os.h"
 
 static const char *const key_names[BAN_KEYS] = {"address", "account"};
 

@@ -1,12 +1,12 @@
-#include "agent/bans.h"
+#include "agent/moderation/bans.h"
 
 #include <string.h>
 #include <utlist.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/os.h"
 #include "wire/value.h"
 
 #define BAN_MEMBERS "address,account,name,reason,admin,created_ms,expires_ms"

@@ -1,9 +1,9 @@
 /* The bans in force, and keeping the banned out. The game's own kick does the removing. What the
  * rest of the agent calls is in state.h; this is what the ban commands need. */
-#ifndef AGENT_BANS_H
-#define AGENT_BANS_H
+#ifndef AGENT_MODERATION_BANS_H
+#define AGENT_MODERATION_BANS_H
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 
 /* What a peer can be banned by. Either may be "". */
 typedef struct ban_identity {

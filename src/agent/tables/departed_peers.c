@@ -1,7 +1,7 @@
 /* The peers who left lately, who can still be banned. */
 #include <inttypes.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/util.h"
 #include "wire/value.h"

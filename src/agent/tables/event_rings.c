@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/state.h"
-#include "base/os.h"
+#include "agent/core/state.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/os.h"
 
 static void release(feed_entry *entry)
 {

@@ -1,9 +1,9 @@
 /* The watched ENet hosts: which of the roster's peers are theirs, and their link figures. */
 #include <stdlib.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/util.h"
-#include "link/enet_layout.h"
+#include "net/enet/enet_layout.h"
 
 typedef struct watched_host {
     tap *tap;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <utlist.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 /* Peers in words: finding the one that a PEER argument names, and naming one in a sentence. */
 #include <inttypes.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/util.h"

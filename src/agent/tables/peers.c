@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/state.h"
-#include "base/os.h"
+#include "agent/core/state.h"
 #include "base/text.h"
+#include "os/os.h"
 
 static bool touch_if(pt_agent *agent, const peer_row *peer, bool changed)
 {

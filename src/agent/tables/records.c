@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 #include "base/util.h"
 #include "wire/value.h"

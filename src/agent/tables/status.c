@@ -1,8 +1,8 @@
 /* The session's own line: its state, facts, tick and totals. */
-#include "agent/state.h"
-#include "base/os.h"
+#include "agent/core/state.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/os.h"
 
 bool pt_agent_set_state(pt_agent *agent, const char *state)
 {

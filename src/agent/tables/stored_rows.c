@@ -1,5 +1,5 @@
 /* The rows of the ban and admin tables: named values, copied from what the store holds. */
-#include "agent/state.h"
+#include "agent/core/state.h"
 #include "base/parse.h"
 
 ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *members)

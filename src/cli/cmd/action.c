@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/suggest.h"
-#include "cli/commands.h"
-#include "cli/errand.h"
-#include "cli/output.h"
-#include "console/format.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/one_shot.h"
+#include "cli/output/output.h"
+#include "console/text/format.h"
 #include "wire/usage.h"
 
 static const option force_flags[] = {

@@ -4,16 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "base/stop.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "bot/bot_group.h"
 #include "bot/credentials.h"
 #include "bot/resume.h"
-#include "bot/troop.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "link/wait.h"
-#include "relay/token.h"
-#include "session/fields.h"
+#include "cli/cmd/commands.h"
+#include "cli/output/output.h"
+#include "coop/host_token.h"
+#include "session/common/fields.h"
 #include "wire/value.h"
 #include "wire/value_json.h"
 

@@ -1,14 +1,14 @@
 /* `peertop check`: tells what kind of INI file it was given, and prints it as understood. */
 #include "base/parse.h"
-#include "cli/commands.h"
-#include "cli/demo_session.h"
-#include "cli/output.h"
-#include "console/profile_review.h"
-#include "gateway/game.h"
-#include "gateway/review.h"
+#include "cli/cmd/commands.h"
+#include "cli/demo/demo_session.h"
+#include "cli/output/output.h"
+#include "console/commands/profile_review.h"
+#include "game/lang/game_profile.h"
+#include "game/review/review.h"
 #include "relay/config.h"
-#include "session/schema_file.h"
-#include "session/start_file.h"
+#include "session/node/start_file.h"
+#include "session/schema/schema_file.h"
 #include "tui/tui.h"
 
 static void print_warnings(words *warnings)

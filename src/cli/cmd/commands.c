@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/cmd/commands.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The subcommands. Each is defined beside its code, and listed in commands.c. */
-#ifndef CLI_COMMANDS_H
-#define CLI_COMMANDS_H
+#ifndef CLI_CMD_COMMANDS_H
+#define CLI_CMD_COMMANDS_H
 
 #include "base/suggest.h"
-#include "cli/subcommand.h"
-#include "console/actions.h"
+#include "cli/common/subcommand.h"
+#include "console/commands/actions.h"
 
 extern const subcommand dashboard_command;
 extern const subcommand demo_command;

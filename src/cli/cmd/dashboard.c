@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/demo_session.h"
-#include "cli/output.h"
-#include "cli/print_table.h"
-#include "cli/visit.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
+#include "cli/demo/demo_session.h"
+#include "cli/output/output.h"
+#include "cli/output/print_table.h"
 #include "tui/tui.h"
 
 enum { DEMO_SETTLE_MS = 8000 };

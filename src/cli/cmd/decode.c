@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
-#include "cli/commands.h"
-#include "cli/game_warnings.h"
-#include "cli/output.h"
-#include "gateway/decode.h"
-#include "profile/iniline.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/game_warnings.h"
+#include "cli/output/output.h"
+#include "config/iniline.h"
+#include "game/lang/decode.h"
+#include "os/os.h"
 
 enum { MAX_FILE = 256 << 20 };
 

@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/csv.h"
-#include "cli/output.h"
-#include "console/cells.h"
-#include "console/profile.h"
-#include "link/wait.h"
-#include "session/lan.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "cli/cmd/commands.h"
+#include "cli/output/csv.h"
+#include "cli/output/output.h"
+#include "console/profile/profile.h"
+#include "console/text/text_width.h"
+#include "session/discovery/lan.h"
 
 enum { STEP_MS = 50, WIDEST_CELL = 64 };
 

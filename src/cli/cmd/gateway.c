@@ -1,10 +1,10 @@
 /* `peertop gateway`. */
-#include "base/logfile.h"
-#include "cli/commands.h"
-#include "cli/game_warnings.h"
-#include "cli/output.h"
 #include "gateway/gateway.h"
-#include "wire/local.h"
+#include "app/logfile.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/game_warnings.h"
+#include "cli/output/output.h"
+#include "storage/local_sessions.h"
 
 typedef struct choices {
     char *listen, *upstream, *game, *admin, *session, *state_dir, *log_file, *timeout;

@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/errand.h"
-#include "cli/output.h"
-#include "link/endpoint.h"
-#include "wire/invite.h"
-#include "wire/keys.h"
-#include "wire/local.h"
-#include "wire/stored.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/one_shot.h"
+#include "cli/output/output.h"
+#include "net/endpoint.h"
+#include "os/os.h"
+#include "storage/invite.h"
+#include "storage/json_file.h"
+#include "storage/keys.h"
+#include "storage/local_sessions.h"
 
 typedef struct terms {
     int role;

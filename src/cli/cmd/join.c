@@ -6,17 +6,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/xalloc.h"
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/visit.h"
-#include "link/endpoint.h"
-#include "profile/iniedit.h"
-#include "wire/invite.h"
-#include "wire/keys.h"
-#include "wire/local.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
+#include "cli/output/output.h"
+#include "config/iniedit.h"
+#include "net/endpoint.h"
+#include "os/os.h"
+#include "storage/invite.h"
+#include "storage/keys.h"
+#include "storage/local_sessions.h"
 
 typedef struct joining {
     char *name, *address;

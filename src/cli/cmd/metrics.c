@@ -2,14 +2,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/metrics.h"
-#include "cli/output.h"
-#include "cli/page_server.h"
-#include "cli/visit.h"
-#include "link/wait.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
+#include "cli/output/http_server.h"
+#include "cli/output/output.h"
+#include "cli/output/prometheus.h"
 
 enum { REPORT_EVERY_MS = 1000 };
 

@@ -3,16 +3,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/stop.h"
-#include "cli/archive.h"
-#include "cli/commands.h"
-#include "cli/csv.h"
-#include "cli/json.h"
-#include "cli/output.h"
-#include "cli/print_table.h"
-#include "cli/visit.h"
-#include "console/column_tables.h"
-#include "console/format.h"
+#include "app/stop_signal.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
+#include "cli/common/from_recording.h"
+#include "cli/output/csv.h"
+#include "cli/output/json.h"
+#include "cli/output/output.h"
+#include "cli/output/print_table.h"
+#include "console/table/column_tables.h"
+#include "console/text/format.h"
 #include "wire/value.h"
 
 typedef struct reading {

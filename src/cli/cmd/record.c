@@ -1,13 +1,13 @@
 /* The commands that make a recording and play one. */
 #include <string.h>
 
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/visit.h"
-#include "console/alerts.h"
-#include "console/moments.h"
-#include "history/keeper.h"
+#include "app/stop_signal.h"
+#include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
+#include "cli/output/output.h"
+#include "console/alerts/alerts.h"
+#include "console/text/time_spec.h"
+#include "history/history_capture.h"
 #include "history/recorder.h"
 #include "tui/tui.h"
 

@@ -1,12 +1,12 @@
 /* `peertop relay`: serves a session until it is told to stop. */
-#include "base/logfile.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "link/wait.h"
-#include "relay/packet_pool.h"
 #include "relay/relay.h"
-#include "wire/local.h"
+#include "app/logfile.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "cli/cmd/commands.h"
+#include "cli/output/output.h"
+#include "relay/packet_pool.h"
+#include "storage/local_sessions.h"
 
 static exit_status serve(const relay_config *config, logfile *log)
 {

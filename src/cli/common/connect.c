@@ -1,10 +1,10 @@
-#include "cli/visit.h"
+#include "cli/common/connect.h"
 
 #include <stdlib.h>
 
-#include "base/stop.h"
-#include "cli/output.h"
-#include "link/wait.h"
+#include "app/stop_signal.h"
+#include "app/wait.h"
+#include "cli/output/output.h"
 #include "tui/tui.h"
 
 typedef struct console_choices {

@@ -1,10 +1,10 @@
 /* What every console subcommand does first: read the profile and the shared flags, find the
  * session, and for a one-shot command, connect and wait. */
-#ifndef CLI_VISIT_H
-#define CLI_VISIT_H
+#ifndef CLI_COMMON_CONNECT_H
+#define CLI_COMMON_CONNECT_H
 
-#include "cli/subcommand.h"
-#include "console/client.h"
+#include "cli/common/subcommand.h"
+#include "console/client/client.h"
 
 extern const option console_flags[];
 

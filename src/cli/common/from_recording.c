@@ -1,9 +1,9 @@
-#include "cli/archive.h"
+#include "cli/common/from_recording.h"
 
 #include <string.h>
 
-#include "cli/output.h"
-#include "console/moments.h"
+#include "cli/output/output.h"
+#include "console/text/time_spec.h"
 
 const option archive_flags[] = {
     {"from", OPTION_PATH, offsetof(archive, path), .meta = "FILE", .help = "read a recording"},

@@ -1,8 +1,8 @@
 /* --from and --at: a reading command's answer from a recording, in place of a live session. */
-#ifndef CLI_ARCHIVE_H
-#define CLI_ARCHIVE_H
+#ifndef CLI_COMMON_FROM_RECORDING_H
+#define CLI_COMMON_FROM_RECORDING_H
 
-#include "cli/subcommand.h"
+#include "cli/common/subcommand.h"
 #include "history/recording.h"
 
 extern const option archive_flags[];

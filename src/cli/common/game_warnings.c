@@ -1,8 +1,8 @@
-#include "cli/game_warnings.h"
+#include "cli/common/game_warnings.h"
 
 #include "base/parse.h"
-#include "cli/output.h"
-#include "gateway/review.h"
+#include "cli/output/output.h"
+#include "game/review/review.h"
 
 void warn_of_game_profile(const char *name_or_path)
 {

@@ -1,7 +1,7 @@
-#include "cli/errand.h"
+#include "cli/common/one_shot.h"
 
-#include "base/stop.h"
-#include "cli/output.h"
+#include "app/stop_signal.h"
+#include "cli/output/output.h"
 
 enum { LONGEST_ANSWER_MS = 70000 }; /* an honest session ends every command within a minute */
 

@@ -1,8 +1,8 @@
 /* Sending one command to a session, and waiting for how it ends. */
-#ifndef CLI_ERRAND_H
-#define CLI_ERRAND_H
+#ifndef CLI_COMMON_ONE_SHOT_H
+#define CLI_COMMON_ONE_SHOT_H
 
-#include "cli/visit.h"
+#include "cli/common/connect.h"
 
 typedef struct errand {
     visit visit;

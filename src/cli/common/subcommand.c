@@ -1,10 +1,10 @@
-#include "cli/subcommand.h"
+#include "cli/common/subcommand.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/suggest.h"
 #include "base/text.h"
 

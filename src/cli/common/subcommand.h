@@ -1,10 +1,10 @@
 /* A subcommand of `peertop`, and a command line that has been matched to one. */
-#ifndef CLI_SUBCOMMAND_H
-#define CLI_SUBCOMMAND_H
+#ifndef CLI_COMMON_SUBCOMMAND_H
+#define CLI_COMMON_SUBCOMMAND_H
 
-#include "base/status.h"
+#include "app/exit_status.h"
 #include "base/words.h"
-#include "profile/options.h"
+#include "config/options.h"
 
 enum { MAX_OPTION_TABLES = 4, ANY_COUNT = 1000 };
 

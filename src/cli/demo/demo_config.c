@@ -1,12 +1,12 @@
-#include "cli/demo_config.h"
+#include "cli/demo/demo_config.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "cli/demo_session.h"
+#include "app/xalloc.h"
+#include "cli/demo/demo_session.h"
 #include "peertop/session.h"
-#include "wire/local.h"
+#include "storage/local_sessions.h"
 
 #define ROW(key, member, of_kind)                                                                  \
     .name = (key), .kind = (of_kind), .offset = offsetof(demo_config, member)

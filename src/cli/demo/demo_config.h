@@ -1,6 +1,6 @@
 /* What demo.ini says: the demo's session, and the bots that play in it. */
-#ifndef CLI_DEMO_CONFIG_H
-#define CLI_DEMO_CONFIG_H
+#ifndef CLI_DEMO_DEMO_CONFIG_H
+#define CLI_DEMO_DEMO_CONFIG_H
 
 #include "bot/config.h"
 

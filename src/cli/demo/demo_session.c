@@ -1,4 +1,4 @@
-#include "cli/demo_session.h"
+#include "cli/demo/demo_session.h"
 
 #include <ftw.h>
 #include <pthread.h>
@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "bot/troop.h"
-#include "cli/demo_config.h"
-#include "link/wait.h"
-#include "profile/builtin.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "bot/bot_group.h"
+#include "cli/demo/demo_config.h"
+#include "config/builtin.h"
+#include "os/os.h"
 #include "relay/relay.h"
-#include "wire/local.h"
+#include "storage/local_sessions.h"
 
 enum { MOST_DEMOS = 99 };
 

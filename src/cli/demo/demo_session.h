@@ -1,9 +1,9 @@
 /* The session behind `peertop demo`: a relay and its bots, on loopback and on one thread. */
-#ifndef CLI_DEMO_SESSION_H
-#define CLI_DEMO_SESSION_H
+#ifndef CLI_DEMO_DEMO_SESSION_H
+#define CLI_DEMO_DEMO_SESSION_H
 
 #include "base/buffer.h"
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 typedef struct demo_session demo_session;
 

@@ -1,13 +1,13 @@
-#include "cli/csv.h"
+#include "cli/output/csv.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "cli/json.h"
+#include "cli/output/json.h"
 
 static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,"
                                 "in_bytes_per_s,out_bytes_per_s,sync,host,simulated,joined,details,"

@@ -1,10 +1,10 @@
 /* Rows as CSV (RFC 4180), with the keys and values that their JSON has. */
-#ifndef CLI_CSV_H
-#define CLI_CSV_H
+#ifndef CLI_OUTPUT_CSV_H
+#define CLI_OUTPUT_CSV_H
 
 #include <jansson.h>
 
-#include "console/columns.h"
+#include "console/table/columns.h"
 
 void csv_print_titles(row_kind kind, const model *session);
 void csv_print_row(row_kind kind, const cell_source *at);

@@ -1,13 +1,13 @@
-#include "cli/page_server.h"
+#include "cli/output/http_server.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "link/address.h"
+#include "app/xalloc.h"
+#include "net/address.h"
+#include "os/os.h"
 
 enum {
     MAX_CALLERS = 32, /* one more ends the oldest, so that idlers cannot keep a scrape out */

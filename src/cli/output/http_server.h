@@ -1,6 +1,6 @@
 /* Serves one page over HTTP from the caller's loop, through libmicrohttpd. It never waits. */
-#ifndef CLI_PAGE_SERVER_H
-#define CLI_PAGE_SERVER_H
+#ifndef CLI_OUTPUT_HTTP_SERVER_H
+#define CLI_OUTPUT_HTTP_SERVER_H
 
 #include "base/buffer.h"
 

@@ -1,10 +1,10 @@
-#include "cli/json.h"
+#include "cli/output/json.h"
 
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
-#include "console/format.h"
+#include "console/text/format.h"
 #include "wire/value_json.h"
 
 static json_t *of_value(const pt_value *value, const char *choices)

@@ -1,10 +1,10 @@
 /* The mirror's rows as the JSON that scripts rely on. An unknown value is null. */
-#ifndef CLI_JSON_H
-#define CLI_JSON_H
+#ifndef CLI_OUTPUT_JSON_H
+#define CLI_OUTPUT_JSON_H
 
 #include <jansson.h>
 
-#include "console/columns.h"
+#include "console/table/columns.h"
 
 json_t *json_of_status(const model *session, bool hide_addresses);
 json_t *json_of_row(row_kind kind, const cell_source *at);

@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/output/output.h"
 
 #include <ctype.h>
 #include <langinfo.h>
@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/line_queue.h"
-#include "base/must.h"
-#include "base/os.h"
+#include "app/line_queue.h"
+#include "app/xalloc.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "wire/invite.h"
+#include "os/os.h"
+#include "storage/invite.h"
 
 /* NULL unless queue_output() has been called. */
 static line_queue *stdout_queue, *stderr_queue;

@@ -1,10 +1,10 @@
 /* What the command line prints: data on stdout, messages on stderr, all of it made safe. */
-#ifndef CLI_OUTPUT_H
-#define CLI_OUTPUT_H
+#ifndef CLI_OUTPUT_OUTPUT_H
+#define CLI_OUTPUT_OUTPUT_H
 
 #include <jansson.h>
 
-#include "base/status.h"
+#include "app/exit_status.h"
 #include "peertop/types.h"
 
 /* Prints "peertop: " and the message on stderr. */

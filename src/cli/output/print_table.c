@@ -1,14 +1,14 @@
-#include "cli/print_table.h"
+#include "cli/output/print_table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "cli/csv.h"
-#include "cli/json.h"
-#include "cli/output.h"
-#include "console/cells.h"
+#include "app/xalloc.h"
+#include "cli/output/csv.h"
+#include "cli/output/json.h"
+#include "cli/output/output.h"
+#include "console/text/text_width.h"
 
 enum { WIDEST_PADDING = 48 }; /* one long name is printed whole, but does not widen every row */
 

@@ -1,9 +1,9 @@
 /* Prints rows of the mirror on stdout, as aligned text, JSON or CSV. */
-#ifndef CLI_PRINT_TABLE_H
-#define CLI_PRINT_TABLE_H
+#ifndef CLI_OUTPUT_PRINT_TABLE_H
+#define CLI_OUTPUT_PRINT_TABLE_H
 
-#include "console/listing.h"
-#include "console/profile.h"
+#include "console/filter/sorted_rows.h"
+#include "console/profile/profile.h"
 
 typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
 

@@ -1,5 +1,5 @@
 /* A metric is one row of the table below. */
-#include "cli/metrics.h"
+#include "cli/output/prometheus.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* A fleet's figures, in Prometheus's text format. */
-#ifndef CLI_METRICS_H
-#define CLI_METRICS_H
+#ifndef CLI_OUTPUT_PROMETHEUS_H
+#define CLI_OUTPUT_PROMETHEUS_H
 
-#include "console/fleet.h"
+#include "console/fleet/fleet.h"
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 

@@ -1,4 +1,4 @@
-#include "console/hooks.h"
+#include "console/alerts/alert_exec.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/words.h"
-#include "console/column_tables.h"
+#include "console/table/column_tables.h"
 #include "wire/value.h"
 
 extern char **environ;

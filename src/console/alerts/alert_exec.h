@@ -1,11 +1,11 @@
 /* Runs an alert's program. A row's values go in its environment, and no shell is involved, so a
  * player's name can never become an argument or a command. */
-#ifndef CONSOLE_HOOKS_H
-#define CONSOLE_HOOKS_H
+#ifndef CONSOLE_ALERTS_ALERT_EXEC_H
+#define CONSOLE_ALERTS_ALERT_EXEC_H
 
-#include "base/task.h"
-#include "console/columns.h"
-#include "console/profile.h"
+#include "app/task.h"
+#include "console/profile/profile.h"
+#include "console/table/columns.h"
 
 /* Zeroed, none is running. */
 typedef struct hooks {

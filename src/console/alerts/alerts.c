@@ -1,14 +1,14 @@
-#include "console/alerts.h"
+#include "console/alerts/alerts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/must.h"
-#include "console/filter.h"
-#include "console/format.h"
-#include "console/hooks.h"
+#include "app/xalloc.h"
+#include "console/alerts/alert_exec.h"
+#include "console/filter/filter.h"
+#include "console/text/format.h"
 
 enum { CHECK_EVERY_MS = 250, REVIEW_EVERY_MS = 2000, ANNOUNCED_AT_ONCE = 20 };
 

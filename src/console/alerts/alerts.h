@@ -1,10 +1,10 @@
 /* The profile's alerts at work: a condition that holds for a time marks its row, adds an event, and
  * can ring the bell or run a program. */
-#ifndef CONSOLE_ALERTS_H
-#define CONSOLE_ALERTS_H
+#ifndef CONSOLE_ALERTS_ALERTS_H
+#define CONSOLE_ALERTS_ALERTS_H
 
-#include "console/target.h"
-#include "model/model.h"
+#include "console/client/target.h"
+#include "mirror/mirror.h"
 
 typedef struct alerts alerts;
 

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "console/client_internal.h"
-#include "link/endpoint.h"
-#include "link/stream.h"
-#include "link/udp.h"
-#include "wire/keys.h"
+#include "app/xalloc.h"
+#include "console/client/client_internal.h"
+#include "net/endpoint.h"
+#include "net/enet/udp_transport.h"
+#include "net/tcp/tcp_transport.h"
+#include "storage/keys.h"
 
 enum {
     RETRY_MS = 500,

@@ -1,9 +1,9 @@
 /* A console's link to one session: it connects, keeps the mirror, sends commands and reconnects. */
-#ifndef CONSOLE_CLIENT_H
-#define CONSOLE_CLIENT_H
+#ifndef CONSOLE_CLIENT_CLIENT_H
+#define CONSOLE_CLIENT_CLIENT_H
 
-#include "console/actions.h"
-#include "console/target.h"
+#include "console/client/target.h"
+#include "console/commands/actions.h"
 
 typedef struct client client;
 

@@ -1,10 +1,10 @@
 /* What the two files of the client share. */
-#ifndef CONSOLE_CLIENT_INTERNAL_H
-#define CONSOLE_CLIENT_INTERNAL_H
+#ifndef CONSOLE_CLIENT_CLIENT_INTERNAL_H
+#define CONSOLE_CLIENT_CLIENT_INTERNAL_H
 
-#include "console/client.h"
-#include "link/lookup.h"
-#include "link/secure.h"
+#include "console/client/client.h"
+#include "net/dns.h"
+#include "net/noise_conn.h"
 
 enum { MAX_PENDING = 128 };
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "console/client_internal.h"
-#include "wire/invite.h"
+#include "console/client/client_internal.h"
+#include "storage/invite.h"
 
 enum { ACK_AFTER_BYTES = ADMIN_WINDOW / 16 }; /* less than a full frame */
 

@@ -1,8 +1,8 @@
-#include "console/own_sessions.h"
+#include "console/client/own_sessions.h"
 
 #include <stdlib.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
 
 static void read_one(own_sessions *self, const char *name)

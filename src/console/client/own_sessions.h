@@ -1,9 +1,9 @@
 /* Reads the folders of the user's own sessions off the loop, because their disk may stall. */
-#ifndef CONSOLE_OWN_SESSIONS_H
-#define CONSOLE_OWN_SESSIONS_H
+#ifndef CONSOLE_CLIENT_OWN_SESSIONS_H
+#define CONSOLE_CLIENT_OWN_SESSIONS_H
 
-#include "base/task.h"
-#include "wire/local.h"
+#include "app/task.h"
+#include "storage/local_sessions.h"
 
 /* How long a loop that serves no keys waits for them before it goes on. */
 enum { OWN_SESSIONS_WAIT_MS = 1000 };

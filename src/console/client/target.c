@@ -1,13 +1,13 @@
-#include "console/target.h"
+#include "console/client/target.h"
 
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "link/endpoint.h"
-#include "wire/keys.h"
-#include "wire/local.h"
+#include "net/endpoint.h"
+#include "storage/keys.h"
+#include "storage/local_sessions.h"
 
 static exit_status find_named(const char *name, target *out, pt_error *error)
 {

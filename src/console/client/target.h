@@ -1,10 +1,10 @@
 /* Works out which session a console means, where it listens, and which keys prove it. */
-#ifndef CONSOLE_TARGET_H
-#define CONSOLE_TARGET_H
+#ifndef CONSOLE_CLIENT_TARGET_H
+#define CONSOLE_CLIENT_TARGET_H
 
-#include "base/status.h"
-#include "console/own_sessions.h"
-#include "console/profile.h"
+#include "app/exit_status.h"
+#include "console/client/own_sessions.h"
+#include "console/profile/profile.h"
 #include "wire/noise.h"
 
 enum { TARGET_TEXT_SIZE = 280 };

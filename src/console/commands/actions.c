@@ -1,14 +1,14 @@
-#include "console/actions.h"
+#include "console/commands/actions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/macro.h"
-#include "console/peer_match.h"
+#include "console/commands/peer_match.h"
+#include "console/profile/macro.h"
 #include "wire/usage.h"
 
 /* Each is checked by reading it into a double. */

@@ -1,12 +1,12 @@
 /* The command table: what an admin can ask of a session, from the dashboard's `:` line and from the
  * command line alike. */
-#ifndef CONSOLE_ACTIONS_H
-#define CONSOLE_ACTIONS_H
+#ifndef CONSOLE_COMMANDS_ACTIONS_H
+#define CONSOLE_COMMANDS_ACTIONS_H
 
 #include "base/words.h"
-#include "console/profile.h"
-#include "model/model.h"
-#include "profile/options.h"
+#include "config/options.h"
+#include "console/profile/profile.h"
+#include "mirror/mirror.h"
 
 typedef struct action {
     const char *name;

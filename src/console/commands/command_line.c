@@ -1,11 +1,11 @@
-#include "console/command_line.h"
+#include "console/commands/command_line.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
-#include "console/macro.h"
+#include "console/profile/macro.h"
 #include "wire/usage.h"
 
 /* What decides where free text starts. */

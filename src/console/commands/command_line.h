@@ -1,9 +1,9 @@
 /* Splits a typed command into words. Where a command ends in free text, such as a reason, that is
  * one word, exactly as it was typed. */
-#ifndef CONSOLE_COMMAND_LINE_H
-#define CONSOLE_COMMAND_LINE_H
+#ifndef CONSOLE_COMMANDS_COMMAND_LINE_H
+#define CONSOLE_COMMANDS_COMMAND_LINE_H
 
-#include "console/actions.h"
+#include "console/commands/actions.h"
 
 typedef struct command_line {
     words parts;

@@ -1,4 +1,4 @@
-#include "console/peer_match.h"
+#include "console/commands/peer_match.h"
 
 #include "wire/usage.h"
 

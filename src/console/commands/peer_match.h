@@ -1,8 +1,8 @@
 /* Whom a command's PEER argument means, by the session's own rules. */
-#ifndef CONSOLE_PEER_MATCH_H
-#define CONSOLE_PEER_MATCH_H
+#ifndef CONSOLE_COMMANDS_PEER_MATCH_H
+#define CONSOLE_COMMANDS_PEER_MATCH_H
 
-#include "model/model.h"
+#include "mirror/mirror.h"
 #include "wire/peer_ref.h"
 
 /* Case matters if anyone who is here, or has left, has the name just as it was typed. */

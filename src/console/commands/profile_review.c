@@ -1,13 +1,13 @@
-#include "console/profile_review.h"
+#include "console/commands/profile_review.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "console/actions.h"
-#include "console/listing.h"
+#include "console/commands/actions.h"
+#include "console/filter/sorted_rows.h"
 
 static void warn(words *warnings, const ini_section *section, const char *key, const char *text)
 {

@@ -1,9 +1,9 @@
 /* What `peertop check` says of a profile that loads, but has lines that may never take effect. */
-#ifndef CONSOLE_PROFILE_REVIEW_H
-#define CONSOLE_PROFILE_REVIEW_H
+#ifndef CONSOLE_COMMANDS_PROFILE_REVIEW_H
+#define CONSOLE_COMMANDS_PROFILE_REVIEW_H
 
 #include "base/words.h"
-#include "console/profile.h"
+#include "console/profile/profile.h"
 
 /* Adds a "path:line: warning: ..." for each name that only a session could confirm. False for an
  * alert that can never fire. */

@@ -3,7 +3,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter_tree.h"
+#include "console/filter/tree.h"
 
 enum { MAX_STEPS = 2000 };
 

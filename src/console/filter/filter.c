@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/fold.h"
-#include "console/column_tables.h"
-#include "console/filter_tree.h"
+#include "console/filter/tree.h"
+#include "console/table/column_tables.h"
 #include "wire/value.h"
 
 static const char *folded(const filter *self, const char *text)

@@ -1,10 +1,10 @@
 /* The filter language: words to look for, and terms such as `type=Enemy` or `rtt > 150 ms`, joined
  * by `and`, `or`, `not` and brackets. Those side by side must all hold. */
-#ifndef CONSOLE_FILTER_H
-#define CONSOLE_FILTER_H
+#ifndef CONSOLE_FILTER_FILTER_H
+#define CONSOLE_FILTER_FILTER_H
 
 #include "base/words.h"
-#include "console/columns.h"
+#include "console/table/columns.h"
 
 typedef struct filter filter;
 

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/os.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "console/column_tables.h"
-#include "console/filter_tree.h"
+#include "console/filter/tree.h"
+#include "console/table/column_tables.h"
+#include "os/os.h"
 #include "wire/value.h"
 
 #define PEER ((const model_peer *)at->row)

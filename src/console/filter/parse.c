@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "console/filter_tree.h"
+#include "app/xalloc.h"
+#include "console/filter/tree.h"
 
 enum { MAX_DEPTH = 64 };
 

@@ -1,4 +1,4 @@
-#include "console/quantity.h"
+#include "console/filter/quantity.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Numbers with units, and times, as people write them in a filter. */
-#ifndef CONSOLE_QUANTITY_H
-#define CONSOLE_QUANTITY_H
+#ifndef CONSOLE_FILTER_QUANTITY_H
+#define CONSOLE_FILTER_QUANTITY_H
 
 #include "peertop/types.h"
 

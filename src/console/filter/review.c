@@ -1,11 +1,11 @@
 /* Finds what keeps a filter from matching, with or without a session to ask. */
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/fold.h"
-#include "base/must.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/filter_tree.h"
+#include "console/filter/tree.h"
 
 /* The details that peertop gives an event, which a session need not have had yet. */
 #define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"

@@ -1,12 +1,12 @@
-#include "console/listing.h"
+#include "console/filter/sorted_rows.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/xalloc.h"
+#include "os/os.h"
 #include "wire/value.h"
 
 enum { SLICE_US = 3000, SLICE_ROWS = 8192 };

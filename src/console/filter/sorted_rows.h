@@ -1,8 +1,8 @@
 /* The rows of one table, filtered and sorted. */
-#ifndef CONSOLE_LISTING_H
-#define CONSOLE_LISTING_H
+#ifndef CONSOLE_FILTER_SORTED_ROWS_H
+#define CONSOLE_FILTER_SORTED_ROWS_H
 
-#include "console/filter.h"
+#include "console/filter/filter.h"
 
 typedef struct sort_order {
     column by;

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/fold.h"
-#include "base/must.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/filter_tree.h"
+#include "console/filter/tree.h"
 
 enum { WORD_SIZE = 64 };
 

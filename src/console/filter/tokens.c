@@ -1,4 +1,4 @@
-#include "console/filter_words.h"
+#include "console/filter/tokens.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Where a filter's words, signs and keywords begin and end. */
-#ifndef CONSOLE_FILTER_WORDS_H
-#define CONSOLE_FILTER_WORDS_H
+#ifndef CONSOLE_FILTER_TOKENS_H
+#define CONSOLE_FILTER_TOKENS_H
 
 #include "peertop/types.h"
 

@@ -3,9 +3,9 @@
 #define CONSOLE_FILTER_TREE_H
 
 #include "base/suggest.h"
-#include "console/filter.h"
-#include "console/filter_words.h"
-#include "console/quantity.h"
+#include "console/filter/filter.h"
+#include "console/filter/quantity.h"
+#include "console/filter/tokens.h"
 
 typedef enum value_type {
     HOLDS_ANY, /* a game's field or detail, or a column that is compared both ways */

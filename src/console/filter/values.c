@@ -5,7 +5,7 @@
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter_tree.h"
+#include "console/filter/tree.h"
 #include "wire/value.h"
 
 static bool looks_for_part(const term *one)

@@ -1,17 +1,17 @@
-#include "console/fleet.h"
+#include "console/fleet/fleet.h"
 
 #include <poll.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
 #include "base/text.h"
-#include "console/listing.h"
-#include "console/nearby.h"
-#include "link/wait.h"
-#include "session/lan.h"
-#include "wire/keys.h"
+#include "console/filter/sorted_rows.h"
+#include "console/fleet/lan_sessions.h"
+#include "session/discovery/lan.h"
+#include "storage/keys.h"
 #include "wire/value.h"
 
 enum {

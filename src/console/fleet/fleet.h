@@ -1,8 +1,8 @@
 /* Many sessions at once: a light link to each, and a line that sums each up. */
-#ifndef CONSOLE_FLEET_H
-#define CONSOLE_FLEET_H
+#ifndef CONSOLE_FLEET_FLEET_H
+#define CONSOLE_FLEET_FLEET_H
 
-#include "console/fleet_row.h"
+#include "console/fleet/fleet_row.h"
 
 typedef struct fleet fleet;
 

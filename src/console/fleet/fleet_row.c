@@ -1,4 +1,4 @@
-#include "console/fleet_row.h"
+#include "console/fleet/fleet_row.h"
 
 #include <string.h>
 

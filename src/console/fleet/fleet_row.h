@@ -1,9 +1,9 @@
 /* One session of a fleet, summed up in a line. */
-#ifndef CONSOLE_FLEET_ROW_H
-#define CONSOLE_FLEET_ROW_H
+#ifndef CONSOLE_FLEET_FLEET_ROW_H
+#define CONSOLE_FLEET_FLEET_ROW_H
 
-#include "console/alerts.h"
-#include "console/client.h"
+#include "console/alerts/alerts.h"
+#include "console/client/client.h"
 
 /* A row of the Sessions view, as it was at the last fleet_summarise(). */
 typedef struct fleet_row {

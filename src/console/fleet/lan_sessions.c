@@ -1,10 +1,10 @@
-#include "console/nearby.h"
+#include "console/fleet/lan_sessions.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
 
 /* Far above the ids of the linked rows. */

@@ -1,8 +1,8 @@
 /* Sessions that a search of the LAN has found, as rows among the fleet's. */
-#ifndef CONSOLE_NEARBY_H
-#define CONSOLE_NEARBY_H
+#ifndef CONSOLE_FLEET_LAN_SESSIONS_H
+#define CONSOLE_FLEET_LAN_SESSIONS_H
 
-#include "console/fleet.h"
+#include "console/fleet/fleet.h"
 #include "peertop/discover.h"
 
 /* Whether a found session has a row already, as one that the fleet is linked to. */

@@ -1,10 +1,10 @@
-#include "console/macro.h"
+#include "console/profile/macro.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 typedef enum variable { NOT_ONE, DOLLAR, PEER, REST, NUMBERED } variable;
 

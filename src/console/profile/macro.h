@@ -1,7 +1,7 @@
 /* A macro's `run` line. It is split into words first and its $variables are put in after, so that
  * a value can never become a second argument. */
-#ifndef CONSOLE_MACRO_H
-#define CONSOLE_MACRO_H
+#ifndef CONSOLE_PROFILE_MACRO_H
+#define CONSOLE_PROFILE_MACRO_H
 
 #include "base/words.h"
 

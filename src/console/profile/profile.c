@@ -1,19 +1,19 @@
-#include "console/profile.h"
+#include "console/profile/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/must.h"
-#include "base/os.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
-#include "console/listing.h"
-#include "console/macro.h"
-#include "link/endpoint.h"
-#include "profile/options.h"
-#include "session/lan.h"
-#include "wire/keys.h"
+#include "config/options.h"
+#include "console/filter/sorted_rows.h"
+#include "console/profile/macro.h"
+#include "net/endpoint.h"
+#include "os/os.h"
+#include "session/discovery/lan.h"
+#include "storage/keys.h"
 
 static bool check_column(row_kind kind, const char *key, pt_error *error)
 {

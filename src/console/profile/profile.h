@@ -1,10 +1,10 @@
 /* The console's profile: sessions, columns, sort orders, macros and alerts. The [keys] and [colors]
  * sections belong to the dashboard, which reads them from `file`. */
-#ifndef CONSOLE_PROFILE_H
-#define CONSOLE_PROFILE_H
+#ifndef CONSOLE_PROFILE_PROFILE_H
+#define CONSOLE_PROFILE_PROFILE_H
 
 #include "base/buffer.h"
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 typedef struct profile_session {
     const char *name;

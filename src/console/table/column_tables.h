@@ -1,8 +1,8 @@
 /* The fixed columns of each kind of row, and the ones made from a field's name. */
-#ifndef CONSOLE_COLUMN_TABLES_H
-#define CONSOLE_COLUMN_TABLES_H
+#ifndef CONSOLE_TABLE_COLUMN_TABLES_H
+#define CONSOLE_TABLE_COLUMN_TABLES_H
 
-#include "console/columns.h"
+#include "console/table/columns.h"
 
 extern const column peer_columns[];
 extern const column record_columns[];

@@ -1,4 +1,4 @@
-#include "console/columns.h"
+#include "console/table/columns.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -6,11 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "console/column_tables.h"
+#include "console/table/column_tables.h"
 #include "wire/value.h"
 
 const column *columns_of(row_kind kind)

@@ -1,9 +1,9 @@
 /* The columns of the session's tables, for the dashboard and the command line. */
-#ifndef CONSOLE_COLUMNS_H
-#define CONSOLE_COLUMNS_H
+#ifndef CONSOLE_TABLE_COLUMNS_H
+#define CONSOLE_TABLE_COLUMNS_H
 
 #include "base/buffer.h"
-#include "model/model.h"
+#include "mirror/mirror.h"
 
 /* The rows are model_peer, model_record, model_event for the next three, model_entry for two, and
  * fleet_row. A join is the latest event about one attempt to join: see is_join(). */

@@ -1,8 +1,8 @@
 /* The columns of the ban and admin tables. */
 #include "base/text.h"
 #include "base/util.h"
-#include "console/column_tables.h"
-#include "console/format.h"
+#include "console/table/column_tables.h"
+#include "console/text/format.h"
 #include "wire/value.h"
 
 #define ENTRY ((const model_entry *)at->row)

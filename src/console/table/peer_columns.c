@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "console/column_tables.h"
-#include "console/format.h"
+#include "console/table/column_tables.h"
+#include "console/text/format.h"
 #include "wire/value.h"
 
 #define PEER ((const model_peer *)at->row)

@@ -1,6 +1,6 @@
 /* The columns of the record table. */
-#include "console/column_tables.h"
-#include "console/format.h"
+#include "console/table/column_tables.h"
+#include "console/text/format.h"
 #include "wire/value.h"
 
 #define RECORD ((const model_record *)at->row)

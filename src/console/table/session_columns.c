@@ -1,9 +1,9 @@
 /* The columns of the Sessions view, whose rows are fleet_row. */
 #include <string.h>
 
-#include "console/column_tables.h"
-#include "console/fleet.h"
-#include "console/format.h"
+#include "console/fleet/fleet.h"
+#include "console/table/column_tables.h"
+#include "console/text/format.h"
 
 #define ROW ((const fleet_row *)at->row)
 

@@ -1,7 +1,7 @@
-#include "console/diagnosis.h"
+#include "console/text/diagnosis.h"
 
 #include "base/util.h"
-#include "console/format.h"
+#include "console/text/format.h"
 
 enum { LEAST_RISE_MS = 50, LEAST_SLOWED = 2 };
 

@@ -1,4 +1,4 @@
-#include "console/format.h"
+#include "console/text/format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "console/cells.h"
+#include "console/text/text_width.h"
 #include "wire/value.h"
 
 void format_ms(buffer *out, double ms)

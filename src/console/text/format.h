@@ -1,10 +1,10 @@
 /* How the console words figures, times and rows. The text is not yet safe: show it through
  * cells.h. An unknown figure is "-". */
-#ifndef CONSOLE_FORMAT_H
-#define CONSOLE_FORMAT_H
+#ifndef CONSOLE_TEXT_FORMAT_H
+#define CONSOLE_TEXT_FORMAT_H
 
 #include "base/buffer.h"
-#include "model/model.h"
+#include "mirror/mirror.h"
 
 void format_ms(buffer *out, double ms);           /* 184 ms, 0.4 ms */
 void format_percent(buffer *out, double percent); /* 9.5% */

@@ -1,4 +1,4 @@
-#include "console/cells.h"
+#include "console/text/text_width.h"
 
 #include <langinfo.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Measuring and fitting text for a terminal. Everything here makes the text safe on the way. */
-#ifndef CONSOLE_CELLS_H
-#define CONSOLE_CELLS_H
+#ifndef CONSOLE_TEXT_TEXT_WIDTH_H
+#define CONSOLE_TEXT_TEXT_WIDTH_H
 
 #include "base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "console/moments.h"
+#include "console/text/time_spec.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/format.h"
+#include "console/text/format.h"
 
 enum { DAY_SECONDS = 86400 };
 

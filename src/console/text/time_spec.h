@@ -1,6 +1,6 @@
 /* Times in a history, as people type them and as they are told. */
-#ifndef CONSOLE_MOMENTS_H
-#define CONSOLE_MOMENTS_H
+#ifndef CONSOLE_TEXT_TIME_SPEC_H
+#define CONSOLE_TEXT_TIME_SPEC_H
 
 #include "history/recording.h"
 

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "gateway/compiler.h"
-#include "profile/iniline.h"
-#include "profile/options.h"
+#include "config/iniline.h"
+#include "config/options.h"
+#include "game/lang/compiler.h"
 #include "wire/usage.h"
 
 /* In the order that they are compiled: each needs only those before it, or just their names. */

@@ -1,10 +1,10 @@
-#include "gateway/compiler.h"
+#include "game/lang/compiler.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 
 void *compiler_alloc(compiler *self, size_t count, size_t size)

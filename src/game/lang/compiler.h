@@ -1,9 +1,9 @@
 /* What the files that compile a game profile share. Errors get their line in compile.c. */
-#ifndef GATEWAY_COMPILER_H
-#define GATEWAY_COMPILER_H
+#ifndef GAME_LANG_COMPILER_H
+#define GAME_LANG_COMPILER_H
 
 #include "base/words.h"
-#include "gateway/game.h"
+#include "game/lang/game_profile.h"
 
 /* Where a step was written. */
 typedef struct step_place {

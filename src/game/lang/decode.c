@@ -1,9 +1,9 @@
-#include "gateway/decode.h"
+#include "game/lang/decode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/words.h"
 
 enum { MAX_EFFECTS = 8192, BASE_STEPS = 4096, STEPS_PER_BYTE = 64, MAX_TRACE = 65536 };

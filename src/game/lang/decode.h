@@ -1,8 +1,8 @@
 /* Reads a packet by a game's layouts, and lists what it means. It touches no socket or agent. */
-#ifndef GATEWAY_DECODE_H
-#define GATEWAY_DECODE_H
+#ifndef GAME_LANG_DECODE_H
+#define GAME_LANG_DECODE_H
 
-#include "gateway/scope.h"
+#include "game/lang/eval.h"
 
 typedef enum verdict {
     PACKET_KNOWN,

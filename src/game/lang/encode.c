@@ -1,9 +1,9 @@
-#include "gateway/encode.h"
+#include "game/lang/encode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 enum { MAX_PACKET = 65536, MAX_FIELDS = 4096, MAX_PASSES = 8 };
 

@@ -1,11 +1,11 @@
-#include "gateway/scope.h"
+#include "game/lang/eval.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 
 datum *memory_create(const game *profile, uint32_t connect_data)

@@ -1,9 +1,9 @@
 /* The values that a profile's names have while one packet is read or built, and the arithmetic on
  * them. Text that is made here lasts until scope_reset(). */
-#ifndef GATEWAY_SCOPE_H
-#define GATEWAY_SCOPE_H
+#ifndef GAME_LANG_EVAL_H
+#define GAME_LANG_EVAL_H
 
-#include "gateway/game.h"
+#include "game/lang/game_profile.h"
 
 /* Stands for {peer} until the peer is known. No clean text holds this byte. */
 #define PEER_MARK "\xff"

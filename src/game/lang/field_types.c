@@ -1,4 +1,4 @@
-#include "gateway/codecs.h"
+#include "game/lang/field_types.h"
 
 #include <endian.h>
 #include <float.h>

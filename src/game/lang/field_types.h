@@ -1,6 +1,6 @@
 /* The field types of the profile language: how each is read from a packet and written to one. */
-#ifndef GATEWAY_CODECS_H
-#define GATEWAY_CODECS_H
+#ifndef GAME_LANG_FIELD_TYPES_H
+#define GAME_LANG_FIELD_TYPES_H
 
 #include "base/buffer.h"
 #include "base/suggest.h"

@@ -1,12 +1,12 @@
-#include "gateway/game.h"
+#include "game/lang/game_profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/parse.h"
-#include "profile/builtin.h"
+#include "config/builtin.h"
+#include "os/os.h"
 
 static void explain_unknown(const char *name, pt_error *error)
 {

@@ -1,10 +1,10 @@
 /* A game profile, compiled: see docs/game-profiles.md for what each part means. */
-#ifndef GATEWAY_GAME_H
-#define GATEWAY_GAME_H
+#ifndef GAME_LANG_GAME_PROFILE_H
+#define GAME_LANG_GAME_PROFILE_H
 
-#include "gateway/codecs.h"
+#include "config/inifile.h"
+#include "game/lang/field_types.h"
 #include "peertop/agent.h"
-#include "profile/inifile.h"
 
 enum { MAX_SYMBOLS = 1024, MAX_NESTING = 16, MAX_CHANNELS = 255 };
 

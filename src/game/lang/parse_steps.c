@@ -3,8 +3,8 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "gateway/compiler.h"
-#include "gateway/scope.h"
+#include "game/lang/compiler.h"
+#include "game/lang/eval.h"
 
 #define MODIFIERS "is,sends,size,times,until,mask,pad,as,counts,peek,optional,repeated"
 

@@ -2,10 +2,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "gateway/compiler.h"
+#include "game/lang/compiler.h"
 
 static const char *const relation_signs[] = {"<=", ">=", "!=", "<", ">", "=", "&"};
 

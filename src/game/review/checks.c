@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "gateway/reviewer.h"
+#include "game/review/reviewer.h"
 
 static int line_of(const reviewer *self, const step *one)
 {

@@ -1,6 +1,6 @@
 /* The review's checks of names that one part of a profile uses, and another must provide. */
 #include "base/parse.h"
-#include "gateway/reviewer.h"
+#include "game/review/reviewer.h"
 
 static bool sets_peer(const reviewer *self, const char *what)
 {

@@ -1,10 +1,10 @@
 /* Keeps the outcome of each of the review's checks, and reports those that never passed. */
-#include "gateway/review.h"
+#include "game/review/review.h"
 
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "gateway/reviewer.h"
+#include "app/xalloc.h"
+#include "game/review/reviewer.h"
 
 enum { FUEL = 500000, MAX_FINDINGS = 20 };
 

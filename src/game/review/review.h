@@ -1,10 +1,10 @@
 /* Finds the lines of a game profile that compile but can never take effect. The gateway still runs
  * such a profile. */
-#ifndef GATEWAY_REVIEW_H
-#define GATEWAY_REVIEW_H
+#ifndef GAME_REVIEW_REVIEW_H
+#define GAME_REVIEW_REVIEW_H
 
 #include "base/words.h"
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 /* Adds a "path:line: ..." for each, in the file's order. One that may be meant says "warning".
  * False if there is any other, or if the profile does not compile. */

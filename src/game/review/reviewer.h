@@ -1,10 +1,10 @@
 /* What the files that review a game profile share. The review walks each packet as the decoder
  * would, and each command as it would be run, and tracks what every name can be. */
-#ifndef GATEWAY_REVIEWER_H
-#define GATEWAY_REVIEWER_H
+#ifndef GAME_REVIEW_REVIEWER_H
+#define GAME_REVIEW_REVIEWER_H
 
 #include "base/idmap.h"
-#include "gateway/compiler.h"
+#include "game/lang/compiler.h"
 
 /* What a value can be. Zeroed, it is never known. */
 typedef struct shape {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
-#include "gateway/reviewer.h"
+#include "app/xalloc.h"
+#include "game/review/reviewer.h"
 
 enum { LABEL_BITS = 64 };
 

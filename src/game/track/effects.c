@@ -5,7 +5,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "gateway/tracked.h"
+#include "game/track/tracked_records.h"
 
 enum { SAME_EVENT_MS = 1000 };
 

@@ -1,4 +1,4 @@
-#include "gateway/sampler.h"
+#include "game/track/sampler.h"
 
 enum { SHAPE_BURST = 4, SHAPE_PER_SECOND = 1, ALL_BURST = 200, ALL_PER_SECOND = 40 };
 

@@ -1,9 +1,9 @@
 /* Chooses packets for the Packets view, so that a rare one is not pushed out by a frequent one. */
-#ifndef GATEWAY_SAMPLER_H
-#define GATEWAY_SAMPLER_H
+#ifndef GAME_TRACK_SAMPLER_H
+#define GAME_TRACK_SAMPLER_H
 
-#include "gateway/decode.h"
-#include "gateway/ration.h"
+#include "base/ratelimit.h"
+#include "game/lang/decode.h"
 
 /* Zeroed, it is ready. */
 typedef struct sampler {

@@ -1,11 +1,11 @@
-#include "gateway/tracked.h"
+#include "game/track/tracked_records.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
 
+#include "app/xalloc.h"
 #include "base/hash.h"
-#include "base/must.h"
 
 enum { MAX_TRACKED = 100000, MAX_OWNED = 10000, KEY_SIZE = 2 + PT_MAX_TEXT };
 

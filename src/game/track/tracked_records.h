@@ -1,8 +1,8 @@
 /* The records that a game's packets describe, found by their type and the game's own key. */
-#ifndef GATEWAY_TRACKED_H
-#define GATEWAY_TRACKED_H
+#ifndef GAME_TRACK_TRACKED_RECORDS_H
+#define GAME_TRACK_TRACKED_RECORDS_H
 
-#include "gateway/world.h"
+#include "game/track/tracker.h"
 
 /* Sets the fields that are known. The owner changes only with `sets_owner`; NULL is nobody. */
 void tracked_update(world *self, size_t type, const pt_value *key, const datum *fields,

@@ -1,13 +1,13 @@
-#include "gateway/world.h"
+#include "game/track/tracker.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
-#include "gateway/tracked.h"
+#include "game/track/tracked_records.h"
 
 enum { EVENT_BURST = 50, EVENTS_PER_SECOND = 10 };
 

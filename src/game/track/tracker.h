@@ -1,10 +1,10 @@
 /* What the gateway has learned of the game from its packets, kept in step with the agent. */
-#ifndef GATEWAY_WORLD_H
-#define GATEWAY_WORLD_H
+#ifndef GAME_TRACK_TRACKER_H
+#define GAME_TRACK_TRACKER_H
 
-#include "gateway/decode.h"
-#include "gateway/forwarder.h"
-#include "gateway/ration.h"
+#include "base/ratelimit.h"
+#include "game/lang/decode.h"
+#include "gateway/proxy/forwarder.h"
 
 enum { COUNTED_CHANNELS = 16, SLOT_BUCKETS = 4096 };
 

@@ -1,8 +1,8 @@
 /* What the gateway learns from raw datagrams: who was heard, in which format, and what ENet is
  * about to ignore. */
-#include "gateway/datagram_format.h"
-#include "gateway/tunnel.h"
-#include "link/datagram.h"
+#include "gateway/proxy/datagram_format.h"
+#include "gateway/proxy/tunnel.h"
+#include "net/enet/datagram.h"
 
 /* What arrived during a stall is read just after it, and does not show that the sender still runs.
  */

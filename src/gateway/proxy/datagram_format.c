@@ -1,4 +1,4 @@
-#include "gateway/datagram_format.h"
+#include "gateway/proxy/datagram_format.h"
 
 #include <stddef.h>
 #include <string.h>

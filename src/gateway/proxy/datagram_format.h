@@ -1,9 +1,9 @@
 /* Reads the compression, checksum and packet sizes off the raw datagram that a host has just
  * received. ENet negotiates none of them, and ignores a mismatch without a word. */
-#ifndef GATEWAY_DATAGRAM_FORMAT_H
-#define GATEWAY_DATAGRAM_FORMAT_H
+#ifndef GATEWAY_PROXY_DATAGRAM_FORMAT_H
+#define GATEWAY_PROXY_DATAGRAM_FORMAT_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 typedef enum connect_kind {
     CONNECT_NONE, /* it is no request to connect */

@@ -1,15 +1,15 @@
-#include "gateway/forwarder.h"
+#include "gateway/proxy/forwarder.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "gateway/tunnel.h"
-#include "link/sockets.h"
-#include "link/wait.h"
+#include "app/wait.h"
+#include "app/xalloc.h"
+#include "gateway/proxy/tunnel.h"
+#include "os/os.h"
+#include "os/socket.h"
 
 enum { TICK_MS = 10, EMPTY_TICK_MS = 50, LEAST_STALL_MS = 1000 };
 enum { CROWD = 128, BUSY_PACKETS_PER_TICK = 64, LONGEST_TURN_GAP_US = 1000 };

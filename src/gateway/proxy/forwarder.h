@@ -1,9 +1,9 @@
 /* Carries ENet connections from players to a server, knowing nothing of the game. Each player gets
  * a tunnel with its own upstream socket, so the server can tell them apart by port. */
-#ifndef GATEWAY_FORWARDER_H
-#define GATEWAY_FORWARDER_H
+#ifndef GATEWAY_PROXY_FORWARDER_H
+#define GATEWAY_PROXY_FORWARDER_H
 
-#include "gateway/leg.h"
+#include "gateway/proxy/tunnel_side.h"
 
 enum { UPSTREAM_CONNECT_MS = 4000, MAX_EARLY_BYTES = 1 << 20 };
 

@@ -1,7 +1,7 @@
 /* Whether the server answers. A server that is down and one that is full both ignore a connect, so
  * the evidence is its other connections, and probes while those are silent or there are none. */
 #include "base/util.h"
-#include "gateway/tunnel.h"
+#include "gateway/proxy/tunnel.h"
 
 enum {
     SLOW_CONNECT_MS = 1000,

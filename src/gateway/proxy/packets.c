@@ -1,7 +1,7 @@
 /* A packet's way through a tunnel. */
 #include <stdlib.h>
 
-#include "gateway/tunnel.h"
+#include "gateway/proxy/tunnel.h"
 
 enum {
     SHED_ABOVE_BYTES = 512 * 1024, /* behind this much, unreliable packets would only be stale */

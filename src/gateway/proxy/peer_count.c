@@ -1,6 +1,6 @@
-#include "gateway/slots.h"
+#include "gateway/proxy/peer_count.h"
 
-#include "link/datagram.h"
+#include "net/enet/datagram.h"
 
 static bool on_datagram(void *host)
 {

@@ -1,11 +1,11 @@
 /* Keeps ENet from walking a host's empty peer slots, as it does twice in every service call and
  * once in every flush. The host's peerCount is lowered to the slots in use, and is raised again
  * when someone asks to connect. */
-#ifndef GATEWAY_SLOTS_H
-#define GATEWAY_SLOTS_H
+#ifndef GATEWAY_PROXY_PEER_COUNT_H
+#define GATEWAY_PROXY_PEER_COUNT_H
 
-#include "link/host.h"
-#include "link/intercept.h"
+#include "net/enet/host.h"
+#include "net/enet/intercept.h"
 
 /* Call it before adding any interceptor that looks for a free slot, and remove `hook` before the
  * host is destroyed. False if memory runs out. */

@@ -1,6 +1,6 @@
 /* The players' side of the gateway: its port, and the ENet hosts on it. */
-#include "gateway/slots.h"
-#include "gateway/tunnel.h"
+#include "gateway/proxy/peer_count.h"
+#include "gateway/proxy/tunnel.h"
 
 static void release(front_host *front)
 {

@@ -1,6 +1,6 @@
 /* The one rule for a connection's life, on both sides: any datagram keeps it, and silence ends it.
  * ENet's own timeouts are off, since only an acknowledgement resets them. */
-#include "gateway/tunnel.h"
+#include "gateway/proxy/tunnel.h"
 
 /* A player who is told to go while its game is stalled reads why when it wakes. */
 enum { PLAYER_LINGER_MS = 30000 };

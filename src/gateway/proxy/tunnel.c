@@ -1,10 +1,10 @@
-#include "gateway/tunnel.h"
+#include "gateway/proxy/tunnel.h"
 
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "base/must.h"
-#include "link/activity.h"
+#include "app/xalloc.h"
+#include "net/enet/activity.h"
 
 enum {
     IDLE_SERVICE_MS = 100,

@@ -1,13 +1,13 @@
 /* The insides of the forwarder, shared by its loop and its tunnels. */
-#ifndef GATEWAY_TUNNEL_H
-#define GATEWAY_TUNNEL_H
+#ifndef GATEWAY_PROXY_TUNNEL_H
+#define GATEWAY_PROXY_TUNNEL_H
 
 #include <sys/epoll.h>
 
-#include "gateway/forwarder.h"
-#include "link/half_open.h"
-#include "link/intercept.h"
-#include "link/listener.h"
+#include "gateway/proxy/forwarder.h"
+#include "net/enet/half_open.h"
+#include "net/enet/intercept.h"
+#include "net/enet/listener.h"
 
 /* ENet pings twice a second, so a side that has not been heard for this long has stopped. */
 enum { SILENT_MS = 2000 };

@@ -1,8 +1,8 @@
-#include "gateway/leg.h"
+#include "gateway/proxy/tunnel_side.h"
 
 #include <stdlib.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 enum { PACKET_OVERHEAD = 192, MAX_WINDOW_PACKETS = 2048 };
 

@@ -1,8 +1,8 @@
 /* One ENet connection of a tunnel: to the player, or to the server. */
-#ifndef GATEWAY_LEG_H
-#define GATEWAY_LEG_H
+#ifndef GATEWAY_PROXY_TUNNEL_SIDE_H
+#define GATEWAY_PROXY_TUNNEL_SIDE_H
 
-#include "link/host.h"
+#include "net/enet/host.h"
 
 typedef enum leg_state { LEG_GONE, LEG_CONNECTING, LEG_OPEN, LEG_CLOSING } leg_state;
 

@@ -1,10 +1,10 @@
-#include "link/activity.h"
+#include "net/enet/activity.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "link/datagram.h"
-#include "link/intercept.h"
+#include "net/enet/datagram.h"
+#include "net/enet/intercept.h"
 
 typedef struct last_heard {
     enet_uint32 connect_id;

@@ -1,10 +1,10 @@
 /* When each of an ENet host's peers was last heard. ENet itself notes only acknowledgements, so it
  * gives up on a lossy link that is still delivering. */
-#ifndef LINK_ACTIVITY_H
-#define LINK_ACTIVITY_H
+#ifndef NET_ENET_ACTIVITY_H
+#define NET_ENET_ACTIVITY_H
 
-#include "link/address.h"
-#include "link/transport.h"
+#include "net/address.h"
+#include "net/transport.h"
 
 typedef struct activity activity;
 

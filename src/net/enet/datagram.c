@@ -1,4 +1,4 @@
-#include "link/datagram.h"
+#include "net/enet/datagram.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Reads and writes the raw ENet datagrams that measure a link. */
-#ifndef LINK_DATAGRAM_H
-#define LINK_DATAGRAM_H
+#ifndef NET_ENET_DATAGRAM_H
+#define NET_ENET_DATAGRAM_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 enum { DATAGRAM_CONTROL_CHANNEL = 0xFF }; /* of ENet's own commands, such as pings */
 

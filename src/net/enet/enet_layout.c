@@ -1,4 +1,4 @@
-#include "link/enet_layout.h"
+#include "net/enet/enet_layout.h"
 
 #include "base/util.h"
 

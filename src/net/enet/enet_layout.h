@@ -1,7 +1,7 @@
 /* Tells whether an ENet's structs are laid out as those that peertop was compiled with. We read a
  * host and its peers directly, so with any other layout we would read the wrong bytes. */
-#ifndef LINK_ENET_LAYOUT_H
-#define LINK_ENET_LAYOUT_H
+#ifndef NET_ENET_ENET_LAYOUT_H
+#define NET_ENET_ENET_LAYOUT_H
 
 #include <enet/enet.h>
 

@@ -1,11 +1,11 @@
-#include "link/half_open.h"
+#include "net/enet/half_open.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "link/datagram.h"
-#include "link/intercept.h"
+#include "net/enet/datagram.h"
+#include "net/enet/intercept.h"
 
 enum { REPORT_EVERY_MS = 10000, SCAN_EVERY_MS = 100 };
 

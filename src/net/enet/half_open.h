@@ -1,9 +1,9 @@
 /* Connections that a caller began and did not complete. ENet would hold each one's slot for half a
  * minute, so a hundred stray datagrams could keep everyone out. */
-#ifndef LINK_HALF_OPEN_H
-#define LINK_HALF_OPEN_H
+#ifndef NET_ENET_HALF_OPEN_H
+#define NET_ENET_HALF_OPEN_H
 
-#include "link/activity.h"
+#include "net/enet/activity.h"
 
 /* Those that were given up, counted so that a flood makes one line in a log. Zeroed, none were. */
 typedef struct abandoned_calls {

@@ -1,8 +1,8 @@
-#include "link/host.h"
+#include "net/enet/host.h"
 
-#include "base/os.h"
 #include "base/util.h"
-#include "link/udp_socket.h"
+#include "os/os.h"
+#include "os/udp_socket.h"
 
 enum {
     DATAGRAMS_PER_SERVICE = 256, /* where enet_host_service() stops reading */

@@ -1,8 +1,8 @@
 /* Opening and driving an ENet host in the ways that hold up under load. */
-#ifndef LINK_HOST_H
-#define LINK_HOST_H
+#ifndef NET_ENET_HOST_H
+#define NET_ENET_HOST_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 /* With no address, its socket is not bound. */
 ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels, pt_error *error);

@@ -1,4 +1,4 @@
-#include "link/tap.h"
+#include "net/enet/host_monitor.h"
 
 #include <stdlib.h>
 

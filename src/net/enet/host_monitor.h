@@ -1,10 +1,10 @@
 /* What watches an ENet host: the link meter, when each peer was heard, and simulated conditions. */
-#ifndef LINK_TAP_H
-#define LINK_TAP_H
+#ifndef NET_ENET_HOST_MONITOR_H
+#define NET_ENET_HOST_MONITOR_H
 
-#include "link/activity.h"
-#include "link/impair.h"
-#include "link/meter.h"
+#include "net/enet/activity.h"
+#include "net/enet/link_meter.h"
+#include "net/enet/link_simulator.h"
 
 typedef struct tap {
     ENetHost *host;

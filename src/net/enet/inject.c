@@ -1,4 +1,4 @@
-#include "link/inject.h"
+#include "net/enet/inject.h"
 
 #include <stdlib.h>
 #include <string.h>

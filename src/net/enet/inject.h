@@ -1,9 +1,9 @@
 /* Hands an ENet host a datagram as if it had come from a given address. ENet reads only its socket,
  * so the host sends itself one byte, and the datagram takes that byte's place when it arrives. */
-#ifndef LINK_INJECT_H
-#define LINK_INJECT_H
+#ifndef NET_ENET_INJECT_H
+#define NET_ENET_INJECT_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 typedef struct stored_datagram {
     struct stored_datagram *next;

@@ -1,10 +1,10 @@
-#include "link/intercept.h"
+#include "net/enet/intercept.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/idmap.h"
-#include "base/os.h"
+#include "os/os.h"
 
 typedef struct chain {
     id_entry entry; /* by the host's address in memory */

@@ -1,9 +1,9 @@
 /* Lets several parts share an ENet host's one `intercept` callback, and keeps the callback that
  * the host already had. */
-#ifndef LINK_INTERCEPT_H
-#define LINK_INTERCEPT_H
+#ifndef NET_ENET_INTERCEPT_H
+#define NET_ENET_INTERCEPT_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 /* The order in which a datagram is seen. The host's own callback runs before INTERCEPT_OBSERVE. */
 typedef enum intercept_stage {

@@ -1,11 +1,11 @@
-#include "link/meter.h"
+#include "net/enet/link_meter.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "link/gauge.h"
-#include "link/intercept.h"
-#include "link/probe.h"
+#include "net/enet/intercept.h"
+#include "net/enet/link_stats.h"
+#include "net/enet/probe.h"
 
 enum {
     PROBES_PER_SECOND = 200,          /* for the whole host */

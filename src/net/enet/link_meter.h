@@ -3,10 +3,10 @@
  * ENet's own fields will not do: its round trip starts at 500 ms and sticks up to 7 ms off, and its
  * loss takes minutes to approach the truth. The meter reads the acknowledgements in each datagram,
  * and sends probes from one budget for the whole host so that there are enough to read. */
-#ifndef LINK_METER_H
-#define LINK_METER_H
+#ifndef NET_ENET_LINK_METER_H
+#define NET_ENET_LINK_METER_H
 
-#include "link/activity.h"
+#include "net/enet/activity.h"
 
 typedef struct meter meter;
 

@@ -1,13 +1,13 @@
-#include "link/impair.h"
+#include "net/enet/link_simulator.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/rng.h"
 #include "base/util.h"
-#include "link/datagram.h"
-#include "link/inject.h"
-#include "link/intercept.h"
+#include "net/enet/datagram.h"
+#include "net/enet/inject.h"
+#include "net/enet/intercept.h"
 
 enum {
     MAX_LEAD_MS = 500,

@@ -3,10 +3,10 @@
  * ENet shows only what arrives, so the whole of the trouble falls on incoming datagrams. A delayed
  * one is kept, and injected when it is due. A peer's datagrams keep their order, as they do on most
  * real paths. */
-#ifndef LINK_IMPAIR_H
-#define LINK_IMPAIR_H
+#ifndef NET_ENET_LINK_SIMULATOR_H
+#define NET_ENET_LINK_SIMULATOR_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 typedef struct impairer impairer;
 

@@ -1,4 +1,4 @@
-#include "link/gauge.h"
+#include "net/enet/link_stats.h"
 
 #include <math.h>
 #include <stdlib.h>

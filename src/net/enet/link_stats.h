@@ -1,9 +1,9 @@
 /* The arithmetic of one link's figures: samples go into one-second buckets, and each figure is
  * taken over the last few. It knows nothing of sockets or clocks. */
-#ifndef LINK_GAUGE_H
-#define LINK_GAUGE_H
+#ifndef NET_ENET_LINK_STATS_H
+#define NET_ENET_LINK_STATS_H
 
-#include "link/datagram.h"
+#include "net/enet/datagram.h"
 
 enum { GAUGE_SECONDS = 20, GAUGE_SEEN = 64 };
 

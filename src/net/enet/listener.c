@@ -1,14 +1,14 @@
-#include "link/listener.h"
+#include "net/enet/listener.h"
 
 #include <stdlib.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "link/host.h"
-#include "link/inject.h"
-#include "link/intercept.h"
-#include "link/sockets.h"
-#include "link/udp_socket.h"
+#include "net/enet/host.h"
+#include "net/enet/inject.h"
+#include "net/enet/intercept.h"
+#include "os/os.h"
+#include "os/socket.h"
+#include "os/udp_socket.h"
 
 enum {
     DATAGRAMS_PER_POLL = 256,

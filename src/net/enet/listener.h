@@ -3,10 +3,10 @@
  * An ENet client ignores an answer from any other, and ENet cannot choose the source of what it
  * sends. So on 0.0.0.0 there is a host for each of this machine's addresses that is in use, bound
  * to that address. A plain socket holds the port, and passes on the first datagram to each. */
-#ifndef LINK_LISTENER_H
-#define LINK_LISTENER_H
+#ifndef NET_ENET_LISTENER_H
+#define NET_ENET_LISTENER_H
 
-#include "link/address.h"
+#include "net/address.h"
 
 enum { LISTENER_MAX_HOSTS = 16 };
 

@@ -1,4 +1,4 @@
-#include "link/probe.h"
+#include "net/enet/probe.h"
 
 /* A probe is numbered half of the 16-bit range away from ENet's own pings, so its answer is known
  * with no record of what was sent. */

@@ -4,10 +4,10 @@
  * holds back its own next ping. So a probe is written straight to the socket, and its answer is
  * taken out of the datagram before ENet reads that. The other end acknowledges a ping and keeps
  * nothing of it. */
-#ifndef LINK_PROBE_H
-#define LINK_PROBE_H
+#ifndef NET_ENET_PROBE_H
+#define NET_ENET_PROBE_H
 
-#include "link/datagram.h"
+#include "net/enet/datagram.h"
 
 enum { PROBE_ANSWER_SIZE = sizeof(ENetProtocolAcknowledge) };
 

@@ -1,9 +1,9 @@
-#include "link/udp_conn.h"
+#include "net/enet/udp_conn.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "link/host.h"
+#include "net/enet/host.h"
 
 enum { TEND_MS = 250, MAX_WAITING_BYTES = 1 << 20 };
 

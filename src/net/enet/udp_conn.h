@@ -1,10 +1,10 @@
 /* The connections on one ENet host of the UDP transport, from their first event to their last. */
-#ifndef LINK_UDP_CONN_H
-#define LINK_UDP_CONN_H
+#ifndef NET_ENET_UDP_CONN_H
+#define NET_ENET_UDP_CONN_H
 
-#include "link/half_open.h"
-#include "link/tap.h"
-#include "link/transport.h"
+#include "net/enet/half_open.h"
+#include "net/enet/host_monitor.h"
+#include "net/transport.h"
 
 enum { UDP_CHANNELS = 2 };
 

@@ -1,11 +1,11 @@
-#include "link/udp.h"
+#include "net/enet/udp_transport.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "link/host.h"
-#include "link/listener.h"
-#include "link/udp_conn.h"
+#include "net/enet/host.h"
+#include "net/enet/listener.h"
+#include "net/enet/udp_conn.h"
 
 typedef struct udp {
     transport base;

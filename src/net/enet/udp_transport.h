@@ -1,8 +1,8 @@
 /* The ENet transport: reliable messages on channel 0, latest state unsequenced on channel 1. */
-#ifndef LINK_UDP_H
-#define LINK_UDP_H
+#ifndef NET_ENET_UDP_TRANSPORT_H
+#define NET_ENET_UDP_TRANSPORT_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 
 enum { UDP_MAX_CONNECTIONS = 4095 };
 

@@ -1,9 +1,9 @@
 /* How a stream of bytes carries a greeting, messages and a close code. It owns no socket. */
-#ifndef LINK_FRAMING_H
-#define LINK_FRAMING_H
+#ifndef NET_TCP_FRAMING_H
+#define NET_TCP_FRAMING_H
 
 #include "base/buffer.h"
-#include "link/transport.h"
+#include "net/transport.h"
 
 /* One connection's framing. Its owner fills in the first group and zeroes the rest. */
 typedef struct framer {

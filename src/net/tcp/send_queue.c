@@ -1,9 +1,9 @@
-#include "link/spool.h"
+#include "net/tcp/send_queue.h"
 
 #include <string.h>
 
 #include "base/util.h"
-#include "link/sockets.h"
+#include "os/socket.h"
 
 enum { KEPT_CAPACITY = 65536 };
 

@@ -1,9 +1,9 @@
 /* What waits to go down one stream. Bytes in a stream cannot be taken back, so latest state is kept
  * aside, where a newer tick's replaces it, until the state before it has left the machine. */
-#ifndef LINK_SPOOL_H
-#define LINK_SPOOL_H
+#ifndef NET_TCP_SEND_QUEUE_H
+#define NET_TCP_SEND_QUEUE_H
 
-#include "link/framing.h"
+#include "net/tcp/framing.h"
 
 enum {
     SPOOL_MAX_BYTES = 4 << 20,    /* past this, a reliable send fails */

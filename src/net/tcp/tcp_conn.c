@@ -1,4 +1,4 @@
-#include "link/stream_conn.h"
+#include "net/tcp/tcp_conn.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* One connection of a stream transport, from its greeting to its last byte. */
-#ifndef LINK_STREAM_CONN_H
-#define LINK_STREAM_CONN_H
+#ifndef NET_TCP_TCP_CONN_H
+#define NET_TCP_TCP_CONN_H
 
-#include "link/half_open.h"
-#include "link/sockets.h"
-#include "link/spool.h"
+#include "net/enet/half_open.h"
+#include "net/tcp/send_queue.h"
+#include "os/socket.h"
 
 typedef enum stream_phase {
     STREAM_GREETING,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "link/framing.h"
+#include "net/tcp/framing.h"
 
 static const char greeting[4] = {'P', 'T', 'S', '1'};
 

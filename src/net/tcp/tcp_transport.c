@@ -1,10 +1,10 @@
-#include "link/stream.h"
+#include "net/tcp/tcp_transport.h"
 
 #include <stdlib.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "link/stream_conn.h"
+#include "net/tcp/tcp_conn.h"
+#include "os/os.h"
 
 enum { TEND_MS = 250, ACCEPTS_PER_ROUND = 64 };
 

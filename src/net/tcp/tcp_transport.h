@@ -1,9 +1,9 @@
 /* The transports over TCP: plain with tcp_framing, WebSocket with ws_framing. An address is
  * HOST:PORT or [IPv6]:PORT, and any SCHEME:// before it is passed over. */
-#ifndef LINK_STREAM_H
-#define LINK_STREAM_H
+#ifndef NET_TCP_TCP_TRANSPORT_H
+#define NET_TCP_TCP_TRANSPORT_H
 
-#include "link/framing.h"
+#include "net/tcp/framing.h"
 
 /* At the limit, a newcomer takes the place of the oldest connection that is not open. If all are
  * open, it is hung up on. */

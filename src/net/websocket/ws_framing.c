@@ -6,8 +6,8 @@
 #include <wslay/wslay.h>
 
 #include "base/util.h"
-#include "link/framing.h"
-#include "link/upgrade.h"
+#include "net/tcp/framing.h"
+#include "net/websocket/ws_handshake.h"
 #include "peertop/session.h"
 
 enum { NO_STATUS = 0 };                                /* as wslay gives it */

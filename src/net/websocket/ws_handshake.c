@@ -1,4 +1,4 @@
-#include "link/upgrade.h"
+#include "net/websocket/ws_handshake.h"
 
 #include <http_parser.h>
 #include <nettle/sha1.h>

@@ -1,6 +1,6 @@
 /* The HTTP exchange that turns a connection into a WebSocket, from either side. */
-#ifndef LINK_UPGRADE_H
-#define LINK_UPGRADE_H
+#ifndef NET_WEBSOCKET_WS_HANDSHAKE_H
+#define NET_WEBSOCKET_WS_HANDSHAKE_H
 
 #include "base/buffer.h"
 

@@ -13,9 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/os.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/os.h"
 
 /* A file is written under its name, this, and six random characters, and then renamed. */
 #define TEMPORARY_MARK ".peertop-tmp-"

@@ -1,6 +1,6 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for accept4()
 #define _GNU_SOURCE
-#include "link/sockets.h"
+#include "os/socket.h"
 
 #include <errno.h>
 #include <linux/sockios.h>

@@ -1,10 +1,10 @@
-#include "link/udp_socket.h"
+#include "os/udp_socket.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <string.h>
 
-#include "link/sockets.h"
+#include "os/socket.h"
 
 enum { BUSY_BUFFER = 4 << 20 };
 

@@ -1,8 +1,8 @@
 /* The messages of requests and streams. No number is ever reused. */
-#ifndef SESSION_EXCHANGE_PROTOCOL_H
-#define SESSION_EXCHANGE_PROTOCOL_H
+#ifndef SESSION_COMMON_EXCHANGE_PROTOCOL_H
+#define SESSION_COMMON_EXCHANGE_PROTOCOL_H
 
-#include "session/protocol.h"
+#include "session/common/protocol.h"
 
 enum {
     PLAY_QUESTION = 30, /* reliable, from either side */

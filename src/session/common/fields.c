@@ -1,4 +1,4 @@
-#include "session/fields.h"
+#include "session/common/fields.h"
 
 #include "base/parse.h"
 #include "base/rng.h"

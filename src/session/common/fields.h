@@ -1,8 +1,8 @@
 /* The values of a record or of the settings, as both sides check, keep, send and hash them. */
-#ifndef SESSION_FIELDS_H
-#define SESSION_FIELDS_H
+#ifndef SESSION_COMMON_FIELDS_H
+#define SESSION_COMMON_FIELDS_H
 
-#include "wire/schema.h"
+#include "wire/record_type.h"
 #include "wire/value.h"
 
 /* Converts a number to the field's kind. False if the value is unknown or does not fit. */

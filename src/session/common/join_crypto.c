@@ -1,4 +1,4 @@
-#include "session/sealing.h"
+#include "session/common/join_crypto.h"
 
 #include <sodium.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* What both ends of a join share: Noise messages inside play messages, and the mark by which a
  * resume token names its session. */
-#ifndef SESSION_SEALING_H
-#define SESSION_SEALING_H
+#ifndef SESSION_COMMON_JOIN_CRYPTO_H
+#define SESSION_COMMON_JOIN_CRYPTO_H
 
 #include "base/buffer.h"
 #include "peertop/session.h"
-#include "session/protocol.h"
+#include "session/common/protocol.h"
 #include "wire/noise.h"
 
 #define PLAY_PROLOGUE "peertop play 2"

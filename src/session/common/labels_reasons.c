@@ -1,4 +1,4 @@
-#include "session/terms.h"
+#include "session/common/labels_reasons.h"
 
 #include <string.h>
 

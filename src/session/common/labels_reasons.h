@@ -1,9 +1,9 @@
 /* The terms on which a connection begins and ends: labels and reasons. */
-#ifndef SESSION_TERMS_H
-#define SESSION_TERMS_H
+#ifndef SESSION_COMMON_LABELS_REASONS_H
+#define SESSION_COMMON_LABELS_REASONS_H
 
 #include "peertop/session.h"
-#include "session/protocol.h"
+#include "session/common/protocol.h"
 
 enum { LABEL_COUNT = 3 };
 

@@ -1,4 +1,4 @@
-#include "session/mods.h"
+#include "session/common/mods.h"
 
 #include <string.h>
 

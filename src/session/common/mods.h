@@ -1,10 +1,10 @@
 /* Lists of `author:name` ids: the mods that a session needs, or that a player has. */
-#ifndef SESSION_MODS_H
-#define SESSION_MODS_H
+#ifndef SESSION_COMMON_MODS_H
+#define SESSION_COMMON_MODS_H
 
 #include "base/buffer.h"
 #include "peertop/session.h"
-#include "session/protocol.h"
+#include "session/common/protocol.h"
 
 typedef struct mod_list {
     char ids[PT_MAX_MODS][PLAY_MAX_ID + 1];

@@ -1,4 +1,4 @@
-#include "session/outbox.h"
+#include "session/common/outbox.h"
 
 #include <string.h>
 

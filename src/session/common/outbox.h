@@ -1,9 +1,9 @@
 /* Packs a run of messages for one connection into as few packets as will hold them. */
-#ifndef SESSION_OUTBOX_H
-#define SESSION_OUTBOX_H
+#ifndef SESSION_COMMON_OUTBOX_H
+#define SESSION_COMMON_OUTBOX_H
 
-#include "link/transport.h"
-#include "session/protocol.h"
+#include "net/transport.h"
+#include "session/common/protocol.h"
 #include "wire/value.h"
 
 enum { PLAY_MAX_MESSAGE = PT_MAX_FIELDS * (VALUE_MAX_ENCODED + 12) + 128 };

@@ -1,4 +1,4 @@
-#include "session/pacer.h"
+#include "session/common/pacer.h"
 
 #include "base/util.h"
 

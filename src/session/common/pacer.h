@@ -1,6 +1,6 @@
 /* Steps at a fixed rate by the clock, however often it is asked. */
-#ifndef SESSION_PACER_H
-#define SESSION_PACER_H
+#ifndef SESSION_COMMON_PACER_H
+#define SESSION_COMMON_PACER_H
 
 #include "peertop/exchange.h"
 

@@ -1,4 +1,4 @@
-#include "session/loans.h"
+#include "session/common/poll_arena.h"
 
 #include <stdlib.h>
 #include <string.h>

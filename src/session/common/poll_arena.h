@@ -1,6 +1,6 @@
 /* Copies of payloads, which the game may use until the poll that gave them returns. */
-#ifndef SESSION_LOANS_H
-#define SESSION_LOANS_H
+#ifndef SESSION_COMMON_POLL_ARENA_H
+#define SESSION_COMMON_POLL_ARENA_H
 
 #include "peertop/exchange.h"
 

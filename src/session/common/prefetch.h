@@ -1,6 +1,6 @@
 /* Asks the processor for memory that will soon be read, so that the waits for it overlap. */
-#ifndef SESSION_PREFETCH_H
-#define SESSION_PREFETCH_H
+#ifndef SESSION_COMMON_PREFETCH_H
+#define SESSION_COMMON_PREFETCH_H
 
 #include <stddef.h>
 #include <stdint.h>

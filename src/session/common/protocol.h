@@ -8,8 +8,8 @@
  * A record is first sent whole and reliably, under a serial that is new for that player. Updates
  * name the serial, so one that overtakes a creation or a resync is dropped, and sent again. An
  * update holds every field that changed after the last version that the player acknowledged. */
-#ifndef SESSION_PROTOCOL_H
-#define SESSION_PROTOCOL_H
+#ifndef SESSION_COMMON_PROTOCOL_H
+#define SESSION_COMMON_PROTOCOL_H
 
 #include "wire/message.h"
 

@@ -1,4 +1,4 @@
-#include "session/items.h"
+#include "session/common/record_messages.h"
 
 enum {
     PAIR = 0x82,   /* CBOR: an array of two */

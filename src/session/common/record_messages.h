@@ -1,10 +1,10 @@
 /* A quick way to write and read the messages that a crowd sends by the hundred thousand. Each
  * begins with a record's id and two more numbers. The bytes are those of wire/message.h, which
  * still reads any such message that is laid out in another way. */
-#ifndef SESSION_ITEMS_H
-#define SESSION_ITEMS_H
+#ifndef SESSION_COMMON_RECORD_MESSAGES_H
+#define SESSION_COMMON_RECORD_MESSAGES_H
 
-#include "session/outbox.h"
+#include "session/common/outbox.h"
 
 /* Of a RECORD, an UPDATE or an ACK. */
 typedef struct item_head {

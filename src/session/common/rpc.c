@@ -1,11 +1,11 @@
-#include "session/rpc.h"
+#include "session/common/rpc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/exchange_protocol.h"
+#include "session/common/exchange_protocol.h"
 
 enum {
     DEFAULT_TIMEOUT_MS = 5000,

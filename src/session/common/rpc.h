@@ -1,10 +1,10 @@
 /* Requests over one connection, the same for the session and the player. */
-#ifndef SESSION_RPC_H
-#define SESSION_RPC_H
+#ifndef SESSION_COMMON_RPC_H
+#define SESSION_COMMON_RPC_H
 
 #include "base/idmap.h"
-#include "session/loans.h"
-#include "session/outbox.h"
+#include "session/common/outbox.h"
+#include "session/common/poll_arena.h"
 
 /* What one side shares among its connections. Zeroed but for `inbound`, it is ready. */
 typedef struct rpc_desk {

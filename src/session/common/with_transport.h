@@ -1,8 +1,8 @@
 /* Starts a session or a player over any transport. The public calls do this over ENet. */
-#ifndef SESSION_OVER_H
-#define SESSION_OVER_H
+#ifndef SESSION_COMMON_WITH_TRANSPORT_H
+#define SESSION_COMMON_WITH_TRANSPORT_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 #include "peertop/player.h"
 
 /* Each takes the transport, on failure too, and ignores the config's address except in messages. */

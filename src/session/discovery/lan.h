@@ -1,9 +1,9 @@
 /* Discovery's two messages, and its rules about who is told what. docs/discovery.md has the
  * format. Only lan_socket.c touches a socket. */
-#ifndef SESSION_LAN_H
-#define SESSION_LAN_H
+#ifndef SESSION_DISCOVERY_LAN_H
+#define SESSION_DISCOVERY_LAN_H
 
-#include "link/address.h"
+#include "net/address.h"
 #include "peertop/discover.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "session/lan.h"
+#include "session/discovery/lan.h"
 #include "wire/message.h"
 
 /* These numbers travel on the wire. */

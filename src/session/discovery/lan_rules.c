@@ -4,7 +4,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "session/lan.h"
+#include "session/discovery/lan.h"
 
 bool lan_is_near(const ENetAddress *source)
 {

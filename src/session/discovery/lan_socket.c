@@ -1,7 +1,7 @@
 /* Discovery's plain UDP sockets, through ENet's portable calls. */
-#include "base/os.h"
 #include "base/util.h"
-#include "session/lan.h"
+#include "os/os.h"
+#include "session/discovery/lan.h"
 
 enum { DATAGRAMS_PER_DRAIN = 256 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "session/lan.h"
+#include "os/os.h"
+#include "session/discovery/lan.h"
 
 enum { ASK_EVERY_MS = 1000, FORGET_AFTER_MS = 5000 };
 

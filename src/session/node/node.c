@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/client.h"
-#include "session/over.h"
-#include "session/server.h"
-#include "wire/local.h"
+#include "session/common/with_transport.h"
+#include "session/player/state.h"
+#include "session/server/core/state.h"
+#include "storage/local_sessions.h"
 
 typedef struct node_parts {
     pt_session *session;

@@ -1,13 +1,13 @@
-#include "session/start_file.h"
+#include "session/node/start_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "link/address.h"
+#include "config/options.h"
+#include "net/address.h"
 #include "peertop/node.h"
-#include "profile/options.h"
 
 #define MODE_NAMES "host,server,client,standalone"
 

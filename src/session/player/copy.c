@@ -1,7 +1,7 @@
 /* A player's copy of the settings and records, and how the session's messages change it. */
 #include <stdlib.h>
 
-#include "session/client.h"
+#include "session/player/state.h"
 
 void player_take_setting(pt_player *player, message *in)
 {

@@ -1,10 +1,10 @@
 /* A player's side of requests, pacing and the clock. */
-#include "session/player_exchange.h"
+#include "session/player/exchange.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/exchange.h"
+#include "session/server/exchange.h"
 
 static player_exchange *exchange_of(pt_player *player)
 {

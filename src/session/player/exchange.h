@@ -2,11 +2,11 @@
 #ifndef SESSION_PLAYER_EXCHANGE_H
 #define SESSION_PLAYER_EXCHANGE_H
 
-#include "session/client.h"
-#include "session/exchange_protocol.h"
-#include "session/pacer.h"
-#include "session/rpc.h"
-#include "session/server_clock.h"
+#include "session/common/exchange_protocol.h"
+#include "session/common/pacer.h"
+#include "session/common/rpc.h"
+#include "session/player/server_clock.h"
+#include "session/player/state.h"
 
 typedef struct player_exchange {
     rpc_desk desk;

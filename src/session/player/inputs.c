@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/player_exchange.h"
+#include "session/player/exchange.h"
 
 enum { REPEAT_MS = 50, MESSAGE_BYTES = LINK_MAX_LATEST - 64, LAG_SMOOTHING = 8 };
 

@@ -5,10 +5,10 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/client.h"
-#include "session/pin.h"
-#include "session/sealing.h"
-#include "wire/keys.h"
+#include "session/common/join_crypto.h"
+#include "session/player/key_pin.h"
+#include "session/player/state.h"
+#include "storage/keys.h"
 
 /* The session hears nothing until ENet's handshake is confirmed, and ENet tries that again only
  * after 0.5, 1.5, 3.5, 7.5 and 15.5 s. */

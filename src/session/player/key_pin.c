@@ -1,11 +1,11 @@
-#include "session/pin.h"
+#include "session/player/key_pin.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "wire/keys.h"
-#include "wire/stored.h"
+#include "storage/json_file.h"
+#include "storage/keys.h"
 
 static const char format[] = "peertop pinned key";
 

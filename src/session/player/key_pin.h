@@ -1,8 +1,8 @@
 /* The key that a player expects of its session: given, or kept in a file from the first join. */
-#ifndef SESSION_PIN_H
-#define SESSION_PIN_H
+#ifndef SESSION_PLAYER_KEY_PIN_H
+#define SESSION_PLAYER_KEY_PIN_H
 
-#include "base/os.h"
+#include "os/os.h"
 #include "peertop/player.h"
 #include "wire/noise.h"
 

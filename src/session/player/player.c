@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/client.h"
-#include "session/exchange.h"
-#include "session/over.h"
+#include "session/common/with_transport.h"
+#include "session/player/state.h"
+#include "session/server/exchange.h"
 #include "wire/admin.h"
 
 pt_player_config pt_player_defaults(void)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "session/client.h"
+#include "session/player/state.h"
 
 enum { RESEND_MS = 200 };
 

@@ -1,4 +1,4 @@
-#include "session/server_clock.h"
+#include "session/player/server_clock.h"
 
 #include <math.h>
 

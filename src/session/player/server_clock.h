@@ -1,6 +1,6 @@
 /* A player's estimate of the session's clock, from questions about the time. */
-#ifndef SESSION_SERVER_CLOCK_H
-#define SESSION_SERVER_CLOCK_H
+#ifndef SESSION_PLAYER_SERVER_CLOCK_H
+#define SESSION_PLAYER_SERVER_CLOCK_H
 
 #include "peertop/types.h"
 

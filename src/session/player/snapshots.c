@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/player_exchange.h"
+#include "session/player/exchange.h"
 
 enum { SNAPSHOTS_KEPT = 32 };
 

@@ -1,15 +1,15 @@
 /* The state of a player, and what its files ask of one another. */
-#ifndef SESSION_CLIENT_H
-#define SESSION_CLIENT_H
+#ifndef SESSION_PLAYER_STATE_H
+#define SESSION_PLAYER_STATE_H
 
 #include "base/idmap.h"
 #include "peertop/player.h"
-#include "session/definitions.h"
-#include "session/fields.h"
-#include "session/items.h"
-#include "session/mods.h"
-#include "session/outbox.h"
-#include "session/terms.h"
+#include "session/common/fields.h"
+#include "session/common/labels_reasons.h"
+#include "session/common/mods.h"
+#include "session/common/outbox.h"
+#include "session/common/record_messages.h"
+#include "session/schema/schema.h"
 
 /* The player's copy of one record. */
 typedef struct held_record {

@@ -1,5 +1,5 @@
 /* A player's part in proving its copy: hash reports, and the hash of a snapshot. */
-#include "session/client.h"
+#include "session/player/state.h"
 
 enum { REPORT_EVERY_MS = 500, REPORT_BATCH = 48 };
 

@@ -1,11 +1,11 @@
-#include "session/definitions.h"
+#include "session/schema/schema.h"
 
 #include <stdlib.h>
 
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "session/fields.h"
+#include "session/common/fields.h"
 
 pt_schema *pt_schema_create(void)
 {

@@ -1,9 +1,9 @@
 /* What a schema holds. */
-#ifndef SESSION_DEFINITIONS_H
-#define SESSION_DEFINITIONS_H
+#ifndef SESSION_SCHEMA_SCHEMA_H
+#define SESSION_SCHEMA_SCHEMA_H
 
 #include "peertop/session.h"
-#include "wire/schema.h"
+#include "wire/record_type.h"
 
 #define AUTO_RESYNC "auto_resync" /* a console setting of every session */
 

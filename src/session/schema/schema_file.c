@@ -1,4 +1,4 @@
-#include "session/schema_file.h"
+#include "session/schema/schema_file.h"
 
 #include <string.h>
 
@@ -6,9 +6,9 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "profile/options.h"
-#include "session/definitions.h"
-#include "session/fields.h"
+#include "config/options.h"
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
 
 #define FIELD_KINDS (&KIND_NAMES[sizeof "none"]) /* from PT_BOOL on */
 

@@ -1,10 +1,10 @@
 /* A schema as an INI file: [schema], [type NAME] and [setting NAME] sections. */
-#ifndef SESSION_SCHEMA_FILE_H
-#define SESSION_SCHEMA_FILE_H
+#ifndef SESSION_SCHEMA_SCHEMA_FILE_H
+#define SESSION_SCHEMA_SCHEMA_FILE_H
 
 #include "base/buffer.h"
+#include "config/inifile.h"
 #include "peertop/session.h"
-#include "profile/inifile.h"
 
 /*   [schema]
  *   player = Hero

@@ -1,9 +1,9 @@
 /* Writes a schema in the one form that `peertop check` prints. */
 #include "base/parse.h"
-#include "profile/iniline.h"
-#include "session/definitions.h"
-#include "session/fields.h"
-#include "session/schema_file.h"
+#include "config/iniline.h"
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
+#include "session/schema/schema_file.h"
 
 static void write_and_free(buffer *out, const char *key, buffer *value)
 {

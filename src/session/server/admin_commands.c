@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 enum { MAX_LISTED_BYTES = 600 }; /* of failures in one answer */
 

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/lan.h"
-#include "session/server.h"
+#include "session/discovery/lan.h"
+#include "session/server/core/state.h"
 
 _Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT_FOUND_TEXT_SIZE,
                "labels and ids are advertised whole");

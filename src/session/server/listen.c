@@ -1,12 +1,12 @@
 /* The transports that a session listens on, and the one that a player dials. */
 #include "base/util.h"
-#include "link/endpoint.h"
-#include "link/enet_layout.h"
-#include "link/merge.h"
-#include "link/stream.h"
-#include "link/udp.h"
-#include "session/over.h"
-#include "session/server.h"
+#include "net/endpoint.h"
+#include "net/enet/enet_layout.h"
+#include "net/enet/udp_transport.h"
+#include "net/multi_listener.h"
+#include "net/tcp/tcp_transport.h"
+#include "session/common/with_transport.h"
+#include "session/server/core/state.h"
 
 /* Callers queue in the kernel, and each idle one ahead of a player holds a place for half a second
  * before it makes way. So there are enough places to get through a long queue quickly. */

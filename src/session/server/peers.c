@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/bridge.h"
-#include "session/exchange.h"
+#include "session/server/core/agent_bridge.h"
+#include "session/server/exchange.h"
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/exchange.h"
-#include "session/server.h"
+#include "session/server/core/state.h"
+#include "session/server/exchange.h"
 
 static bool refuse(member *peer)
 {

@@ -5,11 +5,11 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "link/inproc.h"
-#include "session/bridge.h"
-#include "session/exchange.h"
-#include "session/logins.h"
-#include "session/over.h"
+#include "net/inproc.h"
+#include "session/common/with_transport.h"
+#include "session/server/accounts/logins.h"
+#include "session/server/core/agent_bridge.h"
+#include "session/server/exchange.h"
 
 enum { MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/util.h"
-#include "session/server.h"
+#include "session/server/core/state.h"
 
 void timeouts_set_clock(pt_session *session, uint64_t now_ms)
 {

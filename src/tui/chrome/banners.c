@@ -1,11 +1,11 @@
-#include "tui/banners.h"
+#include "tui/chrome/banners.h"
 
 #include <inttypes.h>
 
-#include "console/diagnosis.h"
-#include "console/format.h"
-#include "console/moments.h"
-#include "tui/timeline.h"
+#include "console/text/diagnosis.h"
+#include "console/text/format.h"
+#include "console/text/time_spec.h"
+#include "tui/chrome/timeline.h"
 
 enum { BANNER_LINES = 3 };
 

@@ -1,9 +1,9 @@
 /* The lines under the header that say what must not be missed: old or past data, simulation, and
  * trouble at the host. */
-#ifndef TUI_BANNERS_H
-#define TUI_BANNERS_H
+#ifndef TUI_CHROME_BANNERS_H
+#define TUI_CHROME_BANNERS_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* Takes the lines that it needs off the top of `rest`. */
 void banners_draw(dashboard *self, area *rest);

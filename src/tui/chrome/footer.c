@@ -1,4 +1,4 @@
-#include "tui/footer.h"
+#include "tui/chrome/footer.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The foot of the screen: the latest message, and hints at the keys. */
-#ifndef TUI_FOOTER_H
-#define TUI_FOOTER_H
+#ifndef TUI_CHROME_FOOTER_H
+#define TUI_CHROME_FOOTER_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* Two lines, or more for a long message. */
 int footer_height(const dashboard *self, int width);

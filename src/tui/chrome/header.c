@@ -1,9 +1,9 @@
-#include "tui/header.h"
+#include "tui/chrome/header.h"
 
 #include <inttypes.h>
 
-#include "console/format.h"
-#include "tui/banners.h"
+#include "console/text/format.h"
+#include "tui/chrome/banners.h"
 
 enum { NEAR = 2, APART = 3 };
 

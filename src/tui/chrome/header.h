@@ -1,8 +1,8 @@
 /* The top of the screen: the session's figures and settings, and the banners. */
-#ifndef TUI_HEADER_H
-#define TUI_HEADER_H
+#ifndef TUI_CHROME_HEADER_H
+#define TUI_CHROME_HEADER_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* Takes the lines that it needs off the top of `rest`. */
 void header_draw(dashboard *self, area *rest);

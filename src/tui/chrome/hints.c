@@ -1,4 +1,4 @@
-#include "tui/hints.h"
+#include "tui/chrome/hints.h"
 
 static bool is_in(const dashboard *self, const view *kind)
 {

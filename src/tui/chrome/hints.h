@@ -1,8 +1,8 @@
 /* When each key is worth a place on the bottom line. These fill `useful` in the key table. */
-#ifndef TUI_HINTS_H
-#define TUI_HINTS_H
+#ifndef TUI_CHROME_HINTS_H
+#define TUI_CHROME_HINTS_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 bool hint_filter(const dashboard *self, const control *shown);
 bool hint_pause(const dashboard *self, const control *shown);

@@ -1,4 +1,4 @@
-#include "tui/tabs.h"
+#include "tui/chrome/tabs.h"
 
 #include <inttypes.h>
 

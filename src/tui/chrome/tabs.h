@@ -1,8 +1,8 @@
 /* The line of tabs, which also says where the user is in the table or the page. */
-#ifndef TUI_TABS_H
-#define TUI_TABS_H
+#ifndef TUI_CHROME_TABS_H
+#define TUI_CHROME_TABS_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* The body must have been drawn. */
 void tabs_draw(dashboard *self, pen line);

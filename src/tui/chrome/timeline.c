@@ -1,8 +1,8 @@
-#include "tui/timeline.h"
+#include "tui/chrome/timeline.h"
 
 #include <stdlib.h>
 
-#include "console/format.h"
+#include "console/text/format.h"
 
 /* Where two fall in one column, the later in this list is shown. */
 typedef enum sign { SIGN_QUIET, SIGN_GAP, SIGN_EVENT, SIGN_ALERT, SIGN_MARK, SIGN_HERE } sign;

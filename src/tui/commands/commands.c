@@ -1,4 +1,4 @@
-#include "tui/orders.h"
+#include "tui/commands/commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,11 +6,11 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/command_line.h"
-#include "console/format.h"
-#include "console/peer_match.h"
-#include "tui/confirm.h"
-#include "tui/own_commands.h"
+#include "console/commands/command_line.h"
+#include "console/commands/peer_match.h"
+#include "console/text/format.h"
+#include "tui/commands/local_commands.h"
+#include "tui/dialogs/confirm.h"
 #include "wire/usage.h"
 
 static void complain(dashboard *self, const char *why)

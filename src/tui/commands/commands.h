@@ -1,9 +1,9 @@
 /* Commands given at the dashboard: checked, confirmed if they are destructive, sent, and followed
  * to their result. Whatever happens, the notice says so. */
-#ifndef TUI_ORDERS_H
-#define TUI_ORDERS_H
+#ifndef TUI_COMMANDS_COMMANDS_H
+#define TUI_COMMANDS_COMMANDS_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* A line as typed after the colon. */
 void order_line(dashboard *self, const char *line);

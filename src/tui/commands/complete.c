@@ -1,15 +1,15 @@
-#include "tui/complete.h"
+#include "tui/commands/complete.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/fold.h"
-#include "base/must.h"
 #include "base/parse.h"
-#include "console/macro.h"
-#include "console/peer_match.h"
-#include "tui/own_commands.h"
+#include "console/commands/peer_match.h"
+#include "console/profile/macro.h"
+#include "tui/commands/local_commands.h"
 #include "wire/usage.h"
 
 typedef struct search {

@@ -1,8 +1,8 @@
 /* What the last word of a half-typed command could become. */
-#ifndef TUI_COMPLETE_H
-#define TUI_COMPLETE_H
+#ifndef TUI_COMMANDS_COMPLETE_H
+#define TUI_COMMANDS_COMPLETE_H
 
-#include "console/actions.h"
+#include "console/commands/actions.h"
 
 enum { COMPLETE_MAX = 200 }; /* candidates; more are left out */
 

@@ -1,10 +1,10 @@
-#include "tui/own_commands.h"
+#include "tui/commands/local_commands.h"
 
 #include <string.h>
 
 #include "base/parse.h"
-#include "console/moments.h"
-#include "tui/dashboard.h"
+#include "console/text/time_spec.h"
+#include "tui/state/dashboard.h"
 
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
 {

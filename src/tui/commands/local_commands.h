@@ -1,7 +1,7 @@
 /* The commands of the `:` line that are for the dashboard, and never reach the session. A game's
  * command of the same name is run with `:run NAME`. */
-#ifndef TUI_OWN_COMMANDS_H
-#define TUI_OWN_COMMANDS_H
+#ifndef TUI_COMMANDS_LOCAL_COMMANDS_H
+#define TUI_COMMANDS_LOCAL_COMMANDS_H
 
 #include "base/words.h"
 

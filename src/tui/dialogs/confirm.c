@@ -1,14 +1,14 @@
-#include "tui/confirm.h"
+#include "tui/dialogs/confirm.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/parse.h"
-#include "console/peer_match.h"
-#include "tui/dialog.h"
-#include "tui/footer.h"
-#include "tui/orders.h"
+#include "console/commands/peer_match.h"
+#include "tui/chrome/footer.h"
+#include "tui/commands/commands.h"
+#include "tui/dialogs/dialog.h"
 #include "wire/usage.h"
 
 typedef enum focus { FOCUS_REASON, FOCUS_NO, FOCUS_YES } focus;

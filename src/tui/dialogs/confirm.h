@@ -1,8 +1,8 @@
 /* The dialog that asks before a destructive command. */
-#ifndef TUI_CONFIRM_H
-#define TUI_CONFIRM_H
+#ifndef TUI_DIALOGS_CONFIRM_H
+#define TUI_DIALOGS_CONFIRM_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* Takes over a request that is already pinned, and leaves `wanted` empty. `peer` may be NULL. */
 void confirm_open(dashboard *self, request *wanted, const command_offer *command,

@@ -1,4 +1,4 @@
-#include "tui/dialog.h"
+#include "tui/dialogs/dialog.h"
 
 enum { WIDTH = 64, PADDING = 3 };
 

@@ -1,8 +1,8 @@
 /* The frame that dialogs share. */
-#ifndef TUI_DIALOG_H
-#define TUI_DIALOG_H
+#ifndef TUI_DIALOGS_DIALOG_H
+#define TUI_DIALOGS_DIALOG_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* Draws a box in the middle of the screen, as high as what `write` puts on the page. `write` runs
  * twice, the first time only to be measured. */

@@ -1,12 +1,12 @@
-#include "tui/prompt.h"
+#include "tui/dialogs/prompt.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "tui/complete.h"
-#include "tui/footer.h"
-#include "tui/orders.h"
-#include "tui/own_commands.h"
+#include "tui/chrome/footer.h"
+#include "tui/commands/commands.h"
+#include "tui/commands/complete.h"
+#include "tui/commands/local_commands.h"
 
 typedef struct filter_prompt {
     modal base;

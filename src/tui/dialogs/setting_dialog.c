@@ -1,15 +1,15 @@
-#include "tui/chooser.h"
+#include "tui/dialogs/setting_dialog.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "console/format.h"
-#include "tui/complete.h"
-#include "tui/dialog.h"
-#include "tui/footer.h"
-#include "tui/orders.h"
-#include "tui/prompt.h"
+#include "console/text/format.h"
+#include "tui/chrome/footer.h"
+#include "tui/commands/commands.h"
+#include "tui/commands/complete.h"
+#include "tui/dialogs/dialog.h"
+#include "tui/dialogs/prompt.h"
 
 enum { CHOICES_IN_SIGHT = 9 };
 

@@ -1,10 +1,10 @@
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tui/orders.h"
+#include "tui/commands/commands.h"
 
 enum { WHEEL_LINES = 3 };
 

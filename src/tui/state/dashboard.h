@@ -1,15 +1,15 @@
 /* The dashboard's state, and the steps between its states that keys and clicks share. */
-#ifndef TUI_DASHBOARD_H
-#define TUI_DASHBOARD_H
+#ifndef TUI_STATE_DASHBOARD_H
+#define TUI_STATE_DASHBOARD_H
 
-#include "base/must.h"
-#include "console/fleet.h"
-#include "tui/editor.h"
-#include "tui/keymap.h"
-#include "tui/notice.h"
-#include "tui/saving.h"
-#include "tui/sheet.h"
-#include "tui/travel.h"
+#include "app/xalloc.h"
+#include "console/fleet/fleet.h"
+#include "tui/state/keymap.h"
+#include "tui/state/playback.h"
+#include "tui/state/saving.h"
+#include "tui/state/status_message.h"
+#include "tui/state/view_state.h"
+#include "tui/widgets/editor.h"
 
 typedef enum showing {
     SHOWING_TABLE,

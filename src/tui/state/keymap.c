@@ -1,12 +1,12 @@
-#include "tui/keymap.h"
+#include "tui/state/keymap.h"
 
 #include <stdlib.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "profile/iniline.h"
+#include "config/iniline.h"
 
 const binding *keymap_find(const keymap *self, keystroke key)
 {

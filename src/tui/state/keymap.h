@@ -1,10 +1,10 @@
 /* Which key does what: the profile's [keys] and its macros' keys, laid over the defaults. */
-#ifndef TUI_KEYMAP_H
-#define TUI_KEYMAP_H
+#ifndef TUI_STATE_KEYMAP_H
+#define TUI_STATE_KEYMAP_H
 
-#include "console/profile.h"
+#include "console/profile/profile.h"
 #include "tui/controls.h"
-#include "tui/keystroke.h"
+#include "tui/term/keystroke.h"
 
 typedef struct binding {
     keystroke key;

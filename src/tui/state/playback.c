@@ -1,11 +1,11 @@
-#include "tui/travel.h"
+#include "tui/state/playback.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "console/format.h"
-#include "console/moments.h"
-#include "tui/dashboard.h"
+#include "console/text/format.h"
+#include "console/text/time_spec.h"
+#include "tui/state/dashboard.h"
 
 #define SLOWEST 0.25
 #define FASTEST 256.0

@@ -1,10 +1,10 @@
 /* Which moment the dashboard shows, and the ways to another: pause, steps, jumps and playing. */
-#ifndef TUI_TRAVEL_H
-#define TUI_TRAVEL_H
+#ifndef TUI_STATE_PLAYBACK_H
+#define TUI_STATE_PLAYBACK_H
 
-#include "history/keeper.h"
+#include "history/history_capture.h"
 #include "history/recording.h"
-#include "history/trace.h"
+#include "history/value_series.h"
 
 typedef struct dashboard dashboard;
 

@@ -1,13 +1,13 @@
-#include "tui/saving.h"
+#include "tui/state/saving.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "console/format.h"
+#include "console/text/format.h"
 #include "history/recorder.h"
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 enum { FINISH_WAIT_MS = 2000 };
 

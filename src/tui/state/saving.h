@@ -1,8 +1,8 @@
 /* :save, which writes the history to a file while the dashboard goes on. */
-#ifndef TUI_SAVING_H
-#define TUI_SAVING_H
+#ifndef TUI_STATE_SAVING_H
+#define TUI_STATE_SAVING_H
 
-#include "base/task.h"
+#include "app/task.h"
 
 typedef struct dashboard dashboard;
 

@@ -1,4 +1,4 @@
-#include "tui/notice.h"
+#include "tui/state/status_message.h"
 
 enum { NOTICE_LIFE_MS = 15000 };
 

@@ -1,8 +1,8 @@
 /* The message at the foot of the screen: what the last command or key came to. */
-#ifndef TUI_NOTICE_H
-#define TUI_NOTICE_H
+#ifndef TUI_STATE_STATUS_MESSAGE_H
+#define TUI_STATE_STATUS_MESSAGE_H
 
-#include "tui/theme.h"
+#include "tui/term/theme.h"
 
 /* Zeroed, it is empty. */
 typedef struct notice {

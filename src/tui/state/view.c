@@ -1,10 +1,10 @@
-#include "tui/view.h"
+#include "tui/state/view.h"
 
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "console/format.h"
-#include "tui/dashboard.h"
+#include "console/text/format.h"
+#include "tui/state/dashboard.h"
 #include "wire/value.h"
 
 const view *const views[] = {&peers_view, &records_view,  &events_view, &joins_view,

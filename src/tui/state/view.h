@@ -1,13 +1,13 @@
 /* A view is one tab of the dashboard: a table of rows, and what it can say about each. To add one,
  * list it in view.c and give it a row of the same name in the key table. */
-#ifndef TUI_VIEW_H
-#define TUI_VIEW_H
+#ifndef TUI_STATE_VIEW_H
+#define TUI_STATE_VIEW_H
 
-#include "console/listing.h"
-#include "console/profile.h"
-#include "console/target.h"
+#include "console/client/target.h"
+#include "console/filter/sorted_rows.h"
+#include "console/profile/profile.h"
 #include "tui/controls.h"
-#include "tui/page.h"
+#include "tui/widgets/scroll_text.h"
 
 enum { WIDEST_LABEL = 24 }; /* in a detail; a longer one has its value on the next line */
 

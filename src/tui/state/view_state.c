@@ -1,9 +1,9 @@
-#include "tui/sheet.h"
+#include "tui/state/view_state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 enum { LONG_LIST = 256, SLOW_LIST = 4096 };
 

@@ -1,9 +1,9 @@
 /* What a view remembers: its columns, order and filter, the rows that result, and the selection. */
-#ifndef TUI_SHEET_H
-#define TUI_SHEET_H
+#ifndef TUI_STATE_VIEW_STATE_H
+#define TUI_STATE_VIEW_STATE_H
 
-#include "tui/layout.h"
-#include "tui/view.h"
+#include "tui/state/view.h"
+#include "tui/widgets/layout.h"
 
 typedef struct sheet {
     const view *kind;

@@ -1,8 +1,8 @@
 /* One thing that the user did at the terminal. */
-#ifndef TUI_INPUT_H
-#define TUI_INPUT_H
+#ifndef TUI_TERM_INPUT_H
+#define TUI_TERM_INPUT_H
 
-#include "tui/keystroke.h"
+#include "tui/term/keystroke.h"
 
 typedef enum input_kind {
     INPUT_KEY,

@@ -1,4 +1,4 @@
-#include "tui/key_decoder.h"
+#include "tui/term/key_decoder.h"
 
 #include <string.h>
 

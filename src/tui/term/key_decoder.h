@@ -1,11 +1,11 @@
 /* Turns the bytes from a terminal into keys, clicks and pastes. No part of an escape sequence or of
  * a paste is ever taken for a key. It owns no descriptor and reads no clock. */
-#ifndef TUI_KEY_DECODER_H
-#define TUI_KEY_DECODER_H
+#ifndef TUI_TERM_KEY_DECODER_H
+#define TUI_TERM_KEY_DECODER_H
 
 #include <wchar.h>
 
-#include "tui/key_sequences.h"
+#include "tui/term/key_sequences.h"
 
 enum {
     KEY_DECODER_ROOM = 4096,

@@ -1,8 +1,8 @@
 /* What a whole escape sequence from a terminal means. */
-#ifndef TUI_KEY_SEQUENCES_H
-#define TUI_KEY_SEQUENCES_H
+#ifndef TUI_TERM_KEY_SEQUENCES_H
+#define TUI_TERM_KEY_SEQUENCES_H
 
-#include "tui/input.h"
+#include "tui/term/input.h"
 
 /* A list of them ends with a row that has no text. */
 typedef struct key_sequence {

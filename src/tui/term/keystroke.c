@@ -1,4 +1,4 @@
-#include "tui/keystroke.h"
+#include "tui/term/keystroke.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Keys as the dashboard knows them, and their names in a profile and in the help. */
-#ifndef TUI_KEYSTROKE_H
-#define TUI_KEYSTROKE_H
+#ifndef TUI_TERM_KEYSTROKE_H
+#define TUI_TERM_KEYSTROKE_H
 
 #include "base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "tui/output_queue.h"
+#include "tui/term/output_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/os.h"
-#include "tui/tty.h"
+#include "app/xalloc.h"
+#include "os/os.h"
+#include "tui/term/tty.h"
 
 struct output_queue {
     FILE *file;

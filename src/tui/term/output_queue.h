@@ -1,8 +1,8 @@
 /* What is on its way to the terminal. Curses waits for whatever it writes to, so it is given a pipe
  * that is always being emptied, and this passes that on as fast as the terminal takes it. It has no
  * bound of its own: add a picture only when it is empty. */
-#ifndef TUI_OUTPUT_QUEUE_H
-#define TUI_OUTPUT_QUEUE_H
+#ifndef TUI_TERM_OUTPUT_QUEUE_H
+#define TUI_TERM_OUTPUT_QUEUE_H
 
 #include <stdio.h>
 

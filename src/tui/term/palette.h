@@ -1,8 +1,8 @@
 /* Fits the theme's colours, which are xterm's 256, to what the terminal has. */
-#ifndef TUI_PALETTE_H
-#define TUI_PALETTE_H
+#ifndef TUI_TERM_PALETTE_H
+#define TUI_TERM_PALETTE_H
 
-#include "tui/theme.h"
+#include "tui/term/theme.h"
 
 typedef struct palette {
     int indexed; /* how many of xterm's colours it has under their own numbers */

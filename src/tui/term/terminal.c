@@ -1,16 +1,16 @@
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 #include <curses.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/must.h"
-#include "base/stop.h"
-#include "console/cells.h"
-#include "tui/key_decoder.h"
-#include "tui/output_queue.h"
-#include "tui/terminfo.h"
-#include "tui/tty.h"
+#include "app/stop_signal.h"
+#include "app/xalloc.h"
+#include "console/text/text_width.h"
+#include "tui/term/key_decoder.h"
+#include "tui/term/output_queue.h"
+#include "tui/term/terminfo.h"
+#include "tui/term/tty.h"
 
 enum {
     ESCAPE_WAIT_MS = 25,

@@ -1,10 +1,10 @@
 /* The terminal: taking it over, reading keys and clicks, and putting text on it. All use of curses
  * is behind this header, and only terminal_close() and a suspension wait for the terminal. */
-#ifndef TUI_TERMINAL_H
-#define TUI_TERMINAL_H
+#ifndef TUI_TERM_TERMINAL_H
+#define TUI_TERM_TERMINAL_H
 
-#include "tui/input.h"
-#include "tui/theme.h"
+#include "tui/term/input.h"
+#include "tui/term/theme.h"
 
 typedef struct terminal terminal;
 

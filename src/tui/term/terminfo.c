@@ -1,11 +1,11 @@
-#include "tui/terminfo.h"
+#include "tui/term/terminfo.h"
 
 #include <curses.h>
 #include <stdlib.h>
 #include <term.h>
 #include <unistd.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 
 static const char *capability(const char *name)
 {

@@ -1,9 +1,9 @@
 /* What the dashboard reads from the terminal's description itself, beside curses. */
-#ifndef TUI_TERMINFO_H
-#define TUI_TERMINFO_H
+#ifndef TUI_TERM_TERMINFO_H
+#define TUI_TERM_TERMINFO_H
 
-#include "tui/key_sequences.h"
-#include "tui/palette.h"
+#include "tui/term/key_sequences.h"
+#include "tui/term/palette.h"
 
 /* Whether TERM will do. A terminal that will not is left untouched. */
 bool terminfo_check(pt_error *error);

@@ -1,4 +1,4 @@
-#include "tui/theme.h"
+#include "tui/term/theme.h"
 
 #include "base/parse.h"
 #include "base/suggest.h"

@@ -1,9 +1,9 @@
 /* How each part of the screen looks: the profile's [colors], laid over the defaults. */
-#ifndef TUI_THEME_H
-#define TUI_THEME_H
+#ifndef TUI_TERM_THEME_H
+#define TUI_TERM_THEME_H
 
 #include "base/buffer.h"
-#include "profile/inifile.h"
+#include "config/inifile.h"
 
 typedef enum tone {
     TONE_TEXT,

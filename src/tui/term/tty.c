@@ -1,4 +1,4 @@
-#include "tui/tty.h"
+#include "tui/term/tty.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,9 +1,9 @@
 /* The terminal as a device: its modes, its size and its signals, and reads and writes that never
  * wait. While it is taken, a fatal signal puts it back as it was. */
-#ifndef TUI_TTY_H
-#define TUI_TTY_H
+#ifndef TUI_TERM_TTY_H
+#define TUI_TERM_TTY_H
 
-#include "tui/keystroke.h"
+#include "tui/term/keystroke.h"
 
 /* Catches the terminal's signals, so call it before curses can. False if there is no terminal. */
 bool tty_open(void);

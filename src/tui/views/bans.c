@@ -1,7 +1,7 @@
 /* The Bans view: who is kept out, by whom, why and for how long. */
 #include <string.h>
 
-#include "tui/grid.h"
+#include "tui/views/grid.h"
 
 static const void *find(const model *session, pt_id id)
 {

@@ -1,11 +1,11 @@
-#include "tui/compare.h"
+#include "tui/views/compare.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "console/format.h"
+#include "console/text/format.h"
 #include "wire/value.h"
 
 enum { MOST_LISTED = 500, LABEL_WIDTH = 18, FIELD_GAP = 3 };

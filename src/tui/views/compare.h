@@ -1,8 +1,8 @@
 /* The page that sets the marked moment against the shown one. */
-#ifndef TUI_COMPARE_H
-#define TUI_COMPARE_H
+#ifndef TUI_VIEWS_COMPARE_H
+#define TUI_VIEWS_COMPARE_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 /* The dashboard needs a mark. */
 void compare_write(const dashboard *self, page *out);

@@ -1,9 +1,9 @@
 /* The Events view: what has happened in the session, newest first. */
 #include <string.h>
 
-#include "base/os.h"
-#include "console/format.h"
-#include "tui/grid.h"
+#include "console/text/format.h"
+#include "os/os.h"
+#include "tui/views/grid.h"
 
 const void *events_find(const model *session, pt_id id)
 {

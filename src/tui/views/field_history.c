@@ -1,10 +1,10 @@
-#include "tui/field.h"
+#include "tui/views/field_history.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "console/format.h"
-#include "tui/chart.h"
+#include "console/text/format.h"
+#include "tui/widgets/chart.h"
 #include "wire/value.h"
 
 static void format_number(buffer *out, double number)

@@ -1,8 +1,8 @@
 /* The page about one field of a record: what it has been. */
-#ifndef TUI_FIELD_H
-#define TUI_FIELD_H
+#ifndef TUI_VIEWS_FIELD_HISTORY_H
+#define TUI_VIEWS_FIELD_HISTORY_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 void field_describe(dashboard *self, const model_record *record, size_t field, page *out);
 

@@ -1,4 +1,4 @@
-#include "tui/grid.h"
+#include "tui/views/grid.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "tui/help.h"
+#include "tui/views/help.h"
 
 #include <stdlib.h>
 
-#include "console/format.h"
-#include "tui/own_commands.h"
+#include "console/text/format.h"
+#include "tui/commands/local_commands.h"
 
 enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24, WIDE_COMMANDS_WIDTH = 30 };
 

@@ -1,8 +1,8 @@
 /* The help page, made from the key table, the command table, the macros and the session. */
-#ifndef TUI_HELP_H
-#define TUI_HELP_H
+#ifndef TUI_VIEWS_HELP_H
+#define TUI_VIEWS_HELP_H
 
-#include "tui/dashboard.h"
+#include "tui/state/dashboard.h"
 
 void help_write(const dashboard *self, page *out);
 

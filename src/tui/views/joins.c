@@ -1,7 +1,7 @@
 /* The Joins view: every attempt to join, and under it the selected one's cause and cure in full. */
 #include <string.h>
 
-#include "tui/grid.h"
+#include "tui/views/grid.h"
 
 enum { STORY_LINES = 5, LEAST_TABLE_LINES = 4 };
 

@@ -1,10 +1,10 @@
-#include "tui/peer_detail.h"
+#include "tui/views/peer_detail.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "console/format.h"
-#include "tui/chart.h"
+#include "console/text/format.h"
+#include "tui/widgets/chart.h"
 
 enum { RECORDS_LISTED = 100, TALL = 40 };
 

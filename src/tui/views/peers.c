@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "console/format.h"
-#include "tui/grid.h"
-#include "tui/peer_detail.h"
+#include "console/text/format.h"
+#include "tui/views/grid.h"
+#include "tui/views/peer_detail.h"
 
 enum {
     SLOW_MS = 150,

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "console/format.h"
-#include "tui/grid.h"
+#include "console/text/format.h"
+#include "tui/views/grid.h"
 
 enum { RECENT_MS = 3000, FIELD_GAP = 3 };
 

@@ -2,7 +2,7 @@
  * the LAN. */
 #include <string.h>
 
-#include "tui/grid.h"
+#include "tui/views/grid.h"
 
 /* Its rows are not in the model, and are about no peer. */
 static const void *find(const model *session, pt_id id)

@@ -1,10 +1,10 @@
-#include "tui/chart.h"
+#include "tui/widgets/chart.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/must.h"
-#include "console/format.h"
+#include "app/xalloc.h"
+#include "console/text/format.h"
 
 enum { STEPS = 8, AXIS_WIDTH = 10, SHORTEST_MS = 30000 };
 

@@ -1,9 +1,9 @@
 /* A bar chart of one figure over time, several lines high, with its statistics. */
-#ifndef TUI_CHART_H
-#define TUI_CHART_H
+#ifndef TUI_WIDGETS_CHART_H
+#define TUI_WIDGETS_CHART_H
 
-#include "history/trace.h"
-#include "tui/page.h"
+#include "history/value_series.h"
+#include "tui/widgets/scroll_text.h"
 
 typedef struct chart_style {
     void (*format)(buffer *out, double value);

@@ -1,9 +1,9 @@
-#include "tui/editor.h"
+#include "tui/widgets/editor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/text.h"
 
 static bool continues(char byte)

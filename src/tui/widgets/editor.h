@@ -1,9 +1,9 @@
 /* One line of text being typed, with the shell's usual editing keys and a history. */
-#ifndef TUI_EDITOR_H
-#define TUI_EDITOR_H
+#ifndef TUI_WIDGETS_EDITOR_H
+#define TUI_WIDGETS_EDITOR_H
 
 #include "base/words.h"
-#include "tui/pen.h"
+#include "tui/widgets/line_writer.h"
 
 enum {
     EDITOR_MAX_TEXT = 1023,  /* bytes; what would not fit is not taken */

@@ -1,4 +1,4 @@
-#include "tui/layout.h"
+#include "tui/widgets/layout.h"
 
 #include <string.h>
 #include <wchar.h>

@@ -1,7 +1,7 @@
 /* The arithmetic of the screen: which columns fit, where lines break, and how far a list scrolls.
  */
-#ifndef TUI_LAYOUT_H
-#define TUI_LAYOUT_H
+#ifndef TUI_WIDGETS_LAYOUT_H
+#define TUI_WIDGETS_LAYOUT_H
 
 #include "peertop/types.h"
 

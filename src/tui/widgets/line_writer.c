@@ -1,6 +1,6 @@
-#include "tui/pen.h"
+#include "tui/widgets/line_writer.h"
 
-#include "console/cells.h"
+#include "console/text/text_width.h"
 
 const char *glyph(const char *unicode, const char *ascii)
 {

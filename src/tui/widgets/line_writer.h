@@ -1,8 +1,8 @@
 /* Writing along one line of the screen. A pen never writes past its end, and makes text safe. */
-#ifndef TUI_PEN_H
-#define TUI_PEN_H
+#ifndef TUI_WIDGETS_LINE_WRITER_H
+#define TUI_WIDGETS_LINE_WRITER_H
 
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 enum { PEN_END_GAP = 2 };
 

@@ -1,9 +1,9 @@
-#include "tui/page.h"
+#include "tui/widgets/scroll_text.h"
 
 #include <string.h>
 
-#include "console/cells.h"
-#include "tui/layout.h"
+#include "console/text/text_width.h"
+#include "tui/widgets/layout.h"
 
 pen page_line(page *self)
 {

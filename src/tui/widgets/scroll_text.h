@@ -1,9 +1,9 @@
 /* Text that runs down an area and may be longer than it: a detail, the help, a dialog's message.
  * It is written afresh for each picture, and the lines that are out of sight are only counted. */
-#ifndef TUI_PAGE_H
-#define TUI_PAGE_H
+#ifndef TUI_WIDGETS_SCROLL_TEXT_H
+#define TUI_WIDGETS_SCROLL_TEXT_H
 
-#include "tui/pen.h"
+#include "tui/widgets/line_writer.h"
 
 enum { PAGE_WIDE = 150 }; /* columns, from which two things go side by side */
 

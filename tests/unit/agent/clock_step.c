@@ -5,11 +5,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/os.h"
-#include "console/client.h"
-#include "console/listing.h"
-#include "console/peer_match.h"
-#include "model/kept.h"
+#include "console/client/client.h"
+#include "console/commands/peer_match.h"
+#include "console/filter/sorted_rows.h"
+#include "mirror/history_messages.h"
+#include "os/os.h"
 
 static time_t step_s;
 

@@ -1,7 +1,7 @@
 /* Each join and each leave is one event, whether the agent raises it or the game does. */
 #include "support/unit.h"
 
-#include "agent/state.h"
+#include "agent/core/state.h"
 
 static pt_agent *agent;
 static buffer logged;

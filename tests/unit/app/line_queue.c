@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/line_queue.h"
+#include "app/line_queue.h"
 #include "support/unit.h"
 
 enum { LINES = 100000 };

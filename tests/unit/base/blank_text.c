@@ -5,7 +5,7 @@
 #include <utf8proc.h>
 
 #include "base/text.h"
-#include "console/cells.h"
+#include "console/text/text_width.h"
 
 static void expect_shown(const char *text, const char *wanted)
 {

@@ -8,8 +8,8 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "console/cells.h"
-#include "profile/iniline.h"
+#include "config/iniline.h"
+#include "console/text/text_width.h"
 
 static void random_text(rng *random, char *out, size_t pieces)
 {

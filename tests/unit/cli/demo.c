@@ -1,8 +1,8 @@
 /* The demo's file, and its session's life. */
-#include "cli/demo_session.h"
-#include "profile/builtin.h"
+#include "cli/demo/demo_session.h"
+#include "config/builtin.h"
+#include "storage/local_sessions.h"
 #include "support/unit.h"
-#include "wire/local.h"
 
 static bool check_text(const char *text, buffer *canonical, pt_error *error)
 {

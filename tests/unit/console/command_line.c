@@ -1,7 +1,7 @@
 /* Where the free text of a typed command starts, and what a usage line means. */
 #include "support/unit.h"
 
-#include "console/command_line.h"
+#include "console/commands/command_line.h"
 #include "wire/usage.h"
 
 static command_offer commands[] = {

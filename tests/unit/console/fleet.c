@@ -4,10 +4,10 @@
 #include <enet/enet.h>
 #include <stdatomic.h>
 
-#include "base/os.h"
 #include "base/text.h"
-#include "console/fleet.h"
-#include "console/listing.h"
+#include "console/filter/sorted_rows.h"
+#include "console/fleet/fleet.h"
+#include "os/os.h"
 
 static atomic_bool dns_answers;
 static atomic_int lookups, lookups_ended;

@@ -3,8 +3,8 @@
 
 #include <time.h>
 
-#include "console/format.h"
-#include "console/moments.h"
+#include "console/text/format.h"
+#include "console/text/time_spec.h"
 
 #define NEW_YORK "EST5EDT,M3.2.0,M11.1.0"
 #define BACK INT64_C(1793512800)    /* 2026-11-01 06:00 UTC */

@@ -2,8 +2,8 @@
 #include "support/unit.h"
 
 #include "base/rng.h"
-#include "gateway/decode.h"
-#include "gateway/encode.h"
+#include "game/lang/decode.h"
+#include "game/lang/encode.h"
 
 #define HEAD "[game]\nname = test\nback_to_back = 1\n"
 #define PACKET "[packet P]\nfrom = both\n"

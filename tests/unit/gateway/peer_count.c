@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "gateway/slots.h"
+#include "gateway/proxy/peer_count.h"
 
 enum { SLOTS = 4 };
 

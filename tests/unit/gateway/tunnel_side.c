@@ -1,5 +1,5 @@
 /* A leg gives ENet only a window, and keeps the rest in order. */
-#include "gateway/leg.h"
+#include "gateway/proxy/tunnel_side.h"
 #include "support/unit.h"
 
 enum { PACKETS = 20000, LONG_MS = 16000 };

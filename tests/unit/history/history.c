@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/os.h"
-#include "console/moments.h"
-#include "history/entry.h"
-#include "history/keeper.h"
+#include "console/text/time_spec.h"
+#include "history/file_format.h"
+#include "history/history_capture.h"
 #include "history/recorder.h"
-#include "history/trace.h"
+#include "history/value_series.h"
+#include "os/os.h"
 #include "support/chatter.h"
 #include "wire/value.h"
 

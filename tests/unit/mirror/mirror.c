@@ -1,11 +1,11 @@
 /* A real agent and a real console in one process, on a clock of the test's own. */
-#include "base/os.h"
+#include "os/os.h"
 #include "support/unit.h"
 
 #include "base/rng.h"
-#include "console/client.h"
-#include "console/listing.h"
-#include "model/kept.h"
+#include "console/client/client.h"
+#include "console/filter/sorted_rows.h"
+#include "mirror/history_messages.h"
 #include "wire/value.h"
 
 enum { IDS = 300, PLAYER = 0, NOTE = 1 };

@@ -1,5 +1,5 @@
 /* What the gauge makes of the probes that were answered and those that were not. */
-#include "link/gauge.h"
+#include "net/enet/link_stats.h"
 #include "support/unit.h"
 
 enum { PROBES_A_SECOND = 20, RTT_MS = 40 };

@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "link/sockets.h"
-#include "link/stream.h"
+#include "net/tcp/tcp_transport.h"
+#include "os/socket.h"
 #include "support/unit.h"
 
 static const framing *const kinds[] = {&tcp_framing, &ws_framing};

@@ -22,5 +22,5 @@ def test_the_handshake_compiles(tmp_path, major, length):
     (tmp_path / "nettle/sha1.h").write_text(
         f"{SHA1_H}void sha1_digest(struct sha1_ctx *, {length}uint8_t *);\n")
     subprocess.run([*os.environ.get("CC", "cc").split(), "-fsyntax-only", "-Werror",
-                    f"-I{tmp_path}", "-Iinclude", "-Isrc", "src/link/upgrade.c"],
+                    f"-I{tmp_path}", "-Iinclude", "-Isrc", "src/net/websocket/ws_handshake.c"],
                    cwd=ROOT, check=True)

@@ -1,9 +1,9 @@
 /* A UDP connection's life when ENet's clock, which is the wall clock, steps. */
 #include "support/unit.h"
 
-#include "base/os.h"
-#include "link/address.h"
-#include "link/udp.h"
+#include "net/address.h"
+#include "net/enet/udp_transport.h"
+#include "os/os.h"
 
 static int opened, closed;
 

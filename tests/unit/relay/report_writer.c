@@ -1,9 +1,9 @@
 /* Desync reports: their bounds, on a clock that the test moves, and their files. */
-#include "base/os.h"
-#include "relay/evidence.h"
-#include "relay/reports.h"
+#include "relay/report_writer.h"
+#include "os/os.h"
+#include "relay/desync_report.h"
+#include "storage/json_file.h"
 #include "support/stage.h"
-#include "wire/stored.h"
 
 static report_outcome file_report(report_desk *desk, int number, uint64_t now_ms)
 {

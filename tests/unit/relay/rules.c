@@ -1,6 +1,6 @@
 /* The relay's rules, against players who ask for what they should not get. */
-#include "base/os.h"
-#include "relay/synthetic.h"
+#include "os/os.h"
+#include "relay/simulated_world.h"
 #include "support/stage.h"
 
 static coop_game game;

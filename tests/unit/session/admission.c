@@ -1,5 +1,5 @@
 /* Who gets into a session, in which slot, and what each side is told when it ends. */
-#include "session/outbox.h"
+#include "session/common/outbox.h"
 #include "support/stage.h"
 
 TEST(players_take_the_lowest_free_slot_and_a_new_id)

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "base/os.h"
-#include "session/lan.h"
+#include "os/os.h"
+#include "session/discovery/lan.h"
 
 static ENetAddress at(const char *text)
 {

@@ -1,5 +1,5 @@
 /* What a player needs to get in beyond a free slot: mods, tokens, and the game's own consent. */
-#include "session/outbox.h"
+#include "session/common/outbox.h"
 #include "support/stage.h"
 
 TEST(missing_mods_are_named_and_the_map_is_sent)

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/os.h"
+#include "os/os.h"
 #include "peertop/node.h"
-#include "session/account_name.h"
-#include "session/over.h"
-#include "session/throttle.h"
+#include "session/common/with_transport.h"
+#include "session/server/accounts/account_name.h"
+#include "session/server/accounts/login_limits.h"
 #include "support/stage.h"
 #include "wire/value.h"
 

@@ -1,9 +1,9 @@
 /* The quick reader and writer of acknowledgements and updates, against the general ones. */
 #include <string.h>
 
-#include "base/must.h"
+#include "app/xalloc.h"
 #include "base/util.h"
-#include "session/items.h"
+#include "session/common/record_messages.h"
 #include "support/unit.h"
 
 static const uint64_t edges[] = {0,     23,    24,         255,        256,

@@ -1,6 +1,6 @@
 /* Records and settings: who is sent them, who may change them, and what that costs. */
-#include "session/fields.h"
-#include "session/outbox.h"
+#include "session/common/fields.h"
+#include "session/common/outbox.h"
 #include "support/stage.h"
 
 static int64_t count_of(const stage *s, pt_id record)

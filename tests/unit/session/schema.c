@@ -1,6 +1,6 @@
 /* The INI files that the session library reads: a schema, and the choice of a mode. */
-#include "session/schema_file.h"
-#include "session/start_file.h"
+#include "session/node/start_file.h"
+#include "session/schema/schema_file.h"
 #include "support/unit.h"
 
 typedef bool (*checker)(const ini_file *, buffer *, pt_error *);

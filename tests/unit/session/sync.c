@@ -1,6 +1,6 @@
 /* A wrong copy is found and mended; a slow one is never mistaken for it. */
 #include "base/rng.h"
-#include "session/outbox.h"
+#include "session/common/outbox.h"
 #include "support/stage.h"
 
 enum { WORLD = 40 };

@@ -3,7 +3,7 @@
 
 #include "base/rng.h"
 #include "support/unit.h"
-#include "tui/key_decoder.h"
+#include "tui/term/key_decoder.h"
 
 #define START "\033[200~"
 #define END "\033[201~"

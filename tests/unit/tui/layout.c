@@ -2,8 +2,8 @@
 #include <locale.h>
 
 #include "support/unit.h"
-#include "tui/editor.h"
-#include "tui/layout.h"
+#include "tui/widgets/editor.h"
+#include "tui/widgets/layout.h"
 
 TEST(the_lowest_priority_is_dropped_first)
 {

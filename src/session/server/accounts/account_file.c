@@ -1,10 +1,10 @@
-#include "session/account_file.h"
+#include "session/server/accounts/account_file.h"
 
 #include <stdlib.h>
 
-#include "base/os.h"
 #include "base/util.h"
-#include "wire/stored.h"
+#include "os/os.h"
+#include "storage/json_file.h"
 
 static const char format[] = "peertop accounts";
 

@@ -1,7 +1,7 @@
 /* accounts.json, and the thread that writes it. Changes wait in a table by name, so the backlog is
  * at most one entry for each account. */
-#ifndef SESSION_ACCOUNT_FILE_H
-#define SESSION_ACCOUNT_FILE_H
+#ifndef SESSION_SERVER_ACCOUNTS_ACCOUNT_FILE_H
+#define SESSION_SERVER_ACCOUNTS_ACCOUNT_FILE_H
 
 #include <jansson.h>
 

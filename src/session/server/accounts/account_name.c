@@ -1,4 +1,4 @@
-#include "session/account_name.h"
+#include "session/server/accounts/account_name.h"
 
 #include <string.h>
 #include <utf8proc.h>

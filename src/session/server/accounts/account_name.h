@@ -1,6 +1,6 @@
 /* Which names an account may have, and which of them count as the same. */
-#ifndef SESSION_ACCOUNT_NAME_H
-#define SESSION_ACCOUNT_NAME_H
+#ifndef SESSION_SERVER_ACCOUNTS_ACCOUNT_NAME_H
+#define SESSION_SERVER_ACCOUNTS_ACCOUNT_NAME_H
 
 #include "peertop/types.h"
 

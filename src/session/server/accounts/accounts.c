@@ -1,11 +1,11 @@
-#include "session/accounts.h"
+#include "session/server/accounts/accounts.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
-#include "wire/stored.h"
+#include "storage/json_file.h"
 
 /* stored_read() takes 16 MiB. */
 enum { MOST_BYTES = 15 << 20, AROUND_ENTRY = 2 * ACCOUNT_NAME_SIZE + 24 };

@@ -1,12 +1,12 @@
 /* A session's accounts in memory. Each change is passed on to their file. */
-#ifndef SESSION_ACCOUNTS_H
-#define SESSION_ACCOUNTS_H
+#ifndef SESSION_SERVER_ACCOUNTS_ACCOUNTS_H
+#define SESSION_SERVER_ACCOUNTS_ACCOUNTS_H
 
 #include "base/hash.h"
-#include "session/account_file.h"
-#include "session/account_name.h"
-#include "session/hasher.h"
-#include "session/throttle.h"
+#include "session/server/accounts/account_file.h"
+#include "session/server/accounts/account_name.h"
+#include "session/server/accounts/login_limits.h"
+#include "session/server/accounts/password_hash.h"
 
 typedef struct account {
     UT_hash_handle hh;

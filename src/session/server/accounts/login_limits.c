@@ -1,4 +1,4 @@
-#include "session/throttle.h"
+#include "session/server/accounts/login_limits.h"
 
 #include <arpa/inet.h>
 #include <string.h>

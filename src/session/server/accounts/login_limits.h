@@ -1,8 +1,8 @@
 /* How often secrets may be checked or guessed, and names claimed. */
-#ifndef SESSION_THROTTLE_H
-#define SESSION_THROTTLE_H
+#ifndef SESSION_SERVER_ACCOUNTS_LOGIN_LIMITS_H
+#define SESSION_SERVER_ACCOUNTS_LOGIN_LIMITS_H
 
-#include "link/transport.h"
+#include "net/transport.h"
 
 enum { THROTTLE_ORIGINS = 1024 };
 

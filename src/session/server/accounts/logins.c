@@ -1,4 +1,4 @@
-#include "session/logins.h"
+#include "session/server/accounts/logins.h"
 
 #include <inttypes.h>
 #include <sodium.h>
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 enum {
     MOST_WAITING = 64,

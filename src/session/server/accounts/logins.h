@@ -1,11 +1,11 @@
 /* Checks names and secrets. Attempts are judged one at a time, so each sees the claims and the
  * wrong guesses of all before it. They go in order of arrival, but for those from an account's
  * home. */
-#ifndef SESSION_LOGINS_H
-#define SESSION_LOGINS_H
+#ifndef SESSION_SERVER_ACCOUNTS_LOGINS_H
+#define SESSION_SERVER_ACCOUNTS_LOGINS_H
 
-#include "session/accounts.h"
-#include "session/server.h"
+#include "session/server/accounts/accounts.h"
+#include "session/server/core/state.h"
 
 /* Does nothing unless the config asks for logins. Close them even if this fails. */
 bool logins_open(pt_session *session, const pt_session_config *config, pt_error *error);

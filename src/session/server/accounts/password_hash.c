@@ -1,11 +1,11 @@
-#include "session/hasher.h"
+#include "session/server/accounts/password_hash.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
 #include "base/text.h"
+#include "os/os.h"
 
 enum { PASSES = crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE, DIGEST_SIZE = 32 };
 _Static_assert(SECRET_HASH_SIZE == crypto_pwhash_argon2id_STRBYTES, "the size of a hash");

@@ -1,6 +1,6 @@
 /* A thread that makes or checks one Argon2id hash at a time. */
-#ifndef SESSION_HASHER_H
-#define SESSION_HASHER_H
+#ifndef SESSION_SERVER_ACCOUNTS_PASSWORD_HASH_H
+#define SESSION_SERVER_ACCOUNTS_PASSWORD_HASH_H
 
 #include "peertop/types.h"
 

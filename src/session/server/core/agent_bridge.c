@@ -1,8 +1,8 @@
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 #include "base/util.h"
 #include "peertop/node.h"
-#include "session/exchange.h"
+#include "session/server/exchange.h"
 #include "wire/admin.h"
 
 static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)

@@ -1,9 +1,9 @@
 /* Shows a session to its agent, through the agent's public header. With no agent attached, none of
  * these does anything. */
-#ifndef SESSION_BRIDGE_H
-#define SESSION_BRIDGE_H
+#ifndef SESSION_SERVER_CORE_AGENT_BRIDGE_H
+#define SESSION_SERVER_CORE_AGENT_BRIDGE_H
 
-#include "session/server.h"
+#include "session/server/core/state.h"
 
 /* The state, the room and the settings. */
 void bridge_status(pt_session *session);

@@ -1,11 +1,11 @@
 /* The session's state for requests and streams, and what its two files ask of one another. */
-#ifndef SESSION_CHANNEL_H
-#define SESSION_CHANNEL_H
+#ifndef SESSION_SERVER_CORE_EXCHANGE_STATE_H
+#define SESSION_SERVER_CORE_EXCHANGE_STATE_H
 
-#include "session/exchange_protocol.h"
-#include "session/pacer.h"
-#include "session/rpc.h"
-#include "session/server.h"
+#include "session/common/exchange_protocol.h"
+#include "session/common/pacer.h"
+#include "session/common/rpc.h"
+#include "session/server/core/state.h"
 
 /* One player's part. It outlives the member until its requests have been completed. */
 typedef struct channel {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/server.h"
+#include "session/server/core/state.h"
 
 void seats_set(pt_session *session, int32_t slot, member *peer)
 {

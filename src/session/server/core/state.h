@@ -1,16 +1,16 @@
 /* The state of a session, and what its files ask of one another. */
-#ifndef SESSION_SERVER_H
-#define SESSION_SERVER_H
+#ifndef SESSION_SERVER_CORE_STATE_H
+#define SESSION_SERVER_CORE_STATE_H
 
 #include <utlist.h>
 
 #include "base/idmap.h"
-#include "session/definitions.h"
-#include "session/fields.h"
-#include "session/items.h"
-#include "session/mods.h"
-#include "session/outbox.h"
-#include "session/terms.h"
+#include "session/common/fields.h"
+#include "session/common/labels_reasons.h"
+#include "session/common/mods.h"
+#include "session/common/outbox.h"
+#include "session/common/record_messages.h"
+#include "session/schema/schema.h"
 #include "wire/noise.h"
 
 enum { TOKEN_DIGEST_SIZE = 32, SLOTS_A_WORD = 64, REPLICAS_AT_HAND = 6 };

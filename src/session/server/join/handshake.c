@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/sealing.h"
-#include "session/server.h"
-#include "wire/keys.h"
-#include "wire/local.h"
+#include "session/common/join_crypto.h"
+#include "session/server/core/state.h"
+#include "storage/keys.h"
+#include "storage/local_sessions.h"
 
 /* It lasts from a player's first message until its welcome. */
 typedef struct greeting {

@@ -2,8 +2,8 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "session/bridge.h"
-#include "session/sealing.h"
+#include "session/common/join_crypto.h"
+#include "session/server/core/agent_bridge.h"
 
 static void welcome(pt_session *session, member *peer)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "session/server.h"
+#include "session/server/core/state.h"
 
 static void write_settings(const pt_session *session, member *peer, outbox *box)
 {

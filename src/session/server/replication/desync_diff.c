@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, INQUIRY_DEADLINE_MS = 5000 };
 

@@ -1,7 +1,7 @@
 /* Puts what an inquiry found into words, for the console and for the game. */
 #include <inttypes.h>
 
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 #include "wire/pairs.h"
 
 enum { DIFFERENCES_IN_SUMMARY = 3 };

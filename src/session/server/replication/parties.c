@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/server.h"
+#include "session/server/core/state.h"
 
 bool parties_open(pt_session *session, const pt_session_config *config)
 {

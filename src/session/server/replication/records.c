@@ -1,7 +1,7 @@
 /* The true copy of each record: its values, versions, hashes and observers. */
 #include <stdlib.h>
 
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 static void note_change(pt_session *session, master *record)
 {

@@ -1,8 +1,8 @@
 /* Keeps track of what each peer has of each record that it observes, and what it is owed. */
 #include <stdlib.h>
 
-#include "session/prefetch.h"
-#include "session/server.h"
+#include "session/common/prefetch.h"
+#include "session/server/core/state.h"
 
 enum { FIELDS_PREFETCHED = 6 };
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/util.h"
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 enum { RESYNC_DEADLINE_MS = 30000 };
 

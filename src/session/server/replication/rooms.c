@@ -1,7 +1,7 @@
 /* The room and the settings, which are one subject because a setting can wait for a room. */
 #include <inttypes.h>
 
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 void rooms_publish(pt_session *session)
 {

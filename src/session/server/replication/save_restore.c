@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/server.h"
+#include "session/server/core/state.h"
 
 /* Peer ids mean nothing to another session, so an owner is known by name, or as the host. */
 typedef struct saved_record {

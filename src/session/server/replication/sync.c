@@ -1,5 +1,5 @@
 /* Finds out whether a player's copy is right. */
-#include "session/bridge.h"
+#include "session/server/core/agent_bridge.h"
 
 enum { MISMATCHES_TO_DIVERGE = 2, AUTO_RESYNC_APART_MS = 5000, UNCHECKED_MS = 3000 };
 
