@@ -34,7 +34,7 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
     agent->incarnation = agent->incarnation >> 11 | 1;
     agent->listener =
-        dual_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, error);
+        admin_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, error);
     bool from_environment = !config->admin || config->admin == getenv("PEERTOP_ADMIN");
     if (!agent->listener)
         return fail_in(error, "the admin port (%s): ",

@@ -151,10 +151,10 @@ static void release(line_queue *self)
 static line_queue *start(int descriptor, const char *path, const char *name, line_queue_warn warn,
                          pt_error *error)
 {
-    line_queue *self = must(calloc(1, sizeof *self));
+    line_queue *self = xcheck(calloc(1, sizeof *self));
     self->name = name;
     self->warn = warn;
-    self->path = path ? must(strdup(path)) : NULL;
+    self->path = path ? xcheck(strdup(path)) : NULL;
     self->descriptor = descriptor;
     self->hangups = stop_hangups();
     os_worker *thread = os_worker_start(run, self);

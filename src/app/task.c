@@ -34,7 +34,7 @@ static void *run_task(void *started)
 
 task *task_start(void (*run)(void *data), void (*release)(void *data), void *data, pt_error *error)
 {
-    task *self = must(malloc(sizeof *self));
+    task *self = xcheck(malloc(sizeof *self));
     sigset_t all, before;
     pthread_t thread;
     *self = (task){.holders = 2, .run = run, .release = release, .data = data};

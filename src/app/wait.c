@@ -32,7 +32,7 @@ void steady_enet_clock(void)
 void wait_for_sockets(const pt_socket *sockets, size_t count, uint64_t timeout_ms)
 {
     struct pollfd few[16];
-    struct pollfd *polls = count <= COUNT(few) ? few : must(malloc(count * sizeof *polls));
+    struct pollfd *polls = count <= COUNT(few) ? few : xcheck(malloc(count * sizeof *polls));
     for (size_t i = 0; i < count; i++)
         polls[i] = (struct pollfd){.fd = (int)sockets[i], .events = POLLIN};
     poll(polls, count, (int)MIN(timeout_ms, LONGEST_WAIT_MS));

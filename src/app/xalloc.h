@@ -6,7 +6,7 @@
 
 _Noreturn void out_of_memory(void);
 
-static inline void *must(void *allocated)
+static inline void *xcheck(void *allocated)
 {
     if (!allocated)
         out_of_memory();
@@ -15,6 +15,6 @@ static inline void *must(void *allocated)
 
 /* Appends a zeroed item to an array kept with array_grow(), and gives a pointer to it. */
 #define PUSH(items, count)                                                                         \
-    ((items) = must(array_grow((items), (count), sizeof *(items))), &(items)[(count)++])
+    ((items) = xcheck(array_grow((items), (count), sizeof *(items))), &(items)[(count)++])
 
 #endif

@@ -5,11 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct ration {
+typedef struct ratelimit {
     uint64_t full_at_ms;
-} ration;
+} ratelimit;
 
-static inline bool ration_take(ration *self, uint64_t now_ms, unsigned burst, unsigned per_second)
+static inline bool ratelimit_take(ratelimit *self, uint64_t now_ms, unsigned burst,
+                                  unsigned per_second)
 {
     uint64_t cost_ms = 1000 / per_second;
     uint64_t full_at_ms = (self->full_at_ms > now_ms ? self->full_at_ms : now_ms) + cost_ms;

@@ -127,7 +127,7 @@ static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *erro
 {
     const bot_config *config = plan->config;
     static const char *const schemes[] = {"", "tcp://", "ws://"};
-    char *address = must(text_format(
+    char *address = xcheck(text_format(
         "%s%s", strstr(plan->address, "://") ? "" : schemes[config->transport], plan->address));
     pt_player_config player = {
         .schema = plan->game->schema,
@@ -167,9 +167,9 @@ static uint64_t longest_rest_ms(const bot_plan *plan)
 bot *bot_start(const bot_plan *plan, pt_error *error)
 {
     const bot_config *config = plan->config;
-    bot *self = must(malloc(sizeof *self));
+    bot *self = xcheck(malloc(sizeof *self));
     *self = (bot){.game = plan->game,
-                  .name = must(text_duplicate(plan->name, PT_MAX_TEXT)),
+                  .name = xcheck(text_duplicate(plan->name, PT_MAX_TEXT)),
                   .tell = plan->tell,
                   .user = plan->user,
                   .move_ms = (uint64_t)(1000 / config->rate),

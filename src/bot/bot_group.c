@@ -14,30 +14,30 @@ enum {
     FAREWELL_MS = 1000
 };
 
-bool troop_is_crowd(size_t count)
+bool bot_group_is_crowd(size_t count)
 {
-    return count > TROOP_MAX_SOCKETS;
+    return count > BOT_GROUP_MAX_SOCKETS;
 }
 
-troop troop_create(size_t count)
+bot_group bot_group_create(size_t count)
 {
     allow_many_sockets();
-    return (troop){.bots = must(calloc(count, sizeof(bot *))),
-                   .count = count,
-                   .due_ms = must(calloc(count, sizeof(uint64_t)))};
+    return (bot_group){.bots = xcheck(calloc(count, sizeof(bot *))),
+                       .count = count,
+                       .due_ms = xcheck(calloc(count, sizeof(uint64_t)))};
 }
 
-void troop_destroy(troop *self)
+void bot_group_destroy(bot_group *self)
 {
     for (size_t i = 0; i < self->count; i++)
         bot_destroy(self->bots[i]);
     free(self->bots);
     free(self->due_ms);
-    *self = (troop){0};
+    *self = (bot_group){0};
 }
 
 /* Play waits for the last to join, because it would take the time that the handshakes need. */
-static bool is_gathering(troop *self, uint64_t now_ms)
+static bool is_gathering(bot_group *self, uint64_t now_ms)
 {
     self->began_ms = self->began_ms ? self->began_ms : now_ms;
     while (self->answered < self->count &&
@@ -47,7 +47,7 @@ static bool is_gathering(troop *self, uint64_t now_ms)
     return self->answered < self->count && now_ms - self->began_ms < LONGEST_GATHERING_MS;
 }
 
-static uint64_t update_crowd(troop *self, uint64_t now_ms)
+static uint64_t update_crowd(bot_group *self, uint64_t now_ms)
 {
     uint64_t (*update)(bot *, uint64_t) = is_gathering(self, now_ms) ? bot_stand_by : bot_update;
     size_t more = (size_t)MIN((now_ms - self->set_out_ms) * SET_OUT_A_MS, MOST_SET_OUT);
@@ -59,9 +59,9 @@ static uint64_t update_crowd(troop *self, uint64_t now_ms)
     return CROWD_TICK_MS - MIN(pt_now_ms() - now_ms, CROWD_TICK_MS);
 }
 
-uint64_t troop_update(troop *self, uint64_t now_ms)
+uint64_t bot_group_update(bot_group *self, uint64_t now_ms)
 {
-    if (troop_is_crowd(self->count))
+    if (bot_group_is_crowd(self->count))
         return update_crowd(self, now_ms);
     uint64_t rest_ms = LONGEST_REST_MS;
     for (size_t i = 0; i < self->count; i++) {
@@ -71,16 +71,16 @@ uint64_t troop_update(troop *self, uint64_t now_ms)
     return rest_ms;
 }
 
-size_t troop_sockets(const troop *self, pt_socket sockets[TROOP_MAX_SOCKETS])
+size_t bot_group_sockets(const bot_group *self, pt_socket sockets[BOT_GROUP_MAX_SOCKETS])
 {
-    if (troop_is_crowd(self->count))
+    if (bot_group_is_crowd(self->count))
         return 0;
     for (size_t i = 0; i < self->count; i++)
         sockets[i] = self->bots[i] ? pt_player_socket(bot_player(self->bots[i])) : -1;
     return self->count;
 }
 
-bool troop_all_in(const troop *self, pt_player_status state)
+bool bot_group_all_in(const bot_group *self, pt_player_status state)
 {
     for (size_t i = self->count; i-- > 0;)
         if (!self->bots[i] || pt_player_state(bot_player(self->bots[i])) != state)
@@ -89,7 +89,7 @@ bool troop_all_in(const troop *self, pt_player_status state)
 }
 
 /* A bot that has lost its relay would only wait in vain. */
-static bool any_closing(const troop *self)
+static bool any_closing(const bot_group *self)
 {
     for (size_t i = 0; i < self->count; i++)
         if (self->bots[i] && bot_status(self->bots[i]) != STATUS_UNREACHABLE &&
@@ -98,7 +98,7 @@ static bool any_closing(const troop *self)
     return false;
 }
 
-void troop_leave(troop *self)
+void bot_group_leave(bot_group *self)
 {
     uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
     self->set_out = self->count;
@@ -106,9 +106,9 @@ void troop_leave(troop *self)
         if (self->bots[i])
             pt_player_leave(bot_player(self->bots[i]));
     while (any_closing(self) && pt_now_ms() < deadline_ms) {
-        pt_socket sockets[TROOP_MAX_SOCKETS];
-        uint64_t rest_ms = troop_update(self, pt_now_ms());
+        pt_socket sockets[BOT_GROUP_MAX_SOCKETS];
+        uint64_t rest_ms = bot_group_update(self, pt_now_ms());
         if (any_closing(self))
-            wait_for_sockets(sockets, troop_sockets(self, sockets), rest_ms);
+            wait_for_sockets(sockets, bot_group_sockets(self, sockets), rest_ms);
     }
 }

@@ -19,7 +19,7 @@ static bool take_secret(credentials *self, const buffer *file, pt_error *error)
     if (size == 0 || size > PT_MAX_TEXT || size + strspn(text + size, "\r\n") != file->size)
         return fail(error, "%s must hold one line of 1 to %d bytes", self->secret_file,
                     PT_MAX_TEXT);
-    self->secret = must(strndup(text, size));
+    self->secret = xcheck(strndup(text, size));
     return true;
 }
 
@@ -28,7 +28,7 @@ static bool read_secret(credentials *self, pt_error *error)
     buffer file = {0};
     bool ok = os_read_file(self->secret_file, LONGEST_FILE, &file, error) &&
               take_secret(self, &file, error);
-    sealing_wipe(&file);
+    join_crypto_wipe(&file);
     return ok || fail_in(error, "the secret: ");
 }
 
@@ -38,10 +38,10 @@ static bool name_pin_file(credentials *self, const char *address, pt_error *erro
     if (!folder)
         return false;
     const char *scheme_end = strstr(address, "://");
-    char *name = must(strdup(scheme_end ? scheme_end + 3 : address));
+    char *name = xcheck(strdup(scheme_end ? scheme_end + 3 : address));
     for (char *at = name; *at; at++)
         *at = (char)(isalnum((unsigned char)*at) || strchr(".-", *at) ? tolower(*at) : '_');
-    self->pin_file = must(text_format("%s/pins/%s.json", folder, name));
+    self->pin_file = xcheck(text_format("%s/pins/%s.json", folder, name));
     free(name);
     free(folder);
     return true;
@@ -58,8 +58,8 @@ bool credentials_open(credentials *self, const char *address, bool has_host_toke
         return false;
     key_pin pin = {0};
     pt_player_config trial = {.session_key = self->session_key, .pin_file = self->pin_file};
-    bool ok = pin_open(&pin, &trial, error);
-    pin_close(&pin);
+    bool ok = key_pin_open(&pin, &trial, error);
+    key_pin_close(&pin);
     return ok;
 }
 

@@ -12,8 +12,8 @@
 static void remove_leftovers(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    char *folder = must(slash ? strndup(path, (size_t)(slash - path) + 1) : strdup("."));
-    char *prefix = must(text_format("%s.", slash ? slash + 1 : path));
+    char *folder = xcheck(slash ? strndup(path, (size_t)(slash - path) + 1) : strdup("."));
+    char *prefix = xcheck(text_format("%s.", slash ? slash + 1 : path));
     os_remove_leftovers(folder, prefix);
     free(prefix);
     free(folder);
@@ -26,15 +26,15 @@ bool resume_open(resume_book *book, const char *path, pt_error *error)
         return true;
     remove_leftovers(path);
     if (!os_exists(path)) {
-        book->tokens = must(json_object());
+        book->tokens = xcheck(json_object());
         return true;
     }
-    json_t *root = stored_read(path, FORMAT, error);
+    json_t *root = json_file_read(path, FORMAT, error);
     if (!root)
         return false;
     book->tokens = json_incref(json_object_get(root, "tokens"));
     json_decref(root);
-    return json_is_object(book->tokens) || stored_damaged(path, error);
+    return json_is_object(book->tokens) || json_file_damaged(path, error);
 }
 
 void resume_close(resume_book *book)
@@ -61,14 +61,14 @@ static void write_copy(os_worker *writer, void *user)
 {
     resume_book *book = user;
     (void)writer;
-    book->saved = stored_write(book->path, FORMAT, json_pack("{s:o}", "tokens", book->copy), true,
-                               &book->trouble);
+    book->saved = json_file_write(book->path, FORMAT, json_pack("{s:o}", "tokens", book->copy),
+                                  true, &book->trouble);
 }
 
 static bool start_write(resume_book *book, pt_error *error)
 {
     book->changed = false;
-    book->copy = must(json_deep_copy(book->tokens));
+    book->copy = xcheck(json_deep_copy(book->tokens));
     book->writer = os_worker_start(write_copy, book);
     if (book->writer)
         return true;

@@ -52,7 +52,7 @@ static bool deliver(run *self, const layout *message, seat *to)
     names->memory = memory;
     if (ok && !self->rehearsal)
         tunnel_send(to->way, to_player, message->send_channel,
-                    must(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
+                    xcheck(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
     buffer_free(&bytes);
     self->sent += ok;
     return ok;
@@ -200,15 +200,15 @@ static void await(const run *done, const order *steps, const pt_call *call, cons
                                         .target = done->target,
                                         .names = done->owner->names,
                                         .wait_ms = (uint64_t)(steps->wait_seconds * 1000),
-                                        .success = must(success)});
+                                        .success = xcheck(success)});
 }
 
 static void disconnect(world *state, seat *target, uint32_t code, const pt_call *call,
                        const char *peer, const char *note)
 {
-    story_kicked(state, target, call->admin);
+    gateway_event_kicked(state, target, call->admin);
     tunnel_close(target->way, code);
-    world_remove_seat(state, target);
+    tracker_remove_seat(state, target);
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
                     (unsigned)code, note);
 }
@@ -228,7 +228,7 @@ static void on_call(const pt_call *call, void *user)
     const order *steps = task->steps;
     world *state = task->owner->state;
     run self = {
-        .owner = task->owner, .target = world_find_seat(state, call->peer), .rehearsal = true};
+        .owner = task->owner, .target = tracker_find_seat(state, call->peer), .rehearsal = true};
     buffer name = {0};
     buffer note = {0};
     kick_text text = {0};
@@ -265,9 +265,9 @@ void errands_turn_away(errands *self, seat *banned, const char *reason)
     remove_player(&attempt, self->kick, &call, &text, &note);
     kick_text_free(&text);
     buffer_free(&note);
-    story_banned(self->state, banned, reason);
+    gateway_event_banned(self->state, banned, reason);
     tunnel_close(banned->way, attempt.code);
-    world_remove_seat(self->state, banned);
+    tracker_remove_seat(self->state, banned);
 }
 
 bool errands_greet(errands *self, pt_error *error)
@@ -309,11 +309,11 @@ errands *errands_open(world *state, confirmations *waiting, const game *fallback
 {
     const game *profile = state->profile;
     size_t most = profile->order_count + fallback->order_count;
-    errands *self = must(calloc(1, sizeof *self));
+    errands *self = xcheck(calloc(1, sizeof *self));
     *self = (errands){.state = state,
                       .waiting = waiting,
                       .names = scope_create(profile),
-                      .duties = must(calloc(most + 1, sizeof(duty)))};
+                      .duties = xcheck(calloc(most + 1, sizeof(duty)))};
     for (size_t i = 0; i < most; i++) {
         bool own = i < profile->order_count;
         self->duties[i] =

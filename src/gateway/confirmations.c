@@ -20,11 +20,11 @@ typedef struct awaited {
 void confirmations_await(confirmations *self, const sent_command *sent)
 {
     const game *profile = self->state->profile;
-    awaited *added = must(calloc(1, sizeof *added));
+    awaited *added = xcheck(calloc(1, sizeof *added));
     *added = (awaited){.call = sent->call,
                        .confirm = sent->confirm,
                        .deadline_ms = self->state->now_ms + sent->wait_ms,
-                       .asked = must(calloc(profile->symbol_count, sizeof(datum))),
+                       .asked = xcheck(calloc(profile->symbol_count, sizeof(datum))),
                        .success = sent->success};
     for (size_t i = 0; i < profile->symbol_count; i++) {
         datum given = profile->symbols[i].asked ? scope_get(sent->names, profile->symbols[i].asked)

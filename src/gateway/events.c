@@ -85,12 +85,12 @@ static void tell(const world *state, const seat *who, const char *kind, const en
     buffer_free(&text);
 }
 
-void story_established(const world *state, const seat *arrived)
+void gateway_event_established(const world *state, const seat *arrived)
 {
     tell(state, arrived, "join", &(ending){.text = "reached the server"});
 }
 
-void story_append_oversize(buffer *out, size_t packet_size, size_t buffer_size)
+void gateway_event_append_oversize(buffer *out, size_t packet_size, size_t buffer_size)
 {
     buffer_printf(out, "%.1f MiB (%zu bytes), over the %zu MiB of --buffer-mb",
                   (double)packet_size / (1 << 20), packet_size, buffer_size >> 20);
@@ -104,12 +104,12 @@ static void append_figures(buffer *out, const tunnel_ending *end)
     else if (end->silence_ms)
         buffer_printf(out, " for %.0f s", (double)end->silence_ms / 1000);
     else if (end->packet_size)
-        story_append_oversize(out, end->packet_size, end->buffer_size);
+        gateway_event_append_oversize(out, end->packet_size, end->buffer_size);
     else if (end->buffer_size)
         buffer_printf(out, ", and the %zu MiB of --buffer-mb filled", end->buffer_size >> 20);
 }
 
-void story_ended(const world *state, const seat *leaver, const tunnel_ending *end)
+void gateway_event_ended(const world *state, const seat *leaver, const tunnel_ending *end)
 {
     const label_set *codes = state->profile->codes;
     bool has_code = end->code || end->why == END_SERVER;
@@ -127,7 +127,7 @@ void story_ended(const world *state, const seat *leaver, const tunnel_ending *en
     buffer_free(&text);
 }
 
-void story_kicked(const world *state, const seat *leaver, const char *admin)
+void gateway_event_kicked(const world *state, const seat *leaver, const char *admin)
 {
     buffer text = {0};
     buffer_printf(&text, "was disconnected by %s", admin);
@@ -135,7 +135,7 @@ void story_kicked(const world *state, const seat *leaver, const char *admin)
     buffer_free(&text);
 }
 
-void story_banned(const world *state, const seat *refused, const char *reason)
+void gateway_event_banned(const world *state, const seat *refused, const char *reason)
 {
     buffer text = {0};
     buffer_printf(&text, "was refused: %s", reason);
@@ -158,21 +158,21 @@ static void tell_of_stranger(const world *state, const ENetAddress *from, const 
     buffer_free(&text);
 }
 
-void story_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
-                    tunnel_end why)
+void gateway_event_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
+                            tunnel_end why)
 {
     for (size_t i = 0; i < COUNT(recent->latest); i++)
         if (address_equal(&recent->latest[i].from, from) &&
             state->now_ms - recent->latest[i].time_ms < SAME_ATTEMPT_MS)
             return;
-    if (!ration_take(&recent->events, state->now_ms, REFUSAL_BURST, REFUSALS_PER_SECOND))
+    if (!ratelimit_take(&recent->events, state->now_ms, REFUSAL_BURST, REFUSALS_PER_SECOND))
         return;
     recent->latest[recent->next++ % COUNT(recent->latest)] =
         (struct refusal){.from = *from, .time_ms = state->now_ms};
     tell_of_stranger(state, from, &endings[why]);
 }
 
-void story_impostor(const world *state, const ENetAddress *from)
+void gateway_event_impostor(const world *state, const ENetAddress *from)
 {
     tell_of_stranger(state, from,
                      &(ending){.cause = "AdmissionRejected",

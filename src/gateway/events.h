@@ -11,19 +11,19 @@ typedef struct recent_refusals {
         uint64_t time_ms;
     } latest[64];
     size_t next;
-    ration events;
+    ratelimit events;
 } recent_refusals;
 
-void story_established(const world *state, const seat *arrived);
-void story_ended(const world *state, const seat *leaver, const tunnel_ending *end);
-void story_kicked(const world *state, const seat *leaver, const char *admin);
-void story_banned(const world *state, const seat *refused, const char *reason);
+void gateway_event_established(const world *state, const seat *arrived);
+void gateway_event_ended(const world *state, const seat *leaver, const tunnel_ending *end);
+void gateway_event_kicked(const world *state, const seat *leaver, const char *admin);
+void gateway_event_banned(const world *state, const seat *refused, const char *reason);
 /* A request to connect was in a format that cannot be served. */
-void story_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
-                    tunnel_end why);
+void gateway_event_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
+                            tunnel_end why);
 /* Appends "9437184 bytes, over the 8 MiB of --buffer-mb". */
-void story_append_oversize(buffer *out, size_t packet_size, size_t buffer_size);
+void gateway_event_append_oversize(buffer *out, size_t packet_size, size_t buffer_size);
 /* A player came with the gateway's own connect data. */
-void story_impostor(const world *state, const ENetAddress *from);
+void gateway_event_impostor(const world *state, const ENetAddress *from);
 
 #endif

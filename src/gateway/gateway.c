@@ -38,14 +38,14 @@ static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t c
     if (self->stopping)
         return NULL;
     if (profile->own_link && connect_data && connect_data == profile->own_connect_data) {
-        story_impostor(&self->state, &player->address);
+        gateway_event_impostor(&self->state, &player->address);
         return NULL;
     }
     pt_id id = pt_agent_add_enet_peer(self->agent, player);
     pt_agent_set_peer_state(self->agent, id, PT_PEER_CONNECTING);
     if (connect_data)
         pt_agent_set_peer_detail(self->agent, id, "connect_data", pt_uint(connect_data));
-    seat *added = id ? world_add_seat(&self->state, id, opened, connect_data) : NULL;
+    seat *added = id ? tracker_add_seat(&self->state, id, opened, connect_data) : NULL;
     pt_error reason;
     if (added)
         address_format(&player->address, added->address);
@@ -63,7 +63,7 @@ static void on_established(void *user, void *data)
     one->established = true;
     if (one->id)
         pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
-    story_established(&self->state, one);
+    gateway_event_established(&self->state, one);
     if (!one->id && !errands_greet(self->commands, &error))
         pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);
 }
@@ -103,7 +103,7 @@ static void report(gateway *self, seat *source, const char *kind, const char *fo
     va_start(args, format);
     buffer_vprintf(&text, format, args);
     va_end(args);
-    world_event(&self->state, source, kind, source->id, buffer_text(&text));
+    tracker_event(&self->state, source, kind, source->id, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -123,7 +123,7 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
     if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->state.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
     verdict result = decode(&self->reader, &in);
-    world_apply(&self->state, source, from_player, &self->reader);
+    tracker_apply(&self->state, source, from_player, &self->reader);
     confirmations_settle(&self->waiting, source, &self->reader);
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
                      sampler_wants(&self->samples, &in, result, self->state.now_ms)))
@@ -152,7 +152,7 @@ static void on_oversize(void *user, void *data, bool from_player, size_t size)
 {
     gateway *self = user;
     buffer sizes = {0};
-    story_append_oversize(&sizes, size, self->buffer_bytes);
+    gateway_event_append_oversize(&sizes, size, self->buffer_bytes);
     report(self, data, "oversize", " %s an unreliable packet of %s; it was dropped",
            from_player ? "sent" : "was sent", buffer_text(&sizes));
     buffer_free(&sizes);
@@ -161,7 +161,7 @@ static void on_oversize(void *user, void *data, bool from_player, size_t size)
 static void on_refused(void *user, const ENetAddress *from, tunnel_end why)
 {
     gateway *self = user;
-    story_unserved(&self->state, &self->refusals, from, why);
+    gateway_event_unserved(&self->state, &self->refusals, from, why);
 }
 
 static void on_server_down(void *user, bool down)
@@ -196,10 +196,10 @@ static void on_ended(void *user, void *data, const tunnel_ending *ending)
     gateway *self = user;
     seat *leaver = data;
     if (leaver->id || leaver->established)
-        story_ended(&self->state, leaver, ending);
+        gateway_event_ended(&self->state, leaver, ending);
     if (!leaver->id)
         self->next_dial_ms = self->state.now_ms + OWN_RETRY_MS;
-    world_remove_seat(&self->state, leaver);
+    tracker_remove_seat(&self->state, leaver);
 }
 
 static bool has_own_packets(const game *profile)
@@ -263,14 +263,14 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
 {
     char players[ADDRESS_SIZE];
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
-    gateway *self = must(calloc(1, sizeof *self));
+    gateway *self = xcheck(calloc(1, sizeof *self));
     self->profile = config->profile;
     self->waiting.state = &self->state;
     self->buffer_bytes = config->buffer_bytes;
     self->reader = decoder_open(self->profile);
     if (!(self->fallback = game_load("generic", error)) ||
         !(self->agent = pt_agent_create(&config->admin, error)) ||
-        !world_open(&self->state, self->profile, self->agent, error) ||
+        !tracker_open(&self->state, self->profile, self->agent, error) ||
         !(self->commands = errands_open(&self->state, &self->waiting, self->fallback, error)) ||
         !open_network(self, config, error)) {
         gateway_destroy(self);
@@ -295,11 +295,11 @@ static void keep_own_link(gateway *self)
     if (!self->profile->own_link || self->stopping || state->own ||
         state->now_ms < self->next_dial_ms)
         return;
-    seat *own = world_add_seat(state, 0, NULL, connect_data);
+    seat *own = tracker_add_seat(state, 0, NULL, connect_data);
     own->way = tunnel_open_own(self->network, connect_data, own);
     self->next_dial_ms = state->now_ms + OWN_RETRY_MS;
     if (!own->way)
-        world_remove_seat(state, own);
+        tracker_remove_seat(state, own);
 }
 
 static void turn(gateway *self)
@@ -312,7 +312,7 @@ static void turn(gateway *self)
     keep_own_link(self);
     confirmations_expire(&self->waiting);
     if (now_ms >= self->next_counters_ms) {
-        world_publish_counters(&self->state);
+        tracker_publish_counters(&self->state);
         if (self->undecoded)
             pt_agent_set_fact(self->agent, "undecoded", pt_uint(self->undecoded));
         self->next_counters_ms = now_ms + COUNTERS_MS;
@@ -331,7 +331,7 @@ void gateway_run(gateway *self)
         tunnel_close(one->way, (uint32_t)self->profile->stop_code);
     if (self->state.own)
         tunnel_close(self->state.own->way, 0);
-    world_close(&self->state);
+    tracker_close(&self->state);
     uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
     while (!forwarder_idle(self->network) && pt_now_ms() < deadline_ms)
         turn(self);
@@ -341,7 +341,7 @@ void gateway_destroy(gateway *self)
 {
     confirmations_close(&self->waiting);
     errands_close(self->commands);
-    world_close(&self->state);
+    tracker_close(&self->state);
     pt_agent_destroy(self->agent);
     forwarder_destroy(self->network);
     decoder_close(&self->reader);

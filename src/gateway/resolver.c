@@ -19,7 +19,7 @@ static bool take_address(resolver *self, ENetAddress found, pt_error *error)
 
 static void start_lookup(resolver *self, uint64_t now_ms, const ENetAddress *preferred)
 {
-    self->running = lookup_start_preferring(self->text, preferred, &self->error);
+    self->running = dns_start_preferring(self->text, preferred, &self->error);
     if (self->running)
         return;
     self->failing = true;
@@ -31,7 +31,7 @@ static bool finish_lookup(resolver *self, uint64_t now_ms)
 {
     char numbers[ADDRESS_SIZE];
     ENetAddress address;
-    bool found = lookup_result(self->running, numbers, &self->error) &&
+    bool found = dns_result(self->running, numbers, &self->error) &&
                  address_resolve(numbers, &address, &self->error);
     self->failing = !found || !take_address(self, address, &self->error);
     self->finished_ms = now_ms;
@@ -53,23 +53,23 @@ bool resolver_open(resolver *self, const char *text, const ENetAddress *listen, 
         return take_address(self, address, error);
     uint64_t began_ms = pt_now_ms();
     start_lookup(self, began_ms, NULL);
-    while (self->running && !lookup_done(self->running) && pt_now_ms() - began_ms < FIRST_WAIT_MS)
+    while (self->running && !dns_done(self->running) && pt_now_ms() - began_ms < FIRST_WAIT_MS)
         os_sleep_ms(1);
-    if (self->running && lookup_done(self->running) && !finish_lookup(self, pt_now_ms()))
+    if (self->running && dns_done(self->running) && !finish_lookup(self, pt_now_ms()))
         return fail(error, "%s", self->error.text);
     return true;
 }
 
 void resolver_close(resolver *self)
 {
-    lookup_release(self->running);
+    dns_release(self->running);
     self->running = NULL;
 }
 
 void resolver_update(resolver *self, uint64_t now_ms, bool server_down)
 {
     if (self->running) {
-        if (lookup_done(self->running))
+        if (dns_done(self->running))
             finish_lookup(self, now_ms);
         return;
     }

@@ -11,7 +11,7 @@ typedef struct resolver {
     ENetAddress address; /* its port is 0 until it is found. A failure leaves it as it is */
     bool failing;
     pt_error error; /* while it is failing */
-    lookup *running;
+    dns_lookup *running;
     uint64_t finished_ms;
 } resolver;
 

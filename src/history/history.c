@@ -68,14 +68,14 @@ static bool play_block(playhead *self, const block *here, int64_t time_ms)
     const buffer *held = messages_of(self, here);
     pt_reader reader = pt_reader_over(buffer_text(held) + self->offset, held->size - self->offset);
     for (message in; message_read(&reader, &in); self->offset = held->size - reader.size) {
-        int64_t moment_ms = in.type == KEPT_MOMENT ? get_int(&in, MOMENT_TIME) : 0;
+        int64_t moment_ms = in.type == HISTORY_MOMENT ? get_int(&in, MOMENT_TIME) : 0;
         if (moment_ms > self->at_ms && moment_ms <= here->last_ms) {
             self->next_ms = moment_ms;
             if (moment_ms > time_ms)
                 return false;
             self->at_ms = moment_ms;
         } else if (!self->wanted || self->wanted(self->user, &in)) {
-            model_replay(self->state, &in);
+            mirror_replay(self->state, &in);
         }
     }
     return true;
@@ -86,8 +86,8 @@ void playhead_seek(playhead *self, int64_t time_ms)
     const history *of = self->of;
     size_t position = keyframe_for(of, time_ms);
     if (!self->state || time_ms < self->at_ms || self->serial <= of->dropped + position) {
-        model_destroy(self->state);
-        self->state = must(model_create());
+        mirror_destroy(self->state);
+        self->state = xcheck(mirror_create());
         self->serial = of->dropped + position + 1;
         self->offset = 0;
         self->at_ms = of->blocks[position].first_ms;
@@ -133,7 +133,7 @@ bool playhead_previous_event(playhead *self)
 {
     int64_t from_ms = self->at_ms;
     playhead_seek(self, from_ms - 1);
-    const model_event *event = model_feed_find(&self->state->events, self->state->events.last);
+    const mirror_event *event = mirror_feed_find(&self->state->events, self->state->events.last);
     if (event && self->at_ms < from_ms && event->time_ms >= history_first_ms(self->of)) {
         playhead_seek_event(self, event->id, MIN(event->time_ms, self->at_ms));
         return true;
@@ -144,7 +144,7 @@ bool playhead_previous_event(playhead *self)
 
 void playhead_free(playhead *self)
 {
-    model_destroy(self->state);
+    mirror_destroy(self->state);
     buffer_free(&self->cache);
     *self = (playhead){.of = self->of, .wanted = self->wanted, .user = self->user};
 }

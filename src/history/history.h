@@ -50,7 +50,7 @@ typedef struct playhead {
     const history *of;
     bool (*wanted)(void *user, message *in); /* passes over the others, for speed; may be NULL */
     void *user;
-    model *state; /* replaced or changed by each move */
+    session_mirror *state; /* replaced or changed by each move */
     int64_t at_ms;
     int64_t next_ms; /* of the moment after, when it last moved; 0 if there was none */
     bool unreadable; /* the file has changed, and `state` is not to be trusted */

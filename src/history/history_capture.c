@@ -15,7 +15,7 @@ enum {
     RETRY_MS = 60000
 };
 
-size_t keeper_bytes(const keeper *self)
+size_t history_capture_bytes(const history_capture *self)
 {
     size_t bytes = self->kept.count * sizeof(block);
     for (size_t i = 0; i < self->kept.count; i++)
@@ -27,10 +27,10 @@ static void shrink(buffer *full)
 {
     if (full->failed)
         out_of_memory();
-    full->data = must(realloc(full->data, full->capacity = full->size + 1));
+    full->data = xcheck(realloc(full->data, full->capacity = full->size + 1));
 }
 
-static void forget_the_oldest(keeper *self)
+static void forget_the_oldest(history_capture *self)
 {
     history *kept = &self->kept;
     for (size_t next = 1; self->most_bytes && next < kept->count; next++) {
@@ -39,14 +39,14 @@ static void forget_the_oldest(keeper *self)
         /* The block being written can grow to twice its limit, and its buffer to twice that. */
         size_t reserve = MIN(self->most_bytes / 4, 4 * BLOCK_BYTES);
         if (self->moment_ms - kept->blocks[next].first_ms < self->span_ms &&
-            keeper_bytes(self) + reserve <= self->most_bytes)
+            history_capture_bytes(self) + reserve <= self->most_bytes)
             return;
         history_drop(kept, next);
         next = 0;
     }
 }
 
-static block *add_block(keeper *self, unsigned flags, buffer messages)
+static block *add_block(history_capture *self, unsigned flags, buffer messages)
 {
     history *kept = &self->kept;
     if (kept->blocks)
@@ -57,10 +57,10 @@ static block *add_block(keeper *self, unsigned flags, buffer messages)
     return &kept->blocks[kept->count - 1];
 }
 
-static void flag_events(keeper *self, block *latest, bool are_news)
+static void flag_events(history_capture *self, block *latest, bool are_news)
 {
-    const model_feed *feed = &self->mirror->events;
-    const model_event *event = model_feed_find(feed, feed->last);
+    const mirror_feed *feed = &self->mirror->events;
+    const mirror_event *event = mirror_feed_find(feed, feed->last);
     if (!event || feed->last == self->last_event)
         return;
     self->last_event = feed->last;
@@ -69,16 +69,16 @@ static void flag_events(keeper *self, block *latest, bool are_news)
         latest->flags |= BLOCK_ALERT;
 }
 
-static void give_up(keeper *self)
+static void give_up(history_capture *self)
 {
     history_drop(&self->kept, self->kept.count);
     self->too_large = true;
 }
 
-static void add_keyframe(keeper *self, bool is_first)
+static void add_keyframe(history_capture *self, bool is_first)
 {
     buffer whole = {0};
-    model_snapshot(self->mirror, &whole);
+    mirror_keyframe(self->mirror, &whole);
     shrink(&whole);
     self->keyframe_ms = self->moment_ms;
     self->keyframe_bytes = whole.size;
@@ -93,7 +93,7 @@ static void add_keyframe(keeper *self, bool is_first)
 }
 
 /* A block with news ends with that moment, so that its time places the news on the timeline. */
-static block *add_change(keeper *self, const void *data, size_t size, bool begins_moment)
+static block *add_change(history_capture *self, const void *data, size_t size, bool begins_moment)
 {
     history *kept = &self->kept;
     block *latest = kept->count ? &kept->blocks[kept->count - 1] : NULL;
@@ -106,30 +106,30 @@ static block *add_change(keeper *self, const void *data, size_t size, bool begin
     return latest;
 }
 
-static bool keyframe_due(const keeper *self, int64_t time_ms)
+static bool keyframe_due(const history_capture *self, int64_t time_ms)
 {
     size_t most = MAX(LEAST_CHANGE_BYTES, 2 * self->keyframe_bytes);
     return self->change_bytes >= (self->most_bytes ? MIN(most, self->most_bytes / 8) : most) ||
            (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);
 }
 
-static void see(void *user, const model *changed, const message *in);
+static void see(void *user, const session_mirror *changed, const message *in);
 
 /* A restart has a gap event of its own. */
-static void note_gap(keeper *self, int64_t length_ms)
+static void note_gap(history_capture *self, int64_t length_ms)
 {
     if (self->incarnation != self->mirror->incarnation)
         return;
-    char *text = must(text_format("the session was not heard for %" PRId64 " s before this",
-                                  (length_ms + 500) / 1000));
+    char *text = xcheck(text_format("the session was not heard for %" PRId64 " s before this",
+                                    (length_ms + 500) / 1000));
     self->mirror->tap.see = NULL; /* the keyframe will have it */
-    model_note(self->mirror, "gap", 0, text);
+    mirror_note(self->mirror, "gap", 0, text);
     self->mirror->tap.see = see;
     free(text);
 }
 
 /* True if the status that began it is still to be written. */
-static bool begin_moment(keeper *self)
+static bool begin_moment(history_capture *self)
 {
     int64_t before_ms = self->moment_ms;
     int64_t time_ms = MAX(self->mirror->status.time_ms, before_ms + 1);
@@ -146,21 +146,21 @@ static bool begin_moment(keeper *self)
     }
     uint8_t space[16];
     pt_writer marker = pt_writer_over(space, sizeof space);
-    put_int(message_begin(&marker, KEPT_MOMENT), MOMENT_TIME, time_ms);
+    put_int(message_begin(&marker, HISTORY_MOMENT), MOMENT_TIME, time_ms);
     add_change(self, space, marker.size, true)->last_ms = time_ms;
     self->moment_ms = time_ms;
     return true;
 }
 
 /* Until then a new link's mirror is empty, which is not how the session was. */
-static bool has_roster(const model *mirror)
+static bool has_roster(const session_mirror *mirror)
 {
     return mirror->status.time_ms && mirror->synced & TABLE_BIT(TABLE_PEERS);
 }
 
-static void see(void *user, const model *changed, const message *in)
+static void see(void *user, const session_mirror *changed, const message *in)
 {
-    keeper *self = user;
+    history_capture *self = user;
     self->rejoined |= in->type == ADMIN_WELCOME;
     bool begins = self->rejoined ? has_roster(changed) : in->type == ADMIN_STATUS;
     if (begins ? !begin_moment(self) : self->rejoined || self->too_large)
@@ -172,26 +172,27 @@ static void see(void *user, const model *changed, const message *in)
         give_up(self);
 }
 
-void keeper_start(keeper *self, model *mirror, int64_t span_ms, size_t most_bytes)
+void history_capture_start(history_capture *self, session_mirror *mirror, int64_t span_ms,
+                           size_t most_bytes)
 {
-    *self =
-        (keeper){.span_ms = span_ms, .most_bytes = most_bytes, .mirror = mirror, .rejoined = true};
-    mirror->tap = (model_tap){see, self};
+    *self = (history_capture){
+        .span_ms = span_ms, .most_bytes = most_bytes, .mirror = mirror, .rejoined = true};
+    mirror->tap = (mirror_observer){see, self};
     if (has_roster(mirror))
         begin_moment(self);
 }
 
-void keeper_note_link(keeper *self, bool live)
+void history_capture_note_link(history_capture *self, bool live)
 {
     if (!live && !self->lost && self->moment_ms)
-        model_note(self->mirror, "gap", 0, "the session was lost after this");
+        mirror_note(self->mirror, "gap", 0, "the session was lost after this");
     self->lost = !live;
 }
 
-void keeper_stop(keeper *self)
+void history_capture_stop(history_capture *self)
 {
     if (self->mirror)
-        self->mirror->tap = (model_tap){0};
+        self->mirror->tap = (mirror_observer){0};
     history_drop(&self->kept, self->kept.count);
     self->mirror = NULL;
 }

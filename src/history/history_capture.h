@@ -4,28 +4,29 @@
 
 #include "history/history.h"
 
-typedef struct keeper {
+typedef struct history_capture {
     history kept;
     /* With neither bound, the caller takes blocks away: see recorder_append(). */
     int64_t span_ms;
     size_t most_bytes;
     bool too_large; /* one keyframe would take over half of `most_bytes`, so nothing is kept */
 
-    model *mirror;
+    session_mirror *mirror;
     bool lost;
     bool rejoined; /* the link is new, and has not brought the roster yet */
     int64_t moment_ms, keyframe_ms;
     uint64_t incarnation;
     size_t keyframe_bytes, change_bytes;
     pt_id last_event;
-} keeper;
+} history_capture;
 
 /* The keeper must stay where it is, and the mirror outlive it. */
-void keeper_start(keeper *self, model *mirror, int64_t span_ms, size_t most_bytes);
+void history_capture_start(history_capture *self, session_mirror *mirror, int64_t span_ms,
+                           size_t most_bytes);
 /* Call it often. A gap that never ends is then marked too. */
-void keeper_note_link(keeper *self, bool live);
-void keeper_stop(keeper *self);
+void history_capture_note_link(history_capture *self, bool live);
+void history_capture_stop(history_capture *self);
 /* The memory that its history takes. */
-size_t keeper_bytes(const keeper *self);
+size_t history_capture_bytes(const history_capture *self);
 
 #endif

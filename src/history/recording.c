@@ -28,7 +28,7 @@ static uint8_t *read_entry(int file, uint64_t offset, uint64_t end, entry_head *
     if (!read_at(file, offset, bytes, sizeof bytes) || !entry_read_head(bytes, head) ||
         offset + ENTRY_HEAD_SIZE + head->stored_size > end)
         return NULL;
-    uint8_t *stored = must(malloc((size_t)head->stored_size + 1));
+    uint8_t *stored = xcheck(malloc((size_t)head->stored_size + 1));
     if (read_at(file, offset + ENTRY_HEAD_SIZE, stored, head->stored_size) &&
         entry_is_whole(head, stored))
         return stored;

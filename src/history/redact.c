@@ -6,8 +6,8 @@
 
 static bool is_packet(message *in)
 {
-    return in->type == ADMIN_PACKET || (in->type == KEPT_NOTE && get_bool(in, NOTE_IS_PACKET)) ||
-           (in->type == KEPT_FEED && get_uint(in, ROWS_TABLE) == TABLE_PACKETS);
+    return in->type == ADMIN_PACKET || (in->type == HISTORY_NOTE && get_bool(in, NOTE_IS_PACKET)) ||
+           (in->type == HISTORY_FEED && get_uint(in, ROWS_TABLE) == TABLE_PACKETS);
 }
 
 static void learn_type(redactor *self, message *in)
@@ -83,7 +83,7 @@ static void blank_addresses(redactor *rules, blanker *self, message *in)
         blank_peer(self, in);
     else if (in->type == ADMIN_STATUS)
         blank_pair(self, get_key(in, STATUS_FACTS));
-    else if (in->type == ADMIN_EVENT || in->type == KEPT_NOTE)
+    else if (in->type == ADMIN_EVENT || in->type == HISTORY_NOTE)
         blank_pair(self, get_key(in, EVENT_DETAILS));
     else if (in->type == ADMIN_ENTRY)
         blank_pair(self, get_key(in, ROWS_FIELDS));

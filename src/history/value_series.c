@@ -9,14 +9,14 @@
 
 static bool is_about_row(void *user, message *in)
 {
-    const trace *self = user;
+    const value_series *self = user;
     if (in->type == (self->which == TABLE_PEERS ? ADMIN_PEER : ADMIN_RECORD))
         return get_uint(in, self->which == TABLE_PEERS ? PEER_ID : RECORD_ID) == self->id;
     return in->type == ADMIN_WELCOME || in->type == ADMIN_TYPE || in->type == ADMIN_GONE ||
            in->type == ADMIN_RESET;
 }
 
-static void forget_changes(trace_line *line, size_t count)
+static void forget_changes(value_series_line *line, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         value_release(&line->changes[i].value);
@@ -25,34 +25,34 @@ static void forget_changes(trace_line *line, size_t count)
         memmove(line->changes, line->changes + count, line->change_count * sizeof *line->changes);
 }
 
-static void note_change(trace_line *line, int64_t time_ms, const pt_value *value)
+static void note_change(value_series_line *line, int64_t time_ms, const pt_value *value)
 {
     if (line->change_count && value_equal(&line->changes[line->change_count - 1].value, value))
         return;
-    if (line->change_count == TRACE_CHANGES)
+    if (line->change_count == VALUE_SERIES_CHANGES)
         forget_changes(line, 1);
-    trace_change *change = PUSH(line->changes, line->change_count);
+    value_series_change *change = PUSH(line->changes, line->change_count);
     change->time_ms = time_ms;
     if (!value_store(&change->value, value, NULL))
         out_of_memory();
 }
 
-static void add_number(trace *self, size_t line, double number)
+static void add_number(value_series *self, size_t line, double number)
 {
     double **numbers = &self->lines[line].numbers;
-    *numbers = must(array_grow(*numbers, self->count, sizeof number));
+    *numbers = xcheck(array_grow(*numbers, self->count, sizeof number));
     (*numbers)[self->count] = number;
 }
 
-static void sample_peer(trace *self, const pt_link *link)
+static void sample_peer(value_series *self, const pt_link *link)
 {
-    const double figures[TRACE_PEER_LINES] = {link->rtt_ms, link->loss_pct, link->in_bytes_per_s,
-                                              link->out_bytes_per_s};
-    for (size_t i = 0; i < TRACE_PEER_LINES; i++)
+    const double figures[VALUE_SERIES_PEER_LINES] = {link->rtt_ms, link->loss_pct,
+                                                     link->in_bytes_per_s, link->out_bytes_per_s};
+    for (size_t i = 0; i < VALUE_SERIES_PEER_LINES; i++)
         add_number(self, i, figures[i] < 0 ? NAN : figures[i]);
 }
 
-static void sample_record(trace *self, const model_record *record)
+static void sample_record(value_series *self, const mirror_record *record)
 {
     for (size_t i = 0; i < self->line_count; i++) {
         const pt_value *value = &record->cells[i].value;
@@ -63,11 +63,11 @@ static void sample_record(trace *self, const model_record *record)
 }
 
 /* A record's id can have been used before, for another type. */
-static void sample(trace *self, const model_record *shown)
+static void sample(value_series *self, const mirror_record *shown)
 {
-    const model *then = self->reader.state;
-    const model_peer *peer = shown ? NULL : model_find_peer(then, self->id);
-    const model_record *record = shown ? model_find_record(then, self->id) : NULL;
+    const session_mirror *then = self->reader.state;
+    const mirror_peer *peer = shown ? NULL : mirror_find_peer(then, self->id);
+    const mirror_record *record = shown ? mirror_find_record(then, self->id) : NULL;
     if (then->incarnation != self->incarnation || (!peer && !record) ||
         (record && (record->type->count != self->line_count ||
                     strcmp(record->type->name, shown->type->name) != 0)))
@@ -79,7 +79,7 @@ static void sample(trace *self, const model_record *shown)
     *PUSH(self->times, self->count) = self->reader.at_ms;
 }
 
-static void forget_before(trace *self, int64_t time_ms)
+static void forget_before(value_series *self, int64_t time_ms)
 {
     size_t old = 0;
     while (old < self->count && self->times[old] < time_ms)
@@ -88,43 +88,43 @@ static void forget_before(trace *self, int64_t time_ms)
         return;
     self->count -= old;
     memmove(self->times, self->times + old, self->count * sizeof *self->times);
-    for (trace_line *line = self->lines; line < self->lines + self->line_count; line++)
+    for (value_series_line *line = self->lines; line < self->lines + self->line_count; line++)
         memmove(line->numbers, line->numbers + old, self->count * sizeof *line->numbers);
 }
 
-void trace_follow(trace *self, const history *past, const model *shown, admin_table which, pt_id id,
-                  int64_t until_ms)
+void value_series_follow(value_series *self, const history *past, const session_mirror *shown,
+                         admin_table which, pt_id id, int64_t until_ms)
 {
-    const model_record *record = which == TABLE_RECORDS ? model_find_record(shown, id) : NULL;
-    size_t line_count = record ? record->type->count : TRACE_PEER_LINES;
+    const mirror_record *record = which == TABLE_RECORDS ? mirror_find_record(shown, id) : NULL;
+    size_t line_count = record ? record->type->count : VALUE_SERIES_PEER_LINES;
     playhead *reader = &self->reader;
     if (self->which != which || self->id != id || self->incarnation != shown->incarnation ||
         self->line_count != line_count || until_ms < reader->at_ms ||
-        reader->at_ms < until_ms - TRACE_SPAN_MS || past->count == 0) {
-        trace_free(self);
-        *self = (trace){which, id, shown->incarnation, .line_count = line_count,
-                        .reader = {.of = past, .wanted = is_about_row, .user = self}};
+        reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS || past->count == 0) {
+        value_series_free(self);
+        *self = (value_series){which, id, shown->incarnation, .line_count = line_count,
+                               .reader = {.of = past, .wanted = is_about_row, .user = self}};
     }
     if (past->count == 0 || until_ms < history_first_ms(past))
         return;
     /* More may have come in the last moment since it was read, so it is read again. */
     self->count -= self->count > 0 && self->times[self->count - 1] == reader->at_ms;
-    for (int64_t time_ms = MAX(reader->at_ms, until_ms - TRACE_SPAN_MS); time_ms <= until_ms;
+    for (int64_t time_ms = MAX(reader->at_ms, until_ms - VALUE_SERIES_SPAN_MS); time_ms <= until_ms;
          time_ms = reader->next_ms ? reader->next_ms : INT64_MAX) {
         playhead_seek(reader, time_ms);
         sample(self, record);
     }
-    forget_before(self, until_ms - TRACE_SPAN_MS);
+    forget_before(self, until_ms - VALUE_SERIES_SPAN_MS);
 }
 
-void trace_free(trace *self)
+void value_series_free(value_series *self)
 {
-    for (trace_line *line = self->lines; line < self->lines + self->line_count; line++) {
+    for (value_series_line *line = self->lines; line < self->lines + self->line_count; line++) {
         forget_changes(line, line->change_count);
         free(line->changes);
         free(line->numbers);
     }
     free(self->times);
     playhead_free(&self->reader);
-    *self = (trace){0};
+    *self = (value_series){0};
 }

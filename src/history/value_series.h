@@ -4,38 +4,44 @@
 
 #include "history/history.h"
 
-enum { TRACE_SPAN_MS = 600000, TRACE_CHANGES = 100 };
+enum { VALUE_SERIES_SPAN_MS = 600000, VALUE_SERIES_CHANGES = 100 };
 
 /* A record has a line for each field, and a peer has these. */
-enum { TRACE_RTT, TRACE_LOSS, TRACE_IN, TRACE_OUT, TRACE_PEER_LINES };
+enum {
+    VALUE_SERIES_RTT,
+    VALUE_SERIES_LOSS,
+    VALUE_SERIES_IN,
+    VALUE_SERIES_OUT,
+    VALUE_SERIES_PEER_LINES
+};
 
-typedef struct trace_change {
+typedef struct value_series_change {
     int64_t time_ms;
     pt_value value;
-} trace_change;
+} value_series_change;
 
-typedef struct trace_line {
-    double *numbers;       /* one for each moment; NAN where it was unknown, or no number */
-    trace_change *changes; /* a record's latest, oldest first */
+typedef struct value_series_line {
+    double *numbers;              /* one for each moment; NAN where it was unknown, or no number */
+    value_series_change *changes; /* a record's latest, oldest first */
     size_t change_count;
-} trace_line;
+} value_series_line;
 
 /* Zeroed, it is empty. */
-typedef struct trace {
+typedef struct value_series {
     admin_table which;
     pt_id id;
     uint64_t incarnation;
     int64_t *times; /* of the moments at which the row was there */
     size_t count;
-    trace_line lines[PT_MAX_FIELDS];
+    value_series_line lines[PT_MAX_FIELDS];
     size_t line_count;
     playhead reader;
-} trace;
+} value_series;
 
-/* Makes it hold the TRACE_SPAN_MS up to a time, for a row of the mirror `shown`. Going on from
- * where it is costs little. The trace must stay where it is. */
-void trace_follow(trace *self, const history *past, const model *shown, admin_table which, pt_id id,
-                  int64_t until_ms);
-void trace_free(trace *self);
+/* Makes it hold the VALUE_SERIES_SPAN_MS up to a time, for a row of the mirror `shown`. Going on
+ * from where it is costs little. The trace must stay where it is. */
+void value_series_follow(value_series *self, const history *past, const session_mirror *shown,
+                         admin_table which, pt_id id, int64_t until_ms);
+void value_series_free(value_series *self);
 
 #endif

@@ -46,11 +46,11 @@ static pt_role get_role(message *in, unsigned key)
     return role >= PT_ROLE_VIEWER && role <= PT_ROLE_OWNER ? (pt_role)role : PT_ROLE_VIEWER;
 }
 
-static bool recost(model *self, size_t *cost, size_t fresh)
+static bool recost(session_mirror *self, size_t *cost, size_t fresh)
 {
     self->cost += fresh - *cost;
     *cost = fresh;
-    return self->cost <= MODEL_MAX_BYTES;
+    return self->cost <= MIRROR_MAX_BYTES;
 }
 
 static size_t pairs_cost(const pairs *list)
@@ -68,10 +68,10 @@ static bool is_feed(uint64_t which)
     return which == TABLE_EVENTS || which == TABLE_PACKETS;
 }
 
-static void mark_restart(const model *self, model_feed *feed)
+static void mark_restart(const session_mirror *self, mirror_feed *feed)
 {
-    model_event *gap = rows_add_event(feed, self->status.time_ms, "gap",
-                                      "the session was lost here, and has restarted");
+    mirror_event *gap = rows_add_event(feed, self->status.time_ms, "gap",
+                                       "the session was lost here, and has restarted");
     pt_value yes = pt_bool(true);
     if (gap)
         pairs_set(&gap->details, "restarted", &yes, NULL);
@@ -80,7 +80,7 @@ static void mark_restart(const model *self, model_feed *feed)
 }
 
 /* The feeds stay: they are the story of what happened before the link came back. */
-static bool apply_welcome(model *self, message *in)
+static bool apply_welcome(session_mirror *self, message *in)
 {
     uint64_t incarnation = get_uint(in, WELCOME_INCARNATION);
     if (self->incarnation && self->incarnation != incarnation) {
@@ -99,22 +99,22 @@ static bool apply_welcome(model *self, message *in)
     return incarnation != 0;
 }
 
-static void sample_round_trips(model *self, uint64_t seconds)
+static void sample_round_trips(session_mirror *self, uint64_t seconds)
 {
-    size_t shift = (size_t)MIN(seconds, MODEL_HISTORY_SECONDS);
-    for (model_peer *peer = id_map_first(&self->peers); peer; peer = id_map_next(peer)) {
+    size_t shift = (size_t)MIN(seconds, MIRROR_HISTORY_SECONDS);
+    for (mirror_peer *peer = id_map_first(&self->peers); peer; peer = id_map_next(peer)) {
         float *history = peer->rtt_history;
-        memmove(history, history + shift, (MODEL_HISTORY_SECONDS - shift) * sizeof *history);
+        memmove(history, history + shift, (MIRROR_HISTORY_SECONDS - shift) * sizeof *history);
         /* Heartbeats drift across second boundaries, so one missed second is not a gap. */
         for (size_t age = 0; age < shift; age++)
-            history[MODEL_HISTORY_SECONDS - 1 - age] =
+            history[MIRROR_HISTORY_SECONDS - 1 - age] =
                 (float)(age == 0 || shift == 2 ? peer->link.rtt_ms : PT_UNKNOWN);
     }
 }
 
-static bool apply_status(model *self, message *in)
+static bool apply_status(session_mirror *self, message *in)
 {
-    model_status *status = &self->status;
+    mirror_status *status = &self->status;
     uint64_t uptime_ms = get_uint(in, STATUS_UPTIME);
     if (uptime_ms / 1000 > status->uptime_ms / 1000)
         sample_round_trips(self, uptime_ms / 1000 - status->uptime_ms / 1000);
@@ -131,7 +131,7 @@ static bool apply_status(model *self, message *in)
     return pairs_read(get_key(in, STATUS_FACTS), &status->facts);
 }
 
-static bool apply_type(model *self, message *in)
+static bool apply_type(session_mirror *self, message *in)
 {
     uint64_t number = get_uint(in, TYPE_NUMBER);
     pt_reader *definition = get_key(in, TYPE_DEFINITION);
@@ -147,16 +147,15 @@ static bool apply_type(model *self, message *in)
     return self->types[number] != NULL;
 }
 
-static bool store_command(model *self, const command_offer *fresh)
+static bool store_command(session_mirror *self, const command_def *fresh)
 {
-    command_offer *place = (command_offer *)model_find_command(self, fresh->name);
+    command_def *place = (command_def *)mirror_find_command(self, fresh->name);
     if (place) {
-        command_offer_release(place);
+        command_def_release(place);
     } else {
-        command_offer *commands =
-            self->command_count < 2 * PT_MAX_COMMANDS
-                ? array_grow(self->commands, self->command_count, sizeof *place)
-                : NULL;
+        command_def *commands = self->command_count < 2 * PT_MAX_COMMANDS
+                                    ? array_grow(self->commands, self->command_count, sizeof *place)
+                                    : NULL;
         if (!commands)
             return false;
         self->commands = commands;
@@ -166,30 +165,29 @@ static bool store_command(model *self, const command_offer *fresh)
     return true;
 }
 
-static bool apply_command(model *self, message *in)
+static bool apply_command(session_mirror *self, message *in)
 {
-    command_offer fresh = {.role = get_role(in, COMMAND_ROLE),
-                           .destructive = get_bool(in, COMMAND_DESTRUCTIVE)};
+    command_def fresh = {.role = get_role(in, COMMAND_ROLE),
+                         .destructive = get_bool(in, COMMAND_DESTRUCTIVE)};
     bool ok = take_text(in, COMMAND_NAME, &fresh.name, "") && name_valid(fresh.name, "") &&
               take_text(in, COMMAND_USAGE, &fresh.usage, "") &&
               take_text(in, COMMAND_HELP, &fresh.help, "") &&
               take_text(in, COMMAND_UNAVAILABLE, &fresh.unavailable, NULL) &&
               store_command(self, &fresh);
     if (!ok)
-        command_offer_release(&fresh);
+        command_def_release(&fresh);
     return ok;
 }
 
-static bool store_setting(model *self, const setting_offer *fresh)
+static bool store_setting(session_mirror *self, const setting_def *fresh)
 {
-    setting_offer *place = (setting_offer *)model_find_setting(self, fresh->field.name);
+    setting_def *place = (setting_def *)mirror_find_setting(self, fresh->field.name);
     if (place) {
-        setting_offer_release(place);
+        setting_def_release(place);
     } else {
-        setting_offer *settings =
-            self->setting_count < PT_MAX_SETTINGS
-                ? array_grow(self->settings, self->setting_count, sizeof *place)
-                : NULL;
+        setting_def *settings = self->setting_count < PT_MAX_SETTINGS
+                                    ? array_grow(self->settings, self->setting_count, sizeof *place)
+                                    : NULL;
         if (!settings)
             return false;
         self->settings = settings;
@@ -199,10 +197,10 @@ static bool store_setting(model *self, const setting_offer *fresh)
     return true;
 }
 
-static bool apply_setting(model *self, message *in)
+static bool apply_setting(session_mirror *self, message *in)
 {
     pt_reader *field = get_key(in, SETTING_FIELD);
-    setting_offer fresh = {.role = get_role(in, SETTING_ROLE)};
+    setting_def fresh = {.role = get_role(in, SETTING_ROLE)};
     bool ok = field && field_read(field, &fresh.field) &&
               take_text(in, SETTING_HELP, &fresh.help, "") &&
               take_text(in, SETTING_READ_ONLY, &fresh.read_only, NULL) &&
@@ -211,14 +209,14 @@ static bool apply_setting(model *self, message *in)
               take_value(in, SETTING_PENDING, fresh.field.kind, &fresh.pending) &&
               store_setting(self, &fresh);
     if (!ok)
-        setting_offer_release(&fresh);
+        setting_def_release(&fresh);
     return ok;
 }
 
-static bool apply_peer(model *self, message *in)
+static bool apply_peer(session_mirror *self, message *in)
 {
     pt_id id = get_uint(in, PEER_ID);
-    model_peer *peer = id_map_find(&self->peers, id);
+    mirror_peer *peer = id_map_find(&self->peers, id);
     if (!peer && id && id <= UINT32_MAX && id_map_count(&self->peers) < PT_MAX_PEERS)
         peer = rows_add_peer(self, id);
     if (!peer)
@@ -248,7 +246,7 @@ static bool apply_peer(model *self, message *in)
            recost(self, &peer->cost, 2048 + pairs_cost(&peer->details));
 }
 
-static bool take_observers(model_record *record, pt_reader *reader)
+static bool take_observers(mirror_record *record, pt_reader *reader)
 {
     size_t count = reader ? pt_read_array(reader) : 0;
     if (count > PT_MAX_OBSERVERS)
@@ -267,14 +265,14 @@ static bool take_observers(model_record *record, pt_reader *reader)
     return true;
 }
 
-static bool take_cells(model *self, model_record *record, pt_reader *reader, bool is_new)
+static bool take_cells(session_mirror *self, mirror_record *record, pt_reader *reader, bool is_new)
 {
     const record_type *type = record->type;
     size_t cost = 2 * sizeof *record + record->observer_count * sizeof(pt_id);
     bool ok = reader && pt_read_array(reader) == type->count;
     for (size_t i = 0; ok && i < type->count; i++) {
         text_space space;
-        model_cell *cell = &record->cells[i];
+        mirror_cell *cell = &record->cells[i];
         pt_value value = value_read(reader, type->fields[i].kind, &space);
         bool changed = false;
         ok = value_store(&cell->value, &value, &changed);
@@ -285,12 +283,12 @@ static bool take_cells(model *self, model_record *record, pt_reader *reader, boo
     return recost(self, &record->cost, cost) && ok;
 }
 
-static bool apply_record(model *self, message *in)
+static bool apply_record(session_mirror *self, message *in)
 {
     pt_id id = get_uint(in, RECORD_ID);
     uint64_t number = get_uint(in, RECORD_TYPE);
     const record_type *type = number < PT_MAX_TYPES ? self->types[number] : NULL;
-    model_record *record = id_map_find(&self->records, id);
+    mirror_record *record = id_map_find(&self->records, id);
     if (!id || !type || (record && record->type != type))
         return false;
     bool is_new = !record;
@@ -302,11 +300,11 @@ static bool apply_record(model *self, message *in)
            take_cells(self, record, get_key(in, RECORD_VALUES), is_new);
 }
 
-bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet)
+bool rows_take_event(mirror_feed *feed, message *in, const packet_sample *packet)
 {
     char kind[PT_MAX_NAME + 1];
     char text[ADMIN_MAX_EVENT_TEXT + 1];
-    model_event *event =
+    mirror_event *event =
         rows_add_event(feed, get_time(in, EVENT_TIME), get_text(in, EVENT_KIND, kind, sizeof kind),
                        get_text(in, EVENT_TEXT, text, sizeof text));
     if (!event)
@@ -320,7 +318,7 @@ bool rows_take_event(model_feed *feed, message *in, const packet_sample *packet)
     return ok;
 }
 
-static bool take_entry(model_feed *feed, message *in, const packet_sample *packet)
+static bool take_entry(mirror_feed *feed, message *in, const packet_sample *packet)
 {
     char text[64];
     uint64_t number = get_uint(in, EVENT_NUMBER);
@@ -336,33 +334,33 @@ static bool take_entry(model_feed *feed, message *in, const packet_sample *packe
     return rows_take_event(feed, in, packet);
 }
 
-static bool apply_event(model *self, message *in)
+static bool apply_event(session_mirror *self, message *in)
 {
     return take_entry(&self->events, in, NULL);
 }
 
-static bool apply_packet(model *self, message *in)
+static bool apply_packet(session_mirror *self, message *in)
 {
     packet_sample packet;
     return sample_read(in, &packet) && take_entry(&self->packets, in, &packet);
 }
 
-static bool apply_entry(model *self, message *in)
+static bool apply_entry(session_mirror *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
     if (which != TABLE_BANS && which != TABLE_ADMINS) /* a table from a later release */
         return true;
-    model_entry *entry = rows_entry(self, which, get_uint(in, ROWS_ID));
+    mirror_entry *entry = rows_entry(self, which, get_uint(in, ROWS_ID));
     return entry && pairs_read(get_key(in, ROWS_FIELDS), &entry->fields) &&
            recost(self, &entry->cost, 1024 + pairs_cost(&entry->fields));
 }
 
-static bool apply_gone(model *self, message *in)
+static bool apply_gone(session_mirror *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
     pt_id id = get_uint(in, ROWS_ID);
-    model_peer *peer = which == TABLE_PEERS ? id_map_find(&self->peers, id) : NULL;
-    model_record *record = which == TABLE_RECORDS ? id_map_find(&self->records, id) : NULL;
+    mirror_peer *peer = which == TABLE_PEERS ? id_map_find(&self->peers, id) : NULL;
+    mirror_record *record = which == TABLE_RECORDS ? id_map_find(&self->records, id) : NULL;
     if (peer)
         rows_remove_peer(self, peer);
     if (record)
@@ -371,7 +369,7 @@ static bool apply_gone(model *self, message *in)
     return true;
 }
 
-static bool apply_reset(model *self, message *in)
+static bool apply_reset(session_mirror *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
     if (which < TABLE_COUNT && !is_feed(which))
@@ -379,7 +377,7 @@ static bool apply_reset(model *self, message *in)
     return true;
 }
 
-static bool apply_synced(model *self, message *in)
+static bool apply_synced(session_mirror *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
     if (which < TABLE_COUNT)
@@ -387,11 +385,11 @@ static bool apply_synced(model *self, message *in)
     return true;
 }
 
-bool model_apply(model *self, message *in, pt_error *error)
+bool mirror_apply(session_mirror *self, message *in, pt_error *error)
 {
     static const struct {
         const char *name;
-        bool (*apply)(model *self, message *in);
+        bool (*apply)(session_mirror *self, message *in);
     } kinds[] = {
         [ADMIN_WELCOME] = {"welcome", apply_welcome},  [ADMIN_STATUS] = {"status", apply_status},
         [ADMIN_TYPE] = {"type", apply_type},           [ADMIN_COMMAND] = {"command", apply_command},
@@ -408,7 +406,7 @@ bool model_apply(model *self, message *in, pt_error *error)
         rows_show_tap(self, in);
         return true;
     }
-    if (self->cost > MODEL_MAX_BYTES)
-        return fail(error, "its data passes the console's limit of %d MiB", MODEL_MAX_BYTES >> 20);
+    if (self->cost > MIRROR_MAX_BYTES)
+        return fail(error, "its data passes the console's limit of %d MiB", MIRROR_MAX_BYTES >> 20);
     return fail(error, "it sent a %s that is malformed or past a limit", kinds[in->type].name);
 }

@@ -6,21 +6,21 @@
 #include "base/util.h"
 #include "mirror/rows.h"
 
-static bool replay_note(model *self, message *in)
+static bool replay_note(session_mirror *self, message *in)
 {
     packet_sample packet;
-    model_feed *feed = get_bool(in, NOTE_IS_PACKET) ? &self->packets : &self->events;
+    mirror_feed *feed = get_bool(in, NOTE_IS_PACKET) ? &self->packets : &self->events;
     if (feed == &self->events || !message_has(in, PACKET_SIZE))
         return rows_take_event(feed, in, NULL);
     return sample_read(in, &packet) && rows_take_event(feed, in, &packet);
 }
 
-static bool replay_mark(model *self, message *in)
+static bool replay_mark(session_mirror *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
     pt_id id = get_uint(in, ROWS_ID);
-    model_peer *peer = which == TABLE_PEERS ? id_map_find(&self->peers, id) : NULL;
-    model_record *record = which == TABLE_RECORDS ? id_map_find(&self->records, id) : NULL;
+    mirror_peer *peer = which == TABLE_PEERS ? id_map_find(&self->peers, id) : NULL;
+    mirror_record *record = which == TABLE_RECORDS ? id_map_find(&self->records, id) : NULL;
     if (peer)
         peer->alerted = get_bool(in, MARK_ALERTED);
     if (record)
@@ -28,10 +28,10 @@ static bool replay_mark(model *self, message *in)
     return true;
 }
 
-static bool replay_feed(model *self, message *in)
+static bool replay_feed(session_mirror *self, message *in)
 {
     bool packets = get_uint(in, ROWS_TABLE) == TABLE_PACKETS;
-    model_feed *feed = packets ? &self->packets : &self->events;
+    mirror_feed *feed = packets ? &self->packets : &self->events;
     rows_clear(self, packets ? TABLE_PACKETS : TABLE_EVENTS);
     feed->last = MIN(get_uint(in, FEED_BEFORE), INT64_MAX);
     feed->last_number = get_uint(in, FEED_LAST_NUMBER);
@@ -39,22 +39,22 @@ static bool replay_feed(model *self, message *in)
     return true;
 }
 
-static bool replay_trend(model *self, message *in)
+static bool replay_trend(session_mirror *self, message *in)
 {
-    model_peer *peer = id_map_find(&self->peers, get_uint(in, ROWS_ID));
+    mirror_peer *peer = id_map_find(&self->peers, get_uint(in, ROWS_ID));
     pt_reader *samples = get_key(in, TREND_RTT);
-    if (!peer || !samples || pt_read_array(samples) != MODEL_HISTORY_SECONDS)
+    if (!peer || !samples || pt_read_array(samples) != MIRROR_HISTORY_SECONDS)
         return false;
-    for (size_t i = 0; i < MODEL_HISTORY_SECONDS; i++) {
+    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++) {
         double rtt_ms = pt_read_null(samples) ? PT_UNKNOWN : pt_read_float(samples);
         peer->rtt_history[i] = (float)(rtt_ms >= 0 && rtt_ms < 1e15 ? rtt_ms : PT_UNKNOWN);
     }
     return true;
 }
 
-static bool replay_changes(model *self, message *in)
+static bool replay_changes(session_mirror *self, message *in)
 {
-    model_record *record = id_map_find(&self->records, get_uint(in, ROWS_ID));
+    mirror_record *record = id_map_find(&self->records, get_uint(in, ROWS_ID));
     pt_reader *ages = get_key(in, CHANGES_AGES);
     if (!record || !ages || pt_read_array(ages) != record->type->count)
         return false;
@@ -65,34 +65,34 @@ static bool replay_changes(model *self, message *in)
     return true;
 }
 
-bool model_replay(model *self, message *in)
+bool mirror_replay(session_mirror *self, message *in)
 {
-    static bool (*const replays[])(model * self, message * in) = {
+    static bool (*const replays[])(session_mirror * self, message * in) = {
         replay_note, replay_mark, replay_feed, replay_trend, replay_changes};
-    if (in->type < KEPT_NOTE || in->type - KEPT_NOTE >= COUNT(replays))
-        return model_apply(self, in, NULL);
+    if (in->type < HISTORY_NOTE || in->type - HISTORY_NOTE >= COUNT(replays))
+        return mirror_apply(self, in, NULL);
     self->revision++;
-    if (!replays[in->type - KEPT_NOTE](self, in) || !message_ok(in))
+    if (!replays[in->type - HISTORY_NOTE](self, in) || !message_ok(in))
         return false;
     rows_show_tap(self, in);
     return true;
 }
 
 /* The console's own changes are messages too, so that history has them. */
-static void replay_written(model *self, const pt_writer *written)
+static void replay_written(session_mirror *self, const pt_writer *written)
 {
     pt_reader reader = pt_reader_over(written->data, written->size);
     message in;
     if (message_read(&reader, &in))
-        model_replay(self, &in);
+        mirror_replay(self, &in);
 }
 
-void model_note(model *self, const char *kind, pt_id peer, const char *text)
+void mirror_note(session_mirror *self, const char *kind, pt_id peer, const char *text)
 {
     uint8_t space[ADMIN_MAX_EVENT_TEXT + 256];
     char clean[ADMIN_MAX_EVENT_TEXT + 1];
     pt_writer writer = pt_writer_over(space, sizeof space);
-    draft note = message_begin(&writer, KEPT_NOTE);
+    draft note = message_begin(&writer, HISTORY_NOTE);
     text_copy(clean, sizeof clean, text);
     put_int(note, EVENT_TIME, self->status.time_ms);
     put_text(note, EVENT_KIND, kind);
@@ -101,25 +101,25 @@ void model_note(model *self, const char *kind, pt_id peer, const char *text)
     replay_written(self, &writer);
 }
 
-void model_mark(model *self, admin_table which, pt_id id, bool alerted)
+void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted)
 {
     uint8_t space[32];
     pt_writer writer = pt_writer_over(space, sizeof space);
-    draft mark = message_begin(&writer, KEPT_MARK);
+    draft mark = message_begin(&writer, HISTORY_MARK);
     put_uint(mark, ROWS_TABLE, which);
     put_uint(mark, ROWS_ID, id);
     put_bool(mark, MARK_ALERTED, alerted);
     replay_written(self, &writer);
 }
 
-model *model_copy(const model *original)
+session_mirror *mirror_copy(const session_mirror *original)
 {
     buffer messages = {0};
-    model_snapshot(original, &messages);
-    model *self = messages.failed ? NULL : model_create();
+    mirror_keyframe(original, &messages);
+    session_mirror *self = messages.failed ? NULL : mirror_create();
     pt_reader reader = pt_reader_over(messages.data, messages.size);
     for (message in; self && message_read(&reader, &in);)
-        model_replay(self, &in);
+        mirror_replay(self, &in);
     buffer_free(&messages);
     return self;
 }

@@ -6,14 +6,14 @@
 #include "base/buffer.h"
 #include "mirror/mirror.h"
 
-typedef enum kept_message {
-    KEPT_MOMENT = 128,
-    KEPT_NOTE, /* an EVENT's or a PACKET's keys, with no number */
-    KEPT_MARK,
-    KEPT_FEED,
-    KEPT_TREND,
-    KEPT_CHANGES
-} kept_message;
+typedef enum history_message {
+    HISTORY_MOMENT = 128,
+    HISTORY_NOTE, /* an EVENT's or a PACKET's keys, with no number */
+    HISTORY_MARK,
+    HISTORY_FEED,
+    HISTORY_TREND,
+    HISTORY_CHANGES
+} history_message;
 
 enum { MOMENT_TIME };
 enum { NOTE_IS_PACKET = 20 };
@@ -23,13 +23,13 @@ enum { FEED_BEFORE = 1, FEED_LAST_NUMBER };
 enum { TREND_RTT = 2 };
 enum { CHANGES_AGES = 2 };
 
-enum { KEPT_LARGEST = 1 << 17 }; /* no message is larger */
+enum { HISTORY_LARGEST = 1 << 17 }; /* no message is larger */
 
-/* model_apply() for a message of either sort. */
-bool model_replay(model *self, message *in);
+/* mirror_apply() for a message of either sort. */
+bool mirror_replay(session_mirror *self, message *in);
 /* Appends the messages that make an empty model into this one. */
-void model_snapshot(const model *self, buffer *out);
+void mirror_keyframe(const session_mirror *self, buffer *out);
 /* Stands still while the original moves on. NULL if memory runs out. */
-model *model_copy(const model *original);
+session_mirror *mirror_copy(const session_mirror *original);
 
 #endif

@@ -5,7 +5,7 @@
 #include "wire/value.h"
 
 typedef struct scribe {
-    const model *from;
+    const session_mirror *from;
     buffer *out;
     pt_writer writer; /* holds the message being written */
 } scribe;
@@ -49,7 +49,7 @@ static void write_welcome(scribe *self)
 
 static void write_status(scribe *self)
 {
-    const model_status *status = &self->from->status;
+    const mirror_status *status = &self->from->status;
     draft out = begin(self, ADMIN_STATUS);
     put_int(out, STATUS_TIME, status->time_ms);
     put_uint(out, STATUS_UPTIME, status->uptime_ms);
@@ -74,14 +74,15 @@ static void write_type(scribe *self, size_t number)
 static void write_mark(scribe *self, admin_table which, pt_id id, bool alerted)
 {
     if (alerted)
-        put_bool(begin_row(self, KEPT_MARK, which, id), MARK_ALERTED, true);
+        put_bool(begin_row(self, HISTORY_MARK, which, id), MARK_ALERTED, true);
 }
 
-static void write_trend(scribe *self, const model_peer *peer)
+static void write_trend(scribe *self, const mirror_peer *peer)
 {
-    pt_writer *out = put_key(begin_row(self, KEPT_TREND, TABLE_PEERS, peer->entry.id), TREND_RTT);
-    pt_write_array(out, MODEL_HISTORY_SECONDS);
-    for (size_t i = 0; i < MODEL_HISTORY_SECONDS; i++) {
+    pt_writer *out =
+        put_key(begin_row(self, HISTORY_TREND, TABLE_PEERS, peer->entry.id), TREND_RTT);
+    pt_write_array(out, MIRROR_HISTORY_SECONDS);
+    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++) {
         if (peer->rtt_history[i] < 0)
             pt_write_null(out);
         else
@@ -89,7 +90,7 @@ static void write_trend(scribe *self, const model_peer *peer)
     }
 }
 
-static void write_peer(scribe *self, const model_peer *peer)
+static void write_peer(scribe *self, const mirror_peer *peer)
 {
     draft out = begin(self, ADMIN_PEER);
     put_uint(out, PEER_ID, peer->entry.id);
@@ -116,7 +117,7 @@ static void write_peer(scribe *self, const model_peer *peer)
     write_mark(self, TABLE_PEERS, peer->entry.id, peer->alerted);
 }
 
-static void write_changes(scribe *self, const model_record *record)
+static void write_changes(scribe *self, const mirror_record *record)
 {
     size_t first = 0;
     while (first < record->type->count && !record->cells[first].changed_ms)
@@ -124,7 +125,7 @@ static void write_changes(scribe *self, const model_record *record)
     if (first == record->type->count)
         return;
     pt_writer *out =
-        put_key(begin_row(self, KEPT_CHANGES, TABLE_RECORDS, record->entry.id), CHANGES_AGES);
+        put_key(begin_row(self, HISTORY_CHANGES, TABLE_RECORDS, record->entry.id), CHANGES_AGES);
     pt_write_array(out, record->type->count);
     for (size_t i = 0; i < record->type->count; i++) {
         uint64_t changed_ms = (uint64_t)record->cells[i].changed_ms;
@@ -135,7 +136,7 @@ static void write_changes(scribe *self, const model_record *record)
     }
 }
 
-static void write_record(scribe *self, const model_record *record)
+static void write_record(scribe *self, const mirror_record *record)
 {
     size_t number = 0;
     while (self->from->types[number] != record->type)
@@ -158,23 +159,23 @@ static void write_record(scribe *self, const model_record *record)
 /* An owner's records go together and in their order, which decides what a peer's columns show. */
 static void write_records(scribe *self)
 {
-    for (const model_record *one = id_map_first(&self->from->records); one; one = id_map_next(one))
-        if (!one->owner || one == model_owned(self->from, one->owner))
-            for (const model_record *owned = one; owned; owned = owned->next)
+    for (const mirror_record *one = id_map_first(&self->from->records); one; one = id_map_next(one))
+        if (!one->owner || one == mirror_owned(self->from, one->owner))
+            for (const mirror_record *owned = one; owned; owned = owned->next)
                 write_record(self, owned);
 }
 
-static void write_feed(scribe *self, admin_table which, const model_feed *feed)
+static void write_feed(scribe *self, admin_table which, const mirror_feed *feed)
 {
-    pt_id id = model_feed_first(feed);
-    while (id <= feed->last && !model_feed_find(feed, id))
+    pt_id id = mirror_feed_first(feed);
+    while (id <= feed->last && !mirror_feed_find(feed, id))
         id++;
-    draft out = begin(self, KEPT_FEED);
+    draft out = begin(self, HISTORY_FEED);
     put_uint(out, ROWS_TABLE, which);
     put_uint(out, FEED_BEFORE, id - 1);
     put_uint(out, FEED_LAST_NUMBER, feed->last_number);
-    for (const model_event *event; (event = model_feed_find(feed, id)); id++) {
-        out = begin(self, KEPT_NOTE);
+    for (const mirror_event *event; (event = mirror_feed_find(feed, id)); id++) {
+        out = begin(self, HISTORY_NOTE);
         put_int(out, EVENT_TIME, event->time_ms);
         put_text(out, EVENT_KIND, event->kind);
         put_uint(out, EVENT_PEER, event->peer);
@@ -189,14 +190,14 @@ static void write_feed(scribe *self, admin_table which, const model_feed *feed)
 
 static void write_entries(scribe *self, admin_table which, const id_map *entries)
 {
-    for (const model_entry *one = id_map_first(entries); one; one = id_map_next(one))
+    for (const mirror_entry *one = id_map_first(entries); one; one = id_map_next(one))
         pairs_write(put_key(begin_row(self, ADMIN_ENTRY, which, one->entry.id), ROWS_FIELDS),
                     &one->fields, NULL);
 }
 
-void model_snapshot(const model *from, buffer *out)
+void mirror_keyframe(const session_mirror *from, buffer *out)
 {
-    scribe self = {from, out, pt_writer_over(malloc(KEPT_LARGEST), KEPT_LARGEST)};
+    scribe self = {from, out, pt_writer_over(malloc(HISTORY_LARGEST), HISTORY_LARGEST)};
     if (!self.writer.data) {
         out->failed = true;
         return;
@@ -208,9 +209,9 @@ void model_snapshot(const model *from, buffer *out)
         if (from->types[i])
             write_type(&self, i);
     for (size_t i = 0; i < from->command_count; i++)
-        command_offer_write(begin(&self, ADMIN_COMMAND), &from->commands[i]);
+        command_def_write(begin(&self, ADMIN_COMMAND), &from->commands[i]);
     for (size_t i = 0; i < from->setting_count; i++)
-        setting_offer_write(begin(&self, ADMIN_SETTING), &from->settings[i]);
+        setting_def_write(begin(&self, ADMIN_SETTING), &from->settings[i]);
     for (const void *peer = id_map_first(&from->peers); peer; peer = id_map_next(peer))
         write_peer(&self, peer);
     write_records(&self);

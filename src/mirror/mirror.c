@@ -6,15 +6,15 @@
 #include "base/util.h"
 #include "mirror/rows.h"
 
-model *model_create(void)
+session_mirror *mirror_create(void)
 {
-    model *self = calloc(1, sizeof *self);
+    session_mirror *self = calloc(1, sizeof *self);
     if (self)
         rows_clear(self, TABLE_STATUS);
     return self;
 }
 
-void model_destroy(model *self)
+void mirror_destroy(session_mirror *self)
 {
     if (!self)
         return;
@@ -24,24 +24,24 @@ void model_destroy(model *self)
     free(self);
 }
 
-bool model_keep_journal(model *self)
+bool mirror_keep_journal(session_mirror *self)
 {
     if (!self->journal)
-        self->journal = calloc(MODEL_JOURNAL_SIZE, sizeof *self->journal);
+        self->journal = calloc(MIRROR_JOURNAL_SIZE, sizeof *self->journal);
     return self->journal != NULL;
 }
 
-const model_peer *model_find_peer(const model *self, pt_id id)
+const mirror_peer *mirror_find_peer(const session_mirror *self, pt_id id)
 {
     return id_map_find(&self->peers, id);
 }
 
-const model_record *model_find_record(const model *self, pt_id id)
+const mirror_record *mirror_find_record(const session_mirror *self, pt_id id)
 {
     return id_map_find(&self->records, id);
 }
 
-int64_t model_stay_ms(const model *self, const model_peer *peer)
+int64_t mirror_stay_ms(const session_mirror *self, const mirror_peer *peer)
 {
     if (!self->status.time_ms || !peer->joined_ms)
         return -1;
@@ -51,18 +51,18 @@ int64_t model_stay_ms(const model *self, const model_peer *peer)
     return MAX(stay_ms, 0);
 }
 
-const model_event *model_feed_find(const model_feed *feed, pt_id id)
+const mirror_event *mirror_feed_find(const mirror_feed *feed, pt_id id)
 {
-    const model_event *event = feed->entries[id % MODEL_FEED_SIZE];
+    const mirror_event *event = feed->entries[id % MIRROR_FEED_SIZE];
     return event && event->id == id ? event : NULL;
 }
 
-pt_id model_feed_first(const model_feed *feed)
+pt_id mirror_feed_first(const mirror_feed *feed)
 {
-    return feed->last > MODEL_FEED_SIZE ? feed->last - MODEL_FEED_SIZE + 1 : 1;
+    return feed->last > MIRROR_FEED_SIZE ? feed->last - MIRROR_FEED_SIZE + 1 : 1;
 }
 
-const setting_offer *model_find_setting(const model *self, const char *name)
+const setting_def *mirror_find_setting(const session_mirror *self, const char *name)
 {
     for (size_t i = 0; i < self->setting_count; i++)
         if (name_equal(self->settings[i].field.name, name))
@@ -70,7 +70,7 @@ const setting_offer *model_find_setting(const model *self, const char *name)
     return NULL;
 }
 
-const command_offer *model_find_command(const model *self, const char *name)
+const command_def *mirror_find_command(const session_mirror *self, const char *name)
 {
     for (size_t i = 0; i < self->command_count; i++)
         if (name_equal(self->commands[i].name, name))

@@ -1,4 +1,4 @@
-/* A console's mirror of a session: a few tables, which the session changes through model_apply().
+/* A console's mirror of a session: a few tables, which the session changes through mirror_apply().
  * Its text is valid UTF-8 from a stranger, and is not yet safe to show. */
 #ifndef MIRROR_MIRROR_H
 #define MIRROR_MIRROR_H
@@ -11,14 +11,14 @@
 #include "wire/record_type.h"
 
 enum {
-    MODEL_HISTORY_SECONDS = 60,
-    MODEL_FEED_SIZE = 2048, /* events, and as many packets; the oldest make way */
-    MODEL_JOURNAL_SIZE = 32768,
-    MODEL_MAX_BYTES = 768 << 20 /* a session that sends more is dropped */
+    MIRROR_HISTORY_SECONDS = 60,
+    MIRROR_FEED_SIZE = 2048, /* events, and as many packets; the oldest make way */
+    MIRROR_JOURNAL_SIZE = 32768,
+    MIRROR_MAX_BYTES = 768 << 20 /* a session that sends more is dropped */
 };
 
 /* Times are milliseconds since 1970 on the session's clock. */
-typedef struct model_status {
+typedef struct mirror_status {
     int64_t time_ms; /* 0 before the first status */
     uint64_t uptime_ms;
     char state[PT_MAX_NAME + 1];
@@ -27,9 +27,9 @@ typedef struct model_status {
     uint64_t records;     /* in the session; the mirror has fewer until they are synced */
     double tick_ms, tick_budget_ms, in_bytes_per_s, out_bytes_per_s; /* negative if unknown */
     pairs facts;
-} model_status;
+} mirror_status;
 
-typedef struct model_peer {
+typedef struct mirror_peer {
     id_entry entry;
     char *name;    /* NULL until known */
     char *address; /* NULL if unknown or withheld */
@@ -45,16 +45,16 @@ typedef struct model_peer {
     int64_t joined_ms;
     int64_t joined_uptime_ms; /* the session's uptime then; negative if it did not say */
     pairs details;
-    float rtt_history[MODEL_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */
+    float rtt_history[MIRROR_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */
     size_t cost;
-} model_peer;
+} mirror_peer;
 
-typedef struct model_cell {
+typedef struct mirror_cell {
     pt_value value;
     int64_t changed_ms; /* 0 if it has not changed since the record arrived */
-} model_cell;
+} mirror_cell;
 
-typedef struct model_record {
+typedef struct mirror_record {
     id_entry entry;
     const record_type *type;
     pt_id owner;      /* 0 if none */
@@ -62,101 +62,101 @@ typedef struct model_record {
     bool alerted;     /* by the console itself */
     uint32_t observer_count;
     pt_id *observers;
-    struct model_record *prev, *next; /* among the records of one owner */
+    struct mirror_record *prev, *next; /* among the records of one owner */
     size_t cost;
-    model_cell cells[]; /* one for each of the type's fields */
-} model_record;
+    mirror_cell cells[]; /* one for each of the type's fields */
+} mirror_record;
 
 /* An event, or a packet whose text is its decoded fields. */
-typedef struct model_event {
+typedef struct mirror_event {
     pt_id id; /* the mirror's own, rising */
     int64_t time_ms;
     char *kind, *text;
     pt_id peer;
     pairs details;
     packet_sample *packet; /* NULL for an event, and for a gap among packets */
-} model_event;
+} mirror_event;
 
-/* The latest events or packets. Their ids run from model_feed_first() to `last`. */
-typedef struct model_feed {
-    model_event *entries[MODEL_FEED_SIZE];
+/* The latest events or packets. Their ids run from mirror_feed_first() to `last`. */
+typedef struct mirror_feed {
+    mirror_event *entries[MIRROR_FEED_SIZE];
     pt_id last;
     pt_id restarted_at;   /* the gap before this run of the session, whose peer ids are new; or 0 */
     uint64_t last_number; /* the session's */
-} model_feed;
+} mirror_feed;
 
 /* A ban, an admin or an open invite. */
-typedef struct model_entry {
+typedef struct mirror_entry {
     id_entry entry;
     pairs fields;
     size_t cost;
-} model_entry;
+} mirror_entry;
 
-typedef struct model model;
+typedef struct session_mirror session_mirror;
 
 /* Is shown each message once it has changed the model. */
-typedef struct model_tap {
-    void (*see)(void *user, const model *changed, const message *in);
+typedef struct mirror_observer {
+    void (*see)(void *user, const session_mirror *changed, const message *in);
     void *user;
-} model_tap;
+} mirror_observer;
 
-struct model {
+struct session_mirror {
     uint64_t revision; /* rises with every change; pointers to rows last until it does */
     char session[PT_MAX_NAME + 1];
     uint64_t incarnation; /* 0 until a session has welcomed us */
     char admin[PT_MAX_NAME + 1];
     pt_role role;
     unsigned synced; /* TABLE_BIT of each table that has arrived whole */
-    model_status status;
+    mirror_status status;
 
     record_type *types[PT_MAX_TYPES]; /* NULL where there is none */
-    command_offer *commands;
+    command_def *commands;
     size_t command_count;
-    setting_offer *settings;
+    setting_def *settings;
     size_t setting_count;
-    id_map peers;   /* of model_peer */
-    id_map records; /* of model_record */
-    model_feed events, packets;
-    id_map bans, admins; /* of model_entry */
+    id_map peers;   /* of mirror_peer */
+    id_map records; /* of mirror_record */
+    mirror_feed events, packets;
+    id_map bans, admins; /* of mirror_entry */
 
     /* The ids of the records that have lately changed, come or gone, so that a sorted list of them
-     * can be mended rather than made again. Number n is at n % MODEL_JOURNAL_SIZE. */
-    pt_id *journal; /* NULL, and counting nothing, until model_keep_journal() */
+     * can be mended rather than made again. Number n is at n % MIRROR_JOURNAL_SIZE. */
+    pt_id *journal; /* NULL, and counting nothing, until mirror_keep_journal() */
     uint64_t journal_count;
 
     id_map owners;
     size_t cost;
-    model_tap tap;
+    mirror_observer tap;
 };
 
 /* NULL if memory runs out. */
-model *model_create(void);
-void model_destroy(model *self);
+session_mirror *mirror_create(void);
+void mirror_destroy(session_mirror *self);
 
 /* Takes one message from the session, and ignores types that it does not know. False if the
  * message is malformed or past a limit; the model is still sound. */
-bool model_apply(model *self, message *in, pt_error *error);
+bool mirror_apply(session_mirror *self, message *in, pt_error *error);
 
 /* False if memory runs out. */
-bool model_keep_journal(model *self);
+bool mirror_keep_journal(session_mirror *self);
 
 /* Adds an event of the console's own. */
-void model_note(model *self, const char *kind, pt_id peer, const char *text);
+void mirror_note(session_mirror *self, const char *kind, pt_id peer, const char *text);
 /* Sets whether an alert marks a peer or a record. */
-void model_mark(model *self, admin_table which, pt_id id, bool alerted);
+void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted);
 
 /* These give NULL when there is none. */
-const model_peer *model_find_peer(const model *self, pt_id id);
-const model_record *model_find_record(const model *self, pt_id id);
-const model_event *model_feed_find(const model_feed *feed, pt_id id);
-const setting_offer *model_find_setting(const model *self, const char *name);
-const command_offer *model_find_command(const model *self, const char *name);
+const mirror_peer *mirror_find_peer(const session_mirror *self, pt_id id);
+const mirror_record *mirror_find_record(const session_mirror *self, pt_id id);
+const mirror_event *mirror_feed_find(const mirror_feed *feed, pt_id id);
+const setting_def *mirror_find_setting(const session_mirror *self, const char *name);
+const command_def *mirror_find_command(const session_mirror *self, const char *name);
 /* The first record that a peer owns; follow `next` for the others. */
-const model_record *model_owned(const model *self, pt_id owner);
+const mirror_record *mirror_owned(const session_mirror *self, pt_id owner);
 
 /* How long a peer has been there, whatever the wall clock has done. Negative if unknown. */
-int64_t model_stay_ms(const model *self, const model_peer *peer);
+int64_t mirror_stay_ms(const session_mirror *self, const mirror_peer *peer);
 
-pt_id model_feed_first(const model_feed *feed);
+pt_id mirror_feed_first(const mirror_feed *feed);
 
 #endif

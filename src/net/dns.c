@@ -11,7 +11,7 @@
 #include "base/util.h"
 #include "net/endpoint.h"
 
-struct lookup {
+struct dns_lookup {
     atomic_int holders; /* the caller and the thread; the last to let go frees it */
     atomic_bool done;
     char text[HOST_SIZE + sizeof "tcp://:65535"];
@@ -21,7 +21,7 @@ struct lookup {
     pt_error error;
 };
 
-static bool has_preferred(const lookup *self)
+static bool has_preferred(const dns_lookup *self)
 {
     char host[HOST_SIZE];
     uint16_t port;
@@ -41,7 +41,7 @@ static bool has_preferred(const lookup *self)
 
 static void *resolve(void *user)
 {
-    lookup *self = user;
+    dns_lookup *self = user;
     endpoint stream;
     ENetAddress enet;
     if (endpoint_has_scheme(self->text, "tcp")) {
@@ -53,12 +53,12 @@ static void *resolve(void *user)
         address_format(&enet, self->address);
     }
     self->done = true;
-    lookup_release(self);
+    dns_release(self);
     return NULL;
 }
 
 /* The thread takes no signals, which are meant to wake the caller's loop. Returns an errno. */
-static int start_thread(lookup *self)
+static int start_thread(dns_lookup *self)
 {
     sigset_t all;
     sigset_t before;
@@ -72,14 +72,14 @@ static int start_thread(lookup *self)
     return cause;
 }
 
-lookup *lookup_start(const char *text, pt_error *error)
+dns_lookup *dns_start(const char *text, pt_error *error)
 {
-    return lookup_start_preferring(text, NULL, error);
+    return dns_start_preferring(text, NULL, error);
 }
 
-lookup *lookup_start_preferring(const char *text, const ENetAddress *preferred, pt_error *error)
+dns_lookup *dns_start_preferring(const char *text, const ENetAddress *preferred, pt_error *error)
 {
-    lookup *self = calloc(1, sizeof *self);
+    dns_lookup *self = calloc(1, sizeof *self);
     if (!self) {
         error_set(error, "out of memory");
         return NULL;
@@ -95,19 +95,19 @@ lookup *lookup_start_preferring(const char *text, const ENetAddress *preferred, 
     return NULL;
 }
 
-bool lookup_done(const lookup *self)
+bool dns_done(const dns_lookup *self)
 {
     return self->done;
 }
 
-bool lookup_result(const lookup *self, char out[ADDRESS_SIZE], pt_error *error)
+bool dns_result(const dns_lookup *self, char out[ADDRESS_SIZE], pt_error *error)
 {
     if (self->found)
         text_copy(out, ADDRESS_SIZE, self->address);
     return self->found || fail(error, "%s", self->error.text);
 }
 
-void lookup_release(lookup *self)
+void dns_release(dns_lookup *self)
 {
     if (self && --self->holders == 0)
         free(self);

@@ -14,7 +14,7 @@ typedef struct merged_part {
 
 typedef struct merged {
     transport base;
-    merged_part parts[MERGE_MAX_PARTS];
+    merged_part parts[MULTI_LISTENER_MAX_PARTS];
     size_t count;
 } merged;
 
@@ -80,7 +80,7 @@ static bool watch_parts(merged *self, transport *const *parts, size_t count)
     return ok;
 }
 
-transport *merge_listeners(transport *const *parts, size_t count, pt_error *error)
+transport *multi_listener_create(transport *const *parts, size_t count, pt_error *error)
 {
     if (count == 1)
         return parts[0];
@@ -94,7 +94,7 @@ transport *merge_listeners(transport *const *parts, size_t count, pt_error *erro
     return NULL;
 }
 
-const transport *merge_find(const transport *whole, const char *name)
+const transport *multi_listener_find(const transport *whole, const char *name)
 {
     const merged *self = (const merged *)whole;
     if (whole->ops != &ops)

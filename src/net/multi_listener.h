@@ -4,12 +4,12 @@
 
 #include "net/transport.h"
 
-enum { MERGE_MAX_PARTS = 3 };
+enum { MULTI_LISTENER_MAX_PARTS = 3 };
 
 /* Takes the parts, on failure too. It has the first one's address, and a single part is returned
  * as it is. While no part has a connection, a poll costs one system call. */
-transport *merge_listeners(transport *const *parts, size_t count, pt_error *error);
+transport *multi_listener_create(transport *const *parts, size_t count, pt_error *error);
 /* The part with that name, of a transport that is merged or not. NULL if there is none. */
-const transport *merge_find(const transport *whole, const char *name);
+const transport *multi_listener_find(const transport *whole, const char *name);
 
 #endif

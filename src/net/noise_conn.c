@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool secure_send(secure_link *link, const pt_writer *payload)
+bool noise_conn_send(noise_conn *link, const pt_writer *payload)
 {
     uint8_t *sealed = payload->failed ? NULL : malloc(payload->size + NOISE_MAX_OVERHEAD);
     size_t size;
@@ -13,8 +13,8 @@ bool secure_send(secure_link *link, const pt_writer *payload)
     return sent;
 }
 
-pt_reader secure_open(secure_link *link, const uint8_t *data, size_t size,
-                      uint8_t space[NOISE_MAX_MESSAGE])
+pt_reader noise_conn_open(noise_conn *link, const uint8_t *data, size_t size,
+                          uint8_t space[NOISE_MAX_MESSAGE])
 {
     pt_reader reader = pt_reader_over(space, 0);
     reader.failed = !noise_read(&link->session, data, size, space, &reader.size);

@@ -6,15 +6,15 @@
 #include "peertop/codec.h"
 #include "wire/noise.h"
 
-typedef struct secure_link {
+typedef struct noise_conn {
     link_conn *conn;
     noise session;
-} secure_link;
+} noise_conn;
 
 /* Sends what was written as the next handshake payload, or as a transport message. */
-bool secure_send(secure_link *link, const pt_writer *payload);
+bool noise_conn_send(noise_conn *link, const pt_writer *payload);
 /* Opens a received message into `space`. The reader has failed if it was not genuine. */
-pt_reader secure_open(secure_link *link, const uint8_t *data, size_t size,
-                      uint8_t space[NOISE_MAX_MESSAGE]);
+pt_reader noise_conn_open(noise_conn *link, const uint8_t *data, size_t size,
+                          uint8_t space[NOISE_MAX_MESSAGE]);
 
 #endif

@@ -24,7 +24,7 @@ bool catalog_declare(mod_catalog *mods, const ini_section *section, pt_error *er
     if (!pt_session_check_id(section->name, error))
         return ini_blame(error, section, section->line);
     declared_mod *added = PUSH(mods->declared, mods->declared_count);
-    added->id = must(strdup(section->name));
+    added->id = xcheck(strdup(section->name));
     return options_init(mod_options, added, error) &&
            options_read(mod_options, added, section, error);
 }
@@ -36,7 +36,7 @@ static char *all_declared(const mod_catalog *mods)
         buffer_separate(&list, ", ");
         buffer_puts(&list, mods->declared[i].id);
     }
-    return must(buffer_take(&list));
+    return xcheck(buffer_take(&list));
 }
 
 static bool is_needed(const mod_catalog *mods, const char *id)
@@ -70,7 +70,7 @@ static bool choose(const mod_catalog *mods, char **choice, mod_kind kind, pt_err
         return check_choice(mods, *choice, kind, error);
     for (size_t i = 0; !*choice && i < mods->declared_count; i++)
         if (is_possible(mods, &mods->declared[i], kind))
-            *choice = must(strdup(mods->declared[i].id));
+            *choice = xcheck(strdup(mods->declared[i].id));
     return true;
 }
 

@@ -134,7 +134,7 @@ static void release(relay *self)
 
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
 {
-    relay *self = must(calloc(1, sizeof *self));
+    relay *self = xcheck(calloc(1, sizeof *self));
     allow_many_sockets();
     self->log = log;
     self->config = config;

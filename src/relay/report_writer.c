@@ -26,8 +26,8 @@ struct report_desk {
 
 report_desk *reports_open(const char *folder)
 {
-    report_desk *self = must(calloc(1, sizeof *self));
-    self->folder = must(strdup(folder));
+    report_desk *self = xcheck(calloc(1, sizeof *self));
+    self->folder = xcheck(strdup(folder));
     atomic_init(&self->ended, false);
     os_remove_leftovers(folder, "desync-");
     return self;
@@ -73,7 +73,7 @@ static char *fresh_path(const char *folder)
     char *path = NULL;
     do {
         free(path);
-        path = must(text_format("%s/desync-%s-%08x.json", folder, time, randombytes_random()));
+        path = xcheck(text_format("%s/desync-%s-%08x.json", folder, time, randombytes_random()));
     } while (os_exists(path));
     return path;
 }
@@ -86,7 +86,7 @@ static void *write_report(void *user)
     self->path = fresh_path(self->folder);
     if (!os_make_dirs(self->folder, error))
         json_decref(self->content);
-    else if (stored_write(self->path, REPORT_FORMAT, self->content, false, error))
+    else if (json_file_write(self->path, REPORT_FORMAT, self->content, false, error))
         self->outcome.path = self->path;
     atomic_store(&self->ended, true);
     return NULL;

@@ -82,10 +82,10 @@ bool invite_save(const char *folder, const char *hash, const char *name, pt_role
     char *path = invite_path(folder, hash);
     bool ok = ((invites && path) || fail(error, "an invite is named by 64 hex digits")) &&
               os_make_dirs(invites, error) &&
-              stored_write(path, format,
-                           json_pack("{s:s*, s:s, s:s, s:I}", "by", by, "name", name, "role",
-                                     role_name(role), "expires_ms", (json_int_t)expires_ms),
-                           true, error);
+              json_file_write(path, format,
+                              json_pack("{s:s*, s:s, s:s, s:I}", "by", by, "name", name, "role",
+                                        role_name(role), "expires_ms", (json_int_t)expires_ms),
+                              true, error);
     free(invites);
     free(path);
     return ok;
@@ -97,11 +97,11 @@ json_t *invite_load(const char *folder, const char *hash, pt_error *error)
     const char *role;
     json_int_t expires_ms;
     char *path = invite_path(folder, hash);
-    json_t *root = path ? stored_read(path, format, error) : NULL;
+    json_t *root = path ? json_file_read(path, format, error) : NULL;
     if (root && (json_unpack(root, "{s:s, s:s, s:I}", "name", &name, "role", &role, "expires_ms",
                              &expires_ms) != 0 ||
                  role_named(role) == PT_ROLE_DEFAULT)) {
-        stored_damaged(path, error);
+        json_file_damaged(path, error);
         json_decref(root);
         root = NULL;
     }

@@ -10,7 +10,7 @@ enum { VERSION = 1, MAX_FILE = 16 << 20 };
 
 #define ADVICE "it was left as it is: mend it, restore it or move it away"
 
-bool stored_damaged(const char *path, pt_error *error)
+bool json_file_damaged(const char *path, pt_error *error)
 {
     return fail(error, "%s is damaged; " ADVICE, path);
 }
@@ -21,13 +21,13 @@ static bool check_heading(const char *path, const char *format, json_t *root, pt
     json_int_t version;
     if (json_unpack(root, "{s:s, s:I}", "format", &found, "version", &version) != 0 ||
         strcmp(found, format) != 0 || version < 1)
-        return stored_damaged(path, error);
+        return json_file_damaged(path, error);
     return version <= VERSION ||
            fail(error, "%s has format version %lld, from a later peertop; upgrade to open it", path,
                 (long long)version);
 }
 
-json_t *stored_read(const char *path, const char *format, pt_error *error)
+json_t *json_file_read(const char *path, const char *format, pt_error *error)
 {
     buffer text = {0};
     json_t *root = NULL;
@@ -42,7 +42,7 @@ json_t *stored_read(const char *path, const char *format, pt_error *error)
     return NULL;
 }
 
-char *stored_text(const char *format, json_t *content)
+char *json_file_text(const char *format, json_t *content)
 {
     json_t *root = json_pack("{s:s, s:i}", "format", format, "version", VERSION);
     char *body = json_object_update(root, content) == 0 ? json_dumps(root, JSON_INDENT(2)) : NULL;
@@ -53,10 +53,10 @@ char *stored_text(const char *format, json_t *content)
     return text;
 }
 
-bool stored_write(const char *path, const char *format, json_t *content, bool replace,
-                  pt_error *error)
+bool json_file_write(const char *path, const char *format, json_t *content, bool replace,
+                     pt_error *error)
 {
-    char *text = stored_text(format, content);
+    char *text = json_file_text(format, content);
     if (!text)
         return fail_memory(error);
     bool ok = (replace ? os_replace_file : os_create_file)(path, text, strlen(text), error);

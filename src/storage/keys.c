@@ -31,19 +31,19 @@ static bool create(const char *path, pt_error *error)
     json_t *content = json_pack("{s:s}", "secret", key_format(fresh.secret, secret));
     sodium_memzero(&fresh, sizeof fresh);
     sodium_memzero(secret, sizeof secret);
-    return stored_write(path, format, content, false, error);
+    return json_file_write(path, format, content, false, error);
 }
 
 static bool load(const char *path, key_pair *out, pt_error *error)
 {
-    json_t *root = stored_read(path, format, error);
+    json_t *root = json_file_read(path, format, error);
     if (!root)
         return false;
     const char *secret = json_string_value(json_object_get(root, "secret"));
     bool ok = secret && key_parse(secret, out->secret) &&
               crypto_scalarmult_base(out->public_key, out->secret) == 0;
     json_decref(root);
-    return ok || stored_damaged(path, error);
+    return ok || json_file_damaged(path, error);
 }
 
 bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error *error)

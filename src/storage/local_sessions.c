@@ -89,8 +89,8 @@ bool local_announce(const char *folder, const char *name, const char *address,
 {
     char key_text[KEY_TEXT_SIZE];
     char *path = text_format("%s/endpoint.json", folder);
-    char *text = stored_text(format, json_pack("{s:s, s:s, s:s}", "session", name, "address",
-                                               address, "key", key_format(key, key_text)));
+    char *text = json_file_text(format, json_pack("{s:s, s:s, s:s}", "session", name, "address",
+                                                  address, "key", key_format(key, key_text)));
     bool ok = path && text ? os_replace_file(path, text, strlen(text), error) : fail_memory(error);
     if (!ok && path && text) /* the last run's address would send consoles astray */
         os_overwrite_text(path, text);
@@ -110,7 +110,7 @@ words local_names(void)
 bool local_read(const char *folder, local_session *out)
 {
     char *path = text_format("%s/endpoint.json", folder);
-    json_t *root = path ? stored_read(path, format, NULL) : NULL;
+    json_t *root = path ? json_file_read(path, format, NULL) : NULL;
     const char *name;
     const char *address;
     const char *key;

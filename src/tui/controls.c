@@ -33,7 +33,7 @@ static void go_back(dashboard *self, const control *pressed)
     if (self->showing != SHOWING_TABLE)
         dashboard_open(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
     else
-        sheet_filter(dashboard_sheet(self), "", NULL);
+        view_state_filter(dashboard_sheet(self), "", NULL);
     notice_clear(&self->latest);
 }
 
@@ -56,7 +56,7 @@ static void step_view(dashboard *self, const control *pressed)
 static void step_sort(dashboard *self, const control *pressed)
 {
     if (self->showing == SHOWING_TABLE)
-        sheet_step_sort(dashboard_sheet(self), pressed->step);
+        view_state_step_sort(dashboard_sheet(self), pressed->step);
 }
 
 static void open_filter(dashboard *self, const control *pressed)
@@ -74,28 +74,28 @@ static void open_command(dashboard *self, const control *pressed)
 static void toggle_pause(dashboard *self, const control *pressed)
 {
     (void)pressed;
-    travel_toggle(self);
+    playback_toggle(self);
 }
 
 static void step_time(dashboard *self, const control *pressed)
 {
-    travel_step(self, pressed->step);
+    playback_step(self, pressed->step);
 }
 
 static void step_event(dashboard *self, const control *pressed)
 {
-    travel_step_event(self, pressed->step);
+    playback_step_event(self, pressed->step);
 }
 
 static void change_speed(dashboard *self, const control *pressed)
 {
-    travel_change_speed(self, pressed->step);
+    playback_change_speed(self, pressed->step);
 }
 
 static void mark_moment(dashboard *self, const control *pressed)
 {
     (void)pressed;
-    travel_mark(self);
+    playback_mark(self);
 }
 
 static void toggle_comparison(dashboard *self, const control *pressed)
@@ -141,8 +141,8 @@ static void start_ban(dashboard *self, const control *pressed)
 
 static void start_unban(dashboard *self, const control *pressed)
 {
-    const sheet *rows = dashboard_sheet(self);
-    bool on_ban = views[self->current] == &bans_view && sheet_selection(rows);
+    const view_state *rows = dashboard_sheet(self);
+    bool on_ban = views[self->current] == &bans_view && view_state_selection(rows);
     start_line(self, pressed->subject, on_ban ? rows->selected : 0, "");
 }
 

@@ -13,7 +13,7 @@ static void write_detail(dashboard *self, page *out)
 {
     const view *kind = dashboard_sheet(self)->kind;
     const void *row = kind->find(dashboard_model(self), self->detail);
-    const model_record *record = dashboard_open_record(self);
+    const mirror_record *record = dashboard_open_record(self);
     if (record)
         dashboard_watch(self, self->detail);
     if (self->showing == SHOWING_FIELD && record && self->field < record->type->count) {
@@ -57,7 +57,7 @@ static void draw_page(dashboard *self, area within)
 
 static void draw_body(dashboard *self, area within, bool hurried)
 {
-    sheet *rows = dashboard_sheet(self);
+    view_state *rows = dashboard_sheet(self);
     bool stale = dashboard_link_state(self) == CLIENT_STALE && rows->kind != &sessions_view;
     /* Ids start again with each run of a session, but for those of events. */
     if (dashboard_in_detail(self) && !feed_of(dashboard_model(self), rows->kind->rows) &&
@@ -66,10 +66,10 @@ static void draw_body(dashboard *self, area within, bool hurried)
     terminal_dim(self->screen,
                  (stale && self->showing != SHOWING_HELP) || (self->open && self->open->dims));
     if (self->showing == SHOWING_TABLE) {
-        sheet_defer(rows, dashboard_model(self));
+        view_state_defer(rows, dashboard_model(self));
         if (!(hurried || rows->sorting) ||
-            !sheet_revisit(rows, dashboard_model(self), (size_t)within.height))
-            sheet_refresh(rows, dashboard_source(self, NULL));
+            !view_state_revisit(rows, dashboard_model(self), (size_t)within.height))
+            view_state_refresh(rows, dashboard_source(self, NULL));
         rows->kind->draw(self, within);
     } else {
         draw_page(self, within);
@@ -83,7 +83,7 @@ void picture_draw(dashboard *self, bool hurried)
     area foot = area_take_bottom(&body, footer_height(self, body.width));
     self->clickable_count = self->watched.count = 0;
     header_draw(self, &body);
-    pen tabs = pen_at(self->screen, area_take_top(&body, 1), 0);
+    line_writer tabs = line_writer_at(self->screen, area_take_top(&body, 1), 0);
     draw_body(self, body, hurried);
     tabs_draw(self, tabs);
     if (self->open) {

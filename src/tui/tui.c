@@ -39,7 +39,7 @@ typedef struct loop {
 
 static scene scene_now(const dashboard *board)
 {
-    const model *shown = board->open ? dashboard_live(board) : dashboard_model(board);
+    const session_mirror *shown = board->open ? dashboard_live(board) : dashboard_model(board);
     client_state state = dashboard_link_state(board);
     /* A session that was never heard has no age, but why it is not heard can still change. */
     uint64_t age_ms = board->link ? client_age_ms(board->link) : 0;
@@ -93,9 +93,9 @@ static int take_inputs(dashboard *board)
     for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next &&
            terminal_read(board->screen, &event);
          count++) {
-        const sheet *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
+        const view_state *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
         if (shown && shown->sorting && !board->open) /* the key means the rows that are coming */
-            sheet_refresh(dashboard_sheet(board), dashboard_source(board, NULL));
+            view_state_refresh(dashboard_sheet(board), dashboard_source(board, NULL));
         dashboard_handle(board, &event);
         draw(board, shown == dashboard_sheet(board));
     }
@@ -136,14 +136,14 @@ static void listen_to_others(loop *self, uint64_t now_ms)
 static void check_columns(loop *self)
 {
     dashboard *board = self->board;
-    const model *session = client_model(board->link);
+    const session_mirror *session = client_model(board->link);
     pt_error why;
     if (self->columns_checked == session->incarnation ||
         !(session->synced & TABLE_BIT(TABLE_TYPES)))
         return;
     self->columns_checked = session->incarnation;
     for (size_t i = 0; i < view_count; i++)
-        if (!sheet_check_columns(&board->sheets[i], session, &why))
+        if (!view_state_check_columns(&board->sheets[i], session, &why))
             notice_set(&board->latest, TONE_WARNING, "In the profile: %s", why.text);
 }
 
@@ -153,7 +153,7 @@ static bool listen_to_session(loop *self, uint64_t now_ms)
     client *link = self->board->link;
     client_update(link, now_ms);
     check_columns(self);
-    keeper_note_link(&self->board->time.live, client_state_of(link) == CLIENT_LIVE);
+    history_capture_note_link(&self->board->time.live, client_state_of(link) == CLIENT_LIVE);
     if (alerts_update(self->watching, client_mirror(link), client_state_of(link) == CLIENT_LIVE,
                       now_ms))
         terminal_ring(self->board->screen);
@@ -171,7 +171,7 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
             error_set(error, "%s", client_trouble(board->link));
             return STATUS_DENIED;
         }
-        travel_play(board, now_ms);
+        playback_play(board, now_ms);
         saving_update(board);
         board->changed |= notice_expire(&board->latest, now_ms);
         board->changed |= terminal_update(board->screen);
@@ -180,9 +180,9 @@ static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
         bool had_input = take_inputs(board) > 0;
         if (had_input && !board->next)
             terminal_show(board->screen);
-        sheet *rows = dashboard_sheet(board);
+        view_state *rows = dashboard_sheet(board);
         if (rows->sorting && !had_input)
-            board->changed |= sheet_sort_on(rows, dashboard_source(board, NULL));
+            board->changed |= view_state_sort_on(rows, dashboard_source(board, NULL));
         /* A hurried picture is followed by a true one when that is due, keys or no keys. */
         if (paint_due_ms(&self) <= now_ms && !board->next)
             paint(&self, now_ms);
@@ -207,12 +207,12 @@ static exit_status run_linked(dashboard *board, pt_error *error)
     if (!board->link)
         return STATUS_FAILED;
     alerts *watching = alerts_create(&board->where);
-    if (!model_keep_journal(client_mirror(board->link)))
+    if (!mirror_keep_journal(client_mirror(board->link)))
         out_of_memory();
-    keeper_start(&board->time.live, client_mirror(board->link), settings->history_seconds * 1000,
-                 (size_t)settings->history_mib << 20);
+    history_capture_start(&board->time.live, client_mirror(board->link),
+                          settings->history_seconds * 1000, (size_t)settings->history_mib << 20);
     exit_status status = run_loop(board, watching, error);
-    travel_reset(board);
+    playback_reset(board);
     alerts_destroy(watching);
     client_close(board->link);
     return status;
@@ -241,9 +241,9 @@ static exit_status run_on_terminal(dashboard *board, const recording *file, int6
     if (!board->screen)
         return STATUS_USAGE;
     board->time.file = file;
-    travel_reset(board);
+    playback_reset(board);
     if (file)
-        travel_goto(board, time_ms);
+        playback_goto(board, time_ms);
     exit_status status = file ? run_loop(board, NULL, error) : run_sessions(board, error);
     terminal_close(board->screen);
     if (!saving_finish(&board->saves, status == STATUS_DONE ? error : NULL) &&

@@ -5,7 +5,7 @@
 #include "wire/record_type.h"
 #include "wire/value.h"
 
-void command_offer_write(draft out, const command_offer *command)
+void command_def_write(draft out, const command_def *command)
 {
     put_text(out, COMMAND_NAME, command->name);
     put_text(out, COMMAND_USAGE, command->usage);
@@ -15,7 +15,7 @@ void command_offer_write(draft out, const command_offer *command)
     put_text(out, COMMAND_UNAVAILABLE, command->unavailable);
 }
 
-void setting_offer_write(draft out, const setting_offer *setting)
+void setting_def_write(draft out, const setting_def *setting)
 {
     field_write(put_key(out, SETTING_FIELD), &setting->field);
     put_text(out, SETTING_HELP, setting->help);
@@ -26,7 +26,7 @@ void setting_offer_write(draft out, const setting_offer *setting)
     put_text(out, SETTING_WHEN, setting->when);
 }
 
-void command_offer_release(command_offer *command)
+void command_def_release(command_def *command)
 {
     free(command->name);
     free(command->usage);
@@ -34,7 +34,7 @@ void command_offer_release(command_offer *command)
     free(command->unavailable);
 }
 
-void setting_offer_release(setting_offer *setting)
+void setting_def_release(setting_def *setting)
 {
     field_release(&setting->field);
     value_release(&setting->value);

@@ -5,14 +5,14 @@
 #include "wire/admin.h"
 #include "wire/message.h"
 
-typedef struct command_offer {
+typedef struct command_def {
     char *name, *usage, *help;
     char *unavailable; /* why the session cannot do it; NULL if it can */
     pt_role role;
     bool destructive;
-} command_offer;
+} command_def;
 
-typedef struct setting_offer {
+typedef struct setting_def {
     pt_field field;
     char *help;
     char *read_only; /* why it cannot be changed; NULL if it can */
@@ -20,12 +20,12 @@ typedef struct setting_offer {
     pt_value value;
     pt_value pending; /* PT_NONE if nothing is */
     char *when;       /* the pending value takes effect */
-} setting_offer;
+} setting_def;
 
 /* The keys of an ADMIN_COMMAND or an ADMIN_SETTING. */
-void command_offer_write(draft out, const command_offer *command);
-void setting_offer_write(draft out, const setting_offer *setting);
-void command_offer_release(command_offer *command);
-void setting_offer_release(setting_offer *setting);
+void command_def_write(draft out, const command_def *command);
+void setting_def_write(draft out, const setting_def *setting);
+void command_def_release(command_def *command);
+void setting_def_release(setting_def *setting);
 
 #endif

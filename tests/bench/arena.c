@@ -74,8 +74,8 @@ static void open_agent(ENetHost *host, const char *session)
 {
     static const pt_field fields[] = {
         {"hp", PT_INT, NULL}, {"position", PT_VEC3, NULL}, {"heading", PT_FLOAT, NULL}};
-    agent =
-        must(pt_agent_create(&(pt_agent_config){.session = session, .admin = "127.0.0.1:0"}, NULL));
+    agent = xcheck(
+        pt_agent_create(&(pt_agent_config){.session = session, .admin = "127.0.0.1:0"}, NULL));
     if (!pt_agent_watch_host(agent, host) ||
         pt_agent_add_type(agent, "Player", fields, COUNT(fields), NULL) != 0)
         abort();
@@ -100,8 +100,8 @@ int main(int argc, char **argv)
         return 2;
     }
     ENetAddress address = {.host = ENET_HOST_TO_NET_32(0x7f000001)};
-    ENetHost *host = must(host_listen(&address, strtoul(argv[1], NULL, 10), 1, NULL));
-    fighters = must(calloc(host->peerCount, sizeof *fighters));
+    ENetHost *host = xcheck(host_listen(&address, strtoul(argv[1], NULL, 10), 1, NULL));
+    fighters = xcheck(calloc(host->peerCount, sizeof *fighters));
     answers = strcmp(argv[3], "answers") == 0;
     if (strcmp(argv[2], "agent") == 0)
         open_agent(host, argv[4]);

@@ -24,7 +24,7 @@ static void send_input(ENetPeer *peer, rng *dice)
 {
     float input[] = {(float)rng_unit(dice) - 0.5F, (float)rng_unit(dice) - 0.5F,
                      (float)rng_unit(dice) * 360};
-    ENetPacket *packet = must(enet_packet_create(input, sizeof input, 0));
+    ENetPacket *packet = xcheck(enet_packet_create(input, sizeof input, 0));
     if (enet_peer_send(peer, 0, packet) != 0)
         enet_packet_destroy(packet);
 }
@@ -38,10 +38,10 @@ int main(int argc, char **argv)
     rng dice = {1};
     size_t count = strtoul(argv[2], NULL, 10);
     ENetAddress address = {.host = ENET_HOST_TO_NET_32(0x7f000001)};
-    ENetHost *host = must(host_listen(&address, count, 1, NULL));
+    ENetHost *host = xcheck(host_listen(&address, count, 1, NULL));
     address.port = (enet_uint16)strtoul(argv[1], NULL, 10);
     for (size_t i = 0; i < count; i++)
-        must(host_connect(host, &address, 1, 0));
+        xcheck(host_connect(host, &address, 1, 0));
     stop_on_signals();
     for (uint64_t sent = 0, began_ms = pt_now_ms(); !stop_requested(); os_sleep_ms(STEP_MS)) {
         host_pump(host, on_event, NULL);

@@ -56,7 +56,7 @@ static void put_string(buffer *out, const char *text)
 static void send_frame(ENetPeer *to, uint8_t type, buffer *body)
 {
     bool reliable = type == HELLO || type == SESSION_STATE;
-    ENetPacket *packet = must(
+    ENetPacket *packet = xcheck(
         enet_packet_create(NULL, HEADER + body->size, reliable ? ENET_PACKET_FLAG_RELIABLE : 0));
     memcpy(packet->data, (uint8_t[]){type, body->size & 0xff, body->size >> 8}, HEADER);
     memcpy(packet->data + HEADER, body->data, body->size);
@@ -172,7 +172,7 @@ static void join(player *self, const char *address)
     require(address_resolve(address, &server, &error), error.text);
     self->host = host_for_dialling(&server, CHANNELS, &error);
     require(self->host, error.text);
-    self->peer = must(host_connect(self->host, &server, CHANNELS, 0));
+    self->peer = xcheck(host_connect(self->host, &server, CHANNELS, 0));
     service(self);
 }
 
@@ -225,7 +225,7 @@ static void send_all(party *self, size_t total)
 
 static void play(const char *address, size_t count, size_t each)
 {
-    party all = {must(calloc(count, sizeof(player))), count, epoll_create1(0)};
+    party all = {xcheck(calloc(count, sizeof(player))), count, epoll_create1(0)};
     allow_many_sockets();
     for (player *one = all.players; one < all.players + count; one++) {
         join(one, address);
@@ -255,7 +255,7 @@ static void await_answers(player *self)
 /* Prints a line for each turn, with the microseconds that each address took. */
 static void ping(size_t times, char **addresses, size_t count)
 {
-    player *players = must(calloc(count, sizeof *players));
+    player *players = xcheck(calloc(count, sizeof *players));
     for (size_t i = 0; i < count; i++) {
         join(&players[i], addresses[i]);
         await_answers(&players[i]);

@@ -93,7 +93,7 @@ static void send_one(const flow *self, ENetPeer *peer)
     if (peer->state != ENET_PEER_STATE_CONNECTED)
         return;
     size_t size = MIN(MAX(self->size, ENET_OVERHEAD + 1) - ENET_OVERHEAD, sizeof zeros);
-    ENetPacket *packet = must(enet_packet_create(zeros, size, ENET_PACKET_FLAG_UNSEQUENCED));
+    ENetPacket *packet = xcheck(enet_packet_create(zeros, size, ENET_PACKET_FLAG_UNSEQUENCED));
     if (enet_peer_send(peer, 0, packet) != 0)
         enet_packet_destroy(packet);
 }
@@ -118,7 +118,7 @@ static ENetAddress loopback(size_t port)
 static int serve(flow out)
 {
     ENetAddress address = loopback(0);
-    ENetHost *host = must(host_listen(&address, out.peers, 1, NULL));
+    ENetHost *host = xcheck(host_listen(&address, out.peers, 1, NULL));
     bool full = false;
     printf("port %u\n", host->address.port);
     while (!stop_requested()) {
@@ -141,11 +141,11 @@ static int serve(flow out)
 static int load(flow out, size_t port)
 {
     ENetAddress server = loopback(port);
-    ENetHost **hosts = must(calloc(out.peers, sizeof(ENetHost *)));
+    ENetHost **hosts = xcheck(calloc(out.peers, sizeof(ENetHost *)));
     allow_many_sockets();
     for (size_t i = 0; i < out.peers; i++) {
-        hosts[i] = must(host_for_dialling(&server, 1, NULL));
-        must(host_connect(hosts[i], &server, 1, 0));
+        hosts[i] = xcheck(host_for_dialling(&server, 1, NULL));
+        xcheck(host_connect(hosts[i], &server, 1, 0));
     }
     while (!stop_requested()) {
         for (size_t due = packets_due(&out); due > 0; due--) {

@@ -72,7 +72,7 @@ int main(int argc, char **argv)
     static unsigned took_us[1 << 16];
     size_t count = 0;
     char line[64];
-    agent = must(pt_agent_create(
+    agent = xcheck(pt_agent_create(
         &(pt_agent_config){.session = argc > 3 ? argv[3] : "crowd", .admin = "127.0.0.1:0"}, NULL));
     pt_id peers = strtoull(argv[1], NULL, 10);
     populate(peers, strtoull(argv[2], NULL, 10));

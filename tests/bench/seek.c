@@ -14,25 +14,25 @@ enum { PLAYERS = 64, SEEKS = 200 };
 
 static bool make_recording(const char *path, long minutes)
 {
-    chatter session = {must(model_create()), {1}, os_wall_ms()};
-    keeper taken;
+    chatter session = {xcheck(mirror_create()), {1}, os_wall_ms()};
+    history_capture taken;
     recorder file;
     bool ok = recorder_open(&file, path, true, false, NULL);
-    keeper_start(&taken, session.mirror, 0, 0);
+    history_capture_start(&taken, session.mirror, 0, 0);
     chatter_welcome(&session, true);
     for (long moment = 1; ok && moment <= minutes * 240; moment++) {
         chatter_status(&session, 250);
         for (pt_id id = 1; id <= PLAYERS; id++)
             chatter_player(&session, id);
         if (moment % 4 == 0)
-            model_note(session.mirror, "note", 1, "something happened");
+            mirror_note(session.mirror, "note", 1, "something happened");
         if (moment % 240 == 0) {
             ok = recorder_append(&file, &taken.kept, NULL);
             history_drop(&taken.kept, taken.kept.count);
         }
     }
-    keeper_stop(&taken);
-    model_destroy(session.mirror);
+    history_capture_stop(&taken);
+    mirror_destroy(session.mirror);
     return ok && recorder_close(&file, NULL);
 }
 

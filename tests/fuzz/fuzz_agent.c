@@ -44,25 +44,25 @@ void fuzz_prepare(void)
                                         "set note words",     "set mood calm",     "set at 1,2,3",
                                         "simulate 2 100 10 5"};
     buffer transcript = {0};
-    model *mirror = must(model_create());
+    session_mirror *mirror = xcheck(mirror_create());
     sample_transcript(&transcript);
     expect(apply_all(mirror, bytes_in(&transcript)));
     for (size_t i = 0; i < COUNT(lines); i++)
         seed_command(lines[i], mirror->incarnation);
     for (size_t i = 0; i < mirror->command_count; i++) {
-        char *line = must(text_format("%s 2 words", mirror->commands[i].name));
+        char *line = xcheck(text_format("%s 2 words", mirror->commands[i].name));
         seed_command(line, mirror->incarnation);
         free(line);
     }
-    model_destroy(mirror);
+    mirror_destroy(mirror);
     buffer_free(&transcript);
 }
 
 static void hang_up(puppet *console)
 {
-    model *mirror = must(model_create());
+    session_mirror *mirror = xcheck(mirror_create());
     expect(apply_all(mirror, bytes_in(&console->heard)));
-    model_destroy(mirror);
+    mirror_destroy(mirror);
     puppet_close(console);
 }
 

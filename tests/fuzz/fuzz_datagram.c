@@ -53,18 +53,18 @@ static void receive(const part *next)
 void fuzz_one(bytes input)
 {
     uint64_t now_ms = host->serviceTime = 3000;
-    tap *watcher = must(tap_install(host));
-    meter *figures = watcher->meter;
-    expect(meter_follow(figures, &host->peers[0], now_ms));
+    host_monitor *watcher = xcheck(host_monitor_install(host));
+    link_meter *figures = watcher->meter;
+    expect(link_meter_follow(figures, &host->peers[0], now_ms));
     for (part next; take_part(&input, &next);) {
         receive(&next);
         if (next.flags & NEXT_SECOND) {
             host->bandwidthThrottleEpoch = host->serviceTime += 1000;
-            meter_update(figures, now_ms += 1000);
+            link_meter_update(figures, now_ms += 1000);
         }
-        pt_link link = meter_figures(figures, &host->peers[0]);
+        pt_link link = link_meter_figures(figures, &host->peers[0]);
         expect(link.loss_pct <= 100 && link.rtt_ms <= 30000 && link.jitter_ms <= 30000);
     }
-    tap_remove(watcher);
+    host_monitor_remove(watcher);
     host->bandwidthThrottleEpoch = 0;
 }

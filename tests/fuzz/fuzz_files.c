@@ -39,7 +39,7 @@ static char *run(const subcommand *command, char **argv, exit_status *status)
     size_t size;
     invocation call;
     expect(invocation_parse(command, argv, NULL, &call, NULL));
-    stdout = stderr = must(open_memstream(&printed, &size));
+    stdout = stderr = xcheck(open_memstream(&printed, &size));
     *status = command->run(&call);
     fclose(stdout);
     stdout = real_out;

@@ -5,7 +5,7 @@
 
 enum { KINDS = ROWS_SESSIONS + 1 };
 
-static model *mirror;
+static session_mirror *mirror;
 
 void fuzz_prepare(void)
 {
@@ -23,22 +23,22 @@ void fuzz_prepare(void)
     }
     buffer transcript = {0};
     sample_transcript(&transcript);
-    mirror = must(model_create());
+    mirror = xcheck(mirror_create());
     expect(apply_all(mirror, bytes_in(&transcript)));
     buffer_free(&transcript);
 }
 
 static size_t count_rows(row_kind kind, const filter *only)
 {
-    listing rows = {0};
-    listing_build(&rows, kind, (cell_source){.session = mirror}, only,
-                  &(sort_order){.by = columns_of(kind)[0]});
+    sorted_rows rows = {0};
+    sorted_rows_build(&rows, kind, (cell_source){.session = mirror}, only,
+                      &(sort_order){.by = columns_of(kind)[0]});
     size_t count = rows.count;
-    listing_free(&rows);
+    sorted_rows_free(&rows);
     return count;
 }
 
-static bool is_impossible(const filter *only, const model *session)
+static bool is_impossible(const filter *only, const session_mirror *session)
 {
     words findings = {0};
     filter_verdict verdict = filter_review(only, session, &findings);
@@ -49,7 +49,7 @@ static bool is_impossible(const filter *only, const model *session)
 
 static void expect_opposites(row_kind kind, const char *text)
 {
-    char *same = must(text_format("not not ( %s )", text));
+    char *same = xcheck(text_format("not not ( %s )", text));
     filter *plain = filter_parse(kind, same, NULL);
     filter *negated = filter_parse(kind, same + strlen("not "), NULL);
     if (plain && negated)

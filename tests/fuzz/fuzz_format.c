@@ -11,7 +11,7 @@ void fuzz_prepare(void)
     uint8_t compressed[sizeof connect] = {0xcf, 0xff};
     const uint8_t fragment[2 + sizeof(ENetProtocolSendFragment)] = {[2] = 0x88, [18] = 1};
     expect(enet_initialize() == 0 && (host = enet_host_create(NULL, 1, 1, 0, 0)));
-    format_prepare_host(host, must(enet_range_coder_create()));
+    format_prepare_host(host, xcheck(enet_range_coder_create()));
     ENetBuffer command = {.data = connect + 4, .dataLength = sizeof connect - 4};
     size_t size = enet_range_coder_compress(host->compressor.context, &command, 1,
                                             command.dataLength, compressed + 4, command.dataLength);

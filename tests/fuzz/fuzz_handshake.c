@@ -40,7 +40,7 @@ static bool send_part(puppet *liar, const part *next)
         return false;
     if (next->flags & RAW)
         return link_send(liar->link.conn, DELIVER_RELIABLE, next->body.data, next->body.size);
-    uint8_t *sealed = must(malloc(next->body.size + NOISE_MAX_OVERHEAD));
+    uint8_t *sealed = xcheck(malloc(next->body.size + NOISE_MAX_OVERHEAD));
     size_t size;
     bool sent = noise_write(&liar->link.session, next->body.data, next->body.size, sealed, &size);
     if (sent && next->flags & ALTERED)
@@ -59,7 +59,7 @@ static void as_console(bytes input, bool stranger)
         key_pair_generate(&key);
     puppet liar;
     puppet_dial(&liar, &key);
-    model *mirror = must(model_create());
+    session_mirror *mirror = xcheck(mirror_create());
     bool forged = false;
     for (part next; take_part(&input, &next); buffer_truncate(&liar.heard, 0)) {
         forged |= send_part(&liar, &next);
@@ -69,7 +69,7 @@ static void as_console(bytes input, bool stranger)
         expect(!forged || liar.heard.size == 0);
         expect(!stranger || mirror->incarnation == 0);
     }
-    model_destroy(mirror);
+    mirror_destroy(mirror);
     pt_agent_destroy(agent);
     puppet_close(&liar);
 }
@@ -83,7 +83,7 @@ static void on_report(void *user, const client_report *report)
 static void as_session(bytes input, bool stranger)
 {
     target where = {.name = "fuzzed", .address = "127.0.0.1:7783", .pinned = true};
-    request kick = {.line = {(char *[]){"kick", "1"}, 2}};
+    admin_command kick = {.line = {(char *[]){"kick", "1"}, 2}};
     key_pair key;
     key_pair_generate(&key);
     memcpy(where.key, key.public_key, KEY_SIZE);

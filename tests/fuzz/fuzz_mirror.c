@@ -21,17 +21,17 @@ void fuzz_prepare(void)
 static void show(buffer *text, size_t width)
 {
     buffer cell = {0};
-    cells_append_fitted(&cell, buffer_text(text), width, width % 2);
+    text_append_fitted(&cell, buffer_text(text), width, width % 2);
     expect(!strchr(buffer_text(&cell), '\n'));
     expect_printable(cell.data, cell.size);
     buffer_free(&cell);
     buffer_truncate(text, 0);
 }
 
-static void show_column(row_kind kind, const column *of, cell_source at, listing *rows)
+static void show_column(row_kind kind, const column *of, cell_source at, sorted_rows *rows)
 {
     buffer text = {0};
-    listing_build(rows, kind, at, NULL, &(sort_order){*of, of->width % 2});
+    sorted_rows_build(rows, kind, at, NULL, &(sort_order){*of, of->width % 2});
     for (size_t i = 0; i < rows->count; i++) {
         at.row = rows->rows[i].row;
         column_format(of, &at, &text);
@@ -44,7 +44,7 @@ static void show_table(row_kind kind, cell_source at)
 {
     static const char *const dotted[] = {"Player.hp", "*.at", "*.mood", "detail.hits"};
     static const char *const filters[] = {"Mika", "id>0", "hp<20", "note~l", "heat=0.1", "up=yes"};
-    listing rows = {0};
+    sorted_rows rows = {0};
     column found;
     for (size_t i = 0; i < COUNT(dotted); i++)
         if (column_find(kind, dotted[i], &found, NULL))
@@ -59,7 +59,7 @@ static void show_table(row_kind kind, cell_source at)
         }
         filter_free(only);
     }
-    listing_free(&rows);
+    sorted_rows_free(&rows);
 }
 
 static void append_json(buffer *out, json_t *value)
@@ -71,7 +71,7 @@ static void append_json(buffer *out, json_t *value)
     json_decref(value);
 }
 
-static void append_mirror(buffer *out, const model *session)
+static void append_mirror(buffer *out, const session_mirror *session)
 {
     append_json(out, json_of_status(session, false));
     for (size_t i = 0; i < session->setting_count; i++)
@@ -80,31 +80,31 @@ static void append_mirror(buffer *out, const model *session)
     format_clock(out, session->status.time_ms);
     for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++) {
         cell_source at = {.session = session};
-        listing rows = {0};
-        listing_build(&rows, kind, at, NULL, &(sort_order){columns_of(kind)[0], false});
+        sorted_rows rows = {0};
+        sorted_rows_build(&rows, kind, at, NULL, &(sort_order){columns_of(kind)[0], false});
         for (size_t i = 0; i < rows.count; i++) {
             at.row = rows.rows[i].row;
             append_json(out, json_of_row(kind == ROWS_JOINS ? ROWS_EVENTS : kind, &at));
         }
-        listing_free(&rows);
+        sorted_rows_free(&rows);
     }
 }
 
 void fuzz_one(bytes input)
 {
-    model *mirror = must(model_create());
+    session_mirror *mirror = xcheck(mirror_create());
     apply_all(mirror, input);
     for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++)
         if (!feed_of(mirror, kind) || feed_of(mirror, kind)->last)
             show_table(kind, (cell_source){.session = mirror, .hide_addresses = input.size % 2});
     buffer original = {0};
     buffer copied = {0};
-    model *copy = model_copy(mirror);
+    session_mirror *copy = mirror_copy(mirror);
     expect(copy);
     append_mirror(&original, mirror);
-    model_destroy(mirror);
+    mirror_destroy(mirror);
     append_mirror(&copied, copy);
-    model_destroy(copy);
+    mirror_destroy(copy);
     expect(strcmp(buffer_text(&original), buffer_text(&copied)) == 0);
     buffer_free(&original);
     buffer_free(&copied);

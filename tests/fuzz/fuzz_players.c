@@ -82,7 +82,7 @@ static void dial(size_t party)
     player_ops = *scene.real_ops;
     player_ops.send = watched_send;
     scene.player_ends[party]->via->ops = &player_ops;
-    scene.players[party] = player_over(scene.player_ends[party], &config, NULL);
+    scene.players[party] = player_with_transport(scene.player_ends[party], &config, NULL);
     expect(scene.players[party]);
     run(party == NEWCOMER ? 1 : 5, 16);
 }
@@ -156,7 +156,7 @@ static void open_scene(bool recording)
     config.user = &scene.rules;
     config.mods = "demo:base";
     config.max_peers = PARTIES + 1;
-    expect((scene.rules.session = session_over(listener, &config, NULL)));
+    expect((scene.rules.session = session_with_transport(listener, &config, NULL)));
     dial(HOST);
     go_on(NEXT_ROOM);
     dial(GUEST);

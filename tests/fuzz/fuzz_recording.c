@@ -15,11 +15,11 @@ static char path[600];
 
 void fuzz_prepare(void)
 {
-    chatter session = {must(model_create()), {1}, START_MS - 5000};
+    chatter session = {xcheck(mirror_create()), {1}, START_MS - 5000};
     buffer input = {0}, entry = {0};
-    keeper taken;
+    history_capture taken;
     snprintf(path, sizeof path, "%s/input.rec", getenv("HOME"));
-    keeper_start(&taken, session.mirror, 0, 0);
+    history_capture_start(&taken, session.mirror, 0, 0);
     chatter_welcome(&session, true);
     for (int i = 1; i < 40; i++) {
         chatter_anything(&session, 2);
@@ -34,8 +34,8 @@ void fuzz_prepare(void)
     append_part(&input, RAW, entry.data, entry.size);
     seed_buffer(&input);
     buffer_free(&entry);
-    keeper_stop(&taken);
-    model_destroy(session.mirror);
+    history_capture_stop(&taken);
+    mirror_destroy(session.mirror);
 }
 
 static void write_file(bytes input)
@@ -53,7 +53,7 @@ static void write_file(bytes input)
         expect(next.flags & RAW || entry_append(&file, &about, &messages));
         redact(&rules, &messages, &redacted);
     }
-    FILE *out = must(fopen(path, "wb"));
+    FILE *out = xcheck(fopen(path, "wb"));
     expect(fwrite(file.data, 1, file.size, out) == file.size && fclose(out) == 0);
     buffer_free(&file);
     buffer_free(&messages);
@@ -62,7 +62,7 @@ static void write_file(bytes input)
 
 void fuzz_one(bytes input)
 {
-    static trace followed;
+    static value_series followed;
     recording opened;
     write_file(input);
     if (!recording_open(path, &opened, NULL))
@@ -73,10 +73,11 @@ void fuzz_one(bytes input)
         playhead_seek(&place, place.next_ms);
         expect(place.at_ms > before_ms);
     }
-    model_destroy(must(model_copy(place.state)));
-    trace_follow(&followed, place.of, place.state,
-                 model_find_record(place.state, 1) ? TABLE_RECORDS : TABLE_PEERS, 1, place.at_ms);
-    trace_free(&followed);
+    mirror_destroy(xcheck(mirror_copy(place.state)));
+    value_series_follow(&followed, place.of, place.state,
+                        mirror_find_record(place.state, 1) ? TABLE_RECORDS : TABLE_PEERS, 1,
+                        place.at_ms);
+    value_series_free(&followed);
     playhead_previous_event(&place);
     playhead_next_event(&place);
     playhead_free(&place);

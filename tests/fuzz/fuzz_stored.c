@@ -49,7 +49,7 @@ void fuzz_prepare(void)
                 "\"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\"}",
         [PROFILE] = "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
     expect(sodium_init() >= 0);
-    folder = must(text_format("%s/stored", getenv("HOME")));
+    folder = xcheck(text_format("%s/stored", getenv("HOME")));
     for (int kind = 0; kind < KINDS; kind++) {
         buffer input = {0};
         buffer_printf(&input, "%c%s", kind + KINDS, samples[kind] ? samples[kind] : "");
@@ -70,9 +70,9 @@ static bool accounts_accepted(void)
 static bool pin_accepted(const char *path)
 {
     key_pin pin = {0};
-    bool ok = pin_open(&pin, &(pt_player_config){.pin_file = path}, NULL);
+    bool ok = key_pin_open(&pin, &(pt_player_config){.pin_file = path}, NULL);
     expect(ok == pin.known);
-    pin_close(&pin);
+    key_pin_close(&pin);
     return ok;
 }
 
@@ -93,10 +93,10 @@ static bool is_accepted(int kind, const char *path)
 /* Whatever the file holds, a session that refuses it leaves it as it was. */
 static void try_file(int kind, bytes input)
 {
-    char *invites = must(text_format("%s/invites", folder));
-    char *path = must(text_format("%s/%s", folder, files[kind]));
+    char *invites = xcheck(text_format("%s/invites", folder));
+    char *path = xcheck(text_format("%s/%s", folder, files[kind]));
     expect(os_make_dirs(invites, NULL));
-    FILE *out = must(fopen(path, "wb"));
+    FILE *out = xcheck(fopen(path, "wb"));
     expect(fwrite(input.data, 1, input.size, out) == input.size && fclose(out) == 0);
     buffer after = {0};
     if (!is_accepted(kind, path)) {

@@ -6,7 +6,7 @@
 #include "console/profile/macro.h"
 #include "fuzz/puppet.h"
 
-static model *mirror;
+static session_mirror *mirror;
 static profile settings;
 
 void fuzz_prepare(void)
@@ -24,7 +24,7 @@ void fuzz_prepare(void)
         seed(lines[i], strlen(lines[i]));
     buffer transcript = {0};
     sample_transcript(&transcript);
-    mirror = must(model_create());
+    mirror = xcheck(mirror_create());
     expect(apply_all(mirror, bytes_in(&transcript)) && profile_load(NULL, &settings, NULL));
     buffer_free(&transcript);
 }
@@ -41,10 +41,10 @@ static void try_on_table(row_kind kind, const char *text)
     sort_order parsed;
     filter *only = filter_parse(kind, text, &error);
     expect(only || strstr(error.text, "at character "));
-    listing rows = {0};
-    listing_build(&rows, kind, (cell_source){.session = mirror}, only,
-                  sort_parse(kind, text, &parsed, &error) ? &parsed : &order);
-    listing_free(&rows);
+    sorted_rows rows = {0};
+    sorted_rows_build(&rows, kind, (cell_source){.session = mirror}, only,
+                      sort_parse(kind, text, &parsed, &error) ? &parsed : &order);
+    sorted_rows_free(&rows);
     filter_free(only);
 }
 
@@ -72,11 +72,11 @@ static void try_as_command(const char *line, const char *arguments)
     if (!words_split(line, &split, &error))
         return;
     expect_quoting_undoes_splitting(&split);
-    request wanted = {0};
-    if (split.count && request_build(&settings, &split, 2, &wanted, &error) &&
-        !request_shown_setting(&wanted))
-        request_pin(&wanted, mirror);
-    request_free(&wanted);
+    admin_command wanted = {0};
+    if (split.count && admin_command_build(&settings, &split, 2, &wanted, &error) &&
+        !admin_command_shown_setting(&wanted))
+        admin_command_pin(&wanted, mirror);
+    admin_command_free(&wanted);
     words_split(arguments, &given, &error);
     /* An argument never becomes two. */
     if (macro_expand(line, given.items, given.count, strlen(line) % 2, &expanded, &wanted.force,

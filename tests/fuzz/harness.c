@@ -40,7 +40,7 @@ void seed(const void *data, size_t size)
     const char *folder = getenv("FUZZ_SEEDS");
     if (!folder)
         return;
-    char *path = must(text_format("%s/%d", folder, count++));
+    char *path = xcheck(text_format("%s/%d", folder, count++));
     FILE *file = fopen(path, "wb");
     expect(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
     free(path);
@@ -99,12 +99,12 @@ void append_part(buffer *out, unsigned flags, const void *data, size_t size)
 
 char *text_of(bytes body)
 {
-    return must(strndup((const char *)body.data, body.size));
+    return xcheck(strndup((const char *)body.data, body.size));
 }
 
 uint8_t *exact_copy(bytes body)
 {
-    return memcpy(must(malloc(body.size)), body.data, body.size);
+    return memcpy(xcheck(malloc(body.size)), body.data, body.size);
 }
 
 memory_net *fuzz_net(void)

@@ -26,7 +26,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     puppet *self = user;
     (void)conn;
     bool established = noise_established(&self->link.session);
-    pt_reader frame = secure_open(&self->link, data, size, space);
+    pt_reader frame = noise_conn_open(&self->link, data, size, space);
     if (established && !frame.failed)
         buffer_append(&self->heard, frame.data, frame.size);
 }
@@ -48,8 +48,8 @@ void puppet_poll(puppet *self, uint64_t now_ms)
 void puppet_say(puppet *self, bytes payload)
 {
     if (self->link.conn)
-        secure_send(&self->link,
-                    &(pt_writer){.data = (uint8_t *)payload.data, .size = payload.size});
+        noise_conn_send(&self->link,
+                        &(pt_writer){.data = (uint8_t *)payload.data, .size = payload.size});
 }
 
 void puppet_close(puppet *self)
@@ -186,12 +186,12 @@ void sample_transcript(buffer *out)
     fuzz_reset();
 }
 
-bool apply_all(model *mirror, bytes messages)
+bool apply_all(session_mirror *mirror, bytes messages)
 {
     pt_reader reader = pt_reader_over(messages.data, messages.size);
     message in;
     while (message_read(&reader, &in))
-        if (!model_apply(mirror, &in, NULL))
+        if (!mirror_apply(mirror, &in, NULL))
             return false;
     return !reader.failed;
 }

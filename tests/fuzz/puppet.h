@@ -7,7 +7,7 @@
 #include "net/noise_conn.h"
 
 typedef struct puppet {
-    secure_link link; /* its `conn` is NULL once the other end has closed */
+    noise_conn link; /* its `conn` is NULL once the other end has closed */
     transport *via;
     buffer heard; /* every frame that came after the handshake */
 } puppet;
@@ -29,7 +29,7 @@ void puppet_attach(puppet *self, pt_agent *agent, uint64_t now_ms);
 /* Appends all that the sample agent tells a console which subscribes to everything. */
 void sample_transcript(buffer *out);
 /* Applies a run of messages. False at the first that is refused. */
-bool apply_all(model *mirror, bytes messages);
+bool apply_all(session_mirror *mirror, bytes messages);
 
 static inline bytes bytes_in(const buffer *from)
 {

@@ -16,7 +16,7 @@ static void say(sealer *self, link_conn *conn, play_message type, size_t size)
     buffer packet = {0};
     pt_writer payload = self->payload;
     payload.size = size;
-    if (sealing_wrap(&self->state, type, &payload, &packet))
+    if (join_crypto_wrap(&self->state, type, &payload, &packet))
         link_send(conn, DELIVER_RELIABLE, packet.data, packet.size);
     buffer_free(&packet);
 }
@@ -34,7 +34,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     pt_reader reader = pt_reader_over(data, size);
     buffer opened = {0};
     message in;
-    bool genuine = message_read(&reader, &in) && sealing_unwrap(&self->state, &in, &opened);
+    bool genuine = message_read(&reader, &in) && join_crypto_unwrap(&self->state, &in, &opened);
     buffer_free(&opened);
     if (!genuine)
         return;
@@ -59,7 +59,7 @@ static const link_handlers handlers = {
 static sealer sealer_for(bytes payload, bool initiator)
 {
     key_pair own;
-    sealer self = {.payload = pt_writer_over(must(malloc(payload.size + 1)), payload.size)};
+    sealer self = {.payload = pt_writer_over(xcheck(malloc(payload.size + 1)), payload.size)};
     if (payload.size)
         memcpy(self.payload.data, payload.data, payload.size);
     self.payload.size = payload.size;
@@ -88,7 +88,7 @@ bool sealed_welcome(const pt_schema *schema, bytes welcome)
     transport *listener = memory_listen(net);
     pt_player_config config = pt_player_defaults();
     config.schema = schema;
-    pt_player *player = must(player_over(memory_dial(net), &config, NULL));
+    pt_player *player = xcheck(player_with_transport(memory_dial(net), &config, NULL));
     for (uint64_t now_ms = 0; now_ms < 3; now_ms++) {
         transport_poll(listener, now_ms, &handlers, &self);
         pt_player_update(player, now_ms);

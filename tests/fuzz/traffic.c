@@ -97,7 +97,7 @@ static void pass(world *state, decoder *reader, seat *source, const part *next)
                         .trace = next->body.size % 4 ? &trace : NULL};
     if (decode(reader, &packet) == PACKET_IMITATION)
         expect(packet.from == FROM_PLAYER && reader->effect_count == 0);
-    world_apply(state, source, packet.from == FROM_PLAYER, reader);
+    tracker_apply(state, source, packet.from == FROM_PLAYER, reader);
     free(data);
     buffer_free(&trace);
 }
@@ -108,7 +108,7 @@ void rig_open(rig *self, const game *profile)
     char name[32];
     snprintf(name, sizeof name, "rig-%u", open_count++);
     pt_agent *agent = pt_agent_create(&(pt_agent_config){.session = name}, NULL);
-    expect(agent && world_open(&self->state, profile, agent, NULL));
+    expect(agent && tracker_open(&self->state, profile, agent, NULL));
     self->reader = decoder_open(profile);
     self->names = scope_create(profile);
 }
@@ -127,7 +127,7 @@ void traffic_play(rig *self, bytes input)
     seat *seats[2];
     for (uint32_t i = 0; i < COUNT(seats); i++) {
         pt_id id = pt_agent_add_peer(state->agent, 0, NULL, "enet");
-        seats[i] = world_add_seat(state, id, NULL, 2 + i);
+        seats[i] = tracker_add_seat(state, id, NULL, 2 + i);
         seats[i]->established = true;
     }
     for (part next; take_part(&input, &next); state->now_ms += 100) {
@@ -137,6 +137,6 @@ void traffic_play(rig *self, bytes input)
         else
             pass(state, &self->reader, source, &next);
     }
-    world_publish_counters(state);
-    world_close(state);
+    tracker_publish_counters(state);
+    tracker_close(state);
 }

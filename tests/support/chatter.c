@@ -18,7 +18,7 @@ static void deliver(const chatter *self)
 {
     pt_reader reader = pt_reader_over(space, writer.size);
     message in;
-    if (!message_read(&reader, &in) || !model_apply(self->mirror, &in, NULL))
+    if (!message_read(&reader, &in) || !mirror_apply(self->mirror, &in, NULL))
         abort();
 }
 
@@ -158,9 +158,9 @@ void chatter_anything(chatter *self, uint32_t ids)
     pt_id id = 1 + rng_below(&self->random, ids);
     uint32_t dice = rng_below(&self->random, 1000);
     if (dice < 20)
-        model_mark(self->mirror, dice % 2 ? TABLE_PEERS : TABLE_RECORDS, id, dice < 14);
+        mirror_mark(self->mirror, dice % 2 ? TABLE_PEERS : TABLE_RECORDS, id, dice < 14);
     else if (dice < 22)
-        model_note(self->mirror, "alert", id, "lagging");
+        mirror_note(self->mirror, "alert", id, "lagging");
     else if (dice < 23)
         tell_about_table(self, ADMIN_RESET, id);
     else if (dice < 33)

@@ -9,7 +9,7 @@
 #define CHATTER_SECRET "hunter2"
 
 typedef struct chatter {
-    model *mirror;
+    session_mirror *mirror;
     rng random;
     int64_t time_ms;
     uint64_t incarnation, uptime_ms, events, packets;

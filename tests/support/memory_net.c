@@ -74,7 +74,7 @@ static void post(conn_end *from, parcel_kind kind, const void *data, size_t size
             due_ms += from->conditions.latency_ms + 20;
         due_ms = from->ordered_due_ms = MAX(due_ms, from->ordered_due_ms);
     }
-    parcel *sent = must(malloc(sizeof *sent + size));
+    parcel *sent = xcheck(malloc(sizeof *sent + size));
     *sent = (parcel){.to = from->other, .kind = kind, .due_ms = due_ms, .code = code, .size = size};
     if (size)
         memcpy(sent->data, data, size);
@@ -187,7 +187,7 @@ static const transport_ops ops = {.name = "memory",
 
 static node *add_node(memory_net *net)
 {
-    node *added = must(malloc(sizeof *added));
+    node *added = xcheck(malloc(sizeof *added));
     *added = (node){.base = {.ops = &ops, .socket = -1, .address = "memory"}, .net = net};
     LL_PREPEND(net->nodes, added);
     return added;
@@ -195,7 +195,7 @@ static node *add_node(memory_net *net)
 
 static conn_end *add_end(memory_net *net, node *at)
 {
-    conn_end *added = must(malloc(sizeof *added));
+    conn_end *added = xcheck(malloc(sizeof *added));
     *added = (conn_end){.base = {.via = &at->base, .address = "memory", .loopback = !net->remote},
                         .open = true};
     LL_PREPEND(net->ends, added);
@@ -232,7 +232,7 @@ void memory_net_set_address(memory_net *net, const char *address)
 
 memory_net *memory_net_create(uint64_t seed)
 {
-    memory_net *net = must(calloc(1, sizeof *net));
+    memory_net *net = xcheck(calloc(1, sizeof *net));
     net->random.state = seed;
     return net;
 }

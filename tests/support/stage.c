@@ -15,7 +15,7 @@ static const pt_field fields[] = {
 
 static pt_schema *plain_schema(void)
 {
-    pt_schema *schema = must(pt_schema_create());
+    pt_schema *schema = xcheck(pt_schema_create());
     pt_schema_add_type(schema, &(pt_schema_type){"Thing", fields, COUNT(fields), false}, NULL);
     pt_schema_add_type(schema, &(pt_schema_type){"Prop", fields, COUNT(fields), true}, NULL);
     pt_schema_setting level = {{"level", PT_ENUM, "low,high"}, pt_enum(0), NULL, true};
@@ -61,7 +61,7 @@ static void on_result(void *user, pt_id peer, pt_resync_result result)
 
 stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config)
 {
-    stage *self = must(calloc(1, sizeof *self));
+    stage *self = xcheck(calloc(1, sizeof *self));
     self->net = memory_net_create(seed);
     config.schema = self->schema = schema;
     if (!config.user) {
@@ -70,7 +70,7 @@ stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config confi
         config.handlers.desync = on_desync;
         config.user = self;
     }
-    self->session = session_over(memory_listen(self->net), &config, NULL);
+    self->session = session_with_transport(memory_listen(self->net), &config, NULL);
     require(self->session);
     return self;
 }
@@ -161,7 +161,7 @@ actor *stage_dial(stage *self, pt_player_config config)
                                            .closed = on_closed};
     config.user = who;
     who->conn = memory_dial(self->net);
-    who->player = player_over(who->conn, &config, NULL);
+    who->player = player_with_transport(who->conn, &config, NULL);
     require(who->player);
     return who;
 }

@@ -7,7 +7,7 @@
 
 enum { PORTS_TRIED = 32 };
 
-transport *dual_listen(const char *address, size_t connections, pt_error *error)
+transport *admin_listen(const char *address, size_t connections, pt_error *error)
 {
     char host[HOST_SIZE];
     uint16_t port;
@@ -17,9 +17,9 @@ transport *dual_listen(const char *address, size_t connections, pt_error *error)
         transport *udp = udp_listen(address, connections, false, error);
         if (!udp)
             return NULL;
-        transport *tcp = stream_listen(&tcp_framing, udp->address, connections, error);
+        transport *tcp = tcp_listen(&tcp_framing, udp->address, connections, error);
         if (tcp)
-            return merge_listeners((transport *[]){udp, tcp}, 2, error);
+            return multi_listener_create((transport *[]){udp, tcp}, 2, error);
         transport_destroy(udp);
     }
     return NULL;

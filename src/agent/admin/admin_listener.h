@@ -5,6 +5,6 @@
 #include "net/transport.h"
 
 /* `connections` is for each of the two. With port 0, it finds one that is free for both. */
-transport *dual_listen(const char *address, size_t connections, pt_error *error);
+transport *admin_listen(const char *address, size_t connections, pt_error *error);
 
 #endif

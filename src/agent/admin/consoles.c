@@ -23,7 +23,7 @@ void console_send(console *to, const pt_writer *frame)
         return;
     if (noise_established(&to->link.session))
         to->sent_bytes += frame->size;
-    if (link_backlog(to->link.conn) > MAX_BACKLOG || !secure_send(&to->link, frame))
+    if (link_backlog(to->link.conn) > MAX_BACKLOG || !noise_conn_send(&to->link, frame))
         console_break(to, CLOSE_TIMEOUT);
 }
 
@@ -139,7 +139,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     console *link = conn->user;
     if (link->broken)
         return;
-    pt_reader frame = secure_open(&link->link, data, size, agent->incoming);
+    pt_reader frame = noise_conn_open(&link->link, data, size, agent->incoming);
     if (!link->bit) {
         console_greet(agent, link, &frame);
         return;

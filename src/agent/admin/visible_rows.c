@@ -19,7 +19,7 @@ static void mark_peers(pt_agent *agent, const console *link, bool shown)
             continue;
         peer->shown_by = shown ? peer->shown_by | link->bit : peer->shown_by & ~link->bit;
         if (peer->enet)
-            meter_favour(watch_tap(agent, peer)->meter, peer->enet, peer->shown_by != 0);
+            link_meter_favour(watch_tap(agent, peer)->meter, peer->enet, peer->shown_by != 0);
     }
 }
 

@@ -64,11 +64,11 @@ void command_write(pt_writer *out, const void *member, pt_role role)
 {
     const command_row *command = member;
     (void)role;
-    command_offer_write(message_begin(out, ADMIN_COMMAND), &command->offer);
+    command_def_write(message_begin(out, ADMIN_COMMAND), &command->offer);
 }
 
 void command_release(void *member)
 {
     command_row *command = member;
-    command_offer_release(&command->offer);
+    command_def_release(&command->offer);
 }

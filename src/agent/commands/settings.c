@@ -132,11 +132,11 @@ void setting_write(pt_writer *out, const void *member, pt_role role)
 {
     const setting_row *setting = member;
     (void)role;
-    setting_offer_write(message_begin(out, ADMIN_SETTING), &setting->offer);
+    setting_def_write(message_begin(out, ADMIN_SETTING), &setting->offer);
 }
 
 void setting_release(void *member)
 {
     setting_row *setting = member;
-    setting_offer_release(&setting->offer);
+    setting_def_release(&setting->offer);
 }

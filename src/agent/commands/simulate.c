@@ -23,7 +23,7 @@ static bool apply(const pt_agent *agent, const peer_row *peer, const pt_conditio
         !(conditions->loss_pct >= 0 && conditions->loss_pct <= 100))
         return false;
     if (peer->enet)
-        return impairer_set(watch_tap(agent, peer)->impairer, peer->enet, conditions);
+        return link_simulator_set(watch_tap(agent, peer)->impairer, peer->enet, conditions);
     return agent->simulate &&
            agent->simulate(agent->simulate_user, peer->base.entry.id, conditions);
 }

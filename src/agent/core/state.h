@@ -92,7 +92,7 @@ typedef struct ledger_row {
 
 typedef struct command_row {
     row base;
-    command_offer offer;
+    command_def offer;
     command_usage usage;
     pt_handler run;
     void *user;
@@ -100,7 +100,7 @@ typedef struct command_row {
 
 typedef struct setting_row {
     row base;
-    setting_offer offer;
+    setting_def offer;
     pt_handler change;
     const int *variable; /* the game's, if it gave one */
     void *user;
@@ -132,7 +132,7 @@ typedef struct focus_list {
 
 /* One admin link, from its first packet on. */
 typedef struct console {
-    secure_link link;
+    noise_conn link;
     console_mask bit; /* 0 until it is admitted */
     uint64_t opened_ms;
     uint64_t redeeming; /* the ticket of its invite, while the clerk has that */
@@ -310,7 +310,7 @@ void watch_measure(pt_agent *agent);
 void watch_note_end(const pt_agent *agent, peer_row *peer);
 void watch_release(pt_agent *agent);
 /* Of the host of a peer that has `enet`. */
-tap *watch_tap(const pt_agent *agent, const peer_row *peer);
+host_monitor *watch_tap(const pt_agent *agent, const peer_row *peer);
 /* Parts a peer from its ENet peer, if it has one. Takes NULL. */
 void watch_detach(pt_agent *agent, peer_row *peer);
 

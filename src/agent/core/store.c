@@ -31,13 +31,13 @@ json_t *store_read_list(const store *self, const char *name, bool (*valid)(const
         free(path);
         return empty;
     }
-    json_t *root = stored_read(path, format, error);
+    json_t *root = json_file_read(path, format, error);
     json_t *list = json_object_get(root, name);
     bool ok = json_is_array(list);
     for (size_t i = 0; ok && i < json_array_size(list); i++)
         ok = valid(json_array_get(list, i));
     if (root && !ok)
-        stored_damaged(path, error);
+        json_file_damaged(path, error);
     if (last_id)
         *last_id = member_number(root, "last_id");
     list = ok ? json_incref(list) : NULL;
@@ -53,10 +53,10 @@ bool store_commit(const store *self, const char *name, json_t **list, json_t *fr
     char *path = text_format("%s/%s.json", self->folder, name);
     snprintf(format, sizeof format, "peertop %s", name);
     bool ok = ((path && fresh) || fail_memory(error)) &&
-              stored_write(path, format,
-                           json_pack("{s:o*, s:O}", "last_id",
-                                     last_id ? json_integer(last_id) : NULL, name, fresh),
-                           true, error);
+              json_file_write(path, format,
+                              json_pack("{s:o*, s:O}", "last_id",
+                                        last_id ? json_integer(last_id) : NULL, name, fresh),
+                              true, error);
     json_decref(ok ? *list : fresh);
     if (ok)
         *list = fresh;

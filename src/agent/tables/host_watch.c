@@ -6,7 +6,7 @@
 #include "net/enet/enet_layout.h"
 
 typedef struct watched_host {
-    tap *tap;
+    host_monitor *tap;
     peer_row **by_slot;
 } watched_host;
 
@@ -28,7 +28,7 @@ static peer_row **slot_of(const pt_agent *agent, const ENetPeer *enet)
     return &find_host(agent, enet->host)->by_slot[enet->incomingPeerID];
 }
 
-tap *watch_tap(const pt_agent *agent, const peer_row *peer)
+host_monitor *watch_tap(const pt_agent *agent, const peer_row *peer)
 {
     return find_host(agent, peer->enet->host)->tap;
 }
@@ -37,7 +37,7 @@ void watch_detach(pt_agent *agent, peer_row *peer)
 {
     if (!peer || !peer->enet)
         return;
-    meter_forget(watch_tap(agent, peer)->meter, peer->enet);
+    link_meter_forget(watch_tap(agent, peer)->meter, peer->enet);
     *slot_of(agent, peer->enet) = NULL;
     peer->enet = NULL;
     pt_link unknown = pt_link_unknown();
@@ -57,7 +57,7 @@ bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
         return refuse(agent, "out of memory");
     agent->watched = hosts;
     watched_host added = {.by_slot = calloc(host->peerCount, sizeof(peer_row *))};
-    added.tap = added.by_slot ? tap_install(host) : NULL;
+    added.tap = added.by_slot ? host_monitor_install(host) : NULL;
     if (!added.tap) {
         free(added.by_slot);
         return refuse(agent, "an agent already watches that host, or memory ran out");
@@ -69,7 +69,7 @@ bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
 void watch_release(pt_agent *agent)
 {
     for (size_t i = 0; i < agent->watched_count; i++) {
-        tap_remove(agent->watched[i].tap);
+        host_monitor_remove(agent->watched[i].tap);
         free(agent->watched[i].by_slot);
     }
     free(agent->watched);
@@ -90,7 +90,7 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
     peer->enet = enet;
     peer->connect_id = enet->connectID;
     *slot_of(agent, enet) = peer;
-    meter_follow(watch_tap(agent, peer)->meter, enet, agent->now_ms);
+    link_meter_follow(watch_tap(agent, peer)->meter, enet, agent->now_ms);
     return peer->base.entry.id;
 }
 
@@ -131,14 +131,14 @@ ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)
     return peer ? peer->enet : NULL;
 }
 
-static void store_figures(pt_agent *agent, const tap *source)
+static void store_figures(pt_agent *agent, const host_monitor *source)
 {
     for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
          peer = id_map_next(peer)) {
         if (!peer->enet || peer->enet->host != source->host)
             continue;
         watch_note_end(agent, peer); /* the game may remove it much later */
-        pt_link link = meter_figures(source->meter, peer->enet);
+        pt_link link = link_meter_figures(source->meter, peer->enet);
         peer_store_link(agent, peer, &link);
         peer_store_silence(agent, peer, activity_silence_ms(source->activity, peer->enet));
     }
@@ -147,6 +147,6 @@ static void store_figures(pt_agent *agent, const tap *source)
 void watch_measure(pt_agent *agent)
 {
     for (size_t i = 0; i < agent->watched_count; i++)
-        if (tap_update(agent->watched[i].tap, agent->now_ms))
+        if (host_monitor_update(agent->watched[i].tap, agent->now_ms))
             store_figures(agent, agent->watched[i].tap);
 }

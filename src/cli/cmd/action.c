@@ -11,13 +11,14 @@
 #include "wire/usage.h"
 
 static const option force_flags[] = {
-    {"force", OPTION_SWITCH, offsetof(request, force), .help = "go ahead even if PEER is the host"},
+    {"force", OPTION_SWITCH, offsetof(admin_command, force),
+     .help = "go ahead even if PEER is the host"},
     {0},
 };
 
-static exit_status show_setting(const model *session, const char *name)
+static exit_status show_setting(const session_mirror *session, const char *name)
 {
-    const setting_offer *setting = model_find_setting(session, name);
+    const setting_def *setting = mirror_find_setting(session, name);
     if (!setting) {
         suggestion hint = {.typed = name};
         for (size_t i = 0; i < session->setting_count; i++)
@@ -32,28 +33,29 @@ static exit_status show_setting(const model *session, const char *name)
     return STATUS_DONE;
 }
 
-static exit_status carry_out(errand *self)
+static exit_status carry_out(one_shot *self)
 {
-    const char *shown = request_shown_setting(&self->wanted);
+    const char *shown = admin_command_shown_setting(&self->wanted);
     client_config settings_only = {.tables = TABLE_BIT(TABLE_SETTINGS),
                                    .refresh_ms = ADMIN_SLOWEST_REFRESH_MS};
-    exit_status status = shown ? visit_connect(&self->visit, &settings_only) : errand_run(self);
+    exit_status status =
+        shown ? cli_connection_connect(&self->visit, &settings_only) : one_shot_run(self);
     if (status != STATUS_DONE)
         return status;
     if (shown)
         return show_setting(client_model(self->visit.link), shown);
     const char *text = *self->answer.text ? self->answer.text : "done";
-    char *line = must(
+    char *line = xcheck(
         text_format("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text));
     print_line(line);
     free(line);
     return STATUS_DONE;
 }
 
-static bool build(errand *self, const invocation *call, pt_error *error)
+static bool build(one_shot *self, const invocation *call, pt_error *error)
 {
     words typed = {0};
-    request flagged = {0};
+    admin_command flagged = {0};
     for (size_t i = 0; i <= call->args.count; i++)
         if (!words_add(&typed, i ? call->args.items[i - 1] : call->command->name))
             out_of_memory();
@@ -62,10 +64,10 @@ static bool build(errand *self, const invocation *call, pt_error *error)
         if (options_find(own, given->row->name) != given->row)
             continue;
         *PUSH(typed.items, typed.count) =
-            must(text_format("--%s=%s", given->row->name, given->text));
+            xcheck(text_format("--%s=%s", given->row->name, given->text));
     }
     bool ok = invocation_apply(call, force_flags, &flagged, error) &&
-              request_build(&self->visit.settings, &typed, 0, &self->wanted, error);
+              admin_command_build(&self->visit.settings, &typed, 0, &self->wanted, error);
     self->wanted.force |= flagged.force;
     words_free(&typed);
     return ok;
@@ -73,12 +75,12 @@ static bool build(errand *self, const invocation *call, pt_error *error)
 
 static exit_status run_action(const invocation *call)
 {
-    errand self = {0};
+    one_shot self = {0};
     pt_error error;
-    exit_status status = visit_prepare(&self.visit, call);
+    exit_status status = cli_connection_prepare(&self.visit, call);
     if (status == STATUS_DONE)
         status = build(&self, call, &error) ? carry_out(&self) : complain(STATUS_USAGE, &error);
-    errand_end(&self);
+    one_shot_end(&self);
     return status;
 }
 

@@ -144,7 +144,7 @@ static void on_news(void *user, const bot_news *news)
         out_of_memory();
 }
 
-static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *error)
+static bool start_bots(bot_group *bots, bot_run *run, bot_config config, pt_error *error)
 {
     bot_plan plan = {.config = &config,
                      .game = &run->game,
@@ -155,10 +155,10 @@ static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *e
                      .pin_file = run->login.pin_file,
                      .tell = on_news,
                      .user = run,
-                     .in_crowd = troop_is_crowd(bots->count)};
+                     .in_crowd = bot_group_is_crowd(bots->count)};
     for (size_t i = 0; i < bots->count; i++) {
-        char *name = must(bots->count == 1 ? text_format("%s", run->name)
-                                           : text_format("%s-%zu", run->name, i + 1));
+        char *name = xcheck(bots->count == 1 ? text_format("%s", run->name)
+                                             : text_format("%s-%zu", run->name, i + 1));
         plan.name = name;
         plan.phase = (double)i / (double)bots->count;
         plan.resume_token = resume_token_of(&run->tokens, name);
@@ -171,23 +171,23 @@ static bool start_bots(troop *bots, bot_run *run, bot_config config, pt_error *e
     return true;
 }
 
-static void play(troop *bots, bot_run *run)
+static void play(bot_group *bots, bot_run *run)
 {
     uint64_t end_ms = run->seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(run->seconds * 1000);
-    while (!stop_requested() && pt_now_ms() < end_ms && !troop_all_in(bots, PT_PLAYER_CLOSED)) {
-        uint64_t rest_ms = troop_update(bots, pt_now_ms());
+    while (!stop_requested() && pt_now_ms() < end_ms && !bot_group_all_in(bots, PT_PLAYER_CLOSED)) {
+        uint64_t rest_ms = bot_group_update(bots, pt_now_ms());
         save_and_print(run, false);
-        pt_socket sockets[TROOP_MAX_SOCKETS];
-        wait_for_sockets(sockets, troop_sockets(bots, sockets), rest_ms);
+        pt_socket sockets[BOT_GROUP_MAX_SOCKETS];
+        wait_for_sockets(sockets, bot_group_sockets(bots, sockets), rest_ms);
     }
 }
 
-static exit_status judge(const troop *bots, const bot_run *run)
+static exit_status judge(const bot_group *bots, const bot_run *run)
 {
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < bots->count; i++)
         status = MAX(status, bot_status(bots->bots[i]));
-    if (!stop_requested() && troop_all_in(bots, PT_PLAYER_CONNECTING))
+    if (!stop_requested() && bot_group_all_in(bots, PT_PLAYER_CONNECTING))
         status = STATUS_UNREACHABLE;
     if (status == STATUS_UNREACHABLE)
         notify(run->admitted ? "the connection to the relay at %s was lost"
@@ -204,17 +204,17 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
     pt_error error;
     if (!queue_output(&error))
         return complain(STATUS_FAILED, &error);
-    troop bots = troop_create((size_t)run->count);
+    bot_group bots = bot_group_create((size_t)run->count);
     exit_status status;
-    run->unprinted = must(json_array());
+    run->unprinted = xcheck(json_array());
     if (start_bots(&bots, run, *config, &error)) {
         play(&bots, run);
         status = judge(&bots, run);
-        troop_leave(&bots);
+        bot_group_leave(&bots);
     } else {
         status = complain(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
     }
-    troop_destroy(&bots);
+    bot_group_destroy(&bots);
     save_and_print(run, true);
     json_decref(run->unprinted);
     return status;
@@ -225,7 +225,7 @@ static bool read_flags(const invocation *call, bot_run *run, bot_config *config,
     if (!options_init(run_options, run, error) || !options_init(bot_options, config, error) ||
         !invocation_apply(call, run_options, run, error))
         return false;
-    if (troop_is_crowd((size_t)run->count)) /* snapshots would be three times all the rest */
+    if (bot_group_is_crowd((size_t)run->count)) /* snapshots would be three times all the rest */
         config->streams = false;
     return invocation_apply(call, bot_options, config, error) &&
            (run->connect ||

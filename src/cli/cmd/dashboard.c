@@ -19,13 +19,13 @@ static bool has_terminal(void)
     return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 }
 
-static void choose(visit *self, const char *session)
+static void choose(cli_connection *self, const char *session)
 {
     free(self->wanted);
-    self->wanted = must(strdup(session));
+    self->wanted = xcheck(strdup(session));
 }
 
-static exit_status show(visit *self)
+static exit_status show(cli_connection *self)
 {
     pt_error error;
     exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
@@ -39,7 +39,7 @@ static exit_status show(visit *self)
 }
 
 /* A word that is no session was more likely meant as a command. */
-static bool is_mistyped_command(const visit *self)
+static bool is_mistyped_command(const cli_connection *self)
 {
     target unused;
     suggestion hint = {.typed = self->wanted};
@@ -54,8 +54,8 @@ static bool is_mistyped_command(const visit *self)
 
 static exit_status run_dashboard(const invocation *call)
 {
-    visit self;
-    exit_status status = visit_prepare(&self, call);
+    cli_connection self;
+    exit_status status = cli_connection_prepare(&self, call);
     if (status == STATUS_DONE && call->args.count) {
         choose(&self, call->args.items[0]);
         if (is_mistyped_command(&self)) {
@@ -67,36 +67,36 @@ static exit_status run_dashboard(const invocation *call)
     }
     if (status == STATUS_DONE)
         status = show(&self);
-    visit_end(&self);
+    cli_connection_end(&self);
     return status;
 }
 
-static bool all_measured(const model *session, size_t players)
+static bool all_measured(const session_mirror *session, size_t players)
 {
     size_t measured = 0;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         measured += peer->link.loss_pct >= 0 && peer->link.out_bytes_per_s >= 0;
     return measured >= players;
 }
 
-static exit_status print_roster(visit *self, size_t players)
+static exit_status print_roster(cli_connection *self, size_t players)
 {
     client_config config = {.tables = ALL_TABLES, .refresh_ms = 100};
-    exit_status status = visit_connect(self, &config);
+    exit_status status = cli_connection_connect(self, &config);
     if (status != STATUS_DONE)
         return status;
     while (!all_measured(client_model(self->link), players) && !stop_requested() &&
            pt_now_ms() - self->began_ms < DEMO_SETTLE_MS)
-        visit_step(self);
+        cli_connection_step(self);
     print_table(&self->settings, client_model(self->link), ROWS_PEERS, NULL, FORM_TEXT);
     return STATUS_DONE;
 }
 
 static exit_status run_demo(const invocation *call)
 {
-    visit self;
+    cli_connection self;
     pt_error error;
-    exit_status status = visit_prepare(&self, call);
+    exit_status status = cli_connection_prepare(&self, call);
     demo_session *demo = status == STATUS_DONE ? demo_session_start(&error) : NULL;
     if (demo) {
         /* A session of the profile's may have the demo's name, and must not be taken for it. */
@@ -111,7 +111,7 @@ static exit_status run_demo(const invocation *call)
     } else if (status == STATUS_DONE) {
         status = complain(STATUS_FAILED, &error);
     }
-    visit_end(&self);
+    cli_connection_end(&self);
     return status;
 }
 

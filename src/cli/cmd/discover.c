@@ -47,18 +47,18 @@ static json_t *json_of_found(const pt_found *found)
 {
     char id[LAN_ID_SIZE];
     lan_id_format(found->id, id);
-    return must(json_pack("{ss sI sI sb ss? ss? ss? ss ss ss ss? ss? ss ss}", "name", found->name,
-                          "players", (json_int_t)found->players, "max_players",
-                          (json_int_t)found->max_players, "login", found->login, "udp",
-                          or_null(found->udp), "tcp", or_null(found->tcp), "ws", or_null(found->ws),
-                          "build", found->build, "content", found->content, "mod", found->mod,
-                          "map", or_null(found->map), "gamemode", or_null(found->gamemode), "host",
-                          found->host, "id", id));
+    return xcheck(json_pack("{ss sI sI sb ss? ss? ss? ss ss ss ss? ss? ss ss}", "name", found->name,
+                            "players", (json_int_t)found->players, "max_players",
+                            (json_int_t)found->max_players, "login", found->login, "udp",
+                            or_null(found->udp), "tcp", or_null(found->tcp), "ws",
+                            or_null(found->ws), "build", found->build, "content", found->content,
+                            "mod", found->mod, "map", or_null(found->map), "gamemode",
+                            or_null(found->gamemode), "host", found->host, "id", id));
 }
 
 static void print_data(const pt_found *all, size_t count, bool csv)
 {
-    json_t *rows = must(json_array());
+    json_t *rows = xcheck(json_array());
     for (size_t i = 0; i < count; i++)
         json_array_append_new(rows, json_of_found(&all[i]));
     if (csv)
@@ -92,7 +92,7 @@ static void print_row(const pt_found *found, const size_t *widths)
         if (widths[i] == 0)
             continue;
         buffer_puts(&line, i ? "  " : "");
-        cells_append_fitted(&line, *text ? text : "-", MAX(widths[i], strlen(titles[i])), false);
+        text_append_fitted(&line, *text ? text : "-", MAX(widths[i], strlen(titles[i])), false);
     }
     while (line.size > 0 && buffer_text(&line)[line.size - 1] == ' ')
         buffer_truncate(&line, line.size - 1);
@@ -106,7 +106,7 @@ static void print_columns(const pt_found *all, size_t count)
     char scratch[WIDEST_CELL];
     for (size_t row = 0; row < count; row++) {
         for (size_t i = 0; i < COUNT(titles); i++) {
-            size_t width = cells_width(cell_of(&all[row], i, scratch));
+            size_t width = text_width(cell_of(&all[row], i, scratch));
             widths[i] = MAX(widths[i], MIN(width, WIDEST_CELL));
         }
     }
@@ -124,7 +124,7 @@ static int by_name(const void *a, const void *b)
 
 static void report(const pt_search *search, const choices *chosen)
 {
-    pt_found *all = must(calloc(PT_MAX_FOUND, sizeof *all));
+    pt_found *all = xcheck(calloc(PT_MAX_FOUND, sizeof *all));
     size_t count = 0;
     for (const pt_found *found; (found = pt_player_search_result(search, count));)
         all[count++] = *found;
@@ -178,7 +178,7 @@ static bool ask_as_profile_says(choices *chosen, pt_error *error)
     profile settings;
     bool ok = profile_load(chosen->profile, &settings, error);
     if (ok)
-        chosen->ask = must(strdup(settings.discover));
+        chosen->ask = xcheck(strdup(settings.discover));
     profile_free(&settings);
     return ok;
 }

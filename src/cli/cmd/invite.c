@@ -54,29 +54,29 @@ static bool read_terms(const invocation *call, terms *out, pt_error *error)
 static exit_status over_link(const invocation *call, const terms *asked, const char *hash,
                              invite *offer)
 {
-    errand self = {0};
-    char *line = must(text_format("invite %s %s %llu %s", call->args.items[0],
-                                  role_name((pt_role)(asked->role + 1)),
-                                  (unsigned long long)asked->seconds, hash));
+    one_shot self = {0};
+    char *line = xcheck(text_format("invite %s %s %llu %s", call->args.items[0],
+                                    role_name((pt_role)(asked->role + 1)),
+                                    (unsigned long long)asked->seconds, hash));
     if (!words_split(line, &self.wanted.line, NULL))
         out_of_memory();
-    exit_status status = visit_prepare(&self.visit, call);
+    exit_status status = cli_connection_prepare(&self.visit, call);
     if (status == STATUS_DONE)
-        status = errand_run(&self);
+        status = one_shot_run(&self);
     if (status == STATUS_DONE) {
         memcpy(offer->key, client_session_key(self.visit.link), KEY_SIZE);
         text_copy(offer->session, sizeof offer->session, client_model(self.visit.link)->session);
         text_copy(offer->address, sizeof offer->address, self.visit.where.address);
     }
-    errand_end(&self);
+    one_shot_end(&self);
     free(line);
     return status;
 }
 
 static bool name_is_taken(const char *folder, const char *name)
 {
-    char *path = must(text_format("%s/admins.json", folder));
-    json_t *root = stored_read(path, "peertop admins", NULL);
+    char *path = xcheck(text_format("%s/admins.json", folder));
+    json_t *root = json_file_read(path, "peertop admins", NULL);
     json_t *admins = json_object_get(root, "admins");
     bool taken = false;
     for (size_t i = 0; i < json_array_size(admins); i++) {
@@ -90,7 +90,7 @@ static bool name_is_taken(const char *folder, const char *name)
 
 static bool holds_session(const char *folder)
 {
-    char *path = must(text_format("%s/session.key", folder));
+    char *path = xcheck(text_format("%s/session.key", folder));
     bool found = os_exists(path);
     free(path);
     return found;

@@ -22,7 +22,7 @@ typedef struct joining {
     char *name, *address;
     invite offer;
     char key[KEY_TEXT_SIZE];
-    visit visit;
+    cli_connection visit;
 } joining;
 
 static const option join_flags[] = {
@@ -112,17 +112,17 @@ static bool save(const joining *self, const char *path, pt_error *error)
 static exit_status finish(const joining *self)
 {
     pt_error error;
-    const model *session = client_model(self->visit.link);
+    const session_mirror *session = client_model(self->visit.link);
     const char *given = self->visit.settings.file.path;
     char *folder = given ? NULL : os_config_dir(&error);
-    char *path = given    ? must(strdup(given))
-                 : folder ? must(text_format("%s/profile.ini", folder))
+    char *path = given    ? xcheck(strdup(given))
+                 : folder ? xcheck(text_format("%s/profile.ini", folder))
                           : NULL;
     bool saved = path && save(self, path, &error);
     if (saved && *error.text)
         notify("warning: %s", error.text);
     if (saved) {
-        char *line = must(text_format(
+        char *line = xcheck(text_format(
             "You are %s, %s of %s. It is saved in %s; open it with: peertop %s", session->admin,
             role_name(session->role), session->session, path, self->visit.where.name));
         print_line(line);
@@ -143,7 +143,8 @@ static exit_status run_join(const invocation *call)
     pt_error error;
     bool ok =
         invocation_apply(call, join_flags, &self, &error) && read_invite(call, &self.offer, &error);
-    exit_status status = ok ? visit_prepare(&self.visit, call) : complain(STATUS_USAGE, &error);
+    exit_status status =
+        ok ? cli_connection_prepare(&self.visit, call) : complain(STATUS_USAGE, &error);
     if (status == STATUS_DONE && self.visit.settings.readonly) {
         notify("this console is read-only, so the invite was not used");
         status = STATUS_DENIED;
@@ -151,11 +152,12 @@ static exit_status run_join(const invocation *call)
     if (status == STATUS_DONE && !choose_target(&self, &error))
         status = complain(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
-        status = visit_dial(&self.visit, &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS,
-                                                          .invite = self.offer.secret});
+        status = cli_connection_dial(
+            &self.visit,
+            &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS, .invite = self.offer.secret});
     if (status == STATUS_DONE)
         status = finish(&self);
-    visit_end(&self.visit);
+    cli_connection_end(&self.visit);
     options_free(join_flags, &self);
     sodium_memzero(&self.offer, sizeof self.offer);
     return status;

@@ -87,7 +87,7 @@ static exit_status print_once(exporter *self, double timeout_seconds)
     report_changes(self, true);
     buffer page = {0};
     write_page(self, &page);
-    char *text = must(buffer_take(&page));
+    char *text = xcheck(buffer_take(&page));
     fputs(text, stdout);
     free(text);
     return STATUS_DONE;
@@ -99,25 +99,25 @@ static exit_status serve(exporter *self)
     stop_become_server();
     if (!queue_output(&error))
         return complain(STATUS_FAILED, &error);
-    page_server *server = page_server_open(
+    http_server *server = http_server_open(
         self->listen, (served_page){"/metrics", METRICS_CONTENT_TYPE, write_page, self}, &error);
     if (!server)
         return complain(STATUS_FAILED, &error);
-    notify("metrics on http://%s/metrics", page_server_address(server));
+    notify("metrics on http://%s/metrics", http_server_address(server));
     for (uint64_t rest_ms = 0, reported_ms = 0; !stop_requested();) {
-        step(self->sessions, page_server_socket(server), rest_ms);
+        step(self->sessions, http_server_socket(server), rest_ms);
         uint64_t now_ms = pt_now_ms();
-        rest_ms = page_server_update(server, now_ms);
+        rest_ms = http_server_update(server, now_ms);
         if (now_ms - reported_ms >= REPORT_EVERY_MS) {
             reported_ms = now_ms;
             report_changes(self, false);
         }
     }
-    page_server_close(server);
+    http_server_close(server);
     return STATUS_DONE;
 }
 
-static exit_status open_fleet(exporter *self, visit *console)
+static exit_status open_fleet(exporter *self, cli_connection *console)
 {
     pt_error error;
     const profile *settings = &console->settings;
@@ -140,9 +140,9 @@ static exit_status open_fleet(exporter *self, visit *console)
 static exit_status run_metrics(const invocation *call)
 {
     exporter self = {0};
-    visit console;
+    cli_connection console;
     pt_error error;
-    exit_status status = visit_prepare(&console, call);
+    exit_status status = cli_connection_prepare(&console, call);
     if (status == STATUS_DONE && !(options_init(metrics_flags, &self, &error) &&
                                    invocation_apply(call, metrics_flags, &self, &error)))
         status = complain(STATUS_USAGE, &error);
@@ -153,7 +153,7 @@ static exit_status run_metrics(const invocation *call)
     fleet_close(self.sessions);
     free(self.said_down);
     options_free(metrics_flags, &self);
-    visit_end(&console);
+    cli_connection_end(&console);
     return status;
 }
 

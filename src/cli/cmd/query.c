@@ -22,7 +22,7 @@ typedef struct reading {
     char *filter_text;
     filter *only;
     pt_id printed; /* the last event or packet */
-    visit visit;
+    cli_connection visit;
     archive stored;
 } reading;
 
@@ -45,7 +45,7 @@ static const option follow_flags[] = {
     {0},
 };
 
-static const model *mirror_of(const reading *self)
+static const session_mirror *mirror_of(const reading *self)
 {
     return self->stored.path ? self->stored.place.state : client_model(self->visit.link);
 }
@@ -66,7 +66,7 @@ static void warn_of_filter(const reading *self)
     words findings = {0};
     /* A long recording has older events than the mirror does, of which nothing can be said. */
     if (self->stored.path && self->kind == ROWS_EVENTS &&
-        mirror_of(self)->events.last > MODEL_FEED_SIZE)
+        mirror_of(self)->events.last > MIRROR_FEED_SIZE)
         return;
     filter_review(self->only, mirror_of(self), &findings);
     for (size_t i = 0; i < findings.count; i++)
@@ -95,7 +95,7 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
     /* Only a table that shows or tests a record's field needs the records. */
     if (filter_needs_records(self->only))
         tables |= TABLE_BIT(TABLE_RECORDS);
-    exit_status status = visit_prepare(&self->visit, call);
+    exit_status status = cli_connection_prepare(&self->visit, call);
     const profile_table *roster = &self->visit.settings.peers;
     if (status == STATUS_DONE && kind == ROWS_PEERS && tables & TABLE_BIT(TABLE_PEERS) &&
         !self->json && (strchr(roster->columns, '.') || strchr(roster->sort, '.')))
@@ -109,7 +109,7 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
         return STATUS_USAGE;
     }
     if (status == STATUS_DONE && !self->stored.path)
-        status = visit_connect(&self->visit, &config);
+        status = cli_connection_connect(&self->visit, &config);
     if (status == STATUS_DONE)
         warn_of_filter(self);
     return status;
@@ -117,7 +117,7 @@ static exit_status begin(reading *self, const invocation *call, row_kind kind, u
 
 static exit_status end(reading *self, exit_status status)
 {
-    visit_end(&self->visit);
+    cli_connection_end(&self->visit);
     archive_close(&self->stored);
     filter_free(self->only);
     options_free(table_flags, self);
@@ -135,8 +135,8 @@ static void print_entry(const char *label, buffer *value)
 
 static void print_status(const cell_source *at)
 {
-    const model *session = at->session;
-    const model_status *status = &session->status;
+    const session_mirror *session = at->session;
+    const mirror_status *status = &session->status;
     buffer value = {0};
     buffer_puts(&value, session->session);
     print_entry("session", &value);
@@ -157,7 +157,7 @@ static void print_status(const cell_source *at)
         print_entry(fact->name, &value);
     }
     for (size_t i = 0; i < session->setting_count; i++) {
-        const setting_offer *setting = &session->settings[i];
+        const setting_def *setting = &session->settings[i];
         format_setting(&value, setting);
         if (setting->read_only)
             buffer_printf(&value, " (read-only: %s)", setting->read_only);
@@ -218,7 +218,7 @@ static exit_status run_records(const invocation *call)
     return run_table(call, ROWS_RECORDS, TABLE_BIT(TABLE_PEERS) | TABLE_BIT(TABLE_RECORDS));
 }
 
-static void format_packet(buffer *out, const model_event *entry)
+static void format_packet(buffer *out, const mirror_event *entry)
 {
     enum { HEX_BYTES = 16 };
     const packet_sample *packet = entry->packet;
@@ -249,7 +249,7 @@ static void format_attempt(buffer *out, const pairs *details)
 
 static void print_feed_entry(const reading *self, const cell_source *at)
 {
-    const model_event *entry = at->row;
+    const mirror_event *entry = at->row;
     if (self->json) {
         print_json(json_of_row(self->kind, at));
         return;
@@ -272,14 +272,14 @@ static void print_feed_entry(const reading *self, const cell_source *at)
 static void print_new_entries(void *user)
 {
     reading *self = user;
-    const model *session = mirror_of(self);
-    const model_feed *feed = feed_of(session, self->kind);
+    const session_mirror *session = mirror_of(self);
+    const mirror_feed *feed = feed_of(session, self->kind);
     cell_source at = {.session = session, .hide_addresses = self->visit.settings.hide_addresses};
     if (self->csv && !self->titled)
         csv_print_titles(self->kind, session);
     self->titled = true;
-    for (pt_id id = MAX(self->printed + 1, model_feed_first(feed)); id <= feed->last; id++)
-        if ((at.row = model_feed_find(feed, id)) && filter_matches(self->only, &at))
+    for (pt_id id = MAX(self->printed + 1, mirror_feed_first(feed)); id <= feed->last; id++)
+        if ((at.row = mirror_feed_find(feed, id)) && filter_matches(self->only, &at))
             print_feed_entry(self, &at);
     self->printed = feed->last;
     fflush(stdout);
@@ -293,7 +293,7 @@ static exit_status print_feed(reading *self)
     else
         print_new_entries(self);
     while (self->follow && status == STATUS_DONE && !stop_requested() && !ferror(stdout)) {
-        status = visit_follow(&self->visit);
+        status = cli_connection_follow(&self->visit);
         print_new_entries(self);
     }
     return status;

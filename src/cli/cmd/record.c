@@ -31,38 +31,39 @@ static const option replay_flags[] = {
     {0},
 };
 
-static bool write_down(recorder *file, keeper *taken, pt_error *error)
+static bool write_down(recorder *file, history_capture *taken, pt_error *error)
 {
     bool ok = recorder_append(file, &taken->kept, error);
     history_drop(&taken->kept, taken->kept.count);
     return ok;
 }
 
-static exit_status record_until(visit *self, recorder *file, double seconds, pt_error *error)
+static exit_status record_until(cli_connection *self, recorder *file, double seconds,
+                                pt_error *error)
 {
-    keeper taken;
+    history_capture taken;
     alerts *watching = alerts_create(&self->where);
     uint64_t began_ms = pt_now_ms(), flush_ms = began_ms;
     exit_status status = STATUS_DONE;
     bool ok = true;
-    keeper_start(&taken, client_mirror(self->link), 0, 0);
+    history_capture_start(&taken, client_mirror(self->link), 0, 0);
     while (ok && status == STATUS_DONE && !stop_requested() &&
            (seconds < 0 || (double)(pt_now_ms() - began_ms) < seconds * 1000)) {
         if (pt_now_ms() >= flush_ms || taken.kept.count >= FLUSH_BLOCKS) {
-            flush_ms = pt_now_ms() + FLUSH_MS - VISIT_STEP_MS;
+            flush_ms = pt_now_ms() + FLUSH_MS - CLI_CONNECTION_STEP_MS;
             ok = write_down(file, &taken, error);
         }
-        status = visit_follow(self);
-        keeper_note_link(&taken, !self->lost);
+        status = cli_connection_follow(self);
+        history_capture_note_link(&taken, !self->lost);
         alerts_update(watching, taken.mirror, !self->lost, pt_now_ms());
     }
     ok = ok && write_down(file, &taken, error);
-    keeper_stop(&taken);
+    history_capture_stop(&taken);
     alerts_destroy(watching);
     return recorder_close(file, ok ? error : NULL) ? status : complain(STATUS_FAILED, error);
 }
 
-static exit_status record(visit *self, const char *path, const choices *chosen)
+static exit_status record(cli_connection *self, const char *path, const choices *chosen)
 {
     client_config config = {.tables = ALL_TABLES & ~TABLE_BIT(TABLE_PACKETS),
                             .refresh_ms = (uint32_t)self->settings.refresh_ms,
@@ -71,7 +72,7 @@ static exit_status record(visit *self, const char *path, const choices *chosen)
     pt_error error;
     if (!recorder_check_path(path, chosen->force, &error))
         return complain(STATUS_USAGE, &error);
-    exit_status status = visit_connect(self, &config);
+    exit_status status = cli_connection_connect(self, &config);
     if (status != STATUS_DONE)
         return status;
     if (!queue_output(&error))
@@ -83,7 +84,7 @@ static exit_status record(visit *self, const char *path, const choices *chosen)
     return record_until(self, &file, chosen->seconds, &error);
 }
 
-static exit_status replay(visit *self, const char *path, const choices *chosen)
+static exit_status replay(cli_connection *self, const char *path, const choices *chosen)
 {
     recording opened;
     pt_error error;
@@ -101,17 +102,17 @@ static exit_status replay(visit *self, const char *path, const choices *chosen)
 static exit_status run_either(const invocation *call)
 {
     const option *flags = call->command->options[0];
-    visit self;
+    cli_connection self;
     choices chosen = {0};
     pt_error error;
-    exit_status status = visit_prepare(&self, call);
+    exit_status status = cli_connection_prepare(&self, call);
     if (status == STATUS_DONE &&
         !(options_init(flags, &chosen, &error) && invocation_apply(call, flags, &chosen, &error)))
         status = complain(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = (flags == record_flags ? record : replay)(&self, call->args.items[0], &chosen);
     options_free(flags, &chosen);
-    visit_end(&self);
+    cli_connection_end(&self);
     return status;
 }
 

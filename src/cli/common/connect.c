@@ -36,11 +36,11 @@ static const option inherited_keys[] = {
     {0},
 };
 
-exit_status visit_prepare(visit *self, const invocation *call)
+exit_status cli_connection_prepare(cli_connection *self, const invocation *call)
 {
     console_choices chosen;
     pt_error error;
-    *self = (visit){.began_ms = pt_now_ms()};
+    *self = (cli_connection){.began_ms = pt_now_ms()};
     bool ok = options_init(console_flags, &chosen, &error) &&
               invocation_apply(call, console_flags, &chosen, &error) &&
               profile_load(chosen.profile, &self->settings, &error) &&
@@ -57,19 +57,19 @@ exit_status visit_prepare(visit *self, const invocation *call)
     return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
 }
 
-void visit_step(visit *self)
+void cli_connection_step(cli_connection *self)
 {
     pt_socket socket = client_socket(self->link);
-    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->link), VISIT_STEP_MS));
+    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->link), CLI_CONNECTION_STEP_MS));
     client_update(self->link, pt_now_ms());
 }
 
-exit_status visit_follow(visit *self)
+exit_status cli_connection_follow(cli_connection *self)
 {
-    visit_step(self);
+    cli_connection_step(self);
     client_state state = client_state_of(self->link);
     if (state == CLIENT_REFUSED)
-        return visit_trouble(self);
+        return cli_connection_trouble(self);
     if (!self->lost && state != CLIENT_LIVE)
         notify("%s; waiting for it", client_trouble(self->link));
     if (self->lost && state == CLIENT_LIVE)
@@ -78,7 +78,7 @@ exit_status visit_follow(visit *self)
     return STATUS_DONE;
 }
 
-bool visit_timed_out(const visit *self)
+bool cli_connection_timed_out(const cli_connection *self)
 {
     bool ever_heard = client_model(self->link)->incarnation != 0;
     uint64_t silent_ms = ever_heard ? client_age_ms(self->link) : pt_now_ms() - self->began_ms;
@@ -87,13 +87,13 @@ bool visit_timed_out(const visit *self)
            (double)silent_ms >= self->settings.timeout_seconds * 1000;
 }
 
-exit_status visit_trouble(const visit *self)
+exit_status cli_connection_trouble(const cli_connection *self)
 {
     notify("%s", client_trouble(self->link));
     return client_state_of(self->link) == CLIENT_REFUSED ? STATUS_DENIED : STATUS_UNREACHABLE;
 }
 
-static bool has_arrived(const visit *self, unsigned tables)
+static bool has_arrived(const cli_connection *self, unsigned tables)
 {
     return client_state_of(self->link) == CLIENT_LIVE &&
            (client_model(self->link)->synced & tables) == tables;
@@ -105,13 +105,13 @@ typedef struct progress {
 } progress;
 
 /* A session that talks but never adds to the mirror is not silent, and yet will never finish. */
-static bool has_stalled(const visit *self, progress *seen)
+static bool has_stalled(const cli_connection *self, progress *seen)
 {
     enum { LEAST_PATIENCE_MS = 5000 };
-    const model *session = client_model(self->link);
+    const session_mirror *session = client_model(self->link);
     uint64_t now_ms = pt_now_ms();
     size_t held = session->cost + session->command_count + session->setting_count +
-                  MIN(session->events.last + session->packets.last, 2 * MODEL_FEED_SIZE);
+                  MIN(session->events.last + session->packets.last, 2 * MIRROR_FEED_SIZE);
     if (held > seen->most || !session->incarnation)
         *seen = (progress){held, now_ms};
     double patience_ms = MAX(self->settings.timeout_seconds * 1000, LEAST_PATIENCE_MS);
@@ -119,14 +119,14 @@ static bool has_stalled(const visit *self, progress *seen)
            (double)(now_ms - seen->grew_ms) >= patience_ms;
 }
 
-exit_status visit_connect(visit *self, const client_config *config)
+exit_status cli_connection_connect(cli_connection *self, const client_config *config)
 {
     pt_error error;
     exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
-    return status == STATUS_DONE ? visit_dial(self, config) : complain(status, &error);
+    return status == STATUS_DONE ? cli_connection_dial(self, config) : complain(status, &error);
 }
 
-exit_status visit_dial(visit *self, const client_config *config)
+exit_status cli_connection_dial(cli_connection *self, const client_config *config)
 {
     pt_error error;
     if (!target_refresh(&self->where, &error))
@@ -142,18 +142,18 @@ exit_status visit_dial(visit *self, const client_config *config)
             return STATUS_UNREACHABLE;
         }
         if (client_state_of(self->link) == CLIENT_REFUSED || client_faulted(self->link) ||
-            visit_timed_out(self))
-            return visit_trouble(self);
+            cli_connection_timed_out(self))
+            return cli_connection_trouble(self);
         if (has_stalled(self, &seen)) {
             notify("%s is answering, but not sending its tables", self->where.name);
             return STATUS_UNREACHABLE;
         }
-        visit_step(self);
+        cli_connection_step(self);
     }
     return STATUS_DONE;
 }
 
-void visit_end(visit *self)
+void cli_connection_end(cli_connection *self)
 {
     client_close(self->link);
     profile_free(&self->settings);

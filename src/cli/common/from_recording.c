@@ -41,8 +41,8 @@ exit_status archive_open(archive *self, const invocation *call, unsigned tables)
     }
     moment_describe_gap(&text, &self->place, self->time_ms);
     tell(&text);
-    const model_feed *events = &self->place.state->events;
-    const model_event *last = model_feed_find(events, events->last);
+    const mirror_feed *events = &self->place.state->events;
+    const mirror_event *last = mirror_feed_find(events, events->last);
     if (!self->place.next_ms && last && strcmp(last->kind, "gap") == 0 &&
         last->time_ms == self->place.state->status.time_ms)
         notify("the recording ends with a gap: %s", last->text);

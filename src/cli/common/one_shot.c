@@ -7,7 +7,7 @@ enum { LONGEST_ANSWER_MS = 70000 }; /* an honest session ends every command with
 
 static void on_report(void *user, const client_report *report)
 {
-    errand *self = user;
+    one_shot *self = user;
     if (report->warning) {
         notify("warning: %s", report->text);
         return;
@@ -18,9 +18,9 @@ static void on_report(void *user, const client_report *report)
 }
 
 /* A lost link is worth waiting out, because the session remembers the result. */
-static bool keep_waiting(const errand *self)
+static bool keep_waiting(const one_shot *self)
 {
-    const visit *at = &self->visit;
+    const cli_connection *at = &self->visit;
     client_state state = client_state_of(at->link);
     if (self->ended && (self->result != OUTCOME_UNKNOWN || state == CLIENT_REFUSED))
         return false;
@@ -28,10 +28,10 @@ static bool keep_waiting(const errand *self)
         return false;
     double limit_ms = at->timeout_given ? at->settings.timeout_seconds * 1000 : LONGEST_ANSWER_MS;
     bool overdue = (double)(pt_now_ms() - at->began_ms) >= limit_ms;
-    return !stop_requested() && !overdue && !visit_timed_out(at);
+    return !stop_requested() && !overdue && !cli_connection_timed_out(at);
 }
 
-static exit_status conclude(const errand *self)
+static exit_status conclude(const one_shot *self)
 {
     static const exit_status statuses[] = {[OUTCOME_REFUSED] = STATUS_FAILED,
                                            [OUTCOME_FAILED] = STATUS_FAILED,
@@ -50,7 +50,7 @@ static exit_status conclude(const errand *self)
     return statuses[self->result];
 }
 
-exit_status errand_run(errand *self)
+exit_status one_shot_run(one_shot *self)
 {
     pt_error error;
     if (self->visit.settings.readonly) {
@@ -59,7 +59,7 @@ exit_status errand_run(errand *self)
     }
     client_config config = {
         .refresh_ms = ADMIN_SLOWEST_REFRESH_MS, .report = on_report, .user = self};
-    exit_status status = visit_connect(&self->visit, &config);
+    exit_status status = cli_connection_connect(&self->visit, &config);
     if (status != STATUS_DONE)
         return status;
     if (!client_run(self->visit.link, &self->wanted, &error))
@@ -67,12 +67,12 @@ exit_status errand_run(errand *self)
                                                                          : STATUS_UNREACHABLE,
                         &error);
     while (keep_waiting(self))
-        visit_step(&self->visit);
+        cli_connection_step(&self->visit);
     return conclude(self);
 }
 
-void errand_end(errand *self)
+void one_shot_end(one_shot *self)
 {
-    request_free(&self->wanted);
-    visit_end(&self->visit);
+    admin_command_free(&self->wanted);
+    cli_connection_end(&self->visit);
 }

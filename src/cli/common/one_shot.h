@@ -4,17 +4,17 @@
 
 #include "cli/common/connect.h"
 
-typedef struct errand {
-    visit visit;
-    request wanted;
+typedef struct one_shot {
+    cli_connection visit;
+    admin_command wanted;
     bool ended;
     outcome result;
     pt_error answer;
-} errand;
+} one_shot;
 
 /* Connects with a prepared visit, sends `wanted`, and waits. It prints why unless the status is
  * STATUS_DONE, and then leaves the session's words in `answer`. */
-exit_status errand_run(errand *self);
-void errand_end(errand *self);
+exit_status one_shot_run(one_shot *self);
+void one_shot_end(one_shot *self);
 
 #endif

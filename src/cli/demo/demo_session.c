@@ -25,7 +25,7 @@ struct demo_session {
     char *scratch;
     relay_config settings;
     relay *server;
-    troop bots;
+    bot_group bots;
     uint64_t *join_due_ms; /* for each bot; 0 while it is playing */
     pthread_t thread;
     atomic_bool stopping;
@@ -74,7 +74,7 @@ static bool make_scratch(demo_session *demo, pt_error *error)
 {
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/tmp";
-    char *path = must(text_format("%s/peertop-demo-XXXXXX", parent));
+    char *path = xcheck(text_format("%s/peertop-demo-XXXXXX", parent));
     if (mkdtemp(path)) {
         demo->scratch = path;
         return set(demo, "state-dir", path, error);
@@ -131,12 +131,12 @@ static void *run(void *user)
 {
     demo_session *demo = user;
     while (!atomic_load(&demo->stopping)) {
-        pt_socket sockets[RELAY_MAX_SOCKETS + TROOP_MAX_SOCKETS];
+        pt_socket sockets[RELAY_MAX_SOCKETS + BOT_GROUP_MAX_SOCKETS];
         bring_back(demo, pt_now_ms());
-        uint64_t bots_ms = troop_update(&demo->bots, pt_now_ms());
+        uint64_t bots_ms = bot_group_update(&demo->bots, pt_now_ms());
         uint64_t relay_ms = relay_update(demo->server, pt_now_ms());
         size_t count = relay_sockets(demo->server, sockets);
-        count += troop_sockets(&demo->bots, sockets + count);
+        count += bot_group_sockets(&demo->bots, sockets + count);
         wait_for_sockets(sockets, count, MIN(bots_ms, relay_ms));
     }
     return NULL;
@@ -144,8 +144,8 @@ static void *run(void *user)
 
 static bool start_bots(demo_session *demo, pt_error *error)
 {
-    demo->bots = troop_create(demo->config.bot_count);
-    demo->join_due_ms = must(calloc(demo->config.bot_count, sizeof *demo->join_due_ms));
+    demo->bots = bot_group_create(demo->config.bot_count);
+    demo->join_due_ms = xcheck(calloc(demo->config.bot_count, sizeof *demo->join_due_ms));
     for (size_t i = 0; i < demo->bots.count; i++)
         if (!join(demo, i, error))
             return false;
@@ -166,7 +166,7 @@ static bool start_thread(demo_session *demo, pt_error *error)
 /* The relay hears that the bots have gone before it stops, so it has nobody to wait for. */
 static void release(demo_session *demo)
 {
-    troop_destroy(&demo->bots);
+    bot_group_destroy(&demo->bots);
     if (demo->server)
         relay_update(demo->server, pt_now_ms());
     relay_close(demo->server);
@@ -181,7 +181,7 @@ static void release(demo_session *demo)
 
 demo_session *demo_session_start(pt_error *error)
 {
-    demo_session *demo = must(calloc(1, sizeof *demo));
+    demo_session *demo = xcheck(calloc(1, sizeof *demo));
     atomic_init(&demo->stopping, false);
     if (read_config(&demo->config, error) && open_relay(demo, error) && start_bots(demo, error) &&
         start_thread(demo, error))

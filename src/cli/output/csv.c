@@ -42,7 +42,7 @@ static void print_cell(const json_t *value)
 {
     if (!value || json_is_null(value))
         return;
-    char *dumped = must(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    char *dumped = xcheck(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
     if (json_is_number(value) || json_is_boolean(value))
         fputs(dumped, stdout);
     else
@@ -60,7 +60,8 @@ static void print_cells(const char *titles, const json_t *row)
 }
 
 /* Every field of every type is a column, named Type.field. With no `record`, prints the titles. */
-static void print_fields(const model *session, const model_record *record, const json_t *fields)
+static void print_fields(const session_mirror *session, const mirror_record *record,
+                         const json_t *fields)
 {
     for (size_t i = 0; i < PT_MAX_TYPES; i++) {
         const record_type *type = session->types[i];
@@ -76,7 +77,7 @@ static void print_fields(const model *session, const model_record *record, const
     }
 }
 
-void csv_print_titles(row_kind kind, const model *session)
+void csv_print_titles(row_kind kind, const session_mirror *session)
 {
     fputs(keys[kind], stdout);
     if (kind == ROWS_RECORDS)

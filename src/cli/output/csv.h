@@ -6,7 +6,7 @@
 
 #include "console/table/columns.h"
 
-void csv_print_titles(row_kind kind, const model *session);
+void csv_print_titles(row_kind kind, const session_mirror *session);
 void csv_print_row(row_kind kind, const cell_source *at);
 /* The titles, then a line for each object of an array. `titles` are its keys, with commas. */
 void csv_print_objects(const char *titles, const json_t *rows);

@@ -22,7 +22,7 @@ typedef struct caller {
     uint64_t since_ms;
 } caller;
 
-struct page_server {
+struct http_server {
     struct MHD_Daemon *daemon;
     served_page page;
     char address[ADDRESS_SIZE];
@@ -31,7 +31,7 @@ struct page_server {
     uint64_t now_ms;
 };
 
-static void forget_caller(page_server *self, size_t position)
+static void forget_caller(http_server *self, size_t position)
 {
     self->caller_count--;
     memmove(self->callers + position, self->callers + position + 1,
@@ -39,7 +39,7 @@ static void forget_caller(page_server *self, size_t position)
 }
 
 /* The library then finds the socket ended, and closes it. */
-static void end_oldest_call(page_server *self)
+static void end_oldest_call(http_server *self)
 {
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(self->callers[0].connection, MHD_CONNECTION_INFO_CONNECTION_FD);
@@ -51,7 +51,7 @@ static void end_oldest_call(page_server *self)
 static void on_connection(void *user, struct MHD_Connection *connection, void **context,
                           enum MHD_ConnectionNotificationCode what)
 {
-    page_server *self = user;
+    http_server *self = user;
     (void)context;
     if (what == MHD_CONNECTION_NOTIFY_STARTED) {
         if (self->caller_count == MAX_CALLERS)
@@ -69,9 +69,9 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
                                const char *content_type, buffer *body)
 {
     size_t size = body->size;
-    char *text = must(buffer_take(body));
+    char *text = xcheck(buffer_take(body));
     struct MHD_Response *response =
-        must(MHD_create_response_from_buffer_with_free_callback(size, text, free));
+        xcheck(MHD_create_response_from_buffer_with_free_callback(size, text, free));
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
@@ -85,7 +85,7 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
                                   size_t *upload_size, // NOLINT(readability-non-const-parameter)
                                   void **context)
 {
-    const served_page *page = &((page_server *)user)->page;
+    const served_page *page = &((http_server *)user)->page;
     bool found = strcmp(path, page->path) == 0;
     buffer body = {0};
     (void)version, (void)upload, (void)upload_size, (void)context;
@@ -120,9 +120,9 @@ static ENetSocket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_er
     return ENET_SOCKET_NULL;
 }
 
-page_server *page_server_open(const char *address, served_page page, pt_error *error)
+http_server *http_server_open(const char *address, served_page page, pt_error *error)
 {
-    page_server *self = must(calloc(1, sizeof *self));
+    http_server *self = xcheck(calloc(1, sizeof *self));
     self->page = page;
     ENetSocket listener = listen_on(address, self->address, error);
     if (listener != ENET_SOCKET_NULL) {
@@ -139,18 +139,18 @@ page_server *page_server_open(const char *address, served_page page, pt_error *e
     return NULL;
 }
 
-void page_server_close(page_server *self)
+void http_server_close(http_server *self)
 {
     MHD_stop_daemon(self->daemon);
     free(self);
 }
 
-const char *page_server_address(const page_server *self)
+const char *http_server_address(const http_server *self)
 {
     return self->address;
 }
 
-uint64_t page_server_update(page_server *self, uint64_t now_ms)
+uint64_t http_server_update(http_server *self, uint64_t now_ms)
 {
     MHD_UNSIGNED_LONG_LONG rest_ms;
     self->now_ms = now_ms;
@@ -161,7 +161,7 @@ uint64_t page_server_update(page_server *self, uint64_t now_ms)
     return timed ? MIN(rest_ms, LONGEST_REST_MS) : LONGEST_REST_MS;
 }
 
-pt_socket page_server_socket(const page_server *self)
+pt_socket http_server_socket(const http_server *self)
 {
     return MHD_get_daemon_info(self->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }

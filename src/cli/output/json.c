@@ -27,11 +27,11 @@ static json_t *of_pairs(const pairs *list, bool hide_addresses)
     return object;
 }
 
-static json_t *of_settings(const model *session)
+static json_t *of_settings(const session_mirror *session)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < session->setting_count; i++) {
-        const setting_offer *setting = &session->settings[i];
+        const setting_def *setting = &session->settings[i];
         const char *choices = setting->field.choices;
         json_object_set_new(object, setting->field.name,
                             json_pack("{s:o, s:o, s:b, s:s?}", "value",
@@ -43,9 +43,9 @@ static json_t *of_settings(const model *session)
     return object;
 }
 
-json_t *json_of_status(const model *session, bool hide_addresses)
+json_t *json_of_status(const session_mirror *session, bool hide_addresses)
 {
-    const model_status *status = &session->status;
+    const mirror_status *status = &session->status;
     return json_pack(
         "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s}", "session",
         session->session, "state", status->state, "peers", natural_json(status->players),
@@ -59,7 +59,7 @@ json_t *json_of_status(const model *session, bool hide_addresses)
 
 static json_t *of_peer(const cell_source *at)
 {
-    const model_peer *peer = at->row;
+    const mirror_peer *peer = at->row;
     const pt_link *link = &peer->link;
     return json_pack(
         "{s:o, s:o, s:s?, s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?, s:o, s:o, "
@@ -75,12 +75,12 @@ static json_t *of_peer(const cell_source *at)
         "silent_s", peer->silent_s ? json_integer(peer->silent_s) : json_null());
 }
 
-static json_t *of_observers(const model *session, const model_record *record)
+static json_t *of_observers(const session_mirror *session, const mirror_record *record)
 {
     json_t *ids = json_array();
     for (size_t i = 0; i < record->observer_count; i++)
         json_array_append_new(ids, natural_json(record->observers[i]));
-    const model_peer *peer = record->seen_by_all ? id_map_first(&session->peers) : NULL;
+    const mirror_peer *peer = record->seen_by_all ? id_map_first(&session->peers) : NULL;
     for (; peer; peer = id_map_next(peer))
         if (peer->state == PT_PEER_CONNECTED)
             json_array_append_new(ids, natural_json(peer->entry.id));
@@ -89,7 +89,7 @@ static json_t *of_observers(const model *session, const model_record *record)
 
 static json_t *of_record(const cell_source *at)
 {
-    const model_record *record = at->row;
+    const mirror_record *record = at->row;
     json_t *fields = json_object();
     for (size_t i = 0; i < record->type->count; i++) {
         const pt_field *field = &record->type->fields[i];
@@ -102,7 +102,7 @@ static json_t *of_record(const cell_source *at)
 
 static json_t *of_event(const cell_source *at)
 {
-    const model_event *event = at->row;
+    const mirror_event *event = at->row;
     return json_pack("{s:o, s:s, s:o, s:s, s:o}", "time", time_json(event->time_ms), "kind",
                      event->kind, "peer", id_json(event->peer), "text", event->text, "details",
                      of_pairs(&event->details, at->hide_addresses));
@@ -111,7 +111,7 @@ static json_t *of_event(const cell_source *at)
 /* A gap among the packets has only a time, a kind, and its explanation as the fields. */
 static json_t *of_packet(const cell_source *at)
 {
-    const model_event *entry = at->row;
+    const mirror_event *entry = at->row;
     const packet_sample *packet = entry->packet;
     buffer hex = {0};
     if (packet)
@@ -129,7 +129,7 @@ static json_t *of_packet(const cell_source *at)
 /* A member NAME_ms becomes the time NAME. */
 static json_t *of_entry(const cell_source *at, json_t *object, const char *members)
 {
-    const model_entry *entry = at->row;
+    const mirror_entry *entry = at->row;
     char name[PT_MAX_NAME + 1];
     while (list_next(&members, name, sizeof name)) {
         const pt_value none = pt_none();
@@ -148,7 +148,8 @@ static json_t *of_entry(const cell_source *at, json_t *object, const char *membe
 
 static json_t *of_ban(const cell_source *at)
 {
-    return of_entry(at, json_pack("{s:o}", "id", id_json(((const model_entry *)at->row)->entry.id)),
+    return of_entry(at,
+                    json_pack("{s:o}", "id", id_json(((const mirror_entry *)at->row)->entry.id)),
                     "name,address,account,reason,admin,created_ms,expires_ms");
 }
 
@@ -162,5 +163,5 @@ json_t *json_of_row(row_kind kind, const cell_source *at)
     static json_t *(*const makers[])(const cell_source *) = {
         [ROWS_PEERS] = of_peer,     [ROWS_RECORDS] = of_record, [ROWS_EVENTS] = of_event,
         [ROWS_PACKETS] = of_packet, [ROWS_BANS] = of_ban,       [ROWS_ADMINS] = of_admin};
-    return must(makers[kind](at));
+    return xcheck(makers[kind](at));
 }

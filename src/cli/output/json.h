@@ -6,7 +6,7 @@
 
 #include "console/table/columns.h"
 
-json_t *json_of_status(const model *session, bool hide_addresses);
+json_t *json_of_status(const session_mirror *session, bool hide_addresses);
 json_t *json_of_row(row_kind kind, const cell_source *at);
 
 #endif

@@ -85,7 +85,7 @@ void print_lines(const char *text)
 {
     while (*text) {
         size_t size = strcspn(text, "\n");
-        char *line = must(strndup(text, size));
+        char *line = xcheck(strndup(text, size));
         print_line(line);
         free(line);
         text += size + (text[size] == '\n');
@@ -107,10 +107,10 @@ static char *json_text(json_t *value)
 {
     buffer text = {0};
     /* ASCII, so that no name can act on the terminal that shows it. */
-    json_dump_callback(must(value), append_json_piece, &text,
+    json_dump_callback(xcheck(value), append_json_piece, &text,
                        JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(value);
-    return must(buffer_take(&text));
+    return xcheck(buffer_take(&text));
 }
 
 void write_json(json_t *value)

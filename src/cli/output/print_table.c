@@ -30,7 +30,7 @@ static const char *cell_text(const column *of, const cell_source *at, buffer *sc
 static void measure(layout *table, const cell_source *at, buffer *scratch)
 {
     for (size_t i = 0; i < table->count; i++) {
-        size_t width = cells_width(cell_text(&table->columns[i], at, scratch));
+        size_t width = text_width(cell_text(&table->columns[i], at, scratch));
         table->widths[i] = MAX(table->widths[i], MIN(width, WIDEST_PADDING));
     }
 }
@@ -41,17 +41,17 @@ static void print_row(layout *table, const cell_source *at, buffer *scratch)
     for (size_t i = 0; i < table->count; i++) {
         const column *of = &table->columns[i];
         const char *text = cell_text(of, at, scratch);
-        size_t width = cells_width(text);
+        size_t width = text_width(text);
         if (i + 1 < table->count || of->align_right)
             width = MAX(width, table->widths[i]);
         buffer_puts(&line, i ? "  " : "");
-        cells_append_fitted(&line, text, width, of->align_right);
+        text_append_fitted(&line, text, width, of->align_right);
     }
     puts(buffer_text(&line));
     buffer_free(&line);
 }
 
-static void each_line(layout *table, const listing *rows, cell_source at,
+static void each_line(layout *table, const sorted_rows *rows, cell_source at,
                       void (*handle)(layout *, const cell_source *, buffer *))
 {
     buffer scratch = {0};
@@ -62,14 +62,14 @@ static void each_line(layout *table, const listing *rows, cell_source at,
     buffer_free(&scratch);
 }
 
-static void warn_if_absent(const column *wanted, const model *session)
+static void warn_if_absent(const column *wanted, const session_mirror *session)
 {
     pt_error why;
     if (!column_in_session(wanted, session, &why))
         notify("%s", why.text);
 }
 
-static void print_text(const char *columns, row_kind kind, const listing *rows, cell_source at)
+static void print_text(const char *columns, row_kind kind, const sorted_rows *rows, cell_source at)
 {
     layout table = {0};
     size_t listed_count;
@@ -80,7 +80,7 @@ static void print_text(const char *columns, row_kind kind, const listing *rows, 
             table.columns[table.count++] = table.columns[i];
     for (size_t i = 0; i < table.count; i++)
         warn_if_absent(&table.columns[i], at.session);
-    table.widths = must(calloc(table.count + 1, sizeof *table.widths));
+    table.widths = xcheck(calloc(table.count + 1, sizeof *table.widths));
     each_line(&table, rows, at, measure);
     each_line(&table, rows, at, print_row);
     free(table.widths);
@@ -88,7 +88,7 @@ static void print_text(const char *columns, row_kind kind, const listing *rows, 
 }
 
 /* Row by row, so that a large table is never in memory twice. */
-static void print_array(row_kind kind, const listing *rows, cell_source at)
+static void print_array(row_kind kind, const sorted_rows *rows, cell_source at)
 {
     fputs("[", stdout);
     for (size_t i = 0; i < rows->count; i++) {
@@ -99,7 +99,7 @@ static void print_array(row_kind kind, const listing *rows, cell_source at)
     puts("]");
 }
 
-static void print_csv(row_kind kind, const listing *rows, cell_source at)
+static void print_csv(row_kind kind, const sorted_rows *rows, cell_source at)
 {
     csv_print_titles(kind, at.session);
     for (size_t i = 0; i < rows->count; i++) {
@@ -108,8 +108,8 @@ static void print_csv(row_kind kind, const listing *rows, cell_source at)
     }
 }
 
-void print_table(const profile *settings, const model *session, row_kind kind, const filter *only,
-                 table_form form)
+void print_table(const profile *settings, const session_mirror *session, row_kind kind,
+                 const filter *only, table_form form)
 {
     const profile_table fixed = {kind == ROWS_BANS ? BAN_COLUMNS : ADMIN_COLUMNS, "id"};
     const profile_table *chosen = kind == ROWS_PEERS     ? &settings->peers
@@ -117,16 +117,16 @@ void print_table(const profile *settings, const model *session, row_kind kind, c
                                                          : &fixed;
     cell_source at = {.session = session, .hide_addresses = settings->hide_addresses};
     sort_order order;
-    listing rows = {0};
+    sorted_rows rows = {0};
     sort_parse(kind, form == FORM_TEXT ? chosen->sort : "id", &order, NULL);
     if (!strstr(chosen->columns, order.by.key))
         warn_if_absent(&order.by, session);
-    listing_build(&rows, kind, at, only, &order);
+    sorted_rows_build(&rows, kind, at, only, &order);
     if (form == FORM_JSON)
         print_array(kind, &rows, at);
     else if (form == FORM_CSV)
         print_csv(kind, &rows, at);
     else
         print_text(chosen->columns, kind, &rows, at);
-    listing_free(&rows);
+    sorted_rows_free(&rows);
 }

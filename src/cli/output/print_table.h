@@ -8,7 +8,7 @@
 typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
 
 /* The profile chooses the columns and their order. `only` may be NULL. */
-void print_table(const profile *settings, const model *session, row_kind kind, const filter *only,
-                 table_form form);
+void print_table(const profile *settings, const session_mirror *session, row_kind kind,
+                 const filter *only, table_form form);
 
 #endif

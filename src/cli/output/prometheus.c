@@ -11,8 +11,8 @@
 /* What a sample is about. `session` is NULL while it is down, and `peer` for a session's own. */
 typedef struct subject {
     const fleet_row *row;
-    const model *session;
-    const model_peer *peer;
+    const session_mirror *session;
+    const mirror_peer *peer;
 } subject;
 
 typedef enum metric_scope { EVERY_SESSION, LIVE_SESSION, EACH_PEER } metric_scope;
@@ -32,7 +32,7 @@ static double sync_flag(pt_sync sync)
 static double count_diverged(const subject *of)
 {
     double count = PT_UNKNOWN;
-    for (const model_peer *one = id_map_first(&of->session->peers); one; one = id_map_next(one))
+    for (const mirror_peer *one = id_map_first(&of->session->peers); one; one = id_map_next(one))
         if (one->sync != PT_SYNC_UNKNOWN)
             count = MAX(count, 0) + sync_flag(one->sync);
     return count;

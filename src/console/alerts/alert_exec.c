@@ -21,10 +21,11 @@ typedef struct program {
     int status; /* from waitpid() */
 } program;
 
-static void note_failure(model *mirror, const char *alert, const char *what, const char *why)
+static void note_failure(session_mirror *mirror, const char *alert, const char *what,
+                         const char *why)
 {
-    char *text = must(text_format("%s: its program %s: %s", alert, what, why));
-    model_note(mirror, "alert", 0, text);
+    char *text = xcheck(text_format("%s: its program %s: %s", alert, what, why));
+    mirror_note(mirror, "alert", 0, text);
     free(text);
 }
 
@@ -39,12 +40,12 @@ static void export(words *environment, const char *prefix, const char *name, pt_
     buffer_puts(&entry, "=");
     if (value.kind != PT_NONE)
         value_format(&entry, &value, choices, VALUE_EXACT);
-    *PUSH(environment->items, environment->count) = must(buffer_take(&entry));
+    *PUSH(environment->items, environment->count) = xcheck(buffer_take(&entry));
 }
 
 static void export_row(words *environment, row_kind kind, const cell_source *at)
 {
-    const model_record *record = kind == ROWS_RECORDS ? at->row : NULL;
+    const mirror_record *record = kind == ROWS_RECORDS ? at->row : NULL;
     for (const column *one = columns_of(kind); one->key[0]; one++)
         if (strcmp(one->key, "history") != 0 && strcmp(one->key, "fields") != 0)
             export(environment, "PEERTOP_", one->key, column_value(one, at), NULL);
@@ -107,8 +108,8 @@ static void release_program(void *data)
     free(self);
 }
 
-void hooks_start(hooks *self, const profile_alert *alert, const char *session, model *mirror,
-                 const cell_source *at)
+void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *session,
+                      session_mirror *mirror, const cell_source *at)
 {
     struct running_hook *place = self->running;
     while (place < self->running + COUNT(self->running) && place->program)
@@ -117,7 +118,7 @@ void hooks_start(hooks *self, const profile_alert *alert, const char *session, m
         note_failure(mirror, alert->name, "was not run", "eight are still running");
         return;
     }
-    program *wanted = must(calloc(1, sizeof *wanted));
+    program *wanted = xcheck(calloc(1, sizeof *wanted));
     pt_error error;
     if (!words_split(alert->run, &wanted->line, NULL))
         out_of_memory();
@@ -131,20 +132,20 @@ void hooks_start(hooks *self, const profile_alert *alert, const char *session, m
         note_failure(mirror, alert->name, "could not start", error.text);
 }
 
-static void note_end(model *mirror, const char *alert, const program *ended)
+static void note_end(session_mirror *mirror, const char *alert, const program *ended)
 {
     int status = ended->status;
     if (ended->cause)
         note_failure(mirror, alert, "could not start", strerror(ended->cause));
     if (status == 0)
         return;
-    char *why = must(WIFEXITED(status) ? text_format("exit status %d", WEXITSTATUS(status))
-                                       : text_format("signal %d", WTERMSIG(status)));
+    char *why = xcheck(WIFEXITED(status) ? text_format("exit status %d", WEXITSTATUS(status))
+                                         : text_format("signal %d", WTERMSIG(status)));
     note_failure(mirror, alert, "failed", why);
     free(why);
 }
 
-void hooks_reap(hooks *self, model *mirror)
+void alert_exec_reap(alert_exec *self, session_mirror *mirror)
 {
     for (size_t i = 0; i < COUNT(self->running); i++) {
         struct running_hook *one = &self->running[i];
@@ -156,9 +157,9 @@ void hooks_reap(hooks *self, model *mirror)
     }
 }
 
-void hooks_free(hooks *self)
+void alert_exec_free(alert_exec *self)
 {
     for (size_t i = 0; i < COUNT(self->running); i++)
         task_release(self->running[i].program);
-    *self = (hooks){0};
+    *self = (alert_exec){0};
 }

@@ -8,18 +8,18 @@
 #include "console/table/columns.h"
 
 /* Zeroed, none is running. */
-typedef struct hooks {
+typedef struct alert_exec {
     struct running_hook {
         task *program; /* starts it and waits for it */
         const char *alert;
     } running[8];
-} hooks;
+} alert_exec;
 
 /* Both tell of a failure through an event in the mirror. */
-void hooks_start(hooks *self, const profile_alert *alert, const char *session, model *mirror,
-                 const cell_source *at);
-void hooks_reap(hooks *self, model *mirror);
+void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *session,
+                      session_mirror *mirror, const cell_source *at);
+void alert_exec_reap(alert_exec *self, session_mirror *mirror);
 /* Programs that are still running go on, and leave no zombie. */
-void hooks_free(hooks *self);
+void alert_exec_free(alert_exec *self);
 
 #endif

@@ -31,14 +31,14 @@ struct alerts {
     const target *where;
     watch *watches;
     size_t count;
-    hooks programs;
+    alert_exec programs;
     bool hushed;
     uint64_t incarnation, checked_ms, reviewed_ms;
 };
 
 alerts *alerts_create(const target *where)
 {
-    alerts *self = must(calloc(1, sizeof *self));
+    alerts *self = xcheck(calloc(1, sizeof *self));
     self->where = where;
     for (size_t i = 0; i < where->settings->alert_count; i++) {
         const profile_alert *alert = &where->settings->alerts[i];
@@ -67,7 +67,7 @@ void alerts_destroy(alerts *self)
         end_spells(&self->watches[i], UINT64_MAX);
         filter_free(self->watches[i].condition);
     }
-    hooks_free(&self->programs);
+    alert_exec_free(&self->programs);
     free(self->watches);
     free(self);
 }
@@ -83,17 +83,19 @@ static bool may_name_address(const char *condition)
     return false;
 }
 
-static void note(model *mirror, const profile_alert *alert, const char *lead, const char *detail)
+static void note(session_mirror *mirror, const profile_alert *alert, const char *lead,
+                 const char *detail)
 {
-    char *text = must(text_format("%s: %s: %s", alert->name, lead, detail));
-    model_note(mirror, "alert", 0, text);
+    char *text = xcheck(text_format("%s: %s: %s", alert->name, lead, detail));
+    mirror_note(mirror, "alert", 0, text);
     free(text);
 }
 
-static void announce(alerts *self, const profile_alert *alert, model *mirror, cell_source at)
+static void announce(alerts *self, const profile_alert *alert, session_mirror *mirror,
+                     cell_source at)
 {
     at.hide_addresses = self->where->settings->hide_addresses;
-    const model_record *record = alert->rows == ROWS_RECORDS ? at.row : NULL;
+    const mirror_record *record = alert->rows == ROWS_RECORDS ? at.row : NULL;
     pt_id id = ((const id_entry *)at.row)->id;
     buffer text = {0};
     buffer_printf(&text, "%s: ", alert->name);
@@ -103,17 +105,17 @@ static void announce(alerts *self, const profile_alert *alert, model *mirror, ce
         format_peer(&text, mirror, id);
     buffer_printf(&text, " has had %s for %s",
                   may_name_address(alert->when) ? "its condition" : alert->when, alert->span);
-    model_note(mirror, "alert", record ? record->owner : id, buffer_text(&text));
+    mirror_note(mirror, "alert", record ? record->owner : id, buffer_text(&text));
     buffer_free(&text);
     if (alert->run && !self->hushed)
-        hooks_start(&self->programs, alert, self->where->name, mirror, &at);
+        alert_exec_start(&self->programs, alert, self->where->name, mirror, &at);
 }
 
 static spell *continue_spell(watch *one, pt_id id, uint64_t now_ms)
 {
     spell *held = id_map_find(&one->spells, id);
     if (!held) {
-        held = must(malloc(sizeof *held));
+        held = xcheck(malloc(sizeof *held));
         *held = (spell){.entry.id = id, .since_ms = now_ms};
         if (!id_map_add(&one->spells, &held->entry))
             out_of_memory();
@@ -123,7 +125,7 @@ static spell *continue_spell(watch *one, pt_id id, uint64_t now_ms)
 }
 
 /* Returns how many rows it has newly fired for. */
-static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
+static size_t check(alerts *self, watch *one, session_mirror *mirror, uint64_t now_ms)
 {
     const profile_alert *alert = one->alert;
     cell_source at = {.session = mirror};
@@ -141,16 +143,16 @@ static size_t check(alerts *self, watch *one, model *mirror, uint64_t now_ms)
     }
     end_spells(one, now_ms);
     if (fired > ANNOUNCED_AT_ONCE) {
-        char *text = must(text_format("%s: and %zu more at the same moment", alert->name,
-                                      fired - ANNOUNCED_AT_ONCE));
-        model_note(mirror, "alert", 0, text);
+        char *text = xcheck(text_format("%s: and %zu more at the same moment", alert->name,
+                                        fired - ANNOUNCED_AT_ONCE));
+        mirror_note(mirror, "alert", 0, text);
         free(text);
     }
     return fired;
 }
 
 /* Tells, once, of the mistakes in the alert's own lines. */
-static void report_mistakes(watch *one, model *mirror)
+static void report_mistakes(watch *one, session_mirror *mirror)
 {
     const profile_alert *alert = one->alert;
     if (one->reported)
@@ -165,7 +167,7 @@ static void report_mistakes(watch *one, model *mirror)
 
 /* Tells, once, of a condition that cannot match here. Only peers can show which details there are.
  */
-static void review(watch *one, model *mirror)
+static void review(watch *one, session_mirror *mirror)
 {
     const profile_alert *alert = one->alert;
     words findings = {0};
@@ -192,10 +194,10 @@ static bool is_firing(const alerts *self, row_kind kind, pt_id id)
     return false;
 }
 
-static void mark(const alerts *self, model *mirror, row_kind kind, pt_id id, bool alerted)
+static void mark(const alerts *self, session_mirror *mirror, row_kind kind, pt_id id, bool alerted)
 {
     if (is_firing(self, kind, id) != alerted)
-        model_mark(mirror, kind == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS, id, !alerted);
+        mirror_mark(mirror, kind == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS, id, !alerted);
 }
 
 size_t alerts_firing(const alerts *self)
@@ -212,14 +214,14 @@ void alerts_hush(alerts *self, bool hushed)
     self->hushed = hushed;
 }
 
-bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
+bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now_ms)
 {
     bool rings = false;
     if (self->count == 0 || now_ms - self->checked_ms < CHECK_EVERY_MS)
         return false;
     self->checked_ms = now_ms;
     bool reviews = live && now_ms - self->reviewed_ms >= REVIEW_EVERY_MS;
-    hooks_reap(&self->programs, mirror);
+    alert_exec_reap(&self->programs, mirror);
     for (watch *one = self->watches; one < self->watches + self->count; one++) {
         admin_table needed = one->alert->rows == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS;
         if (self->incarnation != mirror->incarnation) {
@@ -238,9 +240,9 @@ bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms)
                 held->since_ms = now_ms;
     }
     self->incarnation = mirror->incarnation;
-    for (model_peer *peer = id_map_first(&mirror->peers); live && peer; peer = id_map_next(peer))
+    for (mirror_peer *peer = id_map_first(&mirror->peers); live && peer; peer = id_map_next(peer))
         mark(self, mirror, ROWS_PEERS, peer->entry.id, peer->alerted);
-    for (model_record *one = id_map_first(&mirror->records); live && one; one = id_map_next(one))
+    for (mirror_record *one = id_map_first(&mirror->records); live && one; one = id_map_next(one))
         mark(self, mirror, ROWS_RECORDS, one->entry.id, one->alerted);
     return rings && !self->hushed;
 }

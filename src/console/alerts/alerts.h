@@ -14,7 +14,7 @@ alerts *alerts_create(const target *where);
 void alerts_destroy(alerts *self);
 /* Call it often. Old data proves nothing, so time counts only while `live`. True if the bell should
  * ring. */
-bool alerts_update(alerts *self, model *mirror, bool live, uint64_t now_ms);
+bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now_ms);
 /* How many alerts are firing, counting each once for every row. */
 size_t alerts_firing(const alerts *self);
 /* While hushed, they ring no bell and run no program. */

@@ -97,7 +97,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
         drop(self, "%s broke the admin protocol", self->where.name);
         return;
     }
-    pt_reader frame = secure_open(&self->link, data, size, self->incoming);
+    pt_reader frame = noise_conn_open(&self->link, data, size, self->incoming);
     self->active_ms = self->now_ms;
     if (self->phase == GREETING)
         take_greeting(self, &frame);
@@ -133,7 +133,7 @@ static void dial(client *self, const char *numeric_address)
 {
     if (!endpoint_has_scheme(self->where.address, "tcp"))
         self->link.conn = udp_dial(numeric_address, &self->trouble);
-    else if (!(self->link.conn = stream_dial(&tcp_framing, numeric_address, &self->trouble)))
+    else if (!(self->link.conn = tcp_dial(&tcp_framing, numeric_address, &self->trouble)))
         error_prefix(&self->trouble, "%s: ", self->where.address);
     if (!self->link.conn) {
         client_hang_up(self, WAITING);
@@ -149,7 +149,7 @@ static void approach(client *self)
 {
     if (!endpoint_is_named(self->where.address)) {
         dial(self, self->where.address);
-    } else if ((self->finding = lookup_start(self->where.address, &self->trouble))) {
+    } else if ((self->finding = dns_start(self->where.address, &self->trouble))) {
         self->phase = LOOKING_UP;
         self->active_ms = self->now_ms;
     } else {
@@ -206,17 +206,17 @@ static void await_reading(client *self)
 static void await_lookup(client *self)
 {
     char address[ADDRESS_SIZE];
-    if (!lookup_done(self->finding)) {
+    if (!dns_done(self->finding)) {
         if (!self->troubled)
             error_set(&self->trouble, "no answer from DNS about %s", self->where.address);
         self->troubled |= is_overdue(self);
         return;
     }
-    if (lookup_result(self->finding, address, &self->trouble))
+    if (dns_result(self->finding, address, &self->trouble))
         dial(self, address);
     else
         client_hang_up(self, WAITING);
-    lookup_release(self->finding);
+    dns_release(self->finding);
     self->finding = NULL;
 }
 
@@ -269,7 +269,7 @@ void client_update(client *self, uint64_t now_ms)
 
 client *client_open(const target *where, const client_config *config, pt_error *error)
 {
-    client *self = must(calloc(1, sizeof *self));
+    client *self = xcheck(calloc(1, sizeof *self));
     if (config->key) {
         self->key = *config->key;
     } else if (!user_key_open(&self->key, error)) {
@@ -278,7 +278,7 @@ client *client_open(const target *where, const client_config *config, pt_error *
     }
     self->where = *where;
     self->config = *config;
-    self->mirror = must(model_create());
+    self->mirror = xcheck(mirror_create());
     randombytes_buf(self->id, sizeof self->id);
     describe_silence(self);
     return self;
@@ -288,10 +288,10 @@ void client_close(client *self)
 {
     if (!self)
         return;
-    lookup_release(self->finding);
+    dns_release(self->finding);
     task_release(self->reading);
     transport_destroy(self->network);
-    model_destroy(self->mirror);
+    mirror_destroy(self->mirror);
     noise_wipe(&self->link.session);
     sodium_memzero(&self->key, sizeof self->key);
     free(self);
@@ -322,12 +322,12 @@ const target *client_target(const client *self)
     return &self->where;
 }
 
-const model *client_model(const client *self)
+const session_mirror *client_model(const client *self)
 {
     return self->mirror;
 }
 
-model *client_mirror(client *self)
+session_mirror *client_mirror(client *self)
 {
     return self->mirror;
 }

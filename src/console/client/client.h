@@ -53,9 +53,9 @@ uint64_t client_patience_ms(const client *self);
 
 /* Where it dials now: a local session's address can change. */
 const target *client_target(const client *self);
-const model *client_model(const client *self);
+const session_mirror *client_model(const client *self);
 /* The same, for alerts to mark. */
-model *client_mirror(client *self);
+session_mirror *client_mirror(client *self);
 /* The key that the session proved, once it has been live. */
 const uint8_t *client_session_key(const client *self);
 client_state client_state_of(const client *self);
@@ -67,7 +67,7 @@ bool client_faulted(const client *self);
 uint64_t client_age_ms(const client *self);
 
 /* Sends a request, once. Returns its number; or 0, with the reason, if it was not sent. */
-uint64_t client_run(client *self, const request *wanted, pt_error *error);
+uint64_t client_run(client *self, const admin_command *wanted, pt_error *error);
 /* True while a request's end may still be learned. */
 bool client_awaits(const client *self);
 /* What is on screen. The session sends those rows first, and probes those peers' links most. */

@@ -31,14 +31,14 @@ struct client {
     key_pair key;
     uint8_t id[ADMIN_CLIENT_ID_SIZE];
     uint8_t session_key[KEY_SIZE];
-    model *mirror;
+    session_mirror *mirror;
 
     phase phase;
     unsigned failures; /* attempts since it was last attached */
-    lookup *finding;
+    dns_lookup *finding;
     task *reading; /* of own_sessions */
     transport *network;
-    secure_link link;
+    noise_conn link;
     uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
     uint64_t received_bytes, acked_bytes;
     bool troubled, faulted;

@@ -20,7 +20,7 @@ static void report(const client *self, const client_report *news)
 
 static void send_frame(client *self, const pt_writer *frame)
 {
-    if (self->link.conn && !secure_send(&self->link, frame))
+    if (self->link.conn && !noise_conn_send(&self->link, frame))
         give_up(self, WAITING, "the link to %s failed", self->where.name);
 }
 
@@ -100,7 +100,7 @@ static void take_message(client *self, message *in)
         drop(self, "%s broke the admin protocol", self->where.name);
     else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS || in->type == ADMIN_WARNING)
         take_answer(self, in);
-    else if (!model_apply(self->mirror, in, &why))
+    else if (!mirror_apply(self->mirror, in, &why))
         drop(self, "%s was dropped: %s", self->where.name, why.text);
     else if (in->type == ADMIN_WELCOME)
         attach(self);
@@ -140,7 +140,7 @@ void client_report_cut_off(client *self)
     }
 }
 
-uint64_t client_run(client *self, const request *wanted, pt_error *error)
+uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
 {
     bool ok = (!self->config.readonly || fail(error, "this console is read-only")) &&
               (client_state_of(self) == CLIENT_LIVE ||
@@ -166,7 +166,7 @@ uint64_t client_run(client *self, const request *wanted, pt_error *error)
         text_copy(clean, sizeof clean, wanted->line.items[i]);
         write_string(&frame, clean);
     }
-    if (!secure_send(&self->link, &frame)) {
+    if (!noise_conn_send(&self->link, &frame)) {
         give_up(self, WAITING, "the link to %s failed", self->where.name);
         error_set(error, "not sent: %s", client_trouble(self));
         return 0;

@@ -35,7 +35,7 @@ static void release(void *data)
 
 task *own_sessions_read(const char *only, pt_error *error)
 {
-    own_sessions *self = must(calloc(1, sizeof *self));
+    own_sessions *self = xcheck(calloc(1, sizeof *self));
     text_copy(self->only, sizeof self->only, only);
     return task_start(read_folders, release, self, error);
 }

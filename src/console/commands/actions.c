@@ -95,7 +95,7 @@ const action *action_find(const char *name)
     return NULL;
 }
 
-static void add(request *self, const char *word)
+static void add(admin_command *self, const char *word)
 {
     if (word && !words_add(&self->line, word))
         out_of_memory();
@@ -120,7 +120,7 @@ static bool take_flag(const action *row, char *const *typed, size_t count, size_
 }
 
 /* Anything that is not an action is taken for a command of the game's. */
-static bool build_plain(char *const *typed, size_t count, request *out, pt_error *error)
+static bool build_plain(char *const *typed, size_t count, admin_command *out, pt_error *error)
 {
     const action *row = action_find(typed[0]);
     const option *flags = row ? row->flags : NULL;
@@ -144,27 +144,27 @@ static bool build_plain(char *const *typed, size_t count, request *out, pt_error
            fail(error, "a command is at most %d words; put text in quotes", ADMIN_MAX_WORDS);
 }
 
-size_t request_name_at(const words *typed)
+size_t admin_command_name_at(const words *typed)
 {
     return typed->count > 1 && name_equal(typed->items[0], "run");
 }
 
-const profile_macro *request_macro(const profile *settings, const words *typed)
+const profile_macro *admin_command_macro(const profile *settings, const words *typed)
 {
-    size_t name_at = request_name_at(typed);
+    size_t name_at = admin_command_name_at(typed);
     if (name_at == 0 && action_find(typed->items[0]))
         return NULL;
     return profile_find_macro(settings, typed->items[name_at]);
 }
 
-bool request_build(const profile *settings, const words *typed, pt_id selected, request *out,
-                   pt_error *error)
+bool admin_command_build(const profile *settings, const words *typed, pt_id selected,
+                         admin_command *out, pt_error *error)
 {
-    *out = (request){0};
+    *out = (admin_command){0};
     if (typed->count == 0)
         return fail(error, "there is no command");
-    size_t name_at = request_name_at(typed);
-    const profile_macro *macro = request_macro(settings, typed);
+    size_t name_at = admin_command_name_at(typed);
+    const profile_macro *macro = admin_command_macro(settings, typed);
     if (!macro)
         return build_plain(typed->items, typed->count, out, error);
     words line;
@@ -175,29 +175,29 @@ bool request_build(const profile *settings, const words *typed, pt_id selected, 
     return ok || fail_in(error, "the macro %s: ", macro->name);
 }
 
-void request_free(request *self)
+void admin_command_free(admin_command *self)
 {
     words_free(&self->line);
-    *self = (request){0};
+    *self = (admin_command){0};
 }
 
-const char *request_shown_setting(const request *self)
+const char *admin_command_shown_setting(const admin_command *self)
 {
     const words *line = &self->line;
     return line->count == 2 && name_equal(line->items[0], "set") ? line->items[1] : NULL;
 }
 
-const model_peer *request_pin(request *self, const model *session)
+const mirror_peer *admin_command_pin(admin_command *self, const session_mirror *session)
 {
     self->incarnation = session->incarnation;
-    const command_offer *command =
-        self->line.count > 1 ? model_find_command(session, self->line.items[0]) : NULL;
+    const command_def *command =
+        self->line.count > 1 ? mirror_find_command(session, self->line.items[0]) : NULL;
     if (!command || !usage_of(command->usage).takes_peer)
         return NULL;
-    const model_peer *found = find_only_peer(session, self->line.items[1]);
+    const mirror_peer *found = find_only_peer(session, self->line.items[1]);
     if (!found)
         return NULL;
     free(self->line.items[1]);
-    self->line.items[1] = must(text_format("id:%" PRIu64, found->entry.id));
+    self->line.items[1] = xcheck(text_format("id:%" PRIu64, found->entry.id));
     return found;
 }

@@ -26,31 +26,31 @@ extern const action actions[];
 const action *action_find(const char *name);
 
 /* Zeroed, it is empty. */
-typedef struct request {
+typedef struct admin_command {
     words line; /* the session's command, then its arguments */
     bool force;
     uint64_t incarnation; /* of the session that it is meant for; 0 for whichever answers */
-} request;
+} admin_command;
 
 /* Turns the words of a command into a request. The first word is an action, a macro of the
  * profile, or a command of the game's. `selected` stands in for a macro's $peer, and may be 0. A
  * word "--force" is the caller's to take out, unless it is in the macro itself. Free the request
  * either way. */
-bool request_build(const profile *settings, const words *typed, pt_id selected, request *out,
-                   pt_error *error);
+bool admin_command_build(const profile *settings, const words *typed, pt_id selected,
+                         admin_command *out, pt_error *error);
 /* Where the name is among such words: after "run", or else first. */
-size_t request_name_at(const words *typed);
+size_t admin_command_name_at(const words *typed);
 /* The macro that they run, or NULL. */
-const profile_macro *request_macro(const profile *settings, const words *typed);
-void request_free(request *self);
+const profile_macro *admin_command_macro(const profile *settings, const words *typed);
+void admin_command_free(admin_command *self);
 
 /* For `difficulty` with no value and the like: the setting to show, with nothing to send.
  * Otherwise NULL. */
-const char *request_shown_setting(const request *self);
+const char *admin_command_shown_setting(const admin_command *self);
 
 /* Ties a request to what the admin is looking at: to this run of the session, and its PEER to one
  * id, so that nobody who arrives later can be hit. Returns that peer, or NULL if the command takes
  * none or the argument does not name exactly one. */
-const model_peer *request_pin(request *self, const model *session);
+const mirror_peer *admin_command_pin(admin_command *self, const session_mirror *session);
 
 #endif

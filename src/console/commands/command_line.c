@@ -11,7 +11,7 @@
 /* What decides where free text starts. */
 typedef struct context {
     const profile *settings;
-    const model *session;
+    const session_mirror *session;
     pt_id selected;
 } context;
 
@@ -20,16 +20,17 @@ typedef struct free_text {
     bool may_be_forced; /* so a --force at its end is not part of it */
 } free_text;
 
-static free_text text_of_command(const model *session, char *const *parts, size_t arguments)
+static free_text text_of_command(const session_mirror *session, char *const *parts,
+                                 size_t arguments)
 {
     const action *row = action_find(parts[0]);
-    const command_offer *offer = model_find_command(session, parts[0]);
+    const command_def *offer = mirror_find_command(session, parts[0]);
     command_usage usage = usage_of(offer ? offer->usage : NULL);
     if (offer && usage.last_takes_rest && !(row && row->flags))
         return (free_text){.next = arguments + 1 == usage.most,
                            .may_be_forced = offer->destructive};
     if (name_equal(parts[0], "set") && arguments == 1) {
-        const setting_offer *setting = model_find_setting(session, parts[1]);
+        const setting_def *setting = mirror_find_setting(session, parts[1]);
         return (free_text){.next = setting && setting->field.kind == PT_TEXT};
     }
     return (free_text){.next = row && row->ends_in_text && arguments == row->least,
@@ -40,8 +41,8 @@ static free_text text_after(const context *known, const words *so_far)
 {
     if (!known || so_far->count == 0)
         return (free_text){0};
-    size_t name_at = request_name_at(so_far), arguments = so_far->count - name_at - 1;
-    const profile_macro *macro = request_macro(known->settings, so_far);
+    size_t name_at = admin_command_name_at(so_far), arguments = so_far->count - name_at - 1;
+    const profile_macro *macro = admin_command_macro(known->settings, so_far);
     if (!macro)
         return text_of_command(known->session, so_far->items + name_at, arguments);
     return (free_text){.next = arguments == macro_rest_at(macro->run, known->selected),
@@ -63,7 +64,7 @@ static void cut_at(char *text, size_t size)
 /* Text that is all in one pair of quotes loses them. Any other quote is just a character. */
 static void take_text(const char *rest, bool may_be_forced, command_line *out)
 {
-    char *text = must(strdup(rest));
+    char *text = xcheck(strdup(rest));
     buffer inside = {0};
     cut_at(text, strlen(text));
     size_t flag_at = strlen(text) - MIN(strlen(text), strlen(FORCE_FLAG));
@@ -74,7 +75,7 @@ static void take_text(const char *rest, bool may_be_forced, command_line *out)
     }
     const char *end = words_quote_opens(text, text) ? quoted_take(text, &inside) : NULL;
     bool enclosed = end && !*end;
-    out->quoted |= enclosed && out->parts.count == request_name_at(&out->parts) + 2;
+    out->quoted |= enclosed && out->parts.count == admin_command_name_at(&out->parts) + 2;
     if (inside.failed || !words_add(&out->parts, enclosed ? buffer_text(&inside) : text))
         out_of_memory();
     buffer_free(&inside);
@@ -98,13 +99,13 @@ static bool split(const char *text, const context *known, command_line *out, pt_
             at = words_take(at, &out->parts, error);
             if (!at)
                 return false;
-            out->quoted |= opens && out->parts.count == request_name_at(&out->parts) + 2;
+            out->quoted |= opens && out->parts.count == admin_command_name_at(&out->parts) + 2;
         }
     }
     return true;
 }
 
-bool command_line_split(const char *text, const profile *settings, const model *session,
+bool command_line_split(const char *text, const profile *settings, const session_mirror *session,
                         pt_id selected, command_line *out, pt_error *error)
 {
     return split(text, &(context){.settings = settings, .session = session, .selected = selected},

@@ -13,7 +13,7 @@ typedef struct command_line {
 
 /* The profile's macros and the session's usage lines say where free text starts; a macro's also
  * depends on whether a peer is `selected`. Free the parts either way. */
-bool command_line_split(const char *text, const profile *settings, const model *session,
+bool command_line_split(const char *text, const profile *settings, const session_mirror *session,
                         pt_id selected, command_line *out, pt_error *error);
 /* The same for a command that has no free text. */
 bool command_line_split_words(const char *text, command_line *out, pt_error *error);

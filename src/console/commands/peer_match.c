@@ -3,38 +3,38 @@
 #include "wire/usage.h"
 
 /* Goes back from `*id` through the events of this run that give a peer's address. */
-static const model_event *next_leaver(const model *session, pt_id *id)
+static const mirror_event *next_leaver(const session_mirror *session, pt_id *id)
 {
-    while (*id >= model_feed_first(&session->events) && *id > session->events.restarted_at) {
-        const model_event *event = model_feed_find(&session->events, (*id)--);
+    while (*id >= mirror_feed_first(&session->events) && *id > session->events.restarted_at) {
+        const mirror_event *event = mirror_feed_find(&session->events, (*id)--);
         if (event && event->peer && pairs_find(&event->details, "address"))
             return event;
     }
     return NULL;
 }
 
-static const char *name_in(const model_event *event)
+static const char *name_in(const mirror_event *event)
 {
     const pt_value *name = pairs_find(&event->details, "name");
     return name && name->kind == PT_TEXT ? name->as.text : NULL;
 }
 
-peer_ref peer_ref_in(const model *session, const char *argument)
+peer_ref peer_ref_in(const session_mirror *session, const char *argument)
 {
     peer_ref ref = peer_ref_parse(argument);
     pt_id id = session->events.last;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         peer_ref_prefer_exact(&ref, peer->entry.id, peer->name);
-    for (const model_event *left; !ref.exact && (left = next_leaver(session, &id));)
+    for (const mirror_event *left; !ref.exact && (left = next_leaver(session, &id));)
         peer_ref_prefer_exact(&ref, left->peer, name_in(left));
     return ref;
 }
 
-const model_peer *find_only_peer(const model *session, const char *argument)
+const mirror_peer *find_only_peer(const session_mirror *session, const char *argument)
 {
     peer_ref ref = peer_ref_in(session, argument);
-    const model_peer *found = NULL;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+    const mirror_peer *found = NULL;
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
         if (!peer_ref_matches(&ref, peer->entry.id, peer->name))
             continue;
         if (found)
@@ -44,29 +44,29 @@ const model_peer *find_only_peer(const model *session, const char *argument)
     return found;
 }
 
-const model_event *find_leaver(const model *session, const char *argument)
+const mirror_event *find_leaver(const session_mirror *session, const char *argument)
 {
     peer_ref ref = peer_ref_in(session, argument);
     pt_id id = session->events.last;
-    for (const model_event *left; (left = next_leaver(session, &id));)
+    for (const mirror_event *left; (left = next_leaver(session, &id));)
         if (peer_ref_matches(&ref, left->peer, name_in(left)))
             return left;
     return NULL;
 }
 
-bool check_name_ends(const model *session, const words *line, pt_error *error)
+bool check_name_ends(const session_mirror *session, const words *line, pt_error *error)
 {
-    const command_offer *command = model_find_command(session, line->items[0]);
+    const command_def *command = mirror_find_command(session, line->items[0]);
     command_usage usage = usage_of(command ? command->usage : NULL);
     if (!usage.takes_peer || line->count < 3)
         return true;
-    const model_peer *alone = find_only_peer(session, line->items[1]);
+    const mirror_peer *alone = find_only_peer(session, line->items[1]);
     pt_id first = alone ? alone->entry.id : 0, id = session->events.last;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer_ref_runs_on(line, usage.least, first, peer->entry.id, peer->name, error))
             return false;
     /* The admin may not have seen that the one who was meant has just left. */
-    for (const model_event *left; (left = next_leaver(session, &id));)
+    for (const mirror_event *left; (left = next_leaver(session, &id));)
         if (peer_ref_runs_on(line, usage.least, first, left->peer, name_in(left), error))
             return false;
     return true;

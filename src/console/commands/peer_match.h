@@ -6,13 +6,13 @@
 #include "wire/peer_ref.h"
 
 /* Case matters if anyone who is here, or has left, has the name just as it was typed. */
-peer_ref peer_ref_in(const model *session, const char *argument);
+peer_ref peer_ref_in(const session_mirror *session, const char *argument);
 /* NULL unless it names exactly one of those who are here. */
-const model_peer *find_only_peer(const model *session, const char *argument);
+const mirror_peer *find_only_peer(const session_mirror *session, const char *argument);
 /* The latest event of this run of the session that gives the address of a peer who has left; NULL
  * if there is none. */
-const model_event *find_leaver(const model *session, const char *argument);
+const mirror_event *find_leaver(const session_mirror *session, const char *argument);
 /* Fails if the PEER of a command's `line` could go on into the words after it. */
-bool check_name_ends(const model *session, const words *line, pt_error *error);
+bool check_name_ends(const session_mirror *session, const words *line, pt_error *error);
 
 #endif

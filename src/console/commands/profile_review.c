@@ -11,8 +11,8 @@
 
 static void warn(words *warnings, const ini_section *section, const char *key, const char *text)
 {
-    char *line =
-        must(text_format("%s:%d: warning: %s", section->path, ini_find(section, key)->line, text));
+    char *line = xcheck(
+        text_format("%s:%d: warning: %s", section->path, ini_find(section, key)->line, text));
     if (!words_add(warnings, line))
         out_of_memory();
     free(line);

@@ -27,8 +27,8 @@ typedef enum filter_verdict {
 /* Looks for what keeps a filter from matching, and fills an empty `findings` with sentences, the
  * worst first. `session` is NULL where there is none to ask, and must otherwise have synced the
  * rows. */
-filter_verdict filter_review(const filter *self, const model *session, words *findings);
+filter_verdict filter_review(const filter *self, const session_mirror *session, words *findings);
 /* The first such sentence. False if there is none. */
-bool filter_first_finding(const filter *self, const model *session, pt_error *out);
+bool filter_first_finding(const filter *self, const session_mirror *session, pt_error *out);
 
 #endif

@@ -11,8 +11,8 @@
 #include "os/os.h"
 #include "wire/value.h"
 
-#define PEER ((const model_peer *)at->row)
-#define EVENT ((const model_event *)at->row)
+#define PEER ((const mirror_peer *)at->row)
+#define EVENT ((const mirror_event *)at->row)
 
 enum {
     PEERS = 1 << ROWS_PEERS,
@@ -34,7 +34,7 @@ static pt_value entry_time(const column *self, const cell_source *at)
 {
     char name[COLUMN_KEY_SIZE + 4];
     snprintf(name, sizeof name, "%s_ms", self->key);
-    const pt_value *found = pairs_find(&((const model_entry *)at->row)->fields, name);
+    const pt_value *found = pairs_find(&((const mirror_entry *)at->row)->fields, name);
     return known_time(found && found->kind == PT_INT ? found->as.integer : 0);
 }
 
@@ -190,7 +190,7 @@ bool term_find_name(row_kind kind, term *out, pt_error *error)
     return column_find(kind, out->name, &out->own, error); /* which lists them */
 }
 
-static bool session_has_name(const term *one, row_kind kind, const model *session)
+static bool session_has_name(const term *one, row_kind kind, const session_mirror *session)
 {
     for (size_t i = 0; i < PT_MAX_TYPES; i++)
         if (session->types[i] && column_field_of(&one->field, session->types[i]) >= 0)
@@ -203,7 +203,7 @@ static bool session_has_name(const term *one, row_kind kind, const model *sessio
     return false;
 }
 
-bool term_name_is_games(term *one, row_kind kind, const model *session)
+bool term_name_is_games(term *one, row_kind kind, const session_mirror *session)
 {
     if (!one->field.value || !session)
         return false;

@@ -67,7 +67,7 @@ static bool parse_one(parser *self, node *out)
                     (int)size, self->in.at);
     if (word == NO_KEYWORD && (!self->in.logic || *self->in.at != '(')) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
-        out->leaf = *PUSH(self->out->terms, self->out->count) = must(calloc(1, sizeof(term)));
+        out->leaf = *PUSH(self->out->terms, self->out->count) = xcheck(calloc(1, sizeof(term)));
         return term_parse(self->out->kind, &self->in, out->leaf, self->error);
     }
     if (++self->depth > MAX_DEPTH)
@@ -120,10 +120,10 @@ static bool parse_whole(parser *self)
 static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
 {
     parser self = {.in = {.at = skip_spaces(text), .logic = logic},
-                   .out = must(calloc(1, sizeof(filter))),
+                   .out = xcheck(calloc(1, sizeof(filter))),
                    .error = error};
     self.out->kind = kind;
-    self.out->scratch = must(calloc(2, sizeof(buffer)));
+    self.out->scratch = xcheck(calloc(2, sizeof(buffer)));
     if (parse_whole(&self))
         return self.out;
     size_t position = 1;

@@ -15,7 +15,7 @@ enum { MAX_FINDINGS = 8 };
 typedef struct review {
     const filter *whole;
     row_kind kind;
-    const model *session; /* may be NULL */
+    const session_mirror *session; /* may be NULL */
     words *findings;
 } review;
 
@@ -31,9 +31,9 @@ static void add_finding(const review *self, const char *text)
 /* Steps through the peers, or the events or packets from the newest. Start with NULL. */
 static const void *next_row(const review *self, const void *row)
 {
-    const model_feed *feed = self->session ? feed_of(self->session, self->kind) : NULL;
+    const mirror_feed *feed = self->session ? feed_of(self->session, self->kind) : NULL;
     if (feed)
-        return model_feed_find(feed, row ? ((const model_event *)row)->id - 1 : feed->last);
+        return mirror_feed_find(feed, row ? ((const mirror_event *)row)->id - 1 : feed->last);
     if (!self->session || self->kind != ROWS_PEERS)
         return NULL;
     return row ? id_map_next(row) : id_map_first(&self->session->peers);
@@ -41,8 +41,8 @@ static const void *next_row(const review *self, const void *row)
 
 static const pairs *details_of(const review *self, const void *row)
 {
-    return self->kind == ROWS_PEERS ? &((const model_peer *)row)->details
-                                    : &((const model_event *)row)->details;
+    return self->kind == ROWS_PEERS ? &((const mirror_peer *)row)->details
+                                    : &((const mirror_event *)row)->details;
 }
 
 /* An alert has no table in which to see that "150 millis" matches nothing. */
@@ -249,7 +249,7 @@ static bool check_possible(const filter *self, pt_error *why)
     return fail_in(why, "it can never match: ");
 }
 
-filter_verdict filter_review(const filter *self, const model *session, words *findings)
+filter_verdict filter_review(const filter *self, const session_mirror *session, words *findings)
 {
     pt_error why;
     if (!self)
@@ -268,7 +268,7 @@ filter_verdict filter_review(const filter *self, const model *session, words *fi
     return findings->count > 0 ? FILTER_DOUBTFUL : FILTER_SOUND;
 }
 
-bool filter_first_finding(const filter *self, const model *session, pt_error *out)
+bool filter_first_finding(const filter *self, const session_mirror *session, pt_error *out)
 {
     words findings = {0};
     bool found = filter_review(self, session, &findings) != FILTER_SOUND;

@@ -39,7 +39,7 @@ static int compare_known(const pt_value *a, const pt_value *b)
     return a->kind == PT_UINT ? ORDER(a->as.natural, b->as.natural) : ORDER(a->as.real, b->as.real);
 }
 
-static int compare(const listed *a, const listed *b, int direction)
+static int compare(const sorted_row *a, const sorted_row *b, int direction)
 {
     int order = ORDER(a->key.kind == PT_NONE, b->key.kind == PT_NONE);
     if (order == 0 && a->key.kind != PT_NONE)
@@ -57,22 +57,22 @@ static int descending(const void *a, const void *b)
     return compare(a, b, -1);
 }
 
-static void sort(listing *self, const sort_order *order)
+static void sort(sorted_rows *self, const sort_order *order)
 {
     if (self->count > 1)
         qsort(self->rows, self->count, sizeof *self->rows,
               order->descending ? descending : ascending);
 }
 
-static void reserve(listing *self, size_t count)
+static void reserve(sorted_rows *self, size_t count)
 {
     if (count > self->capacity) {
         self->capacity = count * 2;
-        self->rows = must(realloc(self->rows, self->capacity * sizeof *self->rows));
+        self->rows = xcheck(realloc(self->rows, self->capacity * sizeof *self->rows));
     }
 }
 
-static void consider(listing *self, pt_id id, const cell_source *source, const filter *only,
+static void consider(sorted_rows *self, pt_id id, const cell_source *source, const filter *only,
                      const sort_order *order)
 {
     self->total++;
@@ -80,18 +80,18 @@ static void consider(listing *self, pt_id id, const cell_source *source, const f
         return;
     reserve(self, self->count + 1);
     self->rows[self->count++] =
-        (listed){id, source->row, sort_key(column_value(&order->by, source))};
+        (sorted_row){id, source->row, sort_key(column_value(&order->by, source))};
 }
 
 /* Each attempt is listed by its latest event. Peer ids start again after a restart's gap. */
-static void consider_joins(listing *self, const model_feed *feed, cell_source *source,
+static void consider_joins(sorted_rows *self, const mirror_feed *feed, cell_source *source,
                            const filter *only, const sort_order *order)
 {
-    id_entry *entries = must(calloc(MODEL_FEED_SIZE, sizeof *entries));
+    id_entry *entries = xcheck(calloc(MIRROR_FEED_SIZE, sizeof *entries));
     id_map seen = {0};
     pt_id run = 0;
-    for (pt_id id = feed->last; id >= model_feed_first(feed); id--) {
-        const model_event *event = source->row = model_feed_find(feed, id);
+    for (pt_id id = feed->last; id >= mirror_feed_first(feed); id--) {
+        const mirror_event *event = source->row = mirror_feed_find(feed, id);
         if (event && strcmp(event->kind, "gap") == 0 && pairs_find(&event->details, "restarted"))
             run++;
         if (!event || !is_join(event))
@@ -113,7 +113,7 @@ static const id_map *map_of(row_kind kind, const cell_source *source)
 {
     if (kind == ROWS_SESSIONS)
         return source->sessions;
-    const model *session = source->session;
+    const session_mirror *session = source->session;
     const id_map *const maps[] = {[ROWS_PEERS] = &session->peers,
                                   [ROWS_RECORDS] = &session->records,
                                   [ROWS_BANS] = &session->bans,
@@ -121,17 +121,17 @@ static const id_map *map_of(row_kind kind, const cell_source *source)
     return maps[kind];
 }
 
-void listing_build(listing *self, row_kind kind, cell_source source, const filter *only,
-                   const sort_order *order)
+void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, const filter *only,
+                       const sort_order *order)
 {
-    const model *session = source.session;
-    const model_feed *feed = feed_of(session, kind);
+    const session_mirror *session = source.session;
+    const mirror_feed *feed = feed_of(session, kind);
     self->count = self->total = self->pending_count = 0;
     if (kind == ROWS_JOINS) {
         consider_joins(self, feed, &source, only, order);
     } else if (feed) {
-        for (pt_id id = model_feed_first(feed); id <= feed->last; id++)
-            if ((source.row = model_feed_find(feed, id)))
+        for (pt_id id = mirror_feed_first(feed); id <= feed->last; id++)
+            if ((source.row = mirror_feed_find(feed, id)))
                 consider(self, id, &source, only, order);
     } else {
         const id_map *rows = map_of(kind, &source);
@@ -158,32 +158,33 @@ static pt_id *place_of(const id_set *set, pt_id id)
 }
 
 /* From the back, so that it needs no second array. */
-static void merge(listing *self, const listing *fresh, int direction)
+static void merge(sorted_rows *self, const sorted_rows *fresh, int direction)
 {
     size_t own = self->count, added = fresh->count;
     reserve(self, self->count += added);
     while (added > 0) {
-        listed *to = &self->rows[own + added - 1];
+        sorted_row *to = &self->rows[own + added - 1];
         bool own_is_later =
             own > 0 && compare(&self->rows[own - 1], &fresh->rows[added - 1], direction) > 0;
         *to = own_is_later ? self->rows[--own] : fresh->rows[--added];
     }
 }
 
-void listing_begin(listing *self, const model *session)
+void sorted_rows_begin(sorted_rows *self, const session_mirror *session)
 {
-    listing_free(self);
+    sorted_rows_free(self);
     self->journal_count = session->journal_count;
-    self->pending = must(malloc((id_map_count(&session->records) + 1) * sizeof(pt_id)));
+    self->pending = xcheck(malloc((id_map_count(&session->records) + 1) * sizeof(pt_id)));
     for (const id_entry *one = id_map_first(&session->records); one; one = id_map_next(one))
         self->pending[self->pending_count++] = one->id;
 }
 
 /* The next record to look at again; 0 when there is none, or no more time for pending ones. */
-static pt_id next_to_mend(listing *self, const model *session, uint64_t until_us, size_t *room)
+static pt_id next_to_mend(sorted_rows *self, const session_mirror *session, uint64_t until_us,
+                          size_t *room)
 {
     if (self->journal_count < session->journal_count)
-        return session->journal[self->journal_count++ % MODEL_JOURNAL_SIZE];
+        return session->journal[self->journal_count++ % MIRROR_JOURNAL_SIZE];
     if (*room == 0)
         return 0;
     if (--*room % 64 == 0 && os_monotonic_us() >= until_us)
@@ -191,22 +192,23 @@ static pt_id next_to_mend(listing *self, const model *session, uint64_t until_us
     return self->pending[--self->pending_count];
 }
 
-bool listing_mend(listing *self, cell_source source, const filter *only, const sort_order *order)
+bool sorted_rows_mend(sorted_rows *self, cell_source source, const filter *only,
+                      const sort_order *order)
 {
-    const model *session = source.session;
+    const session_mirror *session = source.session;
     uint64_t until_us = os_monotonic_us() + SLICE_US;
     size_t room = MIN(self->pending_count, SLICE_ROWS);
     uint64_t changes = session->journal_count - self->journal_count;
-    if (!session->journal || changes > MODEL_JOURNAL_SIZE)
+    if (!session->journal || changes > MIRROR_JOURNAL_SIZE)
         return false;
-    listing fresh = {0};
+    sorted_rows fresh = {0};
     id_set changed = {.size = 1};
     for (changes += room; changed.size < 4 * changes;)
         changed.size *= 2;
-    changed.places = must(calloc(changed.size, sizeof(pt_id)));
+    changed.places = xcheck(calloc(changed.size, sizeof(pt_id)));
     for (pt_id id; (id = next_to_mend(self, session, until_us, &room));) {
         pt_id *place = place_of(&changed, id);
-        if (!*place && (source.row = model_find_record(session, id)))
+        if (!*place && (source.row = mirror_find_record(session, id)))
             consider(&fresh, id, &source, only, order);
         *place = id;
     }
@@ -218,12 +220,12 @@ bool listing_mend(listing *self, cell_source source, const filter *only, const s
     self->total = id_map_count(&session->records);
     sort(&fresh, order);
     merge(self, &fresh, order->descending ? -1 : 1);
-    listing_free(&fresh);
+    sorted_rows_free(&fresh);
     free(changed.places);
     return true;
 }
 
-ptrdiff_t listing_find(const listing *self, pt_id id)
+ptrdiff_t sorted_rows_find(const sorted_rows *self, pt_id id)
 {
     for (size_t i = 0; i < self->count; i++)
         if (self->rows[i].id == id)
@@ -231,9 +233,9 @@ ptrdiff_t listing_find(const listing *self, pt_id id)
     return -1;
 }
 
-void listing_free(listing *self)
+void sorted_rows_free(sorted_rows *self)
 {
     free(self->rows);
     free(self->pending);
-    *self = (listing){0};
+    *self = (sorted_rows){0};
 }

@@ -19,7 +19,7 @@ static bool take_text(filter_reader *in, bool is_value, term *out, pt_error *err
         end = quoted_take(in->at, &text);
     else
         buffer_append(&text, in->at, (size_t)(end - in->at));
-    out->text = must(buffer_take(&text));
+    out->text = xcheck(buffer_take(&text));
     if (!end)
         return fail(error, "the quote is not closed");
     in->at = end;
@@ -54,7 +54,7 @@ static bool extend_quantity(filter_reader *in, term *out)
         buffer_printf(&longer, " %s", word);
         if (quantity_parse(buffer_text(&longer), unit_of(out), &number)) {
             free(out->text);
-            out->text = must(buffer_take(&longer));
+            out->text = xcheck(buffer_take(&longer));
             *in = ahead;
             return true;
         }
@@ -181,9 +181,9 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error)
     buffer folded = {0};
     if (!read_term(kind, in, out, error))
         return false;
-    out->source = must(strndup(start, (size_t)(in->at - start)));
+    out->source = xcheck(strndup(start, (size_t)(in->at - start)));
     fold_append(&folded, out->text);
-    out->folded = must(buffer_take(&folded));
+    out->folded = xcheck(buffer_take(&folded));
     out->is_silence = kind == ROWS_PEERS && strcmp(out->own.key, "state") == 0 &&
                       fold_starts_with(out->text, "silent");
     out->never_holds = out->own.value && !out->field.value && !out->detail.value &&

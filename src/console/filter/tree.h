@@ -49,7 +49,7 @@ typedef struct term {
     bool never_holds; /* whatever the game */
 
     /* Whether the game has this name, as of that model and revision. */
-    const model *asked;
+    const session_mirror *asked;
     uint64_t asked_revision;
     bool game_has_name;
 } term;
@@ -79,7 +79,7 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error);
 bool term_find_name(row_kind kind, term *out, pt_error *error);
 /* Whether the session has a field, or a peer has a detail, of the term's name. False if
  * `session` is NULL. */
-bool term_name_is_games(term *one, row_kind kind, const model *session);
+bool term_name_is_games(term *one, row_kind kind, const session_mirror *session);
 /* NULL unless it is a column, an alias or a key of the JSON. */
 const name_info *name_info_find(row_kind kind, const char *name);
 void suggest_own_names(suggestion *hint, row_kind kind);
@@ -92,10 +92,10 @@ bool field_value_possible(const term *one, const pt_field *field, pt_error *why)
 /* filter_conflict.c */
 typedef struct conflict_search {
     const filter *whole;
-    const model *session; /* may be NULL */
-    size_t steps;         /* of all the searches so far */
-    bool certain;         /* only what is so in every game: an alias may be a game's own name */
-    pt_error why;         /* the first obstacle that the last search met */
+    const session_mirror *session; /* may be NULL */
+    size_t steps;                  /* of all the searches so far */
+    bool certain; /* only what is so in every game: an alias may be a game's own name */
+    pt_error why; /* the first obstacle that the last search met */
 } conflict_search;
 
 /* False if no row can satisfy this part. True if one may, or if it is too long to tell. */

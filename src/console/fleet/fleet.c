@@ -86,20 +86,20 @@ static void open_link(const fleet *self, member *one)
                             .backs_off = true,
                             .serves_keys = self->config.serves_keys,
                             .key = &self->key};
-    one->link = must(client_open(&one->row.where, &config, NULL));
+    one->link = xcheck(client_open(&one->row.where, &config, NULL));
 }
 
 static void make_room(fleet *self)
 {
     size_t count = self->member_count + 1;
-    self->sockets = must(realloc(self->sockets, count * sizeof *self->sockets));
-    self->polls = must(realloc(self->polls, count * sizeof *self->polls));
+    self->sockets = xcheck(realloc(self->sockets, count * sizeof *self->sockets));
+    self->polls = xcheck(realloc(self->polls, count * sizeof *self->polls));
 }
 
 static pt_id enlist(fleet *self, const target *where)
 {
     size_t count = ++self->member_count;
-    member *one = must(calloc(1, sizeof *one));
+    member *one = xcheck(calloc(1, sizeof *one));
     one->row.entry.id = count;
     one->row.where = *where;
     if (!id_map_add(&self->members, &one->row.entry))
@@ -169,7 +169,7 @@ static void take_scan(fleet *self)
 
 fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
 {
-    fleet *self = must(calloc(1, sizeof *self));
+    fleet *self = xcheck(calloc(1, sizeof *self));
     if (config.key) {
         self->key = *config.key;
     } else if (!user_key_open(&self->key, error)) {
@@ -206,7 +206,7 @@ static bool advertises_as(const member *one, const pt_found *found)
     char id[LAN_ID_SIZE];
     lan_id_format(found->id, id);
     pt_value wanted = pt_text(id);
-    const model_status *status = &client_model(one->link)->status;
+    const mirror_status *status = &client_model(one->link)->status;
     const pt_value *own = pairs_find(&status->facts, LAN_ID_FACT);
     bool coming_up = one->row.link == CLIENT_CONNECTING || one->row.link == CLIENT_LIVE;
     if (!status->time_ms)
@@ -229,7 +229,7 @@ void fleet_close(fleet *self)
     pt_player_search_close(self->search);
     task_release(self->scan);
     sodium_memzero(&self->key, sizeof self->key);
-    nearby_list(&self->members, NULL, is_member, self);
+    lan_sessions_list(&self->members, NULL, is_member, self);
     for (member *one; (one = id_map_first(&self->members));) {
         id_map_remove(&self->members, &one->row.entry);
         if (one->watch)
@@ -306,7 +306,7 @@ void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64
 {
     uint64_t patience_ms = self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
     size_t total = count + self->socket_count;
-    pt_socket *sockets = must(malloc(total * sizeof *sockets));
+    pt_socket *sockets = xcheck(malloc(total * sizeof *sockets));
     for (size_t i = 0; i < total; i++)
         sockets[i] = i < count ? others[i] : self->sockets[i - count];
     wait_for_sockets(sockets, total, MIN(patience_ms, longest_ms));
@@ -319,7 +319,7 @@ bool fleet_summarise(fleet *self)
     self->grown = false;
     for (member *one = first_member(self); one; one = next_member(one))
         changed |= sum_up(one);
-    changed |= nearby_list(&self->members, self->search, is_member, self);
+    changed |= lan_sessions_list(&self->members, self->search, is_member, self);
     return changed;
 }
 
@@ -328,7 +328,7 @@ const id_map *fleet_rows(const fleet *self)
     return &self->members;
 }
 
-const model *fleet_model(const fleet *self, pt_id row)
+const session_mirror *fleet_model(const fleet *self, pt_id row)
 {
     const member *one = id_map_find(&self->members, row);
     return one && !one->row.on_lan ? fleet_current_model(one->link) : NULL;

@@ -36,6 +36,6 @@ void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64
 bool fleet_summarise(fleet *self);
 const id_map *fleet_rows(const fleet *self);
 /* A session's status and peers, until the next fleet_update(). NULL unless whole and current. */
-const model *fleet_model(const fleet *self, pt_id row);
+const session_mirror *fleet_model(const fleet *self, pt_id row);
 
 #endif

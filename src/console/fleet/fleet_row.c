@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-const model *fleet_current_model(const client *link)
+const session_mirror *fleet_current_model(const client *link)
 {
     unsigned needed = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
     if (client_state_of(link) != CLIENT_LIVE)
@@ -17,15 +17,15 @@ static double worse(double worst, double figure)
     return figure > worst ? figure : worst;
 }
 
-static void sum_up_live(fleet_row *row, const model *session, const alerts *watch)
+static void sum_up_live(fleet_row *row, const session_mirror *session, const alerts *watch)
 {
-    const model_status *status = &session->status;
+    const mirror_status *status = &session->status;
     text_copy(row->state, sizeof row->state, status->state[0] ? status->state : "live");
     row->players = (double)status->players;
     row->max_players = status->max_players ? (double)status->max_players : PT_UNKNOWN;
     row->tick_ms = worse(PT_UNKNOWN, status->tick_ms);
     row->alerts = watch ? (double)alerts_firing(watch) : PT_UNKNOWN;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
         row->worst_rtt_ms = worse(row->worst_rtt_ms, peer->link.rtt_ms);
         row->worst_loss_pct = worse(row->worst_loss_pct, peer->link.loss_pct);
     }
@@ -59,7 +59,7 @@ static bool rows_equal(const fleet_row *a, const fleet_row *b)
 
 bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch)
 {
-    const model *session = fleet_current_model(link);
+    const session_mirror *session = fleet_current_model(link);
     fleet_row row = {
         .entry = self->entry, .where = *client_target(link), .link = client_state_of(link)};
     row.players = row.max_players = row.tick_ms = row.alerts = PT_UNKNOWN;

@@ -21,7 +21,7 @@ typedef struct fleet_row {
 } fleet_row;
 
 /* The session's mirror, if it is whole and current. */
-const model *fleet_current_model(const client *link);
+const session_mirror *fleet_current_model(const client *link);
 /* `watch` may be NULL. True if the row has changed. */
 bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch);
 

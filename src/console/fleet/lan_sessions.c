@@ -31,7 +31,7 @@ static nearby_row *row_for(id_map *rows, const pt_found *found)
             return one;
     while (id_map_find(rows, id))
         id++;
-    nearby_row *added = must(calloc(1, sizeof *added));
+    nearby_row *added = xcheck(calloc(1, sizeof *added));
     added->row = (fleet_row){.entry.id = id, .on_lan = true, .state = "on the LAN"};
     added->row.worst_rtt_ms = added->row.worst_loss_pct = PT_UNKNOWN;
     added->row.tick_ms = added->row.alerts = PT_UNKNOWN;
@@ -61,7 +61,8 @@ static bool fill(nearby_row *one, const pt_found *found)
            strcmp(row->trouble.text, before.trouble.text) != 0;
 }
 
-bool nearby_list(id_map *rows, const pt_search *search, nearby_known known, const fleet *owner)
+bool lan_sessions_list(id_map *rows, const pt_search *search, nearby_known known,
+                       const fleet *owner)
 {
     bool changed = false;
     const pt_found *found;

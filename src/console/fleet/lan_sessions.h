@@ -10,6 +10,7 @@ typedef bool (*nearby_known)(const fleet *owner, const pt_found *found);
 
 /* Makes the rows that are `on_lan` match the search; with NULL, removes them. True if any has
  * changed. */
-bool nearby_list(id_map *rows, const pt_search *search, nearby_known known, const fleet *owner);
+bool lan_sessions_list(id_map *rows, const pt_search *search, nearby_known known,
+                       const fleet *owner);
 
 #endif

@@ -141,7 +141,7 @@ static void respell(row_kind kind, char **list)
         buffer_printf(&spelled, "%s%s", order.descending ? "-" : "", order.by.key);
     }
     free(*list);
-    *list = must(buffer_take(&spelled));
+    *list = xcheck(buffer_take(&spelled));
 }
 
 static bool read_table(row_kind kind, profile_table *out, const ini_section *section,
@@ -200,7 +200,7 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
                         "[alert %s] needs a line such as: when = rtt > 150", added->name);
     pt_error doubt;
     if (duration_is_ambiguous(added->span, &doubt)) {
-        added->span_doubt = must(strdup(doubt.text));
+        added->span_doubt = xcheck(strdup(doubt.text));
         for (char *unit; (unit = strchr(added->span, 'M'));)
             *unit = 'm';
     }
@@ -209,7 +209,7 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
         return ini_fail(error, section, ini_find(section, "for")->line,
                         "for must be like 5s, 2m or 1h, not \"%s\"", added->span);
     free(added->span);
-    added->span = must(text_format("%" PRIu64 "s", added->seconds));
+    added->span = xcheck(text_format("%" PRIu64 "s", added->seconds));
     return true;
 }
 
@@ -252,7 +252,7 @@ bool profile_from(ini_file *file, profile *out, pt_error *error)
 bool profile_load(const char *path, profile *out, pt_error *error)
 {
     char *folder = path ? NULL : os_config_dir(NULL);
-    char *own = folder ? must(text_format("%s/profile.ini", folder)) : NULL;
+    char *own = folder ? xcheck(text_format("%s/profile.ini", folder)) : NULL;
     ini_file file = {0};
     *out = (profile){0};
     if (own && os_exists(own))
@@ -294,7 +294,7 @@ static void write_named(buffer *out, const char *kind, const option *table, cons
 {
     if (count == 0)
         return;
-    char *sorted = memcpy(must(malloc(count * item_size)), items, count * item_size);
+    char *sorted = memcpy(xcheck(malloc(count * item_size)), items, count * item_size);
     qsort(sorted, count, item_size, by_name);
     for (const char *item = sorted; item < sorted + count * item_size; item += item_size) {
         buffer_printf(out, "\n[%s %s]\n", kind, *(const char *const *)(const void *)item);

@@ -34,7 +34,7 @@ static inline pt_value column_figure(double measured)
 }
 
 /* The position in a record of the field that a Type.field or *.field key names, or -1. */
-int column_field_in(const column *self, const model_record *record);
+int column_field_in(const column *self, const mirror_record *record);
 /* A field or detail as a column gives it: an address is hidden with the others. */
 pt_value column_shown(const char *name, const pt_value *value, const cell_source *at);
 

@@ -23,14 +23,14 @@ const column *columns_of(row_kind kind)
     return tables[kind];
 }
 
-const model_feed *feed_of(const model *session, row_kind kind)
+const mirror_feed *feed_of(const session_mirror *session, row_kind kind)
 {
     if (kind == ROWS_PACKETS)
         return &session->packets;
     return kind == ROWS_EVENTS || kind == ROWS_JOINS ? &session->events : NULL;
 }
 
-bool is_join(const model_event *event)
+bool is_join(const mirror_event *event)
 {
     return pairs_find(&event->details, "stage") != NULL;
 }
@@ -122,12 +122,12 @@ int column_field_of(const column *self, const record_type *type)
     return type_find_field(type, self->key + prefix + 1);
 }
 
-int column_field_in(const column *self, const model_record *record)
+int column_field_in(const column *self, const mirror_record *record)
 {
     return column_field_of(self, record->type);
 }
 
-bool column_in_session(const column *self, const model *session, pt_error *error)
+bool column_in_session(const column *self, const session_mirror *session, pt_error *error)
 {
     suggestion hint = {.typed = self->key};
     if (self->value != owned_field_column.value && self->value != record_field_column.value)

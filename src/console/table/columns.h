@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 #include "mirror/mirror.h"
 
-/* The rows are model_peer, model_record, model_event for the next three, model_entry for two, and
- * fleet_row. A join is the latest event about one attempt to join: see is_join(). */
+/* The rows are mirror_peer, mirror_record, mirror_event for the next three, mirror_entry for two,
+ * and fleet_row. A join is the latest event about one attempt to join: see is_join(). */
 typedef enum row_kind {
     ROWS_PEERS,
     ROWS_RECORDS,
@@ -28,7 +28,7 @@ typedef struct column column;
 
 /* What a column is asked about. */
 typedef struct cell_source {
-    const model *session;
+    const session_mirror *session;
     const void *row;
     size_t width; /* of the column, for those that draw; 0 for its usual width */
     bool hide_addresses;
@@ -47,10 +47,10 @@ struct column {
 };
 
 /* The feed that holds a kind of row; NULL if none does. */
-const model_feed *feed_of(const model *session, row_kind kind);
+const mirror_feed *feed_of(const session_mirror *session, row_kind kind);
 
 /* Whether an event tells how far an attempt to join has got. */
-bool is_join(const model_event *event);
+bool is_join(const mirror_event *event);
 
 /* A field that the session turns out not to have shows as unknown. */
 bool column_find(row_kind kind, const char *key, column *out, pt_error *error);
@@ -62,7 +62,7 @@ bool columns_parse(row_kind kind, const char *list, column **out, size_t *count,
 /* The position in a type of the field that a Type.field or *.field column names, or -1. */
 int column_field_of(const column *self, const record_type *type);
 /* False, with a suggestion, for a field that none of the session's types has. */
-bool column_in_session(const column *self, const model *session, pt_error *error);
+bool column_in_session(const column *self, const session_mirror *session, pt_error *error);
 /* The same with no session to ask: false for what looks like a misspelt detail.NAME. */
 bool column_plausible(const column *self, pt_error *error);
 

@@ -7,7 +7,7 @@
 #include "console/text/format.h"
 #include "wire/value.h"
 
-#define EVENT ((const model_event *)at->row)
+#define EVENT ((const mirror_event *)at->row)
 
 /* By arrival, which is by time even when the session's clock steps. */
 static pt_value order(const column *self, const cell_source *at)
@@ -48,16 +48,16 @@ static pt_value detail(const column *self, const cell_source *at)
 }
 
 /* The peer of a join that has not ended. Its id may be another's after a restart. */
-static const model_peer *still_here(const cell_source *at)
+static const mirror_peer *still_here(const cell_source *at)
 {
-    const model_peer *peer = model_find_peer(at->session, EVENT->peer);
+    const mirror_peer *peer = mirror_find_peer(at->session, EVENT->peer);
     bool ended = pairs_find(&EVENT->details, "cause") != NULL;
     return peer && !ended && EVENT->id > at->session->events.restarted_at ? peer : NULL;
 }
 
 static pt_value who(const column *self, const cell_source *at)
 {
-    const model_peer *peer = still_here(at);
+    const mirror_peer *peer = still_here(at);
     return peer && peer->name ? pt_text(peer->name) : detail(self, at);
 }
 
@@ -70,8 +70,8 @@ static void as_who(const column *self, const cell_source *at, buffer *out)
 static pt_value seconds_stayed(const column *self, const cell_source *at)
 {
     const pt_value *stayed = pairs_find(&EVENT->details, "stayed_ms");
-    const model_peer *peer = still_here(at);
-    double ms = peer ? (double)model_stay_ms(at->session, peer) : PT_UNKNOWN;
+    const mirror_peer *peer = still_here(at);
+    double ms = peer ? (double)mirror_stay_ms(at->session, peer) : PT_UNKNOWN;
     (void)self;
     if (stayed)
         value_number(stayed, &ms);

@@ -5,7 +5,7 @@
 #include "console/text/format.h"
 #include "wire/value.h"
 
-#define ENTRY ((const model_entry *)at->row)
+#define ENTRY ((const mirror_entry *)at->row)
 
 static pt_value id(const column *self, const cell_source *at)
 {

@@ -7,7 +7,7 @@
 #include "console/text/format.h"
 #include "wire/value.h"
 
-#define PEER ((const model_peer *)at->row)
+#define PEER ((const mirror_peer *)at->row)
 
 static pt_value address_of(const cell_source *at)
 {
@@ -17,7 +17,7 @@ static pt_value address_of(const cell_source *at)
 
 static pt_value seconds_here(const cell_source *at)
 {
-    int64_t ms = model_stay_ms(at->session, PEER);
+    int64_t ms = mirror_stay_ms(at->session, PEER);
     return ms >= 0 ? pt_int(ms / 1000) : pt_none();
 }
 
@@ -111,7 +111,7 @@ static pt_value detail(const column *self, const cell_source *at)
 /* The same question, asked of the first record that the peer owns and that has the field. */
 static bool ask_owned(const column *self, const cell_source *at, cell_source *owned)
 {
-    const model_record *record = model_owned(at->session, PEER->entry.id);
+    const mirror_record *record = mirror_owned(at->session, PEER->entry.id);
     while (record && column_field_in(self, record) < 0)
         record = record->next;
     *owned = *at;

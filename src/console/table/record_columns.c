@@ -3,7 +3,7 @@
 #include "console/text/format.h"
 #include "wire/value.h"
 
-#define RECORD ((const model_record *)at->row)
+#define RECORD ((const mirror_record *)at->row)
 
 static pt_value id(const column *self, const cell_source *at)
 {

@@ -6,20 +6,20 @@
 enum { LEAST_RISE_MS = 50, LEAST_SLOWED = 2 };
 
 /* Against its own best of the last minute, since some players are always far away. */
-static bool has_slowed(const model_peer *peer)
+static bool has_slowed(const mirror_peer *peer)
 {
     double best_ms = peer->link.rtt_ms;
-    for (size_t i = 0; i < MODEL_HISTORY_SECONDS; i++)
+    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++)
         if (peer->rtt_history[i] >= 0)
             best_ms = MIN(best_ms, peer->rtt_history[i]);
     return peer->link.rtt_ms - best_ms >= MAX(LEAST_RISE_MS, best_ms / 2);
 }
 
 /* 0 unless all have. The host's own player is left out, as it does not cross the host's link. */
-static size_t count_slowed_together(const model *session)
+static size_t count_slowed_together(const session_mirror *session)
 {
     size_t slowed = 0;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
         if (peer->link.rtt_ms < 0)
             continue;
         if (has_slowed(peer))
@@ -30,9 +30,9 @@ static size_t count_slowed_together(const model *session)
     return slowed;
 }
 
-void diagnose_host(buffer *out, const model *session)
+void diagnose_host(buffer *out, const session_mirror *session)
 {
-    const model_status *status = &session->status;
+    const mirror_status *status = &session->status;
     size_t slowed = count_slowed_together(session);
     if (status->tick_budget_ms > 0 && status->tick_ms > status->tick_budget_ms) {
         buffer_puts(out, "its tick takes ");

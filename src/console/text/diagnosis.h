@@ -6,6 +6,6 @@
 #include "mirror/mirror.h"
 
 /* Appends what shows that the trouble is at the host; nothing if nothing does. */
-void diagnose_host(buffer *out, const model *session);
+void diagnose_host(buffer *out, const session_mirror *session);
 
 #endif

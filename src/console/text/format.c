@@ -70,15 +70,15 @@ void format_clock(buffer *out, int64_t wall_ms)
                       minutes % 60);
 }
 
-void format_sparkline(buffer *out, const model_peer *peer, size_t width)
+void format_sparkline(buffer *out, const mirror_peer *peer, size_t width)
 {
     static const float steps_ms[] = {20, 40, 70, 100, 150, 220, 320};
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const plain[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
-    const char *const *bars = cells_ascii_only() ? plain : blocks;
+    const char *const *bars = text_ascii_only() ? plain : blocks;
     for (size_t cell = 0; cell < width; cell++) {
-        size_t first = cell * MODEL_HISTORY_SECONDS / width;
-        size_t end = (cell + 1) * MODEL_HISTORY_SECONDS / width;
+        size_t first = cell * MIRROR_HISTORY_SECONDS / width;
+        size_t end = (cell + 1) * MIRROR_HISTORY_SECONDS / width;
         float worst = peer->rtt_history[first];
         for (size_t i = first; i < end; i++)
             worst = MAX(worst, peer->rtt_history[i]);
@@ -95,9 +95,9 @@ void format_label(buffer *out, const char *name)
         buffer_append(out, *name == '_' ? " " : name, 1);
 }
 
-void format_peer(buffer *out, const model *session, pt_id id)
+void format_peer(buffer *out, const session_mirror *session, pt_id id)
 {
-    const model_peer *peer = model_find_peer(session, id);
+    const mirror_peer *peer = mirror_find_peer(session, id);
     if (peer && peer->name)
         text_append_name(out, peer->name);
     else
@@ -115,7 +115,7 @@ const char *sync_name(pt_sync sync)
     return names[sync];
 }
 
-void format_setting_value(buffer *out, const setting_offer *setting, const pt_value *value)
+void format_setting_value(buffer *out, const setting_def *setting, const pt_value *value)
 {
     if (value->kind == PT_BOOL)
         buffer_puts(out, value->as.flag ? "on" : "off");
@@ -123,23 +123,23 @@ void format_setting_value(buffer *out, const setting_offer *setting, const pt_va
         value_format(out, value, setting->field.choices, VALUE_EXACT);
 }
 
-void format_setting(buffer *out, const setting_offer *setting)
+void format_setting(buffer *out, const setting_def *setting)
 {
     format_setting_value(out, setting, &setting->value);
     if (setting->pending.kind == PT_NONE)
         return;
-    buffer_puts(out, cells_ascii_only() ? " -> " : " → ");
+    buffer_puts(out, text_ascii_only() ? " -> " : " → ");
     format_setting_value(out, setting, &setting->pending);
     buffer_printf(out, " (%s)", *setting->when ? setting->when : "pending");
 }
 
-void format_field(buffer *out, const model_record *record, size_t field, bool exact)
+void format_field(buffer *out, const mirror_record *record, size_t field, bool exact)
 {
     value_format(out, &record->cells[field].value, record->type->fields[field].choices,
                  exact ? VALUE_EXACT : 1);
 }
 
-void format_observers(buffer *out, const model_record *record)
+void format_observers(buffer *out, const mirror_record *record)
 {
     if (record->observer_count == 0)
         buffer_puts(out, record->seen_by_all ? "all" : "none");
@@ -154,7 +154,7 @@ void format_hex(buffer *out, const uint8_t *data, size_t size)
         buffer_append(out, (char[]){digits[data[i] >> 4], digits[data[i] & 15]}, 2);
 }
 
-const char *packets_withheld(const model *session)
+const char *packets_withheld(const session_mirror *session)
 {
     return session->role < PT_ROLE_OWNER
                ? "only owners are sent packets, because they can hold passwords and private chat"

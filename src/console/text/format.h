@@ -19,25 +19,25 @@ void format_hex(buffer *out, const uint8_t *data, size_t size);
 
 /* The round trips of the last minute in `width` characters, the worst of each stretch. All peers
  * share one scale, so that their lines compare. */
-void format_sparkline(buffer *out, const model_peer *peer, size_t width);
+void format_sparkline(buffer *out, const mirror_peer *peer, size_t width);
 
 /* A peer's name, quoted if it has spaces at an end; "peer 7" if it has none or has left. */
-void format_peer(buffer *out, const model *session, pt_id peer);
+void format_peer(buffer *out, const session_mirror *session, pt_id peer);
 const char *peer_state_name(pt_peer_state state);
 /* NULL if unknown. */
 const char *sync_name(pt_sync sync);
 
 /* A setting's value as it is typed: an enum's choice, or on and off. */
-void format_setting_value(buffer *out, const setting_offer *setting, const pt_value *value);
+void format_setting_value(buffer *out, const setting_def *setting, const pt_value *value);
 /* "normal → hard (next room)" */
-void format_setting(buffer *out, const setting_offer *setting);
+void format_setting(buffer *out, const setting_def *setting);
 /* One field, rounded for a table or `exact` for a detail. */
-void format_field(buffer *out, const model_record *record, size_t field, bool exact);
+void format_field(buffer *out, const mirror_record *record, size_t field, bool exact);
 /* "all", "none" or "1 2" */
-void format_observers(buffer *out, const model_record *record);
+void format_observers(buffer *out, const mirror_record *record);
 
 /* Why the mirror has no packets, when the role is the reason; else NULL. */
-const char *packets_withheld(const model *session);
+const char *packets_withheld(const session_mirror *session);
 /* A name as a label reads: "friendly fire". */
 void format_label(buffer *out, const char *name);
 

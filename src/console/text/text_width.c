@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/util.h"
 
-bool cells_ascii_only(void)
+bool text_ascii_only(void)
 {
     return strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
 }
@@ -51,7 +51,7 @@ static bool is_plain(const char *text, size_t *size)
     return !text[*size];
 }
 
-size_t cells_append_cut(buffer *out, const char *text, size_t width)
+size_t text_append_cut(buffer *out, const char *text, size_t width)
 {
     size_t size;
     if (is_plain(text, &size) && size <= width) {
@@ -59,7 +59,7 @@ size_t cells_append_cut(buffer *out, const char *text, size_t width)
             buffer_append(out, text, size);
         return size;
     }
-    bool ascii = cells_ascii_only();
+    bool ascii = text_ascii_only();
     bool whole;
     buffer safe = {0};
     text_append_safe(&safe, text, ascii);
@@ -72,21 +72,21 @@ size_t cells_append_cut(buffer *out, const char *text, size_t width)
     return used + cut;
 }
 
-size_t cells_append(buffer *out, const char *text)
+size_t text_append_printable(buffer *out, const char *text)
 {
-    return cells_append_cut(out, text, SIZE_MAX);
+    return text_append_cut(out, text, SIZE_MAX);
 }
 
-size_t cells_width(const char *text)
+size_t text_width(const char *text)
 {
-    return cells_append(NULL, text);
+    return text_append_printable(NULL, text);
 }
 
-void cells_append_fitted(buffer *out, const char *text, size_t width, bool align_right)
+void text_append_fitted(buffer *out, const char *text, size_t width, bool align_right)
 {
     if (align_right)
-        buffer_printf(out, "%*s", (int)(width - cells_append_cut(NULL, text, width)), "");
-    size_t used = cells_append_cut(out, text, width);
+        buffer_printf(out, "%*s", (int)(width - text_append_cut(NULL, text, width)), "");
+    size_t used = text_append_cut(out, text, width);
     if (!align_right)
         buffer_printf(out, "%*s", (int)(width - used), "");
 }

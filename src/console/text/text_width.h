@@ -5,14 +5,14 @@
 #include "base/buffer.h"
 
 /* True unless the locale is UTF-8. Call setlocale() first. */
-bool cells_ascii_only(void);
+bool text_ascii_only(void);
 
 /* Appends text as it should be shown, and returns how many columns that takes. */
-size_t cells_append(buffer *out, const char *text);
-size_t cells_width(const char *text);
+size_t text_append_printable(buffer *out, const char *text);
+size_t text_width(const char *text);
 /* The same, but cut between characters, with an ellipsis, if it is wider than `width`. */
-size_t cells_append_cut(buffer *out, const char *text, size_t width);
+size_t text_append_cut(buffer *out, const char *text, size_t width);
 /* The same, and padded to exactly `width`. */
-void cells_append_fitted(buffer *out, const char *text, size_t width, bool align_right);
+void text_append_fitted(buffer *out, const char *text, size_t width, bool align_right);
 
 #endif

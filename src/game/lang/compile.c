@@ -413,7 +413,7 @@ bool compiler_run(compiler *self, const ini_file *file)
     size_t entries = 0;
     for (size_t i = 0; i < file->count; i++)
         entries += file->sections[i].count;
-    self->out = must(calloc(1, sizeof(game)));
+    self->out = xcheck(calloc(1, sizeof(game)));
     self->places = compiler_alloc(self, entries, sizeof *self->places);
     begin(self, file->count);
     int *kinds = compiler_alloc(self, file->count, sizeof *kinds);

@@ -10,7 +10,7 @@
 void *compiler_alloc(compiler *self, size_t count, size_t size)
 {
     return *PUSH(self->out->allocations, self->out->allocation_count) =
-               must(calloc(count + 1, size));
+               xcheck(calloc(count + 1, size));
 }
 
 char *compiler_keep(compiler *self, const char *text)

@@ -226,7 +226,7 @@ static void copy_record_fields(reading *self, const record_kind *kind)
     decoder *out = self->out;
     if (out->field_count + kind->count > out->field_capacity) {
         out->field_capacity = 2 * (out->field_count + kind->count);
-        out->fields = must(realloc(out->fields, out->field_capacity * sizeof *out->fields));
+        out->fields = xcheck(realloc(out->fields, out->field_capacity * sizeof *out->fields));
     }
     for (size_t i = 0; i < kind->count; i++) {
         const binding *found = scope_find(self->names, kind->names[i], 0);
@@ -446,7 +446,7 @@ void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call)
 decoder decoder_open(const game *profile)
 {
     return (decoder){.names = scope_create(profile),
-                     .effects = must(malloc(MAX_EFFECTS * sizeof(effect)))};
+                     .effects = xcheck(malloc(MAX_EFFECTS * sizeof(effect)))};
 }
 
 void decoder_close(decoder *self)

@@ -200,7 +200,7 @@ static bool write_steps(writing *self, const layout *steps, open_length *open)
 
 bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
 {
-    writing *self = must(calloc(1, sizeof *self));
+    writing *self = xcheck(calloc(1, sizeof *self));
     size_t bindings = names->count;
     bool ok = true;
     bool settled = false;

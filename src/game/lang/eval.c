@@ -10,7 +10,7 @@
 
 datum *memory_create(const game *profile, uint32_t connect_data)
 {
-    datum *memory = must(calloc(profile->memory_size, sizeof *memory));
+    datum *memory = xcheck(calloc(profile->memory_size, sizeof *memory));
     memory[profile->symbols[SYMBOL_CONNECT_DATA].memory].value = pt_uint(connect_data);
     return memory;
 }
@@ -31,7 +31,7 @@ void memory_destroy(const game *profile, datum *memory)
 
 scope *scope_create(const game *profile)
 {
-    scope *self = must(calloc(1, sizeof *self));
+    scope *self = xcheck(calloc(1, sizeof *self));
     self->profile = profile;
     return self;
 }

@@ -20,7 +20,7 @@ static check *find_check(reviewer *self, const void *subject)
     check *found = id_map_find(&self->checks, (uintptr_t)subject);
     if (found)
         return found;
-    found = must(calloc(1, sizeof *found));
+    found = xcheck(calloc(1, sizeof *found));
     found->entry.id = (uintptr_t)subject;
     if (!id_map_add(&self->checks, &found->entry))
         out_of_memory();
@@ -59,7 +59,7 @@ static check *first_failure(const reviewer *self)
 
 static void add_finding(words *findings, char *text)
 {
-    if (!words_add(findings, must(text)))
+    if (!words_add(findings, xcheck(text)))
         out_of_memory();
     free(text);
 }
@@ -86,7 +86,7 @@ bool game_review(const ini_file *file, words *findings)
         add_finding(findings, text_format("%s", error.text));
         return false;
     }
-    reviewer *self = must(calloc(1, sizeof *self));
+    reviewer *self = xcheck(calloc(1, sizeof *self));
     self->source = &source;
     self->profile = source.out;
     self->fuel = FUEL;

@@ -112,7 +112,7 @@ static void note_contents(walk *self)
     if (state->building || !spend(state, MAX_SYMBOLS / 16))
         return;
     if (!*contents)
-        *contents = must(calloc(MAX_SYMBOLS, sizeof **contents));
+        *contents = xcheck(calloc(MAX_SYMBOLS, sizeof **contents));
     for (size_t i = 0; i < state->profile->symbol_count; i++)
         self->learned |= merge(&(*contents)[i], state->outer[i]);
     for (size_t i = 0; i < state->name_count; i++)
@@ -236,7 +236,7 @@ void review_walk(reviewer *state)
 {
     const game *profile = state->profile;
     walk self = {.state = state,
-                 .contents = must(calloc(profile->packet_count + 1, sizeof(shape *)))};
+                 .contents = xcheck(calloc(profile->packet_count + 1, sizeof(shape *)))};
     state->remembered[SYMBOL_PEER].text = true;
     state->remembered[SYMBOL_CONNECT_DATA].number = true;
     state->remembered[SYMBOL_OWN_CONNECT_DATA].number = true;

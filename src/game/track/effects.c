@@ -40,7 +40,7 @@ static seat *find_about(const world *self, seat *source, const effect *about)
         return source;
     const pt_value *value = &about->value.value;
     if (about->step->name == SYMBOL_SLOT && (value->kind == PT_INT || value->kind == PT_UINT))
-        return world_find_in_slot(self, value->as.natural);
+        return tracker_find_in_slot(self, value->as.natural);
     seat *found = self->seats;
     while (found && !is_about(self, found, about))
         found = found->next;
@@ -74,7 +74,7 @@ static void describe_peer(world *self, seat *subject, const effect *one, buffer 
     } else if (name_equal(what, "slot")) {
         pt_value slot = datum_as(&one->value, PT_INT, scratch);
         bool valid = slot.kind == PT_INT && slot.as.integer >= 0 && slot.as.integer <= INT32_MAX;
-        world_set_slot(self, subject, valid ? slot.as.integer : PT_NO_SLOT);
+        tracker_set_slot(self, subject, valid ? slot.as.integer : PT_NO_SLOT);
         if (!subject->id)
             return;
         pt_agent_set_peer_slot(self->agent, subject->id, (int32_t)subject->slot);
@@ -118,13 +118,13 @@ static void raise_event(world *self, seat *source, bool from_player, const seat 
     buffer text = {0};
     shown(&(datum){.value = datum_as(&one->value, PT_TEXT, &label)}, subject, &text);
     if (from_player || !was_just_heard(self, source, one->step, buffer_text(&text)))
-        world_event(self, source, one->step->subject, subject ? subject->id : 0,
-                    buffer_text(&text));
+        tracker_event(self, source, one->step->subject, subject ? subject->id : 0,
+                      buffer_text(&text));
     buffer_free(&label);
     buffer_free(&text);
 }
 
-void world_apply(world *self, seat *source, bool from_player, const decoder *read)
+void tracker_apply(world *self, seat *source, bool from_player, const decoder *read)
 {
     buffer scratch = {0};
     ptrdiff_t about = -1;

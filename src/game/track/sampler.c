@@ -7,7 +7,7 @@ bool sampler_wants(sampler *self, const packet_in *packet, verdict result, uint6
 {
     uint64_t shape = (uint64_t)packet->size << 24 | packet->channel << 16 | packet->from << 12 |
                      (unsigned)result << 8 | (packet->size ? packet->data[0] : 0U);
-    ration *own = &self->shapes[(shape * 0x9e3779b97f4a7c15U >> 32) % COUNT(self->shapes)];
-    return ration_take(own, now_ms, SHAPE_BURST, SHAPE_PER_SECOND) &&
-           ration_take(&self->all, now_ms, ALL_BURST, ALL_PER_SECOND);
+    ratelimit *own = &self->shapes[(shape * 0x9e3779b97f4a7c15U >> 32) % COUNT(self->shapes)];
+    return ratelimit_take(own, now_ms, SHAPE_BURST, SHAPE_PER_SECOND) &&
+           ratelimit_take(&self->all, now_ms, ALL_BURST, ALL_PER_SECOND);
 }

@@ -7,8 +7,8 @@
 
 /* Zeroed, it is ready. */
 typedef struct sampler {
-    ration all;
-    ration shapes[512];
+    ratelimit all;
+    ratelimit shapes[512];
 } sampler;
 
 /* Ask with PACKET_KNOWN before decoding; and if the answer was no, again with any other verdict. */

@@ -53,7 +53,7 @@ static void set_owner(tracked *record, seat *owner)
 
 static tracked *add(world *self, const uint8_t *key, size_t size)
 {
-    tracked *record = must(calloc(1, sizeof *record + size));
+    tracked *record = xcheck(calloc(1, sizeof *record + size));
     record->id = ++self->last_record;
     memcpy(record->key, key, size);
     HASH_ADD_KEYPTR(hh, self->records, record->key, (unsigned)size, record);

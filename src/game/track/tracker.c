@@ -11,7 +11,7 @@
 
 enum { EVENT_BURST = 50, EVENTS_PER_SECOND = 10 };
 
-bool world_open(world *self, const game *profile, pt_agent *agent, pt_error *error)
+bool tracker_open(world *self, const game *profile, pt_agent *agent, pt_error *error)
 {
     *self = (world){.profile = profile, .agent = agent};
     for (size_t i = 0; i < profile->record_count; i++) {
@@ -35,19 +35,19 @@ static void forget_game(world *self)
     }
 }
 
-void world_close(world *self)
+void tracker_close(world *self)
 {
     if (self->own)
-        world_remove_seat(self, self->own);
+        tracker_remove_seat(self, self->own);
     for (seat *one = self->seats, *next; one; one = next) {
         next = one->next;
-        world_remove_seat(self, one);
+        tracker_remove_seat(self, one);
     }
 }
 
-seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
+seat *tracker_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
 {
-    seat *added = must(calloc(1, sizeof *added));
+    seat *added = xcheck(calloc(1, sizeof *added));
     added->id = id;
     added->way = way;
     added->slot = -1;
@@ -60,7 +60,7 @@ seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
     return added;
 }
 
-void world_set_slot(world *self, seat *one, int64_t slot)
+void tracker_set_slot(world *self, seat *one, int64_t slot)
 {
     if (one->id && one->slot >= 0)
         LL_DELETE2(self->by_slot[one->slot % SLOT_BUCKETS], one, next_in_bucket);
@@ -69,9 +69,9 @@ void world_set_slot(world *self, seat *one, int64_t slot)
         LL_PREPEND2(self->by_slot[slot % SLOT_BUCKETS], one, next_in_bucket);
 }
 
-void world_remove_seat(world *self, seat *leaver)
+void tracker_remove_seat(world *self, seat *leaver)
 {
-    world_set_slot(self, leaver, PT_NO_SLOT);
+    tracker_set_slot(self, leaver, PT_NO_SLOT);
     tracked_remove_owned(self, leaver);
     pt_agent_remove_peer(self->agent, leaver->id);
     if (leaver == self->own)
@@ -85,7 +85,7 @@ void world_remove_seat(world *self, seat *leaver)
         forget_game(self);
 }
 
-seat *world_find_seat(const world *self, pt_id id)
+seat *tracker_find_seat(const world *self, pt_id id)
 {
     seat *found = self->seats;
     while (found && found->id != id)
@@ -93,7 +93,7 @@ seat *world_find_seat(const world *self, pt_id id)
     return found;
 }
 
-seat *world_find_in_slot(const world *self, uint64_t slot)
+seat *tracker_find_in_slot(const world *self, uint64_t slot)
 {
     seat *found = NULL;
     for (seat *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
@@ -112,9 +112,9 @@ void seat_append_name(buffer *out, const seat *one)
         buffer_puts(out, one ? "the gateway" : "someone");
 }
 
-void world_event(world *self, seat *source, const char *kind, pt_id peer, const char *text)
+void tracker_event(world *self, seat *source, const char *kind, pt_id peer, const char *text)
 {
-    if (ration_take(&source->events, self->now_ms, EVENT_BURST, EVENTS_PER_SECOND))
+    if (ratelimit_take(&source->events, self->now_ms, EVENT_BURST, EVENTS_PER_SECOND))
         pt_agent_event_with(self->agent, kind, peer, text, NULL, 0);
     else
         source->events_dropped++;
@@ -126,7 +126,7 @@ static void publish_count(const world *self, const seat *one, const char *name, 
         pt_agent_set_peer_detail(self->agent, one->id, name, pt_uint(count));
 }
 
-void world_publish_counters(const world *self)
+void tracker_publish_counters(const world *self)
 {
     for (const seat *one = self->seats; one; one = one->next) {
         for (unsigned i = 0; i < 2 * COUNT(one->channels); i++) {

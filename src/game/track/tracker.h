@@ -24,7 +24,7 @@ typedef struct seat {
     datum *memory;
     struct tracked *records;
     size_t record_count;
-    ration events;
+    ratelimit events;
     traffic channels[COUNTED_CHANNELS + 1]; /* the last is for all higher ones */
     uint64_t verdicts[PACKET_IMITATION + 1];
     uint64_t undeliverable, events_dropped;
@@ -50,26 +50,26 @@ typedef struct world {
 } world;
 
 /* Declares the profile's record types to the agent. */
-bool world_open(world *self, const game *profile, pt_agent *agent, pt_error *error);
-void world_close(world *self);
+bool tracker_open(world *self, const game *profile, pt_agent *agent, pt_error *error);
+void tracker_close(world *self);
 
-seat *world_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data);
+seat *tracker_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data);
 /* Takes the peer and its records off the agent too. */
-void world_remove_seat(world *self, seat *leaver);
-seat *world_find_seat(const world *self, pt_id id);
+void tracker_remove_seat(world *self, seat *leaver);
+seat *tracker_find_seat(const world *self, pt_id id);
 /* PT_NO_SLOT is none. */
-void world_set_slot(world *self, seat *one, int64_t slot);
+void tracker_set_slot(world *self, seat *one, int64_t slot);
 /* Of several, the first to have arrived. */
-seat *world_find_in_slot(const world *self, uint64_t slot);
+seat *tracker_find_in_slot(const world *self, uint64_t slot);
 /* Appends its name, or "peer 7". */
 void seat_append_name(buffer *out, const seat *one);
 /* An event that a player's packets caused, and that a player could therefore flood. */
-void world_event(world *self, seat *source, const char *kind, pt_id peer, const char *text);
+void tracker_event(world *self, seat *source, const char *kind, pt_id peer, const char *text);
 
 /* effects.c: carries out the effects of the packet that `read` has just decoded. */
-void world_apply(world *self, seat *source, bool from_player, const decoder *read)
+void tracker_apply(world *self, seat *source, bool from_player, const decoder *read)
     __attribute__((nonnull));
 /* Copies each seat's counters into its peer's details. */
-void world_publish_counters(const world *self);
+void tracker_publish_counters(const world *self);
 
 #endif

@@ -8,7 +8,7 @@
  */
 enum { CATCH_UP_MS = 1000 };
 
-static void note_heard(tunnel *way, leg *from)
+static void note_heard(tunnel *way, tunnel_side *from)
 {
     forwarder *owner = way->owner;
     from->heard_ms = owner->now_ms;
@@ -28,7 +28,7 @@ static bool filter_connection(const ENetPeer *sender)
     tunnel *way = sender->data;
     if (!way)
         return !unreadable;
-    leg *from = sender == way->player.peer ? &way->player : &way->server;
+    tunnel_side *from = sender == way->player.peer ? &way->player : &way->server;
     note_heard(way, from);
     if (unreadable) {
         from->unreadable++;
@@ -56,7 +56,7 @@ static bool has_players_at_server(const ENetHost *host)
 {
     for (size_t i = 0; i < host->peerCount; i++) {
         const tunnel *way = host->peers[i].data;
-        if (way && way->server.state == LEG_OPEN)
+        if (way && way->server.state == TUNNEL_SIDE_OPEN)
             return true;
     }
     return false;
@@ -77,17 +77,17 @@ static bool may_change_checksum(const host_filter *self, bool crc32)
 static void make_room(const host_filter *self)
 {
     const ENetHost *host = self->hook.host;
-    leg *oldest = NULL;
+    tunnel_side *oldest = NULL;
     for (size_t i = 0; i < host->peerCount; i++) {
         tunnel *way = host->peers[i].data;
         if (host->peers[i].state == ENET_PEER_STATE_DISCONNECTED)
             return;
-        if (way && way->player.state == LEG_CLOSING &&
+        if (way && way->player.state == TUNNEL_SIDE_CLOSING &&
             (!oldest || way->player.heard_ms < oldest->heard_ms))
             oldest = &way->player;
     }
     if (oldest && forwarder_waited_ms(self->owner, oldest->heard_ms) >= SILENT_MS)
-        leg_drop(oldest, oldest->close_code);
+        tunnel_side_drop(oldest, oldest->close_code);
 }
 
 static bool refuse(const host_filter *self, tunnel_end why)

@@ -48,12 +48,12 @@ bool forwarder_also_wait_for(forwarder *self, pt_socket socket)
 
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
 {
-    forwarder *self = must(calloc(1, sizeof *self));
+    forwarder *self = xcheck(calloc(1, sizeof *self));
     allow_many_sockets();
     self->config = *config;
     self->now_ms = pt_now_ms();
     self->health.crc32 = config->crc32;
-    self->range_coder = must(enet_range_coder_create());
+    self->range_coder = xcheck(enet_range_coder_create());
     self->poller = epoll_create1(EPOLL_CLOEXEC);
     bool listening = front_open(self, error);
     measure_capacity(self);
@@ -89,7 +89,7 @@ void forwarder_set_upstream(forwarder *self, const ENetAddress *address)
 {
     self->upstream = *address;
     for (tunnel *one = self->tunnels; one; one = one->next)
-        if (one->server.state == LEG_CONNECTING)
+        if (one->server.state == TUNNEL_SIDE_CONNECTING)
             tunnel_redial(one);
 }
 
@@ -132,8 +132,8 @@ static void flush_upstreams(forwarder *self)
 {
     for (; self->unflushed; self->unflushed = self->unflushed->next_unflushed) {
         tunnel *one = self->unflushed;
-        self->front_unflushed |= leg_feed(&one->player);
-        leg_feed(&one->server);
+        self->front_unflushed |= tunnel_side_feed(&one->player);
+        tunnel_side_feed(&one->server);
         if (one->upstream)
             enet_host_flush(one->upstream);
         one->unflushed = false;

@@ -46,13 +46,14 @@ static bool survey(forwarder *self)
     bool slow_connect = false;
     health->connections = 0;
     for (const tunnel *one = self->tunnels; one; one = one->next) {
-        const leg *server = &one->server;
+        const tunnel_side *server = &one->server;
         if (one->is_probe || !server->peer ||
             !address_equal(&server->peer->address, &self->upstream))
             continue;
         /* One that it has ignored since it accepted another is one that it no longer has. */
-        health->connections += server->state == LEG_OPEN && server->heard_ms >= health->accepted_ms;
-        slow_connect |= server->state == LEG_CONNECTING &&
+        health->connections +=
+            server->state == TUNNEL_SIDE_OPEN && server->heard_ms >= health->accepted_ms;
+        slow_connect |= server->state == TUNNEL_SIDE_CONNECTING &&
                         forwarder_waited_ms(self, server->waiting_ms) >= SLOW_CONNECT_MS;
     }
     uint64_t silence_ms = forwarder_waited_ms(self, health->heard_ms);
@@ -71,7 +72,7 @@ static void keep_probes(forwarder *self, bool wanted)
         if (wanted && !health->probes[i])
             health->probes[i] = tunnel_open_probe(self, i == 1);
         if (health->probes[i] && self->now_ms - health->probes_wanted_ms >= PROBE_LINGER_MS)
-            leg_drop(&health->probes[i]->server, 0);
+            tunnel_side_drop(&health->probes[i]->server, 0);
     }
 }
 

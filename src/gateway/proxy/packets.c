@@ -19,13 +19,13 @@ void tunnel_needs_flush(tunnel *self)
 
 bool tunnel_reaches(const tunnel *self, bool to_player, uint8_t channel)
 {
-    const leg *to = to_player ? &self->player : &self->server;
-    return to->state == LEG_OPEN && channel < to->peer->channelCount;
+    const tunnel_side *to = to_player ? &self->player : &self->server;
+    return to->state == TUNNEL_SIDE_OPEN && channel < to->peer->channelCount;
 }
 
 void tunnel_send(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
 {
-    leg_send(to_player ? &self->player : &self->server, channel, packet);
+    tunnel_side_send(to_player ? &self->player : &self->server, channel, packet);
     if (to_player)
         self->owner->front_unflushed = true;
     else
@@ -35,10 +35,10 @@ void tunnel_send(tunnel *self, bool to_player, uint8_t channel, ENetPacket *pack
 static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
 {
     const forwarder_config *config = &self->owner->config;
-    leg *to = to_player ? &self->player : &self->server;
+    tunnel_side *to = to_player ? &self->player : &self->server;
     bool reliable = packet->flags & ENET_PACKET_FLAG_RELIABLE;
-    if (to->state == LEG_CONNECTING) {
-        leg_send(to, channel, packet);
+    if (to->state == TUNNEL_SIDE_CONNECTING) {
+        tunnel_side_send(to, channel, packet);
         if (to->backlog > MAX_EARLY_BYTES)
             tunnel_fail(self, to, (tunnel_ending){.why = END_EARLY_FLOOD});
         return;
@@ -50,7 +50,7 @@ static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *p
     }
     enet_packet_destroy(packet);
     /* ENet has no channels for a peer whose disconnect is about to be reported. */
-    if (to->state != LEG_OPEN || !self->data || to->peer->channelCount == 0)
+    if (to->state != TUNNEL_SIDE_OPEN || !self->data || to->peer->channelCount == 0)
         return;
     if (channel >= to->peer->channelCount)
         config->handlers->undeliverable(config->user, self->data, channel, to->peer->channelCount);
@@ -62,7 +62,7 @@ static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *p
 
 void tunnel_send_early_packets(tunnel *self)
 {
-    for (queued_packet *one = leg_take_queue(&self->server), *next; one; one = next) {
+    for (queued_packet *one = tunnel_side_take_queue(&self->server), *next; one; one = next) {
         next = one->next;
         pass_on(self, false, one->channel, one->packet);
         free(one);
@@ -74,12 +74,13 @@ void tunnel_send_early_packets(tunnel *self)
 static bool can_go_first(const tunnel *self, bool from_player, const ENetEvent *event)
 {
     const forwarder *owner = self->owner;
-    const leg *to = from_player ? &self->server : &self->player;
+    const tunnel_side *to = from_player ? &self->server : &self->player;
     return self->data && !(from_player && owner->config.screens_players) &&
            owner->packets_this_tick <= QUIET_PACKETS_PER_TICK &&
            enet_list_empty(&event->peer->dispatchedCommands) &&
            tunnel_reaches(self, !from_player, event->channelID) &&
-           to->backlog <= SHED_ABOVE_BYTES && leg_is_ready_for(to, event->channelID, event->packet);
+           to->backlog <= SHED_ABOVE_BYTES &&
+           tunnel_side_is_ready_for(to, event->channelID, event->packet);
 }
 
 static void send_then_inspect(tunnel *self, bool from_player, uint8_t channel, ENetPacket *packet)

@@ -5,13 +5,13 @@
 static bool on_datagram(void *host)
 {
     if (datagram_is_connect(host))
-        slots_show_all(host);
+        peer_count_show_all(host);
     return true;
 }
 
 /* The true count is kept as the limit of peers from one address, where it refuses nobody for whom
  * there is room. */
-bool slots_manage(interceptor *hook, ENetHost *host)
+bool peer_count_manage(interceptor *hook, ENetHost *host)
 {
     host->duplicatePeers = host->peerCount;
     *hook = (interceptor){
@@ -19,14 +19,14 @@ bool slots_manage(interceptor *hook, ENetHost *host)
     return intercept_add(hook);
 }
 
-void slots_hide_unused(ENetHost *host)
+void peer_count_hide_unused(ENetHost *host)
 {
     while (host->peerCount &&
            host->peers[host->peerCount - 1].state == ENET_PEER_STATE_DISCONNECTED)
         host->peerCount--;
 }
 
-void slots_show_all(ENetHost *host)
+void peer_count_show_all(ENetHost *host)
 {
     host->peerCount = host->duplicatePeers;
 }

@@ -9,10 +9,10 @@
 
 /* Call it before adding any interceptor that looks for a free slot, and remove `hook` before the
  * host is destroyed. False if memory runs out. */
-bool slots_manage(interceptor *hook, ENetHost *host);
+bool peer_count_manage(interceptor *hook, ENetHost *host);
 /* Whatever sizes a table by peerCount must have done so before this is first called. */
-void slots_hide_unused(ENetHost *host);
+void peer_count_hide_unused(ENetHost *host);
 /* Call it before the host is destroyed. */
-void slots_show_all(ENetHost *host);
+void peer_count_show_all(ENetHost *host);
 
 #endif

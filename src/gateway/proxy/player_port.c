@@ -8,7 +8,7 @@ static void release(front_host *front)
     activity_destroy(front->heard);
     intercept_remove(&front->filter.hook);
     intercept_remove(&front->slots);
-    slots_show_all(front->host);
+    peer_count_show_all(front->host);
 }
 
 static bool adopt(void *user, ENetHost *host)
@@ -16,7 +16,7 @@ static bool adopt(void *user, ENetHost *host)
     forwarder *self = user;
     front_host *added = &self->fronts[self->front_count];
     *added = (front_host){.host = host};
-    if (slots_manage(&added->slots, host) && filter_front_host(&added->filter, self, host))
+    if (peer_count_manage(&added->slots, host) && filter_front_host(&added->filter, self, host))
         added->heard = activity_watch(host);
     if (added->heard)
         added->half_open = half_open_watch(host, added->heard, &self->abandoned, false);
@@ -73,7 +73,7 @@ size_t front_tick(forwarder *self)
     size_t slots = 0;
     for (front_host *each = self->fronts; each < self->fronts + self->front_count; each++) {
         half_open_expire(each->half_open, pending_timeout_ms(each));
-        slots_hide_unused(each->host);
+        peer_count_hide_unused(each->host);
         slots += each->host->peerCount;
     }
     char text[ABANDONED_TEXT_SIZE];

@@ -5,7 +5,7 @@
 /* A player who is told to go while its game is stalled reads why when it wakes. */
 enum { PLAYER_LINGER_MS = 30000 };
 
-static void note_stall(const forwarder *owner, leg *one, uint64_t stall_ms)
+static void note_stall(const forwarder *owner, tunnel_side *one, uint64_t stall_ms)
 {
     bool heard_before = one->heard_ms + stall_ms + SILENT_MS > owner->now_ms;
     if (heard_before && stall_ms >= SILENT_MS && stall_ms > one->stall_ms)
@@ -21,7 +21,7 @@ void tunnel_note_stall(tunnel *self, uint64_t stall_ms)
 static void check_connect(tunnel *self)
 {
     const forwarder *owner = self->owner;
-    if (self->server.state != LEG_CONNECTING || self->is_probe)
+    if (self->server.state != TUNNEL_SIDE_CONNECTING || self->is_probe)
         return;
     /* A newcomer waits for a hung server as long as those who are connected to it do. */
     if (owner->health.hung)
@@ -30,7 +30,7 @@ static void check_connect(tunnel *self)
         tunnel_fail(self, &self->server, (tunnel_ending){.why = health_explain(self)});
 }
 
-static tunnel_end explain_silent_server(forwarder *owner, const leg *server)
+static tunnel_end explain_silent_server(forwarder *owner, const tunnel_side *server)
 {
     if (!address_equal(&server->peer->address, &owner->upstream))
         return END_SERVER_SILENT;
@@ -41,10 +41,10 @@ static tunnel_end explain_silent_server(forwarder *owner, const leg *server)
     return END_SERVER_SILENT;
 }
 
-static void check_silence(tunnel *self, leg *side)
+static void check_silence(tunnel *self, tunnel_side *side)
 {
     forwarder *owner = self->owner;
-    if (side->state != LEG_OPEN ||
+    if (side->state != TUNNEL_SIDE_OPEN ||
         forwarder_waited_ms(owner, side->heard_ms) < owner->config.timeout_ms)
         return;
     tunnel_end why = side == &self->player ? END_PLAYER_SILENT : explain_silent_server(owner, side);
@@ -54,16 +54,16 @@ static void check_silence(tunnel *self, leg *side)
                                 .stall_ms = side->stall_ms});
 }
 
-static void check_close(const forwarder *owner, leg *side, uint64_t patience_ms)
+static void check_close(const forwarder *owner, tunnel_side *side, uint64_t patience_ms)
 {
-    if (side->state != LEG_CLOSING)
+    if (side->state != TUNNEL_SIDE_CLOSING)
         return;
     if (side->backlog < side->closing_backlog) {
         side->closing_backlog = side->backlog;
         side->waiting_ms = owner->now_ms;
     }
     if (forwarder_waited_ms(owner, side->waiting_ms) >= patience_ms)
-        leg_drop(side, side->close_code);
+        tunnel_side_drop(side, side->close_code);
 }
 
 void tunnel_check_timeouts(tunnel *self)

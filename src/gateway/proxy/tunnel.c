@@ -15,16 +15,16 @@ enum {
 
 static void close_player(tunnel *self, uint32_t code)
 {
-    leg_close(&self->player, code, self->owner->now_ms);
+    tunnel_side_close(&self->player, code, self->owner->now_ms);
     self->owner->front_unflushed = true;
 }
 
 /* A server leg that is still connecting is closed once it has delivered the early packets. */
 static void close_server(tunnel *self, uint32_t code)
 {
-    if (self->server.state == LEG_CONNECTING)
+    if (self->server.state == TUNNEL_SIDE_CONNECTING)
         self->server.close_code = code;
-    leg_close(&self->server, code, self->owner->now_ms);
+    tunnel_side_close(&self->server, code, self->owner->now_ms);
     tunnel_needs_flush(self);
 }
 
@@ -43,11 +43,11 @@ void tunnel_close(tunnel *self, uint32_t code)
     close_server(self, 0);
 }
 
-void tunnel_fail(tunnel *self, leg *faulty, tunnel_ending ending)
+void tunnel_fail(tunnel *self, tunnel_side *faulty, tunnel_ending ending)
 {
     report_end(self, ending);
     if (faulty)
-        leg_drop(faulty, 0);
+        tunnel_side_drop(faulty, 0);
     tunnel_close(self, self->owner->config.unreachable_code);
 }
 
@@ -57,10 +57,10 @@ static void on_established(tunnel *self)
     health_note_accepted(self->owner, self->crc32);
     /* This discards the acknowledgement that would complete the server's side of the handshake. */
     if (self->is_probe) {
-        leg_drop(&self->server, 0);
+        tunnel_side_drop(&self->server, 0);
         return;
     }
-    self->server.state = LEG_OPEN;
+    self->server.state = TUNNEL_SIDE_OPEN;
     tunnel_send_early_packets(self);
     if (self->data)
         config->handlers->established(config->user, self->data);
@@ -76,7 +76,7 @@ static void on_upstream_event(void *user, const ENetEvent *event)
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
         on_established(self);
     } else {
-        leg_forget(&self->server);
+        tunnel_side_forget(&self->server);
         report_end(self, (tunnel_ending){.why = END_SERVER, .code = event->data});
         close_player(self, event->data);
     }
@@ -103,7 +103,7 @@ static bool dial(tunnel *self)
 {
     forwarder *owner = self->owner;
     struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = self};
-    self->server.state = LEG_CONNECTING;
+    self->server.state = TUNNEL_SIDE_CONNECTING;
     self->server.waiting_ms = owner->now_ms;
     if (owner->upstream.port == 0)
         return true;
@@ -133,7 +133,7 @@ void tunnel_redial(tunnel *self)
 
 static tunnel *add_tunnel(forwarder *owner, size_t channels, uint32_t connect_data, bool crc32)
 {
-    tunnel *self = must(malloc(sizeof *self));
+    tunnel *self = xcheck(malloc(sizeof *self));
     *self = (tunnel){
         .owner = owner, .channels = channels, .connect_data = connect_data, .crc32 = crc32};
     DL_APPEND(owner->tunnels, self);
@@ -144,7 +144,7 @@ tunnel *tunnel_open_own(forwarder *owner, uint32_t connect_data, void *data)
 {
     tunnel *self = add_tunnel(owner, owner->config.channels, connect_data, owner->health.crc32);
     if (!dial(self)) {
-        leg_drop(&self->server, 0);
+        tunnel_side_drop(&self->server, 0);
         return NULL;
     }
     self->data = data;
@@ -161,7 +161,7 @@ tunnel *tunnel_open_probe(forwarder *owner, bool crc32)
 
 static void on_player_gone(tunnel *self, uint32_t code)
 {
-    leg_forget(&self->player);
+    tunnel_side_forget(&self->player);
     if (self->data)
         close_server(self, code);
     report_end(self, (tunnel_ending){.why = END_PLAYER, .code = code});
@@ -171,7 +171,8 @@ static void on_player_arrived(forwarder *owner, ENetPeer *peer, uint32_t connect
 {
     tunnel *self =
         add_tunnel(owner, peer->channelCount, connect_data, peer->host->checksum != NULL);
-    self->player = (leg){.peer = peer, .state = LEG_OPEN, .heard_ms = owner->now_ms};
+    self->player =
+        (tunnel_side){.peer = peer, .state = TUNNEL_SIDE_OPEN, .heard_ms = owner->now_ms};
     peer->data = self;
     peer_disable_timeout(peer);
     self->data = owner->config.handlers->arrived(owner->config.user, self, peer, connect_data);
@@ -202,11 +203,11 @@ void tunnel_on_front_event(void *user, const ENetEvent *event)
 
 /* ENet acknowledges neither an oversize packet nor what it cannot read, so the sender would resend
  * them until it timed out. */
-static void check_datagrams(tunnel *self, leg *side)
+static void check_datagrams(tunnel *self, tunnel_side *side)
 {
     const forwarder_config *config = &self->owner->config;
     bool from_player = side == &self->player;
-    if (side->state == LEG_GONE)
+    if (side->state == TUNNEL_SIDE_GONE)
         return;
     if (side->unreadable >= LEAST_UNREADABLE && !side->range_coded) {
         tunnel_fail(
@@ -235,9 +236,9 @@ static void release_socket(tunnel *self)
 bool tunnel_tick(tunnel *self)
 {
     uint64_t now_ms = self->owner->now_ms;
-    leg *server = &self->server;
+    tunnel_side *server = &self->server;
     /* ENet resends and pings only when it is serviced. */
-    bool waiting = server->state != LEG_OPEN || server->backlog;
+    bool waiting = server->state != TUNNEL_SIDE_OPEN || server->backlog;
     if (server->peer && (waiting || now_ms - self->serviced_ms >= IDLE_SERVICE_MS))
         tunnel_service(self);
     check_datagrams(self, &self->player);
@@ -245,18 +246,19 @@ bool tunnel_tick(tunnel *self)
     tunnel_check_timeouts(self);
     if (now_ms - self->recounted_ms >= RECOUNT_MS) {
         self->recounted_ms = now_ms;
-        leg_recount_waiting(server);
-        leg_recount_waiting(&self->player);
+        tunnel_side_recount_waiting(server);
+        tunnel_side_recount_waiting(&self->player);
     }
-    if (server->state == LEG_GONE)
+    if (server->state == TUNNEL_SIDE_GONE)
         release_socket(self);
-    return server->state == LEG_GONE && self->player.state == LEG_GONE && !self->unflushed;
+    return server->state == TUNNEL_SIDE_GONE && self->player.state == TUNNEL_SIDE_GONE &&
+           !self->unflushed;
 }
 
 void tunnel_free(tunnel *self)
 {
-    leg_drop(&self->player, self->player.close_code);
-    leg_drop(&self->server, self->server.close_code);
+    tunnel_side_drop(&self->player, self->player.close_code);
+    tunnel_side_drop(&self->server, self->server.close_code);
     release_socket(self);
     if (self->is_probe)
         self->owner->health.probes[self->crc32] = NULL;

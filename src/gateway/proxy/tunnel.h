@@ -21,7 +21,7 @@ typedef struct host_filter {
 struct tunnel {
     forwarder *owner;
     void *data; /* NULL once the user has been told of its end, or has closed it */
-    leg player, server;
+    tunnel_side player, server;
     ENetHost *upstream; /* NULL before the server's address is known, and after its leg is gone */
     host_filter filter;
     size_t channels;
@@ -122,7 +122,7 @@ tunnel *tunnel_open_probe(forwarder *owner, bool crc32);
 /* Starts the connection to the server afresh, at the present address. */
 void tunnel_redial(tunnel *self);
 /* Reports the end, drops the leg that is at fault, if one is given, and closes the rest. */
-void tunnel_fail(tunnel *self, leg *faulty, tunnel_ending ending);
+void tunnel_fail(tunnel *self, tunnel_side *faulty, tunnel_ending ending);
 /* Reads the upstream socket. */
 void tunnel_service(tunnel *self);
 /* Keeps its timers. True once both legs are gone and it can be freed. */

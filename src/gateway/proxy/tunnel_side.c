@@ -19,7 +19,7 @@ static bool is_reliable(const ENetPacket *packet)
 
 static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 {
-    leg *self = packet->userData;
+    tunnel_side *self = packet->userData;
     self->backlog -= packet_cost(packet);
     if (!is_reliable(packet))
         return;
@@ -29,7 +29,7 @@ static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 
 /* A packet counts until its last fragment is acknowledged, so ENet needs a second one, and more
  * than its own window, to keep that full. */
-static bool has_room_for(const leg *self, const ENetPacket *packet)
+static bool has_room_for(const tunnel_side *self, const ENetPacket *packet)
 {
     if (!is_reliable(packet) || self->window_packets < 2)
         return true;
@@ -37,9 +37,9 @@ static bool has_room_for(const leg *self, const ENetPacket *packet)
            self->window_bytes < self->peer->windowSize * 3 / 2;
 }
 
-bool leg_is_ready_for(const leg *self, uint8_t channel, const ENetPacket *packet)
+bool tunnel_side_is_ready_for(const tunnel_side *self, uint8_t channel, const ENetPacket *packet)
 {
-    if (self->state != LEG_OPEN)
+    if (self->state != TUNNEL_SIDE_OPEN)
         return false;
     if (!self->first)
         return has_room_for(self, packet);
@@ -47,7 +47,7 @@ bool leg_is_ready_for(const leg *self, uint8_t channel, const ENetPacket *packet
            (packet->flags & ENET_PACKET_FLAG_UNSEQUENCED || !self->queued_by_channel[channel]);
 }
 
-static void give_to_enet(leg *self, uint8_t channel, ENetPacket *packet)
+static void give_to_enet(tunnel_side *self, uint8_t channel, ENetPacket *packet)
 {
     if (enet_peer_send(self->peer, channel, packet) != 0) {
         if (packet->referenceCount == 0)
@@ -64,32 +64,32 @@ static void give_to_enet(leg *self, uint8_t channel, ENetPacket *packet)
     self->window_bytes += packet->dataLength;
 }
 
-static void enqueue(leg *self, uint8_t channel, ENetPacket *packet)
+static void enqueue(tunnel_side *self, uint8_t channel, ENetPacket *packet)
 {
-    queued_packet *added = must(malloc(sizeof *added));
+    queued_packet *added = xcheck(malloc(sizeof *added));
     *added = (queued_packet){.packet = packet, .channel = channel};
     *(self->first ? &self->last->next : &self->first) = added;
     self->last = added;
     if (!self->queued_by_channel)
-        self->queued_by_channel = must(calloc(UINT8_MAX + 1, sizeof *self->queued_by_channel));
+        self->queued_by_channel = xcheck(calloc(UINT8_MAX + 1, sizeof *self->queued_by_channel));
     self->queued_by_channel[channel]++;
     self->backlog += packet_cost(packet);
 }
 
-void leg_send(leg *self, uint8_t channel, ENetPacket *packet)
+void tunnel_side_send(tunnel_side *self, uint8_t channel, ENetPacket *packet)
 {
-    if (leg_is_ready_for(self, channel, packet))
+    if (tunnel_side_is_ready_for(self, channel, packet))
         give_to_enet(self, channel, packet);
-    else if (self->state == LEG_OPEN || self->state == LEG_CONNECTING)
+    else if (self->state == TUNNEL_SIDE_OPEN || self->state == TUNNEL_SIDE_CONNECTING)
         enqueue(self, channel, packet);
     else
         enet_packet_destroy(packet);
 }
 
-bool leg_feed(leg *self)
+bool tunnel_side_feed(tunnel_side *self)
 {
     bool fed = false;
-    if (self->state == LEG_CONNECTING)
+    if (self->state == TUNNEL_SIDE_CONNECTING)
         return false;
     while (self->first && has_room_for(self, self->first->packet)) {
         queued_packet *first = self->first;
@@ -100,12 +100,12 @@ bool leg_feed(leg *self)
         free(first);
         fed = true;
     }
-    if (fed && !self->first && self->state == LEG_CLOSING)
+    if (fed && !self->first && self->state == TUNNEL_SIDE_CLOSING)
         enet_peer_disconnect_later(self->peer, self->close_code);
     return fed;
 }
 
-queued_packet *leg_take_queue(leg *self)
+queued_packet *tunnel_side_take_queue(tunnel_side *self)
 {
     queued_packet *taken = self->first;
     for (const queued_packet *one = taken; one; one = one->next)
@@ -116,11 +116,11 @@ queued_packet *leg_take_queue(leg *self)
     return taken;
 }
 
-void leg_close(leg *self, uint32_t code, uint64_t now_ms)
+void tunnel_side_close(tunnel_side *self, uint32_t code, uint64_t now_ms)
 {
-    if (self->state != LEG_OPEN)
+    if (self->state != TUNNEL_SIDE_OPEN)
         return;
-    self->state = LEG_CLOSING;
+    self->state = TUNNEL_SIDE_CLOSING;
     self->close_code = code;
     self->waiting_ms = now_ms;
     self->closing_backlog = self->backlog;
@@ -128,9 +128,9 @@ void leg_close(leg *self, uint32_t code, uint64_t now_ms)
         enet_peer_disconnect_later(self->peer, code);
 }
 
-void leg_forget(leg *self)
+void tunnel_side_forget(tunnel_side *self)
 {
-    for (queued_packet *one = leg_take_queue(self), *next; one; one = next) {
+    for (queued_packet *one = tunnel_side_take_queue(self), *next; one; one = next) {
         next = one->next;
         enet_packet_destroy(one->packet);
         free(one);
@@ -138,14 +138,14 @@ void leg_forget(leg *self)
     if (self->peer)
         self->peer->data = NULL;
     self->peer = NULL;
-    self->state = LEG_GONE;
+    self->state = TUNNEL_SIDE_GONE;
 }
 
-void leg_drop(leg *self, uint32_t code)
+void tunnel_side_drop(tunnel_side *self, uint32_t code)
 {
     if (self->peer)
         enet_peer_disconnect_now(self->peer, code);
-    leg_forget(self);
+    tunnel_side_forget(self);
 }
 
 static size_t bytes_waiting_in(ENetList *commands)
@@ -160,10 +160,11 @@ static size_t bytes_waiting_in(ENetList *commands)
 }
 
 /* The channels' incoming lists are alike in ENet 1.3.17 and 1.3.18; the outgoing ones are not. */
-void leg_recount_waiting(const leg *self)
+void tunnel_side_recount_waiting(const tunnel_side *self)
 {
     ENetPeer *peer = self->peer;
-    if (self->state != LEG_OPEN || peer->totalWaitingData < peer->host->maximumWaitingData / 4)
+    if (self->state != TUNNEL_SIDE_OPEN ||
+        peer->totalWaitingData < peer->host->maximumWaitingData / 4)
         return;
     peer->totalWaitingData = bytes_waiting_in(&peer->dispatchedCommands);
     for (size_t i = 0; i < peer->channelCount; i++)

@@ -4,7 +4,12 @@
 
 #include "net/enet/host.h"
 
-typedef enum leg_state { LEG_GONE, LEG_CONNECTING, LEG_OPEN, LEG_CLOSING } leg_state;
+typedef enum tunnel_side_state {
+    TUNNEL_SIDE_GONE,
+    TUNNEL_SIDE_CONNECTING,
+    TUNNEL_SIDE_OPEN,
+    TUNNEL_SIDE_CLOSING
+} tunnel_side_state;
 
 typedef struct queued_packet {
     struct queued_packet *next;
@@ -13,9 +18,9 @@ typedef struct queued_packet {
 } queued_packet;
 
 /* It must stay in place until its peer has been reset, because queued packets point to it. */
-typedef struct leg {
+typedef struct tunnel_side {
     ENetPeer *peer; /* NULL while the server's address is not known */
-    leg_state state;
+    tunnel_side_state state;
     uint32_t close_code;
 
     /* ENet walks all that it holds for a peer whenever its host sends anything. So it is given a
@@ -34,26 +39,26 @@ typedef struct leg {
     bool range_coded;
     unsigned unreadable;
     uint32_t oversize_reliable, oversize_unreliable; /* a packet's size */
-} leg;
+} tunnel_side;
 
 /* Whether a packet would be given to ENet at once. One that is not reliable waits only for those
  * before it on its channel, as it would in ENet. */
-bool leg_is_ready_for(const leg *self, uint8_t channel, const ENetPacket *packet);
+bool tunnel_side_is_ready_for(const tunnel_side *self, uint8_t channel, const ENetPacket *packet);
 /* Takes the packet, and keeps its delivery mode. While the leg connects, everything is queued. The
  * caller may hold a reference to the packet only if the leg is ready for it. */
-void leg_send(leg *self, uint8_t channel, ENetPacket *packet);
+void tunnel_side_send(tunnel_side *self, uint8_t channel, ENetPacket *packet);
 /* Gives ENet as many queued packets as it has room for. True if its host needs a flush. */
-bool leg_feed(leg *self);
+bool tunnel_side_feed(tunnel_side *self);
 /* Empties the queue into a list for the caller to free. */
-queued_packet *leg_take_queue(leg *self);
+queued_packet *tunnel_side_take_queue(tunnel_side *self);
 /* The other end gets what was sent, then the code. */
-void leg_close(leg *self, uint32_t code, uint64_t now_ms);
+void tunnel_side_close(tunnel_side *self, uint32_t code, uint64_t now_ms);
 /* Drops the connection and all that it holds, with one unconfirmed notice. */
-void leg_drop(leg *self, uint32_t code);
+void tunnel_side_drop(tunnel_side *self, uint32_t code);
 /* For when ENet has ended the connection. */
-void leg_forget(leg *self);
+void tunnel_side_forget(tunnel_side *self);
 /* ENet never gives back the bytes of an unreliable packet that lost a fragment, and in time takes
  * nothing more from the peer. Call this now and then, with no event waiting. */
-void leg_recount_waiting(const leg *self);
+void tunnel_side_recount_waiting(const tunnel_side *self);
 
 #endif

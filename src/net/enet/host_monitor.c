@@ -2,34 +2,34 @@
 
 #include <stdlib.h>
 
-tap *tap_install(ENetHost *host)
+host_monitor *host_monitor_install(ENetHost *host)
 {
-    tap *self = malloc(sizeof *self);
+    host_monitor *self = malloc(sizeof *self);
     if (!self)
         return NULL;
-    *self = (tap){.host = host,
-                  .activity = activity_watch(host),
-                  .impairer = impairer_create(host, host->randomSeed)};
+    *self = (host_monitor){.host = host,
+                           .activity = activity_watch(host),
+                           .impairer = link_simulator_create(host, host->randomSeed)};
     if (self->activity && self->impairer)
-        self->meter = meter_create(host, self->activity);
+        self->meter = link_meter_create(host, self->activity);
     if (self->meter)
         return self;
-    tap_remove(self);
+    host_monitor_remove(self);
     return NULL;
 }
 
-void tap_remove(tap *self)
+void host_monitor_remove(host_monitor *self)
 {
     if (!self)
         return;
-    meter_destroy(self->meter);
-    impairer_destroy(self->impairer);
+    link_meter_destroy(self->meter);
+    link_simulator_destroy(self->impairer);
     activity_destroy(self->activity);
     free(self);
 }
 
-bool tap_update(tap *self, uint64_t now_ms)
+bool host_monitor_update(host_monitor *self, uint64_t now_ms)
 {
-    impairer_update(self->impairer);
-    return meter_update(self->meter, now_ms);
+    link_simulator_update(self->impairer);
+    return link_meter_update(self->meter, now_ms);
 }

@@ -6,17 +6,17 @@
 #include "net/enet/link_meter.h"
 #include "net/enet/link_simulator.h"
 
-typedef struct tap {
+typedef struct host_monitor {
     ENetHost *host;
     activity *activity;
-    meter *meter;
-    impairer *impairer;
-} tap;
+    link_meter *meter;
+    link_simulator *impairer;
+} host_monitor;
 
 /* NULL if it has a tap or memory runs out. Remove the tap before destroying the host. */
-tap *tap_install(ENetHost *host);
-void tap_remove(tap *self);
+host_monitor *host_monitor_install(ENetHost *host);
+void host_monitor_remove(host_monitor *self);
 /* Call it every tick. True when the meter has new figures. */
-bool tap_update(tap *self, uint64_t now_ms);
+bool host_monitor_update(host_monitor *self, uint64_t now_ms);
 
 #endif

@@ -26,7 +26,7 @@ typedef struct metered {
     uint32_t bytes_at_second, bytes_at_probe; /* readings of meter.bytes_in */
     unsigned unheard_probes;
     uint64_t probed_ms;
-    gauge link;
+    link_stats link;
     pt_link figures;
 } metered;
 
@@ -36,7 +36,7 @@ typedef struct rota {
     double credit;
 } rota;
 
-struct meter {
+struct link_meter {
     ENetHost *host;
     const activity *heard;
     interceptor hook;
@@ -52,9 +52,9 @@ struct meter {
 
 static bool observe(void *user);
 
-meter *meter_create(ENetHost *host, const activity *heard)
+link_meter *link_meter_create(ENetHost *host, const activity *heard)
 {
-    meter *self = calloc(1, sizeof *self);
+    link_meter *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->host = host;
@@ -67,11 +67,11 @@ meter *meter_create(ENetHost *host, const activity *heard)
     self->bytes_in = calloc(host->peerCount, sizeof *self->bytes_in);
     if (self->by_slot && self->followed && self->bytes_in && intercept_add(&self->hook))
         return self;
-    meter_destroy(self);
+    link_meter_destroy(self);
     return NULL;
 }
 
-void meter_destroy(meter *self)
+void link_meter_destroy(link_meter *self)
 {
     if (!self)
         return;
@@ -84,9 +84,9 @@ void meter_destroy(meter *self)
     free(self);
 }
 
-bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms)
+bool link_meter_follow(link_meter *self, ENetPeer *peer, uint64_t now_ms)
 {
-    meter_forget(self, peer);
+    link_meter_forget(self, peer);
     metered *entry = malloc(sizeof *entry);
     if (!entry)
         return false;
@@ -103,7 +103,7 @@ bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms)
     return true;
 }
 
-static void move_to(meter *self, metered *entry, size_t position)
+static void move_to(link_meter *self, metered *entry, size_t position)
 {
     metered *displaced = self->followed[position];
     displaced->position = entry->position;
@@ -112,19 +112,19 @@ static void move_to(meter *self, metered *entry, size_t position)
     self->followed[position] = entry;
 }
 
-void meter_favour(meter *self, const ENetPeer *peer, bool favoured)
+void link_meter_favour(link_meter *self, const ENetPeer *peer, bool favoured)
 {
     metered *entry = self->by_slot[peer->incomingPeerID];
     if (entry && favoured != (entry->position < self->favoured))
         move_to(self, entry, favoured ? self->favoured++ : --self->favoured);
 }
 
-void meter_forget(meter *self, const ENetPeer *peer)
+void link_meter_forget(link_meter *self, const ENetPeer *peer)
 {
     metered *entry = self->by_slot[peer->incomingPeerID];
     if (!entry)
         return;
-    meter_favour(self, peer, false);
+    link_meter_favour(self, peer, false);
     move_to(self, entry, --self->count);
     self->by_slot[peer->incomingPeerID] = NULL;
     free(entry);
@@ -143,7 +143,7 @@ static void count_resends(metered *entry)
     const ENetPeer *peer = entry->peer;
     bool cleared = peer->packetsLost < entry->resent_seen ||
                    (entry->loss_epoch && peer->packetLossEpoch != entry->loss_epoch);
-    gauge_now(&entry->link)->resent += peer->packetsLost - (cleared ? 0 : entry->resent_seen);
+    link_stats_now(&entry->link)->resent += peer->packetsLost - (cleared ? 0 : entry->resent_seen);
     entry->resent_seen = peer->packetsLost;
     entry->loss_epoch = peer->packetLossEpoch;
 }
@@ -155,16 +155,16 @@ static void measure(metered *entry, const datagram_ack *ack, bool is_probe)
     if (rtt_ms < -1 || rtt_ms >= LONGEST_RTT_MS)
         return;
     if (is_probe) {
-        gauge_probe_answered(&entry->link, ack, (uint16_t)MAX(rtt_ms, 0));
+        link_stats_probe_answered(&entry->link, ack, (uint16_t)MAX(rtt_ms, 0));
         return;
     }
-    gauge_acknowledged(&entry->link, ack, (uint16_t)MAX(rtt_ms, 0));
+    link_stats_acknowledged(&entry->link, ack, (uint16_t)MAX(rtt_ms, 0));
     count_resends(entry);
 }
 
 static bool observe(void *user)
 {
-    meter *self = user;
+    link_meter *self = user;
     const ENetPeer *sender = datagram_sender(self->host);
     if (!sender)
         return true;
@@ -183,7 +183,7 @@ static bool observe(void *user)
 }
 
 /* While a peer is not heard, it gets a few probes, and one more each time its silence doubles. */
-static bool is_listening(const meter *self, metered *entry)
+static bool is_listening(const link_meter *self, metered *entry)
 {
     uint32_t bytes_in = self->bytes_in[entry->peer->incomingPeerID];
     if (bytes_in != entry->bytes_at_probe)
@@ -196,18 +196,19 @@ static bool is_listening(const meter *self, metered *entry)
 }
 
 /* A peer's ENet counts its answers against its own limit, and throttles its game to fit. */
-static bool has_bandwidth(const meter *self, const metered *entry)
+static bool has_bandwidth(const link_meter *self, const metered *entry)
 {
     uint64_t limit = entry->peer->outgoingBandwidth;
     return !limit || (self->updated_ms - entry->probed_ms) * limit >=
                          (uint64_t)1000 * PROBE_ANSWER_SIZE * BANDWIDTH_SHARE;
 }
 
-static void send_probe(const meter *self, metered *entry)
+static void send_probe(const link_meter *self, metered *entry)
 {
     if (!is_current(entry) || entry->peer->state != ENET_PEER_STATE_CONNECTED)
         return;
-    if (!gauge_can_probe(&entry->link) || !is_listening(self, entry) || !has_bandwidth(self, entry))
+    if (!link_stats_can_probe(&entry->link) || !is_listening(self, entry) ||
+        !has_bandwidth(self, entry))
         return;
     if (!probe_send(entry->peer, entry->link.next_probe))
         return;
@@ -216,7 +217,7 @@ static void send_probe(const meter *self, metered *entry)
     entry->probed_ms = self->updated_ms;
 }
 
-static void probe_group(const meter *self, rota *turn, metered *const *group, size_t count,
+static void probe_group(const link_meter *self, rota *turn, metered *const *group, size_t count,
                         double per_second, double seconds)
 {
     turn->credit += per_second * seconds;
@@ -232,7 +233,7 @@ static void probe_group(const meter *self, rota *turn, metered *const *group, si
 }
 
 /* The favoured never get less than an even share would give them. */
-static void send_probes(meter *self, uint64_t elapsed_ms)
+static void send_probes(link_meter *self, uint64_t elapsed_ms)
 {
     if (self->count == 0)
         return;
@@ -248,17 +249,17 @@ static void send_probes(meter *self, uint64_t elapsed_ms)
 
 /* ENet counts the bytes queued for a peer since its last throttle epoch, and clears the count
  * inside a service call a second later. The last reading before that stands for the second. */
-static void read_outgoing(meter *self, enet_uint32 enet_now)
+static void read_outgoing(link_meter *self, enet_uint32 enet_now)
 {
     for (size_t i = 0; i < self->count; i++) {
         metered *entry = self->followed[i];
-        gauge_second *second = gauge_now(&entry->link);
+        link_stats_second *second = link_stats_now(&entry->link);
         second->bytes_out = entry->peer->outgoingDataTotal;
         second->out_ms = MIN(enet_now - self->epoch, enet_now - entry->followed_at);
     }
 }
 
-static void close_second(meter *self, uint64_t now_ms)
+static void close_second(link_meter *self, uint64_t now_ms)
 {
     for (size_t i = 0; i < self->count; i++) {
         metered *entry = self->followed[i];
@@ -267,17 +268,17 @@ static void close_second(meter *self, uint64_t now_ms)
             continue;
         }
         if (entry->second_began_ms && now_ms > entry->second_began_ms)
-            gauge_now(&entry->link)->in_ms = (uint32_t)(now_ms - entry->second_began_ms);
+            link_stats_now(&entry->link)->in_ms = (uint32_t)(now_ms - entry->second_began_ms);
         entry->second_began_ms = now_ms;
         uint32_t bytes_in = self->bytes_in[entry->peer->incomingPeerID];
-        gauge_now(&entry->link)->bytes_in = bytes_in - entry->bytes_at_second;
+        link_stats_now(&entry->link)->bytes_in = bytes_in - entry->bytes_at_second;
         entry->bytes_at_second = bytes_in;
         bool silent = activity_silence_ms(self->heard, entry->peer) >= LINK_SILENT_MS;
-        entry->figures = gauge_advance(&entry->link, silent);
+        entry->figures = link_stats_advance(&entry->link, silent);
     }
 }
 
-bool meter_update(meter *self, uint64_t now_ms)
+bool link_meter_update(link_meter *self, uint64_t now_ms)
 {
     if (now_ms == self->updated_ms)
         return false;
@@ -295,7 +296,7 @@ bool meter_update(meter *self, uint64_t now_ms)
     return false;
 }
 
-pt_link meter_figures(const meter *self, const ENetPeer *peer)
+pt_link link_meter_figures(const link_meter *self, const ENetPeer *peer)
 {
     const metered *entry = self->by_slot[peer->incomingPeerID];
     return entry ? entry->figures : pt_link_unknown();

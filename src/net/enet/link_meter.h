@@ -8,18 +8,18 @@
 
 #include "net/enet/activity.h"
 
-typedef struct meter meter;
+typedef struct link_meter link_meter;
 
 /* NULL if the host has a meter or memory runs out. Destroy it before the host. */
-meter *meter_create(ENetHost *host, const activity *heard);
-void meter_destroy(meter *self);
+link_meter *link_meter_create(ENetHost *host, const activity *heard);
+void link_meter_destroy(link_meter *self);
 /* Only followed peers are measured. Following starts from nothing; false if memory runs out. */
-bool meter_follow(meter *self, ENetPeer *peer, uint64_t now_ms);
-void meter_forget(meter *self, const ENetPeer *peer);
+bool link_meter_follow(link_meter *self, ENetPeer *peer, uint64_t now_ms);
+void link_meter_forget(link_meter *self, const ENetPeer *peer);
 /* Favoured peers share most of the budget. It lasts until the peer is forgotten. */
-void meter_favour(meter *self, const ENetPeer *peer, bool favoured);
+void link_meter_favour(link_meter *self, const ENetPeer *peer, bool favoured);
 /* Call it every tick. True when there are new figures, which is once a second. */
-bool meter_update(meter *self, uint64_t now_ms);
-pt_link meter_figures(const meter *self, const ENetPeer *peer);
+bool link_meter_update(link_meter *self, uint64_t now_ms);
+pt_link link_meter_figures(const link_meter *self, const ENetPeer *peer);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct bad_link {
     datagram_queue held;
 } bad_link;
 
-struct impairer {
+struct link_simulator {
     interceptor hook;
     injector released;
     rng random;
@@ -35,7 +35,7 @@ struct impairer {
     unsigned lateness_count;
 };
 
-static bad_link *find_link(const impairer *self, const ENetPeer *peer)
+static bad_link *find_link(const link_simulator *self, const ENetPeer *peer)
 {
     for (size_t i = 0; peer && i < self->count; i++)
         if (self->links[i].peer == peer && self->links[i].connect_id == peer->connectID)
@@ -48,12 +48,12 @@ static bool delays(const bad_link *link)
     return link->held.first || link->conditions.latency_ms || link->conditions.jitter_ms;
 }
 
-static bool is_due(const impairer *self, enet_uint32 due, enet_uint32 now)
+static bool is_due(const link_simulator *self, enet_uint32 due, enet_uint32 now)
 {
     return (int32_t)(due - now) <= self->lead_ms;
 }
 
-static void note_lateness(impairer *self, enet_uint32 due)
+static void note_lateness(link_simulator *self, enet_uint32 due)
 {
     self->lateness_sum += MIN((int32_t)(self->hook.host->serviceTime - due), MAX_LATENESS_MS);
     self->lateness_count++;
@@ -61,7 +61,7 @@ static void note_lateness(impairer *self, enet_uint32 due)
 
 static bool filter(void *user)
 {
-    impairer *self = user;
+    link_simulator *self = user;
     const ENetHost *host = self->hook.host;
     enet_uint32 due;
     if (injector_owns_datagram(&self->released)) {
@@ -92,12 +92,12 @@ static bool filter(void *user)
     return false;
 }
 
-impairer *impairer_create(ENetHost *host, uint64_t seed)
+link_simulator *link_simulator_create(ENetHost *host, uint64_t seed)
 {
-    impairer *self = malloc(sizeof *self);
+    link_simulator *self = malloc(sizeof *self);
     if (!self)
         return NULL;
-    *self = (impairer){
+    *self = (link_simulator){
         .hook = {.host = host, .stage = INTERCEPT_REPLACE, .filter = filter, .user = self},
         .released = {.host = host, .tag = INJECT_DELAYED},
         .random = {seed}};
@@ -107,13 +107,13 @@ impairer *impairer_create(ENetHost *host, uint64_t seed)
     return NULL;
 }
 
-static void remove_link(impairer *self, size_t index)
+static void remove_link(link_simulator *self, size_t index)
 {
     datagram_queue_clear(&self->links[index].held);
     self->links[index] = self->links[--self->count];
 }
 
-void impairer_destroy(impairer *self)
+void link_simulator_destroy(link_simulator *self)
 {
     if (!self)
         return;
@@ -125,7 +125,7 @@ void impairer_destroy(impairer *self)
     free(self);
 }
 
-bool impairer_set(impairer *self, const ENetPeer *peer, const pt_conditions *conditions)
+bool link_simulator_set(link_simulator *self, const ENetPeer *peer, const pt_conditions *conditions)
 {
     bad_link *link = find_link(self, peer);
     if (!link) {
@@ -140,7 +140,7 @@ bool impairer_set(impairer *self, const ENetPeer *peer, const pt_conditions *con
     return true;
 }
 
-static void adjust_lead(impairer *self)
+static void adjust_lead(link_simulator *self)
 {
     if (!self->lateness_count)
         return;
@@ -149,7 +149,7 @@ static void adjust_lead(impairer *self)
     self->lateness_sum = self->lateness_count = 0;
 }
 
-static void release_due(impairer *self, bad_link *link)
+static void release_due(link_simulator *self, bad_link *link)
 {
     enet_uint32 now = enet_time_get();
     while (link->held.first && is_due(self, link->held.first->due, now)) {
@@ -159,7 +159,7 @@ static void release_due(impairer *self, bad_link *link)
     }
 }
 
-void impairer_update(impairer *self)
+void link_simulator_update(link_simulator *self)
 {
     adjust_lead(self);
     for (size_t i = self->count; i-- > 0;) {

@@ -8,14 +8,15 @@
 
 #include "net/address.h"
 
-typedef struct impairer impairer;
+typedef struct link_simulator link_simulator;
 
 /* NULL if memory runs out. Destroy it before the host. */
-impairer *impairer_create(ENetHost *host, uint64_t seed);
-void impairer_destroy(impairer *self);
+link_simulator *link_simulator_create(ENetHost *host, uint64_t seed);
+void link_simulator_destroy(link_simulator *self);
 /* It lasts for the peer's present connection. False if memory runs out. */
-bool impairer_set(impairer *self, const ENetPeer *peer, const pt_conditions *conditions);
+bool link_simulator_set(link_simulator *self, const ENetPeer *peer,
+                        const pt_conditions *conditions);
 /* Call it every tick. Each delay is a whole number of ticks, and their mean is what was set. */
-void impairer_update(impairer *self);
+void link_simulator_update(link_simulator *self);
 
 #endif

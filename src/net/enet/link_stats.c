@@ -16,17 +16,17 @@ enum {
     RECOVERY_SECONDS = 2
 };
 
-gauge_second *gauge_now(gauge *link)
+link_stats_second *link_stats_now(link_stats *link)
 {
     return &link->seconds[link->current];
 }
 
-static void add_round_trip(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
+static void add_round_trip(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms)
 {
     /* Commands that left together are one sample of the path. */
     if (link->has_sample && ack->sent_time == link->last_sent_time)
         return;
-    gauge_second *second = gauge_now(link);
+    link_stats_second *second = link_stats_now(link);
     second->rtt_sum += rtt_ms;
     second->rtt_count++;
     if (link->has_sample) {
@@ -38,11 +38,11 @@ static void add_round_trip(gauge *link, const datagram_ack *ack, uint16_t rtt_ms
     link->last_rtt = rtt_ms;
 }
 
-void gauge_acknowledged(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
+void link_stats_acknowledged(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms)
 {
-    gauge_second *second = gauge_now(link);
+    link_stats_second *second = link_stats_now(link);
     uint32_t name = 1U << 24 | (uint32_t)ack->channel << 16 | ack->sequence;
-    uint32_t *seen = &link->seen[(ack->sequence + ack->channel * 23U) % GAUGE_SEEN];
+    uint32_t *seen = &link->seen[(ack->sequence + ack->channel * 23U) % LINK_STATS_SEEN];
     if (*seen == name)
         second->repeated++;
     else
@@ -51,27 +51,27 @@ void gauge_acknowledged(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
     add_round_trip(link, ack, rtt_ms);
 }
 
-static uint8_t open_probes(const gauge *link)
+static uint8_t open_probes(const link_stats *link)
 {
     return (uint8_t)(link->next_probe - link->oldest_probe);
 }
 
-bool gauge_can_probe(const gauge *link)
+bool link_stats_can_probe(const link_stats *link)
 {
     return open_probes(link) < UINT8_MAX - 64;
 }
 
 /* An ENet that has never answered may not know probes at all, which is no loss. */
-static void miss_probes_before(gauge *link, uint8_t number, bool counted)
+static void miss_probes_before(link_stats *link, uint8_t number, bool counted)
 {
     for (; link->oldest_probe != number; link->oldest_probe++) {
         link->missed_probes = link->missed_probes << 1 | counted;
-        gauge_now(link)->probes_missed += counted;
+        link_stats_now(link)->probes_missed += counted;
     }
 }
 
 /* A probe is missed once a later one is answered, so a peer that has only stopped loses none. */
-void gauge_probe_answered(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
+void link_stats_probe_answered(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms)
 {
     uint8_t number = (uint8_t)ack->sequence;
     uint8_t age = (uint8_t)(link->oldest_probe - 1 - number);
@@ -82,10 +82,10 @@ void gauge_probe_answered(gauge *link, const datagram_ack *ack, uint16_t rtt_ms)
         miss_probes_before(link, number, true);
         link->oldest_probe++;
         link->missed_probes <<= 1;
-        gauge_now(link)->probes_answered++;
+        link_stats_now(link)->probes_answered++;
     } else if (age < 64 && link->missed_probes >> age & 1) {
         link->missed_probes &= ~((uint64_t)1 << age);
-        gauge_now(link)->probes_late++;
+        link_stats_now(link)->probes_late++;
     }
 }
 
@@ -96,7 +96,7 @@ static double ratio(double total, double count, double least_count, double steps
 }
 
 /* ENet's resends are a rougher guide than probes, so they count only while probes are few. */
-static double loss_pct(const gauge_second *sum)
+static double loss_pct(const link_stats_second *sum)
 {
     uint32_t sent = sum->probes_answered + sum->probes_missed;
     uint32_t lost = sum->probes_missed - MIN(sum->probes_missed, sum->probes_late);
@@ -107,12 +107,12 @@ static double loss_pct(const gauge_second *sum)
     return ratio(100.0 * lost, sent, LEAST_LOSS_SAMPLES, 10);
 }
 
-static pt_link figures(const gauge *link)
+static pt_link figures(const link_stats *link)
 {
-    gauge_second sum = {0};
-    for (unsigned age = 0; age < GAUGE_SECONDS; age++) {
-        const gauge_second *second =
-            &link->seconds[(link->current + GAUGE_SECONDS - age) % GAUGE_SECONDS];
+    link_stats_second sum = {0};
+    for (unsigned age = 0; age < LINK_STATS_SECONDS; age++) {
+        const link_stats_second *second =
+            &link->seconds[(link->current + LINK_STATS_SECONDS - age) % LINK_STATS_SECONDS];
         sum.acknowledged += second->acknowledged;
         sum.resent += second->resent;
         sum.repeated += second->repeated;
@@ -144,33 +144,33 @@ static pt_link figures(const gauge *link)
 }
 
 /* ENet resends to a peer that has stopped, which answers all of it, late, when it goes on. */
-static void discount_silence(gauge *link, bool silent)
+static void discount_silence(link_stats *link, bool silent)
 {
     if (silent)
         link->recovering_seconds = 1 + RECOVERY_SECONDS;
     if (!link->recovering_seconds)
         return;
     link->recovering_seconds--;
-    gauge_second *second = gauge_now(link);
+    link_stats_second *second = link_stats_now(link);
     second->acknowledged = second->resent = second->repeated = 0;
     second->rtt_sum = second->rtt_count = second->jitter_sum = second->jitter_count = 0;
     link->has_sample = false;
 }
 
 /* A peer that is heard, but answers nothing, is not hearing us. */
-static void expire_probes(gauge *link, bool silent)
+static void expire_probes(link_stats *link, bool silent)
 {
     link->unanswered_seconds = silent || !open_probes(link) ? 0 : link->unanswered_seconds + 1;
     if (link->unanswered_seconds > PROBE_TIMEOUT_SECONDS)
         miss_probes_before(link, link->next_probe, link->answers_probes);
 }
 
-pt_link gauge_advance(gauge *link, bool silent)
+pt_link link_stats_advance(link_stats *link, bool silent)
 {
     discount_silence(link, silent);
     expire_probes(link, silent);
     pt_link result = figures(link);
-    link->current = (link->current + 1) % GAUGE_SECONDS;
-    *gauge_now(link) = (gauge_second){0};
+    link->current = (link->current + 1) % LINK_STATS_SECONDS;
+    *link_stats_now(link) = (link_stats_second){0};
     return result;
 }

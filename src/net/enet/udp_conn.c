@@ -44,7 +44,7 @@ link_conn *udp_conn_begin(udp_host *self, ENetPeer *peer)
 static void end(udp_conn *conn)
 {
     conn->open = false;
-    meter_forget(conn->owner->tap->meter, conn->peer);
+    link_meter_forget(conn->owner->tap->meter, conn->peer);
 }
 
 static void on_connect(udp_host *self, udp_conn *conn, ENetPeer *peer)
@@ -58,7 +58,7 @@ static void on_connect(udp_host *self, udp_conn *conn, ENetPeer *peer)
     host_disable_throttle(peer);
     peer_disable_timeout(peer);
     if (self->measured)
-        meter_follow(self->tap->meter, peer, self->now_ms);
+        link_meter_follow(self->tap->meter, peer, self->now_ms);
     self->handlers->opened(self->user, &conn->base);
 }
 
@@ -125,7 +125,7 @@ void udp_host_poll(udp_host *self, uint64_t now_ms, const link_handlers *handler
     self->now_ms = now_ms;
     self->handlers = handlers;
     self->user = user;
-    tap_update(self->tap, now_ms);
+    host_monitor_update(self->tap, now_ms);
     host_pump(self->host, on_event, self);
     if (self->half_open)
         half_open_expire(self->half_open, link_pending_timeout_ms(handlers));
@@ -152,7 +152,7 @@ bool udp_host_start(udp_host *self, abandoned_calls *tally)
     self->host->maximumPacketSize = LINK_MAX_RELIABLE;
     self->host->maximumWaitingData = MAX_WAITING_BYTES;
     self->conns = calloc(self->host->peerCount, sizeof(udp_conn));
-    self->tap = self->conns ? tap_install(self->host) : NULL;
+    self->tap = self->conns ? host_monitor_install(self->host) : NULL;
     if (self->tap && !self->dialled)
         self->half_open = half_open_watch(self->host, self->tap->activity, tally, true);
     if (self->tap && (self->dialled || self->half_open))
@@ -167,7 +167,7 @@ void udp_host_stop(udp_host *self)
     for (size_t i = 0; self->conns && i < self->host->peerCount; i++)
         enet_peer_disconnect_now(&self->host->peers[i], self->conns[i].close_code);
     half_open_destroy(self->half_open);
-    tap_remove(self->tap);
+    host_monitor_remove(self->tap);
     free(self->conns);
 }
 
@@ -226,19 +226,19 @@ static size_t conn_backlog(const link_conn *base)
 static pt_link conn_figures(const link_conn *base)
 {
     const udp_conn *conn = (const udp_conn *)base;
-    return meter_figures(conn->owner->tap->meter, conn->peer);
+    return link_meter_figures(conn->owner->tap->meter, conn->peer);
 }
 
 static void conn_favour(link_conn *base, bool favoured)
 {
     const udp_conn *conn = (udp_conn *)base;
-    meter_favour(conn->owner->tap->meter, conn->peer, favoured);
+    link_meter_favour(conn->owner->tap->meter, conn->peer, favoured);
 }
 
 static bool conn_impair(link_conn *base, const pt_conditions *conditions)
 {
     const udp_conn *conn = (udp_conn *)base;
-    return impairer_set(conn->owner->tap->impairer, conn->peer, conditions);
+    return link_simulator_set(conn->owner->tap->impairer, conn->peer, conditions);
 }
 
 static void conn_outwait(link_conn *base, uint32_t silence_ms)

@@ -14,7 +14,7 @@ typedef struct udp_host {
     transport *via;
     bool dialled, measured;
     ENetHost *host;
-    tap *tap;
+    host_monitor *tap;
     half_open *half_open;
     udp_conn *conns; /* one for each of the host's peers */
     size_t lingering;

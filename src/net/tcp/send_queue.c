@@ -7,40 +7,40 @@
 
 enum { KEPT_CAPACITY = 65536 };
 
-static uint64_t end_of(const spool *self)
+static uint64_t end_of(const send_queue *self)
 {
     return self->written + self->bytes.size;
 }
 
-static bool add_latest(spool *self, const void *data, size_t size)
+static bool add_latest(send_queue *self, const void *data, size_t size)
 {
     if (self->latest.failed)
         buffer_free(&self->latest);
     if (self->latest_is_old)
         buffer_truncate(&self->latest, 0);
     self->latest_is_old = false;
-    if (size > LINK_MAX_LATEST || self->latest.size + size > SPOOL_MAX_LATEST)
+    if (size > LINK_MAX_LATEST || self->latest.size + size > SEND_QUEUE_MAX_LATEST)
         return false;
     buffer_append(&self->latest, &(uint16_t){(uint16_t)size}, sizeof(uint16_t));
     buffer_append(&self->latest, data, size);
     return !self->latest.failed;
 }
 
-bool spool_add(spool *self, delivery how, const void *data, size_t size)
+bool send_queue_add(send_queue *self, delivery how, const void *data, size_t size)
 {
     if (size == 0)
         return true;
     if (how == DELIVER_LATEST)
         return add_latest(self, data, size);
-    if (size > LINK_MAX_RELIABLE || self->bytes.size + size > SPOOL_MAX_BYTES)
+    if (size > LINK_MAX_RELIABLE || self->bytes.size + size > SEND_QUEUE_MAX_BYTES)
         return false;
-    self->reliable_bytes = spool_backlog(self) + size;
+    self->reliable_bytes = send_queue_backlog(self) + size;
     self->kind->put(self->frames, data, size);
     self->reliable_end = end_of(self);
     return !self->bytes.failed;
 }
 
-void spool_write(spool *self)
+void send_queue_write(send_queue *self)
 {
     buffer *bytes = &self->bytes;
     if (bytes->size == 0 || bytes->failed)
@@ -60,7 +60,7 @@ void spool_write(spool *self)
 }
 
 /* Asks the kernel only when the answer could change. */
-static bool has_left(spool *self, uint64_t position, size_t slack)
+static bool has_left(send_queue *self, uint64_t position, size_t slack)
 {
     if (position > self->left + slack) {
         size_t unsent = socket_unsent(self->socket);
@@ -69,7 +69,7 @@ static bool has_left(spool *self, uint64_t position, size_t slack)
     return position <= self->left + slack;
 }
 
-static void commit_latest(spool *self)
+static void commit_latest(send_queue *self)
 {
     uint16_t size;
     for (size_t at = 0; at < self->latest.size; at += sizeof size + size) {
@@ -80,23 +80,24 @@ static void commit_latest(spool *self)
     self->latest_end = end_of(self);
 }
 
-void spool_flush(spool *self)
+void send_queue_flush(send_queue *self)
 {
-    if (self->latest.size && !self->latest.failed && has_left(self, self->latest_end, SPOOL_SLACK))
+    if (self->latest.size && !self->latest.failed &&
+        has_left(self, self->latest_end, SEND_QUEUE_SLACK))
         commit_latest(self);
     self->latest_is_old = true;
-    spool_write(self);
+    send_queue_write(self);
     has_left(self, self->reliable_end, 0);
 }
 
-size_t spool_backlog(const spool *self)
+size_t send_queue_backlog(const send_queue *self)
 {
     if (self->reliable_end <= self->left)
         return 0;
     return (size_t)MIN(self->reliable_bytes, self->reliable_end - self->left);
 }
 
-void spool_release(spool *self)
+void send_queue_release(send_queue *self)
 {
     buffer_free(&self->bytes);
     buffer_free(&self->latest);

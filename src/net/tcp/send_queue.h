@@ -6,14 +6,14 @@
 #include "net/tcp/framing.h"
 
 enum {
-    SPOOL_MAX_BYTES = 4 << 20,    /* past this, a reliable send fails */
-    SPOOL_MAX_LATEST = 256 << 10, /* in one tick; more is lost */
-    SPOOL_SLACK = 4096            /* of older state that may still be unsent when more follows */
+    SEND_QUEUE_MAX_BYTES = 4 << 20,    /* past this, a reliable send fails */
+    SEND_QUEUE_MAX_LATEST = 256 << 10, /* in one tick; more is lost */
+    SEND_QUEUE_SLACK = 4096 /* of older state that may still be unsent when more follows */
 };
 
 /* Zeroed and given its first three members, it is empty. Positions count from the stream's start.
  */
-typedef struct spool {
+typedef struct send_queue {
     const framing *kind;
     framer *frames;
     int socket;
@@ -25,15 +25,15 @@ typedef struct spool {
     uint64_t reliable_end, latest_end;
     size_t reliable_bytes; /* of messages that may not have left */
     uint64_t writes;
-} spool;
+} send_queue;
 
-bool spool_add(spool *self, delivery how, const void *data, size_t size);
+bool send_queue_add(send_queue *self, delivery how, const void *data, size_t size);
 /* Gives the kernel what it will take of `bytes`. */
-void spool_write(spool *self);
+void send_queue_write(send_queue *self);
 /* The same, with the latest state if its turn has come. It ends a tick. */
-void spool_flush(spool *self);
+void send_queue_flush(send_queue *self);
 /* Reliable bytes that have not left the machine, at most. */
-size_t spool_backlog(const spool *self);
-void spool_release(spool *self);
+size_t send_queue_backlog(const send_queue *self);
+void send_queue_release(send_queue *self);
 
 #endif

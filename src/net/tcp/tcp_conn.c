@@ -12,22 +12,23 @@ enum {
     READ_SIZE = 16384,
     READS_PER_POLL = 16,  /* more than the kernel holds, so one poll ends a stall */
     SETTLING_WRITES = 16, /* the kernel's deviation starts as a guess */
-    MAX_UNREAD = SPOOL_MAX_BYTES + 2 * SPOOL_MAX_LATEST /* only unread pongs can pass this */
+    MAX_UNREAD =
+        SEND_QUEUE_MAX_BYTES + 2 * SEND_QUEUE_MAX_LATEST /* only unread pongs can pass this */
 };
 
-static stream *owner_of(const stream_conn *conn)
+static stream *owner_of(const tcp_conn *conn)
 {
     return (stream *)conn->base.via;
 }
 
-static void enter(stream_conn *conn, stream_phase phase, uint64_t limit_ms)
+static void enter(tcp_conn *conn, stream_phase phase, uint64_t limit_ms)
 {
     conn->phase = phase;
     conn->since_ms = owner_of(conn)->now_ms;
     conn->limit_ms = limit_ms;
 }
 
-void stream_conn_drop(stream_conn *conn)
+void tcp_conn_drop(tcp_conn *conn)
 {
     stream *owner = owner_of(conn);
     if (conn->phase == STREAM_GONE)
@@ -38,27 +39,27 @@ void stream_conn_drop(stream_conn *conn)
     owner->gone++;
 }
 
-void stream_conn_abandon(stream_conn *conn)
+void tcp_conn_abandon(tcp_conn *conn)
 {
     abandoned_calls *tally = &owner_of(conn)->abandoned;
     tally->count++;
     text_copy(tally->last_address, sizeof tally->last_address, conn->base.address);
-    stream_conn_drop(conn);
+    tcp_conn_drop(conn);
 }
 
-void stream_conn_free(stream_conn *conn)
+void tcp_conn_free(tcp_conn *conn)
 {
     stream *owner = owner_of(conn);
-    stream_conn_drop(conn);
+    tcp_conn_drop(conn);
     DL_DELETE(owner->conns, conn);
     owner->gone--;
     owner->kind->release(&conn->frames);
-    spool_release(&conn->out);
+    send_queue_release(&conn->out);
     free(conn);
 }
 
 /* The other end has finished, failed or gone silent. */
-static void lose(stream_conn *conn, uint32_t code)
+static void lose(tcp_conn *conn, uint32_t code)
 {
     const stream *owner = owner_of(conn);
     bool known = conn->phase == STREAM_OPEN || conn->frames.dialled;
@@ -69,15 +70,15 @@ static void lose(stream_conn *conn, uint32_t code)
         owner->handlers->closed(owner->user, &conn->base, code);
 }
 
-static void cut_off(stream_conn *conn)
+static void cut_off(tcp_conn *conn)
 {
     lose(conn, LINK_LOST);
-    stream_conn_drop(conn);
+    tcp_conn_drop(conn);
 }
 
 /* A parting connection reads on until the other end closes: closing with bytes unread would reset
  * it, and could take our last messages along. */
-static void after_writing(stream_conn *conn)
+static void after_writing(tcp_conn *conn)
 {
     bool more = conn->out.bytes.size > 0;
     if (more != conn->awaits_room)
@@ -90,25 +91,25 @@ static void after_writing(stream_conn *conn)
     }
 }
 
-static void write_out(stream_conn *conn)
+static void write_out(tcp_conn *conn)
 {
     if (conn->phase == STREAM_GONE)
         return;
-    spool_write(&conn->out);
+    send_queue_write(&conn->out);
     after_writing(conn);
 }
 
-void stream_conn_flush(stream_conn *conn)
+void tcp_conn_flush(tcp_conn *conn)
 {
     if (conn->phase != STREAM_OPEN)
         return;
-    spool_flush(&conn->out);
+    send_queue_flush(&conn->out);
     after_writing(conn);
 }
 
 static void on_opened(void *user)
 {
-    stream_conn *conn = user;
+    tcp_conn *conn = user;
     const stream *owner = owner_of(conn);
     enter(conn, STREAM_OPEN, MAX(conn->limit_ms, LINK_TIMEOUT_MS));
     conn->base.loopback &= !conn->frames.second_hand;
@@ -118,13 +119,13 @@ static void on_opened(void *user)
 
 static void on_received(void *user, const uint8_t *data, size_t size)
 {
-    stream_conn *conn = user;
+    tcp_conn *conn = user;
     const stream *owner = owner_of(conn);
     if (conn->phase == STREAM_OPEN)
         owner->handlers->received(owner->user, &conn->base, data, size);
 }
 
-static void take(stream_conn *conn, const uint8_t *data, size_t size)
+static void take(tcp_conn *conn, const uint8_t *data, size_t size)
 {
     conn->read += size;
     if (conn->phase == STREAM_OPEN)
@@ -135,7 +136,7 @@ static void take(stream_conn *conn, const uint8_t *data, size_t size)
         lose(conn, conn->frames.code);
 }
 
-void stream_conn_serve(stream_conn *conn)
+void tcp_conn_serve(tcp_conn *conn)
 {
     uint8_t space[READ_SIZE];
     long count = READ_SIZE;
@@ -149,7 +150,7 @@ void stream_conn_serve(stream_conn *conn)
         cut_off(conn);
 }
 
-void stream_conn_tend(stream_conn *conn)
+void tcp_conn_tend(tcp_conn *conn)
 {
     uint64_t now_ms = owner_of(conn)->now_ms;
     double seconds = (double)(now_ms - conn->traffic.since_ms) / 1000;
@@ -163,15 +164,14 @@ void stream_conn_tend(stream_conn *conn)
     }
     bool overdue = now_ms >= conn->since_ms + conn->limit_ms;
     if (overdue && conn->phase == STREAM_GREETING && !conn->frames.dialled)
-        stream_conn_abandon(conn);
+        tcp_conn_abandon(conn);
     else if (overdue || conn->out.bytes.failed)
         cut_off(conn);
 }
 
-stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
-                               const char *dialled)
+tcp_conn *tcp_conn_begin(stream *owner, int socket, const endpoint *other, const char *dialled)
 {
-    stream_conn *conn = calloc(1, sizeof *conn);
+    tcp_conn *conn = calloc(1, sizeof *conn);
     if (!conn) {
         socket_close(socket);
         return NULL;
@@ -183,7 +183,7 @@ stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
                             .user = conn,
                             .opened = on_opened,
                             .received = on_received};
-    conn->out = (spool){.kind = owner->kind, .frames = &conn->frames, .socket = socket};
+    conn->out = (send_queue){.kind = owner->kind, .frames = &conn->frames, .socket = socket};
     conn->traffic.in_per_s = conn->traffic.out_per_s = PT_UNKNOWN;
     enter(conn, STREAM_GREETING,
           dialled ? LINK_TIMEOUT_MS
@@ -192,7 +192,7 @@ stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
     owner->live++;
     if (!owner->kind->start(&conn->frames, dialled) ||
         !watcher_add((int)owner->base.socket, socket, WATCH_READ, conn)) {
-        stream_conn_drop(conn);
+        tcp_conn_drop(conn);
         return NULL;
     }
     after_writing(conn);
@@ -201,15 +201,15 @@ stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
 
 static bool conn_send(link_conn *base, delivery how, const void *data, size_t size)
 {
-    stream_conn *conn = (stream_conn *)base;
-    return conn->phase == STREAM_OPEN && spool_add(&conn->out, how, data, size);
+    tcp_conn *conn = (tcp_conn *)base;
+    return conn->phase == STREAM_OPEN && send_queue_add(&conn->out, how, data, size);
 }
 
 static void conn_close(link_conn *base, uint32_t code)
 {
-    stream_conn *conn = (stream_conn *)base;
+    tcp_conn *conn = (tcp_conn *)base;
     if (conn->phase == STREAM_GREETING)
-        stream_conn_drop(conn);
+        tcp_conn_drop(conn);
     if (conn->phase != STREAM_OPEN)
         return;
     enter(conn, STREAM_PARTING, LINK_LINGER_MS);
@@ -220,13 +220,13 @@ static void conn_close(link_conn *base, uint32_t code)
 
 static size_t conn_backlog(const link_conn *base)
 {
-    return spool_backlog(&((const stream_conn *)base)->out);
+    return send_queue_backlog(&((const tcp_conn *)base)->out);
 }
 
 /* Loss stays unknown: the kernel counts its own resends, but not the other end's. */
 static pt_link conn_figures(const link_conn *base)
 {
-    const stream_conn *conn = (const stream_conn *)base;
+    const tcp_conn *conn = (const tcp_conn *)base;
     pt_link link = pt_link_unknown();
     if (conn->phase != STREAM_OPEN)
         return link;
@@ -240,7 +240,7 @@ static pt_link conn_figures(const link_conn *base)
 
 static uint64_t conn_silence(const link_conn *base)
 {
-    const stream_conn *conn = (const stream_conn *)base;
+    const tcp_conn *conn = (const tcp_conn *)base;
     return conn->phase == STREAM_OPEN ? owner_of(conn)->now_ms - conn->since_ms : UINT64_MAX;
 }
 
@@ -253,12 +253,12 @@ static bool conn_impair(link_conn *base, const pt_conditions *conditions)
 
 static void conn_outwait(link_conn *base, uint32_t silence_ms)
 {
-    stream_conn *conn = (stream_conn *)base;
+    tcp_conn *conn = (tcp_conn *)base;
     if (conn->phase < STREAM_PARTING)
         conn->limit_ms = (uint64_t)silence_ms + LINK_TIMEOUT_MS;
 }
 
-void stream_conn_offer(transport_ops *ops)
+void tcp_conn_offer(transport_ops *ops)
 {
     ops->send = conn_send;
     ops->close = conn_close;

@@ -13,12 +13,12 @@ typedef enum stream_phase {
     STREAM_GONE     /* to be freed, outside any handler */
 } stream_phase;
 
-typedef struct stream_conn {
+typedef struct tcp_conn {
     link_conn base;
-    struct stream_conn *prev, *next;
+    struct tcp_conn *prev, *next;
     stream_phase phase;
     framer frames;
-    spool out;
+    send_queue out;
     bool awaits_room, closed_by_us, half_closed;
     uint64_t since_ms, limit_ms; /* of this phase; when open, of silence */
     uint64_t read;
@@ -26,7 +26,7 @@ typedef struct stream_conn {
         uint64_t since_ms, read, written;
         double in_per_s, out_per_s;
     } traffic;
-} stream_conn;
+} tcp_conn;
 
 typedef struct stream {
     transport base; /* its socket is the watcher */
@@ -35,7 +35,7 @@ typedef struct stream {
     int listener; /* -1 if it dialled */
     bool paused;  /* not accepting, for want of descriptors or room */
     bool polled;
-    stream_conn *conns; /* oldest first */
+    tcp_conn *conns; /* oldest first */
     size_t live, gone, limit;
     abandoned_calls abandoned;
     uint64_t now_ms, tended_ms, accepted_ms;
@@ -44,19 +44,18 @@ typedef struct stream {
 } stream;
 
 /* Takes the socket, on failure too. `dialled` is the HOST:PORT, or NULL if it was accepted. */
-stream_conn *stream_conn_begin(stream *owner, int socket, const endpoint *other,
-                               const char *dialled);
+tcp_conn *tcp_conn_begin(stream *owner, int socket, const endpoint *other, const char *dialled);
 /* Reads and writes what it can. */
-void stream_conn_serve(stream_conn *conn);
-void stream_conn_flush(stream_conn *conn);
+void tcp_conn_serve(tcp_conn *conn);
+void tcp_conn_flush(tcp_conn *conn);
 /* Keeps its deadline and its traffic figures. Call it a few times a second. */
-void stream_conn_tend(stream_conn *conn);
+void tcp_conn_tend(tcp_conn *conn);
 /* Closes its socket now, and calls no handler. */
-void stream_conn_drop(stream_conn *conn);
+void tcp_conn_drop(tcp_conn *conn);
 /* The same for a caller that has not finished its greeting, which is counted. */
-void stream_conn_abandon(stream_conn *conn);
-void stream_conn_free(stream_conn *conn);
+void tcp_conn_abandon(tcp_conn *conn);
+void tcp_conn_free(tcp_conn *conn);
 /* Fills in the operations on a connection. */
-void stream_conn_offer(transport_ops *ops);
+void tcp_conn_offer(transport_ops *ops);
 
 #endif

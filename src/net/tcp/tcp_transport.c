@@ -10,11 +10,11 @@ enum { TEND_MS = 250, ACCEPTS_PER_ROUND = 64 };
 
 static bool make_room(stream *self)
 {
-    for (stream_conn *conn = self->conns; conn && self->live >= self->limit; conn = conn->next) {
+    for (tcp_conn *conn = self->conns; conn && self->live >= self->limit; conn = conn->next) {
         if (conn->phase == STREAM_GREETING)
-            stream_conn_abandon(conn);
+            tcp_conn_abandon(conn);
         else if (conn->phase == STREAM_PARTING)
-            stream_conn_drop(conn);
+            tcp_conn_drop(conn);
     }
     return self->live < self->limit;
 }
@@ -35,7 +35,7 @@ static bool may_soon_have_room(const stream *self)
     if (self->live < self->limit || !self->handlers->pending_timeout_ms ||
         self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TEND_MS)
         return false;
-    for (const stream_conn *conn = self->conns; conn; conn = conn->next)
+    for (const tcp_conn *conn = self->conns; conn; conn = conn->next)
         if (conn->phase == STREAM_GREETING || conn->phase == STREAM_PARTING)
             return false;
     return true;
@@ -54,16 +54,16 @@ static void accept_callers(stream *self)
             set_paused(self, socket == SOCKET_FAILED);
             return;
         }
-        stream_conn *conn = NULL;
+        tcp_conn *conn = NULL;
         bool spared = self->handlers->spares_descriptors && socket_is_in_reserve(socket);
         if (!spared && make_room(self))
-            conn = stream_conn_begin(self, socket, &from, NULL);
+            conn = tcp_conn_begin(self, socket, &from, NULL);
         else
             socket_close(socket);
         if (!conn)
             continue;
         self->accepted_ms = self->now_ms;
-        stream_conn_serve(conn);
+        tcp_conn_serve(conn);
     }
 }
 
@@ -76,7 +76,7 @@ static void serve_ready(stream *self)
         count = watcher_ready((int)self->base.socket, ready);
         for (size_t i = 0; i < count; i++) {
             if (ready[i])
-                stream_conn_serve(ready[i]);
+                tcp_conn_serve(ready[i]);
             else
                 accept_callers(self);
         }
@@ -85,10 +85,10 @@ static void serve_ready(stream *self)
 
 static void free_gone(stream *self)
 {
-    for (stream_conn *conn = self->conns, *next; conn && self->gone; conn = next) {
+    for (tcp_conn *conn = self->conns, *next; conn && self->gone; conn = next) {
         next = conn->next;
         if (conn->phase == STREAM_GONE)
-            stream_conn_free(conn);
+            tcp_conn_free(conn);
     }
 }
 
@@ -105,8 +105,8 @@ static void stream_poll(transport *base, uint64_t now_ms, const link_handlers *h
     if (now_ms - self->tended_ms >= TEND_MS) {
         self->tended_ms = now_ms;
         set_paused(self, false);
-        for (stream_conn *conn = self->conns; conn; conn = conn->next)
-            stream_conn_tend(conn);
+        for (tcp_conn *conn = self->conns; conn; conn = conn->next)
+            tcp_conn_tend(conn);
     }
     free_gone(self);
     char text[ABANDONED_TEXT_SIZE];
@@ -116,14 +116,14 @@ static void stream_poll(transport *base, uint64_t now_ms, const link_handlers *h
 
 static void stream_flush(transport *base)
 {
-    for (stream_conn *conn = ((stream *)base)->conns; conn; conn = conn->next)
-        stream_conn_flush(conn);
+    for (tcp_conn *conn = ((stream *)base)->conns; conn; conn = conn->next)
+        tcp_conn_flush(conn);
 }
 
 static bool stream_closing(const transport *base)
 {
     const stream *self = (const stream *)base;
-    for (const stream_conn *conn = self->conns; conn; conn = conn->next)
+    for (const tcp_conn *conn = self->conns; conn; conn = conn->next)
         if (conn->phase == STREAM_PARTING && conn->closed_by_us &&
             self->now_ms - conn->since_ms < LINK_CLOSING_MS)
             return true;
@@ -139,11 +139,11 @@ static bool stream_idle(const transport *base)
 static void stream_destroy(transport *base)
 {
     stream *self = (stream *)base;
-    for (stream_conn *conn = self->conns, *next; conn; conn = next) {
+    for (tcp_conn *conn = self->conns, *next; conn; conn = next) {
         next = conn->next;
         link_close(&conn->base, LINK_LOST);
-        stream_conn_serve(conn); /* with nothing left unread, closing does not reset it */
-        stream_conn_free(conn);
+        tcp_conn_serve(conn); /* with nothing left unread, closing does not reset it */
+        tcp_conn_free(conn);
     }
     socket_close(self->listener);
     socket_close((int)base->socket);
@@ -169,12 +169,11 @@ static stream *create(const framing *kind, size_t limit)
                      .kind = kind,
                      .listener = -1,
                      .limit = limit};
-    stream_conn_offer(&self->ops);
+    tcp_conn_offer(&self->ops);
     return self;
 }
 
-transport *stream_listen(const framing *kind, const char *address, size_t connections,
-                         pt_error *error)
+transport *tcp_listen(const framing *kind, const char *address, size_t connections, pt_error *error)
 {
     endpoint bound;
     if (!endpoint_resolve(address, &bound, error))
@@ -191,15 +190,15 @@ transport *stream_listen(const framing *kind, const char *address, size_t connec
     return NULL;
 }
 
-link_conn *stream_dial(const framing *kind, const char *address, pt_error *error)
+link_conn *tcp_dial(const framing *kind, const char *address, pt_error *error)
 {
     endpoint server;
     if (!endpoint_resolve(address, &server, error))
         return NULL;
     stream *self = create(kind, 1);
     int socket = self ? socket_connect(&server) : -1;
-    stream_conn *conn =
-        socket < 0 ? NULL : stream_conn_begin(self, socket, &server, endpoint_bare(address));
+    tcp_conn *conn =
+        socket < 0 ? NULL : tcp_conn_begin(self, socket, &server, endpoint_bare(address));
     if (conn)
         return &conn->base;
     error_set(error, "cannot connect: %s", os_last_error());

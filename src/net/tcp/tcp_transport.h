@@ -7,9 +7,9 @@
 
 /* At the limit, a newcomer takes the place of the oldest connection that is not open. If all are
  * open, it is hung up on. */
-transport *stream_listen(const framing *kind, const char *address, size_t connections,
-                         pt_error *error);
+transport *tcp_listen(const framing *kind, const char *address, size_t connections,
+                      pt_error *error);
 /* As udp_dial(). The error leaves it to the caller to name the address. */
-link_conn *stream_dial(const framing *kind, const char *address, pt_error *error);
+link_conn *tcp_dial(const framing *kind, const char *address, pt_error *error);
 
 #endif

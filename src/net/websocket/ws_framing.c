@@ -16,7 +16,7 @@ enum { FIRST_OWN_STATUS = 4000, OWN_STATUSES = 1000 }; /* the range left to appl
 typedef struct websocket {
     wslay_event_context_ptr frames;
     bool upgraded, in_control_frame;
-    char key[UPGRADE_KEY_SIZE];
+    char key[WS_HANDSHAKE_KEY_SIZE];
     /* The HTTP head, then each message. wslay would allocate for every fragment, however small. */
     buffer partial;
     const uint8_t *unread;
@@ -142,13 +142,13 @@ static bool start(framer *self, const char *host)
     ws->frames = frames;
     wslay_event_config_set_no_buffering(frames, 1);
     if (self->dialled)
-        upgrade_request(self->out, host, ws->key);
+        ws_handshake_request(self->out, host, ws->key);
     return true;
 }
 
 static bool head_is_over(const buffer *head)
 {
-    return head->failed || head->size > UPGRADE_MAX_HEAD ||
+    return head->failed || head->size > WS_HANDSHAKE_MAX_HEAD ||
            (head->size >= 4 && memcmp(head->data + head->size - 4, "\r\n\r\n", 4) == 0) ||
            /* Not HTTP from either side, so there is no end to wait for. */
            (head->size == 4 && memcmp(head->data, "GET ", 4) != 0 &&
@@ -161,8 +161,8 @@ static void take_head(framer *self, websocket *ws)
         buffer_append(&ws->partial, ws->unread++, 1);
     if (!head_is_over(&ws->partial))
         return;
-    ws->upgraded = self->dialled ? upgrade_accepted(&ws->partial, ws->key)
-                                 : upgrade_answer(self->out, &ws->partial, &self->second_hand);
+    ws->upgraded = self->dialled ? ws_handshake_accepted(&ws->partial, ws->key)
+                                 : ws_handshake_answer(self->out, &ws->partial, &self->second_hand);
     self->ended = !ws->upgraded;
     buffer_free(&ws->partial);
     if (ws->upgraded)

@@ -85,11 +85,12 @@ static const char *proof_of(const char *key, char out[PROOF_SIZE])
                              sodium_base64_VARIANT_ORIGINAL);
 }
 
-void upgrade_request(buffer *out, const char *host, char key[UPGRADE_KEY_SIZE])
+void ws_handshake_request(buffer *out, const char *host, char key[WS_HANDSHAKE_KEY_SIZE])
 {
     uint8_t nonce[NONCE_SIZE];
     randombytes_buf(nonce, sizeof nonce);
-    sodium_bin2base64(key, UPGRADE_KEY_SIZE, nonce, sizeof nonce, sodium_base64_VARIANT_ORIGINAL);
+    sodium_bin2base64(key, WS_HANDSHAKE_KEY_SIZE, nonce, sizeof nonce,
+                      sodium_base64_VARIANT_ORIGINAL);
     buffer_printf(out,
                   "GET / HTTP/1.1\r\nHost: %s\r\n" SWITCH_HEADERS
                   "Sec-WebSocket-Key: %s\r\nSec-WebSocket-Version: 13\r\n\r\n",
@@ -105,17 +106,17 @@ static bool refuse(buffer *out, const char *status, const char *why)
     return false;
 }
 
-bool upgrade_answer(buffer *out, const buffer *head, bool *second_hand)
+bool ws_handshake_answer(buffer *out, const buffer *head, bool *second_hand)
 {
     headers found;
     char proof[PROOF_SIZE];
-    if (head->size > UPGRADE_MAX_HEAD)
+    if (head->size > WS_HANDSHAKE_MAX_HEAD)
         return refuse(out, "431 Request Header Fields Too Large", "The request is over 8 KiB.");
     if (!read_head(head, HTTP_REQUEST, &found) || found.parser.method != HTTP_GET)
         return refuse(out, "400 Bad Request", "This port takes a game's players, by WebSocket.");
     if (strcmp(found.values[VERSION], "13") != 0)
         return refuse(out, "426 Upgrade Required", "Sec-WebSocket-Version must be 13.");
-    if (strlen(found.values[KEY]) != UPGRADE_KEY_SIZE - 1)
+    if (strlen(found.values[KEY]) != WS_HANDSHAKE_KEY_SIZE - 1)
         return refuse(out, "400 Bad Request", "Sec-WebSocket-Key must be 16 bytes in base64.");
     *second_hand =
         found.present[ORIGIN] || found.present[FORWARDED] || found.present[FORWARDED_FOR];
@@ -126,11 +127,11 @@ bool upgrade_answer(buffer *out, const buffer *head, bool *second_hand)
     return true;
 }
 
-bool upgrade_accepted(const buffer *head, const char key[UPGRADE_KEY_SIZE])
+bool ws_handshake_accepted(const buffer *head, const char key[WS_HANDSHAKE_KEY_SIZE])
 {
     headers found;
     char proof[PROOF_SIZE];
-    return head->size <= UPGRADE_MAX_HEAD && read_head(head, HTTP_RESPONSE, &found) &&
+    return head->size <= WS_HANDSHAKE_MAX_HEAD && read_head(head, HTTP_RESPONSE, &found) &&
            found.parser.status_code == HTTP_STATUS_SWITCHING_PROTOCOLS &&
            strcmp(found.values[ACCEPT], proof_of(key, proof)) == 0;
 }

@@ -4,13 +4,13 @@
 
 #include "base/buffer.h"
 
-enum { UPGRADE_KEY_SIZE = 25, UPGRADE_MAX_HEAD = 8192 };
+enum { WS_HANDSHAKE_KEY_SIZE = 25, WS_HANDSHAKE_MAX_HEAD = 8192 };
 
 /* Writes a request, and makes the key that its answer must match. */
-void upgrade_request(buffer *out, const char *host, char key[UPGRADE_KEY_SIZE]);
+void ws_handshake_request(buffer *out, const char *host, char key[WS_HANDSHAKE_KEY_SIZE]);
 /* Writes the answer to a request's head. False if that is a refusal. `second_hand` says that the
  * request came from a web page or through a proxy. */
-bool upgrade_answer(buffer *out, const buffer *head, bool *second_hand);
-bool upgrade_accepted(const buffer *head, const char key[UPGRADE_KEY_SIZE]);
+bool ws_handshake_answer(buffer *out, const buffer *head, bool *second_hand);
+bool ws_handshake_accepted(const buffer *head, const char key[WS_HANDSHAKE_KEY_SIZE]);
 
 #endif

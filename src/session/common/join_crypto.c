@@ -6,7 +6,7 @@
 
 enum { ENVELOPE = 16, TOKEN_PART = PT_TOKEN_SIZE / 4, MARK_AT = 2 * TOKEN_PART };
 
-bool sealing_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet)
+bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet)
 {
     size_t room = payload->size + NOISE_MAX_OVERHEAD;
     size_t size;
@@ -25,7 +25,7 @@ bool sealing_wrap(noise *state, play_message type, const pt_writer *payload, buf
     return ok && !packet->failed;
 }
 
-bool sealing_unwrap(noise *state, message *in, buffer *payload)
+bool join_crypto_unwrap(noise *state, message *in, buffer *payload)
 {
     pt_reader *value = get_key(in, JOIN_NOISE);
     size_t size = 0;
@@ -37,7 +37,7 @@ bool sealing_unwrap(noise *state, message *in, buffer *payload)
            noise_read(state, sealed, size, (uint8_t *)payload->data, &payload->size);
 }
 
-void sealing_wipe(buffer *secret)
+void join_crypto_wipe(buffer *secret)
 {
     if (secret->data)
         sodium_memzero(secret->data, secret->capacity);
@@ -51,7 +51,7 @@ static void write_mark(const uint8_t key[KEY_SIZE], char out[MARK_AT + 1])
     sodium_bin2hex(out, MARK_AT + 1, digest, sizeof digest);
 }
 
-void sealing_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE])
+void join_crypto_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE])
 {
     uint8_t secret[TOKEN_PART];
     randombytes_buf(secret, sizeof secret);
@@ -59,7 +59,7 @@ void sealing_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE])
     write_mark(key, token + MARK_AT);
 }
 
-bool sealing_token_is_from(const uint8_t key[KEY_SIZE], const char *token)
+bool join_crypto_token_is_from(const uint8_t key[KEY_SIZE], const char *token)
 {
     char mark[MARK_AT + 1];
     write_mark(key, mark);

@@ -11,15 +11,15 @@
 #define PLAY_PROLOGUE "peertop play 2"
 
 /* Replaces `packet` with a message of that type, which holds the next Noise message. */
-bool sealing_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet);
+bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet);
 /* Opens the Noise message in `in`. False if it is not genuine. Wipe `payload` either way. */
-bool sealing_unwrap(noise *state, message *in, buffer *payload);
+bool join_crypto_unwrap(noise *state, message *in, buffer *payload);
 /* Zeroes a buffer, and frees it. */
-void sealing_wipe(buffer *secret);
+void join_crypto_wipe(buffer *secret);
 
 /* A token is random digits and then a digest of the session's key, so that a player can keep it
  * from any other session without having pinned that key. */
-void sealing_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE]);
-bool sealing_token_is_from(const uint8_t key[KEY_SIZE], const char *token);
+void join_crypto_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE]);
+bool join_crypto_token_is_from(const uint8_t key[KEY_SIZE], const char *token);
 
 #endif

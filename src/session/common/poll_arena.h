@@ -5,12 +5,12 @@
 #include "peertop/exchange.h"
 
 /* Zeroed, it is empty. */
-typedef struct loans {
+typedef struct poll_arena {
     struct loan *first;
-} loans;
+} poll_arena;
 
 /* The copy is aligned for any type, and has a NUL after it. Its data is NULL if memory runs out. */
-pt_bytes loans_lend(loans *self, const void *data, size_t size);
-void loans_recall(loans *self);
+pt_bytes poll_arena_lend(poll_arena *self, const void *data, size_t size);
+void poll_arena_recall(poll_arena *self);
 
 #endif

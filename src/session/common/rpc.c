@@ -44,7 +44,7 @@ bool rpc_add_method(rpc_desk *desk, const pt_method *method, pt_error *error)
 
 void rpc_desk_release(rpc_desk *desk)
 {
-    loans_recall(&desk->lent);
+    poll_arena_recall(&desk->lent);
     free(desk->methods);
 }
 
@@ -144,7 +144,7 @@ static pt_bytes borrow_payload(rpc_line *line, message *in)
     size_t size = 0;
     const uint8_t *data = reader ? pt_read_bytes(reader, &size) : NULL;
     in->failed |= size > PT_MAX_PAYLOAD;
-    return loans_lend(&line->desk->lent, data, size);
+    return poll_arena_lend(&line->desk->lent, data, size);
 }
 
 static void take_question(rpc_line *line, link_conn *conn, message *in)
@@ -184,7 +184,7 @@ static void take_answer(rpc_line *line, message *in)
     open_request *asked = id_map_find(&line->asked, get_uint(in, ASK_ID));
     pt_bytes payload = borrow_payload(line, in);
     get_text(in, ASK_ERROR, why, sizeof why);
-    const char *error = *why ? loans_lend(&line->desk->lent, why, strlen(why)).data : "";
+    const char *error = *why ? poll_arena_lend(&line->desk->lent, why, strlen(why)).data : "";
     if (asked && message_ok(in) && payload.data && error)
         complete(line, asked,
                  (pt_completion){.ending = message_has(in, ASK_ERROR) ? PT_REJECTED : PT_REPLIED,

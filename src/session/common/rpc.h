@@ -11,7 +11,7 @@ typedef struct rpc_desk {
     pt_direction inbound;
     pt_method *methods;
     size_t method_count;
-    loans lent;
+    poll_arena lent;
     pt_id last_id;
 } rpc_desk;
 

@@ -6,8 +6,10 @@
 #include "peertop/player.h"
 
 /* Each takes the transport, on failure too, and ignores the config's address except in messages. */
-pt_session *session_over(transport *listener, const pt_session_config *config, pt_error *error);
-pt_player *player_over(link_conn *dialled, const pt_player_config *config, pt_error *error);
+pt_session *session_with_transport(transport *listener, const pt_session_config *config,
+                                   pt_error *error);
+pt_player *player_with_transport(link_conn *dialled, const pt_player_config *config,
+                                 pt_error *error);
 /* With no listener, a session can only have a local player. This listens as the config says. */
 transport *session_listen(const pt_session_config *config, pt_error *error);
 /* Joins the session's own player, in this process. Slot 0 is then for it alone. */

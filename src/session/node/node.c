@@ -101,7 +101,7 @@ static pt_session *open_session(transport *listener, pt_session_config config,
         if ((!config.state_dir || !*config.state_dir) && session_name_check(name, NULL))
             config.state_dir = own = local_folder(name, NULL);
     }
-    pt_session *session = session_over(listener, &config, error);
+    pt_session *session = session_with_transport(listener, &config, error);
     free(own);
     return session;
 }

@@ -86,7 +86,7 @@ bool pt_player_reject(pt_player *player, pt_id question, const char *why)
 void player_exchange_begin_poll(pt_player *player)
 {
     if (player->exchange)
-        loans_recall(&player->exchange->desk.lent);
+        poll_arena_recall(&player->exchange->desk.lent);
 }
 
 void player_exchange_take(pt_player *player, message *in)

@@ -69,7 +69,7 @@ bool player_prepare_join(pt_player *player, const pt_player_config *config, pt_e
     if (!join)
         return fail_memory(error);
     text_copy(join->resume_token, sizeof join->resume_token, config->resume_token);
-    return pin_open(&join->pin, config, error) && compose_hello(join, config, error);
+    return key_pin_open(&join->pin, config, error) && compose_hello(join, config, error);
 }
 
 void player_release_join(pt_player *player)
@@ -77,8 +77,8 @@ void player_release_join(pt_player *player)
     joining *join = player->joining;
     if (!join)
         return;
-    pin_close(&join->pin);
-    sealing_wipe(&join->hello);
+    key_pin_close(&join->pin);
+    join_crypto_wipe(&join->hello);
     buffer_free(&join->step);
     sodium_memzero(join, sizeof *join);
     free(join);
@@ -100,7 +100,7 @@ static void fail_handshake(pt_player *player)
 static void take_step(pt_player *player, play_message type, const pt_writer *payload)
 {
     joining *join = player->joining;
-    if (sealing_wrap(&join->state, type, payload, &join->step))
+    if (join_crypto_wrap(&join->state, type, payload, &join->step))
         send_step(player, &join->step);
     else
         fail_handshake(player);
@@ -131,16 +131,16 @@ static void send_hello(pt_player *player)
     pt_writer writer = pt_writer_over(space, sizeof space);
     memcpy(space, join->hello.data, join->hello.size);
     writer.size = join->hello.size;
-    if (sealing_token_is_from(join->state.remote_key, join->resume_token))
+    if (join_crypto_token_is_from(join->state.remote_key, join->resume_token))
         put_text((draft){&writer, join->hello_map_at}, JOIN_RESUME_TOKEN, join->resume_token);
-    sealing_wipe(&join->hello);
+    join_crypto_wipe(&join->hello);
     take_step(player, PLAY_JOIN, &writer);
     sodium_memzero(space, writer.size);
 }
 
 bool player_is_pinning(const pt_player *player)
 {
-    return player->joining && pin_is_writing(&player->joining->pin);
+    return player->joining && key_pin_is_writing(&player->joining->pin);
 }
 
 static void check_key(pt_player *player)
@@ -150,7 +150,7 @@ static void check_key(pt_player *player)
     join->key_unchecked = player_is_pinning(player);
     if (join->key_unchecked)
         return;
-    if (pin_check(&join->pin, join->state.remote_key, &why))
+    if (key_pin_check(&join->pin, join->state.remote_key, &why))
         send_hello(player);
     else
         player_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
@@ -160,14 +160,14 @@ static void take_key(pt_player *player, message *in)
 {
     joining *join = player->joining;
     buffer payload = {0};
-    bool genuine = sealing_unwrap(&join->state, in, &payload);
-    sealing_wipe(&payload);
+    bool genuine = join_crypto_unwrap(&join->state, in, &payload);
+    join_crypto_wipe(&payload);
     if (!genuine) {
         fail_handshake(player);
         return;
     }
     key_format(join->state.remote_key, player->session_key);
-    pin_offer(&join->pin, join->state.remote_key);
+    key_pin_offer(&join->pin, join->state.remote_key);
     check_key(player);
 }
 
@@ -215,7 +215,7 @@ static void take_sealed_welcome(pt_player *player, message *in)
 {
     buffer payload = {0};
     message welcome;
-    bool genuine = sealing_unwrap(&player->joining->state, in, &payload);
+    bool genuine = join_crypto_unwrap(&player->joining->state, in, &payload);
     pt_reader reader = pt_reader_over(payload.data, payload.size);
     if (genuine && message_read(&reader, &welcome) && welcome.type == PLAY_WELCOME) {
         take_welcome(player, &welcome);
@@ -223,7 +223,7 @@ static void take_sealed_welcome(pt_player *player, message *in)
     } else {
         fail_handshake(player);
     }
-    sealing_wipe(&payload);
+    join_crypto_wipe(&payload);
 }
 
 void player_take_greeting(pt_player *player, message *in)

@@ -16,16 +16,16 @@ static bool is_given(const char *text)
 
 static bool load(key_pin *pin, pt_error *error)
 {
-    json_t *root = stored_read(pin->path, format, error);
+    json_t *root = json_file_read(pin->path, format, error);
     if (!root)
         return false;
     const char *key = json_string_value(json_object_get(root, "key"));
     pin->known = key && key_parse(key, pin->key);
     json_decref(root);
-    return pin->known || stored_damaged(pin->path, error);
+    return pin->known || json_file_damaged(pin->path, error);
 }
 
-bool pin_open(key_pin *pin, const pt_player_config *config, pt_error *error)
+bool key_pin_open(key_pin *pin, const pt_player_config *config, pt_error *error)
 {
     if (is_given(config->session_key)) {
         pin->known = key_parse(config->session_key, pin->key);
@@ -63,11 +63,11 @@ static void keep(os_worker *writer, void *user)
     key_format(pin->key, key);
     if (os_exists(pin->path) ||
         (make_folder(pin->path, &pin->trouble) &&
-         stored_write(pin->path, format, json_pack("{s:s}", "key", key), false, &pin->trouble)))
+         json_file_write(pin->path, format, json_pack("{s:s}", "key", key), false, &pin->trouble)))
         load(pin, &pin->trouble);
 }
 
-void pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
+void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
 {
     if (!pin->path || pin->known)
         return;
@@ -77,12 +77,12 @@ void pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
         error_set(&pin->trouble, "cannot start a thread");
 }
 
-bool pin_is_writing(const key_pin *pin)
+bool key_pin_is_writing(const key_pin *pin)
 {
     return pin->writer && !os_worker_ended(pin->writer);
 }
 
-bool pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
+bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
 {
     char text[KEY_TEXT_SIZE];
     key_format(key, text);
@@ -101,7 +101,7 @@ bool pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
                 text);
 }
 
-void pin_close(key_pin *pin)
+void key_pin_close(key_pin *pin)
 {
     if (pin->writer)
         os_worker_join(pin->writer);

@@ -16,13 +16,13 @@ typedef struct key_pin {
 } key_pin;
 
 /* Fails if the config holds a secret and no way to check who gets it. Close it even then. */
-bool pin_open(key_pin *pin, const pt_player_config *config, pt_error *error);
+bool key_pin_open(key_pin *pin, const pt_player_config *config, pt_error *error);
 /* At the first use of a file, starts a thread that writes the key there. */
-void pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE]);
-bool pin_is_writing(const key_pin *pin);
+void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE]);
+bool key_pin_is_writing(const key_pin *pin);
 /* For an offered key, once the pin is not writing. The error says what the player can do. */
-bool pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error);
+bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error);
 /* Waits for the write. */
-void pin_close(key_pin *pin);
+void key_pin_close(key_pin *pin);
 
 #endif

@@ -35,7 +35,8 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     return (player->address && player->settings) || fail_memory(error);
 }
 
-pt_player *player_over(link_conn *dialled, const pt_player_config *config, pt_error *error)
+pt_player *player_with_transport(link_conn *dialled, const pt_player_config *config,
+                                 pt_error *error)
 {
     pt_player *player = calloc(1, sizeof *player);
     if (!player) {

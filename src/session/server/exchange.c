@@ -97,7 +97,7 @@ void exchange_begin_poll(pt_session *session)
     exchange *self = session->exchange;
     if (!self)
         return;
-    loans_recall(&self->desk.lent);
+    poll_arena_recall(&self->desk.lent);
     if (!self->started) {
         self->started = true;
         self->origin_ms = session->now_ms;

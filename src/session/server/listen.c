@@ -23,18 +23,18 @@ transport *session_listen(const pt_session_config *config, pt_error *error)
     size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
     if (!layout_check_linked(error))
         return NULL;
-    transport *parts[MERGE_MAX_PARTS] = {udp_listen(address, connections, true, error)};
+    transport *parts[MULTI_LISTENER_MAX_PARTS] = {udp_listen(address, connections, true, error)};
     size_t count = 1;
     for (size_t i = 0; i < COUNT(streams) && parts[count - 1]; i++) {
         if (!streams[i].address || !*streams[i].address)
             continue;
-        parts[count] = stream_listen(streams[i].kind, streams[i].address,
-                                     (size_t)config->max_peers + SPARE_STREAMS, error);
+        parts[count] = tcp_listen(streams[i].kind, streams[i].address,
+                                  (size_t)config->max_peers + SPARE_STREAMS, error);
         if (!parts[count++])
             error_prefix(error, "the %s port: ", streams[i].title);
     }
     if (parts[count - 1])
-        return merge_listeners(parts, count, error);
+        return multi_listener_create(parts, count, error);
     while (count > 0)
         transport_destroy(parts[--count]);
     return NULL;
@@ -47,7 +47,7 @@ static link_conn *dial(const char *address, pt_error *error)
     if (!endpoint_check(address, error))
         return NULL;
     const framing *kind = endpoint_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
-    link_conn *conn = stream_dial(kind, address, error);
+    link_conn *conn = tcp_dial(kind, address, error);
     if (!conn)
         error_prefix(error, "%s: ", address);
     return conn;
@@ -58,7 +58,7 @@ pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
     if (!check_not_null(config, error))
         return NULL;
     link_conn *conn = dial(config->address ? config->address : "", error);
-    return conn ? player_over(conn, config, error) : NULL;
+    return conn ? player_with_transport(conn, config, error) : NULL;
 }
 
 const char *pt_session_address(const pt_session *session)
@@ -70,7 +70,7 @@ const char *pt_session_address_on(const pt_session *session, const char *name)
 {
     if (!session || !name)
         return "";
-    const transport *part = session->listener ? merge_find(session->listener, name) : NULL;
+    const transport *part = session->listener ? multi_listener_find(session->listener, name) : NULL;
     return part ? part->address : "";
 }
 

@@ -73,7 +73,8 @@ static bool configure(pt_session *session, const pt_session_config *config, pt_e
            fail_memory(error);
 }
 
-pt_session *session_over(transport *listener, const pt_session_config *config, pt_error *error)
+pt_session *session_with_transport(transport *listener, const pt_session_config *config,
+                                   pt_error *error)
 {
     pt_session *session = calloc(1, sizeof *session);
     if (!session) {
@@ -93,7 +94,7 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
     if (!check_not_null(config, error))
         return NULL;
     transport *listener = session_listen(config, error);
-    return listener ? session_over(listener, config, error) : NULL;
+    return listener ? session_with_transport(listener, config, error) : NULL;
 }
 
 static bool can_log_in(const pt_player_config *config, pt_error *error)
@@ -112,7 +113,7 @@ pt_player *session_seat_local(pt_session *session, const pt_player_config *confi
     pt_player_config own = *config;
     own.session_key = session->key_text;
     if (conn)
-        return player_over(conn, &own, error);
+        return player_with_transport(conn, &own, error);
     error_set(error, "out of memory");
     return NULL;
 }

@@ -66,7 +66,7 @@ void streams_take_inputs(exchange *self, channel *from, message *in)
         in->failed |= size > PT_MAX_INPUT;
         if (items->failed || in->failed || sequence != from->taken[number] + 1)
             continue;
-        pt_bytes input = loans_lend(&self->desk.lent, data, size);
+        pt_bytes input = poll_arena_lend(&self->desk.lent, data, size);
         if (input.data)
             stream->take(stream->user, from->line.peer, ++from->taken[number], input);
     }

@@ -19,10 +19,10 @@ static void draw_banner(const dashboard *self, area *rest, tone style, buffer *t
 
 static void draw_simulation(const dashboard *self, area *rest)
 {
-    const model *session = dashboard_model(self);
-    const model_peer *first = NULL;
+    const session_mirror *session = dashboard_model(self);
+    const mirror_peer *first = NULL;
     size_t count = 0;
-    for (const model_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->simulated && count++ == 0)
             first = peer;
     if (!first)
@@ -105,8 +105,8 @@ static void draw_moment(dashboard *self, area *rest)
                       keymap_label(keys, "slower").text, keymap_label(keys, "faster").text);
     }
     draw_banner(self, rest, TONE_PAUSED, &text);
-    if (travel_history(self)->count > 0)
-        timeline_draw(self, pen_at(self->screen, area_inset(area_take_top(rest, 1), 1), 0));
+    if (playback_history(self)->count > 0)
+        timeline_draw(self, line_writer_at(self->screen, area_inset(area_take_top(rest, 1), 1), 0));
 }
 
 void banners_draw(dashboard *self, area *rest)

@@ -9,13 +9,13 @@ static int hint_width(const char *key, const char *label)
     return text_columns(key) + 1 + text_columns(label);
 }
 
-void footer_hint(pen *line, const char *key, const char *label)
+void footer_hint(line_writer *line, const char *key, const char *label)
 {
-    if (!*key || hint_width(key, label) > pen_room(line))
+    if (!*key || hint_width(key, label) > line_writer_room(line))
         return;
-    pen_text(line, TONE_KEY, key);
-    pen_skip(line, 1);
-    pen_text(line, TONE_TEXT, label);
+    line_writer_text(line, TONE_KEY, key);
+    line_writer_skip(line, 1);
+    line_writer_text(line, TONE_TEXT, label);
     line->x += GAP;
 }
 
@@ -24,9 +24,10 @@ static void click_hint(dashboard *self, size_t number)
     controls[number].run(self, &controls[number]);
 }
 
-static void draw_control(dashboard *self, const control *shown, const char *label, pen *line)
+static void draw_control(dashboard *self, const control *shown, const char *label,
+                         line_writer *line)
 {
-    pen start = *line;
+    line_writer start = *line;
     footer_hint(line, keymap_label(&self->keys, shown->name).text, label);
     dashboard_clickable(self, &start, line->x, click_hint, (size_t)(shown - controls));
 }
@@ -56,20 +57,20 @@ static int room_for_commands(const dashboard *self)
 }
 
 /* However narrow the screen is, the way out stays on it. Next come the help and the commands. */
-static void draw_hints(dashboard *self, pen line)
+static void draw_hints(dashboard *self, line_writer line)
 {
     const control *quit = control_find("quit");
     const control *help = control_find("help");
     int end = line.end;
-    pen_skip(&line, pen_room(&line) > NARROW);
-    pen_split_end(&line, room_for(self, quit));
+    line_writer_skip(&line, line_writer_room(&line) > NARROW);
+    line_writer_split_end(&line, room_for(self, quit));
     if (self->showing != SHOWING_TABLE)
         draw_control(self, control_find("back"), "Back", &line);
     draw_control(self, help, help->hint, &line);
     int reserved = room_for_commands(self) - GAP;
     for (const control *each = controls; each->name; each++)
         if (each != quit && each != help && !each->subject && label_of(self, each) &&
-            room_for(self, each) + reserved <= pen_room(&line))
+            room_for(self, each) + reserved <= line_writer_room(&line))
             draw_control(self, each, label_of(self, each), &line);
     for (const control *each = controls; each->name; each++)
         if (each->subject && label_of(self, each))
@@ -86,6 +87,6 @@ int footer_height(const dashboard *self, int width)
 
 void footer_draw(dashboard *self, area foot)
 {
-    draw_hints(self, pen_at(self->screen, area_take_bottom(&foot, 1), 0));
+    draw_hints(self, line_writer_at(self->screen, area_take_bottom(&foot, 1), 0));
     page_block(self->screen, foot, self->latest.style, buffer_text(&self->latest.text));
 }

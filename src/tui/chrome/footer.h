@@ -8,6 +8,6 @@
 int footer_height(const dashboard *self, int width);
 void footer_draw(dashboard *self, area foot);
 /* "Enter Run", if there is room and a key. */
-void footer_hint(pen *line, const char *key, const char *label);
+void footer_hint(line_writer *line, const char *key, const char *label);
 
 #endif

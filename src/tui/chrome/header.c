@@ -8,18 +8,18 @@
 enum { NEAR = 2, APART = 3 };
 
 /* Takes the value out of its buffer. */
-static void draw_figure(pen *line, const char *name, tone style, buffer *value, int gap)
+static void draw_figure(line_writer *line, const char *name, tone style, buffer *value, int gap)
 {
     buffer label = {0};
     format_label(&label, name);
-    pen_figure(line, buffer_text(&label), style, buffer_text(value), gap);
+    line_writer_figure(line, buffer_text(&label), style, buffer_text(value), gap);
     buffer_free(&label);
     buffer_free(value);
 }
 
-static void draw_link(const dashboard *self, pen *line)
+static void draw_link(const dashboard *self, line_writer *line)
 {
-    const model *live = dashboard_live(self);
+    const session_mirror *live = dashboard_live(self);
     buffer text = {0};
     tone style = TONE_WARNING;
     if (!self->link) {
@@ -34,30 +34,30 @@ static void draw_link(const dashboard *self, pen *line)
     } else {
         buffer_printf(&text, "%s connecting", glyph("○", "!"));
     }
-    pen_at_end(line, style, buffer_text(&text));
+    line_writer_at_end(line, style, buffer_text(&text));
     buffer_free(&text);
 }
 
-static void draw_admin(const dashboard *self, pen *line)
+static void draw_admin(const dashboard *self, line_writer *line)
 {
     enum { KEPT_FOR_SESSION = 40 };
-    const model *session = dashboard_model(self);
+    const session_mirror *session = dashboard_model(self);
     buffer text = {0};
     if (self->settings->readonly && self->link)
-        pen_at_end(line, TONE_WARNING, "read-only");
+        line_writer_at_end(line, TONE_WARNING, "read-only");
     if (session->incarnation)
         buffer_printf(&text, "%s (%s)", session->admin, role_name(session->role));
-    if (text_columns(buffer_text(&text)) + KEPT_FOR_SESSION <= pen_room(line))
-        pen_at_end(line, TONE_TEXT, buffer_text(&text));
+    if (text_columns(buffer_text(&text)) + KEPT_FOR_SESSION <= line_writer_room(line))
+        line_writer_at_end(line, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
 }
 
-static void draw_status(const dashboard *self, pen *line)
+static void draw_status(const dashboard *self, line_writer *line)
 {
-    const model_status *status = &dashboard_model(self)->status;
+    const mirror_status *status = &dashboard_model(self)->status;
     buffer value = {0};
-    pen_text(line, TONE_TEXT, status->state);
-    pen_skip(line, NEAR);
+    line_writer_text(line, TONE_TEXT, status->state);
+    line_writer_skip(line, NEAR);
     format_span(&value, status->uptime_ms);
     draw_figure(line, "up", TONE_TEXT, &value, NEAR);
     buffer_printf(&value, "%" PRIu64, status->players);
@@ -70,20 +70,20 @@ static void draw_status(const dashboard *self, pen *line)
     }
 }
 
-static void draw_session(const dashboard *self, pen *line)
+static void draw_session(const dashboard *self, line_writer *line)
 {
-    const model *session = dashboard_model(self);
+    const session_mirror *session = dashboard_model(self);
     buffer name = {0};
     view_conceal(&name, self, &self->where,
                  session->incarnation ? session->session : self->where.name);
-    pen_text(line, TONE_TITLE, buffer_text(&name));
-    pen_skip(line, NEAR);
+    line_writer_text(line, TONE_TITLE, buffer_text(&name));
+    line_writer_skip(line, NEAR);
     buffer_free(&name);
     if (session->status.time_ms)
         draw_status(self, line);
 }
 
-static void draw_rate(pen *line, const char *label, double bytes_per_s)
+static void draw_rate(line_writer *line, const char *label, double bytes_per_s)
 {
     buffer value = {0};
     format_bytes(&value, bytes_per_s);
@@ -91,11 +91,11 @@ static void draw_rate(pen *line, const char *label, double bytes_per_s)
     draw_figure(line, label, TONE_TEXT, &value, NEAR);
 }
 
-static void draw_settings(const model *session, pen line)
+static void draw_settings(const session_mirror *session, line_writer line)
 {
     buffer value = {0};
     for (size_t i = 0; i < session->setting_count; i++) {
-        const setting_offer *setting = &session->settings[i];
+        const setting_def *setting = &session->settings[i];
         format_setting(&value, setting);
         draw_figure(&line, setting->field.name,
                     setting->pending.kind == PT_NONE ? TONE_TEXT : TONE_CHANGED, &value, APART);
@@ -111,12 +111,12 @@ static void draw_settings(const model *session, pen line)
 void header_draw(dashboard *self, area *rest)
 {
     area top = area_inset(area_take_top(rest, 2), 1);
-    pen first = pen_at(self->screen, top, 0);
+    line_writer first = line_writer_at(self->screen, top, 0);
     draw_link(self, &first);
     draw_admin(self, &first);
     terminal_dim(self->screen, dashboard_link_state(self) != CLIENT_LIVE);
     draw_session(self, &first);
-    draw_settings(dashboard_model(self), pen_at(self->screen, top, 1));
+    draw_settings(dashboard_model(self), line_writer_at(self->screen, top, 1));
     terminal_dim(self->screen, false);
     banners_draw(self, rest);
 }

@@ -21,8 +21,8 @@ static bool takes_orders(const dashboard *self)
 
 static bool may_run(const dashboard *self, const char *name)
 {
-    const model *live = dashboard_live(self);
-    const command_offer *command = model_find_command(live, name);
+    const session_mirror *live = dashboard_live(self);
+    const command_def *command = mirror_find_command(live, name);
     return takes_orders(self) && has_rows(self) && command && !command->unavailable &&
            live->role >= command->role;
 }
@@ -42,7 +42,7 @@ bool hint_pause(const dashboard *self, const control *shown)
 bool hint_open(const dashboard *self, const control *shown)
 {
     (void)shown;
-    return self->showing == SHOWING_TABLE && sheet_selection(dashboard_sheet(self));
+    return self->showing == SHOWING_TABLE && view_state_selection(dashboard_sheet(self));
 }
 
 bool hint_peer_command(const dashboard *self, const control *shown)
@@ -52,8 +52,8 @@ bool hint_peer_command(const dashboard *self, const control *shown)
 
 bool hint_setting(const dashboard *self, const control *shown)
 {
-    const model *live = dashboard_live(self);
-    const setting_offer *setting = model_find_setting(live, shown->subject);
+    const session_mirror *live = dashboard_live(self);
+    const setting_def *setting = mirror_find_setting(live, shown->subject);
     return takes_orders(self) && setting && live->role >= setting->role;
 }
 

@@ -28,20 +28,20 @@ static int tabs_width(const dashboard *self, tab_style style)
     return width;
 }
 
-static void draw_tab(dashboard *self, size_t number, int title, pen *line)
+static void draw_tab(dashboard *self, size_t number, int title, line_writer *line)
 {
     bool active = number == self->current;
-    pen start = *line;
-    pen_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
-               keymap_label(&self->keys, views[number]->name).text);
-    pen_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, views[number]->title,
-               active  ? "]"
-               : title ? " "
-                       : "");
+    line_writer start = *line;
+    line_writer_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
+                       keymap_label(&self->keys, views[number]->name).text);
+    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, views[number]->title,
+                       active  ? "]"
+                       : title ? " "
+                               : "");
     dashboard_clickable(self, &start, line->x, dashboard_switch, number);
 }
 
-static void draw_tabs(dashboard *self, tab_style style, int room, pen *line)
+static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *line)
 {
     while (tabs_width(self, style) > room && style.whole > 0)
         style.whole--;
@@ -50,12 +50,12 @@ static void draw_tabs(dashboard *self, tab_style style, int room, pen *line)
     for (size_t i = 0; i < view_count; i++) {
         if (view_has_tab(self, i)) {
             draw_tab(self, i, title_width(self, i, style), line);
-            pen_skip(line, style.gap);
+            line_writer_skip(line, style.gap);
         }
     }
 }
 
-static void format_sync_progress(buffer *out, const model *session)
+static void format_sync_progress(buffer *out, const session_mirror *session)
 {
     uint64_t arrived = id_map_count(&session->records);
     if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
@@ -78,7 +78,7 @@ static void format_page_position(buffer *out, const dashboard *self, int room)
 
 static void format_table_position(buffer *out, const dashboard *self)
 {
-    const sheet *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_sheet(self);
     if (rows->sorting)
         buffer_puts(out, "sorting...");
     else if (rows->only)
@@ -88,31 +88,33 @@ static void format_table_position(buffer *out, const dashboard *self)
                       rows->list.count);
 }
 
-static void draw_position(const dashboard *self, int kept_for_tabs, pen *line)
+static void draw_position(const dashboard *self, int kept_for_tabs, line_writer *line)
 {
     buffer text = {0};
     format_sync_progress(&text, dashboard_model(self));
-    pen_at_end(line, TONE_WARNING, buffer_text(&text));
+    line_writer_at_end(line, TONE_WARNING, buffer_text(&text));
     buffer_truncate(&text, 0);
     if (self->showing == SHOWING_TABLE)
         format_table_position(&text, self);
     else
-        format_page_position(&text, self, pen_room(line) - kept_for_tabs - PEN_END_GAP);
-    pen_at_end(line, TONE_TEXT, buffer_text(&text));
+        format_page_position(&text, self,
+                             line_writer_room(line) - kept_for_tabs - LINE_WRITER_END_GAP);
+    line_writer_at_end(line, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
 }
 
-void tabs_draw(dashboard *self, pen line)
+void tabs_draw(dashboard *self, line_writer line)
 {
-    const sheet *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_sheet(self);
     const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&rows->filter_text) : "";
-    tab_style style = {.gap = pen_room(&line) >= ROOMY, .whole = view_count, .titled = view_count};
-    pen_split_end(&line, 1);
+    tab_style style = {
+        .gap = line_writer_room(&line) >= ROOMY, .whole = view_count, .titled = view_count};
+    line_writer_split_end(&line, 1);
     draw_position(self, tabs_width(self, style), &line);
-    draw_tabs(self, style, pen_room(&line) - (*terms ? text_columns(terms) + FILTER_FRAME : 0),
-              &line);
+    draw_tabs(self, style,
+              line_writer_room(&line) - (*terms ? text_columns(terms) + FILTER_FRAME : 0), &line);
     if (*terms) {
-        pen_text(&line, TONE_LABEL, " filter ");
-        pen_text(&line, TONE_CHANGED, terms);
+        line_writer_text(&line, TONE_LABEL, " filter ");
+        line_writer_text(&line, TONE_CHANGED, terms);
     }
 }

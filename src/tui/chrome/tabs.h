@@ -5,6 +5,6 @@
 #include "tui/state/dashboard.h"
 
 /* The body must have been drawn. */
-void tabs_draw(dashboard *self, pen line);
+void tabs_draw(dashboard *self, line_writer line);
 
 #endif

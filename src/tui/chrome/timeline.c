@@ -42,49 +42,50 @@ static void put_history(ruler *self, const history *past)
 
 static void click(dashboard *self, size_t share)
 {
-    const history *past = travel_history(self);
-    if (travel_is_possible(self))
-        travel_goto(self,
-                    history_first_ms(past) + (history_last_ms(past) - history_first_ms(past)) *
-                                                 (int64_t)share / THOUSANDTHS);
+    const history *past = playback_history(self);
+    if (playback_is_possible(self))
+        playback_goto(self,
+                      history_first_ms(past) + (history_last_ms(past) - history_first_ms(past)) *
+                                                   (int64_t)share / THOUSANDTHS);
 }
 
-static void draw_clock(pen *line, int64_t time_ms, bool at_end)
+static void draw_clock(line_writer *line, int64_t time_ms, bool at_end)
 {
     buffer text = {0};
     format_clock(&text, time_ms);
     int width = (int)text.size + 1;
-    pen place = at_end ? pen_split_end(line, width) : *line;
-    pen_cell(&place, TONE_FAINT, buffer_text(&text), width, at_end);
-    pen_skip(line, at_end ? 0 : width);
+    line_writer place = at_end ? line_writer_split_end(line, width) : *line;
+    line_writer_cell(&place, TONE_FAINT, buffer_text(&text), width, at_end);
+    line_writer_skip(line, at_end ? 0 : width);
     buffer_free(&text);
 }
 
-void timeline_draw(dashboard *self, pen line)
+void timeline_draw(dashboard *self, line_writer line)
 {
     static const struct {
         const char *unicode, *ascii;
         tone style;
     } looks[] = {{"─", "-", TONE_FAINT}, {" ", " ", TONE_FAINT},   {"•", "o", TONE_LABEL},
                  {"!", "!", TONE_BAD},   {"M", "M", TONE_CHANGED}, {"█", "#", TONE_TITLE}};
-    const history *past = travel_history(self);
+    const history *past = playback_history(self);
     ruler scale = {.first_ms = history_first_ms(past)};
     scale.length_ms = MAX(history_last_ms(past) - scale.first_ms, 1);
     draw_clock(&line, scale.first_ms, false);
     draw_clock(&line, history_last_ms(past), true);
-    scale.width = pen_room(&line);
+    scale.width = line_writer_room(&line);
     if (scale.width < 2)
         return;
-    scale.signs = must(calloc((size_t)scale.width, sizeof(sign)));
+    scale.signs = xcheck(calloc((size_t)scale.width, sizeof(sign)));
     put_history(&scale, past);
     if (self->time.mark && self->time.mark_ms >= scale.first_ms)
         put_sign(&scale, column_at(&scale, self->time.mark_ms), SIGN_MARK);
-    put_sign(&scale, column_at(&scale, travel_moment_ms(self)), SIGN_HERE);
+    put_sign(&scale, column_at(&scale, playback_moment_ms(self)), SIGN_HERE);
     for (int i = 0; i < scale.width; i++) {
         sign shown = scale.signs[i];
         dashboard_clickable(self, &line, line.x + 1, click,
                             (size_t)(i * THOUSANDTHS / (scale.width - 1)));
-        pen_text(&line, looks[shown].style, glyph(looks[shown].unicode, looks[shown].ascii));
+        line_writer_text(&line, looks[shown].style,
+                         glyph(looks[shown].unicode, looks[shown].ascii));
     }
     free(scale.signs);
 }

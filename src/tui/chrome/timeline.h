@@ -5,6 +5,6 @@
 #include "tui/state/dashboard.h"
 
 /* The history needs a block. */
-void timeline_draw(dashboard *self, pen line);
+void timeline_draw(dashboard *self, line_writer line);
 
 #endif

@@ -36,15 +36,16 @@ static bool check_link(const dashboard *self, pt_error *error)
            fail(error, "the session's roster is still arriving; try again in a moment");
 }
 
-static bool check_role(const model *live, const char *what, pt_role needed, pt_error *error)
+static bool check_role(const session_mirror *live, const char *what, pt_role needed,
+                       pt_error *error)
 {
     return live->role >= needed || fail(error, "%s needs the %s role, and you are a %s", what,
                                         role_name(needed), role_name(live->role));
 }
 
-static bool check_setting(const model *live, const char *name, pt_error *error)
+static bool check_setting(const session_mirror *live, const char *name, pt_error *error)
 {
-    const setting_offer *setting = model_find_setting(live, name);
+    const setting_def *setting = mirror_find_setting(live, name);
     if (!setting)
         return fail(error, "this session has no setting \"%s\"", name);
     if (setting->read_only)
@@ -62,11 +63,11 @@ bool order_may_set(dashboard *self, const char *setting)
 }
 
 /* Says why a PEER argument does not name exactly one peer. */
-static bool fail_to_name(const model *live, const char *argument, pt_error *error)
+static bool fail_to_name(const session_mirror *live, const char *argument, pt_error *error)
 {
     peer_ref wanted = peer_ref_in(live, argument);
     buffer names = {0};
-    for (const model_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer)) {
+    for (const mirror_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer)) {
         if (names.size < sizeof error->text &&
             peer_ref_matches(&wanted, peer->entry.id, peer->name)) {
             buffer_separate(&names, " or ");
@@ -82,8 +83,8 @@ static bool fail_to_name(const model *live, const char *argument, pt_error *erro
 }
 
 /* The admin is asked only about what could really happen, and to someone with a name. */
-static bool check_destructive(const model *live, const command_offer *command,
-                              const request *wanted, const model_peer *peer, pt_error *error)
+static bool check_destructive(const session_mirror *live, const command_def *command,
+                              const admin_command *wanted, const mirror_peer *peer, pt_error *error)
 {
     command_usage usage = usage_of(command->usage);
     if (command->unavailable)
@@ -99,7 +100,8 @@ static bool check_destructive(const model *live, const command_offer *command,
     return fail_to_name(live, wanted->line.items[1], error);
 }
 
-static void describe(buffer *out, const model *live, const request *wanted, const model_peer *peer)
+static void describe(buffer *out, const session_mirror *live, const admin_command *wanted,
+                     const mirror_peer *peer)
 {
     buffer_puts(out, wanted->line.items[0]);
     for (size_t i = 1; i < (peer ? 2 : wanted->line.count); i++) {
@@ -111,14 +113,14 @@ static void describe(buffer *out, const model *live, const request *wanted, cons
     }
 }
 
-static bool submit(dashboard *self, request *wanted, bool quoted, pt_error *error)
+static bool submit(dashboard *self, admin_command *wanted, bool quoted, pt_error *error)
 {
-    const model *live = client_model(self->link);
+    const session_mirror *live = client_model(self->link);
     /* The session cannot see this once the name has become an id. */
     if (!quoted && !check_name_ends(live, &wanted->line, error))
         return false;
-    const command_offer *command = model_find_command(live, wanted->line.items[0]);
-    const model_peer *peer = request_pin(wanted, live);
+    const command_def *command = mirror_find_command(live, wanted->line.items[0]);
+    const mirror_peer *peer = admin_command_pin(wanted, live);
     bool destructive = command && command->destructive;
     buffer label = {0};
     if (destructive && !check_destructive(live, command, wanted, peer, error))
@@ -134,7 +136,7 @@ static bool submit(dashboard *self, request *wanted, bool quoted, pt_error *erro
 
 static bool show_setting(dashboard *self, const char *name, pt_error *error)
 {
-    const setting_offer *setting = model_find_setting(dashboard_live(self), name);
+    const setting_def *setting = mirror_find_setting(dashboard_live(self), name);
     buffer value = {0};
     if (dashboard_link_state(self) != CLIENT_LIVE)
         return fail(error, "%s", client_trouble(self->link));
@@ -149,12 +151,12 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
 /* The peer that the selected row is about, if that peer is in the live session. Otherwise 0. */
 static pt_id selected_peer(const dashboard *self, pt_error *error)
 {
-    const sheet *rows = dashboard_sheet(self);
-    const model *shown = dashboard_model(self);
-    const model *live = dashboard_live(self);
+    const view_state *rows = dashboard_sheet(self);
+    const session_mirror *shown = dashboard_model(self);
+    const session_mirror *live = dashboard_live(self);
     pt_id peer = dashboard_chosen_peer(self);
     buffer name = {0};
-    if (peer && rows->incarnation == live->incarnation && model_find_peer(live, peer))
+    if (peer && rows->incarnation == live->incarnation && mirror_find_peer(live, peer))
         return peer;
     view_name_peer(&name, shown, peer);
     if (peer)
@@ -167,18 +169,18 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
 
 static void order_words(dashboard *self, const command_line *typed)
 {
-    request wanted = {0};
+    admin_command wanted = {0};
     pt_error error;
-    bool ok =
-        request_build(self->settings, &typed->parts, selected_peer(self, NULL), &wanted, &error);
+    bool ok = admin_command_build(self->settings, &typed->parts, selected_peer(self, NULL), &wanted,
+                                  &error);
     wanted.force |= typed->force;
-    if (ok && request_shown_setting(&wanted))
-        ok = show_setting(self, request_shown_setting(&wanted), &error);
+    if (ok && admin_command_shown_setting(&wanted))
+        ok = show_setting(self, admin_command_shown_setting(&wanted), &error);
     else if (ok)
         ok = check_link(self, &error) && submit(self, &wanted, typed->quoted, &error);
     if (!ok)
         complain(self, error.text);
-    request_free(&wanted);
+    admin_command_free(&wanted);
 }
 
 static bool split(const dashboard *self, const char *line, command_line *out, pt_error *error)
@@ -225,7 +227,7 @@ void order_for_selected(dashboard *self, const char *command)
         complain(self, error.text);
 }
 
-void order_send(dashboard *self, const request *wanted, const char *label)
+void order_send(dashboard *self, const admin_command *wanted, const char *label)
 {
     pt_error error;
     uint64_t number = client_run(self->link, wanted, &error);

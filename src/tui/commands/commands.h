@@ -14,7 +14,7 @@ void order_for_selected(dashboard *self, const char *command);
 /* Whether this setting could be changed now. If not, the notice says why. */
 bool order_may_set(dashboard *self, const char *setting);
 /* Sends a request that needs no more asking. `label` starts each message about it. */
-void order_send(dashboard *self, const request *wanted, const char *label);
+void order_send(dashboard *self, const admin_command *wanted, const char *label);
 /* For client_config, with the dashboard as `user`. */
 void order_report(void *user, const client_report *report);
 

@@ -14,12 +14,12 @@
 
 typedef struct search {
     const profile *settings;
-    const model *session;
+    const session_mirror *session;
     const char *prefix;
     words found;
 } search;
 
-words complete_choices(const setting_offer *setting)
+words complete_choices(const setting_def *setting)
 {
     const char *list = setting->field.kind == PT_BOOL ? "off,on" : setting->field.choices;
     char choice[PT_MAX_NAME + 1];
@@ -67,14 +67,14 @@ static void offer_commands(search *self, bool with_actions)
 
 static void offer_values(search *self, const char *name)
 {
-    const setting_offer *setting = model_find_setting(self->session, name);
+    const setting_def *setting = mirror_find_setting(self->session, name);
     words choices = setting ? complete_choices(setting) : (words){0};
     for (size_t i = 0; i < choices.count; i++)
         offer(self, choices.items[i]);
     words_free(&choices);
 }
 
-static bool name_means_only(const model *session, const model_peer *peer)
+static bool name_means_only(const session_mirror *session, const mirror_peer *peer)
 {
     return find_only_peer(session, peer->name) == peer && strcmp(peer->name, FORCE_FLAG) != 0;
 }
@@ -82,7 +82,7 @@ static bool name_means_only(const model *session, const model_peer *peer)
 /* A peer whose name could be taken for anything else is offered by its id. */
 static void offer_peers(search *self)
 {
-    const model_peer *peer = id_map_first(&self->session->peers);
+    const mirror_peer *peer = id_map_first(&self->session->peers);
     for (; peer && self->found.count < COMPLETE_MAX; peer = id_map_next(peer)) {
         char id[32];
         snprintf(id, sizeof id, "id:%" PRIu64, peer->entry.id);
@@ -95,7 +95,7 @@ static void offer_peers(search *self)
 
 static bool takes_peer_first(const search *self, const char *name)
 {
-    const command_offer *command = model_find_command(self->session, name);
+    const command_def *command = mirror_find_command(self->session, name);
     return profile_find_macro(self->settings, name) ||
            (command && usage_of(command->usage).takes_peer);
 }
@@ -140,7 +140,7 @@ static size_t take_last_word(const char *line, buffer *word)
     return (size_t)(start - line);
 }
 
-completion complete_line(const profile *settings, const model *session, const char *line)
+completion complete_line(const profile *settings, const session_mirror *session, const char *line)
 {
     buffer word = {0}, head = {0};
     words before;

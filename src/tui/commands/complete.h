@@ -13,8 +13,8 @@ typedef struct completion {
 } completion;
 
 /* Free the candidates. */
-completion complete_line(const profile *settings, const model *session, const char *line);
+completion complete_line(const profile *settings, const session_mirror *session, const char *line);
 /* The values of a switch or an enum, in order; none for other kinds. Free them. */
-words complete_choices(const setting_offer *setting);
+words complete_choices(const setting_def *setting);
 
 #endif

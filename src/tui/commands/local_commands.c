@@ -8,24 +8,24 @@
 
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
 {
-    int64_t from_ms = travel_moment_ms(self), time_ms;
+    int64_t from_ms = playback_moment_ms(self), time_ms;
     (void)force;
-    if (!travel_is_possible(self))
+    if (!playback_is_possible(self))
         return true;
     buffer text = {0};
     for (size_t i = 1; i < line->count; i++)
         buffer_printf(&text, "%s%s", i > 1 ? " " : "", line->items[i]);
     bool ok =
-        moment_parse(buffer_text(&text), travel_history(self), from_ms, from_ms, &time_ms, error);
+        moment_parse(buffer_text(&text), playback_history(self), from_ms, from_ms, &time_ms, error);
     buffer_free(&text);
     if (ok)
-        travel_goto(self, time_ms);
+        playback_goto(self, time_ms);
     return ok;
 }
 
 static bool save(dashboard *self, const words *line, bool force, pt_error *error)
 {
-    if (!travel_is_possible(self))
+    if (!playback_is_possible(self))
         return true;
     return saving_start(self, line->items[1], force, error);
 }

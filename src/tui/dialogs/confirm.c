@@ -15,7 +15,7 @@ typedef enum focus { FOCUS_REASON, FOCUS_NO, FOCUS_YES } focus;
 
 typedef struct confirmation {
     modal base;
-    request wanted;
+    admin_command wanted;
     char *label, *question;
     pt_id peer;
     bool host;
@@ -65,18 +65,18 @@ static void paste(dashboard *self, modal *open, const char *text)
         editor_paste(&asking->reason, text);
 }
 
-static const char *text_detail(const model_event *event, const char *name)
+static const char *text_detail(const mirror_event *event, const char *name)
 {
     const pt_value *value = event ? pairs_find(&event->details, name) : NULL;
     return value && value->kind == PT_TEXT ? value->as.text : NULL;
 }
 
 /* A ban is by address, so it also touches whoever else is there. */
-static void write_ban_warnings(const model *live, const confirmation *asking, page *out)
+static void write_ban_warnings(const session_mirror *live, const confirmation *asking, page *out)
 {
     enum { NAMED = 5 };
-    const model_peer *target = model_find_peer(live, asking->peer);
-    const model_event *left = target ? NULL : find_leaver(live, asking->wanted.line.items[1]);
+    const mirror_peer *target = mirror_find_peer(live, asking->peer);
+    const mirror_event *left = target ? NULL : find_leaver(live, asking->wanted.line.items[1]);
     const char *address = target ? target->address : text_detail(left, "address");
     size_t count = 0;
     buffer text = {0};
@@ -85,7 +85,7 @@ static void write_ban_warnings(const model *live, const confirmation *asking, pa
         page_text(out, TONE_TEXT, buffer_text(&text));
         buffer_truncate(&text, 0);
     }
-    for (const model_peer *peer = id_map_first(&live->peers); address && peer;
+    for (const mirror_peer *peer = id_map_first(&live->peers); address && peer;
          peer = id_map_next(peer)) {
         if (peer != target && same_host(peer->address, address) && ++count <= NAMED) {
             buffer_puts(&text, count == 1 ? "Also at that address: " : ", ");
@@ -100,10 +100,10 @@ static void write_ban_warnings(const model *live, const confirmation *asking, pa
 
 static void write_warnings(const dashboard *self, const confirmation *asking, page *out)
 {
-    const model *live = client_model(self->link);
+    const session_mirror *live = client_model(self->link);
     if (live->incarnation != asking->wanted.incarnation)
         page_text(out, TONE_WARNING, "The session has restarted, and will refuse this.");
-    else if (asking->peer && !model_find_peer(live, asking->peer))
+    else if (asking->peer && !mirror_find_peer(live, asking->peer))
         page_text(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
     else if (asking->host)
         page_text(out, TONE_BAD,
@@ -116,24 +116,25 @@ static void write_warnings(const dashboard *self, const confirmation *asking, pa
 
 static void write_reason(const confirmation *asking, page *out)
 {
-    pen line = page_line(out);
-    pen_text(&line, TONE_LABEL, "Reason: ");
-    if (asking->at == FOCUS_REASON && pen_room(&line) > 0)
+    line_writer line = page_line(out);
+    line_writer_text(&line, TONE_LABEL, "Reason: ");
+    if (asking->at == FOCUS_REASON && line_writer_room(&line) > 0)
         editor_draw(&asking->reason, &line);
     else
-        pen_text(&line, TONE_TEXT, asking->reason.text);
+        line_writer_text(&line, TONE_TEXT, asking->reason.text);
     if (!*asking->reason.text)
-        pen_text(&line, TONE_FAINT, "(optional)");
+        line_writer_text(&line, TONE_FAINT, "(optional)");
     page_line(out);
 }
 
-static void draw_button(dashboard *self, focus which, const char *name, pen *line)
+static void draw_button(dashboard *self, focus which, const char *name, line_writer *line)
 {
     bool chosen = ((const confirmation *)self->open)->at == which;
-    pen start = *line;
-    pen_printf(line, chosen ? TONE_SELECTED : TONE_TEXT, "%s[ %s ]", chosen ? ">" : " ", name);
+    line_writer start = *line;
+    line_writer_printf(line, chosen ? TONE_SELECTED : TONE_TEXT, "%s[ %s ]", chosen ? ">" : " ",
+                       name);
     dashboard_clickable(self, &start, line->x, answer, which);
-    pen_skip(line, 3);
+    line_writer_skip(line, 3);
 }
 
 static void write_contents(dashboard *self, page *out)
@@ -146,15 +147,15 @@ static void write_contents(dashboard *self, page *out)
     page_line(out);
     if (asking->asks_reason)
         write_reason(asking, out);
-    pen line = page_line(out);
-    pen_skip(&line, (pen_room(&line) - BUTTONS_WIDTH) / 2);
+    line_writer line = page_line(out);
+    line_writer_skip(&line, (line_writer_room(&line) - BUTTONS_WIDTH) / 2);
     draw_button(self, FOCUS_NO, "No", &line);
     draw_button(self, FOCUS_YES, "Yes", &line);
 }
 
 static void draw(dashboard *self, modal *open, area body, area foot)
 {
-    pen hints = pen_at(self->screen, area_inset(foot, 1), foot.height - 1);
+    line_writer hints = line_writer_at(self->screen, area_inset(foot, 1), foot.height - 1);
     dialog_draw(self, "Confirm", body, write_contents);
     if (((confirmation *)open)->at == FOCUS_REASON) {
         footer_hint(&hints, "Enter", "Go on to the buttons");
@@ -170,12 +171,12 @@ static void draw(dashboard *self, modal *open, area body, area foot)
 static void release(modal *open)
 {
     confirmation *asking = (confirmation *)open;
-    request_free(&asking->wanted);
+    admin_command_free(&asking->wanted);
     free(asking->label);
     free(asking->question);
 }
 
-static char *word_question(const model *live, const confirmation *asking)
+static char *word_question(const session_mirror *live, const confirmation *asking)
 {
     const words *line = &asking->wanted.line;
     buffer text = {0};
@@ -184,22 +185,22 @@ static char *word_question(const model *live, const confirmation *asking)
         buffer_printf(&text, "%s%s%s", i == 2 ? ", \"" : " ", line->items[i],
                       i + 1 == line->count ? "\"," : "");
     buffer_printf(&text, " in %s?", live->session);
-    return must(buffer_take(&text));
+    return xcheck(buffer_take(&text));
 }
 
-void confirm_open(dashboard *self, request *wanted, const command_offer *command,
-                  const model_peer *peer, const char *label)
+void confirm_open(dashboard *self, admin_command *wanted, const command_def *command,
+                  const mirror_peer *peer, const char *label)
 {
-    confirmation *asking = must(malloc(sizeof *asking));
+    confirmation *asking = xcheck(malloc(sizeof *asking));
     *asking = (confirmation){
         .base = {.press = press, .paste = paste, .draw = draw, .release = release, .dims = true},
         .wanted = *wanted,
-        .label = must(strdup(label)),
+        .label = xcheck(strdup(label)),
         .peer = peer ? peer->entry.id : 0,
         .host = peer && peer->host,
         .asks_reason = peer && wanted->line.count == 2 && usage_of(command->usage).takes_reason,
     };
-    *wanted = (request){0};
+    *wanted = (admin_command){0};
     asking->wanted.force |= asking->host;
     asking->at = asking->asks_reason ? FOCUS_REASON : FOCUS_NO;
     asking->question = word_question(client_model(self->link), asking);

@@ -5,7 +5,7 @@
 #include "tui/state/dashboard.h"
 
 /* Takes over a request that is already pinned, and leaves `wanted` empty. `peer` may be NULL. */
-void confirm_open(dashboard *self, request *wanted, const command_offer *command,
-                  const model_peer *peer, const char *label);
+void confirm_open(dashboard *self, admin_command *wanted, const command_def *command,
+                  const mirror_peer *peer, const char *label);
 
 #endif

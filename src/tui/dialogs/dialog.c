@@ -2,17 +2,17 @@
 
 enum { WIDTH = 64, PADDING = 3 };
 
-static void draw_edge(pen line, const char *left, const char *title, const char *fill,
+static void draw_edge(line_writer line, const char *left, const char *title, const char *fill,
                       const char *right)
 {
-    pen end = pen_split_end(&line, 1);
-    pen_text(&line, TONE_LABEL, left);
+    line_writer end = line_writer_split_end(&line, 1);
+    line_writer_text(&line, TONE_LABEL, left);
     if (title) {
-        pen_text(&line, TONE_LABEL, fill);
-        pen_printf(&line, TONE_TITLE, " %s ", title);
+        line_writer_text(&line, TONE_LABEL, fill);
+        line_writer_printf(&line, TONE_TITLE, " %s ", title);
     }
-    pen_fill(&line, TONE_LABEL, fill);
-    pen_text(&end, TONE_LABEL, right);
+    line_writer_fill(&line, TONE_LABEL, fill);
+    line_writer_text(&end, TONE_LABEL, right);
 }
 
 void dialog_draw(dashboard *self, const char *title, area body,
@@ -27,12 +27,12 @@ void dialog_draw(dashboard *self, const char *title, area body,
     page_block(self->screen, area_inset(box, box.x > 0 ? -1 : 0), TONE_TEXT, "");
 
     const char *across = glyph("─", "-"), *side = glyph("│", "|");
-    draw_edge(pen_at(self->screen, area_take_top(&box, 1), 0), glyph("┌", "+"), title, across,
-              glyph("┐", "+"));
-    draw_edge(pen_at(self->screen, area_take_bottom(&box, 1), 0), glyph("└", "+"), NULL, across,
-              glyph("┘", "+"));
+    draw_edge(line_writer_at(self->screen, area_take_top(&box, 1), 0), glyph("┌", "+"), title,
+              across, glyph("┐", "+"));
+    draw_edge(line_writer_at(self->screen, area_take_bottom(&box, 1), 0), glyph("└", "+"), NULL,
+              across, glyph("┘", "+"));
     for (int i = 0; i < box.height; i++)
-        draw_edge(pen_at(self->screen, box, i), side, NULL, " ", side);
+        draw_edge(line_writer_at(self->screen, box, i), side, NULL, " ", side);
     out = (page){.screen = self->screen, .within = area_inset(box, PADDING)};
     write(self, &out);
 }

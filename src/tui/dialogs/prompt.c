@@ -20,12 +20,13 @@ typedef struct command_prompt {
 } command_prompt;
 
 /* Draws the line being typed, and gives a pen for the line under it. */
-static pen draw_line(const dashboard *self, const char *sign, const editor *typed, area foot)
+static line_writer draw_line(const dashboard *self, const char *sign, const editor *typed,
+                             area foot)
 {
-    pen line = pen_at(self->screen, area_inset(foot, 1), 0);
-    pen_text(&line, TONE_KEY, sign);
+    line_writer line = line_writer_at(self->screen, area_inset(foot, 1), 0);
+    line_writer_text(&line, TONE_KEY, sign);
     editor_draw(typed, &line);
-    return pen_at(self->screen, area_inset(foot, 1), 1);
+    return line_writer_at(self->screen, area_inset(foot, 1), 1);
 }
 
 static bool abandons(const editor *typed, keystroke key)
@@ -41,7 +42,7 @@ static void press_filter(dashboard *self, modal *open, keystroke key)
     editor_press(typed, key);
     *prompt->mistake.text = '\0';
     bool sound =
-        sheet_filter(dashboard_sheet(self), abandoned ? "" : typed->text, &prompt->mistake);
+        view_state_filter(dashboard_sheet(self), abandoned ? "" : typed->text, &prompt->mistake);
     if (sound && key == PRESS_ENTER)
         editor_remember(typed);
     if (abandoned || (sound && key == PRESS_ENTER))
@@ -53,29 +54,29 @@ static void paste_filter(dashboard *self, modal *open, const char *text)
     filter_prompt *prompt = (filter_prompt *)open;
     editor_paste(&self->filter_line, text);
     *prompt->mistake.text = '\0';
-    sheet_filter(dashboard_sheet(self), self->filter_line.text, &prompt->mistake);
+    view_state_filter(dashboard_sheet(self), self->filter_line.text, &prompt->mistake);
 }
 
 static void draw_filter(dashboard *self, modal *open, area body, area foot)
 {
     const char *mistake = ((filter_prompt *)open)->mistake.text;
     pt_error finding = {""};
-    pen hints = draw_line(self, "/", &self->filter_line, foot);
+    line_writer hints = draw_line(self, "/", &self->filter_line, foot);
     if (!*mistake)
-        sheet_filter_finding(dashboard_sheet(self), dashboard_model(self), &finding);
+        view_state_filter_finding(dashboard_sheet(self), dashboard_model(self), &finding);
     const char *said = *mistake ? mistake : finding.text;
     if (*said)
         page_block(self->screen, area_take_bottom(&body, page_measure(said, body.width - 2)),
                    *mistake ? TONE_BAD : TONE_WARNING, said);
     footer_hint(&hints, "Enter", "Keep");
     footer_hint(&hints, "Esc", "Clear");
-    pen_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",
-               views[self->current]->filter_example);
+    line_writer_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",
+                       views[self->current]->filter_example);
 }
 
 void prompt_open_filter(dashboard *self)
 {
-    filter_prompt *prompt = must(calloc(1, sizeof *prompt));
+    filter_prompt *prompt = xcheck(calloc(1, sizeof *prompt));
     prompt->base = (modal){.press = press_filter, .paste = paste_filter, .draw = draw_filter};
     editor_set(&self->filter_line, buffer_text(&dashboard_sheet(self)->filter_text));
     dashboard_open(self, SHOWING_TABLE);
@@ -94,7 +95,7 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     if (candidates->count > 0) {
         prompt->chosen += forwards ? 1 : candidates->count - 1;
     } else {
-        char *head = must(strndup(typed->text, typed->caret));
+        char *head = xcheck(strndup(typed->text, typed->caret));
         prompt->offered = complete_line(self->settings, dashboard_live(self), head);
         prompt->chosen = forwards ? 0 : candidates->count - 1;
         free(head);
@@ -137,30 +138,31 @@ static void paste_command(dashboard *self, modal *open, const char *text)
     editor_paste(&self->command_line, text);
 }
 
-static void draw_candidates(const command_prompt *prompt, pen *line)
+static void draw_candidates(const command_prompt *prompt, line_writer *line)
 {
     const words *all = &prompt->offered.candidates;
     size_t first = prompt->chosen;
     int width = text_columns(all->items[first]) + 2;
-    while (first > 0 && (width += text_columns(all->items[first - 1]) + 2) < pen_room(line))
+    while (first > 0 && (width += text_columns(all->items[first - 1]) + 2) < line_writer_room(line))
         first--;
     for (size_t i = first; i < all->count; i++)
-        pen_printf(line, i == prompt->chosen ? TONE_SELECTED : TONE_TEXT, " %s ", all->items[i]);
+        line_writer_printf(line, i == prompt->chosen ? TONE_SELECTED : TONE_TEXT, " %s ",
+                           all->items[i]);
 }
 
 /* False until the first word is a whole command. */
-static bool draw_usage(const dashboard *self, pen *line)
+static bool draw_usage(const dashboard *self, line_writer *line)
 {
     const char *text = self->command_line.text;
-    char *name = must(strndup(text, strcspn(text, " ")));
+    char *name = xcheck(strndup(text, strcspn(text, " ")));
     const action *known = action_find(name);
-    const command_offer *offered = model_find_command(dashboard_live(self), name);
+    const command_def *offered = mirror_find_command(dashboard_live(self), name);
     const own_command *own = own_command_find(name);
     const char *usage = own ? own->usage : known ? known->usage : offered ? offered->usage : NULL;
     const char *help = own ? own->help : known ? known->help : offered ? offered->help : NULL;
     if (usage) {
-        pen_printf(line, TONE_LABEL, "%s %s  ", name, usage);
-        pen_text(line, TONE_FAINT, help ? help : "");
+        line_writer_printf(line, TONE_LABEL, "%s %s  ", name, usage);
+        line_writer_text(line, TONE_FAINT, help ? help : "");
     }
     free(name);
     return usage != NULL;
@@ -169,7 +171,7 @@ static bool draw_usage(const dashboard *self, pen *line)
 static void draw_command(dashboard *self, modal *open, area body, area foot)
 {
     const command_prompt *prompt = (const command_prompt *)open;
-    pen hints = draw_line(self, ":", &self->command_line, foot);
+    line_writer hints = draw_line(self, ":", &self->command_line, foot);
     (void)body;
     if (prompt->offered.candidates.count > 0) {
         draw_candidates(prompt, &hints);
@@ -183,7 +185,7 @@ static void draw_command(dashboard *self, modal *open, area body, area foot)
 
 void prompt_open_command(dashboard *self, const char *text)
 {
-    command_prompt *prompt = must(calloc(1, sizeof *prompt));
+    command_prompt *prompt = xcheck(calloc(1, sizeof *prompt));
     prompt->base = (modal){.press = press_command,
                            .paste = paste_command,
                            .draw = draw_command,

@@ -33,8 +33,8 @@ static void choose(dashboard *self, size_t position)
 {
     chooser *asking = (chooser *)self->open;
     char *line[] = {"set", asking->setting, asking->choices.items[position]};
-    request wanted = {.line = {.items = line, .count = COUNT(line)},
-                      .incarnation = asking->incarnation};
+    admin_command wanted = {.line = {.items = line, .count = COUNT(line)},
+                            .incarnation = asking->incarnation};
     char label[3 * PT_MAX_NAME];
     snprintf(label, sizeof label, "set %s %s", line[1], line[2]);
     order_send(self, &wanted, label);
@@ -57,25 +57,26 @@ static void press(dashboard *self, modal *open, keystroke key)
         asking->at = (asking->at + count - 1) % count;
 }
 
-static void draw_choice(dashboard *self, const setting_offer *setting, size_t position, pen line)
+static void draw_choice(dashboard *self, const setting_def *setting, size_t position,
+                        line_writer line)
 {
     const chooser *asking = (const chooser *)self->open;
     bool chosen = position == asking->at;
     tone style = chosen ? TONE_SELECTED : TONE_TEXT;
     dashboard_clickable(self, &line, line.end, choose, position);
-    pen_printf(&line, style, "%s %zu  %s", chosen ? ">" : " ", position + 1,
-               asking->choices.items[position]);
+    line_writer_printf(&line, style, "%s %zu  %s", chosen ? ">" : " ", position + 1,
+                       asking->choices.items[position]);
     if (setting && position_of(&setting->value) == (int64_t)position)
-        pen_text(&line, style, "  (now)");
+        line_writer_text(&line, style, "  (now)");
     if (setting && position_of(&setting->pending) == (int64_t)position)
-        pen_printf(&line, style, "  (%s)", setting->when ? setting->when : "pending");
-    pen_fill(&line, style, " ");
+        line_writer_printf(&line, style, "  (%s)", setting->when ? setting->when : "pending");
+    line_writer_fill(&line, style, " ");
 }
 
 static void write_contents(dashboard *self, page *out)
 {
     chooser *asking = (chooser *)self->open;
-    const setting_offer *setting = model_find_setting(client_model(self->link), asking->setting);
+    const setting_def *setting = mirror_find_setting(client_model(self->link), asking->setting);
     size_t count = asking->choices.count;
     page_line(out);
     if (setting && setting->help && *setting->help) {
@@ -90,7 +91,7 @@ static void write_contents(dashboard *self, page *out)
 
 static void draw(dashboard *self, modal *open, area body, area foot)
 {
-    pen hints = pen_at(self->screen, area_inset(foot, 1), foot.height - 1);
+    line_writer hints = line_writer_at(self->screen, area_inset(foot, 1), foot.height - 1);
     buffer title = {0};
     buffer_puts(&title, "Set ");
     format_label(&title, ((chooser *)open)->setting);
@@ -108,7 +109,7 @@ static void release(modal *open)
 }
 
 /* A switch opens on its other value, so that Enter flips it. */
-static size_t first_choice(const setting_offer *setting, size_t count)
+static size_t first_choice(const setting_def *setting, size_t count)
 {
     int64_t position =
         position_of(setting->pending.kind == PT_NONE ? &setting->value : &setting->pending);
@@ -121,8 +122,8 @@ void chooser_open(dashboard *self, const char *name)
 {
     if (!order_may_set(self, name))
         return;
-    const model *live = client_model(self->link);
-    const setting_offer *setting = model_find_setting(live, name);
+    const session_mirror *live = client_model(self->link);
+    const setting_def *setting = mirror_find_setting(live, name);
     words choices = complete_choices(setting);
     if (choices.count == 0) {
         char line[2 * PT_MAX_NAME];
@@ -130,7 +131,7 @@ void chooser_open(dashboard *self, const char *name)
         prompt_open_command(self, line);
         return;
     }
-    chooser *asking = must(malloc(sizeof *asking));
+    chooser *asking = xcheck(malloc(sizeof *asking));
     *asking = (chooser){.base = {.press = press, .draw = draw, .release = release, .dims = true},
                         .incarnation = live->incarnation,
                         .choices = choices,

@@ -14,9 +14,9 @@ bool dashboard_init(dashboard *self, const profile *settings, const target *wher
                         .where = *where,
                         .hide_addresses = settings->hide_addresses,
                         .changed = true,
-                        .sheets = must(calloc(view_count, sizeof *self->sheets))};
+                        .sheets = xcheck(calloc(view_count, sizeof *self->sheets))};
     for (size_t i = 0; i < view_count; i++)
-        if (!sheet_init(&self->sheets[i], views[i], settings, error))
+        if (!view_state_init(&self->sheets[i], views[i], settings, error))
             return false;
     return keymap_load(settings, &self->keys, error);
 }
@@ -24,10 +24,10 @@ bool dashboard_init(dashboard *self, const profile *settings, const target *wher
 void dashboard_free(dashboard *self)
 {
     dashboard_set_modal(self, NULL);
-    travel_reset(self);
+    playback_reset(self);
     fleet_close(self->sessions);
     for (size_t i = 0; i < view_count; i++)
-        sheet_free(&self->sheets[i]);
+        view_state_free(&self->sheets[i]);
     free(self->sheets);
     free(self->clickables);
     keymap_free(&self->keys);
@@ -37,12 +37,12 @@ void dashboard_free(dashboard *self)
     sodium_memzero(&self->user_key, sizeof self->user_key);
 }
 
-const model *dashboard_model(const dashboard *self)
+const session_mirror *dashboard_model(const dashboard *self)
 {
     return self->past ? self->past : client_model(self->link);
 }
 
-const model *dashboard_live(const dashboard *self)
+const session_mirror *dashboard_live(const dashboard *self)
 {
     return self->link ? client_model(self->link) : self->past;
 }
@@ -66,14 +66,14 @@ cell_source dashboard_source(const dashboard *self, const void *row)
                          .sessions = self->sessions ? fleet_rows(self->sessions) : NULL};
 }
 
-sheet *dashboard_sheet(const dashboard *self)
+view_state *dashboard_sheet(const dashboard *self)
 {
     return &self->sheets[self->current];
 }
 
-sheet *dashboard_sheet_of(const dashboard *self, const view *kind)
+view_state *dashboard_sheet_of(const dashboard *self, const view *kind)
 {
-    sheet *found = self->sheets;
+    view_state *found = self->sheets;
     while (found->kind != kind)
         found++;
     return found;
@@ -86,8 +86,8 @@ bool dashboard_in_detail(const dashboard *self)
 
 pt_id dashboard_chosen_peer(const dashboard *self)
 {
-    const sheet *rows = dashboard_sheet(self);
-    pt_id id = self->showing == SHOWING_TABLE ? sheet_selection(rows)
+    const view_state *rows = dashboard_sheet(self);
+    pt_id id = self->showing == SHOWING_TABLE ? view_state_selection(rows)
                : dashboard_in_detail(self)    ? self->detail
                                               : 0;
     const void *row =
@@ -95,11 +95,11 @@ pt_id dashboard_chosen_peer(const dashboard *self)
     return row ? rows->kind->peer_of(row) : 0;
 }
 
-const model_record *dashboard_open_record(const dashboard *self)
+const mirror_record *dashboard_open_record(const dashboard *self)
 {
     bool open = views[self->current] == &records_view && dashboard_in_detail(self);
-    const model_record *record =
-        open ? model_find_record(dashboard_model(self), self->detail) : NULL;
+    const mirror_record *record =
+        open ? mirror_find_record(dashboard_model(self), self->detail) : NULL;
     return record && record->type->count > 0 ? record : NULL;
 }
 
@@ -160,7 +160,7 @@ void dashboard_open_detail(dashboard *self)
                                                               : SHOWING_FIELD);
         return;
     }
-    self->detail = sheet_selection(dashboard_sheet(self));
+    self->detail = view_state_selection(dashboard_sheet(self));
     self->field = 0;
     if (self->detail && kind->describe)
         dashboard_open(self, SHOWING_DETAIL);
@@ -170,7 +170,7 @@ void dashboard_open_detail(dashboard *self)
 
 void dashboard_move(dashboard *self, int lines)
 {
-    const model_record *record =
+    const mirror_record *record =
         self->showing == SHOWING_DETAIL ? dashboard_open_record(self) : NULL;
     int64_t top = (int64_t)self->page_top + lines;
     if (record) { /* the page follows the chosen field, and scrolls on at either end */
@@ -181,7 +181,7 @@ void dashboard_move(dashboard *self, int lines)
         self->field = (size_t)field;
     }
     if (self->showing == SHOWING_TABLE)
-        sheet_move(dashboard_sheet(self), lines);
+        view_state_move(dashboard_sheet(self), lines);
     else
         self->page_top = (int)MAX(MIN(top, self->page_lines - self->page_height), 0);
 }
@@ -194,7 +194,8 @@ void dashboard_set_modal(dashboard *self, modal *open)
     self->open = open;
 }
 
-void dashboard_clickable(dashboard *self, const pen *from, int end, click_handler run, size_t which)
+void dashboard_clickable(dashboard *self, const line_writer *from, int end, click_handler run,
+                         size_t which)
 {
     *PUSH(self->clickables, self->clickable_count) =
         (clickable){.x = from->x, .y = from->y, .end = end, .run = run, .which = which};

@@ -57,14 +57,15 @@ struct dashboard {
     client *link;    /* NULL in a replay */
     fleet *sessions; /* NULL until the Sessions view is first opened */
     pt_id own_row;   /* among those */
-    travel time;
+    playback time;
     saving saves;
-    const model *past; /* shown in place of the live model; NULL unless paused, or in a replay */
+    const session_mirror
+        *past; /* shown in place of the live model; NULL unless paused, or in a replay */
     bool hide_addresses;
     bool quitting;
     bool changed; /* by something that should be painted at once */
 
-    sheet *sheets; /* one for each of `views` */
+    view_state *sheets; /* one for each of `views` */
     size_t current;
     showing showing;
     pt_id detail; /* the row that SHOWING_DETAIL is about */
@@ -90,21 +91,21 @@ void dashboard_free(dashboard *self);
 void dashboard_handle(dashboard *self, const input *event);
 
 /* The model that the views show. Commands always go by the live one. */
-const model *dashboard_model(const dashboard *self);
+const session_mirror *dashboard_model(const dashboard *self);
 /* In a replay, these give the shown model and CLIENT_LIVE. */
-const model *dashboard_live(const dashboard *self);
+const session_mirror *dashboard_live(const dashboard *self);
 client_state dashboard_link_state(const dashboard *self);
 /* Has every table rebuilt before it is next drawn. */
 void dashboard_invalidate(dashboard *self);
 cell_source dashboard_source(const dashboard *self, const void *row);
-sheet *dashboard_sheet(const dashboard *self);
-sheet *dashboard_sheet_of(const dashboard *self, const view *kind);
+view_state *dashboard_sheet(const dashboard *self);
+view_state *dashboard_sheet_of(const dashboard *self, const view *kind);
 /* Whether a row's detail, or one of its fields, is open. */
 bool dashboard_in_detail(const dashboard *self);
 /* The peer that the selected or open row is about, even one that has left; 0 if there is none. */
 pt_id dashboard_chosen_peer(const dashboard *self);
 /* The record whose detail or field is open; NULL if none is, or it has no fields. */
-const model_record *dashboard_open_record(const dashboard *self);
+const mirror_record *dashboard_open_record(const dashboard *self);
 
 /* Between two links: forgets what was about the last session. */
 void dashboard_turn_to_next(dashboard *self);
@@ -117,7 +118,7 @@ void dashboard_move(dashboard *self, int lines);
 void dashboard_set_modal(dashboard *self, modal *open);
 
 /* While drawing: makes the columns from a pen up to `end` answer to a click. */
-void dashboard_clickable(dashboard *self, const pen *from, int end, click_handler run,
+void dashboard_clickable(dashboard *self, const line_writer *from, int end, click_handler run,
                          size_t which);
 /* While drawing: notes that a record, or a peer, is on screen. */
 void dashboard_watch(dashboard *self, pt_id record);

@@ -10,11 +10,11 @@
 #define SLOWEST 0.25
 #define FASTEST 256.0
 
-static void show(dashboard *self, const model *past)
+static void show(dashboard *self, const session_mirror *past)
 {
-    travel *time = &self->time;
+    playback *time = &self->time;
     if (past != time->frozen) {
-        model_destroy(time->frozen);
+        mirror_destroy(time->frozen);
         time->frozen = NULL;
     }
     if (!past)
@@ -28,25 +28,25 @@ static void show(dashboard *self, const model *past)
     dashboard_invalidate(self);
 }
 
-void travel_reset(dashboard *self)
+void playback_reset(dashboard *self)
 {
-    travel *time = &self->time;
+    playback *time = &self->time;
     show(self, NULL);
-    keeper_stop(&time->live);
-    model_destroy(time->mark);
-    trace_free(&time->followed);
-    *time = (travel){.file = time->file, .speed = 1};
-    time->place.of = travel_history(self);
+    history_capture_stop(&time->live);
+    mirror_destroy(time->mark);
+    value_series_free(&time->followed);
+    *time = (playback){.file = time->file, .speed = 1};
+    time->place.of = playback_history(self);
 }
 
-const history *travel_history(const dashboard *self)
+const history *playback_history(const dashboard *self)
 {
     return self->time.file ? &self->time.file->past : &self->time.live.kept;
 }
 
-int64_t travel_moment_ms(const dashboard *self)
+int64_t playback_moment_ms(const dashboard *self)
 {
-    const travel *time = &self->time;
+    const playback *time = &self->time;
     return !self->past ? time->live.moment_ms : time->frozen ? time->frozen_ms : time->place.at_ms;
 }
 
@@ -67,9 +67,9 @@ static void tell_time(dashboard *self, const char *before, int64_t time_ms, cons
     tell(self, &text);
 }
 
-bool travel_is_possible(dashboard *self)
+bool playback_is_possible(dashboard *self)
 {
-    if (travel_history(self)->count > 0)
+    if (playback_history(self)->count > 0)
         return true;
     if (self->time.live.too_large)
         notice_set(&self->latest, TONE_BAD,
@@ -87,9 +87,9 @@ static void seek(dashboard *self, int64_t time_ms)
     show(self, self->time.place.state);
 }
 
-void travel_toggle(dashboard *self)
+void playback_toggle(dashboard *self)
 {
-    travel *time = &self->time;
+    playback *time = &self->time;
     if (time->file) {
         time->playing = !time->playing;
         time->clock_ms = pt_now_ms();
@@ -98,17 +98,17 @@ void travel_toggle(dashboard *self)
     } else if (self->past) {
         show(self, NULL);
     } else if (dashboard_live(self)->incarnation) {
-        time->frozen = must(model_copy(dashboard_live(self)));
+        time->frozen = xcheck(mirror_copy(dashboard_live(self)));
         time->frozen_ms = time->live.moment_ms;
         show(self, time->frozen);
     }
 }
 
-void travel_goto(dashboard *self, int64_t time_ms)
+void playback_goto(dashboard *self, int64_t time_ms)
 {
-    const history *past = travel_history(self);
+    const history *past = playback_history(self);
     buffer text = {0};
-    if (!travel_is_possible(self))
+    if (!playback_is_possible(self))
         return;
     if (self->latest.style == TONE_TEXT)
         notice_clear(&self->latest);
@@ -124,10 +124,10 @@ void travel_goto(dashboard *self, int64_t time_ms)
 }
 
 /* It goes by the seconds on the clock, so that a step and a step back undo each other. */
-void travel_step(dashboard *self, int seconds)
+void playback_step(dashboard *self, int seconds)
 {
     playhead *place = &self->time.place;
-    int64_t from_ms = travel_moment_ms(self);
+    int64_t from_ms = playback_moment_ms(self);
     if (!self->past && seconds > 0) {
         notice_set(&self->latest, TONE_TEXT, "This is the present; %s steps back",
                    keymap_label(&self->keys, "earlier").text);
@@ -135,17 +135,17 @@ void travel_step(dashboard *self, int seconds)
     }
     self->time.playing = false;
     int64_t time_ms = (from_ms / 1000 + seconds) * 1000 + 999;
-    if (seconds > 0 && travel_history(self)->count > 0) {
+    if (seconds > 0 && playback_history(self)->count > 0) {
         playhead_seek(place, from_ms);
         time_ms = MAX(time_ms, place->at_ms > from_ms ? place->at_ms : place->next_ms);
     }
-    travel_goto(self, time_ms);
+    playback_goto(self, time_ms);
 }
 
-void travel_to_event(dashboard *self, const model_event *event)
+void playback_to_event(dashboard *self, const mirror_event *event)
 {
-    const history *past = travel_history(self);
-    if (!travel_is_possible(self))
+    const history *past = playback_history(self);
+    if (!playback_is_possible(self))
         return;
     if (event->time_ms < history_first_ms(past)) {
         tell_time(self, "That was before the history, which begins at ", history_first_ms(past),
@@ -157,15 +157,15 @@ void travel_to_event(dashboard *self, const model_event *event)
     show(self, self->time.place.state);
 }
 
-void travel_step_event(dashboard *self, int direction)
+void playback_step_event(dashboard *self, int direction)
 {
     playhead *place = &self->time.place;
-    if (!travel_is_possible(self))
+    if (!playback_is_possible(self))
         return;
     self->time.playing = false;
-    playhead_seek(place, travel_moment_ms(self));
+    playhead_seek(place, playback_moment_ms(self));
     bool found = direction > 0 ? playhead_next_event(place) : playhead_previous_event(place);
-    const model_event *event = model_feed_find(&place->state->events, place->state->events.last);
+    const mirror_event *event = mirror_feed_find(&place->state->events, place->state->events.last);
     if (found || (self->past && !self->time.frozen))
         show(self, place->state);
     if (found && event)
@@ -175,18 +175,18 @@ void travel_step_event(dashboard *self, int direction)
                    direction > 0 ? "later" : "earlier");
 }
 
-void travel_change_speed(dashboard *self, int direction)
+void playback_change_speed(dashboard *self, int direction)
 {
-    travel *time = &self->time;
+    playback *time = &self->time;
     if (time->file)
         time->speed = MAX(SLOWEST, MIN(FASTEST, time->speed * (direction > 0 ? 2 : 0.5)));
     else
         notice_set(&self->latest, TONE_TEXT, "Only a replay has a speed");
 }
 
-void travel_play(dashboard *self, uint64_t now_ms)
+void playback_play(dashboard *self, uint64_t now_ms)
 {
-    travel *time = &self->time;
+    playback *time = &self->time;
     const playhead *place = &time->place;
     if (!time->playing || now_ms <= time->clock_ms)
         return;
@@ -202,23 +202,23 @@ void travel_play(dashboard *self, uint64_t now_ms)
     time->clock_ms = now_ms;
 }
 
-void travel_mark(dashboard *self)
+void playback_mark(dashboard *self)
 {
-    travel *time = &self->time;
+    playback *time = &self->time;
     char after[64];
     if (!dashboard_model(self)->incarnation)
         return;
-    model_destroy(time->mark);
-    time->mark = must(model_copy(dashboard_model(self)));
-    time->mark_ms = travel_moment_ms(self);
+    mirror_destroy(time->mark);
+    time->mark = xcheck(mirror_copy(dashboard_model(self)));
+    time->mark_ms = playback_moment_ms(self);
     snprintf(after, sizeof after, "; at another moment, %s compares the two",
              keymap_label(&self->keys, "compare").text);
     tell_time(self, "Marked ", time->mark->status.time_ms, after);
 }
 
-const trace *travel_trace(dashboard *self, admin_table which, pt_id id)
+const value_series *playback_trace(dashboard *self, admin_table which, pt_id id)
 {
-    trace_follow(&self->time.followed, travel_history(self), dashboard_model(self), which, id,
-                 travel_moment_ms(self));
+    value_series_follow(&self->time.followed, playback_history(self), dashboard_model(self), which,
+                        id, playback_moment_ms(self));
     return &self->time.followed;
 }

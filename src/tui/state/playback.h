@@ -8,11 +8,11 @@
 
 typedef struct dashboard dashboard;
 
-typedef struct travel {
-    keeper live;           /* of a live session */
+typedef struct playback {
+    history_capture live;  /* of a live session */
     const recording *file; /* or this, in a replay */
     playhead place;
-    model *frozen; /* the present as it was at the pause */
+    session_mirror *frozen; /* the present as it was at the pause */
     int64_t frozen_ms;
 
     bool playing;
@@ -20,34 +20,34 @@ typedef struct travel {
     double played_ms; /* how far playing has got, which can be between two moments */
     uint64_t clock_ms;
 
-    model *mark;
+    session_mirror *mark;
     int64_t mark_ms;
-    trace followed; /* the row whose detail is open */
-} travel;
+    value_series followed; /* the row whose detail is open */
+} playback;
 
 /* Forgets all but a replay's file. */
-void travel_reset(dashboard *self);
-const history *travel_history(const dashboard *self);
+void playback_reset(dashboard *self);
+const history *playback_history(const dashboard *self);
 /* The moment shown, as the history names it. */
-int64_t travel_moment_ms(const dashboard *self);
+int64_t playback_moment_ms(const dashboard *self);
 
 /* Pauses or resumes; in a replay, plays or stops. */
-void travel_toggle(dashboard *self);
+void playback_toggle(dashboard *self);
 /* Each of these says in the notice why it could not go as far as asked. */
-void travel_goto(dashboard *self, int64_t time_ms);
-void travel_step(dashboard *self, int seconds);
-void travel_to_event(dashboard *self, const model_event *event);
-void travel_step_event(dashboard *self, int direction);
+void playback_goto(dashboard *self, int64_t time_ms);
+void playback_step(dashboard *self, int seconds);
+void playback_to_event(dashboard *self, const mirror_event *event);
+void playback_step_event(dashboard *self, int direction);
 /* False, with a notice, if there is no history. */
-bool travel_is_possible(dashboard *self);
+bool playback_is_possible(dashboard *self);
 
 /* Doubles (1) or halves (-1) a replay's speed. */
-void travel_change_speed(dashboard *self, int direction);
+void playback_change_speed(dashboard *self, int direction);
 /* Moves a replay on, if it is playing. */
-void travel_play(dashboard *self, uint64_t now_ms);
+void playback_play(dashboard *self, uint64_t now_ms);
 
-void travel_mark(dashboard *self);
+void playback_mark(dashboard *self);
 /* What a row of the shown model has been, up to the shown moment. */
-const trace *travel_trace(dashboard *self, admin_table which, pt_id id);
+const value_series *playback_trace(dashboard *self, admin_table which, pt_id id);
 
 #endif

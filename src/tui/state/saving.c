@@ -24,7 +24,7 @@ static history copy_history(const history *from)
 {
     history copy = *from;
     copy.file = from->load ? fcntl(from->file, F_DUPFD_CLOEXEC, 0) : -1;
-    copy.blocks = must(calloc(from->count, sizeof *copy.blocks));
+    copy.blocks = xcheck(calloc(from->count, sizeof *copy.blocks));
     for (size_t i = 0; i < from->count; i++) {
         const buffer *messages = &from->blocks[i].messages;
         block *one = &copy.blocks[i];
@@ -73,13 +73,13 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
     const char *home = strncmp(typed_path, "~/", 2) == 0 ? getenv("HOME") : NULL;
     if (self->saves.count == SAVES_AT_ONCE)
         return fail(error, "%d files are still being written; wait for one", SAVES_AT_ONCE);
-    save *wanted = must(malloc(sizeof *wanted));
+    save *wanted = xcheck(malloc(sizeof *wanted));
     *wanted =
-        (save){.typed_path = must(strdup(typed_path)),
-               .path = must(text_format("%s%s", home ? home : "", typed_path + (home != NULL))),
+        (save){.typed_path = xcheck(strdup(typed_path)),
+               .path = xcheck(text_format("%s%s", home ? home : "", typed_path + (home != NULL))),
                .replace = replace,
                .hide_addresses = self->hide_addresses,
-               .copy.past = copy_history(travel_history(self))};
+               .copy.past = copy_history(playback_history(self))};
     task *writing = task_start(run_save, release_save, wanted, error);
     if (!writing)
         return false;

@@ -20,9 +20,9 @@ bool view_has_tab(const dashboard *self, size_t number)
            feed_of(dashboard_model(self), kind->rows)->last > 0;
 }
 
-void view_name_peer(buffer *out, const model *session, pt_id peer)
+void view_name_peer(buffer *out, const session_mirror *session, pt_id peer)
 {
-    const model_peer *known = model_find_peer(session, peer);
+    const mirror_peer *known = mirror_find_peer(session, peer);
     format_peer(out, session, peer);
     if (known && known->name)
         buffer_printf(out, " (id %" PRIu64 ")", peer);

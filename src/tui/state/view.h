@@ -31,11 +31,11 @@ typedef struct view {
     bool only_when_used;   /* it has no tab until its feed has had a row */
 
     /* Why this admin is not sent the rows, or NULL. The function may be NULL too. */
-    const char *(*withheld)(const model *session);
+    const char *(*withheld)(const session_mirror *session);
     /* Its columns and order come from the profile through this, or else are `fixed`. */
     profile_table (*arrangement)(const profile *settings);
     /* The row with this id, or NULL. */
-    const void *(*find)(const model *session, pt_id id);
+    const void *(*find)(const session_mirror *session, pt_id id);
     /* The peer that commands mean while this row is selected, or 0. The function may be NULL. */
     pt_id (*peer_of)(const void *row);
     tone (*tone_of)(const column *shown, const void *row);
@@ -56,23 +56,23 @@ bool view_has_tab(const dashboard *self, size_t number);
 
 /* For events and packets alike: whom one is about, and the entries that open its detail. */
 pt_id events_peer_of(const void *row);
-void events_describe_origin(const dashboard *self, const model_event *event, page *out);
+void events_describe_origin(const dashboard *self, const mirror_event *event, page *out);
 /* For events and joins alike. */
-const void *events_find(const model *session, pt_id id);
+const void *events_find(const session_mirror *session, pt_id id);
 void events_describe(dashboard *self, const void *row, page *out);
 /* The newest events, one to a line. */
 void events_draw_latest(const dashboard *self, area within);
 /* A record's fields along a line, as many as fit. */
-void records_draw_fields(const dashboard *self, const model_record *record, pen *line);
+void records_draw_fields(const dashboard *self, const mirror_record *record, line_writer *line);
 /* format_field(), unless it is an address that is to be hidden. */
-void records_format_field(buffer *out, const dashboard *self, const model_record *record,
+void records_format_field(buffer *out, const dashboard *self, const mirror_record *record,
                           size_t field, bool exact);
 /* Whether a fact, detail or field of this name is to be hidden. */
 bool view_hides(const dashboard *self, const char *name);
 /* Appends text about a link, without its session's address if addresses are hidden. */
 void view_conceal(buffer *out, const dashboard *self, const target *where, const char *text);
 /* Appends "Mika (id 7)". */
-void view_name_peer(buffer *out, const model *session, pt_id peer);
+void view_name_peer(buffer *out, const session_mirror *session, pt_id peer);
 /* Appends a fact's or a detail's value, unless it is an address that is to be hidden. */
 void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair);
 /* A heading and an entry for each pair, if there are any. */

@@ -7,32 +7,32 @@
 
 enum { LONG_LIST = 256, SLOW_LIST = 4096 };
 
-bool sheet_init(sheet *self, const view *kind, const profile *settings, pt_error *error)
+bool view_state_init(view_state *self, const view *kind, const profile *settings, pt_error *error)
 {
     profile_table wanted = kind->arrangement ? kind->arrangement(settings) : kind->fixed;
-    *self = (sheet){.kind = kind, .outdated = true};
+    *self = (view_state){.kind = kind, .outdated = true};
     if (!columns_parse(kind->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
-    self->spans = must(calloc(self->column_count + 1, sizeof *self->spans));
+    self->spans = xcheck(calloc(self->column_count + 1, sizeof *self->spans));
     return sort_parse(kind->rows, wanted.sort, &self->order, error);
 }
 
-void sheet_free(sheet *self)
+void view_state_free(view_state *self)
 {
     free(self->columns);
     free(self->spans);
     filter_free(self->only);
     buffer_free(&self->filter_text);
-    listing_free(&self->list);
-    listing_free(&self->next);
+    sorted_rows_free(&self->list);
+    sorted_rows_free(&self->next);
 }
 
-pt_id sheet_selection(const sheet *self)
+pt_id view_state_selection(const view_state *self)
 {
     return self->adrift ? 0 : self->selected;
 }
 
-void sheet_select(sheet *self, size_t position)
+void view_state_select(view_state *self, size_t position)
 {
     self->adrift = self->list.count == 0;
     if (self->adrift)
@@ -41,30 +41,30 @@ void sheet_select(sheet *self, size_t position)
     self->selected = self->list.rows[self->cursor].id;
 }
 
-void sheet_move(sheet *self, int rows)
+void view_state_move(view_state *self, int rows)
 {
     /* From where a row used to be, one step down is the row that took its place. */
     int64_t position = (int64_t)self->cursor + rows - (self->adrift && rows > 0);
-    sheet_select(self, (size_t)MAX(position, 0));
+    view_state_select(self, (size_t)MAX(position, 0));
 }
 
-static void find_selection(sheet *self, bool synced)
+static void find_selection(view_state *self, bool synced)
 {
     selection_rule rule = self->kind->selection;
-    ptrdiff_t position = listing_find(&self->list, self->selected);
+    ptrdiff_t position = sorted_rows_find(&self->list, self->selected);
     bool stays_on_top = rule == SELECT_NEWEST && self->cursor == 0 && self->order.descending;
     if (position >= 0)
-        sheet_select(self, stays_on_top ? 0 : (size_t)position);
+        view_state_select(self, stays_on_top ? 0 : (size_t)position);
     else if (self->refiltered || (!self->selected && (synced || rule != SELECT_NOBODY)))
-        sheet_select(self, 0);
+        view_state_select(self, 0);
     else if (rule != SELECT_NOBODY && synced)
-        sheet_select(self, self->cursor);
+        view_state_select(self, self->cursor);
     else
         self->adrift = true;
 }
 
 /* How many observe a public record follows the players, which the journal does not tell. */
-static bool can_mend(const sheet *self, const model *session)
+static bool can_mend(const view_state *self, const session_mirror *session)
 {
     return self->kind->rows == ROWS_RECORDS && !self->outdated &&
            (self->players == session->status.players ||
@@ -72,7 +72,7 @@ static bool can_mend(const sheet *self, const model *session)
              !filter_uses(self->only, "observers")));
 }
 
-bool sheet_revisit(sheet *self, const model *session, size_t height)
+bool view_state_revisit(view_state *self, const session_mirror *session, size_t height)
 {
     size_t top = self->cursor - MIN(self->cursor, height);
     if (self->outdated || self->incarnation != session->incarnation ||
@@ -87,39 +87,39 @@ bool sheet_revisit(sheet *self, const model *session, size_t height)
     return true;
 }
 
-void sheet_defer(sheet *self, const model *session)
+void view_state_defer(view_state *self, const session_mirror *session)
 {
     if (!self->outdated || self->kind->rows != ROWS_RECORDS || self->from != session ||
         self->incarnation != session->incarnation || !session->journal ||
         id_map_count(&session->records) < SLOW_LIST)
         return;
-    listing_begin(&self->next, session);
+    sorted_rows_begin(&self->next, session);
     self->sorting = true;
     self->outdated = false;
 }
 
-bool sheet_sort_on(sheet *self, cell_source source)
+bool view_state_sort_on(view_state *self, cell_source source)
 {
-    if (self->outdated || !listing_mend(&self->next, source, self->only, &self->order)) {
+    if (self->outdated || !sorted_rows_mend(&self->next, source, self->only, &self->order)) {
         self->outdated = true;
         self->from = NULL;
     } else if (self->next.pending_count > 0) {
         return false;
     } else {
-        listing old = self->list;
+        sorted_rows old = self->list;
         self->list = self->next;
         self->next = old;
         self->revision = source.session->revision - 1; /* the selection is still to be found */
     }
-    listing_free(&self->next);
+    sorted_rows_free(&self->next);
     self->sorting = false;
-    sheet_refresh(self, source);
+    view_state_refresh(self, source);
     return true;
 }
 
-void sheet_refresh(sheet *self, cell_source source)
+void view_state_refresh(view_state *self, cell_source source)
 {
-    const model *session = source.session;
+    const session_mirror *session = source.session;
     self->outdated |= self->sorting;
     self->sorting = false;
     if (!self->outdated && self->revision == session->revision)
@@ -127,8 +127,9 @@ void sheet_refresh(sheet *self, cell_source source)
     /* Ids start again with each run of a session. */
     if (self->incarnation != session->incarnation && self->kind->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
-    if (!can_mend(self, session) || !listing_mend(&self->list, source, self->only, &self->order))
-        listing_build(&self->list, self->kind->rows, source, self->only, &self->order);
+    if (!can_mend(self, session) ||
+        !sorted_rows_mend(&self->list, source, self->only, &self->order))
+        sorted_rows_build(&self->list, self->kind->rows, source, self->only, &self->order);
     find_selection(self, session->synced & TABLE_BIT(self->kind->source));
     self->from = session;
     self->revision = session->revision;
@@ -137,7 +138,7 @@ void sheet_refresh(sheet *self, cell_source source)
     self->outdated = self->refiltered = false;
 }
 
-bool sheet_filter(sheet *self, const char *text, pt_error *error)
+bool view_state_filter(view_state *self, const char *text, pt_error *error)
 {
     filter *parsed = NULL;
     if (text[strspn(text, " ")] == '\0')
@@ -154,7 +155,7 @@ bool sheet_filter(sheet *self, const char *text, pt_error *error)
     return true;
 }
 
-bool sheet_filter_finding(const sheet *self, const model *session, pt_error *out)
+bool view_state_filter_finding(const view_state *self, const session_mirror *session, pt_error *out)
 {
     unsigned needed = TABLE_BIT(self->kind->source) | TABLE_BIT(TABLE_TYPES);
     if (self->kind->rows == ROWS_SESSIONS)
@@ -162,7 +163,8 @@ bool sheet_filter_finding(const sheet *self, const model *session, pt_error *out
     return (session->synced & needed) == needed && filter_first_finding(self->only, session, out);
 }
 
-bool sheet_check_columns(const sheet *self, const model *session, pt_error *error)
+bool view_state_check_columns(const view_state *self, const session_mirror *session,
+                              pt_error *error)
 {
     for (size_t i = 0; i < self->column_count; i++)
         if (!column_in_session(&self->columns[i], session, error))
@@ -170,20 +172,20 @@ bool sheet_check_columns(const sheet *self, const model *session, pt_error *erro
     return column_in_session(&self->order.by, session, error);
 }
 
-bool sheet_sorts_by(const sheet *self, size_t column_number)
+bool view_state_sorts_by(const view_state *self, size_t column_number)
 {
     return strcmp(self->columns[column_number].key, self->order.by.key) == 0;
 }
 
-void sheet_sort(sheet *self, size_t column_number)
+void view_state_sort(view_state *self, size_t column_number)
 {
-    if (sheet_sorts_by(self, column_number))
+    if (view_state_sorts_by(self, column_number))
         self->order.descending = !self->order.descending;
     self->order.by = self->columns[column_number];
     self->outdated = true;
 }
 
-void sheet_step_sort(sheet *self, int step)
+void view_state_step_sort(view_state *self, int step)
 {
     size_t count = self->column_count;
     size_t at = step > 0 ? count - 1 : 0;
@@ -193,11 +195,11 @@ void sheet_step_sort(sheet *self, int step)
         return;
     }
     for (size_t i = 0; i < count; i++)
-        if (sheet_sorts_by(self, i))
+        if (view_state_sorts_by(self, i))
             at = i;
     for (size_t tried = 0; tried < count; tried++) {
         at = (at + (step > 0 ? 1 : count - 1)) % count;
-        if (self->spans[at].width > 0 && !sheet_sorts_by(self, at)) {
+        if (self->spans[at].width > 0 && !view_state_sorts_by(self, at)) {
             self->order.by = self->columns[at];
             return;
         }

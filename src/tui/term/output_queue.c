@@ -53,8 +53,8 @@ output_queue *output_queue_open(pt_error *error)
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    output_queue *self = must(malloc(sizeof *self));
-    *self = (output_queue){.file = must(fdopen(ends[1], "w")), .pipe_end = ends[0]};
+    output_queue *self = xcheck(malloc(sizeof *self));
+    *self = (output_queue){.file = xcheck(fdopen(ends[1], "w")), .pipe_end = ends[0]};
     setvbuf(self->file, NULL, _IONBF, 0);
     self->reader = os_worker_start(keep_pipe_empty, self);
     if (self->reader)

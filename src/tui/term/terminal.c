@@ -131,7 +131,7 @@ terminal *terminal_open(const theme *colors, bool mouse, pt_error *error)
         error_set(error, "the dashboard needs a terminal; in a script, use \"peertop peers\"");
         return NULL;
     }
-    terminal *self = must(calloc(1, sizeof *self));
+    terminal *self = xcheck(calloc(1, sizeof *self));
     if (!start_curses(self, error)) {
         terminal_close(self);
         return NULL;
@@ -265,13 +265,13 @@ static void put_prepared(terminal *self, int x, int y, tone style)
 void terminal_put_fitted(terminal *self, int x, int y, tone style, const char *text, int width,
                          bool align_right)
 {
-    cells_append_fitted(&self->text, text, (size_t)width, align_right);
+    text_append_fitted(&self->text, text, (size_t)width, align_right);
     put_prepared(self, x, y, style);
 }
 
 int terminal_put(terminal *self, int x, int y, tone style, const char *text, int width)
 {
-    size_t taken = cells_append_cut(&self->text, text, (size_t)width);
+    size_t taken = text_append_cut(&self->text, text, (size_t)width);
     put_prepared(self, x, y, style);
     return (int)taken;
 }

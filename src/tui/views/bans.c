@@ -3,7 +3,7 @@
 
 #include "tui/views/grid.h"
 
-static const void *find(const model *session, pt_id id)
+static const void *find(const session_mirror *session, pt_id id)
 {
     return id_map_find(&session->bans, id);
 }

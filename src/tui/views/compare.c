@@ -14,14 +14,14 @@ typedef enum fate { ADDED, REMOVED, CHANGED, FATES } fate;
 
 typedef struct comparison {
     const dashboard *board;
-    const model *before, *after;
+    const session_mirror *before, *after;
     const filter *only;
     page *out;
 } comparison;
 
 typedef struct finding {
     pt_id id;
-    const model_record *record;
+    const mirror_record *record;
 } finding;
 
 /* The records with the lowest ids among those of one fate, found without sorting them all. */
@@ -36,10 +36,10 @@ static const char *arrow(void)
 }
 
 /* Ids start again with each run of a session, and a game may use one again for another type. */
-static const model_record *twin_in(const comparison *self, const model *other,
-                                   const model_record *record)
+static const mirror_record *twin_in(const comparison *self, const session_mirror *other,
+                                    const mirror_record *record)
 {
-    const model_record *twin = model_find_record(other, record->entry.id);
+    const mirror_record *twin = mirror_find_record(other, record->entry.id);
     return twin && self->before->incarnation == self->after->incarnation &&
                    twin->type->count == record->type->count &&
                    strcmp(twin->type->name, record->type->name) == 0
@@ -47,14 +47,14 @@ static const model_record *twin_in(const comparison *self, const model *other,
                : NULL;
 }
 
-static bool same_observers(const model_record *a, const model_record *b)
+static bool same_observers(const mirror_record *a, const mirror_record *b)
 {
     return a->seen_by_all == b->seen_by_all && a->observer_count == b->observer_count &&
            (!a->observer_count ||
             memcmp(a->observers, b->observers, a->observer_count * sizeof(pt_id)) == 0);
 }
 
-static bool same_record(const model_record *a, const model_record *b)
+static bool same_record(const mirror_record *a, const mirror_record *b)
 {
     for (size_t i = 0; i < a->type->count; i++)
         if (!value_equal(&a->cells[i].value, &b->cells[i].value))
@@ -62,14 +62,15 @@ static bool same_record(const model_record *a, const model_record *b)
     return a->owner == b->owner && same_observers(a, b);
 }
 
-static bool passes(const comparison *self, const model *session, const model_record *record)
+static bool passes(const comparison *self, const session_mirror *session,
+                   const mirror_record *record)
 {
     cell_source at = dashboard_source(self->board, record);
     at.session = session;
     return record && filter_matches(self->only, &at);
 }
 
-static void format_owner(buffer *out, const model *session, const model_record *record)
+static void format_owner(buffer *out, const session_mirror *session, const mirror_record *record)
 {
     if (record->owner)
         format_peer(out, session, record->owner);
@@ -84,8 +85,8 @@ static void write_difference(const comparison *self, char *label, buffer *text)
     *label = '\0';
 }
 
-static void write_changes(const comparison *self, char *label, const model_record *was,
-                          const model_record *is)
+static void write_changes(const comparison *self, char *label, const mirror_record *was,
+                          const mirror_record *is)
 {
     buffer text = {0};
     if (was->owner != is->owner) {
@@ -115,7 +116,7 @@ static void write_changes(const comparison *self, char *label, const model_recor
 
 /* Lines break between fields, so that no name is parted from its value. */
 static void write_fields(const comparison *self, const char *label, tone style,
-                         const model_record *record)
+                         const mirror_record *record)
 {
     int room = self->out->within.width - page_indent(self->out);
     buffer line = {0}, field = {0};
@@ -135,7 +136,7 @@ static void write_fields(const comparison *self, const char *label, tone style,
     buffer_free(&field);
 }
 
-static void write_record(const comparison *self, fate what, const model_record *record)
+static void write_record(const comparison *self, fate what, const mirror_record *record)
 {
     char label[2 * PT_MAX_NAME];
     char sign = "+-~"[what];
@@ -158,7 +159,7 @@ static void keep_lowest(shortlist *list)
     list->kept = MIN(list->kept, (size_t)MOST_LISTED);
 }
 
-static void nominate(shortlist *list, const model_record *record)
+static void nominate(shortlist *list, const mirror_record *record)
 {
     if (list->kept == COUNT(list->rows))
         keep_lowest(list);
@@ -169,10 +170,10 @@ static void nominate(shortlist *list, const model_record *record)
 
 static void gather(const comparison *self, fate what, shortlist *list)
 {
-    const model *own = what == REMOVED ? self->before : self->after;
-    const model *other = what == REMOVED ? self->after : self->before;
-    for (const model_record *one = id_map_first(&own->records); one; one = id_map_next(one)) {
-        const model_record *twin = twin_in(self, other, one);
+    const session_mirror *own = what == REMOVED ? self->before : self->after;
+    const session_mirror *other = what == REMOVED ? self->after : self->before;
+    for (const mirror_record *one = id_map_first(&own->records); one; one = id_map_next(one)) {
+        const mirror_record *twin = twin_in(self, other, one);
         if ((what == CHANGED ? twin && !same_record(twin, one) : !twin) &&
             (passes(self, own, one) || passes(self, other, twin)))
             nominate(list, one);
@@ -212,12 +213,12 @@ static void write_sameness(const comparison *self)
     buffer_free(&text);
 }
 
-static void write_peers(const comparison *self, const char *label, const model *own,
-                        const model *other)
+static void write_peers(const comparison *self, const char *label, const session_mirror *own,
+                        const session_mirror *other)
 {
     buffer names = {0};
-    for (const model_peer *peer = id_map_first(&own->peers); peer; peer = id_map_next(peer)) {
-        if (own->incarnation != other->incarnation || !model_find_peer(other, peer->entry.id)) {
+    for (const mirror_peer *peer = id_map_first(&own->peers); peer; peer = id_map_next(peer)) {
+        if (own->incarnation != other->incarnation || !mirror_find_peer(other, peer->entry.id)) {
             buffer_separate(&names, ", ");
             view_name_peer(&names, own, peer->entry.id);
         }
@@ -230,8 +231,8 @@ static void write_settings(const comparison *self)
 {
     buffer text = {0};
     for (size_t i = 0; i < self->after->setting_count; i++) {
-        const setting_offer *is = &self->after->settings[i];
-        const setting_offer *was = model_find_setting(self->before, is->field.name);
+        const setting_def *is = &self->after->settings[i];
+        const setting_def *was = mirror_find_setting(self->before, is->field.name);
         if (!was || value_equal(&was->value, &is->value))
             continue;
         format_setting_value(&text, was, &was->value);
@@ -243,7 +244,7 @@ static void write_settings(const comparison *self)
 
 static void write_title(const comparison *self)
 {
-    const model *mark = self->board->time.mark;
+    const session_mirror *mark = self->board->time.mark;
     buffer text = {0};
     buffer_puts(&text, "From ");
     format_clock(&text, self->before->status.time_ms);
@@ -261,9 +262,9 @@ static void write_title(const comparison *self)
 
 void compare_write(const dashboard *board, page *out)
 {
-    const model *mark = board->time.mark, *shown = dashboard_model(board);
-    const sheet *records = dashboard_sheet_of(board, &records_view);
-    bool mark_first = board->time.mark_ms <= travel_moment_ms(board);
+    const session_mirror *mark = board->time.mark, *shown = dashboard_model(board);
+    const view_state *records = dashboard_sheet_of(board, &records_view);
+    bool mark_first = board->time.mark_ms <= playback_moment_ms(board);
     comparison self = {board, mark_first ? mark : shown, mark_first ? shown : mark, records->only,
                        out};
     out->label_width = LABEL_WIDTH;

@@ -5,14 +5,14 @@
 #include "os/os.h"
 #include "tui/views/grid.h"
 
-const void *events_find(const model *session, pt_id id)
+const void *events_find(const session_mirror *session, pt_id id)
 {
-    return model_feed_find(&session->events, id);
+    return mirror_feed_find(&session->events, id);
 }
 
 pt_id events_peer_of(const void *row)
 {
-    return ((const model_event *)row)->peer;
+    return ((const mirror_event *)row)->peer;
 }
 
 static tone tone_of(const column *shown, const void *row)
@@ -25,28 +25,28 @@ static tone tone_of(const column *shown, const void *row)
 
 void events_draw_latest(const dashboard *self, area within)
 {
-    const model *session = dashboard_model(self);
-    pen rule = pen_at(self->screen, area_take_top(&within, 1), 0);
-    pen first = pen_at(self->screen, area_inset(within, 2), 0);
-    pen_rule(&rule, "Events");
+    const session_mirror *session = dashboard_model(self);
+    line_writer rule = line_writer_at(self->screen, area_take_top(&within, 1), 0);
+    line_writer first = line_writer_at(self->screen, area_inset(within, 2), 0);
+    line_writer_rule(&rule, "Events");
     if (!session->events.last && session->synced & TABLE_BIT(TABLE_EVENTS))
-        pen_text(&first, TONE_FAINT, "Nothing has happened yet.");
+        line_writer_text(&first, TONE_FAINT, "Nothing has happened yet.");
     for (int i = 0; i < within.height; i++) {
-        const model_event *event =
-            model_feed_find(&session->events, session->events.last - (pt_id)i);
+        const mirror_event *event =
+            mirror_feed_find(&session->events, session->events.last - (pt_id)i);
         if (!event)
             return;
-        pen line = pen_at(self->screen, within, i);
+        line_writer line = line_writer_at(self->screen, within, i);
         buffer clock = {0};
         format_clock(&clock, event->time_ms);
-        pen_text(&line, TONE_FAINT, buffer_text(&clock));
-        pen_skip(&line, 2);
-        pen_text(&line, TONE_TEXT, event->text);
+        line_writer_text(&line, TONE_FAINT, buffer_text(&clock));
+        line_writer_skip(&line, 2);
+        line_writer_text(&line, TONE_TEXT, event->text);
         buffer_free(&clock);
     }
 }
 
-void events_describe_origin(const dashboard *self, const model_event *event, page *out)
+void events_describe_origin(const dashboard *self, const mirror_event *event, page *out)
 {
     char exact[OS_TIME_SIZE];
     buffer text = {0};
@@ -63,7 +63,7 @@ void events_describe_origin(const dashboard *self, const model_event *event, pag
 
 void events_describe(dashboard *self, const void *row, page *out)
 {
-    const model_event *event = row;
+    const mirror_event *event = row;
     page_heading(out, "Event");
     events_describe_origin(self, event, out);
     page_entry(out, "text", TONE_TEXT, event->text);
@@ -72,9 +72,9 @@ void events_describe(dashboard *self, const void *row, page *out)
 
 static void enter(dashboard *self, pt_id id)
 {
-    const model_event *event = events_find(dashboard_model(self), id);
+    const mirror_event *event = events_find(dashboard_model(self), id);
     if (event)
-        travel_to_event(self, event);
+        playback_to_event(self, event);
 }
 
 const view events_view = {

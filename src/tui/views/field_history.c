@@ -12,7 +12,7 @@ static void format_number(buffer *out, double number)
     buffer_printf(out, fabs(number) >= 1e4 && fabs(number) < 1e8 ? "%.0f" : "%.4g", number);
 }
 
-static void write_changes(const trace_line *line, const pt_field *field, page *out)
+static void write_changes(const value_series_line *line, const pt_field *field, page *out)
 {
     buffer clock = {0}, text = {0};
     page_heading(out, "Its latest values, newest first, and since when");
@@ -25,7 +25,7 @@ static void write_changes(const trace_line *line, const pt_field *field, page *o
     }
 }
 
-void field_describe(dashboard *self, const model_record *record, size_t field, page *out)
+void field_describe(dashboard *self, const mirror_record *record, size_t field, page *out)
 {
     const pt_field *about = &record->type->fields[field];
     buffer text = {0};
@@ -36,7 +36,7 @@ void field_describe(dashboard *self, const model_record *record, size_t field, p
     buffer_free(&text);
     if (view_hides(self, about->name))
         return;
-    const trace *past = travel_trace(self, TABLE_RECORDS, record->entry.id);
+    const value_series *past = playback_trace(self, TABLE_RECORDS, record->entry.id);
     if (about->kind == PT_INT || about->kind == PT_UINT || about->kind == PT_FLOAT)
         chart_write(out, past, field,
                     (chart_style){format_number, .height = MAX(6, out->within.height / 3)});

@@ -4,6 +4,6 @@
 
 #include "tui/state/dashboard.h"
 
-void field_describe(dashboard *self, const model_record *record, size_t field, page *out);
+void field_describe(dashboard *self, const mirror_record *record, size_t field, page *out);
 
 #endif

@@ -8,15 +8,15 @@
 enum {
     MARGIN = 2,         /* for the selection's mark */
     LONGEST_WHOLE = 20, /* a cell up to this wide is never cut */
-    WIDEST_DRAWING = MODEL_HISTORY_SECONDS
+    WIDEST_DRAWING = MIRROR_HISTORY_SECONDS
 };
 
 /* A column widens for what it has shown and never narrows again, so that the table holds still. */
-static void measure_column(sheet *rows, size_t number, cell_source at, size_t end)
+static void measure_column(view_state *rows, size_t number, cell_source at, size_t end)
 {
     const column *shown = &rows->columns[number];
     span *size = &rows->spans[number];
-    bool sorted = sheet_sorts_by(rows, number);
+    bool sorted = view_state_sorts_by(rows, number);
     buffer text = {0};
     at.width = WIDEST_DRAWING;
     for (size_t i = rows->top; i < end; i++) {
@@ -35,41 +35,42 @@ static void measure_column(sheet *rows, size_t number, cell_source at, size_t en
 
 static void click_title(dashboard *self, size_t number)
 {
-    sheet_sort(dashboard_sheet(self), number);
+    view_state_sort(dashboard_sheet(self), number);
 }
 
 static void click_row(dashboard *self, size_t position)
 {
-    sheet *rows = dashboard_sheet(self);
-    if (sheet_selection(rows) && rows->cursor == position)
+    view_state *rows = dashboard_sheet(self);
+    if (view_state_selection(rows) && rows->cursor == position)
         dashboard_open_detail(self);
     else
-        sheet_select(rows, position);
+        view_state_select(rows, position);
 }
 
 /* The order's mark follows the title, in the gap if need be. */
-static void draw_title(dashboard *self, size_t number, pen *line)
+static void draw_title(dashboard *self, size_t number, line_writer *line)
 {
-    const sheet *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_sheet(self);
     const column *shown = &rows->columns[number];
     int width = rows->spans[number].width;
-    bool sorted = sheet_sorts_by(rows, number);
+    bool sorted = view_state_sorts_by(rows, number);
     const char *mark = !sorted ? "" : rows->order.descending ? glyph("▼", "v") : glyph("▲", "^");
     tone style = sorted ? TONE_SORTED : TONE_HEADING;
-    pen start = *line;
-    pen_cell(line, style, "", shown->align_right ? width - text_columns(shown->title) : 0, false);
-    pen_text(line, style, shown->title);
-    pen_cell(line, style, mark, start.x + width + 1 - line->x, false);
-    pen_skip(line, LAYOUT_GAP - 1);
+    line_writer start = *line;
+    line_writer_cell(line, style, "", shown->align_right ? width - text_columns(shown->title) : 0,
+                     false);
+    line_writer_text(line, style, shown->title);
+    line_writer_cell(line, style, mark, start.x + width + 1 - line->x, false);
+    line_writer_skip(line, LAYOUT_GAP - 1);
     dashboard_clickable(self, &start, line->x, click_title, number);
 }
 
-static void draw_titles(dashboard *self, pen line)
+static void draw_titles(dashboard *self, line_writer line)
 {
-    const sheet *rows = dashboard_sheet(self);
-    pen bar = line;
-    pen_fill(&bar, TONE_HEADING, " ");
-    pen_skip(&line, MARGIN);
+    const view_state *rows = dashboard_sheet(self);
+    line_writer bar = line;
+    line_writer_fill(&bar, TONE_HEADING, " ");
+    line_writer_skip(&line, MARGIN);
     for (size_t i = 0; i < rows->column_count; i++)
         if (rows->spans[i].width > 0)
             draw_title(self, i, &line);
@@ -77,12 +78,12 @@ static void draw_titles(dashboard *self, pen line)
 
 static bool is_alerted(row_kind kind, const void *row)
 {
-    return (kind == ROWS_PEERS && ((const model_peer *)row)->alerted) ||
-           (kind == ROWS_RECORDS && ((const model_record *)row)->alerted) ||
+    return (kind == ROWS_PEERS && ((const mirror_peer *)row)->alerted) ||
+           (kind == ROWS_RECORDS && ((const mirror_record *)row)->alerted) ||
            (kind == ROWS_SESSIONS && ((const fleet_row *)row)->alerts > 0);
 }
 
-static bool shows_silence(const sheet *rows)
+static bool shows_silence(const view_state *rows)
 {
     for (size_t i = 0; i < rows->column_count; i++)
         if (rows->spans[i].width > 0 && list_find("state,silent", rows->columns[i].key) >= 0)
@@ -92,7 +93,8 @@ static bool shows_silence(const sheet *rows)
 
 /* Where no column tells of a peer's silence, its state takes the place of its round trip, and of as
  * many of the link's other figures as it needs. Returns the last column that it takes. */
-static size_t draw_silence(const sheet *rows, size_t first, cell_source at, tone style, pen *line)
+static size_t draw_silence(const view_state *rows, size_t first, cell_source at, tone style,
+                           line_writer *line)
 {
     column state;
     buffer text = {0};
@@ -108,27 +110,27 @@ static size_t draw_silence(const sheet *rows, size_t first, cell_source at, tone
         width += LAYOUT_GAP + rows->spans[i].width;
         last = i;
     }
-    pen_cell(line, style, buffer_text(&text), width, false);
+    line_writer_cell(line, style, buffer_text(&text), width, false);
     buffer_free(&text);
     return last;
 }
 
-static void draw_row(dashboard *self, size_t position, pen line)
+static void draw_row(dashboard *self, size_t position, line_writer line)
 {
-    const sheet *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_sheet(self);
     cell_source at = dashboard_source(self, rows->list.rows[position].row);
-    bool selected = sheet_selection(rows) && position == rows->cursor;
-    pen bar = line;
+    bool selected = view_state_selection(rows) && position == rows->cursor;
+    line_writer bar = line;
     buffer text = {0};
     dashboard_clickable(self, &line, line.end, click_row, position);
     bool alerted = is_alerted(rows->kind->rows, at.row);
     bool silence_hidden = rows->kind->rows == ROWS_PEERS &&
-                          ((const model_peer *)at.row)->silent_s && !shows_silence(rows);
+                          ((const mirror_peer *)at.row)->silent_s && !shows_silence(rows);
     if (selected)
-        pen_cell(&bar, TONE_SELECTED, alerted ? ">!" : ">", pen_room(&bar), false);
+        line_writer_cell(&bar, TONE_SELECTED, alerted ? ">!" : ">", line_writer_room(&bar), false);
     else if (alerted)
-        pen_text(&bar, TONE_BAD, " !");
-    pen_skip(&line, MARGIN);
+        line_writer_text(&bar, TONE_BAD, " !");
+    line_writer_skip(&line, MARGIN);
     for (size_t i = 0; i < rows->column_count; i++) {
         const column *shown = &rows->columns[i];
         at.width = (size_t)rows->spans[i].width;
@@ -139,10 +141,10 @@ static void draw_row(dashboard *self, size_t position, pen line)
         } else {
             buffer_truncate(&text, 0);
             column_format(shown, &at, &text);
-            pen_cell(&line, selected ? TONE_SELECTED : rows->kind->tone_of(shown, at.row),
-                     buffer_text(&text), (int)at.width, shown->align_right);
+            line_writer_cell(&line, selected ? TONE_SELECTED : rows->kind->tone_of(shown, at.row),
+                             buffer_text(&text), (int)at.width, shown->align_right);
         }
-        pen_skip(&line, LAYOUT_GAP);
+        line_writer_skip(&line, LAYOUT_GAP);
     }
     buffer_free(&text);
 }
@@ -162,8 +164,8 @@ static void format_when_empty(buffer *out, const dashboard *self, const view *ki
 
 static void explain_emptiness(dashboard *self, area within)
 {
-    const sheet *rows = dashboard_sheet(self);
-    const model *session = dashboard_model(self);
+    const view_state *rows = dashboard_sheet(self);
+    const session_mirror *session = dashboard_model(self);
     page out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
     const char *withheld = rows->kind->withheld ? rows->kind->withheld(session) : NULL;
     buffer text = {0};
@@ -182,13 +184,13 @@ static void explain_emptiness(dashboard *self, area within)
     page_text(&out, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
     pt_error finding;
-    if (!self->open && sheet_filter_finding(rows, session, &finding))
+    if (!self->open && view_state_filter_finding(rows, session, &finding))
         page_text(&out, TONE_WARNING, finding.text);
 }
 
 void grid_draw(dashboard *self, area within)
 {
-    sheet *rows = dashboard_sheet(self);
+    view_state *rows = dashboard_sheet(self);
     size_t height = (size_t)MAX(within.height - 1, 0);
     rows->top = layout_scroll(rows->top, rows->cursor, rows->list.count, height);
     size_t end = MIN(rows->top + height, rows->list.count);
@@ -196,9 +198,9 @@ void grid_draw(dashboard *self, area within)
     for (size_t i = 0; i < rows->column_count; i++)
         measure_column(rows, i, dashboard_source(self, NULL), end);
     layout_columns(rows->spans, rows->column_count, within.width - MARGIN - 1);
-    draw_titles(self, pen_at(self->screen, within, 0));
+    draw_titles(self, line_writer_at(self->screen, within, 0));
     for (size_t i = rows->top; i < end; i++) {
-        draw_row(self, i, pen_at(self->screen, within, (int)(i - rows->top) + 1));
+        draw_row(self, i, line_writer_at(self->screen, within, (int)(i - rows->top) + 1));
         if (rows->kind->rows == ROWS_RECORDS)
             dashboard_watch(self, rows->list.rows[i].id);
         else if (rows->kind->rows == ROWS_PEERS)

@@ -23,7 +23,7 @@ static void write_keys(const dashboard *self, page *out)
 static void write_command(page *out, const char *name, const char *usage, const char *help,
                           const char *obstacle)
 {
-    char *label = must(text_format(":%s %s", name, usage ? usage : ""));
+    char *label = xcheck(text_format(":%s %s", name, usage ? usage : ""));
     buffer text = {0};
     buffer_puts(&text, help ? help : "");
     if (obstacle) {
@@ -34,20 +34,20 @@ static void write_command(page *out, const char *name, const char *usage, const 
     free(label);
 }
 
-static void write_commands(const model *session, page *out)
+static void write_commands(const session_mirror *session, page *out)
 {
     page_heading(out, "Commands");
     for (const own_command *each = own_commands; each->name; each++)
         if (each->run)
             write_command(out, each->name, each->usage, each->help, NULL);
     for (const action *each = actions; each->name; each++) {
-        const command_offer *offered =
-            each->command ? model_find_command(session, each->command) : NULL;
+        const command_def *offered =
+            each->command ? mirror_find_command(session, each->command) : NULL;
         write_command(out, each->name, each->usage, each->help,
                       offered ? offered->unavailable : NULL);
     }
     for (size_t i = 0; i < session->command_count; i++) {
-        const command_offer *each = &session->commands[i];
+        const command_def *each = &session->commands[i];
         if (!action_find(each->name))
             write_command(out, each->name, each->usage, each->help, each->unavailable);
     }
@@ -68,13 +68,13 @@ static void write_macros(const profile *settings, page *out)
     }
 }
 
-static void write_settings(const model *session, page *out)
+static void write_settings(const session_mirror *session, page *out)
 {
     buffer text = {0};
     if (session->setting_count > 0)
         page_heading(out, "Settings");
     for (size_t i = 0; i < session->setting_count; i++) {
-        const setting_offer *each = &session->settings[i];
+        const setting_def *each = &session->settings[i];
         format_setting(&text, each);
         if (each->help && *each->help)
             buffer_printf(&text, ". %s", each->help);
@@ -86,7 +86,7 @@ static void write_settings(const model *session, page *out)
 
 void help_write(const dashboard *self, page *out)
 {
-    const model *session = dashboard_model(self);
+    const session_mirror *session = dashboard_model(self);
     page beside;
     page *rest = page_split(out, &beside);
     out->label_width = KEYS_WIDTH;

@@ -7,7 +7,7 @@ enum { STORY_LINES = 5, LEAST_TABLE_LINES = 4 };
 
 static tone tone_of(const column *shown, const void *row)
 {
-    const model_event *event = row;
+    const mirror_event *event = row;
     if (strcmp(shown->key, "cause") == 0)
         return strcmp(event->kind, "refused") == 0 ? TONE_BAD
                : strcmp(event->kind, "join") == 0  ? TONE_GOOD
@@ -19,14 +19,14 @@ static void draw(dashboard *self, area within)
 {
     int lines = MAX(within.height - STORY_LINES, MIN(within.height, LEAST_TABLE_LINES));
     grid_draw(self, area_take_top(&within, lines));
-    const sheet *rows = dashboard_sheet(self);
-    const model_event *event =
-        sheet_selection(rows) ? events_find(dashboard_model(self), rows->selected) : NULL;
+    const view_state *rows = dashboard_sheet(self);
+    const mirror_event *event =
+        view_state_selection(rows) ? events_find(dashboard_model(self), rows->selected) : NULL;
     if (!event || within.height == 0)
         return;
     const pt_value *advice = pairs_find(&event->details, "advice");
-    pen rule = pen_at(self->screen, area_inset(area_take_top(&within, 1), 1), 0);
-    pen_rule(&rule, "What happened");
+    line_writer rule = line_writer_at(self->screen, area_inset(area_take_top(&within, 1), 1), 0);
+    line_writer_rule(&rule, "What happened");
     lines = MIN(page_measure(event->text, within.width - 2), (within.height + 1) / 2);
     page_block(self->screen, area_take_top(&within, lines), TONE_TEXT, event->text);
     if (advice && advice->kind == PT_TEXT)

@@ -7,9 +7,9 @@
 
 enum { WIDE_DUMP_BYTES = 16, WIDE_DUMP_COLUMNS = 74 };
 
-static const void *find(const model *session, pt_id id)
+static const void *find(const session_mirror *session, pt_id id)
 {
-    return model_feed_find(&session->packets, id);
+    return mirror_feed_find(&session->packets, id);
 }
 
 static tone tone_of(const column *shown, const void *row)
@@ -33,22 +33,22 @@ static void describe_route(const packet_sample *packet, page *out)
 }
 
 /* The offset, `count` bytes in hex, and the same as ASCII. */
-static void dump_line(const packet_sample *packet, size_t start, size_t count, pen line)
+static void dump_line(const packet_sample *packet, size_t start, size_t count, line_writer line)
 {
     size_t end = MIN(start + count, sample_kept(packet));
-    pen_printf(&line, TONE_FAINT, "  %04zx ", start);
+    line_writer_printf(&line, TONE_FAINT, "  %04zx ", start);
     for (size_t i = start; i < end; i++)
-        pen_printf(&line, TONE_TEXT, " %02x", packet->data[i]);
-    pen_skip(&line, (int)(3 * (start + count - end)) + 2);
+        line_writer_printf(&line, TONE_TEXT, " %02x", packet->data[i]);
+    line_writer_skip(&line, (int)(3 * (start + count - end)) + 2);
     for (size_t i = start; i < end; i++) {
         uint8_t byte = packet->data[i];
-        pen_printf(&line, TONE_LABEL, "%c", byte >= ' ' && byte <= '~' ? byte : '.');
+        line_writer_printf(&line, TONE_LABEL, "%c", byte >= ' ' && byte <= '~' ? byte : '.');
     }
 }
 
 static void describe(dashboard *self, const void *row, page *out)
 {
-    const model_event *entry = row;
+    const mirror_event *entry = row;
     const packet_sample *packet = entry->packet;
     page_heading(out, "Packet");
     events_describe_origin(self, entry, out);

@@ -13,8 +13,8 @@ typedef struct figure {
     const char *label, *key;
 } figure;
 
-static void draw_figure(const dashboard *self, const model_peer *peer, const figure *wanted,
-                        int label_width, pen line)
+static void draw_figure(const dashboard *self, const mirror_peer *peer, const figure *wanted,
+                        int label_width, line_writer line)
 {
     cell_source at = dashboard_source(self, peer);
     buffer text = {0};
@@ -22,13 +22,13 @@ static void draw_figure(const dashboard *self, const model_peer *peer, const fig
     if (!column_find(ROWS_PEERS, wanted->key, &shown, NULL))
         return;
     column_format(&shown, &at, &text);
-    pen_skip(&line, 2);
-    pen_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
-    pen_text(&line, peers_view.tone_of(&shown, peer), buffer_text(&text));
+    line_writer_skip(&line, 2);
+    line_writer_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
+    line_writer_text(&line, peers_view.tone_of(&shown, peer), buffer_text(&text));
     buffer_free(&text);
 }
 
-static void describe_figures(const dashboard *self, const model_peer *peer, page *out)
+static void describe_figures(const dashboard *self, const mirror_peer *peer, page *out)
 {
     enum { LEFT_WIDTH = 30 };
     static const figure figures[][2] = {
@@ -38,8 +38,9 @@ static void describe_figures(const dashboard *self, const model_peer *peer, page
     };
     buffer text = {0};
     for (size_t i = 0; i < COUNT(figures); i++) {
-        pen left = page_line(out);
-        pen right = pen_split_end(&left, MAX(pen_room(&left) - LEFT_WIDTH, 0));
+        line_writer left = page_line(out);
+        line_writer right =
+            line_writer_split_end(&left, MAX(line_writer_room(&left) - LEFT_WIDTH, 0));
         draw_figure(self, peer, &figures[i][0], out->label_width, left);
         draw_figure(self, peer, &figures[i][1], out->label_width, right);
     }
@@ -55,15 +56,16 @@ static void describe_figures(const dashboard *self, const model_peer *peer, page
 
 static void describe_records(const dashboard *self, pt_id peer, page *out)
 {
-    const model_record *record = model_owned(dashboard_model(self), peer);
+    const mirror_record *record = mirror_owned(dashboard_model(self), peer);
     char label[2 * PT_MAX_NAME];
     buffer text = {0};
     page_heading(out, record ? "Records that it owns" : "It owns no records");
     for (int listed_so_far = 0; record && listed_so_far < RECORDS_LISTED; listed_so_far++) {
         snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
-        pen line = page_line(out);
-        pen_skip(&line, 2);
-        pen_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2, false);
+        line_writer line = page_line(out);
+        line_writer_skip(&line, 2);
+        line_writer_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2,
+                         false);
         records_draw_fields(self, record, &line);
         record = record->next;
     }
@@ -74,15 +76,15 @@ static void describe_records(const dashboard *self, pt_id peer, page *out)
     }
 }
 
-static void describe_history(const trace *past, page *out)
+static void describe_history(const value_series *past, page *out)
 {
     static const struct {
         const char *title;
         chart_style style;
-    } plots[TRACE_PEER_LINES] = {{"Round trip", {format_ms, 4, true}},
-                                 {"Loss", {format_percent, 2, true}},
-                                 {"Traffic in, a second", {format_bytes, 2, true}},
-                                 {"Traffic out, a second", {format_bytes, 2, true}}};
+    } plots[VALUE_SERIES_PEER_LINES] = {{"Round trip", {format_ms, 4, true}},
+                                        {"Loss", {format_percent, 2, true}},
+                                        {"Traffic in, a second", {format_bytes, 2, true}},
+                                        {"Traffic out, a second", {format_bytes, 2, true}}};
     for (size_t i = 0; i < COUNT(plots); i++) {
         chart_style style = plots[i].style;
         style.height *= out->within.height >= TALL ? 2 : 1;
@@ -93,7 +95,7 @@ static void describe_history(const trace *past, page *out)
 
 void peer_detail_write(dashboard *self, const void *row, page *out)
 {
-    const model_peer *peer = row;
+    const mirror_peer *peer = row;
     buffer title = {0};
     page beside;
     page *plots = page_split(out, &beside);
@@ -105,7 +107,7 @@ void peer_detail_write(dashboard *self, const void *row, page *out)
     const pt_value *differs = pairs_find(&peer->details, "differs");
     if (plots == out && differs && differs->kind == PT_TEXT) /* the plots push the details down */
         page_entry(out, "differs", TONE_BAD, differs->as.text);
-    describe_history(travel_trace(self, TABLE_PEERS, peer->entry.id), plots);
+    describe_history(playback_trace(self, TABLE_PEERS, peer->entry.id), plots);
     view_describe_pairs(self, "Details", &peer->details, out);
     describe_records(self, peer->entry.id, out);
     page_join(out, plots);

@@ -24,14 +24,14 @@ static profile_table arrangement(const profile *settings)
     return settings->peers;
 }
 
-static const void *find(const model *session, pt_id id)
+static const void *find(const session_mirror *session, pt_id id)
 {
-    return model_find_peer(session, id);
+    return mirror_find_peer(session, id);
 }
 
 static pt_id peer_of(const void *row)
 {
-    return ((const model_peer *)row)->entry.id;
+    return ((const mirror_peer *)row)->entry.id;
 }
 
 static tone graded(double value, double poor, double bad)
@@ -41,7 +41,7 @@ static tone graded(double value, double poor, double bad)
 
 static tone tone_of(const column *shown, const void *row)
 {
-    const model_peer *peer = row;
+    const mirror_peer *peer = row;
     if (strcmp(shown->key, "rtt") == 0)
         return graded(peer->link.rtt_ms, SLOW_MS, VERY_SLOW_MS);
     if (strcmp(shown->key, "loss") == 0)
@@ -60,19 +60,19 @@ static tone tone_of(const column *shown, const void *row)
 }
 
 /* A host owns the world as well as its player, so this takes the oldest record that a peer has. */
-static const model_record *own_record(const model *session, pt_id peer)
+static const mirror_record *own_record(const session_mirror *session, pt_id peer)
 {
-    const model_record *best = model_owned(session, peer);
-    const model_record *each = best;
+    const mirror_record *best = mirror_owned(session, peer);
+    const mirror_record *each = best;
     for (int tried = 0; each && tried < RECORDS_SEARCHED; tried++, each = each->next)
         if (each->entry.id < best->entry.id)
             best = each;
     return best;
 }
 
-static void draw_own_record(dashboard *self, pt_id peer, pen rule, pen line)
+static void draw_own_record(dashboard *self, pt_id peer, line_writer rule, line_writer line)
 {
-    const model_record *record = own_record(dashboard_model(self), peer);
+    const mirror_record *record = own_record(dashboard_model(self), peer);
     buffer title = {0};
     format_peer(&title, dashboard_model(self), peer);
     if (record) {
@@ -82,33 +82,34 @@ static void draw_own_record(dashboard *self, pt_id peer, pen rule, pen line)
         records_draw_fields(self, record, &line);
         dashboard_watch(self, record->entry.id);
     } else {
-        pen_text(&line, TONE_FAINT, "This peer owns no record.");
+        line_writer_text(&line, TONE_FAINT, "This peer owns no record.");
     }
-    pen_rule(&rule, buffer_text(&title));
+    line_writer_rule(&rule, buffer_text(&title));
     buffer_free(&title);
 }
 
 static void draw_summary(dashboard *self, area within)
 {
-    const sheet *rows = dashboard_sheet(self);
-    pen rule = pen_at(self->screen, within, 0);
-    pen line = pen_at(self->screen, within, 1);
-    pen_skip(&line, 2);
-    if (sheet_selection(rows)) {
+    const view_state *rows = dashboard_sheet(self);
+    line_writer rule = line_writer_at(self->screen, within, 0);
+    line_writer line = line_writer_at(self->screen, within, 1);
+    line_writer_skip(&line, 2);
+    if (view_state_selection(rows)) {
         draw_own_record(self, rows->selected, rule, line);
     } else if (rows->selected && rows->list.count > 0) {
-        pen_rule(&rule, "Nobody is selected");
-        pen_printf(&line, TONE_TEXT, "Peer %" PRIu64 " %s. %s or %s selects another.",
-                   rows->selected,
-                   find(dashboard_model(self), rows->selected) ? "is filtered out" : "has left",
-                   keymap_label(&self->keys, "up").text, keymap_label(&self->keys, "down").text);
+        line_writer_rule(&rule, "Nobody is selected");
+        line_writer_printf(
+            &line, TONE_TEXT, "Peer %" PRIu64 " %s. %s or %s selects another.", rows->selected,
+            find(dashboard_model(self), rows->selected) ? "is filtered out" : "has left",
+            keymap_label(&self->keys, "up").text, keymap_label(&self->keys, "down").text);
     }
 }
 
 /* A wide screen has room for the selected peer's details, which this takes off `rest`. */
 static void draw_details(const dashboard *self, area *rest)
 {
-    const model_peer *peer = find(dashboard_model(self), sheet_selection(dashboard_sheet(self)));
+    const mirror_peer *peer =
+        find(dashboard_model(self), view_state_selection(dashboard_sheet(self)));
     if (!peer || peer->details.count == 0 || rest->width < PAGE_WIDE)
         return;
     page out = {.screen = self->screen, .within = area_take_right(rest, DETAILS_WIDTH)};

@@ -12,14 +12,14 @@ static profile_table arrangement(const profile *settings)
     return settings->records;
 }
 
-static const void *find(const model *session, pt_id id)
+static const void *find(const session_mirror *session, pt_id id)
 {
-    return model_find_record(session, id);
+    return mirror_find_record(session, id);
 }
 
 static pt_id peer_of(const void *row)
 {
-    return ((const model_record *)row)->owner;
+    return ((const mirror_record *)row)->owner;
 }
 
 static tone tone_of(const column *shown, const void *row)
@@ -28,7 +28,7 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "type") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-void records_format_field(buffer *out, const dashboard *self, const model_record *record,
+void records_format_field(buffer *out, const dashboard *self, const mirror_record *record,
                           size_t field, bool exact)
 {
     if (view_hides(self, record->type->fields[field].name))
@@ -37,18 +37,20 @@ void records_format_field(buffer *out, const dashboard *self, const model_record
         format_field(out, record, field, exact);
 }
 
-void records_draw_fields(const dashboard *self, const model_record *record, pen *line)
+void records_draw_fields(const dashboard *self, const mirror_record *record, line_writer *line)
 {
     buffer value = {0};
-    for (size_t i = 0; i < record->type->count && pen_room(line) > 0; i++) {
+    for (size_t i = 0; i < record->type->count && line_writer_room(line) > 0; i++) {
         buffer_truncate(&value, 0);
         records_format_field(&value, self, record, i, false);
-        pen_figure(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value), FIELD_GAP);
+        line_writer_figure(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value),
+                           FIELD_GAP);
     }
     buffer_free(&value);
 }
 
-static void describe_observers(const model *session, const model_record *record, page *out)
+static void describe_observers(const session_mirror *session, const mirror_record *record,
+                               page *out)
 {
     buffer text = {0};
     for (size_t i = 0; i < record->observer_count; i++) {
@@ -60,25 +62,25 @@ static void describe_observers(const model *session, const model_record *record,
     page_take(out, "observers", TONE_TEXT, &text);
 }
 
-static void describe_field(dashboard *self, const model_record *record, size_t field, page *out)
+static void describe_field(dashboard *self, const mirror_record *record, size_t field, page *out)
 {
-    const model *session = dashboard_model(self);
+    const session_mirror *session = dashboard_model(self);
     int64_t changed_ms = record->cells[field].changed_ms;
     bool recent = changed_ms && (double)session->status.time_ms - (double)changed_ms < RECENT_MS;
-    pen margin = pen_at(out->screen, out->within, out->lines - out->top);
+    line_writer margin = line_writer_at(out->screen, out->within, out->lines - out->top);
     buffer text = {0};
     if (field == self->field)
         self->field_line = out->lines;
-    pen_text(&margin, TONE_KEY, field == self->field ? ">" : " ");
-    pen_text(&margin, TONE_CHANGED, recent ? "*" : "");
+    line_writer_text(&margin, TONE_KEY, field == self->field ? ">" : " ");
+    line_writer_text(&margin, TONE_CHANGED, recent ? "*" : "");
     records_format_field(&text, self, record, field, true);
     page_take(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT, &text);
 }
 
 static void describe(dashboard *self, const void *row, page *out)
 {
-    const model *session = dashboard_model(self);
-    const model_record *record = row;
+    const session_mirror *session = dashboard_model(self);
+    const mirror_record *record = row;
     buffer text = {0};
     for (size_t i = 0; i < record->type->count; i++) {
         int width = text_columns(record->type->fields[i].name);

@@ -5,7 +5,7 @@
 #include "tui/views/grid.h"
 
 /* Its rows are not in the model, and are about no peer. */
-static const void *find(const model *session, pt_id id)
+static const void *find(const session_mirror *session, pt_id id)
 {
     (void)session, (void)id;
     return NULL;

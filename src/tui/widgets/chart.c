@@ -36,7 +36,7 @@ static int ascending(const void *a, const void *b)
 /* False if no sample is known. */
 static bool summarise(chart *self)
 {
-    double *sorted = must(malloc((self->count + 1) * sizeof *sorted));
+    double *sorted = xcheck(malloc((self->count + 1) * sizeof *sorted));
     size_t known = 0;
     for (size_t i = 0; i < self->count; i++)
         if (!isnan(self->samples[i]))
@@ -70,7 +70,7 @@ static bool stands_out(const chart *self, double sample, double held)
 
 static double *fill_columns(const chart *self)
 {
-    double *columns = must(malloc((size_t)self->width * sizeof *columns));
+    double *columns = xcheck(malloc((size_t)self->width * sizeof *columns));
     for (int i = 0; i < self->width; i++)
         columns[i] = NAN;
     for (size_t i = 0; i < self->count; i++) {
@@ -95,50 +95,50 @@ static const char *bar_part(const chart *self, double sample, int level)
     return glyph(blocks[filled], plain[filled]);
 }
 
-static void draw_level(const chart *self, const double *columns, int level, pen line)
+static void draw_level(const chart *self, const double *columns, int level, line_writer line)
 {
     buffer text = {0};
     if (level == 0 || level == self->style.height - 1)
         self->style.format(&text, level ? self->ceiling : self->floor);
-    pen_cell(&line, TONE_TEXT, buffer_text(&text), AXIS_WIDTH - 2, true);
-    pen_text(&line, TONE_FAINT, text.size ? glyph(" ┤", " +") : glyph(" │", " |"));
+    line_writer_cell(&line, TONE_TEXT, buffer_text(&text), AXIS_WIDTH - 2, true);
+    line_writer_text(&line, TONE_FAINT, text.size ? glyph(" ┤", " +") : glyph(" │", " |"));
     buffer_truncate(&text, 0);
     for (int i = 0; i < self->width; i++)
         buffer_puts(&text, bar_part(self, columns[i], level));
-    pen_text(&line, TONE_GRAPH, buffer_text(&text));
+    line_writer_text(&line, TONE_GRAPH, buffer_text(&text));
     buffer_free(&text);
 }
 
-static void draw_time_axis(const chart *self, pen line)
+static void draw_time_axis(const chart *self, line_writer line)
 {
     buffer first = {0}, last = {0};
     format_clock(&first, self->first_ms);
     format_clock(&last, self->first_ms + self->length_ms);
-    pen end = pen_split_end(&line, (int)last.size + 1);
-    pen_skip(&line, AXIS_WIDTH - 1);
-    pen_printf(&line, TONE_FAINT, "%s %s ", glyph("└", "+"), buffer_text(&first));
-    pen_fill(&line, TONE_FAINT, glyph("─", "-"));
-    pen_printf(&end, TONE_FAINT, " %s", buffer_text(&last));
+    line_writer end = line_writer_split_end(&line, (int)last.size + 1);
+    line_writer_skip(&line, AXIS_WIDTH - 1);
+    line_writer_printf(&line, TONE_FAINT, "%s %s ", glyph("└", "+"), buffer_text(&first));
+    line_writer_fill(&line, TONE_FAINT, glyph("─", "-"));
+    line_writer_printf(&end, TONE_FAINT, " %s", buffer_text(&last));
     buffer_free(&first);
     buffer_free(&last);
 }
 
-static void draw_summary(const chart *self, pen line)
+static void draw_summary(const chart *self, line_writer line)
 {
     bool judged = self->style.lower_is_better;
     const char *const labels[] = {"last", "mean", judged ? "best" : "min", judged ? "worst" : "max",
                                   "p95"};
     const double values[] = {self->last, self->mean, self->least, self->most, self->p95};
-    pen_skip(&line, 2);
+    line_writer_skip(&line, 2);
     for (size_t i = 0; i < COUNT(labels); i++) {
         buffer text = {0};
         self->style.format(&text, values[i]);
-        pen_figure(&line, labels[i], TONE_TEXT, buffer_text(&text), 3);
+        line_writer_figure(&line, labels[i], TONE_TEXT, buffer_text(&text), 3);
         buffer_free(&text);
     }
 }
 
-void chart_write(page *out, const trace *of, size_t line, chart_style style)
+void chart_write(page *out, const value_series *of, size_t line, chart_style style)
 {
     chart self = {of->times, of->lines[line].numbers, of->count, style,
                   .width = MAX(out->within.width - AXIS_WIDTH, 1)};

@@ -139,20 +139,20 @@ static int columns_between(const char *text, size_t start, size_t end)
     return text_columns(part);
 }
 
-void editor_draw(const editor *self, pen *line)
+void editor_draw(const editor *self, line_writer *line)
 {
     size_t start = self->caret;
     int width = 0;
     if (self->full)
-        pen_at_end(line, TONE_WARNING, "(line is full)");
+        line_writer_at_end(line, TONE_WARNING, "(line is full)");
     while (start > 0) {
         size_t earlier = before(self->text, start);
         int wider = columns_between(self->text, earlier, self->caret);
-        if (wider >= pen_room(line) - 1)
+        if (wider >= line_writer_room(line) - 1)
             break;
         start = earlier;
         width = wider;
     }
     terminal_place_cursor(line->screen, line->x + width, line->y);
-    pen_text(line, TONE_TEXT, self->text + start);
+    line_writer_text(line, TONE_TEXT, self->text + start);
 }

@@ -32,6 +32,6 @@ void editor_remember(editor *self);
 void editor_free(editor *self);
 
 /* Draws the part around the caret, and puts the terminal's cursor there. */
-void editor_draw(const editor *self, pen *line);
+void editor_draw(const editor *self, line_writer *line);
 
 #endif

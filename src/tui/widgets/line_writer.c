@@ -4,12 +4,12 @@
 
 const char *glyph(const char *unicode, const char *ascii)
 {
-    return cells_ascii_only() ? ascii : unicode;
+    return text_ascii_only() ? ascii : unicode;
 }
 
 int text_columns(const char *text)
 {
-    return (int)cells_width(text);
+    return (int)text_width(text);
 }
 
 area area_take_top(area *from, int lines)
@@ -45,88 +45,90 @@ area area_inset(area whole, int margin)
     return whole;
 }
 
-pen pen_at(terminal *screen, area within, int line)
+line_writer line_writer_at(terminal *screen, area within, int line)
 {
     bool inside = line >= 0 && line < within.height;
-    return (pen){.screen = screen,
-                 .x = within.x,
-                 .y = within.y + line,
-                 .end = within.x + (inside ? within.width : 0)};
+    return (line_writer){.screen = screen,
+                         .x = within.x,
+                         .y = within.y + line,
+                         .end = within.x + (inside ? within.width : 0)};
 }
 
-int pen_room(const pen *self)
+int line_writer_room(const line_writer *self)
 {
     return MAX(0, self->end - self->x);
 }
 
-void pen_text(pen *self, tone style, const char *text)
+void line_writer_text(line_writer *self, tone style, const char *text)
 {
-    if (pen_room(self) > 0)
-        self->x += terminal_put(self->screen, self->x, self->y, style, text, pen_room(self));
+    if (line_writer_room(self) > 0)
+        self->x +=
+            terminal_put(self->screen, self->x, self->y, style, text, line_writer_room(self));
 }
 
-void pen_printf(pen *self, tone style, const char *format, ...)
+void line_writer_printf(line_writer *self, tone style, const char *format, ...)
 {
     buffer text = {0};
     BUFFER_PRINT_ARGUMENTS(&text, format);
-    pen_text(self, style, buffer_text(&text));
+    line_writer_text(self, style, buffer_text(&text));
     buffer_free(&text);
 }
 
-void pen_cell(pen *self, tone style, const char *text, int width, bool align_right)
+void line_writer_cell(line_writer *self, tone style, const char *text, int width, bool align_right)
 {
-    width = MIN(width, pen_room(self));
+    width = MIN(width, line_writer_room(self));
     if (width <= 0)
         return;
     terminal_put_fitted(self->screen, self->x, self->y, style, text, width, align_right);
     self->x += width;
 }
 
-void pen_skip(pen *self, int width)
+void line_writer_skip(line_writer *self, int width)
 {
-    self->x += MAX(0, MIN(width, pen_room(self)));
+    self->x += MAX(0, MIN(width, line_writer_room(self)));
 }
 
-void pen_fill(pen *self, tone style, const char *character)
+void line_writer_fill(line_writer *self, tone style, const char *character)
 {
     buffer text = {0};
-    for (int i = pen_room(self); i > 0; i--)
+    for (int i = line_writer_room(self); i > 0; i--)
         buffer_puts(&text, character);
-    pen_text(self, style, buffer_text(&text));
+    line_writer_text(self, style, buffer_text(&text));
     buffer_free(&text);
 }
 
-pen pen_split_end(pen *self, int width)
+line_writer line_writer_split_end(line_writer *self, int width)
 {
-    pen tail = *self;
-    self->end -= MIN(width, pen_room(self));
+    line_writer tail = *self;
+    self->end -= MIN(width, line_writer_room(self));
     tail.x = self->end;
     return tail;
 }
 
-void pen_at_end(pen *self, tone style, const char *text)
+void line_writer_at_end(line_writer *self, tone style, const char *text)
 {
     if (!*text)
         return;
-    pen end = pen_split_end(self, text_columns(text) + PEN_END_GAP);
-    pen_cell(&end, style, text, pen_room(&end), true);
+    line_writer end = line_writer_split_end(self, text_columns(text) + LINE_WRITER_END_GAP);
+    line_writer_cell(&end, style, text, line_writer_room(&end), true);
 }
 
-void pen_figure(pen *self, const char *label, tone style, const char *value, int gap)
+void line_writer_figure(line_writer *self, const char *label, tone style, const char *value,
+                        int gap)
 {
-    if (text_columns(label) + 1 + text_columns(value) > pen_room(self))
+    if (text_columns(label) + 1 + text_columns(value) > line_writer_room(self))
         return;
-    pen_text(self, TONE_LABEL, label);
-    pen_skip(self, 1);
-    pen_text(self, style, value);
-    pen_skip(self, gap);
+    line_writer_text(self, TONE_LABEL, label);
+    line_writer_skip(self, 1);
+    line_writer_text(self, style, value);
+    line_writer_skip(self, gap);
 }
 
-void pen_rule(pen *self, const char *title)
+void line_writer_rule(line_writer *self, const char *title)
 {
     const char *dash = glyph("─", "-");
-    pen_text(self, TONE_FAINT, dash);
-    pen_printf(self, TONE_TITLE, " %s", title);
-    pen_skip(self, 1);
-    pen_fill(self, TONE_FAINT, dash);
+    line_writer_text(self, TONE_FAINT, dash);
+    line_writer_printf(self, TONE_TITLE, " %s", title);
+    line_writer_skip(self, 1);
+    line_writer_fill(self, TONE_FAINT, dash);
 }

@@ -5,27 +5,27 @@
 #include "console/text/text_width.h"
 #include "tui/widgets/layout.h"
 
-pen page_line(page *self)
+line_writer page_line(page *self)
 {
-    return pen_at(self->screen, self->within, self->lines++ - self->top);
+    return line_writer_at(self->screen, self->within, self->lines++ - self->top);
 }
 
 void page_heading(page *self, const char *title)
 {
     self->lines += self->lines > 0;
-    pen line = page_line(self);
-    pen_rule(&line, title);
+    line_writer line = page_line(self);
+    line_writer_rule(&line, title);
 }
 
 /* Starts on `line`, which is the latest, and goes on below with the same indent. */
-static void wrap(page *self, pen line, int indent, tone style, const char *text)
+static void wrap(page *self, line_writer line, int indent, tone style, const char *text)
 {
     buffer safe = {0};
-    cells_append(&safe, text);
+    text_append_printable(&safe, text);
     for (const char *rest = buffer_text(&safe); *rest;) {
         size_t size = layout_break(rest, self->within.width - indent);
-        pen_skip(&line, self->within.x + indent - line.x);
-        pen_printf(&line, style, "%.*s", (int)size, rest);
+        line_writer_skip(&line, self->within.x + indent - line.x);
+        line_writer_printf(&line, style, "%.*s", (int)size, rest);
         rest += size + strspn(rest + size, " ");
         if (*rest)
             line = page_line(self);
@@ -46,9 +46,9 @@ int page_indent(const page *self)
 void page_entry(page *self, const char *label, tone style, const char *text)
 {
     int indent = page_indent(self);
-    pen line = page_line(self);
-    pen_skip(&line, 2);
-    pen_text(&line, TONE_LABEL, label);
+    line_writer line = page_line(self);
+    line_writer_skip(&line, 2);
+    line_writer_text(&line, TONE_LABEL, label);
     if (*text && text_columns(label) + 3 > indent)
         line = page_line(self);
     wrap(self, line, indent, style, text);
@@ -86,8 +86,8 @@ void page_block(terminal *screen, area within, tone style, const char *text)
 {
     page out = {.screen = screen, .within = area_inset(within, 1)};
     for (int i = 0; i < within.height; i++) {
-        pen line = pen_at(screen, within, i);
-        pen_fill(&line, style, " ");
+        line_writer line = line_writer_at(screen, within, i);
+        line_writer_fill(&line, style, " ");
     }
     page_text(&out, style, text);
 }

@@ -15,7 +15,7 @@ typedef struct page {
     int label_width; /* for page_entry() */
 } page;
 
-pen page_line(page *self);
+line_writer page_line(page *self);
 /* A blank line, unless it is the first, and a rule with a title. */
 void page_heading(page *self, const char *title);
 /* Text that wraps. */

@@ -24,10 +24,10 @@ int clock_gettime(clockid_t which, struct timespec *now)
 }
 
 /* Updates both ends until the console has a status from after now. */
-static const model *catch_up(pt_agent *agent, client *link)
+static const session_mirror *catch_up(pt_agent *agent, client *link)
 {
     int64_t from_ms = os_wall_ms() + 200;
-    const model *mirror = client_model(link);
+    const session_mirror *mirror = client_model(link);
     for (int tries = 0; mirror->synced != ALL_TABLES || mirror->status.time_ms < from_ms ||
                         mirror->status.time_ms > from_ms + 60000;
          tries++) {
@@ -39,15 +39,15 @@ static const model *catch_up(pt_agent *agent, client *link)
     return mirror;
 }
 
-static size_t count_rows(const model *mirror, row_kind kind, const char *condition)
+static size_t count_rows(const session_mirror *mirror, row_kind kind, const char *condition)
 {
-    listing rows = {0};
+    sorted_rows rows = {0};
     sort_order order;
     filter *only = filter_parse(kind, condition, NULL);
     require(only && sort_parse(kind, "name", &order, NULL));
-    listing_build(&rows, kind, (cell_source){.session = mirror}, only, &order);
+    sorted_rows_build(&rows, kind, (cell_source){.session = mirror}, only, &order);
     size_t count = rows.count;
-    listing_free(&rows);
+    sorted_rows_free(&rows);
     filter_free(only);
     return count;
 }
@@ -66,14 +66,14 @@ TEST(an_hour_forward_or_back)
     pt_agent_remove_peer(agent, 2);
     catch_up(agent, link);
     for (step_s = 3600; step_s >= -3600; step_s -= 7200) {
-        model *copy = model_copy(catch_up(agent, link));
+        session_mirror *copy = mirror_copy(catch_up(agent, link));
         require(copy);
         assert_in_range(copy->status.uptime_ms, 200, 60000);
-        assert_in_range(model_stay_ms(copy, model_find_peer(copy, 1)), 200, 60000);
+        assert_in_range(mirror_stay_ms(copy, mirror_find_peer(copy, 1)), 200, 60000);
         assert_int_equal(count_rows(copy, ROWS_PEERS, "time < 60"), 1);
         assert_int_equal(count_rows(copy, ROWS_JOINS, "name = Ana stayed > 0.1 stayed < 60"), 1);
         assert_non_null(find_leaver(copy, "Jun"));
-        model_destroy(copy);
+        mirror_destroy(copy);
     }
     client_close(link);
     pt_agent_destroy(agent);

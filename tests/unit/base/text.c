@@ -44,8 +44,8 @@ TEST(any_text_fits_its_cell_exactly_and_harmlessly)
         buffer cell = {0};
         size_t width = rng_below(&random, 20);
         random_text(&random, text, 16);
-        cells_append_fitted(&cell, text, width, round % 2);
-        assert_int_equal(cells_width(buffer_text(&cell)), width);
+        text_append_fitted(&cell, text, width, round % 2);
+        assert_int_equal(text_width(buffer_text(&cell)), width);
         assert_int_equal(utf8_valid_prefix(buffer_text(&cell), cell.size), cell.size);
         assert_null(strpbrk(buffer_text(&cell), "\x1b\t"));
         assert_null(strstr(buffer_text(&cell), "\xe2\x80\xae"));
@@ -56,7 +56,7 @@ TEST(any_text_fits_its_cell_exactly_and_harmlessly)
 TEST(a_wide_character_is_never_halved)
 {
     buffer cell = {0};
-    cells_append_fitted(&cell, "山川山", 4, false);
+    text_append_fitted(&cell, "山川山", 4, false);
     assert_string_equal(buffer_text(&cell), "山… ");
     buffer_free(&cell);
 }

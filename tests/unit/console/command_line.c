@@ -4,12 +4,11 @@
 #include "console/commands/command_line.h"
 #include "wire/usage.h"
 
-static command_offer commands[] = {
-    {.name = "kick", .usage = "PEER [REASON...]", .destructive = true},
-    {.name = "say", .usage = "TEXT..."},
-    {.name = "give", .usage = "PEER ITEM"}};
-static setting_offer settings[] = {{.field = {"motd", PT_TEXT, NULL}},
-                                   {.field = {"gravity", PT_FLOAT, NULL}}};
+static command_def commands[] = {{.name = "kick", .usage = "PEER [REASON...]", .destructive = true},
+                                 {.name = "say", .usage = "TEXT..."},
+                                 {.name = "give", .usage = "PEER ITEM"}};
+static setting_def settings[] = {{.field = {"motd", PT_TEXT, NULL}},
+                                 {.field = {"gravity", PT_FLOAT, NULL}}};
 static profile_macro macros[] = {{.name = "warn", .run = "kick $peer $1 $args"},
                                  {.name = "out", .run = "kick --force $peer get :'( :'( 'em"},
                                  {.name = "hint", .run = "say \"--force\" $args"}};
@@ -17,24 +16,24 @@ static profile_macro macros[] = {{.name = "warn", .run = "kick $peer $1 $args"},
 /* `wanted` is the request's words with a | after each, and then a ! if it is forced. */
 static void expect_request(const char *text, pt_id selected, const char *wanted)
 {
-    static model session;
+    static session_mirror session;
     const profile own = {.macros = macros, .macro_count = COUNT(macros)};
     session.commands = commands;
     session.command_count = COUNT(commands);
     session.settings = settings;
     session.setting_count = COUNT(settings);
     command_line typed;
-    request built = {0};
+    admin_command built = {0};
     pt_error error;
     buffer got = {0};
     bool ok = command_line_split(text, &own, &session, selected, &typed, &error) &&
-              request_build(&own, &typed.parts, selected, &built, &error);
+              admin_command_build(&own, &typed.parts, selected, &built, &error);
     for (size_t i = 0; ok && i < built.line.count; i++)
         buffer_printf(&got, "%s|", built.line.items[i]);
     buffer_puts(&got, !ok ? error.text : typed.force || built.force ? "!" : "");
     assert_string_equal(buffer_text(&got), wanted);
     buffer_free(&got);
-    request_free(&built);
+    admin_command_free(&built);
     words_free(&typed.parts);
 }
 

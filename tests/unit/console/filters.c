@@ -8,8 +8,8 @@
 
 enum { PEERS = 6, LOSS_STEPS = 12, RTT_STEP = 50, RTT_STEPS = 6 };
 
-static model session = {.status.time_ms = 1772399051000}; /* 2026-03-01T21:04:11Z */
-static model_peer peers[PEERS];
+static session_mirror session = {.status.time_ms = 1772399051000}; /* 2026-03-01T21:04:11Z */
+static mirror_peer peers[PEERS];
 
 static int set_up(void **state)
 {
@@ -19,17 +19,17 @@ static int set_up(void **state)
     static pt_pair lag = {"input_lag_ms", {.kind = PT_INT, .as.integer = 250}};
     (void)state;
     for (size_t i = 0; i < PEERS; i++) {
-        peers[i] = (model_peer){.entry.id = i + 1,
-                                .name = names[i],
-                                .slot = (int32_t)i,
-                                .host = i == 0,
-                                .state = i == 5 ? PT_PEER_CONNECTING : PT_PEER_CONNECTED,
-                                .transport = i == 1 ? "ws" : "udp",
-                                .link = {.rtt_ms = rtts[i],
-                                         .loss_pct = losses[i],
-                                         .in_bytes_per_s = 1010.0 * (double)i},
-                                .joined_uptime_ms = -1,
-                                .joined_ms = session.status.time_ms - (int64_t)i * 1800000};
+        peers[i] = (mirror_peer){.entry.id = i + 1,
+                                 .name = names[i],
+                                 .slot = (int32_t)i,
+                                 .host = i == 0,
+                                 .state = i == 5 ? PT_PEER_CONNECTING : PT_PEER_CONNECTED,
+                                 .transport = i == 1 ? "ws" : "udp",
+                                 .link = {.rtt_ms = rtts[i],
+                                          .loss_pct = losses[i],
+                                          .in_bytes_per_s = 1010.0 * (double)i},
+                                 .joined_uptime_ms = -1,
+                                 .joined_ms = session.status.time_ms - (int64_t)i * 1800000};
         require(id_map_add(&session.peers, &peers[i].entry));
     }
     peers[2].simulated = "100 ms of latency";
@@ -208,7 +208,7 @@ TEST(nesting_has_a_limit)
     assert_contains(error.text, "nest more than 64 deep");
 }
 
-static void expect_review(const char *text, const model *asked, filter_verdict verdict,
+static void expect_review(const char *text, const session_mirror *asked, filter_verdict verdict,
                           const char *finding)
 {
     words findings = {0};
@@ -360,7 +360,7 @@ TEST(any_spelling_matches_what_it_means_and_only_the_impossible_is_called_so)
         impossible += !can_match;
         for (size_t i = 0; i < COUNT(wanted.holds) * LOSS_STEPS; i++) {
             size_t rtt = i / LOSS_STEPS, loss = i % LOSS_STEPS;
-            model_peer peer = {.link = {.rtt_ms = rtt_of(rtt), .loss_pct = (double)loss - 1}};
+            mirror_peer peer = {.link = {.rtt_ms = rtt_of(rtt), .loss_pct = (double)loss - 1}};
             bool matches =
                 filter_matches(parsed, &(cell_source){.session = &session, .row = &peer});
             if (matches != wanted.holds[rtt][loss] || (matches && !can_match))

@@ -99,16 +99,17 @@ TEST(a_session_is_listed_once_and_found_by_text)
     assert_string_equal(cell(red, "address", true), "hidden");
     assert_string_equal(cell(bare, "name", true), "hidden");
 
-    listing rows = {0};
+    sorted_rows rows = {0};
     sort_order order;
     filter *only = filter_parse(ROWS_SESSIONS, "RED", NULL);
     require(sort_parse(ROWS_SESSIONS, "name", &order, NULL));
-    listing_build(&rows, ROWS_SESSIONS, (cell_source){.sessions = fleet_rows(all)}, only, &order);
+    sorted_rows_build(&rows, ROWS_SESSIONS, (cell_source){.sessions = fleet_rows(all)}, only,
+                      &order);
     require(rows.count == 1 && rows.total == 2);
     assert_ptr_equal(rows.rows[0].row, red);
-    listing_build(&rows, ROWS_SESSIONS, (cell_source){0}, NULL, &order);
+    sorted_rows_build(&rows, ROWS_SESSIONS, (cell_source){0}, NULL, &order);
     assert_int_equal(rows.total, 0);
-    listing_free(&rows);
+    sorted_rows_free(&rows);
     filter_free(only);
     fleet_close(all);
 }

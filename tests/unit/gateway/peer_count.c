@@ -21,7 +21,7 @@ static void exchange(ENetHost *server, ENetHost *client)
     for (int turn = 0; turn < 8; turn++) {
         host_pump(client, ignore, NULL);
         host_pump(server, ignore, NULL);
-        slots_hide_unused(server);
+        peer_count_hide_unused(server);
     }
 }
 
@@ -32,8 +32,8 @@ static void the_count_follows_the_highest_slot_in_use(void **state)
     ENetHost *client = host_listen(&here, SLOTS + 1, 1, NULL);
     (void)state;
     interceptor hook;
-    assert_true(slots_manage(&hook, server));
-    slots_hide_unused(server);
+    assert_true(peer_count_manage(&hook, server));
+    peer_count_hide_unused(server);
     assert_int_equal(server->peerCount, 0);
     for (size_t asked = 1; asked <= SLOTS + 1; asked++) {
         host_connect(client, &server->address, 1, 0);
@@ -47,7 +47,7 @@ static void the_count_follows_the_highest_slot_in_use(void **state)
     exchange(server, client);
     assert_int_equal(server->connectedPeers, SLOTS - 2);
     assert_int_equal(server->peerCount, SLOTS - 1);
-    slots_show_all(server);
+    peer_count_show_all(server);
     assert_int_equal(server->peerCount, SLOTS);
     intercept_remove(&hook);
     host_destroy(server);

@@ -6,7 +6,7 @@ enum { PACKETS = 20000, LONG_MS = 16000 };
 
 typedef struct pair {
     ENetHost *near, *far;
-    leg way;
+    tunnel_side way;
     uint32_t reliable_read, others_read;
 } pair;
 
@@ -42,8 +42,8 @@ static void pair_open(pair *self)
     ENetAddress here = address_from_here((ENetAddress){0});
     *self = (pair){.near = host_listen(&here, 2, 2, NULL), .far = host_listen(&here, 2, 2, NULL)};
     require(self->near && self->far);
-    self->way =
-        (leg){.peer = host_connect(self->near, &self->far->address, 2, 0), .state = LEG_OPEN};
+    self->way = (tunnel_side){.peer = host_connect(self->near, &self->far->address, 2, 0),
+                              .state = TUNNEL_SIDE_OPEN};
     exchange(self);
     exchange(self);
     assert_int_equal(self->way.peer->state, ENET_PEER_STATE_CONNECTED);
@@ -51,7 +51,7 @@ static void pair_open(pair *self)
 
 static void pair_close(pair *self)
 {
-    leg_drop(&self->way, 0);
+    tunnel_side_drop(&self->way, 0);
     assert_int_equal(self->way.backlog + self->way.window_packets + self->way.window_bytes, 0);
     host_destroy(self->near);
     host_destroy(self->far);
@@ -62,7 +62,7 @@ static void send_number(pair *self, uint8_t channel, uint32_t number, size_t siz
     ENetPacket *packet = enet_packet_create(NULL, size, flags);
     memset(packet->data, 0, size);
     memcpy(packet->data, &number, sizeof number);
-    leg_send(&self->way, channel, packet);
+    tunnel_side_send(&self->way, channel, packet);
 }
 
 TEST(enet_holds_a_window_however_much_waits_and_all_arrives_in_order)
@@ -76,7 +76,7 @@ TEST(enet_holds_a_window_however_much_waits_and_all_arrives_in_order)
             assert_in_range(ends.way.window_packets, 0, MIN(2048, 100000 / size));
             require(ends.way.peer->state == ENET_PEER_STATE_CONNECTED);
             exchange(&ends);
-            leg_feed(&ends.way);
+            tunnel_side_feed(&ends.way);
         }
         pair_close(&ends);
     }
@@ -95,7 +95,7 @@ TEST(an_unreliable_packet_waits_only_for_its_own_channel)
     assert_int_equal(ends.others_read, 2);
     while (ends.reliable_read < 200) {
         assert_int_equal(ends.others_read, 2);
-        leg_feed(&ends.way);
+        tunnel_side_feed(&ends.way);
         exchange(&ends);
     }
     assert_int_equal(ends.others_read, 3);

@@ -25,7 +25,7 @@ typedef struct moment {
 
 typedef struct story {
     chatter session;
-    keeper taken;
+    history_capture taken;
     moment moments[MOMENTS];
     char path[600];
 } story;
@@ -63,7 +63,7 @@ static void mix_pairs(uint64_t *digest, const pairs *list)
     }
 }
 
-static void mix_peer(uint64_t *digest, const model_peer *peer)
+static void mix_peer(uint64_t *digest, const mirror_peer *peer)
 {
     const int64_t numbers[] = {peer->slot, peer->state,     peer->host,
                                peer->sync, peer->joined_ms, peer->alerted};
@@ -73,7 +73,7 @@ static void mix_peer(uint64_t *digest, const model_peer *peer)
     mix_pairs(digest, &peer->details);
 }
 
-static void mix_record(uint64_t *digest, const model_record *record)
+static void mix_record(uint64_t *digest, const mirror_record *record)
 {
     MIX(digest, record->owner), MIX(digest, record->seen_by_all), MIX(digest, record->alerted);
     mix_bytes(digest, record->observers, record->observer_count * sizeof(pt_id));
@@ -84,11 +84,11 @@ static void mix_record(uint64_t *digest, const model_record *record)
     }
 }
 
-static void mix_feed(uint64_t *digest, const model_feed *feed)
+static void mix_feed(uint64_t *digest, const mirror_feed *feed)
 {
     MIX(digest, feed->last), MIX(digest, feed->last_number);
-    for (pt_id id = model_feed_first(feed); id <= feed->last; id++) {
-        const model_event *event = model_feed_find(feed, id);
+    for (pt_id id = mirror_feed_first(feed); id <= feed->last; id++) {
+        const mirror_event *event = mirror_feed_find(feed, id);
         MIX(digest, event->time_ms), MIX(digest, event->peer);
         mix_text(digest, event->kind), mix_text(digest, event->text);
         mix_pairs(digest, &event->details);
@@ -97,24 +97,24 @@ static void mix_feed(uint64_t *digest, const model_feed *feed)
     }
 }
 
-static void mix_rows(uint64_t *digest, const model *mirror, pt_id id)
+static void mix_rows(uint64_t *digest, const session_mirror *mirror, pt_id id)
 {
-    const model_entry *ban = id_map_find(&mirror->bans, id);
-    const model_entry *admin = id_map_find(&mirror->admins, id);
+    const mirror_entry *ban = id_map_find(&mirror->bans, id);
+    const mirror_entry *admin = id_map_find(&mirror->admins, id);
     MIX(digest, id);
-    if (model_find_peer(mirror, id))
-        mix_peer(digest, model_find_peer(mirror, id));
-    if (model_find_record(mirror, id))
-        mix_record(digest, model_find_record(mirror, id));
-    for (const model_record *owned = model_owned(mirror, id); owned; owned = owned->next)
+    if (mirror_find_peer(mirror, id))
+        mix_peer(digest, mirror_find_peer(mirror, id));
+    if (mirror_find_record(mirror, id))
+        mix_record(digest, mirror_find_record(mirror, id));
+    for (const mirror_record *owned = mirror_owned(mirror, id); owned; owned = owned->next)
         MIX(digest, owned->entry.id);
     mix_pairs(digest, ban ? &ban->fields : &(pairs){0});
     mix_pairs(digest, admin ? &admin->fields : &(pairs){0});
 }
 
-static uint64_t digest_of(const model *mirror, bool with_packets)
+static uint64_t digest_of(const session_mirror *mirror, bool with_packets)
 {
-    const model_status *status = &mirror->status;
+    const mirror_status *status = &mirror->status;
     uint64_t digest = mirror->incarnation;
     MIX(&digest, mirror->role), MIX(&digest, mirror->synced), MIX(&digest, status->players);
     MIX(&digest, status->time_ms), MIX(&digest, status->uptime_ms);
@@ -152,26 +152,26 @@ static story *tell(uint64_t seed, int64_t span_ms, size_t most_bytes)
 {
     story *self = calloc(1, sizeof *self);
     require(self);
-    self->session = (chatter){model_create(), {seed}, START_MS};
+    self->session = (chatter){mirror_create(), {seed}, START_MS};
     snprintf(self->path, sizeof self->path, "%s/story.rec", getenv("HOME"));
-    const model *live = self->session.mirror;
-    keeper_start(&self->taken, self->session.mirror, span_ms, most_bytes);
+    const session_mirror *live = self->session.mirror;
+    history_capture_start(&self->taken, self->session.mirror, span_ms, most_bytes);
     for (moment *now = self->moments; now < self->moments + MOMENTS; now++) {
         begin_moment(&self->session, now == self->moments);
         for (uint32_t left = rng_below(&self->session.random, 60); left > 0; left--)
             chatter_anything(&self->session, IDS);
-        const model_record *first = model_find_record(live, 1);
+        const mirror_record *first = mirror_find_record(live, 1);
         *now = (moment){self->taken.moment_ms, digest_of(live, true), digest_of(live, false),
                         live->events.last, first ? first->cells[0].value.as.integer : NO_HP};
-        assert_true(!most_bytes || keeper_bytes(&self->taken) <= most_bytes);
+        assert_true(!most_bytes || history_capture_bytes(&self->taken) <= most_bytes);
     }
     return self;
 }
 
 static void forget(story *self)
 {
-    keeper_stop(&self->taken);
-    model_destroy(self->session.mirror);
+    history_capture_stop(&self->taken);
+    mirror_destroy(self->session.mirror);
     unlink(self->path);
     free(self);
 }
@@ -213,9 +213,9 @@ TEST(any_moment_is_rebuilt_as_the_live_mirror_held_it)
         assert_true(opened.closed && !opened.damaged_bytes);
         assert_rebuilds(self, &opened.past, MOMENTS, 100);
         recording_close(&opened);
-        model *copy = model_copy(self->session.mirror);
+        session_mirror *copy = mirror_copy(self->session.mirror);
         assert_int_equal(digest_of(copy, true), self->moments[MOMENTS - 1].whole);
-        model_destroy(copy);
+        mirror_destroy(copy);
         forget(self);
     }
 }
@@ -233,7 +233,7 @@ TEST(history_is_bounded_by_age_and_by_size)
     for (pt_id id = 1; id < 2000; id++)
         chatter_player(&self->session, id);
     chatter_status(&self->session, 250);
-    assert_true(self->taken.too_large && keeper_bytes(&self->taken) == 0);
+    assert_true(self->taken.too_large && history_capture_bytes(&self->taken) == 0);
     chatter_welcome(&self->session, true);
     chatter_status(&self->session, 60000);
     assert_true(!self->taken.too_large && self->taken.kept.count > 0);
@@ -351,7 +351,7 @@ TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
 {
     story *self = tell(10, 600000, 0);
     playhead place = {.of = &self->taken.kept};
-    trace *followed = calloc(1, sizeof *followed);
+    value_series *followed = calloc(1, sizeof *followed);
     size_t checked = 0;
     require(followed);
     for (size_t step = 0; step < 60; step++) {
@@ -359,7 +359,7 @@ TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
         if (now->hp == NO_HP)
             continue;
         playhead_seek(&place, now->time_ms);
-        trace_follow(followed, place.of, place.state, TABLE_RECORDS, 1, now->time_ms);
+        value_series_follow(followed, place.of, place.state, TABLE_RECORDS, 1, now->time_ms);
         assert_int_equal(followed->times[followed->count - 1], now->time_ms);
         for (size_t i = 0; i < followed->count; i++, checked++) {
             assert_true(i == 0 || followed->times[i - 1] < followed->times[i]);
@@ -368,7 +368,7 @@ TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
         }
     }
     assert_true(checked > 500);
-    trace_free(followed);
+    value_series_free(followed);
     free(followed);
     playhead_free(&place);
     forget(self);

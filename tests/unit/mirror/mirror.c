@@ -75,11 +75,11 @@ static void change_at_random(pt_agent *agent, rng *random, expected truth[IDS + 
     assert_true(pt_agent_set_record(agent, id, row->type, row->owner, values));
 }
 
-static void assert_mirrors(const model *mirror, const expected truth[IDS + 1])
+static void assert_mirrors(const session_mirror *mirror, const expected truth[IDS + 1])
 {
     size_t owned = 0;
     for (pt_id id = 1; id <= IDS; id++) {
-        const model_record *record = model_find_record(mirror, id);
+        const mirror_record *record = mirror_find_record(mirror, id);
         double number = -1;
         assert_int_equal(record != NULL, truth[id].exists);
         if (!record)
@@ -90,7 +90,7 @@ static void assert_mirrors(const model *mirror, const expected truth[IDS + 1])
         assert_int_equal((int64_t)number, truth[id].number);
         owned += record->owner == 2;
     }
-    for (const model_record *record = model_owned(mirror, 2); record; record = record->next)
+    for (const mirror_record *record = mirror_owned(mirror, 2); record; record = record->next)
         owned--;
     assert_int_equal(owned, 0);
 }
@@ -100,7 +100,7 @@ TEST(the_mirror_converges_and_a_copy_stands_still)
     bench *self = *state;
     expected truth[IDS + 1] = {{0}};
     expected then[IDS + 1] = {{0}};
-    model *copy = model_copy(client_model(self->link));
+    session_mirror *copy = mirror_copy(client_model(self->link));
     rng random = {7};
     for (int round = 0; round < 30; round++) {
         for (int i = 0; i < 1000; i++) {
@@ -111,11 +111,11 @@ TEST(the_mirror_converges_and_a_copy_stands_still)
         assert_mirrors(client_model(self->link), truth);
         require(copy);
         assert_mirrors(copy, then);
-        model_destroy(copy);
-        copy = model_copy(client_model(self->link));
+        mirror_destroy(copy);
+        copy = mirror_copy(client_model(self->link));
         memcpy(then, truth, sizeof then);
     }
-    model_destroy(copy);
+    mirror_destroy(copy);
 }
 
 TEST(only_the_fields_that_changed_are_marked)
@@ -125,7 +125,7 @@ TEST(only_the_fields_that_changed_are_marked)
     step(self, 30);
     pt_agent_set_field(self->agent, 1, 1, pt_enum(1));
     step(self, 30);
-    const model_record *record = model_find_record(client_model(self->link), 1);
+    const mirror_record *record = mirror_find_record(client_model(self->link), 1);
     require(record);
     assert_int_equal(record->cells[0].changed_ms, 0);
     assert_true(record->cells[1].changed_ms > 0);
@@ -138,16 +138,16 @@ TEST(a_mended_listing_is_the_one_that_would_be_built)
     expected truth[IDS + 1] = {{0}};
     cell_source source = {.session = client_model(self->link)};
     filter *only = filter_parse(ROWS_RECORDS, "id>9 owner!=Mika", NULL);
-    listing mended = {0}, built = {0};
+    sorted_rows mended = {0}, built = {0};
     sort_order order;
     rng random = {11};
-    require(only && model_keep_journal(client_mirror(self->link)));
+    require(only && mirror_keep_journal(client_mirror(self->link)));
     for (int i = 0; i < 3; i++)
         pt_agent_add_peer(self->agent, 0, NULL, NULL);
     for (int round = 0; round < 150; round++) {
         if (round % 50 == 0) {
             require(sort_parse(ROWS_RECORDS, sorts[round / 50], &order, NULL));
-            listing_begin(&mended, source.session);
+            sorted_rows_begin(&mended, source.session);
         }
         for (uint32_t left = rng_below(&random, 40); left > 0; left--)
             change_at_random(self->agent, &random, truth);
@@ -156,30 +156,30 @@ TEST(a_mended_listing_is_the_one_that_would_be_built)
             pt_agent_remove_peer(self->agent, 2);
         step(self, (int)rng_below(&random, 9));
         do
-            assert_true(listing_mend(&mended, source, only, &order));
+            assert_true(sorted_rows_mend(&mended, source, only, &order));
         while (mended.pending_count > 0);
-        listing_build(&built, ROWS_RECORDS, source, only, &order);
+        sorted_rows_build(&built, ROWS_RECORDS, source, only, &order);
         assert_int_equal(mended.total, built.total);
         require(mended.count == built.count);
         for (size_t i = 0; i < built.count; i++)
             assert_ptr_equal(mended.rows[i].row, built.rows[i].row);
     }
     assert_true(built.count > 50);
-    listing_free(&mended);
-    listing_free(&built);
+    sorted_rows_free(&mended);
+    sorted_rows_free(&built);
     filter_free(only);
 }
 
 static size_t count_matching(const bench *self, const char *text)
 {
     sort_order order;
-    listing rows = {0};
+    sorted_rows rows = {0};
     filter *only = filter_parse(ROWS_RECORDS, text, NULL);
     require(only && sort_parse(ROWS_RECORDS, "id", &order, NULL));
-    listing_build(&rows, ROWS_RECORDS, (cell_source){.session = client_model(self->link)}, only,
-                  &order);
+    sorted_rows_build(&rows, ROWS_RECORDS, (cell_source){.session = client_model(self->link)}, only,
+                      &order);
     size_t count = rows.count;
-    listing_free(&rows);
+    sorted_rows_free(&rows);
     filter_free(only);
     return count;
 }
@@ -233,12 +233,12 @@ TEST(a_call_that_the_game_forgets_ends_as_unknown)
 {
     bench *self = *state;
     pt_id call = 0;
-    request wanted = {0};
+    admin_command wanted = {0};
     pt_command forget = {.name = "forget", .run = never_answer, .user = &call};
     assert_true(pt_agent_add_command(self->agent, &forget, NULL) &&
                 words_add(&wanted.line, "forget"));
     assert_true(client_run(self->link, &wanted, NULL));
-    request_free(&wanted);
+    admin_command_free(&wanted);
     step(self, 5900);
     assert_true(call && client_awaits(self->link));
     step(self, 200);
@@ -248,8 +248,9 @@ TEST(a_call_that_the_game_forgets_ends_as_unknown)
     }
     assert_false(client_awaits(self->link));
     assert_false(pt_agent_answer(self->agent, call, PT_DONE, "too late"));
-    const model *mirror = client_model(self->link);
-    assert_contains(model_feed_find(&mirror->events, mirror->events.last)->text, "forget: unknown");
+    const session_mirror *mirror = client_model(self->link);
+    assert_contains(mirror_feed_find(&mirror->events, mirror->events.last)->text,
+                    "forget: unknown");
 }
 
 int main(void)

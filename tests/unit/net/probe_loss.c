@@ -4,19 +4,20 @@
 
 enum { PROBES_A_SECOND = 20, RTT_MS = 40 };
 
-static uint8_t send_probe(gauge *link)
+static uint8_t send_probe(link_stats *link)
 {
-    require(gauge_can_probe(link));
+    require(link_stats_can_probe(link));
     return link->next_probe++;
 }
 
-static void answer(gauge *link, uint8_t number)
+static void answer(link_stats *link, uint8_t number)
 {
-    gauge_probe_answered(link, &(datagram_ack){.sequence = number, .sent_time = number}, RTT_MS);
+    link_stats_probe_answered(link, &(datagram_ack){.sequence = number, .sent_time = number},
+                              RTT_MS);
 }
 
 /* The last probe of each `period` is lost; none is if that is 0, and all are if it is 1. */
-static pt_link run_seconds(gauge *link, unsigned seconds, unsigned period)
+static pt_link run_seconds(link_stats *link, unsigned seconds, unsigned period)
 {
     pt_link figures = pt_link_unknown();
     for (unsigned sent = 1; sent <= seconds * PROBES_A_SECOND; sent++) {
@@ -24,21 +25,21 @@ static pt_link run_seconds(gauge *link, unsigned seconds, unsigned period)
         if (!period || sent % period != 0)
             answer(link, number);
         if (sent % PROBES_A_SECOND == 0)
-            figures = gauge_advance(link, false);
+            figures = link_stats_advance(link, false);
     }
     return figures;
 }
 
 TEST(loss_is_the_share_of_probes_that_were_passed_over)
 {
-    gauge link = {0};
+    link_stats link = {0};
     pt_link figures = run_seconds(&link, 60, 5);
     assert_true(figures.loss_pct == 20 && figures.rtt_ms == RTT_MS);
 }
 
 TEST(an_answer_that_is_overtaken_or_repeated_changes_nothing)
 {
-    gauge link = {0};
+    link_stats link = {0};
     for (int i = 0; i < 50; i++) {
         uint8_t slow = send_probe(&link);
         send_probe(&link); /* lost */
@@ -49,32 +50,32 @@ TEST(an_answer_that_is_overtaken_or_repeated_changes_nothing)
         answer(&link, slow);
         answer(&link, slow);
     }
-    assert_true(gauge_advance(&link, false).loss_pct == 50);
+    assert_true(link_stats_advance(&link, false).loss_pct == 50);
 }
 
 TEST(a_peer_that_stops_and_goes_on_has_lost_nothing)
 {
-    gauge link = {0};
+    link_stats link = {0};
     run_seconds(&link, 2, 0);
     uint8_t waiting[] = {send_probe(&link), send_probe(&link)};
     for (int second = 1; second <= 8; second++)
-        assert_true(gauge_advance(&link, second >= 2).loss_pct == 0);
+        assert_true(link_stats_advance(&link, second >= 2).loss_pct == 0);
     answer(&link, waiting[0]);
     answer(&link, waiting[1]);
-    gauge_now(&link)->resent = 100; /* by ENet, meanwhile */
+    link_stats_now(&link)->resent = 100; /* by ENet, meanwhile */
     assert_true(run_seconds(&link, 2, 0).loss_pct == 0);
 }
 
 TEST(a_peer_that_is_heard_but_stops_answering_shows_loss)
 {
-    gauge link = {0};
+    link_stats link = {0};
     run_seconds(&link, 5, 0);
     assert_true(run_seconds(&link, 5, 1).loss_pct == 50);
 }
 
 TEST(a_peer_that_has_never_answered_a_probe_has_no_loss_to_show)
 {
-    gauge link = {0};
+    link_stats link = {0};
     assert_true(run_seconds(&link, 30, 1).loss_pct == PT_UNKNOWN);
 }
 

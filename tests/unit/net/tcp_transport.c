@@ -74,7 +74,7 @@ static bool send_number(side *from, delivery how, uint32_t number, size_t size)
 
 static side listening(const framing *kind, size_t connections)
 {
-    side server = {.via = stream_listen(kind, "127.0.0.1:0", connections, NULL)};
+    side server = {.via = tcp_listen(kind, "127.0.0.1:0", connections, NULL)};
     require(server.via);
     return server;
 }
@@ -83,7 +83,7 @@ static side dialling(const framing *kind, const char *host, const side *server)
 {
     char address[ADDRESS_SIZE];
     snprintf(address, sizeof address, "%s%s", host, strrchr(server->via->address, ':'));
-    link_conn *conn = stream_dial(kind, address, NULL);
+    link_conn *conn = tcp_dial(kind, address, NULL);
     require(conn);
     return (side){.via = conn->via};
 }
@@ -261,13 +261,13 @@ TEST(a_page_or_a_proxy_is_not_loopback)
 
 TEST(the_ipv6_wildcard_takes_both_kinds_and_names_each_one_way)
 {
-    transport *probe = stream_listen(&tcp_framing, "[::1]:0", 1, NULL);
+    transport *probe = tcp_listen(&tcp_framing, "[::1]:0", 1, NULL);
     if (!probe)
         return; /* this machine has no IPv6 */
     transport_destroy(probe);
     const char *hosts[] = {"127.0.0.1", "[::1]"};
     for (size_t i = 0; i < COUNT(hosts); i++) {
-        side server = {.via = stream_listen(&ws_framing, "[::]:0", 4, NULL)};
+        side server = {.via = tcp_listen(&ws_framing, "[::]:0", 4, NULL)};
         require(server.via);
         side client = dialling(&ws_framing, hosts[i], &server);
         run_until(&server, &client, server.conn);

@@ -61,7 +61,7 @@ TEST(a_later_run_leaves_an_earlier_runs_report)
     report_desk *second = reports_open("./runs");
     report_outcome earlier = file_report(first, 1, 0);
     assert_int_equal(file_report(second, 2, 0).peer, 7);
-    json_t *kept = stored_read(earlier.path, REPORT_FORMAT, NULL);
+    json_t *kept = json_file_read(earlier.path, REPORT_FORMAT, NULL);
     assert_int_equal(json_integer_value(json_object_get(kept, "number")), 1);
     assert_int_equal(files_in("./runs"), 2);
     json_decref(kept);

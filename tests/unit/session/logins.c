@@ -264,7 +264,7 @@ TEST(the_queue_is_bounded)
     config.schema = s->schema;
     config.session_key = pt_session_key(s->session);
     for (size_t i = 0; i < COUNT(players); i++)
-        players[i] = player_over(memory_dial(s->net), &config, NULL);
+        players[i] = player_with_transport(memory_dial(s->net), &config, NULL);
     for (int tick = 0; tick < 3; tick++) {
         stage_run(s, STAGE_TICK_MS);
         for (size_t i = 0; i < COUNT(players); i++)
@@ -318,7 +318,7 @@ static bool same_origin(const char *a, const char *b)
     link_conn conns[2] = {0};
     snprintf(conns[0].address, sizeof conns[0].address, "%s", a);
     snprintf(conns[1].address, sizeof conns[1].address, "%s", b);
-    login_origin from[] = {throttle_origin(&conns[0]), throttle_origin(&conns[1])};
+    login_origin from[] = {login_limits_origin(&conns[0]), login_limits_origin(&conns[1])};
     return strcmp(from[0].text, from[1].text) == 0;
 }
 
@@ -360,7 +360,7 @@ TEST(an_owner_at_home_goes_to_the_front_of_a_full_queue)
     for (int i = 0; i <= 80; i++) {
         come_from(s, i < 80 ? i % 5 : 100);
         config.name = i < 80 ? "Mal" : "Ana";
-        players[i] = player_over(memory_dial(s->net), &config, NULL);
+        players[i] = player_with_transport(memory_dial(s->net), &config, NULL);
     }
     for (int tick = 0; tick < 16; tick++) {
         stage_run(s, STAGE_TICK_MS);

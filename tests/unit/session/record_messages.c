@@ -57,7 +57,7 @@ static void a_message_that_is_cut_short_is_left_alone(void **state)
 /* False if the quick reader left it alone. The copy is there so that ASan sees its end. */
 static bool readers_agree(const uint8_t *bytes, size_t size)
 {
-    uint8_t *exact = memcpy(must(malloc(size)), bytes, size);
+    uint8_t *exact = memcpy(xcheck(malloc(size)), bytes, size);
     pt_reader quick = pt_reader_over(exact, size), general = quick;
     item_head head;
     message in;

@@ -39,8 +39,8 @@ static void write_batch(account_file *self)
 {
     self->saved =
         merge(self->entries, self->batch)
-            ? stored_write(self->path, format, json_pack("{s:O}", "accounts", self->entries), true,
-                           &self->error)
+            ? json_file_write(self->path, format, json_pack("{s:O}", "accounts", self->entries),
+                              true, &self->error)
             : fail_memory(&self->error);
     json_object_clear(self->batch);
 }
@@ -79,12 +79,12 @@ static bool load(account_file *self, pt_error *error)
 {
     if (!os_exists(self->path))
         return (self->entries = json_object()) || fail_memory(error);
-    json_t *root = stored_read(self->path, format, error);
+    json_t *root = json_file_read(self->path, format, error);
     if (!root)
         return false;
     self->entries = json_incref(json_object_get(root, "accounts"));
     json_decref(root);
-    return json_is_object(self->entries) || stored_damaged(self->path, error);
+    return json_is_object(self->entries) || json_file_damaged(self->path, error);
 }
 
 account_file *account_file_open(const char *folder, json_t **entries, pt_error *error)

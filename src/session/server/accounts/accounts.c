@@ -7,7 +7,7 @@
 #include "base/util.h"
 #include "storage/json_file.h"
 
-/* stored_read() takes 16 MiB. */
+/* json_file_read() takes 16 MiB. */
 enum { MOST_BYTES = 15 << 20, AROUND_ENTRY = 2 * ACCOUNT_NAME_SIZE + 24 };
 
 /* This indent is deeper than any line of the entry has in the file. */
@@ -84,7 +84,7 @@ static bool load(account_book *book, const char *name, json_t *entry)
     const char *home = "";
     json_t *record = NULL;
     if (json_unpack(entry, "{s:s, s?s, s?o}", "hash", &hash, "address", &home, "record", &record) ||
-        !hasher_knows(hash) || (record && !json_is_object(record)))
+        !password_hash_knows(hash) || (record && !json_is_object(record)))
         return false;
     account *loaded = insert(book, name, hash, home);
     if (!loaded)
@@ -104,7 +104,7 @@ bool accounts_open(account_book *book, const char *folder, pt_error *error)
     bool ok = book->file != NULL;
     json_object_foreach (entries, name, entry) {
         if (ok && !load(book, name, entry)) {
-            stored_damaged(account_file_path(book->file), error);
+            json_file_damaged(account_file_path(book->file), error);
             ok = fail_in(error, "the account \"%.63s\": ", name);
         }
     }

@@ -47,7 +47,7 @@ static void keep_network(char text[LINK_ADDRESS_SIZE])
     inet_ntop(AF_INET6, &address, text, LINK_ADDRESS_SIZE);
 }
 
-login_origin throttle_origin(const link_conn *conn)
+login_origin login_limits_origin(const link_conn *conn)
 {
     login_origin from = {.loopback = conn->loopback};
     text_clean(from.text, sizeof from.text, conn->address, host_length(conn->address));
@@ -55,7 +55,7 @@ login_origin throttle_origin(const link_conn *conn)
     return from;
 }
 
-static origin_record *find(throttle *self, const login_origin *from)
+static origin_record *find(login_limits *self, const login_origin *from)
 {
     for (size_t i = 0; i < self->count; i++)
         if (strcmp(self->origins[i].text, from->text) == 0)
@@ -63,9 +63,9 @@ static origin_record *find(throttle *self, const login_origin *from)
     return NULL;
 }
 
-static origin_record *make_room(throttle *self)
+static origin_record *make_room(login_limits *self)
 {
-    if (self->count < THROTTLE_ORIGINS)
+    if (self->count < LOGIN_LIMITS_ORIGINS)
         return &self->origins[self->count++];
     origin_record *oldest = self->origins;
     for (size_t i = 1; i < self->count; i++)
@@ -75,7 +75,7 @@ static origin_record *make_room(throttle *self)
     return oldest;
 }
 
-static origin_record *touch(throttle *self, const login_origin *from, uint64_t now_ms)
+static origin_record *touch(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     origin_record *record = find(self, from);
     if (!record)
@@ -85,8 +85,8 @@ static origin_record *touch(throttle *self, const login_origin *from, uint64_t n
     return record;
 }
 
-uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const account_guard *guard,
-                             uint64_t now_ms)
+uint64_t login_limits_guess_wait(login_limits *self, const login_origin *from,
+                                 const account_guard *guard, uint64_t now_ms)
 {
     const origin_record *record = find(self, from);
     uint64_t own_ms = record ? wait_ms(record->guesses, origin_guesses, now_ms) : 0;
@@ -98,8 +98,8 @@ uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const acc
     return MAX(own_ms, shared_ms);
 }
 
-void throttle_count_wrong(throttle *self, const login_origin *from, account_guard *guard,
-                          uint64_t now_ms)
+void login_limits_count_wrong(login_limits *self, const login_origin *from, account_guard *guard,
+                              uint64_t now_ms)
 {
     origin_record *record = touch(self, from, now_ms);
     spend(&record->guesses, origin_guesses, now_ms);
@@ -110,32 +110,32 @@ void throttle_count_wrong(throttle *self, const login_origin *from, account_guar
         spend(&guard->reserve, account_reserve, now_ms);
 }
 
-uint64_t throttle_hash_wait(throttle *self, const login_origin *from, uint64_t now_ms)
+uint64_t login_limits_hash_wait(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     const origin_record *record = from->loopback ? NULL : find(self, from);
     return record ? wait_ms(record->hashes, origin_hashes, now_ms) : 0;
 }
 
-void throttle_count_hash(throttle *self, const login_origin *from, uint64_t now_ms)
+void login_limits_count_hash(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     spend(&touch(self, from, now_ms)->hashes, origin_hashes, now_ms);
 }
 
-void throttle_refund_hash(throttle *self, const login_origin *from)
+void login_limits_refund_hash(login_limits *self, const login_origin *from)
 {
     origin_record *record = find(self, from);
     if (record)
         record->hashes.whole_at_ms -= MIN(record->hashes.whole_at_ms, origin_hashes.period_ms);
 }
 
-uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms)
+uint64_t login_limits_claim_wait(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     const origin_record *record = from->loopback ? NULL : find(self, from);
     uint64_t own_ms = record ? wait_ms(record->claims, origin_claims, now_ms) : 0;
     return MAX(own_ms, wait_ms(self->claims, all_claims, now_ms));
 }
 
-void throttle_count_claim(throttle *self, const login_origin *from, uint64_t now_ms)
+void login_limits_count_claim(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     spend(&touch(self, from, now_ms)->claims, origin_claims, now_ms);
     spend(&self->claims, all_claims, now_ms);

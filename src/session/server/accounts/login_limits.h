@@ -4,7 +4,7 @@
 
 #include "net/transport.h"
 
-enum { THROTTLE_ORIGINS = 1024 };
+enum { LOGIN_LIMITS_ORIGINS = 1024 };
 
 /* A few at once, then one in each period. Zeroed, none is used. */
 typedef struct allowance {
@@ -25,27 +25,27 @@ typedef struct account_guard {
 } account_guard;
 
 /* Zeroed, it is empty. When it is full, it forgets the origin that has been quiet longest. */
-typedef struct throttle {
+typedef struct login_limits {
     struct origin_record {
         char text[LINK_ADDRESS_SIZE];
         allowance guesses, claims, hashes;
         uint64_t used_ms, suspect_until_ms;
-    } origins[THROTTLE_ORIGINS];
+    } origins[LOGIN_LIMITS_ORIGINS];
     size_t count;
     allowance claims;
-} throttle;
+} login_limits;
 
-login_origin throttle_origin(const link_conn *conn);
+login_origin login_limits_origin(const link_conn *conn);
 /* Each gives the time until the next may be tried; 0 is now. */
-uint64_t throttle_guess_wait(throttle *self, const login_origin *from, const account_guard *guard,
-                             uint64_t now_ms);
-uint64_t throttle_claim_wait(throttle *self, const login_origin *from, uint64_t now_ms);
-uint64_t throttle_hash_wait(throttle *self, const login_origin *from, uint64_t now_ms);
-void throttle_count_hash(throttle *self, const login_origin *from, uint64_t now_ms);
+uint64_t login_limits_guess_wait(login_limits *self, const login_origin *from,
+                                 const account_guard *guard, uint64_t now_ms);
+uint64_t login_limits_claim_wait(login_limits *self, const login_origin *from, uint64_t now_ms);
+uint64_t login_limits_hash_wait(login_limits *self, const login_origin *from, uint64_t now_ms);
+void login_limits_count_hash(login_limits *self, const login_origin *from, uint64_t now_ms);
 /* For one that the session could not check. */
-void throttle_refund_hash(throttle *self, const login_origin *from);
-void throttle_count_wrong(throttle *self, const login_origin *from, account_guard *guard,
-                          uint64_t now_ms);
-void throttle_count_claim(throttle *self, const login_origin *from, uint64_t now_ms);
+void login_limits_refund_hash(login_limits *self, const login_origin *from);
+void login_limits_count_wrong(login_limits *self, const login_origin *from, account_guard *guard,
+                              uint64_t now_ms);
+void login_limits_count_claim(login_limits *self, const login_origin *from, uint64_t now_ms);
 
 #endif

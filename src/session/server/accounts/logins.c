@@ -39,8 +39,8 @@ typedef enum attempt_stage {
 
 typedef struct logins {
     account_book book;
-    hasher *hasher;
-    throttle limits;
+    password_hasher *hasher;
+    login_limits limits;
     size_t max_accounts;
     attempt *attempts;
     attempt_stage stage;
@@ -55,15 +55,15 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
         return true;
     if (!config->state_dir || !*config->state_dir)
         return fail(error, "logins need a state_dir, for the accounts and the session's key");
-    if (memory_kib < HASHER_LEAST_KIB || memory_kib > HASHER_MOST_KIB)
-        return fail(error, "login_memory_kib must be %d to %d, not %u", HASHER_LEAST_KIB,
-                    HASHER_MOST_KIB, memory_kib);
+    if (memory_kib < PASSWORD_HASH_LEAST_KIB || memory_kib > PASSWORD_HASH_MOST_KIB)
+        return fail(error, "login_memory_kib must be %d to %d, not %u", PASSWORD_HASH_LEAST_KIB,
+                    PASSWORD_HASH_MOST_KIB, memory_kib);
     logins *self = session->logins = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
     self->max_accounts = config->max_accounts ? config->max_accounts : DEFAULT_ACCOUNTS;
     return accounts_open(&self->book, config->state_dir, error) &&
-           ((self->hasher = hasher_open(memory_kib)) ||
+           ((self->hasher = password_hash_open(memory_kib)) ||
             fail(error, "cannot start a thread for logins"));
 }
 
@@ -85,7 +85,7 @@ void logins_close(pt_session *session)
     logins *self = session->logins;
     if (!self)
         return;
-    hasher_close(self->hasher);
+    password_hash_close(self->hasher);
     while (self->attempts)
         discard_first(self);
     pt_error trouble;
@@ -122,7 +122,7 @@ static bool read_attempt(attempt *out, const account_book *book, const member *p
     if (!accounts_key(book, peer->given_name, out->key, why))
         return false;
     out->peer = peer->entry.id;
-    out->from = throttle_origin(peer->conn);
+    out->from = login_limits_origin(peer->conn);
     text_copy(out->name, sizeof out->name, peer->given_name);
     memcpy(out->secret.bytes, secret, size);
     out->secret.size = size;
@@ -147,8 +147,8 @@ static bool within_limits(pt_session *session, member *peer, const attempt *logi
         return false;
     }
     uint64_t wait_ms =
-        known ? throttle_guess_wait(&self->limits, &login->from, &known->guard, session->now_ms)
-              : throttle_claim_wait(&self->limits, &login->from, session->now_ms);
+        known ? login_limits_guess_wait(&self->limits, &login->from, &known->guard, session->now_ms)
+              : login_limits_claim_wait(&self->limits, &login->from, session->now_ms);
     if (!wait_ms || peer->local)
         return true;
     error_set(&why, "too many %s; try again in %" PRIu64 " s",
@@ -200,7 +200,8 @@ static bool find_room(pt_session *session, const attempt *login)
 /* Drops the peer if its origin has had its share of the hasher. */
 static bool within_ration(pt_session *session, member *peer, const attempt *login)
 {
-    uint64_t wait_ms = throttle_hash_wait(&session->logins->limits, &login->from, session->now_ms);
+    uint64_t wait_ms =
+        login_limits_hash_wait(&session->logins->limits, &login->from, session->now_ms);
     pt_error why;
     if (!wait_ms || peer->local)
         return true;
@@ -231,7 +232,7 @@ static bool enqueue(pt_session *session, member *peer, attempt *login)
         say_busy(session, peer);
         return false;
     }
-    throttle_count_hash(&self->limits, &login->from, session->now_ms);
+    login_limits_count_hash(&self->limits, &login->from, session->now_ms);
     insert(self, login);
     return true;
 }
@@ -271,7 +272,7 @@ static bool claim(pt_session *session, const attempt *login, const char *hash)
     logins *self = session->logins;
     member *peer = peer_of(session, login);
     pt_error why;
-    throttle_count_claim(&self->limits, &login->from, session->now_ms);
+    login_limits_count_claim(&self->limits, &login->from, session->now_ms);
     if (!peer)
         return false;
     if (accounts_add(&self->book, login->name, hash, login->from.text, &why))
@@ -291,7 +292,7 @@ static void note_home(logins *self, account *own, const login_origin *from)
 static void collect_hash(pt_session *session, logins *self, const attempt *login)
 {
     char hash[SECRET_HASH_SIZE];
-    hash_outcome outcome = hasher_collect(self->hasher, hash);
+    hash_outcome outcome = password_hash_collect(self->hasher, hash);
     if (outcome == HASH_PENDING)
         return;
     member *peer = peer_of(session, login);
@@ -304,12 +305,12 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
         note_home(self, known, &login->from);
         let_in(session, peer, known);
     } else if (outcome == HASH_WRONG) {
-        throttle_count_wrong(&self->limits, &login->from, &known->guard, session->now_ms);
+        login_limits_count_wrong(&self->limits, &login->from, &known->guard, session->now_ms);
         turn_away(session, peer,
                   "The name is taken. Its owner needs its secret; others, another name.",
                   "wrong secret for that name; if the name is not yours, choose another");
     } else if (outcome == HASH_FAILED) {
-        throttle_refund_hash(&self->limits, &login->from);
+        login_limits_refund_hash(&self->limits, &login->from);
         cannot(session, peer, NO_MEMORY);
     }
     discard_first(self);
@@ -354,7 +355,7 @@ static void start_attempt(pt_session *session, logins *self, attempt *login)
         return;
     }
     const account *known = accounts_find(&self->book, login->key);
-    hasher_start(self->hasher, &login->secret, known ? known->hash : "");
+    password_hash_start(self->hasher, &login->secret, known ? known->hash : "");
     sodium_memzero(&login->secret, sizeof login->secret);
     self->stage = ATTEMPT_HASHING;
 }
@@ -396,5 +397,5 @@ account_book *logins_book(const pt_session *session)
 bool logins_working(const pt_session *session)
 {
     const logins *self = session->logins;
-    return self && (hasher_working(self->hasher) || account_file_working(self->book.file));
+    return self && (password_hash_working(self->hasher) || account_file_working(self->book.file));
 }

@@ -10,7 +10,7 @@
 enum { PASSES = crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE, DIGEST_SIZE = 32 };
 _Static_assert(SECRET_HASH_SIZE == crypto_pwhash_argon2id_STRBYTES, "the size of a hash");
 
-struct hasher {
+struct password_hasher {
     os_worker *worker;
     size_t memory;
     bool working, closing;
@@ -74,7 +74,7 @@ static hash_outcome check(const char *hash, const login_secret *secret)
     return same ? HASH_RIGHT : HASH_WRONG;
 }
 
-static hash_outcome compute(hasher *self)
+static hash_outcome compute(password_hasher *self)
 {
     const login_secret *secret = &self->secret;
     if (*self->hash)
@@ -86,7 +86,7 @@ static hash_outcome compute(hasher *self)
 
 static void run(os_worker *worker, void *user)
 {
-    hasher *self = user;
+    password_hasher *self = user;
     os_worker_lock(worker);
     while (!self->closing) {
         if (!self->working) {
@@ -103,9 +103,9 @@ static void run(os_worker *worker, void *user)
     os_worker_unlock(worker);
 }
 
-hasher *hasher_open(uint32_t memory_kib)
+password_hasher *password_hash_open(uint32_t memory_kib)
 {
-    hasher *self = calloc(1, sizeof *self);
+    password_hasher *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->memory = (size_t)memory_kib * 1024;
@@ -116,7 +116,7 @@ hasher *hasher_open(uint32_t memory_kib)
     return NULL;
 }
 
-void hasher_close(hasher *self)
+void password_hash_close(password_hasher *self)
 {
     if (!self)
         return;
@@ -129,7 +129,7 @@ void hasher_close(hasher *self)
     free(self);
 }
 
-void hasher_start(hasher *self, const login_secret *secret, const char *hash)
+void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash)
 {
     os_worker_lock(self->worker);
     self->secret = *secret;
@@ -139,7 +139,7 @@ void hasher_start(hasher *self, const login_secret *secret, const char *hash)
     os_worker_unlock(self->worker);
 }
 
-hash_outcome hasher_collect(hasher *self, char hash[SECRET_HASH_SIZE])
+hash_outcome password_hash_collect(password_hasher *self, char hash[SECRET_HASH_SIZE])
 {
     os_worker_lock(self->worker);
     hash_outcome outcome = self->outcome;
@@ -150,7 +150,7 @@ hash_outcome hasher_collect(hasher *self, char hash[SECRET_HASH_SIZE])
     return outcome;
 }
 
-bool hasher_working(hasher *self)
+bool password_hash_working(password_hasher *self)
 {
     os_worker_lock(self->worker);
     bool working = self->working;
@@ -158,9 +158,9 @@ bool hasher_working(hasher *self)
     return working;
 }
 
-bool hasher_knows(const char *hash)
+bool password_hash_knows(const char *hash)
 {
     return strlen(hash) < SECRET_HASH_SIZE &&
-           crypto_pwhash_argon2id_str_needs_rehash(hash, PASSES, (size_t)HASHER_LEAST_KIB * 1024) >=
-               0;
+           crypto_pwhash_argon2id_str_needs_rehash(hash, PASSES,
+                                                   (size_t)PASSWORD_HASH_LEAST_KIB * 1024) >= 0;
 }

@@ -4,7 +4,7 @@
 
 #include "peertop/types.h"
 
-enum { SECRET_HASH_SIZE = 128, HASHER_LEAST_KIB = 8, HASHER_MOST_KIB = 1 << 20 };
+enum { SECRET_HASH_SIZE = 128, PASSWORD_HASH_LEAST_KIB = 8, PASSWORD_HASH_MOST_KIB = 1 << 20 };
 
 typedef struct login_secret {
     char bytes[PT_MAX_TEXT];
@@ -19,17 +19,17 @@ typedef enum hash_outcome {
     HASH_FAILED
 } hash_outcome;
 
-typedef struct hasher hasher;
+typedef struct password_hasher password_hasher;
 
-hasher *hasher_open(uint32_t memory_kib);
+password_hasher *password_hash_open(uint32_t memory_kib);
 /* Waits for the hash in hand. */
-void hasher_close(hasher *self);
+void password_hash_close(password_hasher *self);
 /* Checks the secret against `hash`, or with "" makes one. Collect the last outcome first. */
-void hasher_start(hasher *self, const login_secret *secret, const char *hash);
+void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash);
 /* Gives each outcome once. With HASH_MADE it fills `hash`. */
-hash_outcome hasher_collect(hasher *self, char hash[SECRET_HASH_SIZE]);
-bool hasher_working(hasher *self);
+hash_outcome password_hash_collect(password_hasher *self, char hash[SECRET_HASH_SIZE]);
+bool password_hash_working(password_hasher *self);
 /* True for text that it could have made. */
-bool hasher_knows(const char *hash);
+bool password_hash_knows(const char *hash);
 
 #endif

@@ -66,19 +66,19 @@ static void begin(pt_session *session, member *peer, message *in)
     greeting *self = peer->greeting = calloc(1, sizeof *self);
     if (self)
         noise_start(&self->state, false, &session->key, PLAY_PROLOGUE);
-    if (self && sealing_unwrap(&self->state, in, &payload) &&
-        sealing_wrap(&self->state, PLAY_KEY, &empty, &self->answer))
+    if (self && join_crypto_unwrap(&self->state, in, &payload) &&
+        join_crypto_wrap(&self->state, PLAY_KEY, &empty, &self->answer))
         send_packet(session, peer, &self->answer);
     else
         fail_handshake(session, peer);
-    sealing_wipe(&payload);
+    join_crypto_wipe(&payload);
 }
 
 static void finish(pt_session *session, member *peer, message *in)
 {
     buffer payload = {0};
     message hello;
-    bool genuine = sealing_unwrap(&peer->greeting->state, in, &payload);
+    bool genuine = join_crypto_unwrap(&peer->greeting->state, in, &payload);
     pt_reader reader = pt_reader_over(payload.data, payload.size);
     if (genuine && message_read(&reader, &hello) && hello.type == PLAY_HELLO) {
         admission_consider(session, peer, &hello);
@@ -86,7 +86,7 @@ static void finish(pt_session *session, member *peer, message *in)
     } else {
         fail_handshake(session, peer);
     }
-    sealing_wipe(&payload);
+    join_crypto_wipe(&payload);
 }
 
 void greeting_take(pt_session *session, member *peer, message *in)
@@ -108,10 +108,10 @@ void greeting_welcome(pt_session *session, member *peer, const pt_writer *welcom
     if (peer->local)
         buffer_append(&packet, welcome->data, welcome->size);
     if (peer->local ? !packet.failed
-                    : sealing_wrap(&peer->greeting->state, PLAY_SEALED, welcome, &packet))
+                    : join_crypto_wrap(&peer->greeting->state, PLAY_SEALED, welcome, &packet))
         send_packet(session, peer, &packet);
     else
         fail_handshake(session, peer);
-    sealing_wipe(&packet);
+    join_crypto_wipe(&packet);
     greeting_release(peer);
 }

@@ -50,7 +50,7 @@ static void give_own_record(pt_session *session, member *peer)
 void seating_admit(pt_session *session, member *peer, int32_t slot)
 {
     session->players++;
-    sealing_make_token(session->key.public_key, peer->resume_token);
+    join_crypto_make_token(session->key.public_key, peer->resume_token);
     take_slot(session, peer, slot);
     saved_claim(session, peer);
     give_own_record(session, peer);
