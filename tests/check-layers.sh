@@ -1,34 +1,66 @@
 #!/bin/sh
-# Checks that a folder of src/ includes only from itself and the folders before it, and that
-# curses and inih stay in their own folders.
+# Checks the rules for src/ that docs/dev/architecture.md states. It reads only #include lines and
+# file names; tests/libraries/test_calls.py checks the calls in the built objects.
 set -eu
 cd "$(dirname "$0")/../src"
 
-layers='base wire link profile model history agent session relay gateway bot console tui cli'
+layers='base os app wire storage net config mirror history agent session coop relay bot game gateway
+    console tui cli'
+library_layers='wire|storage|net|config|mirror|history|agent|session'
+iso_c='assert|ctype|errno|float|inttypes|limits|locale|math|stdalign|stdarg|stdatomic|stdbool|stddef'
+iso_c="$iso_c|stdint|stdio|stdlib|string|time|wchar|wctype"
+libraries='enet/enet|enet/time|jansson|sodium|uthash|utlist|zlib|utf8proc|microhttpd'
+libraries="$libraries|ini|wslay/wslay|http_parser|nettle/[a-z0-9]*"
+most_files=20
 status=0
 
+# report RULE FINDINGS
 report() {
     if [ -n "$2" ]; then
-        printf '%s:\n%s\n' "$1" "$2" >&2
+        printf '%s:\n%s\n\n' "$1" "$2" >&2
         status=1
     fi
 }
 
-allowed=peertop
+# One "FILE HEADER" line for each include of a header of ours.
+includes=$(grep -r '^#include "' -- * | sed -n '/"peertop\//d; s/:#include "\([^"]*\)".*/ \1/p')
+
+# forbid RULE FROM TO: no file under FROM includes one under TO. Both are patterns.
+forbid() {
+    report "$1" "$(echo "$includes" | grep -E "^($2)/\S* ($3)/" || true)"
+}
+
+# confine HEADERS FOLDER: only files under FOLDER include these headers of other projects.
+confine() {
+    report "only $2/ may include <$1>" \
+        "$(grep -rE "^#include <($1)" -- * | grep -vE "^($2)/" || true)"
+}
+
+allowed=
 for layer in $layers; do
-    [ -d "$layer" ] || continue
-    own="$allowed|$layer"
-    report "$layer/ includes from a folder that it may not" \
-        "$(grep -rn '^#include "' "$layer" | grep -vE "#include \"($own)/" || true)"
-    # Everything else reaches the agent as a game would, through its public header.
-    [ "$layer" = agent ] || allowed=$own
+    allowed="${allowed:+$allowed|}$layer"
+    report "$layer/ includes from a layer after it, or by a path that does not start at src/" \
+        "$(echo "$includes" | grep "^$layer/" | grep -vE " ($allowed)/" || true)"
 done
-for folder in */; do
-    case " $layers " in
-    *" ${folder%/} "*) ;;
-    *) report "a folder with no place in the order" "$folder" ;;
-    esac
-done
-report "curses outside tui/" "$(grep -rlE '^#include <.*curses\.h>' . | grep -v '^./tui/' || true)"
-report "inih outside profile/" "$(grep -rl '^#include <ini\.h>' . | grep -v '^./profile/' || true)"
+report "a folder with no place in the order of layers" \
+    "$(find . -mindepth 1 -maxdepth 1 -type d | grep -vE "^./($allowed)$" || true)"
+
+report "folders that include each other" "$(echo "$includes" | sed -E 's|/[^/ ]*( \|$)|\1|g' |
+    sort -u | tsort 2>&1 >/dev/null || true)"
+report "the agent is reached only through peertop/agent.h" \
+    "$(echo "$includes" | grep -v '^agent/' | grep ' agent/' || true)"
+forbid "app/ may end the process, so no library uses it" "$library_layers" app
+forbid "the server does not use the player" session/server session/player
+forbid "the player does not use the server" session/player session/server
+forbid "a bot shares only coop/ with the relay" bot relay
+
+report "system headers outside os/posix/ and tui/term/" \
+    "$(grep -r '^#include <' -- * | grep -vE '^(os/posix|tui/term)/' |
+        grep -vE "<($iso_c|$libraries)\.h>|^tui/.*curses\.h>" || true)"
+confine 'ini\.h' config
+confine 'wslay|http_parser|nettle' net/websocket
+
+report "folders with more than $most_files source files" \
+    "$(find . ../tests \( -name '*.c' -o -name '*.py' \) | sed 's|/[^/]*$||' | sort | uniq -c |
+        awk -v most=$most_files '$1 > most')"
 exit $status
