@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Lists a session's peers, or kicks one: an admin client written from docs/protocol.md.
+"""Lists a session's peers, or kicks one: an admin client written from docs/spec/protocol.md.
 
 It shares no code with peertop, and needs python3-enet, python3-dissononce and python3-cbor2.
 """

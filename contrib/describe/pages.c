@@ -149,5 +149,6 @@ void print_ini_page(void)
     print_ini_file("THE RELAY", "relay.ini");
     print_ini_file("A SCHEMA", "schema.ini");
     puts(".SH SEE ALSO\n.BR peertop (1).\n"
-         "A gateway's game profiles are described in share/doc/peertop/docs/game\\-profiles.md.");
+         "A gateway's game profiles are described in "
+         "share/doc/peertop/docs/reference/game\\-profiles.md.");
 }

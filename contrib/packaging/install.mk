@@ -14,8 +14,8 @@ VERSION := $(shell sed -n 's/^.define PT_VERSION "\(.*\)"/\1/p' include/peertop/
 SOVERSION := 0
 LIBRARIES := peertop peertop-session
 DESCRIBED := $(addprefix $(BUILD)/,peertop.bash _peertop peertop.fish peertop.1 peertop.ini.5)
-MANUAL := README.md LICENSE $(wildcard docs/*.* docs/*/*.* contrib/*.yml contrib/admin_client.py \
-	contrib/examples/* contrib/systemd/* contrib/godot-coop/*)
+MANUAL := README.md LICENSE $(wildcard docs/*.* docs/*/*.* docs/*/*/*.* contrib/*.yml \
+	contrib/admin_client.py contrib/examples/* contrib/systemd/* contrib/godot-coop/*)
 
 peertop_REQUIRES := libenet libsodium jansson
 peertop_LIBS := -lm -pthread

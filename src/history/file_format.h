@@ -1,4 +1,5 @@
-/* The layout of a recording: a signature, then an entry for each block. See docs/recording.md. */
+/* The layout of a recording: a signature, then an entry for each block. See
+ * docs/spec/recording-format.md. */
 #ifndef HISTORY_FILE_FORMAT_H
 #define HISTORY_FILE_FORMAT_H
 

@@ -1,5 +1,6 @@
 /* The messages that history and recordings hold beside the session's own, for what the console
- * knows and the session does not. docs/recording.md explains them. No number is ever reused. */
+ * knows and the session does not. docs/spec/recording-format.md explains them. No number is ever
+ * reused. */
 #ifndef MIRROR_HISTORY_MESSAGES_H
 #define MIRROR_HISTORY_MESSAGES_H
 

@@ -1,4 +1,4 @@
-/* The admin protocol's numbers, which docs/protocol.md explains. None is ever reused. */
+/* The admin protocol's numbers, which docs/spec/protocol.md explains. None is ever reused. */
 #ifndef WIRE_ADMIN_H
 #define WIRE_ADMIN_H
 

@@ -49,7 +49,7 @@ def flags_of(*command):
 
 
 def text_of(*names):
-    return "".join((ROOT / "docs" / f"{name}.md").read_text() for name in names)
+    return "".join((ROOT / "docs/reference" / f"{name}.md").read_text() for name in names)
 
 
 def sections(user, text):
@@ -99,7 +99,7 @@ def test_make_targets_and_test_folders_are_as_listed():
               for target in re.findall(r"\bmake ([a-z][a-z-]*)", line)}
     assert quoted == targets - {"all", "fuzzers", "lint-tidy", "check-packages"}
     folders = {path.parent.name for path in ROOT.glob("tests/*/*") if path.suffix in (".py", ".c")}
-    assert folders <= set(manual.spans(manual.prose(ROOT / "docs/architecture.md")))
+    assert folders <= set(manual.spans(manual.prose(ROOT / "docs/dev/architecture.md")))
 
 
 def test_links_and_anchors_resolve():
@@ -133,7 +133,7 @@ def test_each_command_is_documented_with_its_flags(command):
 
 
 def test_each_environment_variable_is_documented():
-    source = "".join(path.read_text() for path in ROOT.glob("src/*/*.[ch]"))
+    source = "".join(path.read_text() for path in ROOT.glob("src/**/*.[ch]"))
     variables = set(re.findall(r'"(PEERTOP_[A-Z_]*[A-Z])"', source))
     assert variables and variables <= {span for page in PAGES
                                        for span in manual.spans(manual.prose(page))}
@@ -156,13 +156,13 @@ def test_each_key_of_the_profile_is_documented(user):
     found = sections(user, PROFILE_WITH_EVERY_SECTION)
     assert {"console", "session", "command", "alert", "colors"} <= found.keys()
     for kind, keys in found.items():
-        page = ROOT / "docs" / f"{where.get(kind, 'profile')}.md"
+        page = ROOT / "docs/reference" / f"{where.get(kind, 'profile')}.md"
         assert set(keys) <= set(manual.spans(manual.prose(page))), kind
         assert set(keys) <= set(re.findall(r"^(?:; )?(\w+) =", shipped, re.M)), kind
 
 
 def test_each_column_is_documented():
-    documented = set(manual.spans(manual.prose(ROOT / "docs/profile.md")))
+    documented = set(manual.spans(manual.prose(ROOT / "docs/reference/profile.md")))
     for table in ("peer", "record"):
         source = (ROOT / f"src/console/table/{table}_columns.c").read_text()
         columns = set(re.findall(r'^    \{"(\w+)", "', source, re.M))
@@ -173,5 +173,5 @@ def test_each_column_is_documented():
                                               ("[relay]\nport = 1\n", "relay", "relay")])
 def test_each_key_of_the_other_files_is_documented(user, text, kind, page):
     words = {span.split()[0].lstrip("-").replace("-", "_")
-             for span in manual.spans(manual.prose(ROOT / "docs" / f"{page}.md"))}
+             for span in manual.spans(manual.prose(ROOT / "docs/reference" / f"{page}.md"))}
     assert set(sections(user, text)[kind]) <= words

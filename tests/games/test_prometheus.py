@@ -34,7 +34,7 @@ def exporter(user):
     stopped = ScriptedGame(user, "stopped")
     served = Exporter(user)
     stopped.process.stop()
-    manual = (ROOT / "docs/metrics.md").read_text()
+    manual = (ROOT / "docs/reference/metrics.md").read_text()
     documented = set(re.findall(r"^\| `peertop_(\w+)`", manual, re.M))
     wait_for(lambda: {key[0] for key in served.scrape()} == documented,
              lambda: documented ^ {key[0] for key in served.scrape()})

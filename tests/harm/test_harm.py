@@ -113,7 +113,7 @@ def test_a_stalled_gateway_keeps_every_player_and_reliable_packet(user):
 
 
 def test_a_killed_gateway_takes_its_players_along_and_leaves_the_server_running(user):
-    """This is the price of standing in front of a game, and docs/gateway.md says so."""
+    """This is the price of standing in front of a game, and docs/reference/gateway.md says so."""
     got = play(user, gateway, [], {8: signal.SIGKILL})
     assert total(got, "kept") == 0 and total(got, "reliable_down") >= 3 * 5
 

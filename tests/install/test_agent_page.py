@@ -1,4 +1,4 @@
-"""The code in docs/agent.md compiles with no warning, as C and as C++, and does what it says."""
+"""The code on the agent's page compiles with no warning, as C and as C++, and does what it says."""
 import re
 import subprocess
 
@@ -7,7 +7,8 @@ import pytest
 from enetends import Player
 from harness import BUILD, ROOT, wait_for
 
-CODE = "".join(re.findall(r"^```c\n(.*?)^```", (ROOT / "docs/agent.md").read_text(), re.M | re.S))
+PAGE = (ROOT / "docs/reference/agent.md").read_text()
+CODE = "".join(re.findall(r"^```c\n(.*?)^```", PAGE, re.M | re.S))
 GAME = r"""
 int main(void)
 {

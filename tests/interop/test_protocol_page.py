@@ -1,9 +1,9 @@
-"""docs/protocol.md numbers everything as src/wire/admin.h does."""
+"""docs/spec/protocol.md numbers everything as src/wire/admin.h does."""
 import re
 
 from harness import ROOT
 
-PAGE = (ROOT / "docs/protocol.md").read_text()
+PAGE = (ROOT / "docs/spec/protocol.md").read_text()
 HEADER = re.sub(r"/\*.*?\*/", "", (ROOT / "src/wire/admin.h").read_text(), flags=re.S)
 MESSAGES = re.findall(r"^\| (\d+) \| ([A-Z]+) \| (.*)", PAGE, re.M)
 SHARED_KEYS = {"GONE": "ROWS", "RESET": "ROWS", "SYNCED": "ROWS", "ENTRY": "ROWS",

@@ -1,4 +1,4 @@
-/* A game profile, compiled: see docs/game-profiles.md for what each part means. */
+/* A game profile, compiled: see docs/reference/game-profiles.md for what each part means. */
 #ifndef GAME_LANG_GAME_PROFILE_H
 #define GAME_LANG_GAME_PROFILE_H
 

@@ -1,5 +1,5 @@
-/* Discovery's two messages, and its rules about who is told what. docs/discovery.md has the
- * format. Only lan_socket.c touches a socket. */
+/* Discovery's two messages, and its rules about who is told what. docs/spec/discovery-protocol.md
+ * has the format. Only lan_socket.c touches a socket. */
 #ifndef SESSION_DISCOVERY_LAN_H
 #define SESSION_DISCOVERY_LAN_H
 

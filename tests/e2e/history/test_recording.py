@@ -30,7 +30,7 @@ def wait_recorded(user, text, *command):
 
 
 def entries(path):
-    """Reads a file as docs/recording.md describes it."""
+    """Reads a file as docs/spec/recording-format.md describes it."""
     data = path.read_bytes()
     assert data[:12] == b"\x89PTREC\r\n\1\0\0\0"
     at = 12

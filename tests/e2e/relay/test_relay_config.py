@@ -44,7 +44,7 @@ def test_the_shipped_file_holds_the_defaults_and_every_flag(user):
     flags = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", user.run("relay", "--help").stdout, re.M))
     keys = set(re.findall(r"^(?:; )?(\w+) =", shipped.read_text(), re.MULTILINE))
     assert {flag.replace("-", "_") for flag in flags - {"config", "help"}} == keys - {"kind"}
-    manual = (ROOT / "docs" / "relay.md").read_text()
+    manual = (ROOT / "docs/reference/relay.md").read_text()
     assert [flag for flag in flags - {"help"} if f"--{flag}" not in manual] == []
 
 
