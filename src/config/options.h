@@ -35,6 +35,10 @@ typedef struct option {
     bool flag_only; /* it is not a key in a file */
 } option;
 
+/* Starts a row that fills `member` of the struct `type`. */
+#define OPTION(option_name, option_kind, type, member)                                             \
+    .name = (option_name), .kind = (option_kind), .offset = offsetof(type, member)
+
 /* Sets every member to its default. Free the target even if this fails. */
 bool options_init(const option *table, void *target, pt_error *error);
 void options_free(const option *table, void *target);
