@@ -4,6 +4,7 @@
 #define OS_OS_H
 
 #include "base/words.h"
+#include "os/error.h"
 
 uint64_t os_monotonic_us(void);
 /* Milliseconds since 1970, for labelling only: this clock can jump. */
@@ -73,8 +74,5 @@ enum { OS_LOCK_FAILED = -1, OS_LOCK_BUSY = -2 };
 int os_lock(const char *path, pt_error *error);
 void os_unlock(int handle);
 bool os_is_locked(const char *path);
-
-/* Why the last failed system call failed. */
-const char *os_last_error(void);
 
 #endif

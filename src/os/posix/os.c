@@ -48,11 +48,6 @@ void os_format_time(int64_t wall_ms, char out[OS_TIME_SIZE])
     snprintf(out + size, OS_TIME_SIZE - size, ".%03dZ", (int)(wall_ms % 1000));
 }
 
-const char *os_last_error(void)
-{
-    return strerror(errno);
-}
-
 static char *xdg_dir(const char *variable, const char *under_home, pt_error *error)
 {
     const char *base = getenv(variable);
