@@ -18,7 +18,7 @@ static void move_lines(dashboard *self, const control *pressed)
 
 static void move_pages(dashboard *self, const control *pressed)
 {
-    dashboard_move(self, pressed->step * MAX(1, self->page_height));
+    dashboard_move(self, pressed->step * MAX(1, self->visible_lines));
 }
 
 static void open_detail(dashboard *self, const control *pressed)
@@ -33,8 +33,8 @@ static void go_back(dashboard *self, const control *pressed)
     if (self->showing != SHOWING_TABLE)
         dashboard_open(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
     else
-        view_state_filter(dashboard_sheet(self), "", NULL);
-    notice_clear(&self->latest);
+        view_state_filter(dashboard_view(self), "", NULL);
+    status_message_clear(&self->message);
 }
 
 static void open_view(dashboard *self, const control *pressed)
@@ -56,7 +56,7 @@ static void step_view(dashboard *self, const control *pressed)
 static void step_sort(dashboard *self, const control *pressed)
 {
     if (self->showing == SHOWING_TABLE)
-        view_state_step_sort(dashboard_sheet(self), pressed->step);
+        view_state_step_sort(dashboard_view(self), pressed->step);
 }
 
 static void open_filter(dashboard *self, const control *pressed)
@@ -101,12 +101,13 @@ static void mark_moment(dashboard *self, const control *pressed)
 static void toggle_comparison(dashboard *self, const control *pressed)
 {
     (void)pressed;
-    if (self->time.mark)
+    if (self->playback.mark)
         dashboard_open(self,
                        self->showing == SHOWING_COMPARISON ? SHOWING_TABLE : SHOWING_COMPARISON);
     else
-        notice_set(&self->latest, TONE_TEXT, "Mark a moment with %s first, then go to another",
-                   keymap_label(&self->keys, "mark").text);
+        status_message_set(&self->message, TONE_TEXT,
+                           "Mark a moment with %s first, then go to another",
+                           keymap_label(&self->keys, "mark").text);
 }
 
 static void toggle_addresses(dashboard *self, const control *pressed)
@@ -114,13 +115,13 @@ static void toggle_addresses(dashboard *self, const control *pressed)
     (void)pressed;
     self->hide_addresses = !self->hide_addresses;
     dashboard_invalidate(self);
-    notice_set(&self->latest, TONE_TEXT, "Addresses are %s",
-               self->hide_addresses ? "hidden" : "shown");
+    status_message_set(&self->message, TONE_TEXT, "Addresses are %s",
+                       self->hide_addresses ? "hidden" : "shown");
 }
 
 static void command_selected(dashboard *self, const control *pressed)
 {
-    order_for_selected(self, pressed->subject);
+    commands_run_on_selected(self, pressed->subject);
 }
 
 /* These fill in the command line, where the duration and the reason are typed. */
@@ -131,7 +132,7 @@ static void start_line(dashboard *self, const char *command, pt_id id, const cha
     if (id)
         prompt_open_command(self, line);
     else
-        notice_set(&self->latest, TONE_TEXT, "Select a row to %s first", command);
+        status_message_set(&self->message, TONE_TEXT, "Select a row to %s first", command);
 }
 
 static void start_ban(dashboard *self, const control *pressed)
@@ -141,14 +142,14 @@ static void start_ban(dashboard *self, const control *pressed)
 
 static void start_unban(dashboard *self, const control *pressed)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     bool on_ban = views[self->current] == &bans_view && view_state_selection(rows);
     start_line(self, pressed->subject, on_ban ? rows->selected : 0, "");
 }
 
 static void choose_setting(dashboard *self, const control *pressed)
 {
-    chooser_open(self, pressed->subject);
+    setting_dialog_open(self, pressed->subject);
 }
 
 static void toggle_help(dashboard *self, const control *pressed)
@@ -160,7 +161,7 @@ static void toggle_help(dashboard *self, const control *pressed)
 static void redraw(dashboard *self, const control *pressed)
 {
     (void)self, (void)pressed;
-    terminal_forget();
+    terminal_invalidate();
 }
 
 static void quit(dashboard *self, const control *pressed)

@@ -5,6 +5,6 @@
 #include "tui/state/dashboard.h"
 
 /* The user sees it after terminal_show(). A hurried one may keep the order of a long table. */
-void picture_draw(dashboard *self, bool hurried);
+void render_frame(dashboard *self, bool hurried);
 
 #endif

@@ -29,7 +29,7 @@ typedef struct scene {
 } scene;
 
 typedef struct loop {
-    dashboard *board;
+    dashboard *dash;
     alerts *watching; /* NULL in a replay */
     bool pausable;    /* the Sessions view has been live, so it has something to freeze */
     scene painted;
@@ -37,16 +37,16 @@ typedef struct loop {
     uint64_t columns_checked; /* the session's incarnation */
 } loop;
 
-static scene scene_now(const dashboard *board)
+static scene scene_now(const dashboard *dash)
 {
-    const session_mirror *shown = board->open ? dashboard_live(board) : dashboard_model(board);
-    client_state state = dashboard_link_state(board);
+    const session_mirror *shown = dash->modal ? dashboard_live(dash) : dashboard_shown(dash);
+    client_state state = dashboard_client_state(dash);
     /* A session that was never heard has no age, but why it is not heard can still change. */
-    uint64_t age_ms = board->link ? client_age_ms(board->link) : 0;
+    uint64_t age_ms = dash->client ? client_age_ms(dash->client) : 0;
     return (scene){.state = state,
                    .stale_seconds =
                        state != CLIENT_STALE ? 0 : (age_ms ? age_ms : pt_now_ms()) / 1000,
-                   .history_seconds = board->past ? board->time.live.moment_ms / 1000 : 0,
+                   .history_seconds = dash->past ? dash->playback.live.moment_ms / 1000 : 0,
                    .synced = shown->synced,
                    .revision = shown->revision};
 }
@@ -54,9 +54,9 @@ static scene scene_now(const dashboard *board)
 /* When the next picture is due; UINT64_MAX while there is nothing new to show. */
 static uint64_t paint_due_ms(const loop *self)
 {
-    scene now = scene_now(self->board);
-    uint64_t refresh_ms = (uint64_t)self->board->settings->refresh_ms;
-    if (self->board->changed || now.state != self->painted.state ||
+    scene now = scene_now(self->dash);
+    uint64_t refresh_ms = (uint64_t)self->dash->settings->refresh_ms;
+    if (self->dash->changed || now.state != self->painted.state ||
         now.stale_seconds != self->painted.stale_seconds || now.synced != self->painted.synced ||
         now.history_seconds != self->painted.history_seconds)
         return 0;
@@ -67,187 +67,187 @@ static uint64_t paint_due_ms(const loop *self)
 }
 
 /* Draws the picture, and notes which peers are in it. */
-static void draw(dashboard *board, bool hurried)
+static void draw(dashboard *dash, bool hurried)
 {
-    board->watched_peers.count = 0;
-    picture_draw(board, hurried);
-    if (board->showing == SHOWING_DETAIL && dashboard_sheet(board)->kind->rows == ROWS_PEERS)
-        dashboard_watch_peer(board, board->detail);
+    dash->watched_peers.count = 0;
+    render_frame(dash, hurried);
+    if (dash->showing == SHOWING_DETAIL && dashboard_view(dash)->view->rows == ROWS_PEERS)
+        dashboard_watch_peer(dash, dash->detail);
 }
 
 static void paint(loop *self, uint64_t now_ms)
 {
-    dashboard *board = self->board;
-    draw(board, false);
-    terminal_show(board->screen);
-    self->painted = scene_now(board);
+    dashboard *dash = self->dash;
+    draw(dash, false);
+    terminal_show(dash->screen);
+    self->painted = scene_now(dash);
     self->painted_ms = now_ms;
-    board->changed = false;
+    dash->changed = false;
 }
 
 /* Each input acts on the picture that the one before it left. Returns how many there were. */
-static int take_inputs(dashboard *board)
+static int take_inputs(dashboard *dash)
 {
     input event;
     int count = 0;
-    for (; count < INPUTS_AT_ONCE && !board->quitting && !board->next &&
-           terminal_read(board->screen, &event);
+    for (; count < INPUTS_AT_ONCE && !dash->quitting && !dash->next_target &&
+           terminal_read(dash->screen, &event);
          count++) {
-        const view_state *shown = board->showing == SHOWING_TABLE ? dashboard_sheet(board) : NULL;
-        if (shown && shown->sorting && !board->open) /* the key means the rows that are coming */
-            view_state_refresh(dashboard_sheet(board), dashboard_source(board, NULL));
-        dashboard_handle(board, &event);
-        draw(board, shown == dashboard_sheet(board));
+        const view_state *shown = dash->showing == SHOWING_TABLE ? dashboard_view(dash) : NULL;
+        if (shown && shown->sorting && !dash->modal) /* the key means the rows that are coming */
+            view_state_refresh(dashboard_view(dash), dashboard_source(dash, NULL));
+        dashboard_handle(dash, &event);
+        draw(dash, shown == dashboard_view(dash));
     }
     return count;
 }
 
-static void sleep_until(const dashboard *board, uint64_t due_ms)
+static void sleep_until(const dashboard *dash, uint64_t due_ms)
 {
-    pt_socket sockets[] = {terminal_socket(), board->link ? client_socket(board->link) : -1};
-    uint64_t wait_ms = board->time.playing || board->saves.count ? BUSY_SLEEP_MS : LONGEST_SLEEP_MS;
+    pt_socket sockets[] = {terminal_socket(), dash->client ? client_socket(dash->client) : -1};
+    uint64_t wait_ms =
+        dash->playback.playing || dash->saves.count ? BUSY_SLEEP_MS : LONGEST_SLEEP_MS;
     uint64_t now_ms = pt_now_ms();
     wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
-    wait_ms = MIN(wait_ms, terminal_patience_ms(board->screen));
-    if (board->link)
-        wait_ms = MIN(wait_ms, client_patience_ms(board->link));
-    if (board->sessions)
-        fleet_wait(board->sessions, sockets, COUNT(sockets), wait_ms);
+    wait_ms = MIN(wait_ms, terminal_timeout_ms(dash->screen));
+    if (dash->client)
+        wait_ms = MIN(wait_ms, client_patience_ms(dash->client));
+    if (dash->fleet)
+        fleet_wait(dash->fleet, sockets, COUNT(sockets), wait_ms);
     else
         wait_for_sockets(sockets, COUNT(sockets), wait_ms);
 }
 
 static void listen_to_others(loop *self, uint64_t now_ms)
 {
-    dashboard *board = self->board;
-    if (fleet_update(board->sessions, now_ms))
-        terminal_ring(board->screen);
-    self->pausable |= !board->past;
-    if ((board->past && self->pausable) || now_ms - self->summed_ms < SYNC_REFRESH_MS)
+    dashboard *dash = self->dash;
+    if (fleet_update(dash->fleet, now_ms))
+        terminal_bell(dash->screen);
+    self->pausable |= !dash->past;
+    if ((dash->past && self->pausable) || now_ms - self->summed_ms < SYNC_REFRESH_MS)
         return;
     self->summed_ms = now_ms;
-    if (fleet_summarise(board->sessions)) {
-        dashboard_sheet_of(board, &sessions_view)->outdated = true;
-        board->changed |= views[board->current] == &sessions_view;
+    if (fleet_summarise(dash->fleet)) {
+        dashboard_view_of(dash, &sessions_view)->outdated = true;
+        dash->changed |= views[dash->current] == &sessions_view;
     }
 }
 
 /* Once for each run of the session. */
 static void check_columns(loop *self)
 {
-    dashboard *board = self->board;
-    const session_mirror *session = client_model(board->link);
+    dashboard *dash = self->dash;
+    const session_mirror *session = client_model(dash->client);
     pt_error why;
     if (self->columns_checked == session->incarnation ||
         !(session->synced & TABLE_BIT(TABLE_TYPES)))
         return;
     self->columns_checked = session->incarnation;
     for (size_t i = 0; i < view_count; i++)
-        if (!view_state_check_columns(&board->sheets[i], session, &why))
-            notice_set(&board->latest, TONE_WARNING, "In the profile: %s", why.text);
+        if (!view_state_check_columns(&dash->view_states[i], session, &why))
+            status_message_set(&dash->message, TONE_WARNING, "In the profile: %s", why.text);
 }
 
 /* False once the session has refused this console. */
 static bool listen_to_session(loop *self, uint64_t now_ms)
 {
-    client *link = self->board->link;
+    client *link = self->dash->client;
     client_update(link, now_ms);
     check_columns(self);
-    history_capture_note_link(&self->board->time.live, client_state_of(link) == CLIENT_LIVE);
+    history_capture_note_link(&self->dash->playback.live, client_state_of(link) == CLIENT_LIVE);
     if (alerts_update(self->watching, client_mirror(link), client_state_of(link) == CLIENT_LIVE,
                       now_ms))
-        terminal_ring(self->board->screen);
-    if (self->board->sessions)
+        terminal_bell(self->dash->screen);
+    if (self->dash->fleet)
         listen_to_others(self, now_ms);
     return client_state_of(link) != CLIENT_REFUSED;
 }
 
-static exit_status run_loop(dashboard *board, alerts *watching, pt_error *error)
+static exit_status run_loop(dashboard *dash, alerts *watching, pt_error *error)
 {
-    loop self = {.board = board, .watching = watching};
-    while (!board->quitting && !board->next && !stop_requested() && !terminal_gone()) {
+    loop self = {.dash = dash, .watching = watching};
+    while (!dash->quitting && !dash->next_target && !stop_requested() && !terminal_hung_up()) {
         uint64_t now_ms = pt_now_ms();
-        if (board->link && !listen_to_session(&self, now_ms)) {
-            error_set(error, "%s", client_trouble(board->link));
+        if (dash->client && !listen_to_session(&self, now_ms)) {
+            error_set(error, "%s", client_trouble(dash->client));
             return STATUS_DENIED;
         }
-        playback_play(board, now_ms);
-        saving_update(board);
-        board->changed |= notice_expire(&board->latest, now_ms);
-        board->changed |= terminal_update(board->screen);
+        playback_play(dash, now_ms);
+        saving_update(dash);
+        dash->changed |= status_message_expire(&dash->message, now_ms);
+        dash->changed |= terminal_update(dash->screen);
         if (stop_requested())
             break;
-        bool had_input = take_inputs(board) > 0;
-        if (had_input && !board->next)
-            terminal_show(board->screen);
-        view_state *rows = dashboard_sheet(board);
+        bool had_input = take_inputs(dash) > 0;
+        if (had_input && !dash->next_target)
+            terminal_show(dash->screen);
+        view_state *rows = dashboard_view(dash);
         if (rows->sorting && !had_input)
-            board->changed |= view_state_sort_on(rows, dashboard_source(board, NULL));
+            dash->changed |= view_state_continue_sort(rows, dashboard_source(dash, NULL));
         /* A hurried picture is followed by a true one when that is due, keys or no keys. */
-        if (paint_due_ms(&self) <= now_ms && !board->next)
+        if (paint_due_ms(&self) <= now_ms && !dash->next_target)
             paint(&self, now_ms);
-        if (board->link)
-            client_focus(board->link, &board->watched, &board->watched_peers);
-        sleep_until(board, had_input || rows->sorting ? 0 : paint_due_ms(&self));
+        if (dash->client)
+            client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
+        sleep_until(dash, had_input || rows->sorting ? 0 : paint_due_ms(&self));
     }
     return STATUS_DONE;
 }
 
-static exit_status run_linked(dashboard *board, pt_error *error)
+static exit_status run_linked(dashboard *dash, pt_error *error)
 {
-    const profile *settings = board->settings;
+    const profile *settings = dash->settings;
     client_config config = {.tables = ALL_TABLES,
                             .refresh_ms = (uint32_t)settings->refresh_ms,
                             .readonly = settings->readonly,
-                            .key = &board->user_key,
+                            .key = &dash->user_key,
                             .serves_keys = true,
-                            .report = order_report,
-                            .user = board};
-    board->link = client_open(&board->where, &config, error);
-    if (!board->link)
+                            .report = commands_on_report,
+                            .user = dash};
+    dash->client = client_open(&dash->target, &config, error);
+    if (!dash->client)
         return STATUS_FAILED;
-    alerts *watching = alerts_create(&board->where);
-    if (!mirror_keep_journal(client_mirror(board->link)))
+    alerts *watching = alerts_create(&dash->target);
+    if (!mirror_keep_journal(client_mirror(dash->client)))
         out_of_memory();
-    history_capture_start(&board->time.live, client_mirror(board->link),
+    history_capture_start(&dash->playback.live, client_mirror(dash->client),
                           settings->history_seconds * 1000, (size_t)settings->history_mib << 20);
-    exit_status status = run_loop(board, watching, error);
-    playback_reset(board);
+    exit_status status = run_loop(dash, watching, error);
+    playback_reset(dash);
     alerts_destroy(watching);
-    client_close(board->link);
+    client_close(dash->client);
     return status;
 }
 
-static exit_status run_sessions(dashboard *board, pt_error *error)
+static exit_status run_sessions(dashboard *dash, pt_error *error)
 {
-    exit_status status = run_linked(board, error);
-    while (status == STATUS_DONE && board->next) {
-        dashboard_turn_to_next(board);
-        status = run_linked(board, error);
+    exit_status status = run_linked(dash, error);
+    while (status == STATUS_DONE && dash->next_target) {
+        dashboard_turn_to_next(dash);
+        status = run_linked(dash, error);
     }
     return status;
 }
 
 /* `file` is NULL for a live session. */
-static exit_status run_on_terminal(dashboard *board, const recording *file, int64_t time_ms,
+static exit_status run_on_terminal(dashboard *dash, const recording *file, int64_t time_ms,
                                    pt_error *error)
 {
     theme colors;
-    if (!theme_load(&board->settings->file, &colors, error))
+    if (!theme_load(&dash->settings->file, &colors, error))
         return STATUS_USAGE;
-    if (!file && !user_key_open(&board->user_key, error))
+    if (!file && !user_key_open(&dash->user_key, error))
         return STATUS_FAILED;
-    board->screen = terminal_open(&colors, board->settings->mouse, error);
-    if (!board->screen)
+    dash->screen = terminal_open(&colors, dash->settings->mouse, error);
+    if (!dash->screen)
         return STATUS_USAGE;
-    board->time.file = file;
-    playback_reset(board);
+    dash->playback.file = file;
+    playback_reset(dash);
     if (file)
-        playback_goto(board, time_ms);
-    exit_status status = file ? run_loop(board, NULL, error) : run_sessions(board, error);
-    terminal_close(board->screen);
-    if (!saving_finish(&board->saves, status == STATUS_DONE ? error : NULL) &&
-        status == STATUS_DONE)
+        playback_goto(dash, time_ms);
+    exit_status status = file ? run_loop(dash, NULL, error) : run_sessions(dash, error);
+    terminal_close(dash->screen);
+    if (!saving_finish(&dash->saves, status == STATUS_DONE ? error : NULL) && status == STATUS_DONE)
         return STATUS_FAILED;
     return status;
 }
@@ -255,11 +255,11 @@ static exit_status run_on_terminal(dashboard *board, const recording *file, int6
 static exit_status run(const profile *settings, const target *where, const recording *file,
                        int64_t time_ms, pt_error *error)
 {
-    dashboard board;
+    dashboard dash;
     exit_status status = STATUS_USAGE;
-    if (dashboard_init(&board, settings, where, error))
-        status = run_on_terminal(&board, file, time_ms, error);
-    dashboard_free(&board);
+    if (dashboard_init(&dash, settings, where, error))
+        status = run_on_terminal(&dash, file, time_ms, error);
+    dashboard_free(&dash);
     return status;
 }
 

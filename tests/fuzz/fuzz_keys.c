@@ -37,7 +37,7 @@ void fuzz_one(bytes reads)
     for (part one; take_part(&reads, &one);) {
         if (one.body.size > 0)
             key_decoder_feed(&decoder, (const char *)one.body.data,
-                             MIN(one.body.size, KEY_DECODER_ROOM), now_ms);
+                             MIN(one.body.size, KEY_DECODER_MAX_READ), now_ms);
         while (key_decoder_next(&decoder, &got))
             take(&line, &got);
         now_ms += 10U * one.flags;

@@ -12,14 +12,14 @@ enum { BANNER_LINES = 3 };
 /* Takes the text out of its buffer. */
 static void draw_banner(const dashboard *self, area *rest, tone style, buffer *text)
 {
-    int lines = MIN(page_measure(buffer_text(text), rest->width - 2), BANNER_LINES);
-    page_block(self->screen, area_take_top(rest, lines), style, buffer_text(text));
+    int lines = MIN(scroll_text_height(buffer_text(text), rest->width - 2), BANNER_LINES);
+    scroll_text_block(self->screen, area_take_top(rest, lines), style, buffer_text(text));
     buffer_free(text);
 }
 
 static void draw_simulation(const dashboard *self, area *rest)
 {
-    const session_mirror *session = dashboard_model(self);
+    const session_mirror *session = dashboard_shown(self);
     const mirror_peer *first = NULL;
     size_t count = 0;
     for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
@@ -40,7 +40,7 @@ static void draw_simulation(const dashboard *self, area *rest)
 /* A narrow header drops facts, and this one must not go unseen. */
 static void draw_made_up(const dashboard *self, area *rest)
 {
-    const pt_value *what = pairs_find(&dashboard_model(self)->status.facts, "simulated");
+    const pt_value *what = pairs_find(&dashboard_shown(self)->status.facts, "simulated");
     if (!what || what->kind != PT_TEXT)
         return;
     buffer text = {0};
@@ -51,26 +51,26 @@ static void draw_made_up(const dashboard *self, area *rest)
 static void draw_staleness(const dashboard *self, area *rest)
 {
     buffer text = {0};
-    if (dashboard_link_state(self) != CLIENT_STALE)
+    if (dashboard_client_state(self) != CLIENT_STALE)
         return;
     if (dashboard_live(self)->incarnation) {
         buffer_puts(&text, "STALE: this data is ");
-        format_span(&text, client_age_ms(self->link));
+        format_span(&text, client_age_ms(self->client));
         buffer_puts(&text, " old. ");
     }
     buffer_puts(&text, "Trying again: ");
-    view_conceal(&text, self, &self->where, client_trouble(self->link));
+    view_conceal(&text, self, &self->target, client_trouble(self->client));
     draw_banner(self, rest, TONE_STALE, &text);
 }
 
 static void draw_diagnosis(const dashboard *self, area *rest)
 {
     buffer text = {0};
-    if (!self->past && dashboard_link_state(self) != CLIENT_LIVE)
+    if (!self->past && dashboard_client_state(self) != CLIENT_LIVE)
         return;
     buffer_puts(&text, "THE TROUBLE IS AT THE HOST: ");
     size_t bare = text.size;
-    diagnose_host(&text, dashboard_model(self));
+    diagnose_host(&text, dashboard_shown(self));
     if (text.size > bare)
         draw_banner(self, rest, TONE_BAD, &text);
     buffer_free(&text);
@@ -79,8 +79,8 @@ static void draw_diagnosis(const dashboard *self, area *rest)
 static void draw_flaws(const dashboard *self, area *rest)
 {
     buffer text = {0};
-    if (self->time.file)
-        recording_describe_flaws(&text, self->time.file, self->where.name);
+    if (self->playback.file)
+        recording_describe_flaws(&text, self->playback.file, self->target.name);
     if (text.size)
         draw_banner(self, rest, TONE_WARNING, &text);
 }
@@ -89,18 +89,18 @@ static void draw_moment(dashboard *self, area *rest)
 {
     const keymap *keys = &self->keys;
     buffer text = {0};
-    if (self->link) {
+    if (self->client) {
         buffer_puts(&text, "PAUSED at ");
         format_clock(&text, self->past->status.time_ms);
         buffer_printf(&text, ". %s%s/%s step, %s marks, %s resumes.",
-                      dashboard_link_state(self) == CLIENT_LIVE ? "The game goes on. " : "",
+                      dashboard_client_state(self) == CLIENT_LIVE ? "The game goes on. " : "",
                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
                       keymap_label(keys, "mark").text, keymap_label(keys, "pause").text);
     } else {
         buffer_puts(&text, "REPLAY at ");
         moment_format(&text, self->past->status.time_ms);
         buffer_printf(&text, ", %s at %gx. %s/%s step, %s/%s speed.",
-                      self->time.playing ? "playing" : "paused", self->time.speed,
+                      self->playback.playing ? "playing" : "paused", self->playback.speed,
                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
                       keymap_label(keys, "slower").text, keymap_label(keys, "faster").text);
     }

@@ -38,7 +38,7 @@ static const char *label_of(const dashboard *self, const control *shown)
         return NULL;
     if (!self->past || strcmp(shown->name, "pause") != 0)
         return shown->hint;
-    return self->link ? "Resume" : self->time.playing ? "Pause" : "Play";
+    return self->client ? "Resume" : self->playback.playing ? "Pause" : "Play";
 }
 
 /* The columns that a control's hint takes, with the gap after it; 0 if it has none. */
@@ -81,12 +81,12 @@ static void draw_hints(dashboard *self, line_writer line)
 
 int footer_height(const dashboard *self, int width)
 {
-    int lines = self->open ? 1 : page_measure(buffer_text(&self->latest.text), width - 2);
+    int lines = self->modal ? 1 : scroll_text_height(buffer_text(&self->message.text), width - 2);
     return MIN(lines, LONGEST_NOTICE) + 1;
 }
 
 void footer_draw(dashboard *self, area foot)
 {
     draw_hints(self, line_writer_at(self->screen, area_take_bottom(&foot, 1), 0));
-    page_block(self->screen, foot, self->latest.style, buffer_text(&self->latest.text));
+    scroll_text_block(self->screen, foot, self->message.style, buffer_text(&self->message.text));
 }

@@ -12,7 +12,7 @@ static void draw_figure(line_writer *line, const char *name, tone style, buffer 
 {
     buffer label = {0};
     format_label(&label, name);
-    line_writer_figure(line, buffer_text(&label), style, buffer_text(value), gap);
+    line_writer_labelled(line, buffer_text(&label), style, buffer_text(value), gap);
     buffer_free(&label);
     buffer_free(value);
 }
@@ -22,15 +22,16 @@ static void draw_link(const dashboard *self, line_writer *line)
     const session_mirror *live = dashboard_live(self);
     buffer text = {0};
     tone style = TONE_WARNING;
-    if (!self->link) {
-        buffer_printf(&text, "%s replay", self->time.playing ? glyph("▶", ">") : glyph("‖", "="));
-    } else if (client_state_of(self->link) == CLIENT_LIVE) {
+    if (!self->client) {
+        buffer_printf(&text, "%s replay",
+                      self->playback.playing ? glyph("▶", ">") : glyph("‖", "="));
+    } else if (client_state_of(self->client) == CLIENT_LIVE) {
         style = self->past ? TONE_WARNING : TONE_GOOD;
         buffer_puts(&text, self->past ? glyph("‖ paused", "= paused") : glyph("● live", "* live"));
     } else if (live->incarnation) {
         style = TONE_BAD;
         buffer_printf(&text, "%s stale %" PRIu64 " s", glyph("○", "!"),
-                      client_age_ms(self->link) / 1000);
+                      client_age_ms(self->client) / 1000);
     } else {
         buffer_printf(&text, "%s connecting", glyph("○", "!"));
     }
@@ -41,9 +42,9 @@ static void draw_link(const dashboard *self, line_writer *line)
 static void draw_admin(const dashboard *self, line_writer *line)
 {
     enum { KEPT_FOR_SESSION = 40 };
-    const session_mirror *session = dashboard_model(self);
+    const session_mirror *session = dashboard_shown(self);
     buffer text = {0};
-    if (self->settings->readonly && self->link)
+    if (self->settings->readonly && self->client)
         line_writer_at_end(line, TONE_WARNING, "read-only");
     if (session->incarnation)
         buffer_printf(&text, "%s (%s)", session->admin, role_name(session->role));
@@ -54,7 +55,7 @@ static void draw_admin(const dashboard *self, line_writer *line)
 
 static void draw_status(const dashboard *self, line_writer *line)
 {
-    const mirror_status *status = &dashboard_model(self)->status;
+    const mirror_status *status = &dashboard_shown(self)->status;
     buffer value = {0};
     line_writer_text(line, TONE_TEXT, status->state);
     line_writer_skip(line, NEAR);
@@ -72,10 +73,10 @@ static void draw_status(const dashboard *self, line_writer *line)
 
 static void draw_session(const dashboard *self, line_writer *line)
 {
-    const session_mirror *session = dashboard_model(self);
+    const session_mirror *session = dashboard_shown(self);
     buffer name = {0};
-    view_conceal(&name, self, &self->where,
-                 session->incarnation ? session->session : self->where.name);
+    view_conceal(&name, self, &self->target,
+                 session->incarnation ? session->session : self->target.name);
     line_writer_text(line, TONE_TITLE, buffer_text(&name));
     line_writer_skip(line, NEAR);
     buffer_free(&name);
@@ -114,9 +115,9 @@ void header_draw(dashboard *self, area *rest)
     line_writer first = line_writer_at(self->screen, top, 0);
     draw_link(self, &first);
     draw_admin(self, &first);
-    terminal_dim(self->screen, dashboard_link_state(self) != CLIENT_LIVE);
+    terminal_dim(self->screen, dashboard_client_state(self) != CLIENT_LIVE);
     draw_session(self, &first);
-    draw_settings(dashboard_model(self), line_writer_at(self->screen, top, 1));
+    draw_settings(dashboard_shown(self), line_writer_at(self->screen, top, 1));
     terminal_dim(self->screen, false);
     banners_draw(self, rest);
 }

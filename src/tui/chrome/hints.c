@@ -8,13 +8,14 @@ static bool is_in(const dashboard *self, const view *kind)
 
 static bool has_rows(const dashboard *self)
 {
-    return dashboard_in_detail(self) || dashboard_sheet(self)->list.count > 0;
+    return dashboard_in_detail(self) || dashboard_view(self)->list.count > 0;
 }
 
 /* In Sessions, a command would seem to be for the selected row. */
-static bool takes_orders(const dashboard *self)
+static bool accepts_commands(const dashboard *self)
 {
-    return self->link && !self->settings->readonly && dashboard_link_state(self) == CLIENT_LIVE &&
+    return self->client && !self->settings->readonly &&
+           dashboard_client_state(self) == CLIENT_LIVE &&
            (self->showing == SHOWING_TABLE || dashboard_in_detail(self)) &&
            !is_in(self, &sessions_view);
 }
@@ -23,7 +24,7 @@ static bool may_run(const dashboard *self, const char *name)
 {
     const session_mirror *live = dashboard_live(self);
     const command_def *command = mirror_find_command(live, name);
-    return takes_orders(self) && has_rows(self) && command && !command->unavailable &&
+    return accepts_commands(self) && has_rows(self) && command && !command->unavailable &&
            live->role >= command->role;
 }
 
@@ -42,7 +43,7 @@ bool hint_pause(const dashboard *self, const control *shown)
 bool hint_open(const dashboard *self, const control *shown)
 {
     (void)shown;
-    return self->showing == SHOWING_TABLE && view_state_selection(dashboard_sheet(self));
+    return self->showing == SHOWING_TABLE && view_state_selection(dashboard_view(self));
 }
 
 bool hint_peer_command(const dashboard *self, const control *shown)
@@ -54,7 +55,7 @@ bool hint_setting(const dashboard *self, const control *shown)
 {
     const session_mirror *live = dashboard_live(self);
     const setting_def *setting = mirror_find_setting(live, shown->subject);
-    return takes_orders(self) && setting && live->role >= setting->role;
+    return accepts_commands(self) && setting && live->role >= setting->role;
 }
 
 bool hint_ban(const dashboard *self, const control *shown)
@@ -82,5 +83,5 @@ bool hint_mark(const dashboard *self, const control *shown)
 bool hint_compare(const dashboard *self, const control *shown)
 {
     (void)shown;
-    return self->time.mark && self->showing == SHOWING_TABLE;
+    return self->playback.mark && self->showing == SHOWING_TABLE;
 }

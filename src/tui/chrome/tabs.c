@@ -66,24 +66,24 @@ static void format_sync_progress(buffer *out, const session_mirror *session)
 /* Where the lines in full would take more than `room`, only the last in sight is told. */
 static void format_page_position(buffer *out, const dashboard *self, int room)
 {
-    int last = self->page_top + self->page_height;
-    if (self->page_lines <= self->page_height)
+    int last = self->scroll_top + self->visible_lines;
+    if (self->total_lines <= self->visible_lines)
         return;
-    buffer_printf(out, "lines %d-%d of %d", self->page_top + 1, last, self->page_lines);
+    buffer_printf(out, "lines %d-%d of %d", self->scroll_top + 1, last, self->total_lines);
     if ((int)out->size > room) {
         buffer_truncate(out, 0);
-        buffer_printf(out, "%d/%d", last, self->page_lines);
+        buffer_printf(out, "%d/%d", last, self->total_lines);
     }
 }
 
 static void format_table_position(buffer *out, const dashboard *self)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     if (rows->sorting)
         buffer_puts(out, "sorting...");
-    else if (rows->only)
+    else if (rows->filter)
         buffer_printf(out, "%zu of %zu", rows->list.count, rows->list.total);
-    else if (rows->list.count > (size_t)self->page_height)
+    else if (rows->list.count > (size_t)self->visible_lines)
         buffer_printf(out, "row %zu of %zu", MIN(rows->cursor + 1, rows->list.count),
                       rows->list.count);
 }
@@ -91,7 +91,7 @@ static void format_table_position(buffer *out, const dashboard *self)
 static void draw_position(const dashboard *self, int kept_for_tabs, line_writer *line)
 {
     buffer text = {0};
-    format_sync_progress(&text, dashboard_model(self));
+    format_sync_progress(&text, dashboard_shown(self));
     line_writer_at_end(line, TONE_WARNING, buffer_text(&text));
     buffer_truncate(&text, 0);
     if (self->showing == SHOWING_TABLE)
@@ -105,7 +105,7 @@ static void draw_position(const dashboard *self, int kept_for_tabs, line_writer 
 
 void tabs_draw(dashboard *self, line_writer line)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&rows->filter_text) : "";
     tab_style style = {
         .gap = line_writer_room(&line) >= ROOMY, .whole = view_count, .titled = view_count};

@@ -43,7 +43,7 @@ static void put_history(ruler *self, const history *past)
 static void click(dashboard *self, size_t share)
 {
     const history *past = playback_history(self);
-    if (playback_is_possible(self))
+    if (playback_check_history(self))
         playback_goto(self,
                       history_first_ms(past) + (history_last_ms(past) - history_first_ms(past)) *
                                                    (int64_t)share / THOUSANDTHS);
@@ -65,8 +65,8 @@ void timeline_draw(dashboard *self, line_writer line)
     static const struct {
         const char *unicode, *ascii;
         tone style;
-    } looks[] = {{"─", "-", TONE_FAINT}, {" ", " ", TONE_FAINT},   {"•", "o", TONE_LABEL},
-                 {"!", "!", TONE_BAD},   {"M", "M", TONE_CHANGED}, {"█", "#", TONE_TITLE}};
+    } styles[] = {{"─", "-", TONE_FAINT}, {" ", " ", TONE_FAINT},   {"•", "o", TONE_LABEL},
+                  {"!", "!", TONE_BAD},   {"M", "M", TONE_CHANGED}, {"█", "#", TONE_TITLE}};
     const history *past = playback_history(self);
     ruler scale = {.first_ms = history_first_ms(past)};
     scale.length_ms = MAX(history_last_ms(past) - scale.first_ms, 1);
@@ -77,15 +77,15 @@ void timeline_draw(dashboard *self, line_writer line)
         return;
     scale.signs = xcheck(calloc((size_t)scale.width, sizeof(sign)));
     put_history(&scale, past);
-    if (self->time.mark && self->time.mark_ms >= scale.first_ms)
-        put_sign(&scale, column_at(&scale, self->time.mark_ms), SIGN_MARK);
+    if (self->playback.mark && self->playback.mark_ms >= scale.first_ms)
+        put_sign(&scale, column_at(&scale, self->playback.mark_ms), SIGN_MARK);
     put_sign(&scale, column_at(&scale, playback_moment_ms(self)), SIGN_HERE);
     for (int i = 0; i < scale.width; i++) {
         sign shown = scale.signs[i];
         dashboard_clickable(self, &line, line.x + 1, click,
                             (size_t)(i * THOUSANDTHS / (scale.width - 1)));
-        line_writer_text(&line, looks[shown].style,
-                         glyph(looks[shown].unicode, looks[shown].ascii));
+        line_writer_text(&line, styles[shown].style,
+                         glyph(styles[shown].unicode, styles[shown].ascii));
     }
     free(scale.signs);
 }

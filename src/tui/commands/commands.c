@@ -16,8 +16,8 @@
 static void complain(dashboard *self, const char *why)
 {
     buffer text = {0};
-    view_conceal(&text, self, &self->where, why);
-    notice_set(&self->latest, TONE_BAD, "Not sent: %s", buffer_text(&text));
+    view_conceal(&text, self, &self->target, why);
+    status_message_set(&self->message, TONE_BAD, "Not sent: %s", buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -26,13 +26,13 @@ static bool check_link(const dashboard *self, pt_error *error)
 {
     unsigned needed =
         TABLE_BIT(TABLE_COMMANDS) | TABLE_BIT(TABLE_SETTINGS) | TABLE_BIT(TABLE_PEERS);
-    if (!self->link)
+    if (!self->client)
         return fail(error, "this is a replay, so commands are off");
     if (self->settings->readonly)
         return fail(error, "this console is read-only, so commands are off");
-    if (client_state_of(self->link) != CLIENT_LIVE)
-        return fail(error, "%s", client_trouble(self->link));
-    return (client_model(self->link)->synced & needed) == needed ||
+    if (client_state_of(self->client) != CLIENT_LIVE)
+        return fail(error, "%s", client_trouble(self->client));
+    return (client_model(self->client)->synced & needed) == needed ||
            fail(error, "the session's roster is still arriving; try again in a moment");
 }
 
@@ -53,10 +53,11 @@ static bool check_setting(const session_mirror *live, const char *name, pt_error
     return check_role(live, name, setting->role, error);
 }
 
-bool order_may_set(dashboard *self, const char *setting)
+bool commands_may_set(dashboard *self, const char *setting)
 {
     pt_error error;
-    bool ok = check_link(self, &error) && check_setting(client_model(self->link), setting, &error);
+    bool ok =
+        check_link(self, &error) && check_setting(client_model(self->client), setting, &error);
     if (!ok)
         complain(self, error.text);
     return ok;
@@ -115,7 +116,7 @@ static void describe(buffer *out, const session_mirror *live, const admin_comman
 
 static bool submit(dashboard *self, admin_command *wanted, bool quoted, pt_error *error)
 {
-    const session_mirror *live = client_model(self->link);
+    const session_mirror *live = client_model(self->client);
     /* The session cannot see this once the name has become an id. */
     if (!quoted && !check_name_ends(live, &wanted->line, error))
         return false;
@@ -129,7 +130,7 @@ static bool submit(dashboard *self, admin_command *wanted, bool quoted, pt_error
     if (destructive)
         confirm_open(self, wanted, command, peer, buffer_text(&label));
     else
-        order_send(self, wanted, buffer_text(&label));
+        commands_send(self, wanted, buffer_text(&label));
     buffer_free(&label);
     return true;
 }
@@ -138,12 +139,13 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
 {
     const setting_def *setting = mirror_find_setting(dashboard_live(self), name);
     buffer value = {0};
-    if (dashboard_link_state(self) != CLIENT_LIVE)
-        return fail(error, "%s", client_trouble(self->link));
+    if (dashboard_client_state(self) != CLIENT_LIVE)
+        return fail(error, "%s", client_trouble(self->client));
     if (!setting)
         return fail(error, "this session has no setting \"%s\"", name);
     format_setting(&value, setting);
-    notice_set(&self->latest, TONE_TEXT, "%s is %s", setting->field.name, buffer_text(&value));
+    status_message_set(&self->message, TONE_TEXT, "%s is %s", setting->field.name,
+                       buffer_text(&value));
     buffer_free(&value);
     return true;
 }
@@ -151,8 +153,8 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
 /* The peer that the selected row is about, if that peer is in the live session. Otherwise 0. */
 static pt_id selected_peer(const dashboard *self, pt_error *error)
 {
-    const view_state *rows = dashboard_sheet(self);
-    const session_mirror *shown = dashboard_model(self);
+    const view_state *rows = dashboard_view(self);
+    const session_mirror *shown = dashboard_shown(self);
     const session_mirror *live = dashboard_live(self);
     pt_id peer = dashboard_chosen_peer(self);
     buffer name = {0};
@@ -167,7 +169,7 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
     return 0;
 }
 
-static void order_words(dashboard *self, const command_line *typed)
+static void run_words(dashboard *self, const command_line *typed)
 {
     admin_command wanted = {0};
     pt_error error;
@@ -193,7 +195,7 @@ static bool split(const dashboard *self, const char *line, command_line *out, pt
                               out, error);
 }
 
-void order_line(dashboard *self, const char *line)
+void commands_run_line(dashboard *self, const char *line)
 {
     command_line typed;
     pt_error error;
@@ -204,61 +206,61 @@ void order_line(dashboard *self, const char *line)
     else if (own)
         own_command_run(self, own, &typed.parts, typed.force);
     else if (typed.parts.count > 0)
-        order_words(self, &typed);
+        run_words(self, &typed);
     words_free(&typed.parts);
 }
 
-void order_macro(dashboard *self, const profile_macro *macro)
+void commands_run_macro(dashboard *self, const profile_macro *macro)
 {
     char name[PT_MAX_NAME + 1];
     text_copy(name, sizeof name, macro->name);
-    order_words(self, &(command_line){.parts = {.items = (char *[]){name}, .count = 1}});
+    run_words(self, &(command_line){.parts = {.items = (char *[]){name}, .count = 1}});
 }
 
-void order_for_selected(dashboard *self, const char *command)
+void commands_run_on_selected(dashboard *self, const char *command)
 {
     char line[2 * PT_MAX_NAME];
     pt_error error;
     pt_id peer = check_link(self, &error) ? selected_peer(self, &error) : 0;
     snprintf(line, sizeof line, "%s id:%" PRIu64, command, peer);
     if (peer)
-        order_line(self, line);
+        commands_run_line(self, line);
     else
         complain(self, error.text);
 }
 
-void order_send(dashboard *self, const admin_command *wanted, const char *label)
+void commands_send(dashboard *self, const admin_command *wanted, const char *label)
 {
     pt_error error;
-    uint64_t number = client_run(self->link, wanted, &error);
+    uint64_t number = client_run(self->client, wanted, &error);
     if (!number) {
         complain(self, error.text);
         return;
     }
-    sent_order *sent = &self->orders[self->order_count++ % ORDERS_REMEMBERED];
+    sent_command *sent = &self->sent[self->sent_count++ % COMMANDS_REMEMBERED];
     sent->number = number;
     const char *when = self->past ? ", in the present" : "";
     size_t size = text_copy(sent->label, sizeof sent->label - strlen(when), label);
     text_copy(sent->label + size, sizeof sent->label - size, when);
-    notice_set(&self->latest, TONE_WARNING, "%s: waiting for the session...", sent->label);
+    status_message_set(&self->message, TONE_WARNING, "%s: waiting for the session...", sent->label);
 }
 
-void order_report(void *user, const client_report *report)
+void commands_on_report(void *user, const client_report *report)
 {
     dashboard *self = user;
     const char *label = "an earlier command";
     buffer text = {0};
-    for (size_t i = 0; i < ORDERS_REMEMBERED; i++)
-        if (self->orders[i].number == report->request)
-            label = self->orders[i].label;
+    for (size_t i = 0; i < COMMANDS_REMEMBERED; i++)
+        if (self->sent[i].number == report->request)
+            label = self->sent[i].label;
     bool open_ended = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
     tone style = report->result == OUTCOME_DONE ? TONE_GOOD : open_ended ? TONE_WARNING : TONE_BAD;
-    view_conceal(&text, self, &self->where, report->text);
+    view_conceal(&text, self, &self->target, report->text);
     if (report->ended)
-        notice_set(&self->latest, style, "%s: %s%s%s", label, outcome_name(report->result),
-                   text.size ? ": " : "", buffer_text(&text));
+        status_message_set(&self->message, style, "%s: %s%s%s", label, outcome_name(report->result),
+                           text.size ? ": " : "", buffer_text(&text));
     else
-        notice_set(&self->latest, TONE_WARNING, "%s: %s...", label, buffer_text(&text));
+        status_message_set(&self->message, TONE_WARNING, "%s: %s...", label, buffer_text(&text));
     self->changed = true;
     buffer_free(&text);
 }

@@ -10,7 +10,7 @@ static bool go_to(dashboard *self, const words *line, bool force, pt_error *erro
 {
     int64_t from_ms = playback_moment_ms(self), time_ms;
     (void)force;
-    if (!playback_is_possible(self))
+    if (!playback_check_history(self))
         return true;
     buffer text = {0};
     for (size_t i = 1; i < line->count; i++)
@@ -25,7 +25,7 @@ static bool go_to(dashboard *self, const words *line, bool force, pt_error *erro
 
 static bool save(dashboard *self, const words *line, bool force, pt_error *error)
 {
-    if (!playback_is_possible(self))
+    if (!playback_check_history(self))
         return true;
     return saving_start(self, line->items[1], force, error);
 }
@@ -53,9 +53,9 @@ void own_command_run(dashboard *self, const own_command *row, const words *line,
     const control *same = control_find(row->name);
     pt_error error;
     if (line->count - 1 < row->least || line->count - 1 > row->most)
-        notice_set(&self->latest, TONE_BAD, "usage: %s %s", row->name, row->usage);
+        status_message_set(&self->message, TONE_BAD, "usage: %s %s", row->name, row->usage);
     else if (!row->run)
         same->run(self, same);
     else if (!row->run(self, line, force, &error))
-        notice_set(&self->latest, TONE_BAD, "%s: %s", row->name, error.text);
+        status_message_set(&self->message, TONE_BAD, "%s: %s", row->name, error.text);
 }

@@ -26,13 +26,13 @@ typedef struct confirmation {
 
 static void answer(dashboard *self, size_t choice)
 {
-    confirmation *asking = (confirmation *)self->open;
+    confirmation *asking = (confirmation *)self->modal;
     if (choice == FOCUS_YES) {
         if (*asking->reason.text && !words_add(&asking->wanted.line, asking->reason.text))
             out_of_memory();
-        order_send(self, &asking->wanted, asking->label);
+        commands_send(self, &asking->wanted, asking->label);
     } else {
-        notice_set(&self->latest, TONE_TEXT, "%s: cancelled", asking->label);
+        status_message_set(&self->message, TONE_TEXT, "%s: cancelled", asking->label);
     }
     dashboard_set_modal(self, NULL);
 }
@@ -72,7 +72,8 @@ static const char *text_detail(const mirror_event *event, const char *name)
 }
 
 /* A ban is by address, so it also touches whoever else is there. */
-static void write_ban_warnings(const session_mirror *live, const confirmation *asking, page *out)
+static void write_ban_warnings(const session_mirror *live, const confirmation *asking,
+                               scroll_text *out)
 {
     enum { NAMED = 5 };
     const mirror_peer *target = mirror_find_peer(live, asking->peer);
@@ -82,7 +83,7 @@ static void write_ban_warnings(const session_mirror *live, const confirmation *a
     buffer text = {0};
     if (text_detail(left, "name")) {
         buffer_printf(&text, "That is %s, who has left.", text_detail(left, "name"));
-        page_text(out, TONE_TEXT, buffer_text(&text));
+        scroll_text_paragraph(out, TONE_TEXT, buffer_text(&text));
         buffer_truncate(&text, 0);
     }
     for (const mirror_peer *peer = id_map_first(&live->peers); address && peer;
@@ -94,29 +95,32 @@ static void write_ban_warnings(const session_mirror *live, const confirmation *a
     }
     buffer_printf(&text, "%s. They stay, but cannot come back.", count > NAMED ? " and more" : "");
     if (count)
-        page_text(out, TONE_WARNING, buffer_text(&text));
+        scroll_text_paragraph(out, TONE_WARNING, buffer_text(&text));
     buffer_free(&text);
 }
 
-static void write_warnings(const dashboard *self, const confirmation *asking, page *out)
+static void write_warnings(const dashboard *self, const confirmation *asking, scroll_text *out)
 {
-    const session_mirror *live = client_model(self->link);
+    const session_mirror *live = client_model(self->client);
     if (live->incarnation != asking->wanted.incarnation)
-        page_text(out, TONE_WARNING, "The session has restarted, and will refuse this.");
+        scroll_text_paragraph(out, TONE_WARNING,
+                              "The session has restarted, and will refuse this.");
     else if (asking->peer && !mirror_find_peer(live, asking->peer))
-        page_text(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
+        scroll_text_paragraph(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
     else if (asking->host)
-        page_text(out, TONE_BAD,
-                  "This is the host. The session depends on it, and may end for everyone.");
+        scroll_text_paragraph(
+            out, TONE_BAD,
+            "This is the host. The session depends on it, and may end for everyone.");
     if (asking->wanted.line.count > 1 && name_equal(asking->wanted.line.items[0], "ban"))
         write_ban_warnings(live, asking, out);
     if (self->past)
-        page_text(out, TONE_WARNING, "The view is paused; this acts on the live session.");
+        scroll_text_paragraph(out, TONE_WARNING,
+                              "The view is paused; this acts on the live session.");
 }
 
-static void write_reason(const confirmation *asking, page *out)
+static void write_reason(const confirmation *asking, scroll_text *out)
 {
-    line_writer line = page_line(out);
+    line_writer line = scroll_text_line(out);
     line_writer_text(&line, TONE_LABEL, "Reason: ");
     if (asking->at == FOCUS_REASON && line_writer_room(&line) > 0)
         editor_draw(&asking->reason, &line);
@@ -124,12 +128,12 @@ static void write_reason(const confirmation *asking, page *out)
         line_writer_text(&line, TONE_TEXT, asking->reason.text);
     if (!*asking->reason.text)
         line_writer_text(&line, TONE_FAINT, "(optional)");
-    page_line(out);
+    scroll_text_line(out);
 }
 
 static void draw_button(dashboard *self, focus which, const char *name, line_writer *line)
 {
-    bool chosen = ((const confirmation *)self->open)->at == which;
+    bool chosen = ((const confirmation *)self->modal)->at == which;
     line_writer start = *line;
     line_writer_printf(line, chosen ? TONE_SELECTED : TONE_TEXT, "%s[ %s ]", chosen ? ">" : " ",
                        name);
@@ -137,17 +141,17 @@ static void draw_button(dashboard *self, focus which, const char *name, line_wri
     line_writer_skip(line, 3);
 }
 
-static void write_contents(dashboard *self, page *out)
+static void write_contents(dashboard *self, scroll_text *out)
 {
     enum { BUTTONS_WIDTH = 18 };
-    const confirmation *asking = (const confirmation *)self->open;
-    page_line(out);
-    page_text(out, TONE_TITLE, asking->question);
+    const confirmation *asking = (const confirmation *)self->modal;
+    scroll_text_line(out);
+    scroll_text_paragraph(out, TONE_TITLE, asking->question);
     write_warnings(self, asking, out);
-    page_line(out);
+    scroll_text_line(out);
     if (asking->asks_reason)
         write_reason(asking, out);
-    line_writer line = page_line(out);
+    line_writer line = scroll_text_line(out);
     line_writer_skip(&line, (line_writer_room(&line) - BUTTONS_WIDTH) / 2);
     draw_button(self, FOCUS_NO, "No", &line);
     draw_button(self, FOCUS_YES, "Yes", &line);
@@ -203,6 +207,6 @@ void confirm_open(dashboard *self, admin_command *wanted, const command_def *com
     *wanted = (admin_command){0};
     asking->wanted.force |= asking->host;
     asking->at = asking->asks_reason ? FOCUS_REASON : FOCUS_NO;
-    asking->question = word_question(client_model(self->link), asking);
+    asking->question = word_question(client_model(self->client), asking);
     dashboard_set_modal(self, &asking->base);
 }

@@ -42,7 +42,7 @@ static void press_filter(dashboard *self, modal *open, keystroke key)
     editor_press(typed, key);
     *prompt->mistake.text = '\0';
     bool sound =
-        view_state_filter(dashboard_sheet(self), abandoned ? "" : typed->text, &prompt->mistake);
+        view_state_filter(dashboard_view(self), abandoned ? "" : typed->text, &prompt->mistake);
     if (sound && key == PRESS_ENTER)
         editor_remember(typed);
     if (abandoned || (sound && key == PRESS_ENTER))
@@ -54,7 +54,7 @@ static void paste_filter(dashboard *self, modal *open, const char *text)
     filter_prompt *prompt = (filter_prompt *)open;
     editor_paste(&self->filter_line, text);
     *prompt->mistake.text = '\0';
-    view_state_filter(dashboard_sheet(self), self->filter_line.text, &prompt->mistake);
+    view_state_filter(dashboard_view(self), self->filter_line.text, &prompt->mistake);
 }
 
 static void draw_filter(dashboard *self, modal *open, area body, area foot)
@@ -63,11 +63,12 @@ static void draw_filter(dashboard *self, modal *open, area body, area foot)
     pt_error finding = {""};
     line_writer hints = draw_line(self, "/", &self->filter_line, foot);
     if (!*mistake)
-        view_state_filter_finding(dashboard_sheet(self), dashboard_model(self), &finding);
+        view_state_filter_warning(dashboard_view(self), dashboard_shown(self), &finding);
     const char *said = *mistake ? mistake : finding.text;
     if (*said)
-        page_block(self->screen, area_take_bottom(&body, page_measure(said, body.width - 2)),
-                   *mistake ? TONE_BAD : TONE_WARNING, said);
+        scroll_text_block(self->screen,
+                          area_take_bottom(&body, scroll_text_height(said, body.width - 2)),
+                          *mistake ? TONE_BAD : TONE_WARNING, said);
     footer_hint(&hints, "Enter", "Keep");
     footer_hint(&hints, "Esc", "Clear");
     line_writer_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",
@@ -78,7 +79,7 @@ void prompt_open_filter(dashboard *self)
 {
     filter_prompt *prompt = xcheck(calloc(1, sizeof *prompt));
     prompt->base = (modal){.press = press_filter, .paste = paste_filter, .draw = draw_filter};
-    editor_set(&self->filter_line, buffer_text(&dashboard_sheet(self)->filter_text));
+    editor_set(&self->filter_line, buffer_text(&dashboard_view(self)->filter_text));
     dashboard_open(self, SHOWING_TABLE);
     dashboard_set_modal(self, &prompt->base);
 }
@@ -114,7 +115,7 @@ static void enter_command(dashboard *self)
 {
     dashboard_set_modal(self, NULL);
     editor_remember(&self->command_line);
-    order_line(self, self->command_line.text);
+    commands_run_line(self, self->command_line.text);
 }
 
 static void press_command(dashboard *self, modal *open, keystroke key)

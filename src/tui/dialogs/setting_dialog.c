@@ -13,13 +13,13 @@
 
 enum { CHOICES_IN_SIGHT = 9 };
 
-typedef struct chooser {
+typedef struct setting_dialog {
     modal base;
     char setting[PT_MAX_NAME + 1];
     uint64_t incarnation;
     words choices;
     size_t at, top;
-} chooser;
+} setting_dialog;
 
 /* A value's place among complete_choices(); -1 if it is unknown. */
 static int64_t position_of(const pt_value *value)
@@ -31,19 +31,19 @@ static int64_t position_of(const pt_value *value)
 
 static void choose(dashboard *self, size_t position)
 {
-    chooser *asking = (chooser *)self->open;
+    setting_dialog *asking = (setting_dialog *)self->modal;
     char *line[] = {"set", asking->setting, asking->choices.items[position]};
     admin_command wanted = {.line = {.items = line, .count = COUNT(line)},
                             .incarnation = asking->incarnation};
     char label[3 * PT_MAX_NAME];
     snprintf(label, sizeof label, "set %s %s", line[1], line[2]);
-    order_send(self, &wanted, label);
+    commands_send(self, &wanted, label);
     dashboard_set_modal(self, NULL);
 }
 
 static void press(dashboard *self, modal *open, keystroke key)
 {
-    chooser *asking = (chooser *)open;
+    setting_dialog *asking = (setting_dialog *)open;
     size_t count = asking->choices.count;
     if (key == PRESS_ESC || key == 'q')
         dashboard_set_modal(self, NULL);
@@ -60,7 +60,7 @@ static void press(dashboard *self, modal *open, keystroke key)
 static void draw_choice(dashboard *self, const setting_def *setting, size_t position,
                         line_writer line)
 {
-    const chooser *asking = (const chooser *)self->open;
+    const setting_dialog *asking = (const setting_dialog *)self->modal;
     bool chosen = position == asking->at;
     tone style = chosen ? TONE_SELECTED : TONE_TEXT;
     dashboard_clickable(self, &line, line.end, choose, position);
@@ -73,20 +73,20 @@ static void draw_choice(dashboard *self, const setting_def *setting, size_t posi
     line_writer_fill(&line, style, " ");
 }
 
-static void write_contents(dashboard *self, page *out)
+static void write_contents(dashboard *self, scroll_text *out)
 {
-    chooser *asking = (chooser *)self->open;
-    const setting_def *setting = mirror_find_setting(client_model(self->link), asking->setting);
+    setting_dialog *asking = (setting_dialog *)self->modal;
+    const setting_def *setting = mirror_find_setting(client_model(self->client), asking->setting);
     size_t count = asking->choices.count;
-    page_line(out);
+    scroll_text_line(out);
     if (setting && setting->help && *setting->help) {
-        page_text(out, TONE_TEXT, setting->help);
-        page_line(out);
+        scroll_text_paragraph(out, TONE_TEXT, setting->help);
+        scroll_text_line(out);
     }
     asking->top = layout_scroll(asking->top, asking->at, count, CHOICES_IN_SIGHT);
     for (size_t i = asking->top; i < MIN(count, asking->top + CHOICES_IN_SIGHT); i++)
-        draw_choice(self, setting, i, page_line(out));
-    page_line(out);
+        draw_choice(self, setting, i, scroll_text_line(out));
+    scroll_text_line(out);
 }
 
 static void draw(dashboard *self, modal *open, area body, area foot)
@@ -94,8 +94,8 @@ static void draw(dashboard *self, modal *open, area body, area foot)
     line_writer hints = line_writer_at(self->screen, area_inset(foot, 1), foot.height - 1);
     buffer title = {0};
     buffer_puts(&title, "Set ");
-    format_label(&title, ((chooser *)open)->setting);
-    buffer_printf(&title, " in %s", client_model(self->link)->session);
+    format_label(&title, ((setting_dialog *)open)->setting);
+    buffer_printf(&title, " in %s", client_model(self->client)->session);
     dialog_draw(self, buffer_text(&title), body, write_contents);
     buffer_free(&title);
     footer_hint(&hints, "Up/Down", "Choose");
@@ -105,7 +105,7 @@ static void draw(dashboard *self, modal *open, area body, area foot)
 
 static void release(modal *open)
 {
-    words_free(&((chooser *)open)->choices);
+    words_free(&((setting_dialog *)open)->choices);
 }
 
 /* A switch opens on its other value, so that Enter flips it. */
@@ -118,11 +118,11 @@ static size_t first_choice(const setting_def *setting, size_t count)
     return (size_t)(setting->field.kind == PT_BOOL ? !position : position);
 }
 
-void chooser_open(dashboard *self, const char *name)
+void setting_dialog_open(dashboard *self, const char *name)
 {
-    if (!order_may_set(self, name))
+    if (!commands_may_set(self, name))
         return;
-    const session_mirror *live = client_model(self->link);
+    const session_mirror *live = client_model(self->client);
     const setting_def *setting = mirror_find_setting(live, name);
     words choices = complete_choices(setting);
     if (choices.count == 0) {
@@ -131,11 +131,12 @@ void chooser_open(dashboard *self, const char *name)
         prompt_open_command(self, line);
         return;
     }
-    chooser *asking = xcheck(malloc(sizeof *asking));
-    *asking = (chooser){.base = {.press = press, .draw = draw, .release = release, .dims = true},
-                        .incarnation = live->incarnation,
-                        .choices = choices,
-                        .at = first_choice(setting, choices.count)};
+    setting_dialog *asking = xcheck(malloc(sizeof *asking));
+    *asking =
+        (setting_dialog){.base = {.press = press, .draw = draw, .release = release, .dims = true},
+                         .incarnation = live->incarnation,
+                         .choices = choices,
+                         .at = first_choice(setting, choices.count)};
     text_copy(asking->setting, sizeof asking->setting, setting->field.name);
     dashboard_set_modal(self, &asking->base);
 }

@@ -5,6 +5,6 @@
 #include "tui/state/dashboard.h"
 
 /* A setting with no list of values is typed on the command line instead. */
-void chooser_open(dashboard *self, const char *name);
+void setting_dialog_open(dashboard *self, const char *name);
 
 #endif

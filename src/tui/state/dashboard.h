@@ -40,24 +40,24 @@ typedef struct clickable {
 } clickable;
 
 /* A request that was sent, and how messages about it start. */
-typedef struct sent_order {
+typedef struct sent_command {
     uint64_t number;
     char label[160];
-} sent_order;
+} sent_command;
 
-enum { ORDERS_REMEMBERED = 64 }; /* the answer to an older one is shown without its label */
+enum { COMMANDS_REMEMBERED = 64 }; /* the answer to an older one is shown without its label */
 
 struct dashboard {
     const profile *settings;
-    target where;
-    const target *next; /* the session that the user has asked for in place of that one */
-    key_pair user_key;  /* read once, so that no later link waits for the disk */
+    target target;
+    const target *next_target; /* the session that the user has asked for in place of that one */
+    key_pair user_key;         /* read once, so that no later link waits for the disk */
     keymap keys;
     terminal *screen;
-    client *link;    /* NULL in a replay */
-    fleet *sessions; /* NULL until the Sessions view is first opened */
-    pt_id own_row;   /* among those */
-    playback time;
+    client *client;          /* NULL in a replay */
+    fleet *fleet;            /* NULL until the Sessions view is first opened */
+    pt_id current_fleet_row; /* among those */
+    playback playback;
     saving saves;
     const session_mirror
         *past; /* shown in place of the live model; NULL unless paused, or in a replay */
@@ -65,24 +65,24 @@ struct dashboard {
     bool quitting;
     bool changed; /* by something that should be painted at once */
 
-    view_state *sheets; /* one for each of `views` */
+    view_state *view_states; /* one for each of `views` */
     size_t current;
     showing showing;
     pt_id detail; /* the row that SHOWING_DETAIL is about */
     size_t field; /* chosen in a record's detail */
-    int page_top;
-    modal *open;
+    int scroll_top;
+    modal *modal;
     editor command_line, filter_line;
-    notice latest;
-    sent_order orders[ORDERS_REMEMBERED];
-    size_t order_count;
+    status_message message;
+    sent_command sent[COMMANDS_REMEMBERED];
+    size_t sent_count;
 
     /* What the last picture held. */
-    int page_height, page_lines;
+    int visible_lines, total_lines;
     int field_line; /* on the page of a record */
     clickable *clickables;
     size_t clickable_count;
-    watch_list watched, watched_peers; /* the records and the peers on screen */
+    watch_list watched_records, watched_peers; /* the records and the peers on screen */
 };
 
 /* Needs no terminal and no link. Free it either way. */
@@ -91,15 +91,15 @@ void dashboard_free(dashboard *self);
 void dashboard_handle(dashboard *self, const input *event);
 
 /* The model that the views show. Commands always go by the live one. */
-const session_mirror *dashboard_model(const dashboard *self);
+const session_mirror *dashboard_shown(const dashboard *self);
 /* In a replay, these give the shown model and CLIENT_LIVE. */
 const session_mirror *dashboard_live(const dashboard *self);
-client_state dashboard_link_state(const dashboard *self);
+client_state dashboard_client_state(const dashboard *self);
 /* Has every table rebuilt before it is next drawn. */
 void dashboard_invalidate(dashboard *self);
 cell_source dashboard_source(const dashboard *self, const void *row);
-view_state *dashboard_sheet(const dashboard *self);
-view_state *dashboard_sheet_of(const dashboard *self, const view *kind);
+view_state *dashboard_view(const dashboard *self);
+view_state *dashboard_view_of(const dashboard *self, const view *kind);
 /* Whether a row's detail, or one of its fields, is open. */
 bool dashboard_in_detail(const dashboard *self);
 /* The peer that the selected or open row is about, even one that has left; 0 if there is none. */
@@ -121,7 +121,7 @@ void dashboard_set_modal(dashboard *self, modal *open);
 void dashboard_clickable(dashboard *self, const line_writer *from, int end, click_handler run,
                          size_t which);
 /* While drawing: notes that a record, or a peer, is on screen. */
-void dashboard_watch(dashboard *self, pt_id record);
+void dashboard_watch_record(dashboard *self, pt_id record);
 void dashboard_watch_peer(dashboard *self, pt_id peer);
 
 #endif

@@ -14,10 +14,10 @@ const size_t view_count = COUNT(views);
 bool view_has_tab(const dashboard *self, size_t number)
 {
     const view *kind = views[number];
-    if (kind == &sessions_view && !self->link)
+    if (kind == &sessions_view && !self->client)
         return number == self->current;
     return !kind->only_when_used || number == self->current ||
-           feed_of(dashboard_model(self), kind->rows)->last > 0;
+           feed_of(dashboard_shown(self), kind->rows)->last > 0;
 }
 
 void view_name_peer(buffer *out, const session_mirror *session, pt_id peer)
@@ -49,16 +49,17 @@ void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair)
         value_format(out, &pair->value, NULL, VALUE_EXACT);
 }
 
-void view_describe_pairs(const dashboard *self, const char *title, const pairs *list, page *out)
+void view_describe_pairs(const dashboard *self, const char *title, const pairs *list,
+                         scroll_text *out)
 {
     buffer text = {0};
     if (list->count > 0)
-        page_heading(out, title);
+        scroll_text_heading(out, title);
     for (size_t i = 0; i < list->count; i++)
         out->label_width =
             MAX(out->label_width, MIN(text_columns(list->items[i].name), WIDEST_LABEL));
     for (size_t i = 0; i < list->count; i++) {
         view_format_pair(&text, self, &list->items[i]);
-        page_take(out, list->items[i].name, TONE_TEXT, &text);
+        scroll_text_take_entry(out, list->items[i].name, TONE_TEXT, &text);
     }
 }

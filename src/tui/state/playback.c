@@ -12,7 +12,7 @@
 
 static void show(dashboard *self, const session_mirror *past)
 {
-    playback *time = &self->time;
+    playback *time = &self->playback;
     if (past != time->frozen) {
         mirror_destroy(time->frozen);
         time->frozen = NULL;
@@ -20,8 +20,8 @@ static void show(dashboard *self, const session_mirror *past)
     if (!past)
         playhead_free(&time->place);
     if (time->place.unreadable)
-        notice_set(&self->latest, TONE_BAD,
-                   "The file has changed or is damaged here, so rows are missing");
+        status_message_set(&self->message, TONE_BAD,
+                           "The file has changed or is damaged here, so rows are missing");
     time->place.unreadable = false;
     time->played_ms = (double)time->place.at_ms;
     self->past = past;
@@ -30,7 +30,7 @@ static void show(dashboard *self, const session_mirror *past)
 
 void playback_reset(dashboard *self)
 {
-    playback *time = &self->time;
+    playback *time = &self->playback;
     show(self, NULL);
     history_capture_stop(&time->live);
     mirror_destroy(time->mark);
@@ -41,12 +41,12 @@ void playback_reset(dashboard *self)
 
 const history *playback_history(const dashboard *self)
 {
-    return self->time.file ? &self->time.file->past : &self->time.live.kept;
+    return self->playback.file ? &self->playback.file->past : &self->playback.live.kept;
 }
 
 int64_t playback_moment_ms(const dashboard *self)
 {
-    const playback *time = &self->time;
+    const playback *time = &self->playback;
     return !self->past ? time->live.moment_ms : time->frozen ? time->frozen_ms : time->place.at_ms;
 }
 
@@ -54,7 +54,7 @@ int64_t playback_moment_ms(const dashboard *self)
 static void tell(dashboard *self, buffer *text)
 {
     if (text->size)
-        notice_set(&self->latest, TONE_TEXT, "%s", buffer_text(text));
+        status_message_set(&self->message, TONE_TEXT, "%s", buffer_text(text));
     buffer_free(text);
 }
 
@@ -67,29 +67,30 @@ static void tell_time(dashboard *self, const char *before, int64_t time_ms, cons
     tell(self, &text);
 }
 
-bool playback_is_possible(dashboard *self)
+bool playback_check_history(dashboard *self)
 {
     if (playback_history(self)->count > 0)
         return true;
-    if (self->time.live.too_large)
-        notice_set(&self->latest, TONE_BAD,
-                   "There is no history: this session is too large for history_mib = %" PRId64
-                   " in the profile",
-                   self->settings->history_mib);
+    if (self->playback.live.too_large)
+        status_message_set(
+            &self->message, TONE_BAD,
+            "There is no history: this session is too large for history_mib = %" PRId64
+            " in the profile",
+            self->settings->history_mib);
     else
-        notice_set(&self->latest, TONE_TEXT, "There is no history yet");
+        status_message_set(&self->message, TONE_TEXT, "There is no history yet");
     return false;
 }
 
 static void seek(dashboard *self, int64_t time_ms)
 {
-    playhead_seek(&self->time.place, time_ms);
-    show(self, self->time.place.state);
+    playhead_seek(&self->playback.place, time_ms);
+    show(self, self->playback.place.state);
 }
 
 void playback_toggle(dashboard *self)
 {
-    playback *time = &self->time;
+    playback *time = &self->playback;
     if (time->file) {
         time->playing = !time->playing;
         time->clock_ms = pt_now_ms();
@@ -108,12 +109,12 @@ void playback_goto(dashboard *self, int64_t time_ms)
 {
     const history *past = playback_history(self);
     buffer text = {0};
-    if (!playback_is_possible(self))
+    if (!playback_check_history(self))
         return;
-    if (self->latest.style == TONE_TEXT)
-        notice_clear(&self->latest);
+    if (self->message.style == TONE_TEXT)
+        status_message_clear(&self->message);
     seek(self, time_ms);
-    moment_describe_gap(&text, &self->time.place, time_ms);
+    moment_describe_gap(&text, &self->playback.place, time_ms);
     if (text.size)
         *text.data = 'T';
     tell(self, &text);
@@ -126,14 +127,14 @@ void playback_goto(dashboard *self, int64_t time_ms)
 /* It goes by the seconds on the clock, so that a step and a step back undo each other. */
 void playback_step(dashboard *self, int seconds)
 {
-    playhead *place = &self->time.place;
+    playhead *place = &self->playback.place;
     int64_t from_ms = playback_moment_ms(self);
     if (!self->past && seconds > 0) {
-        notice_set(&self->latest, TONE_TEXT, "This is the present; %s steps back",
-                   keymap_label(&self->keys, "earlier").text);
+        status_message_set(&self->message, TONE_TEXT, "This is the present; %s steps back",
+                           keymap_label(&self->keys, "earlier").text);
         return;
     }
-    self->time.playing = false;
+    self->playback.playing = false;
     int64_t time_ms = (from_ms / 1000 + seconds) * 1000 + 999;
     if (seconds > 0 && playback_history(self)->count > 0) {
         playhead_seek(place, from_ms);
@@ -145,48 +146,48 @@ void playback_step(dashboard *self, int seconds)
 void playback_to_event(dashboard *self, const mirror_event *event)
 {
     const history *past = playback_history(self);
-    if (!playback_is_possible(self))
+    if (!playback_check_history(self))
         return;
     if (event->time_ms < history_first_ms(past)) {
         tell_time(self, "That was before the history, which begins at ", history_first_ms(past),
                   "");
         return;
     }
-    self->time.playing = false;
-    playhead_seek_event(&self->time.place, event->id, event->time_ms);
-    show(self, self->time.place.state);
+    self->playback.playing = false;
+    playhead_seek_event(&self->playback.place, event->id, event->time_ms);
+    show(self, self->playback.place.state);
 }
 
 void playback_step_event(dashboard *self, int direction)
 {
-    playhead *place = &self->time.place;
-    if (!playback_is_possible(self))
+    playhead *place = &self->playback.place;
+    if (!playback_check_history(self))
         return;
-    self->time.playing = false;
+    self->playback.playing = false;
     playhead_seek(place, playback_moment_ms(self));
     bool found = direction > 0 ? playhead_next_event(place) : playhead_previous_event(place);
     const mirror_event *event = mirror_feed_find(&place->state->events, place->state->events.last);
-    if (found || (self->past && !self->time.frozen))
+    if (found || (self->past && !self->playback.frozen))
         show(self, place->state);
     if (found && event)
-        notice_set(&self->latest, TONE_TEXT, "%s", event->text);
+        status_message_set(&self->message, TONE_TEXT, "%s", event->text);
     else
-        notice_set(&self->latest, TONE_TEXT, "The history has no %s event",
-                   direction > 0 ? "later" : "earlier");
+        status_message_set(&self->message, TONE_TEXT, "The history has no %s event",
+                           direction > 0 ? "later" : "earlier");
 }
 
 void playback_change_speed(dashboard *self, int direction)
 {
-    playback *time = &self->time;
+    playback *time = &self->playback;
     if (time->file)
         time->speed = MAX(SLOWEST, MIN(FASTEST, time->speed * (direction > 0 ? 2 : 0.5)));
     else
-        notice_set(&self->latest, TONE_TEXT, "Only a replay has a speed");
+        status_message_set(&self->message, TONE_TEXT, "Only a replay has a speed");
 }
 
 void playback_play(dashboard *self, uint64_t now_ms)
 {
-    playback *time = &self->time;
+    playback *time = &self->playback;
     const playhead *place = &time->place;
     if (!time->playing || now_ms <= time->clock_ms)
         return;
@@ -204,21 +205,21 @@ void playback_play(dashboard *self, uint64_t now_ms)
 
 void playback_mark(dashboard *self)
 {
-    playback *time = &self->time;
+    playback *time = &self->playback;
     char after[64];
-    if (!dashboard_model(self)->incarnation)
+    if (!dashboard_shown(self)->incarnation)
         return;
     mirror_destroy(time->mark);
-    time->mark = xcheck(mirror_copy(dashboard_model(self)));
+    time->mark = xcheck(mirror_copy(dashboard_shown(self)));
     time->mark_ms = playback_moment_ms(self);
     snprintf(after, sizeof after, "; at another moment, %s compares the two",
              keymap_label(&self->keys, "compare").text);
     tell_time(self, "Marked ", time->mark->status.time_ms, after);
 }
 
-const value_series *playback_trace(dashboard *self, admin_table which, pt_id id)
+const value_series *playback_series(dashboard *self, admin_table which, pt_id id)
 {
-    value_series_follow(&self->time.followed, playback_history(self), dashboard_model(self), which,
-                        id, playback_moment_ms(self));
-    return &self->time.followed;
+    value_series_follow(&self->playback.followed, playback_history(self), dashboard_shown(self),
+                        which, id, playback_moment_ms(self));
+    return &self->playback.followed;
 }

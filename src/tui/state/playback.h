@@ -39,7 +39,7 @@ void playback_step(dashboard *self, int seconds);
 void playback_to_event(dashboard *self, const mirror_event *event);
 void playback_step_event(dashboard *self, int direction);
 /* False, with a notice, if there is no history. */
-bool playback_is_possible(dashboard *self);
+bool playback_check_history(dashboard *self);
 
 /* Doubles (1) or halves (-1) a replay's speed. */
 void playback_change_speed(dashboard *self, int direction);
@@ -48,6 +48,6 @@ void playback_play(dashboard *self, uint64_t now_ms);
 
 void playback_mark(dashboard *self);
 /* What a row of the shown model has been, up to the shown moment. */
-const value_series *playback_trace(dashboard *self, admin_table which, pt_id id);
+const value_series *playback_series(dashboard *self, admin_table which, pt_id id);
 
 #endif

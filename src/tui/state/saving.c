@@ -84,21 +84,21 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
     if (!writing)
         return false;
     self->saves.tasks[self->saves.count++] = writing;
-    notice_set(&self->latest, TONE_WARNING, "Saving %s...", typed_path);
+    status_message_set(&self->message, TONE_WARNING, "Saving %s...", typed_path);
     return true;
 }
 
-static void report(notice *out, const save *ended)
+static void report(status_message *out, const save *ended)
 {
     buffer times = {0};
     format_clock(&times, history_first_ms(&ended->copy.past));
     buffer_puts(&times, " to ");
     format_clock(&times, history_last_ms(&ended->copy.past));
     if (ended->saved)
-        notice_set(out, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&times),
-                   ended->hide_addresses ? "without" : "with", ended->typed_path);
+        status_message_set(out, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&times),
+                           ended->hide_addresses ? "without" : "with", ended->typed_path);
     else
-        notice_set(out, TONE_BAD, "save: %s", ended->error.text);
+        status_message_set(out, TONE_BAD, "save: %s", ended->error.text);
     buffer_free(&times);
 }
 
@@ -109,7 +109,7 @@ void saving_update(dashboard *self)
         if (!task_done(saves->tasks[i]))
             continue;
         const save *ended = task_data(saves->tasks[i]);
-        report(&self->latest, ended);
+        report(&self->message, ended);
         self->changed = true;
         saves->quit_wanted &= ended->saved;
         task_release(saves->tasks[i]);
@@ -124,8 +124,8 @@ bool saving_delays_quit(dashboard *self)
         return false;
     const save *first = task_data(self->saves.tasks[0]);
     self->saves.quit_wanted = true;
-    notice_set(&self->latest, TONE_WARNING, "Leaving once %s is saved; Ctrl+C does not wait",
-               first->typed_path);
+    status_message_set(&self->message, TONE_WARNING,
+                       "Leaving once %s is saved; Ctrl+C does not wait", first->typed_path);
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 enum { NOTICE_LIFE_MS = 15000 };
 
-void notice_set(notice *self, tone style, const char *format, ...)
+void status_message_set(status_message *self, tone style, const char *format, ...)
 {
     buffer_truncate(&self->text, 0);
     BUFFER_PRINT_ARGUMENTS(&self->text, format);
@@ -10,16 +10,16 @@ void notice_set(notice *self, tone style, const char *format, ...)
     self->expires_ms = style == TONE_TEXT || style == TONE_GOOD ? pt_now_ms() + NOTICE_LIFE_MS : 0;
 }
 
-void notice_clear(notice *self)
+void status_message_clear(status_message *self)
 {
     buffer_free(&self->text);
     self->expires_ms = 0;
 }
 
-bool notice_expire(notice *self, uint64_t now_ms)
+bool status_message_expire(status_message *self, uint64_t now_ms)
 {
     bool due = self->expires_ms && now_ms >= self->expires_ms;
     if (due)
-        notice_clear(self);
+        status_message_clear(self);
     return due;
 }

@@ -5,17 +5,17 @@
 #include "tui/term/theme.h"
 
 /* Zeroed, it is empty. */
-typedef struct notice {
+typedef struct status_message {
     buffer text;
     tone style;
     uint64_t expires_ms; /* 0 if it stays until it is cleared or replaced */
-} notice;
+} status_message;
 
 /* Plain and good news goes away by itself; anything else stays. */
-void notice_set(notice *self, tone style, const char *format, ...) PT_PRINTF(3, 4);
+void status_message_set(status_message *self, tone style, const char *format, ...) PT_PRINTF(3, 4);
 /* Also frees its memory. */
-void notice_clear(notice *self);
+void status_message_clear(status_message *self);
 /* True if that cleared it. */
-bool notice_expire(notice *self, uint64_t now_ms);
+bool status_message_expire(status_message *self, uint64_t now_ms);
 
 #endif

@@ -42,7 +42,7 @@ typedef struct view {
     /* Draws the table, through grid_draw(), and whatever goes with it. */
     void (*draw)(dashboard *self, area within);
     /* Enter opens what the first writes, and calls the second. Either may be NULL. */
-    void (*describe)(dashboard *self, const void *row, page *out);
+    void (*describe)(dashboard *self, const void *row, scroll_text *out);
     void (*enter)(dashboard *self, pt_id id);
 } view;
 
@@ -56,10 +56,10 @@ bool view_has_tab(const dashboard *self, size_t number);
 
 /* For events and packets alike: whom one is about, and the entries that open its detail. */
 pt_id events_peer_of(const void *row);
-void events_describe_origin(const dashboard *self, const mirror_event *event, page *out);
+void events_describe_origin(const dashboard *self, const mirror_event *event, scroll_text *out);
 /* For events and joins alike. */
 const void *events_find(const session_mirror *session, pt_id id);
-void events_describe(dashboard *self, const void *row, page *out);
+void events_describe(dashboard *self, const void *row, scroll_text *out);
 /* The newest events, one to a line. */
 void events_draw_latest(const dashboard *self, area within);
 /* A record's fields along a line, as many as fit. */
@@ -76,6 +76,7 @@ void view_name_peer(buffer *out, const session_mirror *session, pt_id peer);
 /* Appends a fact's or a detail's value, unless it is an address that is to be hidden. */
 void view_format_pair(buffer *out, const dashboard *self, const pt_pair *pair);
 /* A heading and an entry for each pair, if there are any. */
-void view_describe_pairs(const dashboard *self, const char *title, const pairs *list, page *out);
+void view_describe_pairs(const dashboard *self, const char *title, const pairs *list,
+                         scroll_text *out);
 
 #endif

@@ -7,21 +7,21 @@
 
 enum { LONG_LIST = 256, SLOW_LIST = 4096 };
 
-bool view_state_init(view_state *self, const view *kind, const profile *settings, pt_error *error)
+bool view_state_init(view_state *self, const view *def, const profile *settings, pt_error *error)
 {
-    profile_table wanted = kind->arrangement ? kind->arrangement(settings) : kind->fixed;
-    *self = (view_state){.kind = kind, .outdated = true};
-    if (!columns_parse(kind->rows, wanted.columns, &self->columns, &self->column_count, error))
+    profile_table wanted = def->arrangement ? def->arrangement(settings) : def->fixed;
+    *self = (view_state){.view = def, .outdated = true};
+    if (!columns_parse(def->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
     self->spans = xcheck(calloc(self->column_count + 1, sizeof *self->spans));
-    return sort_parse(kind->rows, wanted.sort, &self->order, error);
+    return sort_parse(def->rows, wanted.sort, &self->order, error);
 }
 
 void view_state_free(view_state *self)
 {
     free(self->columns);
     free(self->spans);
-    filter_free(self->only);
+    filter_free(self->filter);
     buffer_free(&self->filter_text);
     sorted_rows_free(&self->list);
     sorted_rows_free(&self->next);
@@ -29,13 +29,13 @@ void view_state_free(view_state *self)
 
 pt_id view_state_selection(const view_state *self)
 {
-    return self->adrift ? 0 : self->selected;
+    return self->selection_lost ? 0 : self->selected;
 }
 
 void view_state_select(view_state *self, size_t position)
 {
-    self->adrift = self->list.count == 0;
-    if (self->adrift)
+    self->selection_lost = self->list.count == 0;
+    if (self->selection_lost)
         return;
     self->cursor = MIN(position, self->list.count - 1);
     self->selected = self->list.rows[self->cursor].id;
@@ -44,13 +44,13 @@ void view_state_select(view_state *self, size_t position)
 void view_state_move(view_state *self, int rows)
 {
     /* From where a row used to be, one step down is the row that took its place. */
-    int64_t position = (int64_t)self->cursor + rows - (self->adrift && rows > 0);
+    int64_t position = (int64_t)self->cursor + rows - (self->selection_lost && rows > 0);
     view_state_select(self, (size_t)MAX(position, 0));
 }
 
 static void find_selection(view_state *self, bool synced)
 {
-    selection_rule rule = self->kind->selection;
+    selection_rule rule = self->view->selection;
     ptrdiff_t position = sorted_rows_find(&self->list, self->selected);
     bool stays_on_top = rule == SELECT_NEWEST && self->cursor == 0 && self->order.descending;
     if (position >= 0)
@@ -60,26 +60,26 @@ static void find_selection(view_state *self, bool synced)
     else if (rule != SELECT_NOBODY && synced)
         view_state_select(self, self->cursor);
     else
-        self->adrift = true;
+        self->selection_lost = true;
 }
 
 /* How many observe a public record follows the players, which the journal does not tell. */
 static bool can_mend(const view_state *self, const session_mirror *session)
 {
-    return self->kind->rows == ROWS_RECORDS && !self->outdated &&
+    return self->view->rows == ROWS_RECORDS && !self->outdated &&
            (self->players == session->status.players ||
             (strcmp(self->order.by.key, "observers") != 0 &&
-             !filter_uses(self->only, "observers")));
+             !filter_uses(self->filter, "observers")));
 }
 
-bool view_state_revisit(view_state *self, const session_mirror *session, size_t height)
+bool view_state_refresh_visible(view_state *self, const session_mirror *session, size_t height)
 {
     size_t top = self->cursor - MIN(self->cursor, height);
     if (self->outdated || self->incarnation != session->incarnation ||
         (self->list.count < LONG_LIST && !self->sorting) || self->cursor > self->list.count)
         return false;
     for (size_t i = top; i < MIN(self->cursor + height + 1, self->list.count); i++) {
-        const void *row = self->kind->find(session, self->list.rows[i].id);
+        const void *row = self->view->find(session, self->list.rows[i].id);
         if (!row)
             return false;
         self->list.rows[i].row = row;
@@ -87,9 +87,9 @@ bool view_state_revisit(view_state *self, const session_mirror *session, size_t 
     return true;
 }
 
-void view_state_defer(view_state *self, const session_mirror *session)
+void view_state_begin_sort(view_state *self, const session_mirror *session)
 {
-    if (!self->outdated || self->kind->rows != ROWS_RECORDS || self->from != session ||
+    if (!self->outdated || self->view->rows != ROWS_RECORDS || self->from != session ||
         self->incarnation != session->incarnation || !session->journal ||
         id_map_count(&session->records) < SLOW_LIST)
         return;
@@ -98,9 +98,9 @@ void view_state_defer(view_state *self, const session_mirror *session)
     self->outdated = false;
 }
 
-bool view_state_sort_on(view_state *self, cell_source source)
+bool view_state_continue_sort(view_state *self, cell_source source)
 {
-    if (self->outdated || !sorted_rows_mend(&self->next, source, self->only, &self->order)) {
+    if (self->outdated || !sorted_rows_mend(&self->next, source, self->filter, &self->order)) {
         self->outdated = true;
         self->from = NULL;
     } else if (self->next.pending_count > 0) {
@@ -125,12 +125,12 @@ void view_state_refresh(view_state *self, cell_source source)
     if (!self->outdated && self->revision == session->revision)
         return;
     /* Ids start again with each run of a session. */
-    if (self->incarnation != session->incarnation && self->kind->rows != ROWS_SESSIONS)
+    if (self->incarnation != session->incarnation && self->view->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
     if (!can_mend(self, session) ||
-        !sorted_rows_mend(&self->list, source, self->only, &self->order))
-        sorted_rows_build(&self->list, self->kind->rows, source, self->only, &self->order);
-    find_selection(self, session->synced & TABLE_BIT(self->kind->source));
+        !sorted_rows_mend(&self->list, source, self->filter, &self->order))
+        sorted_rows_build(&self->list, self->view->rows, source, self->filter, &self->order);
+    find_selection(self, session->synced & TABLE_BIT(self->view->source));
     self->from = session;
     self->revision = session->revision;
     self->players = session->status.players;
@@ -145,22 +145,22 @@ bool view_state_filter(view_state *self, const char *text, pt_error *error)
         text = "";
     if (strcmp(text, buffer_text(&self->filter_text)) == 0)
         return true;
-    if (*text && !(parsed = filter_parse(self->kind->rows, text, error)))
+    if (*text && !(parsed = filter_parse(self->view->rows, text, error)))
         return false;
-    filter_free(self->only);
-    self->only = parsed;
+    filter_free(self->filter);
+    self->filter = parsed;
     buffer_truncate(&self->filter_text, 0);
     buffer_puts(&self->filter_text, text);
     self->outdated = self->refiltered = true;
     return true;
 }
 
-bool view_state_filter_finding(const view_state *self, const session_mirror *session, pt_error *out)
+bool view_state_filter_warning(const view_state *self, const session_mirror *session, pt_error *out)
 {
-    unsigned needed = TABLE_BIT(self->kind->source) | TABLE_BIT(TABLE_TYPES);
-    if (self->kind->rows == ROWS_SESSIONS)
-        return filter_first_finding(self->only, NULL, out);
-    return (session->synced & needed) == needed && filter_first_finding(self->only, session, out);
+    unsigned needed = TABLE_BIT(self->view->source) | TABLE_BIT(TABLE_TYPES);
+    if (self->view->rows == ROWS_SESSIONS)
+        return filter_first_finding(self->filter, NULL, out);
+    return (session->synced & needed) == needed && filter_first_finding(self->filter, session, out);
 }
 
 bool view_state_check_columns(const view_state *self, const session_mirror *session,

@@ -6,12 +6,12 @@
 #include "tui/widgets/layout.h"
 
 typedef struct view_state {
-    const view *kind;
+    const view *view;
     column *columns;
     span *spans; /* one for each column */
     size_t column_count;
     sort_order order;
-    filter *only;
+    filter *filter;
     buffer filter_text;
 
     sorted_rows list; /* between pictures, only its ids can be trusted */
@@ -22,25 +22,25 @@ typedef struct view_state {
     bool outdated;                           /* whatever the revision says */
     bool refiltered;
 
-    pt_id selected; /* 0 until there is a row to select */
-    bool adrift;    /* the selected row is not listed, and `cursor` is where it was */
+    pt_id selected;      /* 0 until there is a row to select */
+    bool selection_lost; /* the selected row is not listed, and `cursor` is where it was */
     size_t cursor, top;
 } view_state;
 
 /* Free it either way. */
-bool view_state_init(view_state *self, const view *kind, const profile *settings, pt_error *error);
+bool view_state_init(view_state *self, const view *def, const profile *settings, pt_error *error);
 void view_state_free(view_state *self);
 
 /* Rebuilds the rows if they are out of date, and finds the selection among them. */
 void view_state_refresh(view_state *self, cell_source source);
 /* In place of that for a long list, so that a key is answered at once: keeps the order, and finds
  * again only the rows that a window of this height can show. False if that will not do. */
-bool view_state_revisit(view_state *self, const session_mirror *session, size_t height);
+bool view_state_refresh_visible(view_state *self, const session_mirror *session, size_t height);
 /* When a new order or filter would hold up the keys, this sets `sorting` in place of `outdated`.
  * view_state_sort_on() then does a little of the work, and returns true if that was the last of it.
  */
-void view_state_defer(view_state *self, const session_mirror *session);
-bool view_state_sort_on(view_state *self, cell_source source);
+void view_state_begin_sort(view_state *self, const session_mirror *session);
+bool view_state_continue_sort(view_state *self, cell_source source);
 /* The selected row's id; 0 if no row is. */
 pt_id view_state_selection(const view_state *self);
 void view_state_select(view_state *self, size_t position);
@@ -49,7 +49,7 @@ void view_state_move(view_state *self, int rows);
 /* After a mistake, the filter stays as it was. */
 bool view_state_filter(view_state *self, const char *text, pt_error *error);
 /* What keeps the filter from matching. False if nothing is known to. */
-bool view_state_filter_finding(const view_state *self, const session_mirror *session,
+bool view_state_filter_warning(const view_state *self, const session_mirror *session,
                                pt_error *out);
 /* False, with the reason, if a column or the order names a field that the session lacks. */
 bool view_state_check_columns(const view_state *self, const session_mirror *session,

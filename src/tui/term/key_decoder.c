@@ -250,7 +250,7 @@ bool key_decoder_idle(key_decoder *self, uint64_t now_ms, input *out)
     return true;
 }
 
-uint64_t key_decoder_patience_ms(const key_decoder *self, uint64_t now_ms)
+uint64_t key_decoder_timeout_ms(const key_decoder *self, uint64_t now_ms)
 {
     uint64_t wait_ms = self->pasting ? KEY_DECODER_GIVE_UP_MS : self->escape_wait_ms;
     if (self->at < self->size)

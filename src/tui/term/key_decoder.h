@@ -8,7 +8,7 @@
 #include "tui/term/key_sequences.h"
 
 enum {
-    KEY_DECODER_ROOM = 4096,
+    KEY_DECODER_MAX_READ = 4096,
     /* After this much silence a broken sequence is forgotten, and one key ends an open paste. */
     KEY_DECODER_GIVE_UP_MS = 1000
 };
@@ -28,7 +28,7 @@ typedef struct key_decoder {
     uint64_t alt_wait_ms;          /* and so is one that a key follows after this long */
     const key_sequence *more_keys; /* may be NULL */
 
-    char bytes[KEY_DECODER_ROOM];
+    char bytes[KEY_DECODER_MAX_READ];
     size_t size, at;
     uint64_t heard_ms, silence_ms;
     bool escape_expired; /* the last input was an Esc that nothing followed in time */
@@ -52,6 +52,6 @@ bool key_decoder_next(key_decoder *self, input *out);
 /* Call it when there was nothing to read. True if that makes an input. */
 bool key_decoder_idle(key_decoder *self, uint64_t now_ms, input *out);
 /* How soon key_decoder_idle() should be called; UINT64_MAX if it has nothing to decide soon. */
-uint64_t key_decoder_patience_ms(const key_decoder *self, uint64_t now_ms);
+uint64_t key_decoder_timeout_ms(const key_decoder *self, uint64_t now_ms);
 
 #endif

@@ -32,7 +32,7 @@ static int nearest(palette self, int color)
         return color;
     if (self.direct) /* a trace of green keeps black and the pure blues from being indexes */
         return rgb_of(color) < ALL ? rgb_of(color) | 0x000100 : rgb_of(color);
-    return color >= BRIGHT && color < CUBE ? color - BRIGHT : LOOK_DEFAULT_COLOR;
+    return color >= BRIGHT && color < CUBE ? color - BRIGHT : STYLE_DEFAULT_COLOR;
 }
 
 /* Keeps the strong parts of a colour in the cube. */
@@ -44,16 +44,16 @@ static int basic_color(int position)
 }
 
 /* Text on the terminal's own background keeps its hue where there are few colours. */
-int palette_foreground(palette self, const look *wanted)
+int palette_foreground(palette self, const theme_style *wanted)
 {
     int color = nearest(self, wanted->color);
     bool in_cube = wanted->color >= CUBE && wanted->color < GREYS;
-    if (color == LOOK_DEFAULT_COLOR && in_cube && wanted->background == LOOK_DEFAULT_COLOR)
+    if (color == STYLE_DEFAULT_COLOR && in_cube && wanted->background == STYLE_DEFAULT_COLOR)
         return basic_color(wanted->color - CUBE);
     return color;
 }
 
-int palette_background(palette self, const look *wanted)
+int palette_background(palette self, const theme_style *wanted)
 {
     return nearest(self, wanted->background);
 }

@@ -12,7 +12,7 @@ typedef struct palette {
 /* From terminfo's `colors`, and its `CO`, which is negative if it is absent. */
 palette palette_of(int colors, int indexed);
 /* Each gives the terminal's number, or LOOK_DEFAULT_COLOR where it has nothing near. */
-int palette_foreground(palette self, const look *wanted);
-int palette_background(palette self, const look *wanted);
+int palette_foreground(palette self, const theme_style *wanted);
+int palette_background(palette self, const theme_style *wanted);
 
 #endif

@@ -40,7 +40,7 @@ struct terminal {
     buffer text;
 };
 
-static attr_t attributes_of(const look *wanted)
+static attr_t attributes_of(const theme_style *wanted)
 {
     const attr_t by_bit[] = {A_BOLD, A_DIM, A_ITALIC, A_UNDERLINE, A_REVERSE};
     attr_t attributes = A_NORMAL;
@@ -63,9 +63,9 @@ static void prepare_styles(terminal *self, const theme *colors)
     bool colored = start_colors();
     palette available = terminfo_palette();
     for (int i = 0; i < TONE_COUNT; i++) {
-        const look *wanted = &colors->looks[i];
+        const theme_style *wanted = &colors->styles[i];
         attr_t plain = attributes_of(wanted);
-        if (wanted->background != LOOK_DEFAULT_COLOR)
+        if (wanted->background != STYLE_DEFAULT_COLOR)
             plain |= A_REVERSE;
         int background = palette_background(available, wanted);
         bool paired =
@@ -103,7 +103,7 @@ static bool follow_size(void)
     if (!tty_size(&width, &height) || (width == COLS && height == LINES))
         return false;
     resize_term(height, width);
-    terminal_forget();
+    terminal_invalidate();
     return true;
 }
 
@@ -163,14 +163,14 @@ pt_socket terminal_socket(void)
     return STDIN_FILENO;
 }
 
-bool terminal_gone(void)
+bool terminal_hung_up(void)
 {
-    return tty_gone();
+    return tty_hung_up();
 }
 
 static bool next_input(terminal *self, input *out)
 {
-    char bytes[KEY_DECODER_ROOM];
+    char bytes[KEY_DECODER_MAX_READ];
     if (key_decoder_next(&self->keys, out))
         return true;
     size_t size = tty_read(bytes, sizeof bytes);
@@ -233,10 +233,10 @@ bool terminal_update(terminal *self)
     return false;
 }
 
-uint64_t terminal_patience_ms(const terminal *self)
+uint64_t terminal_timeout_ms(const terminal *self)
 {
     uint64_t now_ms = pt_now_ms();
-    uint64_t keys_ms = tty_suspension_wanted() ? 0 : key_decoder_patience_ms(&self->keys, now_ms);
+    uint64_t keys_ms = tty_suspension_wanted() ? 0 : key_decoder_timeout_ms(&self->keys, now_ms);
     if (!self->blocked_ms)
         return keys_ms;
     return MIN(keys_ms, MIN(MAX(now_ms - self->blocked_ms, SHORTEST_RETRY_MS), LONGEST_RETRY_MS));
@@ -288,12 +288,12 @@ void terminal_show(terminal *self)
     send_output(self);
 }
 
-void terminal_ring(terminal *self)
+void terminal_bell(terminal *self)
 {
     self->bell_waits = true;
 }
 
-void terminal_forget(void)
+void terminal_invalidate(void)
 {
     clearok(curscr, TRUE);
 }

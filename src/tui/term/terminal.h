@@ -21,11 +21,11 @@ pt_socket terminal_socket(void);
 /* Sends waiting output, and follows resizes, Ctrl+Z and `fg`. True if a new picture is needed. Call
  * it within terminal_patience_ms(), and then terminal_read(). */
 bool terminal_update(terminal *self);
-uint64_t terminal_patience_ms(const terminal *self);
+uint64_t terminal_timeout_ms(const terminal *self);
 /* False if there is nothing to act on. */
 bool terminal_read(terminal *self, input *out);
-bool terminal_gone(void);
-void terminal_ring(terminal *self);
+bool terminal_hung_up(void);
+void terminal_bell(terminal *self);
 
 /* Starts a blank picture and gives its size. The user sees nothing until terminal_show(). */
 area terminal_begin(terminal *self);
@@ -39,6 +39,6 @@ int terminal_put(terminal *self, int x, int y, tone style, const char *text, int
 void terminal_place_cursor(terminal *self, int x, int y);
 void terminal_show(terminal *self);
 /* Makes the next terminal_show() write everything, in case another program has written here. */
-void terminal_forget(void);
+void terminal_invalidate(void);
 
 #endif

@@ -38,7 +38,7 @@ static bool parse_color(const char *word, short *out, pt_error *error)
     int position = list_find(COLOR_NAMES, word);
     uint64_t number = 0;
     if (position >= 0 || (parse_uint(word, &number) && number <= 255)) {
-        *out = (short)(position >= 0 ? position + LOOK_DEFAULT_COLOR : (int)number);
+        *out = (short)(position >= 0 ? position + STYLE_DEFAULT_COLOR : (int)number);
         return true;
     }
     suggestion hint = {.typed = word};
@@ -48,7 +48,7 @@ static bool parse_color(const char *word, short *out, pt_error *error)
                              : "; write a name such as red or bright-blue, or 0 to 255");
 }
 
-static bool parse_words(const words *parts, look *out, pt_error *error)
+static bool parse_words(const words *parts, theme_style *out, pt_error *error)
 {
     bool has_color = false, has_background = false;
     for (size_t i = 0; i < parts->count; i++) {
@@ -71,10 +71,10 @@ static bool parse_words(const words *parts, look *out, pt_error *error)
     return true;
 }
 
-static bool parse_look(const char *text, look *out, pt_error *error)
+static bool parse_look(const char *text, theme_style *out, pt_error *error)
 {
     words parts;
-    *out = (look){.color = LOOK_DEFAULT_COLOR, .background = LOOK_DEFAULT_COLOR};
+    *out = (theme_style){.color = STYLE_DEFAULT_COLOR, .background = STYLE_DEFAULT_COLOR};
     bool ok = words_split(text, &parts, error) && parse_words(&parts, out, error);
     words_free(&parts);
     return ok;
@@ -85,7 +85,7 @@ static bool read_entry(theme *self, const ini_entry *entry, pt_error *error)
     suggestion hint = {.typed = entry->key};
     for (size_t i = 0; i < TONE_COUNT; i++) {
         if (name_equal(entry->key, roles[i].name))
-            return parse_look(entry->value, &self->looks[i], error);
+            return parse_look(entry->value, &self->styles[i], error);
         suggest(&hint, roles[i].name);
     }
     return fail(error, "[colors] has no role \"%s\"%s", entry->key,
@@ -99,7 +99,7 @@ bool theme_load(const ini_file *file, theme *out, pt_error *error)
     const ini_section *colours = ini_find_section(file, "colours");
     const ini_section *section = colors ? colors : colours;
     for (size_t i = 0; i < TONE_COUNT; i++)
-        if (!parse_look(roles[i].initial, &out->looks[i], error))
+        if (!parse_look(roles[i].initial, &out->styles[i], error))
             return false;
     if (colors && colours)
         return ini_fail(error, colours, colours->line,
@@ -114,21 +114,21 @@ bool theme_load(const ini_file *file, theme *out, pt_error *error)
 static void write_color(buffer *out, short color)
 {
     char name[PT_MAX_NAME + 1];
-    if (list_item(COLOR_NAMES, color - LOOK_DEFAULT_COLOR, name, sizeof name))
+    if (list_item(COLOR_NAMES, color - STYLE_DEFAULT_COLOR, name, sizeof name))
         buffer_printf(out, " %s", name);
     else
         buffer_printf(out, " %d", color);
 }
 
-static void write_look(buffer *out, const look *shown)
+static void write_look(buffer *out, const theme_style *shown)
 {
     char name[PT_MAX_NAME + 1];
     for (int bit = 0; list_item(ATTRIBUTE_NAMES, bit, name, sizeof name); bit++)
         if (shown->attributes & 1U << bit)
             buffer_printf(out, " %s", name);
-    if (shown->color != LOOK_DEFAULT_COLOR || !shown->attributes)
+    if (shown->color != STYLE_DEFAULT_COLOR || !shown->attributes)
         write_color(out, shown->color);
-    if (shown->background != LOOK_DEFAULT_COLOR) {
+    if (shown->background != STYLE_DEFAULT_COLOR) {
         buffer_puts(out, " on");
         write_color(out, shown->background);
     }
@@ -139,7 +139,7 @@ void theme_write(const theme *self, buffer *out)
     buffer_puts(out, "\n[colors]\n");
     for (size_t i = 0; i < TONE_COUNT; i++) {
         buffer_printf(out, "%s =", roles[i].name);
-        write_look(out, &self->looks[i]);
+        write_look(out, &self->styles[i]);
         buffer_puts(out, "\n");
     }
 }

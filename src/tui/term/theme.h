@@ -25,16 +25,16 @@ typedef enum tone {
     TONE_COUNT
 } tone;
 
-enum { LOOK_DEFAULT_COLOR = -1 };
-enum { LOOK_BOLD = 1, LOOK_DIM = 2, LOOK_ITALIC = 4, LOOK_UNDERLINE = 8, LOOK_REVERSE = 16 };
+enum { STYLE_DEFAULT_COLOR = -1 };
+enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_ITALIC = 4, STYLE_UNDERLINE = 8, STYLE_REVERSE = 16 };
 
-typedef struct look {
+typedef struct theme_style {
     short color, background; /* 0 to 255, or the terminal's own */
     unsigned attributes;
-} look;
+} theme_style;
 
 typedef struct theme {
-    look looks[TONE_COUNT];
+    theme_style styles[TONE_COUNT];
 } theme;
 
 bool theme_load(const ini_file *file, theme *out, pt_error *error);

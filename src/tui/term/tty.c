@@ -134,7 +134,7 @@ bool tty_await_room(int timeout_ms)
     return poll(&probe, 1, timeout_ms) > 0 && probe.revents == POLLOUT;
 }
 
-bool tty_gone(void)
+bool tty_hung_up(void)
 {
     struct pollfd probe = {.fd = STDIN_FILENO, .events = POLLIN};
     return poll(&probe, 1, 0) > 0 && (probe.revents & (POLLHUP | POLLERR | POLLNVAL));

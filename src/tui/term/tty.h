@@ -20,7 +20,7 @@ size_t tty_read(char *bytes, size_t capacity);
 size_t tty_write(const char *bytes, size_t size);
 /* False if there is no room to write after that long. */
 bool tty_await_room(int timeout_ms);
-bool tty_gone(void);
+bool tty_hung_up(void);
 /* False if the terminal does not know. */
 bool tty_size(int *width, int *height);
 

@@ -14,14 +14,14 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-static void describe(dashboard *self, const void *row, page *out)
+static void describe(dashboard *self, const void *row, scroll_text *out)
 {
     cell_source at = dashboard_source(self, row);
     buffer text = {0};
-    page_heading(out, "Ban");
+    scroll_text_heading(out, "Ban");
     for (const column *shown = columns_of(ROWS_BANS); shown->key[0]; shown++) {
         column_format(shown, &at, &text);
-        page_take(out, shown->key, TONE_TEXT, &text);
+        scroll_text_take_entry(out, shown->key, TONE_TEXT, &text);
     }
 }
 

@@ -13,10 +13,10 @@ enum { MOST_LISTED = 500, LABEL_WIDTH = 18, FIELD_GAP = 3 };
 typedef enum fate { ADDED, REMOVED, CHANGED, FATES } fate;
 
 typedef struct comparison {
-    const dashboard *board;
+    const dashboard *dash;
     const session_mirror *before, *after;
     const filter *only;
-    page *out;
+    scroll_text *out;
 } comparison;
 
 typedef struct finding {
@@ -65,7 +65,7 @@ static bool same_record(const mirror_record *a, const mirror_record *b)
 static bool passes(const comparison *self, const session_mirror *session,
                    const mirror_record *record)
 {
-    cell_source at = dashboard_source(self->board, record);
+    cell_source at = dashboard_source(self->dash, record);
     at.session = session;
     return record && filter_matches(self->only, &at);
 }
@@ -81,7 +81,7 @@ static void format_owner(buffer *out, const session_mirror *session, const mirro
 /* Takes the text out of its buffer. Only a record's first line has its label. */
 static void write_difference(const comparison *self, char *label, buffer *text)
 {
-    page_take(self->out, label, TONE_TEXT, text);
+    scroll_text_take_entry(self->out, label, TONE_TEXT, text);
     *label = '\0';
 }
 
@@ -107,9 +107,9 @@ static void write_changes(const comparison *self, char *label, const mirror_reco
         if (value_equal(&was->cells[i].value, &is->cells[i].value))
             continue;
         buffer_printf(&text, "%s ", is->type->fields[i].name);
-        records_format_field(&text, self->board, was, i, true);
+        records_format_field(&text, self->dash, was, i, true);
         buffer_puts(&text, arrow());
-        records_format_field(&text, self->board, is, i, true);
+        records_format_field(&text, self->dash, is, i, true);
         write_difference(self, label, &text);
     }
 }
@@ -118,21 +118,21 @@ static void write_changes(const comparison *self, char *label, const mirror_reco
 static void write_fields(const comparison *self, const char *label, tone style,
                          const mirror_record *record)
 {
-    int room = self->out->within.width - page_indent(self->out);
+    int room = self->out->within.width - scroll_text_indent(self->out);
     buffer line = {0}, field = {0};
     for (size_t i = 0; i < record->type->count; i++) {
         buffer_printf(&field, "%s ", record->type->fields[i].name);
-        records_format_field(&field, self->board, record, i, false);
+        records_format_field(&field, self->dash, record, i, false);
         if (i > 0 &&
             text_columns(buffer_text(&line)) + FIELD_GAP + text_columns(buffer_text(&field)) >
                 room) {
-            page_take(self->out, label, style, &line);
+            scroll_text_take_entry(self->out, label, style, &line);
             label = "";
         }
         buffer_printf(&line, "%*s%s", line.size ? FIELD_GAP : 0, "", buffer_text(&field));
         buffer_truncate(&field, 0);
     }
-    page_take(self->out, label, style, &line);
+    scroll_text_take_entry(self->out, label, style, &line);
     buffer_free(&field);
 }
 
@@ -193,7 +193,7 @@ static size_t write_records(const comparison *self, fate what)
     buffer_printf(&text, "%zu record%s %s", list.count, list.count == 1 ? "" : "s", names[what]);
     if (list.count > MOST_LISTED)
         buffer_printf(&text, ": the first %d; a filter in Records narrows them", MOST_LISTED);
-    page_heading(self->out, buffer_text(&text));
+    scroll_text_heading(self->out, buffer_text(&text));
     buffer_free(&text);
     for (size_t i = 0; i < list.kept; i++)
         write_record(self, what, list.rows[i].record);
@@ -202,14 +202,14 @@ static size_t write_records(const comparison *self, fate what)
 
 static void write_sameness(const comparison *self)
 {
-    const keymap *keys = &self->board->keys;
+    const keymap *keys = &self->dash->keys;
     buffer text = {0};
     buffer_printf(&text,
                   "%s and %s step to another moment, and %s moves the mark to the shown one.",
                   keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
                   keymap_label(keys, "mark").text);
-    page_heading(self->out, "No record differs");
-    page_text(self->out, TONE_TEXT, buffer_text(&text));
+    scroll_text_heading(self->out, "No record differs");
+    scroll_text_paragraph(self->out, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -224,7 +224,7 @@ static void write_peers(const comparison *self, const char *label, const session
         }
     }
     if (names.size)
-        page_take(self->out, label, TONE_TEXT, &names);
+        scroll_text_take_entry(self->out, label, TONE_TEXT, &names);
 }
 
 static void write_settings(const comparison *self)
@@ -238,39 +238,40 @@ static void write_settings(const comparison *self)
         format_setting_value(&text, was, &was->value);
         buffer_puts(&text, arrow());
         format_setting_value(&text, is, &is->value);
-        page_take(self->out, is->field.name, TONE_TEXT, &text);
+        scroll_text_take_entry(self->out, is->field.name, TONE_TEXT, &text);
     }
 }
 
 static void write_title(const comparison *self)
 {
-    const session_mirror *mark = self->board->time.mark;
+    const session_mirror *mark = self->dash->playback.mark;
     buffer text = {0};
     buffer_puts(&text, "From ");
     format_clock(&text, self->before->status.time_ms);
     buffer_puts(&text, self->before == mark ? " (the mark) to " : " to ");
     format_clock(&text, self->after->status.time_ms);
     buffer_puts(&text, self->after == mark ? " (the mark)" : "");
-    page_heading(self->out, buffer_text(&text));
+    scroll_text_heading(self->out, buffer_text(&text));
     buffer_free(&text);
     if (self->before->incarnation != self->after->incarnation)
-        page_text(self->out, TONE_WARNING,
-                  "The session restarted in between, so every row is new.");
+        scroll_text_paragraph(self->out, TONE_WARNING,
+                              "The session restarted in between, so every row is new.");
     if (!(self->before->synced & self->after->synced & TABLE_BIT(TABLE_RECORDS)))
-        page_text(self->out, TONE_WARNING, "At one of these moments, records were still arriving.");
+        scroll_text_paragraph(self->out, TONE_WARNING,
+                              "At one of these moments, records were still arriving.");
 }
 
-void compare_write(const dashboard *board, page *out)
+void compare_write(const dashboard *dash, scroll_text *out)
 {
-    const session_mirror *mark = board->time.mark, *shown = dashboard_model(board);
-    const view_state *records = dashboard_sheet_of(board, &records_view);
-    bool mark_first = board->time.mark_ms <= playback_moment_ms(board);
-    comparison self = {board, mark_first ? mark : shown, mark_first ? shown : mark, records->only,
+    const session_mirror *mark = dash->playback.mark, *shown = dashboard_shown(dash);
+    const view_state *records = dashboard_view_of(dash, &records_view);
+    bool mark_first = dash->playback.mark_ms <= playback_moment_ms(dash);
+    comparison self = {dash, mark_first ? mark : shown, mark_first ? shown : mark, records->filter,
                        out};
     out->label_width = LABEL_WIDTH;
     write_title(&self);
     if (self.only)
-        page_entry(out, "filter", TONE_CHANGED, buffer_text(&records->filter_text));
+        scroll_text_entry(out, "filter", TONE_CHANGED, buffer_text(&records->filter_text));
     write_peers(&self, "joined", self.after, self.before);
     write_peers(&self, "left", self.before, self.after);
     write_settings(&self);

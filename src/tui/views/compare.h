@@ -5,6 +5,6 @@
 #include "tui/state/dashboard.h"
 
 /* The dashboard needs a mark. */
-void compare_write(const dashboard *self, page *out);
+void compare_write(const dashboard *self, scroll_text *out);
 
 #endif

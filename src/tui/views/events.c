@@ -25,7 +25,7 @@ static tone tone_of(const column *shown, const void *row)
 
 void events_draw_latest(const dashboard *self, area within)
 {
-    const session_mirror *session = dashboard_model(self);
+    const session_mirror *session = dashboard_shown(self);
     line_writer rule = line_writer_at(self->screen, area_take_top(&within, 1), 0);
     line_writer first = line_writer_at(self->screen, area_inset(within, 2), 0);
     line_writer_rule(&rule, "Events");
@@ -46,33 +46,33 @@ void events_draw_latest(const dashboard *self, area within)
     }
 }
 
-void events_describe_origin(const dashboard *self, const mirror_event *event, page *out)
+void events_describe_origin(const dashboard *self, const mirror_event *event, scroll_text *out)
 {
     char exact[OS_TIME_SIZE];
     buffer text = {0};
     os_format_time(event->time_ms, exact);
     format_clock(&text, event->time_ms);
     buffer_printf(&text, " (%s)", exact);
-    page_take(out, "time", TONE_TEXT, &text);
-    page_entry(out, "kind", TONE_TEXT, event->kind);
+    scroll_text_take_entry(out, "time", TONE_TEXT, &text);
+    scroll_text_entry(out, "kind", TONE_TEXT, event->kind);
     if (event->peer) {
-        view_name_peer(&text, dashboard_model(self), event->peer);
-        page_take(out, "peer", TONE_TEXT, &text);
+        view_name_peer(&text, dashboard_shown(self), event->peer);
+        scroll_text_take_entry(out, "peer", TONE_TEXT, &text);
     }
 }
 
-void events_describe(dashboard *self, const void *row, page *out)
+void events_describe(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_event *event = row;
-    page_heading(out, "Event");
+    scroll_text_heading(out, "Event");
     events_describe_origin(self, event, out);
-    page_entry(out, "text", TONE_TEXT, event->text);
+    scroll_text_entry(out, "text", TONE_TEXT, event->text);
     view_describe_pairs(self, "Details", &event->details, out);
 }
 
 static void enter(dashboard *self, pt_id id)
 {
-    const mirror_event *event = events_find(dashboard_model(self), id);
+    const mirror_event *event = events_find(dashboard_shown(self), id);
     if (event)
         playback_to_event(self, event);
 }

@@ -4,6 +4,7 @@
 
 #include "tui/state/dashboard.h"
 
-void field_describe(dashboard *self, const mirror_record *record, size_t field, page *out);
+void field_history_write(dashboard *self, const mirror_record *record, size_t field,
+                         scroll_text *out);
 
 #endif

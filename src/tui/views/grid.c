@@ -35,12 +35,12 @@ static void measure_column(view_state *rows, size_t number, cell_source at, size
 
 static void click_title(dashboard *self, size_t number)
 {
-    view_state_sort(dashboard_sheet(self), number);
+    view_state_sort(dashboard_view(self), number);
 }
 
 static void click_row(dashboard *self, size_t position)
 {
-    view_state *rows = dashboard_sheet(self);
+    view_state *rows = dashboard_view(self);
     if (view_state_selection(rows) && rows->cursor == position)
         dashboard_open_detail(self);
     else
@@ -50,7 +50,7 @@ static void click_row(dashboard *self, size_t position)
 /* The order's mark follows the title, in the gap if need be. */
 static void draw_title(dashboard *self, size_t number, line_writer *line)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     const column *shown = &rows->columns[number];
     int width = rows->spans[number].width;
     bool sorted = view_state_sorts_by(rows, number);
@@ -67,7 +67,7 @@ static void draw_title(dashboard *self, size_t number, line_writer *line)
 
 static void draw_titles(dashboard *self, line_writer line)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     line_writer bar = line;
     line_writer_fill(&bar, TONE_HEADING, " ");
     line_writer_skip(&line, MARGIN);
@@ -117,14 +117,14 @@ static size_t draw_silence(const view_state *rows, size_t first, cell_source at,
 
 static void draw_row(dashboard *self, size_t position, line_writer line)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     cell_source at = dashboard_source(self, rows->list.rows[position].row);
     bool selected = view_state_selection(rows) && position == rows->cursor;
     line_writer bar = line;
     buffer text = {0};
     dashboard_clickable(self, &line, line.end, click_row, position);
-    bool alerted = is_alerted(rows->kind->rows, at.row);
-    bool silence_hidden = rows->kind->rows == ROWS_PEERS &&
+    bool alerted = is_alerted(rows->view->rows, at.row);
+    bool silence_hidden = rows->view->rows == ROWS_PEERS &&
                           ((const mirror_peer *)at.row)->silent_s && !shows_silence(rows);
     if (selected)
         line_writer_cell(&bar, TONE_SELECTED, alerted ? ">!" : ">", line_writer_room(&bar), false);
@@ -141,7 +141,7 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
         } else {
             buffer_truncate(&text, 0);
             column_format(shown, &at, &text);
-            line_writer_cell(&line, selected ? TONE_SELECTED : rows->kind->tone_of(shown, at.row),
+            line_writer_cell(&line, selected ? TONE_SELECTED : rows->view->tone_of(shown, at.row),
                              buffer_text(&text), (int)at.width, shown->align_right);
         }
         line_writer_skip(&line, LAYOUT_GAP);
@@ -164,46 +164,46 @@ static void format_when_empty(buffer *out, const dashboard *self, const view *ki
 
 static void explain_emptiness(dashboard *self, area within)
 {
-    const view_state *rows = dashboard_sheet(self);
-    const session_mirror *session = dashboard_model(self);
-    page out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
-    const char *withheld = rows->kind->withheld ? rows->kind->withheld(session) : NULL;
+    const view_state *rows = dashboard_view(self);
+    const session_mirror *session = dashboard_shown(self);
+    scroll_text out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
+    const char *withheld = rows->view->withheld ? rows->view->withheld(session) : NULL;
     buffer text = {0};
     if (rows->list.total > 0)
         buffer_printf(&text, "No %s match the filter. %s changes it and %s clears it.",
-                      rows->kind->name, keymap_label(&self->keys, "filter").text,
+                      rows->view->name, keymap_label(&self->keys, "filter").text,
                       keymap_label(&self->keys, "back").text);
     else if (session->incarnation && withheld)
         buffer_printf(&text, "You are a %s here: %s.", role_name(session->role), withheld);
-    else if (session->synced & TABLE_BIT(rows->kind->source))
-        format_when_empty(&text, self, rows->kind);
+    else if (session->synced & TABLE_BIT(rows->view->source))
+        format_when_empty(&text, self, rows->view);
     else if (session->incarnation)
-        buffer_printf(&text, "The %s have not arrived yet.", rows->kind->name);
+        buffer_printf(&text, "The %s have not arrived yet.", rows->view->name);
     else
         buffer_puts(&text, "Waiting for the session. The dashboard keeps trying by itself.");
-    page_text(&out, TONE_TEXT, buffer_text(&text));
+    scroll_text_paragraph(&out, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
     pt_error finding;
-    if (!self->open && view_state_filter_finding(rows, session, &finding))
-        page_text(&out, TONE_WARNING, finding.text);
+    if (!self->modal && view_state_filter_warning(rows, session, &finding))
+        scroll_text_paragraph(&out, TONE_WARNING, finding.text);
 }
 
 void grid_draw(dashboard *self, area within)
 {
-    view_state *rows = dashboard_sheet(self);
+    view_state *rows = dashboard_view(self);
     size_t height = (size_t)MAX(within.height - 1, 0);
     rows->top = layout_scroll(rows->top, rows->cursor, rows->list.count, height);
     size_t end = MIN(rows->top + height, rows->list.count);
-    self->page_height = (int)height;
+    self->visible_lines = (int)height;
     for (size_t i = 0; i < rows->column_count; i++)
         measure_column(rows, i, dashboard_source(self, NULL), end);
     layout_columns(rows->spans, rows->column_count, within.width - MARGIN - 1);
     draw_titles(self, line_writer_at(self->screen, within, 0));
     for (size_t i = rows->top; i < end; i++) {
         draw_row(self, i, line_writer_at(self->screen, within, (int)(i - rows->top) + 1));
-        if (rows->kind->rows == ROWS_RECORDS)
-            dashboard_watch(self, rows->list.rows[i].id);
-        else if (rows->kind->rows == ROWS_PEERS)
+        if (rows->view->rows == ROWS_RECORDS)
+            dashboard_watch_record(self, rows->list.rows[i].id);
+        else if (rows->view->rows == ROWS_PEERS)
             dashboard_watch_peer(self, rows->list.rows[i].id);
     }
     if (rows->list.count == 0)

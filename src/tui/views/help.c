@@ -7,20 +7,20 @@
 
 enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24, WIDE_COMMANDS_WIDTH = 30 };
 
-static void write_keys(const dashboard *self, page *out)
+static void write_keys(const dashboard *self, scroll_text *out)
 {
     for (const control *each = controls; each->name; each++) {
         buffer keys = {0};
         if (each->group)
-            page_heading(out, each->group);
+            scroll_text_heading(out, each->group);
         keymap_list(&self->keys, each, &keys);
-        page_entry(out, keys.size ? buffer_text(&keys) : "(no key)", TONE_TEXT, each->help);
+        scroll_text_entry(out, keys.size ? buffer_text(&keys) : "(no key)", TONE_TEXT, each->help);
         buffer_free(&keys);
     }
 }
 
 /* `obstacle` may be NULL. */
-static void write_command(page *out, const char *name, const char *usage, const char *help,
+static void write_command(scroll_text *out, const char *name, const char *usage, const char *help,
                           const char *obstacle)
 {
     char *label = xcheck(text_format(":%s %s", name, usage ? usage : ""));
@@ -30,13 +30,13 @@ static void write_command(page *out, const char *name, const char *usage, const 
         buffer_separate(&text, " ");
         buffer_printf(&text, "(not available: %s)", obstacle);
     }
-    page_take(out, label, obstacle ? TONE_FAINT : TONE_TEXT, &text);
+    scroll_text_take_entry(out, label, obstacle ? TONE_FAINT : TONE_TEXT, &text);
     free(label);
 }
 
-static void write_commands(const session_mirror *session, page *out)
+static void write_commands(const session_mirror *session, scroll_text *out)
 {
-    page_heading(out, "Commands");
+    scroll_text_heading(out, "Commands");
     for (const own_command *each = own_commands; each->name; each++)
         if (each->run)
             write_command(out, each->name, each->usage, each->help, NULL);
@@ -53,26 +53,27 @@ static void write_commands(const session_mirror *session, page *out)
     }
 }
 
-static void write_macros(const profile *settings, page *out)
+static void write_macros(const profile *settings, scroll_text *out)
 {
     if (settings->macro_count > 0)
-        page_heading(out, "Macros");
+        scroll_text_heading(out, "Macros");
     for (size_t i = 0; i < settings->macro_count; i++) {
         const profile_macro *macro = &settings->macros[i];
         buffer label = {0};
         if (macro->key)
             buffer_printf(&label, "%s, ", macro->key);
         buffer_printf(&label, ":%s", macro->name);
-        page_entry(out, buffer_text(&label), TONE_TEXT, macro->help ? macro->help : macro->run);
+        scroll_text_entry(out, buffer_text(&label), TONE_TEXT,
+                          macro->help ? macro->help : macro->run);
         buffer_free(&label);
     }
 }
 
-static void write_settings(const session_mirror *session, page *out)
+static void write_settings(const session_mirror *session, scroll_text *out)
 {
     buffer text = {0};
     if (session->setting_count > 0)
-        page_heading(out, "Settings");
+        scroll_text_heading(out, "Settings");
     for (size_t i = 0; i < session->setting_count; i++) {
         const setting_def *each = &session->settings[i];
         format_setting(&text, each);
@@ -80,15 +81,15 @@ static void write_settings(const session_mirror *session, page *out)
             buffer_printf(&text, ". %s", each->help);
         if (each->read_only)
             buffer_printf(&text, " (read-only: %s)", each->read_only);
-        page_take(out, each->field.name, TONE_TEXT, &text);
+        scroll_text_take_entry(out, each->field.name, TONE_TEXT, &text);
     }
 }
 
-void help_write(const dashboard *self, page *out)
+void help_write(const dashboard *self, scroll_text *out)
 {
-    const session_mirror *session = dashboard_model(self);
-    page beside;
-    page *rest = page_split(out, &beside);
+    const session_mirror *session = dashboard_shown(self);
+    scroll_text beside;
+    scroll_text *rest = scroll_text_split(out, &beside);
     out->label_width = KEYS_WIDTH;
     write_keys(self, out);
     rest->label_width = rest == out ? COMMANDS_WIDTH : WIDE_COMMANDS_WIDTH;
@@ -96,5 +97,5 @@ void help_write(const dashboard *self, page *out)
     write_macros(self->settings, rest);
     write_settings(session, rest);
     view_describe_pairs(self, "Session", &session->status.facts, rest);
-    page_join(out, rest);
+    scroll_text_join(out, rest);
 }

@@ -4,6 +4,6 @@
 
 #include "tui/state/dashboard.h"
 
-void help_write(const dashboard *self, page *out);
+void help_write(const dashboard *self, scroll_text *out);
 
 #endif

@@ -19,18 +19,18 @@ static void draw(dashboard *self, area within)
 {
     int lines = MAX(within.height - STORY_LINES, MIN(within.height, LEAST_TABLE_LINES));
     grid_draw(self, area_take_top(&within, lines));
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     const mirror_event *event =
-        view_state_selection(rows) ? events_find(dashboard_model(self), rows->selected) : NULL;
+        view_state_selection(rows) ? events_find(dashboard_shown(self), rows->selected) : NULL;
     if (!event || within.height == 0)
         return;
     const pt_value *advice = pairs_find(&event->details, "advice");
     line_writer rule = line_writer_at(self->screen, area_inset(area_take_top(&within, 1), 1), 0);
     line_writer_rule(&rule, "What happened");
-    lines = MIN(page_measure(event->text, within.width - 2), (within.height + 1) / 2);
-    page_block(self->screen, area_take_top(&within, lines), TONE_TEXT, event->text);
+    lines = MIN(scroll_text_height(event->text, within.width - 2), (within.height + 1) / 2);
+    scroll_text_block(self->screen, area_take_top(&within, lines), TONE_TEXT, event->text);
     if (advice && advice->kind == PT_TEXT)
-        page_block(self->screen, within, TONE_TITLE, advice->as.text);
+        scroll_text_block(self->screen, within, TONE_TITLE, advice->as.text);
 }
 
 const view joins_view = {

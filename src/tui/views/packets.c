@@ -20,16 +20,16 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "kind") == 0 ? TONE_LABEL : TONE_TEXT;
 }
 
-static void describe_route(const packet_sample *packet, page *out)
+static void describe_route(const packet_sample *packet, scroll_text *out)
 {
     buffer text = {0};
-    page_entry(out, "from", TONE_TEXT, sample_sender(packet));
+    scroll_text_entry(out, "from", TONE_TEXT, sample_sender(packet));
     buffer_printf(&text, "%u, %s", packet->channel, packet->delivery);
-    page_take(out, "channel", TONE_TEXT, &text);
+    scroll_text_take_entry(out, "channel", TONE_TEXT, &text);
     buffer_printf(&text, "%" PRIu64 " B", packet->size);
     if (packet->size > SAMPLE_BYTES)
         buffer_printf(&text, ", of which the first %d were kept", SAMPLE_BYTES);
-    page_take(out, "size", TONE_TEXT, &text);
+    scroll_text_take_entry(out, "size", TONE_TEXT, &text);
 }
 
 /* The offset, `count` bytes in hex, and the same as ASCII. */
@@ -46,21 +46,21 @@ static void dump_line(const packet_sample *packet, size_t start, size_t count, l
     }
 }
 
-static void describe(dashboard *self, const void *row, page *out)
+static void describe(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_event *entry = row;
     const packet_sample *packet = entry->packet;
-    page_heading(out, "Packet");
+    scroll_text_heading(out, "Packet");
     events_describe_origin(self, entry, out);
     if (packet)
         describe_route(packet, out);
-    page_entry(out, "fields", TONE_TEXT, *entry->text ? entry->text : "none");
+    scroll_text_entry(out, "fields", TONE_TEXT, *entry->text ? entry->text : "none");
     if (!packet || packet->size == 0)
         return;
     size_t count = out->within.width >= WIDE_DUMP_COLUMNS ? WIDE_DUMP_BYTES : WIDE_DUMP_BYTES / 2;
-    page_heading(out, "Bytes");
+    scroll_text_heading(out, "Bytes");
     for (size_t start = 0; start < sample_kept(packet); start += count)
-        dump_line(packet, start, count, page_line(out));
+        dump_line(packet, start, count, scroll_text_line(out));
 }
 
 const view packets_view = {

@@ -28,7 +28,7 @@ static void draw_figure(const dashboard *self, const mirror_peer *peer, const fi
     buffer_free(&text);
 }
 
-static void describe_figures(const dashboard *self, const mirror_peer *peer, page *out)
+static void describe_figures(const dashboard *self, const mirror_peer *peer, scroll_text *out)
 {
     enum { LEFT_WIDTH = 30 };
     static const figure figures[][2] = {
@@ -38,31 +38,31 @@ static void describe_figures(const dashboard *self, const mirror_peer *peer, pag
     };
     buffer text = {0};
     for (size_t i = 0; i < COUNT(figures); i++) {
-        line_writer left = page_line(out);
+        line_writer left = scroll_text_line(out);
         line_writer right =
             line_writer_split_end(&left, MAX(line_writer_room(&left) - LEFT_WIDTH, 0));
         draw_figure(self, peer, &figures[i][0], out->label_width, left);
         draw_figure(self, peer, &figures[i][1], out->label_width, right);
     }
     if (peer->simulated)
-        page_entry(out, "simulated", TONE_WARNING, peer->simulated);
+        scroll_text_entry(out, "simulated", TONE_WARNING, peer->simulated);
     if (peer->joined_ms) {
         format_clock(&text, peer->joined_ms);
-        page_take(out, "joined", TONE_TEXT, &text);
+        scroll_text_take_entry(out, "joined", TONE_TEXT, &text);
     }
     if (peer->name && text_columns(peer->name) > out->within.width / 2)
-        page_entry(out, "name", TONE_TEXT, peer->name);
+        scroll_text_entry(out, "name", TONE_TEXT, peer->name);
 }
 
-static void describe_records(const dashboard *self, pt_id peer, page *out)
+static void describe_records(const dashboard *self, pt_id peer, scroll_text *out)
 {
-    const mirror_record *record = mirror_owned(dashboard_model(self), peer);
+    const mirror_record *record = mirror_owned(dashboard_shown(self), peer);
     char label[2 * PT_MAX_NAME];
     buffer text = {0};
-    page_heading(out, record ? "Records that it owns" : "It owns no records");
+    scroll_text_heading(out, record ? "Records that it owns" : "It owns no records");
     for (int listed_so_far = 0; record && listed_so_far < RECORDS_LISTED; listed_so_far++) {
         snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
-        line_writer line = page_line(out);
+        line_writer line = scroll_text_line(out);
         line_writer_skip(&line, 2);
         line_writer_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2,
                          false);
@@ -72,11 +72,11 @@ static void describe_records(const dashboard *self, pt_id peer, page *out)
     if (record) {
         buffer_printf(&text, "The Records view lists them all with the filter owner=%" PRIu64,
                       peer);
-        page_take(out, "and more", TONE_TEXT, &text);
+        scroll_text_take_entry(out, "and more", TONE_TEXT, &text);
     }
 }
 
-static void describe_history(const value_series *past, page *out)
+static void describe_history(const value_series *past, scroll_text *out)
 {
     static const struct {
         const char *title;
@@ -88,27 +88,27 @@ static void describe_history(const value_series *past, page *out)
     for (size_t i = 0; i < COUNT(plots); i++) {
         chart_style style = plots[i].style;
         style.height *= out->within.height >= TALL ? 2 : 1;
-        page_heading(out, plots[i].title);
+        scroll_text_heading(out, plots[i].title);
         chart_write(out, past, i, style);
     }
 }
 
-void peer_detail_write(dashboard *self, const void *row, page *out)
+void peer_detail_write(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_peer *peer = row;
     buffer title = {0};
-    page beside;
-    page *plots = page_split(out, &beside);
-    view_name_peer(&title, dashboard_model(self), peer->entry.id);
+    scroll_text beside;
+    scroll_text *plots = scroll_text_split(out, &beside);
+    view_name_peer(&title, dashboard_shown(self), peer->entry.id);
     buffer_puts(&title, peer->host ? ", the host" : "");
-    page_heading(out, buffer_text(&title));
+    scroll_text_heading(out, buffer_text(&title));
     buffer_free(&title);
     describe_figures(self, peer, out);
     const pt_value *differs = pairs_find(&peer->details, "differs");
     if (plots == out && differs && differs->kind == PT_TEXT) /* the plots push the details down */
-        page_entry(out, "differs", TONE_BAD, differs->as.text);
-    describe_history(playback_trace(self, TABLE_PEERS, peer->entry.id), plots);
+        scroll_text_entry(out, "differs", TONE_BAD, differs->as.text);
+    describe_history(playback_series(self, TABLE_PEERS, peer->entry.id), plots);
     view_describe_pairs(self, "Details", &peer->details, out);
     describe_records(self, peer->entry.id, out);
-    page_join(out, plots);
+    scroll_text_join(out, plots);
 }

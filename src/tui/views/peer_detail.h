@@ -4,6 +4,6 @@
 
 #include "tui/state/dashboard.h"
 
-void peer_detail_write(dashboard *self, const void *row, page *out);
+void peer_detail_write(dashboard *self, const void *row, scroll_text *out);
 
 #endif

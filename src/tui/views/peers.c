@@ -72,15 +72,15 @@ static const mirror_record *own_record(const session_mirror *session, pt_id peer
 
 static void draw_own_record(dashboard *self, pt_id peer, line_writer rule, line_writer line)
 {
-    const mirror_record *record = own_record(dashboard_model(self), peer);
+    const mirror_record *record = own_record(dashboard_shown(self), peer);
     buffer title = {0};
-    format_peer(&title, dashboard_model(self), peer);
+    format_peer(&title, dashboard_shown(self), peer);
     if (record) {
         buffer_printf(&title, ": %s %" PRIu64 ", owner %" PRIu64 ", observers ", record->type->name,
                       record->entry.id, record->owner);
         format_observers(&title, record);
         records_draw_fields(self, record, &line);
-        dashboard_watch(self, record->entry.id);
+        dashboard_watch_record(self, record->entry.id);
     } else {
         line_writer_text(&line, TONE_FAINT, "This peer owns no record.");
     }
@@ -90,7 +90,7 @@ static void draw_own_record(dashboard *self, pt_id peer, line_writer rule, line_
 
 static void draw_summary(dashboard *self, area within)
 {
-    const view_state *rows = dashboard_sheet(self);
+    const view_state *rows = dashboard_view(self);
     line_writer rule = line_writer_at(self->screen, within, 0);
     line_writer line = line_writer_at(self->screen, within, 1);
     line_writer_skip(&line, 2);
@@ -100,7 +100,7 @@ static void draw_summary(dashboard *self, area within)
         line_writer_rule(&rule, "Nobody is selected");
         line_writer_printf(
             &line, TONE_TEXT, "Peer %" PRIu64 " %s. %s or %s selects another.", rows->selected,
-            find(dashboard_model(self), rows->selected) ? "is filtered out" : "has left",
+            find(dashboard_shown(self), rows->selected) ? "is filtered out" : "has left",
             keymap_label(&self->keys, "up").text, keymap_label(&self->keys, "down").text);
     }
 }
@@ -109,10 +109,10 @@ static void draw_summary(dashboard *self, area within)
 static void draw_details(const dashboard *self, area *rest)
 {
     const mirror_peer *peer =
-        find(dashboard_model(self), view_state_selection(dashboard_sheet(self)));
-    if (!peer || peer->details.count == 0 || rest->width < PAGE_WIDE)
+        find(dashboard_shown(self), view_state_selection(dashboard_view(self)));
+    if (!peer || peer->details.count == 0 || rest->width < SCROLL_TEXT_WIDE)
         return;
-    page out = {.screen = self->screen, .within = area_take_right(rest, DETAILS_WIDTH)};
+    scroll_text out = {.screen = self->screen, .within = area_take_right(rest, DETAILS_WIDTH)};
     view_describe_pairs(self, "Details", &peer->details, &out);
 }
 
@@ -121,7 +121,7 @@ static void draw(dashboard *self, area within)
 {
     int most = within.height - SUMMARY_LINES - LEAST_EVENT_LINES;
     int needed =
-        MAX((int)dashboard_sheet(self)->list.total + 1, MIN(within.height / 3, USUAL_TABLE_LINES));
+        MAX((int)dashboard_view(self)->list.total + 1, MIN(within.height / 3, USUAL_TABLE_LINES));
     int lines = most < LEAST_TABLE_LINES ? within.height : MIN(needed, most);
     grid_draw(self, area_take_top(&within, MAX(lines, LEAST_TABLE_LINES)));
     within = area_inset(within, 1);

@@ -43,14 +43,14 @@ void records_draw_fields(const dashboard *self, const mirror_record *record, lin
     for (size_t i = 0; i < record->type->count && line_writer_room(line) > 0; i++) {
         buffer_truncate(&value, 0);
         records_format_field(&value, self, record, i, false);
-        line_writer_figure(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value),
-                           FIELD_GAP);
+        line_writer_labelled(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value),
+                             FIELD_GAP);
     }
     buffer_free(&value);
 }
 
 static void describe_observers(const session_mirror *session, const mirror_record *record,
-                               page *out)
+                               scroll_text *out)
 {
     buffer text = {0};
     for (size_t i = 0; i < record->observer_count; i++) {
@@ -59,12 +59,13 @@ static void describe_observers(const session_mirror *session, const mirror_recor
     }
     if (record->observer_count == 0)
         format_observers(&text, record);
-    page_take(out, "observers", TONE_TEXT, &text);
+    scroll_text_take_entry(out, "observers", TONE_TEXT, &text);
 }
 
-static void describe_field(dashboard *self, const mirror_record *record, size_t field, page *out)
+static void describe_field(dashboard *self, const mirror_record *record, size_t field,
+                           scroll_text *out)
 {
-    const session_mirror *session = dashboard_model(self);
+    const session_mirror *session = dashboard_shown(self);
     int64_t changed_ms = record->cells[field].changed_ms;
     bool recent = changed_ms && (double)session->status.time_ms - (double)changed_ms < RECENT_MS;
     line_writer margin = line_writer_at(out->screen, out->within, out->lines - out->top);
@@ -74,12 +75,13 @@ static void describe_field(dashboard *self, const mirror_record *record, size_t 
     line_writer_text(&margin, TONE_KEY, field == self->field ? ">" : " ");
     line_writer_text(&margin, TONE_CHANGED, recent ? "*" : "");
     records_format_field(&text, self, record, field, true);
-    page_take(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT, &text);
+    scroll_text_take_entry(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT,
+                           &text);
 }
 
-static void describe(dashboard *self, const void *row, page *out)
+static void describe(dashboard *self, const void *row, scroll_text *out)
 {
-    const session_mirror *session = dashboard_model(self);
+    const session_mirror *session = dashboard_shown(self);
     const mirror_record *record = row;
     buffer text = {0};
     for (size_t i = 0; i < record->type->count; i++) {
@@ -87,17 +89,17 @@ static void describe(dashboard *self, const void *row, page *out)
         out->label_width = MAX(out->label_width, MIN(width, WIDEST_LABEL));
     }
     buffer_printf(&text, "%s %" PRIu64, record->type->name, record->entry.id);
-    page_heading(out, buffer_text(&text));
+    scroll_text_heading(out, buffer_text(&text));
     buffer_truncate(&text, 0);
     if (record->owner)
         view_name_peer(&text, session, record->owner);
     else
         buffer_puts(&text, "none");
-    page_take(out, "owner", TONE_TEXT, &text);
+    scroll_text_take_entry(out, "owner", TONE_TEXT, &text);
     describe_observers(session, record, out);
     buffer_printf(&text, "Fields (* changed in the last 3 s; %s shows a field's history)",
                   keymap_label(&self->keys, "detail").text);
-    page_heading(out, buffer_text(&text));
+    scroll_text_heading(out, buffer_text(&text));
     buffer_free(&text);
     for (size_t i = 0; i < record->type->count; i++)
         describe_field(self, record, i, out);

@@ -25,24 +25,24 @@ static tone tone_of(const column *shown, const void *row)
 
 static void enter(dashboard *self, pt_id id)
 {
-    const fleet_row *chosen = id_map_find(fleet_rows(self->sessions), id);
+    const fleet_row *chosen = id_map_find(fleet_rows(self->fleet), id);
     buffer text = {0};
     if (!chosen)
         return;
     if (chosen->on_lan) {
-        notice_set(
-            &self->latest, TONE_WARNING,
+        status_message_set(
+            &self->message, TONE_WARNING,
             "To open it, ask its owner for a \"peertop invite\", then run \"peertop join INVITE\"");
         return;
     }
     if (chosen->link == CLIENT_REFUSED) {
         view_conceal(&text, self, &chosen->where, chosen->trouble.text);
-        notice_set(&self->latest, TONE_BAD, "%s", buffer_text(&text));
+        status_message_set(&self->message, TONE_BAD, "%s", buffer_text(&text));
         buffer_free(&text);
         return;
     }
-    if (id != self->own_row)
-        self->next = &chosen->where;
+    if (id != self->current_fleet_row)
+        self->next_target = &chosen->where;
     dashboard_switch(self, 0);
 }
 

@@ -133,25 +133,25 @@ static void draw_summary(const chart *self, line_writer line)
     for (size_t i = 0; i < COUNT(labels); i++) {
         buffer text = {0};
         self->style.format(&text, values[i]);
-        line_writer_figure(&line, labels[i], TONE_TEXT, buffer_text(&text), 3);
+        line_writer_labelled(&line, labels[i], TONE_TEXT, buffer_text(&text), 3);
         buffer_free(&text);
     }
 }
 
-void chart_write(page *out, const value_series *of, size_t line, chart_style style)
+void chart_write(scroll_text *out, const value_series *of, size_t line, chart_style style)
 {
     chart self = {of->times, of->lines[line].numbers, of->count, style,
                   .width = MAX(out->within.width - AXIS_WIDTH, 1)};
     if (!summarise(&self)) {
-        page_entry(out, "The history has no figure for it.", TONE_TEXT, "");
+        scroll_text_entry(out, "The history has no figure for it.", TONE_TEXT, "");
         return;
     }
     self.length_ms = MAX(of->times[of->count - 1] - of->times[0], SHORTEST_MS);
     self.first_ms = of->times[of->count - 1] - self.length_ms;
     double *columns = fill_columns(&self);
-    draw_summary(&self, page_line(out));
+    draw_summary(&self, scroll_text_line(out));
     for (int level = style.height - 1; level >= 0; level--)
-        draw_level(&self, columns, level, page_line(out));
-    draw_time_axis(&self, page_line(out));
+        draw_level(&self, columns, level, scroll_text_line(out));
+    draw_time_axis(&self, scroll_text_line(out));
     free(columns);
 }

@@ -11,6 +11,6 @@ typedef struct chart_style {
     bool lower_is_better; /* its extremes are then the best and the worst */
 } chart_style;
 
-void chart_write(page *out, const value_series *of, size_t line, chart_style style);
+void chart_write(scroll_text *out, const value_series *of, size_t line, chart_style style);
 
 #endif

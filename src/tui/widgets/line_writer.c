@@ -113,8 +113,8 @@ void line_writer_at_end(line_writer *self, tone style, const char *text)
     line_writer_cell(&end, style, text, line_writer_room(&end), true);
 }
 
-void line_writer_figure(line_writer *self, const char *label, tone style, const char *value,
-                        int gap)
+void line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
+                          int gap)
 {
     if (text_columns(label) + 1 + text_columns(value) > line_writer_room(self))
         return;

@@ -36,8 +36,8 @@ line_writer line_writer_split_end(line_writer *self, int width);
 /* Writes at the far end, and gives up those columns and a gap before them. */
 void line_writer_at_end(line_writer *self, tone style, const char *text);
 /* "label value" and a gap; or nothing, if there is not room for both. */
-void line_writer_figure(line_writer *self, const char *label, tone style, const char *value,
-                        int gap);
+void line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
+                          int gap);
 /* A line to the end with a title in it. */
 void line_writer_rule(line_writer *self, const char *title);
 

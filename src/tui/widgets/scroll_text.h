@@ -5,36 +5,36 @@
 
 #include "tui/widgets/line_writer.h"
 
-enum { PAGE_WIDE = 150 }; /* columns, from which two things go side by side */
+enum { SCROLL_TEXT_WIDE = 150 }; /* columns, from which two things go side by side */
 
-typedef struct page {
+typedef struct scroll_text {
     terminal *screen;
     area within;     /* with no height, the page only counts lines */
     int top;         /* the first line in sight */
     int lines;       /* written so far */
     int label_width; /* for page_entry() */
-} page;
+} scroll_text;
 
-line_writer page_line(page *self);
+line_writer scroll_text_line(scroll_text *self);
 /* A blank line, unless it is the first, and a rule with a title. */
-void page_heading(page *self, const char *title);
+void scroll_text_heading(scroll_text *self, const char *title);
 /* Text that wraps. */
-void page_text(page *self, tone style, const char *text);
+void scroll_text_paragraph(scroll_text *self, tone style, const char *text);
 /* A label, and beside it text that wraps. */
-void page_entry(page *self, const char *label, tone style, const char *text);
+void scroll_text_entry(scroll_text *self, const char *label, tone style, const char *text);
 /* The column where that text starts. */
-int page_indent(const page *self);
+int scroll_text_indent(const scroll_text *self);
 /* Like page_entry(), but it takes the text out of a buffer, which it leaves empty for the next. */
-void page_take(page *self, const char *label, tone style, buffer *text);
+void scroll_text_take_entry(scroll_text *self, const char *label, tone style, buffer *text);
 
 /* Gives the right half of a wide page to `beside`, and returns that. Of a narrow one it returns
  * the page itself. Call page_join() with the result once both are written. */
-page *page_split(page *self, page *beside);
-void page_join(page *self, const page *beside);
+scroll_text *scroll_text_split(scroll_text *self, scroll_text *beside);
+void scroll_text_join(scroll_text *self, const scroll_text *beside);
 
 /* How many lines text takes when it wraps at `width`. */
-int page_measure(const char *text, int width);
+int scroll_text_height(const char *text, int width);
 /* Covers an area with text that wraps, inside a margin of one column. */
-void page_block(terminal *screen, area within, tone style, const char *text);
+void scroll_text_block(terminal *screen, area within, tone style, const char *text);
 
 #endif
