@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "agent/core/store.h"
+#include "agent/store/store.h"
 #include "base/parse.h"
 #include "config/iniedit.h"
 #include "config/inifile.h"

@@ -2,9 +2,9 @@
 #ifndef AGENT_CORE_STATE_H
 #define AGENT_CORE_STATE_H
 
-#include "agent/core/disk_jobs.h"
-#include "agent/core/session_dir.h"
 #include "agent/core/table.h"
+#include "agent/store/disk_jobs.h"
+#include "agent/store/session_dir.h"
 #include "base/buffer.h"
 #include "base/log.h"
 #include "base/refusals.h"

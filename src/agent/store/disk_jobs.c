@@ -1,4 +1,4 @@
-#include "agent/core/disk_jobs.h"
+#include "agent/store/disk_jobs.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The agent's one worker thread, which does an open agent's disk work so that no tick waits. */
-#ifndef AGENT_CORE_DISK_JOBS_H
-#define AGENT_CORE_DISK_JOBS_H
+#ifndef AGENT_STORE_DISK_JOBS_H
+#define AGENT_STORE_DISK_JOBS_H
 
-#include "agent/core/store.h"
+#include "agent/store/store.h"
 
 /* Why clerk_ask() gave false, for a person. */
 #define CLERK_REFUSAL "the disk thread is too far behind, or cannot start"

@@ -1,4 +1,4 @@
-#include "agent/core/session_dir.h"
+#include "agent/store/session_dir.h"
 
 #include <sodium.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A session's folder and key, and its entry among the user's own sessions. */
-#ifndef AGENT_CORE_SESSION_DIR_H
-#define AGENT_CORE_SESSION_DIR_H
+#ifndef AGENT_STORE_SESSION_DIR_H
+#define AGENT_STORE_SESSION_DIR_H
 
 #include "base/log.h"
 #include "wire/noise.h"

@@ -1,4 +1,4 @@
-#include "agent/core/store.h"
+#include "agent/store/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

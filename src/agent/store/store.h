@@ -1,7 +1,7 @@
 /* A session's admins, invites and bans on disk. Every call here may wait for the disk, so once the
  * agent is open only the clerk's thread makes them. A change that fails changes nothing. */
-#ifndef AGENT_CORE_STORE_H
-#define AGENT_CORE_STORE_H
+#ifndef AGENT_STORE_STORE_H
+#define AGENT_STORE_STORE_H
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 /* The admins and the open invites on disk. */
-#include "agent/core/store.h"
+#include "agent/store/store.h"
 
 #include <sodium.h>
 #include <stdio.h>

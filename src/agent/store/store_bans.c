@@ -1,5 +1,5 @@
 /* The bans on disk. */
-#include "agent/core/store.h"
+#include "agent/store/store.h"
 
 #include "base/util.h"
 #include "os/os.h"
