@@ -23,11 +23,12 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
 {
     pt_agent_config defaults = pt_agent_defaults();
     const char *session = config->session ? config->session : defaults.session;
-    if (!home_open(&agent->home, session, config->state_dir, &agent->log, error) ||
-        !store_open(&agent->files, agent->home.folder, agent->home.local_folder, error) ||
-        !access_open(agent, error) || !bans_open(agent, error))
+    if (!session_dir_open(&agent->session_dir, session, config->state_dir, &agent->log, error) ||
+        !store_open(&agent->files, agent->session_dir.folder, agent->session_dir.local_folder,
+                    error) ||
+        !admins_open(agent, error) || !bans_open(agent, error))
         return false;
-    if (!(agent->clerk = clerk_hire(&agent->files)))
+    if (!(agent->disk_jobs = disk_jobs_create(&agent->files)))
         return fail_memory(error);
     text_copy(agent->session, sizeof agent->session, session);
     /* 53 bits, so that it is exact in any language. */
@@ -40,7 +41,7 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         return fail_in(error, "the admin port (%s): ",
                        from_environment ? "PEERTOP_ADMIN, or pt_agent_config.admin"
                                         : "pt_agent_config.admin");
-    return home_announce(&agent->home, session, agent->listener->address, error);
+    return session_dir_announce(&agent->session_dir, session, agent->listener->address, error);
 }
 
 static pt_agent *create(const pt_agent_config *config, pt_error *error)
@@ -54,7 +55,7 @@ static pt_agent *create(const pt_agent_config *config, pt_error *error)
     agent->max_peers = config->max_peers;
     agent->started_us = os_monotonic_us();
     agent->tick.mean_ms = PT_UNKNOWN;
-    feeds_init(agent);
+    event_rings_init(agent);
     if (open_to_admins(agent, config, error) &&
         (pt_agent_set_state(agent, "Serving") || fail_memory(error)))
         return agent;
@@ -79,12 +80,12 @@ pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
 static void say_goodbye(pt_agent *agent)
 {
     agent->closing = true;
-    clerk_collect(agent->clerk, agent, true);
+    disk_jobs_collect(agent->disk_jobs, agent, true);
     for (size_t i = 0; i < REMEMBERED_CALLS; i++)
         if (agent->calls[i].id && !agent->calls[i].ended)
             call_end(agent, &agent->calls[i], OUTCOME_UNKNOWN, "the session stopped first");
     audit_update(agent, true);
-    clerk_collect(agent->clerk, agent, true);
+    disk_jobs_collect(agent->disk_jobs, agent, true);
     publish(agent);
     transport_flush(agent->listener);
     for (size_t i = 0; i < agent->console_count; i++)
@@ -99,21 +100,21 @@ void pt_agent_destroy(pt_agent *agent)
         return;
     if (agent->listener)
         say_goodbye(agent);
-    clerk_dismiss(agent->clerk);
+    disk_jobs_destroy(agent->disk_jobs);
     watch_release(agent);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
     table_destroy(&agent->tables[TABLE_TYPES], type_row_release);
     table_destroy(&agent->tables[TABLE_PEERS], peer_release);
     table_destroy(&agent->tables[TABLE_COMMANDS], command_release);
     table_destroy(&agent->tables[TABLE_SETTINGS], setting_release);
-    feeds_release(agent);
+    event_rings_release(agent);
     calls_release(agent);
     pairs_release(&agent->facts);
-    table_destroy(&agent->tables[TABLE_BANS], ledger_release);
-    table_destroy(&agent->tables[TABLE_ADMINS], ledger_release);
-    recent_release(agent);
+    table_destroy(&agent->tables[TABLE_BANS], stored_row_release);
+    table_destroy(&agent->tables[TABLE_ADMINS], stored_row_release);
+    departed_release(agent);
     store_close(&agent->files);
-    home_close(&agent->home);
+    session_dir_close(&agent->session_dir);
     free(agent->state);
     free(agent);
 }
@@ -124,7 +125,7 @@ static void expire_each_second(pt_agent *agent)
         return;
     agent->next_expiry_ms = agent->now_ms + 1000;
     bans_expire(agent);
-    ledger_expire(&agent->tables[TABLE_ADMINS], os_wall_ms());
+    stored_rows_expire(&agent->tables[TABLE_ADMINS], os_wall_ms());
     audit_update(agent, false);
 }
 
@@ -139,7 +140,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     bans_enforce(agent);
     joins_announce_arrivals(agent);
     consoles_poll(agent);
-    clerk_collect(agent->clerk, agent, false);
+    disk_jobs_collect(agent->disk_jobs, agent, false);
     expire_each_second(agent);
     calls_expire(agent);
     if (agent->console_count == 0)

@@ -85,7 +85,7 @@ static bool is_accepted(int kind, const char *path)
     store opened;
     bool ok = store_open(&opened, folder, false, NULL);
     if (ok)
-        json_decref(store_roll(&opened));
+        json_decref(store_list_admins(&opened));
     store_close(&opened);
     return ok;
 }

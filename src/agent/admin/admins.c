@@ -7,61 +7,62 @@
 #include "os/os.h"
 #include "storage/invite.h"
 
-const ledger_row *access_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
+const stored_row *admins_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
 {
     char text[KEY_TEXT_SIZE];
-    const ledger_row *entry = id_map_first(&agent->tables[TABLE_ADMINS].by_id);
+    const stored_row *entry = id_map_first(&agent->tables[TABLE_ADMINS].by_id);
     key_format(key, text);
-    while (entry && strcmp(ledger_text(entry, "key"), text) != 0)
+    while (entry && strcmp(stored_row_text(entry, "key"), text) != 0)
         entry = id_map_next(entry);
     return entry;
 }
 
-void access_take_roll(pt_agent *agent, const json_t *roll)
+void admins_replace(pt_agent *agent, const json_t *admin_list)
 {
     table *admins = &agent->tables[TABLE_ADMINS];
     while (table_count(admins))
-        ledger_remove(admins, id_map_first(&admins->by_id));
-    for (size_t i = 0; i < json_array_size(roll); i++)
-        ledger_add(admins, i + 1, json_array_get(roll, i), "name,role,key,added_ms,expires_ms");
+        stored_row_remove(admins, id_map_first(&admins->by_id));
+    for (size_t i = 0; i < json_array_size(admin_list); i++)
+        stored_row_add(admins, i + 1, json_array_get(admin_list, i),
+                       "name,role,key,added_ms,expires_ms");
 }
 
-void access_enforce(pt_agent *agent)
+void admins_enforce(pt_agent *agent)
 {
     for (size_t i = 0; i < agent->console_count; i++) {
-        console *link = agent->consoles[i];
-        const ledger_row *known =
-            link->bit ? access_find(agent, link->link.session.remote_key) : NULL;
-        if (link->bit && !known && call_result_is_due(agent, link))
-            link->last_request = UINT64_MAX; /* it may hear that result, but ask nothing more */
-        else if (link->bit && !known)
-            console_deny(agent, link, "its access has been revoked");
-        else if (known && (role_named(ledger_text(known, "role")) != link->role ||
-                           strcmp(ledger_text(known, "name"), link->admin) != 0))
-            console_break(link, CLOSE_DONE); /* it comes back as what it now is */
+        console *client = agent->consoles[i];
+        const stored_row *known =
+            client->bit ? admins_find(agent, client->secure.session.remote_key) : NULL;
+        if (client->bit && !known && call_result_is_pending(agent, client))
+            client->last_request = UINT64_MAX; /* it may hear that result, but ask nothing more */
+        else if (client->bit && !known)
+            console_deny(agent, client, "its access has been revoked");
+        else if (known && (role_named(stored_row_text(known, "role")) != client->role ||
+                           strcmp(stored_row_text(known, "name"), client->admin) != 0))
+            console_break(client, CLOSE_DONE); /* it comes back as what it now is */
     }
 }
 
-static void changed(pt_agent *agent, const chore *finished)
+static void changed(pt_agent *agent, const disk_job *finished)
 {
-    const char *name = member_text(finished->given, "name");
+    const char *name = member_text(finished->args, "name");
     if (!finished->ok) {
         pt_agent_answer(agent, finished->ticket, PT_FAILED, "%s", finished->error.text);
         return;
     }
-    access_take_roll(agent, finished->roll);
+    admins_replace(agent, finished->admin_list);
     if (finished->task == store_invite)
         pt_agent_answer(agent, finished->ticket, PT_DONE, "%s is invited as %s", name,
-                        member_text(finished->given, "role"));
+                        member_text(finished->args, "role"));
     else
         pt_agent_answer(agent, finished->ticket, PT_DONE, "%s is revoked", name);
-    access_enforce(agent);
+    admins_enforce(agent);
 }
 
-static void ask(const pt_call *call, store_task task, json_t *given)
+static void ask(const pt_call *call, store_task task, json_t *args)
 {
-    call_ask_clerk(call,
-                   (chore){.task = task, .given = given, .wants_roll = true, .done = changed});
+    call_submit_job(
+        call, (disk_job){.task = task, .args = args, .wants_admin_list = true, .done = changed});
 }
 
 static void run_invite(const pt_call *call, void *user)
@@ -88,16 +89,16 @@ static void run_revoke(const pt_call *call, void *user)
     ask(call, store_revoke, json_pack("{s:s}", "name", call->args[0]));
 }
 
-bool access_open(pt_agent *agent, pt_error *error)
+bool admins_open(pt_agent *agent, pt_error *error)
 {
     static const pt_command commands[] = {
         {"invite", "NAME ROLE SECONDS HASH", "What \"peertop invite\" sends", run_invite, NULL,
          PT_ROLE_OWNER, false, NULL},
         {"revoke", "NAME", "Take away an admin's access, or cancel an invite", run_revoke, NULL,
          PT_ROLE_OWNER, true, NULL}};
-    json_t *roll = store_roll(&agent->files);
-    access_take_roll(agent, roll);
-    json_decref(roll);
+    json_t *admin_list = store_list_admins(&agent->files);
+    admins_replace(agent, admin_list);
+    json_decref(admin_list);
     if (*agent->files.unenrolled.text)
         log_line(&agent->log, PT_LOG_WARN,
                  "%s; serving all the same, but this user is not an admin until a restart",

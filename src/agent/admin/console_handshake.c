@@ -8,121 +8,124 @@
 
 enum { MAX_REDEMPTIONS = 8 }; /* so that strangers cannot keep the disk from a ban */
 
-static void answer_greeting(pt_agent *agent, console *link, message *hello)
+static void answer_greeting(pt_agent *agent, console *client, message *hello)
 {
     pt_writer nothing = pt_writer_over(agent->outgoing, 0);
     if (get_uint(hello, HELLO_VERSION) == ADMIN_VERSION)
-        console_send(link, &nothing);
+        console_send(client, &nothing);
     else
-        console_break(link, CLOSE_VERSION);
+        console_break(client, CLOSE_VERSION);
 }
 
-void console_deny(pt_agent *agent, console *link, const char *text)
+void console_deny(pt_agent *agent, console *client, const char *text)
 {
     pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
     put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
-    console_send(link, &frame);
-    console_break(link, CLOSE_DENIED);
-    audit(agent, &(audit_entry){NULL, link->link.session.remote_key, link->link.conn->address,
-                                "connect", NULL, text, 0, OUTCOME_DENIED});
+    console_send(client, &frame);
+    console_break(client, CLOSE_DENIED);
+    audit(agent,
+          &(audit_entry){NULL, client->secure.session.remote_key, client->secure.conn->address,
+                         "connect", NULL, text, 0, OUTCOME_DENIED});
 }
 
 /* A console that reconnects replaces its old link, so a request cannot still arrive on that. */
-static console_mask take_place(pt_agent *agent, const console *link)
+static console_mask take_place(pt_agent *agent, const console *client)
 {
     console_mask taken = 0;
     for (size_t i = 0; i < agent->console_count; i++) {
         console *other = agent->consoles[i];
-        if (other->bit && memcmp(other->client_id, link->client_id, ADMIN_CLIENT_ID_SIZE) == 0 &&
-            memcmp(other->link.session.remote_key, link->link.session.remote_key, KEY_SIZE) == 0)
+        if (other->bit && memcmp(other->client_id, client->client_id, ADMIN_CLIENT_ID_SIZE) == 0 &&
+            memcmp(other->secure.session.remote_key, client->secure.session.remote_key, KEY_SIZE) ==
+                0)
             console_break(other, CLOSE_DONE);
         taken |= other->bit;
     }
     return ~taken & (taken + 1);
 }
 
-static void admit(pt_agent *agent, console *link)
+static void admit(pt_agent *agent, console *client)
 {
-    const ledger_row *known = access_find(agent, link->link.session.remote_key);
+    const stored_row *known = admins_find(agent, client->secure.session.remote_key);
     if (!known) {
-        console_deny(agent, link,
+        console_deny(agent, client,
                      "its key is not among the session's admins; ask an owner for an invite");
         return;
     }
-    link->bit = take_place(agent, link);
-    if (!link->bit) {
-        console_break(link, CLOSE_BUSY);
+    client->bit = take_place(agent, client);
+    if (!client->bit) {
+        console_break(client, CLOSE_BUSY);
         return;
     }
-    text_copy(link->admin, sizeof link->admin, ledger_text(known, "name"));
-    link->role = role_named(ledger_text(known, "role"));
-    log_line(&agent->log, PT_LOG_DEBUG, "admin %s came in from %s", link->admin,
-             link->link.conn->address);
+    text_copy(client->admin, sizeof client->admin, stored_row_text(known, "name"));
+    client->role = role_named(stored_row_text(known, "role"));
+    log_line(&agent->log, PT_LOG_DEBUG, "admin %s came in from %s", client->admin,
+             client->secure.conn->address);
     pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
     draft welcome = message_begin(&frame, ADMIN_WELCOME);
     put_text(welcome, WELCOME_SESSION, agent->session);
     put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
-    put_text(welcome, WELCOME_ADMIN, link->admin);
-    put_uint(welcome, WELCOME_ROLE, link->role);
-    console_send(link, &frame);
+    put_text(welcome, WELCOME_ADMIN, client->admin);
+    put_uint(welcome, WELCOME_ROLE, client->role);
+    console_send(client, &frame);
 }
 
-static void redeemed(pt_agent *agent, const chore *finished)
+static void redeemed(pt_agent *agent, const disk_job *finished)
 {
     uint8_t key[KEY_SIZE];
     agent->redemptions--;
-    if (finished->ok && key_parse(member_text(finished->given, "key"), key)) {
-        access_take_roll(agent, finished->roll);
-        access_enforce(agent);
-        const ledger_row *known = access_find(agent, key);
+    if (finished->ok && key_parse(member_text(finished->args, "key"), key)) {
+        admins_replace(agent, finished->admin_list);
+        admins_enforce(agent);
+        const stored_row *known = admins_find(agent, key);
         if (known)
-            audit(agent, &(audit_entry){ledger_text(known, "name"), key,
-                                        member_text(finished->given, "from"), "join", NULL,
-                                        ledger_text(known, "role"), 0, OUTCOME_DONE});
+            audit(agent, &(audit_entry){stored_row_text(known, "name"), key,
+                                        member_text(finished->args, "from"), "join", NULL,
+                                        stored_row_text(known, "role"), 0, OUTCOME_DONE});
     }
     for (size_t i = 0; i < agent->console_count; i++) {
-        console *link = agent->consoles[i];
-        if (link->redeeming != finished->ticket || link->broken)
+        console *client = agent->consoles[i];
+        if (client->redeeming != finished->ticket || client->broken)
             continue;
         if (finished->ok)
-            admit(agent, link);
+            admit(agent, client);
         else
-            console_deny(agent, link, finished->error.text);
+            console_deny(agent, client, finished->error.text);
     }
 }
 
-static void redeem(pt_agent *agent, console *link, const uint8_t secret[INVITE_SECRET_SIZE])
+static void redeem(pt_agent *agent, console *client, const uint8_t secret[INVITE_SECRET_SIZE])
 {
     char hash[INVITE_HASH_SIZE];
     char key[KEY_TEXT_SIZE];
-    link->redeeming = ++agent->last_ticket;
+    client->redeeming = ++agent->last_ticket;
     if (agent->redemptions < MAX_REDEMPTIONS &&
-        clerk_ask(agent->clerk,
-                  &(chore){.task = store_redeem,
-                           .given = json_pack("{s:s, s:s, s:s}", "hash", invite_hash(secret, hash),
-                                              "key", key_format(link->link.session.remote_key, key),
-                                              "from", link->link.conn->address),
-                           .wants_roll = true,
-                           .done = redeemed,
-                           .ticket = link->redeeming}))
+        disk_jobs_submit(
+            agent->disk_jobs,
+            &(disk_job){.task = store_redeem,
+                        .args = json_pack("{s:s, s:s, s:s}", "hash", invite_hash(secret, hash),
+                                          "key", key_format(client->secure.session.remote_key, key),
+                                          "from", client->secure.conn->address),
+                        .wants_admin_list = true,
+                        .done = redeemed,
+                        .ticket = client->redeeming}))
         agent->redemptions++;
     else
-        console_break(link, CLOSE_BUSY);
+        console_break(client, CLOSE_BUSY);
 }
 
-void console_greet(pt_agent *agent, console *link, pt_reader *payload)
+void console_handshake_read(pt_agent *agent, console *client, pt_reader *payload)
 {
     message hello;
     uint8_t secret[INVITE_SECRET_SIZE];
-    bool last = noise_established(&link->link.session);
-    if (link->redeeming || !message_read(payload, &hello) || hello.type != ADMIN_HELLO ||
-        (last && !get_bytes(&hello, HELLO_CLIENT, link->client_id, ADMIN_CLIENT_ID_SIZE)))
-        console_break(link, CLOSE_PROTOCOL);
+    bool last = noise_established(&client->secure.session);
+    if (client->redeeming || !message_read(payload, &hello) || hello.type != ADMIN_HELLO ||
+        (last && !get_bytes(&hello, HELLO_CLIENT, client->client_id, ADMIN_CLIENT_ID_SIZE)))
+        console_break(client, CLOSE_PROTOCOL);
     else if (!last)
-        answer_greeting(agent, link, &hello);
+        answer_greeting(agent, client, &hello);
     else if (get_bytes(&hello, HELLO_INVITE, secret, sizeof secret))
-        redeem(agent, link, secret);
+        redeem(agent, client, secret);
     else
-        admit(agent, link);
+        admit(agent, client);
     sodium_memzero(secret, sizeof secret);
 }

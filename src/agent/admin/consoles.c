@@ -10,33 +10,33 @@ enum {
     MAX_BACKLOG = 1 << 20 /* answers are sent past the window, but not without end */
 };
 
-void console_break(console *link, admin_close code)
+void console_break(console *client, admin_close code)
 {
-    if (!link->broken)
-        link->close_code = code;
-    link->broken = true;
+    if (!client->broken)
+        client->close_code = code;
+    client->broken = true;
 }
 
 void console_send(console *to, const pt_writer *frame)
 {
     if (to->broken)
         return;
-    if (noise_established(&to->link.session))
+    if (noise_established(&to->secure.session))
         to->sent_bytes += frame->size;
-    if (link_backlog(to->link.conn) > MAX_BACKLOG || !noise_conn_send(&to->link, frame))
+    if (link_backlog(to->secure.conn) > MAX_BACKLOG || !noise_conn_send(&to->secure, frame))
         console_break(to, CLOSE_TIMEOUT);
 }
 
 static void forget(pt_agent *agent, size_t index)
 {
-    console *link = agent->consoles[index];
-    if (link->bit)
-        log_line(&agent->log, PT_LOG_DEBUG, "admin %s left", link->admin);
-    publish_subscribe(agent, link, 0);
-    focus_drop(agent, link);
-    noise_wipe(&link->link.session);
-    buffer_free(&link->held_refusals);
-    free(link);
+    console *client = agent->consoles[index];
+    if (client->bit)
+        log_line(&agent->log, PT_LOG_DEBUG, "admin %s left", client->admin);
+    publish_subscribe(agent, client, 0);
+    visible_rows_clear(agent, client);
+    noise_wipe(&client->secure.session);
+    buffer_free(&client->held_refusals);
+    free(client);
     agent->console_count--;
     memmove(&agent->consoles[index], &agent->consoles[index + 1],
             (agent->console_count - index) * sizeof(console *));
@@ -44,18 +44,18 @@ static void forget(pt_agent *agent, size_t index)
 
 static void close_link(pt_agent *agent, size_t index, admin_close code)
 {
-    link_close(agent->consoles[index]->link.conn, code);
+    link_close(agent->consoles[index]->secure.conn, code);
     forget(agent, index);
 }
 
 void consoles_sweep(pt_agent *agent)
 {
     for (size_t i = agent->console_count; i-- > 0;) {
-        console *link = agent->consoles[i];
-        if (!link->bit && agent->now_ms - link->opened_ms > HANDSHAKE_MS)
-            console_break(link, CLOSE_TIMEOUT);
-        if (link->broken)
-            close_link(agent, i, link->close_code);
+        console *client = agent->consoles[i];
+        if (!client->bit && agent->now_ms - client->opened_ms > HANDSHAKE_MS)
+            console_break(client, CLOSE_TIMEOUT);
+        if (client->broken)
+            close_link(agent, i, client->close_code);
     }
 }
 
@@ -78,17 +78,17 @@ static void on_opened(void *user, link_conn *conn)
 {
     pt_agent *agent = user;
     limit_handshakes(agent);
-    console *link = calloc(1, sizeof *link);
-    if (!link) {
+    console *client = calloc(1, sizeof *client);
+    if (!client) {
         link_close(conn, CLOSE_BUSY);
         return;
     }
-    link->link.conn = conn;
-    link->opened_ms = agent->now_ms;
-    link->refresh_ms = ADMIN_HEARTBEAT_MS;
-    noise_start(&link->link.session, false, &agent->home.key, ADMIN_PROLOGUE);
-    conn->user = link;
-    agent->consoles[agent->console_count++] = link;
+    client->secure.conn = conn;
+    client->opened_ms = agent->now_ms;
+    client->refresh_ms = ADMIN_HEARTBEAT_MS;
+    noise_start(&client->secure.session, false, &agent->session_dir.key, ADMIN_PROLOGUE);
+    conn->user = client;
+    agent->consoles[agent->console_count++] = client;
 }
 
 static void on_closed(void *user, link_conn *conn, uint32_t code)
@@ -100,55 +100,55 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
             forget(agent, i);
 }
 
-static void take_subscription(pt_agent *agent, console *link, message *in)
+static void take_subscription(pt_agent *agent, console *client, message *in)
 {
     uint64_t refresh_ms = get_uint(in, SUBSCRIBE_REFRESH);
-    link->refresh_ms =
+    client->refresh_ms =
         (uint32_t)MIN(MAX(refresh_ms, ADMIN_FASTEST_REFRESH_MS), ADMIN_SLOWEST_REFRESH_MS);
-    publish_subscribe(agent, link, (unsigned)(get_uint(in, SUBSCRIBE_TABLES) & ALL_TABLES));
+    publish_subscribe(agent, client, (unsigned)(get_uint(in, SUBSCRIBE_TABLES) & ALL_TABLES));
 }
 
-static void take_acknowledgement(console *link, message *in)
+static void take_acknowledgement(console *client, message *in)
 {
     uint64_t bytes = get_uint(in, ACK_BYTES);
-    if (bytes < link->acknowledged_bytes || bytes > link->sent_bytes)
-        console_break(link, CLOSE_PROTOCOL);
+    if (bytes < client->acknowledged_bytes || bytes > client->sent_bytes)
+        console_break(client, CLOSE_PROTOCOL);
     else
-        link->acknowledged_bytes = bytes;
+        client->acknowledged_bytes = bytes;
 }
 
-static void take_message(pt_agent *agent, console *link, message *in)
+static void take_message(pt_agent *agent, console *client, message *in)
 {
     if (in->type == ADMIN_SUBSCRIBE)
-        take_subscription(agent, link, in);
+        take_subscription(agent, client, in);
     else if (in->type == ADMIN_ACK)
-        take_acknowledgement(link, in);
+        take_acknowledgement(client, in);
     else if (in->type == ADMIN_FOCUS)
-        focus_take(agent, link, in);
+        visible_rows_read(agent, client, in);
     else if (in->type == ADMIN_RUN)
-        dispatch_run(agent, link, in);
+        dispatch_run(agent, client, in);
     else if (in->type == ADMIN_RECALL)
-        call_recall(agent, link, in);
+        call_recall(agent, client, in);
     if (!message_ok(in))
-        console_break(link, CLOSE_PROTOCOL);
+        console_break(client, CLOSE_PROTOCOL);
 }
 
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
     pt_agent *agent = user;
-    console *link = conn->user;
-    if (link->broken)
+    console *client = conn->user;
+    if (client->broken)
         return;
-    pt_reader frame = noise_conn_open(&link->link, data, size, agent->incoming);
-    if (!link->bit) {
-        console_greet(agent, link, &frame);
+    pt_reader frame = noise_conn_open(&client->secure, data, size, agent->incoming);
+    if (!client->bit) {
+        console_handshake_read(agent, client, &frame);
         return;
     }
     message in;
-    while (!link->broken && message_read(&frame, &in))
-        take_message(agent, link, &in);
+    while (!client->broken && message_read(&frame, &in))
+        take_message(agent, client, &in);
     if (frame.failed)
-        console_break(link, CLOSE_PROTOCOL);
+        console_break(client, CLOSE_PROTOCOL);
 }
 
 static void on_abandoned(void *user, const char *text, const char *address)

@@ -63,27 +63,27 @@ static bool prepare_setting(attempt *self)
         suggestion hint = {.typed = name};
         for (setting = id_map_first(&self->agent->tables[TABLE_SETTINGS].by_id); setting;
              setting = id_map_next(setting))
-            suggest(&hint, setting->offer.field.name);
+            suggest(&hint, setting->def.field.name);
         return reject(self, OUTCOME_REFUSED, "this session has no setting \"%s\"%s", name,
                       hint.text);
     }
-    if (!check_role(self, setting->offer.field.name, setting->offer.role))
+    if (!check_role(self, setting->def.field.name, setting->def.role))
         return false;
     if (!setting->change)
-        return reject(self, OUTCOME_REFUSED, "%s is read-only: %s", setting->offer.field.name,
-                      setting->offer.read_only);
+        return reject(self, OUTCOME_REFUSED, "%s is read-only: %s", setting->def.field.name,
+                      setting->def.read_only);
     self->verdict = OUTCOME_MISUSED;
-    self->call.name = setting->offer.field.name;
+    self->call.name = setting->def.field.name;
     self->call.args[0] = self->line.items[2];
     self->handler = setting->change;
     self->user = setting->user;
-    return value_parse(&setting->offer.field, self->line.items[2], &self->call.value, &self->why);
+    return value_parse(&setting->def.field, self->line.items[2], &self->call.value, &self->why);
 }
 
 static bool check_host_is_spared(attempt *self, bool is_ban)
 {
     const peer_row *host = self->peer->host ? self->peer
-                           : is_ban         ? bans_host_reached(self->agent, self->peer)
+                           : is_ban         ? bans_affected_host(self->agent, self->peer)
                                             : NULL;
     if (!host)
         return true;
@@ -100,16 +100,16 @@ static bool check_host_is_spared(attempt *self, bool is_ban)
 
 static bool bind_peer(attempt *self, const command_row *command)
 {
-    bool is_ban = name_equal(command->offer.name, "ban");
+    bool is_ban = name_equal(command->def.name, "ban");
     const peer_row *peer =
-        (is_ban ? recent_resolve : peer_resolve)(self->agent, self->line.items[1], &self->why);
+        (is_ban ? departed_resolve : peer_resolve)(self->agent, self->line.items[1], &self->why);
     self->verdict = OUTCOME_REFUSED;
     if (!peer_check_name_ends(self->agent, &self->line, command->usage.least, peer, &self->why) ||
         !peer)
         return false;
     self->peer = peer;
     self->call.peer = peer->base.entry.id;
-    return !command->offer.destructive || self->force || check_host_is_spared(self, is_ban);
+    return !command->def.destructive || self->force || check_host_is_spared(self, is_ban);
 }
 
 static bool bind_arguments(attempt *self, const command_row *command)
@@ -117,8 +117,7 @@ static bool bind_arguments(attempt *self, const command_row *command)
     const command_usage *allowed = &command->usage;
     size_t given = self->line.count - 1;
     if (given < allowed->least || (given > allowed->most && !allowed->last_takes_rest))
-        return reject(self, OUTCOME_MISUSED, "usage: %s %s", command->offer.name,
-                      command->offer.usage);
+        return reject(self, OUTCOME_MISUSED, "usage: %s %s", command->def.name, command->def.usage);
     for (size_t i = allowed->takes_peer; i < given; i++) {
         const char *word = self->line.items[i + 1];
         if (i + 1 >= allowed->most) {
@@ -140,16 +139,16 @@ static bool prepare_command(attempt *self)
         suggestion hint = {.typed = name};
         for (command = id_map_first(&self->agent->tables[TABLE_COMMANDS].by_id); command;
              command = id_map_next(command))
-            suggest(&hint, command->offer.name);
+            suggest(&hint, command->def.name);
         return reject(self, OUTCOME_REFUSED, "this session has no command \"%s\"%s", name,
                       hint.text);
     }
-    if (!check_role(self, command->offer.name, command->offer.role))
+    if (!check_role(self, command->def.name, command->def.role))
         return false;
     if (!command->run)
-        return reject(self, OUTCOME_REFUSED, "%s is not available: %s", command->offer.name,
-                      command->offer.unavailable);
-    self->call.name = command->offer.name;
+        return reject(self, OUTCOME_REFUSED, "%s is not available: %s", command->def.name,
+                      command->def.unavailable);
+    self->call.name = command->def.name;
     self->handler = command->run;
     self->user = command->user;
     return bind_arguments(self, command);
@@ -200,7 +199,7 @@ void dispatch_run(pt_agent *agent, console *from, message *in)
         peer_describe(&target, self.peer);
     begun->target = target.data;
     if (ready && self.peer && name_equal(self.call.name, "kick"))
-        peer_find(agent, self.call.peer)->visit.kick_call = begun->id;
+        peer_find(agent, self.call.peer)->join.kick_call = begun->id;
     if (ready)
         self.handler(&self.call, self.user);
     else

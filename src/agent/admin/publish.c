@@ -38,7 +38,8 @@ static bool has_room(sending *out)
         seal(out);
     const console *to = out->to;
     /* The backlog counts too, because a console can acknowledge bytes that it has not had. */
-    uint64_t in_flight = MAX(to->sent_bytes - to->acknowledged_bytes, link_backlog(to->link.conn));
+    uint64_t in_flight =
+        MAX(to->sent_bytes - to->acknowledged_bytes, link_backlog(to->secure.conn));
     return !to->broken && out->frame.size < out->bytes_left &&
            in_flight + out->frame.size < ADMIN_WINDOW;
 }
@@ -125,7 +126,7 @@ static bool send_rows(sending *out, admin_table which)
 }
 
 /* A console that has fallen off the ring sees the gap in the entries' numbers. */
-static bool send_feed(sending *out, admin_table which, const feed *ring, uint64_t *seen)
+static bool send_ring(sending *out, admin_table which, const event_ring *ring, uint64_t *seen)
 {
     const cursor *at = &out->to->cursors[which];
     if (!at->bit)
@@ -136,7 +137,7 @@ static bool send_feed(sending *out, admin_table which, const feed *ring, uint64_
         if (!has_room(out))
             return false;
         if (*seen < ring->count)
-            feed_write(&out->frame, ring, ++*seen, out->to->role);
+            event_ring_write(&out->frame, ring, ++*seen, out->to->role);
         if (*seen == ring->count)
             mark_synced(out, which);
     }
@@ -145,7 +146,7 @@ static bool send_feed(sending *out, admin_table which, const feed *ring, uint64_
 
 static bool send_events(sending *out)
 {
-    return send_feed(out, TABLE_EVENTS, &out->agent->events, &out->to->events_seen);
+    return send_ring(out, TABLE_EVENTS, &out->agent->events, &out->to->events_seen);
 }
 
 /* A packet can hold anything, a password included, so for all but owners the table is empty. */
@@ -153,11 +154,11 @@ static bool send_packets(sending *out)
 {
     if (out->to->role < PT_ROLE_OWNER)
         out->to->packets_seen = out->agent->packets.count;
-    return send_feed(out, TABLE_PACKETS, &out->agent->packets, &out->to->packets_seen);
+    return send_ring(out, TABLE_PACKETS, &out->agent->packets, &out->to->packets_seen);
 }
 
 /* The rows on screen need not wait for a long pass to come round to them. */
-static bool send_focus(sending *out, admin_table which, focus_list *shown)
+static bool send_visible(sending *out, admin_table which, visible_rows *shown)
 {
     const cursor *at = &out->to->cursors[which];
     if (!at->passing || out->agent->now_ms < shown->next_round_ms)
@@ -179,7 +180,8 @@ static bool send_focus(sending *out, admin_table which, focus_list *shown)
 
 static bool send_peers(sending *out)
 {
-    return (!in_pass(out, TABLE_PEERS) || send_focus(out, TABLE_PEERS, &out->to->peer_focus)) &&
+    return (!in_pass(out, TABLE_PEERS) ||
+            send_visible(out, TABLE_PEERS, &out->to->visible_peers)) &&
            send_rows(out, TABLE_PEERS);
 }
 
@@ -187,7 +189,7 @@ static void serve(sending *out)
 {
     if (send_status(out) && send_rows(out, TABLE_TYPES) && send_rows(out, TABLE_COMMANDS) &&
         send_rows(out, TABLE_SETTINGS) && send_peers(out) &&
-        send_focus(out, TABLE_RECORDS, &out->to->record_focus) && send_events(out) &&
+        send_visible(out, TABLE_RECORDS, &out->to->visible_records) && send_events(out) &&
         send_rows(out, TABLE_ADMINS) && send_rows(out, TABLE_BANS) && send_rows(out, TABLE_RECORDS))
         send_packets(out);
     seal(out);
@@ -219,7 +221,7 @@ void publish_subscribe(pt_agent *agent, console *to, unsigned tables)
     to->next_status_ms = 0;
 }
 
-void publish_hurry(pt_agent *agent)
+void consoles_refresh_now(pt_agent *agent)
 {
     for (size_t i = 0; i < agent->console_count; i++) {
         console *to = agent->consoles[i];

@@ -2,7 +2,7 @@
 #include "agent/core/state.h"
 #include "base/util.h"
 
-static void read_ids(focus_list *list, pt_reader *reader)
+static void read_ids(visible_rows *list, pt_reader *reader)
 {
     size_t count = reader ? pt_read_array(reader) : 0;
     list->count = MIN(count, ADMIN_MAX_FOCUS);
@@ -11,30 +11,30 @@ static void read_ids(focus_list *list, pt_reader *reader)
         list->ids[i] = pt_read_uint(reader);
 }
 
-static void mark_peers(pt_agent *agent, const console *link, bool shown)
+static void mark_peers(pt_agent *agent, const console *client, bool shown)
 {
-    for (size_t i = 0; i < link->peer_focus.count; i++) {
-        peer_row *peer = peer_find(agent, link->peer_focus.ids[i]);
+    for (size_t i = 0; i < client->visible_peers.count; i++) {
+        peer_row *peer = peer_find(agent, client->visible_peers.ids[i]);
         if (!peer)
             continue;
-        peer->shown_by = shown ? peer->shown_by | link->bit : peer->shown_by & ~link->bit;
+        peer->shown_by = shown ? peer->shown_by | client->bit : peer->shown_by & ~client->bit;
         if (peer->enet)
-            link_meter_favour(watch_tap(agent, peer)->meter, peer->enet, peer->shown_by != 0);
+            link_meter_favour(watch_monitor(agent, peer)->meter, peer->enet, peer->shown_by != 0);
     }
 }
 
-void focus_take(pt_agent *agent, console *link, message *in)
+void visible_rows_read(pt_agent *agent, console *client, message *in)
 {
-    focus_drop(agent, link);
-    read_ids(&link->record_focus, get_key(in, FOCUS_RECORDS));
-    read_ids(&link->peer_focus, get_key(in, FOCUS_PEERS));
-    mark_peers(agent, link, true);
+    visible_rows_clear(agent, client);
+    read_ids(&client->visible_records, get_key(in, FOCUS_RECORDS));
+    read_ids(&client->visible_peers, get_key(in, FOCUS_PEERS));
+    mark_peers(agent, client, true);
 }
 
-void focus_drop(pt_agent *agent, console *link)
+void visible_rows_clear(pt_agent *agent, console *client)
 {
-    mark_peers(agent, link, false);
-    link->peer_focus.count = link->record_focus.count = 0;
+    mark_peers(agent, client, false);
+    client->visible_peers.count = client->visible_records.count = 0;
 }
 
 bool pt_agent_is_on_screen(const pt_agent *agent, pt_id id)

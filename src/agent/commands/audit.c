@@ -50,13 +50,13 @@ static void note_loss(pt_agent *agent, pt_id call_id, const char *why)
         pt_agent_event(agent, "audit", 0, "the audit log is losing entries: %s", why);
     pt_agent_set_fact(agent, "audit_lost", pt_uint(agent->audit.lost));
     error_set(&warning, "this command is not in the audit log: %s", why);
-    call_audited(agent, call_id, warning.text);
+    call_send_result(agent, call_id, warning.text);
 }
 
-static void appended(pt_agent *agent, const chore *finished)
+static void appended(pt_agent *agent, const disk_job *finished)
 {
     if (finished->ok)
-        call_audited(agent, finished->ticket, NULL);
+        call_send_result(agent, finished->ticket, NULL);
     else
         note_loss(agent, finished->ticket, finished->error.text);
 }
@@ -65,7 +65,7 @@ static void not_yet_safe(pt_agent *agent, uint64_t call_id, const char *why)
 {
     pt_error warning;
     error_set(&warning, "this command is not yet safe in the audit log: %s", why);
-    call_audited(agent, call_id, warning.text);
+    call_send_result(agent, call_id, warning.text);
 }
 
 static void record(pt_agent *agent, const audit_entry *what, uint64_t count, pt_id call_id)
@@ -80,10 +80,10 @@ static void record(pt_agent *agent, const audit_entry *what, uint64_t count, pt_
                               what->peer ? json_integer((json_int_t)what->peer) : json_null(),
                               "target", what->target, "result", outcome_name(what->result), "text",
                               what->text, "count", count ? json_integer((json_int_t)count) : NULL);
-    chore wanted = {
-        .task = append, .given = entry, .done = appended, .warn = not_yet_safe, .ticket = call_id};
-    if (!clerk_ask(agent->clerk, &wanted))
-        note_loss(agent, call_id, CLERK_REFUSAL);
+    disk_job wanted = {
+        .task = append, .args = entry, .done = appended, .warn = not_yet_safe, .ticket = call_id};
+    if (!disk_jobs_submit(agent->disk_jobs, &wanted))
+        note_loss(agent, call_id, DISK_JOB_REFUSED);
 }
 
 /* Viewers see the events, and an admin may have typed an address. The log keeps it. */
@@ -133,7 +133,7 @@ void audit_call(pt_agent *agent, const audit_entry *what, pt_id id)
                    what->result == OUTCOME_DENIED;
     refusal_count *tally = refused ? count_for(agent, what->admin ? what->admin : "") : NULL;
     if (tally && ++tally->count > REFUSALS_IN_FULL) {
-        call_audited(agent, id, NULL);
+        call_send_result(agent, id, NULL);
         return;
     }
     record(agent, what, 0, id);

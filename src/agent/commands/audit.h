@@ -4,12 +4,12 @@
 
 #include "agent/core/state.h"
 
-/* As audit(), and then calls call_audited(): now, when the line is on disk, or when the disk has
- * failed or is late. */
+/* As audit(), and then calls call_send_result(): now, when the line is on disk, or when the disk
+ * has failed or is late. */
 void audit_call(pt_agent *agent, const audit_entry *what, pt_id id);
 /* Sends the call's result, unless that is done. `warning` may be NULL. */
-void call_audited(pt_agent *agent, pt_id id, const char *warning);
+void call_send_result(pt_agent *agent, pt_id id, const char *warning);
 /* True while a result for this console is waiting, which is for two seconds at most. */
-bool call_result_is_due(const pt_agent *agent, const console *link);
+bool call_result_is_pending(const pt_agent *agent, const console *client);
 
 #endif

@@ -28,11 +28,11 @@ static void reply(console *to, admin_message type, uint64_t request, outcome res
     console_send(to, &frame);
 }
 
-static bool made_by(const call *made, const console *link)
+static bool made_by(const call *made, const console *client)
 {
-    return made->id && link->bit &&
-           memcmp(made->key, link->link.session.remote_key, KEY_SIZE) == 0 &&
-           memcmp(made->client_id, link->client_id, ADMIN_CLIENT_ID_SIZE) == 0;
+    return made->id && client->bit &&
+           memcmp(made->key, client->secure.session.remote_key, KEY_SIZE) == 0 &&
+           memcmp(made->client_id, client->client_id, ADMIN_CLIENT_ID_SIZE) == 0;
 }
 
 static void reply_to_caller(const pt_agent *agent, const call *made, admin_message type,
@@ -105,8 +105,8 @@ static void refuse_as_too_many(pt_agent *agent, console *from, uint64_t request)
     if (!from->held_until_ms || held->size >= MAX_HELD_REFUSALS * sizeof request)
         send_held_refusals(from);
     audit(agent, &(audit_entry){.admin = from->admin,
-                                .key = from->link.session.remote_key,
-                                .from = from->link.conn->address,
+                                .key = from->secure.session.remote_key,
+                                .from = from->secure.conn->address,
                                 .what = "a command",
                                 .text = too_many,
                                 .result = OUTCOME_REFUSED});
@@ -133,10 +133,10 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
     *begun = (call){.id = ++agent->last_call,
                     .request = request,
                     .deadline_ms = agent->now_ms + CALL_DEADLINE_MS};
-    memcpy(begun->key, from->link.session.remote_key, KEY_SIZE);
+    memcpy(begun->key, from->secure.session.remote_key, KEY_SIZE);
     memcpy(begun->client_id, from->client_id, ADMIN_CLIENT_ID_SIZE);
     memcpy(begun->admin, from->admin, sizeof begun->admin);
-    memcpy(begun->from, from->link.conn->address, sizeof begun->from);
+    memcpy(begun->from, from->secure.conn->address, sizeof begun->from);
     agent->open_calls++;
     return begun;
 }
@@ -162,7 +162,7 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
                               .peer = ending->peer,
                               .result = result},
                ending->id);
-    publish_hurry(agent);
+    consoles_refresh_now(agent);
 }
 
 static call *find_call(pt_agent *agent, pt_id id)
@@ -173,7 +173,7 @@ static call *find_call(pt_agent *agent, pt_id id)
     return NULL;
 }
 
-void call_audited(pt_agent *agent, pt_id id, const char *warning)
+void call_send_result(pt_agent *agent, pt_id id, const char *warning)
 {
     call *ended = find_call(agent, id);
     if (!ended || ended->answered)
@@ -183,20 +183,20 @@ void call_audited(pt_agent *agent, pt_id id, const char *warning)
         reply_to_caller(agent, ended, ADMIN_WARNING, warning);
     reply_to_caller(agent, ended, ADMIN_RESULT, ended->text);
     for (size_t i = 0; i < agent->console_count; i++) {
-        console *link = agent->consoles[i];
-        if (!link->held_until_ms || call_result_is_due(agent, link))
+        console *client = agent->consoles[i];
+        if (!client->held_until_ms || call_result_is_pending(agent, client))
             continue;
-        link->held_until_ms = 0;
-        send_held_refusals(link);
+        client->held_until_ms = 0;
+        send_held_refusals(client);
     }
-    if (!access_find(agent, ended->key)) /* revoked, and kept only for this result */
-        access_enforce(agent);
+    if (!admins_find(agent, ended->key)) /* revoked, and kept only for this result */
+        admins_enforce(agent);
 }
 
-bool call_result_is_due(const pt_agent *agent, const console *link)
+bool call_result_is_pending(const pt_agent *agent, const console *client)
 {
     for (const call *made = agent->calls; made < agent->calls + REMEMBERED_CALLS; made++)
-        if (made->ended && !made->answered && made_by(made, link))
+        if (made->ended && !made->answered && made_by(made, client))
             return true;
     return false;
 }
@@ -276,12 +276,12 @@ static void warn_of_disk(pt_agent *agent, uint64_t id, const char *text)
     pt_agent_event(agent, "disk", 0, "a command of %s: %s", made ? made->admin : "an admin", text);
 }
 
-void call_ask_clerk(const pt_call *made, chore wanted)
+void call_submit_job(const pt_call *made, disk_job wanted)
 {
     wanted.ticket = made->id;
     wanted.warn = warn_of_disk;
-    if (!clerk_ask(made->agent->clerk, &wanted))
-        pt_agent_answer(made->agent, made->id, PT_FAILED, CLERK_REFUSAL);
+    if (!disk_jobs_submit(made->agent->disk_jobs, &wanted))
+        pt_agent_answer(made->agent, made->id, PT_FAILED, DISK_JOB_REFUSED);
 }
 
 void call_warn(pt_agent *agent, pt_id id, const char *text)
@@ -313,7 +313,7 @@ void calls_expire(pt_agent *agent)
         call *made = &agent->calls[i];
         if (made->id && !made->ended && agent->now_ms >= made->deadline_ms)
             call_end(agent, made, OUTCOME_UNKNOWN,
-                     clerk_is_late(agent->clerk)
+                     disk_jobs_are_late(agent->disk_jobs)
                          ? "no result within a minute, and the session's disk is not answering; "
                            "it may yet take effect"
                          : "the game gave no answer within a minute");

@@ -7,7 +7,7 @@
 const command_row *command_find(const pt_agent *agent, const char *name)
 {
     const command_row *command = id_map_first(&agent->tables[TABLE_COMMANDS].by_id);
-    while (command && !name_equal(command->offer.name, name))
+    while (command && !name_equal(command->def.name, name))
         command = id_map_next(command);
     return command;
 }
@@ -41,12 +41,12 @@ static bool add_command(pt_agent *agent, const pt_command *command, pt_error *er
     added->usage = parsed;
     added->run = command->run;
     added->user = command->user;
-    added->offer.role = command->role == PT_ROLE_DEFAULT ? PT_ROLE_MODERATOR : command->role;
-    added->offer.destructive = command->destructive || name_equal(command->name, "kick");
-    if (text_replace(&added->offer.name, command->name, PT_MAX_NAME, NULL) &&
-        text_replace(&added->offer.usage, usage_text, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->offer.help, command->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->offer.unavailable, command->run ? NULL : command->unavailable,
+    added->def.role = command->role == PT_ROLE_DEFAULT ? PT_ROLE_MODERATOR : command->role;
+    added->def.destructive = command->destructive || name_equal(command->name, "kick");
+    if (text_replace(&added->def.name, command->name, PT_MAX_NAME, NULL) &&
+        text_replace(&added->def.usage, usage_text, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->def.help, command->help, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->def.unavailable, command->run ? NULL : command->unavailable,
                      PT_MAX_TEXT, NULL))
         return true;
     command_release(added);
@@ -64,11 +64,11 @@ void command_write(pt_writer *out, const void *member, pt_role role)
 {
     const command_row *command = member;
     (void)role;
-    command_def_write(message_begin(out, ADMIN_COMMAND), &command->offer);
+    command_def_write(message_begin(out, ADMIN_COMMAND), &command->def);
 }
 
 void command_release(void *member)
 {
     command_row *command = member;
-    command_def_release(&command->offer);
+    command_def_release(&command->def);
 }

@@ -10,7 +10,7 @@
 setting_row *setting_find(const pt_agent *agent, const char *name)
 {
     setting_row *setting = name ? id_map_first(&agent->tables[TABLE_SETTINGS].by_id) : NULL;
-    while (setting && !name_equal(setting->offer.field.name, name))
+    while (setting && !name_equal(setting->def.field.name, name))
         setting = id_map_next(setting);
     return setting;
 }
@@ -52,13 +52,13 @@ static bool add_setting(pt_agent *agent, const pt_setting *setting, pt_error *er
         field_release(&field);
         return fail_memory(error);
     }
-    added->offer.field = field;
+    added->def.field = field;
     added->variable = setting->variable;
     added->change = setting->variable && !setting->read_only ? change_variable : setting->change;
     added->user = setting->variable ? setting->variable : setting->user;
-    added->offer.role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
-    if (text_replace(&added->offer.help, setting->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->offer.read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL))
+    added->def.role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
+    if (text_replace(&added->def.help, setting->help, PT_MAX_TEXT, NULL) &&
+        text_replace(&added->def.read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL))
         return true;
     setting_release(added);
     table_remove(settings, added);
@@ -74,8 +74,7 @@ bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *
 static bool keep(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
                  bool changed)
 {
-    bool ok =
-        value_convert(&value, setting->offer.field.kind) && value_store(slot, &value, &changed);
+    bool ok = value_convert(&value, setting->def.field.kind) && value_store(slot, &value, &changed);
     if (changed)
         table_touch(&agent->tables[TABLE_SETTINGS], setting);
     return ok;
@@ -88,8 +87,8 @@ void settings_read_variables(pt_agent *agent)
         if (!setting->variable)
             continue;
         int number = *setting->variable;
-        pt_kind kind = setting->offer.field.kind;
-        keep(agent, setting, &setting->offer.value,
+        pt_kind kind = setting->def.field.kind;
+        keep(agent, setting, &setting->def.value,
              kind == PT_BOOL   ? pt_bool(number)
              : kind == PT_ENUM ? pt_enum(number)
                                : pt_int(number),
@@ -111,8 +110,8 @@ bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)
     setting_row *setting = require_setting(agent, __func__, name);
     if (!setting)
         return false;
-    return keep(agent, setting, &setting->offer.value, value, false) ||
-           refuse_value_in(agent, __func__, &setting->offer.field, value);
+    return keep(agent, setting, &setting->def.value, value, false) ||
+           refuse_value_in(agent, __func__, &setting->def.field, value);
 }
 
 bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, const char *when)
@@ -121,22 +120,22 @@ bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, con
     bool changed = false;
     if (!setting)
         return false;
-    if (!text_replace(&setting->offer.when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
+    if (!text_replace(&setting->def.when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
                       &changed))
         return refuse(agent, "out of memory");
-    return keep(agent, setting, &setting->offer.pending, value, changed) ||
-           refuse_value_in(agent, __func__, &setting->offer.field, value);
+    return keep(agent, setting, &setting->def.pending, value, changed) ||
+           refuse_value_in(agent, __func__, &setting->def.field, value);
 }
 
 void setting_write(pt_writer *out, const void *member, pt_role role)
 {
     const setting_row *setting = member;
     (void)role;
-    setting_def_write(message_begin(out, ADMIN_SETTING), &setting->offer);
+    setting_def_write(message_begin(out, ADMIN_SETTING), &setting->def);
 }
 
 void setting_release(void *member)
 {
     setting_row *setting = member;
-    setting_def_release(&setting->offer);
+    setting_def_release(&setting->def);
 }

@@ -23,7 +23,7 @@ static bool apply(const pt_agent *agent, const peer_row *peer, const pt_conditio
         !(conditions->loss_pct >= 0 && conditions->loss_pct <= 100))
         return false;
     if (peer->enet)
-        return link_simulator_set(watch_tap(agent, peer)->impairer, peer->enet, conditions);
+        return link_simulator_set(watch_monitor(agent, peer)->impairer, peer->enet, conditions);
     return agent->simulate &&
            agent->simulate(agent->simulate_user, peer->base.entry.id, conditions);
 }
@@ -83,7 +83,7 @@ static void run(const pt_call *call, void *user)
     buffer_free(&who);
 }
 
-bool simulate_offer(pt_agent *agent)
+bool simulate_add_command(pt_agent *agent)
 {
     pt_command command = {.name = "simulate",
                           .usage = "PEER [LATENCY_MS] [JITTER_MS] [LOSS_PERCENT]",
@@ -100,5 +100,5 @@ bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn function, void *user
         return false;
     agent->simulate = function;
     agent->simulate_user = user;
-    return simulate_offer(agent);
+    return simulate_add_command(agent);
 }

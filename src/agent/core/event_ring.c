@@ -7,18 +7,18 @@
 #include "base/util.h"
 #include "os/os.h"
 
-static void release(feed_entry *entry)
+static void release(ring_entry *entry)
 {
     free(entry->kind);
     free(entry->text);
     free(entry->packet);
     pairs_release(&entry->details);
-    *entry = (feed_entry){0};
+    *entry = (ring_entry){0};
 }
 
-static feed_entry *add(feed *ring, const char *kind, pt_id peer, const char *text)
+static ring_entry *add(event_ring *ring, const char *kind, pt_id peer, const char *text)
 {
-    feed_entry *entry = &ring->entries[ring->count++ % ring->capacity];
+    ring_entry *entry = &ring->entries[ring->count++ % ring->capacity];
     release(entry);
     entry->time_ms = os_wall_ms();
     entry->kind = text_duplicate(kind, PT_MAX_NAME);
@@ -27,9 +27,9 @@ static feed_entry *add(feed *ring, const char *kind, pt_id peer, const char *tex
     return entry;
 }
 
-feed_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text)
+ring_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text)
 {
-    feed_entry *event = add(&agent->events, kind, peer, text);
+    ring_entry *event = add(&agent->events, kind, peer, text);
     if (event->kind && event->text)
         log_line(&agent->log, PT_LOG_INFO, "%s: %s", event->kind, event->text);
     return event;
@@ -40,7 +40,7 @@ void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const ch
 {
     if (!agent)
         return;
-    feed_entry *event = event_add(agent, kind, peer, text);
+    ring_entry *event = event_add(agent, kind, peer, text);
     const char *left_out = NULL;
     for (size_t i = 0; details && i < count; i++)
         if (!pairs_set(&event->details, details[i].name, &details[i].value, NULL))
@@ -84,9 +84,9 @@ void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet)
     add(&agent->packets, packet->kind, packet->peer, packet->decoded)->packet = sample;
 }
 
-void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role)
+void event_ring_write(pt_writer *out, const event_ring *ring, uint64_t number, pt_role role)
 {
-    const feed_entry *entry = &ring->entries[(number - 1) % ring->capacity];
+    const ring_entry *entry = &ring->entries[(number - 1) % ring->capacity];
     draft row_out = message_begin(out, entry->packet ? ADMIN_PACKET : ADMIN_EVENT);
     put_uint(row_out, EVENT_NUMBER, number);
     put_int(row_out, EVENT_TIME, entry->time_ms);
@@ -100,14 +100,15 @@ void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role)
         sample_write(row_out, entry->packet);
 }
 
-void feeds_init(pt_agent *agent)
+void event_rings_init(pt_agent *agent)
 {
-    agent->events = (feed){.entries = agent->feed_space, .capacity = EVENT_RING};
-    agent->packets = (feed){.entries = agent->feed_space + EVENT_RING, .capacity = PACKET_RING};
+    agent->events = (event_ring){.entries = agent->ring_space, .capacity = EVENT_RING};
+    agent->packets =
+        (event_ring){.entries = agent->ring_space + EVENT_RING, .capacity = PACKET_RING};
 }
 
-void feeds_release(pt_agent *agent)
+void event_rings_release(pt_agent *agent)
 {
-    for (size_t i = 0; i < COUNT(agent->feed_space); i++)
-        release(&agent->feed_space[i]);
+    for (size_t i = 0; i < COUNT(agent->ring_space); i++)
+        release(&agent->ring_space[i]);
 }

@@ -20,7 +20,7 @@
 
 enum {
     MAX_HANDSHAKES = 32,
-    RECENT_PEERS = 256,
+    DEPARTED_PEERS = 256,
     EVENT_RING = 1024,
     PACKET_RING = 512,
     REMEMBERED_CALLS = 512,
@@ -28,9 +28,9 @@ enum {
 };
 
 /* What has been said of a peer's coming and going, and what is still to be. */
-typedef struct visit_state {
+typedef struct join_state {
     bool join_raised, end_raised; /* by the game or by the agent */
-    bool name_owed;               /* its join was raised with no name */
+    bool name_pending;            /* its join was raised with no name */
     bool left, timed_out;
     bool link_ended; /* `timed_out` is settled */
     uint64_t name_deadline_ms, left_uptime_ms;
@@ -38,7 +38,7 @@ typedef struct visit_state {
     char *kicked_by;
     char *ban;                    /* what it is told, once a ban has caught it */
     struct peer_row *prev, *next; /* in the agent's `joins.waiting` */
-} visit_state;
+} join_state;
 
 typedef struct peer_row {
     row base;
@@ -52,10 +52,10 @@ typedef struct peer_row {
     uint64_t joined_uptime_ms;
     pairs details;
     char *simulated; /* the trouble added to its link, in words; NULL if none is */
-    visit_state visit;
-    bool address_excused;         /* it was in before a ban of someone else at its address */
-    bool vetted;                  /* checked against the bans */
-    struct peer_row *prev, *next; /* in the agent's `unvetted`; `prev` is NULL outside it */
+    join_state join;
+    bool address_exempt;          /* it was in before a ban of someone else at its address */
+    bool ban_checked;             /* checked against the bans */
+    struct peer_row *prev, *next; /* in the agent's `ban_check_queue`; `prev` is NULL outside it */
     console_mask shown_by;
     enet_uint32 connect_id;
     ENetPeer *enet;    /* NULL unless it is a peer of a watched host */
@@ -81,18 +81,18 @@ typedef struct record_row {
 typedef enum ban_key { BAN_BY_ADDRESS, BAN_BY_ACCOUNT, BAN_KEYS } ban_key;
 
 /* A ban, an admin or an open invite. */
-typedef struct ledger_row {
+typedef struct stored_row {
     row base;
     pairs fields;
     int64_t expires_ms; /* 0 for never */
     struct {
-        struct ledger_row *next, **from;
+        struct stored_row *next, **from;
     } chains[BAN_KEYS]; /* a ban's places in the index */
-} ledger_row;
+} stored_row;
 
 typedef struct command_row {
     row base;
-    command_def offer;
+    command_def def;
     command_usage usage;
     pt_handler run;
     void *user;
@@ -100,39 +100,39 @@ typedef struct command_row {
 
 typedef struct setting_row {
     row base;
-    setting_def offer;
+    setting_def def;
     pt_handler change;
     const int *variable; /* the game's, if it gave one */
     void *user;
 } setting_row;
 
 /* An event or a packet. */
-typedef struct feed_entry {
+typedef struct ring_entry {
     int64_t time_ms;
     char *kind, *text;
     pt_id peer;
     pairs details;
     packet_sample *packet; /* NULL for an event */
-} feed_entry;
+} ring_entry;
 
 /* A ring of the latest entries, which are numbered from 1. */
-typedef struct feed {
-    feed_entry *entries;
+typedef struct event_ring {
+    ring_entry *entries;
     size_t capacity;
     uint64_t count; /* ever added */
-} feed;
+} event_ring;
 
 /* The rows of one table that a console has on screen. */
-typedef struct focus_list {
+typedef struct visible_rows {
     pt_id ids[ADMIN_MAX_FOCUS];
     size_t count;
     size_t next; /* to be sent */
     uint64_t next_round_ms;
-} focus_list;
+} visible_rows;
 
 /* One admin link, from its first packet on. */
 typedef struct console {
-    noise_conn link;
+    noise_conn secure;
     console_mask bit; /* 0 until it is admitted */
     uint64_t opened_ms;
     uint64_t redeeming; /* the ticket of its invite, while the clerk has that */
@@ -155,7 +155,7 @@ typedef struct console {
     uint64_t next_status_ms;
     cursor cursors[TABLE_COUNT];
     uint64_t events_seen, packets_seen;
-    focus_list peer_focus, record_focus;
+    visible_rows visible_peers, visible_records;
 } console;
 
 /* A command that is running, or one that is remembered for a console that lost its answer. */
@@ -193,9 +193,9 @@ struct pt_agent {
     uint64_t incarnation;
     log_sink log;
     refusal_set refused_calls;
-    home home;
+    session_dir session_dir;
     store files; /* the clerk's, once there is one */
-    clerk *clerk;
+    disk_jobs *disk_jobs;
     uint64_t last_ticket;
     size_t redemptions; /* with the clerk now */
     struct {
@@ -223,24 +223,24 @@ struct pt_agent {
     table tables[TABLE_COUNT]; /* those of the status and the feeds hold no rows */
     const type_row *types[PT_MAX_TYPES];
     pt_id last_peer;
-    peer_row *unvetted;            /* to be checked against the bans at the next update */
-    peer_row recent[RECENT_PEERS]; /* who left; unused places have id 0 */
-    size_t recent_count;
+    peer_row *ban_check_queue;         /* to be checked against the bans at the next update */
+    peer_row departed[DEPARTED_PEERS]; /* who left; unused places have id 0 */
+    size_t departed_count;
     struct {
         peer_row *waiting;        /* whose join or name may need an event */
-        size_t leavers_announced; /* of `recent_count` */
+        size_t leavers_announced; /* of `departed_count` */
         bool game_raises_joins, game_raises_leaves, game_gives_details;
     } joins;
     uint64_t next_expiry_ms;
     int64_t first_ban_expiry_ms; /* no ban ends sooner */
-    ledger_row *ban_index[BAN_KEYS][BAN_BUCKETS];
+    stored_row *ban_index[BAN_KEYS][BAN_BUCKETS];
     struct watched_host *watched;
     size_t watched_count;
     pt_simulate_fn simulate;
     void *simulate_user;
 
-    feed events, packets;
-    feed_entry feed_space[EVENT_RING + PACKET_RING];
+    event_ring events, packets;
+    ring_entry ring_space[EVENT_RING + PACKET_RING];
 
     console *consoles[MAX_CONSOLES + MAX_HANDSHAKES]; /* oldest first */
     size_t console_count;
@@ -310,7 +310,7 @@ void watch_measure(pt_agent *agent);
 void watch_note_end(const pt_agent *agent, peer_row *peer);
 void watch_release(pt_agent *agent);
 /* Of the host of a peer that has `enet`. */
-host_monitor *watch_tap(const pt_agent *agent, const peer_row *peer);
+host_monitor *watch_monitor(const pt_agent *agent, const peer_row *peer);
 /* Parts a peer from its ENet peer, if it has one. Takes NULL. */
 void watch_detach(pt_agent *agent, peer_row *peer);
 
@@ -328,58 +328,58 @@ void peer_describe(buffer *out, const peer_row *peer);
 
 /* recent.c */
 /* Takes over what the row holds. */
-void recent_keep(pt_agent *agent, const peer_row *leaver);
-void recent_release(pt_agent *agent);
-peer_row *peer_present_or_recent(pt_agent *agent, pt_id id);
+void departed_add(pt_agent *agent, const peer_row *leaver);
+void departed_release(pt_agent *agent);
+peer_row *peer_present_or_departed(pt_agent *agent, pt_id id);
 /* As peer_resolve(), among those who left lately too. */
-const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error);
+const peer_row *departed_resolve(const pt_agent *agent, const char *text, pt_error *error);
 
 /* joins.c */
 /* Has the next update look at a peer that is new, or whose state or name is. */
 void joins_queue(pt_agent *agent, peer_row *peer);
-/* Call it just before recent_keep(). */
+/* Call it just before departed_add(). */
 void joins_note_leaving(pt_agent *agent, peer_row *leaver);
 /* If the game's event is a join or a leave, it stands in for the agent's, and gets its details. */
-void joins_note_game_event(pt_agent *agent, feed_entry *event);
+void joins_note_game_event(pt_agent *agent, ring_entry *event);
 void joins_announce_arrivals(pt_agent *agent);
 void joins_announce_leavers(pt_agent *agent);
 
 /* ledger.c */
 /* Copies the listed members of a stored object. NULL if the id is taken or memory runs out. */
-ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *members);
+stored_row *stored_row_add(table *rows, pt_id id, const json_t *item, const char *members);
 /* "" if it has none. */
-const char *ledger_text(const ledger_row *entry, const char *name);
-void ledger_remove(table *rows, ledger_row *entry);
+const char *stored_row_text(const stored_row *entry, const char *name);
+void stored_row_remove(table *rows, stored_row *entry);
 /* Returns when the next one will expire, or INT64_MAX. */
-int64_t ledger_expire(table *rows, int64_t wall_ms);
-void ledger_release(void *member);
+int64_t stored_rows_expire(table *rows, int64_t wall_ms);
+void stored_row_release(void *member);
 void ban_write(pt_writer *out, const void *member, pt_role role);
 void admin_write(pt_writer *out, const void *member, pt_role role);
 
 /* access.c */
-bool access_open(pt_agent *agent, pt_error *error);
+bool admins_open(pt_agent *agent, pt_error *error);
 /* NULL for a stranger. */
-const ledger_row *access_find(const pt_agent *agent, const uint8_t key[KEY_SIZE]);
-void access_take_roll(pt_agent *agent, const json_t *roll);
+const stored_row *admins_find(const pt_agent *agent, const uint8_t key[KEY_SIZE]);
+void admins_replace(pt_agent *agent, const json_t *admin_list);
 /* Closes the links of those who are no longer what they came in as. */
-void access_enforce(pt_agent *agent);
+void admins_enforce(pt_agent *agent);
 
 /* bans.c */
 bool bans_open(pt_agent *agent, pt_error *error);
 void bans_enforce(pt_agent *agent);
 void bans_expire(pt_agent *agent);
 /* The host, if a ban of this peer would remove it or is a ban of its own earlier visit; or NULL. */
-const peer_row *bans_host_reached(const pt_agent *agent, const peer_row *named);
+const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named);
 /* Has the next update look at the peer, or no longer. */
-void bans_queue(pt_agent *agent, peer_row *peer);
-void bans_dequeue(pt_agent *agent, peer_row *peer);
+void peer_queue_ban_check(pt_agent *agent, peer_row *peer);
+void peer_cancel_ban_check(pt_agent *agent, peer_row *peer);
 
 /* ban_index.c */
-void ban_index_add(pt_agent *agent, ledger_row *ban);
+void ban_index_add(pt_agent *agent, stored_row *ban);
 /* Does nothing to a row that is not in the index. */
-void ban_index_remove(ledger_row *ban);
+void ban_index_remove(stored_row *ban);
 /* The ban that will last longest on the address or the account, or NULL. Either may be "". */
-const ledger_row *ban_index_find(const pt_agent *agent, const char *address, const char *account);
+const stored_row *ban_index_find(const pt_agent *agent, const char *address, const char *account);
 
 /* audit.c */
 typedef struct audit_entry {
@@ -396,13 +396,13 @@ void audit_update(pt_agent *agent, bool closing);
 
 /* admission.c */
 /* Takes a handshake message's payload. */
-void console_greet(pt_agent *agent, console *link, pt_reader *payload);
+void console_handshake_read(pt_agent *agent, console *client, pt_reader *payload);
 /* Tells it why, and closes it. */
-void console_deny(pt_agent *agent, console *link, const char *text);
+void console_deny(pt_agent *agent, console *client, const char *text);
 
 /* simulate.c */
 /* Declares the command, unless there is one already. */
-bool simulate_offer(pt_agent *agent);
+bool simulate_add_command(pt_agent *agent);
 
 /* records.c */
 void type_row_write(pt_writer *out, const void *member, pt_role role);
@@ -411,11 +411,11 @@ void record_write(pt_writer *out, const void *member, pt_role role);
 void record_release(void *member);
 
 /* feeds.c */
-void feeds_init(pt_agent *agent);
+void event_rings_init(pt_agent *agent);
 /* Adds an event of the agent's own, and logs it. The caller may add details. */
-feed_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text);
-void feed_write(pt_writer *out, const feed *ring, uint64_t number, pt_role role);
-void feeds_release(pt_agent *agent);
+ring_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text);
+void event_ring_write(pt_writer *out, const event_ring *ring, uint64_t number, pt_role role);
+void event_rings_release(pt_agent *agent);
 
 /* commands.c */
 void command_write(pt_writer *out, const void *member, pt_role role);
@@ -440,7 +440,7 @@ void call_preface(pt_agent *agent, pt_id id, char *text);
 /* Takes the text, which only the audit log gets. */
 void call_set_target(pt_agent *agent, pt_id id, char *text);
 /* Makes the call's id the chore's ticket, and fails the call if the clerk will not take that. */
-void call_ask_clerk(const pt_call *made, chore wanted);
+void call_submit_job(const pt_call *made, disk_job wanted);
 void call_recall(pt_agent *agent, console *from, message *in);
 void calls_expire(pt_agent *agent);
 void calls_release(pt_agent *agent);
@@ -452,18 +452,18 @@ void dispatch_run(pt_agent *agent, console *from, message *in);
 void consoles_poll(pt_agent *agent);
 /* Closes the links that are broken or too slow to shake hands. */
 void consoles_sweep(pt_agent *agent);
-void console_break(console *link, admin_close code);
+void console_break(console *client, admin_close code);
 /* Sends a frame now, whatever the window says. */
 void console_send(console *to, const pt_writer *frame);
 
 /* focus.c */
-void focus_take(pt_agent *agent, console *link, message *in);
-void focus_drop(pt_agent *agent, console *link);
+void visible_rows_read(pt_agent *agent, console *client, message *in);
+void visible_rows_clear(pt_agent *agent, console *client);
 
 /* publish.c */
 void publish_subscribe(pt_agent *agent, console *to, unsigned tables);
 /* Lets every console's next refresh come at once. */
-void publish_hurry(pt_agent *agent);
+void consoles_refresh_now(pt_agent *agent);
 void publish(pt_agent *agent);
 
 #endif

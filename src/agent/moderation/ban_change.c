@@ -27,7 +27,7 @@ static bool same_player(const json_t *a, const json_t *b)
     return both_have(a, b, "account") || (both_have(a, b, "address") && agree(a, b, "name"));
 }
 
-static bool change(store *files, size_t position, json_t *given, pt_error *error)
+static bool change(store *files, size_t position, json_t *args, pt_error *error)
 {
     static const char *const kept[] = {"id", "address", "account", "name", "reason"};
     const json_t *earlier = json_array_get(files->bans, position);
@@ -35,23 +35,23 @@ static bool change(store *files, size_t position, json_t *given, pt_error *error
     bool ok = fresh != NULL;
     for (size_t i = 0; ok && i < COUNT(kept); i++) {
         const json_t *member = json_object_get(earlier, kept[i]);
-        if (member && !*member_text(given, kept[i]))
-            ok = json_object_set_new(given, kept[i], json_deep_copy(member)) == 0;
+        if (member && !*member_text(args, kept[i]))
+            ok = json_object_set_new(args, kept[i], json_deep_copy(member)) == 0;
     }
-    if (ok && json_array_set_new(fresh, position, json_deep_copy(given)) == 0)
+    if (ok && json_array_set_new(fresh, position, json_deep_copy(args)) == 0)
         return store_commit(files, "bans", &files->bans, fresh, files->last_ban, error);
     json_decref(fresh);
     return fail_memory(error);
 }
 
-bool store_ban_or_change(store *files, json_t *given, pt_error *error)
+bool store_ban_or_change(store *files, json_t *args, pt_error *error)
 {
     int64_t now_ms = os_wall_ms();
     for (size_t i = 0; i < json_array_size(files->bans); i++) {
         const json_t *ban = json_array_get(files->bans, i);
         json_int_t expires_ms = member_number(ban, "expires_ms");
-        if ((!expires_ms || expires_ms > now_ms) && same_player(ban, given))
-            return change(files, i, given, error);
+        if ((!expires_ms || expires_ms > now_ms) && same_player(ban, args))
+            return change(files, i, args, error);
     }
-    return store_ban(files, given, error);
+    return store_ban(files, args, error);
 }

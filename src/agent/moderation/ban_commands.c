@@ -20,58 +20,58 @@ static void append_end(buffer *out, int64_t expires_ms)
 }
 
 /* The ban that keeps out the address or the account of this one the longest. It may be this one. */
-static const ledger_row *longest_like(const pt_agent *agent, const ledger_row *ban)
+static const stored_row *longest_like(const pt_agent *agent, const stored_row *ban)
 {
-    return ban_index_find(agent, ledger_text(ban, "address"), ledger_text(ban, "account"));
+    return ban_index_find(agent, stored_row_text(ban, "address"), stored_row_text(ban, "account"));
 }
 
-static void append_other_ban(buffer *out, const ledger_row *ban, const ledger_row *other)
+static void append_other_ban(buffer *out, const stored_row *ban, const stored_row *other)
 {
-    const char *address = ledger_text(ban, "address");
-    bool by_address = *address && strcmp(address, ledger_text(other, "address")) == 0;
+    const char *address = stored_row_text(ban, "address");
+    bool by_address = *address && strcmp(address, stored_row_text(other, "address")) == 0;
     buffer_printf(out, ", but ban %" PRIu64 " still keeps that %s out ", other->base.entry.id,
                   by_address ? "address" : "account");
     append_end(out, other->expires_ms);
 }
 
 /* Puts a stored ban in force, in the place of the one that it changes, and says so. */
-static const ledger_row *put_in_force(pt_agent *agent, const json_t *stored, buffer *said)
+static const stored_row *put_in_force(pt_agent *agent, const json_t *stored, buffer *said)
 {
     table *bans = &agent->tables[TABLE_BANS];
     pt_id id = (pt_id)member_number(stored, "id");
-    ledger_row *earlier = table_find(bans, id);
+    stored_row *earlier = table_find(bans, id);
     buffer_printf(said, "ban %" PRIu64 " is %s", id, earlier ? "changed: it lasted " : "in force");
     if (earlier) {
         append_end(said, earlier->expires_ms);
         buffer_puts(said, ", and now lasts ");
         append_end(said, member_number(stored, "expires_ms"));
-        ledger_remove(bans, earlier);
+        stored_row_remove(bans, earlier);
     }
-    const ledger_row *ban = bans_add(agent, stored);
-    const ledger_row *longest = ban ? longest_like(agent, ban) : NULL;
+    const stored_row *ban = bans_add(agent, stored);
+    const stored_row *longest = ban ? longest_like(agent, ban) : NULL;
     if (longest && longest->expires_ms != ban->expires_ms)
         append_other_ban(said, ban, longest);
     return ban;
 }
 
-static void remove_banned(pt_agent *agent, const chore *finished, const ledger_row *ban,
+static void remove_banned(pt_agent *agent, const disk_job *finished, const stored_row *ban,
                           const char *said)
 {
     peer_row *target = bans_mark_for_removal(agent, ban, finished->peer);
     pt_error reason;
-    ban_word_for_player(ban, &reason);
+    ban_message_for_player(ban, &reason);
     if (agent->closing || !target) {
         pt_agent_answer(agent, finished->ticket, PT_DONE, "%s; the peer had left", said);
         return;
     }
     call_preface(agent, finished->ticket, text_format("%s; ", said));
-    bans_kick(agent, target, finished->ticket, ledger_text(ban, "admin"), reason.text);
+    bans_kick(agent, target, finished->ticket, stored_row_text(ban, "admin"), reason.text);
 }
 
-static void banned(pt_agent *agent, const chore *finished)
+static void banned(pt_agent *agent, const disk_job *finished)
 {
     buffer said = {0};
-    const ledger_row *ban = finished->ok ? put_in_force(agent, finished->given, &said) : NULL;
+    const stored_row *ban = finished->ok ? put_in_force(agent, finished->args, &said) : NULL;
     if (ban)
         remove_banned(agent, finished, ban, buffer_text(&said));
     else
@@ -126,7 +126,7 @@ static bool check_reason(const char *duration, uint64_t seconds, const char *rea
 static void run_ban(const pt_call *call, void *user)
 {
     pt_agent *agent = user;
-    const peer_row *peer = peer_present_or_recent(agent, call->peer);
+    const peer_row *peer = peer_present_or_departed(agent, call->peer);
     ban_identity who = ban_identity_of(peer);
     int64_t now_ms = os_wall_ms();
     uint64_t seconds;
@@ -145,47 +145,48 @@ static void run_ban(const pt_call *call, void *user)
             or_null(who.account), "name", peer->name, "reason", or_null(call->args[1]), "admin",
             call->admin, "created_ms", (json_int_t)now_ms, "expires_ms",
             seconds ? json_integer(now_ms + (int64_t)seconds * 1000) : json_null());
-        call_ask_clerk(
-            call,
-            (chore){.task = store_ban_or_change, .given = ban, .done = banned, .peer = call->peer});
+        call_submit_job(call, (disk_job){.task = store_ban_or_change,
+                                         .args = ban,
+                                         .done = banned,
+                                         .peer = call->peer});
     }
 }
 
-static void lifted(pt_agent *agent, const chore *finished)
+static void lifted(pt_agent *agent, const disk_job *finished)
 {
     table *bans = &agent->tables[TABLE_BANS];
-    pt_id id = (pt_id)member_number(finished->given, "id");
+    pt_id id = (pt_id)member_number(finished->args, "id");
     if (!finished->ok) {
         pt_agent_answer(agent, finished->ticket, PT_FAILED, "the ban stays: %s",
                         finished->error.text);
         return;
     }
     buffer said = {0};
-    ledger_row *ban = table_find(bans, id);
+    stored_row *ban = table_find(bans, id);
     buffer_printf(&said, "ban %" PRIu64 " is lifted", id);
     if (ban) {
         ban_index_remove(ban);
-        const ledger_row *other = longest_like(agent, ban);
+        const stored_row *other = longest_like(agent, ban);
         if (other)
             append_other_ban(&said, ban, other);
-        ledger_remove(bans, ban);
+        stored_row_remove(bans, ban);
     }
     pt_agent_answer(agent, finished->ticket, PT_DONE, "%s", buffer_text(&said));
     buffer_free(&said);
 }
 
 /* BAN is written as a PEER is, by its number or the name that it was made for; or by address. */
-static const ledger_row *resolve_ban(const pt_agent *agent, const char *text, pt_error *why)
+static const stored_row *resolve_ban(const pt_agent *agent, const char *text, pt_error *why)
 {
     const id_map *bans = &agent->tables[TABLE_BANS].by_id;
     peer_ref ref = peer_ref_parse(text);
-    const ledger_row *found = NULL;
+    const stored_row *found = NULL;
     size_t count = 0;
-    for (const ledger_row *ban = id_map_first(bans); ban; ban = id_map_next(ban))
-        peer_ref_prefer_exact(&ref, ban->base.entry.id, ledger_text(ban, "name"));
-    for (const ledger_row *ban = id_map_first(bans); ban; ban = id_map_next(ban)) {
-        if (peer_ref_matches(&ref, ban->base.entry.id, ledger_text(ban, "name")) ||
-            (*text && strcmp(text, ledger_text(ban, "address")) == 0)) {
+    for (const stored_row *ban = id_map_first(bans); ban; ban = id_map_next(ban))
+        peer_ref_prefer_exact(&ref, ban->base.entry.id, stored_row_text(ban, "name"));
+    for (const stored_row *ban = id_map_first(bans); ban; ban = id_map_next(ban)) {
+        if (peer_ref_matches(&ref, ban->base.entry.id, stored_row_text(ban, "name")) ||
+            (*text && strcmp(text, stored_row_text(ban, "address")) == 0)) {
             found = ban;
             count++;
         }
@@ -199,7 +200,7 @@ static void run_unban(const pt_call *call, void *user)
 {
     pt_agent *agent = user;
     pt_error why;
-    const ledger_row *ban = resolve_ban(agent, call->args[0], &why);
+    const stored_row *ban = resolve_ban(agent, call->args[0], &why);
     if (!ban) {
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s", why.text);
         return;
@@ -207,14 +208,14 @@ static void run_unban(const pt_call *call, void *user)
     pt_id id = ban->base.entry.id;
     call_set_target(agent, call->id,
                     text_format("ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"", id,
-                                ledger_text(ban, "name"), ledger_text(ban, "address"),
-                                ledger_text(ban, "account")));
-    call_ask_clerk(call, (chore){.task = store_unban,
-                                 .given = json_pack("{s:I}", "id", (json_int_t)id),
-                                 .done = lifted});
+                                stored_row_text(ban, "name"), stored_row_text(ban, "address"),
+                                stored_row_text(ban, "account")));
+    call_submit_job(call, (disk_job){.task = store_unban,
+                                     .args = json_pack("{s:I}", "id", (json_int_t)id),
+                                     .done = lifted});
 }
 
-bool ban_commands_offer(pt_agent *agent, pt_error *error)
+bool ban_commands_add(pt_agent *agent, pt_error *error)
 {
     const pt_command commands[] = {
         {"ban", "PEER DURATION [REASON...]", "Remove a peer, and keep its address and account out",

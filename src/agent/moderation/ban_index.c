@@ -13,13 +13,13 @@ static size_t bucket_of(const char *text)
     return hash % BAN_BUCKETS;
 }
 
-void ban_index_add(pt_agent *agent, ledger_row *ban)
+void ban_index_add(pt_agent *agent, stored_row *ban)
 {
     for (ban_key key = 0; key < BAN_KEYS; key++) {
-        const char *text = ledger_text(ban, key_names[key]);
+        const char *text = stored_row_text(ban, key_names[key]);
         if (!*text)
             continue;
-        ledger_row **head = &agent->ban_index[key][bucket_of(text)];
+        stored_row **head = &agent->ban_index[key][bucket_of(text)];
         ban->chains[key].next = *head;
         ban->chains[key].from = head;
         if (*head)
@@ -28,10 +28,10 @@ void ban_index_add(pt_agent *agent, ledger_row *ban)
     }
 }
 
-void ban_index_remove(ledger_row *ban)
+void ban_index_remove(stored_row *ban)
 {
     for (ban_key key = 0; key < BAN_KEYS; key++) {
-        ledger_row *next = ban->chains[key].next;
+        stored_row *next = ban->chains[key].next;
         if (ban->chains[key].from)
             *ban->chains[key].from = next;
         if (next)
@@ -41,22 +41,22 @@ void ban_index_remove(ledger_row *ban)
     }
 }
 
-static bool outlasts(const ledger_row *ban, const ledger_row *other)
+static bool outlasts(const stored_row *ban, const stored_row *other)
 {
     if (ban->expires_ms == other->expires_ms)
         return ban->base.entry.id < other->base.entry.id;
     return !ban->expires_ms || (other->expires_ms && ban->expires_ms > other->expires_ms);
 }
 
-const ledger_row *ban_index_find(const pt_agent *agent, const char *address, const char *account)
+const stored_row *ban_index_find(const pt_agent *agent, const char *address, const char *account)
 {
     const char *const texts[BAN_KEYS] = {address, account};
-    const ledger_row *longest = NULL;
+    const stored_row *longest = NULL;
     int64_t wall_ms = os_wall_ms();
     for (ban_key key = 0; key < BAN_KEYS; key++)
-        for (const ledger_row *ban = agent->ban_index[key][bucket_of(texts[key])]; ban;
+        for (const stored_row *ban = agent->ban_index[key][bucket_of(texts[key])]; ban;
              ban = ban->chains[key].next)
-            if (*texts[key] && strcmp(ledger_text(ban, key_names[key]), texts[key]) == 0 &&
+            if (*texts[key] && strcmp(stored_row_text(ban, key_names[key]), texts[key]) == 0 &&
                 (!ban->expires_ms || ban->expires_ms > wall_ms) &&
                 (!longest || outlasts(ban, longest)))
                 longest = ban;

@@ -25,16 +25,16 @@ ban_identity ban_identity_of(const peer_row *peer)
     return found;
 }
 
-static const ledger_row *find_ban(const pt_agent *agent, const peer_row *peer)
+static const stored_row *find_ban(const pt_agent *agent, const peer_row *peer)
 {
     ban_identity who = ban_identity_of(peer);
-    return ban_index_find(agent, peer->address_excused ? "" : who.address, who.account);
+    return ban_index_find(agent, peer->address_exempt ? "" : who.address, who.account);
 }
 
-const ledger_row *bans_add(pt_agent *agent, const json_t *stored)
+const stored_row *bans_add(pt_agent *agent, const json_t *stored)
 {
-    ledger_row *ban = ledger_add(&agent->tables[TABLE_BANS], (pt_id)member_number(stored, "id"),
-                                 stored, BAN_MEMBERS);
+    stored_row *ban = stored_row_add(&agent->tables[TABLE_BANS], (pt_id)member_number(stored, "id"),
+                                     stored, BAN_MEMBERS);
     if (ban)
         ban_index_add(agent, ban);
     if (ban && ban->expires_ms)
@@ -46,13 +46,13 @@ void bans_expire(pt_agent *agent)
 {
     int64_t wall_ms = os_wall_ms();
     if (wall_ms >= agent->first_ban_expiry_ms)
-        agent->first_ban_expiry_ms = ledger_expire(&agent->tables[TABLE_BANS], wall_ms);
+        agent->first_ban_expiry_ms = stored_rows_expire(&agent->tables[TABLE_BANS], wall_ms);
 }
 
-void ban_word_for_player(const ledger_row *ban, pt_error *out)
+void ban_message_for_player(const stored_row *ban, pt_error *out)
 {
     char until[OS_TIME_SIZE];
-    const char *reason = ledger_text(ban, "reason");
+    const char *reason = stored_row_text(ban, "reason");
     os_format_time(ban->expires_ms, until);
     if (ban->expires_ms)
         error_set(out, "Banned until %.10s %.5s UTC%s%s", until, until + 11, *reason ? ": " : "",
@@ -66,14 +66,14 @@ bool pt_agent_is_banned(pt_agent *agent, pt_id id, pt_error *reason)
     peer_row *peer = require_peer(agent, id);
     if (!peer)
         return false;
-    const ledger_row *ban = find_ban(agent, peer);
+    const stored_row *ban = find_ban(agent, peer);
     pt_error words;
-    peer->vetted = true;
+    peer->ban_checked = true;
     if (ban) {
-        ban_word_for_player(ban, &words);
+        ban_message_for_player(ban, &words);
         error_set(reason, "%s", words.text);
     }
-    text_replace(&peer->visit.ban, ban ? words.text : NULL, PT_MAX_TEXT, NULL);
+    text_replace(&peer->join.ban, ban ? words.text : NULL, PT_MAX_TEXT, NULL);
     return ban != NULL;
 }
 
@@ -91,31 +91,32 @@ void bans_kick(pt_agent *agent, peer_row *peer, pt_id call_id, const char *admin
         .agent = agent, .id = call_id, .name = "kick", .admin = admin, .peer = peer->base.entry.id};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         made.args[i] = i == 0 ? reason : "";
-    peer->visit.kick_call = call_id;
+    peer->join.kick_call = call_id;
     command->run(&made, command->user);
 }
 
-void bans_queue(pt_agent *agent, peer_row *peer)
+void peer_queue_ban_check(pt_agent *agent, peer_row *peer)
 {
-    if (!peer->prev && !peer->vetted)
-        DL_APPEND(agent->unvetted, peer);
+    if (!peer->prev && !peer->ban_checked)
+        DL_APPEND(agent->ban_check_queue, peer);
 }
 
-void bans_dequeue(pt_agent *agent, peer_row *peer)
+void peer_cancel_ban_check(pt_agent *agent, peer_row *peer)
 {
     if (peer->prev)
-        DL_DELETE(agent->unvetted, peer);
+        DL_DELETE(agent->ban_check_queue, peer);
     peer->prev = peer->next = NULL;
 }
 
 void bans_enforce(pt_agent *agent)
 {
     /* A kick may add and remove any number of peers. */
-    for (size_t left = table_count(&agent->tables[TABLE_PEERS]); left && agent->unvetted; left--) {
-        peer_row *peer = agent->unvetted;
+    for (size_t left = table_count(&agent->tables[TABLE_PEERS]); left && agent->ban_check_queue;
+         left--) {
+        peer_row *peer = agent->ban_check_queue;
         pt_error reason;
-        bans_dequeue(agent, peer);
-        if (!peer->vetted && peer->state == PT_PEER_CONNECTED &&
+        peer_cancel_ban_check(agent, peer);
+        if (!peer->ban_checked && peer->state == PT_PEER_CONNECTED &&
             table_count(&agent->tables[TABLE_BANS]) && bans_can_kick(agent) &&
             pt_agent_is_banned(agent, peer->base.entry.id, &reason))
             bans_kick(agent, peer, 0, "a ban", reason.text);
@@ -127,29 +128,29 @@ bool peer_holds_account(const peer_row *peer, const char *account)
     return *account && strcmp(ban_identity_of(peer).account, account) == 0;
 }
 
-peer_row *bans_mark_for_removal(pt_agent *agent, const ledger_row *ban, pt_id named)
+peer_row *bans_mark_for_removal(pt_agent *agent, const stored_row *ban, pt_id named)
 {
     peer_row *first = peer_find(agent, named);
     for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
          peer = id_map_next(peer)) {
         bool connected = peer->state == PT_PEER_CONNECTED;
-        if (peer_holds_account(peer, ledger_text(ban, "account"))) {
-            peer->vetted = false;
-            bans_queue(agent, peer);
+        if (peer_holds_account(peer, stored_row_text(ban, "account"))) {
+            peer->ban_checked = false;
+            peer_queue_ban_check(agent, peer);
             first = !first && connected ? peer : first;
         } else {
-            peer->vetted = connected; /* one still connecting was checked without this ban */
-            peer->address_excused |= connected;
+            peer->ban_checked = connected; /* one still connecting was checked without this ban */
+            peer->address_exempt |= connected;
         }
     }
     if (first) {
-        first->vetted |= first->state == PT_PEER_CONNECTED;
-        first->address_excused = false;
+        first->ban_checked |= first->state == PT_PEER_CONNECTED;
+        first->address_exempt = false;
     }
     return first;
 }
 
-const peer_row *bans_host_reached(const pt_agent *agent, const peer_row *named)
+const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named)
 {
     ban_identity who = ban_identity_of(named);
     for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
@@ -159,7 +160,7 @@ const peer_row *bans_host_reached(const pt_agent *agent, const peer_row *named)
         bool shares_address =
             *who.address && strcmp(ban_identity_of(peer).address, who.address) == 0;
         bool shares_name = peer->name && named->name && strcmp(peer->name, named->name) == 0;
-        bool not_yet_in = peer->state != PT_PEER_CONNECTED && !peer->address_excused;
+        bool not_yet_in = peer->state != PT_PEER_CONNECTED && !peer->address_exempt;
         if (peer_holds_account(peer, who.account) ||
             (shares_address && (shares_name || named->was_host || not_yet_in)))
             return peer;
@@ -172,5 +173,5 @@ bool bans_open(pt_agent *agent, pt_error *error)
     for (size_t i = 0; i < json_array_size(agent->files.bans); i++)
         bans_add(agent, json_array_get(agent->files.bans, i));
     bans_expire(agent);
-    return ban_commands_offer(agent, error);
+    return ban_commands_add(agent, error);
 }

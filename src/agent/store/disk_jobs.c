@@ -7,29 +7,29 @@
 enum { MAX_WAITING = 4096, LATE_MS = 2000 };
 
 typedef struct queue {
-    chore *first, *last;
+    disk_job *first, *last;
 } queue;
 
-struct clerk {
+struct disk_jobs {
     store *files;
     os_worker *thread;
     queue waiting, finished; /* both under the thread's lock */
     bool dismissed;
     /* The agent's thread's alone: the chores not yet collected, linked by `asked_next`. */
     size_t outstanding;
-    chore *oldest, *newest, *first_not_late;
+    disk_job *oldest, *newest, *first_not_late;
 };
 
-static void push(queue *line, chore *added)
+static void push(queue *line, disk_job *added)
 {
     added->next = NULL;
     *(line->first ? &line->last->next : &line->first) = added;
     line->last = added;
 }
 
-static chore *pop(queue *line)
+static disk_job *pop(queue *line)
 {
-    chore *first = line->first;
+    disk_job *first = line->first;
     if (first)
         line->first = first->next;
     return first;
@@ -37,17 +37,18 @@ static chore *pop(queue *line)
 
 static void work(os_worker *thread, void *user)
 {
-    clerk *self = user;
+    disk_jobs *self = user;
     os_worker_lock(thread);
     while (self->waiting.first || !self->dismissed) {
-        chore *next = pop(&self->waiting);
+        disk_job *next = pop(&self->waiting);
         if (!next) {
             os_worker_wait(thread);
             continue;
         }
         os_worker_unlock(thread);
-        next->ok = next->task(self->files, next->given, &next->error);
-        next->roll = next->ok && next->wants_roll ? store_roll(self->files) : NULL;
+        next->ok = next->task(self->files, next->args, &next->error);
+        next->admin_list =
+            next->ok && next->wants_admin_list ? store_list_admins(self->files) : NULL;
         os_worker_lock(thread);
         push(&self->finished, next);
         os_worker_wake(thread);
@@ -55,9 +56,9 @@ static void work(os_worker *thread, void *user)
     os_worker_unlock(thread);
 }
 
-clerk *clerk_hire(store *files)
+disk_jobs *disk_jobs_create(store *files)
 {
-    clerk *self = calloc(1, sizeof *self);
+    disk_jobs *self = calloc(1, sizeof *self);
     if (self)
         self->files = files;
     return self;
@@ -65,19 +66,19 @@ clerk *clerk_hire(store *files)
 
 /* Not before it is needed: a second thread makes the C library lock in every allocation and system
  * call of a game that had only one. */
-static bool start_thread(clerk *self)
+static bool start_thread(disk_jobs *self)
 {
     if (!self->thread)
         self->thread = os_worker_start(work, self);
     return self->thread != NULL;
 }
 
-bool clerk_ask(clerk *self, const chore *wanted)
+bool disk_jobs_submit(disk_jobs *self, const disk_job *wanted)
 {
-    bool taken = wanted->given && self->outstanding < MAX_WAITING && start_thread(self);
-    chore *added = taken ? malloc(sizeof *added) : NULL;
+    bool taken = wanted->args && self->outstanding < MAX_WAITING && start_thread(self);
+    disk_job *added = taken ? malloc(sizeof *added) : NULL;
     if (!added) {
-        json_decref(wanted->given);
+        json_decref(wanted->args);
         return false;
     }
     *added = *wanted;
@@ -94,7 +95,7 @@ bool clerk_ask(clerk *self, const chore *wanted)
     return true;
 }
 
-static void finish(clerk *self, pt_agent *agent, chore *finished)
+static void finish(disk_jobs *self, pt_agent *agent, disk_job *finished)
 {
     self->outstanding--;
     self->oldest = finished->asked_next;
@@ -103,41 +104,42 @@ static void finish(clerk *self, pt_agent *agent, chore *finished)
     if (finished->ok && *finished->error.text && finished->warn)
         finished->warn(agent, finished->ticket, finished->error.text);
     finished->done(agent, finished);
-    json_decref(finished->given);
-    json_decref(finished->roll);
+    json_decref(finished->args);
+    json_decref(finished->admin_list);
     free(finished);
 }
 
-static void warn_of_late_chores(clerk *self, pt_agent *agent)
+static void warn_of_late_jobs(disk_jobs *self, pt_agent *agent)
 {
-    for (chore *late; (late = self->first_not_late) && pt_now_ms() - late->asked_ms >= LATE_MS;) {
+    for (disk_job *late;
+         (late = self->first_not_late) && pt_now_ms() - late->asked_ms >= LATE_MS;) {
         self->first_not_late = late->asked_next;
         if (late->warn)
             late->warn(agent, late->ticket, "still waiting for the session's disk");
     }
 }
 
-void clerk_collect(clerk *self, pt_agent *agent, bool wait)
+void disk_jobs_collect(disk_jobs *self, pt_agent *agent, bool wait)
 {
     while (self->outstanding) {
         os_worker_lock(self->thread);
         while (wait && !self->finished.first)
             os_worker_wait(self->thread);
-        chore *next = pop(&self->finished);
+        disk_job *next = pop(&self->finished);
         os_worker_unlock(self->thread);
         if (!next)
             break;
         finish(self, agent, next);
     }
-    warn_of_late_chores(self, agent);
+    warn_of_late_jobs(self, agent);
 }
 
-bool clerk_is_late(const clerk *self)
+bool disk_jobs_are_late(const disk_jobs *self)
 {
     return self->oldest != self->first_not_late;
 }
 
-void clerk_dismiss(clerk *self)
+void disk_jobs_destroy(disk_jobs *self)
 {
     if (self && self->thread) {
         os_worker_lock(self->thread);

@@ -18,7 +18,7 @@ static bool name_taken(const char *session, pt_error *error)
                 session);
 }
 
-static bool open_default(home *self, const char *session, pt_error *error)
+static bool open_default(session_dir *self, const char *session, pt_error *error)
 {
     self->folder = local_folder(session, error);
     if (!self->folder)
@@ -31,8 +31,8 @@ static bool open_default(home *self, const char *session, pt_error *error)
 }
 
 /* A service may have no home, or one that it cannot write. That costs only the convenience. */
-static bool open_given(home *self, const char *session, const char *state_dir, const log_sink *log,
-                       pt_error *error)
+static bool open_given(session_dir *self, const char *session, const char *state_dir,
+                       const log_sink *log, pt_error *error)
 {
     pt_error why;
     self->folder = strdup(state_dir);
@@ -61,10 +61,10 @@ static bool open_given(home *self, const char *session, const char *state_dir, c
     return true;
 }
 
-bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
-               pt_error *error)
+bool session_dir_open(session_dir *self, const char *session, const char *state_dir,
+                      const log_sink *log, pt_error *error)
 {
-    *self = (home){.lock = OS_LOCK_FAILED, .local_lock = OS_LOCK_FAILED, .log = *log};
+    *self = (session_dir){.lock = OS_LOCK_FAILED, .local_lock = OS_LOCK_FAILED, .log = *log};
     if (!session_name_check(session, error))
         return fail_in(error, "pt_agent_config.session: ");
     return (state_dir && *state_dir ? open_given(self, session, state_dir, log, error)
@@ -72,7 +72,7 @@ bool home_open(home *self, const char *session, const char *state_dir, const log
            key_file_open(self->folder, "session.key", &self->key, error);
 }
 
-static void announce_in(const home *self, const char *folder, const char *session,
+static void announce_in(const session_dir *self, const char *folder, const char *session,
                         const char *address)
 {
     pt_error why;
@@ -88,7 +88,8 @@ static void announce_in(const home *self, const char *folder, const char *sessio
                  why.text, address);
 }
 
-bool home_announce(const home *self, const char *session, const char *address, pt_error *error)
+bool session_dir_announce(const session_dir *self, const char *session, const char *address,
+                          pt_error *error)
 {
     ENetAddress bound;
     char reachable[ADDRESS_SIZE];
@@ -102,7 +103,7 @@ bool home_announce(const home *self, const char *session, const char *address, p
     return true;
 }
 
-void home_close(home *self)
+void session_dir_close(session_dir *self)
 {
     os_unlock(self->lock);
     os_unlock(self->local_lock);

@@ -5,20 +5,21 @@
 #include "base/log.h"
 #include "wire/noise.h"
 
-typedef struct home {
+typedef struct session_dir {
     char *folder;
     char *local_folder; /* where consoles look; NULL for a service with no home of its own */
     int lock, local_lock;
     key_pair key;
     log_sink log;
-} home;
+} session_dir;
 
 /* Close it even if this fails. */
-bool home_open(home *self, const char *session, const char *state_dir, const log_sink *log,
-               pt_error *error);
+bool session_dir_open(session_dir *self, const char *session, const char *state_dir,
+                      const log_sink *log, pt_error *error);
 /* Leaves the admin address and public key where consoles will find them. A disk that cannot take
  * them is only logged. */
-bool home_announce(const home *self, const char *session, const char *address, pt_error *error);
-void home_close(home *self);
+bool session_dir_announce(const session_dir *self, const char *session, const char *address,
+                          pt_error *error);
+void session_dir_close(session_dir *self);
 
 #endif

@@ -24,22 +24,22 @@ typedef struct store {
 bool store_open(store *self, const char *folder, bool enrol, pt_error *error);
 void store_close(store *self);
 /* Copies of the admins, then of the open invites, which have `expires_ms` in place of a key. */
-json_t *store_roll(const store *self);
+json_t *store_list_admins(const store *self);
 
 /* These take their arguments as an object, and have the form that the clerk runs. After success,
  * `error` is "" or a warning. */
-typedef bool (*store_task)(store *self, json_t *given, pt_error *error);
+typedef bool (*store_task)(store *self, json_t *args, pt_error *error);
 /* In store_admins.c. {hash, name, role, expires_ms, by} */
-bool store_invite(store *self, json_t *given, pt_error *error);
+bool store_invite(store *self, json_t *args, pt_error *error);
 /* {hash, key}. It succeeds again for the key that has used the invite. */
-bool store_redeem(store *self, json_t *given, pt_error *error);
+bool store_redeem(store *self, json_t *args, pt_error *error);
 /* {name}: an admin, an open invite, or both. */
-bool store_revoke(store *self, json_t *given, pt_error *error);
+bool store_revoke(store *self, json_t *args, pt_error *error);
 
 /* In store_bans.c. A ban is given whole but for its id, which this adds. */
-bool store_ban(store *self, json_t *given, pt_error *error);
+bool store_ban(store *self, json_t *args, pt_error *error);
 /* {id} */
-bool store_unban(store *self, json_t *given, pt_error *error);
+bool store_unban(store *self, json_t *args, pt_error *error);
 
 /* The steps of store_open(). */
 bool store_load_admins(store *self, pt_error *error);

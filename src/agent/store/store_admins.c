@@ -110,17 +110,18 @@ static json_t *open_invites(const store *self, bool strict, pt_error *error)
             strcmp(hash + INVITE_HASH_SIZE - 1, ".json") != 0)
             continue;
         hash[INVITE_HASH_SIZE - 1] = '\0';
-        json_t *offer = invite_load(self->folder, hash, error);
-        if (!offer && strict) {
+        json_t *invite_file = invite_load(self->folder, hash, error);
+        if (!invite_file && strict) {
             json_decref(list);
             list = NULL;
-        } else if (offer && (member_number(offer, "expires_ms") <= os_wall_ms() ||
-                             find_by(self->admins, "invite", hash))) {
+        } else if (invite_file && (member_number(invite_file, "expires_ms") <= os_wall_ms() ||
+                                   find_by(self->admins, "invite", hash))) {
             remove_invite(self, hash, NULL);
-        } else if (offer && json_object_set_new(offer, "invite", json_string(hash)) == 0) {
-            json_array_append(list, offer);
+        } else if (invite_file &&
+                   json_object_set_new(invite_file, "invite", json_string(hash)) == 0) {
+            json_array_append(list, invite_file);
         }
-        json_decref(offer);
+        json_decref(invite_file);
     }
     words_free(&names);
     free(folder);
@@ -140,13 +141,13 @@ bool store_load_admins(store *self, pt_error *error)
     return readable;
 }
 
-json_t *store_roll(const store *self)
+json_t *store_list_admins(const store *self)
 {
-    json_t *roll = json_deep_copy(self->admins);
+    json_t *admin_list = json_deep_copy(self->admins);
     json_t *invites = open_invites(self, false, NULL);
-    json_array_extend(roll, invites);
+    json_array_extend(admin_list, invites);
     json_decref(invites);
-    return roll;
+    return admin_list;
 }
 
 /* Those whose `member`, "name" or "by", is that name. */
@@ -156,10 +157,10 @@ static bool cancel_invites(const store *self, const char *member, const char *na
     json_t *invites = open_invites(self, false, NULL);
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(invites); i++) {
-        const json_t *offer = json_array_get(invites, i);
-        if (*name && name_equal(member_text(offer, member), name)) {
+        const json_t *invite_file = json_array_get(invites, i);
+        if (*name && name_equal(member_text(invite_file, member), name)) {
             *found = true;
-            ok = remove_invite(self, member_text(offer, "invite"), error);
+            ok = remove_invite(self, member_text(invite_file, "invite"), error);
         }
     }
     json_decref(invites);
@@ -172,45 +173,45 @@ static bool name_is_free(const store *self, const char *name, pt_error *error)
            fail(error, "%s is already an admin; revoke them first, or choose another name", name);
 }
 
-bool store_invite(store *self, json_t *given, pt_error *error)
+bool store_invite(store *self, json_t *args, pt_error *error)
 {
-    const char *name = member_text(given, "name");
-    json_t *roll = store_roll(self);
-    size_t count = json_array_size(roll);
-    json_decref(roll);
+    const char *name = member_text(args, "name");
+    json_t *admin_list = store_list_admins(self);
+    size_t count = json_array_size(admin_list);
+    json_decref(admin_list);
     if (count >= MAX_ADMINS)
         return fail(error, "there are already %d admins and open invites; revoke some", MAX_ADMINS);
     return name_is_free(self, name, error) &&
-           invite_save(self->folder, member_text(given, "hash"), name,
-                       role_named(member_text(given, "role")), member_number(given, "expires_ms"),
-                       member_text(given, "by"), error);
+           invite_save(self->folder, member_text(args, "hash"), name,
+                       role_named(member_text(args, "role")), member_number(args, "expires_ms"),
+                       member_text(args, "by"), error);
 }
 
 /* The admin is written first and names the invite, so a crash neither loses nor doubles it. */
-bool store_redeem(store *self, json_t *given, pt_error *error)
+bool store_redeem(store *self, json_t *args, pt_error *error)
 {
-    const char *hash = member_text(given, "hash");
-    const char *key = member_text(given, "key");
+    const char *hash = member_text(args, "hash");
+    const char *key = member_text(args, "key");
     const json_t *user = find_by(self->admins, "invite", hash);
     if (strcmp(key, user ? member_text(user, "key") : self->own_key) == 0)
         return true;
-    json_t *offer = user ? NULL : invite_load(self->folder, hash, NULL);
-    const char *name = member_text(offer, "name");
+    json_t *invite_file = user ? NULL : invite_load(self->folder, hash, NULL);
+    const char *name = member_text(invite_file, "name");
     bool ok =
-        (member_number(offer, "expires_ms") > os_wall_ms() ||
+        (member_number(invite_file, "expires_ms") > os_wall_ms() ||
          fail(error, "the invite has been used, has expired or was revoked; ask for a new one")) &&
         name_is_free(self, name, error) &&
-        add_admin(self, name, member_text(offer, "role"), key, hash, error);
+        add_admin(self, name, member_text(invite_file, "role"), key, hash, error);
     bool found;
     if (ok) /* this one, and any others for the same name */
         cancel_invites(self, "name", name, &found, NULL);
-    json_decref(offer);
+    json_decref(invite_file);
     return ok;
 }
 
-bool store_revoke(store *self, json_t *given, pt_error *error)
+bool store_revoke(store *self, json_t *args, pt_error *error)
 {
-    const char *name = member_text(given, "name");
+    const char *name = member_text(args, "name");
     const json_t *holder = find_by(self->admins, "name", name);
     bool found = holder != NULL;
     if (holder && strcmp(member_text(holder, "key"), self->own_key) == 0)

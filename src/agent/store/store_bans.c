@@ -38,14 +38,14 @@ static json_t *bans_without(const store *self, json_int_t id)
     return kept;
 }
 
-bool store_ban(store *self, json_t *given, pt_error *error)
+bool store_ban(store *self, json_t *args, pt_error *error)
 {
     json_t *fresh = bans_without(self, 0);
     json_int_t id = self->last_ban + 1;
     bool ok = json_array_size(fresh) < MAX_BANS ||
               fail(error, "there are already %d bans; lift some", MAX_BANS);
-    ok = ok && ((json_object_set_new(given, "id", json_integer(id)) == 0 &&
-                 json_array_append_new(fresh, json_deep_copy(given)) == 0) ||
+    ok = ok && ((json_object_set_new(args, "id", json_integer(id)) == 0 &&
+                 json_array_append_new(fresh, json_deep_copy(args)) == 0) ||
                 fail_memory(error));
     if (!ok)
         json_decref(fresh);
@@ -54,8 +54,8 @@ bool store_ban(store *self, json_t *given, pt_error *error)
     return ok;
 }
 
-bool store_unban(store *self, json_t *given, pt_error *error)
+bool store_unban(store *self, json_t *args, pt_error *error)
 {
-    return store_commit(self, "bans", &self->bans, bans_without(self, member_number(given, "id")),
+    return store_commit(self, "bans", &self->bans, bans_without(self, member_number(args, "id")),
                         self->last_ban, error);
 }

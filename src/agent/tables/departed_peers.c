@@ -6,26 +6,26 @@
 #include "base/util.h"
 #include "wire/value.h"
 
-void recent_keep(pt_agent *agent, const peer_row *leaver)
+void departed_add(pt_agent *agent, const peer_row *leaver)
 {
-    peer_row *place = &agent->recent[agent->recent_count++ % RECENT_PEERS];
+    peer_row *place = &agent->departed[agent->departed_count++ % DEPARTED_PEERS];
     peer_release(place);
     *place = *leaver;
     place->was_host = leaver->host;
     place->host = false;
 }
 
-void recent_release(pt_agent *agent)
+void departed_release(pt_agent *agent)
 {
-    for (size_t i = 0; i < RECENT_PEERS; i++)
-        peer_release(&agent->recent[i]);
+    for (size_t i = 0; i < DEPARTED_PEERS; i++)
+        peer_release(&agent->departed[i]);
 }
 
-peer_row *peer_present_or_recent(pt_agent *agent, pt_id id)
+peer_row *peer_present_or_departed(pt_agent *agent, pt_id id)
 {
-    for (size_t i = 0; id && i < RECENT_PEERS; i++)
-        if (agent->recent[i].base.entry.id == id)
-            return &agent->recent[i];
+    for (size_t i = 0; id && i < DEPARTED_PEERS; i++)
+        if (agent->departed[i].base.entry.id == id)
+            return &agent->departed[i];
     return peer_find(agent, id);
 }
 
@@ -44,8 +44,8 @@ static const pt_value *account_of(const peer_row *peer)
 
 static bool left_with_account(const pt_agent *agent, const peer_ref *ref)
 {
-    for (size_t i = 0; i < MIN(agent->recent_count, RECENT_PEERS); i++) {
-        const peer_row *left = &agent->recent[i];
+    for (size_t i = 0; i < MIN(agent->departed_count, DEPARTED_PEERS); i++) {
+        const peer_row *left = &agent->departed[i];
         if (account_of(left) && peer_ref_matches(ref, left->base.entry.id, left->name))
             return true;
     }
@@ -60,7 +60,7 @@ static bool same_player(const peer_row *a, const peer_row *b)
 }
 
 /* Anyone can try a name, so whoever held its account comes before those who did not. */
-const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error *error)
+const peer_row *departed_resolve(const pt_agent *agent, const char *text, pt_error *error)
 {
     peer_ref ref = peer_ref_among(agent, text);
     const peer_row *found = peer_resolve(agent, text, error);
@@ -69,8 +69,8 @@ const peer_row *recent_resolve(const pt_agent *agent, const char *text, pt_error
     bool owned = !ref.id && ((found && account_of(found)) || left_with_account(agent, &ref));
     if (owned && found && !account_of(found) && found->state != PT_PEER_CONNECTED)
         found = NULL;
-    for (size_t age = 1; age <= MIN(agent->recent_count, RECENT_PEERS); age++) {
-        const peer_row *left = &agent->recent[(agent->recent_count - age) % RECENT_PEERS];
+    for (size_t age = 1; age <= MIN(agent->departed_count, DEPARTED_PEERS); age++) {
+        const peer_row *left = &agent->departed[(agent->departed_count - age) % DEPARTED_PEERS];
         if (!peer_ref_matches(&ref, left->base.entry.id, left->name) ||
             (owned && !account_of(left)))
             continue;

@@ -6,14 +6,14 @@
 #include "net/enet/enet_layout.h"
 
 typedef struct watched_host {
-    host_monitor *tap;
+    host_monitor *monitor;
     peer_row **by_slot;
 } watched_host;
 
 static watched_host *find_host(const pt_agent *agent, const ENetHost *host)
 {
     for (size_t i = 0; i < agent->watched_count; i++)
-        if (agent->watched[i].tap->host == host)
+        if (agent->watched[i].monitor->host == host)
             return &agent->watched[i];
     return NULL;
 }
@@ -28,16 +28,16 @@ static peer_row **slot_of(const pt_agent *agent, const ENetPeer *enet)
     return &find_host(agent, enet->host)->by_slot[enet->incomingPeerID];
 }
 
-host_monitor *watch_tap(const pt_agent *agent, const peer_row *peer)
+host_monitor *watch_monitor(const pt_agent *agent, const peer_row *peer)
 {
-    return find_host(agent, peer->enet->host)->tap;
+    return find_host(agent, peer->enet->host)->monitor;
 }
 
 void watch_detach(pt_agent *agent, peer_row *peer)
 {
     if (!peer || !peer->enet)
         return;
-    link_meter_forget(watch_tap(agent, peer)->meter, peer->enet);
+    link_meter_forget(watch_monitor(agent, peer)->meter, peer->enet);
     *slot_of(agent, peer->enet) = NULL;
     peer->enet = NULL;
     pt_link unknown = pt_link_unknown();
@@ -57,19 +57,19 @@ bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
         return refuse(agent, "out of memory");
     agent->watched = hosts;
     watched_host added = {.by_slot = calloc(host->peerCount, sizeof(peer_row *))};
-    added.tap = added.by_slot ? host_monitor_install(host) : NULL;
-    if (!added.tap) {
+    added.monitor = added.by_slot ? host_monitor_install(host) : NULL;
+    if (!added.monitor) {
         free(added.by_slot);
         return refuse(agent, "an agent already watches that host, or memory ran out");
     }
     hosts[agent->watched_count++] = added;
-    return simulate_offer(agent);
+    return simulate_add_command(agent);
 }
 
 void watch_release(pt_agent *agent)
 {
     for (size_t i = 0; i < agent->watched_count; i++) {
-        host_monitor_remove(agent->watched[i].tap);
+        host_monitor_remove(agent->watched[i].monitor);
         free(agent->watched[i].by_slot);
     }
     free(agent->watched);
@@ -90,17 +90,17 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
     peer->enet = enet;
     peer->connect_id = enet->connectID;
     *slot_of(agent, enet) = peer;
-    link_meter_follow(watch_tap(agent, peer)->meter, enet, agent->now_ms);
+    link_meter_follow(watch_monitor(agent, peer)->meter, enet, agent->now_ms);
     return peer->base.entry.id;
 }
 
 void watch_note_end(const pt_agent *agent, peer_row *peer)
 {
-    if (!peer->enet || peer->enet->connectID == peer->connect_id || peer->visit.link_ended)
+    if (!peer->enet || peer->enet->connectID == peer->connect_id || peer->join.link_ended)
         return;
-    peer->visit.link_ended = true;
-    peer->visit.timed_out =
-        activity_timed_out(watch_tap(agent, peer)->activity, peer->enet, peer->connect_id);
+    peer->join.link_ended = true;
+    peer->join.timed_out =
+        activity_timed_out(watch_monitor(agent, peer)->activity, peer->enet, peer->connect_id);
 }
 
 pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
@@ -147,6 +147,6 @@ static void store_figures(pt_agent *agent, const host_monitor *source)
 void watch_measure(pt_agent *agent)
 {
     for (size_t i = 0; i < agent->watched_count; i++)
-        if (host_monitor_update(agent->watched[i].tap, agent->now_ms))
-            store_figures(agent, agent->watched[i].tap);
+        if (host_monitor_update(agent->watched[i].monitor, agent->now_ms))
+            store_figures(agent, agent->watched[i].monitor);
 }

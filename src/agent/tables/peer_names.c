@@ -39,8 +39,8 @@ peer_ref peer_ref_among(const pt_agent *agent, const char *text)
     for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref.name;
          peer = id_map_next(peer))
         peer_ref_prefer_exact(&ref, peer->base.entry.id, peer->name);
-    for (size_t i = 0; i < MIN(agent->recent_count, RECENT_PEERS); i++)
-        peer_ref_prefer_exact(&ref, agent->recent[i].base.entry.id, agent->recent[i].name);
+    for (size_t i = 0; i < MIN(agent->departed_count, DEPARTED_PEERS); i++)
+        peer_ref_prefer_exact(&ref, agent->departed[i].base.entry.id, agent->departed[i].name);
     return ref;
 }
 
@@ -53,8 +53,8 @@ bool peer_check_name_ends(const pt_agent *agent, const words *line, size_t least
         if (peer_ref_runs_on(line, least, first_id, peer->base.entry.id, peer->name, error))
             return false;
     /* The admin may not have seen that the one who was meant has just left. */
-    for (size_t age = 1; age <= MIN(agent->recent_count, RECENT_PEERS); age++) {
-        const peer_row *left = &agent->recent[(agent->recent_count - age) % RECENT_PEERS];
+    for (size_t age = 1; age <= MIN(agent->departed_count, DEPARTED_PEERS); age++) {
+        const peer_row *left = &agent->departed[(agent->departed_count - age) % DEPARTED_PEERS];
         if (peer_ref_runs_on(line, least, first_id, left->base.entry.id, left->name, error))
             return false;
     }

@@ -57,7 +57,7 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     if (!peer)
         return refuse(agent, "out of memory");
     agent->last_peer = id;
-    bans_queue(agent, peer);
+    peer_queue_ban_check(agent, peer);
     joins_queue(agent, peer);
     peer->slot = PT_NO_SLOT;
     peer->state = PT_PEER_CONNECTED;
@@ -68,7 +68,7 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     if (text_replace(&peer->address, address, PT_MAX_NAME, NULL) &&
         text_replace(&peer->transport, transport_name, PT_MAX_NAME, NULL))
         return id;
-    peer->visit.end_raised = true;
+    peer->join.end_raised = true;
     pt_agent_remove_peer(agent, id);
     return refuse(agent, "out of memory");
 }
@@ -80,8 +80,8 @@ void peer_release(void *member)
     free(peer->address);
     free(peer->transport);
     free(peer->simulated);
-    free(peer->visit.kicked_by);
-    free(peer->visit.ban);
+    free(peer->join.kicked_by);
+    free(peer->join.ban);
     pairs_release(&peer->details);
 }
 
@@ -94,9 +94,9 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
     watch_note_end(agent, peer);
     watch_detach(agent, peer);
     status_exclude(agent, peer);
-    bans_dequeue(agent, peer);
+    peer_cancel_ban_check(agent, peer);
     joins_note_leaving(agent, peer);
-    recent_keep(agent, peer);
+    departed_add(agent, peer);
     table_remove(&agent->tables[TABLE_PEERS], peer);
     return true;
 }
@@ -141,8 +141,8 @@ bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_va
     if (!pairs_set(&peer->details, name, &value, &changed))
         return refuse_pair_in(agent, __func__, &peer->details, name);
     if (changed && strcmp(name, "account") == 0) {
-        peer->vetted = false;
-        bans_queue(agent, peer);
+        peer->ban_checked = false;
+        peer_queue_ban_check(agent, peer);
     }
     return touch_if(agent, peer, changed);
 }
@@ -174,7 +174,7 @@ bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
     status_exclude(agent, peer);
     peer->state = state;
     status_include(agent, peer);
-    bans_queue(agent, peer);
+    peer_queue_ban_check(agent, peer);
     joins_queue(agent, peer);
     return touch_if(agent, peer, true);
 }

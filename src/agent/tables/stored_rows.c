@@ -2,10 +2,10 @@
 #include "agent/core/state.h"
 #include "base/parse.h"
 
-ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *members)
+stored_row *stored_row_add(table *rows, pt_id id, const json_t *item, const char *members)
 {
     char name[PT_MAX_NAME + 1];
-    ledger_row *added = table_find(rows, id) ? NULL : table_add(rows, id, sizeof *added);
+    stored_row *added = table_find(rows, id) ? NULL : table_add(rows, id, sizeof *added);
     while (added && list_next(&members, name, sizeof name)) {
         const json_t *member = json_object_get(item, name);
         pt_value value = json_is_integer(member) ? pt_int(json_integer_value(member))
@@ -17,38 +17,38 @@ ledger_row *ledger_add(table *rows, pt_id id, const json_t *item, const char *me
     return added;
 }
 
-const char *ledger_text(const ledger_row *entry, const char *name)
+const char *stored_row_text(const stored_row *entry, const char *name)
 {
     const pt_value *value = pairs_find(&entry->fields, name);
     return value && value->kind == PT_TEXT ? value->as.text : "";
 }
 
-void ledger_release(void *member)
+void stored_row_release(void *member)
 {
-    pairs_release(&((ledger_row *)member)->fields);
+    pairs_release(&((stored_row *)member)->fields);
 }
 
-void ledger_remove(table *rows, ledger_row *entry)
+void stored_row_remove(table *rows, stored_row *entry)
 {
     ban_index_remove(entry);
-    ledger_release(entry);
+    stored_row_release(entry);
     table_remove(rows, entry);
 }
 
-int64_t ledger_expire(table *rows, int64_t wall_ms)
+int64_t stored_rows_expire(table *rows, int64_t wall_ms)
 {
     int64_t soonest_ms = INT64_MAX;
-    for (ledger_row *entry = id_map_first(&rows->by_id), *next; entry; entry = next) {
+    for (stored_row *entry = id_map_first(&rows->by_id), *next; entry; entry = next) {
         next = id_map_next(entry);
         if (entry->expires_ms && entry->expires_ms <= wall_ms)
-            ledger_remove(rows, entry);
+            stored_row_remove(rows, entry);
         else if (entry->expires_ms && entry->expires_ms < soonest_ms)
             soonest_ms = entry->expires_ms;
     }
     return soonest_ms;
 }
 
-static void write_entry(pt_writer *out, admin_table which, const ledger_row *entry, pt_role role)
+static void write_entry(pt_writer *out, admin_table which, const stored_row *entry, pt_role role)
 {
     draft row_out = message_begin(out, ADMIN_ENTRY);
     put_uint(row_out, ROWS_TABLE, which);

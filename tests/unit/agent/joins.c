@@ -48,7 +48,7 @@ static pt_id arrive(const char *name)
 
 static const char *last_detail(const char *name)
 {
-    const feed_entry *last = &agent->events.entries[(agent->events.count - 1) % EVENT_RING];
+    const ring_entry *last = &agent->events.entries[(agent->events.count - 1) % EVENT_RING];
     const pt_value *value = pairs_find(&last->details, name);
     return value ? value->as.text : "";
 }
@@ -93,10 +93,10 @@ TEST(one_that_is_connecting_has_not_joined)
 
 TEST(a_crowd_that_comes_and_goes_in_one_tick_is_all_there)
 {
-    for (int i = 0; i < 3 * RECENT_PEERS; i++)
+    for (int i = 0; i < 3 * DEPARTED_PEERS; i++)
         pt_agent_remove_peer(agent, arrive(NULL));
     pt_agent_update(agent, now_ms);
-    assert_int_equal(agent->events.count, 2 * 3 * RECENT_PEERS);
+    assert_int_equal(agent->events.count, 2 * 3 * DEPARTED_PEERS);
 }
 
 TEST(a_games_own_events_stand_in_and_get_the_details)
