@@ -3,9 +3,25 @@
 #include <stdlib.h>
 
 #include "agent/admin/admin_listener.h"
-#include "agent/core/state.h"
+#include "agent/admin/admins.h"
+#include "agent/admin/consoles.h"
+#include "agent/admin/publish.h"
+#include "agent/commands/audit.h"
+#include "agent/commands/calls.h"
+#include "agent/commands/commands.h"
+#include "agent/commands/settings.h"
+#include "agent/core/console_io.h"
+#include "agent/core/event_ring.h"
+#include "agent/moderation/ban_commands.h"
+#include "agent/moderation/bans.h"
+#include "agent/store/store.h"
+#include "agent/tables/host_watch.h"
+#include "agent/tables/joins.h"
+#include "agent/tables/peer_row.h"
+#include "agent/tables/records.h"
+#include "agent/tables/status.h"
+#include "agent/tables/stored_rows.h"
 #include "base/text.h"
-#include "base/util.h"
 #include "net/enet/enet_layout.h"
 #include "os/os.h"
 
@@ -26,8 +42,9 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     if (!session_dir_open(&agent->session_dir, session, config->state_dir, &agent->log, error) ||
         !store_open(&agent->files, agent->session_dir.folder, agent->session_dir.local_folder,
                     error) ||
-        !admins_open(agent, error) || !bans_open(agent, error))
+        !admins_open(agent, error) || !ban_commands_add(agent, error))
         return false;
+    bans_load(agent);
     if (!(agent->disk_jobs = disk_jobs_create(&agent->files)))
         return fail_memory(error);
     text_copy(agent->session, sizeof agent->session, session);
@@ -86,6 +103,8 @@ static void say_goodbye(pt_agent *agent)
             call_end(agent, &agent->calls[i], OUTCOME_UNKNOWN, "the session stopped first");
     audit_update(agent, true);
     disk_jobs_collect(agent->disk_jobs, agent, true);
+    if (agent->recheck_admins)
+        admins_enforce(agent);
     publish(agent);
     transport_flush(agent->listener);
     for (size_t i = 0; i < agent->console_count; i++)
@@ -112,7 +131,8 @@ void pt_agent_destroy(pt_agent *agent)
     pairs_release(&agent->facts);
     table_destroy(&agent->tables[TABLE_BANS], stored_row_release);
     table_destroy(&agent->tables[TABLE_ADMINS], stored_row_release);
-    departed_release(agent);
+    for (size_t i = 0; i < DEPARTED_PEERS; i++)
+        peer_release(&agent->departed[i]);
     store_close(&agent->files);
     session_dir_close(&agent->session_dir);
     free(agent->state);
@@ -143,6 +163,8 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     disk_jobs_collect(agent->disk_jobs, agent, false);
     expire_each_second(agent);
     calls_expire(agent);
+    if (agent->recheck_admins)
+        admins_enforce(agent);
     if (agent->console_count == 0)
         return;
     settings_read_variables(agent);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "agent/store/store.h"
+#include "agent/store/store_admins.h"
 #include "base/parse.h"
 #include "config/iniedit.h"
 #include "config/inifile.h"

@@ -3,6 +3,7 @@
 #include "net/address.h"
 #include "net/enet/udp_transport.h"
 #include "net/multi_listener.h"
+#include "net/tcp/framing.h"
 #include "net/tcp/tcp_transport.h"
 
 enum { PORTS_TRIED = 32 };

@@ -1,21 +1,14 @@
-/* Who may administer the session: its admins, and the commands that invite and revoke them. */
+#include "agent/admin/admins.h"
+
 #include <string.h>
 
 #include "agent/commands/audit.h"
+#include "agent/commands/call_results.h"
+#include "agent/commands/calls.h"
+#include "agent/tables/stored_rows.h"
 #include "base/parse.h"
-#include "base/util.h"
 #include "os/os.h"
 #include "storage/invite.h"
-
-const stored_row *admins_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
-{
-    char text[KEY_TEXT_SIZE];
-    const stored_row *entry = id_map_first(&agent->tables[TABLE_ADMINS].by_id);
-    key_format(key, text);
-    while (entry && strcmp(stored_row_text(entry, "key"), text) != 0)
-        entry = id_map_next(entry);
-    return entry;
-}
 
 void admins_replace(pt_agent *agent, const json_t *admin_list)
 {
@@ -27,16 +20,28 @@ void admins_replace(pt_agent *agent, const json_t *admin_list)
                        "name,role,key,added_ms,expires_ms");
 }
 
+void admins_deny(pt_agent *agent, console *client, const char *text)
+{
+    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
+    console_send(client, &frame);
+    console_break(client, CLOSE_DENIED);
+    audit(agent,
+          &(audit_entry){NULL, client->secure.session.remote_key, client->secure.conn->address,
+                         "connect", NULL, text, 0, OUTCOME_DENIED});
+}
+
 void admins_enforce(pt_agent *agent)
 {
+    agent->recheck_admins = false;
     for (size_t i = 0; i < agent->console_count; i++) {
         console *client = agent->consoles[i];
         const stored_row *known =
-            client->bit ? admins_find(agent, client->secure.session.remote_key) : NULL;
+            client->bit ? admin_row_find(agent, client->secure.session.remote_key) : NULL;
         if (client->bit && !known && call_result_is_pending(agent, client))
             client->last_request = UINT64_MAX; /* it may hear that result, but ask nothing more */
         else if (client->bit && !known)
-            console_deny(agent, client, "its access has been revoked");
+            admins_deny(agent, client, "its access has been revoked");
         else if (known && (role_named(stored_row_text(known, "role")) != client->role ||
                            strcmp(stored_row_text(known, "name"), client->admin) != 0))
             console_break(client, CLOSE_DONE); /* it comes back as what it now is */

@@ -1,8 +1,11 @@
-/* Letting a console in: the handshake's payloads, an invite, and the welcome. */
+#include "agent/admin/console_handshake.h"
+
 #include <sodium.h>
 #include <string.h>
 
-#include "agent/core/state.h"
+#include "agent/admin/admins.h"
+#include "agent/commands/audit.h"
+#include "agent/tables/stored_rows.h"
 #include "base/text.h"
 #include "storage/invite.h"
 
@@ -15,17 +18,6 @@ static void answer_greeting(pt_agent *agent, console *client, message *hello)
         console_send(client, &nothing);
     else
         console_break(client, CLOSE_VERSION);
-}
-
-void console_deny(pt_agent *agent, console *client, const char *text)
-{
-    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
-    put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
-    console_send(client, &frame);
-    console_break(client, CLOSE_DENIED);
-    audit(agent,
-          &(audit_entry){NULL, client->secure.session.remote_key, client->secure.conn->address,
-                         "connect", NULL, text, 0, OUTCOME_DENIED});
 }
 
 /* A console that reconnects replaces its old link, so a request cannot still arrive on that. */
@@ -45,10 +37,10 @@ static console_mask take_place(pt_agent *agent, const console *client)
 
 static void admit(pt_agent *agent, console *client)
 {
-    const stored_row *known = admins_find(agent, client->secure.session.remote_key);
+    const stored_row *known = admin_row_find(agent, client->secure.session.remote_key);
     if (!known) {
-        console_deny(agent, client,
-                     "its key is not among the session's admins; ask an owner for an invite");
+        admins_deny(agent, client,
+                    "its key is not among the session's admins; ask an owner for an invite");
         return;
     }
     client->bit = take_place(agent, client);
@@ -76,7 +68,7 @@ static void redeemed(pt_agent *agent, const disk_job *finished)
     if (finished->ok && key_parse(member_text(finished->args, "key"), key)) {
         admins_replace(agent, finished->admin_list);
         admins_enforce(agent);
-        const stored_row *known = admins_find(agent, key);
+        const stored_row *known = admin_row_find(agent, key);
         if (known)
             audit(agent, &(audit_entry){stored_row_text(known, "name"), key,
                                         member_text(finished->args, "from"), "join", NULL,
@@ -89,7 +81,7 @@ static void redeemed(pt_agent *agent, const disk_job *finished)
         if (finished->ok)
             admit(agent, client);
         else
-            console_deny(agent, client, finished->error.text);
+            admins_deny(agent, client, finished->error.text);
     }
 }
 

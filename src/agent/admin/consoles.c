@@ -1,31 +1,17 @@
-/* The admin links: opening and closing them, and what consoles send. */
+#include "agent/admin/consoles.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/core/state.h"
-#include "base/util.h"
+#include "agent/admin/console_handshake.h"
+#include "agent/admin/dispatch.h"
+#include "agent/admin/publish.h"
+#include "agent/admin/visible_rows.h"
+#include "agent/commands/call_results.h"
+#include "agent/core/console_io.h"
+#include "net/noise_conn.h"
 
-enum {
-    HANDSHAKE_MS = 10000,
-    MAX_BACKLOG = 1 << 20 /* answers are sent past the window, but not without end */
-};
-
-void console_break(console *client, admin_close code)
-{
-    if (!client->broken)
-        client->close_code = code;
-    client->broken = true;
-}
-
-void console_send(console *to, const pt_writer *frame)
-{
-    if (to->broken)
-        return;
-    if (noise_established(&to->secure.session))
-        to->sent_bytes += frame->size;
-    if (link_backlog(to->secure.conn) > MAX_BACKLOG || !noise_conn_send(&to->secure, frame))
-        console_break(to, CLOSE_TIMEOUT);
-}
+enum { HANDSHAKE_MS = 10000 };
 
 static void forget(pt_agent *agent, size_t index)
 {

@@ -1,14 +1,17 @@
-/* Checks a console's request against its role and the command's usage, and hands it to the game. */
-#include <stdlib.h>
+#include "agent/admin/dispatch.h"
+
 #include <string.h>
 
-#include "agent/core/state.h"
+#include "agent/commands/calls.h"
+#include "agent/commands/commands.h"
+#include "agent/commands/settings.h"
+#include "agent/moderation/bans.h"
+#include "agent/tables/peer_names.h"
+#include "agent/tables/peer_row.h"
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "base/text.h"
-#include "base/util.h"
-#include "base/words.h"
 #include "storage/invite.h"
+#include "wire/usage.h"
 #include "wire/value.h"
 
 /* A request on its way through the checks. A check that fails sets `verdict` and `why`. */
@@ -101,8 +104,8 @@ static bool check_host_is_spared(attempt *self, bool is_ban)
 static bool bind_peer(attempt *self, const command_row *command)
 {
     bool is_ban = name_equal(command->def.name, "ban");
-    const peer_row *peer =
-        (is_ban ? departed_resolve : peer_resolve)(self->agent, self->line.items[1], &self->why);
+    const peer_row *peer = (is_ban ? peer_resolve_with_departed
+                                   : peer_resolve)(self->agent, self->line.items[1], &self->why);
     self->verdict = OUTCOME_REFUSED;
     if (!peer_check_name_ends(self->agent, &self->line, command->usage.least, peer, &self->why) ||
         !peer)

@@ -1,6 +1,12 @@
-/* Sends each console what has changed, most urgent first, within its window and a work budget. */
-#include "agent/core/state.h"
-#include "base/util.h"
+#include "agent/admin/publish.h"
+
+#include "agent/commands/commands.h"
+#include "agent/commands/settings.h"
+#include "agent/core/event_ring.h"
+#include "agent/tables/peer_row.h"
+#include "agent/tables/records.h"
+#include "agent/tables/status.h"
+#include "agent/tables/stored_rows.h"
 
 enum {
     /* Leaves room in a frame for the largest row. With a usual last row and its seal, a frame fills
@@ -9,6 +15,9 @@ enum {
     UPDATE_BYTES = 48 * 1024, /* encoded in one update, for all consoles */
     UPDATE_SLOTS = 256 * 1024 /* looked at in one update */
 };
+
+/* Writes one row as one message, leaving out what the role may not see. */
+typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
 
 static const row_writer writers[TABLE_COUNT] = {
     [TABLE_TYPES] = type_row_write,   [TABLE_COMMANDS] = command_write,
@@ -219,13 +228,4 @@ void publish_subscribe(pt_agent *agent, console *to, unsigned tables)
             table_subscribe(&agent->tables[which], at, to->bit);
     }
     to->next_status_ms = 0;
-}
-
-void consoles_refresh_now(pt_agent *agent)
-{
-    for (size_t i = 0; i < agent->console_count; i++) {
-        console *to = agent->consoles[i];
-        to->next_status_ms = 0;
-        to->cursors[TABLE_PEERS].next_pass_ms = to->cursors[TABLE_RECORDS].next_pass_ms = 0;
-    }
 }

@@ -1,6 +1,8 @@
-/* What each console has on screen. Those rows are sent first, and those links probed most. */
-#include "agent/core/state.h"
-#include "base/util.h"
+#include "agent/admin/visible_rows.h"
+
+#include "agent/tables/host_watch.h"
+#include "agent/tables/peer_row.h"
+#include "net/enet/link_meter.h"
 
 static void read_ids(visible_rows *list, pt_reader *reader)
 {

@@ -1,4 +1,3 @@
-/* The audit log: every command and every refused console, as JSON Lines and as events. */
 #include "agent/commands/audit.h"
 
 #include <inttypes.h>
@@ -6,8 +5,8 @@
 #include <string.h>
 
 #include "agent/commands/address_mask.h"
+#include "agent/commands/call_results.h"
 #include "base/text.h"
-#include "base/util.h"
 #include "os/os.h"
 
 enum {

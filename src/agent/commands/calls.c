@@ -1,55 +1,16 @@
-/* The life of a command: it begins once, ends once, and its result is kept for a console that
- * reconnects to ask. */
+#include "agent/commands/calls.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/commands/audit.h"
+#include "agent/commands/call_results.h"
+#include "agent/core/refused_calls.h"
 #include "base/text.h"
-#include "base/util.h"
 
 enum { CALL_DEADLINE_MS = 60000, COMMANDS_PER_SECOND = 20, COMMAND_BURST = 100 };
 enum { LONGEST_HOLD_MS = 250, MAX_HELD_REFUSALS = 1024 };
-
-static const char too_many[] = "too many commands at once; slow down";
-
-static void reply(console *to, admin_message type, uint64_t request, outcome result,
-                  const char *text)
-{
-    char clean[ADMIN_MAX_RESULT + 1];
-    uint8_t space[ADMIN_MAX_RESULT + 64];
-    pt_writer frame = pt_writer_over(space, sizeof space);
-    draft out = message_begin(&frame, type);
-    text_copy(clean, sizeof clean, text);
-    put_uint(out, RESULT_REQUEST, request);
-    if (type == ADMIN_RESULT)
-        put_uint(out, RESULT_OUTCOME, result);
-    put_text(out, RESULT_TEXT, clean);
-    console_send(to, &frame);
-}
-
-static bool made_by(const call *made, const console *client)
-{
-    return made->id && client->bit &&
-           memcmp(made->key, client->secure.session.remote_key, KEY_SIZE) == 0 &&
-           memcmp(made->client_id, client->client_id, ADMIN_CLIENT_ID_SIZE) == 0;
-}
-
-static void reply_to_caller(const pt_agent *agent, const call *made, admin_message type,
-                            const char *text)
-{
-    for (size_t i = 0; i < agent->console_count; i++)
-        if (made_by(made, agent->consoles[i]))
-            reply(agent->consoles[i], type, made->request, made->result, text);
-}
-
-static call *find_request(pt_agent *agent, const console *from, uint64_t request)
-{
-    for (size_t i = 0; i < REMEMBERED_CALLS; i++)
-        if (agent->calls[i].request == request && made_by(&agent->calls[i], from))
-            return &agent->calls[i];
-    return NULL;
-}
 
 static void release(call *made)
 {
@@ -86,16 +47,6 @@ static bool within_rate(const pt_agent *agent, console *from)
     return true;
 }
 
-static void send_held_refusals(console *to)
-{
-    for (size_t at = 0; at < to->held_refusals.size; at += sizeof(uint64_t)) {
-        uint64_t request;
-        memcpy(&request, to->held_refusals.data + at, sizeof request);
-        reply(to, ADMIN_RESULT, request, OUTCOME_REFUSED, too_many);
-    }
-    buffer_free(&to->held_refusals);
-}
-
 static void refuse_as_too_many(pt_agent *agent, console *from, uint64_t request)
 {
     buffer *held = &from->held_refusals;
@@ -103,21 +54,21 @@ static void refuse_as_too_many(pt_agent *agent, console *from, uint64_t request)
     if (held->failed)
         console_break(from, CLOSE_BUSY);
     if (!from->held_until_ms || held->size >= MAX_HELD_REFUSALS * sizeof request)
-        send_held_refusals(from);
+        call_send_held_refusals(from);
     audit(agent, &(audit_entry){.admin = from->admin,
                                 .key = from->secure.session.remote_key,
                                 .from = from->secure.conn->address,
                                 .what = "a command",
-                                .text = too_many,
+                                .text = TOO_MANY_COMMANDS,
                                 .result = OUTCOME_REFUSED});
 }
 
 call *call_begin(pt_agent *agent, console *from, uint64_t request)
 {
-    const call *earlier = find_request(agent, from, request);
+    const call *earlier = call_find_request(agent, from, request);
     if (earlier) {
         if (earlier->answered)
-            reply(from, ADMIN_RESULT, request, earlier->result, earlier->text);
+            call_reply(from, ADMIN_RESULT, request, earlier->result, earlier->text);
         return NULL;
     }
     if (request <= from->last_request) {
@@ -150,7 +101,7 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
     free(whole);
     agent->open_calls--;
     for (size_t i = 0; i < agent->console_count; i++)
-        if (made_by(ending, agent->consoles[i]) && !agent->consoles[i]->held_until_ms)
+        if (call_made_by(ending, agent->consoles[i]) && !agent->consoles[i]->held_until_ms)
             agent->consoles[i]->held_until_ms = agent->now_ms + LONGEST_HOLD_MS;
     audit_call(agent,
                &(audit_entry){.admin = ending->admin,
@@ -165,60 +116,9 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
     consoles_refresh_now(agent);
 }
 
-static call *find_call(pt_agent *agent, pt_id id)
-{
-    for (size_t i = 0; id && i < REMEMBERED_CALLS; i++)
-        if (agent->calls[i].id == id)
-            return &agent->calls[i];
-    return NULL;
-}
-
-void call_send_result(pt_agent *agent, pt_id id, const char *warning)
-{
-    call *ended = find_call(agent, id);
-    if (!ended || ended->answered)
-        return;
-    ended->answered = true;
-    if (warning)
-        reply_to_caller(agent, ended, ADMIN_WARNING, warning);
-    reply_to_caller(agent, ended, ADMIN_RESULT, ended->text);
-    for (size_t i = 0; i < agent->console_count; i++) {
-        console *client = agent->consoles[i];
-        if (!client->held_until_ms || call_result_is_pending(agent, client))
-            continue;
-        client->held_until_ms = 0;
-        send_held_refusals(client);
-    }
-    if (!admins_find(agent, ended->key)) /* revoked, and kept only for this result */
-        admins_enforce(agent);
-}
-
-bool call_result_is_pending(const pt_agent *agent, const console *client)
-{
-    for (const call *made = agent->calls; made < agent->calls + REMEMBERED_CALLS; made++)
-        if (made->ended && !made->answered && made_by(made, client))
-            return true;
-    return false;
-}
-
-void call_recall(pt_agent *agent, console *from, message *in)
-{
-    uint64_t request = get_uint(in, RUN_REQUEST);
-    const call *made = find_request(agent, from, request);
-    if (made && made->answered)
-        reply(from, ADMIN_RESULT, request, made->result, made->text);
-    else if (made)
-        reply(from, ADMIN_PROGRESS, request, OUTCOME_UNKNOWN, "still running");
-    else if (get_uint(in, RUN_INCARNATION) != agent->incarnation || agent->calls_forgotten)
-        reply(from, ADMIN_RESULT, request, OUTCOME_UNKNOWN, "the session has no record of it");
-    else
-        reply(from, ADMIN_RESULT, request, OUTCOME_FAILED,
-              "it never reached the session, so nothing was done");
-}
-
 static call *find_open(pt_agent *agent, pt_id id)
 {
-    call *found = find_call(agent, id);
+    call *found = call_find(agent, id);
     return found && !found->ended ? found : NULL;
 }
 
@@ -256,7 +156,7 @@ bool pt_agent_progress(pt_agent *agent, pt_id id, const char *format, ...)
         return false;
     buffer text = {0};
     BUFFER_PRINT_ARGUMENTS(&text, format);
-    reply_to_caller(agent, open, ADMIN_PROGRESS, buffer_text(&text));
+    call_reply_to_caller(agent, open, ADMIN_PROGRESS, buffer_text(&text));
     buffer_free(&text);
     return true;
 }
@@ -271,7 +171,7 @@ void call_refuse_usage(const pt_call *made, const char *text)
 /* The event outlasts the result, which takes a warning's place on a dashboard. */
 static void warn_of_disk(pt_agent *agent, uint64_t id, const char *text)
 {
-    const call *made = find_call(agent, id);
+    const call *made = call_find(agent, id);
     call_warn(agent, id, text);
     pt_agent_event(agent, "disk", 0, "a command of %s: %s", made ? made->admin : "an admin", text);
 }
@@ -288,7 +188,7 @@ void call_warn(pt_agent *agent, pt_id id, const char *text)
 {
     const call *open = find_open(agent, id);
     if (open)
-        reply_to_caller(agent, open, ADMIN_WARNING, text);
+        call_reply_to_caller(agent, open, ADMIN_WARNING, text);
 }
 
 void call_preface(pt_agent *agent, pt_id id, char *text)

@@ -1,8 +1,8 @@
-/* The commands that a game declares. */
-#include "agent/core/state.h"
+#include "agent/commands/commands.h"
+
+#include "agent/core/refused_calls.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/util.h"
 
 const command_row *command_find(const pt_agent *agent, const char *name)
 {

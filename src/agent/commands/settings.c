@@ -1,10 +1,11 @@
-/* The settings that a game declares, and their values. */
+#include "agent/commands/settings.h"
+
 #include <limits.h>
 
-#include "agent/core/state.h"
+#include "agent/core/refused_calls.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/util.h"
+#include "wire/record_type.h"
 #include "wire/value.h"
 
 setting_row *setting_find(const pt_agent *agent, const char *name)

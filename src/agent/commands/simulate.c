@@ -1,10 +1,15 @@
-/* Trouble added to one peer's link on purpose, and the command that asks for it. */
+#include "agent/commands/simulate.h"
+
 #include <math.h>
 
-#include "agent/core/state.h"
+#include "agent/commands/commands.h"
+#include "agent/core/refused_calls.h"
+#include "agent/tables/host_watch.h"
+#include "agent/tables/peer_names.h"
+#include "agent/tables/peer_row.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/util.h"
+#include "net/enet/link_simulator.h"
 
 static void describe(buffer *out, const pt_conditions *conditions)
 {

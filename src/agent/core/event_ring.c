@@ -1,10 +1,8 @@
-/* The rings of recent events and recent packets. */
-#include <stdlib.h>
-#include <string.h>
+#include "agent/core/event_ring.h"
 
-#include "agent/core/state.h"
+#include <stdlib.h>
+
 #include "base/text.h"
-#include "base/util.h"
 #include "os/os.h"
 
 static void release(ring_entry *entry)
@@ -16,7 +14,7 @@ static void release(ring_entry *entry)
     *entry = (ring_entry){0};
 }
 
-static ring_entry *add(event_ring *ring, const char *kind, pt_id peer, const char *text)
+ring_entry *event_ring_add(event_ring *ring, const char *kind, pt_id peer, const char *text)
 {
     ring_entry *entry = &ring->entries[ring->count++ % ring->capacity];
     release(entry);
@@ -29,59 +27,10 @@ static ring_entry *add(event_ring *ring, const char *kind, pt_id peer, const cha
 
 ring_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text)
 {
-    ring_entry *event = add(&agent->events, kind, peer, text);
+    ring_entry *event = event_ring_add(&agent->events, kind, peer, text);
     if (event->kind && event->text)
         log_line(&agent->log, PT_LOG_INFO, "%s: %s", event->kind, event->text);
     return event;
-}
-
-void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
-                         const pt_pair *details, size_t count)
-{
-    if (!agent)
-        return;
-    ring_entry *event = event_add(agent, kind, peer, text);
-    const char *left_out = NULL;
-    for (size_t i = 0; details && i < count; i++)
-        if (!pairs_set(&event->details, details[i].name, &details[i].value, NULL))
-            left_out = details[i].name ? details[i].name : "";
-    joins_note_game_event(agent, event);
-    if (left_out)
-        refuse_pair_in(agent, __func__, &event->details, left_out);
-    if (count && !details)
-        refusal_log(agent, __func__, "`details` is NULL, so the event has none");
-}
-
-void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *format, ...)
-{
-    if (!agent || !format) {
-        refusal_log(agent, __func__, "`format` is NULL");
-        return;
-    }
-    buffer text = {0};
-    BUFFER_PRINT_ARGUMENTS(&text, format);
-    pt_agent_event_with(agent, kind, peer, buffer_text(&text), NULL, 0);
-    buffer_free(&text);
-}
-
-void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet)
-{
-    if (!agent || !packet || (packet->size && !packet->data)) {
-        refusal_log(agent, __func__, "the packet or its `data` is NULL");
-        return;
-    }
-    packet_sample *sample = calloc(1, sizeof *sample);
-    if (!sample) {
-        refusal_log(agent, __func__, "out of memory");
-        return;
-    }
-    sample->from_player = packet->from_player;
-    sample->channel = packet->channel;
-    sample->size = packet->size;
-    text_copy(sample->delivery, sizeof sample->delivery, packet->delivery);
-    if (packet->size)
-        memcpy(sample->data, packet->data, sample_kept(sample));
-    add(&agent->packets, packet->kind, packet->peer, packet->decoded)->packet = sample;
 }
 
 void event_ring_write(pt_writer *out, const event_ring *ring, uint64_t number, pt_role role)

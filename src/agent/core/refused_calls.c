@@ -1,7 +1,6 @@
-/* Tells the game's developer, once, why a call of theirs was refused. */
-#include <inttypes.h>
+#include "agent/core/refused_calls.h"
 
-#include "agent/core/state.h"
+#include "agent/core/event_ring.h"
 #include "base/parse.h"
 #include "wire/value.h"
 
@@ -18,16 +17,6 @@ void refusal_log(pt_agent *agent, const char *function, const char *format, ...)
         log_line(&agent->log, PT_LOG_WARN, "%s", line.text);
     else if (is_new)
         event_add(agent, "agent", 0, line.text);
-}
-
-peer_row *require_peer_in(pt_agent *agent, const char *function, pt_id id)
-{
-    peer_row *peer = agent ? peer_find(agent, id) : NULL;
-    if (!peer && id)
-        refusal_log(agent, function, "there is no peer %" PRIu64, id);
-    else if (!peer)
-        refusal_log(agent, function, "id 0 means no peer");
-    return peer;
 }
 
 bool refuse_value_in(pt_agent *agent, const char *function, const pt_field *field, pt_value value)

@@ -1,10 +1,17 @@
-/* The commands "ban" and "unban". Neither takes effect until the disk has it. */
+#include "agent/moderation/ban_commands.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "agent/commands/calls.h"
+#include "agent/moderation/ban_index.h"
 #include "agent/moderation/bans.h"
+#include "agent/store/store_bans.h"
+#include "agent/tables/peer_names.h"
+#include "agent/tables/peer_row.h"
+#include "agent/tables/stored_rows.h"
 #include "base/parse.h"
-#include "base/util.h"
 #include "os/os.h"
 
 enum { LISTED_SHARERS = 8, LONGEST_REASON = 400 };
@@ -145,10 +152,8 @@ static void run_ban(const pt_call *call, void *user)
             or_null(who.account), "name", peer->name, "reason", or_null(call->args[1]), "admin",
             call->admin, "created_ms", (json_int_t)now_ms, "expires_ms",
             seconds ? json_integer(now_ms + (int64_t)seconds * 1000) : json_null());
-        call_submit_job(call, (disk_job){.task = store_ban_or_change,
-                                         .args = ban,
-                                         .done = banned,
-                                         .peer = call->peer});
+        call_submit_job(
+            call, (disk_job){.task = store_ban, .args = ban, .done = banned, .peer = call->peer});
     }
 }
 
@@ -165,7 +170,7 @@ static void lifted(pt_agent *agent, const disk_job *finished)
     stored_row *ban = table_find(bans, id);
     buffer_printf(&said, "ban %" PRIu64 " is lifted", id);
     if (ban) {
-        ban_index_remove(ban);
+        stored_row_unlink(ban);
         const stored_row *other = longest_like(agent, ban);
         if (other)
             append_other_ban(&said, ban, other);

@@ -1,7 +1,7 @@
-/* Finds a ban by address or account, so that a join costs the same however many bans there are. */
+#include "agent/moderation/ban_index.h"
+
 #include <string.h>
 
-#include "agent/core/state.h"
 #include "os/os.h"
 
 static const char *const key_names[BAN_KEYS] = {"address", "account"};
@@ -25,19 +25,6 @@ void ban_index_add(pt_agent *agent, stored_row *ban)
         if (*head)
             (*head)->chains[key].from = &ban->chains[key].next;
         *head = ban;
-    }
-}
-
-void ban_index_remove(stored_row *ban)
-{
-    for (ban_key key = 0; key < BAN_KEYS; key++) {
-        stored_row *next = ban->chains[key].next;
-        if (ban->chains[key].from)
-            *ban->chains[key].from = next;
-        if (next)
-            next->chains[key].from = ban->chains[key].from;
-        ban->chains[key].next = NULL;
-        ban->chains[key].from = NULL;
     }
 }
 

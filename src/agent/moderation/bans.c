@@ -1,11 +1,12 @@
 #include "agent/moderation/bans.h"
 
 #include <string.h>
-#include <utlist.h>
 
+#include "agent/commands/commands.h"
+#include "agent/moderation/ban_index.h"
+#include "agent/tables/peer_row.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/util.h"
 #include "os/os.h"
 #include "wire/value.h"
 
@@ -95,19 +96,6 @@ void bans_kick(pt_agent *agent, peer_row *peer, pt_id call_id, const char *admin
     command->run(&made, command->user);
 }
 
-void peer_queue_ban_check(pt_agent *agent, peer_row *peer)
-{
-    if (!peer->prev && !peer->ban_checked)
-        DL_APPEND(agent->ban_check_queue, peer);
-}
-
-void peer_cancel_ban_check(pt_agent *agent, peer_row *peer)
-{
-    if (peer->prev)
-        DL_DELETE(agent->ban_check_queue, peer);
-    peer->prev = peer->next = NULL;
-}
-
 void bans_enforce(pt_agent *agent)
 {
     /* A kick may add and remove any number of peers. */
@@ -168,10 +156,9 @@ const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named)
     return NULL;
 }
 
-bool bans_open(pt_agent *agent, pt_error *error)
+void bans_load(pt_agent *agent)
 {
     for (size_t i = 0; i < json_array_size(agent->files.bans); i++)
         bans_add(agent, json_array_get(agent->files.bans, i));
     bans_expire(agent);
-    return ban_commands_add(agent, error);
 }

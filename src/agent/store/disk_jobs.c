@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/store/store_admins.h"
 #include "os/os.h"
 
 enum { MAX_WAITING = 4096, LATE_MS = 2000 };

@@ -2,7 +2,8 @@
 #ifndef AGENT_STORE_DISK_JOBS_H
 #define AGENT_STORE_DISK_JOBS_H
 
-#include "agent/store/store.h"
+#include "agent/store/store_file.h"
+#include "peertop/agent.h"
 
 /* Why disk_jobs_submit() gave false, for a person. */
 #define DISK_JOB_REFUSED "the disk thread is too far behind, or cannot start"

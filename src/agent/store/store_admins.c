@@ -1,13 +1,14 @@
-/* The admins and the open invites on disk. */
-#include "agent/store/store.h"
+#include "agent/store/store_admins.h"
 
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "base/words.h"
 #include "os/os.h"
 #include "storage/invite.h"
 #include "wire/admin.h"

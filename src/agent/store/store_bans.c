@@ -1,8 +1,11 @@
-/* The bans on disk. */
-#include "agent/store/store.h"
+#include "agent/store/store_bans.h"
+
+#include <string.h>
 
 #include "base/util.h"
 #include "os/os.h"
+
+enum { MAX_BANS = 10000 };
 
 /* An expiry that is not a number must not be read as "never". */
 static bool valid_ban(const json_t *item)
@@ -38,7 +41,7 @@ static json_t *bans_without(const store *self, json_int_t id)
     return kept;
 }
 
-bool store_ban(store *self, json_t *args, pt_error *error)
+static bool add_ban(store *self, json_t *args, pt_error *error)
 {
     json_t *fresh = bans_without(self, 0);
     json_int_t id = self->last_ban + 1;
@@ -52,6 +55,57 @@ bool store_ban(store *self, json_t *args, pt_error *error)
     ok = ok && store_commit(self, "bans", &self->bans, fresh, id, error);
     self->last_ban += ok;
     return ok;
+}
+
+/* True also if either has none. */
+static bool agree(const json_t *a, const json_t *b, const char *key)
+{
+    const char *first = member_text(a, key);
+    const char *second = member_text(b, key);
+    return !*first || !*second || strcmp(first, second) == 0;
+}
+
+static bool both_have(const json_t *a, const json_t *b, const char *key)
+{
+    return *member_text(a, key) && *member_text(b, key);
+}
+
+/* Two names or two accounts at one address may be two people, whose bans must end separately. One
+ * account at two addresses needs a ban for each address. */
+static bool same_player(const json_t *a, const json_t *b)
+{
+    if (!agree(a, b, "address") || !agree(a, b, "account"))
+        return false;
+    return both_have(a, b, "account") || (both_have(a, b, "address") && agree(a, b, "name"));
+}
+
+static bool change(store *self, size_t position, json_t *args, pt_error *error)
+{
+    static const char *const kept[] = {"id", "address", "account", "name", "reason"};
+    const json_t *earlier = json_array_get(self->bans, position);
+    json_t *fresh = json_copy(self->bans);
+    bool ok = fresh != NULL;
+    for (size_t i = 0; ok && i < COUNT(kept); i++) {
+        const json_t *member = json_object_get(earlier, kept[i]);
+        if (member && !*member_text(args, kept[i]))
+            ok = json_object_set_new(args, kept[i], json_deep_copy(member)) == 0;
+    }
+    if (ok && json_array_set_new(fresh, position, json_deep_copy(args)) == 0)
+        return store_commit(self, "bans", &self->bans, fresh, self->last_ban, error);
+    json_decref(fresh);
+    return fail_memory(error);
+}
+
+bool store_ban(store *self, json_t *args, pt_error *error)
+{
+    int64_t now_ms = os_wall_ms();
+    for (size_t i = 0; i < json_array_size(self->bans); i++) {
+        const json_t *ban = json_array_get(self->bans, i);
+        json_int_t expires_ms = member_number(ban, "expires_ms");
+        if ((!expires_ms || expires_ms > now_ms) && same_player(ban, args))
+            return change(self, i, args, error);
+    }
+    return add_ban(self, args, error);
 }
 
 bool store_unban(store *self, json_t *args, pt_error *error)

@@ -1,9 +1,8 @@
-/* The watched ENet hosts: which of the roster's peers are theirs, and their link figures. */
+#include "agent/tables/host_watch.h"
+
 #include <stdlib.h>
 
-#include "agent/core/state.h"
-#include "base/util.h"
-#include "net/enet/enet_layout.h"
+#include "agent/tables/peer_row.h"
 
 typedef struct watched_host {
     host_monitor *monitor;
@@ -18,12 +17,12 @@ static watched_host *find_host(const pt_agent *agent, const ENetHost *host)
     return NULL;
 }
 
-static bool is_watched(const pt_agent *agent, const ENetPeer *enet)
+bool watch_covers(const pt_agent *agent, const ENetPeer *enet)
 {
     return agent && enet && find_host(agent, enet->host);
 }
 
-static peer_row **slot_of(const pt_agent *agent, const ENetPeer *enet)
+peer_row **watch_slot(const pt_agent *agent, const ENetPeer *enet)
 {
     return &find_host(agent, enet->host)->by_slot[enet->incomingPeerID];
 }
@@ -38,32 +37,36 @@ void watch_detach(pt_agent *agent, peer_row *peer)
     if (!peer || !peer->enet)
         return;
     link_meter_forget(watch_monitor(agent, peer)->meter, peer->enet);
-    *slot_of(agent, peer->enet) = NULL;
+    *watch_slot(agent, peer->enet) = NULL;
     peer->enet = NULL;
     pt_link unknown = pt_link_unknown();
     peer_store_link(agent, peer, &unknown);
     peer_store_silence(agent, peer, 0);
 }
 
-bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
+void watch_attach(pt_agent *agent, peer_row *peer, ENetPeer *enet)
 {
-    pt_error why;
-    if (!agent || !host)
-        return refuse(agent, "`host` is NULL");
-    if (!layout_check_host(host, &why))
-        return refuse(agent, "%s", why.text);
+    watch_detach(agent, *watch_slot(agent, enet));
+    peer->enet = enet;
+    peer->connect_id = enet->connectID;
+    *watch_slot(agent, enet) = peer;
+    link_meter_follow(watch_monitor(agent, peer)->meter, enet, agent->now_ms);
+}
+
+bool watch_add_host(pt_agent *agent, ENetHost *host)
+{
     watched_host *hosts = array_grow(agent->watched, agent->watched_count, sizeof *hosts);
     if (!hosts)
-        return refuse(agent, "out of memory");
+        return false;
     agent->watched = hosts;
     watched_host added = {.by_slot = calloc(host->peerCount, sizeof(peer_row *))};
     added.monitor = added.by_slot ? host_monitor_install(host) : NULL;
     if (!added.monitor) {
         free(added.by_slot);
-        return refuse(agent, "an agent already watches that host, or memory ran out");
+        return false;
     }
     hosts[agent->watched_count++] = added;
-    return simulate_add_command(agent);
+    return true;
 }
 
 void watch_release(pt_agent *agent)
@@ -75,25 +78,6 @@ void watch_release(pt_agent *agent)
     free(agent->watched);
 }
 
-#define NOT_WATCHED "the peer is NULL, or its host is not watched: see pt_agent_watch_host()"
-
-pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
-{
-    char address[ADDRESS_SIZE];
-    if (!is_watched(agent, enet))
-        return refuse(agent, NOT_WATCHED);
-    address_format(&enet->address, address);
-    peer_row *peer = peer_find(agent, pt_agent_add_peer(agent, 0, address, "udp"));
-    if (!peer)
-        return 0;
-    watch_detach(agent, *slot_of(agent, enet));
-    peer->enet = enet;
-    peer->connect_id = enet->connectID;
-    *slot_of(agent, enet) = peer;
-    link_meter_follow(watch_monitor(agent, peer)->meter, enet, agent->now_ms);
-    return peer->base.entry.id;
-}
-
 void watch_note_end(const pt_agent *agent, peer_row *peer)
 {
     if (!peer->enet || peer->enet->connectID == peer->connect_id || peer->join.link_ended)
@@ -101,34 +85,6 @@ void watch_note_end(const pt_agent *agent, peer_row *peer)
     peer->join.link_ended = true;
     peer->join.timed_out =
         activity_timed_out(watch_monitor(agent, peer)->activity, peer->enet, peer->connect_id);
-}
-
-pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
-{
-    if (!event)
-        return refuse(agent, "`event` is NULL");
-    if (event->type == ENET_EVENT_TYPE_NONE)
-        return 0;
-    if (!is_watched(agent, event->peer))
-        return refuse(agent, NOT_WATCHED);
-    if (event->type == ENET_EVENT_TYPE_CONNECT)
-        return pt_agent_add_enet_peer(agent, event->peer);
-    pt_id id = pt_agent_id_of(agent, event->peer);
-    if (id && event->type == ENET_EVENT_TYPE_DISCONNECT)
-        pt_agent_remove_peer(agent, id);
-    return id;
-}
-
-pt_id pt_agent_id_of(const pt_agent *agent, const ENetPeer *enet)
-{
-    const peer_row *peer = is_watched(agent, enet) ? *slot_of(agent, enet) : NULL;
-    return peer ? peer->base.entry.id : 0;
-}
-
-ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)
-{
-    const peer_row *peer = agent ? peer_find(agent, id) : NULL;
-    return peer ? peer->enet : NULL;
 }
 
 static void store_figures(pt_agent *agent, const host_monitor *source)

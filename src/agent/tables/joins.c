@@ -1,10 +1,12 @@
-/* The events `join`, `leave` and `refused`, for a game that does not raise its own. Each waits for
- * the next update, so that the game has had its turn. */
+#include "agent/tables/joins.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <utlist.h>
 
-#include "agent/core/state.h"
+#include "agent/core/event_ring.h"
+#include "agent/tables/peer_row.h"
+#include "agent/tables/status.h"
 #include "base/parse.h"
 #include "base/text.h"
 

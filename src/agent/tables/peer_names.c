@@ -1,10 +1,12 @@
-/* Peers in words: finding the one that a PEER argument names, and naming one in a sentence. */
+#include "agent/tables/peer_names.h"
+
 #include <inttypes.h>
 
-#include "agent/core/state.h"
+#include "agent/tables/peer_row.h"
+#include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "base/util.h"
+#include "wire/value.h"
 
 enum { LISTED_CANDIDATES = 8 };
 
@@ -33,7 +35,8 @@ static void explain_no_peer(const pt_agent *agent, const char *text, const peer_
     error_set(error, "no peer here is \"%s\"%s", text, hint.text);
 }
 
-peer_ref peer_ref_among(const pt_agent *agent, const char *text)
+/* Case matters only if a present or departed peer has exactly that name. */
+static peer_ref parse_ref(const pt_agent *agent, const char *text)
 {
     peer_ref ref = peer_ref_parse(text);
     for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref.name;
@@ -63,7 +66,7 @@ bool peer_check_name_ends(const pt_agent *agent, const words *line, size_t least
 
 const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *error)
 {
-    peer_ref ref = peer_ref_among(agent, text);
+    peer_ref ref = parse_ref(agent, text);
     const peer_row *found = ref.name ? NULL : peer_find(agent, ref.id);
     if (found)
         return found;
@@ -86,4 +89,61 @@ const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *
                   buffer_text(&candidates), count > LISTED_CANDIDATES ? " and more" : "");
     buffer_free(&candidates);
     return count == 1 ? found : NULL;
+}
+
+static bool is_present(const pt_agent *agent, const peer_ref *ref)
+{
+    const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id);
+    while (peer && !peer_ref_matches(ref, peer->base.entry.id, peer->name))
+        peer = id_map_next(peer);
+    return peer != NULL;
+}
+
+static const pt_value *account_of(const peer_row *peer)
+{
+    return pairs_find(&peer->details, "account");
+}
+
+static bool left_with_account(const pt_agent *agent, const peer_ref *ref)
+{
+    for (size_t i = 0; i < MIN(agent->departed_count, DEPARTED_PEERS); i++) {
+        const peer_row *left = &agent->departed[i];
+        if (account_of(left) && peer_ref_matches(ref, left->base.entry.id, left->name))
+            return true;
+    }
+    return false;
+}
+
+/* Without accounts, a name seen twice at one address is one player; at two, it may be two. */
+static bool same_player(const peer_row *a, const peer_row *b)
+{
+    return account_of(a) && account_of(b) ? value_equal(account_of(a), account_of(b))
+                                          : same_host(a->address, b->address);
+}
+
+/* Anyone can try a name, so whoever held its account comes before those who did not. */
+const peer_row *peer_resolve_with_departed(const pt_agent *agent, const char *text, pt_error *error)
+{
+    peer_ref ref = parse_ref(agent, text);
+    const peer_row *found = peer_resolve(agent, text, error);
+    if (!found && is_present(agent, &ref))
+        return NULL;
+    bool owned = !ref.id && ((found && account_of(found)) || left_with_account(agent, &ref));
+    if (owned && found && !account_of(found) && found->state != PT_PEER_CONNECTED)
+        found = NULL;
+    for (size_t age = 1; age <= MIN(agent->departed_count, DEPARTED_PEERS); age++) {
+        const peer_row *left = &agent->departed[(agent->departed_count - age) % DEPARTED_PEERS];
+        if (!peer_ref_matches(&ref, left->base.entry.id, left->name) ||
+            (owned && !account_of(left)))
+            continue;
+        if (found && (!same_player(found, left) || ref.id)) {
+            error_set(error,
+                      "\"%s\" could be id:%" PRIu64 ", or id:%" PRIu64
+                      " who has left; choose by id",
+                      text, found->base.entry.id, left->base.entry.id);
+            return NULL;
+        }
+        found = found ? found : left;
+    }
+    return found;
 }

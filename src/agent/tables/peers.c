@@ -1,38 +1,14 @@
-/* The roster. */
+/* The public functions that add, change and remove peers. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "agent/core/state.h"
+#include "agent/core/refused_calls.h"
+#include "agent/tables/host_watch.h"
+#include "agent/tables/joins.h"
+#include "agent/tables/peer_row.h"
+#include "agent/tables/status.h"
 #include "base/text.h"
 #include "os/os.h"
-
-static bool touch_if(pt_agent *agent, const peer_row *peer, bool changed)
-{
-    if (changed)
-        table_touch(&agent->tables[TABLE_PEERS], peer);
-    return true;
-}
-
-bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
-{
-    const pt_link old = peer->link;
-    status_exclude(agent, peer);
-    peer->link = *link;
-    status_include(agent, peer);
-    return touch_if(agent, peer,
-                    old.rtt_ms != link->rtt_ms || old.jitter_ms != link->jitter_ms ||
-                        old.loss_pct != link->loss_pct ||
-                        old.in_bytes_per_s != link->in_bytes_per_s ||
-                        old.out_bytes_per_s != link->out_bytes_per_s);
-}
-
-void peer_store_silence(pt_agent *agent, peer_row *peer, uint32_t silence_ms)
-{
-    uint32_t silent_s = silence_ms >= LINK_SILENT_MS ? silence_ms / 1000 : 0;
-    touch_if(agent, peer, peer->silent_s != silent_s);
-    peer->silent_s = silent_s;
-}
 
 static bool may_add(pt_agent *agent, pt_id id)
 {
@@ -73,16 +49,14 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     return refuse(agent, "out of memory");
 }
 
-void peer_release(void *member)
+/* The copy takes over the memory that the row owns. */
+static void departed_add(pt_agent *agent, const peer_row *leaver)
 {
-    peer_row *peer = member;
-    free(peer->name);
-    free(peer->address);
-    free(peer->transport);
-    free(peer->simulated);
-    free(peer->join.kicked_by);
-    free(peer->join.ban);
-    pairs_release(&peer->details);
+    peer_row *place = &agent->departed[agent->departed_count++ % DEPARTED_PEERS];
+    peer_release(place);
+    *place = *leaver;
+    place->was_host = leaver->host;
+    place->host = false;
 }
 
 bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
@@ -127,7 +101,7 @@ bool pt_agent_set_peer_name(pt_agent *agent, pt_id id, const char *name)
         return refuse(agent, "out of memory");
     if (changed)
         joins_queue(agent, peer);
-    return touch_if(agent, peer, changed);
+    return peer_touch_if(agent, peer, changed);
 }
 
 bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_value value)
@@ -144,7 +118,7 @@ bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_va
         peer->ban_checked = false;
         peer_queue_ban_check(agent, peer);
     }
-    return touch_if(agent, peer, changed);
+    return peer_touch_if(agent, peer, changed);
 }
 
 bool pt_agent_set_peer_account(pt_agent *agent, pt_id id, const char *account)
@@ -157,7 +131,7 @@ bool pt_agent_set_peer_account(pt_agent *agent, pt_id id, const char *account)
     peer_row *peer = require_peer(agent, id);                                                      \
     if (!peer)                                                                                     \
         return false;                                                                              \
-    touch_if(agent, peer, peer->member != (value));                                                \
+    peer_touch_if(agent, peer, peer->member != (value));                                           \
     peer->member = (value);                                                                        \
     return true
 
@@ -176,7 +150,7 @@ bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
     status_include(agent, peer);
     peer_queue_ban_check(agent, peer);
     joins_queue(agent, peer);
-    return touch_if(agent, peer, true);
+    return peer_touch_if(agent, peer, true);
 }
 
 bool pt_agent_set_peer_host(pt_agent *agent, pt_id id, bool is_host)
@@ -187,32 +161,4 @@ bool pt_agent_set_peer_host(pt_agent *agent, pt_id id, bool is_host)
 bool pt_agent_set_peer_sync(pt_agent *agent, pt_id id, pt_sync sync)
 {
     SET_MEMBER(sync, sync);
-}
-
-void peer_write(pt_writer *out, const void *member, pt_role role)
-{
-    const peer_row *peer = member;
-    draft row_out = message_begin(out, ADMIN_PEER);
-    put_uint(row_out, PEER_ID, peer->base.entry.id);
-    if (peer->slot >= 0)
-        put_int(row_out, PEER_SLOT, peer->slot);
-    put_text(row_out, PEER_NAME, peer->name);
-    put_uint(row_out, PEER_STATE, peer->state);
-    if (peer->host)
-        put_bool(row_out, PEER_HOST, true);
-    put_text(row_out, PEER_ADDRESS, sees_addresses(role) ? peer->address : NULL);
-    put_text(row_out, PEER_TRANSPORT, peer->transport);
-    put_figure(row_out, PEER_RTT, peer->link.rtt_ms);
-    put_figure(row_out, PEER_JITTER, peer->link.jitter_ms);
-    put_figure(row_out, PEER_LOSS, peer->link.loss_pct);
-    put_figure(row_out, PEER_IN, peer->link.in_bytes_per_s);
-    put_figure(row_out, PEER_OUT, peer->link.out_bytes_per_s);
-    put_uint(row_out, PEER_SYNC, peer->sync);
-    put_int(row_out, PEER_JOINED, peer->joined_ms);
-    put_uint(row_out, PEER_JOINED_UPTIME, peer->joined_uptime_ms);
-    put_text(row_out, PEER_SIMULATED, peer->simulated);
-    if (peer->silent_s)
-        put_uint(row_out, PEER_SILENT, peer->silent_s);
-    if (peer->details.count)
-        pairs_write(put_key(row_out, PEER_DETAILS), &peer->details, name_withheld_from(role));
 }

@@ -1,12 +1,28 @@
-/* Record types, and the agent's copy of each record. */
+#include "agent/tables/records.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "agent/core/state.h"
+#include "agent/core/refused_calls.h"
 #include "base/parse.h"
-#include "base/util.h"
+#include "wire/record_type.h"
 #include "wire/value.h"
+
+/* Its id is its number plus one. */
+typedef struct type_row {
+    row base;
+    record_type type;
+} type_row;
+
+typedef struct record_row {
+    row base;
+    const type_row *of;
+    pt_id owner;
+    bool seen_by_all;
+    uint32_t observer_count;
+    uint32_t *observers;
+    pt_value values[];
+} record_row;
 
 static bool add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
                      pt_error *error)

@@ -1,7 +1,7 @@
-/* The session's own line: its state, facts, tick and totals. */
-#include "agent/core/state.h"
+#include "agent/tables/status.h"
+
+#include "agent/core/refused_calls.h"
 #include "base/text.h"
-#include "base/util.h"
 #include "os/os.h"
 
 bool pt_agent_set_state(pt_agent *agent, const char *state)

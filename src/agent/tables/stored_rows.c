@@ -1,5 +1,7 @@
-/* The rows of the ban and admin tables: named values, copied from what the store holds. */
-#include "agent/core/state.h"
+#include "agent/tables/stored_rows.h"
+
+#include <string.h>
+
 #include "base/parse.h"
 
 stored_row *stored_row_add(table *rows, pt_id id, const json_t *item, const char *members)
@@ -28,9 +30,22 @@ void stored_row_release(void *member)
     pairs_release(&((stored_row *)member)->fields);
 }
 
+void stored_row_unlink(stored_row *ban)
+{
+    for (ban_key key = 0; key < BAN_KEYS; key++) {
+        stored_row *next = ban->chains[key].next;
+        if (ban->chains[key].from)
+            *ban->chains[key].from = next;
+        if (next)
+            next->chains[key].from = ban->chains[key].from;
+        ban->chains[key].next = NULL;
+        ban->chains[key].from = NULL;
+    }
+}
+
 void stored_row_remove(table *rows, stored_row *entry)
 {
-    ban_index_remove(entry);
+    stored_row_unlink(entry);
     stored_row_release(entry);
     table_remove(rows, entry);
 }
@@ -64,4 +79,14 @@ void ban_write(pt_writer *out, const void *member, pt_role role)
 void admin_write(pt_writer *out, const void *member, pt_role role)
 {
     write_entry(out, TABLE_ADMINS, member, role);
+}
+
+const stored_row *admin_row_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
+{
+    char text[KEY_TEXT_SIZE];
+    const stored_row *entry = id_map_first(&agent->tables[TABLE_ADMINS].by_id);
+    key_format(key, text);
+    while (entry && strcmp(stored_row_text(entry, "key"), text) != 0)
+        entry = id_map_next(entry);
+    return entry;
 }

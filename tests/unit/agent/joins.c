@@ -1,6 +1,8 @@
 /* Each join and each leave is one event, whether the agent raises it or the game does. */
 #include "support/unit.h"
 
+#include <enet/enet.h>
+
 #include "agent/core/state.h"
 
 static pt_agent *agent;

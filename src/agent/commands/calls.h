@@ -1,0 +1,24 @@
+/* The life cycle of a call, which is one run of a command. It begins once and ends once. */
+#ifndef AGENT_COMMANDS_CALLS_H
+#define AGENT_COMMANDS_CALLS_H
+
+#include "agent/core/console_io.h"
+
+/* Returns NULL, after answering the console, if the command must not run. */
+call *call_begin(pt_agent *agent, console *from, uint64_t request);
+void call_end(pt_agent *agent, call *ending, outcome result, const char *text);
+/* Ends the calls that have had no answer for a minute. */
+void calls_expire(pt_agent *agent);
+void calls_release(pt_agent *agent);
+
+/* The rest are for the handlers of the agent's own commands. */
+void call_refuse_usage(const pt_call *made, const char *text);
+void call_warn(pt_agent *agent, pt_id id, const char *text);
+/* Puts `text` before the result's text. Takes ownership of it. */
+void call_preface(pt_agent *agent, pt_id id, char *text);
+/* Sets the target that the audit log records. Takes ownership of `text`. */
+void call_set_target(pt_agent *agent, pt_id id, char *text);
+/* Submits the job with the call's id as its ticket. Fails the call if the job is refused. */
+void call_submit_job(const pt_call *made, disk_job wanted);
+
+#endif

@@ -1,0 +1,29 @@
+#include "agent/core/console_io.h"
+
+enum { MAX_BACKLOG = 1 << 20 }; /* bytes; limits the replies, which ignore the window */
+
+void console_break(console *client, admin_close code)
+{
+    if (!client->broken)
+        client->close_code = code;
+    client->broken = true;
+}
+
+void console_send(console *to, const pt_writer *frame)
+{
+    if (to->broken)
+        return;
+    if (noise_established(&to->secure.session))
+        to->sent_bytes += frame->size;
+    if (link_backlog(to->secure.conn) > MAX_BACKLOG || !noise_conn_send(&to->secure, frame))
+        console_break(to, CLOSE_TIMEOUT);
+}
+
+void consoles_refresh_now(pt_agent *agent)
+{
+    for (size_t i = 0; i < agent->console_count; i++) {
+        console *to = agent->consoles[i];
+        to->next_status_ms = 0;
+        to->cursors[TABLE_PEERS].next_pass_ms = to->cursors[TABLE_RECORDS].next_pass_ms = 0;
+    }
+}

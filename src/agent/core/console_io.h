@@ -1,0 +1,51 @@
+/* A console's connection: its state, sending on it, and marking it to be closed. */
+#ifndef AGENT_CORE_CONSOLE_IO_H
+#define AGENT_CORE_CONSOLE_IO_H
+
+#include "agent/core/state.h"
+#include "net/noise_conn.h"
+
+/* The rows of one table that a console has on screen. */
+typedef struct visible_rows {
+    pt_id ids[ADMIN_MAX_FOCUS];
+    size_t count;
+    size_t next; /* to be sent */
+    uint64_t next_round_ms;
+} visible_rows;
+
+/* One admin link, from its first packet on. */
+typedef struct console {
+    noise_conn secure;
+    console_mask bit; /* 0 until it is admitted */
+    uint64_t opened_ms;
+    uint64_t redeeming; /* the ticket of its invite, while the clerk has that */
+    bool broken;        /* to be closed at the end of this update */
+    admin_close close_code;
+
+    char admin[PT_MAX_NAME + 1];
+    pt_role role;
+    uint8_t client_id[ADMIN_CLIENT_ID_SIZE];
+    uint64_t last_request;
+    /* What a command changed follows its result, and so do the refusals of later commands. They
+     * wait while the result waits for the audit log. */
+    uint64_t held_until_ms;
+    buffer held_refusals; /* their request numbers */
+    double command_credit;
+    uint64_t credit_ms;
+
+    uint64_t sent_bytes, acknowledged_bytes;
+    uint32_t refresh_ms;
+    uint64_t next_status_ms;
+    cursor cursors[TABLE_COUNT];
+    uint64_t events_seen, packets_seen;
+    visible_rows visible_peers, visible_records;
+} console;
+
+/* Marks the connection to be closed at the end of this update. The first code given is used. */
+void console_break(console *client, admin_close code);
+/* Sends a frame now, ignoring the flow-control window. */
+void console_send(console *to, const pt_writer *frame);
+/* Makes every console's next refresh due at once. */
+void consoles_refresh_now(pt_agent *agent);
+
+#endif
