@@ -4,6 +4,8 @@
 # make demo     install what is missing, build, and run the demo
 # make test     install what is missing, build, and run the tests (TESTS=... picks some)
 # make test-harm     the same, for what one ENet game's players get with and without peertop
+# make test-threads  the same, for the tests of threaded code under ThreadSanitizer
+# make test-oom      the same, for failing each of the libraries' allocations in turn
 # make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers,
 #                    and for the metrics with a real Prometheus
 # make test-install  the same, for a tarball, its install and its package, and the examples
@@ -13,10 +15,12 @@
 # make picture  the same, to draw docs/dashboard.svg from a minute of the demo
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
-# WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan.
+# WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan, and
+# SANITIZE=thread with ThreadSanitizer.
 
-BUILD ?= build$(if $(SANITIZE),/sanitize)
-CFLAGS ?= -O2 -g
+THREAD_SANITIZER := $(filter thread,$(SANITIZE))
+BUILD ?= build$(if $(SANITIZE),/sanitize$(THREAD_SANITIZER:%=-%))
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
@@ -34,7 +38,7 @@ PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lwslay -lhttp_parser -
 
 WARNINGS := -Wall -Wextra -Wconversion -Wformat=2 -Wno-format-truncation \
 	-Wno-unknown-warning-option -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
-SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(or $(THREAD_SANITIZER),address -fsanitize=undefined) \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer)
 SOURCE_FLAGS = -std=c11 -D_DEFAULT_SOURCE -D_XOPEN_SOURCE=700 -Iinclude -Isrc \
 	$(filter-out -D_DEFAULT_SOURCE -D_XOPEN_SOURCE%,$(PACKAGE_CFLAGS)) $(CPPFLAGS)
@@ -57,12 +61,17 @@ FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
-TEST_FOLDERS := $(filter-out tests/games/ tests/harm/ tests/install/,$(sort $(dir $(wildcard tests/*/test_*.py)) tests/unit/ tests/e2e/))
+TEST_FOLDERS := $(filter-out $(patsubst %,tests/%/,games harm install oom),$(sort $(dir $(wildcard tests/*/test_*.py)) tests/unit/ tests/e2e/))
+# The tests that run a work queue, or the demo's thread.
+THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/report_writer.c session/logins.c) \
+	$(addprefix tests/e2e/,agent/test_access.py agent/test_bad_disk.py agent/test_bans.py bot \
+		gateway/test_gateway_upstream.py relay/test_logs.py session/test_desync.py session/test_logins.py) \
+	$(addprefix tests/screens/,test_sessions_view.py test_stalls.py)
 
 C_FILES := $(call files,include src tests contrib,*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
+.PHONY: all demo test test-threads test-oom test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -79,6 +88,14 @@ test:
 	@contrib/install-deps.sh build test
 	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
 	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),$(TEST_FOLDERS))
+
+test-threads:
+	@$(MAKE) $(SUBMAKE_FLAGS) SANITIZE=thread test TESTS='$(or $(TESTS),$(THREAD_TESTS))'
+
+test-oom:
+	@contrib/install-deps.sh build test
+	@$(MAKE) $(SUBMAKE_FLAGS) SANITIZE=1 BUILD=build/sanitize build/sanitize/tests/oom/scenarios
+	@PEERTOP_BUILD=build/sanitize $(PYTHON) -m pytest -q -n 5 $(or $(TESTS),tests/oom)
 
 test-harm:
 	@contrib/install-deps.sh build test
@@ -183,6 +200,11 @@ $(filter %_game,$(FIXTURES)): %: %.o $(BUILD)/libpeertop-session.a $(BUILD)/libp
 
 $(BUILD)/tests/harm/game: $(call objects,tests/harm/*.c) $(BUILD)/libpeertop.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
+
+# The wrapped functions are in tests/oom/allocator.c.
+$(BUILD)/tests/oom/scenarios: $(call objects,tests/oom/*.c) $(BUILD)/parts.a
+	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) \
+		$(addprefix -Wl$(COMMA)--wrap=,malloc calloc realloc strdup pthread_create json_loadb) -o $@
 
 $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@

@@ -114,6 +114,7 @@ class User:
         self.processes = []
         self.env = {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", "TZ": "UTC",
                     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+                    "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1",
                     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1"}
 
     def run(self, *args, status=0, env=None, stdin=""):
