@@ -1,6 +1,6 @@
 /* Messages about requests and streams, to a real session and to a real player that use them all. */
 #include "fuzz/harness.h"
-#include "session/server/core/exchange_state.h"
+#include "session/server/exchange/exchange_state.h"
 #include "support/stage.h"
 
 enum { ID = 1, TO_PLAYER = 1, WAIT = 2 };

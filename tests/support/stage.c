@@ -7,7 +7,7 @@
 #include "session/common/with_transport.h"
 #include "session/player/state.h"
 #include "session/schema/schema.h"
-#include "session/server/accounts/logins.h"
+#include "session/server/join/logins.h"
 #include "wire/value.h"
 
 static const pt_field fields[] = {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
 
 static player_exchange *exchange_of(pt_player *player)
 {

@@ -5,7 +5,7 @@
 #include "base/util.h"
 #include "session/common/with_transport.h"
 #include "session/player/state.h"
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
 #include "wire/admin.h"
 
 pt_player_config pt_player_defaults(void)

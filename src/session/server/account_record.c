@@ -4,7 +4,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "session/server/accounts/logins.h"
+#include "session/server/join/logins.h"
 #include "wire/value_json.h"
 
 static json_t *field_json(const pt_field *field, const pt_value *value)

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/server/core/agent_bridge.h"
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 

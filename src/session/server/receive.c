@@ -3,7 +3,7 @@
 
 #include "base/util.h"
 #include "session/server/core/state.h"
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
 
 static bool refuse(member *peer)
 {

@@ -7,9 +7,9 @@
 #include "base/util.h"
 #include "net/inproc.h"
 #include "session/common/with_transport.h"
-#include "session/server/accounts/logins.h"
 #include "session/server/core/agent_bridge.h"
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
+#include "session/server/join/logins.h"
 
 enum { MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
 

@@ -2,7 +2,7 @@
 
 #include "base/util.h"
 #include "peertop/node.h"
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
 #include "wire/admin.h"
 
 static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)

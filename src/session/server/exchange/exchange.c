@@ -1,10 +1,10 @@
 /* The session's side of requests and pacing. */
-#include "session/server/exchange.h"
+#include "session/server/exchange/exchange.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/server/core/exchange_state.h"
+#include "session/server/exchange/exchange_state.h"
 
 static exchange *exchange_of(pt_session *session)
 {

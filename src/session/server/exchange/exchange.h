@@ -1,6 +1,6 @@
 /* Where requests, streams and pacing hook into a session and into a player. */
-#ifndef SESSION_SERVER_EXCHANGE_H
-#define SESSION_SERVER_EXCHANGE_H
+#ifndef SESSION_SERVER_EXCHANGE_EXCHANGE_H
+#define SESSION_SERVER_EXCHANGE_EXCHANGE_H
 
 #include "peertop/player.h"
 #include "session/common/outbox.h"

@@ -1,6 +1,6 @@
 /* The session's state for requests and streams, and what its two files ask of one another. */
-#ifndef SESSION_SERVER_CORE_EXCHANGE_STATE_H
-#define SESSION_SERVER_CORE_EXCHANGE_STATE_H
+#ifndef SESSION_SERVER_EXCHANGE_EXCHANGE_STATE_H
+#define SESSION_SERVER_EXCHANGE_EXCHANGE_STATE_H
 
 #include "session/common/exchange_protocol.h"
 #include "session/common/pacer.h"

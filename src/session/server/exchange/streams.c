@@ -1,6 +1,6 @@
 /* The session's side of inputs and snapshots. */
 #include "base/util.h"
-#include "session/server/core/exchange_state.h"
+#include "session/server/exchange/exchange_state.h"
 
 bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
                                  pt_error *error)

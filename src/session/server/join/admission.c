@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/server/accounts/logins.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/join/logins.h"
 
 /* Digests have one length, so comparing them tells nothing of a token's. */
 static void digest(const char *token, uint8_t out[TOKEN_DIGEST_SIZE])

@@ -1,4 +1,4 @@
-#include "session/server/accounts/logins.h"
+#include "session/server/join/logins.h"
 
 #include <inttypes.h>
 #include <sodium.h>

@@ -1,8 +1,8 @@
 /* Checks names and secrets. Attempts are judged one at a time, so each sees the claims and the
  * wrong guesses of all before it. They go in order of arrival, but for those from an account's
  * home. */
-#ifndef SESSION_SERVER_ACCOUNTS_LOGINS_H
-#define SESSION_SERVER_ACCOUNTS_LOGINS_H
+#ifndef SESSION_SERVER_JOIN_LOGINS_H
+#define SESSION_SERVER_JOIN_LOGINS_H
 
 #include "session/server/accounts/accounts.h"
 #include "session/server/core/state.h"
