@@ -23,7 +23,7 @@ void fuzz_prepare(void)
             pt_write_uint(&writer, ID);
             pt_write_uint(&writer, 1);
         } else if (asks) {
-            put_bytes(out, ASK_PAYLOAD, "ab", 2);
+            put_bytes(out, RPC_KEY_PAYLOAD, "ab", 2);
         } else {
             put_uint(out, 1, 2);
         }
@@ -96,7 +96,7 @@ void fuzz_one(bytes input)
 {
     actor *who = begin();
     for (part next; take_part(&input, &next);) {
-        const member *peer = member_playing(scene->session, who->id);
+        const server_peer *peer = server_peer_find_player(scene->session, who->id);
         if (!peer || pt_player_state(who->player) == PT_PLAYER_CLOSED)
             break;
         link_send(next.flags & TO_PLAYER ? peer->conn : who->conn, DELIVER_RELIABLE, next.body.data,

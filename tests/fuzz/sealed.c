@@ -132,10 +132,10 @@ buffer sealed_sample_welcome(void)
     uint8_t space[128];
     pt_writer writer = pt_writer_over(space, sizeof space);
     draft out = message_begin(&writer, PLAY_WELCOME);
-    put_uint(out, ADMIT_PEER, 7);
-    put_uint(out, ADMIT_SLOT, 1);
-    put_uint(out, ADMIT_TIMEOUT, 5000);
-    for (unsigned key = ADMIT_RESUME_TOKEN; key <= ADMIT_GAMEMODE; key++)
+    put_uint(out, WELCOME_KEY_PEER, 7);
+    put_uint(out, WELCOME_KEY_SLOT, 1);
+    put_uint(out, WELCOME_KEY_TIMEOUT, 5000);
+    for (unsigned key = WELCOME_KEY_RESUME_TOKEN; key <= WELCOME_KEY_GAMEMODE; key++)
         put_text(out, key, "demo:text");
     return written(&writer);
 }

@@ -190,7 +190,7 @@ void stage_run(stage *self, uint64_t duration_ms)
         for (size_t i = 0; i < STAGE_ACTORS; i++) {
             if (self->actors[i].player)
                 pt_player_update(self->actors[i].player, self->now_ms);
-            while (self->actors[i].player && player_is_pinning(self->actors[i].player))
+            while (self->actors[i].player && player_join_is_pinning(self->actors[i].player))
                 os_sleep_ms(1);
         }
     }

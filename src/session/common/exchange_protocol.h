@@ -13,7 +13,13 @@ enum {
     PLAY_CLOCK   /* from a player, and back with the time */
 };
 
-enum { ASK_ID, ASK_PAYLOAD, ASK_METHOD, ASK_TIMEOUT, ASK_ERROR }; /* of QUESTION and ANSWER */
+enum {
+    RPC_KEY_ID,
+    RPC_KEY_PAYLOAD,
+    RPC_KEY_METHOD,
+    RPC_KEY_TIMEOUT,
+    RPC_KEY_ERROR
+}; /* of QUESTION and ANSWER */
 enum { WANT_STREAMS };
 enum { INPUTS_STREAM, INPUTS_FIRST, INPUTS_ITEMS };
 enum { FRAME_TIME, FRAME_ACKS /* [stream, sequence...] */, FRAME_STREAM, FRAME_PAYLOAD };

@@ -17,7 +17,7 @@ pt_value fields_zero(pt_kind kind)
     return kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
 }
 
-bool fields_keep(const record_type *type, pt_value *kept, const pt_value *values)
+bool fields_copy(const record_type *type, pt_value *kept, const pt_value *values)
 {
     for (size_t i = 0; i < type->count; i++) {
         pt_value value = values ? values[i] : fields_zero(type->fields[i].kind);
@@ -77,7 +77,7 @@ uint32_t fields_hash(const pt_value *values, size_t count)
     return hash;
 }
 
-uint64_t fields_share(pt_id id, uint64_t version, uint32_t hash)
+uint64_t fields_hash_term(pt_id id, uint64_t version, uint32_t hash)
 {
     rng mixer = {id};
     mixer.state = rng_next(&mixer) ^ version;

@@ -9,7 +9,7 @@
 bool fields_accept(const pt_field *field, pt_value *value);
 pt_value fields_zero(pt_kind kind);
 /* Fills zeroed `kept`; with no `values`, with zeros. Release it even if this fails. */
-bool fields_keep(const record_type *type, pt_value *kept, const pt_value *values);
+bool fields_copy(const record_type *type, pt_value *kept, const pt_value *values);
 /* As a person would type it, with on and off for a bool. */
 void fields_describe(buffer *out, const pt_field *field, const pt_value *value);
 
@@ -23,6 +23,6 @@ bool fields_read(pt_reader *reader, const record_type *type, pt_value *kept);
 uint32_t fields_hash(const pt_value *values, size_t count);
 /* The hash of a whole copy is the sum of this over its records, in any order. The settings count as
  * record 0, with the room as its version. */
-uint64_t fields_share(pt_id id, uint64_t version, uint32_t hash);
+uint64_t fields_hash_term(pt_id id, uint64_t version, uint32_t hash);
 
 #endif

@@ -30,7 +30,7 @@ static const struct {
                             "Join again once the session has been restarted."},
 };
 
-bool labels_keep(label_set *out, const pt_labels *labels, pt_error *error)
+bool labels_copy(label_set *out, const pt_labels *labels, pt_error *error)
 {
     const char *given[LABEL_COUNT] = {labels->build, labels->content, labels->mod};
     for (size_t i = 0; i < LABEL_COUNT; i++) {

@@ -14,7 +14,7 @@ typedef struct label_set {
 
 extern const char *const label_names[LABEL_COUNT];
 
-bool labels_keep(label_set *out, const pt_labels *labels, pt_error *error);
+bool labels_copy(label_set *out, const pt_labels *labels, pt_error *error);
 
 /* A close code that is no reason of ours is a transport error. */
 pt_reason reason_from_code(uint64_t code);

@@ -35,7 +35,7 @@ static size_t position_of(const mod_list *mods, const char *id)
     return position;
 }
 
-bool mods_keep(mod_list *out, const char *text, pt_error *error)
+bool mods_parse(mod_list *out, const char *text, pt_error *error)
 {
     char id[2 * PLAY_MAX_ID];
     out->count = 0;

@@ -12,7 +12,7 @@ typedef struct mod_list {
 } mod_list;
 
 /* `text` has commas between the ids, and may be NULL. */
-bool mods_keep(mod_list *out, const char *text, pt_error *error);
+bool mods_parse(mod_list *out, const char *text, pt_error *error);
 void mods_write(pt_writer *writer, const mod_list *mods);
 /* Appends the needed ids that are not in the array at `held`, which may be NULL, and returns how
  * many there are. A long list ends "and 3 more". */

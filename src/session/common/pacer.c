@@ -17,7 +17,7 @@ double pacer_time_ms(const pacer *self)
     return (double)self->steps * 1000 / self->hz;
 }
 
-bool pace_keep(pt_pace *out, const pt_pace *pace, pt_error *error)
+bool pacer_configure(pt_pace *out, const pt_pace *pace, pt_error *error)
 {
     if (pace && MAX(pace->simulation_hz, pace->snapshot_hz) > FASTEST_HZ)
         return fail(error, "a rate is at most %d a second", FASTEST_HZ);

@@ -15,6 +15,6 @@ uint64_t pacer_due(pacer *self, uint64_t elapsed_ms);
 double pacer_time_ms(const pacer *self);
 
 /* Fills in the defaults. `pace` may be NULL. */
-bool pace_keep(pt_pace *out, const pt_pace *pace, pt_error *error);
+bool pacer_configure(pt_pace *out, const pt_pace *pace, pt_error *error);
 
 #endif

@@ -8,7 +8,7 @@ struct loan {
     max_align_t data[];
 };
 
-pt_bytes poll_arena_lend(poll_arena *self, const void *data, size_t size)
+pt_bytes poll_arena_copy(poll_arena *self, const void *data, size_t size)
 {
     struct loan *added = malloc(sizeof *added + size + 1);
     if (!added)
@@ -21,7 +21,7 @@ pt_bytes poll_arena_lend(poll_arena *self, const void *data, size_t size)
     return (pt_bytes){added->data, size};
 }
 
-void poll_arena_recall(poll_arena *self)
+void poll_arena_reset(poll_arena *self)
 {
     for (struct loan *next; self->first; self->first = next) {
         next = self->first->next;

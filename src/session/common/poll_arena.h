@@ -10,7 +10,7 @@ typedef struct poll_arena {
 } poll_arena;
 
 /* The copy is aligned for any type, and has a NUL after it. Its data is NULL if memory runs out. */
-pt_bytes poll_arena_lend(poll_arena *self, const void *data, size_t size);
-void poll_arena_recall(poll_arena *self);
+pt_bytes poll_arena_copy(poll_arena *self, const void *data, size_t size);
+void poll_arena_reset(poll_arena *self);
 
 #endif

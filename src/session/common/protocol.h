@@ -19,8 +19,8 @@ enum {
     PLAY_LATEST_PER_UPDATE = 16384, /* bytes of latest state, for one connection */
     PLAY_HEARTBEATS = 10, /* in one timeout, so that a lossy link does not lose them all */
     PLAY_MAX_LABEL = 128,
-    PLAY_MAX_ID = 127,  /* of a mod, map or gamemode */
-    PLAY_KNOCK_MS = 200 /* between signs of life, until a player is admitted */
+    PLAY_MAX_ID = 127,        /* of a mod, map or gamemode */
+    PLAY_JOIN_REPEAT_MS = 200 /* between signs of life, until a player is admitted */
 };
 
 typedef enum play_message {
@@ -36,8 +36,8 @@ typedef enum play_message {
     PLAY_UPDATE,  /* latest state */
     PLAY_WRITTEN, /* latest state */
     PLAY_RECHECK,
-    PLAY_SNAPSHOT_BEGIN,
-    PLAY_SNAPSHOT_END,
+    PLAY_FULL_COPY_BEGIN,
+    PLAY_FULL_COPY_END,
     PLAY_RESYNCED,
     PLAY_FETCH,
     PLAY_KEY,
@@ -52,7 +52,7 @@ typedef enum play_message {
     PLAY_NEXT_ROOM,
     PLAY_ACTION,
     PLAY_REPORT,
-    PLAY_SNAPSHOT_HASH,
+    PLAY_FULL_COPY_HASH,
     PLAY_FETCHED, /* with no values if the player has no such record */
     PLAY_JOIN
 } play_message;
@@ -72,24 +72,31 @@ enum {
     JOIN_SECRET,
     JOIN_NOISE /* of the four messages that hold a Noise message */
 };
-enum { ADMIT_PEER, ADMIT_SLOT, ADMIT_TIMEOUT, ADMIT_RESUME_TOKEN, ADMIT_MAP, ADMIT_GAMEMODE };
-enum { BYE_REASON, BYE_TEXT };
-enum { RULE_NUMBER, RULE_VALUE }; /* of SETTING */
+enum {
+    WELCOME_KEY_PEER,
+    WELCOME_KEY_SLOT,
+    WELCOME_KEY_TIMEOUT,
+    WELCOME_KEY_RESUME_TOKEN,
+    WELCOME_KEY_MAP,
+    WELCOME_KEY_GAMEMODE
+};
+enum { CLOSE_KEY_REASON, CLOSE_KEY_TEXT };
+enum { SETTING_KEY_NUMBER, SETTING_KEY_VALUE }; /* of SETTING */
 enum { ROOM_NUMBER };
-enum { ACT_KIND, ACT_TARGET, ACT_VALUE, ACT_ROOM };
-enum { SNAPSHOT_NUMBER, SNAPSHOT_HASH };
+enum { ACTION_KEY_KIND, ACTION_KEY_TARGET, ACTION_KEY_VALUE, ACTION_KEY_ROOM };
+enum { FULL_COPY_NUMBER, FULL_COPY_HASH };
 /* Of every message about one record. */
 enum {
-    ITEM_ID,
-    ITEM_SERIAL,
-    ITEM_VERSION,
-    ITEM_TYPE,
-    ITEM_OWNER,
-    ITEM_VALUES,  /* [value...] */
-    ITEM_CHANGES, /* [field, value...]; in a WRITE, [field, sequence, value...] */
-    ITEM_SEQUENCE,
-    ITEM_ROOM,
-    ITEM_HASH
+    RECORD_KEY_ID,
+    RECORD_KEY_SERIAL,
+    RECORD_KEY_VERSION,
+    RECORD_KEY_TYPE,
+    RECORD_KEY_OWNER,
+    RECORD_KEY_VALUES,  /* [value...] */
+    RECORD_KEY_CHANGES, /* [field, value...]; in a WRITE, [field, sequence, value...] */
+    RECORD_KEY_SEQUENCE,
+    RECORD_KEY_ROOM,
+    RECORD_KEY_HASH
 };
 
 #endif

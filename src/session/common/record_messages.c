@@ -28,7 +28,7 @@ static inline uint8_t *put_number(uint8_t *at, uint8_t key, uint64_t value)
 _Static_assert((int)PLAY_ACK < ONE_BYTE && (int)LONGEST_HEAD < PLAY_MAX_MESSAGE,
                "each type is one byte, and an outbox always has room for a head");
 
-draft item_begin(outbox *box, play_message type, item_head head)
+draft record_message_begin(outbox *box, play_message type, record_head head)
 {
     pt_writer *writer = outbox_next(box);
     draft out = {writer, writer->size + MAP_AT};
@@ -36,17 +36,17 @@ draft item_begin(outbox *box, play_message type, item_head head)
     *at++ = PAIR;
     *at++ = (uint8_t)type;
     *at++ = MAP + HEAD_KEYS;
-    at = put_number(at, ITEM_ID, head.id);
-    at = put_number(at, ITEM_SERIAL, head.serial);
-    at = put_number(at, ITEM_VERSION, head.version);
+    at = put_number(at, RECORD_KEY_ID, head.id);
+    at = put_number(at, RECORD_KEY_SERIAL, head.serial);
+    at = put_number(at, RECORD_KEY_VERSION, head.version);
     writer->size = (size_t)(at - writer->data);
     return out;
 }
 
-item_head item_head_of(message *in)
+record_head record_message_head(message *in)
 {
-    return (item_head){get_uint(in, ITEM_ID), get_uint(in, ITEM_SERIAL),
-                       get_uint(in, ITEM_VERSION)};
+    return (record_head){get_uint(in, RECORD_KEY_ID), get_uint(in, RECORD_KEY_SERIAL),
+                         get_uint(in, RECORD_KEY_VERSION)};
 }
 
 /* This and take_head() give the place after what they read, or NULL. */
@@ -66,16 +66,16 @@ static inline const uint8_t *take_number(const uint8_t *at, const uint8_t *end, 
 }
 
 static const uint8_t *take_head(const pt_reader *reader, play_message type, int keys,
-                                item_head *head)
+                                record_head *head)
 {
     const uint8_t *at = reader->data;
     if (reader->failed || reader->size <= MAP_AT || at[0] != PAIR || at[1] != type ||
         at[MAP_AT] != MAP + keys)
         return NULL;
     const uint8_t *end = at + reader->size;
-    at = take_number(at + MAP_AT + 1, end, ITEM_ID, &head->id);
-    at = take_number(at, end, ITEM_SERIAL, &head->serial);
-    return take_number(at, end, ITEM_VERSION, &head->version);
+    at = take_number(at + MAP_AT + 1, end, RECORD_KEY_ID, &head->id);
+    at = take_number(at, end, RECORD_KEY_SERIAL, &head->serial);
+    return take_number(at, end, RECORD_KEY_VERSION, &head->version);
 }
 
 static bool move_to(pt_reader *reader, const uint8_t *at)
@@ -85,16 +85,16 @@ static bool move_to(pt_reader *reader, const uint8_t *at)
     return true;
 }
 
-bool item_take_ack(pt_reader *reader, item_head *head)
+bool record_message_read_ack(pt_reader *reader, record_head *head)
 {
     const uint8_t *at = take_head(reader, PLAY_ACK, HEAD_KEYS, head);
     return at && move_to(reader, at);
 }
 
-bool item_take_update(pt_reader *reader, item_head *head)
+bool record_message_read_update(pt_reader *reader, record_head *head)
 {
     const uint8_t *at = take_head(reader, PLAY_UPDATE, HEAD_KEYS + 1, head);
-    return at && reader->data + reader->size - at >= 2 && at[0] == ITEM_CHANGES &&
+    return at && reader->data + reader->size - at >= 2 && at[0] == RECORD_KEY_CHANGES &&
            (at[1] & (MAJOR | 1)) == ARRAY && at[1] < ARRAY + ONE_BYTE && /* whole pairs */
            move_to(reader, at + 1);
 }

@@ -7,18 +7,18 @@
 #include "session/common/outbox.h"
 
 /* Of a RECORD, an UPDATE or an ACK. */
-typedef struct item_head {
+typedef struct record_head {
     pt_id id;
     uint64_t serial, version;
-} item_head;
+} record_head;
 
 /* More keys may be put after it. */
-draft item_begin(outbox *box, play_message type, item_head head);
-item_head item_head_of(message *in);
+draft record_message_begin(outbox *box, play_message type, record_head head);
+record_head record_message_head(message *in);
 
 /* These take the next message if it is of that type and in the usual layout. Otherwise they give
  * false, and take nothing. An update is left at its changes, which the caller must read or skip. */
-bool item_take_ack(pt_reader *reader, item_head *head);
-bool item_take_update(pt_reader *reader, item_head *head);
+bool record_message_read_ack(pt_reader *reader, record_head *head);
+bool record_message_read_update(pt_reader *reader, record_head *head);
 
 #endif

@@ -7,32 +7,33 @@
 #include "session/common/poll_arena.h"
 
 /* What one side shares among its connections. Zeroed but for `inbound`, it is ready. */
-typedef struct rpc_desk {
+typedef struct rpc_registry {
     pt_direction inbound;
     pt_method *methods;
     size_t method_count;
-    poll_arena lent;
+    poll_arena arena;
     pt_id last_id;
-} rpc_desk;
+} rpc_registry;
 
 /* Zeroed but for the first two, it is ready. */
-typedef struct rpc_line {
-    rpc_desk *desk;
+typedef struct rpc_calls {
+    rpc_registry *registry;
     pt_id peer;
-    id_map asked, owed;
+    id_map outgoing, incoming;
     uint64_t sent, received, failed; /* requests; the last of either sort */
-} rpc_line;
+} rpc_calls;
 
-bool rpc_add_method(rpc_desk *desk, const pt_method *method, pt_error *error);
-void rpc_desk_release(rpc_desk *desk);
+bool rpc_add_method(rpc_registry *registry, const pt_method *method, pt_error *error);
+void rpc_registry_release(rpc_registry *registry);
 
 /* In these, `conn` is NULL once the connection has gone. */
-pt_id rpc_ask(rpc_line *line, link_conn *conn, const pt_query *query, pt_error *error);
+pt_id rpc_send_request(rpc_calls *calls, link_conn *conn, const pt_query *query, pt_error *error);
 /* `why` is NULL for a reply. */
-bool rpc_answer(rpc_line *line, link_conn *conn, pt_id id, pt_bytes payload, const char *why);
+bool rpc_send_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes payload,
+                     const char *why);
 /* For a QUESTION or an ANSWER. */
-void rpc_take(rpc_line *line, link_conn *conn, message *in);
+void rpc_receive(rpc_calls *calls, link_conn *conn, message *in);
 /* Ends what has timed out, or with no connection everything. */
-void rpc_update(rpc_line *line, bool connected, uint64_t now_ms);
+void rpc_update(rpc_calls *calls, bool connected, uint64_t now_ms);
 
 #endif

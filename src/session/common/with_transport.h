@@ -11,8 +11,9 @@ pt_session *session_with_transport(transport *listener, const pt_session_config 
 pt_player *player_with_transport(link_conn *dialled, const pt_player_config *config,
                                  pt_error *error);
 /* With no listener, a session can only have a local player. This listens as the config says. */
-transport *session_listen(const pt_session_config *config, pt_error *error);
+transport *listen_open(const pt_session_config *config, pt_error *error);
 /* Joins the session's own player, in this process. Slot 0 is then for it alone. */
-pt_player *session_seat_local(pt_session *session, const pt_player_config *config, pt_error *error);
+pt_player *connect_local_player(pt_session *session, const pt_player_config *config,
+                                pt_error *error);
 
 #endif

@@ -76,7 +76,7 @@ static bool add_local_player(node_parts *parts, const pt_node_config *config, pt
     player.mods = config->session.mods;
     player.slot = PT_HOST_SLOT;
     player.conditions = (pt_conditions){0};
-    parts->player = session_seat_local(parts->session, &player, error);
+    parts->player = connect_local_player(parts->session, &player, error);
     if (parts->player)
         parts->player->local = true;
     return parts->player != NULL;
@@ -117,7 +117,7 @@ static bool start_session(pt_node *node, const pt_node_config *config, pt_node_s
         return false;
     if (mode == PT_NODE_STANDALONE)
         session.max_peers = 1;
-    else if (!(listener = session_listen(&session, error)))
+    else if (!(listener = listen_open(&session, error)))
         return false;
     node_parts parts = {.session = open_session(listener, session, config->agent, error)};
     if (!parts.session || (mode != PT_NODE_SERVING && !add_local_player(&parts, config, error)) ||
@@ -190,7 +190,7 @@ static void purge(pt_node *node)
     if (parts->player)
         pt_player_leave(parts->player);
     if (parts->session)
-        session_retire(parts->session);
+        session_shut_down(parts->session);
     if (parts->agent)
         pt_agent_destroy(parts->agent);
     parts->agent = NULL;

@@ -3,11 +3,11 @@
 
 #include "session/player/state.h"
 
-void player_take_setting(pt_player *player, message *in)
+void player_copy_on_setting(pt_player *player, message *in)
 {
-    int64_t number = get_int(in, RULE_NUMBER);
+    int64_t number = get_int(in, SETTING_KEY_NUMBER);
     const setting_definition *setting = schema_setting(player->schema, number);
-    pt_reader *reader = get_key(in, RULE_VALUE);
+    pt_reader *reader = get_key(in, SETTING_KEY_VALUE);
     if (!setting || !reader) {
         in->failed = true;
         return;
@@ -20,37 +20,38 @@ void player_take_setting(pt_player *player, message *in)
         player->handlers.setting(player->user, (int)number, value);
 }
 
-void player_take_room(pt_player *player, message *in)
+void player_copy_on_room(pt_player *player, message *in)
 {
     uint64_t room = get_uint(in, ROOM_NUMBER);
     if (room == player->room)
         return;
     player->room = room;
-    for (held_record *record = id_map_first(&player->records); record; record = id_map_next(record))
-        player_forget_writes(record); /* they were made in the room that has ended */
-    for (held_record *record = id_map_first(&player->records), *next; record; record = next) {
+    for (player_record *record = id_map_first(&player->records); record;
+         record = id_map_next(record))
+        player_send_discard_writes(record); /* they were made in the room that has ended */
+    for (player_record *record = id_map_first(&player->records), *next; record; record = next) {
         next = id_map_next(record);
         if (player->schema->types[record->view.type].per_room)
-            player_remove_copy(player, record);
+            player_copy_remove(player, record);
     }
     if (player->handlers.room)
         player->handlers.room(player->user, room);
 }
 
-static void discard(pt_player *player, held_record *record)
+static void discard(pt_player *player, player_record *record)
 {
-    player_forget_writes(record);
+    player_send_discard_writes(record);
     id_map_remove(&player->records, &record->entry);
     values_release(record->values, record->type->count);
     free(record);
 }
 
-static held_record *add_copy(pt_player *player, pt_id id, int64_t number)
+static player_record *add_copy(pt_player *player, pt_id id, int64_t number)
 {
     const record_type *type = schema_type(player->schema, number);
     if (!id || !type || id_map_count(&player->records) >= PT_MAX_RECORDS)
         return NULL;
-    held_record *record = calloc(1, sizeof *record + type->count * sizeof(pt_value));
+    player_record *record = calloc(1, sizeof *record + type->count * sizeof(pt_value));
     if (!record)
         return NULL;
     record->entry.id = id;
@@ -62,20 +63,20 @@ static held_record *add_copy(pt_player *player, pt_id id, int64_t number)
     return NULL;
 }
 
-void player_take_record(pt_player *player, message *in)
+void player_copy_on_record(pt_player *player, message *in)
 {
-    pt_id id = get_uint(in, ITEM_ID);
-    held_record *known = id_map_find(&player->records, id);
-    held_record *record = known ? known : add_copy(player, id, get_int(in, ITEM_TYPE));
-    if (!record || !fields_read(get_key(in, ITEM_VALUES), record->type, record->values)) {
+    pt_id id = get_uint(in, RECORD_KEY_ID);
+    player_record *known = id_map_find(&player->records, id);
+    player_record *record = known ? known : add_copy(player, id, get_int(in, RECORD_KEY_TYPE));
+    if (!record || !fields_read(get_key(in, RECORD_KEY_VALUES), record->type, record->values)) {
         if (record && !known)
             discard(player, record);
         in->failed = true;
         return;
     }
-    record->view.owner = get_uint(in, ITEM_OWNER);
-    record->view.version = get_uint(in, ITEM_VERSION);
-    record->serial = get_uint(in, ITEM_SERIAL);
+    record->view.owner = get_uint(in, RECORD_KEY_OWNER);
+    record->view.version = get_uint(in, RECORD_KEY_VERSION);
+    record->serial = get_uint(in, RECORD_KEY_SERIAL);
     record->stale = false;
     if (record->view.owner == player->id && player->schema->types[record->view.type].player &&
         !pt_player_own_record(player))
@@ -86,7 +87,7 @@ void player_take_record(pt_player *player, message *in)
         tell(player->user, &record->view);
 }
 
-static bool apply_changes(held_record *record, pt_reader *changes)
+static bool apply_changes(player_record *record, pt_reader *changes)
 {
     for (size_t left = pt_read_array(changes) / 2; left > 0; left--) {
         text_space space;
@@ -100,10 +101,10 @@ static bool apply_changes(held_record *record, pt_reader *changes)
     return !changes->failed;
 }
 
-bool player_take_update(pt_player *player, item_head head, pt_reader *changes)
+bool player_copy_on_update(pt_player *player, record_head head, pt_reader *changes)
 {
-    held_record *record = id_map_find(&player->records, head.id);
-    bool applies = record && !player->in_snapshot && record->serial == head.serial;
+    player_record *record = id_map_find(&player->records, head.id);
+    bool applies = record && !player->in_full_copy && record->serial == head.serial;
     bool newer = applies && head.version > record->view.version;
     if (!changes)
         return !applies;
@@ -114,28 +115,28 @@ bool player_take_update(pt_player *player, item_head head, pt_reader *changes)
     else
         return false;
     if (applies)
-        item_begin(player->latest, PLAY_ACK,
-                   (item_head){head.id, head.serial, record->view.version});
+        record_message_begin(player->latest, PLAY_ACK,
+                             (record_head){head.id, head.serial, record->view.version});
     if (newer && player->handlers.changed)
         player->handlers.changed(player->user, &record->view);
     return true;
 }
 
-void player_remove_copy(pt_player *player, held_record *record)
+void player_copy_remove(pt_player *player, player_record *record)
 {
     if (player->handlers.removed)
         player->handlers.removed(player->user, &record->view);
     discard(player, record);
 }
 
-void player_take_removal(pt_player *player, message *in)
+void player_copy_on_gone(pt_player *player, message *in)
 {
-    held_record *record = id_map_find(&player->records, get_uint(in, ITEM_ID));
+    player_record *record = id_map_find(&player->records, get_uint(in, RECORD_KEY_ID));
     if (record)
-        player_remove_copy(player, record);
+        player_copy_remove(player, record);
 }
 
-void player_release_copy(pt_player *player)
+void player_copy_release(pt_player *player)
 {
     while (id_map_first(&player->records))
         discard(player, id_map_first(&player->records));
@@ -160,7 +161,7 @@ const pt_record *pt_player_record(const pt_player *player, pt_id id)
 {
     if (!player)
         return NULL;
-    const held_record *record = id_map_find(&player->records, id);
+    const player_record *record = id_map_find(&player->records, id);
     return record ? &record->view : NULL;
 }
 
@@ -173,7 +174,7 @@ const pt_record *pt_player_next_record(const pt_player *player, pt_id after)
 {
     if (!player)
         return NULL;
-    const held_record *record = id_map_find(&player->records, after);
+    const player_record *record = id_map_find(&player->records, after);
     record = record ? id_map_next(record) : id_map_first(&player->records);
     return record ? &record->view : NULL;
 }
@@ -182,7 +183,7 @@ bool pt_player_corrupt(pt_player *player, pt_id id, size_t field, pt_value value
 {
     if (!player)
         return false;
-    held_record *record = id_map_find(&player->records, id);
+    player_record *record = id_map_find(&player->records, id);
     return record && field < record->type->count &&
            fields_accept(&record->type->fields[field], &value) &&
            value_store(&record->values[field], &value, NULL);

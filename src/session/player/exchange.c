@@ -6,25 +6,25 @@
 #include "base/util.h"
 #include "session/server/exchange/exchange.h"
 
-static player_exchange *exchange_of(pt_player *player)
+static player_exchange *player_exchange_get(pt_player *player)
 {
     player_exchange *self = player->exchange;
     if (!self && (self = player->exchange = calloc(1, sizeof *self))) {
-        self->desk.inbound = PT_TO_PLAYER;
-        self->line.desk = &self->desk;
+        self->registry.inbound = PT_TO_PLAYER;
+        self->calls.registry = &self->registry;
         self->input_lag_ms = PT_UNKNOWN;
-        pace_keep(&self->pace, NULL, NULL);
+        pacer_configure(&self->pace, NULL, NULL);
     }
     return self;
 }
 
-player_exchange *player_exchange_to_set_up(pt_player *player, pt_error *error)
+player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error)
 {
     if (player->started) {
         error_set(error, "register methods and streams, and set the pace, before the first update");
         return NULL;
     }
-    if (!exchange_of(player))
+    if (!player_exchange_get(player))
         error_set(error, "out of memory");
     return player->exchange;
 }
@@ -39,16 +39,16 @@ bool pt_player_add_method(pt_player *player, const pt_method *method, pt_error *
 {
     if (!check_not_null(player, error) || !check_not_null(method, error))
         return false;
-    player_exchange *self = player_exchange_to_set_up(player, error);
-    return self && rpc_add_method(&self->desk, method, error);
+    player_exchange *self = player_exchange_for_setup(player, error);
+    return self && rpc_add_method(&self->registry, method, error);
 }
 
 bool pt_player_set_pace(pt_player *player, const pt_pace *pace, pt_error *error)
 {
     if (!check_not_null(player, error) || !check_not_null(pace, error))
         return false;
-    player_exchange *self = player_exchange_to_set_up(player, error);
-    return self && pace_keep(&self->pace, pace, error);
+    player_exchange *self = player_exchange_for_setup(player, error);
+    return self && pacer_configure(&self->pace, pace, error);
 }
 
 double pt_player_server_time(const pt_player *player)
@@ -64,7 +64,7 @@ pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *erro
     if (!check_not_null(player, error) || !check_not_null(query, error))
         return 0;
     if (player->exchange)
-        return rpc_ask(&player->exchange->line, conn_of(player), query, error);
+        return rpc_send_request(&player->exchange->calls, conn_of(player), query, error);
     error_set(error, "method %u is not registered", query->method);
     return 0;
 }
@@ -72,36 +72,37 @@ pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *erro
 bool pt_player_reply(pt_player *player, pt_id question, pt_bytes payload)
 {
     return player && player->exchange &&
-           rpc_answer(&player->exchange->line, conn_of(player), question, payload, NULL);
+           rpc_send_answer(&player->exchange->calls, conn_of(player), question, payload, NULL);
 }
 
 bool pt_player_reject(pt_player *player, pt_id question, const char *why)
 {
     if (!player)
         return false;
-    return player->exchange && rpc_answer(&player->exchange->line, conn_of(player), question,
-                                          (pt_bytes){0}, why ? why : "");
+    return player->exchange && rpc_send_answer(&player->exchange->calls, conn_of(player), question,
+                                               (pt_bytes){0}, why ? why : "");
 }
 
 void player_exchange_begin_poll(pt_player *player)
 {
     if (player->exchange)
-        poll_arena_recall(&player->exchange->desk.lent);
+        poll_arena_reset(&player->exchange->registry.arena);
 }
 
-void player_exchange_take(pt_player *player, message *in)
+void player_exchange_receive(pt_player *player, message *in)
 {
-    player_exchange *self = in->type == PLAY_QUESTION ? exchange_of(player) : player->exchange;
+    player_exchange *self =
+        in->type == PLAY_QUESTION ? player_exchange_get(player) : player->exchange;
     if (!self)
         return;
     if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER) {
-        rpc_take(&self->line, player->conn, in);
+        rpc_receive(&self->calls, player->conn, in);
     } else if (in->type == PLAY_FRAME) {
-        snapshots_take(self, in);
-        inputs_take_acks(self, in, player->now_ms);
+        snapshots_on_frame(self, in);
+        inputs_on_frame(self, in, player->now_ms);
     } else if (in->type == PLAY_CLOCK) {
-        server_clock_take(&self->clock, get_uint(in, CLOCK_SENT), get_uint(in, CLOCK_TIME),
-                          player->now_ms);
+        server_clock_add_reading(&self->clock, get_uint(in, CLOCK_SENT), get_uint(in, CLOCK_TIME),
+                                 player->now_ms);
     }
 }
 
@@ -113,7 +114,7 @@ static void begin(pt_player *player, player_exchange *self)
     self->steps.hz = self->pace.simulation_hz;
     outbox_open(&box, player->conn, DELIVER_RELIABLE);
     snapshots_write_want(self, &box);
-    player_send(player, &box);
+    player_connection_send(player, &box);
 }
 
 static void send_latest(const pt_player *player, player_exchange *self)
@@ -139,7 +140,7 @@ void player_exchange_update(pt_player *player)
     uint64_t due = self->pace.step ? pacer_due(&self->steps, player->now_ms - self->origin_ms) : 0;
     for (; due > 0 && conn_of(player); due--)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);
-    rpc_update(&self->line, player->conn != NULL, player->now_ms);
+    rpc_update(&self->calls, player->conn != NULL, player->now_ms);
     if (conn_of(player) && self->input_count + self->snapshot_count > 0)
         send_latest(player, self);
 }
@@ -149,8 +150,8 @@ void player_exchange_close(pt_player *player)
     player_exchange *self = player->exchange;
     if (!self)
         return;
-    rpc_update(&self->line, false, player->now_ms);
-    rpc_desk_release(&self->desk);
+    rpc_update(&self->calls, false, player->now_ms);
+    rpc_registry_release(&self->registry);
     snapshots_release(self);
     for (size_t i = 0; i < self->input_count; i++)
         free(self->inputs[i]);

@@ -9,8 +9,8 @@
 #include "session/player/state.h"
 
 typedef struct player_exchange {
-    rpc_desk desk;
-    rpc_line line;
+    rpc_registry registry;
+    rpc_calls calls;
     pt_pace pace;
     pacer steps;
     bool begun; /* it has been admitted, and has said which streams it has */
@@ -23,13 +23,13 @@ typedef struct player_exchange {
 } player_exchange;
 
 /* NULL, with the reason, if it is too late to register anything. */
-player_exchange *player_exchange_to_set_up(pt_player *player, pt_error *error);
+player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error);
 
 void inputs_send(player_exchange *self, outbox *box, uint64_t now_ms);
-void inputs_take_acks(player_exchange *self, message *frame, uint64_t now_ms);
+void inputs_on_frame(player_exchange *self, message *frame, uint64_t now_ms);
 
 void snapshots_write_want(const player_exchange *self, outbox *box);
-void snapshots_take(player_exchange *self, message *frame);
+void snapshots_on_frame(player_exchange *self, message *frame);
 void snapshots_release(player_exchange *self);
 
 #endif

@@ -36,7 +36,7 @@ bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error *error)
 {
     if (!check_not_null(player, error))
         return false;
-    player_exchange *self = player_exchange_to_set_up(player, error);
+    player_exchange *self = player_exchange_for_setup(player, error);
     if (!self)
         return false;
     if (find_queue(self, id))
@@ -96,7 +96,7 @@ void inputs_send(player_exchange *self, outbox *box, uint64_t now_ms)
     }
 }
 
-void inputs_take_acks(player_exchange *self, message *frame, uint64_t now_ms)
+void inputs_on_frame(player_exchange *self, message *frame, uint64_t now_ms)
 {
     pt_reader *acks = get_key(frame, FRAME_ACKS);
     for (size_t left = acks ? pt_read_array(acks) / 2 : 0; left > 0; left--) {

@@ -14,7 +14,7 @@
  * after 0.5, 1.5, 3.5, 7.5 and 15.5 s. */
 enum { ANSWER_TIMEOUT_MS = 20000 };
 
-typedef struct joining {
+typedef struct join_state {
     noise state;
     key_pin pin;
     bool key_unchecked;  /* the session has proved a key, and the hello waits for the pin file */
@@ -22,7 +22,7 @@ typedef struct joining {
     size_t hello_map_at; /* for adding the token */
     char resume_token[PT_TOKEN_SIZE + 1];
     buffer step; /* the last packet sent */
-} joining;
+} join_state;
 
 static void put_given(draft out, unsigned key, const char *text)
 {
@@ -32,12 +32,12 @@ static void put_given(draft out, unsigned key, const char *text)
     sodium_memzero(clean, sizeof clean);
 }
 
-static bool compose_hello(joining *join, const pt_player_config *config, pt_error *error)
+static bool compose_hello(join_state *join, const pt_player_config *config, pt_error *error)
 {
     label_set labels;
     mod_list mods;
     uint8_t space[PLAY_MAX_MESSAGE];
-    if (!labels_keep(&labels, &config->labels, error) || !mods_keep(&mods, config->mods, error))
+    if (!labels_copy(&labels, &config->labels, error) || !mods_parse(&mods, config->mods, error))
         return false;
     pt_writer writer = pt_writer_over(space, sizeof space);
     draft out = message_begin(&writer, PLAY_HELLO);
@@ -59,22 +59,22 @@ static bool compose_hello(joining *join, const pt_player_config *config, pt_erro
     return !join->hello.failed || fail_memory(error);
 }
 
-bool player_prepare_join(pt_player *player, const pt_player_config *config, pt_error *error)
+bool player_join_prepare(pt_player *player, const pt_player_config *config, pt_error *error)
 {
     if (sodium_init() < 0)
         return fail(error, "libsodium could not start");
     if (config->secret && strlen(config->secret) > PT_MAX_TEXT)
         return fail(error, "the secret is longer than %d bytes", PT_MAX_TEXT);
-    joining *join = player->joining = calloc(1, sizeof *join);
+    join_state *join = player->join = calloc(1, sizeof *join);
     if (!join)
         return fail_memory(error);
     text_copy(join->resume_token, sizeof join->resume_token, config->resume_token);
     return key_pin_open(&join->pin, config, error) && compose_hello(join, config, error);
 }
 
-void player_release_join(pt_player *player)
+void player_join_release(pt_player *player)
 {
-    joining *join = player->joining;
+    join_state *join = player->join;
     if (!join)
         return;
     key_pin_close(&join->pin);
@@ -82,31 +82,32 @@ void player_release_join(pt_player *player)
     buffer_free(&join->step);
     sodium_memzero(join, sizeof *join);
     free(join);
-    player->joining = NULL;
+    player->join = NULL;
 }
 
 static void send_step(pt_player *player, const buffer *packet)
 {
-    player->heartbeat_ms = player->now_ms + PLAY_KNOCK_MS;
+    player->heartbeat_ms = player->now_ms + PLAY_JOIN_REPEAT_MS;
     if (!link_send(player->conn, DELIVER_RELIABLE, packet->data, packet->size))
-        player_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+        player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
 }
 
 static void fail_handshake(pt_player *player)
 {
-    player_fail(player, PT_REASON_TRANSPORT_ERROR, "the handshake with the session failed");
+    player_connection_fail(player, PT_REASON_TRANSPORT_ERROR,
+                           "the handshake with the session failed");
 }
 
 static void take_step(pt_player *player, play_message type, const pt_writer *payload)
 {
-    joining *join = player->joining;
+    join_state *join = player->join;
     if (join_crypto_wrap(&join->state, type, payload, &join->step))
         send_step(player, &join->step);
     else
         fail_handshake(player);
 }
 
-void player_greet(pt_player *player)
+void player_join_start(pt_player *player)
 {
     uint8_t nothing[1];
     pt_writer empty = pt_writer_over(nothing, 0);
@@ -115,18 +116,18 @@ void player_greet(pt_player *player)
     player->heard_ms = player->now_ms;
     player->timeout_ms = MAX(player->timeout_ms, ANSWER_TIMEOUT_MS);
     if (player->local) {
-        send_step(player, &player->joining->hello);
+        send_step(player, &player->join->hello);
         return;
     }
     key_pair_generate(&own);
-    noise_start(&player->joining->state, true, &own, PLAY_PROLOGUE);
+    noise_start(&player->join->state, true, &own, PLAY_PROLOGUE);
     sodium_memzero(&own, sizeof own);
     take_step(player, PLAY_HELLO, &empty);
 }
 
 static void send_hello(pt_player *player)
 {
-    joining *join = player->joining;
+    join_state *join = player->join;
     uint8_t space[PLAY_MAX_MESSAGE + 2 * PT_TOKEN_SIZE];
     pt_writer writer = pt_writer_over(space, sizeof space);
     memcpy(space, join->hello.data, join->hello.size);
@@ -138,27 +139,27 @@ static void send_hello(pt_player *player)
     sodium_memzero(space, writer.size);
 }
 
-bool player_is_pinning(const pt_player *player)
+bool player_join_is_pinning(const pt_player *player)
 {
-    return player->joining && key_pin_is_writing(&player->joining->pin);
+    return player->join && key_pin_is_writing(&player->join->pin);
 }
 
 static void check_key(pt_player *player)
 {
-    joining *join = player->joining;
+    join_state *join = player->join;
     pt_error why;
-    join->key_unchecked = player_is_pinning(player);
+    join->key_unchecked = player_join_is_pinning(player);
     if (join->key_unchecked)
         return;
     if (key_pin_check(&join->pin, join->state.remote_key, &why))
         send_hello(player);
     else
-        player_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
+        player_connection_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
 }
 
 static void take_key(pt_player *player, message *in)
 {
-    joining *join = player->joining;
+    join_state *join = player->join;
     buffer payload = {0};
     bool genuine = join_crypto_unwrap(&join->state, in, &payload);
     join_crypto_wipe(&payload);
@@ -174,15 +175,15 @@ static void take_key(pt_player *player, message *in)
 /* A reliable message is sent again ever more slowly, which on a lossy link can outlast the
  * session's patience. Repeats of a step do not slow down, and show that the player is still
  * there. */
-void player_knock(pt_player *player)
+void player_join_update(pt_player *player)
 {
-    const buffer *step = &player->joining->step;
+    const buffer *step = &player->join->step;
     outbox box;
-    if (player->joining->key_unchecked)
+    if (player->join->key_unchecked)
         check_key(player);
     if (!player->conn || player->local || player->now_ms < player->heartbeat_ms)
         return;
-    player->heartbeat_ms = player->now_ms + PLAY_KNOCK_MS;
+    player->heartbeat_ms = player->now_ms + PLAY_JOIN_REPEAT_MS;
     if (link_send(player->conn, DELIVER_LATEST, step->data, step->size))
         return;
     outbox_open(&box, player->conn, DELIVER_LATEST); /* the hello is too long for one packet */
@@ -192,21 +193,21 @@ void player_knock(pt_player *player)
 
 static void take_welcome(pt_player *player, message *in)
 {
-    pt_id id = get_uint(in, ADMIT_PEER);
-    uint64_t slot = get_uint(in, ADMIT_SLOT);
-    uint64_t timeout_ms = get_uint(in, ADMIT_TIMEOUT);
+    pt_id id = get_uint(in, WELCOME_KEY_PEER);
+    uint64_t slot = get_uint(in, WELCOME_KEY_SLOT);
+    uint64_t timeout_ms = get_uint(in, WELCOME_KEY_TIMEOUT);
     in->failed |= !id || slot >= PT_MAX_PLAYERS || !timeout_ms || timeout_ms > UINT32_MAX;
     if (in->failed)
         return;
     player->id = id;
-    player_release_join(player);
+    player_join_release(player);
     link_outwait(player->conn, (uint32_t)timeout_ms);
     player->slot = (int32_t)slot;
     player->timeout_ms = timeout_ms;
     player->heartbeat_ms = player->now_ms;
-    get_text(in, ADMIT_RESUME_TOKEN, player->resume_token, sizeof player->resume_token);
-    get_text(in, ADMIT_MAP, player->map, sizeof player->map);
-    get_text(in, ADMIT_GAMEMODE, player->gamemode, sizeof player->gamemode);
+    get_text(in, WELCOME_KEY_RESUME_TOKEN, player->resume_token, sizeof player->resume_token);
+    get_text(in, WELCOME_KEY_MAP, player->map, sizeof player->map);
+    get_text(in, WELCOME_KEY_GAMEMODE, player->gamemode, sizeof player->gamemode);
     if (player->handlers.admitted)
         player->handlers.admitted(player->user, id, player->slot);
 }
@@ -215,7 +216,7 @@ static void take_sealed_welcome(pt_player *player, message *in)
 {
     buffer payload = {0};
     message welcome;
-    bool genuine = join_crypto_unwrap(&player->joining->state, in, &payload);
+    bool genuine = join_crypto_unwrap(&player->join->state, in, &payload);
     pt_reader reader = pt_reader_over(payload.data, payload.size);
     if (genuine && message_read(&reader, &welcome) && welcome.type == PLAY_WELCOME) {
         take_welcome(player, &welcome);
@@ -226,9 +227,9 @@ static void take_sealed_welcome(pt_player *player, message *in)
     join_crypto_wipe(&payload);
 }
 
-void player_take_greeting(pt_player *player, message *in)
+void player_join_receive(pt_player *player, message *in)
 {
-    const noise *state = &player->joining->state;
+    const noise *state = &player->join->state;
     if (in->type == PLAY_WELCOME && player->local)
         take_welcome(player, in);
     else if (in->type == PLAY_KEY && state->step == 1)

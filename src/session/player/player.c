@@ -21,7 +21,7 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     const pt_conditions *trouble = &config->conditions;
     if (!config->schema)
         return fail(error, "a player needs a schema");
-    if (!player_prepare_join(player, config, error))
+    if (!player_join_prepare(player, config, error))
         return false;
     if ((trouble->latency_ms || trouble->jitter_ms || trouble->loss_pct > 0) &&
         !link_impair(player->conn, trouble))
@@ -51,7 +51,7 @@ pt_player *player_with_transport(link_conn *dialled, const pt_player_config *con
     return NULL;
 }
 
-static void hang_up(pt_player *player, pt_reason reason)
+static void player_connection_close(pt_player *player, pt_reason reason)
 {
     if (player->conn)
         link_close(player->conn, reason);
@@ -59,25 +59,25 @@ static void hang_up(pt_player *player, pt_reason reason)
     player->reason = player->reason ? player->reason : reason;
 }
 
-static void tell_closed(pt_player *player, pt_reason reason, const char *text)
+static void player_connection_notify(pt_player *player, pt_reason reason, const char *text)
 {
     if (player->handlers.closed)
         player->handlers.closed(player->user, reason, *text ? text : reason_meaning(reason));
 }
 
-void player_fail(pt_player *player, pt_reason reason, const char *text)
+void player_connection_fail(pt_player *player, pt_reason reason, const char *text)
 {
     if (!player->conn)
         return;
-    hang_up(player, reason);
-    tell_closed(player, reason, text);
+    player_connection_close(player, reason);
+    player_connection_notify(player, reason, text);
 }
 
-bool player_send(pt_player *player, outbox *box)
+bool player_connection_send(pt_player *player, outbox *box)
 {
     if (outbox_send(box))
         return true;
-    player_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+    player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
     return false;
 }
 
@@ -85,65 +85,66 @@ static void on_opened(void *user, link_conn *conn)
 {
     pt_player *player = user;
     (void)conn;
-    player_greet(player);
+    player_join_start(player);
 }
 
 static void on_close(pt_player *player, message *in)
 {
     char text[PT_MAX_TEXT + 1];
-    player_fail(player, reason_from_code(get_uint(in, BYE_REASON)),
-                get_text(in, BYE_TEXT, text, sizeof text));
+    player_connection_fail(player, reason_from_code(get_uint(in, CLOSE_KEY_REASON)),
+                           get_text(in, CLOSE_KEY_TEXT, text, sizeof text));
 }
 
 static void from_session(pt_player *player, message *in)
 {
     switch (in->type) {
     case PLAY_SETTING:
-        player_take_setting(player, in);
+        player_copy_on_setting(player, in);
         break;
     case PLAY_ROOM:
-        player_take_room(player, in);
+        player_copy_on_room(player, in);
         break;
     case PLAY_RECORD:
-        player_take_record(player, in);
+        player_copy_on_record(player, in);
         break;
     case PLAY_GONE:
-        player_take_removal(player, in);
+        player_copy_on_gone(player, in);
         break;
     case PLAY_UPDATE:
-        if (!player_take_update(player, item_head_of(in), get_key(in, ITEM_CHANGES)))
+        if (!player_copy_on_update(player, record_message_head(in),
+                                   get_key(in, RECORD_KEY_CHANGES)))
             in->failed = true;
         break;
     case PLAY_WRITTEN:
-        player_take_written(player, in);
+        player_send_on_written(player, in);
         break;
     case PLAY_RECHECK:
-        player_recheck(player, in);
+        player_sync_on_recheck(player, in);
         break;
     case PLAY_FETCH:
-        player_take_fetch(player, in);
+        player_sync_on_fetch(player, in);
         break;
-    case PLAY_SNAPSHOT_BEGIN:
-        player_begin_snapshot(player);
+    case PLAY_FULL_COPY_BEGIN:
+        player_sync_begin_full_copy(player);
         break;
-    case PLAY_SNAPSHOT_END:
-        player_end_snapshot(player, in);
+    case PLAY_FULL_COPY_END:
+        player_sync_end_full_copy(player, in);
         break;
     case PLAY_RESYNCED:
         if (player->handlers.resynced)
             player->handlers.resynced(player->user);
         break;
     default:
-        player_exchange_take(player, in);
+        player_exchange_receive(player, in);
         break;
     }
 }
 
 static bool read_past_updates(pt_player *player, pt_reader *reader, message *in)
 {
-    item_head head;
-    while (player->conn && player->id && item_take_update(reader, &head))
-        if (!player_take_update(player, head, reader))
+    record_head head;
+    while (player->conn && player->id && record_message_read_update(reader, &head))
+        if (!player_copy_on_update(player, head, reader))
             reader->failed = true;
     return player->conn && message_read(reader, in);
 }
@@ -160,12 +161,13 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
         else if (player->id)
             from_session(player, &in);
         else
-            player_take_greeting(player, &in);
+            player_join_receive(player, &in);
         reader.failed |= !message_ok(&in);
     }
     player->heard_ms = player->now_ms;
     if (reader.failed)
-        player_fail(player, PT_REASON_TRANSPORT_ERROR, "the session sent a malformed message");
+        player_connection_fail(player, PT_REASON_TRANSPORT_ERROR,
+                               "the session sent a malformed message");
 }
 
 static void on_closed(void *user, link_conn *conn, uint32_t code)
@@ -180,7 +182,7 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
                   player->address);
     else if (!player->reached && code == LINK_LOST)
         error_set(&why, "cannot connect to %s; is a session listening there?", player->address);
-    tell_closed(player, player->reason, why.text);
+    player_connection_notify(player, player->reason, why.text);
 }
 
 /* Until it is admitted only a message counts, since any ENet server would acknowledge. */
@@ -204,7 +206,7 @@ static void time_out(pt_player *player)
     else
         error_set(&why, "no answer from %s within %g s; is a session running there?",
                   player->address, seconds);
-    player_fail(player, PT_REASON_TIMEOUT, why.text);
+    player_connection_fail(player, PT_REASON_TIMEOUT, why.text);
 }
 
 static void send_latest(pt_player *player)
@@ -240,9 +242,9 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     player_exchange_update(player);
     if (pt_player_state(player) == PT_PLAYER_CONNECTED) {
         send_latest(player);
-        player_report(player);
+        player_sync_report(player);
     } else if (player->conn && player->reached) {
-        player_knock(player);
+        player_join_update(player);
     }
     player->latest = NULL;
     transport_flush(player->via);
@@ -252,7 +254,7 @@ void pt_player_leave(pt_player *player)
 {
     if (!player)
         return;
-    hang_up(player, PT_REASON_STOPPING);
+    player_connection_close(player, PT_REASON_STOPPING);
 }
 
 bool pt_player_closing(const pt_player *player)
@@ -267,8 +269,8 @@ void pt_player_destroy(pt_player *player)
     pt_player_leave(player);
     player_exchange_close(player);
     transport_destroy(player->via);
-    player_release_copy(player);
-    player_release_join(player);
+    player_copy_release(player);
+    player_join_release(player);
     free(player->address);
     free(player);
 }

@@ -8,7 +8,7 @@ enum { RESEND_MS = 200 };
 
 /* The writes to one record that the session has not acknowledged. */
 typedef struct pending_write {
-    held_record *record;
+    player_record *record;
     uint64_t sent_ms;
     struct pending_write **queue, *prev, *next;
     struct {
@@ -26,7 +26,7 @@ static void requeue(pending_write *writes, pending_write **queue)
         DL_APPEND(*queue, writes);
 }
 
-void player_forget_writes(held_record *record)
+void player_send_discard_writes(player_record *record)
 {
     pending_write *writes = record->writes;
     if (!writes)
@@ -38,9 +38,9 @@ void player_forget_writes(held_record *record)
     record->writes = NULL;
 }
 
-static held_record *owned_record(const pt_player *player, pt_id id)
+static player_record *owned_record(const pt_player *player, pt_id id)
 {
-    held_record *record = id_map_find(&player->records, id);
+    player_record *record = id_map_find(&player->records, id);
     return player->conn && record && record->view.owner == player->id ? record : NULL;
 }
 
@@ -48,7 +48,7 @@ bool pt_player_write(pt_player *player, pt_id id, size_t field, pt_value value)
 {
     if (!player)
         return false;
-    held_record *record = owned_record(player, id);
+    player_record *record = owned_record(player, id);
     if (!record || field >= record->type->count ||
         !fields_accept(&record->type->fields[field], &value))
         return false;
@@ -72,9 +72,9 @@ static void write_changes(const pending_write *writes, uint64_t room, outbox *bo
     for (size_t i = 0; i < fields; i++)
         changed += writes->fields[i].sequence != 0;
     draft out = outbox_add(box, PLAY_WRITE);
-    put_uint(out, ITEM_ID, writes->record->entry.id);
-    put_uint(out, ITEM_ROOM, room);
-    pt_write_array(put_key(out, ITEM_CHANGES), 3 * changed);
+    put_uint(out, RECORD_KEY_ID, writes->record->entry.id);
+    put_uint(out, RECORD_KEY_ROOM, room);
+    pt_write_array(put_key(out, RECORD_KEY_CHANGES), 3 * changed);
     for (size_t i = 0; i < fields; i++) {
         if (!writes->fields[i].sequence)
             continue;
@@ -96,10 +96,10 @@ void player_send_writes(pt_player *player, outbox *box)
     }
 }
 
-void player_take_written(pt_player *player, message *in)
+void player_send_on_written(pt_player *player, message *in)
 {
-    held_record *record = id_map_find(&player->records, get_uint(in, ITEM_ID));
-    uint64_t sequence = get_uint(in, ITEM_SEQUENCE);
+    player_record *record = id_map_find(&player->records, get_uint(in, RECORD_KEY_ID));
+    uint64_t sequence = get_uint(in, RECORD_KEY_SEQUENCE);
     bool any_left = false;
     if (!record || !record->writes)
         return;
@@ -110,7 +110,7 @@ void player_take_written(pt_player *player, message *in)
             any_left = true;
     }
     if (!any_left)
-        player_forget_writes(record);
+        player_send_discard_writes(record);
 }
 
 static bool open_request(const pt_player *player, outbox *box)
@@ -128,7 +128,7 @@ bool pt_player_remove_record(pt_player *player, pt_id id)
     outbox box;
     if (!owned_record(player, id) || !open_request(player, &box))
         return false;
-    put_uint(outbox_add(&box, PLAY_REMOVE), ITEM_ID, id);
+    put_uint(outbox_add(&box, PLAY_REMOVE), RECORD_KEY_ID, id);
     return outbox_send(&box);
 }
 
@@ -141,10 +141,10 @@ bool pt_player_act(pt_player *player, const pt_action *action)
     if (!open_request(player, &box) || !value_store(&clean, &action->value, NULL))
         return false;
     draft out = outbox_add(&box, PLAY_ACTION);
-    put_uint(out, ACT_KIND, action->kind);
-    put_uint(out, ACT_ROOM, player->room);
-    put_uint(out, ACT_TARGET, action->target);
-    value_write(put_key(out, ACT_VALUE), &clean);
+    put_uint(out, ACTION_KEY_KIND, action->kind);
+    put_uint(out, ACTION_KEY_ROOM, player->room);
+    put_uint(out, ACTION_KEY_TARGET, action->target);
+    value_write(put_key(out, ACTION_KEY_VALUE), &clean);
     value_release(&clean);
     return outbox_send(&box);
 }
@@ -158,12 +158,12 @@ bool pt_player_add_record(pt_player *player, int type, const pt_value *values)
     outbox box;
     if (player->slot != PT_HOST_SLOT || !definition || !open_request(player, &box))
         return false;
-    bool fits = fields_keep(definition, clean, values);
+    bool fits = fields_copy(definition, clean, values);
     if (fits) {
         draft out = outbox_add(&box, PLAY_CREATE);
-        put_int(out, ITEM_TYPE, type);
-        put_uint(out, ITEM_ROOM, player->room);
-        fields_write(put_key(out, ITEM_VALUES), clean, definition->count);
+        put_int(out, RECORD_KEY_TYPE, type);
+        put_uint(out, RECORD_KEY_ROOM, player->room);
+        fields_write(put_key(out, RECORD_KEY_VALUES), clean, definition->count);
     }
     values_release(clean, definition->count);
     return fits && outbox_send(&box);

@@ -19,7 +19,8 @@ bool server_clock_update(server_clock *self, uint64_t now_ms)
 }
 
 /* The quickest round trip waited least in queues, so it is the most nearly symmetric. */
-void server_clock_take(server_clock *self, uint64_t sent_ms, uint64_t time_ms, uint64_t now_ms)
+void server_clock_add_reading(server_clock *self, uint64_t sent_ms, uint64_t time_ms,
+                              uint64_t now_ms)
 {
     if (sent_ms > now_ms)
         return;

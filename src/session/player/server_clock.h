@@ -19,7 +19,8 @@ typedef struct server_clock {
 
 /* Moves the estimate on. True if the session should be asked the time now. */
 bool server_clock_update(server_clock *self, uint64_t now_ms);
-void server_clock_take(server_clock *self, uint64_t sent_ms, uint64_t time_ms, uint64_t now_ms);
+void server_clock_add_reading(server_clock *self, uint64_t sent_ms, uint64_t time_ms,
+                              uint64_t now_ms);
 /* PT_UNKNOWN until an answer has come. */
 double server_clock_read(const server_clock *self, uint64_t now_ms);
 

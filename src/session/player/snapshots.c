@@ -34,7 +34,7 @@ bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extr
 {
     if (!check_not_null(player, error))
         return false;
-    player_exchange *self = player_exchange_to_set_up(player, error);
+    player_exchange *self = player_exchange_for_setup(player, error);
     if (!self)
         return false;
     if (find_ring(self, id))
@@ -87,7 +87,7 @@ uint64_t pt_player_acknowledged(const pt_player *player, uint32_t inputs, uint32
     return 0;
 }
 
-void snapshots_take(player_exchange *self, message *frame)
+void snapshots_on_frame(player_exchange *self, message *frame)
 {
     snapshot_ring *ring = find_ring(self, get_uint(frame, FRAME_STREAM));
     pt_reader *payload = get_key(frame, FRAME_PAYLOAD);

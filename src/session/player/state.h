@@ -12,7 +12,7 @@
 #include "session/schema/schema.h"
 
 /* The player's copy of one record. */
-typedef struct held_record {
+typedef struct player_record {
     id_entry entry;
     pt_record view;
     const record_type *type;
@@ -20,14 +20,14 @@ typedef struct held_record {
     bool stale;                   /* a snapshot has begun, and not yet brought it */
     struct pending_write *writes; /* NULL when the session has them all */
     pt_value values[];
-} held_record;
+} player_record;
 
 struct pt_player {
     const pt_schema *schema;
     transport *via;
     link_conn *conn; /* NULL once it is closed */
     char *address;
-    struct joining *joining; /* NULL once it is admitted */
+    struct join_state *join; /* NULL once it is admitted */
     char session_key[PT_SESSION_KEY_SIZE];
     pt_player_handlers handlers;
     void *user;
@@ -47,7 +47,7 @@ struct pt_player {
     pt_value *settings;
     id_map records;
     pt_id own_record;
-    bool in_snapshot;
+    bool in_full_copy;
     pt_id next_to_report;
 
     struct pending_write *to_write, *in_flight;
@@ -56,41 +56,41 @@ struct pt_player {
 };
 
 /* player.c */
-void player_fail(pt_player *player, pt_reason reason, const char *text);
+void player_connection_fail(pt_player *player, pt_reason reason, const char *text);
 /* Sends a reliable outbox, and closes the player if that fails. */
-bool player_send(pt_player *player, outbox *box);
+bool player_connection_send(pt_player *player, outbox *box);
 
 /* player_join.c */
-bool player_prepare_join(pt_player *player, const pt_player_config *config, pt_error *error);
-void player_release_join(pt_player *player);
+bool player_join_prepare(pt_player *player, const pt_player_config *config, pt_error *error);
+void player_join_release(pt_player *player);
 /* True while a thread is writing its pin file. */
-bool player_is_pinning(const pt_player *player);
-void player_greet(pt_player *player);
+bool player_join_is_pinning(const pt_player *player);
+void player_join_start(pt_player *player);
 /* Once a tick, between the greeting and the welcome. */
-void player_knock(pt_player *player);
+void player_join_update(pt_player *player);
 /* For any message before the welcome. */
-void player_take_greeting(pt_player *player, message *in);
+void player_join_receive(pt_player *player, message *in);
 
 /* player_copy.c: each sets `in->failed` if the message makes no sense. */
-void player_take_setting(pt_player *player, message *in);
-void player_take_room(pt_player *player, message *in);
-void player_take_record(pt_player *player, message *in);
-void player_take_removal(pt_player *player, message *in);
+void player_copy_on_setting(pt_player *player, message *in);
+void player_copy_on_room(pt_player *player, message *in);
+void player_copy_on_record(pt_player *player, message *in);
+void player_copy_on_gone(pt_player *player, message *in);
 /* Reads or skips `changes`, which may be NULL. False if they make no sense. */
-bool player_take_update(pt_player *player, item_head head, pt_reader *changes);
-void player_remove_copy(pt_player *player, held_record *record);
-void player_release_copy(pt_player *player);
+bool player_copy_on_update(pt_player *player, record_head head, pt_reader *changes);
+void player_copy_remove(pt_player *player, player_record *record);
+void player_copy_release(pt_player *player);
 
 /* player_sync.c */
-void player_report(pt_player *player);
-void player_recheck(pt_player *player, message *in);
-void player_take_fetch(pt_player *player, message *in);
-void player_begin_snapshot(pt_player *player);
-void player_end_snapshot(pt_player *player, message *in);
+void player_sync_report(pt_player *player);
+void player_sync_on_recheck(pt_player *player, message *in);
+void player_sync_on_fetch(pt_player *player, message *in);
+void player_sync_begin_full_copy(pt_player *player);
+void player_sync_end_full_copy(pt_player *player, message *in);
 
 /* player_requests.c */
 void player_send_writes(pt_player *player, outbox *box);
-void player_take_written(pt_player *player, message *in);
-void player_forget_writes(held_record *record);
+void player_send_on_written(pt_player *player, message *in);
+void player_send_discard_writes(player_record *record);
 
 #endif

@@ -114,7 +114,7 @@ static void hash_field(pt_schema *schema, const char *group, size_t number, size
 {
     pt_value parts[] = {pt_text(group), pt_text(field->name), pt_uint(field->kind),
                         pt_text(field->choices)};
-    schema->hash += fields_share(number, position, fields_hash(parts, COUNT(parts)));
+    schema->hash += fields_hash_term(number, position, fields_hash(parts, COUNT(parts)));
 }
 
 static bool add_type(pt_schema *schema, const pt_schema_type *type, pt_error *error)

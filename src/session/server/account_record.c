@@ -51,7 +51,7 @@ static pt_value read_field(const json_t *stored, const pt_field *field)
 }
 
 /* Fields that the schema no longer has are kept, in case they come back. */
-static json_t *updated(json_t *stored, const master *record)
+static json_t *updated(json_t *stored, const server_record *record)
 {
     json_t *fresh = stored ? json_copy(stored) : json_object();
     for (size_t i = 0; fresh && i < record->type->count; i++) {
@@ -68,8 +68,8 @@ bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
 {
     if (!check_not_null(session, error))
         return false;
-    const member *peer = id_map_find(&session->peers, id);
-    const master *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
+    const server_peer *peer = id_map_find(&session->peers, id);
+    const server_record *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
     if (!record || !peer->account)
         return fail(error, "that peer has no %s", record ? "account" : "record");
     account *own = peer->account;
@@ -88,8 +88,8 @@ bool pt_session_restore_player(pt_session *session, pt_id id)
 {
     if (!session)
         return false;
-    const member *peer = id_map_find(&session->peers, id);
-    const master *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
+    const server_peer *peer = id_map_find(&session->peers, id);
+    const server_record *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
     if (!record || !peer->account || !peer->account->record)
         return false;
     for (size_t i = 0; i < record->type->count; i++) {

@@ -17,7 +17,7 @@ typedef struct resync_call {
 static void run_kick(const pt_call *call, void *user)
 {
     pt_session *session = user;
-    const member *peer = id_map_find(&session->peers, call->peer);
+    const server_peer *peer = id_map_find(&session->peers, call->peer);
     if (!peer || !peer->conn) {
         pt_agent_answer(call->agent, call->id, PT_REFUSED, "that peer has left");
         return;
@@ -45,7 +45,7 @@ static void answer_resync(pt_agent *agent, resync_call *call, const char *last_n
     const char *failures = buffer_text(&call->failures);
     if (call->asked == 1 && call->converged == 1)
         pt_agent_answer(agent, call->id, PT_DONE, "%s %s", last_name,
-                        resync_explain(PT_RESYNC_CONVERGED));
+                        result_text(PT_RESYNC_CONVERGED));
     else if (call->converged == call->asked)
         pt_agent_answer(agent, call->id, PT_DONE,
                         "all %zu players converged: their copies match the session's", call->asked);
@@ -69,7 +69,7 @@ static void tell_count(pt_session *session, resync_call *call)
                       call->converged, call->asked);
 }
 
-void bridge_resync_progress(pt_session *session, const member *peer)
+void resync_report_progress(pt_session *session, const server_peer *peer)
 {
     resync_call *call = peer->resync.call;
     size_t total = id_map_count(&peer->replicas);
@@ -87,7 +87,7 @@ void bridge_resync_progress(pt_session *session, const member *peer)
     }
 }
 
-void bridge_resync_ended(pt_session *session, member *peer, pt_resync_result result)
+void count_result(pt_session *session, server_peer *peer, pt_resync_result result)
 {
     resync_call *call = peer->resync.call;
     if (!call)
@@ -96,7 +96,7 @@ void bridge_resync_ended(pt_session *session, member *peer, pt_resync_result res
     if (result == PT_RESYNC_CONVERGED)
         call->converged++;
     else
-        note_failure(call, peer->name, resync_explain(result));
+        note_failure(call, peer->name, result_text(result));
     if (--call->waiting == 0) {
         answer_resync(session->agent, call, peer->name);
         release(call);
@@ -105,7 +105,7 @@ void bridge_resync_ended(pt_session *session, member *peer, pt_resync_result res
     }
 }
 
-static void include(pt_session *session, resync_call *call, member *peer)
+static void include(pt_session *session, resync_call *call, server_peer *peer)
 {
     call->asked++;
     if (pt_session_resync(session, peer->entry.id, NULL)) {
@@ -118,7 +118,7 @@ static void include(pt_session *session, resync_call *call, member *peer)
     }
 }
 
-static void run_resync(const pt_call *request, void *user)
+static void resync_run_command(const pt_call *request, void *user)
 {
     pt_session *session = user;
     resync_call *call = calloc(1, sizeof *call);
@@ -127,7 +127,7 @@ static void run_resync(const pt_call *request, void *user)
         return;
     }
     call->id = request->id;
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (request->peer ? peer->entry.id == request->peer : peer->slot != PT_NO_SLOT)
             include(session, call, peer);
     if (call->waiting) {
@@ -172,7 +172,7 @@ static void change_auto_resync(const pt_call *call, void *user)
                     call->value.as.flag ? "on" : "off");
 }
 
-bool bridge_add_commands(pt_session *session, pt_agent *agent, pt_error *error)
+bool add_commands(pt_session *session, pt_agent *agent, pt_error *error)
 {
     const pt_command commands[] = {
         {.name = "kick",
@@ -184,7 +184,7 @@ bool bridge_add_commands(pt_session *session, pt_agent *agent, pt_error *error)
         {.name = "resync",
          .usage = "[PEER]",
          .help = "Send the true state to one player or to all, and check their copies",
-         .run = run_resync,
+         .run = resync_run_command,
          .user = session}};
     for (size_t i = 0; i < COUNT(commands); i++)
         if (!pt_agent_add_command(agent, &commands[i], error))

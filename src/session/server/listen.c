@@ -12,7 +12,7 @@
  * before it makes way. So there are enough places to get through a long queue quickly. */
 enum { SPARE_STREAMS = 512 };
 
-transport *session_listen(const pt_session_config *config, pt_error *error)
+transport *listen_open(const pt_session_config *config, pt_error *error)
 {
     const struct {
         const framing *kind;

@@ -9,21 +9,21 @@
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 
-static void release(member *peer)
+static void release(server_peer *peer)
 {
     if (peer) {
-        greeting_release(peer);
-        admission_forget_ticket(peer);
+        handshake_release(peer);
+        admission_wipe_ticket(peer);
         free(peer->name);
         free(peer->given_name);
-        free(peer->farewell);
+        free(peer->close_text);
     }
     free(peer);
 }
 
-void member_open(pt_session *session, link_conn *conn)
+void peer_lifecycle_open(pt_session *session, link_conn *conn)
 {
-    member *peer = calloc(1, sizeof *peer);
+    server_peer *peer = calloc(1, sizeof *peer);
     if (peer) {
         peer->entry.id = ++session->last_peer;
         peer->name = text_format("peer %" PRIu64, peer->entry.id);
@@ -42,26 +42,28 @@ void member_open(pt_session *session, link_conn *conn)
     peer->measured_ms = session->measured_ms;
     peer->resend_ms = FIRST_RESEND_MS;
     text_copy(peer->address, sizeof peer->address, conn->address);
-    bridge_peer_opened(session, peer);
+    agent_bridge_peer_opened(session, peer);
     if (session->stopping)
-        member_drop(session, peer, PT_REASON_STOPPING, "%s", reason_meaning(PT_REASON_STOPPING));
+        server_peer_drop(session, peer, PT_REASON_STOPPING, "%s",
+                         reason_meaning(PT_REASON_STOPPING));
 }
 
-member *member_playing(const pt_session *session, pt_id id)
+server_peer *server_peer_find_player(const pt_session *session, pt_id id)
 {
-    member *peer = id_map_find(&session->peers, id);
+    server_peer *peer = id_map_find(&session->peers, id);
     return peer && peer->conn && peer->slot != PT_NO_SLOT ? peer : NULL;
 }
 
-static void mark_dropped(pt_session *session, member *peer, pt_reason reason, const char *text)
+static void mark_dropped(pt_session *session, server_peer *peer, pt_reason reason, const char *text)
 {
     peer->conn = NULL;
     peer->reason = reason;
-    peer->farewell = text_duplicate(text, PT_MAX_TEXT);
+    peer->close_text = text_duplicate(text, PT_MAX_TEXT);
     LL_PREPEND2(session->dropped, peer, next_dropped);
 }
 
-void member_drop(pt_session *session, member *peer, pt_reason reason, const char *format, ...)
+void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *format,
+                      ...)
 {
     link_conn *conn = peer->conn;
     if (!conn)
@@ -77,13 +79,13 @@ void member_drop(pt_session *session, member *peer, pt_reason reason, const char
     outbox box;
     outbox_open(&box, conn, DELIVER_RELIABLE);
     draft out = outbox_add(&box, PLAY_CLOSE);
-    put_uint(out, BYE_REASON, reason);
-    put_text(out, BYE_TEXT, peer->farewell);
+    put_uint(out, CLOSE_KEY_REASON, reason);
+    put_text(out, CLOSE_KEY_TEXT, peer->close_text);
     outbox_send(&box);
     link_close(conn, reason);
 }
 
-void member_lost(pt_session *session, member *peer, uint32_t code)
+void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code)
 {
     pt_error why;
     if ((code == PT_REASON_TIMEOUT || code == LINK_LOST) &&
@@ -99,34 +101,34 @@ void member_lost(pt_session *session, member *peer, uint32_t code)
         mark_dropped(session, peer, PT_REASON_TRANSPORT_ERROR, "the connection was lost");
 }
 
-void member_send(pt_session *session, member *peer, outbox *box)
+void server_peer_send(pt_session *session, server_peer *peer, outbox *box)
 {
     if (!outbox_send(box))
-        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
 }
 
-void members_drop_all(pt_session *session, pt_reason reason)
+void server_peer_drop_all(pt_session *session, pt_reason reason)
 {
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT || reason == PT_REASON_STOPPING)
-            member_drop(session, peer, reason, "%s", reason_meaning(reason));
+            server_peer_drop(session, peer, reason, "%s", reason_meaning(reason));
 }
 
-void members_sweep(pt_session *session)
+void peer_lifecycle_sweep(pt_session *session)
 {
     if (session->in_use)
         return;
     session->in_use = true;
     while (session->dropped) {
-        member *peer = session->dropped;
+        server_peer *peer = session->dropped;
         session->dropped = peer->next_dropped;
-        exchange_part(peer);
-        inquiry_conclude(session, peer);
-        events_announce_end(session, peer);
+        exchange_detach_peer(peer);
+        desync_diff_update(session, peer);
+        events_emit_end(session, peer);
         if (peer->slot != PT_NO_SLOT)
-            seating_vacate(session, peer);
-        bridge_peer_gone(session, peer);
-        turns_forget(session, peer);
+            slots_vacate(session, peer);
+        agent_bridge_peer_removed(session, peer);
+        send_schedule_remove(session, peer);
         id_map_remove(&session->peers, &peer->entry);
         release(peer);
     }
@@ -137,11 +139,11 @@ bool pt_session_kick(pt_session *session, pt_id id, const char *text)
 {
     if (!session)
         return false;
-    member *peer = id_map_find(&session->peers, id);
+    server_peer *peer = id_map_find(&session->peers, id);
     if (!peer || !peer->conn)
         return false;
-    member_drop(session, peer, PT_REASON_KICKED, "%s",
-                text && *text ? text : reason_meaning(PT_REASON_KICKED));
-    members_sweep(session);
+    server_peer_drop(session, peer, PT_REASON_KICKED, "%s",
+                     text && *text ? text : reason_meaning(PT_REASON_KICKED));
+    peer_lifecycle_sweep(session);
     return true;
 }

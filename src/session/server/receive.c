@@ -5,18 +5,18 @@
 #include "session/server/core/state.h"
 #include "session/server/exchange/exchange.h"
 
-static bool refuse(member *peer)
+static bool refuse(server_peer *peer)
 {
     peer->refused_requests++;
     return false;
 }
 
-static bool is_host(member *peer)
+static bool is_host(server_peer *peer)
 {
     return peer->slot == PT_HOST_SLOT || refuse(peer);
 }
 
-static bool rules_allow(pt_session *session, member *peer, pt_request request)
+static bool rules_allow(pt_session *session, server_peer *peer, pt_request request)
 {
     request.peer = peer->entry.id;
     return !session->handlers.allow || session->handlers.allow(session->user, &request) ||
@@ -24,29 +24,29 @@ static bool rules_allow(pt_session *session, member *peer, pt_request request)
 }
 
 /* Players' own records come and go with the players, and in no other way. */
-static bool is_world_type(const pt_session *session, member *peer, int64_t type)
+static bool is_world_type(const pt_session *session, server_peer *peer, int64_t type)
 {
     return !session->schema->types[type].player || refuse(peer);
 }
 
 /* A record that is gone is no fault of the sender's: it may not have heard yet. */
-static master *owned_record(pt_session *session, member *peer, message *in)
+static server_record *owned_record(pt_session *session, server_peer *peer, message *in)
 {
-    master *record = master_find_for(session, peer, get_uint(in, ITEM_ID));
+    server_record *record = server_record_find(session, peer, get_uint(in, RECORD_KEY_ID));
     return record && (record->owner == peer || refuse(peer)) ? record : NULL;
 }
 
-static void on_create(pt_session *session, member *peer, message *in)
+static void on_create(pt_session *session, server_peer *peer, message *in)
 {
-    int64_t number = get_int(in, ITEM_TYPE);
+    int64_t number = get_int(in, RECORD_KEY_TYPE);
     const record_type *type = schema_type(session->schema, number);
     pt_value kept[PT_MAX_FIELDS] = {0};
     pt_value values[PT_MAX_FIELDS];
-    if (!type || !fields_read(get_key(in, ITEM_VALUES), type, kept)) {
+    if (!type || !fields_read(get_key(in, RECORD_KEY_VALUES), type, kept)) {
         in->failed = true;
     } else if (is_host(peer) && is_world_type(session, peer, number) &&
                (!session->schema->types[number].per_room ||
-                get_uint(in, ITEM_ROOM) == session->room)) {
+                get_uint(in, RECORD_KEY_ROOM) == session->room)) {
         memcpy(values, kept, sizeof values);
         pt_request request = {.kind = PT_REQUEST_CREATE, .type = (int)number, .values = values};
         if (rules_allow(session, peer, request))
@@ -55,19 +55,20 @@ static void on_create(pt_session *session, member *peer, message *in)
     values_release(kept, PT_MAX_FIELDS);
 }
 
-static void on_remove(pt_session *session, member *peer, message *in)
+static void on_remove(pt_session *session, server_peer *peer, message *in)
 {
-    master *record = owned_record(session, peer, in);
+    server_record *record = owned_record(session, peer, in);
     if (!record || !is_world_type(session, peer, record->view.type))
         return;
     pt_request request = {
         .kind = PT_REQUEST_REMOVE, .type = record->view.type, .record = &record->view};
     if (rules_allow(session, peer, request))
-        master_remove(session, record);
+        server_record_remove(session, record);
 }
 
 /* Each field carries the sequence of its last write, so a repeat is applied only once. */
-static void apply_change(pt_session *session, master *record, pt_reader *changes, uint64_t seen)
+static void apply_change(pt_session *session, server_record *record, pt_reader *changes,
+                         uint64_t seen)
 {
     text_space space;
     uint64_t field = pt_read_uint(changes);
@@ -85,42 +86,44 @@ static void apply_change(pt_session *session, master *record, pt_reader *changes
                           .field = field,
                           .values = &value};
     if (rules_allow(session, record->owner, request))
-        master_write(session, record, field, value);
+        server_record_write(session, record, field, value);
 }
 
-static void on_write(pt_session *session, member *peer, message *in, outbox *answers)
+static void on_write(pt_session *session, server_peer *peer, message *in, outbox *answers)
 {
-    master *record = owned_record(session, peer, in);
-    pt_reader *changes = get_key(in, ITEM_CHANGES);
-    if (!record || !changes || get_uint(in, ITEM_ROOM) != session->room)
+    server_record *record = owned_record(session, peer, in);
+    pt_reader *changes = get_key(in, RECORD_KEY_CHANGES);
+    if (!record || !changes || get_uint(in, RECORD_KEY_ROOM) != session->room)
         return;
     uint64_t seen = record->write_sequence;
     for (size_t left = pt_read_array(changes) / 3; left > 0 && !changes->failed; left--)
         apply_change(session, record, changes, seen);
-    if (session->turns.interval_ms && (!peer->unconfirmed || peer->unconfirmed == record->entry.id))
+    if (session->schedule.interval_ms &&
+        (!peer->unconfirmed || peer->unconfirmed == record->entry.id))
         peer->unconfirmed = record->entry.id;
     else
         delivery_confirm_writes(record, answers);
 }
 
-static void on_action(pt_session *session, const member *peer, message *in)
+static void on_action(pt_session *session, const server_peer *peer, message *in)
 {
     text_space space;
-    pt_reader *value = get_key(in, ACT_VALUE);
-    uint64_t kind = get_uint(in, ACT_KIND);
+    pt_reader *value = get_key(in, ACTION_KEY_VALUE);
+    uint64_t kind = get_uint(in, ACTION_KEY_KIND);
     pt_action action = {.kind = (uint32_t)kind,
-                        .target = get_uint(in, ACT_TARGET),
+                        .target = get_uint(in, ACTION_KEY_TARGET),
                         .value = value ? value_read(value, PT_NONE, &space) : pt_none()};
     in->failed |= kind > UINT32_MAX;
-    if (get_uint(in, ACT_ROOM) == session->room && message_ok(in) && session->handlers.action)
+    if (get_uint(in, ACTION_KEY_ROOM) == session->room && message_ok(in) &&
+        session->handlers.action)
         session->handlers.action(session->user, peer->entry.id, &action);
 }
 
-static void from_player(pt_session *session, member *peer, message *in, outbox *answers)
+static void from_player(pt_session *session, server_peer *peer, message *in, outbox *answers)
 {
     switch (in->type) {
     case PLAY_ACK:
-        replica_acknowledge(peer, item_head_of(in));
+        replica_acknowledge(peer, record_message_head(in));
         break;
     case PLAY_WRITE:
         on_write(session, peer, in, answers);
@@ -141,27 +144,27 @@ static void from_player(pt_session *session, member *peer, message *in, outbox *
     case PLAY_REPORT:
         sync_check_report(session, peer, in);
         break;
-    case PLAY_SNAPSHOT_HASH:
+    case PLAY_FULL_COPY_HASH:
         resync_check_hash(session, peer, in);
         break;
     case PLAY_FETCHED:
-        inquiry_take_values(session, peer, in);
+        desync_diff_on_fetched(session, peer, in);
         break;
     default:
-        exchange_take(session, peer, in, answers);
+        exchange_receive(session, peer, in, answers);
         break;
     }
 }
 
-static bool read_past_acks(member *peer, pt_reader *reader, message *in)
+static bool read_past_acks(server_peer *peer, pt_reader *reader, message *in)
 {
-    item_head ack;
-    while (item_take_ack(reader, &ack))
+    record_head ack;
+    while (record_message_read_ack(reader, &ack))
         replica_acknowledge(peer, ack);
     return message_read(reader, in);
 }
 
-void requests_receive(pt_session *session, member *peer, const uint8_t *data, size_t size)
+void receive_packet(pt_session *session, server_peer *peer, const uint8_t *data, size_t size)
 {
     pt_reader reader = pt_reader_over(data, size);
     message in;
@@ -173,11 +176,11 @@ void requests_receive(pt_session *session, member *peer, const uint8_t *data, si
         if (peer->slot != PT_NO_SLOT)
             from_player(session, peer, &in, &answers);
         else if (peer->reached == REACHED_CONNECTED)
-            greeting_take(session, peer, &in);
+            handshake_receive(session, peer, &in);
         reader.failed |= !message_ok(&in);
     }
     if (reader.failed)
-        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "it sent a malformed message");
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "it sent a malformed message");
     if (peer->conn)
         outbox_send(&answers);
 }

@@ -6,7 +6,7 @@ bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
 {
     if (!session || !out)
         return false;
-    const member *peer = id_map_find(&session->peers, id);
+    const server_peer *peer = id_map_find(&session->peers, id);
     if (!peer)
         return false;
     *out = (pt_peer_info){.id = id,
@@ -14,7 +14,7 @@ bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
                           .name = peer->given_name ? peer->given_name : "",
                           .address = peer->address,
                           .record = peer->own_record,
-                          .sync = sync_of(peer),
+                          .sync = server_peer_sync(peer),
                           .link = peer->conn ? link_figures(peer->conn) : pt_link_unknown(),
                           .stayed_ms = session->now_ms - peer->opened_ms,
                           .account = peer->account ? peer->account->name : ""};
@@ -25,7 +25,7 @@ pt_id pt_session_next_peer(const pt_session *session, pt_id after)
 {
     if (!session)
         return 0;
-    const member *peer = id_map_find(&session->peers, after);
+    const server_peer *peer = id_map_find(&session->peers, after);
     peer = peer ? id_map_next(peer) : id_map_first(&session->peers);
     while (peer && peer->entry.id <= after) /* `after` has gone; ids only rise */
         peer = id_map_next(peer);
@@ -36,7 +36,7 @@ const pt_record *pt_session_player_record(const pt_session *session, pt_id id)
 {
     if (!session)
         return NULL;
-    const member *peer = id_map_find(&session->peers, id);
+    const server_peer *peer = id_map_find(&session->peers, id);
     return peer ? pt_session_record(session, peer->own_record) : NULL;
 }
 
@@ -49,6 +49,6 @@ pt_id pt_session_host(const pt_session *session)
 {
     if (!session)
         return 0;
-    const member *host = session->slots[PT_HOST_SLOT];
+    const server_peer *host = session->slots[PT_HOST_SLOT];
     return host ? host->entry.id : 0;
 }

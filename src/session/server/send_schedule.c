@@ -7,12 +7,13 @@ void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms)
 {
     if (!session)
         return;
-    session->turns.interval_ms = MIN(interval_ms, session->heartbeat_timeout_ms / PLAY_HEARTBEATS);
+    session->schedule.interval_ms =
+        MIN(interval_ms, session->heartbeat_timeout_ms / PLAY_HEARTBEATS);
 }
 
-void turns_begin(pt_session *session)
+void send_schedule_begin(pt_session *session)
 {
-    turn_order *self = &session->turns;
+    send_schedule *self = &session->schedule;
     uint64_t elapsed_ms = MIN(session->now_ms - self->begun_ms, self->interval_ms);
     self->begun_ms = session->now_ms;
     if (!self->interval_ms) {
@@ -25,17 +26,18 @@ void turns_begin(pt_session *session)
     self->credit %= self->interval_ms;
 }
 
-static void look_ahead(const member *peer)
+static void look_ahead(const server_peer *peer)
 {
-    const member *next = id_map_next(peer);
+    const server_peer *next = id_map_next(peer);
     if (next && id_map_next(next))
-        prefetch(id_map_next(next), sizeof(member));
+        prefetch(id_map_next(next), sizeof(server_peer));
 }
 
-member *turns_visit(pt_session *session, void (*visit)(pt_session *, member *))
+server_peer *send_schedule_visit(pt_session *session, void (*visit)(pt_session *, server_peer *))
 {
-    member *peer = session->turns.first;
-    for (size_t left = MIN(session->turns.due, id_map_count(&session->peers)); left > 0; left--) {
+    server_peer *peer = session->schedule.first;
+    for (size_t left = MIN(session->schedule.due, id_map_count(&session->peers)); left > 0;
+         left--) {
         peer = peer ? peer : id_map_first(&session->peers);
         look_ahead(peer);
         if (peer->conn)
@@ -45,8 +47,8 @@ member *turns_visit(pt_session *session, void (*visit)(pt_session *, member *))
     return peer;
 }
 
-void turns_forget(pt_session *session, const member *peer)
+void send_schedule_remove(pt_session *session, const server_peer *peer)
 {
-    if (session->turns.first == peer)
-        session->turns.first = id_map_next(peer);
+    if (session->schedule.first == peer)
+        session->schedule.first = id_map_next(peer);
 }

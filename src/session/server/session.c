@@ -47,11 +47,11 @@ static bool keep_terms(pt_session *session, const pt_session_config *config, pt_
     if (config->host_token && strlen(config->host_token) > PT_MAX_TEXT)
         return fail(error, "the host token is longer than %d bytes", PT_MAX_TEXT);
     admission_set_host_token(session, config->host_token);
-    return labels_keep(&session->labels, &config->labels, error) &&
-           mods_keep(&session->mods, config->mods, error) &&
+    return labels_copy(&session->labels, &config->labels, error) &&
+           mods_parse(&session->mods, config->mods, error) &&
            keep_id(session->map, config->map, "map", error) &&
            keep_id(session->gamemode, config->gamemode, "gamemode", error) &&
-           greeting_open_key(session, config->state_dir, error) &&
+           handshake_load_key(session, config->state_dir, error) &&
            logins_open(session, config, error);
 }
 
@@ -68,8 +68,8 @@ static bool configure(pt_session *session, const pt_session_config *config, pt_e
     session->auto_resync = config->auto_resync;
     session->handlers = config->handlers;
     session->user = config->user;
-    session->slots = calloc(config->max_peers, sizeof(member *));
-    return (session->slots && parties_open(session, config) && rooms_begin(session)) ||
+    session->slots = calloc(config->max_peers, sizeof(server_peer *));
+    return (session->slots && parties_open(session, config) && rooms_init(session)) ||
            fail_memory(error);
 }
 
@@ -93,7 +93,7 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
 {
     if (!check_not_null(config, error))
         return NULL;
-    transport *listener = session_listen(config, error);
+    transport *listener = listen_open(config, error);
     return listener ? session_with_transport(listener, config, error) : NULL;
 }
 
@@ -105,7 +105,8 @@ static bool can_log_in(const pt_player_config *config, pt_error *error)
     return account_name_fold(config->name, folded, error) || fail_in(error, "the local player: ");
 }
 
-pt_player *session_seat_local(pt_session *session, const pt_player_config *config, pt_error *error)
+pt_player *connect_local_player(pt_session *session, const pt_player_config *config,
+                                pt_error *error)
 {
     if (session->logins && !can_log_in(config, error))
         return NULL;
@@ -118,27 +119,27 @@ pt_player *session_seat_local(pt_session *session, const pt_player_config *confi
     return NULL;
 }
 
-bool session_hold(pt_session *session)
+bool peer_lifecycle_hold(pt_session *session)
 {
     bool was_held = session->in_use;
     session->in_use = true;
     return was_held;
 }
 
-void session_release(pt_session *session, bool was_held)
+void peer_lifecycle_release(pt_session *session, bool was_held)
 {
     session->in_use = was_held;
-    members_sweep(session);
+    peer_lifecycle_sweep(session);
 }
 
 static void on_opened(void *user, link_conn *conn)
 {
-    member_open(user, conn);
+    peer_lifecycle_open(user, conn);
 }
 
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
-    requests_receive(user, conn->user, data, size);
+    receive_packet(user, conn->user, data, size);
 }
 
 /* Sweeping now frees the slot for a newcomer in the same poll. */
@@ -146,15 +147,15 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
 {
     pt_session *session = user;
     if (conn->user)
-        member_lost(session, conn->user, code);
+        peer_lifecycle_lost(session, conn->user, code);
     session->in_use = false;
-    members_sweep(session);
+    peer_lifecycle_sweep(session);
     session->in_use = true;
 }
 
 static void on_abandoned(void *user, const char *text, const char *address)
 {
-    session_event_with(user, "half-open", NULL, text, &(pt_pair){"address", pt_text(address)}, 1);
+    events_emit_with(user, "half-open", NULL, text, &(pt_pair){"address", pt_text(address)}, 1);
 }
 
 void pt_session_receive(pt_session *session, uint64_t now_ms)
@@ -167,7 +168,7 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
                                     .abandoned = on_abandoned,
                                     .pending_timeout_ms = session->pending_timeout_ms,
                                     .spares_descriptors = true};
-    bool held = session_hold(session);
+    bool held = peer_lifecycle_hold(session);
     timeouts_set_clock(session, now_ms);
     exchange_begin_poll(session);
     if (session->beacon)
@@ -176,28 +177,28 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
         transport_poll(session->local, now_ms, &handlers, session);
     if (session->listener)
         transport_poll(session->listener, now_ms, &handlers, session);
-    session_release(session, held);
+    peer_lifecycle_release(session, held);
     logins_poll(session);
 }
 
-static void measure(pt_session *session, member *peer)
+static void measure(pt_session *session, server_peer *peer)
 {
     pt_link link = link_figures(peer->conn);
     peer->measured_ms = session->measured_ms;
     if (link.rtt_ms >= 0)
         peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
-    bridge_link(session, peer, &link);
-    bridge_resync_progress(session, peer);
+    agent_bridge_link(session, peer, &link);
+    resync_report_progress(session, peer);
 }
 
-static void tend(pt_session *session, member *peer)
+static void tend(pt_session *session, server_peer *peer)
 {
     timeouts_check(session, peer);
     if (peer->conn)
-        sync_tend(session, peer);
+        sync_update(session, peer);
 }
 
-static void serve(pt_session *session, member *peer)
+static void serve(pt_session *session, server_peer *peer)
 {
     if (id_map_next(peer))
         replicas_prefetch(id_map_next(peer));
@@ -211,19 +212,19 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     if (!session)
         return;
     pt_session_receive(session, now_ms);
-    turns_begin(session);
-    bool held = session_hold(session);
-    turns_visit(session, tend);
-    timeouts_make_room(session);
-    session_release(session, held);
+    send_schedule_begin(session);
+    bool held = peer_lifecycle_hold(session);
+    send_schedule_visit(session, tend);
+    timeouts_evict_idle(session);
+    peer_lifecycle_release(session, held);
     exchange_update(session);
-    parties_review(session);
-    masters_commit(session);
+    parties_merge_if_due(session);
+    server_record_commit_all(session);
     if (now_ms - session->measured_ms >= MEASURE_EVERY_MS)
         session->measured_ms = now_ms;
-    held = session_hold(session);
-    session->turns.first = turns_visit(session, serve);
-    session_release(session, held);
+    held = peer_lifecycle_hold(session);
+    session->schedule.first = send_schedule_visit(session, serve);
+    peer_lifecycle_release(session, held);
     if (session->listener)
         transport_flush(session->listener);
 }
@@ -233,9 +234,9 @@ void pt_session_stop(pt_session *session)
     if (!session)
         return;
     session->stopping = true;
-    bridge_status(session);
-    members_drop_all(session, PT_REASON_STOPPING);
-    members_sweep(session);
+    agent_bridge_status(session);
+    server_peer_drop_all(session, PT_REASON_STOPPING);
+    peer_lifecycle_sweep(session);
 }
 
 bool pt_session_closing(const pt_session *session)
@@ -243,15 +244,15 @@ bool pt_session_closing(const pt_session *session)
     return session && session->listener && transport_closing(session->listener);
 }
 
-void session_retire(pt_session *session)
+void session_shut_down(pt_session *session)
 {
     pt_session_stop(session);
     exchange_close(session);
     if (session->beacon)
         session->beacon->close(session);
     while (id_map_first(&session->records))
-        master_remove(session, id_map_first(&session->records));
-    saved_forget(session, false);
+        server_record_remove(session, id_map_first(&session->records));
+    saved_records_discard(session, false);
     logins_close(session);
     session->agent = NULL;
     session->handlers = (pt_session_handlers){0};
@@ -261,7 +262,7 @@ void pt_session_destroy(pt_session *session)
 {
     if (!session)
         return;
-    session_retire(session);
+    session_shut_down(session);
     events_release(session);
     transport_destroy(session->local);
     transport_destroy(session->listener);

@@ -184,7 +184,8 @@ static void assert_each_has_its_share(const stage *s)
     size_t surplus = 0;
     for (const actor *who = s->actors; who < s->actors + STAGE_ACTORS; who++)
         surplus += who->player ? stage_records_held(who) : 0;
-    for (const master *each = id_map_first(&s->session->records); each; each = id_map_next(each)) {
+    for (const server_record *each = id_map_first(&s->session->records); each;
+         each = id_map_next(each)) {
         unsigned owner = each->owner ? 1U << each->owner->slot : 0;
         unsigned party = parties->formed ? 3U << PARTY * (each->audience - parties->records) : ~0U;
         unsigned observers = observers_of(s, each->entry.id);
@@ -261,17 +262,17 @@ static void with_an_interval_writes_are_still_confirmed(void **state)
 static void the_lowest_free_slot_is_found_wherever_it_is(void **state)
 {
     (void)state;
-    static member *slots[PT_MAX_PLAYERS];
+    static server_peer *slots[PT_MAX_PLAYERS];
     static pt_session session = {.slots = slots, .max_peers = PT_MAX_PLAYERS};
-    static member someone;
+    static server_peer someone;
     for (int32_t slot = 0; slot < PT_MAX_PLAYERS; slot++)
-        seats_set(&session, slot, &someone);
-    assert_int_equal(seats_lowest_free(&session, 0), PT_MAX_PLAYERS);
+        slots_set(&session, slot, &someone);
+    assert_int_equal(slots_lowest_free(&session, 0), PT_MAX_PLAYERS);
     for (int32_t slot = 0; slot < PT_MAX_PLAYERS; slot++) {
-        seats_set(&session, slot, NULL);
-        assert_int_equal(seats_lowest_free(&session, 0), slot);
-        assert_int_equal(seats_lowest_free(&session, 1), slot ? slot : PT_MAX_PLAYERS);
-        seats_set(&session, slot, &someone);
+        slots_set(&session, slot, NULL);
+        assert_int_equal(slots_lowest_free(&session, 0), slot);
+        assert_int_equal(slots_lowest_free(&session, 1), slot ? slot : PT_MAX_PLAYERS);
+        slots_set(&session, slot, &someone);
     }
 }
 

@@ -13,9 +13,9 @@ static void send_write(const actor *from, pt_id record, uint64_t sequence, int64
     outbox box;
     outbox_open(&box, from->conn, DELIVER_RELIABLE);
     draft out = outbox_add(&box, PLAY_WRITE);
-    put_uint(out, ITEM_ID, record);
+    put_uint(out, RECORD_KEY_ID, record);
     pt_value change[] = {pt_uint(COUNT_FIELD), pt_uint(sequence), pt_int(count)};
-    fields_write(put_key(out, ITEM_CHANGES), change, COUNT(change));
+    fields_write(put_key(out, RECORD_KEY_CHANGES), change, COUNT(change));
     outbox_send(&box);
 }
 
@@ -70,13 +70,13 @@ TEST(the_session_ignores_what_is_not_a_players_to_ask)
     outbox box;
     send_write(jun, thing, 1, 99);
     outbox_open(&box, jun->conn, DELIVER_RELIABLE);
-    put_uint(outbox_add(&box, PLAY_REMOVE), ITEM_ID, thing);
+    put_uint(outbox_add(&box, PLAY_REMOVE), RECORD_KEY_ID, thing);
     outbox_add(&box, PLAY_NEXT_ROOM);
     draft out = outbox_add(&box, PLAY_SETTING);
-    put_uint(out, RULE_NUMBER, SWITCH);
-    put_bool(out, RULE_VALUE, true);
+    put_uint(out, SETTING_KEY_NUMBER, SWITCH);
+    put_bool(out, SETTING_KEY_VALUE, true);
     out = outbox_add(&box, PLAY_CREATE);
-    fields_write(put_key(out, ITEM_VALUES), pt_session_record(s->session, thing)->values, 3);
+    fields_write(put_key(out, RECORD_KEY_VALUES), pt_session_record(s->session, thing)->values, 3);
     outbox_send(&box);
     stage_run(s, 100);
     assert_int_equal(jun->reason, 0);

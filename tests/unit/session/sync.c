@@ -179,8 +179,8 @@ static stage *open_inquiry(void)
     outbox_open(&box, ana->conn, DELIVER_RELIABLE);
     for (int i = 0; i < 2; i++) {
         draft out = outbox_add(&box, PLAY_REPORT);
-        put_uint(out, ITEM_ID, 1);
-        put_uint(out, ITEM_VERSION, 1);
+        put_uint(out, RECORD_KEY_ID, 1);
+        put_uint(out, RECORD_KEY_VERSION, 1);
     }
     outbox_send(&box);
     link_impair(ana->conn, &(pt_conditions){.loss_pct = 100});

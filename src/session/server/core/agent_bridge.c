@@ -21,7 +21,7 @@ static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *er
 static bool impair(void *user, pt_id id, const pt_conditions *conditions)
 {
     const pt_session *session = user;
-    const member *peer = id_map_find(&session->peers, id);
+    const server_peer *peer = id_map_find(&session->peers, id);
     return peer && peer->conn && link_impair(peer->conn, conditions);
 }
 
@@ -42,8 +42,7 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
         return false;
     if (session->agent || session->now_ms || session->last_peer)
         return fail(error, "attach one agent, before the session's first update");
-    if (!declare_types(session->schema, agent, error) ||
-        !bridge_add_commands(session, agent, error))
+    if (!declare_types(session->schema, agent, error) || !add_commands(session, agent, error))
         return false;
     if (!pt_agent_simulate_with(agent, impair, session))
         return fail(error, "the agent has no room for the command simulate");
@@ -52,7 +51,7 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
         pt_agent_set_fact(agent, "map", pt_text(session->map));
     if (*session->gamemode)
         pt_agent_set_fact(agent, "gamemode", pt_text(session->gamemode));
-    bridge_status(session);
+    agent_bridge_status(session);
     return true;
 }
 
@@ -65,7 +64,7 @@ static const char *state_of(const pt_session *session)
                                                      : PT_NODE_STANDALONE);
 }
 
-void bridge_status(pt_session *session)
+void agent_bridge_status(pt_session *session)
 {
     pt_agent *agent = session->agent;
     if (!agent)
@@ -80,7 +79,7 @@ void bridge_status(pt_session *session)
     }
 }
 
-void bridge_peer_opened(pt_session *session, const member *peer)
+void agent_bridge_peer_opened(pt_session *session, const server_peer *peer)
 {
     if (!session->agent)
         return;
@@ -88,13 +87,13 @@ void bridge_peer_opened(pt_session *session, const member *peer)
     pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTING);
 }
 
-void bridge_peer_named(pt_session *session, const member *peer)
+void agent_bridge_peer_named(pt_session *session, const server_peer *peer)
 {
     if (session->agent)
         pt_agent_set_peer_name(session->agent, peer->entry.id, peer->given_name);
 }
 
-void bridge_peer_admitted(pt_session *session, const member *peer)
+void agent_bridge_peer_admitted(pt_session *session, const server_peer *peer)
 {
     if (!session->agent)
         return;
@@ -103,13 +102,13 @@ void bridge_peer_admitted(pt_session *session, const member *peer)
     pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTED);
 }
 
-void bridge_peer_gone(pt_session *session, const member *peer)
+void agent_bridge_peer_removed(pt_session *session, const server_peer *peer)
 {
     if (session->agent)
         pt_agent_remove_peer(session->agent, peer->entry.id);
 }
 
-void bridge_link(pt_session *session, const member *peer, const pt_link *link)
+void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_link *link)
 {
     if (!session->agent)
         return;
@@ -117,30 +116,30 @@ void bridge_link(pt_session *session, const member *peer, const pt_link *link)
     pt_agent_set_peer_silence(session->agent, peer->entry.id,
                               (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
     link_favour(peer->conn, pt_agent_is_on_screen(session->agent, peer->entry.id));
-    exchange_show(session, peer);
+    exchange_publish_stats(session, peer);
     if (peer->refused_requests)
         pt_agent_set_peer_detail(session->agent, peer->entry.id, "refused_requests",
                                  pt_uint(peer->refused_requests));
-    bridge_sync(session, peer); /* the record that it diverged on may have gone */
+    agent_bridge_sync(session, peer); /* the record that it diverged on may have gone */
 }
 
-void bridge_sync(pt_session *session, const member *peer)
+void agent_bridge_sync(pt_session *session, const server_peer *peer)
 {
     if (!session->agent)
         return;
-    pt_agent_set_peer_sync(session->agent, peer->entry.id, sync_of(peer));
+    pt_agent_set_peer_sync(session->agent, peer->entry.id, server_peer_sync(peer));
     if (!peer->diverged && !peer->resync.failed)
-        bridge_differs(session, peer, NULL);
+        agent_bridge_differs(session, peer, NULL);
 }
 
-void bridge_differs(pt_session *session, const member *peer, const char *text)
+void agent_bridge_differs(pt_session *session, const server_peer *peer, const char *text)
 {
     if (session->agent)
         pt_agent_set_peer_detail(session->agent, peer->entry.id, "differs",
                                  text ? pt_text(text) : pt_none());
 }
 
-static void show_observers(pt_agent *agent, const master *record)
+static void show_observers(pt_agent *agent, const server_record *record)
 {
     pt_id ids[PT_MAX_PLAYERS];
     size_t count = 0;
@@ -150,7 +149,7 @@ static void show_observers(pt_agent *agent, const master *record)
     pt_agent_set_observers(agent, record->entry.id, record->seen_by_all ? NULL : ids, count);
 }
 
-void bridge_record(pt_session *session, const master *record)
+void agent_bridge_record(pt_session *session, const server_record *record)
 {
     const pt_record *view = &record->view;
     if (!session->agent)
@@ -160,7 +159,7 @@ void bridge_record(pt_session *session, const master *record)
         show_observers(session->agent, record);
 }
 
-void bridge_record_gone(pt_session *session, const master *record)
+void agent_bridge_record_removed(pt_session *session, const server_record *record)
 {
     if (session->agent)
         pt_agent_remove_record(session->agent, record->entry.id);

@@ -6,24 +6,24 @@
 #include "session/server/core/state.h"
 
 /* The state, the room and the settings. */
-void bridge_status(pt_session *session);
+void agent_bridge_status(pt_session *session);
 
-void bridge_peer_opened(pt_session *session, const member *peer);
-void bridge_peer_named(pt_session *session, const member *peer);
-void bridge_peer_admitted(pt_session *session, const member *peer);
-void bridge_peer_gone(pt_session *session, const member *peer);
-void bridge_link(pt_session *session, const member *peer, const pt_link *link);
-void bridge_sync(pt_session *session, const member *peer);
+void agent_bridge_peer_opened(pt_session *session, const server_peer *peer);
+void agent_bridge_peer_named(pt_session *session, const server_peer *peer);
+void agent_bridge_peer_admitted(pt_session *session, const server_peer *peer);
+void agent_bridge_peer_removed(pt_session *session, const server_peer *peer);
+void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_link *link);
+void agent_bridge_sync(pt_session *session, const server_peer *peer);
 /* It is shown until the peer is next known to be right. */
-void bridge_differs(pt_session *session, const member *peer, const char *text);
+void agent_bridge_differs(pt_session *session, const server_peer *peer, const char *text);
 
-void bridge_record(pt_session *session, const master *record);
-void bridge_record_gone(pt_session *session, const master *record);
+void agent_bridge_record(pt_session *session, const server_record *record);
+void agent_bridge_record_removed(pt_session *session, const server_record *record);
 
 /* bridge_commands.c */
-bool bridge_add_commands(pt_session *session, pt_agent *agent, pt_error *error);
+bool add_commands(pt_session *session, pt_agent *agent, pt_error *error);
 /* Once a second, for the commands that wait for a resync. */
-void bridge_resync_progress(pt_session *session, const member *peer);
-void bridge_resync_ended(pt_session *session, member *peer, pt_resync_result result);
+void resync_report_progress(pt_session *session, const server_peer *peer);
+void count_result(pt_session *session, server_peer *peer, pt_resync_result result);
 
 #endif

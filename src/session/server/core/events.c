@@ -10,9 +10,9 @@ enum { MAX_REMEMBERED_BYTES = 2048 }; /* of one event's text */
 
 static void remember(pt_session *session, const char *kind, pt_id peer, const char *text)
 {
-    past_event *event = &session->events[session->event_count++ % PT_RECENT_EVENTS];
+    recent_event *event = &session->events[session->event_count++ % PT_RECENT_EVENTS];
     free(event->text);
-    *event = (past_event){os_wall_ms(), kind, peer, text_duplicate(text, MAX_REMEMBERED_BYTES)};
+    *event = (recent_event){os_wall_ms(), kind, peer, text_duplicate(text, MAX_REMEMBERED_BYTES)};
 }
 
 size_t pt_session_recent_events(const pt_session *session, pt_session_event *events,
@@ -22,7 +22,7 @@ size_t pt_session_recent_events(const pt_session *session, pt_session_event *eve
         return 0;
     size_t count = (size_t)MIN(session->event_count, MIN(capacity, PT_RECENT_EVENTS));
     for (size_t i = 0; i < count; i++) {
-        const past_event *event =
+        const recent_event *event =
             &session->events[(session->event_count - count + i) % PT_RECENT_EVENTS];
         events[i] = (pt_session_event){event->wall_ms, event->kind, event->peer,
                                        event->text ? event->text : ""};
@@ -36,8 +36,8 @@ void events_release(pt_session *session)
         free(session->events[i].text);
 }
 
-void session_event_with(pt_session *session, const char *kind, const member *peer, const char *text,
-                        const pt_pair *details, size_t count)
+void events_emit_with(pt_session *session, const char *kind, const server_peer *peer,
+                      const char *text, const pt_pair *details, size_t count)
 {
     pt_id id = peer ? peer->entry.id : 0;
     remember(session, kind, id, text);
@@ -47,25 +47,25 @@ void session_event_with(pt_session *session, const char *kind, const member *pee
         session->handlers.event(session->user, kind, id, text);
 }
 
-void session_event(pt_session *session, const char *kind, const member *peer, const char *format,
-                   ...)
+void events_emit(pt_session *session, const char *kind, const server_peer *peer, const char *format,
+                 ...)
 {
     buffer text = {0};
     va_list args;
     va_start(args, format);
     buffer_vprintf(&text, format, args);
     va_end(args);
-    session_event_with(session, kind, peer, buffer_text(&text), NULL, 0);
+    events_emit_with(session, kind, peer, buffer_text(&text), NULL, 0);
     buffer_free(&text);
 }
 
-static bool left_by_itself(const member *peer)
+static bool left_by_itself(const server_peer *peer)
 {
-    return peer->farewell && !*peer->farewell;
+    return peer->close_text && !*peer->close_text;
 }
 
 /* Tells a connection's story so far, in the details that the Joins view reads. */
-static void announce(pt_session *session, const char *kind, const member *peer, buffer *text,
+static void announce(pt_session *session, const char *kind, const server_peer *peer, buffer *text,
                      bool ended)
 {
     static const char *const stages[] = {[REACHED_CONNECTED] = "connected",
@@ -82,11 +82,11 @@ static void announce(pt_session *session, const char *kind, const member *peer, 
         {"stayed_ms", ended ? pt_int((int64_t)(session->now_ms - peer->opened_ms)) : pt_none()},
         {"cause", ended ? pt_text(left ? "Left" : pt_reason_name(peer->reason)) : pt_none()},
         {"advice", ended && !left ? pt_text(advice) : pt_none()}};
-    session_event_with(session, kind, peer, buffer_text(text), details, COUNT(details));
+    events_emit_with(session, kind, peer, buffer_text(text), details, COUNT(details));
     buffer_free(text);
 }
 
-void events_announce_join(pt_session *session, const member *peer, bool resumed)
+void events_emit_join(pt_session *session, const server_peer *peer, bool resumed)
 {
     buffer text = {0};
     buffer_printf(&text, "%s %s", peer->name, resumed ? "came back" : "joined");
@@ -97,9 +97,9 @@ void events_announce_join(pt_session *session, const member *peer, bool resumed)
     announce(session, "join", peer, &text, false);
 }
 
-void events_announce_end(pt_session *session, const member *peer)
+void events_emit_end(pt_session *session, const server_peer *peer)
 {
-    const char *why = peer->farewell ? peer->farewell : reason_meaning(peer->reason);
+    const char *why = peer->close_text ? peer->close_text : reason_meaning(peer->reason);
     bool admitted = peer->reached == REACHED_ADMITTED;
     buffer text = {0};
     if (left_by_itself(peer))

@@ -13,8 +13,8 @@ void timeouts_set_clock(pt_session *session, uint64_t now_ms)
         return;
     session->stall.began_ms = before_ms;
     session->stall.ended_ms = now_ms;
-    session_event(session, "stall", NULL, "the session itself stalled for %.1f s",
-                  (double)(now_ms - before_ms) / 1000);
+    events_emit(session, "stall", NULL, "the session itself stalled for %.1f s",
+                (double)(now_ms - before_ms) / 1000);
 }
 
 /* The time since then, less that in which the session was stalled and could hear nobody. */
@@ -25,7 +25,7 @@ static uint64_t listened_ms(const pt_session *session, uint64_t since_ms)
     return session->now_ms - since_ms - stalled_ms;
 }
 
-uint64_t timeouts_silence_ms(const pt_session *session, const member *peer)
+uint64_t timeouts_silence_ms(const pt_session *session, const server_peer *peer)
 {
     if (peer->local)
         return 0;
@@ -36,7 +36,7 @@ uint64_t timeouts_silence_ms(const pt_session *session, const member *peer)
 }
 
 /* What the peer sent during the stall is read in the first moments after it. */
-bool timeouts_blame_stall(const pt_session *session, member *peer, pt_error *why)
+bool timeouts_blame_stall(const pt_session *session, server_peer *peer, pt_error *why)
 {
     uint64_t stalled_ms = session->stall.ended_ms - session->stall.began_ms;
     if (stalled_ms < session->heartbeat_timeout_ms / 2 || !stalled_ms ||
@@ -50,36 +50,35 @@ bool timeouts_blame_stall(const pt_session *session, member *peer, pt_error *why
 }
 
 /* Once a handshake has begun, the hello is a round trip away, however slow the link is. */
-static uint64_t hello_timeout_ms(const pt_session *session, const member *peer)
+static uint64_t hello_timeout_ms(const pt_session *session, const server_peer *peer)
 {
     return (uint64_t)session->pending_timeout_ms +
-           (peer->greeting ? session->heartbeat_timeout_ms : 0);
+           (peer->handshake ? session->heartbeat_timeout_ms : 0);
 }
 
-static void check_admission_timeouts(pt_session *session, member *peer)
+static void check_admission_timeouts(pt_session *session, server_peer *peer)
 {
     if (peer->reached < REACHED_LOGIN && !peer->local &&
         listened_ms(session, peer->opened_ms) >= hello_timeout_ms(session, peer)) {
         peer->advice =
             "Check that it is a player of this game, and that its link is not losing most packets.";
-        member_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
-                    hello_timeout_ms(session, peer));
+        server_peer_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
+                         hello_timeout_ms(session, peer));
     } else if (peer->reached == REACHED_LOGIN && !peer->local &&
-               session->now_ms >= peer->application.deadline_ms) {
+               session->now_ms >= peer->join.deadline_ms) {
         peer->advice = "The session is busy with other logins, or its disk is slow. Join again.";
-        member_drop(session, peer, PT_REASON_TIMEOUT, "the login was not checked within %u ms",
-                    session->admission_timeout_ms);
-    } else if (peer->reached == REACHED_GAME_CHECK &&
-               session->now_ms >= peer->application.deadline_ms) {
+        server_peer_drop(session, peer, PT_REASON_TIMEOUT, "the login was not checked within %u ms",
+                         session->admission_timeout_ms);
+    } else if (peer->reached == REACHED_GAME_CHECK && session->now_ms >= peer->join.deadline_ms) {
         peer->advice =
             "The fault is on the session's side: see what the game's admission step waits for.";
-        member_drop(session, peer, PT_REASON_TIMEOUT,
-                    "the game's own check gave no answer within %u ms",
-                    session->admission_timeout_ms);
+        server_peer_drop(session, peer, PT_REASON_TIMEOUT,
+                         "the game's own check gave no answer within %u ms",
+                         session->admission_timeout_ms);
     }
 }
 
-void timeouts_check(pt_session *session, member *peer)
+void timeouts_check(pt_session *session, server_peer *peer)
 {
     if (peer->reached < REACHED_LOGIN ||
         timeouts_silence_ms(session, peer) < session->heartbeat_timeout_ms) {
@@ -90,20 +89,21 @@ void timeouts_check(pt_session *session, member *peer)
     error_set(&why, "silent for %u ms", session->heartbeat_timeout_ms);
     if (peer->heard_ms + LINK_SILENT_MS >= session->stall.began_ms)
         timeouts_blame_stall(session, peer, &why);
-    member_drop(session, peer, PT_REASON_TIMEOUT, "%s", why.text);
+    server_peer_drop(session, peer, PT_REASON_TIMEOUT, "%s", why.text);
 }
 
-void timeouts_make_room(pt_session *session)
+void timeouts_evict_idle(pt_session *session)
 {
     size_t count = id_map_count(&session->peers);
     size_t limit = (size_t)session->max_peers + SPARE_CONNECTIONS * 3 / 4;
-    for (member *peer = id_map_first(&session->peers); peer && count > limit;
+    for (server_peer *peer = id_map_first(&session->peers); peer && count > limit;
          peer = id_map_next(peer)) {
-        if (!peer->conn || peer->local || peer->reached != REACHED_CONNECTED || peer->greeting ||
+        if (!peer->conn || peer->local || peer->reached != REACHED_CONNECTED || peer->handshake ||
             listened_ms(session, peer->opened_ms) < LINK_MAKE_WAY_MS)
             continue;
         peer->advice = "Many connections were opened at once. Join again.";
-        member_drop(session, peer, PT_REASON_TIMEOUT, "it said nothing, and made way for others");
+        server_peer_drop(session, peer, PT_REASON_TIMEOUT,
+                         "it said nothing, and made way for others");
         count--;
     }
 }

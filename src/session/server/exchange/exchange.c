@@ -6,54 +6,54 @@
 #include "base/util.h"
 #include "session/server/exchange/exchange_state.h"
 
-static exchange *exchange_of(pt_session *session)
+static server_exchange *exchange_state_get(pt_session *session)
 {
-    if (!session->exchange && (session->exchange = calloc(1, sizeof(exchange)))) {
-        session->exchange->desk.inbound = PT_TO_SESSION;
-        pace_keep(&session->exchange->pace, NULL, NULL);
+    if (!session->exchange && (session->exchange = calloc(1, sizeof(server_exchange)))) {
+        session->exchange->registry.inbound = PT_TO_SESSION;
+        pacer_configure(&session->exchange->pace, NULL, NULL);
     }
     return session->exchange;
 }
 
-exchange *exchange_to_set_up(pt_session *session, pt_error *error)
+server_exchange *exchange_state_for_setup(pt_session *session, pt_error *error)
 {
     if (session->now_ms || session->last_peer || session->stopping) {
         error_set(error, "register methods and streams, and set the pace, before the first update");
         return NULL;
     }
-    if (!exchange_of(session))
+    if (!exchange_state_get(session))
         error_set(error, "out of memory");
     return session->exchange;
 }
 
 /* NULL if there is no such player, or memory runs out. */
-static channel *channel_of(pt_session *session, member *peer)
+static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
 {
-    if (peer && !peer->channel && exchange_of(session) &&
-        (peer->channel = malloc(sizeof(channel)))) {
-        *peer->channel =
-            (channel){.peer = peer,
-                      .line = {.desk = &session->exchange->desk, .peer = peer->entry.id},
-                      .input_lag_ms = PT_UNKNOWN};
-        DL_APPEND(session->exchange->channels, peer->channel);
+    if (peer && !peer->exchange && exchange_state_get(session) &&
+        (peer->exchange = malloc(sizeof(peer_exchange)))) {
+        *peer->exchange = (peer_exchange){
+            .peer = peer,
+            .calls = {.registry = &session->exchange->registry, .peer = peer->entry.id},
+            .input_lag_ms = PT_UNKNOWN};
+        DL_APPEND(session->exchange->peers, peer->exchange);
     }
-    return peer ? peer->channel : NULL;
+    return peer ? peer->exchange : NULL;
 }
 
 bool pt_session_add_method(pt_session *session, const pt_method *method, pt_error *error)
 {
     if (!check_not_null(session, error) || !check_not_null(method, error))
         return false;
-    exchange *self = exchange_to_set_up(session, error);
-    return self && rpc_add_method(&self->desk, method, error);
+    server_exchange *self = exchange_state_for_setup(session, error);
+    return self && rpc_add_method(&self->registry, method, error);
 }
 
 bool pt_session_set_pace(pt_session *session, const pt_pace *pace, pt_error *error)
 {
     if (!check_not_null(session, error) || !check_not_null(pace, error))
         return false;
-    exchange *self = exchange_to_set_up(session, error);
-    return self && pace_keep(&self->pace, pace, error);
+    server_exchange *self = exchange_state_for_setup(session, error);
+    return self && pacer_configure(&self->pace, pace, error);
 }
 
 double pt_session_time(const pt_session *session)
@@ -67,17 +67,17 @@ pt_id pt_session_request(pt_session *session, pt_id peer, const pt_query *query,
 {
     if (!check_not_null(session, error) || !check_not_null(query, error))
         return 0;
-    channel *to = channel_of(session, member_playing(session, peer));
+    peer_exchange *to = peer_exchange_get(session, server_peer_find_player(session, peer));
     if (!to)
         error_set(error, "that peer is not a player");
-    return to ? rpc_ask(&to->line, to->peer->conn, query, error) : 0;
+    return to ? rpc_send_request(&to->calls, to->peer->conn, query, error) : 0;
 }
 
 static bool answer(pt_session *session, pt_id id, pt_id question, pt_bytes payload, const char *why)
 {
-    const member *peer = member_playing(session, id);
-    return peer && peer->channel &&
-           rpc_answer(&peer->channel->line, peer->conn, question, payload, why);
+    const server_peer *peer = server_peer_find_player(session, id);
+    return peer && peer->exchange &&
+           rpc_send_answer(&peer->exchange->calls, peer->conn, question, payload, why);
 }
 
 bool pt_session_reply(pt_session *session, pt_id peer, pt_id question, pt_bytes payload)
@@ -94,10 +94,10 @@ bool pt_session_reject(pt_session *session, pt_id peer, pt_id question, const ch
 
 void exchange_begin_poll(pt_session *session)
 {
-    exchange *self = session->exchange;
+    server_exchange *self = session->exchange;
     if (!self)
         return;
-    poll_arena_recall(&self->desk.lent);
+    poll_arena_reset(&self->registry.arena);
     if (!self->started) {
         self->started = true;
         self->origin_ms = session->now_ms;
@@ -107,7 +107,7 @@ void exchange_begin_poll(pt_session *session)
     self->elapsed_ms = session->now_ms - self->origin_ms;
 }
 
-static void tell_time(const exchange *self, channel *from, message *in, outbox *answers)
+static void on_clock(const server_exchange *self, peer_exchange *from, message *in, outbox *answers)
 {
     from->input_lag_ms = get_figure(in, CLOCK_INPUT_LAG);
     draft out = outbox_add(answers, PLAY_CLOCK);
@@ -115,33 +115,33 @@ static void tell_time(const exchange *self, channel *from, message *in, outbox *
     put_uint(out, CLOCK_TIME, self->elapsed_ms);
 }
 
-void exchange_take(pt_session *session, member *peer, message *in, outbox *answers)
+void exchange_receive(pt_session *session, server_peer *peer, message *in, outbox *answers)
 {
     bool ours = in->type >= PLAY_QUESTION && in->type <= PLAY_CLOCK;
-    channel *from = ours ? channel_of(session, peer) : NULL;
+    peer_exchange *from = ours ? peer_exchange_get(session, peer) : NULL;
     if (!from)
         return;
     if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER)
-        rpc_take(&from->line, peer->conn, in);
+        rpc_receive(&from->calls, peer->conn, in);
     else if (in->type == PLAY_WANT)
-        streams_take_want(session->exchange, from, in);
+        streams_on_want(session->exchange, from, in);
     else if (in->type == PLAY_INPUTS)
-        streams_take_inputs(session->exchange, from, in);
+        streams_on_inputs(session->exchange, from, in);
     else if (in->type == PLAY_CLOCK)
-        tell_time(session->exchange, from, in, answers);
+        on_clock(session->exchange, from, in, answers);
 }
 
-static void tend_channels(pt_session *session, bool snapshot_due)
+static void update_peers(pt_session *session, bool snapshot_due)
 {
-    exchange *self = session->exchange;
-    for (channel *one = self->channels, *next; one; one = next) {
+    server_exchange *self = session->exchange;
+    for (peer_exchange *one = self->peers, *next; one; one = next) {
         bool connected = one->peer && one->peer->conn;
-        rpc_update(&one->line, connected, session->now_ms);
+        rpc_update(&one->calls, connected, session->now_ms);
         if (snapshot_due && connected)
             streams_send(self, one);
         next = one->next;
         if (!connected && !one->peer) {
-            DL_DELETE(self->channels, one);
+            DL_DELETE(self->peers, one);
             free(one);
         }
     }
@@ -149,46 +149,46 @@ static void tend_channels(pt_session *session, bool snapshot_due)
 
 void exchange_update(pt_session *session)
 {
-    exchange *self = session->exchange;
+    server_exchange *self = session->exchange;
     if (!self || !self->started)
         return;
-    bool held = session_hold(session);
+    bool held = peer_lifecycle_hold(session);
     for (uint64_t due = pacer_due(&self->steps, self->elapsed_ms); due && self->pace.step; due--)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);
-    bool is_new = !self->pace.step || self->steps.steps != self->shown_step;
+    bool is_new = !self->pace.step || self->steps.steps != self->snapshot_step;
     bool snapshot_due = is_new && pacer_due(&self->frames, self->elapsed_ms) > 0;
-    self->shown_step = snapshot_due ? self->steps.steps : self->shown_step;
-    tend_channels(session, snapshot_due);
-    session_release(session, held);
+    self->snapshot_step = snapshot_due ? self->steps.steps : self->snapshot_step;
+    update_peers(session, snapshot_due);
+    peer_lifecycle_release(session, held);
 }
 
-void exchange_part(member *peer)
+void exchange_detach_peer(server_peer *peer)
 {
-    if (peer->channel)
-        peer->channel->peer = NULL;
-    peer->channel = NULL;
+    if (peer->exchange)
+        peer->exchange->peer = NULL;
+    peer->exchange = NULL;
 }
 
 void exchange_close(pt_session *session)
 {
     if (!session->exchange)
         return;
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        exchange_part(peer);
-    tend_channels(session, false);
-    rpc_desk_release(&session->exchange->desk);
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        exchange_detach_peer(peer);
+    update_peers(session, false);
+    rpc_registry_release(&session->exchange->registry);
     free(session->exchange);
     session->exchange = NULL;
 }
 
-void exchange_show(pt_session *session, const member *peer)
+void exchange_publish_stats(pt_session *session, const server_peer *peer)
 {
-    const channel *own = peer->channel;
-    const rpc_line *line = own ? &own->line : NULL;
-    bool asked = line && line->sent + line->received > 0;
-    const pt_pair details[] = {{"requests_in", asked ? pt_uint(line->received) : pt_none()},
-                               {"requests_out", asked ? pt_uint(line->sent) : pt_none()},
-                               {"requests_failed", asked ? pt_uint(line->failed) : pt_none()},
+    const peer_exchange *own = peer->exchange;
+    const rpc_calls *calls = own ? &own->calls : NULL;
+    bool asked = calls && calls->sent + calls->received > 0;
+    const pt_pair details[] = {{"requests_in", asked ? pt_uint(calls->received) : pt_none()},
+                               {"requests_out", asked ? pt_uint(calls->sent) : pt_none()},
+                               {"requests_failed", asked ? pt_uint(calls->failed) : pt_none()},
                                {"input_lag_ms", own && own->input_lag_ms >= 0
                                                     ? pt_uint((uint64_t)(own->input_lag_ms + 0.5))
                                                     : pt_none()},

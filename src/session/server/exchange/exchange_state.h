@@ -8,34 +8,34 @@
 #include "session/server/core/state.h"
 
 /* One player's part. It outlives the member until its requests have been completed. */
-typedef struct channel {
-    member *peer; /* NULL once that has been swept away */
-    rpc_line line;
-    unsigned wanted;                /* a bit for each snapshot stream */
-    uint64_t taken[PT_MAX_STREAMS]; /* the last input of each stream */
-    bool owes_acks;
+typedef struct peer_exchange {
+    server_peer *peer; /* NULL once that has been swept away */
+    rpc_calls calls;
+    unsigned wanted;                     /* a bit for each snapshot stream */
+    uint64_t last_input[PT_MAX_STREAMS]; /* the last input of each stream */
+    bool acks_due;
     double input_lag_ms; /* as the player measures it */
-    struct channel *prev, *next;
-} channel;
+    struct peer_exchange *prev, *next;
+} peer_exchange;
 
-typedef struct exchange {
-    rpc_desk desk;
+typedef struct server_exchange {
+    rpc_registry registry;
     pt_input_stream inputs[PT_MAX_STREAMS];
     pt_snapshot_stream snapshots[PT_MAX_STREAMS];
     size_t input_count, snapshot_count;
     pt_pace pace;
     pacer steps, frames;
-    uint64_t shown_step; /* by the last snapshots; more of the same step would say nothing */
+    uint64_t snapshot_step; /* by the last snapshots; more of the same step would say nothing */
     bool started;
     uint64_t origin_ms, elapsed_ms;
-    channel *channels;
-} exchange;
+    peer_exchange *peers;
+} server_exchange;
 
 /* NULL, with the reason, if it is too late to register anything. */
-exchange *exchange_to_set_up(pt_session *session, pt_error *error);
+server_exchange *exchange_state_for_setup(pt_session *session, pt_error *error);
 
-void streams_take_want(const exchange *self, channel *from, message *in);
-void streams_take_inputs(exchange *self, channel *from, message *in);
-void streams_send(const exchange *self, channel *to);
+void streams_on_want(const server_exchange *self, peer_exchange *from, message *in);
+void streams_on_inputs(server_exchange *self, peer_exchange *from, message *in);
+void streams_send(const server_exchange *self, peer_exchange *to);
 
 #endif

@@ -7,7 +7,7 @@ bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *str
 {
     if (!check_not_null(session, error) || !check_not_null(stream, error))
         return false;
-    exchange *self = exchange_to_set_up(session, error);
+    server_exchange *self = exchange_state_for_setup(session, error);
     if (!self)
         return false;
     for (size_t i = 0; i < self->input_count; i++)
@@ -24,7 +24,7 @@ bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapshot_strea
 {
     if (!check_not_null(session, error) || !check_not_null(stream, error))
         return false;
-    exchange *self = exchange_to_set_up(session, error);
+    server_exchange *self = exchange_state_for_setup(session, error);
     if (!self)
         return false;
     for (size_t i = 0; i < self->snapshot_count; i++)
@@ -37,7 +37,7 @@ bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapshot_strea
     return true;
 }
 
-void streams_take_want(const exchange *self, channel *from, message *in)
+void streams_on_want(const server_exchange *self, peer_exchange *from, message *in)
 {
     pt_reader *ids = get_key(in, WANT_STREAMS);
     from->wanted = 0;
@@ -49,7 +49,7 @@ void streams_take_want(const exchange *self, channel *from, message *in)
 }
 
 /* A message repeats all that is unacknowledged, so one that is early can wait for the next. */
-void streams_take_inputs(exchange *self, channel *from, message *in)
+void streams_on_inputs(server_exchange *self, peer_exchange *from, message *in)
 {
     size_t number = 0;
     while (number < self->input_count && self->inputs[number].id != get_uint(in, INPUTS_STREAM))
@@ -59,21 +59,21 @@ void streams_take_inputs(exchange *self, channel *from, message *in)
     if (number == self->input_count || !items)
         return;
     const pt_input_stream *stream = &self->inputs[number];
-    from->owes_acks = true;
+    from->acks_due = true;
     for (size_t left = pt_read_array(items); left > 0 && from->peer->conn; left--, sequence++) {
         size_t size;
         const uint8_t *data = pt_read_bytes(items, &size);
         in->failed |= size > PT_MAX_INPUT;
-        if (items->failed || in->failed || sequence != from->taken[number] + 1)
+        if (items->failed || in->failed || sequence != from->last_input[number] + 1)
             continue;
-        pt_bytes input = poll_arena_lend(&self->desk.lent, data, size);
+        pt_bytes input = poll_arena_copy(&self->registry.arena, data, size);
         if (input.data)
-            stream->take(stream->user, from->line.peer, ++from->taken[number], input);
+            stream->take(stream->user, from->calls.peer, ++from->last_input[number], input);
     }
 }
 
 /* A snapshot shows the world as the last step left it, so it bears that step's time. */
-static draft begin_frame(const exchange *self, channel *to, outbox *box)
+static draft begin_frame(const server_exchange *self, peer_exchange *to, outbox *box)
 {
     draft out = outbox_add(box, PLAY_FRAME);
     pt_write_float(put_key(out, FRAME_TIME),
@@ -81,20 +81,21 @@ static draft begin_frame(const exchange *self, channel *to, outbox *box)
     pt_write_array(put_key(out, FRAME_ACKS), 2 * self->input_count);
     for (size_t i = 0; i < self->input_count; i++) {
         pt_write_uint(out.writer, self->inputs[i].id);
-        pt_write_uint(out.writer, to->taken[i]);
+        pt_write_uint(out.writer, to->last_input[i]);
     }
-    to->owes_acks = false;
+    to->acks_due = false;
     return out;
 }
 
-void streams_send(const exchange *self, channel *to)
+void streams_send(const server_exchange *self, peer_exchange *to)
 {
     _Alignas(max_align_t) uint8_t payload[PT_MAX_SNAPSHOT];
     outbox box;
     outbox_open(&box, to->peer->conn, DELIVER_LATEST);
     for (size_t i = 0; i < self->snapshot_count && to->peer->conn; i++) {
         const pt_snapshot_stream *stream = &self->snapshots[i];
-        size_t size = to->wanted >> i & 1 ? stream->write(stream->user, to->line.peer, payload) : 0;
+        size_t size =
+            to->wanted >> i & 1 ? stream->write(stream->user, to->calls.peer, payload) : 0;
         if (size == 0 || size > sizeof payload || !to->peer->conn)
             continue;
         draft out = begin_frame(self, to, &box);
@@ -103,7 +104,7 @@ void streams_send(const exchange *self, channel *to)
     }
     if (!to->peer->conn)
         return;
-    if (to->owes_acks)
+    if (to->acks_due)
         begin_frame(self, to, &box);
     outbox_send(&box);
 }

@@ -23,7 +23,7 @@ void admission_set_host_token(pt_session *session, const char *token)
     sodium_memzero(sent, sizeof sent);
 }
 
-static bool may_host(const pt_session *session, const member *peer, message *hello)
+static bool may_host(const pt_session *session, const server_peer *peer, message *hello)
 {
     char token[PT_MAX_TEXT + 8]; /* longer than ours, so that cutting cannot make a match */
     uint8_t offered[TOKEN_DIGEST_SIZE];
@@ -40,11 +40,11 @@ static pt_id find_earlier_self(const pt_session *session, message *hello)
     char token[PT_TOKEN_SIZE + 8] = "";
     if (!*get_text(hello, JOIN_RESUME_TOKEN, token, sizeof token))
         return 0;
-    const member *old = seats_token_holder(session, token);
+    const server_peer *old = slots_find_by_token(session, token);
     return old && old->conn && !old->local ? old->entry.id : 0;
 }
 
-void admission_name(pt_session *session, member *peer, const char *name)
+void admission_set_name(pt_session *session, server_peer *peer, const char *name)
 {
     buffer shown = {0};
     text_append_name(&shown, name);
@@ -55,7 +55,7 @@ void admission_name(pt_session *session, member *peer, const char *name)
     }
     free(peer->given_name);
     peer->given_name = text_duplicate(name, PT_MAX_TEXT);
-    bridge_peer_named(session, peer);
+    agent_bridge_peer_named(session, peer);
 }
 
 static bool check_versions(const pt_session *session, message *hello, pt_error *why)
@@ -72,21 +72,21 @@ static bool check_versions(const pt_session *session, message *hello, pt_error *
     return true;
 }
 
-bool admission_reject(pt_session *session, member *peer, pt_reason reason, const char *advice,
-                      const char *text)
+bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason,
+                        const char *advice, const char *text)
 {
     peer->advice = advice;
-    member_drop(session, peer, reason, "%s", text);
+    server_peer_drop(session, peer, reason, "%s", text);
     return false;
 }
 
-static bool check_bans(pt_session *session, member *peer)
+static bool check_bans(pt_session *session, server_peer *peer)
 {
     pt_error why;
     return !session->agent || !pt_agent_is_banned(session->agent, peer->entry.id, &why) ||
-           admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-                            "\"peertop bans\" lists the ban, and \"peertop unban\" lifts it.",
-                            why.text);
+           server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                              "\"peertop bans\" lists the ban, and \"peertop unban\" lifts it.",
+                              why.text);
 }
 
 static bool check_mods(const pt_session *session, message *hello, pt_error *why)
@@ -100,18 +100,18 @@ static bool check_mods(const pt_session *session, message *hello, pt_error *why)
 }
 
 /* This and the functions that call it drop the peer when they return false. */
-static bool check_game(pt_session *session, member *peer, message *hello)
+static bool check_game(pt_session *session, server_peer *peer, message *hello)
 {
     pt_error why;
     if (!check_versions(session, hello, &why))
-        return admission_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL, why.text);
+        return server_peer_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL, why.text);
     if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash) {
         error_set(&why, "%s (its schema's hash is %" PRIu64 ")",
                   reason_meaning(PT_REASON_DEFINITIONS_MISMATCH), (uint64_t)session->schema->hash);
-        return admission_reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL, why.text);
+        return server_peer_reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL, why.text);
     }
     return check_mods(session, hello, &why) ||
-           admission_reject(
+           server_peer_reject(
                session, peer, PT_REASON_ADMISSION_REJECTED,
                "Have the player install those mods, or take them off the session's list.",
                why.text);
@@ -129,84 +129,84 @@ static const char *host_advice(const pt_session *session)
                  "give it to the host.";
 }
 
-static bool check_wanted_slot(pt_session *session, member *peer)
+static bool check_wanted_slot(pt_session *session, server_peer *peer)
 {
     static const char advice[] = "Ask for another slot, or for none.";
-    uint64_t slot = peer->application.slot;
+    uint64_t slot = peer->join.slot;
     pt_error why;
     if (slot >= session->max_peers) {
         error_set(&why, "there is no slot %" PRIu64 "; the slots are 0 to %u", slot,
                   session->max_peers - 1);
-        return admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
+        return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
     }
-    if (slot == PT_HOST_SLOT && !peer->application.may_host)
-        return admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
-                                session->local ? "slot 0 is the host's" : host_only);
+    if (slot == PT_HOST_SLOT && !peer->join.may_host)
+        return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+                                  session->local ? "slot 0 is the host's" : host_only);
     error_set(&why, "slot %" PRIu64 " is taken", slot);
     return !session->slots[slot] ||
-           admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
+           server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
 }
 
 /* Leaves the slot in the application, unless the peer has an earlier one to go back to. */
-static bool find_place(pt_session *session, member *peer)
+static bool find_place(pt_session *session, server_peer *peer)
 {
     if (session->logins) /* the account decides whom it replaces, whatever token it sent */
-        peer->application.resumes = logins_holder(session, peer->given_name);
-    const member *earlier = member_playing(session, peer->application.resumes);
+        peer->join.resumes = logins_holder(session, peer->given_name);
+    const server_peer *earlier = server_peer_find_player(session, peer->join.resumes);
     if (earlier)
-        return earlier->slot != PT_HOST_SLOT || peer->application.may_host ||
-               admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
-                                host_only);
+        return earlier->slot != PT_HOST_SLOT || peer->join.may_host ||
+               server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+                                  host_only);
     if (session->players == session->max_peers) {
-        member_drop(session, peer, PT_REASON_FULL, "the session is full, with %zu of %u players",
-                    session->players, session->max_peers);
+        server_peer_drop(session, peer, PT_REASON_FULL,
+                         "the session is full, with %zu of %u players", session->players,
+                         session->max_peers);
         return false;
     }
-    if (peer->application.wants_slot)
+    if (peer->join.wants_slot)
         return check_wanted_slot(session, peer);
     uint32_t slot =
-        seats_lowest_free(session, peer->application.may_host ? PT_HOST_SLOT : PT_HOST_SLOT + 1);
-    peer->application.slot = slot;
+        slots_lowest_free(session, peer->join.may_host ? PT_HOST_SLOT : PT_HOST_SLOT + 1);
+    peer->join.slot = slot;
     return slot < session->max_peers ||
-           admission_reject(session, peer, PT_REASON_FULL, host_advice(session),
-                            "the session is full, but for the slot that is kept for the host");
+           server_peer_reject(session, peer, PT_REASON_FULL, host_advice(session),
+                              "the session is full, but for the slot that is kept for the host");
 }
 
-static void seat(pt_session *session, member *peer)
+static void seat(pt_session *session, server_peer *peer)
 {
-    member *old = member_playing(session, peer->application.resumes);
+    server_peer *old = server_peer_find_player(session, peer->join.resumes);
     if (peer->account)
         peer->account->peer = peer->entry.id;
     if (old)
-        seating_resume(session, peer, old);
+        slots_resume(session, peer, old);
     else
-        seating_admit(session, peer, (int32_t)peer->application.slot);
+        slots_admit(session, peer, (int32_t)peer->join.slot);
 }
 
-static void ask_game(pt_session *session, member *peer)
+static void ask_game(pt_session *session, server_peer *peer)
 {
-    pt_applicant applicant = {.peer = peer->entry.id,
-                              .name = peer->given_name ? peer->given_name : "",
-                              .address = peer->address,
-                              .ticket = peer->application.ticket ? peer->application.ticket : "",
-                              .resumes = member_playing(session, peer->application.resumes)
-                                             ? peer->application.resumes
-                                             : 0};
+    pt_applicant applicant = {
+        .peer = peer->entry.id,
+        .name = peer->given_name ? peer->given_name : "",
+        .address = peer->address,
+        .ticket = peer->join.ticket ? peer->join.ticket : "",
+        .resumes = server_peer_find_player(session, peer->join.resumes) ? peer->join.resumes : 0};
     peer->reached = REACHED_GAME_CHECK;
-    peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
+    peer->join.deadline_ms = session->now_ms + session->admission_timeout_ms;
     session->handlers.applied(session->user, &applicant);
 }
 
-void admission_forget_ticket(member *peer)
+void admission_wipe_ticket(server_peer *peer)
 {
-    char *ticket = peer->application.ticket;
+    char *ticket = peer->join.ticket;
     if (ticket)
         sodium_memzero(ticket, strlen(ticket));
     free(ticket);
-    peer->application.ticket = NULL;
+    peer->join.ticket = NULL;
 }
 
-void admission_proceed(pt_session *session, member *peer)
+void admission_proceed(pt_session *session, server_peer *peer)
 {
     if (peer->account && (!check_bans(session, peer) || !find_place(session, peer)))
         return;
@@ -214,21 +214,21 @@ void admission_proceed(pt_session *session, member *peer)
         ask_game(session, peer);
     else
         seat(session, peer);
-    admission_forget_ticket(peer);
+    admission_wipe_ticket(peer);
 }
 
-void admission_consider(pt_session *session, member *peer, message *hello)
+void admission_check_hello(pt_session *session, server_peer *peer, message *hello)
 {
     char text[PT_MAX_TEXT + 1];
     peer->reached = REACHED_HELLO;
-    admission_name(session, peer, get_text(hello, JOIN_NAME, text, sizeof text));
+    admission_set_name(session, peer, get_text(hello, JOIN_NAME, text, sizeof text));
     if (!check_bans(session, peer) || !check_game(session, peer, hello))
         return;
-    peer->application.wants_slot = message_has(hello, JOIN_SLOT);
-    peer->application.slot = get_uint(hello, JOIN_SLOT);
-    peer->application.may_host = may_host(session, peer, hello);
-    peer->application.resumes = find_earlier_self(session, hello);
-    peer->application.ticket = strdup(get_text(hello, JOIN_TICKET, text, sizeof text));
+    peer->join.wants_slot = message_has(hello, JOIN_SLOT);
+    peer->join.slot = get_uint(hello, JOIN_SLOT);
+    peer->join.may_host = may_host(session, peer, hello);
+    peer->join.resumes = find_earlier_self(session, hello);
+    peer->join.ticket = strdup(get_text(hello, JOIN_TICKET, text, sizeof text));
     sodium_memzero(text, sizeof text);
     if (!message_ok(hello) || !find_place(session, peer))
         return;
@@ -238,9 +238,9 @@ void admission_consider(pt_session *session, member *peer, message *hello)
         admission_proceed(session, peer);
 }
 
-static member *find_waiting(const pt_session *session, pt_id id)
+static server_peer *find_waiting(const pt_session *session, pt_id id)
 {
-    member *peer = id_map_find(&session->peers, id);
+    server_peer *peer = id_map_find(&session->peers, id);
     return peer && peer->conn && peer->reached == REACHED_GAME_CHECK ? peer : NULL;
 }
 
@@ -248,13 +248,13 @@ bool pt_session_admit(pt_session *session, pt_id id)
 {
     if (!session)
         return false;
-    member *peer = find_waiting(session, id);
+    server_peer *peer = find_waiting(session, id);
     if (!peer)
         return false;
-    bool held = session_hold(session);
+    bool held = peer_lifecycle_hold(session);
     if (check_bans(session, peer) && find_place(session, peer)) /* it may have an account now */
         seat(session, peer);
-    session_release(session, held);
+    peer_lifecycle_release(session, held);
     return true;
 }
 
@@ -262,12 +262,12 @@ bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
 {
     if (!session)
         return false;
-    member *peer = find_waiting(session, id);
+    server_peer *peer = find_waiting(session, id);
     if (!peer)
         return false;
-    admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-                     "The game's own rules refused this player; its reason is in the text.",
-                     text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
-    members_sweep(session);
+    server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                       "The game's own rules refused this player; its reason is in the text.",
+                       text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
+    peer_lifecycle_sweep(session);
     return true;
 }

@@ -10,12 +10,12 @@
 #include "storage/local_sessions.h"
 
 /* It lasts from a player's first message until its welcome. */
-typedef struct greeting {
+typedef struct handshake {
     noise state;
     buffer answer; /* the second handshake message */
-} greeting;
+} handshake;
 
-bool greeting_open_key(pt_session *session, const char *state_dir, pt_error *error)
+bool handshake_load_key(pt_session *session, const char *state_dir, pt_error *error)
 {
     if (!state_dir || !*state_dir)
         key_pair_generate(&session->key);
@@ -31,39 +31,39 @@ const char *pt_session_key(const pt_session *session)
     return session ? session->key_text : "";
 }
 
-void greeting_release(member *peer)
+void handshake_release(server_peer *peer)
 {
-    if (!peer->greeting)
+    if (!peer->handshake)
         return;
-    noise_wipe(&peer->greeting->state);
-    buffer_free(&peer->greeting->answer);
-    free(peer->greeting);
-    peer->greeting = NULL;
+    noise_wipe(&peer->handshake->state);
+    buffer_free(&peer->handshake->answer);
+    free(peer->handshake);
+    peer->handshake = NULL;
 }
 
-static void send_packet(pt_session *session, member *peer, const buffer *packet)
+static void send_packet(pt_session *session, server_peer *peer, const buffer *packet)
 {
     if (!link_send(peer->conn, DELIVER_RELIABLE, packet->data, packet->size))
-        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
 }
 
-static void fail_handshake(pt_session *session, member *peer)
+static void fail_handshake(pt_session *session, server_peer *peer)
 {
-    member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the handshake failed");
+    server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the handshake failed");
 }
 
-static void begin(pt_session *session, member *peer, message *in)
+static void begin(pt_session *session, server_peer *peer, message *in)
 {
     uint64_t version = get_uint(in, JOIN_VERSION);
     uint8_t nothing[1];
     pt_writer empty = pt_writer_over(nothing, 0);
     buffer payload = {0};
     if (version != PLAY_VERSION) {
-        member_drop(session, peer, PT_REASON_VERSION_MISMATCH,
-                    "protocol %" PRIu64 ", this session runs %d", version, PLAY_VERSION);
+        server_peer_drop(session, peer, PT_REASON_VERSION_MISMATCH,
+                         "protocol %" PRIu64 ", this session runs %d", version, PLAY_VERSION);
         return;
     }
-    greeting *self = peer->greeting = calloc(1, sizeof *self);
+    handshake *self = peer->handshake = calloc(1, sizeof *self);
     if (self)
         noise_start(&self->state, false, &session->key, PLAY_PROLOGUE);
     if (self && join_crypto_unwrap(&self->state, in, &payload) &&
@@ -74,14 +74,14 @@ static void begin(pt_session *session, member *peer, message *in)
     join_crypto_wipe(&payload);
 }
 
-static void finish(pt_session *session, member *peer, message *in)
+static void finish(pt_session *session, server_peer *peer, message *in)
 {
     buffer payload = {0};
     message hello;
-    bool genuine = join_crypto_unwrap(&peer->greeting->state, in, &payload);
+    bool genuine = join_crypto_unwrap(&peer->handshake->state, in, &payload);
     pt_reader reader = pt_reader_over(payload.data, payload.size);
     if (genuine && message_read(&reader, &hello) && hello.type == PLAY_HELLO) {
-        admission_consider(session, peer, &hello);
+        admission_check_hello(session, peer, &hello);
         in->failed |= !message_ok(&hello);
     } else {
         fail_handshake(session, peer);
@@ -89,11 +89,11 @@ static void finish(pt_session *session, member *peer, message *in)
     join_crypto_wipe(&payload);
 }
 
-void greeting_take(pt_session *session, member *peer, message *in)
+void handshake_receive(pt_session *session, server_peer *peer, message *in)
 {
-    const greeting *self = peer->greeting;
+    const handshake *self = peer->handshake;
     if (in->type == PLAY_HELLO && peer->local)
-        admission_consider(session, peer, in);
+        admission_check_hello(session, peer, in);
     else if (in->type == PLAY_HELLO && !self)
         begin(session, peer, in);
     else if (in->type == PLAY_HELLO) /* a repeat, so the answer may have been lost */
@@ -102,16 +102,16 @@ void greeting_take(pt_session *session, member *peer, message *in)
         finish(session, peer, in);
 }
 
-void greeting_welcome(pt_session *session, member *peer, const pt_writer *welcome)
+void handshake_send_welcome(pt_session *session, server_peer *peer, const pt_writer *welcome)
 {
     buffer packet = {0};
     if (peer->local)
         buffer_append(&packet, welcome->data, welcome->size);
     if (peer->local ? !packet.failed
-                    : join_crypto_wrap(&peer->greeting->state, PLAY_SEALED, welcome, &packet))
+                    : join_crypto_wrap(&peer->handshake->state, PLAY_SEALED, welcome, &packet))
         send_packet(session, peer, &packet);
     else
         fail_handshake(session, peer);
     join_crypto_wipe(&packet);
-    greeting_release(peer);
+    handshake_release(peer);
 }

@@ -93,24 +93,24 @@ void logins_close(pt_session *session)
     free(self);
     session->logins = NULL;
     if (!saved)
-        session_event(session, "accounts", NULL, "the last changes to the accounts are lost: %s",
-                      trouble.text);
+        events_emit(session, "accounts", NULL, "the last changes to the accounts are lost: %s",
+                    trouble.text);
 }
 
-static void turn_away(pt_session *session, member *peer, const char *advice, const char *text)
+static void turn_away(pt_session *session, server_peer *peer, const char *advice, const char *text)
 {
     if (peer)
-        admission_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, text);
+        server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, text);
 }
 
-static void cannot(pt_session *session, member *peer, const char *text)
+static void cannot(pt_session *session, server_peer *peer, const char *text)
 {
     turn_away(session, peer, "The fault is on the session's side: check its memory and its disk.",
               text);
 }
 
-static bool read_attempt(attempt *out, const account_book *book, const member *peer, message *hello,
-                         pt_error *why)
+static bool read_attempt(attempt *out, const account_book *book, const server_peer *peer,
+                         message *hello, pt_error *why)
 {
     pt_reader *value = get_key(hello, JOIN_SECRET);
     size_t size = 0;
@@ -129,14 +129,14 @@ static bool read_attempt(attempt *out, const account_book *book, const member *p
     return true;
 }
 
-static member *peer_of(const pt_session *session, const attempt *login)
+static server_peer *peer_of(const pt_session *session, const attempt *login)
 {
-    member *peer = id_map_find(&session->peers, login->peer);
+    server_peer *peer = id_map_find(&session->peers, login->peer);
     return peer && peer->conn ? peer : NULL;
 }
 
 /* Drops the peer if it may not try now. */
-static bool within_limits(pt_session *session, member *peer, const attempt *login)
+static bool within_limits(pt_session *session, server_peer *peer, const attempt *login)
 {
     logins *self = session->logins;
     const account *known = accounts_find(&self->book, login->key);
@@ -168,7 +168,7 @@ static bool earns_favour(const logins *self, const attempt *login)
     return known && strcmp(known->guard.home, login->from.text) == 0;
 }
 
-static void say_busy(pt_session *session, member *peer)
+static void say_busy(pt_session *session, server_peer *peer)
 {
     turn_away(session, peer, "Have the player join again.",
               "too many logins are waiting; try again in a few seconds");
@@ -191,14 +191,14 @@ static bool find_room(pt_session *session, const attempt *login)
         return true;
     if (!login->favoured || last->favoured)
         return false;
-    member *displaced = peer_of(session, last);
+    server_peer *displaced = peer_of(session, last);
     discard(self, last);
     say_busy(session, displaced);
     return true;
 }
 
 /* Drops the peer if its origin has had its share of the hasher. */
-static bool within_ration(pt_session *session, member *peer, const attempt *login)
+static bool within_ration(pt_session *session, server_peer *peer, const attempt *login)
 {
     uint64_t wait_ms =
         login_limits_hash_wait(&session->logins->limits, &login->from, session->now_ms);
@@ -222,7 +222,7 @@ static void insert(logins *self, attempt *login)
 }
 
 /* Takes the attempt, or drops its peer. */
-static bool enqueue(pt_session *session, member *peer, attempt *login)
+static bool enqueue(pt_session *session, server_peer *peer, attempt *login)
 {
     logins *self = session->logins;
     if (!within_limits(session, peer, login) || !within_ration(session, peer, login))
@@ -237,12 +237,12 @@ static bool enqueue(pt_session *session, member *peer, attempt *login)
     return true;
 }
 
-void logins_begin(pt_session *session, member *peer, message *hello)
+void logins_begin(pt_session *session, server_peer *peer, message *hello)
 {
     pt_error why;
     attempt *login = calloc(1, sizeof *login);
     peer->reached = REACHED_LOGIN;
-    peer->application.deadline_ms = session->now_ms + session->admission_timeout_ms;
+    peer->join.deadline_ms = session->now_ms + session->admission_timeout_ms;
     if (!login) {
         cannot(session, peer, NO_MEMORY);
     } else if (!read_attempt(login, logins_book(session), peer, hello, &why)) {
@@ -256,12 +256,12 @@ void logins_begin(pt_session *session, member *peer, message *hello)
 }
 
 /* Only now is the account shown, so that a ban on an impostor does not hit its owner. */
-static void let_in(pt_session *session, member *peer, account *own)
+static void let_in(pt_session *session, server_peer *peer, account *own)
 {
     if (!peer)
         return;
     peer->account = own;
-    admission_name(session, peer, own->name);
+    admission_set_name(session, peer, own->name);
     if (session->agent)
         pt_agent_set_peer_account(session->agent, peer->entry.id, own->name);
     admission_proceed(session, peer);
@@ -270,7 +270,7 @@ static void let_in(pt_session *session, member *peer, account *own)
 static bool claim(pt_session *session, const attempt *login, const char *hash)
 {
     logins *self = session->logins;
-    member *peer = peer_of(session, login);
+    server_peer *peer = peer_of(session, login);
     pt_error why;
     login_limits_count_claim(&self->limits, &login->from, session->now_ms);
     if (!peer)
@@ -295,7 +295,7 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
     hash_outcome outcome = password_hash_collect(self->hasher, hash);
     if (outcome == HASH_PENDING)
         return;
-    member *peer = peer_of(session, login);
+    server_peer *peer = peer_of(session, login);
     account *known = accounts_find(&self->book, login->key);
     if (outcome == HASH_MADE && claim(session, login, hash)) {
         self->stage = ATTEMPT_TO_WRITE;
@@ -326,17 +326,16 @@ static void collect_write(pt_session *session)
     bool failed = !saved;
     bool warned = saved && *trouble.text;
     if (warned && !self->write_warned)
-        session_event(session, "accounts", NULL, "%s", trouble.text);
+        events_emit(session, "accounts", NULL, "%s", trouble.text);
     self->write_warned = warned;
     if (failed != self->write_failing)
-        session_event(session, "accounts", NULL, "%s%s",
-                      failed ? "the accounts are not being saved: "
-                             : "the accounts are saved again",
-                      failed ? trouble.text : "");
+        events_emit(session, "accounts", NULL, "%s%s",
+                    failed ? "the accounts are not being saved: " : "the accounts are saved again",
+                    failed ? trouble.text : "");
     self->write_failing = failed;
     if (!self->attempts || self->stage != ATTEMPT_WRITING)
         return;
-    member *peer = peer_of(session, self->attempts);
+    server_peer *peer = peer_of(session, self->attempts);
     account *claimed = accounts_find(&self->book, self->attempts->key);
     if (failed) {
         accounts_remove(&self->book, claimed);
@@ -349,7 +348,7 @@ static void collect_write(pt_session *session)
 
 static void start_attempt(pt_session *session, logins *self, attempt *login)
 {
-    member *peer = peer_of(session, login);
+    server_peer *peer = peer_of(session, login);
     if (!peer || !within_limits(session, peer, login)) {
         discard_first(self);
         return;
@@ -365,7 +364,7 @@ void logins_poll(pt_session *session)
     logins *self = session->logins;
     if (!self)
         return;
-    bool held = session_hold(session);
+    bool held = peer_lifecycle_hold(session);
     collect_write(session);
     if (self->attempts && self->stage == ATTEMPT_HASHING)
         collect_hash(session, self, self->attempts);
@@ -377,7 +376,7 @@ void logins_poll(pt_session *session)
         self->write_due_ms = session->now_ms + WRITE_EVERY_MS;
         self->stage = claiming ? ATTEMPT_WRITING : self->stage;
     }
-    session_release(session, held);
+    peer_lifecycle_release(session, held);
 }
 
 pt_id logins_holder(const pt_session *session, const char *name)

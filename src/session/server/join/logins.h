@@ -12,7 +12,7 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
 /* Waits for the hash in hand, and for the file. */
 void logins_close(pt_session *session);
 /* Ends, now or in a later poll, by dropping the peer or with admission_proceed(). */
-void logins_begin(pt_session *session, member *peer, message *hello);
+void logins_begin(pt_session *session, server_peer *peer, message *hello);
 void logins_poll(pt_session *session);
 /* The peer that last played the account of that name, or 0. */
 pt_id logins_holder(const pt_session *session, const char *name);

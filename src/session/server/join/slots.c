@@ -5,94 +5,95 @@
 #include "session/common/join_crypto.h"
 #include "session/server/core/agent_bridge.h"
 
-static void welcome(pt_session *session, member *peer)
+static void welcome(pt_session *session, server_peer *peer)
 {
     uint8_t space[PT_TOKEN_SIZE + 2 * PLAY_MAX_ID + 64];
     pt_writer writer = pt_writer_over(space, sizeof space);
     draft out = message_begin(&writer, PLAY_WELCOME);
-    put_uint(out, ADMIT_PEER, peer->entry.id);
-    put_int(out, ADMIT_SLOT, peer->slot);
-    put_uint(out, ADMIT_TIMEOUT, session->heartbeat_timeout_ms);
-    put_text(out, ADMIT_RESUME_TOKEN, peer->resume_token);
-    put_text(out, ADMIT_MAP, session->map);
-    put_text(out, ADMIT_GAMEMODE, session->gamemode);
-    greeting_welcome(session, peer, &writer);
+    put_uint(out, WELCOME_KEY_PEER, peer->entry.id);
+    put_int(out, WELCOME_KEY_SLOT, peer->slot);
+    put_uint(out, WELCOME_KEY_TIMEOUT, session->heartbeat_timeout_ms);
+    put_text(out, WELCOME_KEY_RESUME_TOKEN, peer->resume_token);
+    put_text(out, WELCOME_KEY_MAP, session->map);
+    put_text(out, WELCOME_KEY_GAMEMODE, session->gamemode);
+    handshake_send_welcome(session, peer, &writer);
     sodium_memzero(space, sizeof space);
 }
 
-static void take_slot(pt_session *session, member *peer, int32_t slot)
+static void take_slot(pt_session *session, server_peer *peer, int32_t slot)
 {
     peer->slot = slot;
     peer->reached = REACHED_ADMITTED;
-    seats_set(session, slot, peer);
-    if (seats_file_token(session, peer))
+    slots_set(session, slot, peer);
+    if (index_token(session, peer))
         welcome(session, peer);
     else
-        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
-    parties_welcome(session, peer);
-    for (master *record = session->public_records; record; record = record->next_alike)
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    parties_add_player(session, peer);
+    for (server_record *record = session->public_records; record; record = record->next_in_audience)
         replica_ensure(session, peer, record);
-    bridge_peer_admitted(session, peer);
+    agent_bridge_peer_admitted(session, peer);
 }
 
-static void give_own_record(pt_session *session, member *peer)
+static void give_own_record(pt_session *session, server_peer *peer)
 {
     int type = pt_schema_player_type(session->schema);
     if (type < 0 || peer->own_record)
         return;
-    const master *record = master_add(session, 0, type, peer, NULL);
+    const server_record *record = server_record_add(session, 0, type, peer, NULL);
     if (record)
         peer->own_record = record->entry.id;
     else
-        member_drop(session, peer, PT_REASON_FULL, "the session has no room for another record");
+        server_peer_drop(session, peer, PT_REASON_FULL,
+                         "the session has no room for another record");
 }
 
-void seating_admit(pt_session *session, member *peer, int32_t slot)
+void slots_admit(pt_session *session, server_peer *peer, int32_t slot)
 {
     session->players++;
     join_crypto_make_token(session->key.public_key, peer->resume_token);
     take_slot(session, peer, slot);
-    saved_claim(session, peer);
+    saved_records_claim(session, peer);
     give_own_record(session, peer);
-    events_announce_join(session, peer, false);
+    events_emit_join(session, peer, false);
     if (session->handlers.joined)
         session->handlers.joined(session->user, peer->entry.id, slot);
 }
 
 /* The token stays the same, so a player who misses this welcome can still come back. */
-void seating_resume(pt_session *session, member *peer, member *old)
+void slots_resume(pt_session *session, server_peer *peer, server_peer *old)
 {
-    member_drop(session, old, PT_REASON_REPLACED, "%s", reason_meaning(PT_REASON_REPLACED));
+    server_peer_drop(session, old, PT_REASON_REPLACED, "%s", reason_meaning(PT_REASON_REPLACED));
     memcpy(peer->resume_token, old->resume_token, sizeof peer->resume_token);
-    seats_forget_token(session, old);
+    unindex_token(session, old);
     take_slot(session, peer, old->slot);
     peer->own_record = old->own_record;
     old->own_record = 0;
     for (replica *copy = id_map_first(&old->replicas); copy; copy = id_map_next(copy))
         replica_ensure(session, peer, copy->record);
     while (old->owned)
-        master_hand_over(session, old->owned, peer);
-    events_announce_join(session, peer, true);
+        server_record_set_owner(session, old->owned, peer);
+    events_emit_join(session, peer, true);
     if (session->handlers.resumed)
         session->handlers.resumed(session->user, old->entry.id, peer->entry.id);
 }
 
-void seating_vacate(pt_session *session, member *peer)
+void slots_vacate(pt_session *session, server_peer *peer)
 {
     bool replaced = session->slots[peer->slot] != peer;
     if (!replaced) {
-        seats_set(session, peer->slot, NULL);
+        slots_set(session, peer->slot, NULL);
         session->players--;
     }
-    seats_forget_token(session, peer);
+    unindex_token(session, peer);
     resync_finish(session, peer, PT_RESYNC_PEER_LEFT);
     if (!replaced && session->handlers.left)
         session->handlers.left(session->user, peer->entry.id, peer->reason);
     replicas_release(session, peer);
     while (peer->owned)
-        master_remove(session, peer->owned);
+        server_record_remove(session, peer->owned);
     if (!replaced && peer->slot == PT_HOST_SLOT) {
-        members_drop_all(session, PT_REASON_HOST_LEFT);
+        server_peer_drop_all(session, PT_REASON_HOST_LEFT);
         rooms_enter(session, 0);
     }
 }

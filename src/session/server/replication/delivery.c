@@ -5,36 +5,36 @@
 
 #include "session/server/core/state.h"
 
-static void write_settings(const pt_session *session, member *peer, outbox *box)
+static void write_settings(const pt_session *session, server_peer *peer, outbox *box)
 {
     for (size_t i = 0; i < session->schema->setting_count; i++) {
         draft out = outbox_add(box, PLAY_SETTING);
-        put_uint(out, RULE_NUMBER, i);
-        value_write(put_key(out, RULE_VALUE), &session->settings[i]);
+        put_uint(out, SETTING_KEY_NUMBER, i);
+        value_write(put_key(out, SETTING_KEY_VALUE), &session->settings[i]);
     }
     put_uint(outbox_add(box, PLAY_ROOM), ROOM_NUMBER, session->room);
-    peer->settings_edition = session->settings_edition;
+    peer->settings_version = session->settings_version;
 }
 
 static draft begin_item(outbox *box, play_message type, const replica *copy)
 {
-    return item_begin(box, type,
-                      (item_head){copy->entry.id, copy->serial, copy->record->view.version});
+    return record_message_begin(
+        box, type, (record_head){copy->entry.id, copy->serial, copy->record->view.version});
 }
 
 static void write_whole(replica *copy, outbox *box)
 {
-    const master *record = copy->record;
+    const server_record *record = copy->record;
     copy->serial = ++copy->peer->last_serial;
     copy->acknowledged = record->view.version;
-    copy->share = fields_share(record->entry.id, record->view.version, record->hash);
+    copy->hash_term = fields_hash_term(record->entry.id, record->view.version, record->hash);
     draft out = begin_item(box, PLAY_RECORD, copy);
-    put_int(out, ITEM_TYPE, record->view.type);
-    put_uint(out, ITEM_OWNER, record->view.owner);
-    fields_write(put_key(out, ITEM_VALUES), record->values, record->type->count);
+    put_int(out, RECORD_KEY_TYPE, record->view.type);
+    put_uint(out, RECORD_KEY_OWNER, record->view.owner);
+    fields_write(put_key(out, RECORD_KEY_VALUES), record->values, record->type->count);
 }
 
-static void write_next_reliable(member *peer, outbox *box)
+static void write_next_reliable(server_peer *peer, outbox *box)
 {
     replica *copy = peer->to_send_whole;
     DL_DELETE(peer->to_send_whole, copy);
@@ -43,29 +43,29 @@ static void write_next_reliable(member *peer, outbox *box)
         write_whole(copy, box);
         peer->resync.sent++;
     } else {
-        put_uint(outbox_add(box, PLAY_GONE), ITEM_ID, copy->entry.id);
+        put_uint(outbox_add(box, PLAY_GONE), RECORD_KEY_ID, copy->entry.id);
         free(copy);
     }
 }
 
-static void send_reliable(pt_session *session, member *peer)
+static void send_reliable(pt_session *session, server_peer *peer)
 {
     outbox box;
     outbox_open(&box, peer->conn, DELIVER_RELIABLE);
     if (!outbox_has_room(&box))
         return;
     resync_write_begin(peer, &box);
-    if (peer->settings_edition != session->settings_edition)
+    if (peer->settings_version != session->settings_version)
         write_settings(session, peer, &box);
     while (peer->to_send_whole && outbox_has_room(&box))
         write_next_reliable(peer, &box);
     resync_write_end(session, peer, &box);
-    member_send(session, peer, &box);
+    server_peer_send(session, peer, &box);
 }
 
 static void encode_changes(const replica *copy, pt_writer *changes)
 {
-    const master *record = copy->record;
+    const server_record *record = copy->record;
     size_t changed = 0;
     for (size_t i = 0; i < record->type->count; i++)
         changed += record->changed_at[i] > copy->acknowledged;
@@ -80,8 +80,8 @@ static void encode_changes(const replica *copy, pt_writer *changes)
 
 static void write_update(pt_session *session, const replica *copy, outbox *box)
 {
-    pt_writer *out = put_key(begin_item(box, PLAY_UPDATE, copy), ITEM_CHANGES);
-    encoded_changes *kept = &session->encoded[copy->entry.id % ENCODINGS_KEPT];
+    pt_writer *out = put_key(begin_item(box, PLAY_UPDATE, copy), RECORD_KEY_CHANGES);
+    encoded_changes *kept = &session->encoded[copy->entry.id % ENCODING_CACHE_SIZE];
     uint64_t version = copy->record->view.version;
     size_t start = out->size;
     if (kept->record == copy->entry.id && kept->from == copy->acknowledged && kept->to == version) {
@@ -99,7 +99,7 @@ static void write_update(pt_session *session, const replica *copy, outbox *box)
     memcpy(kept->bytes, out->data + start, kept->size);
 }
 
-static void write_updates(pt_session *session, member *peer, outbox *box)
+static void write_updates(pt_session *session, server_peer *peer, outbox *box)
 {
     uint64_t now_ms = session->now_ms;
     while (peer->in_flight && now_ms - peer->in_flight->sent_ms >= peer->resend_ms)
@@ -112,28 +112,28 @@ static void write_updates(pt_session *session, member *peer, outbox *box)
     }
 }
 
-void delivery_confirm_writes(const master *record, outbox *box)
+void delivery_confirm_writes(const server_record *record, outbox *box)
 {
     draft out = outbox_add(box, PLAY_WRITTEN);
-    put_uint(out, ITEM_ID, record->entry.id);
-    put_uint(out, ITEM_SEQUENCE, record->write_sequence);
+    put_uint(out, RECORD_KEY_ID, record->entry.id);
+    put_uint(out, RECORD_KEY_SEQUENCE, record->write_sequence);
 }
 
-static void confirm_held_writes(const pt_session *session, member *peer, outbox *box)
+static void confirm_held_writes(const pt_session *session, server_peer *peer, outbox *box)
 {
-    const master *record = master_find_for(session, peer, peer->unconfirmed);
+    const server_record *record = server_record_find(session, peer, peer->unconfirmed);
     if (record && record->owner == peer)
         delivery_confirm_writes(record, box);
     peer->unconfirmed = 0;
 }
 
-static void send_latest(pt_session *session, member *peer)
+static void send_latest(pt_session *session, server_peer *peer)
 {
     outbox box;
     outbox_open(&box, peer->conn, DELIVER_LATEST);
     if (peer->unconfirmed)
         confirm_held_writes(session, peer, &box);
-    if (!peer->resync.unfinished)
+    if (!peer->resync.in_full_copy)
         write_updates(session, peer, &box);
     if (session->now_ms >= peer->heartbeat_ms) {
         peer->heartbeat_ms = session->now_ms + session->heartbeat_timeout_ms / PLAY_HEARTBEATS;
@@ -142,13 +142,13 @@ static void send_latest(pt_session *session, member *peer)
     outbox_send(&box);
 }
 
-static bool is_owed_reliable(const pt_session *session, const member *peer)
+static bool is_owed_reliable(const pt_session *session, const server_peer *peer)
 {
-    return peer->to_send_whole || peer->settings_edition != session->settings_edition ||
-           peer->resync.stage == RESYNC_ASKED || peer->resync.unfinished;
+    return peer->to_send_whole || peer->settings_version != session->settings_version ||
+           peer->resync.stage == RESYNC_ASKED || peer->resync.in_full_copy;
 }
 
-void delivery_update(pt_session *session, member *peer)
+void delivery_update(pt_session *session, server_peer *peer)
 {
     if (peer->reached == REACHED_ADMITTED && is_owed_reliable(session, peer))
         send_reliable(session, peer);

@@ -6,7 +6,7 @@
 #include "base/util.h"
 #include "session/server/core/agent_bridge.h"
 
-enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, INQUIRY_DEADLINE_MS = 5000 };
+enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, DIFF_DEADLINE_MS = 5000 };
 
 /* One record under inquiry. */
 typedef struct watch {
@@ -17,37 +17,37 @@ typedef struct watch {
     pt_value *past; /* a row of values for each of `versions` */
 } watch;
 
-typedef struct inquiry {
+typedef struct desync_diff {
     pt_desync found;
     uint64_t deadline_ms;
     watch watches[MAX_WATCHES];
     size_t watched;
     pt_difference differences[MAX_DIFFERENCES];
-} inquiry;
+} desync_diff;
 
 static pt_value *row_of(const watch *self, uint64_t version)
 {
     return self->past + version % HASH_HISTORY * self->type->count;
 }
 
-void inquiry_remember(const replica *copy)
+void desync_diff_save_version(const replica *copy)
 {
     watch *self = copy->watch;
     uint64_t version = copy->record->view.version;
-    bool kept = fields_keep(self->type, row_of(self, version), copy->record->values);
+    bool kept = fields_copy(self->type, row_of(self, version), copy->record->values);
     self->versions[version % HASH_HISTORY] = kept ? version : 0;
 }
 
 static void settle(watch *self, unsigned partial)
 {
-    self->copy->peer->inquiry->found.partial |= partial;
+    self->copy->peer->desync_diff->found.partial |= partial;
     self->copy->watch = NULL;
     self->copy = NULL;
     values_release(self->past, HASH_HISTORY * self->type->count);
     free(self->past);
 }
 
-void inquiry_lose(replica *copy)
+void desync_diff_unwatch(replica *copy)
 {
     settle(copy->watch, PT_PARTIAL_VERSION_GONE);
 }
@@ -58,11 +58,11 @@ static void fetch(pt_session *session, const replica *copy)
     if (!copy->peer->conn)
         return;
     outbox_open(&box, copy->peer->conn, DELIVER_RELIABLE);
-    put_uint(outbox_add(&box, PLAY_FETCH), ITEM_ID, copy->entry.id);
-    member_send(session, copy->peer, &box);
+    put_uint(outbox_add(&box, PLAY_FETCH), RECORD_KEY_ID, copy->entry.id);
+    server_peer_send(session, copy->peer, &box);
 }
 
-static void add_watch(pt_session *session, inquiry *self, replica *copy)
+static void add_watch(pt_session *session, desync_diff *self, replica *copy)
 {
     const record_type *type = copy->record->type;
     pt_value *past =
@@ -74,31 +74,31 @@ static void add_watch(pt_session *session, inquiry *self, replica *copy)
     copy->watch = &self->watches[self->watched++];
     *copy->watch = (watch){.copy = copy, .type = type, .past = past};
     if (!copy->record->values_changed) /* or else they are already the next version's */
-        inquiry_remember(copy);
+        desync_diff_save_version(copy);
     fetch(session, copy);
 }
 
-void inquiry_open(pt_session *session, replica *trigger, uint64_t version)
+void desync_diff_start(pt_session *session, replica *trigger, uint64_t version)
 {
-    member *peer = trigger->peer;
+    server_peer *peer = trigger->peer;
     pt_desync found = {
         .record = trigger->entry.id, .type = trigger->record->type->name, .version = version};
-    inquiry *self = peer->inquiry = calloc(1, sizeof *self);
+    desync_diff *self = peer->desync_diff = calloc(1, sizeof *self);
     if (!self) {
         found.partial = PT_PARTIAL_VERSION_GONE;
-        desync_announce(session, peer, found);
+        desync_text_report(session, peer, found);
         return;
     }
     self->found = found;
     self->found.differences = self->differences;
-    self->deadline_ms = session->now_ms + INQUIRY_DEADLINE_MS;
+    self->deadline_ms = session->now_ms + DIFF_DEADLINE_MS;
     add_watch(session, self, trigger);
     for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
         if (copy->mismatches && copy != trigger)
             add_watch(session, self, copy);
 }
 
-static void add_difference(inquiry *self, pt_difference difference, const pt_value *here,
+static void add_difference(desync_diff *self, pt_difference difference, const pt_value *here,
                            const pt_value *there)
 {
     if (self->found.count < MAX_DIFFERENCES && value_store(&difference.here, here, NULL) &&
@@ -110,7 +110,7 @@ static void add_difference(inquiry *self, pt_difference difference, const pt_val
     }
 }
 
-static void compare(inquiry *self, watch *watched, uint64_t version, const pt_value *theirs)
+static void compare(desync_diff *self, watch *watched, uint64_t version, const pt_value *theirs)
 {
     const pt_value *ours = row_of(watched, version);
     pt_difference difference = {
@@ -123,26 +123,26 @@ static void compare(inquiry *self, watch *watched, uint64_t version, const pt_va
     settle(watched, 0);
 }
 
-void inquiry_take_values(pt_session *session, member *peer, message *answer)
+void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *answer)
 {
-    replica *copy = id_map_find(&peer->replicas, get_uint(answer, ITEM_ID));
-    uint64_t version = get_uint(answer, ITEM_VERSION);
+    replica *copy = id_map_find(&peer->replicas, get_uint(answer, RECORD_KEY_ID));
+    uint64_t version = get_uint(answer, RECORD_KEY_VERSION);
     pt_value theirs[PT_MAX_FIELDS] = {0};
     if (!copy || !copy->watch)
         return;
     copy->watch->answered = true;
     if (!version)
         settle(copy->watch, PT_PARTIAL_VERSION_GONE);
-    else if (!fields_read(get_key(answer, ITEM_VALUES), copy->watch->type, theirs))
+    else if (!fields_read(get_key(answer, RECORD_KEY_VALUES), copy->watch->type, theirs))
         answer->failed = true;
     else if (copy->watch->versions[version % HASH_HISTORY] == version)
-        compare(peer->inquiry, copy->watch, version, theirs);
+        compare(peer->desync_diff, copy->watch, version, theirs);
     else if (link_backlog(peer->conn) < PLAY_MAX_BACKLOG)
         fetch(session, copy);
     values_release(theirs, PT_MAX_FIELDS);
 }
 
-static bool is_complete(const inquiry *self)
+static bool is_complete(const desync_diff *self)
 {
     for (size_t i = 0; i < self->watched; i++)
         if (self->watches[i].copy)
@@ -150,16 +150,16 @@ static bool is_complete(const inquiry *self)
     return true;
 }
 
-void inquiry_conclude(pt_session *session, member *peer)
+void desync_diff_update(pt_session *session, server_peer *peer)
 {
-    inquiry *self = peer->inquiry;
+    desync_diff *self = peer->desync_diff;
     if (!self || (peer->conn && session->now_ms < self->deadline_ms && !is_complete(self)))
         return;
     for (watch *each = self->watches; each < self->watches + self->watched; each++)
         if (each->copy)
             settle(each, each->answered ? PT_PARTIAL_VERSION_GONE : PT_PARTIAL_NO_ANSWER);
-    peer->inquiry = NULL;
-    desync_announce(session, peer, self->found);
+    peer->desync_diff = NULL;
+    desync_text_report(session, peer, self->found);
     for (size_t i = 0; i < self->found.count; i++) {
         value_release(&self->differences[i].here);
         value_release(&self->differences[i].there);

@@ -75,7 +75,7 @@ static void add_detail(pairs *details, const pt_desync *found, const pt_differen
     buffer_free(&sides);
 }
 
-void desync_announce(pt_session *session, member *peer, pt_desync found)
+void desync_text_report(pt_session *session, server_peer *peer, pt_desync found)
 {
     buffer why_partial = {0};
     buffer findings = {0};
@@ -91,9 +91,9 @@ void desync_announce(pt_session *session, member *peer, pt_desync found)
     for (size_t i = 0; i < found.count; i++)
         add_detail(&details, &found, &found.differences[i]);
 
-    bridge_differs(session, peer, buffer_text(&findings));
-    bridge_sync(session, peer);
-    session_event_with(session, "diverged", peer, found.summary, details.items, details.count);
+    agent_bridge_differs(session, peer, buffer_text(&findings));
+    agent_bridge_sync(session, peer);
+    events_emit_with(session, "diverged", peer, found.summary, details.items, details.count);
     if (session->handlers.desync)
         session->handlers.desync(session->user, &found);
     pairs_release(&details);

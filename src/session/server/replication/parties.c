@@ -13,11 +13,11 @@ bool parties_open(pt_session *session, const pt_session_config *config)
     self->size = config->party_size;
     self->above = config->parties_above;
     self->count = (session->max_peers - 1) / self->size + 1;
-    self->records = calloc(self->count, sizeof(master *));
+    self->records = calloc(self->count, sizeof(server_record *));
     return self->records != NULL;
 }
 
-static master **party_of(const pt_session *session, const member *peer)
+static server_record **party_of(const pt_session *session, const server_peer *peer)
 {
     return &session->parties.records[(uint32_t)peer->slot / session->parties.size];
 }
@@ -31,18 +31,18 @@ static bool has_players(const pt_session *session, size_t party)
     return false;
 }
 
-static master **next_in_turn(pt_session *session)
+static server_record **next_in_turn(pt_session *session)
 {
     party_table *self = &session->parties;
     for (size_t tried = 0; tried < self->count; tried++) {
-        self->last_dealt = (self->last_dealt + 1) % self->count;
-        if (has_players(session, self->last_dealt))
+        self->last_assigned = (self->last_assigned + 1) % self->count;
+        if (has_players(session, self->last_assigned))
             break;
     }
-    return &self->records[self->last_dealt];
+    return &self->records[self->last_assigned];
 }
 
-master **parties_choose(pt_session *session, int type, const member *owner)
+server_record **parties_choose(pt_session *session, int type, const server_peer *owner)
 {
     if (session->parties.formed && session->schema->types[type].player && owner)
         return party_of(session, owner);
@@ -51,7 +51,7 @@ master **parties_choose(pt_session *session, int type, const member *owner)
     return &session->public_records;
 }
 
-void parties_show(pt_session *session, master *record)
+void parties_replicate(pt_session *session, server_record *record)
 {
     size_t first = (size_t)(record->audience - session->parties.records) * session->parties.size;
     for (size_t slot = first; slot < MIN(first + session->parties.size, session->max_peers); slot++)
@@ -59,12 +59,12 @@ void parties_show(pt_session *session, master *record)
             replica_ensure(session, session->slots[slot], record);
 }
 
-static void confine(pt_session *session, master *record)
+static void confine(pt_session *session, server_record *record)
 {
-    master **party = parties_choose(session, record->view.type, record->owner);
+    server_record **party = parties_choose(session, record->view.type, record->owner);
     if (party == &session->public_records)
         return;
-    master_set_audience(session, record, party);
+    record_set_audience(session, record, party);
     for (replica *copy = record->replicas, *next; copy; copy = next) {
         next = copy->next_sibling;
         if (copy->peer != record->owner && party_of(session, copy->peer) != party)
@@ -75,32 +75,32 @@ static void confine(pt_session *session, master *record)
 static void form(pt_session *session)
 {
     session->parties.formed = true;
-    for (master *record = session->public_records, *next; record; record = next) {
-        next = record->next_alike;
+    for (server_record *record = session->public_records, *next; record; record = next) {
+        next = record->next_in_audience;
         if (!record->observers_chosen)
             confine(session, record);
     }
-    session_event(session, "parties", NULL,
-                  "with more than %u players, each observes only its party of %u",
-                  session->parties.above, session->parties.size);
+    events_emit(session, "parties", NULL,
+                "with more than %u players, each observes only its party of %u",
+                session->parties.above, session->parties.size);
 }
 
-void parties_welcome(pt_session *session, member *peer)
+void parties_add_player(pt_session *session, server_peer *peer)
 {
     const party_table *self = &session->parties;
     if (!self->size)
         return;
     if (!self->formed && session->players > self->above)
         form(session);
-    for (master *record = self->formed ? *party_of(session, peer) : NULL; record;
-         record = record->next_alike) {
+    for (server_record *record = self->formed ? *party_of(session, peer) : NULL; record;
+         record = record->next_in_audience) {
         replica_ensure(session, peer, record);
-        master_observers_changed(session, record);
+        record_mark_observers_changed(session, record);
     }
 }
 
 /* Waiting for half to go keeps one player's comings and goings from resending the world. */
-void parties_review(pt_session *session)
+void parties_merge_if_due(pt_session *session)
 {
     party_table *self = &session->parties;
     if (!self->formed || session->players > self->above / 2)
@@ -108,6 +108,6 @@ void parties_review(pt_session *session)
     self->formed = false;
     for (size_t party = 0; party < self->count; party++)
         while (self->records[party])
-            master_set_audience(session, self->records[party], &session->public_records);
-    session_event(session, "parties", NULL, "the parties have merged: all observe one another");
+            record_set_audience(session, self->records[party], &session->public_records);
+    events_emit(session, "parties", NULL, "the parties have merged: all observe one another");
 }

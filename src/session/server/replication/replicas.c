@@ -15,35 +15,35 @@ void replica_queue(replica *copy, replica **queue)
         DL_APPEND(*queue, copy);
 }
 
-static void swap_at_hand(member *peer, const replica *out, replica *in)
+static void replace_cached(server_peer *peer, const replica *out, replica *in)
 {
-    for (size_t i = 0; i < REPLICAS_AT_HAND; i++) {
-        if (peer->at_hand[i] == out) {
-            peer->at_hand[i] = in;
+    for (size_t i = 0; i < REPLICA_CACHE_SIZE; i++) {
+        if (peer->replica_cache[i] == out) {
+            peer->replica_cache[i] = in;
             return;
         }
     }
 }
 
-replica *replica_find(const member *peer, pt_id record)
+replica *replica_find(const server_peer *peer, pt_id record)
 {
-    for (size_t i = 0; i < REPLICAS_AT_HAND; i++)
-        if (peer->at_hand[i] && peer->at_hand[i]->entry.id == record)
-            return peer->at_hand[i];
+    for (size_t i = 0; i < REPLICA_CACHE_SIZE; i++)
+        if (peer->replica_cache[i] && peer->replica_cache[i]->entry.id == record)
+            return peer->replica_cache[i];
     return id_map_find(&peer->replicas, record);
 }
 
-void replicas_prefetch(const member *peer)
+void replicas_prefetch(const server_peer *peer)
 {
-    for (size_t i = 0; i < REPLICAS_AT_HAND; i++)
-        if (peer->at_hand[i])
-            prefetch(peer->at_hand[i], sizeof(replica));
+    for (size_t i = 0; i < REPLICA_CACHE_SIZE; i++)
+        if (peer->replica_cache[i])
+            prefetch(peer->replica_cache[i], sizeof(replica));
     if (peer->owned)
         prefetch(peer->owned,
-                 sizeof(master) + FIELDS_PREFETCHED * (sizeof(pt_value) + sizeof(uint64_t)));
+                 sizeof(server_record) + FIELDS_PREFETCHED * (sizeof(pt_value) + sizeof(uint64_t)));
 }
 
-replica *replica_ensure(pt_session *session, member *peer, master *record)
+replica *replica_ensure(pt_session *session, server_peer *peer, server_record *record)
 {
     replica *copy = id_map_find(&peer->replicas, record->entry.id);
     if (copy)
@@ -53,22 +53,22 @@ replica *replica_ensure(pt_session *session, member *peer, master *record)
         *copy = (replica){.entry.id = record->entry.id, .peer = peer, .record = record};
     if (!copy || !id_map_add(&peer->replicas, &copy->entry)) {
         free(copy);
-        member_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
         return NULL;
     }
     DL_APPEND2(record->replicas, copy, prev_sibling, next_sibling);
-    swap_at_hand(peer, NULL, copy);
+    replace_cached(peer, NULL, copy);
     replica_queue(copy, &peer->to_send_whole);
     return copy;
 }
 
 static void detach(replica *copy)
 {
-    sync_clear(copy);
+    replica_clear_mismatches(copy);
     if (copy->watch)
-        inquiry_lose(copy);
+        desync_diff_unwatch(copy);
     replica_queue(copy, NULL);
-    swap_at_hand(copy->peer, copy, NULL);
+    replace_cached(copy->peer, copy, NULL);
     id_map_remove(&copy->peer->replicas, &copy->entry);
     DL_DELETE2(copy->record->replicas, copy, prev_sibling, next_sibling);
     copy->record = NULL;
@@ -86,13 +86,13 @@ void replica_remove(replica *copy)
     DL_PREPEND(*copy->queue, copy);
 }
 
-void replica_outdate(replica *copy)
+void replica_mark_outdated(replica *copy)
 {
     if (!copy->queue || copy->queue == &copy->peer->in_flight)
         replica_queue(copy, &copy->peer->to_update);
 }
 
-void replica_acknowledge(member *peer, item_head ack)
+void replica_acknowledge(server_peer *peer, record_head ack)
 {
     replica *copy = replica_find(peer, ack.id);
     uint64_t version = ack.version;
@@ -104,12 +104,12 @@ void replica_acknowledge(member *peer, item_head ack)
         replica_queue(copy, NULL);
 }
 
-void replicas_release(pt_session *session, member *peer)
+void replicas_release(pt_session *session, server_peer *peer)
 {
     for (replica *copy = id_map_first(&peer->replicas), *next; copy; copy = next) {
         next = id_map_next(copy);
         if (!copy->record->seen_by_all)
-            master_observers_changed(session, copy->record);
+            record_mark_observers_changed(session, copy->record);
         detach(copy);
         free(copy);
     }

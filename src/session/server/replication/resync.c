@@ -10,7 +10,7 @@ bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
 {
     if (!check_not_null(session, error))
         return false;
-    member *peer = member_playing(session, id);
+    server_peer *peer = server_peer_find_player(session, id);
     if (!peer)
         return fail(error, "peer %" PRIu64 " is not a player in this session", id);
     if (peer->resync.stage != RESYNC_IDLE)
@@ -20,7 +20,7 @@ bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
     peer->resync.sent = 0;
     peer->resync.room = session->room;
     peer->resync.deadline_ms = session->now_ms + RESYNC_DEADLINE_MS;
-    bridge_sync(session, peer);
+    agent_bridge_sync(session, peer);
     return true;
 }
 
@@ -29,12 +29,12 @@ size_t pt_session_resync_all(pt_session *session)
     if (!session)
         return 0;
     size_t started = 0;
-    for (const member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (const server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         started += pt_session_resync(session, peer->entry.id, NULL);
     return started;
 }
 
-void resync_check_limits(pt_session *session, member *peer)
+void resync_check_limits(pt_session *session, server_peer *peer)
 {
     if (peer->resync.room != session->room)
         resync_finish(session, peer, PT_RESYNC_ROOM_CHANGED);
@@ -42,64 +42,64 @@ void resync_check_limits(pt_session *session, member *peer)
         resync_finish(session, peer, PT_RESYNC_DEADLINE);
 }
 
-void resync_write_begin(member *peer, outbox *box)
+void resync_write_begin(server_peer *peer, outbox *box)
 {
     if (peer->resync.stage != RESYNC_ASKED)
         return;
     peer->resync.stage = RESYNC_SENDING;
-    peer->resync.unfinished = true;
-    peer->settings_edition = 0;
+    peer->resync.in_full_copy = true;
+    peer->settings_version = 0;
     for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
         replica_queue(copy, &peer->to_send_whole);
-    outbox_add(box, PLAY_SNAPSHOT_BEGIN);
+    outbox_add(box, PLAY_FULL_COPY_BEGIN);
 }
 
 /* The player takes no update inside a snapshot, so at its end each record is as it was sent. */
-static uint64_t snapshot_hash(const pt_session *session, const member *peer)
+static uint64_t snapshot_hash(const pt_session *session, const server_peer *peer)
 {
     uint32_t settings = fields_hash(session->settings, session->schema->setting_count);
-    uint64_t hash = fields_share(0, session->room, settings);
+    uint64_t hash = fields_hash_term(0, session->room, settings);
     for (const replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
-        hash += copy->share;
+        hash += copy->hash_term;
     return hash;
 }
 
 /* A snapshot whose resync has failed is still ended, or the player would wait for ever. */
-void resync_write_end(const pt_session *session, member *peer, outbox *box)
+void resync_write_end(const pt_session *session, server_peer *peer, outbox *box)
 {
-    if (!peer->resync.unfinished || peer->to_send_whole)
+    if (!peer->resync.in_full_copy || peer->to_send_whole)
         return;
-    peer->resync.unfinished = false;
+    peer->resync.in_full_copy = false;
     if (peer->resync.stage == RESYNC_SENDING)
         peer->resync.stage = RESYNC_CHECKING;
     peer->resync.hash = snapshot_hash(session, peer);
-    put_uint(outbox_add(box, PLAY_SNAPSHOT_END), SNAPSHOT_NUMBER, peer->resync.number);
+    put_uint(outbox_add(box, PLAY_FULL_COPY_END), FULL_COPY_NUMBER, peer->resync.number);
 }
 
-static void confirm(pt_session *session, member *peer)
+static void confirm(pt_session *session, server_peer *peer)
 {
     outbox box;
     peer->compared = true;
     peer->unchecked_until_ms = 0;
     for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
-        sync_clear(copy);
+        replica_clear_mismatches(copy);
     outbox_open(&box, peer->conn, DELIVER_RELIABLE);
     outbox_add(&box, PLAY_RESYNCED);
-    member_send(session, peer, &box);
+    server_peer_send(session, peer, &box);
 }
 
-void resync_check_hash(pt_session *session, member *peer, message *answer)
+void resync_check_hash(pt_session *session, server_peer *peer, message *answer)
 {
     if (peer->resync.stage != RESYNC_CHECKING ||
-        get_uint(answer, SNAPSHOT_NUMBER) != peer->resync.number)
+        get_uint(answer, FULL_COPY_NUMBER) != peer->resync.number)
         return;
-    peer->resync.failed = get_uint(answer, SNAPSHOT_HASH) != peer->resync.hash;
+    peer->resync.failed = get_uint(answer, FULL_COPY_HASH) != peer->resync.hash;
     if (!peer->resync.failed)
         confirm(session, peer);
     resync_finish(session, peer, peer->resync.failed ? PT_RESYNC_DIFFERS : PT_RESYNC_CONVERGED);
 }
 
-const char *resync_explain(pt_resync_result result)
+const char *result_text(pt_resync_result result)
 {
     static const char *const texts[] = {
         [PT_RESYNC_CONVERGED] = "converged: its copy matches the session's",
@@ -111,14 +111,14 @@ const char *resync_explain(pt_resync_result result)
     return texts[result];
 }
 
-void resync_finish(pt_session *session, member *peer, pt_resync_result result)
+void resync_finish(pt_session *session, server_peer *peer, pt_resync_result result)
 {
     if (peer->resync.stage == RESYNC_IDLE)
         return;
     peer->resync.stage = RESYNC_IDLE;
-    session_event(session, "resync", peer, "%s %s", peer->name, resync_explain(result));
-    bridge_sync(session, peer);
-    bridge_resync_ended(session, peer, result);
+    events_emit(session, "resync", peer, "%s %s", peer->name, result_text(result));
+    agent_bridge_sync(session, peer);
+    count_result(session, peer, result);
     if (session->handlers.resynced)
         session->handlers.resynced(session->user, peer->entry.id, result);
 }

@@ -5,13 +5,13 @@
 
 void rooms_publish(pt_session *session)
 {
-    session->settings_edition++;
-    bridge_status(session);
+    session->settings_version++;
+    agent_bridge_status(session);
 }
 
-bool rooms_begin(pt_session *session)
+bool rooms_init(pt_session *session)
 {
-    session->settings_edition = 1;
+    session->settings_version = 1;
     for (size_t i = 0; i < session->schema->setting_count; i++)
         if (!value_store(&session->settings[i], &session->schema->settings[i].initial, NULL))
             return false;
@@ -26,21 +26,21 @@ static void apply_pending(pt_session *session, size_t number)
     session->pending[number] = pt_none();
     buffer value = {0};
     value_format(&value, &session->settings[number], field->choices, VALUE_EXACT);
-    session_event(session, "setting", NULL, "%s is now %s", field->name, buffer_text(&value));
+    events_emit(session, "setting", NULL, "%s is now %s", field->name, buffer_text(&value));
     buffer_free(&value);
 }
 
 void rooms_enter(pt_session *session, uint64_t room)
 {
-    for (master *record = id_map_first(&session->records), *next; record; record = next) {
+    for (server_record *record = id_map_first(&session->records), *next; record; record = next) {
         next = id_map_next(record);
         if (session->schema->types[record->view.type].per_room)
-            master_remove(session, record);
+            server_record_remove(session, record);
     }
-    saved_forget(session, true);
+    saved_records_discard(session, true);
     session->room = room;
     if (room)
-        session_event(session, "room", NULL, "room %" PRIu64 " began", room);
+        events_emit(session, "room", NULL, "room %" PRIu64 " began", room);
     for (size_t i = 0; i < session->schema->setting_count; i++)
         if (session->pending[i].kind != PT_NONE)
             apply_pending(session, i);

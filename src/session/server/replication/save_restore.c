@@ -58,8 +58,9 @@ static saved_record *append(saved_record **list, const saved_record *like, const
 
 static bool save_records(const pt_session *session, pt_saved *saved)
 {
-    for (const master *each = id_map_first(&session->records); each; each = id_map_next(each)) {
-        const member *owner = each->owner;
+    for (const server_record *each = id_map_first(&session->records); each;
+         each = id_map_next(each)) {
+        const server_peer *owner = each->owner;
         saved_record like = {.id = each->entry.id,
                              .type = each->view.type,
                              .shared = each->audience != NULL,
@@ -109,7 +110,7 @@ void pt_session_free_saved(pt_saved *saved)
 }
 
 /* Its other observers were peers of the old session, so a private record is left to its owner. */
-static bool revive(pt_session *session, const saved_record *saved, pt_id id, member *owner)
+static bool revive(pt_session *session, const saved_record *saved, pt_id id, server_peer *owner)
 {
     if (saved->players_own && owner && pt_session_record(session, owner->own_record)) {
         for (size_t i = 0; i < saved->count; i++)
@@ -117,7 +118,7 @@ static bool revive(pt_session *session, const saved_record *saved, pt_id id, mem
                 return false;
         return true;
     }
-    const master *record = master_add(session, id, saved->type, owner, saved->values);
+    const server_record *record = server_record_add(session, id, saved->type, owner, saved->values);
     if (!record)
         return false;
     if (saved->players_own && owner)
@@ -128,14 +129,14 @@ static bool revive(pt_session *session, const saved_record *saved, pt_id id, mem
                                     saved->shared ? NULL : &record->view.owner, 1);
 }
 
-static bool belongs_to(const saved_record *record, const member *peer)
+static bool belongs_to(const saved_record *record, const server_peer *peer)
 {
     if (record->hosts || peer->slot == PT_HOST_SLOT)
         return record->hosts && peer->slot == PT_HOST_SLOT;
     return peer->given_name && strcmp(record->owner, peer->given_name) == 0;
 }
 
-void saved_claim(pt_session *session, member *peer)
+void saved_records_claim(pt_session *session, server_peer *peer)
 {
     for (saved_record *each = session->unclaimed, *next; each; each = next) {
         next = each->next;
@@ -146,7 +147,7 @@ void saved_claim(pt_session *session, member *peer)
     }
 }
 
-void saved_forget(pt_session *session, bool only_per_room)
+void saved_records_discard(pt_session *session, bool only_per_room)
 {
     for (saved_record *each = session->unclaimed, *next; each; each = next) {
         next = each->next;
@@ -159,11 +160,11 @@ void saved_forget(pt_session *session, bool only_per_room)
 
 static bool clear_for(pt_session *session, const pt_saved *saved)
 {
-    saved_forget(session, false);
-    for (master *record = id_map_first(&session->records), *next; record; record = next) {
+    saved_records_discard(session, false);
+    for (server_record *record = id_map_first(&session->records), *next; record; record = next) {
         next = id_map_next(record);
         if (!record->owner || record->owner->own_record != record->entry.id)
-            master_remove(session, record);
+            server_record_remove(session, record);
     }
     if (session->room != saved->room)
         rooms_enter(session, saved->room);
@@ -195,8 +196,8 @@ bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore h
     for (const saved_record *each = saved->records; ok && each; each = each->next)
         if (how == PT_RESTORE_OVERWRITE || !each->players_own)
             ok = restore_record(session, each, each->id > reached ? each->id : 0);
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (member_playing(session, peer->entry.id))
-            saved_claim(session, peer);
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (server_peer_find_player(session, peer->entry.id))
+            saved_records_claim(session, peer);
     return ok || fail(error, "the session had room for only a part of the saved state");
 }

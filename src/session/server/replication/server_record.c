@@ -3,61 +3,62 @@
 
 #include "session/server/core/agent_bridge.h"
 
-static void note_change(pt_session *session, master *record)
+static void record_queue_commit(pt_session *session, server_record *record)
 {
     if (!record->values_changed && !record->observers_changed)
         DL_APPEND2(session->changed, record, prev_changed, next_changed);
 }
 
-void master_observers_changed(pt_session *session, master *record)
+void record_mark_observers_changed(pt_session *session, server_record *record)
 {
-    note_change(session, record);
+    record_queue_commit(session, record);
     record->observers_changed = true;
 }
 
-static void change_list(master *record, master **audience)
+static void record_link_audience(server_record *record, server_record **audience)
 {
     if (record->audience)
-        DL_DELETE2(*record->audience, record, prev_alike, next_alike);
+        DL_DELETE2(*record->audience, record, prev_in_audience, next_in_audience);
     if (audience)
-        DL_APPEND2(*audience, record, prev_alike, next_alike);
+        DL_APPEND2(*audience, record, prev_in_audience, next_in_audience);
     record->audience = audience;
 }
 
-void master_set_audience(pt_session *session, master *record, master **audience)
+void record_set_audience(pt_session *session, server_record *record, server_record **audience)
 {
-    change_list(record, audience);
+    record_link_audience(record, audience);
     record->seen_by_all = audience && audience == &session->public_records;
-    master_observers_changed(session, record);
+    record_mark_observers_changed(session, record);
 }
 
-static void release(master *record)
+static void release(server_record *record)
 {
     values_release(record->values, record->type->count);
     free(record->history);
     free(record);
 }
 
-static master *allocate(const record_type *type, const pt_value *values)
+static server_record *allocate(const record_type *type, const pt_value *values)
 {
-    master *record =
+    server_record *record =
         calloc(1, sizeof *record + type->count * (sizeof(pt_value) + sizeof(uint64_t)));
     if (!record)
         return NULL;
     record->type = type;
     record->changed_at = (uint64_t *)(void *)(record->values + type->count);
-    if (fields_keep(type, record->values, values))
+    if (fields_copy(type, record->values, values))
         return record;
     release(record);
     return NULL;
 }
 
-master *master_add(pt_session *session, pt_id id, int type, member *owner, const pt_value *values)
+server_record *server_record_add(pt_session *session, pt_id id, int type, server_peer *owner,
+                                 const pt_value *values)
 {
     const record_type *definition = schema_type(session->schema, type);
     if (!definition || id_map_count(&session->records) >= PT_MAX_RECORDS)
         return NULL;
-    master *record = allocate(definition, values);
+    server_record *record = allocate(definition, values);
     if (!record)
         return NULL;
     record->entry.id = id ? id : ++session->last_record;
@@ -67,10 +68,10 @@ master *master_add(pt_session *session, pt_id id, int type, member *owner, const
     }
     record->view = (pt_record){.id = record->entry.id, .type = type, .values = record->values};
     bool shared = session->schema->types[type].audience == PT_SEEN_BY_ALL;
-    master_set_audience(session, record, shared ? parties_choose(session, type, owner) : NULL);
+    record_set_audience(session, record, shared ? parties_choose(session, type, owner) : NULL);
     record->values_changed = true;
     if (owner)
-        master_hand_over(session, record, owner);
+        server_record_set_owner(session, record, owner);
     return record;
 }
 
@@ -78,13 +79,14 @@ pt_id pt_session_add_record(pt_session *session, int type, pt_id owner, const pt
 {
     if (!session)
         return 0;
-    member *peer = member_playing(session, owner);
-    const master *record = owner && !peer ? NULL : master_add(session, 0, type, peer, values);
+    server_peer *peer = server_peer_find_player(session, owner);
+    const server_record *record =
+        owner && !peer ? NULL : server_record_add(session, 0, type, peer, values);
     return record ? record->entry.id : 0;
 }
 
 /* Only a whole record names its owner, so every observer is sent it again. */
-void master_hand_over(pt_session *session, master *record, member *owner)
+void server_record_set_owner(pt_session *session, server_record *record, server_peer *owner)
 {
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
@@ -92,7 +94,7 @@ void master_hand_over(pt_session *session, master *record, member *owner)
     record->owner = owner;
     record->view.owner = owner->entry.id;
     record->write_sequence = 0;
-    master_observers_changed(session, record);
+    record_mark_observers_changed(session, record);
     replica_ensure(session, owner, record);
     for (replica *copy = record->replicas; copy; copy = copy->next_sibling)
         replica_queue(copy, &copy->peer->to_send_whole);
@@ -102,7 +104,7 @@ const pt_record *pt_session_next_record(const pt_session *session, pt_id after)
 {
     if (!session)
         return NULL;
-    const master *record = id_map_find(&session->records, after);
+    const server_record *record = id_map_find(&session->records, after);
     record = record ? id_map_next(record) : id_map_first(&session->records);
     return record ? &record->view : NULL;
 }
@@ -111,18 +113,18 @@ const pt_record *pt_session_record(const pt_session *session, pt_id id)
 {
     if (!session)
         return NULL;
-    const master *record = id_map_find(&session->records, id);
+    const server_record *record = id_map_find(&session->records, id);
     return record ? &record->view : NULL;
 }
 
-bool master_write(pt_session *session, master *record, size_t field, pt_value value)
+bool server_record_write(pt_session *session, server_record *record, size_t field, pt_value value)
 {
     bool changed = false;
     if (field >= record->type->count || !fields_accept(&record->type->fields[field], &value) ||
         !value_store(&record->values[field], &value, &changed))
         return false;
     if (changed) {
-        note_change(session, record);
+        record_queue_commit(session, record);
         record->values_changed = true;
         record->changed_at[field] = record->view.version + 1;
     }
@@ -133,19 +135,19 @@ bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value valu
 {
     if (!session)
         return false;
-    master *record = id_map_find(&session->records, id);
-    return record && master_write(session, record, field, value);
+    server_record *record = id_map_find(&session->records, id);
+    return record && server_record_write(session, record, field, value);
 }
 
-master *master_find_for(const pt_session *session, const member *peer, pt_id id)
+server_record *server_record_find(const pt_session *session, const server_peer *peer, pt_id id)
 {
     return peer->owned && peer->owned->entry.id == id ? peer->owned
                                                       : id_map_find(&session->records, id);
 }
 
-static void list_observer(pt_session *session, master *record, pt_id id)
+static void list_observer(pt_session *session, server_record *record, pt_id id)
 {
-    member *peer = member_playing(session, id);
+    server_peer *peer = server_peer_find_player(session, id);
     replica *copy = peer ? replica_ensure(session, peer, record) : NULL;
     if (copy)
         copy->listed = true;
@@ -155,10 +157,10 @@ bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers,
 {
     if (!session)
         return false;
-    master *record = id_map_find(&session->records, id);
+    server_record *record = id_map_find(&session->records, id);
     if (!record)
         return false;
-    master_set_audience(session, record, peers ? NULL : &session->public_records);
+    record_set_audience(session, record, peers ? NULL : &session->public_records);
     record->observers_chosen = true;
     if (!peers)
         return true;
@@ -175,17 +177,17 @@ bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers,
     return true;
 }
 
-void master_remove(pt_session *session, master *record)
+void server_record_remove(pt_session *session, server_record *record)
 {
     while (record->replicas)
         replica_remove(record->replicas);
-    change_list(record, NULL);
+    record_link_audience(record, NULL);
     if (record->values_changed || record->observers_changed)
         DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
     if (record->view.version > 0) /* or else the agent has not been shown it */
-        bridge_record_gone(session, record);
+        agent_bridge_record_removed(session, record);
     id_map_remove(&session->records, &record->entry);
     release(record);
 }
@@ -194,13 +196,13 @@ bool pt_session_remove_record(pt_session *session, pt_id id)
 {
     if (!session)
         return false;
-    master *record = id_map_find(&session->records, id);
+    server_record *record = id_map_find(&session->records, id);
     if (record)
-        master_remove(session, record);
+        server_record_remove(session, record);
     return record != NULL;
 }
 
-bool master_hash_at(const master *record, uint64_t version, uint32_t *hash)
+bool server_record_hash_at(const server_record *record, uint64_t version, uint32_t *hash)
 {
     uint64_t newest = record->view.version;
     if (version == 0 || version > newest || newest - version > HASH_HISTORY)
@@ -213,7 +215,7 @@ bool master_hash_at(const master *record, uint64_t version, uint32_t *hash)
     return *hash != 0; /* a gap left when memory ran out */
 }
 
-static void raise_version(master *record)
+static void raise_version(server_record *record)
 {
     if (record->view.version > 0 && !record->history)
         record->history = calloc(HASH_HISTORY, sizeof *record->history);
@@ -222,29 +224,29 @@ static void raise_version(master *record)
     record->view.version++;
     record->hash = fields_hash(record->values, record->type->count);
     for (replica *copy = record->replicas; copy; copy = copy->next_sibling) {
-        replica_outdate(copy);
+        replica_mark_outdated(copy);
         if (copy->watch)
-            inquiry_remember(copy);
+            desync_diff_save_version(copy);
     }
 }
 
-static void show_to_all(pt_session *session, master *record)
+static void show_to_all(pt_session *session, server_record *record)
 {
-    for (member *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT)
             replica_ensure(session, peer, record);
 }
 
-void masters_commit(pt_session *session)
+void server_record_commit_all(pt_session *session)
 {
-    for (master *record = session->changed; record; record = record->next_changed) {
+    for (server_record *record = session->changed; record; record = record->next_changed) {
         if (record->values_changed)
             raise_version(record);
         if (record->observers_changed && record->seen_by_all)
             show_to_all(session, record);
         else if (record->observers_changed && record->audience)
-            parties_show(session, record);
-        bridge_record(session, record);
+            parties_replicate(session, record);
+        agent_bridge_record(session, record);
         record->values_changed = record->observers_changed = false;
     }
     session->changed = NULL;

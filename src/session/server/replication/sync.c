@@ -4,11 +4,11 @@
 enum { MISMATCHES_TO_DIVERGE = 2, AUTO_RESYNC_APART_MS = 5000, UNCHECKED_MS = 3000 };
 
 /* A divergence shows once its inquiry is over, so that the mark comes with its explanation. */
-pt_sync sync_of(const member *peer)
+pt_sync server_peer_sync(const server_peer *peer)
 {
     if (peer->resync.stage != RESYNC_IDLE)
         return PT_SYNC_RESYNCING;
-    if ((peer->diverged && !peer->inquiry) || peer->resync.failed)
+    if ((peer->diverged && !peer->desync_diff) || peer->resync.failed)
         return PT_SYNC_DIVERGED;
     return peer->compared && !peer->unchecked_until_ms ? PT_SYNC_OK : PT_SYNC_UNKNOWN;
 }
@@ -17,11 +17,11 @@ pt_sync pt_session_sync(const pt_session *session, pt_id id)
 {
     if (!session)
         return PT_SYNC_UNKNOWN;
-    const member *peer = member_playing(session, id);
-    return peer ? sync_of(peer) : PT_SYNC_UNKNOWN;
+    const server_peer *peer = server_peer_find_player(session, id);
+    return peer ? server_peer_sync(peer) : PT_SYNC_UNKNOWN;
 }
 
-void sync_clear(replica *copy)
+void replica_clear_mismatches(replica *copy)
 {
     copy->peer->diverged -= copy->mismatches == MISMATCHES_TO_DIVERGE;
     copy->mismatches = 0;
@@ -33,41 +33,41 @@ static void ask_again(pt_session *session, const replica *copy)
     outbox box;
     outbox_open(&box, copy->peer->conn, DELIVER_RELIABLE);
     if (outbox_has_room(&box))
-        put_uint(outbox_add(&box, PLAY_RECHECK), ITEM_ID, copy->entry.id);
-    member_send(session, copy->peer, &box);
+        put_uint(outbox_add(&box, PLAY_RECHECK), RECORD_KEY_ID, copy->entry.id);
+    server_peer_send(session, copy->peer, &box);
 }
 
 static void count_mismatch(pt_session *session, replica *copy, uint64_t version)
 {
-    member *peer = copy->peer;
+    server_peer *peer = copy->peer;
     if (copy->mismatches == MISMATCHES_TO_DIVERGE)
         return;
     if (++copy->mismatches < MISMATCHES_TO_DIVERGE)
         ask_again(session, copy);
-    else if (peer->diverged++ == 0 && !peer->inquiry)
-        inquiry_open(session, copy, version);
+    else if (peer->diverged++ == 0 && !peer->desync_diff)
+        desync_diff_start(session, copy, version);
 }
 
-void sync_check_report(pt_session *session, member *peer, message *report)
+void sync_check_report(pt_session *session, server_peer *peer, message *report)
 {
-    replica *copy = replica_find(peer, get_uint(report, ITEM_ID));
-    uint64_t version = get_uint(report, ITEM_VERSION);
+    replica *copy = replica_find(peer, get_uint(report, RECORD_KEY_ID));
+    uint64_t version = get_uint(report, RECORD_KEY_VERSION);
     uint32_t hash;
     if (!copy || peer->resync.stage != RESYNC_IDLE)
         return;
-    pt_sync before = sync_of(peer);
+    pt_sync before = server_peer_sync(peer);
     size_t diverged_before = peer->diverged;
-    if (!master_hash_at(copy->record, version, &hash)) {
+    if (!server_record_hash_at(copy->record, version, &hash)) {
         /* Too far behind to compare, so "ok" would be a guess. */
         peer->unchecked_until_ms = session->now_ms + UNCHECKED_MS;
-    } else if (get_uint(report, ITEM_HASH) == hash) {
+    } else if (get_uint(report, RECORD_KEY_HASH) == hash) {
         peer->compared = true;
-        sync_clear(copy);
+        replica_clear_mismatches(copy);
     } else {
         count_mismatch(session, copy, version);
     }
-    if (sync_of(peer) != before || peer->diverged != diverged_before)
-        bridge_sync(session, peer);
+    if (server_peer_sync(peer) != before || peer->diverged != diverged_before)
+        agent_bridge_sync(session, peer);
 }
 
 void pt_session_set_auto_resync(pt_session *session, bool on)
@@ -75,28 +75,28 @@ void pt_session_set_auto_resync(pt_session *session, bool on)
     if (!session)
         return;
     session->auto_resync = on;
-    bridge_status(session);
+    agent_bridge_status(session);
 }
 
 /* A copy that a snapshot did not mend is left for an admin to look at. */
-static void resync_if_diverged(pt_session *session, member *peer)
+static void resync_if_diverged(pt_session *session, server_peer *peer)
 {
-    if (sync_of(peer) != PT_SYNC_DIVERGED || peer->resync.failed ||
+    if (server_peer_sync(peer) != PT_SYNC_DIVERGED || peer->resync.failed ||
         session->now_ms < peer->auto_resync_ms)
         return;
     peer->auto_resync_ms = session->now_ms + AUTO_RESYNC_APART_MS;
     if (pt_session_resync(session, peer->entry.id, NULL))
-        session_event(session, "resync", peer,
-                      "%s is being resynced, because " AUTO_RESYNC " is on", peer->name);
+        events_emit(session, "resync", peer, "%s is being resynced, because " AUTO_RESYNC " is on",
+                    peer->name);
 }
 
-void sync_tend(pt_session *session, member *peer)
+void sync_update(pt_session *session, server_peer *peer)
 {
     if (peer->unchecked_until_ms && session->now_ms >= peer->unchecked_until_ms) {
         peer->unchecked_until_ms = 0;
-        bridge_sync(session, peer);
+        agent_bridge_sync(session, peer);
     }
-    inquiry_conclude(session, peer);
+    desync_diff_update(session, peer);
     resync_check_limits(session, peer);
     if (session->auto_resync)
         resync_if_diverged(session, peer);
