@@ -1,6 +1,8 @@
 /* Messages about requests and streams, to a real session and to a real player that use them all. */
 #include "fuzz/harness.h"
-#include "session/server/exchange/exchange_state.h"
+#include "peertop/exchange.h"
+#include "session/common/exchange_protocol.h"
+#include "session/server/core/server_peer.h"
 #include "support/stage.h"
 
 enum { ID = 1, TO_PLAYER = 1, WAIT = 2 };

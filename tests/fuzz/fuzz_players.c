@@ -5,8 +5,9 @@
 #include "fuzz/harness.h"
 #include "fuzz/sealed.h"
 #include "relay/rules.h"
-#include "session/common/with_transport.h"
+#include "session/player/player.h"
 #include "session/server/accounts/account_name.h"
+#include "session/server/session.h"
 
 enum { HOST, GUEST, NEWCOMER, PARTIES, STRANGER = PARTIES };
 /* A part's flags: whose link, which way, and what happens next. */

@@ -1,7 +1,7 @@
 #include "fuzz/sealed.h"
 
 #include "session/common/join_crypto.h"
-#include "session/common/with_transport.h"
+#include "session/player/player.h"
 #include "session/schema/schema.h"
 
 /* It answers each step of the other end's, and the last with its payload. */

@@ -4,10 +4,11 @@
 
 #include "app/xalloc.h"
 #include "os/os.h"
-#include "session/common/with_transport.h"
-#include "session/player/state.h"
+#include "session/player/join.h"
+#include "session/player/player.h"
 #include "session/schema/schema.h"
 #include "session/server/join/logins.h"
+#include "session/server/session.h"
 #include "wire/value.h"
 
 static const pt_field fields[] = {

@@ -2,7 +2,7 @@
 #ifndef SESSION_COMMON_EXCHANGE_PROTOCOL_H
 #define SESSION_COMMON_EXCHANGE_PROTOCOL_H
 
-#include "session/common/protocol.h"
+#include "peertop/types.h"
 
 enum {
     PLAY_QUESTION = 30, /* reliable, from either side */

@@ -37,6 +37,14 @@ bool join_crypto_unwrap(noise *state, message *in, buffer *payload)
            noise_read(state, sealed, size, (uint8_t *)payload->data, &payload->size);
 }
 
+bool join_crypto_open(noise *state, message *in, play_message type, buffer *payload, message *out)
+{
+    if (!join_crypto_unwrap(state, in, payload))
+        return false;
+    pt_reader reader = pt_reader_over(payload->data, payload->size);
+    return message_read(&reader, out) && out->type == type;
+}
+
 void join_crypto_wipe(buffer *secret)
 {
     if (secret->data)

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "peertop/session.h"
 #include "session/common/protocol.h"
+#include "wire/message.h"
 #include "wire/noise.h"
 
 #define PLAY_PROLOGUE "peertop play 2"
@@ -14,6 +15,9 @@
 bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet);
 /* Opens the Noise message in `in`. False if it is not genuine. Wipe `payload` either way. */
 bool join_crypto_unwrap(noise *state, message *in, buffer *payload);
+/* Unwraps `in`, and reads the message inside, which must have this type. `out` points into
+ * `payload`. */
+bool join_crypto_open(noise *state, message *in, play_message type, buffer *payload, message *out);
 /* Zeroes a buffer, and frees it. */
 void join_crypto_wipe(buffer *secret);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "peertop/node.h"
 
 const char *const label_names[LABEL_COUNT] = {"build", "content", "mod"};
 
@@ -60,4 +61,15 @@ const char *reason_advice(pt_reason reason)
 const char *reason_meaning(pt_reason reason)
 {
     return reasons[reason_from_code(reason)].meaning;
+}
+
+const char *pt_session_state_name(pt_node_state state)
+{
+    static const char *const names[] = {[PT_NODE_IDLE] = "Idle",
+                                        [PT_NODE_CONNECTING] = "Connecting",
+                                        [PT_NODE_HOSTING] = "Hosting",
+                                        [PT_NODE_SERVING] = "Serving",
+                                        [PT_NODE_STANDALONE] = "Standalone",
+                                        [PT_NODE_CONNECTED] = "Connected"};
+    return (size_t)state < COUNT(names) ? names[state] : "";
 }

@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "wire/message.h"
 
 enum { MAX_LISTED_BYTES = 320 }; /* so that the list fits in a refusal */
 

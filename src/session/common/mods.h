@@ -3,6 +3,7 @@
 #define SESSION_COMMON_MODS_H
 
 #include "base/buffer.h"
+#include "peertop/codec.h"
 #include "peertop/session.h"
 #include "session/common/protocol.h"
 

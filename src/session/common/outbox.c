@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "session/common/protocol.h"
+
 void outbox_open(outbox *box, link_conn *conn, delivery how)
 {
     box->conn = conn;

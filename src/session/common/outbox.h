@@ -3,7 +3,7 @@
 #define SESSION_COMMON_OUTBOX_H
 
 #include "net/transport.h"
-#include "session/common/protocol.h"
+#include "wire/message.h"
 #include "wire/value.h"
 
 enum { PLAY_MAX_MESSAGE = PT_MAX_FIELDS * (VALUE_MAX_ENCODED + 12) + 128 };

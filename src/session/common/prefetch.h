@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "peertop/types.h"
+
 enum { CACHE_LINE = 64 };
 
 /* It reads nothing, so `size` may be a guess that runs past the end. */

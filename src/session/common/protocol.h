@@ -11,7 +11,7 @@
 #ifndef SESSION_COMMON_PROTOCOL_H
 #define SESSION_COMMON_PROTOCOL_H
 
-#include "wire/message.h"
+#include "peertop/types.h"
 
 enum {
     PLAY_VERSION = 2,

@@ -5,6 +5,7 @@
 #define SESSION_COMMON_RECORD_MESSAGES_H
 
 #include "session/common/outbox.h"
+#include "session/common/protocol.h"
 
 /* Of a RECORD, an UPDATE or an ACK. */
 typedef struct record_head {

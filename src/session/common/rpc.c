@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/common/exchange_protocol.h"
+#include "session/common/outbox.h"
 
 enum {
     DEFAULT_TIMEOUT_MS = 5000,

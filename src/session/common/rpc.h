@@ -3,8 +3,9 @@
 #define SESSION_COMMON_RPC_H
 
 #include "base/idmap.h"
-#include "session/common/outbox.h"
+#include "net/transport.h"
 #include "session/common/poll_arena.h"
+#include "wire/message.h"
 
 /* What one side shares among its connections. Zeroed but for `inbound`, it is ready. */
 typedef struct rpc_registry {

@@ -4,9 +4,13 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/common/with_transport.h"
+#include "net/inproc.h"
+#include "session/player/player.h"
 #include "session/player/state.h"
+#include "session/server/accounts/account_name.h"
 #include "session/server/core/state.h"
+#include "session/server/listen.h"
+#include "session/server/session.h"
 #include "storage/local_sessions.h"
 
 typedef struct node_parts {
@@ -66,6 +70,28 @@ static bool prepare(pt_node *node, pt_error *error)
         return fail(error, "the node is %s; stop it first", pt_session_state_name(state));
     destroy_parts(&node->closing);
     return true;
+}
+
+static bool can_log_in(const pt_player_config *config, pt_error *error)
+{
+    char folded[ACCOUNT_KEY_SIZE];
+    if (!config->name || !config->secret || !*config->secret)
+        return fail(error, "with logins, the local player needs a name and a secret too");
+    return account_name_fold(config->name, folded, error) || fail_in(error, "the local player: ");
+}
+
+static pt_player *connect_local_player(pt_session *session, const pt_player_config *config,
+                                       pt_error *error)
+{
+    if (session->logins && !can_log_in(config, error))
+        return NULL;
+    link_conn *conn = inproc_pair(&session->local);
+    pt_player_config own = *config;
+    own.session_key = session->key_text;
+    if (conn)
+        return player_with_transport(conn, &own, error);
+    error_set(error, "out of memory");
+    return NULL;
 }
 
 static bool add_local_player(node_parts *parts, const pt_node_config *config, pt_error *error)
@@ -235,17 +261,6 @@ pt_node_state pt_session_node_state(const pt_node *node)
     if (parts->player)
         return pt_player_id(parts->player) ? PT_NODE_CONNECTED : PT_NODE_CONNECTING;
     return parts->session ? PT_NODE_SERVING : PT_NODE_IDLE;
-}
-
-const char *pt_session_state_name(pt_node_state state)
-{
-    static const char *const names[] = {[PT_NODE_IDLE] = "Idle",
-                                        [PT_NODE_CONNECTING] = "Connecting",
-                                        [PT_NODE_HOSTING] = "Hosting",
-                                        [PT_NODE_SERVING] = "Serving",
-                                        [PT_NODE_STANDALONE] = "Standalone",
-                                        [PT_NODE_CONNECTED] = "Connected"};
-    return (size_t)state < COUNT(names) ? names[state] : "";
 }
 
 pt_session *pt_session_of(const pt_node *node)

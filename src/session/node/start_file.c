@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/util.h"
 #include "config/options.h"
 #include "net/address.h"
 #include "peertop/node.h"

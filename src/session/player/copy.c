@@ -1,7 +1,10 @@
-/* A player's copy of the settings and records, and how the session's messages change it. */
+#include "session/player/copy.h"
+
 #include <stdlib.h>
 
-#include "session/player/state.h"
+#include "session/common/fields.h"
+#include "session/player/send.h"
+#include "session/schema/schema.h"
 
 void player_copy_on_setting(pt_player *player, message *in)
 {

@@ -1,33 +1,13 @@
-/* A player's side of requests, pacing and the clock. */
 #include "session/player/exchange.h"
 
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/server/exchange/exchange.h"
-
-static player_exchange *player_exchange_get(pt_player *player)
-{
-    player_exchange *self = player->exchange;
-    if (!self && (self = player->exchange = calloc(1, sizeof *self))) {
-        self->registry.inbound = PT_TO_PLAYER;
-        self->calls.registry = &self->registry;
-        self->input_lag_ms = PT_UNKNOWN;
-        pacer_configure(&self->pace, NULL, NULL);
-    }
-    return self;
-}
-
-player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error)
-{
-    if (player->started) {
-        error_set(error, "register methods and streams, and set the pace, before the first update");
-        return NULL;
-    }
-    if (!player_exchange_get(player))
-        error_set(error, "out of memory");
-    return player->exchange;
-}
+#include "session/common/exchange_protocol.h"
+#include "session/player/connection.h"
+#include "session/player/inputs.h"
+#include "session/player/snapshots.h"
+#include "session/player/state.h"
 
 /* NULL unless it is admitted and still connected. */
 static link_conn *conn_of(const pt_player *player)

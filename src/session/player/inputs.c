@@ -1,10 +1,11 @@
-/* A player's inputs. Each packet repeats all that are unacknowledged, so a lost one costs no round
- * trip. */
+#include "session/player/inputs.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "session/player/exchange.h"
+#include "session/common/exchange_protocol.h"
+#include "session/player/state.h"
 
 enum { REPEAT_MS = 50, MESSAGE_BYTES = LINK_MAX_LATEST - 64, LAG_SMOOTHING = 8 };
 

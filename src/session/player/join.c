@@ -1,4 +1,5 @@
-/* A player's side of admission: the handshake, the hello, the wait, and the welcome. */
+#include "session/player/join.h"
+
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,8 +7,12 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/common/join_crypto.h"
+#include "session/common/labels_reasons.h"
+#include "session/common/mods.h"
+#include "session/player/connection.h"
 #include "session/player/key_pin.h"
 #include "session/player/state.h"
+#include "session/schema/schema.h"
 #include "storage/keys.h"
 
 /* The session hears nothing until ENet's handshake is confirmed, and ENet tries that again only
@@ -216,9 +221,7 @@ static void take_sealed_welcome(pt_player *player, message *in)
 {
     buffer payload = {0};
     message welcome;
-    bool genuine = join_crypto_unwrap(&player->join->state, in, &payload);
-    pt_reader reader = pt_reader_over(payload.data, payload.size);
-    if (genuine && message_read(&reader, &welcome) && welcome.type == PLAY_WELCOME) {
+    if (join_crypto_open(&player->join->state, in, PLAY_WELCOME, &payload, &welcome)) {
         take_welcome(player, &welcome);
         in->failed |= !message_ok(&welcome);
     } else {

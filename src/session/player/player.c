@@ -1,11 +1,21 @@
-/* A player's connection: its updates, the messages that reach it, and its end. */
+#include "session/player/player.h"
+
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/common/with_transport.h"
-#include "session/player/state.h"
-#include "session/server/exchange/exchange.h"
+#include "net/endpoint.h"
+#include "net/enet/enet_layout.h"
+#include "net/enet/udp_transport.h"
+#include "net/tcp/tcp_transport.h"
+#include "session/common/labels_reasons.h"
+#include "session/player/connection.h"
+#include "session/player/copy.h"
+#include "session/player/exchange.h"
+#include "session/player/join.h"
+#include "session/player/send.h"
+#include "session/player/sync.h"
+#include "session/schema/schema.h"
 #include "wire/admin.h"
 
 pt_player_config pt_player_defaults(void)
@@ -51,34 +61,25 @@ pt_player *player_with_transport(link_conn *dialled, const pt_player_config *con
     return NULL;
 }
 
-static void player_connection_close(pt_player *player, pt_reason reason)
+static link_conn *dial(const char *address, pt_error *error)
 {
-    if (player->conn)
-        link_close(player->conn, reason);
-    player->conn = NULL;
-    player->reason = player->reason ? player->reason : reason;
+    if (endpoint_bare(address) == address)
+        return layout_check_linked(error) ? udp_dial(address, error) : NULL;
+    if (!endpoint_check(address, error))
+        return NULL;
+    const framing *kind = endpoint_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
+    link_conn *conn = tcp_dial(kind, address, error);
+    if (!conn)
+        error_prefix(error, "%s: ", address);
+    return conn;
 }
 
-static void player_connection_notify(pt_player *player, pt_reason reason, const char *text)
+pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
 {
-    if (player->handlers.closed)
-        player->handlers.closed(player->user, reason, *text ? text : reason_meaning(reason));
-}
-
-void player_connection_fail(pt_player *player, pt_reason reason, const char *text)
-{
-    if (!player->conn)
-        return;
-    player_connection_close(player, reason);
-    player_connection_notify(player, reason, text);
-}
-
-bool player_connection_send(pt_player *player, outbox *box)
-{
-    if (outbox_send(box))
-        return true;
-    player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
-    return false;
+    if (!check_not_null(config, error))
+        return NULL;
+    link_conn *conn = dial(config->address ? config->address : "", error);
+    return conn ? player_with_transport(conn, config, error) : NULL;
 }
 
 static void on_opened(void *user, link_conn *conn)
@@ -278,15 +279,6 @@ void pt_player_destroy(pt_player *player)
 pt_socket pt_player_socket(const pt_player *player)
 {
     return player ? player->via->socket : -1;
-}
-
-pt_player_status pt_player_state(const pt_player *player)
-{
-    if (!player)
-        return PT_PLAYER_CLOSED;
-    if (!player->conn)
-        return PT_PLAYER_CLOSED;
-    return player->id ? PT_PLAYER_CONNECTED : PT_PLAYER_CONNECTING;
 }
 
 pt_id pt_player_id(const pt_player *player)

@@ -1,8 +1,10 @@
-/* What a player asks of the session. Writes are latest state; the rest are reliable. */
+#include "session/player/send.h"
+
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "session/player/state.h"
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
 
 enum { RESEND_MS = 200 };
 

@@ -1,10 +1,12 @@
-/* The snapshots that a player has been sent, and samples of them at a time. */
+#include "session/player/snapshots.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "session/player/exchange.h"
+#include "session/common/exchange_protocol.h"
+#include "session/player/state.h"
 
 enum { SNAPSHOTS_KEPT = 32 };
 

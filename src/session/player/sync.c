@@ -1,5 +1,9 @@
-/* A player's part in proving its copy: hash reports, and the hash of a snapshot. */
-#include "session/player/state.h"
+#include "session/player/sync.h"
+
+#include "session/common/fields.h"
+#include "session/player/connection.h"
+#include "session/player/copy.h"
+#include "session/schema/schema.h"
 
 enum { REPORT_EVERY_MS = 500, REPORT_BATCH = 48 };
 

@@ -4,7 +4,9 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "session/server/join/logins.h"
+#include "session/server/accounts/accounts.h"
+#include "session/server/core/state.h"
+#include "wire/value.h"
 #include "wire/value_json.h"
 
 static json_t *field_json(const pt_field *field, const pt_value *value)
@@ -75,9 +77,9 @@ bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
     account *own = peer->account;
     json_t *before = own->record;
     own->record = updated(before, record);
-    bool ok = own->record ? json_equal(before, own->record) ||
-                                accounts_save(logins_book(session), own, error)
-                          : fail_memory(error);
+    bool ok = own->record
+                  ? json_equal(before, own->record) || accounts_save(session->accounts, own, error)
+                  : fail_memory(error);
     json_decref(ok ? before : own->record);
     if (!ok)
         own->record = before;

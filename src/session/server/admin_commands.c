@@ -1,18 +1,10 @@
 /* What an admin can do to any session: kick, resync, and change a setting. */
-#include <stdlib.h>
-
 #include "base/util.h"
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
-
-enum { MAX_LISTED_BYTES = 600 }; /* of failures in one answer */
-
-/* One `resync` command, which may be waiting for many peers. */
-typedef struct resync_call {
-    pt_id id;
-    size_t asked, waiting, converged;
-    uint64_t told_ms; /* when the admin last heard how it is going */
-    buffer failures;
-} resync_call;
+#include "session/server/replication/resync.h"
+#include "wire/admin.h"
 
 static void run_kick(const pt_call *call, void *user)
 {
@@ -30,114 +22,6 @@ static void run_kick(const pt_call *call, void *user)
     pt_session_kick(session, call->peer, call->args[0]);
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s", buffer_text(&done));
     buffer_free(&done);
-}
-
-static void note_failure(resync_call *call, const char *name, const char *what)
-{
-    if (call->failures.size > MAX_LISTED_BYTES)
-        return;
-    buffer_separate(&call->failures, "; ");
-    buffer_printf(&call->failures, "%s %s", name, what);
-}
-
-static void answer_resync(pt_agent *agent, resync_call *call, const char *last_name)
-{
-    const char *failures = buffer_text(&call->failures);
-    if (call->asked == 1 && call->converged == 1)
-        pt_agent_answer(agent, call->id, PT_DONE, "%s %s", last_name,
-                        result_text(PT_RESYNC_CONVERGED));
-    else if (call->converged == call->asked)
-        pt_agent_answer(agent, call->id, PT_DONE,
-                        "all %zu players converged: their copies match the session's", call->asked);
-    else if (call->asked == 1)
-        pt_agent_answer(agent, call->id, PT_FAILED, "%s", failures);
-    else
-        pt_agent_answer(agent, call->id, PT_FAILED, "%zu of %zu players converged; %s",
-                        call->converged, call->asked, failures);
-}
-
-static void release(resync_call *call)
-{
-    buffer_free(&call->failures);
-    free(call);
-}
-
-static void tell_count(pt_session *session, resync_call *call)
-{
-    call->told_ms = session->now_ms;
-    pt_agent_progress(session->agent, call->id, "%zu of %zu players have converged",
-                      call->converged, call->asked);
-}
-
-void resync_report_progress(pt_session *session, const server_peer *peer)
-{
-    resync_call *call = peer->resync.call;
-    size_t total = id_map_count(&peer->replicas);
-    if (!call)
-        return;
-    if (call->asked > 1) {
-        if (call->told_ms < session->measured_ms) /* not yet in this round of the peers */
-            tell_count(session, call);
-    } else if (peer->resync.stage == RESYNC_CHECKING) {
-        pt_agent_progress(session->agent, call->id, "sent %s the snapshot; waiting for its hash",
-                          peer->name);
-    } else {
-        pt_agent_progress(session->agent, call->id, "sent %s %zu of %zu records", peer->name,
-                          MIN(peer->resync.sent, total), total);
-    }
-}
-
-void count_result(pt_session *session, server_peer *peer, pt_resync_result result)
-{
-    resync_call *call = peer->resync.call;
-    if (!call)
-        return;
-    peer->resync.call = NULL;
-    if (result == PT_RESYNC_CONVERGED)
-        call->converged++;
-    else
-        note_failure(call, peer->name, result_text(result));
-    if (--call->waiting == 0) {
-        answer_resync(session->agent, call, peer->name);
-        release(call);
-    } else if (call->waiting % (call->asked / 20 + 1) == 0) {
-        tell_count(session, call);
-    }
-}
-
-static void include(pt_session *session, resync_call *call, server_peer *peer)
-{
-    call->asked++;
-    if (pt_session_resync(session, peer->entry.id, NULL)) {
-        peer->resync.call = call;
-        call->waiting++;
-    } else {
-        note_failure(call, peer->name,
-                     peer->slot == PT_NO_SLOT ? "has not been admitted yet"
-                                              : "is busy with another resync");
-    }
-}
-
-static void resync_run_command(const pt_call *request, void *user)
-{
-    pt_session *session = user;
-    resync_call *call = calloc(1, sizeof *call);
-    if (!call) {
-        pt_agent_answer(request->agent, request->id, PT_FAILED, "out of memory");
-        return;
-    }
-    call->id = request->id;
-    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (request->peer ? peer->entry.id == request->peer : peer->slot != PT_NO_SLOT)
-            include(session, call, peer);
-    if (call->waiting) {
-        pt_agent_progress(request->agent, call->id, "sending a snapshot to %zu player%s",
-                          call->waiting, call->waiting == 1 ? "" : "s");
-        return; // NOLINT(clang-analyzer-unix.Malloc): the peers that it waits for hold it
-    }
-    pt_agent_answer(request->agent, call->id, PT_REFUSED, "%s",
-                    call->asked ? buffer_text(&call->failures) : "there are no players to resync");
-    release(call);
 }
 
 static void describe_setting(buffer *out, const pt_session *session, int number)
@@ -172,7 +56,7 @@ static void change_auto_resync(const pt_call *call, void *user)
                     call->value.as.flag ? "on" : "off");
 }
 
-bool add_commands(pt_session *session, pt_agent *agent, pt_error *error)
+static bool add_commands(pt_session *session, pt_agent *agent, pt_error *error)
 {
     const pt_command commands[] = {
         {.name = "kick",
@@ -203,4 +87,54 @@ bool add_commands(pt_session *session, pt_agent *agent, pt_error *error)
                             .change = change_auto_resync,
                             .user = session};
     return pt_agent_add_setting(agent, &automatic, error);
+}
+
+static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)
+{
+    for (size_t i = 0; i < schema->type_count; i++) {
+        const record_type *type = &schema->types[i].type;
+        int number = pt_agent_add_type(agent, type->name, type->fields, type->count, error);
+        if (number < 0)
+            return false;
+        if ((size_t)number != i)
+            return fail(error, "the agent has record types of its own; attach the session first");
+    }
+    return true;
+}
+
+static bool impair(void *user, pt_id id, const pt_conditions *conditions)
+{
+    const pt_session *session = user;
+    const server_peer *peer = id_map_find(&session->peers, id);
+    return peer && peer->conn && link_impair(peer->conn, conditions);
+}
+
+bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
+{
+    if (!session || !conditions)
+        return false;
+    if (session->agent)
+        return pt_agent_simulate(session->agent, peer, conditions);
+    return conditions->latency_ms <= MAX_SIMULATED_MS &&
+           conditions->jitter_ms <= MAX_SIMULATED_MS && conditions->loss_pct >= 0 &&
+           conditions->loss_pct <= 100 && impair(session, peer, conditions);
+}
+
+bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)
+{
+    if (!check_not_null(session, error) || !check_not_null(agent, error))
+        return false;
+    if (session->agent || session->now_ms || session->last_peer)
+        return fail(error, "attach one agent, before the session's first update");
+    if (!declare_types(session->schema, agent, error) || !add_commands(session, agent, error))
+        return false;
+    if (!pt_agent_simulate_with(agent, impair, session))
+        return fail(error, "the agent has no room for the command simulate");
+    session->agent = agent;
+    if (*session->map)
+        pt_agent_set_fact(agent, "map", pt_text(session->map));
+    if (*session->gamemode)
+        pt_agent_set_fact(agent, "gamemode", pt_text(session->gamemode));
+    agent_bridge_status(session);
+    return true;
 }

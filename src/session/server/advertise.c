@@ -1,4 +1,5 @@
-/* A session's beacon, which answers searches of the LAN. */
+#include "session/server/advertise.h"
+
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,22 +7,16 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/discovery/lan.h"
-#include "session/server/core/state.h"
 
 _Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT_FOUND_TEXT_SIZE,
                "labels and ids are advertised whole");
 
 typedef struct advertiser {
-    beacon hook;
+    ENetSocket socket;
     pt_found about;
     lan_ration ration;
     bool announced; /* to the session's agent */
 } advertiser;
-
-static advertiser *advertiser_of(const pt_session *session)
-{
-    return (advertiser *)session->beacon;
-}
 
 static void describe(const pt_session *session, pt_found *about)
 {
@@ -50,7 +45,7 @@ static bool offer_ports(const pt_session *session, const ENetAddress *asker,
 static void consider(void *user, const ENetAddress *from, const uint8_t *data, size_t size)
 {
     pt_session *session = user;
-    advertiser *self = advertiser_of(session);
+    advertiser *self = session->advertiser;
     lan_nonce nonce;
     ENetAddress ports[LAN_TRANSPORTS];
     if (session->stopping || !lan_is_near(from) || !lan_question_read(data, size, &nonce) ||
@@ -59,34 +54,41 @@ static void consider(void *user, const ENetAddress *from, const uint8_t *data, s
         return;
     uint8_t answer[LAN_QUESTION_SIZE];
     describe(session, &self->about);
-    lan_socket_send((ENetSocket)self->hook.socket, from, answer,
+    lan_socket_send(self->socket, from, answer,
                     lan_answer_write(&nonce, &self->about, ports, answer));
 }
 
 /* The agent may be attached after the advert is made. */
-static void poll_beacon(pt_session *session)
+void advertise_poll(pt_session *session)
 {
-    advertiser *self = advertiser_of(session);
+    advertiser *self = session->advertiser;
     if (session->agent && !self->announced) {
         char id[LAN_ID_SIZE];
         lan_id_format(self->about.id, id);
         self->announced = pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_text(id));
     }
-    lan_socket_drain((ENetSocket)self->hook.socket, consider, session);
+    lan_socket_drain(self->socket, consider, session);
 }
 
-static void close_beacon(pt_session *session)
+void advertise_close(pt_session *session)
 {
-    advertiser *self = advertiser_of(session);
+    advertiser *self = session->advertiser;
+    if (!self)
+        return;
     if (session->agent && self->announced)
         pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_none());
-    lan_socket_close((ENetSocket)self->hook.socket);
+    lan_socket_close(self->socket);
     free(self);
-    session->beacon = NULL;
+    session->advertiser = NULL;
+}
+
+pt_socket advertise_socket(const pt_session *session)
+{
+    return session->advertiser->socket;
 }
 
 /* Only a socket on every interface is given broadcasts. */
-static advertiser *open_beacon(const pt_advert *advert, pt_error *error)
+static advertiser *open_advertiser(const pt_advert *advert, pt_error *error)
 {
     if (!advert->name || !*advert->name || strlen(advert->name) > PT_MAX_NAME) {
         error_set(error, "an advert needs a name of 1 to %d bytes", PT_MAX_NAME);
@@ -103,7 +105,7 @@ static advertiser *open_beacon(const pt_advert *advert, pt_error *error)
         free(self);
         return NULL;
     }
-    self->hook = (beacon){.poll = poll_beacon, .close = close_beacon, .socket = socket};
+    self->socket = socket;
     self->about.id = randombytes_random();
     text_copy(self->about.name, sizeof self->about.name, advert->name);
     return self;
@@ -113,13 +115,12 @@ bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error
 {
     if (!check_not_null(session, error))
         return false;
-    advertiser *fresh = advert ? open_beacon(advert, error) : NULL;
+    advertiser *fresh = advert ? open_advertiser(advert, error) : NULL;
     if (fresh)
         fresh->about.login = session->logins != NULL;
     if (advert && !fresh)
         return false;
-    if (session->beacon)
-        session->beacon->close(session);
-    session->beacon = fresh ? &fresh->hook : NULL;
+    advertise_close(session);
+    session->advertiser = fresh;
     return true;
 }

@@ -1,11 +1,10 @@
-/* The transports that a session listens on, and the one that a player dials. */
+#include "session/server/listen.h"
+
 #include "base/util.h"
-#include "net/endpoint.h"
 #include "net/enet/enet_layout.h"
 #include "net/enet/udp_transport.h"
 #include "net/multi_listener.h"
 #include "net/tcp/tcp_transport.h"
-#include "session/common/with_transport.h"
 #include "session/server/core/state.h"
 
 /* Callers queue in the kernel, and each idle one ahead of a player holds a place for half a second
@@ -19,7 +18,7 @@ transport *listen_open(const pt_session_config *config, pt_error *error)
         const char *address, *title;
     } streams[] = {{&tcp_framing, config->tcp_address, "TCP"},
                    {&ws_framing, config->ws_address, "WebSocket"}};
-    const char *address = config->address ? config->address : pt_session_defaults().address;
+    const char *address = config->address ? config->address : LISTEN_DEFAULT_ADDRESS;
     size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
     if (!layout_check_linked(error))
         return NULL;
@@ -40,27 +39,6 @@ transport *listen_open(const pt_session_config *config, pt_error *error)
     return NULL;
 }
 
-static link_conn *dial(const char *address, pt_error *error)
-{
-    if (endpoint_bare(address) == address)
-        return layout_check_linked(error) ? udp_dial(address, error) : NULL;
-    if (!endpoint_check(address, error))
-        return NULL;
-    const framing *kind = endpoint_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
-    link_conn *conn = tcp_dial(kind, address, error);
-    if (!conn)
-        error_prefix(error, "%s: ", address);
-    return conn;
-}
-
-pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
-{
-    if (!check_not_null(config, error))
-        return NULL;
-    link_conn *conn = dial(config->address ? config->address : "", error);
-    return conn ? player_with_transport(conn, config, error) : NULL;
-}
-
 const char *pt_session_address(const pt_session *session)
 {
     return pt_session_address_on(session, "udp");
@@ -72,16 +50,4 @@ const char *pt_session_address_on(const pt_session *session, const char *name)
         return "";
     const transport *part = session->listener ? multi_listener_find(session->listener, name) : NULL;
     return part ? part->address : "";
-}
-
-size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
-{
-    if (!session || !sockets)
-        return 0;
-    size_t count = 0;
-    if (count < capacity && session->listener)
-        sockets[count++] = session->listener->socket;
-    if (count < capacity && session->beacon)
-        sockets[count++] = session->beacon->socket;
-    return count;
 }

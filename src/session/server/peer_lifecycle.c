@@ -1,11 +1,20 @@
-/* The session's connections: how each begins and ends. */
+#include "session/server/peer_lifecycle.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "base/util.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/events.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/core/timeouts.h"
 #include "session/server/exchange/exchange.h"
+#include "session/server/join/admission.h"
+#include "session/server/join/handshake.h"
+#include "session/server/join/slots.h"
+#include "session/server/replication/desync_diff.h"
+#include "session/server/send_schedule.h"
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
 
@@ -48,70 +57,21 @@ void peer_lifecycle_open(pt_session *session, link_conn *conn)
                          reason_meaning(PT_REASON_STOPPING));
 }
 
-server_peer *server_peer_find_player(const pt_session *session, pt_id id)
-{
-    server_peer *peer = id_map_find(&session->peers, id);
-    return peer && peer->conn && peer->slot != PT_NO_SLOT ? peer : NULL;
-}
-
-static void mark_dropped(pt_session *session, server_peer *peer, pt_reason reason, const char *text)
-{
-    peer->conn = NULL;
-    peer->reason = reason;
-    peer->close_text = text_duplicate(text, PT_MAX_TEXT);
-    LL_PREPEND2(session->dropped, peer, next_dropped);
-}
-
-void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *format,
-                      ...)
-{
-    link_conn *conn = peer->conn;
-    if (!conn)
-        return;
-    buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
-    mark_dropped(session, peer, reason, buffer_text(&text));
-    buffer_free(&text);
-
-    outbox box;
-    outbox_open(&box, conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_CLOSE);
-    put_uint(out, CLOSE_KEY_REASON, reason);
-    put_text(out, CLOSE_KEY_TEXT, peer->close_text);
-    outbox_send(&box);
-    link_close(conn, reason);
-}
-
 void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code)
 {
     pt_error why;
     if ((code == PT_REASON_TIMEOUT || code == LINK_LOST) &&
         timeouts_blame_stall(session, peer, &why))
-        mark_dropped(session, peer, PT_REASON_TIMEOUT, why.text);
+        server_peer_mark_dropped(session, peer, PT_REASON_TIMEOUT, why.text);
     else if (code == PT_REASON_STOPPING || code == PT_REASON_TIMEOUT)
-        mark_dropped(session, peer, (pt_reason)code,
-                     code == PT_REASON_TIMEOUT ? "it could not hear the session" : "");
+        server_peer_mark_dropped(session, peer, (pt_reason)code,
+                                 code == PT_REASON_TIMEOUT ? "it could not hear the session" : "");
     else if (code == PT_REASON_ADMISSION_REJECTED && peer->reached == REACHED_CONNECTED)
-        mark_dropped(session, peer, PT_REASON_ADMISSION_REJECTED,
-                     "it did not accept this session's key");
+        server_peer_mark_dropped(session, peer, PT_REASON_ADMISSION_REJECTED,
+                                 "it did not accept this session's key");
     else
-        mark_dropped(session, peer, PT_REASON_TRANSPORT_ERROR, "the connection was lost");
-}
-
-void server_peer_send(pt_session *session, server_peer *peer, outbox *box)
-{
-    if (!outbox_send(box))
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
-}
-
-void server_peer_drop_all(pt_session *session, pt_reason reason)
-{
-    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (peer->slot != PT_NO_SLOT || reason == PT_REASON_STOPPING)
-            server_peer_drop(session, peer, reason, "%s", reason_meaning(reason));
+        server_peer_mark_dropped(session, peer, PT_REASON_TRANSPORT_ERROR,
+                                 "the connection was lost");
 }
 
 void peer_lifecycle_sweep(pt_session *session)
@@ -135,6 +95,19 @@ void peer_lifecycle_sweep(pt_session *session)
     session->in_use = false;
 }
 
+bool peer_lifecycle_hold(pt_session *session)
+{
+    bool was_held = session->in_use;
+    session->in_use = true;
+    return was_held;
+}
+
+void peer_lifecycle_release(pt_session *session, bool was_held)
+{
+    session->in_use = was_held;
+    peer_lifecycle_sweep(session);
+}
+
 bool pt_session_kick(pt_session *session, pt_id id, const char *text)
 {
     if (!session)
@@ -144,6 +117,39 @@ bool pt_session_kick(pt_session *session, pt_id id, const char *text)
         return false;
     server_peer_drop(session, peer, PT_REASON_KICKED, "%s",
                      text && *text ? text : reason_meaning(PT_REASON_KICKED));
+    peer_lifecycle_sweep(session);
+    return true;
+}
+
+static server_peer *find_waiting(const pt_session *session, pt_id id)
+{
+    server_peer *peer = id_map_find(&session->peers, id);
+    return peer && peer->conn && peer->reached == REACHED_GAME_CHECK ? peer : NULL;
+}
+
+bool pt_session_admit(pt_session *session, pt_id id)
+{
+    if (!session)
+        return false;
+    server_peer *peer = find_waiting(session, id);
+    if (!peer)
+        return false;
+    bool held = peer_lifecycle_hold(session);
+    admission_accept(session, peer);
+    peer_lifecycle_release(session, held);
+    return true;
+}
+
+bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
+{
+    if (!session)
+        return false;
+    server_peer *peer = find_waiting(session, id);
+    if (!peer)
+        return false;
+    server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                       "The game's own rules refused this player; its reason is in the text.",
+                       text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
     peer_lifecycle_sweep(session);
     return true;
 }

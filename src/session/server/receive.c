@@ -1,9 +1,22 @@
-/* What players send, and the check of each sender's authority. */
+#include "session/server/receive.h"
+
 #include <string.h>
 
 #include "base/util.h"
-#include "session/server/core/state.h"
+#include "session/common/fields.h"
+#include "session/common/join_crypto.h"
+#include "session/schema/schema.h"
+#include "session/server/core/server_peer.h"
 #include "session/server/exchange/exchange.h"
+#include "session/server/join/admission.h"
+#include "session/server/join/handshake.h"
+#include "session/server/join/logins.h"
+#include "session/server/replication/delivery.h"
+#include "session/server/replication/desync_diff.h"
+#include "session/server/replication/replicas.h"
+#include "session/server/replication/resync.h"
+#include "session/server/replication/server_record.h"
+#include "session/server/replication/sync.h"
 
 static bool refuse(server_peer *peer)
 {
@@ -156,6 +169,21 @@ static void from_player(pt_session *session, server_peer *peer, message *in, out
     }
 }
 
+static void from_joining_peer(pt_session *session, server_peer *peer, message *in)
+{
+    buffer payload = {0};
+    message hello;
+    if (handshake_receive(session, peer, in, &payload, &hello)) {
+        bool passed = admission_check_hello(session, peer, &hello);
+        if (passed && session->logins)
+            logins_begin(session, peer, &hello);
+        else if (passed)
+            admission_proceed(session, peer);
+        in->failed |= !message_ok(&hello);
+    }
+    join_crypto_wipe(&payload);
+}
+
 static bool read_past_acks(server_peer *peer, pt_reader *reader, message *in)
 {
     record_head ack;
@@ -176,7 +204,7 @@ void receive_packet(pt_session *session, server_peer *peer, const uint8_t *data,
         if (peer->slot != PT_NO_SLOT)
             from_player(session, peer, &in, &answers);
         else if (peer->reached == REACHED_CONNECTED)
-            handshake_receive(session, peer, &in);
+            from_joining_peer(session, peer, &in);
         reader.failed |= !message_ok(&in);
     }
     if (reader.failed)

@@ -1,6 +1,6 @@
 /* What a game may read about the session's peers. */
 #include "session/server/accounts/accounts.h"
-#include "session/server/core/state.h"
+#include "session/server/core/server_peer.h"
 
 bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
 {

@@ -1,7 +1,7 @@
-/* Which peers an update serves: all of them, or with a send interval the next few in turn. */
+#include "session/server/send_schedule.h"
+
 #include "base/util.h"
 #include "session/common/prefetch.h"
-#include "session/server/core/state.h"
 
 void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms)
 {

@@ -1,21 +1,38 @@
-/* A session's life: opening, one update, stopping. */
+#include "session/server/session.h"
+
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
-#include "net/inproc.h"
-#include "session/common/with_transport.h"
+#include "session/server/advertise.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/events.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/core/timeouts.h"
 #include "session/server/exchange/exchange.h"
+#include "session/server/join/admission.h"
+#include "session/server/join/handshake.h"
 #include "session/server/join/logins.h"
+#include "session/server/listen.h"
+#include "session/server/peer_lifecycle.h"
+#include "session/server/receive.h"
+#include "session/server/replication/delivery.h"
+#include "session/server/replication/parties.h"
+#include "session/server/replication/replicas.h"
+#include "session/server/replication/resync.h"
+#include "session/server/replication/rooms.h"
+#include "session/server/replication/saved_records.h"
+#include "session/server/replication/server_record.h"
+#include "session/server/replication/sync.h"
+#include "session/server/send_schedule.h"
 
 enum { MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
 
 pt_session_config pt_session_defaults(void)
 {
-    return (pt_session_config){.address = "0.0.0.0:7782",
+    return (pt_session_config){.address = LISTEN_DEFAULT_ADDRESS,
                                .max_peers = 3,
                                .heartbeat_timeout_ms = 5000,
                                .pending_timeout_ms = 2000,
@@ -97,41 +114,6 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
     return listener ? session_with_transport(listener, config, error) : NULL;
 }
 
-static bool can_log_in(const pt_player_config *config, pt_error *error)
-{
-    char folded[ACCOUNT_KEY_SIZE];
-    if (!config->name || !config->secret || !*config->secret)
-        return fail(error, "with logins, the local player needs a name and a secret too");
-    return account_name_fold(config->name, folded, error) || fail_in(error, "the local player: ");
-}
-
-pt_player *connect_local_player(pt_session *session, const pt_player_config *config,
-                                pt_error *error)
-{
-    if (session->logins && !can_log_in(config, error))
-        return NULL;
-    link_conn *conn = inproc_pair(&session->local);
-    pt_player_config own = *config;
-    own.session_key = session->key_text;
-    if (conn)
-        return player_with_transport(conn, &own, error);
-    error_set(error, "out of memory");
-    return NULL;
-}
-
-bool peer_lifecycle_hold(pt_session *session)
-{
-    bool was_held = session->in_use;
-    session->in_use = true;
-    return was_held;
-}
-
-void peer_lifecycle_release(pt_session *session, bool was_held)
-{
-    session->in_use = was_held;
-    peer_lifecycle_sweep(session);
-}
-
 static void on_opened(void *user, link_conn *conn)
 {
     peer_lifecycle_open(user, conn);
@@ -171,14 +153,16 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
     bool held = peer_lifecycle_hold(session);
     timeouts_set_clock(session, now_ms);
     exchange_begin_poll(session);
-    if (session->beacon)
-        session->beacon->poll(session);
+    if (session->advertiser)
+        advertise_poll(session);
     if (session->local)
         transport_poll(session->local, now_ms, &handlers, session);
     if (session->listener)
         transport_poll(session->listener, now_ms, &handlers, session);
     peer_lifecycle_release(session, held);
+    held = peer_lifecycle_hold(session);
     logins_poll(session);
+    peer_lifecycle_release(session, held);
 }
 
 static void measure(pt_session *session, server_peer *peer)
@@ -187,6 +171,8 @@ static void measure(pt_session *session, server_peer *peer)
     peer->measured_ms = session->measured_ms;
     if (link.rtt_ms >= 0)
         peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
+    if (session->agent)
+        exchange_publish_stats(session, peer);
     agent_bridge_link(session, peer, &link);
     resync_report_progress(session, peer);
 }
@@ -217,7 +203,9 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     send_schedule_visit(session, tend);
     timeouts_evict_idle(session);
     peer_lifecycle_release(session, held);
+    held = peer_lifecycle_hold(session);
     exchange_update(session);
+    peer_lifecycle_release(session, held);
     parties_merge_if_due(session);
     server_record_commit_all(session);
     if (now_ms - session->measured_ms >= MEASURE_EVERY_MS)
@@ -239,6 +227,18 @@ void pt_session_stop(pt_session *session)
     peer_lifecycle_sweep(session);
 }
 
+size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
+{
+    if (!session || !sockets)
+        return 0;
+    size_t count = 0;
+    if (count < capacity && session->listener)
+        sockets[count++] = session->listener->socket;
+    if (count < capacity && session->advertiser)
+        sockets[count++] = advertise_socket(session);
+    return count;
+}
+
 bool pt_session_closing(const pt_session *session)
 {
     return session && session->listener && transport_closing(session->listener);
@@ -248,8 +248,7 @@ void session_shut_down(pt_session *session)
 {
     pt_session_stop(session);
     exchange_close(session);
-    if (session->beacon)
-        session->beacon->close(session);
+    advertise_close(session);
     while (id_map_first(&session->records))
         server_record_remove(session, id_map_first(&session->records));
     saved_records_discard(session, false);

@@ -1,5 +1,6 @@
 /* Who gets into a session, in which slot, and what each side is told when it ends. */
 #include "session/common/outbox.h"
+#include "session/common/protocol.h"
 #include "support/stage.h"
 
 TEST(players_take_the_lowest_free_slot_and_a_new_id)

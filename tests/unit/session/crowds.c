@@ -1,7 +1,7 @@
 /* What keeps a large session cheap: parties, the send interval, and finding a seat. */
 #include "base/rng.h"
 #include "session/player/state.h"
-#include "session/server/core/state.h"
+#include "session/server/join/slots.h"
 #include "support/stage.h"
 
 enum { PLAYERS = 8, PARTY = 2, ABOVE = 4 };

@@ -1,5 +1,6 @@
 /* What a player needs to get in beyond a free slot: mods, tokens, and the game's own consent. */
 #include "session/common/outbox.h"
+#include "session/common/protocol.h"
 #include "support/stage.h"
 
 TEST(missing_mods_are_named_and_the_map_is_sent)

@@ -5,7 +5,7 @@
 
 #include "os/os.h"
 #include "peertop/node.h"
-#include "session/common/with_transport.h"
+#include "session/player/player.h"
 #include "session/server/accounts/account_name.h"
 #include "session/server/accounts/login_limits.h"
 #include "support/stage.h"

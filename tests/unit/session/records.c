@@ -1,6 +1,7 @@
 /* Records and settings: who is sent them, who may change them, and what that costs. */
 #include "session/common/fields.h"
 #include "session/common/outbox.h"
+#include "session/common/protocol.h"
 #include "support/stage.h"
 
 static int64_t count_of(const stage *s, pt_id record)

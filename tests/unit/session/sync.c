@@ -1,6 +1,7 @@
 /* A wrong copy is found and mended; a slow one is never mistaken for it. */
 #include "base/rng.h"
 #include "session/common/outbox.h"
+#include "session/common/protocol.h"
 #include "support/stage.h"
 
 enum { WORLD = 40 };

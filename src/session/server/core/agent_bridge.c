@@ -2,58 +2,9 @@
 
 #include "base/util.h"
 #include "peertop/node.h"
-#include "session/server/exchange/exchange.h"
-#include "wire/admin.h"
-
-static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *error)
-{
-    for (size_t i = 0; i < schema->type_count; i++) {
-        const record_type *type = &schema->types[i].type;
-        int number = pt_agent_add_type(agent, type->name, type->fields, type->count, error);
-        if (number < 0)
-            return false;
-        if ((size_t)number != i)
-            return fail(error, "the agent has record types of its own; attach the session first");
-    }
-    return true;
-}
-
-static bool impair(void *user, pt_id id, const pt_conditions *conditions)
-{
-    const pt_session *session = user;
-    const server_peer *peer = id_map_find(&session->peers, id);
-    return peer && peer->conn && link_impair(peer->conn, conditions);
-}
-
-bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
-{
-    if (!session || !conditions)
-        return false;
-    if (session->agent)
-        return pt_agent_simulate(session->agent, peer, conditions);
-    return conditions->latency_ms <= MAX_SIMULATED_MS &&
-           conditions->jitter_ms <= MAX_SIMULATED_MS && conditions->loss_pct >= 0 &&
-           conditions->loss_pct <= 100 && impair(session, peer, conditions);
-}
-
-bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)
-{
-    if (!check_not_null(session, error) || !check_not_null(agent, error))
-        return false;
-    if (session->agent || session->now_ms || session->last_peer)
-        return fail(error, "attach one agent, before the session's first update");
-    if (!declare_types(session->schema, agent, error) || !add_commands(session, agent, error))
-        return false;
-    if (!pt_agent_simulate_with(agent, impair, session))
-        return fail(error, "the agent has no room for the command simulate");
-    session->agent = agent;
-    if (*session->map)
-        pt_agent_set_fact(agent, "map", pt_text(session->map));
-    if (*session->gamemode)
-        pt_agent_set_fact(agent, "gamemode", pt_text(session->gamemode));
-    agent_bridge_status(session);
-    return true;
-}
+#include "session/schema/schema.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/core/timeouts.h"
 
 static const char *state_of(const pt_session *session)
 {
@@ -116,7 +67,6 @@ void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_li
     pt_agent_set_peer_silence(session->agent, peer->entry.id,
                               (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
     link_favour(peer->conn, pt_agent_is_on_screen(session->agent, peer->entry.id));
-    exchange_publish_stats(session, peer);
     if (peer->refused_requests)
         pt_agent_set_peer_detail(session->agent, peer->entry.id, "refused_requests",
                                  pt_uint(peer->refused_requests));

@@ -20,10 +20,4 @@ void agent_bridge_differs(pt_session *session, const server_peer *peer, const ch
 void agent_bridge_record(pt_session *session, const server_record *record);
 void agent_bridge_record_removed(pt_session *session, const server_record *record);
 
-/* bridge_commands.c */
-bool add_commands(pt_session *session, pt_agent *agent, pt_error *error);
-/* Once a second, for the commands that wait for a resync. */
-void resync_report_progress(pt_session *session, const server_peer *peer);
-void count_result(pt_session *session, server_peer *peer, pt_resync_result result);
-
 #endif

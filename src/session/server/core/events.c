@@ -1,10 +1,10 @@
-/* What a session says has happened: to consoles, to the game, and in its own short memory. */
+#include "session/server/core/events.h"
+
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "base/util.h"
 #include "os/os.h"
-#include "session/server/core/state.h"
 
 enum { MAX_REMEMBERED_BYTES = 2048 }; /* of one event's text */
 

@@ -1,8 +1,10 @@
-/* When a session gives a connection up, and whose fault that was. */
+#include "session/server/core/timeouts.h"
+
 #include <inttypes.h>
 
 #include "base/util.h"
-#include "session/server/core/state.h"
+#include "session/server/core/events.h"
+#include "session/server/core/server_peer.h"
 
 void timeouts_set_clock(pt_session *session, uint64_t now_ms)
 {

@@ -1,30 +1,12 @@
-/* The session's side of requests and pacing. */
 #include "session/server/exchange/exchange.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "base/util.h"
-#include "session/server/exchange/exchange_state.h"
-
-static server_exchange *exchange_state_get(pt_session *session)
-{
-    if (!session->exchange && (session->exchange = calloc(1, sizeof(server_exchange)))) {
-        session->exchange->registry.inbound = PT_TO_SESSION;
-        pacer_configure(&session->exchange->pace, NULL, NULL);
-    }
-    return session->exchange;
-}
-
-server_exchange *exchange_state_for_setup(pt_session *session, pt_error *error)
-{
-    if (session->now_ms || session->last_peer || session->stopping) {
-        error_set(error, "register methods and streams, and set the pace, before the first update");
-        return NULL;
-    }
-    if (!exchange_state_get(session))
-        error_set(error, "out of memory");
-    return session->exchange;
-}
+#include "session/common/exchange_protocol.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/exchange/streams.h"
 
 /* NULL if there is no such player, or memory runs out. */
 static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
@@ -152,14 +134,12 @@ void exchange_update(pt_session *session)
     server_exchange *self = session->exchange;
     if (!self || !self->started)
         return;
-    bool held = peer_lifecycle_hold(session);
     for (uint64_t due = pacer_due(&self->steps, self->elapsed_ms); due && self->pace.step; due--)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);
     bool is_new = !self->pace.step || self->steps.steps != self->snapshot_step;
     bool snapshot_due = is_new && pacer_due(&self->frames, self->elapsed_ms) > 0;
     self->snapshot_step = snapshot_due ? self->steps.steps : self->snapshot_step;
     update_peers(session, snapshot_due);
-    peer_lifecycle_release(session, held);
 }
 
 void exchange_detach_peer(server_peer *peer)

@@ -1,26 +1,19 @@
-/* Where requests, streams and pacing hook into a session and into a player. */
+/* The server's side of requests and fixed-rate steps. */
 #ifndef SESSION_SERVER_EXCHANGE_EXCHANGE_H
 #define SESSION_SERVER_EXCHANGE_EXCHANGE_H
 
-#include "peertop/player.h"
 #include "session/common/outbox.h"
-
-struct server_peer;
+#include "session/server/core/state.h"
 
 void exchange_begin_poll(pt_session *session);
-/* For a message that nothing else has taken. */
-void exchange_receive(pt_session *session, struct server_peer *peer, message *in, outbox *answers);
+/* Ignores a message of any type that is not in exchange_protocol.h. */
+void exchange_receive(pt_session *session, server_peer *peer, message *in, outbox *answers);
+/* Runs the game's handlers, so call it inside peer_lifecycle_hold(). */
 void exchange_update(pt_session *session);
-/* For a peer that is being swept away. */
-void exchange_detach_peer(struct server_peer *peer);
-/* Gives the agent a connected peer's counts. */
-void exchange_publish_stats(pt_session *session, const struct server_peer *peer);
+/* Call before freeing the peer. Its open requests end in the next update. */
+void exchange_detach_peer(server_peer *peer);
+/* Gives the agent a connected peer's request counts, input lag and backlog. */
+void exchange_publish_stats(pt_session *session, const server_peer *peer);
 void exchange_close(pt_session *session);
-
-void player_exchange_begin_poll(pt_player *player);
-void player_exchange_receive(pt_player *player, message *in);
-/* In every update, whatever the player's state. */
-void player_exchange_update(pt_player *player);
-void player_exchange_close(pt_player *player);
 
 #endif

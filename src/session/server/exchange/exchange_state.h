@@ -2,7 +2,6 @@
 #ifndef SESSION_SERVER_EXCHANGE_EXCHANGE_STATE_H
 #define SESSION_SERVER_EXCHANGE_EXCHANGE_STATE_H
 
-#include "session/common/exchange_protocol.h"
 #include "session/common/pacer.h"
 #include "session/common/rpc.h"
 #include "session/server/core/state.h"
@@ -34,8 +33,7 @@ typedef struct server_exchange {
 /* NULL, with the reason, if it is too late to register anything. */
 server_exchange *exchange_state_for_setup(pt_session *session, pt_error *error);
 
-void streams_on_want(const server_exchange *self, peer_exchange *from, message *in);
-void streams_on_inputs(server_exchange *self, peer_exchange *from, message *in);
-void streams_send(const server_exchange *self, peer_exchange *to);
+/* Creates it on first use. NULL if memory runs out. */
+server_exchange *exchange_state_get(pt_session *session);
 
 #endif

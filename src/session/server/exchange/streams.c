@@ -1,6 +1,9 @@
-/* The session's side of inputs and snapshots. */
+#include "session/server/exchange/streams.h"
+
 #include "base/util.h"
-#include "session/server/exchange/exchange_state.h"
+#include "net/tcp/tcp_conn.h"
+#include "session/common/exchange_protocol.h"
+#include "session/common/outbox.h"
 
 bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
                                  pt_error *error)

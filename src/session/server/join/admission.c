@@ -1,4 +1,5 @@
-/* Decides whether a connection becomes a player, and in which slot. */
+#include "session/server/join/admission.h"
+
 #include <inttypes.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -6,8 +7,11 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "session/schema/schema.h"
+#include "session/server/accounts/accounts.h"
 #include "session/server/core/agent_bridge.h"
-#include "session/server/join/logins.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/join/slots.h"
 
 /* Digests have one length, so comparing them tells nothing of a token's. */
 static void digest(const char *token, uint8_t out[TOKEN_DIGEST_SIZE])
@@ -70,14 +74,6 @@ static bool check_versions(const pt_session *session, message *hello, pt_error *
             return fail(why, "%s \"%s\", this session runs \"%s\"", label_names[i], label, own);
     }
     return true;
-}
-
-bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason,
-                        const char *advice, const char *text)
-{
-    peer->advice = advice;
-    server_peer_drop(session, peer, reason, "%s", text);
-    return false;
 }
 
 static bool check_bans(pt_session *session, server_peer *peer)
@@ -147,11 +143,20 @@ static bool check_wanted_slot(pt_session *session, server_peer *peer)
            server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, why.text);
 }
 
+static pt_id last_peer_of_account(const pt_session *session, const char *name)
+{
+    const account_book *book = session->accounts;
+    char key[ACCOUNT_KEY_SIZE];
+    const account *known =
+        name && accounts_key(book, name, key, NULL) ? accounts_find(book, key) : NULL;
+    return known ? known->peer : 0;
+}
+
 /* Leaves the slot in the application, unless the peer has an earlier one to go back to. */
 static bool find_place(pt_session *session, server_peer *peer)
 {
     if (session->logins) /* the account decides whom it replaces, whatever token it sent */
-        peer->join.resumes = logins_holder(session, peer->given_name);
+        peer->join.resumes = last_peer_of_account(session, peer->given_name);
     const server_peer *earlier = server_peer_find_player(session, peer->join.resumes);
     if (earlier)
         return earlier->slot != PT_HOST_SLOT || peer->join.may_host ||
@@ -217,57 +222,24 @@ void admission_proceed(pt_session *session, server_peer *peer)
     admission_wipe_ticket(peer);
 }
 
-void admission_check_hello(pt_session *session, server_peer *peer, message *hello)
+bool admission_check_hello(pt_session *session, server_peer *peer, message *hello)
 {
     char text[PT_MAX_TEXT + 1];
     peer->reached = REACHED_HELLO;
     admission_set_name(session, peer, get_text(hello, JOIN_NAME, text, sizeof text));
     if (!check_bans(session, peer) || !check_game(session, peer, hello))
-        return;
+        return false;
     peer->join.wants_slot = message_has(hello, JOIN_SLOT);
     peer->join.slot = get_uint(hello, JOIN_SLOT);
     peer->join.may_host = may_host(session, peer, hello);
     peer->join.resumes = find_earlier_self(session, hello);
     peer->join.ticket = strdup(get_text(hello, JOIN_TICKET, text, sizeof text));
     sodium_memzero(text, sizeof text);
-    if (!message_ok(hello) || !find_place(session, peer))
-        return;
-    if (session->logins)
-        logins_begin(session, peer, hello);
-    else
-        admission_proceed(session, peer);
+    return message_ok(hello) && find_place(session, peer);
 }
 
-static server_peer *find_waiting(const pt_session *session, pt_id id)
+void admission_accept(pt_session *session, server_peer *peer)
 {
-    server_peer *peer = id_map_find(&session->peers, id);
-    return peer && peer->conn && peer->reached == REACHED_GAME_CHECK ? peer : NULL;
-}
-
-bool pt_session_admit(pt_session *session, pt_id id)
-{
-    if (!session)
-        return false;
-    server_peer *peer = find_waiting(session, id);
-    if (!peer)
-        return false;
-    bool held = peer_lifecycle_hold(session);
     if (check_bans(session, peer) && find_place(session, peer)) /* it may have an account now */
         seat(session, peer);
-    peer_lifecycle_release(session, held);
-    return true;
-}
-
-bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
-{
-    if (!session)
-        return false;
-    server_peer *peer = find_waiting(session, id);
-    if (!peer)
-        return false;
-    server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-                       "The game's own rules refused this player; its reason is in the text.",
-                       text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
-    peer_lifecycle_sweep(session);
-    return true;
 }

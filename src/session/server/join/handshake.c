@@ -1,11 +1,10 @@
-/* The session's side of the handshake that carries a player's hello and its welcome. */
+#include "session/server/join/handshake.h"
+
 #include <inttypes.h>
-#include <sodium.h>
 #include <stdlib.h>
 
-#include "base/util.h"
 #include "session/common/join_crypto.h"
-#include "session/server/core/state.h"
+#include "session/server/core/server_peer.h"
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
 
@@ -74,32 +73,30 @@ static void begin(pt_session *session, server_peer *peer, message *in)
     join_crypto_wipe(&payload);
 }
 
-static void finish(pt_session *session, server_peer *peer, message *in)
+static bool finish(pt_session *session, server_peer *peer, message *in, buffer *payload,
+                   message *hello)
 {
-    buffer payload = {0};
-    message hello;
-    bool genuine = join_crypto_unwrap(&peer->handshake->state, in, &payload);
-    pt_reader reader = pt_reader_over(payload.data, payload.size);
-    if (genuine && message_read(&reader, &hello) && hello.type == PLAY_HELLO) {
-        admission_check_hello(session, peer, &hello);
-        in->failed |= !message_ok(&hello);
-    } else {
-        fail_handshake(session, peer);
-    }
-    join_crypto_wipe(&payload);
+    if (join_crypto_open(&peer->handshake->state, in, PLAY_HELLO, payload, hello))
+        return true;
+    fail_handshake(session, peer);
+    return false;
 }
 
-void handshake_receive(pt_session *session, server_peer *peer, message *in)
+bool handshake_receive(pt_session *session, server_peer *peer, message *in, buffer *payload,
+                       message *hello)
 {
     const handshake *self = peer->handshake;
-    if (in->type == PLAY_HELLO && peer->local)
-        admission_check_hello(session, peer, in);
-    else if (in->type == PLAY_HELLO && !self)
+    if (in->type == PLAY_HELLO && peer->local) {
+        *hello = *in;
+        return true;
+    }
+    if (in->type == PLAY_HELLO && !self)
         begin(session, peer, in);
     else if (in->type == PLAY_HELLO) /* a repeat, so the answer may have been lost */
         link_send(peer->conn, DELIVER_LATEST, self->answer.data, self->answer.size);
     else if (in->type == PLAY_JOIN && self)
-        finish(session, peer, in);
+        return finish(session, peer, in, payload, hello);
+    return false;
 }
 
 void handshake_send_welcome(pt_session *session, server_peer *peer, const pt_writer *welcome)

@@ -4,10 +4,14 @@
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/server/core/agent_bridge.h"
+#include "session/server/accounts/accounts.h"
+#include "session/server/core/events.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/join/admission.h"
 
 enum {
     MOST_WAITING = 64,
@@ -61,6 +65,7 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
     logins *self = session->logins = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
+    session->accounts = &self->book;
     self->max_accounts = config->max_accounts ? config->max_accounts : DEFAULT_ACCOUNTS;
     return accounts_open(&self->book, config->state_dir, error) &&
            ((self->hasher = password_hash_open(memory_kib)) ||
@@ -92,6 +97,7 @@ void logins_close(pt_session *session)
     bool saved = accounts_close(&self->book, &trouble);
     free(self);
     session->logins = NULL;
+    session->accounts = NULL;
     if (!saved)
         events_emit(session, "accounts", NULL, "the last changes to the accounts are lost: %s",
                     trouble.text);
@@ -245,7 +251,7 @@ void logins_begin(pt_session *session, server_peer *peer, message *hello)
     peer->join.deadline_ms = session->now_ms + session->admission_timeout_ms;
     if (!login) {
         cannot(session, peer, NO_MEMORY);
-    } else if (!read_attempt(login, logins_book(session), peer, hello, &why)) {
+    } else if (!read_attempt(login, session->accounts, peer, hello, &why)) {
         turn_away(session, peer, "Have the player join with a plain name and a secret.", why.text);
     } else if (enqueue(session, peer, login)) {
         return;
@@ -364,7 +370,6 @@ void logins_poll(pt_session *session)
     logins *self = session->logins;
     if (!self)
         return;
-    bool held = peer_lifecycle_hold(session);
     collect_write(session);
     if (self->attempts && self->stage == ATTEMPT_HASHING)
         collect_hash(session, self, self->attempts);
@@ -376,21 +381,6 @@ void logins_poll(pt_session *session)
         self->write_due_ms = session->now_ms + WRITE_EVERY_MS;
         self->stage = claiming ? ATTEMPT_WRITING : self->stage;
     }
-    peer_lifecycle_release(session, held);
-}
-
-pt_id logins_holder(const pt_session *session, const char *name)
-{
-    const account_book *book = logins_book(session);
-    char key[ACCOUNT_KEY_SIZE];
-    const account *known =
-        name && accounts_key(book, name, key, NULL) ? accounts_find(book, key) : NULL;
-    return known ? known->peer : 0;
-}
-
-account_book *logins_book(const pt_session *session)
-{
-    return &session->logins->book;
 }
 
 bool logins_working(const pt_session *session)

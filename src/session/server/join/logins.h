@@ -4,8 +4,8 @@
 #ifndef SESSION_SERVER_JOIN_LOGINS_H
 #define SESSION_SERVER_JOIN_LOGINS_H
 
-#include "session/server/accounts/accounts.h"
 #include "session/server/core/state.h"
+#include "wire/message.h"
 
 /* Does nothing unless the config asks for logins. Close them even if this fails. */
 bool logins_open(pt_session *session, const pt_session_config *config, pt_error *error);
@@ -13,10 +13,8 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
 void logins_close(pt_session *session);
 /* Ends, now or in a later poll, by dropping the peer or with admission_proceed(). */
 void logins_begin(pt_session *session, server_peer *peer, message *hello);
+/* Runs the game's handlers, so call it inside peer_lifecycle_hold(). */
 void logins_poll(pt_session *session);
-/* The peer that last played the account of that name, or 0. */
-pt_id logins_holder(const pt_session *session, const char *name);
-account_book *logins_book(const pt_session *session);
 /* True while a thread has work in hand. */
 bool logins_working(const pt_session *session);
 

@@ -1,9 +1,15 @@
-/* Sends a player what it is owed, as fast as its link takes it. Values are encoded only here, so
- * what goes out is always the present. */
+#include "session/server/replication/delivery.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
-#include "session/server/core/state.h"
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/replication/replicas.h"
+#include "session/server/replication/resync.h"
+#include "session/server/replication/server_record.h"
 
 static void write_settings(const pt_session *session, server_peer *peer, outbox *box)
 {

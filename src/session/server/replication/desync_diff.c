@@ -1,10 +1,10 @@
-/* Finds which fields a diverged player has wrong, by comparing its values with the session's at the
- * same version. Past values are kept only while an inquiry runs, so a healthy session pays nothing;
- * a player whose copy is older than the first of them is asked again until it has caught up. */
+#include "session/server/replication/desync_diff.h"
+
 #include <stdlib.h>
 
-#include "base/util.h"
-#include "session/server/core/agent_bridge.h"
+#include "session/common/fields.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/replication/desync_text.h"
 
 enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, DIFF_DEADLINE_MS = 5000 };
 

@@ -1,7 +1,10 @@
-/* Puts what an inquiry found into words, for the console and for the game. */
+#include "session/server/replication/desync_text.h"
+
 #include <inttypes.h>
 
+#include "session/common/fields.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/events.h"
 #include "wire/pairs.h"
 
 enum { DIFFERENCES_IN_SUMMARY = 3 };

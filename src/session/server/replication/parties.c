@@ -1,9 +1,12 @@
-/* Divides a large session into parties, so that its traffic grows with the players and not with
- * their square. A party is a run of slots, and the records that only they observe. */
+#include "session/server/replication/parties.h"
+
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/server/core/state.h"
+#include "session/schema/schema.h"
+#include "session/server/core/events.h"
+#include "session/server/replication/record_lists.h"
+#include "session/server/replication/replicas.h"
 
 bool parties_open(pt_session *session, const pt_session_config *config)
 {

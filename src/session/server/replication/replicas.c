@@ -1,8 +1,12 @@
-/* Keeps track of what each peer has of each record that it observes, and what it is owed. */
+#include "session/server/replication/replicas.h"
+
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "session/common/prefetch.h"
-#include "session/server/core/state.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/replication/desync_diff.h"
+#include "session/server/replication/record_lists.h"
 
 enum { FIELDS_PREFETCHED = 6 };
 
@@ -60,6 +64,12 @@ replica *replica_ensure(pt_session *session, server_peer *peer, server_record *r
     replace_cached(peer, NULL, copy);
     replica_queue(copy, &peer->to_send_whole);
     return copy;
+}
+
+void replica_clear_mismatches(replica *copy)
+{
+    copy->peer->diverged -= copy->mismatches == MISMATCHES_TO_DIVERGE;
+    copy->mismatches = 0;
 }
 
 static void detach(replica *copy)

@@ -1,10 +1,26 @@
-/* Replaces a player's whole copy, as a transaction that has exactly one result. */
+#include "session/server/replication/resync.h"
+
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/util.h"
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/events.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/replication/replicas.h"
 
 enum { RESYNC_DEADLINE_MS = 30000 };
+enum { MAX_LISTED_BYTES = 600 }; /* of failures in one answer */
+
+/* One `resync` command, which may be waiting for many peers. */
+typedef struct resync_call {
+    pt_id id;
+    size_t asked, waiting, converged;
+    uint64_t told_ms; /* when the admin last heard how it is going */
+    buffer failures;
+} resync_call;
 
 bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
 {
@@ -99,7 +115,7 @@ void resync_check_hash(pt_session *session, server_peer *peer, message *answer)
     resync_finish(session, peer, peer->resync.failed ? PT_RESYNC_DIFFERS : PT_RESYNC_CONVERGED);
 }
 
-const char *result_text(pt_resync_result result)
+static const char *result_text(pt_resync_result result)
 {
     static const char *const texts[] = {
         [PT_RESYNC_CONVERGED] = "converged: its copy matches the session's",
@@ -109,6 +125,114 @@ const char *result_text(pt_resync_result result)
         [PT_RESYNC_ROOM_CHANGED] =
             "was not checked: the room changed during its resync; run it again"};
     return texts[result];
+}
+
+static void note_failure(resync_call *call, const char *name, const char *what)
+{
+    if (call->failures.size > MAX_LISTED_BYTES)
+        return;
+    buffer_separate(&call->failures, "; ");
+    buffer_printf(&call->failures, "%s %s", name, what);
+}
+
+static void answer_resync(pt_agent *agent, resync_call *call, const char *last_name)
+{
+    const char *failures = buffer_text(&call->failures);
+    if (call->asked == 1 && call->converged == 1)
+        pt_agent_answer(agent, call->id, PT_DONE, "%s %s", last_name,
+                        result_text(PT_RESYNC_CONVERGED));
+    else if (call->converged == call->asked)
+        pt_agent_answer(agent, call->id, PT_DONE,
+                        "all %zu players converged: their copies match the session's", call->asked);
+    else if (call->asked == 1)
+        pt_agent_answer(agent, call->id, PT_FAILED, "%s", failures);
+    else
+        pt_agent_answer(agent, call->id, PT_FAILED, "%zu of %zu players converged; %s",
+                        call->converged, call->asked, failures);
+}
+
+static void release(resync_call *call)
+{
+    buffer_free(&call->failures);
+    free(call);
+}
+
+static void tell_count(pt_session *session, resync_call *call)
+{
+    call->told_ms = session->now_ms;
+    pt_agent_progress(session->agent, call->id, "%zu of %zu players have converged",
+                      call->converged, call->asked);
+}
+
+void resync_report_progress(pt_session *session, const server_peer *peer)
+{
+    resync_call *call = peer->resync.call;
+    size_t total = id_map_count(&peer->replicas);
+    if (!call)
+        return;
+    if (call->asked > 1) {
+        if (call->told_ms < session->measured_ms) /* not yet in this round of the peers */
+            tell_count(session, call);
+    } else if (peer->resync.stage == RESYNC_CHECKING) {
+        pt_agent_progress(session->agent, call->id, "sent %s the snapshot; waiting for its hash",
+                          peer->name);
+    } else {
+        pt_agent_progress(session->agent, call->id, "sent %s %zu of %zu records", peer->name,
+                          MIN(peer->resync.sent, total), total);
+    }
+}
+
+static void count_result(pt_session *session, server_peer *peer, pt_resync_result result)
+{
+    resync_call *call = peer->resync.call;
+    if (!call)
+        return;
+    peer->resync.call = NULL;
+    if (result == PT_RESYNC_CONVERGED)
+        call->converged++;
+    else
+        note_failure(call, peer->name, result_text(result));
+    if (--call->waiting == 0) {
+        answer_resync(session->agent, call, peer->name);
+        release(call);
+    } else if (call->waiting % (call->asked / 20 + 1) == 0) {
+        tell_count(session, call);
+    }
+}
+
+static void include(pt_session *session, resync_call *call, server_peer *peer)
+{
+    call->asked++;
+    if (pt_session_resync(session, peer->entry.id, NULL)) {
+        peer->resync.call = call;
+        call->waiting++;
+    } else {
+        note_failure(call, peer->name,
+                     peer->slot == PT_NO_SLOT ? "has not been admitted yet"
+                                              : "is busy with another resync");
+    }
+}
+
+void resync_run_command(const pt_call *request, void *user)
+{
+    pt_session *session = user;
+    resync_call *call = calloc(1, sizeof *call);
+    if (!call) {
+        pt_agent_answer(request->agent, request->id, PT_FAILED, "out of memory");
+        return;
+    }
+    call->id = request->id;
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        if (request->peer ? peer->entry.id == request->peer : peer->slot != PT_NO_SLOT)
+            include(session, call, peer);
+    if (call->waiting) {
+        pt_agent_progress(request->agent, call->id, "sending a snapshot to %zu player%s",
+                          call->waiting, call->waiting == 1 ? "" : "s");
+        return; // NOLINT(clang-analyzer-unix.Malloc): the peers that it waits for hold it
+    }
+    pt_agent_answer(request->agent, call->id, PT_REFUSED, "%s",
+                    call->asked ? buffer_text(&call->failures) : "there are no players to resync");
+    release(call);
 }
 
 void resync_finish(pt_session *session, server_peer *peer, pt_resync_result result)

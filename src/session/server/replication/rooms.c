@@ -1,7 +1,13 @@
-/* The room and the settings, which are one subject because a setting can wait for a room. */
+#include "session/server/replication/rooms.h"
+
 #include <inttypes.h>
 
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/events.h"
+#include "session/server/replication/saved_records.h"
+#include "session/server/replication/server_record.h"
 
 void rooms_publish(pt_session *session)
 {

@@ -1,35 +1,16 @@
-/* The true copy of each record: its values, versions, hashes and observers. */
+#include "session/server/replication/server_record.h"
+
 #include <stdlib.h>
+#include <utlist.h>
 
+#include "session/common/fields.h"
+#include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
-
-static void record_queue_commit(pt_session *session, server_record *record)
-{
-    if (!record->values_changed && !record->observers_changed)
-        DL_APPEND2(session->changed, record, prev_changed, next_changed);
-}
-
-void record_mark_observers_changed(pt_session *session, server_record *record)
-{
-    record_queue_commit(session, record);
-    record->observers_changed = true;
-}
-
-static void record_link_audience(server_record *record, server_record **audience)
-{
-    if (record->audience)
-        DL_DELETE2(*record->audience, record, prev_in_audience, next_in_audience);
-    if (audience)
-        DL_APPEND2(*audience, record, prev_in_audience, next_in_audience);
-    record->audience = audience;
-}
-
-void record_set_audience(pt_session *session, server_record *record, server_record **audience)
-{
-    record_link_audience(record, audience);
-    record->seen_by_all = audience && audience == &session->public_records;
-    record_mark_observers_changed(session, record);
-}
+#include "session/server/core/server_peer.h"
+#include "session/server/replication/desync_diff.h"
+#include "session/server/replication/parties.h"
+#include "session/server/replication/record_lists.h"
+#include "session/server/replication/replicas.h"
 
 static void release(server_record *record)
 {

@@ -1,17 +1,15 @@
-/* Finds out whether a player's copy is right. */
+#include "session/server/replication/sync.h"
+
+#include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/events.h"
+#include "session/server/core/server_peer.h"
+#include "session/server/replication/desync_diff.h"
+#include "session/server/replication/replicas.h"
+#include "session/server/replication/resync.h"
+#include "session/server/replication/server_record.h"
 
-enum { MISMATCHES_TO_DIVERGE = 2, AUTO_RESYNC_APART_MS = 5000, UNCHECKED_MS = 3000 };
-
-/* A divergence shows once its inquiry is over, so that the mark comes with its explanation. */
-pt_sync server_peer_sync(const server_peer *peer)
-{
-    if (peer->resync.stage != RESYNC_IDLE)
-        return PT_SYNC_RESYNCING;
-    if ((peer->diverged && !peer->desync_diff) || peer->resync.failed)
-        return PT_SYNC_DIVERGED;
-    return peer->compared && !peer->unchecked_until_ms ? PT_SYNC_OK : PT_SYNC_UNKNOWN;
-}
+enum { AUTO_RESYNC_APART_MS = 5000, UNCHECKED_MS = 3000 };
 
 pt_sync pt_session_sync(const pt_session *session, pt_id id)
 {
@@ -19,12 +17,6 @@ pt_sync pt_session_sync(const pt_session *session, pt_id id)
         return PT_SYNC_UNKNOWN;
     const server_peer *peer = server_peer_find_player(session, id);
     return peer ? server_peer_sync(peer) : PT_SYNC_UNKNOWN;
-}
-
-void replica_clear_mismatches(replica *copy)
-{
-    copy->peer->diverged -= copy->mismatches == MISMATCHES_TO_DIVERGE;
-    copy->mismatches = 0;
 }
 
 /* In a large world, the rotation could take minutes to come back to this record. */

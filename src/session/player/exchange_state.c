@@ -1,0 +1,29 @@
+#include "session/player/exchange_state.h"
+
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "session/player/state.h"
+
+player_exchange *player_exchange_get(pt_player *player)
+{
+    player_exchange *self = player->exchange;
+    if (!self && (self = player->exchange = calloc(1, sizeof *self))) {
+        self->registry.inbound = PT_TO_PLAYER;
+        self->calls.registry = &self->registry;
+        self->input_lag_ms = PT_UNKNOWN;
+        pacer_configure(&self->pace, NULL, NULL);
+    }
+    return self;
+}
+
+player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error)
+{
+    if (player->started) {
+        error_set(error, "register methods and streams, and set the pace, before the first update");
+        return NULL;
+    }
+    if (!player_exchange_get(player))
+        error_set(error, "out of memory");
+    return player->exchange;
+}

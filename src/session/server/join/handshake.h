@@ -1,0 +1,17 @@
+/* The server's side of the Noise handshake that carries a player's hello and its welcome. */
+#ifndef SESSION_SERVER_JOIN_HANDSHAKE_H
+#define SESSION_SERVER_JOIN_HANDSHAKE_H
+
+#include "session/server/core/state.h"
+#include "wire/message.h"
+
+/* Reads or creates the key in `state_dir`. With no folder, generates a temporary key. */
+bool handshake_load_key(pt_session *session, const char *state_dir, pt_error *error);
+/* Call for each message until it returns true, which means that `hello` is filled in. That points
+ * into `payload`, which the caller must wipe in every case. */
+bool handshake_receive(pt_session *session, server_peer *peer, message *in, buffer *payload,
+                       message *hello);
+void handshake_send_welcome(pt_session *session, server_peer *peer, const pt_writer *welcome);
+void handshake_release(server_peer *peer);
+
+#endif

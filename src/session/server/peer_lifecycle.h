@@ -1,0 +1,18 @@
+/* Creates a peer for each connection, frees dropped peers, and applies the game's decisions to
+ * admit, refuse or kick one. */
+#ifndef SESSION_SERVER_PEER_LIFECYCLE_H
+#define SESSION_SERVER_PEER_LIFECYCLE_H
+
+#include "session/server/core/state.h"
+
+void peer_lifecycle_open(pt_session *session, link_conn *conn);
+/* Call when the other end has closed the connection, or it was lost. */
+void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code);
+/* Reports and frees the dropped peers, unless they are held. */
+void peer_lifecycle_sweep(pt_session *session);
+/* Keeps dropped peers valid while handlers run. Pass its result to peer_lifecycle_release(), which
+ * sweeps. */
+bool peer_lifecycle_hold(pt_session *session);
+void peer_lifecycle_release(pt_session *session, bool was_held);
+
+#endif

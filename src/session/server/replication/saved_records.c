@@ -1,0 +1,92 @@
+#include "session/server/replication/saved_records.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#include "base/text.h"
+#include "session/schema/schema.h"
+#include "session/server/replication/server_record.h"
+#include "wire/value.h"
+
+void saved_records_free(saved_record *record)
+{
+    values_release(record->values, record->count);
+    free(record->owner);
+    free(record);
+}
+
+bool saved_records_copy_values(pt_value *kept, const pt_value *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!value_store(&kept[i], &values[i], NULL))
+            return false;
+    return true;
+}
+
+saved_record *saved_records_append(saved_record **list, const saved_record *like,
+                                   const pt_value *values)
+{
+    saved_record *record = calloc(1, sizeof *record + like->count * sizeof(pt_value));
+    if (!record)
+        return NULL;
+    *record = *like;
+    record->owner = like->owner ? text_duplicate(like->owner, PT_MAX_TEXT) : NULL;
+    if ((like->owner && !record->owner) ||
+        !saved_records_copy_values(record->values, values, like->count)) {
+        saved_records_free(record);
+        return NULL;
+    }
+    DL_APPEND(*list, record);
+    return record;
+}
+
+/* Its other observers were peers of the old session, so a private record is left to its owner. */
+bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id id,
+                           server_peer *owner)
+{
+    if (saved->players_own && owner && pt_session_record(session, owner->own_record)) {
+        for (size_t i = 0; i < saved->count; i++)
+            if (!pt_session_write(session, owner->own_record, i, saved->values[i]))
+                return false;
+        return true;
+    }
+    const server_record *record = server_record_add(session, id, saved->type, owner, saved->values);
+    if (!record)
+        return false;
+    if (saved->players_own && owner)
+        owner->own_record = record->entry.id;
+    if (saved->shared && !saved->observers_chosen && record->audience)
+        return true; /* its type gave it to everyone, or to a party of this session */
+    return pt_session_set_observers(session, record->entry.id,
+                                    saved->shared ? NULL : &record->view.owner, 1);
+}
+
+static bool belongs_to(const saved_record *record, const server_peer *peer)
+{
+    if (record->hosts || peer->slot == PT_HOST_SLOT)
+        return record->hosts && peer->slot == PT_HOST_SLOT;
+    return peer->given_name && strcmp(record->owner, peer->given_name) == 0;
+}
+
+void saved_records_claim(pt_session *session, server_peer *peer)
+{
+    for (saved_record *each = session->unclaimed, *next; each; each = next) {
+        next = each->next;
+        if (belongs_to(each, peer) && saved_records_restore(session, each, each->id, peer)) {
+            DL_DELETE(session->unclaimed, each);
+            saved_records_free(each);
+        }
+    }
+}
+
+void saved_records_discard(pt_session *session, bool only_per_room)
+{
+    for (saved_record *each = session->unclaimed, *next; each; each = next) {
+        next = each->next;
+        if (!only_per_room || session->schema->types[each->type].per_room) {
+            DL_DELETE(session->unclaimed, each);
+            saved_records_free(each);
+        }
+    }
+}
