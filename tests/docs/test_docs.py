@@ -165,7 +165,7 @@ def test_each_column_is_documented():
     documented = set(manual.spans(manual.prose(ROOT / "docs/reference/profile.md")))
     for table in ("peer", "record"):
         source = (ROOT / f"src/console/table/{table}_columns.c").read_text()
-        columns = set(re.findall(r'^    \{"(\w+)", "', source, re.M))
+        columns = set(re.findall(r'^    \{\.key = "(\w+)", \.title', source, re.M))
         assert "id" in columns and columns <= documented
 
 

@@ -11,7 +11,7 @@
 #include "cli/output/json.h"
 #include "cli/output/output.h"
 #include "cli/output/print_table.h"
-#include "console/table/column_tables.h"
+#include "console/table/column.h"
 #include "console/text/format.h"
 #include "wire/value.h"
 

@@ -10,7 +10,6 @@
 
 #include "app/xalloc.h"
 #include "base/words.h"
-#include "console/table/column_tables.h"
 #include "wire/value.h"
 
 extern char **environ;

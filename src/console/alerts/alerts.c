@@ -7,7 +7,7 @@
 
 #include "app/xalloc.h"
 #include "console/alerts/alert_exec.h"
-#include "console/filter/filter.h"
+#include "console/filter/review.h"
 #include "console/text/format.h"
 
 enum { CHECK_EVERY_MS = 250, REVIEW_EVERY_MS = 2000, ANNOUNCED_AT_ONCE = 20 };

@@ -1,42 +1,44 @@
-/* Looks for a way to satisfy a filter, by trying each choice that its `or`s offer. */
+#include "console/filter/conflict.h"
+
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter/tree.h"
+#include "console/filter/names.h"
+#include "console/filter/values.h"
 
 enum { MAX_STEPS = 2000 };
 
-/* A list, kept on the stack, of parts that must hold or must fail. */
-typedef struct demand {
+/* A linked list, on the stack, of nodes that must be true or must be false. */
+typedef struct constraint {
     const node *part;
     bool holds;
-    size_t from; /* its children before this one are dealt with */
-    const struct demand *next;
-} demand;
+    size_t from; /* its children before this index are already handled */
+    const struct constraint *next;
+} constraint;
 
-static bool is_surely_own(const conflict_search *search, term *one)
+static bool is_surely_builtin(const conflict_search *search, term *one)
 {
-    if (!one->own.value || (!one->field.value && !one->detail.value))
-        return one->own.value;
-    return !search->certain && !term_name_is_games(one, search->whole->kind, search->session);
+    if (!one->builtin.value || (!one->field.value && !one->detail.value))
+        return one->builtin.value;
+    return !search->any_game && !term_names_game_data(one, search->kind, search->session);
 }
 
 static bool same_subject(const conflict_search *search, term *a, term *b)
 {
-    if (is_surely_own(search, a) && is_surely_own(search, b))
-        return strcmp(a->own.key, b->own.key) == 0;
+    if (is_surely_builtin(search, a) && is_surely_builtin(search, b))
+        return strcmp(a->builtin.key, b->builtin.key) == 0;
     return name_equal(a->name, b->name);
 }
 
-/* A fraction, or a number with a unit, also equals every value that is shown as it. */
+/* An = with a fraction or a unit is not exact: it also matches values that round to it. */
 static bool is_exact_number(const term *one)
 {
     bool rounded = one->has_unit || strchr(one->text, '.');
-    return one->is_number && (is_ordering(one->how) || (one->how == EQUALS && !rounded));
+    return one->is_number && (is_ordering(one->op) || (one->op == EQUALS && !rounded));
 }
 
-static bool number_fits(const demand *wanted, double number)
+static bool number_fits(const constraint *wanted, double number)
 {
     const term *one = wanted->part->leaf;
     const bool fits[] = {[AT_MOST] = number <= one->number,
@@ -44,15 +46,15 @@ static bool number_fits(const demand *wanted, double number)
                          [BELOW] = (number < one->number),
                          [ABOVE] = (number > one->number),
                          [EQUALS] = number == one->number};
-    return fits[one->how] == wanted->holds;
+    return fits[one->op] == wanted->holds;
 }
 
-/* `first` must hold, so the value is known. Only an ordering shows that it is a number too. */
-static bool ranges_exclude(const demand *first, const demand *second)
+/* `first` is true, so the value is not null. Only <, >, <= or >= proves that it is a number. */
+static bool ranges_exclude(const constraint *first, const constraint *second)
 {
     const term *a = first->part->leaf;
     const term *b = second->part->leaf;
-    if (!is_exact_number(a) || !is_exact_number(b) || !(second->holds || is_ordering(a->how)))
+    if (!is_exact_number(a) || !is_exact_number(b) || !(second->holds || is_ordering(a->op)))
         return false;
     const double trials[] = {a->number, b->number, a->number / 2 + b->number / 2, -1e308, 1e308};
     for (size_t i = 0; i < COUNT(trials); i++)
@@ -61,10 +63,10 @@ static bool ranges_exclude(const demand *first, const demand *second)
     return true;
 }
 
-/* A number, a switch or a time has several spellings, and a silent peer has two states. */
+/* Numbers, booleans and times have several spellings, and a silent peer matches two states. */
 static bool has_one_spelling(const term *one)
 {
-    return one->how == EQUALS && !one->is_number && !one->is_switch && !one->is_time &&
+    return one->op == EQUALS && !one->is_number && !one->is_bool && !one->is_time &&
            !one->is_null && !one->is_silence;
 }
 
@@ -75,8 +77,8 @@ static bool words_exclude(const term *a, const term *b)
 
 static bool type_lacks_field(const conflict_search *search, const term *type, const term *other)
 {
-    if (!search->session || search->whole->kind != ROWS_RECORDS || type->how != EQUALS ||
-        strcmp(type->own.key, "type") != 0 || !other->field.value || other->detail.value)
+    if (!search->session || search->kind != ROWS_RECORDS || type->op != EQUALS ||
+        strcmp(type->builtin.key, "type") != 0 || !other->field.value || other->detail.value)
         return false;
     for (size_t i = 0; i < PT_MAX_TYPES; i++) {
         const record_type *known = search->session->types[i];
@@ -87,7 +89,7 @@ static bool type_lacks_field(const conflict_search *search, const term *type, co
     return true;
 }
 
-static bool excludes(conflict_search *search, const demand *first, const demand *second)
+static bool excludes(conflict_search *search, const constraint *first, const constraint *second)
 {
     term *a = first->part->leaf;
     term *b = second->part->leaf;
@@ -101,59 +103,58 @@ static bool excludes(conflict_search *search, const demand *first, const demand 
     if (!same_subject(search, a, b))
         return false;
     bool same_value = strcmp(a->folded, b->folded) == 0 && a->is_null == b->is_null;
-    bool opposite =
-        (a->how == EQUALS && b->how == DIFFERS) || (a->how == CONTAINS && b->how == LACKS);
-    if (same_value && (second->holds ? opposite : a->how == b->how))
+    bool opposite = (a->op == EQUALS && b->op == DIFFERS) || (a->op == CONTAINS && b->op == LACKS);
+    if (same_value && (second->holds ? opposite : a->op == b->op))
         return true;
     return (second->holds && words_exclude(a, b)) || ranges_exclude(first, second);
 }
 
-static bool fits_with(conflict_search *search, const demand *added, const demand *met)
+static bool fits_with(conflict_search *search, const constraint *added, const constraint *assumed)
 {
-    if (search->certain && added->holds && added->part->leaf->never_holds)
-        return own_value_possible(added->part->leaf, search->why.text[0] ? NULL : &search->why);
-    for (; met; met = met->next) {
-        if (!excludes(search, met, added) && !excludes(search, added, met))
+    if (search->any_game && added->holds && added->part->leaf->never_holds)
+        return builtin_value_possible(added->part->leaf, search->why.text[0] ? NULL : &search->why);
+    for (; assumed; assumed = assumed->next) {
+        if (!excludes(search, assumed, added) && !excludes(search, added, assumed))
             continue;
         if (!search->why.text[0])
-            error_set(&search->why, "%s%s and %s%s cannot both hold%s", met->holds ? "" : "not ",
-                      met->part->leaf->source, added->holds ? "" : "not ",
-                      added->part->leaf->source,
-                      met->holds && added->holds ? "; did you mean \"or\"?" : "");
+            error_set(&search->why, "%s%s and %s%s cannot both hold%s",
+                      assumed->holds ? "" : "not ", assumed->part->leaf->source,
+                      added->holds ? "" : "not ", added->part->leaf->source,
+                      assumed->holds && added->holds ? "; did you mean \"or\"?" : "");
         return false;
     }
     return true;
 }
 
-/* `met` has the terms that this choice has asked for so far. */
-static bool satisfy(conflict_search *self, const demand *open, const demand *met)
+/* `assumed` lists the terms that this branch of the search has fixed so far. */
+static bool satisfy(conflict_search *self, const constraint *todo, const constraint *assumed)
 {
-    if (!open || ++self->steps > MAX_STEPS)
+    if (!todo || ++self->steps > MAX_STEPS)
         return true;
-    const node *part = open->part;
+    const node *part = todo->part;
     if (part->kind == NODE_TERM) {
-        demand added = {.part = part, .holds = open->holds, .next = met};
-        return fits_with(self, &added, met) && satisfy(self, open->next, &added);
+        constraint added = {.part = part, .holds = todo->holds, .next = assumed};
+        return fits_with(self, &added, assumed) && satisfy(self, todo->next, &added);
     }
-    demand child = {.holds = open->holds != (part->kind == NODE_NOT), .next = open->next};
-    if (part->kind == NODE_NOT || (part->kind == NODE_ANY) == open->holds) {
+    constraint child = {.holds = todo->holds != (part->kind == NODE_NOT), .next = todo->next};
+    if (part->kind == NODE_NOT || (part->kind == NODE_ANY) == todo->holds) {
         for (size_t i = 0; i < part->count; i++) {
             child.part = &part->children[i];
-            if (satisfy(self, &child, met))
+            if (satisfy(self, &child, assumed))
                 return true;
         }
         return false;
     }
-    if (open->from == part->count)
-        return satisfy(self, open->next, met);
-    demand rest = *open;
+    if (todo->from == part->count)
+        return satisfy(self, todo->next, assumed);
+    constraint rest = *todo;
     child.part = &part->children[rest.from++];
     child.next = &rest;
-    return satisfy(self, &child, met);
+    return satisfy(self, &child, assumed);
 }
 
 bool conflict_free(conflict_search *search, const node *part)
 {
     search->why.text[0] = '\0';
-    return satisfy(search, &(demand){.part = part, .holds = true}, NULL);
+    return satisfy(search, &(constraint){.part = part, .holds = true}, NULL);
 }

@@ -1,11 +1,70 @@
-/* Evaluates a parsed filter on a row. */
+#include "console/filter/filter.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/fold.h"
-#include "console/filter/tree.h"
-#include "console/table/column_tables.h"
+#include "console/filter/names.h"
+#include "console/filter/parse.h"
 #include "wire/value.h"
+
+static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
+{
+    filter *self = xcheck(calloc(1, sizeof *self));
+    self->kind = kind;
+    self->scratch = xcheck(calloc(2, sizeof(buffer)));
+    if (filter_parse_tree(self, text, logic, error))
+        return self;
+    filter_free(self);
+    return NULL;
+}
+
+static bool has_operator_or_bracket(const char *text)
+{
+    comparison unused;
+    for (; *text; text++)
+        if (*text == '(' || operator_at(text, &unused) > 0)
+            return true;
+    return false;
+}
+
+filter *filter_parse(row_kind kind, const char *text, pt_error *error)
+{
+    bool logic = uses_logic(text);
+    if (!logic || has_operator_or_bracket(text))
+        return parse_as(kind, text, logic, error);
+    /* Among plain words, a keyword with no operand is just a word: "did not", or the "or" of a
+     * half-typed "orc". */
+    filter *joined = parse_as(kind, text, true, NULL);
+    return joined ? joined : parse_as(kind, text, false, error);
+}
+
+static void free_children(node *parent)
+{
+    for (size_t i = 0; i < parent->count; i++)
+        free_children(&parent->children[i]);
+    free(parent->children);
+}
+
+void filter_free(filter *self)
+{
+    if (!self)
+        return;
+    free_children(&self->root);
+    for (size_t i = 0; i < self->count; i++) {
+        free(self->terms[i]->source);
+        free(self->terms[i]->text);
+        free(self->terms[i]->folded);
+        free(self->terms[i]);
+    }
+    free(self->terms);
+    buffer_free(&self->scratch[0]);
+    buffer_free(&self->scratch[1]);
+    free(self->scratch);
+    free(self);
+}
 
 static const char *folded(const filter *self, const char *text)
 {
@@ -37,7 +96,7 @@ static bool starts_with_words(const char *text, const char *start)
     return strncmp(text, start, size) == 0 && (text[size] == '\0' || text[size] == ' ');
 }
 
-/* A value equals its number, and also what its cell shows, which may be rounded. */
+/* A term equals a value if it matches the exact number, or the rounded text of the cell. */
 static bool is_equal(const filter *self, const term *wanted, const column *subject,
                      const pt_value *value, const cell_source *at)
 {
@@ -46,7 +105,7 @@ static bool is_equal(const filter *self, const term *wanted, const column *subje
         return starts_with_words(folded_cell(self, subject, at), wanted->folded);
     if (value->kind == PT_TEXT)
         return strcmp(folded(self, value->as.text), wanted->folded) == 0;
-    if (value->kind == PT_BOOL && wanted->is_switch)
+    if (value->kind == PT_BOOL && wanted->is_bool)
         return wanted->flag == value->as.flag;
     if (wanted->is_number && value->kind != PT_BOOL && value_number(value, &number) &&
         number == wanted->number)
@@ -58,75 +117,65 @@ static bool is_equal(const filter *self, const term *wanted, const column *subje
            strcmp(folded_cell(self, subject, at), wanted->folded) == 0;
 }
 
-static bool order_fits(comparison how, int order)
+static bool order_fits(comparison op, int order)
 {
     const bool fits[] = {[AT_MOST] = order <= 0, [AT_LEAST] = order >= 0, [BELOW] = (order < 0),
                          [ABOVE] = (order > 0),  [EQUALS] = order == 0,   [DIFFERS] = order != 0};
-    return fits[how];
+    return fits[op];
 }
 
 static bool value_fits(const filter *self, const term *wanted, const column *subject,
                        const pt_value *value, const cell_source *at)
 {
     double number;
-    if (wanted->how == CONTAINS || wanted->how == LACKS)
+    if (wanted->op == CONTAINS || wanted->op == LACKS)
         return (strstr(folded_cell(self, subject, at), wanted->folded) != NULL) ==
-               (wanted->how == CONTAINS);
-    if (!is_ordering(wanted->how))
-        return is_equal(self, wanted, subject, value, at) == (wanted->how == EQUALS);
+               (wanted->op == CONTAINS);
+    if (!is_ordering(wanted->op))
+        return is_equal(self, wanted, subject, value, at) == (wanted->op == EQUALS);
     return wanted->is_number && value_number(value, &number) && !isnan(number) &&
-           order_fits(wanted->how, (number > wanted->number) - (number < wanted->number));
+           order_fits(wanted->op, (number > wanted->number) - (number < wanted->number));
 }
 
-static bool own_value_fits(const filter *self, const term *wanted, const cell_source *at)
+static bool builtin_value_fits(const filter *self, const term *wanted, const cell_source *at)
 {
-    const column *subject = &wanted->own;
-    pt_value value = (wanted->is_time ? wanted->info->value : subject->value)(subject, at);
+    const column *subject = &wanted->builtin;
+    pt_value value =
+        (wanted->is_time && subject->time ? subject->time : subject->value)(subject, at);
     if (wanted->is_null && (value.kind == PT_NONE || value.kind == PT_BOOL))
-        return (value.kind == PT_NONE || !value.as.flag) == (wanted->how == EQUALS);
+        return (value.kind == PT_NONE || !value.as.flag) == (wanted->op == EQUALS);
     if (value.kind == PT_NONE)
         return false;
     if (wanted->is_time)
-        return order_fits(wanted->how, time_spec_compare(value.as.integer, &wanted->time));
+        return order_fits(wanted->op, time_range_compare(value.as.integer, &wanted->time));
     return value_fits(self, wanted, subject, &value, at);
 }
 
 static bool term_holds(const filter *self, term *wanted, const cell_source *at)
 {
-    const column *const games[] = {&wanted->field, &wanted->detail};
+    const column *const game_data[] = {&wanted->field, &wanted->detail};
     for (size_t i = 0; i < 2; i++) {
-        pt_value value = games[i]->value ? column_value(games[i], at) : pt_none();
+        pt_value value = game_data[i]->value ? column_value(game_data[i], at) : pt_none();
         if (value.kind != PT_NONE)
-            return value_fits(self, wanted, games[i], &value, at);
+            return value_fits(self, wanted, game_data[i], &value, at);
     }
-    return wanted->own.value && !term_name_is_games(wanted, self->kind, at->session) &&
-           own_value_fits(self, wanted, at);
+    return wanted->builtin.value && !term_names_game_data(wanted, self->kind, at->session) &&
+           builtin_value_fits(self, wanted, at);
 }
 
-/* Plain text is looked for in words and ids. Figures and times would match it by chance. */
 static bool text_appears(const filter *self, const term *wanted, const cell_source *at)
 {
-    static const char *const searched[] = {[ROWS_PEERS] = " id slot name state address sync ",
-                                           [ROWS_RECORDS] = " id type owner fields ",
-                                           [ROWS_EVENTS] = " kind text ",
-                                           [ROWS_JOINS] = " name address stage cause text ",
-                                           [ROWS_PACKETS] = " kind fields ",
-                                           [ROWS_BANS] = " id name address account admin reason ",
-                                           [ROWS_ADMINS] = " name role state ",
-                                           [ROWS_SESSIONS] = " name address state trouble "};
-    for (const column *subject = columns_of(self->kind); subject->key[0]; subject++) {
-        const char *listed = strstr(searched[self->kind], subject->key);
-        if (listed && listed[-1] == ' ' && strstr(folded_cell(self, subject, at), wanted->folded))
+    for (const column *subject = columns_of(self->kind); subject->key[0]; subject++)
+        if (subject->searched && strstr(folded_cell(self, subject, at), wanted->folded))
             return true;
-    }
     return false;
 }
 
 static bool node_holds(const filter *self, const node *part, const cell_source *at)
 {
     if (part->kind == NODE_TERM)
-        return part->leaf->how == PLAIN_TEXT ? text_appears(self, part->leaf, at)
-                                             : term_holds(self, part->leaf, at);
+        return part->leaf->op == PLAIN_TEXT ? text_appears(self, part->leaf, at)
+                                            : term_holds(self, part->leaf, at);
     if (part->kind == NODE_NOT)
         return !node_holds(self, part->children, at);
     bool decisive = part->kind == NODE_ANY;
@@ -152,7 +201,7 @@ bool filter_needs_records(const filter *self)
 bool filter_uses(const filter *self, const char *key)
 {
     for (size_t i = 0; self && i < self->count; i++)
-        if (strcmp(self->terms[i]->own.key, key) == 0)
+        if (strcmp(self->terms[i]->builtin.key, key) == 0)
             return true;
     return false;
 }

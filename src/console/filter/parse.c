@@ -1,15 +1,15 @@
-/* The filter's grammar. `not` binds tightest, then `and` or a space, then `or`. */
+#include "console/filter/parse.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #include "app/xalloc.h"
-#include "console/filter/tree.h"
+#include "console/filter/term.h"
 
 enum { MAX_DEPTH = 64 };
 
 typedef struct parser {
     filter_reader in;
-    filter *out;
+    struct filter *out;
     int depth;
     pt_error *error;
 } parser;
@@ -29,8 +29,8 @@ static bool at_end_of_group(const parser *self)
     return !*self->in.at || (self->in.logic && *self->in.at == ')');
 }
 
-/* Moves past a keyword, which must have a condition after it. */
-static bool pass_keyword(parser *self, size_t size)
+/* Skips a keyword, and fails unless a condition follows it. */
+static bool skip_keyword(parser *self, size_t size)
 {
     const char *word = self->in.at;
     self->in.at = skip_spaces(word + size);
@@ -70,12 +70,14 @@ static bool parse_one(parser *self, node *out)
         out->leaf = *PUSH(self->out->terms, self->out->count) = xcheck(calloc(1, sizeof(term)));
         return term_parse(self->out->kind, &self->in, out->leaf, self->error);
     }
-    if (++self->depth > MAX_DEPTH)
+    if (self->depth == MAX_DEPTH)
         return fail(self->error, "brackets and \"not\" nest more than %d deep", MAX_DEPTH);
     out->kind = NODE_NOT;
-    bool ok = word == KEYWORD_NOT
-                  ? pass_keyword(self, size) && parse_one(self, PUSH(out->children, out->count))
-                  : parse_group(self, out);
+    if (word == KEYWORD_NOT && !skip_keyword(self, size))
+        return false;
+    self->depth++;
+    bool ok = word == KEYWORD_NOT ? parse_one(self, PUSH(out->children, out->count))
+                                  : parse_group(self, out);
     self->depth--;
     return ok;
 }
@@ -88,7 +90,7 @@ static bool parse_all(parser *self, node *out)
         keyword word = peek_keyword(self, &size);
         if (word == KEYWORD_OR || at_end_of_group(self))
             return true;
-        if (word == KEYWORD_AND && !pass_keyword(self, size))
+        if (word == KEYWORD_AND && !skip_keyword(self, size))
             return false;
     }
     return false;
@@ -101,7 +103,7 @@ static bool parse_any(parser *self, node *out)
         size_t size;
         if (peek_keyword(self, &size) != KEYWORD_OR)
             return true;
-        if (!pass_keyword(self, size))
+        if (!skip_keyword(self, size))
             return false;
     }
     return false;
@@ -117,64 +119,13 @@ static bool parse_whole(parser *self)
     return true;
 }
 
-static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
+bool filter_parse_tree(struct filter *out, const char *text, bool logic, pt_error *error)
 {
-    parser self = {.in = {.at = skip_spaces(text), .logic = logic},
-                   .out = xcheck(calloc(1, sizeof(filter))),
-                   .error = error};
-    self.out->kind = kind;
-    self.out->scratch = xcheck(calloc(2, sizeof(buffer)));
+    parser self = {.in = {.at = skip_spaces(text), .logic = logic}, .out = out, .error = error};
     if (parse_whole(&self))
-        return self.out;
+        return true;
     size_t position = 1;
     for (const char *c = text; c < self.in.at; c++)
-        position += (*c & 0xc0) != 0x80;
-    error_prefix(error, "at character %zu: ", position);
-    filter_free(self.out);
-    return NULL;
-}
-
-static bool has_sign_or_bracket(const char *text)
-{
-    comparison unused;
-    for (; *text; text++)
-        if (*text == '(' || sign_at(text, &unused) > 0)
-            return true;
-    return false;
-}
-
-filter *filter_parse(row_kind kind, const char *text, pt_error *error)
-{
-    bool logic = uses_logic(text);
-    if (!logic || has_sign_or_bracket(text))
-        return parse_as(kind, text, logic, error);
-    /* Among plain words, a keyword that joins nothing is one more word: "did not", or "or" on the
-     * way to typing "orc". */
-    filter *joined = parse_as(kind, text, true, NULL);
-    return joined ? joined : parse_as(kind, text, false, error);
-}
-
-static void free_children(node *parent)
-{
-    for (size_t i = 0; i < parent->count; i++)
-        free_children(&parent->children[i]);
-    free(parent->children);
-}
-
-void filter_free(filter *self)
-{
-    if (!self)
-        return;
-    free_children(&self->root);
-    for (size_t i = 0; i < self->count; i++) {
-        free(self->terms[i]->source);
-        free(self->terms[i]->text);
-        free(self->terms[i]->folded);
-        free(self->terms[i]);
-    }
-    free(self->terms);
-    buffer_free(&self->scratch[0]);
-    buffer_free(&self->scratch[1]);
-    free(self->scratch);
-    free(self);
+        position += (*c & 0xc0) != 0x80; /* counts UTF-8 characters */
+    return fail_in(error, "at character %zu: ", position);
 }

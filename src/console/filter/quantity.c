@@ -18,56 +18,56 @@ enum { WORD_SIZE = 64 };
 static const struct unit_row {
     const char *spellings;
     unit base;
-    double worth;
+    double factor;
 } unit_rows[] = {
-    {"us,µs,μs", UNIT_MS, 0.001},
-    {"ms,msec,msecs,millisecond,milliseconds", UNIT_MS, 1},
-    {"s,sec,secs,second,seconds", UNIT_MS, 1e3},
-    {"m,min,mins,minute,minutes", UNIT_MS, 60e3},
-    {"h,hr,hrs,hour,hours", UNIT_MS, 3600e3},
-    {"d,day,days", UNIT_MS, 86400e3},
-    {"w,week,weeks", UNIT_MS, 7 * 86400e3},
-    {"mo,month,months", UNIT_MS, 30 * 86400e3},
-    {"y,year,years", UNIT_MS, 365 * 86400e3},
-    {"%,pct,percent", UNIT_PERCENT, 1},
-    {"B,byte,bytes", UNIT_BYTES, 1},
-    {"kB", UNIT_BYTES, 1e3},
-    {"MB", UNIT_BYTES, 1e6},
-    {"GB", UNIT_BYTES, 1e9},
-    {"KiB", UNIT_BYTES, 0x1p10},
-    {"MiB", UNIT_BYTES, 0x1p20},
-    {"GiB", UNIT_BYTES, 0x1p30},
-    {"B/s,byte/s,bytes/s", UNIT_BYTES_PER_S, 1},
-    {"kB/s", UNIT_BYTES_PER_S, 1e3},
-    {"MB/s", UNIT_BYTES_PER_S, 1e6},
-    {"GB/s", UNIT_BYTES_PER_S, 1e9},
-    {"KiB/s", UNIT_BYTES_PER_S, 0x1p10},
-    {"MiB/s", UNIT_BYTES_PER_S, 0x1p20},
-    {"GiB/s", UNIT_BYTES_PER_S, 0x1p30},
-    {"bit/s,bps", UNIT_BYTES_PER_S, 0.125},
-    {"kbit/s,kbps", UNIT_BYTES_PER_S, 125},
-    {"Mbit/s,Mbps", UNIT_BYTES_PER_S, 125e3},
-    {"Gbit/s,Gbps", UNIT_BYTES_PER_S, 125e6},
+    {.spellings = "us,µs,μs", .base = UNIT_MS, .factor = 0.001},
+    {.spellings = "ms,msec,msecs,millisecond,milliseconds", .base = UNIT_MS, .factor = 1},
+    {.spellings = "s,sec,secs,second,seconds", .base = UNIT_MS, .factor = 1e3},
+    {.spellings = "m,min,mins,minute,minutes", .base = UNIT_MS, .factor = 60e3},
+    {.spellings = "h,hr,hrs,hour,hours", .base = UNIT_MS, .factor = 3600e3},
+    {.spellings = "d,day,days", .base = UNIT_MS, .factor = 86400e3},
+    {.spellings = "w,week,weeks", .base = UNIT_MS, .factor = 7 * 86400e3},
+    {.spellings = "mo,month,months", .base = UNIT_MS, .factor = 30 * 86400e3},
+    {.spellings = "y,year,years", .base = UNIT_MS, .factor = 365 * 86400e3},
+    {.spellings = "%,pct,percent", .base = UNIT_PERCENT, .factor = 1},
+    {.spellings = "B,byte,bytes", .base = UNIT_BYTES, .factor = 1},
+    {.spellings = "kB", .base = UNIT_BYTES, .factor = 1e3},
+    {.spellings = "MB", .base = UNIT_BYTES, .factor = 1e6},
+    {.spellings = "GB", .base = UNIT_BYTES, .factor = 1e9},
+    {.spellings = "KiB", .base = UNIT_BYTES, .factor = 0x1p10},
+    {.spellings = "MiB", .base = UNIT_BYTES, .factor = 0x1p20},
+    {.spellings = "GiB", .base = UNIT_BYTES, .factor = 0x1p30},
+    {.spellings = "B/s,byte/s,bytes/s", .base = UNIT_BYTES_PER_S, .factor = 1},
+    {.spellings = "kB/s", .base = UNIT_BYTES_PER_S, .factor = 1e3},
+    {.spellings = "MB/s", .base = UNIT_BYTES_PER_S, .factor = 1e6},
+    {.spellings = "GB/s", .base = UNIT_BYTES_PER_S, .factor = 1e9},
+    {.spellings = "KiB/s", .base = UNIT_BYTES_PER_S, .factor = 0x1p10},
+    {.spellings = "MiB/s", .base = UNIT_BYTES_PER_S, .factor = 0x1p20},
+    {.spellings = "GiB/s", .base = UNIT_BYTES_PER_S, .factor = 0x1p30},
+    {.spellings = "bit/s,bps", .base = UNIT_BYTES_PER_S, .factor = 0.125},
+    {.spellings = "kbit/s,kbps", .base = UNIT_BYTES_PER_S, .factor = 125},
+    {.spellings = "Mbit/s,Mbps", .base = UNIT_BYTES_PER_S, .factor = 125e3},
+    {.spellings = "Gbit/s,Gbps", .base = UNIT_BYTES_PER_S, .factor = 125e6},
 };
 
 unit unit_of_name(const char *name)
 {
     static const struct {
-        const char *ending;
-        unit is;
-    } endings[] = {{"bytes_per_s", UNIT_BYTES_PER_S},
-                   {"per_s", UNIT_NONE},
-                   {"bytes", UNIT_BYTES},
-                   {"ms", UNIT_MS},
-                   {"s", UNIT_S},
-                   {"seconds", UNIT_S},
-                   {"pct", UNIT_PERCENT},
-                   {"percent", UNIT_PERCENT}};
+        const char *suffix;
+        unit implied;
+    } suffixes[] = {{.suffix = "bytes_per_s", .implied = UNIT_BYTES_PER_S},
+                    {.suffix = "per_s", .implied = UNIT_NONE},
+                    {.suffix = "bytes", .implied = UNIT_BYTES},
+                    {.suffix = "ms", .implied = UNIT_MS},
+                    {.suffix = "s", .implied = UNIT_S},
+                    {.suffix = "seconds", .implied = UNIT_S},
+                    {.suffix = "pct", .implied = UNIT_PERCENT},
+                    {.suffix = "percent", .implied = UNIT_PERCENT}};
     for (const char *rest = name; (rest = strpbrk(rest, "_-"));) {
         rest++;
-        for (size_t i = 0; i < COUNT(endings); i++)
-            if (name_equal(rest, endings[i].ending))
-                return endings[i].is;
+        for (size_t i = 0; i < COUNT(suffixes); i++)
+            if (name_equal(rest, suffixes[i].suffix))
+                return suffixes[i].implied;
     }
     return UNIT_NONE;
 }
@@ -94,17 +94,17 @@ bool is_unit_word(const char *word)
     return find_unit(word) != NULL;
 }
 
-/* How many of `into` one of the word is; 0 if it does not fit. */
-static double worth_in(const char *word, unit into)
+/* The factor that converts the word's unit to `into`; 0 if they are incompatible. */
+static double factor_to(const char *word, unit into)
 {
     const struct unit_row *row = find_unit(word);
-    if (!row || strcmp(word, "M") == 0) /* minutes, months or millions */
+    if (!row || strcmp(word, "M") == 0) /* ambiguous: minutes, months or millions */
         return 0;
     if (row->base == UNIT_MS && into == UNIT_S)
-        return row->worth / 1000;
+        return row->factor / 1000;
     /* A rate's column shows "4.1 kB", with the "/s" in its title. */
     bool fits = row->base == into || (row->base == UNIT_BYTES && into == UNIT_BYTES_PER_S);
-    return fits ? row->worth : 0;
+    return fits ? row->factor : 0;
 }
 
 static const char *take_number(const char *text, double *out)
@@ -125,8 +125,8 @@ const char *quantity_suffix(const char *text)
     return take_number(text, &unused);
 }
 
-/* Hours, minutes and seconds, as a span is shown. */
-static const char *take_span(const char *text, double *seconds)
+/* Parses H:MM:SS, the form in which durations are shown. */
+static const char *take_duration(const char *text, double *seconds)
 {
     size_t hours = strspn(text, DIGITS);
     struct tm parts = {0};
@@ -138,17 +138,17 @@ static const char *take_span(const char *text, double *seconds)
 static const char *take_part(const char *text, unit into, double *out)
 {
     char word[WORD_SIZE];
-    const char *rest = take_span(text, out);
+    const char *rest = take_duration(text, out);
     if (rest) {
-        *out *= worth_in("s", into);
-        return worth_in("s", into) > 0 ? rest : NULL;
+        *out *= factor_to("s", into);
+        return factor_to("s", into) > 0 ? rest : NULL;
     }
     if (!(rest = take_number(text, out)))
         return NULL;
     size_t size = strcspn(rest, DIGITS " ");
     text_clean(word, sizeof word, rest, size);
-    *out *= worth_in(word, into);
-    return worth_in(word, into) > 0 ? rest + size : NULL;
+    *out *= factor_to(word, into);
+    return factor_to(word, into) > 0 ? rest + size : NULL;
 }
 
 bool quantity_parse(const char *text, unit into, double *out)
@@ -161,7 +161,7 @@ bool quantity_parse(const char *text, unit into, double *out)
         sum += part;
         text += strspn(text, " ");
     } while (*text && (into == UNIT_MS || into == UNIT_S));
-    /* So that 1.1 s is 1100 ms, and not a little more. */
+    /* Round, so that 1.1 s is exactly 1100 ms. */
     char rounded[WORD_SIZE];
     snprintf(rounded, sizeof rounded, "%.15g", sum);
     *out = strtod(rounded, NULL);
@@ -173,8 +173,8 @@ static int64_t ms_of_day(const struct tm *parts)
     return (int64_t)((parts->tm_hour * 60 + parts->tm_min) * 60 + parts->tm_sec) * 1000;
 }
 
-/* Leaves the fraction of a second, and the length that the text stands for, in `out`. */
-static const char *take_time_of_day(const char *text, struct tm *parts, time_spec *out)
+/* Sets `out` to the range of milliseconds that the text covers within its second. */
+static const char *take_time_of_day(const char *text, struct tm *parts, time_range *out)
 {
     const char *rest = strptime(text, "%H:%M", parts);
     if (rest && *rest == ':')
@@ -197,12 +197,12 @@ static int64_t local_ms(struct tm parts)
     return (int64_t)mktime(&parts) * 1000;
 }
 
-bool time_spec_parse(const char *text, time_spec *out)
+bool time_range_parse(const char *text, time_range *out)
 {
     struct tm parts = {0};
     struct tm zone = {0};
     const char *rest = strptime(text, "%Y-%m-%d", &parts);
-    *out = (time_spec){.any_day = !rest};
+    *out = (time_range){.any_day = !rest};
     if (rest && !*rest) {
         out->from_ms = local_ms(parts);
         parts.tm_mday++;
@@ -222,11 +222,11 @@ bool time_spec_parse(const char *text, time_spec *out)
     return rest && !*rest;
 }
 
-int time_spec_compare(int64_t wall_ms, const time_spec *spec)
+int time_range_compare(int64_t wall_ms, const time_range *range)
 {
     time_t seconds = (time_t)(wall_ms / 1000);
     struct tm parts;
-    if (spec->any_day && localtime_r(&seconds, &parts))
+    if (range->any_day && localtime_r(&seconds, &parts))
         wall_ms = ms_of_day(&parts) + wall_ms % 1000;
-    return (wall_ms >= spec->until_ms) - (wall_ms < spec->from_ms);
+    return (wall_ms >= range->until_ms) - (wall_ms < range->from_ms);
 }

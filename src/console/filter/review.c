@@ -1,13 +1,16 @@
-/* Finds what keeps a filter from matching, with or without a session to ask. */
+#include "console/filter/review.h"
+
 #include <string.h>
 
 #include "app/xalloc.h"
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/filter/tree.h"
+#include "console/filter/conflict.h"
+#include "console/filter/names.h"
+#include "console/filter/values.h"
 
-/* The details that peertop gives an event, which a session need not have had yet. */
+/* The details that peertop itself gives events. They are valid even if no event has one yet. */
 #define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"
 
 enum { MAX_FINDINGS = 8 };
@@ -28,7 +31,7 @@ static void add_finding(const review *self, const char *text)
         out_of_memory();
 }
 
-/* Steps through the peers, or the events or packets from the newest. Start with NULL. */
+/* Iterates over the peers, or over the events or packets from the newest. Start with NULL. */
 static const void *next_row(const review *self, const void *row)
 {
     const mirror_feed *feed = self->session ? feed_of(self->session, self->kind) : NULL;
@@ -45,7 +48,8 @@ static const pairs *details_of(const review *self, const void *row)
                                     : &((const mirror_event *)row)->details;
 }
 
-/* An alert has no table in which to see that "150 millis" matches nothing. */
+/* Without a session, any word counts: the author of an alert has no table in which to notice that
+ * "150 millis" matches nothing. */
 static bool resembles_unit(const review *self, const char *text)
 {
     char word[PT_MAX_NAME + 1];
@@ -53,12 +57,20 @@ static bool resembles_unit(const review *self, const char *text)
     return is_unit_word(word) || (!self->session && self->kind != ROWS_SESSIONS);
 }
 
-/* A word that is probably not meant as text. */
+/* Leaves out the records' untyped columns, such as "owner", which are likely names in a game too.
+ */
+static bool is_column_name(row_kind kind, const char *name)
+{
+    const column *found = column_find_builtin(kind, name);
+    return found && (kind == ROWS_PEERS || found->type != COLUMN_ANY);
+}
+
+/* Fails for a plain word that was probably meant as a keyword, a unit or a column. */
 static bool check_word(const review *self, size_t position, pt_error *why)
 {
     const term *one = self->whole->terms[position];
     const term *before = position > 0 ? self->whole->terms[position - 1] : NULL;
-    bool after_term = before && before->how != PLAIN_TEXT;
+    bool after_term = before && before->op != PLAIN_TEXT;
     if (one->quoted)
         return true;
     if (self->whole->count > 1 && list_find("and,or,not,&&,||", one->text) >= 0)
@@ -72,7 +84,7 @@ static bool check_word(const review *self, size_t position, pt_error *why)
             "\"%s\" is not a unit of %s, so it is looked for as text; if that is meant, quote it",
             one->text, before->name);
     bool has_prose = self->kind != ROWS_PEERS && self->kind != ROWS_RECORDS;
-    if (!has_prose && strlen(one->text) > 2 && name_info_find(self->kind, one->text) &&
+    if (!has_prose && strlen(one->text) > 2 && is_column_name(self->kind, one->text) &&
         list_find("host,silent", one->text) < 0)
         return fail(why,
                     "\"%s\" is looked for as text; to compare that column, add a sign and a value",
@@ -93,16 +105,16 @@ static bool check_type(const review *self, const term *one, pt_error *why)
     return possible;
 }
 
-/* A game can have values of its own, so the rows are asked too. */
+/* A game can add values of its own, so this also checks the rows. */
 static bool check_usual(const review *self, const term *one, pt_error *why)
 {
     suggestion hint = {.typed = one->text};
     cell_source at = {.session = self->session};
-    if (list_find(one->info->usual, one->text) >= 0)
+    if (list_find(one->builtin.usual, one->text) >= 0)
         return true;
-    suggest_list(&hint, one->info->usual);
+    suggest_list(&hint, one->builtin.usual);
     while ((at.row = next_row(self, at.row))) {
-        pt_value value = column_value(&one->own, &at);
+        pt_value value = column_value(&one->builtin, &at);
         if (value.kind == PT_TEXT && fold_equal(value.as.text, one->text))
             return true;
         if (value.kind == PT_TEXT)
@@ -110,37 +122,37 @@ static bool check_usual(const review *self, const term *one, pt_error *why)
     }
     if (hint.text[0])
         return fail(why, "there is no %s \"%s\" so far%s", one->name, one->text, hint.text);
-    if (!*one->info->usual)
+    if (!*one->builtin.usual)
         return true;
     return fail(why, "there is no %s \"%s\" so far; the usual ones are %s", one->name, one->text,
-                one->info->usual);
+                one->builtin.usual);
 }
 
-static bool check_own(const review *self, const term *one, pt_error *why)
+static bool check_builtin(const review *self, const term *one, pt_error *why)
 {
-    if (!own_value_possible(one, why))
+    if (!builtin_value_possible(one, why))
         return false;
-    if (one->info->type == HOLDS_TIME && one->is_number)
-        return fail(why, "%s is a time, such as " TIME_SPEC_FORMS, one->name);
-    if (self->session && self->kind == ROWS_RECORDS && strcmp(one->own.key, "type") == 0)
+    if (one->builtin.type == COLUMN_TIME && one->is_number)
+        return fail(why, "%s is a time, such as " TIME_RANGE_FORMS, one->name);
+    if (self->session && self->kind == ROWS_RECORDS && strcmp(one->builtin.key, "type") == 0)
         return check_type(self, one, why);
-    if (one->info->usual && !one->is_null && (one->how == EQUALS || one->how == DIFFERS))
+    if (one->builtin.usual && !one->is_null && (one->op == EQUALS || one->op == DIFFERS))
         return check_usual(self, one, why);
     return true;
 }
 
-/* For a bare name that is not ours, when there is no session to ask. */
+/* Checks a name that is not built in, when there is no session to look it up in. */
 static bool check_unknown_name(const review *self, const term *one, pt_error *why)
 {
     suggestion hint = {.typed = one->name};
     bool for_peers = self->kind == ROWS_PEERS;
     if (strchr(one->name, '.'))
         return one->detail.value || column_plausible(&one->field, why);
-    if (name_info_find(for_peers ? ROWS_RECORDS : ROWS_PEERS, one->name) &&
+    if (is_column_name(for_peers ? ROWS_RECORDS : ROWS_PEERS, one->name) &&
         list_find("name,state,time,slot,host", one->name) < 0)
         return fail(why, "\"%s\" is a column of %s; did you mean to add rows = %s?", one->name,
                     for_peers ? "records" : "peers", for_peers ? "records" : "peers");
-    suggest_own_names(&hint, self->kind);
+    columns_suggest(&hint, self->kind);
     if (hint.text[0])
         return fail(why, "\"%s\" is not a column, and matches only if the game has that name%s",
                     one->name, hint.text);
@@ -152,14 +164,14 @@ static bool check_unknown_name(const review *self, const term *one, pt_error *wh
                 one->name, one->name, one->name);
 }
 
-/* What the session has under a term's name. */
-typedef struct survey {
+/* The result of looking a term's name up in the session. */
+typedef struct lookup {
     bool found, possible;
     suggestion hint;
     pt_error *why;
-} survey;
+} lookup;
 
-static void survey_fields(const review *self, const term *one, const column *wanted, survey *out)
+static void look_up_field(const review *self, const term *one, const column *wanted, lookup *out)
 {
     for (size_t i = 0; i < PT_MAX_TYPES; i++) {
         const record_type *type = self->session->types[i];
@@ -172,7 +184,7 @@ static void survey_fields(const review *self, const term *one, const column *wan
     }
 }
 
-static void survey_details(const review *self, const term *one, survey *out)
+static void look_up_detail(const review *self, const term *one, lookup *out)
 {
     const char *name = strchr(one->detail.key, '.') + 1;
     for (const void *row = NULL; !out->possible && (row = next_row(self, row));) {
@@ -186,18 +198,18 @@ static void survey_details(const review *self, const term *one, survey *out)
     }
 }
 
-static bool check_games(const review *self, const term *one, pt_error *why)
+static bool check_game_data(const review *self, const term *one, pt_error *why)
 {
     const char *dot = strchr(one->name, '.');
-    survey seen = {.hint.typed = dot ? dot + 1 : one->name, .why = why};
+    lookup seen = {.hint.typed = dot ? dot + 1 : one->name, .why = why};
     if (!dot)
-        suggest_own_names(&seen.hint, self->kind);
+        columns_suggest(&seen.hint, self->kind);
     if (one->field.value && (!dot || !one->detail.value))
-        survey_fields(self, one, &one->field, &seen);
+        look_up_field(self, one, &one->field, &seen);
     if (one->detail.value && self->kind == ROWS_RECORDS)
-        survey_fields(self, one, &one->detail, &seen);
+        look_up_field(self, one, &one->detail, &seen);
     else if (one->detail.value)
-        survey_details(self, one, &seen);
+        look_up_detail(self, one, &seen);
     if (seen.found)
         return seen.possible;
     if (!one->detail.value && dot)
@@ -207,8 +219,7 @@ static bool check_games(const review *self, const term *one, pt_error *why)
                     seen.hint.text);
     if (self->kind == ROWS_EVENTS && list_find(EVENT_DETAILS, seen.hint.typed) >= 0)
         return true;
-    /* Details come and go, so one that is named as such is doubted only beside a likely spelling.
-     */
+    /* Details come and go, so a missing detail.NAME is reported only if a similar name exists. */
     if (dot && !seen.hint.text[0])
         return true;
     const char *what = dot                ? "detail"
@@ -223,11 +234,11 @@ static bool check_term(const review *self, size_t position, pt_error *why)
     term *one = self->whole->terms[position];
     if (!one->quoted && (fold_starts_with(one->text, "“") || fold_starts_with(one->text, "‘")))
         return fail(why, "a curly quote is looked for as text; use straight quotes");
-    if (one->how == PLAIN_TEXT)
+    if (one->op == PLAIN_TEXT)
         return check_word(self, position, why);
-    if (one->own.value && !term_name_is_games(one, self->kind, self->session))
-        return check_own(self, one, why);
-    return self->session ? check_games(self, one, why) : check_unknown_name(self, one, why);
+    if (one->builtin.value && !term_names_game_data(one, self->kind, self->session))
+        return check_builtin(self, one, why);
+    return self->session ? check_game_data(self, one, why) : check_unknown_name(self, one, why);
 }
 
 static void find_conflicts(const review *self, conflict_search *search, const node *part)
@@ -242,7 +253,7 @@ static void find_conflicts(const review *self, conflict_search *search, const no
 
 static bool check_possible(const filter *self, pt_error *why)
 {
-    conflict_search search = {.whole = self, .certain = true};
+    conflict_search search = {.kind = self->kind, .any_game = true};
     if (conflict_free(&search, &self->root))
         return true;
     *why = search.why;
@@ -262,7 +273,7 @@ filter_verdict filter_review(const filter *self, const session_mirror *session, 
     for (size_t i = 0; i < self->count && findings->count < MAX_FINDINGS; i++)
         if (!check_term(&state, i, &why))
             add_finding(&state, why.text);
-    find_conflicts(&state, &(conflict_search){.whole = self, .session = session}, &self->root);
+    find_conflicts(&state, &(conflict_search){.kind = self->kind, .session = session}, &self->root);
     if (!possible)
         return FILTER_IMPOSSIBLE;
     return findings->count > 0 ? FILTER_DOUBTFUL : FILTER_SOUND;

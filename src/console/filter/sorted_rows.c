@@ -19,7 +19,7 @@ bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *erro
     return column_find(kind, text + (*text == '-' || *text == '+'), &out->by, error);
 }
 
-/* Leaves only the kinds that compare_known() orders. */
+/* Converts a value to one of the kinds that compare_known() can order. */
 static pt_value sort_key(pt_value value)
 {
     double number;
@@ -72,20 +72,21 @@ static void reserve(sorted_rows *self, size_t count)
     }
 }
 
-static void consider(sorted_rows *self, pt_id id, const cell_source *source, const filter *only,
-                     const sort_order *order)
+static void add_if_matching(sorted_rows *self, pt_id id, const cell_source *source,
+                            const filter *only, const sort_order *order)
 {
     self->total++;
     if (!filter_matches(only, source))
         return;
     reserve(self, self->count + 1);
-    self->rows[self->count++] =
-        (sorted_row){id, source->row, sort_key(column_value(&order->by, source))};
+    self->rows[self->count++] = (sorted_row){
+        .id = id, .row = source->row, .key = sort_key(column_value(&order->by, source))};
 }
 
-/* Each attempt is listed by its latest event. Peer ids start again after a restart's gap. */
-static void consider_joins(sorted_rows *self, const mirror_feed *feed, cell_source *source,
-                           const filter *only, const sort_order *order)
+/* Adds the latest event of each attempt to join: those with a "stage". Peer ids are reused after a
+ * restart, so an attempt's key includes the run. */
+static void add_joins(sorted_rows *self, const mirror_feed *feed, cell_source *source,
+                      const filter *only, const sort_order *order)
 {
     id_entry *entries = xcheck(calloc(MIRROR_FEED_SIZE, sizeof *entries));
     id_map seen = {0};
@@ -94,7 +95,7 @@ static void consider_joins(sorted_rows *self, const mirror_feed *feed, cell_sour
         const mirror_event *event = source->row = mirror_feed_find(feed, id);
         if (event && strcmp(event->kind, "gap") == 0 && pairs_find(&event->details, "restarted"))
             run++;
-        if (!event || !is_join(event))
+        if (!event || !pairs_find(&event->details, "stage"))
             continue;
         id_entry *attempt = &entries[feed->last - id];
         attempt->id = run << 32 ^ event->peer;
@@ -102,7 +103,7 @@ static void consider_joins(sorted_rows *self, const mirror_feed *feed, cell_sour
             continue;
         if (event->peer && !id_map_add(&seen, attempt))
             out_of_memory();
-        consider(self, id, source, only, order);
+        add_if_matching(self, id, source, only, order);
     }
     while (id_map_first(&seen))
         id_map_remove(&seen, id_map_first(&seen));
@@ -128,45 +129,45 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
     const mirror_feed *feed = feed_of(session, kind);
     self->count = self->total = self->pending_count = 0;
     if (kind == ROWS_JOINS) {
-        consider_joins(self, feed, &source, only, order);
+        add_joins(self, feed, &source, only, order);
     } else if (feed) {
         for (pt_id id = mirror_feed_first(feed); id <= feed->last; id++)
             if ((source.row = mirror_feed_find(feed, id)))
-                consider(self, id, &source, only, order);
+                add_if_matching(self, id, &source, only, order);
     } else {
         const id_map *rows = map_of(kind, &source);
         source.row = rows ? id_map_first(rows) : NULL;
         for (; source.row; source.row = id_map_next(source.row))
-            consider(self, ((const id_entry *)source.row)->id, &source, only, order);
+            add_if_matching(self, ((const id_entry *)source.row)->id, &source, only, order);
     }
     self->journal_count = session ? session->journal_count : 0;
     sort(self, order);
 }
 
-/* A set of ids, with open addressing. Its size is a power of two, and 0 marks a free place. */
+/* A hash set of ids, with open addressing. Its size is a power of two; 0 marks a free slot. */
 typedef struct id_set {
-    pt_id *places;
+    pt_id *slots;
     size_t size;
 } id_set;
 
-static pt_id *place_of(const id_set *set, pt_id id)
+static pt_id *slot_of(const id_set *set, pt_id id)
 {
     size_t at = (size_t)(id * 0x9e3779b97f4a7c15U >> 40);
-    while (set->places[at &= set->size - 1] && set->places[at] != id)
+    while (set->slots[at &= set->size - 1] && set->slots[at] != id)
         at++;
-    return &set->places[at];
+    return &set->slots[at];
 }
 
-/* From the back, so that it needs no second array. */
+/* Merges from the back, so that no second array is needed. */
 static void merge(sorted_rows *self, const sorted_rows *fresh, int direction)
 {
-    size_t own = self->count, added = fresh->count;
+    size_t kept = self->count, added = fresh->count;
     reserve(self, self->count += added);
     while (added > 0) {
-        sorted_row *to = &self->rows[own + added - 1];
-        bool own_is_later =
-            own > 0 && compare(&self->rows[own - 1], &fresh->rows[added - 1], direction) > 0;
-        *to = own_is_later ? self->rows[--own] : fresh->rows[--added];
+        sorted_row *to = &self->rows[kept + added - 1];
+        bool kept_is_later =
+            kept > 0 && compare(&self->rows[kept - 1], &fresh->rows[added - 1], direction) > 0;
+        *to = kept_is_later ? self->rows[--kept] : fresh->rows[--added];
     }
 }
 
@@ -179,16 +180,16 @@ void sorted_rows_begin(sorted_rows *self, const session_mirror *session)
         self->pending[self->pending_count++] = one->id;
 }
 
-/* The next record to look at again; 0 when there is none, or no more time for pending ones. */
-static pt_id next_to_mend(sorted_rows *self, const session_mirror *session, uint64_t until_us,
-                          size_t *room)
+/* The next changed or pending record; 0 if there is none, or no time left for pending ones. */
+static pt_id next_to_update(sorted_rows *self, const session_mirror *session, uint64_t until_us,
+                            size_t *budget)
 {
     if (self->journal_count < session->journal_count)
         return session->journal[self->journal_count++ % MIRROR_JOURNAL_SIZE];
-    if (*room == 0)
+    if (*budget == 0)
         return 0;
-    if (--*room % 64 == 0 && os_monotonic_us() >= until_us)
-        *room = 0;
+    if (--*budget % 64 == 0 && os_monotonic_us() >= until_us)
+        *budget = 0;
     return self->pending[--self->pending_count];
 }
 
@@ -197,31 +198,31 @@ bool sorted_rows_mend(sorted_rows *self, cell_source source, const filter *only,
 {
     const session_mirror *session = source.session;
     uint64_t until_us = os_monotonic_us() + SLICE_US;
-    size_t room = MIN(self->pending_count, SLICE_ROWS);
+    size_t budget = MIN(self->pending_count, SLICE_ROWS);
     uint64_t changes = session->journal_count - self->journal_count;
     if (!session->journal || changes > MIRROR_JOURNAL_SIZE)
         return false;
     sorted_rows fresh = {0};
     id_set changed = {.size = 1};
-    for (changes += room; changed.size < 4 * changes;)
+    for (changes += budget; changed.size < 4 * changes;)
         changed.size *= 2;
-    changed.places = xcheck(calloc(changed.size, sizeof(pt_id)));
-    for (pt_id id; (id = next_to_mend(self, session, until_us, &room));) {
-        pt_id *place = place_of(&changed, id);
-        if (!*place && (source.row = mirror_find_record(session, id)))
-            consider(&fresh, id, &source, only, order);
-        *place = id;
+    changed.slots = xcheck(calloc(changed.size, sizeof(pt_id)));
+    for (pt_id id; (id = next_to_update(self, session, until_us, &budget));) {
+        pt_id *slot = slot_of(&changed, id);
+        if (!*slot && (source.row = mirror_find_record(session, id)))
+            add_if_matching(&fresh, id, &source, only, order);
+        *slot = id;
     }
     size_t kept = changes ? 0 : self->count;
     for (size_t i = kept; i < self->count; i++)
-        if (!*place_of(&changed, self->rows[i].id))
+        if (!*slot_of(&changed, self->rows[i].id))
             self->rows[kept++] = self->rows[i];
     self->count = kept;
     self->total = id_map_count(&session->records);
     sort(&fresh, order);
     merge(self, &fresh, order->descending ? -1 : 1);
     sorted_rows_free(&fresh);
-    free(changed.places);
+    free(changed.slots);
     return true;
 }
 

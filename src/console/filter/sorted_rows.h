@@ -3,6 +3,7 @@
 #define CONSOLE_FILTER_SORTED_ROWS_H
 
 #include "console/filter/filter.h"
+#include "console/filter/review.h"
 
 typedef struct sort_order {
     column by;
@@ -11,35 +12,35 @@ typedef struct sort_order {
 
 typedef struct sorted_row {
     pt_id id;
-    const void *row; /* lasts until the model's revision changes */
+    const void *row; /* valid until the mirror's revision changes */
     pt_value key;
 } sorted_row;
 
-/* Zeroed, it is empty. */
+/* A zeroed list is empty. */
 typedef struct sorted_rows {
     sorted_row *rows;
     size_t count;
     size_t total; /* before filtering */
     size_t capacity;
-    pt_id *pending; /* records that are still to be considered */
+    pt_id *pending; /* records not yet filtered and inserted */
     size_t pending_count;
-    uint64_t journal_count; /* of the model, when it was built or mended */
+    uint64_t journal_count; /* the mirror's, at the last build or update */
 } sorted_rows;
 
 /* "rtt" is lowest first and "-rtt" highest first. */
 bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *error);
 
-/* Unknown values sort last either way, and ties by id. `source` gives all but the row. */
+/* Unknown values sort last in both directions; ties sort by id. `source.row` is ignored. */
 void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, const filter *only,
                        const sort_order *order);
-/* Starts a listing of records that sorted_rows_mend() then builds, a few milliseconds' worth at a
- * time, until none is pending. */
+/* Starts a list of records. Each sorted_rows_mend() then adds a few milliseconds' worth, until
+ * `pending_count` is 0. */
 void sorted_rows_begin(sorted_rows *self, const session_mirror *session);
-/* Brings a listing of records up to date from the model's journal, at a cost that follows the
- * changes. All else must be as it was built. False, doing nothing, if the journal cannot tell. */
+/* Updates a list of records from the mirror's journal of changes, without sorting it all again. The
+ * filter and order must be unchanged. False, and does nothing, if the journal has overflowed. */
 bool sorted_rows_mend(sorted_rows *self, cell_source source, const filter *only,
                       const sort_order *order);
-/* The position of an id, or -1. */
+/* The index of the row with this id, or -1. */
 ptrdiff_t sorted_rows_find(const sorted_rows *self, pt_id id);
 void sorted_rows_free(sorted_rows *self);
 

@@ -1,4 +1,5 @@
-/* Reads one word of a filter, or one term: a name, a sign, and a value with its unit. */
+#include "console/filter/term.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +7,8 @@
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/filter/tree.h"
+#include "console/filter/names.h"
+#include "console/filter/values.h"
 
 enum { WORD_SIZE = 64 };
 
@@ -26,7 +28,7 @@ static bool take_text(filter_reader *in, bool is_value, term *out, pt_error *err
     return true;
 }
 
-/* Copies the next word, and gives its end. NULL if there is none, or if it begins a term. */
+/* Copies the next word, and returns its end. NULL if there is none, or if it starts a term. */
 static const char *peek_word(filter_reader in, char word[WORD_SIZE])
 {
     in.at = skip_spaces(in.at);
@@ -39,7 +41,7 @@ static const char *peek_word(filter_reader in, char word[WORD_SIZE])
 
 static unit unit_of(const term *one)
 {
-    return one->own.value ? one->info->counts : unit_of_name(one->name);
+    return one->builtin.value ? one->builtin.unit : unit_of_name(one->name);
 }
 
 /* Adds the next one or two words to the value, if that makes a quantity: "150 ms", "1h 30 min". */
@@ -66,21 +68,21 @@ static bool extend_quantity(filter_reader *in, term *out)
 static bool refuse_unit(const term *one, const char *word, bool apart, pt_error *error)
 {
     const char *advice = apart ? "; to look for that word, quote it" : "";
-    if (one->own.value || unit_of(one))
+    if (one->builtin.value || unit_of(one))
         return fail(error, "%s takes %s, not \"%s\"%s", one->name, unit_examples(unit_of(one)),
                     word, advice);
     return fail(error, "%s has no known unit; write the number without \"%s\"", one->name, word);
 }
 
-/* A word such as "min" after a game's field may be the start of a name, and is left for that. So is
- * a single letter after a number that has no unit. */
+/* Rejects a unit that the column does not take. After a game's field, a word such as "min" may be a
+ * search for a name, so it is allowed. So is a single letter after a column that has no unit. */
 static bool check_next_word(filter_reader *in, const term *one, pt_error *error)
 {
     char word[WORD_SIZE];
     if (!peek_word(*in, word) || !is_unit_word(word))
         return true;
-    bool is_own = one->info->type == HOLDS_NUMBER && (unit_of(one) || word[1]);
-    if (!is_own && !(is_ordering(one->how) && *word == '%'))
+    bool is_builtin = one->builtin.type == COLUMN_NUMBER && (unit_of(one) || word[1]);
+    if (!is_builtin && !(is_ordering(one->op) && *word == '%'))
         return true;
     in->at = skip_spaces(in->at);
     return refuse_unit(one, word, true, error);
@@ -89,8 +91,8 @@ static bool check_next_word(filter_reader *in, const term *one, pt_error *error)
 static bool refuse_value(const term *one, const char *sign, pt_error *error)
 {
     const char *suffix = quantity_suffix(one->text);
-    if (one->info->type == HOLDS_TIME)
-        return fail(error, "%s needs a time such as " TIME_SPEC_FORMS ", not \"%s\"", one->name,
+    if (one->builtin.type == COLUMN_TIME)
+        return fail(error, "%s needs a time such as " TIME_RANGE_FORMS ", not \"%s\"", one->name,
                     one->text);
     if (suffix && (is_unit_word(suffix) || (unit_of(one) && name_valid(suffix, "/"))))
         return refuse_unit(one, suffix, false, error);
@@ -101,29 +103,28 @@ static bool refuse_value(const term *one, const char *sign, pt_error *error)
                 quantity_suffix(one->name) ? "; the name goes first, as in rtt > 150" : "");
 }
 
-/* Works out what else than text the value can be. */
+/* Reads the value, and records whether it is also a number, a boolean, a time or null. */
 static bool read_value(filter_reader *in, const char *sign, term *out, pt_error *error)
 {
     const char *start = in->at;
     if (!take_text(in, true, out, error))
         return false;
-    if (out->how == CONTAINS || out->how == LACKS)
+    if (out->op == CONTAINS || out->op == LACKS)
         return true;
     while (!out->quoted && extend_quantity(in, out))
         continue;
     out->has_unit = quantity_parse(out->text, unit_of(out), &out->number);
     out->is_number = out->has_unit || parse_real(out->text, &out->number);
-    out->is_switch = parse_bool(out->text, &out->flag);
-    out->is_time = out->info->type == HOLDS_TIME && time_spec_parse(out->text, &out->time);
-    out->is_null =
-        !out->quoted && out->own.value && !name_equal(out->own.key, "name") &&
-        (name_equal(out->text, "null") ||
-         (list_find("ends,expires", out->own.key) >= 0 && name_equal(out->text, "never")));
+    out->is_bool = parse_bool(out->text, &out->flag);
+    out->is_time = out->builtin.type == COLUMN_TIME && time_range_parse(out->text, &out->time);
+    out->is_null = !out->quoted && out->builtin.value && !name_equal(out->builtin.key, "name") &&
+                   (name_equal(out->text, "null") ||
+                    (out->builtin.null_as && name_equal(out->text, out->builtin.null_as)));
     if (out->is_number && !out->has_unit && !out->quoted && !check_next_word(in, out, error))
         return false;
     const char *suffix = quantity_suffix(out->text);
-    bool wrong_unit = out->info->type == HOLDS_NUMBER && suffix && is_unit_word(suffix);
-    if (out->is_number || out->is_time || (!is_ordering(out->how) && !wrong_unit))
+    bool wrong_unit = out->builtin.type == COLUMN_NUMBER && suffix && is_unit_word(suffix);
+    if (out->is_number || out->is_time || (!is_ordering(out->op) && !wrong_unit))
         return true;
     in->at = start;
     return refuse_value(out, sign, error);
@@ -131,24 +132,26 @@ static bool read_value(filter_reader *in, const char *sign, term *out, pt_error 
 
 static const char *sign_advice(const char *sign, const char *next)
 {
-    static const char *const meant[][2] = {{"=>", "; did you mean >=?"},
-                                           {"=<", "; did you mean <=?"},
-                                           {"<>", "; did you mean !=?"},
-                                           {"=~", "; did you mean ~?"},
-                                           {"~=", "; did you mean ~?"}};
-    for (size_t i = 0; i < COUNT(meant); i++)
-        if (*sign == meant[i][0][0] && *next == meant[i][0][1])
-            return meant[i][1];
+    static const struct {
+        const char *typed, *advice;
+    } typos[] = {{.typed = "=>", .advice = "; did you mean >=?"},
+                 {.typed = "=<", .advice = "; did you mean <=?"},
+                 {.typed = "<>", .advice = "; did you mean !=?"},
+                 {.typed = "=~", .advice = "; did you mean ~?"},
+                 {.typed = "~=", .advice = "; did you mean ~?"}};
+    for (size_t i = 0; i < COUNT(typos); i++)
+        if (*sign == typos[i].typed[0] && *next == typos[i].typed[1])
+            return typos[i].advice;
     return "";
 }
 
-/* The start of the word, up to anything that could be a sign. */
+/* The length of the word up to anything that could be an operator. */
 static size_t name_length(const filter_reader *in)
 {
     comparison unused;
     size_t most = opens_quote(in->at) ? 0 : word_length(in, false);
     size_t size = 0;
-    while (size < most && !strchr("\"!", in->at[size]) && sign_at(in->at + size, &unused) == 0)
+    while (size < most && !strchr("\"!", in->at[size]) && operator_at(in->at + size, &unused) == 0)
         size++;
     return size;
 }
@@ -159,17 +162,17 @@ static bool read_term(row_kind kind, filter_reader *in, term *out, pt_error *err
     comparison second;
     size_t name_size = name_length(in);
     const char *after_name = skip_spaces(in->at + name_size);
-    size_t sign_size = sign_at(after_name, &out->how);
+    size_t sign_size = operator_at(after_name, &out->op);
     if (sign_size == 0)
         return take_text(in, false, out, error);
     text_clean(sign, sizeof sign, after_name, sign_size);
     if (name_size == 0)
         return fail(error, "a name is missing before %s", sign);
     text_clean(out->name, sizeof out->name, in->at, name_size);
-    if (!term_find_name(kind, out, error))
+    if (!term_resolve_name(kind, out, error))
         return false;
     in->at = skip_spaces(after_name + sign_size);
-    if (word_length(in, true) == 0 || sign_at(in->at, &second) > 0)
+    if (word_length(in, true) == 0 || operator_at(in->at, &second) > 0)
         return fail(error, "a value is missing after %s%s%s", out->name, sign,
                     sign_advice(sign, in->at));
     return read_value(in, sign, out, error);
@@ -184,9 +187,9 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error)
     out->source = xcheck(strndup(start, (size_t)(in->at - start)));
     fold_append(&folded, out->text);
     out->folded = xcheck(buffer_take(&folded));
-    out->is_silence = kind == ROWS_PEERS && strcmp(out->own.key, "state") == 0 &&
+    out->is_silence = kind == ROWS_PEERS && strcmp(out->builtin.key, "state") == 0 &&
                       fold_starts_with(out->text, "silent");
-    out->never_holds = out->own.value && !out->field.value && !out->detail.value &&
-                       !is_negative(out->how) && !own_value_possible(out, NULL);
+    out->never_holds = out->builtin.value && !out->field.value && !out->detail.value &&
+                       !is_negative(out->op) && !builtin_value_possible(out, NULL);
     return true;
 }

@@ -14,18 +14,21 @@ const char *skip_spaces(const char *at)
     return at + strspn(at, SPACES);
 }
 
-size_t sign_at(const char *at, comparison *out)
+size_t operator_at(const char *at, comparison *out)
 {
     static const struct {
         const char *sign;
-        comparison how;
-    } signs[] = {{"<=", AT_MOST}, {">=", AT_LEAST}, {"==", EQUALS},  {"!=", DIFFERS},
-                 {"!~", LACKS},   {"<", BELOW},     {">", ABOVE},    {"=", EQUALS},
-                 {"~", CONTAINS}, {"≤", AT_MOST},   {"≥", AT_LEAST}, {"≠", DIFFERS}};
+        comparison op;
+    } signs[] = {{.sign = "<=", .op = AT_MOST}, {.sign = ">=", .op = AT_LEAST},
+                 {.sign = "==", .op = EQUALS},  {.sign = "!=", .op = DIFFERS},
+                 {.sign = "!~", .op = LACKS},   {.sign = "<", .op = BELOW},
+                 {.sign = ">", .op = ABOVE},    {.sign = "=", .op = EQUALS},
+                 {.sign = "~", .op = CONTAINS}, {.sign = "≤", .op = AT_MOST},
+                 {.sign = "≥", .op = AT_LEAST}, {.sign = "≠", .op = DIFFERS}};
     for (size_t i = 0; i < COUNT(signs); i++) {
         size_t size = strlen(signs[i].sign);
         if (strncmp(at, signs[i].sign, size) == 0) {
-            *out = signs[i].how;
+            *out = signs[i].op;
             return size;
         }
     }
@@ -39,11 +42,11 @@ bool starts_term(const char *at)
     size_t size = 0;
     while (isalnum((unsigned char)at[size]) || (at[size] && strchr("_-.*", at[size])))
         size++;
-    return size > 0 && sign_at(skip_spaces(at + size), &unused) > 0;
+    return size > 0 && operator_at(skip_spaces(at + size), &unused) > 0;
 }
 
-/* What follows &&, || or ! with no space between must leave no doubt: names and chat have them too.
- */
+/* Names and chat can contain &&, || and !. So with no space after it, one of them is a keyword only
+ * if a condition clearly follows. */
 static bool starts_condition(const char *at)
 {
     at += *at == '!';
@@ -56,7 +59,7 @@ static bool is_doubled_sign(const char *at)
     return (*at == '&' || *at == '|') && at[1] == *at;
 }
 
-/* strchr() finds the end of the text too. */
+/* Also true at the end of the text, because strchr() finds the terminator. */
 static bool ends_keyword(char c)
 {
     return strchr(SPACES "()", c) != NULL;

@@ -1,4 +1,4 @@
-/* Where a filter's words, signs and keywords begin and end. */
+/* Finds where a filter's words, operators and keywords begin and end. */
 #ifndef CONSOLE_FILTER_TOKENS_H
 #define CONSOLE_FILTER_TOKENS_H
 
@@ -20,32 +20,32 @@ typedef enum keyword { KEYWORD_AND, KEYWORD_OR, KEYWORD_NOT, NO_KEYWORD } keywor
 
 typedef struct filter_reader {
     const char *at;
-    bool logic; /* keywords and brackets count; else they are text like any other */
+    bool logic; /* if false, keywords and brackets are plain text */
 } filter_reader;
 
-static inline bool is_ordering(comparison how)
+static inline bool is_ordering(comparison op)
 {
-    return how <= ABOVE;
+    return op <= ABOVE;
 }
 
-static inline bool is_negative(comparison how)
+static inline bool is_negative(comparison op)
 {
-    return how == DIFFERS || how == LACKS;
+    return op == DIFFERS || op == LACKS;
 }
 
 const char *skip_spaces(const char *at);
-/* Each gives the length of what is at `at`, or 0. */
-size_t sign_at(const char *at, comparison *out);
+/* Each returns the length of the operator or keyword at `at`, or 0 if there is none. */
+size_t operator_at(const char *at, comparison *out);
 size_t keyword_at(const char *at, keyword *out);
-/* A word without quotes. After a sign it `is_value`. */
+/* The length of an unquoted word. `is_value` is true for the word after an operator. */
 size_t word_length(const filter_reader *in, bool is_value);
-/* Whether a name and a sign follow. */
+/* Whether a name and an operator come next. */
 bool starts_term(const char *at);
-/* A single quote counts only if another ends a word, so an apostrophe needs no care. */
+/* A single quote counts only if a later one ends a word, so apostrophes need no escaping. */
 bool opens_quote(const char *at);
 
-/* Whether the text has a keyword, or a bracket round a term. Without them, "(Timeout)" and ":)" are
- * words to look for. */
+/* Whether the text has a keyword, or a bracketed term. If it has neither, "(Timeout)" and ":)" are
+ * plain words to search for. */
 bool uses_logic(const char *text);
 
 #endif

@@ -1,16 +1,16 @@
-/* Whether a term asks for a value that its column or field can have. */
+#include "console/filter/values.h"
+
 #include <ctype.h>
 #include <string.h>
 
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter/tree.h"
 #include "wire/value.h"
 
 static bool looks_for_part(const term *one)
 {
-    return one->how == CONTAINS || one->how == LACKS;
+    return one->op == CONTAINS || one->op == LACKS;
 }
 
 static bool among(const term *one, const char *values)
@@ -46,12 +46,12 @@ static bool refuse_order(const term *one, const char *is, pt_error *why)
 
 static bool in_range(const term *one, pt_error *why)
 {
-    bool looks_up = one->how == ABOVE || one->how == AT_LEAST;
-    bool looks_down = one->how == BELOW || one->how == AT_MOST;
-    if (!looks_up && (one->number < 0 || (one->number == 0 && one->how == BELOW)))
+    bool looks_up = one->op == ABOVE || one->op == AT_LEAST;
+    bool looks_down = one->op == BELOW || one->op == AT_MOST;
+    if (!looks_up && (one->number < 0 || (one->number == 0 && one->op == BELOW)))
         return fail(why, "%s is never below 0", one->name);
-    if (one->info->counts == UNIT_PERCENT && !looks_down &&
-        (one->number > 100 || (one->number == 100 && one->how == ABOVE)))
+    if (one->builtin.unit == UNIT_PERCENT && !looks_down &&
+        (one->number > 100 || (one->number == 100 && one->op == ABOVE)))
         return fail(why, "%s is never above 100%%", one->name);
     return true;
 }
@@ -60,47 +60,47 @@ static bool number_possible(const term *one, pt_error *why)
 {
     if (one->is_number)
         return in_range(one, why);
-    bool is_span =
-        one->info->counts == UNIT_S && isdigit((unsigned char)*one->text) && strchr(one->text, ':');
-    if (looks_for_part(one) || is_span || among(one, one->info->values))
+    bool is_duration =
+        one->builtin.unit == UNIT_S && isdigit((unsigned char)*one->text) && strchr(one->text, ':');
+    if (looks_for_part(one) || is_duration || among(one, one->builtin.values))
         return true;
     return refuse_word(one, why);
 }
 
 static bool text_possible(const term *one, pt_error *why)
 {
-    const char *values = one->info->values;
-    if (is_ordering(one->how))
+    const char *values = one->builtin.values;
+    if (is_ordering(one->op))
         return refuse_order(one, "text", why);
     if (!values || among(one, values))
         return true;
-    /* A peer's silence is shown with its length: "silent 8 s". */
+    /* A silent peer's state includes the duration: "silent 8 s". */
     if (list_find(values, "silent") >= 0 && strpbrk(one->text, " 0123456789"))
         return true;
     return refuse_choice(one, values, why);
 }
 
-static bool switch_possible(const term *one, pt_error *why)
+static bool bool_possible(const term *one, pt_error *why)
 {
-    if (one->is_switch || is_ordering(one->how) || among(one, "yes,no"))
+    if (one->is_bool || is_ordering(one->op) || among(one, "yes,no"))
         return true;
     return refuse_choice(one, "yes,no", why);
 }
 
-bool own_value_possible(const term *one, pt_error *why)
+bool builtin_value_possible(const term *one, pt_error *why)
 {
-    value_type type = one->info->type;
-    if (one->is_null || type == HOLDS_ANY)
+    column_type type = one->builtin.type;
+    if (one->is_null || type == COLUMN_ANY)
         return true;
-    if (type == HOLDS_NUMBER)
+    if (type == COLUMN_NUMBER)
         return number_possible(one, why);
-    if (type == HOLDS_TEXT)
+    if (type == COLUMN_TEXT)
         return text_possible(one, why);
-    if (type == HOLDS_SWITCH)
-        return switch_possible(one, why);
+    if (type == COLUMN_BOOL)
+        return bool_possible(one, why);
     if (one->is_time || one->is_number || looks_for_part(one))
         return true;
-    return fail(why, "%s is a time such as " TIME_SPEC_FORMS ", never \"%s\"", one->name,
+    return fail(why, "%s is a time such as " TIME_RANGE_FORMS ", never \"%s\"", one->name,
                 one->text);
 }
 
@@ -108,12 +108,14 @@ bool field_value_possible(const term *one, const pt_field *field, pt_error *why)
 {
     bool is_vector = kind_axes(field->kind) > 0;
     if (field->kind == PT_TEXT || is_vector)
-        return !is_ordering(one->how) || refuse_order(one, is_vector ? "a vector" : "text", why);
+        return is_ordering(one->op) ? refuse_order(one, is_vector ? "a vector" : "text", why)
+                                    : true;
     if (field->kind == PT_BOOL)
-        return switch_possible(one, why);
+        return bool_possible(one, why);
     if (field->kind == PT_ENUM && field->choices)
-        return one->is_number || among(one, field->choices) ||
-               refuse_choice(one, field->choices, why);
+        return one->is_number || among(one, field->choices)
+                   ? true
+                   : refuse_choice(one, field->choices, why);
     if (one->is_number || looks_for_part(one) || among(one, "nan,inf,-inf"))
         return true;
     return refuse_word(one, why);

@@ -4,23 +4,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "app/xalloc.h"
 #include "base/parse.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "console/table/column_tables.h"
-#include "wire/value.h"
+
+static const struct {
+    const column *columns;
+    const column *filter_keys; /* may be NULL */
+} tables[] = {
+    [ROWS_PEERS] = {.columns = peer_columns, .filter_keys = peer_filter_keys},
+    [ROWS_RECORDS] = {.columns = record_columns},
+    [ROWS_EVENTS] = {.columns = event_columns, .filter_keys = event_filter_keys},
+    [ROWS_JOINS] = {.columns = join_columns},
+    [ROWS_PACKETS] = {.columns = packet_columns},
+    [ROWS_BANS] = {.columns = ban_columns, .filter_keys = ban_filter_keys},
+    [ROWS_ADMINS] = {.columns = admin_columns, .filter_keys = admin_filter_keys},
+    [ROWS_SESSIONS] = {.columns = session_columns},
+};
 
 const column *columns_of(row_kind kind)
 {
-    static const column *const tables[] = {
-        [ROWS_PEERS] = peer_columns,     [ROWS_RECORDS] = record_columns,
-        [ROWS_EVENTS] = event_columns,   [ROWS_JOINS] = join_columns,
-        [ROWS_PACKETS] = packet_columns, [ROWS_BANS] = ban_columns,
-        [ROWS_ADMINS] = admin_columns,   [ROWS_SESSIONS] = session_columns};
-    return tables[kind];
+    return tables[kind].columns;
 }
 
 const mirror_feed *feed_of(const session_mirror *session, row_kind kind)
@@ -28,11 +34,6 @@ const mirror_feed *feed_of(const session_mirror *session, row_kind kind)
     if (kind == ROWS_PACKETS)
         return &session->packets;
     return kind == ROWS_EVENTS || kind == ROWS_JOINS ? &session->events : NULL;
-}
-
-bool is_join(const mirror_event *event)
-{
-    return pairs_find(&event->details, "stage") != NULL;
 }
 
 static bool make_dotted(row_kind kind, const char *key, column *out)
@@ -62,18 +63,18 @@ static bool make_dotted(row_kind kind, const char *key, column *out)
 bool column_find(row_kind kind, const char *key, column *out, pt_error *error)
 {
     suggestion hint = {.typed = key};
-    for (const column *fixed = columns_of(kind); fixed->key[0]; fixed++) {
-        if (name_equal(fixed->key, key)) {
-            *out = *fixed;
+    for (const column *each = columns_of(kind); each->key[0]; each++) {
+        if (name_equal(each->key, key)) {
+            *out = *each;
             return true;
         }
     }
     if (make_dotted(kind, key, out))
         return true;
     buffer known = {0};
-    for (const column *fixed = columns_of(kind); fixed->key[0]; fixed++) {
-        suggest(&hint, fixed->key);
-        buffer_printf(&known, "%s%s", known.size ? ", " : "; there are ", fixed->key);
+    for (const column *each = columns_of(kind); each->key[0]; each++) {
+        suggest(&hint, each->key);
+        buffer_printf(&known, "%s%s", known.size ? ", " : "; there are ", each->key);
     }
     if (kind <= ROWS_EVENTS)
         buffer_puts(&known, kind == ROWS_EVENTS ? " and detail.NAME" : " and Type.field");
@@ -95,36 +96,31 @@ bool columns_parse(row_kind kind, const char *list, column **out, size_t *count,
     free(*out);
     *out = NULL;
     *count = 0;
-    return ok && fail(error, "a table needs at least one column");
+    return ok ? fail(error, "a table needs at least one column") : false;
 }
 
-pt_value column_value(const column *self, const cell_source *at)
+static const column *find_in(const column *table, const char *name)
 {
-    return self->value(self, at);
+    for (; table && table->key[0]; table++)
+        if (name_equal(table->key, name) || list_find(table->aliases, name) >= 0)
+            return table;
+    return NULL;
 }
 
-void column_format(const column *self, const cell_source *at, buffer *out)
+const column *column_find_builtin(row_kind kind, const char *name)
 {
-    if (self->format) {
-        self->format(self, at, out);
-        return;
-    }
-    pt_value value = self->value(self, at);
-    value_format(out, &value, NULL, 1);
+    const column *found = find_in(tables[kind].columns, name);
+    return found ? found : find_in(tables[kind].filter_keys, name);
 }
 
-int column_field_of(const column *self, const record_type *type)
+void columns_suggest(suggestion *hint, row_kind kind)
 {
-    size_t prefix = strcspn(self->key, ".");
-    if (self->key[0] != '*' &&
-        (strncasecmp(type->name, self->key, prefix) != 0 || type->name[prefix]))
-        return -1;
-    return type_find_field(type, self->key + prefix + 1);
-}
-
-int column_field_in(const column *self, const mirror_record *record)
-{
-    return column_field_of(self, record->type);
+    for (const column *each = columns_of(kind); each->key[0]; each++)
+        suggest(hint, each->key);
+    for (const column *each = columns_of(kind); each->key[0]; each++)
+        suggest_list(hint, each->aliases);
+    for (const column *each = tables[kind].filter_keys; each && each->key[0]; each++)
+        suggest(hint, each->key);
 }
 
 bool column_in_session(const column *self, const session_mirror *session, pt_error *error)
@@ -156,12 +152,4 @@ bool column_plausible(const column *self, pt_error *error)
         return true;
     return fail(error, "%s is a field of the record type \"%s\"; did you mean \"detail%s\"?",
                 self->key, prefix, self->key + size);
-}
-
-pt_value column_shown(const char *name, const pt_value *value, const cell_source *at)
-{
-    if (!value)
-        return pt_none();
-    bool hidden = at->hide_addresses && value->kind != PT_NONE && name_equal(name, "address");
-    return hidden ? pt_text("hidden") : *value;
 }

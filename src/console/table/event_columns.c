@@ -1,43 +1,34 @@
-/* The columns of the event, join and packet tables. */
+/* The columns of the event, join and packet tables. column.h says how to add one. */
 #include <string.h>
 
-#include "base/text.h"
-#include "base/util.h"
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
 #include "wire/value.h"
 
 #define EVENT ((const mirror_event *)at->row)
 
-/* By arrival, which is by time even when the session's clock steps. */
-static pt_value order(const column *self, const cell_source *at)
+/* The time column sorts by arrival, which stays in order even if the session's clock is changed. */
+COLUMN_VALUE(arrival, pt_uint(EVENT->id))
+COLUMN_VALUE(event_time, column_time(EVENT->time_ms))
+COLUMN_VALUE(kind, pt_text(EVENT->kind))
+COLUMN_VALUE(peer, EVENT->peer ? pt_uint(EVENT->peer) : pt_none())
+COLUMN_VALUE(text, pt_text(EVENT->text))
+COLUMN_VALUE(detail_count, pt_uint(EVENT->details.count))
+COLUMN_VALUE(sender, EVENT->packet ? pt_text(sample_sender(EVENT->packet)) : pt_none())
+COLUMN_VALUE(channel, EVENT->packet ? pt_uint(EVENT->packet->channel) : pt_none())
+COLUMN_VALUE(delivery, EVENT->packet ? pt_text(EVENT->packet->delivery) : pt_none())
+COLUMN_VALUE(size, EVENT->packet ? pt_uint(EVENT->packet->size) : pt_none())
+
+static void as_details(const column *self, const cell_source *at, buffer *out)
 {
     (void)self;
-    return pt_uint(EVENT->id);
+    column_format_details(&EVENT->details, at, out);
 }
 
 static void as_clock(const column *self, const cell_source *at, buffer *out)
 {
     (void)self;
     format_clock(out, EVENT->time_ms);
-}
-
-static pt_value kind(const column *self, const cell_source *at)
-{
-    (void)self;
-    return pt_text(EVENT->kind);
-}
-
-static pt_value peer(const column *self, const cell_source *at)
-{
-    (void)self;
-    return EVENT->peer ? pt_uint(EVENT->peer) : pt_none();
-}
-
-static pt_value text(const column *self, const cell_source *at)
-{
-    (void)self;
-    return pt_text(EVENT->text);
 }
 
 static pt_value detail(const column *self, const cell_source *at)
@@ -47,7 +38,7 @@ static pt_value detail(const column *self, const cell_source *at)
     return column_shown(key, pairs_find(&EVENT->details, key), at);
 }
 
-/* The peer of a join that has not ended. Its id may be another's after a restart. */
+/* The peer of a join attempt, if it is still connected. Ids are reused after a restart. */
 static const mirror_peer *still_here(const cell_source *at)
 {
     const mirror_peer *peer = mirror_find_peer(at->session, EVENT->peer);
@@ -59,12 +50,6 @@ static pt_value who(const column *self, const cell_source *at)
 {
     const mirror_peer *peer = still_here(at);
     return peer && peer->name ? pt_text(peer->name) : detail(self, at);
-}
-
-static void as_who(const column *self, const cell_source *at, buffer *out)
-{
-    pt_value name = who(self, at);
-    text_append_name(out, name.kind == PT_TEXT ? name.as.text : "-");
 }
 
 static pt_value seconds_stayed(const column *self, const cell_source *at)
@@ -94,30 +79,6 @@ static pt_value cause(const column *self, const cell_source *at)
     return still_here(at) ? pt_text("still here") : detail(self, at);
 }
 
-static pt_value sender(const column *self, const cell_source *at)
-{
-    (void)self;
-    return EVENT->packet ? pt_text(sample_sender(EVENT->packet)) : pt_none();
-}
-
-static pt_value channel(const column *self, const cell_source *at)
-{
-    (void)self;
-    return EVENT->packet ? pt_uint(EVENT->packet->channel) : pt_none();
-}
-
-static pt_value delivery(const column *self, const cell_source *at)
-{
-    (void)self;
-    return EVENT->packet ? pt_text(EVENT->packet->delivery) : pt_none();
-}
-
-static pt_value size(const column *self, const cell_source *at)
-{
-    (void)self;
-    return EVENT->packet ? pt_uint(EVENT->packet->size) : pt_none();
-}
-
 /* The first eight bytes as one number, which sorts packets of one type together. */
 static pt_value leading_bytes(const column *self, const cell_source *at)
 {
@@ -137,38 +98,65 @@ static void as_hex(const column *self, const cell_source *at, buffer *out)
         format_hex(out, EVENT->packet->data, sample_kept(EVENT->packet));
 }
 
-const column event_detail_column = {"", "", 6, true, false, 65, detail, NULL};
-
-/* key, title, width, stretches, right, priority, value, format */
+/* clang-format off */
 const column event_columns[] = {
-    {"time", "TIME", 8, false, false, 90, order, as_clock},
-    {"kind", "KIND", 8, true, false, 60, kind, NULL},
-    {"peer", "PEER", 5, false, true, 30, peer, NULL},
-    {"text", "EVENT", 40, true, false, 100, text, NULL},
+    {.key = "time", .title = "TIME", .width = 8, .priority = 90,
+     .value = arrival, .format = as_clock, .type = COLUMN_TIME, .time = event_time},
+    {.key = "kind", .title = "KIND", .width = 8, .priority = 60, .stretches = true,
+     .value = kind, .type = COLUMN_TEXT, .usual = "", .searched = true},
+    {.key = "peer", .title = "PEER", .width = 5, .priority = 30, .align_right = true,
+     .value = peer, .type = COLUMN_NUMBER},
+    {.key = "text", .title = "EVENT", .width = 40, .priority = 100, .stretches = true,
+     .value = text, .type = COLUMN_TEXT, .searched = true},
     {.key = ""},
 };
 
 const column join_columns[] = {
-    {"time", "TIME", 8, false, false, 70, order, as_clock},
-    {"name", "WHO", 6, true, false, 100, who, as_who},
-    {"address", "ADDRESS", 21, false, false, 20, detail, NULL},
-    {"stage", "GOT TO", 10, false, false, 80, detail, NULL},
-    {"stayed", "STAYED", 8, false, true, 60, seconds_stayed, as_stay},
-    {"cause", "CAUSE", 10, true, false, 95, cause, NULL},
-    {"advice", "WHAT TO DO", 12, true, false, 50, detail, NULL},
-    {"text", "EVENT", 40, true, false, 10, text, NULL},
+    {.key = "time", .title = "TIME", .width = 8, .priority = 70,
+     .value = arrival, .format = as_clock, .type = COLUMN_TIME, .time = event_time},
+    {.key = "name", .title = "WHO", .width = 6, .priority = 100, .stretches = true, .value = who,
+     .format = column_format_name, .type = COLUMN_TEXT, .aliases = "who", .searched = true},
+    {.key = "address", .title = "ADDRESS", .width = 21, .priority = 20,
+     .value = detail, .type = COLUMN_TEXT, .searched = true},
+    {.key = "stage", .title = "GOT TO", .width = 10, .priority = 80,
+     .value = detail, .searched = true},
+    {.key = "stayed", .title = "STAYED", .width = 8, .priority = 60, .align_right = true,
+     .value = seconds_stayed, .format = as_stay, .type = COLUMN_NUMBER, .unit = UNIT_S},
+    {.key = "cause", .title = "CAUSE", .width = 10, .priority = 95, .stretches = true,
+     .value = cause, .searched = true},
+    {.key = "advice", .title = "WHAT TO DO", .width = 12, .priority = 50, .stretches = true,
+     .value = detail},
+    {.key = "text", .title = "EVENT", .width = 40, .priority = 10, .stretches = true,
+     .value = text, .type = COLUMN_TEXT, .searched = true},
     {.key = ""},
 };
 
 const column packet_columns[] = {
-    {"time", "TIME", 8, false, false, 90, order, as_clock},
-    {"peer", "PEER", 4, false, true, 50, peer, NULL},
-    {"from", "FROM", 6, false, false, 60, sender, NULL},
-    {"channel", "CH", 2, false, true, 30, channel, NULL},
-    {"delivery", "DELIVERY", 8, true, false, 20, delivery, NULL},
-    {"size", "SIZE", 4, false, true, 40, size, NULL},
-    {"kind", "KIND", 8, true, false, 100, kind, NULL},
-    {"hex", "HEX", 8, true, false, 70, leading_bytes, as_hex},
-    {"fields", "FIELDS", 12, true, false, 80, text, NULL},
+    {.key = "time", .title = "TIME", .width = 8, .priority = 90,
+     .value = arrival, .format = as_clock, .type = COLUMN_TIME, .time = event_time},
+    {.key = "peer", .title = "PEER", .width = 4, .priority = 50, .align_right = true,
+     .value = peer, .type = COLUMN_NUMBER},
+    {.key = "from", .title = "FROM", .width = 6, .priority = 60,
+     .value = sender, .type = COLUMN_TEXT, .values = "player,server"},
+    {.key = "channel", .title = "CH", .width = 2, .priority = 30, .align_right = true,
+     .value = channel, .type = COLUMN_NUMBER, .aliases = "ch"},
+    {.key = "delivery", .title = "DELIVERY", .width = 8, .priority = 20, .stretches = true,
+     .value = delivery, .type = COLUMN_TEXT, .usual = "reliable,unreliable,unsequenced"},
+    {.key = "size", .title = "SIZE", .width = 4, .priority = 40, .align_right = true,
+     .value = size, .type = COLUMN_NUMBER, .unit = UNIT_BYTES},
+    {.key = "kind", .title = "KIND", .width = 8, .priority = 100, .stretches = true,
+     .value = kind, .type = COLUMN_TEXT, .usual = "", .searched = true},
+    {.key = "hex", .title = "HEX", .width = 8, .priority = 70, .stretches = true,
+     .value = leading_bytes, .format = as_hex},
+    {.key = "fields", .title = "FIELDS", .width = 12, .priority = 80, .stretches = true,
+     .value = text, .type = COLUMN_TEXT, .searched = true},
     {.key = ""},
 };
+/* clang-format on */
+
+const column event_filter_keys[] = {
+    {.key = "details", .value = detail_count, .format = as_details},
+    {.key = ""},
+};
+
+const column event_detail_column = {.width = 6, .priority = 65, .stretches = true, .value = detail};

@@ -1,5 +1,7 @@
-/* The columns of the ban and admin tables. */
-#include "base/text.h"
+/* The columns of the ban and admin tables. column.h says how to add one; BAN_COLUMNS and
+ * ADMIN_COLUMNS in columns.h list those that are shown. */
+#include <stdio.h>
+
 #include "base/util.h"
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
@@ -7,21 +9,17 @@
 
 #define ENTRY ((const mirror_entry *)at->row)
 
-static pt_value id(const column *self, const cell_source *at)
-{
-    (void)self;
-    return pt_uint(ENTRY->entry.id);
-}
+COLUMN_VALUE(id, pt_uint(ENTRY->entry.id))
+COLUMN_VALUE(field, column_shown(self->key, pairs_find(&ENTRY->fields, self->key), at))
+COLUMN_VALUE(admin_state, pt_text(pairs_find(&ENTRY->fields, "key") ? "admin" : "invited"))
 
-static pt_value field(const column *self, const cell_source *at)
+/* The time in the field KEY_ms. */
+static pt_value time_field(const column *self, const cell_source *at)
 {
-    return column_shown(self->key, pairs_find(&ENTRY->fields, self->key), at);
-}
-
-static void as_name(const column *self, const cell_source *at, buffer *out)
-{
-    pt_value name = field(self, at);
-    text_append_name(out, name.kind == PT_TEXT ? name.as.text : "-");
+    char name[COLUMN_KEY_SIZE + 4];
+    snprintf(name, sizeof name, "%s_ms", self->key);
+    const pt_value *found = pairs_find(&ENTRY->fields, name);
+    return column_time(found && found->kind == PT_INT ? found->as.integer : 0);
 }
 
 static pt_value seconds_left(const column *self, const cell_source *at)
@@ -43,30 +41,53 @@ static void as_time_left(const column *self, const cell_source *at, buffer *out)
         format_span(out, (uint64_t)(left.as.real * 1000));
 }
 
-static pt_value standing(const column *self, const cell_source *at)
-{
-    (void)self;
-    return pt_text(pairs_find(&ENTRY->fields, "key") ? "admin" : "invited");
-}
-
-/* key, title, width, stretches, right, priority, value, format */
+/* clang-format off */
 const column ban_columns[] = {
-    {"id", "ID", 3, true, true, 100, id, NULL},
-    {"name", "NAME", 8, true, false, 95, field, as_name},
-    {"address", "ADDRESS", 15, true, false, 70, field, NULL},
-    {"account", "ACCOUNT", 7, true, false, 40, field, NULL},
-    {"ends", "ENDS IN", 9, false, true, 90, seconds_left, as_time_left},
-    {"admin", "BY", 6, true, false, 50, field, NULL},
-    {"reason", "REASON", 12, true, false, 80, field, NULL},
+    {.key = "id", .title = "ID", .width = 3, .priority = 100, .stretches = true,
+     .align_right = true, .value = id, .type = COLUMN_NUMBER, .searched = true},
+    {.key = "name", .title = "NAME", .width = 8, .priority = 95, .stretches = true,
+     .value = field, .format = column_format_name, .type = COLUMN_TEXT, .searched = true},
+    {.key = "address", .title = "ADDRESS", .width = 15, .priority = 70, .stretches = true,
+     .value = field, .type = COLUMN_TEXT, .searched = true},
+    {.key = "account", .title = "ACCOUNT", .width = 7, .priority = 40, .stretches = true,
+     .value = field, .type = COLUMN_TEXT, .searched = true},
+    {.key = "ends", .title = "ENDS IN", .width = 9, .priority = 90, .align_right = true,
+     .value = seconds_left, .format = as_time_left, .type = COLUMN_NUMBER, .unit = UNIT_S,
+     .null_as = "never"},
+    {.key = "admin", .title = "BY", .width = 6, .priority = 50, .stretches = true,
+     .value = field, .type = COLUMN_TEXT, .aliases = "by", .searched = true},
+    {.key = "reason", .title = "REASON", .width = 12, .priority = 80, .stretches = true,
+     .value = field, .type = COLUMN_TEXT, .searched = true},
+    {.key = ""},
+};
+
+const column ban_filter_keys[] = {
+    {.key = "created", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME},
+    {.key = "expires", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME,
+     .null_as = "never"},
     {.key = ""},
 };
 
 const column admin_columns[] = {
-    {"id", "ID", 3, true, true, 10, id, NULL},
-    {"name", "NAME", 8, true, false, 100, field, as_name},
-    {"role", "ROLE", 9, false, false, 90, field, NULL},
-    {"state", "STATE", 7, false, false, 80, standing, NULL},
-    {"ends", "ENDS IN", 9, false, true, 70, seconds_left, as_time_left},
-    {"key", "KEY", 43, false, false, 20, field, NULL},
+    {.key = "id", .title = "ID", .width = 3, .priority = 10, .stretches = true, .align_right = true,
+     .value = id, .type = COLUMN_NUMBER},
+    {.key = "name", .title = "NAME", .width = 8, .priority = 100, .stretches = true,
+     .value = field, .format = column_format_name, .type = COLUMN_TEXT, .searched = true},
+    {.key = "role", .title = "ROLE", .width = 9, .priority = 90,
+     .value = field, .type = COLUMN_TEXT, .values = "viewer,moderator,owner", .searched = true},
+    {.key = "state", .title = "STATE", .width = 7, .priority = 80,
+     .value = admin_state, .type = COLUMN_TEXT, .values = "admin,invited", .searched = true},
+    {.key = "ends", .title = "ENDS IN", .width = 9, .priority = 70, .align_right = true,
+     .value = seconds_left, .format = as_time_left, .type = COLUMN_NUMBER, .unit = UNIT_S,
+     .null_as = "never"},
+    {.key = "key", .title = "KEY", .width = 43, .priority = 20, .value = field},
     {.key = ""},
 };
+
+const column admin_filter_keys[] = {
+    {.key = "expires", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME,
+     .null_as = "never"},
+    {.key = "added", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME},
+    {.key = ""},
+};
+/* clang-format on */

@@ -1,70 +1,43 @@
-/* The columns of the roster. A column is one row of the table at the end. */
+/* The columns of the peer table. To add one, write its value function and add a row to
+ * peer_columns; column.h explains the members. List its key in docs/reference/profile.md and in the
+ * comment in ini/default.ini. A profile's `columns` line then shows it. The default for that line
+ * is in console/profile/profile.c. */
 #include <string.h>
 
-#include "base/text.h"
-#include "base/util.h"
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
 #include "wire/value.h"
 
 #define PEER ((const mirror_peer *)at->row)
 
-static pt_value address_of(const cell_source *at)
+COLUMN_VALUE(id, pt_uint(PEER->entry.id))
+COLUMN_VALUE(slot, PEER->slot < 0 ? pt_none() : pt_int(PEER->slot))
+COLUMN_VALUE(name, pt_text(PEER->name))
+COLUMN_VALUE(state, pt_text(peer_state_name(PEER->state)))
+COLUMN_VALUE(silence, PEER->silent_s ? pt_uint(PEER->silent_s) : pt_none())
+COLUMN_VALUE(transport, pt_text(PEER->transport))
+COLUMN_VALUE(rtt, column_measured(PEER->link.rtt_ms))
+COLUMN_VALUE(jitter, column_measured(PEER->link.jitter_ms))
+COLUMN_VALUE(loss, column_measured(PEER->link.loss_pct))
+COLUMN_VALUE(bytes_in, column_measured(PEER->link.in_bytes_per_s))
+COLUMN_VALUE(bytes_out, column_measured(PEER->link.out_bytes_per_s))
+COLUMN_VALUE(sync_state, pt_text(sync_name(PEER->sync)))
+COLUMN_VALUE(is_host, pt_bool(PEER->host))
+COLUMN_VALUE(is_simulated, pt_bool(PEER->simulated != NULL))
+COLUMN_VALUE(joined, column_time(PEER->joined_ms))
+COLUMN_VALUE(detail_count, pt_uint(PEER->details.count))
+
+static pt_value address(const column *self, const cell_source *at)
 {
-    pt_value address = pt_text(PEER->address);
-    return column_shown("address", &address, at);
+    pt_value text = pt_text(PEER->address);
+    return column_shown(self->key, &text, at);
 }
 
-static pt_value seconds_here(const cell_source *at)
+static pt_value seconds_here(const column *self, const cell_source *at)
 {
+    (void)self;
     int64_t ms = mirror_stay_ms(at->session, PEER);
     return ms >= 0 ? pt_int(ms / 1000) : pt_none();
-}
-
-VALUE(id, pt_uint(PEER->entry.id))
-VALUE(slot, PEER->slot < 0 ? pt_none() : pt_int(PEER->slot))
-VALUE(name, pt_text(PEER->name))
-VALUE(state, pt_text(peer_state_name(PEER->state)))
-VALUE(silence, PEER->silent_s ? pt_uint(PEER->silent_s) : pt_none())
-VALUE(address, address_of(at))
-VALUE(transport, pt_text(PEER->transport))
-VALUE(rtt, column_figure(PEER->link.rtt_ms))
-VALUE(jitter, column_figure(PEER->link.jitter_ms))
-VALUE(loss, column_figure(PEER->link.loss_pct))
-VALUE(bytes_in, column_figure(PEER->link.in_bytes_per_s))
-VALUE(bytes_out, column_figure(PEER->link.out_bytes_per_s))
-VALUE(sync_state, pt_text(sync_name(PEER->sync)))
-VALUE(time_here, seconds_here(at))
-
-static double number(const column *self, const cell_source *at)
-{
-    pt_value value = self->value(self, at);
-    double result;
-    return value_number(&value, &result) ? result : PT_UNKNOWN;
-}
-
-static void as_ms(const column *self, const cell_source *at, buffer *out)
-{
-    format_ms(out, number(self, at));
-}
-
-static void as_percent(const column *self, const cell_source *at, buffer *out)
-{
-    format_percent(out, number(self, at));
-}
-
-static void as_bytes(const column *self, const cell_source *at, buffer *out)
-{
-    format_bytes(out, number(self, at));
-}
-
-static void as_span(const column *self, const cell_source *at, buffer *out)
-{
-    double seconds = number(self, at);
-    if (seconds < 0)
-        buffer_puts(out, "-");
-    else
-        format_span(out, (uint64_t)seconds * 1000);
 }
 
 static void as_silence(const column *self, const cell_source *at, buffer *out)
@@ -89,12 +62,11 @@ static void as_slot(const column *self, const cell_source *at, buffer *out)
     value_format(out, &value, NULL, 0);
 }
 
+/* The marker goes in the name, because a narrow screen never drops that column. */
 static void as_name(const column *self, const cell_source *at, buffer *out)
 {
-    (void)self;
-    /* On the name, because that is the one column that a narrow screen never drops. */
     buffer_puts(out, PEER->simulated ? "[SIM] " : "");
-    text_append_name(out, PEER->name ? PEER->name : "-");
+    column_format_name(self, at, out);
 }
 
 static void as_sparkline(const column *self, const cell_source *at, buffer *out)
@@ -102,57 +74,104 @@ static void as_sparkline(const column *self, const cell_source *at, buffer *out)
     format_sparkline(out, PEER, at->width ? at->width : self->width);
 }
 
+static void as_simulation(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    buffer_puts(out, PEER->simulated ? PEER->simulated : "");
+}
+
+static void as_details(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    column_format_details(&PEER->details, at, out);
+}
+
+/* clang-format off */
+const column peer_columns[] = {
+    {.key = "id", .title = "ID", .width = 3, .priority = 95, .stretches = true, .align_right = true,
+     .value = id, .type = COLUMN_NUMBER, .searched = true},
+    {.key = "slot", .title = "SLOT", .width = 5, .priority = 60,
+     .value = slot, .format = as_slot, .type = COLUMN_NUMBER, .values = "host", .searched = true},
+    {.key = "name", .title = "NAME", .width = 10, .priority = 100, .stretches = true,
+     .value = name, .format = as_name, .type = COLUMN_TEXT, .searched = true},
+    {.key = "state", .title = "STATE", .width = sizeof "silent 59 min" - 1, .priority = 35,
+     .stretches = true, .value = state, .format = as_state, .type = COLUMN_TEXT,
+     .values = "Connected,Connecting,silent", .searched = true},
+    {.key = "silent", .title = "SILENT", .width = 6, .priority = 35, .align_right = true,
+     .value = silence, .format = as_silence, .type = COLUMN_NUMBER, .unit = UNIT_S,
+     .aliases = "silent_s"},
+    {.key = "address", .title = "ADDRESS", .width = 21, .priority = 15,
+     .value = address, .type = COLUMN_TEXT, .searched = true},
+    {.key = "transport", .title = "VIA", .width = 3, .priority = 45,
+     .value = transport, .type = COLUMN_TEXT, .aliases = "via", .usual = "udp,tcp,ws,local"},
+    {.key = "rtt", .title = "RTT", .width = 7, .priority = 90, .align_right = true,
+     .value = rtt, .type = COLUMN_NUMBER, .unit = UNIT_MS, .aliases = "rtt_ms,ping,latency"},
+    {.key = "jitter", .title = "JITTER", .width = 7, .priority = 50, .align_right = true,
+     .value = jitter, .type = COLUMN_NUMBER, .unit = UNIT_MS, .aliases = "jitter_ms"},
+    {.key = "loss", .title = "LOSS", .width = 6, .priority = 85, .align_right = true,
+     .value = loss, .type = COLUMN_NUMBER, .unit = UNIT_PERCENT, .aliases = "loss_pct"},
+    {.key = "history", .title = "RTT, LAST 60 S", .width = 15, .priority = 55, .align_right = true,
+     .value = rtt, .format = as_sparkline, .unit = UNIT_MS},
+    {.key = "in", .title = "IN/S", .width = 6, .priority = 30, .align_right = true,
+     .value = bytes_in, .type = COLUMN_NUMBER, .unit = UNIT_BYTES_PER_S,
+     .aliases = "in_bytes_per_s,in/s"},
+    {.key = "out", .title = "OUT/S", .width = 6, .priority = 30, .align_right = true,
+     .value = bytes_out, .type = COLUMN_NUMBER, .unit = UNIT_BYTES_PER_S,
+     .aliases = "out_bytes_per_s,out/s"},
+    {.key = "sync", .title = "SYNC", .width = 9, .priority = 80,
+     .value = sync_state, .type = COLUMN_TEXT, .values = "ok,diverged,resyncing", .searched = true},
+    {.key = "time", .title = "TIME", .width = 8, .priority = 20, .align_right = true,
+     .value = seconds_here, .type = COLUMN_NUMBER, .unit = UNIT_S},
+    {.key = ""},
+};
+/* clang-format on */
+
+const column peer_filter_keys[] = {
+    {.key = "host", .value = is_host, .type = COLUMN_BOOL},
+    {.key = "simulated", .value = is_simulated, .format = as_simulation},
+    {.key = "joined", .value = joined, .format = column_format_utc, .type = COLUMN_TIME},
+    {.key = "details", .value = detail_count, .format = as_details},
+    {.key = ""},
+};
+
 static pt_value detail(const column *self, const cell_source *at)
 {
     const char *key = strchr(self->key, '.') + 1;
     return column_shown(key, pairs_find(&PEER->details, key), at);
 }
 
-/* The same question, asked of the first record that the peer owns and that has the field. */
-static bool ask_owned(const column *self, const cell_source *at, cell_source *owned)
+const column peer_detail_column = {
+    .width = 6, .priority = 65, .stretches = true, .align_right = true, .value = detail};
+
+/* The first record that the peer owns and that has the column's field. Its row is NULL if none. */
+static cell_source owned_record(const column *self, const cell_source *at)
 {
     const mirror_record *record = mirror_owned(at->session, PEER->entry.id);
-    while (record && column_field_in(self, record) < 0)
+    while (record && column_field_of(self, record->type) < 0)
         record = record->next;
-    *owned = *at;
-    owned->row = record;
-    return record != NULL;
+    cell_source owned = *at;
+    owned.row = record;
+    return owned;
 }
 
 static pt_value owned_field(const column *self, const cell_source *at)
 {
-    cell_source owned;
-    return ask_owned(self, at, &owned) ? record_field_column.value(self, &owned) : pt_none();
+    cell_source owned = owned_record(self, at);
+    return owned.row ? record_field_column.value(self, &owned) : pt_none();
 }
 
 static void as_owned_field(const column *self, const cell_source *at, buffer *out)
 {
-    cell_source owned;
-    if (ask_owned(self, at, &owned))
+    cell_source owned = owned_record(self, at);
+    if (owned.row)
         record_field_column.format(self, &owned, out);
     else
         buffer_puts(out, "-");
 }
 
-const column owned_field_column = {"", "", 6, true, true, 65, owned_field, as_owned_field};
-const column peer_detail_column = {"", "", 6, true, true, 65, detail, NULL};
-
-/* key, title, width, stretches, right, priority, value, format */
-const column peer_columns[] = {
-    {"id", "ID", 3, true, true, 95, id, NULL},
-    {"slot", "SLOT", 5, false, false, 60, slot, as_slot},
-    {"name", "NAME", 10, true, false, 100, name, as_name},
-    {"state", "STATE", sizeof "silent 59 min" - 1, true, false, 35, state, as_state},
-    {"silent", "SILENT", 6, false, true, 35, silence, as_silence},
-    {"address", "ADDRESS", 21, false, false, 15, address, NULL},
-    {"transport", "VIA", 3, false, false, 45, transport, NULL},
-    {"rtt", "RTT", 7, false, true, 90, rtt, as_ms},
-    {"jitter", "JITTER", 7, false, true, 50, jitter, as_ms},
-    {"loss", "LOSS", 6, false, true, 85, loss, as_percent},
-    {"history", "RTT, LAST 60 S", 15, false, true, 55, rtt, as_sparkline},
-    {"in", "IN/S", 6, false, true, 30, bytes_in, as_bytes},
-    {"out", "OUT/S", 6, false, true, 30, bytes_out, as_bytes},
-    {"sync", "SYNC", 9, false, false, 80, sync_state, NULL},
-    {"time", "TIME", 8, false, true, 20, time_here, as_span},
-    {.key = ""},
-};
+const column owned_field_column = {.width = 6,
+                                   .priority = 65,
+                                   .stretches = true,
+                                   .align_right = true,
+                                   .value = owned_field,
+                                   .format = as_owned_field};

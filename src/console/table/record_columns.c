@@ -1,27 +1,24 @@
-/* The columns of the record table. */
+/* The columns of the record table. column.h says how to add one. */
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
 #include "wire/value.h"
 
 #define RECORD ((const mirror_record *)at->row)
 
-static pt_value id(const column *self, const cell_source *at)
+static pt_value field_at(const cell_source *at, int index)
 {
-    (void)self;
-    return pt_uint(RECORD->entry.id);
+    if (index < 0 || (size_t)index >= RECORD->type->count)
+        return pt_none();
+    return column_shown(RECORD->type->fields[index].name, &RECORD->cells[index].value, at);
 }
 
-static pt_value type(const column *self, const cell_source *at)
-{
-    (void)self;
-    return pt_text(RECORD->type->name);
-}
-
-static pt_value owner(const column *self, const cell_source *at)
-{
-    (void)self;
-    return RECORD->owner ? pt_uint(RECORD->owner) : pt_none();
-}
+COLUMN_VALUE(id, pt_uint(RECORD->entry.id))
+COLUMN_VALUE(type, pt_text(RECORD->type->name))
+COLUMN_VALUE(owner, RECORD->owner ? pt_uint(RECORD->owner) : pt_none())
+COLUMN_VALUE(observer_count,
+             pt_uint(RECORD->seen_by_all ? at->session->status.players : RECORD->observer_count))
+COLUMN_VALUE(first_field, field_at(at, 0))
+COLUMN_VALUE(field, field_at(at, column_field_of(self, RECORD->type)))
 
 static void as_owner(const column *self, const cell_source *at, buffer *out)
 {
@@ -32,34 +29,15 @@ static void as_owner(const column *self, const cell_source *at, buffer *out)
         buffer_puts(out, "-");
 }
 
-static pt_value observer_count(const column *self, const cell_source *at)
-{
-    (void)self;
-    return pt_uint(RECORD->seen_by_all ? at->session->status.players : RECORD->observer_count);
-}
-
 static void as_observers(const column *self, const cell_source *at, buffer *out)
 {
     (void)self;
     format_observers(out, RECORD);
 }
 
-static pt_value shown(const cell_source *at, int index)
-{
-    if (index < 0 || (size_t)index >= RECORD->type->count)
-        return pt_none();
-    return column_shown(RECORD->type->fields[index].name, &RECORD->cells[index].value, at);
-}
-
-static pt_value first_field(const column *self, const cell_source *at)
-{
-    (void)self;
-    return shown(at, 0);
-}
-
 static void append_field(buffer *out, const cell_source *at, int index)
 {
-    pt_value value = shown(at, index);
+    pt_value value = field_at(at, index);
     value_format(out, &value, index < 0 ? NULL : RECORD->type->fields[index].choices, 1);
 }
 
@@ -72,24 +50,27 @@ static void as_fields(const column *self, const cell_source *at, buffer *out)
     }
 }
 
-static pt_value field(const column *self, const cell_source *at)
-{
-    return shown(at, column_field_in(self, RECORD));
-}
-
 static void as_field(const column *self, const cell_source *at, buffer *out)
 {
-    append_field(out, at, column_field_in(self, RECORD));
+    append_field(out, at, column_field_of(self, RECORD->type));
 }
 
-const column record_field_column = {"", "", 6, true, true, 65, field, as_field};
-
-/* key, title, width, stretches, right, priority, value, format */
+/* clang-format off */
 const column record_columns[] = {
-    {"id", "ID", 4, true, true, 100, id, NULL},
-    {"type", "TYPE", 8, true, false, 95, type, NULL},
-    {"owner", "OWNER", 8, true, false, 70, owner, as_owner},
-    {"observers", "OBSERVERS", 10, false, false, 20, observer_count, as_observers},
-    {"fields", "FIELDS", 40, true, false, 90, first_field, as_fields},
+    {.key = "id", .title = "ID", .width = 4, .priority = 100, .stretches = true,
+     .align_right = true, .value = id, .type = COLUMN_NUMBER, .searched = true},
+    {.key = "type", .title = "TYPE", .width = 8, .priority = 95, .stretches = true,
+     .value = type, .type = COLUMN_TEXT, .searched = true},
+    {.key = "owner", .title = "OWNER", .width = 8, .priority = 70, .stretches = true,
+     .value = owner, .format = as_owner, .searched = true},
+    {.key = "observers", .title = "OBSERVERS", .width = 10, .priority = 20,
+     .value = observer_count, .format = as_observers},
+    {.key = "fields", .title = "FIELDS", .width = 40, .priority = 90, .stretches = true,
+     .value = first_field, .format = as_fields, .searched = true},
     {.key = ""},
 };
+
+const column record_field_column = {
+    .width = 6, .priority = 65, .stretches = true, .align_right = true,
+    .value = field, .format = as_field};
+/* clang-format on */

@@ -1,9 +1,9 @@
-/* The columns of the Sessions view, whose rows are fleet_row. */
+/* The columns of the Sessions view. column.h says how to add one; SESSION_COLUMNS in columns.h
+ * lists those that are shown. */
 #include <string.h>
 
 #include "console/fleet/fleet.h"
 #include "console/table/column_tables.h"
-#include "console/text/format.h"
 
 #define ROW ((const fleet_row *)at->row)
 
@@ -18,16 +18,17 @@ static pt_value address_of(const cell_source *at)
     return column_shown("address", &address, at);
 }
 
-/* A session that was asked for by its address has no other name. */
-VALUE(name, strcmp(ROW->where.name, ROW->where.address) ? pt_text(ROW->where.name) : address_of(at))
-VALUE(address, address_of(at))
-VALUE(state, pt_text(ROW->state))
-VALUE(players, count(ROW->players))
-VALUE(rtt, column_figure(ROW->worst_rtt_ms))
-VALUE(loss, column_figure(ROW->worst_loss_pct))
-VALUE(tick, column_figure(ROW->tick_ms))
-VALUE(firing, count(ROW->alerts))
-VALUE(trouble, pt_text(at->hide_addresses ? ROW->discreet_trouble.text : ROW->trouble.text))
+/* A session that was opened by address has that address as its name. */
+COLUMN_VALUE(name, strcmp(ROW->where.name, ROW->where.address) ? pt_text(ROW->where.name)
+                                                               : address_of(at))
+COLUMN_VALUE(address, address_of(at))
+COLUMN_VALUE(state, pt_text(ROW->state))
+COLUMN_VALUE(players, count(ROW->players))
+COLUMN_VALUE(rtt, column_measured(ROW->worst_rtt_ms))
+COLUMN_VALUE(loss, column_measured(ROW->worst_loss_pct))
+COLUMN_VALUE(tick, column_measured(ROW->tick_ms))
+COLUMN_VALUE(firing, count(ROW->alerts))
+COLUMN_VALUE(trouble, pt_text(at->hide_addresses ? ROW->discreet_trouble.text : ROW->trouble.text))
 
 static void as_players(const column *self, const cell_source *at, buffer *out)
 {
@@ -40,28 +41,26 @@ static void as_players(const column *self, const cell_source *at, buffer *out)
         buffer_printf(out, "%.0f/%.0f", ROW->players, ROW->max_players);
 }
 
-static void as_ms(const column *self, const cell_source *at, buffer *out)
-{
-    pt_value value = self->value(self, at);
-    format_ms(out, value.kind == PT_NONE ? PT_UNKNOWN : value.as.real);
-}
-
-static void as_loss(const column *self, const cell_source *at, buffer *out)
-{
-    (void)self;
-    format_percent(out, ROW->worst_loss_pct);
-}
-
-/* key, title, width, stretches, right, priority, value, format */
+/* clang-format off */
 const column session_columns[] = {
-    {"name", "NAME", 12, true, false, 100, name, NULL},
-    {"address", "ADDRESS", 21, false, false, 15, address, NULL},
-    {"state", "STATE", 10, false, false, 95, state, NULL},
-    {"players", "PLAYERS", 8, false, true, 90, players, as_players},
-    {"rtt", "WORST RTT", 10, false, true, 80, rtt, as_ms},
-    {"loss", "WORST LOSS", 11, false, true, 70, loss, as_loss},
-    {"tick", "TICK", 7, false, true, 30, tick, as_ms},
-    {"alerts", "ALERTS", 7, false, true, 85, firing, NULL},
-    {"trouble", "TROUBLE", 12, true, false, 40, trouble, NULL},
+    {.key = "name", .title = "NAME", .width = 12, .priority = 100, .stretches = true,
+     .value = name, .type = COLUMN_TEXT, .searched = true},
+    {.key = "address", .title = "ADDRESS", .width = 21, .priority = 15,
+     .value = address, .type = COLUMN_TEXT, .searched = true},
+    {.key = "state", .title = "STATE", .width = 10, .priority = 95,
+     .value = state, .type = COLUMN_TEXT, .searched = true},
+    {.key = "players", .title = "PLAYERS", .width = 8, .priority = 90, .align_right = true,
+     .value = players, .format = as_players, .aliases = "peers"},
+    {.key = "rtt", .title = "WORST RTT", .width = 10, .priority = 80, .align_right = true,
+     .value = rtt, .type = COLUMN_NUMBER, .unit = UNIT_MS, .aliases = "rtt_ms,ping,latency"},
+    {.key = "loss", .title = "WORST LOSS", .width = 11, .priority = 70, .align_right = true,
+     .value = loss, .type = COLUMN_NUMBER, .unit = UNIT_PERCENT, .aliases = "loss_pct"},
+    {.key = "tick", .title = "TICK", .width = 7, .priority = 30, .align_right = true,
+     .value = tick, .type = COLUMN_NUMBER, .unit = UNIT_MS, .aliases = "tick_ms"},
+    {.key = "alerts", .title = "ALERTS", .width = 7, .priority = 85, .align_right = true,
+     .value = firing, .type = COLUMN_NUMBER},
+    {.key = "trouble", .title = "TROUBLE", .width = 12, .priority = 40, .stretches = true,
+     .value = trouble, .searched = true},
     {.key = ""},
 };
+/* clang-format on */

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/rng.h"
-#include "console/filter/filter.h"
+#include "console/filter/review.h"
 
 enum { PEERS = 6, LOSS_STEPS = 12, RTT_STEP = 50, RTT_STEPS = 6 };
 

@@ -1,0 +1,70 @@
+#include "console/table/column.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/parse.h"
+#include "base/text.h"
+#include "console/text/format.h"
+#include "os/os.h"
+#include "wire/value.h"
+
+void column_format(const column *self, const cell_source *at, buffer *out)
+{
+    if (self->format) {
+        self->format(self, at, out);
+        return;
+    }
+    pt_value value = column_value(self, at);
+    double number;
+    if (self->unit == UNIT_NONE || self->unit == UNIT_BYTES || !value_number(&value, &number))
+        value_format(out, &value, NULL, 1);
+    else if (self->unit == UNIT_MS)
+        format_ms(out, number);
+    else if (self->unit == UNIT_S)
+        format_span(out, (uint64_t)(number * 1000));
+    else if (self->unit == UNIT_PERCENT)
+        format_percent(out, number);
+    else
+        format_bytes(out, number);
+}
+
+void column_format_name(const column *self, const cell_source *at, buffer *out)
+{
+    pt_value name = column_value(self, at);
+    text_append_name(out, name.kind == PT_TEXT ? name.as.text : "-");
+}
+
+void column_format_utc(const column *self, const cell_source *at, buffer *out)
+{
+    char text[OS_TIME_SIZE];
+    os_format_time(column_value(self, at).as.integer, text);
+    buffer_puts(out, text);
+}
+
+void column_format_details(const pairs *details, const cell_source *at, buffer *out)
+{
+    for (size_t i = 0; i < details->count; i++) {
+        const pt_pair *pair = &details->items[i];
+        pt_value shown = column_shown(pair->name, &pair->value, at);
+        buffer_printf(out, "%s%s=", i ? " " : "", pair->name);
+        value_format(out, &shown, NULL, 1);
+    }
+}
+
+pt_value column_shown(const char *name, const pt_value *value, const cell_source *at)
+{
+    if (!value)
+        return pt_none();
+    bool hidden = at->hide_addresses && value->kind != PT_NONE && name_equal(name, "address");
+    return hidden ? pt_text("hidden") : *value;
+}
+
+int column_field_of(const column *self, const record_type *type)
+{
+    size_t prefix = strcspn(self->key, ".");
+    if (self->key[0] != '*' &&
+        (strncasecmp(type->name, self->key, prefix) != 0 || type->name[prefix]))
+        return -1;
+    return type_find_field(type, self->key + prefix + 1);
+}

@@ -1,0 +1,98 @@
+/* What a column is, and the helpers for writing one. To add a column, add a value function and a
+ * row to the table in the *_columns.c file for its kind of row. Sorting, filters, alerts, the
+ * dashboard and the text output all read that row. */
+#ifndef CONSOLE_TABLE_COLUMN_H
+#define CONSOLE_TABLE_COLUMN_H
+
+#include "base/buffer.h"
+#include "mirror/mirror.h"
+
+enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
+
+/* What a filter may compare a column with. */
+typedef enum column_type {
+    COLUMN_ANY, /* not checked: a game's field, or a column that is both a number and text */
+    COLUMN_TEXT,
+    COLUMN_NUMBER, /* never negative */
+    COLUMN_BOOL,
+    COLUMN_TIME /* milliseconds since 1970 */
+} column_type;
+
+typedef enum unit { UNIT_NONE, UNIT_MS, UNIT_S, UNIT_PERCENT, UNIT_BYTES, UNIT_BYTES_PER_S } unit;
+
+/* The row that a cell is computed from, and its context. */
+typedef struct cell_source {
+    const session_mirror *session;
+    const void *row; /* row_kind gives its type */
+    size_t width;    /* for a column that draws a graph; 0 means the column's own width */
+    bool hide_addresses;
+    const id_map *sessions; /* the rows of ROWS_SESSIONS; NULL if there are none */
+} cell_source;
+
+typedef struct column column;
+
+/* Only `key`, `title`, `width` and `value` are required. */
+struct column {
+    char key[COLUMN_KEY_SIZE]; /* its name in a profile or filter: "rtt", "Player.hp" */
+    char title[COLUMN_KEY_SIZE];
+    size_t width;   /* enough for its usual values */
+    int priority;   /* 0 to 100; a narrow screen drops the lowest first */
+    bool stretches; /* it widens for longer values */
+    bool align_right;
+    bool searched; /* a filter's plain words are looked for in it */
+    /* What it sorts and filters by; pt_none() if unknown. */
+    pt_value (*value)(const column *self, const cell_source *at);
+    /* Appends the cell's text. If NULL, the value is formatted according to `unit`. */
+    void (*format)(const column *self, const cell_source *at, buffer *out);
+
+    /* The rest is for filters. Lists are comma-separated. */
+    column_type type;
+    unit unit;           /* of `value`, so that a filter can say "150 ms" */
+    const char *aliases; /* other names for it, such as its JSON key */
+    const char *values;  /* all that its text can be, or the words shown in place of a number */
+    const char *usual;   /* its usual values, where a game can add others; may be "" */
+    const char *null_as; /* a word that means an unknown value, as "null" does */
+    /* For a COLUMN_TIME whose `value` is not the time. */
+    pt_value (*time)(const column *self, const cell_source *at);
+};
+
+/* Defines a `value` function that returns an expression, which can use `self` and `at`. */
+#define COLUMN_VALUE(name, expression)                                                             \
+    static pt_value name(const column *self, const cell_source *at)                                \
+    {                                                                                              \
+        (void)self;                                                                                \
+        return expression;                                                                         \
+    }
+
+/* A measurement as a value. Negative means unknown. */
+static inline pt_value column_measured(double measured)
+{
+    return measured < 0 ? pt_none() : pt_float(measured);
+}
+
+/* A wall-clock time as a value. Zero means unknown. */
+static inline pt_value column_time(int64_t wall_ms)
+{
+    return wall_ms ? pt_int(wall_ms) : pt_none();
+}
+
+/* Text in the value points into the mirror. */
+static inline pt_value column_value(const column *self, const cell_source *at)
+{
+    return self->value(self, at);
+}
+
+/* Appends the cell's text, which is not yet escaped for a terminal. */
+void column_format(const column *self, const cell_source *at, buffer *out);
+/* `format` functions: a player's name, and a time in UTC. */
+void column_format_name(const column *self, const cell_source *at, buffer *out);
+void column_format_utc(const column *self, const cell_source *at, buffer *out);
+/* Appends "name=value" for each detail of a peer or an event. */
+void column_format_details(const pairs *details, const cell_source *at, buffer *out);
+
+/* Returns `value`, or "hidden" if it is an address that must be hidden. NULL is unknown. */
+pt_value column_shown(const char *name, const pt_value *value, const cell_source *at);
+/* The index in `type` of the field that a Type.field or *.field column names, or -1. */
+int column_field_of(const column *self, const record_type *type);
+
+#endif
