@@ -10,17 +10,19 @@
 #include "config/iniline.h"
 #include "os/os.h"
 
-enum { MAX_SECTIONS = 2048, MAX_ENTRIES = 1024 };
+enum { MAX_SECTIONS = 2048, MAX_ENTRIES = 1024, MAX_KEY_SIZE = 128 /* with its = */ };
 
-/* inih, as distributions build it, splits lines over 199 bytes, cuts section names, hides empty
- * sections and ignores quotes. So it is given only the key of each line to judge, and the section
- * headers and values are taken from the whole line here. */
+/* inih parses the entries. As distributions build it, it also splits lines over 199 bytes, cuts
+ * section names, hides empty sections, takes an indented line for a continuation and ignores
+ * quotes. So next_line() reads section headers itself, and passes inih only the key of an entry
+ * whose value inih would misread. */
 typedef struct parser {
     const char *text;
     size_t size;
     buffer line;
     int number;
-    int unanswered; /* the line last given to inih, until it calls back */
+    bool pending;  /* inih has `line` and has not called back; it never does for a syntax error */
+    bool key_only; /* inih was given `line` without its value */
     bool failed;
     ini_file *file;
     pt_error *error;
@@ -72,7 +74,7 @@ static bool add_section(parser *self, const char *line)
     return true;
 }
 
-static bool add_entry(parser *self, const char *key)
+static bool add_entry(parser *self, const char *key, const char *inih_value)
 {
     const char *line = buffer_text(&self->line);
     if (!*key)
@@ -88,7 +90,11 @@ static bool add_entry(parser *self, const char *key)
     section->entries = entries;
     ini_entry *added = &entries[section->count++];
     buffer value = {0};
-    bool closed = ini_unwrap_value(line + strcspn(line, "=:") + 1, &value, &added->quoted);
+    bool closed = true;
+    if (self->key_only)
+        closed = ini_unwrap_value(line + strcspn(line, "=:") + 1, &value, &added->quoted);
+    else
+        buffer_puts(&value, inih_value);
     added->key = strdup(key);
     added->value = buffer_take(&value);
     added->line = self->number;
@@ -101,19 +107,18 @@ static int on_entry(void *user, const char *section, const char *key, const char
 {
     parser *self = user;
     (void)section;
-    (void)value;
-    self->unanswered = 0;
-    return add_entry(self, key);
+    self->pending = false;
+    return add_entry(self, key, value);
 }
 
-static char *next_key(char *out, int capacity, void *user)
+/* inih's reader, in the manner of fgets(). It ends the input at the first error. */
+static char *next_line(char *out, int capacity, void *user)
 {
     parser *self = user;
-    while (!self->failed && !self->unanswered && self->size > 0) {
+    while (!self->failed && !self->pending && self->size > 0) {
         self->number++;
         size_t length = ini_take_line(&self->text, &self->size, &self->line);
         const char *line = buffer_text(&self->line);
-        size_t key_size = strcspn(line, "=:");
         if (self->line.failed) {
             (void)refuse(self, "out of memory");
         } else if (length > INI_LONGEST_LINE) {
@@ -121,8 +126,13 @@ static char *next_key(char *out, int capacity, void *user)
         } else if (*line == '[') {
             add_section(self, line);
         } else if (!strchr(";#", *line)) {
-            self->unanswered = self->number;
-            snprintf(out, (size_t)capacity, "%.*s", (int)MIN(key_size + 1, 128), line);
+            size_t key_size = strcspn(line, "=:") + 1;
+            /* inih takes a line that fills its buffer to be cut short. */
+            self->key_only = !ini_line_is_plain(line) || self->line.size + 1 >= (size_t)capacity ||
+                             key_size > MAX_KEY_SIZE;
+            self->pending = true;
+            snprintf(out, (size_t)capacity, "%.*s",
+                     (int)(self->key_only ? MIN(key_size, MAX_KEY_SIZE) : self->line.size), line);
             return out;
         }
     }
@@ -138,8 +148,8 @@ bool ini_read_text(const char *path, const char *text, size_t size, ini_file *ou
     if (!out->path)
         return fail_memory(error);
     parser self = {.text = text, .size = size, .file = out, .error = error};
-    ini_parse_stream(next_key, &self, on_entry, &self);
-    if (self.unanswered && !self.failed)
+    ini_parse_stream(next_line, &self, on_entry, &self);
+    if (self.pending && !self.failed)
         (void)refuse(&self, "expected \"key = value\", a [section] or a ; comment, not \"%.60s\"",
                      buffer_text(&self.line));
     buffer_free(&self.line);

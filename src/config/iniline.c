@@ -75,6 +75,13 @@ size_t ini_take_line(const char **text, size_t *size, buffer *line)
     return at;
 }
 
+bool ini_line_is_plain(const char *line)
+{
+    while (*line && !(*line & 0x80) && !strchr(";#\"'", *line))
+        line++;
+    return !*line;
+}
+
 /* The place after the quotes that open at `at`; `at` if none do; NULL if they are not closed. */
 static const char *take_quotes(const char *at, buffer *out)
 {
