@@ -1,4 +1,4 @@
-/* The files of ini/, which the build puts into the program. */
+/* The files of ini/, which the build embeds in the program. */
 #ifndef CONFIG_BUILTIN_H
 #define CONFIG_BUILTIN_H
 

@@ -18,7 +18,7 @@ static size_t line_start(const buffer *text, int number)
     return text->size - size;
 }
 
-static const char *line_end_of(const buffer *text)
+static const char *newline_of(const buffer *text)
 {
     const char *first = strpbrk(buffer_text(text), "\r\n");
     return !first || *first == '\n' ? "\n" : first[1] == '\n' ? "\r\n" : "\r";
@@ -41,22 +41,23 @@ static bool is_comment_or_blank(const char *text)
     return strchr(";#\r\n", *text);
 }
 
-/* The shortest start of the line that still reads as the whole value leaves only the comment. */
+/* Where the entry's value ends and its comment may begin: after the shortest prefix of the line
+ * that still reads as the whole value. */
 static size_t value_end(const buffer *text, size_t start, const ini_entry *entry)
 {
     const char *line = buffer_text(text) + start;
     size_t length = strcspn(line, "\r\n");
     size_t end = strcspn(line, "=:") + 1;
-    for (bool same = false; end < length; end++) {
+    for (; end < length; end++) {
         const char *rest = line;
         size_t size = end;
         buffer cut = {0};
         buffer value = {0};
         bool quoted;
         ini_take_line(&rest, &size, &cut);
-        same = ini_unwrap_value(buffer_text(&cut) + strcspn(buffer_text(&cut), "=:") + 1, &value,
-                                &quoted) &&
-               quoted == entry->quoted && strcmp(buffer_text(&value), entry->value) == 0;
+        bool same = ini_unwrap_value(buffer_text(&cut) + strcspn(buffer_text(&cut), "=:") + 1,
+                                     &value, &quoted) &&
+                    quoted == entry->quoted && strcmp(buffer_text(&value), entry->value) == 0;
         buffer_free(&cut);
         buffer_free(&value);
         if (same && is_comment_or_blank(line + end))
@@ -65,7 +66,7 @@ static size_t value_end(const buffer *text, size_t start, const ini_entry *entry
     return start + end;
 }
 
-static const ini_section *find_named(const ini_file *file, const char *kind, const char *name)
+static const ini_section *find_section(const ini_file *file, const char *kind, const char *name)
 {
     for (size_t i = 0; i < file->count; i++)
         if (name_equal(file->sections[i].kind, kind) && strcmp(file->sections[i].name, name) == 0)
@@ -79,8 +80,8 @@ bool ini_edit(buffer *text, const char *path, const char *kind, const char *name
     ini_file file;
     if (!ini_read_text(path, buffer_text(text), text->size, &file, error))
         return false;
-    const char *newline = line_end_of(text);
-    const ini_section *section = find_named(&file, kind, name);
+    const char *newline = newline_of(text);
+    const ini_section *section = find_section(&file, kind, name);
     const ini_entry *entry = section ? ini_find(section, key) : NULL;
     buffer added = {0};
     size_t from = text->size;

@@ -28,7 +28,7 @@ typedef struct parser {
     pt_error *error;
 } parser;
 
-#define refuse(self, ...)                                                                          \
+#define parse_error(self, ...)                                                                     \
     ((self)->failed = true, error_set((self)->error, __VA_ARGS__),                                 \
      fail_in((self)->error, "%s:%d: ", (self)->file->path, (self)->number))
 
@@ -49,14 +49,14 @@ static bool add_section(parser *self, const char *line)
     ini_file *file = self->file;
     const char *close = strchr(line, ']');
     if (!close)
-        return refuse(self, "this section header has no closing ]");
+        return parse_error(self, "this section header has no closing ]");
     if (!strchr(";#", close[1 + strspn(close + 1, " ")]))
-        return refuse(self, "text follows the section header; put it on a line of its own");
+        return parse_error(self, "text follows the section header; put it on a line of its own");
     if (file->count == MAX_SECTIONS)
-        return refuse(self, "more than %d sections", MAX_SECTIONS);
+        return parse_error(self, "more than %d sections", MAX_SECTIONS);
     ini_section *sections = array_grow(file->sections, file->count, sizeof *sections);
     if (!sections)
-        return refuse(self, "out of memory");
+        return parse_error(self, "out of memory");
     file->sections = sections;
     const char *kind = line + 1 + strspn(line + 1, " ");
     const char *name = kind + strcspn(kind, " ]");
@@ -66,11 +66,11 @@ static bool add_section(parser *self, const char *line)
                            .line = self->number,
                            .path = file->path};
     if (!added->kind || !added->name)
-        return refuse(self, "out of memory");
+        return parse_error(self, "out of memory");
     for (const ini_section *other = sections; other < added; other++)
         if (name_equal(other->kind, added->kind) && strcmp(other->name, added->name) == 0)
-            return refuse(self, "%.*s is already on line %d; merge the two",
-                          (int)(close - line) + 1, line, other->line);
+            return parse_error(self, "%.*s is already on line %d; merge the two",
+                               (int)(close - line) + 1, line, other->line);
     return true;
 }
 
@@ -78,15 +78,15 @@ static bool add_entry(parser *self, const char *key, const char *inih_value)
 {
     const char *line = buffer_text(&self->line);
     if (!*key)
-        return refuse(self, "the key is missing before the =");
+        return parse_error(self, "the key is missing before the =");
     if (self->file->count == 0)
-        return refuse(self, "%s comes before any [section]", key);
+        return parse_error(self, "%s comes before any [section]", key);
     ini_section *section = &self->file->sections[self->file->count - 1];
     if (section->count == MAX_ENTRIES)
-        return refuse(self, "more than %d keys in one section", MAX_ENTRIES);
+        return parse_error(self, "more than %d keys in one section", MAX_ENTRIES);
     ini_entry *entries = array_grow(section->entries, section->count, sizeof *entries);
     if (!entries)
-        return refuse(self, "out of memory");
+        return parse_error(self, "out of memory");
     section->entries = entries;
     ini_entry *added = &entries[section->count++];
     buffer value = {0};
@@ -99,8 +99,8 @@ static bool add_entry(parser *self, const char *key, const char *inih_value)
     added->value = buffer_take(&value);
     added->line = self->number;
     if (!closed)
-        return refuse(self, "a quote in the value of %s is not closed", key);
-    return (added->key && added->value) || refuse(self, "out of memory");
+        return parse_error(self, "a quote in the value of %s is not closed", key);
+    return (added->key && added->value) || parse_error(self, "out of memory");
 }
 
 static int on_entry(void *user, const char *section, const char *key, const char *value)
@@ -120,9 +120,9 @@ static char *next_line(char *out, int capacity, void *user)
         size_t length = ini_take_line(&self->text, &self->size, &self->line);
         const char *line = buffer_text(&self->line);
         if (self->line.failed) {
-            (void)refuse(self, "out of memory");
+            (void)parse_error(self, "out of memory");
         } else if (length > INI_LONGEST_LINE) {
-            (void)refuse(self, "the line is over %d bytes long", INI_LONGEST_LINE);
+            (void)parse_error(self, "the line is over %d bytes long", INI_LONGEST_LINE);
         } else if (*line == '[') {
             add_section(self, line);
         } else if (!strchr(";#", *line)) {
@@ -150,8 +150,9 @@ bool ini_read_text(const char *path, const char *text, size_t size, ini_file *ou
     parser self = {.text = text, .size = size, .file = out, .error = error};
     ini_parse_stream(next_line, &self, on_entry, &self);
     if (self.pending && !self.failed)
-        (void)refuse(&self, "expected \"key = value\", a [section] or a ; comment, not \"%.60s\"",
-                     buffer_text(&self.line));
+        (void)parse_error(&self,
+                          "expected \"key = value\", a [section] or a ; comment, not \"%.60s\"",
+                          buffer_text(&self.line));
     buffer_free(&self.line);
     if (self.failed)
         ini_free(out);
@@ -162,8 +163,9 @@ bool ini_read(const char *path, ini_file *out, pt_error *error)
 {
     buffer text = {0};
     *out = (ini_file){0};
-    bool ok = os_read_file(path, INI_MAX_FILE, &text, error) &&
-              ini_read_text(path, buffer_text(&text), text.size, out, error);
+    bool ok = os_read_file(path, INI_MAX_FILE, &text, error);
+    if (ok)
+        ok = ini_read_text(path, buffer_text(&text), text.size, out, error);
     buffer_free(&text);
     return ok;
 }

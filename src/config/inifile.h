@@ -1,4 +1,4 @@
-/* Reads an INI file, as people really save it, into sections and entries that know their lines. */
+/* Reads an INI file into sections and entries, each with its line number for error messages. */
 #ifndef CONFIG_INIFILE_H
 #define CONFIG_INIFILE_H
 
@@ -18,7 +18,7 @@ typedef struct ini_section {
     char *kind;
     char *name;
     int line;
-    const char *path; /* the file's */
+    const char *path; /* points at ini_file.path */
     ini_entry *entries;
     size_t count;
 } ini_section;
@@ -29,10 +29,10 @@ typedef struct ini_file {
     size_t count;
 } ini_file;
 
-/* Errors start "path:line: ". After a failure there is nothing to free. A section that is there
- * twice is an error; a key that is, is left to ini_unique_keys(). */
+/* Errors start with "path:line: ". After a failure there is nothing to free. A repeated section is
+ * an error; a repeated key is not, until the caller checks with ini_unique_keys(). */
 bool ini_read(const char *path, ini_file *out, pt_error *error);
-/* `path` only labels the errors. */
+/* `path` is used only in error messages. */
 bool ini_read_text(const char *path, const char *text, size_t size, ini_file *out, pt_error *error);
 void ini_free(ini_file *file);
 
@@ -41,11 +41,12 @@ const ini_section *ini_find_section(const ini_file *file, const char *kind);
 const ini_entry *ini_find(const ini_section *section, const char *key);
 
 bool ini_unique_keys(const ini_section *section, pt_error *error);
-/* The section's position in a comma-separated list of kinds, such as "console,session NAME", where
- * a second word means that it needs a name. -1, with an error, if it is none of them. */
+/* The position of the section's kind in a list such as "console,session NAME", where a second word
+ * means that the section needs a name. Returns -1, with an error, if it matches none. */
 int ini_section_kind(const ini_section *section, const char *kinds, pt_error *error);
 
-/* Puts "path:line: " before an error that is already set, or sets one. Both give false. */
+/* ini_blame() puts "path:line: " before the error that is set; ini_fail() sets one first. Both
+ * evaluate to false. */
 #define ini_blame(error, section, line) fail_in(error, "%s:%d: ", (section)->path, line)
 #define ini_fail(error, section, line, ...)                                                        \
     (error_set(error, __VA_ARGS__), ini_blame(error, section, line))

@@ -39,10 +39,11 @@ bool ini_check_encoding(const char *path, const char **text, size_t *size, pt_er
     return true;
 }
 
-static bool is_blank(uint32_t point)
+static bool is_blank(uint32_t code_point)
 {
-    return point == ' ' || point == '\t' || point == '\f' || point == '\v' || point == 0xa0 ||
-           point == 0x202f || point == 0x2007 || point == 0x3000;
+    return code_point == ' ' || code_point == '\t' || code_point == '\f' || code_point == '\v' ||
+           code_point == 0xa0 || code_point == 0x202f || code_point == 0x2007 ||
+           code_point == 0x3000;
 }
 
 size_t ini_take_line(const char **text, size_t *size, buffer *line)
@@ -52,20 +53,20 @@ size_t ini_take_line(const char **text, size_t *size, buffer *line)
     bool in_quotes = false;
     bool escaped = false;
     buffer_truncate(line, 0);
-    /* Joined files have a mark at the start of each part. */
+    /* Concatenated files have a byte order mark at the start of each part. */
     while (starts_with(*text + at, *size - at, byte_order_mark))
         at += strlen(byte_order_mark);
     while (at < *size && (*text)[at] != '\n' && (*text)[at] != '\r') {
-        uint32_t point;
-        size_t length = utf8_decode(*text + at, *size - at, &point);
+        uint32_t code_point;
+        size_t length = utf8_decode(*text + at, *size - at, &code_point);
         length = MAX(length, 1);
-        in_quotes ^= point == '"' && !escaped;
-        escaped = in_quotes && point == '\\' && !escaped;
-        if (!is_blank(point) || in_quotes)
+        in_quotes ^= code_point == '"' && !escaped;
+        escaped = in_quotes && code_point == '\\' && !escaped;
+        if (!is_blank(code_point) || in_quotes)
             buffer_append(line, *text + at, length);
         else if (line->size)
             buffer_puts(line, " ");
-        kept = is_blank(point) ? kept : line->size;
+        kept = is_blank(code_point) ? kept : line->size;
         at += length;
     }
     buffer_truncate(line, kept);
@@ -82,7 +83,8 @@ bool ini_line_is_plain(const char *line)
     return !*line;
 }
 
-/* The place after the quotes that open at `at`; `at` if none do; NULL if they are not closed. */
+/* Skips the quoted text that starts at `at`, appending its content to `out` unless that is NULL.
+ * Returns `at` if no quote opens there, and NULL if a double quote is not closed. */
 static const char *take_quotes(const char *at, buffer *out)
 {
     static const char *const curly[][2] = {{"\xe2\x80\x9c", "\xe2\x80\x9d"},
