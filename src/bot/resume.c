@@ -5,6 +5,7 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
+#include "os/os.h"
 #include "storage/json_file.h"
 
 #define FORMAT "peertop-resume-tokens"
@@ -39,6 +40,7 @@ bool resume_open(resume_book *book, const char *path, pt_error *error)
 
 void resume_close(resume_book *book)
 {
+    workqueue_close(&book->writer);
     json_decref(book->tokens);
     *book = (resume_book){0};
 }
@@ -57,10 +59,9 @@ void resume_keep(resume_book *book, const char *name, const char *token)
     book->changed |= json_object_set_new(book->tokens, key, json_string(token)) == 0;
 }
 
-static void write_copy(os_worker *writer, void *user)
+static void write_copy(void *user)
 {
     resume_book *book = user;
-    (void)writer;
     book->saved = json_file_write(book->path, FORMAT, json_pack("{s:o}", "tokens", book->copy),
                                   true, &book->trouble);
 }
@@ -69,8 +70,7 @@ static bool start_write(resume_book *book, pt_error *error)
 {
     book->changed = false;
     book->copy = xcheck(json_deep_copy(book->tokens));
-    book->writer = os_worker_start(write_copy, book);
-    if (book->writer)
+    if (workqueue_submit(&book->writer, write_copy, book, NULL))
         return true;
     json_decref(book->copy);
     return fail(error, "cannot start a thread to write %s", book->path);
@@ -78,16 +78,16 @@ static bool start_write(resume_book *book, pt_error *error)
 
 bool resume_save(resume_book *book, bool wait, pt_error *error)
 {
-    if (!book->writer && book->changed && !start_write(book, error))
+    if (!book->writer.pending && book->changed && !start_write(book, error))
         return false;
-    if (!book->writer || (!wait && !os_worker_ended(book->writer)))
+    if (wait)
+        workqueue_wait(&book->writer, OS_FOREVER);
+    if (!workqueue_collect(&book->writer))
         return true;
-    os_worker_join(book->writer);
-    book->writer = NULL;
     return book->saved || fail(error, "%s", book->trouble.text);
 }
 
 bool resume_is_idle(const resume_book *book)
 {
-    return !book->writer && !book->changed;
+    return !book->writer.pending && !book->changed;
 }

@@ -4,15 +4,15 @@
 
 #include <jansson.h>
 
-#include "os/os.h"
+#include "os/workqueue.h"
 
 /* Zeroed, or opened with no path, it keeps nothing. */
 typedef struct resume_book {
     const char *path;
     json_t *tokens;
     bool changed;
-    os_worker *writer;
-    /* The writer's, while there is one. */
+    workqueue writer;
+    /* Only the writer uses these while a write is running. */
     json_t *copy;
     bool saved;
     pt_error trouble;

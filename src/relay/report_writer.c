@@ -1,24 +1,21 @@
 #include "relay/report_writer.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <sodium.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "app/xalloc.h"
 #include "os/os.h"
+#include "os/workqueue.h"
 #include "storage/json_file.h"
 
 struct report_desk {
     char *folder;
     uint64_t begun, written, skipped;
     uint64_t begun_ms;
-    bool busy, has_thread;
-    pthread_t thread;
-    atomic_bool ended;
-    /* While it is busy, these are the thread's until `ended` is set. */
+    bool busy; /* from reports_write() until reports_collect() */
+    workqueue queue;
+    /* Only the job uses these while it is running. */
     json_t *content;
     char *path;
     report_outcome outcome;
@@ -28,23 +25,20 @@ report_desk *reports_open(const char *folder)
 {
     report_desk *self = xcheck(calloc(1, sizeof *self));
     self->folder = xcheck(strdup(folder));
-    atomic_init(&self->ended, false);
     os_remove_leftovers(folder, "desync-");
     return self;
 }
 
 void reports_wait(report_desk *self)
 {
-    if (self->has_thread)
-        pthread_join(self->thread, NULL);
-    self->has_thread = false;
+    workqueue_wait(&self->queue, OS_FOREVER);
 }
 
 void reports_close(report_desk *self)
 {
     if (!self)
         return;
-    reports_wait(self);
+    workqueue_close(&self->queue);
     free(self->path);
     free(self->folder);
     free(self);
@@ -78,7 +72,7 @@ static char *fresh_path(const char *folder)
     return path;
 }
 
-static void *write_report(void *user)
+static void write_report(void *user)
 {
     report_desk *self = user;
     pt_error *error = &self->outcome.error;
@@ -88,20 +82,6 @@ static void *write_report(void *user)
         json_decref(self->content);
     else if (json_file_write(self->path, REPORT_FORMAT, self->content, false, error))
         self->outcome.path = self->path;
-    atomic_store(&self->ended, true);
-    return NULL;
-}
-
-/* Signals are for the thread that runs the tick. */
-static int start_writer(report_desk *self)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&self->thread, NULL, write_report, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return cause;
 }
 
 void reports_write(report_desk *self, pt_id peer, json_t *content, uint64_t now_ms)
@@ -111,20 +91,15 @@ void reports_write(report_desk *self, pt_id peer, json_t *content, uint64_t now_
     self->begun_ms = now_ms;
     self->content = content;
     self->outcome = (report_outcome){.peer = peer};
-    int cause = start_writer(self);
-    self->has_thread = cause == 0;
-    if (self->has_thread)
-        return;
-    json_decref(content);
-    error_set(&self->outcome.error, "cannot start a thread: %s", strerror(cause));
-    atomic_store(&self->ended, true);
+    if (!workqueue_submit(&self->queue, write_report, self, &self->outcome.error))
+        json_decref(content);
 }
 
 bool reports_collect(report_desk *self, report_outcome *out)
 {
-    if (!atomic_exchange(&self->ended, false))
+    if (!self->busy || workqueue_is_busy(&self->queue))
         return false;
-    reports_wait(self);
+    workqueue_close(&self->queue); /* reports are rare, so no thread is kept between them */
     self->busy = false;
     self->written += self->outcome.path != NULL;
     *out = self->outcome;

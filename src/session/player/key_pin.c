@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "os/os.h"
 #include "storage/json_file.h"
 #include "storage/keys.h"
 
@@ -55,11 +56,10 @@ static bool make_folder(const char *path, pt_error *error)
 }
 
 /* Reading it back gives players that race to write it the same key. */
-static void keep(os_worker *writer, void *user)
+static void save(void *user)
 {
     key_pin *pin = user;
     char key[KEY_TEXT_SIZE];
-    (void)writer;
     key_format(pin->key, key);
     if (os_exists(pin->path) ||
         (make_folder(pin->path, &pin->trouble) &&
@@ -72,14 +72,12 @@ void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
     if (!pin->path || pin->known)
         return;
     memcpy(pin->key, key, KEY_SIZE);
-    pin->writer = os_worker_start(keep, pin);
-    if (!pin->writer)
-        error_set(&pin->trouble, "cannot start a thread");
+    workqueue_submit(&pin->writer, save, pin, &pin->trouble);
 }
 
 bool key_pin_is_writing(const key_pin *pin)
 {
-    return pin->writer && !os_worker_ended(pin->writer);
+    return workqueue_is_busy(&pin->writer);
 }
 
 bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
@@ -103,8 +101,7 @@ bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *er
 
 void key_pin_close(key_pin *pin)
 {
-    if (pin->writer)
-        os_worker_join(pin->writer);
+    workqueue_close(&pin->writer);
     free(pin->path);
     *pin = (key_pin){0};
 }

@@ -2,7 +2,7 @@
 #ifndef SESSION_PLAYER_KEY_PIN_H
 #define SESSION_PLAYER_KEY_PIN_H
 
-#include "os/os.h"
+#include "os/workqueue.h"
 #include "peertop/player.h"
 #include "wire/noise.h"
 
@@ -10,8 +10,8 @@
 typedef struct key_pin {
     bool known;
     uint8_t key[KEY_SIZE];
-    char *path;        /* NULL if the key was given */
-    os_worker *writer; /* which has the other members until it ends */
+    char *path;       /* NULL if the key was given */
+    workqueue writer; /* its job uses the other members while it runs */
     pt_error trouble;
 } key_pin;
 

@@ -5,17 +5,16 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "os/os.h"
+#include "os/workqueue.h"
 
 enum { PASSES = crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE, DIGEST_SIZE = 32 };
 _Static_assert(SECRET_HASH_SIZE == crypto_pwhash_argon2id_STRBYTES, "the size of a hash");
 
 struct password_hasher {
-    os_worker *worker;
+    workqueue queue;
     size_t memory;
-    bool working, closing;
+    /* Only the job uses these while it is running. */
     hash_outcome outcome;
-    /* The thread's alone while it is working. */
     login_secret secret;
     char hash[SECRET_HASH_SIZE];
 };
@@ -84,23 +83,11 @@ static hash_outcome compute(password_hasher *self)
     return HASH_MADE;
 }
 
-static void run(os_worker *worker, void *user)
+static void run(void *data)
 {
-    password_hasher *self = user;
-    os_worker_lock(worker);
-    while (!self->closing) {
-        if (!self->working) {
-            os_worker_wait(worker);
-            continue;
-        }
-        os_worker_unlock(worker);
-        hash_outcome outcome = compute(self);
-        sodium_memzero(&self->secret, sizeof self->secret);
-        os_worker_lock(worker);
-        self->outcome = outcome;
-        self->working = false;
-    }
-    os_worker_unlock(worker);
+    password_hasher *self = data;
+    self->outcome = compute(self);
+    sodium_memzero(&self->secret, sizeof self->secret);
 }
 
 password_hasher *password_hash_open(uint32_t memory_kib)
@@ -109,8 +96,7 @@ password_hasher *password_hash_open(uint32_t memory_kib)
     if (!self)
         return NULL;
     self->memory = (size_t)memory_kib * 1024;
-    self->worker = os_worker_start(run, self);
-    if (self->worker)
+    if (workqueue_start(&self->queue, NULL))
         return self;
     free(self);
     return NULL;
@@ -120,42 +106,35 @@ void password_hash_close(password_hasher *self)
 {
     if (!self)
         return;
-    os_worker_lock(self->worker);
-    self->closing = true;
-    os_worker_wake(self->worker);
-    os_worker_unlock(self->worker);
-    os_worker_join(self->worker);
+    workqueue_close(&self->queue);
     sodium_memzero(self, sizeof *self);
     free(self);
 }
 
 void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash)
 {
-    os_worker_lock(self->worker);
     self->secret = *secret;
     text_copy(self->hash, sizeof self->hash, hash);
-    self->working = true;
-    os_worker_wake(self->worker);
-    os_worker_unlock(self->worker);
+    if (workqueue_submit(&self->queue, run, self, NULL))
+        return;
+    self->outcome = HASH_FAILED;
+    sodium_memzero(&self->secret, sizeof self->secret);
 }
 
 hash_outcome password_hash_collect(password_hasher *self, char hash[SECRET_HASH_SIZE])
 {
-    os_worker_lock(self->worker);
+    if (self->queue.pending && !workqueue_collect(&self->queue))
+        return HASH_PENDING;
     hash_outcome outcome = self->outcome;
     self->outcome = HASH_PENDING;
     if (outcome == HASH_MADE)
         memcpy(hash, self->hash, SECRET_HASH_SIZE);
-    os_worker_unlock(self->worker);
     return outcome;
 }
 
 bool password_hash_working(password_hasher *self)
 {
-    os_worker_lock(self->worker);
-    bool working = self->working;
-    os_worker_unlock(self->worker);
-    return working;
+    return workqueue_is_busy(&self->queue);
 }
 
 bool password_hash_knows(const char *hash)
