@@ -1,21 +1,19 @@
 #include "app/line_queue.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/error.h"
+#include "os/file.h"
+#include "os/signal.h"
+#include "os/thread.h"
 
 enum {
     MAX_WAITING_BYTES = 1 << 20,
+    MAX_WRITE_BYTES = 4096,
     RETRY_MS = 200, /* also how soon an idle queue notices SIGHUP */
     CLOSE_STALL_MS = 500,
     CLOSE_LONGEST_MS = 2000
@@ -24,104 +22,88 @@ enum {
 struct line_queue {
     const char *name;
     line_queue_warn warn;
-    os_worker *thread;
-    /* The thread's alone. */
-    char *path; /* NULL for stdout or stderr */
-    int descriptor;
+    os_thread *thread;
+    os_mutex *mutex;
+    /* Only the thread uses these. */
+    char *path;    /* NULL for stdout or stderr */
+    os_file *file; /* NULL while the path cannot be opened */
     unsigned hangups;
-    /* Under the thread's lock. The thread reads the waiting bytes without it. */
+    /* The mutex guards these, but the thread reads the queued bytes without it. */
     char ring[MAX_WAITING_BYTES];
-    uint64_t added, written; /* bytes, ever */
-    uint64_t lost;           /* lines, since the last warning */
+    uint64_t added, written; /* total bytes */
+    uint64_t lost;           /* lines dropped since the last warning */
     bool ever_lost, closing, abandoned, ended;
 };
 
-/* Not blocking, or a FIFO with no reader would hold this up. */
-static int open_file(const char *path)
-{
-    return open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
-}
-
 static void reopen_if_due(line_queue *self)
 {
-    unsigned hangups = stop_hangups();
-    if (!self->path || (self->descriptor >= 0 && hangups == self->hangups))
+    unsigned hangups = os_hangup_count();
+    if (!self->path || (self->file && hangups == self->hangups))
         return;
     self->hangups = hangups;
-    int fresh = open_file(self->path);
-    if (fresh < 0 && self->descriptor >= 0) {
+    os_file *reopened;
+    if (os_file_append(self->path, &reopened) == OS_OPEN_OK) {
+        os_file_close(self->file);
+        self->file = reopened;
+    } else if (self->file) {
         pt_error why;
         error_set(&why, "cannot reopen %s, so %s stays in the old file: %s", self->path, self->name,
                   os_last_error());
         self->warn(self, why.text);
-        return;
     }
-    if (self->descriptor >= 0)
-        close(self->descriptor);
-    self->descriptor = fresh;
 }
 
-/* Whole lines where it can, and no more than a pipe takes at once, so that programs that share
- * the pipe do not cut into each other's lines. */
-static size_t next_piece(const line_queue *self, uint64_t waiting, char piece[PIPE_BUF])
+/* Writes whole lines if it can, and no more than a pipe takes atomically, so that programs that
+ * share a pipe do not split each other's lines. Returns the bytes written, or -1. This thread
+ * receives no signals, so a closed pipe or a file size limit is only a failure. */
+static int64_t write_chunk(const line_queue *self, uint64_t waiting)
 {
-    size_t size = (size_t)MIN(waiting, PIPE_BUF);
+    char chunk[MAX_WRITE_BYTES];
+    size_t size = (size_t)MIN(waiting, MIN(sizeof chunk, os_pipe_atomic_size));
     size_t whole_lines = 0;
+    if (!self->file)
+        return -1;
     for (size_t i = 0; i < size; i++) {
-        piece[i] = self->ring[(self->written + i) % MAX_WAITING_BYTES];
-        whole_lines = piece[i] == '\n' ? i + 1 : whole_lines;
+        chunk[i] = self->ring[(self->written + i) % MAX_WAITING_BYTES];
+        whole_lines = chunk[i] == '\n' ? i + 1 : whole_lines;
     }
-    return whole_lines ? whole_lines : size;
+    return os_file_write_some(self->file, chunk, whole_lines ? whole_lines : size, RETRY_MS);
 }
 
-/* Returns the bytes written: 0 if there is no room yet, and -1 on failure. The thread has every
- * signal blocked, so a closed pipe or a limit on file size is only a failure. */
-static ssize_t write_piece(const line_queue *self, uint64_t waiting)
-{
-    char piece[PIPE_BUF];
-    ssize_t wrote = write(self->descriptor, piece, next_piece(self, waiting, piece));
-    if (wrote >= 0 || errno != EAGAIN)
-        return wrote;
-    poll(&(struct pollfd){.fd = self->descriptor, .events = POLLOUT}, 1, RETRY_MS);
-    return 0;
-}
-
-/* These three are called with the lock, and release it meanwhile. */
+/* The next three are called with the mutex locked, and unlock it while they work. */
 static void warn_of_loss(line_queue *self)
 {
     pt_error warning;
     error_set(&warning, "lost %" PRIu64 " line%s while %s could not be written", self->lost,
               self->lost == 1 ? "" : "s", self->name);
     self->lost = 0;
-    os_worker_unlock(self->thread);
+    os_mutex_unlock(self->mutex);
     self->warn(self, warning.text);
-    os_worker_lock(self->thread);
+    os_mutex_lock(self->mutex);
 }
 
 static bool write_some(line_queue *self)
 {
     uint64_t waiting = self->added - self->written;
-    os_worker_unlock(self->thread);
+    os_mutex_unlock(self->mutex);
     reopen_if_due(self);
-    ssize_t wrote = waiting ? write_piece(self, waiting) : 0;
-    os_worker_lock(self->thread);
+    int64_t wrote = waiting ? write_chunk(self, waiting) : 0;
+    os_mutex_lock(self->mutex);
     self->written += (uint64_t)MAX(wrote, 0);
     return wrote >= 0;
 }
 
-static void rest_after_failure(line_queue *self)
+static void sleep_before_retry(line_queue *self)
 {
-    os_worker_unlock(self->thread);
+    os_mutex_unlock(self->mutex);
     os_sleep_ms(RETRY_MS);
-    os_worker_lock(self->thread);
+    os_mutex_lock(self->mutex);
 }
 
-static void run(os_worker *thread, void *user)
+static void run(void *user)
 {
     line_queue *self = user;
-    os_worker_lock(thread);
-    self->thread = thread;
-    os_worker_wake(thread);
+    os_mutex_lock(self->mutex);
     while (!self->abandoned) {
         bool closing = self->closing;
         bool ok = write_some(self);
@@ -129,73 +111,67 @@ static void run(os_worker *thread, void *user)
         if (self->abandoned || (closing && (!ok || (!waiting && !self->lost))))
             break;
         if (!ok)
-            rest_after_failure(self);
+            sleep_before_retry(self);
         else if (self->lost && waiting <= MAX_WAITING_BYTES / 2)
             warn_of_loss(self);
         else if (!waiting && !self->closing)
-            os_worker_wait_ms(thread, RETRY_MS);
+            os_mutex_wait(self->mutex, pt_now_ms() + RETRY_MS);
     }
     self->ended = true;
-    os_worker_wake(thread);
-    os_worker_unlock(thread);
+    os_mutex_notify(self->mutex);
+    os_mutex_unlock(self->mutex);
 }
 
 static void release(line_queue *self)
 {
-    if (self->path && self->descriptor >= 0)
-        close(self->descriptor);
+    os_file_close(self->file);
+    os_mutex_destroy(self->mutex);
     free(self->path);
     free(self);
 }
 
-static line_queue *start(int descriptor, const char *path, const char *name, line_queue_warn warn,
+static line_queue *start(os_file *file, const char *path, const char *name, line_queue_warn warn,
                          pt_error *error)
 {
     line_queue *self = xcheck(calloc(1, sizeof *self));
     self->name = name;
     self->warn = warn;
     self->path = path ? xcheck(strdup(path)) : NULL;
-    self->descriptor = descriptor;
-    self->hangups = stop_hangups();
-    os_worker *thread = os_worker_start(run, self);
-    if (!thread) {
-        error_set(error, "cannot start a thread for %s", name);
-        release(self);
-        return NULL;
-    }
-    os_worker_lock(thread);
-    while (!self->thread)
-        os_worker_wait(thread);
-    os_worker_unlock(thread);
-    return self;
+    self->file = file;
+    self->hangups = os_hangup_count();
+    self->mutex = xcheck(os_mutex_create());
+    self->thread = os_thread_start(run, self);
+    if (self->thread)
+        return self;
+    error_set(error, "cannot start a thread for %s", name);
+    release(self);
+    return NULL;
 }
 
-line_queue *line_queue_open(int descriptor, const char *name, line_queue_warn warn, pt_error *error)
+line_queue *line_queue_open(FILE *stream, const char *name, line_queue_warn warn, pt_error *error)
 {
-    return start(descriptor, NULL, name, warn, error);
+    return start(xcheck(os_file_from_stream(stream)), NULL, name, warn, error);
 }
 
 line_queue *line_queue_open_file(const char *path, const char *name, line_queue_warn warn,
                                  pt_error *error)
 {
-    int descriptor = open_file(path);
-    int cause = descriptor < 0 ? errno : 0;
-    struct stat about;
-    bool unread = cause == ENXIO && stat(path, &about) == 0 && S_ISFIFO(about.st_mode);
+    os_file *file;
+    os_open_result result = os_file_append(path, &file);
     error->text[0] = '\0';
-    if (cause)
+    if (!file)
         error_set(error, "cannot open %s %s: %s", name, path,
-                  unread ? "nothing reads that FIFO" : strerror(cause));
-    if (cause && !unread && cause != ENOSPC && cause != EDQUOT)
+                  result == OS_OPEN_NO_READER ? "nothing reads that FIFO" : os_last_error());
+    if (result == OS_OPEN_FAILED)
         return NULL;
-    return start(descriptor, path, name, warn, error);
+    return start(file, path, name, warn, error);
 }
 
 void line_queue_add(line_queue *self, const char *line)
 {
     size_t size = strlen(line) + 1;
-    os_worker_lock(self->thread);
-    /* Once one is lost all are, until the warning, which then marks the one gap. */
+    os_mutex_lock(self->mutex);
+    /* After one line is dropped, all are until the warning, so that it marks a single gap. */
     if (self->lost || self->added - self->written + size > MAX_WAITING_BYTES) {
         self->lost++;
         self->ever_lost = true;
@@ -203,19 +179,19 @@ void line_queue_add(line_queue *self, const char *line)
         for (size_t i = 0; i < size; i++)
             self->ring[self->added++ % MAX_WAITING_BYTES] = (char)(line[i] ? line[i] : '\n');
     }
-    os_worker_wake(self->thread);
-    os_worker_unlock(self->thread);
+    os_mutex_notify(self->mutex);
+    os_mutex_unlock(self->mutex);
 }
 
-static void wait_while_moving(line_queue *self)
+static void wait_while_progressing(line_queue *self)
 {
     uint64_t end_ms = pt_now_ms() + CLOSE_LONGEST_MS;
     uint64_t before;
     do {
         before = self->written;
         uint64_t check_ms = MIN(pt_now_ms() + CLOSE_STALL_MS, end_ms);
-        for (uint64_t now_ms; !self->ended && (now_ms = pt_now_ms()) < check_ms;)
-            os_worker_wait_ms(self->thread, (unsigned)(check_ms - now_ms));
+        while (!self->ended && pt_now_ms() < check_ms)
+            os_mutex_wait(self->mutex, check_ms);
     } while (!self->ended && self->written != before && pt_now_ms() < end_ms);
 }
 
@@ -223,16 +199,16 @@ bool line_queue_close(line_queue *self)
 {
     if (!self)
         return true;
-    os_worker_lock(self->thread);
+    os_mutex_lock(self->mutex);
     self->closing = true;
-    os_worker_wake(self->thread);
-    wait_while_moving(self);
+    os_mutex_notify(self->mutex);
+    wait_while_progressing(self);
     bool complete = !self->ever_lost && self->written == self->added;
     bool ended = self->ended;
     self->abandoned = !ended; /* the thread keeps the queue until the process ends */
-    os_worker_unlock(self->thread);
+    os_mutex_unlock(self->mutex);
     if (ended) {
-        os_worker_join(self->thread);
+        os_thread_join(self->thread);
         release(self);
     }
     return complete;

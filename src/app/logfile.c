@@ -1,7 +1,5 @@
 #include "app/logfile.h"
 
-#include <unistd.h>
-
 #include "app/stop_signal.h"
 #include "base/parse.h"
 #include "base/util.h"
@@ -36,7 +34,7 @@ static bool open_file(logfile *log, const char *path, pt_error *error)
     if (!log->lines)
         return fail(error, "%s", trouble.text);
     if (*trouble.text)
-        log->notice = line_queue_open(STDERR_FILENO, "stderr", warn, NULL);
+        log->notice = line_queue_open(stderr, "stderr", warn, NULL);
     if (log->notice) {
         error_prefix(&trouble, "serving while the log waits: ");
         warn(log->notice, trouble.text);
@@ -50,7 +48,7 @@ bool logfile_open(logfile *log, const char *path, pt_log_level level, pt_error *
     stop_become_server();
     if (path && *path)
         return open_file(log, path, error);
-    log->lines = line_queue_open(STDERR_FILENO, "the log", warn, error);
+    log->lines = line_queue_open(stderr, "the log", warn, error);
     return log->lines != NULL;
 }
 

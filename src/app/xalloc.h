@@ -2,6 +2,10 @@
 #ifndef APP_XALLOC_H
 #define APP_XALLOC_H
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
 #include "base/util.h"
 
 _Noreturn void out_of_memory(void);
@@ -12,6 +16,13 @@ static inline void *xcheck(void *allocated)
         out_of_memory();
     return allocated;
 }
+
+#define xmalloc(size) xcheck(malloc(size))
+#define xcalloc(count, size) xcheck(calloc(count, size))
+#define xrealloc(memory, size) xcheck(realloc(memory, size))
+#define xstrdup(text) xcheck(strdup(text))
+#define xstrndup(text, size) xcheck(text_prefix(text, size))
+#define xformat(...) xcheck(text_format(__VA_ARGS__))
 
 /* Appends a zeroed item to an array kept with array_grow(), and gives a pointer to it. */
 #define PUSH(items, count)                                                                         \

@@ -15,11 +15,6 @@ static bool is_ascii(char c)
     return (unsigned char)c < 0x80;
 }
 
-static char ascii_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 static utf8proc_int32_t dot_the_i(utf8proc_int32_t point, void *user)
 {
     (void)user;

@@ -105,6 +105,28 @@ bool text_replace(char **slot, const char *text, size_t limit, bool *changed)
     return true;
 }
 
+char *text_prefix(const char *text, size_t size)
+{
+    buffer copy = {0};
+    buffer_append(&copy, text, strnlen(text, size));
+    return buffer_take(&copy);
+}
+
+int ascii_ncasecmp(const char *a, const char *b, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        int order = (unsigned char)ascii_lower(a[i]) - (unsigned char)ascii_lower(b[i]);
+        if (order != 0 || !a[i])
+            return order;
+    }
+    return 0;
+}
+
+int ascii_casecmp(const char *a, const char *b)
+{
+    return ascii_ncasecmp(a, b, SIZE_MAX);
+}
+
 /* Those after HIDDEN show or not by what is around them. */
 typedef enum appearance {
     VISIBLE,

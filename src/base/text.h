@@ -21,6 +21,18 @@ char *text_duplicate(const char *text, size_t limit);
 /* Replaces the owned string at `slot` with a clean copy, or with NULL. False if memory runs out. */
 bool text_replace(char **slot, const char *text, size_t limit, bool *changed);
 
+/* Copies at most `size` bytes, unchanged, to a new string. Returns NULL if memory runs out. */
+char *text_prefix(const char *text, size_t size);
+
+static inline char ascii_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+/* strcmp() and strncmp() that ignore the case of ASCII letters, whatever the locale. */
+int ascii_casecmp(const char *a, const char *b);
+int ascii_ncasecmp(const char *a, const char *b, size_t size);
+
 /* Appends text with everything that a terminal would act on or hide written as an escape: \n,
  * \x1b, \u202e. So are a blank at the edge of a word, and a mark with nothing to draw on. With
  * `ascii`, so is every character beyond ASCII. */

@@ -1,15 +1,14 @@
 /* peertop's entry: finds the subcommand and runs it. */
-#include <fcntl.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "app/stop_signal.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/help.h"
 #include "cli/output/output.h"
+#include "os/locale.h"
+#include "os/stdio.h"
 #include "storage/invite.h"
 
 /* The console's flags may come before the subcommand's name. */
@@ -71,20 +70,10 @@ static exit_status dispatch(char **argv)
     return STATUS_DONE;
 }
 
-/* A socket or a stored file would otherwise take the number of a closed stream, and get its
- * output. Each is opened the wrong way round, so that using it still fails. */
-static void occupy_closed_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-}
-
 int main(int argc, char **argv)
 {
-    occupy_closed_streams();
-    /* Only the character set: numbers keep their decimal point, for scripts. */
-    setlocale(LC_CTYPE, "");
+    os_stdio_reserve();
+    os_locale_init();
     stop_on_signals();
     return (int)finish_output(dispatch(argv + (argc > 0)));
 }

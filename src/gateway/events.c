@@ -3,7 +3,9 @@
 #include "base/util.h"
 
 /* ENet repeats a connect for about 30 s. */
-enum { SAME_ATTEMPT_MS = 35000, REFUSAL_BURST = 20, REFUSALS_PER_SECOND = 1 };
+enum { SAME_ATTEMPT_MS = 35000 };
+
+static const ratelimit_rule refusal_rate = {.burst = 20, .period_ms = 1000};
 
 typedef struct ending {
     const char *cause, *text, *advice;
@@ -165,7 +167,7 @@ void gateway_event_unserved(const world *state, recent_refusals *recent, const E
         if (address_equal(&recent->latest[i].from, from) &&
             state->now_ms - recent->latest[i].time_ms < SAME_ATTEMPT_MS)
             return;
-    if (!ratelimit_take(&recent->events, state->now_ms, REFUSAL_BURST, REFUSALS_PER_SECOND))
+    if (!ratelimit_take(&recent->events, refusal_rate, state->now_ms))
         return;
     recent->latest[recent->next++ % COUNT(recent->latest)] =
         (struct refusal){.from = *from, .time_ms = state->now_ms};

@@ -7,6 +7,7 @@
 #define HISTORY_HISTORY_H
 
 #include "mirror/history_messages.h"
+#include "os/file.h"
 
 /* Moments further apart than this have a gap between them: the session was not heard. */
 enum { HISTORY_GAP_MS = 2500 };
@@ -35,7 +36,7 @@ struct history {
     uint64_t dropped; /* blocks that have left the front */
     /* For one that is in a file: replaces `out` with a block's messages. */
     bool (*load)(const history *self, const block *wanted, buffer *out);
-    int file;
+    os_file *file;
 };
 
 void history_drop(history *self, size_t count);

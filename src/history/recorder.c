@@ -1,15 +1,11 @@
 #include "history/recorder.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "base/util.h"
 #include "history/file_format.h"
+#include "os/error.h"
+#include "os/path.h"
 
 static bool refuse_to_replace(const char *path, pt_error *error)
 {
@@ -18,62 +14,48 @@ static bool refuse_to_replace(const char *path, pt_error *error)
 
 bool recorder_check_path(const char *path, bool replace, pt_error *error)
 {
-    return replace || access(path, F_OK) != 0 || refuse_to_replace(path, error);
+    char *existing = replace ? NULL : os_path_resolve(path);
+    bool ok = !existing || refuse_to_replace(path, error);
+    free(existing);
+    return ok;
 }
 
-static bool fail_to_write(recorder *self, pt_error *error)
+static bool fail_to_write(recorder *self, const char *cause, pt_error *error)
 {
     self->failed = true;
-    return fail(error, "cannot write %s: %s%s", self->path, strerror(errno),
+    return fail(error, "cannot write %s: %s%s", self->path, cause,
                 self->last_ms ? "; what it holds so far can be read" : "");
 }
 
 static bool write_all(recorder *self, const buffer *bytes, pt_error *error)
 {
-    for (size_t done = 0; done < bytes->size;) {
-        ssize_t written = write(self->file, bytes->data + done, bytes->size - done);
-        if (written < 0 && errno != EINTR)
-            return fail_to_write(self, error);
-        done += (size_t)MAX(written, 0);
-    }
-    return true;
+    return os_file_write(self->file, bytes->data, bytes->size) ||
+           fail_to_write(self, os_last_error(), error);
 }
 
-/* A pipe has nothing to flush. */
 static bool flush(recorder *self, pt_error *error)
 {
-    return fdatasync(self->file) == 0 || errno == EINVAL || fail_to_write(self, error);
-}
-
-static bool take_over(recorder *self, pt_error *error)
-{
-    struct stat about;
-    if (flock(self->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return fail(error, "another peertop is recording to %s", self->path);
-    bool ok = fstat(self->file, &about) == 0 && fcntl(self->file, F_SETFL, 0) == 0;
-    if (ok && S_ISREG(about.st_mode) && about.st_mode & 077)
-        fchmod(self->file, 0600); /* some file systems have no modes */
-    return (ok && (!S_ISREG(about.st_mode) || ftruncate(self->file, 0) == 0)) ||
-           fail_to_write(self, error);
+    return os_file_sync(self->file) || fail_to_write(self, os_last_error(), error);
 }
 
 bool recorder_open(recorder *self, const char *path, bool replace, bool hide_addresses,
                    pt_error *error)
 {
     *self = (recorder){.path = path, .rules.hide_addresses = hide_addresses};
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
-    /* Not blocking, or a pipe with no reader would hold this up for ever. */
-    self->file =
-        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | (replace ? 0 : O_EXCL), 0600);
-    if (self->file < 0)
-        return errno == EEXIST ? refuse_to_replace(path, error) : fail_to_write(self, error);
+    os_open_result opened = os_file_create(path, replace, &self->file);
+    if (opened == OS_OPEN_EXISTS)
+        return refuse_to_replace(path, error);
+    if (opened == OS_OPEN_LOCKED)
+        return fail(error, "another peertop is recording to %s", path);
+    if (opened != OS_OPEN_OK)
+        return fail_to_write(self, os_last_error(), error);
     buffer head = {0};
     buffer_puts(&head, RECORDING_SIGNATURE);
     little_endian_append(&head, RECORDING_VERSION, 4);
-    bool ok = take_over(self, error) && write_all(self, &head, error);
+    bool ok = write_all(self, &head, error);
     buffer_free(&head);
     if (!ok)
-        close(self->file);
+        os_file_close(self->file);
     return ok;
 }
 
@@ -81,9 +63,8 @@ static bool write_block(recorder *self, const block *about, const buffer *messag
 {
     buffer allowed = {0}, entry = {0};
     redact(&self->rules, messages, &allowed);
-    errno = ENOMEM;
-    bool ok = (entry_append(&entry, about, &allowed) || fail_to_write(self, error)) &&
-              write_all(self, &entry, error);
+    bool ok = entry_append(&entry, about, &allowed) ? write_all(self, &entry, error)
+                                                    : fail_to_write(self, "out of memory", error);
     buffer_free(&allowed);
     buffer_free(&entry);
     self->last_ms = ok ? about->last_ms : self->last_ms;
@@ -109,6 +90,6 @@ bool recorder_close(recorder *self, pt_error *error)
 {
     block end = {.flags = BLOCK_END, .first_ms = self->last_ms, .last_ms = self->last_ms};
     bool ok = !self->failed && write_block(self, &end, &end.messages, error) && flush(self, error);
-    close(self->file);
+    os_file_close(self->file);
     return ok;
 }

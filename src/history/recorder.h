@@ -7,7 +7,7 @@
 
 typedef struct recorder {
     const char *path;
-    int file;
+    os_file *file;
     redactor rules;
     int64_t last_ms; /* of what is written; 0 before anything is */
     bool failed;

@@ -1,28 +1,19 @@
 #include "history/recording.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "app/xalloc.h"
 #include "history/file_format.h"
+#include "os/error.h"
 
-static bool read_at(int file, uint64_t offset, void *out, size_t size)
+static bool read_at(const os_file *file, uint64_t offset, void *out, size_t size)
 {
-    return pread(file, out, size, (off_t)offset) == (ssize_t)size;
-}
-
-static uint64_t size_of(int file)
-{
-    struct stat about;
-    return fstat(file, &about) == 0 ? (uint64_t)about.st_size : 0;
+    return os_file_read_at(file, offset, out, size) == (int64_t)size;
 }
 
 /* The stored bytes of a whole entry, for the caller to free; or NULL. */
-static uint8_t *read_entry(int file, uint64_t offset, uint64_t end, entry_head *head)
+static uint8_t *read_entry(const os_file *file, uint64_t offset, uint64_t end, entry_head *head)
 {
     uint8_t bytes[ENTRY_HEAD_SIZE];
     if (!read_at(file, offset, bytes, sizeof bytes) || !entry_read_head(bytes, head) ||
@@ -39,14 +30,14 @@ static uint8_t *read_entry(int file, uint64_t offset, uint64_t end, entry_head *
 static bool load(const history *self, const block *wanted, buffer *out)
 {
     entry_head head;
-    uint8_t *stored = read_entry(self->file, wanted->offset, size_of(self->file), &head);
+    uint8_t *stored = read_entry(self->file, wanted->offset, os_file_size(self->file), &head);
     bool ok = stored && head.about.first_ms == wanted->first_ms && entry_unpack(&head, stored, out);
     free(stored);
     return ok;
 }
 
 /* Where the next sound head is; or `end`. */
-static uint64_t find_head(int file, uint64_t offset, uint64_t end)
+static uint64_t find_head(const os_file *file, uint64_t offset, uint64_t end)
 {
     uint8_t window[16384];
     entry_head head;
@@ -73,7 +64,7 @@ static bool follows(const history *past, const block *next, bool after_damage)
 static void index_entries(recording *self)
 {
     history *past = &self->past;
-    uint64_t end = size_of(past->file);
+    uint64_t end = os_file_size(past->file);
     uint64_t sound_until = RECORDING_HEAD_SIZE;
     for (uint64_t offset = sound_until; offset < end;) {
         entry_head head;
@@ -93,13 +84,12 @@ static void index_entries(recording *self)
     }
 }
 
-static bool check_signature(int file, const char *path, pt_error *error)
+static bool check_signature(const os_file *file, const char *path, pt_error *error)
 {
     uint8_t head[RECORDING_HEAD_SIZE];
-    errno = 0;
-    if (!read_at(file, 0, head, sizeof head) && errno)
-        return fail(error, "cannot read %s: %s", path, strerror(errno));
-    if (size_of(file) < sizeof head || memcmp(head, RECORDING_SIGNATURE, SIGNATURE_SIZE) != 0)
+    if (os_file_read_at(file, 0, head, sizeof head) < 0)
+        return fail(error, "cannot read %s: %s", path, os_last_error());
+    if (os_file_size(file) < sizeof head || memcmp(head, RECORDING_SIGNATURE, SIGNATURE_SIZE) != 0)
         return fail(error, "%s is not a recording; \"peertop record FILE\" makes one", path);
     unsigned version = (unsigned)little_endian_read(head + SIGNATURE_SIZE, 4);
     return version == RECORDING_VERSION ||
@@ -109,29 +99,21 @@ static bool check_signature(int file, const char *path, pt_error *error)
 
 bool recording_open(const char *path, recording *out, pt_error *error)
 {
-    *out =
-        (recording){.past = {.load = load, .file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)}};
-    if (out->past.file < 0)
-        return fail(error, "cannot read %s: %s", path, strerror(errno));
+    *out = (recording){.past = {.load = load, .file = os_file_open(path)}};
+    if (!out->past.file)
+        return fail(error, "cannot read %s: %s", path, os_last_error());
     if (check_signature(out->past.file, path, error)) {
         index_entries(out);
         if (out->past.count > 0)
             return true;
         error_set(error, "%s is cut short or damaged, and holds no whole moment", path);
     }
-    close(out->past.file);
+    os_file_close(out->past.file);
     return false;
-}
-
-bool recording_is_at(const recording *self, const char *path)
-{
-    struct stat own, other;
-    return fstat(self->past.file, &own) == 0 && stat(path, &other) == 0 &&
-           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
 void recording_close(recording *self)
 {
     history_drop(&self->past, self->past.count);
-    close(self->past.file);
+    os_file_close(self->past.file);
 }

@@ -12,8 +12,6 @@ typedef struct recording {
 
 /* Reads the whole file once, to check it. After a failure there is nothing to close. */
 bool recording_open(const char *path, recording *out, pt_error *error);
-/* Whether a path leads to this very file. */
-bool recording_is_at(const recording *self, const char *path);
 void recording_close(recording *self);
 
 #endif

@@ -66,14 +66,14 @@ bool local_prepare(const char *folder, pt_error *error)
     return true;
 }
 
-int local_lock(const char *folder, pt_error *error)
+os_open_result local_lock(const char *folder, os_file **lock, pt_error *error)
 {
+    *lock = NULL;
     char *path = text_format("%s/lock", folder);
-    if (!path)
-        error_set(error, "out of memory");
-    int handle = path && local_prepare(folder, error) ? os_lock(path, error) : OS_LOCK_FAILED;
+    bool ready = path ? local_prepare(folder, error) : fail_memory(error);
+    os_open_result result = ready ? os_file_lock(path, lock, error) : OS_OPEN_FAILED;
     free(path);
-    return handle;
+    return result;
 }
 
 bool local_is_locked(const char *folder)

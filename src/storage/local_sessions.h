@@ -4,6 +4,7 @@
 #define STORAGE_LOCAL_SESSIONS_H
 
 #include "base/words.h"
+#include "os/file.h"
 #include "wire/noise.h"
 
 typedef struct local_session {
@@ -20,8 +21,8 @@ char *local_folder(const char *name, pt_error *error);
 bool local_check_owner(const char *folder, pt_error *error);
 /* Checks its owner, makes it, and removes the temporary files of a run that was killed. */
 bool local_prepare(const char *folder, pt_error *error);
-/* Prepares a folder and locks it: see os_lock(). */
-int local_lock(const char *folder, pt_error *error);
+/* Prepares a folder and locks it: see os_file_lock(). */
+os_open_result local_lock(const char *folder, os_file **lock, pt_error *error);
 bool local_is_locked(const char *folder);
 /* If it fails, the last run's file is still brought up to date where that is possible. */
 bool local_announce(const char *folder, const char *name, const char *address,

@@ -9,7 +9,9 @@
 #include "agent/core/refused_calls.h"
 #include "base/text.h"
 
-enum { CALL_DEADLINE_MS = 60000, COMMANDS_PER_SECOND = 20, COMMAND_BURST = 100 };
+enum { CALL_DEADLINE_MS = 60000 };
+
+static const ratelimit_rule command_rate = {.burst = 100, .period_ms = 50};
 enum { LONGEST_HOLD_MS = 250, MAX_HELD_REFUSALS = 1024 };
 
 static void release(call *made)
@@ -33,18 +35,6 @@ static call *make_room(pt_agent *agent)
         release(oldest);
     }
     return oldest;
-}
-
-static bool within_rate(const pt_agent *agent, console *from)
-{
-    double earned = (double)(agent->now_ms - from->credit_ms) * COMMANDS_PER_SECOND / 1000;
-    from->command_credit =
-        from->last_request ? MIN(from->command_credit + earned, COMMAND_BURST) : COMMAND_BURST;
-    from->credit_ms = agent->now_ms;
-    if (from->command_credit < 1)
-        return false;
-    from->command_credit--;
-    return true;
 }
 
 static void refuse_as_too_many(pt_agent *agent, console *from, uint64_t request)
@@ -75,7 +65,8 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
         console_break(from, CLOSE_PROTOCOL);
         return NULL;
     }
-    call *begun = within_rate(agent, from) ? make_room(agent) : NULL;
+    call *begun =
+        ratelimit_take(&from->commands, command_rate, agent->now_ms) ? make_room(agent) : NULL;
     from->last_request = request;
     if (!begun) {
         refuse_as_too_many(agent, from, request);

@@ -3,6 +3,7 @@
 #define AGENT_CORE_CONSOLE_IO_H
 
 #include "agent/core/state.h"
+#include "base/ratelimit.h"
 #include "net/noise_conn.h"
 
 /* The rows of one table that a console has on screen. */
@@ -30,8 +31,7 @@ typedef struct console {
      * wait while the result waits for the audit log. */
     uint64_t held_until_ms;
     buffer held_refusals; /* their request numbers */
-    double command_credit;
-    uint64_t credit_ms;
+    ratelimit commands;
 
     uint64_t sent_bytes, acknowledged_bytes;
     uint32_t refresh_ms;

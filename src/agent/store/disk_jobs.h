@@ -1,11 +1,12 @@
-/* The agent's one worker thread, which does an open agent's disk work so that no tick waits. */
+/* Runs a running agent's changes to its store on a work queue, so that no tick waits for the disk.
+ */
 #ifndef AGENT_STORE_DISK_JOBS_H
 #define AGENT_STORE_DISK_JOBS_H
 
 #include "agent/store/store_file.h"
 #include "peertop/agent.h"
 
-/* Why disk_jobs_submit() gave false, for a person. */
+/* The message for a failure of disk_jobs_submit(). */
 #define DISK_JOB_REFUSED "the disk thread is too far behind, or cannot start"
 
 typedef struct disk_jobs disk_jobs;
@@ -19,24 +20,26 @@ typedef struct disk_job {
     /* May be NULL. Runs there too, before `done`: when the disk is late, and when the task has
      * succeeded with a warning. */
     void (*warn)(pt_agent *agent, uint64_t ticket, const char *text);
-    uint64_t ticket; /* for those two: whom it was for */
+    uint64_t ticket; /* tells the callbacks which call or console the job is for */
     pt_id peer;
 
     bool ok;
     pt_error error;
     json_t *admin_list; /* store_list_admins() afterwards, if it was wanted */
-    uint64_t asked_ms;
-    struct disk_job *next, *asked_next;
+
+    store *files;
+    uint64_t submitted_ms;
+    struct disk_job *prev, *next;
 } disk_job;
 
-/* The store is the clerk's until it is dismissed. NULL if memory runs out. */
+/* Only jobs may use the store until disk_jobs_destroy(). Returns NULL if memory runs out. */
 disk_jobs *disk_jobs_create(store *files);
-/* Chores are done in order. It takes `args`, on failure too. False if too many are waiting, or
- * if the thread, which starts with the first chore, cannot. */
+/* Jobs run in order. Takes ownership of `args`, even on failure. Fails if too many jobs are
+ * waiting, or if the thread, which starts with the first job, cannot start. */
 bool disk_jobs_submit(disk_jobs *self, const disk_job *wanted);
-/* Calls `done` for those that are finished. With `wait`, for all. */
+/* Calls `done` for each finished job. With `wait`, it waits for every job to finish. */
 void disk_jobs_collect(disk_jobs *self, pt_agent *agent, bool wait);
-/* True while a chore that was asked for seconds ago is not finished. */
+/* True while a job that was submitted two seconds ago has not finished. */
 bool disk_jobs_are_late(const disk_jobs *self);
 void disk_jobs_destroy(disk_jobs *self);
 

@@ -6,7 +6,6 @@
 
 #include "base/util.h"
 #include "net/address.h"
-#include "os/os.h"
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
 
@@ -24,10 +23,9 @@ static bool open_default(session_dir *self, const char *session, pt_error *error
     if (!self->folder)
         return fail_in(error, "with no pt_agent_config.state_dir: ");
     self->local_folder = strdup(self->folder);
-    self->lock = local_lock(self->folder, error);
-    if (self->lock == OS_LOCK_BUSY)
+    if (local_lock(self->folder, &self->lock, error) == OS_OPEN_LOCKED)
         return name_taken(session, error);
-    return self->lock >= 0 && (self->local_folder || fail_memory(error));
+    return self->lock && (self->local_folder || fail_memory(error));
 }
 
 /* A service may have no home, or one that it cannot write. That costs only the convenience. */
@@ -40,20 +38,19 @@ static bool open_given(session_dir *self, const char *session, const char *state
         return fail_memory(error);
     self->local_folder = local_folder(session, &why);
     bool was_free = self->local_folder && !local_is_locked(self->local_folder);
-    self->lock = local_lock(self->folder, error);
-    if (self->lock == OS_LOCK_BUSY)
+    if (local_lock(self->folder, &self->lock, error) == OS_OPEN_LOCKED)
         return fail(error,
                     "another session is using %s; give this one its own "
                     "pt_agent_config.state_dir and pt_agent_config.session",
                     state_dir);
-    if (self->lock < 0)
+    if (!self->lock)
         return fail_in(error, "pt_agent_config.state_dir: ");
     if (was_free && local_is_locked(self->local_folder)) /* the two are one folder */
         return true;
-    self->local_lock = self->local_folder ? local_lock(self->local_folder, &why) : OS_LOCK_FAILED;
-    if (self->local_lock == OS_LOCK_BUSY)
+    if (self->local_folder &&
+        local_lock(self->local_folder, &self->local_lock, &why) == OS_OPEN_LOCKED)
         return name_taken(session, error);
-    if (self->local_lock < 0) {
+    if (!self->local_lock) {
         log_line(log, PT_LOG_INFO, "this user's consoles will need an invite: %s", why.text);
         free(self->local_folder);
         self->local_folder = NULL;
@@ -64,7 +61,7 @@ static bool open_given(session_dir *self, const char *session, const char *state
 bool session_dir_open(session_dir *self, const char *session, const char *state_dir,
                       const log_sink *log, pt_error *error)
 {
-    *self = (session_dir){.lock = OS_LOCK_FAILED, .local_lock = OS_LOCK_FAILED, .log = *log};
+    *self = (session_dir){.log = *log};
     if (!session_name_check(session, error))
         return fail_in(error, "pt_agent_config.session: ");
     return (state_dir && *state_dir ? open_given(self, session, state_dir, log, error)
@@ -98,15 +95,15 @@ bool session_dir_announce(const session_dir *self, const char *session, const ch
     bound = address_from_here(bound);
     address_format(&bound, reachable);
     announce_in(self, self->folder, session, reachable);
-    if (self->local_lock >= 0)
+    if (self->local_lock)
         announce_in(self, self->local_folder, session, reachable);
     return true;
 }
 
 void session_dir_close(session_dir *self)
 {
-    os_unlock(self->lock);
-    os_unlock(self->local_lock);
+    os_file_close(self->lock);
+    os_file_close(self->local_lock);
     free(self->folder);
     free(self->local_folder);
     sodium_memzero(self, sizeof *self);

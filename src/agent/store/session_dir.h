@@ -3,12 +3,13 @@
 #define AGENT_STORE_SESSION_DIR_H
 
 #include "base/log.h"
+#include "os/file.h"
 #include "wire/noise.h"
 
 typedef struct session_dir {
     char *folder;
     char *local_folder; /* where consoles look; NULL for a service with no home of its own */
-    int lock, local_lock;
+    os_file *lock, *local_lock;
     key_pair key;
     log_sink log;
 } session_dir;

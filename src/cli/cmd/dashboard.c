@@ -1,7 +1,6 @@
 /* The two commands that open the dashboard: on a session of the user's choice, and on the demo. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "app/stop_signal.h"
 #include "app/xalloc.h"
@@ -10,13 +9,14 @@
 #include "cli/demo/demo_session.h"
 #include "cli/output/output.h"
 #include "cli/output/print_table.h"
+#include "os/stdio.h"
 #include "tui/tui.h"
 
 enum { DEMO_SETTLE_MS = 8000 };
 
 static bool has_terminal(void)
 {
-    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    return os_is_terminal(stdin) && os_is_terminal(stdout);
 }
 
 static void choose(cli_connection *self, const char *session)

@@ -77,9 +77,9 @@ static exit_status record(cli_connection *self, const char *path, const choices 
         return status;
     if (!queue_output(&error))
         return complain(STATUS_FAILED, &error);
+    stop_become_server();
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
         return complain(STATUS_USAGE, &error);
-    stop_become_server();
     notify("recording %s to %s", client_model(self->link)->session, path);
     return record_until(self, &file, chosen->seconds, &error);
 }

@@ -1,19 +1,17 @@
 #include "cli/demo/demo_session.h"
 
-#include <ftw.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "bot/bot_group.h"
 #include "cli/demo/demo_config.h"
 #include "config/builtin.h"
-#include "os/os.h"
+#include "os/error.h"
+#include "os/temp_dir.h"
+#include "os/thread.h"
 #include "relay/relay.h"
 #include "storage/local_sessions.h"
 
@@ -27,7 +25,7 @@ struct demo_session {
     relay *server;
     bot_group bots;
     uint64_t *join_due_ms; /* for each bot; 0 while it is playing */
-    pthread_t thread;
+    os_thread *thread;
     atomic_bool stopping;
 };
 
@@ -72,22 +70,8 @@ static bool open_under_free_name(demo_session *demo, pt_error *error)
 /* Its state lasts for one run: a ban tried in one demo would otherwise empty the next. */
 static bool make_scratch(demo_session *demo, pt_error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    char *path = xcheck(text_format("%s/peertop-demo-XXXXXX", parent));
-    if (mkdtemp(path)) {
-        demo->scratch = path;
-        return set(demo, "state-dir", path, error);
-    }
-    error_set(error, "cannot make a folder in %s: %s", parent, os_last_error());
-    free(path);
-    return false;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
+    demo->scratch = os_temp_dir_create("peertop-demo-", error);
+    return demo->scratch && set(demo, "state-dir", demo->scratch, error);
 }
 
 static bool open_relay(demo_session *demo, pt_error *error)
@@ -127,7 +111,7 @@ static void bring_back(demo_session *demo, uint64_t now_ms)
     }
 }
 
-static void *run(void *user)
+static void run(void *user)
 {
     demo_session *demo = user;
     while (!atomic_load(&demo->stopping)) {
@@ -139,7 +123,6 @@ static void *run(void *user)
         count += bot_group_sockets(&demo->bots, sockets + count);
         wait_for_sockets(sockets, count, MIN(bots_ms, relay_ms));
     }
-    return NULL;
 }
 
 static bool start_bots(demo_session *demo, pt_error *error)
@@ -154,13 +137,8 @@ static bool start_bots(demo_session *demo, pt_error *error)
 
 static bool start_thread(demo_session *demo, pt_error *error)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failed = pthread_create(&demo->thread, NULL, run, demo);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !failed || fail(error, "cannot start the demo's thread: %s", strerror(failed));
+    demo->thread = os_thread_start(run, demo);
+    return demo->thread || fail(error, "cannot start the demo's thread: %s", os_last_error());
 }
 
 /* The relay hears that the bots have gone before it stops, so it has nobody to wait for. */
@@ -171,7 +149,7 @@ static void release(demo_session *demo)
         relay_update(demo->server, pt_now_ms());
     relay_close(demo->server);
     if (demo->scratch)
-        nftw(demo->scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        os_temp_dir_remove(demo->scratch);
     free(demo->scratch);
     relay_config_free(&demo->settings);
     demo_config_free(&demo->config);
@@ -205,6 +183,6 @@ void demo_session_stop(demo_session *demo)
     if (!demo)
         return;
     atomic_store(&demo->stopping, true);
-    pthread_join(demo->thread, NULL);
+    os_thread_join(demo->thread);
     release(demo);
 }

@@ -1,16 +1,15 @@
 #include "cli/output/output.h"
 
 #include <ctype.h>
-#include <langinfo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "app/line_queue.h"
 #include "app/xalloc.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/locale.h"
 #include "os/os.h"
 #include "storage/invite.h"
 
@@ -30,7 +29,7 @@ static void write_line(FILE *stream, const char *prefix, const char *text)
 {
     buffer safe = {0};
     buffer_puts(&safe, prefix);
-    text_append_safe(&safe, text, strcmp(nl_langinfo(CODESET), "UTF-8") != 0);
+    text_append_safe(&safe, text, !os_locale_is_utf8());
     put_line(stream, buffer_text(&safe));
     buffer_free(&safe);
 }
@@ -137,9 +136,9 @@ static void warn_of_loss(line_queue *from, const char *text)
 bool queue_output(pt_error *error)
 {
     fflush(stdout);
-    stderr_queue = line_queue_open(STDERR_FILENO, "stderr", warn_of_loss, error);
+    stderr_queue = line_queue_open(stderr, "stderr", warn_of_loss, error);
     if (stderr_queue)
-        stdout_queue = line_queue_open(STDOUT_FILENO, "the output", warn_of_loss, error);
+        stdout_queue = line_queue_open(stdout, "the output", warn_of_loss, error);
     return stdout_queue != NULL;
 }
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "game/track/tracked_records.h"
 
-enum { EVENT_BURST = 50, EVENTS_PER_SECOND = 10 };
+static const ratelimit_rule event_rate = {.burst = 50, .period_ms = 100};
 
 bool tracker_open(world *self, const game *profile, pt_agent *agent, pt_error *error)
 {
@@ -114,7 +114,7 @@ void seat_append_name(buffer *out, const seat *one)
 
 void tracker_event(world *self, seat *source, const char *kind, pt_id peer, const char *text)
 {
-    if (ratelimit_take(&source->events, self->now_ms, EVENT_BURST, EVENTS_PER_SECOND))
+    if (ratelimit_take(&source->events, event_rate, self->now_ms))
         pt_agent_event_with(self->agent, kind, peer, text, NULL, 0);
     else
         source->events_dropped++;

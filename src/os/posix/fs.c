@@ -1,11 +1,10 @@
-/* The files, folders and locks of os.h. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): mkostemp, strcasestr
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): mkostemp
 #define _GNU_SOURCE
+#include "os/fs.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,68 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "base/util.h"
-#include "os/os.h"
-
-/* A file is written under its name, this, and six random characters, and then renamed. */
-#define TEMPORARY_MARK ".peertop-tmp-"
-enum { RANDOM_SIZE = 6 };
-
-static bool name_user(uid_t user, char *out, size_t capacity)
-{
-    char strings[4096];
-    struct passwd entry;
-    struct passwd *found = NULL;
-    getpwuid_r(user, &entry, strings, sizeof strings, &found);
-    if (found)
-        text_copy(out, capacity, found->pw_name);
-    else
-        snprintf(out, capacity, "#%lu", (unsigned long)user);
-    return found != NULL;
-}
-
-void os_user_name(char *out, size_t capacity)
-{
-    if (!name_user(geteuid(), out, capacity))
-        text_copy(out, capacity, "owner");
-}
-
-/* Behind a folder that we may not enter, that folder's status stands for the path's. */
-static bool stat_nearest(char *path, struct stat *status)
-{
-    while (stat(path, status) != 0) {
-        char *slash = strrchr(path, '/');
-        if (errno != EACCES || !slash)
-            return false;
-        *slash = '\0';
-    }
-    return true;
-}
-
-bool os_other_owner(const char *path, char name[OS_USER_SIZE])
-{
-    struct stat status;
-    char nearest[PATH_MAX];
-    snprintf(nearest, sizeof nearest, "%s", path);
-    if (!stat_nearest(nearest, &status) || status.st_uid == geteuid())
-        return false;
-    int needed = S_ISDIR(status.st_mode) ? W_OK : R_OK;
-    if (status.st_uid == 0 && faccessat(AT_FDCWD, nearest, needed, AT_EACCESS) == 0)
-        return false;
-    name_user(status.st_uid, name, OS_USER_SIZE);
-    return true;
-}
-
-static bool fail_to(const char *verb, const char *path, pt_error *error)
-{
-    int cause = errno;
-    char owner[OS_USER_SIZE];
-    if (cause == EACCES && os_other_owner(path, owner))
-        return fail(error, "cannot %s %s: %s; it belongs to the user %s", verb, path,
-                    strerror(cause), owner);
-    return fail(error, "cannot %s %s: %s", verb, path, strerror(cause));
-}
+#include "os/posix/io.h"
 
 bool os_exists(const char *path)
 {
@@ -82,21 +21,16 @@ bool os_exists(const char *path)
     return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
-/* A new name is durable only once its folder is. */
-static bool sync_parent(const char *path)
+bool os_regular_file_size(const char *path, uint64_t *size)
 {
-    const char *slash = strrchr(path, '/');
-    char *parent = slash ? strndup(path, (size_t)(slash - path) + 1) : strdup(".");
-    int folder = parent ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
-    free(parent);
-    if (folder < 0)
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    bool synced = fsync(folder) == 0 || errno == EINVAL;
-    close(folder);
-    return synced;
+    *size = (uint64_t)status.st_size;
+    return true;
 }
 
-/* For a change that has been made. Returns true. */
+/* Sets the warning, or "", after a change that succeeded. Returns true. */
 static bool note_durability(bool durable, const char *path, pt_error *error)
 {
     if (durable)
@@ -116,7 +50,7 @@ bool os_make_dirs(const char *path, pt_error *error)
     for (char *slash = partial; ok && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         if (mkdir(partial, 0700) == 0)
-            sync_parent(partial); /* the files that go in it report a disk that cannot */
+            sync_parent(partial); /* a failure shows when a file is written there */
         else if (errno != EEXIST)
             ok = fail(error, "cannot make the folder %s: %s", partial, strerror(errno));
         *slash = '/';
@@ -160,29 +94,24 @@ bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error)
     return !out->failed || fail_memory(error);
 }
 
-static bool write_all(int file, const char *data, size_t size)
+static bool move_into_place(const char *temporary, const char *path, bool replace)
 {
-    while (size > 0) {
-        ssize_t wrote = write(file, data, size);
-        if (wrote < 0 && errno != EINTR)
-            return false;
-        data += MAX(wrote, 0);
-        size -= (size_t)MAX(wrote, 0);
-    }
-    return true;
+    if (replace)
+        return rename(temporary, path) == 0;
+    return link(temporary, path) == 0 || errno == EEXIST;
 }
 
-static bool store(const char *path, const void *data, size_t size, bool replace, pt_error *error)
+static bool write_atomically(const char *path, const void *data, size_t size, bool replace,
+                             pt_error *error)
 {
-    char *temporary = text_format("%s" TEMPORARY_MARK "XXXXXX", path);
+    char *temporary = text_format("%s" OS_TEMPORARY_INFIX "XXXXXX", path);
     if (!temporary)
         return fail_memory(error);
     int file = mkostemp(temporary, O_CLOEXEC);
     if (file >= 0)
-        flock(file, LOCK_EX); /* so that it is not taken for a leftover */
-    bool ok =
-        file >= 0 && write_all(file, data, size) && fsync(file) == 0 &&
-        (replace ? rename(temporary, path) == 0 : link(temporary, path) == 0 || errno == EEXIST);
+        flock(file, LOCK_EX);
+    bool written = file >= 0 && write_all(file, data, size) && fsync(file) == 0;
+    bool ok = written && move_into_place(temporary, path, replace);
     if (!ok)
         error_set(error, "cannot write %s: %s", path, strerror(errno));
     if (file >= 0) {
@@ -195,74 +124,23 @@ static bool store(const char *path, const void *data, size_t size, bool replace,
 
 bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error)
 {
-    return store(path, data, size, true, error);
+    return write_atomically(path, data, size, true, error);
+}
+
+bool os_update_file(const char *path, const void *data, size_t size, pt_error *error)
+{
+    struct stat before;
+    bool existed = stat(path, &before) == 0;
+    if (!os_replace_file(path, data, size, error))
+        return false;
+    if (existed)
+        chmod(path, before.st_mode & 0777);
+    return true;
 }
 
 bool os_create_file(const char *path, const void *data, size_t size, pt_error *error)
 {
-    return store(path, data, size, false, error);
-}
-
-bool os_overwrite_text(const char *path, const char *text)
-{
-    struct stat status;
-    int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return false;
-    char *padded =
-        fstat(file, &status) == 0 ? text_format("%-*s", (int)status.st_size, text) : NULL;
-    bool ok = padded && write_all(file, padded, strlen(padded));
-    free(padded);
-    close(file);
-    return ok;
-}
-
-static bool ends_with(const char *name, size_t size, const char *end)
-{
-    return size >= strlen(end) && strncmp(name + size - strlen(end), end, strlen(end)) == 0;
-}
-
-/* Not a word or a date, as in bans.json.backup or bans.json.3Dec26. */
-static bool looks_random(const char *suffix)
-{
-    static const char *const parts[] = {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug",
-                                        "sep", "oct", "nov", "dec", "bak", "old", "new", "sav"};
-    for (size_t i = 0; i < COUNT(parts); i++)
-        if (strcasestr(suffix, parts[i]))
-            return false;
-    int changes = 0;
-    for (const char *at = suffix; at[1]; at++)
-        changes += (at[0] >= 'A') + (at[0] >= 'a') != (at[1] >= 'A') + (at[1] >= 'a');
-    return changes >= 3 && strpbrk(suffix + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-}
-
-/* The first release's had only a dot before the random part, as a user's own copy may have. */
-static bool is_temporary(const char *name, const char *path)
-{
-    struct stat status;
-    size_t stem = strlen(name) - MIN(strlen(name), RANDOM_SIZE);
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    if (ends_with(name, stem, TEMPORARY_MARK))
-        return true;
-    if (!ends_with(name, stem, ".json.") && !ends_with(name, stem, ".key."))
-        return false;
-    return !strpbrk(name + stem, ".-_~ ") && (status.st_size == 0 || looks_random(name + stem));
-}
-
-void os_remove_leftovers(const char *folder, const char *prefix)
-{
-    words names = os_list_dir(folder);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (strncmp(name, prefix, strlen(prefix)) != 0)
-            continue;
-        char *path = text_format("%s/%s", folder, name);
-        if (path && is_temporary(name, path) && !os_is_locked(path))
-            unlink(path);
-        free(path);
-    }
-    words_free(&names);
+    return write_atomically(path, data, size, false, error);
 }
 
 bool os_remove_file(const char *path, pt_error *error)
@@ -271,11 +149,6 @@ bool os_remove_file(const char *path, pt_error *error)
     if (!removed && errno != ENOENT)
         return fail(error, "cannot remove %s: %s", path, strerror(errno));
     return note_durability(!removed || sync_parent(path), path, error);
-}
-
-bool os_rename(const char *from, const char *to)
-{
-    return rename(from, to) == 0;
 }
 
 bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error *error)
@@ -298,38 +171,21 @@ bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error
     return ok;
 }
 
-int os_lock(const char *path, pt_error *error)
+bool os_overwrite_text(const char *path, const char *text)
 {
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0) {
-        fail_to("open", path, error);
-        return OS_LOCK_FAILED;
-    }
-    /* os_is_locked() holds the lock for an instant, so one refusal proves nothing. */
-    int cause = EWOULDBLOCK;
-    for (int attempt = 0; attempt < 20 && cause == EWOULDBLOCK; attempt++) {
-        if (flock(file, LOCK_EX | LOCK_NB) == 0)
-            return file;
-        cause = errno;
-        os_sleep_ms(5);
-    }
-    close(file);
-    error_set(error, "cannot lock %s: %s", path, strerror(cause));
-    return cause == EWOULDBLOCK ? OS_LOCK_BUSY : OS_LOCK_FAILED;
-}
-
-void os_unlock(int handle)
-{
-    if (handle >= 0)
-        close(handle);
-}
-
-bool os_is_locked(const char *path)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return false;
-    bool locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    char *padded =
+        fstat(file, &status) == 0 ? text_format("%-*s", (int)status.st_size, text) : NULL;
+    bool ok = padded && write_all(file, padded, strlen(padded));
+    free(padded);
     close(file);
-    return locked;
+    return ok;
+}
+
+bool os_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
 }

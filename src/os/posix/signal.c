@@ -1,4 +1,4 @@
-#include "app/stop_signal.h"
+#include "os/signal.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -7,7 +7,7 @@
 static atomic_bool requested;
 static atomic_uint hangups;
 
-static void on_signal(int number)
+static void request_stop(int number)
 {
     (void)number;
     requested = true;
@@ -19,43 +19,38 @@ static void count_hangup(int number)
     hangups++;
 }
 
-void stop_on_signals(void)
+void os_catch_stop_signals(void)
 {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
     struct sigaction hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, NULL, &hangup);
-    if (hangup.sa_handler != SIG_IGN) /* nohup has asked us to carry on */
+    if (hangup.sa_handler != SIG_IGN) /* nohup sets SIG_IGN */
         sigaction(SIGHUP, &action, NULL);
 }
 
-/* A program that we start would inherit SIG_IGN. */
+/* Used instead of SIG_IGN, which child processes would inherit. */
 static void do_nothing(int number)
 {
     (void)number;
 }
 
-void stop_ignore_write_signals(void)
+void os_catch_server_signals(void)
 {
-    struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = count_hangup, .sa_flags = SA_RESTART};
+    sigaction(SIGHUP, &action, NULL);
+    action.sa_handler = do_nothing;
     sigaction(SIGPIPE, &action, NULL);
     sigaction(SIGXFSZ, &action, NULL);
 }
 
-void stop_become_server(void)
-{
-    struct sigaction action = {.sa_handler = count_hangup, .sa_flags = SA_RESTART};
-    sigaction(SIGHUP, &action, NULL);
-    stop_ignore_write_signals();
-}
-
-bool stop_requested(void)
+bool os_stop_requested(void)
 {
     return requested;
 }
 
-unsigned stop_hangups(void)
+unsigned os_hangup_count(void)
 {
     return hangups;
 }

@@ -1,12 +1,11 @@
 #include "tui/state/saving.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "console/text/format.h"
 #include "history/recorder.h"
+#include "os/env.h"
 #include "tui/state/dashboard.h"
 
 enum { FINISH_WAIT_MS = 2000 };
@@ -15,7 +14,7 @@ enum { FINISH_WAIT_MS = 2000 };
 typedef struct save {
     char *typed_path, *path;
     bool replace, hide_addresses;
-    recording copy; /* its file is open only in a replay */
+    history copy; /* its file is open only in a replay */
     bool saved;
     pt_error error;
 } save;
@@ -23,7 +22,7 @@ typedef struct save {
 static history copy_history(const history *from)
 {
     history copy = *from;
-    copy.file = from->load ? fcntl(from->file, F_DUPFD_CLOEXEC, 0) : -1;
+    copy.file = from->load ? os_file_duplicate(from->file) : NULL;
     copy.blocks = xcheck(calloc(from->count, sizeof *copy.blocks));
     for (size_t i = 0; i < from->count; i++) {
         const buffer *messages = &from->blocks[i].messages;
@@ -41,13 +40,13 @@ static history copy_history(const history *from)
 static bool write_copy(const save *self, pt_error *error)
 {
     recorder file;
-    if (self->copy.past.load && self->copy.past.file < 0)
+    if (self->copy.load && !self->copy.file)
         return fail(error, "too many files are open");
-    if (self->copy.past.load && recording_is_at(&self->copy, self->path))
+    if (self->copy.load && os_file_is_at(self->copy.file, self->path))
         return fail(error, "%s is the recording being replayed", self->path);
     if (!recorder_open(&file, self->path, self->replace, self->hide_addresses, error))
         return false;
-    bool ok = recorder_append(&file, &self->copy.past, error);
+    bool ok = recorder_append(&file, &self->copy, error);
     return recorder_close(&file, ok ? error : NULL);
 }
 
@@ -60,9 +59,8 @@ static void run_save(void *data)
 static void release_save(void *data)
 {
     save *self = data;
-    history_drop(&self->copy.past, self->copy.past.count);
-    if (self->copy.past.file >= 0)
-        close(self->copy.past.file);
+    history_drop(&self->copy, self->copy.count);
+    os_file_close(self->copy.file);
     free(self->typed_path);
     free(self->path);
     free(self);
@@ -70,7 +68,7 @@ static void release_save(void *data)
 
 bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error)
 {
-    const char *home = strncmp(typed_path, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    const char *home = strncmp(typed_path, "~/", 2) == 0 ? os_home_dir() : NULL;
     if (self->saves.count == SAVES_AT_ONCE)
         return fail(error, "%d files are still being written; wait for one", SAVES_AT_ONCE);
     save *wanted = xcheck(malloc(sizeof *wanted));
@@ -79,11 +77,14 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
                .path = xcheck(text_format("%s%s", home ? home : "", typed_path + (home != NULL))),
                .replace = replace,
                .hide_addresses = self->hide_addresses,
-               .copy.past = copy_history(playback_history(self))};
-    task *writing = task_start(run_save, release_save, wanted, error);
-    if (!writing)
+               .copy = copy_history(playback_history(self))};
+    workqueue queue = {0};
+    if (!workqueue_submit(&queue, run_save, wanted, error)) {
+        workqueue_close(&queue);
+        release_save(wanted);
         return false;
-    self->saves.tasks[self->saves.count++] = writing;
+    }
+    self->saves.running[self->saves.count++] = (struct running_save){.queue = queue, .job = wanted};
     status_message_set(&self->message, TONE_WARNING, "Saving %s...", typed_path);
     return true;
 }
@@ -91,9 +92,9 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
 static void report(status_message *out, const save *ended)
 {
     buffer times = {0};
-    format_clock(&times, history_first_ms(&ended->copy.past));
+    format_clock(&times, history_first_ms(&ended->copy));
     buffer_puts(&times, " to ");
-    format_clock(&times, history_last_ms(&ended->copy.past));
+    format_clock(&times, history_last_ms(&ended->copy));
     if (ended->saved)
         status_message_set(out, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&times),
                            ended->hide_addresses ? "without" : "with", ended->typed_path);
@@ -106,14 +107,14 @@ void saving_update(dashboard *self)
 {
     saving *saves = &self->saves;
     for (size_t i = saves->count; i-- > 0;) {
-        if (!task_done(saves->tasks[i]))
+        if (workqueue_is_busy(&saves->running[i].queue))
             continue;
-        const save *ended = task_data(saves->tasks[i]);
+        const save *ended = saves->running[i].job;
         report(&self->message, ended);
         self->changed = true;
         saves->quit_wanted &= ended->saved;
-        task_release(saves->tasks[i]);
-        saves->tasks[i] = saves->tasks[--saves->count];
+        workqueue_abandon(&saves->running[i].queue, release_save);
+        saves->running[i] = saves->running[--saves->count];
     }
     self->quitting |= saves->quit_wanted && saves->count == 0;
 }
@@ -122,7 +123,7 @@ bool saving_delays_quit(dashboard *self)
 {
     if (self->saves.count == 0 || self->saves.quit_wanted)
         return false;
-    const save *first = task_data(self->saves.tasks[0]);
+    const save *first = self->saves.running[0].job;
     self->saves.quit_wanted = true;
     status_message_set(&self->message, TONE_WARNING,
                        "Leaving once %s is saved; Ctrl+C does not wait", first->typed_path);
@@ -134,15 +135,15 @@ bool saving_finish(saving *self, pt_error *error)
     uint64_t deadline_ms = pt_now_ms() + FINISH_WAIT_MS;
     bool ok = true;
     while (self->count > 0) {
-        task *writing = self->tasks[--self->count];
-        const save *left = task_data(writing);
+        struct running_save *writing = &self->running[--self->count];
+        const save *left = writing->job;
         uint64_t now_ms = pt_now_ms();
-        if (!task_wait(writing, deadline_ms > now_ms ? deadline_ms - now_ms : 0))
+        if (!workqueue_wait(&writing->queue, deadline_ms > now_ms ? deadline_ms - now_ms : 0))
             ok =
                 fail(error, "%s was still being written, so it may be cut short", left->typed_path);
         else if (!left->saved)
             ok = fail(error, "save: %s", left->error.text);
-        task_release(writing);
+        workqueue_abandon(&writing->queue, release_save);
     }
     return ok;
 }

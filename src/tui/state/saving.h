@@ -2,7 +2,7 @@
 #ifndef TUI_STATE_SAVING_H
 #define TUI_STATE_SAVING_H
 
-#include "app/task.h"
+#include "os/workqueue.h"
 
 typedef struct dashboard dashboard;
 
@@ -10,7 +10,10 @@ enum { SAVES_AT_ONCE = 4 }; /* each holds a copy of the history; one more is ref
 
 /* Zeroed, nothing is being saved. */
 typedef struct saving {
-    task *tasks[SAVES_AT_ONCE];
+    struct running_save {
+        workqueue queue; /* one each, so that a stalled file does not hold up the others */
+        struct save *job;
+    } running[SAVES_AT_ONCE];
     size_t count;
     bool quit_wanted;
 } saving;

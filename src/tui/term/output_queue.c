@@ -8,13 +8,15 @@
 #include <unistd.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "base/buffer.h"
+#include "os/thread.h"
 #include "tui/term/tty.h"
 
 struct output_queue {
     FILE *file;
     int pipe_end;
-    os_worker *reader; /* its lock guards the pipe's end and what follows */
+    os_thread *reader;
+    os_mutex *mutex; /* guards reads from the pipe, and what follows */
     buffer bytes;
     size_t sent;
 };
@@ -32,14 +34,14 @@ static bool empty_pipe(output_queue *self)
 }
 
 /* A picture can be larger than the pipe, and curses does not return until it is all written. */
-static void keep_pipe_empty(os_worker *reader, void *user)
+static void keep_pipe_empty(void *user)
 {
     output_queue *self = user;
     for (bool open = true; open;) {
         poll(&(struct pollfd){.fd = self->pipe_end, .events = POLLIN}, 1, -1);
-        os_worker_lock(reader);
+        os_mutex_lock(self->mutex);
         open = empty_pipe(self);
-        os_worker_unlock(reader);
+        os_mutex_unlock(self->mutex);
     }
 }
 
@@ -54,9 +56,11 @@ output_queue *output_queue_open(pt_error *error)
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     output_queue *self = xcheck(malloc(sizeof *self));
-    *self = (output_queue){.file = xcheck(fdopen(ends[1], "w")), .pipe_end = ends[0]};
+    *self = (output_queue){.file = xcheck(fdopen(ends[1], "w")),
+                           .pipe_end = ends[0],
+                           .mutex = xcheck(os_mutex_create())};
     setvbuf(self->file, NULL, _IONBF, 0);
-    self->reader = os_worker_start(keep_pipe_empty, self);
+    self->reader = os_thread_start(keep_pipe_empty, self);
     if (self->reader)
         return self;
     error_set(error, "cannot start a thread for the screen");
@@ -70,7 +74,8 @@ void output_queue_close(output_queue *self)
         return;
     fclose(self->file);
     if (self->reader)
-        os_worker_join(self->reader);
+        os_thread_join(self->reader);
+    os_mutex_destroy(self->mutex);
     close(self->pipe_end);
     buffer_free(&self->bytes);
     free(self);
@@ -89,22 +94,22 @@ static void drop_bytes(output_queue *self)
 
 void output_queue_clear(output_queue *self)
 {
-    os_worker_lock(self->reader);
+    os_mutex_lock(self->mutex);
     empty_pipe(self);
     drop_bytes(self);
-    os_worker_unlock(self->reader);
+    os_mutex_unlock(self->mutex);
 }
 
 bool output_queue_send(output_queue *self)
 {
-    os_worker_lock(self->reader);
+    os_mutex_lock(self->mutex);
     empty_pipe(self);
     if (self->sent < self->bytes.size)
         self->sent += tty_write(self->bytes.data + self->sent, self->bytes.size - self->sent);
     bool all = self->sent == self->bytes.size;
     if (all)
         drop_bytes(self);
-    os_worker_unlock(self->reader);
+    os_mutex_unlock(self->mutex);
     return all;
 }
 

@@ -27,7 +27,9 @@ TEST(lines_lost_to_a_stall_are_counted_once_it_ends)
     char line[128];
     long next = 0, lost = 0;
     require(pipe(ends) == 0);
-    line_queue *queue = line_queue_open(ends[1], "the log", warn, NULL);
+    FILE *writer = fdopen(ends[1], "w");
+    require(writer);
+    line_queue *queue = line_queue_open(writer, "the log", warn, NULL);
     FILE *reader = fdopen(ends[0], "r");
     require(queue && reader);
     add_numbered(queue, LINES);
@@ -47,7 +49,7 @@ TEST(lines_lost_to_a_stall_are_counted_once_it_ends)
     assert_string_equal(fgets(line, sizeof line, reader), "and on\n");
     assert_false(line_queue_close(queue));
     fclose(reader);
-    close(ends[1]);
+    fclose(writer);
 }
 
 TEST(closing_writes_what_is_waiting)

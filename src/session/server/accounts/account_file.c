@@ -11,7 +11,7 @@ static const char format[] = "peertop accounts";
 
 struct account_file {
     char *path;
-    int lock;
+    os_file *lock;
     workqueue writer;
     json_t *changes; /* not yet handed to the writer */
     bool behind;     /* the last write failed */
@@ -50,11 +50,11 @@ static bool lock_folder(account_file *self, const char *folder, pt_error *error)
     char *path = text_format("%s/accounts.lock", folder);
     if (!path)
         return fail_memory(error);
-    self->lock = os_lock(path, error);
+    os_open_result result = os_file_lock(path, &self->lock, error);
     free(path);
-    if (self->lock == OS_LOCK_BUSY)
+    if (result == OS_OPEN_LOCKED)
         return fail(error, "another session is using the accounts in %s", folder);
-    return self->lock >= 0;
+    return result == OS_OPEN_OK;
 }
 
 static bool load(account_file *self, pt_error *error)
@@ -89,7 +89,6 @@ account_file *account_file_open(const char *folder, json_t **entries, pt_error *
         return NULL;
     }
     *self = (account_file){.path = text_format("%s/accounts.json", folder),
-                           .lock = OS_LOCK_FAILED,
                            .saved = true,
                            .changes = json_object(),
                            .batch = json_object()};
@@ -109,7 +108,7 @@ bool account_file_close(account_file *self, pt_error *error)
         write_batch(self);
     }
     bool saved = self->saved || fail(error, "%s", self->error.text);
-    os_unlock(self->lock);
+    os_file_close(self->lock);
     json_decref(self->entries);
     json_decref(self->changes);
     json_decref(self->batch);

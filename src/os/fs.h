@@ -1,0 +1,40 @@
+/* Reads, writes and removes whole files and folders by path. What it creates is private to the
+ * user. */
+#ifndef OS_FS_H
+#define OS_FS_H
+
+#include "base/words.h"
+
+/* Also true if it cannot tell, so that a file is never overwritten by mistake. */
+bool os_exists(const char *path);
+/* Returns false unless the path is a regular file. It does not follow a symbolic link. */
+bool os_regular_file_size(const char *path, uint64_t *size);
+/* Creates a folder and any missing parents. */
+bool os_make_dirs(const char *path, pt_error *error);
+/* Returns the sorted names in a folder, without hidden ones; none if it cannot be read. */
+words os_list_dir(const char *path);
+/* Appends the file's contents to `out`. Fails if it has more than `limit` bytes. */
+bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error);
+
+/* An atomic write goes to a file named PATH, this, and six random characters. The writer holds a
+ * lock on that file until it has renamed it. */
+#define OS_TEMPORARY_INFIX ".peertop-tmp-"
+
+/* The functions in this group return true once the change is made. `error` is then "" if the change
+ * has also reached the disk, and otherwise a warning that it may not survive a power cut. */
+/* Replaces a file atomically. */
+bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error);
+/* The same for a file that the user edits too: an existing one keeps its permissions. */
+bool os_update_file(const char *path, const void *data, size_t size, pt_error *error);
+/* Creates a file atomically. If it exists, this succeeds and leaves it unchanged. */
+bool os_create_file(const char *path, const void *data, size_t size, pt_error *error);
+/* Also succeeds if the file does not exist. */
+bool os_remove_file(const char *path, pt_error *error);
+/* Appends a line and a newline, first ending any incomplete last line. Gives the new size. */
+bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error *error);
+
+/* Overwrites a small file in place, padding with spaces, which works even on a full disk. */
+bool os_overwrite_text(const char *path, const char *text);
+bool os_rename(const char *from, const char *to);
+
+#endif

@@ -1,0 +1,44 @@
+#include "os/posix/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "os/path.h"
+#include "os/user.h"
+
+bool write_all(int descriptor, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t wrote = write(descriptor, (const char *)data + done, size - done);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(wrote, 0);
+    }
+    return true;
+}
+
+bool sync_parent(const char *path)
+{
+    char *parent = os_path_parent(path);
+    int folder = parent ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
+    free(parent);
+    if (folder < 0)
+        return false;
+    bool synced = fsync(folder) == 0 || errno == EINVAL;
+    close(folder);
+    return synced;
+}
+
+bool fail_to(const char *verb, const char *path, pt_error *error)
+{
+    int cause = errno;
+    char owner[OS_USER_SIZE];
+    if (cause == EACCES && os_other_owner(path, owner))
+        return fail(error, "cannot %s %s: %s; it belongs to the user %s", verb, path,
+                    strerror(cause), owner);
+    return fail(error, "cannot %s %s: %s", verb, path, strerror(cause));
+}
