@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "mirror/keyframe.h"
 
 enum {
     BLOCK_MS = 1000,
@@ -113,7 +114,7 @@ static bool keyframe_due(const history_capture *self, int64_t time_ms)
            (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);
 }
 
-static void see(void *user, const session_mirror *changed, const message *in);
+static void see(void *user, const message *in);
 
 /* A restart has a gap event of its own. */
 static void note_gap(history_capture *self, int64_t length_ms)
@@ -122,9 +123,9 @@ static void note_gap(history_capture *self, int64_t length_ms)
         return;
     char *text = xcheck(text_format("the session was not heard for %" PRId64 " s before this",
                                     (length_ms + 500) / 1000));
-    self->mirror->tap.see = NULL; /* the keyframe will have it */
+    self->mirror->observer.notify = NULL; /* the keyframe will have it */
     mirror_note(self->mirror, "gap", 0, text);
-    self->mirror->tap.see = see;
+    self->mirror->observer.notify = see;
     free(text);
 }
 
@@ -158,15 +159,15 @@ static bool has_roster(const session_mirror *mirror)
     return mirror->status.time_ms && mirror->synced & TABLE_BIT(TABLE_PEERS);
 }
 
-static void see(void *user, const session_mirror *changed, const message *in)
+static void see(void *user, const message *in)
 {
     history_capture *self = user;
     self->rejoined |= in->type == ADMIN_WELCOME;
-    bool begins = self->rejoined ? has_roster(changed) : in->type == ADMIN_STATUS;
+    bool begins = self->rejoined ? has_roster(self->mirror) : in->type == ADMIN_STATUS;
     if (begins ? !begin_moment(self) : self->rejoined || self->too_large)
         return;
     flag_events(self, add_change(self, in->whole.data, in->whole.size, false),
-                changed->synced & TABLE_BIT(TABLE_EVENTS));
+                self->mirror->synced & TABLE_BIT(TABLE_EVENTS));
     /* Only a session that sends on and on with no status gets this far. */
     if (self->most_bytes && self->keyframe_bytes + self->change_bytes > self->most_bytes)
         give_up(self);
@@ -177,7 +178,7 @@ void history_capture_start(history_capture *self, session_mirror *mirror, int64_
 {
     *self = (history_capture){
         .span_ms = span_ms, .most_bytes = most_bytes, .mirror = mirror, .rejoined = true};
-    mirror->tap = (mirror_observer){see, self};
+    mirror->observer = (mirror_observer){.notify = see, .user = self};
     if (has_roster(mirror))
         begin_moment(self);
 }
@@ -192,7 +193,7 @@ void history_capture_note_link(history_capture *self, bool live)
 void history_capture_stop(history_capture *self)
 {
     if (self->mirror)
-        self->mirror->tap = (mirror_observer){0};
+        self->mirror->observer = (mirror_observer){0};
     history_drop(&self->kept, self->kept.count);
     self->mirror = NULL;
 }

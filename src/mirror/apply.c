@@ -1,4 +1,5 @@
-/* How each message from a session changes the mirror. Nothing in a message is trusted. */
+#include "mirror/apply.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,36 +9,22 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "mirror/rows.h"
-#include "os/os.h"
 #include "wire/value.h"
 
-/* An absent key leaves NULL, or `fallback`. */
-static bool take_text_if_changed(message *in, unsigned key, char **slot, const char *fallback,
-                                 bool *changed)
+/* An absent key stores `fallback`, which may be NULL. */
+static bool read_text(message *in, unsigned key, char **slot, const char *fallback, bool *changed)
 {
     text_space space;
     get_text(in, key, space.text, sizeof space.text);
     return text_replace(slot, message_has(in, key) ? space.text : fallback, PT_MAX_TEXT, changed);
 }
 
-static bool take_text(message *in, unsigned key, char **slot, const char *fallback)
-{
-    return take_text_if_changed(in, key, slot, fallback, NULL);
-}
-
-static bool take_value(message *in, unsigned key, pt_kind kind, pt_value *slot)
+static bool read_value(message *in, unsigned key, pt_kind kind, pt_value *slot)
 {
     text_space space;
     pt_reader *reader = get_key(in, key);
     pt_value value = reader ? value_read(reader, kind, &space) : pt_none();
     return value_store(slot, &value, NULL);
-}
-
-/* A time, kept between 1970 and 9999. */
-static int64_t get_time(message *in, unsigned key)
-{
-    int64_t time_ms = get_int(in, key);
-    return time_ms < 0 ? 0 : MIN(time_ms, OS_LAST_WALL_MS);
 }
 
 static pt_role get_role(message *in, unsigned key)
@@ -46,7 +33,8 @@ static pt_role get_role(message *in, unsigned key)
     return role >= PT_ROLE_VIEWER && role <= PT_ROLE_OWNER ? (pt_role)role : PT_ROLE_VIEWER;
 }
 
-static bool recost(session_mirror *self, size_t *cost, size_t fresh)
+/* Updates the estimate of a row's memory. False if the total is then over the limit. */
+static bool set_cost(session_mirror *self, size_t *cost, size_t fresh)
 {
     self->cost += fresh - *cost;
     *cost = fresh;
@@ -79,7 +67,7 @@ static void mark_restart(const session_mirror *self, mirror_feed *feed)
     feed->last_number = 0;
 }
 
-/* The feeds stay: they are the story of what happened before the link came back. */
+/* The events and packets survive a reconnect; every other table is sent again. */
 static bool apply_welcome(session_mirror *self, message *in)
 {
     uint64_t incarnation = get_uint(in, WELCOME_INCARNATION);
@@ -147,21 +135,22 @@ static bool apply_type(session_mirror *self, message *in)
     return self->types[number] != NULL;
 }
 
+/* Replaces the command of that name, or appends it. */
 static bool store_command(session_mirror *self, const command_def *fresh)
 {
-    command_def *place = (command_def *)mirror_find_command(self, fresh->name);
-    if (place) {
-        command_def_release(place);
-    } else {
-        command_def *commands = self->command_count < 2 * PT_MAX_COMMANDS
-                                    ? array_grow(self->commands, self->command_count, sizeof *place)
-                                    : NULL;
-        if (!commands)
-            return false;
-        self->commands = commands;
-        place = &commands[self->command_count++];
+    command_def *old = (command_def *)mirror_find_command(self, fresh->name);
+    if (old) {
+        command_def_release(old);
+        *old = *fresh;
+        return true;
     }
-    *place = *fresh;
+    if (self->command_count == 2 * PT_MAX_COMMANDS)
+        return false;
+    command_def *commands = array_grow(self->commands, self->command_count, sizeof *commands);
+    if (!commands)
+        return false;
+    self->commands = commands;
+    commands[self->command_count++] = *fresh;
     return true;
 }
 
@@ -169,31 +158,31 @@ static bool apply_command(session_mirror *self, message *in)
 {
     command_def fresh = {.role = get_role(in, COMMAND_ROLE),
                          .destructive = get_bool(in, COMMAND_DESTRUCTIVE)};
-    bool ok = take_text(in, COMMAND_NAME, &fresh.name, "") && name_valid(fresh.name, "") &&
-              take_text(in, COMMAND_USAGE, &fresh.usage, "") &&
-              take_text(in, COMMAND_HELP, &fresh.help, "") &&
-              take_text(in, COMMAND_UNAVAILABLE, &fresh.unavailable, NULL) &&
-              store_command(self, &fresh);
-    if (!ok)
-        command_def_release(&fresh);
-    return ok;
+    bool ok = read_text(in, COMMAND_NAME, &fresh.name, "", NULL);
+    ok &= read_text(in, COMMAND_USAGE, &fresh.usage, "", NULL);
+    ok &= read_text(in, COMMAND_HELP, &fresh.help, "", NULL);
+    ok &= read_text(in, COMMAND_UNAVAILABLE, &fresh.unavailable, NULL, NULL);
+    if (ok && name_valid(fresh.name, "") && store_command(self, &fresh))
+        return true;
+    command_def_release(&fresh);
+    return false;
 }
 
 static bool store_setting(session_mirror *self, const setting_def *fresh)
 {
-    setting_def *place = (setting_def *)mirror_find_setting(self, fresh->field.name);
-    if (place) {
-        setting_def_release(place);
-    } else {
-        setting_def *settings = self->setting_count < PT_MAX_SETTINGS
-                                    ? array_grow(self->settings, self->setting_count, sizeof *place)
-                                    : NULL;
-        if (!settings)
-            return false;
-        self->settings = settings;
-        place = &settings[self->setting_count++];
+    setting_def *old = (setting_def *)mirror_find_setting(self, fresh->field.name);
+    if (old) {
+        setting_def_release(old);
+        *old = *fresh;
+        return true;
     }
-    *place = *fresh;
+    if (self->setting_count == PT_MAX_SETTINGS)
+        return false;
+    setting_def *settings = array_grow(self->settings, self->setting_count, sizeof *settings);
+    if (!settings)
+        return false;
+    self->settings = settings;
+    settings[self->setting_count++] = *fresh;
     return true;
 }
 
@@ -201,16 +190,17 @@ static bool apply_setting(session_mirror *self, message *in)
 {
     pt_reader *field = get_key(in, SETTING_FIELD);
     setting_def fresh = {.role = get_role(in, SETTING_ROLE)};
-    bool ok = field && field_read(field, &fresh.field) &&
-              take_text(in, SETTING_HELP, &fresh.help, "") &&
-              take_text(in, SETTING_READ_ONLY, &fresh.read_only, NULL) &&
-              take_text(in, SETTING_WHEN, &fresh.when, "") &&
-              take_value(in, SETTING_VALUE, fresh.field.kind, &fresh.value) &&
-              take_value(in, SETTING_PENDING, fresh.field.kind, &fresh.pending) &&
-              store_setting(self, &fresh);
-    if (!ok)
-        setting_def_release(&fresh);
-    return ok;
+    if (!field || !field_read(field, &fresh.field))
+        return false;
+    bool ok = read_text(in, SETTING_HELP, &fresh.help, "", NULL);
+    ok &= read_text(in, SETTING_READ_ONLY, &fresh.read_only, NULL, NULL);
+    ok &= read_text(in, SETTING_WHEN, &fresh.when, "", NULL);
+    ok &= read_value(in, SETTING_VALUE, fresh.field.kind, &fresh.value);
+    ok &= read_value(in, SETTING_PENDING, fresh.field.kind, &fresh.pending);
+    if (ok && store_setting(self, &fresh))
+        return true;
+    setting_def_release(&fresh);
+    return false;
 }
 
 static bool apply_peer(session_mirror *self, message *in)
@@ -232,21 +222,23 @@ static bool apply_peer(session_mirror *self, message *in)
     peer->joined_ms = get_time(in, PEER_JOINED);
     peer->joined_uptime_ms =
         message_has(in, PEER_JOINED_UPTIME) ? get_int(in, PEER_JOINED_UPTIME) : -1;
-    peer->link =
-        (pt_link){get_figure(in, PEER_RTT), get_figure(in, PEER_JITTER), get_figure(in, PEER_LOSS),
-                  get_figure(in, PEER_IN), get_figure(in, PEER_OUT)};
+    peer->link = (pt_link){.rtt_ms = get_figure(in, PEER_RTT),
+                           .jitter_ms = get_figure(in, PEER_JITTER),
+                           .loss_pct = get_figure(in, PEER_LOSS),
+                           .in_bytes_per_s = get_figure(in, PEER_IN),
+                           .out_bytes_per_s = get_figure(in, PEER_OUT)};
     bool renamed = false;
-    bool named = take_text_if_changed(in, PEER_NAME, &peer->name, NULL, &renamed);
+    bool ok = read_text(in, PEER_NAME, &peer->name, NULL, &renamed);
     if (renamed)
         rows_journal_owned(self, id);
-    return named && take_text(in, PEER_ADDRESS, &peer->address, NULL) &&
-           take_text(in, PEER_SIMULATED, &peer->simulated, NULL) &&
-           take_text(in, PEER_TRANSPORT, &peer->transport, NULL) &&
-           pairs_read(get_key(in, PEER_DETAILS), &peer->details) &&
-           recost(self, &peer->cost, 2048 + pairs_cost(&peer->details));
+    ok &= read_text(in, PEER_ADDRESS, &peer->address, NULL, NULL);
+    ok &= read_text(in, PEER_SIMULATED, &peer->simulated, NULL, NULL);
+    ok &= read_text(in, PEER_TRANSPORT, &peer->transport, NULL, NULL);
+    ok &= pairs_read(get_key(in, PEER_DETAILS), &peer->details);
+    return ok && set_cost(self, &peer->cost, 2048 + pairs_cost(&peer->details));
 }
 
-static bool take_observers(mirror_record *record, pt_reader *reader)
+static bool read_observers(mirror_record *record, pt_reader *reader)
 {
     size_t count = reader ? pt_read_array(reader) : 0;
     if (count > PT_MAX_OBSERVERS)
@@ -265,7 +257,7 @@ static bool take_observers(mirror_record *record, pt_reader *reader)
     return true;
 }
 
-static bool take_cells(session_mirror *self, mirror_record *record, pt_reader *reader, bool is_new)
+static bool read_cells(session_mirror *self, mirror_record *record, pt_reader *reader, bool is_new)
 {
     const record_type *type = record->type;
     size_t cost = 2 * sizeof *record + record->observer_count * sizeof(pt_id);
@@ -280,7 +272,7 @@ static bool take_cells(session_mirror *self, mirror_record *record, pt_reader *r
             cell->changed_ms = self->status.time_ms;
         cost += sizeof *cell + (value.kind == PT_TEXT ? 32 + strlen(value.as.text) : 0);
     }
-    return recost(self, &record->cost, cost) && ok;
+    return set_cost(self, &record->cost, cost) && ok;
 }
 
 static bool apply_record(session_mirror *self, message *in)
@@ -295,64 +287,44 @@ static bool apply_record(session_mirror *self, message *in)
     rows_journal(self, id);
     if (is_new && id_map_count(&self->records) < PT_MAX_RECORDS)
         record = rows_add_record(self, id, type);
-    return record && rows_set_owner(self, record, get_uint(in, RECORD_OWNER)) &&
-           take_observers(record, get_key(in, RECORD_OBSERVERS)) &&
-           take_cells(self, record, get_key(in, RECORD_VALUES), is_new);
-}
-
-bool rows_take_event(mirror_feed *feed, message *in, const packet_sample *packet)
-{
-    char kind[PT_MAX_NAME + 1];
-    char text[ADMIN_MAX_EVENT_TEXT + 1];
-    mirror_event *event =
-        rows_add_event(feed, get_time(in, EVENT_TIME), get_text(in, EVENT_KIND, kind, sizeof kind),
-                       get_text(in, EVENT_TEXT, text, sizeof text));
-    if (!event)
+    if (!record || !rows_set_owner(self, record, get_uint(in, RECORD_OWNER)))
         return false;
-    event->peer = get_uint(in, EVENT_PEER);
-    if (packet)
-        return rows_set_packet(event, packet);
-    bool ok = pairs_read(get_key(in, EVENT_DETAILS), &event->details);
-    if (strcmp(kind, "gap") == 0 && pairs_find(&event->details, "restarted"))
-        feed->restarted_at = event->id;
-    return ok;
+    if (!read_observers(record, get_key(in, RECORD_OBSERVERS)))
+        return false;
+    return read_cells(self, record, get_key(in, RECORD_VALUES), is_new);
 }
 
-static bool take_entry(mirror_feed *feed, message *in, const packet_sample *packet)
+/* Handles packets too. */
+static bool apply_event(session_mirror *self, message *in)
 {
     char text[64];
+    packet_sample packet;
+    bool is_packet = in->type == ADMIN_PACKET;
+    mirror_feed *feed = is_packet ? &self->packets : &self->events;
+    if (is_packet && !sample_read(in, &packet))
+        return false;
     uint64_t number = get_uint(in, EVENT_NUMBER);
     int64_t time_ms = get_time(in, EVENT_TIME);
     if (number <= feed->last_number) /* sent again after a reconnect */
         return true;
     if (feed->last_number && number > feed->last_number + 1) {
         snprintf(text, sizeof text, "%" PRIu64 " %s were missed here",
-                 number - feed->last_number - 1, packet ? "packets" : "events");
+                 number - feed->last_number - 1, is_packet ? "packets" : "events");
         rows_add_event(feed, time_ms, "gap", text);
     }
     feed->last_number = number;
-    return rows_take_event(feed, in, packet);
+    return rows_read_event(feed, in, is_packet ? &packet : NULL);
 }
 
-static bool apply_event(session_mirror *self, message *in)
-{
-    return take_entry(&self->events, in, NULL);
-}
-
-static bool apply_packet(session_mirror *self, message *in)
-{
-    packet_sample packet;
-    return sample_read(in, &packet) && take_entry(&self->packets, in, &packet);
-}
-
-static bool apply_entry(session_mirror *self, message *in)
+static bool apply_stored_row(session_mirror *self, message *in)
 {
     uint64_t which = get_uint(in, ROWS_TABLE);
     if (which != TABLE_BANS && which != TABLE_ADMINS) /* a table from a later release */
         return true;
-    mirror_entry *entry = rows_entry(self, which, get_uint(in, ROWS_ID));
-    return entry && pairs_read(get_key(in, ROWS_FIELDS), &entry->fields) &&
-           recost(self, &entry->cost, 1024 + pairs_cost(&entry->fields));
+    mirror_entry *row = rows_stored_row(self, which, get_uint(in, ROWS_ID));
+    if (!row || !pairs_read(get_key(in, ROWS_FIELDS), &row->fields))
+        return false;
+    return set_cost(self, &row->cost, 1024 + pairs_cost(&row->fields));
 }
 
 static bool apply_gone(session_mirror *self, message *in)
@@ -365,7 +337,7 @@ static bool apply_gone(session_mirror *self, message *in)
         rows_remove_peer(self, peer);
     if (record)
         rows_remove_record(self, record);
-    rows_remove_entry(self, which, id);
+    rows_remove_stored_row(self, which, id);
     return true;
 }
 
@@ -391,19 +363,25 @@ bool mirror_apply(session_mirror *self, message *in, pt_error *error)
         const char *name;
         bool (*apply)(session_mirror *self, message *in);
     } kinds[] = {
-        [ADMIN_WELCOME] = {"welcome", apply_welcome},  [ADMIN_STATUS] = {"status", apply_status},
-        [ADMIN_TYPE] = {"type", apply_type},           [ADMIN_COMMAND] = {"command", apply_command},
-        [ADMIN_SETTING] = {"setting", apply_setting},  [ADMIN_PEER] = {"peer", apply_peer},
-        [ADMIN_RECORD] = {"record", apply_record},     [ADMIN_EVENT] = {"event", apply_event},
-        [ADMIN_GONE] = {"deletion", apply_gone},       [ADMIN_RESET] = {"reset", apply_reset},
-        [ADMIN_SYNCED] = {"marker", apply_synced},     [ADMIN_PACKET] = {"packet", apply_packet},
-        [ADMIN_ENTRY] = {"ban or admin", apply_entry},
+        [ADMIN_WELCOME] = {.name = "welcome", .apply = apply_welcome},
+        [ADMIN_STATUS] = {.name = "status", .apply = apply_status},
+        [ADMIN_TYPE] = {.name = "type", .apply = apply_type},
+        [ADMIN_COMMAND] = {.name = "command", .apply = apply_command},
+        [ADMIN_SETTING] = {.name = "setting", .apply = apply_setting},
+        [ADMIN_PEER] = {.name = "peer", .apply = apply_peer},
+        [ADMIN_RECORD] = {.name = "record", .apply = apply_record},
+        [ADMIN_EVENT] = {.name = "event", .apply = apply_event},
+        [ADMIN_GONE] = {.name = "deletion", .apply = apply_gone},
+        [ADMIN_RESET] = {.name = "reset", .apply = apply_reset},
+        [ADMIN_SYNCED] = {.name = "marker", .apply = apply_synced},
+        [ADMIN_PACKET] = {.name = "packet", .apply = apply_event},
+        [ADMIN_ENTRY] = {.name = "ban or admin", .apply = apply_stored_row},
     };
     if (in->type >= COUNT(kinds) || !kinds[in->type].apply)
         return true;
     self->revision++;
     if (kinds[in->type].apply(self, in) && message_ok(in)) {
-        rows_show_tap(self, in);
+        rows_notify(self, in);
         return true;
     }
     if (self->cost > MIRROR_MAX_BYTES)

@@ -1,9 +1,8 @@
 #include "mirror/history_messages.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "base/util.h"
+#include "mirror/apply.h"
 #include "mirror/rows.h"
 
 static bool replay_note(session_mirror *self, message *in)
@@ -11,8 +10,10 @@ static bool replay_note(session_mirror *self, message *in)
     packet_sample packet;
     mirror_feed *feed = get_bool(in, NOTE_IS_PACKET) ? &self->packets : &self->events;
     if (feed == &self->events || !message_has(in, PACKET_SIZE))
-        return rows_take_event(feed, in, NULL);
-    return sample_read(in, &packet) && rows_take_event(feed, in, &packet);
+        return rows_read_event(feed, in, NULL);
+    if (!sample_read(in, &packet))
+        return false;
+    return rows_read_event(feed, in, &packet);
 }
 
 static bool replay_mark(session_mirror *self, message *in)
@@ -67,18 +68,22 @@ static bool replay_changes(session_mirror *self, message *in)
 
 bool mirror_replay(session_mirror *self, message *in)
 {
-    static bool (*const replays[])(session_mirror * self, message * in) = {
-        replay_note, replay_mark, replay_feed, replay_trend, replay_changes};
-    if (in->type < HISTORY_NOTE || in->type - HISTORY_NOTE >= COUNT(replays))
+    static bool (*const replays[])(session_mirror *,
+                                   message *) = {[HISTORY_NOTE] = replay_note,
+                                                 [HISTORY_MARK] = replay_mark,
+                                                 [HISTORY_FEED] = replay_feed,
+                                                 [HISTORY_TREND] = replay_trend,
+                                                 [HISTORY_CHANGES] = replay_changes};
+    if (in->type < HISTORY_NOTE || in->type >= COUNT(replays))
         return mirror_apply(self, in, NULL);
     self->revision++;
-    if (!replays[in->type - HISTORY_NOTE](self, in) || !message_ok(in))
+    if (!replays[in->type](self, in) || !message_ok(in))
         return false;
-    rows_show_tap(self, in);
+    rows_notify(self, in);
     return true;
 }
 
-/* The console's own changes are messages too, so that history has them. */
+/* The console's own changes are applied as messages too, so that history captures them. */
 static void replay_written(session_mirror *self, const pt_writer *written)
 {
     pt_reader reader = pt_reader_over(written->data, written->size);
@@ -110,16 +115,4 @@ void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted
     put_uint(mark, ROWS_ID, id);
     put_bool(mark, MARK_ALERTED, alerted);
     replay_written(self, &writer);
-}
-
-session_mirror *mirror_copy(const session_mirror *original)
-{
-    buffer messages = {0};
-    mirror_keyframe(original, &messages);
-    session_mirror *self = messages.failed ? NULL : mirror_create();
-    pt_reader reader = pt_reader_over(messages.data, messages.size);
-    for (message in; self && message_read(&reader, &in);)
-        mirror_replay(self, &in);
-    buffer_free(&messages);
-    return self;
 }

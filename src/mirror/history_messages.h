@@ -1,4 +1,4 @@
-/* The messages that history and recordings hold beside the session's own, for what the console
+/* The extra messages in history and recordings, which hold what the console
  * knows and the session does not. docs/spec/recording-format.md explains them. No number is ever
  * reused. */
 #ifndef MIRROR_HISTORY_MESSAGES_H
@@ -18,19 +18,17 @@ typedef enum history_message {
 
 enum { MOMENT_TIME };
 enum { NOTE_IS_PACKET = 20 };
-/* The others start with ROWS_TABLE, and but for FEED go on with ROWS_ID. */
+/* The rest start with the key ROWS_TABLE, and all except FEED also have ROWS_ID. */
 enum { MARK_ALERTED = 2 };
 enum { FEED_BEFORE = 1, FEED_LAST_NUMBER };
 enum { TREND_RTT = 2 };
 enum { CHANGES_AGES = 2 };
 
-enum { HISTORY_LARGEST = 1 << 17 }; /* no message is larger */
-
-/* mirror_apply() for a message of either sort. */
+/* Like mirror_apply(), but also accepts the messages above. */
 bool mirror_replay(session_mirror *self, message *in);
-/* Appends the messages that make an empty model into this one. */
-void mirror_keyframe(const session_mirror *self, buffer *out);
-/* Stands still while the original moves on. NULL if memory runs out. */
-session_mirror *mirror_copy(const session_mirror *original);
+/* Adds an event that the console itself raises. */
+void mirror_note(session_mirror *self, const char *kind, pt_id peer, const char *text);
+/* Sets whether an alert marks a peer or a record. */
+void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted);
 
 #endif

@@ -1,83 +1,75 @@
-/* A whole mirror, as the messages that would make it. */
+#include "mirror/keyframe.h"
+
 #include <stdlib.h>
 
 #include "mirror/history_messages.h"
 #include "wire/value.h"
 
-typedef struct scribe {
+enum { LARGEST_MESSAGE = 1 << 17 };
+
+typedef struct keyframe_writer {
     const session_mirror *from;
     buffer *out;
     pt_writer writer; /* holds the message being written */
-} scribe;
+} keyframe_writer;
 
-static void finish(scribe *self)
+/* Appends the message written so far to the output, and returns the writer for the next. */
+static pt_writer *next_writer(keyframe_writer *self)
 {
     if (!self->writer.failed)
         buffer_append(self->out, self->writer.data, self->writer.size);
     self->writer = pt_writer_over(self->writer.data, self->writer.capacity);
+    return &self->writer;
 }
 
-static draft begin(scribe *self, unsigned type)
+static draft begin_row(keyframe_writer *self, unsigned type, admin_table which, pt_id id)
 {
-    finish(self);
-    return message_begin(&self->writer, type);
-}
-
-static draft begin_row(scribe *self, unsigned type, admin_table which, pt_id id)
-{
-    draft out = begin(self, type);
+    draft out = message_begin(next_writer(self), type);
     put_uint(out, ROWS_TABLE, which);
     put_uint(out, ROWS_ID, id);
     return out;
 }
 
 /* put_figure() without its rounding. */
-static void put_exact(draft out, unsigned key, double figure)
+static void put_unrounded(draft out, unsigned key, double figure)
 {
     if (figure >= 0)
         pt_write_float(put_key(out, key), figure);
 }
 
-static void write_welcome(scribe *self)
+static void write_welcome(keyframe_writer *self)
 {
-    draft out = begin(self, ADMIN_WELCOME);
+    draft out = message_begin(next_writer(self), ADMIN_WELCOME);
     put_text(out, WELCOME_SESSION, self->from->session);
     put_uint(out, WELCOME_INCARNATION, self->from->incarnation);
     put_text(out, WELCOME_ADMIN, self->from->admin);
     put_uint(out, WELCOME_ROLE, self->from->role);
 }
 
-static void write_status(scribe *self)
+static void write_status(keyframe_writer *self)
 {
     const mirror_status *status = &self->from->status;
-    draft out = begin(self, ADMIN_STATUS);
+    draft out = message_begin(next_writer(self), ADMIN_STATUS);
     put_int(out, STATUS_TIME, status->time_ms);
     put_uint(out, STATUS_UPTIME, status->uptime_ms);
     put_text(out, STATUS_STATE, status->state);
     put_uint(out, STATUS_PLAYERS, status->players);
     put_uint(out, STATUS_MAX_PLAYERS, status->max_players);
     put_uint(out, STATUS_RECORDS, status->records);
-    put_exact(out, STATUS_TICK, status->tick_ms);
-    put_exact(out, STATUS_TICK_BUDGET, status->tick_budget_ms);
-    put_exact(out, STATUS_IN, status->in_bytes_per_s);
-    put_exact(out, STATUS_OUT, status->out_bytes_per_s);
+    put_unrounded(out, STATUS_TICK, status->tick_ms);
+    put_unrounded(out, STATUS_TICK_BUDGET, status->tick_budget_ms);
+    put_unrounded(out, STATUS_IN, status->in_bytes_per_s);
+    put_unrounded(out, STATUS_OUT, status->out_bytes_per_s);
     pairs_write(put_key(out, STATUS_FACTS), &status->facts, NULL);
 }
 
-static void write_type(scribe *self, size_t number)
-{
-    draft out = begin(self, ADMIN_TYPE);
-    put_uint(out, TYPE_NUMBER, number);
-    type_write(put_key(out, TYPE_DEFINITION), self->from->types[number]);
-}
-
-static void write_mark(scribe *self, admin_table which, pt_id id, bool alerted)
+static void write_mark(keyframe_writer *self, admin_table which, pt_id id, bool alerted)
 {
     if (alerted)
         put_bool(begin_row(self, HISTORY_MARK, which, id), MARK_ALERTED, true);
 }
 
-static void write_trend(scribe *self, const mirror_peer *peer)
+static void write_trend(keyframe_writer *self, const mirror_peer *peer)
 {
     pt_writer *out =
         put_key(begin_row(self, HISTORY_TREND, TABLE_PEERS, peer->entry.id), TREND_RTT);
@@ -90,9 +82,9 @@ static void write_trend(scribe *self, const mirror_peer *peer)
     }
 }
 
-static void write_peer(scribe *self, const mirror_peer *peer)
+static void write_peer(keyframe_writer *self, const mirror_peer *peer)
 {
-    draft out = begin(self, ADMIN_PEER);
+    draft out = message_begin(next_writer(self), ADMIN_PEER);
     put_uint(out, PEER_ID, peer->entry.id);
     put_int(out, PEER_SLOT, peer->slot);
     put_text(out, PEER_NAME, peer->name);
@@ -100,11 +92,11 @@ static void write_peer(scribe *self, const mirror_peer *peer)
     put_bool(out, PEER_HOST, peer->host);
     put_text(out, PEER_ADDRESS, peer->address);
     put_text(out, PEER_TRANSPORT, peer->transport);
-    put_exact(out, PEER_RTT, peer->link.rtt_ms);
-    put_exact(out, PEER_JITTER, peer->link.jitter_ms);
-    put_exact(out, PEER_LOSS, peer->link.loss_pct);
-    put_exact(out, PEER_IN, peer->link.in_bytes_per_s);
-    put_exact(out, PEER_OUT, peer->link.out_bytes_per_s);
+    put_unrounded(out, PEER_RTT, peer->link.rtt_ms);
+    put_unrounded(out, PEER_JITTER, peer->link.jitter_ms);
+    put_unrounded(out, PEER_LOSS, peer->link.loss_pct);
+    put_unrounded(out, PEER_IN, peer->link.in_bytes_per_s);
+    put_unrounded(out, PEER_OUT, peer->link.out_bytes_per_s);
     put_uint(out, PEER_SYNC, peer->sync);
     put_int(out, PEER_JOINED, peer->joined_ms);
     if (peer->joined_uptime_ms >= 0)
@@ -117,7 +109,7 @@ static void write_peer(scribe *self, const mirror_peer *peer)
     write_mark(self, TABLE_PEERS, peer->entry.id, peer->alerted);
 }
 
-static void write_changes(scribe *self, const mirror_record *record)
+static void write_changes(keyframe_writer *self, const mirror_record *record)
 {
     size_t first = 0;
     while (first < record->type->count && !record->cells[first].changed_ms)
@@ -136,12 +128,12 @@ static void write_changes(scribe *self, const mirror_record *record)
     }
 }
 
-static void write_record(scribe *self, const mirror_record *record)
+static void write_record(keyframe_writer *self, const mirror_record *record)
 {
     size_t number = 0;
     while (self->from->types[number] != record->type)
         number++;
-    draft out = begin(self, ADMIN_RECORD);
+    draft out = message_begin(next_writer(self), ADMIN_RECORD);
     put_uint(out, RECORD_ID, record->entry.id);
     put_uint(out, RECORD_TYPE, number);
     put_uint(out, RECORD_OWNER, record->owner);
@@ -156,8 +148,8 @@ static void write_record(scribe *self, const mirror_record *record)
     write_mark(self, TABLE_RECORDS, record->entry.id, record->alerted);
 }
 
-/* An owner's records go together and in their order, which decides what a peer's columns show. */
-static void write_records(scribe *self)
+/* Keeps each owner's records in order, because the order decides what a peer's columns show. */
+static void write_records(keyframe_writer *self)
 {
     for (const mirror_record *one = id_map_first(&self->from->records); one; one = id_map_next(one))
         if (!one->owner || one == mirror_owned(self->from, one->owner))
@@ -165,17 +157,17 @@ static void write_records(scribe *self)
                 write_record(self, owned);
 }
 
-static void write_feed(scribe *self, admin_table which, const mirror_feed *feed)
+static void write_feed(keyframe_writer *self, admin_table which, const mirror_feed *feed)
 {
     pt_id id = mirror_feed_first(feed);
     while (id <= feed->last && !mirror_feed_find(feed, id))
         id++;
-    draft out = begin(self, HISTORY_FEED);
+    draft out = message_begin(next_writer(self), HISTORY_FEED);
     put_uint(out, ROWS_TABLE, which);
     put_uint(out, FEED_BEFORE, id - 1);
     put_uint(out, FEED_LAST_NUMBER, feed->last_number);
     for (const mirror_event *event; (event = mirror_feed_find(feed, id)); id++) {
-        out = begin(self, HISTORY_NOTE);
+        out = message_begin(next_writer(self), HISTORY_NOTE);
         put_int(out, EVENT_TIME, event->time_ms);
         put_text(out, EVENT_KIND, event->kind);
         put_uint(out, EVENT_PEER, event->peer);
@@ -188,16 +180,17 @@ static void write_feed(scribe *self, admin_table which, const mirror_feed *feed)
     }
 }
 
-static void write_entries(scribe *self, admin_table which, const id_map *entries)
+static void write_stored_rows(keyframe_writer *self, admin_table which, const id_map *rows)
 {
-    for (const mirror_entry *one = id_map_first(entries); one; one = id_map_next(one))
+    for (const mirror_entry *one = id_map_first(rows); one; one = id_map_next(one))
         pairs_write(put_key(begin_row(self, ADMIN_ENTRY, which, one->entry.id), ROWS_FIELDS),
                     &one->fields, NULL);
 }
 
 void mirror_keyframe(const session_mirror *from, buffer *out)
 {
-    scribe self = {from, out, pt_writer_over(malloc(HISTORY_LARGEST), HISTORY_LARGEST)};
+    keyframe_writer self = {.from = from, .out = out};
+    self.writer = pt_writer_over(malloc(LARGEST_MESSAGE), LARGEST_MESSAGE);
     if (!self.writer.data) {
         out->failed = true;
         return;
@@ -205,23 +198,39 @@ void mirror_keyframe(const session_mirror *from, buffer *out)
     if (from->role != PT_ROLE_DEFAULT)
         write_welcome(&self);
     write_status(&self);
-    for (size_t i = 0; i < PT_MAX_TYPES; i++)
-        if (from->types[i])
-            write_type(&self, i);
+    for (size_t i = 0; i < PT_MAX_TYPES; i++) {
+        if (!from->types[i])
+            continue;
+        draft type = message_begin(next_writer(&self), ADMIN_TYPE);
+        put_uint(type, TYPE_NUMBER, i);
+        type_write(put_key(type, TYPE_DEFINITION), from->types[i]);
+    }
     for (size_t i = 0; i < from->command_count; i++)
-        command_def_write(begin(&self, ADMIN_COMMAND), &from->commands[i]);
+        command_def_write(message_begin(next_writer(&self), ADMIN_COMMAND), &from->commands[i]);
     for (size_t i = 0; i < from->setting_count; i++)
-        setting_def_write(begin(&self, ADMIN_SETTING), &from->settings[i]);
+        setting_def_write(message_begin(next_writer(&self), ADMIN_SETTING), &from->settings[i]);
     for (const void *peer = id_map_first(&from->peers); peer; peer = id_map_next(peer))
         write_peer(&self, peer);
     write_records(&self);
     write_feed(&self, TABLE_EVENTS, &from->events);
     write_feed(&self, TABLE_PACKETS, &from->packets);
-    write_entries(&self, TABLE_BANS, &from->bans);
-    write_entries(&self, TABLE_ADMINS, &from->admins);
+    write_stored_rows(&self, TABLE_BANS, &from->bans);
+    write_stored_rows(&self, TABLE_ADMINS, &from->admins);
     for (admin_table which = 0; which < TABLE_COUNT; which++)
         if (from->synced & TABLE_BIT(which))
-            put_uint(begin(&self, ADMIN_SYNCED), ROWS_TABLE, which);
-    finish(&self);
+            put_uint(message_begin(next_writer(&self), ADMIN_SYNCED), ROWS_TABLE, which);
+    next_writer(&self);
     free(self.writer.data);
+}
+
+session_mirror *mirror_copy(const session_mirror *original)
+{
+    buffer messages = {0};
+    mirror_keyframe(original, &messages);
+    session_mirror *self = messages.failed ? NULL : mirror_create();
+    pt_reader reader = pt_reader_over(messages.data, messages.size);
+    for (message in; self && message_read(&reader, &in);)
+        mirror_replay(self, &in);
+    buffer_free(&messages);
+    return self;
 }

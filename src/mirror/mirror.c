@@ -77,3 +77,9 @@ const command_def *mirror_find_command(const session_mirror *self, const char *n
             return &self->commands[i];
     return NULL;
 }
+
+const mirror_record *mirror_owned(const session_mirror *self, pt_id id)
+{
+    const owner_row *owner = id_map_find(&self->owners, id);
+    return owner ? owner->records : NULL;
+}

@@ -1,5 +1,5 @@
 /* A console's mirror of a session: a few tables, which the session changes through mirror_apply().
- * Its text is valid UTF-8 from a stranger, and is not yet safe to show. */
+ * Its text is valid UTF-8, but is untrusted and must be escaped before it is shown. */
 #ifndef MIRROR_MIRROR_H
 #define MIRROR_MIRROR_H
 
@@ -12,9 +12,9 @@
 
 enum {
     MIRROR_HISTORY_SECONDS = 60,
-    MIRROR_FEED_SIZE = 2048, /* events, and as many packets; the oldest make way */
+    MIRROR_FEED_SIZE = 2048, /* events, and as many packets; the oldest are overwritten */
     MIRROR_JOURNAL_SIZE = 32768,
-    MIRROR_MAX_BYTES = 768 << 20 /* a session that sends more is dropped */
+    MIRROR_MAX_BYTES = 768 << 20 /* the console disconnects if a session sends more */
 };
 
 /* Times are milliseconds since 1970 on the session's clock. */
@@ -34,16 +34,16 @@ typedef struct mirror_peer {
     char *name;    /* NULL until known */
     char *address; /* NULL if unknown or withheld */
     char *transport;
-    char *simulated; /* the trouble added to its link on purpose; NULL if none is */
+    char *simulated; /* describes the simulated latency, jitter and loss; NULL if none */
     int32_t slot;
     pt_peer_state state;
     bool host;
-    bool alerted; /* by the console itself */
+    bool alerted; /* marked by one of the console's alerts */
     pt_sync sync;
     pt_link link;
-    uint32_t silent_s; /* 0 unless the session has not heard it for some seconds */
+    uint32_t silent_s; /* 0 unless it has sent nothing for some seconds */
     int64_t joined_ms;
-    int64_t joined_uptime_ms; /* the session's uptime then; negative if it did not say */
+    int64_t joined_uptime_ms; /* the session's uptime then; negative if unknown */
     pairs details;
     float rtt_history[MIRROR_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */
     size_t cost;
@@ -59,7 +59,7 @@ typedef struct mirror_record {
     const record_type *type;
     pt_id owner;      /* 0 if none */
     bool seen_by_all; /* every player observes it, and `observers` is empty */
-    bool alerted;     /* by the console itself */
+    bool alerted;     /* marked by one of the console's alerts */
     uint32_t observer_count;
     pt_id *observers;
     struct mirror_record *prev, *next; /* among the records of one owner */
@@ -69,7 +69,7 @@ typedef struct mirror_record {
 
 /* An event, or a packet whose text is its decoded fields. */
 typedef struct mirror_event {
-    pt_id id; /* the mirror's own, rising */
+    pt_id id; /* assigned by the mirror, in rising order */
     int64_t time_ms;
     char *kind, *text;
     pt_id peer;
@@ -81,8 +81,8 @@ typedef struct mirror_event {
 typedef struct mirror_feed {
     mirror_event *entries[MIRROR_FEED_SIZE];
     pt_id last;
-    pt_id restarted_at;   /* the gap before this run of the session, whose peer ids are new; or 0 */
-    uint64_t last_number; /* the session's */
+    pt_id restarted_at;   /* the event marking the last restart, which resets peer ids; or 0 */
+    uint64_t last_number; /* the session's number for the last one received */
 } mirror_feed;
 
 /* A ban, an admin or an open invite. */
@@ -92,21 +92,19 @@ typedef struct mirror_entry {
     size_t cost;
 } mirror_entry;
 
-typedef struct session_mirror session_mirror;
-
-/* Is shown each message once it has changed the model. */
+/* Is called with each message after it has been applied. */
 typedef struct mirror_observer {
-    void (*see)(void *user, const session_mirror *changed, const message *in);
+    void (*notify)(void *user, const message *in);
     void *user;
 } mirror_observer;
 
-struct session_mirror {
-    uint64_t revision; /* rises with every change; pointers to rows last until it does */
+typedef struct session_mirror {
+    uint64_t revision; /* rises with every change; a change invalidates pointers to rows */
     char session[PT_MAX_NAME + 1];
-    uint64_t incarnation; /* 0 until a session has welcomed us */
+    uint64_t incarnation; /* 0 until a session has sent its welcome */
     char admin[PT_MAX_NAME + 1];
     pt_role role;
-    unsigned synced; /* TABLE_BIT of each table that has arrived whole */
+    unsigned synced; /* TABLE_BIT of each table that has arrived completely */
     mirror_status status;
 
     record_type *types[PT_MAX_TYPES]; /* NULL where there is none */
@@ -119,33 +117,27 @@ struct session_mirror {
     mirror_feed events, packets;
     id_map bans, admins; /* of mirror_entry */
 
-    /* The ids of the records that have lately changed, come or gone, so that a sorted list of them
-     * can be mended rather than made again. Number n is at n % MIRROR_JOURNAL_SIZE. */
-    pt_id *journal; /* NULL, and counting nothing, until mirror_keep_journal() */
+    /* The ids of the records recently added, changed or removed, so that a sorted list of them can
+     * be updated without sorting it again. Number n is at n % MIRROR_JOURNAL_SIZE. */
+    pt_id *journal; /* NULL until mirror_keep_journal() */
     uint64_t journal_count;
 
     id_map owners;
-    size_t cost;
-    mirror_observer tap;
-};
+    size_t cost; /* estimated bytes: the sum of the rows' `cost` */
+    mirror_observer observer;
+} session_mirror;
 
 /* NULL if memory runs out. */
 session_mirror *mirror_create(void);
 void mirror_destroy(session_mirror *self);
 
-/* Takes one message from the session, and ignores types that it does not know. False if the
- * message is malformed or past a limit; the model is still sound. */
-bool mirror_apply(session_mirror *self, message *in, pt_error *error);
-
-/* False if memory runs out. */
+/* Starts the journal. False if memory runs out. */
 bool mirror_keep_journal(session_mirror *self);
 
-/* Adds an event of the console's own. */
 void mirror_note(session_mirror *self, const char *kind, pt_id peer, const char *text);
-/* Sets whether an alert marks a peer or a record. */
 void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted);
 
-/* These give NULL when there is none. */
+/* These return NULL when there is none. */
 const mirror_peer *mirror_find_peer(const session_mirror *self, pt_id id);
 const mirror_record *mirror_find_record(const session_mirror *self, pt_id id);
 const mirror_event *mirror_feed_find(const mirror_feed *feed, pt_id id);
@@ -154,7 +146,7 @@ const command_def *mirror_find_command(const session_mirror *self, const char *n
 /* The first record that a peer owns; follow `next` for the others. */
 const mirror_record *mirror_owned(const session_mirror *self, pt_id owner);
 
-/* How long a peer has been there, whatever the wall clock has done. Negative if unknown. */
+/* How long a peer has been connected, even if the wall clock has jumped. Negative if unknown. */
 int64_t mirror_stay_ms(const session_mirror *self, const mirror_peer *peer);
 
 pt_id mirror_feed_first(const mirror_feed *feed);

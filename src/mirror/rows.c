@@ -6,25 +6,20 @@
 
 #include "wire/value.h"
 
-typedef struct owner_entry {
-    id_entry entry;
-    mirror_record *records;
-} owner_entry;
-
 void rows_journal(session_mirror *self, pt_id record)
 {
     if (self->journal)
         self->journal[self->journal_count++ % MIRROR_JOURNAL_SIZE] = record;
 }
 
-void rows_journal_owned(session_mirror *self, pt_id owner)
+void rows_journal_owned(session_mirror *self, pt_id id)
 {
-    for (const mirror_record *one = self->journal ? mirror_owned(self, owner) : NULL; one;
-         one = one->next)
+    const owner_row *owner = self->journal ? id_map_find(&self->owners, id) : NULL;
+    for (const mirror_record *one = owner ? owner->records : NULL; one; one = one->next)
         rows_journal(self, one->entry.id);
 }
 
-static void *add_entry(id_map *map, pt_id id, size_t size)
+static void *add_row(id_map *map, pt_id id, size_t size)
 {
     id_entry *entry = calloc(1, size);
     if (entry)
@@ -37,7 +32,7 @@ static void *add_entry(id_map *map, pt_id id, size_t size)
 
 mirror_peer *rows_add_peer(session_mirror *self, pt_id id)
 {
-    mirror_peer *peer = add_entry(&self->peers, id, sizeof *peer);
+    mirror_peer *peer = add_row(&self->peers, id, sizeof *peer);
     for (size_t i = 0; peer && i < MIRROR_HISTORY_SECONDS; i++)
         peer->rtt_history[i] = (float)PT_UNKNOWN;
     return peer;
@@ -56,25 +51,25 @@ void rows_remove_peer(session_mirror *self, mirror_peer *peer)
     free(peer);
 }
 
-static id_map *ledger(session_mirror *self, uint64_t which)
+static id_map *stored_table(session_mirror *self, uint64_t which)
 {
     return which == TABLE_BANS ? &self->bans : which == TABLE_ADMINS ? &self->admins : NULL;
 }
 
-mirror_entry *rows_entry(session_mirror *self, uint64_t which, pt_id id)
+mirror_entry *rows_stored_row(session_mirror *self, uint64_t which, pt_id id)
 {
-    id_map *entries = ledger(self, which);
-    mirror_entry *found = entries ? id_map_find(entries, id) : NULL;
-    return found || !entries ? found : add_entry(entries, id, sizeof *found);
+    id_map *rows = stored_table(self, which);
+    mirror_entry *found = rows ? id_map_find(rows, id) : NULL;
+    return found || !rows ? found : add_row(rows, id, sizeof *found);
 }
 
-void rows_remove_entry(session_mirror *self, uint64_t which, pt_id id)
+void rows_remove_stored_row(session_mirror *self, uint64_t which, pt_id id)
 {
-    id_map *entries = ledger(self, which);
-    mirror_entry *found = entries ? id_map_find(entries, id) : NULL;
+    id_map *rows = stored_table(self, which);
+    mirror_entry *found = rows ? id_map_find(rows, id) : NULL;
     if (!found)
         return;
-    id_map_remove(entries, &found->entry);
+    id_map_remove(rows, &found->entry);
     self->cost -= found->cost;
     pairs_release(&found->fields);
     free(found);
@@ -83,15 +78,15 @@ void rows_remove_entry(session_mirror *self, uint64_t which, pt_id id)
 mirror_record *rows_add_record(session_mirror *self, pt_id id, const record_type *type)
 {
     mirror_record *record =
-        add_entry(&self->records, id, sizeof *record + type->count * sizeof(mirror_cell));
+        add_row(&self->records, id, sizeof *record + type->count * sizeof(mirror_cell));
     if (record)
         record->type = type;
     return record;
 }
 
-static void disown(session_mirror *self, mirror_record *record)
+static void unlink_owner(session_mirror *self, mirror_record *record)
 {
-    owner_entry *owner = id_map_find(&self->owners, record->owner);
+    owner_row *owner = id_map_find(&self->owners, record->owner);
     record->owner = 0;
     if (!owner)
         return;
@@ -107,11 +102,11 @@ bool rows_set_owner(session_mirror *self, mirror_record *record, pt_id id)
 {
     if (record->owner == id)
         return true;
-    disown(self, record);
+    unlink_owner(self, record);
     if (!id)
         return true;
-    owner_entry *owner = id_map_find(&self->owners, id);
-    if (!owner && !(owner = add_entry(&self->owners, id, sizeof *owner)))
+    owner_row *owner = id_map_find(&self->owners, id);
+    if (!owner && !(owner = add_row(&self->owners, id, sizeof *owner)))
         return false;
     record->owner = id;
     DL_APPEND(owner->records, record);
@@ -121,7 +116,7 @@ bool rows_set_owner(session_mirror *self, mirror_record *record, pt_id id)
 void rows_remove_record(session_mirror *self, mirror_record *record)
 {
     rows_journal(self, record->entry.id);
-    disown(self, record);
+    unlink_owner(self, record);
     id_map_remove(&self->records, &record->entry);
     self->cost -= record->cost;
     for (size_t i = 0; i < record->type->count; i++)
@@ -155,12 +150,26 @@ mirror_event *rows_add_event(mirror_feed *feed, int64_t time_ms, const char *kin
     return feed->entries[event->id % MIRROR_FEED_SIZE] = event;
 }
 
-bool rows_set_packet(mirror_event *event, const packet_sample *packet)
+bool rows_read_event(mirror_feed *feed, message *in, const packet_sample *packet)
 {
-    event->packet = malloc(sizeof *packet);
-    if (event->packet)
-        *event->packet = *packet;
-    return event->packet != NULL;
+    char kind[PT_MAX_NAME + 1];
+    char text[ADMIN_MAX_EVENT_TEXT + 1];
+    mirror_event *event =
+        rows_add_event(feed, get_time(in, EVENT_TIME), get_text(in, EVENT_KIND, kind, sizeof kind),
+                       get_text(in, EVENT_TEXT, text, sizeof text));
+    if (!event)
+        return false;
+    event->peer = get_uint(in, EVENT_PEER);
+    if (packet) {
+        event->packet = malloc(sizeof *packet);
+        if (event->packet)
+            *event->packet = *packet;
+        return event->packet != NULL;
+    }
+    bool ok = pairs_read(get_key(in, EVENT_DETAILS), &event->details);
+    if (strcmp(kind, "gap") == 0 && pairs_find(&event->details, "restarted"))
+        feed->restarted_at = event->id;
+    return ok;
 }
 
 static void clear_types(session_mirror *self)
@@ -205,18 +214,12 @@ void rows_clear(session_mirror *self, admin_table which)
             next = id_map_next(record);
             rows_remove_record(self, record);
         }
-    } else if (ledger(self, which)) {
-        for (const id_entry *first; (first = id_map_first(ledger(self, which)));)
-            rows_remove_entry(self, which, first->id);
+    } else if (stored_table(self, which)) {
+        for (const id_entry *first; (first = id_map_first(stored_table(self, which)));)
+            rows_remove_stored_row(self, which, first->id);
     } else {
         mirror_feed *feed = which == TABLE_EVENTS ? &self->events : &self->packets;
         for (size_t i = 0; i < MIRROR_FEED_SIZE; i++)
             free_event(&feed->entries[i]);
     }
-}
-
-const mirror_record *mirror_owned(const session_mirror *self, pt_id id)
-{
-    const owner_entry *owner = id_map_find(&self->owners, id);
-    return owner ? owner->records : NULL;
 }

@@ -1,36 +1,49 @@
-/* Adding and removing the mirror's rows, for the files of this folder. */
+/* Adds and removes the mirror's rows. Only for the files of this folder. */
 #ifndef MIRROR_ROWS_H
 #define MIRROR_ROWS_H
 
+#include "base/util.h"
 #include "mirror/mirror.h"
+#include "os/os.h"
 
-/* Adds what a message with an EVENT's keys says. `packet` is NULL for an event. */
-bool rows_take_event(mirror_feed *feed, message *in, const packet_sample *packet);
+/* The records of one owner, in `owners`. */
+typedef struct owner_row {
+    id_entry entry;
+    mirror_record *records;
+} owner_row;
 
-static inline void rows_show_tap(const session_mirror *self, const message *in)
+/* Reads a time, clamped to the years 1970 to 9999. */
+static inline int64_t get_time(message *in, unsigned key)
 {
-    if (self->tap.see)
-        self->tap.see(self->tap.user, self, in);
+    int64_t time_ms = get_int(in, key);
+    return time_ms < 0 ? 0 : MIN(time_ms, OS_LAST_WALL_MS);
 }
 
-/* These make an empty row, and give NULL if memory runs out. */
+static inline void rows_notify(const session_mirror *self, const message *in)
+{
+    if (self->observer.notify)
+        self->observer.notify(self->observer.user, in);
+}
+
+/* These add an empty row, and return NULL if memory runs out. */
 mirror_peer *rows_add_peer(session_mirror *self, pt_id id);
 mirror_record *rows_add_record(session_mirror *self, pt_id id, const record_type *type);
 mirror_event *rows_add_event(mirror_feed *feed, int64_t time_ms, const char *kind,
                              const char *text);
+/* Adds an event from a message that has an EVENT's keys. `packet` is NULL unless it is a packet. */
+bool rows_read_event(mirror_feed *feed, message *in, const packet_sample *packet);
 bool rows_set_owner(session_mirror *self, mirror_record *record, pt_id owner);
-bool rows_set_packet(mirror_event *event, const packet_sample *packet);
-/* Finds or makes it. NULL too if the table is neither the bans nor the admins. */
-mirror_entry *rows_entry(session_mirror *self, uint64_t which, pt_id id);
+/* Finds or adds a ban or an admin. NULL for any other table, or if memory runs out. */
+mirror_entry *rows_stored_row(session_mirror *self, uint64_t which, pt_id id);
 
 void rows_journal(session_mirror *self, pt_id record);
-/* A record is shown with its owner's name, and so changes when that does. */
-void rows_journal_owned(session_mirror *self, pt_id owner);
+/* Journals every record of an owner, because records are shown with their owner's name. */
+void rows_journal_owned(session_mirror *self, pt_id id);
 
-void rows_remove_entry(session_mirror *self, uint64_t which, pt_id id);
+void rows_remove_stored_row(session_mirror *self, uint64_t which, pt_id id);
 void rows_remove_peer(session_mirror *self, mirror_peer *peer);
 void rows_remove_record(session_mirror *self, mirror_record *record);
-/* Emptying the types empties the records too. */
+/* Clearing the types clears the records too. */
 void rows_clear(session_mirror *self, admin_table which);
 
 #endif

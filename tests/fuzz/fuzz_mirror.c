@@ -6,6 +6,7 @@
 #include "console/text/text_width.h"
 #include "fuzz/puppet.h"
 #include "mirror/history_messages.h"
+#include "mirror/keyframe.h"
 
 void fuzz_prepare(void)
 {

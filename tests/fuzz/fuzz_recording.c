@@ -7,6 +7,7 @@
 #include "history/recording.h"
 #include "history/redact.h"
 #include "history/value_series.h"
+#include "mirror/keyframe.h"
 #include "support/chatter.h"
 
 enum { RAW = 0x80, START_MS = 1000000, ENTRY_MS = 1000 };

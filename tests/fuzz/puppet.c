@@ -1,5 +1,6 @@
 #include "fuzz/puppet.h"
 
+#include "mirror/apply.h"
 #include "storage/keys.h"
 
 void puppet_dial(puppet *self, const key_pair *key)

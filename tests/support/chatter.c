@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/util.h"
+#include "mirror/apply.h"
+#include "mirror/history_messages.h"
 #include "wire/value.h"
 
 static uint8_t space[4096];

@@ -5,6 +5,7 @@
 
 #include "console/text/format.h"
 #include "console/text/time_spec.h"
+#include "mirror/keyframe.h"
 #include "tui/state/dashboard.h"
 
 #define SLOWEST 0.25

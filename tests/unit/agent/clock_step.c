@@ -9,6 +9,7 @@
 #include "console/commands/peer_match.h"
 #include "console/filter/sorted_rows.h"
 #include "mirror/history_messages.h"
+#include "mirror/keyframe.h"
 #include "os/os.h"
 
 static time_t step_s;

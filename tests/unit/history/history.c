@@ -9,6 +9,7 @@
 #include "history/history_capture.h"
 #include "history/recorder.h"
 #include "history/value_series.h"
+#include "mirror/keyframe.h"
 #include "os/os.h"
 #include "support/chatter.h"
 #include "wire/value.h"

@@ -6,6 +6,7 @@
 #include "console/client/client.h"
 #include "console/filter/sorted_rows.h"
 #include "mirror/history_messages.h"
+#include "mirror/keyframe.h"
 #include "wire/value.h"
 
 enum { IDS = 300, PLAYER = 0, NOTE = 1 };
