@@ -4,8 +4,10 @@
 
 const char *outcome_name(outcome result)
 {
-    static const char *const names[] = {"done",    "sent",   "refused", "failed",
-                                        "refused", "denied", "unknown"};
+    static const char *const names[] = {
+        [OUTCOME_DONE] = "done",      [OUTCOME_SENT] = "sent",       [OUTCOME_REFUSED] = "refused",
+        [OUTCOME_FAILED] = "failed",  [OUTCOME_MISUSED] = "refused", [OUTCOME_DENIED] = "denied",
+        [OUTCOME_UNKNOWN] = "unknown"};
     return names[result];
 }
 

@@ -10,7 +10,7 @@
 
 enum {
     ADMIN_VERSION = 1,
-    ADMIN_MAX_FRAME = 65519,   /* the messages in one Noise message */
+    ADMIN_MAX_FRAME = 65519,   /* bytes of messages in one Noise message */
     ADMIN_WINDOW = 32768,      /* bytes that a console may leave unacknowledged */
     ADMIN_HEARTBEAT_MS = 1000, /* each side sends something at least this often */
     ADMIN_MAX_FOCUS = 256,
@@ -51,7 +51,7 @@ typedef enum admin_message {
     ADMIN_FOCUS
 } admin_message;
 
-/* A subscription is a mask with a bit for each. */
+/* A subscription is a mask with a bit for each table. */
 typedef enum admin_table {
     TABLE_STATUS,
     TABLE_TYPES,
@@ -69,7 +69,7 @@ typedef enum admin_table {
 #define TABLE_BIT(table) (1U << (table))
 #define ALL_TABLES (TABLE_BIT(TABLE_COUNT) - 1)
 
-/* How a command ended. The first four and the last are pt_outcome. */
+/* How a command ended. The first four and the last have the values of pt_outcome. */
 typedef enum outcome {
     OUTCOME_DONE,
     OUTCOME_SENT,
@@ -80,9 +80,9 @@ typedef enum outcome {
     OUTCOME_UNKNOWN
 } outcome;
 
-/* Why a link was closed, as the transport's close code. */
+/* Why a connection was closed, as the transport's close code. */
 typedef enum admin_close {
-    CLOSE_DONE = 0x50540001, /* far from the codes of any game that is dialled by mistake */
+    CLOSE_DONE = 0x50540001, /* unlike the codes of a game that is dialled by mistake */
     CLOSE_STOPPING,
     CLOSE_VERSION,
     CLOSE_PROTOCOL,
@@ -161,7 +161,7 @@ enum { FOCUS_RECORDS, FOCUS_PEERS };
 const char *outcome_name(outcome result);
 /* "viewer", "moderator" or "owner". */
 const char *role_name(pt_role role);
-/* PT_ROLE_DEFAULT if it is none of those. */
+/* The reverse. Returns PT_ROLE_DEFAULT for any other name. */
 pt_role role_named(const char *name);
 
 #endif

@@ -1,3 +1,4 @@
+/* The subset of CBOR (RFC 8949) that peertop/codec.h declares. */
 #include "peertop/codec.h"
 
 #include <float.h>
@@ -14,7 +15,7 @@ pt_writer pt_writer_over(void *data, size_t capacity)
     return (pt_writer){.data = data, .capacity = capacity};
 }
 
-static uint8_t *claim(pt_writer *writer, size_t size)
+static uint8_t *reserve(pt_writer *writer, size_t size)
 {
     if (writer->failed || size > writer->capacity - writer->size) {
         writer->failed = true;
@@ -26,7 +27,7 @@ static uint8_t *claim(pt_writer *writer, size_t size)
 
 static void write_number(pt_writer *writer, unsigned first, uint64_t value, size_t width)
 {
-    uint8_t *out = claim(writer, 1 + width);
+    uint8_t *out = reserve(writer, 1 + width);
     if (!out)
         return;
     out[0] = (uint8_t)first;
@@ -45,10 +46,10 @@ static void write_head(pt_writer *writer, enum major major, uint64_t value)
     write_number(writer, first | (24 + power), value, (size_t)1 << power);
 }
 
-static void write_run(pt_writer *writer, enum major major, const void *data, size_t size)
+static void write_string_item(pt_writer *writer, enum major major, const void *data, size_t size)
 {
     write_head(writer, major, size);
-    uint8_t *out = claim(writer, size);
+    uint8_t *out = reserve(writer, size);
     if (out && size)
         memcpy(out, data, size);
 }
@@ -89,12 +90,12 @@ void pt_write_float(pt_writer *writer, double value)
 
 void pt_write_bytes(pt_writer *writer, const void *data, size_t size)
 {
-    write_run(writer, BYTES, data, size);
+    write_string_item(writer, BYTES, data, size);
 }
 
 void pt_write_text(pt_writer *writer, const char *text, size_t size)
 {
-    write_run(writer, TEXT, text, size);
+    write_string_item(writer, TEXT, text, size);
 }
 
 void pt_write_array(pt_writer *writer, size_t count)
@@ -112,7 +113,7 @@ pt_reader pt_reader_over(const void *data, size_t size)
     return (pt_reader){.data = data, .size = size};
 }
 
-static uint64_t refuse(pt_reader *reader)
+static uint64_t fail_reading(pt_reader *reader)
 {
     reader->failed = true;
     return 0;
@@ -121,7 +122,7 @@ static uint64_t refuse(pt_reader *reader)
 static const uint8_t *take(pt_reader *reader, uint64_t size)
 {
     if (reader->failed || size > reader->size) {
-        refuse(reader);
+        fail_reading(reader);
         return NULL;
     }
     reader->data += size;
@@ -138,7 +139,7 @@ static uint64_t read_head(pt_reader *reader)
     if (info < 24)
         return info;
     if (info > 27) /* reserved, or an indefinite length */
-        return refuse(reader);
+        return fail_reading(reader);
     size_t width = (size_t)1 << (info - 24);
     const uint8_t *bytes = take(reader, width);
     uint64_t value = 0;
@@ -149,9 +150,10 @@ static uint64_t read_head(pt_reader *reader)
 
 pt_item pt_peek(const pt_reader *reader)
 {
-    static const pt_item by_major[] = {PT_ITEM_UINT,  PT_ITEM_NEGATIVE, PT_ITEM_BYTES,
-                                       PT_ITEM_TEXT,  PT_ITEM_ARRAY,    PT_ITEM_MAP,
-                                       PT_ITEM_OTHER, PT_ITEM_OTHER};
+    static const pt_item by_major[] = {
+        [UINT] = PT_ITEM_UINT, [NEGATIVE] = PT_ITEM_NEGATIVE, [BYTES] = PT_ITEM_BYTES,
+        [TEXT] = PT_ITEM_TEXT, [ARRAY] = PT_ITEM_ARRAY,       [MAP] = PT_ITEM_MAP,
+        [TAG] = PT_ITEM_OTHER, [SIMPLE] = PT_ITEM_OTHER};
     if (reader->failed || reader->size == 0)
         return PT_ITEM_END;
     uint8_t first = reader->data[0];
@@ -164,7 +166,7 @@ pt_item pt_peek(const pt_reader *reader)
 
 static uint64_t expect(pt_reader *reader, pt_item item)
 {
-    return pt_peek(reader) == item ? read_head(reader) : refuse(reader);
+    return pt_peek(reader) == item ? read_head(reader) : fail_reading(reader);
 }
 
 uint64_t pt_read_uint(pt_reader *reader)
@@ -177,7 +179,7 @@ int64_t pt_read_int(pt_reader *reader)
     bool negative = pt_peek(reader) == PT_ITEM_NEGATIVE;
     uint64_t value = expect(reader, negative ? PT_ITEM_NEGATIVE : PT_ITEM_UINT);
     if (value > INT64_MAX || reader->failed)
-        return (int64_t)refuse(reader);
+        return (int64_t)fail_reading(reader);
     return negative ? -1 - (int64_t)value : (int64_t)value;
 }
 
@@ -219,42 +221,42 @@ double pt_read_float(pt_reader *reader)
     return first == HALF ? from_half(bits) : first == SINGLE ? (double)narrow : wide;
 }
 
-static const uint8_t *read_run(pt_reader *reader, pt_item item, size_t *size)
+static const uint8_t *read_string_item(pt_reader *reader, pt_item item, size_t *size)
 {
     uint64_t length = expect(reader, item);
     const uint8_t *data = take(reader, length);
     if (data && item == PT_ITEM_TEXT && utf8_valid_prefix((const char *)data, length) != length)
-        refuse(reader);
+        fail_reading(reader);
     *size = reader->failed ? 0 : (size_t)length;
     return reader->failed ? (const uint8_t *)"" : data;
 }
 
 const uint8_t *pt_read_bytes(pt_reader *reader, size_t *size)
 {
-    return read_run(reader, PT_ITEM_BYTES, size);
+    return read_string_item(reader, PT_ITEM_BYTES, size);
 }
 
 const char *pt_read_text(pt_reader *reader, size_t *size)
 {
-    return (const char *)read_run(reader, PT_ITEM_TEXT, size);
+    return (const char *)read_string_item(reader, PT_ITEM_TEXT, size);
 }
 
 size_t pt_read_array(pt_reader *reader)
 {
     uint64_t count = expect(reader, PT_ITEM_ARRAY);
-    return (size_t)(count <= reader->size ? count : refuse(reader));
+    return (size_t)(count <= reader->size ? count : fail_reading(reader));
 }
 
 size_t pt_read_map(pt_reader *reader)
 {
     uint64_t count = expect(reader, PT_ITEM_MAP);
-    return (size_t)(count <= reader->size / 2 ? count : refuse(reader));
+    return (size_t)(count <= reader->size / 2 ? count : fail_reading(reader));
 }
 
 static void skip(pt_reader *reader, int depth)
 {
     if (pt_peek(reader) == PT_ITEM_END || depth > PT_MAX_NESTING) {
-        refuse(reader);
+        fail_reading(reader);
         return;
     }
     enum major major = (enum major)(reader->data[0] >> 5);

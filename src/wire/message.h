@@ -1,5 +1,5 @@
 /* The envelope of every peertop message, for admins and players alike: `[type, {key: value}]`.
- * Keys are small integers. A reader passes over keys that it does not know, and takes a missing or
+ * Keys are small integers. A reader skips keys that it does not know, and treats a missing or
  * null key as absent. */
 #ifndef WIRE_MESSAGE_H
 #define WIRE_MESSAGE_H
@@ -23,7 +23,7 @@ void put_bool(draft out, unsigned key, bool value);
 void put_bytes(draft out, unsigned key, const void *data, size_t size);
 /* Leaves the key out when the text is NULL. */
 void put_text(draft out, unsigned key, const char *text);
-/* Leaves the key out when the figure is unknown. */
+/* A figure is a measurement that is negative if unknown; then the key is left out. */
 void put_figure(draft out, unsigned key, double figure);
 
 /* A message that was read. It points into the reader's data. A value of the wrong type
@@ -36,19 +36,20 @@ typedef struct message {
     pt_reader values[MESSAGE_KEYS];
 } message;
 
-/* Takes the next message of a run. False at the end, or if it is malformed: see reader->failed. */
+/* Reads the next message in a sequence. False at the end, or if it is malformed: see
+ * reader->failed. */
 bool message_read(pt_reader *reader, message *out);
 bool message_has(const message *in, unsigned key);
 /* True if every value read so far, through get_key() too, had the type asked for. */
 bool message_ok(const message *in);
 /* The reader of one value; for an absent key, NULL. */
 pt_reader *get_key(message *in, unsigned key);
-/* For an absent key these give 0, false, PT_UNKNOWN and "". */
+/* For an absent key these return 0, false, PT_UNKNOWN and "". */
 uint64_t get_uint(message *in, unsigned key);
 int64_t get_int(message *in, unsigned key);
 bool get_bool(message *in, unsigned key);
 double get_figure(message *in, unsigned key);
-/* Copies the text, cut to fit, and returns `out`. */
+/* Copies the text, truncated to fit, and returns `out`. */
 const char *get_text(message *in, unsigned key, char *out, size_t capacity);
 /* False unless the key holds exactly `size` bytes. */
 bool get_bytes(message *in, unsigned key, void *out, size_t size);

@@ -3,7 +3,7 @@
 #include <sodium.h>
 #include <string.h>
 
-/* It is exactly one hash long, so it is the first hash as it stands. */
+/* The name is exactly one hash long, so Noise uses it unhashed as the initial hash. */
 static const char protocol_name[KEY_SIZE + 1] = "Noise_XX_25519_ChaChaPoly_SHA256";
 
 enum token { END, E, S, EE, ES, SE };
@@ -16,22 +16,16 @@ void key_pair_generate(key_pair *keys)
     crypto_scalarmult_base(keys->public_key, keys->secret);
 }
 
-static void hmac(uint8_t out[KEY_SIZE], const uint8_t key[KEY_SIZE], const uint8_t *data,
-                 size_t size)
-{
-    crypto_auth_hmacsha256(out, data, size, key);
-}
-
 static void hkdf(const uint8_t chaining_key[KEY_SIZE], const uint8_t *input, size_t size,
                  uint8_t first[KEY_SIZE], uint8_t second[KEY_SIZE])
 {
     uint8_t temporary[KEY_SIZE];
     uint8_t block[KEY_SIZE + 1] = {1};
-    hmac(temporary, chaining_key, input, size);
-    hmac(first, temporary, block, 1);
+    crypto_auth_hmacsha256(temporary, input, size, chaining_key);
+    crypto_auth_hmacsha256(first, block, 1, temporary);
     memcpy(block, first, KEY_SIZE);
     block[KEY_SIZE] = 2;
-    hmac(second, temporary, block, sizeof block);
+    crypto_auth_hmacsha256(second, block, sizeof block, temporary);
     sodium_memzero(temporary, sizeof temporary);
     sodium_memzero(block, sizeof block);
 }
@@ -85,8 +79,9 @@ static bool encrypt(noise_cipher *cipher, const uint8_t *hash, const uint8_t *pl
         memcpy(out, plain, size);
         return true;
     }
-    return next_nonce(cipher, nonce) &&
-           crypto_aead_chacha20poly1305_ietf_encrypt(
+    if (!next_nonce(cipher, nonce))
+        return false;
+    return crypto_aead_chacha20poly1305_ietf_encrypt(
                out, NULL, plain, size, hash, hash ? KEY_SIZE : 0, NULL, nonce, cipher->key) == 0;
 }
 
@@ -98,8 +93,9 @@ static bool decrypt(noise_cipher *cipher, const uint8_t *hash, const uint8_t *in
         memcpy(plain, in, size);
         return true;
     }
-    return next_nonce(cipher, nonce) &&
-           crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, in, size, hash,
+    if (!next_nonce(cipher, nonce))
+        return false;
+    return crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, in, size, hash,
                                                      hash ? KEY_SIZE : 0, nonce, cipher->key) == 0;
 }
 

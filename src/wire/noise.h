@@ -32,13 +32,14 @@ typedef struct noise_cipher {
 typedef struct noise {
     bool initiator;
     bool failed;
-    int step; /* handshake messages done */
+    int step; /* how many handshake messages have passed */
     uint8_t chaining_key[KEY_SIZE];
     uint8_t hash[KEY_SIZE];
     noise_cipher handshake, sending, receiving;
     key_pair own, ephemeral;
     uint8_t remote_ephemeral[KEY_SIZE];
-    uint8_t remote_key[KEY_SIZE]; /* proven, once the message that carries it has been read */
+    uint8_t
+        remote_key[KEY_SIZE]; /* authenticated, once the message that carries it has been read */
 } noise;
 
 /* libsodium must have been initialised. */

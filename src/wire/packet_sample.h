@@ -1,4 +1,4 @@
-/* What the Packets view knows of a packet beyond what any event has: its route and first bytes. */
+/* The part of a sampled packet that an event lacks: its direction, channel and first bytes. */
 #ifndef WIRE_PACKET_SAMPLE_H
 #define WIRE_PACKET_SAMPLE_H
 

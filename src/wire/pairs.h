@@ -10,7 +10,7 @@ typedef struct pairs {
     size_t count;
 } pairs;
 
-/* An unknown value removes the pair. False when the list is full or memory runs out. */
+/* A PT_NONE value removes the pair. False when the list is full or memory runs out. */
 bool pairs_set(pairs *list, const char *name, const pt_value *value, bool *changed);
 /* NULL if there is none. */
 const pt_value *pairs_find(const pairs *list, const char *name);

@@ -69,7 +69,7 @@ static const char *skip_words(const char *text, const char *name)
     return text;
 }
 
-/* `kick Ash Birch` may be meant for two peers. A game's own command may well take a second name. */
+/* `kick Ash Birch` may be meant to kick two peers. Other commands can take a second name. */
 static bool kicks_two(const words *line, pt_id first, pt_id id, const char *name, pt_error *error)
 {
     const char *typed = line->items[1];

@@ -12,14 +12,14 @@ typedef struct peer_ref {
 } peer_ref;
 
 peer_ref peer_ref_parse(const char *text);
-/* Show it every candidate before matching: if one fits as it was typed, case then matters. */
+/* Call it for every candidate before matching. If one matches exactly, case then matters. */
 void peer_ref_prefer_exact(peer_ref *ref, pt_id id, const char *name);
 bool peer_ref_matches(const peer_ref *ref, pt_id id, const char *name);
 
-/* `line` is a command, its PEER and more. True if the PEER is bare and, with words that follow,
- * spells a longer name, as `kick Ash Birch` does, while leaving the command `least` arguments in
- * all; or if a kick's whole reason is `name`. The error then shows how to say either. `first` is
- * the peer that PEER names alone, or 0. */
+/* Detects a command line that could also mean the peer `id`, named `name`. True if a bare PEER and
+ * the words after it spell that name, as in `kick Ash Birch`, and the command would still have
+ * `least` arguments; or if a kick's whole reason is that name. The error then shows how to write
+ * each meaning. `first` is the peer that the PEER word names by itself, or 0. */
 bool peer_ref_runs_on(const words *line, size_t least, pt_id first, pt_id id, const char *name,
                       pt_error *error);
 

@@ -10,12 +10,14 @@
 
 static bool check_name(const char *what, const char *name, pt_error *error)
 {
-    return (name && name_valid(name, "")) ||
-           fail(error, "a %s name is 1 to %d letters, digits, '_' and '-', not \"%s\"", what,
+    if (name && name_valid(name, ""))
+        return true;
+    return fail(error, "a %s name is 1 to %d letters, digits, '_' and '-', not \"%s\"", what,
                 PT_MAX_NAME, name ? name : "");
 }
 
-static bool own_field(pt_field *out, const char *name, pt_kind kind, const char *choices)
+static bool init_field(pt_field *out, const char *name, pt_kind kind, const char *choices,
+                       pt_error *error)
 {
     *out = (pt_field){.name = strdup(name), .kind = kind};
     if (kind == PT_ENUM)
@@ -23,7 +25,7 @@ static bool own_field(pt_field *out, const char *name, pt_kind kind, const char 
     if (out->name && (kind != PT_ENUM || out->choices))
         return true;
     field_release(out);
-    return false;
+    return fail_memory(error);
 }
 
 bool field_copy(pt_field *out, const pt_field *field, pt_error *error)
@@ -36,7 +38,7 @@ bool field_copy(pt_field *out, const pt_field *field, pt_error *error)
         (!field->choices || !*field->choices || strlen(field->choices) > MAX_CHOICES_TEXT))
         return fail(error, "the enum %s needs its choices, in at most %d bytes", field->name,
                     MAX_CHOICES_TEXT);
-    return own_field(out, field->name, field->kind, field->choices) || fail_memory(error);
+    return init_field(out, field->name, field->kind, field->choices, error);
 }
 
 void field_release(pt_field *field)
@@ -46,7 +48,7 @@ void field_release(pt_field *field)
     *field = (pt_field){0};
 }
 
-static bool begin_type(record_type *out, const char *name, size_t count, pt_error *error)
+static bool init_type(record_type *out, const char *name, size_t count, pt_error *error)
 {
     *out = (record_type){0};
     if (!check_name("type", name, error))
@@ -55,13 +57,15 @@ static bool begin_type(record_type *out, const char *name, size_t count, pt_erro
         return fail(error, "%s has %zu fields; the limit is %d", name, count, PT_MAX_FIELDS);
     out->name = strdup(name);
     out->fields = calloc(count + 1, sizeof *out->fields);
-    return (out->name && out->fields) || fail_memory(error);
+    if (!out->name || !out->fields)
+        return fail_memory(error);
+    return true;
 }
 
 bool type_copy(record_type *out, const char *name, const pt_field *fields, size_t count,
                pt_error *error)
 {
-    bool ok = begin_type(out, name, count, error) && (!count || check_not_null(fields, error));
+    bool ok = init_type(out, name, count, error) && (!count || check_not_null(fields, error));
     for (size_t i = 0; ok && i < count; i++) {
         if (fields[i].name && type_find_field(out, fields[i].name) >= 0)
             ok = fail(error, "%s has two fields named %s", name, fields[i].name);
@@ -119,8 +123,9 @@ bool field_read(pt_reader *reader, pt_field *out)
     read_string(reader, choices, sizeof choices);
     for (size_t i = 3; i < items; i++)
         pt_skip(reader);
-    return !reader->failed && items >= 3 && name_valid(name, "") &&
-           own_field(out, name, kind <= PT_VEC4 ? (pt_kind)kind : PT_NONE, choices);
+    if (reader->failed || items < 3 || !name_valid(name, ""))
+        return false;
+    return init_field(out, name, kind <= PT_VEC4 ? (pt_kind)kind : PT_NONE, choices, NULL);
 }
 
 bool type_read(pt_reader *reader, record_type *out)
@@ -129,7 +134,7 @@ bool type_read(pt_reader *reader, record_type *out)
     size_t items = pt_read_array(reader);
     read_string(reader, name, sizeof name);
     size_t count = pt_read_array(reader);
-    bool ok = begin_type(out, name, count, NULL) && items == 2 && !reader->failed;
+    bool ok = init_type(out, name, count, NULL) && items == 2 && !reader->failed;
     while (ok && out->count < count && (ok = field_read(reader, &out->fields[out->count])))
         out->count++;
     if (!ok)

@@ -26,7 +26,7 @@ int type_find_field(const record_type *type, const char *name);
 /* A field is `[name, kind, choices]` and a type `[name, [field...]]`. */
 void field_write(pt_writer *writer, const pt_field *field);
 void type_write(pt_writer *writer, const record_type *type);
-/* A kind from a later release becomes PT_NONE, whose values describe themselves. */
+/* A kind from a later release becomes PT_NONE; each value's encoding then decides its kind. */
 bool field_read(pt_reader *reader, pt_field *out);
 bool type_read(pt_reader *reader, record_type *out);
 

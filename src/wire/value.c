@@ -60,7 +60,11 @@ pt_value pt_vec4(float x, float y, float z, float w)
 
 pt_link pt_link_unknown(void)
 {
-    return (pt_link){PT_UNKNOWN, PT_UNKNOWN, PT_UNKNOWN, PT_UNKNOWN, PT_UNKNOWN};
+    return (pt_link){.rtt_ms = PT_UNKNOWN,
+                     .jitter_ms = PT_UNKNOWN,
+                     .loss_pct = PT_UNKNOWN,
+                     .in_bytes_per_s = PT_UNKNOWN,
+                     .out_bytes_per_s = PT_UNKNOWN};
 }
 
 size_t kind_axes(pt_kind kind)
@@ -146,31 +150,31 @@ bool value_convert(pt_value *value, pt_kind kind)
     return true;
 }
 
-bool value_store(pt_value *kept, const pt_value *value, bool *changed)
+bool value_store(pt_value *stored, const pt_value *value, bool *changed)
 {
-    if (value_equal(kept, value))
+    if (value_equal(stored, value))
         return true;
     pt_value copy = *value;
     if (copy.kind == PT_TEXT && !(copy.as.text = text_duplicate(value->as.text, PT_MAX_TEXT)))
         return false;
-    if (changed && (copy.kind != PT_TEXT || !value_equal(kept, &copy)))
+    if (changed && (copy.kind != PT_TEXT || !value_equal(stored, &copy)))
         *changed = true;
-    value_release(kept);
-    *kept = copy;
+    value_release(stored);
+    *stored = copy;
     return true;
 }
 
-void value_release(pt_value *kept)
+void value_release(pt_value *stored)
 {
-    if (kept->kind == PT_TEXT)
-        free((void *)kept->as.text);
-    *kept = pt_none();
+    if (stored->kind == PT_TEXT)
+        free((void *)stored->as.text);
+    *stored = pt_none();
 }
 
-void values_release(pt_value *kept, size_t count)
+void values_release(pt_value *stored, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        value_release(&kept[i]);
+        value_release(&stored[i]);
 }
 
 void value_write(pt_writer *writer, const pt_value *value)

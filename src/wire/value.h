@@ -1,4 +1,4 @@
-/* Values: comparing, keeping, encoding, and turning them to and from what people type. */
+/* Values: comparing, storing, encoding, and turning them to and from what people type. */
 #ifndef WIRE_VALUE_H
 #define WIRE_VALUE_H
 
@@ -8,7 +8,7 @@
 /* In the order of pt_kind. */
 #define KIND_NAMES "none,bool,int,uint,float,text,enum,vec2,vec3,vec4"
 
-/* The most that one value takes on the wire. */
+/* The most bytes that one value takes on the wire. */
 enum { VALUE_MAX_ENCODED = PT_MAX_TEXT + 3 };
 
 /* Room for the text of a value that was read. */
@@ -19,28 +19,29 @@ typedef struct text_space {
 /* How many floats a kind has; 0 unless it is a vector. */
 size_t kind_axes(pt_kind kind);
 
-/* Exact: 0.0 is not -0.0, and NaN equals NaN. */
+/* Compares exactly: 0.0 is not -0.0, and NaN equals NaN. */
 bool value_equal(const pt_value *a, const pt_value *b);
-/* Changes a number to another kind of number. False if it does not fit. Unknown stays unknown. */
+/* Changes a number to another kind of number. False if it does not fit. PT_NONE is left as it is.
+ */
 bool value_convert(pt_value *value, pt_kind kind);
 /* False unless the value is a bool, an enum or a number. */
 bool value_number(const pt_value *value, double *out);
 
-/* A kept value owns its text. Storing sets `*changed`, which may be NULL, if the value differs;
+/* A stored value owns its text. Storing sets `*changed`, which may be NULL, if the value differs;
  * false means that memory ran out. */
-bool value_store(pt_value *kept, const pt_value *value, bool *changed);
-void value_release(pt_value *kept);
-void values_release(pt_value *kept, size_t count);
+bool value_store(pt_value *stored, const pt_value *value, bool *changed);
+void value_release(pt_value *stored);
+void values_release(pt_value *stored, size_t count);
 
 void value_write(pt_writer *writer, const pt_value *value);
 /* Reads a value of the given kind, or null. With PT_NONE, the encoding decides the kind. */
 pt_value value_read(pt_reader *reader, pt_kind kind, text_space *space);
 
-/* `choices` names the values of an enum and may be NULL. The text is not made safe. Floats get
+/* `choices` names the values of an enum and may be NULL. The text is not escaped. Floats get
  * `decimals` places, or with VALUE_EXACT as many digits as it takes to tell them apart. */
 enum { VALUE_EXACT = -1 };
 void value_format(buffer *out, const pt_value *value, const char *choices, int decimals);
-/* A text value points at `text`. The error says what the field takes. */
+/* A PT_TEXT result points into `text`. The error says what the field accepts. */
 bool value_parse(const pt_field *field, const char *text, pt_value *out, pt_error *error);
 
 #endif

@@ -19,7 +19,7 @@ json_t *id_json(pt_id id)
     return id ? natural_json(id) : json_null();
 }
 
-/* By way of its shortest text, so that the float 0.1 is not 0.100000001490116. */
+/* Converts through the shortest decimal text, so that the float 0.1 is not 0.100000001490116. */
 static json_t *real_json(double real, odd_floats odd)
 {
     buffer text = {0};

@@ -1,4 +1,4 @@
-/* Values, ids, figures and times as JSON. What is unknown is null. */
+/* Values, ids, figures and times as JSON. An unknown one becomes null. */
 #ifndef WIRE_VALUE_JSON_H
 #define WIRE_VALUE_JSON_H
 
@@ -6,11 +6,11 @@
 
 #include "peertop/types.h"
 
-/* What becomes of a float that is not finite, which JSON has no number for. */
+/* How to write NaN and the infinities, which JSON has no numbers for. */
 typedef enum odd_floats { ODD_AS_NULL, ODD_AS_TEXT } odd_floats;
 
 json_t *value_json(const pt_value *value, const char *choices, odd_floats odd);
-/* jansson's integers are signed, so the upper half stays exact as text. */
+/* jansson's integers are signed, so a number above INT64_MAX becomes a string. */
 json_t *natural_json(uint64_t natural);
 json_t *id_json(pt_id id);
 json_t *figure_json(double figure);

@@ -10,7 +10,7 @@
 #include "base/parse.h"
 #include "base/util.h"
 
-/* A number that fits a float most likely was one, so it gets only a float's digits. */
+/* A double that is exactly a float probably came from one, so it gets only a float's digits. */
 static void format_shortest(buffer *out, double real)
 {
     bool narrow = fabs(real) <= FLT_MAX && (double)(float)real == real;
