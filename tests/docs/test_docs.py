@@ -99,7 +99,7 @@ def test_make_targets_and_test_folders_are_as_listed():
               for target in re.findall(r"\bmake ([a-z][a-z-]*)", line)}
     assert quoted == targets - {"all", "fuzzers", "lint-tidy", "check-packages"}
     folders = {path.parent.name for path in ROOT.glob("tests/*/*") if path.suffix in (".py", ".c")}
-    assert folders <= set(manual.spans(manual.prose(ROOT / "docs/dev/architecture.md")))
+    assert folders <= set(manual.spans(manual.prose(ROOT / "docs/dev/testing.md")))
 
 
 def test_links_and_anchors_resolve():
