@@ -41,7 +41,7 @@ Fields = dict[int, Any]
 
 
 class Failure(Exception):
-    """What to tell the user, and the exit status."""
+    """An error message and its exit status."""
 
     def __init__(self, status: int, text: str) -> None:
         super().__init__(text)
@@ -49,7 +49,7 @@ class Failure(Exception):
 
 
 def safe(value: object) -> str:
-    """Text from the network, with nothing left in it that a terminal would obey."""
+    """Makes text from the network safe to print on a terminal."""
     text = "-" if value is None else str(value)
     return "".join(c if c.isprintable() else "?" for c in text)
 
@@ -81,7 +81,7 @@ def folder(variable: str, default: str) -> Path:
 
 
 def find_session(session: str, key: str | None) -> tuple[str, bytes]:
-    """The address to dial, and the key that must answer there."""
+    """Returns the session's admin address and its expected public key."""
     if ":" in session:
         if key is None:
             raise Failure(EXIT_USAGE, "an address needs --key, the session's public key")
@@ -115,7 +115,7 @@ def parse_frame(frame: bytes) -> Iterator[tuple[int, Fields]]:
 
 
 class Link:
-    """One admin link. Every wait on it ends at the same deadline."""
+    """An admin connection. All waits on it share one deadline."""
 
     def __init__(self, address: str, seconds: float) -> None:
         self.address = address

@@ -33,7 +33,7 @@ Row = list[tuple[str, Style]]
 
 def tmux(home: str, *args: str) -> str:
     """Runs one command on a tmux server that is private to `home`."""
-    # The demo shows the path of its desync report, which a relative TMPDIR keeps neutral.
+    # The demo shows its desync report's path. A relative TMPDIR keeps local names out of it.
     env = {"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8", "TMPDIR": "."}
     return subprocess.run(["tmux", "-u", "-S", f"{home}/tmux", "-f", "/dev/null", *args], env=env,
                           cwd=home, capture_output=True, encoding="utf-8").stdout
@@ -57,14 +57,14 @@ def capture(program: Path, width: int, height: int, seconds: float) -> str:
 
 
 def cube_color(number: int) -> str:
-    """One of the terminal's colours from 16 to 231, which have six levels of each primary."""
+    """Converts a terminal colour from 16 to 231, the cube with six levels of each primary."""
     if not 16 <= number <= 231:
         raise ValueError(f"the screen uses the colour {number}, which this cannot draw")
     return "#" + "".join(f"{CUBE_LEVELS[(number - 16) // step % 6]:02x}" for step in (36, 6, 1))
 
 
 def restyle(style: Style, word: str) -> Style:
-    """Applies one SGR code. These are all that the default colours use."""
+    """Applies one SGR code. It handles only those that the default colours use."""
     if word.startswith("38;5;"):
         return style._replace(color=cube_color(int(word[5:])))
     code = int(word)
@@ -107,7 +107,7 @@ def box(x: float, y: float, width: float, height: float, color: str) -> str:
 
 
 def draw_run(text: str, style: Style, left: int, top: int) -> Iterator[str]:
-    """Bars and rules are shapes, and each letter has its own place, so that any font lines up."""
+    """Draws bars and lines as shapes and positions each letter, so that any font lines up."""
     color = FAINT if style.dim and style.color == FOREGROUND else style.color
     if style.background != BACKGROUND:
         yield box(left, top, len(text) * CELL_WIDTH, CELL_HEIGHT, style.background)

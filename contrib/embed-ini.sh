@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the C source that holds the given files of ini/, for src/config/builtin.h.
+# Prints C source that embeds the given files of ini/, as src/config/builtin.h declares them.
 set -eu
 
 echo '#include "config/builtin.h"'

@@ -9,7 +9,8 @@ usage() {
 }
 
 [ $# -eq 2 ] || usage
-# Packages are unpacked in turn until every file is there: releases divide them differently.
+# Distribution releases split the files differently, so packages are unpacked in turn until every
+# file is there.
 case $1 in
 prometheus) files="prometheus promtool" packages="prometheus promtool" ;;
 nginx) files="nginx ngx_stream_module.so" packages="libnginx-mod-stream nginx nginx-core" ;;
@@ -18,7 +19,7 @@ esac
 mkdir -p "$2/usr/bin"
 cd "$2"
 
-# Prints where a file is under the root $1. The empty root is the system's, with its PATH.
+# Prints a file's path under the root $1. An empty root means the system, whose PATH is searched.
 locate() {
     for folder in usr/bin usr/sbin usr/lib/nginx/modules; do
         [ -f "$1/$folder/$2" ] && echo "$1/$folder/$2" && return
@@ -48,7 +49,8 @@ work=$(mktemp -d "$PWD/download.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/lists/partial" "$work/cache"
 
-# With package lists of its own: the system's may be missing or old, and only root can renew them.
+# Uses private package lists, because the system's may be missing or old, and only root can update
+# them.
 apt_here() {
     (cd "$work" && apt-get -qq -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work/cache" \
         -o APT::Sandbox::User="$(id -un)" "$@")
@@ -57,7 +59,7 @@ apt_here() {
 echo "Unpacking Debian's $1 into $2"
 # The system's update hooks act on the system's own folders, so they are left out.
 printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$work/no-hooks.conf"
-# One broken third-party source should not stop us: the download says so if it matters.
+# Ignore a failing third-party source: if it matters, the download fails.
 apt_here -c "$work/no-hooks.conf" update || true
 for package in $packages; do
     has_all "$work/root" && break

@@ -41,7 +41,7 @@ static void on_closed(void *user, pt_reason reason, const char *text)
     printf("closed: %s\n", pt_reason_name(reason));
 }
 
-/* The same in every mode that has a player. */
+/* Plays one tick. It is the same in every mode that has a player. */
 static void walk(pt_player *player)
 {
     const pt_record *own = player ? pt_player_own_record(player) : NULL;

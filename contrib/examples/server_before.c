@@ -23,7 +23,7 @@ static void stop(int number)
     stopping = number;
 }
 
-/* To one player, or with NULL to all. */
+/* Sends to one player, or to all if given NULL. */
 static void send_world(ENetPeer *to)
 {
     char text[64 * (MAX_PLAYERS + 1)];

@@ -4,7 +4,7 @@ extends Node
 
 const USAGE = """usage: --serve [--address=IP] [--port=N]
        --join [--address=IP] [--port=N] [--name=NAME] [--attack=NAME] [--drift]"""
-# The peer id of the gateway's own link: own_connect_data in peertop.ini.
+# The peer id of the gateway's own connection: own_connect_data in peertop.ini.
 const GATEWAY = 2
 const EVERYONE = 0
 const MAX_PEERS = 32
@@ -21,13 +21,13 @@ var options = {
 }
 var network = NetworkedMultiplayerENet.new()
 
-# The state: the truth on the server, and a copy on each client.
+# The game state: authoritative on the server, and a copy on each client.
 var players = {}  # peer id: {name, hp}
 var troll_hp = TROLL_HP
 var difficulty = 1
 var friendly_fire = false
 
-# The server's unfinished resyncs: peer id, or EVERYONE: {waiting: {peer id: digest}, matched}.
+# The server's unfinished resyncs, by peer id or EVERYONE: {waiting: {peer id: digest}, matched}.
 var resyncs = {}
 
 
@@ -109,7 +109,7 @@ func bite():
 		wound(id, BITES[difficulty])
 
 
-# Whoever falls gets up again at once.
+# A defeated player is revived at once.
 func wound(id, damage):
 	var victim = players[id]
 	victim.hp = victim.hp - damage if victim.hp > damage else PLAYER_HP
@@ -143,7 +143,8 @@ master func copy_taken(their_digest):
 		settle_resyncs(sender(), their_digest)
 
 
-# A null digest means that the player has left, which fails only a resync of that player alone.
+# A null digest means that the player has left. That fails a resync of that one player, but not a
+# resync of everyone.
 func settle_resyncs(id, their_digest):
 	for asked in resyncs.keys():
 		var resync = resyncs[asked]
@@ -156,8 +157,8 @@ func settle_resyncs(id, their_digest):
 			rpc("resynced", asked, resync.matched)
 
 
-# The server's commands. Godot drops a packet whose source is not its sender's id, and the gateway
-# admits no player under its own id, so the sender's id is proof enough.
+# Admin commands. Checking the sender's id is enough: Godot drops a packet with a forged source, and
+# the gateway refuses a player who uses the gateway's id.
 
 func from_gateway():
 	if sender() != GATEWAY:
