@@ -19,7 +19,7 @@ static void write_line(void *user, pt_log_level level, const char *text)
     buffer_free(&line);
 }
 
-/* Trouble with the log itself shows at every level. */
+/* A problem with the log itself is logged whatever the level. */
 static void warn(line_queue *lines, const char *text)
 {
     logfile every_level = {.lines = lines, .level = PT_LOG_TRACE};
@@ -29,15 +29,15 @@ static void warn(line_queue *lines, const char *text)
 
 static bool open_file(logfile *log, const char *path, pt_error *error)
 {
-    pt_error trouble;
-    log->lines = line_queue_open_file(path, "the log", warn, &trouble);
+    pt_error warning;
+    log->lines = line_queue_open_file(path, "the log", warn, &warning);
     if (!log->lines)
-        return fail(error, "%s", trouble.text);
-    if (*trouble.text)
-        log->notice = line_queue_open(stderr, "stderr", warn, NULL);
-    if (log->notice) {
-        error_prefix(&trouble, "serving while the log waits: ");
-        warn(log->notice, trouble.text);
+        return fail(error, "%s", warning.text);
+    if (*warning.text)
+        log->stderr_lines = line_queue_open(stderr, "stderr", warn, NULL);
+    if (log->stderr_lines) {
+        error_prefix(&warning, "serving while the log waits: ");
+        warn(log->stderr_lines, warning.text);
     }
     return true;
 }
@@ -55,7 +55,7 @@ bool logfile_open(logfile *log, const char *path, pt_log_level level, pt_error *
 void logfile_close(logfile *log)
 {
     line_queue_close(log->lines);
-    line_queue_close(log->notice);
+    line_queue_close(log->stderr_lines);
     *log = (logfile){0};
 }
 

@@ -1,4 +1,4 @@
-/* Allocation that ends the process on failure. For the program only: the libraries never exit. */
+/* Allocation that aborts on failure. Only the program uses it: the libraries never exit. */
 #ifndef APP_XALLOC_H
 #define APP_XALLOC_H
 
@@ -24,7 +24,7 @@ static inline void *xcheck(void *allocated)
 #define xstrndup(text, size) xcheck(text_prefix(text, size))
 #define xformat(...) xcheck(text_format(__VA_ARGS__))
 
-/* Appends a zeroed item to an array kept with array_grow(), and gives a pointer to it. */
+/* Appends a zeroed item to an array that array_grow() manages, and evaluates to its address. */
 #define PUSH(items, count)                                                                         \
     ((items) = xcheck(array_grow((items), (count), sizeof *(items))), &(items)[(count)++])
 

@@ -1,4 +1,5 @@
-/* A growing run of bytes that is always NUL-terminated, with a sticky out-of-memory flag. */
+/* A growable byte buffer that is always NUL-terminated. If memory runs out, `failed` is set and
+ * later appends do nothing. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
@@ -6,7 +7,7 @@
 
 #include "peertop/types.h"
 
-/* Zeroed, it is empty. */
+/* A zeroed buffer is empty. */
 typedef struct buffer {
     char *data;
     size_t size;
@@ -18,7 +19,8 @@ void buffer_append(buffer *out, const void *data, size_t size);
 void buffer_puts(buffer *out, const char *text);
 void buffer_printf(buffer *out, const char *format, ...) PT_PRINTF(2, 3);
 void buffer_vprintf(buffer *out, const char *format, va_list args) PT_PRINTF(2, 0);
-/* In a variadic function whose last named parameter is `format`: appends what its caller wrote. */
+/* Appends the formatted arguments of the enclosing function, whose last named parameter is
+ * `format`. */
 #define BUFFER_PRINT_ARGUMENTS(out, format)                                                        \
     do {                                                                                           \
         va_list arguments;                                                                         \
@@ -28,15 +30,15 @@ void buffer_vprintf(buffer *out, const char *format, va_list args) PT_PRINTF(2, 
     } while (0)
 /* Appends `separator` unless the buffer is empty. */
 void buffer_separate(buffer *out, const char *separator);
-/* Keeps the first `size` bytes, and the memory. */
+/* Keeps the first `size` bytes, without freeing memory. */
 void buffer_truncate(buffer *out, size_t size);
-/* Never NULL. */
+/* Returns "" for an empty buffer. */
 const char *buffer_text(const buffer *out);
-/* Hands the text to the caller to free, and leaves the buffer empty. NULL if memory ran out. */
+/* Returns the text for the caller to free, and empties the buffer. NULL if memory ran out. */
 char *buffer_take(buffer *out);
 void buffer_free(buffer *out);
 
-/* Formats into new memory; NULL if there is none. */
+/* Formats into a new string. Returns NULL if memory runs out. */
 char *text_format(const char *format, ...) PT_PRINTF(1, 2);
 
 #endif

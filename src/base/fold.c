@@ -15,7 +15,7 @@ static bool is_ascii(char c)
     return (unsigned char)c < 0x80;
 }
 
-static utf8proc_int32_t dot_the_i(utf8proc_int32_t point, void *user)
+static utf8proc_int32_t map_dotless_i(utf8proc_int32_t point, void *user)
 {
     (void)user;
     return point == DOTLESS_I ? 'i' : point;
@@ -25,7 +25,7 @@ static void append_unicode(buffer *out, const char *text, size_t size)
 {
     utf8proc_uint8_t *folded;
     if (utf8proc_map_custom((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)size, &folded,
-                            UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD, dot_the_i,
+                            UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD, map_dotless_i,
                             NULL) < 0) {
         out->failed = true;
         return;
@@ -39,8 +39,8 @@ static void append_unicode(buffer *out, const char *text, size_t size)
     free(folded);
 }
 
-/* The one character that this folds to, or NOT_SIMPLE if there are more, or if it can combine with
- * the character before it. */
+/* Returns the single character that this folds to. Returns NOT_SIMPLE if it folds to several, or if
+ * it can combine with the character before it. */
 static uint16_t fold_alone(const char *text, size_t size, uint32_t point)
 {
     buffer folded = {0};
@@ -57,26 +57,25 @@ static uint16_t fold_alone(const char *text, size_t size, uint32_t point)
 
 typedef struct character {
     size_t size;     /* 0 at the end, and for a byte that is not UTF-8 */
-    uint16_t folded; /* 0 there too */
+    uint16_t folded; /* 0 when `size` is 0 */
 } character;
 
-/* utf8proc takes about 200 ns a character, and a filter folds every row, so its answers are kept.
- */
+/* utf8proc takes about 200 ns a character, and a filter folds every row, so results are cached. */
 static inline character read_character(const char *text, const char *end)
 {
-    static _Atomic uint16_t known[NOT_SIMPLE];
+    static _Atomic uint16_t cache[NOT_SIMPLE];
     uint32_t point;
     if (is_ascii(*text))
         return (character){.size = *text != '\0', .folded = (uint16_t)ascii_lower(*text)};
     size_t size = utf8_decode(text, (size_t)(end - text), &point);
     if (size == 0 || point >= NOT_SIMPLE)
         return (character){.size = size, .folded = size ? NOT_SIMPLE : 0};
-    if (!known[point])
-        known[point] = fold_alone(text, size, point);
-    return (character){.size = size, .folded = known[point]};
+    if (!cache[point])
+        cache[point] = fold_alone(text, size, point);
+    return (character){.size = size, .folded = cache[point]};
 }
 
-/* Appends the characters that fold one by one, as far as a chunk goes. Returns the rest. */
+/* Appends up to one chunk of characters that fold on their own. Returns the rest of the text. */
 static const char *append_simple(buffer *out, const char *text, const char *end)
 {
     char chunk[256];
@@ -97,7 +96,7 @@ static const char *append_simple(buffer *out, const char *text, const char *end)
     return text;
 }
 
-/* Appends one character with all that may combine with it, or one stray byte. */
+/* Appends one character and those that may combine with it, or one malformed byte. */
 static const char *append_sequence(buffer *out, const char *text, const char *end)
 {
     size_t size = read_character(text, end).size;
@@ -120,7 +119,7 @@ void fold_append(buffer *out, const char *text)
 
 typedef int text_test(const char *a, const char *b);
 
-/* Gives `without_memory` if the texts cannot be folded. */
+/* Returns `without_memory` if memory runs out. */
 static int test_folded(text_test *test, const char *a, const char *b, int without_memory)
 {
     buffer first = {0};

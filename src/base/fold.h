@@ -1,6 +1,6 @@
-/* Matches text as people read it: without regard to case in any script, and with composed and
- * decomposed letters the same. Turkish's dotted and dotless i both count as i. It needs utf8proc,
- * so the agent library must not use it. */
+/* Unicode case folding: matches text regardless of case in any script, and of composed or
+ * decomposed form. Turkish's dotted and dotless i both fold to i. It needs utf8proc, so the agent
+ * library must not use it. */
 #ifndef BASE_FOLD_H
 #define BASE_FOLD_H
 
@@ -11,11 +11,11 @@
  * once and reuse a buffer for the others. */
 void fold_append(buffer *out, const char *text);
 
-/* Each is false if memory runs out. */
+/* These return false if memory runs out. */
 bool fold_equal(const char *a, const char *b);
 bool fold_starts_with(const char *text, const char *start);
 bool fold_contains(const char *text, const char *part);
-/* Orders as strcmp() orders the folded forms. */
+/* Returns what strcmp() would for the folded forms. */
 int fold_compare(const char *a, const char *b);
 
 #endif

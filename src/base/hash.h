@@ -1,5 +1,5 @@
-/* uthash, set up so that running out of memory is an answer and not an exit. After HASH_ADD, the
- * item is in the table only if HASH_ADDED(item). */
+/* uthash, configured not to exit when memory runs out. After HASH_ADD, the item is in the table
+ * only if HASH_ADDED(item) is true. */
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 

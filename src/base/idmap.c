@@ -2,7 +2,7 @@
 
 #include "base/rng.h"
 
-/* Ids are often consecutive or share low bits; uthash goes by the low bits of this. */
+/* Ids are often consecutive or share their low bits, and uthash picks a bucket by the low bits. */
 static unsigned hash_id(pt_id id)
 {
     return (unsigned)rng_next(&(rng){id});

@@ -10,18 +10,18 @@ typedef struct id_entry {
     UT_hash_handle hh;
 } id_entry;
 
-/* Zeroed, it is empty. */
+/* A zeroed map is empty. */
 typedef struct id_map {
     id_entry *head;
 } id_map;
 
-/* False if memory runs out. The id must not be in the map. */
+/* Returns false if memory runs out. The id must not be in the map already. */
 bool id_map_add(id_map *map, id_entry *entry);
 void id_map_remove(id_map *map, id_entry *entry);
 void *id_map_find(const id_map *map, pt_id id);
 size_t id_map_count(const id_map *map);
 
-/* Walks the entries in the order that they were added. */
+/* These iterate over the entries in the order that they were added, and return NULL at the end. */
 static inline void *id_map_first(const id_map *map)
 {
     return map->head;

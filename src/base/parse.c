@@ -55,7 +55,7 @@ bool parse_bool(const char *text, bool *out)
     return position >= 0;
 }
 
-/* The seconds in a run of terms such as 1d12h, each with a unit of its own; 0 if it is not one. */
+/* Adds up terms such as 1d12h, in seconds. Returns 0 if one is malformed or repeats a unit. */
 static uint64_t sum_terms(const char *text)
 {
     static const uint64_t units[] = {1, 60, 3600, DAY, 7ULL * DAY, 30ULL * DAY, 365ULL * DAY};
@@ -96,8 +96,9 @@ bool parse_duration(const char *text, uint64_t *seconds, pt_error *error)
     if (duration_is_ambiguous(text, error))
         return false;
     *seconds = sum_terms(text);
-    return name_equal(text, "forever") || (*seconds > 0 && *seconds <= 100ULL * 365 * DAY) ||
-           fail(error,
+    if (name_equal(text, "forever") || (*seconds > 0 && *seconds <= 100ULL * 365 * DAY))
+        return true;
+    return fail(error,
                 "a duration is like 30m, 2h, 1d12h, 2w, 3mo or 1y, up to 100y, or is forever; not "
                 "\"%s\"",
                 text);
@@ -117,7 +118,7 @@ bool same_host(const char *a, const char *b)
 
 static int fold(char c)
 {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '-' ? '_' : c;
+    return c == '-' ? '_' : ascii_lower(c);
 }
 
 bool name_equal(const char *a, const char *b)

@@ -15,7 +15,7 @@ static unsigned hash_of(const char *text)
     return hash;
 }
 
-/* Leaves out each number that stands as a word: "peer 7" is "peer 8", but "hp1" is not "hp2". */
+/* Ignores numbers that start a word: "peer 7" matches "peer 8", but "hp1" does not match "hp2". */
 static unsigned hash_without_numbers(const char *reason)
 {
     char words[LONGEST_REASON] = {0};

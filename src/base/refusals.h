@@ -8,16 +8,17 @@
 
 enum { REFUSALS_KEPT = 256 };
 
-/* Zeroed, it is empty. */
+/* A zeroed set is empty. */
 typedef struct refusal_set {
     struct {
-        unsigned check, wording; /* hashes */
+        unsigned check, wording; /* hashes of the function and format, and of the text */
     } seen[REFUSALS_KEPT];
     size_t count;
 } refusal_set;
 
-/* Writes "FUNCTION was refused: REASON" to `line`, and says whether that is news. Reasons that
- * differ only in their numbers are one reason, and one `format` is news at most eight times. */
+/* If this reason has not been seen, writes "FUNCTION was refused: REASON" to `line` and returns
+ * true. Reasons that differ only in their numbers count as the same, and each `format` is reported
+ * at most eight times. */
 bool refusal_is_new(refusal_set *self, pt_error *line, const char *function, const char *format,
                     va_list arguments) PT_PRINTF(4, 0);
 

@@ -1,18 +1,18 @@
 #include "base/suggest.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/text.h"
 #include "base/util.h"
 
 static bool differ(char a, char b)
 {
-    return tolower((unsigned char)a) != tolower((unsigned char)b);
+    return ascii_lower(a) != ascii_lower(b);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours each count one. */
+/* An insertion, a deletion, a substitution or a swap of adjacent characters each costs one. */
 static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
 {
     size_t rows[3][PT_MAX_NAME + 1] = {{0}};
@@ -40,9 +40,9 @@ void suggest(suggestion *hint, const char *known)
     if (typed_size > PT_MAX_NAME || known_size > PT_MAX_NAME)
         return;
     size_t distance = edit_distance(hint->typed, typed_size, known, known_size);
-    bool near = distance <= MAX(1, (typed_size + 1) / 3) ||
-                (typed_size >= 3 && strncmp(known, hint->typed, typed_size) == 0);
-    if (near && (!hint->text[0] || distance < hint->distance)) {
+    bool is_close = distance <= MAX(1, (typed_size + 1) / 3) ||
+                    (typed_size >= 3 && strncmp(known, hint->typed, typed_size) == 0);
+    if (is_close && (!hint->text[0] || distance < hint->distance)) {
         hint->distance = distance;
         snprintf(hint->text, sizeof hint->text, "; did you mean \"%s\"?", known);
     }

@@ -4,15 +4,15 @@
 
 #include "peertop/types.h"
 
-/* Start with `suggestion hint = {.typed = word}`, and offer it each known name. */
+/* Start with `suggestion hint = {.typed = word}`, and call suggest() with each known name. */
 typedef struct suggestion {
     const char *typed;
     size_t distance;
-    char text[PT_MAX_NAME + 32]; /* `; did you mean "x"?`, or "" while nothing is near */
+    char text[PT_MAX_NAME + 32]; /* `; did you mean "x"?`, or "" if no name is close */
 } suggestion;
 
 void suggest(suggestion *hint, const char *known);
-/* Offers each item of a comma-separated list. */
+/* Calls suggest() with each item of a comma-separated list. */
 void suggest_list(suggestion *hint, const char *list);
 
 #endif

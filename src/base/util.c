@@ -22,12 +22,12 @@ void error_set(pt_error *error, const char *format, ...)
 {
     if (!error)
         return;
-    pt_error fresh; /* an argument may be the old text */
+    pt_error formatted; /* an argument may point into `error` */
     va_list args;
     va_start(args, format);
-    vsnprintf(fresh.text, sizeof fresh.text, format, args);
+    vsnprintf(formatted.text, sizeof formatted.text, format, args);
     va_end(args);
-    *error = fresh;
+    *error = formatted;
 }
 
 void error_prefix(pt_error *error, const char *format, ...)

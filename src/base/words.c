@@ -37,7 +37,7 @@ bool words_quote_opens(const char *start, const char *at)
         return true;
     if (!strchr(":=", at[-1]))
         return false;
-    while (start < at && ispunct((unsigned char)*start)) /* :'( has no NAME */
+    while (start < at && ispunct((unsigned char)*start)) /* the emoticon :'( has no NAME */
         start++;
     return start < at;
 }

@@ -1,10 +1,11 @@
-/* Compares names without regard to case, with the C library alone, for the agent's sake. */
-#ifndef BASE_CASELESS_H
-#define BASE_CASELESS_H
+/* Case-insensitive matching in any script, for the agent library, which cannot use base/fold.h
+ * because it does not link utf8proc. */
+#ifndef OS_CASELESS_H
+#define OS_CASELESS_H
 
 #include <stdbool.h>
 
-/* If `text` starts with `prefix` in any case, in any script, returns the rest of it; or NULL. */
+/* If `text` starts with `prefix`, ignoring case, returns the rest of `text`; otherwise NULL. */
 const char *caseless_skip(const char *text, const char *prefix);
 
 #endif

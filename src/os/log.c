@@ -1,6 +1,6 @@
-#include "base/log.h"
+#include "os/log.h"
 
-#include "base/text.h"
+#include "os/safe_text.h"
 
 void log_line(const log_sink *sink, pt_log_level level, const char *format, ...)
 {

@@ -1,10 +1,10 @@
-/* How a library hands a line to its caller's log, made safe on the way. */
-#ifndef BASE_LOG_H
-#define BASE_LOG_H
+/* Formats a log line, escapes any unsafe characters, and passes it to the caller's log function. */
+#ifndef OS_LOG_H
+#define OS_LOG_H
 
 #include "peertop/types.h"
 
-/* With no `write`, nothing is logged. */
+/* If `write` is NULL, nothing is logged. */
 typedef struct log_sink {
     pt_log_fn write;
     void *user;

@@ -15,40 +15,57 @@ enum { CHECK_SIZE = 4, MAX_PACKED = 512 };
 static const char format[] = "peertop invite";
 static const int base64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
 
-/* Four bytes of hash follow the CBOR, so that a slip in copying is not taken for a changed key. */
-void invite_format(const invite *offer, buffer *out)
+/* A four-byte checksum follows the CBOR, so that a copying mistake is not reported as a changed
+ * key. */
+void invite_format(const invite *self, buffer *out)
 {
     uint8_t packed[MAX_PACKED + crypto_hash_sha256_BYTES];
     char text[2 * MAX_PACKED];
     pt_writer writer = pt_writer_over(packed, MAX_PACKED);
-    pt_write_bytes(&writer, offer->key, sizeof offer->key);
-    pt_write_bytes(&writer, offer->secret, sizeof offer->secret);
-    write_string(&writer, offer->session);
-    write_string(&writer, offer->address);
+    pt_write_bytes(&writer, self->key, sizeof self->key);
+    pt_write_bytes(&writer, self->secret, sizeof self->secret);
+    write_string(&writer, self->session);
+    write_string(&writer, self->address);
     crypto_hash_sha256(packed + writer.size, packed, writer.size);
     sodium_bin2base64(text, sizeof text, packed, writer.size + CHECK_SIZE, base64);
     buffer_printf(out, INVITE_PREFIX "%s", text);
 }
 
+/* Returns the size of the CBOR, or 0 if the base64 or the checksum is wrong. */
+static size_t decode(const char *text, uint8_t packed[MAX_PACKED + CHECK_SIZE])
+{
+    uint8_t check[crypto_hash_sha256_BYTES];
+    size_t size = 0;
+    int status = sodium_base642bin(packed, MAX_PACKED + CHECK_SIZE, text, strlen(text), " \t\r\n",
+                                   &size, NULL, base64);
+    if (status != 0 || size <= CHECK_SIZE)
+        return 0;
+    size -= CHECK_SIZE;
+    crypto_hash_sha256(check, packed, size);
+    return memcmp(check, packed + size, CHECK_SIZE) == 0 ? size : 0;
+}
+
+static bool read_fields(pt_reader *reader, invite *out)
+{
+    if (!read_exactly(reader, out->key, sizeof out->key))
+        return false;
+    if (!read_exactly(reader, out->secret, sizeof out->secret))
+        return false;
+    if (!name_valid(read_string(reader, out->session, sizeof out->session), "."))
+        return false;
+    return *read_string(reader, out->address, sizeof out->address) != '\0';
+}
+
 bool invite_parse(const char *text, invite *out, pt_error *error)
 {
     uint8_t packed[MAX_PACKED + CHECK_SIZE];
-    uint8_t check[crypto_hash_sha256_BYTES];
-    size_t size = 0;
     text += strspn(text, " \t\r\n");
     if (strncmp(text, INVITE_PREFIX, strlen(INVITE_PREFIX)) != 0)
         return fail(error, "that is not an invite; one is printed by \"peertop invite\"");
-    text += strlen(INVITE_PREFIX);
-    bool ok = sodium_base642bin(packed, sizeof packed, text, strlen(text), " \t\r\n", &size, NULL,
-                                base64) == 0 &&
-              size > CHECK_SIZE && crypto_hash_sha256(check, packed, size - CHECK_SIZE) == 0 &&
-              memcmp(check, packed + size - CHECK_SIZE, CHECK_SIZE) == 0;
-    pt_reader reader = pt_reader_over(packed, ok ? size - CHECK_SIZE : 0);
-    ok = read_exactly(&reader, out->key, sizeof out->key) &&
-         read_exactly(&reader, out->secret, sizeof out->secret) &&
-         name_valid(read_string(&reader, out->session, sizeof out->session), ".") &&
-         *read_string(&reader, out->address, sizeof out->address);
-    return ok || fail(error, "the invite is cut short or mistyped; copy all of it again");
+    pt_reader reader = pt_reader_over(packed, decode(text + strlen(INVITE_PREFIX), packed));
+    if (!read_fields(&reader, out))
+        return fail(error, "the invite is cut short or mistyped; copy all of it again");
+    return true;
 }
 
 const char *invite_hash(const uint8_t secret[INVITE_SECRET_SIZE], char out[INVITE_HASH_SIZE])
@@ -60,10 +77,10 @@ const char *invite_hash(const uint8_t secret[INVITE_SECRET_SIZE], char out[INVIT
 
 bool admin_name_check(const char *name, pt_error *error)
 {
-    bool plain = *name && *name != '-' && strlen(name) <= PT_MAX_NAME;
-    for (const char *at = name; plain && *at; at++)
-        plain = *at & 0x80 || name_valid((char[]){*at, '\0'}, ".@");
-    return plain || fail(error,
+    bool valid = *name && *name != '-' && strlen(name) <= PT_MAX_NAME;
+    for (const char *at = name; valid && *at; at++)
+        valid = *at & 0x80 || name_valid((char[]){*at, '\0'}, ".@");
+    return valid || fail(error,
                          "an admin's name is one word of at most %d bytes: letters, digits, "
                          "'.', '@', '_' and '-'",
                          PT_MAX_NAME);
@@ -80,12 +97,13 @@ bool invite_save(const char *folder, const char *hash, const char *name, pt_role
 {
     char *invites = text_format("%s/invites", folder);
     char *path = invite_path(folder, hash);
-    bool ok = ((invites && path) || fail(error, "an invite is named by 64 hex digits")) &&
-              os_make_dirs(invites, error) &&
-              json_file_write(path, format,
-                              json_pack("{s:s*, s:s, s:s, s:I}", "by", by, "name", name, "role",
-                                        role_name(role), "expires_ms", (json_int_t)expires_ms),
-                              true, error);
+    bool ok = invites && path ? os_make_dirs(invites, error)
+                              : fail(error, "an invite is named by 64 hex digits");
+    if (ok)
+        ok = json_file_write(path, format,
+                             json_pack("{s:s*, s:s, s:s, s:I}", "by", by, "name", name, "role",
+                                       role_name(role), "expires_ms", (json_int_t)expires_ms),
+                             true, error);
     free(invites);
     free(path);
     return ok;

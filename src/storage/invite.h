@@ -1,5 +1,5 @@
-/* An invite: one string with all that a new admin needs, and the file by which a session knows it.
- * The session is given only the secret's hash, so nothing that it stores or logs lets anyone in. */
+/* Invites: the string that a new admin joins with, and the session's file for it. The session gets
+ * only the secret's hash, so nothing that it stores or logs can be used to join. */
 #ifndef STORAGE_INVITE_H
 #define STORAGE_INVITE_H
 
@@ -22,20 +22,20 @@ typedef struct invite {
     char address[280];
 } invite;
 
-void invite_format(const invite *offer, buffer *out);
-/* The error never repeats the text. */
+void invite_format(const invite *self, buffer *out);
+/* The error never quotes the text, which is a secret. */
 bool invite_parse(const char *text, invite *out, pt_error *error);
-/* In hex. Returns `out`. */
+/* Writes the hash in hex, and returns `out`. */
 const char *invite_hash(const uint8_t secret[INVITE_SECRET_SIZE], char out[INVITE_HASH_SIZE]);
 
 bool admin_name_check(const char *name, pt_error *error);
-/* Each open invite is a file of its own, named by its hash, so that one can be added to the folder
- * of a session that is running. It holds a name, a role, `expires_ms`, and the admin that it is
- * `by`, if any. */
+/* Each unused invite has its own file, named by its hash, so that one can be added while the
+ * session runs. The file holds `name`, `role`, `expires_ms` and optionally `by`, the inviting
+ * admin. */
 char *invite_path(const char *folder, const char *hash);
 bool invite_save(const char *folder, const char *hash, const char *name, pt_role role,
                  int64_t expires_ms, const char *by, pt_error *error);
-/* NULL if it is missing or damaged. */
+/* Returns NULL if the file is missing or damaged. */
 json_t *invite_load(const char *folder, const char *hash, pt_error *error);
 
 #endif

@@ -8,22 +8,23 @@
 
 enum { VERSION = 1, MAX_FILE = 16 << 20 };
 
-#define ADVICE "it was left as it is: mend it, restore it or move it away"
+#define ADVICE "it was left as it is: repair it, restore it or move it away"
 
 bool json_file_damaged(const char *path, pt_error *error)
 {
     return fail(error, "%s is damaged; " ADVICE, path);
 }
 
-static bool check_heading(const char *path, const char *format, json_t *root, pt_error *error)
+static bool check_format(const char *path, const char *format, json_t *root, pt_error *error)
 {
     const char *found;
     json_int_t version;
     if (json_unpack(root, "{s:s, s:I}", "format", &found, "version", &version) != 0 ||
         strcmp(found, format) != 0 || version < 1)
         return json_file_damaged(path, error);
-    return version <= VERSION ||
-           fail(error, "%s has format version %lld, from a later peertop; upgrade to open it", path,
+    if (version <= VERSION)
+        return true;
+    return fail(error, "%s has format version %lld, from a later peertop; upgrade to open it", path,
                 (long long)version);
 }
 
@@ -36,7 +37,7 @@ json_t *json_file_read(const char *path, const char *format, pt_error *error)
         !(root = json_loadb(buffer_text(&text), text.size, JSON_REJECT_DUPLICATES, &syntax)))
         error_set(error, "%s is damaged at line %d; " ADVICE, path, MAX(syntax.line, 1));
     buffer_free(&text);
-    if (!root || check_heading(path, format, root, error))
+    if (!root || check_format(path, format, root, error))
         return root;
     json_decref(root);
     return NULL;

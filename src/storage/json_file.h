@@ -6,13 +6,13 @@
 
 #include "peertop/types.h"
 
-/* NULL if the file is missing, damaged or from a later release. An error never quotes the file,
- * which may hold a secret. */
+/* Returns NULL if the file is missing, damaged or from a later release. An error never quotes the
+ * file, which may hold a secret. */
 json_t *json_file_read(const char *path, const char *format, pt_error *error);
-/* The file's text for `content`, which it releases. The caller frees it. NULL without memory. */
-char *json_file_text(const char *format, json_t *content);
-/* Writes that text with os_replace_file(), or with os_create_file(), and sets `error` as they do.
+/* Returns the file's text, for the caller to free, or NULL if memory runs out. Releases `content`.
  */
+char *json_file_text(const char *format, json_t *content);
+/* Writes that text with os_replace_file() or os_create_file(), and sets `error` as they do. */
 bool json_file_write(const char *path, const char *format, json_t *content, bool replace,
                      pt_error *error);
 /* Sets the error for a file that parses but does not hold what it should. Returns false. */

@@ -23,13 +23,15 @@ bool key_parse(const char *text, uint8_t key[KEY_SIZE])
            size == KEY_SIZE;
 }
 
-static bool create(const char *path, pt_error *error)
+static bool create(const char *folder, const char *path, pt_error *error)
 {
-    key_pair fresh;
+    if (!os_make_dirs(folder, error))
+        return false;
+    key_pair generated;
     char secret[KEY_TEXT_SIZE];
-    key_pair_generate(&fresh);
-    json_t *content = json_pack("{s:s}", "secret", key_format(fresh.secret, secret));
-    sodium_memzero(&fresh, sizeof fresh);
+    key_pair_generate(&generated);
+    json_t *content = json_pack("{s:s}", "secret", key_format(generated.secret, secret));
+    sodium_memzero(&generated, sizeof generated);
     sodium_memzero(secret, sizeof secret);
     return json_file_write(path, format, content, false, error);
 }
@@ -53,9 +55,9 @@ bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error
     char *path = text_format("%s/%s", folder, name);
     if (!path)
         return fail_memory(error);
-    /* Reading it back gives two programs that race to make it the same key. */
-    bool ok = (os_exists(path) || (os_make_dirs(folder, error) && create(path, error))) &&
-              load(path, out, error);
+    /* A new key is read back too, so that two processes that race to create it agree. */
+    bool exists = os_exists(path) || create(folder, path, error);
+    bool ok = exists && load(path, out, error);
     free(path);
     return ok;
 }

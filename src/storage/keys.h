@@ -1,4 +1,4 @@
-/* Keys as short text, and the files that hold the secret ones. */
+/* Converts keys to and from text, and stores secret keys in files. */
 #ifndef STORAGE_KEYS_H
 #define STORAGE_KEYS_H
 
@@ -10,9 +10,9 @@ enum { KEY_TEXT_SIZE = 44 }; /* URL-safe base64 with no padding, and a NUL */
 const char *key_format(const uint8_t key[KEY_SIZE], char out[KEY_TEXT_SIZE]);
 bool key_parse(const char *text, uint8_t key[KEY_SIZE]);
 
-/* Reads `folder`/`name`, first making the folder and a new key if there is none. */
+/* Reads the key in `folder`/`name`, first creating the folder and a new key if there is none. */
 bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error *error);
-/* The key by which sessions know this user. */
+/* The same for the key that identifies this user to sessions. */
 bool user_key_open(key_pair *out, pt_error *error);
 bool user_key_exists(void);
 

@@ -14,10 +14,11 @@ static const char format[] = "peertop endpoint";
 
 bool session_name_check(const char *name, pt_error *error)
 {
-    return (name_valid(name, ".") && name[0] != '.' && name[0] != '-') ||
-           fail(error,
+    if (name_valid(name, ".") && name[0] != '.' && name[0] != '-')
+        return true;
+    return fail(error,
                 "a session's name is 1 to %d letters, digits, '.', '_' and '-', and starts with "
-                "neither '.' nor '-'; \"%s\" will not do",
+                "neither '.' nor '-'; \"%s\" is not valid",
                 PT_MAX_NAME, name ? name : "");
 }
 
@@ -42,7 +43,7 @@ static bool check_owner(const char *path, pt_error *error)
                 path, owner, owner);
 }
 
-/* In a folder that root has opened to several users, the keys show whose session it is. */
+/* If root has shared the folder between users, the owner of the keys owns the session. */
 bool local_check_owner(const char *folder, pt_error *error)
 {
     static const char *const keys[] = {"session.key", "players.key"};
@@ -92,7 +93,7 @@ bool local_announce(const char *folder, const char *name, const char *address,
     char *text = json_file_text(format, json_pack("{s:s, s:s, s:s}", "session", name, "address",
                                                   address, "key", key_format(key, key_text)));
     bool ok = path && text ? os_replace_file(path, text, strlen(text), error) : fail_memory(error);
-    if (!ok && path && text) /* the last run's address would send consoles astray */
+    if (!ok && path && text) /* the previous run's address would mislead consoles */
         os_overwrite_text(path, text);
     free(text);
     free(path);

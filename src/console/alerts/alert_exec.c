@@ -1,29 +1,23 @@
 #include "console/alerts/alert_exec.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 #include "app/xalloc.h"
 #include "base/words.h"
+#include "os/process.h"
 #include "wire/value.h"
-
-extern char **environ;
 
 typedef struct program {
     words line, environment;
-    int cause;  /* why it could not start; 0 if it did */
-    int status; /* from waitpid() */
+    bool ok;
+    pt_error error;
 } program;
 
-static void note_failure(session_mirror *mirror, const char *alert, const char *what,
-                         const char *why)
+static void note_failure(session_mirror *mirror, const char *alert, const char *what)
 {
-    char *text = xcheck(text_format("%s: its program %s: %s", alert, what, why));
+    char *text = xcheck(text_format("%s: its program %s", alert, what));
     mirror_note(mirror, "alert", 0, text);
     free(text);
 }
@@ -55,48 +49,10 @@ static void export_row(words *environment, row_kind kind, const cell_source *at)
     }
 }
 
-static void inherit(words *environment)
-{
-    size_t own = environment->count;
-    for (char **entry = environ; *entry; entry++) {
-        bool taken = false;
-        for (size_t i = 0; i < own; i++)
-            taken |= strncmp(environment->items[i], *entry, strcspn(*entry, "=") + 1) == 0;
-        if (!taken && !words_add(environment, *entry))
-            out_of_memory();
-    }
-}
-
-/* It gets no terminal to write over, and a process group that Ctrl+C does not reach. */
-static int spawn(pid_t *process, words *line, words *environment)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    posix_spawn_file_actions_init(&files);
-    for (int descriptor = 0; descriptor <= 2; descriptor++)
-        posix_spawn_file_actions_addopen(&files, descriptor, "/dev/null", O_RDWR, 0);
-    posix_spawnattr_init(&attributes);
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    *PUSH(line->items, line->count) = NULL;
-    *PUSH(environment->items, environment->count) = NULL;
-    const char *name = line->items[0];
-    int cause = posix_spawnp(process, name ? name : "", &files, &attributes, line->items,
-                             environment->items);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return cause;
-}
-
 static void run_program(void *data)
 {
     program *self = data;
-    pid_t process;
-    self->cause = spawn(&process, &self->line, &self->environment);
-    if (self->cause == 0)
-        waitpid(process, &self->status, 0);
+    self->ok = os_process_run(&self->line, &self->environment, &self->error);
 }
 
 static void release_program(void *data)
@@ -111,10 +67,10 @@ void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *
                       session_mirror *mirror, const cell_source *at)
 {
     struct running_hook *place = self->running;
-    while (place < self->running + COUNT(self->running) && place->program)
+    while (place < self->running + COUNT(self->running) && place->queue.pending)
         place++;
     if (place == self->running + COUNT(self->running)) {
-        note_failure(mirror, alert->name, "was not run", "eight are still running");
+        note_failure(mirror, alert->name, "was not run: eight are still running");
         return;
     }
     program *wanted = xcheck(calloc(1, sizeof *wanted));
@@ -124,41 +80,30 @@ void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *
     export(&wanted->environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
     export(&wanted->environment, "PEERTOP_", "session", pt_text(session), NULL);
     export_row(&wanted->environment, (row_kind)alert->rows, at);
-    inherit(&wanted->environment);
     place->alert = alert->name;
-    place->program = task_start(run_program, release_program, wanted, &error);
-    if (!place->program)
-        note_failure(mirror, alert->name, "could not start", error.text);
-}
-
-static void note_end(session_mirror *mirror, const char *alert, const program *ended)
-{
-    int status = ended->status;
-    if (ended->cause)
-        note_failure(mirror, alert, "could not start", strerror(ended->cause));
-    if (status == 0)
+    if (workqueue_submit(&place->queue, run_program, wanted, &error))
         return;
-    char *why = xcheck(WIFEXITED(status) ? text_format("exit status %d", WEXITSTATUS(status))
-                                         : text_format("signal %d", WTERMSIG(status)));
-    note_failure(mirror, alert, "failed", why);
-    free(why);
+    error_prefix(&error, "could not start: ");
+    note_failure(mirror, alert->name, error.text);
+    release_program(wanted);
 }
 
 void alert_exec_reap(alert_exec *self, session_mirror *mirror)
 {
     for (size_t i = 0; i < COUNT(self->running); i++) {
         struct running_hook *one = &self->running[i];
-        if (!one->program || !task_done(one->program))
+        program *ended = workqueue_collect(&one->queue);
+        if (!ended)
             continue;
-        note_end(mirror, one->alert, task_data(one->program));
-        task_release(one->program);
-        one->program = NULL;
+        if (!ended->ok)
+            note_failure(mirror, one->alert, ended->error.text);
+        release_program(ended);
+        workqueue_abandon(&one->queue, release_program); /* ends the idle thread */
     }
 }
 
 void alert_exec_free(alert_exec *self)
 {
     for (size_t i = 0; i < COUNT(self->running); i++)
-        task_release(self->running[i].program);
-    *self = (alert_exec){0};
+        workqueue_abandon(&self->running[i].queue, release_program);
 }

@@ -3,14 +3,14 @@
 #ifndef CONSOLE_ALERTS_ALERT_EXEC_H
 #define CONSOLE_ALERTS_ALERT_EXEC_H
 
-#include "app/task.h"
 #include "console/profile/profile.h"
 #include "console/table/columns.h"
+#include "os/workqueue.h"
 
 /* Zeroed, none is running. */
 typedef struct alert_exec {
     struct running_hook {
-        task *program; /* starts it and waits for it */
+        workqueue queue; /* its one job starts the program and waits for it */
         const char *alert;
     } running[8];
 } alert_exec;

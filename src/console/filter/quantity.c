@@ -5,11 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/parse.h"
+#include "base/parse_time.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/clock.h"
 
 enum { WORD_SIZE = 64 };
 
@@ -130,7 +131,7 @@ static const char *take_duration(const char *text, double *seconds)
 {
     size_t hours = strspn(text, DIGITS);
     struct tm parts = {0};
-    const char *rest = hours > 0 ? strptime(text + hours, ":%M:%S", &parts) : NULL;
+    const char *rest = hours > 0 ? parse_time_fields(text + hours, ":%M:%S", &parts) : NULL;
     *seconds = strtod(text, NULL) * 3600 + parts.tm_min * 60 + parts.tm_sec;
     return rest;
 }
@@ -176,9 +177,9 @@ static int64_t ms_of_day(const struct tm *parts)
 /* Sets `out` to the range of milliseconds that the text covers within its second. */
 static const char *take_time_of_day(const char *text, struct tm *parts, time_range *out)
 {
-    const char *rest = strptime(text, "%H:%M", parts);
+    const char *rest = parse_time_fields(text, "%H:%M", parts);
     if (rest && *rest == ':')
-        rest = strptime(rest + 1, "%S", parts);
+        rest = parse_time_fields(rest + 1, "%S", parts);
     out->until_ms = 1000;
     if (!rest || *rest != '.')
         return rest;
@@ -193,15 +194,13 @@ static const char *take_time_of_day(const char *text, struct tm *parts, time_ran
 
 static int64_t local_ms(struct tm parts)
 {
-    parts.tm_isdst = -1;
-    return (int64_t)mktime(&parts) * 1000;
+    return os_local_seconds(parts) * 1000;
 }
 
 bool time_range_parse(const char *text, time_range *out)
 {
     struct tm parts = {0};
-    struct tm zone = {0};
-    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    const char *rest = parse_time_fields(text, "%Y-%m-%d", &parts);
     *out = (time_range){.any_day = !rest};
     if (rest && !*rest) {
         out->from_ms = local_ms(parts);
@@ -214,8 +213,9 @@ bool time_range_parse(const char *text, time_range *out)
         return false;
     int64_t start_ms = out->any_day ? ms_of_day(&parts) : local_ms(parts);
     if (*rest && !out->any_day) {
-        rest = strptime(rest, "%z", &zone);
-        start_ms = ((int64_t)timegm(&parts) - zone.tm_gmtoff) * 1000;
+        long offset;
+        rest = parse_utc_offset(rest, &offset);
+        start_ms = (os_utc_seconds(parts) - offset) * 1000;
     }
     out->from_ms += start_ms;
     out->until_ms += start_ms;
@@ -224,9 +224,8 @@ bool time_range_parse(const char *text, time_range *out)
 
 int time_range_compare(int64_t wall_ms, const time_range *range)
 {
-    time_t seconds = (time_t)(wall_ms / 1000);
     struct tm parts;
-    if (range->any_day && localtime_r(&seconds, &parts))
+    if (range->any_day && os_local_time(wall_ms / 1000, &parts))
         wall_ms = ms_of_day(&parts) + wall_ms % 1000;
     return (wall_ms >= range->until_ms) - (wall_ms < range->from_ms);
 }

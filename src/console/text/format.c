@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/text.h"
 #include "base/util.h"
 #include "console/text/text_width.h"
+#include "os/clock.h"
 #include "wire/value.h"
 
 void format_ms(buffer *out, double ms)
@@ -48,26 +48,21 @@ void format_span(buffer *out, uint64_t ms)
         buffer_printf(out, "%u:%02u:%02u", hours, minutes, (unsigned)(seconds % 60));
 }
 
-long zone_offset_at(int64_t seconds)
-{
-    struct tm parts;
-    return localtime_r(&(time_t){(time_t)seconds}, &parts) ? parts.tm_gmtoff : 0;
-}
-
 void format_clock(buffer *out, int64_t wall_ms)
 {
     enum { NEAR_SECONDS = 2 * 3600 }; /* the furthest that a zone moves its clocks */
-    time_t seconds = (time_t)(wall_ms / 1000);
+    int64_t seconds = wall_ms / 1000;
     struct tm parts;
-    if (!localtime_r(&seconds, &parts)) {
+    if (!os_local_time(seconds, &parts)) {
         buffer_puts(out, "-");
         return;
     }
     buffer_printf(out, "%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
-    long minutes = labs(parts.tm_gmtoff) / 60;
-    if (zone_offset_at(seconds - NEAR_SECONDS) != zone_offset_at(seconds + NEAR_SECONDS))
-        buffer_printf(out, "%c%02ld:%02ld", parts.tm_gmtoff < 0 ? '-' : '+', minutes / 60,
-                      minutes % 60);
+    if (os_utc_offset(seconds - NEAR_SECONDS) == os_utc_offset(seconds + NEAR_SECONDS))
+        return;
+    long offset = os_utc_offset(seconds);
+    long minutes = labs(offset) / 60;
+    buffer_printf(out, "%c%02ld:%02ld", offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
 void format_sparkline(buffer *out, const mirror_peer *peer, size_t width)

@@ -12,8 +12,6 @@ void format_bytes(buffer *out, double bytes);     /* 4.1 kB */
 void format_span(buffer *out, uint64_t ms);       /* 1:42:07 */
 /* 21:04:11, in local time; within two hours of a change of the clocks, 01:04:11-05:00. */
 void format_clock(buffer *out, int64_t wall_ms);
-/* How many seconds local time is ahead of UTC, that long after 1970. */
-long zone_offset_at(int64_t seconds);
 /* Two digits a byte, with nothing between. */
 void format_hex(buffer *out, const uint8_t *data, size_t size);
 

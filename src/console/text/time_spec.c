@@ -5,8 +5,10 @@
 #include <time.h>
 
 #include "base/parse.h"
+#include "base/parse_time.h"
 #include "base/util.h"
 #include "console/text/format.h"
+#include "os/clock.h"
 
 enum { DAY_SECONDS = 86400 };
 
@@ -29,9 +31,9 @@ typedef struct candidate {
 static const char *take_clock(const char *text, struct tm *parts, int *ms)
 {
     parts->tm_sec = 0;
-    const char *rest = strptime(text, "%H:%M", parts);
+    const char *rest = parse_time_fields(text, "%H:%M", parts);
     if (rest && *rest == ':')
-        rest = strptime(rest, ":%S", parts);
+        rest = parse_time_fields(rest, ":%S", parts);
     *ms = 999;
     if (!rest || *rest != '.')
         return rest;
@@ -44,17 +46,15 @@ static const char *take_clock(const char *text, struct tm *parts, int *ms)
 /* With no date, it takes that of the history's end. */
 static bool parse_time(const char *text, const history *past, typed_time *out)
 {
-    struct tm zone = {0};
     *out = (typed_time){0};
-    const char *rest = strptime(text, "%Y-%m-%d", &out->parts);
+    const char *rest = parse_time_fields(text, "%Y-%m-%d", &out->parts);
     out->has_date = rest && *rest && strchr("Tt ", *rest);
-    if (!out->has_date && !localtime_r(&(time_t){history_last_ms(past) / 1000}, &out->parts))
+    if (!out->has_date && !os_local_time(history_last_ms(past) / 1000, &out->parts))
         return false;
     rest = take_clock(out->has_date ? rest + 1 : text, &out->parts, &out->ms);
     out->has_offset = rest && *rest;
     if (out->has_offset)
-        rest = strptime(rest, "%z", &zone);
-    out->offset = zone.tm_gmtoff;
+        rest = parse_utc_offset(rest, &out->offset);
     return rest && !*rest;
 }
 
@@ -63,10 +63,10 @@ static void consider(const typed_time *typed, int64_t clock_seconds, long offset
                      const history *past, candidate *best)
 {
     int64_t seconds = clock_seconds - offset;
-    bool real = typed->has_offset || zone_offset_at(seconds) == offset;
+    bool real = typed->has_offset || os_utc_offset(seconds) == offset;
     /* A time that fits neither offset was skipped. */
-    long other = zone_offset_at(seconds);
-    if (!real && zone_offset_at(clock_seconds - other) == other)
+    long other = os_utc_offset(seconds);
+    if (!real && os_utc_offset(clock_seconds - other) == other)
         return;
     candidate one = {.time_ms = seconds * 1000 + typed->ms, .skipped = !real};
     one.distance_ms =
@@ -80,14 +80,14 @@ static void consider(const typed_time *typed, int64_t clock_seconds, long offset
 static candidate find_instant(typed_time typed, const history *past)
 {
     candidate best = {.distance_ms = INT64_MAX, .skipped = true};
-    int64_t typed_seconds = timegm(&typed.parts);
+    int64_t typed_seconds = os_utc_seconds(typed.parts);
     int reach = typed.has_date ? 0 : 2;
     for (int64_t day = -reach; day <= reach; day++) {
         int64_t clock_seconds = typed_seconds + day * DAY_SECONDS;
         for (int64_t side = -1; side <= 1; side += 2)
             consider(&typed, clock_seconds,
                      typed.has_offset ? typed.offset
-                                      : zone_offset_at(clock_seconds + side * DAY_SECONDS),
+                                      : os_utc_offset(clock_seconds + side * DAY_SECONDS),
                      past, &best);
     }
     return best;
@@ -138,10 +138,10 @@ bool moment_in_recording(const char *text, const history *past, int64_t *out, pt
 
 void moment_format(buffer *out, int64_t time_ms)
 {
-    time_t seconds = (time_t)(time_ms / 1000);
     struct tm parts;
     char text[64];
-    bool known = localtime_r(&seconds, &parts) && strftime(text, sizeof text, "%F ", &parts);
+    bool known =
+        os_local_time(time_ms / 1000, &parts) && strftime(text, sizeof text, "%F ", &parts);
     buffer_puts(out, known ? text : "");
     format_clock(out, time_ms);
 }
