@@ -1,9 +1,9 @@
 #include "app/logfile.h"
 
-#include "app/stop_signal.h"
 #include "base/parse.h"
 #include "base/util.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/signal.h"
 
 static void write_line(void *user, pt_log_level level, const char *text)
 {
@@ -45,7 +45,7 @@ static bool open_file(logfile *log, const char *path, pt_error *error)
 bool logfile_open(logfile *log, const char *path, pt_log_level level, pt_error *error)
 {
     *log = (logfile){.level = level};
-    stop_become_server();
+    os_catch_server_signals();
     if (path && *path)
         return open_file(log, path, error);
     log->lines = line_queue_open(stderr, "the log", warn, error);

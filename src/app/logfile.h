@@ -4,7 +4,7 @@
 #define APP_LOGFILE_H
 
 #include "app/line_queue.h"
-#include "base/log.h"
+#include "os/log.h"
 
 /* In the order of pt_log_level. */
 #define LOG_LEVELS "none,fatal,error,warn,info,debug,trace"

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 struct task {
     atomic_int holders; /* the owner and the thread */

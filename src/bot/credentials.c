@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/env.h"
+#include "os/fs.h"
 #include "session/common/join_crypto.h"
 #include "session/player/key_pin.h"
 
@@ -19,7 +20,7 @@ static bool take_secret(credentials *self, const buffer *file, pt_error *error)
     if (size == 0 || size > PT_MAX_TEXT || size + strspn(text + size, "\r\n") != file->size)
         return fail(error, "%s must hold one line of 1 to %d bytes", self->secret_file,
                     PT_MAX_TEXT);
-    self->secret = xcheck(strndup(text, size));
+    self->secret = xstrndup(text, size);
     return true;
 }
 

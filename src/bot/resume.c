@@ -5,7 +5,8 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
-#include "os/os.h"
+#include "os/fs.h"
+#include "os/leftovers.h"
 #include "storage/json_file.h"
 
 #define FORMAT "peertop-resume-tokens"
@@ -13,7 +14,7 @@
 static void remove_leftovers(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    char *folder = xcheck(slash ? strndup(path, (size_t)(slash - path) + 1) : strdup("."));
+    char *folder = xcheck(slash ? text_prefix(path, (size_t)(slash - path) + 1) : strdup("."));
     char *prefix = xcheck(text_format("%s.", slash ? slash + 1 : path));
     os_remove_leftovers(folder, prefix);
     free(prefix);

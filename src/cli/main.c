@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/stop_signal.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/help.h"
 #include "cli/output/output.h"
 #include "os/locale.h"
+#include "os/signal.h"
 #include "os/stdio.h"
 #include "storage/invite.h"
 
@@ -74,6 +74,6 @@ int main(int argc, char **argv)
 {
     os_stdio_reserve();
     os_locale_init();
-    stop_on_signals();
+    os_catch_stop_signals();
     return (int)finish_output(dispatch(argv + (argc > 0)));
 }

@@ -7,8 +7,9 @@
 
 #include "base/parse.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "config/iniline.h"
-#include "os/os.h"
+#include "os/fs.h"
 
 enum { MAX_SECTIONS = 2048, MAX_ENTRIES = 1024, MAX_KEY_SIZE = 128 /* with its = */ };
 
@@ -41,7 +42,7 @@ static char *trimmed_copy(const char *start, const char *end)
         start++;
         end--;
     }
-    return strndup(start, end > start ? (size_t)(end - start) : 0);
+    return text_prefix(start, end > start ? (size_t)(end - start) : 0);
 }
 
 static bool add_section(parser *self, const char *line)

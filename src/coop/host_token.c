@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/fs.h"
 
 enum { LONGEST_FILE = 4096, LONGEST_TOKEN = 128 };
 
@@ -28,7 +28,7 @@ static bool take_token(const char *path, const buffer *text, char **out, pt_erro
     if (size == 0 || size > LONGEST_TOKEN || !is_printable(start, size))
         return fail(error, "%s must hold one line of 1 to %d ASCII characters", path,
                     LONGEST_TOKEN);
-    *out = xcheck(strndup(start, size));
+    *out = xstrndup(start, size);
     return true;
 }
 

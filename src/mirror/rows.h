@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 #include "mirror/mirror.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 /* The records of one owner, in `owners`. */
 typedef struct owner_row {

@@ -1,6 +1,6 @@
 #include "relay/desync_report.h"
 
-#include "os/os.h"
+#include "os/clock.h"
 #include "wire/value_json.h"
 
 /* A NaN is often the very bug, so it is kept. */

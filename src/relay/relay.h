@@ -2,7 +2,7 @@
 #ifndef RELAY_RELAY_H
 #define RELAY_RELAY_H
 
-#include "base/log.h"
+#include "os/log.h"
 #include "relay/config.h"
 
 enum { RELAY_TICK_MS = 16, RELAY_MAX_SOCKETS = 8 };

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "os/leftovers.h"
 #include "os/workqueue.h"
 #include "storage/json_file.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "storage/json_file.h"
 #include "wire/admin.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/fs.h"
 
 enum { VERSION = 1, MAX_FILE = 16 << 20 };
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/env.h"
+#include "os/fs.h"
 #include "storage/json_file.h"
 
 static const char format[] = "peertop key";

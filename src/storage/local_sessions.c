@@ -6,7 +6,10 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "os/os.h"
+#include "os/env.h"
+#include "os/fs.h"
+#include "os/leftovers.h"
+#include "os/user.h"
 #include "storage/json_file.h"
 #include "storage/keys.h"
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/stop_signal.h"
 #include "app/wait.h"
 #include "base/text.h"
 #include "console/alerts/alerts.h"
+#include "os/signal.h"
 #include "storage/keys.h"
 #include "tui/commands/commands.h"
 #include "tui/render.h"
@@ -166,7 +166,7 @@ static bool listen_to_session(loop *self, uint64_t now_ms)
 static exit_status run_loop(dashboard *dash, alerts *watching, pt_error *error)
 {
     loop self = {.dash = dash, .watching = watching};
-    while (!dash->quitting && !dash->next_target && !stop_requested() && !terminal_hung_up()) {
+    while (!dash->quitting && !dash->next_target && !os_stop_requested() && !terminal_hung_up()) {
         uint64_t now_ms = pt_now_ms();
         if (dash->client && !listen_to_session(&self, now_ms)) {
             error_set(error, "%s", client_trouble(dash->client));
@@ -176,7 +176,7 @@ static exit_status run_loop(dashboard *dash, alerts *watching, pt_error *error)
         saving_update(dash);
         dash->changed |= status_message_expire(&dash->message, now_ms);
         dash->changed |= terminal_update(dash->screen);
-        if (stop_requested())
+        if (os_stop_requested())
             break;
         bool had_input = take_inputs(dash) > 0;
         if (had_input && !dash->next_target)

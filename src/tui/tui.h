@@ -5,7 +5,7 @@
 #include "console/client/target.h"
 #include "history/recording.h"
 
-/* Runs until the user quits or stop_requested(), and restores the terminal. Unless it returns
+/* Runs until the user quits or os_stop_requested(), and restores the terminal. Unless it returns
  * STATUS_DONE, `error` says why. */
 exit_status tui_run(const profile *settings, const target *where, pt_error *error);
 /* The same on a recording, paused at a time. `path` is only shown. */

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/caseless.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "os/caseless.h"
 
 static pt_id parse_id(const char *text)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/parse.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "wire/value.h"
 
 json_t *natural_json(uint64_t natural)

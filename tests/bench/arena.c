@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "net/enet/host.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/signal.h"
 #include "peertop/agent.h"
 
 enum { TICK_MS = 16, FULL_HP = 100 };
@@ -105,10 +105,10 @@ int main(int argc, char **argv)
     answers = strcmp(argv[3], "answers") == 0;
     if (strcmp(argv[2], "agent") == 0)
         open_agent(host, argv[4]);
-    stop_on_signals();
+    os_catch_stop_signals();
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("port %u\n", host->address.port);
-    for (uint64_t due_ms = pt_now_ms(); !stop_requested();) {
+    for (uint64_t due_ms = pt_now_ms(); !os_stop_requested();) {
         tick(host);
         uint64_t now_ms = pt_now_ms();
         due_ms = MAX(due_ms + TICK_MS, now_ms);

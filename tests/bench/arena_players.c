@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "base/rng.h"
 #include "net/enet/host.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/signal.h"
 
 enum { INPUTS_PER_SECOND = 30, STEP_MS = 4 };
 
@@ -42,8 +42,8 @@ int main(int argc, char **argv)
     address.port = (enet_uint16)strtoul(argv[1], NULL, 10);
     for (size_t i = 0; i < count; i++)
         xcheck(host_connect(host, &address, 1, 0));
-    stop_on_signals();
-    for (uint64_t sent = 0, began_ms = pt_now_ms(); !stop_requested(); os_sleep_ms(STEP_MS)) {
+    os_catch_stop_signals();
+    for (uint64_t sent = 0, began_ms = pt_now_ms(); !os_stop_requested(); os_sleep_ms(STEP_MS)) {
         host_pump(host, on_event, NULL);
         for (uint64_t due = (pt_now_ms() - began_ms) * count * INPUTS_PER_SECOND / 1000;
              sent < due;)

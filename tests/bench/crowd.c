@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "base/rng.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/signal.h"
 #include "peertop/agent.h"
 
 enum { TICK_MS = 16, TICKS_TO_MOVE = 6, TICKS_TO_MEASURE = 62, HP = 0, POSITION = 2 };
@@ -77,10 +77,10 @@ int main(int argc, char **argv)
     pt_id peers = strtoull(argv[1], NULL, 10);
     populate(peers, strtoull(argv[2], NULL, 10));
     memset(took_us, 1, sizeof took_us); /* so that filling it does not look like growth */
-    stop_on_signals();
+    os_catch_stop_signals();
     printf("admins on %s\n", pt_agent_address(agent));
     fflush(stdout);
-    for (uint64_t tick = 0, due_ms = pt_now_ms(); !stop_requested(); tick++) {
+    for (uint64_t tick = 0, due_ms = pt_now_ms(); !os_stop_requested(); tick++) {
         play(peers, tick);
         uint64_t began_us = os_monotonic_us();
         pt_agent_update(agent, pt_now_ms());

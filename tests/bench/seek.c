@@ -7,7 +7,7 @@
 #include "history/history_capture.h"
 #include "history/recorder.h"
 #include "history/recording.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "support/chatter.h"
 
 enum { PLAYERS = 64, SEEKS = 200 };

@@ -10,7 +10,7 @@
 #include "base/parse.h"
 #include "config/iniedit.h"
 #include "config/inifile.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "session/player/key_pin.h"
 #include "session/server/accounts/accounts.h"
 #include "storage/invite.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "session/player/join.h"
 #include "session/player/player.h"
 #include "session/schema/schema.h"

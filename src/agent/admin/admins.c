@@ -7,7 +7,7 @@
 #include "agent/commands/calls.h"
 #include "agent/tables/stored_rows.h"
 #include "base/parse.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "storage/invite.h"
 
 void admins_replace(pt_agent *agent, const json_t *admin_list)

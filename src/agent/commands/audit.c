@@ -7,7 +7,8 @@
 #include "agent/commands/address_mask.h"
 #include "agent/commands/call_results.h"
 #include "base/text.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/fs.h"
 
 enum {
     ROTATE_BYTES = 4 << 20,

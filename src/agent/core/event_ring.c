@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 static void release(ring_entry *entry)
 {

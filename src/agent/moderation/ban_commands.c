@@ -12,7 +12,7 @@
 #include "agent/tables/peer_row.h"
 #include "agent/tables/stored_rows.h"
 #include "base/parse.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 enum { LISTED_SHARERS = 8, LONGEST_REASON = 400 };
 

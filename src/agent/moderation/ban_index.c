@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "os/os.h"
+#include "os/clock.h"
 
 static const char *const key_names[BAN_KEYS] = {"address", "account"};
 

@@ -2,8 +2,8 @@
 #ifndef AGENT_STORE_SESSION_DIR_H
 #define AGENT_STORE_SESSION_DIR_H
 
-#include "base/log.h"
 #include "os/file.h"
+#include "os/log.h"
 #include "wire/noise.h"
 
 typedef struct session_dir {

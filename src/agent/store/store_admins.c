@@ -9,7 +9,10 @@
 #include "base/parse.h"
 #include "base/util.h"
 #include "base/words.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/fs.h"
+#include "os/leftovers.h"
+#include "os/user.h"
 #include "storage/invite.h"
 #include "wire/admin.h"
 

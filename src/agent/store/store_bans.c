@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 enum { MAX_BANS = 10000 };
 

@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/util.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "storage/json_file.h"
 
 const char *member_text(const json_t *object, const char *key)

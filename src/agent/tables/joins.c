@@ -9,6 +9,7 @@
 #include "agent/tables/status.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "os/safe_text.h"
 
 enum { NAME_WAIT_MS = 1000 };
 

@@ -8,7 +8,7 @@
 #include "agent/tables/peer_row.h"
 #include "agent/tables/status.h"
 #include "base/text.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 static bool may_add(pt_agent *agent, pt_id id)
 {

@@ -2,7 +2,7 @@
 
 #include "agent/core/refused_calls.h"
 #include "base/text.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 bool pt_agent_set_state(pt_agent *agent, const char *state)
 {

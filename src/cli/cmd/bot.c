@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/stop_signal.h"
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "bot/bot_group.h"
@@ -13,6 +12,7 @@
 #include "cli/cmd/commands.h"
 #include "cli/output/output.h"
 #include "coop/host_token.h"
+#include "os/signal.h"
 #include "session/common/fields.h"
 #include "wire/value.h"
 #include "wire/value_json.h"
@@ -174,7 +174,8 @@ static bool start_bots(bot_group *bots, bot_run *run, bot_config config, pt_erro
 static void play(bot_group *bots, bot_run *run)
 {
     uint64_t end_ms = run->seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(run->seconds * 1000);
-    while (!stop_requested() && pt_now_ms() < end_ms && !bot_group_all_in(bots, PT_PLAYER_CLOSED)) {
+    while (!os_stop_requested() && pt_now_ms() < end_ms &&
+           !bot_group_all_in(bots, PT_PLAYER_CLOSED)) {
         uint64_t rest_ms = bot_group_update(bots, pt_now_ms());
         save_and_print(run, false);
         pt_socket sockets[BOT_GROUP_MAX_SOCKETS];
@@ -187,7 +188,7 @@ static exit_status judge(const bot_group *bots, const bot_run *run)
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < bots->count; i++)
         status = MAX(status, bot_status(bots->bots[i]));
-    if (!stop_requested() && bot_group_all_in(bots, PT_PLAYER_CONNECTING))
+    if (!os_stop_requested() && bot_group_all_in(bots, PT_PLAYER_CONNECTING))
         status = STATUS_UNREACHABLE;
     if (status == STATUS_UNREACHABLE)
         notify(run->admitted ? "the connection to the relay at %s was lost"

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/demo/demo_session.h"
 #include "cli/output/output.h"
 #include "cli/output/print_table.h"
+#include "os/signal.h"
 #include "os/stdio.h"
 #include "tui/tui.h"
 
@@ -85,7 +85,7 @@ static exit_status print_roster(cli_connection *self, size_t players)
     exit_status status = cli_connection_connect(self, &config);
     if (status != STATUS_DONE)
         return status;
-    while (!all_measured(client_model(self->link), players) && !stop_requested() &&
+    while (!all_measured(client_model(self->link), players) && !os_stop_requested() &&
            pt_now_ms() - self->began_ms < DEMO_SETTLE_MS)
         cli_connection_step(self);
     print_table(&self->settings, client_model(self->link), ROWS_PEERS, NULL, FORM_TEXT);

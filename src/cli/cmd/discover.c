@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/stop_signal.h"
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
@@ -11,6 +10,7 @@
 #include "cli/output/output.h"
 #include "console/profile/profile.h"
 #include "console/text/text_width.h"
+#include "os/signal.h"
 #include "session/discovery/lan.h"
 
 enum { STEP_MS = 50, WIDEST_CELL = 64 };
@@ -151,7 +151,7 @@ static bool gather(pt_search *search, double seconds, pt_error *error)
     for (uint64_t now_ms = pt_now_ms();; now_ms = pt_now_ms()) {
         if (!pt_player_search_update(search, now_ms, error) && !pt_player_search_result(search, 0))
             return false;
-        if (now_ms >= end_ms || stop_requested())
+        if (now_ms >= end_ms || os_stop_requested())
             return true;
         wait_for_sockets(&socket, 1, MIN(end_ms - now_ms, STEP_MS));
     }

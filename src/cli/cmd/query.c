@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/stop_signal.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/common/from_recording.h"
@@ -13,6 +12,7 @@
 #include "cli/output/print_table.h"
 #include "console/table/column.h"
 #include "console/text/format.h"
+#include "os/signal.h"
 #include "wire/value.h"
 
 typedef struct reading {
@@ -292,7 +292,7 @@ static exit_status print_feed(reading *self)
         archive_walk_events(&self->stored, print_new_entries, self);
     else
         print_new_entries(self);
-    while (self->follow && status == STATUS_DONE && !stop_requested() && !ferror(stdout)) {
+    while (self->follow && status == STATUS_DONE && !os_stop_requested() && !ferror(stdout)) {
         status = cli_connection_follow(&self->visit);
         print_new_entries(self);
     }

@@ -1,7 +1,6 @@
 /* The commands that make a recording and play one. */
 #include <string.h>
 
-#include "app/stop_signal.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/output/output.h"
@@ -9,6 +8,7 @@
 #include "console/text/time_spec.h"
 #include "history/history_capture.h"
 #include "history/recorder.h"
+#include "os/signal.h"
 #include "tui/tui.h"
 
 enum { FLUSH_MS = 1000, FLUSH_BLOCKS = 64 };
@@ -47,7 +47,7 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
     exit_status status = STATUS_DONE;
     bool ok = true;
     history_capture_start(&taken, client_mirror(self->link), 0, 0);
-    while (ok && status == STATUS_DONE && !stop_requested() &&
+    while (ok && status == STATUS_DONE && !os_stop_requested() &&
            (seconds < 0 || (double)(pt_now_ms() - began_ms) < seconds * 1000)) {
         if (pt_now_ms() >= flush_ms || taken.kept.count >= FLUSH_BLOCKS) {
             flush_ms = pt_now_ms() + FLUSH_MS - CLI_CONNECTION_STEP_MS;
@@ -77,7 +77,7 @@ static exit_status record(cli_connection *self, const char *path, const choices 
         return status;
     if (!queue_output(&error))
         return complain(STATUS_FAILED, &error);
-    stop_become_server();
+    os_catch_server_signals();
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
         return complain(STATUS_USAGE, &error);
     notify("recording %s to %s", client_model(self->link)->session, path);

@@ -1,10 +1,10 @@
 /* `peertop relay`: serves a session until it is told to stop. */
 #include "relay/relay.h"
 #include "app/logfile.h"
-#include "app/stop_signal.h"
 #include "app/wait.h"
 #include "cli/cmd/commands.h"
 #include "cli/output/output.h"
+#include "os/signal.h"
 #include "relay/packet_pool.h"
 #include "storage/local_sessions.h"
 
@@ -21,7 +21,7 @@ static exit_status serve(const relay_config *config, logfile *log)
         logfile_close(log); /* so that the reason comes last */
         return complain(STATUS_FAILED, &error);
     }
-    while (!stop_requested()) {
+    while (!os_stop_requested()) {
         pt_socket sockets[RELAY_MAX_SOCKETS];
         uint64_t rest_ms = relay_update(server, pt_now_ms());
         wait_for_sockets(sockets, relay_sockets(server, sockets), rest_ms);

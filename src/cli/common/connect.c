@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "app/stop_signal.h"
 #include "app/wait.h"
 #include "cli/output/output.h"
+#include "os/signal.h"
 #include "tui/tui.h"
 
 typedef struct console_choices {
@@ -137,7 +137,7 @@ exit_status cli_connection_dial(cli_connection *self, const client_config *confi
         return complain(STATUS_USAGE, &error);
     progress seen = {0};
     while (!has_arrived(self, config->tables)) {
-        if (stop_requested()) {
+        if (os_stop_requested()) {
             notify("interrupted");
             return STATUS_UNREACHABLE;
         }

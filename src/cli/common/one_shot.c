@@ -1,7 +1,7 @@
 #include "cli/common/one_shot.h"
 
-#include "app/stop_signal.h"
 #include "cli/output/output.h"
+#include "os/signal.h"
 
 enum { LONGEST_ANSWER_MS = 70000 }; /* an honest session ends every command within a minute */
 
@@ -28,7 +28,7 @@ static bool keep_waiting(const one_shot *self)
         return false;
     double limit_ms = at->timeout_given ? at->settings.timeout_seconds * 1000 : LONGEST_ANSWER_MS;
     bool overdue = (double)(pt_now_ms() - at->began_ms) >= limit_ms;
-    return !stop_requested() && !overdue && !cli_connection_timed_out(at);
+    return !os_stop_requested() && !overdue && !cli_connection_timed_out(at);
 }
 
 static exit_status conclude(const one_shot *self)

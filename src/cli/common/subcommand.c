@@ -7,6 +7,7 @@
 #include "app/xalloc.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "os/env.h"
 
 enum { FLAG_SIZE = PT_MAX_NAME + 3 };
 
@@ -134,7 +135,7 @@ bool invocation_apply(const invocation *call, const option *table, void *target,
                 !option_set(row, target, label, call->flags[i].text, error))
                 return false;
         }
-        const char *inherited = row->environment && !flagged ? getenv(row->environment) : NULL;
+        const char *inherited = row->environment && !flagged ? os_getenv(row->environment) : NULL;
         if (inherited && *inherited && !option_set(row, target, row->environment, inherited, error))
             return false;
     }

@@ -6,8 +6,8 @@
 
 #include "app/xalloc.h"
 #include "base/parse.h"
-#include "base/text.h"
 #include "cli/output/json.h"
+#include "os/safe_text.h"
 
 static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,"
                                 "in_bytes_per_s,out_bytes_per_s,sync,host,simulated,joined,details,"

@@ -7,10 +7,10 @@
 
 #include "app/line_queue.h"
 #include "app/xalloc.h"
-#include "base/text.h"
 #include "base/util.h"
+#include "os/error.h"
 #include "os/locale.h"
-#include "os/os.h"
+#include "os/safe_text.h"
 #include "storage/invite.h"
 
 /* NULL unless queue_output() has been called. */
@@ -84,7 +84,7 @@ void print_lines(const char *text)
 {
     while (*text) {
         size_t size = strcspn(text, "\n");
-        char *line = xcheck(strndup(text, size));
+        char *line = xstrndup(text, size);
         print_line(line);
         free(line);
         text += size + (text[size] == '\n');

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "base/util.h"
+#include "os/safe_text.h"
 
 /* What a sample is about. `session` is NULL while it is down, and `peer` for a session's own. */
 typedef struct subject {

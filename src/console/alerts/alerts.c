@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "app/xalloc.h"
+#include "base/text.h"
 #include "console/alerts/alert_exec.h"
 #include "console/filter/review.h"
 #include "console/text/format.h"
@@ -77,7 +77,8 @@ static bool may_name_address(const char *condition)
 {
     for (const char *at = condition; *at; at++) {
         size_t digits = *at == '.' ? strspn(at + 1, "0123456789") : 0;
-        if (*at == ':' || (digits && at[digits + 1] == '.') || strncasecmp(at, "address", 7) == 0)
+        if (*at == ':' || (digits && at[digits + 1] == '.') ||
+            ascii_ncasecmp(at, "address", 7) == 0)
             return true;
     }
     return false;

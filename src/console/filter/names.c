@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/text.h"
 #include "base/util.h"
 
 static void find_prefixed(row_kind kind, const char *prefix, const char *name, column *out)
@@ -17,11 +17,11 @@ static void find_prefixed(row_kind kind, const char *prefix, const char *name, c
 static void find_dotted(row_kind kind, term *out)
 {
     const char *last = strchr(out->name, '.') + 1;
-    bool is_detail = kind != ROWS_RECORDS && strncasecmp(out->name, "detail.", 7) == 0;
+    bool is_detail = kind != ROWS_RECORDS && ascii_ncasecmp(out->name, "detail.", 7) == 0;
     column_find(kind, out->name, is_detail ? &out->detail : &out->field, NULL);
-    if (kind != ROWS_RECORDS && strncasecmp(out->name, "details.", 8) == 0)
+    if (kind != ROWS_RECORDS && ascii_ncasecmp(out->name, "details.", 8) == 0)
         find_prefixed(kind, "detail", last, &out->detail);
-    if (kind == ROWS_RECORDS && strncasecmp(out->name, "fields.", 7) == 0)
+    if (kind == ROWS_RECORDS && ascii_ncasecmp(out->name, "fields.", 7) == 0)
         find_prefixed(kind, "*", last, &out->detail);
 }
 

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "base/text.h"
+#include "os/clock.h"
 #include "wire/value.h"
 
 enum { SLICE_US = 3000, SLICE_ROWS = 8192 };
@@ -35,7 +35,7 @@ static int compare_known(const pt_value *a, const pt_value *b)
     if (a->kind != b->kind)
         return ORDER(a->kind, b->kind);
     if (a->kind == PT_TEXT)
-        return a->as.text == b->as.text ? 0 : strcasecmp(a->as.text, b->as.text);
+        return a->as.text == b->as.text ? 0 : ascii_casecmp(a->as.text, b->as.text);
     return a->kind == PT_UINT ? ORDER(a->as.natural, b->as.natural) : ORDER(a->as.real, b->as.real);
 }
 

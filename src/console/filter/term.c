@@ -184,7 +184,7 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error)
     buffer folded = {0};
     if (!read_term(kind, in, out, error))
         return false;
-    out->source = xcheck(strndup(start, (size_t)(in->at - start)));
+    out->source = xstrndup(start, (size_t)(in->at - start));
     fold_append(&folded, out->text);
     out->folded = xcheck(buffer_take(&folded));
     out->is_silence = kind == ROWS_PEERS && strcmp(out->builtin.key, "state") == 0 &&

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/text.h"
 #include "base/util.h"
 #include "base/words.h"
 
@@ -50,7 +50,7 @@ bool starts_term(const char *at)
 static bool starts_condition(const char *at)
 {
     at += *at == '!';
-    return *at == '(' || (strncasecmp(at, "not", 3) == 0 && at[3] && strchr(" (", at[3])) ||
+    return *at == '(' || (ascii_ncasecmp(at, "not", 3) == 0 && at[3] && strchr(" (", at[3])) ||
            starts_term(at);
 }
 
@@ -70,7 +70,7 @@ size_t keyword_at(const char *at, keyword *out)
     static const char *const names[] = {"and", "or", "not"};
     for (*out = KEYWORD_AND; *out < NO_KEYWORD; ++*out) {
         size_t size = strlen(names[*out]);
-        if (strncasecmp(at, names[*out], size) == 0 && ends_keyword(at[size]))
+        if (ascii_ncasecmp(at, names[*out], size) == 0 && ends_keyword(at[size]))
             return size;
     }
     if (is_doubled_sign(at) && (ends_keyword(at[2]) || at[2] == '"' || starts_condition(at + 2))) {

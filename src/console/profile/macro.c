@@ -40,7 +40,7 @@ static const char *take_word(const char *at, words *line, pt_error *error)
     size_t size = strcspn(at, " \t");
     if (next || memchr(at, '"', size))
         return next;
-    *PUSH(line->items, line->count) = xcheck(strndup(at, size));
+    *PUSH(line->items, line->count) = xstrndup(at, size);
     return words_skip_blanks(at + size);
 }
 

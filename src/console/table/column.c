@@ -1,12 +1,12 @@
 #include "console/table/column.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/parse.h"
 #include "base/text.h"
 #include "console/text/format.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/safe_text.h"
 #include "wire/value.h"
 
 void column_format(const column *self, const cell_source *at, buffer *out)
@@ -64,7 +64,7 @@ int column_field_of(const column *self, const record_type *type)
 {
     size_t prefix = strcspn(self->key, ".");
     if (self->key[0] != '*' &&
-        (strncasecmp(type->name, self->key, prefix) != 0 || type->name[prefix]))
+        (ascii_ncasecmp(type->name, self->key, prefix) != 0 || type->name[prefix]))
         return -1;
     return type_find_field(type, self->key + prefix + 1);
 }

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "base/util.h"
 #include "console/text/text_width.h"
 #include "os/clock.h"
+#include "os/safe_text.h"
 #include "wire/value.h"
 
 void format_ms(buffer *out, double ms)

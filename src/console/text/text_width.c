@@ -1,15 +1,15 @@
 #include "console/text/text_width.h"
 
-#include <langinfo.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "base/text.h"
 #include "base/util.h"
+#include "os/locale.h"
+#include "os/safe_text.h"
 
 bool text_ascii_only(void)
 {
-    return strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    return !os_locale_is_utf8();
 }
 
 /* Terminals disagree on the width of a joined, toned or restyled emoji, but agree on its parts. */
@@ -29,7 +29,7 @@ static size_t append_within(buffer *out, const char *safe, size_t size, size_t w
     for (size_t length; at < size; at += length) {
         uint32_t point;
         length = utf8_decode(safe + at, size - at, &point);
-        int columns = point < 0x80 ? 1 : wcwidth((wchar_t)point);
+        int columns = point < 0x80 ? 1 : os_char_width(point);
         if (changes_width(point) || (columns == 0 && marks++ >= MAX_MARKS))
             continue;
         size_t needed = columns < 0 ? 1 : (size_t)columns;

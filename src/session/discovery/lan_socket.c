@@ -1,5 +1,6 @@
 /* Discovery's plain UDP sockets, through ENet's portable calls. */
 #include "base/util.h"
+#include "os/error.h"
 #include "os/os.h"
 #include "session/discovery/lan.h"
 

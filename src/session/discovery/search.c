@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/error.h"
 #include "session/discovery/lan.h"
 
 enum { ASK_EVERY_MS = 1000, FORGET_AFTER_MS = 5000 };

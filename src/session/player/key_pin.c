@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/util.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "storage/json_file.h"
 #include "storage/keys.h"
 
@@ -49,7 +50,7 @@ static bool make_folder(const char *path, pt_error *error)
     const char *slash = strrchr(path, '/');
     if (!slash || slash == path)
         return true;
-    char *folder = strndup(path, (size_t)(slash - path));
+    char *folder = text_prefix(path, (size_t)(slash - path));
     bool ok = folder ? os_make_dirs(folder, error) : fail_memory(error);
     free(folder);
     return ok;

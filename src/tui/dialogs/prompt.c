@@ -96,7 +96,7 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     if (candidates->count > 0) {
         prompt->chosen += forwards ? 1 : candidates->count - 1;
     } else {
-        char *head = xcheck(strndup(typed->text, typed->caret));
+        char *head = xstrndup(typed->text, typed->caret);
         prompt->offered = complete_line(self->settings, dashboard_live(self), head);
         prompt->chosen = forwards ? 0 : candidates->count - 1;
         free(head);
@@ -155,7 +155,7 @@ static void draw_candidates(const command_prompt *prompt, line_writer *line)
 static bool draw_usage(const dashboard *self, line_writer *line)
 {
     const char *text = self->command_line.text;
-    char *name = xcheck(strndup(text, strcspn(text, " ")));
+    char *name = xstrndup(text, strcspn(text, " "));
     const action *known = action_find(name);
     const command_def *offered = mirror_find_command(dashboard_live(self), name);
     const own_command *own = own_command_find(name);

@@ -6,6 +6,7 @@
 #include "console/text/format.h"
 #include "history/recorder.h"
 #include "os/env.h"
+#include "os/file.h"
 #include "tui/state/dashboard.h"
 
 enum { FINISH_WAIT_MS = 2000 };

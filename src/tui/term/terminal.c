@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "console/text/text_width.h"
+#include "os/signal.h"
 #include "tui/term/key_decoder.h"
 #include "tui/term/output_queue.h"
 #include "tui/term/terminfo.h"
@@ -223,7 +223,7 @@ bool terminal_update(terminal *self)
         release_terminal(self);
     if (suspends)
         tty_suspend();
-    if (stop_requested())
+    if (os_stop_requested())
         return false;
     if (returns)
         take_terminal(self);

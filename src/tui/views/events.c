@@ -1,8 +1,9 @@
 /* The Events view: what has happened in the session, newest first. */
 #include <string.h>
 
+#include "base/buffer.h"
 #include "console/text/format.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "tui/views/grid.h"
 
 const void *events_find(const session_mirror *session, pt_id id)

@@ -1,10 +1,10 @@
 #include "tui/widgets/layout.h"
 
 #include <string.h>
-#include <wchar.h>
 
 #include "base/text.h"
 #include "base/util.h"
+#include "os/locale.h"
 
 static span *least_needed(span *spans, size_t count)
 {
@@ -49,7 +49,7 @@ size_t layout_break(const char *text, int room)
     while (text[at]) {
         uint32_t point = '?';
         size_t length = utf8_decode(text + at, strnlen(text + at, 4), &point);
-        int width = wcwidth((wchar_t)point);
+        int width = os_char_width(point);
         if (point == ' ')
             last_space = at;
         room -= width < 0 ? 1 : width;

@@ -10,7 +10,7 @@
 #include "console/filter/sorted_rows.h"
 #include "mirror/history_messages.h"
 #include "mirror/keyframe.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 static time_t step_s;
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "console/text/text_width.h"
+#include "os/safe_text.h"
 
 static void expect_shown(const char *text, const char *wanted)
 {

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "console/filter/sorted_rows.h"
 #include "console/fleet/fleet.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 static atomic_bool dns_answers;
 static atomic_int lookups, lookups_ended;

@@ -10,7 +10,7 @@
 #include "history/recorder.h"
 #include "history/value_series.h"
 #include "mirror/keyframe.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "support/chatter.h"
 #include "wire/value.h"
 

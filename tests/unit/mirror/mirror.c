@@ -1,5 +1,4 @@
 /* A real agent and a real console in one process, on a clock of the test's own. */
-#include "os/os.h"
 #include "support/unit.h"
 
 #include "base/rng.h"
@@ -7,6 +6,7 @@
 #include "console/filter/sorted_rows.h"
 #include "mirror/history_messages.h"
 #include "mirror/keyframe.h"
+#include "os/clock.h"
 #include "wire/value.h"
 
 enum { IDS = 300, PLAYER = 0, NOTE = 1 };

@@ -3,7 +3,7 @@
 
 #include "net/address.h"
 #include "net/enet/udp_transport.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 static int opened, closed;
 

@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "os/os.h"
+#include "os/clock.h"
 #include "os/workqueue.h"
 #include "support/unit.h"
 

@@ -1,6 +1,6 @@
 /* Desync reports: their bounds, on a clock that the test moves, and their files. */
 #include "relay/report_writer.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "relay/desync_report.h"
 #include "storage/json_file.h"
 #include "support/stage.h"

@@ -1,5 +1,5 @@
 /* The relay's rules, against players who ask for what they should not get. */
-#include "os/os.h"
+#include "os/fs.h"
 #include "relay/simulated_world.h"
 #include "support/stage.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "os/os.h"
+#include "os/clock.h"
 #include "session/discovery/lan.h"
 
 static ENetAddress at(const char *text)

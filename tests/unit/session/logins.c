@@ -3,7 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/os.h"
+#include "base/buffer.h"
+#include "os/clock.h"
 #include "peertop/node.h"
 #include "session/player/player.h"
 #include "session/server/accounts/account_name.h"

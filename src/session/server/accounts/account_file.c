@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/file.h"
+#include "os/fs.h"
 #include "os/workqueue.h"
 #include "storage/json_file.h"
 
