@@ -1,7 +1,7 @@
 /* Messages about requests and streams, to a real session and to a real player that use them all. */
 #include "fuzz/harness.h"
 #include "peertop/exchange.h"
-#include "session/common/exchange_protocol.h"
+#include "session/common/protocol.h"
 #include "session/server/core/server_peer.h"
 #include "support/stage.h"
 

@@ -45,8 +45,7 @@ void fields_write(pt_writer *writer, const pt_value *values, size_t count)
 pt_value fields_read_one(pt_reader *reader, const pt_field *field, text_space *space)
 {
     pt_value value = value_read(reader, field->kind, space);
-    if (!fields_accept(field, &value))
-        reader->failed = true;
+    reader->failed |= !fields_accept(field, &value);
     return value;
 }
 
@@ -79,7 +78,7 @@ uint32_t fields_hash(const pt_value *values, size_t count)
 
 uint64_t fields_hash_term(pt_id id, uint64_t version, uint32_t hash)
 {
-    rng mixer = {id};
+    rng mixer = {.state = id};
     mixer.state = rng_next(&mixer) ^ version;
     mixer.state = rng_next(&mixer) ^ hash;
     return rng_next(&mixer);

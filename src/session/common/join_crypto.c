@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ENVELOPE = 16, TOKEN_PART = PT_TOKEN_SIZE / 4, MARK_AT = 2 * TOKEN_PART };
+enum { ENVELOPE = 16, TOKEN_PART = PT_TOKEN_SIZE / 4, DIGEST_AT = 2 * TOKEN_PART };
 
 bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet)
 {
-    size_t room = payload->size + NOISE_MAX_OVERHEAD;
+    size_t capacity = payload->size + NOISE_MAX_OVERHEAD;
     size_t size;
-    uint8_t *sealed = payload->failed ? NULL : malloc(2 * room + ENVELOPE);
+    uint8_t *sealed = payload->failed ? NULL : malloc(2 * capacity + ENVELOPE);
     bool ok = sealed && noise_write(state, payload->data, payload->size, sealed, &size);
     buffer_free(packet);
     if (ok) {
-        pt_writer writer = pt_writer_over(sealed + room, room + ENVELOPE);
+        pt_writer writer = pt_writer_over(sealed + capacity, capacity + ENVELOPE);
         draft out = message_begin(&writer, type);
         if (type == PLAY_HELLO)
             put_uint(out, JOIN_VERSION, PLAY_VERSION);
@@ -33,8 +33,9 @@ bool join_crypto_unwrap(noise *state, message *in, buffer *payload)
     if (size == 0)
         return false;
     buffer_append(payload, sealed, size); /* for the room: a payload is shorter than its seal */
-    return !payload->failed &&
-           noise_read(state, sealed, size, (uint8_t *)payload->data, &payload->size);
+    if (payload->failed)
+        return false;
+    return noise_read(state, sealed, size, (uint8_t *)payload->data, &payload->size);
 }
 
 bool join_crypto_open(noise *state, message *in, play_message type, buffer *payload, message *out)
@@ -52,24 +53,24 @@ void join_crypto_wipe(buffer *secret)
     buffer_free(secret);
 }
 
-static void write_mark(const uint8_t key[KEY_SIZE], char out[MARK_AT + 1])
+static void write_key_digest(const uint8_t key[KEY_SIZE], char out[DIGEST_AT + 1])
 {
     uint8_t digest[TOKEN_PART];
     crypto_generichash(digest, sizeof digest, key, KEY_SIZE, NULL, 0);
-    sodium_bin2hex(out, MARK_AT + 1, digest, sizeof digest);
+    sodium_bin2hex(out, DIGEST_AT + 1, digest, sizeof digest);
 }
 
 void join_crypto_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE])
 {
     uint8_t secret[TOKEN_PART];
     randombytes_buf(secret, sizeof secret);
-    sodium_bin2hex(token, MARK_AT + 1, secret, sizeof secret);
-    write_mark(key, token + MARK_AT);
+    sodium_bin2hex(token, DIGEST_AT + 1, secret, sizeof secret);
+    write_key_digest(key, token + DIGEST_AT);
 }
 
 bool join_crypto_token_is_from(const uint8_t key[KEY_SIZE], const char *token)
 {
-    char mark[MARK_AT + 1];
-    write_mark(key, mark);
-    return strlen(token) == PT_TOKEN_SIZE - 1 && strcmp(token + MARK_AT, mark) == 0;
+    char digest[DIGEST_AT + 1];
+    write_key_digest(key, digest);
+    return strlen(token) == PT_TOKEN_SIZE - 1 && strcmp(token + DIGEST_AT, digest) == 0;
 }

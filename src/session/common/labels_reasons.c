@@ -11,24 +11,37 @@ const char *const label_names[LABEL_COUNT] = {"build", "content", "mod"};
 static const struct {
     const char *name, *meaning, *advice;
 } reasons[] = {
-    [PT_REASON_FULL] = {"Full", "the session is full",
-                        "Wait for a free slot, or start the session with a higher max_peers."},
-    [PT_REASON_VERSION_MISMATCH] = {"VersionMismatch", "the session runs another version",
-                                    "Put the player and the session on the same version."},
-    [PT_REASON_DEFINITIONS_MISMATCH] = {"DefinitionsMismatch",
-                                        "the session has other record types or settings",
-                                        "Give the player the schema that the session runs."},
-    [PT_REASON_ADMISSION_REJECTED] = {"AdmissionRejected", "the session refused the player", NULL},
-    [PT_REASON_TIMEOUT] = {"Timeout", "the link was silent for too long",
-                           "Check the player's network, and that their game has not frozen."},
-    [PT_REASON_KICKED] = {"Kicked", "no reason was given", NULL},
-    [PT_REASON_REPLACED] = {"Replaced", "the same player connected again", NULL},
+    [PT_REASON_FULL] = {.name = "Full",
+                        .meaning = "the session is full",
+                        .advice =
+                            "Wait for a free slot, or start the session with a higher max_peers."},
+    [PT_REASON_VERSION_MISMATCH] = {.name = "VersionMismatch",
+                                    .meaning = "the session runs another version",
+                                    .advice =
+                                        "Put the player and the session on the same version."},
+    [PT_REASON_DEFINITIONS_MISMATCH] = {.name = "DefinitionsMismatch",
+                                        .meaning = "the session has other record types or settings",
+                                        .advice =
+                                            "Give the player the schema that the session runs."},
+    [PT_REASON_ADMISSION_REJECTED] = {.name = "AdmissionRejected",
+                                      .meaning = "the session refused the player"},
+    [PT_REASON_TIMEOUT] = {.name = "Timeout",
+                           .meaning = "the link was silent for too long",
+                           .advice =
+                               "Check the player's network, and that their game has not frozen."},
+    [PT_REASON_KICKED] = {.name = "Kicked", .meaning = "no reason was given"},
+    [PT_REASON_REPLACED] = {.name = "Replaced", .meaning = "the same player connected again"},
     [PT_REASON_TRANSPORT_ERROR] =
-        {"TransportError", "the connection was lost",
-         "Have the player join again; if it recurs, check their network and their build."},
-    [PT_REASON_HOST_LEFT] = {"HostLeft", "the host left", "Join again once there is a new host."},
-    [PT_REASON_STOPPING] = {"Stopping", "the session is stopping",
-                            "Join again once the session has been restarted."},
+        {.name = "TransportError",
+         .meaning = "the connection was lost",
+         .advice =
+             "Have the player join again; if it recurs, check their network and their build."},
+    [PT_REASON_HOST_LEFT] = {.name = "HostLeft",
+                             .meaning = "the host left",
+                             .advice = "Join again once there is a new host."},
+    [PT_REASON_STOPPING] = {.name = "Stopping",
+                            .meaning = "the session is stopping",
+                            .advice = "Join again once the session has been restarted."},
 };
 
 bool labels_copy(label_set *out, const pt_labels *labels, pt_error *error)

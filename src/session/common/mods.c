@@ -22,10 +22,12 @@ static bool is_id(const char *id)
 
 bool pt_session_check_id(const char *id, pt_error *error)
 {
-    return (id && is_id(id)) || fail(error,
-                                     "\"%s\" is not an id; write author:name, each part 1 to %d "
-                                     "letters, digits, '_', '-' or '.'",
-                                     id ? id : "", PT_MAX_NAME);
+    if (id && is_id(id))
+        return true;
+    return fail(error,
+                "\"%s\" is not an id; write author:name, each part 1 to %d letters, digits, '_', "
+                "'-' or '.'",
+                id ? id : "", PT_MAX_NAME);
 }
 
 static size_t position_of(const mod_list *mods, const char *id)

@@ -49,6 +49,12 @@ draft outbox_add(outbox *box, unsigned type)
     return message_begin(outbox_next(box), type);
 }
 
+draft outbox_begin(outbox *box, link_conn *conn, unsigned type)
+{
+    outbox_open(box, conn, DELIVER_RELIABLE);
+    return outbox_add(box, type);
+}
+
 bool outbox_has_room(const outbox *box)
 {
     if (box->how == DELIVER_LATEST)

@@ -6,6 +6,8 @@
 #include "wire/message.h"
 #include "wire/value.h"
 
+#define OUTBOX_SEND_FAILED "the link could take no more"
+
 enum { PLAY_MAX_MESSAGE = PT_MAX_FIELDS * (VALUE_MAX_ENCODED + 12) + 128 };
 
 typedef struct outbox {
@@ -23,6 +25,8 @@ void outbox_open(outbox *box, link_conn *conn, delivery how);
 draft outbox_add(outbox *box, unsigned type);
 /* The same for a caller that writes the whole message itself. */
 pt_writer *outbox_next(outbox *box);
+/* Opens a reliable outbox, and starts its first message. */
+draft outbox_begin(outbox *box, link_conn *conn, unsigned type);
 /* False once the backlog, or one update's share of latest state, is used up. */
 bool outbox_has_room(const outbox *box);
 /* Sends the rest. False if the connection has failed. */

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct loan {
-    struct loan *next;
+struct arena_block {
+    struct arena_block *next;
     max_align_t data[];
 };
 
 pt_bytes poll_arena_copy(poll_arena *self, const void *data, size_t size)
 {
-    struct loan *added = malloc(sizeof *added + size + 1);
+    struct arena_block *added = malloc(sizeof *added + size + 1);
     if (!added)
         return (pt_bytes){0};
     added->next = self->first;
@@ -18,12 +18,12 @@ pt_bytes poll_arena_copy(poll_arena *self, const void *data, size_t size)
     if (size)
         memcpy(added->data, data, size);
     ((char *)added->data)[size] = '\0';
-    return (pt_bytes){added->data, size};
+    return (pt_bytes){.data = added->data, .size = size};
 }
 
 void poll_arena_reset(poll_arena *self)
 {
-    for (struct loan *next; self->first; self->first = next) {
+    for (struct arena_block *next; self->first; self->first = next) {
         next = self->first->next;
         free(self->first);
     }

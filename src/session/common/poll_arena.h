@@ -6,7 +6,7 @@
 
 /* Zeroed, it is empty. */
 typedef struct poll_arena {
-    struct loan *first;
+    struct arena_block *first;
 } poll_arena;
 
 /* The copy is aligned for any type, and has a NUL after it. Its data is NULL if memory runs out. */

@@ -45,7 +45,14 @@ typedef enum play_message {
     /* From a player. */
     PLAY_ACK = 20, /* latest state */
     PLAY_WRITE,    /* latest state */
-    /* 30 to 49 are for requests and streams: see exchange_protocol.h. */
+    /* Requests and streams use 30 to 49. */
+    PLAY_QUESTION = 30, /* reliable, from either side */
+    PLAY_ANSWER,
+    PLAY_WANT,   /* reliable, from a player: the snapshot streams that it has */
+    PLAY_INPUTS, /* this and the next two are latest state */
+    PLAY_FRAME,  /* a snapshot; with no stream, only its header */
+    PLAY_CLOCK,  /* from a player, and back with the time */
+    /* From a player. */
     PLAY_HELLO = 64,
     PLAY_CREATE,
     PLAY_REMOVE,
@@ -85,6 +92,11 @@ enum { SETTING_KEY_NUMBER, SETTING_KEY_VALUE }; /* of SETTING */
 enum { ROOM_NUMBER };
 enum { ACTION_KEY_KIND, ACTION_KEY_TARGET, ACTION_KEY_VALUE, ACTION_KEY_ROOM };
 enum { FULL_COPY_NUMBER, FULL_COPY_HASH };
+enum { RPC_KEY_ID, RPC_KEY_PAYLOAD, RPC_KEY_METHOD, RPC_KEY_TIMEOUT, RPC_KEY_ERROR };
+enum { WANT_STREAMS };
+enum { INPUTS_STREAM, INPUTS_FIRST, INPUTS_ITEMS };
+enum { FRAME_TIME, FRAME_ACKS /* [stream, sequence...] */, FRAME_STREAM, FRAME_PAYLOAD };
+enum { CLOCK_SENT, CLOCK_TIME, CLOCK_INPUT_LAG };
 /* Of every message about one record. */
 enum {
     RECORD_KEY_ID,

@@ -31,7 +31,7 @@ _Static_assert((int)PLAY_ACK < ONE_BYTE && (int)LONGEST_HEAD < PLAY_MAX_MESSAGE,
 draft record_message_begin(outbox *box, play_message type, record_head head)
 {
     pt_writer *writer = outbox_next(box);
-    draft out = {writer, writer->size + MAP_AT};
+    draft out = {.writer = writer, .map_at = writer->size + MAP_AT};
     uint8_t *at = writer->data + writer->size;
     *at++ = PAIR;
     *at++ = (uint8_t)type;
@@ -45,12 +45,13 @@ draft record_message_begin(outbox *box, play_message type, record_head head)
 
 record_head record_message_head(message *in)
 {
-    return (record_head){get_uint(in, RECORD_KEY_ID), get_uint(in, RECORD_KEY_SERIAL),
-                         get_uint(in, RECORD_KEY_VERSION)};
+    return (record_head){.id = get_uint(in, RECORD_KEY_ID),
+                         .serial = get_uint(in, RECORD_KEY_SERIAL),
+                         .version = get_uint(in, RECORD_KEY_VERSION)};
 }
 
 /* This and take_head() give the place after what they read, or NULL. */
-static inline const uint8_t *take_number(const uint8_t *at, const uint8_t *end, uint8_t key,
+static inline const uint8_t *read_number(const uint8_t *at, const uint8_t *end, uint8_t key,
                                          uint64_t *value)
 {
     if (!at || end - at < 2 || at[0] != key || at[1] > ONE_BYTE + 3)
@@ -65,7 +66,7 @@ static inline const uint8_t *take_number(const uint8_t *at, const uint8_t *end, 
     return at + 2 + width;
 }
 
-static const uint8_t *take_head(const pt_reader *reader, play_message type, int keys,
+static const uint8_t *read_head(const pt_reader *reader, play_message type, int keys,
                                 record_head *head)
 {
     const uint8_t *at = reader->data;
@@ -73,13 +74,16 @@ static const uint8_t *take_head(const pt_reader *reader, play_message type, int 
         at[MAP_AT] != MAP + keys)
         return NULL;
     const uint8_t *end = at + reader->size;
-    at = take_number(at + MAP_AT + 1, end, RECORD_KEY_ID, &head->id);
-    at = take_number(at, end, RECORD_KEY_SERIAL, &head->serial);
-    return take_number(at, end, RECORD_KEY_VERSION, &head->version);
+    at = read_number(at + MAP_AT + 1, end, RECORD_KEY_ID, &head->id);
+    at = read_number(at, end, RECORD_KEY_SERIAL, &head->serial);
+    return read_number(at, end, RECORD_KEY_VERSION, &head->version);
 }
 
+/* False if `at` is NULL. */
 static bool move_to(pt_reader *reader, const uint8_t *at)
 {
+    if (!at)
+        return false;
     reader->size -= (size_t)(at - reader->data);
     reader->data = at;
     return true;
@@ -87,14 +91,13 @@ static bool move_to(pt_reader *reader, const uint8_t *at)
 
 bool record_message_read_ack(pt_reader *reader, record_head *head)
 {
-    const uint8_t *at = take_head(reader, PLAY_ACK, HEAD_KEYS, head);
-    return at && move_to(reader, at);
+    return move_to(reader, read_head(reader, PLAY_ACK, HEAD_KEYS, head));
 }
 
 bool record_message_read_update(pt_reader *reader, record_head *head)
 {
-    const uint8_t *at = take_head(reader, PLAY_UPDATE, HEAD_KEYS + 1, head);
-    return at && reader->data + reader->size - at >= 2 && at[0] == RECORD_KEY_CHANGES &&
-           (at[1] & (MAJOR | 1)) == ARRAY && at[1] < ARRAY + ONE_BYTE && /* whole pairs */
-           move_to(reader, at + 1);
+    const uint8_t *at = read_head(reader, PLAY_UPDATE, HEAD_KEYS + 1, head);
+    bool has_pairs = at && reader->data + reader->size - at >= 2 && at[0] == RECORD_KEY_CHANGES &&
+                     (at[1] & (MAJOR | 1)) == ARRAY && at[1] < ARRAY + ONE_BYTE;
+    return move_to(reader, has_pairs ? at + 1 : NULL);
 }

@@ -5,13 +5,13 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/common/exchange_protocol.h"
 #include "session/common/outbox.h"
+#include "session/common/protocol.h"
 
 enum {
     DEFAULT_TIMEOUT_MS = 5000,
-    ASKING_BACKLOG = 4 * PT_MAX_PAYLOAD,
-    ANSWERING_BACKLOG = 1 << 20 /* an asker that reads nothing gets no more answers than this */
+    MAX_REQUEST_BACKLOG = 4 * PT_MAX_PAYLOAD,
+    MAX_ANSWER_BACKLOG = 1 << 20 /* an asker that reads nothing gets no more answers than this */
 };
 
 /* A request that waits for its answer, on either side. */
@@ -52,9 +52,10 @@ void rpc_registry_release(rpc_registry *registry)
 static open_request *add_open(id_map *map, pt_id id, pt_query query)
 {
     open_request *added = malloc(sizeof *added);
-    if (added)
-        *added = (open_request){.entry.id = id, .query = query};
-    if (added && id_map_add(map, &added->entry))
+    if (!added)
+        return NULL;
+    *added = (open_request){.entry.id = id, .query = query};
+    if (id_map_add(map, &added->entry))
         return added;
     free(added);
     return NULL;
@@ -66,8 +67,8 @@ static void remove_open(id_map *map, open_request *ended)
     free(ended);
 }
 
-static bool may_ask(const rpc_calls *calls, const link_conn *conn, const pt_query *query,
-                    pt_error *error)
+static bool check_request(const rpc_calls *calls, const link_conn *conn, const pt_query *query,
+                          pt_error *error)
 {
     const pt_method *method = find_method(calls->registry, query->method);
     if (!method)
@@ -80,24 +81,22 @@ static bool may_ask(const rpc_calls *calls, const link_conn *conn, const pt_quer
         return fail(error, "a payload is at most %d bytes", PT_MAX_PAYLOAD);
     if (!conn)
         return fail(error, "there is no connection to ask over");
-    return (id_map_count(&calls->outgoing) < PT_MAX_OPEN_REQUESTS &&
-            link_backlog(conn) < ASKING_BACKLOG) ||
-           fail(error, "too many requests are waiting; try again later");
+    if (id_map_count(&calls->outgoing) >= PT_MAX_OPEN_REQUESTS ||
+        link_backlog(conn) >= MAX_REQUEST_BACKLOG)
+        return fail(error, "too many requests are waiting; try again later");
+    return true;
 }
 
 pt_id rpc_send_request(rpc_calls *calls, link_conn *conn, const pt_query *query, pt_error *error)
 {
-    if (!may_ask(calls, conn, query, error))
+    if (!check_request(calls, conn, query, error))
         return 0;
-    pt_query kept = {query->method,
-                     {0},
-                     query->timeout_ms ? query->timeout_ms : DEFAULT_TIMEOUT_MS,
-                     query->done,
-                     query->user};
+    pt_query kept = {.timeout_ms = query->timeout_ms ? query->timeout_ms : DEFAULT_TIMEOUT_MS,
+                     .done = query->done,
+                     .user = query->user};
     open_request *asked = add_open(&calls->outgoing, ++calls->registry->last_id, kept);
     outbox box;
-    outbox_open(&box, conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_QUESTION);
+    draft out = outbox_begin(&box, conn, PLAY_QUESTION);
     put_uint(out, RPC_KEY_ID, calls->registry->last_id);
     put_bytes(out, RPC_KEY_PAYLOAD, query->payload.data, query->payload.size);
     put_uint(out, RPC_KEY_METHOD, query->method);
@@ -108,22 +107,21 @@ pt_id rpc_send_request(rpc_calls *calls, link_conn *conn, const pt_query *query,
     }
     if (asked)
         remove_open(&calls->outgoing, asked);
-    error_set(error, "the link could take no more");
+    error_set(error, OUTBOX_SEND_FAILED);
     return 0;
 }
 
-static bool send_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes payload,
-                        const char *why)
+static bool write_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes payload,
+                         const char *why)
 {
     char clean[PT_MAX_TEXT + 1];
     outbox box;
-    outbox_open(&box, conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_ANSWER);
+    draft out = outbox_begin(&box, conn, PLAY_ANSWER);
     text_copy(clean, sizeof clean, why);
     put_uint(out, RPC_KEY_ID, id);
     put_bytes(out, RPC_KEY_PAYLOAD, payload.data, payload.size);
     put_text(out, RPC_KEY_ERROR, why ? clean : NULL);
-    bool sent = link_backlog(conn) < ANSWERING_BACKLOG && outbox_send(&box);
+    bool sent = link_backlog(conn) < MAX_ANSWER_BACKLOG && outbox_send(&box);
     calls->failed += why || !sent;
     return sent;
 }
@@ -131,16 +129,14 @@ static bool send_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes pa
 bool rpc_send_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes payload, const char *why)
 {
     open_request *incoming = id_map_find(&calls->incoming, id);
-    if (payload.size && !payload.data)
-        return false;
-    if (!incoming || !conn || payload.size > PT_MAX_PAYLOAD ||
-        link_backlog(conn) >= ANSWERING_BACKLOG)
+    if ((payload.size && !payload.data) || !incoming || !conn || payload.size > PT_MAX_PAYLOAD ||
+        link_backlog(conn) >= MAX_ANSWER_BACKLOG)
         return false;
     remove_open(&calls->incoming, incoming);
-    return send_answer(calls, conn, id, payload, why);
+    return write_answer(calls, conn, id, payload, why);
 }
 
-static pt_bytes borrow_payload(rpc_calls *calls, message *in)
+static pt_bytes copy_payload(rpc_calls *calls, message *in)
 {
     pt_reader *reader = get_key(in, RPC_KEY_PAYLOAD);
     size_t size = 0;
@@ -149,21 +145,23 @@ static pt_bytes borrow_payload(rpc_calls *calls, message *in)
     return poll_arena_copy(&calls->registry->arena, data, size);
 }
 
-static void take_question(rpc_calls *calls, link_conn *conn, message *in)
+static void on_question(rpc_calls *calls, link_conn *conn, message *in)
 {
     const pt_method *method = find_method(calls->registry, get_uint(in, RPC_KEY_METHOD));
     uint64_t timeout_ms = get_uint(in, RPC_KEY_TIMEOUT);
-    pt_question asked = {get_uint(in, RPC_KEY_ID), calls->peer, method ? method->id : 0,
-                         borrow_payload(calls, in)};
+    pt_question asked = {.id = get_uint(in, RPC_KEY_ID),
+                         .peer = calls->peer,
+                         .method = method ? method->id : 0,
+                         .payload = copy_payload(calls, in)};
     in->failed |= !asked.id || id_map_find(&calls->incoming, asked.id) || timeout_ms > UINT32_MAX;
     if (!message_ok(in))
         return;
     calls->received++;
     if (!method || !method->handle || !(method->direction & calls->registry->inbound))
-        send_answer(calls, conn, asked.id, (pt_bytes){0}, "there is no such method on that side");
+        write_answer(calls, conn, asked.id, (pt_bytes){0}, "there is no such method on that side");
     else if (id_map_count(&calls->incoming) >= PT_MAX_OPEN_REQUESTS || !asked.payload.data ||
              !add_open(&calls->incoming, asked.id, (pt_query){.timeout_ms = (uint32_t)timeout_ms}))
-        send_answer(calls, conn, asked.id, (pt_bytes){0}, "too many requests are waiting");
+        write_answer(calls, conn, asked.id, (pt_bytes){0}, "too many requests are waiting");
     else
         method->handle(method->user, &asked);
 }
@@ -180,11 +178,11 @@ static void complete(rpc_calls *calls, open_request *asked, pt_completion result
         query.done(query.user, &result);
 }
 
-static void take_answer(rpc_calls *calls, message *in)
+static void on_answer(rpc_calls *calls, message *in)
 {
     char why[PT_MAX_TEXT + 1];
     open_request *asked = id_map_find(&calls->outgoing, get_uint(in, RPC_KEY_ID));
-    pt_bytes payload = borrow_payload(calls, in);
+    pt_bytes payload = copy_payload(calls, in);
     get_text(in, RPC_KEY_ERROR, why, sizeof why);
     const char *error = *why ? poll_arena_copy(&calls->registry->arena, why, strlen(why)).data : "";
     if (asked && message_ok(in) && payload.data && error)
@@ -198,9 +196,9 @@ static void take_answer(rpc_calls *calls, message *in)
 void rpc_receive(rpc_calls *calls, link_conn *conn, message *in)
 {
     if (in->type == PLAY_QUESTION)
-        take_question(calls, conn, in);
+        on_question(calls, conn, in);
     else
-        take_answer(calls, in);
+        on_answer(calls, in);
 }
 
 static bool is_due(open_request *one, uint64_t now_ms)
@@ -214,11 +212,12 @@ static bool is_due(open_request *one, uint64_t now_ms)
 void rpc_update(rpc_calls *calls, bool connected, uint64_t now_ms)
 {
     const pt_completion timed_out = {.ending = PT_TIMED_OUT, .error = "no answer came in time"};
-    const pt_completion cut_off = {.ending = PT_DISCONNECTED, .error = "the connection has ended"};
+    const pt_completion disconnected = {.ending = PT_DISCONNECTED,
+                                        .error = "the connection has ended"};
     for (open_request *asked = id_map_first(&calls->outgoing), *next; asked; asked = next) {
         next = id_map_next(asked);
         if (!connected || is_due(asked, now_ms))
-            complete(calls, asked, connected ? timed_out : cut_off);
+            complete(calls, asked, connected ? timed_out : disconnected);
     }
     for (open_request *incoming = id_map_first(&calls->incoming), *next; incoming;
          incoming = next) {

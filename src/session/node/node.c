@@ -45,8 +45,7 @@ static void destroy_parts(node_parts *parts)
 {
     pt_player_destroy(parts->player);
     pt_session_destroy(parts->session);
-    if (parts->agent)
-        pt_agent_destroy(parts->agent);
+    pt_agent_destroy(parts->agent);
     *parts = (node_parts){0};
 }
 
@@ -61,8 +60,10 @@ void pt_session_node_destroy(pt_node *node)
 }
 
 /* What is still closing may hold the port, so it goes now. */
-static bool prepare(pt_node *node, pt_error *error)
+static bool prepare(pt_node *node, const pt_node_config *config, pt_error *error)
 {
+    if (!check_not_null(node, error) || !check_not_null(config, error))
+        return false;
     pt_node_state state = pt_session_node_state(node);
     if (node->destroying)
         return fail(error, "the node is being destroyed");
@@ -72,37 +73,25 @@ static bool prepare(pt_node *node, pt_error *error)
     return true;
 }
 
-static bool can_log_in(const pt_player_config *config, pt_error *error)
-{
-    char folded[ACCOUNT_KEY_SIZE];
-    if (!config->name || !config->secret || !*config->secret)
-        return fail(error, "with logins, the local player needs a name and a secret too");
-    return account_name_fold(config->name, folded, error) || fail_in(error, "the local player: ");
-}
-
-static pt_player *connect_local_player(pt_session *session, const pt_player_config *config,
-                                       pt_error *error)
-{
-    if (session->logins && !can_log_in(config, error))
-        return NULL;
-    link_conn *conn = inproc_pair(&session->local);
-    pt_player_config own = *config;
-    own.session_key = session->key_text;
-    if (conn)
-        return player_with_transport(conn, &own, error);
-    error_set(error, "out of memory");
-    return NULL;
-}
-
+/* Joins the session's own player, in this process. Slot 0 is then reserved for it. */
 static bool add_local_player(node_parts *parts, const pt_node_config *config, pt_error *error)
 {
     pt_player_config player = config->player;
+    char folded[ACCOUNT_KEY_SIZE];
+    if (parts->session->logins && (!player.name || !player.secret || !*player.secret))
+        return fail(error, "with logins, the local player needs a name and a secret too");
+    if (parts->session->logins && !account_name_fold(player.name, folded, error))
+        return fail_in(error, "the local player: ");
+    link_conn *conn = inproc_pair(&parts->session->local);
+    if (!conn)
+        return fail_memory(error);
     player.schema = config->session.schema;
     player.labels = config->session.labels;
     player.mods = config->session.mods;
     player.slot = PT_HOST_SLOT;
     player.conditions = (pt_conditions){0};
-    parts->player = connect_local_player(parts->session, &player, error);
+    player.session_key = parts->session->key_text;
+    parts->player = player_with_transport(conn, &player, error);
     if (parts->player)
         parts->player->local = true;
     return parts->player != NULL;
@@ -113,7 +102,9 @@ static bool add_agent(node_parts *parts, const pt_node_config *config, pt_error 
     pt_agent_config agent = *config->agent;
     agent.max_peers = parts->session->max_peers;
     parts->agent = pt_agent_create(&agent, error);
-    return parts->agent && pt_session_attach_agent(parts->session, parts->agent, error);
+    if (!parts->agent)
+        return false;
+    return pt_session_attach_agent(parts->session, parts->agent, error);
 }
 
 static pt_session *open_session(transport *listener, pt_session_config config,
@@ -135,12 +126,10 @@ static pt_session *open_session(transport *listener, pt_session_config config,
 static bool start_session(pt_node *node, const pt_node_config *config, pt_node_state mode,
                           pt_error *error)
 {
-    if (!check_not_null(node, error) || !check_not_null(config, error))
+    if (!prepare(node, config, error))
         return false;
     pt_session_config session = config->session;
     transport *listener = NULL;
-    if (!prepare(node, error))
-        return false;
     if (mode == PT_NODE_STANDALONE)
         session.max_peers = 1;
     else if (!(listener = listen_open(&session, error)))
@@ -172,22 +161,20 @@ bool pt_session_start_standalone(pt_node *node, const pt_node_config *config, pt
 
 bool pt_session_start_client(pt_node *node, const pt_node_config *config, pt_error *error)
 {
-    if (!check_not_null(node, error) || !check_not_null(config, error))
+    if (!prepare(node, config, error))
         return false;
     pt_player_config player = config->player;
     if (!player.schema)
         player.schema = config->session.schema;
-    return prepare(node, error) && (node->running.player = pt_player_connect(&player, error));
+    node->running.player = pt_player_connect(&player, error);
+    return node->running.player != NULL;
 }
 
 static void update_parts(const node_parts *parts, uint64_t now_ms)
 {
-    if (parts->player)
-        pt_player_update(parts->player, now_ms);
-    if (parts->session)
-        pt_session_update(parts->session, now_ms);
-    if (parts->agent)
-        pt_agent_update(parts->agent, now_ms);
+    pt_player_update(parts->player, now_ms);
+    pt_session_update(parts->session, now_ms);
+    pt_agent_update(parts->agent, now_ms);
 }
 
 static bool has_ended(const node_parts *parts)
@@ -210,15 +197,13 @@ void pt_session_node_update(pt_node *node, uint64_t now_ms)
         pt_session_node_stop(node);
 }
 
-static void purge(pt_node *node)
+static void begin_closing(pt_node *node)
 {
     node_parts *parts = &node->running;
-    if (parts->player)
-        pt_player_leave(parts->player);
+    pt_player_leave(parts->player);
     if (parts->session)
         session_shut_down(parts->session);
-    if (parts->agent)
-        pt_agent_destroy(parts->agent);
+    pt_agent_destroy(parts->agent);
     parts->agent = NULL;
     node->closing = *parts;
     *parts = (node_parts){0};
@@ -237,7 +222,7 @@ void pt_session_node_stop(pt_node *node)
         node->handlers.stopping(node->user, parts->player && parts->player->reason
                                                 ? parts->player->reason
                                                 : PT_REASON_STOPPING);
-    purge(node);
+    begin_closing(node);
     node->busy = node->stop_wanted = false;
     if (node->handlers.stopped)
         node->handlers.stopped(node->user);
@@ -245,10 +230,8 @@ void pt_session_node_stop(pt_node *node)
 
 bool pt_session_node_closing(const pt_node *node)
 {
-    if (!node)
-        return false;
-    return (node->closing.session && pt_session_closing(node->closing.session)) ||
-           (node->closing.player && pt_player_closing(node->closing.player));
+    return node &&
+           (pt_session_closing(node->closing.session) || pt_player_closing(node->closing.player));
 }
 
 pt_node_state pt_session_node_state(const pt_node *node)

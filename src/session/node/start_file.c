@@ -18,17 +18,20 @@ typedef struct start_options {
     int64_t port;
 } start_options;
 
+typedef bool (*start_function)(pt_node *, const pt_node_config *, pt_error *);
+
 static bool check_host(const char *text, pt_error *error)
 {
-    return (!strpbrk(text, ": \t") && strlen(text) < HOST_SIZE) ||
-           fail(error, "\"%s\" must be a name or an IPv4 address alone; the port has its own key",
+    if (!strpbrk(text, ": \t") && strlen(text) < HOST_SIZE)
+        return true;
+    return fail(error, "\"%s\" must be a name or an IPv4 address alone; the port has its own key",
                 text);
 }
 
 static const option start_table[] = {
-    {"mode", OPTION_CHOICE, offsetof(start_options, mode), .choices = MODE_NAMES},
-    {"address", OPTION_TEXT, offsetof(start_options, address), .check = check_host},
-    {"port", OPTION_NUMBER, offsetof(start_options, port), .initial = "7782", .most = UINT16_MAX},
+    {OPTION("mode", OPTION_CHOICE, start_options, mode), .choices = MODE_NAMES},
+    {OPTION("address", OPTION_TEXT, start_options, address), .check = check_host},
+    {OPTION("port", OPTION_NUMBER, start_options, port), .initial = "7782", .most = UINT16_MAX},
     {0}};
 
 /* The file may be the game's own, so other sections are passed over. Free `out` even on failure. */
@@ -47,8 +50,10 @@ static bool read_start(const ini_file *file, start_options *out, pt_error *error
     if (out->mode == MODE_CLIENT && out->port == 0)
         return ini_fail(error, section, ini_find(section, "port")->line,
                         "a client needs the session's port, not 0");
-    return out->address || option_set(options_find(start_table, "address"), out, "address",
-                                      out->mode == MODE_CLIENT ? "127.0.0.1" : "0.0.0.0", error);
+    if (out->address)
+        return true;
+    return option_set(options_find(start_table, "address"), out, "address",
+                      out->mode == MODE_CLIENT ? "127.0.0.1" : "0.0.0.0", error);
 }
 
 bool modes_config_check(const ini_file *file, buffer *canonical, pt_error *error)
@@ -66,11 +71,10 @@ bool modes_config_check(const ini_file *file, buffer *canonical, pt_error *error
 static bool start_as(pt_node *node, pt_node_config config, const start_options *start,
                      pt_error *error)
 {
-    static bool (*const starters[])(pt_node *, const pt_node_config *,
-                                    pt_error *) = {[MODE_HOST] = pt_session_start_host,
-                                                   [MODE_SERVER] = pt_session_start_server,
-                                                   [MODE_CLIENT] = pt_session_start_client,
-                                                   [MODE_STANDALONE] = pt_session_start_standalone};
+    static const start_function starters[] = {[MODE_HOST] = pt_session_start_host,
+                                              [MODE_SERVER] = pt_session_start_server,
+                                              [MODE_CLIENT] = pt_session_start_client,
+                                              [MODE_STANDALONE] = pt_session_start_standalone};
     char address[HOST_SIZE + 8];
     snprintf(address, sizeof address, "%s:%" PRId64, start->address, start->port);
     config.session.address = config.player.address = address;
@@ -87,7 +91,8 @@ bool pt_session_start_from_file(pt_node *node, const pt_node_config *config, con
     start_options start;
     if (!ini_read(path, &file, error))
         return false;
-    bool ok = read_start(&file, &start, error) && start_as(node, *config, &start, error);
+    bool ok = read_start(&file, &start, error);
+    ok = ok && start_as(node, *config, &start, error);
     options_free(start_table, &start);
     ini_free(&file);
     return ok;

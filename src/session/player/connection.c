@@ -25,19 +25,15 @@ void player_connection_fail(pt_player *player, pt_reason reason, const char *tex
     player_connection_notify(player, reason, text);
 }
 
-bool player_connection_send(pt_player *player, outbox *box)
+void player_connection_send(pt_player *player, outbox *box)
 {
-    if (outbox_send(box))
-        return true;
-    player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
-    return false;
+    if (!outbox_send(box))
+        player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
 }
 
 pt_player_status pt_player_state(const pt_player *player)
 {
-    if (!player)
-        return PT_PLAYER_CLOSED;
-    if (!player->conn)
+    if (!player || !player->conn)
         return PT_PLAYER_CLOSED;
     return player->id ? PT_PLAYER_CONNECTED : PT_PLAYER_CONNECTING;
 }

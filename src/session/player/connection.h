@@ -11,6 +11,6 @@ void player_connection_notify(pt_player *player, pt_reason reason, const char *t
 /* Closes and notifies, unless the connection is already closed. */
 void player_connection_fail(pt_player *player, pt_reason reason, const char *text);
 /* Sends a reliable outbox, and fails the connection if it cannot. */
-bool player_connection_send(pt_player *player, outbox *box);
+void player_connection_send(pt_player *player, outbox *box);
 
 #endif

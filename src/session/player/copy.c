@@ -84,10 +84,10 @@ void player_copy_on_record(pt_player *player, message *in)
     if (record->view.owner == player->id && player->schema->types[record->view.type].player &&
         !pt_player_own_record(player))
         player->own_record = id;
-    void (*tell)(void *, const pt_record *) =
+    void (*notify)(void *, const pt_record *) =
         known ? player->handlers.changed : player->handlers.added;
-    if (tell)
-        tell(player->user, &record->view);
+    if (notify)
+        notify(player->user, &record->view);
 }
 
 static bool apply_changes(player_record *record, pt_reader *changes)
@@ -117,9 +117,10 @@ bool player_copy_on_update(pt_player *player, record_head head, pt_reader *chang
         record->view.version = head.version;
     else
         return false;
-    if (applies)
-        record_message_begin(player->latest, PLAY_ACK,
-                             (record_head){head.id, head.serial, record->view.version});
+    if (!applies)
+        return true;
+    head.version = record->view.version;
+    record_message_begin(player->latest, PLAY_ACK, head);
     if (newer && player->handlers.changed)
         player->handlers.changed(player->user, &record->view);
     return true;
@@ -155,16 +156,13 @@ uint64_t pt_player_room(const pt_player *player)
 
 pt_value pt_player_setting(const pt_player *player, int setting)
 {
-    if (!player)
-        return pt_none();
-    return schema_setting(player->schema, setting) ? player->settings[setting] : pt_none();
+    return player && schema_setting(player->schema, setting) ? player->settings[setting]
+                                                             : pt_none();
 }
 
 const pt_record *pt_player_record(const pt_player *player, pt_id id)
 {
-    if (!player)
-        return NULL;
-    const player_record *record = id_map_find(&player->records, id);
+    const player_record *record = player ? id_map_find(&player->records, id) : NULL;
     return record ? &record->view : NULL;
 }
 
@@ -184,10 +182,9 @@ const pt_record *pt_player_next_record(const pt_player *player, pt_id after)
 
 bool pt_player_corrupt(pt_player *player, pt_id id, size_t field, pt_value value)
 {
-    if (!player)
+    player_record *record = player ? id_map_find(&player->records, id) : NULL;
+    if (!record || field >= record->type->count ||
+        !fields_accept(&record->type->fields[field], &value))
         return false;
-    player_record *record = id_map_find(&player->records, id);
-    return record && field < record->type->count &&
-           fields_accept(&record->type->fields[field], &value) &&
-           value_store(&record->values[field], &value, NULL);
+    return value_store(&record->values[field], &value, NULL);
 }

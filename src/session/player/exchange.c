@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "session/common/exchange_protocol.h"
 #include "session/player/connection.h"
 #include "session/player/inputs.h"
 #include "session/player/snapshots.h"
@@ -17,26 +16,25 @@ static link_conn *conn_of(const pt_player *player)
 
 bool pt_player_add_method(pt_player *player, const pt_method *method, pt_error *error)
 {
-    if (!check_not_null(player, error) || !check_not_null(method, error))
+    if (!check_not_null(player, error) || !check_not_null(method, error) ||
+        !player_exchange_for_setup(player, error))
         return false;
-    player_exchange *self = player_exchange_for_setup(player, error);
-    return self && rpc_add_method(&self->registry, method, error);
+    return rpc_add_method(&player->exchange->registry, method, error);
 }
 
 bool pt_player_set_pace(pt_player *player, const pt_pace *pace, pt_error *error)
 {
-    if (!check_not_null(player, error) || !check_not_null(pace, error))
+    if (!check_not_null(player, error) || !check_not_null(pace, error) ||
+        !player_exchange_for_setup(player, error))
         return false;
-    player_exchange *self = player_exchange_for_setup(player, error);
-    return self && pacer_configure(&self->pace, pace, error);
+    return pacer_configure(&player->exchange->pace, pace, error);
 }
 
 double pt_player_server_time(const pt_player *player)
 {
-    if (!player)
+    if (!player || !player->exchange)
         return PT_UNKNOWN;
-    return player->exchange ? server_clock_read(&player->exchange->clock, player->now_ms)
-                            : PT_UNKNOWN;
+    return server_clock_read(&player->exchange->clock, player->now_ms);
 }
 
 pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *error)
@@ -49,18 +47,21 @@ pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *erro
     return 0;
 }
 
+static bool answer(pt_player *player, pt_id question, pt_bytes payload, const char *why)
+{
+    if (!player || !player->exchange)
+        return false;
+    return rpc_send_answer(&player->exchange->calls, conn_of(player), question, payload, why);
+}
+
 bool pt_player_reply(pt_player *player, pt_id question, pt_bytes payload)
 {
-    return player && player->exchange &&
-           rpc_send_answer(&player->exchange->calls, conn_of(player), question, payload, NULL);
+    return answer(player, question, payload, NULL);
 }
 
 bool pt_player_reject(pt_player *player, pt_id question, const char *why)
 {
-    if (!player)
-        return false;
-    return player->exchange && rpc_send_answer(&player->exchange->calls, conn_of(player), question,
-                                               (pt_bytes){0}, why ? why : "");
+    return answer(player, question, (pt_bytes){0}, why ? why : "");
 }
 
 void player_exchange_begin_poll(pt_player *player)

@@ -19,6 +19,8 @@ player_exchange *player_exchange_get(pt_player *player)
 
 player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error)
 {
+    if (!check_not_null(player, error))
+        return NULL;
     if (player->started) {
         error_set(error, "register methods and streams, and set the pace, before the first update");
         return NULL;

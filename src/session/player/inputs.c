@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/common/exchange_protocol.h"
 #include "session/player/state.h"
 
 enum { REPEAT_MS = 50, MESSAGE_BYTES = LINK_MAX_LATEST - 64, LAG_SMOOTHING = 8 };
@@ -35,8 +34,6 @@ static struct queued_input *item(input_queue *queue, uint64_t sequence)
 
 bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error *error)
 {
-    if (!check_not_null(player, error))
-        return false;
     player_exchange *self = player_exchange_for_setup(player, error);
     if (!self)
         return false;

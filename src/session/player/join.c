@@ -29,7 +29,7 @@ typedef struct join_state {
     buffer step; /* the last packet sent */
 } join_state;
 
-static void put_given(draft out, unsigned key, const char *text)
+static void put_unless_empty(draft out, unsigned key, const char *text)
 {
     char clean[PT_MAX_TEXT + 1];
     if (text_copy(clean, sizeof clean, text) > 0)
@@ -37,7 +37,7 @@ static void put_given(draft out, unsigned key, const char *text)
     sodium_memzero(clean, sizeof clean);
 }
 
-static bool compose_hello(join_state *join, const pt_player_config *config, pt_error *error)
+static bool write_hello(join_state *join, const pt_player_config *config, pt_error *error)
 {
     label_set labels;
     mod_list mods;
@@ -47,21 +47,23 @@ static bool compose_hello(join_state *join, const pt_player_config *config, pt_e
     pt_writer writer = pt_writer_over(space, sizeof space);
     draft out = message_begin(&writer, PLAY_HELLO);
     put_uint(out, JOIN_VERSION, PLAY_VERSION);
-    put_given(out, JOIN_NAME, config->name);
+    put_unless_empty(out, JOIN_NAME, config->name);
     if (config->slot >= 0)
         put_int(out, JOIN_SLOT, config->slot);
     for (unsigned i = 0; i < LABEL_COUNT; i++)
         put_text(out, JOIN_BUILD + i, labels.text[i]);
     put_uint(out, JOIN_SCHEMA, config->schema->hash);
     mods_write(put_key(out, JOIN_MODS), &mods);
-    put_given(out, JOIN_HOST_TOKEN, config->host_token);
-    put_given(out, JOIN_TICKET, config->ticket);
+    put_unless_empty(out, JOIN_HOST_TOKEN, config->host_token);
+    put_unless_empty(out, JOIN_TICKET, config->ticket);
     if (config->secret && *config->secret) /* bytes, because cleaning could make two secrets one */
         put_bytes(out, JOIN_SECRET, config->secret, strlen(config->secret));
     buffer_append(&join->hello, space, writer.size);
     join->hello_map_at = out.map_at;
     sodium_memzero(space, writer.size);
-    return !join->hello.failed || fail_memory(error);
+    if (join->hello.failed)
+        return fail_memory(error);
+    return true;
 }
 
 bool player_join_prepare(pt_player *player, const pt_player_config *config, pt_error *error)
@@ -74,7 +76,9 @@ bool player_join_prepare(pt_player *player, const pt_player_config *config, pt_e
     if (!join)
         return fail_memory(error);
     text_copy(join->resume_token, sizeof join->resume_token, config->resume_token);
-    return key_pin_open(&join->pin, config, error) && compose_hello(join, config, error);
+    if (!key_pin_open(&join->pin, config, error))
+        return false;
+    return write_hello(join, config, error);
 }
 
 void player_join_release(pt_player *player)
@@ -94,7 +98,7 @@ static void send_step(pt_player *player, const buffer *packet)
 {
     player->heartbeat_ms = player->now_ms + PLAY_JOIN_REPEAT_MS;
     if (!link_send(player->conn, DELIVER_RELIABLE, packet->data, packet->size))
-        player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+        player_connection_fail(player, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
 }
 
 static void fail_handshake(pt_player *player)
@@ -103,7 +107,7 @@ static void fail_handshake(pt_player *player)
                            "the handshake with the session failed");
 }
 
-static void take_step(pt_player *player, play_message type, const pt_writer *payload)
+static void send_next_step(pt_player *player, play_message type, const pt_writer *payload)
 {
     join_state *join = player->join;
     if (join_crypto_wrap(&join->state, type, payload, &join->step))
@@ -127,7 +131,7 @@ void player_join_start(pt_player *player)
     key_pair_generate(&own);
     noise_start(&player->join->state, true, &own, PLAY_PROLOGUE);
     sodium_memzero(&own, sizeof own);
-    take_step(player, PLAY_HELLO, &empty);
+    send_next_step(player, PLAY_HELLO, &empty);
 }
 
 static void send_hello(pt_player *player)
@@ -138,9 +142,10 @@ static void send_hello(pt_player *player)
     memcpy(space, join->hello.data, join->hello.size);
     writer.size = join->hello.size;
     if (join_crypto_token_is_from(join->state.remote_key, join->resume_token))
-        put_text((draft){&writer, join->hello_map_at}, JOIN_RESUME_TOKEN, join->resume_token);
+        put_text((draft){.writer = &writer, .map_at = join->hello_map_at}, JOIN_RESUME_TOKEN,
+                 join->resume_token);
     join_crypto_wipe(&join->hello);
-    take_step(player, PLAY_JOIN, &writer);
+    send_next_step(player, PLAY_JOIN, &writer);
     sodium_memzero(space, writer.size);
 }
 
@@ -162,13 +167,13 @@ static void check_key(pt_player *player)
         player_connection_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
 }
 
-static void take_key(pt_player *player, message *in)
+static void on_key(pt_player *player, message *in)
 {
     join_state *join = player->join;
     buffer payload = {0};
-    bool genuine = join_crypto_unwrap(&join->state, in, &payload);
+    bool authentic = join_crypto_unwrap(&join->state, in, &payload);
     join_crypto_wipe(&payload);
-    if (!genuine) {
+    if (!authentic) {
         fail_handshake(player);
         return;
     }
@@ -196,7 +201,7 @@ void player_join_update(pt_player *player)
     outbox_send(&box);
 }
 
-static void take_welcome(pt_player *player, message *in)
+static void on_welcome(pt_player *player, message *in)
 {
     pt_id id = get_uint(in, WELCOME_KEY_PEER);
     uint64_t slot = get_uint(in, WELCOME_KEY_SLOT);
@@ -217,12 +222,12 @@ static void take_welcome(pt_player *player, message *in)
         player->handlers.admitted(player->user, id, player->slot);
 }
 
-static void take_sealed_welcome(pt_player *player, message *in)
+static void on_sealed_welcome(pt_player *player, message *in)
 {
     buffer payload = {0};
     message welcome;
     if (join_crypto_open(&player->join->state, in, PLAY_WELCOME, &payload, &welcome)) {
-        take_welcome(player, &welcome);
+        on_welcome(player, &welcome);
         in->failed |= !message_ok(&welcome);
     } else {
         fail_handshake(player);
@@ -234,11 +239,11 @@ void player_join_receive(pt_player *player, message *in)
 {
     const noise *state = &player->join->state;
     if (in->type == PLAY_WELCOME && player->local)
-        take_welcome(player, in);
+        on_welcome(player, in);
     else if (in->type == PLAY_KEY && state->step == 1)
-        take_key(player, in);
+        on_key(player, in);
     else if (in->type == PLAY_SEALED && noise_established(state))
-        take_sealed_welcome(player, in);
+        on_sealed_welcome(player, in);
 }
 
 const char *pt_player_session_key(const pt_player *player)

@@ -28,13 +28,13 @@ pt_player_config pt_player_defaults(void)
 
 static bool configure(pt_player *player, const pt_player_config *config, pt_error *error)
 {
-    const pt_conditions *trouble = &config->conditions;
+    const pt_conditions *conditions = &config->conditions;
     if (!config->schema)
         return fail(error, "a player needs a schema");
     if (!player_join_prepare(player, config, error))
         return false;
-    if ((trouble->latency_ms || trouble->jitter_ms || trouble->loss_pct > 0) &&
-        !link_impair(player->conn, trouble))
+    if ((conditions->latency_ms || conditions->jitter_ms || conditions->loss_pct > 0) &&
+        !link_impair(player->conn, conditions))
         return fail(error, "cannot simulate a bad link on this connection");
     player->schema = config->schema;
     player->handlers = config->handlers;
@@ -42,7 +42,9 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     player->timeout_ms = config->connect_timeout_ms;
     player->address = text_duplicate(config->address ? config->address : "", PT_MAX_TEXT);
     player->settings = calloc(config->schema->setting_count + 1, sizeof(pt_value));
-    return (player->address && player->settings) || fail_memory(error);
+    if (!player->address || !player->settings)
+        return fail_memory(error);
+    return true;
 }
 
 pt_player *player_with_transport(link_conn *dialled, const pt_player_config *config,
@@ -84,9 +86,8 @@ pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
 
 static void on_opened(void *user, link_conn *conn)
 {
-    pt_player *player = user;
     (void)conn;
-    player_join_start(player);
+    player_join_start(user);
 }
 
 static void on_close(pt_player *player, message *in)
@@ -96,7 +97,7 @@ static void on_close(pt_player *player, message *in)
                            get_text(in, CLOSE_KEY_TEXT, text, sizeof text));
 }
 
-static void from_session(pt_player *player, message *in)
+static void from_server(pt_player *player, message *in)
 {
     switch (in->type) {
     case PLAY_SETTING:
@@ -160,7 +161,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
         if (in.type == PLAY_CLOSE)
             on_close(player, &in);
         else if (player->id)
-            from_session(player, &in);
+            from_server(player, &in);
         else
             player_join_receive(player, &in);
         reader.failed |= !message_ok(&in);
@@ -177,7 +178,7 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     (void)conn;
     player->conn = NULL;
     player->reason = reason_from_code(code);
-    pt_error why = {""};
+    pt_error why = {0};
     if (!player->id && code >= CLOSE_DONE && code <= CLOSE_TIMEOUT)
         error_set(&why, "%s answered, but not as a game session does; is that its admin port?",
                   player->address);
@@ -253,9 +254,8 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
 
 void pt_player_leave(pt_player *player)
 {
-    if (!player)
-        return;
-    player_connection_close(player, PT_REASON_STOPPING);
+    if (player)
+        player_connection_close(player, PT_REASON_STOPPING);
 }
 
 bool pt_player_closing(const pt_player *player)

@@ -42,14 +42,12 @@ void player_send_discard_writes(player_record *record)
 
 static player_record *owned_record(const pt_player *player, pt_id id)
 {
-    player_record *record = id_map_find(&player->records, id);
-    return player->conn && record && record->view.owner == player->id ? record : NULL;
+    player_record *record = player && player->conn ? id_map_find(&player->records, id) : NULL;
+    return record && record->view.owner == player->id ? record : NULL;
 }
 
 bool pt_player_write(pt_player *player, pt_id id, size_t field, pt_value value)
 {
-    if (!player)
-        return false;
     player_record *record = owned_record(player, id);
     if (!record || field >= record->type->count ||
         !fields_accept(&record->type->fields[field], &value))
@@ -115,34 +113,28 @@ void player_send_on_written(pt_player *player, message *in)
         player_send_discard_writes(record);
 }
 
-static bool open_request(const pt_player *player, outbox *box)
+static bool can_send(const pt_player *player)
 {
-    if (pt_player_state(player) != PT_PLAYER_CONNECTED)
-        return false;
-    outbox_open(box, player->conn, DELIVER_RELIABLE);
-    return outbox_has_room(box);
+    return pt_player_state(player) == PT_PLAYER_CONNECTED &&
+           link_backlog(player->conn) < PLAY_MAX_BACKLOG;
 }
 
 bool pt_player_remove_record(pt_player *player, pt_id id)
 {
-    if (!player)
-        return false;
     outbox box;
-    if (!owned_record(player, id) || !open_request(player, &box))
+    if (!owned_record(player, id) || !can_send(player))
         return false;
-    put_uint(outbox_add(&box, PLAY_REMOVE), RECORD_KEY_ID, id);
+    put_uint(outbox_begin(&box, player->conn, PLAY_REMOVE), RECORD_KEY_ID, id);
     return outbox_send(&box);
 }
 
 bool pt_player_act(pt_player *player, const pt_action *action)
 {
-    if (!player || !action)
-        return false;
     outbox box;
     pt_value clean = pt_none();
-    if (!open_request(player, &box) || !value_store(&clean, &action->value, NULL))
+    if (!action || !can_send(player) || !value_store(&clean, &action->value, NULL))
         return false;
-    draft out = outbox_add(&box, PLAY_ACTION);
+    draft out = outbox_begin(&box, player->conn, PLAY_ACTION);
     put_uint(out, ACTION_KEY_KIND, action->kind);
     put_uint(out, ACTION_KEY_ROOM, player->room);
     put_uint(out, ACTION_KEY_TARGET, action->target);
@@ -153,31 +145,30 @@ bool pt_player_act(pt_player *player, const pt_action *action)
 
 bool pt_player_add_record(pt_player *player, int type, const pt_value *values)
 {
-    if (!player)
+    if (!can_send(player) || player->slot != PT_HOST_SLOT)
         return false;
     const record_type *definition = schema_type(player->schema, type);
     pt_value clean[PT_MAX_FIELDS] = {0};
     outbox box;
-    if (player->slot != PT_HOST_SLOT || !definition || !open_request(player, &box))
+    if (!definition)
         return false;
-    bool fits = fields_copy(definition, clean, values);
-    if (fits) {
-        draft out = outbox_add(&box, PLAY_CREATE);
+    bool ok = fields_copy(definition, clean, values);
+    if (ok) {
+        draft out = outbox_begin(&box, player->conn, PLAY_CREATE);
         put_int(out, RECORD_KEY_TYPE, type);
         put_uint(out, RECORD_KEY_ROOM, player->room);
         fields_write(put_key(out, RECORD_KEY_VALUES), clean, definition->count);
+        ok = outbox_send(&box);
     }
     values_release(clean, definition->count);
-    return fits && outbox_send(&box);
+    return ok;
 }
 
 bool pt_player_next_room(pt_player *player)
 {
-    if (!player)
-        return false;
     outbox box;
-    if (player->slot != PT_HOST_SLOT || !open_request(player, &box))
+    if (!can_send(player) || player->slot != PT_HOST_SLOT)
         return false;
-    outbox_add(&box, PLAY_NEXT_ROOM);
+    outbox_begin(&box, player->conn, PLAY_NEXT_ROOM);
     return outbox_send(&box);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/common/exchange_protocol.h"
 #include "session/player/state.h"
 
 enum { SNAPSHOTS_KEPT = 32 };
@@ -34,8 +33,6 @@ static snapshot_ring *find_ring(const player_exchange *self, uint64_t id)
 bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extrapolate_ms,
                                    pt_error *error)
 {
-    if (!check_not_null(player, error))
-        return false;
     player_exchange *self = player_exchange_for_setup(player, error);
     if (!self)
         return false;
@@ -70,7 +67,7 @@ static size_t count_until(const snapshot_ring *ring, double time_ms)
     return count;
 }
 
-static void keep_acks(snapshot_ring *ring, const message *frame)
+static void store_acks(snapshot_ring *ring, const message *frame)
 {
     pt_reader acks = message_has(frame, FRAME_ACKS) ? frame->values[FRAME_ACKS] : (pt_reader){0};
     size_t count = pt_read_array(&acks);
@@ -80,9 +77,7 @@ static void keep_acks(snapshot_ring *ring, const message *frame)
 
 uint64_t pt_player_acknowledged(const pt_player *player, uint32_t inputs, uint32_t snapshots)
 {
-    if (!player)
-        return 0;
-    const snapshot_ring *ring = find_ring(player->exchange, snapshots);
+    const snapshot_ring *ring = player ? find_ring(player->exchange, snapshots) : NULL;
     for (size_t i = 0; ring && i < COUNT(ring->acks); i += 2)
         if (ring->acks[i] == inputs)
             return ring->acks[i + 1];
@@ -93,36 +88,37 @@ void snapshots_on_frame(player_exchange *self, message *frame)
 {
     snapshot_ring *ring = find_ring(self, get_uint(frame, FRAME_STREAM));
     pt_reader *payload = get_key(frame, FRAME_PAYLOAD);
-    snapshot fresh = {.time_ms = get_figure(frame, FRAME_TIME)};
-    const uint8_t *data = payload ? pt_read_bytes(payload, &fresh.size) : NULL;
-    if (!ring || fresh.size == 0 || fresh.size > PT_MAX_SNAPSHOT || fresh.time_ms < 0)
+    snapshot added = {.time_ms = get_figure(frame, FRAME_TIME)};
+    const uint8_t *data = payload ? pt_read_bytes(payload, &added.size) : NULL;
+    if (!ring || added.size == 0 || added.size > PT_MAX_SNAPSHOT || added.time_ms < 0)
         return;
-    size_t at = count_until(ring, fresh.time_ms);
-    if ((at > 0 && ring->items[at - 1].time_ms == fresh.time_ms) ||
-        !(fresh.data = malloc(fresh.size)))
+    size_t at = count_until(ring, added.time_ms);
+    if ((at > 0 && ring->items[at - 1].time_ms == added.time_ms) ||
+        !(added.data = malloc(added.size)))
         return;
-    memcpy(fresh.data, data, fresh.size);
-    memmove(ring->items + at + 1, ring->items + at, (ring->count++ - at) * sizeof fresh);
-    ring->items[at] = fresh;
+    memcpy(added.data, data, added.size);
+    memmove(ring->items + at + 1, ring->items + at, (ring->count++ - at) * sizeof added);
+    ring->items[at] = added;
     if (at + 1 == ring->count)
-        keep_acks(ring, frame);
+        store_acks(ring, frame);
     if (ring->count > SNAPSHOTS_KEPT) {
         free(ring->items[0].data);
-        memmove(ring->items, ring->items + 1, --ring->count * sizeof fresh);
+        memmove(ring->items, ring->items + 1, --ring->count * sizeof added);
     }
 }
 
 static pt_sample between(pt_sampling how, const snapshot *from, const snapshot *to, double time_ms)
 {
     double fraction = from == to ? 0 : (time_ms - from->time_ms) / (to->time_ms - from->time_ms);
-    return (pt_sample){how, {from->data, from->size}, {to->data, to->size}, fraction};
+    return (pt_sample){.how = how,
+                       .from = {.data = from->data, .size = from->size},
+                       .to = {.data = to->data, .size = to->size},
+                       .fraction = fraction};
 }
 
 pt_sample pt_player_sample(const pt_player *player, uint32_t stream, double time_ms)
 {
-    if (!player)
-        return (pt_sample){.how = PT_SAMPLE_NONE};
-    const snapshot_ring *ring = find_ring(player->exchange, stream);
+    const snapshot_ring *ring = player ? find_ring(player->exchange, stream) : NULL;
     if (!ring || ring->count == 0 || isnan(time_ms))
         return (pt_sample){.how = PT_SAMPLE_NONE};
     size_t count = count_until(ring, time_ms);

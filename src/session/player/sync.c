@@ -53,10 +53,9 @@ void player_sync_on_fetch(pt_player *player, message *in)
     pt_id id = get_uint(in, RECORD_KEY_ID);
     const player_record *record = id_map_find(&player->records, id);
     outbox box;
-    outbox_open(&box, player->conn, DELIVER_RELIABLE);
-    if (!outbox_has_room(&box))
+    if (link_backlog(player->conn) >= PLAY_MAX_BACKLOG)
         return;
-    draft out = outbox_add(&box, PLAY_FETCHED);
+    draft out = outbox_begin(&box, player->conn, PLAY_FETCHED);
     put_uint(out, RECORD_KEY_ID, id);
     if (record) {
         put_uint(out, RECORD_KEY_VERSION, record->view.version);
@@ -94,8 +93,7 @@ void player_sync_end_full_copy(pt_player *player, message *in)
     if (!player->conn) /* a handler left */
         return;
     outbox box;
-    outbox_open(&box, player->conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_FULL_COPY_HASH);
+    draft out = outbox_begin(&box, player->conn, PLAY_FULL_COPY_HASH);
     put_uint(out, FULL_COPY_NUMBER, get_uint(in, FULL_COPY_NUMBER));
     put_uint(out, FULL_COPY_HASH, hash_of_copy(player));
     player_connection_send(player, &box);

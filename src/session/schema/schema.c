@@ -33,19 +33,19 @@ void pt_schema_destroy(pt_schema *schema)
 
 const record_type *schema_type(const pt_schema *schema, int64_t number)
 {
-    return number >= 0 && (size_t)number < schema->type_count ? &schema->types[number].type : NULL;
+    bool exists = schema && number >= 0 && (size_t)number < schema->type_count;
+    return exists ? &schema->types[number].type : NULL;
 }
 
 const setting_definition *schema_setting(const pt_schema *schema, int64_t number)
 {
-    return number >= 0 && (size_t)number < schema->setting_count ? &schema->settings[number] : NULL;
+    bool exists = schema && number >= 0 && (size_t)number < schema->setting_count;
+    return exists ? &schema->settings[number] : NULL;
 }
 
 int pt_schema_find_type(const pt_schema *schema, const char *name)
 {
-    if (!schema)
-        return -1;
-    for (size_t i = 0; name && i < schema->type_count; i++)
+    for (size_t i = 0; schema && name && i < schema->type_count; i++)
         if (name_equal(schema->types[i].type.name, name))
             return (int)i;
     return -1;
@@ -53,17 +53,13 @@ int pt_schema_find_type(const pt_schema *schema, const char *name)
 
 int pt_schema_find_field(const pt_schema *schema, int type, const char *name)
 {
-    if (!schema)
-        return -1;
     const record_type *found = schema_type(schema, type);
     return found && name ? type_find_field(found, name) : -1;
 }
 
 int pt_schema_find_setting(const pt_schema *schema, const char *name)
 {
-    if (!schema)
-        return -1;
-    for (size_t i = 0; name && i < schema->setting_count; i++)
+    for (size_t i = 0; schema && name && i < schema->setting_count; i++)
         if (name_equal(schema->settings[i].field.name, name))
             return (int)i;
     return -1;
@@ -71,9 +67,7 @@ int pt_schema_find_setting(const pt_schema *schema, const char *name)
 
 int pt_schema_player_type(const pt_schema *schema)
 {
-    if (!schema)
-        return -1;
-    for (size_t i = 0; i < schema->type_count; i++)
+    for (size_t i = 0; schema && i < schema->type_count; i++)
         if (schema->types[i].player)
             return (int)i;
     return -1;
@@ -81,9 +75,7 @@ int pt_schema_player_type(const pt_schema *schema)
 
 bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out)
 {
-    if (!schema || !out)
-        return false;
-    if (!schema_type(schema, type))
+    if (!out || !schema_type(schema, type))
         return false;
     const type_definition *found = &schema->types[type];
     *out = (pt_schema_type){.name = found->type.name,
@@ -97,15 +89,15 @@ bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out)
 
 bool pt_schema_setting_at(const pt_schema *schema, int setting, pt_schema_setting *out)
 {
-    if (!schema || !out)
-        return false;
     const setting_definition *found = schema_setting(schema, setting);
-    if (found)
-        *out = (pt_schema_setting){.field = found->field,
-                                   .initial = found->initial,
-                                   .help = found->help,
-                                   .per_room = found->per_room};
-    return found != NULL;
+    if (!out || !found)
+        return false;
+
+    *out = (pt_schema_setting){.field = found->field,
+                               .initial = found->initial,
+                               .help = found->help,
+                               .per_room = found->per_room};
+    return true;
 }
 
 /* A sum, so that it does not matter whether types or settings were declared first. */
@@ -119,6 +111,8 @@ static void hash_field(pt_schema *schema, const char *group, size_t number, size
 
 static bool add_type(pt_schema *schema, const pt_schema_type *type, pt_error *error)
 {
+    if (!check_not_null(schema, error) || !check_not_null(type, error))
+        return false;
     if (schema->type_count == PT_MAX_TYPES)
         return fail(error, "more than %d record types", PT_MAX_TYPES);
     if (pt_schema_find_type(schema, type->name) >= 0)
@@ -142,8 +136,6 @@ static bool add_type(pt_schema *schema, const pt_schema_type *type, pt_error *er
 
 int pt_schema_add_type(pt_schema *schema, const pt_schema_type *type, pt_error *error)
 {
-    if (!check_not_null(schema, error) || !check_not_null(type, error))
-        return -1;
     return add_type(schema, type, error) ? (int)schema->type_count++ : -1;
 }
 
@@ -154,13 +146,16 @@ static bool fill_setting(setting_definition *added, const pt_schema_setting *set
     added->per_room = setting->per_room;
     if (!fields_accept(&added->field, &initial))
         return fail(error, "the setting %s needs an initial value of its kind", added->field.name);
-    return (value_store(&added->initial, &initial, NULL) &&
-            text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL)) ||
-           fail_memory(error);
+    if (!value_store(&added->initial, &initial, NULL) ||
+        !text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL))
+        return fail_memory(error);
+    return true;
 }
 
 static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)
 {
+    if (!check_not_null(schema, error) || !check_not_null(setting, error))
+        return false;
     if (schema->setting_count == PT_MAX_SETTINGS)
         return fail(error, "more than %d settings", PT_MAX_SETTINGS);
     if (pt_schema_find_setting(schema, setting->field.name) >= 0)
@@ -180,7 +175,5 @@ static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_
 
 int pt_schema_add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)
 {
-    if (!check_not_null(schema, error) || !check_not_null(setting, error))
-        return -1;
     return add_setting(schema, setting, error) ? (int)schema->setting_count++ : -1;
 }

@@ -16,15 +16,14 @@ enum { SECTION_SCHEMA, SECTION_TYPE, SECTION_SETTING };
 
 /* The [schema] section: lists of types. A type's own section holds nothing but fields, so that any
  * word can name one. */
-typedef struct type_marks {
+typedef struct type_lists {
     char *player, *per_room, *owner_only;
-} type_marks;
+} type_lists;
 
-static const option mark_table[] = {
-    {"player", OPTION_LIST, .offset = offsetof(type_marks, player)},
-    {"per-room", OPTION_LIST, .offset = offsetof(type_marks, per_room)},
-    {"owner-only", OPTION_LIST, .offset = offsetof(type_marks, owner_only)},
-    {0}};
+static const option list_table[] = {{OPTION("player", OPTION_LIST, type_lists, player)},
+                                    {OPTION("per-room", OPTION_LIST, type_lists, per_room)},
+                                    {OPTION("owner-only", OPTION_LIST, type_lists, owner_only)},
+                                    {0}};
 
 typedef struct setting_options {
     char *kind, *initial, *help;
@@ -32,10 +31,10 @@ typedef struct setting_options {
 } setting_options;
 
 static const option setting_table[] = {
-    {"kind", OPTION_TEXT, .offset = offsetof(setting_options, kind)},
-    {"initial", OPTION_TEXT, .offset = offsetof(setting_options, initial)},
-    {"per-room", OPTION_SWITCH, .offset = offsetof(setting_options, per_room)},
-    {"help", OPTION_TEXT, .offset = offsetof(setting_options, help)},
+    {OPTION("kind", OPTION_TEXT, setting_options, kind)},
+    {OPTION("initial", OPTION_TEXT, setting_options, initial)},
+    {OPTION("per-room", OPTION_SWITCH, setting_options, per_room)},
+    {OPTION("help", OPTION_TEXT, setting_options, help)},
     {0}};
 
 static bool unknown_kind(const char *name, const char *word, pt_error *error)
@@ -63,8 +62,9 @@ static bool read_choices(const char *name, const char *list, buffer *out, pt_err
         buffer_separate(out, ",");
         buffer_puts(out, choice);
     }
-    return out->size ||
-           fail(error, "the enum %s needs its choices, as in \"enum idle, walking\"", name);
+    if (!out->size)
+        return fail(error, "the enum %s needs its choices, as in \"enum idle, walking\"", name);
+    return true;
 }
 
 /* Reads "int" or "enum idle, walking" into a field that must then be released. */
@@ -104,7 +104,7 @@ static bool read_fields(const ini_section *section, pt_field *fields, pt_error *
     return true;
 }
 
-static bool read_type(pt_schema *schema, const ini_section *section, const type_marks *marks,
+static bool read_type(pt_schema *schema, const ini_section *section, const type_lists *lists,
                       pt_error *error)
 {
     pt_field fields[PT_MAX_FIELDS] = {0};
@@ -112,62 +112,50 @@ static bool read_type(pt_schema *schema, const ini_section *section, const type_
     pt_schema_type type = {.name = name,
                            .fields = fields,
                            .count = section->count,
-                           .per_room = list_find(marks->per_room, name) >= 0,
-                           .player = list_find(marks->player, name) >= 0,
-                           .audience = list_find(marks->owner_only, name) >= 0 ? PT_SEEN_BY_OWNER
+                           .per_room = list_find(lists->per_room, name) >= 0,
+                           .player = list_find(lists->player, name) >= 0,
+                           .audience = list_find(lists->owner_only, name) >= 0 ? PT_SEEN_BY_OWNER
                                                                                : PT_SEEN_BY_ALL};
-    bool ok =
-        read_fields(section, fields, error) &&
-        (pt_schema_add_type(schema, &type, error) >= 0 || ini_blame(error, section, section->line));
+    bool ok = read_fields(section, fields, error);
+    if (ok && pt_schema_add_type(schema, &type, error) < 0)
+        ok = ini_blame(error, section, section->line);
     for (size_t i = 0; i < PT_MAX_FIELDS; i++)
         field_release(&fields[i]);
     return ok;
 }
 
-static bool fill_setting(pt_schema_setting *out, const ini_section *section,
-                         const setting_options *given, pt_error *error)
+static bool add_setting(pt_schema *schema, const ini_section *section, const setting_options *given,
+                        pt_field *field, pt_error *error)
 {
     if (!given->kind)
         return ini_fail(error, section, section->line,
                         "the setting %s needs a line such as \"kind = bool\"", section->name);
-    if (!read_field(section->name, given->kind, &out->field, error))
+    if (!read_field(section->name, given->kind, field, error))
         return ini_blame(error, section, ini_find(section, "kind")->line);
-    out->help = given->help;
-    out->per_room = given->per_room;
-    out->initial = fields_zero(out->field.kind);
-    return !given->initial || value_parse(&out->field, given->initial, &out->initial, error) ||
-           ini_blame(error, section, ini_find(section, "initial")->line);
+    pt_schema_setting setting = {.field = *field,
+                                 .initial = fields_zero(field->kind),
+                                 .help = given->help,
+                                 .per_room = given->per_room};
+    if (given->initial && !value_parse(field, given->initial, &setting.initial, error))
+        return ini_blame(error, section, ini_find(section, "initial")->line);
+    if (pt_schema_add_setting(schema, &setting, error) < 0)
+        return ini_blame(error, section, section->line);
+    return true;
 }
 
 static bool read_setting(pt_schema *schema, const ini_section *section, pt_error *error)
 {
     setting_options given;
-    pt_schema_setting setting = {0};
-    bool ok = options_init(setting_table, &given, error) &&
-              options_read(setting_table, &given, section, error) &&
-              fill_setting(&setting, section, &given, error) &&
-              (pt_schema_add_setting(schema, &setting, error) >= 0 ||
-               ini_blame(error, section, section->line));
-    field_release(&setting.field);
+    pt_field field = {0};
+    bool ok = options_init(setting_table, &given, error);
+    ok = ok && options_read(setting_table, &given, section, error);
+    ok = ok && add_setting(schema, section, &given, &field, error);
+    field_release(&field);
     options_free(setting_table, &given);
     return ok;
 }
 
-static bool read_sections(pt_schema *schema, const ini_file *file, const type_marks *marks,
-                          pt_error *error)
-{
-    for (size_t i = 0; i < file->count; i++) {
-        const ini_section *section = &file->sections[i];
-        int kind = ini_section_kind(section, "schema,type NAME,setting NAME", error);
-        if (kind < 0 || (kind == SECTION_TYPE && !read_type(schema, section, marks, error)) ||
-            (kind == SECTION_SETTING && !read_setting(schema, section, error)))
-            return false;
-    }
-    return schema->type_count ||
-           fail(error, "%s: there are no record types; add a [type NAME] section", file->path);
-}
-
-static bool check_marked(const pt_schema *schema, const ini_section *section, const char *key,
+static bool check_listed(const pt_schema *schema, const ini_section *section, const char *key,
                          const char *list, pt_error *error)
 {
     char name[2 * PT_MAX_NAME];
@@ -183,25 +171,35 @@ static bool check_marked(const pt_schema *schema, const ini_section *section, co
     return true;
 }
 
-static bool read_schema(pt_schema *schema, const ini_file *file, pt_error *error)
+static bool read_schema(pt_schema *schema, const ini_file *file, type_lists *lists, pt_error *error)
 {
-    const ini_section *section = ini_find_section(file, "schema");
-    type_marks marks;
-    bool ok = options_init(mark_table, &marks, error) &&
-              (!section || options_read(mark_table, &marks, section, error)) &&
-              read_sections(schema, file, &marks, error);
-    if (ok && section)
-        ok = check_marked(schema, section, "player", marks.player, error) &&
-             check_marked(schema, section, "per_room", marks.per_room, error) &&
-             check_marked(schema, section, "owner_only", marks.owner_only, error);
-    options_free(mark_table, &marks);
-    return ok;
+    const ini_section *head = ini_find_section(file, "schema");
+    if (!options_init(list_table, lists, error))
+        return false;
+    if (head && !options_read(list_table, lists, head, error))
+        return false;
+    for (size_t i = 0; i < file->count; i++) {
+        const ini_section *section = &file->sections[i];
+        int kind = ini_section_kind(section, "schema,type NAME,setting NAME", error);
+        if (kind < 0 || (kind == SECTION_TYPE && !read_type(schema, section, lists, error)) ||
+            (kind == SECTION_SETTING && !read_setting(schema, section, error)))
+            return false;
+    }
+    if (!schema->type_count)
+        return fail(error, "%s: there are no record types; add a [type NAME] section", file->path);
+    if (!check_listed(schema, head, "player", lists->player, error) ||
+        !check_listed(schema, head, "per_room", lists->per_room, error))
+        return false;
+    return check_listed(schema, head, "owner_only", lists->owner_only, error);
 }
 
 pt_schema *schema_from_ini(const ini_file *file, pt_error *error)
 {
+    type_lists lists = {0};
     pt_schema *schema = pt_schema_create();
-    if (schema ? read_schema(schema, file, error) : fail_memory(error))
+    bool ok = schema ? read_schema(schema, file, &lists, error) : fail_memory(error);
+    options_free(list_table, &lists);
+    if (ok)
         return schema;
     pt_schema_destroy(schema);
     return NULL;
@@ -209,10 +207,8 @@ pt_schema *schema_from_ini(const ini_file *file, pt_error *error)
 
 pt_schema *pt_schema_load(const char *path, pt_error *error)
 {
-    if (!check_not_null(path, error))
-        return NULL;
     ini_file file;
-    if (!ini_read(path, &file, error))
+    if (!check_not_null(path, error) || !ini_read(path, &file, error))
         return NULL;
     pt_schema *schema = schema_from_ini(&file, error);
     ini_free(&file);
@@ -225,13 +221,13 @@ static void write_and_free(buffer *out, const char *key, buffer *value)
     buffer_free(value);
 }
 
-static void add_name_if(bool marked, buffer *list, const char *name)
+static void add_name_if(bool listed, buffer *list, const char *name)
 {
-    if (marked)
+    if (listed)
         buffer_printf(list, "%s%s", list->size ? ", " : "", name);
 }
 
-static void write_marks(buffer *out, const pt_schema *schema)
+static void write_lists(buffer *out, const pt_schema *schema)
 {
     buffer player = {0};
     buffer per_room = {0};
@@ -276,7 +272,7 @@ bool schema_check(const ini_file *file, buffer *canonical, pt_error *error)
     pt_schema *schema = schema_from_ini(file, error);
     if (!schema)
         return false;
-    write_marks(canonical, schema);
+    write_lists(canonical, schema);
     for (size_t i = 0; i < schema->type_count; i++) {
         const record_type *type = &schema->types[i].type;
         buffer_printf(canonical, "\n[type %s]\n", type->name);

@@ -53,17 +53,17 @@ static pt_value read_field(const json_t *stored, const pt_field *field)
 }
 
 /* Fields that the schema no longer has are kept, in case they come back. */
-static json_t *updated(json_t *stored, const server_record *record)
+static json_t *merge_fields(json_t *stored, const server_record *record)
 {
-    json_t *fresh = stored ? json_copy(stored) : json_object();
-    for (size_t i = 0; fresh && i < record->type->count; i++) {
+    json_t *copy = stored ? json_copy(stored) : json_object();
+    for (size_t i = 0; copy && i < record->type->count; i++) {
         const pt_field *field = &record->type->fields[i];
-        if (json_object_set_new(fresh, field->name, field_json(field, &record->values[i])) != 0) {
-            json_decref(fresh);
-            fresh = NULL;
+        if (json_object_set_new(copy, field->name, field_json(field, &record->values[i])) != 0) {
+            json_decref(copy);
+            copy = NULL;
         }
     }
-    return fresh;
+    return copy;
 }
 
 bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
@@ -76,10 +76,12 @@ bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
         return fail(error, "that peer has no %s", record ? "account" : "record");
     account *own = peer->account;
     json_t *before = own->record;
-    own->record = updated(before, record);
-    bool ok = own->record
-                  ? json_equal(before, own->record) || accounts_save(session->accounts, own, error)
-                  : fail_memory(error);
+    own->record = merge_fields(before, record);
+    bool ok = true;
+    if (!own->record)
+        ok = fail_memory(error);
+    else if (!json_equal(before, own->record))
+        ok = accounts_save(session->accounts, own, error);
     json_decref(ok ? before : own->record);
     if (!ok)
         own->record = before;
@@ -88,9 +90,7 @@ bool pt_session_store_player(pt_session *session, pt_id id, pt_error *error)
 
 bool pt_session_restore_player(pt_session *session, pt_id id)
 {
-    if (!session)
-        return false;
-    const server_peer *peer = id_map_find(&session->peers, id);
+    const server_peer *peer = session ? id_map_find(&session->peers, id) : NULL;
     const server_record *record = peer ? id_map_find(&session->records, peer->own_record) : NULL;
     if (!record || !peer->account || !peer->account->record)
         return false;

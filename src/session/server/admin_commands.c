@@ -3,14 +3,15 @@
 #include "session/common/fields.h"
 #include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
+#include "session/server/core/server_peer.h"
 #include "session/server/replication/resync.h"
 #include "wire/admin.h"
 
 static void run_kick(const pt_call *call, void *user)
 {
     pt_session *session = user;
-    const server_peer *peer = id_map_find(&session->peers, call->peer);
-    if (!peer || !peer->conn) {
+    const server_peer *peer = server_peer_find(session, call->peer);
+    if (!peer) {
         pt_agent_answer(call->agent, call->id, PT_REFUSED, "that peer has left");
         return;
     }
@@ -82,7 +83,7 @@ static bool add_commands(pt_session *session, pt_agent *agent, pt_error *error)
         if (!pt_agent_add_setting(agent, &setting, error))
             return false;
     }
-    pt_setting automatic = {.field = {AUTO_RESYNC, PT_BOOL, NULL},
+    pt_setting automatic = {.field = {.name = AUTO_RESYNC, .kind = PT_BOOL},
                             .help = "Resync a player as soon as it diverges",
                             .change = change_auto_resync,
                             .user = session};
@@ -104,9 +105,8 @@ static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *er
 
 static bool impair(void *user, pt_id id, const pt_conditions *conditions)
 {
-    const pt_session *session = user;
-    const server_peer *peer = id_map_find(&session->peers, id);
-    return peer && peer->conn && link_impair(peer->conn, conditions);
+    const server_peer *peer = server_peer_find(user, id);
+    return peer ? link_impair(peer->conn, conditions) : false;
 }
 
 bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
@@ -115,9 +115,10 @@ bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *c
         return false;
     if (session->agent)
         return pt_agent_simulate(session->agent, peer, conditions);
-    return conditions->latency_ms <= MAX_SIMULATED_MS &&
-           conditions->jitter_ms <= MAX_SIMULATED_MS && conditions->loss_pct >= 0 &&
-           conditions->loss_pct <= 100 && impair(session, peer, conditions);
+    bool valid = conditions->latency_ms <= MAX_SIMULATED_MS &&
+                 conditions->jitter_ms <= MAX_SIMULATED_MS && conditions->loss_pct >= 0 &&
+                 conditions->loss_pct <= 100;
+    return valid ? impair(session, peer, conditions) : false;
 }
 
 bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)

@@ -42,7 +42,7 @@ static bool offer_ports(const pt_session *session, const ENetAddress *asker,
     return any;
 }
 
-static void consider(void *user, const ENetAddress *from, const uint8_t *data, size_t size)
+static void on_datagram(void *user, const ENetAddress *from, const uint8_t *data, size_t size)
 {
     pt_session *session = user;
     advertiser *self = session->advertiser;
@@ -67,7 +67,7 @@ void advertise_poll(pt_session *session)
         lan_id_format(self->about.id, id);
         self->announced = pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_text(id));
     }
-    lan_socket_drain(self->socket, consider, session);
+    lan_socket_drain(self->socket, on_datagram, session);
 }
 
 void advertise_close(pt_session *session)
@@ -87,40 +87,30 @@ pt_socket advertise_socket(const pt_session *session)
     return session->advertiser->socket;
 }
 
-/* Only a socket on every interface is given broadcasts. */
-static advertiser *open_advertiser(const pt_advert *advert, pt_error *error)
-{
-    if (!advert->name || !*advert->name || strlen(advert->name) > PT_MAX_NAME) {
-        error_set(error, "an advert needs a name of 1 to %d bytes", PT_MAX_NAME);
-        return NULL;
-    }
-    advertiser *self = calloc(1, sizeof *self);
-    if (!self) {
-        error_set(error, "out of memory");
-        return NULL;
-    }
-    ENetAddress own = {ENET_HOST_ANY, advert->port ? advert->port : PT_DISCOVERY_PORT};
-    ENetSocket socket = lan_socket_open(&own, ENET_SOCKOPT_REUSEADDR, error);
-    if (socket == ENET_SOCKET_NULL) {
-        free(self);
-        return NULL;
-    }
-    self->socket = socket;
-    self->about.id = randombytes_random();
-    text_copy(self->about.name, sizeof self->about.name, advert->name);
-    return self;
-}
-
 bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error *error)
 {
     if (!check_not_null(session, error))
         return false;
-    advertiser *fresh = advert ? open_advertiser(advert, error) : NULL;
-    if (fresh)
-        fresh->about.login = session->logins != NULL;
-    if (advert && !fresh)
+    if (!advert) {
+        advertise_close(session);
+        return true;
+    }
+    if (!advert->name || !*advert->name || strlen(advert->name) > PT_MAX_NAME)
+        return fail(error, "an advert needs a name of 1 to %d bytes", PT_MAX_NAME);
+    advertiser *self = calloc(1, sizeof *self);
+    if (!self)
+        return fail_memory(error);
+    /* Only a socket that is bound to every interface receives broadcasts. */
+    ENetAddress own = {.host = ENET_HOST_ANY,
+                       .port = advert->port ? advert->port : PT_DISCOVERY_PORT};
+    self->socket = lan_socket_open(&own, ENET_SOCKOPT_REUSEADDR, error);
+    if (self->socket == ENET_SOCKET_NULL) {
+        free(self);
         return false;
+    }
+    self->about = (pt_found){.id = randombytes_random(), .login = session->logins != NULL};
+    text_copy(self->about.name, sizeof self->about.name, advert->name);
     advertise_close(session);
-    session->advertiser = fresh;
+    session->advertiser = self;
     return true;
 }

@@ -9,28 +9,28 @@
 
 /* Callers queue in the kernel, and each idle one ahead of a player holds a place for half a second
  * before it makes way. So there are enough places to get through a long queue quickly. */
-enum { SPARE_STREAMS = 512 };
+enum { SPARE_TCP_CONNECTIONS = 512 };
 
 transport *listen_open(const pt_session_config *config, pt_error *error)
 {
     const struct {
         const framing *kind;
         const char *address, *title;
-    } streams[] = {{&tcp_framing, config->tcp_address, "TCP"},
-                   {&ws_framing, config->ws_address, "WebSocket"}};
+    } extra[] = {{.kind = &tcp_framing, .address = config->tcp_address, .title = "TCP"},
+                 {.kind = &ws_framing, .address = config->ws_address, .title = "WebSocket"}};
     const char *address = config->address ? config->address : LISTEN_DEFAULT_ADDRESS;
     size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
     if (!layout_check_linked(error))
         return NULL;
     transport *parts[MULTI_LISTENER_MAX_PARTS] = {udp_listen(address, connections, true, error)};
     size_t count = 1;
-    for (size_t i = 0; i < COUNT(streams) && parts[count - 1]; i++) {
-        if (!streams[i].address || !*streams[i].address)
+    for (size_t i = 0; i < COUNT(extra) && parts[count - 1]; i++) {
+        if (!extra[i].address || !*extra[i].address)
             continue;
-        parts[count] = tcp_listen(streams[i].kind, streams[i].address,
-                                  (size_t)config->max_peers + SPARE_STREAMS, error);
+        parts[count] = tcp_listen(extra[i].kind, extra[i].address,
+                                  (size_t)config->max_peers + SPARE_TCP_CONNECTIONS, error);
         if (!parts[count++])
-            error_prefix(error, "the %s port: ", streams[i].title);
+            error_prefix(error, "the %s port: ", extra[i].title);
     }
     if (parts[count - 1])
         return multi_listener_create(parts, count, error);
@@ -46,8 +46,8 @@ const char *pt_session_address(const pt_session *session)
 
 const char *pt_session_address_on(const pt_session *session, const char *name)
 {
-    if (!session || !name)
+    if (!session || !name || !session->listener)
         return "";
-    const transport *part = session->listener ? multi_listener_find(session->listener, name) : NULL;
+    const transport *part = multi_listener_find(session->listener, name);
     return part ? part->address : "";
 }

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "session/server/core/agent_bridge.h"
 #include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
 #include "session/server/core/timeouts.h"
@@ -51,10 +50,10 @@ void peer_lifecycle_open(pt_session *session, link_conn *conn)
     peer->measured_ms = session->measured_ms;
     peer->resend_ms = FIRST_RESEND_MS;
     text_copy(peer->address, sizeof peer->address, conn->address);
-    agent_bridge_peer_opened(session, peer);
+    pt_agent_add_peer(session->agent, peer->entry.id, peer->address, conn->via->ops->name);
+    pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTING);
     if (session->stopping)
-        server_peer_drop(session, peer, PT_REASON_STOPPING, "%s",
-                         reason_meaning(PT_REASON_STOPPING));
+        server_peer_drop(session, peer, PT_REASON_STOPPING, NULL);
 }
 
 void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code)
@@ -63,9 +62,10 @@ void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code)
     if ((code == PT_REASON_TIMEOUT || code == LINK_LOST) &&
         timeouts_blame_stall(session, peer, &why))
         server_peer_mark_dropped(session, peer, PT_REASON_TIMEOUT, why.text);
-    else if (code == PT_REASON_STOPPING || code == PT_REASON_TIMEOUT)
-        server_peer_mark_dropped(session, peer, (pt_reason)code,
-                                 code == PT_REASON_TIMEOUT ? "it could not hear the session" : "");
+    else if (code == PT_REASON_TIMEOUT)
+        server_peer_mark_dropped(session, peer, PT_REASON_TIMEOUT, "it could not hear the session");
+    else if (code == PT_REASON_STOPPING)
+        server_peer_mark_dropped(session, peer, PT_REASON_STOPPING, "");
     else if (code == PT_REASON_ADMISSION_REJECTED && peer->reached == REACHED_CONNECTED)
         server_peer_mark_dropped(session, peer, PT_REASON_ADMISSION_REJECTED,
                                  "it did not accept this session's key");
@@ -87,7 +87,7 @@ void peer_lifecycle_sweep(pt_session *session)
         events_emit_end(session, peer);
         if (peer->slot != PT_NO_SLOT)
             slots_vacate(session, peer);
-        agent_bridge_peer_removed(session, peer);
+        pt_agent_remove_peer(session->agent, peer->entry.id);
         send_schedule_remove(session, peer);
         id_map_remove(&session->peers, &peer->entry);
         release(peer);
@@ -110,29 +110,18 @@ void peer_lifecycle_release(pt_session *session, bool was_held)
 
 bool pt_session_kick(pt_session *session, pt_id id, const char *text)
 {
-    if (!session)
+    server_peer *peer = server_peer_find(session, id);
+    if (!peer)
         return false;
-    server_peer *peer = id_map_find(&session->peers, id);
-    if (!peer || !peer->conn)
-        return false;
-    server_peer_drop(session, peer, PT_REASON_KICKED, "%s",
-                     text && *text ? text : reason_meaning(PT_REASON_KICKED));
+    server_peer_drop(session, peer, PT_REASON_KICKED, text);
     peer_lifecycle_sweep(session);
     return true;
 }
 
-static server_peer *find_waiting(const pt_session *session, pt_id id)
-{
-    server_peer *peer = id_map_find(&session->peers, id);
-    return peer && peer->conn && peer->reached == REACHED_GAME_CHECK ? peer : NULL;
-}
-
 bool pt_session_admit(pt_session *session, pt_id id)
 {
-    if (!session)
-        return false;
-    server_peer *peer = find_waiting(session, id);
-    if (!peer)
+    server_peer *peer = server_peer_find(session, id);
+    if (!peer || peer->reached != REACHED_GAME_CHECK)
         return false;
     bool held = peer_lifecycle_hold(session);
     admission_accept(session, peer);
@@ -142,14 +131,11 @@ bool pt_session_admit(pt_session *session, pt_id id)
 
 bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
 {
-    if (!session)
+    server_peer *peer = server_peer_find(session, id);
+    if (!peer || peer->reached != REACHED_GAME_CHECK)
         return false;
-    server_peer *peer = find_waiting(session, id);
-    if (!peer)
-        return false;
-    server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
-                       "The game's own rules refused this player; its reason is in the text.",
-                       text && *text ? text : reason_meaning(PT_REASON_ADMISSION_REJECTED));
+    peer->advice = "The game's own rules refused this player; its reason is in the text.";
+    server_peer_drop(session, peer, PT_REASON_ADMISSION_REJECTED, text);
     peer_lifecycle_sweep(session);
     return true;
 }

@@ -18,54 +18,51 @@
 #include "session/server/replication/server_record.h"
 #include "session/server/replication/sync.h"
 
-static bool refuse(server_peer *peer)
+/* Returns `allowed`, and counts a refusal. */
+static bool permit(server_peer *peer, bool allowed)
 {
-    peer->refused_requests++;
-    return false;
-}
-
-static bool is_host(server_peer *peer)
-{
-    return peer->slot == PT_HOST_SLOT || refuse(peer);
+    if (!allowed)
+        peer->refused_requests++;
+    return allowed;
 }
 
 static bool rules_allow(pt_session *session, server_peer *peer, pt_request request)
 {
     request.peer = peer->entry.id;
-    return !session->handlers.allow || session->handlers.allow(session->user, &request) ||
-           refuse(peer);
+    return permit(peer,
+                  !session->handlers.allow || session->handlers.allow(session->user, &request));
 }
 
-/* Players' own records come and go with the players, and in no other way. */
+/* A player's own record is created and removed only when that player joins and leaves. */
 static bool is_world_type(const pt_session *session, server_peer *peer, int64_t type)
 {
-    return !session->schema->types[type].player || refuse(peer);
+    return permit(peer, !session->schema->types[type].player);
 }
 
 /* A record that is gone is no fault of the sender's: it may not have heard yet. */
 static server_record *owned_record(pt_session *session, server_peer *peer, message *in)
 {
     server_record *record = server_record_find(session, peer, get_uint(in, RECORD_KEY_ID));
-    return record && (record->owner == peer || refuse(peer)) ? record : NULL;
+    return record && permit(peer, record->owner == peer) ? record : NULL;
 }
 
 static void on_create(pt_session *session, server_peer *peer, message *in)
 {
     int64_t number = get_int(in, RECORD_KEY_TYPE);
     const record_type *type = schema_type(session->schema, number);
-    pt_value kept[PT_MAX_FIELDS] = {0};
+    pt_value owned[PT_MAX_FIELDS] = {0};
     pt_value values[PT_MAX_FIELDS];
-    if (!type || !fields_read(get_key(in, RECORD_KEY_VALUES), type, kept)) {
+    if (!type || !fields_read(get_key(in, RECORD_KEY_VALUES), type, owned)) {
         in->failed = true;
-    } else if (is_host(peer) && is_world_type(session, peer, number) &&
+    } else if (permit(peer, peer->slot == PT_HOST_SLOT) && is_world_type(session, peer, number) &&
                (!session->schema->types[number].per_room ||
                 get_uint(in, RECORD_KEY_ROOM) == session->room)) {
-        memcpy(values, kept, sizeof values);
+        memcpy(values, owned, sizeof values);
         pt_request request = {.kind = PT_REQUEST_CREATE, .type = (int)number, .values = values};
         if (rules_allow(session, peer, request))
             pt_session_add_record(session, (int)number, peer->entry.id, values);
     }
-    values_release(kept, PT_MAX_FIELDS);
+    values_release(owned, PT_MAX_FIELDS);
 }
 
 static void on_remove(pt_session *session, server_peer *peer, message *in)
@@ -148,7 +145,7 @@ static void from_player(pt_session *session, server_peer *peer, message *in, out
         on_remove(session, peer, in);
         break;
     case PLAY_NEXT_ROOM:
-        if (is_host(peer))
+        if (permit(peer, peer->slot == PT_HOST_SLOT))
             pt_session_next_room(session);
         break;
     case PLAY_ACTION:

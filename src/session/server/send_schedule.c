@@ -5,10 +5,9 @@
 
 void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms)
 {
-    if (!session)
-        return;
-    session->schedule.interval_ms =
-        MIN(interval_ms, session->heartbeat_timeout_ms / PLAY_HEARTBEATS);
+    if (session)
+        session->schedule.interval_ms =
+            MIN(interval_ms, session->heartbeat_timeout_ms / PLAY_HEARTBEATS);
 }
 
 void send_schedule_begin(pt_session *session)
@@ -26,7 +25,7 @@ void send_schedule_begin(pt_session *session)
     self->credit %= self->interval_ms;
 }
 
-static void look_ahead(const server_peer *peer)
+static void prefetch_ahead(const server_peer *peer)
 {
     const server_peer *next = id_map_next(peer);
     if (next && id_map_next(next))
@@ -39,7 +38,7 @@ server_peer *send_schedule_visit(pt_session *session, void (*visit)(pt_session *
     for (size_t left = MIN(session->schedule.due, id_map_count(&session->peers)); left > 0;
          left--) {
         peer = peer ? peer : id_map_first(&session->peers);
-        look_ahead(peer);
+        prefetch_ahead(peer);
         if (peer->conn)
             visit(session, peer);
         peer = id_map_next(peer);

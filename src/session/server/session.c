@@ -45,11 +45,12 @@ static bool check_config(const pt_session_config *config, pt_error *error)
         return fail(error, "a session needs a schema");
     if (config->max_peers < 1 || config->max_peers > PT_MAX_PLAYERS)
         return fail(error, "max_peers must be 1 to %d, not %u", PT_MAX_PLAYERS, config->max_peers);
-    return (config->heartbeat_timeout_ms && config->pending_timeout_ms) ||
-           fail(error, "a session's timeouts must be more than 0");
+    if (!config->heartbeat_timeout_ms || !config->pending_timeout_ms)
+        return fail(error, "a session's timeouts must be more than 0");
+    return true;
 }
 
-static bool keep_id(char out[PLAY_MAX_ID + 1], const char *id, const char *what, pt_error *error)
+static bool copy_id(char out[PLAY_MAX_ID + 1], const char *id, const char *what, pt_error *error)
 {
     if (id && *id && !pt_session_check_id(id, error))
         return fail_in(error, "%s: ", what);
@@ -57,24 +58,25 @@ static bool keep_id(char out[PLAY_MAX_ID + 1], const char *id, const char *what,
     return true;
 }
 
-static bool keep_terms(pt_session *session, const pt_session_config *config, pt_error *error)
+static bool copy_join_rules(pt_session *session, const pt_session_config *config, pt_error *error)
 {
     if (sodium_init() < 0)
         return fail(error, "libsodium could not start");
     if (config->host_token && strlen(config->host_token) > PT_MAX_TEXT)
         return fail(error, "the host token is longer than %d bytes", PT_MAX_TEXT);
     admission_set_host_token(session, config->host_token);
-    return labels_copy(&session->labels, &config->labels, error) &&
-           mods_parse(&session->mods, config->mods, error) &&
-           keep_id(session->map, config->map, "map", error) &&
-           keep_id(session->gamemode, config->gamemode, "gamemode", error) &&
-           handshake_load_key(session, config->state_dir, error) &&
-           logins_open(session, config, error);
+    if (!labels_copy(&session->labels, &config->labels, error) ||
+        !mods_parse(&session->mods, config->mods, error) ||
+        !copy_id(session->map, config->map, "map", error) ||
+        !copy_id(session->gamemode, config->gamemode, "gamemode", error) ||
+        !handshake_load_key(session, config->state_dir, error))
+        return false;
+    return logins_open(session, config, error);
 }
 
 static bool configure(pt_session *session, const pt_session_config *config, pt_error *error)
 {
-    if (!check_config(config, error) || !keep_terms(session, config, error))
+    if (!check_config(config, error) || !copy_join_rules(session, config, error))
         return false;
     session->schema = config->schema;
     session->max_peers = config->max_peers;
@@ -86,8 +88,9 @@ static bool configure(pt_session *session, const pt_session_config *config, pt_e
     session->handlers = config->handlers;
     session->user = config->user;
     session->slots = calloc(config->max_peers, sizeof(server_peer *));
-    return (session->slots && parties_open(session, config) && rooms_init(session)) ||
-           fail_memory(error);
+    if (!session->slots || !parties_open(session, config) || !rooms_init(session))
+        return fail_memory(error);
+    return true;
 }
 
 pt_session *session_with_transport(transport *listener, const pt_session_config *config,
@@ -137,7 +140,8 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
 
 static void on_abandoned(void *user, const char *text, const char *address)
 {
-    events_emit_with(user, "half-open", NULL, text, &(pt_pair){"address", pt_text(address)}, 1);
+    pt_pair detail = {.name = "address", .value = pt_text(address)};
+    events_emit_with(user, "half-open", NULL, text, &detail, 1);
 }
 
 void pt_session_receive(pt_session *session, uint64_t now_ms)
@@ -171,13 +175,14 @@ static void measure(pt_session *session, server_peer *peer)
     peer->measured_ms = session->measured_ms;
     if (link.rtt_ms >= 0)
         peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
-    if (session->agent)
-        exchange_publish_stats(session, peer);
+    if (!session->agent)
+        return;
+    exchange_publish_stats(session, peer);
     agent_bridge_link(session, peer, &link);
     resync_report_progress(session, peer);
 }
 
-static void tend(pt_session *session, server_peer *peer)
+static void check_deadlines(pt_session *session, server_peer *peer)
 {
     timeouts_check(session, peer);
     if (peer->conn)
@@ -200,7 +205,7 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     pt_session_receive(session, now_ms);
     send_schedule_begin(session);
     bool held = peer_lifecycle_hold(session);
-    send_schedule_visit(session, tend);
+    send_schedule_visit(session, check_deadlines);
     timeouts_evict_idle(session);
     peer_lifecycle_release(session, held);
     held = peer_lifecycle_hold(session);

@@ -30,39 +30,8 @@ void agent_bridge_status(pt_session *session)
     }
 }
 
-void agent_bridge_peer_opened(pt_session *session, const server_peer *peer)
-{
-    if (!session->agent)
-        return;
-    pt_agent_add_peer(session->agent, peer->entry.id, peer->address, peer->conn->via->ops->name);
-    pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTING);
-}
-
-void agent_bridge_peer_named(pt_session *session, const server_peer *peer)
-{
-    if (session->agent)
-        pt_agent_set_peer_name(session->agent, peer->entry.id, peer->given_name);
-}
-
-void agent_bridge_peer_admitted(pt_session *session, const server_peer *peer)
-{
-    if (!session->agent)
-        return;
-    pt_agent_set_peer_slot(session->agent, peer->entry.id, peer->slot);
-    pt_agent_set_peer_host(session->agent, peer->entry.id, peer->slot == PT_HOST_SLOT);
-    pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTED);
-}
-
-void agent_bridge_peer_removed(pt_session *session, const server_peer *peer)
-{
-    if (session->agent)
-        pt_agent_remove_peer(session->agent, peer->entry.id);
-}
-
 void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_link *link)
 {
-    if (!session->agent)
-        return;
     pt_agent_set_peer_link(session->agent, peer->entry.id, link);
     pt_agent_set_peer_silence(session->agent, peer->entry.id,
                               (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
@@ -75,18 +44,9 @@ void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_li
 
 void agent_bridge_sync(pt_session *session, const server_peer *peer)
 {
-    if (!session->agent)
-        return;
     pt_agent_set_peer_sync(session->agent, peer->entry.id, server_peer_sync(peer));
     if (!peer->diverged && !peer->resync.failed)
-        agent_bridge_differs(session, peer, NULL);
-}
-
-void agent_bridge_differs(pt_session *session, const server_peer *peer, const char *text)
-{
-    if (session->agent)
-        pt_agent_set_peer_detail(session->agent, peer->entry.id, "differs",
-                                 text ? pt_text(text) : pt_none());
+        pt_agent_set_peer_detail(session->agent, peer->entry.id, DIFFERS_DETAIL, pt_none());
 }
 
 static void show_observers(pt_agent *agent, const server_record *record)
@@ -107,10 +67,4 @@ void agent_bridge_record(pt_session *session, const server_record *record)
     pt_agent_set_record(session->agent, view->id, view->type, view->owner, view->values);
     if (record->observers_changed)
         show_observers(session->agent, record);
-}
-
-void agent_bridge_record_removed(pt_session *session, const server_record *record)
-{
-    if (session->agent)
-        pt_agent_remove_record(session->agent, record->entry.id);
 }

@@ -6,13 +6,16 @@
 #include "base/util.h"
 #include "os/os.h"
 
-enum { MAX_REMEMBERED_BYTES = 2048 }; /* of one event's text */
+enum { MAX_RECENT_TEXT = 2048 }; /* of one event's text */
 
-static void remember(pt_session *session, const char *kind, pt_id peer, const char *text)
+static void store_recent(pt_session *session, const char *kind, pt_id peer, const char *text)
 {
     recent_event *event = &session->events[session->event_count++ % PT_RECENT_EVENTS];
     free(event->text);
-    *event = (recent_event){os_wall_ms(), kind, peer, text_duplicate(text, MAX_REMEMBERED_BYTES)};
+    *event = (recent_event){.wall_ms = os_wall_ms(),
+                            .kind = kind,
+                            .peer = peer,
+                            .text = text_duplicate(text, MAX_RECENT_TEXT)};
 }
 
 size_t pt_session_recent_events(const pt_session *session, pt_session_event *events,
@@ -24,8 +27,10 @@ size_t pt_session_recent_events(const pt_session *session, pt_session_event *eve
     for (size_t i = 0; i < count; i++) {
         const recent_event *event =
             &session->events[(session->event_count - count + i) % PT_RECENT_EVENTS];
-        events[i] = (pt_session_event){event->wall_ms, event->kind, event->peer,
-                                       event->text ? event->text : ""};
+        events[i] = (pt_session_event){.wall_ms = event->wall_ms,
+                                       .kind = event->kind,
+                                       .peer = event->peer,
+                                       .text = event->text ? event->text : ""};
     }
     return count;
 }
@@ -40,9 +45,8 @@ void events_emit_with(pt_session *session, const char *kind, const server_peer *
                       const char *text, const pt_pair *details, size_t count)
 {
     pt_id id = peer ? peer->entry.id : 0;
-    remember(session, kind, id, text);
-    if (session->agent)
-        pt_agent_event_with(session->agent, kind, id, text, details, count);
+    store_recent(session, kind, id, text);
+    pt_agent_event_with(session->agent, kind, id, text, details, count);
     if (session->handlers.event)
         session->handlers.event(session->user, kind, id, text);
 }
@@ -51,10 +55,7 @@ void events_emit(pt_session *session, const char *kind, const server_peer *peer,
                  ...)
 {
     buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     events_emit_with(session, kind, peer, buffer_text(&text), NULL, 0);
     buffer_free(&text);
 }
@@ -65,8 +66,8 @@ static bool left_by_itself(const server_peer *peer)
 }
 
 /* Tells a connection's story so far, in the details that the Joins view reads. */
-static void announce(pt_session *session, const char *kind, const server_peer *peer, buffer *text,
-                     bool ended)
+static void emit_with_join_details(pt_session *session, const char *kind, const server_peer *peer,
+                                   buffer *text, bool ended)
 {
     static const char *const stages[] = {[REACHED_CONNECTED] = "connected",
                                          [REACHED_HELLO] = "hello",
@@ -75,13 +76,14 @@ static void announce(pt_session *session, const char *kind, const server_peer *p
                                          [REACHED_ADMITTED] = "admitted"};
     const char *advice = peer->advice ? peer->advice : reason_advice(peer->reason);
     bool left = left_by_itself(peer);
-    pt_pair details[] = {
-        {"name", pt_text(peer->given_name)},
-        {"address", pt_text(peer->address)},
-        {"stage", pt_text(stages[peer->reached])},
-        {"stayed_ms", ended ? pt_int((int64_t)(session->now_ms - peer->opened_ms)) : pt_none()},
-        {"cause", ended ? pt_text(left ? "Left" : pt_reason_name(peer->reason)) : pt_none()},
-        {"advice", ended && !left ? pt_text(advice) : pt_none()}};
+    const char *cause = left ? "Left" : pt_reason_name(peer->reason);
+    int64_t stayed_ms = (int64_t)(session->now_ms - peer->opened_ms);
+    pt_pair details[] = {{.name = "name", .value = pt_text(peer->given_name)},
+                         {.name = "address", .value = pt_text(peer->address)},
+                         {.name = "stage", .value = pt_text(stages[peer->reached])},
+                         {.name = "stayed_ms", .value = ended ? pt_int(stayed_ms) : pt_none()},
+                         {.name = "cause", .value = ended ? pt_text(cause) : pt_none()},
+                         {.name = "advice", .value = ended && !left ? pt_text(advice) : pt_none()}};
     events_emit_with(session, kind, peer, buffer_text(text), details, COUNT(details));
     buffer_free(text);
 }
@@ -94,7 +96,7 @@ void events_emit_join(pt_session *session, const server_peer *peer, bool resumed
         buffer_puts(&text, " as the host");
     else
         buffer_printf(&text, " in slot %d", peer->slot);
-    announce(session, "join", peer, &text, false);
+    emit_with_join_details(session, "join", peer, &text, false);
 }
 
 void events_emit_end(pt_session *session, const server_peer *peer)
@@ -109,5 +111,6 @@ void events_emit_end(pt_session *session, const server_peer *peer)
     else
         buffer_printf(&text, "%s was %s (%s): %s", peer->name, admitted ? "dropped" : "refused",
                       pt_reason_name(peer->reason), why);
-    announce(session, admitted || left_by_itself(peer) ? "leave" : "refused", peer, &text, true);
+    emit_with_join_details(session, admitted || left_by_itself(peer) ? "leave" : "refused", peer,
+                           &text, true);
 }

@@ -3,11 +3,18 @@
 #include <utlist.h>
 
 #include "base/text.h"
+#include "session/server/accounts/accounts.h"
+
+server_peer *server_peer_find(const pt_session *session, pt_id id)
+{
+    server_peer *peer = session ? id_map_find(&session->peers, id) : NULL;
+    return peer && peer->conn ? peer : NULL;
+}
 
 server_peer *server_peer_find_player(const pt_session *session, pt_id id)
 {
-    server_peer *peer = id_map_find(&session->peers, id);
-    return peer && peer->conn && peer->slot != PT_NO_SLOT ? peer : NULL;
+    server_peer *peer = server_peer_find(session, id);
+    return peer && peer->slot != PT_NO_SLOT ? peer : NULL;
 }
 
 void server_peer_mark_dropped(pt_session *session, server_peer *peer, pt_reason reason,
@@ -19,23 +26,14 @@ void server_peer_mark_dropped(pt_session *session, server_peer *peer, pt_reason 
     LL_PREPEND2(session->dropped, peer, next_dropped);
 }
 
-void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *format,
-                      ...)
+void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *text)
 {
     link_conn *conn = peer->conn;
     if (!conn)
         return;
-    buffer text = {0};
-    va_list args;
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
-    server_peer_mark_dropped(session, peer, reason, buffer_text(&text));
-    buffer_free(&text);
-
+    server_peer_mark_dropped(session, peer, reason, text && *text ? text : reason_meaning(reason));
     outbox box;
-    outbox_open(&box, conn, DELIVER_RELIABLE);
-    draft out = outbox_add(&box, PLAY_CLOSE);
+    draft out = outbox_begin(&box, conn, PLAY_CLOSE);
     put_uint(out, CLOSE_KEY_REASON, reason);
     put_text(out, CLOSE_KEY_TEXT, peer->close_text);
     outbox_send(&box);
@@ -45,21 +43,31 @@ void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, 
 void server_peer_send(pt_session *session, server_peer *peer, outbox *box)
 {
     if (!outbox_send(box))
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
+}
+
+void server_peer_send_id(pt_session *session, server_peer *peer, play_message type, pt_id record)
+{
+    outbox box;
+    put_uint(outbox_begin(&box, peer->conn, type), RECORD_KEY_ID, record);
+    server_peer_send(session, peer, &box);
 }
 
 void server_peer_drop_all(pt_session *session, pt_reason reason)
 {
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT || reason == PT_REASON_STOPPING)
-            server_peer_drop(session, peer, reason, "%s", reason_meaning(reason));
+            server_peer_drop(session, peer, reason, NULL);
 }
 
 bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason,
-                        const char *advice, const char *text)
+                        const char *advice, const char *format, ...)
 {
+    buffer text = {0};
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     peer->advice = advice;
-    server_peer_drop(session, peer, reason, "%s", text);
+    server_peer_drop(session, peer, reason, buffer_text(&text));
+    buffer_free(&text);
     return false;
 }
 
@@ -71,4 +79,43 @@ pt_sync server_peer_sync(const server_peer *peer)
     if ((peer->diverged && !peer->desync_diff) || peer->resync.failed)
         return PT_SYNC_DIVERGED;
     return peer->compared && !peer->unchecked_until_ms ? PT_SYNC_OK : PT_SYNC_UNKNOWN;
+}
+
+bool pt_session_peer(const pt_session *session, pt_id id, pt_peer_info *out)
+{
+    const server_peer *peer = session ? id_map_find(&session->peers, id) : NULL;
+    if (!peer || !out)
+        return false;
+    *out = (pt_peer_info){.id = id,
+                          .slot = peer->slot,
+                          .name = peer->given_name ? peer->given_name : "",
+                          .address = peer->address,
+                          .record = peer->own_record,
+                          .sync = server_peer_sync(peer),
+                          .link = peer->conn ? link_figures(peer->conn) : pt_link_unknown(),
+                          .stayed_ms = session->now_ms - peer->opened_ms,
+                          .account = peer->account ? peer->account->name : ""};
+    return true;
+}
+
+pt_id pt_session_next_peer(const pt_session *session, pt_id after)
+{
+    if (!session)
+        return 0;
+    const server_peer *peer = id_map_find(&session->peers, after);
+    peer = peer ? id_map_next(peer) : id_map_first(&session->peers);
+    while (peer && peer->entry.id <= after) /* `after` has gone; ids only rise */
+        peer = id_map_next(peer);
+    return peer ? peer->entry.id : 0;
+}
+
+size_t pt_session_players(const pt_session *session)
+{
+    return session ? session->players : 0;
+}
+
+pt_id pt_session_host(const pt_session *session)
+{
+    const server_peer *host = session ? session->slots[PT_HOST_SLOT] : NULL;
+    return host ? host->entry.id : 0;
 }

@@ -6,18 +6,19 @@
 #include "session/common/outbox.h"
 #include "session/server/core/state.h"
 
-/* NULL unless the peer is admitted and still connected. */
+/* These find only a connected peer, and only an admitted one. `session` may be NULL. */
+server_peer *server_peer_find(const pt_session *session, pt_id id);
 server_peer *server_peer_find_player(const pt_session *session, pt_id id);
 pt_sync server_peer_sync(const server_peer *peer);
-/* Sends a reliable outbox, and drops the peer if that fails. */
+/* These send reliably, and drop the peer if that fails. */
 void server_peer_send(pt_session *session, server_peer *peer, outbox *box);
-
-/* Tells the peer why, and closes its connection. Does nothing if it is already dropped. */
-void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *format,
-                      ...) PT_PRINTF(4, 5);
-/* Drops the peer, and returns false. `advice` is a literal, or NULL for the reason's default. */
+void server_peer_send_id(pt_session *session, server_peer *peer, play_message type, pt_id record);
+/* Tells the peer why, and closes its connection, unless it is already dropped. A NULL or empty text
+ * becomes the reason's default. */
+void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *text);
+/* The same, with advice for admins: a literal, or NULL for the default. Returns false. */
 bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason,
-                        const char *advice, const char *text);
+                        const char *advice, const char *format, ...) PT_PRINTF(5, 6);
 /* For a connection that is already closed: nothing is sent. */
 void server_peer_mark_dropped(pt_session *session, server_peer *peer, pt_reason reason,
                               const char *text);

@@ -10,8 +10,8 @@ void timeouts_set_clock(pt_session *session, uint64_t now_ms)
 {
     uint64_t before_ms = session->now_ms;
     session->now_ms = now_ms;
-    uint64_t least_ms = MIN(LINK_SILENT_MS, session->heartbeat_timeout_ms);
-    if (!before_ms || now_ms < before_ms + least_ms || !session->listener)
+    uint64_t threshold_ms = MIN(LINK_SILENT_MS, session->heartbeat_timeout_ms);
+    if (!before_ms || now_ms < before_ms + threshold_ms || !session->listener)
         return;
     session->stall.began_ms = before_ms;
     session->stall.ended_ms = now_ms;
@@ -22,8 +22,8 @@ void timeouts_set_clock(pt_session *session, uint64_t now_ms)
 /* The time since then, less that in which the session was stalled and could hear nobody. */
 static uint64_t listened_ms(const pt_session *session, uint64_t since_ms)
 {
-    uint64_t stalled_from_ms = MAX(since_ms, session->stall.began_ms);
-    uint64_t stalled_ms = session->stall.ended_ms - MIN(stalled_from_ms, session->stall.ended_ms);
+    uint64_t overlap_from_ms = MAX(since_ms, session->stall.began_ms);
+    uint64_t stalled_ms = session->stall.ended_ms - MIN(overlap_from_ms, session->stall.ended_ms);
     return session->now_ms - since_ms - stalled_ms;
 }
 
@@ -62,21 +62,21 @@ static void check_admission_timeouts(pt_session *session, server_peer *peer)
 {
     if (peer->reached < REACHED_LOGIN && !peer->local &&
         listened_ms(session, peer->opened_ms) >= hello_timeout_ms(session, peer)) {
-        peer->advice =
-            "Check that it is a player of this game, and that its link is not losing most packets.";
-        server_peer_drop(session, peer, PT_REASON_TIMEOUT, "no hello within %" PRIu64 " ms",
-                         hello_timeout_ms(session, peer));
+        server_peer_reject(
+            session, peer, PT_REASON_TIMEOUT,
+            "Check that it is a player of this game, and that its link is not losing most packets.",
+            "no hello within %" PRIu64 " ms", hello_timeout_ms(session, peer));
     } else if (peer->reached == REACHED_LOGIN && !peer->local &&
                session->now_ms >= peer->join.deadline_ms) {
-        peer->advice = "The session is busy with other logins, or its disk is slow. Join again.";
-        server_peer_drop(session, peer, PT_REASON_TIMEOUT, "the login was not checked within %u ms",
-                         session->admission_timeout_ms);
+        server_peer_reject(
+            session, peer, PT_REASON_TIMEOUT,
+            "The session is busy with other logins, or its disk is slow. Join again.",
+            "the login was not checked within %u ms", session->admission_timeout_ms);
     } else if (peer->reached == REACHED_GAME_CHECK && session->now_ms >= peer->join.deadline_ms) {
-        peer->advice =
-            "The fault is on the session's side: see what the game's admission step waits for.";
-        server_peer_drop(session, peer, PT_REASON_TIMEOUT,
-                         "the game's own check gave no answer within %u ms",
-                         session->admission_timeout_ms);
+        server_peer_reject(
+            session, peer, PT_REASON_TIMEOUT,
+            "The fault is on the session's side: see what the game's admission step waits for.",
+            "the game's own check gave no answer within %u ms", session->admission_timeout_ms);
     }
 }
 
@@ -91,7 +91,7 @@ void timeouts_check(pt_session *session, server_peer *peer)
     error_set(&why, "silent for %u ms", session->heartbeat_timeout_ms);
     if (peer->heard_ms + LINK_SILENT_MS >= session->stall.began_ms)
         timeouts_blame_stall(session, peer, &why);
-    server_peer_drop(session, peer, PT_REASON_TIMEOUT, "%s", why.text);
+    server_peer_drop(session, peer, PT_REASON_TIMEOUT, why.text);
 }
 
 void timeouts_evict_idle(pt_session *session)
@@ -103,9 +103,9 @@ void timeouts_evict_idle(pt_session *session)
         if (!peer->conn || peer->local || peer->reached != REACHED_CONNECTED || peer->handshake ||
             listened_ms(session, peer->opened_ms) < LINK_MAKE_WAY_MS)
             continue;
-        peer->advice = "Many connections were opened at once. Join again.";
-        server_peer_drop(session, peer, PT_REASON_TIMEOUT,
-                         "it said nothing, and made way for others");
+        server_peer_reject(session, peer, PT_REASON_TIMEOUT,
+                           "Many connections were opened at once. Join again.",
+                           "it said nothing, and made way for others");
         count--;
     }
 }

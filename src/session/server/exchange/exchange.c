@@ -4,7 +4,6 @@
 #include <utlist.h>
 
 #include "base/util.h"
-#include "session/common/exchange_protocol.h"
 #include "session/server/core/server_peer.h"
 #include "session/server/exchange/streams.h"
 
@@ -24,25 +23,23 @@ static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
 
 bool pt_session_add_method(pt_session *session, const pt_method *method, pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(method, error))
+    if (!check_not_null(session, error) || !check_not_null(method, error) ||
+        !exchange_state_for_setup(session, error))
         return false;
-    server_exchange *self = exchange_state_for_setup(session, error);
-    return self && rpc_add_method(&self->registry, method, error);
+    return rpc_add_method(&session->exchange->registry, method, error);
 }
 
 bool pt_session_set_pace(pt_session *session, const pt_pace *pace, pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(pace, error))
+    if (!check_not_null(session, error) || !check_not_null(pace, error) ||
+        !exchange_state_for_setup(session, error))
         return false;
-    server_exchange *self = exchange_state_for_setup(session, error);
-    return self && pacer_configure(&self->pace, pace, error);
+    return pacer_configure(&session->exchange->pace, pace, error);
 }
 
 double pt_session_time(const pt_session *session)
 {
-    if (!session)
-        return PT_UNKNOWN;
-    return session->exchange ? (double)session->exchange->elapsed_ms : PT_UNKNOWN;
+    return session && session->exchange ? (double)session->exchange->elapsed_ms : PT_UNKNOWN;
 }
 
 pt_id pt_session_request(pt_session *session, pt_id peer, const pt_query *query, pt_error *error)
@@ -58,19 +55,18 @@ pt_id pt_session_request(pt_session *session, pt_id peer, const pt_query *query,
 static bool answer(pt_session *session, pt_id id, pt_id question, pt_bytes payload, const char *why)
 {
     const server_peer *peer = server_peer_find_player(session, id);
-    return peer && peer->exchange &&
-           rpc_send_answer(&peer->exchange->calls, peer->conn, question, payload, why);
+    if (!peer || !peer->exchange)
+        return false;
+    return rpc_send_answer(&peer->exchange->calls, peer->conn, question, payload, why);
 }
 
 bool pt_session_reply(pt_session *session, pt_id peer, pt_id question, pt_bytes payload)
 {
-    return session && answer(session, peer, question, payload, NULL);
+    return answer(session, peer, question, payload, NULL);
 }
 
 bool pt_session_reject(pt_session *session, pt_id peer, pt_id question, const char *why)
 {
-    if (!session)
-        return false;
     return answer(session, peer, question, (pt_bytes){0}, why ? why : "");
 }
 
@@ -164,17 +160,15 @@ void exchange_close(pt_session *session)
 void exchange_publish_stats(pt_session *session, const server_peer *peer)
 {
     const peer_exchange *own = peer->exchange;
-    const rpc_calls *calls = own ? &own->calls : NULL;
-    bool asked = calls && calls->sent + calls->received > 0;
-    const pt_pair details[] = {{"requests_in", asked ? pt_uint(calls->received) : pt_none()},
-                               {"requests_out", asked ? pt_uint(calls->sent) : pt_none()},
-                               {"requests_failed", asked ? pt_uint(calls->failed) : pt_none()},
-                               {"input_lag_ms", own && own->input_lag_ms >= 0
-                                                    ? pt_uint((uint64_t)(own->input_lag_ms + 0.5))
-                                                    : pt_none()},
-                               {"send_backlog_bytes", pt_uint(link_backlog(peer->conn))}};
-    for (size_t i = 0; i < COUNT(details); i++)
-        if (details[i].value.kind != PT_NONE)
-            pt_agent_set_peer_detail(session->agent, peer->entry.id, details[i].name,
-                                     details[i].value);
+    pt_agent *agent = session->agent;
+    pt_id id = peer->entry.id;
+    if (own && own->calls.sent + own->calls.received > 0) {
+        pt_agent_set_peer_detail(agent, id, "requests_in", pt_uint(own->calls.received));
+        pt_agent_set_peer_detail(agent, id, "requests_out", pt_uint(own->calls.sent));
+        pt_agent_set_peer_detail(agent, id, "requests_failed", pt_uint(own->calls.failed));
+    }
+    if (own && own->input_lag_ms >= 0)
+        pt_agent_set_peer_detail(agent, id, "input_lag_ms",
+                                 pt_uint((uint64_t)(own->input_lag_ms + 0.5)));
+    pt_agent_set_peer_detail(agent, id, "send_backlog_bytes", pt_uint(link_backlog(peer->conn)));
 }

@@ -2,17 +2,15 @@
 
 #include "base/util.h"
 #include "net/tcp/tcp_conn.h"
-#include "session/common/exchange_protocol.h"
 #include "session/common/outbox.h"
 
 bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
                                  pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(stream, error))
+    if (!check_not_null(session, error) || !check_not_null(stream, error) ||
+        !exchange_state_for_setup(session, error))
         return false;
-    server_exchange *self = exchange_state_for_setup(session, error);
-    if (!self)
-        return false;
+    server_exchange *self = session->exchange;
     for (size_t i = 0; i < self->input_count; i++)
         if (self->inputs[i].id == stream->id)
             return fail(error, "input stream %u is already registered", stream->id);
@@ -25,11 +23,10 @@ bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *str
 bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapshot_stream *stream,
                                     pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(stream, error))
+    if (!check_not_null(session, error) || !check_not_null(stream, error) ||
+        !exchange_state_for_setup(session, error))
         return false;
-    server_exchange *self = exchange_state_for_setup(session, error);
-    if (!self)
-        return false;
+    server_exchange *self = session->exchange;
     for (size_t i = 0; i < self->snapshot_count; i++)
         if (self->snapshots[i].id == stream->id)
             return fail(error, "snapshot stream %u is already registered", stream->id);

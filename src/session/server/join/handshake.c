@@ -43,7 +43,7 @@ void handshake_release(server_peer *peer)
 static void send_packet(pt_session *session, server_peer *peer, const buffer *packet)
 {
     if (!link_send(peer->conn, DELIVER_RELIABLE, packet->data, packet->size))
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the link could take no more");
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
 }
 
 static void fail_handshake(pt_session *session, server_peer *peer)
@@ -51,17 +51,22 @@ static void fail_handshake(pt_session *session, server_peer *peer)
     server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the handshake failed");
 }
 
+bool handshake_check_version(pt_session *session, server_peer *peer, message *hello)
+{
+    uint64_t version = get_uint(hello, JOIN_VERSION);
+    if (version == PLAY_VERSION)
+        return true;
+    return server_peer_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL,
+                              "protocol %" PRIu64 ", this session runs %d", version, PLAY_VERSION);
+}
+
 static void begin(pt_session *session, server_peer *peer, message *in)
 {
-    uint64_t version = get_uint(in, JOIN_VERSION);
     uint8_t nothing[1];
     pt_writer empty = pt_writer_over(nothing, 0);
     buffer payload = {0};
-    if (version != PLAY_VERSION) {
-        server_peer_drop(session, peer, PT_REASON_VERSION_MISMATCH,
-                         "protocol %" PRIu64 ", this session runs %d", version, PLAY_VERSION);
+    if (!handshake_check_version(session, peer, in))
         return;
-    }
     handshake *self = peer->handshake = calloc(1, sizeof *self);
     if (self)
         noise_start(&self->state, false, &session->key, PLAY_PROLOGUE);
@@ -73,29 +78,23 @@ static void begin(pt_session *session, server_peer *peer, message *in)
     join_crypto_wipe(&payload);
 }
 
-static bool finish(pt_session *session, server_peer *peer, message *in, buffer *payload,
-                   message *hello)
-{
-    if (join_crypto_open(&peer->handshake->state, in, PLAY_HELLO, payload, hello))
-        return true;
-    fail_handshake(session, peer);
-    return false;
-}
-
 bool handshake_receive(pt_session *session, server_peer *peer, message *in, buffer *payload,
                        message *hello)
 {
-    const handshake *self = peer->handshake;
+    handshake *self = peer->handshake;
     if (in->type == PLAY_HELLO && peer->local) {
         *hello = *in;
         return true;
     }
-    if (in->type == PLAY_HELLO && !self)
+    if (in->type == PLAY_HELLO && !self) {
         begin(session, peer, in);
-    else if (in->type == PLAY_HELLO) /* a repeat, so the answer may have been lost */
+    } else if (in->type == PLAY_HELLO) { /* a repeat, so the answer may have been lost */
         link_send(peer->conn, DELIVER_LATEST, self->answer.data, self->answer.size);
-    else if (in->type == PLAY_JOIN && self)
-        return finish(session, peer, in, payload, hello);
+    } else if (in->type == PLAY_JOIN && self) {
+        if (join_crypto_open(&self->state, in, PLAY_HELLO, payload, hello))
+            return true;
+        fail_handshake(session, peer);
+    }
     return false;
 }
 

@@ -14,8 +14,8 @@
 #include "session/server/join/admission.h"
 
 enum {
-    MOST_WAITING = 64,
-    MOST_WAITING_PER_ORIGIN = 16,
+    MAX_WAITING = 64,
+    MAX_WAITING_PER_ORIGIN = 16,
     DEFAULT_ACCOUNTS = 10000,
     DEFAULT_MEMORY_KIB = 65536,
     WRITE_EVERY_MS = 1000
@@ -28,7 +28,7 @@ typedef struct attempt {
     struct attempt *prev, *next;
     pt_id peer;
     login_origin from;
-    bool favoured; /* it goes before those that are not */
+    bool priority; /* it goes before those that are not */
     char name[ACCOUNT_NAME_SIZE], key[ACCOUNT_KEY_SIZE];
     login_secret secret;
 } attempt;
@@ -67,9 +67,12 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
         return fail_memory(error);
     session->accounts = &self->book;
     self->max_accounts = config->max_accounts ? config->max_accounts : DEFAULT_ACCOUNTS;
-    return accounts_open(&self->book, config->state_dir, error) &&
-           ((self->hasher = password_hash_open(memory_kib)) ||
-            fail(error, "cannot start a thread for logins"));
+    if (!accounts_open(&self->book, config->state_dir, error))
+        return false;
+    self->hasher = password_hash_open(memory_kib);
+    if (!self->hasher)
+        return fail(error, "cannot start a thread for logins");
+    return true;
 }
 
 static void discard(logins *self, attempt *login)
@@ -93,26 +96,26 @@ void logins_close(pt_session *session)
     password_hash_close(self->hasher);
     while (self->attempts)
         discard_first(self);
-    pt_error trouble;
-    bool saved = accounts_close(&self->book, &trouble);
+    pt_error error;
+    bool saved = accounts_close(&self->book, &error);
     free(self);
     session->logins = NULL;
     session->accounts = NULL;
     if (!saved)
         events_emit(session, "accounts", NULL, "the last changes to the accounts are lost: %s",
-                    trouble.text);
+                    error.text);
 }
 
-static void turn_away(pt_session *session, server_peer *peer, const char *advice, const char *text)
+static void refuse(pt_session *session, server_peer *peer, const char *advice, const char *text)
 {
     if (peer)
-        server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, text);
+        server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, "%s", text);
 }
 
-static void cannot(pt_session *session, server_peer *peer, const char *text)
+static void refuse_server_fault(pt_session *session, server_peer *peer, const char *text)
 {
-    turn_away(session, peer, "The fault is on the session's side: check its memory and its disk.",
-              text);
+    refuse(session, peer, "The fault is on the session's side: check its memory and its disk.",
+           text);
 }
 
 static bool read_attempt(attempt *out, const account_book *book, const server_peer *peer,
@@ -135,10 +138,15 @@ static bool read_attempt(attempt *out, const account_book *book, const server_pe
     return true;
 }
 
-static server_peer *peer_of(const pt_session *session, const attempt *login)
+/* Drops the peer, and returns false, if a rate limit makes it wait. */
+static bool check_wait(pt_session *session, server_peer *peer, uint64_t wait_ms, const char *what)
 {
-    server_peer *peer = id_map_find(&session->peers, login->peer);
-    return peer && peer->conn ? peer : NULL;
+    if (!wait_ms || peer->local)
+        return true;
+    return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+                              "Have the player wait. If it goes on, consider banning the address.",
+                              "too many %s; try again in %" PRIu64 " s", what,
+                              (wait_ms + 999) / 1000);
 }
 
 /* Drops the peer if it may not try now. */
@@ -146,42 +154,35 @@ static bool within_limits(pt_session *session, server_peer *peer, const attempt 
 {
     logins *self = session->logins;
     const account *known = accounts_find(&self->book, login->key);
-    pt_error why;
     if (!known && accounts_count(&self->book) >= self->max_accounts) {
-        turn_away(session, peer, "Raise max_accounts, or remove old accounts.",
-                  "this session has no room for another account");
+        refuse(session, peer, "Raise max_accounts, or remove old accounts.",
+               "this session has no room for another account");
         return false;
     }
     uint64_t wait_ms =
         known ? login_limits_guess_wait(&self->limits, &login->from, &known->guard, session->now_ms)
               : login_limits_claim_wait(&self->limits, &login->from, session->now_ms);
-    if (!wait_ms || peer->local)
-        return true;
-    error_set(&why, "too many %s; try again in %" PRIu64 " s",
-              known ? "wrong secrets" : "new names", (wait_ms + 999) / 1000);
-    turn_away(session, peer, "Have the player wait. If it goes on, consider banning the address.",
-              why.text);
-    return false;
+    return check_wait(session, peer, wait_ms, known ? "wrong secrets" : "new names");
 }
 
 /* An origin has one favour at a time, or accounts of its own would let it fill the queue. */
-static bool earns_favour(const logins *self, const attempt *login)
+static bool earns_priority(const logins *self, const attempt *login)
 {
     const account *known = accounts_find(&self->book, login->key);
     for (const attempt *each = self->attempts; each; each = each->next)
-        if (each->favoured && strcmp(each->from.text, login->from.text) == 0)
+        if (each->priority && strcmp(each->from.text, login->from.text) == 0)
             return false;
     return known && strcmp(known->guard.home, login->from.text) == 0;
 }
 
-static void say_busy(pt_session *session, server_peer *peer)
+static void refuse_busy(pt_session *session, server_peer *peer)
 {
-    turn_away(session, peer, "Have the player join again.",
-              "too many logins are waiting; try again in a few seconds");
+    refuse(session, peer, "Have the player join again.",
+           "too many logins are waiting; try again in a few seconds");
 }
 
 /* In a full queue, a favoured login takes the place of the last that is not. */
-static bool find_room(pt_session *session, const attempt *login)
+static bool make_room(pt_session *session, const attempt *login)
 {
     logins *self = session->logins;
     attempt *last = NULL;
@@ -191,38 +192,23 @@ static bool find_room(pt_session *session, const attempt *login)
         own += strcmp(each->from.text, login->from.text) == 0;
         last = each;
     }
-    if (!login->favoured && !login->from.loopback && own >= MOST_WAITING_PER_ORIGIN)
+    if (!login->priority && !login->from.loopback && own >= MAX_WAITING_PER_ORIGIN)
         return false;
-    if (all < MOST_WAITING)
+    if (all < MAX_WAITING)
         return true;
-    if (!login->favoured || last->favoured)
+    if (!login->priority || last->priority)
         return false;
-    server_peer *displaced = peer_of(session, last);
+    server_peer *displaced = server_peer_find(session, last->peer);
     discard(self, last);
-    say_busy(session, displaced);
+    refuse_busy(session, displaced);
     return true;
-}
-
-/* Drops the peer if its origin has had its share of the hasher. */
-static bool within_ration(pt_session *session, server_peer *peer, const attempt *login)
-{
-    uint64_t wait_ms =
-        login_limits_hash_wait(&session->logins->limits, &login->from, session->now_ms);
-    pt_error why;
-    if (!wait_ms || peer->local)
-        return true;
-    error_set(&why, "too many logins from this address; try again in %" PRIu64 " s",
-              (wait_ms + 999) / 1000);
-    turn_away(session, peer, "Have the player wait. If it goes on, consider banning the address.",
-              why.text);
-    return false;
 }
 
 /* The first keeps its place, since its work may have begun. */
 static void insert(logins *self, attempt *login)
 {
-    attempt *behind = login->favoured && self->attempts ? self->attempts->next : NULL;
-    while (behind && behind->favoured)
+    attempt *behind = login->priority && self->attempts ? self->attempts->next : NULL;
+    while (behind && behind->priority)
         behind = behind->next;
     DL_PREPEND_ELEM(self->attempts, behind, login); /* before NULL is at the end */
 }
@@ -231,11 +217,13 @@ static void insert(logins *self, attempt *login)
 static bool enqueue(pt_session *session, server_peer *peer, attempt *login)
 {
     logins *self = session->logins;
-    if (!within_limits(session, peer, login) || !within_ration(session, peer, login))
+    uint64_t wait_ms = login_limits_hash_wait(&self->limits, &login->from, session->now_ms);
+    if (!within_limits(session, peer, login) ||
+        !check_wait(session, peer, wait_ms, "logins from this address"))
         return false;
-    login->favoured = earns_favour(self, login);
-    if (!find_room(session, login)) {
-        say_busy(session, peer);
+    login->priority = earns_priority(self, login);
+    if (!make_room(session, login)) {
+        refuse_busy(session, peer);
         return false;
     }
     login_limits_count_hash(&self->limits, &login->from, session->now_ms);
@@ -249,45 +237,43 @@ void logins_begin(pt_session *session, server_peer *peer, message *hello)
     attempt *login = calloc(1, sizeof *login);
     peer->reached = REACHED_LOGIN;
     peer->join.deadline_ms = session->now_ms + session->admission_timeout_ms;
-    if (!login) {
-        cannot(session, peer, NO_MEMORY);
-    } else if (!read_attempt(login, session->accounts, peer, hello, &why)) {
-        turn_away(session, peer, "Have the player join with a plain name and a secret.", why.text);
-    } else if (enqueue(session, peer, login)) {
+    if (!login)
+        refuse_server_fault(session, peer, NO_MEMORY);
+    else if (!read_attempt(login, session->accounts, peer, hello, &why))
+        refuse(session, peer, "Have the player join with a plain name and a secret.", why.text);
+    else if (enqueue(session, peer, login))
         return;
-    }
     if (login)
         sodium_memzero(login, sizeof *login);
     free(login);
 }
 
 /* Only now is the account shown, so that a ban on an impostor does not hit its owner. */
-static void let_in(pt_session *session, server_peer *peer, account *own)
+static void complete_login(pt_session *session, server_peer *peer, account *own)
 {
     if (!peer)
         return;
     peer->account = own;
     admission_set_name(session, peer, own->name);
-    if (session->agent)
-        pt_agent_set_peer_account(session->agent, peer->entry.id, own->name);
+    pt_agent_set_peer_account(session->agent, peer->entry.id, own->name);
     admission_proceed(session, peer);
 }
 
 static bool claim(pt_session *session, const attempt *login, const char *hash)
 {
     logins *self = session->logins;
-    server_peer *peer = peer_of(session, login);
+    server_peer *peer = server_peer_find(session, login->peer);
     pt_error why;
     login_limits_count_claim(&self->limits, &login->from, session->now_ms);
     if (!peer)
         return false;
     if (accounts_add(&self->book, login->name, hash, login->from.text, &why))
         return true;
-    cannot(session, peer, why.text);
+    refuse_server_fault(session, peer, why.text);
     return false;
 }
 
-static void note_home(logins *self, account *own, const login_origin *from)
+static void save_last_origin(logins *self, account *own, const login_origin *from)
 {
     if (strcmp(own->guard.home, from->text) == 0)
         return;
@@ -301,23 +287,23 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
     hash_outcome outcome = password_hash_collect(self->hasher, hash);
     if (outcome == HASH_PENDING)
         return;
-    server_peer *peer = peer_of(session, login);
+    server_peer *peer = server_peer_find(session, login->peer);
     account *known = accounts_find(&self->book, login->key);
     if (outcome == HASH_MADE && claim(session, login, hash)) {
         self->stage = ATTEMPT_TO_WRITE;
         return;
     }
     if (outcome == HASH_RIGHT) {
-        note_home(self, known, &login->from);
-        let_in(session, peer, known);
+        save_last_origin(self, known, &login->from);
+        complete_login(session, peer, known);
     } else if (outcome == HASH_WRONG) {
         login_limits_count_wrong(&self->limits, &login->from, &known->guard, session->now_ms);
-        turn_away(session, peer,
-                  "The name is taken. Its owner needs its secret; others, another name.",
-                  "wrong secret for that name; if the name is not yours, choose another");
+        refuse(session, peer,
+               "The name is taken. Its owner needs its secret; others, another name.",
+               "wrong secret for that name; if the name is not yours, choose another");
     } else if (outcome == HASH_FAILED) {
         login_limits_refund_hash(&self->limits, &login->from);
-        cannot(session, peer, NO_MEMORY);
+        refuse_server_fault(session, peer, NO_MEMORY);
     }
     discard_first(self);
 }
@@ -325,36 +311,35 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
 static void collect_write(pt_session *session)
 {
     logins *self = session->logins;
-    pt_error trouble;
+    pt_error error;
     bool saved;
-    if (!account_file_collect(self->book.file, &saved, &trouble))
+    if (!account_file_collect(self->book.file, &saved, &error))
         return;
-    bool failed = !saved;
-    bool warned = saved && *trouble.text;
+    bool warned = saved && *error.text;
     if (warned && !self->write_warned)
-        events_emit(session, "accounts", NULL, "%s", trouble.text);
+        events_emit(session, "accounts", NULL, "%s", error.text);
     self->write_warned = warned;
-    if (failed != self->write_failing)
-        events_emit(session, "accounts", NULL, "%s%s",
-                    failed ? "the accounts are not being saved: " : "the accounts are saved again",
-                    failed ? trouble.text : "");
-    self->write_failing = failed;
+    if (!saved && !self->write_failing)
+        events_emit(session, "accounts", NULL, "the accounts are not being saved: %s", error.text);
+    else if (saved && self->write_failing)
+        events_emit(session, "accounts", NULL, "the accounts are saved again");
+    self->write_failing = !saved;
     if (!self->attempts || self->stage != ATTEMPT_WRITING)
         return;
-    server_peer *peer = peer_of(session, self->attempts);
+    server_peer *peer = server_peer_find(session, self->attempts->peer);
     account *claimed = accounts_find(&self->book, self->attempts->key);
-    if (failed) {
+    if (!saved) {
         accounts_remove(&self->book, claimed);
-        cannot(session, peer, "the session could not store the new account");
+        refuse_server_fault(session, peer, "the session could not store the new account");
     } else {
-        let_in(session, peer, claimed);
+        complete_login(session, peer, claimed);
     }
     discard_first(self);
 }
 
 static void start_attempt(pt_session *session, logins *self, attempt *login)
 {
-    server_peer *peer = peer_of(session, login);
+    server_peer *peer = server_peer_find(session, login->peer);
     if (!peer || !within_limits(session, peer, login)) {
         discard_first(self);
         return;

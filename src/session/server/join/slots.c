@@ -5,7 +5,6 @@
 
 #include "base/util.h"
 #include "session/common/join_crypto.h"
-#include "session/server/core/agent_bridge.h"
 #include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
 #include "session/server/join/handshake.h"
@@ -46,12 +45,12 @@ static pt_id key_of(const char *token)
 
 static bool index_token(pt_session *session, server_peer *peer)
 {
-    token_entry *filed = &peer->token_entry;
-    filed->entry.id = key_of(peer->resume_token);
-    if (id_map_find(&session->tokens, filed->entry.id) ||
-        !id_map_add(&session->tokens, &filed->entry))
+    token_entry *indexed = &peer->token_entry;
+    indexed->entry.id = key_of(peer->resume_token);
+    if (id_map_find(&session->tokens, indexed->entry.id) ||
+        !id_map_add(&session->tokens, &indexed->entry))
         return false;
-    filed->peer = peer;
+    indexed->peer = peer;
     return true;
 }
 
@@ -64,13 +63,13 @@ static void unindex_token(pt_session *session, server_peer *peer)
 
 const server_peer *slots_find_by_token(const pt_session *session, const char token[PT_TOKEN_SIZE])
 {
-    const token_entry *filed = id_map_find(&session->tokens, key_of(token));
-    return filed && sodium_memcmp(filed->peer->resume_token, token, PT_TOKEN_SIZE) == 0
-               ? filed->peer
+    const token_entry *indexed = id_map_find(&session->tokens, key_of(token));
+    return indexed && sodium_memcmp(indexed->peer->resume_token, token, PT_TOKEN_SIZE) == 0
+               ? indexed->peer
                : NULL;
 }
 
-static void welcome(pt_session *session, server_peer *peer)
+static void send_welcome(pt_session *session, server_peer *peer)
 {
     uint8_t space[PT_TOKEN_SIZE + 2 * PLAY_MAX_ID + 64];
     pt_writer writer = pt_writer_over(space, sizeof space);
@@ -91,13 +90,15 @@ static void take_slot(pt_session *session, server_peer *peer, int32_t slot)
     peer->reached = REACHED_ADMITTED;
     slots_set(session, slot, peer);
     if (index_token(session, peer))
-        welcome(session, peer);
+        send_welcome(session, peer);
     else
         server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
     parties_add_player(session, peer);
     for (server_record *record = session->public_records; record; record = record->next_in_audience)
         replica_ensure(session, peer, record);
-    agent_bridge_peer_admitted(session, peer);
+    pt_agent_set_peer_slot(session->agent, peer->entry.id, slot);
+    pt_agent_set_peer_host(session->agent, peer->entry.id, slot == PT_HOST_SLOT);
+    pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTED);
 }
 
 static void give_own_record(pt_session *session, server_peer *peer)
@@ -128,7 +129,7 @@ void slots_admit(pt_session *session, server_peer *peer, int32_t slot)
 /* The token stays the same, so a player who misses this welcome can still come back. */
 void slots_resume(pt_session *session, server_peer *peer, server_peer *old)
 {
-    server_peer_drop(session, old, PT_REASON_REPLACED, "%s", reason_meaning(PT_REASON_REPLACED));
+    server_peer_drop(session, old, PT_REASON_REPLACED, NULL);
     memcpy(peer->resume_token, old->resume_token, sizeof peer->resume_token);
     unindex_token(session, old);
     take_slot(session, peer, old->slot);

@@ -22,10 +22,11 @@ static void write_settings(const pt_session *session, server_peer *peer, outbox 
     peer->settings_version = session->settings_version;
 }
 
-static draft begin_item(outbox *box, play_message type, const replica *copy)
+static draft begin_message(outbox *box, play_message type, const replica *copy)
 {
-    return record_message_begin(
-        box, type, (record_head){copy->entry.id, copy->serial, copy->record->view.version});
+    record_head head = {
+        .id = copy->entry.id, .serial = copy->serial, .version = copy->record->view.version};
+    return record_message_begin(box, type, head);
 }
 
 static void write_whole(replica *copy, outbox *box)
@@ -34,7 +35,7 @@ static void write_whole(replica *copy, outbox *box)
     copy->serial = ++copy->peer->last_serial;
     copy->acknowledged = record->view.version;
     copy->hash_term = fields_hash_term(record->entry.id, record->view.version, record->hash);
-    draft out = begin_item(box, PLAY_RECORD, copy);
+    draft out = begin_message(box, PLAY_RECORD, copy);
     put_int(out, RECORD_KEY_TYPE, record->view.type);
     put_uint(out, RECORD_KEY_OWNER, record->view.owner);
     fields_write(put_key(out, RECORD_KEY_VALUES), record->values, record->type->count);
@@ -86,23 +87,24 @@ static void encode_changes(const replica *copy, pt_writer *changes)
 
 static void write_update(pt_session *session, const replica *copy, outbox *box)
 {
-    pt_writer *out = put_key(begin_item(box, PLAY_UPDATE, copy), RECORD_KEY_CHANGES);
-    encoded_changes *kept = &session->encoded[copy->entry.id % ENCODING_CACHE_SIZE];
+    pt_writer *out = put_key(begin_message(box, PLAY_UPDATE, copy), RECORD_KEY_CHANGES);
+    encoded_changes *cached = &session->encoded[copy->entry.id % ENCODING_CACHE_SIZE];
     uint64_t version = copy->record->view.version;
     size_t start = out->size;
-    if (kept->record == copy->entry.id && kept->from == copy->acknowledged && kept->to == version) {
-        memcpy(out->data + start, kept->bytes, kept->size);
-        out->size += kept->size;
+    if (cached->record == copy->entry.id && cached->from == copy->acknowledged &&
+        cached->to == version) {
+        memcpy(out->data + start, cached->bytes, cached->size);
+        out->size += cached->size;
         return;
     }
     encode_changes(copy, out);
-    if (out->size - start > sizeof kept->bytes)
+    if (out->size - start > sizeof cached->bytes)
         return;
-    kept->record = copy->entry.id;
-    kept->from = copy->acknowledged;
-    kept->to = version;
-    kept->size = out->size - start;
-    memcpy(kept->bytes, out->data + start, kept->size);
+    cached->record = copy->entry.id;
+    cached->from = copy->acknowledged;
+    cached->to = version;
+    cached->size = out->size - start;
+    memcpy(cached->bytes, out->data + start, cached->size);
 }
 
 static void write_updates(pt_session *session, server_peer *peer, outbox *box)
@@ -148,7 +150,7 @@ static void send_latest(pt_session *session, server_peer *peer)
     outbox_send(&box);
 }
 
-static bool is_owed_reliable(const pt_session *session, const server_peer *peer)
+static bool has_reliable_queued(const pt_session *session, const server_peer *peer)
 {
     return peer->to_send_whole || peer->settings_version != session->settings_version ||
            peer->resync.stage == RESYNC_ASKED || peer->resync.in_full_copy;
@@ -156,7 +158,7 @@ static bool is_owed_reliable(const pt_session *session, const server_peer *peer)
 
 void delivery_update(pt_session *session, server_peer *peer)
 {
-    if (peer->reached == REACHED_ADMITTED && is_owed_reliable(session, peer))
+    if (peer->reached == REACHED_ADMITTED && has_reliable_queued(session, peer))
         send_reliable(session, peer);
     if (peer->conn && peer->reached >= REACHED_LOGIN)
         send_latest(session, peer);

@@ -38,7 +38,7 @@ void desync_diff_save_version(const replica *copy)
     self->versions[version % HASH_HISTORY] = kept ? version : 0;
 }
 
-static void settle(watch *self, unsigned partial)
+static void close_watch(watch *self, unsigned partial)
 {
     self->copy->peer->desync_diff->found.partial |= partial;
     self->copy->watch = NULL;
@@ -49,17 +49,7 @@ static void settle(watch *self, unsigned partial)
 
 void desync_diff_unwatch(replica *copy)
 {
-    settle(copy->watch, PT_PARTIAL_VERSION_GONE);
-}
-
-static void fetch(pt_session *session, const replica *copy)
-{
-    outbox box;
-    if (!copy->peer->conn)
-        return;
-    outbox_open(&box, copy->peer->conn, DELIVER_RELIABLE);
-    put_uint(outbox_add(&box, PLAY_FETCH), RECORD_KEY_ID, copy->entry.id);
-    server_peer_send(session, copy->peer, &box);
+    close_watch(copy->watch, PT_PARTIAL_VERSION_GONE);
 }
 
 static void add_watch(pt_session *session, desync_diff *self, replica *copy)
@@ -75,7 +65,8 @@ static void add_watch(pt_session *session, desync_diff *self, replica *copy)
     *copy->watch = (watch){.copy = copy, .type = type, .past = past};
     if (!copy->record->values_changed) /* or else they are already the next version's */
         desync_diff_save_version(copy);
-    fetch(session, copy);
+    if (copy->peer->conn)
+        server_peer_send_id(session, copy->peer, PLAY_FETCH, copy->entry.id);
 }
 
 void desync_diff_start(pt_session *session, replica *trigger, uint64_t version)
@@ -120,7 +111,7 @@ static void compare(desync_diff *self, watch *watched, uint64_t version, const p
         if (!value_equal(&ours[i], &theirs[i]))
             add_difference(self, difference, &ours[i], &theirs[i]);
     }
-    settle(watched, 0);
+    close_watch(watched, 0);
 }
 
 void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *answer)
@@ -132,13 +123,13 @@ void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *ans
         return;
     copy->watch->answered = true;
     if (!version)
-        settle(copy->watch, PT_PARTIAL_VERSION_GONE);
+        close_watch(copy->watch, PT_PARTIAL_VERSION_GONE);
     else if (!fields_read(get_key(answer, RECORD_KEY_VALUES), copy->watch->type, theirs))
         answer->failed = true;
     else if (copy->watch->versions[version % HASH_HISTORY] == version)
         compare(peer->desync_diff, copy->watch, version, theirs);
     else if (link_backlog(peer->conn) < PLAY_MAX_BACKLOG)
-        fetch(session, copy);
+        server_peer_send_id(session, peer, PLAY_FETCH, copy->entry.id);
     values_release(theirs, PT_MAX_FIELDS);
 }
 
@@ -157,7 +148,7 @@ void desync_diff_update(pt_session *session, server_peer *peer)
         return;
     for (watch *each = self->watches; each < self->watches + self->watched; each++)
         if (each->copy)
-            settle(each, each->answered ? PT_PARTIAL_VERSION_GONE : PT_PARTIAL_NO_ANSWER);
+            close_watch(each, each->answered ? PT_PARTIAL_VERSION_GONE : PT_PARTIAL_NO_ANSWER);
     peer->desync_diff = NULL;
     desync_text_report(session, peer, self->found);
     for (size_t i = 0; i < self->found.count; i++) {

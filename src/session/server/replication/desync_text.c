@@ -94,7 +94,8 @@ void desync_text_report(pt_session *session, server_peer *peer, pt_desync found)
     for (size_t i = 0; i < found.count; i++)
         add_detail(&details, &found, &found.differences[i]);
 
-    agent_bridge_differs(session, peer, buffer_text(&findings));
+    pt_agent_set_peer_detail(session->agent, peer->entry.id, DIFFERS_DETAIL,
+                             pt_text(buffer_text(&findings)));
     agent_bridge_sync(session, peer);
     events_emit_with(session, "diverged", peer, found.summary, details.items, details.count);
     if (session->handlers.desync)

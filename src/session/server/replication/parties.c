@@ -34,7 +34,7 @@ static bool has_players(const pt_session *session, size_t party)
     return false;
 }
 
-static server_record **next_in_turn(pt_session *session)
+static server_record **next_round_robin(pt_session *session)
 {
     party_table *self = &session->parties;
     for (size_t tried = 0; tried < self->count; tried++) {
@@ -50,7 +50,7 @@ server_record **parties_choose(pt_session *session, int type, const server_peer 
     if (session->parties.formed && session->schema->types[type].player && owner)
         return party_of(session, owner);
     if (session->parties.formed && session->schema->types[type].per_room)
-        return next_in_turn(session);
+        return next_round_robin(session);
     return &session->public_records;
 }
 
@@ -62,7 +62,7 @@ void parties_replicate(pt_session *session, server_record *record)
             replica_ensure(session, session->slots[slot], record);
 }
 
-static void confine(pt_session *session, server_record *record)
+static void move_to_party(pt_session *session, server_record *record)
 {
     server_record **party = parties_choose(session, record->view.type, record->owner);
     if (party == &session->public_records)
@@ -81,7 +81,7 @@ static void form(pt_session *session)
     for (server_record *record = session->public_records, *next; record; record = next) {
         next = record->next_in_audience;
         if (!record->observers_chosen)
-            confine(session, record);
+            move_to_party(session, record);
     }
     events_emit(session, "parties", NULL,
                 "with more than %u players, each observes only its party of %u",

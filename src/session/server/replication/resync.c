@@ -18,7 +18,7 @@ enum { MAX_LISTED_BYTES = 600 }; /* of failures in one answer */
 typedef struct resync_call {
     pt_id id;
     size_t asked, waiting, converged;
-    uint64_t told_ms; /* when the admin last heard how it is going */
+    uint64_t reported_ms; /* when the admin last heard how it is going */
     buffer failures;
 } resync_call;
 
@@ -71,7 +71,7 @@ void resync_write_begin(server_peer *peer, outbox *box)
 }
 
 /* The player takes no update inside a snapshot, so at its end each record is as it was sent. */
-static uint64_t snapshot_hash(const pt_session *session, const server_peer *peer)
+static uint64_t full_copy_hash(const pt_session *session, const server_peer *peer)
 {
     uint32_t settings = fields_hash(session->settings, session->schema->setting_count);
     uint64_t hash = fields_hash_term(0, session->room, settings);
@@ -88,7 +88,7 @@ void resync_write_end(const pt_session *session, server_peer *peer, outbox *box)
     peer->resync.in_full_copy = false;
     if (peer->resync.stage == RESYNC_SENDING)
         peer->resync.stage = RESYNC_CHECKING;
-    peer->resync.hash = snapshot_hash(session, peer);
+    peer->resync.hash = full_copy_hash(session, peer);
     put_uint(outbox_add(box, PLAY_FULL_COPY_END), FULL_COPY_NUMBER, peer->resync.number);
 }
 
@@ -99,8 +99,7 @@ static void confirm(pt_session *session, server_peer *peer)
     peer->unchecked_until_ms = 0;
     for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
         replica_clear_mismatches(copy);
-    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
-    outbox_add(&box, PLAY_RESYNCED);
+    outbox_begin(&box, peer->conn, PLAY_RESYNCED);
     server_peer_send(session, peer, &box);
 }
 
@@ -127,7 +126,7 @@ static const char *result_text(pt_resync_result result)
     return texts[result];
 }
 
-static void note_failure(resync_call *call, const char *name, const char *what)
+static void add_failure(resync_call *call, const char *name, const char *what)
 {
     if (call->failures.size > MAX_LISTED_BYTES)
         return;
@@ -157,9 +156,9 @@ static void release(resync_call *call)
     free(call);
 }
 
-static void tell_count(pt_session *session, resync_call *call)
+static void report_count(pt_session *session, resync_call *call)
 {
-    call->told_ms = session->now_ms;
+    call->reported_ms = session->now_ms;
     pt_agent_progress(session->agent, call->id, "%zu of %zu players have converged",
                       call->converged, call->asked);
 }
@@ -171,8 +170,8 @@ void resync_report_progress(pt_session *session, const server_peer *peer)
     if (!call)
         return;
     if (call->asked > 1) {
-        if (call->told_ms < session->measured_ms) /* not yet in this round of the peers */
-            tell_count(session, call);
+        if (call->reported_ms < session->measured_ms) /* not yet in this round of the peers */
+            report_count(session, call);
     } else if (peer->resync.stage == RESYNC_CHECKING) {
         pt_agent_progress(session->agent, call->id, "sent %s the snapshot; waiting for its hash",
                           peer->name);
@@ -191,25 +190,25 @@ static void count_result(pt_session *session, server_peer *peer, pt_resync_resul
     if (result == PT_RESYNC_CONVERGED)
         call->converged++;
     else
-        note_failure(call, peer->name, result_text(result));
+        add_failure(call, peer->name, result_text(result));
     if (--call->waiting == 0) {
         answer_resync(session->agent, call, peer->name);
         release(call);
     } else if (call->waiting % (call->asked / 20 + 1) == 0) {
-        tell_count(session, call);
+        report_count(session, call);
     }
 }
 
-static void include(pt_session *session, resync_call *call, server_peer *peer)
+static void start_for_call(pt_session *session, resync_call *call, server_peer *peer)
 {
     call->asked++;
     if (pt_session_resync(session, peer->entry.id, NULL)) {
         peer->resync.call = call;
         call->waiting++;
     } else {
-        note_failure(call, peer->name,
-                     peer->slot == PT_NO_SLOT ? "has not been admitted yet"
-                                              : "is busy with another resync");
+        add_failure(call, peer->name,
+                    peer->slot == PT_NO_SLOT ? "has not been admitted yet"
+                                             : "is busy with another resync");
     }
 }
 
@@ -224,7 +223,7 @@ void resync_run_command(const pt_call *request, void *user)
     call->id = request->id;
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (request->peer ? peer->entry.id == request->peer : peer->slot != PT_NO_SLOT)
-            include(session, call, peer);
+            start_for_call(session, call, peer);
     if (call->waiting) {
         pt_agent_progress(request->agent, call->id, "sending a snapshot to %zu player%s",
                           call->waiting, call->waiting == 1 ? "" : "s");

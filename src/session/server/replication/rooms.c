@@ -55,9 +55,8 @@ void rooms_enter(pt_session *session, uint64_t room)
 
 void pt_session_next_room(pt_session *session)
 {
-    if (!session)
-        return;
-    rooms_enter(session, session->room + 1);
+    if (session)
+        rooms_enter(session, session->room + 1);
 }
 
 uint64_t pt_session_room(const pt_session *session)
@@ -67,23 +66,20 @@ uint64_t pt_session_room(const pt_session *session)
 
 pt_value pt_session_setting(const pt_session *session, int setting)
 {
-    if (!session)
-        return pt_none();
-    return schema_setting(session->schema, setting) ? session->settings[setting] : pt_none();
+    return session && schema_setting(session->schema, setting) ? session->settings[setting]
+                                                               : pt_none();
 }
 
 pt_value pt_session_pending(const pt_session *session, int setting)
 {
-    if (!session)
-        return pt_none();
-    return schema_setting(session->schema, setting) ? session->pending[setting] : pt_none();
+    return session && schema_setting(session->schema, setting) ? session->pending[setting]
+                                                               : pt_none();
 }
 
 bool pt_session_change_setting(pt_session *session, int setting, pt_value value)
 {
-    if (!session)
-        return false;
-    const setting_definition *definition = schema_setting(session->schema, setting);
+    const setting_definition *definition =
+        session ? schema_setting(session->schema, setting) : NULL;
     if (!definition || !fields_accept(&definition->field, &value))
         return false;
     bool locked = definition->per_room && session->room > 0;

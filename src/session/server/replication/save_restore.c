@@ -24,8 +24,8 @@ static bool save_records(const pt_session *session, pt_saved *saved)
                              .type = each->view.type,
                              .shared = each->audience != NULL,
                              .observers_chosen = each->observers_chosen,
-                             .players_own = owner && owner->own_record == each->entry.id,
-                             .hosts = owner && owner->slot == PT_HOST_SLOT,
+                             .is_player_record = owner && owner->own_record == each->entry.id,
+                             .owned_by_host = owner && owner->slot == PT_HOST_SLOT,
                              .owner = owner ? owner->given_name : NULL,
                              .count = each->type->count};
         if (!saved_records_append(&saved->records, &like, each->values))
@@ -39,9 +39,7 @@ static bool save_records(const pt_session *session, pt_saved *saved)
 
 pt_saved *pt_session_save(const pt_session *session)
 {
-    if (!session)
-        return NULL;
-    pt_saved *saved = calloc(1, sizeof *saved);
+    pt_saved *saved = session ? calloc(1, sizeof *saved) : NULL;
     if (!saved)
         return NULL;
     saved->schema_hash = session->schema->hash;
@@ -78,8 +76,8 @@ static bool clear_for(pt_session *session, const pt_saved *saved)
     }
     if (session->room != saved->room)
         rooms_enter(session, saved->room);
-    bool stored = saved_records_copy_values(session->settings, saved->settings, PT_MAX_SETTINGS) &&
-                  saved_records_copy_values(session->pending, saved->pending, PT_MAX_SETTINGS);
+    bool stored = saved_records_copy_values(session->settings, saved->settings, PT_MAX_SETTINGS);
+    stored = stored && saved_records_copy_values(session->pending, saved->pending, PT_MAX_SETTINGS);
     rooms_publish(session);
     return stored;
 }
@@ -100,14 +98,16 @@ bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore h
         return false;
     if (saved->schema_hash != session->schema->hash)
         return fail(error, "the state was saved under another schema");
-    pt_id reached = session->last_record;
-    session->last_record = MAX(reached, saved->last_record);
+    pt_id last_used = session->last_record;
+    session->last_record = MAX(last_used, saved->last_record);
     bool ok = how == PT_RESTORE_ADD || clear_for(session, saved);
     for (const saved_record *each = saved->records; ok && each; each = each->next)
-        if (how == PT_RESTORE_OVERWRITE || !each->players_own)
-            ok = restore_record(session, each, each->id > reached ? each->id : 0);
+        if (how == PT_RESTORE_OVERWRITE || !each->is_player_record)
+            ok = restore_record(session, each, each->id > last_used ? each->id : 0);
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (server_peer_find_player(session, peer->entry.id))
             saved_records_claim(session, peer);
-    return ok || fail(error, "the session had room for only a part of the saved state");
+    if (!ok)
+        return fail(error, "the session had room for only a part of the saved state");
+    return true;
 }

@@ -45,7 +45,7 @@ saved_record *saved_records_append(saved_record **list, const saved_record *like
 bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id id,
                            server_peer *owner)
 {
-    if (saved->players_own && owner && pt_session_record(session, owner->own_record)) {
+    if (saved->is_player_record && owner && pt_session_record(session, owner->own_record)) {
         for (size_t i = 0; i < saved->count; i++)
             if (!pt_session_write(session, owner->own_record, i, saved->values[i]))
                 return false;
@@ -54,7 +54,7 @@ bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id
     const server_record *record = server_record_add(session, id, saved->type, owner, saved->values);
     if (!record)
         return false;
-    if (saved->players_own && owner)
+    if (saved->is_player_record && owner)
         owner->own_record = record->entry.id;
     if (saved->shared && !saved->observers_chosen && record->audience)
         return true; /* its type gave it to everyone, or to a party of this session */
@@ -64,8 +64,8 @@ bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id
 
 static bool belongs_to(const saved_record *record, const server_peer *peer)
 {
-    if (record->hosts || peer->slot == PT_HOST_SLOT)
-        return record->hosts && peer->slot == PT_HOST_SLOT;
+    if (record->owned_by_host || peer->slot == PT_HOST_SLOT)
+        return record->owned_by_host && peer->slot == PT_HOST_SLOT;
     return peer->given_name && strcmp(record->owner, peer->given_name) == 0;
 }
 

@@ -10,7 +10,7 @@ typedef struct saved_record {
     pt_id id;
     int type;
     bool shared; /* with everyone, or with a party */
-    bool observers_chosen, players_own, hosts;
+    bool observers_chosen, is_player_record, owned_by_host;
     char *owner; /* NULL for the session */
     size_t count;
     pt_value values[];

@@ -12,6 +12,11 @@
 #include "session/server/replication/record_lists.h"
 #include "session/server/replication/replicas.h"
 
+static server_record *find(const pt_session *session, pt_id id)
+{
+    return session ? id_map_find(&session->records, id) : NULL;
+}
+
 static void release(server_record *record)
 {
     values_release(record->values, record->type->count);
@@ -92,10 +97,14 @@ const pt_record *pt_session_next_record(const pt_session *session, pt_id after)
 
 const pt_record *pt_session_record(const pt_session *session, pt_id id)
 {
-    if (!session)
-        return NULL;
-    const server_record *record = id_map_find(&session->records, id);
+    const server_record *record = find(session, id);
     return record ? &record->view : NULL;
+}
+
+const pt_record *pt_session_player_record(const pt_session *session, pt_id id)
+{
+    const server_peer *peer = session ? id_map_find(&session->peers, id) : NULL;
+    return peer ? pt_session_record(session, peer->own_record) : NULL;
 }
 
 bool server_record_write(pt_session *session, server_record *record, size_t field, pt_value value)
@@ -114,10 +123,10 @@ bool server_record_write(pt_session *session, server_record *record, size_t fiel
 
 bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value value)
 {
-    if (!session)
+    server_record *record = find(session, id);
+    if (!record)
         return false;
-    server_record *record = id_map_find(&session->records, id);
-    return record && server_record_write(session, record, field, value);
+    return server_record_write(session, record, field, value);
 }
 
 server_record *server_record_find(const pt_session *session, const server_peer *peer, pt_id id)
@@ -136,9 +145,7 @@ static void list_observer(pt_session *session, server_record *record, pt_id id)
 
 bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers, size_t count)
 {
-    if (!session)
-        return false;
-    server_record *record = id_map_find(&session->records, id);
+    server_record *record = find(session, id);
     if (!record)
         return false;
     record_set_audience(session, record, peers ? NULL : &session->public_records);
@@ -168,16 +175,14 @@ void server_record_remove(pt_session *session, server_record *record)
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
     if (record->view.version > 0) /* or else the agent has not been shown it */
-        agent_bridge_record_removed(session, record);
+        pt_agent_remove_record(session->agent, record->entry.id);
     id_map_remove(&session->records, &record->entry);
     release(record);
 }
 
 bool pt_session_remove_record(pt_session *session, pt_id id)
 {
-    if (!session)
-        return false;
-    server_record *record = id_map_find(&session->records, id);
+    server_record *record = find(session, id);
     if (record)
         server_record_remove(session, record);
     return record != NULL;
@@ -211,7 +216,7 @@ static void raise_version(server_record *record)
     }
 }
 
-static void show_to_all(pt_session *session, server_record *record)
+static void replicate_to_all(pt_session *session, server_record *record)
 {
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT)
@@ -224,7 +229,7 @@ void server_record_commit_all(pt_session *session)
         if (record->values_changed)
             raise_version(record);
         if (record->observers_changed && record->seen_by_all)
-            show_to_all(session, record);
+            replicate_to_all(session, record);
         else if (record->observers_changed && record->audience)
             parties_replicate(session, record);
         agent_bridge_record(session, record);

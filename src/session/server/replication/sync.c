@@ -13,20 +13,8 @@ enum { AUTO_RESYNC_APART_MS = 5000, UNCHECKED_MS = 3000 };
 
 pt_sync pt_session_sync(const pt_session *session, pt_id id)
 {
-    if (!session)
-        return PT_SYNC_UNKNOWN;
     const server_peer *peer = server_peer_find_player(session, id);
     return peer ? server_peer_sync(peer) : PT_SYNC_UNKNOWN;
-}
-
-/* In a large world, the rotation could take minutes to come back to this record. */
-static void ask_again(pt_session *session, const replica *copy)
-{
-    outbox box;
-    outbox_open(&box, copy->peer->conn, DELIVER_RELIABLE);
-    if (outbox_has_room(&box))
-        put_uint(outbox_add(&box, PLAY_RECHECK), RECORD_KEY_ID, copy->entry.id);
-    server_peer_send(session, copy->peer, &box);
 }
 
 static void count_mismatch(pt_session *session, replica *copy, uint64_t version)
@@ -34,10 +22,13 @@ static void count_mismatch(pt_session *session, replica *copy, uint64_t version)
     server_peer *peer = copy->peer;
     if (copy->mismatches == MISMATCHES_TO_DIVERGE)
         return;
-    if (++copy->mismatches < MISMATCHES_TO_DIVERGE)
-        ask_again(session, copy);
-    else if (peer->diverged++ == 0 && !peer->desync_diff)
+    if (++copy->mismatches < MISMATCHES_TO_DIVERGE) {
+        /* In a large world, the player could take minutes to report this record again. */
+        if (link_backlog(peer->conn) < PLAY_MAX_BACKLOG)
+            server_peer_send_id(session, peer, PLAY_RECHECK, copy->entry.id);
+    } else if (peer->diverged++ == 0 && !peer->desync_diff) {
         desync_diff_start(session, copy, version);
+    }
 }
 
 void sync_check_report(pt_session *session, server_peer *peer, message *report)
