@@ -212,8 +212,7 @@ $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 # The wrapped functions are in tests/fuzz/harness.c. They keep a fuzzer off the network.
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_SUPPORT) $(BUILD)/tests/support.a $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) \
-		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=enet_address_set_host \
-		-Wl,--wrap=admin_listen,--wrap=endpoint_resolve -o $@
+		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=admin_listen,--wrap=socket_address_lookup -o $@
 
 lint:
 	@contrib/install-deps.sh build test lint

@@ -180,8 +180,7 @@ const char *pt_agent_address(const pt_agent *agent)
 
 size_t pt_agent_sockets(const pt_agent *agent, pt_socket *sockets, size_t capacity)
 {
-    if (!agent || !sockets || capacity == 0)
+    if (!agent || !sockets)
         return 0;
-    sockets[0] = agent->listener->socket;
-    return 1;
+    return poll_source_sockets(agent->listener->source, sockets, capacity);
 }

@@ -4,6 +4,7 @@
 
 #include "app/wait.h"
 #include "app/xalloc.h"
+#include "os/socket.h"
 
 enum {
     LONGEST_REST_MS = 50,
@@ -21,7 +22,7 @@ bool bot_group_is_crowd(size_t count)
 
 bot_group bot_group_create(size_t count)
 {
-    allow_many_sockets();
+    socket_raise_limit();
     return (bot_group){.bots = xcheck(calloc(count, sizeof(bot *))),
                        .count = count,
                        .due_ms = xcheck(calloc(count, sizeof(uint64_t)))};

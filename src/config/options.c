@@ -7,7 +7,7 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "config/iniline.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 
 #define MEMBER(type, row, target) (*(type *)(void *)((char *)(target) + (row)->offset))
 
@@ -98,7 +98,7 @@ static bool set_choice(const option *row, void *target, const char *label, const
 static bool normalise(const option *row, const char *text, buffer *out, pt_error *error)
 {
     char item[INI_LONGEST_LINE];
-    if (row->kind == OPTION_ADDRESS && !endpoint_check(text, error))
+    if (row->kind == OPTION_ADDRESS && !address_parse(text, ADDRESS_ANY_TRANSPORT, NULL, error))
         return false;
     if (row->kind != OPTION_LIST) {
         buffer_puts(out, text);

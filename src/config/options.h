@@ -14,7 +14,7 @@ typedef enum option_kind {
     OPTION_CHOICE,  /* int, the position in `choices`; -1 */
     OPTION_TEXT,    /* char *; NULL */
     OPTION_LIST,    /* char *, items joined by ", "; NULL */
-    OPTION_ADDRESS, /* char *, what endpoint_check() takes; NULL */
+    OPTION_ADDRESS, /* char *, HOST:PORT, tcp://HOST:PORT or ws://HOST:PORT; NULL */
     OPTION_PATH     /* char *; NULL. In a file, it starts at "~/", at "/" or beside the file */
 } option_kind;
 

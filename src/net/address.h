@@ -1,25 +1,58 @@
-/* HOST:PORT addresses, as people write them and as ENet holds them. ENet is IPv4 only. */
+/* Parses and resolves the [SCHEME://]HOST:PORT addresses that people write. ENet is IPv4 only, and
+ * its calls need an ENetAddress; everything else uses a socket_address. */
 #ifndef NET_ADDRESS_H
 #define NET_ADDRESS_H
 
 #include <enet/enet.h>
 
-#include "peertop/types.h"
+#include "os/socket_address.h"
 
-enum { ADDRESS_SIZE = 64, HOST_SIZE = 256 };
+enum { HOST_SIZE = 256 };
 
-/* `digits` is the end of the address `text`, which the error quotes. */
-bool address_read_port(const char *text, const char *digits, uint16_t *port, pt_error *error);
-/* Checks the form only, and looks nothing up. */
-bool address_split(const char *text, char host[HOST_SIZE], uint16_t *port, pt_error *error);
-/* Whether address_resolve() would have to look it up. */
+/* What a caller accepts besides a plain HOST:PORT, whose HOST is a name or an IPv4 address. */
+enum {
+    ADDRESS_PLAIN = 0,
+    ADDRESS_IPV6 = 1,       /* [IPv6]:PORT, which any accepted scheme also allows */
+    ADDRESS_TCP = 2,        /* tcp:// */
+    ADDRESS_WS = 4,         /* ws:// */
+    ADDRESS_ANY_SCHEME = 8, /* any SCHEME://, which is ignored */
+    ADDRESS_ANY_TRANSPORT = ADDRESS_IPV6 | ADDRESS_TCP | ADDRESS_WS
+};
+
+typedef struct address_parts {
+    char host[HOST_SIZE];
+    uint16_t port;
+} address_parts;
+
+/* Checks the syntax and looks nothing up. `out` may be NULL. */
+bool address_parse(const char *text, unsigned accept, address_parts *out, pt_error *error);
+/* Parses a bare IPv4 address or, with ADDRESS_IPV6, an IPv6 one. */
+bool address_parse_ip(const char *text, unsigned accept, socket_address *out);
+/* Checks an address that a console can connect to: HOST:PORT or tcp://HOST:PORT. */
+bool address_check_admin(const char *text, pt_error *error);
+bool address_has_scheme(const char *text, const char *scheme);
+const char *address_without_scheme(const char *text);
+/* The length of the HOST in HOST:PORT, or of the whole text if it has no port. */
+size_t address_host_length(const char *text);
+/* False if either is NULL. */
+bool address_same_host(const char *a, const char *b);
+
+/* Whether the host is a name, in which case the next three block on DNS. */
 bool address_is_named(const char *text);
-/* May wait for DNS when the host is a name. */
+/* For TCP. Any scheme is ignored, and IPv4 is chosen if the name has both kinds of address. */
+bool address_resolve_tcp(const char *text, socket_address *out, pt_error *error);
+/* For ENet, from a plain HOST:PORT. */
 bool address_resolve(const char *text, ENetAddress *out, pt_error *error);
+/* The same, but chooses `preferred_ip` if it is one of the name's addresses. */
+bool address_resolve_preferring(const char *text, uint32_t preferred_ip, ENetAddress *out,
+                                pt_error *error);
+
+socket_address address_from_enet(const ENetAddress *address);
+ENetAddress address_to_enet(const socket_address *address);
 void address_format(const ENetAddress *address, char out[ADDRESS_SIZE]);
 bool address_is_loopback(const ENetAddress *address);
 bool address_equal(const ENetAddress *a, const ENetAddress *b);
-/* Where this machine reaches a socket bound to `bound`: loopback if it is bound to everything. */
+/* Replaces 0.0.0.0 with 127.0.0.1, giving an address at which this machine reaches `bound`. */
 ENetAddress address_from_here(ENetAddress bound);
 
 #endif

@@ -1,5 +1,4 @@
-/* Finds a host name's address on a thread of its own, so that a slow DNS server holds nothing up.
- */
+/* Resolves an address on a background thread, so that a slow DNS server blocks no loop. */
 #ifndef NET_DNS_H
 #define NET_DNS_H
 
@@ -7,15 +6,13 @@
 
 typedef struct dns_lookup dns_lookup;
 
-/* `text` is HOST:PORT, or tcp://HOST:PORT. NULL if there is no thread to be had. */
-dns_lookup *dns_start(const char *text, pt_error *error);
-/* The same for HOST:PORT. If the name has several addresses and `preferred` is one of them, that is
- * the result. Takes NULL. */
-dns_lookup *dns_start_preferring(const char *text, const ENetAddress *preferred, pt_error *error);
+/* `text` is tcp://HOST:PORT, or HOST:PORT for ENet. For the latter, `preferred_ip` is chosen if it
+ * is one of the name's addresses; 0 prefers none. Returns NULL if the lookup cannot start. */
+dns_lookup *dns_start(const char *text, uint32_t preferred_ip, pt_error *error);
 bool dns_done(const dns_lookup *self);
-/* Once it is done: HOST:PORT in numbers, or false and the reason. */
-bool dns_result(const dns_lookup *self, char out[ADDRESS_SIZE], pt_error *error);
-/* Never waits: a lookup that is still running cleans up after itself. Takes NULL. */
+/* Call it only once the lookup is done. */
+bool dns_result(const dns_lookup *self, socket_address *out, pt_error *error);
+/* Never waits: a lookup that is still running is freed when it ends. NULL is allowed. */
 void dns_release(dns_lookup *self);
 
 #endif

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <utlist.h>
 
-typedef struct parcel {
-    struct parcel *prev, *next;
+typedef struct queued_message {
+    struct queued_message *prev, *next;
     size_t size;
     uint8_t data[];
-} parcel;
+} queued_message;
 
 typedef struct pipe_end {
     transport base;
@@ -17,8 +17,8 @@ typedef struct pipe_end {
     bool announced, open;
     bool other_closed;
     uint32_t close_code; /* the other end's */
-    parcel *inbox;
-    size_t waiting; /* bytes in the inbox */
+    queued_message *inbox;
+    size_t inbox_bytes;
 } pipe_end;
 
 static pipe_end *end_of(const link_conn *conn)
@@ -34,10 +34,10 @@ static void pipe_poll(transport *base, uint64_t now_ms, const link_handlers *han
         self->announced = true;
         handlers->opened(user, &self->conn);
     }
-    parcel *arrived = self->inbox;
+    queued_message *arrived = self->inbox;
     self->inbox = NULL;
-    self->waiting = 0;
-    for (parcel *next; arrived; arrived = next) {
+    self->inbox_bytes = 0;
+    for (queued_message *next; arrived; arrived = next) {
         next = arrived->next;
         if (self->open)
             handlers->received(user, &self->conn, arrived->data, arrived->size);
@@ -47,17 +47,6 @@ static void pipe_poll(transport *base, uint64_t now_ms, const link_handlers *han
         self->open = false;
         handlers->closed(user, &self->conn, self->close_code);
     }
-}
-
-static void pipe_flush(transport *base)
-{
-    (void)base; /* sending delivers at once */
-}
-
-static bool pipe_closing(const transport *base)
-{
-    (void)base; /* what was sent arrives without its sender */
-    return false;
 }
 
 static void pipe_close(link_conn *conn, uint32_t code)
@@ -76,7 +65,7 @@ static void pipe_destroy(transport *base)
     pipe_close(&self->conn, LINK_LOST);
     if (self->other)
         self->other->other = NULL;
-    for (parcel *each = self->inbox, *next; each; each = next) {
+    for (queued_message *each = self->inbox, *next; each; each = next) {
         next = each->next;
         free(each);
     }
@@ -90,48 +79,31 @@ static bool pipe_send(link_conn *conn, delivery how, const void *data, size_t si
         return false;
     if (!self->other) /* the next poll reports the close */
         return true;
-    parcel *sent = malloc(sizeof *sent + size);
+    queued_message *sent = malloc(sizeof *sent + size);
     if (!sent)
         return false;
     sent->size = size;
     memcpy(sent->data, data, size);
     DL_APPEND(self->other->inbox, sent);
-    self->other->waiting += size;
+    self->other->inbox_bytes += size;
     return true;
 }
 
 static size_t pipe_backlog(const link_conn *conn)
 {
     const pipe_end *other = end_of(conn)->other;
-    return other ? other->waiting : 0;
+    return other ? other->inbox_bytes : 0;
 }
 
-static pt_link pipe_figures(const link_conn *conn)
-{
-    (void)conn;
-    return pt_link_unknown();
-}
-
-static bool pipe_impair(link_conn *conn, const pt_conditions *conditions)
-{
-    (void)conn;
-    (void)conditions;
-    return false;
-}
-
-static void begin(pipe_end *self, pipe_end *other)
+static void pipe_init(pipe_end *self, pipe_end *other)
 {
     static const transport_ops ops = {.name = "local",
                                       .poll = pipe_poll,
-                                      .flush = pipe_flush,
-                                      .closing = pipe_closing,
                                       .destroy = pipe_destroy,
                                       .send = pipe_send,
                                       .close = pipe_close,
-                                      .backlog = pipe_backlog,
-                                      .figures = pipe_figures,
-                                      .impair = pipe_impair};
-    *self = (pipe_end){.base = {.ops = &ops, .socket = -1, .address = "local"},
+                                      .backlog = pipe_backlog};
+    *self = (pipe_end){.base = {.ops = &ops, .source.socket = -1, .address = "local"},
                        .conn = {.via = &self->base, .address = "local", .loopback = true},
                        .other = other,
                        .open = true};
@@ -146,8 +118,8 @@ link_conn *inproc_pair(transport **listener)
         free(listening);
         return NULL;
     }
-    begin(dialling, listening);
-    begin(listening, dialling);
+    pipe_init(dialling, listening);
+    pipe_init(listening, dialling);
     *listener = &listening->base;
     return &dialling->conn;
 }

@@ -1,5 +1,5 @@
-/* One connection with both ends in this process, for a host's own player. It has no socket and
- * loses nothing. What one end sends waits, without limit, until the other is polled. */
+/* A connection with both ends in this process, for a host's own player. It has no socket and loses
+ * nothing. Messages are queued, without limit, until the other end is polled. */
 #ifndef NET_INPROC_H
 #define NET_INPROC_H
 

@@ -4,90 +4,85 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "os/os.h"
-#include "os/socket.h"
+#include "os/error.h"
 
-typedef struct merged_part {
+typedef struct listener_part {
     transport *via;
-    bool awake; /* it needs polling even when nothing has arrived */
-} merged_part;
+    bool active; /* it needs polling even when nothing has arrived */
+} listener_part;
 
-typedef struct merged {
+typedef struct multi_listener {
     transport base;
-    merged_part parts[MULTI_LISTENER_MAX_PARTS];
+    listener_part parts[MULTI_LISTENER_MAX_PARTS];
     size_t count;
-} merged;
+} multi_listener;
 
-static void merged_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
+static void multi_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
 {
-    merged *self = (merged *)base;
-    void *ready[WATCH_BATCH];
-    for (size_t i = watcher_ready((int)base->socket, ready); i-- > 0;)
-        ((merged_part *)ready[i])->awake = true;
-    for (merged_part *part = self->parts; part < self->parts + self->count; part++) {
-        if (!part->awake)
+    multi_listener *self = (multi_listener *)base;
+    void *ready[POLLER_BATCH];
+    for (size_t i = poller_wait(base->source.poller, ready, 0); i-- > 0;)
+        ((listener_part *)ready[i])->active = true;
+    for (listener_part *part = self->parts; part < self->parts + self->count; part++) {
+        if (!part->active)
             continue;
         transport_poll(part->via, now_ms, handlers, user);
-        part->awake = !part->via->ops->idle || !part->via->ops->idle(part->via);
+        part->active = !part->via->ops->idle || !part->via->ops->idle(part->via);
     }
 }
 
-static void merged_flush(transport *base)
+static void multi_flush(transport *base)
 {
-    merged *self = (merged *)base;
+    multi_listener *self = (multi_listener *)base;
     for (size_t i = 0; i < self->count; i++)
-        if (self->parts[i].awake)
+        if (self->parts[i].active)
             transport_flush(self->parts[i].via);
 }
 
-static bool merged_closing(const transport *base)
+static bool multi_closing(const transport *base)
 {
-    const merged *self = (const merged *)base;
+    const multi_listener *self = (const multi_listener *)base;
     for (size_t i = 0; i < self->count; i++)
         if (transport_closing(self->parts[i].via))
             return true;
     return false;
 }
 
-static void merged_destroy(transport *base)
+static void multi_destroy(transport *base)
 {
-    merged *self = (merged *)base;
+    multi_listener *self = (multi_listener *)base;
+    poller_destroy(base->source.poller);
     for (size_t i = 0; i < self->count; i++)
         transport_destroy(self->parts[i].via);
-    socket_close((int)base->socket);
     free(self);
 }
 
 static const transport_ops ops = {.name = "merged",
-                                  .poll = merged_poll,
-                                  .flush = merged_flush,
-                                  .closing = merged_closing,
-                                  .destroy = merged_destroy};
-
-static bool watch_parts(merged *self, transport *const *parts, size_t count)
-{
-    int watcher = watcher_open();
-    bool ok = watcher >= 0;
-    *self = (merged){.base = *parts[0], .count = count};
-    self->base.ops = &ops;
-    self->base.socket = watcher;
-    for (size_t i = 0; ok && i < count; i++) {
-        self->parts[i] = (merged_part){parts[i], true};
-        ok = watcher_add(watcher, (int)parts[i]->socket, WATCH_READ, &self->parts[i]);
-    }
-    if (!ok)
-        socket_close(watcher);
-    return ok;
-}
+                                  .poll = multi_poll,
+                                  .flush = multi_flush,
+                                  .closing = multi_closing,
+                                  .destroy = multi_destroy};
 
 transport *multi_listener_create(transport *const *parts, size_t count, pt_error *error)
 {
     if (count == 1)
         return parts[0];
-    merged *self = malloc(sizeof *self);
-    if (self && watch_parts(self, parts, count))
+    multi_listener *self = malloc(sizeof *self);
+    poller *sockets = self ? poller_create() : NULL;
+    bool ok = sockets != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        self->parts[i] = (listener_part){.via = parts[i], .active = true};
+        ok = poller_add(sockets, parts[i]->source, &self->parts[i]);
+    }
+    if (ok) {
+        self->count = count;
+        self->base = *parts[0];
+        self->base.ops = &ops;
+        self->base.source = poller_source(sockets);
         return &self->base;
+    }
     error_set(error, "cannot watch the listening sockets: %s", os_last_error());
+    poller_destroy(sockets);
     for (size_t i = 0; i < count; i++)
         transport_destroy(parts[i]);
     free(self);
@@ -96,7 +91,7 @@ transport *multi_listener_create(transport *const *parts, size_t count, pt_error
 
 const transport *multi_listener_find(const transport *whole, const char *name)
 {
-    const merged *self = (const merged *)whole;
+    const multi_listener *self = (const multi_listener *)whole;
     if (whole->ops != &ops)
         return strcmp(whole->ops->name, name) == 0 ? whole : NULL;
     for (size_t i = 0; i < self->count; i++)

@@ -1,24 +1,27 @@
-/* What session logic and the admin link see of a network: connections that carry messages. */
+/* The interface that sessions and admin consoles use for any network: connections that carry
+ * messages. */
 #ifndef NET_TRANSPORT_H
 #define NET_TRANSPORT_H
 
-#include "peertop/types.h"
+#include "os/poller.h"
+#include "os/socket_address.h"
 
 enum {
     LINK_MAX_RELIABLE = 65535,
     LINK_MAX_LATEST = 1200, /* under the MTU, because ENet leaks unreliable fragments */
-    LINK_ADDRESS_SIZE = 64,
+    LINK_ADDRESS_SIZE = ADDRESS_SIZE,
     LINK_LOST = 0 /* the close code when the other end gave none */
 };
 
-/* A connection's life is the same on every transport: whatever is heard keeps it. */
+/* The timeouts, which are the same on every transport. Any incoming data keeps a connection alive.
+ */
 enum {
-    LINK_PENDING_TIMEOUT_MS = 5000, /* for a caller to complete its connection */
-    LINK_MAKE_WAY_MS = 500,         /* the same, when others wait for its place */
-    LINK_SILENT_MS = 2000,          /* a working link is rarely unheard for this long */
-    LINK_TIMEOUT_MS = 30000,        /* of silence, after which it is lost */
-    LINK_CLOSING_MS = 3000,         /* that an end which is running needs for our last messages */
-    /* They are kept this long for one that has stopped, unless a newcomer needs the room. */
+    LINK_PENDING_TIMEOUT_MS = 5000, /* for a client to finish connecting */
+    LINK_MAKE_WAY_MS = 500,         /* the same, when another client needs its slot */
+    LINK_SILENT_MS = 2000,          /* a working connection is rarely silent for this long */
+    LINK_TIMEOUT_MS = 30000,        /* of silence, after which a connection is lost */
+    LINK_CLOSING_MS = 3000,         /* for a responsive peer to receive our last messages */
+    /* They are kept this long for a stalled peer, unless a new client needs the slot. */
     LINK_LINGER_MS = 60000
 };
 
@@ -29,24 +32,24 @@ typedef enum delivery {
 
 typedef struct transport transport;
 
-/* One connection. The transport owns it: it is gone once `closed` returns, or at link_close(). */
+/* One connection. The transport frees it once `closed` returns, or at link_close(). */
 typedef struct link_conn {
     transport *via;
     void *user;
-    char address[LINK_ADDRESS_SIZE]; /* of the other end */
+    char address[ADDRESS_SIZE]; /* of the other end */
     bool loopback;
 } link_conn;
 
-/* Called from transport_poll(). They may send and close, but not destroy the transport. A dial
- * that fails gives `closed` with no `opened`. `data` lasts until `received` returns. */
+/* Called from transport_poll(). They may send and close, but not destroy the transport. A failed
+ * dial calls `closed` without `opened`. `data` is valid until `received` returns. */
 typedef struct link_handlers {
     void (*opened)(void *user, link_conn *conn);
     void (*received)(void *user, link_conn *conn, const uint8_t *data, size_t size);
     void (*closed)(void *user, link_conn *conn, uint32_t code);
-    /* Tells of half-open connections that were given up, and the last one's address. Optional. */
+    /* Optional. Reports half-open connections that were dropped, with the address of the last. */
     void (*abandoned)(void *user, const char *text, const char *address);
     uint32_t pending_timeout_ms; /* 0 for the default */
-    /* Callers are turned away rather than take the last of the process's descriptors. */
+    /* Refuses clients that would use the process's reserved descriptors. */
     bool spares_descriptors;
 } link_handlers;
 
@@ -58,28 +61,40 @@ static inline uint32_t link_pending_timeout_ms(const link_handlers *handlers)
 typedef struct transport_ops {
     const char *name;
     void (*poll)(transport *self, uint64_t now_ms, const link_handlers *handlers, void *user);
-    void (*flush)(transport *self);
-    bool (*closing)(const transport *self);
     void (*destroy)(transport *self);
     bool (*send)(link_conn *conn, delivery how, const void *data, size_t size);
     void (*close)(link_conn *conn, uint32_t code);
     size_t (*backlog)(const link_conn *conn);
+
+    /* The rest may be NULL. */
+    void (*flush)(transport *self);
+    bool (*closing)(const transport *self);
+    bool (*idle)(const transport *self); /* true if it has no work until `source` is readable */
     pt_link (*figures)(const link_conn *conn);
-    uint64_t (*silence)(const link_conn *conn); /* NULL if it carries only messages */
+    uint64_t (*silence)(const link_conn *conn);
     bool (*impair)(link_conn *conn, const pt_conditions *conditions);
-    void (*outwait)(link_conn *conn, uint32_t silence_ms); /* NULL if it has no timeout */
-    void (*favour)(link_conn *conn, bool favoured);        /* NULL if its probes have no budget */
-    /* True if it has nothing to do until its socket is readable. May be NULL. */
-    bool (*idle)(const transport *self);
+    void (*extend_timeout)(link_conn *conn, uint32_t silence_ms);
+    void (*set_priority)(link_conn *conn, bool priority);
 } transport_ops;
 
 struct transport {
     const transport_ops *ops;
-    pt_socket socket;                /* readable when there is something to poll; -1 if none */
-    char address[LINK_ADDRESS_SIZE]; /* where it is bound */
+    union {
+        poll_source source; /* readable when there is something to poll; socket -1 if none */
+        pt_socket socket;
+    };
+    char address[ADDRESS_SIZE]; /* where it is bound */
 };
 
-/* Takes in a bounded amount of what has arrived, without waiting. */
+/* For a transport that dialled, and so has only one socket. */
+static inline pt_socket transport_socket(const transport *self)
+{
+    pt_socket socket = -1;
+    poll_source_sockets(self->source, &socket, 1);
+    return socket;
+}
+
+/* Handles a bounded amount of incoming data, without waiting. */
 static inline void transport_poll(transport *self, uint64_t now_ms, const link_handlers *handlers,
                                   void *user)
 {
@@ -89,17 +104,18 @@ static inline void transport_poll(transport *self, uint64_t now_ms, const link_h
 /* Sends what is queued. Call it once, after a tick's sends. */
 static inline void transport_flush(transport *self)
 {
-    self->ops->flush(self);
+    if (self->ops->flush)
+        self->ops->flush(self);
 }
 
 /* True while a connection that we closed is still delivering its last messages, for at most
  * LINK_CLOSING_MS each. */
 static inline bool transport_closing(const transport *self)
 {
-    return self->ops->closing(self);
+    return self->ops->closing && self->ops->closing(self);
 }
 
-/* Drops what connections remain, with one unconfirmed notice each and no handler called. */
+/* Drops the remaining connections, sending each one unacknowledged close. Calls no handler. */
 static inline void transport_destroy(transport *self)
 {
     if (self)
@@ -112,14 +128,15 @@ static inline bool link_send(link_conn *conn, delivery how, const void *data, si
     return conn->via->ops->send(conn, how, data, size);
 }
 
-/* The other end gets the reliable messages already sent, then `code`. No handler hears more. */
+/* The other end gets the reliable messages already sent, then `code`. No handler is called again.
+ */
 static inline void link_close(link_conn *conn, uint32_t code)
 {
     conn->via->ops->close(conn, code);
 }
 
-/* Reliable bytes not yet acknowledged; on a stream, not yet on the network. The sender must
- * restrain them: ENet has no limit, and a stream refuses more at 4 MiB. */
+/* Reliable bytes not yet acknowledged or, on TCP, not yet sent. The sender must limit them: ENet
+ * has no limit, and TCP refuses more at 4 MiB. */
 static inline size_t link_backlog(const link_conn *conn)
 {
     return conn->via->ops->backlog(conn);
@@ -127,36 +144,36 @@ static inline size_t link_backlog(const link_conn *conn)
 
 static inline pt_link link_figures(const link_conn *conn)
 {
-    return conn->via->ops->figures(conn);
+    return conn->via->ops->figures ? conn->via->ops->figures(conn) : pt_link_unknown();
 }
 
-/* How long nothing at all has come from the other end, as of the last poll, given how long no
- * message has. An acknowledgement or a part of a message counts. */
+/* The time since any data came from the other end, as of the last poll. Acknowledgements and
+ * partial messages count, so it is at most `since_message_ms`. */
 static inline uint64_t link_silence_ms(const link_conn *conn, uint64_t since_message_ms)
 {
     uint64_t silence_ms = conn->via->ops->silence ? conn->via->ops->silence(conn) : UINT64_MAX;
     return silence_ms < since_message_ms ? silence_ms : since_message_ms;
 }
 
-/* For a caller that times silence itself: the transport will not give up any sooner. */
+/* For a caller with a silence timeout of its own: the transport will not time out before it. */
 static inline void link_outwait(link_conn *conn, uint32_t silence_ms)
 {
-    if (conn->via->ops->outwait)
-        conn->via->ops->outwait(conn, silence_ms);
+    if (conn->via->ops->extend_timeout)
+        conn->via->ops->extend_timeout(conn, silence_ms);
 }
 
-/* Gives the connection a larger share of the probes that its figures come from, or takes it back.
- */
-static inline void link_favour(link_conn *conn, bool favoured)
+/* A priority connection gets a larger share of the probes that measure links. */
+static inline void link_favour(link_conn *conn, bool priority)
 {
-    if (conn->via->ops->favour)
-        conn->via->ops->favour(conn, favoured);
+    if (conn->via->ops->set_priority)
+        conn->via->ops->set_priority(conn, priority);
 }
 
-/* Adds latency, jitter and loss until called again with zeros. False if it cannot. */
+/* Simulates latency, jitter and loss until called again with zeros. False if that is unsupported.
+ */
 static inline bool link_impair(link_conn *conn, const pt_conditions *conditions)
 {
-    return conn->via->ops->impair(conn, conditions);
+    return conn->via->ops->impair && conn->via->ops->impair(conn, conditions);
 }
 
 #endif

@@ -1,42 +1,46 @@
-/* The system calls behind streams: TCP sockets, and a watcher that makes many descriptors one.
- * Nothing here waits or raises a signal. A descriptor of -1 is failure: see os_last_error(). */
+/* Non-blocking TCP sockets, and the limit on open sockets. Nothing here raises a signal, and child
+ * processes inherit no socket. A negative result is a failure, and os_last_error() says why. */
 #ifndef OS_SOCKET_H
 #define OS_SOCKET_H
 
-#include "net/endpoint.h"
+#include "os/socket_address.h"
 
-enum { WATCH_READ = 1, WATCH_WRITE = 2, WATCH_BATCH = 256 };
-/* For the admin port's 128 TCP connections, the session's files and lookups. */
+enum { SOCKET_WOULD_BLOCK = -1, SOCKET_FAILED = -2 };
+
+typedef enum socket_tuning {
+    SOCKET_LOW_LATENCY, /* no Nagle delay, and small kernel buffers */
+    SOCKET_BULK         /* the system's defaults */
+} socket_tuning;
+
+/* Updates `address` with the port that it got. The address "::" accepts IPv4 too. */
+pt_socket socket_listen(socket_address *address, socket_tuning tuning);
+/* Returns a socket, SOCKET_WOULD_BLOCK, or SOCKET_FAILED if descriptors or memory have run out. */
+pt_socket socket_accept(pt_socket listener, socket_address *from);
+/* Starts a low-latency connection. */
+pt_socket socket_connect(const socket_address *to);
+/* These two return a byte count, SOCKET_WOULD_BLOCK, or SOCKET_FAILED (also at end of stream). */
+long socket_read(pt_socket socket, void *space, size_t capacity);
+long socket_write(pt_socket socket, const void *data, size_t size);
+/* Bytes that were written, and that the kernel has not yet sent. */
+size_t socket_unsent(pt_socket socket);
+/* Stores the kernel's smoothed round trip and its mean deviation, if it has them. */
+void socket_round_trip(pt_socket socket, double *rtt_ms, double *deviation_ms);
+/* Shuts down writing, and reading too if `both`. */
+void socket_shutdown(pt_socket socket, bool both);
+/* Closes a socket of any kind, and preserves os_last_error(). Does nothing if it is negative. */
+void socket_close(pt_socket socket);
+
+/* Descriptors kept free of players, for the admin port's 128 connections, files and lookups. */
 enum { RESERVED_DESCRIPTORS = 160 };
-enum { SOCKET_NOT_NOW = -1, SOCKET_FAILED = -2 };
 
-/* It is readable whenever something that it watches is ready. */
-int watcher_open(void);
-bool watcher_add(int watcher, int descriptor, unsigned interest, void *tag);
-void watcher_change(int watcher, int descriptor, unsigned interest, void *tag);
-/* Stops watching it and closes it. Takes -1. */
-void watcher_drop(int watcher, int descriptor);
-/* The tags of those that are ready or have failed. Calls take turns when there are more. */
-size_t watcher_ready(int watcher, void *tags[WATCH_BATCH]);
-
-/* Fills in the port that it got. "::" takes IPv4 too. */
-int socket_listen(endpoint *where);
-/* A descriptor, SOCKET_NOT_NOW, or SOCKET_FAILED when descriptors or memory have run out. */
-int socket_accept(int listener, endpoint *from);
-/* Whether a descriptor that has just been made is one of those kept for files and consoles. */
-bool socket_is_in_reserve(int descriptor);
-/* How many descriptors the process may have besides those. */
+/* Raises the process's limit on open files as far as it may go. */
+void socket_raise_limit(void);
+/* That limit, less the reserved descriptors. */
 size_t socket_limit(void);
-int socket_connect(const endpoint *to);
-/* These two give a count, SOCKET_NOT_NOW, or SOCKET_FAILED; the end of the stream is a failure. */
-long socket_read(int descriptor, void *space, size_t capacity);
-long socket_write(int descriptor, const void *data, size_t size);
-/* Bytes that were written, and that the kernel has not yet put on the network. */
-size_t socket_unsent(int descriptor);
-/* The kernel's smoothed round trip and its mean deviation. False if it has none. */
-bool socket_round_trip(int descriptor, double *rtt_ms, double *deviation_ms);
-void socket_end_writing(int descriptor);
-/* Takes -1. */
-void socket_close(int descriptor);
+/* Whether a socket that has just been created took one of the reserved descriptors. */
+bool socket_is_reserved(pt_socket socket);
+/* How many more sockets can be opened, up to `wanted`, without using the reserved descriptors.
+ * Also stores the limit on open files that would allow all of them. */
+size_t socket_capacity(size_t wanted, size_t *limit_needed);
 
 #endif

@@ -1,18 +1,26 @@
-/* The system calls on UDP sockets that ENet does not offer. Nothing here waits. A descriptor of -1
- * is failure: see os_last_error(). */
+/* The operations on non-blocking IPv4 UDP sockets that ENet does not offer. A negative result is a
+ * failure, and os_last_error() says why. Close a socket with socket_close(). */
 #ifndef OS_UDP_SOCKET_H
 #define OS_UDP_SOCKET_H
 
-#include "net/address.h"
+#include "os/socket_address.h"
 
-/* Keeps it from child processes. If `busy`, makes room for thousands of peers to call at once. */
-void udp_socket_prepare(int descriptor, bool busy);
-/* Binds 0.0.0.0, and fills in the port that it got. */
-int udp_socket_bind_wildcard(ENetAddress *address);
-/* Binds one address on the wildcard socket's port, and gets what is sent there from then on. */
-int udp_socket_bind_beside(int wildcard, const ENetAddress *address);
-/* From a wildcard socket. `local` is our address that it came to. Gives -1 if nothing has. */
-long udp_socket_receive(int wildcard, void *space, size_t capacity, ENetAddress *from,
-                        enet_uint32 *local);
+enum {
+    UDP_LARGE_BUFFERS = 1, /* room for thousands of peers to connect at once */
+    UDP_BROADCAST = 2,
+    UDP_REUSE_ADDRESS = 4,
+    UDP_LOCAL_ADDRESS = 8 /* needed by udp_socket_receive() */
+};
+
+/* Applies the options to a socket that ENet created, and keeps it from child processes. */
+void udp_socket_configure(pt_socket socket, unsigned options);
+/* Updates `address` with the port that it got. */
+pt_socket udp_socket_bind(socket_address *address, unsigned options);
+/* Binds one address on the port of a socket that is bound to 0.0.0.0. From then on, datagrams for
+ * that address go to the new socket. */
+pt_socket udp_socket_bind_beside(pt_socket wildcard, socket_address address);
+/* Returns the size, or -1 if nothing has arrived. `local_ip` is the address that it was sent to. */
+long udp_socket_receive(pt_socket socket, void *space, size_t capacity, socket_address *from,
+                        uint32_t *local_ip);
 
 #endif

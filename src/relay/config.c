@@ -1,6 +1,5 @@
 #include "relay/config.h"
 
-#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "app/logfile.h"
@@ -15,16 +14,16 @@ enum { RELAY_SECTION, MOD_SECTION };
 
 static bool check_ip(const char *text, pt_error *error)
 {
-    ENetAddress address;
-    return enet_address_set_host_ip(&address, text) == 0 ||
-           fail(error, "\"%s\" is not an IPv4 address, such as 127.0.0.1", text);
+    if (!address_parse_ip(text, ADDRESS_PLAIN, &(socket_address){0}))
+        return fail(error, "\"%s\" is not an IPv4 address, such as 127.0.0.1", text);
+    return true;
 }
 
 static bool check_any_ip(const char *text, pt_error *error)
 {
-    struct in6_addr address;
-    return check_ip(text, NULL) || inet_pton(AF_INET6, text, &address) == 1 ||
-           fail(error, "\"%s\" is not an IP address, such as 127.0.0.1 or ::1", text);
+    if (!address_parse_ip(text, ADDRESS_IPV6, &(socket_address){0}))
+        return fail(error, "\"%s\" is not an IP address, such as 127.0.0.1 or ::1", text);
+    return true;
 }
 
 const option relay_options[] = {

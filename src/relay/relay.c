@@ -135,7 +135,7 @@ static void release(relay *self)
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
 {
     relay *self = xcheck(calloc(1, sizeof *self));
-    allow_many_sockets();
+    socket_raise_limit();
     self->log = log;
     self->config = config;
     self->rules.game = &config->game;

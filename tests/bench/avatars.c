@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 #include "app/stop_signal.h"
-#include "app/wait.h"
 #include "app/xalloc.h"
 #include "base/buffer.h"
 #include "base/util.h"
 #include "net/enet/host.h"
 #include "os/os.h"
+#include "os/socket.h"
 
 enum { HELLO = 4, AVATAR_STATE = 5, SESSION_STATE = 10, AVATAR_RELAY = 14 };
 enum { CHANNELS = 3, HEADER = 3, RATE = 30, STEP_US = 250, PING_GAP_US = 2000 };
@@ -226,7 +226,7 @@ static void send_all(party *self, size_t total)
 static void play(const char *address, size_t count, size_t each)
 {
     party all = {xcheck(calloc(count, sizeof(player))), count, epoll_create1(0)};
-    allow_many_sockets();
+    socket_raise_limit();
     for (player *one = all.players; one < all.players + count; one++) {
         join(one, address);
         epoll_ctl(all.poller, EPOLL_CTL_ADD, one->host->socket,

@@ -19,6 +19,7 @@
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "net/enet/host.h"
+#include "os/socket.h"
 #include "relay/relay.h"
 
 enum {
@@ -142,7 +143,7 @@ static int load(flow out, size_t port)
 {
     ENetAddress server = loopback(port);
     ENetHost **hosts = xcheck(calloc(out.peers, sizeof(ENetHost *)));
-    allow_many_sockets();
+    socket_raise_limit();
     for (size_t i = 0; i < out.peers; i++) {
         hosts[i] = xcheck(host_for_dialling(&server, 1, NULL));
         xcheck(host_connect(hosts[i], &server, 1, 0));

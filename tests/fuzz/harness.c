@@ -8,7 +8,7 @@
 
 #include "base/rng.h"
 #include "base/text.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "os/os.h"
 #include "storage/keys.h"
 
@@ -155,16 +155,18 @@ transport *__wrap_udp_listen(const char *address, size_t connections, bool measu
     return listener;
 }
 
-transport *__wrap_dual_listen(const char *address, size_t connections, pt_error *error)
+transport *__wrap_admin_listen(const char *address, size_t connections, pt_error *error)
 {
     return __wrap_udp_listen(address, connections, false, error);
 }
 
-/* With no address, no stream is ever dialled or listened on. */
-bool __wrap_endpoint_resolve(const char *text, endpoint *out, pt_error *error)
+/* No name is looked up, and no TCP address resolves, so nothing is dialled or listened on. */
+size_t __wrap_socket_address_lookup(const char *host, lookup_mode mode,
+                                    socket_address found[LOOKUP_MAX_RESULTS], const char **cause)
 {
-    (void)out;
-    return fail(error, "a fuzzer has no network to find %s on", text);
+    (void)host, (void)mode, (void)found;
+    *cause = "a fuzzer has no network";
+    return 0;
 }
 
 link_conn *__wrap_udp_dial(const char *address, pt_error *error)
@@ -172,12 +174,6 @@ link_conn *__wrap_udp_dial(const char *address, pt_error *error)
     (void)address;
     (void)error;
     return memory_dial(fuzz_net());
-}
-
-/* No name that a fuzzer makes up is ever looked up. */
-int __wrap_enet_address_set_host(ENetAddress *address, const char *name)
-{
-    return enet_address_set_host_ip(address, name);
 }
 
 static const char *random_name(void)

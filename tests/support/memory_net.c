@@ -188,7 +188,7 @@ static const transport_ops ops = {.name = "memory",
 static node *add_node(memory_net *net)
 {
     node *added = xcheck(malloc(sizeof *added));
-    *added = (node){.base = {.ops = &ops, .socket = -1, .address = "memory"}, .net = net};
+    *added = (node){.base = {.ops = &ops, .source.socket = -1, .address = "memory"}, .net = net};
     LL_PREPEND(net->nodes, added);
     return added;
 }

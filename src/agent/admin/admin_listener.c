@@ -10,11 +10,10 @@ enum { PORTS_TRIED = 32 };
 
 transport *admin_listen(const char *address, size_t connections, pt_error *error)
 {
-    char host[HOST_SIZE];
-    uint16_t port;
-    if (!address_split(address, host, &port, error))
+    address_parts parts;
+    if (!address_parse(address, ADDRESS_PLAIN, &parts, error))
         return NULL;
-    for (int tries = port ? 1 : PORTS_TRIED; tries > 0; tries--) {
+    for (int tries = parts.port ? 1 : PORTS_TRIED; tries > 0; tries--) {
         transport *udp = udp_listen(address, connections, false, error);
         if (!udp)
             return NULL;

@@ -5,8 +5,8 @@
 #include "agent/commands/commands.h"
 #include "agent/moderation/ban_index.h"
 #include "agent/tables/peer_row.h"
-#include "base/parse.h"
 #include "base/text.h"
+#include "net/address.h"
 #include "os/os.h"
 #include "wire/value.h"
 
@@ -18,7 +18,8 @@ ban_identity ban_identity_of(const peer_row *peer)
     const pt_value *account = pairs_find(&peer->details, "account");
     buffer text = {0};
     if (peer->address)
-        text_clean(found.address, sizeof found.address, peer->address, host_length(peer->address));
+        text_clean(found.address, sizeof found.address, peer->address,
+                   address_host_length(peer->address));
     if (account)
         value_format(&text, account, NULL, VALUE_EXACT);
     text_copy(found.account, sizeof found.account, buffer_text(&text));

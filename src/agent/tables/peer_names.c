@@ -6,6 +6,7 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "net/address.h"
 #include "wire/value.h"
 
 enum { LISTED_CANDIDATES = 8 };
@@ -118,7 +119,7 @@ static bool left_with_account(const pt_agent *agent, const peer_ref *ref)
 static bool same_player(const peer_row *a, const peer_row *b)
 {
     return account_of(a) && account_of(b) ? value_equal(account_of(a), account_of(b))
-                                          : same_host(a->address, b->address);
+                                          : address_same_host(a->address, b->address);
 }
 
 /* Anyone can try a name, so whoever held its account comes before those who did not. */

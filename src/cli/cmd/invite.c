@@ -10,7 +10,7 @@
 #include "cli/cmd/commands.h"
 #include "cli/common/one_shot.h"
 #include "cli/output/output.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "os/os.h"
 #include "storage/invite.h"
 #include "storage/json_file.h"
@@ -29,7 +29,7 @@ static const option invite_flags[] = {
      .choices = "viewer,moderator,owner"},
     {"address", OPTION_ADDRESS, offsetof(terms, address), NULL, "HOST:PORT",
      .help = "the address that the guest will dial; tcp://HOST:PORT for TCP",
-     .check = admin_address_check},
+     .check = address_check_admin},
     {"expires", OPTION_TEXT, offsetof(terms, expires), "24h", "DURATION", .help = "30d at most"},
     {"state-dir", OPTION_PATH, offsetof(terms, state_dir), NULL, "PATH",
      .help = "with no link: the folder of a session that runs as a service"},
@@ -136,7 +136,7 @@ static void hand_over(const terms *asked, invite *offer)
     buffer text = {0};
     if (asked->address)
         text_copy(offer->address, sizeof offer->address, asked->address);
-    else if (strncmp(endpoint_bare(offer->address), "127.", 4) == 0)
+    else if (strncmp(address_without_scheme(offer->address), "127.", 4) == 0)
         notify("this invite dials %s. For another machine, the session's --admin must be "
                "reachable, and "
                "the guest must add --address HOST:PORT",

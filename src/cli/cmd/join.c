@@ -12,7 +12,7 @@
 #include "cli/common/connect.h"
 #include "cli/output/output.h"
 #include "config/iniedit.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "os/os.h"
 #include "storage/invite.h"
 #include "storage/keys.h"
@@ -30,7 +30,7 @@ static const option join_flags[] = {
      "the name to save it under; this replaces one of that name", .check = session_name_check},
     {"address", OPTION_ADDRESS, offsetof(joining, address), NULL, "HOST:PORT",
      .help = "dial this, and not the address in the invite; tcp://HOST:PORT for TCP",
-     .check = admin_address_check},
+     .check = address_check_admin},
     {0},
 };
 
@@ -64,7 +64,7 @@ static bool choose_target(joining *self, pt_error *error)
     bool taken = listed
                      ? !listed->key || strcmp(listed->key, self->key) != 0
                      : local_find(where->name, &own) && memcmp(own.key, where->key, KEY_SIZE) != 0;
-    return admin_address_check(where->address, error) &&
+    return address_check_admin(where->address, error) &&
            (!taken || self->name ||
             fail(error,
                  "you already have another session named %s. Add --as NAME to keep both, or "

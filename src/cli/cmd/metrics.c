@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "app/stop_signal.h"
-#include "app/wait.h"
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/output/http_server.h"
 #include "cli/output/output.h"
 #include "cli/output/prometheus.h"
+#include "os/socket.h"
 
 enum { REPORT_EVERY_MS = 1000 };
 
@@ -126,7 +126,7 @@ static exit_status open_fleet(exporter *self, cli_connection *console)
         status = target_find(settings, console->wanted, &console->where, &error);
     if (status != STATUS_DONE)
         return complain(status, &error);
-    allow_many_sockets();
+    socket_raise_limit();
     fleet_config config = {.with_own = !console->wanted && settings->session_count == 0,
                            .without_profile = console->wanted != NULL};
     self->sessions = fleet_open(settings, config, &error);

@@ -3,18 +3,17 @@
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #include "app/xalloc.h"
 #include "net/address.h"
-#include "os/os.h"
+#include "os/error.h"
+#include "os/socket.h"
 
 enum {
     MAX_CALLERS = 32, /* one more ends the oldest, so that idlers cannot keep a scrape out */
     IDLE_SECONDS = 10,
     LONGEST_CALL_MS = 60000,
-    LONGEST_REST_MS = 1000,
-    BACKLOG = 128
+    LONGEST_REST_MS = 1000
 };
 
 typedef struct caller {
@@ -44,7 +43,7 @@ static void end_oldest_call(http_server *self)
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(self->callers[0].connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     if (info)
-        shutdown(info->connect_fd, SHUT_RDWR);
+        socket_shutdown(info->connect_fd, true);
     forget_caller(self, 0);
 }
 
@@ -98,39 +97,31 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
                    "text/plain", &body);
 }
 
-/* The socket is ours to make, because the library would not say why it could not. */
-static ENetSocket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_error *error)
+/* We create the socket ourselves, because the library would not say why it could not. */
+static pt_socket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_error *error)
 {
-    ENetAddress own;
-    if (!address_resolve(address, &own, error))
-        return ENET_SOCKET_NULL;
-    ENetSocket listener = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
-    if (listener != ENET_SOCKET_NULL)
-        os_close_on_exec(listener);
-    if (listener != ENET_SOCKET_NULL &&
-        enet_socket_set_option(listener, ENET_SOCKOPT_REUSEADDR, 1) == 0 &&
-        enet_socket_set_option(listener, ENET_SOCKOPT_NONBLOCK, 1) == 0 &&
-        enet_socket_bind(listener, &own) == 0 && enet_socket_listen(listener, BACKLOG) == 0 &&
-        enet_socket_get_address(listener, &own) == 0) {
-        address_format(&own, bound);
-        return listener;
-    }
-    error_set(error, "cannot listen on %s: %s", address, os_last_error());
-    enet_socket_destroy(listener);
-    return ENET_SOCKET_NULL;
+    ENetAddress resolved;
+    if (!address_resolve(address, &resolved, error))
+        return -1;
+    socket_address own = address_from_enet(&resolved);
+    pt_socket listener = socket_listen(&own, SOCKET_BULK);
+    if (listener < 0)
+        error_set(error, "cannot listen on %s: %s", address, os_last_error());
+    socket_address_format(&own, bound);
+    return listener;
 }
 
 http_server *http_server_open(const char *address, served_page page, pt_error *error)
 {
     http_server *self = xcheck(calloc(1, sizeof *self));
     self->page = page;
-    ENetSocket listener = listen_on(address, self->address, error);
-    if (listener != ENET_SOCKET_NULL) {
+    pt_socket listener = listen_on(address, self->address, error);
+    if (listener >= 0) {
         self->daemon = MHD_start_daemon(
-            MHD_USE_EPOLL, 0, NULL, NULL, on_request, self, MHD_OPTION_LISTEN_SOCKET, listener,
-            MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CALLERS, MHD_OPTION_CONNECTION_TIMEOUT,
-            (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, self,
-            MHD_OPTION_END);
+            MHD_USE_EPOLL, 0, NULL, NULL, on_request, self, MHD_OPTION_LISTEN_SOCKET,
+            (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CALLERS,
+            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION,
+            on_connection, self, MHD_OPTION_END);
         if (self->daemon)
             return self;
         error_set(error, "cannot serve HTTP on %s: %s", self->address, os_last_error());

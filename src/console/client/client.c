@@ -5,7 +5,7 @@
 
 #include "app/xalloc.h"
 #include "console/client/client_internal.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "net/enet/udp_transport.h"
 #include "net/tcp/tcp_transport.h"
 #include "storage/keys.h"
@@ -131,7 +131,7 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
 
 static void dial(client *self, const char *numeric_address)
 {
-    if (!endpoint_has_scheme(self->where.address, "tcp"))
+    if (!address_has_scheme(self->where.address, "tcp"))
         self->link.conn = udp_dial(numeric_address, &self->trouble);
     else if (!(self->link.conn = tcp_dial(&tcp_framing, numeric_address, &self->trouble)))
         error_prefix(&self->trouble, "%s: ", self->where.address);
@@ -147,9 +147,9 @@ static void dial(client *self, const char *numeric_address)
 
 static void approach(client *self)
 {
-    if (!endpoint_is_named(self->where.address)) {
+    if (!address_is_named(self->where.address)) {
         dial(self, self->where.address);
-    } else if ((self->finding = dns_start(self->where.address, &self->trouble))) {
+    } else if ((self->finding = dns_start(self->where.address, 0, &self->trouble))) {
         self->phase = LOOKING_UP;
         self->active_ms = self->now_ms;
     } else {
@@ -205,17 +205,20 @@ static void await_reading(client *self)
 /* A slow lookup is waited for, not repeated, so that a client never has two threads. */
 static void await_lookup(client *self)
 {
-    char address[ADDRESS_SIZE];
     if (!dns_done(self->finding)) {
         if (!self->troubled)
             error_set(&self->trouble, "no answer from DNS about %s", self->where.address);
         self->troubled |= is_overdue(self);
         return;
     }
-    if (dns_result(self->finding, address, &self->trouble))
+    socket_address found;
+    if (dns_result(self->finding, &found, &self->trouble)) {
+        char address[ADDRESS_SIZE];
+        socket_address_format(&found, address);
         dial(self, address);
-    else
+    } else {
         client_hang_up(self, WAITING);
+    }
     dns_release(self->finding);
     self->finding = NULL;
 }
@@ -299,7 +302,7 @@ void client_close(client *self)
 
 pt_socket client_socket(const client *self)
 {
-    return self->network ? self->network->socket : -1;
+    return self->network ? transport_socket(self->network) : -1;
 }
 
 uint64_t client_patience_ms(const client *self)

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
 
@@ -17,7 +16,7 @@ static exit_status find_named(const char *name, target *out, pt_error *error)
     if (listed) {
         text_copy(out->address, sizeof out->address, listed->address);
         out->pinned = listed->key && key_parse(listed->key, out->key);
-        return admin_address_check(out->address, error) ? STATUS_DONE : STATUS_USAGE;
+        return address_check_admin(out->address, error) ? STATUS_DONE : STATUS_USAGE;
     }
     if (local_find(name, &own)) {
         out->local = out->pinned = true;
@@ -80,7 +79,7 @@ exit_status target_find(const profile *settings, const char *wanted, target *out
     if (!strchr(wanted, ':'))
         return find_named(wanted, out, error);
     text_copy(out->address, sizeof out->address, wanted);
-    return admin_address_check(wanted, error) ? STATUS_DONE : STATUS_USAGE;
+    return address_check_admin(wanted, error) ? STATUS_DONE : STATUS_USAGE;
 }
 
 bool target_update(target *self, const local_session *own, pt_error *error)
@@ -133,7 +132,8 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_se
             continue;
         if (memcmp(saved, key, KEY_SIZE) == 0)
             return true;
-        if (strcmp(endpoint_bare(listed->address), endpoint_bare(self->address)) == 0)
+        if (strcmp(address_without_scheme(listed->address),
+                   address_without_scheme(self->address)) == 0)
             expected = listed;
     }
     if (is_own(own, key))
@@ -152,7 +152,7 @@ void target_conceal(const target *self, const char *text, buffer *out)
     const char *scheme_end = strstr(self->address, "://");
     const char *address = scheme_end ? scheme_end + 3 : self->address;
     size_t whole = strlen(address);
-    size_t host = host_length(address);
+    size_t host = address_host_length(address);
     for (const char *at = text; *at;) {
         bool quoted_host = at > text && at[-1] == '"' && strncmp(at, address, host) == 0;
         size_t hidden = strncmp(at, address, whole) == 0 ? whole : quoted_host ? host : 0;

@@ -1,6 +1,5 @@
 #include "console/fleet/fleet.h"
 
-#include <poll.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "base/text.h"
 #include "console/filter/sorted_rows.h"
 #include "console/fleet/lan_sessions.h"
+#include "os/poller.h"
 #include "session/discovery/lan.h"
 #include "storage/keys.h"
 #include "wire/value.h"
@@ -38,7 +38,7 @@ struct fleet {
     size_t member_count;
     pt_search *search;  /* NULL unless it searches */
     pt_socket *sockets; /* these two have room for every member and the search */
-    struct pollfd *polls;
+    bool *readable;
     size_t socket_count;
     uint64_t now_ms, due_ms, scan_ms;
     bool grown; /* since the last summary */
@@ -93,7 +93,7 @@ static void make_room(fleet *self)
 {
     size_t count = self->member_count + 1;
     self->sockets = xcheck(realloc(self->sockets, count * sizeof *self->sockets));
-    self->polls = xcheck(realloc(self->polls, count * sizeof *self->polls));
+    self->readable = xcheck(realloc(self->readable, count * sizeof *self->readable));
 }
 
 static pt_id enlist(fleet *self, const target *where)
@@ -238,7 +238,7 @@ void fleet_close(fleet *self)
         free(one);
     }
     free(self->sockets);
-    free(self->polls);
+    free(self->readable);
     free(self);
 }
 
@@ -255,13 +255,12 @@ static void find_readable(fleet *self)
     size_t count = 0;
     for (member *one = first_member(self); one; one = next_member(one))
         if (client_socket(one->link) >= 0)
-            self->polls[count++] =
-                (struct pollfd){.fd = (int)client_socket(one->link), .events = POLLIN};
-    if (count == 0 || poll(self->polls, count, 0) <= 0)
-        return;
+            self->sockets[count++] = client_socket(one->link);
+    if (count > 0 && !poll_sockets(self->sockets, count, 0, self->readable))
+        out_of_memory();
     count = 0;
     for (member *one = first_member(self); one; one = next_member(one))
-        if (client_socket(one->link) >= 0 && self->polls[count++].revents)
+        if (client_socket(one->link) >= 0 && self->readable[count++])
             one->due_ms = 0;
 }
 

@@ -10,7 +10,7 @@
 #include "config/options.h"
 #include "console/filter/sorted_rows.h"
 #include "console/profile/macro.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "os/os.h"
 #include "session/discovery/lan.h"
 #include "storage/keys.h"
@@ -99,7 +99,7 @@ static const option records_options[] = {
 };
 
 static const option session_options[] = {
-    {"address", OPTION_ADDRESS, offsetof(profile_session, address), .check = admin_address_check},
+    {"address", OPTION_ADDRESS, offsetof(profile_session, address), .check = address_check_admin},
     {"key", OPTION_TEXT, offsetof(profile_session, key), .check = check_key},
     {0},
 };

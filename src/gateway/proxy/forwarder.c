@@ -49,7 +49,7 @@ bool forwarder_also_wait_for(forwarder *self, pt_socket socket)
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
 {
     forwarder *self = xcheck(calloc(1, sizeof *self));
-    allow_many_sockets();
+    socket_raise_limit();
     self->config = *config;
     self->now_ms = pt_now_ms();
     self->health.crc32 = config->crc32;
@@ -57,7 +57,7 @@ forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
     self->poller = epoll_create1(EPOLL_CLOEXEC);
     bool listening = front_open(self, error);
     measure_capacity(self);
-    if (listening && wait_for(self, listener_socket(self->listener), self))
+    if (listening && wait_for(self, listener_source(self->listener).socket, self))
         return self;
     if (listening)
         error_set(error, "cannot wait on sockets: %s", os_last_error());

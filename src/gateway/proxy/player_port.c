@@ -76,8 +76,7 @@ size_t front_tick(forwarder *self)
         peer_count_hide_unused(each->host);
         slots += each->host->peerCount;
     }
-    char text[ABANDONED_TEXT_SIZE];
-    if (abandoned_report(&self->abandoned, self->now_ms, text))
-        self->config.handlers->abandoned(self->config.user, text, self->abandoned.last_address);
+    abandoned_report(&self->abandoned, self->now_ms, self->config.handlers->abandoned,
+                     self->config.user);
     return slots;
 }

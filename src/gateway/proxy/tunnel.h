@@ -63,7 +63,7 @@ struct forwarder {
     listener *listener;
     front_host fronts[LISTENER_MAX_HOSTS];
     size_t front_count;
-    abandoned_calls abandoned;
+    abandoned_conns abandoned;
     bool front_unflushed;
     tunnel *tunnels, *unflushed;
     server_health health;

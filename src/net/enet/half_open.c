@@ -1,13 +1,12 @@
 #include "net/enet/half_open.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/util.h"
 #include "net/enet/datagram.h"
 #include "net/enet/intercept.h"
 
-enum { REPORT_EVERY_MS = 10000, SCAN_EVERY_MS = 100 };
+enum { SCAN_EVERY_MS = 100 };
 
 typedef struct call {
     enet_uint32 connect_id;
@@ -18,26 +17,13 @@ typedef struct call {
 struct half_open {
     interceptor hook;
     const activity *heard;
-    abandoned_calls *tally;
+    abandoned_conns *tally;
     bool evict_closing;
     bool possible; /* false if there has been no call since a scan found none */
     enet_uint32 scanned;
     size_t count; /* at that scan */
     call by_slot[];
 };
-
-bool abandoned_report(abandoned_calls *calls, uint64_t now_ms, char text[ABANDONED_TEXT_SIZE])
-{
-    if (!calls->count || now_ms < calls->next_report_ms)
-        return false;
-    snprintf(text, ABANDONED_TEXT_SIZE,
-             "gave up %u half-open connection%s: the caller went away, or our answers do not "
-             "reach it",
-             calls->count, calls->count == 1 ? "" : "s");
-    calls->count = 0;
-    calls->next_report_ms = now_ms + REPORT_EVERY_MS;
-    return true;
-}
 
 static call *call_of(half_open *self, const ENetPeer *peer)
 {
@@ -119,7 +105,7 @@ static bool on_datagram(void *user)
     return true;
 }
 
-half_open *half_open_watch(ENetHost *host, const activity *heard, abandoned_calls *tally,
+half_open *half_open_watch(ENetHost *host, const activity *heard, abandoned_conns *tally,
                            bool evict_closing)
 {
     half_open *self = calloc(1, sizeof *self + host->peerCount * sizeof(call));

@@ -1,7 +1,7 @@
 #include "net/enet/host.h"
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/error.h"
 #include "os/udp_socket.h"
 
 enum {
@@ -26,7 +26,7 @@ ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels,
         enet_deinitialize();
         return NULL;
     }
-    udp_socket_prepare(host->socket, peers > 1);
+    udp_socket_configure(host->socket, peers > 1 ? UDP_LARGE_BUFFERS : 0);
     return host;
 }
 

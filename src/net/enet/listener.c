@@ -6,7 +6,7 @@
 #include "net/enet/host.h"
 #include "net/enet/inject.h"
 #include "net/enet/intercept.h"
-#include "os/os.h"
+#include "os/error.h"
 #include "os/socket.h"
 #include "os/udp_socket.h"
 
@@ -23,8 +23,8 @@ typedef struct bound_host {
 
 struct listener {
     listener_config config;
-    int wildcard; /* -1, like the watcher, unless the address is 0.0.0.0 */
-    int watcher;
+    pt_socket wildcard; /* -1 unless the address is 0.0.0.0 */
+    poller *poller;     /* NULL unless the address is 0.0.0.0 */
     bound_host hosts[LISTENER_MAX_HOSTS];
     size_t count;
 };
@@ -40,6 +40,8 @@ static void remove_last_host(listener *self)
     bound_host *last = &self->hosts[--self->count];
     intercept_remove(&last->hook);
     datagram_queue_clear(&last->forwarded.waiting);
+    if (self->poller)
+        poller_remove(self->poller, last->hook.host->socket);
     host_destroy(last->hook.host);
 }
 
@@ -62,13 +64,14 @@ static bound_host *add_host(listener *self, ENetHost *host)
 static bool bind_host(const listener *self, ENetHost *host, enet_uint32 local)
 {
     ENetAddress address = {.host = local, .port = self->config.address.port};
-    int socket = udp_socket_bind_beside(self->wildcard, &address);
-    if (socket < 0 || !watcher_add(self->watcher, socket, WATCH_READ, NULL)) {
+    pt_socket socket = udp_socket_bind_beside(self->wildcard, address_from_enet(&address));
+    if (socket < 0 || !poller_add(self->poller, (poll_source){.socket = socket}, NULL)) {
         socket_close(socket);
         return false;
     }
-    watcher_drop(self->watcher, host->socket);
-    host->socket = socket;
+    poller_remove(self->poller, host->socket);
+    socket_close(host->socket);
+    host->socket = (ENetSocket)socket;
     host->address = address;
     return true;
 }
@@ -105,9 +108,9 @@ void listener_poll(listener *self)
 {
     for (int i = 0; self->wildcard >= 0 && i < DATAGRAMS_PER_POLL; i++) {
         uint8_t data[ENET_PROTOCOL_MAXIMUM_MTU];
-        ENetAddress from;
-        enet_uint32 local;
-        long size = udp_socket_receive(self->wildcard, data, sizeof data, &from, &local);
+        socket_address sender;
+        uint32_t local;
+        long size = udp_socket_receive(self->wildcard, data, sizeof data, &sender, &local);
         if (size < 0)
             return;
         bound_host *target = find_host(self, local);
@@ -116,19 +119,22 @@ void listener_poll(listener *self)
         if (!target)
             continue;
         target->reserved_until_ms = pt_now_ms() + RESERVED_MS;
+        ENetAddress from = address_to_enet(&sender);
         injector_send(&target->forwarded, &from, enet_time_get(), data, (size_t)size);
     }
 }
 
-static bool open_everywhere(listener *self, pt_error *error)
+static bool open_wildcard(listener *self, pt_error *error)
 {
     char text[ADDRESS_SIZE];
-    address_format(&self->config.address, text);
-    self->wildcard = udp_socket_bind_wildcard(&self->config.address);
-    if (self->wildcard >= 0)
-        self->watcher = watcher_open();
-    if (self->watcher < 0 || !watcher_add(self->watcher, self->wildcard, WATCH_READ, NULL) ||
-        !create_host(self, address_from_here(self->config.address).host))
+    socket_address bound = address_from_enet(&self->config.address);
+    socket_address_format(&bound, text);
+    self->wildcard = udp_socket_bind(&bound, UDP_LARGE_BUFFERS | UDP_LOCAL_ADDRESS);
+    self->config.address.port = bound.port;
+    self->poller = self->wildcard >= 0 ? poller_create() : NULL;
+    bool watched =
+        self->poller && poller_add(self->poller, (poll_source){.socket = self->wildcard}, NULL);
+    if (!watched || !create_host(self, address_from_here(self->config.address).host))
         return fail(error, "cannot listen on %s: %s", text, os_last_error());
     return true;
 }
@@ -140,7 +146,9 @@ static bool open_at_address(listener *self, pt_error *error)
     if (!host)
         return false;
     config->address = host->address;
-    return add_host(self, host) || fail_memory(error);
+    if (!add_host(self, host))
+        return fail_memory(error);
+    return true;
 }
 
 listener *listener_open(const listener_config *config, pt_error *error)
@@ -150,9 +158,9 @@ listener *listener_open(const listener_config *config, pt_error *error)
         fail_memory(error);
         return NULL;
     }
-    *self = (listener){.config = *config, .wildcard = -1, .watcher = -1};
-    bool everywhere = config->address.host == ENET_HOST_ANY;
-    if (everywhere ? open_everywhere(self, error) : open_at_address(self, error))
+    *self = (listener){.config = *config, .wildcard = -1};
+    bool wildcard = config->address.host == ENET_HOST_ANY;
+    if (wildcard ? open_wildcard(self, error) : open_at_address(self, error))
         return self;
     listener_close(self);
     return NULL;
@@ -164,8 +172,8 @@ void listener_close(listener *self)
         return;
     while (self->count)
         remove_last_host(self);
+    poller_destroy(self->poller);
     socket_close(self->wildcard);
-    socket_close(self->watcher);
     free(self);
 }
 
@@ -174,7 +182,8 @@ ENetAddress listener_address(const listener *self)
     return self->config.address;
 }
 
-pt_socket listener_socket(const listener *self)
+poll_source listener_source(const listener *self)
 {
-    return self->watcher >= 0 ? self->watcher : self->hosts[0].hook.host->socket;
+    return self->poller ? poller_source(self->poller)
+                        : (poll_source){.socket = self->hosts[0].hook.host->socket};
 }

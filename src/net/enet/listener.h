@@ -7,6 +7,7 @@
 #define NET_ENET_LISTENER_H
 
 #include "net/address.h"
+#include "os/poller.h"
 
 enum { LISTENER_MAX_HOSTS = 16 };
 
@@ -26,8 +27,7 @@ listener *listener_open(const listener_config *config, pt_error *error);
 void listener_close(listener *self);
 /* With the port that it got. */
 ENetAddress listener_address(const listener *self);
-/* Readable when any of its sockets is. */
-pt_socket listener_socket(const listener *self);
+poll_source listener_source(const listener *self);
 /* Takes in callers at new addresses. Call it before servicing the hosts. */
 void listener_poll(listener *self);
 

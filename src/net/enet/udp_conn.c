@@ -146,7 +146,7 @@ bool udp_host_closing(const udp_host *self)
     return false;
 }
 
-bool udp_host_start(udp_host *self, abandoned_calls *tally)
+bool udp_host_start(udp_host *self, abandoned_conns *tally)
 {
     /* A first fragment makes ENet allocate the size that it claims, 32 MiB by default. */
     self->host->maximumPacketSize = LINK_MAX_RELIABLE;
@@ -253,7 +253,7 @@ void udp_conn_offer(transport_ops *ops)
     ops->backlog = conn_backlog;
     ops->figures = conn_figures;
     ops->silence = conn_silence;
-    ops->favour = conn_favour;
+    ops->set_priority = conn_favour;
     ops->impair = conn_impair;
-    ops->outwait = conn_outwait;
+    ops->extend_timeout = conn_outwait;
 }

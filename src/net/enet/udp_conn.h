@@ -24,7 +24,7 @@ typedef struct udp_host {
 } udp_host;
 
 /* Set the members up to `host` first. False if memory runs out. */
-bool udp_host_start(udp_host *self, abandoned_calls *tally);
+bool udp_host_start(udp_host *self, abandoned_conns *tally);
 /* Drops what connections remain. The ENet host is still the caller's to destroy. */
 void udp_host_stop(udp_host *self);
 void udp_host_poll(udp_host *self, uint64_t now_ms, const link_handlers *handlers, void *user);

@@ -12,7 +12,7 @@ typedef struct udp {
     transport_ops ops;
     listener *listener; /* NULL if it dialled */
     bool measured;
-    abandoned_calls abandoned;
+    abandoned_conns abandoned;
     size_t count;
     udp_host hosts[];
 } udp;
@@ -20,13 +20,11 @@ typedef struct udp {
 static void udp_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
 {
     udp *self = (udp *)base;
-    char text[ABANDONED_TEXT_SIZE];
     if (self->listener)
         listener_poll(self->listener);
     for (size_t i = 0; i < self->count; i++)
         udp_host_poll(&self->hosts[i], now_ms, handlers, user);
-    if (handlers->abandoned && abandoned_report(&self->abandoned, now_ms, text))
-        handlers->abandoned(user, text, self->abandoned.last_address);
+    abandoned_report(&self->abandoned, now_ms, handlers->abandoned, user);
 }
 
 static void udp_flush(transport *base)
@@ -117,7 +115,7 @@ transport *udp_listen(const char *address, size_t connections, bool measured, pt
     }
     ENetAddress bound = listener_address(self->listener);
     address_format(&bound, self->base.address);
-    self->base.socket = listener_socket(self->listener);
+    self->base.source = listener_source(self->listener);
     return &self->base;
 }
 
@@ -139,6 +137,6 @@ link_conn *udp_dial(const char *address, pt_error *error)
         return NULL;
     }
     address_format(&host->address, self->base.address);
-    self->base.socket = host->socket;
+    self->base.source.socket = host->socket;
     return udp_conn_begin(&self->hosts[0], peer);
 }

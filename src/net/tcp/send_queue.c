@@ -7,7 +7,7 @@
 
 enum { KEPT_CAPACITY = 65536 };
 
-static uint64_t end_of(const send_queue *self)
+static uint64_t end_position(const send_queue *self)
 {
     return self->written + self->bytes.size;
 }
@@ -16,9 +16,9 @@ static bool add_latest(send_queue *self, const void *data, size_t size)
 {
     if (self->latest.failed)
         buffer_free(&self->latest);
-    if (self->latest_is_old)
+    if (self->latest_is_stale)
         buffer_truncate(&self->latest, 0);
-    self->latest_is_old = false;
+    self->latest_is_stale = false;
     if (size > LINK_MAX_LATEST || self->latest.size + size > SEND_QUEUE_MAX_LATEST)
         return false;
     buffer_append(&self->latest, &(uint16_t){(uint16_t)size}, sizeof(uint16_t));
@@ -36,7 +36,7 @@ bool send_queue_add(send_queue *self, delivery how, const void *data, size_t siz
         return false;
     self->reliable_bytes = send_queue_backlog(self) + size;
     self->kind->put(self->frames, data, size);
-    self->reliable_end = end_of(self);
+    self->reliable_end = end_position(self);
     return !self->bytes.failed;
 }
 
@@ -47,7 +47,7 @@ void send_queue_write(send_queue *self)
         return;
     long count =
         self->broken ? SOCKET_FAILED : socket_write(self->socket, bytes->data, bytes->size);
-    if (count == SOCKET_NOT_NOW)
+    if (count == SOCKET_WOULD_BLOCK)
         return;
     self->broken = count == SOCKET_FAILED;
     size_t taken = self->broken ? bytes->size : (size_t)count;
@@ -60,13 +60,13 @@ void send_queue_write(send_queue *self)
 }
 
 /* Asks the kernel only when the answer could change. */
-static bool has_left(send_queue *self, uint64_t position, size_t slack)
+static bool is_sent(send_queue *self, uint64_t position, size_t slack)
 {
-    if (position > self->left + slack) {
+    if (position > self->sent + slack) {
         size_t unsent = socket_unsent(self->socket);
-        self->left = self->written - MIN(unsent, self->written);
+        self->sent = self->written - MIN(unsent, self->written);
     }
-    return position <= self->left + slack;
+    return position <= self->sent + slack;
 }
 
 static void commit_latest(send_queue *self)
@@ -77,24 +77,24 @@ static void commit_latest(send_queue *self)
         self->kind->put(self->frames, self->latest.data + at + sizeof size, size);
     }
     buffer_truncate(&self->latest, 0);
-    self->latest_end = end_of(self);
+    self->latest_end = end_position(self);
 }
 
 void send_queue_flush(send_queue *self)
 {
     if (self->latest.size && !self->latest.failed &&
-        has_left(self, self->latest_end, SEND_QUEUE_SLACK))
+        is_sent(self, self->latest_end, SEND_QUEUE_SLACK))
         commit_latest(self);
-    self->latest_is_old = true;
+    self->latest_is_stale = true;
     send_queue_write(self);
-    has_left(self, self->reliable_end, 0);
+    is_sent(self, self->reliable_end, 0);
 }
 
 size_t send_queue_backlog(const send_queue *self)
 {
-    if (self->reliable_end <= self->left)
+    if (self->reliable_end <= self->sent)
         return 0;
-    return (size_t)MIN(self->reliable_bytes, self->reliable_end - self->left);
+    return (size_t)MIN(self->reliable_bytes, self->reliable_end - self->sent);
 }
 
 void send_queue_release(send_queue *self)

@@ -1,26 +1,25 @@
-/* One connection of a stream transport, from its greeting to its last byte. */
+/* One connection of a TCP or WebSocket transport, from its handshake to its last byte. */
 #ifndef NET_TCP_TCP_CONN_H
 #define NET_TCP_TCP_CONN_H
 
-#include "net/enet/half_open.h"
+#include "net/abandoned.h"
 #include "net/tcp/send_queue.h"
-#include "os/socket.h"
 
-typedef enum stream_phase {
-    STREAM_GREETING,
-    STREAM_OPEN,
-    STREAM_PARTING, /* no handler hears more; its last bytes are on their way */
-    STREAM_GONE     /* to be freed, outside any handler */
-} stream_phase;
+typedef enum tcp_state {
+    TCP_HANDSHAKE,
+    TCP_OPEN,
+    TCP_CLOSING, /* sending its last bytes; no handler is called again */
+    TCP_CLOSED   /* waiting to be freed, outside any handler */
+} tcp_state;
 
 typedef struct tcp_conn {
     link_conn base;
     struct tcp_conn *prev, *next;
-    stream_phase phase;
+    tcp_state state;
     framer frames;
     send_queue out;
-    bool awaits_room, closed_by_us, half_closed;
-    uint64_t since_ms, limit_ms; /* of this phase; when open, of silence */
+    bool wants_write, closed_by_us, half_closed;
+    uint64_t since_ms, limit_ms; /* the timeout of this state; when open, of silence */
     uint64_t read;
     struct {
         uint64_t since_ms, read, written;
@@ -28,34 +27,35 @@ typedef struct tcp_conn {
     } traffic;
 } tcp_conn;
 
-typedef struct stream {
-    transport base; /* its socket is the watcher */
+typedef struct tcp_transport {
+    transport base; /* its source is a poller of all the sockets */
     transport_ops ops;
     const framing *kind;
-    int listener; /* -1 if it dialled */
-    bool paused;  /* not accepting, for want of descriptors or room */
+    pt_socket listener; /* -1 if it dialled */
+    bool paused;        /* not accepting, because descriptors or slots have run out */
     bool polled;
     tcp_conn *conns; /* oldest first */
-    size_t live, gone, limit;
-    abandoned_calls abandoned;
-    uint64_t now_ms, tended_ms, accepted_ms;
+    size_t live, closed, limit;
+    abandoned_conns abandoned;
+    uint64_t now_ms, ticked_ms, accepted_ms;
     const link_handlers *handlers;
     void *user;
-} stream;
+} tcp_transport;
 
-/* Takes the socket, on failure too. `dialled` is the HOST:PORT, or NULL if it was accepted. */
-tcp_conn *tcp_conn_begin(stream *owner, int socket, const endpoint *other, const char *dialled);
-/* Reads and writes what it can. */
-void tcp_conn_serve(tcp_conn *conn);
+/* Takes ownership of the socket, even on failure. `dialled` is the HOST:PORT that we dialled, or
+ * NULL for an accepted connection. */
+tcp_conn *tcp_conn_create(tcp_transport *parent, pt_socket socket, const socket_address *other,
+                          const char *dialled);
+/* Reads and writes as much as it can without blocking. */
+void tcp_conn_service(tcp_conn *conn);
 void tcp_conn_flush(tcp_conn *conn);
-/* Keeps its deadline and its traffic figures. Call it a few times a second. */
-void tcp_conn_tend(tcp_conn *conn);
+/* Checks the timeout and updates the traffic rates. Call it a few times a second. */
+void tcp_conn_tick(tcp_conn *conn);
 /* Closes its socket now, and calls no handler. */
 void tcp_conn_drop(tcp_conn *conn);
-/* The same for a caller that has not finished its greeting, which is counted. */
+/* The same for a client that has not finished its handshake, which is counted for the log. */
 void tcp_conn_abandon(tcp_conn *conn);
 void tcp_conn_free(tcp_conn *conn);
-/* Fills in the operations on a connection. */
-void tcp_conn_offer(transport_ops *ops);
+void tcp_conn_set_ops(transport_ops *ops);
 
 #endif

@@ -8,13 +8,13 @@
 
 static const char greeting[4] = {'P', 'T', 'S', '1'};
 
-typedef enum piece { GREETING, SIZE, MESSAGE, CODE } piece;
+typedef enum field { GREETING, SIZE, MESSAGE, CODE } field;
 
-typedef struct reading {
-    piece next;
+typedef struct parser {
+    field next;
     size_t size;
-    buffer partial; /* the start of the next piece */
-} reading;
+    buffer partial; /* the bytes of the next field that have arrived so far */
+} parser;
 
 static void put_number(buffer *out, uint32_t number, size_t size)
 {
@@ -30,7 +30,7 @@ static uint32_t number_at(const uint8_t *data, size_t size)
     return number;
 }
 
-static void await(reading *in, piece next, size_t size)
+static void expect(parser *in, field next, size_t size)
 {
     in->next = next;
     in->size = size;
@@ -39,15 +39,16 @@ static void await(reading *in, piece next, size_t size)
 static bool start(framer *self, const char *host)
 {
     (void)host;
-    if (!(self->state = calloc(1, sizeof(reading))))
+    self->state = calloc(1, sizeof(parser));
+    if (!self->state)
         return false;
-    await(self->state, GREETING, sizeof greeting);
+    expect(self->state, GREETING, sizeof greeting);
     if (self->dialled)
         buffer_append(self->out, greeting, sizeof greeting);
     return true;
 }
 
-static void take_greeting(framer *self, const uint8_t *data)
+static void on_greeting(framer *self, const uint8_t *data)
 {
     self->ended = memcmp(data, greeting, sizeof greeting) != 0;
     if (self->ended)
@@ -57,37 +58,37 @@ static void take_greeting(framer *self, const uint8_t *data)
     self->opened(self->user);
 }
 
-static void take_piece(framer *self, const uint8_t *data)
+static void on_field(framer *self, const uint8_t *data)
 {
-    reading *in = self->state;
+    parser *in = self->state;
     if (in->next == SIZE) {
         uint32_t size = number_at(data, 2);
-        await(in, size ? MESSAGE : CODE, size ? size : 4);
+        expect(in, size ? MESSAGE : CODE, size ? size : 4);
         return;
     }
     if (in->next == GREETING) {
-        take_greeting(self, data);
+        on_greeting(self, data);
     } else if (in->next == MESSAGE) {
         self->received(self->user, data, in->size);
     } else {
         self->code = number_at(data, 4);
         self->ended = true;
     }
-    await(in, SIZE, 2);
+    expect(in, SIZE, 2);
 }
 
 static void take(framer *self, const uint8_t *data, size_t size)
 {
-    reading *in = self->state;
+    parser *in = self->state;
     while (size > 0 && !self->ended) {
         size_t used = MIN(size, in->size - in->partial.size);
         if (used == in->size) {
-            take_piece(self, data);
+            on_field(self, data);
         } else {
             buffer_append(&in->partial, data, used);
             self->ended = in->partial.failed;
             if (in->partial.size == in->size) {
-                take_piece(self, (const uint8_t *)in->partial.data);
+                on_field(self, (const uint8_t *)in->partial.data);
                 buffer_free(&in->partial);
             }
         }
@@ -110,7 +111,7 @@ static void finish(framer *self, uint32_t code)
 
 static void release(framer *self)
 {
-    reading *in = self->state;
+    parser *in = self->state;
     if (in)
         buffer_free(&in->partial);
     free(in);

@@ -3,188 +3,190 @@
 #include <stdlib.h>
 
 #include "base/util.h"
+#include "net/address.h"
 #include "net/tcp/tcp_conn.h"
-#include "os/os.h"
+#include "os/error.h"
+#include "os/socket.h"
 
-enum { TEND_MS = 250, ACCEPTS_PER_ROUND = 64 };
+enum { TICK_MS = 250, ACCEPTS_PER_ROUND = 64 };
 
-static bool make_room(stream *self)
+static bool make_room(tcp_transport *self)
 {
     for (tcp_conn *conn = self->conns; conn && self->live >= self->limit; conn = conn->next) {
-        if (conn->phase == STREAM_GREETING)
+        if (conn->state == TCP_HANDSHAKE)
             tcp_conn_abandon(conn);
-        else if (conn->phase == STREAM_PARTING)
+        else if (conn->state == TCP_CLOSING)
             tcp_conn_drop(conn);
     }
     return self->live < self->limit;
 }
 
-/* A caller that cannot be accepted keeps the listener readable, which would spin the game's loop.
+/* A client that cannot be accepted keeps the listener readable, which would spin the game's loop.
  */
-static void set_paused(stream *self, bool paused)
+static void set_paused(tcp_transport *self, bool paused)
 {
     if (paused != self->paused)
-        watcher_change((int)self->base.socket, self->listener, paused ? 0 : WATCH_READ, NULL);
+        poller_change(self->base.source.poller, self->listener, paused ? 0 : POLLER_READ, NULL);
     self->paused = paused;
 }
 
-/* An owner that times its pending connections may yet close the newest for saying nothing, so
- * callers wait that long. */
-static bool may_soon_have_room(const stream *self)
+/* A user with its own pending timeout may soon close the newest connection for sending nothing, so
+ * new clients wait in the kernel that long. */
+static bool may_soon_have_room(const tcp_transport *self)
 {
     if (self->live < self->limit || !self->handlers->pending_timeout_ms ||
-        self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TEND_MS)
+        self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TICK_MS)
         return false;
     for (const tcp_conn *conn = self->conns; conn; conn = conn->next)
-        if (conn->phase == STREAM_GREETING || conn->phase == STREAM_PARTING)
+        if (conn->state == TCP_HANDSHAKE || conn->state == TCP_CLOSING)
             return false;
     return true;
 }
 
-static void accept_callers(stream *self)
+static void accept_clients(tcp_transport *self)
 {
     for (int i = 0; i < ACCEPTS_PER_ROUND; i++) {
         if (may_soon_have_room(self)) {
             set_paused(self, true);
             return;
         }
-        endpoint from;
-        int socket = socket_accept(self->listener, &from);
+        socket_address from;
+        pt_socket socket = socket_accept(self->listener, &from);
         if (socket < 0) {
             set_paused(self, socket == SOCKET_FAILED);
             return;
         }
         tcp_conn *conn = NULL;
-        bool spared = self->handlers->spares_descriptors && socket_is_in_reserve(socket);
-        if (!spared && make_room(self))
-            conn = tcp_conn_begin(self, socket, &from, NULL);
+        bool reserved = self->handlers->spares_descriptors && socket_is_reserved(socket);
+        if (!reserved && make_room(self))
+            conn = tcp_conn_create(self, socket, &from, NULL);
         else
             socket_close(socket);
         if (!conn)
             continue;
         self->accepted_ms = self->now_ms;
-        tcp_conn_serve(conn);
+        tcp_conn_service(conn);
     }
 }
 
-static void serve_ready(stream *self)
+static void service_ready(tcp_transport *self)
 {
-    void *ready[WATCH_BATCH];
-    size_t count = WATCH_BATCH;
-    for (size_t rounds = self->live / WATCH_BATCH + 1; rounds > 0 && count == WATCH_BATCH;
+    void *ready[POLLER_BATCH];
+    size_t count = POLLER_BATCH;
+    for (size_t rounds = self->live / POLLER_BATCH + 1; rounds > 0 && count == POLLER_BATCH;
          rounds--) {
-        count = watcher_ready((int)self->base.socket, ready);
+        count = poller_wait(self->base.source.poller, ready, 0);
         for (size_t i = 0; i < count; i++) {
             if (ready[i])
-                tcp_conn_serve(ready[i]);
+                tcp_conn_service(ready[i]);
             else
-                accept_callers(self);
+                accept_clients(self);
         }
     }
 }
 
-static void free_gone(stream *self)
+static void free_closed(tcp_transport *self)
 {
-    for (tcp_conn *conn = self->conns, *next; conn && self->gone; conn = next) {
+    for (tcp_conn *conn = self->conns, *next; conn && self->closed; conn = next) {
         next = conn->next;
-        if (conn->phase == STREAM_GONE)
+        if (conn->state == TCP_CLOSED)
             tcp_conn_free(conn);
     }
 }
 
-static void stream_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
+static void tcp_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
 {
-    stream *self = (stream *)base;
-    if (!self->polled && self->conns) /* a dial, which had no clock */
+    tcp_transport *self = (tcp_transport *)base;
+    if (!self->polled && self->conns) /* tcp_dial() was not given the time */
         self->conns->since_ms = now_ms;
     self->polled = true;
     self->now_ms = now_ms;
     self->handlers = handlers;
     self->user = user;
-    serve_ready(self);
-    if (now_ms - self->tended_ms >= TEND_MS) {
-        self->tended_ms = now_ms;
+    service_ready(self);
+    if (now_ms - self->ticked_ms >= TICK_MS) {
+        self->ticked_ms = now_ms;
         set_paused(self, false);
         for (tcp_conn *conn = self->conns; conn; conn = conn->next)
-            tcp_conn_tend(conn);
+            tcp_conn_tick(conn);
     }
-    free_gone(self);
-    char text[ABANDONED_TEXT_SIZE];
-    if (handlers->abandoned && abandoned_report(&self->abandoned, now_ms, text))
-        handlers->abandoned(user, text, self->abandoned.last_address);
+    free_closed(self);
+    abandoned_report(&self->abandoned, now_ms, handlers->abandoned, user);
 }
 
-static void stream_flush(transport *base)
+static void tcp_flush(transport *base)
 {
-    for (tcp_conn *conn = ((stream *)base)->conns; conn; conn = conn->next)
+    for (tcp_conn *conn = ((tcp_transport *)base)->conns; conn; conn = conn->next)
         tcp_conn_flush(conn);
 }
 
-static bool stream_closing(const transport *base)
+static bool tcp_closing(const transport *base)
 {
-    const stream *self = (const stream *)base;
+    const tcp_transport *self = (const tcp_transport *)base;
     for (const tcp_conn *conn = self->conns; conn; conn = conn->next)
-        if (conn->phase == STREAM_PARTING && conn->closed_by_us &&
+        if (conn->state == TCP_CLOSING && conn->closed_by_us &&
             self->now_ms - conn->since_ms < LINK_CLOSING_MS)
             return true;
     return false;
 }
 
-static bool stream_idle(const transport *base)
+static bool tcp_idle(const transport *base)
 {
-    const stream *self = (const stream *)base;
+    const tcp_transport *self = (const tcp_transport *)base;
     return !self->conns && !self->paused && !self->abandoned.count;
 }
 
-static void stream_destroy(transport *base)
+static void tcp_destroy(transport *base)
 {
-    stream *self = (stream *)base;
+    tcp_transport *self = (tcp_transport *)base;
     for (tcp_conn *conn = self->conns, *next; conn; conn = next) {
         next = conn->next;
         link_close(&conn->base, LINK_LOST);
-        tcp_conn_serve(conn); /* with nothing left unread, closing does not reset it */
+        tcp_conn_service(conn); /* reads what is left, so that closing sends no reset */
         tcp_conn_free(conn);
     }
+    poller_destroy(base->source.poller);
     socket_close(self->listener);
-    socket_close((int)base->socket);
     free(self);
 }
 
-/* NULL leaves the cause in os_last_error(). */
-static stream *create(const framing *kind, size_t limit)
+/* After NULL, os_last_error() says why. */
+static tcp_transport *create(const framing *kind, size_t limit)
 {
-    int watcher = watcher_open();
-    stream *self = watcher < 0 ? NULL : calloc(1, sizeof *self);
+    poller *sockets = poller_create();
+    tcp_transport *self = sockets ? malloc(sizeof *self) : NULL;
     if (!self) {
-        socket_close(watcher);
+        poller_destroy(sockets);
         return NULL;
     }
-    *self = (stream){.base = {.ops = &self->ops, .socket = watcher},
-                     .ops = {.name = kind->name,
-                             .poll = stream_poll,
-                             .flush = stream_flush,
-                             .closing = stream_closing,
-                             .idle = stream_idle,
-                             .destroy = stream_destroy},
-                     .kind = kind,
-                     .listener = -1,
-                     .limit = limit};
-    tcp_conn_offer(&self->ops);
+    *self = (tcp_transport){.base = {.ops = &self->ops, .source = poller_source(sockets)},
+                            .ops = {.name = kind->name,
+                                    .poll = tcp_poll,
+                                    .flush = tcp_flush,
+                                    .closing = tcp_closing,
+                                    .idle = tcp_idle,
+                                    .destroy = tcp_destroy},
+                            .kind = kind,
+                            .listener = -1,
+                            .limit = limit};
+    tcp_conn_set_ops(&self->ops);
     return self;
 }
 
 transport *tcp_listen(const framing *kind, const char *address, size_t connections, pt_error *error)
 {
-    endpoint bound;
-    if (!endpoint_resolve(address, &bound, error))
+    socket_address bound;
+    if (!address_resolve_tcp(address, &bound, error))
         return NULL;
-    stream *self = create(kind, connections);
-    if (self && (self->listener = socket_listen(&bound)) >= 0 &&
-        watcher_add((int)self->base.socket, self->listener, WATCH_READ, NULL)) {
-        endpoint_format(&bound, self->base.address);
+    tcp_transport *self = create(kind, connections);
+    if (self)
+        self->listener = socket_listen(&bound, SOCKET_LOW_LATENCY);
+    if (self && self->listener >= 0 &&
+        poller_add(self->base.source.poller, (poll_source){.socket = self->listener}, NULL)) {
+        socket_address_format(&bound, self->base.address);
         return &self->base;
     }
-    error_set(error, "cannot listen on %s://%s: %s", kind->name, endpoint_bare(address),
+    error_set(error, "cannot listen on %s://%s: %s", kind->name, address_without_scheme(address),
               os_last_error());
     transport_destroy((transport *)self);
     return NULL;
@@ -192,13 +194,13 @@ transport *tcp_listen(const framing *kind, const char *address, size_t connectio
 
 link_conn *tcp_dial(const framing *kind, const char *address, pt_error *error)
 {
-    endpoint server;
-    if (!endpoint_resolve(address, &server, error))
+    socket_address server;
+    if (!address_resolve_tcp(address, &server, error))
         return NULL;
-    stream *self = create(kind, 1);
-    int socket = self ? socket_connect(&server) : -1;
+    tcp_transport *self = create(kind, 1);
+    pt_socket socket = self ? socket_connect(&server) : -1;
     tcp_conn *conn =
-        socket < 0 ? NULL : tcp_conn_begin(self, socket, &server, endpoint_bare(address));
+        socket < 0 ? NULL : tcp_conn_create(self, socket, &server, address_without_scheme(address));
     if (conn)
         return &conn->base;
     error_set(error, "cannot connect: %s", os_last_error());

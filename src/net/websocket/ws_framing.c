@@ -162,7 +162,7 @@ static void take_head(framer *self, websocket *ws)
     if (!head_is_over(&ws->partial))
         return;
     ws->upgraded = self->dialled ? ws_handshake_accepted(&ws->partial, ws->key)
-                                 : ws_handshake_answer(self->out, &ws->partial, &self->second_hand);
+                                 : ws_handshake_answer(self->out, &ws->partial, &self->proxied);
     self->ended = !ws->upgraded;
     buffer_free(&ws->partial);
     if (ws->upgraded)

@@ -106,7 +106,7 @@ static bool refuse(buffer *out, const char *status, const char *why)
     return false;
 }
 
-bool ws_handshake_answer(buffer *out, const buffer *head, bool *second_hand)
+bool ws_handshake_answer(buffer *out, const buffer *head, bool *proxied)
 {
     headers found;
     char proof[PROOF_SIZE];
@@ -118,8 +118,7 @@ bool ws_handshake_answer(buffer *out, const buffer *head, bool *second_hand)
         return refuse(out, "426 Upgrade Required", "Sec-WebSocket-Version must be 13.");
     if (strlen(found.values[KEY]) != WS_HANDSHAKE_KEY_SIZE - 1)
         return refuse(out, "400 Bad Request", "Sec-WebSocket-Key must be 16 bytes in base64.");
-    *second_hand =
-        found.present[ORIGIN] || found.present[FORWARDED] || found.present[FORWARDED_FOR];
+    *proxied = found.present[ORIGIN] || found.present[FORWARDED] || found.present[FORWARDED_FOR];
     buffer_printf(out,
                   "HTTP/1.1 101 Switching Protocols\r\n" SWITCH_HEADERS
                   "Sec-WebSocket-Accept: %s\r\n\r\n",

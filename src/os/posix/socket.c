@@ -3,170 +3,157 @@
 #include "os/socket.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/sockios.h>
 #include <netinet/tcp.h>
-#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/util.h"
+#include "os/posix/sockaddr.h"
 
-/* Left alone, the kernel grows a socket's buffers to megabytes, all of it stale after a stall. */
-enum { KERNEL_BUFFER = 65536, QUIET = SOCK_NONBLOCK | SOCK_CLOEXEC };
-
-int watcher_open(void)
-{
-    return epoll_create1(EPOLL_CLOEXEC);
-}
-
-static bool control(int watcher, int operation, int descriptor, unsigned interest, void *tag)
-{
-    struct epoll_event event = {.events = (interest & WATCH_READ ? EPOLLIN : 0U) |
-                                          (interest & WATCH_WRITE ? EPOLLOUT : 0U),
-                                .data.ptr = tag};
-    return epoll_ctl(watcher, operation, descriptor, &event) == 0;
-}
-
-bool watcher_add(int watcher, int descriptor, unsigned interest, void *tag)
-{
-    return control(watcher, EPOLL_CTL_ADD, descriptor, interest, tag);
-}
-
-void watcher_change(int watcher, int descriptor, unsigned interest, void *tag)
-{
-    control(watcher, EPOLL_CTL_MOD, descriptor, interest, tag);
-}
-
-/* Closing is not enough while a child of the game's holds a copy. */
-void watcher_drop(int watcher, int descriptor)
-{
-    if (descriptor >= 0)
-        control(watcher, EPOLL_CTL_DEL, descriptor, 0, NULL);
-    socket_close(descriptor);
-}
-
-size_t watcher_ready(int watcher, void *tags[WATCH_BATCH])
-{
-    struct epoll_event events[WATCH_BATCH];
-    int count = epoll_wait(watcher, events, WATCH_BATCH, 0);
-    for (int i = 0; i < count; i++)
-        tags[i] = events[i].data.ptr;
-    return count > 0 ? (size_t)count : 0;
-}
-
-static void set_option(int descriptor, int level, int name, int value)
-{
-    setsockopt(descriptor, level, name, &value, sizeof value);
-}
+/* By default the kernel grows a socket's buffers to megabytes, all of it stale after a stall. */
+enum { LOW_LATENCY_BUFFER = 65536, BULK_BACKLOG = 128, FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC };
 
 /* Accepted sockets inherit these options. */
-static int open_socket(const endpoint *where)
+static int open_socket(const socket_address *address, socket_tuning tuning)
 {
-    int descriptor = socket(where->any.sa_family, SOCK_STREAM | QUIET, 0);
+    int descriptor = socket(address->is_ipv6 ? AF_INET6 : AF_INET, SOCK_STREAM | FLAGS, 0);
     if (descriptor < 0)
         return -1;
-    set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(descriptor, SOL_SOCKET, SO_SNDBUF, KERNEL_BUFFER);
-    set_option(descriptor, SOL_SOCKET, SO_RCVBUF, KERNEL_BUFFER);
-    set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
-    if (where->any.sa_family == AF_INET6)
-        set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+    if (tuning == SOCKET_LOW_LATENCY) {
+        set_socket_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
+        set_socket_option(descriptor, SOL_SOCKET, SO_SNDBUF, LOW_LATENCY_BUFFER);
+        set_socket_option(descriptor, SOL_SOCKET, SO_RCVBUF, LOW_LATENCY_BUFFER);
+    }
+    set_socket_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
+    if (address->is_ipv6)
+        set_socket_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     return descriptor;
 }
 
-static socklen_t size_of(const endpoint *where)
+pt_socket socket_listen(socket_address *address, socket_tuning tuning)
 {
-    return where->any.sa_family == AF_INET ? sizeof where->v4 : sizeof where->v6;
-}
-
-int socket_listen(endpoint *where)
-{
-    socklen_t size = size_of(where);
-    int descriptor = open_socket(where);
-    if (descriptor < 0 ||
-        (bind(descriptor, &where->any, size) == 0 && listen(descriptor, SOMAXCONN) == 0 &&
-         getsockname(descriptor, &where->any, &size) == 0))
+    int descriptor = open_socket(address, tuning);
+    if (descriptor < 0)
+        return -1;
+    int backlog = tuning == SOCKET_BULK ? BULK_BACKLOG : SOMAXCONN;
+    if (sockaddr_bind(descriptor, address) && listen(descriptor, backlog) == 0)
         return descriptor;
     socket_close(descriptor);
     return -1;
 }
 
-int socket_accept(int listener, endpoint *from)
+pt_socket socket_accept(pt_socket listener, socket_address *from)
 {
-    socklen_t size = sizeof *from;
-    int descriptor = accept4(listener, &from->any, &size, QUIET);
-    if (descriptor >= 0)
+    sockaddr_any native = {0};
+    int descriptor = accept4((int)listener, &native.any, &(socklen_t){sizeof native}, FLAGS);
+    if (descriptor < 0)
+        return errno == EAGAIN || errno == EINTR || errno == ECONNABORTED ? SOCKET_WOULD_BLOCK
+                                                                          : SOCKET_FAILED;
+    *from = sockaddr_decode(&native);
+    return descriptor;
+}
+
+pt_socket socket_connect(const socket_address *to)
+{
+    sockaddr_any native;
+    socklen_t size = sockaddr_encode(to, &native);
+    int descriptor = open_socket(to, SOCKET_LOW_LATENCY);
+    if (descriptor < 0)
+        return -1;
+    if (connect(descriptor, &native.any, size) == 0 || errno == EINPROGRESS)
         return descriptor;
-    return errno == EAGAIN || errno == EINTR || errno == ECONNABORTED ? SOCKET_NOT_NOW
-                                                                      : SOCKET_FAILED;
+    socket_close(descriptor);
+    return -1;
+}
+
+static long io_result(ssize_t count)
+{
+    if (count > 0)
+        return count;
+    return count < 0 && (errno == EAGAIN || errno == EINTR) ? SOCKET_WOULD_BLOCK : SOCKET_FAILED;
+}
+
+long socket_read(pt_socket socket, void *space, size_t capacity)
+{
+    return io_result(recv((int)socket, space, capacity, 0));
+}
+
+long socket_write(pt_socket socket, const void *data, size_t size)
+{
+    return io_result(send((int)socket, data, size, MSG_NOSIGNAL));
+}
+
+size_t socket_unsent(pt_socket socket)
+{
+    int count = 0;
+    return ioctl((int)socket, SIOCOUTQNSD, &count) == 0 && count > 0 ? (size_t)count : 0;
+}
+
+void socket_round_trip(pt_socket socket, double *rtt_ms, double *deviation_ms)
+{
+    struct tcp_info info = {0};
+    socklen_t size = sizeof info;
+    if (getsockopt((int)socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0 || info.tcpi_rtt == 0)
+        return;
+    *rtt_ms = info.tcpi_rtt / 1000.0;
+    *deviation_ms = info.tcpi_rttvar / 1000.0;
+}
+
+void socket_shutdown(pt_socket socket, bool both)
+{
+    shutdown((int)socket, both ? SHUT_RDWR : SHUT_WR);
+}
+
+void socket_close(pt_socket socket)
+{
+    int cause = errno;
+    if (socket >= 0)
+        close((int)socket);
+    errno = cause;
+}
+
+static struct rlimit file_limit(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit;
+}
+
+/* Under a very low limit, only half of the descriptors are reserved. */
+static size_t without_reserve(size_t descriptors)
+{
+    return descriptors - MIN(RESERVED_DESCRIPTORS, descriptors / 2);
+}
+
+void socket_raise_limit(void)
+{
+    struct rlimit limit = file_limit();
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 size_t socket_limit(void)
 {
-    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return (size_t)(limit.rlim_cur - MIN(RESERVED_DESCRIPTORS, limit.rlim_cur / 2));
+    return without_reserve((size_t)file_limit().rlim_cur);
 }
 
-/* A new descriptor is the lowest that is free. */
-bool socket_is_in_reserve(int descriptor)
+/* The system always hands out the lowest free descriptor. */
+bool socket_is_reserved(pt_socket socket)
 {
-    return (size_t)descriptor >= socket_limit();
+    return (size_t)socket >= socket_limit();
 }
 
-int socket_connect(const endpoint *to)
+size_t socket_capacity(size_t wanted, size_t *limit_needed)
 {
-    int descriptor = open_socket(to);
-    if (descriptor < 0 || connect(descriptor, &to->any, size_of(to)) == 0 || errno == EINPROGRESS)
-        return descriptor;
-    socket_close(descriptor);
-    return -1;
-}
-
-static long outcome_of(ssize_t count)
-{
-    if (count > 0)
-        return count;
-    return count < 0 && (errno == EAGAIN || errno == EINTR) ? SOCKET_NOT_NOW : SOCKET_FAILED;
-}
-
-long socket_read(int descriptor, void *space, size_t capacity)
-{
-    return outcome_of(recv(descriptor, space, capacity, 0));
-}
-
-long socket_write(int descriptor, const void *data, size_t size)
-{
-    return outcome_of(send(descriptor, data, size, MSG_NOSIGNAL));
-}
-
-size_t socket_unsent(int descriptor)
-{
-    int count = 0;
-    return ioctl(descriptor, SIOCOUTQNSD, &count) == 0 && count > 0 ? (size_t)count : 0;
-}
-
-bool socket_round_trip(int descriptor, double *rtt_ms, double *deviation_ms)
-{
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size) != 0 || info.tcpi_rtt == 0)
-        return false;
-    *rtt_ms = info.tcpi_rtt / 1000.0;
-    *deviation_ms = info.tcpi_rttvar / 1000.0;
-    return true;
-}
-
-void socket_end_writing(int descriptor)
-{
-    shutdown(descriptor, SHUT_WR);
-}
-
-void socket_close(int descriptor)
-{
-    int cause = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    errno = cause;
+    rlim_t limit = file_limit().rlim_cur;
+    size_t needed = wanted + RESERVED_DESCRIPTORS;
+    size_t unused = 0;
+    size_t descriptor = 0;
+    for (; unused < needed && descriptor < limit; descriptor++)
+        unused += fcntl((int)descriptor, F_GETFD) < 0;
+    *limit_needed = descriptor + needed - unused;
+    return MIN(without_reserve(unused), wanted);
 }

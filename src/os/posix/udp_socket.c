@@ -1,59 +1,54 @@
 #include "os/udp_socket.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <string.h>
 
+#include "os/posix/sockaddr.h"
 #include "os/socket.h"
 
-enum { BUSY_BUFFER = 4 << 20 };
+enum { LARGE_BUFFER = 4 << 20 };
 
-void udp_socket_prepare(int descriptor, bool busy)
+void udp_socket_configure(pt_socket socket, unsigned options)
 {
-    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    if (!busy)
-        return;
-    enet_socket_set_option(descriptor, ENET_SOCKOPT_RCVBUF, BUSY_BUFFER);
-    enet_socket_set_option(descriptor, ENET_SOCKOPT_SNDBUF, BUSY_BUFFER);
+    fcntl((int)socket, F_SETFD, FD_CLOEXEC);
+    if (options & UDP_LARGE_BUFFERS) {
+        set_socket_option(socket, SOL_SOCKET, SO_RCVBUF, LARGE_BUFFER);
+        set_socket_option(socket, SOL_SOCKET, SO_SNDBUF, LARGE_BUFFER);
+    }
+    if (options & UDP_BROADCAST)
+        set_socket_option(socket, SOL_SOCKET, SO_BROADCAST, 1);
+    if (options & UDP_REUSE_ADDRESS)
+        set_socket_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+    if (options & UDP_LOCAL_ADDRESS)
+        set_socket_option(socket, IPPROTO_IP, IP_PKTINFO, 1);
 }
 
-static int open_bound(const ENetAddress *address, bool shared)
+pt_socket udp_socket_bind(socket_address *address, unsigned options)
 {
     int descriptor = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0)
         return -1;
-    udp_socket_prepare(descriptor, true);
-    setsockopt(descriptor, IPPROTO_IP, IP_PKTINFO, &(int){!shared}, sizeof(int));
-    enet_socket_set_option(descriptor, ENET_SOCKOPT_REUSEADDR, shared);
-    if (enet_socket_bind(descriptor, address) == 0) {
-        enet_socket_set_option(descriptor, ENET_SOCKOPT_REUSEADDR, 0);
+    udp_socket_configure(descriptor, options);
+    if (sockaddr_bind(descriptor, address))
         return descriptor;
-    }
     socket_close(descriptor);
     return -1;
 }
 
-int udp_socket_bind_wildcard(ENetAddress *address)
+/* The port is shared only during the bind, so that other programs still find it in use. */
+pt_socket udp_socket_bind_beside(pt_socket wildcard, socket_address address)
 {
-    int descriptor = open_bound(address, false);
-    if (descriptor >= 0)
-        enet_socket_get_address(descriptor, address);
-    return descriptor;
+    set_socket_option(wildcard, SOL_SOCKET, SO_REUSEADDR, 1);
+    pt_socket bound = udp_socket_bind(&address, UDP_LARGE_BUFFERS | UDP_REUSE_ADDRESS);
+    if (bound >= 0)
+        set_socket_option(bound, SOL_SOCKET, SO_REUSEADDR, 0);
+    set_socket_option(wildcard, SOL_SOCKET, SO_REUSEADDR, 0);
+    return bound;
 }
 
-/* The port is shared only for this moment, so that another program still finds it in use. */
-int udp_socket_bind_beside(int wildcard, const ENetAddress *address)
+long udp_socket_receive(pt_socket socket, void *space, size_t capacity, socket_address *from,
+                        uint32_t *local_ip)
 {
-    enet_socket_set_option(wildcard, ENET_SOCKOPT_REUSEADDR, 1);
-    int descriptor = open_bound(address, true);
-    enet_socket_set_option(wildcard, ENET_SOCKOPT_REUSEADDR, 0);
-    return descriptor;
-}
-
-long udp_socket_receive(int wildcard, void *space, size_t capacity, ENetAddress *from,
-                        enet_uint32 *local)
-{
-    struct sockaddr_in sender;
+    sockaddr_any sender = {0};
     struct in_pktinfo info;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof info)];
     struct msghdr header = {.msg_name = &sender,
@@ -62,11 +57,11 @@ long udp_socket_receive(int wildcard, void *space, size_t capacity, ENetAddress 
                             .msg_iovlen = 1,
                             .msg_control = control,
                             .msg_controllen = sizeof control};
-    long size = recvmsg(wildcard, &header, 0);
+    long size = recvmsg((int)socket, &header, 0);
     if (size < 0 || header.msg_controllen < CMSG_LEN(sizeof info))
         return -1;
     memcpy(&info, CMSG_DATA((struct cmsghdr *)control), sizeof info);
-    *from = (ENetAddress){.host = sender.sin_addr.s_addr, .port = ntohs(sender.sin_port)};
-    *local = info.ipi_spec_dst.s_addr;
+    *from = sockaddr_decode(&sender);
+    *local_ip = info.ipi_spec_dst.s_addr;
     return size;
 }

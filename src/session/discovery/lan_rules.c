@@ -28,12 +28,10 @@ bool lan_is_near(const ENetAddress *source)
 /* Of IPv6 listeners, only one on every interface can be reached over IPv4. */
 ENetAddress lan_offer(const char *bound, const ENetAddress *asker)
 {
-    static const char everywhere[] = "[::]:";
+    address_parts parts;
+    if (address_parse(bound, ADDRESS_IPV6, &parts, NULL) && strcmp(parts.host, "::") == 0)
+        return (ENetAddress){.host = ENET_HOST_ANY, .port = parts.port};
     ENetAddress at;
-    uint64_t port;
-    if (strncmp(bound, everywhere, strlen(everywhere)) == 0 &&
-        parse_uint(bound + strlen(everywhere), &port))
-        return (ENetAddress){ENET_HOST_ANY, (uint16_t)port};
     bool useful = lan_address_parse(bound, &at, NULL) &&
                   (!address_is_loopback(&at) || address_is_loopback(asker));
     return useful ? at : (ENetAddress){0};
@@ -42,15 +40,17 @@ ENetAddress lan_offer(const char *bound, const ENetAddress *asker)
 bool lan_address_parse(const char *text, ENetAddress *out, pt_error *error)
 {
     char host[HOST_SIZE];
+    socket_address parsed;
     size_t length = strcspn(text, ":");
     uint64_t port = PT_DISCOVERY_PORT;
     text_clean(host, sizeof host, text, length);
-    if (enet_address_set_host_ip(out, host) != 0)
+    if (!address_parse_ip(host, ADDRESS_PLAIN, &parsed))
         return fail(error, "\"%s\" is not an IPv4 address, such as 192.168.1.255 or 10.0.0.7:%d",
                     text, PT_DISCOVERY_PORT);
     if (text[length] && (!parse_uint(text + length + 1, &port) || port < 1 || port > UINT16_MAX))
         return fail(error, "the port in \"%s\" must be 1 to 65535", text);
-    out->port = (uint16_t)port;
+    parsed.port = (uint16_t)port;
+    *out = address_to_enet(&parsed);
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "console/commands/peer_match.h"
+#include "net/address.h"
 #include "tui/chrome/footer.h"
 #include "tui/commands/commands.h"
 #include "tui/dialogs/dialog.h"
@@ -88,7 +89,7 @@ static void write_ban_warnings(const session_mirror *live, const confirmation *a
     }
     for (const mirror_peer *peer = id_map_first(&live->peers); address && peer;
          peer = id_map_next(peer)) {
-        if (peer != target && same_host(peer->address, address) && ++count <= NAMED) {
+        if (peer != target && address_same_host(peer->address, address) && ++count <= NAMED) {
             buffer_puts(&text, count == 1 ? "Also at that address: " : ", ");
             view_name_peer(&text, live, peer->entry.id);
         }

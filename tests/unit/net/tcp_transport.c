@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "net/address.h"
 #include "net/tcp/tcp_transport.h"
 #include "os/socket.h"
 #include "support/unit.h"
@@ -103,7 +104,8 @@ static void part(side *server, side *client)
 
 static bool readable(const side *self, int wait_ms)
 {
-    return poll(&(struct pollfd){.fd = (int)self->via->socket, .events = POLLIN}, 1, wait_ms) == 1;
+    return poll(&(struct pollfd){.fd = (int)transport_socket(self->via), .events = POLLIN}, 1,
+                wait_ms) == 1;
 }
 
 TEST(the_last_reliable_messages_arrive_and_then_the_close_code)
@@ -214,9 +216,9 @@ TEST(with_no_descriptors_left_it_rests_and_then_accepts)
 /* A plain socket that has become a WebSocket, with `extra` among its headers. */
 static int upgraded(side *server, const char *extra)
 {
-    endpoint where;
-    require(endpoint_resolve(server->via->address, &where, NULL));
-    int caller = socket_connect(&where);
+    socket_address where;
+    require(address_resolve_tcp(server->via->address, &where, NULL));
+    int caller = (int)socket_connect(&where);
     require(readable(server, 30000));
     dprintf(caller,
             "GET /any HTTP/1.1\r\nHost: h\r\n%sUpgrade: WebSocket\r\n"

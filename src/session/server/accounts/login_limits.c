@@ -1,11 +1,10 @@
 #include "session/server/accounts/login_limits.h"
 
-#include <arpa/inet.h>
 #include <string.h>
 
-#include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "net/address.h"
 
 enum { SUSPECT_MS = 600000 };
 
@@ -34,23 +33,20 @@ static void spend(allowance *left, pace rule, uint64_t now_ms)
 static void keep_network(char text[LINK_ADDRESS_SIZE])
 {
     char bare[LINK_ADDRESS_SIZE];
-    struct in6_addr address;
+    socket_address address;
     text_copy(bare, sizeof bare, text + (*text == '['));
     bare[strcspn(bare, "%]")] = '\0';
-    if (inet_pton(AF_INET6, bare, &address) != 1)
+    if (!address_parse_ip(bare, ADDRESS_IPV6, &address) || !address.is_ipv6)
         return;
-    if (IN6_IS_ADDR_V4MAPPED(&address)) {
-        inet_ntop(AF_INET, address.s6_addr + 12, text, LINK_ADDRESS_SIZE);
-        return;
-    }
-    memset(address.s6_addr + 8, 0, 8);
-    inet_ntop(AF_INET6, &address, text, LINK_ADDRESS_SIZE);
+    if (!socket_address_has_ipv4(&address))
+        memset(address.ip + 8, 0, 8);
+    socket_address_format_ip(&address, text);
 }
 
 login_origin login_limits_origin(const link_conn *conn)
 {
     login_origin from = {.loopback = conn->loopback};
-    text_clean(from.text, sizeof from.text, conn->address, host_length(conn->address));
+    text_clean(from.text, sizeof from.text, conn->address, address_host_length(conn->address));
     keep_network(from.text);
     return from;
 }
