@@ -106,9 +106,9 @@ bool text_replace(char **slot, const char *text, size_t limit, bool *changed)
 
 char *text_prefix(const char *text, size_t size)
 {
-    buffer copy = {0};
-    buffer_append(&copy, text, strnlen(text, size));
-    return buffer_take(&copy);
+    size = strnlen(text, size);
+    char *copy = calloc(size + 1, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
 }
 
 int ascii_ncasecmp(const char *a, const char *b, size_t size)

@@ -7,15 +7,15 @@
 #include "base/text.h"
 #include "os/fs.h"
 #include "os/leftovers.h"
+#include "os/path.h"
 #include "storage/json_file.h"
 
 #define FORMAT "peertop-resume-tokens"
 
 static void remove_leftovers(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    char *folder = xcheck(slash ? text_prefix(path, (size_t)(slash - path) + 1) : strdup("."));
-    char *prefix = xcheck(text_format("%s.", slash ? slash + 1 : path));
+    char *folder = xcheck(os_path_parent(path));
+    char *prefix = xcheck(text_format("%s.", os_path_name(path)));
     os_remove_leftovers(folder, prefix);
     free(prefix);
     free(folder);

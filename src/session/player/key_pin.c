@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "base/util.h"
 #include "os/fs.h"
+#include "os/path.h"
 #include "storage/json_file.h"
 #include "storage/keys.h"
 
@@ -47,10 +47,7 @@ bool key_pin_open(key_pin *pin, const pt_player_config *config, pt_error *error)
 
 static bool make_folder(const char *path, pt_error *error)
 {
-    const char *slash = strrchr(path, '/');
-    if (!slash || slash == path)
-        return true;
-    char *folder = text_prefix(path, (size_t)(slash - path));
+    char *folder = os_path_parent(path);
     bool ok = folder ? os_make_dirs(folder, error) : fail_memory(error);
     free(folder);
     return ok;
