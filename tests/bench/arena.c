@@ -1,7 +1,7 @@
 /* A plain ENet game, with the agent or without: arena PEERS bare|agent answers|silent SESSION.
  *
- * Each packet moves its player. Unless it is silent, the server answers with where the player now
- * is. It ticks every 16 ms. A line on stdin makes it print how many packets it has had. */
+ * Each packet moves its player. Unless it is silent, the server answers with the new position. It
+ * ticks every 16 ms. A line on stdin makes it print how many packets it has received. */
 #include <enet/enet.h>
 #include <poll.h>
 #include <stdio.h>

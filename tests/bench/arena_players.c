@@ -1,4 +1,5 @@
-/* The load for arena.c: arena_players PORT COUNT. Each sends 30 inputs a second, out of step. */
+/* The load for arena.c: arena_players PORT COUNT. Each player sends 30 inputs a second, at
+ * staggered times. */
 #include <enet/enet.h>
 #include <stdio.h>
 #include <stdlib.h>

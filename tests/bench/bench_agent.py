@@ -14,8 +14,8 @@ KINDS = ("bare", "alone", "watched")
 
 
 class Arena:
-    def __init__(self, user, peers, kind, habit):
-        self.server = user.start(peers, "bare" if kind == "bare" else "agent", habit, kind,
+    def __init__(self, user, peers, kind, mode):
+        self.server = user.start(peers, "bare" if kind == "bare" else "agent", mode, kind,
                                  program=bench_program("arena"))
         port = self.server.wait_output(r"port (\d+)\n")[1]
         self.others = [user.start(port, peers, program=bench_program("arena_players"))]
@@ -26,7 +26,7 @@ class Arena:
             self.others[-1].wait_output("recording")
 
     def packets(self):
-        """How many it has had, and when."""
+        """Returns the server's packet count, and when it was asked for."""
         seen = self.server.stdout.count("packets")
         self.server.tell("")
         asked = time.monotonic()
@@ -39,10 +39,10 @@ class Arena:
             process.stop()
 
 
-def one_round(user, peers, habit, number):
-    """For each kind, its percentage of a core and the packets that it took each second."""
+def one_round(user, peers, mode, number):
+    """Returns each kind of server's percentage of a core and packets a second."""
     kinds = KINDS[number % 3:] + KINDS[:number % 3]
-    arenas = [Arena(user, peers, kind, habit) for kind in kinds]
+    arenas = [Arena(user, peers, kind, mode) for kind in kinds]
     before = [arena.packets() for arena in arenas]
     shares = cpu_shares([arena.server.popen.pid for arena in arenas], SECONDS)
     after = [arena.packets() for arena in arenas]
@@ -66,9 +66,9 @@ def run(user, share):
     peers = round(512 * share)
     user.write_profile("[console]\nrefresh_ms = 250\n")
     # A server that sends nothing does a fraction of the work, so the agent's part looks larger.
-    for habit, does, count, targets in (("answers", "answering each", 11, (1.05, 1.15)),
-                                        ("silent", "answering none", 3, (None, None))):
-        rounds = [one_round(user, peers, habit, number) for number in range(count)]
+    for mode, does, count, targets in (("answers", "answering each", 11, (1.05, 1.15)),
+                                       ("silent", "answering none", 3, (None, None))):
+        rounds = [one_round(user, peers, mode, number) for number in range(count)]
         work = f"An ENet server, {peers} peers at {PACKETS_PER_SECOND} packets/s, {does}, with"
         offered = peers * PACKETS_PER_SECOND
         yield compare(rounds, "alone", f"{work} the agent", targets[0], offered)

@@ -1,4 +1,4 @@
-"""The dashboard beside htop, each on a terminal of 200x50 that only reads."""
+"""Compares the dashboard with htop, each on a 200x50 terminal that only reads."""
 import fcntl
 import os
 import pty
@@ -43,7 +43,7 @@ class Window:
         os.close(self.file)
 
     def read(self, seconds):
-        """What it writes in that time, as (when, bytes)."""
+        """Returns the program's output during that time, as (when, bytes) pairs."""
         end, chunks = time.perf_counter() + seconds, []
         while select.select([self.file], [], [], max(end - time.perf_counter(), 0))[0]:
             chunks.append((time.perf_counter(), os.read(self.file, 1 << 16)))
@@ -62,7 +62,7 @@ class Window:
         return max((y for y in range(LINES - 1) if cells[y][0].bg == "cyan"), default=None)
 
     def key_to_paint_ms(self, key, answered):
-        """From the key to the output after which the screen shows its effect."""
+        """Returns the time from pressing the key to the output that shows its effect."""
         before = answered()
         self.pressed = time.perf_counter()
         os.write(self.file, key)
@@ -77,7 +77,7 @@ class Window:
         raise TimeoutError("\n".join(self.screen.display))
 
     def time_inverting(self):
-        """Until the screen shows the new order's mark, and until it has the rows in that order."""
+        """Returns the times until the new sort marker shows, and until the rows are sorted."""
         took = self.key_to_paint_ms(b"I", lambda: "▼" in self.screen.display[3])
         while "sorting" in self.screen.display[2]:
             for self.painted, data in self.read(0.02):

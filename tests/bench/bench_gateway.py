@@ -1,4 +1,4 @@
-"""The gateway decoding kh2coop, beside nginx's UDP stream proxy carrying the same ENet traffic."""
+"""Compares the gateway decoding kh2coop with nginx's UDP proxy carrying the same ENet traffic."""
 import subprocess
 from collections import namedtuple
 from pathlib import Path
@@ -19,7 +19,7 @@ def start_server(user, slots, pause_us):
 
 
 def start_nginx(user, upstream):
-    """One process, with the socket buffers that the gateway has."""
+    """Starts nginx as one process, with the same socket buffer sizes as the gateway."""
     port = free_port()
     prefix = user.home / f"nginx{port}"
     prefix.mkdir()

@@ -1,7 +1,7 @@
-"""A relay full of bots, against a bare ENet server that moves as many datagrams, as large.
+"""Compares a relay full of bots with a bare ENet server at the same datagram rate and size.
 
 Both run inside counted.c, which counts their sendmsg() and recvmsg() calls. The bare server and its
-clients are then told the relay's rates and mean sizes, and what they really moved is reported too.
+clients are then given the relay's rates and mean sizes, and their actual traffic is reported too.
 RELAY_SECONDS in the environment shortens the run.
 """
 import os

@@ -1,4 +1,4 @@
-"""Seeking in a recording, beside playing it through."""
+"""Compares seeking in a recording with playing it through."""
 import json
 import subprocess
 

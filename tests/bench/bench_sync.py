@@ -1,4 +1,4 @@
-"""A session of many records: the first sync, commands during it, and a console that stalls."""
+"""Measures a large session's initial sync, commands during it, and stalled consoles."""
 import signal
 import time
 
@@ -25,7 +25,7 @@ def first_sync(user, crowd, records):
 
 
 class Syncing(Console):
-    """A console that notes what has arrived."""
+    """A console that tracks which tables have arrived."""
     has_roster, has_records, early_records = False, False, 0
 
     def take(self):
@@ -75,7 +75,7 @@ def one_shot_kicks(user, peers, records):
 
 
 def stalled_console(user, crowd, records, seconds):
-    """One console is frozen. Another keeps its link alive, and acknowledges nothing."""
+    """One console is stopped. Another stays connected, but acknowledges nothing."""
     frozen = user.start("record", user.home / "stalled.rec", "-s", "crowd")
     frozen.wait_output("recording")
     frozen.send_signal(signal.SIGSTOP)

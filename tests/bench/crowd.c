@@ -1,4 +1,4 @@
-/* A large game with no players' network: crowd PEERS RECORDS.
+/* A large simulated game with no player connections: crowd PEERS RECORDS.
  *
  * Each peer owns a record that moves ten times a second, and has new link figures each second. It
  * ticks every 16 ms. A line on stdin makes it print, as JSON, how many microseconds the agent's
@@ -76,7 +76,7 @@ int main(int argc, char **argv)
         &(pt_agent_config){.session = argc > 3 ? argv[3] : "crowd", .admin = "127.0.0.1:0"}, NULL));
     pt_id peers = strtoull(argv[1], NULL, 10);
     populate(peers, strtoull(argv[2], NULL, 10));
-    memset(took_us, 1, sizeof took_us); /* so that filling it does not look like growth */
+    memset(took_us, 1, sizeof took_us); /* touch its pages now, or they look like growth */
     os_catch_stop_signals();
     printf("admins on %s\n", pt_agent_address(agent));
     fflush(stdout);

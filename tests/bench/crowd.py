@@ -12,7 +12,7 @@ class Crowd:
         self.pid = self.process.popen.pid
 
     def updates_ms(self):
-        """How long each of the agent's updates has taken since this was last asked."""
+        """Returns the duration of each agent update since the last call."""
         seen = self.process.stdout.count("\n")
         self.process.tell("")
         wait_for(lambda: self.process.stdout.count("\n") > seen)

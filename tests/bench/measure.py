@@ -1,4 +1,4 @@
-"""What the benchmarks share."""
+"""Measurement and reporting helpers for the benchmarks."""
 import math
 import re
 import time
@@ -10,7 +10,7 @@ from harness import BUILD
 
 @dataclass
 class Row:
-    """One figure beside its baseline. `most` is the target for their ratio, if there is one."""
+    """One figure and its baseline. `most` is the target for their ratio, if any."""
     work: str
     figure: float
     against: str
@@ -36,13 +36,13 @@ def percentile(samples, percent):
 
 
 def cpu_seconds(pid):
-    """The time that all of a process's threads have run, as the scheduler counts it."""
+    """Returns the CPU time of all of a process's threads, from the scheduler's statistics."""
     return sum(int((task / "schedstat").read_text().split()[0])
                for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
 
 
 def cpu_shares(pids, seconds):
-    """The percentage of one core that each takes over the same stretch of time."""
+    """Returns each process's percentage of one core, over the same interval."""
     before, began = [cpu_seconds(pid) for pid in pids], time.monotonic()
     time.sleep(seconds)
     took = time.monotonic() - began
@@ -50,5 +50,5 @@ def cpu_shares(pids, seconds):
 
 
 def memory_mib(pid, which="VmHWM"):
-    """By default, the most that has been resident."""
+    """Returns a memory figure from /proc: by default, the peak resident size."""
     return int(re.search(rf"{which}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024

@@ -26,7 +26,7 @@ def prose(page):
 
 
 def spans(text):
-    """What is in backquotes."""
+    """Returns the code spans."""
     return [" ".join(span.replace("\\|", "|").split()) for span in re.findall(r"`([^`]+)`", text)]
 
 
@@ -50,6 +50,6 @@ def links(page):
 
 
 def anchors(page):
-    """As GitHub makes them from the headings."""
+    """Returns the anchors that GitHub generates from the headings."""
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
             for heading in re.findall(r"^#+ (.*)", prose(page), re.M)}

@@ -1,4 +1,4 @@
-"""Someone who types a page's commands in order, moved onto loopback and free ports."""
+"""Runs a page's commands in order, rewritten to use loopback and free ports."""
 import collections
 import re
 import shlex
@@ -11,7 +11,7 @@ from terminal import Terminal
 SERVERS = ("relay", "gateway")
 NEED_NO_SESSION = ("check", "decode", "demo")
 PLAYERS = ("Ana", "Jun", "Mika")
-# What a page leaves to a default that would be a fixed port, or a real network.
+# Flags added when a page omits them, since the defaults are a fixed port or a real network.
 DEFAULTS = {
     "relay": {"--bind": "127.0.0.1", "--port": "7782", "--admin": "127.0.0.1:7783"},
     "gateway": {"--admin": "127.0.0.1:7783"},
@@ -19,8 +19,8 @@ DEFAULTS = {
 
 
 class Reader:
-    """A block that starts no session gets the relay `friday`, with PLAYERS in it. From `join` to
-    the end of its block, commands are the guest's."""
+    """A block that starts no session runs against the relay `friday`, with PLAYERS in it. From
+    `join` to the end of its block, commands run as the guest."""
 
     def __init__(self, host, guest):
         self.host, self.guest, self.user = host, guest, host
@@ -107,7 +107,7 @@ class Reader:
             terminal.close()
 
     def keep_running(self, args):
-        """Starts a command that runs until Ctrl+C, and waits for the sign that it works."""
+        """Starts a command that runs until Ctrl+C, and waits for evidence that it works."""
         process = self.shell("exec " + shlex.join([PEERTOP, *args]))
         self.running.append(process)
 
@@ -127,8 +127,8 @@ class Reader:
             self.interrupt()
 
     def follow_silently(self, args):
-        """Nothing shows that such a command has connected, until Ctrl+C ends it with status 0.
-        One that says it was cut short is run again, for longer."""
+        """Such a command prints nothing, so only status 0 after Ctrl+C shows that it connected. If
+        it reports that it was interrupted, it is run again for longer."""
         for seconds in (0.25, 1, 4, 16):
             process = self.user.start(*args)
             wait_for(lambda: takes_interrupts(process), lambda: process.stderr)

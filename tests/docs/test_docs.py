@@ -1,4 +1,4 @@
-"""The manual is true: its examples run, its links resolve, and it leaves nothing out."""
+"""Checks that the manual's examples run, its links resolve, and it covers every flag and key."""
 import functools
 import re
 import subprocess
@@ -10,7 +10,7 @@ from harness import PEERTOP, ROOT
 from manual import PAGES
 from reader import Reader
 
-# After "peertop": the manual's session, its made-up command, and names of prologues and formats.
+# Words after "peertop" that are not commands: an example session and command, prologues, formats.
 NO_COMMANDS = {"friday", "heal", "play", "admin", "key", "endpoint"}
 PROFILE_WITH_EVERY_SECTION = """
 [session s]

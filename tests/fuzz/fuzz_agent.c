@@ -1,6 +1,5 @@
-/* An owner's frames into a real agent, after a real handshake. Whatever it is told, all that the
- * agent says back must be fit for a mirror. A part's flags are a pause, and whether to reconnect.
- */
+/* Sends an owner's frames to a real agent, after a real handshake. A mirror must accept everything
+ * that the agent sends back. A part's flags give a pause, and whether to reconnect. */
 #include "base/words.h"
 #include "fuzz/puppet.h"
 

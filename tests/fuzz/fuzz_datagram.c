@@ -1,5 +1,5 @@
-/* Raw ENet datagrams into the reader of acknowledgements and the link meter behind it. They are
- * put in the host as if it had received them. Its one peer has port 0, so no probe can leave. */
+/* Feeds raw ENet datagrams to the acknowledgement parser and the link meter, by placing them in the
+ * ENetHost's receive buffer. Its one peer has port 0, so no probe can be sent. */
 #include "fuzz/harness.h"
 #include "net/enet/host_monitor.h"
 #include "net/enet/probe.h"

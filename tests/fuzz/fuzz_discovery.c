@@ -1,4 +1,4 @@
-/* A datagram, read as discovery's question and as its answer. No socket is opened. */
+/* Parses a datagram as a discovery query and as an answer. No socket is opened. */
 #include "base/text.h"
 #include "base/util.h"
 #include "fuzz/harness.h"
@@ -29,7 +29,7 @@ void fuzz_prepare(void)
     seed(data, lan_answer_write(&asked, &about, ports, data));
 }
 
-/* What was read can be said again, within the bound, and reads the same. */
+/* A parsed answer must encode again within the size limit, and parse to the same values. */
 static void check_answer(const pt_found *found)
 {
     const char *const texts[] = {found->name, found->build, found->content,

@@ -1,4 +1,4 @@
-/* Messages about requests and streams, to a real session and to a real player that use them all. */
+/* Sends request, input and snapshot messages to a real session and a real player. */
 #include "fuzz/harness.h"
 #include "peertop/exchange.h"
 #include "session/common/protocol.h"

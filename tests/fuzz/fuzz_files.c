@@ -1,4 +1,4 @@
-/* A file through `peertop check`, which reads every kind of INI file, and `peertop decode`. */
+/* Passes a file to `peertop check`, which reads every kind of INI file, and `peertop decode`. */
 #include <stdio.h>
 
 #include "cli/cmd/commands.h"
@@ -30,7 +30,7 @@ void fuzz_prepare(void)
     }
 }
 
-/* Gives what it printed, on either stream, for the caller to free. */
+/* Returns the command's stdout and stderr, for the caller to free. */
 static char *run(const subcommand *command, char **argv, exit_status *status)
 {
     FILE *real_out = stdout;

@@ -1,5 +1,5 @@
-/* A byte that picks a table of a session, then a filter. What is called impossible must match no
- * row, and `not` must match exactly the others. */
+/* The input is a byte that selects a table, then a filter. A filter reported as impossible must
+ * match no row, and `not` must match exactly the rows that the filter does not. */
 #include "console/filter/sorted_rows.h"
 #include "fuzz/puppet.h"
 

@@ -1,5 +1,5 @@
-/* Raw datagrams into the gateway's reader of compression, checksums and packet sizes. They are put
- * in the host as if it had received them; it is never serviced, so nothing is sent. */
+/* Feeds raw datagrams to the gateway's detection of compression, checksums and packet sizes, by
+ * placing them in the ENetHost's receive buffer. It is never serviced, so nothing is sent. */
 #include "fuzz/harness.h"
 #include "gateway/proxy/datagram_format.h"
 

@@ -1,10 +1,10 @@
-/* A stream's bytes, into the TCP or WebSocket framing at either end. However they are cut, the same
- * messages must come out. */
+/* Feeds bytes to the TCP or WebSocket framing at either end. However they are split into reads, the
+ * same messages must come out. */
 #include "base/util.h"
 #include "fuzz/harness.h"
 #include "net/tcp/framing.h"
 
-enum { WEBSOCKET = 1, DIALLED = 2, GREETED = 4 }; /* the first byte; the second sets the cuts */
+enum { WEBSOCKET = 1, DIALLED = 2, GREETED = 4 }; /* the first byte; the second splits reads */
 
 typedef struct end {
     const framing *kind;

@@ -1,6 +1,6 @@
-/* The handshake in both roles: a false console against a real agent, or a false session against a
- * real client. Each part is sent raw, or sealed, or sealed and then altered. Neither real end may
- * accept a stranger's key, or go on after an altered message. */
+/* Fuzzes the handshake in both roles: a fake console against a real agent, or a fake session
+ * against a real client. Each part is sent raw, encrypted, or encrypted and then altered. The real
+ * end must not accept an unknown key, or continue after an altered message. */
 #include "console/client/client.h"
 #include "fuzz/puppet.h"
 #include "storage/keys.h"
@@ -34,18 +34,18 @@ void fuzz_prepare(void)
 }
 
 /* True if what was sent is not a genuine message. */
-static bool send_part(puppet *liar, const part *next)
+static bool send_part(puppet *fake, const part *next)
 {
-    if (!liar->link.conn)
+    if (!fake->link.conn)
         return false;
     if (next->flags & RAW)
-        return link_send(liar->link.conn, DELIVER_RELIABLE, next->body.data, next->body.size);
+        return link_send(fake->link.conn, DELIVER_RELIABLE, next->body.data, next->body.size);
     uint8_t *sealed = xcheck(malloc(next->body.size + NOISE_MAX_OVERHEAD));
     size_t size;
-    bool sent = noise_write(&liar->link.session, next->body.data, next->body.size, sealed, &size);
+    bool sent = noise_write(&fake->link.session, next->body.data, next->body.size, sealed, &size);
     if (sent && next->flags & ALTERED)
         sealed[(size_t)(next->flags >> 2) * size / 64] ^= 1;
-    sent = sent && link_send(liar->link.conn, DELIVER_RELIABLE, sealed, size);
+    sent = sent && link_send(fake->link.conn, DELIVER_RELIABLE, sealed, size);
     free(sealed);
     return sent && next->flags & ALTERED;
 }
@@ -57,21 +57,21 @@ static void as_console(bytes input, bool stranger)
     expect(agent && user_key_open(&key, NULL));
     if (stranger)
         key_pair_generate(&key);
-    puppet liar;
-    puppet_dial(&liar, &key);
+    puppet fake;
+    puppet_dial(&fake, &key);
     session_mirror *mirror = xcheck(mirror_create());
     bool forged = false;
-    for (part next; take_part(&input, &next); buffer_truncate(&liar.heard, 0)) {
-        forged |= send_part(&liar, &next);
+    for (part next; take_part(&input, &next); buffer_truncate(&fake.heard, 0)) {
+        forged |= send_part(&fake, &next);
         pt_agent_update(agent, 1);
-        puppet_poll(&liar, 1);
-        expect(apply_all(mirror, bytes_in(&liar.heard)));
-        expect(!forged || liar.heard.size == 0);
+        puppet_poll(&fake, 1);
+        expect(apply_all(mirror, bytes_in(&fake.heard)));
+        expect(!forged || fake.heard.size == 0);
         expect(!stranger || mirror->incarnation == 0);
     }
     mirror_destroy(mirror);
     pt_agent_destroy(agent);
-    puppet_close(&liar);
+    puppet_close(&fake);
 }
 
 static void on_report(void *user, const client_report *report)
@@ -89,29 +89,29 @@ static void as_session(bytes input, bool stranger)
     memcpy(where.key, key.public_key, KEY_SIZE);
     if (stranger)
         key_pair_generate(&key);
-    puppet liar;
-    puppet_listen(&liar, &key);
+    puppet fake;
+    puppet_listen(&fake, &key);
     client *real =
         client_open(&where, &(client_config){.tables = ALL_TABLES, .report = on_report}, NULL);
     expect(real);
     for (int i = 0; i < 2; i++) {
         client_update(real, 1);
-        puppet_poll(&liar, 1);
+        puppet_poll(&fake, 1);
     }
-    expect(liar.link.session.step == 1);
+    expect(fake.link.session.step == 1);
     bool forged = false;
     for (part next; take_part(&input, &next);) {
-        forged |= send_part(&liar, &next);
+        forged |= send_part(&fake, &next);
         client_update(real, 1);
         bool live = client_state_of(real) == CLIENT_LIVE;
         expect(!live || (!forged && !stranger));
         if (live && !client_awaits(real))
             client_run(real, &kick, NULL);
-        puppet_poll(&liar, 1);
-        expect(!stranger || !noise_established(&liar.link.session));
+        puppet_poll(&fake, 1);
+        expect(!stranger || !noise_established(&fake.link.session));
     }
     client_close(real);
-    puppet_close(&liar);
+    puppet_close(&fake);
 }
 
 void fuzz_one(bytes input)

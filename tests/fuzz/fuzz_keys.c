@@ -1,4 +1,5 @@
-/* The bytes from a terminal. Each part is one read, and its flags are the silence after it. */
+/* Feeds terminal input to the key decoder. Each part is one read, and its flags are the pause after
+ * it. */
 #include <locale.h>
 
 #include "fuzz/harness.h"
@@ -44,7 +45,7 @@ void fuzz_one(bytes reads)
         if (key_decoder_idle(&decoder, now_ms, &got))
             take(&line, &got);
     }
-    /* Whatever came before, the keyboard is not lost. */
+    /* Whatever came before, the decoder must recover and read the next key. */
     key_decoder_idle(&decoder, now_ms + KEY_DECODER_GIVE_UP_MS, &got);
     key_decoder_feed(&decoder, "q", 1, now_ms + KEY_DECODER_GIVE_UP_MS);
     expect(key_decoder_next(&decoder, &got) && got.kind == INPUT_KEY && got.key == 'q');

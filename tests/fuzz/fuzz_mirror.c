@@ -1,5 +1,5 @@
-/* A session's messages into the mirror, and then all that a console makes of it. The mirror is
- * looked at even after a refusal, as the dashboard goes on showing it. */
+/* Applies a session's messages to a mirror, then formats it in every way that a console does. It
+ * does so even after a rejected message, as the dashboard keeps showing the mirror. */
 #include "cli/output/json.h"
 #include "console/filter/sorted_rows.h"
 #include "console/text/format.h"

@@ -1,7 +1,8 @@
-/* Player messages in both directions. A real session with the relay's rules has a real host and a
- * real guest, and each part is slipped into one of their links, or into that of a newcomer who is
- * not yet admitted. The seeds are what they say to each other. Nothing on another's link may cost
- * the host its own. A stranger's part goes inside a real handshake, as a hello or a welcome. */
+/* Fuzzes player messages in both directions. A real session with the relay's rules has a real host,
+ * a guest, and a newcomer who is not yet admitted. Each part is injected into one of their
+ * connections, and the seeds are their real messages. Nothing sent on another connection may
+ * disconnect the host. A stranger's part is sent inside a real handshake, as a hello or a
+ * welcome. */
 #include "fuzz/harness.h"
 #include "fuzz/sealed.h"
 #include "relay/rules.h"
@@ -10,9 +11,9 @@
 #include "session/server/session.h"
 
 enum { HOST, GUEST, NEWCOMER, PARTIES, STRANGER = PARTIES };
-/* A part's flags: whose link, which way, and what happens next. */
-enum { PARTY = 3, TO_PLAYER = 4, AFTER_SHIFT = 3 };
-enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, CORRUPT, AFTERS };
+/* A part's flags: whose connection, which direction, and what happens next. */
+enum { PARTY = 3, TO_PLAYER = 4, STEP_SHIFT = 3 };
+enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, CORRUPT, STEP_COUNT };
 
 static struct scene {
     coop_game game;
@@ -48,7 +49,7 @@ static bool watched_send(link_conn *conn, delivery how, const void *data, size_t
     for (unsigned party = HOST; scene.recording && party < PARTIES; party++) {
         buffer input = {0};
         if (scene.diverged)
-            append_part(&input, GUEST | CORRUPT << AFTER_SHIFT, "", 0);
+            append_part(&input, GUEST | CORRUPT << STEP_SHIFT, "", 0);
         append_part(&input, party | (to_player ? TO_PLAYER : 0), data, size);
         seed_buffer(&input);
     }
@@ -113,7 +114,7 @@ static bool guest_has_diverged(void)
            PT_SYNC_DIVERGED;
 }
 
-/* Stops as the session notices, so that the next part comes before the guest's own answers. */
+/* Stops as soon as the session notices, so that the next part precedes the guest's own answers. */
 static void diverge(void)
 {
     pt_player_corrupt(scene.players[GUEST], 1, (size_t)scene.game.fields[PLAYER_MP], pt_int(-1));
@@ -122,7 +123,7 @@ static void diverge(void)
     scene.diverged = guest_has_diverged();
 }
 
-static void go_on(unsigned after)
+static void advance(unsigned after)
 {
     pt_session *session = scene.rules.session;
     if (after == RESYNC)
@@ -159,9 +160,9 @@ static void open_scene(bool recording)
     config.max_peers = PARTIES + 1;
     expect((scene.rules.session = session_with_transport(listener, &config, NULL)));
     dial(HOST);
-    go_on(NEXT_ROOM);
+    advance(NEXT_ROOM);
     dial(GUEST);
-    go_on(PLAY);
+    advance(PLAY);
     dial(NEWCOMER);
     expect(pt_session_players(scene.rules.session) == 2 && scene.opened == PARTIES);
 }
@@ -179,7 +180,7 @@ static void tick(void)
     run(1, 16);
 }
 
-static void meet_stranger(const part *next)
+static void run_stranger(const part *next)
 {
     char folded[ACCOUNT_KEY_SIZE];
     char *name = text_of(next->body);
@@ -191,7 +192,7 @@ static void meet_stranger(const part *next)
         sealed_hello(next->body, tick);
 }
 
-/* Both must get all the way in, or the fuzzer would be testing only the seal. */
+/* Both seeds must be accepted, or the fuzzer would exercise only the encryption. */
 static void seed_stranger(void)
 {
     open_scene(false);
@@ -214,35 +215,35 @@ void fuzz_prepare(void)
     fuzz_reset();
     open_scene(true);
     pt_player_remove_record(scene.players[HOST], 3);
-    for (unsigned after = 0; after < AFTERS; after++)
-        go_on(after);
+    for (unsigned after = 0; after < STEP_COUNT; after++)
+        advance(after);
     expect(scene.diverged);
     run(4, 250);
     scene.diverged = false;
     pt_session_kick(scene.rules.session, pt_player_id(scene.players[GUEST]), "Bye");
-    go_on(TICK);
+    advance(TICK);
     pt_player_destroy(scene.players[NEWCOMER]);
     scene.resuming = true;
     dial(NEWCOMER);
-    go_on(SECOND);
+    advance(SECOND);
     close_scene();
 }
 
 void fuzz_one(bytes input)
 {
     open_scene(false);
-    bool host_meddled_with = false;
+    bool host_was_fuzzed = false;
     for (part next; take_part(&input, &next);) {
         unsigned party = next.flags & PARTY;
         if (party == STRANGER)
-            meet_stranger(&next);
+            run_stranger(&next);
         else
             link_send((next.flags & TO_PLAYER ? scene.session_ends : scene.player_ends)[party],
                       DELIVER_RELIABLE, next.body.data, next.body.size);
-        host_meddled_with |= party == HOST;
-        go_on((next.flags >> AFTER_SHIFT) % AFTERS);
+        host_was_fuzzed |= party == HOST;
+        advance((next.flags >> STEP_SHIFT) % STEP_COUNT);
     }
     run(3, 16);
-    expect(host_meddled_with || pt_player_state(scene.players[HOST]) == PT_PLAYER_CONNECTED);
+    expect(host_was_fuzzed || pt_player_state(scene.players[HOST]) == PT_PLAYER_CONNECTED);
     close_scene();
 }

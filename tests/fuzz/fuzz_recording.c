@@ -1,4 +1,4 @@
-/* A recording: raw bytes, or entries with sound checksums around any messages. */
+/* The input is a recording: raw bytes, or any messages wrapped in entries with valid checksums. */
 #include <stdio.h>
 
 #include "fuzz/harness.h"

@@ -1,5 +1,5 @@
-/* Invites, the files of a session's folder, a player's pin, and the edit that `peertop join` makes
- * to a profile. */
+/* Fuzzes invites, the state folder's files, a player's pin file, and the edit that `peertop join`
+ * makes to a profile. */
 #include "fuzz/harness.h"
 
 #include <sodium.h>
@@ -91,7 +91,7 @@ static bool is_accepted(int kind, const char *path)
     return ok;
 }
 
-/* Whatever the file holds, a session that refuses it leaves it as it was. */
+/* A session that rejects a file must leave it unchanged. */
 static void try_file(int kind, bytes input)
 {
     char *invites = xcheck(text_format("%s/invites", folder));
@@ -128,7 +128,7 @@ static size_t count_entries(const ini_file *file)
     return count;
 }
 
-/* The edited file still reads, has the new value, and has lost no other key. */
+/* The edited file must still parse, have the new value, and keep every other key. */
 static void try_edit(bytes input)
 {
     ini_file before;

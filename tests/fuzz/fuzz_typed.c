@@ -1,5 +1,5 @@
-/* What an admin types: a filter, a list of columns, a command, a macro and its arguments. The input
- * is two lines, of which the second is the macro's arguments. */
+/* Fuzzes what an admin types. The first line is tried as a filter, a column list, a command and a
+ * macro. The second holds the macro's arguments. */
 #include "console/commands/actions.h"
 #include "console/commands/command_line.h"
 #include "console/filter/sorted_rows.h"
@@ -78,7 +78,7 @@ static void try_as_command(const char *line, const char *arguments)
         admin_command_pin(&wanted, mirror);
     admin_command_free(&wanted);
     words_split(arguments, &given, &error);
-    /* An argument never becomes two. */
+    /* Expansion must never split an argument in two. */
     if (macro_expand(line, given.items, given.count, strlen(line) % 2, &expanded, &wanted.force,
                      &error))
         expect(macro_check(line, NULL) && expanded.count <= split.count);

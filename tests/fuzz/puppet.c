@@ -84,8 +84,8 @@ static void on_kick(const pt_call *call, void *user)
     pt_agent_answer(call->agent, call->id, PT_DONE, "kicked: %s", call->args[0]);
 }
 
-/* It never answers, so the call runs into its deadline. */
-static void on_linger(const pt_call *call, void *user)
+/* Never answers, so that the command times out. */
+static void on_unanswered(const pt_call *call, void *user)
 {
     (void)user;
     pt_agent_progress(call->agent, call->id, "%s %s", call->args[0], call->args[1]);
@@ -137,7 +137,7 @@ static void add_rows(pt_agent *agent)
 pt_agent *sample_agent(void)
 {
     const pt_command commands[] = {{"kick", "PEER [REASON...]", "Help", .run = on_kick},
-                                   {"linger", "WHAT [HOW]", "Help", .run = on_linger},
+                                   {"linger", "WHAT [HOW]", "Help", .run = on_unanswered},
                                    {"resync", "PEER", "Help", .unavailable = "no copies"}};
     const pt_pair details[] = {{"name", pt_text("Mika")},
                                {"address", pt_text("127.0.0.1:5000")},

@@ -1,4 +1,4 @@
-/* One end of an admin link that says whatever a fuzzer likes, and a real agent to say it to. */
+/* One end of an admin connection that sends whatever a fuzzer wants, and a real agent to test. */
 #ifndef TESTS_FUZZ_PUPPET_H
 #define TESTS_FUZZ_PUPPET_H
 
@@ -22,13 +22,13 @@ void puppet_close(puppet *self);
 /* The payload of a console's first and third handshake messages. */
 bytes console_hello(void);
 
-/* It has something in every table. */
+/* Creates an agent with rows in every table. */
 pt_agent *sample_agent(void);
-/* Dials as the agent's owner and shakes hands, always under the same client id. */
+/* Connects as the agent's owner and completes the handshake, always with the same client id. */
 void puppet_attach(puppet *self, pt_agent *agent, uint64_t now_ms);
-/* Appends all that the sample agent tells a console which subscribes to everything. */
+/* Appends everything that the sample agent sends to a console that subscribes to every table. */
 void sample_transcript(buffer *out);
-/* Applies a run of messages. False at the first that is refused. */
+/* Applies consecutive messages. Returns false at the first that is rejected. */
 bool apply_all(session_mirror *mirror, bytes messages);
 
 static inline bytes bytes_in(const buffer *from)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs fuzzers, FUZZ_JOBS at a time: run.sh BUILD seconds|runs AMOUNT NAME...
-# A timed run keeps what it learns in BUILD/corpus. A counted one starts afresh from a fixed seed.
+# A timed run keeps its corpus in BUILD/corpus. A counted one starts afresh from a fixed seed.
 # Both replay tests/fuzz/cases/NAME, and leave an input that fails in BUILD/found.
 set -eu
 
@@ -29,7 +29,7 @@ mkdir -p "$corpus" "$scratch/seeds" "$build/found"
 set -- "$@" "$corpus" "$scratch/seeds"
 [ ! -d "tests/fuzz/cases/$name" ] || set -- "$@" "tests/fuzz/cases/$name"
 
-# Short stacks and a small quarantine are faster. Repeating a failure by hand gives whole stacks.
+# Short stack traces and a small quarantine are faster. Rerun a failure by hand for full traces.
 export ASAN_OPTIONS=malloc_context_size=4:quarantine_size_mb=32
 if TMPDIR=$scratch FUZZ_SEEDS=$scratch/seeds UBSAN_OPTIONS=print_stacktrace=1 \
     "$fuzzer" -timeout=20 -artifact_prefix="$build/found/$name-" "$@" >"$log" 2>&1; then

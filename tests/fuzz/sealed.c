@@ -4,7 +4,7 @@
 #include "session/player/player.h"
 #include "session/schema/schema.h"
 
-/* It answers each step of the other end's, and the last with its payload. */
+/* One end of the handshake. It answers each step, and puts `payload` in its last message. */
 typedef struct sealer {
     noise state;
     pt_writer payload;

@@ -1,15 +1,16 @@
-/* Either end of a join's handshake, around any bytes, so that a fuzzer reaches what it seals. */
+/* Wraps any bytes in a real join handshake, so that a fuzzer reaches the code behind the
+ * encryption. */
 #ifndef TESTS_FUZZ_SEALED_H
 #define TESTS_FUZZ_SEALED_H
 
 #include "fuzz/harness.h"
 #include "peertop/session.h"
 
-/* Dials the session on fuzz_net(), which `tick` updates, then hangs up. True if it was welcomed. */
+/* Joins the session on fuzz_net(), which `tick` updates, then disconnects. True if admitted. */
 bool sealed_hello(bytes hello, void (*tick)(void));
-/* Plays the session for a new player. True if that took it as a welcome. */
+/* Acts as the session for a new player. True if the player accepted `welcome`. */
 bool sealed_welcome(const pt_schema *schema, bytes welcome);
-/* Good ones, with every key. */
+/* A valid hello and welcome, with every key present. */
 buffer sealed_sample_hello(const pt_schema *schema);
 buffer sealed_sample_welcome(void);
 

@@ -3,7 +3,7 @@
  *
  *     game [agent] [paced] [compress] [NAME=NUMBER...]
  *
- * It prints where the server listens, and reads the port that the players' links lead to. Then it
+ * It prints where the server listens, and reads the port that the players' links forward to. It
  * prints each second as it begins, and at the end a line of JSON for each player. `paced` keeps the
  * clock to real time, for a run that another process takes part in. */
 #include <poll.h>
@@ -56,7 +56,7 @@ static ENetHost *server;
 static pt_agent *agent;
 static player players[PLAYERS];
 
-/* ENet reads the time through this. */
+/* Overrides the C library's function, so that ENet runs on the simulated clock. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) int gettimeofday(struct timeval *restrict time,
                                                         void *restrict zone)

@@ -54,7 +54,7 @@ ENetAddress seeded_link_address(const seeded_link *self)
     return address;
 }
 
-static void take_in(seeded_link *self, unsigned index, uint32_t now_ms, link_conditions conditions)
+static void receive(seeded_link *self, unsigned index, uint32_t now_ms, link_conditions conditions)
 {
     direction *way = &self->ways[index];
     rng moment = {self->seed << 40 | (uint64_t)index << 32 | now_ms};
@@ -74,7 +74,7 @@ static void take_in(seeded_link *self, unsigned index, uint32_t now_ms, link_con
     }
 }
 
-static void pass_on(seeded_link *self, unsigned index, uint32_t now_ms)
+static void forward(seeded_link *self, unsigned index, uint32_t now_ms)
 {
     direction *way = &self->ways[index];
     for (; way->sent < way->added; way->sent++) {
@@ -89,7 +89,7 @@ static void pass_on(seeded_link *self, unsigned index, uint32_t now_ms)
 void seeded_link_step(seeded_link *self, uint32_t now_ms, link_conditions conditions)
 {
     for (unsigned index = 0; index < DIRECTIONS; index++) {
-        take_in(self, index, now_ms, conditions);
-        pass_on(self, index, now_ms);
+        receive(self, index, now_ms, conditions);
+        forward(self, index, now_ms);
     }
 }

@@ -1,7 +1,7 @@
 /* One player's link: a UDP proxy on loopback, on the caller's clock.
  *
- * Whether a datagram is lost depends only on the seed, its direction and the moment, so a run with
- * more traffic loses the same datagrams of the game's as a run with less. */
+ * Whether a datagram is lost depends only on the seed, its direction and the time, so extra
+ * traffic does not change which of the game's datagrams are lost. */
 #ifndef HARM_SEEDED_LINK_H
 #define HARM_SEEDED_LINK_H
 
@@ -16,9 +16,9 @@ typedef struct link_conditions {
 } link_conditions;
 
 seeded_link *seeded_link_open(ENetAddress server, uint64_t seed);
-/* What the player dials. */
+/* Returns the address that the player connects to. */
 ENetAddress seeded_link_address(const seeded_link *self);
-/* Takes in what has been sent, and passes on what is due, in order. */
+/* Receives waiting datagrams, and forwards those that are due, in order. */
 void seeded_link_step(seeded_link *self, uint32_t now_ms, link_conditions conditions);
 
 #endif

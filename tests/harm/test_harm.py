@@ -1,7 +1,7 @@
-"""What the players of one ENet game get with peertop attached, against what they get without.
+"""Compares what the players of one ENet game receive with peertop attached and without.
 
-A way of attaching is a function that is given the game and returns the port for the players to
-dial, and the peertop process if it has one. Add a new one to BESIDE or IN_FRONT.
+A way of attaching is a function that takes the server's port and returns the port that players
+connect to, and the peertop process if it has one. Add a new one to BESIDE or IN_FRONT.
 """
 import json
 import signal
@@ -11,8 +11,8 @@ import pytest
 from badlink import split
 from harness import BUILD, wait_for
 
-TROUBLES = {"calm": [], "spike": ["spike=60"], "loss": ["loss=10"], "stall": ["stall=3500"],
-            "long-stall": ["stall=8000"]}
+CONDITIONS = {"calm": [], "spike": ["spike=60"], "loss": ["loss=10"], "stall": ["stall=3500"],
+              "long-stall": ["stall=8000"]}
 
 
 def bare(user, port):
@@ -24,7 +24,7 @@ def agent(user, port):
 
 
 def console(user, port):
-    """It subscribes to every table, as the dashboard does."""
+    """Attaches a recorder, which subscribes to every table as the dashboard does."""
     path = user.home / "session.ptrec"
     recorder = user.start("record", path)
     wait_for(lambda: path.exists() and path.stat().st_size)
@@ -42,7 +42,7 @@ IN_FRONT = [gateway]
 
 
 def play(user, attach, options, signals=None):
-    """Each player's counts. `signals` has what peertop's process is sent, by the game's second."""
+    """Returns each player's counts. `signals` maps a game second to a signal for peertop."""
     game = user.start(*GAME_OPTIONS[attach], *options, program=str(BUILD / "tests/harm/game"))
     port, process = attach(user, int(game.wait_output(r"server on port (\d+)\n").group(1)))
     game.tell(str(port))
@@ -61,7 +61,7 @@ def total(players, key):
 
 
 def check_no_worse(got, without, lost_anyway=0):
-    """Another process keeps its own time, so unreliable packets may differ by a twentieth."""
+    """Another process runs on its own clock, so unreliable packets may differ by 5%."""
     for player, alone in zip(got, without):
         assert player["kept"] >= alone["kept"]
         assert player["reliable_down"] >= alone["reliable_down"]
@@ -70,8 +70,8 @@ def check_no_worse(got, without, lost_anyway=0):
         assert total(got, key) >= (0.95 - lost_anyway) * total(without, key)
 
 
-def test_each_trouble_costs_the_bare_game_something(user):
-    runs = {name: play(user, bare, options) for name, options in TROUBLES.items()}
+def test_each_condition_costs_the_bare_game_something(user):
+    runs = {name: play(user, bare, options) for name, options in CONDITIONS.items()}
     calm = runs.pop("calm")
     assert total(calm, "kept") == 3 and total(calm, "reliable_down") == 60
     for players in runs.values():
@@ -81,14 +81,14 @@ def test_each_trouble_costs_the_bare_game_something(user):
 
 
 @pytest.mark.parametrize("attach", BESIDE)
-@pytest.mark.parametrize("trouble", TROUBLES)
-def test_beside_the_game_nothing_differs(user, attach, trouble):
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_beside_the_game_nothing_differs(user, attach, condition):
     """The counts include a hash of ENet's throttle, round trip and timeouts at both ends."""
-    assert play(user, attach, TROUBLES[trouble]) == play(user, bare, TROUBLES[trouble])
+    assert play(user, attach, CONDITIONS[condition]) == play(user, bare, CONDITIONS[condition])
 
 
 @pytest.mark.parametrize("seed", range(1, 9))
-def test_nothing_differs_with_all_troubles_at_once(user, seed):
+def test_nothing_differs_with_all_conditions_at_once(user, seed):
     options = [f"seed={seed}", f"loss={4 * seed}", f"spike={50 * seed}", f"stall={900 * seed}",
                f"compress={seed % 2}"]
     assert play(user, agent, options) == play(user, bare, options)
@@ -97,14 +97,15 @@ def test_nothing_differs_with_all_troubles_at_once(user, seed):
 @pytest.mark.parametrize("signals", [{5: signal.SIGSTOP}, {12: signal.SIGKILL}],
                          ids=["stalled", "killed"])
 def test_a_console_that_fails_changes_nothing(user, signals):
-    options = TROUBLES["spike"]
+    options = CONDITIONS["spike"]
     assert play(user, console, options, signals) == play(user, bare, options)
 
 
 @pytest.mark.parametrize("attach", IN_FRONT)
-@pytest.mark.parametrize("trouble", TROUBLES)
-def test_in_front_of_the_game_players_get_no_less(user, attach, trouble):
-    check_no_worse(play(user, attach, TROUBLES[trouble]), play(user, bare, TROUBLES[trouble]))
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_in_front_of_the_game_players_get_no_less(user, attach, condition):
+    options = CONDITIONS[condition]
+    check_no_worse(play(user, attach, options), play(user, bare, options))
 
 
 def test_a_stalled_gateway_keeps_every_player_and_reliable_packet(user):
@@ -113,7 +114,7 @@ def test_a_stalled_gateway_keeps_every_player_and_reliable_packet(user):
 
 
 def test_a_killed_gateway_takes_its_players_along_and_leaves_the_server_running(user):
-    """This is the price of standing in front of a game, and docs/reference/gateway.md says so."""
+    """This drawback of a proxy is documented in docs/guide/gateway.md."""
     got = play(user, gateway, [], {8: signal.SIGKILL})
     assert total(got, "kept") == 0 and total(got, "reliable_down") >= 3 * 5
 

@@ -32,13 +32,13 @@ KEYS = "1 2 3 4 5 j k Enter Escape Space T t [ ] m c I > H".split()
 
 class Soak:
     def __init__(self, user):
-        self.user, self.dice = user, random.Random(1)
+        self.user, self.rng = user, random.Random(1)
         self.done = collections.Counter()
         self.bots = []
         (user.home / "secret").write_text("soak secret\n")
         user.write_profile(PROFILE)
         self.steady = self.open_relay("steady", "--simulate")
-        self.fickle = self.open_relay("fickle", "--logins")
+        self.restarted = self.open_relay("restarted", "--logins")
         self.gateway = user.gateway(self.steady.address, "--session", "gateway")
         metrics = user.start("metrics", "--listen", "127.0.0.1:0")
         self.metrics_address = metrics.wait_output(r"127\.0\.0\.1:\d+")[0]
@@ -49,11 +49,11 @@ class Soak:
         self.watched = {"relay": self.steady.popen.pid, "gateway": self.gateway.popen.pid,
                         "metrics": metrics.popen.pid, "dashboard": self.screen.pid,
                         "recorder": user.start("record", user.home / "soak.rec", "-s",
-                                               "fickle").popen.pid}
+                                               "restarted").popen.pid}
 
-    def fill_rings(self):
-        """Until the events that are kept have reached their limit, they look like growth."""
-        for relay in (self.steady, self.gateway, self.fickle) * 42:
+    def fill_event_buffers(self):
+        """Fills the event buffers, which would otherwise look like memory growth."""
+        for relay in (self.steady, self.gateway, self.restarted) * 42:
             self.user.run("bot", "--connect", relay.address, "--build", "old", "--count", 50,
                           "--seconds", 5, status=None)
         assert len(self.user.events("-s", "steady")) >= 1024
@@ -64,75 +64,75 @@ class Soak:
         relay.streams = re.findall(r"can also dial (\S+)", relay.stderr)
         return relay
 
-    def retire(self, process, how=signal.SIGINT):
+    def stop(self, process, how=signal.SIGINT):
         status = process.stop(how)
         assert status in (0, 1, 3) or how == signal.SIGKILL, f"{status}:\n{process.stderr}"
 
     def join(self):
         for bot in [bot for bot in self.bots if bot.popen.poll() is not None]:
-            self.retire(bot)
+            self.stop(bot)
             self.bots.remove(bot)
         if len(self.bots) >= MOST_BOTS:
             return self.leave()
-        relay = self.dice.choice([self.steady, self.steady, self.fickle])
-        address = self.dice.choice([relay.address, relay.address, *relay.streams])
-        args = ["--name", f"bot{self.dice.randrange(6)}", "--drift-after", 2]
-        if relay is self.fickle:
+        relay = self.rng.choice([self.steady, self.steady, self.restarted])
+        address = self.rng.choice([relay.address, relay.address, *relay.streams])
+        args = ["--name", f"bot{self.rng.randrange(6)}", "--drift-after", 2]
+        if relay is self.restarted:
             args += ["--secret-file", self.user.home / "secret",
                      "--pin-file", self.user.home / "pin"]
-        elif address == relay.address and self.dice.random() < 0.5:
+        elif address == relay.address and self.rng.random() < 0.5:
             address = self.gateway.address
         if "://" not in address:
-            args += ["--latency", self.dice.choice([0, 200]), "--loss", self.dice.choice([0, 25])]
+            args += ["--latency", self.rng.choice([0, 200]), "--loss", self.rng.choice([0, 25])]
         self.bots.append(self.user.start("bot", "--connect", address, *args))
         return True
 
     def leave(self):
         if self.bots:
-            self.retire(self.bots.pop(0), self.dice.choice([signal.SIGINT] * 3 + [signal.SIGKILL]))
+            self.stop(self.bots.pop(0), self.rng.choice([signal.SIGINT] * 3 + [signal.SIGKILL]))
         return True
 
-    def order(self, verb, *args):
-        """Gives a command about some player. True if the session says that it was done."""
-        session = self.dice.choice(["steady", "steady", "fickle", "gateway"])
+    def command(self, verb, *args):
+        """Runs a command on a random player. True if it succeeded."""
+        session = self.rng.choice(["steady", "steady", "restarted", "gateway"])
         listed = self.user.run("peers", "--json", "-s", session, status=None).stdout
         ids = [peer["id"] for peer in json.loads(listed or "[]") if peer["name"] != "Host"]
-        return bool(ids) and self.user.run(verb, f"id:{self.dice.choice(ids)}", *args, "-s",
+        return bool(ids) and self.user.run(verb, f"id:{self.rng.choice(ids)}", *args, "-s",
                                            session, "--timeout", 2, status=None).returncode == 0
 
     def kick(self):
-        return self.order("kick", "soak")
+        return self.command("kick", "soak")
 
     def resync(self):
-        return self.order("resync")
+        return self.command("resync")
 
-    def spoil(self):
-        return self.order("simulate", "--latency", 150, "--jitter", 80, "--loss", 20)
+    def degrade_link(self):
+        return self.command("simulate", "--latency", 150, "--jitter", 80, "--loss", 20)
 
     def restart(self):
-        self.retire(self.fickle, self.dice.choice([signal.SIGINT, signal.SIGKILL]))
-        self.fickle = self.open_relay("fickle", "--logins")
+        self.stop(self.restarted, self.rng.choice([signal.SIGINT, signal.SIGKILL]))
+        self.restarted = self.open_relay("restarted", "--logins")
         return True
 
     def look(self):
-        self.screen.press(*self.dice.choices(KEYS, k=6), "6", "1")
+        self.screen.press(*self.rng.choices(KEYS, k=6), "6", "1")
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with opener.open(f"http://{self.metrics_address}/metrics", timeout=30) as answer:
             return b"peertop_up" in answer.read()
 
     def step(self):
-        acts = {self.join: 12, self.leave: 2, self.kick: 4, self.resync: 4, self.spoil: 2,
-                self.look: 3, self.restart: 0.5}
-        act, = self.dice.choices(list(acts), list(acts.values()))
-        self.done[act.__name__] += act()
+        actions = {self.join: 12, self.leave: 2, self.kick: 4, self.resync: 4, self.degrade_link: 2,
+                   self.look: 3, self.restart: 0.5}
+        action, = self.rng.choices(list(actions), list(actions.values()))
+        self.done[action.__name__] += action()
 
     def sizes(self):
         return {name: (memory_mib(pid, "VmRSS"), len(os.listdir(f"/proc/{pid}/fd")))
                 for name, pid in self.watched.items()}
 
 
-def judge(samples):
-    """The first half lets them settle. The last quarter must be no larger than the third."""
+def check_growth(samples):
+    """Compares the last quarter of the samples with the third. The first half is warm-up."""
     quarter = len(samples) // 4
     grown = []
     for name in samples[0]:
@@ -155,7 +155,7 @@ def main(seconds):
         soak, samples = None, []
         try:
             soak = Soak(user)
-            soak.fill_rings()
+            soak.fill_event_buffers()
             end = time.monotonic() + seconds
             while time.monotonic() < end:
                 soak.step()
@@ -168,9 +168,9 @@ def main(seconds):
             finally:
                 user.close()
         print(", ".join(f"{count} {name}" for name, count in sorted(soak.done.items())))
-        assert len(+soak.done) == 7, "some act never succeeded"
+        assert len(+soak.done) == 7, "some action never succeeded"
         assert not user.run("status", "--from", "soak.rec").stderr.count("damaged")
-        judge(samples)
+        check_growth(samples)
         print("no crash, leak or growth")
 
 

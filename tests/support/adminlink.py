@@ -1,4 +1,4 @@
-"""Both ends of the admin link, on python3-enet, dissononce and cbor2, not on our code."""
+"""Both ends of the admin protocol, built on python3-enet, dissononce and cbor2 alone."""
 import base64
 import io
 import json
@@ -101,7 +101,7 @@ class Link:
         return self.inbox.pop(0)
 
     def expect(self, wanted):
-        """The fields of the next message of a type."""
+        """Returns the fields of the next message of that type."""
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline:
             kind, fields = self.read()
@@ -159,7 +159,7 @@ class Console(Link):
 
 
 class FakeSession(Link):
-    """The responder's end, which a test makes say whatever it likes."""
+    """The session's end, which sends whatever a test tells it to."""
 
     def __init__(self, user):
         self.key = new_key()

@@ -1,4 +1,4 @@
-"""A UDP proxy on loopback that delays and loses datagrams, independently of the product."""
+"""A UDP proxy on loopback that delays and drops datagrams. It shares no code with peertop."""
 import heapq
 import itertools
 import random

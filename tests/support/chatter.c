@@ -67,7 +67,7 @@ void chatter_welcome(chatter *self, bool restarted)
     deliver(self);
 }
 
-static void tell_peer(chatter *self, pt_id id)
+static void send_peer(chatter *self, pt_id id)
 {
     rng *random = &self->random;
     draft out = begin(ADMIN_PEER);
@@ -86,7 +86,7 @@ static void tell_peer(chatter *self, pt_id id)
     put_text(out, PEER_SIMULATED, rng_below(random, 9) ? NULL : "5% loss");
 }
 
-static void tell_record(chatter *self, pt_id id)
+static void send_record(chatter *self, pt_id id)
 {
     rng *random = &self->random;
     pt_value values[] = {pt_int(rng_below(random, 200)),
@@ -107,13 +107,13 @@ static void tell_record(chatter *self, pt_id id)
 
 void chatter_player(chatter *self, pt_id id)
 {
-    tell_peer(self, id);
+    send_peer(self, id);
     deliver(self);
-    tell_record(self, id);
+    send_record(self, id);
     deliver(self);
 }
 
-static void tell_entry(chatter *self, pt_id id, bool packet)
+static void send_entry(chatter *self, pt_id id, bool packet)
 {
     draft out = begin(packet ? ADMIN_PACKET : ADMIN_EVENT);
     uint64_t *number = packet ? &self->packets : &self->events;
@@ -128,7 +128,7 @@ static void tell_entry(chatter *self, pt_id id, bool packet)
         put_pairs(self, out, EVENT_DETAILS);
 }
 
-static void tell_about_table(chatter *self, unsigned type, pt_id id)
+static void send_table_message(chatter *self, unsigned type, pt_id id)
 {
     static const admin_table tables[] = {TABLE_PEERS, TABLE_RECORDS, TABLE_BANS, TABLE_ADMINS};
     draft out = begin(type);
@@ -139,7 +139,7 @@ static void tell_about_table(chatter *self, unsigned type, pt_id id)
         put_pairs(self, out, ROWS_FIELDS);
 }
 
-static void tell_offer(chatter *self, bool setting)
+static void send_definition(chatter *self, bool setting)
 {
     pt_value value = pt_enum(rng_below(&self->random, 2));
     draft out = begin(setting ? ADMIN_SETTING : ADMIN_COMMAND);
@@ -164,15 +164,15 @@ void chatter_anything(chatter *self, uint32_t ids)
     else if (dice < 22)
         mirror_note(self->mirror, "alert", id, "lagging");
     else if (dice < 23)
-        tell_about_table(self, ADMIN_RESET, id);
+        send_table_message(self, ADMIN_RESET, id);
     else if (dice < 33)
-        tell_entry(self, id, dice % 2);
+        send_entry(self, id, dice % 2);
     else if (dice < 50)
-        tell_offer(self, dice % 2);
+        send_definition(self, dice % 2);
     else if (dice < 200)
-        tell_about_table(self, about_tables[dice % 4], id);
+        send_table_message(self, about_tables[dice % 4], id);
     else
-        (dice % 2 ? tell_peer : tell_record)(self, id);
+        (dice % 2 ? send_peer : send_record)(self, id);
     if (dice >= 22)
         deliver(self);
 }

@@ -1,4 +1,4 @@
-/* A made-up session, as the messages that a console would get, on a clock of its own. */
+/* A fake session that feeds generated messages to a mirror, on its own clock. */
 #ifndef TESTS_SUPPORT_CHATTER_H
 #define TESTS_SUPPORT_CHATTER_H
 
@@ -15,12 +15,12 @@ typedef struct chatter {
     uint64_t incarnation, uptime_ms, events, packets;
 } chatter;
 
-/* A link is made: to a new run of the session, or to the same one again. */
+/* Simulates a new connection, to a restarted session or to the same one. */
 void chatter_welcome(chatter *self, bool restarted);
 void chatter_status(chatter *self, int64_t later_ms);
-/* The peer, and the record with the same id. */
+/* Sends a peer, and the record with the same id. */
 void chatter_player(chatter *self, pt_id id);
-/* Any one message about the ids up to `ids`, or a note or mark of the console's own. */
+/* Sends one random message about ids up to `ids`, or a console's own event or alert mark. */
 void chatter_anything(chatter *self, uint32_t ids);
 
 #endif

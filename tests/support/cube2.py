@@ -9,7 +9,7 @@ PING, PONG, CLIENTPING, SERVMSG, SWITCHNAME = 30, 31, 32, 35, 104
 
 
 def pack(*fields):
-    """Whole numbers and ASCII strings, as Cube 2 writes them."""
+    """Encodes integers and ASCII strings as Cube 2 does."""
     def one(field):
         if isinstance(field, str):
             return field.encode("ascii") + b"\0"
@@ -22,7 +22,7 @@ def pack(*fields):
 
 
 class Client:
-    """Joins over an enetends connection, under the client number kept as `number`."""
+    """Joins over an enetends connection. `number` is the client number that it is given."""
 
     def __init__(self, link, name):
         self.link = link

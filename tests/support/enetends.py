@@ -52,8 +52,7 @@ class Connection:
 
 
 class End:
-    """Use it in a `with`. While `paused` is true it reads nothing.
-
+    """An ENet host and its thread, for use in a `with`. While `paused` is true it reads nothing.
     `compress` is "range", "crc32", or True for both."""
 
     def __init__(self, port, peers, channels, compress, at="127.0.0.1"):
@@ -111,7 +110,7 @@ class Server(End):
 
 
 class Player(End):
-    """`with Player(address) as link:` gives its Connection, once that is up."""
+    """`with Player(address) as link:` yields its Connection, once connected."""
 
     def __init__(self, address, connect_data=0, channels=3, compress=False, at="127.0.0.1"):
         super().__init__(0, 1, channels, compress, at)

@@ -6,7 +6,7 @@ LABEL = r'(\w+)="((?:[^"\\\n]|\\["\\n])*)"'
 
 
 def fetch(address, path="/metrics", method="GET"):
-    """Gives the response, with its body as `text`."""
+    """Returns the response, with its body as `text`."""
     connection = http.client.HTTPConnection(address, timeout=30)
     try:
         connection.request(method, path)

@@ -33,7 +33,7 @@ def wait_for(condition, what="the condition", timeout=int(os.environ.get("PEERTO
 
 
 def free_port():
-    """One that is free for both UDP and TCP, as an admin port must be."""
+    """Returns a port that is free for both UDP and TCP, as an admin port must be."""
     while True:
         with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
             tcp.bind(("127.0.0.1", 0))
@@ -46,8 +46,8 @@ def free_port():
                 return tcp.getsockname()[1]
 
 
-def heed_interrupts():
-    """A shell's background job ignores SIGINT, and what we start would inherit that."""
+def restore_sigint():
+    """Restores SIGINT, which a shell's background job ignores and its children inherit."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
@@ -60,7 +60,7 @@ class Process:
         self.paused = False
         with open(self.out_path, "wb") as out, open(self.err_path, "wb") as err:
             self.popen = subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=out,
-                                          stderr=err, preexec_fn=heed_interrupts)
+                                          stderr=err, preexec_fn=restore_sigint)
 
     @property
     def stdout(self):
@@ -97,8 +97,8 @@ class Process:
         self.popen.send_signal(number)
 
     def stop(self, number=signal.SIGINT):
-        # LeakSanitizer stops an exiting process with SIGSTOP, and waits for ever if a SIGCONT
-        # cancels that. So only a process that the test paused gets one.
+        # LeakSanitizer stops an exiting process with SIGSTOP, and hangs if a SIGCONT cancels that.
+        # So send SIGCONT only to a process that the test paused.
         if self.paused:
             self.send_signal(signal.SIGCONT)
         self.send_signal(number)
@@ -142,7 +142,7 @@ class User:
         return self.processes[-1]
 
     def relay(self, *args):
-        """Starts a relay on free loopback ports, kept as its `address` and `admin`.
+        """Starts a relay on free loopback ports, stored in its `address` and `admin`.
 
         Its `streams` has the HOST:PORT of "tcp" and "ws", if it was given those ports."""
         relay = self.start("relay", "--bind", "127.0.0.1", "--port", 0, "--admin", "127.0.0.1:0",
@@ -152,14 +152,14 @@ class User:
         return relay
 
     def gateway(self, upstream, *args):
-        """Starts a gateway on free loopback ports, kept as its `address` and `admin`."""
+        """Starts a gateway on free loopback ports, stored in its `address` and `admin`."""
         gateway = self.start("gateway", "--listen", "127.0.0.1:0", "--upstream", upstream,
                              "--admin", "127.0.0.1:0", *args)
         gateway.address, gateway.admin = gateway.wait_output(READY).groups()
         return gateway
 
     def bot(self, relay, name, *args, transport="udp"):
-        """Starts one bot and waits until it is admitted, under the peer id kept as its `id`."""
+        """Starts one bot and waits until it is admitted. Its `id` is its peer id."""
         address = (relay.address if transport == "udp"
                    else f"{transport}://{relay.streams[transport]}")
         bot = self.start("bot", "--connect", address, "--name", name, "--json", *args)

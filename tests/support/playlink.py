@@ -1,4 +1,4 @@
-"""A player's join, on dissononce and cbor2 and over any transport, not on our code.
+"""The player's side of a join, over any transport, built on dissononce and cbor2 alone.
 
     link = PlayLink(send, receive)  # send(bytes) is reliable; receive() waits for one packet
     welcome = link.join(hello("Ana", schema_hash))
@@ -36,7 +36,7 @@ class Closed(Exception):
 
 
 def hello(name, schema, **others):
-    """With a relay's default labels. `others` are named as in JOIN_KEYS."""
+    """Returns a hello with the relay's default labels. `others` are named as in JOIN_KEYS."""
     given = {"version": VERSION, "name": name, "schema": schema, "build": "dev", "content": "none",
              "mod": "none", **others}
     return {JOIN_KEYS.index(key): value for key, value in given.items()}
@@ -53,13 +53,13 @@ class PlayLink:
     def __init__(self, send, receive):
         self.send_packet, self.receive_packet = send, receive
         self.inbox = []
-        self.key = None  # the session's, as it shows it
+        self.key = None  # the session's public key, as text
 
     def send(self, *messages):
         self.send_packet(b"".join(cbor2.dumps(message) for message in messages))
 
     def receive(self):
-        """The next [type, fields]."""
+        """Returns the next [type, fields]."""
         while not self.inbox:
             packet = self.receive_packet()
             stream = io.BytesIO(packet)
@@ -68,7 +68,7 @@ class PlayLink:
         return self.inbox.pop(0)
 
     def expect(self, wanted):
-        """The fields of the next message of that type. Raises Closed if the session closes."""
+        """Returns the next such message's fields. Raises Closed if the session disconnects."""
         while True:
             kind, fields = self.receive()
             if kind == wanted:
@@ -77,7 +77,7 @@ class PlayLink:
                 raise Closed(fields)
 
     def join(self, fields):
-        """Shakes hands, sends the hello, and returns the fields of the welcome."""
+        """Runs the handshake, sends the hello, and returns the fields of the welcome."""
         noise, first, third = new_handshake(True), bytearray(), bytearray()
         noise.write_message(b"", first)
         self.send([HELLO, {0: VERSION, NOISE: bytes(first)}])

@@ -1,4 +1,4 @@
-"""A pseudo-terminal that is read only when a test asks, so it can stall as an ssh link does."""
+"""A pseudo-terminal that is read only on demand, so that it can stall as ssh does."""
 import contextlib
 import fcntl
 import os
@@ -28,7 +28,7 @@ class RawTerminal:
         os.write(self.master, text.encode())
 
     def read(self):
-        """All that has been written since the last forget()."""
+        """Returns all the output since the last forget()."""
         with contextlib.suppress(BlockingIOError):
             while True:
                 self.output += os.read(self.master, 65536).decode(errors="replace")
@@ -43,7 +43,7 @@ class RawTerminal:
                  lambda: f"{pattern!r} in {self.output[-2000:]!r}")
 
     def fill(self):
-        """Leaves no room for more output, as when the far end has long stopped reading."""
+        """Fills the output buffer, as if the other end had stopped reading long ago."""
         other = os.open(os.ttyname(self.slave), os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
 
         def is_full():
@@ -61,7 +61,7 @@ class RawTerminal:
         return termios.tcgetattr(self.slave) == self.modes and os.get_blocking(self.slave)
 
     def close(self):
-        """Ends the dashboard if it still runs, and fails unless that goes cleanly."""
+        """Ends the dashboard if it is still running, and fails unless it exits cleanly."""
         try:
             if self.process.poll() is None:
                 self.process.send_signal(signal.SIGTERM)

@@ -9,15 +9,15 @@ class ScriptedGame:
         self.process = user.start(session, *args, program=fixture_program("scripted_game"))
         self.address, self.admin = self.process.wait_output(
             r"players on (\S+), admins on (\S+)").groups()
-        self.orders = 0
+        self.sent = 0
 
     def do(self, *lines):
-        """Gives the orders, waits until they are carried out, and returns the last one's number."""
+        """Sends the commands, waits until they have run, and returns the last one's result."""
         for line in lines:
             self.process.tell(line)
-        self.orders += len(lines)
+        self.sent += len(lines)
         answers = wait_for(
-            lambda: re.findall(r"^ok (\d+)\n", self.process.stdout, re.M)[self.orders - 1:], line)
+            lambda: re.findall(r"^ok (\d+)\n", self.process.stdout, re.M)[self.sent - 1:], line)
         return int(answers[0])
 
     def peers(self, *names):

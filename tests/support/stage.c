@@ -186,7 +186,7 @@ void stage_run(stage *self, uint64_t duration_ms)
     for (uint64_t end_ms = self->now_ms + duration_ms; self->now_ms < end_ms;) {
         self->now_ms += STAGE_TICK_MS;
         pt_session_update(self->session, self->now_ms);
-        while (logins_working(self->session)) /* the clock stands still meanwhile */
+        while (logins_working(self->session)) /* simulated time is paused meanwhile */
             os_sleep_ms(1);
         for (size_t i = 0; i < STAGE_ACTORS; i++) {
             if (self->actors[i].player)

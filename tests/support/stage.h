@@ -1,4 +1,4 @@
-/* A session and its players on a network in memory, with a clock that the test moves. */
+/* A session and its players on an in-memory network, with a clock that the test advances. */
 #ifndef TESTS_SUPPORT_STAGE_H
 #define TESTS_SUPPORT_STAGE_H
 
@@ -9,8 +9,8 @@
 
 enum { STAGE_TICK_MS = 16, STAGE_ACTORS = 16 };
 
-/* The schema of stage_open(): a Thing lasts, a Prop goes with its room, and the level waits for
- * the next room. */
+/* The schema of stage_open(): a Thing is permanent, a Prop is removed with its room, and a change
+ * of the level setting waits for the next room. */
 enum { THING, PROP };
 /* stage_open_heroes() adds a Hero for each player, and a Secret that only its owner sees. */
 enum { HERO = PROP + 1, SECRET };
@@ -19,7 +19,7 @@ enum { LEVEL, SWITCH };
 
 typedef struct actor {
     pt_player *player;
-    link_conn *conn; /* for speaking out of turn, and for link_impair() */
+    link_conn *conn; /* for sending raw messages, and for link_impair() */
     pt_id id;
     pt_reason reason; /* 0 until it is closed */
     char text[PT_MAX_TEXT + 1];
@@ -44,23 +44,23 @@ typedef struct stage {
 } stage;
 
 stage *stage_open(uint64_t seed, uint32_t max_peers);
-/* Of the config's handlers, `event`, `resynced` and `desync` are the stage's own. */
+/* Overrides the config's `event`, `resynced` and `desync` handlers. */
 stage *stage_open_heroes(uint64_t seed, pt_session_config config);
 pt_schema *stage_hero_schema(void);
-/* With another game's schema, which it takes, and that game's handlers. */
+/* Uses another game's schema, of which it takes ownership, and that game's handlers. */
 stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config);
 void stage_close(stage *self);
 
-/* Starts to connect. The schema and the session's key may be left out. */
+/* Starts connecting. The config may omit the schema and the session's key. */
 actor *stage_dial(stage *self, pt_player_config config);
-/* Connects, and runs until the player is admitted or refused and has the world. */
+/* Connects, and runs until the player is refused, or is admitted and has its records. */
 actor *stage_enter(stage *self, pt_player_config config);
 actor *stage_join(stage *self, const char *name);
 pt_player_config stage_player(const char *name);
 void stage_dismiss(actor *who);
 void stage_run(stage *self, uint64_t duration_ms);
 
-/* True if the player's copy of the record is the session's, in version and in every field. */
+/* True if the player's copy of the record equals the session's, in version and every field. */
 bool stage_matches(const stage *self, const actor *who, pt_id record);
 size_t stage_records_held(const actor *who);
 

@@ -33,7 +33,7 @@ class Terminal:
                               encoding="utf-8", cwd=self.user.home).stdout
 
     def start(self, *args, env=None):
-        """Runs peertop as a job of the shell, with its messages in a file."""
+        """Runs peertop as a shell job, with its stderr in a file."""
         settings = [f"{name}={value}" for name, value in (env or {}).items()]
         program = shlex.join(["env", *settings, PEERTOP, *map(str, args)])
         script = self.folder / "run"
@@ -57,11 +57,11 @@ class Terminal:
         return (self.folder / "stderr").read_text(errors="replace")
 
     def status(self):
-        """Waits for peertop to end, and gives its exit status."""
+        """Waits for peertop to exit, and returns its status."""
         return int(self.read("status"))
 
     def state(self, name):
-        """One of tmux's facts about the terminal, such as alternate_on."""
+        """Returns a tmux format variable, such as alternate_on."""
         return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
 
     def is_restored(self):
@@ -108,7 +108,7 @@ class Terminal:
                  lambda: f"{pattern!r} to leave:\n{self.text()}")
 
     def row_ids(self):
-        """The first column of the peer or record table, from the top."""
+        """Returns the ids in the peer or record table, from the top."""
         table = self.text().split("\n ─")[0]
         return [int(number) for number in re.findall(r"^[> ] +(\d+)  ", table, re.MULTILINE)]
 
@@ -119,7 +119,7 @@ class Terminal:
         self.wait(rf"^> +{row_id}  ")
 
     def close(self):
-        """Ends the dashboard if it still runs, and fails unless that goes cleanly."""
+        """Ends the dashboard if it is still running, and fails unless it exits cleanly."""
         try:
             if self.tmux("list-panes", check=False) and not (self.folder / "status").exists():
                 self.press("C-c")

@@ -16,7 +16,7 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
-/* An assertion that the static analyser knows to be final. */
+/* An assertion that the static analyser knows does not return on failure. */
 #define require(condition)                                                                         \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
