@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "config/iniline.h"
 #include "net/address.h"
+#include "os/path.h"
 
 #define MEMBER(type, row, target) (*(type *)(void *)((char *)(target) + (row)->offset))
 
@@ -143,12 +144,11 @@ bool option_set(const option *row, void *target, const char *label, const char *
 static void append_path(buffer *out, const char *path, const char *file)
 {
     const char *home = getenv("HOME");
-    const char *slash = strrchr(file, '/');
     if (strncmp(path, "~/", 2) == 0 && home) {
         buffer_puts(out, home);
         path++;
-    } else if (*path != '/' && slash) {
-        buffer_append(out, file, (size_t)(slash - file) + 1);
+    } else if (!os_path_is_absolute(path)) {
+        buffer_append(out, file, (size_t)(os_path_name(file) - file));
     }
     buffer_puts(out, path);
 }

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "app/xalloc.h"
 #include "base/text.h"
@@ -14,6 +12,8 @@
 #include "config/iniedit.h"
 #include "net/address.h"
 #include "os/os.h"
+#include "os/path.h"
+#include "os/stdio.h"
 #include "storage/invite.h"
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
@@ -39,7 +39,7 @@ static bool read_invite(const invocation *call, invite *out, pt_error *error)
     char typed[2048] = "";
     if (call->args.count && strcmp(call->args.items[0], "-") != 0)
         return invite_parse(call->args.items[0], out, error);
-    if (!isatty(STDIN_FILENO)) {
+    if (!os_is_terminal(stdin)) {
         typed[fread(typed, 1, sizeof typed - 1, stdin)] = '\0';
     } else if (fputs("Paste the invite: ", stderr) < 0 || !fgets(typed, sizeof typed, stdin)) {
         return fail(error, "no invite was given");
@@ -81,29 +81,17 @@ static bool becomes_default(const profile *settings)
     return first;
 }
 
-static bool read_profile(const char *path, buffer *text, mode_t *mode, pt_error *error)
-{
-    struct stat about;
-    if (stat(path, &about) != 0)
-        return fail(error, "cannot read %s: %s", path, os_last_error());
-    *mode = about.st_mode & 0777;
-    return os_read_file(path, INI_MAX_FILE, text, error);
-}
-
 static bool save(const joining *self, const char *path, pt_error *error)
 {
     const target *where = &self->visit.where;
-    char *real = realpath(path, NULL); /* a profile that is a link stays one */
-    mode_t mode = 0;
+    char *real = os_path_resolve(path); /* a profile that is a link stays one */
     buffer text = {0};
-    bool ok = (!real || read_profile(real, &text, &mode, error)) &&
+    bool ok = (!real || os_read_file(real, INI_MAX_FILE, &text, error)) &&
               (!becomes_default(&self->visit.settings) ||
                ini_edit(&text, path, "console", "", "default", where->name, error)) &&
               ini_edit(&text, path, "session", where->name, "address", where->address, error) &&
               ini_edit(&text, path, "session", where->name, "key", self->key, error) &&
-              os_replace_file(real ? real : path, text.data, text.size, error);
-    if (ok && real)
-        chmod(real, mode);
+              os_update_file(real ? real : path, text.data, text.size, error);
     buffer_free(&text);
     free(real);
     return ok;

@@ -55,15 +55,14 @@ static void introduce(client *self)
 /* A read that is stuck is waited for, not repeated: client_update() starts no attempt beside it. */
 static void start_reading(client *self, phase next)
 {
-    self->reading =
-        own_sessions_read(next == READING_ADDRESS ? self->where.name : NULL, &self->trouble);
-    if (!self->reading) {
+    const char *only = next == READING_ADDRESS ? self->where.name : NULL;
+    if (!own_sessions_read(&self->reading, only, &self->trouble)) {
         client_hang_up(self, WAITING);
         return;
     }
     self->phase = next;
     self->active_ms = self->now_ms;
-    task_wait(self->reading, self->config.serves_keys ? 0 : OWN_SESSIONS_WAIT_MS);
+    workqueue_wait(&self->reading, self->config.serves_keys ? 0 : OWN_SESSIONS_WAIT_MS);
 }
 
 static void take_greeting(client *self, const pt_reader *payload)
@@ -192,10 +191,10 @@ static bool is_disk_overdue(const client *self)
 
 static void await_reading(client *self)
 {
-    if (task_done(self->reading)) {
-        take_own_sessions(self, task_data(self->reading));
-        task_release(self->reading);
-        self->reading = NULL;
+    own_sessions *own = own_sessions_collect(&self->reading);
+    if (own) {
+        take_own_sessions(self, own);
+        own_sessions_free(own);
     } else if (is_disk_overdue(self)) {
         error_set(&self->trouble, "no answer from the disk that has your sessions' folders");
         self->troubled = true;
@@ -250,9 +249,9 @@ void client_update(client *self, uint64_t now_ms)
         .opened = on_opened, .received = on_received, .closed = on_closed};
     self->now_ms = now_ms;
     bool will_retry = self->phase == WAITING || (self->phase == REFUSED && self->config.backs_off);
-    if (will_retry && now_ms >= self->retry_ms && !self->network && !self->reading)
+    if (will_retry && now_ms >= self->retry_ms && !self->network && !self->reading.pending)
         begin_attempt(self);
-    if (self->reading)
+    if (self->reading.pending)
         await_reading(self);
     if (self->finding)
         await_lookup(self);
@@ -292,7 +291,7 @@ void client_close(client *self)
     if (!self)
         return;
     dns_release(self->finding);
-    task_release(self->reading);
+    workqueue_abandon(&self->reading, own_sessions_free);
     transport_destroy(self->network);
     mirror_destroy(self->mirror);
     noise_wipe(&self->link.session);
@@ -307,7 +306,7 @@ pt_socket client_socket(const client *self)
 
 uint64_t client_patience_ms(const client *self)
 {
-    if (self->reading)
+    if (self->reading.pending)
         return is_disk_overdue(self) ? 500 : 2;
     if (self->phase == WAITING)
         return self->retry_ms > self->now_ms ? self->retry_ms - self->now_ms : 0;

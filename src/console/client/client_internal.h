@@ -36,7 +36,7 @@ struct client {
     phase phase;
     unsigned failures; /* attempts since it was last attached */
     dns_lookup *finding;
-    task *reading; /* of own_sessions */
+    workqueue reading; /* for own_sessions_read() */
     transport *network;
     noise_conn link;
     uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;

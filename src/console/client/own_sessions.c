@@ -27,15 +27,27 @@ static void read_folders(void *data)
     words_free(&names);
 }
 
-static void release(void *data)
+void own_sessions_free(void *sessions)
 {
-    free(((own_sessions *)data)->items);
-    free(data);
+    own_sessions *self = sessions;
+    free(self->items);
+    free(self);
 }
 
-task *own_sessions_read(const char *only, pt_error *error)
+bool own_sessions_read(workqueue *queue, const char *only, pt_error *error)
 {
     own_sessions *self = xcheck(calloc(1, sizeof *self));
     text_copy(self->only, sizeof self->only, only);
-    return task_start(read_folders, release, self, error);
+    if (workqueue_submit(queue, read_folders, self, error))
+        return true;
+    free(self);
+    return false;
+}
+
+own_sessions *own_sessions_collect(workqueue *queue)
+{
+    own_sessions *self = workqueue_collect(queue);
+    if (self)
+        workqueue_abandon(queue, own_sessions_free); /* ends the idle thread */
+    return self;
 }

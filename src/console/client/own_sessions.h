@@ -2,7 +2,7 @@
 #ifndef CONSOLE_CLIENT_OWN_SESSIONS_H
 #define CONSOLE_CLIENT_OWN_SESSIONS_H
 
-#include "app/task.h"
+#include "os/workqueue.h"
 #include "storage/local_sessions.h"
 
 /* How long a loop that serves no keys waits for them before it goes on. */
@@ -14,7 +14,11 @@ typedef struct own_sessions {
     size_t count;
 } own_sessions;
 
-/* The task's data is an own_sessions. `only` may be NULL. */
-task *own_sessions_read(const char *only, pt_error *error);
+/* Starts reading on an empty queue. If `only` is not NULL, it reads only that session. */
+bool own_sessions_read(workqueue *queue, const char *only, pt_error *error);
+/* Returns NULL until the reading has finished, and then the result, for own_sessions_free(). */
+own_sessions *own_sessions_collect(workqueue *queue);
+/* Frees an own_sessions. It has the type that workqueue_abandon() takes. */
+void own_sessions_free(void *sessions);
 
 #endif

@@ -32,7 +32,7 @@ struct fleet {
     const profile *settings;
     fleet_config config;
     key_pair key;
-    task *scan; /* of own_sessions, while they are being read */
+    workqueue scan; /* for own_sessions_read() */
     unsigned tables;
     id_map members; /* and among them, the rows that are `on_lan` */
     size_t member_count;
@@ -146,25 +146,23 @@ pt_id fleet_add(fleet *self, const target *where)
 /* One that cannot start is tried again at the next turn. */
 static void start_scan(fleet *self, uint64_t wait_ms)
 {
-    if (!self->scan)
-        self->scan = own_sessions_read(NULL, NULL);
-    if (self->scan)
-        task_wait(self->scan, wait_ms);
+    if (!self->scan.pending)
+        own_sessions_read(&self->scan, NULL, NULL);
+    workqueue_wait(&self->scan, wait_ms);
 }
 
 static void take_scan(fleet *self)
 {
-    if (!self->scan || !task_done(self->scan))
+    own_sessions *own = own_sessions_collect(&self->scan);
+    if (!own)
         return;
-    const own_sessions *own = task_data(self->scan);
     for (size_t i = 0; i < own->count; i++) {
         target where = {.local = true, .pinned = true, .settings = self->settings};
         text_copy(where.name, sizeof where.name, own->items[i].name);
         if (target_update(&where, &own->items[i], NULL))
             fleet_add(self, &where);
     }
-    task_release(self->scan);
-    self->scan = NULL;
+    own_sessions_free(own);
 }
 
 fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
@@ -187,7 +185,7 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
             enlist(self, &where);
     }
     if (config.with_own)
-        start_scan(self, config.serves_keys ? FIRST_SCAN_WAIT_MS : UINT64_MAX);
+        start_scan(self, config.serves_keys ? FIRST_SCAN_WAIT_MS : OS_FOREVER);
     take_scan(self);
     return self;
 }
@@ -227,7 +225,7 @@ void fleet_close(fleet *self)
     if (!self)
         return;
     pt_player_search_close(self->search);
-    task_release(self->scan);
+    workqueue_abandon(&self->scan, own_sessions_free);
     sodium_memzero(&self->key, sizeof self->key);
     lan_sessions_list(&self->members, NULL, is_member, self);
     for (member *one; (one = id_map_first(&self->members));) {
@@ -285,7 +283,7 @@ bool fleet_update(fleet *self, uint64_t now_ms)
     }
     take_scan(self);
     find_readable(self);
-    self->due_ms = self->scan ? MIN(self->scan_ms, now_ms + BEAT_MS) : self->scan_ms;
+    self->due_ms = self->scan.pending ? MIN(self->scan_ms, now_ms + BEAT_MS) : self->scan_ms;
     self->socket_count = 0;
     for (member *one = first_member(self); one; one = next_member(one)) {
         if (now_ms >= one->due_ms)

@@ -8,26 +8,14 @@
 
 enum { SUSPECT_MS = 600000 };
 
-typedef struct pace {
-    uint64_t burst, period_ms;
-} pace;
-
-static const pace origin_guesses = {5, 10000}, account_guesses = {10, 10000},
-                  account_reserve = {5, 10000}, origin_claims = {16, 60000},
-                  all_claims = {256, 1000}, origin_hashes = {32, 2000};
+static const ratelimit_rule origin_guesses = {.burst = 5, .period_ms = 10000};
+static const ratelimit_rule account_guesses = {.burst = 10, .period_ms = 10000};
+static const ratelimit_rule account_reserve = {.burst = 5, .period_ms = 10000};
+static const ratelimit_rule origin_claims = {.burst = 16, .period_ms = 60000};
+static const ratelimit_rule all_claims = {.burst = 256, .period_ms = 1000};
+static const ratelimit_rule origin_hashes = {.burst = 32, .period_ms = 2000};
 
 typedef struct origin_record origin_record;
-
-static uint64_t wait_ms(allowance left, pace rule, uint64_t now_ms)
-{
-    uint64_t reach_ms = now_ms + (rule.burst - 1) * rule.period_ms;
-    return left.whole_at_ms - MIN(left.whole_at_ms, reach_ms);
-}
-
-static void spend(allowance *left, pace rule, uint64_t now_ms)
-{
-    left->whole_at_ms = MAX(left->whole_at_ms, now_ms) + rule.period_ms;
-}
 
 /* One subscriber has a whole /64. Text that is no IPv6 address stays as it is. */
 static void keep_network(char text[LINK_ADDRESS_SIZE])
@@ -85,12 +73,12 @@ uint64_t login_limits_guess_wait(login_limits *self, const login_origin *from,
                                  const account_guard *guard, uint64_t now_ms)
 {
     const origin_record *record = find(self, from);
-    uint64_t own_ms = record ? wait_ms(record->guesses, origin_guesses, now_ms) : 0;
+    uint64_t own_ms = record ? ratelimit_wait_ms(record->guesses, origin_guesses, now_ms) : 0;
     if (strcmp(guard->home, from->text) == 0)
         return own_ms;
-    uint64_t shared_ms = wait_ms(guard->guesses, account_guesses, now_ms);
+    uint64_t shared_ms = ratelimit_wait_ms(guard->guesses, account_guesses, now_ms);
     if (!record || now_ms >= record->suspect_until_ms)
-        shared_ms = MIN(shared_ms, wait_ms(guard->reserve, account_reserve, now_ms));
+        shared_ms = MIN(shared_ms, ratelimit_wait_ms(guard->reserve, account_reserve, now_ms));
     return MAX(own_ms, shared_ms);
 }
 
@@ -98,41 +86,39 @@ void login_limits_count_wrong(login_limits *self, const login_origin *from, acco
                               uint64_t now_ms)
 {
     origin_record *record = touch(self, from, now_ms);
-    spend(&record->guesses, origin_guesses, now_ms);
+    ratelimit_spend(&record->guesses, origin_guesses, now_ms);
     record->suspect_until_ms = now_ms + SUSPECT_MS;
-    if (!wait_ms(guard->guesses, account_guesses, now_ms))
-        spend(&guard->guesses, account_guesses, now_ms);
-    else if (!wait_ms(guard->reserve, account_reserve, now_ms))
-        spend(&guard->reserve, account_reserve, now_ms);
+    if (!ratelimit_take(&guard->guesses, account_guesses, now_ms))
+        ratelimit_take(&guard->reserve, account_reserve, now_ms);
 }
 
 uint64_t login_limits_hash_wait(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     const origin_record *record = from->loopback ? NULL : find(self, from);
-    return record ? wait_ms(record->hashes, origin_hashes, now_ms) : 0;
+    return record ? ratelimit_wait_ms(record->hashes, origin_hashes, now_ms) : 0;
 }
 
 void login_limits_count_hash(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
-    spend(&touch(self, from, now_ms)->hashes, origin_hashes, now_ms);
+    ratelimit_spend(&touch(self, from, now_ms)->hashes, origin_hashes, now_ms);
 }
 
 void login_limits_refund_hash(login_limits *self, const login_origin *from)
 {
     origin_record *record = find(self, from);
     if (record)
-        record->hashes.whole_at_ms -= MIN(record->hashes.whole_at_ms, origin_hashes.period_ms);
+        ratelimit_refund(&record->hashes, origin_hashes);
 }
 
 uint64_t login_limits_claim_wait(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     const origin_record *record = from->loopback ? NULL : find(self, from);
-    uint64_t own_ms = record ? wait_ms(record->claims, origin_claims, now_ms) : 0;
-    return MAX(own_ms, wait_ms(self->claims, all_claims, now_ms));
+    uint64_t own_ms = record ? ratelimit_wait_ms(record->claims, origin_claims, now_ms) : 0;
+    return MAX(own_ms, ratelimit_wait_ms(self->claims, all_claims, now_ms));
 }
 
 void login_limits_count_claim(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
-    spend(&touch(self, from, now_ms)->claims, origin_claims, now_ms);
-    spend(&self->claims, all_claims, now_ms);
+    ratelimit_spend(&touch(self, from, now_ms)->claims, origin_claims, now_ms);
+    ratelimit_spend(&self->claims, all_claims, now_ms);
 }

@@ -2,14 +2,10 @@
 #ifndef SESSION_SERVER_ACCOUNTS_LOGIN_LIMITS_H
 #define SESSION_SERVER_ACCOUNTS_LOGIN_LIMITS_H
 
+#include "base/ratelimit.h"
 #include "net/transport.h"
 
 enum { LOGIN_LIMITS_ORIGINS = 1024 };
-
-/* A few at once, then one in each period. Zeroed, none is used. */
-typedef struct allowance {
-    uint64_t whole_at_ms;
-} allowance;
 
 /* Where a login comes from: an IPv4 address, or the first half of an IPv6 one. */
 typedef struct login_origin {
@@ -20,7 +16,7 @@ typedef struct login_origin {
 /* What one account allows. The reserve is for origins that have not guessed wrong lately, so that
  * a few guessers cannot use up the owner's turn. */
 typedef struct account_guard {
-    allowance guesses, reserve;
+    ratelimit guesses, reserve;
     char home[LINK_ADDRESS_SIZE]; /* the origin of its last login, which it never holds up */
 } account_guard;
 
@@ -28,11 +24,11 @@ typedef struct account_guard {
 typedef struct login_limits {
     struct origin_record {
         char text[LINK_ADDRESS_SIZE];
-        allowance guesses, claims, hashes;
+        ratelimit guesses, claims, hashes;
         uint64_t used_ms, suspect_until_ms;
     } origins[LOGIN_LIMITS_ORIGINS];
     size_t count;
-    allowance claims;
+    ratelimit claims;
 } login_limits;
 
 login_origin login_limits_origin(const link_conn *conn);
