@@ -23,14 +23,15 @@
 #include "agent/tables/stored_rows.h"
 #include "base/text.h"
 #include "net/enet/enet_layout.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/env.h"
 
 /* Spare ones hold the links that are closing, and answer a newcomer when all else is taken. */
 enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };
 
 pt_agent_config pt_agent_defaults(void)
 {
-    const char *admin = getenv("PEERTOP_ADMIN");
+    const char *admin = os_getenv("PEERTOP_ADMIN");
     return (pt_agent_config){.session = "game",
                              .admin = admin && *admin ? admin : "127.0.0.1:7783"};
 }
@@ -53,7 +54,7 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     agent->incarnation = agent->incarnation >> 11 | 1;
     agent->listener =
         admin_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, error);
-    bool from_environment = !config->admin || config->admin == getenv("PEERTOP_ADMIN");
+    bool from_environment = !config->admin || config->admin == os_getenv("PEERTOP_ADMIN");
     if (!agent->listener)
         return fail_in(error, "the admin port (%s): ",
                        from_environment ? "PEERTOP_ADMIN, or pt_agent_config.admin"

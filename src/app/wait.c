@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "os/poller.h"
 
 enum { LEAST_STEP_MS = 500, LONGEST_WAIT_MS = 60000 };

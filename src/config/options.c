@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "config/iniline.h"
 #include "net/address.h"
+#include "os/env.h"
 #include "os/path.h"
 
 #define MEMBER(type, row, target) (*(type *)(void *)((char *)(target) + (row)->offset))
@@ -143,7 +144,7 @@ bool option_set(const option *row, void *target, const char *label, const char *
 
 static void append_path(buffer *out, const char *path, const char *file)
 {
-    const char *home = getenv("HOME");
+    const char *home = os_home_dir();
     if (strncmp(path, "~/", 2) == 0 && home) {
         buffer_puts(out, home);
         path++;

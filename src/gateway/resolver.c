@@ -1,7 +1,7 @@
 #include "gateway/resolver.h"
 
 #include "base/util.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 enum { REFRESH_MS = 5000, RETRY_MS = 1000, FIRST_WAIT_MS = 300 };
 

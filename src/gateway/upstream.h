@@ -2,9 +2,9 @@
 #ifndef GATEWAY_UPSTREAM_H
 #define GATEWAY_UPSTREAM_H
 
-#include "base/log.h"
 #include "gateway/proxy/forwarder.h"
 #include "gateway/resolver.h"
+#include "os/log.h"
 #include "peertop/agent.h"
 
 /* Set the first four, and zero the rest. */

@@ -10,6 +10,4 @@
 #include "os/leftovers.h"
 #include "os/user.h"
 
-void os_close_on_exec(int descriptor);
-
 #endif

@@ -7,7 +7,7 @@
 
 #include "app/wait.h"
 #include "app/xalloc.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "os/socket.h"
 #include "peertop/discover.h"
 #include "relay/spark_exchange.h"

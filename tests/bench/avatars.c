@@ -10,12 +10,12 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "base/buffer.h"
 #include "base/util.h"
 #include "net/enet/host.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/signal.h"
 #include "os/socket.h"
 
 enum { HELLO = 4, AVATAR_STATE = 5, SESSION_STATE = 10, AVATAR_RELAY = 14 };
@@ -134,7 +134,7 @@ static void serve(size_t slots, unsigned pause_us)
     ENetHost *host = host_listen(&own, slots, CHANNELS, &error);
     require(host, error.text);
     printf("serving on 127.0.0.1:%u\n", host->address.port);
-    while (!stop_requested()) {
+    while (!os_stop_requested()) {
         await_datagram(host, 50);
         host_pump(host, on_server_event, NULL);
         enet_host_flush(host);
@@ -235,10 +235,10 @@ static void play(const char *address, size_t count, size_t each)
     for (uint64_t end_us = os_monotonic_us() + JOIN_US; all.seated < count; step(&all))
         require(os_monotonic_us() < end_us, "not every player was seated");
     puts("{\"event\": \"seated\"}");
-    while (!stop_requested() && poll(&(struct pollfd){.events = POLLIN}, 1, 0) == 0)
+    while (!os_stop_requested() && poll(&(struct pollfd){.events = POLLIN}, 1, 0) == 0)
         step(&all);
     send_all(&all, count * each);
-    while (!stop_requested())
+    while (!os_stop_requested())
         step(&all);
     leave(all.players, count);
 }
@@ -279,7 +279,7 @@ static unsigned number(const char *text)
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    stop_on_signals();
+    os_catch_stop_signals();
     if (argc == 4 && strcmp(argv[1], "serve") == 0)
         serve(number(argv[2]), number(argv[3]));
     else if (argc == 5 && strcmp(argv[1], "play") == 0)

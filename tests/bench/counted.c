@@ -14,11 +14,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "app/stop_signal.h"
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "net/enet/host.h"
+#include "os/signal.h"
 #include "os/socket.h"
 #include "relay/relay.h"
 
@@ -122,7 +122,7 @@ static int serve(flow out)
     ENetHost *host = xcheck(host_listen(&address, out.peers, 1, NULL));
     bool full = false;
     printf("port %u\n", host->address.port);
-    while (!stop_requested()) {
+    while (!os_stop_requested()) {
         host_pump(host, take_event, NULL);
         if (pt_now_ms() - out.last_ms >= RELAY_TICK_MS) {
             for (size_t due = packets_due(&out); due > 0; due--)
@@ -148,7 +148,7 @@ static int load(flow out, size_t port)
         hosts[i] = xcheck(host_for_dialling(&server, 1, NULL));
         xcheck(host_connect(hosts[i], &server, 1, 0));
     }
-    while (!stop_requested()) {
+    while (!os_stop_requested()) {
         for (size_t due = packets_due(&out); due > 0; due--) {
             ENetHost *host = hosts[out.next++ % out.peers];
             send_one(&out, host->peers);
@@ -181,7 +181,7 @@ static size_t number(const char *text)
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    stop_on_signals();
+    os_catch_stop_signals();
     if (argc >= 3 && !share_counts(argv[1])) {
         perror(argv[1]);
         return STATUS_FAILED;

@@ -9,7 +9,7 @@
 #include "base/rng.h"
 #include "base/text.h"
 #include "net/address.h"
-#include "os/os.h"
+#include "os/fs.h"
 #include "storage/keys.h"
 
 static const uint8_t mark[4] = {'\n', '~', '~', '\n'};

@@ -7,7 +7,7 @@
 #include "agent/tables/peer_row.h"
 #include "base/text.h"
 #include "net/address.h"
-#include "os/os.h"
+#include "os/clock.h"
 #include "wire/value.h"
 
 #define BAN_MEMBERS "address,account,name,reason,admin,created_ms,expires_ms"

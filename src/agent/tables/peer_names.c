@@ -5,8 +5,8 @@
 #include "agent/tables/peer_row.h"
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "net/address.h"
+#include "os/safe_text.h"
 #include "wire/value.h"
 
 enum { LISTED_CANDIDATES = 8 };

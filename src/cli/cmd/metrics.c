@@ -2,13 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/output/http_server.h"
 #include "cli/output/output.h"
 #include "cli/output/prometheus.h"
+#include "os/signal.h"
 #include "os/socket.h"
 
 enum { REPORT_EVERY_MS = 1000 };
@@ -96,7 +96,7 @@ static exit_status print_once(exporter *self, double timeout_seconds)
 static exit_status serve(exporter *self)
 {
     pt_error error;
-    stop_become_server();
+    os_catch_server_signals();
     if (!queue_output(&error))
         return complain(STATUS_FAILED, &error);
     http_server *server = http_server_open(
@@ -104,7 +104,7 @@ static exit_status serve(exporter *self)
     if (!server)
         return complain(STATUS_FAILED, &error);
     notify("metrics on http://%s/metrics", http_server_address(server));
-    for (uint64_t rest_ms = 0, reported_ms = 0; !stop_requested();) {
+    for (uint64_t rest_ms = 0, reported_ms = 0; !os_stop_requested();) {
         step(self->sessions, http_server_socket(server), rest_ms);
         uint64_t now_ms = pt_now_ms();
         rest_ms = http_server_update(server, now_ms);

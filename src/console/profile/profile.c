@@ -3,15 +3,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "app/xalloc.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "config/options.h"
 #include "console/filter/sorted_rows.h"
 #include "console/profile/macro.h"
 #include "net/address.h"
-#include "os/os.h"
+#include "os/env.h"
+#include "os/fs.h"
 #include "session/discovery/lan.h"
 #include "storage/keys.h"
 
@@ -58,7 +59,7 @@ static bool check_key(const char *text, pt_error *error)
 
 bool profile_searches(const char *discover)
 {
-    return discover && strcasecmp(discover, "off") != 0;
+    return discover && ascii_casecmp(discover, "off") != 0;
 }
 
 bool profile_check_discover(const char *text, pt_error *error)

@@ -8,7 +8,8 @@
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "gateway/proxy/tunnel.h"
-#include "os/os.h"
+#include "os/clock.h"
+#include "os/error.h"
 #include "os/socket.h"
 
 enum { TICK_MS = 10, EMPTY_TICK_MS = 50, LEAST_STALL_MS = 1000 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/idmap.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 typedef struct chain {
     id_entry entry; /* by the host's address in memory */

@@ -5,7 +5,6 @@
 #include <nettle/version.h>
 #include <sodium.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/parse.h"
 #include "base/text.h"
@@ -37,7 +36,7 @@ static int on_name(http_parser *parser, const char *name, size_t size)
     headers *found = parser->data;
     found->current = HEADER_COUNT;
     for (size_t i = 0; i < HEADER_COUNT; i++) {
-        if (strlen(header_names[i]) == size && strncasecmp(name, header_names[i], size) == 0) {
+        if (strlen(header_names[i]) == size && ascii_ncasecmp(name, header_names[i], size) == 0) {
             found->current = i;
             found->present[i] = true;
         }

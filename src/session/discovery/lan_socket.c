@@ -1,7 +1,7 @@
 /* Discovery's plain UDP sockets, through ENet's portable calls. */
 #include "base/util.h"
 #include "os/error.h"
-#include "os/os.h"
+#include "os/udp_socket.h"
 #include "session/discovery/lan.h"
 
 enum { DATAGRAMS_PER_DRAIN = 256 };
@@ -14,7 +14,7 @@ ENetSocket lan_socket_open(const ENetAddress *own, ENetSocketOption option, pt_e
     }
     ENetSocket socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
     if (socket != ENET_SOCKET_NULL)
-        os_close_on_exec(socket);
+        udp_socket_configure(socket, 0);
     if (socket != ENET_SOCKET_NULL && enet_socket_set_option(socket, option, 1) == 0 &&
         enet_socket_set_option(socket, ENET_SOCKOPT_NONBLOCK, 1) == 0 &&
         enet_socket_bind(socket, own) == 0)

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "os/os.h"
+#include "os/clock.h"
 
 enum { MAX_RECENT_TEXT = 2048 }; /* of one event's text */
 
