@@ -10,22 +10,22 @@
 #include "gateway/kick_text.h"
 
 typedef struct duty {
-    errands *owner;
-    const order *steps;
+    gateway_commands *owner;
+    const game_command *steps;
 } duty;
 
-struct errands {
-    world *state;
+struct gateway_commands {
+    tracker *tracker;
     scope *names;
     duty *duties;
-    const order *kick;
+    const game_command *kick;
     confirmations *waiting;
 };
 
 /* One run through an order's steps. A rehearsal builds every packet and sends none. */
 typedef struct run {
-    errands *owner;
-    seat *target;
+    gateway_commands *owner;
+    tracked_peer *target;
     bool rehearsal;
     bool skips_unsendable; /* to players: a kick goes ahead without its message */
     size_t sent;
@@ -35,7 +35,7 @@ typedef struct run {
     pt_error why;
 } run;
 
-static bool deliver(run *self, const layout *message, seat *to)
+static bool deliver(run *self, const layout *message, tracked_peer *to)
 {
     static const enet_uint32 flags[] = {ENET_PACKET_FLAG_RELIABLE,
                                         ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT,
@@ -44,14 +44,14 @@ static bool deliver(run *self, const layout *message, seat *to)
     const datum *memory = names->memory;
     bool to_player = to->id != 0;
     buffer bytes = {0};
-    if (!tunnel_reaches(to->way, to_player, message->send_channel))
+    if (!tunnel_reaches(to->tunnel, to_player, message->send_channel))
         return fail(&self->why, "the connection has no channel %u", message->send_channel);
     if (to_player || !self->target)
         names->memory = to->memory;
     bool ok = encode(message, names, &bytes, &self->why);
     names->memory = memory;
     if (ok && !self->rehearsal)
-        tunnel_send(to->way, to_player, message->send_channel,
+        tunnel_send(to->tunnel, to_player, message->send_channel,
                     xcheck(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
     buffer_free(&bytes);
     self->sent += ok;
@@ -60,15 +60,15 @@ static bool deliver(run *self, const layout *message, seat *to)
 
 static bool send_step(run *self, const step *one)
 {
-    const world *state = self->owner->state;
+    const tracker *tracker = self->owner->tracker;
     if (one->index == TO_SERVER)
-        return state->own && state->own->established
-                   ? deliver(self, one->layout, state->own)
+        return tracker->own && tracker->own->established
+                   ? deliver(self, one->layout, tracker->own)
                    : fail(&self->why, "the gateway's own link to the server is down");
     if (one->index == TO_PEER && self->target)
         return deliver(self, one->layout, self->target) || self->skips_unsendable;
-    for (seat *player = state->seats; player; player = player->next)
-        if (tunnel_reaches(player->way, true, one->layout->send_channel) &&
+    for (tracked_peer *player = tracker->peers; player; player = player->next)
+        if (tunnel_reaches(player->tunnel, true, one->layout->send_channel) &&
             !deliver(self, one->layout, player) && !self->skips_unsendable)
             return false;
     return true;
@@ -95,10 +95,10 @@ static bool take_step(run *self, const step *one)
     return true;
 }
 
-static void bind_call(run *self, const order *steps, const pt_call *call, const char *peer)
+static void bind_call(run *self, const game_command *steps, const pt_call *call, const char *peer)
 {
     scope *names = self->owner->names;
-    const seat *own = self->owner->state->own;
+    const tracked_peer *own = self->owner->tracker->own;
     scope_reset(names, self->target ? self->target->memory : own ? own->memory : NULL, peer);
     scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text(call->admin)});
     for (size_t i = 0; i < steps->argument_count; i++)
@@ -110,7 +110,7 @@ static void bind_call(run *self, const order *steps, const pt_call *call, const 
                            steps->labels});
 }
 
-static bool perform(run *self, const order *steps, const pt_call *call, const char *peer)
+static bool perform(run *self, const game_command *steps, const pt_call *call, const char *peer)
 {
     bind_call(self, steps, call, peer);
     self->sent = 0;
@@ -119,11 +119,11 @@ static bool perform(run *self, const order *steps, const pt_call *call, const ch
             return false;
     return self->sent || self->disconnects ||
            fail(&self->why, "%s",
-                self->owner->state->seats ? "none of the profile's steps applies to this"
-                                          : "there is nobody to send it to");
+                self->owner->tracker->peers ? "none of the profile's steps applies to this"
+                                            : "there is nobody to send it to");
 }
 
-static bool has_step(const order *steps, step_kind kind)
+static bool has_step(const game_command *steps, step_kind kind)
 {
     for (size_t i = 0; i < steps->count; i++)
         if (steps->steps[i].kind == kind)
@@ -132,7 +132,7 @@ static bool has_step(const order *steps, step_kind kind)
 }
 
 /* The position of the argument that is free text, or PT_MAX_ARGUMENTS. */
-static size_t find_reason(const game *profile, const order *steps)
+static size_t find_reason(const game_profile *profile, const game_command *steps)
 {
     for (size_t i = 0; i < steps->argument_count; i++)
         if (name_equal(profile->symbols[steps->arguments[i]].name, "reason"))
@@ -145,7 +145,7 @@ static size_t find_reason(const game *profile, const order *steps)
 /* A command that removes a player, with its words as the game can carry them. */
 typedef struct removal {
     run *attempt;
-    const order *steps;
+    const game_command *steps;
     pt_call call;
     size_t reason_at;
 } removal;
@@ -160,13 +160,13 @@ static bool perform_removal(void *user, const kick_text *text)
 }
 
 /* Rehearses, then sends. `text` gets what was sent, and `note` how that differs from the call. */
-static bool remove_player(run *self, const order *steps, const pt_call *call, kick_text *text,
-                          buffer *note)
+static bool remove_player(run *self, const game_command *steps, const pt_call *call,
+                          kick_text *text, buffer *note)
 {
     removal fitted = {.attempt = self,
                       .steps = steps,
                       .call = *call,
-                      .reason_at = find_reason(self->owner->state->profile, steps)};
+                      .reason_at = find_reason(self->owner->tracker->profile, steps)};
     const char *reason = fitted.reason_at < PT_MAX_ARGUMENTS ? call->args[fitted.reason_at] : "";
     buffer_puts(&text->reason, reason);
     buffer_puts(&text->admin, call->admin);
@@ -187,7 +187,7 @@ static bool remove_player(run *self, const order *steps, const pt_call *call, ki
     return perform_removal(&fitted, text);
 }
 
-static void await(const run *done, const order *steps, const pt_call *call, const char *peer,
+static void await(const run *done, const game_command *steps, const pt_call *call, const char *peer,
                   const char *note)
 {
     char *success = steps->is_setting
@@ -203,17 +203,17 @@ static void await(const run *done, const order *steps, const pt_call *call, cons
                                         .success = xcheck(success)});
 }
 
-static void disconnect(world *state, seat *target, uint32_t code, const pt_call *call,
+static void disconnect(tracker *tracker, tracked_peer *target, uint32_t code, const pt_call *call,
                        const char *peer, const char *note)
 {
-    gateway_event_kicked(state, target, call->admin);
-    tunnel_close(target->way, code);
-    tracker_remove_seat(state, target);
+    gateway_event_kicked(tracker, target, call->admin);
+    tunnel_close(target->tunnel, code);
+    tracker_remove_peer(tracker, target);
     pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
                     (unsigned)code, note);
 }
 
-static bool rehearse_and_perform(run *self, const order *steps, const pt_call *call,
+static bool rehearse_and_perform(run *self, const game_command *steps, const pt_call *call,
                                  const char *peer)
 {
     if (!perform(self, steps, call, peer))
@@ -225,15 +225,15 @@ static bool rehearse_and_perform(run *self, const order *steps, const pt_call *c
 static void on_call(const pt_call *call, void *user)
 {
     const duty *task = user;
-    const order *steps = task->steps;
-    world *state = task->owner->state;
+    const game_command *steps = task->steps;
+    tracker *tracker = task->owner->tracker;
     run self = {
-        .owner = task->owner, .target = tracker_find_seat(state, call->peer), .rehearsal = true};
+        .owner = task->owner, .target = tracker_find_peer(tracker, call->peer), .rehearsal = true};
     buffer name = {0};
     buffer note = {0};
     kick_text text = {0};
     if (self.target)
-        seat_append_name(&name, self.target);
+        tracked_peer_append_name(&name, self.target);
     const char *peer = self.target ? buffer_text(&name) : "everyone";
     buffer_puts(&text.peer, peer);
     bool removes = steps == task->owner->kick || has_step(steps, STEP_DISCONNECT);
@@ -242,7 +242,7 @@ static void on_call(const pt_call *call, void *user)
         pt_agent_answer(call->agent, call->id, self.rehearsal ? PT_REFUSED : PT_FAILED, "%s",
                         self.why.text);
     else if (self.disconnects && self.target)
-        disconnect(state, self.target, self.code, call, peer, buffer_text(&note));
+        disconnect(tracker, self.target, self.code, call, peer, buffer_text(&note));
     else if (self.confirm)
         await(&self, steps, call, peer, buffer_text(&note));
     else
@@ -253,7 +253,8 @@ static void on_call(const pt_call *call, void *user)
     buffer_free(&name);
 }
 
-void errands_turn_away(errands *self, seat *banned, const char *reason)
+void gateway_commands_refuse_banned(gateway_commands *self, tracked_peer *banned,
+                                    const char *reason)
 {
     run attempt = {.owner = self, .target = banned, .rehearsal = true};
     pt_call call = {.admin = "a ban"};
@@ -265,24 +266,24 @@ void errands_turn_away(errands *self, seat *banned, const char *reason)
     remove_player(&attempt, self->kick, &call, &text, &note);
     kick_text_free(&text);
     buffer_free(&note);
-    gateway_event_banned(self->state, banned, reason);
-    tunnel_close(banned->way, attempt.code);
-    tracker_remove_seat(self->state, banned);
+    gateway_event_banned(self->tracker, banned, reason);
+    tunnel_close(banned->tunnel, attempt.code);
+    tracker_remove_peer(self->tracker, banned);
 }
 
-bool errands_greet(errands *self, pt_error *error)
+bool gateway_commands_send_hello(gateway_commands *self, pt_error *error)
 {
-    const layout *hello = self->state->profile->own_hello;
+    const layout *hello = self->tracker->profile->own_hello;
     run greeting = {.owner = self};
     scope_reset(self->names, NULL, "the gateway");
-    return !hello || deliver(&greeting, hello, self->state->own) ||
+    return !hello || deliver(&greeting, hello, self->tracker->own) ||
            fail(error, "%s", greeting.why.text);
 }
 
 static bool declare(duty *task, pt_error *error)
 {
-    const order *steps = task->steps;
-    pt_agent *agent = task->owner->state->agent;
+    const game_command *steps = task->steps;
+    pt_agent *agent = task->owner->tracker->agent;
     pt_handler handler = steps->unavailable || steps->read_only ? NULL : on_call;
     pt_role role = (pt_role)(steps->role + 1);
     if (steps->is_setting)
@@ -297,39 +298,40 @@ static bool declare(duty *task, pt_error *error)
                                 error);
 }
 
-static bool has_order(const game *profile, const char *name)
+static bool has_order(const game_profile *profile, const char *name)
 {
-    for (size_t i = 0; i < profile->order_count; i++)
-        if (name_equal(profile->orders[i].name, name))
+    for (size_t i = 0; i < profile->command_count; i++)
+        if (name_equal(profile->commands[i].name, name))
             return true;
     return false;
 }
 
-errands *errands_open(world *state, confirmations *waiting, const game *fallback, pt_error *error)
+gateway_commands *gateway_commands_open(tracker *tracker, confirmations *waiting,
+                                        const game_profile *fallback, pt_error *error)
 {
-    const game *profile = state->profile;
-    size_t most = profile->order_count + fallback->order_count;
-    errands *self = xcheck(calloc(1, sizeof *self));
-    *self = (errands){.state = state,
-                      .waiting = waiting,
-                      .names = scope_create(profile),
-                      .duties = xcheck(calloc(most + 1, sizeof(duty)))};
+    const game_profile *profile = tracker->profile;
+    size_t most = profile->command_count + fallback->command_count;
+    gateway_commands *self = xcheck(calloc(1, sizeof *self));
+    *self = (gateway_commands){.tracker = tracker,
+                               .waiting = waiting,
+                               .names = scope_create(profile),
+                               .duties = xcheck(calloc(most + 1, sizeof(duty)))};
     for (size_t i = 0; i < most; i++) {
-        bool own = i < profile->order_count;
-        self->duties[i] =
-            (duty){self, own ? &profile->orders[i] : &fallback->orders[i - profile->order_count]};
+        bool own = i < profile->command_count;
+        self->duties[i] = (duty){self, own ? &profile->commands[i]
+                                           : &fallback->commands[i - profile->command_count]};
         if (!self->kick && name_equal(self->duties[i].steps->name, "kick"))
             self->kick = self->duties[i].steps;
         if ((own || !has_order(profile, self->duties[i].steps->name)) &&
             !declare(&self->duties[i], error)) {
-            errands_close(self);
+            gateway_commands_close(self);
             return NULL;
         }
     }
     return self;
 }
 
-void errands_close(errands *self)
+void gateway_commands_close(gateway_commands *self)
 {
     if (!self)
         return;

@@ -19,11 +19,11 @@ typedef struct awaited {
 
 void confirmations_await(confirmations *self, const sent_command *sent)
 {
-    const game *profile = self->state->profile;
+    const game_profile *profile = self->tracker->profile;
     awaited *added = xcheck(calloc(1, sizeof *added));
     *added = (awaited){.call = sent->call,
                        .confirm = sent->confirm,
-                       .deadline_ms = self->state->now_ms + sent->wait_ms,
+                       .deadline_ms = self->tracker->now_ms + sent->wait_ms,
                        .asked = xcheck(calloc(profile->symbol_count, sizeof(datum))),
                        .success = sent->success};
     for (size_t i = 0; i < profile->symbol_count; i++) {
@@ -32,17 +32,17 @@ void confirmations_await(confirmations *self, const sent_command *sent)
         value_store(&added->asked[i].value, &given.value, NULL);
         added->asked[i].labels = given.labels;
     }
-    for (const seat *one = self->state->seats; one; one = one->next)
+    for (const tracked_peer *one = self->tracker->peers; one; one = one->next)
         if (sent->target ? one == sent->target : sent->confirm->layout->from == FROM_PLAYER)
             *PUSH(added->peers, added->peer_count) = one->id;
     DL_APPEND(self->waiting, added);
-    pt_agent_progress(self->state->agent, sent->call, "sent; waiting for %s",
+    pt_agent_progress(self->tracker->agent, sent->call, "sent; waiting for %s",
                       sent->confirm->layout->name);
 }
 
 static void finish(confirmations *self, awaited *ended)
 {
-    for (size_t i = 0; i < self->state->profile->symbol_count; i++)
+    for (size_t i = 0; i < self->tracker->profile->symbol_count; i++)
         value_release(&ended->asked[i].value);
     DL_DELETE(self->waiting, ended);
     free(ended->asked);
@@ -53,7 +53,7 @@ static void finish(confirmations *self, awaited *ended)
 
 static bool condition_holds(const confirmations *self, const awaited *one, scope *fields)
 {
-    const game *profile = self->state->profile;
+    const game_profile *profile = self->tracker->profile;
     size_t bindings = fields->count;
     for (size_t i = 0; i < profile->symbol_count; i++)
         if (profile->symbols[i].asked)
@@ -64,7 +64,7 @@ static bool condition_holds(const confirmations *self, const awaited *one, scope
 }
 
 /* True if nobody else has yet to confirm. */
-static bool strike_off(awaited *one, const seat *source)
+static bool strike_off(awaited *one, const tracked_peer *source)
 {
     if (source->id == 0 || one->peer_count == 0)
         return one->confirm->layout->from != FROM_PLAYER;
@@ -74,8 +74,7 @@ static bool strike_off(awaited *one, const seat *source)
     return one->peer_count == 0;
 }
 
-void confirmations_recognise(confirmations *self, const layout *message, unsigned from,
-                             decoder *read)
+void confirmations_match(confirmations *self, const layout *message, unsigned from, decoder *read)
 {
     /* Where the server can confirm, a player's word is not taken for it. */
     if (from == FROM_PLAYER && message->from != FROM_PLAYER)
@@ -85,7 +84,7 @@ void confirmations_recognise(confirmations *self, const layout *message, unsigne
             decoder_note_confirmation(read, one->confirm, one->call);
 }
 
-void confirmations_settle(confirmations *self, const seat *source, const decoder *read)
+void confirmations_complete(confirmations *self, const tracked_peer *source, const decoder *read)
 {
     for (size_t i = 0; self->waiting && i < read->effect_count; i++) {
         const effect *heard = &read->effects[i];
@@ -93,7 +92,7 @@ void confirmations_settle(confirmations *self, const seat *source, const decoder
         while (one && one->call != heard->value.value.as.natural)
             one = one->next;
         if (one && strike_off(one, source)) {
-            pt_agent_answer(self->state->agent, one->call, PT_DONE, "%s", one->success);
+            pt_agent_answer(self->tracker->agent, one->call, PT_DONE, "%s", one->success);
             finish(self, one);
         }
     }
@@ -103,9 +102,9 @@ void confirmations_expire(confirmations *self)
 {
     for (awaited *one = self->waiting, *next; one; one = next) {
         next = one->next;
-        if (self->state->now_ms < one->deadline_ms)
+        if (self->tracker->now_ms < one->deadline_ms)
             continue;
-        pt_agent_answer(self->state->agent, one->call, PT_UNCONFIRMED,
+        pt_agent_answer(self->tracker->agent, one->call, PT_UNCONFIRMED,
                         "it was sent, but no %s came to confirm it", one->confirm->layout->name);
         finish(self, one);
     }

@@ -70,26 +70,27 @@ static const ending after_stall = {
     "gateway's machine, and at whether its process was stopped."};
 
 /* With no cause, the connection goes on. */
-static void tell(const world *state, const seat *who, const char *kind, const ending *how)
+static void tell(const tracker *tracker, const tracked_peer *who, const char *kind,
+                 const ending *how)
 {
     buffer text = {0};
-    seat_append_name(&text, who);
+    tracked_peer_append_name(&text, who);
     buffer_printf(&text, " %s", how->text);
     const pt_pair details[] = {
         {"name", pt_text(who->name)},
         {"address", pt_text(who->address)},
         {"stage", pt_text(who->established ? "server" : "gateway")},
-        {"stayed_ms", how->cause ? pt_uint(state->now_ms - who->arrived_ms) : pt_none()},
+        {"stayed_ms", how->cause ? pt_uint(tracker->now_ms - who->arrived_ms) : pt_none()},
         {"cause", pt_text(how->cause)},
         {"advice", pt_text(how->advice)}};
-    pt_agent_event_with(state->agent, who->id ? kind : "upstream", who->id, buffer_text(&text),
+    pt_agent_event_with(tracker->agent, who->id ? kind : "upstream", who->id, buffer_text(&text),
                         details, who->id ? COUNT(details) : 0);
     buffer_free(&text);
 }
 
-void gateway_event_established(const world *state, const seat *arrived)
+void gateway_event_established(const tracker *tracker, const tracked_peer *arrived)
 {
-    tell(state, arrived, "join", &(ending){.text = "reached the server"});
+    tell(tracker, arrived, "join", &(ending){.text = "reached the server"});
 }
 
 void gateway_event_append_oversize(buffer *out, size_t packet_size, size_t buffer_size)
@@ -111,9 +112,9 @@ static void append_figures(buffer *out, const tunnel_ending *end)
         buffer_printf(out, ", and the %zu MiB of --buffer-mb filled", end->buffer_size >> 20);
 }
 
-void gateway_event_ended(const world *state, const seat *leaver, const tunnel_ending *end)
+void gateway_event_ended(const tracker *tracker, const tracked_peer *peer, const tunnel_ending *end)
 {
-    const label_set *codes = state->profile->codes;
+    const label_set *codes = tracker->profile->codes;
     bool has_code = end->code || end->why == END_SERVER;
     int label = codes && has_code ? labels_find_number(codes, end->code) : -1;
     ending how = end->stall_ms ? after_stall : endings[end->why];
@@ -125,28 +126,28 @@ void gateway_event_ended(const world *state, const seat *leaver, const tunnel_en
     if (label >= 0)
         buffer_printf(&text, " (%s)", how.cause = codes->labels[label]);
     how.text = buffer_text(&text);
-    tell(state, leaver, leaver->established || end->why == END_PLAYER ? "leave" : "refused", &how);
+    tell(tracker, peer, peer->established || end->why == END_PLAYER ? "leave" : "refused", &how);
     buffer_free(&text);
 }
 
-void gateway_event_kicked(const world *state, const seat *leaver, const char *admin)
+void gateway_event_kicked(const tracker *tracker, const tracked_peer *peer, const char *admin)
 {
     buffer text = {0};
     buffer_printf(&text, "was disconnected by %s", admin);
-    tell(state, leaver, "leave", &(ending){"Kicked", buffer_text(&text), NULL});
+    tell(tracker, peer, "leave", &(ending){"Kicked", buffer_text(&text), NULL});
     buffer_free(&text);
 }
 
-void gateway_event_banned(const world *state, const seat *refused, const char *reason)
+void gateway_event_banned(const tracker *tracker, const tracked_peer *refused, const char *reason)
 {
     buffer text = {0};
     buffer_printf(&text, "was refused: %s", reason);
-    tell(state, refused, "refused",
+    tell(tracker, refused, "refused",
          &(ending){"AdmissionRejected", buffer_text(&text), "\"peertop unban\" lifts a ban."});
     buffer_free(&text);
 }
 
-static void tell_of_stranger(const world *state, const ENetAddress *from, const ending *how)
+static void tell_of_stranger(const tracker *tracker, const ENetAddress *from, const ending *how)
 {
     char address[ADDRESS_SIZE];
     buffer text = {0};
@@ -156,27 +157,27 @@ static void tell_of_stranger(const world *state, const ENetAddress *from, const 
                                {"stage", pt_text("gateway")},
                                {"cause", pt_text(how->cause)},
                                {"advice", pt_text(how->advice)}};
-    pt_agent_event_with(state->agent, "refused", 0, buffer_text(&text), details, COUNT(details));
+    pt_agent_event_with(tracker->agent, "refused", 0, buffer_text(&text), details, COUNT(details));
     buffer_free(&text);
 }
 
-void gateway_event_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
-                            tunnel_end why)
+void gateway_event_unserved(const tracker *tracker, recent_refusals *recent,
+                            const ENetAddress *from, tunnel_end why)
 {
     for (size_t i = 0; i < COUNT(recent->latest); i++)
         if (address_equal(&recent->latest[i].from, from) &&
-            state->now_ms - recent->latest[i].time_ms < SAME_ATTEMPT_MS)
+            tracker->now_ms - recent->latest[i].time_ms < SAME_ATTEMPT_MS)
             return;
-    if (!ratelimit_take(&recent->events, refusal_rate, state->now_ms))
+    if (!ratelimit_take(&recent->events, refusal_rate, tracker->now_ms))
         return;
     recent->latest[recent->next++ % COUNT(recent->latest)] =
-        (struct refusal){.from = *from, .time_ms = state->now_ms};
-    tell_of_stranger(state, from, &endings[why]);
+        (struct refusal){.from = *from, .time_ms = tracker->now_ms};
+    tell_of_stranger(tracker, from, &endings[why]);
 }
 
-void gateway_event_impostor(const world *state, const ENetAddress *from)
+void gateway_event_impostor(const tracker *tracker, const ENetAddress *from)
 {
-    tell_of_stranger(state, from,
+    tell_of_stranger(tracker, from,
                      &(ending){.cause = "AdmissionRejected",
                                .text = "was refused for using the gateway's own connect data"});
 }

@@ -3,6 +3,7 @@
 #define GATEWAY_EVENTS_H
 
 #include "game/track/tracker.h"
+#include "gateway/proxy/forwarder.h"
 
 /* The latest refusals for a format, so that one attempt is one event. Zeroed, it is empty. */
 typedef struct recent_refusals {
@@ -14,16 +15,17 @@ typedef struct recent_refusals {
     ratelimit events;
 } recent_refusals;
 
-void gateway_event_established(const world *state, const seat *arrived);
-void gateway_event_ended(const world *state, const seat *leaver, const tunnel_ending *end);
-void gateway_event_kicked(const world *state, const seat *leaver, const char *admin);
-void gateway_event_banned(const world *state, const seat *refused, const char *reason);
+void gateway_event_established(const tracker *tracker, const tracked_peer *arrived);
+void gateway_event_ended(const tracker *tracker, const tracked_peer *peer,
+                         const tunnel_ending *end);
+void gateway_event_kicked(const tracker *tracker, const tracked_peer *peer, const char *admin);
+void gateway_event_banned(const tracker *tracker, const tracked_peer *refused, const char *reason);
 /* A request to connect was in a format that cannot be served. */
-void gateway_event_unserved(const world *state, recent_refusals *recent, const ENetAddress *from,
-                            tunnel_end why);
+void gateway_event_unserved(const tracker *tracker, recent_refusals *recent,
+                            const ENetAddress *from, tunnel_end why);
 /* Appends "9437184 bytes, over the 8 MiB of --buffer-mb". */
 void gateway_event_append_oversize(buffer *out, size_t packet_size, size_t buffer_size);
 /* A player came with the gateway's own connect data. */
-void gateway_event_impostor(const world *state, const ENetAddress *from);
+void gateway_event_impostor(const tracker *tracker, const ENetAddress *from);
 
 #endif

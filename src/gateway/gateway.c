@@ -13,12 +13,12 @@
 enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
 
 struct gateway {
-    const game *profile;
-    game *fallback;
+    const game_profile *profile;
+    game_profile *fallback;
     pt_agent *agent;
     forwarder *network;
-    world state;
-    errands *commands;
+    tracker tracker;
+    gateway_commands *commands;
     confirmations waiting;
     decoder reader;
     sampler samples;
@@ -34,47 +34,47 @@ struct gateway {
 static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t connect_data)
 {
     gateway *self = user;
-    const game *profile = self->profile;
+    const game_profile *profile = self->profile;
     if (self->stopping)
         return NULL;
     if (profile->own_link && connect_data && connect_data == profile->own_connect_data) {
-        gateway_event_impostor(&self->state, &player->address);
+        gateway_event_impostor(&self->tracker, &player->address);
         return NULL;
     }
     pt_id id = pt_agent_add_enet_peer(self->agent, player);
     pt_agent_set_peer_state(self->agent, id, PT_PEER_CONNECTING);
     if (connect_data)
         pt_agent_set_peer_detail(self->agent, id, "connect_data", pt_uint(connect_data));
-    seat *added = id ? tracker_add_seat(&self->state, id, opened, connect_data) : NULL;
+    tracked_peer *added = id ? tracker_add_peer(&self->tracker, id, opened, connect_data) : NULL;
     pt_error reason;
     if (added)
         address_format(&player->address, added->address);
     if (!added || !pt_agent_is_banned(self->agent, id, &reason))
         return added;
-    errands_turn_away(self->commands, added, reason.text);
+    gateway_commands_refuse_banned(self->commands, added, reason.text);
     return NULL;
 }
 
 static void on_established(void *user, void *data)
 {
     gateway *self = user;
-    seat *one = data;
+    tracked_peer *one = data;
     pt_error error;
     one->established = true;
     if (one->id)
         pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
-    gateway_event_established(&self->state, one);
-    if (!one->id && !errands_greet(self->commands, &error))
+    gateway_event_established(&self->tracker, one);
+    if (!one->id && !gateway_commands_send_hello(self->commands, &error))
         pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);
 }
 
 static void on_confirmation(void *user, const layout *message, unsigned from, decoder *read)
 {
-    confirmations_recognise(user, message, from, read);
+    confirmations_match(user, message, from, read);
 }
 
-static void show_packet(gateway *self, const seat *source, const packet_in *in,
-                        const ENetPacket *packet, verdict result)
+static void show_packet(gateway *self, const tracked_peer *source, const packet_in *in,
+                        const ENetPacket *packet, decode_result result)
 {
     const char *fields = in->trace ? buffer_text(in->trace) : "";
     pt_packet shown = {.peer = source->id,
@@ -85,25 +85,25 @@ static void show_packet(gateway *self, const seat *source, const packet_in *in,
                                                                                   : "unreliable",
                        .data = in->data,
                        .size = in->size,
-                       .kind =
-                           result == PACKET_KNOWN ? self->reader.first->name : verdict_name(result),
+                       .kind = result == PACKET_KNOWN ? self->reader.first->name
+                                                      : decode_result_name(result),
                        .decoded = self->profile->packet_count && *fields ? fields + 1 : NULL};
     pt_agent_show_packet(self->agent, &shown);
 }
 
-static void report(gateway *self, seat *source, const char *kind, const char *format, ...)
+static void report(gateway *self, tracked_peer *source, const char *kind, const char *format, ...)
     PT_PRINTF(4, 5);
 
 /* An event that starts with the seat's name. */
-static void report(gateway *self, seat *source, const char *kind, const char *format, ...)
+static void report(gateway *self, tracked_peer *source, const char *kind, const char *format, ...)
 {
     buffer text = {0};
     va_list args;
-    seat_append_name(&text, source);
+    tracked_peer_append_name(&text, source);
     va_start(args, format);
     buffer_vprintf(&text, format, args);
     va_end(args);
-    tracker_event(&self->state, source, kind, source->id, buffer_text(&text));
+    tracker_event(&self->tracker, source, kind, source->id, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -111,7 +111,7 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
                       const ENetPacket *packet)
 {
     gateway *self = user;
-    seat *source = data;
+    tracked_peer *source = data;
     packet_in in = {.data = packet->data,
                     .size = packet->dataLength,
                     .channel = channel,
@@ -120,16 +120,16 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
                     .confirms = on_confirmation,
                     .user = &self->waiting};
     source->channels[MIN(channel, COUNTED_CHANNELS)].bytes[from_player] += in.size;
-    if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->state.now_ms))
+    if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->tracker.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
-    verdict result = decode(&self->reader, &in);
-    tracker_apply(&self->state, source, from_player, &self->reader);
-    confirmations_settle(&self->waiting, source, &self->reader);
+    decode_result result = decode(&self->reader, &in);
+    effects_apply(&self->tracker, source, from_player, &self->reader);
+    confirmations_complete(&self->waiting, source, &self->reader);
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
-                     sampler_wants(&self->samples, &in, result, self->state.now_ms)))
+                     sampler_wants(&self->samples, &in, result, self->tracker.now_ms)))
         show_packet(self, source, &in, packet, result);
     if (self->profile->packet_count) {
-        source->verdicts[result]++;
+        source->results[result]++;
         self->undecoded += result == PACKET_UNKNOWN || result == PACKET_BROKEN;
     }
     if (result == PACKET_IMITATION)
@@ -140,7 +140,7 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
 
 static void on_undeliverable(void *user, void *data, uint8_t channel, size_t granted)
 {
-    seat *source = data;
+    tracked_peer *source = data;
     if (source->undeliverable++ == 0)
         report(
             user, source, "upstream",
@@ -161,7 +161,7 @@ static void on_oversize(void *user, void *data, bool from_player, size_t size)
 static void on_refused(void *user, const ENetAddress *from, tunnel_end why)
 {
     gateway *self = user;
-    gateway_event_unserved(&self->state, &self->refusals, from, why);
+    gateway_event_unserved(&self->tracker, &self->refusals, from, why);
 }
 
 static void on_server_down(void *user, bool down)
@@ -194,15 +194,15 @@ static bool on_listening(void *user, ENetHost *host)
 static void on_ended(void *user, void *data, const tunnel_ending *ending)
 {
     gateway *self = user;
-    seat *leaver = data;
-    if (leaver->id || leaver->established)
-        gateway_event_ended(&self->state, leaver, ending);
-    if (!leaver->id)
-        self->next_dial_ms = self->state.now_ms + OWN_RETRY_MS;
-    tracker_remove_seat(&self->state, leaver);
+    tracked_peer *peer = data;
+    if (peer->id || peer->established)
+        gateway_event_ended(&self->tracker, peer, ending);
+    if (!peer->id)
+        self->next_dial_ms = self->tracker.now_ms + OWN_RETRY_MS;
+    tracker_remove_peer(&self->tracker, peer);
 }
 
-static bool has_own_packets(const game *profile)
+static bool has_own_packets(const game_profile *profile)
 {
     for (size_t i = 0; i < profile->packet_count; i++)
         if (profile->packets[i].from == FROM_GATEWAY)
@@ -223,7 +223,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                                              .stalled = on_stalled,
                                              .abandoned = on_abandoned,
                                              .listening = on_listening};
-    const game *profile = self->profile;
+    const game_profile *profile = self->profile;
     uint64_t timeout_s = profile->timeout_seconds ? profile->timeout_seconds : DEFAULT_TIMEOUT_S;
     pt_socket sockets[4];
     self->network = forwarder_create(
@@ -265,13 +265,14 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
     gateway *self = xcheck(calloc(1, sizeof *self));
     self->profile = config->profile;
-    self->waiting.state = &self->state;
+    self->waiting.tracker = &self->tracker;
     self->buffer_bytes = config->buffer_bytes;
     self->reader = decoder_open(self->profile);
-    if (!(self->fallback = game_load("generic", error)) ||
+    if (!(self->fallback = game_profile_load("generic", error)) ||
         !(self->agent = pt_agent_create(&config->admin, error)) ||
-        !tracker_open(&self->state, self->profile, self->agent, error) ||
-        !(self->commands = errands_open(&self->state, &self->waiting, self->fallback, error)) ||
+        !tracker_open(&self->tracker, self->profile, self->agent, error) ||
+        !(self->commands =
+              gateway_commands_open(&self->tracker, &self->waiting, self->fallback, error)) ||
         !open_network(self, config, error)) {
         gateway_destroy(self);
         return NULL;
@@ -291,28 +292,28 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
 static void keep_own_link(gateway *self)
 {
     uint32_t connect_data = (uint32_t)self->profile->own_connect_data;
-    world *state = &self->state;
-    if (!self->profile->own_link || self->stopping || state->own ||
-        state->now_ms < self->next_dial_ms)
+    tracker *tracker = &self->tracker;
+    if (!self->profile->own_link || self->stopping || tracker->own ||
+        tracker->now_ms < self->next_dial_ms)
         return;
-    seat *own = tracker_add_seat(state, 0, NULL, connect_data);
-    own->way = tunnel_open_own(self->network, connect_data, own);
-    self->next_dial_ms = state->now_ms + OWN_RETRY_MS;
-    if (!own->way)
-        tracker_remove_seat(state, own);
+    tracked_peer *own = tracker_add_peer(tracker, 0, NULL, connect_data);
+    own->tunnel = tunnel_open_own(self->network, connect_data, own);
+    self->next_dial_ms = tracker->now_ms + OWN_RETRY_MS;
+    if (!own->tunnel)
+        tracker_remove_peer(tracker, own);
 }
 
 static void turn(gateway *self)
 {
     forwarder_wait(self->network);
-    uint64_t now_ms = self->state.now_ms = pt_now_ms();
+    uint64_t now_ms = self->tracker.now_ms = pt_now_ms();
     if (!forwarder_work(self->network, now_ms))
         return;
     upstream_update(&self->upstream, now_ms);
     keep_own_link(self);
     confirmations_expire(&self->waiting);
     if (now_ms >= self->next_counters_ms) {
-        tracker_publish_counters(&self->state);
+        tracker_publish_counters(&self->tracker);
         if (self->undecoded)
             pt_agent_set_fact(self->agent, "undecoded", pt_uint(self->undecoded));
         self->next_counters_ms = now_ms + COUNTERS_MS;
@@ -327,11 +328,11 @@ void gateway_run(gateway *self)
         turn(self);
     self->stopping = true;
     pt_agent_set_state(self->agent, "Stopping");
-    for (const seat *one = self->state.seats; one; one = one->next)
-        tunnel_close(one->way, (uint32_t)self->profile->stop_code);
-    if (self->state.own)
-        tunnel_close(self->state.own->way, 0);
-    tracker_close(&self->state);
+    for (const tracked_peer *one = self->tracker.peers; one; one = one->next)
+        tunnel_close(one->tunnel, (uint32_t)self->profile->stop_code);
+    if (self->tracker.own)
+        tunnel_close(self->tracker.own->tunnel, 0);
+    tracker_close(&self->tracker);
     uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
     while (!forwarder_idle(self->network) && pt_now_ms() < deadline_ms)
         turn(self);
@@ -340,12 +341,12 @@ void gateway_run(gateway *self)
 void gateway_destroy(gateway *self)
 {
     confirmations_close(&self->waiting);
-    errands_close(self->commands);
-    tracker_close(&self->state);
+    gateway_commands_close(self->commands);
+    tracker_close(&self->tracker);
     pt_agent_destroy(self->agent);
     forwarder_destroy(self->network);
     decoder_close(&self->reader);
-    game_free(self->fallback);
+    game_profile_free(self->fallback);
     buffer_free(&self->trace);
     free(self);
 }

@@ -12,7 +12,7 @@ typedef struct gateway_config {
     ENetAddress listen;
     /* These two must outlive the gateway. */
     resolver *upstream;
-    const game *profile;
+    const game_profile *profile;
     pt_agent_config admin;
     size_t players, buffer_bytes;
 } gateway_config;

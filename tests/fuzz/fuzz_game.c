@@ -40,8 +40,8 @@ void fuzz_one(bytes input)
     if (!ini_read_text("game.ini", (const char *)input.data, size, &file, &error))
         return;
     words findings = {0};
-    game *profile = game_compile(&file, &error);
-    expect(game_review(&file, &findings) ? profile != NULL : findings.count > 0);
+    game_profile *profile = game_profile_compile(&file, &error);
+    expect(review_game_profile(&file, &findings) ? profile != NULL : findings.count > 0);
     words_free(&findings);
     ini_free(&file);
     expect(profile || strstr(error.text, "game.ini"));
@@ -53,5 +53,5 @@ void fuzz_one(bytes input)
     rig_open(&played, profile);
     traffic_play(&played, input);
     rig_close(&played);
-    game_free(profile);
+    game_profile_free(profile);
 }

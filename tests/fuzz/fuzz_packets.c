@@ -7,7 +7,7 @@ static uint8_t count;
 
 static void add(const char *path)
 {
-    const game *profile = game_load(path, NULL);
+    const game_profile *profile = game_profile_load(path, NULL);
     expect(profile && count < COUNT(rigs));
     rig_open(&rigs[count], profile);
     traffic_seed(path, &count, 1, 32);

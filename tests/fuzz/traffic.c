@@ -7,7 +7,7 @@
 #include "game/lang/encode.h"
 
 /* A part's flags. Above them is the channel. */
-enum { SERVER_SENT = 1, SECOND_SEAT = 2, BUILD = 4, CHANNEL_SHIFT = 3 };
+enum { SERVER_SENT = 1, SECOND_PEER = 2, BUILD = 4, CHANNEL_SHIFT = 3 };
 
 static void append_capture(buffer *out, const char *path)
 {
@@ -48,7 +48,8 @@ void traffic_seed(const char *profile_name, const void *head, size_t size, unsig
     }
 }
 
-static void build_order(const order *asked, scope *names, const datum *memory, const char *text)
+static void build_command(const game_command *asked, scope *names, const datum *memory,
+                          const char *text)
 {
     pt_error error;
     pt_value value;
@@ -75,17 +76,17 @@ static void build_all(scope *names, const datum *memory, bytes body)
 {
     char text[PT_MAX_TEXT + 1];
     buffer packet = {0};
-    const game *profile = names->profile;
+    const game_profile *profile = names->profile;
     text_clean(text, sizeof text, (const char *)body.data, body.size);
-    for (size_t i = 0; i < profile->order_count; i++)
-        build_order(&profile->orders[i], names, memory, text);
+    for (size_t i = 0; i < profile->command_count; i++)
+        build_command(&profile->commands[i], names, memory, text);
     scope_reset(names, NULL, "the gateway");
     if (profile->own_hello)
         encode(profile->own_hello, names, &packet, NULL);
     buffer_free(&packet);
 }
 
-static void pass(world *state, decoder *reader, seat *source, const part *next)
+static void pass(tracker *state, decoder *reader, tracked_peer *source, const part *next)
 {
     buffer trace = {0};
     uint8_t *data = exact_copy(next->body);
@@ -97,12 +98,12 @@ static void pass(world *state, decoder *reader, seat *source, const part *next)
                         .trace = next->body.size % 4 ? &trace : NULL};
     if (decode(reader, &packet) == PACKET_IMITATION)
         expect(packet.from == FROM_PLAYER && reader->effect_count == 0);
-    tracker_apply(state, source, packet.from == FROM_PLAYER, reader);
+    effects_apply(state, source, packet.from == FROM_PLAYER, reader);
     free(data);
     buffer_free(&trace);
 }
 
-void rig_open(rig *self, const game *profile)
+void rig_open(rig *self, const game_profile *profile)
 {
     static unsigned open_count;
     char name[32];
@@ -122,16 +123,16 @@ void rig_close(rig *self)
 
 void traffic_play(rig *self, bytes input)
 {
-    world *state = &self->state;
-    *state = (world){.profile = state->profile, .agent = state->agent};
-    seat *seats[2];
-    for (uint32_t i = 0; i < COUNT(seats); i++) {
+    tracker *state = &self->state;
+    *state = (tracker){.profile = state->profile, .agent = state->agent};
+    tracked_peer *peers[2];
+    for (uint32_t i = 0; i < COUNT(peers); i++) {
         pt_id id = pt_agent_add_peer(state->agent, 0, NULL, "enet");
-        seats[i] = tracker_add_seat(state, id, NULL, 2 + i);
-        seats[i]->established = true;
+        peers[i] = tracker_add_peer(state, id, NULL, 2 + i);
+        peers[i]->established = true;
     }
     for (part next; take_part(&input, &next); state->now_ms += 100) {
-        seat *source = seats[(next.flags & SECOND_SEAT) != 0];
+        tracked_peer *source = peers[(next.flags & SECOND_PEER) != 0];
         if (next.flags & BUILD)
             build_all(self->names, source->memory, next.body);
         else

@@ -6,13 +6,13 @@
 #include "game/track/tracker.h"
 
 typedef struct rig {
-    world state;
+    tracker state;
     decoder reader;
     scope *names;
 } rig;
 
 /* Its agent is never updated, so a rig that is never closed may outlast fuzz_reset(). */
-void rig_open(rig *self, const game *profile);
+void rig_open(rig *self, const game_profile *profile);
 void rig_close(rig *self);
 
 /* Each part is a packet, and also gives the values with which to build every command's packets. */

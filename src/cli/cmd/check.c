@@ -35,9 +35,9 @@ static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
 static bool check_game(const ini_file *file, buffer *canonical, pt_error *error)
 {
     words findings = {0};
-    if (!game_check(file, canonical, error))
+    if (!game_profile_check(file, canonical, error))
         return false;
-    bool sound = game_review(file, &findings);
+    bool sound = review_game_profile(file, &findings);
     print_warnings(&findings);
     if (!sound)
         return fail(error, "%s has lines that can never take effect", file->path);

@@ -14,7 +14,7 @@ enum { MAX_FILE = 256 << 20 };
 
 typedef struct replay {
     char *game_name;
-    game *profile;
+    game_profile *profile;
     decoder reader;
     packet_in packet; /* its direction and channel last from line to line */
     int line;
@@ -39,7 +39,7 @@ static void print_effect(const replay *self, const effect *one)
     buffer_printf(&line, "    %s = ", meaning->key);
     for (const char *at = buffer_text(&text); *at; at++)
         buffer_append(&line, *at == *PEER_MARK ? "{peer}" : at, *at == *PEER_MARK ? 6 : 1);
-    const record_kind *kind =
+    const record_def *kind =
         meaning->kind == STEP_UPDATE ? &self->profile->records[meaning->index] : NULL;
     for (size_t i = 0, shown = 0; kind && i < kind->count; i++) {
         const datum *field = &self->reader.fields[one->first_field + i];
@@ -153,7 +153,7 @@ static exit_status run_decode(const invocation *call)
     pt_error error;
     bool ok = invocation_apply(call, decode_flags, &self, &error) &&
               (self.game_name || fail(&error, "decode needs --game NAME|FILE")) &&
-              (self.profile = game_load(self.game_name, &error));
+              (self.profile = game_profile_load(self.game_name, &error));
     if (ok) {
         warn_of_game_profile(self.game_name);
         self.reader = decoder_open(self.profile);
@@ -162,7 +162,7 @@ static exit_status run_decode(const invocation *call)
         memory_destroy(self.profile, self.packet.memory);
         decoder_close(&self.reader);
     }
-    game_free(self.profile);
+    game_profile_free(self.profile);
     options_free(decode_flags, &self);
     if (!ok)
         return complain(STATUS_USAGE, &error);

@@ -17,7 +17,7 @@ typedef struct choices {
 static bool check_timeout(const char *text, pt_error *error)
 {
     uint64_t seconds;
-    return timeout_parse(text, &seconds, error);
+    return parse_timeout(text, &seconds, error);
 }
 
 static const option gateway_flags[] = {
@@ -60,7 +60,7 @@ static bool find_addresses(const choices *chosen, gateway_config *out, pt_error 
     return resolver_open(out->upstream, chosen->upstream, &out->listen, error);
 }
 
-static exit_status serve(const choices *chosen, gateway_config *config, game *profile)
+static exit_status serve(const choices *chosen, gateway_config *config, game_profile *profile)
 {
     logfile log;
     pt_error error;
@@ -72,7 +72,7 @@ static exit_status serve(const choices *chosen, gateway_config *config, game *pr
     log_sink sink = logfile_sink(&log);
     profile->channels = chosen->channels > 0 ? chosen->channels : profile->channels;
     if (chosen->timeout)
-        timeout_parse(chosen->timeout, &profile->timeout_seconds, NULL);
+        parse_timeout(chosen->timeout, &profile->timeout_seconds, NULL);
     profile->checksum = chosen->checksum >= 0 ? chosen->checksum : profile->checksum;
     config->profile = profile;
     config->players = (size_t)chosen->max_peers;
@@ -97,16 +97,16 @@ static exit_status run_gateway(const invocation *call)
     choices chosen;
     resolver upstream = {0};
     gateway_config config = {.upstream = &upstream};
-    game *profile = NULL;
+    game_profile *profile = NULL;
     pt_error error;
     bool ok = options_init(gateway_flags, &chosen, &error) &&
               invocation_apply(call, gateway_flags, &chosen, &error) &&
               find_addresses(&chosen, &config, &error) &&
-              (profile = game_load(chosen.game, &error));
+              (profile = game_profile_load(chosen.game, &error));
     if (ok)
         warn_of_game_profile(chosen.game);
     exit_status status = ok ? serve(&chosen, &config, profile) : complain(STATUS_USAGE, &error);
-    game_free(profile);
+    game_profile_free(profile);
     resolver_close(&upstream);
     options_free(gateway_flags, &chosen);
     return status;

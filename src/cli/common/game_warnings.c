@@ -10,7 +10,7 @@ void warn_of_game_profile(const char *name_or_path)
     words findings = {0};
     if (name_valid(name_or_path, "") || !ini_read(name_or_path, &file, NULL))
         return;
-    game_review(&file, &findings);
+    review_game_profile(&file, &findings);
     for (size_t i = 0; i < findings.count; i++)
         notify("%s", findings.items[i]);
     words_free(&findings);

@@ -20,7 +20,7 @@ char *compiler_keep(compiler *self, const char *text)
 
 bool compiler_symbol(compiler *self, const char *name, bool defines, symbol *out)
 {
-    game *profile = self->out;
+    game_profile *profile = self->out;
     bool asked = !defines && strncmp(name, "asked.", 6) == 0;
     symbol base = 0;
     if (asked && !compiler_symbol(self, name + 6, false, &base))
@@ -64,7 +64,7 @@ const step_place *compiler_place(const compiler *self, const step *one)
     return place;
 }
 
-const char *suggest_label(suggestion *hint, const label_set *set)
+const char *labels_suggest(suggestion *hint, const label_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
         suggest(hint, set->labels[i]);

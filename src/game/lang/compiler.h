@@ -13,7 +13,7 @@ typedef struct step_place {
 } step_place;
 
 typedef struct compiler {
-    game *out;
+    game_profile *out;
     pt_error *error;
     int line;
     words tokens; /* of the line's right side; text starts with a double quote */
@@ -26,7 +26,7 @@ typedef struct compiler {
 bool compiler_run(compiler *self, const ini_file *file);
 const step_place *compiler_place(const compiler *self, const step *one);
 /* Offers each of a set's labels, and returns the hint's text. */
-const char *suggest_label(suggestion *hint, const label_set *set);
+const char *labels_suggest(suggestion *hint, const label_set *set);
 
 /* Zeroed memory, and a copy of text, that last as long as the game. */
 void *compiler_alloc(compiler *self, size_t count, size_t size);
@@ -50,6 +50,6 @@ bool parse_expression(compiler *self, expression *out);
 bool parse_condition(compiler *self, condition *out);
 
 /* `owner` is the command or setting that the step belongs to, or NULL in a layout. */
-bool parse_step(compiler *self, const ini_entry *entry, const order *owner, step *out);
+bool parse_step(compiler *self, const ini_entry *entry, const game_command *owner, step *out);
 
 #endif

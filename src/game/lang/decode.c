@@ -12,18 +12,18 @@ typedef struct reading {
     decoder *out;
     scope *names;
     const packet_in *packet;
-    size_t fuel, guard_fuel;
+    size_t budget, guard_budget;
     int depth;
     bool guarding;
     const layout *message; /* the one being tried */
     size_t *tests_passed;  /* of that message; NULL inside a group, whose tests do not identify */
-    verdict worst;
+    decode_result worst;
 } reading;
 
 /* Where to go back to when a layout turns out not to fit. */
 typedef struct mark {
     size_t bindings, text, effects, fields, trace;
-    verdict worst;
+    decode_result worst;
 } mark;
 
 static bool read_steps(reading *self, const layout *steps, bytes_in *in, const uint8_t **limit);
@@ -31,9 +31,9 @@ static void read_messages(reading *self, bytes_in in, bool several);
 
 static bool spend(reading *self)
 {
-    if (self->fuel == 0)
+    if (self->budget == 0)
         return false;
-    self->fuel--;
+    self->budget--;
     return true;
 }
 
@@ -91,7 +91,7 @@ static bool take_value(reading *self, const step *field, datum value)
 
 static pt_value read_plain(const step *field, bytes_in *in, text_space *space)
 {
-    pt_value value = codec_read(field->type, in, space);
+    pt_value value = field_type_read(field->type, in, space);
     return field->mask ? pt_uint((value.as.natural & field->mask) >> mask_shift(field->mask))
                        : value;
 }
@@ -221,7 +221,7 @@ static bool read_part(reading *self, const step *field, bytes_in *in, const uint
     return true;
 }
 
-static void copy_record_fields(reading *self, const record_kind *kind)
+static void copy_record_fields(reading *self, const record_def *kind)
 {
     decoder *out = self->out;
     if (out->field_count + kind->count > out->field_capacity) {
@@ -278,9 +278,9 @@ static bool read_step(reading *self, const step *one, bytes_in *in, const uint8_
 }
 
 /* Most steps are a number with no clause that bears on reading it; this is all that they need. */
-static bool read_bare(reading *self, const step *field, bytes_in *in)
+static bool read_simple_field(reading *self, const step *field, bytes_in *in)
 {
-    datum value = {codec_read(field->type, in, NULL), field->labels};
+    datum value = {field_type_read(field->type, in, NULL), field->labels};
     if (in->failed)
         return false;
     scope_bind(self->names, field->name, value);
@@ -292,14 +292,14 @@ static bool read_steps(reading *self, const layout *steps, bytes_in *in, const u
 {
     bool ok = ++self->depth <= MAX_NESTING;
     for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++)
-        ok =
-            spend(self) && (one->bare ? read_bare(self, one, in) : read_step(self, one, in, limit));
+        ok = spend(self) &&
+             (one->simple ? read_simple_field(self, one, in) : read_step(self, one, in, limit));
     self->depth--;
     return ok;
 }
 
 /* With `keep` false, or if the layout does not fit, it leaves no trace but the verdict. */
-static verdict try_layout(reading *self, const layout *message, bytes_in *in, bool keep)
+static decode_result try_layout(reading *self, const layout *message, bytes_in *in, bool keep)
 {
     const layout *outer = self->message;
     mark before = mark_of(self);
@@ -327,22 +327,22 @@ static verdict try_layout(reading *self, const layout *message, bytes_in *in, bo
 /* The guard has fuel of its own, and a packet that uses that up is not given the benefit. */
 static const layout *find_imitated(reading *self, bytes_in in)
 {
-    const game *profile = self->names->profile;
+    const game_profile *profile = self->names->profile;
     const layout *found = NULL;
-    size_t fuel = self->fuel;
+    size_t budget = self->budget;
     int depth = self->depth;
     if (self->packet->from != FROM_PLAYER || self->guarding)
         return NULL;
     self->guarding = true;
-    self->fuel = self->guard_fuel;
+    self->budget = self->guard_budget;
     self->depth = 0;
     for (const layout *own = profile->packets;
          !found && own < profile->packets + profile->packet_count; own++)
         if (own->from == FROM_GATEWAY &&
-            (try_layout(self, own, &in, false) != PACKET_UNKNOWN || self->fuel == 0))
+            (try_layout(self, own, &in, false) != PACKET_UNKNOWN || self->budget == 0))
             found = own;
-    self->guard_fuel = self->fuel;
-    self->fuel = fuel;
+    self->guard_budget = self->budget;
+    self->budget = budget;
     self->depth = depth;
     self->guarding = false;
     return found;
@@ -362,11 +362,11 @@ static void guard_the_rest(reading *self, bytes_in in)
     }
 }
 
-static verdict read_message(reading *self, bytes_in *in)
+static decode_result read_message(reading *self, bytes_in *in)
 {
-    const game *profile = self->names->profile;
+    const game_profile *profile = self->names->profile;
     const layout *suspect = find_imitated(self, *in);
-    verdict result = suspect ? PACKET_IMITATION : PACKET_UNKNOWN;
+    decode_result result = suspect ? PACKET_IMITATION : PACKET_UNKNOWN;
     for (size_t i = 0;
          i < profile->packet_count && result != PACKET_KNOWN && result != PACKET_IMITATION; i++) {
         const layout *message = &profile->packets[i];
@@ -374,7 +374,7 @@ static verdict read_message(reading *self, bytes_in *in)
             !channel_in(&message->channels, self->packet->channel) ||
             (message->inside && message->inside != self->message))
             continue;
-        verdict tried = try_layout(self, message, in, true);
+        decode_result tried = try_layout(self, message, in, true);
         if (tried == PACKET_KNOWN || (tried == PACKET_BROKEN && !suspect)) {
             result = tried;
             suspect = message;
@@ -383,7 +383,7 @@ static verdict read_message(reading *self, bytes_in *in)
     if (result == PACKET_IMITATION || (!self->message && !self->out->first))
         self->out->first = self->worst == PACKET_IMITATION ? self->out->first : suspect;
     if (result != PACKET_KNOWN)
-        TRACE(self, " (%s%s%s at byte %td)", verdict_name(result), suspect ? " " : "",
+        TRACE(self, " (%s%s%s at byte %td)", decode_result_name(result), suspect ? " " : "",
               suspect ? suspect->name : "", in->at - self->packet->data);
     return result;
 }
@@ -403,7 +403,7 @@ static void read_messages(reading *self, bytes_in in, bool several)
     for (bool more = !several || in.at < in.end; more;) {
         const uint8_t *start = in.at;
         size_t effects = self->out->effect_count;
-        verdict result = read_message(self, &in);
+        decode_result result = read_message(self, &in);
         self->worst = MAX(self->worst, result);
         if (!self->message)
             remember_from(self, effects);
@@ -415,18 +415,18 @@ static void read_messages(reading *self, bytes_in in, bool several)
     }
 }
 
-verdict decode(decoder *self, const packet_in *packet)
+decode_result decode(decoder *self, const packet_in *packet)
 {
     static const uint8_t nothing[1];
-    const game *profile = self->names->profile;
+    const game_profile *profile = self->names->profile;
     const uint8_t *data = packet->size ? packet->data : nothing;
     packet_in whole = *packet;
     whole.data = data;
     reading run = {.out = self,
                    .names = self->names,
                    .packet = &whole,
-                   .fuel = BASE_STEPS + STEPS_PER_BYTE * packet->size};
-    run.guard_fuel = BASE_STEPS + (STEPS_PER_BYTE + 4 * profile->packet_count) * packet->size;
+                   .budget = BASE_STEPS + STEPS_PER_BYTE * packet->size};
+    run.guard_budget = BASE_STEPS + (STEPS_PER_BYTE + 4 * profile->packet_count) * packet->size;
     scope_reset(self->names, packet->memory, NULL);
     self->first = NULL;
     self->effect_count = self->field_count = 0;
@@ -434,7 +434,7 @@ verdict decode(decoder *self, const packet_in *packet)
                   packet->size && channel_in(&profile->back_to_back, packet->channel));
     if (run.worst == PACKET_IMITATION)
         self->effect_count = 0;
-    return run.fuel == 0 ? MAX(run.worst, PACKET_BROKEN) : run.worst;
+    return run.budget == 0 ? MAX(run.worst, PACKET_BROKEN) : run.worst;
 }
 
 void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call)
@@ -443,7 +443,7 @@ void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call)
         self->effects[self->effect_count++] = (effect){confirm, {.value = pt_uint(call)}, -1, 0};
 }
 
-decoder decoder_open(const game *profile)
+decoder decoder_open(const game_profile *profile)
 {
     return (decoder){.names = scope_create(profile),
                      .effects = xcheck(malloc(MAX_EFFECTS * sizeof(effect)))};
@@ -456,7 +456,7 @@ void decoder_close(decoder *self)
     free(self->fields);
 }
 
-const char *verdict_name(verdict result)
+const char *decode_result_name(decode_result result)
 {
     static const char *const names[] = {"known", "unknown", "broken", "imitated"};
     return names[result];

@@ -4,12 +4,12 @@
 
 #include "game/lang/eval.h"
 
-typedef enum verdict {
+typedef enum decode_result {
     PACKET_KNOWN,
     PACKET_UNKNOWN,  /* it, or a later message in it, fits no layout */
     PACKET_BROKEN,   /* a layout's tests passed, and then the bytes did not fit */
     PACKET_IMITATION /* a player sent one of the gateway's own commands */
-} verdict;
+} decode_result;
 
 struct decoder;
 
@@ -43,12 +43,12 @@ typedef struct decoder {
     size_t field_count, field_capacity;
 } decoder;
 
-decoder decoder_open(const game *profile);
+decoder decoder_open(const game_profile *profile);
 void decoder_close(decoder *self);
 /* The effects are those of the messages that were read whole; none for an imitation. */
-verdict decode(decoder *self, const packet_in *packet);
+decode_result decode(decoder *self, const packet_in *packet);
 /* For `confirms`: adds an effect, which like any other stands only if its message does. */
 void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call);
-const char *verdict_name(verdict result);
+const char *decode_result_name(decode_result result);
 
 #endif

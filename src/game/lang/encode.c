@@ -58,7 +58,7 @@ static datum choose_value(writing *self, const step *field)
 
 static bool coerce(writing *self, const step *field, datum *given)
 {
-    pt_kind kind = codec_kind(field->type);
+    pt_kind kind = field_type_kind(field->type);
     pt_value *value = &given->value;
     if (value->kind == PT_NONE) {
         *value = kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
@@ -92,7 +92,7 @@ static bool write_field(writing *self, const step *field)
         raw.as.natural <<= shift;
     buffer bytes = {0};
     bool ok =
-        (fits && codec_write(field->type, &raw, &bytes)) ||
+        (fits && field_type_write(field->type, &raw, &bytes)) ||
         fail(self->error, "the value for %s does not fit its type (%s)", field->key, field->source);
     ok = ok && put(self, bytes.data, bytes.size);
     buffer_free(&bytes);

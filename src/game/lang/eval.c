@@ -8,28 +8,28 @@
 #include "app/xalloc.h"
 #include "base/parse.h"
 
-datum *memory_create(const game *profile, uint32_t connect_data)
+datum *memory_create(const game_profile *profile, uint32_t connect_data)
 {
     datum *memory = xcheck(calloc(profile->memory_size, sizeof *memory));
     memory[profile->symbols[SYMBOL_CONNECT_DATA].memory].value = pt_uint(connect_data);
     return memory;
 }
 
-void memory_store(const game *profile, datum *memory, symbol name, const datum *is)
+void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *is)
 {
     datum *kept = &memory[profile->symbols[name].memory];
     value_store(&kept->value, &is->value, NULL);
     kept->labels = is->labels;
 }
 
-void memory_destroy(const game *profile, datum *memory)
+void memory_destroy(const game_profile *profile, datum *memory)
 {
     for (size_t i = 0; memory && i < profile->memory_size; i++)
         value_release(&memory[i].value);
     free(memory);
 }
 
-scope *scope_create(const game *profile)
+scope *scope_create(const game_profile *profile)
 {
     scope *self = xcheck(calloc(1, sizeof *self));
     self->profile = profile;
@@ -100,11 +100,11 @@ static datum term_value(scope *self, const term *part)
     return (datum){.value = part->literal};
 }
 
-static pt_value join_text(scope *self, const expression *formula)
+static pt_value join_text(scope *self, const expression *expr)
 {
     buffer text = {0};
-    for (size_t i = 0; i < formula->count; i++) {
-        const term *part = &formula->terms[i];
+    for (size_t i = 0; i < expr->count; i++) {
+        const term *part = &expr->terms[i];
         datum piece = term_value(self, part);
         if (part->kind == TERM_NAME && part->name == SYMBOL_PEER && piece.value.kind == PT_NONE)
             buffer_puts(&text, self->peer ? self->peer : PEER_MARK);
@@ -116,13 +116,13 @@ static pt_value join_text(scope *self, const expression *formula)
     return joined;
 }
 
-static pt_value add_up(scope *self, const expression *formula)
+static pt_value add_up(scope *self, const expression *expr)
 {
     uint64_t whole = 0;
     double real = 0;
     bool is_real = false;
-    for (size_t i = 0; i < formula->count; i++) {
-        const term *part = &formula->terms[i];
+    for (size_t i = 0; i < expr->count; i++) {
+        const term *part = &expr->terms[i];
         pt_value value = as_number(term_value(self, part).value);
         double number;
         if (!value_number(&value, &number))
@@ -134,24 +134,24 @@ static pt_value add_up(scope *self, const expression *formula)
     return is_real ? pt_float(real) : real < 0 ? pt_int((int64_t)whole) : pt_uint(whole);
 }
 
-datum scope_evaluate(scope *self, const expression *formula)
+datum scope_evaluate(scope *self, const expression *expr)
 {
-    if (formula->joins_text)
-        return (datum){.value = join_text(self, formula)};
-    if (formula->count == 1 && !formula->terms->subtract)
-        return term_value(self, formula->terms);
-    return (datum){.value = add_up(self, formula)};
+    if (expr->joins_text)
+        return (datum){.value = join_text(self, expr)};
+    if (expr->count == 1 && !expr->terms->subtract)
+        return term_value(self, expr->terms);
+    return (datum){.value = add_up(self, expr)};
 }
 
-bool scope_count(scope *self, const expression *formula, uint64_t *out)
+bool scope_count(scope *self, const expression *expr, uint64_t *out)
 {
-    pt_value value = as_number(scope_evaluate(self, formula).value);
+    pt_value value = as_number(scope_evaluate(self, expr).value);
     bool whole = value.kind != PT_NONE && value_convert(&value, PT_UINT);
     *out = whole ? value.as.natural : 0;
     return whole;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#define SIGN(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Text beside a labelled number is one of its labels. */
 static pt_value comparable(const datum *own, const datum *other)
@@ -163,10 +163,10 @@ static pt_value comparable(const datum *own, const datum *other)
 }
 
 /* False if the two cannot be compared. */
-static bool compare(const datum *left, const datum *right, int *order)
+static bool compare(const datum *left, const datum *right, int *sign)
 {
     if (left->value.kind == PT_TEXT && right->value.kind == PT_TEXT) {
-        *order = strcmp(left->value.as.text, right->value.as.text);
+        *sign = strcmp(left->value.as.text, right->value.as.text);
         return true;
     }
     pt_value a = comparable(left, right);
@@ -178,37 +178,37 @@ static bool compare(const datum *left, const datum *right, int *order)
     /* An f32 field holds the nearest float to 0.1, and is still meant to equal it. */
     bool narrow = a.kind == PT_FLOAT && b.kind == PT_FLOAT && fabs(x) <= FLT_MAX &&
                   fabs(y) <= FLT_MAX && ((double)(float)x == y || (double)(float)y == x);
-    *order = narrow ? 0 : ORDER(x, y);
-    if (*order == 0 && a.kind != PT_FLOAT && b.kind != PT_FLOAT) /* doubles stop at 53 bits */
-        *order = ORDER(a.as.natural, b.as.natural);
+    *sign = narrow ? 0 : SIGN(x, y);
+    if (*sign == 0 && a.kind != PT_FLOAT && b.kind != PT_FLOAT) /* doubles stop at 53 bits */
+        *sign = SIGN(a.as.natural, b.as.natural);
     return true;
 }
 
 bool datum_equal(const datum *a, const datum *b)
 {
-    int order;
+    int sign;
     if (a->value.kind == PT_UINT && b->value.kind == PT_UINT)
         return a->value.as.natural == b->value.as.natural;
-    return compare(a, b, &order) && order == 0;
+    return compare(a, b, &sign) && sign == 0;
 }
 
 static bool passes(scope *self, const test *one)
 {
     datum left = scope_evaluate(self, &one->left);
     datum right = scope_evaluate(self, &one->right);
-    int order;
-    if (!compare(&left, &right, &order))
+    int sign;
+    if (!compare(&left, &right, &sign))
         return false;
     if (one->how == HAS_BITS) {
         pt_value a = comparable(&left, &right);
         pt_value b = comparable(&right, &left);
         return a.kind != PT_FLOAT && b.kind != PT_FLOAT && a.as.natural & b.as.natural;
     }
-    const bool results[] = {[IS_AT_MOST] = order <= 0,
-                            [IS_AT_LEAST] = order >= 0,
-                            [IS_NOT] = order != 0,
-                            [IS_BELOW] = order<0, [IS_ABOVE] = order> 0,
-                            [IS] = order == 0};
+    const bool results[] = {[IS_AT_MOST] = sign <= 0,
+                            [IS_AT_LEAST] = sign >= 0,
+                            [IS_NOT] = sign != 0,
+                            [IS_BELOW] = sign<0, [IS_ABOVE] = sign> 0,
+                            [IS] = sign == 0};
     return results[one->how];
 }
 

@@ -21,13 +21,13 @@ typedef struct binding {
 } binding;
 
 /* What one connection has remembered: game.memory_size values that own their text. */
-datum *memory_create(const game *profile, uint32_t connect_data);
-void memory_store(const game *profile, datum *memory, symbol name, const datum *is);
-void memory_destroy(const game *profile, datum *memory);
+datum *memory_create(const game_profile *profile, uint32_t connect_data);
+void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *is);
+void memory_destroy(const game_profile *profile, datum *memory);
 
 /* Make it with scope_create(): it is large. */
 typedef struct scope {
-    const game *profile;
+    const game_profile *profile;
     const datum *memory;   /* may be NULL */
     const char *peer;      /* for {peer}; NULL leaves PEER_MARK */
     const size_t *offsets; /* for @name, by symbol; may be NULL */
@@ -37,7 +37,7 @@ typedef struct scope {
     char text[256 * 1024];
 } scope;
 
-scope *scope_create(const game *profile);
+scope *scope_create(const game_profile *profile);
 void scope_reset(scope *self, const datum *memory, const char *peer);
 /* Copies a value's text into the scope. */
 pt_value scope_keep(scope *self, pt_value value);
@@ -55,10 +55,10 @@ binding *scope_find(scope *self, symbol name, size_t floor);
 /* A binding, or else what was remembered, or else unknown. */
 datum scope_get(scope *self, symbol name);
 
-datum scope_evaluate(scope *self, const expression *formula);
+datum scope_evaluate(scope *self, const expression *expr);
 bool scope_holds(scope *self, const condition *tests);
 /* False unless it is a whole number, 0 or more. */
-bool scope_count(scope *self, const expression *formula, uint64_t *out);
+bool scope_count(scope *self, const expression *expr, uint64_t *out);
 
 bool datum_equal(const datum *a, const datum *b);
 /* By its labels, if it has any. */

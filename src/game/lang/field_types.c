@@ -10,13 +10,13 @@
 #include "base/text.h"
 #include "base/util.h"
 
-typedef struct codec_row {
+typedef struct field_type_row {
     const char *name;
     pt_kind kind;
     size_t width; /* of its number, or of a string's count; 0 if that varies */
-    pt_value (*read)(codec type, bytes_in *in, text_space *space);
-    bool (*write)(codec type, const pt_value *value, buffer *out);
-} codec_row;
+    pt_value (*read)(field_type type, bytes_in *in, text_space *space);
+    bool (*write)(field_type type, const pt_value *value, buffer *out);
+} field_type_row;
 
 static const uint8_t *take(bytes_in *in, uint64_t size)
 {
@@ -58,7 +58,7 @@ static void put_bits(buffer *out, uint64_t bits, size_t width, bool big_endian)
         buffer_append(out, &(uint8_t){(uint8_t)(bits >> 8 * (big_endian ? width - 1 - i : i))}, 1);
 }
 
-static pt_value read_integer(codec type, bytes_in *in, text_space *space)
+static pt_value read_integer(field_type type, bytes_in *in, text_space *space)
 {
     (void)space;
     if (type.row->kind == PT_INT)
@@ -67,7 +67,7 @@ static pt_value read_integer(codec type, bytes_in *in, text_space *space)
     return type.row->kind == PT_BOOL ? pt_bool(bits) : pt_uint(bits);
 }
 
-static bool write_integer(codec type, const pt_value *value, buffer *out)
+static bool write_integer(field_type type, const pt_value *value, buffer *out)
 {
     size_t bits = 8 * type.row->width;
     uint64_t raw = value->kind == PT_BOOL ? value->as.flag : value->as.natural;
@@ -91,7 +91,7 @@ static void put_float(buffer *out, float real, bool big_endian)
     put_bits(out, bits, sizeof bits, big_endian);
 }
 
-static pt_value read_real(codec type, bytes_in *in, text_space *space)
+static pt_value read_real(field_type type, bytes_in *in, text_space *space)
 {
     pt_value value = {.kind = type.row->kind};
     (void)space;
@@ -104,7 +104,7 @@ static pt_value read_real(codec type, bytes_in *in, text_space *space)
     return value;
 }
 
-static bool write_real(codec type, const pt_value *value, buffer *out)
+static bool write_real(field_type type, const pt_value *value, buffer *out)
 {
     if (type.row->width == sizeof(double))
         put_bits(out, value->as.natural, sizeof(double), type.big_endian);
@@ -123,13 +123,13 @@ static pt_value text_of(const uint8_t *bytes, size_t size, text_space *space)
     return pt_text(space->text);
 }
 
-static pt_value read_counted(codec type, bytes_in *in, text_space *space)
+static pt_value read_counted(field_type type, bytes_in *in, text_space *space)
 {
     uint64_t size = take_bits(in, type.row->width, type.big_endian);
     return text_of(take(in, size), (size_t)size, space);
 }
 
-static bool write_counted(codec type, const pt_value *value, buffer *out)
+static bool write_counted(field_type type, const pt_value *value, buffer *out)
 {
     uint64_t size = strlen(value->as.text);
     put_bits(out, size, type.row->width, type.big_endian);
@@ -137,20 +137,20 @@ static bool write_counted(codec type, const pt_value *value, buffer *out)
     return size >> 8 * type.row->width == 0;
 }
 
-static pt_value read_text(codec type, bytes_in *in, text_space *space)
+static pt_value read_text(field_type type, bytes_in *in, text_space *space)
 {
     size_t left = (size_t)(in->end - in->at);
     size_t size = strnlen((const char *)in->at, left);
-    return text_of(take(in, codec_is_sized(type) ? left : size + 1), size, space);
+    return text_of(take(in, field_type_is_sized(type) ? left : size + 1), size, space);
 }
 
-static bool write_text(codec type, const pt_value *value, buffer *out)
+static bool write_text(field_type type, const pt_value *value, buffer *out)
 {
-    buffer_append(out, value->as.text, strlen(value->as.text) + !codec_is_sized(type));
+    buffer_append(out, value->as.text, strlen(value->as.text) + !field_type_is_sized(type));
     return true;
 }
 
-static pt_value read_bytes(codec type, bytes_in *in, text_space *space)
+static pt_value read_bytes(field_type type, bytes_in *in, text_space *space)
 {
     size_t left = (size_t)(in->end - in->at);
     (void)type;
@@ -170,13 +170,13 @@ bool hex_parse(const char *text, buffer *out)
     return true;
 }
 
-static bool write_bytes(codec type, const pt_value *value, buffer *out)
+static bool write_bytes(field_type type, const pt_value *value, buffer *out)
 {
     (void)type;
     return hex_parse(value->as.text, out);
 }
 
-static pt_value read_varint(codec type, bytes_in *in, text_space *space)
+static pt_value read_varint(field_type type, bytes_in *in, text_space *space)
 {
     uint64_t bits = 0;
     uint64_t byte = 0x80;
@@ -190,7 +190,7 @@ static pt_value read_varint(codec type, bytes_in *in, text_space *space)
                                     : pt_uint(bits);
 }
 
-static bool write_varint(codec type, const pt_value *value, buffer *out)
+static bool write_varint(field_type type, const pt_value *value, buffer *out)
 {
     uint64_t bits = value->as.natural;
     if (type.row->kind == PT_INT)
@@ -220,7 +220,7 @@ static bool put_cube_int(buffer *out, int64_t number)
 }
 
 /* A cube_uint is a varint whose fourth byte, if it gets that far, has eight bits and ends it. */
-static pt_value read_cube_number(codec type, bytes_in *in, text_space *space)
+static pt_value read_cube_number(field_type type, bytes_in *in, text_space *space)
 {
     uint64_t bits = 0;
     uint64_t byte = 0x80;
@@ -234,7 +234,7 @@ static pt_value read_cube_number(codec type, bytes_in *in, text_space *space)
     return pt_uint(bits);
 }
 
-static bool write_cube_number(codec type, const pt_value *value, buffer *out)
+static bool write_cube_number(field_type type, const pt_value *value, buffer *out)
 {
     uint64_t bits = value->as.natural;
     if (type.row->kind == PT_INT)
@@ -245,7 +245,7 @@ static bool write_cube_number(codec type, const pt_value *value, buffer *out)
     return bits <= 0xff;
 }
 
-static pt_value read_cube_text(codec type, bytes_in *in, text_space *space)
+static pt_value read_cube_text(field_type type, bytes_in *in, text_space *space)
 {
     enum { COLOUR = 0x0c };
     uint8_t raw[PT_MAX_TEXT];
@@ -262,7 +262,7 @@ static pt_value read_cube_text(codec type, bytes_in *in, text_space *space)
     return text_of(raw, size, space);
 }
 
-static bool write_cube_text(codec type, const pt_value *value, buffer *out)
+static bool write_cube_text(field_type type, const pt_value *value, buffer *out)
 {
     const char *text = value->as.text;
     (void)type;
@@ -273,7 +273,7 @@ static bool write_cube_text(codec type, const pt_value *value, buffer *out)
     return true;
 }
 
-static const codec_row rows[] = {
+static const field_type_row rows[] = {
     {"u8", PT_UINT, 1, read_integer, write_integer},
     {"u16", PT_UINT, 2, read_integer, write_integer},
     {"u32", PT_UINT, 4, read_integer, write_integer},
@@ -302,14 +302,14 @@ static const codec_row rows[] = {
     {"bytes", PT_TEXT, 0, read_bytes, write_bytes},
 };
 
-bool codec_find(const char *name, codec *out, suggestion *hint)
+bool field_type_find(const char *name, field_type *out, suggestion *hint)
 {
-    for (const codec_row *row = rows; row < rows + COUNT(rows); row++) {
+    for (const field_type_row *row = rows; row < rows + COUNT(rows); row++) {
         size_t size = strlen(row->name);
-        const char *order = strncasecmp(name, row->name, size) == 0 ? name + size : "?";
-        bool big_endian = strcasecmp(order, "be") == 0;
-        if (!*order || (row->width > 1 && (big_endian || strcasecmp(order, "le") == 0))) {
-            *out = (codec){row, big_endian};
+        const char *suffix = strncasecmp(name, row->name, size) == 0 ? name + size : "?";
+        bool big_endian = strcasecmp(suffix, "be") == 0;
+        if (!*suffix || (row->width > 1 && (big_endian || strcasecmp(suffix, "le") == 0))) {
+            *out = (field_type){row, big_endian};
             return true;
         }
         suggest(hint, row->name);
@@ -317,27 +317,27 @@ bool codec_find(const char *name, codec *out, suggestion *hint)
     return false;
 }
 
-pt_kind codec_kind(codec type)
+pt_kind field_type_kind(field_type type)
 {
     return type.row->kind;
 }
 
-bool codec_is_sized(codec type)
+bool field_type_is_sized(field_type type)
 {
     return type.row >= rows + COUNT(rows) - 2;
 }
 
-bool codec_is_hex(codec type)
+bool field_type_is_hex(field_type type)
 {
     return type.row->read == read_bytes;
 }
 
-pt_value codec_read(codec type, bytes_in *in, text_space *space)
+pt_value field_type_read(field_type type, bytes_in *in, text_space *space)
 {
     return type.row->read(type, in, space);
 }
 
-bool codec_write(codec type, const pt_value *value, buffer *out)
+bool field_type_write(field_type type, const pt_value *value, buffer *out)
 {
     return type.row->write(type, value, out);
 }

@@ -12,21 +12,21 @@ typedef struct bytes_in {
     bool failed;
 } bytes_in;
 
-typedef struct codec {
-    const struct codec_row *row;
+typedef struct field_type {
+    const struct field_type_row *row;
     bool big_endian;
-} codec;
+} field_type;
 
 /* False if there is no such type; the known ones have then been offered to `hint`. */
-bool codec_find(const char *name, codec *out, suggestion *hint);
-pt_kind codec_kind(codec type);
+bool field_type_find(const char *name, field_type *out, suggestion *hint);
+pt_kind field_type_kind(field_type type);
 /* `text` and `bytes` take all that they are given, so they can have a size. */
-bool codec_is_sized(codec type);
-bool codec_is_hex(codec type);
+bool field_type_is_sized(field_type type);
+bool field_type_is_hex(field_type type);
 
-pt_value codec_read(codec type, bytes_in *in, text_space *space);
+pt_value field_type_read(field_type type, bytes_in *in, text_space *space);
 /* The value must be of the codec's kind. False if it does not fit. */
-bool codec_write(codec type, const pt_value *value, buffer *out);
+bool field_type_write(field_type type, const pt_value *value, buffer *out);
 
 /* Appends the bytes of hex digits, which may have spaces between pairs. */
 bool hex_parse(const char *text, buffer *out);

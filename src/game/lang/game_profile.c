@@ -24,7 +24,7 @@ static void explain_unknown(const char *name, pt_error *error)
     buffer_free(&shipped);
 }
 
-game *game_load(const char *name_or_path, pt_error *error)
+game_profile *game_profile_load(const char *name_or_path, pt_error *error)
 {
     char shipped[PT_MAX_NAME + 16];
     ini_file file;
@@ -38,22 +38,22 @@ game *game_load(const char *name_or_path, pt_error *error)
         if (!ini_read(name_or_path, &file, error))
             return NULL;
     }
-    game *loaded = game_compile(&file, error);
+    game_profile *loaded = game_profile_compile(&file, error);
     ini_free(&file);
     return loaded;
 }
 
-bool game_check(const ini_file *file, buffer *canonical, pt_error *error)
+bool game_profile_check(const ini_file *file, buffer *canonical, pt_error *error)
 {
-    game *checked = game_compile(file, error);
+    game_profile *checked = game_profile_compile(file, error);
     if (!checked)
         return false;
     buffer_puts(canonical, buffer_text(&checked->canonical));
-    game_free(checked);
+    game_profile_free(checked);
     return true;
 }
 
-bool timeout_parse(const char *text, uint64_t *seconds, pt_error *error)
+bool parse_timeout(const char *text, uint64_t *seconds, pt_error *error)
 {
     if (duration_is_ambiguous(text, error))
         return fail_in(error, "timeout: ");

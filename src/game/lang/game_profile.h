@@ -110,13 +110,13 @@ typedef struct step {
     size_t index; /* of the record type or the order, or a recipient */
     const struct layout *layout;
 
-    codec type;
+    field_type type;
     expression is, sends, size, times, until;
     const label_set *labels;
     uint64_t mask;
     size_t pad;
     bool peek, optional, repeated, counts_rest;
-    bool bare; /* a field that is not text, and is only read and named */
+    bool simple; /* a field that is not text, and is only read and named */
 } step;
 
 enum { FROM_PLAYER = 1, FROM_SERVER = 2, FROM_GATEWAY = 4 };
@@ -148,15 +148,15 @@ typedef struct layout {
     bool confirms; /* some command waits for it */
 } layout;
 
-typedef struct record_kind {
+typedef struct record_def {
     const char *name;
     pt_field *fields;
     symbol *names;
     size_t count;
-} record_kind;
+} record_def;
 
 /* A [command] or a [setting]. */
-typedef struct order {
+typedef struct game_command {
     const char *name;
     bool is_setting;
     char *usage, *help, *unavailable, *read_only, *values;
@@ -170,12 +170,12 @@ typedef struct order {
     size_t argument_count;
     step *steps;
     size_t count;
-} order;
+} game_command;
 
 #define COMPRESSIONS "none,range"
 #define CHECKSUMS "none,crc32"
 
-typedef struct game {
+typedef struct game_profile {
     char *name, *back_to_back_list, *codes_name, *hello_name, *timeout_text;
     uint64_t timeout_seconds; /* of silence, before a connection is given up; 0 if it is not set */
     int64_t channels, host_slot, unreachable_code, stop_code, own_connect_data;
@@ -189,23 +189,23 @@ typedef struct game {
     size_t symbol_count, memory_size;
     label_set *label_sets;
     layout *groups, *packets;
-    record_kind *records;
-    order *orders;
-    size_t label_set_count, group_count, packet_count, record_count, order_count;
+    record_def *records;
+    game_command *commands;
+    size_t label_set_count, group_count, packet_count, record_count, command_count;
 
     buffer canonical; /* as `peertop check` prints it */
     void **allocations;
     size_t allocation_count;
-} game;
+} game_profile;
 
 /* NULL, with the file, line and fix, if the profile has a mistake. */
-game *game_compile(const ini_file *file, pt_error *error);
+game_profile *game_profile_compile(const ini_file *file, pt_error *error);
 /* A shipped profile by its name, or else a file. */
-game *game_load(const char *name_or_path, pt_error *error);
-void game_free(game *self);
-bool game_check(const ini_file *file, buffer *canonical, pt_error *error);
+game_profile *game_profile_load(const char *name_or_path, pt_error *error);
+void game_profile_free(game_profile *self);
+bool game_profile_check(const ini_file *file, buffer *canonical, pt_error *error);
 /* The profile's `timeout`, or --timeout. A bare number is seconds. */
-bool timeout_parse(const char *text, uint64_t *seconds, pt_error *error);
+bool parse_timeout(const char *text, uint64_t *seconds, pt_error *error);
 
 /* Appends the label of a number, or the number. */
 void labels_append(buffer *out, const label_set *set, int64_t number);

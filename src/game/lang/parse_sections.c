@@ -18,7 +18,7 @@ enum { ENUM, FLAGS, RECORD, GAME, GROUP, PACKET, SETTING, COMMAND, SECTION_KINDS
 
 #define CODE(name, member)                                                                         \
     {                                                                                              \
-        name, OPTION_NUMBER, offsetof(game, member), "0", .most = UINT32_MAX                       \
+        name, OPTION_NUMBER, offsetof(game_profile, member), "0", .most = UINT32_MAX               \
     }
 
 static bool check_channel(const char *text, pt_error *error)
@@ -29,19 +29,22 @@ static bool check_channel(const char *text, pt_error *error)
 }
 
 static const option game_options[] = {
-    {"name", OPTION_TEXT, offsetof(game, name), .initial = NULL},
-    {"channels", OPTION_NUMBER, offsetof(game, channels), "255", .least = 1, .most = MAX_CHANNELS},
-    {"compression", OPTION_CHOICE, offsetof(game, compression), "none", .choices = COMPRESSIONS},
-    {"checksum", OPTION_CHOICE, offsetof(game, checksum), "none", .choices = CHECKSUMS},
-    {"back_to_back", OPTION_LIST, offsetof(game, back_to_back_list), "", .check = check_channel},
-    {"host_slot", OPTION_NUMBER, offsetof(game, host_slot), .most = INT32_MAX},
-    {"disconnect_codes", OPTION_TEXT, offsetof(game, codes_name), .initial = NULL},
+    {"name", OPTION_TEXT, offsetof(game_profile, name), .initial = NULL},
+    {"channels", OPTION_NUMBER, offsetof(game_profile, channels), "255", .least = 1,
+     .most = MAX_CHANNELS},
+    {"compression", OPTION_CHOICE, offsetof(game_profile, compression), "none",
+     .choices = COMPRESSIONS},
+    {"checksum", OPTION_CHOICE, offsetof(game_profile, checksum), "none", .choices = CHECKSUMS},
+    {"back_to_back", OPTION_LIST, offsetof(game_profile, back_to_back_list), "",
+     .check = check_channel},
+    {"host_slot", OPTION_NUMBER, offsetof(game_profile, host_slot), .most = INT32_MAX},
+    {"disconnect_codes", OPTION_TEXT, offsetof(game_profile, codes_name), .initial = NULL},
     CODE("unreachable_code", unreachable_code),
     CODE("stop_code", stop_code),
-    {"own_link", OPTION_SWITCH, offsetof(game, own_link), .initial = "off"},
+    {"own_link", OPTION_SWITCH, offsetof(game_profile, own_link), .initial = "off"},
     CODE("own_connect_data", own_connect_data),
-    {"own_hello", OPTION_TEXT, offsetof(game, hello_name), .initial = NULL},
-    {"timeout", OPTION_TEXT, offsetof(game, timeout_text), .initial = NULL},
+    {"own_hello", OPTION_TEXT, offsetof(game_profile, hello_name), .initial = NULL},
+    {"timeout", OPTION_TEXT, offsetof(game_profile, timeout_text), .initial = NULL},
     {0},
 };
 
@@ -59,23 +62,24 @@ static const option packet_options[] = {
 };
 
 #define ORDER_OPTIONS                                                                              \
-    {"help", OPTION_TEXT, offsetof(order, help), .initial = NULL},                                 \
-        {"role", OPTION_CHOICE, offsetof(order, role), .choices = "viewer,moderator,owner"},       \
+    {"help", OPTION_TEXT, offsetof(game_command, help), .initial = NULL},                          \
+        {"role", OPTION_CHOICE, offsetof(game_command, role),                                      \
+         .choices = "viewer,moderator,owner"},                                                     \
     {                                                                                              \
-        "wait", OPTION_REAL, offsetof(order, wait_seconds), "5", .least = 0.1, .most = 55          \
+        "wait", OPTION_REAL, offsetof(game_command, wait_seconds), "5", .least = 0.1, .most = 55   \
     }
 
 static const option command_options[] = {
-    {"usage", OPTION_TEXT, offsetof(order, usage), .initial = ""},
-    {"destructive", OPTION_SWITCH, offsetof(order, destructive), .initial = "off"},
-    {"unavailable", OPTION_TEXT, offsetof(order, unavailable), .initial = NULL},
+    {"usage", OPTION_TEXT, offsetof(game_command, usage), .initial = ""},
+    {"destructive", OPTION_SWITCH, offsetof(game_command, destructive), .initial = "off"},
+    {"unavailable", OPTION_TEXT, offsetof(game_command, unavailable), .initial = NULL},
     ORDER_OPTIONS,
     {0},
 };
 
 static const option setting_options[] = {
-    {"values", OPTION_TEXT, offsetof(order, values), .initial = NULL},
-    {"read_only", OPTION_TEXT, offsetof(order, read_only), .initial = NULL},
+    {"values", OPTION_TEXT, offsetof(game_command, values), .initial = NULL},
+    {"read_only", OPTION_TEXT, offsetof(game_command, read_only), .initial = NULL},
     ORDER_OPTIONS,
     {0},
 };
@@ -109,7 +113,7 @@ static bool read_heading(compiler *self, const ini_section *section, const optio
 }
 
 static bool read_steps(compiler *self, const ini_section *section, const option *table,
-                       const order *owner, step **steps, size_t *count)
+                       const game_command *owner, step **steps, size_t *count)
 {
     *steps = compiler_alloc(self, section->count, sizeof **steps);
     for (size_t i = 0; i < section->count; i++) {
@@ -155,7 +159,7 @@ static pt_kind kind_named(const char *name)
     return kind < 0 || kind == PT_ENUM ? PT_NONE : (pt_kind)kind;
 }
 
-static bool read_record(compiler *self, const ini_section *section, record_kind *out)
+static bool read_record(compiler *self, const ini_section *section, record_def *out)
 {
     out->fields = compiler_alloc(self, section->count, sizeof *out->fields);
     out->names = compiler_alloc(self, section->count, sizeof *out->names);
@@ -194,7 +198,7 @@ static uint8_t read_channels(const char *list, channel_set *out)
 
 static bool read_game(compiler *self, const ini_section *section)
 {
-    game *out = self->out;
+    game_profile *out = self->out;
     if (!options_read(game_options, out, section, self->error))
         return false;
     options_write(game_options, out, &out->canonical);
@@ -202,7 +206,7 @@ static bool read_game(compiler *self, const ini_section *section)
     if (!out->name)
         return refuse(self, section, "[game] needs a name: name = mygame");
     point_at(self, section, "timeout");
-    if (out->timeout_text && !timeout_parse(out->timeout_text, &out->timeout_seconds, self->error))
+    if (out->timeout_text && !parse_timeout(out->timeout_text, &out->timeout_seconds, self->error))
         return blame(self, section);
     point_at(self, section, "disconnect_codes");
     if (out->codes_name &&
@@ -214,11 +218,11 @@ static bool read_game(compiler *self, const ini_section *section)
            blame(self, section);
 }
 
-static bool is_bare(const step *one)
+static bool is_simple(const step *one)
 {
-    return one->kind == STEP_FIELD && codec_kind(one->type) != PT_TEXT && !one->only_if.count &&
-           !one->is.count && !one->size.count && !one->mask && !one->pad && !one->peek &&
-           !one->optional && !one->counts_rest;
+    return one->kind == STEP_FIELD && field_type_kind(one->type) != PT_TEXT &&
+           !one->only_if.count && !one->is.count && !one->size.count && !one->mask && !one->pad &&
+           !one->peek && !one->optional && !one->counts_rest;
 }
 
 static bool read_body(compiler *self, const ini_section *section, const option *table, layout *out)
@@ -226,7 +230,7 @@ static bool read_body(compiler *self, const ini_section *section, const option *
     if (!read_steps(self, section, table, NULL, &out->steps, &out->count))
         return false;
     for (step *one = out->steps; one < out->steps + out->count; one++) {
-        one->bare = is_bare(one);
+        one->simple = is_simple(one);
         out->tests += one->kind == STEP_INCLUDE ? MIN(one->layout->tests, 1U << 20)
                                                 : one->kind == STEP_WHEN || one->is.count;
         out->has_value |=
@@ -263,7 +267,7 @@ static bool read_packet(compiler *self, const ini_section *section, layout *out)
                   out->name);
 }
 
-static bool read_usage(compiler *self, order *out)
+static bool read_usage(compiler *self, game_command *out)
 {
     words parameters;
     command_usage usage;
@@ -283,7 +287,7 @@ static bool read_usage(compiler *self, order *out)
     return ok;
 }
 
-static bool read_values(compiler *self, order *out)
+static bool read_values(compiler *self, game_command *out)
 {
     if (!out->values)
         return fail(self->error, "[setting %s] needs values = bool, int, or an enum", out->name);
@@ -300,7 +304,7 @@ static bool read_values(compiler *self, order *out)
     return true;
 }
 
-static bool read_order(compiler *self, const ini_section *section, order *out)
+static bool read_order(compiler *self, const ini_section *section, game_command *out)
 {
     const option *table = out->is_setting ? setting_options : command_options;
     if (!read_heading(self, section, table, out))
@@ -336,14 +340,14 @@ static void *add_named(compiler *self, const ini_section *section, void *items, 
 /* Gives a section its place, so that others can name it before it is compiled. */
 static void *declare(compiler *self, const ini_section *section, int kind)
 {
-    game *out = self->out;
+    game_profile *out = self->out;
     if (kind != GAME &&
         (!name_valid(section->name, "") || (kind <= PACKET && strchr(section->name, '-')))) {
         (void)refuse(self, section, "a name is one word of letters, digits and _");
         return NULL;
     }
     label_set *labels = kind <= FLAGS ? ADD(label_sets, label_set_count) : NULL;
-    order *wanted = kind >= SETTING ? ADD(orders, order_count) : NULL;
+    game_command *wanted = kind >= SETTING ? ADD(commands, command_count) : NULL;
     if (labels)
         labels->flags = kind == FLAGS;
     if (wanted)
@@ -374,7 +378,7 @@ static bool define(compiler *self, const ini_section *section, int kind, void *i
 
 static bool check_names(const compiler *self, const char *path)
 {
-    const game *out = self->out;
+    const game_profile *out = self->out;
     for (const symbol_info *used = out->symbols; used < out->symbols + out->symbol_count; used++) {
         suggestion hint = {.typed = used->name};
         for (size_t i = 0; !used->defined && i < out->symbol_count; i++)
@@ -395,7 +399,7 @@ static void begin(compiler *self, size_t sections)
 {
     static const char *const own[] = {
         "_", "value", "peer", "admin", "connect_data", "own_connect_data", "slot", "(about)"};
-    game *out = self->out;
+    game_profile *out = self->out;
     for (size_t i = 0; i < COUNT(own); i++)
         out->symbols[out->symbol_count++] =
             (symbol_info){.name = own[i], .memory = -1, .defined = i != SYMBOL_SLOT};
@@ -404,7 +408,7 @@ static void begin(compiler *self, size_t sections)
     out->groups = compiler_alloc(self, sections, sizeof *out->groups);
     out->packets = compiler_alloc(self, sections, sizeof *out->packets);
     out->records = compiler_alloc(self, sections, sizeof *out->records);
-    out->orders = compiler_alloc(self, sections, sizeof *out->orders);
+    out->commands = compiler_alloc(self, sections, sizeof *out->commands);
 }
 
 bool compiler_run(compiler *self, const ini_file *file)
@@ -413,7 +417,7 @@ bool compiler_run(compiler *self, const ini_file *file)
     size_t entries = 0;
     for (size_t i = 0; i < file->count; i++)
         entries += file->sections[i].count;
-    self->out = xcheck(calloc(1, sizeof(game)));
+    self->out = xcheck(calloc(1, sizeof(game_profile)));
     self->places = compiler_alloc(self, entries, sizeof *self->places);
     begin(self, file->count);
     int *kinds = compiler_alloc(self, file->count, sizeof *kinds);
@@ -432,21 +436,21 @@ bool compiler_run(compiler *self, const ini_file *file)
     words_free(&self->tokens);
     if (ok && check_names(self, file->path))
         return true;
-    game_free(self->out);
+    game_profile_free(self->out);
     return false;
 }
 
-game *game_compile(const ini_file *file, pt_error *error)
+game_profile *game_profile_compile(const ini_file *file, pt_error *error)
 {
     compiler self = {.error = error};
     return compiler_run(&self, file) ? self.out : NULL;
 }
 
-void game_free(game *self)
+void game_profile_free(game_profile *self)
 {
     if (!self)
         return;
-    for (order *one = self->orders; one < self->orders + self->order_count; one++)
+    for (game_command *one = self->commands; one < self->commands + self->command_count; one++)
         options_free(one->is_setting ? setting_options : command_options, one);
     options_free(game_options, self);
     for (size_t i = 0; i < self->allocation_count; i++)

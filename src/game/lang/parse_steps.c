@@ -39,10 +39,11 @@ static bool parse_modifier(compiler *self, step *out)
     return which != COUNTS || token_accept(self, "rest") || fail(self->error, "write: counts rest");
 }
 
-static bool holds(codec type, pt_value value)
+static bool holds(field_type type, pt_value value)
 {
     buffer bytes = {0};
-    bool fits = value_convert(&value, codec_kind(type)) && codec_write(type, &value, &bytes);
+    bool fits =
+        value_convert(&value, field_type_kind(type)) && field_type_write(type, &value, &bytes);
     buffer_free(&bytes);
     return fits;
 }
@@ -50,7 +51,7 @@ static bool holds(codec type, pt_value value)
 /* A test that can never pass would hide its layout, or switch off the guard on a command. */
 static bool check_constants(compiler *self, const step *field)
 {
-    pt_kind kind = codec_kind(field->type);
+    pt_kind kind = field_type_kind(field->type);
     if (field->mask && kind == PT_UINT && !holds(field->type, pt_uint(field->mask)))
         return fail(self->error, "the mask has bits that this type lacks");
     if (field->is.count != 1 || field->is.terms->kind != TERM_LITERAL)
@@ -59,14 +60,15 @@ static bool check_constants(compiler *self, const step *field)
     if (wanted.kind == PT_TEXT && field->labels)
         return labels_find_label(field->labels, wanted.as.text) >= 0 ||
                fail(self->error, "%s has no label \"%s\"%s", field->labels->name, wanted.as.text,
-                    suggest_label(&(suggestion){.typed = wanted.as.text}, field->labels));
+                    labels_suggest(&(suggestion){.typed = wanted.as.text}, field->labels));
     if ((wanted.kind == PT_TEXT) != (kind == PT_TEXT))
         return fail(self->error, "this field is %s",
                     kind == PT_TEXT ? "text: use quotes" : "a number");
     if (field->is.terms->subtract)
         wanted = wanted.kind == PT_UINT ? pt_int((int64_t)(0 - wanted.as.natural))
                                         : pt_float(-wanted.as.real);
-    if (codec_is_hex(field->type) && wanted.as.text[strspn(wanted.as.text, "0123456789abcdef")])
+    if (field_type_is_hex(field->type) &&
+        wanted.as.text[strspn(wanted.as.text, "0123456789abcdef")])
         return fail(self->error, "write bytes in lower-case hex, with no spaces");
     bool fits = field->mask ? wanted.kind == PT_UINT &&
                                   !(wanted.as.natural & ~(field->mask >> mask_shift(field->mask)))
@@ -77,7 +79,7 @@ static bool check_constants(compiler *self, const step *field)
 static bool check_modifiers(compiler *self, const step *field)
 {
     bool plain = field->kind == STEP_FIELD;
-    pt_kind kind = plain ? codec_kind(field->type) : PT_NONE;
+    pt_kind kind = plain ? field_type_kind(field->type) : PT_NONE;
     bool has_value = plain || (field->layout && field->layout->has_value);
     int repeats = (field->times.count > 0) + (field->until.count > 0) + field->repeated;
     if ((field->mask || field->counts_rest) && kind != PT_INT && kind != PT_UINT)
@@ -89,7 +91,7 @@ static bool check_modifiers(compiler *self, const step *field)
     if (field->until.count &&
         (!field->layout || !field->layout->count || field->layout->steps->kind != STEP_FIELD))
         return fail(self->error, "until needs a group that starts with a plain field");
-    if (field->size.count && plain && !codec_is_sized(field->type))
+    if (field->size.count && plain && !field_type_is_sized(field->type))
         return fail(self->error, "size is for text, bytes, groups and packets");
     return !plain || check_constants(self, field);
 }
@@ -106,7 +108,7 @@ static bool use_group(compiler *self, const char *name, step *out)
 static bool parse_field(compiler *self, step *out)
 {
     suggestion hint = {.typed = token_take(self)};
-    if (codec_find(hint.typed, &out->type, &hint)) {
+    if (field_type_find(hint.typed, &out->type, &hint)) {
         out->kind = STEP_FIELD;
     } else if (name_equal(hint.typed, "packets")) {
         out->kind = STEP_PACKETS;
@@ -128,7 +130,7 @@ static bool parse_field(compiler *self, step *out)
 
 static bool find_record(compiler *self, const char *name, step *out)
 {
-    const record_kind *kind = LOOKUP(self, "record", name, records, record_count);
+    const record_def *kind = LOOKUP(self, "record", name, records, record_count);
     out->index = kind ? (size_t)(kind - self->out->records) : 0;
     return kind;
 }
@@ -136,8 +138,8 @@ static bool find_record(compiler *self, const char *name, step *out)
 static bool find_setting(compiler *self, step *out)
 {
     suggestion hint = {.typed = out->subject};
-    for (out->index = 0; out->index < self->out->order_count; out->index++) {
-        const order *setting = &self->out->orders[out->index];
+    for (out->index = 0; out->index < self->out->command_count; out->index++) {
+        const game_command *setting = &self->out->commands[out->index];
         if (setting->is_setting && name_equal(setting->name, out->subject))
             return true;
         if (setting->is_setting)
@@ -146,7 +148,7 @@ static bool find_setting(compiler *self, step *out)
     return fail(self->error, "there is no [setting %s]%s", out->subject, hint.text);
 }
 
-static void give_memory(game *profile, symbol name)
+static void give_memory(game_profile *profile, symbol name)
 {
     if (profile->symbols[name].memory < 0)
         profile->symbols[name].memory = (int)profile->memory_size++;
@@ -177,7 +179,7 @@ static bool parse_subject(compiler *self, step *out)
     }
 }
 
-static bool parse_send(compiler *self, const order *owner, step *out)
+static bool parse_send(compiler *self, const game_command *owner, step *out)
 {
     int to = list_find("peer,players,server", out->subject);
     if (to < 0)
@@ -196,7 +198,7 @@ static bool parse_send(compiler *self, const order *owner, step *out)
     return true;
 }
 
-static bool parse_statement(compiler *self, const order *owner, step *out)
+static bool parse_statement(compiler *self, const game_command *owner, step *out)
 {
     layout *awaited;
     switch (out->kind) {
@@ -236,7 +238,7 @@ static const struct verb {
 };
 
 /* In a layout, a key of one word that is no verb is a field. */
-static bool parse_key(compiler *self, const char *key, const order *owner, step *out)
+static bool parse_key(compiler *self, const char *key, const game_command *owner, step *out)
 {
     char first[PT_MAX_NAME + 1];
     size_t size = strcspn(key, " ");
@@ -265,7 +267,7 @@ static bool parse_key(compiler *self, const char *key, const order *owner, step 
     return (!has_subject && !owner) || fail(self->error, "unknown key \"%s\"%s", key, hint.text);
 }
 
-bool parse_step(compiler *self, const ini_entry *entry, const order *owner, step *out)
+bool parse_step(compiler *self, const ini_entry *entry, const game_command *owner, step *out)
 {
     *out = (step){.kind = STEP_FIELD};
     if (!parse_key(self, entry->key, owner, out))

@@ -14,8 +14,8 @@ static bool worth_explaining(reviewer *self, const void *subject)
 {
     if (check_has_passed(self, subject))
         return false;
-    self->fuel -= MIN(self->fuel, 1 + self->source->place_count / 16 + self->name_count);
-    return self->fuel > 0;
+    self->budget -= MIN(self->budget, 1 + self->source->place_count / 16 + self->name_count);
+    return self->budget > 0;
 }
 
 static bool defines(const step *one, symbol name)
@@ -27,10 +27,10 @@ static bool defines(const step *one, symbol name)
 static const step *find_definition(reviewer *self, const step *first, const step *end, symbol name,
                                    int depth)
 {
-    for (const step *one = first; one < end && self->fuel > 0 && depth < MAX_NESTING; one++) {
+    for (const step *one = first; one < end && self->budget > 0 && depth < MAX_NESTING; one++) {
         const layout *group =
             one->kind == STEP_GROUP || one->kind == STEP_INCLUDE ? one->layout : NULL;
-        self->fuel--;
+        self->budget--;
         if (defines(one, name) ||
             (group &&
              find_definition(self, group->steps, group->steps + group->count, name, depth + 1)))
@@ -42,7 +42,7 @@ static const step *find_definition(reviewer *self, const step *first, const step
 /* Among the steps of the same section, from this one on. */
 static const step *find_below(reviewer *self, const step *use, symbol name)
 {
-    self->fuel -= MIN(self->fuel, self->source->place_count / 1024);
+    self->budget -= MIN(self->budget, self->source->place_count / 1024);
     return find_definition(self, use, compiler_place(self->source, use)->section_end, name, 0);
 }
 
@@ -90,10 +90,10 @@ static void check_offset(reviewer *self, const step *use, const term *part)
             self->profile->symbols[part->name].name);
 }
 
-static void check_names(reviewer *self, const step *use, const expression *formula)
+static void check_names(reviewer *self, const step *use, const expression *expr)
 {
-    for (size_t i = 0; i < formula->count; i++) {
-        const term *part = &formula->terms[i];
+    for (size_t i = 0; i < expr->count; i++) {
+        const term *part = &expr->terms[i];
         if (part->kind == TERM_OFFSET)
             check_offset(self, use, part);
         else if (part->kind == TERM_NAME && shape_known(shape_of_name(self, part->name)))
@@ -103,18 +103,18 @@ static void check_names(reviewer *self, const step *use, const expression *formu
     }
 }
 
-static const char *fixed_text(const expression *formula)
+static const char *fixed_text(const expression *expr)
 {
-    bool is_text = formula->count == 1 && formula->terms->kind == TERM_LITERAL &&
-                   formula->terms->literal.kind == PT_TEXT;
-    return is_text ? formula->terms->literal.as.text : NULL;
+    bool is_text = expr->count == 1 && expr->terms->kind == TERM_LITERAL &&
+                   expr->terms->literal.kind == PT_TEXT;
+    return is_text ? expr->terms->literal.as.text : NULL;
 }
 
 /* Text that stands for a number must be one of that number's labels. */
-static void check_label(reviewer *self, const step *use, const expression *formula, shape number,
+static void check_label(reviewer *self, const step *use, const expression *expr, shape number,
                         const char *name)
 {
-    suggestion hint = {.typed = fixed_text(formula)};
+    suggestion hint = {.typed = fixed_text(expr)};
     const label_set *last = NULL;
     int64_t whole;
     double real;
@@ -125,19 +125,19 @@ static void check_label(reviewer *self, const step *use, const expression *formu
         if (!(number.labels >> i & 1))
             continue;
         last = &self->profile->label_sets[i];
-        self->fuel -= MIN(self->fuel, last->count / 16);
+        self->budget -= MIN(self->budget, last->count / 16);
         fits = labels_find_label(last, hint.typed) >= 0;
     }
     if (fits)
-        check_passed(self, formula);
-    else if (!worth_explaining(self, formula))
+        check_passed(self, expr);
+    else if (!worth_explaining(self, expr))
         return;
     else if (!last)
-        check_failed(self, formula, line_of(self, use), true,
+        check_failed(self, expr, line_of(self, use), true,
                      "%s is a number with no labels, so it is never \"%s\"", name, hint.typed);
     else
-        check_failed(self, formula, line_of(self, use), true, "%s has no label \"%s\"%s",
-                     last->name, hint.typed, suggest_label(&hint, last));
+        check_failed(self, expr, line_of(self, use), true, "%s has no label \"%s\"%s", last->name,
+                     hint.typed, labels_suggest(&hint, last));
 }
 
 static void check_compared_label(reviewer *self, const step *use, const expression *text,
@@ -151,7 +151,7 @@ static void check_compared_label(reviewer *self, const step *use, const expressi
 /* A record takes its fields from the names in scope, and so from none below. */
 static void check_update(reviewer *self, const step *update)
 {
-    const record_kind *kind = &self->profile->records[update->index];
+    const record_def *kind = &self->profile->records[update->index];
     for (size_t i = 0; i < kind->count; i++) {
         bool in_scope = shape_known(self->outer[kind->names[i]]);
         for (size_t j = 0; j < self->name_count; j++)
@@ -187,10 +187,10 @@ void review_step(reviewer *self, const step *one)
         check_compared_label(self, one, &compared->left, &compared->right);
         check_compared_label(self, one, &compared->right, &compared->left);
     }
-    if (one->until.count && codec_kind(one->layout->steps->type) != PT_TEXT)
+    if (one->until.count && field_type_kind(one->layout->steps->type) != PT_TEXT)
         check_label(self, one, &one->until, (shape){.number = true}, "what until compares");
     const label_set *choices =
-        one->kind == STEP_SETTING ? self->profile->orders[one->index].labels : NULL;
+        one->kind == STEP_SETTING ? self->profile->commands[one->index].labels : NULL;
     if (choices)
         check_label(self, one, &one->value,
                     shape_with_labels(self, (shape){.number = true}, choices), one->subject);
@@ -222,8 +222,8 @@ static void check_given_value(reviewer *self, const step *field, shape is)
 
 void review_field_value(reviewer *self, const step *field, shape is)
 {
-    bool is_switch = field->kind == STEP_FIELD && codec_kind(field->type) == PT_BOOL;
-    bool is_vector = field->kind == STEP_FIELD && kind_axes(codec_kind(field->type)) > 0;
+    bool is_switch = field->kind == STEP_FIELD && field_type_kind(field->type) == PT_BOOL;
+    bool is_vector = field->kind == STEP_FIELD && kind_axes(field_type_kind(field->type)) > 0;
     check_label(self, field, &field->is, is, field->key);
     is.text |=
         is_switch || is_vector || (field->kind == STEP_GROUP && !is.labels); /* "yes", "1, 2" */

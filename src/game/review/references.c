@@ -37,13 +37,13 @@ static void check_detail(reviewer *self, const step_place *detail, bool has_name
                      hint.typed, hint.text);
 }
 
-static void check_record(reviewer *self, const record_kind *kind, const ini_section *section)
+static void check_record(reviewer *self, const record_def *kind, const ini_section *section)
 {
-    for (size_t i = 0; i < kind->count && self->fuel > 0; i++) {
+    for (size_t i = 0; i < kind->count && self->budget > 0; i++) {
         suggestion hint = {.typed = kind->fields[i].name};
         if (check_has_passed(self, &kind->fields[i]))
             continue;
-        self->fuel -= MIN(self->fuel, self->profile->symbol_count / 4);
+        self->budget -= MIN(self->budget, self->profile->symbol_count / 4);
         for (size_t j = 0; j < self->profile->symbol_count; j++)
             if (self->profile->symbols[j].defined && j != kind->names[i])
                 suggest(&hint, self->profile->symbols[j].name);
@@ -55,11 +55,11 @@ static void check_record(reviewer *self, const record_kind *kind, const ini_sect
 
 static bool holds_packets(reviewer *self, const layout *outer, int depth)
 {
-    for (const step *one = outer->steps; one < outer->steps + outer->count && self->fuel > 0;
+    for (const step *one = outer->steps; one < outer->steps + outer->count && self->budget > 0;
          one++) {
         bool has_steps =
             (one->kind == STEP_GROUP || one->kind == STEP_INCLUDE) && depth < MAX_NESTING;
-        self->fuel--;
+        self->budget--;
         if (one->kind == STEP_PACKETS || (has_steps && holds_packets(self, one->layout, depth + 1)))
             return true;
     }
@@ -85,7 +85,7 @@ void review_references(reviewer *self, const ini_file *file)
         else if (place->at->kind == STEP_PEER)
             check_detail(self, place, has_names, has_slots);
     }
-    const record_kind *record = self->profile->records;
+    const record_def *record = self->profile->records;
     const layout *packet = self->profile->packets;
     for (const ini_section *section = file->sections; section < file->sections + file->count;
          section++) {

@@ -6,7 +6,7 @@
 #include "app/xalloc.h"
 #include "game/review/reviewer.h"
 
-enum { FUEL = 500000, MAX_FINDINGS = 20 };
+enum { STEP_BUDGET = 500000, MAX_FINDINGS = 20 };
 
 typedef struct check {
     id_entry entry;
@@ -78,7 +78,7 @@ static bool report(reviewer *self, const char *path, words *findings)
     return sound;
 }
 
-bool game_review(const ini_file *file, words *findings)
+bool review_game_profile(const ini_file *file, words *findings)
 {
     pt_error error;
     compiler source = {.error = &error};
@@ -89,10 +89,10 @@ bool game_review(const ini_file *file, words *findings)
     reviewer *self = xcheck(calloc(1, sizeof *self));
     self->source = &source;
     self->profile = source.out;
-    self->fuel = FUEL;
+    self->budget = STEP_BUDGET;
     review_walk(self);
     review_references(self, file);
-    bool sound = self->fuel == 0 || report(self, file->path, findings);
+    bool sound = self->budget == 0 || report(self, file->path, findings);
     for (check *one; (one = id_map_first(&self->checks));) {
         id_map_remove(&self->checks, &one->entry);
         buffer_free(&one->text);
@@ -100,6 +100,6 @@ bool game_review(const ini_file *file, words *findings)
     }
     free(self->names);
     free(self);
-    game_free(source.out);
+    game_profile_free(source.out);
     return sound;
 }

@@ -8,6 +8,6 @@
 
 /* Adds a "path:line: ..." for each, in the file's order. One that may be meant says "warning".
  * False if there is any other, or if the profile does not compile. */
-bool game_review(const ini_file *file, words *findings);
+bool review_game_profile(const ini_file *file, words *findings);
 
 #endif

@@ -20,15 +20,15 @@ typedef struct named_shape {
 
 typedef struct reviewer {
     const compiler *source;
-    const game *profile;
-    size_t fuel; /* steps left; at 0 the review gives up, and reports nothing */
+    const game_profile *profile;
+    size_t budget; /* steps left; at 0 the review gives up, and reports nothing */
 
     shape remembered[MAX_SYMBOLS];
     shape outer[MAX_SYMBOLS]; /* the fields of packets that can hold this one */
     named_shape *names;       /* in scope, the latest last */
     size_t name_count;
     const layout *packet;
-    const order *sender; /* while a command builds `packet` */
+    const game_command *sender; /* while a command builds `packet` */
     bool building;
 
     id_map checks;

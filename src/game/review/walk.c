@@ -28,8 +28,8 @@ static bool merge(shape *into, shape more)
 
 static bool spend(reviewer *self, size_t steps)
 {
-    self->fuel -= MIN(self->fuel, steps);
-    return self->fuel > 0;
+    self->budget -= MIN(self->budget, steps);
+    return self->budget > 0;
 }
 
 static shape shape_since(const reviewer *self, symbol name, size_t floor)
@@ -60,12 +60,12 @@ shape shape_with_labels(const reviewer *self, shape is, const label_set *labels)
 }
 
 /* An unknown name is reported where it is used, and not again for all that is made from it. */
-static shape shape_of(const reviewer *self, const expression *formula)
+static shape shape_of(const reviewer *self, const expression *expr)
 {
-    const term *first = formula->terms;
-    if (formula->joins_text || (first->kind == TERM_LITERAL && first->literal.kind == PT_TEXT))
+    const term *first = expr->terms;
+    if (expr->joins_text || (first->kind == TERM_LITERAL && first->literal.kind == PT_TEXT))
         return (shape){.text = true};
-    bool is_name = formula->count == 1 && first->kind == TERM_NAME && !first->subtract;
+    bool is_name = expr->count == 1 && first->kind == TERM_NAME && !first->subtract;
     shape is = is_name ? shape_of_name(self, first->name) : (shape){0};
     is.number |= !shape_known(is);
     return is;
@@ -95,7 +95,7 @@ static shape walk_group(walk *self, const step *field)
 
 static void walk_field(walk *self, const step *field)
 {
-    bool is_text = field->kind == STEP_FIELD && codec_kind(field->type) == PT_TEXT;
+    bool is_text = field->kind == STEP_FIELD && field_type_kind(field->type) == PT_TEXT;
     shape is = field->kind == STEP_GROUP ? walk_group(self, field)
                                          : (shape){.number = !is_text, .text = is_text};
     if (!shape_known(is))
@@ -158,7 +158,7 @@ static bool can_hold(const layout *outer, const layout *inner)
 static void walk_reading(walk *self, const layout *packet)
 {
     reviewer *state = self->state;
-    const game *profile = state->profile;
+    const game_profile *profile = state->profile;
     memset(state->outer, 0, profile->symbol_count * sizeof *state->outer);
     spend(state, profile->packet_count / 64);
     for (size_t i = 0; i < profile->packet_count; i++) {
@@ -173,7 +173,7 @@ static void walk_reading(walk *self, const layout *packet)
     walk_steps(self, packet->steps, packet->count);
 }
 
-static void walk_building(walk *self, const order *sender, const layout *packet)
+static void walk_building(walk *self, const game_command *sender, const layout *packet)
 {
     reviewer *state = self->state;
     size_t before = state->name_count;
@@ -204,10 +204,10 @@ static void walk_confirmation(walk *self, const step *confirm, const shape *aske
     review_step(state, confirm);
 }
 
-static void walk_order(walk *self, const order *wanted)
+static void walk_order(walk *self, const game_command *wanted)
 {
     reviewer *state = self->state;
-    const game *profile = state->profile;
+    const game_profile *profile = state->profile;
     shape asked[MAX_SYMBOLS] = {{0}};
     bool is_text = wanted->field.kind == PT_TEXT;
     begin_call(state);
@@ -227,14 +227,15 @@ static void walk_order(walk *self, const order *wanted)
     for (size_t i = 0; i < profile->symbol_count; i++)
         if (profile->symbols[i].asked)
             asked[i] = shape_of_name(state, profile->symbols[i].asked);
-    for (const step *one = wanted->steps; one < wanted->steps + wanted->count && state->fuel; one++)
+    for (const step *one = wanted->steps; one < wanted->steps + wanted->count && state->budget;
+         one++)
         if (one->kind == STEP_CONFIRM)
             walk_confirmation(self, one, asked);
 }
 
 void review_walk(reviewer *state)
 {
-    const game *profile = state->profile;
+    const game_profile *profile = state->profile;
     walk self = {.state = state,
                  .contents = xcheck(calloc(profile->packet_count + 1, sizeof(shape *)))};
     state->remembered[SYMBOL_PEER].text = true;
@@ -245,9 +246,9 @@ void review_walk(reviewer *state)
         self.learned = false;
         for (size_t i = 0; i < profile->packet_count && spend(state, 1); i++)
             walk_reading(&self, &profile->packets[i]);
-    } while (self.learned && state->fuel);
-    for (size_t i = 0; i < profile->order_count && spend(state, 16); i++)
-        walk_order(&self, &profile->orders[i]);
+    } while (self.learned && state->budget);
+    for (size_t i = 0; i < profile->command_count && spend(state, 16); i++)
+        walk_order(&self, &profile->commands[i]);
     begin_call(state);
     if (profile->own_hello)
         walk_building(&self, NULL, profile->own_hello);

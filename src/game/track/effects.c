@@ -10,7 +10,8 @@
 enum { SAME_EVENT_MS = 1000 };
 
 /* A broadcast passes once for each player. The same text twice to one player is two events. */
-static bool was_just_heard(world *self, const seat *source, const step *meaning, const char *text)
+static bool was_just_heard(tracker *self, const tracked_peer *source, const step *meaning,
+                           const char *text)
 {
     unsigned text_hash;
     HASH_VALUE(text, (unsigned)strlen(text), text_hash);
@@ -26,7 +27,7 @@ static bool was_just_heard(world *self, const seat *source, const step *meaning,
     return false;
 }
 
-static bool is_about(const world *self, const seat *one, const effect *about)
+static bool is_about(const tracker *self, const tracked_peer *one, const effect *about)
 {
     if (about->step->name == SYMBOL_SLOT)
         return one->slot >= 0 && datum_equal(&(datum){.value = pt_int(one->slot)}, &about->value);
@@ -34,21 +35,21 @@ static bool is_about(const world *self, const seat *one, const effect *about)
                        &about->value);
 }
 
-static seat *find_about(const world *self, seat *source, const effect *about)
+static tracked_peer *find_about(const tracker *self, tracked_peer *source, const effect *about)
 {
     if (source->id && is_about(self, source, about))
         return source;
     const pt_value *value = &about->value.value;
     if (about->step->name == SYMBOL_SLOT && (value->kind == PT_INT || value->kind == PT_UINT))
         return tracker_find_in_slot(self, value->as.natural);
-    seat *found = self->seats;
+    tracked_peer *found = self->peers;
     while (found && !is_about(self, found, about))
         found = found->next;
     return found;
 }
 
 /* What an effect's value looks like to a console: a label is text, and {peer} is filled in. */
-static pt_value shown(const datum *value, const seat *subject, buffer *scratch)
+static pt_value shown(const datum *value, const tracked_peer *subject, buffer *scratch)
 {
     if (value->value.kind != PT_TEXT)
         return value->labels ? datum_as(value, PT_TEXT, scratch) : value->value;
@@ -57,13 +58,13 @@ static pt_value shown(const datum *value, const seat *subject, buffer *scratch)
         size_t size = strcspn(at, PEER_MARK);
         buffer_append(scratch, at, size);
         if (at[size])
-            seat_append_name(scratch, subject);
+            tracked_peer_append_name(scratch, subject);
         at += size + (at[size] != '\0');
     }
     return pt_text(buffer_text(scratch));
 }
 
-static void describe_peer(world *self, seat *subject, const effect *one, buffer *scratch)
+static void describe_peer(tracker *self, tracked_peer *subject, const effect *one, buffer *scratch)
 {
     const char *what = one->step->subject;
     if (name_equal(what, "name")) {
@@ -87,9 +88,9 @@ static void describe_peer(world *self, seat *subject, const effect *one, buffer 
 }
 
 /* A number that the enum does not name leaves the setting unknown. */
-static void set_setting(const world *self, const effect *one, buffer *scratch)
+static void set_setting(const tracker *self, const effect *one, buffer *scratch)
 {
-    const order *setting = &self->profile->orders[one->step->index];
+    const game_command *setting = &self->profile->commands[one->step->index];
     const label_set *labels = setting->labels;
     pt_value value = datum_as(&one->value, labels ? PT_INT : setting->field.kind, scratch);
     if (labels) {
@@ -102,7 +103,7 @@ static void set_setting(const world *self, const effect *one, buffer *scratch)
     pt_agent_set_setting(self->agent, setting->name, value);
 }
 
-static void set_fact(world *self, const char *name, pt_value value)
+static void set_fact(tracker *self, const char *name, pt_value value)
 {
     size_t i = 0;
     while (i < COUNT(self->facts) && self->facts[i] && strcmp(self->facts[i], name) != 0)
@@ -111,8 +112,8 @@ static void set_fact(world *self, const char *name, pt_value value)
         self->facts[i] = name;
 }
 
-static void raise_event(world *self, seat *source, bool from_player, const seat *subject,
-                        const effect *one)
+static void raise_event(tracker *self, tracked_peer *source, bool from_player,
+                        const tracked_peer *subject, const effect *one)
 {
     buffer label = {0};
     buffer text = {0};
@@ -124,29 +125,29 @@ static void raise_event(world *self, seat *source, bool from_player, const seat 
     buffer_free(&text);
 }
 
-void tracker_apply(world *self, seat *source, bool from_player, const decoder *read)
+void effects_apply(tracker *self, tracked_peer *source, bool from_player, const decoder *read)
 {
     buffer scratch = {0};
     ptrdiff_t about = -1;
-    seat *found = NULL;
+    tracked_peer *found = NULL;
     for (const effect *one = read->effects; one < read->effects + read->effect_count; one++) {
         const step *meaning = one->step;
         if (one->about != about && one->about >= 0)
             found = find_about(self, source, &read->effects[one->about]);
         about = one->about;
-        seat *subject = about < 0 ? source : found;
+        tracked_peer *subject = about < 0 ? source : found;
         if (meaning->kind == STEP_PEER && subject)
             describe_peer(self, subject, one, &scratch);
         else if (meaning->kind == STEP_REMEMBER && about >= 0 && subject)
             memory_store(self->profile, subject->memory, meaning->name, &one->value);
         else if (meaning->kind == STEP_UPDATE)
-            tracked_update(self, meaning->index, &one->value.value,
-                           read->fields ? read->fields + one->first_field : NULL,
-                           from_player || about >= 0, subject);
+            tracked_records_update(self, meaning->index, &one->value.value,
+                                   read->fields ? read->fields + one->first_field : NULL,
+                                   from_player || about >= 0, subject);
         else if (meaning->kind == STEP_DELETE)
-            tracked_delete(self, meaning->index, &one->value.value);
+            tracked_records_delete(self, meaning->index, &one->value.value);
         else if (meaning->kind == STEP_CLEAR)
-            tracked_clear(self, meaning->index);
+            tracked_records_clear(self, meaning->index);
         else if (meaning->kind == STEP_SETTING)
             set_setting(self, one, &scratch);
         else if (meaning->kind == STEP_FACT)

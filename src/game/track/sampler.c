@@ -4,7 +4,7 @@ static const ratelimit_rule shape_rate = {.burst = 4, .period_ms = 1000};
 static const ratelimit_rule total_rate = {.burst = 200, .period_ms = 25};
 
 /* Packets that agree in all of these are most likely of one kind. */
-bool sampler_wants(sampler *self, const packet_in *packet, verdict result, uint64_t now_ms)
+bool sampler_wants(sampler *self, const packet_in *packet, decode_result result, uint64_t now_ms)
 {
     uint64_t shape = (uint64_t)packet->size << 24 | packet->channel << 16 | packet->from << 12 |
                      (unsigned)result << 8 | (packet->size ? packet->data[0] : 0U);

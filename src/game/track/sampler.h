@@ -12,6 +12,6 @@ typedef struct sampler {
 } sampler;
 
 /* Ask with PACKET_KNOWN before decoding; and if the answer was no, again with any other verdict. */
-bool sampler_wants(sampler *self, const packet_in *packet, verdict result, uint64_t now_ms);
+bool sampler_wants(sampler *self, const packet_in *packet, decode_result result, uint64_t now_ms);
 
 #endif

@@ -9,13 +9,13 @@
 
 enum { MAX_TRACKED = 100000, MAX_OWNED = 10000, KEY_SIZE = 2 + PT_MAX_TEXT };
 
-typedef struct tracked {
+typedef struct tracked_record {
     UT_hash_handle hh;
     pt_id id;
-    seat *owner;
-    struct tracked *prev, *next; /* among its owner's */
-    uint8_t key[];               /* the type, then the game's key */
-} tracked;
+    tracked_peer *owner;
+    struct tracked_record *prev, *next; /* among its owner's */
+    uint8_t key[];                      /* the type, then the game's key */
+} tracked_record;
 
 /* A number is the same key whichever integer type carried it. */
 static size_t make_key(size_t type, const pt_value *value, uint8_t key[KEY_SIZE])
@@ -29,14 +29,14 @@ static size_t make_key(size_t type, const pt_value *value, uint8_t key[KEY_SIZE]
     return 2 + size;
 }
 
-static tracked *find(const world *self, const uint8_t *key, size_t size)
+static tracked_record *find(const tracker *self, const uint8_t *key, size_t size)
 {
-    tracked *found = NULL;
+    tracked_record *found = NULL;
     HASH_FIND(hh, self->records, key, (unsigned)size, found);
     return found;
 }
 
-static void set_owner(tracked *record, seat *owner)
+static void set_owner(tracked_record *record, tracked_peer *owner)
 {
     if (record->owner == owner)
         return;
@@ -51,9 +51,9 @@ static void set_owner(tracked *record, seat *owner)
     }
 }
 
-static tracked *add(world *self, const uint8_t *key, size_t size)
+static tracked_record *add(tracker *self, const uint8_t *key, size_t size)
 {
-    tracked *record = xcheck(calloc(1, sizeof *record + size));
+    tracked_record *record = xcheck(calloc(1, sizeof *record + size));
     record->id = ++self->last_record;
     memcpy(record->key, key, size);
     HASH_ADD_KEYPTR(hh, self->records, record->key, (unsigned)size, record);
@@ -62,7 +62,7 @@ static tracked *add(world *self, const uint8_t *key, size_t size)
     return record;
 }
 
-static void discard(world *self, tracked *record)
+static void discard(tracker *self, tracked_record *record)
 {
     set_owner(record, NULL);
     pt_agent_remove_record(self->agent, record->id);
@@ -81,12 +81,12 @@ pt_value datum_as(const datum *given, pt_kind kind, buffer *scratch)
     return pt_text(buffer_text(scratch));
 }
 
-void tracked_update(world *self, size_t type, const pt_value *key, const datum *fields,
-                    bool sets_owner, seat *owner)
+void tracked_records_update(tracker *self, size_t type, const pt_value *key, const datum *fields,
+                            bool sets_owner, tracked_peer *owner)
 {
     uint8_t bytes[KEY_SIZE];
     size_t size = make_key(type, key, bytes);
-    tracked *record = find(self, bytes, size);
+    tracked_record *record = find(self, bytes, size);
     bool has_room = HASH_COUNT(self->records) < MAX_TRACKED &&
                     !(sets_owner && owner && owner->record_count >= MAX_OWNED);
     if (!record && !has_room)
@@ -96,7 +96,7 @@ void tracked_update(world *self, size_t type, const pt_value *key, const datum *
         set_owner(record, owner);
     pt_agent_set_record(self->agent, record->id, (int)type, record->owner ? record->owner->id : 0,
                         NULL);
-    const record_kind *kind = &self->profile->records[type];
+    const record_def *kind = &self->profile->records[type];
     buffer scratch = {0};
     for (size_t i = 0; i < kind->count; i++)
         if (fields[i].value.kind != PT_NONE)
@@ -105,26 +105,26 @@ void tracked_update(world *self, size_t type, const pt_value *key, const datum *
     buffer_free(&scratch);
 }
 
-void tracked_delete(world *self, size_t type, const pt_value *key)
+void tracked_records_delete(tracker *self, size_t type, const pt_value *key)
 {
     uint8_t bytes[KEY_SIZE];
-    tracked *record = find(self, bytes, make_key(type, key, bytes));
+    tracked_record *record = find(self, bytes, make_key(type, key, bytes));
     if (record)
         discard(self, record);
 }
 
-void tracked_clear(world *self, size_t type)
+void tracked_records_clear(tracker *self, size_t type)
 {
-    for (tracked *record = self->records, *next; record; record = next) {
+    for (tracked_record *record = self->records, *next; record; record = next) {
         next = record->hh.next;
         if (type == SIZE_MAX || record->key[0] == type)
             discard(self, record);
     }
 }
 
-void tracked_remove_owned(world *self, seat *owner)
+void tracked_records_remove_owned(tracker *self, tracked_peer *owner)
 {
-    for (tracked *record = owner->records, *next; record; record = next) {
+    for (tracked_record *record = owner->records, *next; record; record = next) {
         next = record->next;
         discard(self, record);
     }

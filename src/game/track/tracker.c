@@ -11,11 +11,11 @@
 
 static const ratelimit_rule event_rate = {.burst = 50, .period_ms = 100};
 
-bool tracker_open(world *self, const game *profile, pt_agent *agent, pt_error *error)
+bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, pt_error *error)
 {
-    *self = (world){.profile = profile, .agent = agent};
+    *self = (tracker){.profile = profile, .agent = agent};
     for (size_t i = 0; i < profile->record_count; i++) {
-        const record_kind *kind = &profile->records[i];
+        const record_def *kind = &profile->records[i];
         if (pt_agent_add_type(agent, kind->name, kind->fields, kind->count, error) < 0)
             return false;
     }
@@ -23,44 +23,44 @@ bool tracker_open(world *self, const game *profile, pt_agent *agent, pt_error *e
 }
 
 /* With no connection left, what the gateway saw can only grow stale. */
-static void forget_game(world *self)
+static void forget_game(tracker *self)
 {
-    tracked_clear(self, SIZE_MAX);
-    for (size_t i = 0; i < self->profile->order_count; i++)
-        if (self->profile->orders[i].is_setting)
-            pt_agent_set_setting(self->agent, self->profile->orders[i].name, pt_none());
+    tracked_records_clear(self, SIZE_MAX);
+    for (size_t i = 0; i < self->profile->command_count; i++)
+        if (self->profile->commands[i].is_setting)
+            pt_agent_set_setting(self->agent, self->profile->commands[i].name, pt_none());
     for (size_t i = 0; i < COUNT(self->facts) && self->facts[i]; i++) {
         pt_agent_set_fact(self->agent, self->facts[i], pt_none());
         self->facts[i] = NULL;
     }
 }
 
-void tracker_close(world *self)
+void tracker_close(tracker *self)
 {
     if (self->own)
-        tracker_remove_seat(self, self->own);
-    for (seat *one = self->seats, *next; one; one = next) {
+        tracker_remove_peer(self, self->own);
+    for (tracked_peer *one = self->peers, *next; one; one = next) {
         next = one->next;
-        tracker_remove_seat(self, one);
+        tracker_remove_peer(self, one);
     }
 }
 
-seat *tracker_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data)
+tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *tunnel, uint32_t connect_data)
 {
-    seat *added = xcheck(calloc(1, sizeof *added));
+    tracked_peer *added = xcheck(calloc(1, sizeof *added));
     added->id = id;
-    added->way = way;
+    added->tunnel = tunnel;
     added->slot = -1;
     added->arrived_ms = self->now_ms;
     added->memory = memory_create(self->profile, connect_data);
     if (id)
-        DL_APPEND(self->seats, added);
+        DL_APPEND(self->peers, added);
     else
         self->own = added;
     return added;
 }
 
-void tracker_set_slot(world *self, seat *one, int64_t slot)
+void tracker_set_slot(tracker *self, tracked_peer *one, int64_t slot)
 {
     if (one->id && one->slot >= 0)
         LL_DELETE2(self->by_slot[one->slot % SLOT_BUCKETS], one, next_in_bucket);
@@ -69,40 +69,40 @@ void tracker_set_slot(world *self, seat *one, int64_t slot)
         LL_PREPEND2(self->by_slot[slot % SLOT_BUCKETS], one, next_in_bucket);
 }
 
-void tracker_remove_seat(world *self, seat *leaver)
+void tracker_remove_peer(tracker *self, tracked_peer *peer)
 {
-    tracker_set_slot(self, leaver, PT_NO_SLOT);
-    tracked_remove_owned(self, leaver);
-    pt_agent_remove_peer(self->agent, leaver->id);
-    if (leaver == self->own)
+    tracker_set_slot(self, peer, PT_NO_SLOT);
+    tracked_records_remove_owned(self, peer);
+    pt_agent_remove_peer(self->agent, peer->id);
+    if (peer == self->own)
         self->own = NULL;
     else
-        DL_DELETE(self->seats, leaver);
-    memory_destroy(self->profile, leaver->memory);
-    free(leaver->name);
-    free(leaver);
-    if (!self->seats && !(self->own && self->own->established))
+        DL_DELETE(self->peers, peer);
+    memory_destroy(self->profile, peer->memory);
+    free(peer->name);
+    free(peer);
+    if (!self->peers && !(self->own && self->own->established))
         forget_game(self);
 }
 
-seat *tracker_find_seat(const world *self, pt_id id)
+tracked_peer *tracker_find_peer(const tracker *self, pt_id id)
 {
-    seat *found = self->seats;
+    tracked_peer *found = self->peers;
     while (found && found->id != id)
         found = found->next;
     return found;
 }
 
-seat *tracker_find_in_slot(const world *self, uint64_t slot)
+tracked_peer *tracker_find_in_slot(const tracker *self, uint64_t slot)
 {
-    seat *found = NULL;
-    for (seat *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
+    tracked_peer *found = NULL;
+    for (tracked_peer *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
         if ((uint64_t)one->slot == slot && (!found || one->id < found->id))
             found = one;
     return found;
 }
 
-void seat_append_name(buffer *out, const seat *one)
+void tracked_peer_append_name(buffer *out, const tracked_peer *one)
 {
     if (one && one->name)
         text_append_name(out, one->name);
@@ -112,7 +112,8 @@ void seat_append_name(buffer *out, const seat *one)
         buffer_puts(out, one ? "the gateway" : "someone");
 }
 
-void tracker_event(world *self, seat *source, const char *kind, pt_id peer, const char *text)
+void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id peer,
+                   const char *text)
 {
     if (ratelimit_take(&source->events, event_rate, self->now_ms))
         pt_agent_event_with(self->agent, kind, peer, text, NULL, 0);
@@ -120,15 +121,16 @@ void tracker_event(world *self, seat *source, const char *kind, pt_id peer, cons
         source->events_dropped++;
 }
 
-static void publish_count(const world *self, const seat *one, const char *name, uint64_t count)
+static void publish_count(const tracker *self, const tracked_peer *one, const char *name,
+                          uint64_t count)
 {
     if (count && one->id)
         pt_agent_set_peer_detail(self->agent, one->id, name, pt_uint(count));
 }
 
-void tracker_publish_counters(const world *self)
+void tracker_publish_counters(const tracker *self)
 {
-    for (const seat *one = self->seats; one; one = one->next) {
+    for (const tracked_peer *one = self->peers; one; one = one->next) {
         for (unsigned i = 0; i < 2 * COUNT(one->channels); i++) {
             char name[32];
             unsigned channel = i / 2;
@@ -138,9 +140,9 @@ void tracker_publish_counters(const world *self)
                          channel == COUNTED_CHANNELS ? "_up" : "", i % 2 ? "out" : "in");
             publish_count(self, one, name, bytes);
         }
-        publish_count(self, one, "unknown_packets", one->verdicts[PACKET_UNKNOWN]);
-        publish_count(self, one, "broken_packets", one->verdicts[PACKET_BROKEN]);
-        publish_count(self, one, "imitated_commands", one->verdicts[PACKET_IMITATION]);
+        publish_count(self, one, "unknown_packets", one->results[PACKET_UNKNOWN]);
+        publish_count(self, one, "broken_packets", one->results[PACKET_BROKEN]);
+        publish_count(self, one, "imitated_commands", one->results[PACKET_IMITATION]);
         publish_count(self, one, "undeliverable_packets", one->undeliverable);
         publish_count(self, one, "events_dropped", one->events_dropped);
     }

@@ -4,7 +4,7 @@
 
 #include "base/ratelimit.h"
 #include "game/lang/decode.h"
-#include "gateway/proxy/forwarder.h"
+#include "net/address.h"
 
 enum { COUNTED_CHANNELS = 16, SLOT_BUCKETS = 4096 };
 
@@ -13,33 +13,33 @@ typedef struct traffic {
 } traffic;
 
 /* One connection through the gateway. The gateway's own link is a seat with id 0. */
-typedef struct seat {
+typedef struct tracked_peer {
     pt_id id;
-    tunnel *way;
+    void *tunnel;
     bool established;
     uint64_t arrived_ms;
     char address[ADDRESS_SIZE];
     char *name;
     int64_t slot; /* -1 if unknown */
     datum *memory;
-    struct tracked *records;
+    struct tracked_record *records;
     size_t record_count;
     ratelimit events;
     traffic channels[COUNTED_CHANNELS + 1]; /* the last is for all higher ones */
-    uint64_t verdicts[PACKET_IMITATION + 1];
+    uint64_t results[PACKET_IMITATION + 1];
     uint64_t undeliverable, events_dropped;
-    struct seat *prev, *next;
-    struct seat *next_in_bucket;
-} seat;
+    struct tracked_peer *prev, *next;
+    struct tracked_peer *next_in_bucket;
+} tracked_peer;
 
-typedef struct world {
-    const game *profile;
+typedef struct tracker {
+    const game_profile *profile;
     pt_agent *agent;
     uint64_t now_ms;
-    seat *seats;                 /* the players */
-    seat *own;                   /* NULL while the gateway has no link of its own */
-    seat *by_slot[SLOT_BUCKETS]; /* the players that have one, by its remainder */
-    struct tracked *records;
+    tracked_peer *peers;                 /* the players */
+    tracked_peer *own;                   /* NULL while the gateway has no link of its own */
+    tracked_peer *by_slot[SLOT_BUCKETS]; /* the players that have one, by its remainder */
+    struct tracked_record *records;
     pt_id last_record;
     const char *facts[PT_MAX_PAIRS]; /* the names of those that packets have set */
     struct heard {
@@ -47,29 +47,30 @@ typedef struct world {
         pt_id peer;
     } recent_events[32];
     size_t next_recent;
-} world;
+} tracker;
 
 /* Declares the profile's record types to the agent. */
-bool tracker_open(world *self, const game *profile, pt_agent *agent, pt_error *error);
-void tracker_close(world *self);
+bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, pt_error *error);
+void tracker_close(tracker *self);
 
-seat *tracker_add_seat(world *self, pt_id id, tunnel *way, uint32_t connect_data);
+tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *tunnel, uint32_t connect_data);
 /* Takes the peer and its records off the agent too. */
-void tracker_remove_seat(world *self, seat *leaver);
-seat *tracker_find_seat(const world *self, pt_id id);
+void tracker_remove_peer(tracker *self, tracked_peer *peer);
+tracked_peer *tracker_find_peer(const tracker *self, pt_id id);
 /* PT_NO_SLOT is none. */
-void tracker_set_slot(world *self, seat *one, int64_t slot);
+void tracker_set_slot(tracker *self, tracked_peer *one, int64_t slot);
 /* Of several, the first to have arrived. */
-seat *tracker_find_in_slot(const world *self, uint64_t slot);
+tracked_peer *tracker_find_in_slot(const tracker *self, uint64_t slot);
 /* Appends its name, or "peer 7". */
-void seat_append_name(buffer *out, const seat *one);
+void tracked_peer_append_name(buffer *out, const tracked_peer *one);
 /* An event that a player's packets caused, and that a player could therefore flood. */
-void tracker_event(world *self, seat *source, const char *kind, pt_id peer, const char *text);
+void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id peer,
+                   const char *text);
 
 /* effects.c: carries out the effects of the packet that `read` has just decoded. */
-void tracker_apply(world *self, seat *source, bool from_player, const decoder *read)
+void effects_apply(tracker *self, tracked_peer *source, bool from_player, const decoder *read)
     __attribute__((nonnull));
 /* Copies each seat's counters into its peer's details. */
-void tracker_publish_counters(const world *self);
+void tracker_publish_counters(const tracker *self);
 
 #endif

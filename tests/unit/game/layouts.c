@@ -10,19 +10,19 @@
 
 static pt_error error;
 
-static game *compile(const char *text)
+static game_profile *compile(const char *text)
 {
     ini_file file;
     if (!ini_read_text("g.ini", text, strlen(text), &file, &error))
         return NULL;
-    game *compiled = game_compile(&file, &error);
+    game_profile *compiled = game_profile_compile(&file, &error);
     ini_free(&file);
     return compiled;
 }
 
-static game *compile_well(const char *text)
+static game_profile *compile_well(const char *text)
 {
-    game *compiled = compile(text);
+    game_profile *compiled = compile(text);
     if (!compiled) {
         fail_msg("%s", error.text);
         abort();
@@ -32,7 +32,7 @@ static game *compile_well(const char *text)
 
 static void assert_reads(const char *text, unsigned channel, const char *hex, const char *fields)
 {
-    game *profile = compile_well(text);
+    game_profile *profile = compile_well(text);
     decoder reader = decoder_open(profile);
     buffer bytes = {0};
     buffer trace = {0};
@@ -45,13 +45,13 @@ static void assert_reads(const char *text, unsigned channel, const char *hex, co
     buffer_free(&trace);
     memory_destroy(profile, memory);
     decoder_close(&reader);
-    game_free(profile);
+    game_profile_free(profile);
 }
 
 /* With no `hex`, it must be refused. */
 static void assert_builds(const char *text, const char *value, const char *hex)
 {
-    game *profile = compile_well(text);
+    game_profile *profile = compile_well(text);
     scope *names = scope_create(profile);
     buffer built = {0};
     buffer wanted = {0};
@@ -65,7 +65,7 @@ static void assert_builds(const char *text, const char *value, const char *hex)
     buffer_free(&built);
     buffer_free(&wanted);
     free(names);
-    game_free(profile);
+    game_profile_free(profile);
 }
 
 TEST(every_type_reads_and_builds_its_bytes)
@@ -182,7 +182,7 @@ TEST(a_command_cannot_hide_behind_an_unreadable_message)
 
 TEST(no_packet_can_make_the_reader_run_away)
 {
-    game *profile = compile_well(
+    game_profile *profile = compile_well(
         HEAD
         "[record R]\nx = int\n[group Empty]\nlet y = 1\n[group G]\nx = varint\nupdate R = x\n"
         "[packet A]\nfrom = both\nt = u8 mask 3 is 0\nn = u64\ne = Empty times n\n"
@@ -205,7 +205,7 @@ TEST(no_packet_can_make_the_reader_run_away)
     assert_true(seen[PACKET_KNOWN] > 50 && seen[PACKET_BROKEN] > 50);
     memory_destroy(profile, memory);
     decoder_close(&reader);
-    game_free(profile);
+    game_profile_free(profile);
 }
 
 TEST(a_mistake_names_its_line_and_fix)
