@@ -9,33 +9,34 @@
 #include "gateway/events.h"
 #include "gateway/kick_text.h"
 
-typedef struct duty {
+typedef struct command_binding {
     gateway_commands *owner;
-    const game_command *steps;
-} duty;
+    const game_command *command;
+} command_binding;
 
 struct gateway_commands {
     tracker *tracker;
     scope *names;
-    duty *duties;
+    command_binding *bindings;
     const game_command *kick;
-    confirmations *waiting;
+    confirmations *pending;
 };
 
-/* One run through an order's steps. A rehearsal builds every packet and sends none. */
-typedef struct run {
+/* One pass through a command's steps. A dry run builds every packet and sends none. */
+typedef struct command_run {
     gateway_commands *owner;
     tracked_peer *target;
-    bool rehearsal;
-    bool skips_unsendable; /* to players: a kick goes ahead without its message */
+    bool dry_run;
+    bool skips_unsendable; /* skip a player's packet that cannot be built, so that a kick goes ahead
+                            */
     size_t sent;
     const step *confirm;
     bool disconnects;
     uint32_t code;
-    pt_error why;
-} run;
+    pt_error error;
+} command_run;
 
-static bool deliver(run *self, const layout *message, tracked_peer *to)
+static bool send_packet(command_run *self, const layout *message, tracked_peer *to)
 {
     static const enet_uint32 flags[] = {ENET_PACKET_FLAG_RELIABLE,
                                         ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT,
@@ -45,12 +46,12 @@ static bool deliver(run *self, const layout *message, tracked_peer *to)
     bool to_player = to->id != 0;
     buffer bytes = {0};
     if (!tunnel_reaches(to->tunnel, to_player, message->send_channel))
-        return fail(&self->why, "the connection has no channel %u", message->send_channel);
+        return fail(&self->error, "the connection has no channel %u", message->send_channel);
     if (to_player || !self->target)
         names->memory = to->memory;
-    bool ok = encode(message, names, &bytes, &self->why);
+    bool ok = encode(message, names, &bytes, &self->error);
     names->memory = memory;
-    if (ok && !self->rehearsal)
+    if (ok && !self->dry_run)
         tunnel_send(to->tunnel, to_player, message->send_channel,
                     xcheck(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
     buffer_free(&bytes);
@@ -58,23 +59,23 @@ static bool deliver(run *self, const layout *message, tracked_peer *to)
     return ok;
 }
 
-static bool send_step(run *self, const step *one)
+static bool send_step(command_run *self, const step *one)
 {
     const tracker *tracker = self->owner->tracker;
+    if (one->index == TO_SERVER && !(tracker->own && tracker->own->established))
+        return fail(&self->error, "the gateway's own link to the server is down");
     if (one->index == TO_SERVER)
-        return tracker->own && tracker->own->established
-                   ? deliver(self, one->layout, tracker->own)
-                   : fail(&self->why, "the gateway's own link to the server is down");
+        return send_packet(self, one->layout, tracker->own);
     if (one->index == TO_PEER && self->target)
-        return deliver(self, one->layout, self->target) || self->skips_unsendable;
+        return send_packet(self, one->layout, self->target) || self->skips_unsendable;
     for (tracked_peer *player = tracker->peers; player; player = player->next)
         if (tunnel_reaches(player->tunnel, true, one->layout->send_channel) &&
-            !deliver(self, one->layout, player) && !self->skips_unsendable)
+            !send_packet(self, one->layout, player) && !self->skips_unsendable)
             return false;
     return true;
 }
 
-static bool take_step(run *self, const step *one)
+static bool run_step(command_run *self, const step *one)
 {
     scope *names = self->owner->names;
     uint64_t code;
@@ -89,91 +90,96 @@ static bool take_step(run *self, const step *one)
         return true;
     }
     if (!scope_count(names, &one->value, &code) || code > UINT32_MAX)
-        return fail(&self->why, "the disconnect code must be 0 to 4294967295");
+        return fail(&self->error, "the disconnect code must be 0 to 4294967295");
     self->disconnects = true;
     self->code = (uint32_t)code;
     return true;
 }
 
-static void bind_call(run *self, const game_command *steps, const pt_call *call, const char *peer)
+static void bind_call(command_run *self, const game_command *command, const pt_call *call,
+                      const char *peer)
 {
     scope *names = self->owner->names;
     const tracked_peer *own = self->owner->tracker->own;
     scope_reset(names, self->target ? self->target->memory : own ? own->memory : NULL, peer);
     scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text(call->admin)});
-    for (size_t i = 0; i < steps->argument_count; i++)
-        scope_bind(names, steps->arguments[i], (datum){.value = pt_text(call->args[i])});
-    if (steps->is_setting)
-        scope_bind(names, SYMBOL_VALUE,
-                   (datum){steps->labels ? pt_int(steps->labels->numbers[call->value.as.integer])
-                                         : call->value,
-                           steps->labels});
+    for (size_t i = 0; i < command->argument_count; i++)
+        scope_bind(names, command->arguments[i], (datum){.value = pt_text(call->args[i])});
+    const label_set *labels = command->labels;
+    if (command->is_setting)
+        scope_bind(
+            names, SYMBOL_VALUE,
+            (datum){.value = labels ? pt_int(labels->numbers[call->value.as.integer]) : call->value,
+                    .labels = labels});
 }
 
-static bool perform(run *self, const game_command *steps, const pt_call *call, const char *peer)
+static bool run_steps(command_run *self, const game_command *command, const pt_call *call,
+                      const char *peer)
 {
-    bind_call(self, steps, call, peer);
+    bind_call(self, command, call, peer);
     self->sent = 0;
-    for (size_t i = 0; i < steps->count; i++)
-        if (!take_step(self, &steps->steps[i]))
+    for (size_t i = 0; i < command->count; i++)
+        if (!run_step(self, &command->steps[i]))
             return false;
-    return self->sent || self->disconnects ||
-           fail(&self->why, "%s",
+    if (self->sent || self->disconnects)
+        return true;
+    return fail(&self->error, "%s",
                 self->owner->tracker->peers ? "none of the profile's steps applies to this"
                                             : "there is nobody to send it to");
 }
 
-static bool has_step(const game_command *steps, step_kind kind)
+static bool has_step(const game_command *command, step_kind kind)
 {
-    for (size_t i = 0; i < steps->count; i++)
-        if (steps->steps[i].kind == kind)
+    for (size_t i = 0; i < command->count; i++)
+        if (command->steps[i].kind == kind)
             return true;
     return false;
 }
 
 /* The position of the argument that is free text, or PT_MAX_ARGUMENTS. */
-static size_t find_reason(const game_profile *profile, const game_command *steps)
+static size_t find_reason(const game_profile *profile, const game_command *command)
 {
-    for (size_t i = 0; i < steps->argument_count; i++)
-        if (name_equal(profile->symbols[steps->arguments[i]].name, "reason"))
+    for (size_t i = 0; i < command->argument_count; i++)
+        if (name_equal(profile->symbols[command->arguments[i]].name, "reason"))
             return i;
-    if (steps->argument_count && strstr(steps->usage, "..."))
-        return steps->argument_count - 1;
+    if (command->argument_count && strstr(command->usage, "..."))
+        return command->argument_count - 1;
     return PT_MAX_ARGUMENTS;
 }
 
-/* A command that removes a player, with its words as the game can carry them. */
-typedef struct removal {
-    run *attempt;
-    const game_command *steps;
+/* A call that removes a player, with its text changed to what the game's packets can carry. */
+typedef struct kick_call {
+    command_run *run;
+    const game_command *command;
     pt_call call;
     size_t reason_at;
-} removal;
+} kick_call;
 
-static bool perform_removal(void *user, const kick_text *text)
+static bool run_kick(void *user, const kick_text *text)
 {
-    removal *self = user;
+    kick_call *self = user;
     self->call.admin = buffer_text(&text->admin);
     if (self->reason_at < PT_MAX_ARGUMENTS)
         self->call.args[self->reason_at] = buffer_text(&text->reason);
-    return perform(self->attempt, self->steps, &self->call, buffer_text(&text->peer));
+    return run_steps(self->run, self->command, &self->call, buffer_text(&text->peer));
 }
 
-/* Rehearses, then sends. `text` gets what was sent, and `note` how that differs from the call. */
-static bool remove_player(run *self, const game_command *steps, const pt_call *call,
-                          kick_text *text, buffer *note)
+/* Fits the text in dry runs, then sends. `text` gets what was sent, and `note` how that differs
+ * from what was asked for. */
+static bool dry_run_and_kick(command_run *self, const game_command *command, const pt_call *call,
+                             kick_text *text, buffer *note)
 {
-    removal fitted = {.attempt = self,
-                      .steps = steps,
+    kick_call kick = {.run = self,
+                      .command = command,
                       .call = *call,
-                      .reason_at = find_reason(self->owner->tracker->profile, steps)};
-    const char *reason = fitted.reason_at < PT_MAX_ARGUMENTS ? call->args[fitted.reason_at] : "";
+                      .reason_at = find_reason(self->owner->tracker->profile, command)};
+    const char *reason = kick.reason_at < PT_MAX_ARGUMENTS ? call->args[kick.reason_at] : "";
     buffer_puts(&text->reason, reason);
     buffer_puts(&text->admin, call->admin);
-    if (!kick_text_fit(text, perform_removal, &fitted)) {
-        buffer_printf(note, "; its message was left out: %s", self->why.text);
-        self->skips_unsendable = has_step(steps, STEP_DISCONNECT);
-        if (!perform_removal(&fitted, text))
+    if (!kick_text_fit(text, run_kick, &kick)) {
+        buffer_printf(note, "; its message was left out: %s", self->error.text);
+        self->skips_unsendable = has_step(command, STEP_DISCONNECT);
+        if (!run_kick(&kick, text))
             return false;
     } else if (*reason && self->sent == 0) {
         buffer_puts(note, "; this game has no way to show the reason");
@@ -183,52 +189,48 @@ static bool remove_player(run *self, const game_command *steps, const pt_call *c
         buffer_printf(note, "; this game can carry the reason only as \"%s\"",
                       buffer_text(&text->reason));
     }
-    self->rehearsal = false;
-    return perform_removal(&fitted, text);
+    self->dry_run = false;
+    return run_kick(&kick, text);
 }
 
-static void await(const run *done, const game_command *steps, const pt_call *call, const char *peer,
-                  const char *note)
+static void await_confirmation(const command_run *done, const game_command *command,
+                               const pt_call *call, const char *peer, const char *note)
 {
-    char *success = steps->is_setting
-                        ? text_format("%s is now %s", steps->name, call->args[0])
-                        : text_format("the game confirmed %s%s%s%s", steps->name,
+    char *success = command->is_setting
+                        ? text_format("%s is now %s", command->name, call->args[0])
+                        : text_format("the game confirmed %s%s%s%s", command->name,
                                       done->target ? " for " : "", done->target ? peer : "", note);
-    confirmations_await(done->owner->waiting,
+    confirmations_await(done->owner->pending,
                         &(sent_command){.call = call->id,
                                         .confirm = done->confirm,
                                         .target = done->target,
                                         .names = done->owner->names,
-                                        .wait_ms = (uint64_t)(steps->wait_seconds * 1000),
+                                        .wait_ms = (uint64_t)(command->wait_seconds * 1000),
                                         .success = xcheck(success)});
 }
 
-static void disconnect(tracker *tracker, tracked_peer *target, uint32_t code, const pt_call *call,
-                       const char *peer, const char *note)
+static void disconnect(const command_run *self)
 {
-    gateway_event_kicked(tracker, target, call->admin);
-    tunnel_close(target->tunnel, code);
-    tracker_remove_peer(tracker, target);
-    pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
-                    (unsigned)code, note);
+    tunnel_close(self->target->tunnel, self->code);
+    tracker_remove_peer(self->owner->tracker, self->target);
 }
 
-static bool rehearse_and_perform(run *self, const game_command *steps, const pt_call *call,
-                                 const char *peer)
+static bool dry_run_and_send(command_run *self, const game_command *command, const pt_call *call,
+                             const char *peer)
 {
-    if (!perform(self, steps, call, peer))
+    if (!run_steps(self, command, call, peer))
         return false;
-    self->rehearsal = false;
-    return perform(self, steps, call, peer);
+    self->dry_run = false;
+    return run_steps(self, command, call, peer);
 }
 
 static void on_call(const pt_call *call, void *user)
 {
-    const duty *task = user;
-    const game_command *steps = task->steps;
-    tracker *tracker = task->owner->tracker;
-    run self = {
-        .owner = task->owner, .target = tracker_find_peer(tracker, call->peer), .rehearsal = true};
+    const command_binding *bound = user;
+    const game_command *command = bound->command;
+    tracker *tracker = bound->owner->tracker;
+    command_run self = {
+        .owner = bound->owner, .target = tracker_find_peer(tracker, call->peer), .dry_run = true};
     buffer name = {0};
     buffer note = {0};
     kick_text text = {0};
@@ -236,18 +238,22 @@ static void on_call(const pt_call *call, void *user)
         tracked_peer_append_name(&name, self.target);
     const char *peer = self.target ? buffer_text(&name) : "everyone";
     buffer_puts(&text.peer, peer);
-    bool removes = steps == task->owner->kick || has_step(steps, STEP_DISCONNECT);
-    if (removes ? !remove_player(&self, steps, call, &text, &note)
-                : !rehearse_and_perform(&self, steps, call, peer))
-        pt_agent_answer(call->agent, call->id, self.rehearsal ? PT_REFUSED : PT_FAILED, "%s",
-                        self.why.text);
-    else if (self.disconnects && self.target)
-        disconnect(tracker, self.target, self.code, call, peer, buffer_text(&note));
-    else if (self.confirm)
-        await(&self, steps, call, peer, buffer_text(&note));
-    else
+    bool is_kick = command == bound->owner->kick || has_step(command, STEP_DISCONNECT);
+    if (is_kick ? !dry_run_and_kick(&self, command, call, &text, &note)
+                : !dry_run_and_send(&self, command, call, peer)) {
+        pt_agent_answer(call->agent, call->id, self.dry_run ? PT_REFUSED : PT_FAILED, "%s",
+                        self.error.text);
+    } else if (self.disconnects && self.target) {
+        gateway_event_kicked(tracker, self.target, call->admin);
+        disconnect(&self);
+        pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
+                        (unsigned)self.code, buffer_text(&note));
+    } else if (self.confirm) {
+        await_confirmation(&self, command, call, peer, buffer_text(&note));
+    } else {
         pt_agent_answer(call->agent, call->id, PT_SENT, "%s went out in %zu packet%s%s", call->name,
                         self.sent, self.sent == 1 ? "" : "s", buffer_text(&note));
+    }
     kick_text_free(&text);
     buffer_free(&note);
     buffer_free(&name);
@@ -256,49 +262,58 @@ static void on_call(const pt_call *call, void *user)
 void gateway_commands_refuse_banned(gateway_commands *self, tracked_peer *banned,
                                     const char *reason)
 {
-    run attempt = {.owner = self, .target = banned, .rehearsal = true};
+    command_run run = {.owner = self, .target = banned, .dry_run = true};
     pt_call call = {.admin = "a ban"};
     kick_text text = {0};
     buffer note = {0};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         call.args[i] = i == 0 ? reason : "";
     buffer_puts(&text.peer, "the player");
-    remove_player(&attempt, self->kick, &call, &text, &note);
+    dry_run_and_kick(&run, self->kick, &call, &text, &note);
     kick_text_free(&text);
     buffer_free(&note);
     gateway_event_banned(self->tracker, banned, reason);
-    tunnel_close(banned->tunnel, attempt.code);
-    tracker_remove_peer(self->tracker, banned);
+    disconnect(&run);
 }
 
 bool gateway_commands_send_hello(gateway_commands *self, pt_error *error)
 {
     const layout *hello = self->tracker->profile->own_hello;
-    run greeting = {.owner = self};
+    command_run hello_run = {.owner = self};
     scope_reset(self->names, NULL, "the gateway");
-    return !hello || deliver(&greeting, hello, self->tracker->own) ||
-           fail(error, "%s", greeting.why.text);
+    if (hello && !send_packet(&hello_run, hello, self->tracker->own))
+        return fail(error, "%s", hello_run.error.text);
+    return true;
 }
 
-static bool declare(duty *task, pt_error *error)
+static bool declare(command_binding *bound, pt_error *error)
 {
-    const game_command *steps = task->steps;
-    pt_agent *agent = task->owner->tracker->agent;
-    pt_handler handler = steps->unavailable || steps->read_only ? NULL : on_call;
-    pt_role role = (pt_role)(steps->role + 1);
-    if (steps->is_setting)
-        return pt_agent_add_setting(
-            agent,
-            &(pt_setting){steps->field, steps->help, handler, task, role, steps->read_only, NULL},
-            error);
-    bool destructive = steps->destructive || has_step(steps, STEP_DISCONNECT);
-    return pt_agent_add_command(agent,
-                                &(pt_command){steps->name, steps->usage, steps->help, handler, task,
-                                              role, destructive, steps->unavailable},
-                                error);
+    const game_command *command = bound->command;
+    pt_agent *agent = bound->owner->tracker->agent;
+    pt_handler handler = command->unavailable || command->read_only ? NULL : on_call;
+    pt_role role = (pt_role)(command->role + 1);
+    if (command->is_setting) {
+        pt_setting setting = {.field = command->field,
+                              .help = command->help,
+                              .change = handler,
+                              .user = bound,
+                              .role = role,
+                              .read_only = command->read_only};
+        return pt_agent_add_setting(agent, &setting, error);
+    }
+    pt_command declared = {.name = command->name,
+                           .usage = command->usage,
+                           .help = command->help,
+                           .run = handler,
+                           .user = bound,
+                           .role = role,
+                           .destructive =
+                               command->destructive || has_step(command, STEP_DISCONNECT),
+                           .unavailable = command->unavailable};
+    return pt_agent_add_command(agent, &declared, error);
 }
 
-static bool has_order(const game_profile *profile, const char *name)
+static bool has_command(const game_profile *profile, const char *name)
 {
     for (size_t i = 0; i < profile->command_count; i++)
         if (name_equal(profile->commands[i].name, name))
@@ -306,24 +321,24 @@ static bool has_order(const game_profile *profile, const char *name)
     return false;
 }
 
-gateway_commands *gateway_commands_open(tracker *tracker, confirmations *waiting,
+gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending,
                                         const game_profile *fallback, pt_error *error)
 {
     const game_profile *profile = tracker->profile;
     size_t most = profile->command_count + fallback->command_count;
     gateway_commands *self = xcheck(calloc(1, sizeof *self));
     *self = (gateway_commands){.tracker = tracker,
-                               .waiting = waiting,
+                               .pending = pending,
                                .names = scope_create(profile),
-                               .duties = xcheck(calloc(most + 1, sizeof(duty)))};
+                               .bindings = xcheck(calloc(most + 1, sizeof(command_binding)))};
     for (size_t i = 0; i < most; i++) {
         bool own = i < profile->command_count;
-        self->duties[i] = (duty){self, own ? &profile->commands[i]
-                                           : &fallback->commands[i - profile->command_count]};
-        if (!self->kick && name_equal(self->duties[i].steps->name, "kick"))
-            self->kick = self->duties[i].steps;
-        if ((own || !has_order(profile, self->duties[i].steps->name)) &&
-            !declare(&self->duties[i], error)) {
+        const game_command *command =
+            own ? &profile->commands[i] : &fallback->commands[i - profile->command_count];
+        self->bindings[i] = (command_binding){.owner = self, .command = command};
+        if (!self->kick && name_equal(command->name, "kick"))
+            self->kick = command;
+        if ((own || !has_command(profile, command->name)) && !declare(&self->bindings[i], error)) {
             gateway_commands_close(self);
             return NULL;
         }
@@ -335,7 +350,7 @@ void gateway_commands_close(gateway_commands *self)
 {
     if (!self)
         return;
-    free(self->duties);
+    free(self->bindings);
     free(self->names);
     free(self);
 }

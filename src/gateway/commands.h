@@ -1,4 +1,4 @@
-/* A profile's commands and settings at work: sending their packets. */
+/* Runs a game profile's commands and settings, by building and sending their packets. */
 #ifndef GATEWAY_COMMANDS_H
 #define GATEWAY_COMMANDS_H
 
@@ -6,15 +6,16 @@
 
 typedef struct gateway_commands gateway_commands;
 
-/* Declares the profile's commands and settings to the agent, and those of `fallback` that it lacks.
- * Their steps run among the profile's names, so they must use none. */
-gateway_commands *gateway_commands_open(tracker *tracker, confirmations *waiting,
+/* Declares the game profile's commands and settings to the agent, and those of `fallback` that it
+ * lacks. The fallback's steps run with the game profile's symbols, so they must not use any name.
+ */
+gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending,
                                         const game_profile *fallback, pt_error *error);
 void gateway_commands_close(gateway_commands *self);
-/* Tells a banned player why, as the profile's kick would, and closes it whatever comes of that. */
+/* Sends a banned player the reason, as `kick` would, and disconnects it even if that fails. */
 void gateway_commands_refuse_banned(gateway_commands *self, tracked_peer *banned,
                                     const char *reason);
-/* Sends the profile's first packet on the gateway's own link. */
+/* Sends the `own_hello` packet, if there is one, on the gateway's own connection. */
 bool gateway_commands_send_hello(gateway_commands *self, pt_error *error);
 
 #endif

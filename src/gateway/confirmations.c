@@ -5,8 +5,7 @@
 
 #include "app/xalloc.h"
 
-/* A command that has been sent, and waits for its confirmation. */
-typedef struct awaited {
+typedef struct pending_command {
     pt_id call;
     const step *confirm;
     pt_id *peers; /* those who have yet to confirm; with none, any connection will do */
@@ -14,18 +13,18 @@ typedef struct awaited {
     uint64_t deadline_ms;
     datum *asked; /* by symbol */
     char *success;
-    struct awaited *prev, *next;
-} awaited;
+    struct pending_command *prev, *next;
+} pending_command;
 
 void confirmations_await(confirmations *self, const sent_command *sent)
 {
     const game_profile *profile = self->tracker->profile;
-    awaited *added = xcheck(calloc(1, sizeof *added));
-    *added = (awaited){.call = sent->call,
-                       .confirm = sent->confirm,
-                       .deadline_ms = self->tracker->now_ms + sent->wait_ms,
-                       .asked = xcheck(calloc(profile->symbol_count, sizeof(datum))),
-                       .success = sent->success};
+    pending_command *added = xcheck(calloc(1, sizeof *added));
+    *added = (pending_command){.call = sent->call,
+                               .confirm = sent->confirm,
+                               .deadline_ms = self->tracker->now_ms + sent->wait_ms,
+                               .asked = xcheck(calloc(profile->symbol_count, sizeof(datum))),
+                               .success = sent->success};
     for (size_t i = 0; i < profile->symbol_count; i++) {
         datum given = profile->symbols[i].asked ? scope_get(sent->names, profile->symbols[i].asked)
                                                 : (datum){0};
@@ -35,23 +34,23 @@ void confirmations_await(confirmations *self, const sent_command *sent)
     for (const tracked_peer *one = self->tracker->peers; one; one = one->next)
         if (sent->target ? one == sent->target : sent->confirm->layout->from == FROM_PLAYER)
             *PUSH(added->peers, added->peer_count) = one->id;
-    DL_APPEND(self->waiting, added);
+    DL_APPEND(self->pending, added);
     pt_agent_progress(self->tracker->agent, sent->call, "sent; waiting for %s",
                       sent->confirm->layout->name);
 }
 
-static void finish(confirmations *self, awaited *ended)
+static void remove_pending(confirmations *self, pending_command *ended)
 {
     for (size_t i = 0; i < self->tracker->profile->symbol_count; i++)
         value_release(&ended->asked[i].value);
-    DL_DELETE(self->waiting, ended);
+    DL_DELETE(self->pending, ended);
     free(ended->asked);
     free(ended->peers);
     free(ended->success);
     free(ended);
 }
 
-static bool condition_holds(const confirmations *self, const awaited *one, scope *fields)
+static bool condition_holds(const confirmations *self, const pending_command *one, scope *fields)
 {
     const game_profile *profile = self->tracker->profile;
     size_t bindings = fields->count;
@@ -63,8 +62,8 @@ static bool condition_holds(const confirmations *self, const awaited *one, scope
     return holds;
 }
 
-/* True if nobody else has yet to confirm. */
-static bool strike_off(awaited *one, const tracked_peer *source)
+/* Records that `source` has confirmed. True if the command needs no further confirmation. */
+static bool mark_confirmed(pending_command *one, const tracked_peer *source)
 {
     if (source->id == 0 || one->peer_count == 0)
         return one->confirm->layout->from != FROM_PLAYER;
@@ -74,46 +73,48 @@ static bool strike_off(awaited *one, const tracked_peer *source)
     return one->peer_count == 0;
 }
 
-void confirmations_match(confirmations *self, const layout *message, unsigned from, decoder *read)
+void confirmations_match(void *user, const layout *message, unsigned from, decoder *decoded)
 {
-    /* Where the server can confirm, a player's word is not taken for it. */
+    const confirmations *self = user;
+    /* If the server can send this message too, only the server's counts: a player could forge it.
+     */
     if (from == FROM_PLAYER && message->from != FROM_PLAYER)
         return;
-    for (const awaited *one = self->waiting; one; one = one->next)
-        if (one->confirm->layout == message && condition_holds(self, one, read->names))
-            decoder_note_confirmation(read, one->confirm, one->call);
+    for (const pending_command *one = self->pending; one; one = one->next)
+        if (one->confirm->layout == message && condition_holds(self, one, decoded->names))
+            decoder_add_confirmation(decoded, one->confirm, one->call);
 }
 
-void confirmations_complete(confirmations *self, const tracked_peer *source, const decoder *read)
+void confirmations_complete(confirmations *self, const tracked_peer *source, const decoder *decoded)
 {
-    for (size_t i = 0; self->waiting && i < read->effect_count; i++) {
-        const effect *heard = &read->effects[i];
-        awaited *one = heard->step->kind == STEP_CONFIRM ? self->waiting : NULL;
-        while (one && one->call != heard->value.value.as.natural)
+    for (size_t i = 0; self->pending && i < decoded->effect_count; i++) {
+        const effect *found = &decoded->effects[i];
+        pending_command *one = found->step->kind == STEP_CONFIRM ? self->pending : NULL;
+        while (one && one->call != found->value.value.as.natural)
             one = one->next;
-        if (one && strike_off(one, source)) {
+        if (one && mark_confirmed(one, source)) {
             pt_agent_answer(self->tracker->agent, one->call, PT_DONE, "%s", one->success);
-            finish(self, one);
+            remove_pending(self, one);
         }
     }
 }
 
 void confirmations_expire(confirmations *self)
 {
-    for (awaited *one = self->waiting, *next; one; one = next) {
+    for (pending_command *one = self->pending, *next; one; one = next) {
         next = one->next;
         if (self->tracker->now_ms < one->deadline_ms)
             continue;
         pt_agent_answer(self->tracker->agent, one->call, PT_UNCONFIRMED,
                         "it was sent, but no %s came to confirm it", one->confirm->layout->name);
-        finish(self, one);
+        remove_pending(self, one);
     }
 }
 
 void confirmations_close(confirmations *self)
 {
-    for (awaited *one = self->waiting, *next; one; one = next) {
+    for (pending_command *one = self->pending, *next; one; one = next) {
         next = one->next;
-        finish(self, one);
+        remove_pending(self, one);
     }
 }

@@ -6,7 +6,7 @@
 
 typedef struct confirmations {
     const tracker *tracker;
-    struct awaited *waiting; /* NULL at first */
+    struct pending_command *pending;
 } confirmations;
 
 typedef struct sent_command {
@@ -15,15 +15,18 @@ typedef struct sent_command {
     const tracked_peer *target; /* may be NULL */
     scope *names;               /* as the command left them, for asked.NAME */
     uint64_t wait_ms;
-    char *success; /* the answer once it is confirmed; it is taken */
+    char *success; /* the answer to give once it is confirmed; confirmations_await() takes ownership
+                    */
 } sent_command;
 
 void confirmations_await(confirmations *self, const sent_command *sent);
-/* While a packet is decoded: notes which waiting commands a message would confirm. */
-void confirmations_match(confirmations *self, const layout *message, unsigned from, decoder *read);
-/* Once it is decoded: ends the commands whose confirmation stood. */
-void confirmations_complete(confirmations *self, const tracked_peer *source, const decoder *read);
-/* Ends those whose confirmation is overdue. */
+/* For packet_in.on_confirmation, with the confirmations as `user`: adds an effect for each pending
+ * command that the message confirms. */
+void confirmations_match(void *user, const layout *message, unsigned from, decoder *decoded);
+/* After decoding: answers the commands whose confirming effects were kept. */
+void confirmations_complete(confirmations *self, const tracked_peer *source,
+                            const decoder *decoded);
+/* Answers as unconfirmed the commands whose wait is over. */
 void confirmations_expire(confirmations *self);
 void confirmations_close(confirmations *self);
 

@@ -5,7 +5,7 @@
 #include "game/track/tracker.h"
 #include "gateway/proxy/forwarder.h"
 
-/* The latest refusals for a format, so that one attempt is one event. Zeroed, it is empty. */
+/* Recent refusals, so that a connect that ENet repeats gives one event. Zeroed, it is empty. */
 typedef struct recent_refusals {
     struct refusal {
         ENetAddress from;
@@ -20,12 +20,12 @@ void gateway_event_ended(const tracker *tracker, const tracked_peer *peer,
                          const tunnel_ending *end);
 void gateway_event_kicked(const tracker *tracker, const tracked_peer *peer, const char *admin);
 void gateway_event_banned(const tracker *tracker, const tracked_peer *refused, const char *reason);
-/* A request to connect was in a format that cannot be served. */
+/* A connect request was in a format that the gateway cannot serve. */
 void gateway_event_unserved(const tracker *tracker, recent_refusals *recent,
                             const ENetAddress *from, tunnel_end why);
-/* Appends "9437184 bytes, over the 8 MiB of --buffer-mb". */
+/* Appends "9.0 MiB (9437184 bytes), over the 8 MiB of --buffer-mb". */
 void gateway_event_append_oversize(buffer *out, size_t packet_size, size_t buffer_size);
-/* A player came with the gateway's own connect data. */
+/* A player was refused for connecting with the gateway's own connect data. */
 void gateway_event_impostor(const tracker *tracker, const ENetAddress *from);
 
 #endif

@@ -4,13 +4,14 @@
 
 #include "app/stop_signal.h"
 #include "app/xalloc.h"
+#include "game/track/effects.h"
 #include "game/track/sampler.h"
 #include "gateway/commands.h"
 #include "gateway/events.h"
 #include "gateway/upstream.h"
 #include "os/os.h"
 
-enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, FAREWELL_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
+enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, SHUTDOWN_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
 
 struct gateway {
     const game_profile *profile;
@@ -19,8 +20,8 @@ struct gateway {
     forwarder *network;
     tracker tracker;
     gateway_commands *commands;
-    confirmations waiting;
-    decoder reader;
+    confirmations pending;
+    decoder decoder;
     sampler samples;
     buffer trace;
     upstream_status upstream;
@@ -58,19 +59,14 @@ static void *on_arrived(void *user, tunnel *opened, ENetPeer *player, uint32_t c
 static void on_established(void *user, void *data)
 {
     gateway *self = user;
-    tracked_peer *one = data;
+    tracked_peer *peer = data;
     pt_error error;
-    one->established = true;
-    if (one->id)
-        pt_agent_set_peer_state(self->agent, one->id, PT_PEER_CONNECTED);
-    gateway_event_established(&self->tracker, one);
-    if (!one->id && !gateway_commands_send_hello(self->commands, &error))
+    peer->established = true;
+    if (peer->id)
+        pt_agent_set_peer_state(self->agent, peer->id, PT_PEER_CONNECTED);
+    gateway_event_established(&self->tracker, peer);
+    if (!peer->id && !gateway_commands_send_hello(self->commands, &error))
         pt_agent_event(self->agent, "upstream", 0, "own_hello was not sent: %s", error.text);
-}
-
-static void on_confirmation(void *user, const layout *message, unsigned from, decoder *read)
-{
-    confirmations_match(user, message, from, read);
 }
 
 static void show_packet(gateway *self, const tracked_peer *source, const packet_in *in,
@@ -85,24 +81,22 @@ static void show_packet(gateway *self, const tracked_peer *source, const packet_
                                                                                   : "unreliable",
                        .data = in->data,
                        .size = in->size,
-                       .kind = result == PACKET_KNOWN ? self->reader.first->name
+                       .kind = result == PACKET_KNOWN ? self->decoder.first->name
                                                       : decode_result_name(result),
                        .decoded = self->profile->packet_count && *fields ? fields + 1 : NULL};
     pt_agent_show_packet(self->agent, &shown);
 }
 
-static void report(gateway *self, tracked_peer *source, const char *kind, const char *format, ...)
-    PT_PRINTF(4, 5);
+static void emit_peer_event(gateway *self, tracked_peer *source, const char *kind,
+                            const char *format, ...) PT_PRINTF(4, 5);
 
-/* An event that starts with the seat's name. */
-static void report(gateway *self, tracked_peer *source, const char *kind, const char *format, ...)
+/* Raises a rate-limited event whose text starts with the peer's name. */
+static void emit_peer_event(gateway *self, tracked_peer *source, const char *kind,
+                            const char *format, ...)
 {
     buffer text = {0};
-    va_list args;
     tracked_peer_append_name(&text, source);
-    va_start(args, format);
-    buffer_vprintf(&text, format, args);
-    va_end(args);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
     tracker_event(&self->tracker, source, kind, source->id, buffer_text(&text));
     buffer_free(&text);
 }
@@ -117,14 +111,14 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
                     .channel = channel,
                     .from = from_player ? FROM_PLAYER : FROM_SERVER,
                     .memory = source->memory,
-                    .confirms = on_confirmation,
-                    .user = &self->waiting};
-    source->channels[MIN(channel, COUNTED_CHANNELS)].bytes[from_player] += in.size;
+                    .on_confirmation = confirmations_match,
+                    .user = &self->pending};
+    source->channel_bytes[MIN(channel, COUNTED_CHANNELS)][from_player] += in.size;
     if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->tracker.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
-    decode_result result = decode(&self->reader, &in);
-    effects_apply(&self->tracker, source, from_player, &self->reader);
-    confirmations_complete(&self->waiting, source, &self->reader);
+    decode_result result = decode(&self->decoder, &in);
+    effects_apply(&self->tracker, source, from_player, &self->decoder);
+    confirmations_complete(&self->pending, source, &self->decoder);
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
                      sampler_wants(&self->samples, &in, result, self->tracker.now_ms)))
         show_packet(self, source, &in, packet, result);
@@ -133,8 +127,9 @@ static bool on_packet(void *user, void *data, bool from_player, uint8_t channel,
         self->undecoded += result == PACKET_UNKNOWN || result == PACKET_BROKEN;
     }
     if (result == PACKET_IMITATION)
-        report(self, source, "imitation", " sent %s, which only the gateway may; it was dropped",
-               self->reader.first->name);
+        emit_peer_event(self, source, "imitation",
+                        " sent %s, which only the gateway may; it was dropped",
+                        self->decoder.first->name);
     return result != PACKET_IMITATION;
 }
 
@@ -142,7 +137,7 @@ static void on_undeliverable(void *user, void *data, uint8_t channel, size_t gra
 {
     tracked_peer *source = data;
     if (source->undeliverable++ == 0)
-        report(
+        emit_peer_event(
             user, source, "upstream",
             " sends on channel %u, which the server lacks; start the gateway with --channels %zu",
             channel, granted);
@@ -153,8 +148,8 @@ static void on_oversize(void *user, void *data, bool from_player, size_t size)
     gateway *self = user;
     buffer sizes = {0};
     gateway_event_append_oversize(&sizes, size, self->buffer_bytes);
-    report(self, data, "oversize", " %s an unreliable packet of %s; it was dropped",
-           from_player ? "sent" : "was sent", buffer_text(&sizes));
+    emit_peer_event(self, data, "oversize", " %s an unreliable packet of %s; it was dropped",
+                    from_player ? "sent" : "was sent", buffer_text(&sizes));
     buffer_free(&sizes);
 }
 
@@ -202,7 +197,7 @@ static void on_ended(void *user, void *data, const tunnel_ending *ending)
     tracker_remove_peer(&self->tracker, peer);
 }
 
-static bool has_own_packets(const game_profile *profile)
+static bool has_gateway_packets(const game_profile *profile)
 {
     for (size_t i = 0; i < profile->packet_count; i++)
         if (profile->packets[i].from == FROM_GATEWAY)
@@ -233,7 +228,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                             .buffer_bytes = config->buffer_bytes,
                             .timeout_ms = timeout_s * 1000,
                             .crc32 = profile->checksum == 1,
-                            .screens_players = has_own_packets(profile),
+                            .screens_players = has_gateway_packets(profile),
                             .unreachable_code = (uint32_t)profile->unreachable_code,
                             .handlers = &handlers,
                             .user = self},
@@ -259,21 +254,30 @@ static void warn_of_few_descriptors(const gateway *self, size_t players, const l
     pt_agent_set_fact(self->agent, "open_files_allow", pt_uint(capacity));
 }
 
+static bool open_parts(gateway *self, const gateway_config *config, pt_error *error)
+{
+    if (!(self->fallback = game_profile_load("generic", error)))
+        return false;
+    if (!(self->agent = pt_agent_create(&config->admin, error)))
+        return false;
+    if (!tracker_open(&self->tracker, self->profile, self->agent, error))
+        return false;
+    if (!(self->commands =
+              gateway_commands_open(&self->tracker, &self->pending, self->fallback, error)))
+        return false;
+    return open_network(self, config, error);
+}
+
 gateway *gateway_create(const gateway_config *config, pt_error *error)
 {
     char players[ADDRESS_SIZE];
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
     gateway *self = xcheck(calloc(1, sizeof *self));
     self->profile = config->profile;
-    self->waiting.tracker = &self->tracker;
+    self->pending.tracker = &self->tracker;
     self->buffer_bytes = config->buffer_bytes;
-    self->reader = decoder_open(self->profile);
-    if (!(self->fallback = game_profile_load("generic", error)) ||
-        !(self->agent = pt_agent_create(&config->admin, error)) ||
-        !tracker_open(&self->tracker, self->profile, self->agent, error) ||
-        !(self->commands =
-              gateway_commands_open(&self->tracker, &self->waiting, self->fallback, error)) ||
-        !open_network(self, config, error)) {
+    self->decoder = decoder_open(self->profile);
+    if (!open_parts(self, config, error)) {
         gateway_destroy(self);
         return NULL;
     }
@@ -289,7 +293,7 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     return self;
 }
 
-static void keep_own_link(gateway *self)
+static void maintain_own_connection(gateway *self)
 {
     uint32_t connect_data = (uint32_t)self->profile->own_connect_data;
     tracker *tracker = &self->tracker;
@@ -303,15 +307,15 @@ static void keep_own_link(gateway *self)
         tracker_remove_peer(tracker, own);
 }
 
-static void turn(gateway *self)
+static void run_once(gateway *self)
 {
     forwarder_wait(self->network);
     uint64_t now_ms = self->tracker.now_ms = pt_now_ms();
     if (!forwarder_work(self->network, now_ms))
         return;
     upstream_update(&self->upstream, now_ms);
-    keep_own_link(self);
-    confirmations_expire(&self->waiting);
+    maintain_own_connection(self);
+    confirmations_expire(&self->pending);
     if (now_ms >= self->next_counters_ms) {
         tracker_publish_counters(&self->tracker);
         if (self->undecoded)
@@ -325,27 +329,27 @@ static void turn(gateway *self)
 void gateway_run(gateway *self)
 {
     while (!stop_requested())
-        turn(self);
+        run_once(self);
     self->stopping = true;
     pt_agent_set_state(self->agent, "Stopping");
-    for (const tracked_peer *one = self->tracker.peers; one; one = one->next)
-        tunnel_close(one->tunnel, (uint32_t)self->profile->stop_code);
+    for (const tracked_peer *peer = self->tracker.peers; peer; peer = peer->next)
+        tunnel_close(peer->tunnel, (uint32_t)self->profile->stop_code);
     if (self->tracker.own)
         tunnel_close(self->tracker.own->tunnel, 0);
     tracker_close(&self->tracker);
-    uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
+    uint64_t deadline_ms = pt_now_ms() + SHUTDOWN_MS;
     while (!forwarder_idle(self->network) && pt_now_ms() < deadline_ms)
-        turn(self);
+        run_once(self);
 }
 
 void gateway_destroy(gateway *self)
 {
-    confirmations_close(&self->waiting);
+    confirmations_close(&self->pending);
     gateway_commands_close(self->commands);
     tracker_close(&self->tracker);
     pt_agent_destroy(self->agent);
     forwarder_destroy(self->network);
-    decoder_close(&self->reader);
+    decoder_close(&self->decoder);
     game_profile_free(self->fallback);
     buffer_free(&self->trace);
     free(self);

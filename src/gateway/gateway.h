@@ -1,4 +1,5 @@
-/* The gateway: a forwarder, a game profile and an agent, working together. */
+/* The gateway: forwards players to a game's server, reads their packets with a game profile, and
+ * shows what it learns to consoles through an agent. */
 #ifndef GATEWAY_GATEWAY_H
 #define GATEWAY_GATEWAY_H
 
@@ -18,7 +19,8 @@ typedef struct gateway_config {
 } gateway_config;
 
 gateway *gateway_create(const gateway_config *config, pt_error *error);
-/* Runs until stop_requested(), then closes every player and gives them a moment to hear of it. */
+/* Runs until stop_requested(), then disconnects every player, waiting up to 1.5 s for that to end.
+ */
 void gateway_run(gateway *self);
 void gateway_destroy(gateway *self);
 

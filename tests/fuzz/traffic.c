@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "game/lang/encode.h"
+#include "game/track/effects.h"
 
 /* A part's flags. Above them is the channel. */
 enum { SERVER_SENT = 1, SECOND_PEER = 2, BUILD = 4, CHANNEL_SHIFT = 3 };

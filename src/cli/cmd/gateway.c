@@ -4,6 +4,7 @@
 #include "cli/cmd/commands.h"
 #include "cli/common/game_warnings.h"
 #include "cli/output/output.h"
+#include "game/lang/parse_values.h"
 #include "storage/local_sessions.h"
 
 typedef struct choices {

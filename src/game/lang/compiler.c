@@ -13,7 +13,7 @@ void *compiler_alloc(compiler *self, size_t count, size_t size)
                xcheck(calloc(count + 1, size));
 }
 
-char *compiler_keep(compiler *self, const char *text)
+char *compiler_strdup(compiler *self, const char *text)
 {
     return memcpy(compiler_alloc(self, strlen(text), 1), text, strlen(text));
 }
@@ -34,7 +34,7 @@ bool compiler_symbol(compiler *self, const char *name, bool defines, symbol *out
     symbol_info *info = &profile->symbols[*out];
     if (*out == profile->symbol_count) {
         profile->symbol_count++;
-        *info = (symbol_info){.name = compiler_keep(self, name), .memory = -1, .asked = base};
+        *info = (symbol_info){.name = compiler_strdup(self, name), .memory = -1, .asked = base};
     }
     info->defined |= defines || asked;
     if (!defines && !info->used_on)
@@ -54,19 +54,4 @@ void *compiler_lookup(compiler *self, const char *what, const char *name, void *
     }
     error_set(self->error, "there is no [%s %s]%s", what, name, hint.text);
     return NULL;
-}
-
-const step_place *compiler_place(const compiler *self, const step *one)
-{
-    const step_place *place = self->places;
-    while (place->at != one)
-        place++;
-    return place;
-}
-
-const char *labels_suggest(suggestion *hint, const label_set *set)
-{
-    for (size_t i = 0; i < set->count; i++)
-        suggest(hint, set->labels[i]);
-    return hint->text;
 }

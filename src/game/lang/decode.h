@@ -1,4 +1,5 @@
-/* Reads a packet by a game's layouts, and lists what it means. It touches no socket or agent. */
+/* Matches a packet against a game profile's layouts, and lists its effects without applying them.
+ */
 #ifndef GAME_LANG_DECODE_H
 #define GAME_LANG_DECODE_H
 
@@ -8,7 +9,7 @@ typedef enum decode_result {
     PACKET_KNOWN,
     PACKET_UNKNOWN,  /* it, or a later message in it, fits no layout */
     PACKET_BROKEN,   /* a layout's tests passed, and then the bytes did not fit */
-    PACKET_IMITATION /* a player sent one of the gateway's own commands */
+    PACKET_IMITATION /* a player sent a packet that only the gateway may send */
 } decode_result;
 
 struct decoder;
@@ -18,22 +19,22 @@ typedef struct packet_in {
     size_t size;
     unsigned channel;
     unsigned from; /* FROM_PLAYER or FROM_SERVER */
-    datum *memory; /* of its connection; `remember` changes it */
+    datum *memory; /* its connection's remembered values; `remember` changes them */
     buffer *trace; /* gets the fields as text; may be NULL */
     /* Called for each message that some command may be waiting for. May be NULL. */
-    void (*confirms)(void *user, const layout *message, unsigned from, struct decoder *read);
+    void (*on_confirmation)(void *user, const layout *message, unsigned from, struct decoder *read);
     void *user;
 } packet_in;
 
-/* One meaning step, with its values. */
+/* A step that changes what is tracked, such as `update`, with its evaluated values. */
 typedef struct effect {
     const step *step;
     datum value;
-    ptrdiff_t about;    /* the `about` effect that it follows, or -1 */
+    ptrdiff_t about;    /* the index of the `about` effect that governs it, or -1 */
     size_t first_field; /* of an update, in decoder.fields */
 } effect;
 
-/* What it holds lasts until the next packet. */
+/* Its results are valid until the next packet is decoded. */
 typedef struct decoder {
     scope *names;
     const layout *first; /* the first message that was identified, or NULL */
@@ -45,10 +46,14 @@ typedef struct decoder {
 
 decoder decoder_open(const game_profile *profile);
 void decoder_close(decoder *self);
-/* The effects are those of the messages that were read whole; none for an imitation. */
+/* Keeps the effects of each message that was read completely, and none for PACKET_IMITATION. */
 decode_result decode(decoder *self, const packet_in *packet);
-/* For `confirms`: adds an effect, which like any other stands only if its message does. */
-void decoder_note_confirmation(decoder *self, const step *confirm, pt_id call);
+/* For packet_in.on_confirmation: adds an effect, which is dropped if an enclosing message fails. */
+void decoder_add_confirmation(decoder *self, const step *confirm, pt_id call);
 const char *decode_result_name(decode_result result);
+
+/* For decode_steps.c, which calls back for a `packets` field. */
+struct decode_state;
+void decode_messages(struct decode_state *self, bytes_in in, bool back_to_back);
 
 #endif

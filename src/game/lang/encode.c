@@ -7,32 +7,33 @@
 
 enum { MAX_PACKET = 65536, MAX_FIELDS = 4096, MAX_PASSES = 8 };
 
-/* A length or offset is known only after what it measures is written, and writing it can move
- * things. So the packet is built again with the last pass's measures, until they stand still. */
-typedef struct measures {
+/* A length or offset is known only after the later fields are written, and its own size can then
+ * move them. So the packet is rebuilt with the previous pass's measurements until they stop
+ * changing. */
+typedef struct measurements {
     size_t lengths[MAX_FIELDS + 1]; /* by ordinal: the length plus one, or 0 */
     size_t offsets[MAX_SYMBOLS];
-} measures;
+} measurements;
 
-typedef struct writing {
+typedef struct encode_state {
     scope *names;
     buffer *out;
-    size_t at; /* behind the end after a peek, whose bits the next field joins */
+    size_t at; /* the write position; after a peek it moves back, and the next field is ORed in */
     uint32_t ordinal;
     int depth;
-    measures last, next;
+    measurements last, next;
     pt_error *error;
-} writing;
+} encode_state;
 
-/* A `counts rest` field that waits for its layout to end. */
+/* A `counts rest` field, whose value is known only when its layout ends. */
 typedef struct open_length {
     uint32_t ordinal;
     size_t from;
 } open_length;
 
-static bool write_steps(writing *self, const layout *steps, open_length *open);
+static bool write_steps(encode_state *self, const layout *steps, open_length *open);
 
-static bool put(writing *self, const char *bytes, uint64_t size)
+static bool put_bytes(encode_state *self, const char *bytes, uint64_t size)
 {
     if (size > MAX_PACKET - self->at)
         return fail(self->error, "the packet would be over %d bytes", MAX_PACKET);
@@ -46,7 +47,7 @@ static bool put(writing *self, const char *bytes, uint64_t size)
     return true;
 }
 
-static datum choose_value(writing *self, const step *field)
+static datum choose_value(encode_state *self, const step *field)
 {
     size_t length = self->last.lengths[self->ordinal];
     if (field->is.count || field->sends.count)
@@ -56,7 +57,13 @@ static datum choose_value(writing *self, const step *field)
     return scope_get(self->names, field->name);
 }
 
-static bool coerce(writing *self, const step *field, datum *given)
+static bool fail_to_fit(encode_state *self, const step *field, const char *what)
+{
+    return fail(self->error, "the value for %s does not fit its %s (%s)", field->key, what,
+                field->source);
+}
+
+static bool coerce(encode_state *self, const step *field, datum *given)
 {
     pt_kind kind = field_type_kind(field->type);
     pt_value *value = &given->value;
@@ -65,36 +72,34 @@ static bool coerce(writing *self, const step *field, datum *given)
     } else if (kind == PT_TEXT && value->kind != PT_TEXT) {
         buffer text = {0};
         datum_append(&text, given);
-        *value = scope_keep(self->names, pt_text(buffer_text(&text)));
+        *value = scope_copy(self->names, pt_text(buffer_text(&text)));
         buffer_free(&text);
     } else if (kind != PT_TEXT && value->kind == PT_TEXT) {
         int label = field->labels ? labels_find_label(field->labels, value->as.text) : -1;
         if (label >= 0)
             *value = pt_int(field->labels->numbers[label]);
-        else if (!value_parse(&(pt_field){field->key, kind, NULL}, value->as.text, value,
+        else if (!value_parse(&(pt_field){.name = field->key, .kind = kind}, value->as.text, value,
                               self->error))
             return false;
     }
-    return (value->kind != PT_NONE && value_convert(value, kind)) ||
-           fail(self->error, "the value for %s does not fit its type (%s)", field->key,
-                field->source);
+    if (value->kind == PT_NONE || !value_convert(value, kind))
+        return fail_to_fit(self, field, "type");
+    return true;
 }
 
-static bool write_field(writing *self, const step *field)
+static bool write_field(encode_state *self, const step *field)
 {
     datum value = choose_value(self, field);
     if (!coerce(self, field, &value))
         return false;
     pt_value raw = value.value;
     unsigned shift = mask_shift(field->mask);
-    bool fits = !field->mask || !(raw.as.natural & ~(field->mask >> shift));
-    if (field->mask)
-        raw.as.natural <<= shift;
+    if (field->mask && raw.as.natural & ~(field->mask >> shift))
+        return fail_to_fit(self, field, "type");
+    raw.as.natural <<= shift;
     buffer bytes = {0};
-    bool ok =
-        (fits && field_type_write(field->type, &raw, &bytes)) ||
-        fail(self->error, "the value for %s does not fit its type (%s)", field->key, field->source);
-    ok = ok && put(self, bytes.data, bytes.size);
+    bool ok = field_type_write(field->type, &raw, &bytes) ? put_bytes(self, bytes.data, bytes.size)
+                                                          : fail_to_fit(self, field, "type");
     buffer_free(&bytes);
     value.labels = field->labels;
     scope_bind(self->names, field->name, value);
@@ -104,7 +109,7 @@ static bool write_field(writing *self, const step *field)
     return ok;
 }
 
-static bool write_layout(writing *self, const layout *steps)
+static bool write_layout(encode_state *self, const layout *steps)
 {
     open_length open = {0};
     if (!write_steps(self, steps, &open))
@@ -114,7 +119,7 @@ static bool write_layout(writing *self, const layout *steps)
     return true;
 }
 
-static bool write_group(writing *self, const step *field)
+static bool write_group(encode_state *self, const step *field)
 {
     uint64_t rounds = !field->until.count && !field->repeated;
     if (field->times.count && !scope_count(self->names, &field->times, &rounds))
@@ -138,8 +143,9 @@ static bool write_group(writing *self, const step *field)
     return true;
 }
 
-/* A size that starts with an earlier field is computed; any other is kept to, with zeros. */
-static bool settle_size(writing *self, const step *field, size_t length)
+/* If `size` starts with the name of an earlier field, records the value that this field must have.
+ * Any other size is fixed, and is filled up with zeros. */
+static bool apply_size(encode_state *self, const step *field, size_t length)
 {
     const term *first = field->size.terms;
     const binding *counter = first->kind == TERM_NAME && !first->subtract
@@ -148,18 +154,17 @@ static bool settle_size(writing *self, const step *field, size_t length)
     uint64_t size;
     pt_value total = scope_evaluate(self->names, &field->size).value;
     if (counter && counter->ordinal && value_convert(&total, PT_INT) && total.kind == PT_INT) {
-        /* In `size n - 1`, n is the length and one more. */
-        uint64_t added = total.as.natural - counter->is.value.as.natural;
+        /* In `size n - 1`, n must be the length plus one. */
+        uint64_t added = total.as.natural - counter->datum.value.as.natural;
         self->next.lengths[counter->ordinal] = (size_t)(length - added + 1);
         return true;
     }
     if (!scope_count(self->names, &field->size, &size) || length > size)
-        return fail(self->error, "the value for %s does not fit its size (%s)", field->key,
-                    field->source);
-    return put(self, NULL, size - length);
+        return fail_to_fit(self, field, "size");
+    return put_bytes(self, NULL, size - length);
 }
 
-static bool write_part(writing *self, const step *field, open_length *open)
+static bool write_field_or_group(encode_state *self, const step *field, open_length *open)
 {
     size_t start = self->at;
     if (self->ordinal == MAX_FIELDS)
@@ -168,20 +173,22 @@ static bool write_part(writing *self, const step *field, open_length *open)
     self->next.offsets[field->name] = start;
     if (field->optional && choose_value(self, field).value.kind == PT_NONE)
         return true;
-    if ((field->kind == STEP_FIELD && !write_field(self, field)) ||
-        (field->kind == STEP_GROUP && !write_group(self, field)) ||
-        (field->size.count && !settle_size(self, field, self->at - start)) ||
-        (field->pad &&
-         !put(self, NULL, (field->pad - (self->at - start) % field->pad) % field->pad)))
+    if (field->kind == STEP_FIELD && !write_field(self, field))
+        return false;
+    if (field->kind == STEP_GROUP && !write_group(self, field))
+        return false;
+    if (field->size.count && !apply_size(self, field, self->at - start))
+        return false;
+    if (!put_bytes(self, NULL, step_padding(field, self->at - start)))
         return false;
     if (field->counts_rest)
-        *open = (open_length){self->ordinal, self->at};
+        *open = (open_length){.ordinal = self->ordinal, .from = self->at};
     if (field->peek)
         self->at = start;
     return true;
 }
 
-static bool write_steps(writing *self, const layout *steps, open_length *open)
+static bool write_steps(encode_state *self, const layout *steps, open_length *open)
 {
     bool ok = ++self->depth <= MAX_NESTING || fail(self->error, "its groups nest too deep");
     for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++) {
@@ -192,7 +199,7 @@ static bool write_steps(writing *self, const layout *steps, open_length *open)
             scope_bind(self->names, one->name, scope_evaluate(self->names, &one->value));
         else
             ok = one->kind == STEP_INCLUDE ? write_steps(self, one->layout, open)
-                                           : write_part(self, one, open);
+                                           : write_field_or_group(self, one, open);
     }
     self->depth--;
     return ok;
@@ -200,24 +207,25 @@ static bool write_steps(writing *self, const layout *steps, open_length *open)
 
 bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
 {
-    writing *self = xcheck(calloc(1, sizeof *self));
+    encode_state *self = xcheck(calloc(1, sizeof *self));
     size_t bindings = names->count;
     bool ok = true;
-    bool settled = false;
+    bool stable = false;
     self->names = names;
     self->out = out;
     self->error = error;
     names->offsets = self->last.offsets;
-    /* Until the first pass has measured them, offsets are large enough to subtract from. */
+    /* A placeholder for the first pass, large enough that `@name - 3` is not negative. */
     for (size_t i = 0; i < MAX_SYMBOLS; i++)
         self->last.offsets[i] = 100;
-    for (int pass = 0; ok && !settled; pass++) {
+    for (int pass = 0; ok && !stable; pass++) {
         buffer_truncate(out, 0);
         self->at = self->ordinal = 0;
         memset(&self->next, 0, sizeof self->next);
-        ok = write_layout(self, message) && ((pass < MAX_PASSES && !names->overflowed) ||
-                                             fail(error, "its lengths do not settle"));
-        settled = memcmp(&self->last, &self->next, sizeof self->next) == 0;
+        ok = write_layout(self, message);
+        if (ok && (pass >= MAX_PASSES || names->overflowed))
+            ok = fail(error, "its lengths do not settle");
+        stable = memcmp(&self->last, &self->next, sizeof self->next) == 0;
         self->last = self->next;
         names->count = bindings;
     }

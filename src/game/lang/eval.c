@@ -15,11 +15,11 @@ datum *memory_create(const game_profile *profile, uint32_t connect_data)
     return memory;
 }
 
-void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *is)
+void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *value)
 {
-    datum *kept = &memory[profile->symbols[name].memory];
-    value_store(&kept->value, &is->value, NULL);
-    kept->labels = is->labels;
+    datum *stored = &memory[profile->symbols[name].memory];
+    value_store(&stored->value, &value->value, NULL);
+    stored->labels = value->labels;
 }
 
 void memory_destroy(const game_profile *profile, datum *memory)
@@ -44,7 +44,7 @@ void scope_reset(scope *self, const datum *memory, const char *peer)
     self->count = self->text_used = 0;
 }
 
-pt_value scope_keep(scope *self, pt_value value)
+pt_value scope_copy(scope *self, pt_value value)
 {
     size_t size = value.kind == PT_TEXT ? strlen(value.as.text) + 1 : 0;
     if (size == 0)
@@ -69,15 +69,15 @@ binding *scope_find(scope *self, symbol name, size_t floor)
 datum scope_get(scope *self, symbol name)
 {
     const binding *bound = scope_find(self, name, 0);
-    int place = self->profile->symbols[name].memory;
+    int index = self->profile->symbols[name].memory;
     if (bound)
-        return bound->is;
+        return bound->datum;
     if (name == SYMBOL_OWN_CONNECT_DATA)
         return (datum){.value = pt_int(self->profile->own_connect_data)};
-    return place >= 0 && self->memory ? self->memory[place] : (datum){0};
+    return index >= 0 && self->memory ? self->memory[index] : (datum){0};
 }
 
-/* An argument is text, even where the profile uses it as a number. */
+/* A command's arguments are text, even where the game profile uses them as numbers. */
 static pt_value as_number(pt_value value)
 {
     pt_value number = {.kind = PT_INT};
@@ -111,14 +111,14 @@ static pt_value join_text(scope *self, const expression *expr)
         else
             datum_append(&text, &piece);
     }
-    pt_value joined = scope_keep(self, pt_text(buffer_text(&text)));
+    pt_value joined = scope_copy(self, pt_text(buffer_text(&text)));
     buffer_free(&text);
     return joined;
 }
 
 static pt_value add_up(scope *self, const expression *expr)
 {
-    uint64_t whole = 0;
+    uint64_t integer = 0;
     double real = 0;
     bool is_real = false;
     for (size_t i = 0; i < expr->count; i++) {
@@ -129,9 +129,9 @@ static pt_value add_up(scope *self, const expression *expr)
             return pt_none();
         is_real |= value.kind == PT_FLOAT;
         real += part->subtract ? -number : number;
-        whole += part->subtract ? 0 - value.as.natural : value.as.natural;
+        integer += part->subtract ? 0 - value.as.natural : value.as.natural;
     }
-    return is_real ? pt_float(real) : real < 0 ? pt_int((int64_t)whole) : pt_uint(whole);
+    return is_real ? pt_float(real) : real < 0 ? pt_int((int64_t)integer) : pt_uint(integer);
 }
 
 datum scope_evaluate(scope *self, const expression *expr)
@@ -146,20 +146,20 @@ datum scope_evaluate(scope *self, const expression *expr)
 bool scope_count(scope *self, const expression *expr, uint64_t *out)
 {
     pt_value value = as_number(scope_evaluate(self, expr).value);
-    bool whole = value.kind != PT_NONE && value_convert(&value, PT_UINT);
-    *out = whole ? value.as.natural : 0;
-    return whole;
+    bool integer = value.kind != PT_NONE && value_convert(&value, PT_UINT);
+    *out = integer ? value.as.natural : 0;
+    return integer;
 }
 
 #define SIGN(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Text beside a labelled number is one of its labels. */
-static pt_value comparable(const datum *own, const datum *other)
+/* Text that is compared with a labelled number stands for the number that has that label. */
+static pt_value to_comparable(const datum *operand, const datum *other)
 {
-    int position = own->value.kind == PT_TEXT && other->labels
-                       ? labels_find_label(other->labels, own->value.as.text)
+    int position = operand->value.kind == PT_TEXT && other->labels
+                       ? labels_find_label(other->labels, operand->value.as.text)
                        : -1;
-    return position >= 0 ? pt_int(other->labels->numbers[position]) : as_number(own->value);
+    return position >= 0 ? pt_int(other->labels->numbers[position]) : as_number(operand->value);
 }
 
 /* False if the two cannot be compared. */
@@ -169,17 +169,17 @@ static bool compare(const datum *left, const datum *right, int *sign)
         *sign = strcmp(left->value.as.text, right->value.as.text);
         return true;
     }
-    pt_value a = comparable(left, right);
-    pt_value b = comparable(right, left);
+    pt_value a = to_comparable(left, right);
+    pt_value b = to_comparable(right, left);
     double x;
     double y;
     if (!value_number(&a, &x) || !value_number(&b, &y) || isnan(x) || isnan(y))
         return false;
     /* An f32 field holds the nearest float to 0.1, and is still meant to equal it. */
-    bool narrow = a.kind == PT_FLOAT && b.kind == PT_FLOAT && fabs(x) <= FLT_MAX &&
-                  fabs(y) <= FLT_MAX && ((double)(float)x == y || (double)(float)y == x);
-    *sign = narrow ? 0 : SIGN(x, y);
-    if (*sign == 0 && a.kind != PT_FLOAT && b.kind != PT_FLOAT) /* doubles stop at 53 bits */
+    bool same_as_f32 = a.kind == PT_FLOAT && b.kind == PT_FLOAT && fabs(x) <= FLT_MAX &&
+                       fabs(y) <= FLT_MAX && ((double)(float)x == y || (double)(float)y == x);
+    *sign = same_as_f32 ? 0 : SIGN(x, y);
+    if (*sign == 0 && a.kind != PT_FLOAT && b.kind != PT_FLOAT) /* a double holds only 53 bits */
         *sign = SIGN(a.as.natural, b.as.natural);
     return true;
 }
@@ -192,7 +192,7 @@ bool datum_equal(const datum *a, const datum *b)
     return compare(a, b, &sign) && sign == 0;
 }
 
-static bool passes(scope *self, const test *one)
+static bool test_passes(scope *self, const test *one)
 {
     datum left = scope_evaluate(self, &one->left);
     datum right = scope_evaluate(self, &one->right);
@@ -200,22 +200,20 @@ static bool passes(scope *self, const test *one)
     if (!compare(&left, &right, &sign))
         return false;
     if (one->how == HAS_BITS) {
-        pt_value a = comparable(&left, &right);
-        pt_value b = comparable(&right, &left);
+        pt_value a = to_comparable(&left, &right);
+        pt_value b = to_comparable(&right, &left);
         return a.kind != PT_FLOAT && b.kind != PT_FLOAT && a.as.natural & b.as.natural;
     }
-    const bool results[] = {[IS_AT_MOST] = sign <= 0,
-                            [IS_AT_LEAST] = sign >= 0,
-                            [IS_NOT] = sign != 0,
-                            [IS_BELOW] = sign<0, [IS_ABOVE] = sign> 0,
-                            [IS] = sign == 0};
-    return results[one->how];
+    if (sign == 0)
+        return one->how == IS || one->how == IS_AT_MOST || one->how == IS_AT_LEAST;
+    return one->how == IS_NOT || one->how == (sign < 0 ? IS_BELOW : IS_ABOVE) ||
+           one->how == (sign < 0 ? IS_AT_MOST : IS_AT_LEAST);
 }
 
 bool scope_holds(scope *self, const condition *tests)
 {
     for (size_t i = 0; i < tests->count; i++)
-        if (!passes(self, &tests->tests[i]))
+        if (!test_passes(self, &tests->tests[i]))
             return false;
     return true;
 }
@@ -227,6 +225,16 @@ void datum_append(buffer *out, const datum *shown)
         labels_append(out, shown->labels, number.as.integer);
     else
         value_format(out, &shown->value, NULL, VALUE_EXACT);
+}
+
+pt_value datum_as(const datum *given, pt_kind kind, buffer *scratch)
+{
+    pt_value value = given->value;
+    if (kind != PT_TEXT || value.kind == PT_TEXT || value.kind == PT_NONE)
+        return value_convert(&value, kind) ? value : pt_none();
+    buffer_truncate(scratch, 0);
+    datum_append(scratch, given);
+    return pt_text(buffer_text(scratch));
 }
 
 unsigned mask_shift(uint64_t mask)

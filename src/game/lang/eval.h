@@ -1,14 +1,14 @@
-/* The values that a profile's names have while one packet is read or built, and the arithmetic on
- * them. Text that is made here lasts until scope_reset(). */
+/* The values of a game profile's names while one packet is read or built, and the evaluation of
+ * expressions and conditions. Text that is made here lasts until scope_reset(). */
 #ifndef GAME_LANG_EVAL_H
 #define GAME_LANG_EVAL_H
 
 #include "game/lang/game_profile.h"
 
-/* Stands for {peer} until the peer is known. No clean text holds this byte. */
+/* A placeholder for {peer} until the peer is known. Valid UTF-8 never contains this byte. */
 #define PEER_MARK "\xff"
 
-/* A value, and the labels that it is shown by. */
+/* A value, and the labels to show it with, if any. */
 typedef struct datum {
     pt_value value;
     const label_set *labels;
@@ -16,16 +16,16 @@ typedef struct datum {
 
 typedef struct binding {
     symbol name;
-    uint32_t ordinal; /* while building: which field it is, counted from 1 */
-    datum is;
+    uint32_t ordinal; /* while a packet is built: the field's number, counted from 1 */
+    datum datum;
 } binding;
 
-/* What one connection has remembered: game.memory_size values that own their text. */
+/* A connection's remembered values: an array of profile->memory_size that owns its text. */
 datum *memory_create(const game_profile *profile, uint32_t connect_data);
-void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *is);
+void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *value);
 void memory_destroy(const game_profile *profile, datum *memory);
 
-/* Make it with scope_create(): it is large. */
+/* Too large for the stack: use scope_create(), and free() it. */
 typedef struct scope {
     const game_profile *profile;
     const datum *memory;   /* may be NULL */
@@ -40,28 +40,30 @@ typedef struct scope {
 scope *scope_create(const game_profile *profile);
 void scope_reset(scope *self, const datum *memory, const char *peer);
 /* Copies a value's text into the scope. */
-pt_value scope_keep(scope *self, pt_value value);
-/* Hides any earlier value of that name, until `count` is set back. */
-static inline void scope_bind(scope *self, symbol name, datum is)
+pt_value scope_copy(scope *self, pt_value value);
+/* Shadows any earlier binding of the name, until the caller lowers `count` again. */
+static inline void scope_bind(scope *self, symbol name, datum value)
 {
     if (self->count == COUNT(self->bindings))
         self->overflowed = true;
     else if (name != SYMBOL_IGNORED)
-        self->bindings[self->count++] = (binding){.name = name, .is = is};
+        self->bindings[self->count++] = (binding){.name = name, .datum = value};
 }
 
 /* The latest binding at or above position `floor`, or NULL. */
 binding *scope_find(scope *self, symbol name, size_t floor);
-/* A binding, or else what was remembered, or else unknown. */
+/* The name's latest binding, or else its remembered value, or else PT_NONE. */
 datum scope_get(scope *self, symbol name);
 
 datum scope_evaluate(scope *self, const expression *expr);
 bool scope_holds(scope *self, const condition *tests);
-/* False unless it is a whole number, 0 or more. */
+/* Evaluates a count. False unless it is a whole number, 0 or more. */
 bool scope_count(scope *self, const expression *expr, uint64_t *out);
 
 bool datum_equal(const datum *a, const datum *b);
-/* By its labels, if it has any. */
+/* Converts to `kind`, putting any new text in `scratch`. Gives PT_NONE if that is not possible. */
+pt_value datum_as(const datum *given, pt_kind kind, buffer *scratch);
+/* Appends its label if it has one, or else its value. */
 void datum_append(buffer *out, const datum *shown);
 /* The position of a mask's lowest bit. */
 unsigned mask_shift(uint64_t mask);

@@ -1,6 +1,5 @@
 #include "game/lang/field_types.h"
 
-#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <sodium.h>
@@ -35,15 +34,12 @@ static inline uint64_t take_bits(bytes_in *in, size_t width, bool big_endian)
         return 0;
     if (width == 1)
         return *bytes;
-    uint64_t bits = 0;
-    /* With a constant size, each copy is one load. */
-    if (width == 2)
-        memcpy(&bits, bytes, 2);
-    else if (width == 4)
-        memcpy(&bits, bytes, 4);
-    else
-        memcpy(&bits, bytes, 8);
-    return big_endian ? be64toh(bits) >> (64 - 8 * width) : le64toh(bits);
+    uint64_t bits = bytes[0] | (uint64_t)bytes[1] << 8;
+    if (width >= 4)
+        bits |= (uint64_t)bytes[2] << 16 | (uint64_t)bytes[3] << 24;
+    for (size_t i = 4; i < width; i++)
+        bits |= (uint64_t)bytes[i] << 8 * i;
+    return big_endian ? __builtin_bswap64(bits) >> (64 - 8 * width) : bits;
 }
 
 static int64_t take_signed(bytes_in *in, size_t width, bool big_endian)
@@ -219,8 +215,8 @@ static bool put_cube_int(buffer *out, int64_t number)
     return number >= INT32_MIN && number <= INT32_MAX;
 }
 
-/* A cube_uint is a varint whose fourth byte, if it gets that far, has eight bits and ends it. */
-static pt_value read_cube_number(field_type type, bytes_in *in, text_space *space)
+/* A cube_uint is a varint of at most four bytes, of which the fourth holds eight bits. */
+static pt_value read_cube_int(field_type type, bytes_in *in, text_space *space)
 {
     uint64_t bits = 0;
     uint64_t byte = 0x80;
@@ -234,7 +230,7 @@ static pt_value read_cube_number(field_type type, bytes_in *in, text_space *spac
     return pt_uint(bits);
 }
 
-static bool write_cube_number(field_type type, const pt_value *value, buffer *out)
+static bool write_cube_int(field_type type, const pt_value *value, buffer *out)
 {
     uint64_t bits = value->as.natural;
     if (type.row->kind == PT_INT)
@@ -255,7 +251,8 @@ static pt_value read_cube_text(field_type type, bytes_in *in, text_space *space)
     for (int64_t character; (character = take_cube_int(in)) != 0;) {
         bool shown = !in_colour && character != COLOUR;
         in_colour = !in_colour && character == COLOUR;
-        /* The game's own letters sit among the control codes too. */
+        /* Cube 2 puts accented letters among the control codes too, so only printable ASCII is
+         * kept. */
         if (shown && size < sizeof raw)
             raw[size++] = character >= ' ' && character <= '~' ? (uint8_t)character : 0xff;
     }
@@ -274,32 +271,32 @@ static bool write_cube_text(field_type type, const pt_value *value, buffer *out)
 }
 
 static const field_type_row rows[] = {
-    {"u8", PT_UINT, 1, read_integer, write_integer},
-    {"u16", PT_UINT, 2, read_integer, write_integer},
-    {"u32", PT_UINT, 4, read_integer, write_integer},
-    {"u64", PT_UINT, 8, read_integer, write_integer},
-    {"i8", PT_INT, 1, read_integer, write_integer},
-    {"i16", PT_INT, 2, read_integer, write_integer},
-    {"i32", PT_INT, 4, read_integer, write_integer},
-    {"i64", PT_INT, 8, read_integer, write_integer},
-    {"bool", PT_BOOL, 1, read_integer, write_integer},
-    {"f32", PT_FLOAT, 4, read_real, write_real},
-    {"f64", PT_FLOAT, 8, read_real, write_real},
-    {"vec2", PT_VEC2, 4, read_real, write_real},
-    {"vec3", PT_VEC3, 4, read_real, write_real},
-    {"vec4", PT_VEC4, 4, read_real, write_real},
-    {"str8", PT_TEXT, 1, read_counted, write_counted},
-    {"str16", PT_TEXT, 2, read_counted, write_counted},
-    {"str32", PT_TEXT, 4, read_counted, write_counted},
-    {"cstr", PT_TEXT, 0, read_text, write_text},
-    {"varint", PT_UINT, 0, read_varint, write_varint},
-    {"zigzag", PT_INT, 0, read_varint, write_varint},
-    {"cube_int", PT_INT, 0, read_cube_number, write_cube_number},
-    {"cube_uint", PT_UINT, 0, read_cube_number, write_cube_number},
-    {"cube_str", PT_TEXT, 0, read_cube_text, write_cube_text},
-    /* The last two are the sized ones. */
-    {"text", PT_TEXT, 0, read_text, write_text},
-    {"bytes", PT_TEXT, 0, read_bytes, write_bytes},
+    {.name = "u8", .kind = PT_UINT, .width = 1, .read = read_integer, .write = write_integer},
+    {.name = "u16", .kind = PT_UINT, .width = 2, .read = read_integer, .write = write_integer},
+    {.name = "u32", .kind = PT_UINT, .width = 4, .read = read_integer, .write = write_integer},
+    {.name = "u64", .kind = PT_UINT, .width = 8, .read = read_integer, .write = write_integer},
+    {.name = "i8", .kind = PT_INT, .width = 1, .read = read_integer, .write = write_integer},
+    {.name = "i16", .kind = PT_INT, .width = 2, .read = read_integer, .write = write_integer},
+    {.name = "i32", .kind = PT_INT, .width = 4, .read = read_integer, .write = write_integer},
+    {.name = "i64", .kind = PT_INT, .width = 8, .read = read_integer, .write = write_integer},
+    {.name = "bool", .kind = PT_BOOL, .width = 1, .read = read_integer, .write = write_integer},
+    {.name = "f32", .kind = PT_FLOAT, .width = 4, .read = read_real, .write = write_real},
+    {.name = "f64", .kind = PT_FLOAT, .width = 8, .read = read_real, .write = write_real},
+    {.name = "vec2", .kind = PT_VEC2, .width = 4, .read = read_real, .write = write_real},
+    {.name = "vec3", .kind = PT_VEC3, .width = 4, .read = read_real, .write = write_real},
+    {.name = "vec4", .kind = PT_VEC4, .width = 4, .read = read_real, .write = write_real},
+    {.name = "str8", .kind = PT_TEXT, .width = 1, .read = read_counted, .write = write_counted},
+    {.name = "str16", .kind = PT_TEXT, .width = 2, .read = read_counted, .write = write_counted},
+    {.name = "str32", .kind = PT_TEXT, .width = 4, .read = read_counted, .write = write_counted},
+    {.name = "cstr", .kind = PT_TEXT, .read = read_text, .write = write_text},
+    {.name = "varint", .kind = PT_UINT, .read = read_varint, .write = write_varint},
+    {.name = "zigzag", .kind = PT_INT, .read = read_varint, .write = write_varint},
+    {.name = "cube_int", .kind = PT_INT, .read = read_cube_int, .write = write_cube_int},
+    {.name = "cube_uint", .kind = PT_UINT, .read = read_cube_int, .write = write_cube_int},
+    {.name = "cube_str", .kind = PT_TEXT, .read = read_cube_text, .write = write_cube_text},
+    /* field_type_is_sized() relies on these two being last. */
+    {.name = "text", .kind = PT_TEXT, .read = read_text, .write = write_text},
+    {.name = "bytes", .kind = PT_TEXT, .read = read_bytes, .write = write_bytes},
 };
 
 bool field_type_find(const char *name, field_type *out, suggestion *hint)
@@ -309,7 +306,7 @@ bool field_type_find(const char *name, field_type *out, suggestion *hint)
         const char *suffix = strncasecmp(name, row->name, size) == 0 ? name + size : "?";
         bool big_endian = strcasecmp(suffix, "be") == 0;
         if (!*suffix || (row->width > 1 && (big_endian || strcasecmp(suffix, "le") == 0))) {
-            *out = (field_type){row, big_endian};
+            *out = (field_type){.row = row, .big_endian = big_endian};
             return true;
         }
         suggest(hint, row->name);

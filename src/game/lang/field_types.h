@@ -1,4 +1,4 @@
-/* The field types of the profile language: how each is read from a packet and written to one. */
+/* The field types of game profiles: how each is read from a packet and written to one. */
 #ifndef GAME_LANG_FIELD_TYPES_H
 #define GAME_LANG_FIELD_TYPES_H
 
@@ -17,15 +17,15 @@ typedef struct field_type {
     bool big_endian;
 } field_type;
 
-/* False if there is no such type; the known ones have then been offered to `hint`. */
+/* False if there is no such type; `hint` then suggests the nearest. */
 bool field_type_find(const char *name, field_type *out, suggestion *hint);
 pt_kind field_type_kind(field_type type);
-/* `text` and `bytes` take all that they are given, so they can have a size. */
+/* True for `text` and `bytes`, which read all the input that is left, so `size` can limit them. */
 bool field_type_is_sized(field_type type);
 bool field_type_is_hex(field_type type);
 
 pt_value field_type_read(field_type type, bytes_in *in, text_space *space);
-/* The value must be of the codec's kind. False if it does not fit. */
+/* The value must be of the type's kind. False if it does not fit. */
 bool field_type_write(field_type type, const pt_value *value, buffer *out);
 
 /* Appends the bytes of hex digits, which may have spaces between pairs. */

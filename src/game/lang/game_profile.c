@@ -1,12 +1,138 @@
 #include "game/lang/game_profile.h"
 
-#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "config/builtin.h"
+#include "game/lang/parse_sections.h"
 #include "os/os.h"
+
+static void *add_named(compiler *self, const ini_section *section, void *items, size_t *count,
+                       size_t item_size)
+{
+    if (compiler_lookup(self, "", section->name, items, *count, item_size)) {
+        (void)ini_fail(self->error, section, section->line, "the name %s is already taken",
+                       section->name);
+        return NULL;
+    }
+    void *item = (char *)items + (*count)++ * item_size;
+    *(const char **)item = compiler_strdup(self, section->name);
+    return item;
+}
+
+#define ADD(items, count) add_named(self, section, out->items, &out->count, sizeof *out->items)
+
+/* Creates a section's item, so that other sections can refer to it before it is parsed. */
+static void *declare(compiler *self, const ini_section *section, int kind)
+{
+    game_profile *out = self->out;
+    if (kind == SECTION_GAME)
+        return out;
+    if (!name_valid(section->name, "") || (kind <= SECTION_PACKET && strchr(section->name, '-'))) {
+        (void)ini_fail(self->error, section, section->line,
+                       "a name is one word of letters, digits and _");
+        return NULL;
+    }
+    if (kind == SECTION_RECORD)
+        return ADD(records, record_count);
+    if (kind == SECTION_GROUP)
+        return ADD(groups, group_count);
+    if (kind == SECTION_PACKET)
+        return ADD(packets, packet_count);
+    if (kind <= SECTION_FLAGS)
+        return ADD(label_sets, label_set_count);
+    game_command *command = ADD(commands, command_count);
+    if (command)
+        command->is_setting = kind == SECTION_SETTING;
+    return command;
+}
+
+static bool check_names(const compiler *self, const char *path)
+{
+    const game_profile *out = self->out;
+    for (const symbol_info *used = out->symbols; used < out->symbols + out->symbol_count; used++) {
+        if (used->defined || !used->used_on)
+            continue;
+        suggestion hint = {.typed = used->name};
+        for (size_t i = 0; i < out->symbol_count; i++)
+            if (out->symbols[i].defined)
+                suggest(&hint, out->symbols[i].name);
+        for (size_t i = 0; i < out->label_set_count; i++)
+            if (labels_find_label(&out->label_sets[i], used->name) >= 0)
+                text_copy(hint.text, sizeof hint.text, "; a label goes in double quotes");
+        return fail(self->error, "%s:%d: no field, let or remember is named \"%s\"%s", path,
+                    used->used_on, used->name, hint.text);
+    }
+    return true;
+}
+
+static void init_profile(compiler *self, const ini_file *file)
+{
+    static const char *const own[] = {
+        "_", "value", "peer", "admin", "connect_data", "own_connect_data", "slot", "(about)"};
+    game_profile *out = self->out;
+    for (size_t i = 0; i < COUNT(own); i++)
+        out->symbols[out->symbol_count++] =
+            (symbol_info){.name = own[i], .memory = -1, .defined = i != SYMBOL_SLOT};
+    out->symbols[SYMBOL_CONNECT_DATA].memory = (int)out->memory_size++;
+    size_t sections = file->count;
+    size_t entries = 0;
+    for (size_t i = 0; i < sections; i++)
+        entries += file->sections[i].count;
+    out->places = compiler_alloc(self, entries, sizeof *out->places);
+    out->label_sets = compiler_alloc(self, sections, sizeof *out->label_sets);
+    out->groups = compiler_alloc(self, sections, sizeof *out->groups);
+    out->packets = compiler_alloc(self, sections, sizeof *out->packets);
+    out->records = compiler_alloc(self, sections, sizeof *out->records);
+    out->commands = compiler_alloc(self, sections, sizeof *out->commands);
+}
+
+static bool compile(compiler *self, const ini_file *file)
+{
+    int *kinds = compiler_alloc(self, file->count, sizeof *kinds);
+    void **items = compiler_alloc(self, file->count, sizeof *items);
+    for (size_t i = 0; i < file->count; i++) {
+        kinds[i] = ini_section_kind(&file->sections[i], SECTIONS, self->error);
+        if (kinds[i] < 0 || !(items[i] = declare(self, &file->sections[i], kinds[i])))
+            return false;
+    }
+    if (!ini_find_section(file, "game"))
+        return fail(self->error, "%s:1: a game profile needs a [game] section with its name",
+                    file->path);
+    for (int kind = 0; kind < SECTION_KINDS; kind++)
+        for (size_t i = 0; i < file->count; i++)
+            if (kinds[i] == kind && !parse_section(self, &file->sections[i], kind, items[i]))
+                return false;
+    return check_names(self, file->path);
+}
+
+game_profile *game_profile_compile(const ini_file *file, pt_error *error)
+{
+    compiler self = {.out = xcheck(calloc(1, sizeof(game_profile))), .error = error};
+    init_profile(&self, file);
+    bool ok = compile(&self, file);
+    words_free(&self.tokens);
+    if (ok)
+        return self.out;
+    game_profile_free(self.out);
+    return NULL;
+}
+
+void game_profile_free(game_profile *self)
+{
+    if (!self)
+        return;
+    parse_sections_free_options(self);
+    for (size_t i = 0; i < self->allocation_count; i++)
+        free(self->allocations[i]);
+    free(self->allocations);
+    buffer_free(&self->canonical);
+    free(self);
+}
 
 static void explain_unknown(const char *name, pt_error *error)
 {
@@ -51,50 +177,4 @@ bool game_profile_check(const ini_file *file, buffer *canonical, pt_error *error
     buffer_puts(canonical, buffer_text(&checked->canonical));
     game_profile_free(checked);
     return true;
-}
-
-bool parse_timeout(const char *text, uint64_t *seconds, pt_error *error)
-{
-    if (duration_is_ambiguous(text, error))
-        return fail_in(error, "timeout: ");
-    bool parsed = parse_uint(text, seconds) || parse_duration(text, seconds, NULL);
-    if (!parsed || *seconds < 1 || *seconds > 3600)
-        return fail(error, "timeout must be 1s to 1h, such as 45s or 2m, not \"%s\"", text);
-    return true;
-}
-
-int labels_find_number(const label_set *set, int64_t number)
-{
-    for (size_t i = 0; i < set->count; i++)
-        if (set->numbers[i] == number)
-            return (int)i;
-    return -1;
-}
-
-int labels_find_label(const label_set *set, const char *label)
-{
-    for (size_t i = 0; i < set->count; i++)
-        if (name_equal(set->labels[i], label))
-            return (int)i;
-    return -1;
-}
-
-void labels_append(buffer *out, const label_set *set, int64_t number)
-{
-    int position = labels_find_number(set, number);
-    size_t start = out->size;
-    if (position >= 0) {
-        buffer_puts(out, set->labels[position]);
-        return;
-    }
-    for (size_t i = 0; set->flags && i < set->count; i++) {
-        if (set->numbers[i] && (number & set->numbers[i]) == set->numbers[i]) {
-            buffer_printf(out, "%s%s", out->size > start ? "+" : "", set->labels[i]);
-            number &= ~set->numbers[i];
-        }
-    }
-    if (set->flags && number == 0)
-        buffer_puts(out, out->size > start ? "" : "none");
-    else
-        buffer_printf(out, "%s%" PRId64, out->size > start ? "+" : "", number);
 }

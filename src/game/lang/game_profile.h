@@ -4,11 +4,12 @@
 
 #include "config/inifile.h"
 #include "game/lang/field_types.h"
+#include "game/lang/labels.h"
 #include "peertop/agent.h"
 
 enum { MAX_SYMBOLS = 1024, MAX_NESTING = 16, MAX_CHANNELS = 255 };
 
-/* A name in the profile. The first few are the language's own. */
+/* An index into game_profile.symbols. The first few names are built in. */
 typedef uint16_t symbol;
 enum {
     SYMBOL_IGNORED,
@@ -23,20 +24,11 @@ enum {
 
 typedef struct symbol_info {
     const char *name;
-    int memory;   /* its place in a connection's memory, or -1 */
-    symbol asked; /* for asked.NAME: NAME */
+    int memory;   /* its index among a connection's remembered values, or -1 */
+    symbol asked; /* if this is asked.NAME, the symbol NAME */
     bool defined;
-    int used_on; /* the first line that needs it */
+    int used_on; /* the first line that uses it */
 } symbol_info;
-
-/* An [enum] or [flags]. */
-typedef struct label_set {
-    const char *name;
-    bool flags;
-    int64_t *numbers;
-    const char **labels;
-    size_t count;
-} label_set;
 
 typedef struct term {
     enum { TERM_LITERAL, TERM_NAME, TERM_OFFSET } kind;
@@ -45,14 +37,14 @@ typedef struct term {
     symbol name;
 } term;
 
-/* A sum, or pieces of text. With no terms, it was not given. */
+/* Terms to add up, or to join as text. It has no terms if the game profile leaves it out. */
 typedef struct expression {
     term *terms;
     size_t count;
     bool joins_text;
 } expression;
 
-/* In the order of their signs in the parser. */
+/* In the order of relation_signs in parse_values.c. */
 typedef enum relation {
     IS_AT_MOST,
     IS_AT_LEAST,
@@ -68,7 +60,7 @@ typedef struct test {
     relation how;
 } test;
 
-/* With no tests, it holds. */
+/* True if all its tests pass, or if it has none. */
 typedef struct condition {
     test *tests;
     size_t count;
@@ -81,7 +73,7 @@ typedef enum step_kind {
     STEP_INCLUDE,
     STEP_WHEN,
     STEP_LET,
-    /* What a packet means. */
+    /* The effects of a packet. */
     STEP_REMEMBER,
     STEP_PEER,
     STEP_ABOUT,
@@ -103,21 +95,26 @@ typedef struct step {
     step_kind kind;
     const char *key;     /* the line's left side */
     const char *subject; /* its second word, or its only one */
-    const char *source;  /* its right side, in one form */
+    const char *source;  /* its right side, in canonical form */
     symbol name;
     condition only_if;
     expression value;
-    size_t index; /* of the record type or the order, or a recipient */
+    size_t index; /* of the record type or the setting; for STEP_SEND, a recipient */
     const struct layout *layout;
 
     field_type type;
     expression is, sends, size, times, until;
     const label_set *labels;
-    uint64_t mask;
-    size_t pad;
+    uint64_t mask, pad;
     bool peek, optional, repeated, counts_rest;
-    bool simple; /* a field that is not text, and is only read and named */
+    bool simple; /* a field that is not text and has no modifier but `as` or `sends` */
 } step;
+
+/* How many zeros must follow a field of `size` bytes, for its `pad`. */
+static inline size_t step_padding(const step *field, size_t size)
+{
+    return field->pad ? (size_t)((field->pad - size % field->pad) % field->pad) : 0;
+}
 
 enum { FROM_PLAYER = 1, FROM_SERVER = 2, FROM_GATEWAY = 4 };
 typedef enum send_mode { SEND_RELIABLE, SEND_UNRELIABLE, SEND_UNSEQUENCED } send_mode;
@@ -142,7 +139,7 @@ typedef struct layout {
     const struct layout *inside;
     step *steps;
     size_t count;
-    size_t tests; /* the `is` and `when` steps that identify it, included ones too */
+    size_t tests; /* how many `is` and `when` steps identify it, included ones too */
     bool has_value;
     bool compiled;
     bool confirms; /* some command waits for it */
@@ -175,9 +172,16 @@ typedef struct game_command {
 #define COMPRESSIONS "none,range"
 #define CHECKSUMS "none,crc32"
 
+/* Where a step was written. `section` is valid only as long as the ini_file is. */
+typedef struct step_place {
+    const step *at, *section_end;
+    const ini_section *section;
+    int line;
+} step_place;
+
 typedef struct game_profile {
     char *name, *back_to_back_list, *codes_name, *hello_name, *timeout_text;
-    uint64_t timeout_seconds; /* of silence, before a connection is given up; 0 if it is not set */
+    uint64_t timeout_seconds; /* silence that ends a connection; 0 if it is not set */
     int64_t channels, host_slot, unreachable_code, stop_code, own_connect_data;
     int compression, checksum;
     bool own_link;
@@ -193,24 +197,19 @@ typedef struct game_profile {
     game_command *commands;
     size_t label_set_count, group_count, packet_count, record_count, command_count;
 
+    step_place *places;
+    size_t place_count;
     buffer canonical; /* as `peertop check` prints it */
     void **allocations;
     size_t allocation_count;
 } game_profile;
 
-/* NULL, with the file, line and fix, if the profile has a mistake. */
+/* Returns NULL if the file has a mistake; the error gives its line. */
 game_profile *game_profile_compile(const ini_file *file, pt_error *error);
-/* A shipped profile by its name, or else a file. */
+/* Loads a shipped game profile by name, or else a file by path. */
 game_profile *game_profile_load(const char *name_or_path, pt_error *error);
 void game_profile_free(game_profile *self);
+/* Compiles the file, and appends its canonical form. */
 bool game_profile_check(const ini_file *file, buffer *canonical, pt_error *error);
-/* The profile's `timeout`, or --timeout. A bare number is seconds. */
-bool parse_timeout(const char *text, uint64_t *seconds, pt_error *error);
-
-/* Appends the label of a number, or the number. */
-void labels_append(buffer *out, const label_set *set, int64_t number);
-/* The position of a number, or of a label; -1 if it has none. */
-int labels_find_number(const label_set *set, int64_t number);
-int labels_find_label(const label_set *set, const char *label);
 
 #endif

@@ -1,18 +1,22 @@
-/* The profile language's steps: fields, what a packet means, and what a command does. */
+#include "game/lang/parse_steps.h"
+
+#include <stdio.h>
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "game/lang/compiler.h"
 #include "game/lang/eval.h"
+#include "game/lang/parse_values.h"
 
 #define MODIFIERS "is,sends,size,times,until,mask,pad,as,counts,peek,optional,repeated"
 
-static bool parse_whole(compiler *self, const char *after, uint64_t most, uint64_t *out)
+static bool parse_positive(compiler *self, const char *after, uint64_t most, uint64_t *out)
 {
     const char *token = token_take(self);
-    return (parse_uint(token, out) && *out >= 1 && *out <= most) ||
-           fail(self->error, "\"%s\" cannot follow %s; it needs a number from 1 up", token, after);
+    if (!parse_uint(token, out) || *out < 1 || *out > most)
+        return fail(self->error, "\"%s\" cannot follow %s; it needs a number from 1 up", token,
+                    after);
+    return true;
 }
 
 static bool parse_modifier(compiler *self, step *out)
@@ -21,7 +25,6 @@ static bool parse_modifier(compiler *self, step *out)
     expression *expressions[] = {&out->is, &out->sends, &out->size, &out->times, &out->until};
     bool *switches[] = {&out->counts_rest, &out->peek, &out->optional, &out->repeated};
     suggestion hint = {.typed = token_take(self)};
-    uint64_t pad = 0;
     int which = list_find(MODIFIERS, hint.typed);
     if (which < 0) {
         suggest_list(&hint, MODIFIERS);
@@ -30,16 +33,18 @@ static bool parse_modifier(compiler *self, step *out)
     if (which < MASK)
         return parse_expression(self, expressions[which]);
     if (which == MASK)
-        return parse_whole(self, "mask", UINT64_MAX, &out->mask);
+        return parse_positive(self, "mask", UINT64_MAX, &out->mask);
     if (which == PAD)
-        return parse_whole(self, "pad", 4096, &pad) && (out->pad = (size_t)pad);
+        return parse_positive(self, "pad", 4096, &out->pad);
     if (which == AS)
         return (out->labels = LOOKUP(self, "enum", token_take(self), label_sets, label_set_count));
     *switches[which - COUNTS] = true;
-    return which != COUNTS || token_accept(self, "rest") || fail(self->error, "write: counts rest");
+    if (which == COUNTS && !token_accept(self, "rest"))
+        return fail(self->error, "write: counts rest");
+    return true;
 }
 
-static bool holds(field_type type, pt_value value)
+static bool type_can_hold(field_type type, pt_value value)
 {
     buffer bytes = {0};
     bool fits =
@@ -48,19 +53,22 @@ static bool holds(field_type type, pt_value value)
     return fits;
 }
 
-/* A test that can never pass would hide its layout, or switch off the guard on a command. */
+/* Refuses an `is` that can never pass: its layout would never match, and a player could then send a
+ * gateway packet unnoticed. */
 static bool check_constants(compiler *self, const step *field)
 {
     pt_kind kind = field_type_kind(field->type);
-    if (field->mask && kind == PT_UINT && !holds(field->type, pt_uint(field->mask)))
+    if (field->mask && kind == PT_UINT && !type_can_hold(field->type, pt_uint(field->mask)))
         return fail(self->error, "the mask has bits that this type lacks");
     if (field->is.count != 1 || field->is.terms->kind != TERM_LITERAL)
         return true;
     pt_value wanted = field->is.terms->literal;
-    if (wanted.kind == PT_TEXT && field->labels)
-        return labels_find_label(field->labels, wanted.as.text) >= 0 ||
-               fail(self->error, "%s has no label \"%s\"%s", field->labels->name, wanted.as.text,
+    if (wanted.kind == PT_TEXT && field->labels) {
+        if (labels_find_label(field->labels, wanted.as.text) >= 0)
+            return true;
+        return fail(self->error, "%s has no label \"%s\"%s", field->labels->name, wanted.as.text,
                     labels_suggest(&(suggestion){.typed = wanted.as.text}, field->labels));
+    }
     if ((wanted.kind == PT_TEXT) != (kind == PT_TEXT))
         return fail(self->error, "this field is %s",
                     kind == PT_TEXT ? "text: use quotes" : "a number");
@@ -72,7 +80,7 @@ static bool check_constants(compiler *self, const step *field)
         return fail(self->error, "write bytes in lower-case hex, with no spaces");
     bool fits = field->mask ? wanted.kind == PT_UINT &&
                                   !(wanted.as.natural & ~(field->mask >> mask_shift(field->mask)))
-                            : holds(field->type, wanted);
+                            : type_can_hold(field->type, wanted);
     return fits || fail(self->error, "this field can never have the value after \"is\"");
 }
 
@@ -99,10 +107,10 @@ static bool check_modifiers(compiler *self, const step *field)
 static bool use_group(compiler *self, const char *name, step *out)
 {
     out->layout = LOOKUP(self, "group", name, groups, group_count);
-    return out->layout &&
-           (out->layout->compiled ||
-            fail(self->error, "a group can use only the groups above it; move [group %s] up",
-                 name));
+    if (out->layout && !out->layout->compiled)
+        return fail(self->error, "a group can use only the groups above it; move [group %s] up",
+                    name);
+    return out->layout != NULL;
 }
 
 static bool parse_field(compiler *self, step *out)
@@ -125,7 +133,9 @@ static bool parse_field(compiler *self, step *out)
     while (*token_peek(self) && !name_equal(token_peek(self), "if"))
         if (!parse_modifier(self, out))
             return false;
-    return compiler_symbol(self, out->key, true, &out->name) && check_modifiers(self, out);
+    if (!compiler_symbol(self, out->key, true, &out->name))
+        return false;
+    return check_modifiers(self, out);
 }
 
 static bool find_record(compiler *self, const char *name, step *out)
@@ -148,38 +158,35 @@ static bool find_setting(compiler *self, step *out)
     return fail(self->error, "there is no [setting %s]%s", out->subject, hint.text);
 }
 
-static void give_memory(game_profile *profile, symbol name)
+static bool parse_variable(compiler *self, step *out)
 {
-    if (profile->symbols[name].memory < 0)
-        profile->symbols[name].memory = (int)profile->memory_size++;
+    if (out->kind == STEP_ABOUT && name_equal(out->subject, "slot")) {
+        out->name = SYMBOL_SLOT;
+        return true;
+    }
+    if (!compiler_symbol(self, out->subject, out->kind != STEP_ABOUT, &out->name))
+        return false;
+    symbol_info *info = &self->out->symbols[out->name];
+    if (out->kind != STEP_LET && info->memory < 0)
+        info->memory = (int)self->out->memory_size++;
+    return true;
 }
 
 static bool parse_subject(compiler *self, step *out)
 {
-    switch (out->kind) {
-    case STEP_UPDATE:
-    case STEP_DELETE:
+    if (out->kind == STEP_UPDATE || out->kind == STEP_DELETE)
         return find_record(self, out->subject, out);
-    case STEP_SETTING:
+    if (out->kind == STEP_SETTING)
         return find_setting(self, out);
-    case STEP_LET:
-    case STEP_REMEMBER:
-    case STEP_ABOUT:
-        if (name_equal(out->subject, "slot") && out->kind == STEP_ABOUT)
-            return (out->name = SYMBOL_SLOT);
-        if (!compiler_symbol(self, out->subject, out->kind != STEP_ABOUT, &out->name))
-            return false;
-        if (out->kind != STEP_LET)
-            give_memory(self->out, out->name);
-        return true;
-    default:
-        return name_valid(out->subject, "") ||
-               fail(self->error, "\"%s\" must be one word of letters, digits, _ and -",
+    if (out->kind == STEP_LET || out->kind == STEP_REMEMBER || out->kind == STEP_ABOUT)
+        return parse_variable(self, out);
+    if (!name_valid(out->subject, ""))
+        return fail(self->error, "\"%s\" must be one word of letters, digits, _ and -",
                     out->subject);
-    }
+    return true;
 }
 
-static bool parse_send(compiler *self, const game_command *owner, step *out)
+static bool parse_send(compiler *self, const game_command *command, step *out)
 {
     int to = list_find("peer,players,server", out->subject);
     if (to < 0)
@@ -187,7 +194,7 @@ static bool parse_send(compiler *self, const game_command *owner, step *out)
     out->index = (size_t)to;
     if (!(out->layout = LOOKUP(self, "packet", token_take(self), packets, packet_count)))
         return false;
-    if (to == TO_PEER && !owner->takes_peer)
+    if (to == TO_PEER && !command->takes_peer)
         return fail(self->error, "send peer needs a usage that starts with PEER");
     if (to == TO_SERVER && !self->out->own_link)
         return fail(self->error, "send server needs own_link = on in [game]");
@@ -198,9 +205,9 @@ static bool parse_send(compiler *self, const game_command *owner, step *out)
     return true;
 }
 
-static bool parse_statement(compiler *self, const game_command *owner, step *out)
+static bool parse_statement(compiler *self, const game_command *command, step *out)
 {
-    layout *awaited;
+    layout *packet;
     switch (out->kind) {
     case STEP_WHEN:
         return parse_condition(self, &out->only_if);
@@ -209,36 +216,47 @@ static bool parse_statement(compiler *self, const game_command *owner, step *out
     case STEP_CLEAR:
         return find_record(self, token_take(self), out);
     case STEP_SEND:
-        return parse_send(self, owner, out);
+        return parse_send(self, command, out);
     case STEP_CONFIRM:
-        out->layout = awaited = LOOKUP(self, "packet", token_take(self), packets, packet_count);
-        return awaited && (awaited->confirms = true);
+        out->layout = packet = LOOKUP(self, "packet", token_take(self), packets, packet_count);
+        if (packet)
+            packet->confirms = true;
+        return packet != NULL;
     case STEP_DISCONNECT:
-        return owner->needs_peer
-                   ? parse_expression(self, &out->value)
-                   : fail(self->error, "disconnect needs a usage that starts with PEER");
+        if (!command->needs_peer)
+            return fail(self->error, "disconnect needs a usage that starts with PEER");
+        break;
     default:
-        return parse_subject(self, out) && parse_expression(self, &out->value);
+        if (!parse_subject(self, out))
+            return false;
     }
+    return parse_expression(self, &out->value);
 }
 
 static const struct verb {
     const char *name;
-    step_kind kind;
     bool has_subject;
 } verbs[] = {
-    {"when", STEP_WHEN, false},       {"include", STEP_INCLUDE, false},
-    {"let", STEP_LET, true},          {"remember", STEP_REMEMBER, true},
-    {"peer", STEP_PEER, true},        {"about", STEP_ABOUT, true},
-    {"update", STEP_UPDATE, true},    {"delete", STEP_DELETE, true},
-    {"clear", STEP_CLEAR, false},     {"setting", STEP_SETTING, true},
-    {"fact", STEP_FACT, true},        {"event", STEP_EVENT, true},
-    {"send", STEP_SEND, true},        {"disconnect", STEP_DISCONNECT, false},
-    {"confirm", STEP_CONFIRM, false},
+    [STEP_INCLUDE] = {.name = "include"},
+    [STEP_WHEN] = {.name = "when"},
+    [STEP_LET] = {.name = "let", .has_subject = true},
+    [STEP_REMEMBER] = {.name = "remember", .has_subject = true},
+    [STEP_PEER] = {.name = "peer", .has_subject = true},
+    [STEP_ABOUT] = {.name = "about", .has_subject = true},
+    [STEP_UPDATE] = {.name = "update", .has_subject = true},
+    [STEP_DELETE] = {.name = "delete", .has_subject = true},
+    [STEP_CLEAR] = {.name = "clear"},
+    [STEP_SETTING] = {.name = "setting", .has_subject = true},
+    [STEP_FACT] = {.name = "fact", .has_subject = true},
+    [STEP_EVENT] = {.name = "event", .has_subject = true},
+    [STEP_SEND] = {.name = "send", .has_subject = true},
+    [STEP_DISCONNECT] = {.name = "disconnect"},
+    [STEP_CONFIRM] = {.name = "confirm"},
 };
 
-/* In a layout, a key of one word that is no verb is a field. */
-static bool parse_key(compiler *self, const char *key, const game_command *owner, step *out)
+/* Sets the step's kind from its key. In a layout, a one-word key that is not a verb names a field.
+ */
+static bool parse_key(compiler *self, const char *key, const game_command *command, step *out)
 {
     char first[PT_MAX_NAME + 1];
     size_t size = strcspn(key, " ");
@@ -246,41 +264,44 @@ static bool parse_key(compiler *self, const char *key, const game_command *owner
     suggestion hint = {.typed = first};
     bool has_subject = key[size] != '\0';
     out->subject = out->key =
-        compiler_keep(self, key + size * has_subject + strspn(key + size, " "));
-    for (const struct verb *verb = verbs; verb < verbs + COUNT(verbs); verb++) {
-        if (verb->kind != STEP_LET && (verb->kind >= STEP_SEND) != (owner != NULL))
+        compiler_strdup(self, key + size * has_subject + strspn(key + size, " "));
+    for (step_kind kind = STEP_INCLUDE; kind < COUNT(verbs); kind++) {
+        const struct verb *verb = &verbs[kind];
+        if (kind != STEP_LET && (kind >= STEP_SEND) != (command != NULL))
             continue;
         suggest(&hint, verb->name);
         if (verb->has_subject == has_subject && name_equal(verb->name, first)) {
-            buffer spelled = {0};
-            buffer_printf(&spelled, "%s%s%s", verb->name, has_subject ? " " : "",
-                          has_subject ? out->subject : "");
-            out->key = compiler_keep(self, buffer_text(&spelled));
-            buffer_free(&spelled);
-            out->kind = verb->kind;
+            char *canonical = compiler_alloc(self, strlen(key), 1);
+            snprintf(canonical, strlen(key) + 1, has_subject ? "%s %s" : "%s", verb->name,
+                     out->subject);
+            out->key = canonical;
+            out->kind = kind;
             return true;
         }
     }
-    if (owner)
-        suggest_list(&hint, owner->is_setting ? "values,help,role,read_only,wait"
-                                              : "usage,help,role,destructive,unavailable,wait");
-    return (!has_subject && !owner) || fail(self->error, "unknown key \"%s\"%s", key, hint.text);
+    if (command)
+        suggest_list(&hint, command->is_setting ? "values,help,role,read_only,wait"
+                                                : "usage,help,role,destructive,unavailable,wait");
+    if (has_subject || command)
+        return fail(self->error, "unknown key \"%s\"%s", key, hint.text);
+    return true;
 }
 
-bool parse_step(compiler *self, const ini_entry *entry, const game_command *owner, step *out)
+bool parse_step(compiler *self, const ini_entry *entry, const game_command *command, step *out)
 {
     *out = (step){.kind = STEP_FIELD};
-    if (!parse_key(self, entry->key, owner, out))
+    if (!parse_key(self, entry->key, command, out))
         return false;
-    /* Quotes round a whole line make text only where a value belongs. */
+    /* A right side that is all in quotes is text only in the steps that take a value. */
     ini_entry unquoted = *entry;
     unquoted.quoted &= out->kind >= STEP_LET && out->kind <= STEP_EVENT && out->kind != STEP_CLEAR;
     out->source = tokens_read(self, &unquoted);
-    if (!(out->kind == STEP_FIELD ? parse_field(self, out) : parse_statement(self, owner, out)))
+    if (!(out->kind == STEP_FIELD ? parse_field(self, out) : parse_statement(self, command, out)))
         return false;
     if (out->kind != STEP_WHEN && token_accept(self, "if") && !parse_condition(self, &out->only_if))
         return false;
-    return !*token_peek(self) ||
-           fail(self->error, "\"%s\" is not expected here%s", token_peek(self),
-                out->value.count ? "; text goes in double quotes" : "");
+    if (*token_peek(self))
+        return fail(self->error, "\"%s\" is not expected here%s", token_peek(self),
+                    out->value.count ? "; text goes in double quotes" : "");
+    return true;
 }

@@ -1,11 +1,11 @@
-/* The profile language's tokens, values and conditions. */
+#include "game/lang/parse_values.h"
+
 #include <ctype.h>
 #include <string.h>
 
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "game/lang/compiler.h"
 
 static const char *const relation_signs[] = {"<=", ">=", "!=", "<", ">", "=", "&"};
 
@@ -26,7 +26,7 @@ static const char *take_token(const char *at, buffer *token)
         size++;
     if (size == 0)
         size = strchr("<>!=", *at) && at[1] == '=' ? 2 : 1;
-    buffer_append(token, at, at[0] == '=' ? 1 : size); /* == is = */
+    buffer_append(token, at, at[0] == '=' ? 1 : size); /* == reads as = */
     return at + size;
 }
 
@@ -50,7 +50,7 @@ const char *tokens_read(compiler *self, const ini_entry *entry)
         else
             buffer_puts(&form, buffer_text(&token));
     }
-    const char *kept = compiler_keep(self, buffer_text(&form));
+    const char *kept = compiler_strdup(self, buffer_text(&form));
     buffer_free(&token);
     buffer_free(&form);
     return kept;
@@ -70,8 +70,10 @@ const char *token_take(compiler *self)
 
 bool token_accept(compiler *self, const char *word)
 {
-    return name_equal(token_peek(self), word) && (*word != '-' || *token_peek(self) == '-') &&
-           token_take(self);
+    /* name_equal() would take the token _ for -. */
+    bool matches = name_equal(token_peek(self), word) && (*word != '-' || *token_peek(self) == '-');
+    self->next += matches;
+    return matches;
 }
 
 static bool parse_text(compiler *self, const char *text, expression *out)
@@ -86,7 +88,7 @@ static bool parse_text(compiler *self, const char *text, expression *out)
         text_clean(part, sizeof part, text, size);
         piece->kind = *text == '{' ? TERM_NAME : TERM_LITERAL;
         if (piece->kind == TERM_LITERAL)
-            piece->literal = pt_text(compiler_keep(self, part));
+            piece->literal = pt_text(compiler_strdup(self, part));
         else if (!compiler_symbol(self, part + 1, false, &piece->name))
             return false;
         out->joins_text |= piece->kind == TERM_NAME;
@@ -105,8 +107,9 @@ static bool parse_term(compiler *self, term *out)
     if (out->kind != TERM_LITERAL)
         return compiler_symbol(self, token, false, &out->name);
     out->literal.kind = parse_uint(token, &out->literal.as.natural) ? PT_UINT : PT_FLOAT;
-    return out->literal.kind == PT_UINT || parse_real(token, &out->literal.as.real) ||
-           fail(self->error, "\"%s\" is not a number", token);
+    if (out->literal.kind == PT_FLOAT && !parse_real(token, &out->literal.as.real))
+        return fail(self->error, "\"%s\" is not a number", token);
+    return true;
 }
 
 bool parse_expression(compiler *self, expression *out)
@@ -142,5 +145,15 @@ bool parse_condition(compiler *self, condition *out)
         if (!parse_test(self, &out->tests[out->count++]))
             return false;
     } while (token_accept(self, "and"));
+    return true;
+}
+
+bool parse_timeout(const char *text, uint64_t *seconds, pt_error *error)
+{
+    if (duration_is_ambiguous(text, error))
+        return fail_in(error, "timeout: ");
+    bool parsed = parse_uint(text, seconds) || parse_duration(text, seconds, NULL);
+    if (!parsed || *seconds < 1 || *seconds > 3600)
+        return fail(error, "timeout must be 1s to 1h, such as 45s or 2m, not \"%s\"", text);
     return true;
 }

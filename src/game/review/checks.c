@@ -1,21 +1,19 @@
-/* What the review asks of each step: that its names have values, and that its labels exist. */
-#include <string.h>
+#include "game/review/checks.h"
 
 #include "base/parse.h"
-#include "game/review/reviewer.h"
+#include "base/util.h"
 
 static int line_of(const reviewer *self, const step *one)
 {
-    return compiler_place(self->source, one)->line;
+    return reviewer_place(self, one)->line;
 }
 
-/* Explaining a failure searches the profile, which the fuel must pay for. */
-static bool worth_explaining(reviewer *self, const void *subject)
+/* Explaining a failure searches the whole game profile, so it is charged to the budget. */
+static bool should_explain(reviewer *self, const void *subject)
 {
-    if (check_has_passed(self, subject))
+    if (reviewer_has_passed(self, subject))
         return false;
-    self->budget -= MIN(self->budget, 1 + self->source->place_count / 16 + self->name_count);
-    return self->budget > 0;
+    return reviewer_spend(self, 1 + self->profile->place_count / 16 + self->name_count);
 }
 
 static bool defines(const step *one, symbol name)
@@ -23,7 +21,7 @@ static bool defines(const step *one, symbol name)
     return one->name == name && (one->kind <= STEP_GROUP || one->kind == STEP_LET);
 }
 
-/* The step of a layout that gives a name, itself or through a group. */
+/* Finds the step that defines a name, directly or through a group. */
 static const step *find_definition(reviewer *self, const step *first, const step *end, symbol name,
                                    int depth)
 {
@@ -39,11 +37,11 @@ static const step *find_definition(reviewer *self, const step *first, const step
     return NULL;
 }
 
-/* Among the steps of the same section, from this one on. */
+/* Finds a definition in the same section, at or after `use`. */
 static const step *find_below(reviewer *self, const step *use, symbol name)
 {
-    self->budget -= MIN(self->budget, self->source->place_count / 1024);
-    return find_definition(self, use, compiler_place(self->source, use)->section_end, name, 0);
+    reviewer_spend(self, self->profile->place_count / 1024);
+    return find_definition(self, use, reviewer_place(self, use)->section_end, name, 0);
 }
 
 static void explain_unknown(reviewer *self, const step *use, const term *part)
@@ -53,38 +51,38 @@ static void explain_unknown(reviewer *self, const step *use, const term *part)
     int line = line_of(self, use);
     const step *below = find_below(self, use, part->name);
     if (below) {
-        check_failed(self, part, line, true, "\"%s\" is used before line %d gives it a value; %s",
-                     info->name, line_of(self, below),
-                     below == use ? "a step cannot use its own name"
-                                  : "move that line above this one");
+        reviewer_fail(self, part, line, true, "\"%s\" is used before line %d gives it a value; %s",
+                      info->name, line_of(self, below),
+                      below == use ? "a step cannot use its own name"
+                                   : "move that line above this one");
         return;
     }
     for (size_t i = 0; i < self->name_count; i++)
         suggest(&hint, self->profile->symbols[self->names[i].name].name);
-    for (size_t i = 0; i < self->source->place_count; i++) {
-        const step_place *place = &self->source->places[i];
+    for (size_t i = 0; i < self->profile->place_count; i++) {
+        const step_place *place = &self->profile->places[i];
         if (!defines(place->at, part->name))
             continue;
-        check_failed(self, part, line, true,
-                     "\"%s\" has no value here: it belongs to [%s %s], on line %d%s", info->name,
-                     place->section->kind, place->section->name, place->line,
-                     hint.text[0] ? hint.text : "; \"remember\" keeps a value for later packets");
+        reviewer_fail(self, part, line, true,
+                      "\"%s\" has no value here: it belongs to [%s %s], on line %d%s", info->name,
+                      place->section->kind, place->section->name, place->line,
+                      hint.text[0] ? hint.text : "; \"remember\" keeps a value for later packets");
         return;
     }
-    check_failed(self, part, line, true, "\"%s\" has no value here%s", info->name,
-                 info->asked
-                     ? "; asked.NAME is a value that the command had, in the \"if\" of its confirm"
-                     : hint.text);
+    reviewer_fail(self, part, line, true, "\"%s\" has no value here%s", info->name,
+                  info->asked
+                      ? "; asked.NAME is a value that the command had, in the \"if\" of its confirm"
+                      : hint.text);
 }
 
 static void check_offset(reviewer *self, const step *use, const term *part)
 {
     const layout *packet = self->packet;
-    if (self->building &&
+    if (self->encoding &&
         find_definition(self, packet->steps, packet->steps + packet->count, part->name, 0))
-        check_passed(self, part);
-    else if (worth_explaining(self, part))
-        check_failed(
+        reviewer_pass(self, part);
+    else if (should_explain(self, part))
+        reviewer_fail(
             self, part, line_of(self, use), true,
             "@%s has no value here; it is the offset of a field in a packet that is being built",
             self->profile->symbols[part->name].name);
@@ -96,9 +94,9 @@ static void check_names(reviewer *self, const step *use, const expression *expr)
         const term *part = &expr->terms[i];
         if (part->kind == TERM_OFFSET)
             check_offset(self, use, part);
-        else if (part->kind == TERM_NAME && shape_known(shape_of_name(self, part->name)))
-            check_passed(self, part);
-        else if (part->kind == TERM_NAME && worth_explaining(self, part))
+        else if (part->kind == TERM_NAME && type_known(reviewer_type_of(self, part->name)))
+            reviewer_pass(self, part);
+        else if (part->kind == TERM_NAME && should_explain(self, part))
             explain_unknown(self, use, part);
     }
 }
@@ -111,74 +109,75 @@ static const char *fixed_text(const expression *expr)
 }
 
 /* Text that stands for a number must be one of that number's labels. */
-static void check_label(reviewer *self, const step *use, const expression *expr, shape number,
+static void check_label(reviewer *self, const step *use, const expression *expr, value_type number,
                         const char *name)
 {
     suggestion hint = {.typed = fixed_text(expr)};
     const label_set *last = NULL;
     int64_t whole;
     double real;
-    if (!hint.typed || !shape_known(number))
+    if (!hint.typed || !type_known(number))
         return;
     bool fits = number.text || parse_int(hint.typed, &whole) || parse_real(hint.typed, &real);
     for (size_t i = 0; !fits && i < 64; i++) {
         if (!(number.labels >> i & 1))
             continue;
         last = &self->profile->label_sets[i];
-        self->budget -= MIN(self->budget, last->count / 16);
+        reviewer_spend(self, last->count / 16);
         fits = labels_find_label(last, hint.typed) >= 0;
     }
     if (fits)
-        check_passed(self, expr);
-    else if (!worth_explaining(self, expr))
+        reviewer_pass(self, expr);
+    else if (!should_explain(self, expr))
         return;
     else if (!last)
-        check_failed(self, expr, line_of(self, use), true,
-                     "%s is a number with no labels, so it is never \"%s\"", name, hint.typed);
+        reviewer_fail(self, expr, line_of(self, use), true,
+                      "%s is a number with no labels, so it is never \"%s\"", name, hint.typed);
     else
-        check_failed(self, expr, line_of(self, use), true, "%s has no label \"%s\"%s", last->name,
-                     hint.typed, labels_suggest(&hint, last));
+        reviewer_fail(self, expr, line_of(self, use), true, "%s has no label \"%s\"%s", last->name,
+                      hint.typed, labels_suggest(&hint, last));
 }
 
 static void check_compared_label(reviewer *self, const step *use, const expression *text,
                                  const expression *other)
 {
     if (other->count == 1 && other->terms->kind == TERM_NAME && !other->joins_text)
-        check_label(self, use, text, shape_of_name(self, other->terms->name),
+        check_label(self, use, text, reviewer_type_of(self, other->terms->name),
                     self->profile->symbols[other->terms->name].name);
 }
 
-/* A record takes its fields from the names in scope, and so from none below. */
+/* An `update` takes its fields from the names in scope, so it misses any that are defined below it.
+ */
 static void check_update(reviewer *self, const step *update)
 {
     const record_def *kind = &self->profile->records[update->index];
     for (size_t i = 0; i < kind->count; i++) {
-        bool in_scope = shape_known(self->outer[kind->names[i]]);
+        bool in_scope = type_known(self->outer[kind->names[i]]);
         for (size_t j = 0; j < self->name_count; j++)
             in_scope |= self->names[j].name == kind->names[i];
         const step *below = in_scope ? NULL : find_below(self, update, kind->names[i]);
         if (in_scope || below)
-            check_passed(self, &kind->fields[i]);
-        if (!below || !worth_explaining(self, update))
+            reviewer_pass(self, &kind->fields[i]);
+        if (!below || !should_explain(self, update))
             continue;
-        const step *end = compiler_place(self->source, update)->section_end;
+        const step *end = reviewer_place(self, update)->section_end;
         const step *later = below;
         while (later < end && later->kind != STEP_UPDATE)
             later++;
         if (later == end)
-            check_failed(
+            reviewer_fail(
                 self, update, line_of(self, update), true,
                 "%s takes \"%s\" before line %d gives it a value; move this line below that one",
                 update->key, kind->fields[i].name, line_of(self, below));
     }
 }
 
-void review_step(reviewer *self, const step *one)
+void checks_step(reviewer *self, const step *one)
 {
     const expression *const used[] = {&one->value, &one->is, &one->size, &one->times, &one->until};
     for (size_t i = 0; i < COUNT(used); i++)
         check_names(self, one, used[i]);
-    if (self->building)
+    if (self->encoding)
         check_names(self, one, &one->sends);
     for (size_t i = 0; i < one->only_if.count; i++) {
         const test *compared = &one->only_if.tests[i];
@@ -188,46 +187,48 @@ void review_step(reviewer *self, const step *one)
         check_compared_label(self, one, &compared->right, &compared->left);
     }
     if (one->until.count && field_type_kind(one->layout->steps->type) != PT_TEXT)
-        check_label(self, one, &one->until, (shape){.number = true}, "what until compares");
+        check_label(self, one, &one->until, (value_type){.number = true}, "what until compares");
     const label_set *choices =
         one->kind == STEP_SETTING ? self->profile->commands[one->index].labels : NULL;
     if (choices)
         check_label(self, one, &one->value,
-                    shape_with_labels(self, (shape){.number = true}, choices), one->subject);
+                    reviewer_with_labels(self, (value_type){.number = true}, choices),
+                    one->subject);
     if (one->kind == STEP_UPDATE)
         check_update(self, one);
 }
 
-/* A field that is built takes the value of its name, which the command must have given by then. */
-static void check_given_value(reviewer *self, const step *field, shape is)
+/* When a packet is built, a field takes the value of its name, so a `let` must come before the
+ * send. */
+static void check_given_value(reviewer *self, const step *field, value_type type)
 {
-    bool given = shape_known(shape_of_name(self, field->name));
+    bool given = type_known(reviewer_type_of(self, field->name));
     for (size_t i = 0; i < self->name_count; i++) {
         const step *from = self->names[i].from;
         if (self->names[i].name == field->name && from && from->kind == STEP_LET)
-            check_label(self, from, &from->value, is, field->key);
+            check_label(self, from, &from->value, type, field->key);
     }
     for (size_t i = 0; self->sender && i < self->sender->count; i++) {
         const step *let = &self->sender->steps[i];
         if (!defines(let, field->name))
             continue;
         if (given)
-            check_passed(self, let);
-        else if (worth_explaining(self, let))
-            check_failed(self, let, line_of(self, let), false,
-                         "\"%s\" gets its value after %s is sent; move this line above the send",
-                         field->key, self->packet->name);
+            reviewer_pass(self, let);
+        else if (should_explain(self, let))
+            reviewer_fail(self, let, line_of(self, let), false,
+                          "\"%s\" gets its value after %s is sent; move this line above the send",
+                          field->key, self->packet->name);
     }
 }
 
-void review_field_value(reviewer *self, const step *field, shape is)
+void checks_field_value(reviewer *self, const step *field, value_type type)
 {
     bool is_switch = field->kind == STEP_FIELD && field_type_kind(field->type) == PT_BOOL;
     bool is_vector = field->kind == STEP_FIELD && kind_axes(field_type_kind(field->type)) > 0;
-    check_label(self, field, &field->is, is, field->key);
-    is.text |=
-        is_switch || is_vector || (field->kind == STEP_GROUP && !is.labels); /* "yes", "1, 2" */
-    check_label(self, field, &field->sends, is, field->key);
-    if (self->building && !field->is.count && !field->sends.count)
-        check_given_value(self, field, is);
+    check_label(self, field, &field->is, type, field->key);
+    /* These can also be sent from text, such as "yes" or "1, 2". */
+    type.text |= is_switch || is_vector || (field->kind == STEP_GROUP && !type.labels);
+    check_label(self, field, &field->sends, type, field->key);
+    if (self->encoding && !field->is.count && !field->sends.count)
+        check_given_value(self, field, type);
 }

@@ -6,8 +6,8 @@
 #include "base/words.h"
 #include "config/inifile.h"
 
-/* Adds a "path:line: ..." for each, in the file's order. One that may be meant says "warning".
- * False if there is any other, or if the profile does not compile. */
+/* Adds a "path:line: ..." finding for each such line, in the file's order. One that may be intended
+ * is marked "warning". False if any finding is not a warning, or if the file does not compile. */
 bool review_game_profile(const ini_file *file, words *findings);
 
 #endif

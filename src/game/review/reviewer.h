@@ -1,62 +1,63 @@
-/* What the files that review a game profile share. The review walks each packet as the decoder
- * would, and each command as it would be run, and tracks what every name can be. */
+/* The state of a review: the types that each name in scope can have, and each check's outcome. */
 #ifndef GAME_REVIEW_REVIEWER_H
 #define GAME_REVIEW_REVIEWER_H
 
 #include "base/idmap.h"
-#include "game/lang/compiler.h"
+#include "base/words.h"
+#include "game/lang/game_profile.h"
 
-/* What a value can be. Zeroed, it is never known. */
-typedef struct shape {
+/* The types that a value can have. Zeroed, it stands for a name that never has a value. */
+typedef struct value_type {
     bool number, text;
     uint64_t labels; /* a bit for each label set; a set past the last bit counts as text */
-} shape;
+} value_type;
 
-typedef struct named_shape {
+typedef struct typed_name {
     symbol name;
-    shape is;
+    value_type type;
     const step *from; /* NULL unless a step named it */
-} named_shape;
+} typed_name;
 
 typedef struct reviewer {
-    const compiler *source;
     const game_profile *profile;
     size_t budget; /* steps left; at 0 the review gives up, and reports nothing */
 
-    shape remembered[MAX_SYMBOLS];
-    shape outer[MAX_SYMBOLS]; /* the fields of packets that can hold this one */
-    named_shape *names;       /* in scope, the latest last */
+    value_type remembered[MAX_SYMBOLS];
+    value_type outer[MAX_SYMBOLS]; /* the fields of packets that can contain this one */
+    typed_name *names;             /* in scope, the latest last */
     size_t name_count;
     const layout *packet;
     const game_command *sender; /* while a command builds `packet` */
-    bool building;
+    bool encoding;
 
     id_map checks;
 } reviewer;
 
-static inline bool shape_known(shape is)
+static inline bool type_known(value_type type)
 {
-    return is.number || is.text;
+    return type.number || type.text;
 }
 
-/* review_walk.c */
-void review_walk(reviewer *self);
-shape shape_of_name(const reviewer *self, symbol name);
-/* The shape as `as LABELS` leaves it. `labels` may be NULL. */
-shape shape_with_labels(const reviewer *self, shape is, const label_set *labels);
+/* Returns whether `into` gained anything. */
+bool type_merge(value_type *into, value_type more);
 
-/* review_checks.c: judges a step against the names in scope. `is` is a field's own shape. */
-void review_step(reviewer *self, const step *one);
-void review_field_value(reviewer *self, const step *field, shape is);
+/* False once the budget is used up. */
+bool reviewer_spend(reviewer *self, size_t steps);
+const step_place *reviewer_place(const reviewer *self, const step *one);
+/* A name's type, from all that is in scope, or from only the names at or after `floor`. */
+value_type reviewer_type_of(const reviewer *self, symbol name);
+value_type reviewer_type_since(const reviewer *self, symbol name, size_t floor);
+/* The type after `as LABELS`. `labels` may be NULL. */
+value_type reviewer_with_labels(const reviewer *self, value_type type, const label_set *labels);
 
-/* review_references.c: what needs no scope, once the walks are over. */
-void review_references(reviewer *self, const ini_file *file);
-
-/* review.c. A group's step is met once for each use, and is reported only if it fails in all.
- * `subject` is the address of what was checked. */
-void check_passed(reviewer *self, const void *subject);
-void check_failed(reviewer *self, const void *subject, int line, bool certain, const char *format,
-                  ...) PT_PRINTF(5, 6);
-bool check_has_passed(const reviewer *self, const void *subject);
+/* `subject` is the address of what was checked. A group's step is checked at each use of the group,
+ * and is reported only if it fails at all of them. */
+void reviewer_pass(reviewer *self, const void *subject);
+void reviewer_fail(reviewer *self, const void *subject, int line, bool is_error, const char *format,
+                   ...) PT_PRINTF(5, 6);
+bool reviewer_has_passed(const reviewer *self, const void *subject);
+/* Adds the checks that never passed to `findings`. False if any is more than a warning. */
+bool reviewer_report(reviewer *self, const char *path, words *findings);
+void reviewer_free(reviewer *self);
 
 #endif

@@ -1,4 +1,5 @@
-/* Carries out what a decoded packet means, on the seats, the records and the agent. */
+#include "game/track/effects.h"
+
 #include <string.h>
 
 #include "base/hash.h"
@@ -9,21 +10,22 @@
 
 enum { SAME_EVENT_MS = 1000 };
 
-/* A broadcast passes once for each player. The same text twice to one player is two events. */
-static bool was_just_heard(tracker *self, const tracked_peer *source, const step *meaning,
-                           const char *text)
+/* A server's broadcast is seen once for each player, and should be one event. The same text sent
+ * twice to one player is two events. */
+static bool is_repeated_broadcast(tracker *self, const tracked_peer *source, const step *action,
+                                  const char *text)
 {
     unsigned text_hash;
     HASH_VALUE(text, (unsigned)strlen(text), text_hash);
-    uint64_t hash = (uint64_t)text_hash << 32 ^ (uintptr_t)meaning;
+    uint64_t hash = (uint64_t)text_hash << 32 ^ (uintptr_t)action;
     for (size_t i = 0; i < COUNT(self->recent_events); i++) {
-        const struct heard *earlier = &self->recent_events[i];
+        const struct recent_event *earlier = &self->recent_events[i];
         if (earlier->hash == hash && self->now_ms - earlier->time_ms < SAME_EVENT_MS &&
             earlier->peer != source->id)
             return true;
     }
     self->recent_events[self->next_recent++ % COUNT(self->recent_events)] =
-        (struct heard){hash, self->now_ms, source->id};
+        (struct recent_event){.hash = hash, .time_ms = self->now_ms, .peer = source->id};
     return false;
 }
 
@@ -48,8 +50,8 @@ static tracked_peer *find_about(const tracker *self, tracked_peer *source, const
     return found;
 }
 
-/* What an effect's value looks like to a console: a label is text, and {peer} is filled in. */
-static pt_value shown(const datum *value, const tracked_peer *subject, buffer *scratch)
+/* An effect's value as a console shows it: a label as text, and with {peer} filled in. */
+static pt_value display_value(const datum *value, const tracked_peer *subject, buffer *scratch)
 {
     if (value->value.kind != PT_TEXT)
         return value->labels ? datum_as(value, PT_TEXT, scratch) : value->value;
@@ -64,7 +66,8 @@ static pt_value shown(const datum *value, const tracked_peer *subject, buffer *s
     return pt_text(buffer_text(scratch));
 }
 
-static void describe_peer(tracker *self, tracked_peer *subject, const effect *one, buffer *scratch)
+static void set_peer_property(tracker *self, tracked_peer *subject, const effect *one,
+                              buffer *scratch)
 {
     const char *what = one->step->subject;
     if (name_equal(what, "name")) {
@@ -83,7 +86,7 @@ static void describe_peer(tracker *self, tracked_peer *subject, const effect *on
                                valid && subject->slot == self->profile->host_slot);
     } else if (subject->id) {
         pt_agent_set_peer_detail(self->agent, subject->id, what,
-                                 shown(&one->value, subject, scratch));
+                                 display_value(&one->value, subject, scratch));
     }
 }
 
@@ -117,42 +120,43 @@ static void raise_event(tracker *self, tracked_peer *source, bool from_player,
 {
     buffer label = {0};
     buffer text = {0};
-    shown(&(datum){.value = datum_as(&one->value, PT_TEXT, &label)}, subject, &text);
-    if (from_player || !was_just_heard(self, source, one->step, buffer_text(&text)))
+    display_value(&(datum){.value = datum_as(&one->value, PT_TEXT, &label)}, subject, &text);
+    if (from_player || !is_repeated_broadcast(self, source, one->step, buffer_text(&text)))
         tracker_event(self, source, one->step->subject, subject ? subject->id : 0,
                       buffer_text(&text));
     buffer_free(&label);
     buffer_free(&text);
 }
 
-void effects_apply(tracker *self, tracked_peer *source, bool from_player, const decoder *read)
+void effects_apply(tracker *self, tracked_peer *source, bool from_player, const decoder *decoded)
 {
     buffer scratch = {0};
     ptrdiff_t about = -1;
     tracked_peer *found = NULL;
-    for (const effect *one = read->effects; one < read->effects + read->effect_count; one++) {
-        const step *meaning = one->step;
+    for (const effect *one = decoded->effects; one < decoded->effects + decoded->effect_count;
+         one++) {
+        const step *action = one->step;
         if (one->about != about && one->about >= 0)
-            found = find_about(self, source, &read->effects[one->about]);
+            found = find_about(self, source, &decoded->effects[one->about]);
         about = one->about;
         tracked_peer *subject = about < 0 ? source : found;
-        if (meaning->kind == STEP_PEER && subject)
-            describe_peer(self, subject, one, &scratch);
-        else if (meaning->kind == STEP_REMEMBER && about >= 0 && subject)
-            memory_store(self->profile, subject->memory, meaning->name, &one->value);
-        else if (meaning->kind == STEP_UPDATE)
-            tracked_records_update(self, meaning->index, &one->value.value,
-                                   read->fields ? read->fields + one->first_field : NULL,
+        if (action->kind == STEP_PEER && subject)
+            set_peer_property(self, subject, one, &scratch);
+        else if (action->kind == STEP_REMEMBER && about >= 0 && subject)
+            memory_store(self->profile, subject->memory, action->name, &one->value);
+        else if (action->kind == STEP_UPDATE)
+            tracked_records_update(self, action->index, &one->value.value,
+                                   decoded->fields ? decoded->fields + one->first_field : NULL,
                                    from_player || about >= 0, subject);
-        else if (meaning->kind == STEP_DELETE)
-            tracked_records_delete(self, meaning->index, &one->value.value);
-        else if (meaning->kind == STEP_CLEAR)
-            tracked_records_clear(self, meaning->index);
-        else if (meaning->kind == STEP_SETTING)
+        else if (action->kind == STEP_DELETE)
+            tracked_records_delete(self, action->index, &one->value.value);
+        else if (action->kind == STEP_CLEAR)
+            tracked_records_clear(self, action->index);
+        else if (action->kind == STEP_SETTING)
             set_setting(self, one, &scratch);
-        else if (meaning->kind == STEP_FACT)
-            set_fact(self, meaning->subject, shown(&one->value, subject, &scratch));
-        else if (meaning->kind == STEP_EVENT)
+        else if (action->kind == STEP_FACT)
+            set_fact(self, action->subject, display_value(&one->value, subject, &scratch));
+        else if (action->kind == STEP_EVENT)
             raise_event(self, source, from_player, subject, one);
     }
     buffer_free(&scratch);

@@ -1,14 +1,13 @@
 #include "game/track/sampler.h"
 
-static const ratelimit_rule shape_rate = {.burst = 4, .period_ms = 1000};
+static const ratelimit_rule kind_rate = {.burst = 4, .period_ms = 1000};
 static const ratelimit_rule total_rate = {.burst = 200, .period_ms = 25};
 
 /* Packets that agree in all of these are most likely of one kind. */
 bool sampler_wants(sampler *self, const packet_in *packet, decode_result result, uint64_t now_ms)
 {
-    uint64_t shape = (uint64_t)packet->size << 24 | packet->channel << 16 | packet->from << 12 |
-                     (unsigned)result << 8 | (packet->size ? packet->data[0] : 0U);
-    ratelimit *own = &self->shapes[(shape * 0x9e3779b97f4a7c15U >> 32) % COUNT(self->shapes)];
-    return ratelimit_take(own, shape_rate, now_ms) &&
-           ratelimit_take(&self->all, total_rate, now_ms);
+    uint64_t kind = (uint64_t)packet->size << 24 | packet->channel << 16 | packet->from << 12 |
+                    (unsigned)result << 8 | (packet->size ? packet->data[0] : 0U);
+    ratelimit *own = &self->kinds[(kind * 0x9e3779b97f4a7c15U >> 32) % COUNT(self->kinds)];
+    return ratelimit_take(own, kind_rate, now_ms) && ratelimit_take(&self->all, total_rate, now_ms);
 }

@@ -8,10 +8,11 @@
 /* Zeroed, it is ready. */
 typedef struct sampler {
     ratelimit all;
-    ratelimit shapes[512];
+    ratelimit kinds[512];
 } sampler;
 
-/* Ask with PACKET_KNOWN before decoding; and if the answer was no, again with any other verdict. */
+/* Call it with PACKET_KNOWN before decoding. If it says no and the result differs, call it again.
+ */
 bool sampler_wants(sampler *self, const packet_in *packet, decode_result result, uint64_t now_ms);
 
 #endif

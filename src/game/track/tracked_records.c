@@ -13,7 +13,7 @@ typedef struct tracked_record {
     UT_hash_handle hh;
     pt_id id;
     tracked_peer *owner;
-    struct tracked_record *prev, *next; /* among its owner's */
+    struct tracked_record *prev, *next; /* in its owner's list */
     uint8_t key[];                      /* the type, then the game's key */
 } tracked_record;
 
@@ -69,16 +69,6 @@ static void discard(tracker *self, tracked_record *record)
     /* NOLINTNEXTLINE(clang-analyzer-*): it cannot tell that the record is in the table */
     HASH_DELETE(hh, self->records, record);
     free(record);
-}
-
-pt_value datum_as(const datum *given, pt_kind kind, buffer *scratch)
-{
-    pt_value value = given->value;
-    if (kind != PT_TEXT || value.kind == PT_TEXT || value.kind == PT_NONE)
-        return value_convert(&value, kind) ? value : pt_none();
-    buffer_truncate(scratch, 0);
-    datum_append(scratch, given);
-    return pt_text(buffer_text(scratch));
 }
 
 void tracked_records_update(tracker *self, size_t type, const pt_value *key, const datum *fields,

@@ -22,8 +22,8 @@ bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, p
     return true;
 }
 
-/* With no connection left, what the gateway saw can only grow stale. */
-static void forget_game(tracker *self)
+/* With no connection left no packets are seen, so what was learned would only become stale. */
+static void clear_game_state(tracker *self)
 {
     tracked_records_clear(self, SIZE_MAX);
     for (size_t i = 0; i < self->profile->command_count; i++)
@@ -39,9 +39,9 @@ void tracker_close(tracker *self)
 {
     if (self->own)
         tracker_remove_peer(self, self->own);
-    for (tracked_peer *one = self->peers, *next; one; one = next) {
-        next = one->next;
-        tracker_remove_peer(self, one);
+    for (tracked_peer *peer = self->peers, *next; peer; peer = next) {
+        next = peer->next;
+        tracker_remove_peer(self, peer);
     }
 }
 
@@ -60,13 +60,13 @@ tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *tunnel, uint32_t c
     return added;
 }
 
-void tracker_set_slot(tracker *self, tracked_peer *one, int64_t slot)
+void tracker_set_slot(tracker *self, tracked_peer *peer, int64_t slot)
 {
-    if (one->id && one->slot >= 0)
-        LL_DELETE2(self->by_slot[one->slot % SLOT_BUCKETS], one, next_in_bucket);
-    one->slot = slot;
-    if (one->id && slot >= 0)
-        LL_PREPEND2(self->by_slot[slot % SLOT_BUCKETS], one, next_in_bucket);
+    if (peer->id && peer->slot >= 0)
+        LL_DELETE2(self->by_slot[peer->slot % SLOT_BUCKETS], peer, next_in_bucket);
+    peer->slot = slot;
+    if (peer->id && slot >= 0)
+        LL_PREPEND2(self->by_slot[slot % SLOT_BUCKETS], peer, next_in_bucket);
 }
 
 void tracker_remove_peer(tracker *self, tracked_peer *peer)
@@ -82,7 +82,7 @@ void tracker_remove_peer(tracker *self, tracked_peer *peer)
     free(peer->name);
     free(peer);
     if (!self->peers && !(self->own && self->own->established))
-        forget_game(self);
+        clear_game_state(self);
 }
 
 tracked_peer *tracker_find_peer(const tracker *self, pt_id id)
@@ -96,20 +96,20 @@ tracked_peer *tracker_find_peer(const tracker *self, pt_id id)
 tracked_peer *tracker_find_in_slot(const tracker *self, uint64_t slot)
 {
     tracked_peer *found = NULL;
-    for (tracked_peer *one = self->by_slot[slot % SLOT_BUCKETS]; one; one = one->next_in_bucket)
-        if ((uint64_t)one->slot == slot && (!found || one->id < found->id))
-            found = one;
+    for (tracked_peer *peer = self->by_slot[slot % SLOT_BUCKETS]; peer; peer = peer->next_in_bucket)
+        if ((uint64_t)peer->slot == slot && (!found || peer->id < found->id))
+            found = peer;
     return found;
 }
 
-void tracked_peer_append_name(buffer *out, const tracked_peer *one)
+void tracked_peer_append_name(buffer *out, const tracked_peer *peer)
 {
-    if (one && one->name)
-        text_append_name(out, one->name);
-    else if (one && one->id)
-        buffer_printf(out, "peer %" PRIu64, one->id);
+    if (peer && peer->name)
+        text_append_name(out, peer->name);
+    else if (peer && peer->id)
+        buffer_printf(out, "peer %" PRIu64, peer->id);
     else
-        buffer_puts(out, one ? "the gateway" : "someone");
+        buffer_puts(out, peer ? "the gateway" : "someone");
 }
 
 void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id peer,
@@ -121,29 +121,29 @@ void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id 
         source->events_dropped++;
 }
 
-static void publish_count(const tracker *self, const tracked_peer *one, const char *name,
+static void publish_count(const tracker *self, const tracked_peer *peer, const char *name,
                           uint64_t count)
 {
-    if (count && one->id)
-        pt_agent_set_peer_detail(self->agent, one->id, name, pt_uint(count));
+    if (count && peer->id)
+        pt_agent_set_peer_detail(self->agent, peer->id, name, pt_uint(count));
 }
 
 void tracker_publish_counters(const tracker *self)
 {
-    for (const tracked_peer *one = self->peers; one; one = one->next) {
-        for (unsigned i = 0; i < 2 * COUNT(one->channels); i++) {
+    for (const tracked_peer *peer = self->peers; peer; peer = peer->next) {
+        for (unsigned i = 0; i < 2 * COUNT(peer->channel_bytes); i++) {
             char name[32];
             unsigned channel = i / 2;
-            uint64_t bytes = one->channels[channel].bytes[!(i % 2)];
+            uint64_t bytes = peer->channel_bytes[channel][!(i % 2)];
             if (bytes)
                 snprintf(name, sizeof name, "ch%u%s_%s_bytes", channel,
                          channel == COUNTED_CHANNELS ? "_up" : "", i % 2 ? "out" : "in");
-            publish_count(self, one, name, bytes);
+            publish_count(self, peer, name, bytes);
         }
-        publish_count(self, one, "unknown_packets", one->results[PACKET_UNKNOWN]);
-        publish_count(self, one, "broken_packets", one->results[PACKET_BROKEN]);
-        publish_count(self, one, "imitated_commands", one->results[PACKET_IMITATION]);
-        publish_count(self, one, "undeliverable_packets", one->undeliverable);
-        publish_count(self, one, "events_dropped", one->events_dropped);
+        publish_count(self, peer, "unknown_packets", peer->results[PACKET_UNKNOWN]);
+        publish_count(self, peer, "broken_packets", peer->results[PACKET_BROKEN]);
+        publish_count(self, peer, "imitated_commands", peer->results[PACKET_IMITATION]);
+        publish_count(self, peer, "undeliverable_packets", peer->undeliverable);
+        publish_count(self, peer, "events_dropped", peer->events_dropped);
     }
 }

@@ -1,0 +1,28 @@
+/* Parses the sections of a game profile: their options, labels, fields and steps. */
+#ifndef GAME_LANG_PARSE_SECTIONS_H
+#define GAME_LANG_PARSE_SECTIONS_H
+
+#include "game/lang/compiler.h"
+
+/* In the order that they are parsed: each needs only the earlier kinds, and the later ones' names.
+ */
+#define SECTIONS                                                                                   \
+    "enum NAME,flags NAME,record NAME,game,group NAME,packet NAME,setting NAME,command NAME"
+enum {
+    SECTION_ENUM,
+    SECTION_FLAGS,
+    SECTION_RECORD,
+    SECTION_GAME,
+    SECTION_GROUP,
+    SECTION_PACKET,
+    SECTION_SETTING,
+    SECTION_COMMAND,
+    SECTION_KINDS
+};
+
+/* Fills in `item`, the struct for that kind of section. Errors start with "path:line: ". */
+bool parse_section(compiler *self, const ini_section *section, int kind, void *item);
+/* Frees the strings that were read as options. */
+void parse_sections_free_options(game_profile *profile);
+
+#endif
