@@ -13,7 +13,7 @@ typedef struct choices {
     int compression, checksum, log_level;
 } choices;
 
-#define AT(member) offsetof(choices, member)
+#define ROW(name, kind, member) OPTION(name, kind, choices, member)
 
 static bool check_timeout(const char *text, pt_error *error)
 {
@@ -22,32 +22,33 @@ static bool check_timeout(const char *text, pt_error *error)
 }
 
 static const option gateway_flags[] = {
-    {"listen", OPTION_ADDRESS, AT(listen), NULL, "HOST:PORT", .help = "where players connect"},
-    {"upstream", OPTION_ADDRESS, AT(upstream), NULL, "HOST:PORT", .help = "the game's server"},
-    {"game", OPTION_TEXT, AT(game), "generic", "NAME|FILE",
-     .help = "cube2, godot3, godot4, kh2coop, or a profile"},
-    {"admin", OPTION_ADDRESS, AT(admin), "127.0.0.1:7783", "HOST:PORT",
+    {ROW("listen", OPTION_ADDRESS, listen), .meta = "HOST:PORT", .help = "where players connect"},
+    {ROW("upstream", OPTION_ADDRESS, upstream), .meta = "HOST:PORT",
+     .help = "the game's server, to which players are forwarded"},
+    {ROW("game", OPTION_TEXT, game), .initial = "generic", .meta = "NAME|FILE",
+     .help = "cube2, godot3, godot4, kh2coop, or a game profile's file"},
+    {ROW("admin", OPTION_ADDRESS, admin), .initial = "127.0.0.1:7783", .meta = "HOST:PORT",
      .help = "where consoles connect"},
-    {"session", OPTION_TEXT, AT(session), "gateway", "NAME", "the name that consoles know it by",
-     .check = session_name_check},
-    {"max-peers", OPTION_NUMBER, AT(max_peers), "1024", "N", "connections to accept", .least = 1,
-     .most = ENET_PROTOCOL_MAXIMUM_PEER_ID},
-    {"channels", OPTION_NUMBER, AT(channels), NULL, "N",
-     "the server's count (default the profile's)", .least = 1, .most = MAX_CHANNELS},
-    {"compression", OPTION_CHOICE, AT(compression), NULL, "none|range",
-     "not needed: it is recognised", .choices = COMPRESSIONS},
-    {"checksum", OPTION_CHOICE, AT(checksum), NULL, "none|crc32",
-     "the server's, for a profile's own link", .choices = CHECKSUMS},
-    {"timeout", OPTION_TEXT, AT(timeout), NULL, "TIME",
-     "silence to allow (default the profile's, or 30s)", .check = check_timeout},
-    {"buffer-mb", OPTION_NUMBER, AT(buffer_mb), "8", "N", "what may wait for one player, each way",
-     .least = 1, .most = 1024},
-    {"state-dir", OPTION_PATH, AT(state_dir), NULL, "PATH",
-     .help = "the session's keys and admins"},
-    {"log-level", OPTION_CHOICE, AT(log_level), "info", "LEVEL",
-     "none, fatal, error, warn, info, debug or trace", .choices = LOG_LEVELS},
-    {"log-file", OPTION_PATH, AT(log_file), NULL, "PATH",
-     .help = "append the log here, not to stderr"},
+    {ROW("session", OPTION_TEXT, session), .initial = "gateway", .meta = "NAME",
+     .check = session_name_check, .help = "the name that consoles know the session by"},
+    {ROW("max-peers", OPTION_NUMBER, max_peers), .initial = "1024", .meta = "N", .least = 1,
+     .most = ENET_PROTOCOL_MAXIMUM_PEER_ID, .help = "the most players to accept at once"},
+    {ROW("channels", OPTION_NUMBER, channels), .meta = "N", .least = 1, .most = MAX_CHANNELS,
+     .help = "how many ENet channels the server has (default from --game)"},
+    {ROW("compression", OPTION_CHOICE, compression), .meta = "none|range", .choices = COMPRESSIONS,
+     .help = "ignored: compression is detected automatically"},
+    {ROW("checksum", OPTION_CHOICE, checksum), .meta = "none|crc32", .choices = CHECKSUMS,
+     .help = "the server's checksum; needed only if the game profile sets own_link"},
+    {ROW("timeout", OPTION_TEXT, timeout), .meta = "TIME", .check = check_timeout,
+     .help = "close a connection that is silent this long (default from --game, or 30s)"},
+    {ROW("buffer-mb", OPTION_NUMBER, buffer_mb), .initial = "8", .meta = "N", .least = 1,
+     .most = 1024, .help = "MiB to queue for each player, each way; also the largest packet"},
+    {ROW("state-dir", OPTION_PATH, state_dir), .meta = "PATH",
+     .help = "keep the session's keys and admins in this folder"},
+    {ROW("log-level", OPTION_CHOICE, log_level), .initial = "info", .meta = "LEVEL",
+     .choices = LOG_LEVELS, .help = "none, fatal, error, warn, info, debug or trace"},
+    {ROW("log-file", OPTION_PATH, log_file), .meta = "PATH",
+     .help = "append the log to this file, not to stderr"},
     {0},
 };
 
