@@ -6,7 +6,7 @@
 #include "config/builtin.h"
 #include "describe.h"
 #include "tui/commands/local_commands.h"
-#include "tui/controls.h"
+#include "tui/key_table.h"
 
 static void print_span(const char *text, size_t size)
 {
@@ -64,11 +64,11 @@ static void print_command(const subcommand *command)
 static void print_keys(void)
 {
     puts(".SH DASHBOARD");
-    for (const control *each = controls; each->name; each++) {
+    for (const key_action *each = key_actions; each->name; each++) {
         print_text(".TP 16\n\\fB", each->keys, "\\fR\n");
         print_text("", each->help, "\n");
     }
-    for (const own_command *each = own_commands; each->name; each++) {
+    for (const local_command *each = local_commands; each->name; each++) {
         print_text(".TP\n\\fB:", each->name, "\\fR");
         print_text(" \\fI", each->usage, "\\fR\n");
         print_text("", each->help, "\n");

@@ -1,131 +1,57 @@
-#include "tui/controls.h"
+#include "tui/key_table.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/parse.h"
-#include "tui/chrome/hints.h"
-#include "tui/commands/commands.h"
+#include "tui/dialogs/confirm.h"
 #include "tui/dialogs/prompt.h"
 #include "tui/dialogs/setting_dialog.h"
-#include "tui/state/dashboard.h"
+#include "tui/state/navigate.h"
+#include "tui/views/views.h"
 
-static void move_lines(dashboard *self, const control *pressed)
-{
-    dashboard_move(self, pressed->step);
-}
-
-static void move_pages(dashboard *self, const control *pressed)
-{
-    dashboard_move(self, pressed->step * MAX(1, self->visible_lines));
-}
-
-static void open_detail(dashboard *self, const control *pressed)
-{
-    (void)pressed;
-    dashboard_open_detail(self);
-}
-
-static void go_back(dashboard *self, const control *pressed)
-{
-    (void)pressed;
-    if (self->showing != SHOWING_TABLE)
-        dashboard_open(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
-    else
-        view_state_filter(dashboard_view(self), "", NULL);
-    status_message_clear(&self->message);
-}
-
-static void open_view(dashboard *self, const control *pressed)
-{
-    for (size_t i = 0; i < view_count; i++)
-        if (name_equal(views[i]->name, pressed->name))
-            dashboard_switch(self, i);
-}
-
-static void step_view(dashboard *self, const control *pressed)
-{
-    size_t next = self->current;
-    do
-        next = (next + (pressed->step > 0 ? 1 : view_count - 1)) % view_count;
-    while (!view_has_tab(self, next));
-    dashboard_switch(self, next);
-}
-
-static void step_sort(dashboard *self, const control *pressed)
+static void step_sort(dashboard *self, int step)
 {
     if (self->showing == SHOWING_TABLE)
-        view_state_step_sort(dashboard_view(self), pressed->step);
+        view_state_step_sort(dashboard_view(self), step);
 }
 
-static void open_filter(dashboard *self, const control *pressed)
+static void open_command_line(dashboard *self)
 {
-    (void)pressed;
-    prompt_open_filter(self);
-}
-
-static void open_command(dashboard *self, const control *pressed)
-{
-    (void)pressed;
     prompt_open_command(self, "");
 }
 
-static void toggle_pause(dashboard *self, const control *pressed)
+static void toggle_help(dashboard *self)
 {
-    (void)pressed;
-    playback_toggle(self);
+    navigate_show(self, self->showing == SHOWING_HELP ? SHOWING_TABLE : SHOWING_HELP);
 }
 
-static void step_time(dashboard *self, const control *pressed)
+static void toggle_comparison(dashboard *self)
 {
-    playback_step(self, pressed->step);
-}
-
-static void step_event(dashboard *self, const control *pressed)
-{
-    playback_step_event(self, pressed->step);
-}
-
-static void change_speed(dashboard *self, const control *pressed)
-{
-    playback_change_speed(self, pressed->step);
-}
-
-static void mark_moment(dashboard *self, const control *pressed)
-{
-    (void)pressed;
-    playback_mark(self);
-}
-
-static void toggle_comparison(dashboard *self, const control *pressed)
-{
-    (void)pressed;
     if (self->playback.mark)
-        dashboard_open(self,
-                       self->showing == SHOWING_COMPARISON ? SHOWING_TABLE : SHOWING_COMPARISON);
+        navigate_show(self,
+                      self->showing == SHOWING_COMPARISON ? SHOWING_TABLE : SHOWING_COMPARISON);
     else
         status_message_set(&self->message, TONE_TEXT,
                            "Mark a moment with %s first, then go to another",
                            keymap_label(&self->keys, "mark").text);
 }
 
-static void toggle_addresses(dashboard *self, const control *pressed)
+static void toggle_addresses(dashboard *self)
 {
-    (void)pressed;
     self->hide_addresses = !self->hide_addresses;
     dashboard_invalidate(self);
     status_message_set(&self->message, TONE_TEXT, "Addresses are %s",
                        self->hide_addresses ? "hidden" : "shown");
 }
 
-static void command_selected(dashboard *self, const control *pressed)
+static void run_on_selected(dashboard *self, const char *command)
 {
-    commands_run_on_selected(self, pressed->subject);
+    confirm_if_pending(self, commands_run_on_selected(self, command));
 }
 
-/* These fill in the command line, where the duration and the reason are typed. */
-static void start_line(dashboard *self, const char *command, pt_id id, const char *rest)
+/* Opens the command line with "COMMAND id:N" filled in, for the user to finish. */
+static void start_command(dashboard *self, const char *command, pt_id id, const char *rest)
 {
     char line[PT_MAX_NAME];
     snprintf(line, sizeof line, "%s id:%" PRIu64 "%s", command, id, rest);
@@ -135,113 +61,113 @@ static void start_line(dashboard *self, const char *command, pt_id id, const cha
         status_message_set(&self->message, TONE_TEXT, "Select a row to %s first", command);
 }
 
-static void start_ban(dashboard *self, const control *pressed)
+static void start_ban(dashboard *self, const char *command)
 {
-    start_line(self, pressed->subject, dashboard_chosen_peer(self), " 1h ");
+    start_command(self, command, dashboard_selected_peer(self), " 1h ");
 }
 
-static void start_unban(dashboard *self, const control *pressed)
+static void start_unban(dashboard *self, const char *command)
 {
-    const view_state *rows = dashboard_view(self);
-    bool on_ban = views[self->current] == &bans_view && view_state_selection(rows);
-    start_line(self, pressed->subject, on_ban ? rows->selected : 0, "");
+    const view_state *table = dashboard_view(self);
+    pt_id ban = table->view->rows == ROWS_BANS ? view_state_selection(table) : 0;
+    start_command(self, command, ban, "");
 }
 
-static void choose_setting(dashboard *self, const control *pressed)
+static void redraw(dashboard *self)
 {
-    setting_dialog_open(self, pressed->subject);
-}
-
-static void toggle_help(dashboard *self, const control *pressed)
-{
-    (void)pressed;
-    dashboard_open(self, self->showing == SHOWING_HELP ? SHOWING_TABLE : SHOWING_HELP);
-}
-
-static void redraw(dashboard *self, const control *pressed)
-{
-    (void)self, (void)pressed;
+    (void)self;
     terminal_invalidate();
 }
 
-static void quit(dashboard *self, const control *pressed)
+static void quit(dashboard *self)
 {
-    (void)pressed;
     self->quitting = !saving_delays_quit(self);
 }
 
 /* clang-format off */
-const control controls[] = {
-    {"help", "?, F1", "Show or close this help", .group = "Look",
+#define VIEW_KEY(definition, view_name, key, text) \
+    {.name = (view_name), .keys = (key), .help = (text), \
+     .run_on = navigate_to_named_view, .subject = (view_name)},
+
+const key_action key_actions[] = {
+    {.name = "help", .keys = "?, F1", .help = "Show or close this help", .group = "Look",
      .hint = "Help", .run = toggle_help},
-    {"filter", "/", "Filter the rows by text, or by terms such as hp<20",
-     .hint = "Filter", .useful = hint_filter, .run = open_filter},
-    {"command", ":", "Type a command; Tab completes, Up recalls",
-     .hint = "Command", .run = open_command},
-    {"pause", "Space", "Freeze every view, or resume; play a replay",
-     .hint = "Pause", .useful = hint_pause, .run = toggle_pause},
-    {"sort_previous", "<", "Sort by the column to the left", .run = step_sort, .step = -1},
-    {"sort_next", ">", "Sort by the column to the right", .run = step_sort, .step = 1},
-    {"sort_invert", "I", "Invert the order", .run = step_sort},
-    {"hide_addresses", "H", "Hide or show addresses, for a screenshot", .run = toggle_addresses},
+    {.name = "filter", .keys = "/", .help = "Filter the rows by text, or by terms such as hp<20",
+     .hint = "Filter", .when = HINT_IN_TABLE, .run = prompt_open_filter},
+    {.name = "command", .keys = ":", .help = "Type a command; Tab completes, Up recalls",
+     .hint = "Command", .run = open_command_line},
+    {.name = "pause", .keys = "Space", .help = "Freeze every view, or resume; play a replay",
+     .hint = "Pause", .when = HINT_CAN_PAUSE, .run = playback_toggle},
+    {.name = "sort_previous", .keys = "<", .help = "Sort by the column to the left",
+     .run_by = step_sort, .step = -1},
+    {.name = "sort_next", .keys = ">", .help = "Sort by the column to the right",
+     .run_by = step_sort, .step = 1},
+    {.name = "sort_invert", .keys = "I", .help = "Invert the order",
+     .run_by = step_sort, .step = 0},
+    {.name = "hide_addresses", .keys = "H", .help = "Hide or show addresses, for a screenshot",
+     .run = toggle_addresses},
 
-    {"kick", "K, F9", "Kick the selected peer; it asks first", .group = "Act",
-     .hint = "Kick", .useful = hint_peer_command, .run = command_selected, .subject = "kick"},
-    {"ban", "B", "Start a ban of the selected peer, even one that has left",
-     .hint = "Ban", .useful = hint_ban, .run = start_ban, .subject = "ban"},
-    {"unban", "U", "Start to lift the selected ban",
-     .hint = "Unban", .useful = hint_unban, .run = start_unban, .subject = "unban"},
-    {"resync", "R", "Send the selected peer the session's state again",
-     .hint = "Resync", .useful = hint_peer_command, .run = command_selected, .subject = "resync"},
-    {"difficulty", "D", "Choose the difficulty",
-     .hint = "Difficulty", .useful = hint_setting, .run = choose_setting, .subject = "difficulty"},
-    {"friendly_fire", "F", "Turn friendly fire on or off",
-     .hint = "Friendly fire", .useful = hint_setting,
-     .run = choose_setting, .subject = "friendly_fire"},
+    {.name = "kick", .keys = "K, F9", .help = "Kick the selected peer; it asks first",
+     .group = "Act", .hint = "Kick", .when = HINT_PEER_COMMAND,
+     .run_on = run_on_selected, .subject = "kick"},
+    {.name = "ban", .keys = "B", .help = "Start a ban of the selected peer, even one that has left",
+     .hint = "Ban", .when = HINT_JOINS_COMMAND, .run_on = start_ban, .subject = "ban"},
+    {.name = "unban", .keys = "U", .help = "Start to lift the selected ban",
+     .hint = "Unban", .when = HINT_BANS_COMMAND, .run_on = start_unban, .subject = "unban"},
+    {.name = "resync", .keys = "R", .help = "Send the selected peer the session's state again",
+     .hint = "Resync", .when = HINT_PEER_COMMAND, .run_on = run_on_selected, .subject = "resync"},
+    {.name = "difficulty", .keys = "D", .help = "Choose the difficulty",
+     .hint = "Difficulty", .when = HINT_SETTING,
+     .run_on = setting_dialog_open, .subject = "difficulty"},
+    {.name = "friendly_fire", .keys = "F", .help = "Turn friendly fire on or off",
+     .hint = "Friendly fire", .when = HINT_SETTING,
+     .run_on = setting_dialog_open, .subject = "friendly_fire"},
 
-    {"earlier", "T", "One second back", .group = "Time",
-     .hint = "Earlier", .useful = hint_step, .run = step_time, .step = -1},
-    {"later", "t", "One second on",
-     .hint = "Later", .useful = hint_step, .run = step_time, .step = 1},
-    {"rewind", "Left", "Ten seconds back", .run = step_time, .step = -10},
-    {"forward", "Right", "Ten seconds on", .run = step_time, .step = 10},
-    {"previous_event", "[", "Back to the last event", .run = step_event, .step = -1},
-    {"next_event", "]", "On to the next event", .run = step_event, .step = 1},
-    {"mark", "m", "Mark the shown moment",
-     .hint = "Mark", .useful = hint_mark, .run = mark_moment},
-    {"compare", "c", "Compare the shown moment with the mark",
-     .hint = "Compare", .useful = hint_compare, .run = toggle_comparison},
-    {"slower", "-", "Halve a replay's speed", .run = change_speed, .step = -1},
-    {"faster", "+, =", "Double a replay's speed", .run = change_speed, .step = 1},
+    {.name = "earlier", .keys = "T", .help = "One second back", .group = "Time",
+     .hint = "Earlier", .when = HINT_IN_COMPARISON, .run_by = playback_step, .step = -1},
+    {.name = "later", .keys = "t", .help = "One second forward",
+     .hint = "Later", .when = HINT_IN_COMPARISON, .run_by = playback_step, .step = 1},
+    {.name = "rewind", .keys = "Left", .help = "Ten seconds back",
+     .run_by = playback_step, .step = -10},
+    {.name = "forward", .keys = "Right", .help = "Ten seconds forward",
+     .run_by = playback_step, .step = 10},
+    {.name = "previous_event", .keys = "[", .help = "Back to the last event",
+     .run_by = playback_step_event, .step = -1},
+    {.name = "next_event", .keys = "]", .help = "Forward to the next event",
+     .run_by = playback_step_event, .step = 1},
+    {.name = "mark", .keys = "m", .help = "Mark the shown moment",
+     .hint = "Mark", .when = HINT_CAN_MARK, .run = playback_mark},
+    {.name = "compare", .keys = "c", .help = "Compare the shown moment with the mark",
+     .hint = "Compare", .when = HINT_CAN_COMPARE, .run = toggle_comparison},
+    {.name = "slower", .keys = "-", .help = "Halve a replay's speed",
+     .run_by = playback_change_speed, .step = -1},
+    {.name = "faster", .keys = "+, =", .help = "Double a replay's speed",
+     .run_by = playback_change_speed, .step = 1},
 
-    {"up", "Up, k", "One row up", .group = "Move", .run = move_lines, .step = -1},
-    {"down", "Down, j", "One row down", .run = move_lines, .step = 1},
-    {"page_up", "PgUp, Ctrl+B", "One page up", .run = move_pages, .step = -1},
-    {"page_down", "PgDn, Ctrl+F", "One page down", .run = move_pages, .step = 1},
-    {"top", "Home, g", "To the first row", .run = move_lines, .step = -INT_MAX},
-    {"bottom", "End, G", "To the last row", .run = move_lines, .step = INT_MAX},
-    {"detail", "Enter", "Open the selected row, field or session; go to an event's moment",
-     .hint = "Open", .useful = hint_open, .run = open_detail},
-    {"back", "Esc", "Go back, or clear the filter and the last message", .run = go_back},
-    {"peers", "1", "The Peers view", .run = open_view},
-    {"records", "2", "The Records view", .run = open_view},
-    {"events", "3", "The Events view", .run = open_view},
-    {"joins", "4", "The Joins view", .run = open_view},
-    {"bans", "5", "The Bans view", .run = open_view},
-    {"sessions", "6", "The Sessions view", .run = open_view},
-    {"packets", "7", "The Packets view, for owners", .run = open_view},
-    {"next_view", "Tab", "The next view", .run = step_view, .step = 1},
-    {"previous_view", "Shift+Tab", "The previous view", .run = step_view, .step = -1},
-    {"redraw", "Ctrl+L", "Draw the whole screen again", .run = redraw},
-    {"quit", "q, F10", "Leave the dashboard; so does Ctrl+C", .hint = "Quit", .run = quit},
+    {.name = "up", .keys = "Up, k", .help = "One row up", .group = "Move",
+     .run_by = navigate_move, .step = -1},
+    {.name = "down", .keys = "Down, j", .help = "One row down", .run_by = navigate_move, .step = 1},
+    {.name = "page_up", .keys = "PgUp, Ctrl+B", .help = "One page up",
+     .run_by = navigate_move_pages, .step = -1},
+    {.name = "page_down", .keys = "PgDn, Ctrl+F", .help = "One page down",
+     .run_by = navigate_move_pages, .step = 1},
+    {.name = "top", .keys = "Home, g", .help = "To the first row",
+     .run_by = navigate_move, .step = -INT_MAX},
+    {.name = "bottom", .keys = "End, G", .help = "To the last row",
+     .run_by = navigate_move, .step = INT_MAX},
+    {.name = "detail", .keys = "Enter",
+     .help = "Open the selected row, field or session; go to an event's moment",
+     .hint = "Open", .when = HINT_WITH_SELECTION, .run = navigate_enter},
+    {.name = "back", .keys = "Esc", .help = "Go back, or clear the filter and the last message",
+     .run = navigate_back},
+    VIEW_TABLE(VIEW_KEY)
+    {.name = "next_view", .keys = "Tab", .help = "The next view",
+     .run_by = navigate_step_view, .step = 1},
+    {.name = "previous_view", .keys = "Shift+Tab", .help = "The previous view",
+     .run_by = navigate_step_view, .step = -1},
+    {.name = "redraw", .keys = "Ctrl+L", .help = "Draw the whole screen again", .run = redraw},
+    {.name = "quit", .keys = "q, F10", .help = "Leave the dashboard; so does Ctrl+C",
+     .hint = "Quit", .run = quit},
     {0},
 };
 /* clang-format on */
-
-const control *control_find(const char *name)
-{
-    for (const control *each = controls; each->name; each++)
-        if (name_equal(each->name, name))
-            return each;
-    return NULL;
-}

@@ -1,10 +1,11 @@
-/* Puts one whole picture of the dashboard together. */
+/* Draws one whole frame of the dashboard. */
 #ifndef TUI_RENDER_H
 #define TUI_RENDER_H
 
 #include "tui/state/dashboard.h"
 
-/* The user sees it after terminal_show(). A hurried one may keep the order of a long table. */
-void render_frame(dashboard *self, bool hurried);
+/* The frame appears at the next terminal_show(). With `keep_order`, a long table is not sorted
+ * again, so that a key gets a quick response. */
+void render_frame(dashboard *self, bool keep_order);
 
 #endif

@@ -1,4 +1,4 @@
-/* The dashboard, as the command line starts and checks it. */
+/* The dashboard's entry points, for the command line. */
 #ifndef TUI_TUI_H
 #define TUI_TUI_H
 
@@ -8,7 +8,7 @@
 /* Runs until the user quits or os_stop_requested(), and restores the terminal. Unless it returns
  * STATUS_DONE, `error` says why. */
 exit_status tui_run(const profile *settings, const target *where, pt_error *error);
-/* The same on a recording, paused at a time. `path` is only shown. */
+/* Like tui_run(), but replays a recording, paused at `time_ms`. `path` is only for display. */
 exit_status tui_replay(const profile *settings, const recording *file, const char *path,
                        int64_t time_ms, pt_error *error);
 

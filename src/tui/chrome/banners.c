@@ -6,6 +6,7 @@
 #include "console/text/format.h"
 #include "console/text/time_spec.h"
 #include "tui/chrome/timeline.h"
+#include "tui/state/display.h"
 
 enum { BANNER_LINES = 3 };
 
@@ -59,7 +60,7 @@ static void draw_staleness(const dashboard *self, area *rest)
         buffer_puts(&text, " old. ");
     }
     buffer_puts(&text, "Trying again: ");
-    view_conceal(&text, self, &self->target, client_trouble(self->client));
+    display_concealed(&text, self, &self->target, client_trouble(self->client));
     draw_banner(self, rest, TONE_STALE, &text);
 }
 

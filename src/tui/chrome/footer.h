@@ -1,4 +1,4 @@
-/* The foot of the screen: the latest message, and hints at the keys. */
+/* The bottom of the screen: the status message, and hints for the keys that are useful now. */
 #ifndef TUI_CHROME_FOOTER_H
 #define TUI_CHROME_FOOTER_H
 
@@ -6,8 +6,6 @@
 
 /* Two lines, or more for a long message. */
 int footer_height(const dashboard *self, int width);
-void footer_draw(dashboard *self, area foot);
-/* "Enter Run", if there is room and a key. */
-void footer_hint(line_writer *line, const char *key, const char *label);
+void footer_draw(dashboard *self, area footer);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "console/text/format.h"
-#include "tui/chrome/banners.h"
+#include "tui/state/display.h"
 
 enum { NEAR = 2, APART = 3 };
 
@@ -66,7 +66,7 @@ static void draw_status(const dashboard *self, line_writer *line)
         buffer_printf(&value, "/%" PRIu64, status->max_players);
     draw_figure(line, "players", TONE_TEXT, &value, NEAR);
     for (size_t i = 0; i < status->facts.count; i++) {
-        view_format_pair(&value, self, &status->facts.items[i]);
+        display_pair(&value, self, &status->facts.items[i]);
         draw_figure(line, status->facts.items[i].name, TONE_TEXT, &value, NEAR);
     }
 }
@@ -75,8 +75,8 @@ static void draw_session(const dashboard *self, line_writer *line)
 {
     const session_mirror *session = dashboard_shown(self);
     buffer name = {0};
-    view_conceal(&name, self, &self->target,
-                 session->incarnation ? session->session : self->target.name);
+    display_concealed(&name, self, &self->target,
+                      session->incarnation ? session->session : self->target.name);
     line_writer_text(line, TONE_TITLE, buffer_text(&name));
     line_writer_skip(line, NEAR);
     buffer_free(&name);
@@ -119,5 +119,4 @@ void header_draw(dashboard *self, area *rest)
     draw_session(self, &first);
     draw_settings(dashboard_shown(self), line_writer_at(self->screen, top, 1));
     terminal_dim(self->screen, false);
-    banners_draw(self, rest);
 }

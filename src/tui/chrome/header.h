@@ -1,4 +1,4 @@
-/* The top of the screen: the session's figures and settings, and the banners. */
+/* The top of the screen: the session's status and settings, and the state of the connection. */
 #ifndef TUI_CHROME_HEADER_H
 #define TUI_CHROME_HEADER_H
 

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "tui/state/navigate.h"
+
 enum { ROOMY = 100, SHORT_TITLE = 3, TAB_FRAME = 4, FILTER_FRAME = 8 };
 
 typedef struct tab_style {
@@ -13,16 +15,16 @@ typedef struct tab_style {
 static int title_width(const dashboard *self, size_t number, tab_style style)
 {
     if (number == self->current || number < style.whole)
-        return text_columns(views[number]->title);
+        return text_columns(self->views[number].view->title);
     return number < style.titled ? SHORT_TITLE : 0;
 }
 
 static int tabs_width(const dashboard *self, tab_style style)
 {
     int width = 0;
-    for (size_t i = 0; i < view_count; i++) {
+    for (size_t i = 0; i < self->view_count; i++) {
         int title = title_width(self, i, style);
-        if (view_has_tab(self, i))
+        if (dashboard_has_tab(self, i))
             width += (title ? title + TAB_FRAME : TAB_FRAME - 1) + style.gap;
     }
     return width;
@@ -33,12 +35,13 @@ static void draw_tab(dashboard *self, size_t number, int title, line_writer *lin
     bool active = number == self->current;
     line_writer start = *line;
     line_writer_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
-                       keymap_label(&self->keys, views[number]->name).text);
-    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, views[number]->title,
+                       keymap_label(&self->keys, self->views[number].view->name).text);
+    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title,
+                       self->views[number].view->title,
                        active  ? "]"
                        : title ? " "
                                : "");
-    dashboard_clickable(self, &start, line->x, dashboard_switch, number);
+    dashboard_add_clickable(self, &start, line->x, navigate_to_view, number);
 }
 
 static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *line)
@@ -47,8 +50,8 @@ static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *l
         style.whole--;
     while (tabs_width(self, style) > room && style.titled > 0)
         style.titled--;
-    for (size_t i = 0; i < view_count; i++) {
-        if (view_has_tab(self, i)) {
+    for (size_t i = 0; i < self->view_count; i++) {
+        if (dashboard_has_tab(self, i)) {
             draw_tab(self, i, title_width(self, i, style), line);
             line_writer_skip(line, style.gap);
         }
@@ -97,8 +100,7 @@ static void draw_position(const dashboard *self, int kept_for_tabs, line_writer 
     if (self->showing == SHOWING_TABLE)
         format_table_position(&text, self);
     else
-        format_page_position(&text, self,
-                             line_writer_room(line) - kept_for_tabs - LINE_WRITER_END_GAP);
+        format_page_position(&text, self, line_writer_room(line) - kept_for_tabs - LINE_WRITER_GAP);
     line_writer_at_end(line, TONE_TEXT, buffer_text(&text));
     buffer_free(&text);
 }
@@ -107,8 +109,9 @@ void tabs_draw(dashboard *self, line_writer line)
 {
     const view_state *rows = dashboard_view(self);
     const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&rows->filter_text) : "";
-    tab_style style = {
-        .gap = line_writer_room(&line) >= ROOMY, .whole = view_count, .titled = view_count};
+    tab_style style = {.gap = line_writer_room(&line) >= ROOMY,
+                       .whole = self->view_count,
+                       .titled = self->view_count};
     line_writer_split_end(&line, 1);
     draw_position(self, tabs_width(self, style), &line);
     draw_tabs(self, style,

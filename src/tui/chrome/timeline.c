@@ -82,8 +82,8 @@ void timeline_draw(dashboard *self, line_writer line)
     put_sign(&scale, column_at(&scale, playback_moment_ms(self)), SIGN_HERE);
     for (int i = 0; i < scale.width; i++) {
         sign shown = scale.signs[i];
-        dashboard_clickable(self, &line, line.x + 1, click,
-                            (size_t)(i * THOUSANDTHS / (scale.width - 1)));
+        dashboard_add_clickable(self, &line, line.x + 1, click,
+                                (size_t)(i * THOUSANDTHS / (scale.width - 1)));
         line_writer_text(&line, styles[shown].style,
                          glyph(styles[shown].unicode, styles[shown].ascii));
     }

@@ -10,19 +10,19 @@
 #include "console/commands/peer_match.h"
 #include "console/text/format.h"
 #include "tui/commands/local_commands.h"
-#include "tui/dialogs/confirm.h"
+#include "tui/state/display.h"
 #include "wire/usage.h"
 
-static void complain(dashboard *self, const char *why)
+static void report_not_sent(dashboard *self, const char *why)
 {
     buffer text = {0};
-    view_conceal(&text, self, &self->target, why);
+    display_concealed(&text, self, &self->target, why);
     status_message_set(&self->message, TONE_BAD, "Not sent: %s", buffer_text(&text));
     buffer_free(&text);
 }
 
-/* Until these tables are here, nothing says which commands need confirming, or whom they hit. */
-static bool check_link(const dashboard *self, pt_error *error)
+/* Without these tables, we cannot tell which commands need confirming, or whom they affect. */
+static bool check_can_send(const dashboard *self, pt_error *error)
 {
     unsigned needed =
         TABLE_BIT(TABLE_COMMANDS) | TABLE_BIT(TABLE_SETTINGS) | TABLE_BIT(TABLE_PEERS);
@@ -32,15 +32,18 @@ static bool check_link(const dashboard *self, pt_error *error)
         return fail(error, "this console is read-only, so commands are off");
     if (client_state_of(self->client) != CLIENT_LIVE)
         return fail(error, "%s", client_trouble(self->client));
-    return (client_model(self->client)->synced & needed) == needed ||
-           fail(error, "the session's roster is still arriving; try again in a moment");
+    if ((dashboard_live(self)->synced & needed) != needed)
+        return fail(error, "the session's roster is still arriving; try again in a moment");
+    return true;
 }
 
 static bool check_role(const session_mirror *live, const char *what, pt_role needed,
                        pt_error *error)
 {
-    return live->role >= needed || fail(error, "%s needs the %s role, and you are a %s", what,
-                                        role_name(needed), role_name(live->role));
+    if (live->role < needed)
+        return fail(error, "%s needs the %s role, and you are a %s", what, role_name(needed),
+                    role_name(live->role));
+    return true;
 }
 
 static bool check_setting(const session_mirror *live, const char *name, pt_error *error)
@@ -56,15 +59,14 @@ static bool check_setting(const session_mirror *live, const char *name, pt_error
 bool commands_may_set(dashboard *self, const char *setting)
 {
     pt_error error;
-    bool ok =
-        check_link(self, &error) && check_setting(client_model(self->client), setting, &error);
-    if (!ok)
-        complain(self, error.text);
-    return ok;
+    if (check_can_send(self, &error) && check_setting(dashboard_live(self), setting, &error))
+        return true;
+    report_not_sent(self, error.text);
+    return false;
 }
 
 /* Says why a PEER argument does not name exactly one peer. */
-static bool fail_to_name(const session_mirror *live, const char *argument, pt_error *error)
+static bool fail_peer_lookup(const session_mirror *live, const char *argument, pt_error *error)
 {
     peer_ref wanted = peer_ref_in(live, argument);
     buffer names = {0};
@@ -72,7 +74,7 @@ static bool fail_to_name(const session_mirror *live, const char *argument, pt_er
         if (names.size < sizeof error->text &&
             peer_ref_matches(&wanted, peer->entry.id, peer->name)) {
             buffer_separate(&names, " or ");
-            view_name_peer(&names, live, peer->entry.id);
+            display_peer(&names, live, peer->entry.id);
         }
     }
     if (names.size)
@@ -83,7 +85,7 @@ static bool fail_to_name(const session_mirror *live, const char *argument, pt_er
     return false;
 }
 
-/* The admin is asked only about what could really happen, and to someone with a name. */
+/* Runs before the confirmation, so that the admin is never asked about a command that must fail. */
 static bool check_destructive(const session_mirror *live, const command_def *command,
                               const admin_command *wanted, const mirror_peer *peer, pt_error *error)
 {
@@ -92,32 +94,36 @@ static bool check_destructive(const session_mirror *live, const command_def *com
         return fail(error, "%s is not available: %s", command->name, command->unavailable);
     if (!check_role(live, command->name, command->role, error))
         return false;
-    if (wanted->line.count == 1)
-        return usage.least == 0 || fail(error, "usage: %s %s", command->name, command->usage);
+    if (wanted->line.count == 1 && usage.least > 0)
+        return fail(error, "usage: %s %s", command->name, command->usage);
+    if (wanted->line.count == 1 || peer || !usage.takes_peer)
+        return true;
     if (name_equal(command->name, "ban") && find_leaver(live, wanted->line.items[1]))
         return true;
-    if (peer || !usage.takes_peer)
-        return true;
-    return fail_to_name(live, wanted->line.items[1], error);
+    return fail_peer_lookup(live, wanted->line.items[1], error);
 }
 
-static void describe(buffer *out, const session_mirror *live, const admin_command *wanted,
-                     const mirror_peer *peer)
+static void format_command(buffer *out, const session_mirror *live, const admin_command *wanted,
+                           const mirror_peer *peer)
 {
     buffer_puts(out, wanted->line.items[0]);
     for (size_t i = 1; i < (peer ? 2 : wanted->line.count); i++) {
         buffer_puts(out, " ");
         if (peer)
-            view_name_peer(out, live, peer->entry.id);
+            display_peer(out, live, peer->entry.id);
         else
             words_append_quoted(out, wanted->line.items[i]);
     }
 }
 
-static bool submit(dashboard *self, admin_command *wanted, bool quoted, pt_error *error)
+/* Sends the command, or moves it into `pending` if it is destructive. */
+static bool submit(dashboard *self, admin_command *wanted, bool quoted, pending_command *pending,
+                   pt_error *error)
 {
-    const session_mirror *live = client_model(self->client);
-    /* The session cannot see this once the name has become an id. */
+    const session_mirror *live = dashboard_live(self);
+    if (!check_can_send(self, error))
+        return false;
+    /* Checked here because the session receives only an id, not the name as it was typed. */
     if (!quoted && !check_name_ends(live, &wanted->line, error))
         return false;
     const command_def *command = mirror_find_command(live, wanted->line.items[0]);
@@ -126,11 +132,18 @@ static bool submit(dashboard *self, admin_command *wanted, bool quoted, pt_error
     buffer label = {0};
     if (destructive && !check_destructive(live, command, wanted, peer, error))
         return false;
-    describe(&label, live, wanted, peer);
-    if (destructive)
-        confirm_open(self, wanted, command, peer, buffer_text(&label));
-    else
+    format_command(&label, live, wanted, peer);
+    if (destructive) {
+        *pending = (pending_command){.label = xcheck(buffer_take(&label)),
+                                     .command = *wanted,
+                                     .peer = peer ? peer->entry.id : 0,
+                                     .is_host = peer && peer->host,
+                                     .asks_reason = peer && wanted->line.count == 2 &&
+                                                    usage_of(command->usage).takes_reason};
+        *wanted = (admin_command){0};
+    } else {
         commands_send(self, wanted, buffer_text(&label));
+    }
     buffer_free(&label);
     return true;
 }
@@ -153,14 +166,13 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
 /* The peer that the selected row is about, if that peer is in the live session. Otherwise 0. */
 static pt_id selected_peer(const dashboard *self, pt_error *error)
 {
-    const view_state *rows = dashboard_view(self);
-    const session_mirror *shown = dashboard_shown(self);
     const session_mirror *live = dashboard_live(self);
-    pt_id peer = dashboard_chosen_peer(self);
+    pt_id peer = dashboard_selected_peer(self);
     buffer name = {0};
-    if (peer && rows->incarnation == live->incarnation && mirror_find_peer(live, peer))
+    if (peer && dashboard_view(self)->incarnation == live->incarnation &&
+        mirror_find_peer(live, peer))
         return peer;
-    view_name_peer(&name, shown, peer);
+    display_peer(&name, dashboard_shown(self), peer);
     if (peer)
         error_set(error, "%s has left", buffer_text(&name));
     else
@@ -169,8 +181,9 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
     return 0;
 }
 
-static void run_words(dashboard *self, const command_line *typed)
+static pending_command run_words(dashboard *self, const command_line *typed)
 {
+    pending_command pending = {0};
     admin_command wanted = {0};
     pt_error error;
     bool ok = admin_command_build(self->settings, &typed->parts, selected_peer(self, NULL), &wanted,
@@ -179,54 +192,59 @@ static void run_words(dashboard *self, const command_line *typed)
     if (ok && admin_command_shown_setting(&wanted))
         ok = show_setting(self, admin_command_shown_setting(&wanted), &error);
     else if (ok)
-        ok = check_link(self, &error) && submit(self, &wanted, typed->quoted, &error);
+        ok = submit(self, &wanted, typed->quoted, &pending, &error);
     if (!ok)
-        complain(self, error.text);
+        report_not_sent(self, error.text);
     admin_command_free(&wanted);
+    return pending;
 }
 
+/* A local command is split into plain words. Others may end in free text, such as a reason. */
 static bool split(const dashboard *self, const char *line, command_line *out, pt_error *error)
 {
     bool plain = command_line_split_words(line, out, error);
-    if (out->parts.count == 0 || own_command_find(out->parts.items[0]))
+    if (out->parts.count == 0 || local_command_find(out->parts.items[0]))
         return plain;
     words_free(&out->parts);
     return command_line_split(line, self->settings, dashboard_live(self), selected_peer(self, NULL),
                               out, error);
 }
 
-void commands_run_line(dashboard *self, const char *line)
+pending_command commands_run_line(dashboard *self, const char *line)
 {
+    pending_command pending = {0};
     command_line typed;
     pt_error error;
     bool ok = split(self, line, &typed, &error);
-    const own_command *own = typed.parts.count > 0 ? own_command_find(typed.parts.items[0]) : NULL;
+    const local_command *local =
+        typed.parts.count > 0 ? local_command_find(typed.parts.items[0]) : NULL;
     if (!ok)
-        complain(self, error.text);
-    else if (own)
-        own_command_run(self, own, &typed.parts, typed.force);
+        report_not_sent(self, error.text);
+    else if (local)
+        local_command_run(self, local, &typed.parts, typed.force);
     else if (typed.parts.count > 0)
-        run_words(self, &typed);
+        pending = run_words(self, &typed);
     words_free(&typed.parts);
+    return pending;
 }
 
-void commands_run_macro(dashboard *self, const profile_macro *macro)
+pending_command commands_run_macro(dashboard *self, const profile_macro *macro)
 {
     char name[PT_MAX_NAME + 1];
     text_copy(name, sizeof name, macro->name);
-    run_words(self, &(command_line){.parts = {.items = (char *[]){name}, .count = 1}});
+    return run_words(self, &(command_line){.parts = {.items = (char *[]){name}, .count = 1}});
 }
 
-void commands_run_on_selected(dashboard *self, const char *command)
+pending_command commands_run_on_selected(dashboard *self, const char *command)
 {
     char line[2 * PT_MAX_NAME];
     pt_error error;
-    pt_id peer = check_link(self, &error) ? selected_peer(self, &error) : 0;
+    pt_id peer = check_can_send(self, &error) ? selected_peer(self, &error) : 0;
     snprintf(line, sizeof line, "%s id:%" PRIu64, command, peer);
     if (peer)
-        commands_run_line(self, line);
-    else
-        complain(self, error.text);
+        return commands_run_line(self, line);
+    report_not_sent(self, error.text);
+    return (pending_command){0};
 }
 
 void commands_send(dashboard *self, const admin_command *wanted, const char *label)
@@ -234,7 +252,7 @@ void commands_send(dashboard *self, const admin_command *wanted, const char *lab
     pt_error error;
     uint64_t number = client_run(self->client, wanted, &error);
     if (!number) {
-        complain(self, error.text);
+        report_not_sent(self, error.text);
         return;
     }
     sent_command *sent = &self->sent[self->sent_count++ % COMMANDS_REMEMBERED];
@@ -253,9 +271,9 @@ void commands_on_report(void *user, const client_report *report)
     for (size_t i = 0; i < COMMANDS_REMEMBERED; i++)
         if (self->sent[i].number == report->request)
             label = self->sent[i].label;
-    bool open_ended = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
-    tone style = report->result == OUTCOME_DONE ? TONE_GOOD : open_ended ? TONE_WARNING : TONE_BAD;
-    view_conceal(&text, self, &self->target, report->text);
+    bool unconfirmed = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
+    tone style = report->result == OUTCOME_DONE ? TONE_GOOD : unconfirmed ? TONE_WARNING : TONE_BAD;
+    display_concealed(&text, self, &self->target, report->text);
     if (report->ended)
         status_message_set(&self->message, style, "%s: %s%s%s", label, outcome_name(report->result),
                            text.size ? ": " : "", buffer_text(&text));

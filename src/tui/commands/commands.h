@@ -1,21 +1,28 @@
-/* Commands given at the dashboard: checked, confirmed if they are destructive, sent, and followed
- * to their result. Whatever happens, the notice says so. */
+/* Checks the commands given at the dashboard, sends them, and reports each error and result in the
+ * status message. */
 #ifndef TUI_COMMANDS_COMMANDS_H
 #define TUI_COMMANDS_COMMANDS_H
 
 #include "tui/state/dashboard.h"
 
-/* A line as typed after the colon. */
-void commands_run_line(dashboard *self, const char *line);
-void commands_run_macro(dashboard *self, const profile_macro *macro);
-/* Runs a command whose argument is the selected peer. */
-void commands_run_on_selected(dashboard *self, const char *command);
+/* A destructive command that has passed its checks, and needs confirming before it is sent. */
+typedef struct pending_command {
+    char *label; /* such as "kick Mika (id 7)"; NULL if no command is pending */
+    admin_command command;
+    pt_id peer; /* 0 if it names no peer in the session */
+    bool is_host, asks_reason;
+} pending_command;
 
-/* Whether this setting could be changed now. If not, the notice says why. */
+/* Each runs its command unless that is destructive. Pass the result to confirm_if_pending(). */
+pending_command commands_run_line(dashboard *self, const char *line);
+pending_command commands_run_macro(dashboard *self, const profile_macro *macro);
+pending_command commands_run_on_selected(dashboard *self, const char *command);
+
+/* Whether this setting can be changed now. If not, the status message says why. */
 bool commands_may_set(dashboard *self, const char *setting);
-/* Sends a request that needs no more asking. `label` starts each message about it. */
-void commands_send(dashboard *self, const admin_command *wanted, const char *label);
-/* For client_config, with the dashboard as `user`. */
+/* Sends a command with no further checks. `label` starts each message about it. */
+void commands_send(dashboard *self, const admin_command *command, const char *label);
+/* The `report` callback of client_config, whose `user` is the dashboard. */
 void commands_on_report(void *user, const client_report *report);
 
 #endif

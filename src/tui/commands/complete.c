@@ -57,7 +57,7 @@ static void offer_commands(search *self, bool with_actions)
 {
     for (const action *each = actions; with_actions && each->name; each++)
         offer(self, each->name);
-    for (const own_command *each = own_commands; with_actions && each->name; each++)
+    for (const local_command *each = local_commands; with_actions && each->name; each++)
         offer(self, each->name);
     for (size_t i = 0; i < self->settings->macro_count; i++)
         offer(self, self->settings->macros[i].name);

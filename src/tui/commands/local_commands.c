@@ -30,32 +30,41 @@ static bool save(dashboard *self, const words *line, bool force, pt_error *error
     return saving_start(self, line->items[1], force, error);
 }
 
-const own_command own_commands[] = {
-    {"goto", "TIME", "Go to " MOMENT_FORMS, 1, 3, go_to},
-    {"save", "FILE [--force]", "Write the history to a recording", 1, 1, save},
-    {"mark", "", "Mark the shown moment", 0, 0, NULL},
-    {"compare", "", "Compare the shown moment with the mark", 0, 0, NULL},
-    {"help", "", "Show the help", 0, 0, NULL},
-    {"quit", "", "Leave the dashboard", 0, 0, NULL},
+const local_command local_commands[] = {
+    {.name = "goto",
+     .usage = "TIME",
+     .help = "Go to " MOMENT_FORMS,
+     .least = 1,
+     .most = 3,
+     .run = go_to},
+    {.name = "save",
+     .usage = "FILE [--force]",
+     .help = "Write the history to a recording",
+     .least = 1,
+     .most = 1,
+     .run = save},
+    {.name = "mark", .usage = "", .help = "Mark the shown moment"},
+    {.name = "compare", .usage = "", .help = "Compare the shown moment with the mark"},
+    {.name = "help", .usage = "", .help = "Show the help"},
+    {.name = "quit", .usage = "", .help = "Leave the dashboard"},
     {0},
 };
 
-const own_command *own_command_find(const char *name)
+const local_command *local_command_find(const char *name)
 {
-    for (const own_command *row = own_commands; row->name; row++)
+    for (const local_command *row = local_commands; row->name; row++)
         if (name_equal(row->name, strcmp(name, "q") == 0 ? "quit" : name))
             return row;
     return NULL;
 }
 
-void own_command_run(dashboard *self, const own_command *row, const words *line, bool force)
+void local_command_run(dashboard *self, const local_command *row, const words *line, bool force)
 {
-    const control *same = control_find(row->name);
     pt_error error;
     if (line->count - 1 < row->least || line->count - 1 > row->most)
         status_message_set(&self->message, TONE_BAD, "usage: %s %s", row->name, row->usage);
     else if (!row->run)
-        same->run(self, same);
+        key_action_run(keymap_action(&self->keys, row->name), self);
     else if (!row->run(self, line, force, &error))
         status_message_set(&self->message, TONE_BAD, "%s: %s", row->name, error.text);
 }

@@ -1,5 +1,5 @@
-/* The commands of the `:` line that are for the dashboard, and never reach the session. A game's
- * command of the same name is run with `:run NAME`. */
+/* The `:` commands that the dashboard runs itself, and never sends to the session. A game's command
+ * with the same name is run with `:run NAME`. */
 #ifndef TUI_COMMANDS_LOCAL_COMMANDS_H
 #define TUI_COMMANDS_LOCAL_COMMANDS_H
 
@@ -7,17 +7,17 @@
 
 typedef struct dashboard dashboard;
 
-typedef struct own_command {
+typedef struct local_command {
     const char *name, *usage, *help;
-    size_t least, most; /* arguments */
-    /* NULL for a word that does what the key of the same name does. */
+    size_t least, most; /* how many arguments it takes */
+    /* If NULL, the command runs the key action with the same name. */
     bool (*run)(dashboard *self, const words *line, bool force, pt_error *error);
-} own_command;
+} local_command;
 
 /* Ends with a row that has no name. */
-extern const own_command own_commands[];
-const own_command *own_command_find(const char *name);
-/* Whatever happens, the notice says so. */
-void own_command_run(dashboard *self, const own_command *row, const words *line, bool force);
+extern const local_command local_commands[];
+const local_command *local_command_find(const char *name);
+/* Reports any error in the status message. */
+void local_command_run(dashboard *self, const local_command *row, const words *line, bool force);
 
 #endif

@@ -2,68 +2,62 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/parse.h"
 #include "console/commands/peer_match.h"
 #include "net/address.h"
-#include "tui/chrome/footer.h"
-#include "tui/commands/commands.h"
 #include "tui/dialogs/dialog.h"
-#include "wire/usage.h"
+#include "tui/state/display.h"
 
 typedef enum focus { FOCUS_REASON, FOCUS_NO, FOCUS_YES } focus;
 
 typedef struct confirmation {
     modal base;
-    admin_command wanted;
-    char *label, *question;
-    pt_id peer;
-    bool host;
-    bool asks_reason;
+    pending_command pending;
+    char *question;
     editor reason;
-    focus at;
+    focus focused;
 } confirmation;
 
 static void answer(dashboard *self, size_t choice)
 {
-    confirmation *asking = (confirmation *)self->modal;
+    confirmation *dialog = (confirmation *)self->modal;
     if (choice == FOCUS_YES) {
-        if (*asking->reason.text && !words_add(&asking->wanted.line, asking->reason.text))
+        if (*dialog->reason.text && !words_add(&dialog->pending.command.line, dialog->reason.text))
             out_of_memory();
-        commands_send(self, &asking->wanted, asking->label);
+        commands_send(self, &dialog->pending.command, dialog->pending.label);
     } else {
-        status_message_set(&self->message, TONE_TEXT, "%s: cancelled", asking->label);
+        status_message_set(&self->message, TONE_TEXT, "%s: cancelled", dialog->pending.label);
     }
     dashboard_set_modal(self, NULL);
 }
 
-static void press(dashboard *self, modal *open, keystroke key)
+static void press(dashboard *self, keystroke key)
 {
-    confirmation *asking = (confirmation *)open;
+    confirmation *dialog = (confirmation *)self->modal;
     if (key == PRESS_ESC)
         answer(self, FOCUS_NO);
-    else if (asking->at != FOCUS_REASON && (key == 'y' || key == 'Y' || key == 'n' || key == 'N'))
+    else if (dialog->focused != FOCUS_REASON &&
+             (key == 'y' || key == 'Y' || key == 'n' || key == 'N'))
         answer(self, key == 'y' || key == 'Y' ? FOCUS_YES : FOCUS_NO);
-    else if (asking->at != FOCUS_REASON && key == PRESS_ENTER)
-        answer(self, asking->at);
-    else if (asking->at == FOCUS_REASON &&
+    else if (dialog->focused != FOCUS_REASON && key == PRESS_ENTER)
+        answer(self, dialog->focused);
+    else if (dialog->focused == FOCUS_REASON &&
              (key == PRESS_ENTER || key == PRESS_TAB || key == PRESS_DOWN))
-        asking->at = FOCUS_NO;
-    else if (asking->at == FOCUS_REASON)
-        editor_press(&asking->reason, key);
+        dialog->focused = FOCUS_NO;
+    else if (dialog->focused == FOCUS_REASON)
+        editor_press(&dialog->reason, key);
     else if (key == PRESS_TAB || key == PRESS_LEFT || key == PRESS_RIGHT)
-        asking->at = asking->at == FOCUS_NO ? FOCUS_YES : FOCUS_NO;
-    else if ((key == PRESS_UP || key == PRESS_BACK_TAB) && asking->asks_reason)
-        asking->at = FOCUS_REASON;
+        dialog->focused = dialog->focused == FOCUS_NO ? FOCUS_YES : FOCUS_NO;
+    else if ((key == PRESS_UP || key == PRESS_BACK_TAB) && dialog->pending.asks_reason)
+        dialog->focused = FOCUS_REASON;
 }
 
-static void paste(dashboard *self, modal *open, const char *text)
+static void paste(dashboard *self, const char *text)
 {
-    confirmation *asking = (confirmation *)open;
-    (void)self;
-    if (asking->at == FOCUS_REASON)
-        editor_paste(&asking->reason, text);
+    confirmation *dialog = (confirmation *)self->modal;
+    if (dialog->focused == FOCUS_REASON)
+        editor_paste(&dialog->reason, text);
 }
 
 static const char *text_detail(const mirror_event *event, const char *name)
@@ -72,13 +66,14 @@ static const char *text_detail(const mirror_event *event, const char *name)
     return value && value->kind == PT_TEXT ? value->as.text : NULL;
 }
 
-/* A ban is by address, so it also touches whoever else is there. */
-static void write_ban_warnings(const session_mirror *live, const confirmation *asking,
+/* A ban applies to an address, so it also affects the other peers at that address. */
+static void write_ban_warnings(const session_mirror *live, const confirmation *dialog,
                                scroll_text *out)
 {
     enum { NAMED = 5 };
-    const mirror_peer *target = mirror_find_peer(live, asking->peer);
-    const mirror_event *left = target ? NULL : find_leaver(live, asking->wanted.line.items[1]);
+    const mirror_peer *target = mirror_find_peer(live, dialog->pending.peer);
+    const mirror_event *left =
+        target ? NULL : find_leaver(live, dialog->pending.command.line.items[1]);
     const char *address = target ? target->address : text_detail(left, "address");
     size_t count = 0;
     buffer text = {0};
@@ -91,7 +86,7 @@ static void write_ban_warnings(const session_mirror *live, const confirmation *a
          peer = id_map_next(peer)) {
         if (peer != target && address_same_host(peer->address, address) && ++count <= NAMED) {
             buffer_puts(&text, count == 1 ? "Also at that address: " : ", ");
-            view_name_peer(&text, live, peer->entry.id);
+            display_peer(&text, live, peer->entry.id);
         }
     }
     buffer_printf(&text, "%s. They stay, but cannot come back.", count > NAMED ? " and more" : "");
@@ -100,114 +95,114 @@ static void write_ban_warnings(const session_mirror *live, const confirmation *a
     buffer_free(&text);
 }
 
-static void write_warnings(const dashboard *self, const confirmation *asking, scroll_text *out)
+static void write_warnings(const dashboard *self, const confirmation *dialog, scroll_text *out)
 {
-    const session_mirror *live = client_model(self->client);
-    if (live->incarnation != asking->wanted.incarnation)
+    const session_mirror *live = dashboard_live(self);
+    if (live->incarnation != dialog->pending.command.incarnation)
         scroll_text_paragraph(out, TONE_WARNING,
                               "The session has restarted, and will refuse this.");
-    else if (asking->peer && !mirror_find_peer(live, asking->peer))
+    else if (dialog->pending.peer && !mirror_find_peer(live, dialog->pending.peer))
         scroll_text_paragraph(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
-    else if (asking->host)
+    else if (dialog->pending.is_host)
         scroll_text_paragraph(
             out, TONE_BAD,
             "This is the host. The session depends on it, and may end for everyone.");
-    if (asking->wanted.line.count > 1 && name_equal(asking->wanted.line.items[0], "ban"))
-        write_ban_warnings(live, asking, out);
+    if (dialog->pending.command.line.count > 1 &&
+        name_equal(dialog->pending.command.line.items[0], "ban"))
+        write_ban_warnings(live, dialog, out);
     if (self->past)
         scroll_text_paragraph(out, TONE_WARNING,
                               "The view is paused; this acts on the live session.");
 }
 
-static void write_reason(const confirmation *asking, scroll_text *out)
+static void write_reason(const confirmation *dialog, scroll_text *out)
 {
     line_writer line = scroll_text_line(out);
     line_writer_text(&line, TONE_LABEL, "Reason: ");
-    if (asking->at == FOCUS_REASON && line_writer_room(&line) > 0)
-        editor_draw(&asking->reason, &line);
+    if (dialog->focused == FOCUS_REASON && line_writer_room(&line) > 0)
+        editor_draw(&dialog->reason, &line);
     else
-        line_writer_text(&line, TONE_TEXT, asking->reason.text);
-    if (!*asking->reason.text)
+        line_writer_text(&line, TONE_TEXT, dialog->reason.text);
+    if (!*dialog->reason.text)
         line_writer_text(&line, TONE_FAINT, "(optional)");
     scroll_text_line(out);
 }
 
 static void draw_button(dashboard *self, focus which, const char *name, line_writer *line)
 {
-    bool chosen = ((const confirmation *)self->modal)->at == which;
+    bool focused = ((const confirmation *)self->modal)->focused == which;
     line_writer start = *line;
-    line_writer_printf(line, chosen ? TONE_SELECTED : TONE_TEXT, "%s[ %s ]", chosen ? ">" : " ",
+    line_writer_printf(line, focused ? TONE_SELECTED : TONE_TEXT, "%s[ %s ]", focused ? ">" : " ",
                        name);
-    dashboard_clickable(self, &start, line->x, answer, which);
+    dashboard_add_clickable(self, &start, line->x, answer, which);
     line_writer_skip(line, 3);
 }
 
 static void write_contents(dashboard *self, scroll_text *out)
 {
     enum { BUTTONS_WIDTH = 18 };
-    const confirmation *asking = (const confirmation *)self->modal;
+    const confirmation *dialog = (const confirmation *)self->modal;
     scroll_text_line(out);
-    scroll_text_paragraph(out, TONE_TITLE, asking->question);
-    write_warnings(self, asking, out);
+    scroll_text_paragraph(out, TONE_TITLE, dialog->question);
+    write_warnings(self, dialog, out);
     scroll_text_line(out);
-    if (asking->asks_reason)
-        write_reason(asking, out);
+    if (dialog->pending.asks_reason)
+        write_reason(dialog, out);
     line_writer line = scroll_text_line(out);
     line_writer_skip(&line, (line_writer_room(&line) - BUTTONS_WIDTH) / 2);
     draw_button(self, FOCUS_NO, "No", &line);
     draw_button(self, FOCUS_YES, "Yes", &line);
 }
 
-static void draw(dashboard *self, modal *open, area body, area foot)
+static void draw(dashboard *self, area body, area footer)
 {
-    line_writer hints = line_writer_at(self->screen, area_inset(foot, 1), foot.height - 1);
+    line_writer hints = line_writer_at(self->screen, area_inset(footer, 1), footer.height - 1);
     dialog_draw(self, "Confirm", body, write_contents);
-    if (((confirmation *)open)->at == FOCUS_REASON) {
-        footer_hint(&hints, "Enter", "Go on to the buttons");
+    if (((confirmation *)self->modal)->focused == FOCUS_REASON) {
+        line_writer_hint(&hints, "Enter", "Go on to the buttons");
     } else {
-        footer_hint(&hints, "y", "Yes");
-        footer_hint(&hints, "n", "No");
-        footer_hint(&hints, "Tab", "Other button");
-        footer_hint(&hints, "Enter", "Press it");
+        line_writer_hint(&hints, "y", "Yes");
+        line_writer_hint(&hints, "n", "No");
+        line_writer_hint(&hints, "Tab", "Other button");
+        line_writer_hint(&hints, "Enter", "Press it");
     }
-    footer_hint(&hints, "Esc", "Cancel");
+    line_writer_hint(&hints, "Esc", "Cancel");
 }
 
-static void release(modal *open)
+static void release(dashboard *self)
 {
-    confirmation *asking = (confirmation *)open;
-    admin_command_free(&asking->wanted);
-    free(asking->label);
-    free(asking->question);
+    confirmation *dialog = (confirmation *)self->modal;
+    admin_command_free(&dialog->pending.command);
+    free(dialog->pending.label);
+    free(dialog->question);
 }
 
-static char *word_question(const session_mirror *live, const confirmation *asking)
+static char *format_question(const session_mirror *live, const confirmation *dialog)
 {
-    const words *line = &asking->wanted.line;
+    const words *line = &dialog->pending.command.line;
     buffer text = {0};
-    buffer_printf(&text, "%c%s", toupper((unsigned char)*asking->label), asking->label + 1);
-    for (size_t i = 2; asking->peer && i < line->count; i++)
+    buffer_printf(&text, "%c%s", toupper((unsigned char)*dialog->pending.label),
+                  dialog->pending.label + 1);
+    for (size_t i = 2; dialog->pending.peer && i < line->count; i++)
         buffer_printf(&text, "%s%s%s", i == 2 ? ", \"" : " ", line->items[i],
                       i + 1 == line->count ? "\"," : "");
     buffer_printf(&text, " in %s?", live->session);
     return xcheck(buffer_take(&text));
 }
 
-void confirm_open(dashboard *self, admin_command *wanted, const command_def *command,
-                  const mirror_peer *peer, const char *label)
+void confirm_if_pending(dashboard *self, pending_command pending)
 {
-    confirmation *asking = xcheck(malloc(sizeof *asking));
-    *asking = (confirmation){
-        .base = {.press = press, .paste = paste, .draw = draw, .release = release, .dims = true},
-        .wanted = *wanted,
-        .label = xcheck(strdup(label)),
-        .peer = peer ? peer->entry.id : 0,
-        .host = peer && peer->host,
-        .asks_reason = peer && wanted->line.count == 2 && usage_of(command->usage).takes_reason,
-    };
-    *wanted = (admin_command){0};
-    asking->wanted.force |= asking->host;
-    asking->at = asking->asks_reason ? FOCUS_REASON : FOCUS_NO;
-    asking->question = word_question(client_model(self->client), asking);
-    dashboard_set_modal(self, &asking->base);
+    if (!pending.label)
+        return;
+    confirmation *dialog = xcheck(malloc(sizeof *dialog));
+    *dialog = (confirmation){.base = {.press = press,
+                                      .paste = paste,
+                                      .draw = draw,
+                                      .release = release,
+                                      .dims_body = true},
+                             .pending = pending,
+                             .focused = pending.asks_reason ? FOCUS_REASON : FOCUS_NO};
+    dialog->pending.command.force |= pending.is_host; /* the dialog warns about the host */
+    dialog->question = format_question(dashboard_live(self), dialog);
+    dashboard_set_modal(self, &dialog->base);
 }

@@ -1,11 +1,10 @@
-/* The dialog that asks before a destructive command. */
+/* The dialog that asks before a destructive command is sent. */
 #ifndef TUI_DIALOGS_CONFIRM_H
 #define TUI_DIALOGS_CONFIRM_H
 
-#include "tui/state/dashboard.h"
+#include "tui/commands/commands.h"
 
-/* Takes over a request that is already pinned, and leaves `wanted` empty. `peer` may be NULL. */
-void confirm_open(dashboard *self, admin_command *wanted, const command_def *command,
-                  const mirror_peer *peer, const char *label);
+/* Takes ownership of the command and opens the dialog. Does nothing if no command is pending. */
+void confirm_if_pending(dashboard *self, pending_command pending);
 
 #endif

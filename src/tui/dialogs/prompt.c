@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tui/chrome/footer.h"
-#include "tui/commands/commands.h"
 #include "tui/commands/complete.h"
 #include "tui/commands/local_commands.h"
+#include "tui/dialogs/confirm.h"
+#include "tui/state/navigate.h"
 
 typedef struct filter_prompt {
     modal base;
@@ -21,12 +21,12 @@ typedef struct command_prompt {
 
 /* Draws the line being typed, and gives a pen for the line under it. */
 static line_writer draw_line(const dashboard *self, const char *sign, const editor *typed,
-                             area foot)
+                             area footer)
 {
-    line_writer line = line_writer_at(self->screen, area_inset(foot, 1), 0);
+    line_writer line = line_writer_at(self->screen, area_inset(footer, 1), 0);
     line_writer_text(&line, TONE_KEY, sign);
     editor_draw(typed, &line);
-    return line_writer_at(self->screen, area_inset(foot, 1), 1);
+    return line_writer_at(self->screen, area_inset(footer, 1), 1);
 }
 
 static bool abandons(const editor *typed, keystroke key)
@@ -34,9 +34,9 @@ static bool abandons(const editor *typed, keystroke key)
     return key == PRESS_ESC || (key == PRESS_BACKSPACE && !*typed->text);
 }
 
-static void press_filter(dashboard *self, modal *open, keystroke key)
+static void press_filter(dashboard *self, keystroke key)
 {
-    filter_prompt *prompt = (filter_prompt *)open;
+    filter_prompt *prompt = (filter_prompt *)self->modal;
     editor *typed = &self->filter_line;
     bool abandoned = abandons(typed, key);
     editor_press(typed, key);
@@ -49,19 +49,19 @@ static void press_filter(dashboard *self, modal *open, keystroke key)
         dashboard_set_modal(self, NULL);
 }
 
-static void paste_filter(dashboard *self, modal *open, const char *text)
+static void paste_filter(dashboard *self, const char *text)
 {
-    filter_prompt *prompt = (filter_prompt *)open;
+    filter_prompt *prompt = (filter_prompt *)self->modal;
     editor_paste(&self->filter_line, text);
     *prompt->mistake.text = '\0';
     view_state_filter(dashboard_view(self), self->filter_line.text, &prompt->mistake);
 }
 
-static void draw_filter(dashboard *self, modal *open, area body, area foot)
+static void draw_filter(dashboard *self, area body, area footer)
 {
-    const char *mistake = ((filter_prompt *)open)->mistake.text;
+    const char *mistake = ((filter_prompt *)self->modal)->mistake.text;
     pt_error finding = {""};
-    line_writer hints = draw_line(self, "/", &self->filter_line, foot);
+    line_writer hints = draw_line(self, "/", &self->filter_line, footer);
     if (!*mistake)
         view_state_filter_warning(dashboard_view(self), dashboard_shown(self), &finding);
     const char *said = *mistake ? mistake : finding.text;
@@ -69,10 +69,10 @@ static void draw_filter(dashboard *self, modal *open, area body, area foot)
         scroll_text_block(self->screen,
                           area_take_bottom(&body, scroll_text_height(said, body.width - 2)),
                           *mistake ? TONE_BAD : TONE_WARNING, said);
-    footer_hint(&hints, "Enter", "Keep");
-    footer_hint(&hints, "Esc", "Clear");
+    line_writer_hint(&hints, "Enter", "Keep");
+    line_writer_hint(&hints, "Esc", "Clear");
     line_writer_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",
-                       views[self->current]->filter_example);
+                       dashboard_view(self)->view->filter_example);
 }
 
 void prompt_open_filter(dashboard *self)
@@ -80,13 +80,13 @@ void prompt_open_filter(dashboard *self)
     filter_prompt *prompt = xcheck(calloc(1, sizeof *prompt));
     prompt->base = (modal){.press = press_filter, .paste = paste_filter, .draw = draw_filter};
     editor_set(&self->filter_line, buffer_text(&dashboard_view(self)->filter_text));
-    dashboard_open(self, SHOWING_TABLE);
+    navigate_show(self, SHOWING_TABLE);
     dashboard_set_modal(self, &prompt->base);
 }
 
-static void forget_candidates(modal *open)
+static void forget_candidates(dashboard *self)
 {
-    words_free(&((command_prompt *)open)->offered.candidates);
+    words_free(&((command_prompt *)self->modal)->offered.candidates);
 }
 
 static void complete(dashboard *self, command_prompt *prompt, bool forwards)
@@ -107,7 +107,7 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     editor_replace(typed, prompt->offered.start, candidates->items[prompt->chosen]);
     if (candidates->count == 1) {
         editor_press(typed, ' ');
-        forget_candidates(&prompt->base);
+        forget_candidates(self);
     }
 }
 
@@ -115,16 +115,16 @@ static void enter_command(dashboard *self)
 {
     dashboard_set_modal(self, NULL);
     editor_remember(&self->command_line);
-    commands_run_line(self, self->command_line.text);
+    confirm_if_pending(self, commands_run_line(self, self->command_line.text));
 }
 
-static void press_command(dashboard *self, modal *open, keystroke key)
+static void press_command(dashboard *self, keystroke key)
 {
     if (key == PRESS_TAB || key == PRESS_BACK_TAB) {
-        complete(self, (command_prompt *)open, key == PRESS_TAB);
+        complete(self, (command_prompt *)self->modal, key == PRESS_TAB);
         return;
     }
-    forget_candidates(open);
+    forget_candidates(self);
     if (abandons(&self->command_line, key))
         dashboard_set_modal(self, NULL);
     else if (key == PRESS_ENTER)
@@ -133,9 +133,9 @@ static void press_command(dashboard *self, modal *open, keystroke key)
         editor_press(&self->command_line, key);
 }
 
-static void paste_command(dashboard *self, modal *open, const char *text)
+static void paste_command(dashboard *self, const char *text)
 {
-    forget_candidates(open);
+    forget_candidates(self);
     editor_paste(&self->command_line, text);
 }
 
@@ -158,7 +158,7 @@ static bool draw_usage(const dashboard *self, line_writer *line)
     char *name = xstrndup(text, strcspn(text, " "));
     const action *known = action_find(name);
     const command_def *offered = mirror_find_command(dashboard_live(self), name);
-    const own_command *own = own_command_find(name);
+    const local_command *own = local_command_find(name);
     const char *usage = own ? own->usage : known ? known->usage : offered ? offered->usage : NULL;
     const char *help = own ? own->help : known ? known->help : offered ? offered->help : NULL;
     if (usage) {
@@ -169,18 +169,18 @@ static bool draw_usage(const dashboard *self, line_writer *line)
     return usage != NULL;
 }
 
-static void draw_command(dashboard *self, modal *open, area body, area foot)
+static void draw_command(dashboard *self, area body, area footer)
 {
-    const command_prompt *prompt = (const command_prompt *)open;
-    line_writer hints = draw_line(self, ":", &self->command_line, foot);
+    const command_prompt *prompt = (const command_prompt *)self->modal;
+    line_writer hints = draw_line(self, ":", &self->command_line, footer);
     (void)body;
     if (prompt->offered.candidates.count > 0) {
         draw_candidates(prompt, &hints);
     } else if (!draw_usage(self, &hints)) {
-        footer_hint(&hints, "Enter", "Run");
-        footer_hint(&hints, "Tab", "Complete");
-        footer_hint(&hints, "Up", "History");
-        footer_hint(&hints, "Esc", "Cancel");
+        line_writer_hint(&hints, "Enter", "Run");
+        line_writer_hint(&hints, "Tab", "Complete");
+        line_writer_hint(&hints, "Up", "History");
+        line_writer_hint(&hints, "Esc", "Cancel");
     }
 }
 

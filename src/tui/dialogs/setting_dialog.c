@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "console/text/format.h"
-#include "tui/chrome/footer.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/complete.h"
 #include "tui/dialogs/dialog.h"
@@ -31,41 +30,41 @@ static int64_t position_of(const pt_value *value)
 
 static void choose(dashboard *self, size_t position)
 {
-    setting_dialog *asking = (setting_dialog *)self->modal;
-    char *line[] = {"set", asking->setting, asking->choices.items[position]};
+    setting_dialog *dialog = (setting_dialog *)self->modal;
+    char *line[] = {"set", dialog->setting, dialog->choices.items[position]};
     admin_command wanted = {.line = {.items = line, .count = COUNT(line)},
-                            .incarnation = asking->incarnation};
+                            .incarnation = dialog->incarnation};
     char label[3 * PT_MAX_NAME];
     snprintf(label, sizeof label, "set %s %s", line[1], line[2]);
     commands_send(self, &wanted, label);
     dashboard_set_modal(self, NULL);
 }
 
-static void press(dashboard *self, modal *open, keystroke key)
+static void press(dashboard *self, keystroke key)
 {
-    setting_dialog *asking = (setting_dialog *)open;
-    size_t count = asking->choices.count;
+    setting_dialog *dialog = (setting_dialog *)self->modal;
+    size_t count = dialog->choices.count;
     if (key == PRESS_ESC || key == 'q')
         dashboard_set_modal(self, NULL);
     else if (key == PRESS_ENTER)
-        choose(self, asking->at);
+        choose(self, dialog->at);
     else if (key >= '1' && key <= '9' && key - '1' < count)
         choose(self, key - '1');
     else if (key == PRESS_DOWN || key == PRESS_TAB || key == 'j')
-        asking->at = (asking->at + 1) % count;
+        dialog->at = (dialog->at + 1) % count;
     else if (key == PRESS_UP || key == PRESS_BACK_TAB || key == 'k')
-        asking->at = (asking->at + count - 1) % count;
+        dialog->at = (dialog->at + count - 1) % count;
 }
 
 static void draw_choice(dashboard *self, const setting_def *setting, size_t position,
                         line_writer line)
 {
-    const setting_dialog *asking = (const setting_dialog *)self->modal;
-    bool chosen = position == asking->at;
+    const setting_dialog *dialog = (const setting_dialog *)self->modal;
+    bool chosen = position == dialog->at;
     tone style = chosen ? TONE_SELECTED : TONE_TEXT;
-    dashboard_clickable(self, &line, line.end, choose, position);
+    dashboard_add_clickable(self, &line, line.end, choose, position);
     line_writer_printf(&line, style, "%s %zu  %s", chosen ? ">" : " ", position + 1,
-                       asking->choices.items[position]);
+                       dialog->choices.items[position]);
     if (setting && position_of(&setting->value) == (int64_t)position)
         line_writer_text(&line, style, "  (now)");
     if (setting && position_of(&setting->pending) == (int64_t)position)
@@ -75,37 +74,37 @@ static void draw_choice(dashboard *self, const setting_def *setting, size_t posi
 
 static void write_contents(dashboard *self, scroll_text *out)
 {
-    setting_dialog *asking = (setting_dialog *)self->modal;
-    const setting_def *setting = mirror_find_setting(client_model(self->client), asking->setting);
-    size_t count = asking->choices.count;
+    setting_dialog *dialog = (setting_dialog *)self->modal;
+    const setting_def *setting = mirror_find_setting(dashboard_live(self), dialog->setting);
+    size_t count = dialog->choices.count;
     scroll_text_line(out);
     if (setting && setting->help && *setting->help) {
         scroll_text_paragraph(out, TONE_TEXT, setting->help);
         scroll_text_line(out);
     }
-    asking->top = layout_scroll(asking->top, asking->at, count, CHOICES_IN_SIGHT);
-    for (size_t i = asking->top; i < MIN(count, asking->top + CHOICES_IN_SIGHT); i++)
+    dialog->top = layout_scroll(dialog->top, dialog->at, count, CHOICES_IN_SIGHT);
+    for (size_t i = dialog->top; i < MIN(count, dialog->top + CHOICES_IN_SIGHT); i++)
         draw_choice(self, setting, i, scroll_text_line(out));
     scroll_text_line(out);
 }
 
-static void draw(dashboard *self, modal *open, area body, area foot)
+static void draw(dashboard *self, area body, area footer)
 {
-    line_writer hints = line_writer_at(self->screen, area_inset(foot, 1), foot.height - 1);
+    line_writer hints = line_writer_at(self->screen, area_inset(footer, 1), footer.height - 1);
     buffer title = {0};
     buffer_puts(&title, "Set ");
-    format_label(&title, ((setting_dialog *)open)->setting);
-    buffer_printf(&title, " in %s", client_model(self->client)->session);
+    format_label(&title, ((setting_dialog *)self->modal)->setting);
+    buffer_printf(&title, " in %s", dashboard_live(self)->session);
     dialog_draw(self, buffer_text(&title), body, write_contents);
     buffer_free(&title);
-    footer_hint(&hints, "Up/Down", "Choose");
-    footer_hint(&hints, "Enter", "Set");
-    footer_hint(&hints, "Esc", "Cancel");
+    line_writer_hint(&hints, "Up/Down", "Choose");
+    line_writer_hint(&hints, "Enter", "Set");
+    line_writer_hint(&hints, "Esc", "Cancel");
 }
 
-static void release(modal *open)
+static void release(dashboard *self)
 {
-    words_free(&((setting_dialog *)open)->choices);
+    words_free(&((setting_dialog *)self->modal)->choices);
 }
 
 /* A switch opens on its other value, so that Enter flips it. */
@@ -122,7 +121,7 @@ void setting_dialog_open(dashboard *self, const char *name)
 {
     if (!commands_may_set(self, name))
         return;
-    const session_mirror *live = client_model(self->client);
+    const session_mirror *live = dashboard_live(self);
     const setting_def *setting = mirror_find_setting(live, name);
     words choices = complete_choices(setting);
     if (choices.count == 0) {
@@ -131,12 +130,12 @@ void setting_dialog_open(dashboard *self, const char *name)
         prompt_open_command(self, line);
         return;
     }
-    setting_dialog *asking = xcheck(malloc(sizeof *asking));
-    *asking =
-        (setting_dialog){.base = {.press = press, .draw = draw, .release = release, .dims = true},
-                         .incarnation = live->incarnation,
-                         .choices = choices,
-                         .at = first_choice(setting, choices.count)};
-    text_copy(asking->setting, sizeof asking->setting, setting->field.name);
-    dashboard_set_modal(self, &asking->base);
+    setting_dialog *dialog = xcheck(malloc(sizeof *dialog));
+    *dialog = (setting_dialog){
+        .base = {.press = press, .draw = draw, .release = release, .dims_body = true},
+        .incarnation = live->incarnation,
+        .choices = choices,
+        .at = first_choice(setting, choices.count)};
+    text_copy(dialog->setting, sizeof dialog->setting, setting->field.name);
+    dashboard_set_modal(self, &dialog->base);
 }

@@ -1,4 +1,4 @@
-/* The dashboard's state, and the steps between its states that keys and clicks share. */
+/* All the state of the dashboard, and the accessors that its parts share. */
 #ifndef TUI_STATE_DASHBOARD_H
 #define TUI_STATE_DASHBOARD_H
 
@@ -11,6 +11,7 @@
 #include "tui/state/view_state.h"
 #include "tui/widgets/editor.h"
 
+/* What fills the body of the screen. All but the table are scrolling text. */
 typedef enum showing {
     SHOWING_TABLE,
     SHOWING_DETAIL,
@@ -19,17 +20,17 @@ typedef enum showing {
     SHOWING_HELP
 } showing;
 
-/* A prompt or a dialog. It takes every key until it closes. */
-typedef struct modal modal;
-struct modal {
-    void (*press)(dashboard *self, modal *open, keystroke key);
-    /* It only adds to a line, and never submits one. May be NULL. */
-    void (*paste)(dashboard *self, modal *open, const char *text);
-    /* `foot` is the last two lines of the screen. */
-    void (*draw)(dashboard *self, modal *open, area body, area foot);
-    void (*release)(modal *open); /* frees what it holds; may be NULL */
-    bool dims;                    /* the body behind it */
-};
+/* A prompt or a dialog, which receives every key until it closes. Each kind embeds this as its
+ * first member, and its functions find it in `self->modal`. */
+typedef struct modal {
+    void (*press)(dashboard *self, keystroke key);
+    /* Optional. A paste may only insert text, and never submits or confirms anything. */
+    void (*paste)(dashboard *self, const char *text);
+    /* `footer` is the last two lines of the screen. */
+    void (*draw)(dashboard *self, area body, area footer);
+    void (*release)(dashboard *self); /* optional: frees its members */
+    bool dims_body;
+} modal;
 
 typedef void (*click_handler)(dashboard *self, size_t which);
 
@@ -39,37 +40,37 @@ typedef struct clickable {
     size_t which;
 } clickable;
 
-/* A request that was sent, and how messages about it start. */
+/* A command that was sent, and the label that starts each message about it. */
 typedef struct sent_command {
     uint64_t number;
     char label[160];
 } sent_command;
 
-enum { COMMANDS_REMEMBERED = 64 }; /* the answer to an older one is shown without its label */
+enum { COMMANDS_REMEMBERED = 64 }; /* the result of an older one is shown without its label */
 
 struct dashboard {
     const profile *settings;
     target target;
-    const target *next_target; /* the session that the user has asked for in place of that one */
-    key_pair user_key;         /* read once, so that no later link waits for the disk */
+    const target *next_target; /* set when the user picks another session */
+    key_pair user_key;         /* read once, so that reconnecting never waits for the disk */
     keymap keys;
     terminal *screen;
     client *client;          /* NULL in a replay */
     fleet *fleet;            /* NULL until the Sessions view is first opened */
-    pt_id current_fleet_row; /* among those */
+    pt_id current_fleet_row; /* the fleet's row for `target` */
     playback playback;
     saving saves;
-    const session_mirror
-        *past; /* shown in place of the live model; NULL unless paused, or in a replay */
+    /* The mirror to show while paused or in a replay; NULL while the live one is shown. */
+    const session_mirror *past;
     bool hide_addresses;
     bool quitting;
-    bool changed; /* by something that should be painted at once */
+    bool changed; /* redraw now, without waiting for the refresh interval */
 
-    view_state *view_states; /* one for each of `views` */
-    size_t current;
+    view_state *views;
+    size_t view_count, current;
     showing showing;
-    pt_id detail; /* the row that SHOWING_DETAIL is about */
-    size_t field; /* chosen in a record's detail */
+    pt_id detail; /* the row whose detail is open */
+    size_t field; /* the field selected in a record's detail */
     int scroll_top;
     modal *modal;
     editor command_line, filter_line;
@@ -77,51 +78,41 @@ struct dashboard {
     sent_command sent[COMMANDS_REMEMBERED];
     size_t sent_count;
 
-    /* What the last picture held. */
-    int visible_lines, total_lines;
-    int field_line; /* on the page of a record */
+    /* Recorded while drawing the last frame. */
+    int visible_lines, total_lines; /* of the body */
+    int field_line;                 /* the line of the selected field */
     clickable *clickables;
     size_t clickable_count;
-    watch_list watched_records, watched_peers; /* the records and the peers on screen */
+    watch_list watched_records, watched_peers; /* on screen, so the session updates them first */
 };
 
-/* Needs no terminal and no link. Free it either way. */
-bool dashboard_init(dashboard *self, const profile *settings, const target *where, pt_error *error);
-void dashboard_free(dashboard *self);
-void dashboard_handle(dashboard *self, const input *event);
-
-/* The model that the views show. Commands always go by the live one. */
+/* The mirror that the views show. Commands always use the live one. */
 const session_mirror *dashboard_shown(const dashboard *self);
-/* In a replay, these give the shown model and CLIENT_LIVE. */
+/* In a replay, these return the shown mirror and CLIENT_LIVE. */
 const session_mirror *dashboard_live(const dashboard *self);
 client_state dashboard_client_state(const dashboard *self);
-/* Has every table rebuilt before it is next drawn. */
-void dashboard_invalidate(dashboard *self);
 cell_source dashboard_source(const dashboard *self, const void *row);
+
+/* The current view, and the first view that lists this kind of row. */
 view_state *dashboard_view(const dashboard *self);
-view_state *dashboard_view_of(const dashboard *self, const view *kind);
-/* Whether a row's detail, or one of its fields, is open. */
+view_state *dashboard_view_of(const dashboard *self, row_kind rows);
+bool dashboard_has_tab(const dashboard *self, size_t view_number);
+/* Makes every view rebuild its rows before it is next drawn. */
+void dashboard_invalidate(dashboard *self);
+
+/* Whether a row's detail, or the history of one of its fields, is open. */
 bool dashboard_in_detail(const dashboard *self);
-/* The peer that the selected or open row is about, even one that has left; 0 if there is none. */
-pt_id dashboard_chosen_peer(const dashboard *self);
-/* The record whose detail or field is open; NULL if none is, or it has no fields. */
-const mirror_record *dashboard_open_record(const dashboard *self);
+/* The record whose detail is open; NULL if there is none, or it has no fields. */
+const mirror_record *dashboard_detail_record(const dashboard *self);
+/* The peer that the selected or open row is about, even if it has left; 0 if there is none. */
+pt_id dashboard_selected_peer(const dashboard *self);
 
-/* Between two links: forgets what was about the last session. */
-void dashboard_turn_to_next(dashboard *self);
-void dashboard_switch(dashboard *self, size_t view_number);
-void dashboard_open(dashboard *self, showing wanted);
-void dashboard_open_detail(dashboard *self);
-/* Moves the selection, or scrolls the page that is open. */
-void dashboard_move(dashboard *self, int lines);
-/* Takes over a modal from malloc(), and closes the one before. NULL only closes. */
-void dashboard_set_modal(dashboard *self, modal *open);
-
-/* While drawing: makes the columns from a pen up to `end` answer to a click. */
-void dashboard_clickable(dashboard *self, const line_writer *from, int end, click_handler run,
-                         size_t which);
-/* While drawing: notes that a record, or a peer, is on screen. */
-void dashboard_watch_record(dashboard *self, pt_id record);
-void dashboard_watch_peer(dashboard *self, pt_id peer);
+/* Closes any open modal, and takes ownership of `opened`, which is from malloc() or is NULL. */
+void dashboard_set_modal(dashboard *self, modal *opened);
+/* Call while drawing: a click between the writer's position and column `end` calls `run`. */
+void dashboard_add_clickable(dashboard *self, const line_writer *from, int end, click_handler run,
+                             size_t which);
+/* Call while drawing: notes that a row is on screen. Only records and peers are noted. */
+void dashboard_watch(dashboard *self, row_kind rows, pt_id id);
 
 #endif

@@ -16,7 +16,25 @@ const binding *keymap_find(const keymap *self, keystroke key)
     return NULL;
 }
 
-/* Defaults are bound last, and give way to whatever the profile has bound. */
+const key_action *keymap_action(const keymap *self, const char *name)
+{
+    for (const key_action *each = self->actions; each->name; each++)
+        if (name_equal(each->name, name))
+            return each;
+    return NULL;
+}
+
+void key_action_run(const key_action *action, dashboard *dash)
+{
+    if (action->run_by)
+        action->run_by(dash, action->step);
+    else if (action->run_on)
+        action->run_on(dash, action->subject);
+    else
+        action->run(dash);
+}
+
+/* Defaults are bound last, and are skipped if the profile has already bound their key. */
 static bool bind_key(keymap *self, const char *name, binding wanted, pt_error *error)
 {
     if (!keystroke_parse(name, &wanted.key, error))
@@ -28,7 +46,7 @@ static bool bind_key(keymap *self, const char *name, binding wanted, pt_error *e
         return fail(error,
                     "%s is already the key of %s%s, on line %d; give one of them another key", name,
                     taken->macro ? "the macro " : "",
-                    taken->macro ? taken->macro->name : taken->does->name, taken->line);
+                    taken->macro ? taken->macro->name : taken->action->name, taken->line);
     return true;
 }
 
@@ -48,11 +66,11 @@ static bool bind_keys(keymap *self, const char *list, binding wanted, pt_error *
 
 static bool read_entry(keymap *self, const ini_entry *entry, pt_error *error)
 {
-    binding wanted = {.does = control_find(entry->key), .line = entry->line};
-    if (wanted.does)
+    binding wanted = {.action = keymap_action(self, entry->key), .line = entry->line};
+    if (wanted.action)
         return bind_keys(self, entry->value, wanted, error);
     suggestion hint = {.typed = entry->key};
-    for (const control *known = controls; known->name; known++)
+    for (const key_action *known = self->actions; known->name; known++)
         suggest(&hint, known->name);
     return fail(error, "[keys] has no action \"%s\"%s", entry->key,
                 hint.text[0] ? hint.text : "; write ACTION = KEY, such as kick = X");
@@ -71,35 +89,40 @@ static bool read_section(keymap *self, const ini_section *section, pt_error *err
 static bool read_macro(keymap *self, const profile_macro *macro, pt_error *error)
 {
     const ini_entry *entry = ini_find(macro->section, "key");
-    return !entry || !macro->key ||
-           bind_keys(self, macro->key, (binding){.macro = macro, .line = entry->line}, error) ||
-           ini_blame(error, macro->section, entry->line);
+    if (!entry || !macro->key)
+        return true;
+    if (!bind_keys(self, macro->key, (binding){.macro = macro, .line = entry->line}, error))
+        return ini_blame(error, macro->section, entry->line);
+    return true;
 }
 
-bool keymap_load(const profile *settings, keymap *out, pt_error *error)
+bool keymap_load(const profile *settings, const key_action *actions, keymap *out, pt_error *error)
 {
     const ini_section *section = ini_find_section(&settings->file, "keys");
-    *out = (keymap){0};
-    bool ok = !section || read_section(out, section, error);
-    for (size_t i = 0; ok && i < settings->macro_count; i++)
-        ok = read_macro(out, &settings->macros[i], error);
-    for (const control *each = controls; ok && each->name; each++)
-        if (!section || !ini_find(section, each->name))
-            ok = bind_keys(out, each->keys, (binding){.does = each}, error);
-    return ok;
+    *out = (keymap){.actions = actions};
+    if (section && !read_section(out, section, error))
+        return false;
+    for (size_t i = 0; i < settings->macro_count; i++)
+        if (!read_macro(out, &settings->macros[i], error))
+            return false;
+    for (const key_action *each = actions; each->name; each++) {
+        bool rebound = section && ini_find(section, each->name);
+        if (!rebound && !bind_keys(out, each->keys, (binding){.action = each}, error))
+            return false;
+    }
+    return true;
 }
 
 void keymap_free(keymap *self)
 {
     free(self->items);
-    *self = (keymap){0};
 }
 
-void keymap_list(const keymap *self, const control *does, buffer *out)
+void keymap_list(const keymap *self, const key_action *action, buffer *out)
 {
     size_t start = out->size;
     for (size_t i = 0; i < self->count; i++) {
-        if (self->items[i].does == does) {
+        if (self->items[i].action == action) {
             buffer_puts(out, out->size > start ? ", " : "");
             keystroke_write(out, self->items[i].key);
         }
@@ -108,11 +131,11 @@ void keymap_list(const keymap *self, const control *does, buffer *out)
 
 key_label keymap_label(const keymap *self, const char *name)
 {
-    const control *does = control_find(name);
+    const key_action *action = keymap_action(self, name);
     buffer text = {0};
     key_label label;
-    for (size_t i = 0; does && i < self->count && !text.size; i++)
-        if (self->items[i].does == does)
+    for (size_t i = 0; action && i < self->count && !text.size; i++)
+        if (self->items[i].action == action)
             keystroke_write(&text, self->items[i].key);
     text_copy(label.text, sizeof label.text, buffer_text(&text));
     buffer_free(&text);
@@ -123,7 +146,7 @@ void keymap_write(const keymap *self, buffer *out)
 {
     buffer keys = {0};
     buffer_puts(out, "\n[keys]\n");
-    for (const control *each = controls; each->name; each++) {
+    for (const key_action *each = self->actions; each->name; each++) {
         buffer_truncate(&keys, 0);
         keymap_list(self, each, &keys);
         ini_write_entry(out, each->name, keys.size ? buffer_text(&keys) : "none");

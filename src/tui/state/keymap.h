@@ -1,39 +1,75 @@
-/* Which key does what: the profile's [keys] and its macros' keys, laid over the defaults. */
+/* Key bindings: the key table's defaults, overridden by the profile's [keys] and macros. */
 #ifndef TUI_STATE_KEYMAP_H
 #define TUI_STATE_KEYMAP_H
 
 #include "console/profile/profile.h"
-#include "tui/controls.h"
 #include "tui/term/keystroke.h"
+
+typedef struct dashboard dashboard;
+
+/* When the footer shows an action's hint. chrome/footer.c has the conditions. */
+typedef enum hint_rule {
+    HINT_ALWAYS,
+    HINT_IN_TABLE,
+    HINT_WITH_SELECTION,
+    HINT_IN_COMPARISON,
+    HINT_CAN_PAUSE,
+    HINT_CAN_MARK,
+    HINT_CAN_COMPARE,
+    /* These also need this admin to be allowed to run, or to set, the action's subject. */
+    HINT_PEER_COMMAND,
+    HINT_JOINS_COMMAND,
+    HINT_BANS_COMMAND,
+    HINT_SETTING
+} hint_rule;
+
+/* One row of the key table. */
+typedef struct key_action {
+    const char *name; /* its name in [keys] */
+    const char *keys; /* its default keys */
+    const char *help;
+    const char *group; /* optional: starts a new heading in the help */
+    const char *hint;  /* optional: its label in the footer */
+    hint_rule when;
+    /* Set exactly one of the three functions. */
+    void (*run)(dashboard *self);
+    void (*run_by)(dashboard *self, int step);
+    void (*run_on)(dashboard *self, const char *subject);
+    int step;
+    const char *subject; /* the name of a command, a setting or a view */
+} key_action;
 
 typedef struct binding {
     keystroke key;
-    const control *does; /* one of these two is NULL */
+    const key_action *action; /* NULL for a macro */
     const profile_macro *macro;
     int line; /* in the profile; 0 for a default */
 } binding;
 
 typedef struct keymap {
+    const key_action *actions; /* ends with a row that has no name */
     binding *items;
     size_t count;
 } keymap;
-
-/* The profile must outlive the map. Free it either way. */
-bool keymap_load(const profile *settings, keymap *out, pt_error *error);
-void keymap_free(keymap *self);
-/* Appends the [keys] section as `peertop check` prints it. */
-void keymap_write(const keymap *self, buffer *out);
-
-/* NULL if the key does nothing. */
-const binding *keymap_find(const keymap *self, keystroke key);
-/* Appends all the keys of a control, with commas between. */
-void keymap_list(const keymap *self, const control *does, buffer *out);
 
 typedef struct key_label {
     char text[16];
 } key_label;
 
-/* The first key of the control with this name; "" if it has none. */
+/* The profile and the actions must outlive the map. Call keymap_free() even if this fails. */
+bool keymap_load(const profile *settings, const key_action *actions, keymap *out, pt_error *error);
+void keymap_free(keymap *self);
+/* Appends the [keys] section as `peertop check` prints it. */
+void keymap_write(const keymap *self, buffer *out);
+
+/* Both return NULL if there is none. */
+const binding *keymap_find(const keymap *self, keystroke key);
+const key_action *keymap_action(const keymap *self, const char *name);
+/* Appends all the keys of an action, separated by commas. */
+void keymap_list(const keymap *self, const key_action *action, buffer *out);
+/* The first key of the action with this name, or "" if it has none. */
 key_label keymap_label(const keymap *self, const char *name);
+
+void key_action_run(const key_action *action, dashboard *dash);
 
 #endif

@@ -5,11 +5,13 @@
 
 #include "app/xalloc.h"
 
-enum { LONG_LIST = 256, SLOW_LIST = 4096 };
+/* The list sizes from which the cheaper refresh and the incremental sort are used. */
+enum { FAST_REFRESH_ROWS = 256, INCREMENTAL_SORT_ROWS = 4096 };
 
 bool view_state_init(view_state *self, const view *def, const profile *settings, pt_error *error)
 {
-    profile_table wanted = def->arrangement ? def->arrangement(settings) : def->fixed;
+    profile_table wanted =
+        def->profile_columns ? def->profile_columns(settings) : def->fixed_columns;
     *self = (view_state){.view = def, .outdated = true};
     if (!columns_parse(def->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
@@ -24,7 +26,7 @@ void view_state_free(view_state *self)
     filter_free(self->filter);
     buffer_free(&self->filter_text);
     sorted_rows_free(&self->list);
-    sorted_rows_free(&self->next);
+    sorted_rows_free(&self->next_list);
 }
 
 pt_id view_state_selection(const view_state *self)
@@ -43,7 +45,7 @@ void view_state_select(view_state *self, size_t position)
 
 void view_state_move(view_state *self, int rows)
 {
-    /* From where a row used to be, one step down is the row that took its place. */
+    /* If the selected row has gone, one step down selects the row that took its place. */
     int64_t position = (int64_t)self->cursor + rows - (self->selection_lost && rows > 0);
     view_state_select(self, (size_t)MAX(position, 0));
 }
@@ -55,7 +57,7 @@ static void find_selection(view_state *self, bool synced)
     bool stays_on_top = rule == SELECT_NEWEST && self->cursor == 0 && self->order.descending;
     if (position >= 0)
         view_state_select(self, stays_on_top ? 0 : (size_t)position);
-    else if (self->refiltered || (!self->selected && (synced || rule != SELECT_NOBODY)))
+    else if (self->filter_changed || (!self->selected && (synced || rule != SELECT_NOBODY)))
         view_state_select(self, 0);
     else if (rule != SELECT_NOBODY && synced)
         view_state_select(self, self->cursor);
@@ -63,8 +65,8 @@ static void find_selection(view_state *self, bool synced)
         self->selection_lost = true;
 }
 
-/* How many observe a public record follows the players, which the journal does not tell. */
-static bool can_mend(const view_state *self, const session_mirror *session)
+/* A public record's observer count changes with the number of players, which the journal omits. */
+static bool can_update_incrementally(const view_state *self, const session_mirror *session)
 {
     return self->view->rows == ROWS_RECORDS && !self->outdated &&
            (self->players == session->status.players ||
@@ -76,7 +78,7 @@ bool view_state_refresh_visible(view_state *self, const session_mirror *session,
 {
     size_t top = self->cursor - MIN(self->cursor, height);
     if (self->outdated || self->incarnation != session->incarnation ||
-        (self->list.count < LONG_LIST && !self->sorting) || self->cursor > self->list.count)
+        (self->list.count < FAST_REFRESH_ROWS && !self->sorting) || self->cursor > self->list.count)
         return false;
     for (size_t i = top; i < MIN(self->cursor + height + 1, self->list.count); i++) {
         const void *row = self->view->find(session, self->list.rows[i].id);
@@ -89,29 +91,29 @@ bool view_state_refresh_visible(view_state *self, const session_mirror *session,
 
 void view_state_begin_sort(view_state *self, const session_mirror *session)
 {
-    if (!self->outdated || self->view->rows != ROWS_RECORDS || self->from != session ||
+    if (!self->outdated || self->view->rows != ROWS_RECORDS || self->built_from != session ||
         self->incarnation != session->incarnation || !session->journal ||
-        id_map_count(&session->records) < SLOW_LIST)
+        id_map_count(&session->records) < INCREMENTAL_SORT_ROWS)
         return;
-    sorted_rows_begin(&self->next, session);
+    sorted_rows_begin(&self->next_list, session);
     self->sorting = true;
     self->outdated = false;
 }
 
 bool view_state_continue_sort(view_state *self, cell_source source)
 {
-    if (self->outdated || !sorted_rows_mend(&self->next, source, self->filter, &self->order)) {
+    if (self->outdated || !sorted_rows_mend(&self->next_list, source, self->filter, &self->order)) {
         self->outdated = true;
-        self->from = NULL;
-    } else if (self->next.pending_count > 0) {
+        self->built_from = NULL;
+    } else if (self->next_list.pending_count > 0) {
         return false;
     } else {
         sorted_rows old = self->list;
-        self->list = self->next;
-        self->next = old;
-        self->revision = source.session->revision - 1; /* the selection is still to be found */
+        self->list = self->next_list;
+        self->next_list = old;
+        self->revision = source.session->revision - 1; /* makes the refresh find the selection */
     }
-    sorted_rows_free(&self->next);
+    sorted_rows_free(&self->next_list);
     self->sorting = false;
     view_state_refresh(self, source);
     return true;
@@ -124,18 +126,18 @@ void view_state_refresh(view_state *self, cell_source source)
     self->sorting = false;
     if (!self->outdated && self->revision == session->revision)
         return;
-    /* Ids start again with each run of a session. */
+    /* Ids are reused when a session restarts. */
     if (self->incarnation != session->incarnation && self->view->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
-    if (!can_mend(self, session) ||
+    if (!can_update_incrementally(self, session) ||
         !sorted_rows_mend(&self->list, source, self->filter, &self->order))
         sorted_rows_build(&self->list, self->view->rows, source, self->filter, &self->order);
     find_selection(self, session->synced & TABLE_BIT(self->view->source));
-    self->from = session;
+    self->built_from = session;
     self->revision = session->revision;
     self->players = session->status.players;
     self->incarnation = session->incarnation;
-    self->outdated = self->refiltered = false;
+    self->outdated = self->filter_changed = false;
 }
 
 bool view_state_filter(view_state *self, const char *text, pt_error *error)
@@ -151,7 +153,7 @@ bool view_state_filter(view_state *self, const char *text, pt_error *error)
     self->filter = parsed;
     buffer_truncate(&self->filter_text, 0);
     buffer_puts(&self->filter_text, text);
-    self->outdated = self->refiltered = true;
+    self->outdated = self->filter_changed = true;
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* What a view remembers: its columns, order and filter, the rows that result, and the selection. */
+/* The state of one view: its columns, sort order and filter, the resulting rows, and the selection.
+ */
 #ifndef TUI_STATE_VIEW_STATE_H
 #define TUI_STATE_VIEW_STATE_H
 
@@ -8,56 +9,56 @@
 typedef struct view_state {
     const view *view;
     column *columns;
-    span *spans; /* one for each column */
+    span *spans; /* the width of each column */
     size_t column_count;
     sort_order order;
-    filter *filter;
+    filter *filter; /* NULL if there is none */
     buffer filter_text;
 
-    sorted_rows list; /* between pictures, only its ids can be trusted */
-    sorted_rows next; /* what replaces it, while `sorting` */
+    sorted_rows list;      /* its row pointers go stale between frames; its ids do not */
+    sorted_rows next_list; /* being built while `sorting`, to replace `list` */
     bool sorting;
-    const session_mirror *from;
-    uint64_t revision, incarnation, players; /* of the model that it was built from */
-    bool outdated;                           /* whatever the revision says */
-    bool refiltered;
+    const session_mirror *built_from;
+    uint64_t revision, incarnation, players; /* of that mirror, when `list` was built */
+    bool outdated;                           /* rebuild even if the revision is the same */
+    bool filter_changed;
 
     pt_id selected;      /* 0 until there is a row to select */
-    bool selection_lost; /* the selected row is not listed, and `cursor` is where it was */
-    size_t cursor, top;
+    bool selection_lost; /* the selected row is no longer listed; `cursor` is where it was */
+    size_t cursor, top;  /* the positions of the selected row and of the first visible one */
 } view_state;
 
-/* Free it either way. */
+/* Call view_state_free() even if this fails. */
 bool view_state_init(view_state *self, const view *def, const profile *settings, pt_error *error);
 void view_state_free(view_state *self);
 
 /* Rebuilds the rows if they are out of date, and finds the selection among them. */
 void view_state_refresh(view_state *self, cell_source source);
-/* In place of that for a long list, so that a key is answered at once: keeps the order, and finds
- * again only the rows that a window of this height can show. False if that will not do. */
+/* A cheaper refresh for a long list: keeps the order, and looks up only the rows within `height`
+ * of the cursor. Returns false if a full refresh is needed. */
 bool view_state_refresh_visible(view_state *self, const session_mirror *session, size_t height);
-/* When a new order or filter would hold up the keys, this sets `sorting` in place of `outdated`.
- * view_state_sort_on() then does a little of the work, and returns true if that was the last of it.
- */
+/* Starts an incremental sort (`sorting`) if a rebuild is due that would delay input. */
 void view_state_begin_sort(view_state *self, const session_mirror *session);
+/* Does a few milliseconds of that sort. Returns true when it is finished. */
 bool view_state_continue_sort(view_state *self, cell_source source);
-/* The selected row's id; 0 if no row is. */
+
+/* The selected row's id, or 0. */
 pt_id view_state_selection(const view_state *self);
 void view_state_select(view_state *self, size_t position);
 void view_state_move(view_state *self, int rows);
 
-/* After a mistake, the filter stays as it was. */
+/* If the text does not parse, the previous filter stays. */
 bool view_state_filter(view_state *self, const char *text, pt_error *error);
-/* What keeps the filter from matching. False if nothing is known to. */
+/* Returns true, with the reason, if part of the filter cannot match anything. */
 bool view_state_filter_warning(const view_state *self, const session_mirror *session,
                                pt_error *out);
-/* False, with the reason, if a column or the order names a field that the session lacks. */
+/* Fails if a column or the sort order names a field that the session does not have. */
 bool view_state_check_columns(const view_state *self, const session_mirror *session,
                               pt_error *error);
 bool view_state_sorts_by(const view_state *self, size_t column_number);
 /* Sorts by a column, or inverts the order if it already does. */
 void view_state_sort(view_state *self, size_t column_number);
-/* Sorts by the next column in sight, to the left (-1) or right (1). 0 inverts the order. */
+/* Sorts by the next visible column to the left (-1) or right (1). 0 inverts the order. */
 void view_state_step_sort(view_state *self, int step);
 
 #endif

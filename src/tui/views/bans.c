@@ -14,7 +14,7 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-static void describe(dashboard *self, const void *row, scroll_text *out)
+static void write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     cell_source at = dashboard_source(self, row);
     buffer text = {0};
@@ -33,11 +33,11 @@ const view bans_view = {
     .selection = SELECT_NOBODY,
     .when_empty = "Nobody is banned. To ban someone, select them in Peers, or in Joins if they "
                   "have left, and press",
-    .next_step = "ban",
-    .fixed = {.columns = BAN_COLUMNS, .sort = "-id"},
+    .when_empty_key = "ban",
+    .fixed_columns = {.columns = BAN_COLUMNS, .sort = "-id"},
     .filter_example = "admin=ana",
     .find = find,
     .tone_of = tone_of,
     .draw = grid_draw,
-    .describe = describe,
+    .write_detail = write_detail,
 };

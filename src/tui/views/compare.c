@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "console/text/format.h"
+#include "tui/state/display.h"
 #include "wire/value.h"
 
 enum { MOST_LISTED = 500, LABEL_WIDTH = 18, FIELD_GAP = 3 };
@@ -107,9 +108,9 @@ static void write_changes(const comparison *self, char *label, const mirror_reco
         if (value_equal(&was->cells[i].value, &is->cells[i].value))
             continue;
         buffer_printf(&text, "%s ", is->type->fields[i].name);
-        records_format_field(&text, self->dash, was, i, true);
+        display_field(&text, self->dash, was, i, true);
         buffer_puts(&text, arrow());
-        records_format_field(&text, self->dash, is, i, true);
+        display_field(&text, self->dash, is, i, true);
         write_difference(self, label, &text);
     }
 }
@@ -122,7 +123,7 @@ static void write_fields(const comparison *self, const char *label, tone style,
     buffer line = {0}, field = {0};
     for (size_t i = 0; i < record->type->count; i++) {
         buffer_printf(&field, "%s ", record->type->fields[i].name);
-        records_format_field(&field, self->dash, record, i, false);
+        display_field(&field, self->dash, record, i, false);
         if (i > 0 &&
             text_columns(buffer_text(&line)) + FIELD_GAP + text_columns(buffer_text(&field)) >
                 room) {
@@ -220,7 +221,7 @@ static void write_peers(const comparison *self, const char *label, const session
     for (const mirror_peer *peer = id_map_first(&own->peers); peer; peer = id_map_next(peer)) {
         if (own->incarnation != other->incarnation || !mirror_find_peer(other, peer->entry.id)) {
             buffer_separate(&names, ", ");
-            view_name_peer(&names, own, peer->entry.id);
+            display_peer(&names, own, peer->entry.id);
         }
     }
     if (names.size)
@@ -264,7 +265,7 @@ static void write_title(const comparison *self)
 void compare_write(const dashboard *dash, scroll_text *out)
 {
     const session_mirror *mark = dash->playback.mark, *shown = dashboard_shown(dash);
-    const view_state *records = dashboard_view_of(dash, &records_view);
+    const view_state *records = dashboard_view_of(dash, ROWS_RECORDS);
     bool mark_first = dash->playback.mark_ms <= playback_moment_ms(dash);
     comparison self = {dash, mark_first ? mark : shown, mark_first ? shown : mark, records->filter,
                        out};

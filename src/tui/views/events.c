@@ -1,9 +1,13 @@
 /* The Events view: what has happened in the session, newest first. */
+#include "tui/views/events.h"
+
 #include <string.h>
 
 #include "base/buffer.h"
 #include "console/text/format.h"
 #include "os/clock.h"
+#include "tui/state/display.h"
+#include "tui/views/detail.h"
 #include "tui/views/grid.h"
 
 const void *events_find(const session_mirror *session, pt_id id)
@@ -16,10 +20,10 @@ pt_id events_peer_of(const void *row)
     return ((const mirror_event *)row)->peer;
 }
 
-static tone tone_of(const column *shown, const void *row)
+tone events_tone_of(const column *shown, const void *row)
 {
     (void)row;
-    if (strcmp(shown->key, "time") == 0)
+    if (strcmp(shown->key, "time") == 0 || strcmp(shown->key, "hex") == 0)
         return TONE_FAINT;
     return strcmp(shown->key, "kind") == 0 ? TONE_LABEL : TONE_TEXT;
 }
@@ -47,7 +51,7 @@ void events_draw_latest(const dashboard *self, area within)
     }
 }
 
-void events_describe_origin(const dashboard *self, const mirror_event *event, scroll_text *out)
+void events_write_summary(const dashboard *self, const mirror_event *event, scroll_text *out)
 {
     char exact[OS_TIME_SIZE];
     buffer text = {0};
@@ -57,18 +61,18 @@ void events_describe_origin(const dashboard *self, const mirror_event *event, sc
     scroll_text_take_entry(out, "time", TONE_TEXT, &text);
     scroll_text_entry(out, "kind", TONE_TEXT, event->kind);
     if (event->peer) {
-        view_name_peer(&text, dashboard_shown(self), event->peer);
+        display_peer(&text, dashboard_shown(self), event->peer);
         scroll_text_take_entry(out, "peer", TONE_TEXT, &text);
     }
 }
 
-void events_describe(dashboard *self, const void *row, scroll_text *out)
+void events_write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_event *event = row;
     scroll_text_heading(out, "Event");
-    events_describe_origin(self, event, out);
+    events_write_summary(self, event, out);
     scroll_text_entry(out, "text", TONE_TEXT, event->text);
-    view_describe_pairs(self, "Details", &event->details, out);
+    detail_write_pairs(self, "Details", &event->details, out);
 }
 
 static void enter(dashboard *self, pt_id id)
@@ -86,12 +90,12 @@ const view events_view = {
     .selection = SELECT_NEWEST,
     .when_empty =
         "Nothing has happened yet. Joins, leaves and admins' commands will be listed here.",
-    .fixed = {.columns = "time, kind, text", .sort = "-time"},
+    .fixed_columns = {.columns = "time, kind, text", .sort = "-time"},
     .filter_example = "kind=join",
     .find = events_find,
     .peer_of = events_peer_of,
-    .tone_of = tone_of,
+    .tone_of = events_tone_of,
     .draw = grid_draw,
-    .describe = events_describe,
-    .enter = enter,
+    .write_detail = events_write_detail,
+    .on_enter = enter,
 };

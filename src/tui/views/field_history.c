@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "console/text/format.h"
+#include "tui/state/display.h"
 #include "tui/widgets/chart.h"
 #include "wire/value.h"
 
@@ -32,10 +33,10 @@ void field_history_write(dashboard *self, const mirror_record *record, size_t fi
     buffer text = {0};
     buffer_printf(&text, "%s of %s %" PRIu64 ": ", about->name, record->type->name,
                   record->entry.id);
-    records_format_field(&text, self, record, field, true);
+    display_field(&text, self, record, field, true);
     scroll_text_heading(out, buffer_text(&text));
     buffer_free(&text);
-    if (view_hides(self, about->name))
+    if (display_hides(self, about->name))
         return;
     const value_series *past = playback_series(self, TABLE_RECORDS, record->entry.id);
     if (about->kind == PT_INT || about->kind == PT_UINT || about->kind == PT_FLOAT)

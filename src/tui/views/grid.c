@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "tui/state/navigate.h"
 
 enum {
     MARGIN = 2,         /* for the selection's mark */
@@ -42,7 +43,7 @@ static void click_row(dashboard *self, size_t position)
 {
     view_state *rows = dashboard_view(self);
     if (view_state_selection(rows) && rows->cursor == position)
-        dashboard_open_detail(self);
+        navigate_enter(self);
     else
         view_state_select(rows, position);
 }
@@ -62,7 +63,7 @@ static void draw_title(dashboard *self, size_t number, line_writer *line)
     line_writer_text(line, style, shown->title);
     line_writer_cell(line, style, mark, start.x + width + 1 - line->x, false);
     line_writer_skip(line, LAYOUT_GAP - 1);
-    dashboard_clickable(self, &start, line->x, click_title, number);
+    dashboard_add_clickable(self, &start, line->x, click_title, number);
 }
 
 static void draw_titles(dashboard *self, line_writer line)
@@ -122,7 +123,7 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
     bool selected = view_state_selection(rows) && position == rows->cursor;
     line_writer bar = line;
     buffer text = {0};
-    dashboard_clickable(self, &line, line.end, click_row, position);
+    dashboard_add_clickable(self, &line, line.end, click_row, position);
     bool alerted = is_alerted(rows->view->rows, at.row);
     bool silence_hidden = rows->view->rows == ROWS_PEERS &&
                           ((const mirror_peer *)at.row)->silent_s && !shows_silence(rows);
@@ -152,14 +153,14 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
 static void format_when_empty(buffer *out, const dashboard *self, const view *kind)
 {
     buffer_puts(out, kind->when_empty);
-    if (!kind->next_step)
+    if (!kind->when_empty_key)
         return;
-    key_label key = keymap_label(&self->keys, kind->next_step);
+    key_label key = keymap_label(&self->keys, kind->when_empty_key);
     if (*key.text)
         buffer_printf(out, " %s.", key.text);
     else
         buffer_printf(out, " %s to type \"%s\".", keymap_label(&self->keys, "command").text,
-                      kind->next_step);
+                      kind->when_empty_key);
 }
 
 static void explain_emptiness(dashboard *self, area within)
@@ -167,7 +168,7 @@ static void explain_emptiness(dashboard *self, area within)
     const view_state *rows = dashboard_view(self);
     const session_mirror *session = dashboard_shown(self);
     scroll_text out = {.screen = self->screen, .within = area_inset(within, MARGIN), .lines = 2};
-    const char *withheld = rows->view->withheld ? rows->view->withheld(session) : NULL;
+    const char *withheld = rows->view->why_withheld ? rows->view->why_withheld(session) : NULL;
     buffer text = {0};
     if (rows->list.total > 0)
         buffer_printf(&text, "No %s match the filter. %s changes it and %s clears it.",
@@ -201,10 +202,7 @@ void grid_draw(dashboard *self, area within)
     draw_titles(self, line_writer_at(self->screen, within, 0));
     for (size_t i = rows->top; i < end; i++) {
         draw_row(self, i, line_writer_at(self->screen, within, (int)(i - rows->top) + 1));
-        if (rows->view->rows == ROWS_RECORDS)
-            dashboard_watch_record(self, rows->list.rows[i].id);
-        else if (rows->view->rows == ROWS_PEERS)
-            dashboard_watch_peer(self, rows->list.rows[i].id);
+        dashboard_watch(self, rows->view->rows, rows->list.rows[i].id);
     }
     if (rows->list.count == 0)
         explain_emptiness(self, within);

@@ -4,12 +4,13 @@
 
 #include "console/text/format.h"
 #include "tui/commands/local_commands.h"
+#include "tui/views/detail.h"
 
 enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24, WIDE_COMMANDS_WIDTH = 30 };
 
 static void write_keys(const dashboard *self, scroll_text *out)
 {
-    for (const control *each = controls; each->name; each++) {
+    for (const key_action *each = self->keys.actions; each->name; each++) {
         buffer keys = {0};
         if (each->group)
             scroll_text_heading(out, each->group);
@@ -37,7 +38,7 @@ static void write_command(scroll_text *out, const char *name, const char *usage,
 static void write_commands(const session_mirror *session, scroll_text *out)
 {
     scroll_text_heading(out, "Commands");
-    for (const own_command *each = own_commands; each->name; each++)
+    for (const local_command *each = local_commands; each->name; each++)
         if (each->run)
             write_command(out, each->name, each->usage, each->help, NULL);
     for (const action *each = actions; each->name; each++) {
@@ -96,6 +97,6 @@ void help_write(const dashboard *self, scroll_text *out)
     write_commands(session, rest);
     write_macros(self->settings, rest);
     write_settings(session, rest);
-    view_describe_pairs(self, "Session", &session->status.facts, rest);
+    detail_write_pairs(self, "Session", &session->status.facts, rest);
     scroll_text_join(out, rest);
 }

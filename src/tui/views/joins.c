@@ -1,6 +1,7 @@
 /* The Joins view: every attempt to join, and under it the selected one's cause and cure in full. */
 #include <string.h>
 
+#include "tui/views/events.h"
 #include "tui/views/grid.h"
 
 enum { STORY_LINES = 5, LEAST_TABLE_LINES = 4 };
@@ -41,11 +42,12 @@ const view joins_view = {
     .selection = SELECT_NEWEST,
     .when_empty = "No attempt to join is on record. If someone is trying, their packets are not "
                   "arriving: check the address, the UDP port, the firewall and the router.",
-    .fixed = {.columns = "time, name, address, stage, stayed, cause, advice", .sort = "-time"},
+    .fixed_columns = {.columns = "time, name, address, stage, stayed, cause, advice",
+                      .sort = "-time"},
     .filter_example = "stage=hello",
     .find = events_find,
     .peer_of = events_peer_of,
     .tone_of = tone_of,
     .draw = draw,
-    .describe = events_describe,
+    .write_detail = events_write_detail,
 };

@@ -1,8 +1,8 @@
 /* The Packets view: a sample of the game's traffic, newest first, as hex and decoded. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "console/text/format.h"
+#include "tui/views/events.h"
 #include "tui/views/grid.h"
 
 enum { WIDE_DUMP_BYTES = 16, WIDE_DUMP_COLUMNS = 74 };
@@ -12,15 +12,12 @@ static const void *find(const session_mirror *session, pt_id id)
     return mirror_feed_find(&session->packets, id);
 }
 
-static tone tone_of(const column *shown, const void *row)
+static bool has_tab(const dashboard *self)
 {
-    (void)row;
-    if (strcmp(shown->key, "time") == 0 || strcmp(shown->key, "hex") == 0)
-        return TONE_FAINT;
-    return strcmp(shown->key, "kind") == 0 ? TONE_LABEL : TONE_TEXT;
+    return dashboard_shown(self)->packets.last > 0;
 }
 
-static void describe_route(const packet_sample *packet, scroll_text *out)
+static void write_route(const packet_sample *packet, scroll_text *out)
 {
     buffer text = {0};
     scroll_text_entry(out, "from", TONE_TEXT, sample_sender(packet));
@@ -46,14 +43,14 @@ static void dump_line(const packet_sample *packet, size_t start, size_t count, l
     }
 }
 
-static void describe(dashboard *self, const void *row, scroll_text *out)
+static void write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_event *entry = row;
     const packet_sample *packet = entry->packet;
     scroll_text_heading(out, "Packet");
-    events_describe_origin(self, entry, out);
+    events_write_summary(self, entry, out);
     if (packet)
-        describe_route(packet, out);
+        write_route(packet, out);
     scroll_text_entry(out, "fields", TONE_TEXT, *entry->text ? entry->text : "none");
     if (!packet || packet->size == 0)
         return;
@@ -71,13 +68,14 @@ const view packets_view = {
     .selection = SELECT_NEWEST,
     .when_empty = "The session has shown no packets. A gateway shows those that it forwards; a "
                   "game shows its own with pt_agent_show_packet().",
-    .only_when_used = true,
-    .withheld = packets_withheld,
-    .fixed = {.columns = "time, peer, from, channel, size, kind, hex, fields", .sort = "-time"},
+    .has_tab = has_tab,
+    .why_withheld = packets_withheld,
+    .fixed_columns = {.columns = "time, peer, from, channel, size, kind, hex, fields",
+                      .sort = "-time"},
     .filter_example = "from=player size>100",
     .find = find,
     .peer_of = events_peer_of,
-    .tone_of = tone_of,
+    .tone_of = events_tone_of,
     .draw = grid_draw,
-    .describe = describe,
+    .write_detail = write_detail,
 };

@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "console/text/format.h"
+#include "tui/state/display.h"
+#include "tui/views/detail.h"
 #include "tui/widgets/chart.h"
 
-enum { RECORDS_LISTED = 100, TALL = 40 };
+enum { RECORDS_LISTED = 100, TALL = 40, FIELD_GAP = 3 };
 
 /* One of the table's columns, as a label and its value. */
 typedef struct figure {
@@ -24,11 +26,11 @@ static void draw_figure(const dashboard *self, const mirror_peer *peer, const fi
     column_format(&shown, &at, &text);
     line_writer_skip(&line, 2);
     line_writer_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
-    line_writer_text(&line, peers_view.tone_of(&shown, peer), buffer_text(&text));
+    line_writer_text(&line, dashboard_view(self)->view->tone_of(&shown, peer), buffer_text(&text));
     buffer_free(&text);
 }
 
-static void describe_figures(const dashboard *self, const mirror_peer *peer, scroll_text *out)
+static void write_figures(const dashboard *self, const mirror_peer *peer, scroll_text *out)
 {
     enum { LEFT_WIDTH = 30 };
     static const figure figures[][2] = {
@@ -54,7 +56,19 @@ static void describe_figures(const dashboard *self, const mirror_peer *peer, scr
         scroll_text_entry(out, "name", TONE_TEXT, peer->name);
 }
 
-static void describe_records(const dashboard *self, pt_id peer, scroll_text *out)
+void peer_detail_draw_record(const dashboard *self, const mirror_record *record, line_writer *line)
+{
+    buffer value = {0};
+    for (size_t i = 0; i < record->type->count && line_writer_room(line) > 0; i++) {
+        buffer_truncate(&value, 0);
+        display_field(&value, self, record, i, false);
+        line_writer_labelled(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value),
+                             FIELD_GAP);
+    }
+    buffer_free(&value);
+}
+
+static void write_records(const dashboard *self, pt_id peer, scroll_text *out)
 {
     const mirror_record *record = mirror_owned(dashboard_shown(self), peer);
     char label[2 * PT_MAX_NAME];
@@ -66,7 +80,7 @@ static void describe_records(const dashboard *self, pt_id peer, scroll_text *out
         line_writer_skip(&line, 2);
         line_writer_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2,
                          false);
-        records_draw_fields(self, record, &line);
+        peer_detail_draw_record(self, record, &line);
         record = record->next;
     }
     if (record) {
@@ -76,7 +90,7 @@ static void describe_records(const dashboard *self, pt_id peer, scroll_text *out
     }
 }
 
-static void describe_history(const value_series *past, scroll_text *out)
+static void write_history(const value_series *past, scroll_text *out)
 {
     static const struct {
         const char *title;
@@ -99,16 +113,16 @@ void peer_detail_write(dashboard *self, const void *row, scroll_text *out)
     buffer title = {0};
     scroll_text beside;
     scroll_text *plots = scroll_text_split(out, &beside);
-    view_name_peer(&title, dashboard_shown(self), peer->entry.id);
+    display_peer(&title, dashboard_shown(self), peer->entry.id);
     buffer_puts(&title, peer->host ? ", the host" : "");
     scroll_text_heading(out, buffer_text(&title));
     buffer_free(&title);
-    describe_figures(self, peer, out);
+    write_figures(self, peer, out);
     const pt_value *differs = pairs_find(&peer->details, "differs");
     if (plots == out && differs && differs->kind == PT_TEXT) /* the plots push the details down */
         scroll_text_entry(out, "differs", TONE_BAD, differs->as.text);
-    describe_history(playback_series(self, TABLE_PEERS, peer->entry.id), plots);
-    view_describe_pairs(self, "Details", &peer->details, out);
-    describe_records(self, peer->entry.id, out);
+    write_history(playback_series(self, TABLE_PEERS, peer->entry.id), plots);
+    detail_write_pairs(self, "Details", &peer->details, out);
+    write_records(self, peer->entry.id, out);
     scroll_text_join(out, plots);
 }

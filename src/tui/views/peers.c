@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "console/text/format.h"
+#include "tui/views/detail.h"
+#include "tui/views/events.h"
 #include "tui/views/grid.h"
 #include "tui/views/peer_detail.h"
 
@@ -19,7 +21,7 @@ enum {
     RECORDS_SEARCHED = 1024 /* for the one that stands for a peer */
 };
 
-static profile_table arrangement(const profile *settings)
+static profile_table profile_columns(const profile *settings)
 {
     return settings->peers;
 }
@@ -79,8 +81,8 @@ static void draw_own_record(dashboard *self, pt_id peer, line_writer rule, line_
         buffer_printf(&title, ": %s %" PRIu64 ", owner %" PRIu64 ", observers ", record->type->name,
                       record->entry.id, record->owner);
         format_observers(&title, record);
-        records_draw_fields(self, record, &line);
-        dashboard_watch_record(self, record->entry.id);
+        peer_detail_draw_record(self, record, &line);
+        dashboard_watch(self, ROWS_RECORDS, record->entry.id);
     } else {
         line_writer_text(&line, TONE_FAINT, "This peer owns no record.");
     }
@@ -113,7 +115,7 @@ static void draw_details(const dashboard *self, area *rest)
     if (!peer || peer->details.count == 0 || rest->width < SCROLL_TEXT_WIDE)
         return;
     scroll_text out = {.screen = self->screen, .within = area_take_right(rest, DETAILS_WIDTH)};
-    view_describe_pairs(self, "Details", &peer->details, &out);
+    detail_write_pairs(self, "Details", &peer->details, &out);
 }
 
 /* The roster gets the lines that it needs, short of crowding the panes out; events get the rest. */
@@ -138,11 +140,11 @@ const view peers_view = {
     .selection = SELECT_NOBODY,
     .when_empty = "Nobody is connected. Players appear here as they join; to try a relay out, run "
                   "\"peertop bot --connect HOST:PORT\".",
-    .arrangement = arrangement,
+    .profile_columns = profile_columns,
     .filter_example = "rtt>100 loss>2",
     .find = find,
     .peer_of = peer_of,
     .tone_of = tone_of,
     .draw = draw,
-    .describe = peer_detail_write,
+    .write_detail = peer_detail_write,
 };

@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "console/text/format.h"
+#include "tui/state/display.h"
+#include "tui/views/detail.h"
 #include "tui/views/grid.h"
 
-enum { RECENT_MS = 3000, FIELD_GAP = 3 };
+enum { RECENT_MS = 3000 };
 
-static profile_table arrangement(const profile *settings)
+static profile_table profile_columns(const profile *settings)
 {
     return settings->records;
 }
@@ -28,42 +30,21 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "type") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-void records_format_field(buffer *out, const dashboard *self, const mirror_record *record,
-                          size_t field, bool exact)
-{
-    if (view_hides(self, record->type->fields[field].name))
-        buffer_puts(out, "hidden");
-    else
-        format_field(out, record, field, exact);
-}
-
-void records_draw_fields(const dashboard *self, const mirror_record *record, line_writer *line)
-{
-    buffer value = {0};
-    for (size_t i = 0; i < record->type->count && line_writer_room(line) > 0; i++) {
-        buffer_truncate(&value, 0);
-        records_format_field(&value, self, record, i, false);
-        line_writer_labelled(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value),
-                             FIELD_GAP);
-    }
-    buffer_free(&value);
-}
-
-static void describe_observers(const session_mirror *session, const mirror_record *record,
-                               scroll_text *out)
+static void write_observers(const session_mirror *session, const mirror_record *record,
+                            scroll_text *out)
 {
     buffer text = {0};
     for (size_t i = 0; i < record->observer_count; i++) {
         buffer_separate(&text, ", ");
-        view_name_peer(&text, session, record->observers[i]);
+        display_peer(&text, session, record->observers[i]);
     }
     if (record->observer_count == 0)
         format_observers(&text, record);
     scroll_text_take_entry(out, "observers", TONE_TEXT, &text);
 }
 
-static void describe_field(dashboard *self, const mirror_record *record, size_t field,
-                           scroll_text *out)
+static void write_field(dashboard *self, const mirror_record *record, size_t field,
+                        scroll_text *out)
 {
     const session_mirror *session = dashboard_shown(self);
     int64_t changed_ms = record->cells[field].changed_ms;
@@ -74,35 +55,35 @@ static void describe_field(dashboard *self, const mirror_record *record, size_t 
         self->field_line = out->lines;
     line_writer_text(&margin, TONE_KEY, field == self->field ? ">" : " ");
     line_writer_text(&margin, TONE_CHANGED, recent ? "*" : "");
-    records_format_field(&text, self, record, field, true);
+    display_field(&text, self, record, field, true);
     scroll_text_take_entry(out, record->type->fields[field].name, recent ? TONE_CHANGED : TONE_TEXT,
                            &text);
 }
 
-static void describe(dashboard *self, const void *row, scroll_text *out)
+static void write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     const session_mirror *session = dashboard_shown(self);
     const mirror_record *record = row;
     buffer text = {0};
     for (size_t i = 0; i < record->type->count; i++) {
         int width = text_columns(record->type->fields[i].name);
-        out->label_width = MAX(out->label_width, MIN(width, WIDEST_LABEL));
+        out->label_width = MAX(out->label_width, MIN(width, DETAIL_WIDEST_LABEL));
     }
     buffer_printf(&text, "%s %" PRIu64, record->type->name, record->entry.id);
     scroll_text_heading(out, buffer_text(&text));
     buffer_truncate(&text, 0);
     if (record->owner)
-        view_name_peer(&text, session, record->owner);
+        display_peer(&text, session, record->owner);
     else
         buffer_puts(&text, "none");
     scroll_text_take_entry(out, "owner", TONE_TEXT, &text);
-    describe_observers(session, record, out);
+    write_observers(session, record, out);
     buffer_printf(&text, "Fields (* changed in the last 3 s; %s shows a field's history)",
                   keymap_label(&self->keys, "detail").text);
     scroll_text_heading(out, buffer_text(&text));
     buffer_free(&text);
     for (size_t i = 0; i < record->type->count; i++)
-        describe_field(self, record, i, out);
+        write_field(self, record, i, out);
 }
 
 const view records_view = {
@@ -113,11 +94,11 @@ const view records_view = {
     .selection = SELECT_NEIGHBOUR,
     .when_empty = "The session holds no records. On a relay they come with the first player; a "
                   "game reports its own with pt_agent_set_record().",
-    .arrangement = arrangement,
+    .profile_columns = profile_columns,
     .filter_example = "id>2 type=Enemy hp<20",
     .find = find,
     .peer_of = peer_of,
     .tone_of = tone_of,
     .draw = grid_draw,
-    .describe = describe,
+    .write_detail = write_detail,
 };

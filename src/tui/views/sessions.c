@@ -2,6 +2,8 @@
  * the LAN. */
 #include <string.h>
 
+#include "tui/state/display.h"
+#include "tui/state/navigate.h"
 #include "tui/views/grid.h"
 
 /* Its rows are not in the model, and are about no peer. */
@@ -23,6 +25,34 @@ static tone tone_of(const column *shown, const void *row)
     return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
+static bool has_tab(const dashboard *self)
+{
+    return self->client != NULL;
+}
+
+/* Other sessions are contacted, and the LAN is searched, only once the view has been opened. */
+static void open_fleet(dashboard *self)
+{
+    fleet_config config = {
+        .with_own = true, .alerts = true, .key = &self->user_key, .serves_keys = true};
+    const char *discover = self->settings->discover;
+    pt_error error;
+    if (!self->client || self->fleet)
+        return;
+    self->fleet = fleet_open(self->settings, config, &error);
+    if (!self->fleet) {
+        status_message_set(&self->message, TONE_BAD, "%s", error.text);
+        return;
+    }
+    self->current_fleet_row = fleet_add(self->fleet, &self->target);
+    fleet_hush(self->fleet, self->current_fleet_row);
+    if (profile_searches(discover) && !fleet_search(self->fleet, discover, &error))
+        status_message_set(&self->message, TONE_WARNING, "searching the LAN: %s", error.text);
+    fleet_summarise(self->fleet);
+    dashboard_view(self)->selected = self->current_fleet_row;
+    dashboard_invalidate(self);
+}
+
 static void enter(dashboard *self, pt_id id)
 {
     const fleet_row *chosen = id_map_find(fleet_rows(self->fleet), id);
@@ -36,14 +66,14 @@ static void enter(dashboard *self, pt_id id)
         return;
     }
     if (chosen->link == CLIENT_REFUSED) {
-        view_conceal(&text, self, &chosen->where, chosen->trouble.text);
+        display_concealed(&text, self, &chosen->where, chosen->trouble.text);
         status_message_set(&self->message, TONE_BAD, "%s", buffer_text(&text));
         buffer_free(&text);
         return;
     }
     if (id != self->current_fleet_row)
         self->next_target = &chosen->where;
-    dashboard_switch(self, 0);
+    navigate_to_view(self, 0);
 }
 
 const view sessions_view = {
@@ -53,10 +83,12 @@ const view sessions_view = {
     .source = TABLE_STATUS,
     .selection = SELECT_NEIGHBOUR,
     .when_empty = "A replay has no link to any session. Run \"peertop\" for the live ones.",
-    .fixed = {.columns = SESSION_COLUMNS, .sort = "name"},
+    .fixed_columns = {.columns = SESSION_COLUMNS, .sort = "name"},
     .filter_example = "players>0 rtt>100",
     .find = find,
     .tone_of = tone_of,
     .draw = grid_draw,
-    .enter = enter,
+    .has_tab = has_tab,
+    .on_open = open_fleet,
+    .on_enter = enter,
 };

@@ -109,7 +109,7 @@ void line_writer_at_end(line_writer *self, tone style, const char *text)
 {
     if (!*text)
         return;
-    line_writer end = line_writer_split_end(self, text_columns(text) + LINE_WRITER_END_GAP);
+    line_writer end = line_writer_split_end(self, text_columns(text) + LINE_WRITER_GAP);
     line_writer_cell(&end, style, text, line_writer_room(&end), true);
 }
 
@@ -122,6 +122,16 @@ void line_writer_labelled(line_writer *self, const char *label, tone style, cons
     line_writer_skip(self, 1);
     line_writer_text(self, style, value);
     line_writer_skip(self, gap);
+}
+
+void line_writer_hint(line_writer *self, const char *key, const char *label)
+{
+    if (!*key || text_columns(key) + 1 + text_columns(label) > line_writer_room(self))
+        return;
+    line_writer_text(self, TONE_KEY, key);
+    line_writer_skip(self, 1);
+    line_writer_text(self, TONE_TEXT, label);
+    self->x += LINE_WRITER_GAP;
 }
 
 void line_writer_rule(line_writer *self, const char *title)

@@ -4,7 +4,7 @@
 
 #include "tui/term/terminal.h"
 
-enum { LINE_WRITER_END_GAP = 2 };
+enum { LINE_WRITER_GAP = 2 };
 
 typedef struct line_writer {
     terminal *screen;
@@ -38,6 +38,8 @@ void line_writer_at_end(line_writer *self, tone style, const char *text);
 /* "label value" and a gap; or nothing, if there is not room for both. */
 void line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
                           int gap);
+/* Writes a key and what it does, such as "Enter Run", if there is a key and room for both. */
+void line_writer_hint(line_writer *self, const char *key, const char *label);
 /* A line to the end with a title in it. */
 void line_writer_rule(line_writer *self, const char *title);
 

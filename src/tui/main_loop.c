@@ -1,0 +1,227 @@
+#include "tui/main_loop.h"
+
+#include "app/wait.h"
+#include "os/signal.h"
+#include "tui/dialogs/confirm.h"
+#include "tui/render.h"
+#include "tui/state/navigate.h"
+
+enum {
+    LONGEST_SLEEP_MS = 250, /* bounds the delay for a signal that arrives just before a sleep */
+    SYNC_REFRESH_MS = 250,  /* the slowest refresh during the first sync; also the fleet's */
+    BUSY_SLEEP_MS = 40,     /* while a replay plays, or a save is written */
+    INPUTS_PER_PASS = 64,   /* so that a flood of input does not starve the connection */
+    WHEEL_LINES = 3
+};
+
+/* Everything but user input that can change what a frame shows. */
+typedef struct frame_state {
+    client_state state;
+    uint64_t stale_seconds;
+    int64_t history_seconds; /* where the timeline ends */
+    unsigned synced;
+    uint64_t revision;
+} frame_state;
+
+typedef struct loop {
+    dashboard *dash;
+    alerts *profile_alerts; /* NULL in a replay */
+    bool fleet_was_live;    /* until then, pausing does not freeze the Sessions view */
+    frame_state drawn;
+    uint64_t drawn_ms, fleet_summary_ms;
+    uint64_t checked_incarnation; /* the run of the session whose columns were checked */
+} loop;
+
+static frame_state current_frame_state(const dashboard *dash)
+{
+    const session_mirror *shown = dash->modal ? dashboard_live(dash) : dashboard_shown(dash);
+    client_state state = dashboard_client_state(dash);
+    /* A session that has never answered has no age, but its error can change: redraw each second.
+     */
+    uint64_t age_ms = dash->client ? client_age_ms(dash->client) : 0;
+    return (frame_state){.state = state,
+                         .stale_seconds =
+                             state != CLIENT_STALE ? 0 : (age_ms ? age_ms : pt_now_ms()) / 1000,
+                         .history_seconds = dash->past ? dash->playback.live.moment_ms / 1000 : 0,
+                         .synced = shown->synced,
+                         .revision = shown->revision};
+}
+
+/* When the next frame is due; UINT64_MAX while there is nothing new to show. */
+static uint64_t redraw_due_ms(const loop *self)
+{
+    frame_state now = current_frame_state(self->dash);
+    uint64_t refresh_ms = (uint64_t)self->dash->settings->refresh_ms;
+    if (self->dash->changed || now.state != self->drawn.state ||
+        now.stale_seconds != self->drawn.stale_seconds || now.synced != self->drawn.synced ||
+        now.history_seconds != self->drawn.history_seconds)
+        return 0;
+    if (now.revision == self->drawn.revision)
+        return UINT64_MAX;
+    return self->drawn_ms +
+           (now.synced == ALL_TABLES ? refresh_ms : MIN(refresh_ms, SYNC_REFRESH_MS));
+}
+
+static void redraw(loop *self, uint64_t now_ms)
+{
+    dashboard *dash = self->dash;
+    render_frame(dash, false);
+    terminal_show(dash->screen);
+    self->drawn = current_frame_state(dash);
+    self->drawn_ms = now_ms;
+    dash->changed = false;
+}
+
+static void click(dashboard *dash, int x, int y)
+{
+    for (size_t i = 0; i < dash->clickable_count; i++) {
+        const clickable *spot = &dash->clickables[i];
+        if (y == spot->y && x >= spot->x && x < spot->end) {
+            spot->run(dash, spot->which);
+            return;
+        }
+    }
+}
+
+static void press(dashboard *dash, keystroke key)
+{
+    const binding *bound = keymap_find(&dash->keys, key);
+    if (dash->modal)
+        dash->modal->press(dash, key);
+    else if (bound && bound->macro)
+        confirm_if_pending(dash, commands_run_macro(dash, bound->macro));
+    else if (bound)
+        key_action_run(bound->action, dash);
+}
+
+static void paste(dashboard *dash, const char *text)
+{
+    if (!dash->modal)
+        status_message_set(
+            &dash->message, TONE_TEXT, "Nothing was pasted: open a line with %s or %s first",
+            keymap_label(&dash->keys, "command").text, keymap_label(&dash->keys, "filter").text);
+    else if (dash->modal->paste)
+        dash->modal->paste(dash, text);
+}
+
+static void dispatch(dashboard *dash, const input *event)
+{
+    if (event->kind == INPUT_KEY)
+        press(dash, event->key);
+    else if (event->kind == INPUT_PASTE)
+        paste(dash, event->text);
+    else if (event->kind == INPUT_CLICK)
+        click(dash, event->x, event->y);
+    else if (event->kind == INPUT_WHEEL && !dash->modal)
+        navigate_move(dash, event->key == PRESS_UP ? -WHEEL_LINES : WHEEL_LINES);
+}
+
+/* Renders after each input, so that the next acts on an up-to-date frame. Returns their number. */
+static int handle_inputs(dashboard *dash)
+{
+    input event;
+    int count = 0;
+    for (; count < INPUTS_PER_PASS && !dash->quitting && !dash->next_target &&
+           terminal_read(dash->screen, &event);
+         count++) {
+        const view_state *shown = dash->showing == SHOWING_TABLE ? dashboard_view(dash) : NULL;
+        if (shown && shown->sorting && !dash->modal) /* finish, so the key acts on the new order */
+            view_state_refresh(dashboard_view(dash), dashboard_source(dash, NULL));
+        dispatch(dash, &event);
+        render_frame(dash, shown == dashboard_view(dash));
+    }
+    return count;
+}
+
+static void sleep_until(const dashboard *dash, uint64_t due_ms)
+{
+    pt_socket sockets[] = {terminal_socket(), dash->client ? client_socket(dash->client) : -1};
+    uint64_t wait_ms =
+        dash->playback.playing || dash->saves.count ? BUSY_SLEEP_MS : LONGEST_SLEEP_MS;
+    uint64_t now_ms = pt_now_ms();
+    wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
+    wait_ms = MIN(wait_ms, terminal_timeout_ms(dash->screen));
+    if (dash->client)
+        wait_ms = MIN(wait_ms, client_patience_ms(dash->client));
+    if (dash->fleet)
+        fleet_wait(dash->fleet, sockets, COUNT(sockets), wait_ms);
+    else
+        wait_for_sockets(sockets, COUNT(sockets), wait_ms);
+}
+
+static void update_fleet(loop *self, uint64_t now_ms)
+{
+    dashboard *dash = self->dash;
+    if (fleet_update(dash->fleet, now_ms))
+        terminal_bell(dash->screen);
+    self->fleet_was_live |= !dash->past;
+    if ((dash->past && self->fleet_was_live) || now_ms - self->fleet_summary_ms < SYNC_REFRESH_MS)
+        return;
+    self->fleet_summary_ms = now_ms;
+    if (fleet_summarise(dash->fleet)) {
+        dashboard_view_of(dash, ROWS_SESSIONS)->outdated = true;
+        dash->changed |= dashboard_view(dash)->view->rows == ROWS_SESSIONS;
+    }
+}
+
+/* Warns of profile columns that the session lacks, once for each run of the session. */
+static void check_columns(loop *self)
+{
+    dashboard *dash = self->dash;
+    const session_mirror *session = client_model(dash->client);
+    pt_error why;
+    if (self->checked_incarnation == session->incarnation ||
+        !(session->synced & TABLE_BIT(TABLE_TYPES)))
+        return;
+    self->checked_incarnation = session->incarnation;
+    for (size_t i = 0; i < dash->view_count; i++)
+        if (!view_state_check_columns(&dash->views[i], session, &why))
+            status_message_set(&dash->message, TONE_WARNING, "In the profile: %s", why.text);
+}
+
+/* Returns false once the session has refused this console. */
+static bool update_session(loop *self, uint64_t now_ms)
+{
+    client *connection = self->dash->client;
+    client_update(connection, now_ms);
+    check_columns(self);
+    history_capture_note_link(&self->dash->playback.live,
+                              client_state_of(connection) == CLIENT_LIVE);
+    if (alerts_update(self->profile_alerts, client_mirror(connection),
+                      client_state_of(connection) == CLIENT_LIVE, now_ms))
+        terminal_bell(self->dash->screen);
+    if (self->dash->fleet)
+        update_fleet(self, now_ms);
+    return client_state_of(connection) != CLIENT_REFUSED;
+}
+
+exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *error)
+{
+    loop self = {.dash = dash, .profile_alerts = profile_alerts};
+    while (!dash->quitting && !dash->next_target && !os_stop_requested() && !terminal_hung_up()) {
+        uint64_t now_ms = pt_now_ms();
+        if (dash->client && !update_session(&self, now_ms)) {
+            error_set(error, "%s", client_trouble(dash->client));
+            return STATUS_DENIED;
+        }
+        playback_play(dash, now_ms);
+        saving_update(dash);
+        dash->changed |= status_message_expire(&dash->message, now_ms);
+        dash->changed |= terminal_update(dash->screen);
+        if (os_stop_requested())
+            break;
+        bool had_input = handle_inputs(dash) > 0;
+        if (had_input && !dash->next_target)
+            terminal_show(dash->screen);
+        view_state *rows = dashboard_view(dash);
+        if (rows->sorting && !had_input)
+            dash->changed |= view_state_continue_sort(rows, dashboard_source(dash, NULL));
+        /* Frames drawn for input may keep an old order, so do the full one even while typing. */
+        if (redraw_due_ms(&self) <= now_ms && !dash->next_target)
+            redraw(&self, now_ms);
+        if (dash->client)
+            client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
+        sleep_until(dash, had_input || rows->sorting ? 0 : redraw_due_ms(&self));
+    }
+    return STATUS_DONE;
+}

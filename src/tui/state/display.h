@@ -1,0 +1,18 @@
+/* Formats text from the session for the screen, leaving out addresses while the user hides them. */
+#ifndef TUI_STATE_DISPLAY_H
+#define TUI_STATE_DISPLAY_H
+
+#include "tui/state/dashboard.h"
+
+/* Whether the value of a fact, detail or field with this name is hidden. */
+bool display_hides(const dashboard *self, const char *name);
+/* Both append a value, or "hidden". */
+void display_pair(buffer *out, const dashboard *self, const pt_pair *pair);
+void display_field(buffer *out, const dashboard *self, const mirror_record *record, size_t field,
+                   bool exact);
+/* Appends text that may contain the address of the session at `where`. */
+void display_concealed(buffer *out, const dashboard *self, const target *where, const char *text);
+/* Appends "Mika (id 7)". */
+void display_peer(buffer *out, const session_mirror *session, pt_id peer);
+
+#endif
