@@ -15,14 +15,15 @@ typedef struct program {
     pt_error error;
 } program;
 
-static void note_failure(session_mirror *mirror, const char *alert, const char *what)
+void alert_note(session_mirror *mirror, pt_id peer, const char *format, ...)
 {
-    char *text = xcheck(text_format("%s: its program %s", alert, what));
-    mirror_note(mirror, "alert", 0, text);
-    free(text);
+    buffer text = {0};
+    BUFFER_PRINT_ARGUMENTS(&text, format);
+    mirror_note(mirror, "alert", peer, buffer_text(&text));
+    buffer_free(&text);
 }
 
-/* An unknown value is empty. */
+/* Adds an environment variable. An unknown value is exported as empty. */
 static void export(words *environment, const char *prefix, const char *name, pt_value value,
                    const char *choices)
 {
@@ -66,37 +67,36 @@ static void release_program(void *data)
 void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *session,
                       session_mirror *mirror, const cell_source *at)
 {
-    struct running_hook *place = self->running;
-    while (place < self->running + COUNT(self->running) && place->queue.pending)
-        place++;
-    if (place == self->running + COUNT(self->running)) {
-        note_failure(mirror, alert->name, "was not run: eight are still running");
+    struct running_program *slot = self->running;
+    while (slot < self->running + COUNT(self->running) && slot->queue.pending)
+        slot++;
+    if (slot == self->running + COUNT(self->running)) {
+        alert_note(mirror, 0, "%s: its program was not run: eight are still running", alert->name);
         return;
     }
-    program *wanted = xcheck(calloc(1, sizeof *wanted));
+    program *job = xcheck(calloc(1, sizeof *job));
     pt_error error;
-    if (!words_split(alert->run, &wanted->line, NULL))
+    if (!words_split(alert->run, &job->line, NULL))
         out_of_memory();
-    export(&wanted->environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
-    export(&wanted->environment, "PEERTOP_", "session", pt_text(session), NULL);
-    export_row(&wanted->environment, (row_kind)alert->rows, at);
-    place->alert = alert->name;
-    if (workqueue_submit(&place->queue, run_program, wanted, &error))
+    export(&job->environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
+    export(&job->environment, "PEERTOP_", "session", pt_text(session), NULL);
+    export_row(&job->environment, (row_kind)alert->rows, at);
+    slot->alert = alert->name;
+    if (workqueue_submit(&slot->queue, run_program, job, &error))
         return;
-    error_prefix(&error, "could not start: ");
-    note_failure(mirror, alert->name, error.text);
-    release_program(wanted);
+    alert_note(mirror, 0, "%s: its program could not start: %s", alert->name, error.text);
+    release_program(job);
 }
 
 void alert_exec_reap(alert_exec *self, session_mirror *mirror)
 {
     for (size_t i = 0; i < COUNT(self->running); i++) {
-        struct running_hook *one = &self->running[i];
+        struct running_program *one = &self->running[i];
         program *ended = workqueue_collect(&one->queue);
         if (!ended)
             continue;
         if (!ended->ok)
-            note_failure(mirror, one->alert, ended->error.text);
+            alert_note(mirror, 0, "%s: its program %s", one->alert, ended->error.text);
         release_program(ended);
         workqueue_abandon(&one->queue, release_program); /* ends the idle thread */
     }

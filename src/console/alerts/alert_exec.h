@@ -7,19 +7,22 @@
 #include "console/table/columns.h"
 #include "os/workqueue.h"
 
-/* Zeroed, none is running. */
+/* A zeroed one has no programs running. */
 typedef struct alert_exec {
-    struct running_hook {
+    struct running_program {
         workqueue queue; /* its one job starts the program and waits for it */
         const char *alert;
     } running[8];
 } alert_exec;
 
-/* Both tell of a failure through an event in the mirror. */
+/* Both report a failure as an event in the mirror. */
 void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *session,
                       session_mirror *mirror, const cell_source *at);
 void alert_exec_reap(alert_exec *self, session_mirror *mirror);
-/* Programs that are still running go on, and leave no zombie. */
+/* Programs that are still running continue, and leave no zombie. */
 void alert_exec_free(alert_exec *self);
+
+/* Adds an "alert" event to the mirror. `peer` may be 0. */
+void alert_note(session_mirror *mirror, pt_id peer, const char *format, ...) PT_PRINTF(3, 4);
 
 #endif

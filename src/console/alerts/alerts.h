@@ -1,5 +1,5 @@
-/* The profile's alerts at work: a condition that holds for a time marks its row, adds an event, and
- * can ring the bell or run a program. */
+/* Evaluates the profile's alerts. When a condition has held for long enough, the row is marked and
+ * an event is added; the alert can also ring the bell or run a program. */
 #ifndef CONSOLE_ALERTS_ALERTS_H
 #define CONSOLE_ALERTS_ALERTS_H
 
@@ -12,12 +12,12 @@ typedef struct alerts alerts;
 alerts *alerts_create(const target *where);
 /* Programs that are still running are left to finish. */
 void alerts_destroy(alerts *self);
-/* Call it often. Old data proves nothing, so time counts only while `live`. True if the bell should
+/* Call this often. A condition's time counts only while `live`. Returns true if the bell should
  * ring. */
 bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now_ms);
-/* How many alerts are firing, counting each once for every row. */
+/* The number of (alert, row) pairs that are firing. */
 size_t alerts_firing(const alerts *self);
-/* While hushed, they ring no bell and run no program. */
+/* While muted, alerts ring no bell and run no program. */
 void alerts_hush(alerts *self, bool hushed);
 
 #endif

@@ -1,63 +1,37 @@
-/* Finds a session, dials it, checks its key, and tries again when the link is lost. */
+#include "console/client/client.h"
+
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "console/client/client_internal.h"
-#include "net/address.h"
-#include "net/enet/udp_transport.h"
-#include "net/tcp/tcp_transport.h"
+#include "console/client/client_messages.h"
+#include "console/client/connection.h"
+#include "storage/invite.h"
 #include "storage/keys.h"
 
-enum {
-    RETRY_MS = 500,
-    MAX_DOUBLINGS = 3, /* of that, when backing off */
-    RETRY_REFUSED_MS = 60000,
-    DIAL_MS = 2000,  /* ENet would back off for half a minute; a fresh dial is quicker */
-    STALE_MS = 2500, /* two heartbeats and a half */
-    LOST_MS = 5000
-};
-
-static uint64_t pause_ms(const client *self)
-{
-    if (self->phase == REFUSED)
-        return RETRY_REFUSED_MS;
-    return (uint64_t)RETRY_MS << (self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0);
-}
-
-void client_hang_up(client *self, phase next)
-{
-    if (self->link.conn)
-        link_close(self->link.conn, CLOSE_DONE);
-    self->link.conn = NULL;
-    noise_wipe(&self->link.session);
-    self->phase = next;
-    self->troubled = true;
-    self->retry_ms = self->now_ms + pause_ms(self);
-    self->failures++;
-    client_report_cut_off(self);
-}
+enum { STALE_MS = 2500 }; /* two and a half heartbeats */
 
 static void not_an_admin_port(client *self)
 {
-    give_up(self, WAITING, "%s answered, but not as an admin port does; is that the game's port?",
-            self->where.address);
+    connection_fail(self, WAITING,
+                    "%s answered, but not as an admin port does; is that the game's port?",
+                    self->where.address);
 }
 
-static void introduce(client *self)
+static void authenticate(client *self)
 {
-    memcpy(self->session_key, self->link.session.remote_key, KEY_SIZE);
-    self->phase = INTRODUCING;
+    memcpy(self->session_key, self->channel.session.remote_key, KEY_SIZE);
+    self->phase = AUTHENTICATING;
     client_send_hello(self);
 }
 
-/* A read that is stuck is waited for, not repeated: client_update() starts no attempt beside it. */
+/* A stuck read is not repeated: client_update() starts no new attempt until it ends. */
 static void start_reading(client *self, phase next)
 {
     const char *only = next == READING_ADDRESS ? self->where.name : NULL;
     if (!own_sessions_read(&self->reading, only, &self->trouble)) {
-        client_hang_up(self, WAITING);
+        connection_close(self, WAITING);
         return;
     }
     self->phase = next;
@@ -65,15 +39,15 @@ static void start_reading(client *self, phase next)
     workqueue_wait(&self->reading, self->config.serves_keys ? 0 : OWN_SESSIONS_WAIT_MS);
 }
 
-static void take_greeting(client *self, const pt_reader *payload)
+static void take_handshake(client *self, const pt_reader *payload)
 {
     pt_error why;
     if (payload->failed)
         not_an_admin_port(self);
-    else if (target_trusts(&self->where, self->link.session.remote_key, NULL, &why))
-        introduce(self);
+    else if (target_trusts(&self->where, self->channel.session.remote_key, NULL, &why))
+        authenticate(self);
     else if (self->where.pinned)
-        give_up(self, REFUSED, "%s", why.text);
+        connection_fail(self, REFUSED, "%s", why.text);
     else
         start_reading(self, READING_KEYS);
 }
@@ -82,9 +56,9 @@ static void on_opened(void *user, link_conn *conn)
 {
     client *self = user;
     (void)conn;
-    self->phase = GREETING;
+    self->phase = HANDSHAKING;
     self->active_ms = self->now_ms;
-    noise_start(&self->link.session, true, &self->key, ADMIN_PROLOGUE);
+    noise_start(&self->channel.session, true, &self->key, ADMIN_PROLOGUE);
     client_send_hello(self);
 }
 
@@ -92,14 +66,14 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
 {
     client *self = user;
     (void)conn;
-    if (self->phase == READING_KEYS) { /* a session says nothing until the handshake is over */
-        drop(self, "%s broke the admin protocol", self->where.name);
+    if (self->phase == READING_KEYS) { /* a session sends nothing until the handshake is over */
+        connection_fault(self, "%s broke the admin protocol", self->where.name);
         return;
     }
-    pt_reader frame = noise_conn_open(&self->link, data, size, self->incoming);
+    pt_reader frame = noise_conn_open(&self->channel, data, size, self->incoming);
     self->active_ms = self->now_ms;
-    if (self->phase == GREETING)
-        take_greeting(self, &frame);
+    if (self->phase == HANDSHAKING)
+        take_handshake(self, &frame);
     else
         client_take_frame(self, &frame);
 }
@@ -109,51 +83,25 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     client *self = user;
     const char *name = self->where.name;
     (void)conn;
-    self->link.conn = NULL;
+    self->channel.conn = NULL;
     if (code == CLOSE_VERSION)
-        give_up(self, REFUSED, "%s speaks another version of the admin protocol; upgrade", name);
+        connection_fail(self, REFUSED, "%s speaks another version of the admin protocol; upgrade",
+                        name);
     else if (code == CLOSE_DENIED)
-        give_up(self, REFUSED, "%s refused this console", name);
+        connection_fail(self, REFUSED, "%s refused this console", name);
     else if (code == CLOSE_STOPPING)
-        give_up(self, WAITING, "the session %s has stopped", name);
+        connection_fail(self, WAITING, "the session %s has stopped", name);
     else if (code == CLOSE_BUSY)
-        give_up(self, WAITING, "%s has no room for another console", name);
-    else if (self->phase == GREETING && code >> 16 != CLOSE_DONE >> 16)
+        connection_fail(self, WAITING, "%s has no room for another console", name);
+    else if (self->phase == HANDSHAKING && code >> 16 != CLOSE_DONE >> 16)
         not_an_admin_port(self);
     else if (self->phase == DIALLING)
-        give_up(self, WAITING,
-                "no session took the connection at %s; is it running, and is that its admin port?",
-                self->where.address);
+        connection_fail(
+            self, WAITING,
+            "no session took the connection at %s; is it running, and is that its admin port?",
+            self->where.address);
     else
-        give_up(self, WAITING, "the link to %s was closed", name);
-}
-
-static void dial(client *self, const char *numeric_address)
-{
-    if (!address_has_scheme(self->where.address, "tcp"))
-        self->link.conn = udp_dial(numeric_address, &self->trouble);
-    else if (!(self->link.conn = tcp_dial(&tcp_framing, numeric_address, &self->trouble)))
-        error_prefix(&self->trouble, "%s: ", self->where.address);
-    if (!self->link.conn) {
-        client_hang_up(self, WAITING);
-        return;
-    }
-    self->network = self->link.conn->via;
-    self->phase = DIALLING;
-    self->active_ms = self->now_ms;
-    self->received_bytes = self->acked_bytes = 0;
-}
-
-static void approach(client *self)
-{
-    if (!address_is_named(self->where.address)) {
-        dial(self, self->where.address);
-    } else if ((self->finding = dns_start(self->where.address, 0, &self->trouble))) {
-        self->phase = LOOKING_UP;
-        self->active_ms = self->now_ms;
-    } else {
-        client_hang_up(self, WAITING);
-    }
+        connection_fail(self, WAITING, "the link to %s was closed", name);
 }
 
 static void begin_attempt(client *self)
@@ -161,26 +109,21 @@ static void begin_attempt(client *self)
     if (self->where.local)
         start_reading(self, READING_ADDRESS);
     else
-        approach(self);
-}
-
-static bool is_overdue(const client *self)
-{
-    return self->now_ms - self->active_ms > (self->phase <= DIALLING ? DIAL_MS : LOST_MS);
+        connection_open(self);
 }
 
 static void take_own_sessions(client *self, const own_sessions *own)
 {
     if (self->phase == READING_ADDRESS) {
         if (target_update(&self->where, own->items, &self->trouble))
-            approach(self);
+            connection_open(self);
         else
-            client_hang_up(self, WAITING);
+            connection_close(self, WAITING);
     } else if (self->phase == READING_KEYS) {
-        if (target_trusts(&self->where, self->link.session.remote_key, own, &self->trouble))
-            introduce(self);
+        if (target_trusts(&self->where, self->channel.session.remote_key, own, &self->trouble))
+            authenticate(self);
         else
-            client_hang_up(self, REFUSED);
+            connection_close(self, REFUSED);
     }
 }
 
@@ -189,7 +132,7 @@ static bool is_disk_overdue(const client *self)
     return self->now_ms - self->active_ms > DIAL_MS;
 }
 
-static void await_reading(client *self)
+static void poll_reading(client *self)
 {
     own_sessions *own = own_sessions_collect(&self->reading);
     if (own) {
@@ -201,44 +144,23 @@ static void await_reading(client *self)
     }
 }
 
-/* A slow lookup is waited for, not repeated, so that a client never has two threads. */
-static void await_lookup(client *self)
-{
-    if (!dns_done(self->finding)) {
-        if (!self->troubled)
-            error_set(&self->trouble, "no answer from DNS about %s", self->where.address);
-        self->troubled |= is_overdue(self);
-        return;
-    }
-    socket_address found;
-    if (dns_result(self->finding, &found, &self->trouble)) {
-        char address[ADDRESS_SIZE];
-        socket_address_format(&found, address);
-        dial(self, address);
-    } else {
-        client_hang_up(self, WAITING);
-    }
-    dns_release(self->finding);
-    self->finding = NULL;
-}
-
 static void describe_silence(client *self)
 {
     const target *where = &self->where;
     bool named = strcmp(where->name, where->address) != 0;
     error_set(&self->trouble, "no answer from %s%s%s%s", where->name, named ? " at " : "",
               named ? where->address : "",
-              self->phase == ATTACHED ? "" : "; is it running, and is that its admin port?");
+              self->phase == CONNECTED ? "" : "; is it running, and is that its admin port?");
 }
 
 static void keep_alive(client *self)
 {
-    if (is_overdue(self)) {
+    if (connection_is_overdue(self)) {
         describe_silence(self);
-        client_hang_up(self, WAITING);
+        connection_close(self, WAITING);
         if (!self->config.backs_off)
             self->retry_ms = self->now_ms;
-    } else if (self->phase == ATTACHED) {
+    } else if (self->phase == CONNECTED) {
         client_acknowledge(self);
     }
 }
@@ -252,20 +174,20 @@ void client_update(client *self, uint64_t now_ms)
     if (will_retry && now_ms >= self->retry_ms && !self->network && !self->reading.pending)
         begin_attempt(self);
     if (self->reading.pending)
-        await_reading(self);
-    if (self->finding)
-        await_lookup(self);
-    if (self->link.conn)
+        poll_reading(self);
+    if (self->lookup)
+        connection_poll_lookup(self);
+    if (self->channel.conn)
         transport_poll(self->network, now_ms, &handlers, self);
-    if (self->link.conn)
+    if (self->channel.conn)
         keep_alive(self);
-    if (self->link.conn) {
+    if (self->channel.conn) {
         transport_flush(self->network);
     } else {
         transport_destroy(self->network);
         self->network = NULL;
     }
-    if (!self->troubled && !self->finding && client_state_of(self) != CLIENT_LIVE)
+    if (!self->troubled && !self->lookup && client_state_of(self) != CLIENT_LIVE)
         describe_silence(self);
 }
 
@@ -290,11 +212,11 @@ void client_close(client *self)
 {
     if (!self)
         return;
-    dns_release(self->finding);
+    dns_release(self->lookup);
     workqueue_abandon(&self->reading, own_sessions_free);
     transport_destroy(self->network);
     mirror_destroy(self->mirror);
-    noise_wipe(&self->link.session);
+    noise_wipe(&self->channel.session);
     sodium_memzero(&self->key, sizeof self->key);
     free(self);
 }
@@ -311,11 +233,11 @@ uint64_t client_patience_ms(const client *self)
     if (self->phase == WAITING)
         return self->retry_ms > self->now_ms ? self->retry_ms - self->now_ms : 0;
     if (self->phase == LOOKING_UP)
-        return is_overdue(self) ? 500 : 20;
+        return connection_is_overdue(self) ? 500 : 20;
     if (self->phase == DIALLING && self->config.backs_off)
         return 250;
     /* ENet resends only when it is serviced. */
-    bool unacknowledged = self->link.conn && link_backlog(self->link.conn) > 0;
+    bool unacknowledged = self->channel.conn && link_backlog(self->channel.conn) > 0;
     return self->phase == DIALLING || unacknowledged ? 20 : 500;
 }
 
@@ -343,7 +265,7 @@ client_state client_state_of(const client *self)
 {
     if (self->phase == REFUSED)
         return CLIENT_REFUSED;
-    if (self->phase == ATTACHED)
+    if (self->phase == CONNECTED)
         return client_age_ms(self) < STALE_MS ? CLIENT_LIVE : CLIENT_STALE;
     return self->troubled ? CLIENT_STALE : CLIENT_CONNECTING;
 }
@@ -361,4 +283,51 @@ bool client_faulted(const client *self)
 uint64_t client_age_ms(const client *self)
 {
     return self->heard_ms ? self->now_ms - self->heard_ms : 0;
+}
+
+static bool check_sendable(const client *self, const words *line, pt_error *error)
+{
+    if (self->config.readonly)
+        return fail(error, "this console is read-only");
+    if (client_state_of(self) != CLIENT_LIVE)
+        return fail(error, "not sent: %s", client_trouble(self));
+    if (self->pending_count == MAX_PENDING)
+        return fail(error, "too many commands are waiting");
+    for (size_t i = 0; i < line->count; i++)
+        if (strlen(line->items[i]) > PT_MAX_TEXT)
+            return fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
+    for (size_t i = 0; i < line->count; i++)
+        if (strstr(line->items[i], INVITE_PREFIX))
+            return fail(error, "%s", INVITE_MISPLACED);
+    return true;
+}
+
+uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
+{
+    if (!check_sendable(self, &wanted->line, error))
+        return 0;
+    uint64_t number = client_send_command(self, wanted);
+    if (!number)
+        error_set(error, "not sent: %s", client_trouble(self));
+    return number;
+}
+
+bool client_awaits(const client *self)
+{
+    return self->pending_count > 0;
+}
+
+static bool same_ids(const watch_list *a, const watch_list *b)
+{
+    return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
+}
+
+void client_focus(client *self, const watch_list *records, const watch_list *peers)
+{
+    if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
+        return;
+    self->shown_records = *records;
+    self->shown_peers = *peers;
+    if (self->phase == CONNECTED)
+        client_send_focus(self);
 }

@@ -1,4 +1,4 @@
-/* What the two files of the client share. */
+/* The client's state, shared by client.c, client_messages.c and connection.c. */
 #ifndef CONSOLE_CLIENT_CLIENT_INTERNAL_H
 #define CONSOLE_CLIENT_CLIENT_INTERNAL_H
 
@@ -10,19 +10,19 @@ enum { MAX_PENDING = 128 };
 
 typedef enum phase {
     WAITING,
-    READING_ADDRESS, /* of one of the user's own sessions */
+    READING_ADDRESS, /* from the folder of one of the user's own sessions */
     LOOKING_UP,
     DIALLING,
-    GREETING,
-    READING_KEYS, /* of those, in case this is one */
-    INTRODUCING,
-    ATTACHED,
+    HANDSHAKING,
+    READING_KEYS, /* of the user's own sessions, in case this is one of them */
+    AUTHENTICATING,
+    CONNECTED,
     REFUSED
 } phase;
 
 typedef struct pending {
     uint64_t number, incarnation;
-    bool cut_off; /* reported as unknown */
+    bool cut_off; /* its result has been reported as unknown */
 } pending;
 
 struct client {
@@ -34,11 +34,11 @@ struct client {
     session_mirror *mirror;
 
     phase phase;
-    unsigned failures; /* attempts since it was last attached */
-    dns_lookup *finding;
+    unsigned failures; /* failed attempts since it was last connected */
+    dns_lookup *lookup;
     workqueue reading; /* for own_sessions_read() */
     transport *network;
-    noise_conn link;
+    noise_conn channel;
     uint64_t now_ms, heard_ms, active_ms, retry_ms, acked_ms;
     uint64_t received_bytes, acked_bytes;
     bool troubled, faulted;
@@ -52,22 +52,5 @@ struct client {
     uint8_t incoming[NOISE_MAX_MESSAGE];
     uint8_t outgoing[ADMIN_MAX_FRAME];
 };
-
-/* Ends this attempt, for the reason in `trouble`. The transport goes in client_update(). */
-void client_hang_up(client *self, phase next);
-
-#define give_up(self, next, ...)                                                                   \
-    (error_set(&(self)->trouble, __VA_ARGS__), client_hang_up(self, next))
-
-/* For a session that has sent what it must not. */
-#define drop(self, ...) ((self)->faulted = true, give_up(self, WAITING, __VA_ARGS__))
-
-void client_send_hello(client *self);
-/* Takes a decrypted frame that came after the handshake. */
-void client_take_frame(client *self, pt_reader *frame);
-/* Tells the session how much has arrived, if that is due. */
-void client_acknowledge(client *self);
-/* Reports each request that has no answer yet as unknown, once. */
-void client_report_cut_off(client *self);
 
 #endif

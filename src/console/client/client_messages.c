@@ -1,8 +1,7 @@
-/* What a client and a session say to each other: the subscription, commands and their answers. */
-#include <string.h>
+#include "console/client/client_messages.h"
 
 #include "base/text.h"
-#include "console/client/client_internal.h"
+#include "console/client/connection.h"
 #include "mirror/apply.h"
 #include "storage/invite.h"
 
@@ -13,16 +12,10 @@ static pt_writer new_frame(client *self)
     return pt_writer_over(self->outgoing, sizeof self->outgoing);
 }
 
-static void report(const client *self, const client_report *news)
-{
-    if (self->config.report)
-        self->config.report(self->config.user, news);
-}
-
 static void send_frame(client *self, const pt_writer *frame)
 {
-    if (self->link.conn && !noise_conn_send(&self->link, frame))
-        give_up(self, WAITING, "the link to %s failed", self->where.name);
+    if (self->channel.conn && !noise_conn_send(&self->channel, frame))
+        connection_fail(self, WAITING, "the link to %s failed", self->where.name);
 }
 
 void client_send_hello(client *self)
@@ -30,9 +23,9 @@ void client_send_hello(client *self)
     pt_writer frame = new_frame(self);
     draft hello = message_begin(&frame, ADMIN_HELLO);
     put_uint(hello, HELLO_VERSION, ADMIN_VERSION);
-    if (self->phase == INTRODUCING) /* the first message is not encrypted */
+    if (self->phase == AUTHENTICATING) /* the first message is not encrypted */
         put_bytes(hello, HELLO_CLIENT, self->id, sizeof self->id);
-    if (self->phase == INTRODUCING && self->config.invite)
+    if (self->phase == AUTHENTICATING && self->config.invite)
         put_bytes(hello, HELLO_INVITE, self->config.invite, INVITE_SECRET_SIZE);
     send_frame(self, &frame);
 }
@@ -51,7 +44,7 @@ static void write_focus(const client *self, pt_writer *frame)
     put_ids(focus, FOCUS_PEERS, &self->shown_peers);
 }
 
-static void attach(client *self)
+static void subscribe_to_tables(client *self)
 {
     pt_writer frame = new_frame(self);
     draft subscribe = message_begin(&frame, ADMIN_SUBSCRIBE);
@@ -63,13 +56,13 @@ static void attach(client *self)
         put_uint(recall, RUN_REQUEST, self->pending[i].number);
         put_uint(recall, RUN_INCARNATION, self->pending[i].incarnation);
     }
-    self->phase = ATTACHED;
+    self->phase = CONNECTED;
     self->troubled = false;
     self->failures = 0;
     send_frame(self, &frame);
 }
 
-static void take_answer(client *self, message *in)
+static void take_result(client *self, message *in)
 {
     char text[ADMIN_MAX_RESULT + 1];
     uint64_t number = get_uint(in, RESULT_REQUEST);
@@ -83,9 +76,11 @@ static void take_answer(client *self, message *in)
         self->pending[i].cut_off = false;
         if (in->type == ADMIN_RESULT)
             self->pending[i] = self->pending[--self->pending_count];
-        report(self, &(client_report){number, in->type == ADMIN_RESULT,
-                                      (outcome)MIN(result, OUTCOME_UNKNOWN), text,
-                                      in->type == ADMIN_WARNING});
+        connection_report(self, &(client_report){.request = number,
+                                                 .ended = in->type == ADMIN_RESULT,
+                                                 .result = (outcome)MIN(result, OUTCOME_UNKNOWN),
+                                                 .text = text,
+                                                 .warning = in->type == ADMIN_WARNING});
         return;
     }
 }
@@ -95,27 +90,27 @@ static void take_message(client *self, message *in)
     char text[PT_MAX_TEXT + 1];
     pt_error why;
     if (in->type == ADMIN_DENIED)
-        give_up(self, REFUSED, "%s refused this console: %s", self->where.name,
-                get_text(in, DENIED_TEXT, text, sizeof text));
-    else if ((in->type == ADMIN_WELCOME) != (self->phase == INTRODUCING))
-        drop(self, "%s broke the admin protocol", self->where.name);
+        connection_fail(self, REFUSED, "%s refused this console: %s", self->where.name,
+                        get_text(in, DENIED_TEXT, text, sizeof text));
+    else if ((in->type == ADMIN_WELCOME) != (self->phase == AUTHENTICATING))
+        connection_fault(self, "%s broke the admin protocol", self->where.name);
     else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS || in->type == ADMIN_WARNING)
-        take_answer(self, in);
+        take_result(self, in);
     else if (!mirror_apply(self->mirror, in, &why))
-        drop(self, "%s was dropped: %s", self->where.name, why.text);
+        connection_fault(self, "%s was dropped: %s", self->where.name, why.text);
     else if (in->type == ADMIN_WELCOME)
-        attach(self);
+        subscribe_to_tables(self);
 }
 
 void client_take_frame(client *self, pt_reader *frame)
 {
     self->received_bytes += frame->size;
     message in;
-    while (self->link.conn && message_read(frame, &in))
+    while (self->channel.conn && message_read(frame, &in))
         take_message(self, &in);
     if (frame->failed)
-        drop(self, "a message from %s was altered or malformed", self->where.name);
-    if (self->phase == ATTACHED)
+        connection_fault(self, "a message from %s was altered or malformed", self->where.name);
+    if (self->phase == CONNECTED)
         self->heard_ms = self->now_ms;
 }
 
@@ -131,70 +126,31 @@ void client_acknowledge(client *self)
     send_frame(self, &frame);
 }
 
-void client_report_cut_off(client *self)
+uint64_t client_send_command(client *self, const admin_command *command)
 {
-    for (size_t i = 0; i < self->pending_count; i++) {
-        if (!self->pending[i].cut_off)
-            report(self, &(client_report){self->pending[i].number, true, OUTCOME_UNKNOWN,
-                                          "the link was lost before the answer came", false});
-        self->pending[i].cut_off = true;
-    }
-}
-
-uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
-{
-    bool ok = (!self->config.readonly || fail(error, "this console is read-only")) &&
-              (client_state_of(self) == CLIENT_LIVE ||
-               fail(error, "not sent: %s", client_trouble(self))) &&
-              (self->pending_count < MAX_PENDING || fail(error, "too many commands are waiting"));
-    for (size_t i = 0; ok && i < wanted->line.count; i++)
-        ok = strlen(wanted->line.items[i]) <= PT_MAX_TEXT ||
-             fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
-    for (size_t i = 0; ok && i < wanted->line.count; i++)
-        ok = !strstr(wanted->line.items[i], INVITE_PREFIX) || fail(error, "%s", INVITE_MISPLACED);
-    if (!ok)
-        return 0;
-    pending sent = {++self->last_request, wanted->incarnation, false};
+    pending sent = {.number = ++self->last_request, .incarnation = command->incarnation};
     sent.incarnation = sent.incarnation ? sent.incarnation : self->mirror->incarnation;
     pt_writer frame = new_frame(self);
     draft run = message_begin(&frame, ADMIN_RUN);
     put_uint(run, RUN_REQUEST, sent.number);
     put_uint(run, RUN_INCARNATION, sent.incarnation);
-    put_bool(run, RUN_FORCE, wanted->force);
-    pt_write_array(put_key(run, RUN_WORDS), wanted->line.count);
-    for (size_t i = 0; i < wanted->line.count; i++) {
+    put_bool(run, RUN_FORCE, command->force);
+    pt_write_array(put_key(run, RUN_WORDS), command->line.count);
+    for (size_t i = 0; i < command->line.count; i++) {
         char clean[PT_MAX_TEXT + 1];
-        text_copy(clean, sizeof clean, wanted->line.items[i]);
+        text_copy(clean, sizeof clean, command->line.items[i]);
         write_string(&frame, clean);
     }
-    if (!noise_conn_send(&self->link, &frame)) {
-        give_up(self, WAITING, "the link to %s failed", self->where.name);
-        error_set(error, "not sent: %s", client_trouble(self));
+    send_frame(self, &frame);
+    if (!self->channel.conn)
         return 0;
-    }
     self->pending[self->pending_count++] = sent;
     transport_flush(self->network);
     return sent.number;
 }
 
-bool client_awaits(const client *self)
+void client_send_focus(client *self)
 {
-    return self->pending_count > 0;
-}
-
-static bool same_ids(const watch_list *a, const watch_list *b)
-{
-    return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
-}
-
-void client_focus(client *self, const watch_list *records, const watch_list *peers)
-{
-    if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
-        return;
-    self->shown_records = *records;
-    self->shown_peers = *peers;
-    if (self->phase != ATTACHED)
-        return;
     pt_writer frame = new_frame(self);
     write_focus(self, &frame);
     send_frame(self, &frame);

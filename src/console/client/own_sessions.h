@@ -1,16 +1,16 @@
-/* Reads the folders of the user's own sessions off the loop, because their disk may stall. */
+/* Reads the folders of the user's own sessions on a worker thread, because the disk may stall. */
 #ifndef CONSOLE_CLIENT_OWN_SESSIONS_H
 #define CONSOLE_CLIENT_OWN_SESSIONS_H
 
 #include "os/workqueue.h"
 #include "storage/local_sessions.h"
 
-/* How long a loop that serves no keys waits for them before it goes on. */
+/* How long a loop that does not serve the keyboard may block waiting for the result. */
 enum { OWN_SESSIONS_WAIT_MS = 1000 };
 
 typedef struct own_sessions {
     char only[PT_MAX_NAME + 1]; /* the name that was asked for; empty for all */
-    local_session *items;       /* that run or have run, each under its folder's name */
+    local_session *items;       /* running or stopped, each named after its folder */
     size_t count;
 } own_sessions;
 

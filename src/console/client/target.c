@@ -26,7 +26,7 @@ static exit_status find_named(const char *name, target *out, pt_error *error)
     suggestion hint = {.typed = name};
     words names = local_names();
     for (size_t i = 0; i < names.count; i++)
-        if (strcmp(names.items[i], name) != 0) /* A session that is starting has only a folder. */
+        if (strcmp(names.items[i], name) != 0) /* a session that is starting has only a folder */
             suggest(&hint, names.items[i]);
     words_free(&names);
     for (size_t i = 0; i < settings->session_count; i++)
@@ -36,7 +36,7 @@ static exit_status find_named(const char *name, target *out, pt_error *error)
     return STATUS_USAGE;
 }
 
-static exit_status find_only(target *out, pt_error *error)
+static exit_status find_only_running(target *out, pt_error *error)
 {
     words names = local_names();
     buffer running = {0};
@@ -51,8 +51,8 @@ static exit_status find_only(target *out, pt_error *error)
     }
     text_copy(out->name, sizeof out->name, buffer_text(&running));
     if (count == 0)
-        error_set(error, "no session of yours is running on this machine. Start one with \"peertop "
-                         "relay\", try \"peertop demo\", or choose one with -s NAME|HOST:PORT");
+        error_set(error, "no session of yours is running on this machine. Start one, try \"peertop "
+                         "demo\", or choose one with -s NAME|HOST:PORT");
     if (count == 0 && out->settings->session_count > 0)
         error_set(error,
                   "choose a session of your profile, as in -s %s, or give its [console] a default. "
@@ -74,7 +74,7 @@ exit_status target_find(const profile *settings, const char *wanted, target *out
     *out = (target){.settings = settings};
     wanted = wanted ? wanted : settings->default_session;
     if (!wanted)
-        return find_only(out, error);
+        return find_only_running(out, error);
     text_copy(out->name, sizeof out->name, wanted);
     if (!strchr(wanted, ':'))
         return find_named(wanted, out, error);
@@ -122,8 +122,9 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_se
                    pt_error *error)
 {
     if (self->pinned)
-        return memcmp(self->key, key, KEY_SIZE) == 0 ||
-               key_changed(self->name, self->address, error);
+        return memcmp(self->key, key, KEY_SIZE) == 0
+                   ? true
+                   : key_changed(self->name, self->address, error);
     const profile_session *expected = NULL;
     for (size_t i = 0; i < self->settings->session_count; i++) {
         const profile_session *listed = &self->settings->sessions[i];
@@ -146,11 +147,10 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_se
                 self->address);
 }
 
-/* A failed lookup names the host alone, in quotes; and some messages leave the scheme out. */
+/* A DNS error quotes only the host, and some messages omit the scheme, so match those forms too. */
 void target_conceal(const target *self, const char *text, buffer *out)
 {
-    const char *scheme_end = strstr(self->address, "://");
-    const char *address = scheme_end ? scheme_end + 3 : self->address;
+    const char *address = address_without_scheme(self->address);
     size_t whole = strlen(address);
     size_t host = address_host_length(address);
     for (const char *at = text; *at;) {

@@ -11,11 +11,15 @@
 #include "console/profile/macro.h"
 #include "wire/usage.h"
 
-/* Each is checked by reading it into a double. */
+/* These are only validated, by parsing each into one double, so their offset is 0. */
+#define SIMULATE_FLAG(flag) .name = (flag), .kind = OPTION_REAL, .initial = "0"
 static const option simulate_flags[] = {
-    {"latency", OPTION_REAL, 0, "0", "MS", "add this to the round trip", .most = MAX_SIMULATED_MS},
-    {"jitter", OPTION_REAL, 0, "0", "MS", "and up to this much more", .most = MAX_SIMULATED_MS},
-    {"loss", OPTION_REAL, 0, "0", "PERCENT", "lose this share of round trips", .most = 100},
+    {SIMULATE_FLAG("latency"), .meta = "MS", .help = "add this to the round trip",
+     .most = MAX_SIMULATED_MS},
+    {SIMULATE_FLAG("jitter"), .meta = "MS", .help = "add a random delay of up to this much",
+     .most = MAX_SIMULATED_MS},
+    {SIMULATE_FLAG("loss"), .meta = "PERCENT", .help = "lose this share of round trips",
+     .most = 100},
     {0},
 };
 
@@ -30,7 +34,7 @@ const action actions[] = {
      .ends_in_text = true},
     {.name = "resync",
      .usage = "[PEER]",
-     .help = "Send a peer, or everyone, the true state, and check it",
+     .help = "Resend the whole state to a peer, or to all, and verify it",
      .most = 1,
      .command = "resync"},
     {.name = "difficulty",
@@ -73,14 +77,14 @@ const action actions[] = {
      .command = "revoke"},
     {.name = "simulate",
      .usage = "PEER",
-     .help = "Add --latency, --jitter or --loss to a link; with none, undo",
+     .help = "Add --latency, --jitter or --loss to a link; no flags resets it",
      .least = 1,
      .most = 1,
      .command = "simulate",
      .flags = simulate_flags},
     {.name = "run",
      .usage = "NAME [ARG...]",
-     .help = "Run a command of the game's, or a macro from the profile",
+     .help = "Run one of the game's commands, or a macro from the profile",
      .least = 1,
      .most = ADMIN_MAX_WORDS,
      .takes_force = true},
@@ -101,7 +105,7 @@ static void add(admin_command *self, const char *word)
         out_of_memory();
 }
 
-/* Takes the flag at typed[*at], and its value, into its place in `values`. */
+/* Parses the flag at typed[*at], and stores its value at the flag's index in `values`. */
 static bool take_flag(const action *row, char *const *typed, size_t count, size_t *at,
                       const char **values, pt_error *error)
 {
@@ -119,7 +123,7 @@ static bool take_flag(const action *row, char *const *typed, size_t count, size_
     return option_set(flag, &checked, label, values[flag - row->flags], error);
 }
 
-/* Anything that is not an action is taken for a command of the game's. */
+/* A name that is not an action is assumed to be one of the game's commands. */
 static bool build_plain(char *const *typed, size_t count, admin_command *out, pt_error *error)
 {
     const action *row = action_find(typed[0]);
@@ -140,8 +144,9 @@ static bool build_plain(char *const *typed, size_t count, admin_command *out, pt
         return fail(error, "usage: %s %s", row->name, row->usage);
     for (size_t i = 0; flags && flags[i].name; i++)
         add(out, values[i] ? values[i] : flags[i].initial);
-    return out->line.count <= ADMIN_MAX_WORDS ||
-           fail(error, "a command is at most %d words; put text in quotes", ADMIN_MAX_WORDS);
+    if (out->line.count > ADMIN_MAX_WORDS)
+        return fail(error, "a command is at most %d words; put text in quotes", ADMIN_MAX_WORDS);
+    return true;
 }
 
 size_t admin_command_name_at(const words *typed)
@@ -169,10 +174,11 @@ bool admin_command_build(const profile *settings, const words *typed, pt_id sele
         return build_plain(typed->items, typed->count, out, error);
     words line;
     bool ok = macro_expand(macro->run, typed->items + name_at + 1, typed->count - name_at - 1,
-                           selected, &line, &out->force, error) &&
-              build_plain(line.items, line.count, out, error);
+                           selected, &line, &out->force, error);
+    if (ok)
+        ok = build_plain(line.items, line.count, out, error);
     words_free(&line);
-    return ok || fail_in(error, "the macro %s: ", macro->name);
+    return ok ? true : fail_in(error, "the macro %s: ", macro->name);
 }
 
 void admin_command_free(admin_command *self)

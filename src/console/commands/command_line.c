@@ -8,7 +8,6 @@
 #include "console/profile/macro.h"
 #include "wire/usage.h"
 
-/* What decides where free text starts. */
 typedef struct context {
     const profile *settings;
     const session_mirror *session;
@@ -16,19 +15,19 @@ typedef struct context {
 } context;
 
 typedef struct free_text {
-    bool next;          /* it is what follows the words so far */
-    bool may_be_forced; /* so a --force at its end is not part of it */
+    bool next;          /* free text starts at the next word */
+    bool may_be_forced; /* a trailing --force is a flag, not part of the text */
 } free_text;
 
 static free_text text_of_command(const session_mirror *session, char *const *parts,
                                  size_t arguments)
 {
     const action *row = action_find(parts[0]);
-    const command_def *offer = mirror_find_command(session, parts[0]);
-    command_usage usage = usage_of(offer ? offer->usage : NULL);
-    if (offer && usage.last_takes_rest && !(row && row->flags))
+    const command_def *command = mirror_find_command(session, parts[0]);
+    command_usage usage = usage_of(command ? command->usage : NULL);
+    if (command && usage.last_takes_rest && !(row && row->flags))
         return (free_text){.next = arguments + 1 == usage.most,
-                           .may_be_forced = offer->destructive};
+                           .may_be_forced = command->destructive};
     if (name_equal(parts[0], "set") && arguments == 1) {
         const setting_def *setting = mirror_find_setting(session, parts[1]);
         return (free_text){.next = setting && setting->field.kind == PT_TEXT};
@@ -37,15 +36,15 @@ static free_text text_of_command(const session_mirror *session, char *const *par
                        .may_be_forced = true};
 }
 
-static free_text text_after(const context *known, const words *so_far)
+static free_text text_after(const context *where, const words *so_far)
 {
-    if (!known || so_far->count == 0)
+    if (!where || so_far->count == 0)
         return (free_text){0};
     size_t name_at = admin_command_name_at(so_far), arguments = so_far->count - name_at - 1;
-    const profile_macro *macro = admin_command_macro(known->settings, so_far);
+    const profile_macro *macro = admin_command_macro(where->settings, so_far);
     if (!macro)
-        return text_of_command(known->session, so_far->items + name_at, arguments);
-    return (free_text){.next = arguments == macro_rest_at(macro->run, known->selected),
+        return text_of_command(where->session, so_far->items + name_at, arguments);
+    return (free_text){.next = arguments == macro_rest_at(macro->run, where->selected),
                        .may_be_forced = true};
 }
 
@@ -61,7 +60,7 @@ static void cut_at(char *text, size_t size)
     text[size] = '\0';
 }
 
-/* Text that is all in one pair of quotes loses them. Any other quote is just a character. */
+/* Strips quotes only if one pair encloses the whole text. */
 static void take_text(const char *rest, bool may_be_forced, command_line *out)
 {
     char *text = xcheck(strdup(rest));
@@ -82,12 +81,12 @@ static void take_text(const char *rest, bool may_be_forced, command_line *out)
     free(text);
 }
 
-static bool split(const char *text, const context *known, command_line *out, pt_error *error)
+static bool split(const char *text, const context *where, command_line *out, pt_error *error)
 {
     *out = (command_line){0};
     for (const char *at = words_skip_blanks(text); *at;) {
         const char *after_flag = words_skip(at, FORCE_FLAG);
-        free_text rest = text_after(known, &out->parts);
+        free_text rest = text_after(where, &out->parts);
         if (after_flag) {
             out->force = true;
             at = after_flag;

@@ -1,5 +1,5 @@
-/* Splits a typed command into words. Where a command ends in free text, such as a reason, that is
- * one word, exactly as it was typed. */
+/* Splits a typed command into words. Free text at the end, such as a reason, becomes one word,
+ * exactly as typed. */
 #ifndef CONSOLE_COMMANDS_COMMAND_LINE_H
 #define CONSOLE_COMMANDS_COMMAND_LINE_H
 
@@ -7,12 +7,12 @@
 
 typedef struct command_line {
     words parts;
-    bool force;  /* it had --force, which is not among the parts */
-    bool quoted; /* quotes show where its first argument ends */
+    bool force;  /* it had --force, which is removed from `parts` */
+    bool quoted; /* its first argument was quoted */
 } command_line;
 
-/* The profile's macros and the session's usage lines say where free text starts; a macro's also
- * depends on whether a peer is `selected`. Free the parts either way. */
+/* Macros and the session's usage lines determine where free text starts; for a macro, so does
+ * whether a peer is `selected`. Free `out->parts` even after a failure. */
 bool command_line_split(const char *text, const profile *settings, const session_mirror *session,
                         pt_id selected, command_line *out, pt_error *error);
 /* The same for a command that has no free text. */

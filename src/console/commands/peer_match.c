@@ -2,8 +2,8 @@
 
 #include "wire/usage.h"
 
-/* Goes back from `*id` through the events of this run that give a peer's address. */
-static const mirror_event *next_leaver(const session_mirror *session, pt_id *id)
+/* Iterates backwards from `*id` over the events since the last restart that have an address. */
+static const mirror_event *next_departure(const session_mirror *session, pt_id *id)
 {
     while (*id >= mirror_feed_first(&session->events) && *id > session->events.restarted_at) {
         const mirror_event *event = mirror_feed_find(&session->events, (*id)--);
@@ -25,7 +25,7 @@ peer_ref peer_ref_in(const session_mirror *session, const char *argument)
     pt_id id = session->events.last;
     for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         peer_ref_prefer_exact(&ref, peer->entry.id, peer->name);
-    for (const mirror_event *left; !ref.exact && (left = next_leaver(session, &id));)
+    for (const mirror_event *left; !ref.exact && (left = next_departure(session, &id));)
         peer_ref_prefer_exact(&ref, left->peer, name_in(left));
     return ref;
 }
@@ -48,7 +48,7 @@ const mirror_event *find_leaver(const session_mirror *session, const char *argum
 {
     peer_ref ref = peer_ref_in(session, argument);
     pt_id id = session->events.last;
-    for (const mirror_event *left; (left = next_leaver(session, &id));)
+    for (const mirror_event *left; (left = next_departure(session, &id));)
         if (peer_ref_matches(&ref, left->peer, name_in(left)))
             return left;
     return NULL;
@@ -65,8 +65,8 @@ bool check_name_ends(const session_mirror *session, const words *line, pt_error 
     for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer_ref_runs_on(line, usage.least, first, peer->entry.id, peer->name, error))
             return false;
-    /* The admin may not have seen that the one who was meant has just left. */
-    for (const mirror_event *left; (left = next_leaver(session, &id));)
+    /* The admin may not have noticed that the intended peer has just left. */
+    for (const mirror_event *left; (left = next_departure(session, &id));)
         if (peer_ref_runs_on(line, usage.least, first, left->peer, name_in(left), error))
             return false;
     return true;

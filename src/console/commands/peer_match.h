@@ -1,18 +1,18 @@
-/* Whom a command's PEER argument means, by the session's own rules. */
+/* Resolves a command's PEER argument against the mirror, by the same rules as the session. */
 #ifndef CONSOLE_COMMANDS_PEER_MATCH_H
 #define CONSOLE_COMMANDS_PEER_MATCH_H
 
 #include "mirror/mirror.h"
 #include "wire/peer_ref.h"
 
-/* Case matters if anyone who is here, or has left, has the name just as it was typed. */
+/* Parses a PEER. It is case-sensitive if a present or departed peer has exactly that name. */
 peer_ref peer_ref_in(const session_mirror *session, const char *argument);
-/* NULL unless it names exactly one of those who are here. */
+/* Returns NULL unless the argument matches exactly one present peer. */
 const mirror_peer *find_only_peer(const session_mirror *session, const char *argument);
-/* The latest event of this run of the session that gives the address of a peer who has left; NULL
- * if there is none. */
+/* Finds a departed peer: returns the latest event since the session started that gives the peer's
+ * address, or NULL. */
 const mirror_event *find_leaver(const session_mirror *session, const char *argument);
-/* Fails if the PEER of a command's `line` could go on into the words after it. */
+/* Fails if the PEER in `line` is ambiguous, because with the next words it spells another name. */
 bool check_name_ends(const session_mirror *session, const words *line, pt_error *error);
 
 #endif

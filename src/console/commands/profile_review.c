@@ -1,21 +1,16 @@
 #include "console/commands/profile_review.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "console/commands/actions.h"
+#include "console/filter/review.h"
 #include "console/filter/sorted_rows.h"
 
 static void warn(words *warnings, const ini_section *section, const char *key, const char *text)
 {
-    char *line = xcheck(
+    *PUSH(warnings->items, warnings->count) = xcheck(
         text_format("%s:%d: warning: %s", section->path, ini_find(section, key)->line, text));
-    if (!words_add(warnings, line))
-        out_of_memory();
-    free(line);
 }
 
 static bool review_alert(const profile_alert *alert, words *warnings, pt_error *error)
@@ -24,13 +19,13 @@ static bool review_alert(const profile_alert *alert, words *warnings, pt_error *
     if (alert->span_doubt)
         return ini_fail(error, alert->section, ini_find(alert->section, "for")->line, "%s",
                         alert->span_doubt);
+    int line = ini_find(alert->section, "when")->line;
     filter *condition = filter_parse((row_kind)alert->rows, alert->when, error);
     if (!condition)
-        return ini_blame(error, alert->section, ini_find(alert->section, "when")->line);
+        return ini_blame(error, alert->section, line);
     bool possible = filter_review(condition, NULL, &findings) != FILTER_IMPOSSIBLE;
     if (!possible)
-        (void)ini_fail(error, alert->section, ini_find(alert->section, "when")->line, "%s",
-                       findings.items[0]);
+        (void)ini_fail(error, alert->section, line, "%s", findings.items[0]);
     for (size_t i = 0; possible && i < findings.count; i++)
         warn(warnings, alert->section, "when", findings.items[i]);
     words_free(&findings);
@@ -48,7 +43,7 @@ static void review_columns(const profile *self, const char *key, const char *lis
             warn(warnings, ini_find_section(&self->file, "peers"), key, why.text);
 }
 
-/* It may also be an address, or a session that the user runs. */
+/* Warns only of a likely typo, because the default may be an address or a local session. */
 static void review_default(const profile *self, words *warnings)
 {
     suggestion hint = {.typed = self->default_session};
@@ -63,7 +58,7 @@ static void review_default(const profile *self, words *warnings)
     warn(warnings, ini_find_section(&self->file, "console"), "default", why.text);
 }
 
-/* It may also be a command of the game's. */
+/* Warns only of a likely typo, because the macro may run one of the game's commands. */
 static void review_macro(const profile_macro *macro, words *warnings)
 {
     words line;

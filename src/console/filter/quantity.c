@@ -10,6 +10,7 @@
 #include "base/parse_time.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "console/text/time_spec.h"
 #include "os/clock.h"
 
 enum { WORD_SIZE = 64 };
@@ -174,51 +175,31 @@ static int64_t ms_of_day(const struct tm *parts)
     return (int64_t)((parts->tm_hour * 60 + parts->tm_min) * 60 + parts->tm_sec) * 1000;
 }
 
-/* Sets `out` to the range of milliseconds that the text covers within its second. */
-static const char *take_time_of_day(const char *text, struct tm *parts, time_range *out)
-{
-    const char *rest = parse_time_fields(text, "%H:%M", parts);
-    if (rest && *rest == ':')
-        rest = parse_time_fields(rest + 1, "%S", parts);
-    out->until_ms = 1000;
-    if (!rest || *rest != '.')
-        return rest;
-    size_t digits = strspn(++rest, DIGITS);
-    for (size_t i = 0; i < MIN(digits, 3); i++) {
-        out->until_ms /= 10;
-        out->from_ms += (rest[i] - '0') * out->until_ms;
-    }
-    out->until_ms += out->from_ms;
-    return rest + digits;
-}
-
-static int64_t local_ms(struct tm parts)
-{
-    return os_local_seconds(parts) * 1000;
-}
-
 bool time_range_parse(const char *text, time_range *out)
 {
     struct tm parts = {0};
     const char *rest = parse_time_fields(text, "%Y-%m-%d", &parts);
     *out = (time_range){.any_day = !rest};
     if (rest && !*rest) {
-        out->from_ms = local_ms(parts);
+        out->from_ms = os_local_seconds(parts) * 1000;
         parts.tm_mday++;
-        out->until_ms = local_ms(parts);
+        out->until_ms = os_local_seconds(parts) * 1000;
         return true;
     }
-    if ((rest && !strchr("Tt ", *rest)) ||
-        !(rest = take_time_of_day(rest ? rest + 1 : text, &parts, out)))
+    if (rest && !strchr("Tt ", *rest))
         return false;
-    int64_t start_ms = out->any_day ? ms_of_day(&parts) : local_ms(parts);
+    int ms, step_ms;
+    rest = time_spec_parse_clock(rest ? rest + 1 : text, &parts, &ms, &step_ms);
+    if (!rest)
+        return false;
+    int64_t start_ms = out->any_day ? ms_of_day(&parts) : os_local_seconds(parts) * 1000;
     if (*rest && !out->any_day) {
         long offset;
         rest = parse_utc_offset(rest, &offset);
         start_ms = (os_utc_seconds(parts) - offset) * 1000;
     }
-    out->from_ms += start_ms;
-    out->until_ms += start_ms;
+    out->from_ms = start_ms + MAX(ms, 0);
+    out->until_ms = out->from_ms + step_ms;
     return rest && !*rest;
 }
 

@@ -17,14 +17,14 @@
 enum {
     REFRESH_MS = 1000,
     SCAN_EVERY_MS = 1000,     /* for sessions of the user's own that have started */
-    FIRST_SCAN_WAIT_MS = 100, /* so that the list opens whole, unless the disk has stalled */
-    BEAT_MS = 50              /* links fall due on a shared beat, so that one waking serves many */
+    FIRST_SCAN_WAIT_MS = 100, /* so that the first list is complete, unless the disk stalls */
+    TIMER_STEP_MS = 50 /* clients' timers are rounded up to this, so one wake-up serves many */
 };
 
 typedef struct member {
     fleet_row row;
     client *link;
-    alerts *watch; /* NULL if alerts are not worked */
+    alerts *watch; /* NULL if alerts are not evaluated */
     uint64_t due_ms;
 } member;
 
@@ -34,7 +34,7 @@ struct fleet {
     key_pair key;
     workqueue scan; /* for own_sessions_read() */
     unsigned tables;
-    id_map members; /* and among them, the rows that are `on_lan` */
+    id_map members; /* also holds the rows that are `on_lan`, which are not members */
     size_t member_count;
     pt_search *search;  /* NULL unless it searches */
     pt_socket *sockets; /* these two have room for every member and the search */
@@ -73,30 +73,14 @@ static bool alerts_need_records(const profile *settings)
     return needed;
 }
 
-static bool sum_up(member *one)
-{
-    return fleet_row_update(&one->row, one->link, one->watch);
-}
-
-static void open_link(const fleet *self, member *one)
-{
-    client_config config = {.tables = self->tables,
-                            .refresh_ms = REFRESH_MS,
-                            .readonly = true,
-                            .backs_off = true,
-                            .serves_keys = self->config.serves_keys,
-                            .key = &self->key};
-    one->link = xcheck(client_open(&one->row.where, &config, NULL));
-}
-
-static void make_room(fleet *self)
+static void grow_socket_arrays(fleet *self)
 {
     size_t count = self->member_count + 1;
     self->sockets = xcheck(realloc(self->sockets, count * sizeof *self->sockets));
     self->readable = xcheck(realloc(self->readable, count * sizeof *self->readable));
 }
 
-static pt_id enlist(fleet *self, const target *where)
+static pt_id add_member(fleet *self, const target *where)
 {
     size_t count = ++self->member_count;
     member *one = xcheck(calloc(1, sizeof *one));
@@ -104,17 +88,23 @@ static pt_id enlist(fleet *self, const target *where)
     one->row.where = *where;
     if (!id_map_add(&self->members, &one->row.entry))
         out_of_memory();
-    make_room(self);
-    open_link(self, one);
+    grow_socket_arrays(self);
+    client_config config = {.tables = self->tables,
+                            .refresh_ms = REFRESH_MS,
+                            .readonly = true,
+                            .backs_off = true,
+                            .serves_keys = self->config.serves_keys,
+                            .key = &self->key};
+    one->link = xcheck(client_open(&one->row.where, &config, NULL));
     one->watch = self->config.alerts ? alerts_create(&one->row.where) : NULL;
-    sum_up(one);
+    fleet_row_update(&one->row, one->link, one->watch);
     self->due_ms = 0;
     self->grown = true;
     return count;
 }
 
-/* One session can be known by its own name, by the profile's name for it and by its address. Two of
- * the user's own can take turns at one port. */
+/* A session may be known by its own name, the profile's name or its address. Two local sessions are
+ * always distinct, since they may use one port at different times. */
 static bool same_session(const target *a, const target *b)
 {
     if (a->local && b->local)
@@ -124,26 +114,18 @@ static bool same_session(const target *a, const target *b)
     return strcmp(a->address, b->address) == 0;
 }
 
-static const member *find_named(const fleet *self, const char *name)
-{
-    for (member *one = first_member(self); one; one = next_member(one))
-        if (strcmp(one->row.where.name, name) == 0)
-            return one;
-    return NULL;
-}
-
 pt_id fleet_add(fleet *self, const target *where)
 {
-    const member *named = find_named(self, where->name);
-    if (named)
-        return named->row.entry.id;
+    for (member *one = first_member(self); one; one = next_member(one))
+        if (strcmp(one->row.where.name, where->name) == 0)
+            return one->row.entry.id;
     for (member *one = first_member(self); one; one = next_member(one))
         if (same_session(&one->row.where, where))
             return one->row.entry.id;
-    return enlist(self, where);
+    return add_member(self, where);
 }
 
-/* One that cannot start is tried again at the next turn. */
+/* A scan that cannot start is retried at the next interval. */
 static void start_scan(fleet *self, uint64_t wait_ms)
 {
     if (!self->scan.pending)
@@ -182,7 +164,7 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
     for (size_t i = 0; i < settings->session_count && !config.without_profile; i++) {
         target where;
         if (target_find(settings, settings->sessions[i].name, &where, NULL) == STATUS_DONE)
-            enlist(self, &where);
+            add_member(self, &where);
     }
     if (config.with_own)
         start_scan(self, config.serves_keys ? FIRST_SCAN_WAIT_MS : OS_FOREVER);
@@ -192,13 +174,13 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
 
 bool fleet_search(fleet *self, const char *address, pt_error *error)
 {
-    make_room(self);
+    grow_socket_arrays(self);
     self->search = pt_player_search(address, error);
-    return self->search && pt_player_search_update(self->search, pt_now_ms(), error);
+    return self->search ? pt_player_search_update(self->search, pt_now_ms(), error) : false;
 }
 
-/* A session tells its consoles the id that it advertises. An answer can come before that, so a
- * namesake is taken for it while the link is coming up. */
+/* Matches by the id that a session both advertises and reports to consoles. Until its status has
+ * arrived, it matches by name. */
 static bool advertises_as(const member *one, const pt_found *found)
 {
     char id[LAN_ID_SIZE];
@@ -247,7 +229,7 @@ void fleet_hush(fleet *self, pt_id row)
             alerts_hush(one->watch, one->row.entry.id == row);
 }
 
-/* Makes every member that has something to read due now. */
+/* Marks each member with a readable socket as due. */
 static void find_readable(fleet *self)
 {
     size_t count = 0;
@@ -262,12 +244,12 @@ static void find_readable(fleet *self)
             one->due_ms = 0;
 }
 
-/* True if a bell should ring. */
-static bool serve(const fleet *self, member *one)
+/* Returns true if a bell should ring. */
+static bool update_member(const fleet *self, member *one)
 {
     client_update(one->link, self->now_ms);
     uint64_t due_ms = self->now_ms + client_patience_ms(one->link);
-    one->due_ms = (due_ms + BEAT_MS - 1) / BEAT_MS * BEAT_MS;
+    one->due_ms = (due_ms + TIMER_STEP_MS - 1) / TIMER_STEP_MS * TIMER_STEP_MS;
     return one->watch && alerts_update(one->watch, client_mirror(one->link),
                                        fleet_current_model(one->link) != NULL, self->now_ms);
 }
@@ -283,11 +265,11 @@ bool fleet_update(fleet *self, uint64_t now_ms)
     }
     take_scan(self);
     find_readable(self);
-    self->due_ms = self->scan.pending ? MIN(self->scan_ms, now_ms + BEAT_MS) : self->scan_ms;
+    self->due_ms = self->scan.pending ? MIN(self->scan_ms, now_ms + TIMER_STEP_MS) : self->scan_ms;
     self->socket_count = 0;
     for (member *one = first_member(self); one; one = next_member(one)) {
         if (now_ms >= one->due_ms)
-            rings |= serve(self, one);
+            rings |= update_member(self, one);
         self->due_ms = MIN(self->due_ms, one->due_ms);
         if (client_socket(one->link) >= 0)
             self->sockets[self->socket_count++] = client_socket(one->link);
@@ -301,12 +283,12 @@ bool fleet_update(fleet *self, uint64_t now_ms)
 
 void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64_t longest_ms)
 {
-    uint64_t patience_ms = self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
+    uint64_t wait_ms = self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
     size_t total = count + self->socket_count;
     pt_socket *sockets = xcheck(malloc(total * sizeof *sockets));
     for (size_t i = 0; i < total; i++)
         sockets[i] = i < count ? others[i] : self->sockets[i - count];
-    wait_for_sockets(sockets, total, MIN(patience_ms, longest_ms));
+    wait_for_sockets(sockets, total, MIN(wait_ms, longest_ms));
     free(sockets);
 }
 
@@ -315,7 +297,7 @@ bool fleet_summarise(fleet *self)
     bool changed = self->grown;
     self->grown = false;
     for (member *one = first_member(self); one; one = next_member(one))
-        changed |= sum_up(one);
+        changed |= fleet_row_update(&one->row, one->link, one->watch);
     changed |= lan_sessions_list(&self->members, self->search, is_member, self);
     return changed;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/util.h"
 
 const session_mirror *fleet_current_model(const client *link)
 {
@@ -12,26 +13,21 @@ const session_mirror *fleet_current_model(const client *link)
     return (client_model(link)->synced & needed) == needed ? client_model(link) : NULL;
 }
 
-static double worse(double worst, double figure)
-{
-    return figure > worst ? figure : worst;
-}
-
-static void sum_up_live(fleet_row *row, const session_mirror *session, const alerts *watch)
+static void summarise_live(fleet_row *row, const session_mirror *session, const alerts *watch)
 {
     const mirror_status *status = &session->status;
     text_copy(row->state, sizeof row->state, status->state[0] ? status->state : "live");
     row->players = (double)status->players;
     row->max_players = status->max_players ? (double)status->max_players : PT_UNKNOWN;
-    row->tick_ms = worse(PT_UNKNOWN, status->tick_ms);
+    row->tick_ms = MAX(status->tick_ms, PT_UNKNOWN);
     row->alerts = watch ? (double)alerts_firing(watch) : PT_UNKNOWN;
     for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
-        row->worst_rtt_ms = worse(row->worst_rtt_ms, peer->link.rtt_ms);
-        row->worst_loss_pct = worse(row->worst_loss_pct, peer->link.loss_pct);
+        row->worst_rtt_ms = MAX(peer->link.rtt_ms, row->worst_rtt_ms);
+        row->worst_loss_pct = MAX(peer->link.loss_pct, row->worst_loss_pct);
     }
 }
 
-static void sum_up_trouble(fleet_row *row, const client *link)
+static void summarise_down(fleet_row *row, const client *link)
 {
     static const char *const states[] = {[CLIENT_CONNECTING] = "connecting",
                                          [CLIENT_LIVE] = "syncing",
@@ -65,9 +61,9 @@ bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch)
     row.players = row.max_players = row.tick_ms = row.alerts = PT_UNKNOWN;
     row.worst_rtt_ms = row.worst_loss_pct = PT_UNKNOWN;
     if (session)
-        sum_up_live(&row, session, watch);
+        summarise_live(&row, session, watch);
     else
-        sum_up_trouble(&row, link);
+        summarise_down(&row, link);
     bool changed = !rows_equal(&row, self);
     *self = row;
     return changed;

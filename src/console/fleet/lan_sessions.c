@@ -7,31 +7,31 @@
 #include "app/xalloc.h"
 #include "base/text.h"
 
-/* Far above the ids of the linked rows. */
+/* Far above the ids of the fleet's own rows. */
 #define FIRST_ID (UINT64_C(1) << 32)
 
-typedef struct nearby_row {
+typedef struct lan_row {
     fleet_row row;
     pt_found found;
     bool still_there;
-} nearby_row;
+} lan_row;
 
-static nearby_row *next_found(void *entry)
+static lan_row *next_found(void *entry)
 {
     while (entry && !((const fleet_row *)entry)->on_lan)
         entry = id_map_next(entry);
     return entry;
 }
 
-static nearby_row *row_for(id_map *rows, const pt_found *found)
+static lan_row *row_for(id_map *rows, const pt_found *found)
 {
     pt_id id = FIRST_ID + found->id;
-    for (nearby_row *one = next_found(id_map_first(rows)); one; one = next_found(id_map_next(one)))
+    for (lan_row *one = next_found(id_map_first(rows)); one; one = next_found(id_map_next(one)))
         if (one->found.id == found->id && strcmp(one->found.host, found->host) == 0)
             return one;
     while (id_map_find(rows, id))
         id++;
-    nearby_row *added = xcheck(calloc(1, sizeof *added));
+    lan_row *added = xcheck(calloc(1, sizeof *added));
     added->row = (fleet_row){.entry.id = id, .on_lan = true, .state = "on the LAN"};
     added->row.worst_rtt_ms = added->row.worst_loss_pct = PT_UNKNOWN;
     added->row.tick_ms = added->row.alerts = PT_UNKNOWN;
@@ -40,9 +40,9 @@ static nearby_row *row_for(id_map *rows, const pt_found *found)
     return added;
 }
 
-/* True if what it shows has changed. The remark repeats the address, whose own column is the first
- * to go on a narrow screen. */
-static bool fill(nearby_row *one, const pt_found *found)
+/* Returns true if the row changed. `trouble` repeats the address, because a narrow screen drops the
+ * address column first. */
+static bool fill(lan_row *one, const pt_found *found)
 {
     fleet_row *row = &one->row;
     const fleet_row before = *row;
@@ -61,15 +61,15 @@ static bool fill(nearby_row *one, const pt_found *found)
            strcmp(row->trouble.text, before.trouble.text) != 0;
 }
 
-bool lan_sessions_list(id_map *rows, const pt_search *search, nearby_known known,
-                       const fleet *owner)
+bool lan_sessions_list(id_map *rows, const pt_search *search, lan_session_known known,
+                       const fleet *sessions)
 {
     bool changed = false;
     const pt_found *found;
     for (size_t i = 0; search && (found = pt_player_search_result(search, i)); i++)
-        if (!known(owner, found))
+        if (!known(sessions, found))
             changed |= fill(row_for(rows, found), found);
-    for (nearby_row *one = next_found(id_map_first(rows)), *next; one; one = next) {
+    for (lan_row *one = next_found(id_map_first(rows)), *next; one; one = next) {
         next = next_found(id_map_next(one));
         if (one->still_there) {
             one->still_there = false;

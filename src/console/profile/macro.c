@@ -6,12 +6,12 @@
 
 #include "app/xalloc.h"
 
-typedef enum variable { NOT_ONE, DOLLAR, PEER, REST, NUMBERED } variable;
+typedef enum variable { UNKNOWN, DOLLAR, PEER, REST, NUMBERED } variable;
 
-typedef struct needs {
-    bool peer, rest;
+typedef struct variables {
+    bool peer, rest, force;
     size_t numbered;
-} needs;
+} variables;
 
 typedef struct bindings {
     const char *peer;
@@ -19,7 +19,7 @@ typedef struct bindings {
     size_t count, numbered;
 } bindings;
 
-/* `at` is on a '$'. */
+/* `at` points to a '$'. */
 static variable variable_at(const char *at, size_t *length)
 {
     *length = 2;
@@ -30,10 +30,10 @@ static variable variable_at(const char *at, size_t *length)
     *length = 1 + strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
     if (*length == 5 && strncmp(at, "$peer", 5) == 0)
         return PEER;
-    return *length == 5 && strncmp(at, "$args", 5) == 0 ? REST : NOT_ONE;
+    return *length == 5 && strncmp(at, "$args", 5) == 0 ? REST : UNKNOWN;
 }
 
-/* As in the profile around it, an apostrophe that nothing closes is only an apostrophe. */
+/* An unclosed apostrophe is an ordinary character, as it is elsewhere in an INI file. */
 static const char *take_word(const char *at, words *line, pt_error *error)
 {
     const char *next = words_take(at, line, error);
@@ -44,29 +44,16 @@ static const char *take_word(const char *at, words *line, pt_error *error)
     return words_skip_blanks(at + size);
 }
 
-/* Free the line either way. */
-static bool split(const char *run, words *line, bool *force, pt_error *error)
+static bool find_variables(const words *line, variables *out, pt_error *error)
 {
-    const char *at = words_skip_blanks(run);
-    *line = (words){0};
-    while (at && *at) {
-        const char *after_flag = words_skip(at, FORCE_FLAG);
-        *force |= after_flag != NULL;
-        at = after_flag ? after_flag : take_word(at, line, error);
-    }
-    return at != NULL;
-}
 
-static bool survey(const words *line, needs *out, pt_error *error)
-{
-    *out = (needs){0};
     if (line->count == 0 || strchr(line->items[0], '$'))
         return fail(error, "it must start with a command, such as: kick $peer Idle");
     for (size_t i = 1; i < line->count; i++) {
         size_t length;
         for (const char *at = line->items[i]; (at = strchr(at, '$')); at += length) {
             variable which = variable_at(at, &length);
-            if (which == NOT_ONE)
+            if (which == UNKNOWN)
                 return fail(error, "unknown variable %.*s; there are $peer, $1 to $9, $args and $$",
                             (int)length, at);
             out->peer |= which == PEER;
@@ -78,27 +65,37 @@ static bool survey(const words *line, needs *out, pt_error *error)
     return true;
 }
 
-static bool find_needs(const char *run, needs *out, pt_error *error)
+/* Splits `run` into words, and notes which variables it uses. Free `line` even after a failure. */
+static bool parse(const char *run, words *line, variables *used, pt_error *error)
 {
-    words line;
-    bool force = false;
-    bool ok = split(run, &line, &force, error) && survey(&line, out, error);
-    words_free(&line);
-    return ok;
+    *line = (words){0};
+    *used = (variables){0};
+    for (const char *at = words_skip_blanks(run); *at;) {
+        const char *after_flag = words_skip(at, FORCE_FLAG);
+        used->force |= after_flag != NULL;
+        at = after_flag ? after_flag : take_word(at, line, error);
+        if (!at)
+            return false;
+    }
+    return find_variables(line, used, error);
 }
 
 bool macro_check(const char *run, pt_error *error)
 {
-    needs wanted;
-    return find_needs(run, &wanted, error);
+    words line;
+    variables used;
+    bool ok = parse(run, &line, &used, error);
+    words_free(&line);
+    return ok;
 }
 
 size_t macro_rest_at(const char *run, pt_id selected)
 {
-    needs wanted;
-    if (!find_needs(run, &wanted, NULL) || !wanted.rest)
-        return SIZE_MAX;
-    return wanted.numbered + (wanted.peer && !selected);
+    words line;
+    variables used;
+    bool ok = parse(run, &line, &used, NULL);
+    words_free(&line);
+    return ok && used.rest ? used.numbered + (used.peer && !selected) : SIZE_MAX;
 }
 
 static void substitute(const char *word, const bindings *values, buffer *out)
@@ -117,19 +114,19 @@ static void substitute(const char *word, const bindings *values, buffer *out)
     }
 }
 
-static bool bind(const needs *wanted, pt_id selected, bindings *values, pt_error *error)
+static bool bind_arguments(const variables *used, pt_id selected, bindings *values, pt_error *error)
 {
-    bool uses_selected = selected && (wanted->rest || values->count <= wanted->numbered);
-    size_t least = wanted->numbered + (wanted->peer && !uses_selected);
-    if (values->count < least || (values->count > least && !wanted->rest))
+    bool uses_selected = selected && (used->rest || values->count <= used->numbered);
+    size_t least = used->numbered + (used->peer && !uses_selected);
+    if (values->count < least || (values->count > least && !used->rest))
         return fail(error, "it takes %zu argument%s%s%s", least, least == 1 ? "" : "s",
-                    wanted->rest ? " or more" : "",
-                    least > wanted->numbered ? ", starting with a PEER" : "");
-    if (least > wanted->numbered) {
+                    used->rest ? " or more" : "",
+                    least > used->numbered ? ", starting with a PEER" : "");
+    if (least > used->numbered) {
         values->peer = *values->args++;
         values->count--;
     }
-    values->numbered = wanted->numbered;
+    values->numbered = used->numbered;
     return true;
 }
 
@@ -140,10 +137,12 @@ bool macro_expand(const char *run, char *const *args, size_t count, pt_id select
     snprintf(selected_text, sizeof selected_text, "id:%" PRIu64, selected);
     bindings values = {.peer = selected_text, .args = args, .count = count};
     words line;
-    needs wanted;
+    variables used;
     *out = (words){0};
-    bool ok = split(run, &line, force, error) && survey(&line, &wanted, error) &&
-              bind(&wanted, selected, &values, error);
+    bool ok = parse(run, &line, &used, error);
+    if (ok)
+        ok = bind_arguments(&used, selected, &values, error);
+    *force |= used.force;
     for (size_t i = 0; ok && i < line.count; i++) {
         buffer word = {0};
         substitute(line.items[i], &values, &word);

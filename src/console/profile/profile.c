@@ -16,44 +16,33 @@
 #include "session/discovery/lan.h"
 #include "storage/keys.h"
 
-static bool check_column(row_kind kind, const char *key, pt_error *error)
-{
-    column unused;
-    return column_find(kind, key, &unused, error);
-}
-
-static bool check_sort(row_kind kind, const char *text, pt_error *error)
-{
-    sort_order unused;
-    return sort_parse(kind, text, &unused, error);
-}
-
 static bool check_peer_column(const char *text, pt_error *error)
 {
-    return check_column(ROWS_PEERS, text, error);
+    return column_find(ROWS_PEERS, text, &(column){0}, error);
 }
 
 static bool check_peer_sort(const char *text, pt_error *error)
 {
-    return check_sort(ROWS_PEERS, text, error);
+    return sort_parse(ROWS_PEERS, text, &(sort_order){0}, error);
 }
 
 static bool check_record_column(const char *text, pt_error *error)
 {
-    return check_column(ROWS_RECORDS, text, error);
+    return column_find(ROWS_RECORDS, text, &(column){0}, error);
 }
 
 static bool check_record_sort(const char *text, pt_error *error)
 {
-    return check_sort(ROWS_RECORDS, text, error);
+    return sort_parse(ROWS_RECORDS, text, &(sort_order){0}, error);
 }
 
-/* The text is not repeated, in case a secret key was pasted by mistake. */
+/* The error does not quote the text, in case a secret key was pasted by mistake. */
 static bool check_key(const char *text, pt_error *error)
 {
     uint8_t key[KEY_SIZE];
-    return key_parse(text, key) ||
-           fail(error, "this is not a session's public key, which has %d characters",
+    if (key_parse(text, key))
+        return true;
+    return fail(error, "this is not a session's public key, which has %d characters",
                 KEY_TEXT_SIZE - 1);
 }
 
@@ -65,72 +54,77 @@ bool profile_searches(const char *discover)
 bool profile_check_discover(const char *text, pt_error *error)
 {
     ENetAddress unused;
-    return !profile_searches(text) || lan_address_parse(text, &unused, error);
+    return profile_searches(text) ? lan_address_parse(text, &unused, error) : true;
 }
 
 static const option console_options[] = {
-    {"default", OPTION_TEXT, offsetof(profile, default_session), .initial = NULL},
-    {"refresh_ms", OPTION_NUMBER, offsetof(profile, refresh_ms), "250",
+    {OPTION("default", OPTION_TEXT, profile, default_session)},
+    {OPTION("refresh_ms", OPTION_NUMBER, profile, refresh_ms), .initial = "250",
      .least = ADMIN_FASTEST_REFRESH_MS, .most = ADMIN_SLOWEST_REFRESH_MS},
-    {"timeout", OPTION_REAL, offsetof(profile, timeout_seconds), "5", .least = 0.1, .most = 3600},
-    {"readonly", OPTION_SWITCH, offsetof(profile, readonly), .initial = "off"},
-    {"mouse", OPTION_SWITCH, offsetof(profile, mouse), .initial = "on"},
-    {"hide_addresses", OPTION_SWITCH, offsetof(profile, hide_addresses), .initial = "off"},
-    {"history_seconds", OPTION_NUMBER, offsetof(profile, history_seconds), "600", .least = 1,
-     .most = 7 * 86400},
-    {"history_mib", OPTION_NUMBER, offsetof(profile, history_mib), "64", .least = 1, .most = 2047},
-    {"discover", OPTION_TEXT, offsetof(profile, discover), PROFILE_DISCOVER_DEFAULT,
+    {OPTION("timeout", OPTION_REAL, profile, timeout_seconds), .initial = "5", .least = 0.1,
+     .most = 3600},
+    {OPTION("readonly", OPTION_SWITCH, profile, readonly), .initial = "off"},
+    {OPTION("mouse", OPTION_SWITCH, profile, mouse), .initial = "on"},
+    {OPTION("hide_addresses", OPTION_SWITCH, profile, hide_addresses), .initial = "off"},
+    {OPTION("history_seconds", OPTION_NUMBER, profile, history_seconds), .initial = "600",
+     .least = 1, .most = 7 * 86400},
+    {OPTION("history_mib", OPTION_NUMBER, profile, history_mib), .initial = "64", .least = 1,
+     .most = 2047},
+    {OPTION("discover", OPTION_TEXT, profile, discover), .initial = PROFILE_DISCOVER_DEFAULT,
      .check = profile_check_discover},
     {0},
 };
 
 static const option peers_options[] = {
-    {"columns", OPTION_LIST, offsetof(profile_table, columns),
-     "id, slot, name, state, rtt, jitter, loss, history, in, out, sync, transport, time",
+    {OPTION("columns", OPTION_LIST, profile_table, columns),
+     .initial = "id, slot, name, state, rtt, jitter, loss, history, in, out, sync, transport, time",
      .check = check_peer_column},
-    {"sort", OPTION_TEXT, offsetof(profile_table, sort), "id", .check = check_peer_sort},
+    {OPTION("sort", OPTION_TEXT, profile_table, sort), .initial = "id", .check = check_peer_sort},
     {0},
 };
 
 static const option records_options[] = {
-    {"columns", OPTION_LIST, offsetof(profile_table, columns), "id, type, owner, observers, fields",
-     .check = check_record_column},
-    {"sort", OPTION_TEXT, offsetof(profile_table, sort), "id", .check = check_record_sort},
+    {OPTION("columns", OPTION_LIST, profile_table, columns),
+     .initial = "id, type, owner, observers, fields", .check = check_record_column},
+    {OPTION("sort", OPTION_TEXT, profile_table, sort), .initial = "id", .check = check_record_sort},
     {0},
 };
 
 static const option session_options[] = {
-    {"address", OPTION_ADDRESS, offsetof(profile_session, address), .check = address_check_admin},
-    {"key", OPTION_TEXT, offsetof(profile_session, key), .check = check_key},
+    {OPTION("address", OPTION_ADDRESS, profile_session, address), .check = address_check_admin},
+    {OPTION("key", OPTION_TEXT, profile_session, key), .check = check_key},
     {0},
 };
 
 static const option macro_options[] = {
-    {"help", OPTION_TEXT, offsetof(profile_macro, help), .initial = NULL},
-    {"run", OPTION_TEXT, offsetof(profile_macro, run), .check = macro_check},
-    {"key", OPTION_TEXT, offsetof(profile_macro, key), .initial = NULL},
+    {OPTION("help", OPTION_TEXT, profile_macro, help)},
+    {OPTION("run", OPTION_TEXT, profile_macro, run), .check = macro_check},
+    {OPTION("key", OPTION_TEXT, profile_macro, key)},
     {0},
 };
 
 static bool check_program(const char *text, pt_error *error)
 {
     words line;
-    bool ok = words_split(text, &line, error) && (line.count > 0 || fail(error, "name a program"));
+    if (!words_split(text, &line, error))
+        return false;
+    bool empty = line.count == 0;
     words_free(&line);
-    return ok;
+    return empty ? fail(error, "name a program") : true;
 }
 
 static const option alert_options[] = {
-    {"rows", OPTION_CHOICE, offsetof(profile_alert, rows), "peers", .choices = "peers,records"},
-    {"when", OPTION_TEXT, offsetof(profile_alert, when), .initial = NULL},
-    {"for", OPTION_TEXT, offsetof(profile_alert, span), .initial = "0s"},
-    {"bell", OPTION_SWITCH, offsetof(profile_alert, bell), .initial = "off"},
-    {"run", OPTION_TEXT, offsetof(profile_alert, run), .check = check_program},
+    {OPTION("rows", OPTION_CHOICE, profile_alert, rows), .initial = "peers",
+     .choices = "peers,records"},
+    {OPTION("when", OPTION_TEXT, profile_alert, when)},
+    {OPTION("for", OPTION_TEXT, profile_alert, span), .initial = "0s"},
+    {OPTION("bell", OPTION_SWITCH, profile_alert, bell), .initial = "off"},
+    {OPTION("run", OPTION_TEXT, profile_alert, run), .check = check_program},
     {0},
 };
 
-/* Fixed columns take their own spelling, so that `check` prints one form. */
-static void respell(row_kind kind, char **list)
+/* Rewrites built-in columns in their canonical spelling, for `check` to print. */
+static void canonicalise(row_kind kind, char **list)
 {
     buffer spelled = {0};
     char item[2 * COLUMN_KEY_SIZE];
@@ -153,8 +147,8 @@ static bool read_table(row_kind kind, profile_table *out, const ini_section *sec
     if (!*out->columns)
         return ini_fail(error, section, ini_find(section, "columns")->line,
                         "columns is empty; list some, or remove the line for the default");
-    respell(kind, &out->columns);
-    respell(kind, &out->sort);
+    canonicalise(kind, &out->columns);
+    canonicalise(kind, &out->sort);
     return true;
 }
 
@@ -167,25 +161,27 @@ static bool read_session(profile *self, const ini_section *section, pt_error *er
                         "a session's name has no ':' and at most 255 bytes");
     if (!options_read(session_options, added, section, error))
         return false;
-    return added->address ||
-           ini_fail(error, section, section->line,
+    if (added->address)
+        return true;
+    return ini_fail(error, section, section->line,
                     "[session %s] needs its admin address: address = 127.0.0.1:7783", added->name);
 }
 
 static bool read_macro(profile *self, const ini_section *section, pt_error *error)
 {
-    const profile_macro *twin = profile_find_macro(self, section->name);
-    if (twin)
+    const profile_macro *duplicate = profile_find_macro(self, section->name);
+    if (duplicate)
         return ini_fail(error, section, section->line, "the command %s is already on line %d",
-                        section->name, twin->section->line);
+                        section->name, duplicate->section->line);
     profile_macro *added = PUSH(self->macros, self->macro_count);
     *added = (profile_macro){.name = section->name, .section = section};
     if (strpbrk(added->name, " \t"))
         return ini_fail(error, section, section->line, "a command's name is one word");
     if (!options_read(macro_options, added, section, error))
         return false;
-    return added->run ||
-           ini_fail(error, section, section->line,
+    if (added->run)
+        return true;
+    return ini_fail(error, section, section->line,
                     "[command %s] needs a line such as: run = kick $peer Idle", added->name);
 }
 
@@ -242,12 +238,14 @@ bool profile_from(ini_file *file, profile *out, pt_error *error)
 {
     *out = (profile){.file = *file};
     *file = (ini_file){0};
-    bool ok = options_init(console_options, out, error) &&
-              options_init(peers_options, &out->peers, error) &&
-              options_init(records_options, &out->records, error);
-    for (size_t i = 0; ok && i < out->file.count; i++)
-        ok = read_section(out, &out->file.sections[i], error);
-    return ok;
+    if (!options_init(console_options, out, error) ||
+        !options_init(peers_options, &out->peers, error) ||
+        !options_init(records_options, &out->records, error))
+        return false;
+    for (size_t i = 0; i < out->file.count; i++)
+        if (!read_section(out, &out->file.sections[i], error))
+            return false;
+    return true;
 }
 
 bool profile_load(const char *path, profile *out, pt_error *error)
@@ -258,7 +256,9 @@ bool profile_load(const char *path, profile *out, pt_error *error)
     *out = (profile){0};
     if (own && os_exists(own))
         path = own;
-    bool ok = (!path || ini_read(path, &file, error)) && profile_from(&file, out, error);
+    bool ok = path ? ini_read(path, &file, error) : true;
+    if (ok)
+        ok = profile_from(&file, out, error);
     free(own);
     free(folder);
     return ok;
@@ -284,7 +284,7 @@ void profile_free(profile *self)
     *self = (profile){0};
 }
 
-/* Every named section starts with its name. */
+/* Compares sessions, macros or alerts: the first member of each is its name. */
 static int by_name(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -13,7 +13,7 @@ typedef struct profile_session {
 } profile_session;
 
 typedef struct profile_table {
-    char *columns; /* both are checked: see columns_parse() and sort_parse() */
+    char *columns; /* both are validated: see columns_parse() and sort_parse() */
     char *sort;
 } profile_table;
 
@@ -29,16 +29,16 @@ typedef struct profile_alert {
     const char *name;
     const ini_section *section;
     int rows;   /* ROWS_PEERS or ROWS_RECORDS */
-    char *when; /* unchecked, so that a mistake in one alert stops no command */
-    char *span;
-    char *span_doubt; /* for a span such as 3M, which is read as minutes; otherwise NULL */
+    char *when; /* not validated here, so that a mistake in an alert does not stop every command */
+    char *span; /* the `for` key */
+    char *span_doubt; /* a warning if `for` is like 3M, which is read as minutes; otherwise NULL */
     uint64_t seconds;
     bool bell;
     char *run; /* may be NULL */
 } profile_alert;
 
 typedef struct profile {
-    ini_file file; /* has no sections, and no path, when there is no profile */
+    ini_file file; /* has no sections and no path if the user has no profile */
     char *default_session;
     int64_t refresh_ms;
     double timeout_seconds;
@@ -56,9 +56,10 @@ typedef struct profile {
     size_t alert_count;
 } profile;
 
-/* With no `path`, the user's own profile, or the defaults if there is none. Free it either way. */
+/* If `path` is NULL, loads the user's profile, or the defaults if there is none. Free `out` even
+ * after a failure. */
 bool profile_load(const char *path, profile *out, pt_error *error);
-/* Takes over `file`. Free the profile either way. */
+/* Takes ownership of `file`. Free `out` even after a failure. */
 bool profile_from(ini_file *file, profile *out, pt_error *error);
 void profile_free(profile *self);
 /* Appends all but the dashboard's sections, in the form that `peertop check` prints. */
@@ -66,7 +67,7 @@ void profile_write(const profile *self, buffer *out);
 
 #define PROFILE_DISCOVER_DEFAULT "255.255.255.255:7784"
 #define PROFILE_DISCOVER_VARIABLE "PEERTOP_DISCOVER"
-/* A value of `discover` is an address to ask, or else it is "off". */
+/* `discover` is the address to search, or "off". */
 bool profile_check_discover(const char *text, pt_error *error);
 bool profile_searches(const char *discover);
 

@@ -5,7 +5,7 @@
 
 enum { LEAST_RISE_MS = 50, LEAST_SLOWED = 2 };
 
-/* Against its own best of the last minute, since some players are always far away. */
+/* Compares with the peer's own best of the last minute, since some players are always far away. */
 static bool has_slowed(const mirror_peer *peer)
 {
     double best_ms = peer->link.rtt_ms;
@@ -15,7 +15,7 @@ static bool has_slowed(const mirror_peer *peer)
     return peer->link.rtt_ms - best_ms >= MAX(LEAST_RISE_MS, best_ms / 2);
 }
 
-/* 0 unless all have. The host's own player is left out, as it does not cross the host's link. */
+/* Returns 0 unless every peer has slowed. The host is exempt: it usually plays on that machine. */
 static size_t count_slowed_together(const session_mirror *session)
 {
     size_t slowed = 0;

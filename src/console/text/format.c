@@ -50,7 +50,7 @@ void format_span(buffer *out, uint64_t ms)
 
 void format_clock(buffer *out, int64_t wall_ms)
 {
-    enum { NEAR_SECONDS = 2 * 3600 }; /* the furthest that a zone moves its clocks */
+    enum { NEAR_SECONDS = 2 * 3600 }; /* the largest daylight-saving shift */
     int64_t seconds = wall_ms / 1000;
     struct tm parts;
     if (!os_local_time(seconds, &parts)) {

@@ -1,5 +1,5 @@
-/* How the console words figures, times and rows. The text is not yet safe: show it through
- * cells.h. An unknown figure is "-". */
+/* Formats numbers, times and mirror values as text. An unknown (negative) number is "-". The text
+ * is not escaped for a terminal: show it through text_width.h. */
 #ifndef CONSOLE_TEXT_FORMAT_H
 #define CONSOLE_TEXT_FORMAT_H
 
@@ -10,13 +10,13 @@ void format_ms(buffer *out, double ms);           /* 184 ms, 0.4 ms */
 void format_percent(buffer *out, double percent); /* 9.5% */
 void format_bytes(buffer *out, double bytes);     /* 4.1 kB */
 void format_span(buffer *out, uint64_t ms);       /* 1:42:07 */
-/* 21:04:11, in local time; within two hours of a change of the clocks, 01:04:11-05:00. */
+/* 21:04:11, in local time. Within two hours of a daylight-saving change: 01:04:11-05:00. */
 void format_clock(buffer *out, int64_t wall_ms);
-/* Two digits a byte, with nothing between. */
+/* Two digits per byte, with no separator. */
 void format_hex(buffer *out, const uint8_t *data, size_t size);
 
-/* The round trips of the last minute in `width` characters, the worst of each stretch. All peers
- * share one scale, so that their lines compare. */
+/* Draws the last minute's round trips in `width` characters, each the worst of its interval. The
+ * scale is fixed, so that peers can be compared. */
 void format_sparkline(buffer *out, const mirror_peer *peer, size_t width);
 
 /* A peer's name, quoted if it has spaces at an end; "peer 7" if it has none or has left. */
@@ -34,9 +34,9 @@ void format_field(buffer *out, const mirror_record *record, size_t field, bool e
 /* "all", "none" or "1 2" */
 void format_observers(buffer *out, const mirror_record *record);
 
-/* Why the mirror has no packets, when the role is the reason; else NULL. */
+/* If this console's role may not see packets, a sentence saying so; otherwise NULL. */
 const char *packets_withheld(const session_mirror *session);
-/* A name as a label reads: "friendly fire". */
+/* Replaces underscores with spaces: "friendly fire". */
 void format_label(buffer *out, const char *name);
 
 #endif

@@ -12,17 +12,18 @@ bool text_ascii_only(void)
     return !os_locale_is_utf8();
 }
 
-/* Terminals disagree on the width of a joined, toned or restyled emoji, but agree on its parts. */
+/* Emoji joiners and modifiers are dropped: terminals disagree on the width of the combined emoji.
+ */
 static bool changes_width(uint32_t point)
 {
     return point == 0x200d || point == 0xfe0e || point == 0xfe0f ||
            (point >= 0x1f3fb && point <= 0x1f3ff);
 }
 
-/* Appends as much of safe text as fits. Returns the columns used; `*whole` says if that was all. */
+/* Appends as much escaped text as fits, and returns its width. Sets `*whole` if all of it did. */
 static size_t append_within(buffer *out, const char *safe, size_t size, size_t width, bool *whole)
 {
-    enum { MAX_MARKS = 3 }; /* on one character; a tower of them spills over other rows */
+    enum { MAX_MARKS = 3 }; /* per character; more would be drawn over other rows */
     size_t used = 0;
     size_t marks = MAX_MARKS;
     size_t at = 0;

@@ -1,4 +1,4 @@
-/* Measuring and fitting text for a terminal. Everything here makes the text safe on the way. */
+/* Measures and fits text for a terminal. Every function also escapes it with text_append_safe(). */
 #ifndef CONSOLE_TEXT_TEXT_WIDTH_H
 #define CONSOLE_TEXT_TEXT_WIDTH_H
 
@@ -7,7 +7,7 @@
 /* True unless the locale is UTF-8. Call setlocale() first. */
 bool text_ascii_only(void);
 
-/* Appends text as it should be shown, and returns how many columns that takes. */
+/* Appends the escaped text, and returns its width in columns. */
 size_t text_append_printable(buffer *out, const char *text);
 size_t text_width(const char *text);
 /* The same, but cut between characters, with an ellipsis, if it is wider than `width`. */

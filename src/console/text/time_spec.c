@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/parse.h"
 #include "base/parse_time.h"
@@ -23,27 +22,29 @@ typedef struct typed_time {
 typedef struct candidate {
     int64_t time_ms;
     int64_t distance_ms; /* from the history; 0 inside it */
-    bool skipped;        /* the clocks went forward over it */
+    bool skipped;        /* it does not exist, because the clocks went forward */
 } candidate;
 
-/* Reads a clock, and gives what follows it. A whole second or minute stands for all of its first
- * second, so that what happened "at 21:04:11" has happened. */
-static const char *take_clock(const char *text, struct tm *parts, int *ms)
+const char *time_spec_parse_clock(const char *text, struct tm *parts, int *ms, int *step_ms)
 {
     parts->tm_sec = 0;
     const char *rest = parse_time_fields(text, "%H:%M", parts);
     if (rest && *rest == ':')
         rest = parse_time_fields(rest, ":%S", parts);
-    *ms = 999;
+    *ms = -1;
+    *step_ms = 1000;
     if (!rest || *rest != '.')
         return rest;
-    *ms = 0;
-    for (int worth = 100; *++rest >= '0' && *rest <= '9'; worth /= 10)
-        *ms += (*rest - '0') * worth;
+    for (*ms = 0; *++rest >= '0' && *rest <= '9';) {
+        if (*step_ms > 1) {
+            *step_ms /= 10;
+            *ms += (*rest - '0') * *step_ms;
+        }
+    }
     return rest;
 }
 
-/* With no date, it takes that of the history's end. */
+/* If the text has no date, uses the date on which the history ends. */
 static bool parse_time(const char *text, const history *past, typed_time *out)
 {
     *out = (typed_time){0};
@@ -51,14 +52,16 @@ static bool parse_time(const char *text, const history *past, typed_time *out)
     out->has_date = rest && *rest && strchr("Tt ", *rest);
     if (!out->has_date && !os_local_time(history_last_ms(past) / 1000, &out->parts))
         return false;
-    rest = take_clock(out->has_date ? rest + 1 : text, &out->parts, &out->ms);
+    rest = time_spec_parse_clock(out->has_date ? rest + 1 : text, &out->parts, &out->ms, &(int){0});
+    if (out->ms < 0) /* the end of the second, so that an event "at 21:04:11" is included */
+        out->ms = 999;
     out->has_offset = rest && *rest;
     if (out->has_offset)
         rest = parse_utc_offset(rest, &out->offset);
     return rest && !*rest;
 }
 
-/* The nearest to the history wins, and of those inside it, the latest. */
+/* Keeps the candidate nearest to the history; of those inside it, the latest. */
 static void consider(const typed_time *typed, int64_t clock_seconds, long offset,
                      const history *past, candidate *best)
 {

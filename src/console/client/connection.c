@@ -1,0 +1,100 @@
+#include "console/client/connection.h"
+
+#include "net/address.h"
+#include "net/enet/udp_transport.h"
+#include "net/tcp/tcp_transport.h"
+
+enum {
+    RETRY_MS = 500,
+    MAX_DOUBLINGS = 3, /* of RETRY_MS, when backing off */
+    RETRY_REFUSED_MS = 60000,
+    LOST_MS = 5000
+};
+
+void connection_report(const client *self, const client_report *report)
+{
+    if (self->config.report)
+        self->config.report(self->config.user, report);
+}
+
+static uint64_t retry_delay_ms(const client *self)
+{
+    if (self->phase == REFUSED)
+        return RETRY_REFUSED_MS;
+    return (uint64_t)RETRY_MS << (self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0);
+}
+
+void connection_close(client *self, phase next)
+{
+    if (self->channel.conn)
+        link_close(self->channel.conn, CLOSE_DONE);
+    self->channel.conn = NULL;
+    noise_wipe(&self->channel.session);
+    self->phase = next;
+    self->troubled = true;
+    self->retry_ms = self->now_ms + retry_delay_ms(self);
+    self->failures++;
+    for (pending *one = self->pending; one < self->pending + self->pending_count; one++) {
+        if (!one->cut_off)
+            connection_report(self,
+                              &(client_report){.request = one->number,
+                                               .ended = true,
+                                               .result = OUTCOME_UNKNOWN,
+                                               .text = "the link was lost before the answer came"});
+        one->cut_off = true;
+    }
+}
+
+static void dial(client *self, const char *numeric_address)
+{
+    if (!address_has_scheme(self->where.address, "tcp"))
+        self->channel.conn = udp_dial(numeric_address, &self->trouble);
+    else if (!(self->channel.conn = tcp_dial(&tcp_framing, numeric_address, &self->trouble)))
+        error_prefix(&self->trouble, "%s: ", self->where.address);
+    if (!self->channel.conn) {
+        connection_close(self, WAITING);
+        return;
+    }
+    self->network = self->channel.conn->via;
+    self->phase = DIALLING;
+    self->active_ms = self->now_ms;
+    self->received_bytes = self->acked_bytes = 0;
+}
+
+void connection_open(client *self)
+{
+    if (!address_is_named(self->where.address)) {
+        dial(self, self->where.address);
+    } else if ((self->lookup = dns_start(self->where.address, 0, &self->trouble))) {
+        self->phase = LOOKING_UP;
+        self->active_ms = self->now_ms;
+    } else {
+        connection_close(self, WAITING);
+    }
+}
+
+bool connection_is_overdue(const client *self)
+{
+    return self->now_ms - self->active_ms > (self->phase <= DIALLING ? DIAL_MS : LOST_MS);
+}
+
+/* A slow lookup is waited for, not repeated, so that a client never has two lookup threads. */
+void connection_poll_lookup(client *self)
+{
+    if (!dns_done(self->lookup)) {
+        if (!self->troubled)
+            error_set(&self->trouble, "no answer from DNS about %s", self->where.address);
+        self->troubled |= connection_is_overdue(self);
+        return;
+    }
+    socket_address found;
+    if (dns_result(self->lookup, &found, &self->trouble)) {
+        char address[ADDRESS_SIZE];
+        socket_address_format(&found, address);
+        dial(self, address);
+    } else {
+        connection_close(self, WAITING);
+    }
+    dns_release(self->lookup);
+    self->lookup = NULL;
+}
