@@ -1,7 +1,7 @@
 /* The fleet's rows, and name lookups that are slow or never end. */
 #include "support/unit.h"
 
-#include <enet/enet.h>
+#include <netdb.h>
 #include <stdatomic.h>
 
 #include "base/text.h"
@@ -12,15 +12,16 @@
 static atomic_bool dns_answers;
 static atomic_int lookups, lookups_ended;
 
-/* Stands in for ENet's own, so that no name leaves this program. It knows none. */
-int enet_address_set_host(ENetAddress *address, const char *name)
+/* Replaces the C library's resolver, so that no name leaves this program. It knows no names. */
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
+                struct addrinfo **found)
 {
-    (void)address;
+    (void)service, (void)hints, (void)found;
     lookups++;
     while (!dns_answers && strcmp(name, "stuck.test") == 0)
         os_sleep_ms(5);
     lookups_ended++;
-    return -1;
+    return EAI_NONAME;
 }
 
 static const profile no_profile;
@@ -34,7 +35,7 @@ static const fleet_row *add(fleet *all, const char *name, const char *address)
     return id_map_find(fleet_rows(all), id);
 }
 
-/* The fleet's time runs 100 ms a step. */
+/* Advances the fleet's clock by 100 ms at each step. */
 static void run_until_down(fleet *all, const fleet_row *row, uint64_t *now_ms)
 {
     for (int step = 0; step < 10000 && row->link != CLIENT_STALE; step++) {
