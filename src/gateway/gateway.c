@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-#include "app/stop_signal.h"
 #include "app/xalloc.h"
 #include "game/track/effects.h"
 #include "game/track/sampler.h"
 #include "gateway/commands.h"
 #include "gateway/events.h"
 #include "gateway/upstream.h"
-#include "os/os.h"
+#include "os/error.h"
+#include "os/signal.h"
 
 enum { OWN_RETRY_MS = 2000, COUNTERS_MS = 500, SHUTDOWN_MS = 1500, DEFAULT_TIMEOUT_S = 30 };
 
@@ -328,7 +328,7 @@ static void run_once(gateway *self)
 
 void gateway_run(gateway *self)
 {
-    while (!stop_requested())
+    while (!os_stop_requested())
         run_once(self);
     self->stopping = true;
     pt_agent_set_state(self->agent, "Stopping");

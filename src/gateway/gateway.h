@@ -3,9 +3,9 @@
 #ifndef GATEWAY_GATEWAY_H
 #define GATEWAY_GATEWAY_H
 
-#include "base/log.h"
 #include "game/lang/game_profile.h"
 #include "gateway/resolver.h"
+#include "os/log.h"
 
 typedef struct gateway gateway;
 
@@ -19,7 +19,8 @@ typedef struct gateway_config {
 } gateway_config;
 
 gateway *gateway_create(const gateway_config *config, pt_error *error);
-/* Runs until stop_requested(), then disconnects every player, waiting up to 1.5 s for that to end.
+/* Runs until os_stop_requested(), then disconnects every player, waiting up to 1.5 s for that to
+ * end.
  */
 void gateway_run(gateway *self);
 void gateway_destroy(gateway *self);

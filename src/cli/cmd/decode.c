@@ -8,7 +8,7 @@
 #include "cli/output/output.h"
 #include "config/iniline.h"
 #include "game/lang/decode.h"
-#include "os/os.h"
+#include "os/fs.h"
 
 enum { MAX_FILE = 256 << 20 };
 

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <sodium.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "base/util.h"
@@ -303,9 +302,9 @@ bool field_type_find(const char *name, field_type *out, suggestion *hint)
 {
     for (const field_type_row *row = rows; row < rows + COUNT(rows); row++) {
         size_t size = strlen(row->name);
-        const char *suffix = strncasecmp(name, row->name, size) == 0 ? name + size : "?";
-        bool big_endian = strcasecmp(suffix, "be") == 0;
-        if (!*suffix || (row->width > 1 && (big_endian || strcasecmp(suffix, "le") == 0))) {
+        const char *suffix = ascii_ncasecmp(name, row->name, size) == 0 ? name + size : "?";
+        bool big_endian = ascii_casecmp(suffix, "be") == 0;
+        if (!*suffix || (row->width > 1 && (big_endian || ascii_casecmp(suffix, "le") == 0))) {
             *out = (field_type){.row = row, .big_endian = big_endian};
             return true;
         }

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "config/builtin.h"
 #include "game/lang/parse_sections.h"
-#include "os/os.h"
+#include "os/fs.h"
 
 static void *add_named(compiler *self, const ini_section *section, void *items, size_t *count,
                        size_t item_size)

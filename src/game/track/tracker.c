@@ -6,8 +6,8 @@
 #include <utlist.h>
 
 #include "app/xalloc.h"
-#include "base/text.h"
 #include "game/track/tracked_records.h"
+#include "os/safe_text.h"
 
 static const ratelimit_rule event_rate = {.burst = 50, .period_ms = 100};
 
