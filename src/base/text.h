@@ -34,8 +34,4 @@ static inline char ascii_lower(char c)
 int ascii_casecmp(const char *a, const char *b);
 int ascii_ncasecmp(const char *a, const char *b, size_t size);
 
-/* These two are in os/safe_text.h, which callers are moving to. */
-void text_append_safe(buffer *out, const char *text, bool ascii);
-void text_append_name(buffer *out, const char *name);
-
 #endif
