@@ -1,6 +1,7 @@
 /* The fleet's rows, and name lookups that are slow or never end. */
 #include "support/unit.h"
 
+#include <dlfcn.h>
 #include <netdb.h>
 #include <stdatomic.h>
 
@@ -12,11 +13,15 @@
 static atomic_bool dns_answers;
 static atomic_int lookups, lookups_ended;
 
-/* Replaces the C library's resolver, so that no name leaves this program. It knows no names. */
+/* Wraps the C library's resolver, so that no name leaves this program: only numeric addresses
+ * resolve. */
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
                 struct addrinfo **found)
 {
-    (void)service, (void)hints, (void)found;
+    if (hints->ai_flags & AI_NUMERICHOST) {
+        __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
+        return real(name, service, hints, found);
+    }
     lookups++;
     while (!dns_answers && strcmp(name, "stuck.test") == 0)
         os_sleep_ms(5);
