@@ -1,10 +1,12 @@
-/* Discovery's question and answer, to and from bytes. */
+#include "session/discovery/lan.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/text.h"
-#include "session/discovery/lan.h"
+#include "base/util.h"
 #include "wire/message.h"
 
 /* These numbers travel on the wire. */
@@ -49,8 +51,9 @@ static bool open_message(const uint8_t *data, size_t size, unsigned type, messag
                          lan_nonce *nonce)
 {
     pt_reader reader = pt_reader_over(data, size);
-    return message_read(&reader, in) && reader.size == 0 && in->type == type &&
-           get_bytes(in, KEY_NONCE, nonce->bytes, sizeof nonce->bytes);
+    if (!message_read(&reader, in) || reader.size != 0 || in->type != type)
+        return false;
+    return get_bytes(in, KEY_NONCE, nonce->bytes, sizeof nonce->bytes);
 }
 
 void lan_question_write(const lan_nonce *nonce, uint8_t out[LAN_QUESTION_SIZE])
@@ -65,8 +68,9 @@ void lan_question_write(const lan_nonce *nonce, uint8_t out[LAN_QUESTION_SIZE])
 bool lan_question_read(const uint8_t *data, size_t size, lan_nonce *nonce)
 {
     message in;
-    return size >= LAN_QUESTION_SIZE && open_message(data, size, QUESTION, &in, nonce) &&
-           get_uint(&in, KEY_VERSION) >= VERSION;
+    if (size < LAN_QUESTION_SIZE || !open_message(data, size, QUESTION, &in, nonce))
+        return false;
+    return get_uint(&in, KEY_VERSION) >= VERSION;
 }
 
 static void put_unless_empty(draft out, unsigned key, const char *text)
@@ -111,7 +115,8 @@ static void get_address(message *in, unsigned transport, const ENetAddress *from
 {
     if (!message_has(in, KEY_PORTS + transport))
         return;
-    ENetAddress at = {from->host, (uint16_t)get_required(in, KEY_PORTS + transport, UINT16_MAX)};
+    ENetAddress at = {.host = from->host,
+                      .port = (uint16_t)get_required(in, KEY_PORTS + transport, UINT16_MAX)};
     if (message_has(in, KEY_HOSTS + transport) &&
         !get_bytes(in, KEY_HOSTS + transport, &at.host, sizeof at.host))
         in->failed = true;
@@ -154,4 +159,67 @@ bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
     get_address(&in, 1, from, out->tcp);
     get_address(&in, 2, from, out->ws);
     return message_ok(&in) && out->name[0] && (out->udp[0] || out->tcp[0] || out->ws[0]);
+}
+
+bool lan_is_near(const ENetAddress *source)
+{
+    static const struct {
+        uint32_t first;
+        unsigned bits;
+    } ranges[] = {
+        {.first = 0x7f000000, .bits = 8},  /* 127/8 */
+        {.first = 0x0a000000, .bits = 8},  /* 10/8 */
+        {.first = 0xac100000, .bits = 12}, /* 172.16/12 */
+        {.first = 0xc0a80000, .bits = 16}, /* 192.168/16 */
+        {.first = 0xa9fe0000, .bits = 16}, /* 169.254/16 */
+    };
+    uint32_t host = ENET_NET_TO_HOST_32(source->host);
+    for (size_t i = 0; i < COUNT(ranges); i++)
+        if ((host ^ ranges[i].first) >> (32 - ranges[i].bits) == 0)
+            return true;
+    return false;
+}
+
+/* Of IPv6 listeners, only one on every interface can be reached over IPv4. */
+ENetAddress lan_offer(const char *bound, const ENetAddress *asker)
+{
+    address_parts parts;
+    if (address_parse(bound, ADDRESS_IPV6, &parts, NULL) && strcmp(parts.host, "::") == 0)
+        return (ENetAddress){.host = ENET_HOST_ANY, .port = parts.port};
+    ENetAddress at;
+    bool useful = lan_address_parse(bound, &at, NULL) &&
+                  (!address_is_loopback(&at) || address_is_loopback(asker));
+    return useful ? at : (ENetAddress){0};
+}
+
+bool lan_address_parse(const char *text, ENetAddress *out, pt_error *error)
+{
+    char host[HOST_SIZE];
+    socket_address parsed;
+    size_t length = strcspn(text, ":");
+    uint64_t port = PT_DISCOVERY_PORT;
+    text_clean(host, sizeof host, text, length);
+    if (!address_parse_ip(host, ADDRESS_PLAIN, &parsed))
+        return fail(error, "\"%s\" is not an IPv4 address, such as 192.168.1.255 or 10.0.0.7:%d",
+                    text, PT_DISCOVERY_PORT);
+    if (text[length] && (!parse_uint(text + length + 1, &port) || port < 1 || port > UINT16_MAX))
+        return fail(error, "the port in \"%s\" must be 1 to 65535", text);
+    parsed.port = (uint16_t)port;
+    *out = address_to_enet(&parsed);
+    return true;
+}
+
+bool lan_answer_limit_take(lan_answer_limit *limit, uint32_t host, uint64_t now_ms)
+{
+    if (limit->count == 0 || now_ms - limit->began_ms >= 1000) {
+        limit->began_ms = now_ms;
+        limit->count = 0;
+    }
+    size_t own = 0;
+    for (size_t i = 0; i < limit->count; i++)
+        own += limit->hosts[i] == host;
+    if (own >= LAN_ANSWERS_PER_SOURCE || limit->count >= LAN_ANSWERS_PER_SECOND)
+        return false;
+    limit->hosts[limit->count++] = host;
+    return true;
 }

@@ -24,7 +24,6 @@ typedef struct lan_nonce {
     uint8_t bytes[LAN_NONCE_SIZE];
 } lan_nonce;
 
-/* lan_messages.c */
 void lan_question_write(const lan_nonce *nonce, uint8_t out[LAN_QUESTION_SIZE]);
 bool lan_question_read(const uint8_t *data, size_t size, lan_nonce *nonce);
 /* The addresses in `about` are not used: `ports` has them, with a port of 0 for none, and a host of
@@ -35,7 +34,6 @@ size_t lan_answer_write(const lan_nonce *nonce, const pt_found *about,
 bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
                      const ENetAddress *from, pt_found *out);
 
-/* lan_rules.c */
 /* Loopback, private or link-local. */
 bool lan_is_near(const ENetAddress *source);
 /* What to tell `asker` of a listener that is bound to `bound`. The port is 0 if it is of no use. */
@@ -44,22 +42,13 @@ ENetAddress lan_offer(const char *bound, const ENetAddress *asker);
 bool lan_address_parse(const char *text, ENetAddress *out, pt_error *error);
 
 /* Who has been answered in the current second. Zeroed, nobody has. */
-typedef struct lan_ration {
+typedef struct lan_answer_limit {
     uint64_t began_ms;
     size_t count;
     uint32_t hosts[LAN_ANSWERS_PER_SECOND];
-} lan_ration;
+} lan_answer_limit;
 
 /* Counts one answer, unless it would be too many. */
-bool lan_ration_take(lan_ration *ration, uint32_t host, uint64_t now_ms);
-
-/* lan_socket.c */
-/* Bound and non-blocking, with one ENET_SOCKOPT_ switched on. ENET_SOCKET_NULL on failure. */
-ENetSocket lan_socket_open(const ENetAddress *own, ENetSocketOption option, pt_error *error);
-void lan_socket_close(ENetSocket socket);
-bool lan_socket_send(ENetSocket socket, const ENetAddress *to, const uint8_t *data, size_t size);
-/* Hands over what has arrived, up to a bound for each call. */
-typedef void (*lan_handler)(void *user, const ENetAddress *from, const uint8_t *data, size_t size);
-void lan_socket_drain(ENetSocket socket, lan_handler handle, void *user);
+bool lan_answer_limit_take(lan_answer_limit *limit, uint32_t host, uint64_t now_ms);
 
 #endif

@@ -1,4 +1,5 @@
-/* Discovery's plain UDP sockets, through ENet's portable calls. */
+#include "session/discovery/lan_socket.h"
+
 #include "base/util.h"
 #include "os/error.h"
 #include "os/udp_socket.h"

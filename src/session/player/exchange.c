@@ -17,7 +17,7 @@ static link_conn *conn_of(const pt_player *player)
 bool pt_player_add_method(pt_player *player, const pt_method *method, pt_error *error)
 {
     if (!check_not_null(player, error) || !check_not_null(method, error) ||
-        !player_exchange_for_setup(player, error))
+        !player_exchange_begin_setup(player, error))
         return false;
     return rpc_add_method(&player->exchange->registry, method, error);
 }
@@ -25,7 +25,7 @@ bool pt_player_add_method(pt_player *player, const pt_method *method, pt_error *
 bool pt_player_set_pace(pt_player *player, const pt_pace *pace, pt_error *error)
 {
     if (!check_not_null(player, error) || !check_not_null(pace, error) ||
-        !player_exchange_for_setup(player, error))
+        !player_exchange_begin_setup(player, error))
         return false;
     return pacer_configure(&player->exchange->pace, pace, error);
 }

@@ -17,15 +17,14 @@ player_exchange *player_exchange_get(pt_player *player)
     return self;
 }
 
-player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error)
+bool player_exchange_begin_setup(pt_player *player, pt_error *error)
 {
     if (!check_not_null(player, error))
-        return NULL;
-    if (player->started) {
-        error_set(error, "register methods and streams, and set the pace, before the first update");
-        return NULL;
-    }
+        return false;
+    if (player->started)
+        return fail(error,
+                    "register methods and streams, and set the pace, before the first update");
     if (!player_exchange_get(player))
-        error_set(error, "out of memory");
-    return player->exchange;
+        return fail_memory(error);
+    return true;
 }

@@ -22,7 +22,7 @@ typedef struct player_exchange {
 
 /* Creates it on first use. NULL if memory runs out. */
 player_exchange *player_exchange_get(pt_player *player);
-/* The same, but fails once the player has been updated. */
-player_exchange *player_exchange_for_setup(pt_player *player, pt_error *error);
+/* Creates it for a call that registers something. Fails after the first update. */
+bool player_exchange_begin_setup(pt_player *player, pt_error *error);
 
 #endif

@@ -34,9 +34,9 @@ static struct queued_input *item(input_queue *queue, uint64_t sequence)
 
 bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error *error)
 {
-    player_exchange *self = player_exchange_for_setup(player, error);
-    if (!self)
+    if (!player_exchange_begin_setup(player, error))
         return false;
+    player_exchange *self = player->exchange;
     if (find_queue(self, id))
         return fail(error, "input stream %u is already registered", id);
     if (self->input_count == PT_MAX_STREAMS)

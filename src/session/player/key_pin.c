@@ -24,45 +24,50 @@ static bool load(key_pin *pin, pt_error *error)
     const char *key = json_string_value(json_object_get(root, "key"));
     pin->known = key && key_parse(key, pin->key);
     json_decref(root);
-    return pin->known || json_file_damaged(pin->path, error);
+    if (!pin->known)
+        return json_file_damaged(pin->path, error);
+    return true;
 }
 
 bool key_pin_open(key_pin *pin, const pt_player_config *config, pt_error *error)
 {
     if (is_given(config->session_key)) {
         pin->known = key_parse(config->session_key, pin->key);
-        return pin->known ||
-               fail(error, "the session's key must be the %d characters that the session shows",
-                    KEY_TEXT_SIZE - 1);
-    }
-    if (is_given(config->pin_file)) {
+        if (!pin->known)
+            return fail(error, "the session's key must be the %d characters that the session shows",
+                        KEY_TEXT_SIZE - 1);
+    } else if (is_given(config->pin_file)) {
         pin->path = strdup(config->pin_file);
-        return pin->path ? !os_exists(pin->path) || load(pin, error) : fail_memory(error);
+        if (!pin->path)
+            return fail_memory(error);
+        if (os_exists(pin->path))
+            return load(pin, error);
+    } else if (is_given(config->secret) || is_given(config->host_token) ||
+               is_given(config->ticket)) {
+        return fail(error, "a secret, host token or ticket goes only to a known session: set "
+                           "session_key or pin_file");
     }
-    return !(is_given(config->secret) || is_given(config->host_token) ||
-             is_given(config->ticket)) ||
-           fail(error, "a secret, host token or ticket goes only to a known session: set "
-                       "session_key or pin_file");
+    return true;
 }
 
-static bool make_folder(const char *path, pt_error *error)
+static bool create(const key_pin *pin, pt_error *error)
 {
-    char *folder = os_path_parent(path);
-    bool ok = folder ? os_make_dirs(folder, error) : fail_memory(error);
+    char key[KEY_TEXT_SIZE];
+    char *folder = os_path_parent(pin->path);
+    bool made = folder ? os_make_dirs(folder, error) : fail_memory(error);
     free(folder);
-    return ok;
+    if (!made)
+        return false;
+    key_format(pin->key, key);
+    return json_file_write(pin->path, format, json_pack("{s:s}", "key", key), false, error);
 }
 
 /* Reading it back gives players that race to write it the same key. */
 static void save(void *user)
 {
     key_pin *pin = user;
-    char key[KEY_TEXT_SIZE];
-    key_format(pin->key, key);
-    if (os_exists(pin->path) ||
-        (make_folder(pin->path, &pin->trouble) &&
-         json_file_write(pin->path, format, json_pack("{s:s}", "key", key), false, &pin->trouble)))
-        load(pin, &pin->trouble);
+    if (os_exists(pin->path) || create(pin, &pin->write_error))
+        load(pin, &pin->write_error);
 }
 
 void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
@@ -70,7 +75,7 @@ void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
     if (!pin->path || pin->known)
         return;
     memcpy(pin->key, key, KEY_SIZE);
-    workqueue_submit(&pin->writer, save, pin, &pin->trouble);
+    workqueue_submit(&pin->writer, save, pin, &pin->write_error);
 }
 
 bool key_pin_is_writing(const key_pin *pin)
@@ -83,7 +88,7 @@ bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *er
     char text[KEY_TEXT_SIZE];
     key_format(key, text);
     if (pin->path && !pin->known)
-        return fail(error, "the session's key could not be pinned: %s", pin->trouble.text);
+        return fail(error, "the session's key could not be pinned: %s", pin->write_error.text);
     if (!pin->known || memcmp(pin->key, key, KEY_SIZE) == 0)
         return true;
     if (pin->path)

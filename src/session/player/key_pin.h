@@ -12,7 +12,7 @@ typedef struct key_pin {
     uint8_t key[KEY_SIZE];
     char *path;       /* NULL if the key was given */
     workqueue writer; /* its job uses the other members while it runs */
-    pt_error trouble;
+    pt_error write_error;
 } key_pin;
 
 /* Fails if the config holds a secret and no way to check who gets it. Close it even then. */

@@ -33,9 +33,9 @@ static snapshot_ring *find_ring(const player_exchange *self, uint64_t id)
 bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extrapolate_ms,
                                    pt_error *error)
 {
-    player_exchange *self = player_exchange_for_setup(player, error);
-    if (!self)
+    if (!player_exchange_begin_setup(player, error))
         return false;
+    player_exchange *self = player->exchange;
     if (find_ring(self, id))
         return fail(error, "snapshot stream %u is already registered", id);
     if (self->snapshot_count == PT_MAX_STREAMS)

@@ -139,19 +139,6 @@ int pt_schema_add_type(pt_schema *schema, const pt_schema_type *type, pt_error *
     return add_type(schema, type, error) ? (int)schema->type_count++ : -1;
 }
 
-static bool fill_setting(setting_definition *added, const pt_schema_setting *setting,
-                         pt_error *error)
-{
-    pt_value initial = setting->initial;
-    added->per_room = setting->per_room;
-    if (!fields_accept(&added->field, &initial))
-        return fail(error, "the setting %s needs an initial value of its kind", added->field.name);
-    if (!value_store(&added->initial, &initial, NULL) ||
-        !text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL))
-        return fail_memory(error);
-    return true;
-}
-
 static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)
 {
     if (!check_not_null(schema, error) || !check_not_null(setting, error))
@@ -165,12 +152,19 @@ static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_
     setting_definition *added = &schema->settings[schema->setting_count];
     if (!field_copy(&added->field, &setting->field, error))
         return false;
-    if (!fill_setting(added, setting, error)) {
-        release_setting(added);
-        return false;
+    pt_value initial = setting->initial;
+    added->per_room = setting->per_room;
+    if (!fields_accept(&added->field, &initial)) {
+        error_set(error, "the setting %s needs an initial value of its kind", added->field.name);
+    } else if (!value_store(&added->initial, &initial, NULL) ||
+               !text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL)) {
+        error_set(error, "out of memory");
+    } else {
+        hash_field(schema, "", schema->setting_count, 0, &added->field);
+        return true;
     }
-    hash_field(schema, "", schema->setting_count, 0, &added->field);
-    return true;
+    release_setting(added);
+    return false;
 }
 
 int pt_schema_add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_error *error)

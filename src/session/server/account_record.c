@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/parse.h"
-#include "base/util.h"
 #include "session/server/accounts/accounts.h"
 #include "session/server/core/state.h"
 #include "wire/value.h"

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/discovery/lan.h"
+#include "session/discovery/lan_socket.h"
 
 _Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT_FOUND_TEXT_SIZE,
                "labels and ids are advertised whole");
@@ -14,7 +15,7 @@ _Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT
 typedef struct advertiser {
     ENetSocket socket;
     pt_found about;
-    lan_ration ration;
+    lan_answer_limit limit;
     bool announced; /* to the session's agent */
 } advertiser;
 
@@ -50,7 +51,7 @@ static void on_datagram(void *user, const ENetAddress *from, const uint8_t *data
     ENetAddress ports[LAN_TRANSPORTS];
     if (session->stopping || !lan_is_near(from) || !lan_question_read(data, size, &nonce) ||
         !offer_ports(session, from, ports) ||
-        !lan_ration_take(&self->ration, from->host, session->now_ms))
+        !lan_answer_limit_take(&self->limit, from->host, session->now_ms))
         return;
     uint8_t answer[LAN_QUESTION_SIZE];
     describe(session, &self->about);

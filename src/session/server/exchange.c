@@ -1,16 +1,60 @@
-#include "session/server/exchange/exchange.h"
+#include "session/server/exchange.h"
 
 #include <stdlib.h>
 #include <utlist.h>
 
 #include "base/util.h"
+#include "session/common/pacer.h"
+#include "session/common/rpc.h"
 #include "session/server/core/server_peer.h"
-#include "session/server/exchange/streams.h"
+
+/* One player's part. It outlives the member until its requests have been completed. */
+typedef struct peer_exchange {
+    server_peer *peer; /* NULL once that has been swept away */
+    rpc_calls calls;
+    unsigned wanted;                     /* a bit for each snapshot stream */
+    uint64_t last_input[PT_MAX_STREAMS]; /* the last input of each stream */
+    bool acks_due;
+    double input_lag_ms; /* as the player measures it */
+    struct peer_exchange *prev, *next;
+} peer_exchange;
+
+typedef struct server_exchange {
+    rpc_registry registry;
+    pt_input_stream inputs[PT_MAX_STREAMS];
+    pt_snapshot_stream snapshots[PT_MAX_STREAMS];
+    size_t input_count, snapshot_count;
+    pt_pace pace;
+    pacer steps, frames;
+    uint64_t snapshot_step; /* by the last snapshots; more of the same step would say nothing */
+    bool started;
+    uint64_t origin_ms, elapsed_ms;
+    peer_exchange *peers;
+} server_exchange;
+
+static server_exchange *exchange_get(pt_session *session)
+{
+    if (!session->exchange && (session->exchange = calloc(1, sizeof(server_exchange)))) {
+        session->exchange->registry.inbound = PT_TO_SESSION;
+        pacer_configure(&session->exchange->pace, NULL, NULL);
+    }
+    return session->exchange;
+}
+
+static bool begin_setup(pt_session *session, pt_error *error)
+{
+    if (session->now_ms || session->last_peer || session->stopping)
+        return fail(error,
+                    "register methods and streams, and set the pace, before the first update");
+    if (!exchange_get(session))
+        return fail_memory(error);
+    return true;
+}
 
 /* NULL if there is no such player, or memory runs out. */
 static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
 {
-    if (peer && !peer->exchange && exchange_state_get(session) &&
+    if (peer && !peer->exchange && exchange_get(session) &&
         (peer->exchange = malloc(sizeof(peer_exchange)))) {
         *peer->exchange = (peer_exchange){
             .peer = peer,
@@ -24,7 +68,7 @@ static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
 bool pt_session_add_method(pt_session *session, const pt_method *method, pt_error *error)
 {
     if (!check_not_null(session, error) || !check_not_null(method, error) ||
-        !exchange_state_for_setup(session, error))
+        !begin_setup(session, error))
         return false;
     return rpc_add_method(&session->exchange->registry, method, error);
 }
@@ -32,7 +76,7 @@ bool pt_session_add_method(pt_session *session, const pt_method *method, pt_erro
 bool pt_session_set_pace(pt_session *session, const pt_pace *pace, pt_error *error)
 {
     if (!check_not_null(session, error) || !check_not_null(pace, error) ||
-        !exchange_state_for_setup(session, error))
+        !begin_setup(session, error))
         return false;
     return pacer_configure(&session->exchange->pace, pace, error);
 }
@@ -85,6 +129,111 @@ void exchange_begin_poll(pt_session *session)
     self->elapsed_ms = session->now_ms - self->origin_ms;
 }
 
+bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
+                                 pt_error *error)
+{
+    if (!check_not_null(session, error) || !check_not_null(stream, error) ||
+        !begin_setup(session, error))
+        return false;
+    server_exchange *self = session->exchange;
+    for (size_t i = 0; i < self->input_count; i++)
+        if (self->inputs[i].id == stream->id)
+            return fail(error, "input stream %u is already registered", stream->id);
+    if (!stream->take || self->input_count == PT_MAX_STREAMS)
+        return fail(error, "there are at most %d input streams, each with `take`", PT_MAX_STREAMS);
+    self->inputs[self->input_count++] = *stream;
+    return true;
+}
+
+bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapshot_stream *stream,
+                                    pt_error *error)
+{
+    if (!check_not_null(session, error) || !check_not_null(stream, error) ||
+        !begin_setup(session, error))
+        return false;
+    server_exchange *self = session->exchange;
+    for (size_t i = 0; i < self->snapshot_count; i++)
+        if (self->snapshots[i].id == stream->id)
+            return fail(error, "snapshot stream %u is already registered", stream->id);
+    if (!stream->write || self->snapshot_count == PT_MAX_STREAMS)
+        return fail(error, "there are at most %d snapshot streams, each with `write`",
+                    PT_MAX_STREAMS);
+    self->snapshots[self->snapshot_count++] = *stream;
+    return true;
+}
+
+static void on_want(const server_exchange *self, peer_exchange *from, message *in)
+{
+    pt_reader *ids = get_key(in, WANT_STREAMS);
+    from->wanted = 0;
+    for (size_t left = ids ? pt_read_array(ids) : 0; left > 0; left--) {
+        uint64_t id = pt_read_uint(ids);
+        for (size_t i = 0; i < self->snapshot_count; i++)
+            from->wanted |= (unsigned)(self->snapshots[i].id == id) << i;
+    }
+}
+
+/* A message repeats all that is unacknowledged, so one that is early can wait for the next. */
+static void on_inputs(server_exchange *self, peer_exchange *from, message *in)
+{
+    size_t number = 0;
+    while (number < self->input_count && self->inputs[number].id != get_uint(in, INPUTS_STREAM))
+        number++;
+    pt_reader *items = get_key(in, INPUTS_ITEMS);
+    uint64_t sequence = get_uint(in, INPUTS_FIRST);
+    if (number == self->input_count || !items)
+        return;
+    const pt_input_stream *stream = &self->inputs[number];
+    from->acks_due = true;
+    for (size_t left = pt_read_array(items); left > 0 && from->peer->conn; left--, sequence++) {
+        size_t size;
+        const uint8_t *data = pt_read_bytes(items, &size);
+        in->failed |= size > PT_MAX_INPUT;
+        if (items->failed || in->failed || sequence != from->last_input[number] + 1)
+            continue;
+        pt_bytes input = poll_arena_copy(&self->registry.arena, data, size);
+        if (input.data)
+            stream->take(stream->user, from->calls.peer, ++from->last_input[number], input);
+    }
+}
+
+/* A snapshot shows the world as the last step left it, so it bears that step's time. */
+static draft begin_frame(const server_exchange *self, peer_exchange *to, outbox *box)
+{
+    draft out = outbox_add(box, PLAY_FRAME);
+    pt_write_float(put_key(out, FRAME_TIME),
+                   self->pace.step ? pacer_time_ms(&self->steps) : (double)self->elapsed_ms);
+    pt_write_array(put_key(out, FRAME_ACKS), 2 * self->input_count);
+    for (size_t i = 0; i < self->input_count; i++) {
+        pt_write_uint(out.writer, self->inputs[i].id);
+        pt_write_uint(out.writer, to->last_input[i]);
+    }
+    to->acks_due = false;
+    return out;
+}
+
+static void send_snapshots(const server_exchange *self, peer_exchange *to)
+{
+    _Alignas(max_align_t) uint8_t payload[PT_MAX_SNAPSHOT];
+    outbox box;
+    outbox_open(&box, to->peer->conn, DELIVER_LATEST);
+    for (size_t i = 0; i < self->snapshot_count && to->peer->conn; i++) {
+        const pt_snapshot_stream *stream = &self->snapshots[i];
+        size_t size =
+            to->wanted >> i & 1 ? stream->write(stream->user, to->calls.peer, payload) : 0;
+        if (size == 0 || size > sizeof payload || !to->peer->conn)
+            continue;
+        draft out = begin_frame(self, to, &box);
+        put_uint(out, FRAME_STREAM, stream->id);
+        put_bytes(out, FRAME_PAYLOAD, payload, size);
+    }
+    if (!to->peer->conn)
+        return;
+    if (to->acks_due)
+        begin_frame(self, to, &box);
+    outbox_send(&box);
+}
+
 static void on_clock(const server_exchange *self, peer_exchange *from, message *in, outbox *answers)
 {
     from->input_lag_ms = get_figure(in, CLOCK_INPUT_LAG);
@@ -102,9 +251,9 @@ void exchange_receive(pt_session *session, server_peer *peer, message *in, outbo
     if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER)
         rpc_receive(&from->calls, peer->conn, in);
     else if (in->type == PLAY_WANT)
-        streams_on_want(session->exchange, from, in);
+        on_want(session->exchange, from, in);
     else if (in->type == PLAY_INPUTS)
-        streams_on_inputs(session->exchange, from, in);
+        on_inputs(session->exchange, from, in);
     else if (in->type == PLAY_CLOCK)
         on_clock(session->exchange, from, in, answers);
 }
@@ -116,7 +265,7 @@ static void update_peers(pt_session *session, bool snapshot_due)
         bool connected = one->peer && one->peer->conn;
         rpc_update(&one->calls, connected, session->now_ms);
         if (snapshot_due && connected)
-            streams_send(self, one);
+            send_snapshots(self, one);
         next = one->next;
         if (!connected && !one->peer) {
             DL_DELETE(self->peers, one);

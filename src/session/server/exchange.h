@@ -1,6 +1,6 @@
 /* The server's side of requests and fixed-rate steps. */
-#ifndef SESSION_SERVER_EXCHANGE_EXCHANGE_H
-#define SESSION_SERVER_EXCHANGE_EXCHANGE_H
+#ifndef SESSION_SERVER_EXCHANGE_H
+#define SESSION_SERVER_EXCHANGE_H
 
 #include "session/common/outbox.h"
 #include "session/server/core/state.h"

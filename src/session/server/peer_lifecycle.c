@@ -8,7 +8,7 @@
 #include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
 #include "session/server/core/timeouts.h"
-#include "session/server/exchange/exchange.h"
+#include "session/server/exchange.h"
 #include "session/server/join/admission.h"
 #include "session/server/join/handshake.h"
 #include "session/server/join/slots.h"

@@ -7,7 +7,7 @@
 #include "session/common/join_crypto.h"
 #include "session/schema/schema.h"
 #include "session/server/core/server_peer.h"
-#include "session/server/exchange/exchange.h"
+#include "session/server/exchange.h"
 #include "session/server/join/admission.h"
 #include "session/server/join/handshake.h"
 #include "session/server/join/logins.h"

@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "session/discovery/lan.h"
+#include "session/discovery/lan_socket.h"
 
 static ENetAddress at(const char *text)
 {
@@ -54,12 +55,12 @@ TEST(another_machine_cannot_offer_this_ones_loopback)
 
 TEST(answers_are_rationed_by_source_and_in_all)
 {
-    lan_ration ration = {0};
+    lan_answer_limit limit = {0};
     size_t one = 0, many = 0;
     for (uint32_t i = 0; i < 1000; i++)
-        one += lan_ration_take(&ration, 7, 5000 + i);
+        one += lan_answer_limit_take(&limit, 7, 5000 + i);
     for (uint32_t i = 0; i < 1000; i++)
-        many += lan_ration_take(&ration, i, 6000 + i);
+        many += lan_answer_limit_take(&limit, i, 6000 + i);
     assert_int_equal(one, LAN_ANSWERS_PER_SOURCE);
     assert_int_equal(many, LAN_ANSWERS_PER_SECOND);
 }

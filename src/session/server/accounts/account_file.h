@@ -5,16 +5,25 @@
 
 #include <jansson.h>
 
-#include "peertop/types.h"
+#include "os/file.h"
+#include "os/workqueue.h"
 
-typedef struct account_file account_file;
+typedef struct account_file {
+    char *path;
+    os_file *lock;
+    workqueue writer;
+    json_t *changes;  /* not yet handed to the writer */
+    bool last_failed; /* so the next write must not be skipped */
+    /* Only the writer uses these while a write is running. */
+    json_t *entries, *batch;
+    bool saved;
+    pt_error error; /* if saved, "" or a warning */
+} account_file;
 
-/* Locks and reads it. `entries` gets an object of the accounts by name, for the caller to release.
- */
-account_file *account_file_open(const char *folder, json_t **entries, pt_error *error);
+/* Locks the file, and reads it into `entries`. Close it even if this fails. */
+bool account_file_open(account_file *self, const char *folder, pt_error *error);
 /* Writes what is left, and waits for that. False if changes were lost. */
 bool account_file_close(account_file *self, pt_error *error);
-const char *account_file_path(const account_file *self);
 
 /* Takes `entry`; json_null() removes the account. False if memory runs out. */
 bool account_file_put(account_file *self, const char *name, json_t *entry);
@@ -23,6 +32,5 @@ bool account_file_put(account_file *self, const char *name, json_t *entry);
 bool account_file_write(account_file *self);
 /* True once for each write that has ended. If it `saved`, `error` is "" or a warning. */
 bool account_file_collect(account_file *self, bool *saved, pt_error *error);
-bool account_file_working(account_file *self);
 
 #endif

@@ -57,9 +57,9 @@ static unsigned script_of(uint32_t point)
 }
 
 /* Takes a small letter, and goes by the look of either case. */
-static uint32_t latin_twin(uint32_t point)
+static uint32_t latin_lookalike(uint32_t point)
 {
-    static const uint32_t twins[][2] = {
+    static const uint32_t lookalikes[][2] = {
         {0x3b1, 'a'}, {0x3b2, 'b'}, {0x3b5, 'e'}, {0x3b6, 'z'}, {0x3b7, 'h'}, {0x3b9, 'i'},
         {0x3ba, 'k'}, {0x3bc, 'm'}, {0x3bd, 'n'}, {0x3bf, 'o'}, {0x3c1, 'p'}, {0x3c4, 't'},
         {0x3c5, 'y'}, {0x3c7, 'x'}, {0x430, 'a'}, {0x432, 'b'}, {0x435, 'e'}, {0x43a, 'k'},
@@ -67,9 +67,9 @@ static uint32_t latin_twin(uint32_t point)
         {0x443, 'y'}, {0x445, 'x'}, {0x455, 's'}, {0x456, 'i'}, {0x458, 'j'}, {0x3f2, 'c'},
         {0x3f3, 'j'}, {0x475, 'v'}, {0x4af, 'y'}, {0x4bb, 'h'}, {0x4cf, 'l'}, {0x501, 'd'},
         {0x51b, 'q'}, {0x51d, 'w'}};
-    for (size_t i = 0; i < COUNT(twins); i++)
-        if (point == twins[i][0])
-            return twins[i][1];
+    for (size_t i = 0; i < COUNT(lookalikes); i++)
+        if (point == lookalikes[i][0])
+            return lookalikes[i][1];
     return point;
 }
 
@@ -94,7 +94,7 @@ static bool read_letters(const char *name, char letters[ACCOUNT_NAME_SIZE], pt_e
     return true;
 }
 
-static bool replace_twins(const buffer *folded, char out[ACCOUNT_KEY_SIZE], pt_error *error)
+static bool replace_lookalikes(const buffer *folded, char out[ACCOUNT_KEY_SIZE], pt_error *error)
 {
     size_t used = 0;
     unsigned scripts = 0;
@@ -104,7 +104,7 @@ static bool replace_twins(const buffer *folded, char out[ACCOUNT_KEY_SIZE], pt_e
         uint32_t point = 0;
         at += utf8_decode(folded->data + at, folded->size - at, &point);
         scripts |= script_of(point);
-        used += utf8_encode(latin_twin(point), out + used);
+        used += utf8_encode(latin_lookalike(point), out + used);
     }
     out[used] = '\0';
     if (scripts & (scripts - 1))
@@ -119,7 +119,7 @@ bool account_name_fold(const char *name, char out[ACCOUNT_KEY_SIZE], pt_error *e
     if (!read_letters(name, letters, error))
         return false;
     fold_append(&folded, letters);
-    bool ok = replace_twins(&folded, out, error);
+    bool ok = replace_lookalikes(&folded, out, error);
     buffer_free(&folded);
     return ok;
 }

@@ -4,16 +4,15 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "base/util.h"
 #include "storage/json_file.h"
 
 /* json_file_read() takes 16 MiB. */
-enum { MOST_BYTES = 15 << 20, AROUND_ENTRY = 2 * ACCOUNT_NAME_SIZE + 24 };
+enum { MAX_FILE_BYTES = 15 << 20, ENTRY_OVERHEAD = 2 * ACCOUNT_NAME_SIZE + 24 };
 
 /* This indent is deeper than any line of the entry has in the file. */
 static size_t size_in_file(const json_t *entry)
 {
-    return json_dumpb(entry, NULL, 0, JSON_INDENT(6)) + AROUND_ENTRY;
+    return json_dumpb(entry, NULL, 0, JSON_INDENT(6)) + ENTRY_OVERHEAD;
 }
 
 size_t accounts_count(const account_book *book)
@@ -55,13 +54,14 @@ static bool choose_key(const account_book *book, const char *name, char key[ACCO
 }
 
 /* NULL too if the name is bad or taken. */
-static account *insert(account_book *book, const char *name, const char *hash, const char *home)
+static account *insert(account_book *book, const char *name, const char *hash,
+                       const char *last_origin)
 {
     account *added = calloc(1, sizeof *added);
     if (added && choose_key(book, name, added->key)) {
         text_copy(added->name, sizeof added->name, name);
         text_copy(added->hash, sizeof added->hash, hash);
-        text_copy(added->guard.home, sizeof added->guard.home, home);
+        text_copy(added->limits.last_origin, sizeof added->limits.last_origin, last_origin);
         HASH_ADD_STR(book->by_key, key, added);
         if (added->hh.tbl)
             return added;
@@ -70,23 +70,24 @@ static account *insert(account_book *book, const char *name, const char *hash, c
     return NULL;
 }
 
-static void release(account_book *book, account *gone)
+static void release(account_book *book, account *removed)
 {
-    HASH_DEL(book->by_key, gone);
-    book->size -= gone->size;
-    json_decref(gone->record);
-    free(gone);
+    HASH_DEL(book->by_key, removed);
+    book->size -= removed->size;
+    json_decref(removed->record);
+    free(removed);
 }
 
 static bool load(account_book *book, const char *name, json_t *entry)
 {
     const char *hash;
-    const char *home = "";
+    const char *last_origin = "";
     json_t *record = NULL;
-    if (json_unpack(entry, "{s:s, s?s, s?o}", "hash", &hash, "address", &home, "record", &record) ||
-        !password_hash_knows(hash) || (record && !json_is_object(record)))
+    if (json_unpack(entry, "{s:s, s?s, s?o}", "hash", &hash, "address", &last_origin, "record",
+                    &record) ||
+        !password_hash_is_valid(hash) || (record && !json_is_object(record)))
         return false;
-    account *loaded = insert(book, name, hash, home);
+    account *loaded = insert(book, name, hash, last_origin);
     if (!loaded)
         return false;
     loaded->record = json_incref(record);
@@ -97,14 +98,15 @@ static bool load(account_book *book, const char *name, json_t *entry)
 
 bool accounts_open(account_book *book, const char *folder, pt_error *error)
 {
-    json_t *entries = NULL;
     const char *name;
     json_t *entry;
-    book->file = account_file_open(folder, &entries, error);
-    bool ok = book->file != NULL;
+    if (!account_file_open(&book->file, folder, error))
+        return false;
+    json_t *entries = json_deep_copy(book->file.entries); /* share nothing with the writer */
+    bool ok = entries ? true : fail_memory(error);
     json_object_foreach (entries, name, entry) {
         if (ok && !load(book, name, entry)) {
-            json_file_damaged(account_file_path(book->file), error);
+            json_file_damaged(book->file.path, error);
             ok = fail_in(error, "the account \"%.63s\": ", name);
         }
     }
@@ -115,7 +117,7 @@ bool accounts_open(account_book *book, const char *folder, pt_error *error)
 bool accounts_close(account_book *book, pt_error *error)
 {
     account *each = book->by_key;
-    bool saved = account_file_close(book->file, error);
+    bool saved = account_file_close(&book->file, error);
     HASH_CLEAR(hh, book->by_key);
     for (account *next; each; each = next) {
         next = each->hh.next;
@@ -132,23 +134,23 @@ bool accounts_save(account_book *book, account *changed, pt_error *error)
     if (changed->record && !record)
         return fail_memory(error);
     json_t *entry = json_pack("{s:s, s:s, s:o*}", "hash", changed->hash, "address",
-                              changed->guard.home, "record", record);
+                              changed->limits.last_origin, "record", record);
     size_t size = size_in_file(entry);
-    if (size > changed->size && book->size - changed->size + size > MOST_BYTES) {
+    if (size > changed->size && book->size - changed->size + size > MAX_FILE_BYTES) {
         json_decref(entry);
-        return fail(error, "the accounts have reached their limit of %d MiB", MOST_BYTES >> 20);
+        return fail(error, "the accounts have reached their limit of %d MiB", MAX_FILE_BYTES >> 20);
     }
-    if (!account_file_put(book->file, changed->name, entry))
+    if (!account_file_put(&book->file, changed->name, entry))
         return fail_memory(error);
     book->size = book->size - changed->size + size;
     changed->size = size;
     return true;
 }
 
-account *accounts_add(account_book *book, const char *name, const char *hash, const char *home,
-                      pt_error *error)
+account *accounts_add(account_book *book, const char *name, const char *hash,
+                      const char *last_origin, pt_error *error)
 {
-    account *added = insert(book, name, hash, home);
+    account *added = insert(book, name, hash, last_origin);
     if (!added) {
         error_set(error, "out of memory");
         return NULL;
@@ -159,8 +161,8 @@ account *accounts_add(account_book *book, const char *name, const char *hash, co
     return NULL;
 }
 
-void accounts_remove(account_book *book, account *gone)
+void accounts_remove(account_book *book, account *removed)
 {
-    account_file_put(book->file, gone->name, json_null());
-    release(book, gone);
+    account_file_put(&book->file, removed->name, json_null());
+    release(book, removed);
 }

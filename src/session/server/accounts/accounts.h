@@ -12,15 +12,15 @@ typedef struct account {
     UT_hash_handle hh;
     char key[ACCOUNT_KEY_SIZE];   /* from accounts_key() */
     char name[ACCOUNT_NAME_SIZE]; /* as it was claimed */
-    char hash[SECRET_HASH_SIZE];
+    char hash[PASSWORD_HASH_SIZE];
     json_t *record; /* values by field name; NULL if none was stored */
     size_t size;    /* in the file, at most */
-    account_guard guard;
+    account_limits limits;
     pt_id peer; /* that last played it */
 } account;
 
 typedef struct account_book {
-    account_file *file;
+    account_file file;
     account *by_key;
     size_t size;
 } account_book;
@@ -36,8 +36,8 @@ bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_K
                   pt_error *error);
 account *accounts_find(const account_book *book, const char *key);
 /* The name must be good, and free. */
-account *accounts_add(account_book *book, const char *name, const char *hash, const char *home,
-                      pt_error *error);
+account *accounts_add(account_book *book, const char *name, const char *hash,
+                      const char *last_origin, pt_error *error);
 void accounts_remove(account_book *book, account *gone);
 /* Passes on a change. False if the file would outgrow its limit, or memory runs out. */
 bool accounts_save(account_book *book, account *changed, pt_error *error);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "base/util.h"
 #include "net/address.h"
 
 enum { SUSPECT_MS = 600000 };
@@ -18,7 +17,7 @@ static const ratelimit_rule origin_hashes = {.burst = 32, .period_ms = 2000};
 typedef struct origin_record origin_record;
 
 /* One subscriber has a whole /64. Text that is no IPv6 address stays as it is. */
-static void keep_network(char text[LINK_ADDRESS_SIZE])
+static void reduce_to_network(char text[LINK_ADDRESS_SIZE])
 {
     char bare[LINK_ADDRESS_SIZE];
     socket_address address;
@@ -35,7 +34,7 @@ login_origin login_limits_origin(const link_conn *conn)
 {
     login_origin from = {.loopback = conn->loopback};
     text_clean(from.text, sizeof from.text, conn->address, address_host_length(conn->address));
-    keep_network(from.text);
+    reduce_to_network(from.text);
     return from;
 }
 
@@ -70,26 +69,26 @@ static origin_record *touch(login_limits *self, const login_origin *from, uint64
 }
 
 uint64_t login_limits_guess_wait(login_limits *self, const login_origin *from,
-                                 const account_guard *guard, uint64_t now_ms)
+                                 const account_limits *limits, uint64_t now_ms)
 {
     const origin_record *record = find(self, from);
     uint64_t own_ms = record ? ratelimit_wait_ms(record->guesses, origin_guesses, now_ms) : 0;
-    if (strcmp(guard->home, from->text) == 0)
+    if (strcmp(limits->last_origin, from->text) == 0)
         return own_ms;
-    uint64_t shared_ms = ratelimit_wait_ms(guard->guesses, account_guesses, now_ms);
+    uint64_t shared_ms = ratelimit_wait_ms(limits->guesses, account_guesses, now_ms);
     if (!record || now_ms >= record->suspect_until_ms)
-        shared_ms = MIN(shared_ms, ratelimit_wait_ms(guard->reserve, account_reserve, now_ms));
+        shared_ms = MIN(shared_ms, ratelimit_wait_ms(limits->reserve, account_reserve, now_ms));
     return MAX(own_ms, shared_ms);
 }
 
-void login_limits_count_wrong(login_limits *self, const login_origin *from, account_guard *guard,
+void login_limits_count_wrong(login_limits *self, const login_origin *from, account_limits *limits,
                               uint64_t now_ms)
 {
     origin_record *record = touch(self, from, now_ms);
     ratelimit_spend(&record->guesses, origin_guesses, now_ms);
     record->suspect_until_ms = now_ms + SUSPECT_MS;
-    if (!ratelimit_take(&guard->guesses, account_guesses, now_ms))
-        ratelimit_take(&guard->reserve, account_reserve, now_ms);
+    if (!ratelimit_take(&limits->guesses, account_guesses, now_ms))
+        ratelimit_take(&limits->reserve, account_reserve, now_ms);
 }
 
 uint64_t login_limits_hash_wait(login_limits *self, const login_origin *from, uint64_t now_ms)

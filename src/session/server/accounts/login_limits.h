@@ -15,10 +15,10 @@ typedef struct login_origin {
 
 /* What one account allows. The reserve is for origins that have not guessed wrong lately, so that
  * a few guessers cannot use up the owner's turn. */
-typedef struct account_guard {
+typedef struct account_limits {
     ratelimit guesses, reserve;
-    char home[LINK_ADDRESS_SIZE]; /* the origin of its last login, which it never holds up */
-} account_guard;
+    char last_origin[LINK_ADDRESS_SIZE]; /* the origin of its last login, which it never holds up */
+} account_limits;
 
 /* Zeroed, it is empty. When it is full, it forgets the origin that has been quiet longest. */
 typedef struct login_limits {
@@ -34,13 +34,13 @@ typedef struct login_limits {
 login_origin login_limits_origin(const link_conn *conn);
 /* Each gives the time until the next may be tried; 0 is now. */
 uint64_t login_limits_guess_wait(login_limits *self, const login_origin *from,
-                                 const account_guard *guard, uint64_t now_ms);
+                                 const account_limits *limits, uint64_t now_ms);
 uint64_t login_limits_claim_wait(login_limits *self, const login_origin *from, uint64_t now_ms);
 uint64_t login_limits_hash_wait(login_limits *self, const login_origin *from, uint64_t now_ms);
 void login_limits_count_hash(login_limits *self, const login_origin *from, uint64_t now_ms);
 /* For one that the session could not check. */
 void login_limits_refund_hash(login_limits *self, const login_origin *from);
-void login_limits_count_wrong(login_limits *self, const login_origin *from, account_guard *guard,
+void login_limits_count_wrong(login_limits *self, const login_origin *from, account_limits *limits,
                               uint64_t now_ms);
 void login_limits_count_claim(login_limits *self, const login_origin *from, uint64_t now_ms);
 

@@ -5,19 +5,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "os/workqueue.h"
 
 enum { PASSES = crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE, DIGEST_SIZE = 32 };
-_Static_assert(SECRET_HASH_SIZE == crypto_pwhash_argon2id_STRBYTES, "the size of a hash");
-
-struct password_hasher {
-    workqueue queue;
-    size_t memory;
-    /* Only the job uses these while it is running. */
-    hash_outcome outcome;
-    login_secret secret;
-    char hash[SECRET_HASH_SIZE];
-};
+_Static_assert(PASSWORD_HASH_SIZE == crypto_pwhash_argon2id_STRBYTES, "the size of a hash");
 
 /* Argon2id's text is $argon2id$v=19$m=KIB,t=PASSES,p=LANES$SALT$DIGEST. */
 typedef struct stored_hash {
@@ -49,10 +39,11 @@ static bool read_base64(const char **at, unsigned char *out, size_t size)
 static bool read_hash(const char *at, stored_hash *out)
 {
     unsigned long long lanes = 0;
-    return read_number(&at, "$argon2id$v=19$m=", &out->kib) &&
-           read_number(&at, ",t=", &out->passes) && read_number(&at, ",p=", &lanes) && lanes == 1 &&
-           read_base64(&at, out->salt, sizeof out->salt) &&
-           read_base64(&at, out->digest, sizeof out->digest);
+    if (!read_number(&at, "$argon2id$v=19$m=", &out->kib) ||
+        !read_number(&at, ",t=", &out->passes) || !read_number(&at, ",p=", &lanes) || lanes != 1 ||
+        !read_base64(&at, out->salt, sizeof out->salt))
+        return false;
+    return read_base64(&at, out->digest, sizeof out->digest);
 }
 
 /* libsodium's own check reports a lack of memory as a wrong secret. */
@@ -73,42 +64,30 @@ static hash_outcome check(const char *hash, const login_secret *secret)
     return same ? HASH_RIGHT : HASH_WRONG;
 }
 
-static hash_outcome compute(password_hasher *self)
-{
-    const login_secret *secret = &self->secret;
-    if (*self->hash)
-        return check(self->hash, secret);
-    if (crypto_pwhash_argon2id_str(self->hash, secret->bytes, secret->size, PASSES, self->memory))
-        return HASH_FAILED;
-    return HASH_MADE;
-}
-
 static void run(void *data)
 {
     password_hasher *self = data;
-    self->outcome = compute(self);
+    const login_secret *secret = &self->secret;
+    if (*self->hash)
+        self->outcome = check(self->hash, secret);
+    else if (crypto_pwhash_argon2id_str(self->hash, secret->bytes, secret->size, PASSES,
+                                        self->memory) == 0)
+        self->outcome = HASH_MADE;
+    else
+        self->outcome = HASH_FAILED;
     sodium_memzero(&self->secret, sizeof self->secret);
 }
 
-password_hasher *password_hash_open(uint32_t memory_kib)
+bool password_hash_open(password_hasher *self, uint32_t memory_kib)
 {
-    password_hasher *self = calloc(1, sizeof *self);
-    if (!self)
-        return NULL;
-    self->memory = (size_t)memory_kib * 1024;
-    if (workqueue_start(&self->queue, NULL))
-        return self;
-    free(self);
-    return NULL;
+    *self = (password_hasher){.memory = (size_t)memory_kib * 1024};
+    return workqueue_start(&self->queue, NULL);
 }
 
 void password_hash_close(password_hasher *self)
 {
-    if (!self)
-        return;
     workqueue_close(&self->queue);
     sodium_memzero(self, sizeof *self);
-    free(self);
 }
 
 void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash)
@@ -121,25 +100,20 @@ void password_hash_start(password_hasher *self, const login_secret *secret, cons
     sodium_memzero(&self->secret, sizeof self->secret);
 }
 
-hash_outcome password_hash_collect(password_hasher *self, char hash[SECRET_HASH_SIZE])
+hash_outcome password_hash_collect(password_hasher *self, char hash[PASSWORD_HASH_SIZE])
 {
     if (self->queue.pending && !workqueue_collect(&self->queue))
         return HASH_PENDING;
     hash_outcome outcome = self->outcome;
     self->outcome = HASH_PENDING;
     if (outcome == HASH_MADE)
-        memcpy(hash, self->hash, SECRET_HASH_SIZE);
+        memcpy(hash, self->hash, PASSWORD_HASH_SIZE);
     return outcome;
 }
 
-bool password_hash_working(password_hasher *self)
+bool password_hash_is_valid(const char *hash)
 {
-    return workqueue_is_busy(&self->queue);
-}
-
-bool password_hash_knows(const char *hash)
-{
-    return strlen(hash) < SECRET_HASH_SIZE &&
+    return strlen(hash) < PASSWORD_HASH_SIZE &&
            crypto_pwhash_argon2id_str_needs_rehash(hash, PASSES,
-                                                   (size_t)PASSWORD_HASH_LEAST_KIB * 1024) >= 0;
+                                                   (size_t)PASSWORD_HASH_MIN_KIB * 1024) >= 0;
 }

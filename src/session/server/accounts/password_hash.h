@@ -2,9 +2,9 @@
 #ifndef SESSION_SERVER_ACCOUNTS_PASSWORD_HASH_H
 #define SESSION_SERVER_ACCOUNTS_PASSWORD_HASH_H
 
-#include "peertop/types.h"
+#include "os/workqueue.h"
 
-enum { SECRET_HASH_SIZE = 128, PASSWORD_HASH_LEAST_KIB = 8, PASSWORD_HASH_MOST_KIB = 1 << 20 };
+enum { PASSWORD_HASH_SIZE = 128, PASSWORD_HASH_MIN_KIB = 8, PASSWORD_HASH_MAX_KIB = 1 << 20 };
 
 typedef struct login_secret {
     char bytes[PT_MAX_TEXT];
@@ -19,17 +19,23 @@ typedef enum hash_outcome {
     HASH_FAILED
 } hash_outcome;
 
-typedef struct password_hasher password_hasher;
+typedef struct password_hasher {
+    workqueue queue;
+    size_t memory;
+    /* Only the job uses these while it is running. */
+    hash_outcome outcome;
+    login_secret secret;
+    char hash[PASSWORD_HASH_SIZE];
+} password_hasher;
 
-password_hasher *password_hash_open(uint32_t memory_kib);
+bool password_hash_open(password_hasher *self, uint32_t memory_kib);
 /* Waits for the hash in hand. */
 void password_hash_close(password_hasher *self);
 /* Checks the secret against `hash`, or with "" makes one. Collect the last outcome first. */
 void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash);
 /* Gives each outcome once. With HASH_MADE it fills `hash`. */
-hash_outcome password_hash_collect(password_hasher *self, char hash[SECRET_HASH_SIZE]);
-bool password_hash_working(password_hasher *self);
+hash_outcome password_hash_collect(password_hasher *self, char hash[PASSWORD_HASH_SIZE]);
 /* True for text that it could have made. */
-bool password_hash_knows(const char *hash);
+bool password_hash_is_valid(const char *hash);
 
 #endif

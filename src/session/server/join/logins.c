@@ -7,7 +7,6 @@
 #include <utlist.h>
 
 #include "base/text.h"
-#include "base/util.h"
 #include "session/server/accounts/accounts.h"
 #include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
@@ -43,7 +42,7 @@ typedef enum attempt_stage {
 
 typedef struct logins {
     account_book book;
-    password_hasher *hasher;
+    password_hasher hasher;
     login_limits limits;
     size_t max_accounts;
     attempt *attempts;
@@ -59,9 +58,9 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
         return true;
     if (!config->state_dir || !*config->state_dir)
         return fail(error, "logins need a state_dir, for the accounts and the session's key");
-    if (memory_kib < PASSWORD_HASH_LEAST_KIB || memory_kib > PASSWORD_HASH_MOST_KIB)
-        return fail(error, "login_memory_kib must be %d to %d, not %u", PASSWORD_HASH_LEAST_KIB,
-                    PASSWORD_HASH_MOST_KIB, memory_kib);
+    if (memory_kib < PASSWORD_HASH_MIN_KIB || memory_kib > PASSWORD_HASH_MAX_KIB)
+        return fail(error, "login_memory_kib must be %d to %d, not %u", PASSWORD_HASH_MIN_KIB,
+                    PASSWORD_HASH_MAX_KIB, memory_kib);
     logins *self = session->logins = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
@@ -69,8 +68,7 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
     self->max_accounts = config->max_accounts ? config->max_accounts : DEFAULT_ACCOUNTS;
     if (!accounts_open(&self->book, config->state_dir, error))
         return false;
-    self->hasher = password_hash_open(memory_kib);
-    if (!self->hasher)
+    if (!password_hash_open(&self->hasher, memory_kib))
         return fail(error, "cannot start a thread for logins");
     return true;
 }
@@ -93,7 +91,7 @@ void logins_close(pt_session *session)
     logins *self = session->logins;
     if (!self)
         return;
-    password_hash_close(self->hasher);
+    password_hash_close(&self->hasher);
     while (self->attempts)
         discard_first(self);
     pt_error error;
@@ -160,8 +158,9 @@ static bool within_limits(pt_session *session, server_peer *peer, const attempt 
         return false;
     }
     uint64_t wait_ms =
-        known ? login_limits_guess_wait(&self->limits, &login->from, &known->guard, session->now_ms)
-              : login_limits_claim_wait(&self->limits, &login->from, session->now_ms);
+        known
+            ? login_limits_guess_wait(&self->limits, &login->from, &known->limits, session->now_ms)
+            : login_limits_claim_wait(&self->limits, &login->from, session->now_ms);
     return check_wait(session, peer, wait_ms, known ? "wrong secrets" : "new names");
 }
 
@@ -172,7 +171,7 @@ static bool earns_priority(const logins *self, const attempt *login)
     for (const attempt *each = self->attempts; each; each = each->next)
         if (each->priority && strcmp(each->from.text, login->from.text) == 0)
             return false;
-    return known && strcmp(known->guard.home, login->from.text) == 0;
+    return known && strcmp(known->limits.last_origin, login->from.text) == 0;
 }
 
 static void refuse_busy(pt_session *session, server_peer *peer)
@@ -275,16 +274,16 @@ static bool claim(pt_session *session, const attempt *login, const char *hash)
 
 static void save_last_origin(logins *self, account *own, const login_origin *from)
 {
-    if (strcmp(own->guard.home, from->text) == 0)
+    if (strcmp(own->limits.last_origin, from->text) == 0)
         return;
-    memcpy(own->guard.home, from->text, sizeof own->guard.home);
+    memcpy(own->limits.last_origin, from->text, sizeof own->limits.last_origin);
     accounts_save(&self->book, own, NULL); /* it holds until a restart even if that fails */
 }
 
 static void collect_hash(pt_session *session, logins *self, const attempt *login)
 {
-    char hash[SECRET_HASH_SIZE];
-    hash_outcome outcome = password_hash_collect(self->hasher, hash);
+    char hash[PASSWORD_HASH_SIZE];
+    hash_outcome outcome = password_hash_collect(&self->hasher, hash);
     if (outcome == HASH_PENDING)
         return;
     server_peer *peer = server_peer_find(session, login->peer);
@@ -297,7 +296,7 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
         save_last_origin(self, known, &login->from);
         complete_login(session, peer, known);
     } else if (outcome == HASH_WRONG) {
-        login_limits_count_wrong(&self->limits, &login->from, &known->guard, session->now_ms);
+        login_limits_count_wrong(&self->limits, &login->from, &known->limits, session->now_ms);
         refuse(session, peer,
                "The name is taken. Its owner needs its secret; others, another name.",
                "wrong secret for that name; if the name is not yours, choose another");
@@ -313,7 +312,7 @@ static void collect_write(pt_session *session)
     logins *self = session->logins;
     pt_error error;
     bool saved;
-    if (!account_file_collect(self->book.file, &saved, &error))
+    if (!account_file_collect(&self->book.file, &saved, &error))
         return;
     bool warned = saved && *error.text;
     if (warned && !self->write_warned)
@@ -345,7 +344,7 @@ static void start_attempt(pt_session *session, logins *self, attempt *login)
         return;
     }
     const account *known = accounts_find(&self->book, login->key);
-    password_hash_start(self->hasher, &login->secret, known ? known->hash : "");
+    password_hash_start(&self->hasher, &login->secret, known ? known->hash : "");
     sodium_memzero(&login->secret, sizeof login->secret);
     self->stage = ATTEMPT_HASHING;
 }
@@ -362,7 +361,7 @@ void logins_poll(pt_session *session)
         start_attempt(session, self, self->attempts);
     bool claiming = self->stage == ATTEMPT_TO_WRITE;
     if ((claiming || session->now_ms >= self->write_due_ms) &&
-        account_file_write(self->book.file)) {
+        account_file_write(&self->book.file)) {
         self->write_due_ms = session->now_ms + WRITE_EVERY_MS;
         self->stage = claiming ? ATTEMPT_WRITING : self->stage;
     }
@@ -371,5 +370,6 @@ void logins_poll(pt_session *session)
 bool logins_working(const pt_session *session)
 {
     const logins *self = session->logins;
-    return self && (password_hash_working(self->hasher) || account_file_working(self->book.file));
+    return self &&
+           (workqueue_is_busy(&self->hasher.queue) || workqueue_is_busy(&self->book.file.writer));
 }

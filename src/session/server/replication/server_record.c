@@ -24,31 +24,21 @@ static void release(server_record *record)
     free(record);
 }
 
-static server_record *allocate(const record_type *type, const pt_value *values)
-{
-    server_record *record =
-        calloc(1, sizeof *record + type->count * (sizeof(pt_value) + sizeof(uint64_t)));
-    if (!record)
-        return NULL;
-    record->type = type;
-    record->changed_at = (uint64_t *)(void *)(record->values + type->count);
-    if (fields_copy(type, record->values, values))
-        return record;
-    release(record);
-    return NULL;
-}
-
 server_record *server_record_add(pt_session *session, pt_id id, int type, server_peer *owner,
                                  const pt_value *values)
 {
     const record_type *definition = schema_type(session->schema, type);
     if (!definition || id_map_count(&session->records) >= PT_MAX_RECORDS)
         return NULL;
-    server_record *record = allocate(definition, values);
+    size_t per_field = sizeof(pt_value) + sizeof(uint64_t); /* a value, and its `changed_at` */
+    server_record *record = calloc(1, sizeof *record + definition->count * per_field);
     if (!record)
         return NULL;
-    record->entry.id = id ? id : ++session->last_record;
-    if (!id_map_add(&session->records, &record->entry)) {
+    record->type = definition;
+    record->changed_at = (uint64_t *)(void *)(record->values + definition->count);
+    bool copied = fields_copy(definition, record->values, values);
+    record->entry.id = copied && !id ? ++session->last_record : id;
+    if (!copied || !id_map_add(&session->records, &record->entry)) {
         release(record);
         return NULL;
     }
