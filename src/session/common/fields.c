@@ -62,7 +62,7 @@ bool fields_read(pt_reader *reader, const record_type *type, pt_value *kept)
     return !reader->failed;
 }
 
-/* FNV-1a over the values as they are on the wire. */
+/* FNV-1a over the values' wire encoding. */
 uint32_t fields_hash(const pt_value *values, size_t count)
 {
     uint32_t hash = 2166136261U;

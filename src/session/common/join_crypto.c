@@ -32,7 +32,7 @@ bool join_crypto_unwrap(noise *state, message *in, buffer *payload)
     const uint8_t *sealed = value ? pt_read_bytes(value, &size) : NULL;
     if (size == 0)
         return false;
-    buffer_append(payload, sealed, size); /* for the room: a payload is shorter than its seal */
+    buffer_append(payload, sealed, size); /* allocates space: the plaintext is shorter */
     if (payload->failed)
         return false;
     return noise_read(state, sealed, size, (uint8_t *)payload->data, &payload->size);

@@ -1,5 +1,4 @@
-/* What both ends of a join share: Noise messages inside play messages, and the mark by which a
- * resume token names its session. */
+/* The cryptography of a join: Noise messages inside play messages, and resume tokens. */
 #ifndef SESSION_COMMON_JOIN_CRYPTO_H
 #define SESSION_COMMON_JOIN_CRYPTO_H
 
@@ -13,16 +12,15 @@
 
 /* Replaces `packet` with a message of that type, which holds the next Noise message. */
 bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet);
-/* Opens the Noise message in `in`. False if it is not genuine. Wipe `payload` either way. */
+/* Decrypts the Noise message in `in`. False if it is not authentic. Always wipe `payload`. */
 bool join_crypto_unwrap(noise *state, message *in, buffer *payload);
-/* Unwraps `in`, and reads the message inside, which must have this type. `out` points into
- * `payload`. */
+/* The same, then reads a message of this type from `payload` into `out`. */
 bool join_crypto_open(noise *state, message *in, play_message type, buffer *payload, message *out);
 /* Zeroes a buffer, and frees it. */
 void join_crypto_wipe(buffer *secret);
 
-/* A token is random digits and then a digest of the session's key, so that a player can keep it
- * from any other session without having pinned that key. */
+/* A token is random digits, then a digest of the session's key. A player can so avoid sending it to
+ * another session, even without a pinned key. */
 void join_crypto_make_token(const uint8_t key[KEY_SIZE], char token[PT_TOKEN_SIZE]);
 bool join_crypto_token_is_from(const uint8_t key[KEY_SIZE], const char *token);
 

@@ -1,4 +1,4 @@
-/* The terms on which a connection begins and ends: labels and reasons. */
+/* The version labels that a join compares, and the reasons for closing a connection. */
 #ifndef SESSION_COMMON_LABELS_REASONS_H
 #define SESSION_COMMON_LABELS_REASONS_H
 
@@ -16,9 +16,9 @@ extern const char *const label_names[LABEL_COUNT];
 
 bool labels_copy(label_set *out, const pt_labels *labels, pt_error *error);
 
-/* A close code that is no reason of ours is a transport error. */
+/* An unknown close code becomes PT_REASON_TRANSPORT_ERROR. */
 pt_reason reason_from_code(uint64_t code);
-/* What to tell a player when the session's own words did not arrive. */
+/* The default text, for when the server gave none. */
 const char *reason_meaning(pt_reason reason);
 /* What an admin can do about it, or NULL. */
 const char *reason_advice(pt_reason reason);

@@ -7,7 +7,7 @@
 #include "base/util.h"
 #include "wire/message.h"
 
-enum { MAX_LISTED_BYTES = 320 }; /* so that the list fits in a refusal */
+enum { MAX_LISTED_BYTES = 320 }; /* so that the list fits in a close message */
 
 static bool is_id(const char *id)
 {
@@ -64,7 +64,7 @@ void mods_write(pt_writer *writer, const mod_list *mods)
 size_t mods_missing(const mod_list *needed, pt_reader *held, buffer *out)
 {
     bool has[PT_MAX_MODS + 1] = {false};
-    char id[2 * PLAY_MAX_ID]; /* longer than ours, so that cutting cannot make a match */
+    char id[2 * PLAY_MAX_ID]; /* oversized, so that truncation cannot create a match */
     size_t offered = held ? pt_read_array(held) : 0;
     for (size_t i = 0; i < MIN(offered, PT_MAX_MODS); i++)
         has[position_of(needed, read_string(held, id, sizeof id))] = true;

@@ -15,8 +15,8 @@ typedef struct mod_list {
 /* `text` has commas between the ids, and may be NULL. */
 bool mods_parse(mod_list *out, const char *text, pt_error *error);
 void mods_write(pt_writer *writer, const mod_list *mods);
-/* Appends the needed ids that are not in the array at `held`, which may be NULL, and returns how
- * many there are. A long list ends "and 3 more". */
+/* Appends the needed ids that the encoded array `held` lacks, and returns their count. `held` may
+ * be NULL. A long list is cut, and ends like "and 3 more". */
 size_t mods_missing(const mod_list *needed, pt_reader *held, buffer *out);
 
 #endif

@@ -13,7 +13,7 @@ void outbox_open(outbox *box, link_conn *conn, delivery how)
     box->failed = false;
 }
 
-/* Latest state that is too large for one packet goes reliably, or is lost as any might be. */
+/* Oversized latest state is sent reliably if the backlog allows, and is otherwise dropped. */
 static void send_front(outbox *box, size_t size)
 {
     if (size == 0)

@@ -1,4 +1,4 @@
-/* Packs a run of messages for one connection into as few packets as will hold them. */
+/* Packs the messages for one connection into as few packets as possible. */
 #ifndef SESSION_COMMON_OUTBOX_H
 #define SESSION_COMMON_OUTBOX_H
 
@@ -6,7 +6,7 @@
 #include "wire/message.h"
 #include "wire/value.h"
 
-#define OUTBOX_SEND_FAILED "the link could take no more"
+#define OUTBOX_SEND_FAILED "the connection could not accept more data"
 
 enum { PLAY_MAX_MESSAGE = PT_MAX_FIELDS * (VALUE_MAX_ENCODED + 12) + 128 };
 
@@ -16,7 +16,7 @@ typedef struct outbox {
     pt_writer writer;
     size_t last_at; /* where the newest message starts */
     size_t sent;
-    bool failed; /* a reliable message was lost, so the connection is of no more use */
+    bool failed; /* a reliable send failed, so the connection must be closed */
     uint8_t space[LINK_MAX_LATEST + PLAY_MAX_MESSAGE];
 } outbox;
 
@@ -27,9 +27,9 @@ draft outbox_add(outbox *box, unsigned type);
 pt_writer *outbox_next(outbox *box);
 /* Opens a reliable outbox, and starts its first message. */
 draft outbox_begin(outbox *box, link_conn *conn, unsigned type);
-/* False once the backlog, or one update's share of latest state, is used up. */
+/* False once the reliable backlog is full, or this update's budget of latest state is spent. */
 bool outbox_has_room(const outbox *box);
-/* Sends the rest. False if the connection has failed. */
+/* Sends what is still buffered. False if a reliable send has failed. */
 bool outbox_send(outbox *box);
 
 #endif

@@ -1,4 +1,4 @@
-/* Steps at a fixed rate by the clock, however often it is asked. */
+/* Counts the steps that are due at a fixed rate, however often it is polled. */
 #ifndef SESSION_COMMON_PACER_H
 #define SESSION_COMMON_PACER_H
 
@@ -6,15 +6,15 @@
 
 typedef struct pacer {
     uint32_t hz;
-    uint64_t steps; /* taken or given up */
+    uint64_t steps; /* run or skipped so far */
 } pacer;
 
-/* How many are due at this time since the start: those of the last second at most. */
+/* Takes the steps due at this time since the start. Any more than a second's worth are skipped. */
 uint64_t pacer_due(pacer *self, uint64_t elapsed_ms);
 /* When the last step was due. */
 double pacer_time_ms(const pacer *self);
 
-/* Fills in the defaults. `pace` may be NULL. */
+/* Checks and copies `pace`, which may be NULL, with defaults for its zeros. */
 bool pacer_configure(pt_pace *out, const pt_pace *pace, pt_error *error);
 
 #endif

@@ -1,10 +1,10 @@
-/* Copies of payloads, which the game may use until the poll that gave them returns. */
+/* Copies of payloads that stay valid for the game until the next poll begins. */
 #ifndef SESSION_COMMON_POLL_ARENA_H
 #define SESSION_COMMON_POLL_ARENA_H
 
 #include "peertop/exchange.h"
 
-/* Zeroed, it is empty. */
+/* A zeroed arena is empty. */
 typedef struct poll_arena {
     struct arena_block *first;
 } poll_arena;

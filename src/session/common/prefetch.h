@@ -1,4 +1,4 @@
-/* Asks the processor for memory that will soon be read, so that the waits for it overlap. */
+/* Prefetches memory that will soon be read, so that cache misses overlap. */
 #ifndef SESSION_COMMON_PREFETCH_H
 #define SESSION_COMMON_PREFETCH_H
 

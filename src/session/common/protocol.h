@@ -1,4 +1,4 @@
-/* The numbers of the protocol between a session and its players. None is ever reused.
+/* The message types and keys between a server and its players. No number is ever reused.
  *
  * A join is a Noise XX handshake: HELLO, KEY and JOIN each hold one of its messages. The payload of
  * JOIN is the whole HELLO, and SEALED holds the WELCOME. All that follows is in clear. A player
@@ -15,18 +15,18 @@
 
 enum {
     PLAY_VERSION = 2,
-    PLAY_MAX_BACKLOG = 32768, /* unacknowledged reliable bytes, past which a sender holds back */
+    PLAY_MAX_BACKLOG = 32768,       /* unacknowledged reliable bytes at which a sender pauses */
     PLAY_LATEST_PER_UPDATE = 16384, /* bytes of latest state, for one connection */
-    PLAY_HEARTBEATS = 10, /* in one timeout, so that a lossy link does not lose them all */
+    PLAY_HEARTBEATS = 10,           /* per timeout, so that a lossy link does not lose them all */
     PLAY_MAX_LABEL = 128,
     PLAY_MAX_ID = 127,        /* of a mod, map or gamemode */
-    PLAY_JOIN_REPEAT_MS = 200 /* between signs of life, until a player is admitted */
+    PLAY_JOIN_REPEAT_MS = 200 /* between repeats of a join step */
 };
 
 typedef enum play_message {
     /* From either side. */
     PLAY_ALIVE = 1, /* latest state */
-    /* From the session. */
+    /* From the server. */
     PLAY_WELCOME = 2,
     PLAY_CLOSE,
     PLAY_SETTING,
@@ -77,7 +77,7 @@ enum {
     JOIN_RESUME_TOKEN,
     JOIN_TICKET,
     JOIN_SECRET,
-    JOIN_NOISE /* of the four messages that hold a Noise message */
+    JOIN_NOISE /* in the four messages that hold a Noise message */
 };
 enum {
     WELCOME_KEY_PEER,
@@ -88,7 +88,7 @@ enum {
     WELCOME_KEY_GAMEMODE
 };
 enum { CLOSE_KEY_REASON, CLOSE_KEY_TEXT };
-enum { SETTING_KEY_NUMBER, SETTING_KEY_VALUE }; /* of SETTING */
+enum { SETTING_KEY_NUMBER, SETTING_KEY_VALUE };
 enum { ROOM_NUMBER };
 enum { ACTION_KEY_KIND, ACTION_KEY_TARGET, ACTION_KEY_VALUE, ACTION_KEY_ROOM };
 enum { FULL_COPY_NUMBER, FULL_COPY_HASH };
@@ -97,7 +97,7 @@ enum { WANT_STREAMS };
 enum { INPUTS_STREAM, INPUTS_FIRST, INPUTS_ITEMS };
 enum { FRAME_TIME, FRAME_ACKS /* [stream, sequence...] */, FRAME_STREAM, FRAME_PAYLOAD };
 enum { CLOCK_SENT, CLOCK_TIME, CLOCK_INPUT_LAG };
-/* Of every message about one record. */
+/* The keys of every message about one record. */
 enum {
     RECORD_KEY_ID,
     RECORD_KEY_SERIAL,

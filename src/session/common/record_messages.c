@@ -50,7 +50,7 @@ record_head record_message_head(message *in)
                          .version = get_uint(in, RECORD_KEY_VERSION)};
 }
 
-/* This and take_head() give the place after what they read, or NULL. */
+/* This and read_head() return the position after what they read, or NULL. */
 static inline const uint8_t *read_number(const uint8_t *at, const uint8_t *end, uint8_t key,
                                          uint64_t *value)
 {

@@ -11,14 +11,14 @@
 enum {
     DEFAULT_TIMEOUT_MS = 5000,
     MAX_REQUEST_BACKLOG = 4 * PT_MAX_PAYLOAD,
-    MAX_ANSWER_BACKLOG = 1 << 20 /* an asker that reads nothing gets no more answers than this */
+    MAX_ANSWER_BACKLOG = 1 << 20 /* bounds the answers queued for a side that reads none */
 };
 
 /* A request that waits for its answer, on either side. */
 typedef struct open_request {
     id_entry entry;
     pt_query query;       /* with no payload */
-    uint64_t deadline_ms; /* 0 until the next update, since the game may have been away long */
+    uint64_t deadline_ms; /* set by the next update, since the last one may be long past */
 } open_request;
 
 static const pt_method *find_method(const rpc_registry *registry, uint64_t id)
@@ -80,7 +80,7 @@ static bool check_request(const rpc_calls *calls, const link_conn *conn, const p
     if (query->payload.size > PT_MAX_PAYLOAD)
         return fail(error, "a payload is at most %d bytes", PT_MAX_PAYLOAD);
     if (!conn)
-        return fail(error, "there is no connection to ask over");
+        return fail(error, "there is no connection to send the request on");
     if (id_map_count(&calls->outgoing) >= PT_MAX_OPEN_REQUESTS ||
         link_backlog(conn) >= MAX_REQUEST_BACKLOG)
         return fail(error, "too many requests are waiting; try again later");
@@ -166,7 +166,7 @@ static void on_question(rpc_calls *calls, link_conn *conn, message *in)
         method->handle(method->user, &asked);
 }
 
-/* It is forgotten before the game hears, which is what makes it once. */
+/* The request is removed before the callback runs, so that it completes only once. */
 static void complete(rpc_calls *calls, open_request *asked, pt_completion result)
 {
     pt_query query = asked->query;
@@ -208,7 +208,7 @@ static bool is_due(open_request *one, uint64_t now_ms)
     return now_ms >= one->deadline_ms;
 }
 
-/* A callback can add to `asked`, but only an update takes from it. */
+/* A callback can add to `outgoing`, but only an update removes from it. */
 void rpc_update(rpc_calls *calls, bool connected, uint64_t now_ms)
 {
     const pt_completion timed_out = {.ending = PT_TIMED_OUT, .error = "no answer came in time"};

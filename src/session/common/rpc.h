@@ -1,4 +1,4 @@
-/* Requests over one connection, the same for the session and the player. */
+/* Requests and their answers over one connection, for both the server and the player. */
 #ifndef SESSION_COMMON_RPC_H
 #define SESSION_COMMON_RPC_H
 
@@ -7,7 +7,7 @@
 #include "session/common/poll_arena.h"
 #include "wire/message.h"
 
-/* What one side shares among its connections. Zeroed but for `inbound`, it is ready. */
+/* What one side shares among its connections. To initialise, zero it and set `inbound`. */
 typedef struct rpc_registry {
     pt_direction inbound;
     pt_method *methods;
@@ -16,25 +16,25 @@ typedef struct rpc_registry {
     pt_id last_id;
 } rpc_registry;
 
-/* Zeroed but for the first two, it is ready. */
+/* One connection's open requests. To initialise, zero it and set `registry` and `peer`. */
 typedef struct rpc_calls {
     rpc_registry *registry;
     pt_id peer;
     id_map outgoing, incoming;
-    uint64_t sent, received, failed; /* requests; the last of either sort */
+    uint64_t sent, received, failed; /* counts of requests; `failed` is for both directions */
 } rpc_calls;
 
 bool rpc_add_method(rpc_registry *registry, const pt_method *method, pt_error *error);
 void rpc_registry_release(rpc_registry *registry);
 
-/* In these, `conn` is NULL once the connection has gone. */
+/* In these, `conn` is NULL once the connection has closed. */
 pt_id rpc_send_request(rpc_calls *calls, link_conn *conn, const pt_query *query, pt_error *error);
-/* `why` is NULL for a reply. */
+/* `why` is NULL for a reply, or else the reason for a rejection. */
 bool rpc_send_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes payload,
                      const char *why);
-/* For a QUESTION or an ANSWER. */
+/* Handles a QUESTION or an ANSWER. */
 void rpc_receive(rpc_calls *calls, link_conn *conn, message *in);
-/* Ends what has timed out, or with no connection everything. */
+/* Ends the requests that have timed out, or all of them if not `connected`. */
 void rpc_update(rpc_calls *calls, bool connected, uint64_t now_ms);
 
 #endif

@@ -9,7 +9,7 @@
 #include "base/util.h"
 #include "wire/message.h"
 
-/* These numbers travel on the wire. */
+/* These numbers are part of the wire format. */
 enum { VERSION = 1 };
 enum { QUESTION = 0x7071, ANSWER = 0x7061 };
 enum {
@@ -109,7 +109,7 @@ static uint32_t get_required(message *in, unsigned key, uint32_t most)
     return (uint32_t)number;
 }
 
-/* Another machine may not send a player to this one's loopback. */
+/* An answer from another machine must not direct a player to the player's own loopback. */
 static void get_address(message *in, unsigned transport, const ENetAddress *from,
                         char out[PT_FOUND_ADDRESS_SIZE])
 {
@@ -180,7 +180,7 @@ bool lan_is_near(const ENetAddress *source)
     return false;
 }
 
-/* Of IPv6 listeners, only one on every interface can be reached over IPv4. */
+/* An IPv6 listener is reachable over IPv4 only if it is bound to every interface. */
 ENetAddress lan_offer(const char *bound, const ENetAddress *asker)
 {
     address_parts parts;

@@ -40,7 +40,7 @@ bool lan_socket_send(ENetSocket socket, const ENetAddress *to, const uint8_t *da
     return enet_socket_send(socket, to, &whole, 1) > 0;
 }
 
-/* A failure is about one datagram, such as one that is too long, so reading goes on. */
+/* An error concerns one datagram, such as an oversized one, so reading continues. */
 void lan_socket_drain(ENetSocket socket, lan_handler handle, void *user)
 {
     uint8_t data[LAN_MAX_DATAGRAM];

@@ -1,4 +1,4 @@
-/* A search of the LAN: it asks again and again, and keeps the sessions that still answer. */
+/* Searches the LAN by repeating a question, and lists the sessions that still answer. */
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Starts, updates and stops the parts that each mode is made of. */
+/* Starts, updates and stops a node: the session, player and agent that one mode of play needs. */
 #include "peertop/node.h"
 
 #include <stdlib.h>
@@ -23,7 +23,7 @@ struct pt_node {
     pt_node_handlers handlers;
     void *user;
     node_parts running;
-    node_parts closing; /* stopped, and still delivering the news of it */
+    node_parts closing; /* stopped, but still sending their last messages */
     bool busy;          /* inside an update or a stop, so a stop must wait */
     bool stop_wanted, destroying;
 };
@@ -59,7 +59,7 @@ void pt_session_node_destroy(pt_node *node)
     free(node);
 }
 
-/* What is still closing may hold the port, so it goes now. */
+/* Destroys any parts that are still closing, since they may hold the port. */
 static bool prepare(pt_node *node, const pt_node_config *config, pt_error *error)
 {
     if (!check_not_null(node, error) || !check_not_null(config, error))

@@ -34,7 +34,7 @@ static const option start_table[] = {
     {OPTION("port", OPTION_NUMBER, start_options, port), .initial = "7782", .most = UINT16_MAX},
     {0}};
 
-/* The file may be the game's own, so other sections are passed over. Free `out` even on failure. */
+/* Other sections are ignored, since the file may be the game's own. Always free `out`. */
 static bool read_start(const ini_file *file, start_options *out, pt_error *error)
 {
     const ini_section *section = ini_find_section(file, "start");

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "config/inifile.h"
 
-/* Appends what it understood, in the one form that `peertop check` prints. */
+/* Checks the file, and appends it in the canonical form that `peertop check` prints. */
 bool modes_config_check(const ini_file *file, buffer *canonical, pt_error *error);
 
 #endif

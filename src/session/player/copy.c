@@ -31,7 +31,7 @@ void player_copy_on_room(pt_player *player, message *in)
     player->room = room;
     for (player_record *record = id_map_first(&player->records); record;
          record = id_map_next(record))
-        player_send_discard_writes(record); /* they were made in the room that has ended */
+        player_send_discard_writes(record); /* they belong to the old room */
     for (player_record *record = id_map_first(&player->records), *next; record; record = next) {
         next = id_map_next(record);
         if (player->schema->types[record->view.type].per_room)

@@ -8,7 +8,7 @@
 #include "session/player/snapshots.h"
 #include "session/player/state.h"
 
-/* NULL unless it is admitted and still connected. */
+/* NULL unless the player is admitted and still connected. */
 static link_conn *conn_of(const pt_player *player)
 {
     return player->id ? player->conn : NULL;

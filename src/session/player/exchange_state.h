@@ -11,13 +11,13 @@ typedef struct player_exchange {
     rpc_calls calls;
     pt_pace pace;
     pacer steps;
-    bool begun; /* it has been admitted, and has said which streams it has */
+    bool begun; /* it has been admitted, and has sent its list of streams */
     uint64_t origin_ms;
     server_clock clock;
     struct input_queue *inputs[PT_MAX_STREAMS];
     struct snapshot_ring *snapshots[PT_MAX_STREAMS];
     size_t input_count, snapshot_count;
-    double input_lag_ms; /* from sending an input to hearing that it was taken */
+    double input_lag_ms; /* from sending an input to its acknowledgement */
 } player_exchange;
 
 /* Creates it on first use. NULL if memory runs out. */

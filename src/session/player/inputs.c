@@ -64,7 +64,7 @@ uint64_t pt_player_send_input(pt_player *player, uint32_t stream, pt_bytes input
     return queue->last;
 }
 
-/* Writes as many as fit in one packet, and returns the number of the next. */
+/* Writes as many inputs as fit in one packet, and returns the sequence number of the next. */
 static uint64_t write_inputs(input_queue *queue, uint64_t first, outbox *box)
 {
     uint64_t end = first;

@@ -15,15 +15,15 @@
 #include "session/schema/schema.h"
 #include "storage/keys.h"
 
-/* The session hears nothing until ENet's handshake is confirmed, and ENet tries that again only
- * after 0.5, 1.5, 3.5, 7.5 and 15.5 s. */
+/* The server sees nothing until ENet's handshake is confirmed, which ENet retries only after
+ * 0.5, 1.5, 3.5, 7.5 and 15.5 s. */
 enum { ANSWER_TIMEOUT_MS = 20000 };
 
 typedef struct join_state {
     noise state;
     key_pin pin;
-    bool key_unchecked;  /* the session has proved a key, and the hello waits for the pin file */
-    buffer hello;        /* the whole message but for the resume token, until it is sealed */
+    bool key_unchecked;  /* the server's key is known, but the pin file is still being written */
+    buffer hello;        /* without the resume token; wiped once it is encrypted */
     size_t hello_map_at; /* for adding the token */
     char resume_token[PT_TOKEN_SIZE + 1];
     buffer step; /* the last packet sent */
@@ -56,7 +56,7 @@ static bool write_hello(join_state *join, const pt_player_config *config, pt_err
     mods_write(put_key(out, JOIN_MODS), &mods);
     put_unless_empty(out, JOIN_HOST_TOKEN, config->host_token);
     put_unless_empty(out, JOIN_TICKET, config->ticket);
-    if (config->secret && *config->secret) /* bytes, because cleaning could make two secrets one */
+    if (config->secret && *config->secret) /* raw: cleaning could make two secrets equal */
         put_bytes(out, JOIN_SECRET, config->secret, strlen(config->secret));
     buffer_append(&join->hello, space, writer.size);
     join->hello_map_at = out.map_at;
@@ -120,7 +120,7 @@ void player_join_start(pt_player *player)
 {
     uint8_t nothing[1];
     pt_writer empty = pt_writer_over(nothing, 0);
-    key_pair own; /* a player is known by its secret, so any key will do */
+    key_pair own; /* a player is identified by its secret, so any key will do */
     player->reached = true;
     player->heard_ms = player->now_ms;
     player->timeout_ms = MAX(player->timeout_ms, ANSWER_TIMEOUT_MS);
@@ -182,9 +182,8 @@ static void on_key(pt_player *player, message *in)
     check_key(player);
 }
 
-/* A reliable message is sent again ever more slowly, which on a lossy link can outlast the
- * session's patience. Repeats of a step do not slow down, and show that the player is still
- * there. */
+/* Reliable retransmission backs off, and on a lossy link can outlast the server's timeout. So the
+ * last step is also repeated at a fixed rate, which shows that the player is alive. */
 void player_join_update(pt_player *player)
 {
     const buffer *step = &player->join->step;

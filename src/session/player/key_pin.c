@@ -62,7 +62,7 @@ static bool create(const key_pin *pin, pt_error *error)
     return json_file_write(pin->path, format, json_pack("{s:s}", "key", key), false, error);
 }
 
-/* Reading it back gives players that race to write it the same key. */
+/* Reads the file back, so that players that race to create it agree on one key. */
 static void save(void *user)
 {
     key_pin *pin = user;

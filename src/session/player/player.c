@@ -187,7 +187,7 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     player_connection_notify(player, player->reason, why.text);
 }
 
-/* Until it is admitted only a message counts, since any ENet server would acknowledge. */
+/* Before admission only a message counts, since any ENet server would acknowledge packets. */
 static uint64_t silence_ms(const pt_player *player)
 {
     uint64_t since_message_ms = player->now_ms - player->heard_ms;
@@ -214,7 +214,7 @@ static void time_out(pt_player *player)
 static void send_latest(pt_player *player)
 {
     outbox *box = player->latest;
-    box->sent = 0; /* acknowledgements must not use up the share of the writes */
+    box->sent = 0; /* acknowledgements must not use up the budget for writes */
     player_send_writes(player, box);
     if (player->now_ms >= player->heartbeat_ms) {
         player->heartbeat_ms =

@@ -6,7 +6,7 @@
 
 enum { EAGER_READINGS = 8, EAGER_MS = 100, SETTLED_MS = 1000, JUMP_MS = 250, SLEW_SHARE = 20 };
 
-/* A small error is worked off gradually, so that the clock does not go back. */
+/* A small error is corrected gradually, so that the clock never runs backwards. */
 bool server_clock_update(server_clock *self, uint64_t now_ms)
 {
     double most_ms = (double)(now_ms - self->moved_ms) / SLEW_SHARE;
@@ -18,7 +18,7 @@ bool server_clock_update(server_clock *self, uint64_t now_ms)
     return true;
 }
 
-/* The quickest round trip waited least in queues, so it is the most nearly symmetric. */
+/* The fastest round trip spent the least time in queues, so it is the most symmetric. */
 void server_clock_add_reading(server_clock *self, uint64_t sent_ms, uint64_t time_ms,
                               uint64_t now_ms)
 {

@@ -1,4 +1,4 @@
-/* A player's estimate of the session's clock, from questions about the time. */
+/* A player's estimate of the server's clock, from timed round trips. */
 #ifndef SESSION_PLAYER_SERVER_CLOCK_H
 #define SESSION_PLAYER_SERVER_CLOCK_H
 
@@ -6,18 +6,18 @@
 
 enum { CLOCK_READINGS = 16 };
 
-/* Zeroed, it knows nothing. */
+/* Zero it to initialise. */
 typedef struct server_clock {
     struct clock_reading {
         double offset_ms;
         uint64_t rtt_ms;
     } readings[CLOCK_READINGS];
-    size_t count; /* ever taken */
+    size_t count; /* of all readings so far */
     double offset_ms, aim_ms;
     uint64_t moved_ms, ask_ms;
 } server_clock;
 
-/* Moves the estimate on. True if the session should be asked the time now. */
+/* Advances the estimate. True if it is time to ask the server for another reading. */
 bool server_clock_update(server_clock *self, uint64_t now_ms);
 void server_clock_add_reading(server_clock *self, uint64_t sent_ms, uint64_t time_ms,
                               uint64_t now_ms);

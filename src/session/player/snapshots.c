@@ -18,7 +18,7 @@ typedef struct snapshot {
 typedef struct snapshot_ring {
     uint32_t id, extrapolate_ms;
     size_t count;
-    uint64_t acks[2 * PT_MAX_STREAMS];  /* of the newest: an input stream, its last input... */
+    uint64_t acks[2 * PT_MAX_STREAMS];  /* the newest snapshot's [input stream, sequence...] */
     snapshot items[SNAPSHOTS_KEPT + 1]; /* oldest first */
 } snapshot_ring;
 
@@ -58,7 +58,7 @@ void snapshots_write_want(const player_exchange *self, outbox *box)
         pt_write_uint(ids, self->snapshots[i]->id);
 }
 
-/* How many of them are from this time or before. */
+/* Counts the snapshots at or before this time. */
 static size_t count_until(const snapshot_ring *ring, double time_ms)
 {
     size_t count = ring->count;

@@ -1,4 +1,4 @@
-/* The state of a player, and what its files ask of one another. */
+/* The types that the player's files share. */
 #ifndef SESSION_PLAYER_STATE_H
 #define SESSION_PLAYER_STATE_H
 
@@ -14,8 +14,8 @@ typedef struct player_record {
     pt_record view;
     const record_type *type;
     uint64_t serial;
-    bool stale;                   /* a snapshot has begun, and not yet brought it */
-    struct pending_write *writes; /* NULL when the session has them all */
+    bool stale;                   /* a full copy has begun, and has not yet included it */
+    struct pending_write *writes; /* NULL when all are acknowledged */
     pt_value values[];
 } player_record;
 
@@ -32,11 +32,11 @@ struct pt_player {
     pt_id id;
     int32_t slot;
     bool started, reached;
-    bool local;       /* the session is in this process, and is as alive as the player is */
+    bool local;       /* the server is in this process, so it cannot time out */
     pt_reason reason; /* why it closed */
     char resume_token[PT_TOKEN_SIZE];
     char map[PLAY_MAX_ID + 1], gamemode[PLAY_MAX_ID + 1];
-    uint64_t timeout_ms; /* for the silence that the present stage allows */
+    uint64_t timeout_ms; /* the silence allowed at the current stage */
     uint64_t now_ms, heard_ms, heartbeat_ms, report_ms;
 
     struct player_exchange *exchange; /* NULL until the game uses requests, streams or pacing */

@@ -90,7 +90,7 @@ void player_sync_end_full_copy(pt_player *player, message *in)
         if (record->stale)
             player_copy_remove(player, record);
     }
-    if (!player->conn) /* a handler left */
+    if (!player->conn) /* a handler called pt_player_leave() */
         return;
     outbox box;
     draft out = outbox_begin(&box, player->conn, PLAY_FULL_COPY_HASH);

@@ -1,4 +1,4 @@
-/* What a schema holds. */
+/* A schema's contents: the record types and settings that a server and its players share. */
 #ifndef SESSION_SCHEMA_SCHEMA_H
 #define SESSION_SCHEMA_SCHEMA_H
 
@@ -26,7 +26,7 @@ struct pt_schema {
     size_t type_count;
     setting_definition settings[PT_MAX_SETTINGS];
     size_t setting_count;
-    uint64_t hash; /* of all that a player must agree with */
+    uint64_t hash; /* of everything that a player's schema must match */
 };
 
 /* NULL if there is no such type or setting. */

@@ -14,8 +14,8 @@
 
 enum { SECTION_SCHEMA, SECTION_TYPE, SECTION_SETTING };
 
-/* The [schema] section: lists of types. A type's own section holds nothing but fields, so that any
- * word can name one. */
+/* The [schema] section lists the types that have each property. A type's own section holds only
+ * fields, so that no field name is reserved. */
 typedef struct type_lists {
     char *player, *per_room, *owner_only;
 } type_lists;
@@ -67,7 +67,7 @@ static bool read_choices(const char *name, const char *list, buffer *out, pt_err
     return true;
 }
 
-/* Reads "int" or "enum idle, walking" into a field that must then be released. */
+/* Parses "int" or "enum idle, walking". The caller releases the field. */
 static bool read_field(const char *name, const char *text, pt_field *out, pt_error *error)
 {
     char word[PT_MAX_NAME + 1];

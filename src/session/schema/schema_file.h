@@ -19,7 +19,7 @@
  *   per_room = on
  */
 pt_schema *schema_from_ini(const ini_file *file, pt_error *error);
-/* Appends what it understood, in the one form that `peertop check` prints. */
+/* Checks the file, and appends it in the canonical form that `peertop check` prints. */
 bool schema_check(const ini_file *file, buffer *canonical, pt_error *error);
 
 #endif

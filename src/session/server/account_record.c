@@ -1,4 +1,4 @@
-/* A player's record as it is kept with the account: JSON values by field name. */
+/* Stores a player's record in its account, as JSON values by field name, and restores it. */
 #include <float.h>
 #include <math.h>
 
@@ -11,7 +11,7 @@
 static json_t *field_json(const pt_field *field, const pt_value *value)
 {
     if (value->kind == PT_FLOAT && isfinite(value->as.real))
-        return json_real(value->as.real); /* every digit */
+        return json_real(value->as.real); /* at full precision */
     return value_json(value, field->choices, ODD_AS_NULL);
 }
 
@@ -37,7 +37,7 @@ static pt_value read_text(const char *text, const pt_field *field)
     return field->kind == PT_UINT && parse_uint(text, &natural) ? pt_uint(natural) : pt_text(text);
 }
 
-/* The caller finds out whether it fits the field. */
+/* The caller checks that the value fits the field. */
 static pt_value read_field(const json_t *stored, const pt_field *field)
 {
     if (kind_axes(field->kind))

@@ -16,7 +16,7 @@ typedef struct advertiser {
     ENetSocket socket;
     pt_found about;
     lan_answer_limit limit;
-    bool announced; /* to the session's agent */
+    bool announced; /* its id has been given to the agent */
 } advertiser;
 
 static void describe(const pt_session *session, pt_found *about)
@@ -30,7 +30,7 @@ static void describe(const pt_session *session, pt_found *about)
     text_copy(about->gamemode, sizeof about->gamemode, session->gamemode);
 }
 
-/* False if the asker could reach none. */
+/* False if the asker could not reach any listener. */
 static bool offer_ports(const pt_session *session, const ENetAddress *asker,
                         ENetAddress ports[LAN_TRANSPORTS])
 {

@@ -8,12 +8,12 @@
 #include "session/common/rpc.h"
 #include "session/server/core/server_peer.h"
 
-/* One player's part. It outlives the member until its requests have been completed. */
+/* One player's state. It outlives the peer until its open requests have completed. */
 typedef struct peer_exchange {
-    server_peer *peer; /* NULL once that has been swept away */
+    server_peer *peer; /* NULL once the peer has been freed */
     rpc_calls calls;
     unsigned wanted;                     /* a bit for each snapshot stream */
-    uint64_t last_input[PT_MAX_STREAMS]; /* the last input of each stream */
+    uint64_t last_input[PT_MAX_STREAMS]; /* the sequence number last applied, per stream */
     bool acks_due;
     double input_lag_ms; /* as the player measures it */
     struct peer_exchange *prev, *next;
@@ -26,7 +26,7 @@ typedef struct server_exchange {
     size_t input_count, snapshot_count;
     pt_pace pace;
     pacer steps, frames;
-    uint64_t snapshot_step; /* by the last snapshots; more of the same step would say nothing */
+    uint64_t snapshot_step; /* the step last sent; it is not sent twice */
     bool started;
     uint64_t origin_ms, elapsed_ms;
     peer_exchange *peers;
@@ -173,7 +173,7 @@ static void on_want(const server_exchange *self, peer_exchange *from, message *i
     }
 }
 
-/* A message repeats all that is unacknowledged, so one that is early can wait for the next. */
+/* Each message repeats all unacknowledged inputs, so one that arrives early can be ignored. */
 static void on_inputs(server_exchange *self, peer_exchange *from, message *in)
 {
     size_t number = 0;
@@ -197,7 +197,7 @@ static void on_inputs(server_exchange *self, peer_exchange *from, message *in)
     }
 }
 
-/* A snapshot shows the world as the last step left it, so it bears that step's time. */
+/* A snapshot shows the world after the last step, so it carries that step's time. */
 static draft begin_frame(const server_exchange *self, peer_exchange *to, outbox *box)
 {
     draft out = outbox_add(box, PLAY_FRAME);

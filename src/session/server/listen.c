@@ -7,8 +7,8 @@
 #include "net/tcp/tcp_transport.h"
 #include "session/server/core/state.h"
 
-/* Callers queue in the kernel, and each idle one ahead of a player holds a place for half a second
- * before it makes way. So there are enough places to get through a long queue quickly. */
+/* New connections queue in the kernel, and each idle one ahead of a player holds a place for half a
+ * second before it is evicted. This many places get through a long queue quickly. */
 enum { SPARE_TCP_CONNECTIONS = 512 };
 
 transport *listen_open(const pt_session_config *config, pt_error *error)

@@ -39,7 +39,7 @@ static bool is_world_type(const pt_session *session, server_peer *peer, int64_t 
     return permit(peer, !session->schema->types[type].player);
 }
 
-/* A record that is gone is no fault of the sender's: it may not have heard yet. */
+/* A missing record is not counted as a refusal: the sender may not know of its removal yet. */
 static server_record *owned_record(pt_session *session, server_peer *peer, message *in)
 {
     server_record *record = server_record_find(session, peer, get_uint(in, RECORD_KEY_ID));

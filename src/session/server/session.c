@@ -127,7 +127,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     receive_packet(user, conn->user, data, size);
 }
 
-/* Sweeping now frees the slot for a newcomer in the same poll. */
+/* Sweeps at once, so that a new connection in the same poll can have the slot. */
 static void on_closed(void *user, link_conn *conn, uint32_t code)
 {
     pt_session *session = user;

@@ -1,5 +1,5 @@
-/* accounts.json, and the thread that writes it. Changes wait in a table by name, so the backlog is
- * at most one entry for each account. */
+/* Reads accounts.json, and writes it in the background. Changes wait in a table by name, so the
+ * backlog is at most one entry for each account. */
 #ifndef SESSION_SERVER_ACCOUNTS_ACCOUNT_FILE_H
 #define SESSION_SERVER_ACCOUNTS_ACCOUNT_FILE_H
 
@@ -22,15 +22,14 @@ typedef struct account_file {
 
 /* Locks the file, and reads it into `entries`. Close it even if this fails. */
 bool account_file_open(account_file *self, const char *folder, pt_error *error);
-/* Writes what is left, and waits for that. False if changes were lost. */
+/* Writes any remaining changes, and waits for that. False if changes were lost. */
 bool account_file_close(account_file *self, pt_error *error);
 
-/* Takes `entry`; json_null() removes the account. False if memory runs out. */
+/* Takes ownership of `entry`; json_null() removes the account. False if memory runs out. */
 bool account_file_put(account_file *self, const char *name, json_t *entry);
-/* Starts to write what has been put, unless a write is under way or not yet collected. Returns
- * whether it did. */
+/* Starts writing the changes. False if there are none, or the last write is not yet collected. */
 bool account_file_write(account_file *self);
-/* True once for each write that has ended. If it `saved`, `error` is "" or a warning. */
+/* True once for each finished write. If `saved`, `error` is "" or a warning. */
 bool account_file_collect(account_file *self, bool *saved, pt_error *error);
 
 #endif

@@ -17,7 +17,7 @@ static bool is_within(uint32_t point, const uint32_t ranges[][2], size_t count)
     return false;
 }
 
-/* The blocks of combining marks, and those of Cyrillic and kana. */
+/* The blocks of combining marks, and the combining marks of Cyrillic and kana. */
 static bool is_combining(uint32_t point)
 {
     static const uint32_t ranges[][2] = {{0x300, 0x36f},   {0x483, 0x489},   {0x1ab0, 0x1aff},
@@ -27,7 +27,7 @@ static bool is_combining(uint32_t point)
     return is_within(point, ranges, COUNT(ranges));
 }
 
-/* What is invisible, is a space of another width, or is a second way to write a letter. */
+/* Invisible characters, spaces of other widths, and alternative forms of letters. */
 static bool is_deceptive(uint32_t point)
 {
     static const uint32_t ranges[][2] = {
@@ -40,7 +40,7 @@ static bool is_deceptive(uint32_t point)
     return is_within(point, ranges, COUNT(ranges));
 }
 
-/* Of a folded letter; 0 for any other script. */
+/* The script of a folded letter, or 0 if it is not one of the three. */
 static unsigned script_of(uint32_t point)
 {
     static const uint32_t latin[][2] = {{'a', 'z'},       {0xdf, 0xf6},     {0xf8, 0x2af},
@@ -56,7 +56,7 @@ static unsigned script_of(uint32_t point)
     return is_within(point, cyrillic, COUNT(cyrillic)) ? CYRILLIC : 0;
 }
 
-/* Takes a small letter, and goes by the look of either case. */
+/* Maps a lower-case letter to the Latin one that it resembles in either case. */
 static uint32_t latin_lookalike(uint32_t point)
 {
     static const uint32_t lookalikes[][2] = {

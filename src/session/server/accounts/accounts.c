@@ -6,10 +6,10 @@
 #include "base/text.h"
 #include "storage/json_file.h"
 
-/* json_file_read() takes 16 MiB. */
+/* json_file_read() accepts at most 16 MiB. */
 enum { MAX_FILE_BYTES = 15 << 20, ENTRY_OVERHEAD = 2 * ACCOUNT_NAME_SIZE + 24 };
 
-/* This indent is deeper than any line of the entry has in the file. */
+/* An upper bound, since this indent is deeper than the file's. */
 static size_t size_in_file(const json_t *entry)
 {
     return json_dumpb(entry, NULL, 0, JSON_INDENT(6)) + ENTRY_OVERHEAD;
@@ -39,7 +39,7 @@ bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_K
     return true;
 }
 
-/* False if the name is bad, or an account has this very spelling. */
+/* False if the name is invalid, or an account has exactly this spelling. */
 static bool choose_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE])
 {
     char taken[ACCOUNT_KEY_SIZE];
@@ -53,7 +53,7 @@ static bool choose_key(const account_book *book, const char *name, char key[ACCO
     return strcmp(key, taken) != 0;
 }
 
-/* NULL too if the name is bad or taken. */
+/* NULL if memory runs out, or the name is invalid or taken. */
 static account *insert(account_book *book, const char *name, const char *hash,
                        const char *last_origin)
 {
@@ -130,7 +130,7 @@ bool accounts_close(account_book *book, pt_error *error)
 
 bool accounts_save(account_book *book, account *changed, pt_error *error)
 {
-    json_t *record = json_deep_copy(changed->record); /* the file's thread shares nothing */
+    json_t *record = json_deep_copy(changed->record); /* share nothing with the writer */
     if (changed->record && !record)
         return fail_memory(error);
     json_t *entry = json_pack("{s:s, s:s, s:o*}", "hash", changed->hash, "address",

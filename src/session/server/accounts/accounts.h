@@ -1,4 +1,4 @@
-/* A session's accounts in memory. Each change is passed on to their file. */
+/* A session's accounts in memory. Each change is queued for the accounts file. */
 #ifndef SESSION_SERVER_ACCOUNTS_ACCOUNTS_H
 #define SESSION_SERVER_ACCOUNTS_ACCOUNTS_H
 
@@ -14,9 +14,9 @@ typedef struct account {
     char name[ACCOUNT_NAME_SIZE]; /* as it was claimed */
     char hash[PASSWORD_HASH_SIZE];
     json_t *record; /* values by field name; NULL if none was stored */
-    size_t size;    /* in the file, at most */
+    size_t size;    /* an upper bound on its bytes in the file */
     account_limits limits;
-    pt_id peer; /* that last played it */
+    pt_id peer; /* the last peer that logged in to it */
 } account;
 
 typedef struct account_book {
@@ -30,16 +30,16 @@ bool accounts_open(account_book *book, const char *folder, pt_error *error);
 /* False if the last changes could not be written. */
 bool accounts_close(account_book *book, pt_error *error);
 size_t accounts_count(const account_book *book);
-/* The folded name. A stored account that folds as an older one does is reached by its own spelling
- * instead: the first release let both be claimed. False, with the reason, for a bad name. */
+/* The lookup key: normally the folded name. The first release allowed two accounts that now fold
+ * alike, so the later one is keyed by its spelling. Fails for an invalid name. */
 bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE],
                   pt_error *error);
 account *accounts_find(const account_book *book, const char *key);
-/* The name must be good, and free. */
+/* The name must be valid and unclaimed. */
 account *accounts_add(account_book *book, const char *name, const char *hash,
                       const char *last_origin, pt_error *error);
 void accounts_remove(account_book *book, account *gone);
-/* Passes on a change. False if the file would outgrow its limit, or memory runs out. */
+/* Queues the account for writing. False if the file would exceed its limit, or memory runs out. */
 bool accounts_save(account_book *book, account *changed, pt_error *error);
 
 #endif

@@ -16,7 +16,7 @@ static const ratelimit_rule origin_hashes = {.burst = 32, .period_ms = 2000};
 
 typedef struct origin_record origin_record;
 
-/* One subscriber has a whole /64. Text that is no IPv6 address stays as it is. */
+/* One IPv6 subscriber usually has a whole /64. Other text is left unchanged. */
 static void reduce_to_network(char text[LINK_ADDRESS_SIZE])
 {
     char bare[LINK_ADDRESS_SIZE];

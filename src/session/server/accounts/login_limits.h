@@ -1,4 +1,4 @@
-/* How often secrets may be checked or guessed, and names claimed. */
+/* Rate limits on password hashes, wrong guesses and new accounts. */
 #ifndef SESSION_SERVER_ACCOUNTS_LOGIN_LIMITS_H
 #define SESSION_SERVER_ACCOUNTS_LOGIN_LIMITS_H
 
@@ -7,20 +7,20 @@
 
 enum { LOGIN_LIMITS_ORIGINS = 1024 };
 
-/* Where a login comes from: an IPv4 address, or the first half of an IPv6 one. */
+/* Where a login comes from: an IPv4 address, or an IPv6 /64 network. */
 typedef struct login_origin {
     char text[LINK_ADDRESS_SIZE];
     bool loopback;
 } login_origin;
 
-/* What one account allows. The reserve is for origins that have not guessed wrong lately, so that
- * a few guessers cannot use up the owner's turn. */
+/* The limits on guessing one account's secret. The reserve is only for origins with no recent wrong
+ * guess, so that a few attackers cannot lock out the account's user. */
 typedef struct account_limits {
     ratelimit guesses, reserve;
-    char last_origin[LINK_ADDRESS_SIZE]; /* the origin of its last login, which it never holds up */
+    char last_origin[LINK_ADDRESS_SIZE]; /* of its last login; exempt from these limits */
 } account_limits;
 
-/* Zeroed, it is empty. When it is full, it forgets the origin that has been quiet longest. */
+/* Zero it to initialise. When full, it evicts the least recently used origin. */
 typedef struct login_limits {
     struct origin_record {
         char text[LINK_ADDRESS_SIZE];
@@ -32,13 +32,13 @@ typedef struct login_limits {
 } login_limits;
 
 login_origin login_limits_origin(const link_conn *conn);
-/* Each gives the time until the next may be tried; 0 is now. */
+/* Each returns the milliseconds until the next attempt is allowed, or 0. */
 uint64_t login_limits_guess_wait(login_limits *self, const login_origin *from,
                                  const account_limits *limits, uint64_t now_ms);
 uint64_t login_limits_claim_wait(login_limits *self, const login_origin *from, uint64_t now_ms);
 uint64_t login_limits_hash_wait(login_limits *self, const login_origin *from, uint64_t now_ms);
 void login_limits_count_hash(login_limits *self, const login_origin *from, uint64_t now_ms);
-/* For one that the session could not check. */
+/* Call when the server failed to compute the hash. */
 void login_limits_refund_hash(login_limits *self, const login_origin *from);
 void login_limits_count_wrong(login_limits *self, const login_origin *from, account_limits *limits,
                               uint64_t now_ms);

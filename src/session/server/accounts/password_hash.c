@@ -35,7 +35,7 @@ static bool read_base64(const char **at, unsigned char *out, size_t size)
            got == size;
 }
 
-/* False for one that another program made with more lanes, or other sizes. */
+/* False for a hash that another program made with more lanes, or other sizes. */
 static bool read_hash(const char *at, stored_hash *out)
 {
     unsigned long long lanes = 0;

@@ -1,4 +1,4 @@
-/* A thread that makes or checks one Argon2id hash at a time. */
+/* Makes or checks one Argon2id password hash at a time, in the background. */
 #ifndef SESSION_SERVER_ACCOUNTS_PASSWORD_HASH_H
 #define SESSION_SERVER_ACCOUNTS_PASSWORD_HASH_H
 
@@ -29,13 +29,14 @@ typedef struct password_hasher {
 } password_hasher;
 
 bool password_hash_open(password_hasher *self, uint32_t memory_kib);
-/* Waits for the hash in hand. */
+/* Waits for a hash that is in progress. */
 void password_hash_close(password_hasher *self);
-/* Checks the secret against `hash`, or with "" makes one. Collect the last outcome first. */
+/* Checks the secret against `hash`, or hashes it if `hash` is "". Collect the last outcome first.
+ */
 void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash);
-/* Gives each outcome once. With HASH_MADE it fills `hash`. */
+/* Returns each outcome once. For HASH_MADE it fills `hash`. */
 hash_outcome password_hash_collect(password_hasher *self, char hash[PASSWORD_HASH_SIZE]);
-/* True for text that it could have made. */
+/* True if the text is a well-formed Argon2id hash. */
 bool password_hash_is_valid(const char *hash);
 
 #endif

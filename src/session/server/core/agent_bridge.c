@@ -39,7 +39,7 @@ void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_li
     if (peer->refused_requests)
         pt_agent_set_peer_detail(session->agent, peer->entry.id, "refused_requests",
                                  pt_uint(peer->refused_requests));
-    agent_bridge_sync(session, peer); /* the record that it diverged on may have gone */
+    agent_bridge_sync(session, peer); /* the record that diverged may have been removed */
 }
 
 void agent_bridge_sync(pt_session *session, const server_peer *peer)

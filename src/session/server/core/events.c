@@ -65,7 +65,7 @@ static bool left_by_itself(const server_peer *peer)
     return peer->close_text && !*peer->close_text;
 }
 
-/* Tells a connection's story so far, in the details that the Joins view reads. */
+/* Adds the details of the connection that the Joins view shows. Frees `text`. */
 static void emit_with_join_details(pt_session *session, const char *kind, const server_peer *peer,
                                    buffer *text, bool ended)
 {

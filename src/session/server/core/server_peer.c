@@ -71,7 +71,7 @@ bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason
     return false;
 }
 
-/* A divergence shows once its inquiry is over, so that the mark comes with its explanation. */
+/* A divergence is shown only once its diff has ended, so that it comes with an explanation. */
 pt_sync server_peer_sync(const server_peer *peer)
 {
     if (peer->resync.stage != RESYNC_IDLE)

@@ -1,4 +1,4 @@
-/* The state of a session, and what its files ask of one another. */
+/* The types that the server's files share. */
 #ifndef SESSION_SERVER_CORE_STATE_H
 #define SESSION_SERVER_CORE_STATE_H
 
@@ -11,41 +11,40 @@
 
 enum { TOKEN_DIGEST_SIZE = 32, SLOTS_PER_WORD = 64, REPLICA_CACHE_SIZE = 6 };
 enum { ENCODING_CACHE_SIZE = 64 };
-enum { HASH_HISTORY = 64 }; /* versions of a record that a player's report can be checked against */
+enum { HASH_HISTORY = 64 }; /* past versions that a player's report can be checked against */
 
 typedef struct server_peer server_peer;
 typedef struct server_record server_record;
 
-/* What one peer has of one record. It waits in at most one of the peer's queues, so a slow peer
- * costs one entry for each record and never a growing backlog. */
+/* One peer's copy of one record. It is in at most one of the peer's queues, so a slow peer costs
+ * one entry per record and never a growing backlog. */
 typedef struct replica {
     id_entry entry; /* the record's id */
     server_peer *peer;
     server_record *record; /* NULL once only the removal is left to send */
     uint64_t serial;       /* 0 until it has been sent whole */
-    uint64_t hash_term;    /* of the copy's hash, as it was last sent whole */
+    uint64_t hash_term;    /* its fields_hash_term() when it was last sent whole */
     uint64_t acknowledged;
     uint64_t sent_ms;
-    uint8_t mismatches;  /* in a row */
+    uint8_t mismatches;  /* consecutive wrong hashes */
     bool listed;         /* while observers are being replaced */
-    struct watch *watch; /* while an inquiry needs the record's past values */
+    struct watch *watch; /* set while a desync diff needs the record's past values */
     struct replica **queue, *prev, *next;
     struct replica *prev_sibling, *next_sibling; /* of the same record */
 } replica;
 
-/* The true copy of a record. */
+/* The server's authoritative copy of a record. */
 struct server_record {
     id_entry entry;
     pt_record view;
     const record_type *type;
     server_peer *owner;
-    replica *replicas; /* its observers */
-    server_record *
-        *audience; /* the list that it is in: everyone's, a party's, or NULL for neither */
+    replica *replicas;        /* its observers */
+    server_record **audience; /* everyone's list, a party's, or NULL */
     bool seen_by_all;
     bool observers_chosen;                  /* by the game, so parties leave it alone */
-    bool values_changed, observers_changed; /* with either, it is in the session's `changed` */
-    uint64_t write_sequence;                /* the highest from its owner */
+    bool values_changed, observers_changed; /* if either is set, it is in the `changed` list */
+    uint64_t write_sequence;                /* the highest received from the record's owner */
     uint32_t hash;
     uint32_t *history;    /* earlier hashes, by version; NULL until it first changes */
     uint64_t *changed_at; /* the version in which each field last changed */
@@ -61,7 +60,7 @@ typedef enum resync_stage {
     RESYNC_CHECKING
 } resync_stage;
 
-/* How far a connection has got. */
+/* How far a connection has progressed in joining. */
 typedef enum join_stage {
     REACHED_CONNECTED,
     REACHED_HELLO,
@@ -75,24 +74,23 @@ typedef struct token_entry {
     server_peer *peer; /* NULL unless it is in the session's `tokens` */
 } token_entry;
 
-/* A full ENet host does not answer at all, so saying "Full" takes connections of its own. */
+/* A full ENetHost does not answer at all, so refusing with "Full" needs spare connections. */
 enum { SPARE_CONNECTIONS = 64 };
 
-/* A connection, from its first packet until it is swept away. */
+/* A connection, from its first packet until peer_lifecycle_sweep() frees it. */
 struct server_peer {
     id_entry entry;
     link_conn *conn; /* NULL once it has been dropped */
     int32_t slot;    /* PT_NO_SLOT until it is admitted */
     join_stage reached;
-    bool local; /* the session's own player, which is as alive as the session is */
+    bool local; /* a player in this process, which never times out */
     uint64_t opened_ms, heard_ms, heartbeat_ms;
     uint64_t resend_ms, measured_ms;
-    pt_id unconfirmed; /* a record whose writes are confirmed at the peer's next turn, or 0 */
+    pt_id unconfirmed; /* a record whose writes are confirmed when it is next served, or 0 */
     replica *to_send_whole, *to_update, *in_flight;
     server_record *owned;
-    uint64_t settings_version;                  /* that it has been sent */
-    replica *replica_cache[REPLICA_CACHE_SIZE]; /* some of `replicas`, or NULL: the usual few need
-                                                   no search */
+    uint64_t settings_version;                  /* the last one sent to it */
+    replica *replica_cache[REPLICA_CACHE_SIZE]; /* up to six of `replicas`, found without hashing */
 
     char address[LINK_ADDRESS_SIZE];
     char *name;                  /* as events show it */
@@ -115,23 +113,23 @@ struct server_peer {
     id_map replicas;
     uint64_t last_serial;
 
-    uint64_t unchecked_until_ms; /* not 0 for a while after a report too old to check */
+    uint64_t unchecked_until_ms; /* set for a while after a report too old to check */
     bool compared;               /* at least one report could be checked */
-    size_t diverged;             /* records */
+    size_t diverged;             /* how many records are known to differ */
     struct desync_diff *desync_diff;
-    uint64_t auto_resync_ms; /* the earliest for another */
+    uint64_t auto_resync_ms; /* the earliest time for the next automatic resync */
     struct {
         resync_stage stage;
         uint64_t number, hash, deadline_ms, room;
-        size_t sent;              /* records */
-        bool in_full_copy;        /* the player is inside a snapshot */
-        bool failed;              /* the last snapshot did not mend the copy */
+        size_t sent;              /* records so far */
+        bool in_full_copy;        /* it has been sent BEGIN, but not END */
+        bool failed;              /* the copy still differed after the last resync */
         struct resync_call *call; /* the admin's command that waits for it */
     } resync;
 
     pt_reason reason;
-    char *close_text;   /* "" if it left by itself */
-    const char *advice; /* in place of the reason's usual advice */
+    char *close_text;   /* "" if the peer left of its own accord */
+    const char *advice; /* overrides the reason's default advice */
     server_peer *next_dropped;
 };
 
@@ -143,7 +141,7 @@ typedef struct recent_event {
 } recent_event;
 
 typedef struct party_table {
-    uint32_t size, above; /* a size of 0 is no parties, ever */
+    uint32_t size, above; /* a size of 0 disables parties */
     bool formed;
     server_record **records; /* a list for each party */
     size_t count, last_assigned;
@@ -152,12 +150,12 @@ typedef struct party_table {
 typedef struct send_schedule {
     uint32_t interval_ms;
     uint64_t begun_ms, credit;
-    server_peer *first; /* of this update's peers; NULL is the first of all */
+    server_peer *first; /* where this update starts; NULL for the head of the list */
     size_t due;
 } send_schedule;
 
-/* A record's changes between two versions, as they were last encoded: its observers mostly need
- * the same ones, and have their turns together. */
+/* Caches a record's encoded changes between two versions. Its observers usually need the same ones,
+ * and are served one after another. */
 typedef struct encoded_changes {
     pt_id record;
     uint64_t from, to;
@@ -189,7 +187,7 @@ struct pt_session {
         uint64_t began_ms, ended_ms;
     } stall; /* the last long gap between updates; zeros if there has been none */
     bool stopping;
-    bool in_use; /* a caller up the stack holds peers, so dropped ones must stay for now */
+    bool in_use; /* see peer_lifecycle_hold() */
 
     id_map peers;
     server_peer **slots;
@@ -209,7 +207,7 @@ struct pt_session {
 
     uint64_t room;
     pt_value settings[PT_MAX_SETTINGS], pending[PT_MAX_SETTINGS];
-    uint64_t settings_version; /* raised when a setting or the room changes */
+    uint64_t settings_version; /* incremented when a setting or the room changes */
 
     recent_event events[PT_RECENT_EVENTS]; /* a ring */
     uint64_t event_count;

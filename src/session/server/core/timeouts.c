@@ -19,7 +19,7 @@ void timeouts_set_clock(pt_session *session, uint64_t now_ms)
                 (double)(now_ms - before_ms) / 1000);
 }
 
-/* The time since then, less that in which the session was stalled and could hear nobody. */
+/* The time elapsed since `since_ms`, minus the part that the server spent stalled. */
 static uint64_t listened_ms(const pt_session *session, uint64_t since_ms)
 {
     uint64_t overlap_from_ms = MAX(since_ms, session->stall.began_ms);
@@ -37,7 +37,7 @@ uint64_t timeouts_silence_ms(const pt_session *session, const server_peer *peer)
     return listened_ms(session, session->now_ms - silence_ms);
 }
 
-/* What the peer sent during the stall is read in the first moments after it. */
+/* Packets sent during the stall are read just after it, so those do not rule the stall out. */
 bool timeouts_blame_stall(const pt_session *session, server_peer *peer, pt_error *why)
 {
     uint64_t stalled_ms = session->stall.ended_ms - session->stall.began_ms;
@@ -51,7 +51,7 @@ bool timeouts_blame_stall(const pt_session *session, server_peer *peer, pt_error
     return true;
 }
 
-/* Once a handshake has begun, the hello is a round trip away, however slow the link is. */
+/* Once a handshake has begun, allow for one more round trip on a slow link. */
 static uint64_t hello_timeout_ms(const pt_session *session, const server_peer *peer)
 {
     return (uint64_t)session->pending_timeout_ms +
@@ -105,7 +105,7 @@ void timeouts_evict_idle(pt_session *session)
             continue;
         server_peer_reject(session, peer, PT_REASON_TIMEOUT,
                            "Many connections were opened at once. Join again.",
-                           "it said nothing, and made way for others");
+                           "it sent nothing, and was dropped to make room for others");
         count--;
     }
 }

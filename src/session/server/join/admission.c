@@ -12,7 +12,7 @@
 #include "session/server/join/handshake.h"
 #include "session/server/join/slots.h"
 
-/* Digests have one length, so comparing them tells nothing of a token's. */
+/* Digests have a fixed length, so comparing them does not reveal a token's length. */
 static void digest(const char *token, uint8_t out[TOKEN_DIGEST_SIZE])
 {
     crypto_generichash(out, TOKEN_DIGEST_SIZE, (const uint8_t *)token, strlen(token), NULL, 0);
@@ -28,7 +28,7 @@ void admission_set_host_token(pt_session *session, const char *token)
 
 static bool may_host(const pt_session *session, const server_peer *peer, message *hello)
 {
-    char token[PT_MAX_TEXT + 8]; /* longer than ours, so that cutting cannot make a match */
+    char token[PT_MAX_TEXT + 8]; /* oversized, so truncation cannot create a match */
     uint8_t offered[TOKEN_DIGEST_SIZE];
     if (session->local)
         return peer->local;
@@ -77,7 +77,7 @@ static bool check_game(pt_session *session, server_peer *peer, message *hello)
     if (!handshake_check_version(session, peer, hello))
         return false;
     for (unsigned i = 0; i < LABEL_COUNT; i++) {
-        char label[PLAY_MAX_LABEL + 8]; /* longer than ours, so that cutting cannot make a match */
+        char label[PLAY_MAX_LABEL + 8]; /* oversized, so truncation cannot create a match */
         const char *own = session->labels.text[i];
         if (strcmp(get_text(hello, JOIN_BUILD + i, label, sizeof label), own) != 0)
             return server_peer_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL,
@@ -137,10 +137,10 @@ static pt_id last_peer_of_account(const account_book *book, const char *name)
     return known ? known->peer : 0;
 }
 
-/* Leaves the slot in the application, unless the peer has an earlier one to go back to. */
+/* Stores the slot in `peer->join`, unless the peer resumes an earlier connection's. */
 static bool choose_slot(pt_session *session, server_peer *peer)
 {
-    if (session->logins) /* the account decides whom it replaces, whatever token it sent */
+    if (session->logins) /* the account, not the token, decides whom it replaces */
         peer->join.resumes = last_peer_of_account(session->accounts, peer->given_name);
     const server_peer *earlier = server_peer_find_player(session, peer->join.resumes);
     if (earlier && earlier->slot == PT_HOST_SLOT && !peer->join.may_host)
@@ -159,7 +159,7 @@ static bool choose_slot(pt_session *session, server_peer *peer)
     if (peer->join.slot < session->max_peers)
         return true;
     return server_peer_reject(session, peer, PT_REASON_FULL, host_advice(session),
-                              "the session is full, but for the slot that is kept for the host");
+                              "the session is full, except for the slot that is kept for the host");
 }
 
 static void admit(pt_session *session, server_peer *peer)
@@ -226,6 +226,6 @@ bool admission_check_hello(pt_session *session, server_peer *peer, message *hell
 
 void admission_accept(pt_session *session, server_peer *peer)
 {
-    if (check_bans(session, peer) && choose_slot(session, peer)) /* it may have an account now */
+    if (check_bans(session, peer) && choose_slot(session, peer)) /* both may have changed */
         admit(session, peer);
 }

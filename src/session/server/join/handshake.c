@@ -8,7 +8,7 @@
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
 
-/* It lasts from a player's first message until its welcome. */
+/* Exists from a player's first message until its welcome. */
 typedef struct handshake {
     noise state;
     buffer answer; /* the second handshake message */

@@ -22,17 +22,17 @@ enum {
 
 #define NO_MEMORY "the session has no memory to check a secret with"
 
-/* It outlasts a peer that hangs up, whose wrong guess must still count. */
+/* An attempt outlives a peer that disconnects, because its wrong guess must still count. */
 typedef struct attempt {
     struct attempt *prev, *next;
     pt_id peer;
     login_origin from;
-    bool priority; /* it goes before those that are not */
+    bool priority; /* it goes ahead of ordinary attempts */
     char name[ACCOUNT_NAME_SIZE], key[ACCOUNT_KEY_SIZE];
     login_secret secret;
 } attempt;
 
-/* Of the first attempt. A claim holds only once it is on disk. */
+/* The stage of the first attempt in the queue. A new account counts only once it is on disk. */
 typedef enum attempt_stage {
     ATTEMPT_WAITING,
     ATTEMPT_HASHING,
@@ -147,7 +147,7 @@ static bool check_wait(pt_session *session, server_peer *peer, uint64_t wait_ms,
                               (wait_ms + 999) / 1000);
 }
 
-/* Drops the peer if it may not try now. */
+/* Drops the peer, and returns false, if it may not try now. */
 static bool within_limits(pt_session *session, server_peer *peer, const attempt *login)
 {
     logins *self = session->logins;
@@ -164,7 +164,7 @@ static bool within_limits(pt_session *session, server_peer *peer, const attempt 
     return check_wait(session, peer, wait_ms, known ? "wrong secrets" : "new names");
 }
 
-/* An origin has one favour at a time, or accounts of its own would let it fill the queue. */
+/* An origin gets one priority place at a time, or it could fill the queue with its own accounts. */
 static bool earns_priority(const logins *self, const attempt *login)
 {
     const account *known = accounts_find(&self->book, login->key);
@@ -180,7 +180,7 @@ static void refuse_busy(pt_session *session, server_peer *peer)
            "too many logins are waiting; try again in a few seconds");
 }
 
-/* In a full queue, a favoured login takes the place of the last that is not. */
+/* In a full queue, a priority login displaces the last ordinary one. */
 static bool make_room(pt_session *session, const attempt *login)
 {
     logins *self = session->logins;
@@ -203,16 +203,16 @@ static bool make_room(pt_session *session, const attempt *login)
     return true;
 }
 
-/* The first keeps its place, since its work may have begun. */
+/* The first attempt keeps its place, since its hash may have started. */
 static void insert(logins *self, attempt *login)
 {
     attempt *behind = login->priority && self->attempts ? self->attempts->next : NULL;
     while (behind && behind->priority)
         behind = behind->next;
-    DL_PREPEND_ELEM(self->attempts, behind, login); /* before NULL is at the end */
+    DL_PREPEND_ELEM(self->attempts, behind, login); /* a NULL `behind` appends */
 }
 
-/* Takes the attempt, or drops its peer. */
+/* Takes ownership of the attempt, or else drops its peer and returns false. */
 static bool enqueue(pt_session *session, server_peer *peer, attempt *login)
 {
     logins *self = session->logins;
@@ -247,7 +247,7 @@ void logins_begin(pt_session *session, server_peer *peer, message *hello)
     free(login);
 }
 
-/* Only now is the account shown, so that a ban on an impostor does not hit its owner. */
+/* The agent learns the account only now, so that banning an impostor does not ban the account. */
 static void complete_login(pt_session *session, server_peer *peer, account *own)
 {
     if (!peer)
@@ -277,7 +277,7 @@ static void save_last_origin(logins *self, account *own, const login_origin *fro
     if (strcmp(own->limits.last_origin, from->text) == 0)
         return;
     memcpy(own->limits.last_origin, from->text, sizeof own->limits.last_origin);
-    accounts_save(&self->book, own, NULL); /* it holds until a restart even if that fails */
+    accounts_save(&self->book, own, NULL); /* if that fails, it lasts until a restart */
 }
 
 static void collect_hash(pt_session *session, logins *self, const attempt *login)

@@ -33,7 +33,7 @@ uint32_t slots_lowest_free(const pt_session *session, uint32_t least)
     return MIN(slot, session->max_peers);
 }
 
-/* A digest, so that the time that a search takes tells nothing of any token. */
+/* Tokens are indexed by digest, so that lookup time reveals nothing about any token. */
 static pt_id key_of(const char *token)
 {
     uint8_t digest[crypto_generichash_BYTES_MIN];

@@ -11,9 +11,9 @@
 
 enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, DIFFERENCES_IN_SUMMARY = 3, DIFF_DEADLINE_MS = 5000 };
 
-/* One record under inquiry. */
+/* One record that is being compared. */
 typedef struct watch {
-    replica *copy; /* NULL once it is settled */
+    replica *copy; /* NULL once the watch is closed */
     const record_type *type;
     bool answered;
     uint64_t versions[HASH_HISTORY];
@@ -82,7 +82,7 @@ static void describe_findings(buffer *out, const pt_desync *found)
         buffer_printf(out, " (partial: %s)", found->why_partial);
 }
 
-/* A field of the first record named goes by its own name, and one of another as "32.hp". */
+/* A field of the first record is named plainly, and one of another record like "32.hp". */
 static void add_detail(pairs *details, const pt_desync *found, const pt_difference *difference)
 {
     buffer name = {0};
@@ -163,7 +163,7 @@ static void add_watch(pt_session *session, desync_diff *self, replica *copy)
     }
     copy->watch = &self->watches[self->watched++];
     *copy->watch = (watch){.copy = copy, .type = type, .past = past};
-    if (!copy->record->values_changed) /* or else they are already the next version's */
+    if (!copy->record->values_changed) /* changed values belong to the next version */
         desync_diff_save_version(copy);
     if (copy->peer->conn)
         server_peer_send_id(session, copy->peer, PLAY_FETCH, copy->entry.id);

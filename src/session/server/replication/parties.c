@@ -102,7 +102,8 @@ void parties_add_player(pt_session *session, server_peer *peer)
     }
 }
 
-/* Waiting for half to go keeps one player's comings and goings from resending the world. */
+/* Merges only at half the threshold, so that one player coming and going does not resend the world.
+ */
 void parties_merge_if_due(pt_session *session)
 {
     party_table *self = &session->parties;

@@ -84,7 +84,7 @@ static void detach(replica *copy)
     copy->record = NULL;
 }
 
-/* Removals go first, so a peer that is far behind never holds more than the session does. */
+/* Removals are sent first, so a lagging peer never holds more records than the server does. */
 void replica_remove(replica *copy)
 {
     detach(copy);

@@ -18,7 +18,7 @@ enum { MAX_LISTED_BYTES = 600 }; /* of failures in one answer */
 typedef struct resync_call {
     pt_id id;
     size_t asked, waiting, converged;
-    uint64_t reported_ms; /* when the admin last heard how it is going */
+    uint64_t reported_ms; /* when progress was last sent */
     buffer failures;
 } resync_call;
 
@@ -70,7 +70,7 @@ void resync_write_begin(server_peer *peer, outbox *box)
     outbox_add(box, PLAY_FULL_COPY_BEGIN);
 }
 
-/* The player takes no update inside a snapshot, so at its end each record is as it was sent. */
+/* The player ignores updates during a full copy, so at its end each record is as it was sent. */
 static uint64_t full_copy_hash(const pt_session *session, const server_peer *peer)
 {
     uint32_t settings = fields_hash(session->settings, session->schema->setting_count);
@@ -80,7 +80,7 @@ static uint64_t full_copy_hash(const pt_session *session, const server_peer *pee
     return hash;
 }
 
-/* A snapshot whose resync has failed is still ended, or the player would wait for ever. */
+/* The full copy is ended even if its resync has failed, or the player would wait forever. */
 void resync_write_end(const pt_session *session, server_peer *peer, outbox *box)
 {
     if (!peer->resync.in_full_copy || peer->to_send_whole)

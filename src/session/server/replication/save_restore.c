@@ -1,4 +1,4 @@
-/* Takes a session's state out of it, and puts it into another. */
+/* Saves a session's room, settings and records, and restores them into another session. */
 #include <stdlib.h>
 
 #include "base/util.h"

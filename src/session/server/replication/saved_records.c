@@ -41,7 +41,8 @@ saved_record *saved_records_append(saved_record **list, const saved_record *like
     return record;
 }
 
-/* Its other observers were peers of the old session, so a private record is left to its owner. */
+/* A private record is restored to its owner alone: its other observers were the old session's
+ * peers. */
 bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id id,
                            server_peer *owner)
 {

@@ -4,14 +4,15 @@
 
 #include "session/server/core/state.h"
 
-/* Peer ids mean nothing to another session, so an owner is known by name, or as the host. */
+/* Peer ids mean nothing to another session, so a record's owner is saved by name, or as the host.
+ */
 typedef struct saved_record {
     struct saved_record *prev, *next;
     pt_id id;
     int type;
     bool shared; /* with everyone, or with a party */
     bool observers_chosen, is_player_record, owned_by_host;
-    char *owner; /* NULL for the session */
+    char *owner; /* NULL if the server owns it */
     size_t count;
     pt_value values[];
 } saved_record;

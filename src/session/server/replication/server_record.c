@@ -61,7 +61,7 @@ pt_id pt_session_add_record(pt_session *session, int type, pt_id owner, const pt
     return record ? record->entry.id : 0;
 }
 
-/* Only a whole record names its owner, so every observer is sent it again. */
+/* Only a RECORD message names the owner, so the whole record is resent to every observer. */
 void server_record_set_owner(pt_session *session, server_record *record, server_peer *owner)
 {
     if (record->owner)
@@ -164,7 +164,7 @@ void server_record_remove(pt_session *session, server_record *record)
         DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
-    if (record->view.version > 0) /* or else the agent has not been shown it */
+    if (record->view.version > 0) /* the agent has not seen an uncommitted record */
         pt_agent_remove_record(session->agent, record->entry.id);
     id_map_remove(&session->records, &record->entry);
     release(record);
@@ -188,7 +188,7 @@ bool server_record_hash_at(const server_record *record, uint64_t version, uint32
         return true;
     }
     *hash = record->history ? record->history[version % HASH_HISTORY] : 0;
-    return *hash != 0; /* a gap left when memory ran out */
+    return *hash != 0; /* 0 marks a gap left when memory ran out */
 }
 
 static void raise_version(server_record *record)

@@ -61,7 +61,7 @@ void pt_session_set_auto_resync(pt_session *session, bool on)
     agent_bridge_status(session);
 }
 
-/* A copy that a snapshot did not mend is left for an admin to look at. */
+/* A copy that still differed after a resync is left for an admin to investigate. */
 static void resync_if_diverged(pt_session *session, server_peer *peer)
 {
     if (server_peer_sync(peer) != PT_SYNC_DIVERGED || peer->resync.failed ||
