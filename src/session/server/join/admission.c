@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "os/safe_text.h"
 #include "session/schema/schema.h"
 #include "session/server/accounts/accounts.h"
 #include "session/server/core/server_peer.h"
