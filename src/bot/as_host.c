@@ -1,6 +1,6 @@
 /* A bot as the host: it changes room, keeps the enemies alive, and moves them. */
 #include "app/xalloc.h"
-#include "bot/behaviour.h"
+#include "bot/turn.h"
 
 enum {
     SPEED = 3,
@@ -28,7 +28,7 @@ static void spawn(world_mind *mind, const turn *now)
 {
     while (mind->held + mind->ordered < mind->wanted && mind->ordered < MOST_ORDERED) {
         pt_value values[PT_MAX_FIELDS];
-        coop_fresh(now->game, GAME_ENEMY, values);
+        coop_init_record(now->game, GAME_ENEMY, values);
         coop_put(now->game, values, ENEMY_POSITION, arena_anywhere(now->random));
         if (!pt_player_add_record(now->player, now->game->types[GAME_ENEMY], values))
             return;

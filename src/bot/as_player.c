@@ -1,6 +1,6 @@
 /* A bot as a player: it roams, hits enemies, and now and then hits a friend. */
 #include "base/util.h"
-#include "bot/behaviour.h"
+#include "bot/turn.h"
 
 enum { SPEED = 4, MP_A_SECOND = 9, HIT_MP = 8, HIT_EVERY_MS = 800, STRAY_EVERY_MS = 2000 };
 

@@ -5,8 +5,8 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
-#include "bot/behaviour.h"
 #include "bot/steering.h"
+#include "bot/turn.h"
 
 enum {
     CONNECT_TIMEOUT_MS = 4500,
@@ -20,7 +20,7 @@ struct bot {
     const coop_game *game;
     pt_player *player;
     char *name;
-    void (*tell)(void *user, const bot_news *news);
+    void (*on_event)(void *user, const bot_event *event);
     void *user;
     exit_status status;
     rng random;
@@ -33,11 +33,11 @@ struct bot {
     world_mind world;
 };
 
-static void tell(const bot *self, bot_news news)
+static void emit(const bot *self, bot_event event)
 {
-    news.name = self->name;
-    if (self->tell)
-        self->tell(self->user, &news);
+    event.name = self->name;
+    if (self->on_event)
+        self->on_event(self->user, &event);
 }
 
 static const char *if_any(const char *id)
@@ -50,12 +50,12 @@ static void on_admitted(void *user, pt_id peer, int32_t slot)
     bot *self = user;
     self->admitted_ms = self->now_ms;
     self->random.state = peer;
-    tell(self, (bot_news){.kind = BOT_ADMITTED,
-                          .id = peer,
-                          .slot = slot,
-                          .map = if_any(pt_player_map(self->player)),
-                          .gamemode = if_any(pt_player_gamemode(self->player)),
-                          .resume_token = pt_player_resume_token(self->player)});
+    emit(self, (bot_event){.kind = BOT_ADMITTED,
+                           .id = peer,
+                           .slot = slot,
+                           .map = if_any(pt_player_map(self->player)),
+                           .gamemode = if_any(pt_player_gamemode(self->player)),
+                           .resume_token = pt_player_resume_token(self->player)});
 }
 
 static void on_setting(void *user, int setting, pt_value value)
@@ -63,7 +63,7 @@ static void on_setting(void *user, int setting, pt_value value)
     bot *self = user;
     pt_schema_setting declared;
     if (pt_schema_setting_at(self->game->schema, setting, &declared))
-        tell(self, (bot_news){.kind = BOT_SETTING, .setting = &declared.field, .value = value});
+        emit(self, (bot_event){.kind = BOT_SETTING, .setting = &declared.field, .value = value});
 }
 
 static void on_room(void *user, uint64_t room)
@@ -110,7 +110,7 @@ static void on_removed(void *user, const pt_record *record)
 
 static void on_resynced(void *user)
 {
-    tell(user, (bot_news){.kind = BOT_RESYNCED});
+    emit(user, (bot_event){.kind = BOT_RESYNCED});
 }
 
 static void on_closed(void *user, pt_reason reason, const char *text)
@@ -120,27 +120,27 @@ static void on_closed(void *user, pt_reason reason, const char *text)
         self->status = STATUS_UNREACHABLE;
     else if (!pt_player_id(self->player))
         self->status = STATUS_FAILED;
-    tell(self, (bot_news){.kind = BOT_CLOSED, .reason = reason, .text = text});
+    emit(self, (bot_event){.kind = BOT_CLOSED, .reason = reason, .text = text});
 }
 
-static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *error)
+static pt_player *connect_player(bot *self, const bot_params *params, pt_error *error)
 {
-    const bot_config *config = plan->config;
+    const bot_config *config = params->config;
     static const char *const schemes[] = {"", "tcp://", "ws://"};
     char *address = xcheck(text_format(
-        "%s%s", strstr(plan->address, "://") ? "" : schemes[config->transport], plan->address));
+        "%s%s", strstr(params->address, "://") ? "" : schemes[config->transport], params->address));
     pt_player_config player = {
-        .schema = plan->game->schema,
+        .schema = params->game->schema,
         .address = address,
-        .name = plan->name,
+        .name = params->name,
         .slot = config->slot < 0 ? PT_NO_SLOT : (int32_t)config->slot,
         .labels = {config->build, config->content, config->mod},
         .mods = config->mods,
-        .host_token = plan->host_token,
-        .resume_token = plan->resume_token,
-        .secret = plan->secret,
-        .session_key = plan->session_key,
-        .pin_file = plan->pin_file,
+        .host_token = params->host_token,
+        .resume_token = params->resume_token,
+        .secret = params->secret,
+        .session_key = params->session_key,
+        .pin_file = params->pin_file,
         .connect_timeout_ms = CONNECT_TIMEOUT_MS + 2 * (uint32_t)(config->latency + config->jitter),
         .conditions = {(uint32_t)config->latency, (uint32_t)config->jitter, config->loss},
         .handlers = {.admitted = on_admitted,
@@ -157,29 +157,29 @@ static pt_player *connect_player(bot *self, const bot_plan *plan, pt_error *erro
     return connected;
 }
 
-static uint64_t longest_rest_ms(const bot_plan *plan)
+static uint64_t longest_rest_ms(const bot_params *params)
 {
-    if (plan->config->latency || plan->config->jitter)
+    if (params->config->latency || params->config->jitter)
         return DELAYED_REST_MS;
-    return plan->in_crowd ? CROWD_REST_MS : LONGEST_REST_MS;
+    return params->in_crowd ? CROWD_REST_MS : LONGEST_REST_MS;
 }
 
-bot *bot_start(const bot_plan *plan, pt_error *error)
+bot *bot_start(const bot_params *params, pt_error *error)
 {
-    const bot_config *config = plan->config;
+    const bot_config *config = params->config;
     bot *self = xcheck(malloc(sizeof *self));
-    *self = (bot){.game = plan->game,
-                  .name = xcheck(text_duplicate(plan->name, PT_MAX_TEXT)),
-                  .tell = plan->tell,
-                  .user = plan->user,
+    *self = (bot){.game = params->game,
+                  .name = xcheck(text_duplicate(params->name, PT_MAX_TEXT)),
+                  .on_event = params->on_event,
+                  .user = params->user,
                   .move_ms = (uint64_t)(1000 / config->rate),
-                  .rest_ms = longest_rest_ms(plan),
-                  .phase_ms = (uint64_t)(plan->phase * 1000 / (double)config->rate),
-                  .in_crowd = plan->in_crowd,
+                  .rest_ms = longest_rest_ms(params),
+                  .phase_ms = (uint64_t)(params->phase * 1000 / (double)config->rate),
+                  .in_crowd = params->in_crowd,
                   .drift_after = config->drift_after,
                   .world = {.wanted = (size_t)config->records,
                             .room_ms = (uint64_t)(config->room_seconds * 1000)}};
-    self->player = connect_player(self, plan, error);
+    self->player = connect_player(self, params, error);
     if (self->player && pilot_start(&self->pilot, self->player, config, error))
         return self;
     bot_destroy(self);

@@ -9,11 +9,11 @@
 
 typedef struct bot bot;
 
-typedef enum bot_news_kind { BOT_ADMITTED, BOT_SETTING, BOT_RESYNCED, BOT_CLOSED } bot_news_kind;
+typedef enum bot_event_kind { BOT_ADMITTED, BOT_SETTING, BOT_RESYNCED, BOT_CLOSED } bot_event_kind;
 
 /* Something that has happened to a bot. Only the members for its kind are set. */
-typedef struct bot_news {
-    bot_news_kind kind;
+typedef struct bot_event {
+    bot_event_kind kind;
     const char *name;
     pt_id id;
     int32_t slot;
@@ -23,24 +23,24 @@ typedef struct bot_news {
     pt_value value;
     pt_reason reason;
     const char *text;
-} bot_news;
+} bot_event;
 
 /* Only the game must outlive the bot. */
-typedef struct bot_plan {
+typedef struct bot_params {
     const bot_config *config;
     const coop_game *game;
     const char *address;
     const char *name;
-    const char *host_token, *resume_token;          /* may be NULL */
-    const char *secret, *session_key, *pin_file;    /* may be NULL */
-    void (*tell)(void *user, const bot_news *news); /* may be NULL */
+    const char *host_token, *resume_token;                /* may be NULL */
+    const char *secret, *session_key, *pin_file;          /* may be NULL */
+    void (*on_event)(void *user, const bot_event *event); /* may be NULL */
     void *user;
     /* One of a crowd is woken by the clock alone, and moves `phase` of the way into each beat. */
     bool in_crowd;
     double phase; /* 0 to 1 */
-} bot_plan;
+} bot_params;
 
-bot *bot_start(const bot_plan *plan, pt_error *error);
+bot *bot_start(const bot_params *params, pt_error *error);
 /* Returns how many milliseconds may pass before the next call, if its socket stays quiet. */
 uint64_t bot_update(bot *self, uint64_t now_ms);
 /* The same, but it makes no move. */

@@ -1,5 +1,5 @@
 /* The bug that --drift-after gives a bot. */
-#include "bot/behaviour.h"
+#include "bot/turn.h"
 #include "session/schema/schema.h"
 
 enum { DRIFT = 7 };

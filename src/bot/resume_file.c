@@ -1,4 +1,4 @@
-#include "bot/resume.h"
+#include "bot/resume_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,74 +21,74 @@ static void remove_leftovers(const char *path)
     free(folder);
 }
 
-bool resume_open(resume_book *book, const char *path, pt_error *error)
+bool resume_file_open(resume_file *self, const char *path, pt_error *error)
 {
-    *book = (resume_book){.path = path};
+    *self = (resume_file){.path = path};
     if (!path)
         return true;
     remove_leftovers(path);
     if (!os_exists(path)) {
-        book->tokens = xcheck(json_object());
+        self->tokens = xcheck(json_object());
         return true;
     }
     json_t *root = json_file_read(path, FORMAT, error);
     if (!root)
         return false;
-    book->tokens = json_incref(json_object_get(root, "tokens"));
+    self->tokens = json_incref(json_object_get(root, "tokens"));
     json_decref(root);
-    return json_is_object(book->tokens) || json_file_damaged(path, error);
+    return json_is_object(self->tokens) || json_file_damaged(path, error);
 }
 
-void resume_close(resume_book *book)
+void resume_file_close(resume_file *self)
 {
-    workqueue_close(&book->writer);
-    json_decref(book->tokens);
-    *book = (resume_book){0};
+    workqueue_close(&self->writer);
+    json_decref(self->tokens);
+    *self = (resume_file){0};
 }
 
-const char *resume_token_of(const resume_book *book, const char *name)
-{
-    char key[PT_MAX_TEXT + 1];
-    text_copy(key, sizeof key, name);
-    return json_string_value(json_object_get(book->tokens, key));
-}
-
-void resume_keep(resume_book *book, const char *name, const char *token)
+const char *resume_file_get(const resume_file *self, const char *name)
 {
     char key[PT_MAX_TEXT + 1];
     text_copy(key, sizeof key, name);
-    book->changed |= json_object_set_new(book->tokens, key, json_string(token)) == 0;
+    return json_string_value(json_object_get(self->tokens, key));
+}
+
+void resume_file_set(resume_file *self, const char *name, const char *token)
+{
+    char key[PT_MAX_TEXT + 1];
+    text_copy(key, sizeof key, name);
+    self->changed |= json_object_set_new(self->tokens, key, json_string(token)) == 0;
 }
 
 static void write_copy(void *user)
 {
-    resume_book *book = user;
-    book->saved = json_file_write(book->path, FORMAT, json_pack("{s:o}", "tokens", book->copy),
-                                  true, &book->trouble);
+    resume_file *self = user;
+    self->saved = json_file_write(self->path, FORMAT, json_pack("{s:o}", "tokens", self->copy),
+                                  true, &self->trouble);
 }
 
-static bool start_write(resume_book *book, pt_error *error)
+static bool start_write(resume_file *self, pt_error *error)
 {
-    book->changed = false;
-    book->copy = xcheck(json_deep_copy(book->tokens));
-    if (workqueue_submit(&book->writer, write_copy, book, NULL))
+    self->changed = false;
+    self->copy = xcheck(json_deep_copy(self->tokens));
+    if (workqueue_submit(&self->writer, write_copy, self, NULL))
         return true;
-    json_decref(book->copy);
-    return fail(error, "cannot start a thread to write %s", book->path);
+    json_decref(self->copy);
+    return fail(error, "cannot start a thread to write %s", self->path);
 }
 
-bool resume_save(resume_book *book, bool wait, pt_error *error)
+bool resume_file_save(resume_file *self, bool wait, pt_error *error)
 {
-    if (!book->writer.pending && book->changed && !start_write(book, error))
+    if (!self->writer.pending && self->changed && !start_write(self, error))
         return false;
     if (wait)
-        workqueue_wait(&book->writer, OS_FOREVER);
-    if (!workqueue_collect(&book->writer))
+        workqueue_wait(&self->writer, OS_FOREVER);
+    if (!workqueue_collect(&self->writer))
         return true;
-    return book->saved || fail(error, "%s", book->trouble.text);
+    return self->saved || fail(error, "%s", self->trouble.text);
 }
 
-bool resume_is_idle(const resume_book *book)
+bool resume_file_is_idle(const resume_file *self)
 {
-    return !book->writer.pending && !book->changed;
+    return !self->writer.pending && !self->changed;
 }

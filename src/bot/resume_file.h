@@ -1,13 +1,13 @@
 /* The file of `peertop bot --resume-file`: each bot's resume token, under its name. */
-#ifndef BOT_RESUME_H
-#define BOT_RESUME_H
+#ifndef BOT_RESUME_FILE_H
+#define BOT_RESUME_FILE_H
 
 #include <jansson.h>
 
 #include "os/workqueue.h"
 
 /* Zeroed, or opened with no path, it keeps nothing. */
-typedef struct resume_book {
+typedef struct resume_file {
     const char *path;
     json_t *tokens;
     bool changed;
@@ -16,19 +16,19 @@ typedef struct resume_book {
     json_t *copy;
     bool saved;
     pt_error trouble;
-} resume_book;
+} resume_file;
 
 /* A missing file is an empty book. Any other file is refused, so that it is never overwritten. */
-bool resume_open(resume_book *book, const char *path, pt_error *error);
+bool resume_file_open(resume_file *self, const char *path, pt_error *error);
 /* The book must be idle. */
-void resume_close(resume_book *book);
+void resume_file_close(resume_file *self);
 /* NULL if there is none. */
-const char *resume_token_of(const resume_book *book, const char *name);
-void resume_keep(resume_book *book, const char *name, const char *token);
+const char *resume_file_get(const resume_file *self, const char *name);
+void resume_file_set(resume_file *self, const char *name, const char *token);
 /* Has a thread write the file, private to the user, if a token has been kept since the last write.
  * Unless told to `wait`, it does not. False, once, for each write that has failed. */
-bool resume_save(resume_book *book, bool wait, pt_error *error);
+bool resume_file_save(resume_file *self, bool wait, pt_error *error);
 /* True when no token is waiting to be written. */
-bool resume_is_idle(const resume_book *book);
+bool resume_file_is_idle(const resume_file *self);
 
 #endif

@@ -1,7 +1,7 @@
 /* The ground that bots and enemies share: places, distances, and finding one another. */
 #include <math.h>
 
-#include "bot/behaviour.h"
+#include "bot/turn.h"
 
 pt_value arena_anywhere(rng *random)
 {

@@ -1,6 +1,6 @@
 /* What a bot has in mind, and the two parts that it plays. */
-#ifndef BOT_BEHAVIOUR_H
-#define BOT_BEHAVIOUR_H
+#ifndef BOT_TURN_H
+#define BOT_TURN_H
 
 #include "base/rng.h"
 #include "coop/game.h"

@@ -123,7 +123,7 @@ static pt_value initial_of(coop_field field)
     return known->field.kind == PT_INT ? pt_int(known->initial) : fields_zero(known->field.kind);
 }
 
-void coop_fresh(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS])
+void coop_init_record(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS])
 {
     const record_type *declared = schema_type(game->schema, game->types[type]);
     for (size_t i = 0; i < declared->count; i++) {
@@ -144,7 +144,7 @@ void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_valu
         values[game->fields[field]] = value;
 }
 
-bool game_label_check(const char *text, pt_error *error)
+bool coop_label_check(const char *text, pt_error *error)
 {
     return strlen(text) <= PLAY_MAX_LABEL ||
            fail(error, "a label is at most %d bytes", PLAY_MAX_LABEL);

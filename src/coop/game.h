@@ -51,12 +51,12 @@ bool coop_is_standing(const coop_game *game, const pt_record *record, coop_type 
 coop_field coop_field_at(const coop_game *game, int type, size_t field);
 
 /* Fills in a new record. The schema must have the type. */
-void coop_fresh(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS]);
+void coop_init_record(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS]);
 /* A field that the schema lacks reads as it would in a new record, and is never written. */
 pt_value coop_get(const coop_game *game, const pt_value *values, coop_field field);
 void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_value value);
 
 /* For an option's `check`: a build, content or mod label. */
-bool game_label_check(const char *text, pt_error *error);
+bool coop_label_check(const char *text, pt_error *error);
 
 #endif

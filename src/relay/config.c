@@ -48,11 +48,11 @@ const option relay_options[] = {
      .help = "Where consoles connect; port 0 is any free one"},
     {ROW("session", session, OPTION_TEXT), .initial = "local-test", .meta = "NAME",
      .check = session_name_check, .help = "The name that consoles know the session by"},
-    {ROW("build", build, OPTION_TEXT), .initial = "dev", .meta = "LABEL", .check = game_label_check,
+    {ROW("build", build, OPTION_TEXT), .initial = "dev", .meta = "LABEL", .check = coop_label_check,
      .help = "The build that players must have"},
     {ROW("content", content, OPTION_TEXT), .initial = "none", .meta = "LABEL",
-     .check = game_label_check, .help = "The content that players must have"},
-    {ROW("mod", mod, OPTION_TEXT), .initial = "none", .meta = "LABEL", .check = game_label_check,
+     .check = coop_label_check, .help = "The content that players must have"},
+    {ROW("mod", mod, OPTION_TEXT), .initial = "none", .meta = "LABEL", .check = coop_label_check,
      .help = "The mod that players must have"},
     {ROW("mods", mods.needed, OPTION_LIST), .meta = "A:B,C:D", .check = pt_session_check_id,
      .help = "The author:name ids that players must have; by default, all that the file declares"},
@@ -104,7 +104,7 @@ static bool read_section(relay_config *config, const ini_section *section, pt_er
 {
     int kind = ini_section_kind(section, "relay,mod AUTHOR:NAME", error);
     if (kind == MOD_SECTION)
-        return catalog_declare(&config->mods, section, error);
+        return mod_catalog_declare(&config->mods, section, error);
     return kind == RELAY_SECTION && options_read(relay_options, config, section, error);
 }
 
@@ -116,9 +116,10 @@ bool relay_config_read(relay_config *config, const ini_file *file, pt_error *err
     return true;
 }
 
-bool relay_config_settle(relay_config *config, pt_error *error)
+bool relay_config_resolve(relay_config *config, pt_error *error)
 {
-    if (!catalog_settle(&config->mods, error) || !coop_open(&config->game, config->schema, error))
+    if (!mod_catalog_resolve(&config->mods, error) ||
+        !coop_open(&config->game, config->schema, error))
         return false;
     if (config->simulate && config->game.types[GAME_ENEMY] < 0)
         return fail(error, "--simulate makes enemies, and %s has no type named Enemy",
@@ -129,7 +130,7 @@ bool relay_config_settle(relay_config *config, pt_error *error)
 void relay_config_free(relay_config *config)
 {
     options_free(relay_options, config);
-    catalog_free(&config->mods);
+    mod_catalog_free(&config->mods);
     coop_close(&config->game);
     free(config->host_token);
 }
@@ -139,11 +140,11 @@ bool relay_config_check(const ini_file *file, buffer *canonical, pt_error *error
 {
     relay_config config;
     bool ok = relay_config_init(&config, error) && relay_config_read(&config, file, error) &&
-              (catalog_settle(&config.mods, error) || fail_in(error, "%s: ", file->path));
+              (mod_catalog_resolve(&config.mods, error) || fail_in(error, "%s: ", file->path));
     if (ok) {
         buffer_puts(canonical, "[relay]\n");
         options_write(relay_options, &config, canonical);
-        catalog_write(&config.mods, canonical);
+        mod_catalog_write(&config.mods, canonical);
     }
     relay_config_free(&config);
     return ok;

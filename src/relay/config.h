@@ -28,7 +28,7 @@ typedef struct relay_config {
     char *desync_dir, *state_dir;
     int log_level;
     char *log_file;
-    /* From relay_config_settle(). */
+    /* From relay_config_resolve(). */
     coop_game game;
     char *host_token;
 } relay_config;
@@ -39,7 +39,7 @@ extern const option relay_options[];
 bool relay_config_init(relay_config *config, pt_error *error);
 bool relay_config_read(relay_config *config, const ini_file *file, pt_error *error);
 /* Works out the mods, and reads the schema and the host token. */
-bool relay_config_settle(relay_config *config, pt_error *error);
+bool relay_config_resolve(relay_config *config, pt_error *error);
 void relay_config_free(relay_config *config);
 
 /* Checks a file in the form of relay.ini, and appends what it means to `canonical`. */

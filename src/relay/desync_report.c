@@ -74,8 +74,8 @@ static json_t *of_events(const pt_session *session)
     return list;
 }
 
-json_t *evidence_gather(const relay_config *config, const pt_session *session,
-                        const pt_desync *desync)
+json_t *desync_report_build(const relay_config *config, const pt_session *session,
+                            const pt_desync *desync)
 {
     return json_pack(
         "{s:o, s:o, s:o, s:b, s:s?, s:o, s:o, s:o}", "time", time_json(os_wall_ms()), "session",

@@ -7,7 +7,7 @@
 #include "relay/config.h"
 
 /* The result shares nothing with the session, so another thread may write it out. */
-json_t *evidence_gather(const relay_config *config, const pt_session *session,
-                        const pt_desync *desync);
+json_t *desync_report_build(const relay_config *config, const pt_session *session,
+                            const pt_desync *desync);
 
 #endif

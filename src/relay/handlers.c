@@ -73,17 +73,17 @@ static void show_count(const relay *self, const char *fact, uint64_t count)
 static void on_desync(void *user, const pt_desync *desync)
 {
     relay *self = user;
-    const char *why = reports_refusal(self->reports, self->rules.now_ms);
+    const char *why = report_writer_refusal(self->reports, self->rules.now_ms);
     if (!why) {
-        reports_write(self->reports, desync->peer,
-                      evidence_gather(self->config, self->rules.session, desync),
-                      self->rules.now_ms);
+        report_writer_start(self->reports, desync->peer,
+                            desync_report_build(self->config, self->rules.session, desync),
+                            self->rules.now_ms);
         return;
     }
-    show_count(self, "reports_skipped", reports_skipped(self->reports));
+    show_count(self, "reports_skipped", report_writer_skipped(self->reports));
     pt_agent_event(self->rules.agent, "report", desync->peer,
                    "no desync report for %s: %s (%" PRIu64 " skipped so far)", desync->name, why,
-                   reports_skipped(self->reports));
+                   report_writer_skipped(self->reports));
 }
 
 /* The agent logs every event as information. Trouble with the accounts must show in a quieter log
@@ -99,9 +99,9 @@ static void on_event(void *user, const char *kind, pt_id peer, const char *text)
 void relay_announce_report(relay *self)
 {
     report_outcome outcome;
-    if (!reports_collect(self->reports, &outcome))
+    if (!report_writer_collect(self->reports, &outcome))
         return;
-    show_count(self, "reports", reports_written(self->reports));
+    show_count(self, "reports", report_writer_written(self->reports));
     if (outcome.path)
         pt_agent_event(self->rules.agent, "report", outcome.peer, "wrote the desync report %s",
                        outcome.path);

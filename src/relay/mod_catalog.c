@@ -19,7 +19,7 @@ static const option mod_options[] = {
     {0},
 };
 
-bool catalog_declare(mod_catalog *mods, const ini_section *section, pt_error *error)
+bool mod_catalog_declare(mod_catalog *mods, const ini_section *section, pt_error *error)
 {
     if (!pt_session_check_id(section->name, error))
         return ini_blame(error, section, section->line);
@@ -101,7 +101,7 @@ static bool check_count(const mod_catalog *mods, pt_error *error)
            fail(error, "a session can need at most %d mods; list fewer in --mods", PT_MAX_MODS);
 }
 
-bool catalog_settle(mod_catalog *mods, pt_error *error)
+bool mod_catalog_resolve(mod_catalog *mods, pt_error *error)
 {
     if (!mods->needed)
         mods->needed = all_declared(mods);
@@ -110,7 +110,7 @@ bool catalog_settle(mod_catalog *mods, pt_error *error)
            choose(mods, &mods->map, MOD_MAP, error);
 }
 
-void catalog_write(const mod_catalog *mods, buffer *out)
+void mod_catalog_write(const mod_catalog *mods, buffer *out)
 {
     for (size_t i = 0; i < mods->declared_count; i++) {
         buffer_printf(out, "\n[mod %s]\n", mods->declared[i].id);
@@ -118,7 +118,7 @@ void catalog_write(const mod_catalog *mods, buffer *out)
     }
 }
 
-void catalog_free(mod_catalog *mods)
+void mod_catalog_free(mod_catalog *mods)
 {
     for (size_t i = 0; i < mods->declared_count; i++)
         free(mods->declared[i].id);

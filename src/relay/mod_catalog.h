@@ -21,11 +21,11 @@ typedef struct mod_catalog {
 } mod_catalog;
 
 /* Takes one [mod author:name] section. */
-bool catalog_declare(mod_catalog *mods, const ini_section *section, pt_error *error);
+bool mod_catalog_declare(mod_catalog *mods, const ini_section *section, pt_error *error);
 /* Works out what was left unset. Afterwards `needed` is never NULL. */
-bool catalog_settle(mod_catalog *mods, pt_error *error);
+bool mod_catalog_resolve(mod_catalog *mods, pt_error *error);
 /* Appends the sections, as `peertop check` prints them. */
-void catalog_write(const mod_catalog *mods, buffer *out);
-void catalog_free(mod_catalog *mods);
+void mod_catalog_write(const mod_catalog *mods, buffer *out);
+void mod_catalog_free(mod_catalog *mods);
 
 #endif

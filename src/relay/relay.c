@@ -90,7 +90,7 @@ static bool open_reports(relay *self, const relay_config *config, pt_error *erro
     const char *given = config->desync_dir ? config->desync_dir : config->state_dir;
     char *own = given ? NULL : local_folder(config->session, error);
     if (given || own)
-        self->reports = reports_open(given ? given : own);
+        self->reports = report_writer_open(given ? given : own);
     free(own);
     return self->reports != NULL;
 }
@@ -128,7 +128,7 @@ static void release(relay *self)
 {
     pt_session_destroy(self->rules.session);
     pt_agent_destroy(self->rules.agent);
-    reports_close(self->reports);
+    report_writer_close(self->reports);
     free(self);
 }
 
@@ -179,7 +179,7 @@ static void run_tick(relay *self, uint64_t now_ms)
     pt_session_set_send_interval(self->rules.session, send_interval_ms(self));
     rules_update(&self->rules, now_ms);
     if (self->config->simulate)
-        synthetic_update(&self->world, &self->rules);
+        simulated_world_update(&self->world, &self->rules);
     pt_session_update(self->rules.session, now_ms);
     relay_announce_report(self);
 }
@@ -225,7 +225,7 @@ void relay_close(relay *self)
         uint64_t rest_ms = relay_update(self, pt_now_ms());
         wait_for_sockets(sockets, relay_sockets(self, sockets), rest_ms);
     }
-    reports_wait(self->reports);
+    report_writer_wait(self->reports);
     relay_announce_report(self);
     log_line(&self->log, PT_LOG_INFO, "stopped");
     release(self);

@@ -11,11 +11,11 @@
 #include "os/workqueue.h"
 #include "storage/json_file.h"
 
-struct report_desk {
+struct report_writer {
     char *folder;
     uint64_t begun, written, skipped;
     uint64_t begun_ms;
-    bool busy; /* from reports_write() until reports_collect() */
+    bool busy; /* from report_writer_start() until report_writer_collect() */
     workqueue queue;
     /* Only the job uses these while it is running. */
     json_t *content;
@@ -23,20 +23,20 @@ struct report_desk {
     report_outcome outcome;
 };
 
-report_desk *reports_open(const char *folder)
+report_writer *report_writer_open(const char *folder)
 {
-    report_desk *self = xcheck(calloc(1, sizeof *self));
+    report_writer *self = xcheck(calloc(1, sizeof *self));
     self->folder = xcheck(strdup(folder));
     os_remove_leftovers(folder, "desync-");
     return self;
 }
 
-void reports_wait(report_desk *self)
+void report_writer_wait(report_writer *self)
 {
     workqueue_wait(&self->queue, OS_FOREVER);
 }
 
-void reports_close(report_desk *self)
+void report_writer_close(report_writer *self)
 {
     if (!self)
         return;
@@ -46,14 +46,14 @@ void reports_close(report_desk *self)
     free(self);
 }
 
-const char *reports_refusal(report_desk *self, uint64_t now_ms)
+const char *report_writer_refusal(report_writer *self, uint64_t now_ms)
 {
     const char *why = NULL;
     if (self->busy)
         why = "another is being written";
-    else if (self->begun == REPORTS_A_RUN)
+    else if (self->begun == MAX_REPORTS)
         why = "a run has at most 8";
-    else if (self->begun && now_ms - self->begun_ms < REPORTS_APART_MS)
+    else if (self->begun && now_ms - self->begun_ms < REPORT_INTERVAL_MS)
         why = "the last was less than 60 s ago";
     self->skipped += why != NULL;
     return why;
@@ -76,7 +76,7 @@ static char *fresh_path(const char *folder)
 
 static void write_report(void *user)
 {
-    report_desk *self = user;
+    report_writer *self = user;
     pt_error *error = &self->outcome.error;
     free(self->path);
     self->path = fresh_path(self->folder);
@@ -86,7 +86,7 @@ static void write_report(void *user)
         self->outcome.path = self->path;
 }
 
-void reports_write(report_desk *self, pt_id peer, json_t *content, uint64_t now_ms)
+void report_writer_start(report_writer *self, pt_id peer, json_t *content, uint64_t now_ms)
 {
     self->busy = true;
     self->begun++;
@@ -97,7 +97,7 @@ void reports_write(report_desk *self, pt_id peer, json_t *content, uint64_t now_
         json_decref(content);
 }
 
-bool reports_collect(report_desk *self, report_outcome *out)
+bool report_writer_collect(report_writer *self, report_outcome *out)
 {
     if (!self->busy || workqueue_is_busy(&self->queue))
         return false;
@@ -108,12 +108,12 @@ bool reports_collect(report_desk *self, report_outcome *out)
     return true;
 }
 
-uint64_t reports_written(const report_desk *self)
+uint64_t report_writer_written(const report_writer *self)
 {
     return self->written;
 }
 
-uint64_t reports_skipped(const report_desk *self)
+uint64_t report_writer_skipped(const report_writer *self)
 {
     return self->skipped;
 }

@@ -9,9 +9,9 @@
 
 #define REPORT_FORMAT "peertop-desync-report"
 
-enum { REPORTS_A_RUN = 8, REPORTS_APART_MS = 60000 };
+enum { MAX_REPORTS = 8, REPORT_INTERVAL_MS = 60000 };
 
-typedef struct report_desk report_desk;
+typedef struct report_writer report_writer;
 
 typedef struct report_outcome {
     pt_id peer;
@@ -20,20 +20,21 @@ typedef struct report_outcome {
 } report_outcome;
 
 /* The folder is made when the first report is written. */
-report_desk *reports_open(const char *folder);
+report_writer *report_writer_open(const char *folder);
 /* Waits for a report that is being written. */
-void reports_close(report_desk *self);
+void report_writer_close(report_writer *self);
 
 /* NULL if a report may be written now. Otherwise it counts one as skipped, and says why. */
-const char *reports_refusal(report_desk *self, uint64_t now_ms);
-/* Call it only after reports_refusal() gave NULL. It takes `content`, which nothing may share. */
-void reports_write(report_desk *self, pt_id peer, json_t *content, uint64_t now_ms);
+const char *report_writer_refusal(report_writer *self, uint64_t now_ms);
+/* Call it only after report_writer_refusal() gave NULL. It takes `content`, which nothing may
+ * share. */
+void report_writer_start(report_writer *self, pt_id peer, json_t *content, uint64_t now_ms);
 /* True once for each report, when its writing has ended. It never waits. */
-bool reports_collect(report_desk *self, report_outcome *out);
+bool report_writer_collect(report_writer *self, report_outcome *out);
 /* Waits for a report that is being written, so that it can be collected. */
-void reports_wait(report_desk *self);
+void report_writer_wait(report_writer *self);
 
-uint64_t reports_written(const report_desk *self);
-uint64_t reports_skipped(const report_desk *self);
+uint64_t report_writer_written(const report_writer *self);
+uint64_t report_writer_skipped(const report_writer *self);
 
 #endif

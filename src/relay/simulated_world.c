@@ -7,7 +7,7 @@ enum { STEP_MS = 50, LAP_MS = 20000, STEPS_A_HIT = 40 };
 /* Each enemy circles the middle at a distance of its own. */
 static pt_value place_of(size_t index, uint64_t now_ms)
 {
-    double share = (double)(index + 1) / SYNTHETIC_ENEMIES;
+    double share = (double)(index + 1) / SIMULATED_ENEMIES;
     double angle = 2 * M_PI * (share + (double)(now_ms % LAP_MS) / LAP_MS);
     double radius = ARENA_RADIUS * share;
     return pt_vec3((float)(radius * cos(angle)), 0, (float)(radius * sin(angle)));
@@ -16,13 +16,13 @@ static pt_value place_of(size_t index, uint64_t now_ms)
 static pt_id spawn(game_rules *rules, pt_value place)
 {
     pt_value values[PT_MAX_FIELDS];
-    coop_fresh(rules->game, GAME_ENEMY, values);
+    coop_init_record(rules->game, GAME_ENEMY, values);
     coop_put(rules->game, values, ENEMY_POSITION, place);
     rules_prepare_enemy(rules, values);
     return pt_session_add_record(rules->session, rules->game->types[GAME_ENEMY], 0, values);
 }
 
-static void step(synthetic_world *world, game_rules *rules, size_t index)
+static void step(simulated_world *world, game_rules *rules, size_t index)
 {
     pt_id *id = &world->enemies[index];
     const pt_record *enemy = pt_session_record(rules->session, *id);
@@ -38,14 +38,14 @@ static void step(synthetic_world *world, game_rules *rules, size_t index)
 }
 
 /* If a host does join, changing room is left to it. */
-static bool room_is_over(const synthetic_world *world, const game_rules *rules)
+static bool room_is_over(const simulated_world *world, const game_rules *rules)
 {
     return !pt_session_host(rules->session) &&
            (pt_session_room(rules->session) == 0 ||
-            rules->now_ms - world->room_began_ms >= SYNTHETIC_ROOM_MS);
+            rules->now_ms - world->room_began_ms >= SIMULATED_ROOM_MS);
 }
 
-void synthetic_update(synthetic_world *world, game_rules *rules)
+void simulated_world_update(simulated_world *world, game_rules *rules)
 {
     if (rules->now_ms < world->step_due_ms)
         return;
@@ -54,6 +54,6 @@ void synthetic_update(synthetic_world *world, game_rules *rules)
         world->room_began_ms = rules->now_ms;
         pt_session_next_room(rules->session);
     }
-    for (size_t i = 0; i < SYNTHETIC_ENEMIES; i++)
+    for (size_t i = 0; i < SIMULATED_ENEMIES; i++)
         step(world, rules, i);
 }

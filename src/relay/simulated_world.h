@@ -6,16 +6,16 @@
 #include "base/rng.h"
 #include "relay/rules.h"
 
-enum { SYNTHETIC_ENEMIES = 8, SYNTHETIC_ROOM_MS = 30000 };
+enum { SIMULATED_ENEMIES = 8, SIMULATED_ROOM_MS = 30000 };
 
 /* Zeroed, it is ready. */
-typedef struct synthetic_world {
-    pt_id enemies[SYNTHETIC_ENEMIES];
+typedef struct simulated_world {
+    pt_id enemies[SIMULATED_ENEMIES];
     rng random;
     uint64_t room_began_ms, step_due_ms;
-} synthetic_world;
+} simulated_world;
 
 /* Call it every tick, after rules_update(). The schema must have an Enemy. */
-void synthetic_update(synthetic_world *world, game_rules *rules);
+void simulated_world_update(simulated_world *world, game_rules *rules);
 
 #endif

@@ -9,8 +9,8 @@
 struct relay {
     const relay_config *config;
     game_rules rules; /* holds the session and the agent */
-    synthetic_world world;
-    report_desk *reports;
+    simulated_world world;
+    report_writer *reports;
     log_sink log;
     uint64_t tick_due_ms;
     uint64_t work_us; /* since the last tick */

@@ -8,7 +8,7 @@
 #include "app/xalloc.h"
 #include "bot/bot_group.h"
 #include "bot/credentials.h"
-#include "bot/resume.h"
+#include "bot/resume_file.h"
 #include "cli/cmd/commands.h"
 #include "cli/output/output.h"
 #include "coop/host_token.h"
@@ -27,7 +27,7 @@ typedef struct bot_run {
     /* What those three files hold. */
     coop_game game;
     char *host_token;
-    resume_book tokens;
+    resume_file tokens;
     credentials login;
     bool admitted;     /* some bot has been */
     json_t *unprinted; /* objects for --json, or else lines */
@@ -62,53 +62,53 @@ static const option run_options[] = {
     {0},
 };
 
-static json_t *news_json(const bot_news *news)
+static json_t *event_json(const bot_event *event)
 {
-    switch (news->kind) {
+    switch (event->kind) {
     case BOT_ADMITTED:
-        return json_pack("{s:s, s:s, s:I, s:i, s:s?, s:s?}", "bot", news->name, "event", "admitted",
-                         "id", (json_int_t)news->id, "slot", news->slot, "map", news->map,
-                         "gamemode", news->gamemode);
+        return json_pack("{s:s, s:s, s:I, s:i, s:s?, s:s?}", "bot", event->name, "event",
+                         "admitted", "id", (json_int_t)event->id, "slot", event->slot, "map",
+                         event->map, "gamemode", event->gamemode);
     case BOT_SETTING:
-        return json_pack("{s:s, s:s, s:s, s:o}", "bot", news->name, "event", "setting", "key",
-                         news->setting->name, "value",
-                         value_json(&news->value, news->setting->choices, ODD_AS_NULL));
+        return json_pack("{s:s, s:s, s:s, s:o}", "bot", event->name, "event", "setting", "key",
+                         event->setting->name, "value",
+                         value_json(&event->value, event->setting->choices, ODD_AS_NULL));
     case BOT_RESYNCED:
-        return json_pack("{s:s, s:s}", "bot", news->name, "event", "resynced");
+        return json_pack("{s:s, s:s}", "bot", event->name, "event", "resynced");
     default:
-        return json_pack("{s:s, s:s, s:s, s:s}", "bot", news->name, "event", "closed", "reason",
-                         pt_reason_name(news->reason), "text", news->text);
+        return json_pack("{s:s, s:s, s:s, s:s}", "bot", event->name, "event", "closed", "reason",
+                         pt_reason_name(event->reason), "text", event->text);
     }
 }
 
-static void describe_admission(buffer *line, const bot_news *news)
+static void describe_admission(buffer *line, const bot_event *event)
 {
-    buffer_printf(line, "admitted as peer %" PRIu64 " in slot %d%s", news->id, news->slot,
-                  news->slot == PT_HOST_SLOT ? ", the host" : "");
-    if (news->map)
-        buffer_printf(line, "; map %s", news->map);
-    if (news->gamemode)
-        buffer_printf(line, "; gamemode %s", news->gamemode);
+    buffer_printf(line, "admitted as peer %" PRIu64 " in slot %d%s", event->id, event->slot,
+                  event->slot == PT_HOST_SLOT ? ", the host" : "");
+    if (event->map)
+        buffer_printf(line, "; map %s", event->map);
+    if (event->gamemode)
+        buffer_printf(line, "; gamemode %s", event->gamemode);
 }
 
-static void describe_setting(buffer *line, const bot_news *news)
+static void describe_setting(buffer *line, const bot_event *event)
 {
-    buffer_printf(line, "%s is ", news->setting->name);
-    fields_describe(line, news->setting, &news->value);
+    buffer_printf(line, "%s is ", event->setting->name);
+    fields_describe(line, event->setting, &event->value);
 }
 
-static json_t *news_line(const bot_news *news)
+static json_t *event_line(const bot_event *event)
 {
     buffer line = {0};
-    buffer_printf(&line, "%s: ", news->name);
-    if (news->kind == BOT_ADMITTED)
-        describe_admission(&line, news);
-    else if (news->kind == BOT_SETTING)
-        describe_setting(&line, news);
-    else if (news->kind == BOT_RESYNCED)
+    buffer_printf(&line, "%s: ", event->name);
+    if (event->kind == BOT_ADMITTED)
+        describe_admission(&line, event);
+    else if (event->kind == BOT_SETTING)
+        describe_setting(&line, event);
+    else if (event->kind == BOT_RESYNCED)
         buffer_puts(&line, "resynced");
     else
-        buffer_printf(&line, "closed (%s): %s", pt_reason_name(news->reason), news->text);
+        buffer_printf(&line, "closed (%s): %s", pt_reason_name(event->reason), event->text);
     json_t *text = json_string_nocheck(buffer_text(&line));
     buffer_free(&line);
     return text;
@@ -119,50 +119,51 @@ static void save_and_print(bot_run *run, bool wait)
 {
     pt_error error;
     do {
-        if (!resume_save(&run->tokens, wait, &error))
+        if (!resume_file_save(&run->tokens, wait, &error))
             notify("%s; the next run will not resume", error.text);
-    } while (wait && !resume_is_idle(&run->tokens));
-    if (!resume_is_idle(&run->tokens) || json_array_size(run->unprinted) == 0)
+    } while (wait && !resume_file_is_idle(&run->tokens));
+    if (!resume_file_is_idle(&run->tokens) || json_array_size(run->unprinted) == 0)
         return;
     for (size_t i = 0; i < json_array_size(run->unprinted); i++) {
-        json_t *news = json_array_get(run->unprinted, i);
+        json_t *event = json_array_get(run->unprinted, i);
         if (run->json)
-            print_json(json_incref(news));
+            print_json(json_incref(event));
         else
-            print_line(json_string_value(news));
+            print_line(json_string_value(event));
     }
     json_array_clear(run->unprinted);
 }
 
-static void on_news(void *user, const bot_news *news)
+static void on_event(void *user, const bot_event *event)
 {
     bot_run *run = user;
-    run->admitted |= news->kind == BOT_ADMITTED;
-    if (news->kind == BOT_ADMITTED)
-        resume_keep(&run->tokens, news->name, news->resume_token);
-    if (json_array_append_new(run->unprinted, run->json ? news_json(news) : news_line(news)) != 0)
+    run->admitted |= event->kind == BOT_ADMITTED;
+    if (event->kind == BOT_ADMITTED)
+        resume_file_set(&run->tokens, event->name, event->resume_token);
+    if (json_array_append_new(run->unprinted, run->json ? event_json(event) : event_line(event)) !=
+        0)
         out_of_memory();
 }
 
 static bool start_bots(bot_group *bots, bot_run *run, bot_config config, pt_error *error)
 {
-    bot_plan plan = {.config = &config,
-                     .game = &run->game,
-                     .address = run->connect,
-                     .host_token = run->host_token,
-                     .secret = run->login.secret,
-                     .session_key = run->login.session_key,
-                     .pin_file = run->login.pin_file,
-                     .tell = on_news,
-                     .user = run,
-                     .in_crowd = bot_group_is_crowd(bots->count)};
+    bot_params params = {.config = &config,
+                         .game = &run->game,
+                         .address = run->connect,
+                         .host_token = run->host_token,
+                         .secret = run->login.secret,
+                         .session_key = run->login.session_key,
+                         .pin_file = run->login.pin_file,
+                         .on_event = on_event,
+                         .user = run,
+                         .in_crowd = bot_group_is_crowd(bots->count)};
     for (size_t i = 0; i < bots->count; i++) {
         char *name = xcheck(bots->count == 1 ? text_format("%s", run->name)
                                              : text_format("%s-%zu", run->name, i + 1));
-        plan.name = name;
-        plan.phase = (double)i / (double)bots->count;
-        plan.resume_token = resume_token_of(&run->tokens, name);
-        bots->bots[i] = bot_start(&plan, error);
+        params.name = name;
+        params.phase = (double)i / (double)bots->count;
+        params.resume_token = resume_file_get(&run->tokens, name);
+        bots->bots[i] = bot_start(&params, error);
         free(name);
         if (!bots->bots[i])
             return false;
@@ -238,7 +239,7 @@ static bool read_files(bot_run *run, pt_error *error)
     return coop_open(&run->game, run->schema, error) &&
            host_token_read(run->host_token_file, &run->host_token, error) &&
            credentials_open(&run->login, run->connect, run->host_token != NULL, error) &&
-           resume_open(&run->tokens, run->resume_file, error);
+           resume_file_open(&run->tokens, run->resume_file, error);
 }
 
 static exit_status run_bot(const invocation *call)
@@ -249,7 +250,7 @@ static exit_status run_bot(const invocation *call)
     exit_status status = read_flags(call, &run, &config, &error) && read_files(&run, &error)
                              ? run_troop(&run, &config)
                              : complain(STATUS_USAGE, &error);
-    resume_close(&run.tokens);
+    resume_file_close(&run.tokens);
     credentials_close(&run.login);
     free(run.host_token);
     coop_close(&run.game);

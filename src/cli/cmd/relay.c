@@ -45,7 +45,7 @@ static bool configure(const invocation *call, relay_config *config, pt_error *er
            invocation_apply(call, relay_options, config, error) &&
            (!config->file || read_file(config, error)) &&
            invocation_apply(call, relay_options, config, error) &&
-           relay_config_settle(config, error);
+           relay_config_resolve(config, error);
 }
 
 /* A run that will be refused must not leave a log that the folder's owner cannot open. */

@@ -81,19 +81,19 @@ static bool open_relay(demo_session *demo, pt_error *error)
     demo->settings.port = 0;
     demo->settings.max_peers = demo->config.max_peers;
     return set(demo, "bind", "127.0.0.1", error) && set(demo, "admin", "127.0.0.1:0", error) &&
-           make_scratch(demo, error) && relay_config_settle(&demo->settings, error) &&
+           make_scratch(demo, error) && relay_config_resolve(&demo->settings, error) &&
            open_under_free_name(demo, error);
 }
 
 static bool join(demo_session *demo, size_t index, pt_error *error)
 {
     const demo_bot *who = &demo->config.bots[index];
-    bot_plan plan = {.config = &who->config,
-                     .game = &demo->settings.game,
-                     .address = relay_address(demo->server),
-                     .name = who->name};
+    bot_params params = {.config = &who->config,
+                         .game = &demo->settings.game,
+                         .address = relay_address(demo->server),
+                         .name = who->name};
     bot_destroy(demo->bots.bots[index]);
-    demo->bots.bots[index] = bot_start(&plan, error);
+    demo->bots.bots[index] = bot_start(&params, error);
     demo->join_due_ms[index] = 0;
     return demo->bots.bots[index] != NULL;
 }

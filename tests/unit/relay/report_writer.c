@@ -5,19 +5,19 @@
 #include "storage/json_file.h"
 #include "support/stage.h"
 
-static report_outcome file_report(report_desk *desk, int number, uint64_t now_ms)
+static report_outcome file_report(report_writer *writer, int number, uint64_t now_ms)
 {
-    assert_null(reports_refusal(desk, now_ms));
-    reports_write(desk, 7, json_pack("{s:i}", "number", number), now_ms);
+    assert_null(report_writer_refusal(writer, now_ms));
+    report_writer_start(writer, 7, json_pack("{s:i}", "number", number), now_ms);
     report_outcome outcome;
-    reports_wait(desk);
-    require(reports_collect(desk, &outcome));
+    report_writer_wait(writer);
+    require(report_writer_collect(writer, &outcome));
     return outcome;
 }
 
-static void assert_skipped(report_desk *desk, uint64_t now_ms, const char *cause)
+static void assert_skipped(report_writer *writer, uint64_t now_ms, const char *cause)
 {
-    const char *why = reports_refusal(desk, now_ms);
+    const char *why = report_writer_refusal(writer, now_ms);
     require(why);
     assert_contains(why, cause);
 }
@@ -32,59 +32,59 @@ static size_t files_in(const char *folder)
 
 TEST(reports_are_a_minute_apart_and_eight_a_run)
 {
-    report_desk *desk = reports_open("./bounds/new");
+    report_writer *writer = report_writer_open("./bounds/new");
     uint64_t now_ms = 0;
     for (int i = 0; i < 8; i++, now_ms += 60000) {
         if (i > 0)
-            assert_skipped(desk, now_ms - 1, "60 s");
-        assert_non_null(file_report(desk, i, now_ms).path);
+            assert_skipped(writer, now_ms - 1, "60 s");
+        assert_non_null(file_report(writer, i, now_ms).path);
     }
-    assert_skipped(desk, 100 * now_ms, "at most 8");
-    assert_int_equal(reports_written(desk), 8);
-    assert_int_equal(reports_skipped(desk), 8);
+    assert_skipped(writer, 100 * now_ms, "at most 8");
+    assert_int_equal(report_writer_written(writer), 8);
+    assert_int_equal(report_writer_skipped(writer), 8);
     assert_int_equal(files_in("./bounds/new"), 8);
-    reports_close(desk);
+    report_writer_close(writer);
 }
 
 TEST(one_is_written_at_a_time_and_closing_waits_for_it)
 {
-    report_desk *desk = reports_open("./single");
-    reports_write(desk, 7, json_object(), 0);
-    assert_skipped(desk, 600000, "being written");
-    reports_close(desk);
+    report_writer *writer = report_writer_open("./single");
+    report_writer_start(writer, 7, json_object(), 0);
+    assert_skipped(writer, 600000, "being written");
+    report_writer_close(writer);
     assert_int_equal(files_in("./single"), 1);
 }
 
 TEST(a_later_run_leaves_an_earlier_runs_report)
 {
-    report_desk *first = reports_open("./runs");
-    report_desk *second = reports_open("./runs");
+    report_writer *first = report_writer_open("./runs");
+    report_writer *second = report_writer_open("./runs");
     report_outcome earlier = file_report(first, 1, 0);
     assert_int_equal(file_report(second, 2, 0).peer, 7);
     json_t *kept = json_file_read(earlier.path, REPORT_FORMAT, NULL);
     assert_int_equal(json_integer_value(json_object_get(kept, "number")), 1);
     assert_int_equal(files_in("./runs"), 2);
     json_decref(kept);
-    reports_close(first);
-    reports_close(second);
+    report_writer_close(first);
+    report_writer_close(second);
 }
 
 TEST(a_folder_that_cannot_be_made_is_named)
 {
     require(os_replace_file("./plain", "", 0, NULL));
-    report_desk *desk = reports_open("./plain/reports");
-    report_outcome outcome = file_report(desk, 1, 0);
+    report_writer *writer = report_writer_open("./plain/reports");
+    report_outcome outcome = file_report(writer, 1, 0);
     assert_null(outcome.path);
     assert_contains(outcome.error.text, "./plain");
-    assert_int_equal(reports_written(desk), 0);
-    reports_close(desk);
+    assert_int_equal(report_writer_written(writer), 0);
+    report_writer_close(writer);
 }
 
 TEST(a_partial_report_says_why_and_keeps_a_value_that_is_no_number)
 {
     stage *s = stage_open(1, 2);
     relay_config config;
-    require(relay_config_init(&config, NULL) && relay_config_settle(&config, NULL));
+    require(relay_config_init(&config, NULL) && relay_config_resolve(&config, NULL));
     pt_field speed = {"speed", PT_FLOAT, NULL};
     pt_difference found = {3, "Thing", 9, &speed, pt_float(1.5), pt_float(strtod("nan", NULL))};
     pt_desync desync = {.peer = stage_join(s, "Ana")->id,
@@ -92,7 +92,7 @@ TEST(a_partial_report_says_why_and_keeps_a_value_that_is_no_number)
                         .count = 1,
                         .partial = PT_PARTIAL_TOO_MANY,
                         .why_partial = "more fields differ"};
-    json_t *report = evidence_gather(&config, s->session, &desync);
+    json_t *report = desync_report_build(&config, s->session, &desync);
     char *text = json_dumps(report, 0);
     require(text);
     assert_contains(text, "\"partial\": true, \"why_partial\": \"more fields differ\"");

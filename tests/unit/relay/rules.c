@@ -49,7 +49,7 @@ static const pt_record *newest(const actor *who, coop_type type)
 static const pt_record *spawn(stage *s, actor *host)
 {
     pt_value values[PT_MAX_FIELDS];
-    coop_fresh(&game, GAME_ENEMY, values);
+    coop_init_record(&game, GAME_ENEMY, values);
     assert_true(pt_player_add_record(host->player, game.types[GAME_ENEMY], values));
     stage_run(s, 50);
     return newest(host, GAME_ENEMY);
@@ -179,17 +179,17 @@ TEST(a_player_who_resumes_fights_on_with_the_same_record)
     stage_close(s);
 }
 
-TEST(the_synthetic_world_changes_room_and_stays_peopled)
+TEST(the_simulated_world_changes_room_and_keeps_its_enemies)
 {
     stage *s = open_game();
-    synthetic_world world = {0};
-    while (s->now_ms < 2 * SYNTHETIC_ROOM_MS + 1000) {
+    simulated_world world = {0};
+    while (s->now_ms < 2 * SIMULATED_ROOM_MS + 1000) {
         stage_run(s, STAGE_TICK_MS);
         rules_update(&rules, s->now_ms);
-        synthetic_update(&world, &rules);
+        simulated_world_update(&world, &rules);
     }
     assert_int_equal(pt_session_room(s->session), 3);
-    assert_int_equal(stage_records_held(stage_join(s, "Jun")), SYNTHETIC_ENEMIES + 1);
+    assert_int_equal(stage_records_held(stage_join(s, "Jun")), SIMULATED_ENEMIES + 1);
     stage_close(s);
 }
 
@@ -202,7 +202,7 @@ int main(void)
         cmocka_unit_test(even_an_owner_cannot_write_hp_or_revive_the_dead),
         cmocka_unit_test(the_rules_follow_their_fields_in_another_schema),
         cmocka_unit_test(a_player_who_resumes_fights_on_with_the_same_record),
-        cmocka_unit_test(the_synthetic_world_changes_room_and_stays_peopled),
+        cmocka_unit_test(the_simulated_world_changes_room_and_keeps_its_enemies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
