@@ -1,54 +1,54 @@
-/* A bot as a player: it roams, hits enemies, and now and then hits a friend. */
+#include "bot/as_player.h"
+
 #include "base/util.h"
-#include "bot/turn.h"
 
-enum { SPEED = 4, MP_A_SECOND = 9, HIT_MP = 8, HIT_EVERY_MS = 800, STRAY_EVERY_MS = 2000 };
+enum { SPEED = 4, MP_PER_SECOND = 9, HIT_MP = 8, HIT_EVERY_MS = 800, ALLY_HIT_EVERY_MS = 2000 };
 
-static void hit(fighter_mind *mind, const turn *now, pt_id target)
+static void hit(as_player *self, const turn *now, pt_id target)
 {
     if (pt_player_act(now->player, &(pt_action){.kind = GAME_HIT, .target = target}))
-        mind->mp = MAX(mind->mp - HIT_MP, 0);
+        self->mp = MAX(self->mp - HIT_MP, 0);
 }
 
-static void hit_enemy(fighter_mind *mind, const turn *now)
+static void hit_enemy(as_player *self, const turn *now)
 {
-    const pt_record *enemy = pt_player_record(now->player, mind->enemy);
+    const pt_record *enemy = pt_player_record(now->player, self->enemy);
     if (!coop_is_standing(now->game, enemy, GAME_ENEMY))
-        enemy = arena_next_standing(now, GAME_ENEMY, mind->enemy);
-    if (!enemy || mind->mp < HIT_MP)
+        enemy = turn_next_standing(now, GAME_ENEMY, self->enemy);
+    if (!enemy || self->mp < HIT_MP)
         return;
-    mind->enemy = enemy->id;
-    hit(mind, now, enemy->id);
+    self->enemy = enemy->id;
+    hit(self, now, enemy->id);
 }
 
-/* A bot swings whatever the setting says: it is for the relay to refuse. */
-static void hit_friend(fighter_mind *mind, const turn *now)
+/* A bot hits other players whatever friendly_fire says, so that the relay has hits to refuse. */
+static void hit_ally(as_player *self, const turn *now)
 {
-    const pt_record *other = arena_next_standing(now, GAME_PLAYER, mind->friend);
-    if (other && other->id == mind->record)
-        other = arena_next_standing(now, GAME_PLAYER, other->id);
-    if (!other || other->id == mind->record)
+    const pt_record *other = turn_next_standing(now, GAME_PLAYER, self->ally);
+    if (other && other->id == self->record)
+        other = turn_next_standing(now, GAME_PLAYER, other->id);
+    if (!other || other->id == self->record)
         return;
-    mind->friend = other->id;
-    hit(mind, now, other->id);
+    self->ally = other->id;
+    hit(self, now, other->id);
 }
 
-void fighter_move(fighter_mind *mind, const turn *now)
+void as_player_move(as_player *self, const turn *now)
 {
-    const pt_record *own = pt_player_record(now->player, mind->record);
+    const pt_record *own = pt_player_record(now->player, self->record);
     if (!coop_is_standing(now->game, own, GAME_PLAYER))
         return;
-    if (arena_approach(&mind->position, &mind->goal, SPEED * now->seconds) <= 0)
-        mind->goal = arena_anywhere(now->random);
-    mind->mp = MIN(mind->mp + MP_A_SECOND * now->seconds, PLAYER_FULL_MP);
-    if (now->now_ms >= mind->hit_due_ms) {
-        mind->hit_due_ms = arena_soon(now, HIT_EVERY_MS);
-        hit_enemy(mind, now);
+    if (position_approach(&self->position, &self->goal, SPEED * now->seconds) <= 0)
+        self->goal = position_random(now->random);
+    self->mp = MIN(self->mp + MP_PER_SECOND * now->seconds, PLAYER_FULL_MP);
+    if (now->now_ms >= self->hit_due_ms) {
+        self->hit_due_ms = turn_random_time(now, HIT_EVERY_MS);
+        hit_enemy(self, now);
     }
-    if (now->now_ms >= mind->stray_due_ms) {
-        mind->stray_due_ms = arena_soon(now, STRAY_EVERY_MS);
-        hit_friend(mind, now);
+    if (now->now_ms >= self->ally_hit_due_ms) {
+        self->ally_hit_due_ms = turn_random_time(now, ALLY_HIT_EVERY_MS);
+        hit_ally(self, now);
     }
-    arena_write(now, mind->record, PLAYER_POSITION, mind->position);
-    arena_write(now, mind->record, PLAYER_MP, pt_int((int64_t)mind->mp));
+    turn_write(now, self->record, PLAYER_POSITION, self->position);
+    turn_write(now, self->record, PLAYER_MP, pt_int((int64_t)self->mp));
 }

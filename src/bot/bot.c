@@ -5,15 +5,17 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
+#include "bot/as_host.h"
+#include "bot/as_player.h"
+#include "bot/inject_desync.h"
 #include "bot/steering.h"
-#include "bot/turn.h"
 
 enum {
     CONNECT_TIMEOUT_MS = 4500,
-    LONGEST_REST_MS = 50,
-    CROWD_REST_MS = 100,
-    UNWATCHED_REST_MS = 8, /* for one of a crowd that is joining, leaving or the host */
-    DELAYED_REST_MS = 4    /* simulated latency is only as exact as this */
+    MAX_SLEEP_MS = 50,
+    CROWD_SLEEP_MS = 100,
+    BUSY_SLEEP_MS = 8,   /* for a bot in a crowd that is joining, leaving or the host */
+    DELAYED_SLEEP_MS = 4 /* simulated latency is only as exact as this */
 };
 
 struct bot {
@@ -25,12 +27,12 @@ struct bot {
     exit_status status;
     rng random;
     uint64_t now_ms, admitted_ms;
-    uint64_t move_ms, move_due_ms, rest_ms, phase_ms;
+    uint64_t move_ms, move_due_ms, sleep_ms, phase_ms;
     bool in_crowd;
     double drift_after; /* seconds; negative once it has drifted, or if it never will */
-    pilot pilot;
-    fighter_mind fighter;
-    world_mind world;
+    steering steering;
+    as_player as_player;
+    as_host as_host;
 };
 
 static void emit(const bot *self, bot_event event)
@@ -40,7 +42,7 @@ static void emit(const bot *self, bot_event event)
         self->on_event(self->user, &event);
 }
 
-static const char *if_any(const char *id)
+static const char *null_if_empty(const char *id)
 {
     return *id ? id : NULL;
 }
@@ -53,8 +55,8 @@ static void on_admitted(void *user, pt_id peer, int32_t slot)
     emit(self, (bot_event){.kind = BOT_ADMITTED,
                            .id = peer,
                            .slot = slot,
-                           .map = if_any(pt_player_map(self->player)),
-                           .gamemode = if_any(pt_player_gamemode(self->player)),
+                           .map = null_if_empty(pt_player_map(self->player)),
+                           .gamemode = null_if_empty(pt_player_gamemode(self->player)),
                            .resume_token = pt_player_resume_token(self->player)});
 }
 
@@ -70,9 +72,9 @@ static void on_room(void *user, uint64_t room)
 {
     bot *self = user;
     (void)room;
-    self->world.changing_room = false;
-    self->world.ordered = 0;
-    self->world.room_began_ms = self->now_ms;
+    self->as_host.changing_room = false;
+    self->as_host.requested = 0;
+    self->as_host.room_began_ms = self->now_ms;
 }
 
 static void on_changed(void *user, const pt_record *record)
@@ -80,7 +82,7 @@ static void on_changed(void *user, const pt_record *record)
     bot *self = user;
     if (coop_is(self->game, record, GAME_ENEMY) && record->owner == pt_player_id(self->player) &&
         !coop_is_standing(self->game, record, GAME_ENEMY))
-        world_note_death(&self->world, record->id);
+        *PUSH(self->as_host.dead, self->as_host.dead_count) = record->id;
 }
 
 static void on_added(void *user, const pt_record *record)
@@ -89,15 +91,15 @@ static void on_added(void *user, const pt_record *record)
     if (record->owner != pt_player_id(self->player))
         return;
     if (coop_is(self->game, record, GAME_ENEMY)) {
-        self->world.held++;
-        self->world.ordered -= self->world.ordered > 0;
+        self->as_host.existing++;
+        self->as_host.requested -= self->as_host.requested > 0;
         on_changed(self, record);
     } else if (coop_is(self->game, record, GAME_PLAYER)) {
-        self->fighter =
-            (fighter_mind){.record = record->id,
-                           .position = coop_get(self->game, record->values, PLAYER_POSITION),
-                           .goal = arena_anywhere(&self->random),
-                           .mp = PLAYER_FULL_MP};
+        self->as_player =
+            (as_player){.record = record->id,
+                        .position = coop_get(self->game, record->values, PLAYER_POSITION),
+                        .goal = position_random(&self->random),
+                        .mp = PLAYER_FULL_MP};
     }
 }
 
@@ -105,7 +107,7 @@ static void on_removed(void *user, const pt_record *record)
 {
     bot *self = user;
     if (coop_is(self->game, record, GAME_ENEMY) && record->owner == pt_player_id(self->player))
-        self->world.held--;
+        self->as_host.existing--;
 }
 
 static void on_resynced(void *user)
@@ -134,7 +136,7 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
         .address = address,
         .name = params->name,
         .slot = config->slot < 0 ? PT_NO_SLOT : (int32_t)config->slot,
-        .labels = {config->build, config->content, config->mod},
+        .labels = {.build = config->build, .content = config->content, .mod = config->mod},
         .mods = config->mods,
         .host_token = params->host_token,
         .resume_token = params->resume_token,
@@ -142,7 +144,9 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
         .session_key = params->session_key,
         .pin_file = params->pin_file,
         .connect_timeout_ms = CONNECT_TIMEOUT_MS + 2 * (uint32_t)(config->latency + config->jitter),
-        .conditions = {(uint32_t)config->latency, (uint32_t)config->jitter, config->loss},
+        .conditions = {.latency_ms = (uint32_t)config->latency,
+                       .jitter_ms = (uint32_t)config->jitter,
+                       .loss_pct = config->loss},
         .handlers = {.admitted = on_admitted,
                      .setting = on_setting,
                      .room = on_room,
@@ -157,11 +161,11 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
     return connected;
 }
 
-static uint64_t longest_rest_ms(const bot_params *params)
+static uint64_t max_sleep_ms(const bot_params *params)
 {
     if (params->config->latency || params->config->jitter)
-        return DELAYED_REST_MS;
-    return params->in_crowd ? CROWD_REST_MS : LONGEST_REST_MS;
+        return DELAYED_SLEEP_MS;
+    return params->in_crowd ? CROWD_SLEEP_MS : MAX_SLEEP_MS;
 }
 
 bot *bot_start(const bot_params *params, pt_error *error)
@@ -173,25 +177,17 @@ bot *bot_start(const bot_params *params, pt_error *error)
                   .on_event = params->on_event,
                   .user = params->user,
                   .move_ms = (uint64_t)(1000 / config->rate),
-                  .rest_ms = longest_rest_ms(params),
+                  .sleep_ms = max_sleep_ms(params),
                   .phase_ms = (uint64_t)(params->phase * 1000 / (double)config->rate),
                   .in_crowd = params->in_crowd,
                   .drift_after = config->drift_after,
-                  .world = {.wanted = (size_t)config->records,
-                            .room_ms = (uint64_t)(config->room_seconds * 1000)}};
+                  .as_host = {.wanted = (size_t)config->records,
+                              .room_ms = (uint64_t)(config->room_seconds * 1000)}};
     self->player = connect_player(self, params, error);
-    if (self->player && pilot_start(&self->pilot, self->player, config, error))
+    if (self->player && steering_start(&self->steering, self->player, config, error))
         return self;
     bot_destroy(self);
     return NULL;
-}
-
-static void drift(bot *self, const turn *now)
-{
-    if (self->drift_after >= 0 &&
-        (double)(self->now_ms - self->admitted_ms) >= self->drift_after * 1000 &&
-        drift_corrupt(now, self->fighter.record))
-        self->drift_after = -1;
 }
 
 static void move(bot *self)
@@ -201,14 +197,18 @@ static void move(bot *self)
                 .random = &self->random,
                 .now_ms = self->now_ms,
                 .seconds = (double)self->move_ms / 1000};
-    fighter_move(&self->fighter, &now);
+    as_player_move(&self->as_player, &now);
     if (pt_player_slot(self->player) == PT_HOST_SLOT)
-        world_move(&self->world, &now);
-    pilot_move(&self->pilot, &now);
-    drift(self, &now);
+        as_host_move(&self->as_host, &now);
+    steering_move(&self->steering, &now);
+    bool drift_is_due = self->drift_after >= 0 &&
+                        (double)(self->now_ms - self->admitted_ms) >= self->drift_after * 1000;
+    if (drift_is_due && inject_desync(&now, self->as_player.record))
+        self->drift_after = -1;
 }
 
-/* A crowd keeps its phases through a stall, which would otherwise bunch its moves for good. */
+/* A bot in a crowd returns to its phase after a stall; otherwise all would move at once from then
+ * on. */
 static uint64_t next_move_ms(const bot *self)
 {
     uint64_t next_ms = self->move_due_ms + self->move_ms;
@@ -217,7 +217,7 @@ static uint64_t next_move_ms(const bot *self)
     return next_ms > self->now_ms ? next_ms : self->now_ms + self->move_ms;
 }
 
-static bool is_in_a_hurry(const bot *self)
+static bool is_busy(const bot *self)
 {
     pt_player_status state = pt_player_state(self->player);
     if (state == PT_PLAYER_CLOSED)
@@ -225,14 +225,14 @@ static bool is_in_a_hurry(const bot *self)
     return state == PT_PLAYER_CONNECTING || pt_player_slot(self->player) == PT_HOST_SLOT;
 }
 
-uint64_t bot_stand_by(bot *self, uint64_t now_ms)
+uint64_t bot_poll(bot *self, uint64_t now_ms)
 {
     self->now_ms = now_ms;
     if (now_ms >= self->move_due_ms)
         self->move_due_ms = next_move_ms(self);
     pt_player_update(self->player, now_ms);
-    uint64_t rest_ms = MIN(self->move_due_ms - now_ms, self->rest_ms);
-    return self->in_crowd && is_in_a_hurry(self) ? MIN(rest_ms, UNWATCHED_REST_MS) : rest_ms;
+    uint64_t sleep_ms = MIN(self->move_due_ms - now_ms, self->sleep_ms);
+    return self->in_crowd && is_busy(self) ? MIN(sleep_ms, BUSY_SLEEP_MS) : sleep_ms;
 }
 
 uint64_t bot_update(bot *self, uint64_t now_ms)
@@ -240,7 +240,7 @@ uint64_t bot_update(bot *self, uint64_t now_ms)
     self->now_ms = now_ms;
     if (now_ms >= self->move_due_ms && pt_player_state(self->player) == PT_PLAYER_CONNECTED)
         move(self);
-    return bot_stand_by(self, now_ms);
+    return bot_poll(self, now_ms);
 }
 
 void bot_destroy(bot *self)
@@ -248,7 +248,7 @@ void bot_destroy(bot *self)
     if (!self)
         return;
     pt_player_destroy(self->player);
-    free(self->world.dead);
+    free(self->as_host.dead);
     free(self->name);
     free(self);
 }

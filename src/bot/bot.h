@@ -35,7 +35,8 @@ typedef struct bot_params {
     const char *secret, *session_key, *pin_file;          /* may be NULL */
     void (*on_event)(void *user, const bot_event *event); /* may be NULL */
     void *user;
-    /* One of a crowd is woken by the clock alone, and moves `phase` of the way into each beat. */
+    /* A bot in a crowd is updated on a timer, not when its socket is readable. `phase` offsets its
+     * moves within the move interval, to spread the crowd's traffic. */
     bool in_crowd;
     double phase; /* 0 to 1 */
 } bot_params;
@@ -44,11 +45,12 @@ bot *bot_start(const bot_params *params, pt_error *error);
 /* Returns how many milliseconds may pass before the next call, if its socket stays quiet. */
 uint64_t bot_update(bot *self, uint64_t now_ms);
 /* The same, but it makes no move. */
-uint64_t bot_stand_by(bot *self, uint64_t now_ms);
+uint64_t bot_poll(bot *self, uint64_t now_ms);
 void bot_destroy(bot *self);
-/* For its state, its socket, and leaving. */
+/* For reading its state and its socket, and for leaving. */
 pt_player *bot_player(const bot *self);
-/* How it has fared: refused, unreachable, or neither. */
+/* STATUS_FAILED if the relay refused it, STATUS_UNREACHABLE if it lost or never reached the relay.
+ */
 exit_status bot_status(const bot *self);
 
 #endif

@@ -7,12 +7,12 @@
 #include "os/socket.h"
 
 enum {
-    LONGEST_REST_MS = 50,
+    MAX_SLEEP_MS = 50,
     CROWD_TICK_MS = 2,
-    SET_OUT_A_MS = 2,   /* each join is a handshake, and a relay must not be buried in them */
-    MOST_SET_OUT = 128, /* at once, after a stall */
-    LONGEST_GATHERING_MS = 5000,
-    FAREWELL_MS = 1000
+    STARTS_PER_MS = 2, /* each join is a handshake, and too many would overload the relay */
+    MAX_STARTS = 128,  /* at once, after a stall */
+    MAX_JOIN_WAIT_MS = 5000,
+    SHUTDOWN_MS = 1000
 };
 
 bool bot_group_is_crowd(size_t count)
@@ -37,24 +37,24 @@ void bot_group_destroy(bot_group *self)
     *self = (bot_group){0};
 }
 
-/* Play waits for the last to join, because it would take the time that the handshakes need. */
-static bool is_gathering(bot_group *self, uint64_t now_ms)
+/* No bot moves until the last has joined, because moves would take CPU time from the handshakes. */
+static bool is_still_joining(bot_group *self, uint64_t now_ms)
 {
     self->began_ms = self->began_ms ? self->began_ms : now_ms;
     while (self->answered < self->count &&
            (!self->bots[self->answered] ||
             pt_player_state(bot_player(self->bots[self->answered])) != PT_PLAYER_CONNECTING))
         self->answered++;
-    return self->answered < self->count && now_ms - self->began_ms < LONGEST_GATHERING_MS;
+    return self->answered < self->count && now_ms - self->began_ms < MAX_JOIN_WAIT_MS;
 }
 
 static uint64_t update_crowd(bot_group *self, uint64_t now_ms)
 {
-    uint64_t (*update)(bot *, uint64_t) = is_gathering(self, now_ms) ? bot_stand_by : bot_update;
-    size_t more = (size_t)MIN((now_ms - self->set_out_ms) * SET_OUT_A_MS, MOST_SET_OUT);
-    self->set_out = MIN(self->set_out + more, self->count);
-    self->set_out_ms = now_ms;
-    for (size_t i = 0; i < self->set_out; i++)
+    uint64_t (*update)(bot *, uint64_t) = is_still_joining(self, now_ms) ? bot_poll : bot_update;
+    size_t more = (size_t)MIN((now_ms - self->last_start_ms) * STARTS_PER_MS, MAX_STARTS);
+    self->started = MIN(self->started + more, self->count);
+    self->last_start_ms = now_ms;
+    for (size_t i = 0; i < self->started; i++)
         if (now_ms >= self->due_ms[i] && self->bots[i])
             self->due_ms[i] = now_ms + update(self->bots[i], now_ms);
     return CROWD_TICK_MS - MIN(pt_now_ms() - now_ms, CROWD_TICK_MS);
@@ -64,12 +64,12 @@ uint64_t bot_group_update(bot_group *self, uint64_t now_ms)
 {
     if (bot_group_is_crowd(self->count))
         return update_crowd(self, now_ms);
-    uint64_t rest_ms = LONGEST_REST_MS;
+    uint64_t sleep_ms = MAX_SLEEP_MS;
     for (size_t i = 0; i < self->count; i++) {
-        uint64_t own_ms = self->bots[i] ? bot_update(self->bots[i], now_ms) : rest_ms;
-        rest_ms = MIN(rest_ms, own_ms);
+        uint64_t own_ms = self->bots[i] ? bot_update(self->bots[i], now_ms) : sleep_ms;
+        sleep_ms = MIN(sleep_ms, own_ms);
     }
-    return rest_ms;
+    return sleep_ms;
 }
 
 size_t bot_group_sockets(const bot_group *self, pt_socket sockets[BOT_GROUP_MAX_SOCKETS])
@@ -89,7 +89,7 @@ bool bot_group_all_in(const bot_group *self, pt_player_status state)
     return true;
 }
 
-/* A bot that has lost its relay would only wait in vain. */
+/* A bot that has lost its relay is not waited for. */
 static bool any_closing(const bot_group *self)
 {
     for (size_t i = 0; i < self->count; i++)
@@ -101,15 +101,15 @@ static bool any_closing(const bot_group *self)
 
 void bot_group_leave(bot_group *self)
 {
-    uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
-    self->set_out = self->count;
+    uint64_t deadline_ms = pt_now_ms() + SHUTDOWN_MS;
+    self->started = self->count;
     for (size_t i = 0; i < self->count; i++)
         if (self->bots[i])
             pt_player_leave(bot_player(self->bots[i]));
     while (any_closing(self) && pt_now_ms() < deadline_ms) {
         pt_socket sockets[BOT_GROUP_MAX_SOCKETS];
-        uint64_t rest_ms = bot_group_update(self, pt_now_ms());
+        uint64_t sleep_ms = bot_group_update(self, pt_now_ms());
         if (any_closing(self))
-            wait_for_sockets(sockets, bot_group_sockets(self, sockets), rest_ms);
+            wait_for_sockets(sockets, bot_group_sockets(self, sockets), sleep_ms);
     }
 }

@@ -4,15 +4,15 @@
 
 #include "bot/bot.h"
 
-enum { BOT_GROUP_MAX_SOCKETS = 64 }; /* a larger troop is a crowd */
+enum { BOT_GROUP_MAX_SOCKETS = 64 }; /* a larger group is a crowd */
 
-/* The caller fills the places, and may leave some NULL. */
+/* The caller fills in `bots`, and may leave some NULL. */
 typedef struct bot_group {
     bot **bots;
     size_t count;
-    /* A crowd sets out a few at a time, and each is then updated only when it is due. */
-    size_t set_out, answered;
-    uint64_t began_ms, set_out_ms, *due_ms;
+    /* A crowd's bots are started a few at a time, and each is then updated only when it is due. */
+    size_t started, answered;
+    uint64_t began_ms, last_start_ms, *due_ms;
 } bot_group;
 
 /* Raises the process's limit on open files, as far as it may, so that each can have a socket. */
@@ -25,7 +25,7 @@ uint64_t bot_group_update(bot_group *self, uint64_t now_ms);
 size_t bot_group_sockets(const bot_group *self, pt_socket sockets[BOT_GROUP_MAX_SOCKETS]);
 bool bot_group_is_crowd(size_t count);
 bool bot_group_all_in(const bot_group *self, pt_player_status state);
-/* Makes every bot leave, and waits up to a second for the relay to hear. */
+/* Makes every bot leave, and waits up to a second for their connections to close. */
 void bot_group_leave(bot_group *self);
 
 #endif

@@ -2,39 +2,38 @@
 
 #include "coop/game.h"
 
-#define ROW(flag, member, of_kind)                                                                 \
-    .name = (flag), .kind = (of_kind), .offset = offsetof(bot_config, member)
+#define ROW(name, member, kind) OPTION(name, kind, bot_config, member)
 
 enum { DAY_SECONDS = 86400 };
 
 const option bot_options[] = {
     {ROW("transport", transport, OPTION_CHOICE), .initial = "udp", .meta = "udp|tcp|ws",
-     .choices = BOT_TRANSPORTS, .flag_only = true, .help = "How to reach the relay"},
+     .choices = BOT_TRANSPORTS, .flag_only = true, .help = "how to connect to the relay"},
     {ROW("slot", slot, OPTION_NUMBER), .meta = "N", .most = PT_MAX_PLAYERS - 1,
-     .help = "Ask for this slot, not the lowest free one; 0 is the host"},
+     .help = "ask for this slot, not the lowest free one; 0 is the host"},
     {ROW("rate", rate, OPTION_NUMBER), .initial = "20", .meta = "HZ", .least = 1, .most = 240,
-     .help = "Moves a second"},
+     .help = "position updates a second"},
     {ROW("streams", streams, OPTION_SWITCH), .initial = "on",
-     .help = "Use requests, inputs and snapshots too; off by default for over 64 bots"},
+     .help = "also send input and snapshot traffic; off by default for over 64 bots"},
     {ROW("build", build, OPTION_TEXT), .initial = "dev", .meta = "LABEL", .check = coop_label_check,
-     .help = "The build to claim"},
+     .help = "the build to report to the relay"},
     {ROW("content", content, OPTION_TEXT), .initial = "none", .meta = "LABEL",
-     .check = coop_label_check, .help = "The content to claim"},
+     .check = coop_label_check, .help = "the content to report to the relay"},
     {ROW("mod", mod, OPTION_TEXT), .initial = "none", .meta = "LABEL", .check = coop_label_check,
-     .help = "The mod to claim"},
-    {ROW("mods", mods, OPTION_LIST), .meta = "A:B,C:D", .check = pt_session_check_id,
-     .help = "The author:name ids of the mods to claim"},
+     .help = "the mod to report to the relay"},
+    {ROW("mods", mods, OPTION_LIST), .meta = "AUTHOR:NAME,...", .check = pt_session_check_id,
+     .help = "the mods to report to the relay"},
     {ROW("records", records, OPTION_NUMBER), .initial = "8", .meta = "N", .most = 500000,
-     .help = "As the host, keep this many enemies alive"},
+     .help = "as the host, keep this many enemies alive"},
     {ROW("room-seconds", room_seconds, OPTION_REAL), .initial = "30", .meta = "N",
-     .most = DAY_SECONDS, .help = "As the host, change room this often; 0 is never"},
+     .most = DAY_SECONDS, .help = "as the host, change room this often; 0 is never"},
     {ROW("drift-after", drift_after, OPTION_REAL), .meta = "SECONDS", .most = DAY_SECONDS,
-     .help = "Corrupt one field of the bot's own copy, once, as a buggy game would"},
+     .help = "go out of sync after this long, to try desync detection"},
     {ROW("latency", latency, OPTION_NUMBER), .initial = "0", .meta = "MS", .most = 10000,
-     .help = "Add this to the round trip"},
+     .help = "add this delay to each round trip"},
     {ROW("jitter", jitter, OPTION_NUMBER), .initial = "0", .meta = "MS", .most = 10000,
-     .help = "Add up to this much more, at random"},
+     .help = "add a random delay of up to this much to each round trip"},
     {ROW("loss", loss, OPTION_REAL), .initial = "0", .meta = "PERCENT", .most = 100,
-     .help = "Lose this share of round trips"},
+     .help = "lose this share of round trips"},
     {0},
 };

@@ -8,7 +8,7 @@
 
 /* A number that is not set is negative. */
 typedef struct bot_config {
-    int transport; /* its place in BOT_TRANSPORTS */
+    int transport; /* its position in BOT_TRANSPORTS */
     int64_t slot;
     int64_t rate;
     bool streams;

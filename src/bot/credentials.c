@@ -27,8 +27,9 @@ static bool take_secret(credentials *self, const buffer *file, pt_error *error)
 static bool read_secret(credentials *self, pt_error *error)
 {
     buffer file = {0};
-    bool ok = os_read_file(self->secret_file, LONGEST_FILE, &file, error) &&
-              take_secret(self, &file, error);
+    bool ok = os_read_file(self->secret_file, LONGEST_FILE, &file, error);
+    if (ok)
+        ok = take_secret(self, &file, error);
     join_crypto_wipe(&file);
     return ok || fail_in(error, "the secret: ");
 }

@@ -1,4 +1,4 @@
-/* The bot's secret, and how it knows the relay that may be sent it. */
+/* A bot's login secret, and the key by which it verifies the relay before sending any secret. */
 #ifndef BOT_CREDENTIALS_H
 #define BOT_CREDENTIALS_H
 
@@ -9,8 +9,8 @@ typedef struct credentials {
     char *secret;
 } credentials;
 
-/* Reads the secret, and checks the key or the pin file. With something to keep secret and neither
- * of those, it names a pin file for that address in the user's config folder. */
+/* Reads the secret, and checks the key or the pin file. If the bot has a secret or a host token but
+ * neither of those, it uses a pin file for that address in the user's config folder. */
 bool credentials_open(credentials *self, const char *address, bool has_host_token, pt_error *error);
 void credentials_close(credentials *self);
 

@@ -1,10 +1,10 @@
-/* The bug that --drift-after gives a bot. */
-#include "bot/turn.h"
+#include "bot/inject_desync.h"
+
 #include "session/schema/schema.h"
 
 enum { DRIFT = 7 };
 
-static pt_value spoiled(pt_value value)
+static pt_value corrupted(pt_value value)
 {
     switch (value.kind) {
     case PT_BOOL:
@@ -25,9 +25,9 @@ static pt_value spoiled(pt_value value)
     }
 }
 
-/* Updates carry only the fields that changed, so only a resync mends one that never does: max_hp,
- * or one that the game does not know. */
-static size_t lasting_field(const coop_game *game, int type)
+/* Updates carry only changed fields, so the corruption lasts until a resync only in a field that
+ * never changes: max_hp, or one that the game does not use. */
+static size_t constant_field(const coop_game *game, int type)
 {
     if (game->fields[PLAYER_MAX_HP] >= 0)
         return (size_t)game->fields[PLAYER_MAX_HP];
@@ -37,11 +37,11 @@ static size_t lasting_field(const coop_game *game, int type)
     return 0;
 }
 
-bool drift_corrupt(const turn *now, pt_id record)
+bool inject_desync(const turn *now, pt_id record)
 {
     const pt_record *own = pt_player_record(now->player, record);
     if (!own || schema_type(now->game->schema, own->type)->count == 0)
         return false;
-    size_t field = lasting_field(now->game, own->type);
-    return pt_player_corrupt(now->player, record, field, spoiled(own->values[field]));
+    size_t field = constant_field(now->game, own->type);
+    return pt_player_corrupt(now->player, record, field, corrupted(own->values[field]));
 }

@@ -64,7 +64,7 @@ static void write_copy(void *user)
 {
     resume_file *self = user;
     self->saved = json_file_write(self->path, FORMAT, json_pack("{s:o}", "tokens", self->copy),
-                                  true, &self->trouble);
+                                  true, &self->write_error);
 }
 
 static bool start_write(resume_file *self, pt_error *error)
@@ -85,7 +85,7 @@ bool resume_file_save(resume_file *self, bool wait, pt_error *error)
         workqueue_wait(&self->writer, OS_FOREVER);
     if (!workqueue_collect(&self->writer))
         return true;
-    return self->saved || fail(error, "%s", self->trouble.text);
+    return self->saved || fail(error, "%s", self->write_error.text);
 }
 
 bool resume_file_is_idle(const resume_file *self)

@@ -15,18 +15,19 @@ typedef struct resume_file {
     /* Only the writer uses these while a write is running. */
     json_t *copy;
     bool saved;
-    pt_error trouble;
+    pt_error write_error;
 } resume_file;
 
-/* A missing file is an empty book. Any other file is refused, so that it is never overwritten. */
+/* A missing file counts as empty. A file of another format is refused, so it is never overwritten.
+ */
 bool resume_file_open(resume_file *self, const char *path, pt_error *error);
-/* The book must be idle. */
+/* Call it only when resume_file_is_idle(). */
 void resume_file_close(resume_file *self);
 /* NULL if there is none. */
 const char *resume_file_get(const resume_file *self, const char *name);
 void resume_file_set(resume_file *self, const char *name, const char *token);
-/* Has a thread write the file, private to the user, if a token has been kept since the last write.
- * Unless told to `wait`, it does not. False, once, for each write that has failed. */
+/* Starts a background write, private to the user, if a token was set since the last one, and with
+ * `wait` waits for it. Returns false once for each write that failed. */
 bool resume_file_save(resume_file *self, bool wait, pt_error *error);
 /* True when no token is waiting to be written. */
 bool resume_file_is_idle(const resume_file *self);

@@ -7,16 +7,16 @@
 #include "bot/turn.h"
 #include "peertop/exchange.h"
 
-typedef struct pilot {
-    pt_player *player; /* NULL if it has no spark */
-    double behind_ms;  /* the server's clock, where it samples */
+typedef struct steering {
+    pt_player *player; /* NULL if --streams is off */
+    double behind_ms;  /* how far behind the server's clock it samples */
     double waypoint[2];
-    bool asking;
-    uint64_t ask_ms;
-    double samples[PT_SAMPLE_EXTRAPOLATED + 1]; /* of each sort, since the relay last asked */
-} pilot;
+    bool request_pending;
+    uint64_t next_request_ms;
+    double samples[PT_SAMPLE_EXTRAPOLATED + 1]; /* counts by kind, since the relay last asked */
+} steering;
 
-bool pilot_start(pilot *self, pt_player *player, const bot_config *config, pt_error *error);
-void pilot_move(pilot *self, const turn *now);
+bool steering_start(steering *self, pt_player *player, const bot_config *config, pt_error *error);
+void steering_move(steering *self, const turn *now);
 
 #endif

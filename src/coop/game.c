@@ -10,25 +10,28 @@
 #include "session/schema/schema.h"
 #include "session/schema/schema_file.h"
 
+#define FIELD(of_type, field_name, field_kind)                                                     \
+    .type = (of_type), .field.name = (field_name), .field.kind = (field_kind)
+
 static const struct known_field {
     coop_type type;
     pt_field field;
     int64_t initial; /* of a PT_INT; the others start as zero */
 } known_fields[GAME_FIELDS] = {
-    [PLAYER_HP] = {GAME_PLAYER, {"hp", PT_INT, NULL}, PLAYER_FULL_HP},
-    [PLAYER_MAX_HP] = {GAME_PLAYER, {"max_hp", PT_INT, NULL}, PLAYER_FULL_HP},
-    [PLAYER_MP] = {GAME_PLAYER, {"mp", PT_INT, NULL}, PLAYER_FULL_MP},
-    [PLAYER_POSITION] = {GAME_PLAYER, {"position", PT_VEC3, NULL}, 0},
-    [PLAYER_DOWNED] = {GAME_PLAYER, {"downed", PT_BOOL, NULL}, 0},
-    [ENEMY_HP] = {GAME_ENEMY, {"hp", PT_INT, NULL}, ENEMY_BASE_HP},
-    [ENEMY_MAX_HP] = {GAME_ENEMY, {"max_hp", PT_INT, NULL}, ENEMY_BASE_HP},
-    [ENEMY_POSITION] = {GAME_ENEMY, {"position", PT_VEC3, NULL}, 0},
-    [ENEMY_STATE] = {GAME_ENEMY, {"state", PT_ENUM, "idle,chasing,dead"}, 0},
+    [PLAYER_HP] = {FIELD(GAME_PLAYER, "hp", PT_INT), .initial = PLAYER_FULL_HP},
+    [PLAYER_MAX_HP] = {FIELD(GAME_PLAYER, "max_hp", PT_INT), .initial = PLAYER_FULL_HP},
+    [PLAYER_MP] = {FIELD(GAME_PLAYER, "mp", PT_INT), .initial = PLAYER_FULL_MP},
+    [PLAYER_POSITION] = {FIELD(GAME_PLAYER, "position", PT_VEC3)},
+    [PLAYER_DOWNED] = {FIELD(GAME_PLAYER, "downed", PT_BOOL)},
+    [ENEMY_HP] = {FIELD(GAME_ENEMY, "hp", PT_INT), .initial = ENEMY_BASE_HP},
+    [ENEMY_MAX_HP] = {FIELD(GAME_ENEMY, "max_hp", PT_INT), .initial = ENEMY_BASE_HP},
+    [ENEMY_POSITION] = {FIELD(GAME_ENEMY, "position", PT_VEC3)},
+    [ENEMY_STATE] = {FIELD(GAME_ENEMY, "state", PT_ENUM), .field.choices = "idle,chasing,dead"},
 };
 
 static const pt_field known_settings[GAME_SETTINGS] = {
-    [GAME_DIFFICULTY] = {"difficulty", PT_ENUM, "off,normal,hard"},
-    [GAME_FRIENDLY_FIRE] = {"friendly_fire", PT_BOOL, NULL},
+    [GAME_DIFFICULTY] = {.name = "difficulty", .kind = PT_ENUM, .choices = "off,normal,hard"},
+    [GAME_FRIENDLY_FIRE] = {.name = "friendly_fire", .kind = PT_BOOL},
 };
 
 static bool same_choices(const char *ours, const char *theirs)
@@ -104,9 +107,8 @@ bool coop_is(const coop_game *game, const pt_record *record, coop_type type)
 
 bool coop_is_standing(const coop_game *game, const pt_record *record, coop_type type)
 {
-    return coop_is(game, record, type) &&
-           coop_get(game, record->values, type == GAME_PLAYER ? PLAYER_HP : ENEMY_HP).as.integer >
-               0;
+    coop_field hp = type == GAME_PLAYER ? PLAYER_HP : ENEMY_HP;
+    return coop_is(game, record, type) && coop_get(game, record->values, hp).as.integer > 0;
 }
 
 coop_field coop_field_at(const coop_game *game, int type, size_t field)
@@ -146,6 +148,7 @@ void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_valu
 
 bool coop_label_check(const char *text, pt_error *error)
 {
-    return strlen(text) <= PLAY_MAX_LABEL ||
-           fail(error, "a label is at most %d bytes", PLAY_MAX_LABEL);
+    if (strlen(text) > PLAY_MAX_LABEL)
+        return fail(error, "a label is at most %d bytes", PLAY_MAX_LABEL);
+    return true;
 }

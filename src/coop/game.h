@@ -32,7 +32,7 @@ enum {
 
 enum { PLAYER_FULL_HP = 120, PLAYER_FULL_MP = 100, ENEMY_BASE_HP = 40, ARENA_RADIUS = 12 };
 
-/* Each number is the schema's own, or -1 if it has nothing of that name and kind. */
+/* Each number is an index into the schema, or -1 if it has nothing of that name and kind. */
 typedef struct coop_game {
     pt_schema *schema;
     int types[GAME_TYPES];
@@ -44,19 +44,19 @@ typedef struct coop_game {
 bool coop_open(coop_game *game, const char *schema_path, pt_error *error);
 void coop_close(coop_game *game);
 
-/* False for NULL. */
+/* Whether the record is of that type. False if `record` is NULL. */
 bool coop_is(const coop_game *game, const pt_record *record, coop_type type);
-/* Of that type, and neither dead nor downed. */
+/* Whether the record is of that type, and neither dead nor downed. */
 bool coop_is_standing(const coop_game *game, const pt_record *record, coop_type type);
 coop_field coop_field_at(const coop_game *game, int type, size_t field);
 
-/* Fills in a new record. The schema must have the type. */
+/* Fills in the values of a new record. The schema must have the type. */
 void coop_init_record(const coop_game *game, coop_type type, pt_value values[PT_MAX_FIELDS]);
 /* A field that the schema lacks reads as it would in a new record, and is never written. */
 pt_value coop_get(const coop_game *game, const pt_value *values, coop_field field);
 void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_value value);
 
-/* For an option's `check`: a build, content or mod label. */
+/* An option's `check` for a build, content or mod label. */
 bool coop_label_check(const char *text, pt_error *error);
 
 #endif

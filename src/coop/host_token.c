@@ -8,14 +8,6 @@
 
 enum { LONGEST_FILE = 4096, LONGEST_TOKEN = 128 };
 
-static bool is_printable(const char *text, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        if (text[i] < ' ' || text[i] > '~')
-            return false;
-    return true;
-}
-
 static bool take_token(const char *path, const buffer *text, char **out, pt_error *error)
 {
     const char *start = buffer_text(text);
@@ -24,8 +16,10 @@ static bool take_token(const char *path, const buffer *text, char **out, pt_erro
         start++;
     while (start < end && isspace((unsigned char)end[-1]))
         end--;
-    size_t size = (size_t)(end - start);
-    if (size == 0 || size > LONGEST_TOKEN || !is_printable(start, size))
+    size_t size = 0;
+    while (start + size < end && start[size] >= ' ' && start[size] <= '~')
+        size++;
+    if (size == 0 || size > LONGEST_TOKEN || start + size < end)
         return fail(error, "%s must hold one line of 1 to %d ASCII characters", path,
                     LONGEST_TOKEN);
     *out = xstrndup(start, size);
@@ -38,7 +32,9 @@ bool host_token_read(const char *path, char **out, pt_error *error)
     if (!path)
         return true;
     buffer text = {0};
-    bool ok = os_read_file(path, LONGEST_FILE, &text, error) && take_token(path, &text, out, error);
+    bool ok = os_read_file(path, LONGEST_FILE, &text, error);
+    if (ok)
+        ok = take_token(path, &text, out, error);
     buffer_free(&text);
     return ok || fail_in(error, "the host token: ");
 }

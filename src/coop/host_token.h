@@ -4,8 +4,8 @@
 
 #include "peertop/types.h"
 
-/* Gives the file's one line without the space around it, for the caller to free; NULL if there is
- * no path. An error never quotes the file. */
+/* Sets `*out` to the file's one line, trimmed, for the caller to free; or to NULL if `path` is
+ * NULL. An error never quotes the file's content. */
 bool host_token_read(const char *path, char **out, pt_error *error);
 
 #endif

@@ -7,8 +7,7 @@
 #include "net/address.h"
 #include "storage/local_sessions.h"
 
-#define ROW(flag, member, of_kind)                                                                 \
-    .name = (flag), .kind = (of_kind), .offset = offsetof(relay_config, member)
+#define ROW(name, member, kind) OPTION(name, kind, relay_config, member)
 
 enum { RELAY_SECTION, MOD_SECTION };
 
@@ -28,69 +27,67 @@ static bool check_any_ip(const char *text, pt_error *error)
 
 const option relay_options[] = {
     {ROW("config", file, OPTION_PATH), .letter = 'c', .meta = "FILE", .flag_only = true,
-     .help = "Read the settings from this file; flags beat it"},
+     .help = "read the settings from this file; flags override it"},
     {ROW("bind", bind, OPTION_TEXT), .initial = "0.0.0.0", .meta = "IP", .check = check_ip,
-     .help = "The interface that players connect to; 0.0.0.0 is all of them"},
+     .help = "the interface that players connect to; 0.0.0.0 is all of them"},
     {ROW("port", port, OPTION_NUMBER), .initial = "7782", .meta = "PORT", .most = UINT16_MAX,
-     .help = "The UDP port for players; 0 is any free one"},
+     .help = "the UDP port for players; 0 is any free one"},
     {ROW("tcp-port", tcp_port, OPTION_NUMBER), .meta = "PORT", .most = UINT16_MAX,
-     .help = "Also take players over TCP"},
+     .help = "also accept players over TCP on this port"},
     {ROW("ws-port", ws_port, OPTION_NUMBER), .meta = "PORT", .most = UINT16_MAX,
-     .help = "Also take players over WebSocket"},
+     .help = "also accept players over WebSocket on this port"},
     {ROW("stream-bind", stream_bind, OPTION_TEXT), .meta = "IP", .check = check_any_ip,
-     .help =
-         "The interface for those two, if not --bind; may be IPv6, and :: is all of both kinds"},
+     .help = "the interface for TCP and WebSocket, if not --bind; :: is all IPv4 and IPv6"},
     {ROW("advertise", advertise, OPTION_SWITCH), .initial = "off",
-     .help = "Answer searches of the LAN, such as peertop discover"},
+     .help = "answer searches of the LAN, such as peertop discover"},
     {ROW("discovery-port", discovery_port, OPTION_NUMBER), .initial = "7784", .meta = "PORT",
-     .least = 1, .most = UINT16_MAX, .help = "The UDP port for those; sessions can share it"},
+     .least = 1, .most = UINT16_MAX, .help = "the UDP port for --advertise; sessions can share it"},
     {ROW("admin", admin, OPTION_ADDRESS), .initial = "127.0.0.1:7783", .meta = "HOST:PORT",
-     .help = "Where consoles connect; port 0 is any free one"},
+     .help = "where consoles connect; port 0 is any free one"},
     {ROW("session", session, OPTION_TEXT), .initial = "local-test", .meta = "NAME",
-     .check = session_name_check, .help = "The name that consoles know the session by"},
+     .check = session_name_check, .help = "the name that consoles know the session by"},
     {ROW("build", build, OPTION_TEXT), .initial = "dev", .meta = "LABEL", .check = coop_label_check,
-     .help = "The build that players must have"},
+     .help = "the build that players must have"},
     {ROW("content", content, OPTION_TEXT), .initial = "none", .meta = "LABEL",
-     .check = coop_label_check, .help = "The content that players must have"},
+     .check = coop_label_check, .help = "the content that players must have"},
     {ROW("mod", mod, OPTION_TEXT), .initial = "none", .meta = "LABEL", .check = coop_label_check,
-     .help = "The mod that players must have"},
-    {ROW("mods", mods.needed, OPTION_LIST), .meta = "A:B,C:D", .check = pt_session_check_id,
-     .help = "The author:name ids that players must have; by default, all that the file declares"},
-    {ROW("map", mods.map, OPTION_TEXT), .meta = "A:B", .check = pt_session_check_id,
-     .help = "The map that joiners are told to load"},
-    {ROW("gamemode", mods.gamemode, OPTION_TEXT), .meta = "A:B", .check = pt_session_check_id,
-     .help = "The gamemode that joiners are told to load"},
+     .help = "the mod that players must have"},
+    {ROW("mods", mods.needed, OPTION_LIST), .meta = "AUTHOR:NAME,...", .check = pt_session_check_id,
+     .help = "the mods that players must have; by default, all in the config file"},
+    {ROW("map", mods.map, OPTION_TEXT), .meta = "AUTHOR:NAME", .check = pt_session_check_id,
+     .help = "the map that joining players are told to load"},
+    {ROW("gamemode", mods.gamemode, OPTION_TEXT), .meta = "AUTHOR:NAME",
+     .check = pt_session_check_id, .help = "the gamemode that joining players are told to load"},
     {ROW("max-peers", max_peers, OPTION_NUMBER), .initial = "3", .meta = "N", .least = 1,
-     .most = PT_MAX_PLAYERS, .help = "How many players fit, the host included"},
+     .most = PT_MAX_PLAYERS, .help = "the most players, including the host"},
     {ROW("parties-above", parties_above, OPTION_NUMBER), .initial = "32", .meta = "N",
-     .most = PT_MAX_PLAYERS, .help = "With more players than this, each observes only its party"},
+     .most = PT_MAX_PLAYERS, .help = "with more players than this, each sees only its own party"},
     {ROW("party-size", party_size, OPTION_NUMBER), .initial = "4", .meta = "N", .least = 1,
-     .most = PT_MAX_PLAYERS, .help = "The slots in a party"},
+     .most = PT_MAX_PLAYERS, .help = "how many slots make a party"},
     {ROW("crowd-rate", crowd_rate, OPTION_NUMBER), .initial = "10", .meta = "HZ", .least = 1,
-     .most = 60, .help = "Updates a second for each player, once there are hundreds"},
+     .most = 60, .help = "the fewest updates a second for each player, with over 64 players"},
     {ROW("heartbeat-timeout-ms", heartbeat_timeout_ms, OPTION_NUMBER), .initial = "5000",
-     .meta = "MS", .least = 100, .most = 3600000, .help = "Drop a player who is silent this long"},
+     .meta = "MS", .least = 100, .most = 3600000, .help = "drop a player who is silent this long"},
     {ROW("pending-timeout-ms", pending_timeout_ms, OPTION_NUMBER), .initial = "2000", .meta = "MS",
-     .least = 100, .most = 3600000,
-     .help = "Drop a connection that takes this long to be admitted"},
+     .least = 100, .most = 3600000, .help = "drop a connection that takes this long to join"},
     {ROW("host-token-file", host_token_file, OPTION_PATH), .meta = "PATH",
-     .help = "Holds the secret that lets a player on another machine be the host"},
+     .help = "a file with the secret that lets a remote player be the host"},
     {ROW("logins", logins, OPTION_SWITCH), .initial = "off",
-     .help = "Require a name and a secret; the first login claims a name"},
+     .help = "require a name and a secret; the first login claims a name"},
     {ROW("schema", schema, OPTION_PATH), .meta = "FILE",
-     .help = "Take the record types and settings from this file, not the built-in one"},
+     .help = "take the record types and settings from this file, not the built-in one"},
     {ROW("simulate", simulate, OPTION_SWITCH), .initial = "off",
-     .help = "Run a synthetic world, which needs no host"},
+     .help = "simulate enemies and rooms, so that no host is needed"},
     {ROW("auto-resync", auto_resync, OPTION_SWITCH), .initial = "off",
-     .help = "Resync a player as soon as its copy is found to have diverged"},
+     .help = "resync a player as soon as a desync is detected"},
     {ROW("desync-dir", desync_dir, OPTION_PATH), .meta = "PATH",
-     .help = "Write desync reports here, not in the session's state folder"},
+     .help = "write desync reports here, not in the session's state folder"},
     {ROW("state-dir", state_dir, OPTION_PATH), .meta = "PATH",
-     .help = "Keep the keys and admins here, not in the user's state folder"},
+     .help = "keep the keys and admins here, not in the user's state folder"},
     {ROW("log-level", log_level, OPTION_CHOICE), .initial = "info", .meta = "LEVEL",
-     .choices = LOG_LEVELS, .help = "How much to log"},
+     .choices = LOG_LEVELS, .help = "none, fatal, error, warn, info, debug or trace"},
     {ROW("log-file", log_file, OPTION_PATH), .meta = "PATH",
-     .help = "Append the log to this file, not to stderr"},
+     .help = "append the log to this file, not to stderr"},
     {0},
 };
 
@@ -100,19 +97,16 @@ bool relay_config_init(relay_config *config, pt_error *error)
     return options_init(relay_options, config, error);
 }
 
-static bool read_section(relay_config *config, const ini_section *section, pt_error *error)
-{
-    int kind = ini_section_kind(section, "relay,mod AUTHOR:NAME", error);
-    if (kind == MOD_SECTION)
-        return mod_catalog_declare(&config->mods, section, error);
-    return kind == RELAY_SECTION && options_read(relay_options, config, section, error);
-}
-
 bool relay_config_read(relay_config *config, const ini_file *file, pt_error *error)
 {
-    for (size_t i = 0; i < file->count; i++)
-        if (!read_section(config, &file->sections[i], error))
+    for (size_t i = 0; i < file->count; i++) {
+        const ini_section *section = &file->sections[i];
+        int kind = ini_section_kind(section, "relay,mod AUTHOR:NAME", error);
+        if (kind < 0 ||
+            !(kind == MOD_SECTION ? mod_catalog_declare(&config->mods, section, error)
+                                  : options_read(relay_options, config, section, error)))
             return false;
+    }
     return true;
 }
 
@@ -135,12 +129,16 @@ void relay_config_free(relay_config *config)
     free(config->host_token);
 }
 
-/* The files that it names are left alone: they may be on the machine that will run it. */
+/* The files that the config names are not read: they may exist only on the machine that will run
+ * it. */
 bool relay_config_check(const ini_file *file, buffer *canonical, pt_error *error)
 {
     relay_config config;
-    bool ok = relay_config_init(&config, error) && relay_config_read(&config, file, error) &&
-              (mod_catalog_resolve(&config.mods, error) || fail_in(error, "%s: ", file->path));
+    bool ok = relay_config_init(&config, error);
+    if (ok)
+        ok = relay_config_read(&config, file, error);
+    if (ok && !mod_catalog_resolve(&config.mods, error))
+        ok = fail_in(error, "%s: ", file->path);
     if (ok) {
         buffer_puts(canonical, "[relay]\n");
         options_write(relay_options, &config, canonical);

@@ -1,4 +1,4 @@
-/* What the relay can be told: one option table for its flags and for [relay] in its file. */
+/* The relay's settings: one option table serves its flags and the [relay] section of its file. */
 #ifndef RELAY_CONFIG_H
 #define RELAY_CONFIG_H
 
@@ -35,14 +35,14 @@ typedef struct relay_config {
 
 extern const option relay_options[];
 
-/* Call them in this order, with the flags applied before settling. Free it even after a failure. */
+/* Call init and read, apply the flags, then call resolve. Free the config even after a failure. */
 bool relay_config_init(relay_config *config, pt_error *error);
 bool relay_config_read(relay_config *config, const ini_file *file, pt_error *error);
-/* Works out the mods, and reads the schema and the host token. */
+/* Fills in the default mods, and reads the schema and the host token. */
 bool relay_config_resolve(relay_config *config, pt_error *error);
 void relay_config_free(relay_config *config);
 
-/* Checks a file in the form of relay.ini, and appends what it means to `canonical`. */
+/* Checks a relay's config file, and appends its canonical form. */
 bool relay_config_check(const ini_file *file, buffer *canonical, pt_error *error);
 
 #endif

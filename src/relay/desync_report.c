@@ -3,13 +3,7 @@
 #include "os/clock.h"
 #include "wire/value_json.h"
 
-/* A NaN is often the very bug, so it is kept. */
-static json_t *of_value(const pt_value *value, const char *choices)
-{
-    return value_json(value, choices, ODD_AS_TEXT);
-}
-
-static json_t *of_session(const relay_config *config, const pt_session *session)
+static json_t *session_to_json(const relay_config *config, const pt_session *session)
 {
     return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s?, s:s?, s:o}", "name", config->session, "build",
                      config->build, "content", config->content, "mod", config->mod, "mods",
@@ -17,29 +11,31 @@ static json_t *of_session(const relay_config *config, const pt_session *session)
                      config->mods.gamemode, "room", id_json(pt_session_room(session)));
 }
 
-static json_t *of_trigger(const pt_desync *desync)
+static json_t *trigger_to_json(const pt_desync *desync)
 {
     return json_pack("{s:o, s:s?, s:o, s:s?, s:I, s:s?}", "peer", id_json(desync->peer), "name",
                      desync->name, "record", id_json(desync->record), "type", desync->type,
                      "version", (json_int_t)desync->version, "text", desync->summary);
 }
 
-static json_t *of_differences(const pt_desync *desync)
+/* A NaN is often the bug itself, so it is kept, as text. */
+static json_t *differences_to_json(const pt_desync *desync)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < desync->count; i++) {
         const pt_difference *found = &desync->differences[i];
         const char *choices = found->field->choices;
-        json_array_append_new(
-            list, json_pack("{s:o, s:s, s:I, s:s, s:o, s:o}", "record", id_json(found->record),
-                            "type", found->type, "version", (json_int_t)found->version, "field",
-                            found->field->name, "here", of_value(&found->here, choices), "there",
-                            of_value(&found->there, choices)));
+        json_array_append_new(list,
+                              json_pack("{s:o, s:s, s:I, s:s, s:o, s:o}", "record",
+                                        id_json(found->record), "type", found->type, "version",
+                                        (json_int_t)found->version, "field", found->field->name,
+                                        "here", value_json(&found->here, choices, ODD_AS_TEXT),
+                                        "there", value_json(&found->there, choices, ODD_AS_TEXT)));
     }
     return list;
 }
 
-static json_t *of_peer(const pt_peer_info *peer)
+static json_t *peer_to_json(const pt_peer_info *peer)
 {
     static const char *const syncs[] = {
         [PT_SYNC_OK] = "ok", [PT_SYNC_DIVERGED] = "diverged", [PT_SYNC_RESYNCING] = "resyncing"};
@@ -51,17 +47,17 @@ static json_t *of_peer(const pt_peer_info *peer)
                      figure_json(peer->link.loss_pct));
 }
 
-static json_t *of_roster(const pt_session *session)
+static json_t *roster_to_json(const pt_session *session)
 {
     json_t *list = json_array();
     pt_peer_info peer;
     for (pt_id id = pt_session_next_peer(session, 0); id; id = pt_session_next_peer(session, id))
         if (pt_session_peer(session, id, &peer))
-            json_array_append_new(list, of_peer(&peer));
+            json_array_append_new(list, peer_to_json(&peer));
     return list;
 }
 
-static json_t *of_events(const pt_session *session)
+static json_t *events_to_json(const pt_session *session)
 {
     json_t *list = json_array();
     pt_session_event events[PT_RECENT_EVENTS];
@@ -77,9 +73,10 @@ static json_t *of_events(const pt_session *session)
 json_t *desync_report_build(const relay_config *config, const pt_session *session,
                             const pt_desync *desync)
 {
-    return json_pack(
-        "{s:o, s:o, s:o, s:b, s:s?, s:o, s:o, s:o}", "time", time_json(os_wall_ms()), "session",
-        of_session(config, session), "trigger", of_trigger(desync), "partial", desync->partial != 0,
-        "why_partial", desync->partial ? desync->why_partial : NULL, "differences",
-        of_differences(desync), "roster", of_roster(session), "events", of_events(session));
+    return json_pack("{s:o, s:o, s:o, s:b, s:s?, s:o, s:o, s:o}", "time", time_json(os_wall_ms()),
+                     "session", session_to_json(config, session), "trigger",
+                     trigger_to_json(desync), "partial", desync->partial != 0, "why_partial",
+                     desync->partial ? desync->why_partial : NULL, "differences",
+                     differences_to_json(desync), "roster", roster_to_json(session), "events",
+                     events_to_json(session));
 }

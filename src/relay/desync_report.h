@@ -1,4 +1,4 @@
-/* What a desync report says. It holds no address or token, so that it can go into a bug report. */
+/* Builds the JSON of a desync report. It has no address or token, so it is safe to share. */
 #ifndef RELAY_DESYNC_REPORT_H
 #define RELAY_DESYNC_REPORT_H
 

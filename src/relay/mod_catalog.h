@@ -1,4 +1,4 @@
-/* The mods that a relay's file declares, and what the session then needs and plays. */
+/* The mods that a relay's config file declares, and the mods, map and gamemode chosen from them. */
 #ifndef RELAY_MOD_CATALOG_H
 #define RELAY_MOD_CATALOG_H
 
@@ -12,17 +12,17 @@ typedef struct declared_mod {
     int kind; /* a mod_kind */
 } declared_mod;
 
-/* Each text is owned, and is NULL until something sets it. */
 typedef struct mod_catalog {
     declared_mod *declared;
     size_t declared_count;
+    /* These are options of the relay, freed with its option table. */
     char *needed; /* ids with commas between them */
     char *map, *gamemode;
 } mod_catalog;
 
-/* Takes one [mod author:name] section. */
+/* Reads one [mod author:name] section. */
 bool mod_catalog_declare(mod_catalog *mods, const ini_section *section, pt_error *error);
-/* Works out what was left unset. Afterwards `needed` is never NULL. */
+/* Fills in `needed`, `map` and `gamemode` from the declared mods, where they were not set. */
 bool mod_catalog_resolve(mod_catalog *mods, pt_error *error);
 /* Appends the sections, as `peertop check` prints them. */
 void mod_catalog_write(const mod_catalog *mods, buffer *out);

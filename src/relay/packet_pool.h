@@ -3,7 +3,7 @@
 #ifndef RELAY_PACKET_POOL_H
 #define RELAY_PACKET_POOL_H
 
-/* For the rest of the process, in which only one thread may then use ENet. Under ASan it does
+/* Lasts for the rest of the process, in which only one thread may then use ENet. Under ASan it does
  * nothing, so that each allocation is still checked. */
 void packet_pool_install(void);
 

@@ -10,16 +10,74 @@
 #include "os/clock.h"
 #include "os/socket.h"
 #include "peertop/discover.h"
+#include "relay/desync_report.h"
+#include "relay/report_writer.h"
+#include "relay/simulated_world.h"
 #include "relay/spark_exchange.h"
-#include "relay/state.h"
 #include "storage/local_sessions.h"
 
 enum {
     CROWD = 64, /* with more players, waking for every packet would take a whole core */
-    CROWD_PACE_MS = 4,
-    PLAYERS_A_MS = 4, /* so the send interval grows from one tick, at CROWD players */
-    FAREWELL_MS = 1000
+    CROWD_POLL_MS = 4,
+    PLAYERS_PER_MS = 4, /* players for each millisecond of send interval: one tick at CROWD */
+    SHUTDOWN_MS = 1000
 };
+
+struct relay {
+    game_rules rules; /* first, so that the relay is also the `user` that rules_handlers need */
+    const relay_config *config;
+    spark_exchange sparks;
+    simulated_world world;
+    report_writer *reports;
+    uint64_t tick_due_ms;
+    uint64_t work_us; /* since the last tick */
+};
+
+static void publish_count(const relay *self, const char *fact, uint64_t count)
+{
+    pt_agent_set_fact(self->rules.agent, fact, count ? pt_uint(count) : pt_none());
+}
+
+static void on_desync(void *user, const pt_desync *desync)
+{
+    relay *self = user;
+    const char *why = report_writer_refusal(self->reports, self->rules.now_ms);
+    if (!why) {
+        report_writer_start(self->reports, desync->peer,
+                            desync_report_build(self->config, self->rules.session, desync),
+                            self->rules.now_ms);
+        return;
+    }
+    publish_count(self, "reports_skipped", self->reports->skipped);
+    pt_agent_event(self->rules.agent, "report", desync->peer,
+                   "no desync report for %s: %s (%" PRIu64 " skipped so far)", desync->name, why,
+                   self->reports->skipped);
+}
+
+/* The agent logs every event at the info level. An account error must also show in a quieter log.
+ */
+static void on_event(void *user, const char *kind, pt_id peer, const char *text)
+{
+    const relay *self = user;
+    (void)peer;
+    if (self->config->log_level < PT_LOG_INFO && strcmp(kind, "accounts") == 0)
+        log_line(&self->rules.log, PT_LOG_ERROR, "%s: %s", kind, text);
+}
+
+static void announce_report(relay *self)
+{
+    report_outcome outcome;
+    if (!report_writer_collect(self->reports, &outcome))
+        return;
+    publish_count(self, "reports", self->reports->written);
+    if (outcome.path)
+        pt_agent_event(self->rules.agent, "report", outcome.peer, "wrote the desync report %s",
+                       outcome.path);
+    else
+        pt_agent_event(self->rules.agent, "report", outcome.peer,
+                       "could not write the desync report: %s; check --desync-dir",
+                       outcome.error.text);
+}
 
 static bool open_agent(relay *self, const relay_config *config, pt_error *error)
 {
@@ -27,51 +85,54 @@ static bool open_agent(relay *self, const relay_config *config, pt_error *error)
                              .admin = config->admin,
                              .state_dir = config->state_dir,
                              .max_peers = (uint32_t)config->max_peers,
-                             .log = self->log.write,
-                             .user = self->log.user};
+                             .log = self->rules.log.write,
+                             .user = self->rules.log.user};
     self->rules.agent = pt_agent_create(&agent, error);
     if (self->rules.agent && config->simulate)
         pt_agent_set_fact(self->rules.agent, "simulated", pt_text("synthetic world"));
     return self->rules.agent != NULL;
 }
 
-enum { BOUND_SIZE = 72 };
+enum { LISTEN_ADDRESS_SIZE = 72 };
 
-static const char *stream_address(const relay_config *config, int64_t port, char out[BOUND_SIZE])
+static const char *listen_address(const relay_config *config, int64_t port,
+                                  char out[LISTEN_ADDRESS_SIZE])
 {
     const char *ip = config->stream_bind ? config->stream_bind : config->bind;
-    snprintf(out, BOUND_SIZE, strchr(ip, ':') ? "[%s]:%" PRId64 : "%s:%" PRId64, ip, port);
+    snprintf(out, LISTEN_ADDRESS_SIZE, strchr(ip, ':') ? "[%s]:%" PRId64 : "%s:%" PRId64, ip, port);
     return port < 0 ? NULL : out;
 }
 
-static bool open_session(relay *self, const relay_config *config, pt_error *error)
+static bool open_session(relay *self, const char *state_dir, pt_error *error)
 {
-    char address[BOUND_SIZE], tcp[BOUND_SIZE], ws[BOUND_SIZE];
-    char *own = config->state_dir ? NULL : local_folder(config->session, error);
+    char address[LISTEN_ADDRESS_SIZE], tcp[LISTEN_ADDRESS_SIZE], ws[LISTEN_ADDRESS_SIZE];
+    const relay_config *config = self->config;
     snprintf(address, sizeof address, "%s:%" PRId64, config->bind, config->port);
-    pt_session_config session = {.schema = config->game.schema,
-                                 .address = address,
-                                 .tcp_address = stream_address(config, config->tcp_port, tcp),
-                                 .ws_address = stream_address(config, config->ws_port, ws),
-                                 .state_dir = own ? own : config->state_dir,
-                                 .logins = config->logins,
-                                 .labels = {config->build, config->content, config->mod},
-                                 .mods = config->mods.needed,
-                                 .map = config->mods.map,
-                                 .gamemode = config->mods.gamemode,
-                                 .host_token = config->host_token,
-                                 .max_peers = (uint32_t)config->max_peers,
-                                 .heartbeat_timeout_ms = (uint32_t)config->heartbeat_timeout_ms,
-                                 .pending_timeout_ms = (uint32_t)config->pending_timeout_ms,
-                                 .auto_resync = config->auto_resync,
-                                 .party_size = (uint32_t)config->party_size,
-                                 .parties_above = (uint32_t)config->parties_above,
-                                 .handlers = relay_handlers,
-                                 .user = self};
-    self->rules.session = pt_session_create(&session, error);
-    free(own);
-    return self->rules.session ||
-           fail_in(error, "the players' side (--bind, --port, --state-dir): ");
+    pt_session_config session = {
+        .schema = config->game.schema,
+        .address = address,
+        .tcp_address = listen_address(config, config->tcp_port, tcp),
+        .ws_address = listen_address(config, config->ws_port, ws),
+        .state_dir = state_dir,
+        .logins = config->logins,
+        .labels = {.build = config->build, .content = config->content, .mod = config->mod},
+        .mods = config->mods.needed,
+        .map = config->mods.map,
+        .gamemode = config->mods.gamemode,
+        .host_token = config->host_token,
+        .max_peers = (uint32_t)config->max_peers,
+        .heartbeat_timeout_ms = (uint32_t)config->heartbeat_timeout_ms,
+        .pending_timeout_ms = (uint32_t)config->pending_timeout_ms,
+        .auto_resync = config->auto_resync,
+        .party_size = (uint32_t)config->party_size,
+        .parties_above = (uint32_t)config->parties_above,
+        .handlers = rules_handlers,
+        .user = self};
+    session.handlers.event = on_event;
+    session.handlers.desync = on_desync;
+    if (!(self->rules.session = pt_session_create(&session, error)))
+        return fail_in(error, "the players' side (--bind, --port, --state-dir): ");
+    return true;
 }
 
 static bool advertise(relay *self, const relay_config *config, pt_error *error)
@@ -81,34 +142,33 @@ static bool advertise(relay *self, const relay_config *config, pt_error *error)
         return true;
     if (!pt_session_advertise(self->rules.session, &advert, error))
         return fail_in(error, "the discovery port (--discovery-port): ");
-    log_line(&self->log, PT_LOG_INFO, "answering searches of the LAN on UDP port %u", advert.port);
+    log_line(&self->rules.log, PT_LOG_INFO, "answering searches of the LAN on UDP port %u",
+             advert.port);
     return true;
 }
 
-static bool open_reports(relay *self, const relay_config *config, pt_error *error)
-{
-    const char *given = config->desync_dir ? config->desync_dir : config->state_dir;
-    char *own = given ? NULL : local_folder(config->session, error);
-    if (given || own)
-        self->reports = report_writer_open(given ? given : own);
-    free(own);
-    return self->reports != NULL;
-}
-
-static void log_terms(const relay *self)
+static bool open_parts(relay *self, const char *state_dir, pt_error *error)
 {
     const relay_config *config = self->config;
-    log_line(&self->log, PT_LOG_DEBUG,
-             "players need build \"%s\", content \"%s\", mod \"%s\", mods [%s] and %s",
-             config->build, config->content, config->mod, config->mods.needed,
-             config->schema ? config->schema : "the built-in schema");
+    if (!open_agent(self, config, error))
+        return false;
+    if (!open_session(self, state_dir, error))
+        return false;
+    if (!advertise(self, config, error))
+        return false;
+    const char *report_dir = config->desync_dir ? config->desync_dir : state_dir;
+    if (!report_dir) /* local_folder() has set the error */
+        return false;
+    self->reports = report_writer_open(report_dir);
+    return pt_session_attach_agent(self->rules.session, self->rules.agent, error);
 }
 
 static void log_listener(const relay *self, const char *transport)
 {
     const char *address = pt_session_address_on(self->rules.session, transport);
     if (*address)
-        log_line(&self->log, PT_LOG_INFO, "players can also dial %s://%s", transport, address);
+        log_line(&self->rules.log, PT_LOG_INFO, "players can also dial %s://%s", transport,
+                 address);
 }
 
 static void warn_of_few_descriptors(const relay *self)
@@ -118,13 +178,13 @@ static void warn_of_few_descriptors(const relay *self)
     size_t needed = (size_t)config->max_peers + OWN_DESCRIPTORS;
     if ((config->tcp_port < 0 && config->ws_port < 0) || needed <= socket_limit())
         return;
-    log_line(&self->log, PT_LOG_WARN,
+    log_line(&self->rules.log, PT_LOG_WARN,
              "the limit on open files is too low for --max-peers on TCP or WebSocket; raise it to "
              "%zu (ulimit -n, or LimitNOFILE in a systemd unit)",
              needed + RESERVED_DESCRIPTORS);
 }
 
-static void release(relay *self)
+static void relay_free(relay *self)
 {
     pt_session_destroy(self->rules.session);
     pt_agent_destroy(self->rules.agent);
@@ -136,17 +196,21 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
 {
     relay *self = xcheck(calloc(1, sizeof *self));
     socket_raise_limit();
-    self->log = log;
     self->config = config;
-    self->rules.game = &config->game;
-    if (!open_agent(self, config, error) || !open_session(self, config, error) ||
-        !advertise(self, config, error) || !open_reports(self, config, error) ||
-        !pt_session_attach_agent(self->rules.session, self->rules.agent, error)) {
-        release(self);
+    self->rules = (game_rules){
+        .game = &config->game, .log = log, .tracing = config->log_level >= PT_LOG_TRACE};
+    char *default_dir = config->state_dir ? NULL : local_folder(config->session, error);
+    bool ok = open_parts(self, default_dir ? default_dir : config->state_dir, error);
+    free(default_dir);
+    if (!ok) {
+        relay_free(self);
         return NULL;
     }
-    services_offer(&self->rules);
-    log_terms(self);
+    spark_exchange_start(&self->sparks, &self->rules);
+    log_line(&log, PT_LOG_DEBUG,
+             "players need build \"%s\", content \"%s\", mod \"%s\", mods [%s] and %s",
+             config->build, config->content, config->mod, config->mods.needed,
+             config->schema ? config->schema : "the built-in schema");
     log_line(&log, PT_LOG_INFO, "the key that players check is %s",
              pt_session_key(self->rules.session));
     log_listener(self, "tcp");
@@ -169,7 +233,7 @@ static bool is_crowded(const relay *self)
 
 static uint32_t send_interval_ms(const relay *self)
 {
-    size_t needed_ms = pt_session_players(self->rules.session) / PLAYERS_A_MS;
+    size_t needed_ms = pt_session_players(self->rules.session) / PLAYERS_PER_MS;
     return is_crowded(self) ? (uint32_t)MIN(needed_ms, (size_t)(1000 / self->config->crowd_rate))
                             : 0;
 }
@@ -181,7 +245,7 @@ static void run_tick(relay *self, uint64_t now_ms)
     if (self->config->simulate)
         simulated_world_update(&self->world, &self->rules);
     pt_session_update(self->rules.session, now_ms);
-    relay_announce_report(self);
+    announce_report(self);
 }
 
 uint64_t relay_update(relay *self, uint64_t now_ms)
@@ -201,8 +265,8 @@ uint64_t relay_update(relay *self, uint64_t now_ms)
         if (self->tick_due_ms <= now_ms) /* missed ticks are not made up */
             self->tick_due_ms = now_ms + RELAY_TICK_MS;
     }
-    uint64_t rest_ms = self->tick_due_ms - MIN(pt_now_ms(), self->tick_due_ms);
-    return is_crowded(self) ? MIN(rest_ms, CROWD_PACE_MS) : rest_ms;
+    uint64_t sleep_ms = self->tick_due_ms - MIN(pt_now_ms(), self->tick_due_ms);
+    return is_crowded(self) ? MIN(sleep_ms, CROWD_POLL_MS) : sleep_ms;
 }
 
 size_t relay_sockets(const relay *self, pt_socket sockets[RELAY_MAX_SOCKETS])
@@ -218,15 +282,15 @@ void relay_close(relay *self)
 {
     if (!self)
         return;
-    uint64_t deadline_ms = pt_now_ms() + FAREWELL_MS;
+    uint64_t deadline_ms = pt_now_ms() + SHUTDOWN_MS;
     pt_session_stop(self->rules.session);
     while (pt_session_closing(self->rules.session) && pt_now_ms() < deadline_ms) {
         pt_socket sockets[RELAY_MAX_SOCKETS];
-        uint64_t rest_ms = relay_update(self, pt_now_ms());
-        wait_for_sockets(sockets, relay_sockets(self, sockets), rest_ms);
+        uint64_t sleep_ms = relay_update(self, pt_now_ms());
+        wait_for_sockets(sockets, relay_sockets(self, sockets), sleep_ms);
     }
     report_writer_wait(self->reports);
-    relay_announce_report(self);
-    log_line(&self->log, PT_LOG_INFO, "stopped");
-    release(self);
+    announce_report(self);
+    log_line(&self->rules.log, PT_LOG_INFO, "stopped");
+    relay_free(self);
 }

@@ -9,9 +9,9 @@ enum { RELAY_TICK_MS = 16, RELAY_MAX_SOCKETS = 8 };
 
 typedef struct relay relay;
 
-/* The config must be settled, and must outlive the relay. */
+/* The config must have been through relay_config_resolve(), and must outlive the relay. */
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error);
-/* Tells the players, waits up to a second for them to hear, and frees the relay. */
+/* Tells the players, waits up to a second for their connections to close, and frees the relay. */
 void relay_close(relay *self);
 /* The HOST:PORT that players connect to. */
 const char *relay_address(const relay *self);

@@ -8,20 +8,7 @@
 #include "os/clock.h"
 #include "os/fs.h"
 #include "os/leftovers.h"
-#include "os/workqueue.h"
 #include "storage/json_file.h"
-
-struct report_writer {
-    char *folder;
-    uint64_t begun, written, skipped;
-    uint64_t begun_ms;
-    bool busy; /* from report_writer_start() until report_writer_collect() */
-    workqueue queue;
-    /* Only the job uses these while it is running. */
-    json_t *content;
-    char *path;
-    report_outcome outcome;
-};
 
 report_writer *report_writer_open(const char *folder)
 {
@@ -51,16 +38,16 @@ const char *report_writer_refusal(report_writer *self, uint64_t now_ms)
     const char *why = NULL;
     if (self->busy)
         why = "another is being written";
-    else if (self->begun == MAX_REPORTS)
+    else if (self->started == MAX_REPORTS)
         why = "a run has at most 8";
-    else if (self->begun && now_ms - self->begun_ms < REPORT_INTERVAL_MS)
+    else if (self->started && now_ms - self->started_ms < REPORT_INTERVAL_MS)
         why = "the last was less than 60 s ago";
     self->skipped += why != NULL;
     return why;
 }
 
 /* The time sorts the files, and the random part keeps apart relays that share the folder. */
-static char *fresh_path(const char *folder)
+static char *unused_path(const char *folder)
 {
     char time[OS_TIME_SIZE];
     os_format_time(os_wall_ms(), time);
@@ -79,7 +66,7 @@ static void write_report(void *user)
     report_writer *self = user;
     pt_error *error = &self->outcome.error;
     free(self->path);
-    self->path = fresh_path(self->folder);
+    self->path = unused_path(self->folder);
     if (!os_make_dirs(self->folder, error))
         json_decref(self->content);
     else if (json_file_write(self->path, REPORT_FORMAT, self->content, false, error))
@@ -89,8 +76,8 @@ static void write_report(void *user)
 void report_writer_start(report_writer *self, pt_id peer, json_t *content, uint64_t now_ms)
 {
     self->busy = true;
-    self->begun++;
-    self->begun_ms = now_ms;
+    self->started++;
+    self->started_ms = now_ms;
     self->content = content;
     self->outcome = (report_outcome){.peer = peer};
     if (!workqueue_submit(&self->queue, write_report, self, &self->outcome.error))
@@ -106,14 +93,4 @@ bool report_writer_collect(report_writer *self, report_outcome *out)
     self->written += self->outcome.path != NULL;
     *out = self->outcome;
     return true;
-}
-
-uint64_t report_writer_written(const report_writer *self)
-{
-    return self->written;
-}
-
-uint64_t report_writer_skipped(const report_writer *self)
-{
-    return self->skipped;
 }

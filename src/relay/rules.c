@@ -1,5 +1,6 @@
 #include "relay/rules.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,19 +13,19 @@ enum {
     HEAL_HP = 2,
     DOWNED_MS = 5000,
     STORE_EVERY_MS = 5000,
-    MOST_BASE_HP = 1000000
+    MAX_BASE_HP = 1000000
 };
 
 static const int64_t hp_percent[] = {
     [DIFFICULTY_OFF] = 100, [DIFFICULTY_NORMAL] = 150, [DIFFICULTY_HARD] = 250};
 
-typedef struct fighter {
+typedef struct game_player {
     id_entry entry; /* the peer's id */
     pt_id record;
     uint64_t downed_ms, stored_ms;
     bool store_failing;
     uint64_t hits_landed, hits_refused; /* on other players */
-} fighter;
+} game_player;
 
 void rules_write(game_rules *rules, pt_id record, coop_field field, pt_value value)
 {
@@ -49,7 +50,7 @@ static bool friendly_fire(const game_rules *rules)
     return setting >= 0 && pt_session_setting(rules->session, setting).as.flag;
 }
 
-static void show_hits(const game_rules *rules, const fighter *player)
+static void publish_hits(const game_rules *rules, const game_player *player)
 {
     if (!rules->agent)
         return;
@@ -59,17 +60,27 @@ static void show_hits(const game_rules *rules, const fighter *player)
                              pt_uint(player->hits_refused));
 }
 
-static void enrol(game_rules *rules, fighter *player, pt_id peer)
+static void add_player(game_rules *rules, game_player *player, pt_id peer)
 {
     player->entry.id = peer;
-    if (!id_map_add(&rules->fighters, &player->entry))
+    if (!id_map_add(&rules->players, &player->entry))
         out_of_memory();
-    show_hits(rules, player);
+    publish_hits(rules, player);
+}
+
+static void log_slot(const game_rules *rules, pt_id id)
+{
+    pt_peer_info peer;
+    if (pt_session_peer(rules->session, id, &peer))
+        log_line(&rules->log, PT_LOG_DEBUG,
+                 "peer %" PRIu64 " at %s has slot %d and record %" PRIu64, id, peer.address,
+                 peer.slot, peer.record);
 }
 
 static void on_joined(void *user, pt_id peer, int32_t slot)
 {
     game_rules *rules = user;
+    log_slot(rules, peer);
     const pt_record *record = pt_session_player_record(rules->session, peer);
     if (!record)
         return;
@@ -77,25 +88,26 @@ static void on_joined(void *user, pt_id peer, int32_t slot)
     rules_write(rules, record->id, PLAYER_MAX_HP, pt_int(PLAYER_FULL_HP));
     rules_write(rules, record->id, PLAYER_MP, pt_int(PLAYER_FULL_MP));
     rules_write(rules, record->id, PLAYER_POSITION, pt_vec3((float)(slot % 16), 0, 0));
-    fighter *player = xcheck(calloc(1, sizeof *player));
+    game_player *player = xcheck(calloc(1, sizeof *player));
     player->record = record->id;
     player->stored_ms = rules->now_ms;
     if (pt_session_restore_player(rules->session, peer))
-        player->downed_ms = rules->now_ms; /* logging in again is no way to get up sooner */
-    enrol(rules, player, peer);
+        player->downed_ms = rules->now_ms; /* so that logging in again does not revive it sooner */
+    add_player(rules, player, peer);
 }
 
 static void on_resumed(void *user, pt_id old, pt_id peer)
 {
     game_rules *rules = user;
-    fighter *player = id_map_find(&rules->fighters, old);
+    log_slot(rules, peer);
+    game_player *player = id_map_find(&rules->players, old);
     if (!player)
         return;
-    id_map_remove(&rules->fighters, &player->entry);
-    enrol(rules, player, peer);
+    id_map_remove(&rules->players, &player->entry);
+    add_player(rules, player, peer);
 }
 
-static void store(game_rules *rules, fighter *player)
+static void store_player(game_rules *rules, game_player *player)
 {
     pt_peer_info peer;
     pt_error why;
@@ -112,16 +124,16 @@ static void store(game_rules *rules, fighter *player)
 static void on_left(void *user, pt_id peer, pt_reason reason)
 {
     game_rules *rules = user;
-    fighter *player = id_map_find(&rules->fighters, peer);
+    game_player *player = id_map_find(&rules->players, peer);
     (void)reason;
     if (!player)
         return;
-    store(rules, player);
-    id_map_remove(&rules->fighters, &player->entry);
+    store_player(rules, player);
+    id_map_remove(&rules->players, &player->entry);
     free(player);
 }
 
-static bool is_place(pt_value position)
+static bool is_valid_position(pt_value position)
 {
     const float *axes = position.as.vector;
     return isfinite(axes[0]) && isfinite(axes[1]) && isfinite(axes[2]);
@@ -131,7 +143,8 @@ bool rules_prepare_enemy(const game_rules *rules, pt_value *values)
 {
     const coop_game *game = rules->game;
     int64_t base = coop_get(game, values, ENEMY_MAX_HP).as.integer;
-    if (base < 1 || base > MOST_BASE_HP || !is_place(coop_get(game, values, ENEMY_POSITION)))
+    if (base < 1 || base > MAX_BASE_HP ||
+        !is_valid_position(coop_get(game, values, ENEMY_POSITION)))
         return false;
     pt_value hp = pt_int(base * hp_percent[difficulty(rules)] / 100);
     coop_put(game, values, ENEMY_HP, hp);
@@ -144,12 +157,12 @@ static bool allow_state(const game_rules *rules, const pt_request *request)
 {
     if (request->values->as.integer == ENEMY_DEAD)
         return false;
-    if (read_number(rules, request->record, ENEMY_HP) == 0) /* the host has not heard yet */
+    if (read_number(rules, request->record, ENEMY_HP) == 0) /* the host does not know yet */
         *request->values = pt_enum(ENEMY_DEAD);
     return true;
 }
 
-/* HP, and what follows from it, is the relay's alone to write. */
+/* Only the relay may write HP, and the fields that follow from it. */
 static bool allow_write(const game_rules *rules, const pt_request *request)
 {
     const pt_value *value = request->values;
@@ -158,7 +171,7 @@ static bool allow_write(const game_rules *rules, const pt_request *request)
         return value->as.integer >= 0 && value->as.integer <= PLAYER_FULL_MP;
     case PLAYER_POSITION:
     case ENEMY_POSITION:
-        return is_place(*value);
+        return is_valid_position(*value);
     case ENEMY_STATE:
         return allow_state(rules, request);
     case GAME_FIELDS:
@@ -168,14 +181,29 @@ static bool allow_write(const game_rules *rules, const pt_request *request)
     }
 }
 
-static bool on_request(void *user, const pt_request *request)
+static bool allow_request(const game_rules *rules, const pt_request *request)
 {
-    const game_rules *rules = user;
     if (request->kind == PT_REQUEST_WRITE)
         return allow_write(rules, request);
     if (request->kind == PT_REQUEST_CREATE && request->type == rules->game->types[GAME_ENEMY])
         return rules_prepare_enemy(rules, request->values);
     return request->type != rules->game->types[GAME_PLAYER];
+}
+
+static bool on_request(void *user, const pt_request *request)
+{
+    static const char *const verbs[] = {[PT_REQUEST_CREATE] = "create",
+                                        [PT_REQUEST_WRITE] = "write",
+                                        [PT_REQUEST_REMOVE] = "remove"};
+    const game_rules *rules = user;
+    bool allowed = allow_request(rules, request);
+    bool writes = request->kind == PT_REQUEST_WRITE;
+    pt_schema_type type;
+    if (rules->tracing && pt_schema_type_at(rules->game->schema, request->type, &type))
+        log_line(&rules->log, PT_LOG_TRACE, "peer %" PRIu64 " asks to %s %s%s%s: %s", request->peer,
+                 verbs[request->kind], type.name, writes ? "." : "",
+                 writes ? type.fields[request->field].name : "", allowed ? "allowed" : "refused");
+    return allowed;
 }
 
 void rules_hurt_enemy(game_rules *rules, const pt_record *enemy)
@@ -194,14 +222,14 @@ static void set_player_hp(game_rules *rules, pt_id record, int64_t hp)
 
 static void hurt_player(game_rules *rules, const pt_record *target, int64_t damage)
 {
-    fighter *victim = id_map_find(&rules->fighters, target->owner);
+    game_player *victim = id_map_find(&rules->players, target->owner);
     int64_t hp = MAX(read_number(rules, target, PLAYER_HP) - damage, 0);
     set_player_hp(rules, target->id, hp);
     if (hp == 0)
         victim->downed_ms = rules->now_ms;
 }
 
-static void hit(game_rules *rules, fighter *attacker, const pt_record *target)
+static void hit(game_rules *rules, game_player *attacker, const pt_record *target)
 {
     if (coop_is_standing(rules->game, target, GAME_ENEMY))
         rules_hurt_enemy(rules, target);
@@ -213,7 +241,7 @@ static void hit(game_rules *rules, fighter *attacker, const pt_record *target)
     } else {
         attacker->hits_refused++;
     }
-    show_hits(rules, attacker);
+    publish_hits(rules, attacker);
 }
 
 static void strike(game_rules *rules, pt_id peer, pt_value by, const pt_record *target)
@@ -228,8 +256,11 @@ static void strike(game_rules *rules, pt_id peer, pt_value by, const pt_record *
 static void on_action(void *user, pt_id peer, const pt_action *action)
 {
     game_rules *rules = user;
-    fighter *sender = id_map_find(&rules->fighters, peer);
+    game_player *sender = id_map_find(&rules->players, peer);
     const pt_record *target = pt_session_record(rules->session, action->target);
+    if (rules->tracing)
+        log_line(&rules->log, PT_LOG_TRACE, "peer %" PRIu64 " does action %u on record %" PRIu64,
+                 peer, action->kind, action->target);
     if (action->kind == GAME_STRIKE)
         strike(rules, peer, action->value, target);
     else if (action->kind == GAME_HIT && sender &&
@@ -244,7 +275,7 @@ const pt_session_handlers rules_handlers = {.joined = on_joined,
                                             .allow = on_request,
                                             .action = on_action};
 
-static void heal(game_rules *rules, const fighter *player)
+static void heal(game_rules *rules, const game_player *player)
 {
     int64_t hp = read_number(rules, pt_session_record(rules->session, player->record), PLAYER_HP);
     if (hp > 0)
@@ -259,9 +290,10 @@ void rules_update(game_rules *rules, uint64_t now_ms)
     if (now_ms - rules->healed_ms < HEAL_EVERY_MS)
         return;
     rules->healed_ms = now_ms;
-    for (fighter *player = id_map_first(&rules->fighters); player; player = id_map_next(player)) {
+    for (game_player *player = id_map_first(&rules->players); player;
+         player = id_map_next(player)) {
         heal(rules, player);
         if (now_ms - player->stored_ms >= STORE_EVERY_MS)
-            store(rules, player);
+            store_player(rules, player);
     }
 }

@@ -4,16 +4,17 @@
 
 #include "base/idmap.h"
 #include "coop/game.h"
-#include "relay/spark_exchange.h"
+#include "os/log.h"
 
-/* Give it to the session as the handlers' `user`, then set `game` and `session`. `agent` may stay
- * NULL. */
+/* Give it to the session as the handlers' `user`, then set `game` and `session`. The other members
+ * may stay zero. */
 typedef struct game_rules {
     const coop_game *game;
     pt_session *session;
     pt_agent *agent;
-    id_map fighters;
-    services offered;
+    id_map players;
+    log_sink log;
+    bool tracing; /* requests come by the thousand, so their log lines are formatted only if set */
     uint64_t now_ms, healed_ms;
 } game_rules;
 
@@ -24,8 +25,7 @@ void rules_update(game_rules *rules, uint64_t now_ms);
 
 /* Does nothing if the schema lacks the field. */
 void rules_write(game_rules *rules, pt_id record, coop_field field, pt_value value);
-/* Turns a new enemy's base HP into what the difficulty in force gives it. False if it is no enemy
- * that the game could have. */
+/* Scales a new enemy's base HP by the current difficulty. False if its values are not valid. */
 bool rules_prepare_enemy(const game_rules *rules, pt_value *values);
 void rules_hurt_enemy(game_rules *rules, const pt_record *enemy);
 

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-enum { STEP_MS = 50, LAP_MS = 20000, STEPS_A_HIT = 40 };
+enum { STEP_MS = 50, LAP_MS = 20000, STEPS_PER_HIT = 40 };
 
 /* Each enemy circles the middle at a distance of its own. */
-static pt_value place_of(size_t index, uint64_t now_ms)
+static pt_value position_of(size_t index, uint64_t now_ms)
 {
     double share = (double)(index + 1) / SIMULATED_ENEMIES;
     double angle = 2 * M_PI * (share + (double)(now_ms % LAP_MS) / LAP_MS);
@@ -13,11 +13,11 @@ static pt_value place_of(size_t index, uint64_t now_ms)
     return pt_vec3((float)(radius * cos(angle)), 0, (float)(radius * sin(angle)));
 }
 
-static pt_id spawn(game_rules *rules, pt_value place)
+static pt_id spawn(game_rules *rules, pt_value position)
 {
     pt_value values[PT_MAX_FIELDS];
     coop_init_record(rules->game, GAME_ENEMY, values);
-    coop_put(rules->game, values, ENEMY_POSITION, place);
+    coop_put(rules->game, values, ENEMY_POSITION, position);
     rules_prepare_enemy(rules, values);
     return pt_session_add_record(rules->session, rules->game->types[GAME_ENEMY], 0, values);
 }
@@ -26,14 +26,14 @@ static void step(simulated_world *world, game_rules *rules, size_t index)
 {
     pt_id *id = &world->enemies[index];
     const pt_record *enemy = pt_session_record(rules->session, *id);
-    pt_value place = place_of(index, rules->now_ms);
+    pt_value position = position_of(index, rules->now_ms);
     if (!coop_is_standing(rules->game, enemy, GAME_ENEMY)) {
         pt_session_remove_record(rules->session, *id);
-        *id = spawn(rules, place);
+        *id = spawn(rules, position);
         return;
     }
-    rules_write(rules, *id, ENEMY_POSITION, place);
-    if (rng_below(&world->random, STEPS_A_HIT) == 0)
+    rules_write(rules, *id, ENEMY_POSITION, position);
+    if (rng_below(&world->random, STEPS_PER_HIT) == 0)
         rules_hurt_enemy(rules, enemy);
 }
 

@@ -1,5 +1,5 @@
-/* The world of `peertop relay --simulate`: enemies that the relay itself owns, moves and wears
- * down, in rooms that it changes, so that there is something to watch with no host. */
+/* The world of `peertop relay --simulate`: the relay itself spawns, moves and damages enemies, and
+ * changes room, so that there is something to watch with no host. */
 #ifndef RELAY_SIMULATED_WORLD_H
 #define RELAY_SIMULATED_WORLD_H
 

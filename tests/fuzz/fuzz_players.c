@@ -93,7 +93,7 @@ static void play(void)
 {
     const coop_game *game = &scene.game;
     pt_value enemy[PT_MAX_FIELDS];
-    coop_fresh(game, GAME_ENEMY, enemy);
+    coop_init_record(game, GAME_ENEMY, enemy);
     pt_player_add_record(scene.players[HOST], game->types[GAME_ENEMY], enemy);
     for (size_t party = HOST; party <= GUEST; party++) {
         pt_player *player = scene.players[party];

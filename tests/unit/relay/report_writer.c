@@ -40,8 +40,8 @@ TEST(reports_are_a_minute_apart_and_eight_a_run)
         assert_non_null(file_report(writer, i, now_ms).path);
     }
     assert_skipped(writer, 100 * now_ms, "at most 8");
-    assert_int_equal(report_writer_written(writer), 8);
-    assert_int_equal(report_writer_skipped(writer), 8);
+    assert_int_equal(writer->written, 8);
+    assert_int_equal(writer->skipped, 8);
     assert_int_equal(files_in("./bounds/new"), 8);
     report_writer_close(writer);
 }
@@ -76,7 +76,7 @@ TEST(a_folder_that_cannot_be_made_is_named)
     report_outcome outcome = file_report(writer, 1, 0);
     assert_null(outcome.path);
     assert_contains(outcome.error.text, "./plain");
-    assert_int_equal(report_writer_written(writer), 0);
+    assert_int_equal(writer->written, 0);
     report_writer_close(writer);
 }
 
