@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/parse.h"
 #include "config/inifile.h"
 #include "config/iniline.h"
 
@@ -66,14 +65,6 @@ static size_t value_end(const buffer *text, size_t start, const ini_entry *entry
     return start + end;
 }
 
-static const ini_section *find_section(const ini_file *file, const char *kind, const char *name)
-{
-    for (size_t i = 0; i < file->count; i++)
-        if (name_equal(file->sections[i].kind, kind) && strcmp(file->sections[i].name, name) == 0)
-            return &file->sections[i];
-    return NULL;
-}
-
 bool ini_edit(buffer *text, const char *path, const char *kind, const char *name, const char *key,
               const char *value, pt_error *error)
 {
@@ -81,7 +72,7 @@ bool ini_edit(buffer *text, const char *path, const char *kind, const char *name
     if (!ini_read_text(path, buffer_text(text), text->size, &file, error))
         return false;
     const char *newline = newline_of(text);
-    const ini_section *section = find_section(&file, kind, name);
+    const ini_section *section = ini_find_named(&file, kind, name);
     const ini_entry *entry = section ? ini_find(section, key) : NULL;
     buffer added = {0};
     size_t from = text->size;

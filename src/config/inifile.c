@@ -68,10 +68,10 @@ static bool add_section(parser *self, const char *line)
                            .path = file->path};
     if (!added->kind || !added->name)
         return parse_error(self, "out of memory");
-    for (const ini_section *other = sections; other < added; other++)
-        if (name_equal(other->kind, added->kind) && strcmp(other->name, added->name) == 0)
-            return parse_error(self, "%.*s is already on line %d; merge the two",
-                               (int)(close - line) + 1, line, other->line);
+    const ini_section *first = ini_find_named(file, added->kind, added->name);
+    if (first != added)
+        return parse_error(self, "%.*s is already on line %d; merge the two",
+                           (int)(close - line) + 1, line, first->line);
     return true;
 }
 
@@ -188,10 +188,11 @@ void ini_free(ini_file *file)
     *file = (ini_file){0};
 }
 
-const ini_section *ini_find_section(const ini_file *file, const char *kind)
+const ini_section *ini_find_named(const ini_file *file, const char *kind, const char *name)
 {
     for (size_t i = 0; i < file->count; i++)
-        if (name_equal(file->sections[i].kind, kind))
+        if (name_equal(file->sections[i].kind, kind) &&
+            (!name || strcmp(file->sections[i].name, name) == 0))
             return &file->sections[i];
     return NULL;
 }

@@ -36,8 +36,9 @@ bool ini_read(const char *path, ini_file *out, pt_error *error);
 bool ini_read_text(const char *path, const char *text, size_t size, ini_file *out, pt_error *error);
 void ini_free(ini_file *file);
 
-/* The first match, or NULL. */
-const ini_section *ini_find_section(const ini_file *file, const char *kind);
+/* Each returns the first match, or NULL. A NULL `name` matches any. */
+const ini_section *ini_find_named(const ini_file *file, const char *kind, const char *name);
+#define ini_find_section(file, kind) ini_find_named(file, kind, NULL)
 const ini_entry *ini_find(const ini_section *section, const char *key);
 
 bool ini_unique_keys(const ini_section *section, pt_error *error);

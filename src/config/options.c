@@ -126,7 +126,8 @@ static bool set_text(const option *row, void *target, const char *label, const c
         return fail_in(error, "%s: ", label);
     }
     release(row, target);
-    return (MEMBER(char *, row, target) = buffer_take(&normal)) || fail_memory(error);
+    MEMBER(char *, row, target) = buffer_take(&normal);
+    return MEMBER(char *, row, target) || fail_memory(error);
 }
 
 bool option_set(const option *row, void *target, const char *label, const char *text,
@@ -138,8 +139,9 @@ bool option_set(const option *row, void *target, const char *label, const char *
         return set_choice(row, target, label, text, error);
     if (row->kind != OPTION_SWITCH)
         return set_number(row, target, label, text, error);
-    return parse_bool(text, &MEMBER(bool, row, target)) ||
-           fail(error, "%s must be on or off, not \"%s\"", label, text);
+    if (!parse_bool(text, &MEMBER(bool, row, target)))
+        return fail(error, "%s must be on or off, not \"%s\"", label, text);
+    return true;
 }
 
 static void append_path(buffer *out, const char *path, const char *file)
@@ -166,7 +168,7 @@ static bool read_entry(const option *row, void *target, const ini_section *secti
         append_path(&text, entry->value, section->path);
     else if (row->kind == OPTION_TEXT || entry->quoted)
         buffer_puts(&text, entry->value);
-    else /* these never hold ; or #, so a comment needs no space before it */
+    else /* these kinds never contain ; or #, so a comment needs no space before it */
         buffer_append(&text, entry->value, strcspn(entry->value, ";#"));
     bool ok = !text.failed ? option_set(row, target, entry->key, buffer_text(&text), error)
                            : fail_memory(error);

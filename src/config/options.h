@@ -6,7 +6,8 @@
 #include "base/buffer.h"
 #include "config/inifile.h"
 
-/* Each names the type of the member that it fills, and what that holds when nothing sets it. */
+/* Each comment gives the type of the member that the kind fills, and its value when it is not set.
+ */
 typedef enum option_kind {
     OPTION_SWITCH,  /* bool; false */
     OPTION_NUMBER,  /* int64_t from `least` to `most`; -1 */
@@ -15,7 +16,7 @@ typedef enum option_kind {
     OPTION_TEXT,    /* char *; NULL */
     OPTION_LIST,    /* char *, items joined by ", "; NULL */
     OPTION_ADDRESS, /* char *, HOST:PORT, tcp://HOST:PORT or ws://HOST:PORT; NULL */
-    OPTION_PATH     /* char *; NULL. In a file, it starts at "~/", at "/" or beside the file */
+    OPTION_PATH     /* char *; NULL. In a file, a relative path starts from that file's folder */
 } option_kind;
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows begin with name, kind and offset
@@ -47,10 +48,11 @@ const option *options_find(const option *table, const char *name);
 bool option_set(const option *row, void *target, const char *label, const char *text,
                 pt_error *error);
 
-/* Takes a section's keys. An unknown or repeated one is an error. An empty value unsets an option
+/* Reads a section's keys. An unknown or repeated key is an error. An empty value unsets an option
  * that has no default, except a list, which becomes "". */
 bool options_read(const option *table, void *target, const ini_section *section, pt_error *error);
-/* Appends a "key = value" line for each option, in the one form that `peertop check` prints. */
+/* Appends a "key = value" line for each option, in the canonical form that `peertop check` prints.
+ */
 void options_write(const option *table, const void *target, buffer *out);
 
 #endif

@@ -22,13 +22,16 @@ struct gateway_commands {
     confirmations *pending;
 };
 
-/* One pass through a command's steps. A dry run builds every packet and sends none. */
+/* One call of a command. Its steps are run first as a dry run, which builds every packet and sends
+ * none. */
 typedef struct command_run {
     gateway_commands *owner;
+    const game_command *command;
+    pt_call call;
     tracked_peer *target;
+    const char *peer; /* the text for {peer} */
     bool dry_run;
-    bool skips_unsendable; /* skip a player's packet that cannot be built, so that a kick goes ahead
-                            */
+    bool skips_unsendable; /* a kick goes ahead even if its packet to a player cannot be built */
     size_t sent;
     const step *confirm;
     bool disconnects;
@@ -96,27 +99,21 @@ static bool run_step(command_run *self, const step *one)
     return true;
 }
 
-static void bind_call(command_run *self, const game_command *command, const pt_call *call,
-                      const char *peer)
+static bool run_steps(command_run *self)
 {
+    const game_command *command = self->command;
+    const tracker *tracker = self->owner->tracker;
+    const tracked_peer *subject = self->target ? self->target : tracker->own;
     scope *names = self->owner->names;
-    const tracked_peer *own = self->owner->tracker->own;
-    scope_reset(names, self->target ? self->target->memory : own ? own->memory : NULL, peer);
-    scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text(call->admin)});
+    scope_reset(names, subject ? subject->memory : NULL, self->peer);
+    scope_bind(names, SYMBOL_ADMIN, (datum){.value = pt_text(self->call.admin)});
     for (size_t i = 0; i < command->argument_count; i++)
-        scope_bind(names, command->arguments[i], (datum){.value = pt_text(call->args[i])});
-    const label_set *labels = command->labels;
+        scope_bind(names, command->arguments[i], (datum){.value = pt_text(self->call.args[i])});
+    pt_value value = self->call.value;
+    if (command->labels)
+        value = pt_int(command->labels->numbers[value.as.integer]);
     if (command->is_setting)
-        scope_bind(
-            names, SYMBOL_VALUE,
-            (datum){.value = labels ? pt_int(labels->numbers[call->value.as.integer]) : call->value,
-                    .labels = labels});
-}
-
-static bool run_steps(command_run *self, const game_command *command, const pt_call *call,
-                      const char *peer)
-{
-    bind_call(self, command, call, peer);
+        scope_bind(names, SYMBOL_VALUE, (datum){.value = value, .labels = command->labels});
     self->sent = 0;
     for (size_t i = 0; i < command->count; i++)
         if (!run_step(self, &command->steps[i]))
@@ -124,8 +121,8 @@ static bool run_steps(command_run *self, const game_command *command, const pt_c
     if (self->sent || self->disconnects)
         return true;
     return fail(&self->error, "%s",
-                self->owner->tracker->peers ? "none of the profile's steps applies to this"
-                                            : "there is nobody to send it to");
+                tracker->peers ? "none of the profile's steps applies to this"
+                               : "there is nobody to send it to");
 }
 
 static bool has_step(const game_command *command, step_kind kind)
@@ -137,119 +134,104 @@ static bool has_step(const game_command *command, step_kind kind)
 }
 
 /* The position of the argument that is free text, or PT_MAX_ARGUMENTS. */
-static size_t find_reason(const game_profile *profile, const game_command *command)
+static size_t find_reason(const command_run *self)
 {
+    const game_command *command = self->command;
     for (size_t i = 0; i < command->argument_count; i++)
-        if (name_equal(profile->symbols[command->arguments[i]].name, "reason"))
+        if (name_equal(self->owner->tracker->profile->symbols[command->arguments[i]].name,
+                       "reason"))
             return i;
     if (command->argument_count && strstr(command->usage, "..."))
         return command->argument_count - 1;
     return PT_MAX_ARGUMENTS;
 }
 
-/* A call that removes a player, with its text changed to what the game's packets can carry. */
-typedef struct kick_call {
-    command_run *run;
-    const game_command *command;
-    pt_call call;
-    size_t reason_at;
-} kick_call;
-
-static bool run_kick(void *user, const kick_text *text)
+static bool run_with_text(void *user, const kick_text *text)
 {
-    kick_call *self = user;
+    command_run *self = user;
+    size_t reason_at = find_reason(self);
+    self->peer = buffer_text(&text->peer);
     self->call.admin = buffer_text(&text->admin);
-    if (self->reason_at < PT_MAX_ARGUMENTS)
-        self->call.args[self->reason_at] = buffer_text(&text->reason);
-    return run_steps(self->run, self->command, &self->call, buffer_text(&text->peer));
+    if (reason_at < PT_MAX_ARGUMENTS)
+        self->call.args[reason_at] = buffer_text(&text->reason);
+    return run_steps(self);
 }
 
-/* Fits the text in dry runs, then sends. `text` gets what was sent, and `note` how that differs
- * from what was asked for. */
-static bool dry_run_and_kick(command_run *self, const game_command *command, const pt_call *call,
-                             kick_text *text, buffer *note)
+/* The dry runs of a command that removes a player. They leave the run with `text`, which the game's
+ * packets can carry; `note` says how that differs from what was asked for. */
+static bool fit_kick(command_run *self, kick_text *text, buffer *note)
 {
-    kick_call kick = {.run = self,
-                      .command = command,
-                      .call = *call,
-                      .reason_at = find_reason(self->owner->tracker->profile, command)};
-    const char *reason = kick.reason_at < PT_MAX_ARGUMENTS ? call->args[kick.reason_at] : "";
+    size_t reason_at = find_reason(self);
+    const char *reason = reason_at < PT_MAX_ARGUMENTS ? self->call.args[reason_at] : "";
     buffer_puts(&text->reason, reason);
-    buffer_puts(&text->admin, call->admin);
-    if (!kick_text_fit(text, run_kick, &kick)) {
+    buffer_puts(&text->admin, self->call.admin);
+    buffer_puts(&text->peer, self->peer);
+    if (!kick_text_fit(text, run_with_text, self)) {
         buffer_printf(note, "; its message was left out: %s", self->error.text);
-        self->skips_unsendable = has_step(command, STEP_DISCONNECT);
-        if (!run_kick(&kick, text))
-            return false;
-    } else if (*reason && self->sent == 0) {
+        self->skips_unsendable = has_step(self->command, STEP_DISCONNECT);
+        return run_steps(self);
+    }
+    if (*reason && self->sent == 0)
         buffer_puts(note, "; this game has no way to show the reason");
-    } else if (*reason && text->reason.size == 0) {
+    else if (*reason && text->reason.size == 0)
         buffer_puts(note, "; this game cannot carry the reason");
-    } else if (strcmp(reason, buffer_text(&text->reason)) != 0) {
+    else if (strcmp(reason, buffer_text(&text->reason)) != 0)
         buffer_printf(note, "; this game can carry the reason only as \"%s\"",
                       buffer_text(&text->reason));
-    }
-    self->dry_run = false;
-    return run_kick(&kick, text);
+    return true;
 }
 
-static void await_confirmation(const command_run *done, const game_command *command,
-                               const pt_call *call, const char *peer, const char *note)
+/* The scope may point into `text` afterwards, so free that only once the scope is done with. */
+static bool run_command(command_run *self, kick_text *text, buffer *note)
 {
+    bool is_kick = self->command == self->owner->kick || has_step(self->command, STEP_DISCONNECT);
+    self->dry_run = true;
+    bool ok = is_kick ? fit_kick(self, text, note) : run_steps(self);
+    if (!ok)
+        return false;
+    self->dry_run = false;
+    return run_steps(self);
+}
+
+static void await_confirmation(const command_run *done, const pt_call *call, const char *peer,
+                               const char *note)
+{
+    const game_command *command = done->command;
     char *success = command->is_setting
-                        ? text_format("%s is now %s", command->name, call->args[0])
-                        : text_format("the game confirmed %s%s%s%s", command->name,
-                                      done->target ? " for " : "", done->target ? peer : "", note);
+                        ? xformat("%s is now %s", command->name, call->args[0])
+                        : xformat("the game confirmed %s%s%s%s", command->name,
+                                  done->target ? " for " : "", done->target ? peer : "", note);
     confirmations_await(done->owner->pending,
                         &(sent_command){.call = call->id,
                                         .confirm = done->confirm,
                                         .target = done->target,
                                         .names = done->owner->names,
                                         .wait_ms = (uint64_t)(command->wait_seconds * 1000),
-                                        .success = xcheck(success)});
-}
-
-static void disconnect(const command_run *self)
-{
-    tunnel_close(self->target->tunnel, self->code);
-    tracker_remove_peer(self->owner->tracker, self->target);
-}
-
-static bool dry_run_and_send(command_run *self, const game_command *command, const pt_call *call,
-                             const char *peer)
-{
-    if (!run_steps(self, command, call, peer))
-        return false;
-    self->dry_run = false;
-    return run_steps(self, command, call, peer);
+                                        .success = success});
 }
 
 static void on_call(const pt_call *call, void *user)
 {
     const command_binding *bound = user;
-    const game_command *command = bound->command;
     tracker *tracker = bound->owner->tracker;
-    command_run self = {
-        .owner = bound->owner, .target = tracker_find_peer(tracker, call->peer), .dry_run = true};
+    command_run self = {.owner = bound->owner, .command = bound->command, .call = *call};
     buffer name = {0};
     buffer note = {0};
     kick_text text = {0};
-    if (self.target)
+    if ((self.target = tracker_find_peer(tracker, call->peer)))
         tracked_peer_append_name(&name, self.target);
-    const char *peer = self.target ? buffer_text(&name) : "everyone";
-    buffer_puts(&text.peer, peer);
-    bool is_kick = command == bound->owner->kick || has_step(command, STEP_DISCONNECT);
-    if (is_kick ? !dry_run_and_kick(&self, command, call, &text, &note)
-                : !dry_run_and_send(&self, command, call, peer)) {
+    const char *peer = self.peer = self.target ? buffer_text(&name) : "everyone";
+    if (!run_command(&self, &text, &note)) {
         pt_agent_answer(call->agent, call->id, self.dry_run ? PT_REFUSED : PT_FAILED, "%s",
                         self.error.text);
     } else if (self.disconnects && self.target) {
         gateway_event_kicked(tracker, self.target, call->admin);
-        disconnect(&self);
+        tunnel_close(self.target->tunnel, self.code);
+        tracker_remove_peer(tracker, self.target);
         pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
                         (unsigned)self.code, buffer_text(&note));
     } else if (self.confirm) {
-        await_confirmation(&self, command, call, peer, buffer_text(&note));
+        await_confirmation(&self, call, peer, buffer_text(&note));
     } else {
         pt_agent_answer(call->agent, call->id, PT_SENT, "%s went out in %zu packet%s%s", call->name,
                         self.sent, self.sent == 1 ? "" : "s", buffer_text(&note));
@@ -262,18 +244,19 @@ static void on_call(const pt_call *call, void *user)
 void gateway_commands_refuse_banned(gateway_commands *self, tracked_peer *banned,
                                     const char *reason)
 {
-    command_run run = {.owner = self, .target = banned, .dry_run = true};
-    pt_call call = {.admin = "a ban"};
-    kick_text text = {0};
+    command_run run = {
+        .owner = self, .command = self->kick, .target = banned, .peer = "the player"};
     buffer note = {0};
+    kick_text text = {0};
+    run.call.admin = "a ban";
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
-        call.args[i] = i == 0 ? reason : "";
-    buffer_puts(&text.peer, "the player");
-    dry_run_and_kick(&run, self->kick, &call, &text, &note);
+        run.call.args[i] = i == 0 ? reason : "";
+    run_command(&run, &text, &note);
     kick_text_free(&text);
     buffer_free(&note);
     gateway_event_banned(self->tracker, banned, reason);
-    disconnect(&run);
+    tunnel_close(banned->tunnel, run.code);
+    tracker_remove_peer(self->tracker, banned);
 }
 
 bool gateway_commands_send_hello(gateway_commands *self, pt_error *error)

@@ -29,6 +29,9 @@ typedef struct reviewer {
     const layout *packet;
     const game_command *sender; /* while a command builds `packet` */
     bool encoding;
+    value_type **nested_scopes; /* for each packet, the names in scope at its `packets` field */
+    bool learned;               /* this pass found a type that the earlier passes had not */
+    int depth;
 
     id_map checks;
 } reviewer;

@@ -5,6 +5,6 @@
 
 #include "game/review/reviewer.h"
 
-void walk_profile(reviewer *state);
+void walk_profile(reviewer *self);
 
 #endif
