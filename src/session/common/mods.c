@@ -9,20 +9,13 @@
 
 enum { MAX_LISTED_BYTES = 320 }; /* so that the list fits in a close message */
 
-static bool is_id(const char *id)
-{
-    char author[PT_MAX_NAME + 1];
-    const char *colon = strchr(id, ':');
-    if (!colon || colon - id > PT_MAX_NAME)
-        return false;
-    memcpy(author, id, (size_t)(colon - id));
-    author[colon - id] = '\0';
-    return name_valid(author, ".") && name_valid(colon + 1, ".");
-}
-
 bool pt_session_check_id(const char *id, pt_error *error)
 {
-    if (id && is_id(id))
+    char author[PT_MAX_NAME + 1] = "";
+    const char *colon = id ? strchr(id, ':') : NULL;
+    if (colon && colon - id <= PT_MAX_NAME)
+        memcpy(author, id, (size_t)(colon - id));
+    if (colon && name_valid(author, ".") && name_valid(colon + 1, "."))
         return true;
     return fail(error,
                 "\"%s\" is not an id; write author:name, each part 1 to %d letters, digits, '_', "

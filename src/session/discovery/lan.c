@@ -127,20 +127,6 @@ static void get_address(message *in, unsigned transport, const ENetAddress *from
     text_copy(out, PT_FOUND_ADDRESS_SIZE, text);
 }
 
-static void get_description(message *in, pt_found *out)
-{
-    out->id = get_required(in, KEY_ID, UINT32_MAX);
-    out->players = get_required(in, KEY_PLAYERS, UINT32_MAX);
-    out->max_players = get_required(in, KEY_MAX_PLAYERS, UINT32_MAX);
-    out->login = get_bool(in, KEY_LOGIN);
-    get_text(in, KEY_NAME, out->name, sizeof out->name);
-    get_text(in, KEY_BUILD, out->build, sizeof out->build);
-    get_text(in, KEY_CONTENT, out->content, sizeof out->content);
-    get_text(in, KEY_MOD, out->mod, sizeof out->mod);
-    get_text(in, KEY_MAP, out->map, sizeof out->map);
-    get_text(in, KEY_GAMEMODE, out->gamemode, sizeof out->gamemode);
-}
-
 bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
                      const ENetAddress *from, pt_found *out)
 {
@@ -154,7 +140,16 @@ bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
     *out = (pt_found){0};
     address_format(from, source);
     text_clean(out->host, sizeof out->host, source, strcspn(source, ":"));
-    get_description(&in, out);
+    out->id = get_required(&in, KEY_ID, UINT32_MAX);
+    out->players = get_required(&in, KEY_PLAYERS, UINT32_MAX);
+    out->max_players = get_required(&in, KEY_MAX_PLAYERS, UINT32_MAX);
+    out->login = get_bool(&in, KEY_LOGIN);
+    get_text(&in, KEY_NAME, out->name, sizeof out->name);
+    get_text(&in, KEY_BUILD, out->build, sizeof out->build);
+    get_text(&in, KEY_CONTENT, out->content, sizeof out->content);
+    get_text(&in, KEY_MOD, out->mod, sizeof out->mod);
+    get_text(&in, KEY_MAP, out->map, sizeof out->map);
+    get_text(&in, KEY_GAMEMODE, out->gamemode, sizeof out->gamemode);
     get_address(&in, 0, from, out->udp);
     get_address(&in, 1, from, out->tcp);
     get_address(&in, 2, from, out->ws);

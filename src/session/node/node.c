@@ -197,18 +197,6 @@ void pt_session_node_update(pt_node *node, uint64_t now_ms)
         pt_session_node_stop(node);
 }
 
-static void begin_closing(pt_node *node)
-{
-    node_parts *parts = &node->running;
-    pt_player_leave(parts->player);
-    if (parts->session)
-        session_shut_down(parts->session);
-    pt_agent_destroy(parts->agent);
-    parts->agent = NULL;
-    node->closing = *parts;
-    *parts = (node_parts){0};
-}
-
 void pt_session_node_stop(pt_node *node)
 {
     if (!node)
@@ -222,7 +210,12 @@ void pt_session_node_stop(pt_node *node)
         node->handlers.stopping(node->user, parts->player && parts->player->reason
                                                 ? parts->player->reason
                                                 : PT_REASON_STOPPING);
-    begin_closing(node);
+    pt_player_leave(parts->player);
+    if (parts->session)
+        session_shut_down(parts->session);
+    pt_agent_destroy(parts->agent);
+    node->closing = (node_parts){.session = parts->session, .player = parts->player};
+    node->running = (node_parts){0};
     node->busy = node->stop_wanted = false;
     if (node->handlers.stopped)
         node->handlers.stopped(node->user);

@@ -4,9 +4,8 @@
 
 #include "base/util.h"
 #include "session/player/connection.h"
-#include "session/player/inputs.h"
-#include "session/player/snapshots.h"
 #include "session/player/state.h"
+#include "session/player/streams.h"
 
 /* NULL unless the player is admitted and still connected. */
 static link_conn *conn_of(const pt_player *player)
@@ -76,26 +75,13 @@ void player_exchange_receive(pt_player *player, message *in)
         in->type == PLAY_QUESTION ? player_exchange_get(player) : player->exchange;
     if (!self)
         return;
-    if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER) {
+    if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER)
         rpc_receive(&self->calls, player->conn, in);
-    } else if (in->type == PLAY_FRAME) {
-        snapshots_on_frame(self, in);
-        inputs_on_frame(self, in, player->now_ms);
-    } else if (in->type == PLAY_CLOCK) {
+    else if (in->type == PLAY_FRAME)
+        streams_on_frame(self, in, player->now_ms);
+    else if (in->type == PLAY_CLOCK)
         server_clock_add_reading(&self->clock, get_uint(in, CLOCK_SENT), get_uint(in, CLOCK_TIME),
                                  player->now_ms);
-    }
-}
-
-static void begin(pt_player *player, player_exchange *self)
-{
-    outbox box;
-    self->begun = true;
-    self->origin_ms = player->now_ms;
-    self->steps.hz = self->pace.simulation_hz;
-    outbox_open(&box, player->conn, DELIVER_RELIABLE);
-    snapshots_write_want(self, &box);
-    player_connection_send(player, &box);
 }
 
 static void send_latest(const pt_player *player, player_exchange *self)
@@ -107,7 +93,7 @@ static void send_latest(const pt_player *player, player_exchange *self)
         put_uint(out, CLOCK_SENT, player->now_ms);
         put_figure(out, CLOCK_INPUT_LAG, self->input_lag_ms);
     }
-    inputs_send(self, &box, player->now_ms);
+    streams_send_inputs(self, &box, player->now_ms);
     outbox_send(&box);
 }
 
@@ -116,8 +102,15 @@ void player_exchange_update(pt_player *player)
     player_exchange *self = player->exchange;
     if (!self)
         return;
-    if (conn_of(player) && !self->begun)
-        begin(player, self);
+    if (conn_of(player) && !self->begun) {
+        outbox box;
+        self->begun = true;
+        self->origin_ms = player->now_ms;
+        self->steps.hz = self->pace.simulation_hz;
+        outbox_open(&box, player->conn, DELIVER_RELIABLE);
+        streams_write_want(self, &box);
+        player_connection_send(player, &box);
+    }
     uint64_t due = self->pace.step ? pacer_due(&self->steps, player->now_ms - self->origin_ms) : 0;
     for (; due > 0 && conn_of(player); due--)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);
@@ -133,9 +126,7 @@ void player_exchange_close(pt_player *player)
         return;
     rpc_update(&self->calls, false, player->now_ms);
     rpc_registry_release(&self->registry);
-    snapshots_release(self);
-    for (size_t i = 0; i < self->input_count; i++)
-        free(self->inputs[i]);
+    streams_release(self);
     free(self);
     player->exchange = NULL;
 }

@@ -116,8 +116,10 @@ static void send_next_step(pt_player *player, play_message type, const pt_writer
         fail_handshake(player);
 }
 
-void player_join_start(pt_player *player)
+void player_join_on_opened(void *user, link_conn *conn)
 {
+    pt_player *player = user;
+    (void)conn;
     uint8_t nothing[1];
     pt_writer empty = pt_writer_over(nothing, 0);
     key_pair own; /* a player is identified by its secret, so any key will do */

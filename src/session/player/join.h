@@ -2,12 +2,14 @@
 #ifndef SESSION_PLAYER_JOIN_H
 #define SESSION_PLAYER_JOIN_H
 
+#include "net/transport.h"
 #include "peertop/player.h"
 #include "wire/message.h"
 
 bool player_join_prepare(pt_player *player, const pt_player_config *config, pt_error *error);
-void player_join_start(pt_player *player);
-/* Call in each update, and for each message, from player_join_start() until the welcome. */
+/* A link handler, whose `user` is the player. It sends the first step. */
+void player_join_on_opened(void *user, link_conn *conn);
+/* Call these in each update, and for each message, from the first step until the welcome. */
 void player_join_update(pt_player *player);
 void player_join_receive(pt_player *player, message *in);
 /* True while a thread is writing the pin file. */

@@ -84,12 +84,6 @@ pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
     return conn ? player_with_transport(conn, config, error) : NULL;
 }
 
-static void on_opened(void *user, link_conn *conn)
-{
-    (void)conn;
-    player_join_start(user);
-}
-
 static void on_close(pt_player *player, message *in)
 {
     char text[PT_MAX_TEXT + 1];
@@ -97,49 +91,32 @@ static void on_close(pt_player *player, message *in)
                            get_text(in, CLOSE_KEY_TEXT, text, sizeof text));
 }
 
+static void on_update(pt_player *player, message *in)
+{
+    if (!player_copy_on_update(player, record_message_head(in), get_key(in, RECORD_KEY_CHANGES)))
+        in->failed = true;
+}
+
 static void from_server(pt_player *player, message *in)
 {
-    switch (in->type) {
-    case PLAY_SETTING:
-        player_copy_on_setting(player, in);
-        break;
-    case PLAY_ROOM:
-        player_copy_on_room(player, in);
-        break;
-    case PLAY_RECORD:
-        player_copy_on_record(player, in);
-        break;
-    case PLAY_GONE:
-        player_copy_on_gone(player, in);
-        break;
-    case PLAY_UPDATE:
-        if (!player_copy_on_update(player, record_message_head(in),
-                                   get_key(in, RECORD_KEY_CHANGES)))
-            in->failed = true;
-        break;
-    case PLAY_WRITTEN:
-        player_send_on_written(player, in);
-        break;
-    case PLAY_RECHECK:
-        player_sync_on_recheck(player, in);
-        break;
-    case PLAY_FETCH:
-        player_sync_on_fetch(player, in);
-        break;
-    case PLAY_FULL_COPY_BEGIN:
+    static void (*const handlers[])(pt_player *,
+                                    message *) = {[PLAY_SETTING] = player_copy_on_setting,
+                                                  [PLAY_ROOM] = player_copy_on_room,
+                                                  [PLAY_RECORD] = player_copy_on_record,
+                                                  [PLAY_GONE] = player_copy_on_gone,
+                                                  [PLAY_UPDATE] = on_update,
+                                                  [PLAY_WRITTEN] = player_send_on_written,
+                                                  [PLAY_RECHECK] = player_sync_on_recheck,
+                                                  [PLAY_FETCH] = player_sync_on_fetch,
+                                                  [PLAY_FULL_COPY_END] = player_sync_end_full_copy};
+    if (in->type < COUNT(handlers) && handlers[in->type])
+        handlers[in->type](player, in);
+    else if (in->type == PLAY_FULL_COPY_BEGIN)
         player_sync_begin_full_copy(player);
-        break;
-    case PLAY_FULL_COPY_END:
-        player_sync_end_full_copy(player, in);
-        break;
-    case PLAY_RESYNCED:
-        if (player->handlers.resynced)
-            player->handlers.resynced(player->user);
-        break;
-    default:
+    else if (in->type == PLAY_RESYNCED && player->handlers.resynced)
+        player->handlers.resynced(player->user);
+    else
         player_exchange_receive(player, in);
-        break;
-    }
 }
 
 static bool read_past_updates(pt_player *player, pt_reader *reader, message *in)
@@ -229,7 +206,7 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     if (!player)
         return;
     static const link_handlers handlers = {
-        .opened = on_opened, .received = on_received, .closed = on_closed};
+        .opened = player_join_on_opened, .received = on_received, .closed = on_closed};
     outbox latest;
     outbox_open(&latest, player->conn, DELIVER_LATEST);
     player->latest = &latest;

@@ -7,17 +7,12 @@
 
 enum { REPORT_EVERY_MS = 500, REPORT_BATCH = 48 };
 
-static uint32_t hash_of(const player_record *record)
-{
-    return fields_hash(record->values, record->type->count);
-}
-
 static void write_report(outbox *box, const player_record *record)
 {
     draft out = outbox_add(box, PLAY_REPORT);
     put_uint(out, RECORD_KEY_ID, record->entry.id);
     put_uint(out, RECORD_KEY_VERSION, record->view.version);
-    put_uint(out, RECORD_KEY_HASH, hash_of(record));
+    put_uint(out, RECORD_KEY_HASH, fields_hash(record->values, record->type->count));
 }
 
 /* Reports are reliable, so one made before a resync cannot arrive after it. */
@@ -78,7 +73,8 @@ static uint64_t hash_of_copy(const pt_player *player)
     uint64_t hash = fields_hash_term(0, player->room, settings);
     const player_record *record = id_map_first(&player->records);
     for (; record; record = id_map_next(record))
-        hash += fields_hash_term(record->entry.id, record->view.version, hash_of(record));
+        hash += fields_hash_term(record->entry.id, record->view.version,
+                                 fields_hash(record->values, record->type->count));
     return hash;
 }
 

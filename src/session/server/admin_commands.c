@@ -1,4 +1,4 @@
-/* What an admin can do to any session: kick, resync, and change a setting. */
+/* Attaches an agent to a session, with the commands and settings that every session has. */
 #include "base/util.h"
 #include "session/common/fields.h"
 #include "session/schema/schema.h"
@@ -25,17 +25,6 @@ static void run_kick(const pt_call *call, void *user)
     buffer_free(&done);
 }
 
-static void describe_setting(buffer *out, const pt_session *session, int number)
-{
-    const pt_field *field = &session->schema->settings[number].field;
-    buffer_printf(out, "%s is ", field->name);
-    if (session->pending[number].kind != PT_NONE) {
-        fields_describe(out, field, &session->pending[number]);
-        buffer_puts(out, " from the next room; this room stays ");
-    }
-    fields_describe(out, field, &session->settings[number]);
-}
-
 static void change_setting(const pt_call *call, void *user)
 {
     pt_session *session = user;
@@ -45,8 +34,13 @@ static void change_setting(const pt_call *call, void *user)
         return;
     }
     buffer text = {0};
-    describe_setting(&text, session, number);
-    pt_agent_answer(call->agent, call->id, PT_DONE, "%s", buffer_text(&text));
+    const pt_field *field = &session->schema->settings[number].field;
+    if (session->pending[number].kind != PT_NONE) {
+        fields_describe(&text, field, &session->pending[number]);
+        buffer_puts(&text, " from the next room; this room stays ");
+    }
+    fields_describe(&text, field, &session->settings[number]);
+    pt_agent_answer(call->agent, call->id, PT_DONE, "%s is %s", field->name, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -106,7 +100,9 @@ static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *er
 static bool impair(void *user, pt_id id, const pt_conditions *conditions)
 {
     const server_peer *peer = server_peer_find(user, id);
-    return peer ? link_impair(peer->conn, conditions) : false;
+    if (!peer)
+        return false;
+    return link_impair(peer->conn, conditions);
 }
 
 bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
@@ -115,10 +111,10 @@ bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *c
         return false;
     if (session->agent)
         return pt_agent_simulate(session->agent, peer, conditions);
-    bool valid = conditions->latency_ms <= MAX_SIMULATED_MS &&
-                 conditions->jitter_ms <= MAX_SIMULATED_MS && conditions->loss_pct >= 0 &&
-                 conditions->loss_pct <= 100;
-    return valid ? impair(session, peer, conditions) : false;
+    if (conditions->latency_ms > MAX_SIMULATED_MS || conditions->jitter_ms > MAX_SIMULATED_MS ||
+        !(conditions->loss_pct >= 0 && conditions->loss_pct <= 100))
+        return false;
+    return impair(session, peer, conditions);
 }
 
 bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)

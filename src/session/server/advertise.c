@@ -8,6 +8,7 @@
 #include "base/util.h"
 #include "session/discovery/lan.h"
 #include "session/discovery/lan_socket.h"
+#include "session/server/core/state.h"
 
 _Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT_FOUND_TEXT_SIZE,
                "labels and ids are advertised whole");
@@ -63,6 +64,8 @@ static void on_datagram(void *user, const ENetAddress *from, const uint8_t *data
 void advertise_poll(pt_session *session)
 {
     advertiser *self = session->advertiser;
+    if (!self)
+        return;
     if (session->agent && !self->announced) {
         char id[LAN_ID_SIZE];
         lan_id_format(self->about.id, id);
@@ -76,16 +79,11 @@ void advertise_close(pt_session *session)
     advertiser *self = session->advertiser;
     if (!self)
         return;
-    if (session->agent && self->announced)
+    if (self->announced)
         pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_none());
     lan_socket_close(self->socket);
     free(self);
     session->advertiser = NULL;
-}
-
-pt_socket advertise_socket(const pt_session *session)
-{
-    return session->advertiser->socket;
 }
 
 bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error *error)
@@ -114,4 +112,16 @@ bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error
     advertise_close(session);
     session->advertiser = self;
     return true;
+}
+
+size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
+{
+    if (!session || !sockets)
+        return 0;
+    size_t count = 0;
+    if (count < capacity && session->listener)
+        sockets[count++] = session->listener->socket;
+    if (count < capacity && session->advertiser)
+        sockets[count++] = session->advertiser->socket;
+    return count;
 }

@@ -29,8 +29,9 @@ static void release(server_peer *peer)
     free(peer);
 }
 
-void peer_lifecycle_open(pt_session *session, link_conn *conn)
+void peer_lifecycle_on_opened(void *user, link_conn *conn)
 {
+    pt_session *session = user;
     server_peer *peer = calloc(1, sizeof *peer);
     if (peer) {
         peer->entry.id = ++session->last_peer;
@@ -56,7 +57,7 @@ void peer_lifecycle_open(pt_session *session, link_conn *conn)
         server_peer_drop(session, peer, PT_REASON_STOPPING, NULL);
 }
 
-void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code)
+static void mark_lost(pt_session *session, server_peer *peer, uint32_t code)
 {
     pt_error why;
     if ((code == PT_REASON_TIMEOUT || code == LINK_LOST) &&
@@ -106,6 +107,15 @@ void peer_lifecycle_release(pt_session *session, bool was_held)
 {
     session->in_use = was_held;
     peer_lifecycle_sweep(session);
+}
+
+/* Sweeps at once, so that a new connection in the same poll can have the slot. */
+void peer_lifecycle_on_closed(void *user, link_conn *conn, uint32_t code)
+{
+    if (conn->user)
+        mark_lost(user, conn->user, code);
+    peer_lifecycle_release(user, false);
+    peer_lifecycle_hold(user);
 }
 
 bool pt_session_kick(pt_session *session, pt_id id, const char *text)

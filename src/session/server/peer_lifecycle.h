@@ -3,11 +3,12 @@
 #ifndef SESSION_SERVER_PEER_LIFECYCLE_H
 #define SESSION_SERVER_PEER_LIFECYCLE_H
 
-#include "session/server/core/state.h"
+#include "net/transport.h"
+#include "peertop/session.h"
 
-void peer_lifecycle_open(pt_session *session, link_conn *conn);
-/* Call when the other end has closed the connection, or it was lost. */
-void peer_lifecycle_lost(pt_session *session, server_peer *peer, uint32_t code);
+/* Link handlers, whose `user` is the session. */
+void peer_lifecycle_on_opened(void *user, link_conn *conn);
+void peer_lifecycle_on_closed(void *user, link_conn *conn, uint32_t code);
 /* Reports and frees the dropped peers, unless they are held. */
 void peer_lifecycle_sweep(pt_session *session);
 /* Keeps dropped peers valid while handlers run. Pass its result to peer_lifecycle_release(), which

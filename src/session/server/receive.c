@@ -189,8 +189,10 @@ static bool read_past_acks(server_peer *peer, pt_reader *reader, message *in)
     return message_read(reader, in);
 }
 
-void receive_packet(pt_session *session, server_peer *peer, const uint8_t *data, size_t size)
+void receive_packet(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
+    pt_session *session = user;
+    server_peer *peer = conn->user;
     pt_reader reader = pt_reader_over(data, size);
     message in;
     outbox answers;

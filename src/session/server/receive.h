@@ -2,8 +2,9 @@
 #ifndef SESSION_SERVER_RECEIVE_H
 #define SESSION_SERVER_RECEIVE_H
 
-#include "session/server/core/state.h"
+#include "net/transport.h"
 
-void receive_packet(pt_session *session, server_peer *peer, const uint8_t *data, size_t size);
+/* A link handler, whose `user` is the session. */
+void receive_packet(void *user, link_conn *conn, const uint8_t *data, size_t size);
 
 #endif

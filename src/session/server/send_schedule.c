@@ -1,7 +1,7 @@
 #include "session/server/send_schedule.h"
 
 #include "base/util.h"
-#include "session/common/prefetch.h"
+#include "session/server/replication/replicas.h"
 
 void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms)
 {

@@ -39,17 +39,6 @@ pt_session_config pt_session_defaults(void)
                                .admission_timeout_ms = ADMISSION_TIMEOUT_MS};
 }
 
-static bool check_config(const pt_session_config *config, pt_error *error)
-{
-    if (!config->schema)
-        return fail(error, "a session needs a schema");
-    if (config->max_peers < 1 || config->max_peers > PT_MAX_PLAYERS)
-        return fail(error, "max_peers must be 1 to %d, not %u", PT_MAX_PLAYERS, config->max_peers);
-    if (!config->heartbeat_timeout_ms || !config->pending_timeout_ms)
-        return fail(error, "a session's timeouts must be more than 0");
-    return true;
-}
-
 static bool copy_id(char out[PLAY_MAX_ID + 1], const char *id, const char *what, pt_error *error)
 {
     if (id && *id && !pt_session_check_id(id, error))
@@ -76,7 +65,13 @@ static bool copy_join_rules(pt_session *session, const pt_session_config *config
 
 static bool configure(pt_session *session, const pt_session_config *config, pt_error *error)
 {
-    if (!check_config(config, error) || !copy_join_rules(session, config, error))
+    if (!config->schema)
+        return fail(error, "a session needs a schema");
+    if (config->max_peers < 1 || config->max_peers > PT_MAX_PLAYERS)
+        return fail(error, "max_peers must be 1 to %d, not %u", PT_MAX_PLAYERS, config->max_peers);
+    if (!config->heartbeat_timeout_ms || !config->pending_timeout_ms)
+        return fail(error, "a session's timeouts must be more than 0");
+    if (!copy_join_rules(session, config, error))
         return false;
     session->schema = config->schema;
     session->max_peers = config->max_peers;
@@ -117,27 +112,6 @@ pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
     return listener ? session_with_transport(listener, config, error) : NULL;
 }
 
-static void on_opened(void *user, link_conn *conn)
-{
-    peer_lifecycle_open(user, conn);
-}
-
-static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
-{
-    receive_packet(user, conn->user, data, size);
-}
-
-/* Sweeps at once, so that a new connection in the same poll can have the slot. */
-static void on_closed(void *user, link_conn *conn, uint32_t code)
-{
-    pt_session *session = user;
-    if (conn->user)
-        peer_lifecycle_lost(session, conn->user, code);
-    session->in_use = false;
-    peer_lifecycle_sweep(session);
-    session->in_use = true;
-}
-
 static void on_abandoned(void *user, const char *text, const char *address)
 {
     pt_pair detail = {.name = "address", .value = pt_text(address)};
@@ -148,17 +122,16 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
 {
     if (!session)
         return;
-    const link_handlers handlers = {.opened = on_opened,
-                                    .received = on_received,
-                                    .closed = on_closed,
+    const link_handlers handlers = {.opened = peer_lifecycle_on_opened,
+                                    .received = receive_packet,
+                                    .closed = peer_lifecycle_on_closed,
                                     .abandoned = on_abandoned,
                                     .pending_timeout_ms = session->pending_timeout_ms,
                                     .spares_descriptors = true};
     bool held = peer_lifecycle_hold(session);
     timeouts_set_clock(session, now_ms);
     exchange_begin_poll(session);
-    if (session->advertiser)
-        advertise_poll(session);
+    advertise_poll(session);
     if (session->local)
         transport_poll(session->local, now_ms, &handlers, session);
     if (session->listener)
@@ -230,18 +203,6 @@ void pt_session_stop(pt_session *session)
     agent_bridge_status(session);
     server_peer_drop_all(session, PT_REASON_STOPPING);
     peer_lifecycle_sweep(session);
-}
-
-size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity)
-{
-    if (!session || !sockets)
-        return 0;
-    size_t count = 0;
-    if (count < capacity && session->listener)
-        sockets[count++] = session->listener->socket;
-    if (count < capacity && session->advertiser)
-        sockets[count++] = advertise_socket(session);
-    return count;
 }
 
 bool pt_session_closing(const pt_session *session)

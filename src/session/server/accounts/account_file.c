@@ -104,21 +104,11 @@ static void swap_tables(account_file *self)
 
 bool account_file_write(account_file *self)
 {
-    if (self->writer.pending || (!json_object_size(self->changes) && !self->last_failed))
+    if (self->writer.pending || (!json_object_size(self->changes) && self->saved))
         return false;
     swap_tables(self);
     if (workqueue_submit(&self->writer, write_batch, self, NULL))
         return true;
     swap_tables(self); /* the next call tries again */
     return false;
-}
-
-bool account_file_collect(account_file *self, bool *saved, pt_error *error)
-{
-    if (!workqueue_collect(&self->writer))
-        return false;
-    *error = self->error;
-    *saved = self->saved;
-    self->last_failed = !self->saved;
-    return true;
 }

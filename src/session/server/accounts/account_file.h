@@ -12,8 +12,7 @@ typedef struct account_file {
     char *path;
     os_file *lock;
     workqueue writer;
-    json_t *changes;  /* not yet handed to the writer */
-    bool last_failed; /* so the next write must not be skipped */
+    json_t *changes; /* not yet handed to the writer */
     /* Only the writer uses these while a write is running. */
     json_t *entries, *batch;
     bool saved;
@@ -27,9 +26,8 @@ bool account_file_close(account_file *self, pt_error *error);
 
 /* Takes ownership of `entry`; json_null() removes the account. False if memory runs out. */
 bool account_file_put(account_file *self, const char *name, json_t *entry);
-/* Starts writing the changes. False if there are none, or the last write is not yet collected. */
+/* Starts writing the changes, or retries a failed write. False if there is nothing to do, or the
+ * last write has not been collected from `writer`. After collecting, read `saved` and `error`. */
 bool account_file_write(account_file *self);
-/* True once for each finished write. If `saved`, `error` is "" or a warning. */
-bool account_file_collect(account_file *self, bool *saved, pt_error *error);
 
 #endif

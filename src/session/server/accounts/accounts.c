@@ -15,11 +15,6 @@ static size_t size_in_file(const json_t *entry)
     return json_dumpb(entry, NULL, 0, JSON_INDENT(6)) + ENTRY_OVERHEAD;
 }
 
-size_t accounts_count(const account_book *book)
-{
-    return HASH_COUNT(book->by_key);
-}
-
 account *accounts_find(const account_book *book, const char *key)
 {
     account *found;

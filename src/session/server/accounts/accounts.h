@@ -29,7 +29,6 @@ typedef struct account_book {
 bool accounts_open(account_book *book, const char *folder, pt_error *error);
 /* False if the last changes could not be written. */
 bool accounts_close(account_book *book, pt_error *error);
-size_t accounts_count(const account_book *book);
 /* The lookup key: normally the folded name. The first release allowed two accounts that now fold
  * alike, so the later one is keyed by its spelling. Fails for an invalid name. */
 bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE],

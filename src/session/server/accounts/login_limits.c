@@ -16,25 +16,19 @@ static const ratelimit_rule origin_hashes = {.burst = 32, .period_ms = 2000};
 
 typedef struct origin_record origin_record;
 
-/* One IPv6 subscriber usually has a whole /64. Other text is left unchanged. */
-static void reduce_to_network(char text[LINK_ADDRESS_SIZE])
-{
-    char bare[LINK_ADDRESS_SIZE];
-    socket_address address;
-    text_copy(bare, sizeof bare, text + (*text == '['));
-    bare[strcspn(bare, "%]")] = '\0';
-    if (!address_parse_ip(bare, ADDRESS_IPV6, &address) || !address.is_ipv6)
-        return;
-    if (!socket_address_has_ipv4(&address))
-        memset(address.ip + 8, 0, 8);
-    socket_address_format_ip(&address, text);
-}
-
 login_origin login_limits_origin(const link_conn *conn)
 {
     login_origin from = {.loopback = conn->loopback};
     text_clean(from.text, sizeof from.text, conn->address, address_host_length(conn->address));
-    reduce_to_network(from.text);
+    char bare[LINK_ADDRESS_SIZE];
+    socket_address address;
+    text_copy(bare, sizeof bare, from.text + (*from.text == '['));
+    bare[strcspn(bare, "%]")] = '\0';
+    if (!address_parse_ip(bare, ADDRESS_IPV6, &address) || !address.is_ipv6)
+        return from;
+    if (!socket_address_has_ipv4(&address))
+        memset(address.ip + 8, 0, 8); /* one subscriber usually has a whole /64 */
+    socket_address_format_ip(&address, from.text);
     return from;
 }
 
@@ -46,23 +40,18 @@ static origin_record *find(login_limits *self, const login_origin *from)
     return NULL;
 }
 
-static origin_record *make_room(login_limits *self)
-{
-    if (self->count < LOGIN_LIMITS_ORIGINS)
-        return &self->origins[self->count++];
-    origin_record *oldest = self->origins;
-    for (size_t i = 1; i < self->count; i++)
-        if (self->origins[i].used_ms < oldest->used_ms)
-            oldest = &self->origins[i];
-    *oldest = (origin_record){0};
-    return oldest;
-}
-
 static origin_record *touch(login_limits *self, const login_origin *from, uint64_t now_ms)
 {
     origin_record *record = find(self, from);
-    if (!record)
-        record = make_room(self);
+    if (!record && self->count < LOGIN_LIMITS_ORIGINS)
+        record = &self->origins[self->count++];
+    if (!record) {
+        record = self->origins;
+        for (size_t i = 1; i < self->count; i++)
+            if (self->origins[i].used_ms < record->used_ms)
+                record = &self->origins[i];
+        *record = (origin_record){0};
+    }
     memcpy(record->text, from->text, sizeof record->text);
     record->used_ms = now_ms;
     return record;

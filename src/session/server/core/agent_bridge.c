@@ -6,21 +6,14 @@
 #include "session/server/core/server_peer.h"
 #include "session/server/core/timeouts.h"
 
-static const char *state_of(const pt_session *session)
-{
-    if (session->stopping)
-        return "Stopping";
-    return pt_session_state_name(!session->local     ? PT_NODE_SERVING
-                                 : session->listener ? PT_NODE_HOSTING
-                                                     : PT_NODE_STANDALONE);
-}
-
 void agent_bridge_status(pt_session *session)
 {
     pt_agent *agent = session->agent;
     if (!agent)
         return;
-    pt_agent_set_state(agent, state_of(session));
+    pt_node_state with_local = session->listener ? PT_NODE_HOSTING : PT_NODE_STANDALONE;
+    const char *mode = pt_session_state_name(session->local ? with_local : PT_NODE_SERVING);
+    pt_agent_set_state(agent, session->stopping ? "Stopping" : mode);
     pt_agent_set_setting(agent, AUTO_RESYNC, pt_bool(session->auto_resync));
     pt_agent_set_fact(agent, "room", session->room ? pt_uint(session->room) : pt_none());
     for (size_t i = 0; i < session->schema->setting_count; i++) {

@@ -6,16 +6,16 @@
 #include "base/util.h"
 #include "os/clock.h"
 
-enum { MAX_RECENT_TEXT = 2048 }; /* of one event's text */
+enum { MAX_RECENT_TEXT = 2048 };
 
 static void store_recent(pt_session *session, const char *kind, pt_id peer, const char *text)
 {
-    recent_event *event = &session->events[session->event_count++ % PT_RECENT_EVENTS];
-    free(event->text);
-    *event = (recent_event){.wall_ms = os_wall_ms(),
-                            .kind = kind,
-                            .peer = peer,
-                            .text = text_duplicate(text, MAX_RECENT_TEXT)};
+    pt_session_event *event = &session->events[session->event_count++ % PT_RECENT_EVENTS];
+    free((char *)event->text);
+    *event = (pt_session_event){.wall_ms = os_wall_ms(),
+                                .kind = kind,
+                                .peer = peer,
+                                .text = text_duplicate(text, MAX_RECENT_TEXT)};
 }
 
 size_t pt_session_recent_events(const pt_session *session, pt_session_event *events,
@@ -25,12 +25,8 @@ size_t pt_session_recent_events(const pt_session *session, pt_session_event *eve
         return 0;
     size_t count = (size_t)MIN(session->event_count, MIN(capacity, PT_RECENT_EVENTS));
     for (size_t i = 0; i < count; i++) {
-        const recent_event *event =
-            &session->events[(session->event_count - count + i) % PT_RECENT_EVENTS];
-        events[i] = (pt_session_event){.wall_ms = event->wall_ms,
-                                       .kind = event->kind,
-                                       .peer = event->peer,
-                                       .text = event->text ? event->text : ""};
+        events[i] = session->events[(session->event_count - count + i) % PT_RECENT_EVENTS];
+        events[i].text = events[i].text ? events[i].text : "";
     }
     return count;
 }
@@ -38,7 +34,7 @@ size_t pt_session_recent_events(const pt_session *session, pt_session_event *eve
 void events_release(pt_session *session)
 {
     for (size_t i = 0; i < PT_RECENT_EVENTS; i++)
-        free(session->events[i].text);
+        free((char *)session->events[i].text);
 }
 
 void events_emit_with(pt_session *session, const char *kind, const server_peer *peer,

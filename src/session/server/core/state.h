@@ -133,13 +133,6 @@ struct server_peer {
     server_peer *next_dropped;
 };
 
-typedef struct recent_event {
-    int64_t wall_ms;
-    const char *kind;
-    pt_id peer;
-    char *text;
-} recent_event;
-
 typedef struct party_table {
     uint32_t size, above; /* a size of 0 disables parties */
     bool formed;
@@ -209,7 +202,7 @@ struct pt_session {
     pt_value settings[PT_MAX_SETTINGS], pending[PT_MAX_SETTINGS];
     uint64_t settings_version; /* incremented when a setting or the room changes */
 
-    recent_event events[PT_RECENT_EVENTS]; /* a ring */
+    pt_session_event events[PT_RECENT_EVENTS]; /* a ring; each owns its text, or has NULL */
     uint64_t event_count;
 };
 

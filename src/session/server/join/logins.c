@@ -104,16 +104,18 @@ void logins_close(pt_session *session)
                     error.text);
 }
 
-static void refuse(pt_session *session, server_peer *peer, const char *advice, const char *text)
+/* Returns false. `peer` is NULL if it has already disconnected. */
+static bool refuse(pt_session *session, server_peer *peer, const char *advice, const char *text)
 {
     if (peer)
         server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, "%s", text);
+    return false;
 }
 
-static void refuse_server_fault(pt_session *session, server_peer *peer, const char *text)
+static bool refuse_server_fault(pt_session *session, server_peer *peer, const char *text)
 {
-    refuse(session, peer, "The fault is on the session's side: check its memory and its disk.",
-           text);
+    return refuse(session, peer,
+                  "The fault is on the session's side: check its memory and its disk.", text);
 }
 
 static bool read_attempt(attempt *out, const account_book *book, const server_peer *peer,
@@ -152,11 +154,9 @@ static bool within_limits(pt_session *session, server_peer *peer, const attempt 
 {
     logins *self = session->logins;
     const account *known = accounts_find(&self->book, login->key);
-    if (!known && accounts_count(&self->book) >= self->max_accounts) {
-        refuse(session, peer, "Raise max_accounts, or remove old accounts.",
-               "this session has no room for another account");
-        return false;
-    }
+    if (!known && HASH_COUNT(self->book.by_key) >= self->max_accounts)
+        return refuse(session, peer, "Raise max_accounts, or remove old accounts.",
+                      "this session has no room for another account");
     uint64_t wait_ms =
         known
             ? login_limits_guess_wait(&self->limits, &login->from, &known->limits, session->now_ms)
@@ -174,10 +174,10 @@ static bool earns_priority(const logins *self, const attempt *login)
     return known && strcmp(known->limits.last_origin, login->from.text) == 0;
 }
 
-static void refuse_busy(pt_session *session, server_peer *peer)
+static bool refuse_busy(pt_session *session, server_peer *peer)
 {
-    refuse(session, peer, "Have the player join again.",
-           "too many logins are waiting; try again in a few seconds");
+    return refuse(session, peer, "Have the player join again.",
+                  "too many logins are waiting; try again in a few seconds");
 }
 
 /* In a full queue, a priority login displaces the last ordinary one. */
@@ -203,15 +203,6 @@ static bool make_room(pt_session *session, const attempt *login)
     return true;
 }
 
-/* The first attempt keeps its place, since its hash may have started. */
-static void insert(logins *self, attempt *login)
-{
-    attempt *behind = login->priority && self->attempts ? self->attempts->next : NULL;
-    while (behind && behind->priority)
-        behind = behind->next;
-    DL_PREPEND_ELEM(self->attempts, behind, login); /* a NULL `behind` appends */
-}
-
 /* Takes ownership of the attempt, or else drops its peer and returns false. */
 static bool enqueue(pt_session *session, server_peer *peer, attempt *login)
 {
@@ -221,12 +212,14 @@ static bool enqueue(pt_session *session, server_peer *peer, attempt *login)
         !check_wait(session, peer, wait_ms, "logins from this address"))
         return false;
     login->priority = earns_priority(self, login);
-    if (!make_room(session, login)) {
-        refuse_busy(session, peer);
-        return false;
-    }
+    if (!make_room(session, login))
+        return refuse_busy(session, peer);
     login_limits_count_hash(&self->limits, &login->from, session->now_ms);
-    insert(self, login);
+    /* The first attempt keeps its place, since its hash may have started. */
+    attempt *behind = login->priority && self->attempts ? self->attempts->next : NULL;
+    while (behind && behind->priority)
+        behind = behind->next;
+    DL_PREPEND_ELEM(self->attempts, behind, login); /* a NULL `behind` appends */
     return true;
 }
 
@@ -268,8 +261,7 @@ static bool claim(pt_session *session, const attempt *login, const char *hash)
         return false;
     if (accounts_add(&self->book, login->name, hash, login->from.text, &why))
         return true;
-    refuse_server_fault(session, peer, why.text);
-    return false;
+    return refuse_server_fault(session, peer, why.text);
 }
 
 static void save_last_origin(logins *self, account *own, const login_origin *from)
@@ -298,7 +290,7 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
     } else if (outcome == HASH_WRONG) {
         login_limits_count_wrong(&self->limits, &login->from, &known->limits, session->now_ms);
         refuse(session, peer,
-               "The name is taken. Its owner needs its secret; others, another name.",
+               "The name is taken. Its owner needs its secret; others need another name.",
                "wrong secret for that name; if the name is not yours, choose another");
     } else if (outcome == HASH_FAILED) {
         login_limits_refund_hash(&self->limits, &login->from);
@@ -310,16 +302,17 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
 static void collect_write(pt_session *session)
 {
     logins *self = session->logins;
-    pt_error error;
-    bool saved;
-    if (!account_file_collect(&self->book.file, &saved, &error))
+    account_file *file = &self->book.file;
+    if (!workqueue_collect(&file->writer))
         return;
-    bool warned = saved && *error.text;
+    bool saved = file->saved;
+    bool warned = saved && *file->error.text;
     if (warned && !self->write_warned)
-        events_emit(session, "accounts", NULL, "%s", error.text);
+        events_emit(session, "accounts", NULL, "%s", file->error.text);
     self->write_warned = warned;
     if (!saved && !self->write_failing)
-        events_emit(session, "accounts", NULL, "the accounts are not being saved: %s", error.text);
+        events_emit(session, "accounts", NULL, "the accounts are not being saved: %s",
+                    file->error.text);
     else if (saved && self->write_failing)
         events_emit(session, "accounts", NULL, "the accounts are saved again");
     self->write_failing = !saved;

@@ -44,18 +44,10 @@ static void describe_sides(buffer *out, const pt_difference *difference)
     buffer_puts(out, " there");
 }
 
-static void describe_partial(buffer *out, unsigned partial)
+static void add_reason(buffer *out, bool applies, const char *text)
 {
-    if (partial & PT_PARTIAL_NO_ANSWER)
-        buffer_puts(out, "the player did not send its values");
-    if (partial & PT_PARTIAL_VERSION_GONE) {
-        buffer_separate(out, "; ");
-        buffer_puts(out, "the session no longer had the player's version");
-    }
-    if (partial & PT_PARTIAL_TOO_MANY) {
-        buffer_separate(out, "; ");
-        buffer_puts(out, "there were too many differences to list");
-    }
+    if (applies)
+        buffer_printf(out, "%s%s", out->size ? "; " : "", text);
 }
 
 /* "Enemy 31: hp is 20 here, 17 there" */
@@ -103,7 +95,12 @@ static void report(pt_session *session, server_peer *peer, pt_desync found)
     buffer findings = {0};
     buffer summary = {0};
     pairs details = {0};
-    describe_partial(&why_partial, found.partial);
+    add_reason(&why_partial, found.partial & PT_PARTIAL_NO_ANSWER,
+               "the player did not send its values");
+    add_reason(&why_partial, found.partial & PT_PARTIAL_VERSION_GONE,
+               "the session no longer had the player's version");
+    add_reason(&why_partial, found.partial & PT_PARTIAL_TOO_MANY,
+               "there were too many differences to list");
     found.why_partial = buffer_text(&why_partial);
     describe_findings(&findings, &found);
     buffer_printf(&summary, "%s diverged on %s", peer->name, buffer_text(&findings));
@@ -233,19 +230,14 @@ void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *ans
     values_release(theirs, PT_MAX_FIELDS);
 }
 
-static bool is_complete(const desync_diff *self)
-{
-    for (size_t i = 0; i < self->watched; i++)
-        if (self->watches[i].copy)
-            return false;
-    return true;
-}
-
 void desync_diff_update(pt_session *session, server_peer *peer)
 {
     desync_diff *self = peer->desync_diff;
-    if (!self || (peer->conn && session->now_ms < self->deadline_ms && !is_complete(self)))
+    if (!self)
         return;
+    for (size_t i = 0; i < self->watched; i++)
+        if (self->watches[i].copy && peer->conn && session->now_ms < self->deadline_ms)
+            return;
     for (watch *each = self->watches; each < self->watches + self->watched; each++)
         if (each->copy)
             close_watch(each, each->answered ? PT_PARTIAL_VERSION_GONE : PT_PARTIAL_NO_ANSWER);

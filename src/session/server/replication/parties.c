@@ -5,7 +5,6 @@
 #include "base/util.h"
 #include "session/schema/schema.h"
 #include "session/server/core/events.h"
-#include "session/server/replication/record_lists.h"
 #include "session/server/replication/replicas.h"
 
 bool parties_open(pt_session *session, const pt_session_config *config)
@@ -67,7 +66,7 @@ static void move_to_party(pt_session *session, server_record *record)
     server_record **party = parties_choose(session, record->view.type, record->owner);
     if (party == &session->public_records)
         return;
-    record_set_audience(session, record, party);
+    replicas_set_audience(session, record, party);
     for (replica *copy = record->replicas, *next; copy; copy = next) {
         next = copy->next_sibling;
         if (copy->peer != record->owner && party_of(session, copy->peer) != party)
@@ -98,7 +97,7 @@ void parties_add_player(pt_session *session, server_peer *peer)
     for (server_record *record = self->formed ? *party_of(session, peer) : NULL; record;
          record = record->next_in_audience) {
         replica_ensure(session, peer, record);
-        record_mark_observers_changed(session, record);
+        replicas_mark_changed(session, record);
     }
 }
 
@@ -112,6 +111,6 @@ void parties_merge_if_due(pt_session *session)
     self->formed = false;
     for (size_t party = 0; party < self->count; party++)
         while (self->records[party])
-            record_set_audience(session, self->records[party], &session->public_records);
+            replicas_set_audience(session, self->records[party], &session->public_records);
     events_emit(session, "parties", NULL, "the parties have merged: all observe one another");
 }

@@ -3,12 +3,32 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "session/common/prefetch.h"
 #include "session/server/core/server_peer.h"
 #include "session/server/replication/desync_diff.h"
-#include "session/server/replication/record_lists.h"
 
 enum { FIELDS_PREFETCHED = 6 };
+
+void replicas_mark_changed(pt_session *session, server_record *record)
+{
+    replicas_queue_commit(session, record);
+    record->observers_changed = true;
+}
+
+void replicas_link_audience(server_record *record, server_record **audience)
+{
+    if (record->audience)
+        DL_DELETE2(*record->audience, record, prev_in_audience, next_in_audience);
+    if (audience)
+        DL_APPEND2(*audience, record, prev_in_audience, next_in_audience);
+    record->audience = audience;
+}
+
+void replicas_set_audience(pt_session *session, server_record *record, server_record **audience)
+{
+    replicas_link_audience(record, audience);
+    record->seen_by_all = audience && audience == &session->public_records;
+    replicas_mark_changed(session, record);
+}
 
 void replica_queue(replica *copy, replica **queue)
 {
@@ -119,7 +139,7 @@ void replicas_release(pt_session *session, server_peer *peer)
     for (replica *copy = id_map_first(&peer->replicas), *next; copy; copy = next) {
         next = id_map_next(copy);
         if (!copy->record->seen_by_all)
-            record_mark_observers_changed(session, copy->record);
+            replicas_mark_changed(session, copy->record);
         detach(copy);
         free(copy);
     }

@@ -1,11 +1,35 @@
-/* Tracks which version of each record a peer has, and what must still be sent to it. */
+/* Tracks who observes each record, which version each has, and what must still be sent. */
 #ifndef SESSION_SERVER_REPLICATION_REPLICAS_H
 #define SESSION_SERVER_REPLICATION_REPLICAS_H
+
+#include <utlist.h>
 
 #include "session/common/record_messages.h"
 #include "session/server/core/state.h"
 
+enum { CACHE_LINE = 64 };
 enum { MISMATCHES_TO_DIVERGE = 2 }; /* consecutive wrong hashes for one record */
+
+/* Loads memory into the cache. It reads nothing, so `size` may run past the end. */
+static inline void prefetch(const void *start, size_t size)
+{
+    uintptr_t end = (uintptr_t)start + size;
+    for (uintptr_t at = (uintptr_t)start & ~(uintptr_t)(CACHE_LINE - 1); at < end; at += CACHE_LINE)
+        __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* Call before setting either of the record's `_changed` flags. */
+static inline void replicas_queue_commit(pt_session *session, server_record *record)
+{
+    if (!record->values_changed && !record->observers_changed)
+        DL_APPEND2(session->changed, record, prev_changed, next_changed);
+}
+
+/* Has the next commit review who observes the record. */
+void replicas_mark_changed(pt_session *session, server_record *record);
+/* The first only moves the record between lists. The second also marks it as changed. */
+void replicas_link_audience(server_record *record, server_record **audience);
+void replicas_set_audience(pt_session *session, server_record *record, server_record **audience);
 
 /* Finds or creates the replica. If memory runs out, drops the peer and returns NULL. */
 replica *replica_ensure(pt_session *session, server_peer *peer, server_record *record);

@@ -66,14 +66,14 @@ uint64_t pt_session_room(const pt_session *session)
 
 pt_value pt_session_setting(const pt_session *session, int setting)
 {
-    return session && schema_setting(session->schema, setting) ? session->settings[setting]
-                                                               : pt_none();
+    bool exists = session && schema_setting(session->schema, setting);
+    return exists ? session->settings[setting] : pt_none();
 }
 
 pt_value pt_session_pending(const pt_session *session, int setting)
 {
-    return session && schema_setting(session->schema, setting) ? session->pending[setting]
-                                                               : pt_none();
+    bool exists = session && schema_setting(session->schema, setting);
+    return exists ? session->pending[setting] : pt_none();
 }
 
 bool pt_session_change_setting(pt_session *session, int setting, pt_value value)

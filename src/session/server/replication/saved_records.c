@@ -41,8 +41,7 @@ saved_record *saved_records_append(saved_record **list, const saved_record *like
     return record;
 }
 
-/* A private record is restored to its owner alone: its other observers were the old session's
- * peers. */
+/* A private record goes to its owner alone, since its other observers were old peers. */
 bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id id,
                            server_peer *owner)
 {

@@ -9,7 +9,6 @@
 #include "session/server/core/server_peer.h"
 #include "session/server/replication/desync_diff.h"
 #include "session/server/replication/parties.h"
-#include "session/server/replication/record_lists.h"
 #include "session/server/replication/replicas.h"
 
 static server_record *find(const pt_session *session, pt_id id)
@@ -44,7 +43,7 @@ server_record *server_record_add(pt_session *session, pt_id id, int type, server
     }
     record->view = (pt_record){.id = record->entry.id, .type = type, .values = record->values};
     bool shared = session->schema->types[type].audience == PT_SEEN_BY_ALL;
-    record_set_audience(session, record, shared ? parties_choose(session, type, owner) : NULL);
+    replicas_set_audience(session, record, shared ? parties_choose(session, type, owner) : NULL);
     record->values_changed = true;
     if (owner)
         server_record_set_owner(session, record, owner);
@@ -70,7 +69,7 @@ void server_record_set_owner(pt_session *session, server_record *record, server_
     record->owner = owner;
     record->view.owner = owner->entry.id;
     record->write_sequence = 0;
-    record_mark_observers_changed(session, record);
+    replicas_mark_changed(session, record);
     replica_ensure(session, owner, record);
     for (replica *copy = record->replicas; copy; copy = copy->next_sibling)
         replica_queue(copy, &copy->peer->to_send_whole);
@@ -104,7 +103,7 @@ bool server_record_write(pt_session *session, server_record *record, size_t fiel
         !value_store(&record->values[field], &value, &changed))
         return false;
     if (changed) {
-        record_queue_commit(session, record);
+        replicas_queue_commit(session, record);
         record->values_changed = true;
         record->changed_at[field] = record->view.version + 1;
     }
@@ -138,7 +137,7 @@ bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers,
     server_record *record = find(session, id);
     if (!record)
         return false;
-    record_set_audience(session, record, peers ? NULL : &session->public_records);
+    replicas_set_audience(session, record, peers ? NULL : &session->public_records);
     record->observers_chosen = true;
     if (!peers)
         return true;
@@ -159,7 +158,7 @@ void server_record_remove(pt_session *session, server_record *record)
 {
     while (record->replicas)
         replica_remove(record->replicas);
-    record_link_audience(record, NULL);
+    replicas_link_audience(record, NULL);
     if (record->values_changed || record->observers_changed)
         DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
