@@ -1,8 +1,9 @@
-/* Both ends of a kh2coop session, as load for whatever stands between them.
+/* Both ends of a kh2coop session, as load for a proxy between them.
  *
  *   avatars serve SLOTS PAUSE_US       answers each AvatarState with an AvatarRelay
  *   avatars play ADDRESS PLAYERS EACH  joins; after a line on stdin, each player sends at 30 Hz
- *   avatars ping TIMES ADDRESS...      times round trips on one link to each address in turn */
+ *   avatars ping TIMES ADDRESS...      times round trips on one connection to each address in turn
+ */
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,11 +77,11 @@ static void send_hello(ENetPeer *to)
     send_frame(to, HELLO, &body);
 }
 
-/* A slot is one byte, so above 256 players they share slots, and the records that go by them. */
+/* A slot is one byte, so above 256 players they share slots, and the records keyed by slot. */
 static void send_roster(ENetPeer *to)
 {
     buffer body = {0};
-    put(&body, 0, 28); /* three empty strings, and the place */
+    put(&body, 0, 28); /* three empty strings, and the location */
     put(&body, 1, 2);
     put(&body, 0, 4);
     put(&body, to->incomingPeerID, 1);
@@ -89,7 +90,7 @@ static void send_roster(ENetPeer *to)
     send_frame(to, SESSION_STATE, &body);
 }
 
-/* Every figure moves in every packet, and hp counts the packets. */
+/* Every value changes in every packet, and hp counts the packets. */
 static void send_avatar(player *self)
 {
     buffer body = {0};
@@ -164,7 +165,7 @@ static void service(player *self)
     self->serviced_us = os_monotonic_us();
 }
 
-/* Each has a socket of its own, as real players do. */
+/* Each player has its own socket, as real players do. */
 static void join(player *self, const char *address)
 {
     pt_error error;
@@ -208,7 +209,7 @@ static void step(party *self)
     }
 }
 
-/* The players' turns are spread evenly over each thirtieth of a second. */
+/* Spreads the players' sends evenly over each thirtieth of a second. */
 static void send_all(party *self, size_t total)
 {
     uint64_t began_us = os_monotonic_us();
@@ -252,7 +253,7 @@ static void await_answers(player *self)
     }
 }
 
-/* Prints a line for each turn, with the microseconds that each address took. */
+/* Prints a line for each round, with each address's round trip in microseconds. */
 static void ping(size_t times, char **addresses, size_t count)
 {
     player *players = xcheck(calloc(count, sizeof *players));

@@ -24,7 +24,7 @@
 
 enum {
     ENET_OVERHEAD = 10, /* the header of a datagram, and of its one unsequenced packet */
-    SERVER_PACE_MS = 4, /* as the crowded relay's */
+    SERVER_PACE_MS = 4, /* the same as a full relay's */
     LOAD_PACE_MS = 2,
     LONGEST_STALL_MS = 100,
     NEVER_MS = 3600000
@@ -47,7 +47,7 @@ static ssize_t count(tally *into, long size)
     return size;
 }
 
-/* ENet's two calls find these before the C library's. */
+/* These override the C library's functions, so that ENet's calls are counted. */
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 {
@@ -99,7 +99,7 @@ static void send_one(const flow *self, ENetPeer *peer)
         enet_packet_destroy(packet);
 }
 
-/* The rates asked for include the relay's pings, so there are none on top of them. */
+/* Turns ENet's pings off, because the requested rates already include the relay's. */
 static void take_event(void *user, const ENetEvent *event)
 {
     (void)user;

@@ -1,9 +1,9 @@
-/* A fuzzed game profile, then a NUL, then packets for it. */
+/* The input is a game profile, a NUL, then packets for it. */
 #include "config/builtin.h"
 #include "fuzz/traffic.h"
 #include "game/review/review.h"
 
-/* Without its comments, where most mutations would be wasted. */
+/* Seeds a game profile without its comments, where most mutations would be wasted. */
 static void seed_profile(const char *name, const char *text, size_t size)
 {
     buffer bare = {0};

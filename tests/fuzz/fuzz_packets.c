@@ -1,4 +1,4 @@
-/* Fuzzed packets through the profiles in the repository. The first byte picks one. */
+/* Decodes packets with the repository's game profiles. The first byte selects one. */
 #include "config/builtin.h"
 #include "fuzz/traffic.h"
 

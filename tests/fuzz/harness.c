@@ -17,7 +17,7 @@ static char home[512];
 static memory_net *net;
 static rng randomness;
 
-void broken_promise(const char *file, int line, const char *condition)
+void expect_failed(const char *file, int line, const char *condition)
 {
     dprintf(2, "%s:%d: expected %s\n", file, line, condition);
     abort();
@@ -56,7 +56,7 @@ void read_file(const char *path, buffer *out)
 {
     pt_error error;
     if (!os_read_file(path, 1 << 20, out, &error))
-        broken_promise(path, 0, "to be run from the repository's root");
+        expect_failed(path, 0, "to be run from the repository's root");
 }
 
 uint8_t take_byte(bytes *input)
@@ -67,7 +67,7 @@ uint8_t take_byte(bytes *input)
     return *input->data++;
 }
 
-/* The fuzzer watches memcmp(), and would drown in these comparisons. */
+/* Avoids memcmp(), which libFuzzer traces: these comparisons would crowd out the useful ones. */
 static bool is_mark(const uint8_t *at)
 {
     return at[0] == mark[0] && at[1] == mark[1] && at[2] == mark[2] && at[3] == mark[3];

@@ -15,25 +15,25 @@ typedef struct bytes {
     size_t size;
 } bytes;
 
-/* A target defines these two. The first runs once, from the repository's root, and makes seeds. */
+/* Each fuzzer defines these two. The first runs once, from the repository's root, to make seeds. */
 void fuzz_prepare(void);
 void fuzz_one(bytes input);
 
-#define expect(condition) ((condition) ? (void)0 : broken_promise(__FILE__, __LINE__, #condition))
-_Noreturn void broken_promise(const char *file, int line, const char *condition);
-/* Valid UTF-8, with nothing that a terminal acts on but the ends of lines. */
+#define expect(condition) ((condition) ? (void)0 : expect_failed(__FILE__, __LINE__, #condition))
+_Noreturn void expect_failed(const char *file, int line, const char *condition);
+/* Requires valid UTF-8, with no control characters except line ends. */
 void expect_printable(const char *text, size_t size);
 
-/* Adds to the first inputs, which go to the folder FUZZ_SEEDS. */
+/* Writes a seed input to the folder FUZZ_SEEDS. */
 void seed(const void *data, size_t size);
 /* The same, and empties the buffer. */
 void seed_buffer(buffer *input);
 void read_file(const char *path, buffer *out);
 
-/* 0 at the end. */
+/* Returns 0 at the end of the input. */
 uint8_t take_byte(bytes *input);
 
-/* An input of several parts has a mark between them, where lengths would not survive mutation. */
+/* A marker separates an input's parts, because length prefixes would not survive mutation. */
 typedef struct part {
     uint8_t flags;
     bytes body; /* NUL-terminated only in the copy that text_of() makes */
@@ -41,11 +41,12 @@ typedef struct part {
 
 bool take_part(bytes *input, part *out);
 void append_part(buffer *out, unsigned flags, const void *data, size_t size);
-/* Copies, for the caller to free. The second has no spare byte, so that ASan sees an overread. */
+/* Both return a copy for the caller to free. The second has no NUL, so that ASan sees an
+ * overread. */
 char *text_of(bytes body);
 uint8_t *exact_copy(bytes body);
 
-/* The network of this input. Resetting it also forgets every session's files. */
+/* The in-memory network for this input. Resetting it also deletes every session's files. */
 memory_net *fuzz_net(void);
 void fuzz_reset(void);
 

@@ -7,7 +7,7 @@
 #include "game/lang/encode.h"
 #include "game/track/effects.h"
 
-/* A part's flags. Above them is the channel. */
+/* A part's flags. The higher bits are the channel. */
 enum { SERVER_SENT = 1, SECOND_PEER = 2, BUILD = 4, CHANNEL_SHIFT = 3 };
 
 static void append_capture(buffer *out, const char *path)

@@ -1,4 +1,5 @@
-/* Packets through a compiled game profile: decoded, applied to an agent, and built. */
+/* Runs packets through a compiled game profile: decodes them, applies them to an agent, and builds
+ * them. */
 #ifndef TESTS_FUZZ_TRAFFIC_H
 #define TESTS_FUZZ_TRAFFIC_H
 
@@ -11,13 +12,13 @@ typedef struct rig {
     scope *names;
 } rig;
 
-/* Its agent is never updated, so a rig that is never closed may outlast fuzz_reset(). */
+/* The agent is never updated, so an open rig stays valid across fuzz_reset(). */
 void rig_open(rig *self, const game_profile *profile);
 void rig_close(rig *self);
 
-/* Each part is a packet, and also gives the values with which to build every command's packets. */
+/* Each part is a packet, and also supplies the values for building every command's packets. */
 void traffic_play(rig *self, bytes input);
-/* Seeds that start with `head`: real packets where there is a capture, and each first byte. */
+/* Writes seeds that start with `head`: captured packets, if any, and one for each first byte. */
 void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes);
 
 #endif

@@ -8,32 +8,33 @@
 #include "base/rng.h"
 #include "base/text.h"
 
-typedef enum parcel_kind { PARCEL_OPEN, PARCEL_RELIABLE, PARCEL_LATEST, PARCEL_CLOSE } parcel_kind;
+typedef enum packet_kind { PACKET_OPEN, PACKET_RELIABLE, PACKET_LATEST, PACKET_CLOSE } packet_kind;
 
-/* One end of a connection. Ends last as long as the network, so a late parcel always has one. */
+/* One end of a connection. It lives as long as the network, so a late packet always has a
+ * destination. */
 typedef struct conn_end {
     link_conn base;
     struct conn_end *other, *next;
     bool open;
     pt_conditions conditions;
-    uint64_t ordered_due_ms; /* of the last thing that it sent reliably */
+    uint64_t ordered_due_ms; /* when its last reliable packet arrives */
     size_t backlog;
 } conn_end;
 
-typedef struct parcel {
-    struct parcel *prev, *next;
+typedef struct packet {
+    struct packet *prev, *next;
     conn_end *to;
-    parcel_kind kind;
+    packet_kind kind;
     uint64_t due_ms;
     uint32_t code;
     size_t size;
     uint8_t data[];
-} parcel;
+} packet;
 
 typedef struct node {
     transport base;
     memory_net *net;
-    parcel *inbox;
+    packet *inbox;
     struct node *next;
 } node;
 
@@ -63,36 +64,36 @@ static uint64_t travel_ms(memory_net *net, const conn_end *from)
            2;
 }
 
-static void post(conn_end *from, parcel_kind kind, const void *data, size_t size, uint32_t code)
+static void enqueue(conn_end *from, packet_kind kind, const void *data, size_t size, uint32_t code)
 {
     memory_net *net = node_of(from)->net;
-    if (from->conditions.loss_pct >= 100 || (kind == PARCEL_LATEST && is_lost(net, from)))
+    if (from->conditions.loss_pct >= 100 || (kind == PACKET_LATEST && is_lost(net, from)))
         return;
     uint64_t due_ms = net->now_ms + travel_ms(net, from);
-    if (kind != PARCEL_LATEST) {
+    if (kind != PACKET_LATEST) {
         while (is_lost(net, from))
             due_ms += from->conditions.latency_ms + 20;
         due_ms = from->ordered_due_ms = MAX(due_ms, from->ordered_due_ms);
     }
-    parcel *sent = xcheck(malloc(sizeof *sent + size));
-    *sent = (parcel){.to = from->other, .kind = kind, .due_ms = due_ms, .code = code, .size = size};
+    packet *sent = xcheck(malloc(sizeof *sent + size));
+    *sent = (packet){.to = from->other, .kind = kind, .due_ms = due_ms, .code = code, .size = size};
     if (size)
         memcpy(sent->data, data, size);
     DL_APPEND(node_of(from->other)->inbox, sent);
 }
 
-static void deliver(const parcel *arrived, const link_handlers *handlers, void *user)
+static void deliver(const packet *arrived, const link_handlers *handlers, void *user)
 {
     conn_end *to = arrived->to;
-    if (arrived->kind == PARCEL_RELIABLE)
+    if (arrived->kind == PACKET_RELIABLE)
         to->other->backlog -= arrived->size;
     if (!to->open)
         return;
-    if (arrived->kind == PARCEL_OPEN) {
+    if (arrived->kind == PACKET_OPEN) {
         if (node_of(to) == node_of(to)->net->listener)
-            post(to, PARCEL_OPEN, NULL, 0, 0);
+            enqueue(to, PACKET_OPEN, NULL, 0, 0);
         handlers->opened(user, &to->base);
-    } else if (arrived->kind == PARCEL_CLOSE) {
+    } else if (arrived->kind == PACKET_CLOSE) {
         to->open = false;
         handlers->closed(user, &to->base, arrived->code);
     } else {
@@ -104,7 +105,7 @@ static void node_poll(transport *base, uint64_t now_ms, const link_handlers *han
 {
     node *self = (node *)base;
     self->net->now_ms = now_ms;
-    for (parcel *waiting = self->inbox, *next; waiting; waiting = next) {
+    for (packet *waiting = self->inbox, *next; waiting; waiting = next) {
         next = waiting->next;
         if (waiting->due_ms > now_ms)
             continue;
@@ -116,12 +117,12 @@ static void node_poll(transport *base, uint64_t now_ms, const link_handlers *han
 
 static void node_flush(transport *base)
 {
-    (void)base; /* sending posts at once */
+    (void)base; /* nothing is buffered */
 }
 
 static bool node_closing(const transport *base)
 {
-    (void)base; /* what was posted arrives without its sender */
+    (void)base; /* packets in flight outlive their sender */
     return false;
 }
 
@@ -129,7 +130,7 @@ static void end_close(link_conn *conn, uint32_t code)
 {
     conn_end *end = (conn_end *)conn;
     if (end->open)
-        post(end, PARCEL_CLOSE, NULL, 0, code);
+        enqueue(end, PACKET_CLOSE, NULL, 0, code);
     end->open = false;
 }
 
@@ -150,9 +151,9 @@ static bool end_send(link_conn *conn, delivery how, const void *data, size_t siz
     end->backlog += reliable ? size : 0;
     net->bytes_sent += size;
     net->worst_backlog = MAX(net->worst_backlog, end->backlog);
-    post(end, reliable ? PARCEL_RELIABLE : PARCEL_LATEST, data, size, 0);
-    if (!reliable && is_lost(net, end)) /* as often as one is lost, one is repeated */
-        post(end, PARCEL_LATEST, data, size, 0);
+    enqueue(end, reliable ? PACKET_RELIABLE : PACKET_LATEST, data, size, 0);
+    if (!reliable && is_lost(net, end)) /* duplicate as often as we drop */
+        enqueue(end, PACKET_LATEST, data, size, 0);
     return true;
 }
 
@@ -215,7 +216,7 @@ link_conn *memory_dial(memory_net *net)
     near->other->other = near;
     if (*net->address)
         text_copy(near->other->base.address, LINK_ADDRESS_SIZE, net->address);
-    post(near, PARCEL_OPEN, NULL, 0, 0);
+    enqueue(near, PACKET_OPEN, NULL, 0, 0);
     return &near->base;
 }
 
@@ -239,7 +240,7 @@ memory_net *memory_net_create(uint64_t seed)
 
 static void free_node(node *self)
 {
-    for (parcel *waiting = self->inbox, *next; waiting; waiting = next) {
+    for (packet *waiting = self->inbox, *next; waiting; waiting = next) {
         next = waiting->next;
         free(waiting);
     }
