@@ -1,30 +1,30 @@
-#include "fuzz/puppet.h"
+#include "fuzz/fake_conn.h"
 
 #include "mirror/apply.h"
 #include "storage/keys.h"
 
-void puppet_dial(puppet *self, const key_pair *key)
+void fake_conn_connect(fake_conn *self, const key_pair *key)
 {
-    *self = (puppet){.link.conn = memory_dial(fuzz_net())};
+    *self = (fake_conn){.link.conn = memory_dial(fuzz_net())};
     self->via = self->link.conn->via;
     noise_start(&self->link.session, true, key, ADMIN_PROLOGUE);
 }
 
-void puppet_listen(puppet *self, const key_pair *key)
+void fake_conn_listen(fake_conn *self, const key_pair *key)
 {
-    *self = (puppet){.via = memory_listen(fuzz_net())};
+    *self = (fake_conn){.via = memory_listen(fuzz_net())};
     noise_start(&self->link.session, false, key, ADMIN_PROLOGUE);
 }
 
 static void on_opened(void *user, link_conn *conn)
 {
-    ((puppet *)user)->link.conn = conn;
+    ((fake_conn *)user)->link.conn = conn;
 }
 
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
     static uint8_t space[NOISE_MAX_MESSAGE];
-    puppet *self = user;
+    fake_conn *self = user;
     (void)conn;
     bool established = noise_established(&self->link.session);
     pt_reader frame = noise_conn_open(&self->link, data, size, space);
@@ -36,24 +36,24 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
 {
     (void)conn;
     (void)code;
-    ((puppet *)user)->link.conn = NULL;
+    ((fake_conn *)user)->link.conn = NULL;
 }
 
-void puppet_poll(puppet *self, uint64_t now_ms)
+void fake_conn_poll(fake_conn *self, uint64_t now_ms)
 {
     static const link_handlers handlers = {
         .opened = on_opened, .received = on_received, .closed = on_closed};
     transport_poll(self->via, now_ms, &handlers, self);
 }
 
-void puppet_say(puppet *self, bytes payload)
+void fake_conn_send(fake_conn *self, bytes payload)
 {
     if (self->link.conn)
         noise_conn_send(&self->link,
                         &(pt_writer){.data = (uint8_t *)payload.data, .size = payload.size});
 }
 
-void puppet_close(puppet *self)
+void fake_conn_close(fake_conn *self)
 {
     transport_destroy(self->via);
     buffer_free(&self->heard);
@@ -154,15 +154,15 @@ pt_agent *sample_agent(void)
     return agent;
 }
 
-void puppet_attach(puppet *self, pt_agent *agent, uint64_t now_ms)
+void fake_conn_attach(fake_conn *self, pt_agent *agent, uint64_t now_ms)
 {
     key_pair owner;
     expect(user_key_open(&owner, NULL));
-    puppet_dial(self, &owner);
+    fake_conn_connect(self, &owner);
     for (int i = 0; i < 2; i++) {
-        puppet_say(self, console_hello());
+        fake_conn_send(self, console_hello());
         pt_agent_update(agent, now_ms);
-        puppet_poll(self, now_ms);
+        fake_conn_poll(self, now_ms);
     }
 }
 
@@ -172,18 +172,18 @@ void sample_transcript(buffer *out)
     pt_writer frame = pt_writer_over(space, sizeof space);
     put_uint(message_begin(&frame, ADMIN_SUBSCRIBE), SUBSCRIBE_TABLES, ALL_TABLES);
     pt_agent *agent = sample_agent();
-    puppet console;
-    puppet_attach(&console, agent, 1);
-    puppet_say(&console, (bytes){space, frame.size});
+    fake_conn console;
+    fake_conn_attach(&console, agent, 1);
+    fake_conn_send(&console, (bytes){space, frame.size});
     for (uint64_t now_ms = 100; now_ms < 2500; now_ms += 600) {
         pt_agent_update(agent, now_ms);
-        puppet_poll(&console, now_ms);
+        fake_conn_poll(&console, now_ms);
         pt_agent_remove_record(agent, 3);
         pt_agent_remove_peer(agent, 3);
     }
     buffer_append(out, console.heard.data, console.heard.size);
     pt_agent_destroy(agent);
-    puppet_close(&console);
+    fake_conn_close(&console);
     fuzz_reset();
 }
 

@@ -1,7 +1,7 @@
 /* Sends an owner's frames to a real agent, after a real handshake. A mirror must accept everything
  * that the agent sends back. A part's flags give a pause, and whether to reconnect. */
 #include "base/words.h"
-#include "fuzz/puppet.h"
+#include "fuzz/fake_conn.h"
 
 enum { PAUSE = 3, RECONNECT = 0xfc };
 
@@ -57,12 +57,12 @@ void fuzz_prepare(void)
     buffer_free(&transcript);
 }
 
-static void hang_up(puppet *console)
+static void hang_up(fake_conn *console)
 {
     session_mirror *mirror = xcheck(mirror_create());
     expect(apply_all(mirror, bytes_in(&console->heard)));
     mirror_destroy(mirror);
-    puppet_close(console);
+    fake_conn_close(console);
 }
 
 void fuzz_one(bytes input)
@@ -71,21 +71,21 @@ void fuzz_one(bytes input)
     pt_agent *agent = sample_agent();
     uint64_t now_ms = 1;
     int reconnects = 0;
-    puppet console;
-    puppet_attach(&console, agent, now_ms);
+    fake_conn console;
+    fake_conn_attach(&console, agent, now_ms);
     expect(console.link.conn && console.heard.size > 0);
     for (part next; take_part(&input, &next);) {
         if ((next.flags & RECONNECT) == RECONNECT && reconnects++ < 2) {
             hang_up(&console);
-            puppet_attach(&console, agent, now_ms);
+            fake_conn_attach(&console, agent, now_ms);
         }
-        puppet_say(&console, next.body);
+        fake_conn_send(&console, next.body);
         pt_agent_update(agent, now_ms);
         now_ms += pauses_ms[next.flags & PAUSE];
         pt_agent_update(agent, now_ms);
-        puppet_poll(&console, now_ms);
+        fake_conn_poll(&console, now_ms);
     }
     pt_agent_destroy(agent);
-    puppet_poll(&console, now_ms);
+    fake_conn_poll(&console, now_ms);
     hang_up(&console);
 }

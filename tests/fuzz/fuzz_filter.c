@@ -1,7 +1,7 @@
 /* The input is a byte that selects a table, then a filter. A filter reported as impossible must
  * match no row, and `not` must match exactly the rows that the filter does not. */
 #include "console/filter/sorted_rows.h"
-#include "fuzz/puppet.h"
+#include "fuzz/fake_conn.h"
 
 enum { KINDS = ROWS_SESSIONS + 1 };
 

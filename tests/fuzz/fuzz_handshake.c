@@ -2,7 +2,7 @@
  * against a real client. Each part is sent raw, encrypted, or encrypted and then altered. The real
  * end must not accept an unknown key, or continue after an altered message. */
 #include "console/client/client.h"
-#include "fuzz/puppet.h"
+#include "fuzz/fake_conn.h"
 #include "storage/keys.h"
 
 enum { AS_SESSION = 1, AS_STRANGER = 2 }; /* the first byte */
@@ -34,7 +34,7 @@ void fuzz_prepare(void)
 }
 
 /* True if what was sent is not a genuine message. */
-static bool send_part(puppet *fake, const part *next)
+static bool send_part(fake_conn *fake, const part *next)
 {
     if (!fake->link.conn)
         return false;
@@ -57,21 +57,21 @@ static void as_console(bytes input, bool stranger)
     expect(agent && user_key_open(&key, NULL));
     if (stranger)
         key_pair_generate(&key);
-    puppet fake;
-    puppet_dial(&fake, &key);
+    fake_conn fake;
+    fake_conn_connect(&fake, &key);
     session_mirror *mirror = xcheck(mirror_create());
     bool forged = false;
     for (part next; take_part(&input, &next); buffer_truncate(&fake.heard, 0)) {
         forged |= send_part(&fake, &next);
         pt_agent_update(agent, 1);
-        puppet_poll(&fake, 1);
+        fake_conn_poll(&fake, 1);
         expect(apply_all(mirror, bytes_in(&fake.heard)));
         expect(!forged || fake.heard.size == 0);
         expect(!stranger || mirror->incarnation == 0);
     }
     mirror_destroy(mirror);
     pt_agent_destroy(agent);
-    puppet_close(&fake);
+    fake_conn_close(&fake);
 }
 
 static void on_report(void *user, const client_report *report)
@@ -89,14 +89,14 @@ static void as_session(bytes input, bool stranger)
     memcpy(where.key, key.public_key, KEY_SIZE);
     if (stranger)
         key_pair_generate(&key);
-    puppet fake;
-    puppet_listen(&fake, &key);
+    fake_conn fake;
+    fake_conn_listen(&fake, &key);
     client *real =
         client_open(&where, &(client_config){.tables = ALL_TABLES, .report = on_report}, NULL);
     expect(real);
     for (int i = 0; i < 2; i++) {
         client_update(real, 1);
-        puppet_poll(&fake, 1);
+        fake_conn_poll(&fake, 1);
     }
     expect(fake.link.session.step == 1);
     bool forged = false;
@@ -107,11 +107,11 @@ static void as_session(bytes input, bool stranger)
         expect(!live || (!forged && !stranger));
         if (live && !client_awaits(real))
             client_run(real, &kick, NULL);
-        puppet_poll(&fake, 1);
+        fake_conn_poll(&fake, 1);
         expect(!stranger || !noise_established(&fake.link.session));
     }
     client_close(real);
-    puppet_close(&fake);
+    fake_conn_close(&fake);
 }
 
 void fuzz_one(bytes input)
