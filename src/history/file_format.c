@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#define ENTRY_MARK "PTBK"
+#define BLOCK_MAGIC "PTBK"
 
 enum { LARGEST_BLOCK = 1 << 30, BEST_RATIO = 1032 /* of zlib */ };
 
@@ -27,7 +27,7 @@ static uint32_t checksum(const void *data, size_t size)
     return (uint32_t)crc32_z(0, data, size);
 }
 
-bool entry_append(buffer *out, const block *about, const buffer *messages)
+bool stored_block_append(buffer *out, const block *info, const buffer *messages)
 {
     uLongf stored_size = compressBound(messages->size);
     Bytef *stored = messages->failed || messages->size > LARGEST_BLOCK ? NULL : malloc(stored_size);
@@ -37,10 +37,10 @@ bool entry_append(buffer *out, const block *about, const buffer *messages)
         return false;
     }
     size_t start = out->size;
-    buffer_puts(out, ENTRY_MARK);
-    little_endian_append(out, about->flags, 4);
-    little_endian_append(out, (uint64_t)about->first_ms, 8);
-    little_endian_append(out, (uint64_t)about->last_ms, 8);
+    buffer_puts(out, BLOCK_MAGIC);
+    little_endian_append(out, info->flags, 4);
+    little_endian_append(out, (uint64_t)info->first_ms, 8);
+    little_endian_append(out, (uint64_t)info->last_ms, 8);
     little_endian_append(out, messages->size, 4);
     little_endian_append(out, stored_size, 4);
     little_endian_append(out, checksum(stored, stored_size), 4);
@@ -50,33 +50,33 @@ bool entry_append(buffer *out, const block *about, const buffer *messages)
     return !out->failed;
 }
 
-bool entry_read_head(const uint8_t data[ENTRY_HEAD_SIZE], entry_head *out)
+bool block_header_read(const uint8_t data[BLOCK_HEADER_SIZE], block_header *out)
 {
     const int64_t latest_ms = INT64_C(1) << 50;
-    if (memcmp(data, ENTRY_MARK, 4) != 0 || little_endian_read(data + 36, 4) != checksum(data, 36))
+    if (memcmp(data, BLOCK_MAGIC, 4) != 0 || little_endian_read(data + 36, 4) != checksum(data, 36))
         return false;
-    *out = (entry_head){.about = {.flags = (unsigned)little_endian_read(data + 4, 4),
-                                  .first_ms = (int64_t)little_endian_read(data + 8, 8),
-                                  .last_ms = (int64_t)little_endian_read(data + 16, 8)},
-                        .size = (uint32_t)little_endian_read(data + 24, 4),
-                        .stored_size = (uint32_t)little_endian_read(data + 28, 4),
-                        .checksum = (uint32_t)little_endian_read(data + 32, 4)};
-    return out->about.first_ms > 0 && out->about.first_ms <= out->about.last_ms &&
-           out->about.last_ms < latest_ms && out->size <= LARGEST_BLOCK &&
+    *out = (block_header){.info = {.flags = (unsigned)little_endian_read(data + 4, 4),
+                                   .first_ms = (int64_t)little_endian_read(data + 8, 8),
+                                   .last_ms = (int64_t)little_endian_read(data + 16, 8)},
+                          .size = (uint32_t)little_endian_read(data + 24, 4),
+                          .stored_size = (uint32_t)little_endian_read(data + 28, 4),
+                          .checksum = (uint32_t)little_endian_read(data + 32, 4)};
+    return out->info.first_ms > 0 && out->info.first_ms <= out->info.last_ms &&
+           out->info.last_ms < latest_ms && out->size <= LARGEST_BLOCK &&
            out->size / BEST_RATIO <= out->stored_size;
 }
 
-bool entry_is_whole(const entry_head *head, const uint8_t *stored)
+bool stored_block_is_intact(const block_header *header, const uint8_t *stored)
 {
-    return checksum(stored, head->stored_size) == head->checksum;
+    return checksum(stored, header->stored_size) == header->checksum;
 }
 
-bool entry_unpack(const entry_head *head, const uint8_t *stored, buffer *out)
+bool stored_block_unpack(const block_header *header, const uint8_t *stored, buffer *out)
 {
-    uLongf size = head->size;
+    uLongf size = header->size;
     buffer_free(out);
     out->data = calloc(1, size + 1);
-    if (!out->data || uncompress((Bytef *)out->data, &size, stored, head->stored_size) != Z_OK)
+    if (!out->data || uncompress((Bytef *)out->data, &size, stored, header->stored_size) != Z_OK)
         return false;
     out->size = size;
     out->capacity = size + 1;

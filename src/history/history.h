@@ -6,6 +6,7 @@
 #ifndef HISTORY_HISTORY_H
 #define HISTORY_HISTORY_H
 
+#include "base/buffer.h"
 #include "mirror/history_messages.h"
 #include "os/file.h"
 

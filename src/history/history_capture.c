@@ -11,16 +11,16 @@ enum {
     BLOCK_MS = 1000,
     BLOCK_BYTES = 128 << 10,
     /* A seek replays a keyframe, and then changes of up to this size or twice the keyframe's. */
-    LEAST_CHANGE_BYTES = 512 << 10,
+    MIN_CHANGE_BYTES = 512 << 10,
     KEYFRAMES_IN_A_SPAN = 10, /* the past leaves a keyframe at a time */
     RETRY_MS = 60000
 };
 
 size_t history_capture_bytes(const history_capture *self)
 {
-    size_t bytes = self->kept.count * sizeof(block);
-    for (size_t i = 0; i < self->kept.count; i++)
-        bytes += self->kept.blocks[i].messages.capacity;
+    size_t bytes = self->past.count * sizeof(block);
+    for (size_t i = 0; i < self->past.count; i++)
+        bytes += self->past.blocks[i].messages.capacity;
     return bytes;
 }
 
@@ -31,48 +31,48 @@ static void shrink(buffer *full)
     full->data = xcheck(realloc(full->data, full->capacity = full->size + 1));
 }
 
-static void forget_the_oldest(history_capture *self)
+static void drop_expired(history_capture *self)
 {
-    history *kept = &self->kept;
-    for (size_t next = 1; self->most_bytes && next < kept->count; next++) {
-        if (!(kept->blocks[next].flags & BLOCK_KEYFRAME))
+    history *past = &self->past;
+    for (size_t next = 1; self->max_bytes && next < past->count; next++) {
+        if (!(past->blocks[next].flags & BLOCK_KEYFRAME))
             continue;
         /* The block being written can grow to twice its limit, and its buffer to twice that. */
-        size_t reserve = MIN(self->most_bytes / 4, 4 * BLOCK_BYTES);
-        if (self->moment_ms - kept->blocks[next].first_ms < self->span_ms &&
-            history_capture_bytes(self) + reserve <= self->most_bytes)
+        size_t reserve = MIN(self->max_bytes / 4, 4 * BLOCK_BYTES);
+        if (self->moment_ms - past->blocks[next].first_ms < self->span_ms &&
+            history_capture_bytes(self) + reserve <= self->max_bytes)
             return;
-        history_drop(kept, next);
+        history_drop(past, next);
         next = 0;
     }
 }
 
 static block *add_block(history_capture *self, unsigned flags, buffer messages)
 {
-    history *kept = &self->kept;
-    if (kept->blocks)
-        shrink(&kept->blocks[kept->count - 1].messages);
-    *PUSH(kept->blocks, kept->count) =
+    history *past = &self->past;
+    if (past->blocks)
+        shrink(&past->blocks[past->count - 1].messages);
+    *PUSH(past->blocks, past->count) =
         (block){flags, self->moment_ms, self->moment_ms, messages, 0};
-    forget_the_oldest(self);
-    return &kept->blocks[kept->count - 1];
+    drop_expired(self);
+    return &past->blocks[past->count - 1];
 }
 
-static void flag_events(history_capture *self, block *latest, bool are_news)
+static void flag_events(history_capture *self, block *latest, bool is_new)
 {
     const mirror_feed *feed = &self->mirror->events;
     const mirror_event *event = mirror_feed_find(feed, feed->last);
     if (!event || feed->last == self->last_event)
         return;
     self->last_event = feed->last;
-    latest->flags |= BLOCK_EVENTS | (are_news ? BLOCK_NEWS : 0);
-    if (are_news && strcmp(event->kind, "alert") == 0)
+    latest->flags |= BLOCK_EVENTS | (is_new ? BLOCK_NEWS : 0);
+    if (is_new && strcmp(event->kind, "alert") == 0)
         latest->flags |= BLOCK_ALERT;
 }
 
-static void give_up(history_capture *self)
+static void drop_all(history_capture *self)
 {
-    history_drop(&self->kept, self->kept.count);
+    history_drop(&self->past, self->past.count);
     self->too_large = true;
 }
 
@@ -85,9 +85,9 @@ static void add_keyframe(history_capture *self, bool is_first)
     self->keyframe_bytes = whole.size;
     self->change_bytes = 0;
     self->too_large = false;
-    if (self->most_bytes && whole.size > self->most_bytes / 2) {
+    if (self->max_bytes && whole.size > self->max_bytes / 2) {
         buffer_free(&whole);
-        give_up(self);
+        drop_all(self);
     } else {
         flag_events(self, add_block(self, BLOCK_KEYFRAME, whole), !is_first);
     }
@@ -96,8 +96,8 @@ static void add_keyframe(history_capture *self, bool is_first)
 /* A block with news ends with that moment, so that its time places the news on the timeline. */
 static block *add_change(history_capture *self, const void *data, size_t size, bool begins_moment)
 {
-    history *kept = &self->kept;
-    block *latest = kept->count ? &kept->blocks[kept->count - 1] : NULL;
+    history *past = &self->past;
+    block *latest = past->count ? &past->blocks[past->count - 1] : NULL;
     if (!latest || latest->flags & BLOCK_KEYFRAME || latest->messages.size >= BLOCK_BYTES ||
         latest->last_ms - latest->first_ms >= BLOCK_MS ||
         (begins_moment && latest->flags & BLOCK_NEWS))
@@ -109,12 +109,12 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
 
 static bool keyframe_due(const history_capture *self, int64_t time_ms)
 {
-    size_t most = MAX(LEAST_CHANGE_BYTES, 2 * self->keyframe_bytes);
-    return self->change_bytes >= (self->most_bytes ? MIN(most, self->most_bytes / 8) : most) ||
+    size_t most = MAX(MIN_CHANGE_BYTES, 2 * self->keyframe_bytes);
+    return self->change_bytes >= (self->max_bytes ? MIN(most, self->max_bytes / 8) : most) ||
            (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);
 }
 
-static void see(void *user, const message *in);
+static void on_message(void *user, const message *in);
 
 /* A restart has a gap event of its own. */
 static void note_gap(history_capture *self, int64_t length_ms)
@@ -125,7 +125,7 @@ static void note_gap(history_capture *self, int64_t length_ms)
                                     (length_ms + 500) / 1000));
     self->mirror->observer.notify = NULL; /* the keyframe will have it */
     mirror_note(self->mirror, "gap", 0, text);
-    self->mirror->observer.notify = see;
+    self->mirror->observer.notify = on_message;
     free(text);
 }
 
@@ -134,10 +134,10 @@ static bool begin_moment(history_capture *self)
 {
     int64_t before_ms = self->moment_ms;
     int64_t time_ms = MAX(self->mirror->status.time_ms, before_ms + 1);
-    bool after_gap = before_ms && (self->rejoined || time_ms - before_ms > HISTORY_GAP_MS);
+    bool after_gap = before_ms && (self->reconnected || time_ms - before_ms > HISTORY_GAP_MS);
     if (after_gap)
         note_gap(self, time_ms - before_ms);
-    self->rejoined = false;
+    self->reconnected = false;
     self->incarnation = self->mirror->incarnation;
     if (self->too_large || !before_ms || after_gap || keyframe_due(self, time_ms)) {
         self->moment_ms = time_ms;
@@ -154,32 +154,32 @@ static bool begin_moment(history_capture *self)
 }
 
 /* Until then a new link's mirror is empty, which is not how the session was. */
-static bool has_roster(const session_mirror *mirror)
+static bool has_peer_table(const session_mirror *mirror)
 {
     return mirror->status.time_ms && mirror->synced & TABLE_BIT(TABLE_PEERS);
 }
 
-static void see(void *user, const message *in)
+static void on_message(void *user, const message *in)
 {
     history_capture *self = user;
-    self->rejoined |= in->type == ADMIN_WELCOME;
-    bool begins = self->rejoined ? has_roster(self->mirror) : in->type == ADMIN_STATUS;
-    if (begins ? !begin_moment(self) : self->rejoined || self->too_large)
+    self->reconnected |= in->type == ADMIN_WELCOME;
+    bool begins = self->reconnected ? has_peer_table(self->mirror) : in->type == ADMIN_STATUS;
+    if (begins ? !begin_moment(self) : self->reconnected || self->too_large)
         return;
     flag_events(self, add_change(self, in->whole.data, in->whole.size, false),
                 self->mirror->synced & TABLE_BIT(TABLE_EVENTS));
     /* Only a session that sends on and on with no status gets this far. */
-    if (self->most_bytes && self->keyframe_bytes + self->change_bytes > self->most_bytes)
-        give_up(self);
+    if (self->max_bytes && self->keyframe_bytes + self->change_bytes > self->max_bytes)
+        drop_all(self);
 }
 
 void history_capture_start(history_capture *self, session_mirror *mirror, int64_t span_ms,
-                           size_t most_bytes)
+                           size_t max_bytes)
 {
     *self = (history_capture){
-        .span_ms = span_ms, .most_bytes = most_bytes, .mirror = mirror, .rejoined = true};
-    mirror->observer = (mirror_observer){.notify = see, .user = self};
-    if (has_roster(mirror))
+        .span_ms = span_ms, .max_bytes = max_bytes, .mirror = mirror, .reconnected = true};
+    mirror->observer = (mirror_observer){.notify = on_message, .user = self};
+    if (has_peer_table(mirror))
         begin_moment(self);
 }
 
@@ -194,6 +194,6 @@ void history_capture_stop(history_capture *self)
 {
     if (self->mirror)
         self->mirror->observer = (mirror_observer){0};
-    history_drop(&self->kept, self->kept.count);
+    history_drop(&self->past, self->past.count);
     self->mirror = NULL;
 }

@@ -5,15 +5,15 @@
 #include "history/history.h"
 
 typedef struct history_capture {
-    history kept;
+    history past;
     /* With neither bound, the caller takes blocks away: see recorder_append(). */
     int64_t span_ms;
-    size_t most_bytes;
-    bool too_large; /* one keyframe would take over half of `most_bytes`, so nothing is kept */
+    size_t max_bytes;
+    bool too_large; /* one keyframe would take over half of `max_bytes`, so nothing is kept */
 
     session_mirror *mirror;
     bool lost;
-    bool rejoined; /* the link is new, and has not brought the roster yet */
+    bool reconnected; /* the link is new, and has not brought the roster yet */
     int64_t moment_ms, keyframe_ms;
     uint64_t incarnation;
     size_t keyframe_bytes, change_bytes;
@@ -22,7 +22,7 @@ typedef struct history_capture {
 
 /* The keeper must stay where it is, and the mirror outlive it. */
 void history_capture_start(history_capture *self, session_mirror *mirror, int64_t span_ms,
-                           size_t most_bytes);
+                           size_t max_bytes);
 /* Call it often. A gap that never ends is then marked too. */
 void history_capture_note_link(history_capture *self, bool live);
 void history_capture_stop(history_capture *self);

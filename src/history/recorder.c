@@ -50,25 +50,26 @@ bool recorder_open(recorder *self, const char *path, bool replace, bool hide_add
         return fail(error, "another peertop is recording to %s", path);
     if (opened != OS_OPEN_OK)
         return fail_to_write(self, os_last_error(), error);
-    buffer head = {0};
-    buffer_puts(&head, RECORDING_SIGNATURE);
-    little_endian_append(&head, RECORDING_VERSION, 4);
-    bool ok = write_all(self, &head, error);
-    buffer_free(&head);
+    buffer header = {0};
+    buffer_puts(&header, RECORDING_SIGNATURE);
+    little_endian_append(&header, RECORDING_VERSION, 4);
+    bool ok = write_all(self, &header, error);
+    buffer_free(&header);
     if (!ok)
         os_file_close(self->file);
     return ok;
 }
 
-static bool write_block(recorder *self, const block *about, const buffer *messages, pt_error *error)
+static bool write_block(recorder *self, const block *info, const buffer *messages, pt_error *error)
 {
-    buffer allowed = {0}, entry = {0};
+    buffer allowed = {0}, stored = {0};
     redact(&self->rules, messages, &allowed);
-    bool ok = entry_append(&entry, about, &allowed) ? write_all(self, &entry, error)
-                                                    : fail_to_write(self, "out of memory", error);
+    bool ok = stored_block_append(&stored, info, &allowed)
+                  ? write_all(self, &stored, error)
+                  : fail_to_write(self, "out of memory", error);
     buffer_free(&allowed);
-    buffer_free(&entry);
-    self->last_ms = ok ? about->last_ms : self->last_ms;
+    buffer_free(&stored);
+    self->last_ms = ok ? info->last_ms : self->last_ms;
     return ok;
 }
 

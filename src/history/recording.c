@@ -14,15 +14,15 @@ static bool read_at(const os_file *file, uint64_t offset, void *out, size_t size
 }
 
 /* The stored bytes of a whole entry, for the caller to free; or NULL. */
-static uint8_t *read_entry(const os_file *file, uint64_t offset, uint64_t end, entry_head *head)
+static uint8_t *read_block(const os_file *file, uint64_t offset, uint64_t end, block_header *header)
 {
-    uint8_t bytes[ENTRY_HEAD_SIZE];
-    if (!read_at(file, offset, bytes, sizeof bytes) || !entry_read_head(bytes, head) ||
-        offset + ENTRY_HEAD_SIZE + head->stored_size > end)
+    uint8_t bytes[BLOCK_HEADER_SIZE];
+    if (!read_at(file, offset, bytes, sizeof bytes) || !block_header_read(bytes, header) ||
+        offset + BLOCK_HEADER_SIZE + header->stored_size > end)
         return NULL;
-    uint8_t *stored = xcheck(malloc((size_t)head->stored_size + 1));
-    if (read_at(file, offset + ENTRY_HEAD_SIZE, stored, head->stored_size) &&
-        entry_is_whole(head, stored))
+    uint8_t *stored = xcheck(malloc((size_t)header->stored_size + 1));
+    if (read_at(file, offset + BLOCK_HEADER_SIZE, stored, header->stored_size) &&
+        stored_block_is_intact(header, stored))
         return stored;
     free(stored);
     return NULL;
@@ -30,24 +30,25 @@ static uint8_t *read_entry(const os_file *file, uint64_t offset, uint64_t end, e
 
 static bool load(const history *self, const block *wanted, buffer *out)
 {
-    entry_head head;
-    uint8_t *stored = read_entry(self->file, wanted->offset, os_file_size(self->file), &head);
-    bool ok = stored && head.about.first_ms == wanted->first_ms && entry_unpack(&head, stored, out);
+    block_header header;
+    uint8_t *stored = read_block(self->file, wanted->offset, os_file_size(self->file), &header);
+    bool ok = stored && header.info.first_ms == wanted->first_ms &&
+              stored_block_unpack(&header, stored, out);
     free(stored);
     return ok;
 }
 
 /* Where the next sound head is; or `end`. */
-static uint64_t find_head(const os_file *file, uint64_t offset, uint64_t end)
+static uint64_t find_header(const os_file *file, uint64_t offset, uint64_t end)
 {
     uint8_t window[16384];
-    entry_head head;
-    while (offset + ENTRY_HEAD_SIZE <= end) {
+    block_header header;
+    while (offset + BLOCK_HEADER_SIZE <= end) {
         size_t size = (size_t)MIN(sizeof window, end - offset);
         if (!read_at(file, offset, window, size))
             break;
-        for (size_t i = 0; i + ENTRY_HEAD_SIZE <= size; i++, offset++)
-            if (entry_read_head(window + i, &head))
+        for (size_t i = 0; i + BLOCK_HEADER_SIZE <= size; i++, offset++)
+            if (block_header_read(window + i, &header))
                 return offset;
     }
     return end;
@@ -62,37 +63,38 @@ static bool follows(const history *past, const block *next, bool after_damage)
            (next->flags & BLOCK_END || (!after_damage && next->first_ms == history_last_ms(past)));
 }
 
-static void index_entries(recording *self)
+static void index_blocks(recording *self)
 {
     history *past = &self->past;
     uint64_t end = os_file_size(past->file);
-    uint64_t sound_until = RECORDING_HEAD_SIZE;
-    for (uint64_t offset = sound_until; offset < end;) {
-        entry_head head;
-        uint8_t *stored = read_entry(past->file, offset, end, &head);
-        bool sound = stored && follows(past, &head.about, offset > sound_until);
+    uint64_t valid_until = RECORDING_HEADER_SIZE;
+    for (uint64_t offset = valid_until; offset < end;) {
+        block_header header;
+        uint8_t *stored = read_block(past->file, offset, end, &header);
+        bool valid = stored && follows(past, &header.info, offset > valid_until);
         free(stored);
-        if (!sound) {
-            offset = find_head(past->file, offset + 1, end);
+        if (!valid) {
+            offset = find_header(past->file, offset + 1, end);
             continue;
         }
-        head.about.offset = offset;
-        if (!(head.about.flags & BLOCK_END))
-            *PUSH(past->blocks, past->count) = head.about;
-        self->damaged_bytes += offset - sound_until;
-        sound_until = offset += ENTRY_HEAD_SIZE + (uint64_t)head.stored_size;
-        self->closed = head.about.flags & BLOCK_END && offset == end;
+        header.info.offset = offset;
+        if (!(header.info.flags & BLOCK_END))
+            *PUSH(past->blocks, past->count) = header.info;
+        self->damaged_bytes += offset - valid_until;
+        valid_until = offset += BLOCK_HEADER_SIZE + (uint64_t)header.stored_size;
+        self->closed = header.info.flags & BLOCK_END && offset == end;
     }
 }
 
 static bool check_signature(const os_file *file, const char *path, pt_error *error)
 {
-    uint8_t head[RECORDING_HEAD_SIZE];
-    if (os_file_read_at(file, 0, head, sizeof head) < 0)
+    uint8_t header[RECORDING_HEADER_SIZE];
+    if (os_file_read_at(file, 0, header, sizeof header) < 0)
         return fail(error, "cannot read %s: %s", path, os_last_error());
-    if (os_file_size(file) < sizeof head || memcmp(head, RECORDING_SIGNATURE, SIGNATURE_SIZE) != 0)
+    if (os_file_size(file) < sizeof header ||
+        memcmp(header, RECORDING_SIGNATURE, SIGNATURE_SIZE) != 0)
         return fail(error, "%s is not a recording; \"peertop record FILE\" makes one", path);
-    unsigned version = (unsigned)little_endian_read(head + SIGNATURE_SIZE, 4);
+    unsigned version = (unsigned)little_endian_read(header + SIGNATURE_SIZE, 4);
     return version == RECORDING_VERSION ||
            fail(error, "%s is a recording of version %u, and this peertop reads %d; upgrade", path,
                 version, RECORDING_VERSION);
@@ -104,7 +106,7 @@ bool recording_open(const char *path, recording *out, pt_error *error)
     if (!out->past.file)
         return fail(error, "cannot read %s: %s", path, os_last_error());
     if (check_signature(out->past.file, path, error)) {
-        index_entries(out);
+        index_blocks(out);
         if (out->past.count > 0)
             return true;
         error_set(error, "%s is cut short or damaged, and holds no whole moment", path);

@@ -3,6 +3,7 @@
 #ifndef HISTORY_REDACT_H
 #define HISTORY_REDACT_H
 
+#include "base/buffer.h"
 #include "mirror/history_messages.h"
 
 /* Zeroed, it keeps addresses. */

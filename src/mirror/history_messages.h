@@ -4,7 +4,6 @@
 #ifndef MIRROR_HISTORY_MESSAGES_H
 #define MIRROR_HISTORY_MESSAGES_H
 
-#include "base/buffer.h"
 #include "mirror/mirror.h"
 
 typedef enum history_message {

@@ -27,8 +27,8 @@ static bool make_recording(const char *path, long minutes)
         if (moment % 4 == 0)
             mirror_note(session.mirror, "note", 1, "something happened");
         if (moment % 240 == 0) {
-            ok = recorder_append(&file, &taken.kept, NULL);
-            history_drop(&taken.kept, taken.kept.count);
+            ok = recorder_append(&file, &taken.past, NULL);
+            history_drop(&taken.past, taken.past.count);
         }
     }
     history_capture_stop(&taken);

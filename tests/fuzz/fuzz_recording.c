@@ -27,9 +27,9 @@ void fuzz_prepare(void)
         if (i % 5 == 0)
             chatter_status(&session, i == 30 ? 3000 : 250);
     }
-    for (const block *one = taken.kept.blocks; one < taken.kept.blocks + taken.kept.count; one++) {
+    for (const block *one = taken.past.blocks; one < taken.past.blocks + taken.past.count; one++) {
         append_part(&input, one->flags, one->messages.data, one->messages.size);
-        expect(entry_append(&entry, one, &one->messages));
+        expect(stored_block_append(&entry, one, &one->messages));
     }
     seed_buffer(&input);
     append_part(&input, RAW, entry.data, entry.size);
@@ -43,15 +43,15 @@ static void write_file(bytes input)
 {
     buffer file = {0}, messages = {0}, redacted = {0};
     redactor rules = {.hide_addresses = true};
-    block about = {.last_ms = START_MS - 1};
+    block info = {.last_ms = START_MS - 1};
     buffer_puts(&file, RECORDING_SIGNATURE);
     little_endian_append(&file, RECORDING_VERSION, 4);
     for (part next; take_part(&input, &next); buffer_truncate(&messages, 0)) {
         buffer_append(next.flags & RAW ? &file : &messages, next.body.data, next.body.size);
-        about.flags = next.flags;
-        about.first_ms = about.last_ms + (next.flags & BLOCK_KEYFRAME);
-        about.last_ms = about.first_ms + ENTRY_MS;
-        expect(next.flags & RAW || entry_append(&file, &about, &messages));
+        info.flags = next.flags;
+        info.first_ms = info.last_ms + (next.flags & BLOCK_KEYFRAME);
+        info.last_ms = info.first_ms + ENTRY_MS;
+        expect(next.flags & RAW || stored_block_append(&file, &info, &messages));
         redact(&rules, &messages, &redacted);
     }
     FILE *out = xcheck(fopen(path, "wb"));

@@ -33,8 +33,8 @@ static const option replay_flags[] = {
 
 static bool write_down(recorder *file, history_capture *taken, pt_error *error)
 {
-    bool ok = recorder_append(file, &taken->kept, error);
-    history_drop(&taken->kept, taken->kept.count);
+    bool ok = recorder_append(file, &taken->past, error);
+    history_drop(&taken->past, taken->past.count);
     return ok;
 }
 
@@ -49,7 +49,7 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
     history_capture_start(&taken, client_mirror(self->link), 0, 0);
     while (ok && status == STATUS_DONE && !os_stop_requested() &&
            (seconds < 0 || (double)(pt_now_ms() - began_ms) < seconds * 1000)) {
-        if (pt_now_ms() >= flush_ms || taken.kept.count >= FLUSH_BLOCKS) {
+        if (pt_now_ms() >= flush_ms || taken.past.count >= FLUSH_BLOCKS) {
             flush_ms = pt_now_ms() + FLUSH_MS - CLI_CONNECTION_STEP_MS;
             ok = write_down(file, &taken, error);
         }

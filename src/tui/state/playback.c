@@ -42,7 +42,7 @@ void playback_reset(dashboard *self)
 
 const history *playback_history(const dashboard *self)
 {
-    return self->playback.file ? &self->playback.file->past : &self->playback.live.kept;
+    return self->playback.file ? &self->playback.file->past : &self->playback.live.past;
 }
 
 int64_t playback_moment_ms(const dashboard *self)

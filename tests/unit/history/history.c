@@ -149,14 +149,14 @@ static void begin_moment(chatter *session, bool first)
         chatter_status(session, dice == 2 ? 9000 : dice == 3 ? -700 : 250);
 }
 
-static story *tell(uint64_t seed, int64_t span_ms, size_t most_bytes)
+static story *tell(uint64_t seed, int64_t span_ms, size_t max_bytes)
 {
     story *self = calloc(1, sizeof *self);
     require(self);
     self->session = (chatter){mirror_create(), {seed}, START_MS};
     snprintf(self->path, sizeof self->path, "%s/story.rec", getenv("HOME"));
     const session_mirror *live = self->session.mirror;
-    history_capture_start(&self->taken, self->session.mirror, span_ms, most_bytes);
+    history_capture_start(&self->taken, self->session.mirror, span_ms, max_bytes);
     for (moment *now = self->moments; now < self->moments + MOMENTS; now++) {
         begin_moment(&self->session, now == self->moments);
         for (uint32_t left = rng_below(&self->session.random, 60); left > 0; left--)
@@ -164,7 +164,7 @@ static story *tell(uint64_t seed, int64_t span_ms, size_t most_bytes)
         const mirror_record *first = mirror_find_record(live, 1);
         *now = (moment){self->taken.moment_ms, digest_of(live, true), digest_of(live, false),
                         live->events.last, first ? first->cells[0].value.as.integer : NO_HP};
-        assert_true(!most_bytes || history_capture_bytes(&self->taken) <= most_bytes);
+        assert_true(!max_bytes || history_capture_bytes(&self->taken) <= max_bytes);
     }
     return self;
 }
@@ -181,7 +181,7 @@ static void save(const story *self, bool hide_addresses)
 {
     recorder file;
     require(recorder_open(&file, self->path, true, hide_addresses, NULL));
-    require(recorder_append(&file, &self->taken.kept, NULL) && recorder_close(&file, NULL));
+    require(recorder_append(&file, &self->taken.past, NULL) && recorder_close(&file, NULL));
 }
 
 /* Jumps about, and runs on in steps, among the first `count` moments. */
@@ -208,7 +208,7 @@ TEST(any_moment_is_rebuilt_as_the_live_mirror_held_it)
     for (uint64_t seed = 1; seed <= 4; seed++) {
         story *self = tell(seed, seed % 2 ? 600000 : 0, 0);
         recording opened;
-        assert_rebuilds(self, &self->taken.kept, MOMENTS, 200);
+        assert_rebuilds(self, &self->taken.past, MOMENTS, 200);
         save(self, false);
         require(recording_open(self->path, &opened, NULL));
         assert_true(opened.closed && !opened.damaged_bytes);
@@ -224,20 +224,20 @@ TEST(any_moment_is_rebuilt_as_the_live_mirror_held_it)
 TEST(history_is_bounded_by_age_and_by_size)
 {
     story *self = tell(5, 40000, 64 << 20);
-    const history *past = &self->taken.kept;
+    const history *past = &self->taken.past;
     assert_in_range(history_last_ms(past) - history_first_ms(past), 40000, 55000);
     assert_rebuilds(self, past, MOMENTS, 200);
     forget(self);
     self = tell(6, 600000, 256 << 10);
-    assert_true(self->taken.kept.dropped > 0 && self->taken.kept.count > 0);
-    assert_rebuilds(self, &self->taken.kept, MOMENTS, 500);
+    assert_true(self->taken.past.dropped > 0 && self->taken.past.count > 0);
+    assert_rebuilds(self, &self->taken.past, MOMENTS, 500);
     for (pt_id id = 1; id < 2000; id++)
         chatter_player(&self->session, id);
     chatter_status(&self->session, 250);
     assert_true(self->taken.too_large && history_capture_bytes(&self->taken) == 0);
     chatter_welcome(&self->session, true);
     chatter_status(&self->session, 60000);
-    assert_true(!self->taken.too_large && self->taken.kept.count > 0);
+    assert_true(!self->taken.too_large && self->taken.past.count > 0);
     forget(self);
 }
 
@@ -292,15 +292,15 @@ TEST(damage_costs_only_the_time_up_to_the_next_keyframe)
 TEST(any_changed_bit_in_an_entrys_head_is_noticed)
 {
     buffer messages = {0}, entry = {0};
-    entry_head head;
+    block_header head;
     buffer_puts(&messages, "some messages");
-    require(
-        entry_append(&entry, &(block){.first_ms = START_MS, .last_ms = START_MS + 999}, &messages));
+    require(stored_block_append(&entry, &(block){.first_ms = START_MS, .last_ms = START_MS + 999},
+                                &messages));
     uint8_t *bytes = (uint8_t *)entry.data;
-    assert_true(entry_read_head(bytes, &head));
-    for (size_t bit = 0; bit < 8 * ENTRY_HEAD_SIZE; bit++) {
+    assert_true(block_header_read(bytes, &head));
+    for (size_t bit = 0; bit < 8 * BLOCK_HEADER_SIZE; bit++) {
         bytes[bit / 8] ^= 1 << bit % 8;
-        assert_false(entry_read_head(bytes, &head));
+        assert_false(block_header_read(bytes, &head));
         bytes[bit / 8] ^= 1 << bit % 8;
     }
     buffer_free(&messages);
@@ -351,7 +351,7 @@ TEST(a_file_never_has_packets_and_has_addresses_only_if_wanted)
 TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
 {
     story *self = tell(10, 600000, 0);
-    playhead place = {.of = &self->taken.kept};
+    playhead place = {.of = &self->taken.past};
     value_series *followed = calloc(1, sizeof *followed);
     size_t checked = 0;
     require(followed);
