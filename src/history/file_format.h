@@ -1,4 +1,4 @@
-/* The layout of a recording: a signature, then an entry for each block. See
+/* The layout of a recording: a signature, then each block as a header and compressed bytes. See
  * docs/spec/recording-format.md. */
 #ifndef HISTORY_FILE_FORMAT_H
 #define HISTORY_FILE_FORMAT_H
@@ -22,9 +22,9 @@ typedef struct block_header {
 uint64_t little_endian_read(const uint8_t *data, size_t size);
 void little_endian_append(buffer *out, uint64_t number, size_t size);
 
-/* Appends a whole entry. False if the messages are too many, or memory runs out. */
+/* Appends a header and the compressed messages. False if they are too large or memory runs out. */
 bool stored_block_append(buffer *out, const block *info, const buffer *messages);
-/* False unless these bytes are a sound head. */
+/* False unless these bytes are a valid header. */
 bool block_header_read(const uint8_t data[BLOCK_HEADER_SIZE], block_header *out);
 bool stored_block_is_intact(const block_header *header, const uint8_t *stored);
 /* Replaces `out` with the messages. */

@@ -3,7 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/xalloc.h"
+#include "base/util.h"
+
+bool history_append(history *self, const block *added)
+{
+    block *blocks = array_grow(self->blocks, self->count, sizeof *blocks);
+    if (!blocks)
+        return false;
+    self->blocks = blocks;
+    blocks[self->count++] = *added;
+    return true;
+}
 
 void history_drop(history *self, size_t count)
 {
@@ -81,13 +91,16 @@ static bool play_block(playhead *self, const block *here, int64_t time_ms)
     return true;
 }
 
-void playhead_seek(playhead *self, int64_t time_ms)
+bool playhead_seek(playhead *self, int64_t time_ms)
 {
     const history *of = self->of;
     size_t position = keyframe_for(of, time_ms);
     if (!self->state || time_ms < self->at_ms || self->serial <= of->dropped + position) {
         mirror_destroy(self->state);
-        self->state = xcheck(mirror_create());
+        self->state = mirror_create();
+        self->next_ms = 0;
+        if (!self->state)
+            return false;
         self->serial = of->dropped + position + 1;
         self->offset = 0;
         self->at_ms = of->blocks[position].first_ms;
@@ -97,33 +110,37 @@ void playhead_seek(playhead *self, int64_t time_ms)
         const block *next = ++position < of->count ? &of->blocks[position] : NULL;
         if (!next || next->flags & BLOCK_KEYFRAME) {
             self->next_ms = next ? next->first_ms : 0;
-            return;
+            break;
         }
         self->serial++;
         self->offset = 0;
     }
+    return true;
 }
 
-void playhead_seek_event(playhead *self, pt_id id, int64_t time_ms)
+bool playhead_seek_event(playhead *self, pt_id id, int64_t time_ms)
 {
-    playhead_seek(self, time_ms);
-    while (self->state->events.last < id && self->next_ms)
-        playhead_seek(self, self->next_ms);
+    bool ok = playhead_seek(self, time_ms);
+    while (ok && self->state->events.last < id && self->next_ms)
+        ok = playhead_seek(self, self->next_ms);
+    return ok;
 }
 
 bool playhead_next_event(playhead *self)
 {
-    playhead_seek(self, self->at_ms);
+    if (!playhead_seek(self, self->at_ms))
+        return false;
     pt_id seen = self->state->events.last;
     int64_t from_ms = self->at_ms;
     for (const block *one = self->of->blocks; one < self->of->blocks + self->of->count; one++) {
         if (!(one->flags & BLOCK_NEWS) || one->last_ms <= from_ms)
             continue;
-        playhead_seek(self, MAX(from_ms, one->first_ms));
-        while (self->state->events.last <= seen && self->next_ms && self->at_ms < one->last_ms)
-            playhead_seek(self, self->next_ms);
-        if (self->state->events.last > seen)
-            return true;
+        bool ok = playhead_seek(self, MAX(from_ms, one->first_ms));
+        while (ok && self->state->events.last <= seen && self->next_ms &&
+               self->at_ms < one->last_ms)
+            ok = playhead_seek(self, self->next_ms);
+        if (!ok || self->state->events.last > seen)
+            return ok;
     }
     playhead_seek(self, from_ms);
     return false;
@@ -132,12 +149,11 @@ bool playhead_next_event(playhead *self)
 bool playhead_previous_event(playhead *self)
 {
     int64_t from_ms = self->at_ms;
-    playhead_seek(self, from_ms - 1);
+    if (!playhead_seek(self, from_ms - 1))
+        return false;
     const mirror_event *event = mirror_feed_find(&self->state->events, self->state->events.last);
-    if (event && self->at_ms < from_ms && event->time_ms >= history_first_ms(self->of)) {
-        playhead_seek_event(self, event->id, MIN(event->time_ms, self->at_ms));
-        return true;
-    }
+    if (event && self->at_ms < from_ms && event->time_ms >= history_first_ms(self->of))
+        return playhead_seek_event(self, event->id, MIN(event->time_ms, self->at_ms));
     playhead_seek(self, from_ms);
     return false;
 }

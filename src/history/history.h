@@ -1,8 +1,8 @@
-/* A session's past: a row of blocks of messages, in memory or in a file.
+/* A session's past: a sequence of blocks of messages, in memory or in a file.
  *
- * A moment is one status from the session and all that follows until the next. It is named by its
- * time on the session's clock, nudged where need be so that times always rise. A keyframe holds a
- * whole mirror, and the blocks after it hold what changed. */
+ * A moment is one status from the session and all that follows until the next. It is identified by
+ * its time on the session's clock, adjusted if necessary so that times always rise. A keyframe
+ * holds a whole mirror, and the blocks after it hold what changed. */
 #ifndef HISTORY_HISTORY_H
 #define HISTORY_HISTORY_H
 
@@ -10,14 +10,14 @@
 #include "mirror/history_messages.h"
 #include "os/file.h"
 
-/* Moments further apart than this have a gap between them: the session was not heard. */
+/* Moments further apart than this have a gap between them: nothing came from the session. */
 enum { HISTORY_GAP_MS = 2500 };
 
-/* These numbers are stored. */
+/* These numbers are part of the file format. */
 typedef enum block_flag {
     BLOCK_KEYFRAME = 1,
-    BLOCK_EVENTS = 2, /* the events have grown, if only by a first sync */
-    BLOCK_NEWS = 4,   /* something happened at this time */
+    BLOCK_EVENTS = 2, /* events were added, perhaps old ones from the first sync */
+    BLOCK_NEWS = 4,   /* an event was raised during this block */
     BLOCK_ALERT = 8,
     BLOCK_END = 16 /* only in a file: it was closed here */
 } block_flag;
@@ -34,14 +34,17 @@ typedef struct history history;
 struct history {
     block *blocks;
     size_t count;
-    uint64_t dropped; /* blocks that have left the front */
-    /* For one that is in a file: replaces `out` with a block's messages. */
+    uint64_t dropped; /* how many blocks have been removed from the front */
+    /* NULL unless the history is in a file. Replaces `out` with a block's messages. */
     bool (*load)(const history *self, const block *wanted, buffer *out);
     os_file *file;
 };
 
+/* False if memory runs out. */
+bool history_append(history *self, const block *added);
+/* Removes the oldest `count` blocks. */
 void history_drop(history *self, size_t count);
-/* Both need a block. */
+/* For these two, the history must not be empty. */
 int64_t history_first_ms(const history *self);
 int64_t history_last_ms(const history *self);
 /* Whether a gap comes before the block at this position. */
@@ -50,23 +53,25 @@ bool history_gap_before(const history *self, size_t position);
 /* The mirror as it was at one moment. Start with only `of`, and perhaps `wanted`, filled in. */
 typedef struct playhead {
     const history *of;
-    bool (*wanted)(void *user, message *in); /* passes over the others, for speed; may be NULL */
+    bool (*wanted)(void *user, message *in); /* optional filter of the messages to replay */
     void *user;
-    session_mirror *state; /* replaced or changed by each move */
+    session_mirror *state; /* replaced or changed by each move; NULL if that ran out of memory */
     int64_t at_ms;
-    int64_t next_ms; /* of the moment after, when it last moved; 0 if there was none */
-    bool unreadable; /* the file has changed, and `state` is not to be trusted */
+    int64_t next_ms; /* the following moment, as of the last move; 0 if there was none */
+    bool unreadable; /* a block could not be loaded, so `state` is incomplete */
 
-    uint64_t serial, loaded; /* blocks, counted from 1 with the dropped ones */
+    uint64_t serial, loaded; /* the current and the cached block, from 1, counting dropped ones */
     size_t offset;
     buffer cache;
 } playhead;
 
-/* To the last moment at or before a time, or else to the first. The history needs a block. */
-void playhead_seek(playhead *self, int64_t time_ms);
-/* To the first moment, from `time_ms` on, at which the mirror had the event with this id. */
-void playhead_seek_event(playhead *self, pt_id id, int64_t time_ms);
-/* To the next or the previous moment with an event. False, staying put, if there is none. */
+/* Moves to the last moment at or before a time, or else to the first. The history must not be
+ * empty. False if memory runs out. */
+bool playhead_seek(playhead *self, int64_t time_ms);
+/* The same, to the first moment from `time_ms` on at which the mirror had the event `id`. */
+bool playhead_seek_event(playhead *self, pt_id id, int64_t time_ms);
+/* These move to the next or the previous moment with an event. They return false without moving if
+ * there is none, and false with `state` NULL if memory runs out. */
 bool playhead_next_event(playhead *self);
 bool playhead_previous_event(playhead *self);
 void playhead_free(playhead *self);

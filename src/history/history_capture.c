@@ -1,10 +1,11 @@
 #include "history/history_capture.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/xalloc.h"
+#include "base/util.h"
 #include "mirror/keyframe.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
     BLOCK_BYTES = 128 << 10,
     /* A seek replays a keyframe, and then changes of up to this size or twice the keyframe's. */
     MIN_CHANGE_BYTES = 512 << 10,
-    KEYFRAMES_IN_A_SPAN = 10, /* the past leaves a keyframe at a time */
+    KEYFRAMES_IN_A_SPAN = 10, /* old history is dropped one keyframe at a time */
     RETRY_MS = 60000
 };
 
@@ -24,11 +25,14 @@ size_t history_capture_bytes(const history_capture *self)
     return bytes;
 }
 
+/* Frees the spare capacity of a buffer that is complete. */
 static void shrink(buffer *full)
 {
-    if (full->failed)
-        out_of_memory();
-    full->data = xcheck(realloc(full->data, full->capacity = full->size + 1));
+    char *smaller = full->data ? realloc(full->data, full->size + 1) : NULL;
+    if (smaller) {
+        full->data = smaller;
+        full->capacity = full->size + 1;
+    }
 }
 
 static void drop_expired(history_capture *self)
@@ -47,13 +51,21 @@ static void drop_expired(history_capture *self)
     }
 }
 
+/* Takes ownership of `messages`. NULL if memory runs out. */
 static block *add_block(history_capture *self, unsigned flags, buffer messages)
 {
     history *past = &self->past;
-    if (past->blocks)
+    block added = {.flags = flags,
+                   .first_ms = self->moment_ms,
+                   .last_ms = self->moment_ms,
+                   .messages = messages};
+    if (past->count)
         shrink(&past->blocks[past->count - 1].messages);
-    *PUSH(past->blocks, past->count) =
-        (block){flags, self->moment_ms, self->moment_ms, messages, 0};
+    if (messages.failed || !history_append(past, &added)) {
+        buffer_free(&messages);
+        self->out_of_memory = true;
+        return NULL;
+    }
     drop_expired(self);
     return &past->blocks[past->count - 1];
 }
@@ -62,7 +74,7 @@ static void flag_events(history_capture *self, block *latest, bool is_new)
 {
     const mirror_feed *feed = &self->mirror->events;
     const mirror_event *event = mirror_feed_find(feed, feed->last);
-    if (!event || feed->last == self->last_event)
+    if (!latest || !event || feed->last == self->last_event)
         return;
     self->last_event = feed->last;
     latest->flags |= BLOCK_EVENTS | (is_new ? BLOCK_NEWS : 0);
@@ -93,7 +105,8 @@ static void add_keyframe(history_capture *self, bool is_first)
     }
 }
 
-/* A block with news ends with that moment, so that its time places the news on the timeline. */
+/* A block with a new event ends with that moment, so that its time places the event on the
+ * timeline. NULL if memory runs out. */
 static block *add_change(history_capture *self, const void *data, size_t size, bool begins_moment)
 {
     history *past = &self->past;
@@ -102,7 +115,10 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
         latest->last_ms - latest->first_ms >= BLOCK_MS ||
         (begins_moment && latest->flags & BLOCK_NEWS))
         latest = add_block(self, 0, (buffer){0});
+    if (!latest)
+        return NULL;
     buffer_append(&latest->messages, data, size);
+    self->out_of_memory |= latest->messages.failed;
     self->change_bytes += size;
     return latest;
 }
@@ -114,22 +130,21 @@ static bool keyframe_due(const history_capture *self, int64_t time_ms)
            (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);
 }
 
-static void on_message(void *user, const message *in);
-
 /* A restart has a gap event of its own. */
 static void note_gap(history_capture *self, int64_t length_ms)
 {
+    char text[80];
     if (self->incarnation != self->mirror->incarnation)
         return;
-    char *text = xcheck(text_format("the session was not heard for %" PRId64 " s before this",
-                                    (length_ms + 500) / 1000));
-    self->mirror->observer.notify = NULL; /* the keyframe will have it */
+    snprintf(text, sizeof text, "the session was not heard for %" PRId64 " s before this",
+             (length_ms + 500) / 1000);
+    mirror_observer observer = self->mirror->observer;
+    self->mirror->observer.notify = NULL; /* the keyframe that follows will include the event */
     mirror_note(self->mirror, "gap", 0, text);
-    self->mirror->observer.notify = on_message;
-    free(text);
+    self->mirror->observer = observer;
 }
 
-/* True if the status that began it is still to be written. */
+/* True if the caller must still append the status message; false if a keyframe covers it. */
 static bool begin_moment(history_capture *self)
 {
     int64_t before_ms = self->moment_ms;
@@ -148,12 +163,14 @@ static bool begin_moment(history_capture *self)
     uint8_t space[16];
     pt_writer marker = pt_writer_over(space, sizeof space);
     put_int(message_begin(&marker, HISTORY_MOMENT), MOMENT_TIME, time_ms);
-    add_change(self, space, marker.size, true)->last_ms = time_ms;
+    block *latest = add_change(self, space, marker.size, true);
+    if (latest)
+        latest->last_ms = time_ms;
     self->moment_ms = time_ms;
-    return true;
+    return !self->out_of_memory;
 }
 
-/* Until then a new link's mirror is empty, which is not how the session was. */
+/* Until the peers arrive, a new connection's mirror is empty and would be a false record. */
 static bool has_peer_table(const session_mirror *mirror)
 {
     return mirror->status.time_ms && mirror->synced & TABLE_BIT(TABLE_PEERS);
@@ -162,13 +179,15 @@ static bool has_peer_table(const session_mirror *mirror)
 static void on_message(void *user, const message *in)
 {
     history_capture *self = user;
+    if (self->out_of_memory)
+        return;
     self->reconnected |= in->type == ADMIN_WELCOME;
     bool begins = self->reconnected ? has_peer_table(self->mirror) : in->type == ADMIN_STATUS;
     if (begins ? !begin_moment(self) : self->reconnected || self->too_large)
         return;
     flag_events(self, add_change(self, in->whole.data, in->whole.size, false),
                 self->mirror->synced & TABLE_BIT(TABLE_EVENTS));
-    /* Only a session that sends on and on with no status gets this far. */
+    /* Only a session that keeps sending changes with no status can exceed this. */
     if (self->max_bytes && self->keyframe_bytes + self->change_bytes > self->max_bytes)
         drop_all(self);
 }
@@ -183,11 +202,12 @@ void history_capture_start(history_capture *self, session_mirror *mirror, int64_
         begin_moment(self);
 }
 
-void history_capture_note_link(history_capture *self, bool live)
+bool history_capture_update(history_capture *self, bool live)
 {
     if (!live && !self->lost && self->moment_ms)
         mirror_note(self->mirror, "gap", 0, "the session was lost after this");
     self->lost = !live;
+    return !self->out_of_memory;
 }
 
 void history_capture_stop(history_capture *self)

@@ -5,7 +5,6 @@
 #include "base/util.h"
 #include "history/file_format.h"
 #include "os/error.h"
-#include "os/file.h"
 #include "os/path.h"
 
 static bool refuse_to_replace(const char *path, pt_error *error)
@@ -16,9 +15,10 @@ static bool refuse_to_replace(const char *path, pt_error *error)
 bool recorder_check_path(const char *path, bool replace, pt_error *error)
 {
     char *existing = replace ? NULL : os_path_resolve(path);
-    bool ok = !existing || refuse_to_replace(path, error);
+    if (!existing)
+        return true;
     free(existing);
-    return ok;
+    return refuse_to_replace(path, error);
 }
 
 static bool fail_to_write(recorder *self, const char *cause, pt_error *error)
@@ -30,13 +30,16 @@ static bool fail_to_write(recorder *self, const char *cause, pt_error *error)
 
 static bool write_all(recorder *self, const buffer *bytes, pt_error *error)
 {
-    return os_file_write(self->file, bytes->data, bytes->size) ||
-           fail_to_write(self, os_last_error(), error);
+    if (!os_file_write(self->file, bytes->data, bytes->size))
+        return fail_to_write(self, os_last_error(), error);
+    return true;
 }
 
 static bool flush(recorder *self, pt_error *error)
 {
-    return os_file_sync(self->file) || fail_to_write(self, os_last_error(), error);
+    if (!os_file_sync(self->file))
+        return fail_to_write(self, os_last_error(), error);
+    return true;
 }
 
 bool recorder_open(recorder *self, const char *path, bool replace, bool hide_addresses,
@@ -81,17 +84,22 @@ bool recorder_append(recorder *self, const history *from, pt_error *error)
         if (from->load && !from->load(from, one, &loaded)) {
             self->failed = true;
             ok = fail(error, "the recording has changed since it was opened");
+        } else {
+            ok = write_block(self, one, from->load ? &loaded : &one->messages, error);
         }
-        ok = ok && write_block(self, one, from->load ? &loaded : &one->messages, error);
     }
     buffer_free(&loaded);
-    return ok && (from->count == 0 || flush(self, error));
+    return ok && from->count ? flush(self, error) : ok;
 }
 
 bool recorder_close(recorder *self, pt_error *error)
 {
     block end = {.flags = BLOCK_END, .first_ms = self->last_ms, .last_ms = self->last_ms};
-    bool ok = !self->failed && write_block(self, &end, &end.messages, error) && flush(self, error);
+    bool ok = !self->failed;
+    if (ok)
+        ok = write_block(self, &end, &end.messages, error);
+    if (ok)
+        ok = flush(self, error);
     os_file_close(self->file);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Writing a recording. */
+/* Writes a history to a recording file. */
 #ifndef HISTORY_RECORDER_H
 #define HISTORY_RECORDER_H
 
@@ -9,7 +9,7 @@ typedef struct recorder {
     const char *path;
     os_file *file;
     redactor rules;
-    int64_t last_ms; /* of what is written; 0 before anything is */
+    int64_t last_ms; /* of the last block written; 0 before the first */
     bool failed;
 } recorder;
 

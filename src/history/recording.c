@@ -3,25 +3,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/xalloc.h"
+#include "base/util.h"
 #include "history/file_format.h"
 #include "os/error.h"
-#include "os/file.h"
 
 static bool read_at(const os_file *file, uint64_t offset, void *out, size_t size)
 {
     return os_file_read_at(file, offset, out, size) == (int64_t)size;
 }
 
-/* The stored bytes of a whole entry, for the caller to free; or NULL. */
-static uint8_t *read_block(const os_file *file, uint64_t offset, uint64_t end, block_header *header)
+/* Returns the compressed bytes of an intact block, for the caller to free; or NULL. */
+static uint8_t *read_block(const os_file *file, uint64_t offset, uint64_t end, block_header *header,
+                           bool *out_of_memory)
 {
     uint8_t bytes[BLOCK_HEADER_SIZE];
     if (!read_at(file, offset, bytes, sizeof bytes) || !block_header_read(bytes, header) ||
         offset + BLOCK_HEADER_SIZE + header->stored_size > end)
         return NULL;
-    uint8_t *stored = xcheck(malloc((size_t)header->stored_size + 1));
-    if (read_at(file, offset + BLOCK_HEADER_SIZE, stored, header->stored_size) &&
+    uint8_t *stored = malloc((size_t)header->stored_size + 1);
+    *out_of_memory = !stored;
+    if (stored && read_at(file, offset + BLOCK_HEADER_SIZE, stored, header->stored_size) &&
         stored_block_is_intact(header, stored))
         return stored;
     free(stored);
@@ -31,14 +32,15 @@ static uint8_t *read_block(const os_file *file, uint64_t offset, uint64_t end, b
 static bool load(const history *self, const block *wanted, buffer *out)
 {
     block_header header;
-    uint8_t *stored = read_block(self->file, wanted->offset, os_file_size(self->file), &header);
+    uint8_t *stored =
+        read_block(self->file, wanted->offset, os_file_size(self->file), &header, &(bool){false});
     bool ok = stored && header.info.first_ms == wanted->first_ms &&
               stored_block_unpack(&header, stored, out);
     free(stored);
     return ok;
 }
 
-/* Where the next sound head is; or `end`. */
+/* Returns the offset of the next valid block header, or `end`. */
 static uint64_t find_header(const os_file *file, uint64_t offset, uint64_t end)
 {
     uint8_t window[16384];
@@ -54,7 +56,7 @@ static uint64_t find_header(const os_file *file, uint64_t offset, uint64_t end)
     return end;
 }
 
-/* Changes mean nothing unless all since their keyframe is there. */
+/* A block of changes is usable only if every block since its keyframe is. */
 static bool follows(const history *past, const block *next, bool after_damage)
 {
     if (next->flags & BLOCK_KEYFRAME)
@@ -63,14 +65,17 @@ static bool follows(const history *past, const block *next, bool after_damage)
            (next->flags & BLOCK_END || (!after_damage && next->first_ms == history_last_ms(past)));
 }
 
-static void index_blocks(recording *self)
+static bool index_blocks(recording *self, pt_error *error)
 {
     history *past = &self->past;
     uint64_t end = os_file_size(past->file);
     uint64_t valid_until = RECORDING_HEADER_SIZE;
     for (uint64_t offset = valid_until; offset < end;) {
         block_header header;
-        uint8_t *stored = read_block(past->file, offset, end, &header);
+        bool out_of_memory = false;
+        uint8_t *stored = read_block(past->file, offset, end, &header, &out_of_memory);
+        if (out_of_memory)
+            return fail_memory(error);
         bool valid = stored && follows(past, &header.info, offset > valid_until);
         free(stored);
         if (!valid) {
@@ -78,12 +83,13 @@ static void index_blocks(recording *self)
             continue;
         }
         header.info.offset = offset;
-        if (!(header.info.flags & BLOCK_END))
-            *PUSH(past->blocks, past->count) = header.info;
+        if (!(header.info.flags & BLOCK_END) && !history_append(past, &header.info))
+            return fail_memory(error);
         self->damaged_bytes += offset - valid_until;
         valid_until = offset += BLOCK_HEADER_SIZE + (uint64_t)header.stored_size;
         self->closed = header.info.flags & BLOCK_END && offset == end;
     }
+    return true;
 }
 
 static bool check_signature(const os_file *file, const char *path, pt_error *error)
@@ -95,9 +101,10 @@ static bool check_signature(const os_file *file, const char *path, pt_error *err
         memcmp(header, RECORDING_SIGNATURE, SIGNATURE_SIZE) != 0)
         return fail(error, "%s is not a recording; \"peertop record FILE\" makes one", path);
     unsigned version = (unsigned)little_endian_read(header + SIGNATURE_SIZE, 4);
-    return version == RECORDING_VERSION ||
-           fail(error, "%s is a recording of version %u, and this peertop reads %d; upgrade", path,
-                version, RECORDING_VERSION);
+    if (version != RECORDING_VERSION)
+        return fail(error, "%s is a recording of version %u, and this peertop reads %d; upgrade",
+                    path, version, RECORDING_VERSION);
+    return true;
 }
 
 bool recording_open(const char *path, recording *out, pt_error *error)
@@ -105,13 +112,12 @@ bool recording_open(const char *path, recording *out, pt_error *error)
     *out = (recording){.past = {.load = load, .file = os_file_open(path)}};
     if (!out->past.file)
         return fail(error, "cannot read %s: %s", path, os_last_error());
-    if (check_signature(out->past.file, path, error)) {
-        index_blocks(out);
+    if (check_signature(out->past.file, path, error) && index_blocks(out, error)) {
         if (out->past.count > 0)
             return true;
         error_set(error, "%s is cut short or damaged, and holds no whole moment", path);
     }
-    os_file_close(out->past.file);
+    recording_close(out);
     return false;
 }
 

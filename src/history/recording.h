@@ -1,4 +1,4 @@
-/* Opening a recording, which may be cut short or damaged, as a history. */
+/* Opens a recording, which may be truncated or damaged, as a history. */
 #ifndef HISTORY_RECORDING_H
 #define HISTORY_RECORDING_H
 
@@ -6,8 +6,8 @@
 
 typedef struct recording {
     history past;           /* has at least one block */
-    bool closed;            /* by its recorder, with nothing after that */
-    uint64_t damaged_bytes; /* passed over, before the last whole entry */
+    bool closed;            /* the file ends with a BLOCK_END */
+    uint64_t damaged_bytes; /* skipped, before the last intact block */
 } recording;
 
 /* Reads the whole file once, to check it. After a failure there is nothing to close. */

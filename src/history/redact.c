@@ -1,7 +1,5 @@
 #include "history/redact.h"
 
-#include <string.h>
-
 #include "base/parse.h"
 
 static bool is_packet(message *in)
@@ -93,7 +91,7 @@ void redact(redactor *self, const buffer *messages, buffer *out)
 {
     pt_reader reader = pt_reader_over(messages->data, messages->size);
     for (message in; message_read(&reader, &in);) {
-        blanker copy = {in.whole.data, out};
+        blanker copy = {.copied = in.whole.data, .out = out};
         if (is_packet(&in))
             continue;
         if (self->hide_addresses)

@@ -1,5 +1,5 @@
-/* What is left out of a file: packets always, since they can hold passwords, and addresses if the
- * user asks. */
+/* Filters the messages for a file. It removes packets, which can hold passwords, and addresses if
+ * the user asks. */
 #ifndef HISTORY_REDACT_H
 #define HISTORY_REDACT_H
 
@@ -12,7 +12,7 @@ typedef struct redactor {
     uint8_t address_field[PT_MAX_TYPES]; /* of each type, counted from 1; 0 if it has none */
 } redactor;
 
-/* Appends what may be saved of a run of messages. Give it the runs in order. */
+/* Appends the messages, filtered. Pass the blocks in order, since types are learnt on the way. */
 void redact(redactor *self, const buffer *messages, buffer *out);
 
 #endif

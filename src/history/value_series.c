@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/xalloc.h"
+#include "base/util.h"
 #include "wire/value.h"
 
 static bool is_about_row(void *user, message *in)
@@ -25,45 +25,38 @@ static void forget_changes(value_series_line *line, size_t count)
         memmove(line->changes, line->changes + count, line->change_count * sizeof *line->changes);
 }
 
-static void note_change(value_series_line *line, int64_t time_ms, const pt_value *value)
+static bool note_change(value_series_line *line, int64_t time_ms, const pt_value *value)
 {
     if (line->change_count && value_equal(&line->changes[line->change_count - 1].value, value))
-        return;
+        return true;
     if (line->change_count == VALUE_SERIES_CHANGES)
         forget_changes(line, 1);
-    value_series_change *change = PUSH(line->changes, line->change_count);
-    change->time_ms = time_ms;
-    if (!value_store(&change->value, value, NULL))
-        out_of_memory();
+    value_series_change *changes = array_grow(line->changes, line->change_count, sizeof *changes);
+    if (!changes)
+        return false;
+    line->changes = changes;
+    changes[line->change_count].time_ms = time_ms;
+    return value_store(&changes[line->change_count++].value, value, NULL);
 }
 
-static void add_number(value_series *self, size_t line, double number)
+static double peer_number(const pt_link *link, size_t line)
 {
-    double **numbers = &self->lines[line].numbers;
-    *numbers = xcheck(array_grow(*numbers, self->count, sizeof number));
-    (*numbers)[self->count] = number;
+    const double figures[VALUE_SERIES_PEER_LINES] = {[VALUE_SERIES_RTT] = link->rtt_ms,
+                                                     [VALUE_SERIES_LOSS] = link->loss_pct,
+                                                     [VALUE_SERIES_IN] = link->in_bytes_per_s,
+                                                     [VALUE_SERIES_OUT] = link->out_bytes_per_s};
+    return figures[line] < 0 ? NAN : figures[line];
 }
 
-static void sample_peer(value_series *self, const pt_link *link)
+static double field_number(const pt_value *value)
 {
-    const double figures[VALUE_SERIES_PEER_LINES] = {link->rtt_ms, link->loss_pct,
-                                                     link->in_bytes_per_s, link->out_bytes_per_s};
-    for (size_t i = 0; i < VALUE_SERIES_PEER_LINES; i++)
-        add_number(self, i, figures[i] < 0 ? NAN : figures[i]);
+    double number;
+    return value_number(value, &number) && isfinite(number) ? number : NAN;
 }
 
-static void sample_record(value_series *self, const mirror_record *record)
-{
-    for (size_t i = 0; i < self->line_count; i++) {
-        const pt_value *value = &record->cells[i].value;
-        double number;
-        add_number(self, i, value_number(value, &number) && isfinite(number) ? number : NAN);
-        note_change(&self->lines[i], self->reader.at_ms, value);
-    }
-}
-
-/* A record's id can have been used before, for another type. */
-static void sample(value_series *self, const mirror_record *shown)
+/* Skips a moment at which the row was missing, or its id belonged to a record of another type.
+ * False if memory runs out. */
+static bool sample(value_series *self, const mirror_record *shown)
 {
     const session_mirror *then = self->reader.state;
     const mirror_peer *peer = shown ? NULL : mirror_find_peer(then, self->id);
@@ -71,12 +64,24 @@ static void sample(value_series *self, const mirror_record *shown)
     if (then->incarnation != self->incarnation || (!peer && !record) ||
         (record && (record->type->count != self->line_count ||
                     strcmp(record->type->name, shown->type->name) != 0)))
-        return;
-    if (peer)
-        sample_peer(self, &peer->link);
-    else
-        sample_record(self, record);
-    *PUSH(self->times, self->count) = self->reader.at_ms;
+        return true;
+    for (size_t i = 0; i < self->line_count; i++) {
+        value_series_line *line = &self->lines[i];
+        double *numbers = array_grow(line->numbers, self->count, sizeof *numbers);
+        if (!numbers)
+            return false;
+        line->numbers = numbers;
+        numbers[self->count] =
+            peer ? peer_number(&peer->link, i) : field_number(&record->cells[i].value);
+        if (record && !note_change(line, self->reader.at_ms, &record->cells[i].value))
+            return false;
+    }
+    int64_t *times = array_grow(self->times, self->count, sizeof *times);
+    if (!times)
+        return false;
+    self->times = times;
+    times[self->count++] = self->reader.at_ms;
+    return true;
 }
 
 static void forget_before(value_series *self, int64_t time_ms)
@@ -92,7 +97,7 @@ static void forget_before(value_series *self, int64_t time_ms)
         memmove(line->numbers, line->numbers + old, self->count * sizeof *line->numbers);
 }
 
-void value_series_follow(value_series *self, const history *past, const session_mirror *shown,
+bool value_series_follow(value_series *self, const history *past, const session_mirror *shown,
                          admin_table which, pt_id id, int64_t until_ms)
 {
     const mirror_record *record = which == TABLE_RECORDS ? mirror_find_record(shown, id) : NULL;
@@ -102,19 +107,25 @@ void value_series_follow(value_series *self, const history *past, const session_
         self->line_count != line_count || until_ms < reader->at_ms ||
         reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS || past->count == 0) {
         value_series_free(self);
-        *self = (value_series){which, id, shown->incarnation, .line_count = line_count,
+        *self = (value_series){.which = which,
+                               .id = id,
+                               .incarnation = shown->incarnation,
+                               .line_count = line_count,
                                .reader = {.of = past, .wanted = is_about_row, .user = self}};
     }
     if (past->count == 0 || until_ms < history_first_ms(past))
-        return;
-    /* More may have come in the last moment since it was read, so it is read again. */
+        return true;
+    /* The last moment may have grown since it was sampled, so sample it again. */
     self->count -= self->count > 0 && self->times[self->count - 1] == reader->at_ms;
     for (int64_t time_ms = MAX(reader->at_ms, until_ms - VALUE_SERIES_SPAN_MS); time_ms <= until_ms;
          time_ms = reader->next_ms ? reader->next_ms : INT64_MAX) {
-        playhead_seek(reader, time_ms);
-        sample(self, record);
+        if (!playhead_seek(reader, time_ms) || !sample(self, record)) {
+            value_series_free(self);
+            return false;
+        }
     }
     forget_before(self, until_ms - VALUE_SERIES_SPAN_MS);
+    return true;
 }
 
 void value_series_free(value_series *self)

@@ -21,8 +21,8 @@ typedef struct value_series_change {
 } value_series_change;
 
 typedef struct value_series_line {
-    double *numbers;              /* one for each moment; NAN where it was unknown, or no number */
-    value_series_change *changes; /* a record's latest, oldest first */
+    double *numbers;              /* one for each moment; NAN if unknown or not a number */
+    value_series_change *changes; /* a field's latest changes, oldest first */
     size_t change_count;
 } value_series_line;
 
@@ -31,16 +31,17 @@ typedef struct value_series {
     admin_table which;
     pt_id id;
     uint64_t incarnation;
-    int64_t *times; /* of the moments at which the row was there */
+    int64_t *times; /* of the moments at which the row existed */
     size_t count;
     value_series_line lines[PT_MAX_FIELDS];
     size_t line_count;
     playhead reader;
 } value_series;
 
-/* Makes it hold the VALUE_SERIES_SPAN_MS up to a time, for a row of the mirror `shown`. Going on
- * from where it is costs little. The trace must stay where it is. */
-void value_series_follow(value_series *self, const history *past, const session_mirror *shown,
+/* Fills the series with the VALUE_SERIES_SPAN_MS before `until_ms`, for a row of the mirror
+ * `shown`. A later time for the same row reads only the new moments. `self` must not move. If
+ * memory runs out, it empties the series and returns false. */
+bool value_series_follow(value_series *self, const history *past, const session_mirror *shown,
                          admin_table which, pt_id id, int64_t until_ms);
 void value_series_free(value_series *self);
 

@@ -1,6 +1,7 @@
 #include "tui/main_loop.h"
 
 #include "app/wait.h"
+#include "app/xalloc.h"
 #include "os/signal.h"
 #include "tui/dialogs/confirm.h"
 #include "tui/render.h"
@@ -185,8 +186,9 @@ static bool update_session(loop *self, uint64_t now_ms)
     client *connection = self->dash->client;
     client_update(connection, now_ms);
     check_columns(self);
-    history_capture_note_link(&self->dash->playback.live,
-                              client_state_of(connection) == CLIENT_LIVE);
+    if (!history_capture_update(&self->dash->playback.live,
+                                client_state_of(connection) == CLIENT_LIVE))
+        out_of_memory();
     if (alerts_update(self->profile_alerts, client_mirror(connection),
                       client_state_of(connection) == CLIENT_LIVE, now_ms))
         terminal_bell(self->dash->screen);

@@ -1,6 +1,7 @@
 /* The commands that make a recording and play one. */
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/output/output.h"
@@ -33,6 +34,8 @@ static const option replay_flags[] = {
 
 static bool write_down(recorder *file, history_capture *taken, pt_error *error)
 {
+    if (taken->out_of_memory)
+        out_of_memory();
     bool ok = recorder_append(file, &taken->past, error);
     history_drop(&taken->past, taken->past.count);
     return ok;
@@ -54,7 +57,7 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
             ok = write_down(file, &taken, error);
         }
         status = cli_connection_follow(self);
-        history_capture_note_link(&taken, !self->lost);
+        history_capture_update(&taken, !self->lost);
         alerts_update(watching, taken.mirror, !self->lost, pt_now_ms());
     }
     ok = ok && write_down(file, &taken, error);

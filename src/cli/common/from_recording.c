@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "cli/output/output.h"
 #include "console/text/time_spec.h"
 
@@ -34,7 +35,8 @@ exit_status archive_open(archive *self, const invocation *call, unsigned tables)
     tell(&text);
     if (!moment_in_recording(self->at, self->place.of, &self->time_ms, &error))
         return complain(STATUS_USAGE, &error);
-    playhead_seek(&self->place, self->time_ms);
+    if (!playhead_seek(&self->place, self->time_ms))
+        out_of_memory();
     if (self->place.unreadable) {
         notify("%s is damaged at that time", self->path);
         return STATUS_USAGE;
@@ -56,11 +58,13 @@ void archive_walk_events(archive *self, void (*visit)(void *user), void *user)
     const history *past = self->place.of;
     for (size_t i = 0; i < past->count && past->blocks[i].last_ms < self->time_ms; i++) {
         if (past->blocks[i].flags & BLOCK_EVENTS) {
-            playhead_seek(&self->place, past->blocks[i].last_ms);
+            if (!playhead_seek(&self->place, past->blocks[i].last_ms))
+                out_of_memory();
             visit(user);
         }
     }
-    playhead_seek(&self->place, self->time_ms);
+    if (!playhead_seek(&self->place, self->time_ms))
+        out_of_memory();
     visit(user);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "app/xalloc.h"
 #include "console/text/format.h"
 #include "console/text/time_spec.h"
 #include "mirror/keyframe.h"
@@ -85,7 +86,8 @@ bool playback_check_history(dashboard *self)
 
 static void seek(dashboard *self, int64_t time_ms)
 {
-    playhead_seek(&self->playback.place, time_ms);
+    if (!playhead_seek(&self->playback.place, time_ms))
+        out_of_memory();
     show(self, self->playback.place.state);
 }
 
@@ -138,7 +140,8 @@ void playback_step(dashboard *self, int seconds)
     self->playback.playing = false;
     int64_t time_ms = (from_ms / 1000 + seconds) * 1000 + 999;
     if (seconds > 0 && playback_history(self)->count > 0) {
-        playhead_seek(place, from_ms);
+        if (!playhead_seek(place, from_ms))
+            out_of_memory();
         time_ms = MAX(time_ms, place->at_ms > from_ms ? place->at_ms : place->next_ms);
     }
     playback_goto(self, time_ms);
@@ -155,7 +158,8 @@ void playback_to_event(dashboard *self, const mirror_event *event)
         return;
     }
     self->playback.playing = false;
-    playhead_seek_event(&self->playback.place, event->id, event->time_ms);
+    if (!playhead_seek_event(&self->playback.place, event->id, event->time_ms))
+        out_of_memory();
     show(self, self->playback.place.state);
 }
 
@@ -165,8 +169,10 @@ void playback_step_event(dashboard *self, int direction)
     if (!playback_check_history(self))
         return;
     self->playback.playing = false;
-    playhead_seek(place, playback_moment_ms(self));
+    if (!playhead_seek(place, playback_moment_ms(self)))
+        out_of_memory();
     bool found = direction > 0 ? playhead_next_event(place) : playhead_previous_event(place);
+    xcheck(place->state);
     const mirror_event *event = mirror_feed_find(&place->state->events, place->state->events.last);
     if (found || (self->past && !self->playback.frozen))
         show(self, place->state);
@@ -220,7 +226,8 @@ void playback_mark(dashboard *self)
 
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id)
 {
-    value_series_follow(&self->playback.followed, playback_history(self), dashboard_shown(self),
-                        which, id, playback_moment_ms(self));
+    if (!value_series_follow(&self->playback.followed, playback_history(self),
+                             dashboard_shown(self), which, id, playback_moment_ms(self)))
+        out_of_memory();
     return &self->playback.followed;
 }
