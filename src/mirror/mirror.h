@@ -134,9 +134,6 @@ void mirror_destroy(session_mirror *self);
 /* Starts the journal. False if memory runs out. */
 bool mirror_keep_journal(session_mirror *self);
 
-void mirror_note(session_mirror *self, const char *kind, pt_id peer, const char *text);
-void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted);
-
 /* These return NULL when there is none. */
 const mirror_peer *mirror_find_peer(const session_mirror *self, pt_id id);
 const mirror_record *mirror_find_record(const session_mirror *self, pt_id id);

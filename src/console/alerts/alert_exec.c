@@ -6,6 +6,7 @@
 
 #include "app/xalloc.h"
 #include "base/words.h"
+#include "mirror/history_messages.h"
 #include "os/process.h"
 #include "wire/value.h"
 

@@ -9,6 +9,7 @@
 #include "console/alerts/alert_exec.h"
 #include "console/filter/review.h"
 #include "console/text/format.h"
+#include "mirror/history_messages.h"
 
 enum { CHECK_EVERY_MS = 250, REVIEW_EVERY_MS = 2000, ANNOUNCED_AT_ONCE = 20 };
 
