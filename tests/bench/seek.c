@@ -8,22 +8,22 @@
 #include "history/recorder.h"
 #include "history/recording.h"
 #include "os/clock.h"
-#include "support/chatter.h"
+#include "support/fake_session.h"
 
 enum { PLAYERS = 64, SEEKS = 200 };
 
 static bool make_recording(const char *path, long minutes)
 {
-    chatter session = {xcheck(mirror_create()), {1}, os_wall_ms()};
+    fake_session session = {xcheck(mirror_create()), {1}, os_wall_ms()};
     history_capture taken;
     recorder file;
     bool ok = recorder_open(&file, path, true, false, NULL);
     history_capture_start(&taken, session.mirror, 0, 0);
-    chatter_welcome(&session, true);
+    fake_session_welcome(&session, true);
     for (long moment = 1; ok && moment <= minutes * 240; moment++) {
-        chatter_status(&session, 250);
+        fake_session_status(&session, 250);
         for (pt_id id = 1; id <= PLAYERS; id++)
-            chatter_player(&session, id);
+            fake_session_player(&session, id);
         if (moment % 4 == 0)
             mirror_note(session.mirror, "note", 1, "something happened");
         if (moment % 240 == 0) {

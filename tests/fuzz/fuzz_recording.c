@@ -8,7 +8,7 @@
 #include "history/redact.h"
 #include "history/value_series.h"
 #include "mirror/keyframe.h"
-#include "support/chatter.h"
+#include "support/fake_session.h"
 
 enum { RAW = 0x80, START_MS = 1000000, ENTRY_MS = 1000 };
 
@@ -16,16 +16,16 @@ static char path[600];
 
 void fuzz_prepare(void)
 {
-    chatter session = {xcheck(mirror_create()), {1}, START_MS - 5000};
+    fake_session session = {xcheck(mirror_create()), {1}, START_MS - 5000};
     buffer input = {0}, entry = {0};
     history_capture taken;
     snprintf(path, sizeof path, "%s/input.rec", getenv("HOME"));
     history_capture_start(&taken, session.mirror, 0, 0);
-    chatter_welcome(&session, true);
+    fake_session_welcome(&session, true);
     for (int i = 1; i < 40; i++) {
-        chatter_anything(&session, 2);
+        fake_session_random_message(&session, 2);
         if (i % 5 == 0)
-            chatter_status(&session, i == 30 ? 3000 : 250);
+            fake_session_status(&session, i == 30 ? 3000 : 250);
     }
     for (const block *one = taken.past.blocks; one < taken.past.blocks + taken.past.count; one++) {
         append_part(&input, one->flags, one->messages.data, one->messages.size);

@@ -1,4 +1,4 @@
-#include "support/chatter.h"
+#include "support/fake_session.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ static draft begin(unsigned type)
     return message_begin(&writer, type);
 }
 
-static void deliver(const chatter *self)
+static void deliver(const fake_session *self)
 {
     pt_reader reader = pt_reader_over(space, writer.size);
     message in;
@@ -24,14 +24,14 @@ static void deliver(const chatter *self)
         abort();
 }
 
-static void put_pairs(chatter *self, draft out, unsigned key)
+static void put_pairs(fake_session *self, draft out, unsigned key)
 {
     pt_pair items[] = {{"hits", pt_int(rng_below(&self->random, 3))},
-                       {"address", pt_text(CHATTER_ADDRESS)}};
+                       {"address", pt_text(FAKE_SESSION_ADDRESS)}};
     pairs_write(put_key(out, key), &(pairs){items, COUNT(items)}, NULL);
 }
 
-void chatter_status(chatter *self, int64_t later_ms)
+void fake_session_status(fake_session *self, int64_t later_ms)
 {
     draft out = begin(ADMIN_STATUS);
     put_int(out, STATUS_TIME, self->time_ms += later_ms);
@@ -44,7 +44,7 @@ void chatter_status(chatter *self, int64_t later_ms)
     deliver(self);
 }
 
-void chatter_welcome(chatter *self, bool restarted)
+void fake_session_welcome(fake_session *self, bool restarted)
 {
     static pt_field fields[] = {{"hp", PT_INT, NULL},
                                 {"position", PT_VEC3, NULL},
@@ -58,7 +58,7 @@ void chatter_welcome(chatter *self, bool restarted)
     put_text(out, WELCOME_ADMIN, "ana");
     put_uint(out, WELCOME_ROLE, PT_ROLE_OWNER);
     deliver(self);
-    chatter_status(self, 5000);
+    fake_session_status(self, 5000);
     out = begin(ADMIN_TYPE);
     put_uint(out, TYPE_NUMBER, 3);
     type_write(put_key(out, TYPE_DEFINITION), &(record_type){"Player", fields, COUNT(fields)});
@@ -67,7 +67,7 @@ void chatter_welcome(chatter *self, bool restarted)
     deliver(self);
 }
 
-static void send_peer(chatter *self, pt_id id)
+static void send_peer(fake_session *self, pt_id id)
 {
     rng *random = &self->random;
     draft out = begin(ADMIN_PEER);
@@ -76,7 +76,7 @@ static void send_peer(chatter *self, pt_id id)
     put_text(out, PEER_NAME, id % 5 ? "Mika" : NULL);
     put_uint(out, PEER_STATE, rng_below(random, 9) > 0);
     put_bool(out, PEER_HOST, id == 1);
-    put_text(out, PEER_ADDRESS, CHATTER_ADDRESS ":1");
+    put_text(out, PEER_ADDRESS, FAKE_SESSION_ADDRESS ":1");
     put_text(out, PEER_TRANSPORT, "udp");
     for (unsigned key = PEER_RTT; key <= PEER_OUT; key++)
         put_figure(out, key, rng_unit(random) * 300 - 10);
@@ -86,12 +86,13 @@ static void send_peer(chatter *self, pt_id id)
     put_text(out, PEER_SIMULATED, rng_below(random, 9) ? NULL : "5% loss");
 }
 
-static void send_record(chatter *self, pt_id id)
+static void send_record(fake_session *self, pt_id id)
 {
     rng *random = &self->random;
     pt_value values[] = {pt_int(rng_below(random, 200)),
                          pt_vec3((float)rng_unit(random), 0, (float)rng_unit(random)),
-                         pt_text(CHATTER_ADDRESS), rng_below(random, 2) ? pt_enum(1) : pt_none()};
+                         pt_text(FAKE_SESSION_ADDRESS),
+                         rng_below(random, 2) ? pt_enum(1) : pt_none()};
     draft out = begin(ADMIN_RECORD);
     put_uint(out, RECORD_ID, id);
     put_uint(out, RECORD_TYPE, 3);
@@ -105,7 +106,7 @@ static void send_record(chatter *self, pt_id id)
         value_write(&writer, &values[i]);
 }
 
-void chatter_player(chatter *self, pt_id id)
+void fake_session_player(fake_session *self, pt_id id)
 {
     send_peer(self, id);
     deliver(self);
@@ -113,7 +114,7 @@ void chatter_player(chatter *self, pt_id id)
     deliver(self);
 }
 
-static void send_entry(chatter *self, pt_id id, bool packet)
+static void send_entry(fake_session *self, pt_id id, bool packet)
 {
     draft out = begin(packet ? ADMIN_PACKET : ADMIN_EVENT);
     uint64_t *number = packet ? &self->packets : &self->events;
@@ -121,14 +122,14 @@ static void send_entry(chatter *self, pt_id id, bool packet)
     put_int(out, EVENT_TIME, self->time_ms + 1);
     put_text(out, EVENT_KIND, "note");
     put_uint(out, EVENT_PEER, id);
-    put_text(out, EVENT_TEXT, packet ? CHATTER_SECRET : "something happened");
+    put_text(out, EVENT_TEXT, packet ? FAKE_SESSION_SECRET : "something happened");
     if (packet)
-        sample_write(out, &(packet_sample){true, 1, "reliable", 7, CHATTER_SECRET});
+        sample_write(out, &(packet_sample){true, 1, "reliable", 7, FAKE_SESSION_SECRET});
     else
         put_pairs(self, out, EVENT_DETAILS);
 }
 
-static void send_table_message(chatter *self, unsigned type, pt_id id)
+static void send_table_message(fake_session *self, unsigned type, pt_id id)
 {
     static const admin_table tables[] = {TABLE_PEERS, TABLE_RECORDS, TABLE_BANS, TABLE_ADMINS};
     draft out = begin(type);
@@ -139,7 +140,7 @@ static void send_table_message(chatter *self, unsigned type, pt_id id)
         put_pairs(self, out, ROWS_FIELDS);
 }
 
-static void send_definition(chatter *self, bool setting)
+static void send_definition(fake_session *self, bool setting)
 {
     pt_value value = pt_enum(rng_below(&self->random, 2));
     draft out = begin(setting ? ADMIN_SETTING : ADMIN_COMMAND);
@@ -154,7 +155,7 @@ static void send_definition(chatter *self, bool setting)
     }
 }
 
-void chatter_anything(chatter *self, uint32_t ids)
+void fake_session_random_message(fake_session *self, uint32_t ids)
 {
     static const unsigned about_tables[] = {ADMIN_GONE, ADMIN_GONE, ADMIN_ENTRY, ADMIN_SYNCED};
     pt_id id = 1 + rng_below(&self->random, ids);

@@ -11,7 +11,7 @@
 #include "history/value_series.h"
 #include "mirror/keyframe.h"
 #include "os/fs.h"
-#include "support/chatter.h"
+#include "support/fake_session.h"
 #include "wire/value.h"
 
 enum { MOMENTS = 400, IDS = 12, NO_HP = -1 };
@@ -25,7 +25,7 @@ typedef struct moment {
 } moment;
 
 typedef struct story {
-    chatter session;
+    fake_session session;
     history_capture taken;
     moment moments[MOMENTS];
     char path[600];
@@ -140,27 +140,27 @@ static uint64_t digest_of(const session_mirror *mirror, bool with_packets)
 }
 
 /* With reconnects, restarts, silences, and a clock that steps back. */
-static void begin_moment(chatter *session, bool first)
+static void begin_moment(fake_session *session, bool first)
 {
     uint32_t dice = rng_below(&session->random, 100);
     if (first || dice < 2)
-        chatter_welcome(session, first || dice == 0);
+        fake_session_welcome(session, first || dice == 0);
     else
-        chatter_status(session, dice == 2 ? 9000 : dice == 3 ? -700 : 250);
+        fake_session_status(session, dice == 2 ? 9000 : dice == 3 ? -700 : 250);
 }
 
 static story *tell(uint64_t seed, int64_t span_ms, size_t max_bytes)
 {
     story *self = calloc(1, sizeof *self);
     require(self);
-    self->session = (chatter){mirror_create(), {seed}, START_MS};
+    self->session = (fake_session){mirror_create(), {seed}, START_MS};
     snprintf(self->path, sizeof self->path, "%s/story.rec", getenv("HOME"));
     const session_mirror *live = self->session.mirror;
     history_capture_start(&self->taken, self->session.mirror, span_ms, max_bytes);
     for (moment *now = self->moments; now < self->moments + MOMENTS; now++) {
         begin_moment(&self->session, now == self->moments);
         for (uint32_t left = rng_below(&self->session.random, 60); left > 0; left--)
-            chatter_anything(&self->session, IDS);
+            fake_session_random_message(&self->session, IDS);
         const mirror_record *first = mirror_find_record(live, 1);
         *now = (moment){self->taken.moment_ms, digest_of(live, true), digest_of(live, false),
                         live->events.last, first ? first->cells[0].value.as.integer : NO_HP};
@@ -232,11 +232,11 @@ TEST(history_is_bounded_by_age_and_by_size)
     assert_true(self->taken.past.dropped > 0 && self->taken.past.count > 0);
     assert_rebuilds(self, &self->taken.past, MOMENTS, 500);
     for (pt_id id = 1; id < 2000; id++)
-        chatter_player(&self->session, id);
-    chatter_status(&self->session, 250);
+        fake_session_player(&self->session, id);
+    fake_session_status(&self->session, 250);
     assert_true(self->taken.too_large && history_capture_bytes(&self->taken) == 0);
-    chatter_welcome(&self->session, true);
-    chatter_status(&self->session, 60000);
+    fake_session_welcome(&self->session, true);
+    fake_session_status(&self->session, 60000);
     assert_true(!self->taken.too_large && self->taken.past.count > 0);
     forget(self);
 }
@@ -340,11 +340,11 @@ TEST(a_file_never_has_packets_and_has_addresses_only_if_wanted)
 {
     story *self = tell(9, 600000, 0);
     save(self, false);
-    assert_true(file_holds(self->path, CHATTER_ADDRESS));
-    assert_false(file_holds(self->path, CHATTER_SECRET));
+    assert_true(file_holds(self->path, FAKE_SESSION_ADDRESS));
+    assert_false(file_holds(self->path, FAKE_SESSION_SECRET));
     save(self, true);
     assert_true(file_holds(self->path, "Mika"));
-    assert_false(file_holds(self->path, CHATTER_ADDRESS));
+    assert_false(file_holds(self->path, FAKE_SESSION_ADDRESS));
     forget(self);
 }
 
