@@ -62,9 +62,9 @@ void fuzz_prepare(void)
 
 static bool accounts_accepted(void)
 {
-    account_book book = {0};
-    bool ok = accounts_open(&book, folder, NULL);
-    expect(accounts_close(&book, NULL));
+    account_table table = {0};
+    bool ok = accounts_open(&table, folder, NULL);
+    expect(accounts_close(&table, NULL));
     return ok;
 }
 

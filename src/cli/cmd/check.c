@@ -50,7 +50,7 @@ static const struct file_kind {
     bool (*check)(const ini_file *file, buffer *canonical, pt_error *error);
 } kinds[] = {
     {"demo,bot", demo_config_check}, {"relay,mod", relay_config_check},
-    {"start", modes_config_check},   {"game,packet,group,enum,flags", check_game},
+    {"start", start_file_check},     {"game,packet,group,enum,flags", check_game},
     {"schema,type", schema_check},   {"setting", check_game},
 };
 

@@ -17,11 +17,11 @@ pt_value fields_zero(pt_kind kind)
     return kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
 }
 
-bool fields_copy(const record_type *type, pt_value *kept, const pt_value *values)
+bool fields_copy(const record_type *type, pt_value *owned, const pt_value *values)
 {
     for (size_t i = 0; i < type->count; i++) {
         pt_value value = values ? values[i] : fields_zero(type->fields[i].kind);
-        if (!fields_accept(&type->fields[i], &value) || !value_store(&kept[i], &value, NULL))
+        if (!fields_accept(&type->fields[i], &value) || !value_store(&owned[i], &value, NULL))
             return false;
     }
     return true;
@@ -49,14 +49,14 @@ pt_value fields_read_one(pt_reader *reader, const pt_field *field, text_space *s
     return value;
 }
 
-bool fields_read(pt_reader *reader, const record_type *type, pt_value *kept)
+bool fields_read(pt_reader *reader, const record_type *type, pt_value *owned)
 {
     if (!reader || pt_read_array(reader) != type->count)
         return false;
     for (size_t i = 0; i < type->count; i++) {
         text_space space;
         pt_value value = fields_read_one(reader, &type->fields[i], &space);
-        if (reader->failed || !value_store(&kept[i], &value, NULL))
+        if (reader->failed || !value_store(&owned[i], &value, NULL))
             return false;
     }
     return !reader->failed;

@@ -8,16 +8,16 @@
 /* Converts a number to the field's kind. False if the value is PT_NONE or does not fit. */
 bool fields_accept(const pt_field *field, pt_value *value);
 pt_value fields_zero(pt_kind kind);
-/* Copies into a zeroed `kept`. NULL `values` gives zeros. Release `kept` even on failure. */
-bool fields_copy(const record_type *type, pt_value *kept, const pt_value *values);
+/* Copies into a zeroed `owned`. NULL `values` gives zeros. Release `owned` even on failure. */
+bool fields_copy(const record_type *type, pt_value *owned, const pt_value *values);
 /* Appends the value as a user would type it, with on and off for a bool. */
 void fields_describe(buffer *out, const pt_field *field, const pt_value *value);
 
 void fields_write(pt_writer *writer, const pt_value *values, size_t count);
 /* Reads one value, and fails the reader if it does not fit the field. */
 pt_value fields_read_one(pt_reader *reader, const pt_field *field, text_space *space);
-/* Replaces every value in `kept`. Fails if `reader` is NULL. */
-bool fields_read(pt_reader *reader, const record_type *type, pt_value *kept);
+/* Replaces every value in `owned`. Fails if `reader` is NULL. */
+bool fields_read(pt_reader *reader, const record_type *type, pt_value *owned);
 
 /* Gives the same hash on every machine. It detects accidents, not cheating. */
 uint32_t fields_hash(const pt_value *values, size_t count);

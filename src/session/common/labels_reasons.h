@@ -1,4 +1,4 @@
-/* The version labels that a join compares, and the reasons for closing a connection. */
+/* Version labels, the reasons for closing a connection, and the names of a node's states. */
 #ifndef SESSION_COMMON_LABELS_REASONS_H
 #define SESSION_COMMON_LABELS_REASONS_H
 

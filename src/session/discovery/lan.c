@@ -156,7 +156,7 @@ bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
     return message_ok(&in) && out->name[0] && (out->udp[0] || out->tcp[0] || out->ws[0]);
 }
 
-bool lan_is_near(const ENetAddress *source)
+bool lan_is_local(const ENetAddress *source)
 {
     static const struct {
         uint32_t first;

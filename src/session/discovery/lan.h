@@ -35,7 +35,7 @@ bool lan_answer_read(const uint8_t *data, size_t size, const lan_nonce *nonce,
                      const ENetAddress *from, pt_found *out);
 
 /* True for a loopback, private or link-local address. */
-bool lan_is_near(const ENetAddress *source);
+bool lan_is_local(const ENetAddress *source);
 /* The address to advertise for a listener bound to `bound`. Port 0 if `asker` cannot reach it. */
 ENetAddress lan_offer(const char *bound, const ENetAddress *asker);
 /* Parses IP or IP:PORT. */

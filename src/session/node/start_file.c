@@ -56,7 +56,7 @@ static bool read_start(const ini_file *file, start_options *out, pt_error *error
                       out->mode == MODE_CLIENT ? "127.0.0.1" : "0.0.0.0", error);
 }
 
-bool modes_config_check(const ini_file *file, buffer *canonical, pt_error *error)
+bool start_file_check(const ini_file *file, buffer *canonical, pt_error *error)
 {
     start_options start;
     bool ok = read_start(file, &start, error);

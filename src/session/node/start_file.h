@@ -6,6 +6,6 @@
 #include "config/inifile.h"
 
 /* Checks the file, and appends it in the canonical form that `peertop check` prints. */
-bool modes_config_check(const ini_file *file, buffer *canonical, pt_error *error);
+bool start_file_check(const ini_file *file, buffer *canonical, pt_error *error);
 
 #endif

@@ -50,7 +50,7 @@ static void on_datagram(void *user, const ENetAddress *from, const uint8_t *data
     advertiser *self = session->advertiser;
     lan_nonce nonce;
     ENetAddress ports[LAN_TRANSPORTS];
-    if (session->stopping || !lan_is_near(from) || !lan_question_read(data, size, &nonce) ||
+    if (session->stopping || !lan_is_local(from) || !lan_question_read(data, size, &nonce) ||
         !offer_ports(session, from, ports) ||
         !lan_answer_limit_take(&self->limit, from->host, session->now_ms))
         return;

@@ -1,4 +1,4 @@
-"""Which spellings reach an account, and that the session's own trouble is not the player's."""
+"""Which spellings reach an account, and that a server fault is not blamed on the player."""
 import json
 import resource
 
@@ -10,7 +10,7 @@ COMPOSED, DECOMPOSED = "\ud55cA", "\u1112\u1161\u11abA"
 
 
 def log_in(user, relay, name, secret):
-    """Gives the name that the roster shows, or the refusal."""
+    """Gives the name that the peer list shows, or the refusal."""
     (user.home / "secret").write_text(secret)
     bot = user.start("bot", "--connect", relay.address, "--name", name, "--json", "--slot", 1,
                      "--secret-file", user.home / "secret")

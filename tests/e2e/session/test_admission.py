@@ -1,4 +1,4 @@
-"""Every way in and out of a relay, as the player sees it and as the console does."""
+"""Every way of joining and leaving a relay, as the player sees it and as the console does."""
 import json
 import signal
 
@@ -8,8 +8,8 @@ from enetends import Player
 from harness import wait_for
 
 
-def story(user, stage, cause, peer=None):
-    """The event that ends an attempt. It must say how far that got, and advise on a fault."""
+def end_event(user, stage, cause, peer=None):
+    """The event that ends an attempt. It must give the stage reached, and advice for a fault."""
     def find():
         return next((event for event in user.events()
                      if event["details"].get("cause") == cause
@@ -37,7 +37,7 @@ def refusal(user, relay, *args):
 def test_both_sides_learn_why_a_player_is_refused(user, served, claimed, reason, words):
     (user.home / "other.ini").write_text("[schema]\nplayer = Player\n[type Player]\nhp = int\n")
     closed = refusal(user, user.relay(*served), *claimed)
-    event = story(user, "hello", reason)
+    event = end_event(user, "hello", reason)
     assert (closed["event"], closed["reason"], event["kind"]) == ("closed", reason, "refused")
     assert all(word in closed["text"] and word in event["text"] for word in words)
     assert "Theo" in event["text"] and "b:two" not in closed["text"]
@@ -50,14 +50,14 @@ def test_a_taken_slot_and_a_full_session_are_refused(user):
     assert "slot 1" in refusal(user, relay, "--slot", 1)["text"]
     assert user.bot(relay, "Ana").wait_json(event="admitted")["slot"] == 0
     assert refusal(user, relay)["reason"] == "Full"
-    assert story(user, "hello", "Full")["kind"] == "refused"
+    assert end_event(user, "hello", "Full")["kind"] == "refused"
 
 
 def test_a_connection_that_says_nothing_times_out(user):
     relay = user.relay()
     with Player(relay.address) as link:
         assert link.wait_closed() == 5  # Timeout
-    assert 2000 <= story(user, "connected", "Timeout")["details"]["stayed_ms"] < 5000
+    assert 2000 <= end_event(user, "connected", "Timeout")["details"]["stayed_ms"] < 5000
     assert user.json("peers") == []
 
 
@@ -66,7 +66,7 @@ def test_a_player_who_falls_silent_times_out(user):
     user.bot(relay, "Ana")
     jun = user.bot(relay, "Jun")
     jun.send_signal(signal.SIGSTOP)
-    assert story(user, "admitted", "Timeout", jun.id)["kind"] == "leave"
+    assert end_event(user, "admitted", "Timeout", jun.id)["kind"] == "leave"
     jun.send_signal(signal.SIGCONT)
     assert jun.wait_json(event="closed", reason="Timeout")["text"]
     assert jun.wait() == 3 and "was lost" in jun.stderr
@@ -77,7 +77,7 @@ def test_a_long_heartbeat_timeout_outlasts_enets_own(user):
     ana = user.bot(relay, "Ana")
     wait_for(lambda: user.peer("Ana")["loss_pct"] is not None)
     ana.send_signal(signal.SIGSTOP)
-    details = story(user, "admitted", "Timeout", ana.id)["details"]
+    details = end_event(user, "admitted", "Timeout", ana.id)["details"]
     assert details["stayed_ms"] >= 12000
     stayed = f"[got to: admitted; stayed {details['stayed_ms'] / 1000:.1f} s] {details['advice']}"
     assert stayed in user.run("events").stdout
@@ -100,7 +100,7 @@ def test_a_returning_player_replaces_its_old_connection(user, slot):
     assert new.wait_json(event="admitted")["slot"] == slot
     assert old.wait_json(event="closed", reason="Replaced")["text"]
     assert old.wait() == 0
-    story(user, "admitted", "Replaced", old.id)
+    end_event(user, "admitted", "Replaced", old.id)
     assert wait_for(lambda: record_of(new)) == record
     assert {peer["id"] for peer in user.json("peers")} == {other.id, new.id}
     assert tokens.stat().st_mode & 0o777 == 0o600
@@ -122,7 +122,7 @@ def test_after_the_host_leaves_a_new_one_starts_afresh(user):
     jun = user.bot(relay, "Jun")
     assert ana.stop() == 0
     assert jun.wait_json(event="closed", reason="HostLeft")["text"]
-    story(user, "admitted", "HostLeft", jun.id)
+    end_event(user, "admitted", "HostLeft", jun.id)
     mika = user.bot(relay, "Mika", "--records", 2)
     assert mika.wait_json(event="admitted")["slot"] == 0
     wait_for(lambda: [record["owner"] for record in user.json("records")] == [mika.id] * 3)

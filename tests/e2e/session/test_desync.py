@@ -1,4 +1,4 @@
-"""A player whose copy drifts is found, reported within bounds, and mended."""
+"""A player whose copy drifts is found, reported within bounds, and repaired."""
 import json
 
 from harness import wait_for
@@ -14,7 +14,7 @@ def reports(folder):
     return sorted(folder.glob("desync-*.json"))
 
 
-def test_a_drift_is_found_named_reported_and_mended(user):
+def test_a_drift_is_found_named_reported_and_repaired(user):
     relay = user.relay()
     ana = user.bot(relay, "Ana")
     mika = user.bot(relay, "Mika", "--drift-after", 0.3, "--latency", 80)
@@ -71,7 +71,7 @@ def test_a_report_that_cannot_be_written_is_explained(user):
     assert "converged" in user.run("resync", "Ana").stdout
 
 
-def test_auto_resync_mends_a_drift_after_reporting_it(user):
+def test_auto_resync_repairs_a_drift_after_reporting_it(user):
     relay = user.relay("--auto-resync", "--desync-dir", user.home)
     user.bot(relay, "Ana", "--drift-after", 0).wait_json(event="resynced")
     wait_event(user, "report", "wrote")

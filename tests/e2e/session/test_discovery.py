@@ -37,8 +37,8 @@ def loopback_socket(host="127.0.0.1"):
 
 
 @contextmanager
-def stand_in(answers):
-    """Gives the address of a session that meets the first question with answers(nonce)."""
+def fake_session(answers):
+    """Gives the address of a fake session whose first reply is answers(nonce)."""
     with loopback_socket() as own:
         def serve():
             data, asker = own.recvfrom(2000)
@@ -117,7 +117,7 @@ def test_only_a_whole_question_is_answered_and_never_at_greater_length(user):
                       13: int(relay.address.split(":")[1]), 16: bytes([127, 0, 0, 1])}
 
 
-def test_one_busy_asker_is_rationed_and_another_still_answered(user):
+def test_one_busy_asker_is_rate_limited_and_another_still_answered(user):
     port = free_port()
     advertised(user, "caves", port)
     answered = 0
@@ -140,7 +140,7 @@ def test_bad_answers_are_dropped_and_strange_text_is_made_safe(user):
                 *[answer(nonce, 5, "=A1\x1b[2J\n")] * 2]
     shown = {}
     for form in ("", "--csv", "--json"):
-        with stand_in(answers) as address:
+        with fake_session(answers) as address:
             shown[form] = user.run("discover", "--ask", address, *form.split()).stdout
         assert "\x1b" not in shown[form]
     assert [line.split()[0] for line in shown[""].splitlines()] == ["NAME", r"=A1\x1b[2J\n"]
@@ -150,7 +150,7 @@ def test_bad_answers_are_dropped_and_strange_text_is_made_safe(user):
 
 
 def test_one_machine_cannot_fill_the_list(user):
-    with stand_in(lambda nonce: [answer(nonce, n, f"s{n}") for n in range(80)]) as address:
+    with fake_session(lambda nonce: [answer(nonce, n, f"s{n}") for n in range(80)]) as address:
         done = user.run("discover", "--ask", address, "--json")
     assert len(json.loads(done.stdout)) == 64 and "more sessions answered" in done.stderr
 

@@ -112,7 +112,7 @@ def play_and_leave(user, relay, name, *login):
     return bot.id
 
 
-def test_a_ban_on_an_earlier_visit_removes_whoever_holds_the_account(user):
+def test_a_ban_on_an_earlier_connection_removes_whoever_holds_the_account(user):
     relay = user.relay("--logins")
     login = ("--secret-file", secret_file(user))
     user.bot(relay, "Ana", *login)

@@ -51,7 +51,7 @@ def test_a_client_stops_with_its_host(user):
     assert "closed Stopping: the session is stopping\nstopping Stopping\nstopped" in client.stdout
 
 
-def test_every_attempt_is_told_in_full(user):
+def test_every_attempt_is_reported_in_full(user):
     host = serve(user, "host")
     start(user, "Theo", "client", host.address, "old").wait_output("closed VersionMismatch")
     join(user, host, "Jun").stop()
@@ -65,7 +65,7 @@ def test_every_attempt_is_told_in_full(user):
     assert left["stayed_ms"] > 0 and "advice" not in left
 
 
-def test_a_drift_is_named_until_it_is_mended(user):
+def test_a_drift_is_named_until_it_is_repaired(user):
     join(user, serve(user, "host"), "Mika", "drift")
     event = event_of(user, "diverged", "Mika")
     assert event["text"] == "Mika diverged on Hero 2: hp is 0 here, 17 there"

@@ -1,4 +1,4 @@
-/* Discovery's rules, and an advert's life as a game sees it. */
+/* Discovery's rules, and how a game starts and ends an advert. */
 #include "support/unit.h"
 
 #include <stdio.h>
@@ -14,7 +14,7 @@ static ENetAddress at(const char *text)
     return address;
 }
 
-TEST(only_near_sources_are_answered)
+TEST(only_local_sources_are_answered)
 {
     static const char *const near[] = {"127.9.0.1",    "10.255.0.1",  "172.16.0.1",
                                        "172.31.255.1", "192.168.0.9", "169.254.3.3"};
@@ -22,8 +22,8 @@ TEST(only_near_sources_are_answered)
                                       "172.32.0.1", "192.169.0.1", "100.64.0.1"};
     for (size_t i = 0; i < COUNT(near); i++) {
         ENetAddress inside = at(near[i]), outside = at(far[i]);
-        assert_true(lan_is_near(&inside));
-        assert_false(lan_is_near(&outside));
+        assert_true(lan_is_local(&inside));
+        assert_false(lan_is_local(&outside));
     }
 }
 
@@ -53,7 +53,7 @@ TEST(another_machine_cannot_offer_this_ones_loopback)
     assert_string_equal(found.ws, "127.0.0.1:82");
 }
 
-TEST(answers_are_rationed_by_source_and_in_all)
+TEST(answers_are_rate_limited_by_source_and_in_all)
 {
     lan_answer_limit limit = {0};
     size_t one = 0, many = 0;
@@ -74,7 +74,7 @@ static uint16_t free_port(void)
     return own.port;
 }
 
-/* Their time runs 100 ms a step. */
+/* Their clock advances 100 ms per step. */
 static const pt_found *run_until(bool found, pt_session *session, pt_search *search,
                                  uint64_t *now_ms)
 {
@@ -120,10 +120,10 @@ TEST(an_advert_can_be_ended_and_replaced)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_near_sources_are_answered),
+        cmocka_unit_test(only_local_sources_are_answered),
         cmocka_unit_test(a_port_is_offered_only_to_those_who_can_reach_it),
         cmocka_unit_test(another_machine_cannot_offer_this_ones_loopback),
-        cmocka_unit_test(answers_are_rationed_by_source_and_in_all),
+        cmocka_unit_test(answers_are_rate_limited_by_source_and_in_all),
         cmocka_unit_test(an_advert_can_be_ended_and_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

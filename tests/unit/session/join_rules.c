@@ -1,4 +1,4 @@
-/* What a player needs to get in beyond a free slot: mods, tokens, and the game's own consent. */
+/* What a player needs to join besides a free slot: mods, tokens, and the game's own check. */
 #include "session/common/outbox.h"
 #include "session/common/protocol.h"
 #include "support/stage.h"
@@ -189,7 +189,7 @@ TEST(a_slow_handshake_is_waited_for_and_not_blamed_on_the_port)
     stage_close(s);
 }
 
-TEST(the_roster_and_the_latest_events_can_be_read)
+TEST(the_peer_list_and_the_latest_events_can_be_read)
 {
     pt_peer_info info;
     pt_session_event events[PT_RECENT_EVENTS + 1];
@@ -221,7 +221,7 @@ int main(void)
         cmocka_unit_test(the_games_step_may_answer_later_and_the_slot_is_checked_again),
         cmocka_unit_test(the_games_step_has_a_deadline),
         cmocka_unit_test(a_slow_handshake_is_waited_for_and_not_blamed_on_the_port),
-        cmocka_unit_test(the_roster_and_the_latest_events_can_be_read),
+        cmocka_unit_test(the_peer_list_and_the_latest_events_can_be_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

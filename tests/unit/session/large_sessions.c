@@ -1,4 +1,4 @@
-/* What keeps a large session cheap: parties, the send interval, and finding a seat. */
+/* What keeps a large session cheap: parties, the send interval, and finding a slot. */
 #include "base/rng.h"
 #include "session/player/state.h"
 #include "session/server/join/slots.h"
@@ -29,7 +29,7 @@ static pt_id hero_of(const stage *s, size_t slot)
     return pt_session_player_record(s->session, s->actors[slot].id)->id;
 }
 
-/* A bit for each slot whose player has the record right. */
+/* A bit for each slot whose player has a correct copy of the record. */
 static unsigned observers_of(const stage *s, pt_id record)
 {
     unsigned slots = 0;
@@ -54,7 +54,7 @@ static void past_the_size_a_player_is_observed_by_its_party_alone(void **state)
     stage_close(s);
 }
 
-static void per_room_records_are_dealt_out_and_the_rest_are_left_alone(void **state)
+static void per_room_records_are_spread_over_parties_and_the_rest_are_left_alone(void **state)
 {
     (void)state;
     stage *s = open_with(1);
@@ -110,7 +110,7 @@ static void an_empty_session_has_no_parties(void **state)
     (void)state;
     stage *s = open_above(0, PLAYERS);
     pt_session_add_record(s->session, PROP, 0, NULL); /* so that the next is another party's */
-    stage_dismiss(&s->actors[0]);                     /* the host, who takes the others along */
+    stage_dismiss(&s->actors[0]);                     /* the host, whose leaving drops the others */
     stage_run(s, 100);
     pt_id prop = pt_session_add_record(s->session, PROP, 0, NULL);
     assert_true(stage_matches(s, stage_join(s, "next"), prop));
@@ -143,14 +143,14 @@ static actor *any_player(stage *s, rng *random)
     return who->player && !who->reason ? who : NULL;
 }
 
-static void come_back(stage *s, const actor *who)
+static void reconnect(stage *s, const actor *who)
 {
     pt_player_config again = stage_player("again");
     again.resume_token = pt_player_resume_token(who->player);
     stage_enter(s, again);
 }
 
-static void stir(stage *s, rng *random, bool growing)
+static void churn(stage *s, rng *random, bool growing)
 {
     actor *who = any_player(s, random);
     uint64_t choice = rng_below(random, 10);
@@ -159,7 +159,7 @@ static void stir(stage *s, rng *random, bool growing)
     else if (choice < 4 && who && who->id != pt_session_host(s->session))
         stage_dismiss(who);
     else if (choice == 4 && who)
-        come_back(s, who);
+        reconnect(s, who);
     else if (choice == 5 && who)
         pt_session_resync(s->session, who->id, NULL);
     else if (choice == 6)
@@ -178,9 +178,9 @@ static void stir(stage *s, rng *random, bool growing)
 static void assert_each_has_its_share(const stage *s)
 {
     const party_table *parties = &s->session->parties;
-    unsigned seated = 0;
+    unsigned occupied = 0;
     for (size_t slot = 0; slot < PLAYERS; slot++)
-        seated |= (unsigned)(s->session->slots[slot] != NULL) << slot;
+        occupied |= (unsigned)(s->session->slots[slot] != NULL) << slot;
     size_t surplus = 0;
     for (const actor *who = s->actors; who < s->actors + STAGE_ACTORS; who++)
         surplus += who->player ? stage_records_held(who) : 0;
@@ -189,7 +189,7 @@ static void assert_each_has_its_share(const stage *s)
         unsigned owner = each->owner ? 1U << each->owner->slot : 0;
         unsigned party = parties->formed ? 3U << PARTY * (each->audience - parties->records) : ~0U;
         unsigned observers = observers_of(s, each->entry.id);
-        assert_int_equal(observers, (party | owner) & seated);
+        assert_int_equal(observers, (party | owner) & occupied);
         assert_true(each->view.type != HERO || party & owner);
         surplus -= (size_t)__builtin_popcount(observers);
     }
@@ -204,7 +204,7 @@ static void copies_stay_right_while_parties_form_and_merge(void **state)
         stage *s = open_with(1);
         for (int round = 0; round < 12; round++) {
             for (int i = 0; i < 40; i++)
-                stir(s, &random, round % 3 == 0);
+                churn(s, &random, round % 3 == 0);
             stage_run(s, 400);
             assert_each_has_its_share(s);
         }
@@ -226,14 +226,14 @@ static size_t bytes_for_a_busy_second(stage *s)
     return memory_net_bytes_sent(s->net) - before;
 }
 
-static void a_send_interval_thins_the_traffic_and_passes_nobody_over(void **state)
+static void a_send_interval_thins_the_traffic_and_skips_nobody(void **state)
 {
     (void)state;
     stage *s = open_with(PLAYERS);
     size_t unpaced = bytes_for_a_busy_second(s);
     pt_session_set_send_interval(s->session, 100);
     assert_in_range(bytes_for_a_busy_second(s), unpaced / 8, unpaced / 3);
-    for (size_t slot = PLAYERS - 1; slot > 3; slot--) { /* some go just before their turn */
+    for (size_t slot = PLAYERS - 1; slot > 3; slot--) { /* some leave just before they are served */
         pt_session_kick(s->session, s->actors[slot].id, NULL);
         stage_run(s, STAGE_TICK_MS);
     }
@@ -280,13 +280,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(past_the_size_a_player_is_observed_by_its_party_alone),
-        cmocka_unit_test(per_room_records_are_dealt_out_and_the_rest_are_left_alone),
+        cmocka_unit_test(per_room_records_are_spread_over_parties_and_the_rest_are_left_alone),
         cmocka_unit_test(parties_merge_once_half_have_gone),
         cmocka_unit_test(a_resumed_player_keeps_its_party),
         cmocka_unit_test(an_empty_session_has_no_parties),
         cmocka_unit_test(a_record_shown_to_everyone_is_restored_for_everyone),
         cmocka_unit_test(copies_stay_right_while_parties_form_and_merge),
-        cmocka_unit_test(a_send_interval_thins_the_traffic_and_passes_nobody_over),
+        cmocka_unit_test(a_send_interval_thins_the_traffic_and_skips_nobody),
         cmocka_unit_test(with_an_interval_writes_are_still_confirmed),
         cmocka_unit_test(the_lowest_free_slot_is_found_wherever_it_is),
     };

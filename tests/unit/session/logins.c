@@ -63,7 +63,7 @@ static void come_from(stage *s, int machine)
 }
 
 /* Joins and leaves. Gives "in", or the text of the refusal. */
-static const char *visit(stage *s, pt_player_config config)
+static const char *try_login(stage *s, pt_player_config config)
 {
     static char text[PT_MAX_TEXT + 1];
     actor *who = stage_enter(s, config);
@@ -72,10 +72,10 @@ static const char *visit(stage *s, pt_player_config config)
     return text;
 }
 
-#define assert_in(s, config) assert_string_equal(visit(s, config), "in")
+#define assert_in(s, config) assert_string_equal(try_login(s, config), "in")
 #define assert_refused(s, config, part)                                                            \
     do {                                                                                           \
-        const char *said_ = visit(s, config);                                                      \
+        const char *said_ = try_login(s, config);                                                  \
         assert_contains(said_, part);                                                              \
     } while (0)
 
@@ -331,12 +331,12 @@ TEST(an_ipv6_network_is_one_origin_however_it_is_written)
     assert_false(same_origin("[::ffff:192.0.2.1]:1", "[::ffff:192.0.2.2]:1"));
 }
 
-TEST(right_secrets_are_rationed_by_address_too)
+TEST(right_secrets_are_rate_limited_by_address_too)
 {
     stage *s = stage_open_heroes(1, with_logins(3));
     int admitted = 0;
     come_from(s, 1);
-    while (admitted < 100 && strcmp(visit(s, as("Ana", "x")), "in") == 0)
+    while (admitted < 100 && strcmp(try_login(s, as("Ana", "x")), "in") == 0)
         admitted++;
     assert_in_range(admitted, 32, 99);
     assert_contains(buffer_text(&s->events), "too many logins from this address");
@@ -347,7 +347,7 @@ TEST(right_secrets_are_rationed_by_address_too)
     stage_close(s);
 }
 
-TEST(an_owner_at_home_goes_to_the_front_of_a_full_queue)
+TEST(a_login_from_the_last_origin_goes_to_the_front_of_a_full_queue)
 {
     stage *s = stage_open_heroes(1, with_logins(3));
     pt_player *players[81];
@@ -470,8 +470,8 @@ int main(void)
         IN_FOLDER(the_queue_is_bounded),
         cmocka_unit_test(look_alike_names_are_one_account_or_refused),
         cmocka_unit_test(an_ipv6_network_is_one_origin_however_it_is_written),
-        IN_FOLDER(right_secrets_are_rationed_by_address_too),
-        IN_FOLDER(an_owner_at_home_goes_to_the_front_of_a_full_queue),
+        IN_FOLDER(right_secrets_are_rate_limited_by_address_too),
+        IN_FOLDER(a_login_from_the_last_origin_goes_to_the_front_of_a_full_queue),
         IN_FOLDER(a_stored_record_opens_under_a_changed_schema),
         IN_FOLDER(a_claim_that_cannot_be_written_does_not_hold),
         IN_FOLDER(the_hosts_own_player_logs_in_too),

@@ -1,4 +1,4 @@
-/* The quick reader and writer of acknowledgements and updates, against the general ones. */
+/* Checks the fast paths for acknowledgements and updates against the general code. */
 #include <string.h>
 
 #include "app/xalloc.h"
@@ -55,7 +55,7 @@ static void a_message_that_is_cut_short_is_left_alone(void **state)
     }
 }
 
-/* False if the quick reader left it alone. The copy is there so that ASan sees its end. */
+/* False if the fast reader declined it. The copy lets ASan catch a read past its end. */
 static bool readers_agree(const uint8_t *bytes, size_t size)
 {
     uint8_t *exact = memcpy(xcheck(malloc(size)), bytes, size);

@@ -129,7 +129,7 @@ static void replace(actor *who)
     link_impair(dial()->conn, &(pt_conditions){80, 60, 15});
 }
 
-static void make_trouble(actor *who)
+static void inject_faults(actor *who)
 {
     uint32_t dice = rng_below(&world.random, 400);
     if (dice == 0 || pt_player_state(who->player) == PT_PLAYER_CLOSED)
@@ -151,7 +151,7 @@ TEST(each_request_completes_exactly_once_under_loss_and_disconnects)
             link_impair(dial()->conn, &(pt_conditions){80, 60, 15});
         for (int tick = 0; tick < 1500; tick++) {
             actor *who = &world.scene->actors[rng_below(&world.random, PLAYERS)];
-            make_trouble(who);
+            inject_faults(who);
             ask(who, rng_below(&world.random, 2));
             if (world.later_count && rng_below(&world.random, 4) == 0)
                 settle(&world.later[--world.later_count]);

@@ -25,7 +25,7 @@ static const char *check(checker with, const char *text)
     return result.text;
 }
 
-TEST(a_schema_file_declares_types_marks_and_settings)
+TEST(a_schema_file_declares_types_properties_and_settings)
 {
     ini_file file;
     pt_schema_type type;
@@ -76,9 +76,9 @@ TEST(a_bad_schema_names_the_line_and_the_fix)
 
 TEST(a_start_file_has_defaults_for_its_mode)
 {
-    assert_string_equal(check(modes_config_check, "[video]\nfov = 90\n[start]\nmode = Host\n"),
+    assert_string_equal(check(start_file_check, "[video]\nfov = 90\n[start]\nmode = Host\n"),
                         "[start]\nmode = host\naddress = 0.0.0.0\nport = 7782\n");
-    assert_contains(check(modes_config_check, "[start]\nmode = client\n"), "address = 127.0.0.1");
+    assert_contains(check(start_file_check, "[start]\nmode = client\n"), "address = 127.0.0.1");
 }
 
 TEST(a_bad_start_file_names_the_line_and_the_fix)
@@ -90,13 +90,13 @@ TEST(a_bad_start_file_names_the_line_and_the_fix)
         {"[start]\nmode = client\nport = 0\n", "f.ini:3: a client needs"},
         {"[start]\nmode = client\naddress = a:1\n", "the port has its own key"}};
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_contains(check(modes_config_check, cases[i][0]), cases[i][1]);
+        assert_contains(check(start_file_check, cases[i][0]), cases[i][1]);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_schema_file_declares_types_marks_and_settings),
+        cmocka_unit_test(a_schema_file_declares_types_properties_and_settings),
         cmocka_unit_test(the_canonical_form_reads_back_as_itself),
         cmocka_unit_test(a_bad_schema_names_the_line_and_the_fix),
         cmocka_unit_test(a_start_file_has_defaults_for_its_mode),

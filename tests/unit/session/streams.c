@@ -86,7 +86,7 @@ TEST(inputs_arrive_once_and_in_order_and_snapshots_acknowledge_them)
         require(newest);
         assert_int_equal(pt_player_acknowledged(player, STREAM, STREAM), newest->inputs);
     }
-    world.silent = true; /* then bare headers make room for more */
+    world.silent = true; /* frames with no payload then acknowledge them */
     stage_run(scene, 2000);
     for (uint64_t sequence = 601; sequence <= 600 + PT_MAX_OPEN_INPUTS; sequence++)
         assert_true(send_input(player, sequence));

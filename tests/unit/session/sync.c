@@ -1,4 +1,4 @@
-/* A wrong copy is found and mended; a slow one is never mistaken for it. */
+/* A wrong copy is found and repaired; a slow one is never mistaken for it. */
 #include "base/rng.h"
 #include "session/common/outbox.h"
 #include "session/common/protocol.h"
@@ -172,7 +172,7 @@ TEST(too_many_wrong_records_make_a_partial_report)
 }
 
 /* Two wrong reports, from a player who then hears nothing. */
-static stage *open_inquiry(void)
+static stage *start_desync_diff(void)
 {
     outbox box;
     stage *s = open_world(1, 1);
@@ -192,7 +192,7 @@ static stage *open_inquiry(void)
 
 TEST(a_report_says_when_the_player_did_not_answer)
 {
-    stage *s = open_inquiry();
+    stage *s = start_desync_diff();
     stage_run(s, 5100);
     assert_int_equal(s->desync.count, 1);
     assert_int_equal(s->desync.partial, PT_PARTIAL_NO_ANSWER);
@@ -202,14 +202,14 @@ TEST(a_report_says_when_the_player_did_not_answer)
 
 TEST(a_report_says_when_the_version_has_gone)
 {
-    stage *s = open_inquiry();
+    stage *s = start_desync_diff();
     pt_session_remove_record(s->session, 1);
     stage_run(s, 100);
     assert_int_equal(s->desync.partial, PT_PARTIAL_VERSION_GONE);
     stage_close(s);
 }
 
-TEST(auto_resync_mends_a_drift_after_reporting_it_but_does_not_loop)
+TEST(auto_resync_repairs_a_drift_after_reporting_it_but_does_not_loop)
 {
     stage *s = open_world(1, WORLD);
     actor *ana = stage_join(s, "Ana");
@@ -236,8 +236,8 @@ typedef struct chaos {
     pt_id only_observer[MOST_RECORDS + 1]; /* besides the owner; 0 for everyone */
 } chaos;
 
-/* The old connection is cut, so the session has only the token to go by. */
-static void come_back(chaos *c, actor *who, pt_player_config config)
+/* The old connection is cut, so only the token identifies the player. */
+static void reconnect(chaos *c, actor *who, pt_player_config config)
 {
     char token[PT_TOKEN_SIZE];
     pt_id old = who->id;
@@ -261,7 +261,7 @@ static void come_or_go(chaos *c, actor *who)
     else if (who != c->s->actors && rng_below(&c->random, 4) == 0)
         stage_dismiss(who);
     else if (who->id && rng_below(&c->random, 3) == 0)
-        come_back(c, who, config);
+        reconnect(c, who, config);
 }
 
 static void change_something(chaos *c)
@@ -347,7 +347,7 @@ int main(void)
         cmocka_unit_test(too_many_wrong_records_make_a_partial_report),
         cmocka_unit_test(a_report_says_when_the_player_did_not_answer),
         cmocka_unit_test(a_report_says_when_the_version_has_gone),
-        cmocka_unit_test(auto_resync_mends_a_drift_after_reporting_it_but_does_not_loop),
+        cmocka_unit_test(auto_resync_repairs_a_drift_after_reporting_it_but_does_not_loop),
         cmocka_unit_test(every_copy_converges_and_no_healthy_peer_diverges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

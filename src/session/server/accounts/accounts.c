@@ -15,32 +15,32 @@ static size_t size_in_file(const json_t *entry)
     return json_dumpb(entry, NULL, 0, JSON_INDENT(6)) + ENTRY_OVERHEAD;
 }
 
-account *accounts_find(const account_book *book, const char *key)
+account *accounts_find(const account_table *table, const char *key)
 {
     account *found;
-    HASH_FIND_STR(book->by_key, key, found);
+    HASH_FIND_STR(table->by_key, key, found);
     return found;
 }
 
-bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE],
+bool accounts_key(const account_table *table, const char *name, char key[ACCOUNT_KEY_SIZE],
                   pt_error *error)
 {
     char spelling[ACCOUNT_KEY_SIZE];
     if (!account_name_fold(name, key, error))
         return false;
     account_name_spelling(name, spelling);
-    if (accounts_find(book, spelling))
+    if (accounts_find(table, spelling))
         memcpy(key, spelling, sizeof spelling);
     return true;
 }
 
 /* False if the name is invalid, or an account has exactly this spelling. */
-static bool choose_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE])
+static bool choose_key(const account_table *table, const char *name, char key[ACCOUNT_KEY_SIZE])
 {
     char taken[ACCOUNT_KEY_SIZE];
-    if (!accounts_key(book, name, key, NULL))
+    if (!accounts_key(table, name, key, NULL))
         return false;
-    const account *older = accounts_find(book, key);
+    const account *older = accounts_find(table, key);
     if (!older)
         return true;
     account_name_spelling(name, key);
@@ -49,15 +49,15 @@ static bool choose_key(const account_book *book, const char *name, char key[ACCO
 }
 
 /* NULL if memory runs out, or the name is invalid or taken. */
-static account *insert(account_book *book, const char *name, const char *hash,
+static account *insert(account_table *table, const char *name, const char *hash,
                        const char *last_origin)
 {
     account *added = calloc(1, sizeof *added);
-    if (added && choose_key(book, name, added->key)) {
+    if (added && choose_key(table, name, added->key)) {
         text_copy(added->name, sizeof added->name, name);
         text_copy(added->hash, sizeof added->hash, hash);
         text_copy(added->limits.last_origin, sizeof added->limits.last_origin, last_origin);
-        HASH_ADD_STR(book->by_key, key, added);
+        HASH_ADD_STR(table->by_key, key, added);
         if (added->hh.tbl)
             return added;
     }
@@ -65,15 +65,15 @@ static account *insert(account_book *book, const char *name, const char *hash,
     return NULL;
 }
 
-static void release(account_book *book, account *removed)
+static void release(account_table *table, account *removed)
 {
-    HASH_DEL(book->by_key, removed);
-    book->size -= removed->size;
+    HASH_DEL(table->by_key, removed);
+    table->size -= removed->size;
     json_decref(removed->record);
     free(removed);
 }
 
-static bool load(account_book *book, const char *name, json_t *entry)
+static bool load(account_table *table, const char *name, json_t *entry)
 {
     const char *hash;
     const char *last_origin = "";
@@ -82,26 +82,26 @@ static bool load(account_book *book, const char *name, json_t *entry)
                     &record) ||
         !password_hash_is_valid(hash) || (record && !json_is_object(record)))
         return false;
-    account *loaded = insert(book, name, hash, last_origin);
+    account *loaded = insert(table, name, hash, last_origin);
     if (!loaded)
         return false;
     loaded->record = json_incref(record);
     loaded->size = size_in_file(entry);
-    book->size += loaded->size;
+    table->size += loaded->size;
     return true;
 }
 
-bool accounts_open(account_book *book, const char *folder, pt_error *error)
+bool accounts_open(account_table *table, const char *folder, pt_error *error)
 {
     const char *name;
     json_t *entry;
-    if (!account_file_open(&book->file, folder, error))
+    if (!account_file_open(&table->file, folder, error))
         return false;
-    json_t *entries = json_deep_copy(book->file.entries); /* share nothing with the writer */
+    json_t *entries = json_deep_copy(table->file.entries); /* share nothing with the writer */
     bool ok = entries ? true : fail_memory(error);
     json_object_foreach (entries, name, entry) {
-        if (ok && !load(book, name, entry)) {
-            json_file_damaged(book->file.path, error);
+        if (ok && !load(table, name, entry)) {
+            json_file_damaged(table->file.path, error);
             ok = fail_in(error, "the account \"%.63s\": ", name);
         }
     }
@@ -109,21 +109,21 @@ bool accounts_open(account_book *book, const char *folder, pt_error *error)
     return ok;
 }
 
-bool accounts_close(account_book *book, pt_error *error)
+bool accounts_close(account_table *table, pt_error *error)
 {
-    account *each = book->by_key;
-    bool saved = account_file_close(&book->file, error);
-    HASH_CLEAR(hh, book->by_key);
+    account *each = table->by_key;
+    bool saved = account_file_close(&table->file, error);
+    HASH_CLEAR(hh, table->by_key);
     for (account *next; each; each = next) {
         next = each->hh.next;
         json_decref(each->record);
         free(each);
     }
-    *book = (account_book){0};
+    *table = (account_table){0};
     return saved;
 }
 
-bool accounts_save(account_book *book, account *changed, pt_error *error)
+bool accounts_save(account_table *table, account *changed, pt_error *error)
 {
     json_t *record = json_deep_copy(changed->record); /* share nothing with the writer */
     if (changed->record && !record)
@@ -131,33 +131,33 @@ bool accounts_save(account_book *book, account *changed, pt_error *error)
     json_t *entry = json_pack("{s:s, s:s, s:o*}", "hash", changed->hash, "address",
                               changed->limits.last_origin, "record", record);
     size_t size = size_in_file(entry);
-    if (size > changed->size && book->size - changed->size + size > MAX_FILE_BYTES) {
+    if (size > changed->size && table->size - changed->size + size > MAX_FILE_BYTES) {
         json_decref(entry);
         return fail(error, "the accounts have reached their limit of %d MiB", MAX_FILE_BYTES >> 20);
     }
-    if (!account_file_put(&book->file, changed->name, entry))
+    if (!account_file_put(&table->file, changed->name, entry))
         return fail_memory(error);
-    book->size = book->size - changed->size + size;
+    table->size = table->size - changed->size + size;
     changed->size = size;
     return true;
 }
 
-account *accounts_add(account_book *book, const char *name, const char *hash,
+account *accounts_add(account_table *table, const char *name, const char *hash,
                       const char *last_origin, pt_error *error)
 {
-    account *added = insert(book, name, hash, last_origin);
+    account *added = insert(table, name, hash, last_origin);
     if (!added) {
         error_set(error, "out of memory");
         return NULL;
     }
-    if (accounts_save(book, added, error))
+    if (accounts_save(table, added, error))
         return added;
-    release(book, added);
+    release(table, added);
     return NULL;
 }
 
-void accounts_remove(account_book *book, account *removed)
+void accounts_remove(account_table *table, account *removed)
 {
-    account_file_put(&book->file, removed->name, json_null());
-    release(book, removed);
+    account_file_put(&table->file, removed->name, json_null());
+    release(table, removed);
 }

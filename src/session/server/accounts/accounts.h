@@ -19,26 +19,26 @@ typedef struct account {
     pt_id peer; /* the last peer that logged in to it */
 } account;
 
-typedef struct account_book {
+typedef struct account_table {
     account_file file;
     account *by_key;
     size_t size;
-} account_book;
+} account_table;
 
 /* Close it even if this fails. */
-bool accounts_open(account_book *book, const char *folder, pt_error *error);
+bool accounts_open(account_table *table, const char *folder, pt_error *error);
 /* False if the last changes could not be written. */
-bool accounts_close(account_book *book, pt_error *error);
+bool accounts_close(account_table *table, pt_error *error);
 /* The lookup key: normally the folded name. The first release allowed two accounts that now fold
  * alike, so the later one is keyed by its spelling. Fails for an invalid name. */
-bool accounts_key(const account_book *book, const char *name, char key[ACCOUNT_KEY_SIZE],
+bool accounts_key(const account_table *table, const char *name, char key[ACCOUNT_KEY_SIZE],
                   pt_error *error);
-account *accounts_find(const account_book *book, const char *key);
+account *accounts_find(const account_table *table, const char *key);
 /* The name must be valid and unclaimed. */
-account *accounts_add(account_book *book, const char *name, const char *hash,
+account *accounts_add(account_table *table, const char *name, const char *hash,
                       const char *last_origin, pt_error *error);
-void accounts_remove(account_book *book, account *gone);
+void accounts_remove(account_table *table, account *gone);
 /* Queues the account for writing. False if the file would exceed its limit, or memory runs out. */
-bool accounts_save(account_book *book, account *changed, pt_error *error);
+bool accounts_save(account_table *table, account *changed, pt_error *error);
 
 #endif

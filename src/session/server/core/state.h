@@ -164,8 +164,8 @@ struct pt_session {
     char map[PLAY_MAX_ID + 1], gamemode[PLAY_MAX_ID + 1];
     key_pair key;
     char key_text[PT_SESSION_KEY_SIZE];
-    struct logins *logins;         /* NULL unless the config asks for logins */
-    struct account_book *accounts; /* owned by `logins` */
+    struct logins *logins;          /* NULL unless the config asks for logins */
+    struct account_table *accounts; /* owned by `logins` */
     bool has_host_token;
     uint8_t host_token[TOKEN_DIGEST_SIZE]; /* only its digest is kept */
     bool auto_resync;

@@ -130,11 +130,11 @@ static bool check_wanted_slot(pt_session *session, server_peer *peer)
     return true;
 }
 
-static pt_id last_peer_of_account(const account_book *book, const char *name)
+static pt_id last_peer_of_account(const account_table *table, const char *name)
 {
     char key[ACCOUNT_KEY_SIZE];
     const account *known =
-        name && accounts_key(book, name, key, NULL) ? accounts_find(book, key) : NULL;
+        name && accounts_key(table, name, key, NULL) ? accounts_find(table, key) : NULL;
     return known ? known->peer : 0;
 }
 

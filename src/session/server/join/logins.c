@@ -41,7 +41,7 @@ typedef enum attempt_stage {
 } attempt_stage;
 
 typedef struct logins {
-    account_book book;
+    account_table table;
     password_hasher hasher;
     login_limits limits;
     size_t max_accounts;
@@ -64,9 +64,9 @@ bool logins_open(pt_session *session, const pt_session_config *config, pt_error 
     logins *self = session->logins = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
-    session->accounts = &self->book;
+    session->accounts = &self->table;
     self->max_accounts = config->max_accounts ? config->max_accounts : DEFAULT_ACCOUNTS;
-    if (!accounts_open(&self->book, config->state_dir, error))
+    if (!accounts_open(&self->table, config->state_dir, error))
         return false;
     if (!password_hash_open(&self->hasher, memory_kib))
         return fail(error, "cannot start a thread for logins");
@@ -95,7 +95,7 @@ void logins_close(pt_session *session)
     while (self->attempts)
         discard_first(self);
     pt_error error;
-    bool saved = accounts_close(&self->book, &error);
+    bool saved = accounts_close(&self->table, &error);
     free(self);
     session->logins = NULL;
     session->accounts = NULL;
@@ -118,7 +118,7 @@ static bool refuse_server_fault(pt_session *session, server_peer *peer, const ch
                   "The fault is on the session's side: check its memory and its disk.", text);
 }
 
-static bool read_attempt(attempt *out, const account_book *book, const server_peer *peer,
+static bool read_attempt(attempt *out, const account_table *table, const server_peer *peer,
                          message *hello, pt_error *why)
 {
     pt_reader *value = get_key(hello, JOIN_SECRET);
@@ -128,7 +128,7 @@ static bool read_attempt(attempt *out, const account_book *book, const server_pe
         return fail(why, "this session has logins, and needs a name and a secret");
     if (size > sizeof out->secret.bytes)
         return fail(why, "a secret is at most %zu bytes", sizeof out->secret.bytes);
-    if (!accounts_key(book, peer->given_name, out->key, why))
+    if (!accounts_key(table, peer->given_name, out->key, why))
         return false;
     out->peer = peer->entry.id;
     out->from = login_limits_origin(peer->conn);
@@ -153,8 +153,8 @@ static bool check_wait(pt_session *session, server_peer *peer, uint64_t wait_ms,
 static bool within_limits(pt_session *session, server_peer *peer, const attempt *login)
 {
     logins *self = session->logins;
-    const account *known = accounts_find(&self->book, login->key);
-    if (!known && HASH_COUNT(self->book.by_key) >= self->max_accounts)
+    const account *known = accounts_find(&self->table, login->key);
+    if (!known && HASH_COUNT(self->table.by_key) >= self->max_accounts)
         return refuse(session, peer, "Raise max_accounts, or remove old accounts.",
                       "this session has no room for another account");
     uint64_t wait_ms =
@@ -167,7 +167,7 @@ static bool within_limits(pt_session *session, server_peer *peer, const attempt 
 /* An origin gets one priority place at a time, or it could fill the queue with its own accounts. */
 static bool earns_priority(const logins *self, const attempt *login)
 {
-    const account *known = accounts_find(&self->book, login->key);
+    const account *known = accounts_find(&self->table, login->key);
     for (const attempt *each = self->attempts; each; each = each->next)
         if (each->priority && strcmp(each->from.text, login->from.text) == 0)
             return false;
@@ -259,7 +259,7 @@ static bool claim(pt_session *session, const attempt *login, const char *hash)
     login_limits_count_claim(&self->limits, &login->from, session->now_ms);
     if (!peer)
         return false;
-    if (accounts_add(&self->book, login->name, hash, login->from.text, &why))
+    if (accounts_add(&self->table, login->name, hash, login->from.text, &why))
         return true;
     return refuse_server_fault(session, peer, why.text);
 }
@@ -269,7 +269,7 @@ static void save_last_origin(logins *self, account *own, const login_origin *fro
     if (strcmp(own->limits.last_origin, from->text) == 0)
         return;
     memcpy(own->limits.last_origin, from->text, sizeof own->limits.last_origin);
-    accounts_save(&self->book, own, NULL); /* if that fails, it lasts until a restart */
+    accounts_save(&self->table, own, NULL); /* if that fails, it lasts until a restart */
 }
 
 static void collect_hash(pt_session *session, logins *self, const attempt *login)
@@ -279,7 +279,7 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
     if (outcome == HASH_PENDING)
         return;
     server_peer *peer = server_peer_find(session, login->peer);
-    account *known = accounts_find(&self->book, login->key);
+    account *known = accounts_find(&self->table, login->key);
     if (outcome == HASH_MADE && claim(session, login, hash)) {
         self->stage = ATTEMPT_TO_WRITE;
         return;
@@ -302,7 +302,7 @@ static void collect_hash(pt_session *session, logins *self, const attempt *login
 static void collect_write(pt_session *session)
 {
     logins *self = session->logins;
-    account_file *file = &self->book.file;
+    account_file *file = &self->table.file;
     if (!workqueue_collect(&file->writer))
         return;
     bool saved = file->saved;
@@ -319,9 +319,9 @@ static void collect_write(pt_session *session)
     if (!self->attempts || self->stage != ATTEMPT_WRITING)
         return;
     server_peer *peer = server_peer_find(session, self->attempts->peer);
-    account *claimed = accounts_find(&self->book, self->attempts->key);
+    account *claimed = accounts_find(&self->table, self->attempts->key);
     if (!saved) {
-        accounts_remove(&self->book, claimed);
+        accounts_remove(&self->table, claimed);
         refuse_server_fault(session, peer, "the session could not store the new account");
     } else {
         complete_login(session, peer, claimed);
@@ -336,7 +336,7 @@ static void start_attempt(pt_session *session, logins *self, attempt *login)
         discard_first(self);
         return;
     }
-    const account *known = accounts_find(&self->book, login->key);
+    const account *known = accounts_find(&self->table, login->key);
     password_hash_start(&self->hasher, &login->secret, known ? known->hash : "");
     sodium_memzero(&login->secret, sizeof login->secret);
     self->stage = ATTEMPT_HASHING;
@@ -354,7 +354,7 @@ void logins_poll(pt_session *session)
         start_attempt(session, self, self->attempts);
     bool claiming = self->stage == ATTEMPT_TO_WRITE;
     if ((claiming || session->now_ms >= self->write_due_ms) &&
-        account_file_write(&self->book.file)) {
+        account_file_write(&self->table.file)) {
         self->write_due_ms = session->now_ms + WRITE_EVERY_MS;
         self->stage = claiming ? ATTEMPT_WRITING : self->stage;
     }
@@ -364,5 +364,5 @@ bool logins_working(const pt_session *session)
 {
     const logins *self = session->logins;
     return self &&
-           (workqueue_is_busy(&self->hasher.queue) || workqueue_is_busy(&self->book.file.writer));
+           (workqueue_is_busy(&self->hasher.queue) || workqueue_is_busy(&self->table.file.writer));
 }

@@ -16,10 +16,10 @@ void saved_records_free(saved_record *record)
     free(record);
 }
 
-bool saved_records_copy_values(pt_value *kept, const pt_value *values, size_t count)
+bool saved_records_copy_values(pt_value *owned, const pt_value *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!value_store(&kept[i], &values[i], NULL))
+        if (!value_store(&owned[i], &values[i], NULL))
             return false;
     return true;
 }

@@ -21,7 +21,7 @@ typedef struct saved_record {
 saved_record *saved_records_append(saved_record **list, const saved_record *like,
                                    const pt_value *values);
 void saved_records_free(saved_record *record);
-bool saved_records_copy_values(pt_value *kept, const pt_value *values, size_t count);
+bool saved_records_copy_values(pt_value *owned, const pt_value *values, size_t count);
 /* Adds the record to the session. An `id` of 0 takes a new one. */
 bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id id,
                            server_peer *owner);
