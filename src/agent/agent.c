@@ -1,4 +1,4 @@
-/* The agent's life: opening, one update, closing. */
+/* Creates, updates and destroys the agent. */
 #include <sodium.h>
 #include <stdlib.h>
 
@@ -26,7 +26,7 @@
 #include "os/clock.h"
 #include "os/env.h"
 
-/* Spare ones hold the links that are closing, and answer a newcomer when all else is taken. */
+/* The spare 64 hold connections that are closing, and let a new one be told that all are in use. */
 enum { CONNECTIONS = MAX_CONSOLES + MAX_HANDSHAKES + 64 };
 
 pt_agent_config pt_agent_defaults(void)
@@ -40,14 +40,14 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
 {
     pt_agent_config defaults = pt_agent_defaults();
     const char *session = config->session ? config->session : defaults.session;
-    if (!session_dir_open(&agent->session_dir, session, config->state_dir, &agent->log, error) ||
-        !store_open(&agent->files, agent->session_dir.folder, agent->session_dir.local_folder,
-                    error) ||
-        !admins_open(agent, error) || !ban_commands_add(agent, error))
+    session_dir *dir = &agent->session_dir;
+    if (!session_dir_open(dir, session, config->state_dir, &agent->log, error))
+        return false;
+    if (!store_open(&agent->disk.files, dir->folder, dir->local_folder, error))
+        return false;
+    if (!admins_open(agent, error) || !ban_commands_add(agent, error))
         return false;
     bans_load(agent);
-    if (!(agent->disk_jobs = disk_jobs_create(&agent->files)))
-        return fail_memory(error);
     text_copy(agent->session, sizeof agent->session, session);
     /* 53 bits, so that it is exact in any language. */
     randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
@@ -59,7 +59,9 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         return fail_in(error, "the admin port (%s): ",
                        from_environment ? "PEERTOP_ADMIN, or pt_agent_config.admin"
                                         : "pt_agent_config.admin");
-    return session_dir_announce(&agent->session_dir, session, agent->listener->address, error);
+    if (!pt_agent_set_state(agent, "Serving"))
+        return fail_memory(error);
+    return session_dir_announce(dir, session, agent->listener->address, error);
 }
 
 static pt_agent *create(const pt_agent_config *config, pt_error *error)
@@ -69,13 +71,12 @@ static pt_agent *create(const pt_agent_config *config, pt_error *error)
         error_set(error, "out of memory");
         return NULL;
     }
-    agent->log = (log_sink){config->log, config->user};
+    agent->log = (log_sink){.write = config->log, .user = config->user};
     agent->max_peers = config->max_peers;
     agent->started_us = os_monotonic_us();
     agent->tick.mean_ms = PT_UNKNOWN;
     event_rings_init(agent);
-    if (open_to_admins(agent, config, error) &&
-        (pt_agent_set_state(agent, "Serving") || fail_memory(error)))
+    if (open_to_admins(agent, config, error))
         return agent;
     pt_agent_destroy(agent);
     return NULL;
@@ -90,20 +91,20 @@ pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
     if (!agent && error)
         *error = why;
     else if (!agent)
-        log_line(&(log_sink){config->log, config->user}, PT_LOG_ERROR, "%s was refused: %s",
-                 __func__, why.text);
+        log_line(&(log_sink){.write = config->log, .user = config->user}, PT_LOG_ERROR,
+                 "%s was refused: %s", __func__, why.text);
     return agent;
 }
 
-static void say_goodbye(pt_agent *agent)
+static void close_consoles(pt_agent *agent)
 {
     agent->closing = true;
-    disk_jobs_collect(agent->disk_jobs, agent, true);
+    disk_jobs_collect(&agent->disk, agent, true);
     for (size_t i = 0; i < REMEMBERED_CALLS; i++)
         if (agent->calls[i].id && !agent->calls[i].ended)
             call_end(agent, &agent->calls[i], OUTCOME_UNKNOWN, "the session stopped first");
     audit_update(agent, true);
-    disk_jobs_collect(agent->disk_jobs, agent, true);
+    disk_jobs_collect(&agent->disk, agent, true);
     if (agent->recheck_admins)
         admins_enforce(agent);
     publish(agent);
@@ -119,8 +120,8 @@ void pt_agent_destroy(pt_agent *agent)
     if (!agent)
         return;
     if (agent->listener)
-        say_goodbye(agent);
-    disk_jobs_destroy(agent->disk_jobs);
+        close_consoles(agent);
+    workqueue_close(&agent->disk.queue);
     watch_release(agent);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
     table_destroy(&agent->tables[TABLE_TYPES], type_row_release);
@@ -134,7 +135,7 @@ void pt_agent_destroy(pt_agent *agent)
     table_destroy(&agent->tables[TABLE_ADMINS], stored_row_release);
     for (size_t i = 0; i < DEPARTED_PEERS; i++)
         peer_release(&agent->departed[i]);
-    store_close(&agent->files);
+    store_close(&agent->disk.files);
     session_dir_close(&agent->session_dir);
     free(agent->state);
     free(agent);
@@ -161,7 +162,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     bans_enforce(agent);
     joins_announce_arrivals(agent);
     consoles_poll(agent);
-    disk_jobs_collect(agent->disk_jobs, agent, false);
+    disk_jobs_collect(&agent->disk, agent, false);
     expire_each_second(agent);
     calls_expire(agent);
     if (agent->recheck_admins)

@@ -30,7 +30,7 @@ pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)
     if (!peer)
         return 0;
     watch_attach(agent, peer, enet);
-    return peer->base.entry.id;
+    return row_id(peer);
 }
 
 pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
@@ -52,7 +52,7 @@ pt_id pt_agent_note_event(pt_agent *agent, const ENetEvent *event)
 pt_id pt_agent_id_of(const pt_agent *agent, const ENetPeer *enet)
 {
     const peer_row *peer = watch_covers(agent, enet) ? *watch_slot(agent, enet) : NULL;
-    return peer ? peer->base.entry.id : 0;
+    return peer ? row_id(peer) : 0;
 }
 
 ENetPeer *pt_agent_enet_peer(const pt_agent *agent, pt_id id)

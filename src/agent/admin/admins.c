@@ -16,19 +16,21 @@ void admins_replace(pt_agent *agent, const json_t *admin_list)
     while (table_count(admins))
         stored_row_remove(admins, id_map_first(&admins->by_id));
     for (size_t i = 0; i < json_array_size(admin_list); i++)
-        stored_row_add(admins, i + 1, json_array_get(admin_list, i),
+        stored_row_add(agent, TABLE_ADMINS, i + 1, json_array_get(admin_list, i),
                        "name,role,key,added_ms,expires_ms");
 }
 
 void admins_deny(pt_agent *agent, console *client, const char *text)
 {
-    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    pt_writer frame = new_frame(agent);
     put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
     console_send(client, &frame);
     console_break(client, CLOSE_DENIED);
-    audit(agent,
-          &(audit_entry){NULL, client->secure.session.remote_key, client->secure.conn->address,
-                         "connect", NULL, text, 0, OUTCOME_DENIED});
+    audit(agent, &(audit_entry){.key = console_key(client),
+                                .from = client->secure.conn->address,
+                                .what = "connect",
+                                .text = text,
+                                .result = OUTCOME_DENIED});
 }
 
 void admins_enforce(pt_agent *agent)
@@ -36,19 +38,20 @@ void admins_enforce(pt_agent *agent)
     agent->recheck_admins = false;
     for (size_t i = 0; i < agent->console_count; i++) {
         console *client = agent->consoles[i];
-        const stored_row *known =
-            client->bit ? admin_row_find(agent, client->secure.session.remote_key) : NULL;
-        if (client->bit && !known && call_result_is_pending(agent, client))
-            client->last_request = UINT64_MAX; /* it may hear that result, but ask nothing more */
-        else if (client->bit && !known)
+        if (!client->bit)
+            continue;
+        const stored_row *known = admin_row_find(agent, console_key(client));
+        if (!known && call_result_is_pending(agent, client))
+            client->last_request = UINT64_MAX; /* it gets that result, but can run nothing more */
+        else if (!known)
             admins_deny(agent, client, "its access has been revoked");
-        else if (known && (role_named(stored_row_text(known, "role")) != client->role ||
-                           strcmp(stored_row_text(known, "name"), client->admin) != 0))
-            console_break(client, CLOSE_DONE); /* it comes back as what it now is */
+        else if (role_named(stored_row_text(known, "role")) != client->role ||
+                 strcmp(stored_row_text(known, "name"), client->admin) != 0)
+            console_break(client, CLOSE_DONE); /* it will reconnect with its new name or role */
     }
 }
 
-static void changed(pt_agent *agent, const disk_job *finished)
+static void on_saved(pt_agent *agent, const disk_job *finished)
 {
     const char *name = member_text(finished->args, "name");
     if (!finished->ok) {
@@ -64,50 +67,59 @@ static void changed(pt_agent *agent, const disk_job *finished)
     admins_enforce(agent);
 }
 
-static void ask(const pt_call *call, store_task task, json_t *args)
+static void submit(const pt_call *call, store_task task, json_t *args)
 {
-    call_submit_job(
-        call, (disk_job){.task = task, .args = args, .wants_admin_list = true, .done = changed});
+    disk_job job = {.task = task, .args = args, .wants_admin_list = true, .done = on_saved};
+    call_submit_job(call, job);
 }
 
 static void run_invite(const pt_call *call, void *user)
 {
     pt_error why;
+    pt_role role = role_named(call->args[1]);
     uint64_t seconds;
     (void)user;
-    if (admin_name_check(call->args[0], &why) &&
-        (role_named(call->args[1]) || fail(&why, "a role is viewer, moderator or owner")) &&
-        ((parse_uint(call->args[2], &seconds) && seconds > 0 &&
-          seconds <= INVITE_LONGEST_SECONDS) ||
-         fail(&why, "an invite lasts from a second to 30 days")))
-        ask(call, store_invite,
-            json_pack("{s:s, s:s, s:s, s:I, s:s}", "by", call->admin, "name", call->args[0], "role",
-                      role_name(role_named(call->args[1])), "expires_ms",
-                      os_wall_ms() + (json_int_t)seconds * 1000, "hash", call->args[3]));
-    else
+    if (!admin_name_check(call->args[0], &why))
         call_refuse_usage(call, why.text);
+    else if (role == PT_ROLE_DEFAULT)
+        call_refuse_usage(call, "a role is viewer, moderator or owner");
+    else if (!parse_uint(call->args[2], &seconds) || !seconds || seconds > INVITE_LONGEST_SECONDS)
+        call_refuse_usage(call, "an invite lasts from a second to 30 days");
+    else
+        submit(call, store_invite,
+               json_pack("{s:s, s:s, s:s, s:I, s:s}", "by", call->admin, "name", call->args[0],
+                         "role", role_name(role), "expires_ms",
+                         os_wall_ms() + (json_int_t)seconds * 1000, "hash", call->args[3]));
 }
 
 static void run_revoke(const pt_call *call, void *user)
 {
     (void)user;
-    ask(call, store_revoke, json_pack("{s:s}", "name", call->args[0]));
+    submit(call, store_revoke, json_pack("{s:s}", "name", call->args[0]));
 }
 
 bool admins_open(pt_agent *agent, pt_error *error)
 {
-    static const pt_command commands[] = {
-        {"invite", "NAME ROLE SECONDS HASH", "What \"peertop invite\" sends", run_invite, NULL,
-         PT_ROLE_OWNER, false, NULL},
-        {"revoke", "NAME", "Take away an admin's access, or cancel an invite", run_revoke, NULL,
-         PT_ROLE_OWNER, true, NULL}};
-    json_t *admin_list = store_list_admins(&agent->files);
+    static const pt_command invite_command = {.name = "invite",
+                                              .usage = "NAME ROLE SECONDS HASH",
+                                              .help = "What \"peertop invite\" sends",
+                                              .run = run_invite,
+                                              .role = PT_ROLE_OWNER};
+    static const pt_command revoke_command = {
+        .name = "revoke",
+        .usage = "NAME",
+        .help = "Take away an admin's access, or cancel an invite",
+        .run = run_revoke,
+        .role = PT_ROLE_OWNER,
+        .destructive = true};
+    json_t *admin_list = store_list_admins(&agent->disk.files);
     admins_replace(agent, admin_list);
     json_decref(admin_list);
-    if (*agent->files.unenrolled.text)
+    if (*agent->disk.files.unenrolled.text)
         log_line(&agent->log, PT_LOG_WARN,
                  "%s; serving all the same, but this user is not an admin until a restart",
-                 agent->files.unenrolled.text);
-    return pt_agent_add_command(agent, &commands[0], error) &&
-           pt_agent_add_command(agent, &commands[1], error);
+                 agent->disk.files.unenrolled.text);
+    if (!pt_agent_add_command(agent, &invite_command, error))
+        return false;
+    return pt_agent_add_command(agent, &revoke_command, error);
 }

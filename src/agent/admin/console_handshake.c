@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "storage/invite.h"
 
-enum { MAX_REDEMPTIONS = 8 }; /* so that strangers cannot keep the disk from a ban */
+enum { MAX_REDEMPTIONS = 8 }; /* at once, so that bad invites cannot fill the disk queue */
 
-static void answer_greeting(pt_agent *agent, console *client, message *hello)
+static void answer_hello(pt_agent *agent, console *client, message *hello)
 {
     pt_writer nothing = pt_writer_over(agent->outgoing, 0);
     if (get_uint(hello, HELLO_VERSION) == ADMIN_VERSION)
@@ -20,15 +20,15 @@ static void answer_greeting(pt_agent *agent, console *client, message *hello)
         console_break(client, CLOSE_VERSION);
 }
 
-/* A console that reconnects replaces its old link, so a request cannot still arrive on that. */
-static console_mask take_place(pt_agent *agent, const console *client)
+/* Returns the lowest free bit, or 0. A console that reconnects has its old connection closed, so
+ * that no command can still arrive on it. */
+static console_mask assign_bit(pt_agent *agent, const console *client)
 {
     console_mask taken = 0;
     for (size_t i = 0; i < agent->console_count; i++) {
         console *other = agent->consoles[i];
         if (other->bit && memcmp(other->client_id, client->client_id, ADMIN_CLIENT_ID_SIZE) == 0 &&
-            memcmp(other->secure.session.remote_key, client->secure.session.remote_key, KEY_SIZE) ==
-                0)
+            memcmp(console_key(other), console_key(client), KEY_SIZE) == 0)
             console_break(other, CLOSE_DONE);
         taken |= other->bit;
     }
@@ -37,13 +37,13 @@ static console_mask take_place(pt_agent *agent, const console *client)
 
 static void admit(pt_agent *agent, console *client)
 {
-    const stored_row *known = admin_row_find(agent, client->secure.session.remote_key);
+    const stored_row *known = admin_row_find(agent, console_key(client));
     if (!known) {
         admins_deny(agent, client,
                     "its key is not among the session's admins; ask an owner for an invite");
         return;
     }
-    client->bit = take_place(agent, client);
+    client->bit = assign_bit(agent, client);
     if (!client->bit) {
         console_break(client, CLOSE_BUSY);
         return;
@@ -52,7 +52,7 @@ static void admit(pt_agent *agent, console *client)
     client->role = role_named(stored_row_text(known, "role"));
     log_line(&agent->log, PT_LOG_DEBUG, "admin %s came in from %s", client->admin,
              client->secure.conn->address);
-    pt_writer frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    pt_writer frame = new_frame(agent);
     draft welcome = message_begin(&frame, ADMIN_WELCOME);
     put_text(welcome, WELCOME_SESSION, agent->session);
     put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
@@ -61,7 +61,7 @@ static void admit(pt_agent *agent, console *client)
     console_send(client, &frame);
 }
 
-static void redeemed(pt_agent *agent, const disk_job *finished)
+static void on_redeemed(pt_agent *agent, const disk_job *finished)
 {
     uint8_t key[KEY_SIZE];
     agent->redemptions--;
@@ -70,9 +70,12 @@ static void redeemed(pt_agent *agent, const disk_job *finished)
         admins_enforce(agent);
         const stored_row *known = admin_row_find(agent, key);
         if (known)
-            audit(agent, &(audit_entry){stored_row_text(known, "name"), key,
-                                        member_text(finished->args, "from"), "join", NULL,
-                                        stored_row_text(known, "role"), 0, OUTCOME_DONE});
+            audit(agent, &(audit_entry){.admin = stored_row_text(known, "name"),
+                                        .key = key,
+                                        .from = member_text(finished->args, "from"),
+                                        .what = "join",
+                                        .text = stored_row_text(known, "role"),
+                                        .result = OUTCOME_DONE});
     }
     for (size_t i = 0; i < agent->console_count; i++) {
         console *client = agent->consoles[i];
@@ -90,16 +93,15 @@ static void redeem(pt_agent *agent, console *client, const uint8_t secret[INVITE
     char hash[INVITE_HASH_SIZE];
     char key[KEY_TEXT_SIZE];
     client->redeeming = ++agent->last_ticket;
-    if (agent->redemptions < MAX_REDEMPTIONS &&
-        disk_jobs_submit(
-            agent->disk_jobs,
-            &(disk_job){.task = store_redeem,
-                        .args = json_pack("{s:s, s:s, s:s}", "hash", invite_hash(secret, hash),
-                                          "key", key_format(client->secure.session.remote_key, key),
-                                          "from", client->secure.conn->address),
-                        .wants_admin_list = true,
-                        .done = redeemed,
-                        .ticket = client->redeeming}))
+    disk_job job = {.task = store_redeem,
+                    .wants_admin_list = true,
+                    .done = on_redeemed,
+                    .ticket = client->redeeming};
+    if (agent->redemptions < MAX_REDEMPTIONS) /* a job without arguments is refused */
+        job.args =
+            json_pack("{s:s, s:s, s:s}", "hash", invite_hash(secret, hash), "key",
+                      key_format(console_key(client), key), "from", client->secure.conn->address);
+    if (disk_jobs_submit(&agent->disk, &job))
         agent->redemptions++;
     else
         console_break(client, CLOSE_BUSY);
@@ -114,7 +116,7 @@ void console_handshake_read(pt_agent *agent, console *client, pt_reader *payload
         (last && !get_bytes(&hello, HELLO_CLIENT, client->client_id, ADMIN_CLIENT_ID_SIZE)))
         console_break(client, CLOSE_PROTOCOL);
     else if (!last)
-        answer_greeting(agent, client, &hello);
+        answer_hello(agent, client, &hello);
     else if (get_bytes(&hello, HELLO_INVITE, secret, sizeof secret))
         redeem(agent, client, secret);
     else

@@ -6,20 +6,58 @@
 #include "agent/admin/console_handshake.h"
 #include "agent/admin/dispatch.h"
 #include "agent/admin/publish.h"
-#include "agent/admin/visible_rows.h"
 #include "agent/commands/call_results.h"
 #include "agent/core/console_io.h"
+#include "agent/tables/host_watch.h"
+#include "agent/tables/peer_row.h"
+#include "net/enet/link_meter.h"
 #include "net/noise_conn.h"
 
 enum { HANDSHAKE_MS = 10000 };
 
-static void forget(pt_agent *agent, size_t index)
+static void read_ids(visible_rows *list, pt_reader *reader)
+{
+    size_t count = reader ? pt_read_array(reader) : 0;
+    list->count = MIN(count, ADMIN_MAX_FOCUS);
+    list->next = 0;
+    for (size_t i = 0; i < list->count; i++)
+        list->ids[i] = pt_read_uint(reader);
+}
+
+static void mark_peers(pt_agent *agent, const console *client, bool shown)
+{
+    for (size_t i = 0; i < client->visible_peers.count; i++) {
+        peer_row *peer = peer_find(agent, client->visible_peers.ids[i]);
+        if (!peer)
+            continue;
+        peer->shown_by = shown ? peer->shown_by | client->bit : peer->shown_by & ~client->bit;
+        if (peer->enet)
+            link_meter_favour(watch_monitor(agent, peer)->meter, peer->enet, peer->shown_by != 0);
+    }
+}
+
+/* The rows that a console has on screen are sent first, and those peers' links probed most. */
+static void read_visible_rows(pt_agent *agent, console *client, message *in)
+{
+    mark_peers(agent, client, false);
+    read_ids(&client->visible_records, get_key(in, FOCUS_RECORDS));
+    read_ids(&client->visible_peers, get_key(in, FOCUS_PEERS));
+    mark_peers(agent, client, true);
+}
+
+bool pt_agent_is_on_screen(const pt_agent *agent, pt_id id)
+{
+    const peer_row *peer = agent ? peer_find(agent, id) : NULL;
+    return peer && peer->shown_by;
+}
+
+static void remove_console(pt_agent *agent, size_t index)
 {
     console *client = agent->consoles[index];
     if (client->bit)
         log_line(&agent->log, PT_LOG_DEBUG, "admin %s left", client->admin);
     publish_subscribe(agent, client, 0);
-    visible_rows_clear(agent, client);
+    mark_peers(agent, client, false);
     noise_wipe(&client->secure.session);
     buffer_free(&client->held_refusals);
     free(client);
@@ -28,10 +66,10 @@ static void forget(pt_agent *agent, size_t index)
             (agent->console_count - index) * sizeof(console *));
 }
 
-static void close_link(pt_agent *agent, size_t index, admin_close code)
+static void close_console(pt_agent *agent, size_t index, admin_close code)
 {
     link_close(agent->consoles[index]->secure.conn, code);
-    forget(agent, index);
+    remove_console(agent, index);
 }
 
 void consoles_sweep(pt_agent *agent)
@@ -41,11 +79,11 @@ void consoles_sweep(pt_agent *agent)
         if (!client->bit && agent->now_ms - client->opened_ms > HANDSHAKE_MS)
             console_break(client, CLOSE_TIMEOUT);
         if (client->broken)
-            close_link(agent, i, client->close_code);
+            close_console(agent, i, client->close_code);
     }
 }
 
-/* The oldest unfinished handshake makes way, so that idle links cannot shut an admin out. */
+/* Closes the oldest unfinished handshake, so that idle connections cannot lock an admin out. */
 static void limit_handshakes(pt_agent *agent)
 {
     size_t unfinished = 0;
@@ -57,7 +95,7 @@ static void limit_handshakes(pt_agent *agent)
         }
     }
     if (unfinished >= MAX_HANDSHAKES)
-        close_link(agent, oldest, CLOSE_BUSY);
+        close_console(agent, oldest, CLOSE_BUSY);
 }
 
 static void on_opened(void *user, link_conn *conn)
@@ -83,10 +121,10 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     (void)code;
     for (size_t i = agent->console_count; i-- > 0;)
         if (agent->consoles[i] == conn->user)
-            forget(agent, i);
+            remove_console(agent, i);
 }
 
-static void take_subscription(pt_agent *agent, console *client, message *in)
+static void read_subscription(pt_agent *agent, console *client, message *in)
 {
     uint64_t refresh_ms = get_uint(in, SUBSCRIBE_REFRESH);
     client->refresh_ms =
@@ -94,7 +132,7 @@ static void take_subscription(pt_agent *agent, console *client, message *in)
     publish_subscribe(agent, client, (unsigned)(get_uint(in, SUBSCRIBE_TABLES) & ALL_TABLES));
 }
 
-static void take_acknowledgement(console *client, message *in)
+static void read_acknowledgement(console *client, message *in)
 {
     uint64_t bytes = get_uint(in, ACK_BYTES);
     if (bytes < client->acknowledged_bytes || bytes > client->sent_bytes)
@@ -103,14 +141,14 @@ static void take_acknowledgement(console *client, message *in)
         client->acknowledged_bytes = bytes;
 }
 
-static void take_message(pt_agent *agent, console *client, message *in)
+static void handle_message(pt_agent *agent, console *client, message *in)
 {
     if (in->type == ADMIN_SUBSCRIBE)
-        take_subscription(agent, client, in);
+        read_subscription(agent, client, in);
     else if (in->type == ADMIN_ACK)
-        take_acknowledgement(client, in);
+        read_acknowledgement(client, in);
     else if (in->type == ADMIN_FOCUS)
-        visible_rows_read(agent, client, in);
+        read_visible_rows(agent, client, in);
     else if (in->type == ADMIN_RUN)
         dispatch_run(agent, client, in);
     else if (in->type == ADMIN_RECALL)
@@ -132,7 +170,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     }
     message in;
     while (!client->broken && message_read(&frame, &in))
-        take_message(agent, client, &in);
+        handle_message(agent, client, &in);
     if (frame.failed)
         console_break(client, CLOSE_PROTOCOL);
 }

@@ -14,8 +14,8 @@
 #include "wire/usage.h"
 #include "wire/value.h"
 
-/* A request on its way through the checks. A check that fails sets `verdict` and `why`. */
-typedef struct attempt {
+/* A command that is being checked. A check that fails sets `verdict` and `why`. */
+typedef struct invocation {
     pt_agent *agent;
     const console *from;
     words line;
@@ -27,11 +27,11 @@ typedef struct attempt {
     void *user;
     outcome verdict;
     pt_error why;
-} attempt;
+} invocation;
 
 #define reject(self, result, ...) ((self)->verdict = (result), fail(&(self)->why, __VA_ARGS__))
 
-static bool read_line(attempt *self, message *in)
+static bool read_line(invocation *self, message *in)
 {
     pt_reader *reader = get_key(in, RUN_WORDS);
     size_t count = reader ? pt_read_array(reader) : 0;
@@ -49,14 +49,15 @@ static bool read_line(attempt *self, message *in)
     return true;
 }
 
-static bool check_role(attempt *self, const char *what, pt_role needed)
+static bool check_role(invocation *self, const char *what, pt_role needed)
 {
-    return self->from->role >= needed ||
-           reject(self, OUTCOME_DENIED, "%s needs the %s role, and you are a %s", what,
+    if (self->from->role >= needed)
+        return true;
+    return reject(self, OUTCOME_DENIED, "%s needs the %s role, and you are a %s", what,
                   role_name(needed), role_name(self->from->role));
 }
 
-static bool prepare_setting(attempt *self)
+static bool prepare_setting(invocation *self)
 {
     if (self->line.count != 3)
         return reject(self, OUTCOME_MISUSED, "usage: set KEY VALUE");
@@ -64,7 +65,7 @@ static bool prepare_setting(attempt *self)
     const setting_row *setting = setting_find(self->agent, name);
     if (!setting) {
         suggestion hint = {.typed = name};
-        for (setting = id_map_first(&self->agent->tables[TABLE_SETTINGS].by_id); setting;
+        for (setting = first_row(self->agent, TABLE_SETTINGS); setting;
              setting = id_map_next(setting))
             suggest(&hint, setting->def.field.name);
         return reject(self, OUTCOME_REFUSED, "this session has no setting \"%s\"%s", name,
@@ -83,7 +84,7 @@ static bool prepare_setting(attempt *self)
     return value_parse(&setting->def.field, self->line.items[2], &self->call.value, &self->why);
 }
 
-static bool check_host_is_spared(attempt *self, bool is_ban)
+static bool check_not_host(invocation *self, bool is_ban)
 {
     const peer_row *host = self->peer->host ? self->peer
                            : is_ban         ? bans_affected_host(self->agent, self->peer)
@@ -101,7 +102,7 @@ static bool check_host_is_spared(attempt *self, bool is_ban)
     return false;
 }
 
-static bool bind_peer(attempt *self, const command_row *command)
+static bool bind_peer(invocation *self, const command_row *command)
 {
     bool is_ban = name_equal(command->def.name, "ban");
     const peer_row *peer = (is_ban ? peer_resolve_with_departed
@@ -111,11 +112,11 @@ static bool bind_peer(attempt *self, const command_row *command)
         !peer)
         return false;
     self->peer = peer;
-    self->call.peer = peer->base.entry.id;
-    return !command->def.destructive || self->force || check_host_is_spared(self, is_ban);
+    self->call.peer = row_id(peer);
+    return command->def.destructive && !self->force ? check_not_host(self, is_ban) : true;
 }
 
-static bool bind_arguments(attempt *self, const command_row *command)
+static bool bind_arguments(invocation *self, const command_row *command)
 {
     const command_usage *allowed = &command->usage;
     size_t given = self->line.count - 1;
@@ -131,16 +132,16 @@ static bool bind_arguments(attempt *self, const command_row *command)
     }
     if (self->rest.size > PT_MAX_TEXT)
         return reject(self, OUTCOME_MISUSED, "an argument is over %d bytes", PT_MAX_TEXT);
-    return !allowed->takes_peer || given == 0 || bind_peer(self, command);
+    return allowed->takes_peer && given > 0 ? bind_peer(self, command) : true;
 }
 
-static bool prepare_command(attempt *self)
+static bool prepare_command(invocation *self)
 {
     const char *name = self->line.items[0];
     const command_row *command = command_find(self->agent, name);
     if (!command) {
         suggestion hint = {.typed = name};
-        for (command = id_map_first(&self->agent->tables[TABLE_COMMANDS].by_id); command;
+        for (command = first_row(self->agent, TABLE_COMMANDS); command;
              command = id_map_next(command))
             suggest(&hint, command->def.name);
         return reject(self, OUTCOME_REFUSED, "this session has no command \"%s\"%s", name,
@@ -157,7 +158,7 @@ static bool prepare_command(attempt *self)
     return bind_arguments(self, command);
 }
 
-static bool prepare(attempt *self, message *in)
+static bool prepare(invocation *self, message *in)
 {
     self->force = get_bool(in, RUN_FORCE);
     if (!read_line(self, in))
@@ -167,10 +168,10 @@ static bool prepare(attempt *self, message *in)
     return name_equal(self->line.items[0], "set") ? prepare_setting(self) : prepare_command(self);
 }
 
-static char *describe(const attempt *self)
+static char *describe(const invocation *self)
 {
     buffer text = {0};
-    /* An invite's hash is no secret, but it is of no use to a reader. */
+    /* Leaves out an invite's duration and hash, which are not secret but would be noise. */
     size_t shown = self->line.count && name_equal(self->line.items[0], "invite")
                        ? MIN(self->line.count, 3)
                        : self->line.count;
@@ -189,9 +190,9 @@ void dispatch_run(pt_agent *agent, console *from, message *in)
     call *begun = call_begin(agent, from, get_uint(in, RUN_REQUEST));
     if (!begun)
         return;
-    attempt self = {.agent = agent,
-                    .from = from,
-                    .call = {.agent = agent, .id = begun->id, .admin = begun->admin}};
+    invocation self = {.agent = agent,
+                       .from = from,
+                       .call = {.agent = agent, .id = begun->id, .admin = begun->admin}};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         self.call.args[i] = "";
     bool ready = prepare(&self, in);

@@ -9,8 +9,9 @@
 #include "agent/tables/stored_rows.h"
 
 enum {
-    /* Leaves room in a frame for the largest row. With a usual last row and its seal, a frame fills
-     * three of ENet's fragments of 1,372 bytes; a few bytes more would cost a fourth datagram. */
+    /* Leaves room in a frame for the largest row. With a typical last row and the Noise tag, a
+     * frame fills three of ENet's fragments of 1,372 bytes; a few bytes more would cost a fourth
+     * datagram. */
     FRAME_TARGET = 4000,
     UPDATE_BYTES = 48 * 1024, /* encoded in one update, for all consoles */
     UPDATE_SLOTS = 256 * 1024 /* looked at in one update */
@@ -22,29 +23,29 @@ typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
 static const row_writer writers[TABLE_COUNT] = {
     [TABLE_TYPES] = type_row_write,   [TABLE_COMMANDS] = command_write,
     [TABLE_SETTINGS] = setting_write, [TABLE_PEERS] = peer_write,
-    [TABLE_RECORDS] = record_write,   [TABLE_BANS] = ban_write,
-    [TABLE_ADMINS] = admin_write};
+    [TABLE_RECORDS] = record_write,   [TABLE_BANS] = stored_row_write,
+    [TABLE_ADMINS] = stored_row_write};
 
-typedef struct sending {
+typedef struct publisher {
     pt_agent *agent;
     console *to;
     pt_writer frame;
     size_t bytes_left, slots_left;
-} sending;
+} publisher;
 
-static void seal(sending *out)
+static void flush_frame(publisher *out)
 {
     if (out->frame.size)
         console_send(out->to, &out->frame);
     out->bytes_left -= MIN(out->bytes_left, out->frame.size);
-    out->frame = pt_writer_over(out->agent->outgoing, sizeof out->agent->outgoing);
+    out->frame = new_frame(out->agent);
 }
 
 /* Whether one more message may be written. */
-static bool has_room(sending *out)
+static bool has_room(publisher *out)
 {
     if (out->frame.size >= FRAME_TARGET)
-        seal(out);
+        flush_frame(out);
     const console *to = out->to;
     /* The backlog counts too, because a console can acknowledge bytes that it has not had. */
     uint64_t in_flight =
@@ -53,24 +54,24 @@ static bool has_room(sending *out)
            in_flight + out->frame.size < ADMIN_WINDOW;
 }
 
-static draft mark(sending *out, admin_message type, admin_table which)
+static draft begin_marker(publisher *out, admin_message type, admin_table which)
 {
     draft marker = message_begin(&out->frame, type);
     put_uint(marker, ROWS_TABLE, which);
     return marker;
 }
 
-static void mark_synced(sending *out, admin_table which)
+static void mark_synced(publisher *out, admin_table which)
 {
     cursor *at = &out->to->cursors[which];
     if (!at->synced)
-        mark(out, ADMIN_SYNCED, which);
+        begin_marker(out, ADMIN_SYNCED, which);
     at->synced = true;
 }
 
 /* Each of these returns false if it had to stop, and then nothing less urgent is sent. */
 
-static bool send_status(sending *out)
+static bool send_status(publisher *out)
 {
     console *to = out->to;
     if (out->agent->now_ms < to->next_status_ms)
@@ -84,7 +85,7 @@ static bool send_status(sending *out)
 }
 
 /* Deletions go before rows, because a game may use a record's id again. */
-static bool send_deletions(sending *out, admin_table which)
+static bool send_deletions(publisher *out, admin_table which)
 {
     table *rows = &out->agent->tables[which];
     cursor *at = &out->to->cursors[which];
@@ -92,36 +93,37 @@ static bool send_deletions(sending *out, admin_table which)
         if (!has_room(out))
             return false;
         if (table_overran(rows, at)) {
-            mark(out, ADMIN_RESET, which);
+            begin_marker(out, ADMIN_RESET, which);
             table_subscribe(rows, at, at->bit);
         } else {
-            put_uint(mark(out, ADMIN_GONE, which), ROWS_ID, table_next_gone(rows, at));
+            put_uint(begin_marker(out, ADMIN_GONE, which), ROWS_ID, table_next_gone(rows, at));
         }
     }
     return true;
 }
 
-/* Starts the next pass if it is time. Only peers and records wait: they depend on the rest. */
-static bool in_pass(sending *out, admin_table which)
+/* Starts the next pass if it is time. Only peers and records wait for the refresh interval: they
+ * refer to the other tables, which must arrive first. */
+static bool begin_pass_if_due(publisher *out, admin_table which)
 {
     cursor *at = &out->to->cursors[which];
     uint64_t now_ms = out->agent->now_ms;
-    if (at->bit && !at->passing &&
+    if (at->bit && !at->in_pass &&
         (now_ms >= at->next_pass_ms || (which != TABLE_PEERS && which != TABLE_RECORDS))) {
         table_begin_pass(&out->agent->tables[which], at);
         at->next_pass_ms = out->to->next_status_ms;
         if (out->to->refresh_ms > ADMIN_HEARTBEAT_MS)
             at->next_pass_ms = now_ms + out->to->refresh_ms;
     }
-    return at->passing;
+    return at->in_pass;
 }
 
-static bool send_rows(sending *out, admin_table which)
+static bool send_rows(publisher *out, admin_table which)
 {
     cursor *at = &out->to->cursors[which];
     if (!send_deletions(out, which))
         return false;
-    if (!in_pass(out, which))
+    if (!begin_pass_if_due(out, which))
         return true;
     while (has_room(out)) {
         const void *member = table_next_dirty(&out->agent->tables[which], at, &out->slots_left);
@@ -129,13 +131,13 @@ static bool send_rows(sending *out, admin_table which)
             break;
         writers[which](&out->frame, member, out->to->role);
     }
-    if (!at->passing)
+    if (!at->in_pass)
         mark_synced(out, which);
-    return !at->passing;
+    return !at->in_pass;
 }
 
-/* A console that has fallen off the ring sees the gap in the entries' numbers. */
-static bool send_ring(sending *out, admin_table which, const event_ring *ring, uint64_t *seen)
+/* If entries were overwritten before they were sent, the console sees a gap in their numbers. */
+static bool send_ring(publisher *out, admin_table which, const event_ring *ring, uint64_t *seen)
 {
     const cursor *at = &out->to->cursors[which];
     if (!at->bit)
@@ -153,24 +155,11 @@ static bool send_ring(sending *out, admin_table which, const event_ring *ring, u
     return true;
 }
 
-static bool send_events(sending *out)
-{
-    return send_ring(out, TABLE_EVENTS, &out->agent->events, &out->to->events_seen);
-}
-
-/* A packet can hold anything, a password included, so for all but owners the table is empty. */
-static bool send_packets(sending *out)
-{
-    if (out->to->role < PT_ROLE_OWNER)
-        out->to->packets_seen = out->agent->packets.count;
-    return send_ring(out, TABLE_PACKETS, &out->agent->packets, &out->to->packets_seen);
-}
-
-/* The rows on screen need not wait for a long pass to come round to them. */
-static bool send_visible(sending *out, admin_table which, visible_rows *shown)
+/* The rows on screen are sent ahead of a long pass. */
+static bool send_visible(publisher *out, admin_table which, visible_rows *shown)
 {
     const cursor *at = &out->to->cursors[which];
-    if (!at->passing || out->agent->now_ms < shown->next_round_ms)
+    if (!at->in_pass || out->agent->now_ms < shown->next_round_ms)
         return true;
     if (!send_deletions(out, which))
         return false;
@@ -187,27 +176,44 @@ static bool send_visible(sending *out, admin_table which, visible_rows *shown)
     return true;
 }
 
-static bool send_peers(sending *out)
+static bool send_table(publisher *out, admin_table which)
 {
-    return (!in_pass(out, TABLE_PEERS) ||
-            send_visible(out, TABLE_PEERS, &out->to->visible_peers)) &&
-           send_rows(out, TABLE_PEERS);
+    console *to = out->to;
+    switch (which) {
+    case TABLE_STATUS:
+        return send_status(out);
+    case TABLE_PEERS:
+        if (begin_pass_if_due(out, which) && !send_visible(out, which, &to->visible_peers))
+            return false;
+        return send_rows(out, which);
+    case TABLE_EVENTS: /* the records on screen go just before the events */
+        if (!send_visible(out, TABLE_RECORDS, &to->visible_records))
+            return false;
+        return send_ring(out, which, &out->agent->events, &to->events_seen);
+    case TABLE_PACKETS: /* a packet may hold a password, so only owners get any */
+        if (to->role < PT_ROLE_OWNER)
+            to->packets_seen = out->agent->packets.count;
+        return send_ring(out, which, &out->agent->packets, &to->packets_seen);
+    default:
+        return send_rows(out, which);
+    }
 }
 
-static void serve(sending *out)
+static void serve(publisher *out)
 {
-    if (send_status(out) && send_rows(out, TABLE_TYPES) && send_rows(out, TABLE_COMMANDS) &&
-        send_rows(out, TABLE_SETTINGS) && send_peers(out) &&
-        send_visible(out, TABLE_RECORDS, &out->to->visible_records) && send_events(out) &&
-        send_rows(out, TABLE_ADMINS) && send_rows(out, TABLE_BANS) && send_rows(out, TABLE_RECORDS))
-        send_packets(out);
-    seal(out);
+    static const admin_table by_urgency[] = {
+        TABLE_STATUS, TABLE_TYPES,  TABLE_COMMANDS, TABLE_SETTINGS, TABLE_PEERS,
+        TABLE_EVENTS, TABLE_ADMINS, TABLE_BANS,     TABLE_RECORDS,  TABLE_PACKETS};
+    for (size_t i = 0; i < COUNT(by_urgency); i++)
+        if (!send_table(out, by_urgency[i]))
+            break;
+    flush_frame(out);
 }
 
 void publish(pt_agent *agent)
 {
-    sending out = {.agent = agent, .bytes_left = UPDATE_BYTES, .slots_left = UPDATE_SLOTS};
-    out.frame = pt_writer_over(agent->outgoing, sizeof agent->outgoing);
+    publisher out = {.agent = agent, .bytes_left = UPDATE_BYTES, .slots_left = UPDATE_SLOTS};
+    out.frame = new_frame(agent);
     agent->first_served++;
     for (size_t i = 0; i < agent->console_count; i++) {
         out.to = agent->consoles[(agent->first_served + i) % agent->console_count];

@@ -24,7 +24,7 @@ static size_t ipv4_length(const char *at)
 }
 
 /* Groups of hex digits with "::" among them, or with more colons than a time of day has. A group
- * is a whole word, so "Deck::add" is no address. The last may be an IPv4 address. */
+ * is a whole word, so "Deck::add" is not an address. The last may be an IPv4 address. */
 static size_t ipv6_length(const char *start)
 {
     const char *at = start;

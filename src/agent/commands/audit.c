@@ -13,7 +13,7 @@
 enum {
     ROTATE_BYTES = 4 << 20,
     KEPT_FILES = 8,
-    REFUSALS_IN_FULL = 20, /* for each admin, and for all strangers, in one window */
+    REFUSALS_IN_FULL = 20, /* logged one by one per window, for each admin and for all others */
     WINDOW_MS = 60000
 };
 
@@ -61,14 +61,14 @@ static void appended(pt_agent *agent, const disk_job *finished)
         note_loss(agent, finished->ticket, finished->error.text);
 }
 
-static void not_yet_safe(pt_agent *agent, uint64_t call_id, const char *why)
+static void warn_not_durable(pt_agent *agent, uint64_t call_id, const char *why)
 {
     pt_error warning;
     error_set(&warning, "this command is not yet safe in the audit log: %s", why);
     call_send_result(agent, call_id, warning.text);
 }
 
-static void record(pt_agent *agent, const audit_entry *what, uint64_t count, pt_id call_id)
+static void log_entry(pt_agent *agent, const audit_entry *what, uint64_t count)
 {
     char time[OS_TIME_SIZE];
     char key[KEY_TEXT_SIZE];
@@ -80,14 +80,17 @@ static void record(pt_agent *agent, const audit_entry *what, uint64_t count, pt_
                               what->peer ? json_integer((json_int_t)what->peer) : json_null(),
                               "target", what->target, "result", outcome_name(what->result), "text",
                               what->text, "count", count ? json_integer((json_int_t)count) : NULL);
-    disk_job wanted = {
-        .task = append, .args = entry, .done = appended, .warn = not_yet_safe, .ticket = call_id};
-    if (!disk_jobs_submit(agent->disk_jobs, &wanted))
-        note_loss(agent, call_id, DISK_JOB_REFUSED);
+    disk_job wanted = {.task = append,
+                       .args = entry,
+                       .done = appended,
+                       .warn = warn_not_durable,
+                       .ticket = what->call};
+    if (!disk_jobs_submit(&agent->disk, &wanted))
+        note_loss(agent, what->call, DISK_JOB_REFUSED);
 }
 
-/* Viewers see the events, and an admin may have typed an address. The log keeps it. */
-static void announce(pt_agent *agent, const audit_entry *what)
+/* Masks addresses, because viewers see the events. The log file keeps them. */
+static void raise_event(pt_agent *agent, const audit_entry *what)
 {
     const char *text = what->text ? what->text : "";
     buffer command = {0};
@@ -99,17 +102,18 @@ static void announce(pt_agent *agent, const audit_entry *what)
     else
         buffer_puts(&summary, "a console was refused: ");
     append_without_addresses(&summary, text);
-    const pt_pair details[] = {{"admin", pt_text(what->admin)},
-                               {"command", pt_text(command.data)},
-                               {"result", pt_text(outcome_name(what->result))},
-                               {"address", pt_text(what->admin ? NULL : what->from)}};
+    const pt_pair details[] = {
+        {.name = "admin", .value = pt_text(what->admin)},
+        {.name = "command", .value = pt_text(command.data)},
+        {.name = "result", .value = pt_text(outcome_name(what->result))},
+        {.name = "address", .value = pt_text(what->admin ? NULL : what->from)}};
     pt_agent_event_with(agent, what->admin ? "command" : "access", what->peer,
                         buffer_text(&summary), details, COUNT(details));
     buffer_free(&command);
     buffer_free(&summary);
 }
 
-/* NULL if there is no place left, which takes more admins than can be attached at once. */
+/* NULL if every counter is in use, which would take more admins than a session can have. */
 static refusal_count *count_for(pt_agent *agent, const char *name)
 {
     refusal_count *unused = NULL;
@@ -127,22 +131,17 @@ static refusal_count *count_for(pt_agent *agent, const char *name)
     return unused;
 }
 
-void audit_call(pt_agent *agent, const audit_entry *what, pt_id id)
+void audit(pt_agent *agent, const audit_entry *what)
 {
     bool refused = what->result == OUTCOME_REFUSED || what->result == OUTCOME_MISUSED ||
                    what->result == OUTCOME_DENIED;
-    refusal_count *tally = refused ? count_for(agent, what->admin ? what->admin : "") : NULL;
-    if (tally && ++tally->count > REFUSALS_IN_FULL) {
-        call_send_result(agent, id, NULL);
+    refusal_count *refusals = refused ? count_for(agent, what->admin ? what->admin : "") : NULL;
+    if (refusals && ++refusals->count > REFUSALS_IN_FULL) {
+        call_send_result(agent, what->call, NULL);
         return;
     }
-    record(agent, what, 0, id);
-    announce(agent, what);
-}
-
-void audit(pt_agent *agent, const audit_entry *what)
-{
-    audit_call(agent, what, 0);
+    log_entry(agent, what, 0);
+    raise_event(agent, what);
 }
 
 void audit_update(pt_agent *agent, bool closing)
@@ -154,8 +153,9 @@ void audit_update(pt_agent *agent, bool closing)
         if (one->count > REFUSALS_IN_FULL) {
             uint64_t more = one->count - REFUSALS_IN_FULL;
             const char *admin = *one->admin ? one->admin : NULL;
-            record(agent, &(audit_entry){.admin = admin, .what = "more", .result = OUTCOME_REFUSED},
-                   more, 0);
+            log_entry(agent,
+                      &(audit_entry){.admin = admin, .what = "more", .result = OUTCOME_REFUSED},
+                      more);
             pt_agent_event(agent, "audit", 0,
                            "%s was refused %" PRIu64 " more times within a minute",
                            admin ? admin : "an unknown console", more);

@@ -9,14 +9,13 @@ typedef struct audit_entry {
     const char *admin; /* NULL if the console is not an admin */
     const uint8_t *key;
     const char *from, *what, *target, *text;
-    pt_id peer;
+    pt_id peer, call;
     outcome result;
 } audit_entry;
 
+/* If the entry has a `call`, this also sends that call's result: once the line is on disk, or the
+ * write has failed or is late. */
 void audit(pt_agent *agent, const audit_entry *what);
-/* The same, and then sends the call's result: once the line is on disk, or the write has failed or
- * is late. */
-void audit_call(pt_agent *agent, const audit_entry *what, pt_id id);
 /* Logs the counts of refusals whose minute has passed, or all of them if `closing`. */
 void audit_update(pt_agent *agent, bool closing);
 

@@ -21,8 +21,7 @@ void call_reply(console *to, admin_message type, uint64_t request, outcome resul
 
 bool call_made_by(const call *made, const console *client)
 {
-    return made->id && client->bit &&
-           memcmp(made->key, client->secure.session.remote_key, KEY_SIZE) == 0 &&
+    return made->id && client->bit && memcmp(made->key, console_key(client), KEY_SIZE) == 0 &&
            memcmp(made->client_id, client->client_id, ADMIN_CLIENT_ID_SIZE) == 0;
 }
 
@@ -84,7 +83,7 @@ void call_send_result(pt_agent *agent, pt_id id, const char *warning)
         client->held_until_ms = 0;
         call_send_held_refusals(client);
     }
-    if (!admin_row_find(agent, ended->key)) /* revoked, and kept only for this result */
+    if (!admin_row_find(agent, ended->key)) /* revoked, but left connected to get this result */
         agent->recheck_admins = true;
 }
 

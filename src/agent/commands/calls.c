@@ -23,13 +23,13 @@ static void release(call *made)
     *made = (call){0};
 }
 
-/* An unused place, or else the oldest call that has been answered. */
+/* Returns an unused slot, or else frees the oldest answered call. NULL if every call is open. */
 static call *make_room(pt_agent *agent)
 {
     call *oldest = NULL;
-    for (call *place = agent->calls; place < agent->calls + REMEMBERED_CALLS; place++)
-        if ((!place->id || place->answered) && (!oldest || place->id < oldest->id))
-            oldest = place;
+    for (call *slot = agent->calls; slot < agent->calls + REMEMBERED_CALLS; slot++)
+        if ((!slot->id || slot->answered) && (!oldest || slot->id < oldest->id))
+            oldest = slot;
     if (oldest) {
         agent->calls_forgotten |= oldest->id != 0;
         release(oldest);
@@ -46,7 +46,7 @@ static void refuse_as_too_many(pt_agent *agent, console *from, uint64_t request)
     if (!from->held_until_ms || held->size >= MAX_HELD_REFUSALS * sizeof request)
         call_send_held_refusals(from);
     audit(agent, &(audit_entry){.admin = from->admin,
-                                .key = from->secure.session.remote_key,
+                                .key = console_key(from),
                                 .from = from->secure.conn->address,
                                 .what = "a command",
                                 .text = TOO_MANY_COMMANDS,
@@ -75,7 +75,7 @@ call *call_begin(pt_agent *agent, console *from, uint64_t request)
     *begun = (call){.id = ++agent->last_call,
                     .request = request,
                     .deadline_ms = agent->now_ms + CALL_DEADLINE_MS};
-    memcpy(begun->key, from->secure.session.remote_key, KEY_SIZE);
+    memcpy(begun->key, console_key(from), KEY_SIZE);
     memcpy(begun->client_id, from->client_id, ADMIN_CLIENT_ID_SIZE);
     memcpy(begun->admin, from->admin, sizeof begun->admin);
     memcpy(begun->from, from->secure.conn->address, sizeof begun->from);
@@ -94,32 +94,31 @@ void call_end(pt_agent *agent, call *ending, outcome result, const char *text)
     for (size_t i = 0; i < agent->console_count; i++)
         if (call_made_by(ending, agent->consoles[i]) && !agent->consoles[i]->held_until_ms)
             agent->consoles[i]->held_until_ms = agent->now_ms + LONGEST_HOLD_MS;
-    audit_call(agent,
-               &(audit_entry){.admin = ending->admin,
-                              .key = ending->key,
-                              .from = ending->from,
-                              .what = ending->line ? ending->line : "a command",
-                              .target = ending->target,
-                              .text = ending->text,
-                              .peer = ending->peer,
-                              .result = result},
-               ending->id);
+    audit(agent, &(audit_entry){.admin = ending->admin,
+                                .key = ending->key,
+                                .from = ending->from,
+                                .what = ending->line ? ending->line : "a command",
+                                .target = ending->target,
+                                .text = ending->text,
+                                .peer = ending->peer,
+                                .call = ending->id,
+                                .result = result});
     consoles_refresh_now(agent);
 }
 
-static call *find_open(pt_agent *agent, pt_id id)
+call *call_find_open(pt_agent *agent, pt_id id)
 {
     call *found = call_find(agent, id);
     return found && !found->ended ? found : NULL;
 }
 
-/* NULL, after refusing the public function, if there is nothing to send or nobody to send it to.
- * Id 0 is no mistake: it is what a handler gets when no console is asking. */
+/* Refuses the public function and returns NULL if the text is NULL or the call is not open. Id 0
+ * is not logged as an error, because a handler gets it when the agent itself runs a command. */
 static call *require_open(pt_agent *agent, const char *function, pt_id id, const char *format)
 {
     if (!agent || !id)
         return NULL;
-    call *open = format ? find_open(agent, id) : NULL;
+    call *open = format ? call_find_open(agent, id) : NULL;
     if (!format)
         refusal_log(agent, function, "the text is NULL; \"\" says nothing");
     else if (!open)
@@ -154,12 +153,12 @@ bool pt_agent_progress(pt_agent *agent, pt_id id, const char *format, ...)
 
 void call_refuse_usage(const pt_call *made, const char *text)
 {
-    call *open = find_open(made->agent, made->id);
+    call *open = call_find_open(made->agent, made->id);
     if (open)
         call_end(made->agent, open, OUTCOME_MISUSED, text);
 }
 
-/* The event outlasts the result, which takes a warning's place on a dashboard. */
+/* Also raises an event, because on a dashboard the result soon replaces the warning. */
 static void warn_of_disk(pt_agent *agent, uint64_t id, const char *text)
 {
     const call *made = call_find(agent, id);
@@ -171,31 +170,15 @@ void call_submit_job(const pt_call *made, disk_job wanted)
 {
     wanted.ticket = made->id;
     wanted.warn = warn_of_disk;
-    if (!disk_jobs_submit(made->agent->disk_jobs, &wanted))
+    if (!disk_jobs_submit(&made->agent->disk, &wanted))
         pt_agent_answer(made->agent, made->id, PT_FAILED, DISK_JOB_REFUSED);
 }
 
 void call_warn(pt_agent *agent, pt_id id, const char *text)
 {
-    const call *open = find_open(agent, id);
+    const call *open = call_find_open(agent, id);
     if (open)
         call_reply_to_caller(agent, open, ADMIN_WARNING, text);
-}
-
-void call_preface(pt_agent *agent, pt_id id, char *text)
-{
-    call *open = find_open(agent, id);
-    free(open ? open->preface : text);
-    if (open)
-        open->preface = text;
-}
-
-void call_set_target(pt_agent *agent, pt_id id, char *text)
-{
-    call *open = find_open(agent, id);
-    free(open ? open->target : text);
-    if (open)
-        open->target = text;
 }
 
 void calls_expire(pt_agent *agent)
@@ -204,7 +187,7 @@ void calls_expire(pt_agent *agent)
         call *made = &agent->calls[i];
         if (made->id && !made->ended && agent->now_ms >= made->deadline_ms)
             call_end(agent, made, OUTCOME_UNKNOWN,
-                     disk_jobs_are_late(agent->disk_jobs)
+                     disk_jobs_are_late(&agent->disk)
                          ? "no result within a minute, and the session's disk is not answering; "
                            "it may yet take effect"
                          : "the game gave no answer within a minute");

@@ -14,10 +14,8 @@ void calls_release(pt_agent *agent);
 /* The rest are for the handlers of the agent's own commands. */
 void call_refuse_usage(const pt_call *made, const char *text);
 void call_warn(pt_agent *agent, pt_id id, const char *text);
-/* Puts `text` before the result's text. Takes ownership of it. */
-void call_preface(pt_agent *agent, pt_id id, char *text);
-/* Sets the target that the audit log records. Takes ownership of `text`. */
-void call_set_target(pt_agent *agent, pt_id id, char *text);
+/* NULL if the call has ended. */
+call *call_find_open(pt_agent *agent, pt_id id);
 /* Submits the job with the call's id as its ticket. Fails the call if the job is refused. */
 void call_submit_job(const pt_call *made, disk_job wanted);
 

@@ -6,7 +6,7 @@
 
 const command_row *command_find(const pt_agent *agent, const char *name)
 {
-    const command_row *command = id_map_first(&agent->tables[TABLE_COMMANDS].by_id);
+    const command_row *command = first_row(agent, TABLE_COMMANDS);
     while (command && !name_equal(command->def.name, name))
         command = id_map_next(command);
     return command;
@@ -20,8 +20,9 @@ static bool check(const pt_agent *agent, const pt_command *command, pt_error *er
         return fail(error, "there is already a command named %s", command->name);
     if (!command->run && !command->unavailable)
         return fail(error, "%s needs a handler, or the reason that it has none", command->name);
-    return table_count(&agent->tables[TABLE_COMMANDS]) < PT_MAX_COMMANDS ||
-           fail(error, "more than %d commands", PT_MAX_COMMANDS);
+    if (table_count(&agent->tables[TABLE_COMMANDS]) >= PT_MAX_COMMANDS)
+        return fail(error, "more than %d commands", PT_MAX_COMMANDS);
+    return true;
 }
 
 static bool add_command(pt_agent *agent, const pt_command *command, pt_error *error)
@@ -57,7 +58,9 @@ static bool add_command(pt_agent *agent, const pt_command *command, pt_error *er
 bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error)
 {
     pt_error why;
-    return add_command(agent, command, &why) || refuse_error_in(agent, __func__, &why, error);
+    if (add_command(agent, command, &why))
+        return true;
+    return refuse_error_in(agent, __func__, &why, error);
 }
 
 void command_write(pt_writer *out, const void *member, pt_role role)

@@ -10,7 +10,7 @@
 
 setting_row *setting_find(const pt_agent *agent, const char *name)
 {
-    setting_row *setting = name ? id_map_first(&agent->tables[TABLE_SETTINGS].by_id) : NULL;
+    setting_row *setting = name ? first_row(agent, TABLE_SETTINGS) : NULL;
     while (setting && !name_equal(setting->def.field.name, name))
         setting = id_map_next(setting);
     return setting;
@@ -69,35 +69,36 @@ static bool add_setting(pt_agent *agent, const pt_setting *setting, pt_error *er
 bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error)
 {
     pt_error why;
-    return add_setting(agent, setting, &why) || refuse_error_in(agent, __func__, &why, error);
+    if (add_setting(agent, setting, &why))
+        return true;
+    return refuse_error_in(agent, __func__, &why, error);
 }
 
-static bool keep(pt_agent *agent, setting_row *setting, pt_value *slot, pt_value value,
-                 bool changed)
+/* Refuses the call of `function` if the value cannot be stored. */
+static bool store_value(pt_agent *agent, const char *function, setting_row *setting, pt_value *slot,
+                        pt_value value)
 {
-    bool ok = value_convert(&value, setting->def.field.kind) && value_store(slot, &value, &changed);
+    pt_value converted = value;
+    bool changed = false;
+    if (!value_convert(&converted, setting->def.field.kind) ||
+        !value_store(slot, &converted, &changed))
+        return refuse_value_in(agent, function, &setting->def.field, value);
     if (changed)
         table_touch(&agent->tables[TABLE_SETTINGS], setting);
-    return ok;
+    return true;
 }
 
 void settings_read_variables(pt_agent *agent)
 {
-    setting_row *setting = id_map_first(&agent->tables[TABLE_SETTINGS].by_id);
+    setting_row *setting = first_row(agent, TABLE_SETTINGS);
     for (; setting; setting = id_map_next(setting)) {
         if (!setting->variable)
             continue;
-        int number = *setting->variable;
-        pt_kind kind = setting->def.field.kind;
-        keep(agent, setting, &setting->def.value,
-             kind == PT_BOOL   ? pt_bool(number)
-             : kind == PT_ENUM ? pt_enum(number)
-                               : pt_int(number),
-             false);
+        store_value(agent, __func__, setting, &setting->def.value, pt_int(*setting->variable));
     }
 }
 
-/* NULL, after refusing the call, if there is none or the agent is NULL. */
+/* Refuses the call and returns NULL if there is no such setting or the agent is NULL. */
 static setting_row *require_setting(pt_agent *agent, const char *function, const char *name)
 {
     setting_row *setting = agent ? setting_find(agent, name) : NULL;
@@ -109,10 +110,7 @@ static setting_row *require_setting(pt_agent *agent, const char *function, const
 bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)
 {
     setting_row *setting = require_setting(agent, __func__, name);
-    if (!setting)
-        return false;
-    return keep(agent, setting, &setting->def.value, value, false) ||
-           refuse_value_in(agent, __func__, &setting->def.field, value);
+    return setting ? store_value(agent, __func__, setting, &setting->def.value, value) : false;
 }
 
 bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, const char *when)
@@ -124,8 +122,9 @@ bool pt_agent_set_pending(pt_agent *agent, const char *name, pt_value value, con
     if (!text_replace(&setting->def.when, value.kind == PT_NONE ? NULL : when, PT_MAX_NAME,
                       &changed))
         return refuse(agent, "out of memory");
-    return keep(agent, setting, &setting->def.pending, value, changed) ||
-           refuse_value_in(agent, __func__, &setting->def.field, value);
+    if (changed)
+        table_touch(&agent->tables[TABLE_SETTINGS], setting);
+    return store_value(agent, __func__, setting, &setting->def.pending, value);
 }
 
 void setting_write(pt_writer *out, const void *member, pt_role role)

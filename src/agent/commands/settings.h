@@ -9,7 +9,7 @@ typedef struct setting_row {
     row base;
     setting_def def;
     pt_handler change;
-    const int *variable; /* the game's, if it gave one */
+    const int *variable; /* the game's own variable, or NULL */
     void *user;
 } setting_row;
 

@@ -29,8 +29,9 @@ static bool apply(const pt_agent *agent, const peer_row *peer, const pt_conditio
         return false;
     if (peer->enet)
         return link_simulator_set(watch_monitor(agent, peer)->impairer, peer->enet, conditions);
-    return agent->simulate &&
-           agent->simulate(agent->simulate_user, peer->base.entry.id, conditions);
+    if (!agent->simulate)
+        return false;
+    return agent->simulate(agent->simulate_user, row_id(peer), conditions);
 }
 
 bool pt_agent_simulate(pt_agent *agent, pt_id id, const pt_conditions *conditions)
@@ -45,14 +46,16 @@ bool pt_agent_simulate(pt_agent *agent, pt_id id, const pt_conditions *condition
                       "latency and jitter are at most %d ms and loss 0 to 100, on a watched host "
                       "or through pt_agent_simulate_with()",
                       MAX_SIMULATED_MS);
-    if (!(peer = require_peer(agent, id)))
+    if (!(peer = require_peer(agent, id))) /* the game's function may have removed it */
         return false;
     buffer words = {0};
     describe(&words, conditions);
     bool marked = text_replace(&peer->simulated, words.data, PT_MAX_TEXT, NULL);
     buffer_free(&words);
     table_touch(&agent->tables[TABLE_PEERS], peer);
-    return marked || refuse(agent, "out of memory");
+    if (marked)
+        return true;
+    return refuse(agent, "out of memory");
 }
 
 static bool read_amount(const char *text, double most, double *out)
@@ -74,7 +77,9 @@ static void run(const pt_call *call, void *user)
                         "latency and jitter are 0 to %d ms, and loss 0 to 100", MAX_SIMULATED_MS);
         return;
     }
-    pt_conditions conditions = {(uint32_t)round(latency), (uint32_t)round(jitter), loss};
+    pt_conditions conditions = {.latency_ms = (uint32_t)round(latency),
+                                .jitter_ms = (uint32_t)round(jitter),
+                                .loss_pct = loss};
     if (!pt_agent_simulate(agent, call->peer, &conditions)) {
         pt_agent_answer(agent, call->id, PT_REFUSED,
                         "nothing can be simulated on that peer's link");
@@ -96,7 +101,9 @@ bool simulate_add_command(pt_agent *agent)
                           .run = run,
                           .user = agent,
                           .role = PT_ROLE_OWNER};
-    return command_find(agent, command.name) || pt_agent_add_command(agent, &command, NULL);
+    if (command_find(agent, command.name))
+        return true;
+    return pt_agent_add_command(agent, &command, NULL);
 }
 
 bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn function, void *user)

@@ -10,16 +10,16 @@
 typedef struct visible_rows {
     pt_id ids[ADMIN_MAX_FOCUS];
     size_t count;
-    size_t next; /* to be sent */
+    size_t next; /* the position in `ids` to send next */
     uint64_t next_round_ms;
 } visible_rows;
 
-/* One admin link, from its first packet on. */
+/* One console's connection, from its first packet on. */
 typedef struct console {
     noise_conn secure;
     console_mask bit; /* 0 until it is admitted */
     uint64_t opened_ms;
-    uint64_t redeeming; /* the ticket of its invite, while the clerk has that */
+    uint64_t redeeming; /* the ticket of the disk job that redeems its invite, or 0 */
     bool broken;        /* to be closed at the end of this update */
     admin_close close_code;
 
@@ -27,8 +27,8 @@ typedef struct console {
     pt_role role;
     uint8_t client_id[ADMIN_CLIENT_ID_SIZE];
     uint64_t last_request;
-    /* What a command changed follows its result, and so do the refusals of later commands. They
-     * wait while the result waits for the audit log. */
+    /* While a result waits for the audit log, table updates and the refusals of later commands are
+     * held back, so that they arrive after it. */
     uint64_t held_until_ms;
     buffer held_refusals; /* their request numbers */
     ratelimit commands;
@@ -40,6 +40,10 @@ typedef struct console {
     uint64_t events_seen, packets_seen;
     visible_rows visible_peers, visible_records;
 } console;
+
+#define console_key(client) ((client)->secure.session.remote_key)
+/* Only one frame can be under construction at a time. */
+#define new_frame(agent) pt_writer_over((agent)->outgoing, ADMIN_MAX_FRAME)
 
 /* Marks the connection to be closed at the end of this update. The first code given is used. */
 void console_break(console *client, admin_close code);

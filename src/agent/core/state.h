@@ -23,16 +23,16 @@ enum {
     BAN_BUCKETS = 8192
 };
 
-/* What has been said of a peer's coming and going, and what is still to be. */
+/* Which join and leave events a peer has had, and what the remaining ones need to know. */
 typedef struct join_state {
     bool join_raised, end_raised; /* by the game or by the agent */
     bool name_pending;            /* its join was raised with no name */
     bool left, timed_out;
-    bool link_ended; /* `timed_out` is settled */
+    bool link_ended; /* ENet has ended the connection, so `timed_out` is final */
     uint64_t name_deadline_ms, left_uptime_ms;
-    pt_id kick_call; /* the last kick or ban of it */
+    pt_id kick_call; /* the last kick or ban of this peer */
     char *kicked_by;
-    char *ban;                    /* what it is told, once a ban has caught it */
+    char *ban;                    /* the message for the player, once a ban has matched */
     struct peer_row *prev, *next; /* in the agent's `joins.waiting` */
 } join_state;
 
@@ -41,21 +41,21 @@ typedef struct peer_row {
     char *name, *address, *transport;
     int32_t slot;
     pt_peer_state state;
-    bool host, was_host; /* the second only after it has left */
+    bool host, was_host; /* `was_host` is set only in `departed` */
     pt_sync sync;
     pt_link link;
     int64_t joined_ms; /* by the wall clock, so not for durations */
     uint64_t joined_uptime_ms;
     pairs details;
-    char *simulated; /* the trouble added to its link, in words; NULL if none is */
+    char *simulated; /* describes the simulated latency, jitter and loss; NULL if none */
     join_state join;
-    bool address_exempt;          /* it was in before a ban of someone else at its address */
-    bool ban_checked;             /* checked against the bans */
+    bool address_exempt; /* it was connected when someone else at its address was banned */
+    bool ban_checked;
     struct peer_row *prev, *next; /* in the agent's `ban_check_queue`; `prev` is NULL outside it */
     console_mask shown_by;
     uint32_t connect_id;
     struct _ENetPeer *enet; /* NULL unless it is a peer of a watched host */
-    uint32_t silent_s;      /* 0 unless it has gone unheard for LINK_SILENT_MS */
+    uint32_t silent_s;      /* 0 unless it has sent nothing for LINK_SILENT_MS */
 } peer_row;
 
 typedef enum ban_key { BAN_BY_ADDRESS, BAN_BY_ACCOUNT, BAN_KEYS } ban_key;
@@ -76,31 +76,31 @@ typedef struct event_ring {
     uint64_t count; /* ever added */
 } event_ring;
 
-/* A command that is running, or one that is remembered for a console that lost its answer. */
+/* A command that is running, or that is remembered in case the console missed its result. */
 typedef struct call {
-    pt_id id; /* 0 in a place never used */
+    pt_id id; /* 0 if the slot is unused */
     uint8_t key[KEY_SIZE];
     uint8_t client_id[ADMIN_CLIENT_ID_SIZE];
     uint64_t request;
     char admin[PT_MAX_NAME + 1];
     char *line; /* the command, as the Events view shows it */
     pt_id peer;
-    char *target;  /* that peer, in words */
-    char *preface; /* for its result */
+    char *target;  /* that peer, as the audit log names it */
+    char *preface; /* goes before the result's text */
     char from[LINK_ADDRESS_SIZE];
     uint64_t deadline_ms;
     bool ended;
-    bool answered; /* its result has been sent, which waits for the audit log */
+    bool answered; /* the result has been sent; that waits for the audit log */
     outcome result;
     char *text;
 } call;
 
 typedef struct refusal_count {
-    char admin[PT_MAX_NAME + 1]; /* "" for strangers */
+    char admin[PT_MAX_NAME + 1]; /* "" for consoles that are not admins */
     uint64_t count, since_ms;
 } refusal_count;
 
-/* The sum of one figure over the peers that have it. Whole numbers leave no error behind them. */
+/* The sum of one figure over the peers that have it. Integers accumulate no rounding error. */
 typedef struct running_sum {
     uint64_t thousandths;
     size_t terms;
@@ -112,14 +112,13 @@ struct pt_agent {
     log_sink log;
     refusal_set refused_calls;
     session_dir session_dir;
-    store files; /* the clerk's, once there is one */
-    disk_jobs *disk_jobs;
+    disk_jobs disk;
     uint64_t last_ticket;
     bool recheck_admins; /* a revoked console has been sent its last result */
-    size_t redemptions;  /* with the clerk now */
+    size_t redemptions;  /* invites being redeemed by disk jobs */
     struct {
         refusal_count refusals[MAX_ADMINS + 1];
-        size_t windows; /* of those, in use */
+        size_t windows; /* how many of those are in use */
         uint64_t lost;
     } audit;
     bool closing;
@@ -139,15 +138,15 @@ struct pt_agent {
         running_sum in, out;
     } totals;
 
-    table tables[TABLE_COUNT]; /* those of the status and the feeds hold no rows */
+    table tables[TABLE_COUNT]; /* the status, event and packet tables hold no rows */
     const struct type_row *types[PT_MAX_TYPES];
     pt_id last_peer;
     peer_row *ban_check_queue;         /* to be checked against the bans at the next update */
-    peer_row departed[DEPARTED_PEERS]; /* who left; unused places have id 0 */
+    peer_row departed[DEPARTED_PEERS]; /* a ring of those who left; unused slots have id 0 */
     size_t departed_count;
     struct {
-        peer_row *waiting;        /* whose join or name may need an event */
-        size_t leavers_announced; /* of `departed_count` */
+        peer_row *waiting;        /* peers that may need a join or name event */
+        size_t leavers_announced; /* counts up to `departed_count` */
         bool game_raises_joins, game_raises_leaves, game_gives_details;
     } joins;
     uint64_t next_expiry_ms;
@@ -174,12 +173,18 @@ struct pt_agent {
     uint8_t outgoing[ADMIN_MAX_FRAME];
 };
 
+/* Walk on with id_map_next(). */
+static inline void *first_row(const pt_agent *agent, admin_table which)
+{
+    return id_map_first(&agent->tables[which].by_id);
+}
+
 static inline bool sees_addresses(pt_role role)
 {
     return role >= PT_ROLE_MODERATOR;
 }
 
-/* The `except` to give pairs_write(). */
+/* The `except` argument of pairs_write() for this role. */
 static inline const char *name_withheld_from(pt_role role)
 {
     return sees_addresses(role) ? NULL : "address";

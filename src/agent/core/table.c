@@ -4,56 +4,56 @@
 
 #include "base/util.h"
 
-static row **shortcut_to(const table *self, pt_id id)
+static row **cache_entry(const table *self, pt_id id)
 {
-    return &self->shortcuts[id & (self->shortcut_count - 1)];
+    return &self->cache[id & (self->cache_size - 1)];
 }
 
 void *table_find(const table *self, pt_id id)
 {
-    if (!self->shortcuts)
+    if (!self->cache)
         return NULL;
-    row **shortcut = shortcut_to(self, id);
-    if (*shortcut && (*shortcut)->entry.id == id)
-        return *shortcut;
+    row **cached = cache_entry(self, id);
+    if (*cached && (*cached)->entry.id == id)
+        return *cached;
     row *found = id_map_find(&self->by_id, id);
     if (found)
-        *shortcut = found;
+        *cached = found;
     return found;
 }
 
-/* They start empty, and fill as rows are looked up. */
-static bool grow_shortcuts(table *self)
+/* The new cache starts empty, and fills as rows are looked up. */
+static bool grow_cache(table *self)
 {
-    size_t count = MAX(2 * self->shortcut_count, 16);
+    size_t count = MAX(2 * self->cache_size, 16);
     row **larger = calloc(count, sizeof(row *));
     if (!larger)
         return false;
-    free(self->shortcuts);
-    self->shortcuts = larger;
-    self->shortcut_count = count;
+    free(self->cache);
+    self->cache = larger;
+    self->cache_size = count;
     return true;
 }
 
-static bool add_vacancy(table *self)
+static bool add_free_slot(table *self)
 {
-    if (self->slot_count == self->shortcut_count && !grow_shortcuts(self))
+    if (self->slot_count == self->cache_size && !grow_cache(self))
         return false;
     row **slots = array_grow(self->slots, self->slot_count, sizeof(row *));
     self->slots = slots ? slots : self->slots;
     console_mask *dirty = array_grow(self->dirty, self->slot_count, sizeof *dirty);
     self->dirty = dirty ? dirty : self->dirty;
-    uint32_t *vacant = array_grow(self->vacant, self->slot_count, sizeof *vacant);
-    self->vacant = vacant ? vacant : self->vacant;
-    if (!slots || !dirty || !vacant)
+    uint32_t *free_slots = array_grow(self->free_slots, self->slot_count, sizeof *free_slots);
+    self->free_slots = free_slots ? free_slots : self->free_slots;
+    if (!slots || !dirty || !free_slots)
         return false;
-    vacant[self->vacant_count++] = (uint32_t)self->slot_count++;
+    free_slots[self->free_count++] = (uint32_t)self->slot_count++;
     return true;
 }
 
 void *table_add(table *self, pt_id id, size_t size)
 {
-    row *added = self->vacant_count || add_vacancy(self) ? calloc(1, size) : NULL;
+    row *added = self->free_count || add_free_slot(self) ? calloc(1, size) : NULL;
     if (!added)
         return NULL;
     added->entry.id = id;
@@ -61,19 +61,19 @@ void *table_add(table *self, pt_id id, size_t size)
         free(added);
         return NULL;
     }
-    added->slot = self->vacant[--self->vacant_count];
+    added->slot = self->free_slots[--self->free_count];
     self->slots[added->slot] = added;
     table_touch(self, added);
     return added;
 }
 
-static void remember_gone(table *self, pt_id id)
+static void record_deletion(table *self, pt_id id)
 {
     if (!self->gone)
         self->gone = calloc(TABLE_GONE_RING, sizeof *self->gone);
     if (self->gone)
         self->gone[self->gone_count++ % TABLE_GONE_RING] = id;
-    else /* every reader overruns, and so still learns the truth */
+    else /* every reader overruns, and so is sent the whole table again */
         self->gone_count += TABLE_GONE_RING + 1;
 }
 
@@ -81,13 +81,13 @@ void table_remove(table *self, void *member)
 {
     row *removed = member;
     if (self->readers)
-        remember_gone(self, removed->entry.id);
-    if (*shortcut_to(self, removed->entry.id) == removed)
-        *shortcut_to(self, removed->entry.id) = NULL;
+        record_deletion(self, removed->entry.id);
+    if (*cache_entry(self, removed->entry.id) == removed)
+        *cache_entry(self, removed->entry.id) = NULL;
     id_map_remove(&self->by_id, &removed->entry);
     self->slots[removed->slot] = NULL;
     self->dirty[removed->slot] = 0;
-    self->vacant[self->vacant_count++] = removed->slot;
+    self->free_slots[self->free_count++] = removed->slot;
     free(removed);
 }
 
@@ -100,17 +100,17 @@ void table_destroy(table *self, void (*release)(void *member))
             table_remove(self, self->slots[i]);
         }
     }
-    free(self->shortcuts);
+    free(self->cache);
     free(self->slots);
     free(self->dirty);
-    free(self->vacant);
+    free(self->free_slots);
     free(self->gone);
     *self = (table){0};
 }
 
 void table_subscribe(table *self, cursor *at, console_mask bit)
 {
-    *at = (cursor){.bit = bit, .passing = true, .gone_seen = self->gone_count};
+    *at = (cursor){.bit = bit, .in_pass = true, .gone_seen = self->gone_count};
     self->readers |= bit;
     for (size_t i = 0; i < self->slot_count; i++)
         self->dirty[i] |= self->slots[i] ? bit : 0;
@@ -134,7 +134,7 @@ pt_id table_next_gone(const table *self, cursor *at)
 
 void table_begin_pass(table *self, cursor *at)
 {
-    at->passing = self->pending & at->bit;
+    at->in_pass = self->pending & at->bit;
     at->next_slot = 0;
     self->pending &= ~at->bit;
 }
@@ -148,7 +148,7 @@ void *table_next_dirty(table *self, cursor *at, size_t *budget)
     *budget -= slot - at->next_slot;
     if (slot == end) {
         at->next_slot = end;
-        at->passing = end < self->slot_count;
+        at->in_pass = end < self->slot_count;
         return NULL;
     }
     at->next_slot = slot + 1;

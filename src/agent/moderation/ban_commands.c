@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "agent/commands/calls.h"
-#include "agent/moderation/ban_index.h"
 #include "agent/moderation/bans.h"
 #include "agent/store/store_bans.h"
 #include "agent/tables/peer_names.h"
@@ -14,9 +13,9 @@
 #include "base/parse.h"
 #include "os/clock.h"
 
-enum { LISTED_SHARERS = 8, LONGEST_REASON = 400 };
+enum { LISTED_PEERS = 8, LONGEST_REASON = 400 };
 
-static void append_end(buffer *out, int64_t expires_ms)
+static void append_expiry(buffer *out, int64_t expires_ms)
 {
     char until[OS_TIME_SIZE];
     os_format_time(expires_ms, until);
@@ -26,83 +25,86 @@ static void append_end(buffer *out, int64_t expires_ms)
         buffer_puts(out, "forever");
 }
 
-/* The ban that keeps out the address or the account of this one the longest. It may be this one. */
-static const stored_row *longest_like(const pt_agent *agent, const stored_row *ban)
+/* The longest-lasting ban of this ban's address or account, which may be this ban itself. */
+static const stored_row *longest_overlapping(const pt_agent *agent, const stored_row *ban)
 {
-    return ban_index_find(agent, stored_row_text(ban, "address"), stored_row_text(ban, "account"));
+    return bans_find(agent, stored_row_text(ban, "address"), stored_row_text(ban, "account"));
 }
 
 static void append_other_ban(buffer *out, const stored_row *ban, const stored_row *other)
 {
     const char *address = stored_row_text(ban, "address");
     bool by_address = *address && strcmp(address, stored_row_text(other, "address")) == 0;
-    buffer_printf(out, ", but ban %" PRIu64 " still keeps that %s out ", other->base.entry.id,
+    buffer_printf(out, ", but ban %" PRIu64 " still keeps that %s out ", row_id(other),
                   by_address ? "address" : "account");
-    append_end(out, other->expires_ms);
+    append_expiry(out, other->expires_ms);
 }
 
-/* Puts a stored ban in force, in the place of the one that it changes, and says so. */
-static const stored_row *put_in_force(pt_agent *agent, const json_t *stored, buffer *said)
+/* Puts a stored ban in force, replacing any with its id, and describes that in `summary`. */
+static const stored_row *put_in_force(pt_agent *agent, const json_t *stored, buffer *summary)
 {
     table *bans = &agent->tables[TABLE_BANS];
     pt_id id = (pt_id)member_number(stored, "id");
     stored_row *earlier = table_find(bans, id);
-    buffer_printf(said, "ban %" PRIu64 " is %s", id, earlier ? "changed: it lasted " : "in force");
+    buffer_printf(summary, "ban %" PRIu64 " is %s", id,
+                  earlier ? "changed: it lasted " : "in force");
     if (earlier) {
-        append_end(said, earlier->expires_ms);
-        buffer_puts(said, ", and now lasts ");
-        append_end(said, member_number(stored, "expires_ms"));
+        append_expiry(summary, earlier->expires_ms);
+        buffer_puts(summary, ", and now lasts ");
+        append_expiry(summary, member_number(stored, "expires_ms"));
         stored_row_remove(bans, earlier);
     }
     const stored_row *ban = bans_add(agent, stored);
-    const stored_row *longest = ban ? longest_like(agent, ban) : NULL;
+    const stored_row *longest = ban ? longest_overlapping(agent, ban) : NULL;
     if (longest && longest->expires_ms != ban->expires_ms)
-        append_other_ban(said, ban, longest);
+        append_other_ban(summary, ban, longest);
     return ban;
 }
 
 static void remove_banned(pt_agent *agent, const disk_job *finished, const stored_row *ban,
-                          const char *said)
+                          const char *summary)
 {
     peer_row *target = bans_mark_for_removal(agent, ban, finished->peer);
     pt_error reason;
     ban_message_for_player(ban, &reason);
     if (agent->closing || !target) {
-        pt_agent_answer(agent, finished->ticket, PT_DONE, "%s; the peer had left", said);
+        pt_agent_answer(agent, finished->ticket, PT_DONE, "%s; the peer had left", summary);
         return;
     }
-    call_preface(agent, finished->ticket, text_format("%s; ", said));
+    call *open = call_find_open(agent, finished->ticket);
+    if (open)
+        open->preface = text_format("%s; ", summary);
     bans_kick(agent, target, finished->ticket, stored_row_text(ban, "admin"), reason.text);
 }
 
-static void banned(pt_agent *agent, const disk_job *finished)
+static void on_ban_saved(pt_agent *agent, const disk_job *finished)
 {
-    buffer said = {0};
-    const stored_row *ban = finished->ok ? put_in_force(agent, finished->args, &said) : NULL;
+    buffer summary = {0};
+    const stored_row *ban = finished->ok ? put_in_force(agent, finished->args, &summary) : NULL;
     if (ban)
-        remove_banned(agent, finished, ban, buffer_text(&said));
+        remove_banned(agent, finished, ban, buffer_text(&summary));
     else
         pt_agent_answer(agent, finished->ticket, PT_FAILED, "nobody was banned: %s",
                         finished->ok ? "out of memory until a restart" : finished->error.text);
-    buffer_free(&said);
+    buffer_free(&summary);
 }
 
-static void warn_of_sharers(const pt_call *call, const ban_identity *who)
+static void warn_of_shared_address(const pt_call *call, const ban_identity *who)
 {
     const char *address = who->address;
     buffer names = {0};
     size_t count = 0;
-    for (const peer_row *peer = id_map_first(&call->agent->tables[TABLE_PEERS].by_id);
-         *address && peer; peer = id_map_next(peer)) {
-        if (peer->base.entry.id != call->peer && peer->state == PT_PEER_CONNECTED &&
+    for (const peer_row *peer = first_row(call->agent, TABLE_PEERS); *address && peer;
+         peer = id_map_next(peer)) {
+        if (row_id(peer) != call->peer && peer->state == PT_PEER_CONNECTED &&
             strcmp(ban_identity_of(peer).address, address) == 0 &&
-            !peer_holds_account(peer, who->account) && ++count <= LISTED_SHARERS) {
+            !peer_holds_account(peer, who->account) && ++count <= LISTED_PEERS) {
             buffer_separate(&names, ", ");
             peer_describe(&names, peer);
         }
     }
     buffer_printf(&names, "%s share%s that address, and will stay but cannot come back",
-                  count > LISTED_SHARERS ? " and others" : "", count == 1 ? "s" : "");
+                  count > LISTED_PEERS ? " and others" : "", count == 1 ? "s" : "");
     if (count)
         call_warn(call->agent, call->id, buffer_text(&names));
     buffer_free(&names);
@@ -113,7 +115,8 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
-/* A duration typed with a space in it, as in "1d 12h", would lose its end to the reason. */
+/* A duration typed with a space in it, as in "1d 12h", would have its second half taken as the
+ * reason. */
 static bool check_reason(const char *duration, uint64_t seconds, const char *reason,
                          pt_error *error)
 {
@@ -146,18 +149,19 @@ static void run_ban(const pt_call *call, void *user)
                         bans_can_kick(agent) ? "that peer has no address or account to ban"
                                              : "this game has no kick to keep anyone out with");
     } else {
-        warn_of_sharers(call, &who);
+        warn_of_shared_address(call, &who);
         json_t *ban = json_pack(
             "{s:s?, s:s?, s:s?, s:s?, s:s, s:I, s:o}", "address", or_null(who.address), "account",
             or_null(who.account), "name", peer->name, "reason", or_null(call->args[1]), "admin",
             call->admin, "created_ms", (json_int_t)now_ms, "expires_ms",
             seconds ? json_integer(now_ms + (int64_t)seconds * 1000) : json_null());
         call_submit_job(
-            call, (disk_job){.task = store_ban, .args = ban, .done = banned, .peer = call->peer});
+            call,
+            (disk_job){.task = store_ban, .args = ban, .done = on_ban_saved, .peer = call->peer});
     }
 }
 
-static void lifted(pt_agent *agent, const disk_job *finished)
+static void on_unban_saved(pt_agent *agent, const disk_job *finished)
 {
     table *bans = &agent->tables[TABLE_BANS];
     pt_id id = (pt_id)member_number(finished->args, "id");
@@ -166,21 +170,21 @@ static void lifted(pt_agent *agent, const disk_job *finished)
                         finished->error.text);
         return;
     }
-    buffer said = {0};
+    buffer summary = {0};
     stored_row *ban = table_find(bans, id);
-    buffer_printf(&said, "ban %" PRIu64 " is lifted", id);
+    buffer_printf(&summary, "ban %" PRIu64 " is lifted", id);
     if (ban) {
         stored_row_unlink(ban);
-        const stored_row *other = longest_like(agent, ban);
+        const stored_row *other = longest_overlapping(agent, ban);
         if (other)
-            append_other_ban(&said, ban, other);
+            append_other_ban(&summary, ban, other);
         stored_row_remove(bans, ban);
     }
-    pt_agent_answer(agent, finished->ticket, PT_DONE, "%s", buffer_text(&said));
-    buffer_free(&said);
+    pt_agent_answer(agent, finished->ticket, PT_DONE, "%s", buffer_text(&summary));
+    buffer_free(&summary);
 }
 
-/* BAN is written as a PEER is, by its number or the name that it was made for; or by address. */
+/* BAN is written like PEER, as the ban's id or the banned name. It may also be an address. */
 static const stored_row *resolve_ban(const pt_agent *agent, const char *text, pt_error *why)
 {
     const id_map *bans = &agent->tables[TABLE_BANS].by_id;
@@ -188,9 +192,9 @@ static const stored_row *resolve_ban(const pt_agent *agent, const char *text, pt
     const stored_row *found = NULL;
     size_t count = 0;
     for (const stored_row *ban = id_map_first(bans); ban; ban = id_map_next(ban))
-        peer_ref_prefer_exact(&ref, ban->base.entry.id, stored_row_text(ban, "name"));
+        peer_ref_prefer_exact(&ref, row_id(ban), stored_row_text(ban, "name"));
     for (const stored_row *ban = id_map_first(bans); ban; ban = id_map_next(ban)) {
-        if (peer_ref_matches(&ref, ban->base.entry.id, stored_row_text(ban, "name")) ||
+        if (peer_ref_matches(&ref, row_id(ban), stored_row_text(ban, "name")) ||
             (*text && strcmp(text, stored_row_text(ban, "address")) == 0)) {
             found = ban;
             count++;
@@ -210,22 +214,26 @@ static void run_unban(const pt_call *call, void *user)
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s", why.text);
         return;
     }
-    pt_id id = ban->base.entry.id;
-    call_set_target(agent, call->id,
-                    text_format("ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"", id,
-                                stored_row_text(ban, "name"), stored_row_text(ban, "address"),
-                                stored_row_text(ban, "account")));
+    pt_id id = row_id(ban);
+    call_find_open(agent, call->id)->target = text_format(
+        "ban %" PRIu64 " of \"%s\" at \"%s\", account \"%s\"", id, stored_row_text(ban, "name"),
+        stored_row_text(ban, "address"), stored_row_text(ban, "account"));
     call_submit_job(call, (disk_job){.task = store_unban,
                                      .args = json_pack("{s:I}", "id", (json_int_t)id),
-                                     .done = lifted});
+                                     .done = on_unban_saved});
 }
 
 bool ban_commands_add(pt_agent *agent, pt_error *error)
 {
-    const pt_command commands[] = {
-        {"ban", "PEER DURATION [REASON...]", "Remove a peer, and keep its address and account out",
-         run_ban, agent, PT_ROLE_MODERATOR, true, NULL},
-        {"unban", "BAN", "Lift a ban", run_unban, agent, PT_ROLE_MODERATOR, false, NULL}};
-    return pt_agent_add_command(agent, &commands[0], error) &&
-           pt_agent_add_command(agent, &commands[1], error);
+    const pt_command ban = {.name = "ban",
+                            .usage = "PEER DURATION [REASON...]",
+                            .help = "Remove a peer, and keep its address and account out",
+                            .run = run_ban,
+                            .user = agent,
+                            .destructive = true};
+    const pt_command unban = {
+        .name = "unban", .usage = "BAN", .help = "Lift a ban", .run = run_unban, .user = agent};
+    if (!pt_agent_add_command(agent, &ban, error))
+        return false;
+    return pt_agent_add_command(agent, &unban, error);
 }

@@ -3,18 +3,62 @@
 #include <string.h>
 
 #include "agent/commands/commands.h"
-#include "agent/moderation/ban_index.h"
 #include "agent/tables/peer_row.h"
 #include "base/text.h"
 #include "net/address.h"
 #include "os/clock.h"
 #include "wire/value.h"
 
-#define BAN_MEMBERS "address,account,name,reason,admin,created_ms,expires_ms"
+/* Bans are indexed by both, so that a join costs the same however many bans there are. */
+static const char *const key_names[BAN_KEYS] = {"address", "account"};
+
+static size_t bucket_of(const char *text)
+{
+    unsigned hash;
+    HASH_FNV(text, (unsigned)strlen(text), hash);
+    return hash % BAN_BUCKETS;
+}
+
+static void ban_index_add(pt_agent *agent, stored_row *ban)
+{
+    for (ban_key key = 0; key < BAN_KEYS; key++) {
+        const char *text = stored_row_text(ban, key_names[key]);
+        if (!*text)
+            continue;
+        stored_row **head = &agent->ban_index[key][bucket_of(text)];
+        ban->chains[key].next = *head;
+        ban->chains[key].from = head;
+        if (*head)
+            (*head)->chains[key].from = &ban->chains[key].next;
+        *head = ban;
+    }
+}
+
+static bool outlasts(const stored_row *ban, const stored_row *other)
+{
+    if (ban->expires_ms == other->expires_ms)
+        return row_id(ban) < row_id(other);
+    return !ban->expires_ms || (other->expires_ms && ban->expires_ms > other->expires_ms);
+}
+
+const stored_row *bans_find(const pt_agent *agent, const char *address, const char *account)
+{
+    const char *const texts[BAN_KEYS] = {address, account};
+    const stored_row *longest = NULL;
+    int64_t wall_ms = os_wall_ms();
+    for (ban_key key = 0; key < BAN_KEYS; key++)
+        for (const stored_row *ban = agent->ban_index[key][bucket_of(texts[key])]; ban;
+             ban = ban->chains[key].next)
+            if (*texts[key] && strcmp(stored_row_text(ban, key_names[key]), texts[key]) == 0 &&
+                (!ban->expires_ms || ban->expires_ms > wall_ms) &&
+                (!longest || outlasts(ban, longest)))
+                longest = ban;
+    return longest;
+}
 
 ban_identity ban_identity_of(const peer_row *peer)
 {
-    ban_identity found = {"", ""};
+    ban_identity found = {0};
     const pt_value *account = pairs_find(&peer->details, "account");
     buffer text = {0};
     if (peer->address)
@@ -27,19 +71,14 @@ ban_identity ban_identity_of(const peer_row *peer)
     return found;
 }
 
-static const stored_row *find_ban(const pt_agent *agent, const peer_row *peer)
-{
-    ban_identity who = ban_identity_of(peer);
-    return ban_index_find(agent, peer->address_exempt ? "" : who.address, who.account);
-}
-
 const stored_row *bans_add(pt_agent *agent, const json_t *stored)
 {
-    stored_row *ban = stored_row_add(&agent->tables[TABLE_BANS], (pt_id)member_number(stored, "id"),
-                                     stored, BAN_MEMBERS);
-    if (ban)
-        ban_index_add(agent, ban);
-    if (ban && ban->expires_ms)
+    stored_row *ban = stored_row_add(agent, TABLE_BANS, (pt_id)member_number(stored, "id"), stored,
+                                     "address,account,name,reason,admin,created_ms,expires_ms");
+    if (!ban)
+        return NULL;
+    ban_index_add(agent, ban);
+    if (ban->expires_ms)
         agent->first_ban_expiry_ms = MIN(agent->first_ban_expiry_ms, ban->expires_ms);
     return ban;
 }
@@ -68,14 +107,15 @@ bool pt_agent_is_banned(pt_agent *agent, pt_id id, pt_error *reason)
     peer_row *peer = require_peer(agent, id);
     if (!peer)
         return false;
-    const stored_row *ban = find_ban(agent, peer);
-    pt_error words;
+    ban_identity who = ban_identity_of(peer);
+    const stored_row *ban = bans_find(agent, peer->address_exempt ? "" : who.address, who.account);
+    pt_error text;
     peer->ban_checked = true;
     if (ban) {
-        ban_message_for_player(ban, &words);
-        error_set(reason, "%s", words.text);
+        ban_message_for_player(ban, &text);
+        error_set(reason, "%s", text.text);
     }
-    text_replace(&peer->join.ban, ban ? words.text : NULL, PT_MAX_TEXT, NULL);
+    text_replace(&peer->join.ban, ban ? text.text : NULL, PT_MAX_TEXT, NULL);
     return ban != NULL;
 }
 
@@ -90,7 +130,7 @@ void bans_kick(pt_agent *agent, peer_row *peer, pt_id call_id, const char *admin
 {
     const command_row *command = command_find(agent, "kick");
     pt_call made = {
-        .agent = agent, .id = call_id, .name = "kick", .admin = admin, .peer = peer->base.entry.id};
+        .agent = agent, .id = call_id, .name = "kick", .admin = admin, .peer = row_id(peer)};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         made.args[i] = i == 0 ? reason : "";
     peer->join.kick_call = call_id;
@@ -99,15 +139,16 @@ void bans_kick(pt_agent *agent, peer_row *peer, pt_id call_id, const char *admin
 
 void bans_enforce(pt_agent *agent)
 {
-    /* A kick may add and remove any number of peers. */
+    /* Bounded, because the game's kick may add and remove any number of peers. */
     for (size_t left = table_count(&agent->tables[TABLE_PEERS]); left && agent->ban_check_queue;
          left--) {
         peer_row *peer = agent->ban_check_queue;
         pt_error reason;
         peer_cancel_ban_check(agent, peer);
-        if (!peer->ban_checked && peer->state == PT_PEER_CONNECTED &&
-            table_count(&agent->tables[TABLE_BANS]) && bans_can_kick(agent) &&
-            pt_agent_is_banned(agent, peer->base.entry.id, &reason))
+        if (peer->ban_checked || peer->state != PT_PEER_CONNECTED ||
+            !table_count(&agent->tables[TABLE_BANS]) || !bans_can_kick(agent))
+            continue;
+        if (pt_agent_is_banned(agent, row_id(peer), &reason))
             bans_kick(agent, peer, 0, "a ban", reason.text);
     }
 }
@@ -120,15 +161,14 @@ bool peer_holds_account(const peer_row *peer, const char *account)
 peer_row *bans_mark_for_removal(pt_agent *agent, const stored_row *ban, pt_id named)
 {
     peer_row *first = peer_find(agent, named);
-    for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer)) {
+    for (peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer)) {
         bool connected = peer->state == PT_PEER_CONNECTED;
         if (peer_holds_account(peer, stored_row_text(ban, "account"))) {
             peer->ban_checked = false;
             peer_queue_ban_check(agent, peer);
             first = !first && connected ? peer : first;
         } else {
-            peer->ban_checked = connected; /* one still connecting was checked without this ban */
+            peer->ban_checked = connected; /* a connecting peer must be checked again */
             peer->address_exempt |= connected;
         }
     }
@@ -142,16 +182,15 @@ peer_row *bans_mark_for_removal(pt_agent *agent, const stored_row *ban, pt_id na
 const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named)
 {
     ban_identity who = ban_identity_of(named);
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer)) {
+    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer)) {
         if (!peer->host)
             continue;
         bool shares_address =
             *who.address && strcmp(ban_identity_of(peer).address, who.address) == 0;
         bool shares_name = peer->name && named->name && strcmp(peer->name, named->name) == 0;
-        bool not_yet_in = peer->state != PT_PEER_CONNECTED && !peer->address_exempt;
+        bool connecting = peer->state != PT_PEER_CONNECTED && !peer->address_exempt;
         if (peer_holds_account(peer, who.account) ||
-            (shares_address && (shares_name || named->was_host || not_yet_in)))
+            (shares_address && (shares_name || named->was_host || connecting)))
             return peer;
     }
     return NULL;
@@ -159,7 +198,7 @@ const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named)
 
 void bans_load(pt_agent *agent)
 {
-    for (size_t i = 0; i < json_array_size(agent->files.bans); i++)
-        bans_add(agent, json_array_get(agent->files.bans, i));
+    for (size_t i = 0; i < json_array_size(agent->disk.files.bans); i++)
+        bans_add(agent, json_array_get(agent->disk.files.bans, i));
     bans_expire(agent);
 }

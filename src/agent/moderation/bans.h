@@ -18,6 +18,8 @@ bool peer_holds_account(const peer_row *peer, const char *account);
 void bans_load(pt_agent *agent);
 /* Puts one stored ban in force. NULL if its id is taken or memory runs out. */
 const stored_row *bans_add(pt_agent *agent, const json_t *stored);
+/* Returns the longest-lasting ban of the address or the account, or NULL. Either may be "". */
+const stored_row *bans_find(const pt_agent *agent, const char *address, const char *account);
 void bans_expire(pt_agent *agent);
 /* Checks the queued peers, and kicks those that are banned. */
 void bans_enforce(pt_agent *agent);

@@ -4,16 +4,8 @@
 #include <utlist.h>
 
 #include "agent/store/store_admins.h"
-#include "os/workqueue.h"
 
 enum { MAX_WAITING = 4096, LATE_MS = 2000 };
-
-struct disk_jobs {
-    store *files;
-    workqueue queue;
-    disk_job *pending; /* not yet collected, oldest first */
-    disk_job *first_not_late;
-};
 
 static void run_job(void *data)
 {
@@ -22,20 +14,12 @@ static void run_job(void *data)
     job->admin_list = job->ok && job->wants_admin_list ? store_list_admins(job->files) : NULL;
 }
 
-disk_jobs *disk_jobs_create(store *files)
-{
-    disk_jobs *self = calloc(1, sizeof *self);
-    if (self)
-        self->files = files;
-    return self;
-}
-
 bool disk_jobs_submit(disk_jobs *self, const disk_job *wanted)
 {
     disk_job *job = wanted->args && self->queue.pending < MAX_WAITING ? malloc(sizeof *job) : NULL;
     if (job) {
         *job = *wanted;
-        job->files = self->files;
+        job->files = &self->files;
         job->submitted_ms = pt_now_ms();
     }
     if (!job || !workqueue_submit(&self->queue, run_job, job, NULL)) {
@@ -88,11 +72,4 @@ void disk_jobs_collect(disk_jobs *self, pt_agent *agent, bool wait)
 bool disk_jobs_are_late(const disk_jobs *self)
 {
     return self->pending != self->first_not_late;
-}
-
-void disk_jobs_destroy(disk_jobs *self)
-{
-    if (self)
-        workqueue_close(&self->queue);
-    free(self);
 }

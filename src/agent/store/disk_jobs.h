@@ -1,15 +1,13 @@
-/* Runs a running agent's changes to its store on a work queue, so that no tick waits for the disk.
- */
+/* Runs changes to the store on a work queue, so that no tick waits for the disk. */
 #ifndef AGENT_STORE_DISK_JOBS_H
 #define AGENT_STORE_DISK_JOBS_H
 
 #include "agent/store/store_file.h"
+#include "os/workqueue.h"
 #include "peertop/agent.h"
 
 /* The message for a failure of disk_jobs_submit(). */
 #define DISK_JOB_REFUSED "the disk thread is too far behind, or cannot start"
-
-typedef struct disk_jobs disk_jobs;
 
 typedef struct disk_job {
     store_task task;
@@ -32,8 +30,14 @@ typedef struct disk_job {
     struct disk_job *prev, *next;
 } disk_job;
 
-/* Only jobs may use the store until disk_jobs_destroy(). Returns NULL if memory runs out. */
-disk_jobs *disk_jobs_create(store *files);
+/* Zeroed, it has no jobs. Close `queue` before `files`. */
+typedef struct disk_jobs {
+    store files; /* once the agent is open, only jobs may use it */
+    workqueue queue;
+    disk_job *pending; /* not yet collected, oldest first */
+    disk_job *first_not_late;
+} disk_jobs;
+
 /* Jobs run in order. Takes ownership of `args`, even on failure. Fails if too many jobs are
  * waiting, or if the thread, which starts with the first job, cannot start. */
 bool disk_jobs_submit(disk_jobs *self, const disk_job *wanted);
@@ -41,6 +45,5 @@ bool disk_jobs_submit(disk_jobs *self, const disk_job *wanted);
 void disk_jobs_collect(disk_jobs *self, pt_agent *agent, bool wait);
 /* True while a job that was submitted two seconds ago has not finished. */
 bool disk_jobs_are_late(const disk_jobs *self);
-void disk_jobs_destroy(disk_jobs *self);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/util.h"
 #include "net/address.h"
+#include "os/socket_address.h"
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
 
@@ -25,12 +26,17 @@ static bool open_default(session_dir *self, const char *session, pt_error *error
     self->local_folder = strdup(self->folder);
     if (local_lock(self->folder, &self->lock, error) == OS_OPEN_LOCKED)
         return name_taken(session, error);
-    return self->lock && (self->local_folder || fail_memory(error));
+    if (!self->lock)
+        return false;
+    if (self->local_folder)
+        return true;
+    return fail_memory(error);
 }
 
-/* A service may have no home, or one that it cannot write. That costs only the convenience. */
+/* A service may have no writable home folder. It still runs, but its user's consoles then need an
+ * invite. */
 static bool open_given(session_dir *self, const char *session, const char *state_dir,
-                       const log_sink *log, pt_error *error)
+                       pt_error *error)
 {
     pt_error why;
     self->folder = strdup(state_dir);
@@ -51,7 +57,7 @@ static bool open_given(session_dir *self, const char *session, const char *state
         local_lock(self->local_folder, &self->local_lock, &why) == OS_OPEN_LOCKED)
         return name_taken(session, error);
     if (!self->local_lock) {
-        log_line(log, PT_LOG_INFO, "this user's consoles will need an invite: %s", why.text);
+        log_line(&self->log, PT_LOG_INFO, "this user's consoles will need an invite: %s", why.text);
         free(self->local_folder);
         self->local_folder = NULL;
     }
@@ -64,9 +70,11 @@ bool session_dir_open(session_dir *self, const char *session, const char *state_
     *self = (session_dir){.log = *log};
     if (!session_name_check(session, error))
         return fail_in(error, "pt_agent_config.session: ");
-    return (state_dir && *state_dir ? open_given(self, session, state_dir, log, error)
-                                    : open_default(self, session, error)) &&
-           key_file_open(self->folder, "session.key", &self->key, error);
+    bool opened = state_dir && *state_dir ? open_given(self, session, state_dir, error)
+                                          : open_default(self, session, error);
+    if (!opened)
+        return false;
+    return key_file_open(self->folder, "session.key", &self->key, error);
 }
 
 static void announce_in(const session_dir *self, const char *folder, const char *session,

@@ -8,7 +8,7 @@
 
 typedef struct session_dir {
     char *folder;
-    char *local_folder; /* where consoles look; NULL for a service with no home of its own */
+    char *local_folder; /* where consoles look; NULL for a service with no home folder */
     os_file *lock, *local_lock;
     key_pair key;
     log_sink log;
@@ -17,8 +17,8 @@ typedef struct session_dir {
 /* Close it even if this fails. */
 bool session_dir_open(session_dir *self, const char *session, const char *state_dir,
                       const log_sink *log, pt_error *error);
-/* Leaves the admin address and public key where consoles will find them. A disk that cannot take
- * them is only logged. */
+/* Writes the admin address and public key where consoles will find them. A failure to write is
+ * only logged. */
 bool session_dir_announce(const session_dir *self, const char *session, const char *address,
                           pt_error *error);
 void session_dir_close(session_dir *self);

@@ -8,7 +8,7 @@ bool store_open(store *self, const char *folder, bool enrol, pt_error *error)
     *self = (store){.folder = folder};
     if (!store_load_admins(self, error) || !store_load_bans(self, error))
         return false;
-    return !enrol || store_enrol_user(self, error);
+    return enrol ? store_enrol_user(self, error) : true;
 }
 
 void store_close(store *self)

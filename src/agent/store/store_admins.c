@@ -33,7 +33,8 @@ static json_t *find_by(const json_t *list, const char *member, const char *value
     return NULL;
 }
 
-/* The admins with one taken out and one put in; either may be NULL. It takes `added`. */
+/* Saves the admins without `removed` and with `added`, which it takes ownership of. Either may be
+ * NULL. */
 static bool change_admins(store *self, const json_t *removed, json_t *added, pt_error *error)
 {
     json_t *fresh = json_array();
@@ -58,7 +59,8 @@ static bool add_admin(store *self, const char *name, const char *role, const cha
                  : fail_memory(error);
 }
 
-/* A key that is there must be readable. One that cannot be made costs only this user's access. */
+/* Fails only if a key file exists and cannot be read. If none can be created, the session still
+ * opens, without this user as an admin. */
 static bool open_user_key(store *self, pt_error *error)
 {
     key_pair user;
@@ -97,13 +99,14 @@ bool store_enrol_user(store *self, pt_error *error)
 static bool remove_invite(const store *self, const char *hash, pt_error *error)
 {
     char *path = invite_path(self->folder, hash);
-    bool ok = !path || os_remove_file(path, error);
+    bool ok = path ? os_remove_file(path, error) : true;
     free(path);
     return ok;
 }
 
-/* Used and expired invites are cleared away on the way. NULL if one is damaged and `strict`. */
-static json_t *open_invites(const store *self, bool strict, pt_error *error)
+/* Lists the open invites, and deletes used and expired ones. With `strict`, a damaged invite makes
+ * it return NULL. */
+static json_t *list_open_invites(const store *self, bool strict, pt_error *error)
 {
     char *folder = text_format("%s/invites", self->folder);
     words names = folder ? os_list_dir(folder) : (words){0};
@@ -139,7 +142,7 @@ bool store_load_admins(store *self, pt_error *error)
         os_remove_leftovers(folder, "");
     free(folder);
     self->admins = store_read_list(self, "admins", valid_admin, NULL, error);
-    json_t *invites = self->admins ? open_invites(self, true, error) : NULL;
+    json_t *invites = self->admins ? list_open_invites(self, true, error) : NULL;
     bool readable = invites != NULL;
     json_decref(invites);
     return readable;
@@ -148,17 +151,17 @@ bool store_load_admins(store *self, pt_error *error)
 json_t *store_list_admins(const store *self)
 {
     json_t *admin_list = json_deep_copy(self->admins);
-    json_t *invites = open_invites(self, false, NULL);
+    json_t *invites = list_open_invites(self, false, NULL);
     json_array_extend(admin_list, invites);
     json_decref(invites);
     return admin_list;
 }
 
-/* Those whose `member`, "name" or "by", is that name. */
+/* Deletes the invites whose `member`, which is "name" or "by", equals `name`. */
 static bool cancel_invites(const store *self, const char *member, const char *name, bool *found,
                            pt_error *error)
 {
-    json_t *invites = open_invites(self, false, NULL);
+    json_t *invites = list_open_invites(self, false, NULL);
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(invites); i++) {
         const json_t *invite_file = json_array_get(invites, i);
@@ -173,8 +176,9 @@ static bool cancel_invites(const store *self, const char *member, const char *na
 
 static bool name_is_free(const store *self, const char *name, pt_error *error)
 {
-    return !find_by(self->admins, "name", name) ||
-           fail(error, "%s is already an admin; revoke them first, or choose another name", name);
+    if (!find_by(self->admins, "name", name))
+        return true;
+    return fail(error, "%s is already an admin; revoke them first, or choose another name", name);
 }
 
 bool store_invite(store *self, json_t *args, pt_error *error)
@@ -185,13 +189,15 @@ bool store_invite(store *self, json_t *args, pt_error *error)
     json_decref(admin_list);
     if (count >= MAX_ADMINS)
         return fail(error, "there are already %d admins and open invites; revoke some", MAX_ADMINS);
-    return name_is_free(self, name, error) &&
-           invite_save(self->folder, member_text(args, "hash"), name,
+    if (!name_is_free(self, name, error))
+        return false;
+    return invite_save(self->folder, member_text(args, "hash"), name,
                        role_named(member_text(args, "role")), member_number(args, "expires_ms"),
                        member_text(args, "by"), error);
 }
 
-/* The admin is written first and names the invite, so a crash neither loses nor doubles it. */
+/* The admin is saved first, with the invite's hash, so a crash neither loses the invite nor lets
+ * it be used twice. */
 bool store_redeem(store *self, json_t *args, pt_error *error)
 {
     const char *hash = member_text(args, "hash");
@@ -201,11 +207,12 @@ bool store_redeem(store *self, json_t *args, pt_error *error)
         return true;
     json_t *invite_file = user ? NULL : invite_load(self->folder, hash, NULL);
     const char *name = member_text(invite_file, "name");
-    bool ok =
-        (member_number(invite_file, "expires_ms") > os_wall_ms() ||
-         fail(error, "the invite has been used, has expired or was revoked; ask for a new one")) &&
-        name_is_free(self, name, error) &&
-        add_admin(self, name, member_text(invite_file, "role"), key, hash, error);
+    bool ok = member_number(invite_file, "expires_ms") > os_wall_ms()
+                  ? name_is_free(self, name, error)
+                  : fail(error,
+                         "the invite has been used, has expired or was revoked; ask for a new one");
+    if (ok)
+        ok = add_admin(self, name, member_text(invite_file, "role"), key, hash, error);
     bool found;
     if (ok) /* this one, and any others for the same name */
         cancel_invites(self, "name", name, &found, NULL);
@@ -220,10 +227,15 @@ bool store_revoke(store *self, json_t *args, pt_error *error)
     bool found = holder != NULL;
     if (holder && strcmp(member_text(holder, "key"), self->own_key) == 0)
         return fail(error, "%s runs the session, and so is always an owner", name);
-    /* An invite of their own making would let them straight back in. */
-    return cancel_invites(self, "name", name, &found, error) &&
-           (!holder || cancel_invites(self, "by", name, &found, error)) &&
-           (found || fail(error, "no admin or open invite is named \"%s\"", name)) &&
-           (!holder || (remove_invite(self, member_text(holder, "invite"), error) &&
-                        change_admins(self, holder, NULL, error)));
+    if (!cancel_invites(self, "name", name, &found, error))
+        return false;
+    if (!found)
+        return fail(error, "no admin or open invite is named \"%s\"", name);
+    if (!holder)
+        return true;
+    /* An invite that they made would let them straight back in. */
+    if (!cancel_invites(self, "by", name, &found, error) ||
+        !remove_invite(self, member_text(holder, "invite"), error))
+        return false;
+    return change_admins(self, holder, NULL, error);
 }

@@ -24,7 +24,7 @@ bool store_load_bans(store *self, pt_error *error)
     return self->bans != NULL;
 }
 
-/* Those that have not expired, less one. NULL if memory runs out. */
+/* Returns the bans that have not expired, except the one with that id. NULL if memory runs out. */
 static json_t *bans_without(const store *self, json_int_t id)
 {
     json_t *kept = json_array();
@@ -45,20 +45,23 @@ static bool add_ban(store *self, json_t *args, pt_error *error)
 {
     json_t *fresh = bans_without(self, 0);
     json_int_t id = self->last_ban + 1;
-    bool ok = json_array_size(fresh) < MAX_BANS ||
-              fail(error, "there are already %d bans; lift some", MAX_BANS);
-    ok = ok && ((json_object_set_new(args, "id", json_integer(id)) == 0 &&
-                 json_array_append_new(fresh, json_deep_copy(args)) == 0) ||
-                fail_memory(error));
-    if (!ok)
+    if (json_array_size(fresh) >= MAX_BANS) {
         json_decref(fresh);
-    ok = ok && store_commit(self, "bans", &self->bans, fresh, id, error);
-    self->last_ban += ok;
-    return ok;
+        return fail(error, "there are already %d bans; lift some", MAX_BANS);
+    }
+    if (json_object_set_new(args, "id", json_integer(id)) != 0 ||
+        json_array_append_new(fresh, json_deep_copy(args)) != 0) {
+        json_decref(fresh);
+        return fail_memory(error);
+    }
+    if (!store_commit(self, "bans", &self->bans, fresh, id, error))
+        return false;
+    self->last_ban = id;
+    return true;
 }
 
-/* True also if either has none. */
-static bool agree(const json_t *a, const json_t *b, const char *key)
+/* True if the two have the same text under `key`, or either has none. */
+static bool compatible(const json_t *a, const json_t *b, const char *key)
 {
     const char *first = member_text(a, key);
     const char *second = member_text(b, key);
@@ -74,12 +77,12 @@ static bool both_have(const json_t *a, const json_t *b, const char *key)
  * account at two addresses needs a ban for each address. */
 static bool same_player(const json_t *a, const json_t *b)
 {
-    if (!agree(a, b, "address") || !agree(a, b, "account"))
+    if (!compatible(a, b, "address") || !compatible(a, b, "account"))
         return false;
-    return both_have(a, b, "account") || (both_have(a, b, "address") && agree(a, b, "name"));
+    return both_have(a, b, "account") || (both_have(a, b, "address") && compatible(a, b, "name"));
 }
 
-static bool change(store *self, size_t position, json_t *args, pt_error *error)
+static bool change_ban(store *self, size_t position, json_t *args, pt_error *error)
 {
     static const char *const kept[] = {"id", "address", "account", "name", "reason"};
     const json_t *earlier = json_array_get(self->bans, position);
@@ -103,7 +106,7 @@ bool store_ban(store *self, json_t *args, pt_error *error)
         const json_t *ban = json_array_get(self->bans, i);
         json_int_t expires_ms = member_number(ban, "expires_ms");
         if ((!expires_ms || expires_ms > now_ms) && same_player(ban, args))
-            return change(self, i, args, error);
+            return change_ban(self, i, args, error);
     }
     return add_ban(self, args, error);
 }

@@ -51,13 +51,12 @@ bool store_commit(const store *self, const char *name, json_t **list, json_t *fr
                   json_int_t last_id, pt_error *error)
 {
     char format[32];
-    char *path = text_format("%s/%s.json", self->folder, name);
+    char *path = fresh ? text_format("%s/%s.json", self->folder, name) : NULL;
     snprintf(format, sizeof format, "peertop %s", name);
-    bool ok = ((path && fresh) || fail_memory(error)) &&
-              json_file_write(path, format,
-                              json_pack("{s:o*, s:O}", "last_id",
-                                        last_id ? json_integer(last_id) : NULL, name, fresh),
-                              true, error);
+    json_t *root = path ? json_pack("{s:o*, s:O}", "last_id",
+                                    last_id ? json_integer(last_id) : NULL, name, fresh)
+                        : NULL;
+    bool ok = path ? json_file_write(path, format, root, true, error) : fail_memory(error);
     json_decref(ok ? *list : fresh);
     if (ok)
         *list = fresh;

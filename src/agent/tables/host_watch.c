@@ -89,11 +89,10 @@ void watch_note_end(const pt_agent *agent, peer_row *peer)
 
 static void store_figures(pt_agent *agent, const host_monitor *source)
 {
-    for (peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer)) {
+    for (peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer)) {
         if (!peer->enet || peer->enet->host != source->host)
             continue;
-        watch_note_end(agent, peer); /* the game may remove it much later */
+        watch_note_end(agent, peer); /* now, because the game may remove the peer much later */
         pt_link link = link_meter_figures(source->meter, peer->enet);
         peer_store_link(agent, peer, &link);
         peer_store_silence(agent, peer, activity_silence_ms(source->activity, peer->enet));

@@ -13,18 +13,21 @@
 
 enum { NAME_WAIT_MS = 1000 };
 
-/* The details that make an event a row of the Joins view. With no cause, the visit goes on. */
+/* The details that make an event a row of the Joins view. `cause` is NULL unless the peer is
+ * leaving. */
 static void add_details(const pt_agent *agent, const peer_row *peer, const char *cause, pairs *out)
 {
     uint64_t until_ms = peer->join.left ? peer->join.left_uptime_ms : status_uptime_ms(agent);
     bool connected = peer->state == PT_PEER_CONNECTED;
     const pt_pair details[] = {
-        {"name", pt_text(peer->name)},
-        {"address", pt_text(peer->address)},
-        {"stage", pt_text(connected ? "connected" : "connecting")},
-        {"stayed_ms", cause ? pt_uint(until_ms - peer->joined_uptime_ms) : pt_none()},
-        {"cause", pt_text(cause)},
-        {"advice", pt_text(cause && peer->join.ban ? "\"peertop unban\" lifts a ban." : NULL)}};
+        {.name = "name", .value = pt_text(peer->name)},
+        {.name = "address", .value = pt_text(peer->address)},
+        {.name = "stage", .value = pt_text(connected ? "connected" : "connecting")},
+        {.name = "stayed_ms",
+         .value = cause ? pt_uint(until_ms - peer->joined_uptime_ms) : pt_none()},
+        {.name = "cause", .value = pt_text(cause)},
+        {.name = "advice",
+         .value = pt_text(cause && peer->join.ban ? "\"peertop unban\" lifts a ban." : NULL)}};
     for (size_t i = 0; i < COUNT(details); i++)
         if (!pairs_find(out, details[i].name))
             pairs_set(out, details[i].name, &details[i].value, NULL);
@@ -37,10 +40,10 @@ static void announce(pt_agent *agent, const peer_row *peer, const char *kind, co
     if (peer->name)
         text_append_name(&text, peer->name);
     else
-        buffer_printf(&text, "peer %" PRIu64, peer->base.entry.id);
+        buffer_printf(&text, "peer %" PRIu64, row_id(peer));
     buffer_printf(&text, " %s", what);
     add_details(agent, peer, cause,
-                &event_add(agent, kind, peer->base.entry.id, buffer_text(&text))->details);
+                &event_add(agent, kind, row_id(peer), buffer_text(&text))->details);
     buffer_free(&text);
 }
 
@@ -60,19 +63,19 @@ static void announce_join(pt_agent *agent, peer_row *peer)
 static void announce_name(pt_agent *agent, peer_row *peer)
 {
     char what[48];
-    snprintf(what, sizeof what, "is the name of peer %" PRIu64, peer->base.entry.id);
+    snprintf(what, sizeof what, "is the name of peer %" PRIu64, row_id(peer));
     peer->join.name_pending = false;
     announce(agent, peer, "name", NULL, what);
 }
 
-static bool was_turned_away(const peer_row *peer)
+static bool was_refused(const peer_row *peer)
 {
     return peer->join.ban && !peer->join.join_raised;
 }
 
 static const char *cause_of_leaving(const peer_row *peer)
 {
-    if (was_turned_away(peer))
+    if (was_refused(peer))
         return "AdmissionRejected";
     if (peer->join.ban || peer->join.kicked_by)
         return "Kicked";
@@ -82,7 +85,7 @@ static const char *cause_of_leaving(const peer_row *peer)
 static void announce_end(pt_agent *agent, peer_row *leaver)
 {
     const join_state *join = &leaver->join;
-    bool refused = was_turned_away(leaver);
+    bool refused = was_refused(leaver);
     if (join_is_due(agent, leaver))
         announce_join(agent, leaver);
     if (join->end_raised || (agent->joins.game_raises_leaves && !refused))
@@ -141,7 +144,7 @@ void joins_announce_leavers(pt_agent *agent)
         announce_oldest_leaver(agent);
 }
 
-/* The admin whose kick or ban is the reason that the peer goes now, or NULL. */
+/* Returns the admin whose kick or ban is removing the peer, or NULL. */
 static const char *kicker_of(const pt_agent *agent, const peer_row *peer)
 {
     for (size_t i = 0; peer->join.kick_call && i < REMEMBERED_CALLS; i++) {
@@ -177,14 +180,14 @@ static void note_game_join(pt_agent *agent, ring_entry *event, peer_row *peer)
 
 static void note_game_end(pt_agent *agent, ring_entry *event, peer_row *peer, bool is_refusal)
 {
-    /* One that names no peer, or comes after ours, cannot be matched to its peer in time. */
+    /* If it names no peer, or comes after the agent's event, leave all later ones to the game. */
     bool unmatched = !peer || peer->join.end_raised;
     agent->joins.game_raises_leaves |= unmatched && !is_refusal;
     if (unmatched)
         return;
     bool detailed = pairs_find(&event->details, "stage") != NULL;
-    /* A plain "left" does not say that a ban turned the peer away, so that is still to be said. */
-    peer->join.end_raised = detailed || is_refusal || !was_turned_away(peer);
+    /* A plain "left" does not say that a ban refused the peer, so the agent still raises that. */
+    peer->join.end_raised = detailed || is_refusal || !was_refused(peer);
     if (!agent->joins.game_gives_details && peer->join.end_raised)
         add_details(agent, peer, is_refusal ? "AdmissionRejected" : cause_of_leaving(peer),
                     &event->details);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "agent/tables/peer_row.h"
-#include "base/parse.h"
 #include "base/suggest.h"
 #include "net/address.h"
 #include "os/safe_text.h"
@@ -15,9 +14,9 @@ void peer_describe(buffer *out, const peer_row *peer)
 {
     if (peer->name) {
         text_append_name(out, peer->name);
-        buffer_printf(out, " (id:%" PRIu64 ")", peer->base.entry.id);
+        buffer_printf(out, " (id:%" PRIu64 ")", row_id(peer));
     } else {
-        buffer_printf(out, "id:%" PRIu64, peer->base.entry.id);
+        buffer_printf(out, "id:%" PRIu64, row_id(peer));
     }
 }
 
@@ -29,7 +28,7 @@ static void explain_no_peer(const pt_agent *agent, const char *text, const peer_
         return;
     }
     suggestion hint = {.typed = ref->name ? ref->name : ""};
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref->name;
+    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer && ref->name;
          peer = id_map_next(peer))
         if (peer->name && !ref->id)
             suggest(&hint, peer->name);
@@ -40,9 +39,9 @@ static void explain_no_peer(const pt_agent *agent, const char *text, const peer_
 static peer_ref parse_ref(const pt_agent *agent, const char *text)
 {
     peer_ref ref = peer_ref_parse(text);
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer && ref.name;
+    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer && ref.name;
          peer = id_map_next(peer))
-        peer_ref_prefer_exact(&ref, peer->base.entry.id, peer->name);
+        peer_ref_prefer_exact(&ref, row_id(peer), peer->name);
     for (size_t i = 0; i < MIN(agent->departed_count, DEPARTED_PEERS); i++)
         peer_ref_prefer_exact(&ref, agent->departed[i].base.entry.id, agent->departed[i].name);
     return ref;
@@ -51,15 +50,14 @@ static peer_ref parse_ref(const pt_agent *agent, const char *text)
 bool peer_check_name_ends(const pt_agent *agent, const words *line, size_t least,
                           const peer_row *first, pt_error *error)
 {
-    pt_id first_id = first ? first->base.entry.id : 0;
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer))
-        if (peer_ref_runs_on(line, least, first_id, peer->base.entry.id, peer->name, error))
+    pt_id first_id = first ? row_id(first) : 0;
+    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer))
+        if (peer_ref_runs_on(line, least, first_id, row_id(peer), peer->name, error))
             return false;
-    /* The admin may not have seen that the one who was meant has just left. */
+    /* The admin may not know that the peer they meant has just left. */
     for (size_t age = 1; age <= MIN(agent->departed_count, DEPARTED_PEERS); age++) {
         const peer_row *left = &agent->departed[(agent->departed_count - age) % DEPARTED_PEERS];
-        if (peer_ref_runs_on(line, least, first_id, left->base.entry.id, left->name, error))
+        if (peer_ref_runs_on(line, least, first_id, row_id(left), left->name, error))
             return false;
     }
     return true;
@@ -73,9 +71,8 @@ const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *
         return found;
     size_t count = 0;
     buffer candidates = {0};
-    for (const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id); peer;
-         peer = id_map_next(peer)) {
-        if (!peer_ref_matches(&ref, peer->base.entry.id, peer->name))
+    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer)) {
+        if (!peer_ref_matches(&ref, row_id(peer), peer->name))
             continue;
         found = peer;
         if (++count <= LISTED_CANDIDATES) {
@@ -94,8 +91,8 @@ const peer_row *peer_resolve(const pt_agent *agent, const char *text, pt_error *
 
 static bool is_present(const pt_agent *agent, const peer_ref *ref)
 {
-    const peer_row *peer = id_map_first(&agent->tables[TABLE_PEERS].by_id);
-    while (peer && !peer_ref_matches(ref, peer->base.entry.id, peer->name))
+    const peer_row *peer = first_row(agent, TABLE_PEERS);
+    while (peer && !peer_ref_matches(ref, row_id(peer), peer->name))
         peer = id_map_next(peer);
     return peer != NULL;
 }
@@ -109,39 +106,38 @@ static bool left_with_account(const pt_agent *agent, const peer_ref *ref)
 {
     for (size_t i = 0; i < MIN(agent->departed_count, DEPARTED_PEERS); i++) {
         const peer_row *left = &agent->departed[i];
-        if (account_of(left) && peer_ref_matches(ref, left->base.entry.id, left->name))
+        if (account_of(left) && peer_ref_matches(ref, row_id(left), left->name))
             return true;
     }
     return false;
 }
 
-/* Without accounts, a name seen twice at one address is one player; at two, it may be two. */
+/* Without accounts, two peers of one name count as one player only if their address is the same. */
 static bool same_player(const peer_row *a, const peer_row *b)
 {
     return account_of(a) && account_of(b) ? value_equal(account_of(a), account_of(b))
                                           : address_same_host(a->address, b->address);
 }
 
-/* Anyone can try a name, so whoever held its account comes before those who did not. */
+/* Anyone can connect under any name, so a peer with an account is preferred to one without. */
 const peer_row *peer_resolve_with_departed(const pt_agent *agent, const char *text, pt_error *error)
 {
     peer_ref ref = parse_ref(agent, text);
     const peer_row *found = peer_resolve(agent, text, error);
     if (!found && is_present(agent, &ref))
         return NULL;
-    bool owned = !ref.id && ((found && account_of(found)) || left_with_account(agent, &ref));
-    if (owned && found && !account_of(found) && found->state != PT_PEER_CONNECTED)
+    bool has_account = !ref.id && ((found && account_of(found)) || left_with_account(agent, &ref));
+    if (has_account && found && !account_of(found) && found->state != PT_PEER_CONNECTED)
         found = NULL;
     for (size_t age = 1; age <= MIN(agent->departed_count, DEPARTED_PEERS); age++) {
         const peer_row *left = &agent->departed[(agent->departed_count - age) % DEPARTED_PEERS];
-        if (!peer_ref_matches(&ref, left->base.entry.id, left->name) ||
-            (owned && !account_of(left)))
+        if (!peer_ref_matches(&ref, row_id(left), left->name) || (has_account && !account_of(left)))
             continue;
         if (found && (!same_player(found, left) || ref.id)) {
             error_set(error,
                       "\"%s\" could be id:%" PRIu64 ", or id:%" PRIu64
                       " who has left; choose by id",
-                      text, found->base.entry.id, left->base.entry.id);
+                      text, row_id(found), row_id(left));
             return NULL;
         }
         found = found ? found : left;

@@ -27,9 +27,9 @@ bool peer_touch_if(pt_agent *agent, const peer_row *peer, bool changed)
 bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
 {
     const pt_link old = peer->link;
-    status_exclude(agent, peer);
+    status_count_peer(agent, peer, -1);
     peer->link = *link;
-    status_include(agent, peer);
+    status_count_peer(agent, peer, +1);
     return peer_touch_if(agent, peer,
                          old.rtt_ms != link->rtt_ms || old.jitter_ms != link->jitter_ms ||
                              old.loss_pct != link->loss_pct ||
@@ -73,7 +73,7 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
 {
     const peer_row *peer = member;
     draft row_out = message_begin(out, ADMIN_PEER);
-    put_uint(row_out, PEER_ID, peer->base.entry.id);
+    put_uint(row_out, PEER_ID, row_id(peer));
     if (peer->slot >= 0)
         put_int(row_out, PEER_SLOT, peer->slot);
     put_text(row_out, PEER_NAME, peer->name);

@@ -10,25 +10,17 @@
 #include "base/text.h"
 #include "os/clock.h"
 
-static bool may_add(pt_agent *agent, pt_id id)
-{
-    const char *function = "pt_agent_add_peer";
-    if (id <= agent->last_peer || id > UINT32_MAX)
-        return refuse_in(agent, function,
-                         "the id %" PRIu64 " is not above the last, %" PRIu64
-                         ", and within 32 bits",
-                         id, agent->last_peer);
-    return table_count(&agent->tables[TABLE_PEERS]) < PT_MAX_PEERS ||
-           refuse_in(agent, function, "there are already %d peers", PT_MAX_PEERS);
-}
-
 pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const char *transport_name)
 {
     if (!agent)
         return 0;
     id = id ? id : agent->last_peer + 1;
-    if (!may_add(agent, id))
-        return 0;
+    if (id <= agent->last_peer || id > UINT32_MAX)
+        return refuse(agent,
+                      "the id %" PRIu64 " is not above the last, %" PRIu64 ", and within 32 bits",
+                      id, agent->last_peer);
+    if (table_count(&agent->tables[TABLE_PEERS]) >= PT_MAX_PEERS)
+        return refuse(agent, "there are already %d peers", PT_MAX_PEERS);
     peer_row *peer = table_add(&agent->tables[TABLE_PEERS], id, sizeof *peer);
     if (!peer)
         return refuse(agent, "out of memory");
@@ -40,7 +32,7 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     peer->link = pt_link_unknown();
     peer->joined_ms = os_wall_ms();
     peer->joined_uptime_ms = status_uptime_ms(agent);
-    status_include(agent, peer);
+    status_count_peer(agent, peer, +1);
     if (text_replace(&peer->address, address, PT_MAX_NAME, NULL) &&
         text_replace(&peer->transport, transport_name, PT_MAX_NAME, NULL))
         return id;
@@ -49,28 +41,22 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     return refuse(agent, "out of memory");
 }
 
-/* The copy takes over the memory that the row owns. */
-static void departed_add(pt_agent *agent, const peer_row *leaver)
-{
-    peer_row *place = &agent->departed[agent->departed_count++ % DEPARTED_PEERS];
-    peer_release(place);
-    *place = *leaver;
-    place->was_host = leaver->host;
-    place->host = false;
-}
-
 bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
 {
-    /* Id 0 is no mistake: it is what pt_agent_id_of() gives for a peer that was kicked. */
+    /* Id 0 is not logged as an error, because pt_agent_id_of() returns it for a kicked peer. */
     peer_row *peer = id ? require_peer(agent, id) : NULL;
     if (!peer)
         return false;
     watch_note_end(agent, peer);
     watch_detach(agent, peer);
-    status_exclude(agent, peer);
+    status_count_peer(agent, peer, -1);
     peer_cancel_ban_check(agent, peer);
     joins_note_leaving(agent, peer);
-    departed_add(agent, peer);
+    peer_row *departed = &agent->departed[agent->departed_count++ % DEPARTED_PEERS];
+    peer_release(departed);
+    *departed = *peer; /* takes over the memory that the row owns */
+    departed->was_host = peer->host;
+    departed->host = false;
     table_remove(&agent->tables[TABLE_PEERS], peer);
     return true;
 }
@@ -78,9 +64,9 @@ bool pt_agent_remove_peer(pt_agent *agent, pt_id id)
 bool pt_agent_set_peer_link(pt_agent *agent, pt_id id, const pt_link *link)
 {
     peer_row *peer = require_peer(agent, id);
-    if (peer && !link)
-        return refuse(agent, "`link` is NULL");
-    return peer && peer_store_link(agent, peer, link);
+    if (!peer)
+        return false;
+    return link ? peer_store_link(agent, peer, link) : refuse(agent, "`link` is NULL");
 }
 
 bool pt_agent_set_peer_silence(pt_agent *agent, pt_id id, uint32_t silence_ms)
@@ -123,8 +109,9 @@ bool pt_agent_set_peer_detail(pt_agent *agent, pt_id id, const char *name, pt_va
 
 bool pt_agent_set_peer_account(pt_agent *agent, pt_id id, const char *account)
 {
-    return require_peer(agent, id) &&
-           pt_agent_set_peer_detail(agent, id, "account", pt_text(account));
+    if (!require_peer(agent, id))
+        return false;
+    return pt_agent_set_peer_detail(agent, id, "account", pt_text(account));
 }
 
 #define SET_MEMBER(member, value)                                                                  \
@@ -145,9 +132,9 @@ bool pt_agent_set_peer_state(pt_agent *agent, pt_id id, pt_peer_state state)
     peer_row *peer = require_peer(agent, id);
     if (!peer || peer->state == state)
         return peer != NULL;
-    status_exclude(agent, peer);
+    status_count_peer(agent, peer, -1);
     peer->state = state;
-    status_include(agent, peer);
+    status_count_peer(agent, peer, +1);
     peer_queue_ban_check(agent, peer);
     joins_queue(agent, peer);
     return peer_touch_if(agent, peer, true);

@@ -8,7 +8,7 @@
 #include "wire/record_type.h"
 #include "wire/value.h"
 
-/* Its id is its number plus one. */
+/* The row's id is the type's number plus one. */
 typedef struct type_row {
     row base;
     record_type type;
@@ -24,25 +24,30 @@ typedef struct record_row {
     pt_value values[];
 } record_row;
 
+static bool check_new_type(const pt_agent *agent, const char *name, pt_error *error)
+{
+    size_t count = table_count(&agent->tables[TABLE_TYPES]);
+    if (count >= PT_MAX_TYPES)
+        return fail(error, "more than %d record types", PT_MAX_TYPES);
+    for (size_t i = 0; i < count; i++)
+        if (name_equal(agent->types[i]->type.name, name))
+            return fail(error, "the type %s is already declared", name);
+    return true;
+}
+
 static bool add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
                      pt_error *error)
 {
-    if (!check_not_null(agent, error))
+    record_type type;
+    if (!check_not_null(agent, error) || !type_copy(&type, name, fields, count, error))
         return false;
     size_t number = table_count(&agent->tables[TABLE_TYPES]);
-    record_type type;
-    if (!type_copy(&type, name, fields, count, error))
-        return false;
-    bool ok = number < PT_MAX_TYPES || fail(error, "more than %d record types", PT_MAX_TYPES);
-    for (size_t i = 0; ok && i < number; i++)
-        ok = !name_equal(agent->types[i]->type.name, name) ||
-             fail(error, "the type %s is already declared", name);
-    type_row *added = ok ? table_add(&agent->tables[TABLE_TYPES], number + 1, sizeof *added) : NULL;
+    bool allowed = check_new_type(agent, name, error);
+    type_row *added =
+        allowed ? table_add(&agent->tables[TABLE_TYPES], number + 1, sizeof *added) : NULL;
     if (!added) {
-        if (ok)
-            error_set(error, "out of memory");
         type_release(&type);
-        return false;
+        return allowed ? fail_memory(error) : false;
     }
     added->type = type;
     agent->types[number] = added;
@@ -64,7 +69,7 @@ void type_row_write(pt_writer *out, const void *member, pt_role role)
     const type_row *declared = member;
     (void)role;
     draft row_out = message_begin(out, ADMIN_TYPE);
-    put_uint(row_out, TYPE_NUMBER, declared->base.entry.id - 1);
+    put_uint(row_out, TYPE_NUMBER, row_id(declared) - 1);
     type_write(put_key(row_out, TYPE_DEFINITION), &declared->type);
 }
 
@@ -73,7 +78,7 @@ void type_row_release(void *member)
     type_release(&((type_row *)member)->type);
 }
 
-/* NULL, after refusing the call, if there is none or the agent is NULL. */
+/* Refuses the call and returns NULL if there is no such record or the agent is NULL. */
 static record_row *require_record(pt_agent *agent, const char *function, pt_id id)
 {
     record_row *record = agent ? table_find(&agent->tables[TABLE_RECORDS], id) : NULL;
@@ -83,7 +88,7 @@ static record_row *require_record(pt_agent *agent, const char *function, pt_id i
 }
 
 /* The position of the first value that its field cannot hold; the count of fields if all fit. */
-static size_t first_misfit(const record_type *type, const pt_value *values)
+static size_t first_invalid_value(const record_type *type, const pt_value *values)
 {
     for (size_t i = 0; values && i < type->count; i++) {
         pt_value value = values[i];
@@ -96,8 +101,9 @@ static size_t first_misfit(const record_type *type, const pt_value *values)
 static bool store_field(pt_agent *agent, record_row *record, size_t field, pt_value value)
 {
     bool changed = false;
-    bool ok = value_convert(&value, record->of->type.fields[field].kind) &&
-              value_store(&record->values[field], &value, &changed);
+    if (!value_convert(&value, record->of->type.fields[field].kind))
+        return false;
+    bool ok = value_store(&record->values[field], &value, &changed);
     if (changed)
         table_touch(&agent->tables[TABLE_RECORDS], record);
     return ok;
@@ -128,9 +134,9 @@ bool pt_agent_set_record(pt_agent *agent, pt_id id, int type, pt_id owner, const
     const type_row *of = type >= 0 && type < PT_MAX_TYPES ? agent->types[type] : NULL;
     if (!of)
         return refuse(agent, "%d is not a type that pt_agent_add_type() returned", type);
-    size_t misfit = first_misfit(&of->type, values);
-    if (misfit < of->type.count)
-        return refuse_value_in(agent, __func__, &of->type.fields[misfit], values[misfit]);
+    size_t invalid = first_invalid_value(&of->type, values);
+    if (invalid < of->type.count)
+        return refuse_value_in(agent, __func__, &of->type.fields[invalid], values[invalid]);
     record_row *record = find_or_add(agent, id, of);
     if (!record && table_count(&agent->tables[TABLE_RECORDS]) >= PT_MAX_RECORDS)
         return refuse(agent, "there are already %d records", PT_MAX_RECORDS);
@@ -139,10 +145,10 @@ bool pt_agent_set_record(pt_agent *agent, pt_id id, int type, pt_id owner, const
     if (record->owner != owner)
         table_touch(&agent->tables[TABLE_RECORDS], record);
     record->owner = owner;
-    /* Most calls come between two refreshes, when a plain value need not even be compared. */
-    bool due = table_is_due(&agent->tables[TABLE_RECORDS], record);
+    /* Most calls find the row already marked to be sent, so a value needs no comparison. */
+    bool dirty = table_is_dirty(&agent->tables[TABLE_RECORDS], record);
     for (size_t i = 0; values && i < of->type.count; i++) {
-        if (due && values[i].kind == of->type.fields[i].kind && values[i].kind != PT_TEXT)
+        if (dirty && values[i].kind == of->type.fields[i].kind && values[i].kind != PT_TEXT)
             record->values[i] = values[i];
         else if (!store_field(agent, record, i, values[i]))
             return refuse(agent, "out of memory");
@@ -159,8 +165,9 @@ bool pt_agent_set_field(pt_agent *agent, pt_id id, size_t field, pt_value value)
     if (field >= type->count)
         return refuse(agent, "%s has no field %zu; its %zu are counted from 0", type->name, field,
                       type->count);
-    return store_field(agent, record, field, value) ||
-           refuse_value_in(agent, __func__, &type->fields[field], value);
+    if (!store_field(agent, record, field, value))
+        return refuse_value_in(agent, __func__, &type->fields[field], value);
+    return true;
 }
 
 static bool same_observers(const record_row *record, const pt_id *peers, size_t count)
@@ -221,8 +228,8 @@ void record_write(pt_writer *out, const void *member, pt_role role)
     const record_row *record = member;
     const record_type *type = &record->of->type;
     draft row_out = message_begin(out, ADMIN_RECORD);
-    put_uint(row_out, RECORD_ID, record->base.entry.id);
-    put_uint(row_out, RECORD_TYPE, record->of->base.entry.id - 1);
+    put_uint(row_out, RECORD_ID, row_id(record));
+    put_uint(row_out, RECORD_TYPE, row_id(record->of) - 1);
     if (record->owner)
         put_uint(row_out, RECORD_OWNER, record->owner);
     if (!record->seen_by_all) {

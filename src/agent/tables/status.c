@@ -8,15 +8,18 @@ bool pt_agent_set_state(pt_agent *agent, const char *state)
 {
     if (!agent || !state)
         return refuse(agent, "`state` is NULL");
-    return text_replace(&agent->state, state, PT_MAX_NAME, NULL) || refuse(agent, "out of memory");
+    if (!text_replace(&agent->state, state, PT_MAX_NAME, NULL))
+        return refuse(agent, "out of memory");
+    return true;
 }
 
 bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value)
 {
     if (!agent || !name)
         return refuse(agent, "`name` is NULL");
-    return pairs_set(&agent->facts, name, &value, NULL) ||
-           refuse_pair_in(agent, __func__, &agent->facts, name);
+    if (!pairs_set(&agent->facts, name, &value, NULL))
+        return refuse_pair_in(agent, __func__, &agent->facts, name);
+    return true;
 }
 
 void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms)
@@ -38,36 +41,19 @@ void status_update(pt_agent *agent)
     agent->tick.since_ms = agent->now_ms;
 }
 
-/* The cap keeps the sum over PT_MAX_PEERS within 64 bits. */
-static uint64_t thousandths(double figure)
+static void add_term(running_sum *sum, double figure, int sign)
 {
-    return figure >= 0 ? (uint64_t)(MIN(figure, 1e12) * 1000) : 0;
+    if (figure >= 0) { /* the cap keeps the sum over PT_MAX_PEERS within 64 bits */
+        sum->thousandths += (uint64_t)sign * (uint64_t)(MIN(figure, 1e12) * 1000);
+        sum->terms += (size_t)sign;
+    }
 }
 
-static void add_term(running_sum *sum, double figure)
+void status_count_peer(pt_agent *agent, const peer_row *peer, int sign)
 {
-    sum->thousandths += thousandths(figure);
-    sum->terms += figure >= 0;
-}
-
-static void remove_term(running_sum *sum, double figure)
-{
-    sum->thousandths -= thousandths(figure);
-    sum->terms -= figure >= 0;
-}
-
-void status_include(pt_agent *agent, const peer_row *peer)
-{
-    agent->totals.players += peer->state == PT_PEER_CONNECTED;
-    add_term(&agent->totals.in, peer->link.in_bytes_per_s);
-    add_term(&agent->totals.out, peer->link.out_bytes_per_s);
-}
-
-void status_exclude(pt_agent *agent, const peer_row *peer)
-{
-    agent->totals.players -= peer->state == PT_PEER_CONNECTED;
-    remove_term(&agent->totals.in, peer->link.in_bytes_per_s);
-    remove_term(&agent->totals.out, peer->link.out_bytes_per_s);
+    agent->totals.players += peer->state == PT_PEER_CONNECTED ? (size_t)sign : 0;
+    add_term(&agent->totals.in, peer->link.in_bytes_per_s, sign);
+    add_term(&agent->totals.out, peer->link.out_bytes_per_s, sign);
 }
 
 static double total(const pt_agent *agent, const running_sum *sum)

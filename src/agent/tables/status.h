@@ -7,8 +7,7 @@
 uint64_t status_uptime_ms(const pt_agent *agent);
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role);
 void status_update(pt_agent *agent);
-/* Exclude a peer from the totals before changing its state or link, and include it afterwards. */
-void status_exclude(pt_agent *agent, const peer_row *peer);
-void status_include(pt_agent *agent, const peer_row *peer);
+/* Subtracts a peer from the totals (-1) before its state or link changes, or adds it (+1) after. */
+void status_count_peer(pt_agent *agent, const peer_row *peer, int sign);
 
 #endif

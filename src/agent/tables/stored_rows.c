@@ -4,18 +4,21 @@
 
 #include "base/parse.h"
 
-stored_row *stored_row_add(table *rows, pt_id id, const json_t *item, const char *members)
+stored_row *stored_row_add(pt_agent *agent, admin_table which, pt_id id, const json_t *item,
+                           const char *members)
 {
-    char name[PT_MAX_NAME + 1];
+    table *rows = &agent->tables[which];
     stored_row *added = table_find(rows, id) ? NULL : table_add(rows, id, sizeof *added);
-    while (added && list_next(&members, name, sizeof name)) {
+    if (!added)
+        return NULL;
+    added->table = which;
+    added->expires_ms = member_number(item, "expires_ms");
+    for (char name[PT_MAX_NAME + 1]; list_next(&members, name, sizeof name);) {
         const json_t *member = json_object_get(item, name);
         pt_value value = json_is_integer(member) ? pt_int(json_integer_value(member))
                                                  : pt_text(json_string_value(member));
         pairs_set(&added->fields, name, &value, NULL);
     }
-    if (added)
-        added->expires_ms = member_number(item, "expires_ms");
     return added;
 }
 
@@ -63,28 +66,19 @@ int64_t stored_rows_expire(table *rows, int64_t wall_ms)
     return soonest_ms;
 }
 
-static void write_entry(pt_writer *out, admin_table which, const stored_row *entry, pt_role role)
+void stored_row_write(pt_writer *out, const void *member, pt_role role)
 {
+    const stored_row *entry = member;
     draft row_out = message_begin(out, ADMIN_ENTRY);
-    put_uint(row_out, ROWS_TABLE, which);
-    put_uint(row_out, ROWS_ID, entry->base.entry.id);
+    put_uint(row_out, ROWS_TABLE, entry->table);
+    put_uint(row_out, ROWS_ID, row_id(entry));
     pairs_write(put_key(row_out, ROWS_FIELDS), &entry->fields, name_withheld_from(role));
-}
-
-void ban_write(pt_writer *out, const void *member, pt_role role)
-{
-    write_entry(out, TABLE_BANS, member, role);
-}
-
-void admin_write(pt_writer *out, const void *member, pt_role role)
-{
-    write_entry(out, TABLE_ADMINS, member, role);
 }
 
 const stored_row *admin_row_find(const pt_agent *agent, const uint8_t key[KEY_SIZE])
 {
     char text[KEY_TEXT_SIZE];
-    const stored_row *entry = id_map_first(&agent->tables[TABLE_ADMINS].by_id);
+    const stored_row *entry = first_row(agent, TABLE_ADMINS);
     key_format(key, text);
     while (entry && strcmp(stored_row_text(entry, "key"), text) != 0)
         entry = id_map_next(entry);

@@ -7,15 +7,17 @@
 /* A ban, an admin or an open invite. */
 typedef struct stored_row {
     row base;
+    admin_table table;
     pairs fields;
     int64_t expires_ms; /* 0 for never */
     struct {
         struct stored_row *next, **from;
-    } chains[BAN_KEYS]; /* a ban's places in the index */
+    } chains[BAN_KEYS]; /* a ban's links in the hash chains of `ban_index` */
 } stored_row;
 
 /* Copies the listed members of a stored object. NULL if the id is taken or memory runs out. */
-stored_row *stored_row_add(table *rows, pt_id id, const json_t *item, const char *members);
+stored_row *stored_row_add(pt_agent *agent, admin_table which, pt_id id, const json_t *item,
+                           const char *members);
 /* Returns "" if the row has no text of that name. */
 const char *stored_row_text(const stored_row *entry, const char *name);
 /* Takes the row out of any hash chains that it is in. */
@@ -26,7 +28,6 @@ int64_t stored_rows_expire(table *rows, int64_t wall_ms);
 /* Returns NULL if no admin has that key. */
 const stored_row *admin_row_find(const pt_agent *agent, const uint8_t key[KEY_SIZE]);
 void stored_row_release(void *member);
-void ban_write(pt_writer *out, const void *member, pt_role role);
-void admin_write(pt_writer *out, const void *member, pt_role role);
+void stored_row_write(pt_writer *out, const void *member, pt_role role);
 
 #endif
