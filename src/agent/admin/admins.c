@@ -100,11 +100,12 @@ static void run_revoke(const pt_call *call, void *user)
 
 bool admins_open(pt_agent *agent, pt_error *error)
 {
-    static const pt_command invite_command = {.name = "invite",
-                                              .usage = "NAME ROLE SECONDS HASH",
-                                              .help = "What \"peertop invite\" sends",
-                                              .run = run_invite,
-                                              .role = PT_ROLE_OWNER};
+    static const pt_command invite_command = {
+        .name = "invite",
+        .usage = "NAME ROLE SECONDS HASH",
+        .help = "Register an invite; use \"peertop invite\" instead",
+        .run = run_invite,
+        .role = PT_ROLE_OWNER};
     static const pt_command revoke_command = {
         .name = "revoke",
         .usage = "NAME",

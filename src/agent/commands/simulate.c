@@ -97,7 +97,8 @@ bool simulate_add_command(pt_agent *agent)
 {
     pt_command command = {.name = "simulate",
                           .usage = "PEER [LATENCY_MS] [JITTER_MS] [LOSS_PERCENT]",
-                          .help = "Add trouble to a peer's link; zeros undo it",
+                          .help =
+                              "Add latency, jitter and loss to a peer's link; zeros remove them",
                           .run = run,
                           .user = agent,
                           .role = PT_ROLE_OWNER};

@@ -146,8 +146,9 @@ static void run_ban(const pt_call *call, void *user)
         call_refuse_usage(call, why.text);
     } else if (!bans_can_kick(agent) || (!*who.address && !*who.account)) {
         pt_agent_answer(agent, call->id, PT_REFUSED, "%s",
-                        bans_can_kick(agent) ? "that peer has no address or account to ban"
-                                             : "this game has no kick to keep anyone out with");
+                        bans_can_kick(agent)
+                            ? "that peer has no address or account to ban"
+                            : "this game has no kick command to enforce a ban with");
     } else {
         warn_of_shared_address(call, &who);
         json_t *ban = json_pack(
