@@ -64,36 +64,28 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
     return session_dir_announce(dir, session, agent->listener->address, error);
 }
 
-static pt_agent *create(const pt_agent_config *config, pt_error *error)
-{
-    pt_agent *agent = calloc(1, sizeof *agent);
-    if (!agent) {
-        error_set(error, "out of memory");
-        return NULL;
-    }
-    agent->log = (log_sink){.write = config->log, .user = config->user};
-    agent->max_peers = config->max_peers;
-    agent->started_us = os_monotonic_us();
-    agent->tick.mean_ms = PT_UNKNOWN;
-    event_rings_init(agent);
-    if (open_to_admins(agent, config, error))
-        return agent;
-    pt_agent_destroy(agent);
-    return NULL;
-}
-
 pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
 {
     pt_agent_config defaults = pt_agent_defaults();
     config = config ? config : &defaults;
-    pt_error why;
-    pt_agent *agent = layout_check_linked(&why) ? create(config, &why) : NULL;
-    if (!agent && error)
+    log_sink log = {.write = config->log, .user = config->user};
+    pt_error why = {.text = "out of memory"};
+    pt_agent *agent = layout_check_linked(&why) ? calloc(1, sizeof *agent) : NULL;
+    if (agent) {
+        agent->log = log;
+        agent->max_peers = config->max_peers;
+        agent->started_us = os_monotonic_us();
+        agent->tick.mean_ms = PT_UNKNOWN;
+        event_rings_init(agent);
+        if (open_to_admins(agent, config, &why))
+            return agent;
+    }
+    pt_agent_destroy(agent);
+    if (error)
         *error = why;
-    else if (!agent)
-        log_line(&(log_sink){.write = config->log, .user = config->user}, PT_LOG_ERROR,
-                 "%s was refused: %s", __func__, why.text);
-    return agent;
+    else
+        log_line(&log, PT_LOG_ERROR, "%s was refused: %s", __func__, why.text);
+    return NULL;
 }
 
 static void close_consoles(pt_agent *agent)

@@ -60,14 +60,6 @@ static void announce_join(pt_agent *agent, peer_row *peer)
     announce(agent, peer, "join", NULL, "joined");
 }
 
-static void announce_name(pt_agent *agent, peer_row *peer)
-{
-    char what[48];
-    snprintf(what, sizeof what, "is the name of peer %" PRIu64, row_id(peer));
-    peer->join.name_pending = false;
-    announce(agent, peer, "name", NULL, what);
-}
-
 static bool was_refused(const peer_row *peer)
 {
     return peer->join.ban && !peer->join.join_raised;
@@ -131,10 +123,14 @@ void joins_announce_arrivals(pt_agent *agent)
         if (due && !peer->name && agent->now_ms < peer->join.name_deadline_ms)
             continue;
         dequeue(agent, peer);
-        if (due)
+        if (due) {
             announce_join(agent, peer);
-        else if (peer->join.name_pending && peer->name)
-            announce_name(agent, peer);
+        } else if (peer->join.name_pending && peer->name) {
+            char what[48];
+            snprintf(what, sizeof what, "is the name of peer %" PRIu64, row_id(peer));
+            peer->join.name_pending = false;
+            announce(agent, peer, "name", NULL, what);
+        }
     }
 }
 

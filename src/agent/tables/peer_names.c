@@ -28,9 +28,8 @@ static void explain_no_peer(const pt_agent *agent, const char *text, const peer_
         return;
     }
     suggestion hint = {.typed = ref->name ? ref->name : ""};
-    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer && ref->name;
-         peer = id_map_next(peer))
-        if (peer->name && !ref->id)
+    for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer))
+        if (peer->name && ref->name && !ref->id)
             suggest(&hint, peer->name);
     error_set(error, "no peer here is \"%s\"%s", text, hint.text);
 }
@@ -43,7 +42,7 @@ static peer_ref parse_ref(const pt_agent *agent, const char *text)
          peer = id_map_next(peer))
         peer_ref_prefer_exact(&ref, row_id(peer), peer->name);
     for (size_t i = 0; i < MIN(agent->departed_count, DEPARTED_PEERS); i++)
-        peer_ref_prefer_exact(&ref, agent->departed[i].base.entry.id, agent->departed[i].name);
+        peer_ref_prefer_exact(&ref, row_id(&agent->departed[i]), agent->departed[i].name);
     return ref;
 }
 
