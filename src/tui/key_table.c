@@ -32,17 +32,16 @@ static void toggle_comparison(dashboard *self)
         navigate_show(self,
                       self->showing == SHOWING_COMPARISON ? SHOWING_TABLE : SHOWING_COMPARISON);
     else
-        status_message_set(&self->message, TONE_TEXT,
-                           "Mark a moment with %s first, then go to another",
-                           keymap_label(&self->keys, "mark").text);
+        dashboard_message(self, TONE_TEXT, "Mark a moment with %s first, then go to another",
+                          keymap_label(&self->keys, "mark").text);
 }
 
 static void toggle_addresses(dashboard *self)
 {
     self->hide_addresses = !self->hide_addresses;
     dashboard_invalidate(self);
-    status_message_set(&self->message, TONE_TEXT, "Addresses are %s",
-                       self->hide_addresses ? "hidden" : "shown");
+    dashboard_message(self, TONE_TEXT, "Addresses are %s",
+                      self->hide_addresses ? "hidden" : "shown");
 }
 
 static void run_on_selected(dashboard *self, const char *command)
@@ -58,7 +57,7 @@ static void start_command(dashboard *self, const char *command, pt_id id, const 
     if (id)
         prompt_open_command(self, line);
     else
-        status_message_set(&self->message, TONE_TEXT, "Select a row to %s first", command);
+        dashboard_message(self, TONE_TEXT, "Select a row to %s first", command);
 }
 
 static void start_ban(dashboard *self, const char *command)

@@ -98,9 +98,9 @@ static void press(dashboard *dash, keystroke key)
 static void paste(dashboard *dash, const char *text)
 {
     if (!dash->modal)
-        status_message_set(
-            &dash->message, TONE_TEXT, "Nothing was pasted: open a line with %s or %s first",
-            keymap_label(&dash->keys, "command").text, keymap_label(&dash->keys, "filter").text);
+        dashboard_message(dash, TONE_TEXT, "Nothing was pasted: open a line with %s or %s first",
+                          keymap_label(&dash->keys, "command").text,
+                          keymap_label(&dash->keys, "filter").text);
     else if (dash->modal->paste)
         dash->modal->paste(dash, text);
 }
@@ -177,7 +177,7 @@ static void check_columns(loop *self)
     self->checked_incarnation = session->incarnation;
     for (size_t i = 0; i < dash->view_count; i++)
         if (!view_state_check_columns(&dash->views[i], session, &why))
-            status_message_set(&dash->message, TONE_WARNING, "In the profile: %s", why.text);
+            dashboard_message(dash, TONE_WARNING, "In the profile: %s", why.text);
 }
 
 /* Returns false once the session has refused this console. */
@@ -206,24 +206,27 @@ exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *err
             error_set(error, "%s", client_trouble(dash->client));
             return STATUS_DENIED;
         }
-        playback_play(dash, now_ms);
+        playback_update(dash, now_ms);
         saving_update(dash);
-        dash->changed |= status_message_expire(&dash->message, now_ms);
+        if (dash->message_expires_ms && now_ms >= dash->message_expires_ms) {
+            dashboard_clear_message(dash);
+            dash->changed = true;
+        }
         dash->changed |= terminal_update(dash->screen);
         if (os_stop_requested())
             break;
         bool had_input = handle_inputs(dash) > 0;
         if (had_input && !dash->next_target)
             terminal_show(dash->screen);
-        view_state *rows = dashboard_view(dash);
-        if (rows->sorting && !had_input)
-            dash->changed |= view_state_continue_sort(rows, dashboard_source(dash, NULL));
+        view_state *table = dashboard_view(dash);
+        if (table->sorting && !had_input)
+            dash->changed |= view_state_continue_sort(table, dashboard_source(dash, NULL));
         /* Frames drawn for input may keep an old order, so do the full one even while typing. */
         if (redraw_due_ms(&self) <= now_ms && !dash->next_target)
             redraw(&self, now_ms);
         if (dash->client)
             client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
-        sleep_until(dash, had_input || rows->sorting ? 0 : redraw_due_ms(&self));
+        sleep_until(dash, had_input || table->sorting ? 0 : redraw_due_ms(&self));
     }
     return STATUS_DONE;
 }

@@ -11,8 +11,7 @@
 
 static void write_text(dashboard *self, area within)
 {
-    scroll_text out = {
-        .screen = self->screen, .within = area_inset(within, 1), .top = self->scroll_top};
+    scroll_text out = {.within = area_inset(within, 1), .top = self->scroll_top};
     if (self->showing == SHOWING_HELP)
         help_write(self, &out);
     else if (self->showing == SHOWING_COMPARISON)
@@ -29,27 +28,27 @@ static void draw_text(dashboard *self, area within)
     int top = self->scroll_top;
     navigate_move(self, 0);
     if (self->scroll_top != top) { /* the text has shrunk, or the screen has grown */
-        scroll_text_block(self->screen, within, TONE_TEXT, "");
+        scroll_text_block(within, TONE_TEXT, "");
         write_text(self, within);
     }
 }
 
 static void draw_body(dashboard *self, area within, bool keep_order)
 {
-    view_state *rows = dashboard_view(self);
-    bool stale = dashboard_client_state(self) == CLIENT_STALE && rows->view->rows != ROWS_SESSIONS;
+    view_state *table = dashboard_view(self);
+    bool stale = dashboard_client_state(self) == CLIENT_STALE && table->view->rows != ROWS_SESSIONS;
     /* A restarted session reuses every id but those of events, so close the open detail. */
-    if (dashboard_in_detail(self) && !feed_of(dashboard_shown(self), rows->view->rows) &&
-        rows->incarnation != dashboard_shown(self)->incarnation)
+    if (dashboard_in_detail(self) && !feed_of(dashboard_shown(self), table->view->rows) &&
+        table->incarnation != dashboard_shown(self)->incarnation)
         navigate_show(self, SHOWING_TABLE);
     terminal_dim(self->screen, (stale && self->showing != SHOWING_HELP) ||
                                    (self->modal && self->modal->dims_body));
     if (self->showing == SHOWING_TABLE) {
-        view_state_begin_sort(rows, dashboard_shown(self));
-        if (!(keep_order || rows->sorting) ||
-            !view_state_refresh_visible(rows, dashboard_shown(self), (size_t)within.height))
-            view_state_refresh(rows, dashboard_source(self, NULL));
-        rows->view->draw(self, within);
+        view_state_begin_sort(table, dashboard_shown(self));
+        if (!(keep_order || table->sorting) ||
+            !view_state_refresh_visible(table, dashboard_shown(self), (size_t)within.height))
+            view_state_refresh(table, dashboard_source(self, NULL));
+        table->view->draw(self, within);
     } else {
         draw_text(self, within);
     }
@@ -63,7 +62,7 @@ void render_frame(dashboard *self, bool keep_order)
     self->clickable_count = self->watched_records.count = self->watched_peers.count = 0;
     header_draw(self, &body);
     banners_draw(self, &body);
-    line_writer tabs = line_writer_at(self->screen, area_take_top(&body, 1), 0);
+    line_writer tabs = line_writer_at(area_take_top(&body, 1), 0);
     draw_body(self, body, keep_order);
     tabs_draw(self, tabs);
     if (self->modal) {

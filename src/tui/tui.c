@@ -22,7 +22,7 @@ static bool init_dashboard(dashboard *dash, const profile *settings, const targe
                         .target = *where,
                         .hide_addresses = settings->hide_addresses,
                         .changed = true,
-                        .views = xcheck(calloc(COUNT(views), sizeof *dash->views)),
+                        .views = xcalloc(COUNT(views), sizeof *dash->views),
                         .view_count = COUNT(views)};
     for (size_t i = 0; i < COUNT(views); i++)
         if (!view_state_init(&dash->views[i], views[i], settings, error))
@@ -42,7 +42,7 @@ static void free_dashboard(dashboard *dash)
     keymap_free(&dash->keys);
     editor_free(&dash->command_line);
     editor_free(&dash->filter_line);
-    status_message_clear(&dash->message);
+    dashboard_clear_message(dash);
     sodium_memzero(&dash->user_key, sizeof dash->user_key);
 }
 
@@ -81,7 +81,7 @@ static exit_status run_sessions(dashboard *dash, pt_error *error)
         dash->current_fleet_row = fleet_add(dash->fleet, &dash->target);
         fleet_hush(dash->fleet, dash->current_fleet_row);
         memset(dash->sent, 0, sizeof dash->sent);
-        status_message_clear(&dash->message);
+        dashboard_clear_message(dash);
         dash->changed = true;
         status = run_connected(dash, error);
     }

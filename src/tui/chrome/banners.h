@@ -1,5 +1,4 @@
-/* The lines under the header that say what must not be missed: old or past data, simulation, and
- * trouble at the host. */
+/* The warnings under the header: stale or past data, simulation, and trouble at the host. */
 #ifndef TUI_CHROME_BANNERS_H
 #define TUI_CHROME_BANNERS_H
 

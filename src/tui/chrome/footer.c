@@ -122,12 +122,12 @@ static void draw_hints(dashboard *self, line_writer line)
 
 int footer_height(const dashboard *self, int width)
 {
-    int lines = self->modal ? 1 : scroll_text_height(buffer_text(&self->message.text), width - 2);
+    int lines = self->modal ? 1 : scroll_text_height(buffer_text(&self->message), width);
     return MIN(lines, MAX_MESSAGE_LINES) + 1;
 }
 
 void footer_draw(dashboard *self, area footer)
 {
-    draw_hints(self, line_writer_at(self->screen, area_take_bottom(&footer, 1), 0));
-    scroll_text_block(self->screen, footer, self->message.style, buffer_text(&self->message.text));
+    draw_hints(self, line_writer_at(area_take_bottom(&footer, 1), 0));
+    scroll_text_block(footer, self->message_tone, buffer_text(&self->message));
 }

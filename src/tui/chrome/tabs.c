@@ -1,22 +1,24 @@
 #include "tui/chrome/tabs.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "tui/state/navigate.h"
 
-enum { ROOMY = 100, SHORT_TITLE = 3, TAB_FRAME = 4, FILTER_FRAME = 8 };
+enum { WIDE = 100, SHORT_TITLE = 3, TAB_FRAME = 4, FILTER_FRAME = 8 };
 
+/* How the tabs are shortened to fit. The current one always has its whole title. */
 typedef struct tab_style {
     int gap;
-    size_t whole;  /* the tabs from this one on have short titles, */
-    size_t titled; /* and from this one on, only their keys */
+    size_t first_short; /* tabs from this index on have short titles */
+    size_t first_bare;  /* tabs from this index on show only their keys */
 } tab_style;
 
 static int title_width(const dashboard *self, size_t number, tab_style style)
 {
-    if (number == self->current || number < style.whole)
+    if (number == self->current || number < style.first_short)
         return text_columns(self->views[number].view->title);
-    return number < style.titled ? SHORT_TITLE : 0;
+    return number < style.first_bare ? SHORT_TITLE : 0;
 }
 
 static int tabs_width(const dashboard *self, tab_style style)
@@ -46,10 +48,10 @@ static void draw_tab(dashboard *self, size_t number, int title, line_writer *lin
 
 static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *line)
 {
-    while (tabs_width(self, style) > room && style.whole > 0)
-        style.whole--;
-    while (tabs_width(self, style) > room && style.titled > 0)
-        style.titled--;
+    while (tabs_width(self, style) > room && style.first_short > 0)
+        style.first_short--;
+    while (tabs_width(self, style) > room && style.first_bare > 0)
+        style.first_bare--;
     for (size_t i = 0; i < self->view_count; i++) {
         if (dashboard_has_tab(self, i)) {
             draw_tab(self, i, title_width(self, i, style), line);
@@ -58,62 +60,52 @@ static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *l
     }
 }
 
-static void format_sync_progress(buffer *out, const session_mirror *session)
+static void draw_sync_progress(const session_mirror *session, line_writer *line)
 {
     uint64_t arrived = id_map_count(&session->records);
     if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
-        buffer_printf(out, "syncing records %" PRIu64 "/%" PRIu64, arrived,
-                      MAX(arrived, session->status.records));
+        line_writer_at_end(line, TONE_WARNING, "syncing records %" PRIu64 "/%" PRIu64, arrived,
+                           MAX(arrived, session->status.records));
 }
 
-/* Where the lines in full would take more than `room`, only the last in sight is told. */
-static void format_page_position(buffer *out, const dashboard *self, int room)
+/* Uses a short form if the long one would take room from the tabs. */
+static void draw_text_position(const dashboard *self, int tabs_room, line_writer *line)
 {
+    char full[64];
     int last = self->scroll_top + self->visible_lines;
-    if (self->total_lines <= self->visible_lines)
-        return;
-    buffer_printf(out, "lines %d-%d of %d", self->scroll_top + 1, last, self->total_lines);
-    if ((int)out->size > room) {
-        buffer_truncate(out, 0);
-        buffer_printf(out, "%d/%d", last, self->total_lines);
-    }
-}
-
-static void format_table_position(buffer *out, const dashboard *self)
-{
-    const view_state *rows = dashboard_view(self);
-    if (rows->sorting)
-        buffer_puts(out, "sorting...");
-    else if (rows->filter)
-        buffer_printf(out, "%zu of %zu", rows->list.count, rows->list.total);
-    else if (rows->list.count > (size_t)self->visible_lines)
-        buffer_printf(out, "row %zu of %zu", MIN(rows->cursor + 1, rows->list.count),
-                      rows->list.count);
-}
-
-static void draw_position(const dashboard *self, int kept_for_tabs, line_writer *line)
-{
-    buffer text = {0};
-    format_sync_progress(&text, dashboard_shown(self));
-    line_writer_at_end(line, TONE_WARNING, buffer_text(&text));
-    buffer_truncate(&text, 0);
-    if (self->showing == SHOWING_TABLE)
-        format_table_position(&text, self);
+    int width = snprintf(full, sizeof full, "lines %d-%d of %d", self->scroll_top + 1, last,
+                         self->total_lines);
+    if (width + LINE_WRITER_GAP + tabs_room <= line_writer_room(line))
+        line_writer_at_end(line, TONE_TEXT, "%s", full);
     else
-        format_page_position(&text, self, line_writer_room(line) - kept_for_tabs - LINE_WRITER_GAP);
-    line_writer_at_end(line, TONE_TEXT, buffer_text(&text));
-    buffer_free(&text);
+        line_writer_at_end(line, TONE_TEXT, "%d/%d", last, self->total_lines);
+}
+
+static void draw_table_position(const dashboard *self, line_writer *line)
+{
+    const view_state *table = dashboard_view(self);
+    size_t count = table->list.count;
+    if (table->sorting)
+        line_writer_at_end(line, TONE_TEXT, "sorting...");
+    else if (table->filter)
+        line_writer_at_end(line, TONE_TEXT, "%zu of %zu", count, table->list.total);
+    else if (count > (size_t)self->visible_lines)
+        line_writer_at_end(line, TONE_TEXT, "row %zu of %zu", MIN(table->cursor + 1, count), count);
 }
 
 void tabs_draw(dashboard *self, line_writer line)
 {
-    const view_state *rows = dashboard_view(self);
-    const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&rows->filter_text) : "";
-    tab_style style = {.gap = line_writer_room(&line) >= ROOMY,
-                       .whole = self->view_count,
-                       .titled = self->view_count};
+    const view_state *table = dashboard_view(self);
+    const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&table->filter_text) : "";
+    tab_style style = {.gap = line_writer_room(&line) >= WIDE,
+                       .first_short = self->view_count,
+                       .first_bare = self->view_count};
     line_writer_split_end(&line, 1);
-    draw_position(self, tabs_width(self, style), &line);
+    draw_sync_progress(dashboard_shown(self), &line);
+    if (self->showing == SHOWING_TABLE)
+        draw_table_position(self, &line);
+    else if (self->total_lines > self->visible_lines)
+        draw_text_position(self, tabs_width(self, style), &line);
     draw_tabs(self, style,
               line_writer_room(&line) - (*terms ? text_columns(terms) + FILTER_FRAME : 0), &line);
     if (*terms) {

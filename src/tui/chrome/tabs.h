@@ -1,10 +1,10 @@
-/* The line of tabs, which also says where the user is in the table or the page. */
+/* The tab bar, which also shows the filter and the scroll position. */
 #ifndef TUI_CHROME_TABS_H
 #define TUI_CHROME_TABS_H
 
 #include "tui/state/dashboard.h"
 
-/* The body must have been drawn. */
+/* Draw the body first, because that determines the scroll position. */
 void tabs_draw(dashboard *self, line_writer line);
 
 #endif

@@ -17,7 +17,7 @@ static void report_not_sent(dashboard *self, const char *why)
 {
     buffer text = {0};
     display_concealed(&text, self, &self->target, why);
-    status_message_set(&self->message, TONE_BAD, "Not sent: %s", buffer_text(&text));
+    dashboard_message(self, TONE_BAD, "Not sent: %s", buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -157,8 +157,7 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
     if (!setting)
         return fail(error, "this session has no setting \"%s\"", name);
     format_setting(&value, setting);
-    status_message_set(&self->message, TONE_TEXT, "%s is %s", setting->field.name,
-                       buffer_text(&value));
+    dashboard_message(self, TONE_TEXT, "%s is %s", setting->field.name, buffer_text(&value));
     buffer_free(&value);
     return true;
 }
@@ -260,7 +259,7 @@ void commands_send(dashboard *self, const admin_command *wanted, const char *lab
     const char *when = self->past ? ", in the present" : "";
     size_t size = text_copy(sent->label, sizeof sent->label - strlen(when), label);
     text_copy(sent->label + size, sizeof sent->label - size, when);
-    status_message_set(&self->message, TONE_WARNING, "%s: waiting for the session...", sent->label);
+    dashboard_message(self, TONE_WARNING, "%s: waiting for the session...", sent->label);
 }
 
 void commands_on_report(void *user, const client_report *report)
@@ -275,10 +274,10 @@ void commands_on_report(void *user, const client_report *report)
     tone style = report->result == OUTCOME_DONE ? TONE_GOOD : unconfirmed ? TONE_WARNING : TONE_BAD;
     display_concealed(&text, self, &self->target, report->text);
     if (report->ended)
-        status_message_set(&self->message, style, "%s: %s%s%s", label, outcome_name(report->result),
-                           text.size ? ": " : "", buffer_text(&text));
+        dashboard_message(self, style, "%s: %s%s%s", label, outcome_name(report->result),
+                          text.size ? ": " : "", buffer_text(&text));
     else
-        status_message_set(&self->message, TONE_WARNING, "%s: %s...", label, buffer_text(&text));
+        dashboard_message(self, TONE_WARNING, "%s: %s...", label, buffer_text(&text));
     self->changed = true;
     buffer_free(&text);
 }

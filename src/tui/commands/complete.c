@@ -30,7 +30,7 @@ words complete_choices(const setting_def *setting)
     return choices;
 }
 
-static bool fits(const search *self, const char *word)
+static bool matches_prefix(const search *self, const char *word)
 {
     return fold_starts_with(word, self->prefix);
 }
@@ -49,7 +49,7 @@ static void add(search *self, const char *word)
 
 static void offer(search *self, const char *word)
 {
-    if (fits(self, word))
+    if (matches_prefix(self, word))
         add(self, word);
 }
 
@@ -74,20 +74,20 @@ static void offer_values(search *self, const char *name)
     words_free(&choices);
 }
 
-static bool name_means_only(const session_mirror *session, const mirror_peer *peer)
+static bool name_is_unambiguous(const session_mirror *session, const mirror_peer *peer)
 {
     return find_only_peer(session, peer->name) == peer && strcmp(peer->name, FORCE_FLAG) != 0;
 }
 
-/* A peer whose name could be taken for anything else is offered by its id. */
+/* A peer with an ambiguous name is offered by its id. */
 static void offer_peers(search *self)
 {
     const mirror_peer *peer = id_map_first(&self->session->peers);
     for (; peer && self->found.count < COMPLETE_MAX; peer = id_map_next(peer)) {
         char id[32];
         snprintf(id, sizeof id, "id:%" PRIu64, peer->entry.id);
-        if (peer->name && fits(self, peer->name))
-            add(self, name_means_only(self->session, peer) ? peer->name : id);
+        if (peer->name && matches_prefix(self, peer->name))
+            add(self, name_is_unambiguous(self->session, peer) ? peer->name : id);
         else if (!peer->name || strchr(self->prefix, ':'))
             offer(self, id);
     }
@@ -100,7 +100,7 @@ static bool takes_peer_first(const search *self, const char *name)
            (command && usage_of(command->usage).takes_peer);
 }
 
-static void offer_after(search *self, char *const *before, size_t count)
+static void offer_arguments(search *self, char *const *before, size_t count)
 {
     const action *known = action_find(before[0]);
     bool sets = name_equal(before[0], "set");
@@ -120,10 +120,10 @@ static void offer_all(search *self, const words *before)
     if (before->count == skipped)
         offer_commands(self, !skipped);
     else
-        offer_after(self, before->items + skipped, before->count - skipped);
+        offer_arguments(self, before->items + skipped, before->count - skipped);
 }
 
-/* Finds the last word, which may be empty or end inside quotes, and appends what it says. */
+/* Appends the last word without its quotes, and returns its offset. It may be empty or unclosed. */
 static size_t take_last_word(const char *line, buffer *word)
 {
     const char *start = line;

@@ -1,20 +1,19 @@
-/* What the last word of a half-typed command could become. */
+/* Tab completion for the command line. */
 #ifndef TUI_COMMANDS_COMPLETE_H
 #define TUI_COMMANDS_COMPLETE_H
 
 #include "console/commands/actions.h"
 
-enum { COMPLETE_MAX = 200 }; /* candidates; more are left out */
+enum { COMPLETE_MAX = 200 }; /* any further candidates are left out */
 
-/* Zeroed, it is empty. */
 typedef struct completion {
-    size_t start;     /* where that word starts in the line */
+    size_t start;     /* where the word being completed starts in the line */
     words candidates; /* each as it should be typed, with quotes if it needs them */
 } completion;
 
-/* Free the candidates. */
+/* Completes the last word of `line`. The caller frees the candidates. */
 completion complete_line(const profile *settings, const session_mirror *session, const char *line);
-/* The values of a switch or an enum, in order; none for other kinds. Free them. */
+/* The values of a boolean or enum setting, in order; none for others. The caller frees them. */
 words complete_choices(const setting_def *setting);
 
 #endif

@@ -62,9 +62,9 @@ void local_command_run(dashboard *self, const local_command *row, const words *l
 {
     pt_error error;
     if (line->count - 1 < row->least || line->count - 1 > row->most)
-        status_message_set(&self->message, TONE_BAD, "usage: %s %s", row->name, row->usage);
+        dashboard_message(self, TONE_BAD, "usage: %s %s", row->name, row->usage);
     else if (!row->run)
         key_action_run(keymap_action(&self->keys, row->name), self);
     else if (!row->run(self, line, force, &error))
-        status_message_set(&self->message, TONE_BAD, "%s: %s", row->name, error.text);
+        dashboard_message(self, TONE_BAD, "%s: %s", row->name, error.text);
 }

@@ -27,7 +27,7 @@ static void answer(dashboard *self, size_t choice)
             out_of_memory();
         commands_send(self, &dialog->pending.command, dialog->pending.label);
     } else {
-        status_message_set(&self->message, TONE_TEXT, "%s: cancelled", dialog->pending.label);
+        dashboard_message(self, TONE_TEXT, "%s: cancelled", dialog->pending.label);
     }
     dashboard_set_modal(self, NULL);
 }
@@ -35,22 +35,22 @@ static void answer(dashboard *self, size_t choice)
 static void press(dashboard *self, keystroke key)
 {
     confirmation *dialog = (confirmation *)self->modal;
-    if (key == PRESS_ESC)
+    if (key == PRESS_ESC) {
         answer(self, FOCUS_NO);
-    else if (dialog->focused != FOCUS_REASON &&
-             (key == 'y' || key == 'Y' || key == 'n' || key == 'N'))
+    } else if (dialog->focused == FOCUS_REASON) {
+        if (key == PRESS_ENTER || key == PRESS_TAB || key == PRESS_DOWN)
+            dialog->focused = FOCUS_NO;
+        else
+            editor_press(&dialog->reason, key);
+    } else if (key == 'y' || key == 'Y' || key == 'n' || key == 'N') {
         answer(self, key == 'y' || key == 'Y' ? FOCUS_YES : FOCUS_NO);
-    else if (dialog->focused != FOCUS_REASON && key == PRESS_ENTER)
+    } else if (key == PRESS_ENTER) {
         answer(self, dialog->focused);
-    else if (dialog->focused == FOCUS_REASON &&
-             (key == PRESS_ENTER || key == PRESS_TAB || key == PRESS_DOWN))
-        dialog->focused = FOCUS_NO;
-    else if (dialog->focused == FOCUS_REASON)
-        editor_press(&dialog->reason, key);
-    else if (key == PRESS_TAB || key == PRESS_LEFT || key == PRESS_RIGHT)
+    } else if (key == PRESS_TAB || key == PRESS_LEFT || key == PRESS_RIGHT) {
         dialog->focused = dialog->focused == FOCUS_NO ? FOCUS_YES : FOCUS_NO;
-    else if ((key == PRESS_UP || key == PRESS_BACK_TAB) && dialog->pending.asks_reason)
+    } else if ((key == PRESS_UP || key == PRESS_BACK_TAB) && dialog->pending.asks_reason) {
         dialog->focused = FOCUS_REASON;
+    }
 }
 
 static void paste(dashboard *self, const char *text)
@@ -62,57 +62,49 @@ static void paste(dashboard *self, const char *text)
 
 static const char *text_detail(const mirror_event *event, const char *name)
 {
-    const pt_value *value = event ? pairs_find(&event->details, name) : NULL;
-    return value && value->kind == PT_TEXT ? value->as.text : NULL;
+    return event ? display_find_text(&event->details, name) : NULL;
 }
 
 /* A ban applies to an address, so it also affects the other peers at that address. */
-static void write_ban_warnings(const session_mirror *live, const confirmation *dialog,
+static void write_ban_warnings(const session_mirror *live, const pending_command *pending,
                                scroll_text *out)
 {
-    enum { NAMED = 5 };
-    const mirror_peer *target = mirror_find_peer(live, dialog->pending.peer);
-    const mirror_event *left =
-        target ? NULL : find_leaver(live, dialog->pending.command.line.items[1]);
+    enum { MAX_NAMED = 5 };
+    const mirror_peer *target = mirror_find_peer(live, pending->peer);
+    const mirror_event *left = target ? NULL : find_leaver(live, pending->command.line.items[1]);
     const char *address = target ? target->address : text_detail(left, "address");
     size_t count = 0;
     buffer text = {0};
-    if (text_detail(left, "name")) {
-        buffer_printf(&text, "That is %s, who has left.", text_detail(left, "name"));
-        scroll_text_paragraph(out, TONE_TEXT, buffer_text(&text));
-        buffer_truncate(&text, 0);
-    }
+    if (text_detail(left, "name"))
+        scroll_text_printf(out, TONE_TEXT, "That is %s, who has left.", text_detail(left, "name"));
     for (const mirror_peer *peer = id_map_first(&live->peers); address && peer;
          peer = id_map_next(peer)) {
-        if (peer != target && address_same_host(peer->address, address) && ++count <= NAMED) {
+        if (peer != target && address_same_host(peer->address, address) && ++count <= MAX_NAMED) {
             buffer_puts(&text, count == 1 ? "Also at that address: " : ", ");
             display_peer(&text, live, peer->entry.id);
         }
     }
-    buffer_printf(&text, "%s. They stay, but cannot come back.", count > NAMED ? " and more" : "");
     if (count)
-        scroll_text_paragraph(out, TONE_WARNING, buffer_text(&text));
+        scroll_text_printf(out, TONE_WARNING, "%s%s. They stay, but cannot come back.",
+                           buffer_text(&text), count > MAX_NAMED ? " and more" : "");
     buffer_free(&text);
 }
 
-static void write_warnings(const dashboard *self, const confirmation *dialog, scroll_text *out)
+static void write_warnings(const dashboard *self, const pending_command *pending, scroll_text *out)
 {
     const session_mirror *live = dashboard_live(self);
-    if (live->incarnation != dialog->pending.command.incarnation)
-        scroll_text_paragraph(out, TONE_WARNING,
-                              "The session has restarted, and will refuse this.");
-    else if (dialog->pending.peer && !mirror_find_peer(live, dialog->pending.peer))
-        scroll_text_paragraph(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
-    else if (dialog->pending.is_host)
-        scroll_text_paragraph(
+    if (live->incarnation != pending->command.incarnation)
+        scroll_text_printf(out, TONE_WARNING, "The session has restarted, and will refuse this.");
+    else if (pending->peer && !mirror_find_peer(live, pending->peer))
+        scroll_text_printf(out, TONE_WARNING, "This peer has left. Nobody else will be hit.");
+    else if (pending->is_host)
+        scroll_text_printf(
             out, TONE_BAD,
             "This is the host. The session depends on it, and may end for everyone.");
-    if (dialog->pending.command.line.count > 1 &&
-        name_equal(dialog->pending.command.line.items[0], "ban"))
-        write_ban_warnings(live, dialog, out);
+    if (pending->command.line.count > 1 && name_equal(pending->command.line.items[0], "ban"))
+        write_ban_warnings(live, pending, out);
     if (self->past)
-        scroll_text_paragraph(out, TONE_WARNING,
-                              "The view is paused; this acts on the live session.");
+        scroll_text_printf(out, TONE_WARNING, "The view is paused; this acts on the live session.");
 }
 
 static void write_reason(const confirmation *dialog, scroll_text *out)
@@ -143,8 +135,8 @@ static void write_contents(dashboard *self, scroll_text *out)
     enum { BUTTONS_WIDTH = 18 };
     const confirmation *dialog = (const confirmation *)self->modal;
     scroll_text_line(out);
-    scroll_text_paragraph(out, TONE_TITLE, dialog->question);
-    write_warnings(self, dialog, out);
+    scroll_text_printf(out, TONE_TITLE, "%s", dialog->question);
+    write_warnings(self, &dialog->pending, out);
     scroll_text_line(out);
     if (dialog->pending.asks_reason)
         write_reason(dialog, out);
@@ -156,7 +148,7 @@ static void write_contents(dashboard *self, scroll_text *out)
 
 static void draw(dashboard *self, area body, area footer)
 {
-    line_writer hints = line_writer_at(self->screen, area_inset(footer, 1), footer.height - 1);
+    line_writer hints = line_writer_at(area_inset(footer, 1), footer.height - 1);
     dialog_draw(self, "Confirm", body, write_contents);
     if (((confirmation *)self->modal)->focused == FOCUS_REASON) {
         line_writer_hint(&hints, "Enter", "Go on to the buttons");
@@ -177,13 +169,12 @@ static void release(dashboard *self)
     free(dialog->question);
 }
 
-static char *format_question(const session_mirror *live, const confirmation *dialog)
+static char *format_question(const session_mirror *live, const pending_command *pending)
 {
-    const words *line = &dialog->pending.command.line;
+    const words *line = &pending->command.line;
     buffer text = {0};
-    buffer_printf(&text, "%c%s", toupper((unsigned char)*dialog->pending.label),
-                  dialog->pending.label + 1);
-    for (size_t i = 2; dialog->pending.peer && i < line->count; i++)
+    buffer_printf(&text, "%c%s", toupper((unsigned char)*pending->label), pending->label + 1);
+    for (size_t i = 2; pending->peer && i < line->count; i++)
         buffer_printf(&text, "%s%s%s", i == 2 ? ", \"" : " ", line->items[i],
                       i + 1 == line->count ? "\"," : "");
     buffer_printf(&text, " in %s?", live->session);
@@ -194,7 +185,7 @@ void confirm_if_pending(dashboard *self, pending_command pending)
 {
     if (!pending.label)
         return;
-    confirmation *dialog = xcheck(malloc(sizeof *dialog));
+    confirmation *dialog = xmalloc(sizeof *dialog);
     *dialog = (confirmation){.base = {.press = press,
                                       .paste = paste,
                                       .draw = draw,
@@ -203,6 +194,6 @@ void confirm_if_pending(dashboard *self, pending_command pending)
                              .pending = pending,
                              .focused = pending.asks_reason ? FOCUS_REASON : FOCUS_NO};
     dialog->pending.command.force |= pending.is_host; /* the dialog warns about the host */
-    dialog->question = format_question(dashboard_live(self), dialog);
+    dialog->question = format_question(dashboard_live(self), &pending);
     dashboard_set_modal(self, &dialog->base);
 }

@@ -11,28 +11,28 @@ static void draw_edge(line_writer line, const char *left, const char *title, con
         line_writer_text(&line, TONE_LABEL, fill);
         line_writer_printf(&line, TONE_TITLE, " %s ", title);
     }
-    line_writer_fill(&line, TONE_LABEL, fill);
+    line_writer_fill(line, TONE_LABEL, fill);
     line_writer_text(&end, TONE_LABEL, right);
 }
 
 void dialog_draw(dashboard *self, const char *title, area body,
                  void (*write)(dashboard *self, scroll_text *out))
 {
-    area box = {.width = MIN(WIDTH, body.width)};
+    area box = {.screen = body.screen, .width = MIN(WIDTH, body.width)};
     box.x = body.x + (body.width - box.width) / 2;
-    scroll_text out = {.screen = self->screen, .within = area_inset(box, PADDING)};
+    scroll_text out = {.within = area_inset(box, PADDING)};
     write(self, &out);
     box.height = MIN(out.lines + 2, body.y + body.height);
     box.y = MAX(0, body.y + MIN((body.height - box.height) / 2, body.height - box.height));
-    scroll_text_block(self->screen, area_inset(box, box.x > 0 ? -1 : 0), TONE_TEXT, "");
+    scroll_text_block(area_inset(box, box.x > 0 ? -1 : 0), TONE_TEXT, "");
 
     const char *across = glyph("─", "-"), *side = glyph("│", "|");
-    draw_edge(line_writer_at(self->screen, area_take_top(&box, 1), 0), glyph("┌", "+"), title,
-              across, glyph("┐", "+"));
-    draw_edge(line_writer_at(self->screen, area_take_bottom(&box, 1), 0), glyph("└", "+"), NULL,
-              across, glyph("┘", "+"));
+    draw_edge(line_writer_at(area_take_top(&box, 1), 0), glyph("┌", "+"), title, across,
+              glyph("┐", "+"));
+    draw_edge(line_writer_at(area_take_bottom(&box, 1), 0), glyph("└", "+"), NULL, across,
+              glyph("┘", "+"));
     for (int i = 0; i < box.height; i++)
-        draw_edge(line_writer_at(self->screen, box, i), side, NULL, " ", side);
-    out = (scroll_text){.screen = self->screen, .within = area_inset(box, PADDING)};
+        draw_edge(line_writer_at(box, i), side, NULL, " ", side);
+    out = (scroll_text){.within = area_inset(box, PADDING)};
     write(self, &out);
 }

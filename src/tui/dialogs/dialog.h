@@ -1,11 +1,11 @@
-/* The frame that dialogs share. */
+/* The box that every dialog is drawn in. */
 #ifndef TUI_DIALOGS_DIALOG_H
 #define TUI_DIALOGS_DIALOG_H
 
 #include "tui/state/dashboard.h"
 
-/* Draws a box in the middle of the screen, as high as what `write` puts on the page. `write` runs
- * twice, the first time only to be measured. */
+/* Draws a box in the middle of `body`, as tall as its contents. `write` is called twice: first to
+ * measure the contents, and then to draw them. */
 void dialog_draw(dashboard *self, const char *title, area body,
                  void (*write)(dashboard *self, scroll_text *out));
 

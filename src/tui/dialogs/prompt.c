@@ -10,65 +10,65 @@
 
 typedef struct filter_prompt {
     modal base;
-    pt_error mistake; /* empty while the text parses */
+    pt_error error; /* empty while the text parses */
 } filter_prompt;
 
 typedef struct command_prompt {
     modal base;
-    completion offered; /* while Tab is stepping through several */
+    completion offered; /* kept while Tab cycles through several candidates */
     size_t chosen;
 } command_prompt;
 
-/* Draws the line being typed, and gives a pen for the line under it. */
-static line_writer draw_line(const dashboard *self, const char *sign, const editor *typed,
-                             area footer)
+/* Draws the line being typed, and returns a writer for the hints under it. */
+static line_writer draw_line(const char *prefix, const editor *typed, area footer)
 {
-    line_writer line = line_writer_at(self->screen, area_inset(footer, 1), 0);
-    line_writer_text(&line, TONE_KEY, sign);
+    line_writer line = line_writer_at(area_inset(footer, 1), 0);
+    line_writer_text(&line, TONE_KEY, prefix);
     editor_draw(typed, &line);
-    return line_writer_at(self->screen, area_inset(footer, 1), 1);
+    return line_writer_at(area_inset(footer, 1), 1);
 }
 
-static bool abandons(const editor *typed, keystroke key)
+static bool cancels(const editor *typed, keystroke key)
 {
     return key == PRESS_ESC || (key == PRESS_BACKSPACE && !*typed->text);
 }
 
+static bool apply_filter(dashboard *self, const char *text)
+{
+    pt_error *error = &((filter_prompt *)self->modal)->error;
+    *error->text = '\0';
+    return view_state_filter(dashboard_view(self), text, error);
+}
+
 static void press_filter(dashboard *self, keystroke key)
 {
-    filter_prompt *prompt = (filter_prompt *)self->modal;
     editor *typed = &self->filter_line;
-    bool abandoned = abandons(typed, key);
+    bool cancelled = cancels(typed, key);
     editor_press(typed, key);
-    *prompt->mistake.text = '\0';
-    bool sound =
-        view_state_filter(dashboard_view(self), abandoned ? "" : typed->text, &prompt->mistake);
-    if (sound && key == PRESS_ENTER)
+    bool accepted = apply_filter(self, cancelled ? "" : typed->text) && key == PRESS_ENTER;
+    if (accepted)
         editor_remember(typed);
-    if (abandoned || (sound && key == PRESS_ENTER))
+    if (cancelled || accepted)
         dashboard_set_modal(self, NULL);
 }
 
 static void paste_filter(dashboard *self, const char *text)
 {
-    filter_prompt *prompt = (filter_prompt *)self->modal;
     editor_paste(&self->filter_line, text);
-    *prompt->mistake.text = '\0';
-    view_state_filter(dashboard_view(self), self->filter_line.text, &prompt->mistake);
+    apply_filter(self, self->filter_line.text);
 }
 
 static void draw_filter(dashboard *self, area body, area footer)
 {
-    const char *mistake = ((filter_prompt *)self->modal)->mistake.text;
-    pt_error finding = {""};
-    line_writer hints = draw_line(self, "/", &self->filter_line, footer);
-    if (!*mistake)
-        view_state_filter_warning(dashboard_view(self), dashboard_shown(self), &finding);
-    const char *said = *mistake ? mistake : finding.text;
-    if (*said)
-        scroll_text_block(self->screen,
-                          area_take_bottom(&body, scroll_text_height(said, body.width - 2)),
-                          *mistake ? TONE_BAD : TONE_WARNING, said);
+    const char *error = ((filter_prompt *)self->modal)->error.text;
+    pt_error warning = {0};
+    line_writer hints = draw_line("/", &self->filter_line, footer);
+    if (!*error)
+        view_state_filter_warning(dashboard_view(self), dashboard_shown(self), &warning);
+    const char *message = *error ? error : warning.text;
+    if (*message)
+        scroll_text_block(area_take_bottom(&body, scroll_text_height(message, body.width)),
+                          *error ? TONE_BAD : TONE_WARNING, message);
     line_writer_hint(&hints, "Enter", "Keep");
     line_writer_hint(&hints, "Esc", "Clear");
     line_writer_printf(&hints, TONE_FAINT, "Text to find, or terms such as %s",
@@ -77,14 +77,14 @@ static void draw_filter(dashboard *self, area body, area footer)
 
 void prompt_open_filter(dashboard *self)
 {
-    filter_prompt *prompt = xcheck(calloc(1, sizeof *prompt));
+    filter_prompt *prompt = xcalloc(1, sizeof *prompt);
     prompt->base = (modal){.press = press_filter, .paste = paste_filter, .draw = draw_filter};
     editor_set(&self->filter_line, buffer_text(&dashboard_view(self)->filter_text));
     navigate_show(self, SHOWING_TABLE);
     dashboard_set_modal(self, &prompt->base);
 }
 
-static void forget_candidates(dashboard *self)
+static void clear_candidates(dashboard *self)
 {
     words_free(&((command_prompt *)self->modal)->offered.candidates);
 }
@@ -107,7 +107,7 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     editor_replace(typed, prompt->offered.start, candidates->items[prompt->chosen]);
     if (candidates->count == 1) {
         editor_press(typed, ' ');
-        forget_candidates(self);
+        clear_candidates(self);
     }
 }
 
@@ -124,8 +124,8 @@ static void press_command(dashboard *self, keystroke key)
         complete(self, (command_prompt *)self->modal, key == PRESS_TAB);
         return;
     }
-    forget_candidates(self);
-    if (abandons(&self->command_line, key))
+    clear_candidates(self);
+    if (cancels(&self->command_line, key))
         dashboard_set_modal(self, NULL);
     else if (key == PRESS_ENTER)
         enter_command(self);
@@ -135,7 +135,7 @@ static void press_command(dashboard *self, keystroke key)
 
 static void paste_command(dashboard *self, const char *text)
 {
-    forget_candidates(self);
+    clear_candidates(self);
     editor_paste(&self->command_line, text);
 }
 
@@ -151,16 +151,19 @@ static void draw_candidates(const command_prompt *prompt, line_writer *line)
                            all->items[i]);
 }
 
-/* False until the first word is a whole command. */
+/* Draws nothing, and returns false, unless the first word is a known command. */
 static bool draw_usage(const dashboard *self, line_writer *line)
 {
     const char *text = self->command_line.text;
     char *name = xstrndup(text, strcspn(text, " "));
     const action *known = action_find(name);
     const command_def *offered = mirror_find_command(dashboard_live(self), name);
-    const local_command *own = local_command_find(name);
-    const char *usage = own ? own->usage : known ? known->usage : offered ? offered->usage : NULL;
-    const char *help = own ? own->help : known ? known->help : offered ? offered->help : NULL;
+    const local_command *local = local_command_find(name);
+    const char *usage = local     ? local->usage
+                        : known   ? known->usage
+                        : offered ? offered->usage
+                                  : NULL;
+    const char *help = local ? local->help : known ? known->help : offered ? offered->help : NULL;
     if (usage) {
         line_writer_printf(line, TONE_LABEL, "%s %s  ", name, usage);
         line_writer_text(line, TONE_FAINT, help ? help : "");
@@ -172,7 +175,7 @@ static bool draw_usage(const dashboard *self, line_writer *line)
 static void draw_command(dashboard *self, area body, area footer)
 {
     const command_prompt *prompt = (const command_prompt *)self->modal;
-    line_writer hints = draw_line(self, ":", &self->command_line, footer);
+    line_writer hints = draw_line(":", &self->command_line, footer);
     (void)body;
     if (prompt->offered.candidates.count > 0) {
         draw_candidates(prompt, &hints);
@@ -186,11 +189,11 @@ static void draw_command(dashboard *self, area body, area footer)
 
 void prompt_open_command(dashboard *self, const char *text)
 {
-    command_prompt *prompt = xcheck(calloc(1, sizeof *prompt));
+    command_prompt *prompt = xcalloc(1, sizeof *prompt);
     prompt->base = (modal){.press = press_command,
                            .paste = paste_command,
                            .draw = draw_command,
-                           .release = forget_candidates};
+                           .release = clear_candidates};
     editor_set(&self->command_line, text);
     dashboard_set_modal(self, &prompt->base);
 }

@@ -1,4 +1,4 @@
-/* The two lines that are typed at the foot of the screen: the filter and the command. */
+/* The two prompts that replace the footer: the filter and the command line. */
 #ifndef TUI_DIALOGS_PROMPT_H
 #define TUI_DIALOGS_PROMPT_H
 

@@ -3,24 +3,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "console/text/format.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/complete.h"
 #include "tui/dialogs/dialog.h"
 #include "tui/dialogs/prompt.h"
 
-enum { CHOICES_IN_SIGHT = 9 };
+enum { VISIBLE_CHOICES = 9 };
 
 typedef struct setting_dialog {
     modal base;
     char setting[PT_MAX_NAME + 1];
     uint64_t incarnation;
     words choices;
-    size_t at, top;
+    size_t cursor, top;
 } setting_dialog;
 
-/* A value's place among complete_choices(); -1 if it is unknown. */
+/* A value's index in complete_choices(); -1 if it is unknown. */
 static int64_t position_of(const pt_value *value)
 {
     return value->kind == PT_BOOL   ? value->as.flag
@@ -47,20 +45,20 @@ static void press(dashboard *self, keystroke key)
     if (key == PRESS_ESC || key == 'q')
         dashboard_set_modal(self, NULL);
     else if (key == PRESS_ENTER)
-        choose(self, dialog->at);
+        choose(self, dialog->cursor);
     else if (key >= '1' && key <= '9' && key - '1' < count)
         choose(self, key - '1');
     else if (key == PRESS_DOWN || key == PRESS_TAB || key == 'j')
-        dialog->at = (dialog->at + 1) % count;
+        dialog->cursor = (dialog->cursor + 1) % count;
     else if (key == PRESS_UP || key == PRESS_BACK_TAB || key == 'k')
-        dialog->at = (dialog->at + count - 1) % count;
+        dialog->cursor = (dialog->cursor + count - 1) % count;
 }
 
 static void draw_choice(dashboard *self, const setting_def *setting, size_t position,
                         line_writer line)
 {
     const setting_dialog *dialog = (const setting_dialog *)self->modal;
-    bool chosen = position == dialog->at;
+    bool chosen = position == dialog->cursor;
     tone style = chosen ? TONE_SELECTED : TONE_TEXT;
     dashboard_add_clickable(self, &line, line.end, choose, position);
     line_writer_printf(&line, style, "%s %zu  %s", chosen ? ">" : " ", position + 1,
@@ -69,7 +67,7 @@ static void draw_choice(dashboard *self, const setting_def *setting, size_t posi
         line_writer_text(&line, style, "  (now)");
     if (setting && position_of(&setting->pending) == (int64_t)position)
         line_writer_printf(&line, style, "  (%s)", setting->when ? setting->when : "pending");
-    line_writer_fill(&line, style, " ");
+    line_writer_fill(line, style, " ");
 }
 
 static void write_contents(dashboard *self, scroll_text *out)
@@ -79,18 +77,18 @@ static void write_contents(dashboard *self, scroll_text *out)
     size_t count = dialog->choices.count;
     scroll_text_line(out);
     if (setting && setting->help && *setting->help) {
-        scroll_text_paragraph(out, TONE_TEXT, setting->help);
+        scroll_text_printf(out, TONE_TEXT, "%s", setting->help);
         scroll_text_line(out);
     }
-    dialog->top = layout_scroll(dialog->top, dialog->at, count, CHOICES_IN_SIGHT);
-    for (size_t i = dialog->top; i < MIN(count, dialog->top + CHOICES_IN_SIGHT); i++)
+    dialog->top = layout_scroll(dialog->top, dialog->cursor, count, VISIBLE_CHOICES);
+    for (size_t i = dialog->top; i < MIN(count, dialog->top + VISIBLE_CHOICES); i++)
         draw_choice(self, setting, i, scroll_text_line(out));
     scroll_text_line(out);
 }
 
 static void draw(dashboard *self, area body, area footer)
 {
-    line_writer hints = line_writer_at(self->screen, area_inset(footer, 1), footer.height - 1);
+    line_writer hints = line_writer_at(area_inset(footer, 1), footer.height - 1);
     buffer title = {0};
     buffer_puts(&title, "Set ");
     format_label(&title, ((setting_dialog *)self->modal)->setting);
@@ -107,7 +105,7 @@ static void release(dashboard *self)
     words_free(&((setting_dialog *)self->modal)->choices);
 }
 
-/* A switch opens on its other value, so that Enter flips it. */
+/* A boolean opens on its other value, so that Enter flips it. */
 static size_t first_choice(const setting_def *setting, size_t count)
 {
     int64_t position =
@@ -130,12 +128,12 @@ void setting_dialog_open(dashboard *self, const char *name)
         prompt_open_command(self, line);
         return;
     }
-    setting_dialog *dialog = xcheck(malloc(sizeof *dialog));
+    setting_dialog *dialog = xmalloc(sizeof *dialog);
     *dialog = (setting_dialog){
         .base = {.press = press, .draw = draw, .release = release, .dims_body = true},
         .incarnation = live->incarnation,
         .choices = choices,
-        .at = first_choice(setting, choices.count)};
+        .cursor = first_choice(setting, choices.count)};
     text_copy(dialog->setting, sizeof dialog->setting, setting->field.name);
     dashboard_set_modal(self, &dialog->base);
 }

@@ -1,10 +1,10 @@
-/* The dialog that offers a setting's values. */
+/* The dialog for choosing one of a setting's values. */
 #ifndef TUI_DIALOGS_SETTING_DIALOG_H
 #define TUI_DIALOGS_SETTING_DIALOG_H
 
 #include "tui/state/dashboard.h"
 
-/* A setting with no list of values is typed on the command line instead. */
+/* Opens the command line instead if the setting has no list of values. */
 void setting_dialog_open(dashboard *self, const char *name);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tui/state/dashboard.h"
 
-#include <stdlib.h>
+enum { MESSAGE_LIFE_MS = 15000 };
 
 const session_mirror *dashboard_shown(const dashboard *self)
 {
@@ -57,13 +57,13 @@ bool dashboard_in_detail(const dashboard *self)
 
 pt_id dashboard_selected_peer(const dashboard *self)
 {
-    const view_state *rows = dashboard_view(self);
-    pt_id id = self->showing == SHOWING_TABLE ? view_state_selection(rows)
+    const view_state *table = dashboard_view(self);
+    pt_id id = self->showing == SHOWING_TABLE ? view_state_selection(table)
                : dashboard_in_detail(self)    ? self->detail
                                               : 0;
     const void *row =
-        id && rows->view->peer_of ? rows->view->find(dashboard_shown(self), id) : NULL;
-    return row ? rows->view->peer_of(row) : 0;
+        id && table->view->peer_of ? table->view->find(dashboard_shown(self), id) : NULL;
+    return row ? table->view->peer_of(row) : 0;
 }
 
 const mirror_record *dashboard_detail_record(const dashboard *self)
@@ -72,6 +72,21 @@ const mirror_record *dashboard_detail_record(const dashboard *self)
     const mirror_record *record =
         open ? mirror_find_record(dashboard_shown(self), self->detail) : NULL;
     return record && record->type->count > 0 ? record : NULL;
+}
+
+void dashboard_message(dashboard *self, tone style, const char *format, ...)
+{
+    buffer_truncate(&self->message, 0);
+    BUFFER_PRINT_ARGUMENTS(&self->message, format);
+    self->message_tone = style;
+    bool expires = style == TONE_TEXT || style == TONE_GOOD;
+    self->message_expires_ms = expires ? pt_now_ms() + MESSAGE_LIFE_MS : 0;
+}
+
+void dashboard_clear_message(dashboard *self)
+{
+    buffer_free(&self->message);
+    self->message_expires_ms = 0;
 }
 
 void dashboard_set_modal(dashboard *self, modal *opened)

@@ -7,7 +7,6 @@
 #include "tui/state/keymap.h"
 #include "tui/state/playback.h"
 #include "tui/state/saving.h"
-#include "tui/state/status_message.h"
 #include "tui/state/view_state.h"
 #include "tui/widgets/editor.h"
 
@@ -74,7 +73,9 @@ struct dashboard {
     int scroll_top;
     modal *modal;
     editor command_line, filter_line;
-    status_message message;
+    buffer message; /* the status message in the footer */
+    tone message_tone;
+    uint64_t message_expires_ms; /* 0 if it stays until it is cleared or replaced */
     sent_command sent[COMMANDS_REMEMBERED];
     size_t sent_count;
 
@@ -107,6 +108,9 @@ const mirror_record *dashboard_detail_record(const dashboard *self);
 /* The peer that the selected or open row is about, even if it has left; 0 if there is none. */
 pt_id dashboard_selected_peer(const dashboard *self);
 
+/* Sets the status message. One in TONE_TEXT or TONE_GOOD expires; the others stay. */
+void dashboard_message(dashboard *self, tone style, const char *format, ...) PT_PRINTF(3, 4);
+void dashboard_clear_message(dashboard *self);
 /* Closes any open modal, and takes ownership of `opened`, which is from malloc() or is NULL. */
 void dashboard_set_modal(dashboard *self, modal *opened);
 /* Call while drawing: a click between the writer's position and column `end` calls `run`. */

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "console/text/format.h"
 #include "wire/value.h"
 
 void display_peer(buffer *out, const session_mirror *session, pt_id peer)
@@ -12,6 +11,12 @@ void display_peer(buffer *out, const session_mirror *session, pt_id peer)
     format_peer(out, session, peer);
     if (known && known->name)
         buffer_printf(out, " (id %" PRIu64 ")", peer);
+}
+
+const char *display_find_text(const pairs *list, const char *name)
+{
+    const pt_value *value = pairs_find(list, name);
+    return value && value->kind == PT_TEXT ? value->as.text : NULL;
 }
 
 bool display_hides(const dashboard *self, const char *name)

@@ -12,6 +12,8 @@ void display_field(buffer *out, const dashboard *self, const mirror_record *reco
                    bool exact);
 /* Appends text that may contain the address of the session at `where`. */
 void display_concealed(buffer *out, const dashboard *self, const target *where, const char *text);
+/* Returns the value of a fact or a detail if it is text, and otherwise NULL. */
+const char *display_find_text(const pairs *list, const char *name);
 /* Appends "Mika (id 7)". */
 void display_peer(buffer *out, const session_mirror *session, pt_id peer);
 

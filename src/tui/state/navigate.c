@@ -55,7 +55,7 @@ void navigate_back(dashboard *self)
         navigate_show(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
     else
         view_state_filter(dashboard_view(self), "", NULL);
-    status_message_clear(&self->message);
+    dashboard_clear_message(self);
 }
 
 void navigate_move(dashboard *self, int lines)

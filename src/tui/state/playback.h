@@ -1,4 +1,4 @@
-/* Which moment the dashboard shows, and the ways to another: pause, steps, jumps and playing. */
+/* Which moment the dashboard shows: pausing, stepping, seeking, and playing a recording. */
 #ifndef TUI_STATE_PLAYBACK_H
 #define TUI_STATE_PLAYBACK_H
 
@@ -9,45 +9,45 @@
 typedef struct dashboard dashboard;
 
 typedef struct playback {
-    history_capture live;  /* of a live session */
-    const recording *file; /* or this, in a replay */
-    playhead place;
-    session_mirror *frozen; /* the present as it was at the pause */
+    history_capture live;  /* the history of a live session */
+    const recording *file; /* NULL unless this is a replay */
+    playhead head;
+    session_mirror *frozen; /* a copy of the live mirror, from a pause until the first seek */
     int64_t frozen_ms;
 
     bool playing;
     double speed;
-    double played_ms; /* how far playing has got, which can be between two moments */
-    uint64_t clock_ms;
+    double played_ms;  /* the playing position, which can fall between two recorded moments */
+    uint64_t clock_ms; /* when that was last advanced */
 
-    session_mirror *mark;
+    session_mirror *mark; /* NULL until the user marks a moment */
     int64_t mark_ms;
-    value_series followed; /* the row whose detail is open */
+    value_series series; /* for the row whose detail is open */
 } playback;
 
-/* Forgets all but a replay's file. */
+/* Frees and clears everything but a replay's file. */
 void playback_reset(dashboard *self);
 const history *playback_history(const dashboard *self);
-/* The moment shown, as the history names it. */
+/* The time of the shown moment, on the history's clock. */
 int64_t playback_moment_ms(const dashboard *self);
+/* Returns false, and says so in the status message, if there is no history. */
+bool playback_check_history(dashboard *self);
 
 /* Pauses or resumes; in a replay, plays or stops. */
 void playback_toggle(dashboard *self);
-/* Each of these says in the notice why it could not go as far as asked. */
+/* If one of these cannot go as far as asked, the status message says why. */
 void playback_goto(dashboard *self, int64_t time_ms);
 void playback_step(dashboard *self, int seconds);
 void playback_to_event(dashboard *self, const mirror_event *event);
 void playback_step_event(dashboard *self, int direction);
-/* False, with a notice, if there is no history. */
-bool playback_check_history(dashboard *self);
 
 /* Doubles (1) or halves (-1) a replay's speed. */
 void playback_change_speed(dashboard *self, int direction);
-/* Moves a replay on, if it is playing. */
-void playback_play(dashboard *self, uint64_t now_ms);
+/* Advances a replay that is playing. */
+void playback_update(dashboard *self, uint64_t now_ms);
 
 void playback_mark(dashboard *self);
-/* What a row of the shown model has been, up to the shown moment. */
+/* The past values of a row, up to the shown moment. */
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "console/text/format.h"
 #include "history/recorder.h"
 #include "os/env.h"
 #include "os/file.h"
@@ -11,7 +10,7 @@
 
 enum { FINISH_WAIT_MS = 2000 };
 
-/* It shares nothing with the dashboard, which it may outlive. */
+/* One file being written. It shares no memory with the dashboard, because it may outlive it. */
 typedef struct save {
     char *typed_path, *path;
     bool replace, hide_addresses;
@@ -24,7 +23,7 @@ static history copy_history(const history *from)
 {
     history copy = *from;
     copy.file = from->load ? os_file_duplicate(from->file) : NULL;
-    copy.blocks = xcheck(calloc(from->count, sizeof *copy.blocks));
+    copy.blocks = xcalloc(from->count, sizeof *copy.blocks);
     for (size_t i = 0; i < from->count; i++) {
         const buffer *messages = &from->blocks[i].messages;
         block *one = &copy.blocks[i];
@@ -72,36 +71,32 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
     const char *home = strncmp(typed_path, "~/", 2) == 0 ? os_home_dir() : NULL;
     if (self->saves.count == SAVES_AT_ONCE)
         return fail(error, "%d files are still being written; wait for one", SAVES_AT_ONCE);
-    save *wanted = xcheck(malloc(sizeof *wanted));
-    *wanted =
-        (save){.typed_path = xcheck(strdup(typed_path)),
-               .path = xcheck(text_format("%s%s", home ? home : "", typed_path + (home != NULL))),
-               .replace = replace,
-               .hide_addresses = self->hide_addresses,
-               .copy = copy_history(playback_history(self))};
+    save *job = xmalloc(sizeof *job);
+    *job = (save){.typed_path = xstrdup(typed_path),
+                  .path = xformat("%s%s", home ? home : "", typed_path + (home != NULL)),
+                  .replace = replace,
+                  .hide_addresses = self->hide_addresses,
+                  .copy = copy_history(playback_history(self))};
     workqueue queue = {0};
-    if (!workqueue_submit(&queue, run_save, wanted, error)) {
+    if (!workqueue_submit(&queue, run_save, job, error)) {
         workqueue_close(&queue);
-        release_save(wanted);
+        release_save(job);
         return false;
     }
-    self->saves.running[self->saves.count++] = (struct running_save){.queue = queue, .job = wanted};
-    status_message_set(&self->message, TONE_WARNING, "Saving %s...", typed_path);
+    self->saves.running[self->saves.count++] = (struct running_save){.queue = queue, .job = job};
+    dashboard_message(self, TONE_WARNING, "Saving %s...", typed_path);
     return true;
 }
 
-static void report(status_message *out, const save *ended)
+static void report(dashboard *self, const save *ended)
 {
-    buffer times = {0};
-    format_clock(&times, history_first_ms(&ended->copy));
-    buffer_puts(&times, " to ");
-    format_clock(&times, history_last_ms(&ended->copy));
     if (ended->saved)
-        status_message_set(out, TONE_GOOD, "Saved %s, %s addresses, in %s", buffer_text(&times),
-                           ended->hide_addresses ? "without" : "with", ended->typed_path);
+        dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
+                          text_clock(history_first_ms(&ended->copy)).text,
+                          text_clock(history_last_ms(&ended->copy)).text,
+                          ended->hide_addresses ? "without" : "with", ended->typed_path);
     else
-        status_message_set(out, TONE_BAD, "save: %s", ended->error.text);
-    buffer_free(&times);
+        dashboard_message(self, TONE_BAD, "save: %s", ended->error.text);
 }
 
 void saving_update(dashboard *self)
@@ -111,7 +106,7 @@ void saving_update(dashboard *self)
         if (workqueue_is_busy(&saves->running[i].queue))
             continue;
         const save *ended = saves->running[i].job;
-        report(&self->message, ended);
+        report(self, ended);
         self->changed = true;
         saves->quit_wanted &= ended->saved;
         workqueue_abandon(&saves->running[i].queue, release_save);
@@ -126,8 +121,8 @@ bool saving_delays_quit(dashboard *self)
         return false;
     const save *first = self->saves.running[0].job;
     self->saves.quit_wanted = true;
-    status_message_set(&self->message, TONE_WARNING,
-                       "Leaving once %s is saved; Ctrl+C does not wait", first->typed_path);
+    dashboard_message(self, TONE_WARNING, "Leaving once %s is saved; Ctrl+C does not wait",
+                      first->typed_path);
     return true;
 }
 
@@ -137,13 +132,12 @@ bool saving_finish(saving *self, pt_error *error)
     bool ok = true;
     while (self->count > 0) {
         struct running_save *writing = &self->running[--self->count];
-        const save *left = writing->job;
+        const save *job = writing->job;
         uint64_t now_ms = pt_now_ms();
         if (!workqueue_wait(&writing->queue, deadline_ms > now_ms ? deadline_ms - now_ms : 0))
-            ok =
-                fail(error, "%s was still being written, so it may be cut short", left->typed_path);
-        else if (!left->saved)
-            ok = fail(error, "save: %s", left->error.text);
+            ok = fail(error, "%s was still being written, so it may be cut short", job->typed_path);
+        else if (!job->saved)
+            ok = fail(error, "save: %s", job->error.text);
         workqueue_abandon(&writing->queue, release_save);
     }
     return ok;

@@ -1,4 +1,4 @@
-/* :save, which writes the history to a file while the dashboard goes on. */
+/* The :save command, which writes the history to a file in the background. */
 #ifndef TUI_STATE_SAVING_H
 #define TUI_STATE_SAVING_H
 
@@ -8,7 +8,6 @@ typedef struct dashboard dashboard;
 
 enum { SAVES_AT_ONCE = 4 }; /* each holds a copy of the history; one more is refused */
 
-/* Zeroed, nothing is being saved. */
 typedef struct saving {
     struct running_save {
         workqueue queue; /* one each, so that a stalled file does not hold up the others */
@@ -18,12 +17,12 @@ typedef struct saving {
     bool quit_wanted;
 } saving;
 
-/* The notice tells of its start, and later of its end. The history needs a block. */
+/* The status message reports the start, and later the result. The history must not be empty. */
 bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error);
 void saving_update(dashboard *self);
-/* True if quitting has to wait for a save, and will follow it. Asking again does not wait. */
+/* Returns true if a save is running, and then quits when it ends. A second call returns false. */
 bool saving_delays_quit(dashboard *self);
-/* Gives what is left a moment to end, and lets go of it. False if a file is not whole. */
+/* Waits briefly for the running saves, and abandons the rest. Fails if a file is incomplete. */
 bool saving_finish(saving *self, pt_error *error);
 
 #endif

@@ -15,7 +15,7 @@ bool view_state_init(view_state *self, const view *def, const profile *settings,
     *self = (view_state){.view = def, .outdated = true};
     if (!columns_parse(def->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
-    self->spans = xcheck(calloc(self->column_count + 1, sizeof *self->spans));
+    self->spans = xcalloc(self->column_count + 1, sizeof *self->spans);
     return sort_parse(def->rows, wanted.sort, &self->order, error);
 }
 

@@ -4,7 +4,6 @@
 #define TUI_STATE_VIEW_STATE_H
 
 #include "tui/state/view.h"
-#include "tui/widgets/layout.h"
 
 typedef struct view_state {
     const view *view;

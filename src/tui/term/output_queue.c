@@ -55,7 +55,7 @@ output_queue *output_queue_open(pt_error *error)
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    output_queue *self = xcheck(malloc(sizeof *self));
+    output_queue *self = xmalloc(sizeof *self);
     *self = (output_queue){.file = xcheck(fdopen(ends[1], "w")),
                            .pipe_end = ends[0],
                            .mutex = xcheck(os_mutex_create())};

@@ -131,7 +131,7 @@ terminal *terminal_open(const theme *colors, bool mouse, pt_error *error)
         error_set(error, "the dashboard needs a terminal; in a script, use \"peertop peers\"");
         return NULL;
     }
-    terminal *self = xcheck(calloc(1, sizeof *self));
+    terminal *self = xcalloc(1, sizeof *self);
     if (!start_curses(self, error)) {
         terminal_close(self);
         return NULL;
@@ -247,7 +247,7 @@ area terminal_begin(terminal *self)
     erase();
     self->dimmed = false;
     terminal_place_cursor(self, -1, -1);
-    return (area){.width = COLS, .height = LINES};
+    return (area){.screen = self, .width = COLS, .height = LINES};
 }
 
 void terminal_dim(terminal *self, bool dimmed)

@@ -8,7 +8,9 @@
 
 typedef struct terminal terminal;
 
+/* A rectangle of the screen. */
 typedef struct area {
+    terminal *screen;
     int x, y, width, height;
 } area;
 

@@ -48,7 +48,7 @@ key_sequence *terminfo_keys(void)
                  {"kcuf1", PRESS_RIGHT},  {"kpp", PRESS_PAGE_UP},   {"knp", PRESS_PAGE_DOWN},
                  {"khome", PRESS_HOME},   {"kend", PRESS_END},      {"kich1", PRESS_INSERT},
                  {"kdch1", PRESS_DELETE}, {"kcbt", PRESS_BACK_TAB}, {"kent", PRESS_ENTER}};
-    key_sequence *keys = xcheck(calloc(COUNT(named) + FUNCTION_KEYS + 1, sizeof *keys));
+    key_sequence *keys = xcalloc(COUNT(named) + FUNCTION_KEYS + 1, sizeof *keys);
     key_sequence *end = keys;
     for (size_t i = 0; i < COUNT(named); i++)
         add_key(&end, named[i].name, named[i].key);

@@ -1,4 +1,4 @@
-/* The Bans view: who is kept out, by whom, why and for how long. */
+/* The Bans view: who is banned, by whom, why and for how long. */
 #include <string.h>
 
 #include "tui/views/grid.h"

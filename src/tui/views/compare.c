@@ -5,29 +5,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "console/text/format.h"
 #include "tui/state/display.h"
 #include "wire/value.h"
 
-enum { MOST_LISTED = 500, LABEL_WIDTH = 18, FIELD_GAP = 3 };
+enum { MAX_LISTED = 500, LABEL_WIDTH = 18, FIELD_GAP = 3 };
 
-typedef enum fate { ADDED, REMOVED, CHANGED, FATES } fate;
+typedef enum change_kind { ADDED, REMOVED, CHANGED, CHANGE_KINDS } change_kind;
 
 typedef struct comparison {
     const dashboard *dash;
     const session_mirror *before, *after;
-    const filter *only;
+    const filter *filter;
     scroll_text *out;
 } comparison;
 
-typedef struct finding {
+typedef struct listed_record {
     pt_id id;
     const mirror_record *record;
-} finding;
+} listed_record;
 
-/* The records with the lowest ids among those of one fate, found without sorting them all. */
+/* The records with the lowest ids among those with one kind of change, found without sorting them
+ * all. */
 typedef struct shortlist {
-    finding rows[2 * MOST_LISTED];
+    listed_record rows[2 * MAX_LISTED];
     size_t kept, count;
 } shortlist;
 
@@ -36,15 +36,15 @@ static const char *arrow(void)
     return glyph(" → ", " -> ");
 }
 
-/* Ids start again with each run of a session, and a game may use one again for another type. */
-static const mirror_record *twin_in(const comparison *self, const session_mirror *other,
-                                    const mirror_record *record)
+/* The same record at the other moment. An id may be reused after a restart, or for another type. */
+static const mirror_record *counterpart_in(const comparison *self, const session_mirror *other,
+                                           const mirror_record *record)
 {
-    const mirror_record *twin = mirror_find_record(other, record->entry.id);
-    return twin && self->before->incarnation == self->after->incarnation &&
-                   twin->type->count == record->type->count &&
-                   strcmp(twin->type->name, record->type->name) == 0
-               ? twin
+    const mirror_record *counterpart = mirror_find_record(other, record->entry.id);
+    return counterpart && self->before->incarnation == self->after->incarnation &&
+                   counterpart->type->count == record->type->count &&
+                   strcmp(counterpart->type->name, record->type->name) == 0
+               ? counterpart
                : NULL;
 }
 
@@ -63,12 +63,12 @@ static bool same_record(const mirror_record *a, const mirror_record *b)
     return a->owner == b->owner && same_observers(a, b);
 }
 
-static bool passes(const comparison *self, const session_mirror *session,
-                   const mirror_record *record)
+static bool matches_filter(const comparison *self, const session_mirror *session,
+                           const mirror_record *record)
 {
     cell_source at = dashboard_source(self->dash, record);
     at.session = session;
-    return record && filter_matches(self->only, &at);
+    return record && filter_matches(self->filter, &at);
 }
 
 static void format_owner(buffer *out, const session_mirror *session, const mirror_record *record)
@@ -79,7 +79,7 @@ static void format_owner(buffer *out, const session_mirror *session, const mirro
         buffer_puts(out, "none");
 }
 
-/* Takes the text out of its buffer. Only a record's first line has its label. */
+/* Frees the text's buffer, and clears the label so that only a record's first line has one. */
 static void write_difference(const comparison *self, char *label, buffer *text)
 {
     scroll_text_take_entry(self->out, label, TONE_TEXT, text);
@@ -115,7 +115,7 @@ static void write_changes(const comparison *self, char *label, const mirror_reco
     }
 }
 
-/* Lines break between fields, so that no name is parted from its value. */
+/* Lines break between fields, so that a name stays with its value. */
 static void write_fields(const comparison *self, const char *label, tone style,
                          const mirror_record *record)
 {
@@ -137,91 +137,90 @@ static void write_fields(const comparison *self, const char *label, tone style,
     buffer_free(&field);
 }
 
-static void write_record(const comparison *self, fate what, const mirror_record *record)
+static void write_record(const comparison *self, change_kind change, const mirror_record *record)
 {
     char label[2 * PT_MAX_NAME];
-    char sign = "+-~"[what];
+    char sign = "+-~"[change];
     snprintf(label, sizeof label, "%c %s %" PRIu64, sign, record->type->name, record->entry.id);
-    if (what == CHANGED)
-        write_changes(self, label, twin_in(self, self->before, record), record);
+    if (change == CHANGED)
+        write_changes(self, label, counterpart_in(self, self->before, record), record);
     else
-        write_fields(self, label, what == ADDED ? TONE_GOOD : TONE_BAD, record);
+        write_fields(self, label, change == ADDED ? TONE_GOOD : TONE_BAD, record);
 }
 
 static int by_id(const void *a, const void *b)
 {
-    pt_id first = ((const finding *)a)->id, second = ((const finding *)b)->id;
+    pt_id first = ((const listed_record *)a)->id, second = ((const listed_record *)b)->id;
     return (first > second) - (first < second);
 }
 
 static void keep_lowest(shortlist *list)
 {
     qsort(list->rows, list->kept, sizeof *list->rows, by_id);
-    list->kept = MIN(list->kept, (size_t)MOST_LISTED);
+    list->kept = MIN(list->kept, (size_t)MAX_LISTED);
 }
 
-static void nominate(shortlist *list, const mirror_record *record)
+static void shortlist_add(shortlist *list, const mirror_record *record)
 {
     if (list->kept == COUNT(list->rows))
         keep_lowest(list);
     bool trimmed = list->count++ >= COUNT(list->rows);
-    if (!trimmed || record->entry.id < list->rows[MOST_LISTED - 1].id)
-        list->rows[list->kept++] = (finding){record->entry.id, record};
+    if (!trimmed || record->entry.id < list->rows[MAX_LISTED - 1].id)
+        list->rows[list->kept++] = (listed_record){.id = record->entry.id, .record = record};
 }
 
-static void gather(const comparison *self, fate what, shortlist *list)
+static void find_changes(const comparison *self, change_kind change, shortlist *list)
 {
-    const session_mirror *own = what == REMOVED ? self->before : self->after;
-    const session_mirror *other = what == REMOVED ? self->after : self->before;
-    for (const mirror_record *one = id_map_first(&own->records); one; one = id_map_next(one)) {
-        const mirror_record *twin = twin_in(self, other, one);
-        if ((what == CHANGED ? twin && !same_record(twin, one) : !twin) &&
-            (passes(self, own, one) || passes(self, other, twin)))
-            nominate(list, one);
+    const session_mirror *session = change == REMOVED ? self->before : self->after;
+    const session_mirror *other = change == REMOVED ? self->after : self->before;
+    for (const mirror_record *one = id_map_first(&session->records); one; one = id_map_next(one)) {
+        const mirror_record *counterpart = counterpart_in(self, other, one);
+        if ((change == CHANGED ? counterpart && !same_record(counterpart, one) : !counterpart) &&
+            (matches_filter(self, session, one) || matches_filter(self, other, counterpart)))
+            shortlist_add(list, one);
     }
     keep_lowest(list);
 }
 
-/* Returns how many records have this fate. */
-static size_t write_records(const comparison *self, fate what)
+/* Returns how many records have this kind of change. */
+static size_t write_records(const comparison *self, change_kind change)
 {
     static const char *const names[] = {"added", "removed", "changed"};
     shortlist list = {0};
-    buffer text = {0};
-    gather(self, what, &list);
+    find_changes(self, change, &list);
     if (list.count == 0)
         return 0;
-    buffer_printf(&text, "%zu record%s %s", list.count, list.count == 1 ? "" : "s", names[what]);
-    if (list.count > MOST_LISTED)
-        buffer_printf(&text, ": the first %d; a filter in Records narrows them", MOST_LISTED);
-    scroll_text_heading(self->out, buffer_text(&text));
-    buffer_free(&text);
+    if (list.count > MAX_LISTED)
+        scroll_text_heading(self->out,
+                            "%zu records %s: the first %d; a filter in Records narrows them",
+                            list.count, names[change], MAX_LISTED);
+    else
+        scroll_text_heading(self->out, "%zu record%s %s", list.count, list.count == 1 ? "" : "s",
+                            names[change]);
     for (size_t i = 0; i < list.kept; i++)
-        write_record(self, what, list.rows[i].record);
+        write_record(self, change, list.rows[i].record);
     return list.count;
 }
 
-static void write_sameness(const comparison *self)
+static void write_no_changes(const comparison *self)
 {
     const keymap *keys = &self->dash->keys;
-    buffer text = {0};
-    buffer_printf(&text,
-                  "%s and %s step to another moment, and %s moves the mark to the shown one.",
-                  keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
-                  keymap_label(keys, "mark").text);
     scroll_text_heading(self->out, "No record differs");
-    scroll_text_paragraph(self->out, TONE_TEXT, buffer_text(&text));
-    buffer_free(&text);
+    scroll_text_printf(self->out, TONE_TEXT,
+                       "%s and %s step to another moment, and %s moves the mark to the shown one.",
+                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
+                       keymap_label(keys, "mark").text);
 }
 
-static void write_peers(const comparison *self, const char *label, const session_mirror *own,
+static void write_peers(const comparison *self, const char *label, const session_mirror *session,
                         const session_mirror *other)
 {
     buffer names = {0};
-    for (const mirror_peer *peer = id_map_first(&own->peers); peer; peer = id_map_next(peer)) {
-        if (own->incarnation != other->incarnation || !mirror_find_peer(other, peer->entry.id)) {
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+        if (session->incarnation != other->incarnation ||
+            !mirror_find_peer(other, peer->entry.id)) {
             buffer_separate(&names, ", ");
-            display_peer(&names, own, peer->entry.id);
+            display_peer(&names, session, peer->entry.id);
         }
     }
     if (names.size)
@@ -246,20 +245,16 @@ static void write_settings(const comparison *self)
 static void write_title(const comparison *self)
 {
     const session_mirror *mark = self->dash->playback.mark;
-    buffer text = {0};
-    buffer_puts(&text, "From ");
-    format_clock(&text, self->before->status.time_ms);
-    buffer_puts(&text, self->before == mark ? " (the mark) to " : " to ");
-    format_clock(&text, self->after->status.time_ms);
-    buffer_puts(&text, self->after == mark ? " (the mark)" : "");
-    scroll_text_heading(self->out, buffer_text(&text));
-    buffer_free(&text);
+    scroll_text_heading(
+        self->out, "From %s%s to %s%s", text_clock(self->before->status.time_ms).text,
+        self->before == mark ? " (the mark)" : "", text_clock(self->after->status.time_ms).text,
+        self->after == mark ? " (the mark)" : "");
     if (self->before->incarnation != self->after->incarnation)
-        scroll_text_paragraph(self->out, TONE_WARNING,
-                              "The session restarted in between, so every row is new.");
+        scroll_text_printf(self->out, TONE_WARNING,
+                           "The session restarted in between, so every row is new.");
     if (!(self->before->synced & self->after->synced & TABLE_BIT(TABLE_RECORDS)))
-        scroll_text_paragraph(self->out, TONE_WARNING,
-                              "At one of these moments, records were still arriving.");
+        scroll_text_printf(self->out, TONE_WARNING,
+                           "At one of these moments, records were still arriving.");
 }
 
 void compare_write(const dashboard *dash, scroll_text *out)
@@ -267,18 +262,21 @@ void compare_write(const dashboard *dash, scroll_text *out)
     const session_mirror *mark = dash->playback.mark, *shown = dashboard_shown(dash);
     const view_state *records = dashboard_view_of(dash, ROWS_RECORDS);
     bool mark_first = dash->playback.mark_ms <= playback_moment_ms(dash);
-    comparison self = {dash, mark_first ? mark : shown, mark_first ? shown : mark, records->filter,
-                       out};
+    comparison self = {.dash = dash,
+                       .before = mark_first ? mark : shown,
+                       .after = mark_first ? shown : mark,
+                       .filter = records->filter,
+                       .out = out};
     out->label_width = LABEL_WIDTH;
     write_title(&self);
-    if (self.only)
+    if (self.filter)
         scroll_text_entry(out, "filter", TONE_CHANGED, buffer_text(&records->filter_text));
     write_peers(&self, "joined", self.after, self.before);
     write_peers(&self, "left", self.before, self.after);
     write_settings(&self);
     size_t differing = 0;
-    for (fate what = ADDED; what < FATES; what++)
-        differing += write_records(&self, what);
+    for (change_kind change = ADDED; change < CHANGE_KINDS; change++)
+        differing += write_records(&self, change);
     if (differing == 0)
-        write_sameness(&self);
+        write_no_changes(&self);
 }

@@ -1,9 +1,47 @@
 #include "tui/views/detail.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "tui/state/display.h"
-#include "tui/views/field_history.h"
+#include "tui/widgets/chart.h"
+#include "wire/value.h"
 
 enum { LABEL_WIDTH = 12 };
+
+static void format_number(buffer *out, double number)
+{
+    buffer_printf(out, fabs(number) >= 1e4 && fabs(number) < 1e8 ? "%.0f" : "%.4g", number);
+}
+
+static void write_changes(const value_series_line *line, const pt_field *field, scroll_text *out)
+{
+    buffer text = {0};
+    scroll_text_heading(out, "Its latest values, newest first, and since when");
+    for (size_t i = line->change_count; i-- > 0;) {
+        short_text clock = text_clock(line->changes[i].time_ms);
+        value_format(&text, &line->changes[i].value, field->choices, VALUE_EXACT);
+        out->label_width = MAX(out->label_width, text_columns(clock.text));
+        scroll_text_take_entry(out, clock.text, TONE_TEXT, &text);
+    }
+}
+
+static void write_field_history(dashboard *self, const mirror_record *record, scroll_text *out)
+{
+    const pt_field *field = &record->type->fields[self->field];
+    buffer value = {0};
+    display_field(&value, self, record, self->field, true);
+    scroll_text_heading(out, "%s of %s %" PRIu64 ": %s", field->name, record->type->name,
+                        record->entry.id, buffer_text(&value));
+    buffer_free(&value);
+    if (display_hides(self, field->name))
+        return;
+    const value_series *past = playback_series(self, TABLE_RECORDS, record->entry.id);
+    chart_style style = {.format = format_number, .height = MAX(6, out->within.height / 3)};
+    if (field->kind == PT_INT || field->kind == PT_UINT || field->kind == PT_FLOAT)
+        chart_write(out, past, self->field, style);
+    write_changes(&past->lines[self->field], field, out);
+}
 
 void detail_write(dashboard *self, scroll_text *out)
 {
@@ -14,14 +52,14 @@ void detail_write(dashboard *self, scroll_text *out)
     if (record || def->rows == ROWS_PEERS)
         dashboard_watch(self, def->rows, self->detail);
     if (self->showing == SHOWING_FIELD && record && self->field < record->type->count) {
-        field_history_write(self, record, self->field, out);
+        write_field_history(self, record, out);
     } else if (row) {
         def->write_detail(self, row, out);
     } else {
         scroll_text_heading(out, "Gone");
-        scroll_text_paragraph(out, TONE_TEXT,
-                              self->past ? "This is not in the session at this moment."
-                                         : "This is no longer in the session.");
+        scroll_text_printf(out, TONE_TEXT,
+                           self->past ? "This is not in the session at this moment."
+                                      : "This is no longer in the session.");
     }
 }
 
@@ -30,7 +68,7 @@ void detail_write_pairs(const dashboard *self, const char *title, const pairs *l
 {
     buffer text = {0};
     if (list->count > 0)
-        scroll_text_heading(out, title);
+        scroll_text_heading(out, "%s", title);
     for (size_t i = 0; i < list->count; i++)
         out->label_width =
             MAX(out->label_width, MIN(text_columns(list->items[i].name), DETAIL_WIDEST_LABEL));

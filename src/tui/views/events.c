@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "console/text/format.h"
 #include "os/clock.h"
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
@@ -31,9 +30,8 @@ tone events_tone_of(const column *shown, const void *row)
 void events_draw_latest(const dashboard *self, area within)
 {
     const session_mirror *session = dashboard_shown(self);
-    line_writer rule = line_writer_at(self->screen, area_take_top(&within, 1), 0);
-    line_writer first = line_writer_at(self->screen, area_inset(within, 2), 0);
-    line_writer_rule(&rule, "Events");
+    line_writer_rule(line_writer_at(area_take_top(&within, 1), 0), "Events");
+    line_writer first = line_writer_at(area_inset(within, 2), 0);
     if (!session->events.last && session->synced & TABLE_BIT(TABLE_EVENTS))
         line_writer_text(&first, TONE_FAINT, "Nothing has happened yet.");
     for (int i = 0; i < within.height; i++) {
@@ -41,13 +39,10 @@ void events_draw_latest(const dashboard *self, area within)
             mirror_feed_find(&session->events, session->events.last - (pt_id)i);
         if (!event)
             return;
-        line_writer line = line_writer_at(self->screen, within, i);
-        buffer clock = {0};
-        format_clock(&clock, event->time_ms);
-        line_writer_text(&line, TONE_FAINT, buffer_text(&clock));
+        line_writer line = line_writer_at(within, i);
+        line_writer_text(&line, TONE_FAINT, text_clock(event->time_ms).text);
         line_writer_skip(&line, 2);
         line_writer_text(&line, TONE_TEXT, event->text);
-        buffer_free(&clock);
     }
 }
 
@@ -56,8 +51,7 @@ void events_write_summary(const dashboard *self, const mirror_event *event, scro
     char exact[OS_TIME_SIZE];
     buffer text = {0};
     os_format_time(event->time_ms, exact);
-    format_clock(&text, event->time_ms);
-    buffer_printf(&text, " (%s)", exact);
+    buffer_printf(&text, "%s (%s)", text_clock(event->time_ms).text, exact);
     scroll_text_take_entry(out, "time", TONE_TEXT, &text);
     scroll_text_entry(out, "kind", TONE_TEXT, event->kind);
     if (event->peer) {

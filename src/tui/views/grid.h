@@ -1,4 +1,4 @@
-/* Draws the current view's table: the column titles, and the rows that are in sight. */
+/* Draws the current view's table: the column titles and the visible rows. */
 #ifndef TUI_VIEWS_GRID_H
 #define TUI_VIEWS_GRID_H
 

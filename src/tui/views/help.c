@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "console/text/format.h"
 #include "tui/commands/local_commands.h"
 #include "tui/views/detail.h"
 
@@ -13,25 +12,25 @@ static void write_keys(const dashboard *self, scroll_text *out)
     for (const key_action *each = self->keys.actions; each->name; each++) {
         buffer keys = {0};
         if (each->group)
-            scroll_text_heading(out, each->group);
+            scroll_text_heading(out, "%s", each->group);
         keymap_list(&self->keys, each, &keys);
         scroll_text_entry(out, keys.size ? buffer_text(&keys) : "(no key)", TONE_TEXT, each->help);
         buffer_free(&keys);
     }
 }
 
-/* `obstacle` may be NULL. */
+/* `unavailable` is why the session cannot run the command, or NULL if it can. */
 static void write_command(scroll_text *out, const char *name, const char *usage, const char *help,
-                          const char *obstacle)
+                          const char *unavailable)
 {
     char *label = xcheck(text_format(":%s %s", name, usage ? usage : ""));
     buffer text = {0};
     buffer_puts(&text, help ? help : "");
-    if (obstacle) {
+    if (unavailable) {
         buffer_separate(&text, " ");
-        buffer_printf(&text, "(not available: %s)", obstacle);
+        buffer_printf(&text, "(not available: %s)", unavailable);
     }
-    scroll_text_take_entry(out, label, obstacle ? TONE_FAINT : TONE_TEXT, &text);
+    scroll_text_take_entry(out, label, unavailable ? TONE_FAINT : TONE_TEXT, &text);
     free(label);
 }
 

@@ -1,4 +1,4 @@
-/* The help page, made from the key table, the command table, the macros and the session. */
+/* The help, which lists the keys, the commands, the profile's macros and the session's settings. */
 #ifndef TUI_VIEWS_HELP_H
 #define TUI_VIEWS_HELP_H
 

@@ -1,10 +1,11 @@
-/* The Joins view: every attempt to join, and under it the selected one's cause and cure in full. */
+/* The Joins view: every attempt to join, above the selected one's full text and advice. */
 #include <string.h>
 
+#include "tui/state/display.h"
 #include "tui/views/events.h"
 #include "tui/views/grid.h"
 
-enum { STORY_LINES = 5, LEAST_TABLE_LINES = 4 };
+enum { PANE_LINES = 5, LEAST_TABLE_LINES = 4 };
 
 static tone tone_of(const column *shown, const void *row)
 {
@@ -18,20 +19,19 @@ static tone tone_of(const column *shown, const void *row)
 
 static void draw(dashboard *self, area within)
 {
-    int lines = MAX(within.height - STORY_LINES, MIN(within.height, LEAST_TABLE_LINES));
+    int lines = MAX(within.height - PANE_LINES, MIN(within.height, LEAST_TABLE_LINES));
     grid_draw(self, area_take_top(&within, lines));
-    const view_state *rows = dashboard_view(self);
+    const view_state *table = dashboard_view(self);
     const mirror_event *event =
-        view_state_selection(rows) ? events_find(dashboard_shown(self), rows->selected) : NULL;
+        view_state_selection(table) ? events_find(dashboard_shown(self), table->selected) : NULL;
     if (!event || within.height == 0)
         return;
-    const pt_value *advice = pairs_find(&event->details, "advice");
-    line_writer rule = line_writer_at(self->screen, area_inset(area_take_top(&within, 1), 1), 0);
-    line_writer_rule(&rule, "What happened");
-    lines = MIN(scroll_text_height(event->text, within.width - 2), (within.height + 1) / 2);
-    scroll_text_block(self->screen, area_take_top(&within, lines), TONE_TEXT, event->text);
-    if (advice && advice->kind == PT_TEXT)
-        scroll_text_block(self->screen, within, TONE_TITLE, advice->as.text);
+    const char *advice = display_find_text(&event->details, "advice");
+    line_writer_rule(line_writer_at(area_inset(area_take_top(&within, 1), 1), 0), "What happened");
+    lines = MIN(scroll_text_height(event->text, within.width), (within.height + 1) / 2);
+    scroll_text_block(area_take_top(&within, lines), TONE_TEXT, event->text);
+    if (advice)
+        scroll_text_block(within, TONE_TITLE, advice);
 }
 
 const view joins_view = {

@@ -1,7 +1,6 @@
 /* The Packets view: a sample of the game's traffic, newest first, as hex and decoded. */
 #include <inttypes.h>
 
-#include "console/text/format.h"
 #include "tui/views/events.h"
 #include "tui/views/grid.h"
 
@@ -29,7 +28,7 @@ static void write_route(const packet_sample *packet, scroll_text *out)
     scroll_text_take_entry(out, "size", TONE_TEXT, &text);
 }
 
-/* The offset, `count` bytes in hex, and the same as ASCII. */
+/* Draws one line of a hex dump: the offset, then `count` bytes in hex and in ASCII. */
 static void dump_line(const packet_sample *packet, size_t start, size_t count, line_writer line)
 {
     size_t end = MIN(start + count, sample_kept(packet));
@@ -66,8 +65,8 @@ const view packets_view = {
     .rows = ROWS_PACKETS,
     .source = TABLE_PACKETS,
     .selection = SELECT_NEWEST,
-    .when_empty = "The session has shown no packets. A gateway shows those that it forwards; a "
-                  "game shows its own with pt_agent_show_packet().",
+    .when_empty = "The session has shown no packets. A gateway shows those that it forwards, and a "
+                  "game may report its own.",
     .has_tab = has_tab,
     .why_withheld = packets_withheld,
     .fixed_columns = {.columns = "time, peer, from, channel, size, kind, hex, fields",

@@ -3,14 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "console/text/format.h"
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
 #include "tui/widgets/chart.h"
 
-enum { RECORDS_LISTED = 100, TALL = 40, FIELD_GAP = 3 };
+enum { MAX_RECORDS = 100, TALL = 40, FIELD_GAP = 3 };
 
-/* One of the table's columns, as a label and its value. */
+/* A column of the Peers table, shown as a label and a value. */
 typedef struct figure {
     const char *label, *key;
 } figure;
@@ -34,11 +33,12 @@ static void write_figures(const dashboard *self, const mirror_peer *peer, scroll
 {
     enum { LEFT_WIDTH = 30 };
     static const figure figures[][2] = {
-        {{"round trip", "rtt"}, {"state", "state"}}, {{"jitter", "jitter"}, {"slot", "slot"}},
-        {{"loss", "loss"}, {"sync", "sync"}},        {{"in/s", "in"}, {"transport", "transport"}},
-        {{"out/s", "out"}, {"address", "address"}},
+        {{.label = "round trip", .key = "rtt"}, {.label = "state", .key = "state"}},
+        {{.label = "jitter", .key = "jitter"}, {.label = "slot", .key = "slot"}},
+        {{.label = "loss", .key = "loss"}, {.label = "sync", .key = "sync"}},
+        {{.label = "in/s", .key = "in"}, {.label = "transport", .key = "transport"}},
+        {{.label = "out/s", .key = "out"}, {.label = "address", .key = "address"}},
     };
-    buffer text = {0};
     for (size_t i = 0; i < COUNT(figures); i++) {
         line_writer left = scroll_text_line(out);
         line_writer right =
@@ -48,10 +48,8 @@ static void write_figures(const dashboard *self, const mirror_peer *peer, scroll
     }
     if (peer->simulated)
         scroll_text_entry(out, "simulated", TONE_WARNING, peer->simulated);
-    if (peer->joined_ms) {
-        format_clock(&text, peer->joined_ms);
-        scroll_text_take_entry(out, "joined", TONE_TEXT, &text);
-    }
+    if (peer->joined_ms)
+        scroll_text_entry(out, "joined", TONE_TEXT, text_clock(peer->joined_ms).text);
     if (peer->name && text_columns(peer->name) > out->within.width / 2)
         scroll_text_entry(out, "name", TONE_TEXT, peer->name);
 }
@@ -74,7 +72,7 @@ static void write_records(const dashboard *self, pt_id peer, scroll_text *out)
     char label[2 * PT_MAX_NAME];
     buffer text = {0};
     scroll_text_heading(out, record ? "Records that it owns" : "It owns no records");
-    for (int listed_so_far = 0; record && listed_so_far < RECORDS_LISTED; listed_so_far++) {
+    for (int listed = 0; record && listed < MAX_RECORDS; listed++) {
         snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
         line_writer line = scroll_text_line(out);
         line_writer_skip(&line, 2);
@@ -94,15 +92,18 @@ static void write_history(const value_series *past, scroll_text *out)
 {
     static const struct {
         const char *title;
-        chart_style style;
-    } plots[VALUE_SERIES_PEER_LINES] = {{"Round trip", {format_ms, 4, true}},
-                                        {"Loss", {format_percent, 2, true}},
-                                        {"Traffic in, a second", {format_bytes, 2, true}},
-                                        {"Traffic out, a second", {format_bytes, 2, true}}};
-    for (size_t i = 0; i < COUNT(plots); i++) {
-        chart_style style = plots[i].style;
-        style.height *= out->within.height >= TALL ? 2 : 1;
-        scroll_text_heading(out, plots[i].title);
+        void (*format)(buffer *out, double value);
+        int height;
+    } charts[VALUE_SERIES_PEER_LINES] = {
+        {.title = "Round trip", .format = format_ms, .height = 4},
+        {.title = "Loss", .format = format_percent, .height = 2},
+        {.title = "Traffic in, per second", .format = format_bytes, .height = 2},
+        {.title = "Traffic out, per second", .format = format_bytes, .height = 2}};
+    for (size_t i = 0; i < COUNT(charts); i++) {
+        chart_style style = {.format = charts[i].format,
+                             .height = charts[i].height * (out->within.height >= TALL ? 2 : 1),
+                             .lower_is_better = true};
+        scroll_text_heading(out, "%s", charts[i].title);
         chart_write(out, past, i, style);
     }
 }
@@ -112,17 +113,16 @@ void peer_detail_write(dashboard *self, const void *row, scroll_text *out)
     const mirror_peer *peer = row;
     buffer title = {0};
     scroll_text beside;
-    scroll_text *plots = scroll_text_split(out, &beside);
+    scroll_text *charts = scroll_text_split(out, &beside);
     display_peer(&title, dashboard_shown(self), peer->entry.id);
-    buffer_puts(&title, peer->host ? ", the host" : "");
-    scroll_text_heading(out, buffer_text(&title));
+    scroll_text_heading(out, "%s%s", buffer_text(&title), peer->host ? ", the host" : "");
     buffer_free(&title);
     write_figures(self, peer, out);
-    const pt_value *differs = pairs_find(&peer->details, "differs");
-    if (plots == out && differs && differs->kind == PT_TEXT) /* the plots push the details down */
-        scroll_text_entry(out, "differs", TONE_BAD, differs->as.text);
-    write_history(playback_series(self, TABLE_PEERS, peer->entry.id), plots);
+    const char *differs = display_find_text(&peer->details, "differs");
+    if (charts == out && differs) /* in one column, the charts push the details off the screen */
+        scroll_text_entry(out, "differs", TONE_BAD, differs);
+    write_history(playback_series(self, TABLE_PEERS, peer->entry.id), charts);
     detail_write_pairs(self, "Details", &peer->details, out);
     write_records(self, peer->entry.id, out);
-    scroll_text_join(out, plots);
+    scroll_text_join(out, charts);
 }

@@ -1,8 +1,7 @@
-/* The Peers view: the roster, the selected peer's own record, and the latest events. */
+/* The Peers view: the table of peers, the selected peer's main record, and the latest events. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "console/text/format.h"
 #include "tui/views/detail.h"
 #include "tui/views/events.h"
 #include "tui/views/grid.h"
@@ -16,9 +15,9 @@ enum {
     SUMMARY_LINES = 2,
     LEAST_EVENT_LINES = 3,
     LEAST_TABLE_LINES = 5,
-    USUAL_TABLE_LINES = 10, /* so that the panes hold still as a few peers come and go */
+    USUAL_TABLE_LINES = 10, /* so that the panes do not move when a few peers join */
     DETAILS_WIDTH = 66,
-    RECORDS_SEARCHED = 1024 /* for the one that stands for a peer */
+    MAX_RECORDS_SEARCHED = 1024 /* by main_record() */
 };
 
 static profile_table profile_columns(const profile *settings)
@@ -36,7 +35,7 @@ static pt_id peer_of(const void *row)
     return ((const mirror_peer *)row)->entry.id;
 }
 
-static tone graded(double value, double poor, double bad)
+static tone threshold_tone(double value, double poor, double bad)
 {
     return value >= bad ? TONE_BAD : value >= poor ? TONE_WARNING : TONE_TEXT;
 }
@@ -45,9 +44,9 @@ static tone tone_of(const column *shown, const void *row)
 {
     const mirror_peer *peer = row;
     if (strcmp(shown->key, "rtt") == 0)
-        return graded(peer->link.rtt_ms, SLOW_MS, VERY_SLOW_MS);
+        return threshold_tone(peer->link.rtt_ms, SLOW_MS, VERY_SLOW_MS);
     if (strcmp(shown->key, "loss") == 0)
-        return graded(peer->link.loss_pct, LOSSY_PCT, VERY_LOSSY_PCT);
+        return threshold_tone(peer->link.loss_pct, LOSSY_PCT, VERY_LOSSY_PCT);
     if (strcmp(shown->key, "state") == 0 && (peer->state == PT_PEER_CONNECTING || peer->silent_s))
         return TONE_WARNING;
     if (strcmp(shown->key, "sync") == 0 && peer->sync != PT_SYNC_UNKNOWN)
@@ -61,20 +60,20 @@ static tone tone_of(const column *shown, const void *row)
     return TONE_TEXT;
 }
 
-/* A host owns the world as well as its player, so this takes the oldest record that a peer has. */
-static const mirror_record *own_record(const session_mirror *session, pt_id peer)
+/* A host owns the world's records as well as its player's, so take the one with the lowest id. */
+static const mirror_record *main_record(const session_mirror *session, pt_id peer)
 {
     const mirror_record *best = mirror_owned(session, peer);
     const mirror_record *each = best;
-    for (int tried = 0; each && tried < RECORDS_SEARCHED; tried++, each = each->next)
+    for (int tried = 0; each && tried < MAX_RECORDS_SEARCHED; tried++, each = each->next)
         if (each->entry.id < best->entry.id)
             best = each;
     return best;
 }
 
-static void draw_own_record(dashboard *self, pt_id peer, line_writer rule, line_writer line)
+static void draw_main_record(dashboard *self, pt_id peer, line_writer rule, line_writer line)
 {
-    const mirror_record *record = own_record(dashboard_shown(self), peer);
+    const mirror_record *record = main_record(dashboard_shown(self), peer);
     buffer title = {0};
     format_peer(&title, dashboard_shown(self), peer);
     if (record) {
@@ -86,23 +85,23 @@ static void draw_own_record(dashboard *self, pt_id peer, line_writer rule, line_
     } else {
         line_writer_text(&line, TONE_FAINT, "This peer owns no record.");
     }
-    line_writer_rule(&rule, buffer_text(&title));
+    line_writer_rule(rule, buffer_text(&title));
     buffer_free(&title);
 }
 
 static void draw_summary(dashboard *self, area within)
 {
-    const view_state *rows = dashboard_view(self);
-    line_writer rule = line_writer_at(self->screen, within, 0);
-    line_writer line = line_writer_at(self->screen, within, 1);
+    const view_state *table = dashboard_view(self);
+    line_writer rule = line_writer_at(within, 0);
+    line_writer line = line_writer_at(within, 1);
     line_writer_skip(&line, 2);
-    if (view_state_selection(rows)) {
-        draw_own_record(self, rows->selected, rule, line);
-    } else if (rows->selected && rows->list.count > 0) {
-        line_writer_rule(&rule, "Nobody is selected");
+    if (view_state_selection(table)) {
+        draw_main_record(self, table->selected, rule, line);
+    } else if (table->selected && table->list.count > 0) {
+        line_writer_rule(rule, "Nobody is selected");
         line_writer_printf(
-            &line, TONE_TEXT, "Peer %" PRIu64 " %s. %s or %s selects another.", rows->selected,
-            find(dashboard_shown(self), rows->selected) ? "is filtered out" : "has left",
+            &line, TONE_TEXT, "Peer %" PRIu64 " %s. %s or %s selects another.", table->selected,
+            find(dashboard_shown(self), table->selected) ? "is filtered out" : "has left",
             keymap_label(&self->keys, "up").text, keymap_label(&self->keys, "down").text);
     }
 }
@@ -114,11 +113,11 @@ static void draw_details(const dashboard *self, area *rest)
         find(dashboard_shown(self), view_state_selection(dashboard_view(self)));
     if (!peer || peer->details.count == 0 || rest->width < SCROLL_TEXT_WIDE)
         return;
-    scroll_text out = {.screen = self->screen, .within = area_take_right(rest, DETAILS_WIDTH)};
+    scroll_text out = {.within = area_take_right(rest, DETAILS_WIDTH)};
     detail_write_pairs(self, "Details", &peer->details, &out);
 }
 
-/* The roster gets the lines that it needs, short of crowding the panes out; events get the rest. */
+/* The table gets the lines that it needs, while the panes still fit. The events get the rest. */
 static void draw(dashboard *self, area within)
 {
     int most = within.height - SUMMARY_LINES - LEAST_EVENT_LINES;
@@ -138,8 +137,7 @@ const view peers_view = {
     .rows = ROWS_PEERS,
     .source = TABLE_PEERS,
     .selection = SELECT_NOBODY,
-    .when_empty = "Nobody is connected. Players appear here as they join; to try a relay out, run "
-                  "\"peertop bot --connect HOST:PORT\".",
+    .when_empty = "Nobody is connected. Players appear here as they join.",
     .profile_columns = profile_columns,
     .filter_example = "rtt>100 loss>2",
     .find = find,

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "console/text/format.h"
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
 #include "tui/views/grid.h"
@@ -49,7 +48,7 @@ static void write_field(dashboard *self, const mirror_record *record, size_t fie
     const session_mirror *session = dashboard_shown(self);
     int64_t changed_ms = record->cells[field].changed_ms;
     bool recent = changed_ms && (double)session->status.time_ms - (double)changed_ms < RECENT_MS;
-    line_writer margin = line_writer_at(out->screen, out->within, out->lines - out->top);
+    line_writer margin = line_writer_at(out->within, out->lines - out->top);
     buffer text = {0};
     if (field == self->field)
         self->field_line = out->lines;
@@ -69,19 +68,15 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
         int width = text_columns(record->type->fields[i].name);
         out->label_width = MAX(out->label_width, MIN(width, DETAIL_WIDEST_LABEL));
     }
-    buffer_printf(&text, "%s %" PRIu64, record->type->name, record->entry.id);
-    scroll_text_heading(out, buffer_text(&text));
-    buffer_truncate(&text, 0);
+    scroll_text_heading(out, "%s %" PRIu64, record->type->name, record->entry.id);
     if (record->owner)
         display_peer(&text, session, record->owner);
     else
         buffer_puts(&text, "none");
     scroll_text_take_entry(out, "owner", TONE_TEXT, &text);
     write_observers(session, record, out);
-    buffer_printf(&text, "Fields (* changed in the last 3 s; %s shows a field's history)",
-                  keymap_label(&self->keys, "detail").text);
-    scroll_text_heading(out, buffer_text(&text));
-    buffer_free(&text);
+    scroll_text_heading(out, "Fields (* changed in the last 3 s; %s shows a field's history)",
+                        keymap_label(&self->keys, "detail").text);
     for (size_t i = 0; i < record->type->count; i++)
         write_field(self, record, i, out);
 }
@@ -92,8 +87,8 @@ const view records_view = {
     .rows = ROWS_RECORDS,
     .source = TABLE_RECORDS,
     .selection = SELECT_NEIGHBOUR,
-    .when_empty = "The session holds no records. On a relay they come with the first player; a "
-                  "game reports its own with pt_agent_set_record().",
+    .when_empty = "The session holds no records. They appear here when it reports the game's "
+                  "state, often from the first player on.",
     .profile_columns = profile_columns,
     .filter_example = "id>2 type=Enemy hp<20",
     .find = find,

@@ -1,12 +1,11 @@
-/* The Sessions view: a line for every session of the profile, the user's own, and those found on
- * the LAN. */
+/* The Sessions view: the profile's sessions, the user's own, and those found on the LAN. */
 #include <string.h>
 
 #include "tui/state/display.h"
 #include "tui/state/navigate.h"
 #include "tui/views/grid.h"
 
-/* Its rows are not in the model, and are about no peer. */
+/* The rows are in the fleet, not in the mirror. */
 static const void *find(const session_mirror *session, pt_id id)
 {
     (void)session, (void)id;
@@ -41,13 +40,13 @@ static void open_fleet(dashboard *self)
         return;
     self->fleet = fleet_open(self->settings, config, &error);
     if (!self->fleet) {
-        status_message_set(&self->message, TONE_BAD, "%s", error.text);
+        dashboard_message(self, TONE_BAD, "%s", error.text);
         return;
     }
     self->current_fleet_row = fleet_add(self->fleet, &self->target);
     fleet_hush(self->fleet, self->current_fleet_row);
     if (profile_searches(discover) && !fleet_search(self->fleet, discover, &error))
-        status_message_set(&self->message, TONE_WARNING, "searching the LAN: %s", error.text);
+        dashboard_message(self, TONE_WARNING, "searching the LAN: %s", error.text);
     fleet_summarise(self->fleet);
     dashboard_view(self)->selected = self->current_fleet_row;
     dashboard_invalidate(self);
@@ -60,14 +59,14 @@ static void enter(dashboard *self, pt_id id)
     if (!chosen)
         return;
     if (chosen->on_lan) {
-        status_message_set(
-            &self->message, TONE_WARNING,
+        dashboard_message(
+            self, TONE_WARNING,
             "To open it, ask its owner for a \"peertop invite\", then run \"peertop join INVITE\"");
         return;
     }
     if (chosen->link == CLIENT_REFUSED) {
         display_concealed(&text, self, &chosen->where, chosen->trouble.text);
-        status_message_set(&self->message, TONE_BAD, "%s", buffer_text(&text));
+        dashboard_message(self, TONE_BAD, "%s", buffer_text(&text));
         buffer_free(&text);
         return;
     }
@@ -82,7 +81,7 @@ const view sessions_view = {
     .rows = ROWS_SESSIONS,
     .source = TABLE_STATUS,
     .selection = SELECT_NEIGHBOUR,
-    .when_empty = "A replay has no link to any session. Run \"peertop\" for the live ones.",
+    .when_empty = "A replay is not connected to any session. Run \"peertop\" for the live ones.",
     .fixed_columns = {.columns = SESSION_COLUMNS, .sort = "name"},
     .filter_example = "players>0 rtt>100",
     .find = find,

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "app/xalloc.h"
-#include "console/text/format.h"
 
 enum { STEPS = 8, AXIS_WIDTH = 10, SHORTEST_MS = 30000 };
 
@@ -19,8 +18,7 @@ typedef struct chart {
     int width;
 } chart;
 
-/* A round number, for an end of the axis. */
-static double round_out(double value)
+static double round_up_for_axis(double value)
 {
     double unit = pow(10, floor(log10(value)));
     unit /= value < 4 * unit ? 2 : 1;
@@ -33,10 +31,10 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* False if no sample is known. */
+/* Computes the statistics and the axis range. Returns false if every sample is NAN. */
 static bool summarise(chart *self)
 {
-    double *sorted = xcheck(malloc((self->count + 1) * sizeof *sorted));
+    double *sorted = xmalloc((self->count + 1) * sizeof *sorted);
     size_t known = 0;
     for (size_t i = 0; i < self->count; i++)
         if (!isnan(self->samples[i]))
@@ -48,8 +46,8 @@ static bool summarise(chart *self)
         self->least = sorted[0];
         self->most = sorted[known - 1];
         self->p95 = sorted[(known * 95 + 99) / 100 - 1];
-        self->floor = 0 - round_out(-self->least);
-        self->ceiling = self->most > 0 || self->floor < 0 ? round_out(self->most) : 1;
+        self->floor = 0 - round_up_for_axis(-self->least);
+        self->ceiling = self->most > 0 || self->floor < 0 ? round_up_for_axis(self->most) : 1;
     }
     free(sorted);
     return known > 0;
@@ -60,24 +58,24 @@ static int column_at(const chart *self, int64_t time_ms)
     return (int)((time_ms - self->first_ms) * (self->width - 1) / self->length_ms);
 }
 
-/* A column that has several samples shows the one that stands out, so that a spike is not lost. */
-static bool stands_out(const chart *self, double sample, double held)
+/* A column that covers several samples shows the most extreme, so that a spike is not lost. */
+static bool is_more_extreme(const chart *self, double sample, double current)
 {
-    return isnan(held) ||
-           (self->style.lower_is_better ? sample > held
-                                        : fabs(sample - self->mean) > fabs(held - self->mean));
+    return isnan(current) ||
+           (self->style.lower_is_better ? sample > current
+                                        : fabs(sample - self->mean) > fabs(current - self->mean));
 }
 
 static double *fill_columns(const chart *self)
 {
-    double *columns = xcheck(malloc((size_t)self->width * sizeof *columns));
+    double *columns = xmalloc((size_t)self->width * sizeof *columns);
     for (int i = 0; i < self->width; i++)
         columns[i] = NAN;
     for (size_t i = 0; i < self->count; i++) {
         int at = column_at(self, self->times[i]);
         bool lasts = i + 1 < self->count && self->times[i + 1] - self->times[i] <= HISTORY_GAP_MS;
         for (int end = MAX(lasts ? column_at(self, self->times[i + 1]) : 0, at + 1); at < end; at++)
-            if (stands_out(self, self->samples[i], columns[at]))
+            if (is_more_extreme(self, self->samples[i], columns[at]))
                 columns[at] = self->samples[i];
     }
     return columns;
@@ -111,43 +109,40 @@ static void draw_level(const chart *self, const double *columns, int level, line
 
 static void draw_time_axis(const chart *self, line_writer line)
 {
-    buffer first = {0}, last = {0};
-    format_clock(&first, self->first_ms);
-    format_clock(&last, self->first_ms + self->length_ms);
-    line_writer end = line_writer_split_end(&line, (int)last.size + 1);
+    short_text last = text_clock(self->first_ms + self->length_ms);
+    line_writer end = line_writer_split_end(&line, text_columns(last.text) + 1);
     line_writer_skip(&line, AXIS_WIDTH - 1);
-    line_writer_printf(&line, TONE_FAINT, "%s %s ", glyph("└", "+"), buffer_text(&first));
-    line_writer_fill(&line, TONE_FAINT, glyph("─", "-"));
-    line_writer_printf(&end, TONE_FAINT, " %s", buffer_text(&last));
-    buffer_free(&first);
-    buffer_free(&last);
+    line_writer_printf(&line, TONE_FAINT, "%s %s ", glyph("└", "+"),
+                       text_clock(self->first_ms).text);
+    line_writer_fill(line, TONE_FAINT, glyph("─", "-"));
+    line_writer_printf(&end, TONE_FAINT, " %s", last.text);
 }
 
 static void draw_summary(const chart *self, line_writer line)
 {
-    bool judged = self->style.lower_is_better;
-    const char *const labels[] = {"last", "mean", judged ? "best" : "min", judged ? "worst" : "max",
+    bool ranked = self->style.lower_is_better;
+    const char *const labels[] = {"last", "mean", ranked ? "best" : "min", ranked ? "worst" : "max",
                                   "p95"};
     const double values[] = {self->last, self->mean, self->least, self->most, self->p95};
     line_writer_skip(&line, 2);
-    for (size_t i = 0; i < COUNT(labels); i++) {
-        buffer text = {0};
-        self->style.format(&text, values[i]);
-        line_writer_labelled(&line, labels[i], TONE_TEXT, buffer_text(&text), 3);
-        buffer_free(&text);
-    }
+    for (size_t i = 0; i < COUNT(labels); i++)
+        line_writer_labelled(&line, labels[i], TONE_TEXT,
+                             text_number(self->style.format, values[i]).text, 3);
 }
 
-void chart_write(scroll_text *out, const value_series *of, size_t line, chart_style style)
+void chart_write(scroll_text *out, const value_series *series, size_t line, chart_style style)
 {
-    chart self = {of->times, of->lines[line].numbers, of->count, style,
+    chart self = {.times = series->times,
+                  .samples = series->lines[line].numbers,
+                  .count = series->count,
+                  .style = style,
                   .width = MAX(out->within.width - AXIS_WIDTH, 1)};
     if (!summarise(&self)) {
         scroll_text_entry(out, "The history has no figure for it.", TONE_TEXT, "");
         return;
     }
-    self.length_ms = MAX(of->times[of->count - 1] - of->times[0], SHORTEST_MS);
-    self.first_ms = of->times[of->count - 1] - self.length_ms;
+    self.length_ms = MAX(series->times[series->count - 1] - series->times[0], SHORTEST_MS);
+    self.first_ms = series->times[series->count - 1] - self.length_ms;
     double *columns = fill_columns(&self);
     draw_summary(&self, scroll_text_line(out));
     for (int level = style.height - 1; level >= 0; level--)

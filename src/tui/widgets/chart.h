@@ -8,9 +8,10 @@
 typedef struct chart_style {
     void (*format)(buffer *out, double value);
     int height;
-    bool lower_is_better; /* its extremes are then the best and the worst */
+    bool lower_is_better; /* labels the extremes "best" and "worst" */
 } chart_style;
 
-void chart_write(scroll_text *out, const value_series *of, size_t line, chart_style style);
+/* Charts line number `line` of the series. */
+void chart_write(scroll_text *out, const value_series *series, size_t line, chart_style style);
 
 #endif

@@ -6,21 +6,21 @@
 #include "app/xalloc.h"
 #include "base/text.h"
 
-static bool continues(char byte)
+static bool is_continuation_byte(char byte)
 {
     return (byte & 0xc0) == 0x80;
 }
 
-static size_t before(const char *text, size_t at)
+static size_t char_before(const char *text, size_t at)
 {
-    while (at > 0 && continues(text[--at]))
+    while (at > 0 && is_continuation_byte(text[--at]))
         continue;
     return at;
 }
 
-static size_t after(const char *text, size_t at)
+static size_t char_after(const char *text, size_t at)
 {
-    while (text[at] && continues(text[++at]))
+    while (text[at] && is_continuation_byte(text[++at]))
         continue;
     return at;
 }
@@ -45,7 +45,7 @@ static void splice_text(editor *self, size_t start, size_t end, const char *text
     self->caret = start + size;
 }
 
-static void show(editor *self, const char *text)
+static void load_text(editor *self, const char *text)
 {
     self->caret = text_copy(self->text, sizeof self->text, text);
     self->full = false;
@@ -53,7 +53,7 @@ static void show(editor *self, const char *text)
 
 void editor_set(editor *self, const char *text)
 {
-    show(self, text);
+    load_text(self, text);
     self->steps_back = 0;
 }
 
@@ -69,7 +69,8 @@ static void recall(editor *self, size_t steps_back)
     if (self->steps_back == 0)
         memcpy(self->draft, self->text, sizeof self->draft);
     self->steps_back = steps_back;
-    show(self, steps_back ? self->history.items[self->history.count - steps_back] : self->draft);
+    load_text(self,
+              steps_back ? self->history.items[self->history.count - steps_back] : self->draft);
 }
 
 void editor_press(editor *self, keystroke key)
@@ -80,17 +81,17 @@ void editor_press(editor *self, keystroke key)
     if (keystroke_is_text(key))
         splice_text(self, caret, caret, typed, utf8_encode(key, typed));
     else if (key == PRESS_LEFT || key == PRESS_CTRL('B'))
-        self->caret = before(text, caret);
+        self->caret = char_before(text, caret);
     else if (key == PRESS_RIGHT || key == PRESS_CTRL('F'))
-        self->caret = after(text, caret);
+        self->caret = char_after(text, caret);
     else if (key == PRESS_HOME || key == PRESS_CTRL('A'))
         self->caret = 0;
     else if (key == PRESS_END || key == PRESS_CTRL('E'))
         self->caret = strlen(text);
     else if (key == PRESS_BACKSPACE)
-        editor_replace(self, before(text, caret), "");
+        editor_replace(self, char_before(text, caret), "");
     else if (key == PRESS_DELETE || key == PRESS_CTRL('D'))
-        splice_text(self, caret, after(text, caret), "", 0);
+        splice_text(self, caret, char_after(text, caret), "", 0);
     else if (key == PRESS_CTRL('W'))
         editor_replace(self, word_before(text, caret), "");
     else if (key == PRESS_CTRL('U'))
@@ -106,7 +107,7 @@ void editor_press(editor *self, keystroke key)
 void editor_paste(editor *self, const char *text)
 {
     char part[EDITOR_MAX_TEXT + 1];
-    if (self->full) /* or the end of a long paste could fill what its middle did not fit in */
+    if (self->full) /* otherwise a later part of a long paste could fit after a dropped one */
         return;
     size_t size = text_copy(part, sizeof part - strlen(self->text), text);
     editor_replace(self, self->caret, part);
@@ -146,7 +147,7 @@ void editor_draw(const editor *self, line_writer *line)
     if (self->full)
         line_writer_at_end(line, TONE_WARNING, "(line is full)");
     while (start > 0) {
-        size_t earlier = before(self->text, start);
+        size_t earlier = char_before(self->text, start);
         int wider = columns_between(self->text, earlier, self->caret);
         if (wider >= line_writer_room(line) - 1)
             break;

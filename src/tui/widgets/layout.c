@@ -6,7 +6,40 @@
 #include "base/util.h"
 #include "os/locale.h"
 
-static span *least_needed(span *spans, size_t count)
+area area_take_top(area *from, int lines)
+{
+    area taken = *from;
+    taken.height = MAX(0, MIN(lines, from->height));
+    from->y += taken.height;
+    from->height -= taken.height;
+    return taken;
+}
+
+area area_take_bottom(area *from, int lines)
+{
+    area taken = *from;
+    *from = area_take_top(&taken, from->height - lines);
+    return taken;
+}
+
+area area_take_right(area *from, int width)
+{
+    enum { GUTTER = 3 };
+    area taken = *from;
+    taken.width = MIN(width, from->width);
+    taken.x += from->width - taken.width;
+    from->width = MAX(0, from->width - taken.width - GUTTER);
+    return taken;
+}
+
+area area_inset(area whole, int margin)
+{
+    whole.x += margin;
+    whole.width = MAX(0, whole.width - 2 * margin);
+    return whole;
+}
+
+static span *lowest_priority(span *spans, size_t count)
 {
     span *lowest = NULL;
     for (size_t i = 0; i < count; i++)
@@ -15,7 +48,7 @@ static span *least_needed(span *spans, size_t count)
     return lowest;
 }
 
-static void share_out(span *spans, size_t count, int spare)
+static void share_spare_room(span *spans, size_t count, int spare)
 {
     for (int before = 0; spare > 0 && spare != before;) {
         before = spare;
@@ -36,11 +69,11 @@ void layout_columns(span *spans, size_t count, int room)
         spare -= spans[i].width + LAYOUT_GAP;
     }
     for (size_t left = count; spare < 0 && left > 1; left--) {
-        span *dropped = least_needed(spans, count);
+        span *dropped = lowest_priority(spans, count);
         spare += dropped->width + LAYOUT_GAP;
         dropped->width = 0;
     }
-    share_out(spans, count, spare);
+    share_spare_room(spans, count, spare);
 }
 
 size_t layout_break(const char *text, int room)

@@ -1,27 +1,32 @@
-/* The arithmetic of the screen: which columns fit, where lines break, and how far a list scrolls.
- */
+/* Screen geometry: splitting areas, fitting columns, breaking lines and scrolling lists. */
 #ifndef TUI_WIDGETS_LAYOUT_H
 #define TUI_WIDGETS_LAYOUT_H
 
-#include "peertop/types.h"
+#include "tui/term/terminal.h"
 
 enum { LAYOUT_GAP = 2 }; /* between columns */
 
+/* The width of one column of a table. */
 typedef struct span {
-    int least;  /* it is dropped rather than made narrower */
+    int least;  /* the column is dropped rather than made narrower than this */
     int wanted; /* it grows to this if there is room */
     int priority;
-    int width; /* the answer; 0 if it was dropped */
+    int width; /* the result; 0 if it was dropped */
 } span;
 
-/* Drops the lowest priorities until the rest fit, and shares out what is left. One always stays. */
+/* Each removes up to that many lines or columns from an edge of `from`, and returns them. */
+area area_take_top(area *from, int lines);
+area area_take_bottom(area *from, int lines);
+area area_take_right(area *from, int width); /* also leaves a gutter between the two */
+/* The area without `margin` columns on each side. */
+area area_inset(area whole, int margin);
+
+/* Drops the lowest priorities until the rest fit or only one is left, and shares out spare room. */
 void layout_columns(span *spans, size_t count, int room);
-
-/* How many bytes of text, already made safe, go on a line. It breaks at a space if it can, and
- * takes at least one character. */
+/* How many bytes of printable text fit in `room` columns. Breaks at a space if it can, and takes
+ * at least one character. */
 size_t layout_break(const char *text, int room);
-
-/* The first row to show, as near to `top` as keeps the cursor in sight and the window full. */
+/* The first row to show: the nearest to `top` that keeps the cursor visible and the window full. */
 size_t layout_scroll(size_t top, size_t cursor, size_t count, size_t height);
 
 #endif

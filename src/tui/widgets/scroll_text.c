@@ -2,22 +2,21 @@
 
 #include <string.h>
 
-#include "console/text/text_width.h"
-#include "tui/widgets/layout.h"
-
 line_writer scroll_text_line(scroll_text *self)
 {
-    return line_writer_at(self->screen, self->within, self->lines++ - self->top);
+    return line_writer_at(self->within, self->lines++ - self->top);
 }
 
-void scroll_text_heading(scroll_text *self, const char *title)
+void scroll_text_heading(scroll_text *self, const char *format, ...)
 {
+    buffer title = {0};
+    BUFFER_PRINT_ARGUMENTS(&title, format);
     self->lines += self->lines > 0;
-    line_writer line = scroll_text_line(self);
-    line_writer_rule(&line, title);
+    line_writer_rule(scroll_text_line(self), buffer_text(&title));
+    buffer_free(&title);
 }
 
-/* Starts on `line`, which is the latest, and goes on below with the same indent. */
+/* Starts on `line`, the last one added, and continues on new lines with the same indent. */
 static void wrap(scroll_text *self, line_writer line, int indent, tone style, const char *text)
 {
     buffer safe = {0};
@@ -33,9 +32,12 @@ static void wrap(scroll_text *self, line_writer line, int indent, tone style, co
     buffer_free(&safe);
 }
 
-void scroll_text_paragraph(scroll_text *self, tone style, const char *text)
+void scroll_text_printf(scroll_text *self, tone style, const char *format, ...)
 {
-    wrap(self, scroll_text_line(self), 0, style, text);
+    buffer text = {0};
+    BUFFER_PRINT_ARGUMENTS(&text, format);
+    wrap(self, scroll_text_line(self), 0, style, buffer_text(&text));
+    buffer_free(&text);
 }
 
 int scroll_text_indent(const scroll_text *self)
@@ -75,19 +77,17 @@ void scroll_text_join(scroll_text *self, const scroll_text *beside)
     self->within.width = beside->within.x + beside->within.width - self->within.x;
 }
 
-int scroll_text_height(const char *text, int width)
+void scroll_text_block(area within, tone style, const char *text)
 {
-    scroll_text unseen = {.within = {.width = width}};
-    scroll_text_paragraph(&unseen, TONE_TEXT, text);
-    return unseen.lines;
+    scroll_text out = {.within = area_inset(within, 1)};
+    for (int i = 0; i < within.height; i++)
+        line_writer_fill(line_writer_at(within, i), style, " ");
+    wrap(&out, scroll_text_line(&out), 0, style, text);
 }
 
-void scroll_text_block(terminal *screen, area within, tone style, const char *text)
+int scroll_text_height(const char *text, int width)
 {
-    scroll_text out = {.screen = screen, .within = area_inset(within, 1)};
-    for (int i = 0; i < within.height; i++) {
-        line_writer line = line_writer_at(screen, within, i);
-        line_writer_fill(&line, style, " ");
-    }
-    scroll_text_paragraph(&out, style, text);
+    scroll_text unseen = {.within = {.width = width - 2}};
+    wrap(&unseen, scroll_text_line(&unseen), 0, TONE_TEXT, text);
+    return unseen.lines;
 }
