@@ -1,8 +1,8 @@
-/* What a whole escape sequence from a terminal means. */
+/* Maps a complete escape sequence to a key or a mouse event. */
 #ifndef TUI_TERM_KEY_SEQUENCES_H
 #define TUI_TERM_KEY_SEQUENCES_H
 
-#include "tui/term/input.h"
+#include "tui/term/keystroke.h"
 
 /* A list of them ends with a row that has no text. */
 typedef struct key_sequence {
@@ -10,8 +10,8 @@ typedef struct key_sequence {
     keystroke key;
 } key_sequence;
 
-/* `text` is what follows the Esc. The keys of the common terminals come first, and then those in
- * `more`, which may be NULL. Anything else, such as a key with Alt or Ctrl, is INPUT_OTHER. */
-input key_sequence_read(const char *text, const key_sequence *more);
+/* `text` is what follows the Esc. Looks among the common terminals' keys first, and then in
+ * `extra`, which may be NULL. Anything else, such as a key with Alt or Ctrl, is INPUT_OTHER. */
+input key_sequence_read(const char *text, const key_sequence *extra);
 
 #endif

@@ -2,47 +2,45 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/util.h"
 
-/* A key is written with the first of its names. The punctuation here means something else in INI.
- */
+/* A key is printed with the first of its names. Punctuation that is special in INI has a name. */
 static const struct {
     const char *name;
     keystroke key;
 } names[] = {
-    {"Up", PRESS_UP},
-    {"Down", PRESS_DOWN},
-    {"Left", PRESS_LEFT},
-    {"Right", PRESS_RIGHT},
-    {"PgUp", PRESS_PAGE_UP},
-    {"PageUp", PRESS_PAGE_UP},
-    {"PgDn", PRESS_PAGE_DOWN},
-    {"PageDown", PRESS_PAGE_DOWN},
-    {"Home", PRESS_HOME},
-    {"End", PRESS_END},
-    {"Enter", PRESS_ENTER},
-    {"Return", PRESS_ENTER},
-    {"Esc", PRESS_ESC},
-    {"Escape", PRESS_ESC},
-    {"Tab", PRESS_TAB},
-    {"Shift+Tab", PRESS_BACK_TAB},
-    {"Backspace", PRESS_BACKSPACE},
-    {"Insert", PRESS_INSERT},
-    {"Delete", PRESS_DELETE},
-    {"Space", ' '},
-    {"Comma", ','},
-    {"Semicolon", ';'},
-    {"Hash", '#'},
-    {"Quote", '"'},
-    {"Apostrophe", '\''},
+    {.name = "Up", .key = PRESS_UP},
+    {.name = "Down", .key = PRESS_DOWN},
+    {.name = "Left", .key = PRESS_LEFT},
+    {.name = "Right", .key = PRESS_RIGHT},
+    {.name = "PgUp", .key = PRESS_PAGE_UP},
+    {.name = "PageUp", .key = PRESS_PAGE_UP},
+    {.name = "PgDn", .key = PRESS_PAGE_DOWN},
+    {.name = "PageDown", .key = PRESS_PAGE_DOWN},
+    {.name = "Home", .key = PRESS_HOME},
+    {.name = "End", .key = PRESS_END},
+    {.name = "Enter", .key = PRESS_ENTER},
+    {.name = "Return", .key = PRESS_ENTER},
+    {.name = "Esc", .key = PRESS_ESC},
+    {.name = "Escape", .key = PRESS_ESC},
+    {.name = "Tab", .key = PRESS_TAB},
+    {.name = "Shift+Tab", .key = PRESS_BACK_TAB},
+    {.name = "Backspace", .key = PRESS_BACKSPACE},
+    {.name = "Insert", .key = PRESS_INSERT},
+    {.name = "Delete", .key = PRESS_DELETE},
+    {.name = "Space", .key = ' '},
+    {.name = "Comma", .key = ','},
+    {.name = "Semicolon", .key = ';'},
+    {.name = "Hash", .key = '#'},
+    {.name = "Quote", .key = '"'},
+    {.name = "Apostrophe", .key = '\''},
 };
 
-static bool parse_control(char letter, keystroke *out, pt_error *error)
+static bool parse_ctrl_key(char letter, keystroke *out, pt_error *error)
 {
     if (strchr("CHIJMZ", letter))
         return fail(error, "the terminal keeps Ctrl+%c for itself; choose another key", letter);
@@ -75,9 +73,11 @@ bool keystroke_parse(const char *text, keystroke *out, pt_error *error)
         *out = PRESS_F1 + (keystroke)number - 1;
         return true;
     }
-    if (size == 6 && strncasecmp(text, "ctrl", 4) == 0 && strchr("+-", text[4]) &&
+    char prefix[sizeof "ctrl"];
+    text_copy(prefix, sizeof prefix, text);
+    if (size == 6 && name_equal(prefix, "ctrl") && strchr("+-", text[4]) &&
         isalpha((unsigned char)text[5]))
-        return parse_control((char)toupper((unsigned char)text[5]), out, error);
+        return parse_ctrl_key((char)toupper((unsigned char)text[5]), out, error);
     return parse_name(text, out, error);
 }
 

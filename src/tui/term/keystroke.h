@@ -1,4 +1,4 @@
-/* Keys as the dashboard knows them, and their names in a profile and in the help. */
+/* Keys and other input events, and the names of keys in a profile and in the help. */
 #ifndef TUI_TERM_KEYSTROKE_H
 #define TUI_TERM_KEYSTROKE_H
 
@@ -29,7 +29,24 @@ enum {
     PRESS_F12 = PRESS_F1 + 11
 };
 
-/* Reads one character, which is case-sensitive, or a name such as PgUp, F9 or Ctrl+R. */
+typedef enum input_kind {
+    INPUT_KEY,
+    INPUT_CLICK,
+    INPUT_WHEEL,
+    INPUT_PASTE,
+    INPUT_OTHER
+} input_kind;
+
+typedef struct input {
+    input_kind kind;
+    keystroke key; /* for the wheel, PRESS_UP or PRESS_DOWN */
+    int x, y;
+    /* Pasted UTF-8 without control characters, valid until the next input. A long paste arrives as
+     * several inputs. */
+    const char *text;
+} input;
+
+/* Parses one character, which is case-sensitive, or a name such as PgUp, F9 or Ctrl+R. */
 bool keystroke_parse(const char *text, keystroke *out, pt_error *error);
 void keystroke_write(buffer *out, keystroke key);
 /* Whether it is a character that can be part of a typed line. */

@@ -16,13 +16,13 @@ struct output_queue {
     FILE *file;
     int pipe_end;
     os_thread *reader;
-    os_mutex *mutex; /* guards reads from the pipe, and what follows */
+    os_mutex *mutex; /* guards reads from the pipe, `bytes` and `sent` */
     buffer bytes;
     size_t sent;
 };
 
-/* False once the other end is closed. */
-static bool empty_pipe(output_queue *self)
+/* Returns false once the other end is closed. */
+static bool drain_pipe(output_queue *self)
 {
     char bytes[16384];
     ssize_t size;
@@ -33,14 +33,14 @@ static bool empty_pipe(output_queue *self)
     return size != 0;
 }
 
-/* A picture can be larger than the pipe, and curses does not return until it is all written. */
-static void keep_pipe_empty(void *user)
+/* A frame can be larger than the pipe, and curses does not return until it is all written. */
+static void run_reader(void *user)
 {
     output_queue *self = user;
     for (bool open = true; open;) {
         poll(&(struct pollfd){.fd = self->pipe_end, .events = POLLIN}, 1, -1);
         os_mutex_lock(self->mutex);
-        open = empty_pipe(self);
+        open = drain_pipe(self);
         os_mutex_unlock(self->mutex);
     }
 }
@@ -60,7 +60,7 @@ output_queue *output_queue_open(pt_error *error)
                            .pipe_end = ends[0],
                            .mutex = xcheck(os_mutex_create())};
     setvbuf(self->file, NULL, _IONBF, 0);
-    self->reader = os_thread_start(keep_pipe_empty, self);
+    self->reader = os_thread_start(run_reader, self);
     if (self->reader)
         return self;
     error_set(error, "cannot start a thread for the screen");
@@ -95,7 +95,7 @@ static void drop_bytes(output_queue *self)
 void output_queue_clear(output_queue *self)
 {
     os_mutex_lock(self->mutex);
-    empty_pipe(self);
+    drain_pipe(self);
     drop_bytes(self);
     os_mutex_unlock(self->mutex);
 }
@@ -103,7 +103,7 @@ void output_queue_clear(output_queue *self)
 bool output_queue_send(output_queue *self)
 {
     os_mutex_lock(self->mutex);
-    empty_pipe(self);
+    drain_pipe(self);
     if (self->sent < self->bytes.size)
         self->sent += tty_write(self->bytes.data + self->sent, self->bytes.size - self->sent);
     bool all = self->sent == self->bytes.size;
@@ -118,7 +118,7 @@ void output_queue_finish(output_queue *self, uint64_t timeout_ms)
     uint64_t deadline_ms = pt_now_ms() + timeout_ms;
     while (!output_queue_send(self)) {
         uint64_t now_ms = pt_now_ms();
-        if (now_ms >= deadline_ms || !tty_await_room((int)(deadline_ms - now_ms)))
+        if (now_ms >= deadline_ms || !tty_wait_writable((int)(deadline_ms - now_ms)))
             break;
     }
     output_queue_clear(self);

@@ -9,7 +9,7 @@ palette palette_of(int colors, int indexed)
 {
     if (colors >= 1 << 24)
         return (palette){.indexed = MAX(indexed, BRIGHT), .direct = true};
-    /* Past the named ones, a palette of another size gives the numbers other meanings. */
+    /* In a palette of any other size, only the named colours have the same numbers as in xterm. */
     return (palette){.indexed = colors == ALL ? ALL : colors > ALL ? BRIGHT : MIN(colors, CUBE)};
 }
 
@@ -30,12 +30,12 @@ static int nearest(palette self, int color)
 {
     if (color < self.indexed)
         return color;
-    if (self.direct) /* a trace of green keeps black and the pure blues from being indexes */
+    if (self.direct) /* add a little green, or black and pure blues would be read as indexes */
         return rgb_of(color) < ALL ? rgb_of(color) | 0x000100 : rgb_of(color);
     return color >= BRIGHT && color < CUBE ? color - BRIGHT : STYLE_DEFAULT_COLOR;
 }
 
-/* Keeps the strong parts of a colour in the cube. */
+/* Reduces a colour of the cube to one of the basic eight, by keeping its strongest components. */
 static int basic_color(int position)
 {
     int red = position / 36, green = position / 6 % 6, blue = position % 6;
@@ -43,7 +43,7 @@ static int basic_color(int position)
     return (2 * red > most) * RED + (2 * green > most) * GREEN + (2 * blue > most) * BLUE;
 }
 
-/* Text on the terminal's own background keeps its hue where there are few colours. */
+/* With few colours, text on the default background gets the basic colour of the same hue. */
 int palette_foreground(palette self, const theme_style *wanted)
 {
     int color = nearest(self, wanted->color);

@@ -1,17 +1,17 @@
-/* Fits the theme's colours, which are xterm's 256, to what the terminal has. */
+/* Maps the theme's colours, which are xterm's 256, to those that the terminal has. */
 #ifndef TUI_TERM_PALETTE_H
 #define TUI_TERM_PALETTE_H
 
 #include "tui/term/theme.h"
 
 typedef struct palette {
-    int indexed; /* how many of xterm's colours it has under their own numbers */
-    bool direct; /* any greater number is 0xRRGGBB */
+    int indexed; /* how many colours have the same number as in xterm */
+    bool direct; /* whether higher numbers mean 0xRRGGBB */
 } palette;
 
-/* From terminfo's `colors`, and its `CO`, which is negative if it is absent. */
+/* The arguments are terminfo's `colors` and `CO`. The second is negative if it is absent. */
 palette palette_of(int colors, int indexed);
-/* Each gives the terminal's number, or LOOK_DEFAULT_COLOR where it has nothing near. */
+/* Each returns the terminal's colour number, or STYLE_DEFAULT_COLOR if none is close. */
 int palette_foreground(palette self, const theme_style *wanted);
 int palette_background(palette self, const theme_style *wanted);
 

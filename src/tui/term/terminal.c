@@ -6,6 +6,7 @@
 
 #include "app/xalloc.h"
 #include "console/text/text_width.h"
+#include "os/env.h"
 #include "os/signal.h"
 #include "tui/term/key_decoder.h"
 #include "tui/term/output_queue.h"
@@ -14,23 +15,23 @@
 
 enum {
     ESCAPE_WAIT_MS = 25,
-    ALT_WAIT_MS = 3,       /* a serial line at 9600 baud takes 1 ms for a byte */
-    LEAVING_WAIT_MS = 500, /* for the terminal to take the rest of the last picture */
+    ALT_WAIT_MS = 3,      /* a serial line at 9600 baud takes 1 ms for a byte */
+    FINAL_FLUSH_MS = 500, /* for the terminal to accept the rest of the last frame */
     SHORTEST_RETRY_MS = 2,
     LONGEST_RETRY_MS = 100
 };
 
-/* These are sent whatever TERM says: a terminal that lacks them passes over them. */
+/* These are sent whatever TERM says: a terminal that lacks them ignores them. */
 #define PASTE_MODE "\033[?2004"
 #define MOUSE_MODES "\033[?1006;1000"
 
 struct terminal {
     SCREEN *screen;
     output_queue *output;
-    uint64_t blocked_ms; /* since when output has been waiting; 0 if none is */
-    bool picture_waits, bell_waits;
+    uint64_t blocked_ms; /* when output first had to wait; 0 if none is waiting */
+    bool frame_pending, bell_pending;
     bool mouse;
-    key_sequence *listed_keys;
+    key_sequence *terminfo_sequences;
     key_decoder keys;
 
     attr_t styles[TONE_COUNT];
@@ -52,12 +53,12 @@ static attr_t attributes_of(const theme_style *wanted)
 
 static bool start_colors(void)
 {
-    const char *unwanted = getenv("NO_COLOR");
-    return !(unwanted && *unwanted) && has_colors() && start_color() == OK &&
+    const char *no_color = os_getenv("NO_COLOR");
+    return !(no_color && *no_color) && has_colors() && start_color() == OK &&
            use_default_colors() == OK;
 }
 
-/* Where a background cannot be shown, reverse video stands in for it. */
+/* Where a background cannot be shown, reverse video is used instead. */
 static void prepare_styles(terminal *self, const theme *colors)
 {
     bool colored = start_colors();
@@ -76,28 +77,28 @@ static void prepare_styles(terminal *self, const theme *colors)
     }
 }
 
-static void take_terminal(terminal *self)
+static void acquire_terminal(terminal *self)
 {
-    buffer farewell = {0};
-    buffer_printf(&farewell, PASTE_MODE "l%s", self->mouse ? MOUSE_MODES "l" : "");
-    terminfo_append_farewell(&farewell);
-    tty_take(buffer_text(&farewell));
-    buffer_free(&farewell);
+    buffer reset = {0};
+    buffer_printf(&reset, PASTE_MODE "l%s", self->mouse ? MOUSE_MODES "l" : "");
+    terminfo_append_reset(&reset);
+    tty_acquire(buffer_text(&reset));
+    buffer_free(&reset);
     keypad(stdscr, TRUE); /* the mode in which terminfo lists the keys */
     fprintf(output_queue_file(self->output), PASTE_MODE "h%s", self->mouse ? MOUSE_MODES "h" : "");
 }
 
-/* The farewell stands in for what endwin() writes, because it also gets through a full terminal. */
+/* endwin()'s output is dropped: tty_release() resets even a terminal whose buffer is full. */
 static void release_terminal(terminal *self)
 {
-    output_queue_finish(self->output, LEAVING_WAIT_MS);
+    output_queue_finish(self->output, FINAL_FLUSH_MS);
     tty_release();
     endwin();
     output_queue_clear(self->output);
 }
 
-/* True if the size has changed. */
-static bool follow_size(void)
+/* Returns true if the size has changed. */
+static bool update_size(void)
 {
     int width, height;
     if (!tty_size(&width, &height) || (width == COLS && height == LINES))
@@ -114,14 +115,14 @@ static bool start_curses(terminal *self, pt_error *error)
     self->output = output_queue_open(error);
     if (!self->output)
         return false;
-    /* It is given no way to the terminal itself, so it can neither wait nor change the modes. */
+    /* Curses gets only the pipe, so it can neither block on the terminal nor change its modes. */
     FILE *file = output_queue_file(self->output);
     self->screen = newterm(NULL, file, file);
     if (!self->screen)
         return fail(error, "curses could not take over the terminal");
     typeahead(-1);
     nonl();
-    follow_size();
+    update_size();
     return true;
 }
 
@@ -137,11 +138,11 @@ terminal *terminal_open(const theme *colors, bool mouse, pt_error *error)
         return NULL;
     }
     self->mouse = mouse;
-    self->keys.more_keys = self->listed_keys = terminfo_keys();
-    self->keys.escape_wait_ms = getenv("ESCDELAY") ? (uint64_t)get_escdelay() : ESCAPE_WAIT_MS;
-    self->keys.alt_wait_ms = getenv("ESCDELAY") ? self->keys.escape_wait_ms : ALT_WAIT_MS;
+    self->keys.extra_sequences = self->terminfo_sequences = terminfo_keys();
+    self->keys.escape_wait_ms = os_getenv("ESCDELAY") ? (uint64_t)get_escdelay() : ESCAPE_WAIT_MS;
+    self->keys.alt_wait_ms = os_getenv("ESCDELAY") ? self->keys.escape_wait_ms : ALT_WAIT_MS;
     prepare_styles(self, colors);
-    take_terminal(self);
+    acquire_terminal(self);
     return self;
 }
 
@@ -153,7 +154,7 @@ void terminal_close(terminal *self)
     }
     tty_close();
     output_queue_close(self->output);
-    free(self->listed_keys);
+    free(self->terminfo_sequences);
     buffer_free(&self->text);
     free(self);
 }
@@ -187,7 +188,7 @@ bool terminal_read(terminal *self, input *out)
     return out->kind != INPUT_KEY || !tty_signal_key(out->key);
 }
 
-static void write_picture(const terminal *self)
+static void write_frame(const terminal *self)
 {
     bool visible = move(self->cursor_y, self->cursor_x) == OK;
     leaveok(stdscr, !visible);
@@ -196,16 +197,16 @@ static void write_picture(const terminal *self)
     refresh();
 }
 
-/* A terminal that is behind is sent only the latest picture, and one bell, when it catches up. */
+/* A terminal that is behind is sent only the latest frame, and one bell, when it catches up. */
 static void send_output(terminal *self)
 {
     bool sent = output_queue_send(self->output);
-    if (sent && (self->picture_waits || self->bell_waits)) {
-        if (self->picture_waits)
-            write_picture(self);
-        if (self->bell_waits)
+    if (sent && (self->frame_pending || self->bell_pending)) {
+        if (self->frame_pending)
+            write_frame(self);
+        if (self->bell_pending)
             beep();
-        self->picture_waits = self->bell_waits = false;
+        self->frame_pending = self->bell_pending = false;
         self->blocked_ms = 0;
         sent = output_queue_send(self->output);
     }
@@ -217,17 +218,17 @@ static void send_output(terminal *self)
 
 bool terminal_update(terminal *self)
 {
-    bool suspends = tty_suspension_wanted();
-    bool returns = suspends || tty_was_continued();
-    if (returns)
+    bool suspends = tty_suspend_requested();
+    bool resumes = suspends || tty_was_continued();
+    if (resumes)
         release_terminal(self);
     if (suspends)
         tty_suspend();
     if (os_stop_requested())
         return false;
-    if (returns)
-        take_terminal(self);
-    if (follow_size() || returns)
+    if (resumes)
+        acquire_terminal(self);
+    if (update_size() || resumes)
         return true;
     send_output(self);
     return false;
@@ -236,7 +237,7 @@ bool terminal_update(terminal *self)
 uint64_t terminal_timeout_ms(const terminal *self)
 {
     uint64_t now_ms = pt_now_ms();
-    uint64_t keys_ms = tty_suspension_wanted() ? 0 : key_decoder_timeout_ms(&self->keys, now_ms);
+    uint64_t keys_ms = tty_suspend_requested() ? 0 : key_decoder_timeout_ms(&self->keys, now_ms);
     if (!self->blocked_ms)
         return keys_ms;
     return MIN(keys_ms, MIN(MAX(now_ms - self->blocked_ms, SHORTEST_RETRY_MS), LONGEST_RETRY_MS));
@@ -284,13 +285,13 @@ void terminal_place_cursor(terminal *self, int x, int y)
 
 void terminal_show(terminal *self)
 {
-    self->picture_waits = true;
+    self->frame_pending = true;
     send_output(self);
 }
 
 void terminal_bell(terminal *self)
 {
-    self->bell_waits = true;
+    self->bell_pending = true;
 }
 
 void terminal_invalidate(void)

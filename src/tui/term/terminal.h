@@ -1,9 +1,9 @@
-/* The terminal: taking it over, reading keys and clicks, and putting text on it. All use of curses
- * is behind this header, and only terminal_close() and a suspension wait for the terminal. */
+/* The terminal: reads keys and clicks, and draws text. Only this folder uses curses. Nothing here
+ * blocks on the terminal, except terminal_close() and a suspension with Ctrl+Z. */
 #ifndef TUI_TERM_TERMINAL_H
 #define TUI_TERM_TERMINAL_H
 
-#include "tui/term/input.h"
+#include "tui/term/keystroke.h"
 #include "tui/term/theme.h"
 
 typedef struct terminal terminal;
@@ -14,33 +14,33 @@ typedef struct area {
     int x, y, width, height;
 } area;
 
-/* NULL if there is no terminal, or one that cannot show a dashboard. */
+/* Returns NULL if there is no terminal, or if it cannot show the dashboard. */
 terminal *terminal_open(const theme *colors, bool mouse, pt_error *error);
 void terminal_close(terminal *self);
 
-/* What to wait on for input. */
+/* The descriptor to poll for input. */
 pt_socket terminal_socket(void);
-/* Sends waiting output, and follows resizes, Ctrl+Z and `fg`. True if a new picture is needed. Call
- * it within terminal_patience_ms(), and then terminal_read(). */
+/* Sends queued output, and handles resizes, Ctrl+Z and `fg`. Returns true if a new frame is needed.
+ * Call it at least every terminal_timeout_ms(), followed by terminal_read(). */
 bool terminal_update(terminal *self);
 uint64_t terminal_timeout_ms(const terminal *self);
-/* False if there is nothing to act on. */
+/* Returns false if there is no input to handle. */
 bool terminal_read(terminal *self, input *out);
 bool terminal_hung_up(void);
 void terminal_bell(terminal *self);
 
-/* Starts a blank picture and gives its size. The user sees nothing until terminal_show(). */
+/* Starts a blank frame and returns its area. Nothing appears until terminal_show(). */
 area terminal_begin(terminal *self);
-/* From now on, text is drawn dim and without colour, or as usual again. */
+/* While this is on, text is drawn dim and without colour. */
 void terminal_dim(terminal *self, bool dimmed);
-/* Makes the text safe, fits it to `width` columns, and draws it. */
+/* Draws text with its control characters escaped, padded or cut to `width` columns. */
 void terminal_put_fitted(terminal *self, int x, int y, tone style, const char *text, int width,
                          bool align_right);
-/* The same with no padding. Returns the columns taken. */
+/* Like terminal_put_fitted(), but without padding. Returns the columns used. */
 int terminal_put(terminal *self, int x, int y, tone style, const char *text, int width);
 void terminal_place_cursor(terminal *self, int x, int y);
 void terminal_show(terminal *self);
-/* Makes the next terminal_show() write everything, in case another program has written here. */
+/* Makes the next terminal_show() redraw everything, in case another program wrote here. */
 void terminal_invalidate(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "app/xalloc.h"
+#include "os/env.h"
 
 static const char *capability(const char *name)
 {
@@ -15,14 +16,15 @@ static const char *capability(const char *name)
 
 bool terminfo_check(pt_error *error)
 {
-    const char *name = getenv("TERM");
+    const char *name = os_getenv("TERM");
     int found = 0;
     bool known = name && *name && setupterm(name, STDOUT_FILENO, &found) == OK;
     bool capable = known && *capability("cup");
     if (known)
         del_curterm(cur_term);
-    return capable ||
-           fail(error, "the dashboard cannot draw with TERM=%s, which %s; try TERM=xterm-256color",
+    if (capable)
+        return true;
+    return fail(error, "the dashboard cannot draw with TERM=%s, which %s; try TERM=xterm-256color",
                 name ? name : "", known ? "cannot move the cursor" : "this machine does not know");
 }
 
@@ -44,10 +46,12 @@ key_sequence *terminfo_keys(void)
     static const struct {
         const char *name;
         keystroke key;
-    } named[] = {{"kcuu1", PRESS_UP},     {"kcud1", PRESS_DOWN},    {"kcub1", PRESS_LEFT},
-                 {"kcuf1", PRESS_RIGHT},  {"kpp", PRESS_PAGE_UP},   {"knp", PRESS_PAGE_DOWN},
-                 {"khome", PRESS_HOME},   {"kend", PRESS_END},      {"kich1", PRESS_INSERT},
-                 {"kdch1", PRESS_DELETE}, {"kcbt", PRESS_BACK_TAB}, {"kent", PRESS_ENTER}};
+    } named[] = {{.name = "kcuu1", .key = PRESS_UP},      {.name = "kcud1", .key = PRESS_DOWN},
+                 {.name = "kcub1", .key = PRESS_LEFT},    {.name = "kcuf1", .key = PRESS_RIGHT},
+                 {.name = "kpp", .key = PRESS_PAGE_UP},   {.name = "knp", .key = PRESS_PAGE_DOWN},
+                 {.name = "khome", .key = PRESS_HOME},    {.name = "kend", .key = PRESS_END},
+                 {.name = "kich1", .key = PRESS_INSERT},  {.name = "kdch1", .key = PRESS_DELETE},
+                 {.name = "kcbt", .key = PRESS_BACK_TAB}, {.name = "kent", .key = PRESS_ENTER}};
     key_sequence *keys = xcalloc(COUNT(named) + FUNCTION_KEYS + 1, sizeof *keys);
     key_sequence *end = keys;
     for (size_t i = 0; i < COUNT(named); i++)
@@ -60,7 +64,7 @@ key_sequence *terminfo_keys(void)
     return keys;
 }
 
-static buffer *collected; /* tputs() passes no pointer to its function */
+static buffer *collected; /* tputs() passes no context to its callback */
 
 static int collect(int byte)
 {
@@ -68,9 +72,9 @@ static int collect(int byte)
     return byte;
 }
 
-void terminfo_append_farewell(buffer *out)
+void terminfo_append_reset(buffer *out)
 {
-    enum { PAST_LAST_LINE = 998 }; /* for a terminal with no second screen to leave */
+    enum { PAST_LAST_LINE = 998 }; /* for a terminal with no alternate screen */
     collected = out;
     tputs(capability("sgr0"), 1, collect);
     tputs(tiparm(capability("cup"), PAST_LAST_LINE, 0), 1, collect);

@@ -4,33 +4,33 @@
 #include "base/suggest.h"
 #include "base/words.h"
 
-/* In the order of their numbers, from LOOK_DEFAULT_COLOR, and of their bits. */
+/* Colours are in numeric order, from STYLE_DEFAULT_COLOR. Attributes are in bit order. */
 #define COLOR_NAMES                                                                                \
     "default,black,red,green,yellow,blue,magenta,cyan,white,bright-black,bright-red,bright-green," \
     "bright-yellow,bright-blue,bright-magenta,bright-cyan,bright-white"
 #define ATTRIBUTE_NAMES "bold,dim,italic,underline,reverse"
 
-/* A default sets both colours or no background, so that it reads on light and dark terminals.
+/* A default sets both colours or no background, to be legible on light and dark terminals.
  * The numbers are middle shades of cyan, green and yellow, whose named forms fade on white. */
 static const struct {
     const char *name, *initial;
 } roles[TONE_COUNT] = {
-    [TONE_TEXT] = {"text", "default"},
-    [TONE_TITLE] = {"title", "bold"},
-    [TONE_LABEL] = {"label", "31"},
-    [TONE_FAINT] = {"faint", "dim"},
-    [TONE_KEY] = {"key", "bold 31"},
-    [TONE_TAB] = {"tab", "black on green"},
-    [TONE_HEADING] = {"heading", "black on green"},
-    [TONE_SORTED] = {"sorted", "black on cyan"},
-    [TONE_SELECTED] = {"selected", "black on cyan"},
-    [TONE_GOOD] = {"good", "28"},
-    [TONE_WARNING] = {"warning", "bold 136"},
-    [TONE_BAD] = {"bad", "bold red"},
-    [TONE_CHANGED] = {"changed", "bold magenta"},
-    [TONE_GRAPH] = {"graph", "31"},
-    [TONE_PAUSED] = {"paused", "black on yellow"},
-    [TONE_STALE] = {"stale", "bold white on red"},
+    [TONE_TEXT] = {.name = "text", .initial = "default"},
+    [TONE_TITLE] = {.name = "title", .initial = "bold"},
+    [TONE_LABEL] = {.name = "label", .initial = "31"},
+    [TONE_FAINT] = {.name = "faint", .initial = "dim"},
+    [TONE_KEY] = {.name = "key", .initial = "bold 31"},
+    [TONE_TAB] = {.name = "tab", .initial = "black on green"},
+    [TONE_HEADING] = {.name = "heading", .initial = "black on green"},
+    [TONE_SORTED] = {.name = "sorted", .initial = "black on cyan"},
+    [TONE_SELECTED] = {.name = "selected", .initial = "black on cyan"},
+    [TONE_GOOD] = {.name = "good", .initial = "28"},
+    [TONE_WARNING] = {.name = "warning", .initial = "bold 136"},
+    [TONE_BAD] = {.name = "bad", .initial = "bold red"},
+    [TONE_CHANGED] = {.name = "changed", .initial = "bold magenta"},
+    [TONE_GRAPH] = {.name = "graph", .initial = "31"},
+    [TONE_PAUSED] = {.name = "paused", .initial = "black on yellow"},
+    [TONE_STALE] = {.name = "stale", .initial = "bold white on red"},
 };
 
 static bool parse_color(const char *word, short *out, pt_error *error)
@@ -57,11 +57,11 @@ static bool parse_words(const words *parts, theme_style *out, pt_error *error)
             out->attributes |= 1U << attribute;
             continue;
         }
-        bool behind = name_equal(parts->items[i], "on");
-        bool *has = behind ? &has_background : &has_color;
-        if (behind && ++i == parts->count)
+        bool is_background = name_equal(parts->items[i], "on");
+        bool *has = is_background ? &has_background : &has_color;
+        if (is_background && ++i == parts->count)
             return fail(error, "\"on\" needs a colour after it, as in \"black on cyan\"");
-        if (!parse_color(parts->items[i], behind ? &out->background : &out->color, error))
+        if (!parse_color(parts->items[i], is_background ? &out->background : &out->color, error))
             return false;
         if (*has)
             return fail(error, "%s is one colour too many; write them as in \"black on cyan\"",
@@ -71,11 +71,13 @@ static bool parse_words(const words *parts, theme_style *out, pt_error *error)
     return true;
 }
 
-static bool parse_look(const char *text, theme_style *out, pt_error *error)
+static bool parse_style(const char *text, theme_style *out, pt_error *error)
 {
     words parts;
     *out = (theme_style){.color = STYLE_DEFAULT_COLOR, .background = STYLE_DEFAULT_COLOR};
-    bool ok = words_split(text, &parts, error) && parse_words(&parts, out, error);
+    if (!words_split(text, &parts, error))
+        return false;
+    bool ok = parse_words(&parts, out, error);
     words_free(&parts);
     return ok;
 }
@@ -85,7 +87,7 @@ static bool read_entry(theme *self, const ini_entry *entry, pt_error *error)
     suggestion hint = {.typed = entry->key};
     for (size_t i = 0; i < TONE_COUNT; i++) {
         if (name_equal(entry->key, roles[i].name))
-            return parse_look(entry->value, &self->styles[i], error);
+            return parse_style(entry->value, &self->styles[i], error);
         suggest(&hint, roles[i].name);
     }
     return fail(error, "[colors] has no role \"%s\"%s", entry->key,
@@ -99,16 +101,18 @@ bool theme_load(const ini_file *file, theme *out, pt_error *error)
     const ini_section *colours = ini_find_section(file, "colours");
     const ini_section *section = colors ? colors : colours;
     for (size_t i = 0; i < TONE_COUNT; i++)
-        if (!parse_look(roles[i].initial, &out->styles[i], error))
+        if (!parse_style(roles[i].initial, &out->styles[i], error))
             return false;
     if (colors && colours)
         return ini_fail(error, colours, colours->line,
                         "[colours] is the same section as [colors] on line %d; keep one",
                         colors->line);
-    for (size_t i = 0; section && i < section->count; i++)
+    if (!section)
+        return true;
+    for (size_t i = 0; i < section->count; i++)
         if (!read_entry(out, &section->entries[i], error))
             return ini_blame(error, section, section->entries[i].line);
-    return !section || ini_unique_keys(section, error);
+    return ini_unique_keys(section, error);
 }
 
 static void write_color(buffer *out, short color)
@@ -120,7 +124,7 @@ static void write_color(buffer *out, short color)
         buffer_printf(out, " %d", color);
 }
 
-static void write_look(buffer *out, const theme_style *shown)
+static void write_style(buffer *out, const theme_style *shown)
 {
     char name[PT_MAX_NAME + 1];
     for (int bit = 0; list_item(ATTRIBUTE_NAMES, bit, name, sizeof name); bit++)
@@ -139,7 +143,7 @@ void theme_write(const theme *self, buffer *out)
     buffer_puts(out, "\n[colors]\n");
     for (size_t i = 0; i < TONE_COUNT; i++) {
         buffer_printf(out, "%s =", roles[i].name);
-        write_look(out, &self->styles[i]);
+        write_style(out, &self->styles[i]);
         buffer_puts(out, "\n");
     }
 }

@@ -1,10 +1,11 @@
-/* How each part of the screen looks: the profile's [colors], laid over the defaults. */
+/* The colours and attributes of text: the defaults, overridden by the profile's [colors]. */
 #ifndef TUI_TERM_THEME_H
 #define TUI_TERM_THEME_H
 
 #include "base/buffer.h"
 #include "config/inifile.h"
 
+/* The role of a piece of text, which selects its style. Each is a key of [colors]. */
 typedef enum tone {
     TONE_TEXT,
     TONE_TITLE,
@@ -29,7 +30,7 @@ enum { STYLE_DEFAULT_COLOR = -1 };
 enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_ITALIC = 4, STYLE_UNDERLINE = 8, STYLE_REVERSE = 16 };
 
 typedef struct theme_style {
-    short color, background; /* 0 to 255, or the terminal's own */
+    short color, background; /* 0 to 255, or STYLE_DEFAULT_COLOR */
     unsigned attributes;
 } theme_style;
 

@@ -12,45 +12,32 @@
 
 #include "base/util.h"
 
-static void on_notice(int number);
-static void on_fatal_signal(int number);
-
-static const struct {
-    int number;
-    void (*handler)(int number);
-} caught[] = {
-    {SIGWINCH, on_notice},      {SIGTSTP, on_notice},       {SIGCONT, on_notice},
-    {SIGQUIT, on_fatal_signal}, {SIGILL, on_fatal_signal},  {SIGTRAP, on_fatal_signal},
-    {SIGABRT, on_fatal_signal}, {SIGBUS, on_fatal_signal},  {SIGFPE, on_fatal_signal},
-    {SIGSEGV, on_fatal_signal}, {SIGPIPE, on_fatal_signal}, {SIGALRM, on_fatal_signal},
-    {SIGUSR1, on_fatal_signal}, {SIGUSR2, on_fatal_signal}, {SIGXCPU, on_fatal_signal},
-    {SIGXFSZ, on_fatal_signal},
-};
+/* All but the first three are fatal. */
+static const int caught[] = {SIGWINCH, SIGTSTP, SIGCONT, SIGQUIT, SIGILL,  SIGTRAP,
+                             SIGABRT,  SIGBUS,  SIGFPE,  SIGSEGV, SIGPIPE, SIGALRM,
+                             SIGUSR1,  SIGUSR2, SIGXCPU, SIGXFSZ};
 
 /* Prepared beforehand, because a signal handler uses it. */
 static struct {
     struct termios modes;
-    char farewell[256];
+    char reset[256];
     struct sigaction previous[COUNT(caught)];
 } saved;
 
-static atomic_bool taken, continued, suspension_wanted;
+static atomic_bool taken, continued, suspend_requested;
 static bool suspends_job;
 
-/* For SIGWINCH it is enough that the loop wakes. */
-static void on_notice(int number)
+static void on_signal(int number)
 {
-    if (number == SIGTSTP)
-        suspension_wanted = true;
-    if (number == SIGCONT)
+    if (number == SIGTSTP) {
+        suspend_requested = true;
+    } else if (number == SIGCONT) {
         continued = true;
-}
-
-static void on_fatal_signal(int number)
-{
-    tty_release();
-    tty_close();
-    raise(number);
+    } else if (number != SIGWINCH) { /* SIGWINCH only needs to wake the loop */
+        tty_release();
+        tty_close();
+        raise(number);
+    }
 }
 
 bool tty_open(void)
@@ -58,10 +45,10 @@ bool tty_open(void)
     if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &saved.modes) != 0)
         return false;
     for (size_t i = 0; i < COUNT(caught); i++) {
-        struct sigaction action = {.sa_handler = caught[i].handler, .sa_flags = SA_RESTART};
-        sigaction(caught[i].number, NULL, &saved.previous[i]);
+        struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+        sigaction(caught[i], NULL, &saved.previous[i]);
         if (saved.previous[i].sa_handler != SIG_IGN)
-            sigaction(caught[i].number, &action, NULL);
+            sigaction(caught[i], &action, NULL);
     }
     return true;
 }
@@ -69,17 +56,17 @@ bool tty_open(void)
 void tty_close(void)
 {
     for (size_t i = 0; i < COUNT(caught); i++)
-        sigaction(caught[i].number, &saved.previous[i], NULL);
+        sigaction(caught[i], &saved.previous[i], NULL);
 }
 
-void tty_take(const char *farewell)
+void tty_acquire(const char *reset)
 {
     struct termios raw = saved.modes;
     raw.c_iflag &= ~(tcflag_t)(ICRNL | INLCR | IGNCR | IXON | ISTRIP);
     raw.c_oflag &= ~(tcflag_t)OPOST;
     raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ECHONL | ISIG | IEXTEN);
     raw.c_cc[VMIN] = raw.c_cc[VTIME] = 0;
-    snprintf(saved.farewell, sizeof saved.farewell, "%s", farewell);
+    snprintf(saved.reset, sizeof saved.reset, "%s", reset);
     tcsetattr(STDIN_FILENO, TCSANOW, &raw);
     taken = true;
     continued = false;
@@ -87,25 +74,25 @@ void tty_take(const char *farewell)
 
 void tty_release(void)
 {
-    size_t size = strlen(saved.farewell);
+    size_t size = strlen(saved.reset);
     sigset_t background, before;
     if (!atomic_exchange(&taken, false))
         return;
-    /* The shell may have the terminal already, if the rest of the job has stopped. */
+    /* Block SIGTTOU: if the rest of the job has stopped, the shell already has the terminal. */
     sigemptyset(&background);
     sigaddset(&background, SIGTTOU);
     pthread_sigmask(SIG_BLOCK, &background, &before);
-    if (tty_write(saved.farewell, size) < size) {
+    if (tty_write(saved.reset, size) < size) {
         tcflush(STDOUT_FILENO, TCOFLUSH);
         tcflow(STDOUT_FILENO, TCOON);
-        tty_write(saved.farewell, size);
+        tty_write(saved.reset, size);
     }
     tcsetattr(STDIN_FILENO, TCSANOW, &saved.modes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* The shell shares a descriptor's flags, so they are changed only for the length of one call. */
-static int unblock(int descriptor)
+/* The shell shares a descriptor's flags, so they are changed only during one call. */
+static int set_nonblocking(int descriptor)
 {
     int flags = fcntl(descriptor, F_GETFL);
     fcntl(descriptor, F_SETFL, flags | O_NONBLOCK);
@@ -114,7 +101,7 @@ static int unblock(int descriptor)
 
 size_t tty_read(char *bytes, size_t capacity)
 {
-    int flags = unblock(STDIN_FILENO);
+    int flags = set_nonblocking(STDIN_FILENO);
     ssize_t size = read(STDIN_FILENO, bytes, capacity);
     fcntl(STDIN_FILENO, F_SETFL, flags);
     return (size_t)MAX(size, 0);
@@ -122,13 +109,13 @@ size_t tty_read(char *bytes, size_t capacity)
 
 size_t tty_write(const char *bytes, size_t size)
 {
-    int flags = unblock(STDOUT_FILENO);
+    int flags = set_nonblocking(STDOUT_FILENO);
     ssize_t written = write(STDOUT_FILENO, bytes, size);
     fcntl(STDOUT_FILENO, F_SETFL, flags);
     return (size_t)MAX(written, 0);
 }
 
-bool tty_await_room(int timeout_ms)
+bool tty_wait_writable(int timeout_ms)
 {
     struct pollfd probe = {.fd = STDOUT_FILENO, .events = POLLOUT};
     return poll(&probe, 1, timeout_ms) > 0 && probe.revents == POLLOUT;
@@ -162,13 +149,13 @@ bool tty_signal_key(keystroke key)
     else if (key != keys[VSUSP])
         return false;
     else if (tcgetpgrp(STDIN_FILENO) == getpgrp() && raise(SIGTSTP) == 0)
-        suspends_job = suspension_wanted;
+        suspends_job = suspend_requested;
     return true;
 }
 
-bool tty_suspension_wanted(void)
+bool tty_suspend_requested(void)
 {
-    return suspension_wanted;
+    return suspend_requested;
 }
 
 void tty_suspend(void)
@@ -177,7 +164,7 @@ void tty_suspend(void)
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
     kill(suspends_job ? 0 : getpid(), SIGTSTP);
     sigaction(SIGTSTP, &ours, NULL);
-    suspension_wanted = suspends_job = false;
+    suspend_requested = suspends_job = false;
 }
 
 bool tty_was_continued(void)

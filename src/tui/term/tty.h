@@ -1,36 +1,34 @@
-/* The terminal as a device: its modes, its size and its signals, and reads and writes that never
- * wait. While it is taken, a fatal signal puts it back as it was. */
+/* The terminal device: its modes, size and signals, and non-blocking reads and writes. While it is
+ * acquired, a fatal signal restores it before the process ends. */
 #ifndef TUI_TERM_TTY_H
 #define TUI_TERM_TTY_H
 
 #include "tui/term/keystroke.h"
 
-/* Catches the terminal's signals, so call it before curses can. False if there is no terminal. */
+/* Installs signal handlers, so call it before curses starts. Fails if there is no terminal. */
 bool tty_open(void);
 void tty_close(void);
 
-/* Makes it raw. `farewell` undoes all that will be written to it. */
-void tty_take(const char *farewell);
-/* Writes the farewell and restores the modes. A terminal that has no room for that loses the
- * output that it has not read. */
+/* Switches to raw mode. `reset` is the output that will restore the screen. */
+void tty_acquire(const char *reset);
+/* Writes `reset` and restores the modes, discarding unread output if the terminal is full. */
 void tty_release(void);
 
-/* Each returns how many bytes it could move at once. */
+/* Each returns how many bytes it transferred without blocking. */
 size_t tty_read(char *bytes, size_t capacity);
 size_t tty_write(const char *bytes, size_t size);
-/* False if there is no room to write after that long. */
-bool tty_await_room(int timeout_ms);
+bool tty_wait_writable(int timeout_ms);
 bool tty_hung_up(void);
-/* False if the terminal does not know. */
+/* Returns false if the terminal does not report a size. */
 bool tty_size(int *width, int *height);
 
-/* A raw terminal leaves Ctrl+C, Ctrl+\ and Ctrl+Z to us, so that pasting one does nothing. If the
- * key is one of those, this acts as the terminal would have. */
+/* Raw mode delivers Ctrl+C, Ctrl+\ and Ctrl+Z as bytes, so that pasting one does nothing. For one
+ * of those keys, this raises its signal and returns true. */
 bool tty_signal_key(keystroke key);
-bool tty_suspension_wanted(void);
+bool tty_suspend_requested(void);
 /* Stops the process until it is continued. Release the terminal first. */
 void tty_suspend(void);
-/* True once for each time that the process was continued: others may have used the terminal. */
+/* Returns true once after each SIGCONT, when other programs may have changed the terminal. */
 bool tty_was_continued(void);
 
 #endif
