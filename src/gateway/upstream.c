@@ -18,8 +18,8 @@ void upstream_set_down(upstream_status *self, bool down)
     publish_fact(self);
 }
 
-/* Viewers read events, so only the log has the name and the address. */
-static void note_lookup(upstream_status *self, bool failing)
+/* Viewers can read events, so the name and the address go only to the log. */
+static void report_lookup(upstream_status *self, bool failing)
 {
     self->lookup_failing = failing;
     if (!failing) {
@@ -31,12 +31,12 @@ static void note_lookup(upstream_status *self, bool failing)
                    self->address.port ? "; its last one stays in use" : "");
 }
 
-static void note_address(upstream_status *self, const ENetAddress *address)
+static void set_address(upstream_status *self, const ENetAddress *address)
 {
-    char numbers[ADDRESS_SIZE];
-    address_format(address, numbers);
+    char text[ADDRESS_SIZE];
+    address_format(address, text);
     if (self->names->is_named)
-        log_line(&self->log, PT_LOG_INFO, "%s is at %s", self->names->text, numbers);
+        log_line(&self->log, PT_LOG_INFO, "%s is at %s", self->names->text, text);
     if (self->address.port)
         pt_agent_event(self->agent, "upstream", 0,
                        "the server's name has a new address, to which new players go");
@@ -51,9 +51,9 @@ void upstream_update(upstream_status *self, uint64_t now_ms)
     bool moved = !address_equal(&names->address, &self->address);
     bool changed = moved || names->failing != self->lookup_failing;
     if (names->failing != self->lookup_failing)
-        note_lookup(self, names->failing);
+        report_lookup(self, names->failing);
     if (moved)
-        note_address(self, &names->address);
+        set_address(self, &names->address);
     if (changed || self->address.port == 0)
         publish_fact(self);
 }

@@ -1,4 +1,4 @@
-/* Points the forwarder at the server's present address, and tells admins how the server is. */
+/* Keeps the forwarder on the server's current address, and reports the server's state to admins. */
 #ifndef GATEWAY_UPSTREAM_H
 #define GATEWAY_UPSTREAM_H
 
@@ -7,7 +7,7 @@
 #include "os/log.h"
 #include "peertop/agent.h"
 
-/* Set the first four, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 typedef struct upstream_status {
     resolver *names;
     forwarder *network;

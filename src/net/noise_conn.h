@@ -11,10 +11,10 @@ typedef struct noise_conn {
     noise session;
 } noise_conn;
 
-/* Sends what was written as the next handshake payload, or as a transport message. */
-bool noise_conn_send(noise_conn *link, const pt_writer *payload);
-/* Opens a received message into `space`. The reader has failed if it was not genuine. */
-pt_reader noise_conn_open(noise_conn *link, const uint8_t *data, size_t size,
+/* Encrypts and sends the payload, as the next handshake message or as a transport message. */
+bool noise_conn_send(noise_conn *self, const pt_writer *payload);
+/* Decrypts a received message into `space`. The reader has failed if authentication did. */
+pt_reader noise_conn_open(noise_conn *self, const uint8_t *data, size_t size,
                           uint8_t space[NOISE_MAX_MESSAGE]);
 
 #endif

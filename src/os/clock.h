@@ -10,6 +10,7 @@
 uint64_t os_monotonic_us(void);
 /* Milliseconds since 1970. This clock can jump, so use it for timestamps and not for timeouts. */
 int64_t os_wall_ms(void);
+void os_sleep_us(uint64_t us);
 void os_sleep_ms(unsigned ms);
 
 /* These split seconds since 1970 into a date and time. They return false if it is out of range. */

@@ -58,7 +58,7 @@ static void on_event(void *user, const ENetEvent *event)
         move(who, event->peer, event->packet);
         enet_packet_destroy(event->packet);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        host_disable_throttle(event->peer);
+        peer_disable_throttle(event->peer);
         *who = (fighter){.id = agent ? pt_agent_add_enet_peer(agent, event->peer) : 0};
         printf("%lu present\n", ++present);
     } else {

@@ -16,7 +16,7 @@ static void on_event(void *user, const ENetEvent *event)
 {
     (void)user;
     if (event->type == ENET_EVENT_TYPE_CONNECT)
-        host_disable_throttle(event->peer);
+        peer_disable_throttle(event->peer);
     else if (event->type == ENET_EVENT_TYPE_RECEIVE)
         enet_packet_destroy(event->packet);
 }

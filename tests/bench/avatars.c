@@ -62,7 +62,7 @@ static void send_frame(ENetPeer *to, uint8_t type, buffer *body)
     memcpy(packet->data, (uint8_t[]){type, body->size & 0xff, body->size >> 8}, HEADER);
     memcpy(packet->data + HEADER, body->data, body->size);
     buffer_free(body);
-    host_disable_throttle(to);
+    peer_disable_throttle(to);
     require(enet_peer_send(to, !reliable, packet) == 0, "a link is down");
 }
 

@@ -106,7 +106,7 @@ static void take_event(void *user, const ENetEvent *event)
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
         enet_packet_destroy(event->packet);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        host_disable_throttle(event->peer);
+        peer_disable_throttle(event->peer);
         enet_peer_ping_interval(event->peer, NEVER_MS);
     }
 }

@@ -42,8 +42,8 @@ static void receive(const part *next)
     const ENetPeer *sender = datagram_sender(host);
     expect(!sender || (sender == &host->peers[0] && !(next->flags & STRANGER)));
     if (host->intercept(host, NULL) == 0 && sender) {
-        ack_cursor cursor;
-        datagram_acks(host, &cursor);
+        datagram_body cursor;
+        datagram_read_body(host, host->checksum != NULL, &cursor);
         for (datagram_ack ack; datagram_next_ack(&cursor, &ack);)
             expect(!probe_is_answer(sender, &ack));
     }

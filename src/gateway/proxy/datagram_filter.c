@@ -1,35 +1,34 @@
-/* What the gateway learns from raw datagrams: who was heard, in which format, and what ENet is
- * about to ignore. */
+#include "gateway/proxy/datagram_filter.h"
+
 #include "gateway/proxy/datagram_format.h"
 #include "gateway/proxy/tunnel.h"
-#include "net/enet/datagram.h"
 
-/* What arrived during a stall is read just after it, and does not show that the sender still runs.
+/* Datagrams read just after a stall may be old, so they do not show that the sender is still alive.
  */
 enum { CATCH_UP_MS = 1000 };
 
-static void note_heard(tunnel *way, tunnel_side *from)
+static void note_heard(tunnel *via, tunnel_side *from)
 {
-    forwarder *owner = way->owner;
-    from->heard_ms = owner->now_ms;
-    if (owner->now_ms - owner->resumed_ms >= CATCH_UP_MS)
+    forwarder *proxy = via->proxy;
+    from->heard_ms = proxy->now_ms;
+    if (proxy->now_ms - proxy->resumed_ms >= CATCH_UP_MS)
         from->stall_ms = 0;
-    if (from == &way->server && address_equal(&from->peer->address, &owner->upstream))
-        owner->health.heard_ms = owner->now_ms;
+    if (from == &via->server && address_equal(&from->peer->address, &proxy->upstream))
+        proxy->health.heard_ms = proxy->now_ms;
     if (from->first) /* its acknowledgements may make room */
-        tunnel_needs_flush(way);
+        tunnel_needs_flush(via);
 }
 
 static bool filter_connection(const ENetPeer *sender)
 {
     datagram_summary summary = format_summarise(sender->host);
-    /* ENet would take whatever the range coder makes of another compressor's bytes as commands. */
+    /* ENet would decompress another compressor's bytes to garbage, and run that as commands. */
     bool unreadable = summary.compressed && !summary.readable;
-    tunnel *way = sender->data;
-    if (!way)
+    tunnel *via = sender->data;
+    if (!via)
         return !unreadable;
-    tunnel_side *from = sender == way->player.peer ? &way->player : &way->server;
-    note_heard(way, from);
+    tunnel_side *from = sender == via->player.peer ? &via->player : &via->server;
+    note_heard(via, from);
     if (unreadable) {
         from->unreadable++;
         return false;
@@ -41,67 +40,64 @@ static bool filter_connection(const ENetPeer *sender)
     return true;
 }
 
-static bool filter_upstream(void *user)
+static bool filter_server(void *user, ENetPeer *sender)
 {
-    const host_filter *self = user;
-    const ENetPeer *sender = datagram_sender(self->hook.host);
+    (void)user;
     if (!sender || !filter_connection(sender))
         return false;
-    const tunnel *way = sender->data;
-    format_set_compression(sender->host, way && way->server.range_coded);
+    const tunnel *via = sender->data;
+    format_set_compression(sender->host, via && via->server.range_coded);
     return true;
 }
 
 static bool has_players_at_server(const ENetHost *host)
 {
     for (size_t i = 0; i < host->peerCount; i++) {
-        const tunnel *way = host->peers[i].data;
-        if (way && way->server.state == TUNNEL_SIDE_OPEN)
+        const tunnel *via = host->peers[i].data;
+        if (via && via->server.state == TUNNEL_SIDE_OPEN)
             return true;
     }
     return false;
 }
 
-/* A host has one checksum for all its peers. Those who lack the server's cannot play in any case,
- * so they do not keep out a player who has it. */
+/* An ENet host has one checksum setting for all its peers. Peers without the server's setting
+ * cannot play anyway, so they must not lock out a player who has it. */
 static bool may_change_checksum(const host_filter *self, bool crc32)
 {
-    const server_health *health = &self->owner->health;
+    const server_health *health = &self->proxy->health;
     if (health->accepted_ms && crc32 == health->crc32)
         return !has_players_at_server(self->hook.host);
     return host_is_empty(self->hook.host);
 }
 
-/* A player who was told to go, and has not been heard since, gives up its slot when none is free.
- */
+/* When no slot is free, evicts a silent player that we are already disconnecting. */
 static void make_room(const host_filter *self)
 {
     const ENetHost *host = self->hook.host;
     tunnel_side *oldest = NULL;
     for (size_t i = 0; i < host->peerCount; i++) {
-        tunnel *way = host->peers[i].data;
+        tunnel *via = host->peers[i].data;
         if (host->peers[i].state == ENET_PEER_STATE_DISCONNECTED)
             return;
-        if (way && way->player.state == TUNNEL_SIDE_CLOSING &&
-            (!oldest || way->player.heard_ms < oldest->heard_ms))
-            oldest = &way->player;
+        if (via && via->player.state == TUNNEL_SIDE_CLOSING &&
+            (!oldest || via->player.heard_ms < oldest->heard_ms))
+            oldest = &via->player;
     }
-    if (oldest && forwarder_waited_ms(self->owner, oldest->heard_ms) >= SILENT_MS)
+    if (oldest && forwarder_waited_ms(self->proxy, oldest->heard_ms) >= LINK_SILENT_MS)
         tunnel_side_drop(oldest, oldest->close_code);
 }
 
 static bool refuse(const host_filter *self, tunnel_end why)
 {
-    const forwarder_config *config = &self->owner->config;
+    const forwarder_config *config = &self->proxy->config;
     config->handlers->refused(config->user, &self->hook.host->receivedAddress, why);
     return false;
 }
 
-static bool filter_front(void *user)
+static bool filter_players(void *user, ENetPeer *sender)
 {
     const host_filter *self = user;
     ENetHost *host = self->hook.host;
-    const ENetPeer *sender = datagram_sender(host);
     if (sender)
         return filter_connection(sender);
     connect_format format = format_of_connect(host);
@@ -115,34 +111,35 @@ static bool filter_front(void *user)
         return refuse(self, END_OTHER_CHECKSUM);
     if (format.crc32 != (host->checksum != NULL) && !may_change_checksum(self, format.crc32))
         return refuse(self, format.crc32 ? END_HAS_CHECKSUM : END_NO_CHECKSUM);
-    /* The limit is for all front hosts together. A full ENet server does not answer either. */
-    if (self->owner->front_count > 1 && self->owner->player_sockets >= self->owner->config.players)
+    /* The limit covers all of the players' hosts. A full ENet server does not answer either. */
+    if (self->proxy->player_host_count > 1 &&
+        self->proxy->player_sockets >= self->proxy->config.players)
         return false;
     make_room(self);
     format_set_checksum(host, format.crc32);
-    /* It compresses only while every peer can read that. */
+    /* The host compresses only while every peer can decompress. */
     if (!format.range_coder || host_is_empty(host))
         format_set_compression(host, format.range_coder);
     return true;
 }
 
-static bool install(host_filter *self, forwarder *owner, ENetHost *host, bool (*filter)(void *))
+static bool install(host_filter *self, forwarder *proxy, ENetHost *host,
+                    bool (*filter)(void *, ENetPeer *))
 {
-    *self = (host_filter){
-        .hook = {.host = host, .stage = INTERCEPT_OBSERVE, .filter = filter, .user = self},
-        .owner = owner};
-    host->maximumPacketSize = host->maximumWaitingData = owner->config.buffer_bytes;
-    format_prepare_host(host, owner->range_coder);
+    *self = (host_filter){.hook = {.host = host, .stage = INTERCEPT_OBSERVE, .filter = filter},
+                          .proxy = proxy};
+    host->maximumPacketSize = host->maximumWaitingData = proxy->config.buffer_bytes;
+    format_prepare_host(host, proxy->range_coder);
     return intercept_add(&self->hook);
 }
 
-bool filter_front_host(host_filter *self, forwarder *owner, ENetHost *host)
+bool datagram_filter_players(host_filter *self, forwarder *proxy, ENetHost *host)
 {
-    return install(self, owner, host, filter_front);
+    return install(self, proxy, host, filter_players);
 }
 
-bool filter_upstream_host(host_filter *self, forwarder *owner, ENetHost *host, bool crc32)
+bool datagram_filter_server(host_filter *self, forwarder *proxy, ENetHost *host, bool crc32)
 {
     format_set_checksum(host, crc32);
-    return install(self, owner, host, filter_upstream);
+    return install(self, proxy, host, filter_server);
 }

@@ -1,33 +1,22 @@
 #include "gateway/proxy/forwarder.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include <string.h>
+#include <utlist.h>
 
 #include "app/wait.h"
 #include "app/xalloc.h"
-#include "gateway/proxy/tunnel.h"
+#include "gateway/proxy/health.h"
+#include "gateway/proxy/player_port.h"
+#include "gateway/proxy/server_conn.h"
+#include "gateway/proxy/state.h"
+#include "gateway/proxy/timeouts.h"
 #include "os/clock.h"
 #include "os/error.h"
 #include "os/socket.h"
 
-enum { TICK_MS = 10, EMPTY_TICK_MS = 50, LEAST_STALL_MS = 1000 };
-enum { CROWD = 128, BUSY_PACKETS_PER_TICK = 64, LONGEST_TURN_GAP_US = 1000 };
-
-/* Under a very low limit, players get half of what is free. */
-static void measure_capacity(forwarder *self)
-{
-    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
-    size_t wanted = self->config.players + RESERVED_DESCRIPTORS;
-    size_t unused = 0;
-    size_t descriptor = 0;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    for (; unused < wanted && descriptor < limit.rlim_cur; descriptor++)
-        unused += fcntl((int)descriptor, F_GETFD) < 0;
-    self->limit_needed = descriptor + wanted - unused;
-    self->capacity = MIN(unused - MIN(RESERVED_DESCRIPTORS, unused / 2), self->config.players);
-}
+enum { TICK_MS = 10, EMPTY_TICK_MS = 50, MIN_STALL_MS = 1000 };
+enum { MANY_PLAYERS = 128, BUSY_PACKETS_PER_TICK = 64, MAX_PACE_US = 1000 };
 
 size_t forwarder_capacity(const forwarder *self, size_t *limit_needed)
 {
@@ -35,16 +24,18 @@ size_t forwarder_capacity(const forwarder *self, size_t *limit_needed)
     return self->capacity;
 }
 
-/* A socket's tag is its tunnel; the forwarder itself for the players' port; NULL for another's. */
-static bool wait_for(forwarder *self, pt_socket socket, void *tag)
+bool forwarder_watch(forwarder *self, const pt_socket *sockets, size_t count)
 {
-    struct epoll_event wanted = {.events = EPOLLIN, .data.ptr = tag};
-    return epoll_ctl(self->poller, EPOLL_CTL_ADD, (int)socket, &wanted) == 0;
-}
-
-bool forwarder_also_wait_for(forwarder *self, pt_socket socket)
-{
-    return wait_for(self, socket, NULL);
+    if (count == self->other_count && memcmp(sockets, self->others, count * sizeof *sockets) == 0)
+        return true;
+    while (self->other_count > 0)
+        poller_remove(self->poller, self->others[--self->other_count]);
+    for (size_t i = 0; i < count; i++) {
+        if (!poller_add(self->poller, (poll_source){.socket = sockets[i]}, NULL))
+            return false;
+        self->others[self->other_count++] = sockets[i];
+    }
+    return true;
 }
 
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
@@ -55,10 +46,11 @@ forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
     self->now_ms = pt_now_ms();
     self->health.crc32 = config->crc32;
     self->range_coder = xcheck(enet_range_coder_create());
-    self->poller = epoll_create1(EPOLL_CLOEXEC);
-    bool listening = front_open(self, error);
-    measure_capacity(self);
-    if (listening && wait_for(self, listener_source(self->listener).socket, self))
+    self->poller = poller_create();
+    bool listening = player_port_open(self, error);
+    self->capacity = socket_capacity(config->players, &self->limit_needed);
+    if (listening && self->poller &&
+        poller_add(self->poller, listener_source(self->listener), self))
         return self;
     if (listening)
         error_set(error, "cannot wait on sockets: %s", os_last_error());
@@ -66,18 +58,26 @@ forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
     return NULL;
 }
 
+static void free_tunnel(tunnel *self)
+{
+    tunnel_side_drop(&self->player, self->player.close_code);
+    tunnel_side_drop(&self->server, self->server.close_code);
+    server_conn_release(self);
+    if (self->is_probe)
+        self->proxy->health.probes[self->crc32] = NULL;
+    DL_DELETE(self->proxy->tunnels, self);
+    free(self);
+}
+
 void forwarder_destroy(forwarder *self)
 {
     if (!self)
         return;
-    for (tunnel *one = self->tunnels, *next; one; one = next) {
-        next = one->next;
-        tunnel_free(one);
-    }
-    front_close(self);
+    while (self->tunnels)
+        free_tunnel(self->tunnels);
+    poller_destroy(self->poller);
+    player_port_close(self);
     enet_range_coder_destroy(self->range_coder);
-    if (self->poller >= 0)
-        close(self->poller);
     free(self);
 }
 
@@ -91,7 +91,18 @@ void forwarder_set_upstream(forwarder *self, const ENetAddress *address)
     self->upstream = *address;
     for (tunnel *one = self->tunnels; one; one = one->next)
         if (one->server.state == TUNNEL_SIDE_CONNECTING)
-            tunnel_redial(one);
+            server_conn_redial(one);
+}
+
+tunnel *forwarder_open_own(forwarder *self, uint32_t connect_data, void *data)
+{
+    tunnel *own = tunnel_create(self, self->config.channels, connect_data, self->health.crc32);
+    if (!server_conn_dial(own)) {
+        tunnel_side_drop(&own->server, 0);
+        return NULL;
+    }
+    own->data = data;
+    return own;
 }
 
 bool forwarder_idle(const forwarder *self)
@@ -102,62 +113,43 @@ bool forwarder_idle(const forwarder *self)
     return true;
 }
 
-/* ENet visits every player in each turn, so with a turn for each packet the cost would grow with
- * the square of the players. A busy crowd's turns are kept a microsecond apart for each of them. */
-static uint64_t choose_turn_gap_us(const forwarder *self, size_t slots)
+/* ENet scans every player on each loop iteration, so with one iteration per packet the cost would
+ * be quadratic. With many busy players, iterations are spaced a microsecond apart for each player.
+ */
+static uint64_t choose_pace_us(const forwarder *self, size_t slots)
 {
-    bool busy = slots >= CROWD && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
-    return busy ? MIN(slots, LONGEST_TURN_GAP_US) : 0;
+    bool busy = slots >= MANY_PLAYERS && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
+    return busy ? MIN(slots, MAX_PACE_US) : 0;
 }
 
-static void keep_turn_gap(forwarder *self)
+static void pace_loop(forwarder *self)
 {
-    if (!self->turn_gap_us)
+    if (!self->pace_us)
         return;
     uint64_t now_us = os_monotonic_us();
-    if (now_us < self->next_turn_us)
-        usleep((useconds_t)(self->next_turn_us - now_us));
-    self->next_turn_us = MAX(now_us, self->next_turn_us) + self->turn_gap_us;
+    if (now_us < self->next_iteration_us)
+        os_sleep_us(self->next_iteration_us - now_us);
+    self->next_iteration_us = MAX(now_us, self->next_iteration_us) + self->pace_us;
 }
 
 void forwarder_wait(forwarder *self)
 {
-    keep_turn_gap(self);
+    pace_loop(self);
     uint64_t now_ms = pt_now_ms();
-    int timeout_ms = self->next_tick_ms > now_ms ? (int)(self->next_tick_ms - now_ms) : 0;
-    self->ready_count = epoll_wait(self->poller, self->ready, COUNT(self->ready), timeout_ms);
+    unsigned timeout_ms = self->next_tick_ms > now_ms ? (unsigned)(self->next_tick_ms - now_ms) : 0;
+    self->ready_count = poller_wait(self->poller, self->ready, timeout_ms);
     steady_enet_clock();
-}
-
-static void flush_upstreams(forwarder *self)
-{
-    for (; self->unflushed; self->unflushed = self->unflushed->next_unflushed) {
-        tunnel *one = self->unflushed;
-        self->front_unflushed |= tunnel_side_feed(&one->player);
-        tunnel_side_feed(&one->server);
-        if (one->upstream)
-            enet_host_flush(one->upstream);
-        one->unflushed = false;
-    }
-}
-
-void forwarder_flush(forwarder *self)
-{
-    flush_upstreams(self);
-    if (self->front_unflushed)
-        front_flush(self);
-    self->front_unflushed = false;
 }
 
 static void tick(forwarder *self)
 {
     for (tunnel *one = self->tunnels, *next; one; one = next) {
         next = one->next;
-        if (tunnel_tick(one))
-            tunnel_free(one);
+        if (timeouts_tick(one))
+            free_tunnel(one);
     }
     health_tick(self);
-    self->turn_gap_us = choose_turn_gap_us(self, front_tick(self));
+    self->pace_us = choose_pace_us(self, player_port_tick(self));
     self->packets_this_tick = 0;
     self->next_tick_ms = self->now_ms + (self->tunnels ? TICK_MS : EMPTY_TICK_MS);
 }
@@ -166,34 +158,34 @@ static void note_time(forwarder *self, uint64_t now_ms)
 {
     uint64_t gap_ms = now_ms - self->now_ms;
     self->now_ms = now_ms;
-    if (gap_ms < LEAST_STALL_MS)
+    if (gap_ms < MIN_STALL_MS)
         return;
     self->resumed_ms = now_ms;
     for (tunnel *one = self->tunnels; one; one = one->next)
-        tunnel_note_stall(one, gap_ms);
+        timeouts_note_stall(one, gap_ms);
     self->config.handlers->stalled(self->config.user, gap_ms);
 }
 
-/* A host is flushed before it is next serviced, where ENet might throttle what is queued. */
+/* Each host is flushed before its next service, in which ENet might throttle the queued packets. */
 bool forwarder_work(forwarder *self, uint64_t now_ms)
 {
-    bool ticks = now_ms >= self->next_tick_ms;
-    bool front = ticks;
+    bool tick_due = now_ms >= self->next_tick_ms;
+    bool players = tick_due;
     bool other = false;
     note_time(self, now_ms);
-    for (int i = 0; i < self->ready_count; i++) {
-        front |= self->ready[i].data.ptr == self;
-        other |= !self->ready[i].data.ptr;
+    for (size_t i = 0; i < self->ready_count; i++) {
+        players |= self->ready[i] == self;
+        other |= !self->ready[i];
     }
-    if (front)
-        front_service(self);
-    flush_upstreams(self);
-    for (int i = 0; i < self->ready_count; i++)
-        if (self->ready[i].data.ptr && self->ready[i].data.ptr != self)
-            tunnel_service(self->ready[i].data.ptr);
+    if (players)
+        player_port_service(self);
+    tunnel_flush_upstreams(self);
+    for (size_t i = 0; i < self->ready_count; i++)
+        if (self->ready[i] && self->ready[i] != self)
+            server_conn_service(self->ready[i]);
     self->ready_count = 0;
-    if (ticks)
+    if (tick_due)
         tick(self);
-    forwarder_flush(self);
-    return ticks || other;
+    tunnel_flush_all(self);
+    return tick_due || other;
 }

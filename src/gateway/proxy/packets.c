@@ -1,40 +1,18 @@
-/* A packet's way through a tunnel. */
+#include "gateway/proxy/packets.h"
+
 #include <stdlib.h>
 
+#include "gateway/proxy/state.h"
 #include "gateway/proxy/tunnel.h"
 
 enum {
-    SHED_ABOVE_BYTES = 512 * 1024, /* behind this much, unreliable packets would only be stale */
+    SHED_ABOVE_BYTES = 512 * 1024, /* above this backlog, unreliable packets would arrive stale */
     QUIET_PACKETS_PER_TICK = 16
 };
 
-void tunnel_needs_flush(tunnel *self)
+static void send_or_drop(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
 {
-    if (self->unflushed)
-        return;
-    self->unflushed = true;
-    self->next_unflushed = self->owner->unflushed;
-    self->owner->unflushed = self;
-}
-
-bool tunnel_reaches(const tunnel *self, bool to_player, uint8_t channel)
-{
-    const tunnel_side *to = to_player ? &self->player : &self->server;
-    return to->state == TUNNEL_SIDE_OPEN && channel < to->peer->channelCount;
-}
-
-void tunnel_send(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
-{
-    tunnel_side_send(to_player ? &self->player : &self->server, channel, packet);
-    if (to_player)
-        self->owner->front_unflushed = true;
-    else
-        tunnel_needs_flush(self);
-}
-
-static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *packet)
-{
-    const forwarder_config *config = &self->owner->config;
+    const forwarder_config *config = &self->proxy->config;
     tunnel_side *to = to_player ? &self->player : &self->server;
     bool reliable = packet->flags & ENET_PACKET_FLAG_RELIABLE;
     if (to->state == TUNNEL_SIDE_CONNECTING) {
@@ -60,23 +38,23 @@ static void pass_on(tunnel *self, bool to_player, uint8_t channel, ENetPacket *p
                                     .buffer_size = config->buffer_bytes});
 }
 
-void tunnel_send_early_packets(tunnel *self)
+void packets_send_early(tunnel *self)
 {
     for (queued_packet *one = tunnel_side_take_queue(&self->server), *next; one; one = next) {
         next = one->next;
-        pass_on(self, false, one->channel, one->packet);
+        send_or_drop(self, false, one->channel, one->packet);
         free(one);
     }
 }
 
-/* While there is little to do, a packet need not wait to be read. It has to be the last that its
- * sender has waiting, so that those which came in one datagram leave in one. */
-static bool can_go_first(const tunnel *self, bool from_player, const ENetEvent *event)
+/* Under light load, a packet is sent before it is inspected, which saves latency. It must be the
+ * sender's last waiting packet, so that packets that arrived in one datagram leave in one. */
+static bool can_send_first(const tunnel *self, bool from_player, const ENetEvent *event)
 {
-    const forwarder *owner = self->owner;
+    const forwarder *proxy = self->proxy;
     const tunnel_side *to = from_player ? &self->server : &self->player;
-    return self->data && !(from_player && owner->config.screens_players) &&
-           owner->packets_this_tick <= QUIET_PACKETS_PER_TICK &&
+    return self->data && !(from_player && proxy->config.screens_players) &&
+           proxy->packets_this_tick <= QUIET_PACKETS_PER_TICK &&
            enet_list_empty(&event->peer->dispatchedCommands) &&
            tunnel_reaches(self, !from_player, event->channelID) &&
            to->backlog <= SHED_ABOVE_BYTES &&
@@ -85,24 +63,24 @@ static bool can_go_first(const tunnel *self, bool from_player, const ENetEvent *
 
 static void send_then_inspect(tunnel *self, bool from_player, uint8_t channel, ENetPacket *packet)
 {
-    const forwarder_config *config = &self->owner->config;
+    const forwarder_config *config = &self->proxy->config;
     packet->referenceCount++;
     tunnel_send(self, !from_player, channel, packet);
-    forwarder_flush(self->owner);
+    tunnel_flush_all(self->proxy);
     config->handlers->inspect(config->user, self->data, from_player, channel, packet);
     if (--packet->referenceCount == 0)
         enet_packet_destroy(packet);
 }
 
-void tunnel_on_packet(tunnel *self, bool from_player, const ENetEvent *event)
+void packets_forward(tunnel *self, bool from_player, const ENetEvent *event)
 {
-    const forwarder_config *config = &self->owner->config;
-    self->owner->packets_this_tick++;
-    if (can_go_first(self, from_player, event))
+    const forwarder_config *config = &self->proxy->config;
+    self->proxy->packets_this_tick++;
+    if (can_send_first(self, from_player, event))
         send_then_inspect(self, from_player, event->channelID, event->packet);
     else if (self->data && config->handlers->inspect(config->user, self->data, from_player,
                                                      event->channelID, event->packet))
-        pass_on(self, !from_player, event->channelID, event->packet);
+        send_or_drop(self, !from_player, event->channelID, event->packet);
     else
         enet_packet_destroy(event->packet);
 }

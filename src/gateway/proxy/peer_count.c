@@ -2,20 +2,20 @@
 
 #include "net/enet/datagram.h"
 
-static bool on_datagram(void *host)
+static bool on_datagram(void *hook, ENetPeer *sender)
 {
-    if (datagram_is_connect(host))
+    ENetHost *host = ((interceptor *)hook)->host;
+    if (!sender && datagram_is_connect(host))
         peer_count_show_all(host);
     return true;
 }
 
-/* The true count is kept as the limit of peers from one address, where it refuses nobody for whom
- * there is room. */
+/* The real count is stored in duplicatePeers, ENet's limit of peers per address. At that value the
+ * limit refuses nobody. */
 bool peer_count_manage(interceptor *hook, ENetHost *host)
 {
     host->duplicatePeers = host->peerCount;
-    *hook = (interceptor){
-        .host = host, .stage = INTERCEPT_OBSERVE, .filter = on_datagram, .user = host};
+    *hook = (interceptor){.host = host, .stage = INTERCEPT_OBSERVE, .filter = on_datagram};
     return intercept_add(hook);
 }
 

@@ -1,77 +1,120 @@
-/* The players' side of the gateway: its port, and the ENet hosts on it. */
+#include "gateway/proxy/player_port.h"
+
+#include "gateway/proxy/datagram_filter.h"
+#include "gateway/proxy/packets.h"
 #include "gateway/proxy/peer_count.h"
+#include "gateway/proxy/server_conn.h"
+#include "gateway/proxy/state.h"
 #include "gateway/proxy/tunnel.h"
 
-static void release(front_host *front)
+static void release_host(player_host *port)
 {
-    half_open_destroy(front->half_open);
-    activity_destroy(front->heard);
-    intercept_remove(&front->filter.hook);
-    intercept_remove(&front->slots);
-    peer_count_show_all(front->host);
+    intercept_destroy(port->half_open);
+    intercept_destroy(port->heard);
+    intercept_remove(&port->filter.hook);
+    intercept_remove(&port->slots);
+    peer_count_show_all(port->host);
 }
 
-static bool adopt(void *user, ENetHost *host)
+static bool add_host(void *user, ENetHost *host)
 {
     forwarder *self = user;
-    front_host *added = &self->fronts[self->front_count];
-    *added = (front_host){.host = host};
-    if (peer_count_manage(&added->slots, host) && filter_front_host(&added->filter, self, host))
-        added->heard = activity_watch(host);
+    player_host *added = &self->player_hosts[self->player_host_count];
+    *added = (player_host){.host = host};
+    if (peer_count_manage(&added->slots, host) &&
+        datagram_filter_players(&added->filter, self, host))
+        added->heard = activity_create(host);
     if (added->heard)
-        added->half_open = half_open_watch(host, added->heard, &self->abandoned, false);
+        added->half_open = half_open_create(host, added->heard, &self->abandoned, false);
     if (!added->half_open || !self->config.handlers->listening(self->config.user, host)) {
-        release(added);
+        release_host(added);
         return false;
     }
-    self->front_count++;
+    self->player_host_count++;
     return true;
 }
 
-bool front_open(forwarder *self, pt_error *error)
+bool player_port_open(forwarder *self, pt_error *error)
 {
     self->listener = listener_open(&(listener_config){.address = self->config.listen,
                                                       .peers = self->config.players,
                                                       .channels = self->config.channels,
-                                                      .adopt = adopt,
+                                                      .on_host = add_host,
                                                       .user = self},
                                    error);
     return self->listener != NULL;
 }
 
-void front_close(forwarder *self)
+void player_port_close(forwarder *self)
 {
-    for (size_t i = 0; i < self->front_count; i++)
-        release(&self->fronts[i]);
+    for (size_t i = 0; i < self->player_host_count; i++)
+        release_host(&self->player_hosts[i]);
     listener_close(self->listener);
 }
 
-void front_service(forwarder *self)
+static void on_player_gone(tunnel *self, uint32_t code)
+{
+    tunnel_side_forget(&self->player);
+    if (self->data)
+        tunnel_close_server(self, code);
+    tunnel_report_end(self, (tunnel_ending){.why = END_PLAYER, .code = code});
+}
+
+static void on_player_arrived(forwarder *proxy, ENetPeer *peer, uint32_t connect_data)
+{
+    tunnel *self =
+        tunnel_create(proxy, peer->channelCount, connect_data, peer->host->checksum != NULL);
+    self->player =
+        (tunnel_side){.peer = peer, .state = TUNNEL_SIDE_OPEN, .heard_ms = proxy->now_ms};
+    peer->data = self;
+    peer_disable_timeout(peer);
+    self->data = proxy->config.handlers->arrived(proxy->config.user, self, peer, connect_data);
+    if (!self->data) {
+        tunnel_close_player(self, proxy->config.unreachable_code);
+    } else if (proxy->capacity < proxy->config.players &&
+               proxy->player_sockets >= proxy->capacity) {
+        tunnel_fail(self, NULL, (tunnel_ending){.why = END_NO_SOCKET});
+    } else {
+        self->is_counted = true;
+        proxy->player_sockets++;
+        server_conn_redial(self);
+    }
+}
+
+static void on_event(void *user, const ENetEvent *event)
+{
+    tunnel *self = event->peer->data;
+    if (event->type == ENET_EVENT_TYPE_RECEIVE && self)
+        packets_forward(self, true, event);
+    else if (event->type == ENET_EVENT_TYPE_RECEIVE)
+        enet_packet_destroy(event->packet);
+    else if (self)
+        on_player_gone(self, event->data);
+    if (event->type == ENET_EVENT_TYPE_CONNECT)
+        on_player_arrived(user, event->peer, event->data);
+}
+
+void player_port_service(forwarder *self)
 {
     listener_poll(self->listener);
-    for (size_t i = 0; i < self->front_count; i++)
-        host_pump(self->fronts[i].host, tunnel_on_front_event, self);
+    for (size_t i = 0; i < self->player_host_count; i++)
+        host_pump(self->player_hosts[i].host, on_event, self);
 }
 
-void front_flush(const forwarder *self)
+/* A game may stall just after connecting, and would never learn that it had been dropped. So while
+ * there are few half-open connections, they get as long as a stock ENet server allows. */
+static uint32_t pending_timeout_ms(const player_host *port)
 {
-    for (size_t i = 0; i < self->front_count; i++)
-        enet_host_flush(self->fronts[i].host);
-}
-
-/* A game may stall just after it dials, and would never learn that it had been given up. So a few
- * callers are waited for as a stock ENet server would. */
-static uint32_t pending_timeout_ms(const front_host *front)
-{
-    enum { FEW_CALLERS = 16 };
-    bool few = half_open_count(front->half_open) <= FEW_CALLERS;
+    enum { FEW_CLIENTS = 16 };
+    bool few = half_open_count(port->half_open) <= FEW_CLIENTS;
     return few ? LINK_TIMEOUT_MS : LINK_PENDING_TIMEOUT_MS;
 }
 
-size_t front_tick(forwarder *self)
+size_t player_port_tick(forwarder *self)
 {
     size_t slots = 0;
-    for (front_host *each = self->fronts; each < self->fronts + self->front_count; each++) {
+    for (player_host *each = self->player_hosts;
+         each < self->player_hosts + self->player_host_count; each++) {
         half_open_expire(each->half_open, pending_timeout_ms(each));
         peer_count_hide_unused(each->host);
         slots += each->host->peerCount;

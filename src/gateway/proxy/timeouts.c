@@ -1,79 +1,128 @@
-/* The one rule for a connection's life, on both sides: any datagram keeps it, and silence ends it.
- * ENet's own timeouts are off, since only an acknowledgement resets them. */
+#include "gateway/proxy/timeouts.h"
+
+#include "gateway/proxy/health.h"
+#include "gateway/proxy/server_conn.h"
+#include "gateway/proxy/state.h"
 #include "gateway/proxy/tunnel.h"
 
-/* A player who is told to go while its game is stalled reads why when it wakes. */
-enum { PLAYER_LINGER_MS = 30000 };
+enum {
+    PLAYER_LINGER_MS = 30000, /* so that a stalled game still gets its reason when it resumes */
+    IDLE_SERVICE_MS = 100,
+    RECOUNT_MS = 50,
+    MIN_UNREADABLE = 2 /* one datagram could be an accident */
+};
 
-static void note_stall(const forwarder *owner, tunnel_side *one, uint64_t stall_ms)
+static void note_stall(const forwarder *proxy, tunnel_side *one, uint64_t stall_ms)
 {
-    bool heard_before = one->heard_ms + stall_ms + SILENT_MS > owner->now_ms;
-    if (heard_before && stall_ms >= SILENT_MS && stall_ms > one->stall_ms)
+    bool heard_before = one->heard_ms + stall_ms + LINK_SILENT_MS > proxy->now_ms;
+    if (heard_before && stall_ms >= LINK_SILENT_MS && stall_ms > one->stall_ms)
         one->stall_ms = stall_ms;
 }
 
-void tunnel_note_stall(tunnel *self, uint64_t stall_ms)
+void timeouts_note_stall(tunnel *self, uint64_t stall_ms)
 {
-    note_stall(self->owner, &self->player, stall_ms);
-    note_stall(self->owner, &self->server, stall_ms);
+    note_stall(self->proxy, &self->player, stall_ms);
+    note_stall(self->proxy, &self->server, stall_ms);
 }
 
 static void check_connect(tunnel *self)
 {
-    const forwarder *owner = self->owner;
+    const forwarder *proxy = self->proxy;
     if (self->server.state != TUNNEL_SIDE_CONNECTING || self->is_probe)
         return;
-    /* A newcomer waits for a hung server as long as those who are connected to it do. */
-    if (owner->health.hung)
-        self->server.waiting_ms = owner->now_ms;
-    if (forwarder_waited_ms(owner, self->server.waiting_ms) >= UPSTREAM_CONNECT_MS)
+    /* A new player waits for a hung server as long as the connected players do. */
+    if (proxy->health.hung)
+        self->server.waiting_ms = proxy->now_ms;
+    if (forwarder_waited_ms(proxy, self->server.waiting_ms) >= UPSTREAM_CONNECT_MS)
         tunnel_fail(self, &self->server, (tunnel_ending){.why = health_explain(self)});
 }
 
-static tunnel_end explain_silent_server(forwarder *owner, const tunnel_side *server)
+static tunnel_end explain_silent_server(forwarder *proxy, const tunnel_side *server)
 {
-    if (!address_equal(&server->peer->address, &owner->upstream))
+    if (!address_equal(&server->peer->address, &proxy->upstream))
         return END_SERVER_SILENT;
-    bool heard_since = owner->health.heard_ms > server->heard_ms + SILENT_MS / 2;
-    if (heard_since && !owner->health.doubted_since_ms)
+    bool heard_since = proxy->health.heard_ms > server->heard_ms + LINK_SILENT_MS / 2;
+    if (heard_since && !proxy->health.suspected_since_ms)
         return END_SERVER_FORGOT;
-    health_doubt(owner);
+    health_suspect(proxy);
     return END_SERVER_SILENT;
 }
 
 static void check_silence(tunnel *self, tunnel_side *side)
 {
-    forwarder *owner = self->owner;
+    forwarder *proxy = self->proxy;
     if (side->state != TUNNEL_SIDE_OPEN ||
-        forwarder_waited_ms(owner, side->heard_ms) < owner->config.timeout_ms)
+        forwarder_waited_ms(proxy, side->heard_ms) < proxy->config.timeout_ms)
         return;
-    tunnel_end why = side == &self->player ? END_PLAYER_SILENT : explain_silent_server(owner, side);
+    tunnel_end why = side == &self->player ? END_PLAYER_SILENT : explain_silent_server(proxy, side);
     tunnel_fail(self, side,
                 (tunnel_ending){.why = why,
-                                .silence_ms = owner->config.timeout_ms,
+                                .silence_ms = proxy->config.timeout_ms,
                                 .stall_ms = side->stall_ms});
 }
 
-static void check_close(const forwarder *owner, tunnel_side *side, uint64_t patience_ms)
+static void check_close(const forwarder *proxy, tunnel_side *side, uint64_t timeout_ms)
 {
     if (side->state != TUNNEL_SIDE_CLOSING)
         return;
     if (side->backlog < side->closing_backlog) {
         side->closing_backlog = side->backlog;
-        side->waiting_ms = owner->now_ms;
+        side->waiting_ms = proxy->now_ms;
     }
-    if (forwarder_waited_ms(owner, side->waiting_ms) >= patience_ms)
+    if (forwarder_waited_ms(proxy, side->waiting_ms) >= timeout_ms)
         tunnel_side_drop(side, side->close_code);
 }
 
-void tunnel_check_timeouts(tunnel *self)
+/* ENet acknowledges neither an oversize packet nor what it cannot read, so the sender would resend
+ * them until it timed out. */
+static void check_datagrams(tunnel *self, tunnel_side *side)
 {
-    const forwarder *owner = self->owner;
+    const forwarder_config *config = &self->proxy->config;
+    bool from_player = side == &self->player;
+    if (side->state == TUNNEL_SIDE_GONE)
+        return;
+    if (side->unreadable >= MIN_UNREADABLE && !side->range_coded) {
+        tunnel_fail(
+            self, side,
+            (tunnel_ending){.why = from_player ? END_PLAYER_COMPRESSOR : END_SERVER_COMPRESSOR});
+    } else if (side->oversize_reliable && self->data) {
+        tunnel_fail(self, NULL,
+                    (tunnel_ending){.why = from_player ? END_PLAYER_OVERSIZE : END_SERVER_OVERSIZE,
+                                    .packet_size = side->oversize_reliable,
+                                    .buffer_size = config->buffer_bytes});
+    } else if (side->oversize_unreliable && self->data && !self->oversize_reported) {
+        self->oversize_reported = true;
+        config->handlers->oversize(config->user, self->data, from_player,
+                                   side->oversize_unreliable);
+    }
+}
+
+bool timeouts_tick(tunnel *self)
+{
+    const forwarder *proxy = self->proxy;
+    uint64_t now_ms = proxy->now_ms;
+    tunnel_side *server = &self->server;
+    /* ENet resends and pings only when it is serviced. */
+    bool waiting = server->state != TUNNEL_SIDE_OPEN || server->backlog;
+    if (server->peer && (waiting || now_ms - self->serviced_ms >= IDLE_SERVICE_MS))
+        server_conn_service(self);
+    check_datagrams(self, &self->player);
+    check_datagrams(self, server);
     check_connect(self);
     check_silence(self, &self->player);
-    check_silence(self, &self->server);
-    check_close(owner, &self->player, owner->config.timeout_ms + PLAYER_LINGER_MS);
-    check_close(owner, &self->server, owner->config.timeout_ms);
+    check_silence(self, server);
+    check_close(proxy, &self->player, proxy->config.timeout_ms + PLAYER_LINGER_MS);
+    check_close(proxy, server, proxy->config.timeout_ms);
     peer_limit_backoff(self->player.peer);
-    peer_limit_backoff(self->server.peer);
+    peer_limit_backoff(server->peer);
+    if (now_ms - self->recounted_ms >= RECOUNT_MS) {
+        self->recounted_ms = now_ms;
+        tunnel_side_recount_waiting(server);
+        tunnel_side_recount_waiting(&self->player);
+    }
+    /* Do not hold the socket for a player who is slow to disconnect. */
+    if (server->state == TUNNEL_SIDE_GONE)
+        server_conn_release(self);
+    return server->state == TUNNEL_SIDE_GONE && self->player.state == TUNNEL_SIDE_GONE &&
+           !self->unflushed;
 }

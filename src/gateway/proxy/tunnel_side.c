@@ -27,8 +27,8 @@ static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
     self->window_bytes -= packet->dataLength;
 }
 
-/* A packet counts until its last fragment is acknowledged, so ENet needs a second one, and more
- * than its own window, to keep that full. */
+/* A packet counts until its last fragment is acknowledged. To keep ENet's window full, we therefore
+ * always allow two packets, and more bytes than that window. */
 static bool has_room_for(const tunnel_side *self, const ENetPacket *packet)
 {
     if (!is_reliable(packet) || self->window_packets < 2)
@@ -54,7 +54,7 @@ static void give_to_enet(tunnel_side *self, uint8_t channel, ENetPacket *packet)
             enet_packet_destroy(packet);
         return;
     }
-    host_disable_throttle(self->peer);
+    peer_disable_throttle(self->peer);
     packet->userData = self;
     packet->freeCallback = on_packet_freed;
     self->backlog += packet_cost(packet);
@@ -159,7 +159,8 @@ static size_t bytes_waiting_in(ENetList *commands)
     return bytes;
 }
 
-/* The channels' incoming lists are alike in ENet 1.3.17 and 1.3.18; the outgoing ones are not. */
+/* The channels' incoming lists are the same in ENet 1.3.17 and 1.3.18; the outgoing ones are not.
+ */
 void tunnel_side_recount_waiting(const tunnel_side *self)
 {
     ENetPeer *peer = self->peer;

@@ -23,16 +23,16 @@ typedef struct tunnel_side {
     tunnel_side_state state;
     uint32_t close_code;
 
-    /* ENet walks all that it holds for a peer whenever its host sends anything. So it is given a
-     * window of reliable packets, and the rest wait here. */
+    /* ENet scans all of a peer's queued packets whenever its host sends anything. So it is given
+     * only a window of reliable packets, and the rest wait here. */
     queued_packet *first, *last;
     uint32_t *queued_by_channel;
     size_t window_packets, window_bytes;
-    size_t backlog; /* the memory of packets queued or unacknowledged */
+    size_t backlog; /* bytes of memory in queued and unacknowledged packets */
 
     uint64_t heard_ms;      /* when its last datagram came */
-    uint64_t waiting_ms;    /* since when it has been connecting, or closing with no progress */
-    size_t closing_backlog; /* at that time */
+    uint64_t waiting_ms;    /* when it started connecting, or last made progress closing */
+    size_t closing_backlog; /* the backlog at that last progress */
     uint64_t stall_ms;      /* how long the gateway stalled, if it has not been heard since */
 
     /* What its datagrams showed, to be acted on at the next tick. */
@@ -41,11 +41,11 @@ typedef struct tunnel_side {
     uint32_t oversize_reliable, oversize_unreliable; /* a packet's size */
 } tunnel_side;
 
-/* Whether a packet would be given to ENet at once. One that is not reliable waits only for those
- * before it on its channel, as it would in ENet. */
+/* Whether a packet would be given to ENet at once. An unreliable one waits only for earlier packets
+ * on its channel, as it would in ENet. */
 bool tunnel_side_is_ready_for(const tunnel_side *self, uint8_t channel, const ENetPacket *packet);
-/* Takes the packet, and keeps its delivery mode. While the leg connects, everything is queued. The
- * caller may hold a reference to the packet only if the leg is ready for it. */
+/* Takes ownership of the packet, and keeps its delivery mode. While connecting, everything is
+ * queued. The caller may hold a reference to the packet only if the side is ready for it. */
 void tunnel_side_send(tunnel_side *self, uint8_t channel, ENetPacket *packet);
 /* Gives ENet as many queued packets as it has room for. True if its host needs a flush. */
 bool tunnel_side_feed(tunnel_side *self);
@@ -53,12 +53,12 @@ bool tunnel_side_feed(tunnel_side *self);
 queued_packet *tunnel_side_take_queue(tunnel_side *self);
 /* The other end gets what was sent, then the code. */
 void tunnel_side_close(tunnel_side *self, uint32_t code, uint64_t now_ms);
-/* Drops the connection and all that it holds, with one unconfirmed notice. */
+/* Drops the connection and its packets, and sends one unacknowledged disconnect. */
 void tunnel_side_drop(tunnel_side *self, uint32_t code);
-/* For when ENet has ended the connection. */
+/* Cleans up after ENet has ended the connection. */
 void tunnel_side_forget(tunnel_side *self);
-/* ENet never gives back the bytes of an unreliable packet that lost a fragment, and in time takes
- * nothing more from the peer. Call this now and then, with no event waiting. */
+/* Corrects totalWaitingData. ENet never subtracts an unreliable packet that lost a fragment, and so
+ * eventually accepts nothing more from the peer. Call it periodically, with no event waiting. */
 void tunnel_side_recount_waiting(const tunnel_side *self);
 
 #endif

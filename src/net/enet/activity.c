@@ -1,15 +1,11 @@
 #include "net/enet/activity.h"
 
-#include <stdlib.h>
-
 #include "base/util.h"
-#include "net/enet/datagram.h"
-#include "net/enet/intercept.h"
 
 typedef struct last_heard {
     enet_uint32 connect_id;
-    enet_uint32 time;    /* on ENet's clock */
-    enet_uint32 overdue; /* when ENet may give up for want of an acknowledgement, or 0 */
+    enet_uint32 time;         /* on ENet's clock */
+    enet_uint32 ack_deadline; /* when ENet may time out waiting for an acknowledgement, or 0 */
 } last_heard;
 
 struct activity {
@@ -17,42 +13,27 @@ struct activity {
     last_heard by_slot[];
 };
 
-static bool note_sender(void *user)
+static bool note_sender(void *user, ENetPeer *sender)
 {
     activity *self = user;
-    const ENetPeer *sender = datagram_sender(self->hook.host);
     if (!sender)
         return true;
-    enet_uint32 patience_ms = MIN(MIN(sender->timeoutMinimum, sender->timeoutMaximum), INT32_MAX);
+    enet_uint32 timeout_ms = MIN(MIN(sender->timeoutMinimum, sender->timeoutMaximum), INT32_MAX);
     self->by_slot[sender->incomingPeerID] = (last_heard){
         .connect_id = sender->connectID,
         .time = sender->host->serviceTime,
-        .overdue = sender->earliestTimeout ? sender->earliestTimeout + patience_ms : 0};
+        .ack_deadline = sender->earliestTimeout ? sender->earliestTimeout + timeout_ms : 0};
     return true;
 }
 
-activity *activity_watch(ENetHost *host)
+activity *activity_create(ENetHost *host)
 {
-    activity *self = calloc(1, sizeof *self + host->peerCount * sizeof(last_heard));
-    if (!self)
-        return NULL;
-    self->hook = (interceptor){
-        .host = host, .stage = INTERCEPT_OBSERVE, .filter = note_sender, .user = self};
-    if (intercept_add(&self->hook))
-        return self;
-    free(self);
-    return NULL;
+    return intercept_create(
+        sizeof(activity) + host->peerCount * sizeof(last_heard),
+        (interceptor){.host = host, .stage = INTERCEPT_OBSERVE, .filter = note_sender});
 }
 
-void activity_destroy(activity *self)
-{
-    if (!self)
-        return;
-    intercept_remove(&self->hook);
-    free(self);
-}
-
-/* ENet's clock can step back. */
+/* ENet's clock can jump backwards. */
 static uint32_t age_of(const ENetHost *host, enet_uint32 time)
 {
     return (uint32_t)MAX((int32_t)(host->serviceTime - time), 0);
@@ -81,10 +62,5 @@ bool activity_timed_out(const activity *self, const ENetPeer *slot, enet_uint32 
     if (!heard->time || heard->connect_id != connect_id)
         return false;
     return age_of(slot->host, heard->time) >= LINK_SILENT_MS ||
-           (heard->overdue && (int32_t)(slot->host->serviceTime - heard->overdue) >= 0);
-}
-
-void peer_disable_timeout(ENetPeer *peer)
-{
-    enet_peer_timeout(peer, 0, UINT32_MAX, UINT32_MAX);
+           (heard->ack_deadline && (int32_t)(slot->host->serviceTime - heard->ack_deadline) >= 0);
 }

@@ -1,10 +1,17 @@
-/* Reads and writes the raw ENet datagrams that measure a link. */
+/* Parses the raw datagram that an ENet host has just received. */
 #ifndef NET_ENET_DATAGRAM_H
 #define NET_ENET_DATAGRAM_H
 
 #include "net/address.h"
 
-enum { DATAGRAM_CONTROL_CHANNEL = 0xFF }; /* of ENet's own commands, such as pings */
+enum { DATAGRAM_CONTROL_CHANNEL = 0xFF }; /* carries ENet's own commands, such as pings */
+enum { DATAGRAM_CHECKSUM_SIZE = sizeof(enet_uint32) };
+
+/* The commands that follow the header, decompressed. */
+typedef struct datagram_body {
+    const uint8_t *at, *end;
+    uint8_t expanded[ENET_PROTOCOL_MAXIMUM_MTU];
+} datagram_body;
 
 typedef struct datagram_ack {
     uint8_t channel;
@@ -12,26 +19,30 @@ typedef struct datagram_ack {
     uint16_t sent_time; /* our own clock, echoed */
 } datagram_ack;
 
-typedef struct ack_cursor {
-    const uint8_t *at, *end;
-    uint8_t expanded[ENET_PROTOCOL_MAXIMUM_MTU];
-} ack_cursor;
+static inline uint16_t datagram_u16(const uint8_t *bytes)
+{
+    return (uint16_t)(bytes[0] << 8 | bytes[1]);
+}
 
-/* The next five are about the datagram that the host has just received. */
+/* The header's first field: the peer id and the flags. 0 if the datagram is too short. */
+static inline unsigned datagram_flags(const ENetHost *host)
+{
+    return host->receivedDataLength < 2 ? 0 : datagram_u16(host->receivedData);
+}
+
+static inline size_t datagram_header_size(unsigned flags, bool has_checksum)
+{
+    size_t size = flags & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME ? 4 : 2;
+    return has_checksum ? size + DATAGRAM_CHECKSUM_SIZE : size;
+}
 
 /* The peer that sent it, or NULL if it is from none of the host's connections. */
 ENetPeer *datagram_sender(const ENetHost *host);
-/* Whether it is addressed as a request for a new connection is. */
+/* Whether it has no peer id, as a request for a new connection does. */
 bool datagram_is_connect(const ENetHost *host);
-/* ENet puts a datagram's acknowledgements first; these walk them. */
-void datagram_acks(const ENetHost *host, ack_cursor *cursor);
-bool datagram_next_ack(ack_cursor *cursor, datagram_ack *ack);
-/* Rewrites it without the acknowledgements that `unwanted` picks. False if that leaves nothing for
- * ENet, or its checksum is wrong. */
-bool datagram_remove_acks(const ENetPeer *sender,
-                          bool (*unwanted)(const ENetPeer *sender, const datagram_ack *ack));
-
-/* Sends the peer a ping at once, of which our own ENet knows nothing. */
-bool datagram_send_ping(const ENetPeer *peer, uint16_t sequence, uint16_t sent_time);
+/* The body is empty if it cannot be decompressed. */
+void datagram_read_body(const ENetHost *host, bool has_checksum, datagram_body *body);
+/* Reads the next of the acknowledgements, which ENet puts first in a datagram. */
+bool datagram_next_ack(datagram_body *body, datagram_ack *ack);
 
 #endif

@@ -1,5 +1,5 @@
-/* Tells whether an ENet's structs are laid out as those that peertop was compiled with. We read a
- * host and its peers directly, so with any other layout we would read the wrong bytes. */
+/* Checks that an ENet's structs are laid out as peertop was compiled to expect. We read a host and
+ * its peers directly, so any other layout would give us the wrong bytes. */
 #ifndef NET_ENET_ENET_LAYOUT_H
 #define NET_ENET_ENET_LAYOUT_H
 

@@ -1,49 +1,46 @@
 #include "net/enet/half_open.h"
 
-#include <stdlib.h>
-
 #include "base/util.h"
 #include "net/enet/datagram.h"
-#include "net/enet/intercept.h"
 
 enum { SCAN_EVERY_MS = 100 };
 
-typedef struct call {
+typedef struct attempt {
     enet_uint32 connect_id;
-    enet_uint32 began, repeated; /* on ENet's clock; 0 if the caller has called only once */
+    enet_uint32 began, repeated; /* on ENet's clock; `repeated` is 0 until the client resends */
     bool open;
-} call;
+} attempt;
 
 struct half_open {
     interceptor hook;
     const activity *heard;
-    abandoned_conns *tally;
+    abandoned_conns *abandoned;
     bool evict_closing;
-    bool possible; /* false if there has been no call since a scan found none */
+    bool may_exist; /* false if no connect has arrived since a scan found none */
     enet_uint32 scanned;
     size_t count; /* at that scan */
-    call by_slot[];
+    attempt by_slot[];
 };
 
-static call *call_of(half_open *self, const ENetPeer *peer)
+static attempt *attempt_of(half_open *self, const ENetPeer *peer)
 {
-    call *known = &self->by_slot[peer->incomingPeerID];
+    attempt *known = &self->by_slot[peer->incomingPeerID];
     if (!known->open || known->connect_id != peer->connectID)
-        *known =
-            (call){.connect_id = peer->connectID, .began = peer->host->serviceTime, .open = true};
+        *known = (attempt){
+            .connect_id = peer->connectID, .began = peer->host->serviceTime, .open = true};
     return known;
 }
 
-/* Since the first scan that saw it. */
+/* The time since a scan first saw it. */
 static uint32_t age_ms(half_open *self, const ENetPeer *peer)
 {
-    return peer->host->serviceTime - call_of(self, peer)->began;
+    return peer->host->serviceTime - attempt_of(self, peer)->began;
 }
 
-static void give_up(half_open *self, ENetPeer *peer)
+static void abandon(half_open *self, ENetPeer *peer)
 {
-    self->tally->count++;
-    address_format(&peer->address, self->tally->last_address);
+    self->abandoned->count++;
+    address_format(&peer->address, self->abandoned->last_address);
     self->by_slot[peer->incomingPeerID].open = false;
     enet_peer_reset(peer);
 }
@@ -54,7 +51,7 @@ static bool is_closing(const ENetPeer *peer)
            peer->state == ENET_PEER_STATE_DISCONNECTING;
 }
 
-/* A caller that has our answer does not call again, so it gets a round trip to confirm. */
+/* A client that has our answer does not resend its connect, so it is given time to confirm. */
 static void make_room(half_open *self)
 {
     ENetHost *host = self->hook.host;
@@ -74,12 +71,12 @@ static void make_room(half_open *self)
         }
     }
     if (oldest)
-        give_up(self, oldest);
+        abandon(self, oldest);
     else if (closing)
         enet_peer_reset(closing);
 }
 
-/* False if the connect that has just come is from a new caller. */
+/* False if the connect that has just arrived is from a new client. */
 static bool note_repeat(half_open *self)
 {
     const ENetHost *host = self->hook.host;
@@ -88,55 +85,44 @@ static bool note_repeat(half_open *self)
         if (peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT ||
             !address_equal(&peer->address, &host->receivedAddress))
             continue;
-        call_of(self, peer)->repeated = host->serviceTime;
+        attempt_of(self, peer)->repeated = host->serviceTime;
         found = true;
     }
     return found;
 }
 
-static bool on_datagram(void *user)
+static bool on_datagram(void *user, ENetPeer *sender)
 {
     half_open *self = user;
-    if (!datagram_is_connect(self->hook.host))
+    if (sender || !datagram_is_connect(self->hook.host))
         return true;
-    if (!self->possible || !note_repeat(self))
+    if (!self->may_exist || !note_repeat(self))
         make_room(self);
-    self->possible = true;
+    self->may_exist = true;
     return true;
 }
 
-half_open *half_open_watch(ENetHost *host, const activity *heard, abandoned_conns *tally,
-                           bool evict_closing)
+half_open *half_open_create(ENetHost *host, const activity *heard, abandoned_conns *abandoned,
+                            bool evict_closing)
 {
-    half_open *self = calloc(1, sizeof *self + host->peerCount * sizeof(call));
+    half_open *self = intercept_create(
+        sizeof *self + host->peerCount * sizeof(attempt),
+        (interceptor){.host = host, .stage = INTERCEPT_OBSERVE, .filter = on_datagram});
     if (!self)
         return NULL;
-    *self = (half_open){
-        .hook = {.host = host, .stage = INTERCEPT_OBSERVE, .filter = on_datagram, .user = self},
-        .heard = heard,
-        .tally = tally,
-        .evict_closing = evict_closing};
-    if (intercept_add(&self->hook))
-        return self;
-    free(self);
-    return NULL;
+    self->heard = heard;
+    self->abandoned = abandoned;
+    self->evict_closing = evict_closing;
+    return self;
 }
 
-void half_open_destroy(half_open *self)
+/* A client that resends its connect is alive on a slow or lossy link, and its resends get further
+ * apart. One whose confirmation was lost believes it is connected, and keeps sending. */
+static bool has_expired(half_open *self, const ENetPeer *peer, uint32_t timeout_ms)
 {
-    if (!self)
-        return;
-    intercept_remove(&self->hook);
-    free(self);
-}
-
-/* A caller that repeats its connect is there, on a slow or lossy link, and leaves ever longer gaps.
- * One whose confirmation was lost believes that it is in, and is heard. */
-static bool has_gone(half_open *self, const ENetPeer *peer, uint32_t timeout_ms)
-{
-    if (age_ms(self, peer) >= LINK_TIMEOUT_MS) /* ENet is about to give it up, and tells nobody */
+    if (age_ms(self, peer) >= LINK_TIMEOUT_MS) /* ENet is about to drop it without an event */
         return true;
-    enet_uint32 repeated = call_of(self, peer)->repeated;
+    enet_uint32 repeated = attempt_of(self, peer)->repeated;
     if (repeated &&
         peer->host->serviceTime - repeated < (uint64_t)timeout_ms + LINK_PENDING_TIMEOUT_MS)
         return false;
@@ -148,18 +134,18 @@ static bool has_gone(half_open *self, const ENetPeer *peer, uint32_t timeout_ms)
 void half_open_expire(half_open *self, uint32_t timeout_ms)
 {
     ENetHost *host = self->hook.host;
-    if (!self->possible || host->serviceTime - self->scanned < SCAN_EVERY_MS)
+    if (!self->may_exist || host->serviceTime - self->scanned < SCAN_EVERY_MS)
         return;
     self->scanned = host->serviceTime;
-    self->possible = false;
+    self->may_exist = false;
     self->count = 0;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
             continue;
-        self->possible = true;
+        self->may_exist = true;
         self->count++;
-        if (has_gone(self, peer, timeout_ms))
-            give_up(self, peer);
+        if (has_expired(self, peer, timeout_ms))
+            abandon(self, peer);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Connections that a caller began and did not complete. ENet would hold each one's slot for half a
- * minute, so a hundred stray datagrams could keep everyone out. */
+/* Drops connections that a client started and never completed. ENet would hold the slot of each for
+ * 30 seconds, so a hundred stray datagrams could keep everyone out. */
 #ifndef NET_ENET_HALF_OPEN_H
 #define NET_ENET_HALF_OPEN_H
 
@@ -8,15 +8,15 @@
 
 typedef struct half_open half_open;
 
-/* From now on a caller who finds the host full takes the slot of the oldest half-open connection.
- * Failing that, if `evict_closing`, it takes that of a silent peer whom we are disconnecting, and
- * there is no event. NULL if memory runs out. Destroy it before the host. */
-half_open *half_open_watch(ENetHost *host, const activity *heard, abandoned_conns *tally,
-                           bool evict_closing);
-void half_open_destroy(half_open *self);
-/* Gives up those that have been silent for `timeout_ms`. Call it after servicing the host. */
+/* From now on, a client that finds the host full takes the slot of the oldest half-open connection.
+ * If there is none and `evict_closing` is set, it takes the slot of a silent peer that we are
+ * disconnecting, with no event. NULL if memory runs out. Call intercept_destroy() on it before
+ * destroying the host. */
+half_open *half_open_create(ENetHost *host, const activity *heard, abandoned_conns *abandoned,
+                            bool evict_closing);
+/* Drops those that have been silent for `timeout_ms`. Call it after servicing the host. */
 void half_open_expire(half_open *self, uint32_t timeout_ms);
-/* How many there were when half_open_expire() last looked. */
+/* How many there were at the last scan by half_open_expire(). */
 size_t half_open_count(const half_open *self);
 
 #endif

@@ -41,7 +41,7 @@ ENetHost *host_for_dialling(const ENetAddress *server, size_t channels, pt_error
 ENetPeer *host_connect(ENetHost *host, const ENetAddress *server, size_t channels, uint32_t data)
 {
     ENetPeer *peer = enet_host_connect(host, server, channels, data);
-    /* ENet guesses 500 ms and doubles it, which on a lossy link is too few tries. */
+    /* ENet starts at 500 ms and doubles it, which gives too few attempts on a lossy link. */
     if (peer)
         peer->roundTripTime = FIRST_RESEND_MS;
     return peer;
@@ -70,8 +70,8 @@ void host_pump(ENetHost *host, host_handler handle, void *user)
         ENetEvent event;
         enet_uint32 before = host->totalReceivedPackets;
         int result = enet_host_service(host, &event, 0);
-        /* ENet stops reading at a connect or disconnect, and at a failure, which is one oversized
-         * datagram or one unreachable peer: the next call works. */
+        /* ENet stops reading at a connect, a disconnect or an error. An error concerns one
+         * oversized datagram or one unreachable peer, so the next call works. */
         more = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE) ||
                host->totalReceivedPackets - before >= DATAGRAMS_PER_SERVICE;
         if (result > 0)
@@ -81,13 +81,18 @@ void host_pump(ENetHost *host, host_handler handle, void *user)
     }
 }
 
-void host_disable_throttle(ENetPeer *peer)
+void peer_disable_timeout(ENetPeer *peer)
+{
+    enet_peer_timeout(peer, 0, UINT32_MAX, UINT32_MAX);
+}
+
+void peer_disable_throttle(ENetPeer *peer)
 {
     peer->packetThrottleDeceleration = 0;
     peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
 }
 
-/* This list, and the fields used here, are alike in ENet 1.3.17 and 1.3.18. */
+/* This list and the fields used here are the same in ENet 1.3.17 and 1.3.18. */
 void peer_limit_backoff(ENetPeer *peer)
 {
     if (!peer || enet_list_empty(&peer->sentReliableCommands))

@@ -1,12 +1,12 @@
-/* Opening and driving an ENet host in the ways that hold up under load. */
+/* Creates and services ENet hosts, with the settings that hold up under load. */
 #ifndef NET_ENET_HOST_H
 #define NET_ENET_HOST_H
 
 #include "net/address.h"
 
-/* With no address, its socket is not bound. */
+/* If `address` is NULL, the host's socket is not bound. */
 ENetHost *host_listen(const ENetAddress *address, size_t peers, size_t channels, pt_error *error);
-/* A host for one connection to `server`. It binds loopback when the server is there. */
+/* Creates a host for one connection to `server`. It binds to loopback if the server is local. */
 ENetHost *host_for_dialling(const ENetAddress *server, size_t channels, pt_error *error);
 ENetPeer *host_connect(ENetHost *host, const ENetAddress *server, size_t channels, uint32_t data);
 void host_destroy(ENetHost *host);
@@ -18,12 +18,13 @@ bool host_is_empty(const ENetHost *host);
 typedef void (*host_handler)(void *user, const ENetEvent *event);
 void host_pump(ENetHost *host, host_handler handle, void *user);
 
-/* ENet drops unreliable packets at the sender whenever the round trip grows, or the other end
- * claims little bandwidth. This stops that, at our end only; the second cause returns each second.
- */
-void host_disable_throttle(ENetPeer *peer);
-/* ENet doubles its wait before each resend, without end, so a link that came back after a long
- * silence would stay silent as long again. Call this a few times a second. Takes NULL. */
+/* Stops ENet from ever timing the peer out, for a caller that has its own timeout. */
+void peer_disable_timeout(ENetPeer *peer);
+/* Stops our end from dropping unreliable packets, as ENet does when the round trip grows or the
+ * other end declares little bandwidth. ENet reapplies a declared limit every second. */
+void peer_disable_throttle(ENetPeer *peer);
+/* Caps ENet's resend delay, which doubles without limit, so that a link recovers promptly after a
+ * long outage. Call it a few times a second. NULL is allowed. */
 void peer_limit_backoff(ENetPeer *peer);
 
 #endif

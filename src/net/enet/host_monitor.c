@@ -8,7 +8,7 @@ host_monitor *host_monitor_install(ENetHost *host)
     if (!self)
         return NULL;
     *self = (host_monitor){.host = host,
-                           .activity = activity_watch(host),
+                           .activity = activity_create(host),
                            .impairer = link_simulator_create(host, host->randomSeed)};
     if (self->activity && self->impairer)
         self->meter = link_meter_create(host, self->activity);
@@ -24,7 +24,7 @@ void host_monitor_remove(host_monitor *self)
         return;
     link_meter_destroy(self->meter);
     link_simulator_destroy(self->impairer);
-    activity_destroy(self->activity);
+    intercept_destroy(self->activity);
     free(self);
 }
 

@@ -1,4 +1,4 @@
-/* What watches an ENet host: the link meter, when each peer was heard, and simulated conditions. */
+/* Bundles the interceptors on an ENet host: activity, the link meter and the link simulator. */
 #ifndef NET_ENET_HOST_MONITOR_H
 #define NET_ENET_HOST_MONITOR_H
 
@@ -13,7 +13,8 @@ typedef struct host_monitor {
     link_simulator *impairer;
 } host_monitor;
 
-/* NULL if it has a tap or memory runs out. Remove the tap before destroying the host. */
+/* NULL if the host already has a monitor or memory runs out. Remove it before destroying the host.
+ */
 host_monitor *host_monitor_install(ENetHost *host);
 void host_monitor_remove(host_monitor *self);
 /* Call it every tick. True when the meter has new figures. */

@@ -1,5 +1,5 @@
-/* Hands an ENet host a datagram as if it had come from a given address. ENet reads only its socket,
- * so the host sends itself one byte, and the datagram takes that byte's place when it arrives. */
+/* Gives an ENet host a datagram as if it had come from a given address. ENet reads only its socket,
+ * so the host sends itself one byte, which is replaced with the datagram on arrival. */
 #ifndef NET_ENET_INJECT_H
 #define NET_ENET_INJECT_H
 
@@ -13,13 +13,13 @@ typedef struct stored_datagram {
     uint8_t data[];
 } stored_datagram;
 
-/* Zeroed, it is empty. */
+/* Start with it zeroed. */
 typedef struct datagram_queue {
     stored_datagram *first, *last;
     size_t bytes;
 } datagram_queue;
 
-/* False if memory runs out or the queue holds 1 MiB: it is dropped, as a full router would. */
+/* False if memory runs out or the queue holds 1 MiB, in which case the datagram is dropped. */
 bool datagram_queue_add(datagram_queue *queue, const ENetAddress *from, enet_uint32 due,
                         const void *data, size_t size);
 void datagram_queue_drop_first(datagram_queue *queue);
@@ -39,7 +39,7 @@ void injector_send(injector *self, const ENetAddress *from, enet_uint32 due, con
                    size_t size);
 /* For the stage INTERCEPT_REPLACE: whether the host has just received this injector's byte. */
 bool injector_owns_datagram(const injector *self);
-/* Puts the oldest datagram in its place. False if there is none. `due` may be NULL. */
+/* Replaces that byte with the oldest datagram. False if there is none. `due` may be NULL. */
 bool injector_replace_datagram(injector *self, enet_uint32 *due);
 
 #endif

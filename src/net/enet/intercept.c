@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/idmap.h"
+#include "net/enet/datagram.h"
 #include "os/clock.h"
 
 typedef struct chain {
@@ -12,8 +13,8 @@ typedef struct chain {
     interceptor *first;
 } chain;
 
-/* `intercept` has no user pointer, so the host has to be looked up. Hosts may live on different
- * threads; the lock is held for a few instructions, and a thread's last answer spares it that. */
+/* `intercept` has no user pointer, so each host's chain is looked up here. Hosts may be on
+ * different threads. The lock is held only briefly, and each thread caches its last result. */
 static id_map chains;
 static atomic_flag chains_lock = ATOMIC_FLAG_INIT;
 static atomic_uint removals;
@@ -46,15 +47,16 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event)
     const chain *found = find(host);
     if (!found)
         return 0;
-    const interceptor *at = found->first;
+    interceptor *at = found->first;
     for (; at && at->stage < INTERCEPT_OBSERVE; at = at->next)
-        if (!at->filter(at->user))
+        if (!at->filter(at, NULL))
             return 1;
-    int verdict = found->original ? found->original(host, event) : 0;
-    if (verdict != 0)
-        return verdict;
+    int result = found->original ? found->original(host, event) : 0;
+    if (result != 0)
+        return result;
+    ENetPeer *sender = datagram_sender(host);
     for (; at; at = at->next)
-        if (!at->filter(at->user))
+        if (!at->filter(at, sender))
             return 1;
     return 0;
 }
@@ -111,4 +113,23 @@ void intercept_remove(interceptor *self)
     removals++;
     atomic_flag_clear(&chains_lock);
     free(found);
+}
+
+void *intercept_create(size_t size, interceptor hook)
+{
+    interceptor *self = calloc(1, size);
+    if (!self)
+        return NULL;
+    *self = hook;
+    if (intercept_add(self))
+        return self;
+    free(self);
+    return NULL;
+}
+
+void intercept_destroy(void *self)
+{
+    if (self)
+        intercept_remove(self);
+    free(self);
 }

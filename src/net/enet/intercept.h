@@ -1,29 +1,35 @@
-/* Lets several parts share an ENet host's one `intercept` callback, and keeps the callback that
- * the host already had. */
+/* Lets several modules share an ENet host's one `intercept` callback, and still calls the callback
+ * that the host already had. */
 #ifndef NET_ENET_INTERCEPT_H
 #define NET_ENET_INTERCEPT_H
 
 #include "net/address.h"
 
-/* The order in which a datagram is seen. The host's own callback runs before INTERCEPT_OBSERVE. */
+/* The stages see each datagram in this order. The host's own callback runs before the second. */
 typedef enum intercept_stage {
-    INTERCEPT_REPLACE, /* holds datagrams back, or puts others in their place */
-    INTERCEPT_OBSERVE, /* leaves them as they are */
+    INTERCEPT_REPLACE, /* delays, drops or substitutes datagrams */
+    INTERCEPT_OBSERVE, /* does not change them */
     INTERCEPT_EDIT     /* the last before ENet; a host has at most one */
 } intercept_stage;
 
+/* It must be the first member of the struct that `filter` gets as `self`. */
 typedef struct interceptor {
     ENetHost *host;
     intercept_stage stage;
-    /* For the datagram in host->receivedData. False keeps it from later stages and from ENet. */
-    bool (*filter)(void *user);
-    void *user;
+    /* Called for the datagram in host->receivedData; false drops it. `sender` is the peer that sent
+     * it, if any. It is always NULL in INTERCEPT_REPLACE, where the datagram may still change. */
+    bool (*filter)(void *self, ENetPeer *sender);
     struct interceptor *next;
 } interceptor;
 
 /* False if memory runs out or the stage is taken. It must not move until it is removed. */
 bool intercept_add(interceptor *self);
-/* Call it before destroying the host, and not from a filter. Takes one that was never added. */
+/* Call it before destroying the host, and not from a filter. It need not have been added. */
 void intercept_remove(interceptor *self);
+/* Allocates a zeroed struct of `size` bytes that starts with `hook`, and adds it. NULL on failure.
+ */
+void *intercept_create(size_t size, interceptor hook);
+/* Removes and frees such a struct. NULL is allowed. */
+void intercept_destroy(void *self);
 
 #endif

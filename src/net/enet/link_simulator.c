@@ -11,31 +11,31 @@
 
 enum {
     MAX_LEAD_MS = 500,
-    MAX_LATENESS_MS = 100, /* more is a stall of the game, which says nothing of its next tick */
+    MAX_LATENESS_MS = 100, /* more means that the game stalled, which predicts nothing */
     LEAD_SMOOTHING = 4
 };
 
-typedef struct bad_link {
+typedef struct simulated_link {
     const ENetPeer *peer;
     enet_uint32 connect_id;
     pt_conditions conditions;
     datagram_queue held;
-} bad_link;
+} simulated_link;
 
 struct link_simulator {
     interceptor hook;
     injector released;
     rng random;
-    bad_link *links;
+    simulated_link *links;
     size_t count;
-    /* A datagram waits for an update to release it and then for a service to read it. It is
-     * released this much early, and the lead follows how late ENet really read the last ones. */
+    /* A datagram waits for an update to release it, and then for a service to read it. To
+     * compensate, it is released this much early, based on how late ENet read recent ones. */
     double lead_ms;
     double lateness_sum;
     unsigned lateness_count;
 };
 
-static bad_link *find_link(const link_simulator *self, const ENetPeer *peer)
+static simulated_link *find_link(const link_simulator *self, const ENetPeer *peer)
 {
     for (size_t i = 0; peer && i < self->count; i++)
         if (self->links[i].peer == peer && self->links[i].connect_id == peer->connectID)
@@ -43,7 +43,7 @@ static bad_link *find_link(const link_simulator *self, const ENetPeer *peer)
     return NULL;
 }
 
-static bool delays(const bad_link *link)
+static bool delays(const simulated_link *link)
 {
     return link->held.first || link->conditions.latency_ms || link->conditions.jitter_ms;
 }
@@ -59,7 +59,7 @@ static void note_lateness(link_simulator *self, enet_uint32 due)
     self->lateness_count++;
 }
 
-static bool filter(void *user)
+static bool filter(void *user, ENetPeer *sender)
 {
     link_simulator *self = user;
     const ENetHost *host = self->hook.host;
@@ -70,7 +70,8 @@ static bool filter(void *user)
         note_lateness(self, due);
         return true;
     }
-    bad_link *link = self->count ? find_link(self, datagram_sender(host)) : NULL;
+    sender = self->count ? datagram_sender(host) : NULL;
+    simulated_link *link = find_link(self, sender);
     if (!link)
         return true;
     if (rng_unit(&self->random) * 100 < link->conditions.loss_pct)
@@ -79,9 +80,9 @@ static bool filter(void *user)
         return true;
     due = host->serviceTime + link->conditions.latency_ms +
           rng_below(&self->random, link->conditions.jitter_ms + 1);
-    /* Less than a tick is met by holding some datagrams for a tick and letting the rest pass. */
-    bool overtakes = link->held.first || self->released.waiting.first;
-    if (!overtakes && (int32_t)(due - host->serviceTime) < self->lead_ms / 2) {
+    /* A delay shorter than a tick is averaged: some datagrams wait a tick, and the rest pass. */
+    bool would_overtake = link->held.first || self->released.waiting.first;
+    if (!would_overtake && (int32_t)(due - host->serviceTime) < self->lead_ms / 2) {
         note_lateness(self, due);
         return true;
     }
@@ -94,17 +95,13 @@ static bool filter(void *user)
 
 link_simulator *link_simulator_create(ENetHost *host, uint64_t seed)
 {
-    link_simulator *self = malloc(sizeof *self);
+    link_simulator *self = intercept_create(
+        sizeof *self, (interceptor){.host = host, .stage = INTERCEPT_REPLACE, .filter = filter});
     if (!self)
         return NULL;
-    *self = (link_simulator){
-        .hook = {.host = host, .stage = INTERCEPT_REPLACE, .filter = filter, .user = self},
-        .released = {.host = host, .tag = INJECT_DELAYED},
-        .random = {seed}};
-    if (intercept_add(&self->hook))
-        return self;
-    free(self);
-    return NULL;
+    self->released = (injector){.host = host, .tag = INJECT_DELAYED};
+    self->random.state = seed;
+    return self;
 }
 
 static void remove_link(link_simulator *self, size_t index)
@@ -117,24 +114,23 @@ void link_simulator_destroy(link_simulator *self)
 {
     if (!self)
         return;
-    intercept_remove(&self->hook);
     while (self->count)
         remove_link(self, self->count - 1);
     datagram_queue_clear(&self->released.waiting);
     free(self->links);
-    free(self);
+    intercept_destroy(self);
 }
 
 bool link_simulator_set(link_simulator *self, const ENetPeer *peer, const pt_conditions *conditions)
 {
-    bad_link *link = find_link(self, peer);
+    simulated_link *link = find_link(self, peer);
     if (!link) {
-        bad_link *links = array_grow(self->links, self->count, sizeof *links);
+        simulated_link *links = array_grow(self->links, self->count, sizeof *links);
         if (!links)
             return false;
         self->links = links;
         link = &links[self->count++];
-        *link = (bad_link){.peer = peer, .connect_id = peer->connectID};
+        *link = (simulated_link){.peer = peer, .connect_id = peer->connectID};
     }
     link->conditions = *conditions;
     return true;
@@ -149,7 +145,7 @@ static void adjust_lead(link_simulator *self)
     self->lateness_sum = self->lateness_count = 0;
 }
 
-static void release_due(link_simulator *self, bad_link *link)
+static void release_due(link_simulator *self, simulated_link *link)
 {
     enet_uint32 now = enet_time_get();
     while (link->held.first && is_due(self, link->held.first->due, now)) {
@@ -163,7 +159,7 @@ void link_simulator_update(link_simulator *self)
 {
     adjust_lead(self);
     for (size_t i = self->count; i-- > 0;) {
-        bad_link *link = &self->links[i];
+        simulated_link *link = &self->links[i];
         if (link->peer->connectID != link->connect_id ||
             (!delays(link) && link->conditions.loss_pct <= 0))
             remove_link(self, i);

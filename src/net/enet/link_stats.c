@@ -9,7 +9,7 @@ enum {
     RTT_SECONDS = 3,
     JITTER_SECONDS = 5,
     TRAFFIC_SECONDS = 2,
-    LEAST_LOSS_SAMPLES = 15, /* with fewer, one lost datagram would read as a bad link */
+    LEAST_LOSS_SAMPLES = 15, /* with fewer, one lost datagram would look like a bad link */
     ENOUGH_PROBES = 200,
     LEAST_TRAFFIC_MS = 500,
     PROBE_TIMEOUT_SECONDS = 3,
@@ -23,7 +23,7 @@ link_stats_second *link_stats_now(link_stats *link)
 
 static void add_round_trip(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms)
 {
-    /* Commands that left together are one sample of the path. */
+    /* Commands that were sent together count as one sample. */
     if (link->has_sample && ack->sent_time == link->last_sent_time)
         return;
     link_stats_second *second = link_stats_now(link);
@@ -41,27 +41,27 @@ static void add_round_trip(link_stats *link, const datagram_ack *ack, uint16_t r
 void link_stats_acknowledged(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms)
 {
     link_stats_second *second = link_stats_now(link);
-    uint32_t name = 1U << 24 | (uint32_t)ack->channel << 16 | ack->sequence;
+    uint32_t key = 1U << 24 | (uint32_t)ack->channel << 16 | ack->sequence;
     uint32_t *seen = &link->seen[(ack->sequence + ack->channel * 23U) % LINK_STATS_SEEN];
-    if (*seen == name)
+    if (*seen == key)
         second->repeated++;
     else
         second->acknowledged++;
-    *seen = name;
+    *seen = key;
     add_round_trip(link, ack, rtt_ms);
 }
 
-static uint8_t open_probes(const link_stats *link)
+static uint8_t outstanding_probes(const link_stats *link)
 {
     return (uint8_t)(link->next_probe - link->oldest_probe);
 }
 
 bool link_stats_can_probe(const link_stats *link)
 {
-    return open_probes(link) < UINT8_MAX - 64;
+    return outstanding_probes(link) < UINT8_MAX - 64;
 }
 
-/* An ENet that has never answered may not know probes at all, which is no loss. */
+/* Not `counted` if the peer has never answered a probe: its ENet may simply ignore them. */
 static void miss_probes_before(link_stats *link, uint8_t number, bool counted)
 {
     for (; link->oldest_probe != number; link->oldest_probe++) {
@@ -70,7 +70,7 @@ static void miss_probes_before(link_stats *link, uint8_t number, bool counted)
     }
 }
 
-/* A probe is missed once a later one is answered, so a peer that has only stopped loses none. */
+/* A probe counts as missed once a later one is answered, so a stalled peer loses none. */
 void link_stats_probe_answered(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms)
 {
     uint8_t number = (uint8_t)ack->sequence;
@@ -78,7 +78,7 @@ void link_stats_probe_answered(link_stats *link, const datagram_ack *ack, uint16
     link->answers_probes = true;
     link->unanswered_seconds = 0;
     add_round_trip(link, ack, rtt_ms);
-    if ((uint8_t)(number - link->oldest_probe) < open_probes(link)) {
+    if ((uint8_t)(number - link->oldest_probe) < outstanding_probes(link)) {
         miss_probes_before(link, number, true);
         link->oldest_probe++;
         link->missed_probes <<= 1;
@@ -143,7 +143,8 @@ static pt_link figures(const link_stats *link)
     };
 }
 
-/* ENet resends to a peer that has stopped, which answers all of it, late, when it goes on. */
+/* A stalled peer answers all of ENet's resends late when it resumes, so those samples are ignored.
+ */
 static void discount_silence(link_stats *link, bool silent)
 {
     if (silent)
@@ -157,10 +158,11 @@ static void discount_silence(link_stats *link, bool silent)
     link->has_sample = false;
 }
 
-/* A peer that is heard, but answers nothing, is not hearing us. */
+/* A peer that sends but answers no probe is not receiving from us. */
 static void expire_probes(link_stats *link, bool silent)
 {
-    link->unanswered_seconds = silent || !open_probes(link) ? 0 : link->unanswered_seconds + 1;
+    link->unanswered_seconds =
+        silent || !outstanding_probes(link) ? 0 : link->unanswered_seconds + 1;
     if (link->unanswered_seconds > PROBE_TIMEOUT_SECONDS)
         miss_probes_before(link, link->next_probe, link->answers_probes);
 }

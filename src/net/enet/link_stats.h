@@ -1,5 +1,5 @@
-/* The arithmetic of one link's figures: samples go into one-second buckets, and each figure is
- * taken over the last few. It knows nothing of sockets or clocks. */
+/* Computes one link's figures. Samples go into one-second buckets, and each figure covers the last
+ * few. It uses no socket or clock. */
 #ifndef NET_ENET_LINK_STATS_H
 #define NET_ENET_LINK_STATS_H
 
@@ -19,7 +19,7 @@ typedef struct link_stats_second {
     uint32_t bytes_out, out_ms;
 } link_stats_second;
 
-/* Zeroed, it has measured nothing. */
+/* Start with it zeroed. */
 typedef struct link_stats {
     link_stats_second seconds[LINK_STATS_SECONDS];
     unsigned current;
@@ -27,19 +27,19 @@ typedef struct link_stats {
     uint16_t last_sent_time, last_rtt;
     uint32_t seen[LINK_STATS_SEEN]; /* recent acknowledgements, to notice repeats */
     bool answers_probes;
-    uint8_t next_probe, oldest_probe; /* those from the oldest on are neither answered nor missed */
-    uint64_t missed_probes;           /* a bit for each before the oldest, the latest lowest */
-    unsigned unanswered_seconds;      /* in a row, in which the peer was heard */
-    unsigned recovering_seconds;      /* to go, after a silence */
+    uint8_t next_probe, oldest_probe; /* the probes in between are still outstanding */
+    uint64_t missed_probes;           /* a bit for each earlier probe; bit 0 is the most recent */
+    unsigned unanswered_seconds;      /* consecutive seconds with traffic but no answer */
+    unsigned recovering_seconds;      /* seconds still to be ignored after a silence */
 } link_stats;
 
 link_stats_second *link_stats_now(link_stats *link);
 void link_stats_acknowledged(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms);
-/* False while every number is in use. Add one to `next_probe` for each that is sent. */
+/* False while too many probes are outstanding. Increment `next_probe` for each one sent. */
 bool link_stats_can_probe(const link_stats *link);
 void link_stats_probe_answered(link_stats *link, const datagram_ack *ack, uint16_t rtt_ms);
-/* Closes the current second, and returns the figures up to it. `silent` is true if the peer has
- * gone unheard for longer than a working link allows. */
+/* Ends the current second, and returns the figures so far. `silent` is true if the peer has sent
+ * nothing for longer than a working link would. */
 pt_link link_stats_advance(link_stats *link, bool silent);
 
 #endif

@@ -12,7 +12,7 @@
 
 enum {
     DATAGRAMS_PER_POLL = 256,
-    RESERVED_MS = 1000 /* an address keeps its host at least this long, with no peer on it */
+    RESERVED_MS = 1000 /* an address keeps its host this long even with no peer */
 };
 
 typedef struct bound_host {
@@ -29,9 +29,10 @@ struct listener {
     size_t count;
 };
 
-static bool take_forwarded(void *user)
+static bool take_forwarded(void *user, ENetPeer *sender)
 {
-    injector *forwarded = user;
+    injector *forwarded = &((bound_host *)user)->forwarded;
+    (void)sender;
     return !injector_owns_datagram(forwarded) || injector_replace_datagram(forwarded, NULL);
 }
 
@@ -45,17 +46,15 @@ static void remove_last_host(listener *self)
     host_destroy(last->hook.host);
 }
 
-/* Takes the host, on failure too. */
+/* Takes ownership of the host, even on failure. */
 static bound_host *add_host(listener *self, ENetHost *host)
 {
     bound_host *added = &self->hosts[self->count++];
-    *added = (bound_host){.hook = {.host = host,
-                                   .stage = INTERCEPT_REPLACE,
-                                   .filter = take_forwarded,
-                                   .user = &added->forwarded},
-                          .forwarded = {.host = host, .tag = INJECT_FORWARDED}};
+    *added =
+        (bound_host){.hook = {.host = host, .stage = INTERCEPT_REPLACE, .filter = take_forwarded},
+                     .forwarded = {.host = host, .tag = INJECT_FORWARDED}};
     bool hooked = self->wildcard < 0 || intercept_add(&added->hook);
-    if (hooked && self->config.adopt(self->config.user, host))
+    if (hooked && self->config.on_host(self->config.user, host))
         return added;
     remove_last_host(self);
     return NULL;

@@ -14,24 +14,23 @@ typedef struct udp_host {
     transport *via;
     bool dialled, measured;
     ENetHost *host;
-    host_monitor *tap;
+    host_monitor *monitor;
     half_open *half_open;
     udp_conn *conns; /* one for each of the host's peers */
     size_t lingering;
-    uint64_t now_ms, tended_ms, last_close_ms;
+    uint64_t now_ms, ticked_ms, last_close_ms;
     const link_handlers *handlers;
     void *user;
 } udp_host;
 
 /* Set the members up to `host` first. False if memory runs out. */
-bool udp_host_start(udp_host *self, abandoned_conns *tally);
-/* Drops what connections remain. The ENet host is still the caller's to destroy. */
+bool udp_host_start(udp_host *self, abandoned_conns *abandoned);
+/* Drops the remaining connections. The caller still has to destroy the ENet host. */
 void udp_host_stop(udp_host *self);
 void udp_host_poll(udp_host *self, uint64_t now_ms, const link_handlers *handlers, void *user);
 bool udp_host_closing(const udp_host *self);
-/* The connection for a peer that we have dialled. */
-link_conn *udp_conn_begin(udp_host *self, ENetPeer *peer);
-/* Fills in the operations on a connection. */
-void udp_conn_offer(transport_ops *ops);
+/* Starts the connection for a peer. Only a dialling transport needs to call it. */
+link_conn *udp_conn_start(udp_host *self, ENetPeer *peer);
+void udp_conn_set_ops(transport_ops *ops);
 
 #endif

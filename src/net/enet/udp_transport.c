@@ -11,7 +11,7 @@ typedef struct udp {
     transport base;
     transport_ops ops;
     listener *listener; /* NULL if it dialled */
-    bool measured;
+    bool dialled, measured;
     abandoned_conns abandoned;
     size_t count;
     udp_host hosts[];
@@ -64,11 +64,14 @@ static void udp_destroy(transport *base)
     free(self);
 }
 
-static udp *create(size_t most_hosts)
+static udp *create(bool dialled, bool measured)
 {
-    udp *self = calloc(1, sizeof *self + most_hosts * sizeof(udp_host));
+    size_t max_hosts = dialled ? 1 : LISTENER_MAX_HOSTS;
+    udp *self = calloc(1, sizeof *self + max_hosts * sizeof(udp_host));
     if (!self)
         return NULL;
+    self->dialled = dialled;
+    self->measured = measured;
     self->base.ops = &self->ops;
     self->ops = (transport_ops){.name = "udp",
                                 .poll = udp_poll,
@@ -76,38 +79,34 @@ static udp *create(size_t most_hosts)
                                 .closing = udp_closing,
                                 .idle = udp_idle,
                                 .destroy = udp_destroy};
-    udp_conn_offer(&self->ops);
+    udp_conn_set_ops(&self->ops);
     return self;
 }
 
-static bool add_host(udp *self, ENetHost *host, bool dialled)
+static bool add_host(void *user, ENetHost *host)
 {
+    udp *self = user;
     udp_host *added = &self->hosts[self->count];
     *added = (udp_host){
-        .via = &self->base, .dialled = dialled, .measured = self->measured, .host = host};
+        .via = &self->base, .dialled = self->dialled, .measured = self->measured, .host = host};
     if (!udp_host_start(added, &self->abandoned))
         return false;
     self->count++;
     return true;
 }
 
-static bool adopt(void *user, ENetHost *host)
-{
-    return add_host(user, host, false);
-}
-
 transport *udp_listen(const char *address, size_t connections, bool measured, pt_error *error)
 {
-    listener_config config = {
-        .peers = MIN(connections, UDP_MAX_CONNECTIONS), .channels = UDP_CHANNELS, .adopt = adopt};
+    listener_config config = {.peers = MIN(connections, UDP_MAX_CONNECTIONS),
+                              .channels = UDP_CHANNELS,
+                              .on_host = add_host};
     if (!address_resolve(address, &config.address, error))
         return NULL;
-    udp *self = config.user = create(LISTENER_MAX_HOSTS);
+    udp *self = config.user = create(false, measured);
     if (!self) {
         fail_memory(error);
         return NULL;
     }
-    self->measured = measured;
     self->listener = listener_open(&config, error);
     if (!self->listener) {
         free(self);
@@ -128,9 +127,9 @@ link_conn *udp_dial(const char *address, pt_error *error)
     ENetHost *host = host_for_dialling(&server, UDP_CHANNELS, error);
     if (!host)
         return NULL;
-    udp *self = create(1);
+    udp *self = create(true, false);
     ENetPeer *peer = host_connect(host, &server, UDP_CHANNELS, 0);
-    if (!self || !peer || !add_host(self, host, true)) {
+    if (!self || !peer || !add_host(self, host)) {
         free(self);
         host_destroy(host);
         fail_memory(error);
@@ -138,5 +137,5 @@ link_conn *udp_dial(const char *address, pt_error *error)
     }
     address_format(&host->address, self->base.address);
     self->base.source.socket = host->socket;
-    return udp_conn_begin(&self->hosts[0], peer);
+    return udp_conn_start(&self->hosts[0], peer);
 }

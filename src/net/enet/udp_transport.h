@@ -6,11 +6,11 @@
 
 enum { UDP_MAX_CONNECTIONS = 4095 };
 
-/* Listens on HOST:PORT. A connection past the limit gets no answer at all, so keep spares to
- * refuse with. Link figures stay unknown unless `measured`. */
+/* Listens on HOST:PORT. A client past the limit gets no answer at all, so allow spare connections
+ * for sending refusals. Link figures stay unknown unless `measured`. */
 transport *udp_listen(const char *address, size_t connections, bool measured, pt_error *error);
-/* Makes a transport for one connection and starts it. Destroy it through `conn->via`, which you
- * must keep: the connection goes first. ENet keeps trying for half a minute. */
+/* Creates a transport with one connection, which ENet keeps trying for 30 seconds. Save `conn->via`
+ * to destroy the transport with, because the connection may be freed first. */
 link_conn *udp_dial(const char *address, pt_error *error);
 
 #endif

@@ -14,10 +14,16 @@ int64_t os_wall_ms(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+void os_sleep_us(uint64_t us)
+{
+    struct timespec span = {.tv_sec = (time_t)(us / 1000000),
+                            .tv_nsec = (long)(us % 1000000) * 1000};
+    nanosleep(&span, NULL);
+}
+
 void os_sleep_ms(unsigned ms)
 {
-    struct timespec span = {.tv_sec = ms / 1000, .tv_nsec = (long)(ms % 1000) * 1000000};
-    nanosleep(&span, NULL);
+    os_sleep_us((uint64_t)ms * 1000);
 }
 
 bool os_utc_time(int64_t seconds, struct tm *out)

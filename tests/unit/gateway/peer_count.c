@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "gateway/proxy/peer_count.h"
+#include "net/enet/host.h"
 
 enum { SLOTS = 4 };
 

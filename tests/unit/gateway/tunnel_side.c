@@ -1,4 +1,4 @@
-/* A leg gives ENet only a window, and keeps the rest in order. */
+/* A side gives ENet only a window, and keeps the rest in order. */
 #include "gateway/proxy/tunnel_side.h"
 #include "support/unit.h"
 
@@ -6,7 +6,7 @@ enum { PACKETS = 20000, LONG_MS = 16000 };
 
 typedef struct pair {
     ENetHost *near, *far;
-    tunnel_side way;
+    tunnel_side side;
     uint32_t reliable_read, others_read;
 } pair;
 
@@ -42,17 +42,17 @@ static void pair_open(pair *self)
     ENetAddress here = address_from_here((ENetAddress){0});
     *self = (pair){.near = host_listen(&here, 2, 2, NULL), .far = host_listen(&here, 2, 2, NULL)};
     require(self->near && self->far);
-    self->way = (tunnel_side){.peer = host_connect(self->near, &self->far->address, 2, 0),
-                              .state = TUNNEL_SIDE_OPEN};
+    self->side = (tunnel_side){.peer = host_connect(self->near, &self->far->address, 2, 0),
+                               .state = TUNNEL_SIDE_OPEN};
     exchange(self);
     exchange(self);
-    assert_int_equal(self->way.peer->state, ENET_PEER_STATE_CONNECTED);
+    assert_int_equal(self->side.peer->state, ENET_PEER_STATE_CONNECTED);
 }
 
 static void pair_close(pair *self)
 {
-    tunnel_side_drop(&self->way, 0);
-    assert_int_equal(self->way.backlog + self->way.window_packets + self->way.window_bytes, 0);
+    tunnel_side_drop(&self->side, 0);
+    assert_int_equal(self->side.backlog + self->side.window_packets + self->side.window_bytes, 0);
     host_destroy(self->near);
     host_destroy(self->far);
 }
@@ -62,7 +62,7 @@ static void send_number(pair *self, uint8_t channel, uint32_t number, size_t siz
     ENetPacket *packet = enet_packet_create(NULL, size, flags);
     memset(packet->data, 0, size);
     memcpy(packet->data, &number, sizeof number);
-    tunnel_side_send(&self->way, channel, packet);
+    tunnel_side_send(&self->side, channel, packet);
 }
 
 TEST(enet_holds_a_window_however_much_waits_and_all_arrives_in_order)
@@ -73,10 +73,10 @@ TEST(enet_holds_a_window_however_much_waits_and_all_arrives_in_order)
         for (uint32_t number = 0; number < PACKETS; number++)
             send_number(&ends, 0, number, size, ENET_PACKET_FLAG_RELIABLE);
         while (ends.reliable_read < PACKETS) {
-            assert_in_range(ends.way.window_packets, 0, MIN(2048, 100000 / size));
-            require(ends.way.peer->state == ENET_PEER_STATE_CONNECTED);
+            assert_in_range(ends.side.window_packets, 0, MIN(2048, 100000 / size));
+            require(ends.side.peer->state == ENET_PEER_STATE_CONNECTED);
             exchange(&ends);
-            tunnel_side_feed(&ends.way);
+            tunnel_side_feed(&ends.side);
         }
         pair_close(&ends);
     }
@@ -95,7 +95,7 @@ TEST(an_unreliable_packet_waits_only_for_its_own_channel)
     assert_int_equal(ends.others_read, 2);
     while (ends.reliable_read < 200) {
         assert_int_equal(ends.others_read, 2);
-        tunnel_side_feed(&ends.way);
+        tunnel_side_feed(&ends.side);
         exchange(&ends);
     }
     assert_int_equal(ends.others_read, 3);
@@ -108,12 +108,12 @@ TEST(a_long_silence_does_not_put_off_the_next_resend)
     pair_open(&ends);
     send_number(&ends, 0, 0, 4, ENET_PACKET_FLAG_RELIABLE);
     enet_host_flush(ends.near);
-    ENetPeer *peer = ends.way.peer;
+    ENetPeer *peer = ends.side.peer;
     ENetOutgoingCommand *sent = enet_list_front(&peer->sentReliableCommands);
     peer->roundTripTime = peer->roundTripTimeVariance = 10;
     sent->roundTripTimeout = LONG_MS;
     peer->nextTimeout = sent->sentTime + LONG_MS;
-    peer_limit_backoff(ends.way.peer);
+    peer_limit_backoff(ends.side.peer);
     assert_int_equal(peer->nextTimeout - sent->sentTime, 1000);
     pair_close(&ends);
 }
