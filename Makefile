@@ -194,6 +194,8 @@ $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 $(UNIT_TESTS) $(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/support.a $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) -o $@
 
+$(BUILD)/tests/unit/history/out_of_memory: LINK += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+
 # A fixture named *_game sees only what a game would: the libraries.
 $(filter %_game,$(FIXTURES)): %: %.o $(BUILD)/libpeertop-session.a $(BUILD)/libpeertop.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
