@@ -53,7 +53,7 @@ int64_t mirror_stay_ms(const session_mirror *self, const mirror_peer *peer)
 
 const mirror_event *mirror_feed_find(const mirror_feed *feed, pt_id id)
 {
-    const mirror_event *event = feed->entries[id % MIRROR_FEED_SIZE];
+    const mirror_event *event = feed->ring[id % MIRROR_FEED_SIZE];
     return event && event->id == id ? event : NULL;
 }
 

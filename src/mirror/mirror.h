@@ -79,7 +79,7 @@ typedef struct mirror_event {
 
 /* The latest events or packets. Their ids run from mirror_feed_first() to `last`. */
 typedef struct mirror_feed {
-    mirror_event *entries[MIRROR_FEED_SIZE];
+    mirror_event *ring[MIRROR_FEED_SIZE];
     pt_id last;
     pt_id restarted_at;   /* the event marking the last restart, which resets peer ids; or 0 */
     uint64_t last_number; /* the session's number for the last one received */

@@ -146,8 +146,8 @@ mirror_event *rows_add_event(mirror_feed *feed, int64_t time_ms, const char *kin
     }
     event->id = ++feed->last;
     event->time_ms = time_ms;
-    free_event(&feed->entries[event->id % MIRROR_FEED_SIZE]);
-    return feed->entries[event->id % MIRROR_FEED_SIZE] = event;
+    free_event(&feed->ring[event->id % MIRROR_FEED_SIZE]);
+    return feed->ring[event->id % MIRROR_FEED_SIZE] = event;
 }
 
 bool rows_read_event(mirror_feed *feed, message *in, const packet_sample *packet)
@@ -220,6 +220,6 @@ void rows_clear(session_mirror *self, admin_table which)
     } else {
         mirror_feed *feed = which == TABLE_EVENTS ? &self->events : &self->packets;
         for (size_t i = 0; i < MIRROR_FEED_SIZE; i++)
-            free_event(&feed->entries[i]);
+            free_event(&feed->ring[i]);
     }
 }

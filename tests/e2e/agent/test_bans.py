@@ -19,7 +19,7 @@ def folder_of(user, session="game"):
     return user.home / ".local/state/peertop" / session
 
 
-def knock(user, relay, name="Mika"):
+def try_to_join(user, relay, name="Mika"):
     """The first line of a bot that tries to join."""
     bot = user.start("bot", "--connect", relay.address, "--name", name, "--json")
     return wait_for(bot.json_lines)[0]
@@ -44,7 +44,7 @@ def test_on_the_relay_the_player_is_told_and_a_bystander_stays(user):
     assert "ban 1 is in force" in done.stdout and "Ana (id:1) shares that address" in done.stderr
     told = mika.wait_json(event="closed")["text"]
     assert "Banned until" in told and told.endswith("Cool off")
-    refusal = knock(user, relay, "Another name")
+    refusal = try_to_join(user, relay, "Another name")
     assert (refusal["event"], refusal["reason"]) == ("closed", "AdmissionRejected")
     assert refusal["text"].endswith("Cool off")
     assert [peer["name"] for peer in user.json("peers")] == ["Ana"]
@@ -56,7 +56,7 @@ def test_on_the_relay_the_player_is_told_and_a_bystander_stays(user):
     user.run("unban", 1, status=1)
     wait_for(lambda: any('"Mika" at "127.0.0.1"' in (line["target"] or "")
                          for line in user.audit("local-test")))
-    assert knock(user, relay)["event"] == "admitted"
+    assert try_to_join(user, relay)["event"] == "admitted"
 
 
 def test_on_the_gateway_only_that_address_is_kept_from_the_server(user):

@@ -1,4 +1,4 @@
-"""Why a linked game's player went, when the game only removes the peer."""
+"""The cause in a leave event, when a linked game only removes the peer."""
 import time
 
 from badlink import BadLink
@@ -26,7 +26,7 @@ def test_a_kick_is_the_cause_though_the_peer_is_removed_after_the_result(user):
 
 
 def test_a_player_that_enet_gives_up_timed_out(user):
-    """The second is heard to the end, but hears nothing."""
+    """The second player keeps sending, but receives nothing."""
     game = ScriptedGame(user)
     with BadLink(game.address) as wire, Player(game.address) as stopped, \
             Player(wire.address) as deaf, Player(game.address) as polite:

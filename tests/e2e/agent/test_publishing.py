@@ -132,7 +132,7 @@ def test_a_flood_of_commands_is_slowed(user, game):
     assert outcomes == [link.DONE] * 100 + [link.REFUSED] * 50
 
 
-def test_idle_handshakes_make_way_and_never_displace_an_admin(user, game):
+def test_idle_handshakes_are_closed_and_never_displace_an_admin(user, game):
     admin = attach(user, game)
     idle = [link.Console(game.admin, link.new_key()) for _ in range(40)]
     for console in idle:

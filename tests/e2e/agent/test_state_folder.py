@@ -1,4 +1,4 @@
-"""Whose a session's folder is, what counts as one, and what is cleared out of it."""
+"""A session's state folder: its ownership, its creation, and the removal of leftover files."""
 import fcntl
 import os
 import pwd

@@ -28,7 +28,7 @@ class Listeners:
         return {f"127.0.0.1:{host.address.port}": host.totalReceivedPackets for host in self.hosts}
 
     def most_pinged(self, console):
-        """Those who get over twice what the middle one does, while it gets six."""
+        """The clients that get over twice as many pings as the median client, while that gets six."""
         before = self.datagrams()
         while True:
             assert all(peer.state == enet.PEER_STATE_CONNECTED for peer in self.peers)
@@ -50,7 +50,7 @@ def session(user, request):
             yield ScriptedGame(user)
 
 
-def test_pings_favour_the_peers_on_screen(user, session):
+def test_the_peers_on_screen_get_most_pings(user, session):
     players = Listeners(session.address)
     roster = wait_for(lambda: players.datagrams() and user.json("peers")[PLAYERS - 1:] and
                       user.json("peers"))

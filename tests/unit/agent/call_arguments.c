@@ -1,4 +1,4 @@
-/* What a game is told when it answers wrongly, or cannot have its folder. */
+/* The errors for a mistaken pt_agent_answer(), and for a state folder that cannot be used. */
 #include "base/buffer.h"
 #include "peertop/agent.h"
 #include "support/unit.h"

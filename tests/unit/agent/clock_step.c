@@ -1,4 +1,4 @@
-/* A step of the session's wall clock moves no duration that a console shows. */
+/* A jump in the session's wall clock does not change the durations that a console shows. */
 #include "support/unit.h"
 
 #include <sys/syscall.h>
@@ -14,7 +14,7 @@
 
 static time_t step_s;
 
-/* Stands in for the C library's, in this program alone. */
+/* Replaces the C library's function, in this test program only. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t which, struct timespec *now)
 {

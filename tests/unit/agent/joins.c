@@ -81,7 +81,7 @@ TEST(a_name_that_comes_late_follows_the_join)
     assert_string_equal(last_detail("name"), "Mika");
 }
 
-TEST(one_that_is_connecting_has_not_joined)
+TEST(a_connecting_peer_has_not_joined)
 {
     pt_id ids[] = {arrive("Ana"), arrive("Jun")};
     pt_agent_set_peer_state(agent, ids[0], PT_PEER_CONNECTING);
@@ -93,7 +93,7 @@ TEST(one_that_is_connecting_has_not_joined)
     assert_raised(16, "leave: Jun left\njoin: Ana joined\n");
 }
 
-TEST(a_crowd_that_comes_and_goes_in_one_tick_is_all_there)
+TEST(many_peers_that_join_and_leave_in_one_tick_all_get_events)
 {
     for (int i = 0; i < 3 * DEPARTED_PEERS; i++)
         pt_agent_remove_peer(agent, arrive(NULL));
@@ -101,7 +101,7 @@ TEST(a_crowd_that_comes_and_goes_in_one_tick_is_all_there)
     assert_int_equal(agent->events.count, 2 * 3 * DEPARTED_PEERS);
 }
 
-TEST(a_games_own_events_stand_in_and_get_the_details)
+TEST(a_games_own_events_replace_the_agents_and_get_the_details)
 {
     pt_id id = arrive(NULL);
     assert_raised(16, "");
@@ -121,7 +121,7 @@ TEST(a_games_own_events_stand_in_and_get_the_details)
     assert_raised(16, "leave: Slow left\n");
 }
 
-TEST(so_do_those_that_name_no_peer)
+TEST(a_games_events_that_name_no_peer_replace_the_agents_too)
 {
     pt_id id = arrive("Mika");
     pt_agent_event(agent, "join", 0, "Mika spawned");
@@ -157,7 +157,7 @@ static void serve_until_event(ENetHost *server, ENetHost *client)
     require(pt_agent_note_event(agent, &event));
 }
 
-TEST(a_timeout_is_told_from_a_goodbye)
+TEST(a_timeout_is_distinguished_from_a_disconnect)
 {
     ENetAddress loopback = {.host = ENET_HOST_TO_NET_32(0x7f000001)};
     ENetHost *server = enet_host_create(&loopback, 2, 1, 0, 0);
@@ -187,11 +187,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_AGENT(a_join_waits_a_moment_for_the_name),
         WITH_AGENT(a_name_that_comes_late_follows_the_join),
-        WITH_AGENT(one_that_is_connecting_has_not_joined),
-        WITH_AGENT(a_crowd_that_comes_and_goes_in_one_tick_is_all_there),
-        WITH_AGENT(a_games_own_events_stand_in_and_get_the_details),
-        WITH_AGENT(a_timeout_is_told_from_a_goodbye),
-        WITH_AGENT(so_do_those_that_name_no_peer),
+        WITH_AGENT(a_connecting_peer_has_not_joined),
+        WITH_AGENT(many_peers_that_join_and_leave_in_one_tick_all_get_events),
+        WITH_AGENT(a_games_own_events_replace_the_agents_and_get_the_details),
+        WITH_AGENT(a_timeout_is_distinguished_from_a_disconnect),
+        WITH_AGENT(a_games_events_that_name_no_peer_replace_the_agents_too),
         WITH_AGENT(a_game_that_fills_the_joins_view_itself_is_left_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,12 +24,12 @@ typedef struct moment {
     int64_t hp; /* of record 1 */
 } moment;
 
-typedef struct story {
+typedef struct scenario {
     fake_session session;
-    history_capture taken;
+    history_capture capture;
     moment moments[MOMENTS];
     char path[600];
-} story;
+} scenario;
 
 /* The digest reads the mirror's own members, and shares nothing with the code that saves them. */
 static void mix_bytes(uint64_t *digest, const void *data, size_t size)
@@ -139,53 +139,57 @@ static uint64_t digest_of(const session_mirror *mirror, bool with_packets)
     return digest;
 }
 
-/* With reconnects, restarts, silences, and a clock that steps back. */
+/* Sometimes a reconnect, a restart, a long gap, or a clock that steps back. */
 static void begin_moment(fake_session *session, bool first)
 {
-    uint32_t dice = rng_below(&session->random, 100);
-    if (first || dice < 2)
-        fake_session_welcome(session, first || dice == 0);
+    uint32_t roll = rng_below(&session->random, 100);
+    if (first || roll < 2)
+        fake_session_welcome(session, first || roll == 0);
     else
-        fake_session_status(session, dice == 2 ? 9000 : dice == 3 ? -700 : 250);
+        fake_session_status(session, roll == 2 ? 9000 : roll == 3 ? -700 : 250);
 }
 
-static story *tell(uint64_t seed, int64_t span_ms, size_t max_bytes)
+static scenario *run_scenario(uint64_t seed, int64_t span_ms, size_t max_bytes)
 {
-    story *self = calloc(1, sizeof *self);
+    scenario *self = calloc(1, sizeof *self);
     require(self);
-    self->session = (fake_session){mirror_create(), {seed}, START_MS};
-    snprintf(self->path, sizeof self->path, "%s/story.rec", getenv("HOME"));
+    self->session =
+        (fake_session){.mirror = mirror_create(), .random = {seed}, .time_ms = START_MS};
+    snprintf(self->path, sizeof self->path, "%s/test.rec", getenv("HOME"));
     const session_mirror *live = self->session.mirror;
-    history_capture_start(&self->taken, self->session.mirror, span_ms, max_bytes);
+    history_capture_start(&self->capture, self->session.mirror, span_ms, max_bytes);
     for (moment *now = self->moments; now < self->moments + MOMENTS; now++) {
         begin_moment(&self->session, now == self->moments);
         for (uint32_t left = rng_below(&self->session.random, 60); left > 0; left--)
             fake_session_random_message(&self->session, IDS);
         const mirror_record *first = mirror_find_record(live, 1);
-        *now = (moment){self->taken.moment_ms, digest_of(live, true), digest_of(live, false),
-                        live->events.last, first ? first->cells[0].value.as.integer : NO_HP};
-        assert_true(!max_bytes || history_capture_bytes(&self->taken) <= max_bytes);
+        *now = (moment){.time_ms = self->capture.moment_ms,
+                        .whole = digest_of(live, true),
+                        .saved = digest_of(live, false),
+                        .last_event = live->events.last,
+                        .hp = first ? first->cells[0].value.as.integer : NO_HP};
+        assert_true(!max_bytes || history_capture_bytes(&self->capture) <= max_bytes);
     }
     return self;
 }
 
-static void forget(story *self)
+static void free_scenario(scenario *self)
 {
-    history_capture_stop(&self->taken);
+    history_capture_stop(&self->capture);
     mirror_destroy(self->session.mirror);
     unlink(self->path);
     free(self);
 }
 
-static void save(const story *self, bool hide_addresses)
+static void save(const scenario *self, bool hide_addresses)
 {
     recorder file;
     require(recorder_open(&file, self->path, true, hide_addresses, NULL));
-    require(recorder_append(&file, &self->taken.past, NULL) && recorder_close(&file, NULL));
+    require(recorder_append(&file, &self->capture.past, NULL) && recorder_close(&file, NULL));
 }
 
-/* Jumps about, and runs on in steps, among the first `count` moments. */
-static void assert_rebuilds(const story *self, const history *past, uint32_t count, int tries)
+/* Seeks among the first `count` moments, both at random and in order, and checks each. */
+static void assert_rebuilds(const scenario *self, const history *past, uint32_t count, int tries)
 {
     playhead place = {.of = past};
     rng random = {count};
@@ -206,9 +210,9 @@ static void assert_rebuilds(const story *self, const history *past, uint32_t cou
 TEST(any_moment_is_rebuilt_as_the_live_mirror_held_it)
 {
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        story *self = tell(seed, seed % 2 ? 600000 : 0, 0);
+        scenario *self = run_scenario(seed, seed % 2 ? 600000 : 0, 0);
         recording opened;
-        assert_rebuilds(self, &self->taken.past, MOMENTS, 200);
+        assert_rebuilds(self, &self->capture.past, MOMENTS, 200);
         save(self, false);
         require(recording_open(self->path, &opened, NULL));
         assert_true(opened.closed && !opened.damaged_bytes);
@@ -217,31 +221,31 @@ TEST(any_moment_is_rebuilt_as_the_live_mirror_held_it)
         session_mirror *copy = mirror_copy(self->session.mirror);
         assert_int_equal(digest_of(copy, true), self->moments[MOMENTS - 1].whole);
         mirror_destroy(copy);
-        forget(self);
+        free_scenario(self);
     }
 }
 
 TEST(history_is_bounded_by_age_and_by_size)
 {
-    story *self = tell(5, 40000, 64 << 20);
-    const history *past = &self->taken.past;
+    scenario *self = run_scenario(5, 40000, 64 << 20);
+    const history *past = &self->capture.past;
     assert_in_range(history_last_ms(past) - history_first_ms(past), 40000, 55000);
     assert_rebuilds(self, past, MOMENTS, 200);
-    forget(self);
-    self = tell(6, 600000, 256 << 10);
-    assert_true(self->taken.past.dropped > 0 && self->taken.past.count > 0);
-    assert_rebuilds(self, &self->taken.past, MOMENTS, 500);
+    free_scenario(self);
+    self = run_scenario(6, 600000, 256 << 10);
+    assert_true(self->capture.past.dropped > 0 && self->capture.past.count > 0);
+    assert_rebuilds(self, &self->capture.past, MOMENTS, 500);
     for (pt_id id = 1; id < 2000; id++)
         fake_session_player(&self->session, id);
     fake_session_status(&self->session, 250);
-    assert_true(self->taken.too_large && history_capture_bytes(&self->taken) == 0);
+    assert_true(self->capture.too_large && history_capture_bytes(&self->capture) == 0);
     fake_session_welcome(&self->session, true);
     fake_session_status(&self->session, 60000);
-    assert_true(!self->taken.too_large && self->taken.past.count > 0);
-    forget(self);
+    assert_true(!self->capture.too_large && self->capture.past.count > 0);
+    free_scenario(self);
 }
 
-static uint32_t moments_before(const story *self, int64_t time_ms)
+static uint32_t moments_before(const scenario *self, int64_t time_ms)
 {
     uint32_t count = 0;
     while (count < MOMENTS && self->moments[count].time_ms < time_ms)
@@ -249,9 +253,9 @@ static uint32_t moments_before(const story *self, int64_t time_ms)
     return count;
 }
 
-TEST(a_cut_file_opens_up_to_its_last_whole_entry)
+TEST(a_truncated_file_opens_up_to_its_last_whole_block)
 {
-    story *self = tell(7, 600000, 0);
+    scenario *self = run_scenario(7, 600000, 0);
     buffer bytes = {0};
     recording opened;
     save(self, false);
@@ -266,12 +270,12 @@ TEST(a_cut_file_opens_up_to_its_last_whole_entry)
         recording_close(&opened);
     }
     buffer_free(&bytes);
-    forget(self);
+    free_scenario(self);
 }
 
 TEST(damage_costs_only_the_time_up_to_the_next_keyframe)
 {
-    story *self = tell(8, 100000, 0);
+    scenario *self = run_scenario(8, 100000, 0);
     buffer bytes = {0};
     recording opened;
     save(self, false);
@@ -286,30 +290,30 @@ TEST(damage_costs_only_the_time_up_to_the_next_keyframe)
     playhead_free(&place);
     recording_close(&opened);
     buffer_free(&bytes);
-    forget(self);
+    free_scenario(self);
 }
 
-TEST(any_changed_bit_in_an_entrys_head_is_noticed)
+TEST(any_changed_bit_in_a_block_header_is_noticed)
 {
-    buffer messages = {0}, entry = {0};
-    block_header head;
+    buffer messages = {0}, stored = {0};
+    block_header header;
     buffer_puts(&messages, "some messages");
-    require(stored_block_append(&entry, &(block){.first_ms = START_MS, .last_ms = START_MS + 999},
+    require(stored_block_append(&stored, &(block){.first_ms = START_MS, .last_ms = START_MS + 999},
                                 &messages));
-    uint8_t *bytes = (uint8_t *)entry.data;
-    assert_true(block_header_read(bytes, &head));
+    uint8_t *bytes = (uint8_t *)stored.data;
+    assert_true(block_header_read(bytes, &header));
     for (size_t bit = 0; bit < 8 * BLOCK_HEADER_SIZE; bit++) {
         bytes[bit / 8] ^= 1 << bit % 8;
-        assert_false(block_header_read(bytes, &head));
+        assert_false(block_header_read(bytes, &header));
         bytes[bit / 8] ^= 1 << bit % 8;
     }
     buffer_free(&messages);
-    buffer_free(&entry);
+    buffer_free(&stored);
 }
 
 TEST(opening_a_file_that_exists_leaves_it_whole)
 {
-    story *self = tell(8, 100000, 0);
+    scenario *self = run_scenario(8, 100000, 0);
     recorder file;
     recording opened;
     save(self, false);
@@ -317,7 +321,7 @@ TEST(opening_a_file_that_exists_leaves_it_whole)
     require(recording_open(self->path, &opened, NULL));
     assert_rebuilds(self, &opened.past, MOMENTS, 10);
     recording_close(&opened);
-    forget(self);
+    free_scenario(self);
 }
 
 static bool file_holds(const char *path, const char *text)
@@ -338,20 +342,20 @@ static bool file_holds(const char *path, const char *text)
 
 TEST(a_file_never_has_packets_and_has_addresses_only_if_wanted)
 {
-    story *self = tell(9, 600000, 0);
+    scenario *self = run_scenario(9, 600000, 0);
     save(self, false);
     assert_true(file_holds(self->path, FAKE_SESSION_ADDRESS));
     assert_false(file_holds(self->path, FAKE_SESSION_SECRET));
     save(self, true);
     assert_true(file_holds(self->path, "Mika"));
     assert_false(file_holds(self->path, FAKE_SESSION_ADDRESS));
-    forget(self);
+    free_scenario(self);
 }
 
-TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
+TEST(a_value_series_has_each_moments_value_however_it_was_reached)
 {
-    story *self = tell(10, 600000, 0);
-    playhead place = {.of = &self->taken.past};
+    scenario *self = run_scenario(10, 600000, 0);
+    playhead place = {.of = &self->capture.past};
     value_series *followed = calloc(1, sizeof *followed);
     size_t checked = 0;
     require(followed);
@@ -372,7 +376,7 @@ TEST(a_trace_has_each_moments_value_whichever_way_it_was_reached)
     value_series_free(followed);
     free(followed);
     playhead_free(&place);
-    forget(self);
+    free_scenario(self);
 }
 
 TEST(times_are_read_as_people_type_them)
@@ -392,7 +396,8 @@ TEST(times_are_read_as_people_type_them)
                  {"START", 0}};
     static const char *const mistakes[] = {"",          "-",   "-forever", "25:00",
                                            "21:04:11x", "90s", "noon"};
-    history past = {&(block){.first_ms = START_MS, .last_ms = START_MS + 14400000}, 1};
+    history past = {.blocks = &(block){.first_ms = START_MS, .last_ms = START_MS + 14400000},
+                    .count = 1};
     int64_t time_ms;
     setenv("TZ", "UTC", 1);
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -408,12 +413,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_moment_is_rebuilt_as_the_live_mirror_held_it),
         cmocka_unit_test(history_is_bounded_by_age_and_by_size),
-        cmocka_unit_test(a_cut_file_opens_up_to_its_last_whole_entry),
+        cmocka_unit_test(a_truncated_file_opens_up_to_its_last_whole_block),
         cmocka_unit_test(damage_costs_only_the_time_up_to_the_next_keyframe),
-        cmocka_unit_test(any_changed_bit_in_an_entrys_head_is_noticed),
+        cmocka_unit_test(any_changed_bit_in_a_block_header_is_noticed),
         cmocka_unit_test(opening_a_file_that_exists_leaves_it_whole),
         cmocka_unit_test(a_file_never_has_packets_and_has_addresses_only_if_wanted),
-        cmocka_unit_test(a_trace_has_each_moments_value_whichever_way_it_was_reached),
+        cmocka_unit_test(a_value_series_has_each_moments_value_however_it_was_reached),
         cmocka_unit_test(times_are_read_as_people_type_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,12 +11,12 @@
 
 enum { IDS = 300, PLAYER = 0, NOTE = 1 };
 
-typedef struct bench {
+typedef struct fixture {
     pt_agent *agent;
     profile settings;
     client *link;
     uint64_t now_ms;
-} bench;
+} fixture;
 
 typedef struct expected {
     bool exists;
@@ -25,7 +25,7 @@ typedef struct expected {
     int64_t number;
 } expected;
 
-static void step(bench *self, int ticks)
+static void step(fixture *self, int ticks)
 {
     for (; ticks > 0; ticks--) {
         self->now_ms += 10;
@@ -38,9 +38,9 @@ static int set_up(void **state)
 {
     static const pt_field player[] = {{"hp", PT_INT, NULL}, {"mood", PT_ENUM, "calm,angry"}};
     static const pt_field note[] = {{"size", PT_FLOAT, NULL}, {"text", PT_TEXT, NULL}};
-    static bench self;
+    static fixture self;
     target where;
-    self = (bench){.agent = pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0"}, NULL)};
+    self = (fixture){.agent = pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0"}, NULL)};
     require(self.agent && profile_load(NULL, &self.settings, NULL));
     require(pt_agent_add_type(self.agent, "Player", player, 2, NULL) == PLAYER);
     require(pt_agent_add_type(self.agent, "Note", note, 2, NULL) == NOTE);
@@ -55,7 +55,7 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
-    bench *self = *state;
+    fixture *self = *state;
     client_close(self->link);
     pt_agent_destroy(self->agent);
     profile_free(&self->settings);
@@ -96,9 +96,9 @@ static void assert_mirrors(const session_mirror *mirror, const expected truth[ID
     assert_int_equal(owned, 0);
 }
 
-TEST(the_mirror_converges_and_a_copy_stands_still)
+TEST(the_mirror_converges_and_a_copy_does_not_change)
 {
-    bench *self = *state;
+    fixture *self = *state;
     expected truth[IDS + 1] = {{0}};
     expected then[IDS + 1] = {{0}};
     session_mirror *copy = mirror_copy(client_model(self->link));
@@ -121,7 +121,7 @@ TEST(the_mirror_converges_and_a_copy_stands_still)
 
 TEST(only_the_fields_that_changed_are_marked)
 {
-    bench *self = *state;
+    fixture *self = *state;
     pt_agent_set_record(self->agent, 1, PLAYER, 0, (pt_value[]){pt_int(9), pt_enum(0)});
     step(self, 30);
     pt_agent_set_field(self->agent, 1, 1, pt_enum(1));
@@ -132,10 +132,10 @@ TEST(only_the_fields_that_changed_are_marked)
     assert_true(record->cells[1].changed_ms > 0);
 }
 
-TEST(a_mended_listing_is_the_one_that_would_be_built)
+TEST(an_updated_row_list_equals_a_rebuilt_one)
 {
     static const char *const sorts[] = {"-*.hp", "*.text", "owner"};
-    bench *self = *state;
+    fixture *self = *state;
     expected truth[IDS + 1] = {{0}};
     cell_source source = {.session = client_model(self->link)};
     filter *only = filter_parse(ROWS_RECORDS, "id>9 owner!=Mika", NULL);
@@ -171,7 +171,7 @@ TEST(a_mended_listing_is_the_one_that_would_be_built)
     filter_free(only);
 }
 
-static size_t count_matching(const bench *self, const char *text)
+static size_t count_matching(const fixture *self, const char *text)
 {
     sort_order order;
     sorted_rows rows = {0};
@@ -187,7 +187,7 @@ static size_t count_matching(const bench *self, const char *text)
 
 TEST(filters_take_text_and_terms)
 {
-    bench *self = *state;
+    fixture *self = *state;
     pt_id mika = pt_agent_add_peer(self->agent, 0, NULL, NULL);
     pt_agent_set_peer_name(self->agent, mika, "Mika B");
     for (int i = 1; i <= 10; i++)
@@ -206,7 +206,7 @@ TEST(filters_take_text_and_terms)
 
 TEST(mistakes_in_the_games_calls_are_refused)
 {
-    pt_agent *agent = ((bench *)*state)->agent;
+    pt_agent *agent = ((fixture *)*state)->agent;
     pt_error error;
     const pt_field twice[] = {{"hp", PT_INT, NULL}, {"HP", PT_INT, NULL}};
     assert_int_equal(pt_agent_add_type(agent, "Twice", twice, 2, &error), -1);
@@ -232,7 +232,7 @@ static void never_answer(const pt_call *call, void *user)
 
 TEST(a_call_that_the_game_forgets_ends_as_unknown)
 {
-    bench *self = *state;
+    fixture *self = *state;
     pt_id call = 0;
     admin_command wanted = {0};
     pt_command forget = {.name = "forget", .run = never_answer, .user = &call};
@@ -258,9 +258,9 @@ int main(void)
 {
 #define WITH_BENCH(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        WITH_BENCH(the_mirror_converges_and_a_copy_stands_still),
+        WITH_BENCH(the_mirror_converges_and_a_copy_does_not_change),
         WITH_BENCH(only_the_fields_that_changed_are_marked),
-        WITH_BENCH(a_mended_listing_is_the_one_that_would_be_built),
+        WITH_BENCH(an_updated_row_list_equals_a_rebuilt_one),
         WITH_BENCH(filters_take_text_and_terms),
         WITH_BENCH(mistakes_in_the_games_calls_are_refused),
         WITH_BENCH(a_call_that_the_game_forgets_ends_as_unknown),

@@ -1,9 +1,9 @@
-/* Which names a PEER argument fits. */
+/* Which names a PEER argument matches. */
 #include "support/unit.h"
 
 #include "wire/peer_ref.h"
 
-static bool fits(const char *typed, const char *name)
+static bool matches(const char *typed, const char *name)
 {
     peer_ref ref = peer_ref_parse(typed);
     return peer_ref_matches(&ref, 9, name);
@@ -17,10 +17,10 @@ TEST(case_is_ignored_in_every_script)
         {"straße", "STRASSE"}, {"ışık", "IŞIK"},         {"𐐨", "𐐀"},
         {"a\xff", "A\xff"}};
     for (size_t i = 0; i < COUNT(alike); i++) {
-        assert_true(fits(alike[i][0], alike[i][1]));
-        assert_true(fits(alike[i][1], alike[i][0]));
+        assert_true(matches(alike[i][0], alike[i][1]));
+        assert_true(matches(alike[i][1], alike[i][0]));
     }
-    assert_true(fits("name:élodie", "ÉLODIE"));
+    assert_true(matches("name:élodie", "ÉLODIE"));
 }
 
 TEST(nothing_but_case_is_ignored)
@@ -29,12 +29,12 @@ TEST(nothing_but_case_is_ignored)
                                             {"a-b", "a_b"},       {"stras", "straß"},
                                             {"a", "а"},           {"\xfe", "\xff"}};
     for (size_t i = 0; i < COUNT(unlike); i++) {
-        assert_false(fits(unlike[i][0], unlike[i][1]));
-        assert_false(fits(unlike[i][1], unlike[i][0]));
+        assert_false(matches(unlike[i][0], unlike[i][1]));
+        assert_false(matches(unlike[i][1], unlike[i][0]));
     }
 }
 
-static bool runs_on(const char *typed, size_t least, const char *name, pt_error *error)
+static bool is_ambiguous(const char *typed, size_t least, const char *name, pt_error *error)
 {
     words line;
     require(words_split(typed, &line, NULL));
@@ -46,21 +46,21 @@ static bool runs_on(const char *typed, size_t least, const char *name, pt_error 
 TEST(a_peer_and_the_words_after_it_may_spell_another_name)
 {
     pt_error error;
-    assert_true(runs_on("kick Ash Birch go away", 1, "Ash Birch", &error));
+    assert_true(is_ambiguous("kick Ash Birch go away", 1, "Ash Birch", &error));
     assert_contains(error.text, "kick id:1 Birch go away;");
     assert_contains(error.text, "kick id:2 go away");
-    assert_true(runs_on("kick ash \"birch go away\"", 1, "ASH  BIRCH", NULL));
-    assert_true(runs_on("kick \"Ash Birch\" Jr", 1, "Ash Birch Jr", NULL));
-    assert_true(runs_on("kick 1 Up", 1, "1 Up", NULL));
-    assert_true(runs_on("ban Ash 1h 2h", 2, "Ash 1h", NULL));
+    assert_true(is_ambiguous("kick ash \"birch go away\"", 1, "ASH  BIRCH", NULL));
+    assert_true(is_ambiguous("kick \"Ash Birch\" Jr", 1, "Ash Birch Jr", NULL));
+    assert_true(is_ambiguous("kick 1 Up", 1, "1 Up", NULL));
+    assert_true(is_ambiguous("ban Ash 1h 2h", 2, "Ash 1h", NULL));
 
-    assert_false(runs_on("ban Ash 1h", 2, "Ash 1h", NULL));
-    assert_false(runs_on("kick Ash", 1, "Ash Birch", NULL));
-    assert_false(runs_on("kick Ash Birches", 1, "Ash Birch", NULL));
-    assert_false(runs_on("kick Ash Birch", 1, "Ash Birch Jr", NULL));
-    assert_false(runs_on("kick Ash Birch", 1, "Ash ", NULL));
-    assert_false(runs_on("kick name:Ash Birch", 1, "Ash Birch", NULL));
-    assert_false(runs_on("kick id:1 Birch", 1, "id:1 Birch", NULL));
+    assert_false(is_ambiguous("ban Ash 1h", 2, "Ash 1h", NULL));
+    assert_false(is_ambiguous("kick Ash", 1, "Ash Birch", NULL));
+    assert_false(is_ambiguous("kick Ash Birches", 1, "Ash Birch", NULL));
+    assert_false(is_ambiguous("kick Ash Birch", 1, "Ash Birch Jr", NULL));
+    assert_false(is_ambiguous("kick Ash Birch", 1, "Ash ", NULL));
+    assert_false(is_ambiguous("kick name:Ash Birch", 1, "Ash Birch", NULL));
+    assert_false(is_ambiguous("kick id:1 Birch", 1, "id:1 Birch", NULL));
 }
 
 int main(void)
