@@ -1,9 +1,9 @@
-/* Values: comparing, storing, encoding, and turning them to and from what people type. */
+/* Compares, converts, stores and encodes values. */
 #ifndef WIRE_VALUE_H
 #define WIRE_VALUE_H
 
-#include "base/buffer.h"
 #include "peertop/codec.h"
+#include "wire/value_text.h"
 
 /* In the order of pt_kind. */
 #define KIND_NAMES "none,bool,int,uint,float,text,enum,vec2,vec3,vec4"
@@ -36,12 +36,5 @@ void values_release(pt_value *stored, size_t count);
 void value_write(pt_writer *writer, const pt_value *value);
 /* Reads a value of the given kind, or null. With PT_NONE, the encoding decides the kind. */
 pt_value value_read(pt_reader *reader, pt_kind kind, text_space *space);
-
-/* `choices` names the values of an enum and may be NULL. The text is not escaped. Floats get
- * `decimals` places, or with VALUE_EXACT as many digits as it takes to tell them apart. */
-enum { VALUE_EXACT = -1 };
-void value_format(buffer *out, const pt_value *value, const char *choices, int decimals);
-/* A PT_TEXT result points into `text`. The error says what the field accepts. */
-bool value_parse(const pt_field *field, const char *text, pt_value *out, pt_error *error);
 
 #endif

@@ -4,9 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/parse.h"
 #include "os/clock.h"
 #include "wire/value.h"
+#include "wire/value_text.h"
 
 json_t *natural_json(uint64_t natural)
 {

@@ -1,5 +1,4 @@
-/* Values as people read and type them. */
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -9,6 +8,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
+#include "wire/value.h"
 
 /* A double that is exactly a float probably came from one, so it gets only a float's digits. */
 static void format_shortest(buffer *out, double real)

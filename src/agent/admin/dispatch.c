@@ -12,7 +12,7 @@
 #include "base/suggest.h"
 #include "storage/invite.h"
 #include "wire/usage.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 /* A command that is being checked. A check that fails sets `verdict` and `why`. */
 typedef struct invocation {

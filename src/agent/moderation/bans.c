@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "net/address.h"
 #include "os/clock.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 /* Bans are indexed by both, so that a join costs the same however many bans there are. */
 static const char *const key_names[BAN_KEYS] = {"address", "account"};
