@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "game/lang/encode.h"
 #include "game/track/effects.h"
+#include "wire/value_text.h"
 
 /* A part's flags. The higher bits are the channel. */
 enum { SERVER_SENT = 1, SECOND_PEER = 2, BUILD = 4, CHANNEL_SHIFT = 3 };

@@ -8,7 +8,7 @@
 #include "base/words.h"
 #include "mirror/history_messages.h"
 #include "os/process.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 typedef struct program {
     words line, environment;

@@ -8,6 +8,7 @@
 #include "os/clock.h"
 #include "os/safe_text.h"
 #include "wire/value.h"
+#include "wire/value_text.h"
 
 void column_format(const column *self, const cell_source *at, buffer *out)
 {

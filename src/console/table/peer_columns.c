@@ -6,7 +6,7 @@
 
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 #define PEER ((const mirror_peer *)at->row)
 

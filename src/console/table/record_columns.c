@@ -1,7 +1,7 @@
 /* The columns of the record table. column.h says how to add one. */
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 #define RECORD ((const mirror_record *)at->row)
 

@@ -7,7 +7,7 @@
 #include "console/text/text_width.h"
 #include "os/clock.h"
 #include "os/safe_text.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 void format_ms(buffer *out, double ms)
 {
