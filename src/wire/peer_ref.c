@@ -88,8 +88,8 @@ static bool kicks_two(const words *line, pt_id first, pt_id id, const char *name
     return two;
 }
 
-bool peer_ref_runs_on(const words *line, size_t least, pt_id first, pt_id id, const char *name,
-                      pt_error *error)
+bool peer_ref_is_ambiguous(const words *line, size_t least, pt_id first, pt_id id, const char *name,
+                           pt_error *error)
 {
     if (line->count < 3 || !name || id == first)
         return false;
@@ -103,17 +103,17 @@ bool peer_ref_runs_on(const words *line, size_t least, pt_id first, pt_id id, co
     buffer after = {0};
     append_words(&after, line, 2);
     const char *rest = skip_words(buffer_text(&after), more);
-    bool runs_on = rest && 1 + count_words(rest) >= least;
-    if (runs_on && first)
+    bool ambiguous = rest && 1 + count_words(rest) >= least;
+    if (ambiguous && first)
         error_set(error,
                   "that is ambiguous: for \"%s\", write: %s id:%" PRIu64 "%s; for \"%s\", write: "
                   "%s id:%" PRIu64 "%s",
                   typed, command, first, buffer_text(&after), name, command, id, rest);
-    else if (runs_on)
+    else if (ambiguous)
         error_set(error,
                   "a name with a space needs quotes: for \"%s\", add them or write: %s id:%" PRIu64
                   "%s",
                   name, command, id, rest);
     buffer_free(&after);
-    return runs_on;
+    return ambiguous;
 }

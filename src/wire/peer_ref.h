@@ -20,7 +20,7 @@ bool peer_ref_matches(const peer_ref *ref, pt_id id, const char *name);
  * the words after it spell that name, as in `kick Ash Birch`, and the command would still have
  * `least` arguments; or if a kick's whole reason is that name. The error then shows how to write
  * each meaning. `first` is the peer that the PEER word names by itself, or 0. */
-bool peer_ref_runs_on(const words *line, size_t least, pt_id first, pt_id id, const char *name,
-                      pt_error *error);
+bool peer_ref_is_ambiguous(const words *line, size_t least, pt_id first, pt_id id, const char *name,
+                           pt_error *error);
 
 #endif

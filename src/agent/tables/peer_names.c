@@ -51,12 +51,12 @@ bool peer_check_name_ends(const pt_agent *agent, const words *line, size_t least
 {
     pt_id first_id = first ? row_id(first) : 0;
     for (const peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer))
-        if (peer_ref_runs_on(line, least, first_id, row_id(peer), peer->name, error))
+        if (peer_ref_is_ambiguous(line, least, first_id, row_id(peer), peer->name, error))
             return false;
     /* The admin may not know that the peer they meant has just left. */
     for (size_t age = 1; age <= MIN(agent->departed_count, DEPARTED_PEERS); age++) {
         const peer_row *left = &agent->departed[(agent->departed_count - age) % DEPARTED_PEERS];
-        if (peer_ref_runs_on(line, least, first_id, row_id(left), left->name, error))
+        if (peer_ref_is_ambiguous(line, least, first_id, row_id(left), left->name, error))
             return false;
     }
     return true;

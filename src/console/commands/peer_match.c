@@ -63,11 +63,11 @@ bool check_name_ends(const session_mirror *session, const words *line, pt_error 
     const mirror_peer *alone = find_only_peer(session, line->items[1]);
     pt_id first = alone ? alone->entry.id : 0, id = session->events.last;
     for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (peer_ref_runs_on(line, usage.least, first, peer->entry.id, peer->name, error))
+        if (peer_ref_is_ambiguous(line, usage.least, first, peer->entry.id, peer->name, error))
             return false;
     /* The admin may not have noticed that the intended peer has just left. */
     for (const mirror_event *left; (left = next_departure(session, &id));)
-        if (peer_ref_runs_on(line, usage.least, first, left->peer, name_in(left), error))
+        if (peer_ref_is_ambiguous(line, usage.least, first, left->peer, name_in(left), error))
             return false;
     return true;
 }

@@ -38,7 +38,7 @@ static bool is_ambiguous(const char *typed, size_t least, const char *name, pt_e
 {
     words line;
     require(words_split(typed, &line, NULL));
-    bool result = peer_ref_runs_on(&line, least, 1, 2, name, error);
+    bool result = peer_ref_is_ambiguous(&line, least, 1, 2, name, error);
     words_free(&line);
     return result;
 }
