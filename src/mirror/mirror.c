@@ -41,7 +41,7 @@ const mirror_record *mirror_find_record(const session_mirror *self, pt_id id)
     return id_map_find(&self->records, id);
 }
 
-int64_t mirror_stay_ms(const session_mirror *self, const mirror_peer *peer)
+int64_t mirror_connected_ms(const session_mirror *self, const mirror_peer *peer)
 {
     if (!self->status.time_ms || !peer->joined_ms)
         return -1;

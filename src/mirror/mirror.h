@@ -144,7 +144,7 @@ const command_def *mirror_find_command(const session_mirror *self, const char *n
 const mirror_record *mirror_owned(const session_mirror *self, pt_id owner);
 
 /* How long a peer has been connected, even if the wall clock has jumped. Negative if unknown. */
-int64_t mirror_stay_ms(const session_mirror *self, const mirror_peer *peer);
+int64_t mirror_connected_ms(const session_mirror *self, const mirror_peer *peer);
 
 pt_id mirror_feed_first(const mirror_feed *feed);
 

@@ -56,7 +56,7 @@ static pt_value seconds_stayed(const column *self, const cell_source *at)
 {
     const pt_value *stayed = pairs_find(&EVENT->details, "stayed_ms");
     const mirror_peer *peer = still_here(at);
-    double ms = peer ? (double)mirror_stay_ms(at->session, peer) : PT_UNKNOWN;
+    double ms = peer ? (double)mirror_connected_ms(at->session, peer) : PT_UNKNOWN;
     (void)self;
     if (stayed)
         value_number(stayed, &ms);

@@ -36,7 +36,7 @@ static pt_value address(const column *self, const cell_source *at)
 static pt_value seconds_here(const column *self, const cell_source *at)
 {
     (void)self;
-    int64_t ms = mirror_stay_ms(at->session, PEER);
+    int64_t ms = mirror_connected_ms(at->session, PEER);
     return ms >= 0 ? pt_int(ms / 1000) : pt_none();
 }
 

@@ -70,7 +70,7 @@ TEST(an_hour_forward_or_back)
         session_mirror *copy = mirror_copy(catch_up(agent, link));
         require(copy);
         assert_in_range(copy->status.uptime_ms, 200, 60000);
-        assert_in_range(mirror_stay_ms(copy, mirror_find_peer(copy, 1)), 200, 60000);
+        assert_in_range(mirror_connected_ms(copy, mirror_find_peer(copy, 1)), 200, 60000);
         assert_int_equal(count_rows(copy, ROWS_PEERS, "time < 60"), 1);
         assert_int_equal(count_rows(copy, ROWS_JOINS, "name = Ana stayed > 0.1 stayed < 60"), 1);
         assert_non_null(find_leaver(copy, "Jun"));
