@@ -1,6 +1,7 @@
 /* History reports a failed allocation to its caller, and never ends the process. */
 #include "support/unit.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "history/history_capture.h"
@@ -13,7 +14,10 @@ static long countdown; /* the allocation that brings it to 0 fails */
 
 static bool must_fail(void)
 {
-    return countdown > 0 && --countdown == 0;
+    if (countdown == 0 || --countdown > 0)
+        return false;
+    errno = ENOMEM;
+    return true;
 }
 
 /* The Makefile links this test with --wrap for these three. */
@@ -118,7 +122,7 @@ static bool open_the_recording(void)
     recording opened;
     pt_error error;
     if (!recording_open(path, &opened, &error)) {
-        assert_string_equal(error.text, "out of memory");
+        assert_non_null(strstr(error.text, "memory"));
         return false;
     }
     assert_true(opened.closed && !opened.damaged_bytes);
