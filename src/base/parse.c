@@ -104,18 +104,6 @@ bool parse_duration(const char *text, uint64_t *seconds, pt_error *error)
                 text);
 }
 
-size_t host_length(const char *address)
-{
-    const char *colon = strrchr(address, ':');
-    bool has_port = colon && (colon == strchr(address, ':') || colon[-1] == ']');
-    return has_port ? (size_t)(colon - address) : strlen(address);
-}
-
-bool same_host(const char *a, const char *b)
-{
-    return a && b && host_length(a) == host_length(b) && strncmp(a, b, host_length(a)) == 0;
-}
-
 static int fold(char c)
 {
     return c == '-' ? '_' : ascii_lower(c);

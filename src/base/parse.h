@@ -18,10 +18,6 @@ bool parse_duration(const char *text, uint64_t *seconds, pt_error *error);
 /* True if the text has a capital M, which could mean months or minutes, so that parse_duration()
  * refuses it. The error suggests both spellings. */
 bool duration_is_ambiguous(const char *text, pt_error *error);
-/* The length of the HOST in HOST:PORT. */
-size_t host_length(const char *address);
-/* False if either is NULL. */
-bool same_host(const char *a, const char *b);
 
 /* Compares keywords, ignoring ASCII case and treating '-' as '_'. */
 bool name_equal(const char *a, const char *b);
