@@ -244,11 +244,12 @@ static void on_clock(const server_exchange *self, peer_exchange *from, message *
 
 void exchange_receive(pt_session *session, server_peer *peer, message *in, outbox *answers)
 {
-    bool ours = in->type >= PLAY_QUESTION && in->type <= PLAY_CLOCK;
-    peer_exchange *from = ours ? peer_exchange_get(session, peer) : NULL;
-    if (!from)
+    if (in->type < PLAY_QUESTION || in->type > PLAY_CLOCK)
         return;
-    if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER)
+    peer_exchange *from = peer_exchange_get(session, peer);
+    if (!from)
+        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    else if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER)
         rpc_receive(&from->calls, peer->conn, in);
     else if (in->type == PLAY_WANT)
         on_want(session->exchange, from, in);
