@@ -34,8 +34,8 @@ static bool load(const history *self, const block *wanted, buffer *out)
     block_header header;
     uint8_t *stored =
         read_block(self->file, wanted->offset, os_file_size(self->file), &header, &(bool){false});
-    bool ok = stored && header.info.first_ms == wanted->first_ms &&
-              stored_block_unpack(&header, stored, out);
+    bool unchanged = stored && header.info.first_ms == wanted->first_ms;
+    bool ok = unchanged ? stored_block_unpack(&header, stored, out) : false;
     free(stored);
     return ok;
 }

@@ -66,14 +66,15 @@ static bool replay_changes(session_mirror *self, message *in)
     return true;
 }
 
+typedef bool (*replay_fn)(session_mirror *self, message *in);
+
 bool mirror_replay(session_mirror *self, message *in)
 {
-    static bool (*const replays[])(session_mirror *,
-                                   message *) = {[HISTORY_NOTE] = replay_note,
-                                                 [HISTORY_MARK] = replay_mark,
-                                                 [HISTORY_FEED] = replay_feed,
-                                                 [HISTORY_TREND] = replay_trend,
-                                                 [HISTORY_CHANGES] = replay_changes};
+    static const replay_fn replays[] = {[HISTORY_NOTE] = replay_note,
+                                        [HISTORY_MARK] = replay_mark,
+                                        [HISTORY_FEED] = replay_feed,
+                                        [HISTORY_TREND] = replay_trend,
+                                        [HISTORY_CHANGES] = replay_changes};
     if (in->type < HISTORY_NOTE || in->type >= COUNT(replays))
         return mirror_apply(self, in, NULL);
     self->revision++;

@@ -65,7 +65,9 @@ static bool init_type(record_type *out, const char *name, size_t count, pt_error
 bool type_copy(record_type *out, const char *name, const pt_field *fields, size_t count,
                pt_error *error)
 {
-    bool ok = init_type(out, name, count, error) && (!count || check_not_null(fields, error));
+    bool ok = init_type(out, name, count, error);
+    if (ok && count)
+        ok = check_not_null(fields, error);
     for (size_t i = 0; ok && i < count; i++) {
         if (fields[i].name && type_find_field(out, fields[i].name) >= 0)
             ok = fail(error, "%s has two fields named %s", name, fields[i].name);

@@ -44,11 +44,12 @@ static bool add_command(pt_agent *agent, const pt_command *command, pt_error *er
     added->user = command->user;
     added->def.role = command->role == PT_ROLE_DEFAULT ? PT_ROLE_MODERATOR : command->role;
     added->def.destructive = command->destructive || name_equal(command->name, "kick");
-    if (text_replace(&added->def.name, command->name, PT_MAX_NAME, NULL) &&
-        text_replace(&added->def.usage, usage_text, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->def.help, command->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->def.unavailable, command->run ? NULL : command->unavailable,
-                     PT_MAX_TEXT, NULL))
+    bool ok = text_replace(&added->def.name, command->name, PT_MAX_NAME, NULL);
+    ok &= text_replace(&added->def.usage, usage_text, PT_MAX_TEXT, NULL);
+    ok &= text_replace(&added->def.help, command->help, PT_MAX_TEXT, NULL);
+    ok &= text_replace(&added->def.unavailable, command->run ? NULL : command->unavailable,
+                       PT_MAX_TEXT, NULL);
+    if (ok)
         return true;
     command_release(added);
     table_remove(commands, added);

@@ -58,8 +58,9 @@ static bool add_setting(pt_agent *agent, const pt_setting *setting, pt_error *er
     added->change = setting->variable && !setting->read_only ? change_variable : setting->change;
     added->user = setting->variable ? setting->variable : setting->user;
     added->def.role = setting->role == PT_ROLE_DEFAULT ? PT_ROLE_OWNER : setting->role;
-    if (text_replace(&added->def.help, setting->help, PT_MAX_TEXT, NULL) &&
-        text_replace(&added->def.read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL))
+    bool ok = text_replace(&added->def.help, setting->help, PT_MAX_TEXT, NULL);
+    ok &= text_replace(&added->def.read_only, added->change ? NULL : read_only, PT_MAX_TEXT, NULL);
+    if (ok)
         return true;
     setting_release(added);
     table_remove(settings, added);

@@ -9,8 +9,10 @@
 #include "os/clock.h"
 #include "wire/value_text.h"
 
-/* Bans are indexed by both, so that a join costs the same however many bans there are. */
-static const char *const key_names[BAN_KEYS] = {"address", "account"};
+/* Bans are indexed by address and by account, so that a join costs the same however many bans there
+ * are. */
+static const char *const key_names[BAN_KEYS] = {
+    [BAN_BY_ADDRESS] = "address", [BAN_BY_ACCOUNT] = "account"};
 
 static size_t bucket_of(const char *text)
 {
@@ -43,7 +45,7 @@ static bool outlasts(const stored_row *ban, const stored_row *other)
 
 const stored_row *bans_find(const pt_agent *agent, const char *address, const char *account)
 {
-    const char *const texts[BAN_KEYS] = {address, account};
+    const char *const texts[BAN_KEYS] = {[BAN_BY_ADDRESS] = address, [BAN_BY_ACCOUNT] = account};
     const stored_row *longest = NULL;
     int64_t wall_ms = os_wall_ms();
     for (ban_key key = 0; key < BAN_KEYS; key++)

@@ -27,18 +27,18 @@ bool store_load_bans(store *self, pt_error *error)
 /* Returns the bans that have not expired, except the one with that id. NULL if memory runs out. */
 static json_t *bans_without(const store *self, json_int_t id)
 {
-    json_t *kept = json_array();
+    json_t *inherited = json_array();
     int64_t now_ms = os_wall_ms();
     for (size_t i = 0; i < json_array_size(self->bans); i++) {
         json_t *ban = json_array_get(self->bans, i);
         json_int_t expires_ms = member_number(ban, "expires_ms");
         if (member_number(ban, "id") != id && (!expires_ms || expires_ms > now_ms) &&
-            json_array_append(kept, ban) != 0) {
-            json_decref(kept);
+            json_array_append(inherited, ban) != 0) {
+            json_decref(inherited);
             return NULL;
         }
     }
-    return kept;
+    return inherited;
 }
 
 static bool add_ban(store *self, json_t *args, pt_error *error)
@@ -84,14 +84,14 @@ static bool same_player(const json_t *a, const json_t *b)
 
 static bool change_ban(store *self, size_t position, json_t *args, pt_error *error)
 {
-    static const char *const kept[] = {"id", "address", "account", "name", "reason"};
+    static const char *const inherited[] = {"id", "address", "account", "name", "reason"};
     const json_t *earlier = json_array_get(self->bans, position);
     json_t *fresh = json_copy(self->bans);
     bool ok = fresh != NULL;
-    for (size_t i = 0; ok && i < COUNT(kept); i++) {
-        const json_t *member = json_object_get(earlier, kept[i]);
-        if (member && !*member_text(args, kept[i]))
-            ok = json_object_set_new(args, kept[i], json_deep_copy(member)) == 0;
+    for (size_t i = 0; ok && i < COUNT(inherited); i++) {
+        const json_t *member = json_object_get(earlier, inherited[i]);
+        if (member && !*member_text(args, inherited[i]))
+            ok = json_object_set_new(args, inherited[i], json_deep_copy(member)) == 0;
     }
     if (ok && json_array_set_new(fresh, position, json_deep_copy(args)) == 0)
         return store_commit(self, "bans", &self->bans, fresh, self->last_ban, error);

@@ -33,8 +33,9 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     peer->joined_ms = os_wall_ms();
     peer->joined_uptime_ms = status_uptime_ms(agent);
     status_count_peer(agent, peer, +1);
-    if (text_replace(&peer->address, address, PT_MAX_NAME, NULL) &&
-        text_replace(&peer->transport, transport_name, PT_MAX_NAME, NULL))
+    bool ok = text_replace(&peer->address, address, PT_MAX_NAME, NULL);
+    ok &= text_replace(&peer->transport, transport_name, PT_MAX_NAME, NULL);
+    if (ok)
         return id;
     peer->join.end_raised = true;
     pt_agent_remove_peer(agent, id);
