@@ -133,10 +133,10 @@ static void release(line_queue *self)
 static line_queue *start(os_file *file, const char *path, const char *name, line_queue_warn warn,
                          pt_error *error)
 {
-    line_queue *self = xcheck(calloc(1, sizeof *self));
+    line_queue *self = xcalloc(1, sizeof *self);
     self->name = name;
     self->warn = warn;
-    self->path = path ? xcheck(strdup(path)) : NULL;
+    self->path = path ? xstrdup(path) : NULL;
     self->file = file;
     self->hangups = os_hangup_count();
     self->mutex = xcheck(os_mutex_create());

@@ -101,7 +101,7 @@ int main(int argc, char **argv)
     }
     ENetAddress address = {.host = ENET_HOST_TO_NET_32(0x7f000001)};
     ENetHost *host = xcheck(host_listen(&address, strtoul(argv[1], NULL, 10), 1, NULL));
-    fighters = xcheck(calloc(host->peerCount, sizeof *fighters));
+    fighters = xcalloc(host->peerCount, sizeof *fighters);
     answers = strcmp(argv[3], "answers") == 0;
     if (strcmp(argv[2], "agent") == 0)
         open_agent(host, argv[4]);

@@ -226,7 +226,7 @@ static void send_all(party *self, size_t total)
 
 static void play(const char *address, size_t count, size_t each)
 {
-    party all = {xcheck(calloc(count, sizeof(player))), count, epoll_create1(0)};
+    party all = {xcalloc(count, sizeof(player)), count, epoll_create1(0)};
     socket_raise_limit();
     for (player *one = all.players; one < all.players + count; one++) {
         join(one, address);
@@ -256,7 +256,7 @@ static void await_answers(player *self)
 /* Prints a line for each round, with each address's round trip in microseconds. */
 static void ping(size_t times, char **addresses, size_t count)
 {
-    player *players = xcheck(calloc(count, sizeof *players));
+    player *players = xcalloc(count, sizeof *players);
     for (size_t i = 0; i < count; i++) {
         join(&players[i], addresses[i]);
         await_answers(&players[i]);

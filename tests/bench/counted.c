@@ -142,7 +142,7 @@ static int serve(flow out)
 static int load(flow out, size_t port)
 {
     ENetAddress server = loopback(port);
-    ENetHost **hosts = xcheck(calloc(out.peers, sizeof(ENetHost *)));
+    ENetHost **hosts = xcalloc(out.peers, sizeof(ENetHost *));
     socket_raise_limit();
     for (size_t i = 0; i < out.peers; i++) {
         hosts[i] = xcheck(host_for_dialling(&server, 1, NULL));

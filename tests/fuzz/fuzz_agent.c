@@ -49,7 +49,7 @@ void fuzz_prepare(void)
     for (size_t i = 0; i < COUNT(lines); i++)
         seed_command(lines[i], mirror->incarnation);
     for (size_t i = 0; i < mirror->command_count; i++) {
-        char *line = xcheck(text_format("%s 2 words", mirror->commands[i].name));
+        char *line = xformat("%s 2 words", mirror->commands[i].name);
         seed_command(line, mirror->incarnation);
         free(line);
     }

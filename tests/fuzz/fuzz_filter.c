@@ -49,7 +49,7 @@ static bool is_impossible(const filter *only, const session_mirror *session)
 
 static void expect_opposites(row_kind kind, const char *text)
 {
-    char *same = xcheck(text_format("not not ( %s )", text));
+    char *same = xformat("not not ( %s )", text);
     filter *plain = filter_parse(kind, same, NULL);
     filter *negated = filter_parse(kind, same + strlen("not "), NULL);
     if (plain && negated)

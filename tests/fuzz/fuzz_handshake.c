@@ -40,7 +40,7 @@ static bool send_part(fake_conn *fake, const part *next)
         return false;
     if (next->flags & RAW)
         return link_send(fake->link.conn, DELIVER_RELIABLE, next->body.data, next->body.size);
-    uint8_t *sealed = xcheck(malloc(next->body.size + NOISE_MAX_OVERHEAD));
+    uint8_t *sealed = xmalloc(next->body.size + NOISE_MAX_OVERHEAD);
     size_t size;
     bool sent = noise_write(&fake->link.session, next->body.data, next->body.size, sealed, &size);
     if (sent && next->flags & ALTERED)

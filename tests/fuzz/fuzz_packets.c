@@ -19,7 +19,7 @@ void fuzz_prepare(void)
     add("tests/fixtures/tiny-game.ini");
     add("contrib/godot-coop/peertop.ini");
     for (const builtin_file *file = builtin_files; file->name; file++) {
-        char *path = xcheck(text_format("ini/%s", file->name));
+        char *path = xformat("ini/%s", file->name);
         if (strncmp(file->name, "games/", 6) == 0)
             add(path);
         free(path);

@@ -50,7 +50,7 @@ void fuzz_prepare(void)
                 "\"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\"}",
         [PROFILE] = "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
     expect(sodium_init() >= 0);
-    folder = xcheck(text_format("%s/stored", getenv("HOME")));
+    folder = xformat("%s/stored", getenv("HOME"));
     for (int kind = 0; kind < KINDS; kind++) {
         buffer input = {0};
         buffer_printf(&input, "%c%s", kind + KINDS, samples[kind] ? samples[kind] : "");
@@ -94,8 +94,8 @@ static bool is_accepted(int kind, const char *path)
 /* A session that rejects a file must leave it unchanged. */
 static void try_file(int kind, bytes input)
 {
-    char *invites = xcheck(text_format("%s/invites", folder));
-    char *path = xcheck(text_format("%s/%s", folder, files[kind]));
+    char *invites = xformat("%s/invites", folder);
+    char *path = xformat("%s/%s", folder, files[kind]);
     expect(os_make_dirs(invites, NULL));
     FILE *out = xcheck(fopen(path, "wb"));
     expect(fwrite(input.data, 1, input.size, out) == input.size && fclose(out) == 0);

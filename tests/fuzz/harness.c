@@ -40,7 +40,7 @@ void seed(const void *data, size_t size)
     const char *folder = getenv("FUZZ_SEEDS");
     if (!folder)
         return;
-    char *path = xcheck(text_format("%s/%d", folder, count++));
+    char *path = xformat("%s/%d", folder, count++);
     FILE *file = fopen(path, "wb");
     expect(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
     free(path);
@@ -104,7 +104,7 @@ char *text_of(bytes body)
 
 uint8_t *exact_copy(bytes body)
 {
-    return memcpy(xcheck(malloc(body.size)), body.data, body.size);
+    return memcpy(xmalloc(body.size), body.data, body.size);
 }
 
 memory_net *fuzz_net(void)

@@ -59,7 +59,7 @@ static const link_handlers handlers = {
 static sealer sealer_for(bytes payload, bool initiator)
 {
     key_pair own;
-    sealer self = {.payload = pt_writer_over(xcheck(malloc(payload.size + 1)), payload.size)};
+    sealer self = {.payload = pt_writer_over(xmalloc(payload.size + 1), payload.size)};
     if (payload.size)
         memcpy(self.payload.data, payload.data, payload.size);
     self.payload.size = payload.size;

@@ -75,7 +75,7 @@ static void enqueue(conn_end *from, packet_kind kind, const void *data, size_t s
             due_ms += from->conditions.latency_ms + 20;
         due_ms = from->ordered_due_ms = MAX(due_ms, from->ordered_due_ms);
     }
-    packet *sent = xcheck(malloc(sizeof *sent + size));
+    packet *sent = xmalloc(sizeof *sent + size);
     *sent = (packet){.to = from->other, .kind = kind, .due_ms = due_ms, .code = code, .size = size};
     if (size)
         memcpy(sent->data, data, size);
@@ -188,7 +188,7 @@ static const transport_ops ops = {.name = "memory",
 
 static node *add_node(memory_net *net)
 {
-    node *added = xcheck(malloc(sizeof *added));
+    node *added = xmalloc(sizeof *added);
     *added = (node){.base = {.ops = &ops, .source.socket = -1, .address = "memory"}, .net = net};
     LL_PREPEND(net->nodes, added);
     return added;
@@ -196,7 +196,7 @@ static node *add_node(memory_net *net)
 
 static conn_end *add_end(memory_net *net, node *at)
 {
-    conn_end *added = xcheck(malloc(sizeof *added));
+    conn_end *added = xmalloc(sizeof *added);
     *added = (conn_end){.base = {.via = &at->base, .address = "memory", .loopback = !net->remote},
                         .open = true};
     LL_PREPEND(net->ends, added);
@@ -233,7 +233,7 @@ void memory_net_set_address(memory_net *net, const char *address)
 
 memory_net *memory_net_create(uint64_t seed)
 {
-    memory_net *net = xcheck(calloc(1, sizeof *net));
+    memory_net *net = xcalloc(1, sizeof *net);
     net->random.state = seed;
     return net;
 }

@@ -62,7 +62,7 @@ static void on_result(void *user, pt_id peer, pt_resync_result result)
 
 stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config)
 {
-    stage *self = xcheck(calloc(1, sizeof *self));
+    stage *self = xcalloc(1, sizeof *self);
     self->net = memory_net_create(seed);
     config.schema = self->schema = schema;
     if (!config.user) {

@@ -75,7 +75,7 @@ void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *
         alert_note(mirror, 0, "%s: its program was not run: eight are still running", alert->name);
         return;
     }
-    program *job = xcheck(calloc(1, sizeof *job));
+    program *job = xcalloc(1, sizeof *job);
     pt_error error;
     if (!words_split(alert->run, &job->line, NULL))
         out_of_memory();

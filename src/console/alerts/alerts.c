@@ -39,7 +39,7 @@ struct alerts {
 
 alerts *alerts_create(const target *where)
 {
-    alerts *self = xcheck(calloc(1, sizeof *self));
+    alerts *self = xcalloc(1, sizeof *self);
     self->where = where;
     for (size_t i = 0; i < where->settings->alert_count; i++) {
         const profile_alert *alert = &where->settings->alerts[i];
@@ -110,7 +110,7 @@ static match *record_match(rule *one, pt_id id, uint64_t now_ms)
 {
     match *found = id_map_find(&one->matches, id);
     if (!found) {
-        found = xcheck(malloc(sizeof *found));
+        found = xmalloc(sizeof *found);
         *found = (match){.entry.id = id, .since_ms = now_ms};
         if (!id_map_add(&one->matches, &found->entry))
             out_of_memory();

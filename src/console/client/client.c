@@ -193,7 +193,7 @@ void client_update(client *self, uint64_t now_ms)
 
 client *client_open(const target *where, const client_config *config, pt_error *error)
 {
-    client *self = xcheck(calloc(1, sizeof *self));
+    client *self = xcalloc(1, sizeof *self);
     if (config->key) {
         self->key = *config->key;
     } else if (!user_key_open(&self->key, error)) {

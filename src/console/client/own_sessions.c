@@ -36,7 +36,7 @@ void own_sessions_free(void *sessions)
 
 bool own_sessions_read(workqueue *queue, const char *only, pt_error *error)
 {
-    own_sessions *self = xcheck(calloc(1, sizeof *self));
+    own_sessions *self = xcalloc(1, sizeof *self);
     text_copy(self->only, sizeof self->only, only);
     if (workqueue_submit(queue, read_folders, self, error))
         return true;

@@ -204,6 +204,6 @@ const mirror_peer *admin_command_pin(admin_command *self, const session_mirror *
     if (!found)
         return NULL;
     free(self->line.items[1]);
-    self->line.items[1] = xcheck(text_format("id:%" PRIu64, found->entry.id));
+    self->line.items[1] = xformat("id:%" PRIu64, found->entry.id);
     return found;
 }

@@ -63,7 +63,7 @@ static void cut_at(char *text, size_t size)
 /* Strips quotes only if one pair encloses the whole text. */
 static void take_text(const char *rest, bool may_be_forced, command_line *out)
 {
-    char *text = xcheck(strdup(rest));
+    char *text = xstrdup(rest);
     buffer inside = {0};
     cut_at(text, strlen(text));
     size_t flag_at = strlen(text) - MIN(strlen(text), strlen(FORCE_FLAG));

@@ -9,8 +9,8 @@
 
 static void warn(words *warnings, const ini_section *section, const char *key, const char *text)
 {
-    *PUSH(warnings->items, warnings->count) = xcheck(
-        text_format("%s:%d: warning: %s", section->path, ini_find(section, key)->line, text));
+    *PUSH(warnings->items, warnings->count) =
+        xformat("%s:%d: warning: %s", section->path, ini_find(section, key)->line, text);
 }
 
 static bool review_alert(const profile_alert *alert, words *warnings, pt_error *error)

@@ -12,9 +12,9 @@
 
 static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
 {
-    filter *self = xcheck(calloc(1, sizeof *self));
+    filter *self = xcalloc(1, sizeof *self);
     self->kind = kind;
-    self->scratch = xcheck(calloc(2, sizeof(buffer)));
+    self->scratch = xcalloc(2, sizeof(buffer));
     if (filter_parse_tree(self, text, logic, error))
         return self;
     filter_free(self);

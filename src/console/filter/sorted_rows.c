@@ -68,7 +68,7 @@ static void reserve(sorted_rows *self, size_t count)
 {
     if (count > self->capacity) {
         self->capacity = count * 2;
-        self->rows = xcheck(realloc(self->rows, self->capacity * sizeof *self->rows));
+        self->rows = xrealloc(self->rows, self->capacity * sizeof *self->rows);
     }
 }
 
@@ -88,7 +88,7 @@ static void add_if_matching(sorted_rows *self, pt_id id, const cell_source *sour
 static void add_joins(sorted_rows *self, const mirror_feed *feed, cell_source *source,
                       const filter *only, const sort_order *order)
 {
-    id_entry *entries = xcheck(calloc(MIRROR_FEED_SIZE, sizeof *entries));
+    id_entry *entries = xcalloc(MIRROR_FEED_SIZE, sizeof *entries);
     id_map seen = {0};
     pt_id run = 0;
     for (pt_id id = feed->last; id >= mirror_feed_first(feed); id--) {
@@ -175,7 +175,7 @@ void sorted_rows_begin(sorted_rows *self, const session_mirror *session)
 {
     sorted_rows_free(self);
     self->journal_count = session->journal_count;
-    self->pending = xcheck(malloc((id_map_count(&session->records) + 1) * sizeof(pt_id)));
+    self->pending = xmalloc((id_map_count(&session->records) + 1) * sizeof(pt_id));
     for (const id_entry *one = id_map_first(&session->records); one; one = id_map_next(one))
         self->pending[self->pending_count++] = one->id;
 }
@@ -206,7 +206,7 @@ bool sorted_rows_mend(sorted_rows *self, cell_source source, const filter *only,
     id_set changed = {.size = 1};
     for (changes += budget; changed.size < 4 * changes;)
         changed.size *= 2;
-    changed.slots = xcheck(calloc(changed.size, sizeof(pt_id)));
+    changed.slots = xcalloc(changed.size, sizeof(pt_id));
     for (pt_id id; (id = next_to_update(self, session, until_us, &budget));) {
         pt_id *slot = slot_of(&changed, id);
         if (!*slot && (source.row = mirror_find_record(session, id)))

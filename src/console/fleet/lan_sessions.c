@@ -31,7 +31,7 @@ static lan_row *row_for(id_map *rows, const pt_found *found)
             return one;
     while (id_map_find(rows, id))
         id++;
-    lan_row *added = xcheck(calloc(1, sizeof *added));
+    lan_row *added = xcalloc(1, sizeof *added);
     added->row = (fleet_row){.entry.id = id, .on_lan = true, .state = "on the LAN"};
     added->row.worst_rtt_ms = added->row.worst_loss_pct = PT_UNKNOWN;
     added->row.tick_ms = added->row.alerts = PT_UNKNOWN;

@@ -40,7 +40,7 @@ bool forwarder_watch(forwarder *self, const pt_socket *sockets, size_t count)
 
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error)
 {
-    forwarder *self = xcheck(calloc(1, sizeof *self));
+    forwarder *self = xcalloc(1, sizeof *self);
     socket_raise_limit();
     self->config = *config;
     self->now_ms = pt_now_ms();

@@ -8,7 +8,7 @@
 
 tunnel *tunnel_create(forwarder *proxy, size_t channels, uint32_t connect_data, bool crc32)
 {
-    tunnel *self = xcheck(malloc(sizeof *self));
+    tunnel *self = xmalloc(sizeof *self);
     *self = (tunnel){
         .proxy = proxy, .channels = channels, .connect_data = connect_data, .crc32 = crc32};
     DL_APPEND(proxy->tunnels, self);

@@ -66,12 +66,12 @@ static void give_to_enet(tunnel_side *self, uint8_t channel, ENetPacket *packet)
 
 static void enqueue(tunnel_side *self, uint8_t channel, ENetPacket *packet)
 {
-    queued_packet *added = xcheck(malloc(sizeof *added));
+    queued_packet *added = xmalloc(sizeof *added);
     *added = (queued_packet){.packet = packet, .channel = channel};
     *(self->first ? &self->last->next : &self->first) = added;
     self->last = added;
     if (!self->queued_by_channel)
-        self->queued_by_channel = xcheck(calloc(UINT8_MAX + 1, sizeof *self->queued_by_channel));
+        self->queued_by_channel = xcalloc(UINT8_MAX + 1, sizeof *self->queued_by_channel);
     self->queued_by_channel[channel]++;
     self->backlog += packet_cost(packet);
 }
