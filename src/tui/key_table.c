@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 
 #include "tui/dialogs/confirm.h"
 #include "tui/dialogs/prompt.h"
@@ -52,10 +51,8 @@ static void run_on_selected(dashboard *self, const char *command)
 /* Opens the command line with "COMMAND id:N" filled in, for the user to finish. */
 static void start_command(dashboard *self, const char *command, pt_id id, const char *rest)
 {
-    char line[PT_MAX_NAME];
-    snprintf(line, sizeof line, "%s id:%" PRIu64 "%s", command, id, rest);
     if (id)
-        prompt_open_command(self, line);
+        prompt_open_command(self, text_printf("%s id:%" PRIu64 "%s", command, id, rest).text);
     else
         dashboard_message(self, TONE_TEXT, "Select a row to %s first", command);
 }

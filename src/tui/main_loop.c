@@ -37,8 +37,7 @@ static frame_state current_frame_state(const dashboard *dash)
 {
     const session_mirror *shown = dash->modal ? dashboard_live(dash) : dashboard_shown(dash);
     client_state state = dashboard_client_state(dash);
-    /* A session that has never answered has no age, but its error can change: redraw each second.
-     */
+    /* A session that never answered has no age, but its error can change: redraw each second. */
     uint64_t age_ms = dash->client ? client_age_ms(dash->client) : 0;
     return (frame_state){.state = state,
                          .stale_seconds =
@@ -183,18 +182,17 @@ static void check_columns(loop *self)
 /* Returns false once the session has refused this console. */
 static bool update_session(loop *self, uint64_t now_ms)
 {
-    client *connection = self->dash->client;
-    client_update(connection, now_ms);
+    dashboard *dash = self->dash;
+    client_update(dash->client, now_ms);
     check_columns(self);
-    if (!history_capture_update(&self->dash->playback.live,
-                                client_state_of(connection) == CLIENT_LIVE))
+    bool live = client_state_of(dash->client) == CLIENT_LIVE;
+    if (!history_capture_update(&dash->playback.live, live))
         out_of_memory();
-    if (alerts_update(self->profile_alerts, client_mirror(connection),
-                      client_state_of(connection) == CLIENT_LIVE, now_ms))
-        terminal_bell(self->dash->screen);
-    if (self->dash->fleet)
+    if (alerts_update(self->profile_alerts, client_mirror(dash->client), live, now_ms))
+        terminal_bell(dash->screen);
+    if (dash->fleet)
         update_fleet(self, now_ms);
-    return client_state_of(connection) != CLIENT_REFUSED;
+    return client_state_of(dash->client) != CLIENT_REFUSED;
 }
 
 exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *error)

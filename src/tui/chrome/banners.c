@@ -9,12 +9,10 @@
 
 enum { BANNER_LINES = 3 };
 
-/* Draws the text, and frees its buffer. */
-static void draw_banner(area *rest, tone style, buffer *text)
+static void draw_banner(area *rest, tone style, const char *text)
 {
-    int lines = MIN(scroll_text_height(buffer_text(text), rest->width), BANNER_LINES);
-    scroll_text_block(area_take_top(rest, lines), style, buffer_text(text));
-    buffer_free(text);
+    int lines = MIN(scroll_text_height(text, rest->width), BANNER_LINES);
+    scroll_text_block(area_take_top(rest, lines), style, text);
 }
 
 static void draw_simulated_links(const dashboard *self, area *rest)
@@ -34,18 +32,15 @@ static void draw_simulated_links(const dashboard *self, area *rest)
     if (count > 1)
         buffer_printf(&text, " (and %zu more)", count - 1);
     buffer_printf(&text, ". \":simulate id:%" PRIu64 "\" ends it.", first->entry.id);
-    draw_banner(rest, TONE_WARNING, &text);
+    draw_banner(rest, TONE_WARNING, text_from(&text).text);
 }
 
 /* The "simulated" fact gets a banner, because a narrow header could drop it. */
 static void draw_simulated_fact(const dashboard *self, area *rest)
 {
     const char *what = display_find_text(&dashboard_shown(self)->status.facts, "simulated");
-    if (!what)
-        return;
-    buffer text = {0};
-    buffer_printf(&text, "SIMULATED: %s", what);
-    draw_banner(rest, TONE_WARNING, &text);
+    if (what)
+        draw_banner(rest, TONE_WARNING, text_printf("SIMULATED: %s", what).text);
 }
 
 static void draw_staleness(const dashboard *self, area *rest)
@@ -58,22 +53,19 @@ static void draw_staleness(const dashboard *self, area *rest)
         format_span(&text, client_age_ms(self->client));
         buffer_puts(&text, " old. ");
     }
-    buffer_puts(&text, "Trying again: ");
-    display_concealed(&text, self, &self->target, client_trouble(self->client));
-    draw_banner(rest, TONE_STALE, &text);
+    buffer_printf(&text, "Trying again: %s",
+                  display_concealed(self, &self->target, client_trouble(self->client)).text);
+    draw_banner(rest, TONE_STALE, text_from(&text).text);
 }
 
 static void draw_diagnosis(const dashboard *self, area *rest)
 {
     buffer text = {0};
-    if (!self->past && dashboard_client_state(self) != CLIENT_LIVE)
-        return;
-    buffer_puts(&text, "THE TROUBLE IS AT THE HOST: ");
-    size_t prefix_size = text.size;
-    diagnose_host(&text, dashboard_shown(self));
-    if (text.size > prefix_size)
-        draw_banner(rest, TONE_BAD, &text);
-    buffer_free(&text);
+    if (self->past || dashboard_client_state(self) == CLIENT_LIVE)
+        diagnose_host(&text, dashboard_shown(self));
+    fixed_text why = text_from(&text);
+    if (*why.text)
+        draw_banner(rest, TONE_BAD, text_printf("THE TROUBLE IS AT THE HOST: %s", why.text).text);
 }
 
 static void draw_recording_damage(const dashboard *self, area *rest)
@@ -82,7 +74,7 @@ static void draw_recording_damage(const dashboard *self, area *rest)
     if (self->playback.file)
         recording_describe_flaws(&text, self->playback.file, self->target.name);
     if (text.size)
-        draw_banner(rest, TONE_WARNING, &text);
+        draw_banner(rest, TONE_WARNING, text_from(&text).text);
 }
 
 static void draw_playback(dashboard *self, area *rest)
@@ -103,7 +95,7 @@ static void draw_playback(dashboard *self, area *rest)
                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
                       keymap_label(keys, "slower").text, keymap_label(keys, "faster").text);
     }
-    draw_banner(rest, TONE_PAUSED, &text);
+    draw_banner(rest, TONE_PAUSED, text_from(&text).text);
     if (playback_history(self)->count > 0)
         timeline_draw(self, line_writer_at(area_inset(area_take_top(rest, 1), 1), 0));
 }

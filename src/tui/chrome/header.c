@@ -11,9 +11,7 @@ static void draw_figure(line_writer *line, const char *name, tone style, buffer 
 {
     buffer label = {0};
     format_label(&label, name);
-    line_writer_labelled(line, buffer_text(&label), style, buffer_text(value), gap);
-    buffer_free(&label);
-    buffer_free(value);
+    line_writer_labelled(line, text_from(&label).text, style, text_from(value).text, gap);
 }
 
 static void draw_connection(const dashboard *self, line_writer *line)
@@ -37,15 +35,13 @@ static void draw_admin(const dashboard *self, line_writer *line)
 {
     enum { MIN_SESSION_WIDTH = 40 };
     const session_mirror *session = dashboard_shown(self);
-    buffer text = {0};
     if (self->settings->readonly && self->client)
         line_writer_at_end(line, TONE_WARNING, "read-only");
     if (!session->incarnation)
         return;
-    buffer_printf(&text, "%s (%s)", session->admin, role_name(session->role));
-    if (text_columns(buffer_text(&text)) + MIN_SESSION_WIDTH <= line_writer_room(line))
-        line_writer_at_end(line, TONE_TEXT, "%s", buffer_text(&text));
-    buffer_free(&text);
+    fixed_text admin = text_printf("%s (%s)", session->admin, role_name(session->role));
+    if (text_columns(admin.text) + MIN_SESSION_WIDTH <= line_writer_room(line))
+        line_writer_at_end(line, TONE_TEXT, "%s", admin.text);
 }
 
 static void draw_status(const dashboard *self, line_writer *line)
@@ -69,12 +65,9 @@ static void draw_status(const dashboard *self, line_writer *line)
 static void draw_session(const dashboard *self, line_writer *line)
 {
     const session_mirror *session = dashboard_shown(self);
-    buffer name = {0};
-    display_concealed(&name, self, &self->target,
-                      session->incarnation ? session->session : self->target.name);
-    line_writer_text(line, TONE_TITLE, buffer_text(&name));
+    const char *name = session->incarnation ? session->session : self->target.name;
+    line_writer_text(line, TONE_TITLE, display_concealed(self, &self->target, name).text);
     line_writer_skip(line, STATUS_GAP);
-    buffer_free(&name);
     if (session->status.time_ms)
         draw_status(self, line);
 }

@@ -1,7 +1,6 @@
 #include "tui/chrome/tabs.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "tui/state/navigate.h"
 
@@ -71,12 +70,11 @@ static void draw_sync_progress(const session_mirror *session, line_writer *line)
 /* Uses a short form if the long one would take room from the tabs. */
 static void draw_text_position(const dashboard *self, int tabs_room, line_writer *line)
 {
-    char full[64];
     int last = self->scroll_top + self->visible_lines;
-    int width = snprintf(full, sizeof full, "lines %d-%d of %d", self->scroll_top + 1, last,
-                         self->total_lines);
-    if (width + LINE_WRITER_GAP + tabs_room <= line_writer_room(line))
-        line_writer_at_end(line, TONE_TEXT, "%s", full);
+    fixed_text full =
+        text_printf("lines %d-%d of %d", self->scroll_top + 1, last, self->total_lines);
+    if (text_columns(full.text) + LINE_WRITER_GAP + tabs_room <= line_writer_room(line))
+        line_writer_at_end(line, TONE_TEXT, "%s", full.text);
     else
         line_writer_at_end(line, TONE_TEXT, "%d/%d", last, self->total_lines);
 }

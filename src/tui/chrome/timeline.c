@@ -68,7 +68,7 @@ void timeline_draw(dashboard *self, line_writer line)
     const history *past = playback_history(self);
     timeline scale = {.first_ms = history_first_ms(past)};
     scale.length_ms = MAX(history_last_ms(past) - scale.first_ms, 1);
-    short_text first = text_clock(scale.first_ms), last = text_clock(history_last_ms(past));
+    fixed_text first = text_clock(scale.first_ms), last = text_clock(history_last_ms(past));
     line_writer_cell(&line, TONE_FAINT, first.text, text_columns(first.text) + 1, false);
     line_writer end = line_writer_split_end(&line, text_columns(last.text) + 1);
     line_writer_cell(&end, TONE_FAINT, last.text, line_writer_room(&end), true);

@@ -1,24 +1,19 @@
 #include "tui/commands/commands.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/parse.h"
-#include "base/text.h"
 #include "console/commands/command_line.h"
 #include "console/commands/peer_match.h"
-#include "console/text/format.h"
 #include "tui/commands/local_commands.h"
 #include "tui/state/display.h"
 #include "wire/usage.h"
 
 static void report_not_sent(dashboard *self, const char *why)
 {
-    buffer text = {0};
-    display_concealed(&text, self, &self->target, why);
-    dashboard_message(self, TONE_BAD, "Not sent: %s", buffer_text(&text));
-    buffer_free(&text);
+    dashboard_message(self, TONE_BAD, "Not sent: %s",
+                      display_concealed(self, &self->target, why).text);
 }
 
 /* Without these tables, we cannot tell which commands need confirming, or whom they affect. */
@@ -72,10 +67,9 @@ static bool fail_peer_lookup(const session_mirror *live, const char *argument, p
     buffer names = {0};
     for (const mirror_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer)) {
         if (names.size < sizeof error->text &&
-            peer_ref_matches(&wanted, peer->entry.id, peer->name)) {
-            buffer_separate(&names, " or ");
-            display_peer(&names, live, peer->entry.id);
-        }
+            peer_ref_matches(&wanted, peer->entry.id, peer->name))
+            buffer_printf(&names, "%s%s", names.size ? " or " : "",
+                          display_peer(live, peer->entry.id).text);
     }
     if (names.size)
         error_set(error, "\"%s\" could be %s; write id:NUMBER", argument, buffer_text(&names));
@@ -107,12 +101,11 @@ static void format_command(buffer *out, const session_mirror *live, const admin_
                            const mirror_peer *peer)
 {
     buffer_puts(out, wanted->line.items[0]);
-    for (size_t i = 1; i < (peer ? 2 : wanted->line.count); i++) {
+    if (peer)
+        buffer_printf(out, " %s", display_peer(live, peer->entry.id).text);
+    for (size_t i = 1; !peer && i < wanted->line.count; i++) {
         buffer_puts(out, " ");
-        if (peer)
-            display_peer(out, live, peer->entry.id);
-        else
-            words_append_quoted(out, wanted->line.items[i]);
+        words_append_quoted(out, wanted->line.items[i]);
     }
 }
 
@@ -157,8 +150,7 @@ static bool show_setting(dashboard *self, const char *name, pt_error *error)
     if (!setting)
         return fail(error, "this session has no setting \"%s\"", name);
     format_setting(&value, setting);
-    dashboard_message(self, TONE_TEXT, "%s is %s", setting->field.name, buffer_text(&value));
-    buffer_free(&value);
+    dashboard_message(self, TONE_TEXT, "%s is %s", setting->field.name, text_from(&value).text);
     return true;
 }
 
@@ -167,16 +159,13 @@ static pt_id selected_peer(const dashboard *self, pt_error *error)
 {
     const session_mirror *live = dashboard_live(self);
     pt_id peer = dashboard_selected_peer(self);
-    buffer name = {0};
     if (peer && dashboard_view(self)->incarnation == live->incarnation &&
         mirror_find_peer(live, peer))
         return peer;
-    display_peer(&name, dashboard_shown(self), peer);
     if (peer)
-        error_set(error, "%s has left", buffer_text(&name));
+        error_set(error, "%s has left", display_peer(dashboard_shown(self), peer).text);
     else
         error_set(error, "no peer is selected");
-    buffer_free(&name);
     return 0;
 }
 
@@ -236,12 +225,10 @@ pending_command commands_run_macro(dashboard *self, const profile_macro *macro)
 
 pending_command commands_run_on_selected(dashboard *self, const char *command)
 {
-    char line[2 * PT_MAX_NAME];
     pt_error error;
     pt_id peer = check_can_send(self, &error) ? selected_peer(self, &error) : 0;
-    snprintf(line, sizeof line, "%s id:%" PRIu64, command, peer);
     if (peer)
-        return commands_run_line(self, line);
+        return commands_run_line(self, text_printf("%s id:%" PRIu64, command, peer).text);
     report_not_sent(self, error.text);
     return (pending_command){0};
 }
@@ -266,18 +253,16 @@ void commands_on_report(void *user, const client_report *report)
 {
     dashboard *self = user;
     const char *label = "an earlier command";
-    buffer text = {0};
     for (size_t i = 0; i < COMMANDS_REMEMBERED; i++)
         if (self->sent[i].number == report->request)
             label = self->sent[i].label;
     bool unconfirmed = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
     tone style = report->result == OUTCOME_DONE ? TONE_GOOD : unconfirmed ? TONE_WARNING : TONE_BAD;
-    display_concealed(&text, self, &self->target, report->text);
+    fixed_text why = display_concealed(self, &self->target, report->text);
     if (report->ended)
         dashboard_message(self, style, "%s: %s%s%s", label, outcome_name(report->result),
-                          text.size ? ": " : "", buffer_text(&text));
+                          *why.text ? ": " : "", why.text);
     else
-        dashboard_message(self, TONE_WARNING, "%s: %s...", label, buffer_text(&text));
+        dashboard_message(self, TONE_WARNING, "%s: %s...", label, why.text);
     self->changed = true;
-    buffer_free(&text);
 }

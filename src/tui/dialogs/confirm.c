@@ -14,7 +14,7 @@ typedef enum focus { FOCUS_REASON, FOCUS_NO, FOCUS_YES } focus;
 typedef struct confirmation {
     modal base;
     pending_command pending;
-    char *question;
+    fixed_text question;
     editor reason;
     focus focused;
 } confirmation;
@@ -79,15 +79,14 @@ static void write_ban_warnings(const session_mirror *live, const pending_command
         scroll_text_printf(out, TONE_TEXT, "That is %s, who has left.", text_detail(left, "name"));
     for (const mirror_peer *peer = id_map_first(&live->peers); address && peer;
          peer = id_map_next(peer)) {
-        if (peer != target && address_same_host(peer->address, address) && ++count <= MAX_NAMED) {
-            buffer_puts(&text, count == 1 ? "Also at that address: " : ", ");
-            display_peer(&text, live, peer->entry.id);
-        }
+        if (peer != target && address_same_host(peer->address, address) && ++count <= MAX_NAMED)
+            buffer_printf(&text, "%s%s", count == 1 ? "" : ", ",
+                          display_peer(live, peer->entry.id).text);
     }
     if (count)
-        scroll_text_printf(out, TONE_WARNING, "%s%s. They stay, but cannot come back.",
-                           buffer_text(&text), count > MAX_NAMED ? " and more" : "");
-    buffer_free(&text);
+        scroll_text_printf(out, TONE_WARNING,
+                           "Also at that address: %s%s. They stay, but cannot come back.",
+                           text_from(&text).text, count > MAX_NAMED ? " and more" : "");
 }
 
 static void write_warnings(const dashboard *self, const pending_command *pending, scroll_text *out)
@@ -135,7 +134,7 @@ static void write_contents(dashboard *self, scroll_text *out)
     enum { BUTTONS_WIDTH = 18 };
     const confirmation *dialog = (const confirmation *)self->modal;
     scroll_text_line(out);
-    scroll_text_printf(out, TONE_TITLE, "%s", dialog->question);
+    scroll_text_printf(out, TONE_TITLE, "%s", dialog->question.text);
     write_warnings(self, &dialog->pending, out);
     scroll_text_line(out);
     if (dialog->pending.asks_reason)
@@ -166,10 +165,9 @@ static void release(dashboard *self)
     confirmation *dialog = (confirmation *)self->modal;
     admin_command_free(&dialog->pending.command);
     free(dialog->pending.label);
-    free(dialog->question);
 }
 
-static char *format_question(const session_mirror *live, const pending_command *pending)
+static fixed_text format_question(const session_mirror *live, const pending_command *pending)
 {
     const words *line = &pending->command.line;
     buffer text = {0};
@@ -178,7 +176,7 @@ static char *format_question(const session_mirror *live, const pending_command *
         buffer_printf(&text, "%s%s%s", i == 2 ? ", \"" : " ", line->items[i],
                       i + 1 == line->count ? "\"," : "");
     buffer_printf(&text, " in %s?", live->session);
-    return xcheck(buffer_take(&text));
+    return text_from(&text);
 }
 
 void confirm_if_pending(dashboard *self, pending_command pending)

@@ -1,8 +1,5 @@
 #include "tui/dialogs/setting_dialog.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "tui/commands/commands.h"
 #include "tui/commands/complete.h"
 #include "tui/dialogs/dialog.h"
@@ -32,9 +29,7 @@ static void choose(dashboard *self, size_t position)
     char *line[] = {"set", dialog->setting, dialog->choices.items[position]};
     admin_command wanted = {.line = {.items = line, .count = COUNT(line)},
                             .incarnation = dialog->incarnation};
-    char label[3 * PT_MAX_NAME];
-    snprintf(label, sizeof label, "set %s %s", line[1], line[2]);
-    commands_send(self, &wanted, label);
+    commands_send(self, &wanted, text_printf("set %s %s", line[1], line[2]).text);
     dashboard_set_modal(self, NULL);
 }
 
@@ -93,8 +88,7 @@ static void draw(dashboard *self, area body, area footer)
     buffer_puts(&title, "Set ");
     format_label(&title, ((setting_dialog *)self->modal)->setting);
     buffer_printf(&title, " in %s", dashboard_live(self)->session);
-    dialog_draw(self, buffer_text(&title), body, write_contents);
-    buffer_free(&title);
+    dialog_draw(self, text_from(&title).text, body, write_contents);
     line_writer_hint(&hints, "Up/Down", "Choose");
     line_writer_hint(&hints, "Enter", "Set");
     line_writer_hint(&hints, "Esc", "Cancel");
@@ -123,9 +117,7 @@ void setting_dialog_open(dashboard *self, const char *name)
     const setting_def *setting = mirror_find_setting(live, name);
     words choices = complete_choices(setting);
     if (choices.count == 0) {
-        char line[2 * PT_MAX_NAME];
-        snprintf(line, sizeof line, "set %s ", name);
-        prompt_open_command(self, line);
+        prompt_open_command(self, text_printf("set %s ", name).text);
         return;
     }
     setting_dialog *dialog = xmalloc(sizeof *dialog);

@@ -5,12 +5,14 @@
 #include "base/parse.h"
 #include "wire/value.h"
 
-void display_peer(buffer *out, const session_mirror *session, pt_id peer)
+fixed_text display_peer(const session_mirror *session, pt_id peer)
 {
     const mirror_peer *known = mirror_find_peer(session, peer);
-    format_peer(out, session, peer);
+    buffer text = {0};
+    format_peer(&text, session, peer);
     if (known && known->name)
-        buffer_printf(out, " (id %" PRIu64 ")", peer);
+        buffer_printf(&text, " (id %" PRIu64 ")", peer);
+    return text_from(&text);
 }
 
 const char *display_find_text(const pairs *list, const char *name)
@@ -24,12 +26,13 @@ bool display_hides(const dashboard *self, const char *name)
     return self->hide_addresses && name_equal(name, "address");
 }
 
-void display_concealed(buffer *out, const dashboard *self, const target *where, const char *text)
+fixed_text display_concealed(const dashboard *self, const target *where, const char *text)
 {
-    if (self->hide_addresses)
-        target_conceal(where, text, out);
-    else
-        buffer_puts(out, text);
+    buffer concealed = {0};
+    if (!self->hide_addresses)
+        return text_printf("%s", text);
+    target_conceal(where, text, &concealed);
+    return text_from(&concealed);
 }
 
 void display_pair(buffer *out, const dashboard *self, const pt_pair *pair)

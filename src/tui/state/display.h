@@ -10,11 +10,11 @@ bool display_hides(const dashboard *self, const char *name);
 void display_pair(buffer *out, const dashboard *self, const pt_pair *pair);
 void display_field(buffer *out, const dashboard *self, const mirror_record *record, size_t field,
                    bool exact);
-/* Appends text that may contain the address of the session at `where`. */
-void display_concealed(buffer *out, const dashboard *self, const target *where, const char *text);
+/* Returns `text`, without the address of the session at `where` if addresses are hidden. */
+fixed_text display_concealed(const dashboard *self, const target *where, const char *text);
 /* Returns the value of a fact or a detail if it is text, and otherwise NULL. */
 const char *display_find_text(const pairs *list, const char *name);
-/* Appends "Mika (id 7)". */
-void display_peer(buffer *out, const session_mirror *session, pt_id peer);
+/* Returns "Mika (id 7)". */
+fixed_text display_peer(const session_mirror *session, pt_id peer);
 
 #endif

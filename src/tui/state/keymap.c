@@ -5,7 +5,6 @@
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "config/iniline.h"
 
 const binding *keymap_find(const keymap *self, keystroke key)
@@ -129,17 +128,14 @@ void keymap_list(const keymap *self, const key_action *action, buffer *out)
     }
 }
 
-key_label keymap_label(const keymap *self, const char *name)
+fixed_text keymap_label(const keymap *self, const char *name)
 {
     const key_action *action = keymap_action(self, name);
     buffer text = {0};
-    key_label label;
     for (size_t i = 0; action && i < self->count && !text.size; i++)
         if (self->items[i].action == action)
             keystroke_write(&text, self->items[i].key);
-    text_copy(label.text, sizeof label.text, buffer_text(&text));
-    buffer_free(&text);
-    return label;
+    return text_from(&text);
 }
 
 void keymap_write(const keymap *self, buffer *out)

@@ -4,6 +4,7 @@
 
 #include "console/profile/profile.h"
 #include "tui/term/keystroke.h"
+#include "tui/widgets/text.h"
 
 typedef struct dashboard dashboard;
 
@@ -52,10 +53,6 @@ typedef struct keymap {
     size_t count;
 } keymap;
 
-typedef struct key_label {
-    char text[16];
-} key_label;
-
 /* The profile and the actions must outlive the map. Call keymap_free() even if this fails. */
 bool keymap_load(const profile *settings, const key_action *actions, keymap *out, pt_error *error);
 void keymap_free(keymap *self);
@@ -68,7 +65,7 @@ const key_action *keymap_action(const keymap *self, const char *name);
 /* Appends all the keys of an action, separated by commas. */
 void keymap_list(const keymap *self, const key_action *action, buffer *out);
 /* The first key of the action with this name, or "" if it has none. */
-key_label keymap_label(const keymap *self, const char *name);
+fixed_text keymap_label(const keymap *self, const char *name);
 
 void key_action_run(const key_action *action, dashboard *dash);
 

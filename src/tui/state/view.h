@@ -29,11 +29,12 @@ typedef struct view {
 
     /* Returns the row with this id, or NULL. */
     const void *(*find)(const session_mirror *session, pt_id id);
-    tone (*tone_of)(const column *shown, const void *row);
     /* Draws the table with grid_draw(), and any panes around it. */
     void (*draw)(dashboard *self, area within);
 
     /* The rest are optional. */
+    const char *title_column; /* drawn in TONE_TITLE, unless tone_of is set */
+    tone (*tone_of)(const column *shown, const void *row);
     profile_table (*profile_columns)(const profile *settings);
     /* Whether the tab is shown while another view is open. */
     bool (*has_tab)(const dashboard *self);

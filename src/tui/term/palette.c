@@ -26,7 +26,7 @@ static int rgb_of(int color)
     return levels[position / 36] << 16 | levels[position / 6 % 6] << 8 | levels[position % 6];
 }
 
-static int nearest(palette self, int color)
+int palette_nearest(palette self, int color)
 {
     if (color < self.indexed)
         return color;
@@ -46,14 +46,9 @@ static int basic_color(int position)
 /* With few colours, text on the default background gets the basic colour of the same hue. */
 int palette_foreground(palette self, const theme_style *wanted)
 {
-    int color = nearest(self, wanted->color);
+    int color = palette_nearest(self, wanted->color);
     bool in_cube = wanted->color >= CUBE && wanted->color < GREYS;
     if (color == STYLE_DEFAULT_COLOR && in_cube && wanted->background == STYLE_DEFAULT_COLOR)
         return basic_color(wanted->color - CUBE);
     return color;
-}
-
-int palette_background(palette self, const theme_style *wanted)
-{
-    return nearest(self, wanted->background);
 }

@@ -12,7 +12,7 @@ typedef struct palette {
 /* The arguments are terminfo's `colors` and `CO`. The second is negative if it is absent. */
 palette palette_of(int colors, int indexed);
 /* Each returns the terminal's colour number, or STYLE_DEFAULT_COLOR if none is close. */
+int palette_nearest(palette self, int color);
 int palette_foreground(palette self, const theme_style *wanted);
-int palette_background(palette self, const theme_style *wanted);
 
 #endif

@@ -10,6 +10,7 @@
 #include "os/signal.h"
 #include "tui/term/key_decoder.h"
 #include "tui/term/output_queue.h"
+#include "tui/term/palette.h"
 #include "tui/term/terminfo.h"
 #include "tui/term/tty.h"
 
@@ -62,13 +63,13 @@ static bool start_colors(void)
 static void prepare_styles(terminal *self, const theme *colors)
 {
     bool colored = start_colors();
-    palette available = terminfo_palette();
+    palette available = palette_of(COLORS, tigetnum("CO"));
     for (int i = 0; i < TONE_COUNT; i++) {
         const theme_style *wanted = &colors->styles[i];
         attr_t plain = attributes_of(wanted);
         if (wanted->background != STYLE_DEFAULT_COLOR)
             plain |= A_REVERSE;
-        int background = palette_background(available, wanted);
+        int background = palette_nearest(available, wanted->background);
         bool paired =
             colored && (background >= 0 || wanted->background < 0) &&
             init_extended_pair(i + 1, palette_foreground(available, wanted), background) == OK;

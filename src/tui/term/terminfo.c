@@ -28,11 +28,6 @@ bool terminfo_check(pt_error *error)
                 name ? name : "", known ? "cannot move the cursor" : "this machine does not know");
 }
 
-palette terminfo_palette(void)
-{
-    return palette_of(COLORS, tigetnum("CO"));
-}
-
 static void add_key(key_sequence **end, const char *name, keystroke key)
 {
     const char *text = capability(name);

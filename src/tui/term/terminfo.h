@@ -3,13 +3,11 @@
 #define TUI_TERM_TERMINFO_H
 
 #include "tui/term/key_sequences.h"
-#include "tui/term/palette.h"
 
 /* Checks that TERM can show the dashboard, without writing to the terminal. */
 bool terminfo_check(pt_error *error);
 
 /* The rest need curses to have started. */
-palette terminfo_palette(void);
 /* The caller frees the list, but not its strings, which belong to curses. */
 key_sequence *terminfo_keys(void);
 /* Appends the sequences that restore the screen after curses. */

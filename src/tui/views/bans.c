@@ -1,17 +1,9 @@
 /* The Bans view: who is banned, by whom, why and for how long. */
-#include <string.h>
-
 #include "tui/views/grid.h"
 
 static const void *find(const session_mirror *session, pt_id id)
 {
     return id_map_find(&session->bans, id);
-}
-
-static tone tone_of(const column *shown, const void *row)
-{
-    (void)row;
-    return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
 static void write_detail(dashboard *self, const void *row, scroll_text *out)
@@ -37,7 +29,7 @@ const view bans_view = {
     .fixed_columns = {.columns = BAN_COLUMNS, .sort = "-id"},
     .filter_example = "admin=ana",
     .find = find,
-    .tone_of = tone_of,
+    .title_column = "name",
     .draw = grid_draw,
     .write_detail = write_detail,
 };

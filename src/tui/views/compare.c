@@ -1,7 +1,6 @@
 #include "tui/views/compare.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,8 +23,7 @@ typedef struct listed_record {
     const mirror_record *record;
 } listed_record;
 
-/* The records with the lowest ids among those with one kind of change, found without sorting them
- * all. */
+/* Finds the records with the lowest ids, without sorting them all. */
 typedef struct shortlist {
     listed_record rows[2 * MAX_LISTED];
     size_t kept, count;
@@ -41,11 +39,11 @@ static const mirror_record *counterpart_in(const comparison *self, const session
                                            const mirror_record *record)
 {
     const mirror_record *counterpart = mirror_find_record(other, record->entry.id);
-    return counterpart && self->before->incarnation == self->after->incarnation &&
-                   counterpart->type->count == record->type->count &&
-                   strcmp(counterpart->type->name, record->type->name) == 0
-               ? counterpart
-               : NULL;
+    if (!counterpart || self->before->incarnation != self->after->incarnation)
+        return NULL;
+    bool same_type = counterpart->type->count == record->type->count &&
+                     strcmp(counterpart->type->name, record->type->name) == 0;
+    return same_type ? counterpart : NULL;
 }
 
 static bool same_observers(const mirror_record *a, const mirror_record *b)
@@ -139,13 +137,12 @@ static void write_fields(const comparison *self, const char *label, tone style,
 
 static void write_record(const comparison *self, change_kind change, const mirror_record *record)
 {
-    char label[2 * PT_MAX_NAME];
-    char sign = "+-~"[change];
-    snprintf(label, sizeof label, "%c %s %" PRIu64, sign, record->type->name, record->entry.id);
+    fixed_text label =
+        text_printf("%c %s %" PRIu64, "+-~"[change], record -> type -> name, record -> entry.id);
     if (change == CHANGED)
-        write_changes(self, label, counterpart_in(self, self->before, record), record);
+        write_changes(self, label.text, counterpart_in(self, self->before, record), record);
     else
-        write_fields(self, label, change == ADDED ? TONE_GOOD : TONE_BAD, record);
+        write_fields(self, label.text, change == ADDED ? TONE_GOOD : TONE_BAD, record);
 }
 
 static int by_id(const void *a, const void *b)
@@ -220,7 +217,7 @@ static void write_peers(const comparison *self, const char *label, const session
         if (session->incarnation != other->incarnation ||
             !mirror_find_peer(other, peer->entry.id)) {
             buffer_separate(&names, ", ");
-            display_peer(&names, session, peer->entry.id);
+            buffer_puts(&names, display_peer(session, peer->entry.id).text);
         }
     }
     if (names.size)

@@ -19,7 +19,7 @@ static void write_changes(const value_series_line *line, const pt_field *field, 
     buffer text = {0};
     scroll_text_heading(out, "Its latest values, newest first, and since when");
     for (size_t i = line->change_count; i-- > 0;) {
-        short_text clock = text_clock(line->changes[i].time_ms);
+        fixed_text clock = text_clock(line->changes[i].time_ms);
         value_format(&text, &line->changes[i].value, field->choices, VALUE_EXACT);
         out->label_width = MAX(out->label_width, text_columns(clock.text));
         scroll_text_take_entry(out, clock.text, TONE_TEXT, &text);

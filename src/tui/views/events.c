@@ -49,15 +49,13 @@ void events_draw_latest(const dashboard *self, area within)
 void events_write_summary(const dashboard *self, const mirror_event *event, scroll_text *out)
 {
     char exact[OS_TIME_SIZE];
-    buffer text = {0};
     os_format_time(event->time_ms, exact);
-    buffer_printf(&text, "%s (%s)", text_clock(event->time_ms).text, exact);
-    scroll_text_take_entry(out, "time", TONE_TEXT, &text);
+    scroll_text_entry(out, "time", TONE_TEXT,
+                      text_printf("%s (%s)", text_clock(event->time_ms).text, exact).text);
     scroll_text_entry(out, "kind", TONE_TEXT, event->kind);
-    if (event->peer) {
-        display_peer(&text, dashboard_shown(self), event->peer);
-        scroll_text_take_entry(out, "peer", TONE_TEXT, &text);
-    }
+    if (event->peer)
+        scroll_text_entry(out, "peer", TONE_TEXT,
+                          display_peer(dashboard_shown(self), event->peer).text);
 }
 
 void events_write_detail(dashboard *self, const void *row, scroll_text *out)

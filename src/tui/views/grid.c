@@ -111,9 +111,15 @@ static size_t draw_silence(const view_state *table, size_t first, cell_source so
         width += LAYOUT_GAP + table->spans[i].width;
         last = i;
     }
-    line_writer_cell(line, style, buffer_text(&text), width, false);
-    buffer_free(&text);
+    line_writer_cell(line, style, text_from(&text).text, width, false);
     return last;
+}
+
+static tone cell_tone(const view *def, const column *shown, const void *row)
+{
+    if (def->tone_of)
+        return def->tone_of(shown, row);
+    return def->title_column && strcmp(shown->key, def->title_column) == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
 static void draw_row(dashboard *self, size_t position, line_writer line)
@@ -143,7 +149,7 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
             buffer_truncate(&text, 0);
             column_format(shown, &source, &text);
             line_writer_cell(&line,
-                             selected ? TONE_SELECTED : table->view->tone_of(shown, source.row),
+                             selected ? TONE_SELECTED : cell_tone(table->view, shown, source.row),
                              buffer_text(&text), (int)source.width, shown->align_right);
         }
         line_writer_skip(&line, LAYOUT_GAP);

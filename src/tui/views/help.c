@@ -1,7 +1,5 @@
 #include "tui/views/help.h"
 
-#include <stdlib.h>
-
 #include "tui/commands/local_commands.h"
 #include "tui/views/detail.h"
 
@@ -23,15 +21,14 @@ static void write_keys(const dashboard *self, scroll_text *out)
 static void write_command(scroll_text *out, const char *name, const char *usage, const char *help,
                           const char *unavailable)
 {
-    char *label = xcheck(text_format(":%s %s", name, usage ? usage : ""));
+    fixed_text label = text_printf(":%s %s", name, usage ? usage : "");
     buffer text = {0};
     buffer_puts(&text, help ? help : "");
     if (unavailable) {
         buffer_separate(&text, " ");
         buffer_printf(&text, "(not available: %s)", unavailable);
     }
-    scroll_text_take_entry(out, label, unavailable ? TONE_FAINT : TONE_TEXT, &text);
-    free(label);
+    scroll_text_take_entry(out, label.text, unavailable ? TONE_FAINT : TONE_TEXT, &text);
 }
 
 static void write_commands(const session_mirror *session, scroll_text *out)
@@ -59,13 +56,9 @@ static void write_macros(const profile *settings, scroll_text *out)
         scroll_text_heading(out, "Macros");
     for (size_t i = 0; i < settings->macro_count; i++) {
         const profile_macro *macro = &settings->macros[i];
-        buffer label = {0};
-        if (macro->key)
-            buffer_printf(&label, "%s, ", macro->key);
-        buffer_printf(&label, ":%s", macro->name);
-        scroll_text_entry(out, buffer_text(&label), TONE_TEXT,
-                          macro->help ? macro->help : macro->run);
-        buffer_free(&label);
+        fixed_text label = text_printf("%s%s:%s", macro->key ? macro->key : "",
+                                       macro->key ? ", " : "", macro->name);
+        scroll_text_entry(out, label.text, TONE_TEXT, macro->help ? macro->help : macro->run);
     }
 }
 

@@ -1,7 +1,6 @@
 #include "tui/views/peer_detail.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
@@ -25,8 +24,8 @@ static void draw_figure(const dashboard *self, const mirror_peer *peer, const fi
     column_format(&shown, &at, &text);
     line_writer_skip(&line, 2);
     line_writer_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
-    line_writer_text(&line, dashboard_view(self)->view->tone_of(&shown, peer), buffer_text(&text));
-    buffer_free(&text);
+    line_writer_text(&line, dashboard_view(self)->view->tone_of(&shown, peer),
+                     text_from(&text).text);
 }
 
 static void write_figures(const dashboard *self, const mirror_peer *peer, scroll_text *out)
@@ -69,23 +68,22 @@ void peer_detail_draw_record(const dashboard *self, const mirror_record *record,
 static void write_records(const dashboard *self, pt_id peer, scroll_text *out)
 {
     const mirror_record *record = mirror_owned(dashboard_shown(self), peer);
-    char label[2 * PT_MAX_NAME];
-    buffer text = {0};
+
     scroll_text_heading(out, record ? "Records that it owns" : "It owns no records");
     for (int listed = 0; record && listed < MAX_RECORDS; listed++) {
-        snprintf(label, sizeof label, "%s %" PRIu64, record->type->name, record->entry.id);
+        fixed_text label = text_printf("%s %" PRIu64, record->type->name, record->entry.id);
         line_writer line = scroll_text_line(out);
         line_writer_skip(&line, 2);
-        line_writer_cell(&line, TONE_TITLE, label, MAX(out->label_width, text_columns(label)) + 2,
-                         false);
+        line_writer_cell(&line, TONE_TITLE, label.text,
+                         MAX(out->label_width, text_columns(label.text)) + 2, false);
         peer_detail_draw_record(self, record, &line);
         record = record->next;
     }
-    if (record) {
-        buffer_printf(&text, "The Records view lists them all with the filter owner=%" PRIu64,
-                      peer);
-        scroll_text_take_entry(out, "and more", TONE_TEXT, &text);
-    }
+    if (record)
+        scroll_text_entry(
+            out, "and more", TONE_TEXT,
+            text_printf("The Records view lists them all with the filter owner=%" PRIu64, peer)
+                .text);
 }
 
 static void write_history(const value_series *past, scroll_text *out)
@@ -111,12 +109,10 @@ static void write_history(const value_series *past, scroll_text *out)
 void peer_detail_write(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_peer *peer = row;
-    buffer title = {0};
     scroll_text beside;
     scroll_text *charts = scroll_text_split(out, &beside);
-    display_peer(&title, dashboard_shown(self), peer->entry.id);
-    scroll_text_heading(out, "%s%s", buffer_text(&title), peer->host ? ", the host" : "");
-    buffer_free(&title);
+    scroll_text_heading(out, "%s%s", display_peer(dashboard_shown(self), peer->entry.id).text,
+                        peer->host ? ", the host" : "");
     write_figures(self, peer, out);
     const char *differs = display_find_text(&peer->details, "differs");
     if (charts == out && differs) /* in one column, the charts push the details off the screen */

@@ -85,8 +85,7 @@ static void draw_main_record(dashboard *self, pt_id peer, line_writer rule, line
     } else {
         line_writer_text(&line, TONE_FAINT, "This peer owns no record.");
     }
-    line_writer_rule(rule, buffer_text(&title));
-    buffer_free(&title);
+    line_writer_rule(rule, text_from(&title).text);
 }
 
 static void draw_summary(dashboard *self, area within)

@@ -23,20 +23,13 @@ static pt_id peer_of(const void *row)
     return ((const mirror_record *)row)->owner;
 }
 
-static tone tone_of(const column *shown, const void *row)
-{
-    (void)row;
-    return strcmp(shown->key, "type") == 0 ? TONE_TITLE : TONE_TEXT;
-}
-
 static void write_observers(const session_mirror *session, const mirror_record *record,
                             scroll_text *out)
 {
     buffer text = {0};
-    for (size_t i = 0; i < record->observer_count; i++) {
-        buffer_separate(&text, ", ");
-        display_peer(&text, session, record->observers[i]);
-    }
+    for (size_t i = 0; i < record->observer_count; i++)
+        buffer_printf(&text, "%s%s", i ? ", " : "",
+                      display_peer(session, record->observers[i]).text);
     if (record->observer_count == 0)
         format_observers(&text, record);
     scroll_text_take_entry(out, "observers", TONE_TEXT, &text);
@@ -63,17 +56,13 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     const session_mirror *session = dashboard_shown(self);
     const mirror_record *record = row;
-    buffer text = {0};
     for (size_t i = 0; i < record->type->count; i++) {
         int width = text_columns(record->type->fields[i].name);
         out->label_width = MAX(out->label_width, MIN(width, DETAIL_WIDEST_LABEL));
     }
     scroll_text_heading(out, "%s %" PRIu64, record->type->name, record->entry.id);
-    if (record->owner)
-        display_peer(&text, session, record->owner);
-    else
-        buffer_puts(&text, "none");
-    scroll_text_take_entry(out, "owner", TONE_TEXT, &text);
+    fixed_text owner = record->owner ? display_peer(session, record->owner) : text_printf("none");
+    scroll_text_entry(out, "owner", TONE_TEXT, owner.text);
     write_observers(session, record, out);
     scroll_text_heading(out, "Fields (* changed in the last 3 s; %s shows a field's history)",
                         keymap_label(&self->keys, "detail").text);
@@ -93,7 +82,7 @@ const view records_view = {
     .filter_example = "id>2 type=Enemy hp<20",
     .find = find,
     .peer_of = peer_of,
-    .tone_of = tone_of,
+    .title_column = "type",
     .draw = grid_draw,
     .write_detail = write_detail,
 };

@@ -55,24 +55,19 @@ static void open_fleet(dashboard *self)
 static void enter(dashboard *self, pt_id id)
 {
     const fleet_row *chosen = id_map_find(fleet_rows(self->fleet), id);
-    buffer text = {0};
     if (!chosen)
         return;
     if (chosen->on_lan) {
         dashboard_message(
             self, TONE_WARNING,
             "To open it, ask its owner for a \"peertop invite\", then run \"peertop join INVITE\"");
-        return;
+    } else if (chosen->link == CLIENT_REFUSED) {
+        dashboard_message(self, TONE_BAD, "%s",
+                          display_concealed(self, &chosen->where, chosen->trouble.text).text);
+    } else {
+        self->next_target = id == self->current_fleet_row ? NULL : &chosen->where;
+        navigate_to_view(self, 0);
     }
-    if (chosen->link == CLIENT_REFUSED) {
-        display_concealed(&text, self, &chosen->where, chosen->trouble.text);
-        dashboard_message(self, TONE_BAD, "%s", buffer_text(&text));
-        buffer_free(&text);
-        return;
-    }
-    if (id != self->current_fleet_row)
-        self->next_target = &chosen->where;
-    navigate_to_view(self, 0);
 }
 
 const view sessions_view = {

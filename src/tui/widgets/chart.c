@@ -109,7 +109,7 @@ static void draw_level(const chart *self, const double *columns, int level, line
 
 static void draw_time_axis(const chart *self, line_writer line)
 {
-    short_text last = text_clock(self->first_ms + self->length_ms);
+    fixed_text last = text_clock(self->first_ms + self->length_ms);
     line_writer end = line_writer_split_end(&line, text_columns(last.text) + 1);
     line_writer_skip(&line, AXIS_WIDTH - 1);
     line_writer_printf(&line, TONE_FAINT, "%s %s ", glyph("└", "+"),

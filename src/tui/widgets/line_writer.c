@@ -66,8 +66,7 @@ void line_writer_at_end(line_writer *self, tone style, const char *format, ...)
     BUFFER_PRINT_ARGUMENTS(&text, format);
     line_writer end =
         line_writer_split_end(self, text_columns(buffer_text(&text)) + LINE_WRITER_GAP);
-    line_writer_cell(&end, style, buffer_text(&text), line_writer_room(&end), true);
-    buffer_free(&text);
+    line_writer_cell(&end, style, text_from(&text).text, line_writer_room(&end), true);
 }
 
 static bool draw_pair(line_writer *self, tone label_style, const char *label, tone style,

@@ -7,27 +7,34 @@
 #include "console/text/text_width.h"
 
 /* Returned by value, so that `.text` can be an argument to printf() with nothing to free. */
-typedef struct short_text {
-    char text[384]; /* enough for any double in full */
-} short_text;
+typedef struct fixed_text {
+    char text[4 * PT_MAX_TEXT + 64]; /* enough for a peer's name, escaped, and its id */
+} fixed_text;
 
 /* Moves a buffer's text into a short_text, and frees the buffer. */
-static inline short_text text_from(buffer *text)
+static inline fixed_text text_from(buffer *text)
 {
-    short_text result;
+    fixed_text result;
     text_copy(result.text, sizeof result.text, buffer_text(text));
     buffer_free(text);
     return result;
 }
 
-static inline short_text text_clock(int64_t time_ms)
+PT_PRINTF(1, 2) static inline fixed_text text_printf(const char *format, ...)
+{
+    buffer text = {0};
+    BUFFER_PRINT_ARGUMENTS(&text, format);
+    return text_from(&text);
+}
+
+static inline fixed_text text_clock(int64_t time_ms)
 {
     buffer text = {0};
     format_clock(&text, time_ms);
     return text_from(&text);
 }
 
-static inline short_text text_number(void (*format)(buffer *out, double value), double value)
+static inline fixed_text text_number(void (*format)(buffer *out, double value), double value)
 {
     buffer text = {0};
     format(&text, value);
