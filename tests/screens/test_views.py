@@ -143,6 +143,18 @@ def test_help_lists_keys_commands_macros_and_settings(user, game, dashboard):
     screen.wait_rows(1, 2, 3)
 
 
+def test_the_internal_invite_command_is_not_shown(game, dashboard):
+    screen = dashboard(size=(200, 80))
+    screen.press("?")
+    screen.wait(":echo FIRST")
+    assert ":invite" not in screen.text()
+    screen.type("?:\t")
+    screen.wait("kick  resync .* echo")
+    assert "invite" not in screen.lines()[-1]
+    screen.type("\x15invite ")
+    screen.wait("^ :invite\n Enter Run")
+
+
 def above_and_below_the_timeline(screen):
     return "\n".join(line for line in screen.lines() if "█" not in line)
 

@@ -30,6 +30,11 @@ words complete_choices(const setting_def *setting)
     return choices;
 }
 
+bool complete_is_internal(const command_def *command)
+{
+    return name_equal(command->name, "invite"); /* takes a hash that `peertop invite` computes */
+}
+
 static bool matches_prefix(const search *self, const char *word)
 {
     return fold_starts_with(word, self->prefix);
@@ -62,7 +67,8 @@ static void offer_commands(search *self, bool with_actions)
     for (size_t i = 0; i < self->settings->macro_count; i++)
         offer(self, self->settings->macros[i].name);
     for (size_t i = 0; i < self->session->command_count; i++)
-        offer(self, self->session->commands[i].name);
+        if (!complete_is_internal(&self->session->commands[i]))
+            offer(self, self->session->commands[i].name);
 }
 
 static void offer_values(search *self, const char *name)

@@ -11,6 +11,8 @@ typedef struct completion {
     words candidates; /* each as it should be typed, with quotes if it needs them */
 } completion;
 
+/* Whether the session's command is only for peertop's own use, and so is never shown. */
+bool complete_is_internal(const command_def *command);
 /* Completes the last word of `line`. The caller frees the candidates. */
 completion complete_line(const profile *settings, const session_mirror *session, const char *line);
 /* The values of a boolean or enum setting, in order; none for others. The caller frees them. */

@@ -158,6 +158,8 @@ static bool draw_usage(const dashboard *self, line_writer *line)
     char *name = xstrndup(text, strcspn(text, " "));
     const action *known = action_find(name);
     const command_def *offered = mirror_find_command(dashboard_live(self), name);
+    if (offered && complete_is_internal(offered))
+        offered = NULL;
     const local_command *local = local_command_find(name);
     const char *usage = local     ? local->usage
                         : known   ? known->usage

@@ -1,5 +1,6 @@
 #include "tui/views/help.h"
 
+#include "tui/commands/complete.h"
 #include "tui/commands/local_commands.h"
 #include "tui/views/detail.h"
 
@@ -45,7 +46,7 @@ static void write_commands(const session_mirror *session, scroll_text *out)
     }
     for (size_t i = 0; i < session->command_count; i++) {
         const command_def *each = &session->commands[i];
-        if (!action_find(each->name))
+        if (!action_find(each->name) && !complete_is_internal(each))
             write_command(out, each->name, each->usage, each->help, each->unavailable);
     }
 }
