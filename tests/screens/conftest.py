@@ -1,4 +1,4 @@
-"""Fixtures that open the dashboard in a terminal, and the sessions that it looks at."""
+"""Fixtures that open the dashboard in a terminal, and the sessions that it shows."""
 from types import SimpleNamespace
 
 import pytest
@@ -43,7 +43,7 @@ def raw_dashboard(user):
 
 @pytest.fixture
 def game(user):
-    """A game with exact rows: Ana (the host), Jun and Mika are peers 1 to 3, and own 11 to 13."""
+    """A game with fixed rows: Ana (the host), Jun and Mika are peers 1 to 3, and own 11 to 13."""
     scripted = ScriptedGame(user)
     for peer, rtt in zip(scripted.peers("Ana", "Jun", "Mika"), (2, 184, 38)):
         scripted.do(f"rtt {peer} {rtt}")

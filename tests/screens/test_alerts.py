@@ -36,7 +36,7 @@ def test_a_condition_that_holds_marks_rings_and_runs_once(user, game, dashboard)
     assert len(log.read_text().splitlines()) == 1
 
 
-def test_records_can_be_watched_and_a_failing_program_is_told(user, game, dashboard):
+def test_records_can_be_watched_and_a_failing_program_is_reported(user, game, dashboard):
     user.write_profile("[alert dying]\nrows = records\nwhen = type=Player hp<15\nrun = false\n"
                        "[alert lost]\nwhen = name=Jun\nrun = /no/such/program\n")
     screen = dashboard()

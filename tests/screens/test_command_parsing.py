@@ -1,4 +1,4 @@
-"""What a line typed after the colon is taken to mean."""
+"""How a command typed after the colon is parsed."""
 from harness import free_port
 
 
@@ -37,7 +37,7 @@ def test_completion_folds_case_in_every_script(game, dashboard):
     screen.wait("^ :kick Σοφία$")
 
 
-def test_a_name_that_runs_on_into_the_reason_is_refused_unless_quotes_settle_it(game, dashboard):
+def test_a_name_that_could_include_part_of_the_reason_is_refused_unless_quoted(game, dashboard):
     game.peers("Ash", "Ash Birch", "Ash Gone", "Big Bob")
     game.do("leave 6")
     screen = dashboard()
@@ -53,7 +53,7 @@ def test_a_name_that_runs_on_into_the_reason_is_refused_unless_quotes_settle_it(
         screen.wait_gone(shown)
 
 
-def test_a_name_in_its_own_case_wins_over_one_in_another(game, dashboard):
+def test_an_exact_name_wins_over_one_that_differs_in_case(game, dashboard):
     game.peers("mika")
     screen = dashboard()
     for line, shown in [("kick mika", r"Kick mika \(id 4\)"), ("kick JUN", r"Kick Jun \(id 2\)"),

@@ -1,7 +1,7 @@
-"""The Joins view, a divergence, and the mark on a simulated link."""
+"""The Joins view, the report of a divergence, and the banner for a simulated link."""
 
 
-def test_joins_shows_each_attempt_once_with_its_cause_and_cure(user, dashboard):
+def test_joins_shows_each_attempt_once_with_its_cause_and_advice(user, dashboard):
     relay = user.relay("--build", "1.4.2")
     user.bot(relay, "Ana", "--build", "1.4.2")
     user.bot(relay, "Jun", "--build", "1.4.2").stop()
@@ -11,11 +11,11 @@ def test_joins_shows_each_attempt_once_with_its_cause_and_cure(user, dashboard):
     user.start("bot", "--connect", relay.address, "--name", "Theo", "--build", "1.4.1").wait()
     screen.wait(r"^> .*Theo .*hello .* s +VersionMismatch")
     screen.wait(r"Ana .*admitted .* s +still here")
-    table, story = screen.text().split("What happened")
+    table, pane = screen.text().split("What happened")
     assert table.count("Jun") == 1
     refusal, = (event for event in user.events() if event["kind"] == "refused")
     advice = refusal["details"]["advice"]
-    assert "1.4.1" in story and "1.4.2" in story and advice[:40] in story
+    assert "1.4.1" in pane and "1.4.2" in pane and advice[:40] in pane
 
 
 def test_a_divergence_names_its_field(user, dashboard):

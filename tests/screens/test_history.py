@@ -23,8 +23,8 @@ def test_see_an_alert_pause_go_back_compare_save_and_replay(user, game, dashboar
     game.do("record 13 3 2")
     screen.wait("dying: Player 13 has had")
     let_seconds_pass(screen, 1)
-    for order in ("leave 2", "remove 12", "record 14 1 99", "record 13 3 25"):
-        game.do(order)
+    for line in ("leave 2", "remove 12", "record 14 1 99", "record 13 3 25"):
+        game.do(line)
     screen.wait_rows(1, 3)
     screen.press("2")
     screen.wait(r"^ +13  Player .*hp 25")

@@ -4,7 +4,7 @@ from harness import wait_for
 from scripted import ScriptedGame
 
 
-def visits(user):
+def join_events(user):
     return [(event["kind"], event["peer"]) for event in user.events()
             if event["kind"] in ("join", "leave", "refused", "name")]
 
@@ -23,15 +23,15 @@ def test_the_joins_view_shows_a_game_that_only_reports_its_peers(user, dashboard
     screen.wait(r"Theo .* s +Kicked")
     screen.wait(r"^> .*Mika again .*AdmissionRejected")
     screen.wait("Mika again was refused: Banned: Cheating")
-    assert [kind for kind, peer in visits(user) if peer == 5] == ["refused"]
+    assert [kind for kind, peer in join_events(user) if peer == 5] == ["refused"]
 
 
 def test_a_nameless_enet_player_joins_and_leaves(user):
     game = ScriptedGame(user)
     with Player(game.address, channels=2) as player:
-        wait_for(lambda: visits(user) == [("join", 1)])
+        wait_for(lambda: join_events(user) == [("join", 1)])
         player.disconnect()
-        wait_for(lambda: visits(user) == [("join", 1), ("leave", 1)])
+        wait_for(lambda: join_events(user) == [("join", 1), ("leave", 1)])
 
 
 def test_the_relay_raises_each_once(user):
@@ -42,8 +42,8 @@ def test_the_relay_raises_each_once(user):
     user.bot(relay, "Mika")
     user.run("ban", "Mika", "1h")
     user.start("bot", "--connect", relay.address, "--name", "Mika").wait()
-    assert visits(user) == [("join", 1), ("join", 2), ("leave", 2), ("join", 3), ("leave", 3),
-                            ("refused", 4)]
+    assert join_events(user) == [("join", 1), ("join", 2), ("leave", 2), ("join", 3), ("leave", 3),
+                                 ("refused", 4)]
     assert "pt_agent_" not in relay.stderr
 
 
@@ -51,10 +51,10 @@ def test_the_gateway_raises_each_once(user):
     with Server() as server:
         gateway = user.gateway(server.address)
         with Player(gateway.address) as player:
-            wait_for(lambda: visits(user))
+            wait_for(lambda: join_events(user))
             user.run("ban", 1, "1h")
             player.wait_closed()
         with Player(gateway.address) as again:
             again.wait_closed()
-        assert visits(user) == [("join", 1), ("leave", 1), ("refused", 2)]
+        assert join_events(user) == [("join", 1), ("leave", 1), ("refused", 2)]
         assert "pt_agent_" not in gateway.stderr

@@ -20,7 +20,7 @@ direct|24-bit colour,
 
 
 def paste(screen, text):
-    """As a terminal does: in brackets only if the program has asked for them."""
+    """Pastes as a terminal does: bracketed only if the program has turned that mode on."""
     (screen.folder / "clipboard").write_text(text)
     screen.tmux("load-buffer", screen.folder / "clipboard", ";", "paste-buffer", "-p")
 

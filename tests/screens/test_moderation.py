@@ -1,4 +1,4 @@
-"""Banning and unbanning in the dashboard, and what a viewer's shows."""
+"""Banning and unbanning in the dashboard, and what a viewer sees."""
 
 
 def test_ban_names_who_shares_the_address_and_unban_lifts_it(user, game, dashboard):
@@ -37,7 +37,7 @@ def test_a_leaver_is_banned_from_the_joins_view(user, dashboard):
     assert user.json("bans")[0]["name"] == "Mika"
 
 
-def test_a_viewer_is_told_why_not_and_a_revoked_one_is_shut_out(user, stranger, game, dashboard):
+def test_a_viewer_is_told_why_not_and_a_revoked_one_is_dropped(user, stranger, game, dashboard):
     user.admit(stranger, "guest", "viewer")
     screen = dashboard(who=stranger)
     screen.wait(r"guest \(viewer\)")

@@ -1,4 +1,4 @@
-"""What fits at 80x24, what a wide screen adds, and hints that suit the page."""
+"""What fits at 80x24, what a wide screen adds, and which hints are shown."""
 import re
 
 from harness import wait_for
@@ -10,7 +10,7 @@ def wait_hints(screen, hints):
     wait_for(lambda: screen.lines()[-1].strip() == hints, screen.text)
 
 
-def test_tabs_keep_their_titles_beside_a_pages_position(game, dashboard):
+def test_tabs_keep_their_titles_beside_the_scroll_position(game, dashboard):
     screen = dashboard(size=SMALL)
     screen.press("Enter")
     screen.wait(r"5 Bans  6 Sessions +lines 1-19 of \d+$")
@@ -20,7 +20,7 @@ def test_tabs_keep_their_titles_beside_a_pages_position(game, dashboard):
     screen.wait(r"6 Ses  7 Pac +filter rtt>1 +3 of 3$")
 
 
-def test_hints_suit_the_page(user, game, dashboard):
+def test_hints_depend_on_what_is_shown(user, game, dashboard):
     user.run("ban", "Mika", "1h")
     screen = dashboard(size=SMALL)
     screen.press("6")
@@ -51,7 +51,7 @@ def test_a_lost_session_has_no_commands_and_no_diagnosis(game, dashboard):
     screen.wait_gone("AT THE HOST|Kick|Difficulty")
 
 
-def test_each_view_has_a_filter_example_that_it_takes(game, dashboard):
+def test_each_view_has_a_filter_example_that_parses(game, dashboard):
     screen = dashboard(size=SMALL)
     examples = set()
     for key in "1234567":
@@ -73,7 +73,7 @@ def test_empty_views_name_the_next_key_and_offer_no_kick(user, dashboard):
     screen.wait(r"and press X\.")
 
 
-def test_a_peers_first_plot_is_in_sight_and_a_wide_screen_has_two_columns(party, dashboard):
+def test_a_peers_first_chart_is_visible_and_a_wide_screen_has_two_columns(party, dashboard):
     screen = dashboard(size=SMALL)
     screen.wait(r"Ana .* ms")
     screen.press("Enter")
@@ -89,7 +89,7 @@ def test_a_peers_first_plot_is_in_sight_and_a_wide_screen_has_two_columns(party,
     assert re.search("60 S {2,4}IN/S", screen.text())
 
 
-def test_a_fields_plot_grows_with_the_screen(game, dashboard):
+def test_a_fields_chart_grows_with_the_screen(game, dashboard):
     screen = dashboard(size=WIDE)
     screen.press("2", "Enter", "Enter")
     screen.wait(r"┤.*\n(.*│.*\n){13}.*┤")
@@ -113,7 +113,7 @@ def test_the_comparison_keeps_a_field_with_its_value(game, dashboard):
     screen.wait(r"\+ Player 20 +hp 5\n +position 1.5, 0.0, -2.0$")
 
 
-def test_a_dialog_stands_clear_of_what_is_behind_it(game, dashboard):
+def test_a_dialog_has_a_blank_margin(game, dashboard):
     game.do("event " + "x" * 100)
     screen = dashboard(size=SMALL)
     screen.press("K")

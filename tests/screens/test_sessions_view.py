@@ -46,7 +46,7 @@ def test_sessions_on_the_lan_are_listed_once_and_go_when_they_stop(user, strange
     screen.wait(r"^> +friday .*Serving")
 
 
-def was_asked(listener):
+def was_queried(listener):
     return bool(select.select([listener], [], [], 0)[0])
 
 
@@ -59,6 +59,6 @@ def test_only_the_sessions_view_searches(user, game, dashboard):
         demo.press("6")
         demo.wait("WORST RTT")
         screen = dashboard("game")
-        assert not was_asked(listener)
+        assert not was_queried(listener)
         screen.press("6")
-        wait_for(lambda: was_asked(listener), "a question")
+        wait_for(lambda: was_queried(listener), "a discovery query")

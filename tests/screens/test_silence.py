@@ -1,4 +1,4 @@
-"""A silent peer reads as silent, with the age, at every width, and the table holds still."""
+"""A peer's silence and its duration are shown at every width, and no column moves."""
 import signal
 
 SIZES = [(50, 24), (80, 24), (100, 30), (160, 45)]

@@ -1,4 +1,4 @@
-"""A terminal, a disk or an alert's program that stops answering holds nothing else up."""
+"""A terminal, a disk or an alert's program that stops answering blocks nothing else."""
 import contextlib
 import fcntl
 import os
@@ -50,7 +50,7 @@ def test_a_crash_does_not_wait_for_a_stalled_terminal(game, raw_dashboard):
 
 @pytest.fixture
 def full_pipe(user):
-    """A file, ~/slow.rec, that takes nothing until the descriptor that this gives is read."""
+    """A file, ~/slow.rec, whose writes block until the returned descriptor is read."""
     os.mkfifo(user.home / "slow.rec")
     pipe = os.open(user.home / "slow.rec", os.O_RDWR | os.O_NONBLOCK)
     os.write(pipe, bytes(fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)))

@@ -1,4 +1,4 @@
-"""The dashboard's dealings with the terminal, and with a session that goes away."""
+"""How the dashboard handles the terminal, and a session that goes away."""
 import os
 import re
 import signal
@@ -120,14 +120,14 @@ def test_an_unusable_term_is_named(game, dashboard, name):
     assert f"cannot draw with TERM={name}," in screen.stderr
 
 
-def test_a_stranger_is_turned_away(game, stranger, dashboard):
+def test_an_unknown_key_is_refused(game, stranger, dashboard):
     screen = dashboard(game.admin, who=stranger, until=None)
     assert screen.status() == 4
     assert "key" in screen.stderr
     wait_for(screen.is_restored, "the terminal to be restored")
 
 
-def test_stale_data_is_marked_and_the_link_recovers(user, party, dashboard):
+def test_stale_data_is_marked_and_the_connection_recovers(user, party, dashboard):
     screen = dashboard()
     screen.wait("Mika +Connected")
     party.relay.stop(signal.SIGKILL)
@@ -145,7 +145,7 @@ def test_stale_data_is_marked_and_the_link_recovers(user, party, dashboard):
     assert not [event for event in user.events() if "resync" in event["text"]]
 
 
-@pytest.mark.parametrize("text, complaint", [
+@pytest.mark.parametrize("text, message", [
     ("[keys]\nkik = x\n", ':2: [keys] has no action "kik"; did you mean "kick"?'),
     ("[keys]\nkick = Entr\n", ':2: "Entr" is not a key; did you mean "Enter"?'),
     ("[keys]\nkick = Ctrl+C\n", ":2: the terminal keeps Ctrl+C for itself"),
@@ -157,8 +157,8 @@ def test_stale_data_is_marked_and_the_link_recovers(user, party, dashboard):
     ("[colors]\nbad = red blue\n", ":2: blue is one colour too many"),
     ("[colors]\nselectd = red\n", ':2: [colors] has no role "selectd"; did you mean "selected"?'),
 ])
-def test_check_names_mistakes_in_keys_and_colours(user, text, complaint):
-    assert f"profile.ini{complaint}" in user.run("check", user.write_profile(text), status=2).stderr
+def test_check_names_mistakes_in_keys_and_colours(user, text, message):
+    assert f"profile.ini{message}" in user.run("check", user.write_profile(text), status=2).stderr
 
 
 def test_check_prints_keys_and_colours_in_a_form_that_reads_back(user):

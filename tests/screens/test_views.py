@@ -1,4 +1,4 @@
-"""What the dashboard shows, and how one moves about in it."""
+"""What the dashboard shows, and how to move around in it."""
 import re
 
 from harness import wait_for
@@ -46,7 +46,7 @@ def test_sorting_keeps_the_selection(game, dashboard):
     screen.wait_rows(3, 2, 1)
 
 
-def test_the_selection_follows_an_id_and_is_not_handed_on(game, dashboard):
+def test_the_selection_follows_an_id_and_never_passes_to_another_peer(game, dashboard):
     game.peers("Theo")
     screen = dashboard()
     screen.press("j", "j")
@@ -159,7 +159,7 @@ def above_and_below_the_timeline(screen):
     return "\n".join(line for line in screen.lines() if "█" not in line)
 
 
-def test_a_paused_view_stands_still(game, dashboard):
+def test_a_paused_view_does_not_change(game, dashboard):
     screen = dashboard()
     screen.wait_selected(1)
     screen.press("Space")
@@ -169,7 +169,7 @@ def test_a_paused_view_stands_still(game, dashboard):
     before = above_and_below_the_timeline(screen)
     game.do("leave 2")
     game.do("remove 12")
-    # This asks the live mirror, so it says so once the news has reached the dashboard.
+    # A command checks the live mirror, so this shows that the dashboard has seen the peer leave.
     wait_for(lambda: screen.press("R") or "Not sent: Jun (id 2) has left" in screen.text())
     screen.press("Escape")
     wait_for(lambda: above_and_below_the_timeline(screen) == before, lambda: before + screen.text())

@@ -1,4 +1,4 @@
-"""What the dashboard tells the session about its screen."""
+"""The dashboard tells the session which rows are visible."""
 import adminlink as link
 
 

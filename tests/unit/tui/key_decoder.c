@@ -1,4 +1,4 @@
-/* The bytes of a terminal, however they are split and delayed. */
+/* Decoding a terminal's bytes, however they are split and delayed. */
 #include <locale.h>
 
 #include "base/rng.h"
@@ -8,14 +8,14 @@
 #define START "\033[200~"
 #define END "\033[201~"
 
-/* What it made: keys by name and in brackets, and pasted text as it is. */
-typedef struct typist {
+/* `seen` collects the decoded inputs: keys by name in angle brackets, and pastes as they are. */
+typedef struct key_test {
     key_decoder decoder;
     uint64_t now_ms;
     buffer seen;
-} typist;
+} key_test;
 
-static void note(typist *self, const input *got)
+static void record_input(key_test *self, const input *got)
 {
     if (got->kind == INPUT_PASTE) {
         buffer_puts(&self->seen, got->text);
@@ -29,21 +29,21 @@ static void note(typist *self, const input *got)
     buffer_puts(&self->seen, ">");
 }
 
-static void send_bytes(typist *self, const char *bytes, size_t size, uint64_t then_ms)
+static void send_bytes(key_test *self, const char *bytes, size_t size, uint64_t then_ms)
 {
     input got;
     key_decoder_feed(&self->decoder, bytes, size, self->now_ms);
     while (key_decoder_next(&self->decoder, &got))
-        note(self, &got);
+        record_input(self, &got);
     self->now_ms += then_ms;
     if (key_decoder_idle(&self->decoder, self->now_ms, &got))
-        note(self, &got);
+        record_input(self, &got);
 }
 
 /* Each | is a silence of `gap_ms`. */
 static void expect_keys(const char *bytes, uint64_t gap_ms, const char *wanted)
 {
-    typist self = {.decoder = {.escape_wait_ms = 25, .alt_wait_ms = 3}};
+    key_test self = {.decoder = {.escape_wait_ms = 25, .alt_wait_ms = 3}};
     for (size_t size; *bytes; bytes += size + (bytes[size] == '|')) {
         size = strcspn(bytes, "|");
         send_bytes(&self, bytes, size, gap_ms);
@@ -55,28 +55,30 @@ static void expect_keys(const char *bytes, uint64_t gap_ms, const char *wanted)
 static const struct {
     const char *bytes, *wanted;
 } samples[] = {
-    {"j", "<j>"},
-    {"é山\n\b", "<é><山><Enter><Backspace>"},
-    {"\xc3q\xff", "<q>"},
-    {"\033[A\033OB\033[[E\033[11~\033OM\033Oq", "<Up><Down><F5><F1><Enter><1>"},
-    {"\033q\033é\033\r\033\177\033\033[A\033\033OP", ""},
-    {"\033[1;5A\033[3$\033[?2004;1$y\033O5Q\033[20;2~\033[I", ""},
-    {"\033[1111111111111111111111111111111111111111111111111111111111111111~", ""},
-    {"\033]0;K\ry\a\033P1$r q\033\\\033_Gi=1;OK\033\\", ""},
-    {"\033[<0;12;3M\033[<0;12;3m\033[<65;1;1M\033[<2;1;1M", "<11,2><wheel Down>"},
-    {"\033[M q!\033[M#q!", "<80,0>"},
-    {"\033[1;\003", "<Ctrl+C>"},
-    {START "\r\nKept é\r\n\tyes\r" END, "Kept é yes"},
-    {START "a\033[31mb\033[201c\033]c" END, "ab"},
-    {START START "\033" END, ""},
-    {"\033" START "K" END, "K"},
+    {.bytes = "j", .wanted = "<j>"},
+    {.bytes = "é山\n\b", .wanted = "<é><山><Enter><Backspace>"},
+    {.bytes = "\xc3q\xff", .wanted = "<q>"},
+    {.bytes = "\033[A\033OB\033[[E\033[11~\033OM\033Oq", .wanted = "<Up><Down><F5><F1><Enter><1>"},
+    {.bytes = "\033q\033é\033\r\033\177\033\033[A\033\033OP", .wanted = ""},
+    {.bytes = "\033[1;5A\033[3$\033[?2004;1$y\033O5Q\033[20;2~\033[I", .wanted = ""},
+    {.bytes = "\033[1111111111111111111111111111111111111111111111111111111111111111~",
+     .wanted = ""},
+    {.bytes = "\033]0;K\ry\a\033P1$r q\033\\\033_Gi=1;OK\033\\", .wanted = ""},
+    {.bytes = "\033[<0;12;3M\033[<0;12;3m\033[<65;1;1M\033[<2;1;1M",
+     .wanted = "<11,2><wheel Down>"},
+    {.bytes = "\033[M q!\033[M#q!", .wanted = "<80,0>"},
+    {.bytes = "\033[1;\003", .wanted = "<Ctrl+C>"},
+    {.bytes = START "\r\nKept é\r\n\tyes\r" END, .wanted = "Kept é yes"},
+    {.bytes = START "a\033[31mb\033[201c\033]c" END, .wanted = "ab"},
+    {.bytes = START START "\033" END, .wanted = ""},
+    {.bytes = "\033" START "K" END, .wanted = "K"},
 };
 
 TEST(any_split_gives_the_same_inputs)
 {
-    rng random = {7};
+    rng random = {.state = 7};
     for (int round = 0; round < 300; round++) {
-        typist self = {.decoder = {.escape_wait_ms = 25, .alt_wait_ms = 3}};
+        key_test self = {.decoder = {.escape_wait_ms = 25, .alt_wait_ms = 3}};
         buffer bytes = {0}, wanted = {0};
         for (int i = 0; i < 20; i++) {
             size_t which = rng_next(&random) % COUNT(samples);
@@ -95,7 +97,7 @@ TEST(any_split_gives_the_same_inputs)
     }
 }
 
-TEST(silence_tells_esc_from_alt_and_from_a_late_sequence)
+TEST(a_delay_distinguishes_esc_from_alt_and_from_a_late_sequence)
 {
     expect_keys("\033|q", 100, "<Esc><q>");
     expect_keys("\033|j\033|\033[B\033|[|A", 10, "<Esc><j><Esc><Down><Up>");
@@ -126,7 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_gives_the_same_inputs),
-        cmocka_unit_test(silence_tells_esc_from_alt_and_from_a_late_sequence),
+        cmocka_unit_test(a_delay_distinguishes_esc_from_alt_and_from_a_late_sequence),
         cmocka_unit_test(no_delay_turns_a_paste_into_keys),
         cmocka_unit_test(a_key_after_a_silence_ends_a_paste_that_has_lost_its_end),
     };

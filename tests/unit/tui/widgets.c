@@ -1,4 +1,4 @@
-/* The dashboard's arithmetic, and its line editor. */
+/* The dashboard's layout functions, and its line editor. */
 #include <locale.h>
 
 #include "support/unit.h"
