@@ -1,4 +1,4 @@
-"""The agent's link figures for a plain ENet game, against a link whose truth is known."""
+"""The agent's link figures for a plain ENet game, against a link with known latency and loss."""
 import contextlib
 import statistics
 import threading
@@ -54,7 +54,7 @@ def wait_for_figures(user, count, hold, timeout=30):
     return seen
 
 
-def test_a_slow_lossy_link_reads_true(user):
+def test_a_slow_lossy_link_is_measured_accurately(user):
     game = ScriptedGame(user)
     with BadLink(game.address, delay=0.1, loss=0.1) as wire, players(wire.address, 3):
         # Nearly a full window of samples, so that the figures cannot pass on a lucky few.

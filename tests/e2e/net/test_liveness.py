@@ -1,4 +1,4 @@
-"""A peer's life: what is heard keeps it, silence is shown, and half-open calls keep nobody out."""
+"""Any traffic keeps a peer alive, silence is shown, and half-open connections keep nobody out."""
 import contextlib
 import signal
 import socket
@@ -109,7 +109,7 @@ def test_the_sessions_own_stall_is_named_as_the_cause(user, transport):
     assert len(events_of(user, "stall")) == 1
 
 
-def test_a_player_who_falls_silent_is_not_put_down_to_an_earlier_stall(user):
+def test_a_player_who_falls_silent_is_not_blamed_on_an_earlier_stall(user):
     relay = user.relay("--heartbeat-timeout-ms", 4000)
     bot = user.bot(relay, "Mika")
     with stopped(relay):
@@ -121,7 +121,7 @@ def test_a_player_who_falls_silent_is_not_put_down_to_an_earlier_stall(user):
     assert "silent for 4000 ms" in left["text"]
 
 
-def test_half_open_connections_make_way_and_are_logged(user):
+def test_half_open_connections_are_evicted_and_logged(user):
     relay = user.relay("--pending-timeout-ms", 60000)
     call_and_vanish(relay.address, 100)
     user.bot(relay, "Mika")
@@ -135,7 +135,7 @@ def test_half_open_connections_expire_in_the_pending_timeout(user):
     relay.wait_output("gave up [1-3] half-open connection")
 
 
-def test_a_caller_that_keeps_calling_outlasts_the_pending_timeout(user):
+def test_a_client_that_keeps_resending_outlasts_the_pending_timeout(user):
     relay = user.relay("--pending-timeout-ms", 600)
     with BadLink(relay.address, delay=0.5) as wire:
         user.bot(wire, "Mika")
@@ -159,7 +159,7 @@ def test_half_open_connections_keep_no_console_out(user):
 
 
 @pytest.mark.parametrize("count", [100, 800])
-def test_idle_stream_connections_make_way(user, count):
+def test_idle_tcp_connections_are_evicted(user, count):
     relay = user.relay(*STREAMS, "--pending-timeout-ms", 60000)
     with contextlib.ExitStack() as idle:
         for _ in range(count):
@@ -168,7 +168,7 @@ def test_idle_stream_connections_make_way(user, count):
         user.bot(relay, "Mika", transport="tcp")
 
 
-def test_stream_players_leave_descriptors_for_bans(user):
+def test_tcp_players_leave_descriptors_for_bans(user):
     relay = user.start("-c", 'ulimit -n 100; exec "$@"', "sh", PEERTOP, "relay", "--bind",
                        "127.0.0.1", "--port", 0, "--tcp-port", 0, "--admin", "127.0.0.1:0",
                        "--max-peers", 200, "--pending-timeout-ms", 60000, program="/bin/sh")
@@ -210,7 +210,7 @@ def test_players_and_consoles_get_in_at_every_address(user, dialled):
         other.bind((dialled, players))
 
 
-def test_addresses_that_are_no_longer_dialled_make_way(user):
+def test_addresses_that_are_no_longer_dialled_are_evicted(user):
     relay = user.start("relay", "--bind", "0.0.0.0", "--port", 0, "--admin", "127.0.0.1:0",
                        "--pending-timeout-ms", 1000)
     port = split(relay.wait_output(READY).group(1))[1]

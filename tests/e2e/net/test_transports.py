@@ -16,7 +16,7 @@ STREAMS = ("--tcp-port", 0, "--ws-port", 0)
 
 
 def answer_to(address, data):
-    """All that a port says before it hangs up."""
+    """Everything that the port sends before it closes the connection."""
     with socket.create_connection(split(address), timeout=30) as caller:
         caller.sendall(data)
         return caller.makefile("rb").read()
@@ -40,7 +40,7 @@ class Forward(socketserver.BaseRequestHandler):
 
 @pytest.fixture
 def forwarder():
-    """What `ssh -L` is to its two ends. It passes bytes on in small pieces."""
+    """A TCP forwarder like `ssh -L`, which passes bytes on in small pieces."""
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as server:
         server.daemon_threads, server.seen = True, b""
         server.address = f"tcp://127.0.0.1:{server.server_address[1]}"

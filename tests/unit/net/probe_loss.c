@@ -1,4 +1,4 @@
-/* What the gauge makes of the probes that were answered and those that were not. */
+/* How link_stats computes loss from answered and unanswered probes. */
 #include "net/enet/link_stats.h"
 #include "support/unit.h"
 
@@ -30,7 +30,7 @@ static pt_link run_seconds(link_stats *link, unsigned seconds, unsigned period)
     return figures;
 }
 
-TEST(loss_is_the_share_of_probes_that_were_passed_over)
+TEST(loss_is_the_share_of_probes_that_were_skipped)
 {
     link_stats link = {0};
     pt_link figures = run_seconds(&link, 60, 5);
@@ -53,7 +53,7 @@ TEST(an_answer_that_is_overtaken_or_repeated_changes_nothing)
     assert_true(link_stats_advance(&link, false).loss_pct == 50);
 }
 
-TEST(a_peer_that_stops_and_goes_on_has_lost_nothing)
+TEST(a_peer_that_stalls_and_resumes_has_lost_nothing)
 {
     link_stats link = {0};
     run_seconds(&link, 2, 0);
@@ -82,9 +82,9 @@ TEST(a_peer_that_has_never_answered_a_probe_has_no_loss_to_show)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(loss_is_the_share_of_probes_that_were_passed_over),
+        cmocka_unit_test(loss_is_the_share_of_probes_that_were_skipped),
         cmocka_unit_test(an_answer_that_is_overtaken_or_repeated_changes_nothing),
-        cmocka_unit_test(a_peer_that_stops_and_goes_on_has_lost_nothing),
+        cmocka_unit_test(a_peer_that_stalls_and_resumes_has_lost_nothing),
         cmocka_unit_test(a_peer_that_is_heard_but_stops_answering_shows_loss),
         cmocka_unit_test(a_peer_that_has_never_answered_a_probe_has_no_loss_to_show),
     };

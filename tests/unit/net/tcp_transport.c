@@ -96,7 +96,7 @@ static void join(const framing *kind, side *server, side *client)
     run_until(server, client, server->conn && client->conn);
 }
 
-static void part(side *server, side *client)
+static void destroy_both(side *server, side *client)
 {
     transport_destroy(client->via);
     transport_destroy(server->via);
@@ -124,7 +124,7 @@ TEST(the_last_reliable_messages_arrive_and_then_the_close_code)
         assert_int_equal(other->bytes, 12 * LINK_MAX_RELIABLE);
         assert_int_equal(other->code, 6);
         assert_int_equal(closer->closed + closer->messages, 0);
-        part(&server, &client);
+        destroy_both(&server, &client);
     }
 }
 
@@ -142,7 +142,7 @@ TEST(a_stalled_reader_gets_little_of_the_past_and_then_the_present)
         assert_int_equal(link_backlog(server.conn), 0);
         run_until(&server, &client, client.last == 2 * TICKS);
         assert_in_range(client.bytes, 2000, 150000);
-        part(&server, &client);
+        destroy_both(&server, &client);
     }
 }
 
@@ -155,10 +155,10 @@ TEST(reliable_bytes_for_a_stalled_reader_are_counted_and_bounded)
         require(++sent < 80);
     assert_in_range(link_backlog(server.conn), 4000000, sent * 60000);
     run_until(&server, &client, client.messages == sent && link_backlog(server.conn) == 0);
-    part(&server, &client);
+    destroy_both(&server, &client);
 }
 
-TEST(figures_are_unknown_until_measured_and_silence_ends_a_link)
+TEST(figures_are_unknown_until_measured_and_silence_ends_a_connection)
 {
     side server, client;
     join(&tcp_framing, &server, &client);
@@ -173,10 +173,10 @@ TEST(figures_are_unknown_until_measured_and_silence_ends_a_link)
     now_ms += 30000;
     step(&server);
     assert_true(server.closed == 1 && server.code == LINK_LOST);
-    part(&server, &client);
+    destroy_both(&server, &client);
 }
 
-TEST(a_silent_caller_makes_way_or_times_out_and_an_open_link_does_not)
+TEST(a_silent_client_is_evicted_or_times_out_and_an_open_connection_stays)
 {
     side server = listening(&tcp_framing, 1);
     side silent = dialling(&tcp_framing, "127.0.0.1", &server);
@@ -192,12 +192,12 @@ TEST(a_silent_caller_makes_way_or_times_out_and_an_open_link_does_not)
     run_until(&server, &second, second.closed);
     run_until(&server, &idle, idle.closed);
     assert_true(server.opened == 1 && !server.closed && !silent.opened && !second.opened);
-    part(&silent, &idle);
-    part(&first, &second);
+    destroy_both(&silent, &idle);
+    destroy_both(&first, &second);
     transport_destroy(server.via);
 }
 
-TEST(with_no_descriptors_left_it_rests_and_then_accepts)
+TEST(with_no_descriptors_left_it_pauses_and_then_accepts)
 {
     side server = listening(&tcp_framing, 4);
     side client = dialling(&tcp_framing, "127.0.0.1", &server);
@@ -210,7 +210,7 @@ TEST(with_no_descriptors_left_it_rests_and_then_accepts)
     assert_false(readable(&server, 0));
     now_ms += 250;
     run_until(&server, &client, client.opened);
-    part(&server, &client);
+    destroy_both(&server, &client);
 }
 
 /* A plain socket that has become a WebSocket, with `extra` among its headers. */
@@ -218,33 +218,33 @@ static int upgraded(side *server, const char *extra)
 {
     socket_address where;
     require(address_resolve_tcp(server->via->address, &where, NULL));
-    int caller = (int)socket_connect(&where);
+    int raw = (int)socket_connect(&where);
     require(readable(server, 30000));
-    dprintf(caller,
+    dprintf(raw,
             "GET /any HTTP/1.1\r\nHost: h\r\n%sUpgrade: WebSocket\r\n"
             "Connection: keep-alive, Upgrade\r\nSec-WebSocket-Version: 13\r\n"
             "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
             extra);
     run_until(server, server, server->conn);
-    return caller;
+    return raw;
 }
 
-TEST(a_caller_that_pings_and_never_reads_is_cut_off)
+TEST(a_client_that_pings_and_never_reads_is_dropped)
 {
-    static uint8_t pings[500][2 + 4 + 125]; /* a head, a mask and the longest payload */
+    static uint8_t pings[500][2 + 4 + 125]; /* a header, a mask and the longest payload */
     for (size_t i = 0; i < COUNT(pings); i++)
         memcpy(pings[i], (uint8_t[]){0x89, 0x80 | 125}, 2);
     side server = listening(&ws_framing, 4);
-    int caller = upgraded(&server, "");
+    int raw = upgraded(&server, "");
     size_t sent = 0;
     for (uint64_t limit = pt_now_ms() + 30000; !server.closed; step(&server)) {
         size_t at = sent % sizeof pings;
-        long count = socket_write(caller, (uint8_t *)pings + at, sizeof pings - at);
+        long count = socket_write(raw, (uint8_t *)pings + at, sizeof pings - at);
         sent += (size_t)MAX(count, 0);
         require(sent < 32 << 20 && pt_now_ms() < limit);
     }
     assert_true(sent > 4 << 20);
-    close(caller);
+    close(raw);
     transport_destroy(server.via);
 }
 
@@ -254,9 +254,9 @@ TEST(a_page_or_a_proxy_is_not_loopback)
                             "X-Forwarded-For: 192.0.2.1\r\n"};
     for (size_t i = 0; i < COUNT(extras); i++) {
         side server = listening(&ws_framing, 4);
-        int caller = upgraded(&server, extras[i]);
+        int raw = upgraded(&server, extras[i]);
         assert_int_equal(server.conn->loopback, i == 0);
-        close(caller);
+        close(raw);
         transport_destroy(server.via);
     }
 }
@@ -275,7 +275,7 @@ TEST(the_ipv6_wildcard_takes_both_kinds_and_names_each_one_way)
         run_until(&server, &client, server.conn);
         assert_memory_equal(server.conn->address, hosts[i], strlen(hosts[i]));
         assert_true(server.conn->loopback);
-        part(&server, &client);
+        destroy_both(&server, &client);
     }
 }
 
@@ -285,10 +285,10 @@ int main(void)
         cmocka_unit_test(the_last_reliable_messages_arrive_and_then_the_close_code),
         cmocka_unit_test(a_stalled_reader_gets_little_of_the_past_and_then_the_present),
         cmocka_unit_test(reliable_bytes_for_a_stalled_reader_are_counted_and_bounded),
-        cmocka_unit_test(figures_are_unknown_until_measured_and_silence_ends_a_link),
-        cmocka_unit_test(a_silent_caller_makes_way_or_times_out_and_an_open_link_does_not),
-        cmocka_unit_test(with_no_descriptors_left_it_rests_and_then_accepts),
-        cmocka_unit_test(a_caller_that_pings_and_never_reads_is_cut_off),
+        cmocka_unit_test(figures_are_unknown_until_measured_and_silence_ends_a_connection),
+        cmocka_unit_test(a_silent_client_is_evicted_or_times_out_and_an_open_connection_stays),
+        cmocka_unit_test(with_no_descriptors_left_it_pauses_and_then_accepts),
+        cmocka_unit_test(a_client_that_pings_and_never_reads_is_dropped),
         cmocka_unit_test(a_page_or_a_proxy_is_not_loopback),
         cmocka_unit_test(the_ipv6_wildcard_takes_both_kinds_and_names_each_one_way),
     };

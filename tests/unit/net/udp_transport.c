@@ -1,4 +1,4 @@
-/* A UDP connection's life when ENet's clock, which is the wall clock, steps. */
+/* A UDP connection survives a jump in ENet's clock, which is the wall clock. */
 #include "support/unit.h"
 
 #include "net/address.h"
