@@ -92,11 +92,9 @@ static bool store_value(pt_agent *agent, const char *function, setting_row *sett
 void settings_read_variables(pt_agent *agent)
 {
     setting_row *setting = first_row(agent, TABLE_SETTINGS);
-    for (; setting; setting = id_map_next(setting)) {
-        if (!setting->variable)
-            continue;
-        store_value(agent, __func__, setting, &setting->def.value, pt_int(*setting->variable));
-    }
+    for (; setting; setting = id_map_next(setting))
+        if (setting->variable)
+            store_value(agent, __func__, setting, &setting->def.value, pt_int(*setting->variable));
 }
 
 /* Refuses the call and returns NULL if there is no such setting or the agent is NULL. */

@@ -115,8 +115,7 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
-/* A duration typed with a space in it, as in "1d 12h", would have its second half taken as the
- * reason. */
+/* In a duration typed with a space, such as "1d 12h", the second half would become the reason. */
 static bool check_reason(const char *duration, uint64_t seconds, const char *reason,
                          pt_error *error)
 {

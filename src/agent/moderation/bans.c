@@ -9,8 +9,7 @@
 #include "os/clock.h"
 #include "wire/value_text.h"
 
-/* Bans are indexed by address and by account, so that a join costs the same however many bans there
- * are. */
+/* Bans are indexed by these, so that a join costs the same however many bans there are. */
 static const char *const key_names[BAN_KEYS] = {
     [BAN_BY_ADDRESS] = "address", [BAN_BY_ACCOUNT] = "account"};
 

@@ -33,8 +33,7 @@ static bool open_default(session_dir *self, const char *session, pt_error *error
     return fail_memory(error);
 }
 
-/* A service may have no writable home folder. It still runs, but its user's consoles then need an
- * invite. */
+/* A service with no writable home folder still runs, but its user's consoles need an invite. */
 static bool open_given(session_dir *self, const char *session, const char *state_dir,
                        pt_error *error)
 {

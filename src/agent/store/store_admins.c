@@ -33,8 +33,7 @@ static json_t *find_by(const json_t *list, const char *member, const char *value
     return NULL;
 }
 
-/* Saves the admins without `removed` and with `added`, which it takes ownership of. Either may be
- * NULL. */
+/* Saves the admins minus `removed` plus `added`; either may be NULL. Takes ownership of `added`. */
 static bool change_admins(store *self, const json_t *removed, json_t *added, pt_error *error)
 {
     json_t *fresh = json_array();

@@ -13,8 +13,7 @@
 
 enum { NAME_WAIT_MS = 1000 };
 
-/* The details that make an event a row of the Joins view. `cause` is NULL unless the peer is
- * leaving. */
+/* The details that make an event a row of the Joins view. `cause` is NULL except for a leave. */
 static void add_details(const pt_agent *agent, const peer_row *peer, const char *cause, pairs *out)
 {
     uint64_t until_ms = peer->join.left ? peer->join.left_uptime_ms : status_uptime_ms(agent);
