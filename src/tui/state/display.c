@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 fixed_text display_peer(const session_mirror *session, pt_id peer)
 {

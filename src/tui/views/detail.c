@@ -5,7 +5,7 @@
 
 #include "tui/state/display.h"
 #include "tui/widgets/chart.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 enum { LABEL_WIDTH = 12 };
 
