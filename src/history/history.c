@@ -133,7 +133,7 @@ bool playhead_next_event(playhead *self)
     pt_id seen = self->state->events.last;
     int64_t from_ms = self->at_ms;
     for (const block *one = self->of->blocks; one < self->of->blocks + self->of->count; one++) {
-        if (!(one->flags & BLOCK_NEWS) || one->last_ms <= from_ms)
+        if (!(one->flags & BLOCK_NEW_EVENT) || one->last_ms <= from_ms)
             continue;
         bool ok = playhead_seek(self, MAX(from_ms, one->first_ms));
         while (ok && self->state->events.last <= seen && self->next_ms &&

@@ -16,8 +16,8 @@ enum { HISTORY_GAP_MS = 2500 };
 /* These numbers are part of the file format. */
 typedef enum block_flag {
     BLOCK_KEYFRAME = 1,
-    BLOCK_EVENTS = 2, /* events were added, perhaps old ones from the first sync */
-    BLOCK_NEWS = 4,   /* an event was raised during this block */
+    BLOCK_EVENTS = 2,    /* events were added, perhaps old ones from the first sync */
+    BLOCK_NEW_EVENT = 4, /* an event was raised during this block */
     BLOCK_ALERT = 8,
     BLOCK_END = 16 /* only in a file: it was closed here */
 } block_flag;

@@ -77,7 +77,7 @@ static void flag_events(history_capture *self, block *latest, bool is_new)
     if (!latest || !event || feed->last == self->last_event)
         return;
     self->last_event = feed->last;
-    latest->flags |= BLOCK_EVENTS | (is_new ? BLOCK_NEWS : 0);
+    latest->flags |= BLOCK_EVENTS | (is_new ? BLOCK_NEW_EVENT : 0);
     if (is_new && strcmp(event->kind, "alert") == 0)
         latest->flags |= BLOCK_ALERT;
 }
@@ -113,7 +113,7 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
     block *latest = past->count ? &past->blocks[past->count - 1] : NULL;
     if (!latest || latest->flags & BLOCK_KEYFRAME || latest->messages.size >= BLOCK_BYTES ||
         latest->last_ms - latest->first_ms >= BLOCK_MS ||
-        (begins_moment && latest->flags & BLOCK_NEWS))
+        (begins_moment && latest->flags & BLOCK_NEW_EVENT))
         latest = add_block(self, 0, (buffer){0});
     if (!latest)
         return NULL;

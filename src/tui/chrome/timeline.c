@@ -35,7 +35,7 @@ static void put_history(timeline *self, const history *past)
 {
     for (size_t i = 0; i < past->count; i++) {
         const block *one = &past->blocks[i];
-        if (one->flags & BLOCK_NEWS)
+        if (one->flags & BLOCK_NEW_EVENT)
             put_marker(self, column_at(self, one->last_ms),
                        one->flags & BLOCK_ALERT ? MARKER_ALERT : MARKER_EVENT);
         if (!history_gap_before(past, i))
