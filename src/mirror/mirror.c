@@ -24,7 +24,7 @@ void mirror_destroy(session_mirror *self)
     free(self);
 }
 
-bool mirror_keep_journal(session_mirror *self)
+bool mirror_start_journal(session_mirror *self)
 {
     if (!self->journal)
         self->journal = calloc(MIRROR_JOURNAL_SIZE, sizeof *self->journal);

@@ -119,7 +119,7 @@ typedef struct session_mirror {
 
     /* The ids of the records recently added, changed or removed, so that a sorted list of them can
      * be updated without sorting it again. Number n is at n % MIRROR_JOURNAL_SIZE. */
-    pt_id *journal; /* NULL until mirror_keep_journal() */
+    pt_id *journal; /* NULL until mirror_start_journal() */
     uint64_t journal_count;
 
     id_map owners;
@@ -132,7 +132,7 @@ session_mirror *mirror_create(void);
 void mirror_destroy(session_mirror *self);
 
 /* Starts the journal. False if memory runs out. */
-bool mirror_keep_journal(session_mirror *self);
+bool mirror_start_journal(session_mirror *self);
 
 /* These return NULL when there is none. */
 const mirror_peer *mirror_find_peer(const session_mirror *self, pt_id id);

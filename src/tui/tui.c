@@ -60,7 +60,7 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
     if (!dash->client)
         return STATUS_FAILED;
     alerts *profile_alerts = alerts_create(&dash->target);
-    if (!mirror_keep_journal(client_mirror(dash->client)))
+    if (!mirror_start_journal(client_mirror(dash->client)))
         out_of_memory();
     history_capture_start(&dash->playback.live, client_mirror(dash->client),
                           settings->history_seconds * 1000, (size_t)settings->history_mib << 20);

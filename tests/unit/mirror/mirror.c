@@ -142,7 +142,7 @@ TEST(an_updated_row_list_equals_a_rebuilt_one)
     sorted_rows mended = {0}, built = {0};
     sort_order order;
     rng random = {11};
-    require(only && mirror_keep_journal(client_mirror(self->link)));
+    require(only && mirror_start_journal(client_mirror(self->link)));
     for (int i = 0; i < 3; i++)
         pt_agent_add_peer(self->agent, 0, NULL, NULL);
     for (int round = 0; round < 150; round++) {
