@@ -33,15 +33,13 @@ static int tabs_width(const dashboard *self, tab_style style)
 
 static void draw_tab(dashboard *self, size_t number, int title, line_writer *line)
 {
+    const view *def = self->views[number].view;
     bool active = number == self->current;
+    const char *end = active ? "]" : title ? " " : "";
     line_writer start = *line;
     line_writer_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
-                       keymap_label(&self->keys, self->views[number].view->name).text);
-    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title,
-                       self->views[number].view->title,
-                       active  ? "]"
-                       : title ? " "
-                               : "");
+                       keymap_label(&self->keys, def->name).text);
+    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, def->title, end);
     dashboard_add_clickable(self, &start, line->x, navigate_to_view, number);
 }
 

@@ -48,10 +48,10 @@ static void put_history(timeline *self, const history *past)
 static void click(dashboard *self, size_t thousandths)
 {
     const history *past = playback_history(self);
-    if (playback_check_history(self))
-        playback_goto(self,
-                      history_first_ms(past) + (history_last_ms(past) - history_first_ms(past)) *
-                                                   (int64_t)thousandths / THOUSANDTHS);
+    if (!playback_check_history(self))
+        return;
+    int64_t first_ms = history_first_ms(past), length_ms = history_last_ms(past) - first_ms;
+    playback_goto(self, first_ms + length_ms * (int64_t)thousandths / THOUSANDTHS);
 }
 
 void timeline_draw(dashboard *self, line_writer line)

@@ -32,12 +32,12 @@ typedef struct key_action {
     const char *group; /* optional: starts a new heading in the help */
     const char *hint;  /* optional: its label in the footer */
     hint_rule when;
-    /* Set exactly one of the three functions. */
+    int step;            /* for run_by */
+    const char *subject; /* for run_on: the name of a command, a setting or a view */
+    /* Set exactly one of these. */
     void (*run)(dashboard *self);
     void (*run_by)(dashboard *self, int step);
     void (*run_on)(dashboard *self, const char *subject);
-    int step;
-    const char *subject; /* the name of a command, a setting or a view */
 } key_action;
 
 typedef struct binding {

@@ -12,8 +12,7 @@ enum {
     MAX_SPARKLINE_WIDTH = MIRROR_HISTORY_SECONDS
 };
 
-/* Columns widen to fit the visible rows and never narrow again, so that the table does not jitter.
- */
+/* Columns widen to fit the visible rows and never narrow, so that the table does not jitter. */
 static void measure_column(view_state *table, size_t number, cell_source source, size_t end)
 {
     const column *shown = &table->columns[number];

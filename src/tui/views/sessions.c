@@ -52,6 +52,7 @@ static void open_fleet(dashboard *self)
     dashboard_invalidate(self);
 }
 
+/* Connects to the chosen session, if it can, and shows its first view. */
 static void enter(dashboard *self, pt_id id)
 {
     const fleet_row *chosen = id_map_find(fleet_rows(self->fleet), id);
