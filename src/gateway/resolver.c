@@ -42,8 +42,9 @@ bool resolver_open(resolver *self, const char *text, const ENetAddress *listen, 
     address_parts parts;
     ENetAddress address;
     *self = (resolver){.text = text, .is_named = address_is_named(text), .listen = *listen};
-    if (!address_parse(text, ADDRESS_PLAIN, &parts, error) ||
-        (!self->is_named && !address_resolve(text, &address, error)))
+    if (!address_parse(text, ADDRESS_PLAIN, &parts, error))
+        return fail_in(error, "--upstream: ");
+    if (!self->is_named && !address_resolve(text, &address, error))
         return fail_in(error, "--upstream: ");
     if (parts.port == 0)
         return fail(error, "--upstream needs the server's port, not 0");

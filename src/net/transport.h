@@ -1,5 +1,4 @@
-/* The interface that sessions and admin consoles use for any network: connections that carry
- * messages. */
+/* The interface to any network, for sessions and consoles: connections that carry messages. */
 #ifndef NET_TRANSPORT_H
 #define NET_TRANSPORT_H
 
@@ -13,15 +12,14 @@ enum {
     LINK_LOST = 0 /* the close code when the other end gave none */
 };
 
-/* The timeouts, which are the same on every transport. Any incoming data keeps a connection alive.
- */
+/* The timeouts of every transport. Any incoming data keeps a connection alive. */
 enum {
     LINK_PENDING_TIMEOUT_MS = 5000, /* for a client to finish connecting */
     LINK_MAKE_WAY_MS = 500,         /* the same, when another client needs its slot */
     LINK_SILENT_MS = 2000,          /* a working connection is rarely silent for this long */
     LINK_TIMEOUT_MS = 30000,        /* of silence, after which a connection is lost */
     LINK_CLOSING_MS = 3000,         /* for a responsive peer to receive our last messages */
-    /* They are kept this long for a stalled peer, unless a new client needs the slot. */
+    /* How long those messages are kept for a stalled peer, unless a new client needs the slot. */
     LINK_LINGER_MS = 60000
 };
 
@@ -128,8 +126,7 @@ static inline bool link_send(link_conn *conn, delivery how, const void *data, si
     return conn->via->ops->send(conn, how, data, size);
 }
 
-/* The other end gets the reliable messages already sent, then `code`. No handler is called again.
- */
+/* The other end gets the reliable messages already sent, then `code`. No more handlers run. */
 static inline void link_close(link_conn *conn, uint32_t code)
 {
     conn->via->ops->close(conn, code);
@@ -169,8 +166,7 @@ static inline void link_favour(link_conn *conn, bool priority)
         conn->via->ops->set_priority(conn, priority);
 }
 
-/* Simulates latency, jitter and loss until called again with zeros. False if that is unsupported.
- */
+/* Simulates latency, jitter and loss until called again with zeros. False if unsupported. */
 static inline bool link_impair(link_conn *conn, const pt_conditions *conditions)
 {
     return conn->via->ops->impair && conn->via->ops->impair(conn, conditions);

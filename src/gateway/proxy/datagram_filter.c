@@ -62,18 +62,18 @@ static bool has_players_at_server(const ENetHost *host)
 
 /* An ENet host has one checksum setting for all its peers. Peers without the server's setting
  * cannot play anyway, so they must not lock out a player who has it. */
-static bool may_change_checksum(const host_filter *self, bool crc32)
+static bool may_change_checksum(const player_host *self, bool crc32)
 {
     const server_health *health = &self->proxy->health;
     if (health->accepted_ms && crc32 == health->crc32)
-        return !has_players_at_server(self->hook.host);
-    return host_is_empty(self->hook.host);
+        return !has_players_at_server(self->host);
+    return host_is_empty(self->host);
 }
 
 /* When no slot is free, evicts a silent player that we are already disconnecting. */
-static void make_room(const host_filter *self)
+static void make_room(const player_host *self)
 {
-    const ENetHost *host = self->hook.host;
+    const ENetHost *host = self->host;
     tunnel_side *oldest = NULL;
     for (size_t i = 0; i < host->peerCount; i++) {
         tunnel *via = host->peers[i].data;
@@ -87,17 +87,17 @@ static void make_room(const host_filter *self)
         tunnel_side_drop(oldest, oldest->close_code);
 }
 
-static bool refuse(const host_filter *self, tunnel_end why)
+static bool refuse(const player_host *self, tunnel_end why)
 {
     const forwarder_config *config = &self->proxy->config;
-    config->handlers->refused(config->user, &self->hook.host->receivedAddress, why);
+    config->handlers->refused(config->user, &self->host->receivedAddress, why);
     return false;
 }
 
 static bool filter_players(void *user, ENetPeer *sender)
 {
-    const host_filter *self = user;
-    ENetHost *host = self->hook.host;
+    const player_host *self = user;
+    ENetHost *host = self->host;
     if (sender)
         return filter_connection(sender);
     connect_format format = format_of_connect(host);
@@ -123,23 +123,22 @@ static bool filter_players(void *user, ENetPeer *sender)
     return true;
 }
 
-static bool install(host_filter *self, forwarder *proxy, ENetHost *host,
+static bool install(interceptor *hook, const forwarder *proxy, ENetHost *host,
                     bool (*filter)(void *, ENetPeer *))
 {
-    *self = (host_filter){.hook = {.host = host, .stage = INTERCEPT_OBSERVE, .filter = filter},
-                          .proxy = proxy};
+    *hook = (interceptor){.host = host, .stage = INTERCEPT_OBSERVE, .filter = filter};
     host->maximumPacketSize = host->maximumWaitingData = proxy->config.buffer_bytes;
     format_prepare_host(host, proxy->range_coder);
-    return intercept_add(&self->hook);
+    return intercept_add(hook);
 }
 
-bool datagram_filter_players(host_filter *self, forwarder *proxy, ENetHost *host)
+bool datagram_filter_players(player_host *self)
 {
-    return install(self, proxy, host, filter_players);
+    return install(&self->filter, self->proxy, self->host, filter_players);
 }
 
-bool datagram_filter_server(host_filter *self, forwarder *proxy, ENetHost *host, bool crc32)
+bool datagram_filter_server(tunnel *self)
 {
-    format_set_checksum(host, crc32);
-    return install(self, proxy, host, filter_server);
+    format_set_checksum(self->upstream, self->crc32);
+    return install(&self->filter, self->proxy, self->upstream, filter_server);
 }

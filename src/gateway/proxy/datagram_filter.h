@@ -5,8 +5,8 @@
 
 #include "gateway/proxy/state.h"
 
-/* These set the host's limits and format too. Remove `self->hook` before destroying the host. */
-bool datagram_filter_players(host_filter *self, forwarder *proxy, ENetHost *host);
-bool datagram_filter_server(host_filter *self, forwarder *proxy, ENetHost *host, bool crc32);
+/* These set the host's limits and format too. Remove `self->filter` before destroying the host. */
+bool datagram_filter_players(player_host *self);
+bool datagram_filter_server(tunnel *self);
 
 #endif

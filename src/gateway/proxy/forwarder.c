@@ -113,9 +113,8 @@ bool forwarder_idle(const forwarder *self)
     return true;
 }
 
-/* ENet scans every player on each loop iteration, so with one iteration per packet the cost would
- * be quadratic. With many busy players, iterations are spaced a microsecond apart for each player.
- */
+/* ENet scans every player on each loop iteration, so one iteration per packet would cost quadratic
+ * time. With many busy players, iterations are spaced apart by a microsecond per player. */
 static uint64_t choose_pace_us(const forwarder *self, size_t slots)
 {
     bool busy = slots >= MANY_PLAYERS && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;

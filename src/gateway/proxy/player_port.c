@@ -11,7 +11,7 @@ static void release_host(player_host *port)
 {
     intercept_destroy(port->half_open);
     intercept_destroy(port->heard);
-    intercept_remove(&port->filter.hook);
+    intercept_remove(&port->filter);
     intercept_remove(&port->slots);
     peer_count_show_all(port->host);
 }
@@ -20,9 +20,8 @@ static bool add_host(void *user, ENetHost *host)
 {
     forwarder *self = user;
     player_host *added = &self->player_hosts[self->player_host_count];
-    *added = (player_host){.host = host};
-    if (peer_count_manage(&added->slots, host) &&
-        datagram_filter_players(&added->filter, self, host))
+    *added = (player_host){.proxy = self, .host = host};
+    if (peer_count_manage(&added->slots, host) && datagram_filter_players(added))
         added->heard = activity_create(host);
     if (added->heard)
         added->half_open = half_open_create(host, added->heard, &self->abandoned, false);

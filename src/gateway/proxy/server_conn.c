@@ -50,7 +50,7 @@ static void close_upstream_host(tunnel *self)
 {
     if (!self->upstream)
         return;
-    intercept_remove(&self->filter.hook);
+    intercept_remove(&self->filter);
     poller_remove(self->proxy->poller, self->upstream->socket);
     host_destroy(self->upstream);
     self->upstream = NULL;
@@ -65,8 +65,7 @@ bool server_conn_dial(tunnel *self)
     if (proxy->upstream.port == 0)
         return true;
     self->upstream = host_for_dialling(&proxy->upstream, self->channels, NULL);
-    if (!self->upstream ||
-        !datagram_filter_server(&self->filter, proxy, self->upstream, self->crc32))
+    if (!self->upstream || !datagram_filter_server(self))
         return false;
     if (!poller_add(proxy->poller, (poll_source){.socket = self->upstream->socket}, self))
         return false;

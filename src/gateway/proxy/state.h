@@ -7,18 +7,12 @@
 #include "net/enet/half_open.h"
 #include "net/enet/listener.h"
 
-/* Sees a host's datagrams before ENet does. */
-typedef struct host_filter {
-    interceptor hook;
-    forwarder *proxy;
-} host_filter;
-
 struct tunnel {
     forwarder *proxy;
     void *data; /* the user's; NULL once `ended` was called or the user closed the tunnel */
     tunnel_side player, server;
     ENetHost *upstream; /* NULL until the server's address is known, and after that side closes */
-    host_filter filter;
+    interceptor filter;
     size_t channels;
     uint32_t connect_data;
     bool crc32;
@@ -44,9 +38,9 @@ typedef struct server_health {
 
 /* An ENet host that players connect to. There is one for each local address that they dial. */
 typedef struct player_host {
+    interceptor filter, slots;
+    forwarder *proxy;
     ENetHost *host;
-    interceptor slots;
-    host_filter filter;
     activity *heard;
     half_open *half_open;
 } player_host;

@@ -71,9 +71,8 @@ bool probe_remove_answers(const ENetPeer *sender)
     for (datagram_ack ack; datagram_next_ack(&body, &ack);) {
         if (probe_is_answer(sender, &ack))
             continue;
-        memcpy(plain + size, body.at - sizeof(ENetProtocolAcknowledge),
-               sizeof(ENetProtocolAcknowledge));
-        size += sizeof(ENetProtocolAcknowledge);
+        memcpy(plain + size, body.at - PROBE_ANSWER_SIZE, PROBE_ANSWER_SIZE);
+        size += PROBE_ANSWER_SIZE;
     }
     memcpy(plain + size, body.at, (size_t)(body.end - body.at));
     size += (size_t)(body.end - body.at);

@@ -1,5 +1,4 @@
-/* Encodes and decodes the handshake, messages and close code of a TCP connection. It does no I/O.
- */
+/* Encodes and decodes a TCP connection's handshake, messages and close code. It does no I/O. */
 #ifndef NET_TCP_FRAMING_H
 #define NET_TCP_FRAMING_H
 

@@ -8,14 +8,13 @@
 #include "base/util.h"
 #include "os/socket.h"
 
+/* Only pongs to a client that never reads can exceed this. */
+enum { MAX_UNREAD = SEND_QUEUE_MAX_BYTES + 2 * SEND_QUEUE_MAX_LATEST };
 enum {
     TRAFFIC_MS = 1000,
     READ_SIZE = 16384,
-    READS_PER_POLL = 16,  /* more than the kernel buffers, so one poll catches up */
-    SETTLING_WRITES = 16, /* the kernel's deviation starts as a guess */
-    MAX_UNREAD =
-        SEND_QUEUE_MAX_BYTES +
-        2 * SEND_QUEUE_MAX_LATEST /* only pongs to a client that never reads can exceed this */
+    READS_PER_POLL = 16, /* more than the kernel buffers, so one poll catches up */
+    SETTLING_WRITES = 16 /* the kernel's deviation starts as a guess */
 };
 
 static tcp_transport *parent_of(const tcp_conn *conn)

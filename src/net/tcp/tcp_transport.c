@@ -21,8 +21,7 @@ static bool make_room(tcp_transport *self)
     return self->live < self->limit;
 }
 
-/* A client that cannot be accepted keeps the listener readable, which would spin the game's loop.
- */
+/* A client that cannot be accepted keeps the listener readable, so the game's loop would spin. */
 static void set_paused(tcp_transport *self, bool paused)
 {
     if (paused != self->paused)
