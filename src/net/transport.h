@@ -77,10 +77,7 @@ typedef struct transport_ops {
 
 struct transport {
     const transport_ops *ops;
-    union {
-        poll_source source; /* readable when there is something to poll; socket -1 if none */
-        pt_socket socket;
-    };
+    poll_source source;         /* readable when there is something to poll; socket -1 if none */
     char address[ADDRESS_SIZE]; /* where it is bound */
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/util.h"
 #include "os/error.h"
+#include "os/socket.h"
 #include "session/discovery/lan.h"
 #include "session/discovery/lan_socket.h"
 
@@ -16,7 +17,7 @@ typedef struct search_entry {
 } search_entry;
 
 struct pt_search {
-    ENetSocket socket;
+    pt_socket socket;
     ENetAddress target;
     lan_nonce nonce;
     uint64_t now_ms, ask_ms, overflowed_until_ms;
@@ -35,8 +36,8 @@ static bool open_search(pt_search *self, const char *address, pt_error *error)
     if (address_is_loopback(&self->target))
         own = address_from_here(own);
     randombytes_buf(self->nonce.bytes, sizeof self->nonce.bytes);
-    self->socket = lan_socket_open(&own, ENET_SOCKOPT_BROADCAST, error);
-    return self->socket != ENET_SOCKET_NULL;
+    self->socket = lan_socket_open(&own, UDP_BROADCAST, error);
+    return self->socket >= 0;
 }
 
 pt_search *pt_player_search(const char *address, pt_error *error)
@@ -51,7 +52,7 @@ pt_search *pt_player_search(const char *address, pt_error *error)
 void pt_player_search_close(pt_search *search)
 {
     if (search)
-        lan_socket_close(search->socket);
+        socket_close(search->socket);
     free(search);
 }
 

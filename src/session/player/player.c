@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "net/endpoint.h"
+#include "net/address.h"
 #include "net/enet/enet_layout.h"
 #include "net/enet/udp_transport.h"
 #include "net/tcp/tcp_transport.h"
@@ -65,11 +65,11 @@ pt_player *player_with_transport(link_conn *dialled, const pt_player_config *con
 
 static link_conn *dial(const char *address, pt_error *error)
 {
-    if (endpoint_bare(address) == address)
+    if (address_without_scheme(address) == address)
         return layout_check_linked(error) ? udp_dial(address, error) : NULL;
-    if (!endpoint_check(address, error))
+    if (!address_parse(address, ADDRESS_ANY_TRANSPORT, NULL, error))
         return NULL;
-    const framing *kind = endpoint_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
+    const framing *kind = address_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
     link_conn *conn = tcp_dial(kind, address, error);
     if (!conn)
         error_prefix(error, "%s: ", address);
@@ -255,7 +255,7 @@ void pt_player_destroy(pt_player *player)
 
 pt_socket pt_player_socket(const pt_player *player)
 {
-    return player ? player->via->socket : -1;
+    return player ? transport_socket(player->via) : -1;
 }
 
 pt_id pt_player_id(const pt_player *player)

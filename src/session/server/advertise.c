@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "os/socket.h"
 #include "session/discovery/lan.h"
 #include "session/discovery/lan_socket.h"
 #include "session/server/core/state.h"
@@ -14,7 +15,7 @@ _Static_assert((int)PLAY_MAX_LABEL < PT_FOUND_TEXT_SIZE && (int)PLAY_MAX_ID < PT
                "labels and ids are advertised whole");
 
 typedef struct advertiser {
-    ENetSocket socket;
+    pt_socket socket;
     pt_found about;
     lan_answer_limit limit;
     bool announced; /* its id has been given to the agent */
@@ -81,7 +82,7 @@ void advertise_close(pt_session *session)
         return;
     if (self->announced)
         pt_agent_set_fact(session->agent, LAN_ID_FACT, pt_none());
-    lan_socket_close(self->socket);
+    socket_close(self->socket);
     free(self);
     session->advertiser = NULL;
 }
@@ -102,8 +103,8 @@ bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error
     /* Only a socket that is bound to every interface receives broadcasts. */
     ENetAddress own = {.host = ENET_HOST_ANY,
                        .port = advert->port ? advert->port : PT_DISCOVERY_PORT};
-    self->socket = lan_socket_open(&own, ENET_SOCKOPT_REUSEADDR, error);
-    if (self->socket == ENET_SOCKET_NULL) {
+    self->socket = lan_socket_open(&own, UDP_REUSE_ADDRESS, error);
+    if (self->socket < 0) {
         free(self);
         return false;
     }
@@ -119,8 +120,8 @@ size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t 
     if (!session || !sockets)
         return 0;
     size_t count = 0;
-    if (count < capacity && session->listener)
-        sockets[count++] = session->listener->socket;
+    if (session->listener)
+        count = poll_source_sockets(session->listener->source, sockets, capacity);
     if (count < capacity && session->advertiser)
         sockets[count++] = session->advertiser->socket;
     return count;

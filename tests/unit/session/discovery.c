@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "os/clock.h"
+#include "os/socket.h"
 #include "session/discovery/lan.h"
 #include "session/discovery/lan_socket.h"
 
@@ -68,9 +69,9 @@ TEST(answers_are_rate_limited_by_source_and_in_all)
 static uint16_t free_port(void)
 {
     ENetAddress own = address_from_here((ENetAddress){0});
-    ENetSocket probe = lan_socket_open(&own, ENET_SOCKOPT_BROADCAST, NULL);
-    require(enet_socket_get_address(probe, &own) == 0);
-    lan_socket_close(probe);
+    pt_socket probe = lan_socket_open(&own, UDP_BROADCAST, NULL);
+    require(enet_socket_get_address((ENetSocket)probe, &own) == 0);
+    socket_close(probe);
     return own.port;
 }
 
