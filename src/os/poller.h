@@ -29,10 +29,8 @@ void poller_remove(poller *self, pt_socket socket);
  * more than POLLER_BATCH, the next call starts with the rest. A signal ends the wait. */
 size_t poller_wait(poller *self, void *tags[POLLER_BATCH], unsigned timeout_ms);
 
-/* Lists up to `capacity` sockets for a loop that waits by its own means, and returns how many. On
- * Linux a poller is one descriptor. Elsewhere it may be all of its sockets, so ask before each
- * wait.
- */
+/* Lists up to `capacity` sockets for a loop that does its own waiting, and returns how many. On
+ * Linux a poller is one descriptor. Elsewhere it may be all its sockets, so ask for each wait. */
 size_t poll_source_sockets(poll_source source, pt_socket *sockets, size_t capacity);
 /* Waits once, until a socket is readable, a signal arrives or the time is up. Negative sockets are
  * ignored. `readable` is NULL or gets a flag for each socket. False only if memory runs out. */

@@ -3,8 +3,7 @@
 #include "gateway/proxy/datagram_format.h"
 #include "gateway/proxy/tunnel.h"
 
-/* Datagrams read just after a stall may be old, so they do not show that the sender is still alive.
- */
+/* Datagrams read just after a stall may be old, so they do not show that the sender is alive. */
 enum { CATCH_UP_MS = 1000 };
 
 static void note_heard(tunnel *via, tunnel_side *from)

@@ -26,8 +26,7 @@ bool forwarder_work(forwarder *self, uint64_t now_ms);
 /* True if no tunnel is open or closing. */
 bool forwarder_idle(const forwarder *self);
 
-/* Opens the gateway's own connection to the server, which has no player. NULL if no socket is left.
- */
+/* Opens the gateway's own tunnel to the server, with no player. NULL if no socket is left. */
 tunnel *forwarder_open_own(forwarder *self, uint32_t connect_data, void *data);
 #define forwarder_flush tunnel_flush_all
 #define tunnel_open_own forwarder_open_own

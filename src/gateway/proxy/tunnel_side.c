@@ -159,8 +159,7 @@ static size_t bytes_waiting_in(ENetList *commands)
     return bytes;
 }
 
-/* The channels' incoming lists are the same in ENet 1.3.17 and 1.3.18; the outgoing ones are not.
- */
+/* A channel's incoming lists are the same in ENet 1.3.17 and 1.3.18, unlike the outgoing ones. */
 void tunnel_side_recount_waiting(const tunnel_side *self)
 {
     ENetPeer *peer = self->peer;

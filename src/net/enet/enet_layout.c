@@ -62,8 +62,7 @@ bool layout_check_host(const ENetHost *host, pt_error *error)
                 ENET_VERSION_MAJOR, ENET_VERSION_MINOR, ENET_VERSION_PATCH);
 }
 
-/* The sample host binds no port. If it cannot be created, the caller's will fail too and say why.
- */
+/* The sample binds no port. If it cannot be created, the caller's host will fail and say why. */
 static bool sample_matches(void)
 {
     ENetHost *sample = enet_host_create(NULL, 2, 1, 0, 0);

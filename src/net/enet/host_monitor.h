@@ -13,8 +13,7 @@ typedef struct host_monitor {
     link_simulator *impairer;
 } host_monitor;
 
-/* NULL if the host already has a monitor or memory runs out. Remove it before destroying the host.
- */
+/* NULL if the host already has one or memory runs out. Remove it before destroying the host. */
 host_monitor *host_monitor_install(ENetHost *host);
 void host_monitor_remove(host_monitor *self);
 /* Call it every tick. True when the meter has new figures. */

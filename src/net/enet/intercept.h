@@ -26,8 +26,7 @@ typedef struct interceptor {
 bool intercept_add(interceptor *self);
 /* Call it before destroying the host, and not from a filter. It need not have been added. */
 void intercept_remove(interceptor *self);
-/* Allocates a zeroed struct of `size` bytes that starts with `hook`, and adds it. NULL on failure.
- */
+/* Allocates and adds a zeroed struct of `size` bytes that starts with `hook`. NULL on failure. */
 void *intercept_create(size_t size, interceptor hook);
 /* Removes and frees such a struct. NULL is allowed. */
 void intercept_destroy(void *self);

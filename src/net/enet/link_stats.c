@@ -143,8 +143,7 @@ static pt_link figures(const link_stats *link)
     };
 }
 
-/* A stalled peer answers all of ENet's resends late when it resumes, so those samples are ignored.
- */
+/* A stalled peer answers ENet's resends late when it resumes, so those samples are ignored. */
 static void discount_silence(link_stats *link, bool silent)
 {
     if (silent)
