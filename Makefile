@@ -16,7 +16,7 @@
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan, and
-# SANITIZE=thread with ThreadSanitizer.
+# SANITIZE=thread with ThreadSanitizer. WEBSOCKET=0 builds without wslay, nettle and http-parser.
 
 THREAD_SANITIZER := $(filter thread,$(SANITIZE))
 BUILD ?= build$(if $(SANITIZE),/sanitize$(THREAD_SANITIZER:%=-%))
@@ -30,11 +30,21 @@ SOAK_SECONDS ?= 600
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd nettle libutf8proc
+WEBSOCKET ?= 1
+ifeq ($(WEBSOCKET),0)
+LEFT_OUT := $(filter-out %/disabled.c,$(wildcard src/net/websocket/*.c))
+else
+LEFT_OUT := src/net/websocket/disabled.c
+WEBSOCKET_PACKAGES := nettle
+# wslay and http-parser come with no pkg-config files.
+WEBSOCKET_HEADERS := wslay/wslay.h http_parser.h
+WEBSOCKET_LIBS := -lwslay -lhttp_parser
+endif
+
+PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd libutf8proc $(WEBSOCKET_PACKAGES)
 # Asked once, on first use, so that `make demo` can install the packages first.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
-# wslay and http-parser come with no pkg-config files.
-PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lwslay -lhttp_parser -lm -pthread
+PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(WEBSOCKET_LIBS) -lm -pthread
 
 WARNINGS := -Wall -Wextra -Wconversion -Wformat=2 -Wno-format-truncation \
 	-Wno-unknown-warning-option -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
@@ -51,7 +61,7 @@ COMMA := ,
 # The files that match a pattern, at any depth of some folders.
 files = $(sort $(shell find $1 -name '$2'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1))
-objects_under = $(call objects,$(call files,$1,*.c))
+objects_under = $(call objects,$(filter-out $(LEFT_OUT),$(call files,$1,*.c)))
 INI_FILES := $(sort $(wildcard ini/*.ini ini/games/*.ini))
 MAIN := $(BUILD)/src/cli/main.o
 PARTS := $(filter-out $(MAIN),$(call objects_under,src)) $(BUILD)/builtin_files.o
@@ -71,7 +81,7 @@ THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/r
 C_FILES := $(call files,include src tests contrib,*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-threads test-oom test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages
+.PHONY: all demo test test-threads test-oom test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages always
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -143,7 +153,7 @@ picture:
 
 check-packages:
 	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) && \
-		$(CC) $(CPPFLAGS) -E -include wslay/wslay.h -include http_parser.h -x c /dev/null >/dev/null || { \
+		$(CC) $(CPPFLAGS) -E $(WEBSOCKET_HEADERS:%=-include %) -x c /dev/null >/dev/null || { \
 		echo 'Libraries are missing. "make demo" or "contrib/install-deps.sh build" installs them.'; \
 		exit 1; } >&2
 
@@ -166,8 +176,13 @@ $(BUILD)/builtin_files.c: contrib/embed-ini.sh $(INI_FILES)
 $(BUILD)/builtin_files.o: $(BUILD)/builtin_files.c | check-packages
 	$(call SAY,CC) $(COMPILE) -c $< -o $@
 
-$(BUILD)/parts.a: $(PARTS)
-	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+# Rewritten only when the choice changes, which remakes the archives from the other source files.
+$(BUILD)/left-out: always
+	@mkdir -p $(@D)
+	@echo $(LEFT_OUT) | cmp -s - $@ || echo $(LEFT_OUT) >$@
+
+$(BUILD)/parts.a: $(PARTS) $(BUILD)/left-out
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
 $(BUILD)/peertop: $(MAIN) $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(LDLIBS) -o $@
@@ -182,8 +197,8 @@ $(BUILD)/libpeertop-session.o: $(call objects_under,src/session) $(BUILD)/sessio
 		$(OBJCOPY) -w --keep-global-symbol='pt_session_*' --keep-global-symbol='pt_player_*' \
 		--keep-global-symbol='pt_schema_*' --keep-global-symbol='pt_reason_*' $@
 
-$(BUILD)/session-parts.a: $(call objects_under,$(addprefix src/,base os app wire storage net config))
-	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
+$(BUILD)/session-parts.a: $(call objects_under,$(addprefix src/,base os app wire storage net config)) $(BUILD)/left-out
+	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
 $(BUILD)/lib%.a: $(BUILD)/lib%.o
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^

@@ -19,11 +19,13 @@ libsodium-dev pkg-config --exists libsodium
 libjansson-dev pkg-config --exists jansson
 zlib1g-dev pkg-config --exists zlib
 libmicrohttpd-dev pkg-config --exists libmicrohttpd
+libutf8proc-dev pkg-config --exists libutf8proc
+uthash-dev has_header uthash.h
+EOF
+        [ "${WEBSOCKET:-1}" = 0 ] || cat <<EOF
 libwslay-dev has_header wslay/wslay.h
 libhttp-parser-dev has_header http_parser.h
 nettle-dev pkg-config --exists nettle
-libutf8proc-dev pkg-config --exists libutf8proc
-uthash-dev has_header uthash.h
 EOF
         ;;
     test) cat <<EOF

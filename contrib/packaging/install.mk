@@ -20,8 +20,8 @@ MANUAL := README.md LICENSE $(wildcard docs/*.* docs/*/*.* docs/*/*/*.* contrib/
 peertop_REQUIRES := libenet libsodium jansson
 peertop_LIBS := -lm -pthread
 peertop_ABOUT := Opens a game session to peertop consoles
-peertop-session_REQUIRES := libenet libsodium jansson inih nettle libutf8proc
-peertop-session_LIBS := -lwslay -lhttp_parser -lm -pthread
+peertop-session_REQUIRES := libenet libsodium jansson inih libutf8proc $(WEBSOCKET_PACKAGES)
+peertop-session_LIBS := $(WEBSOCKET_LIBS) -lm -pthread
 peertop-session_USES := peertop
 peertop-session_ABOUT := A server-authoritative game session and its players
 

@@ -39,7 +39,8 @@ echo 'activate-noawait ldconfig' >"$root"/DEBIAN/triggers
 printf 'Source: peertop\n\nPackage: peertop\nArchitecture: any\n' >debian/control
 depends=$(dpkg-shlibdeps -O -xpeertop "$root"/usr/bin/peertop "$root"/usr/lib/*/lib*.so."$version")
 for_static_links='libenet-dev, libsodium-dev, libjansson-dev, libinih-dev, libutf8proc-dev'
-for_static_links="$for_static_links, libwslay-dev, libhttp-parser-dev, nettle-dev"
+[ "${WEBSOCKET:-1}" = 0 ] ||
+    for_static_links="$for_static_links, libwslay-dev, libhttp-parser-dev, nettle-dev"
 
 cat >"$root"/DEBIAN/control <<EOF
 Package: peertop

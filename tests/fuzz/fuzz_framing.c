@@ -2,7 +2,7 @@
  * same messages must come out. */
 #include "base/util.h"
 #include "fuzz/harness.h"
-#include "net/tcp/framing.h"
+#include "net/websocket/websocket.h"
 
 enum { WEBSOCKET = 1, DIALLED = 2, GREETED = 4 }; /* the first byte; the second splits reads */
 
@@ -34,7 +34,7 @@ static void on_received(void *user, const uint8_t *data, size_t size)
 
 static void begin(end *self, unsigned flags)
 {
-    *self = (end){.kind = flags & WEBSOCKET ? &ws_framing : &tcp_framing,
+    *self = (end){.kind = flags & WEBSOCKET ? websocket_framing(NULL) : &tcp_framing,
                   .frames = {.out = &self->out,
                              .dialled = flags & DIALLED,
                              .user = self,

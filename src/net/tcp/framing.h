@@ -34,7 +34,5 @@ typedef struct framing {
 
 /* Plain TCP: each message follows its length. */
 extern const framing tcp_framing;
-/* Binary WebSocket messages. Whatever names this needs wslay, http-parser and nettle. */
-extern const framing ws_framing;
 
 #endif

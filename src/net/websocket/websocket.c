@@ -1,17 +1,20 @@
-/* WebSocket framing by wslay, which here reads from and writes to memory only. */
+/* WebSocket framing with wslay, which here reads from and writes to memory only. */
+#include "net/websocket/websocket.h"
+
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/types.h>
 #include <wslay/wslay.h>
 
 #include "base/util.h"
-#include "net/tcp/framing.h"
 #include "net/websocket/ws_handshake.h"
 #include "peertop/session.h"
 
-enum { NO_STATUS = 0 };                                /* as wslay gives it */
-enum { FIRST_OWN_STATUS = 4000, OWN_STATUSES = 1000 }; /* the range left to applications */
+enum { NO_STATUS = 0 }; /* what wslay reports for a close without one */
+enum {
+    FIRST_PRIVATE_STATUS = 4000,
+    PRIVATE_STATUSES = 1000
+}; /* the range reserved for applications */
 
 typedef struct websocket {
     wslay_event_context_ptr frames;
@@ -37,7 +40,7 @@ static void reject(framer *self, uint16_t status)
     self->ended = true;
 }
 
-static ssize_t give_bytes(wslay_event_context_ptr frames, uint8_t *space, size_t capacity,
+static ssize_t read_input(wslay_event_context_ptr frames, uint8_t *space, size_t capacity,
                           int flags, void *user)
 {
     const framer *self = user;
@@ -54,8 +57,8 @@ static ssize_t give_bytes(wslay_event_context_ptr frames, uint8_t *space, size_t
     return (ssize_t)size;
 }
 
-static ssize_t keep_bytes(wslay_event_context_ptr frames, const uint8_t *data, size_t size,
-                          int flags, void *user)
+static ssize_t write_output(wslay_event_context_ptr frames, const uint8_t *data, size_t size,
+                            int flags, void *user)
 {
     (void)frames;
     (void)flags;
@@ -95,16 +98,17 @@ static void on_chunk(wslay_event_context_ptr frames,
         reject(self, WSLAY_CODE_INTERNAL_SERVER_ERROR);
 }
 
-/* A browser that leaves in the ordinary way cannot choose its status. From the end that was
- * dialled, the same statuses may be a proxy's, and tell nothing of the session. */
+/* A browser cannot choose its status when a page closes, so those statuses mean that the player
+ * left. From a server, the same statuses may come from a proxy, and say nothing about the session.
+ */
 static uint32_t close_code(const framer *self, uint16_t status)
 {
     bool normal = status == NO_STATUS || status == WSLAY_CODE_NORMAL_CLOSURE ||
                   status == WSLAY_CODE_GOING_AWAY;
     if (normal && !self->dialled)
         return PT_REASON_STOPPING;
-    uint32_t code = (uint32_t)status - FIRST_OWN_STATUS;
-    return code < OWN_STATUSES ? code : LINK_LOST;
+    uint32_t code = (uint32_t)status - FIRST_PRIVATE_STATUS;
+    return code < PRIVATE_STATUSES ? code : LINK_LOST;
 }
 
 static void on_message(wslay_event_context_ptr frames,
@@ -127,17 +131,19 @@ static void on_message(wslay_event_context_ptr frames,
 
 static bool start(framer *self, const char *host)
 {
-    static const struct wslay_event_callbacks callbacks = {.recv_callback = give_bytes,
-                                                           .send_callback = keep_bytes,
+    static const struct wslay_event_callbacks callbacks = {.recv_callback = read_input,
+                                                           .send_callback = write_output,
                                                            .genmask_callback = make_mask,
                                                            .on_frame_recv_start_callback = on_frame,
                                                            .on_frame_recv_chunk_callback = on_chunk,
                                                            .on_msg_recv_callback = on_message};
     websocket *ws = self->state = calloc(1, sizeof *ws);
     wslay_event_context_ptr frames;
-    if (!ws || sodium_init() < 0 ||
-        (self->dialled ? wslay_event_context_client_init
-                       : wslay_event_context_server_init)(&frames, &callbacks, self) != 0)
+    if (!ws || sodium_init() < 0)
+        return false;
+    int result = self->dialled ? wslay_event_context_client_init(&frames, &callbacks, self)
+                               : wslay_event_context_server_init(&frames, &callbacks, self);
+    if (result != 0)
         return false;
     ws->frames = frames;
     wslay_event_config_set_no_buffering(frames, 1);
@@ -146,20 +152,20 @@ static bool start(framer *self, const char *host)
     return true;
 }
 
-static bool head_is_over(const buffer *head)
+static bool head_is_complete(const buffer *head)
 {
     return head->failed || head->size > WS_HANDSHAKE_MAX_HEAD ||
            (head->size >= 4 && memcmp(head->data + head->size - 4, "\r\n\r\n", 4) == 0) ||
-           /* Not HTTP from either side, so there is no end to wait for. */
+           /* It is not HTTP, so the blank line will never come. */
            (head->size == 4 && memcmp(head->data, "GET ", 4) != 0 &&
             memcmp(head->data, "HTTP", 4) != 0);
 }
 
 static void take_head(framer *self, websocket *ws)
 {
-    for (; ws->unread_size > 0 && !head_is_over(&ws->partial); ws->unread_size--)
+    for (; ws->unread_size > 0 && !head_is_complete(&ws->partial); ws->unread_size--)
         buffer_append(&ws->partial, ws->unread++, 1);
-    if (!head_is_over(&ws->partial))
+    if (!head_is_complete(&ws->partial))
         return;
     ws->upgraded = self->dialled ? ws_handshake_accepted(&ws->partial, ws->key)
                                  : ws_handshake_answer(self->out, &ws->partial, &self->proxied);
@@ -179,22 +185,23 @@ static void take(framer *self, const uint8_t *data, size_t size)
     if (!ws->upgraded)
         return;
     bool failed = wslay_event_recv(ws->frames) != 0;
-    wslay_event_send(ws->frames); /* its own answer to a close or a bad frame */
+    wslay_event_send(ws->frames); /* wslay's reply to a close or a bad frame */
     self->ended |= failed || !wslay_event_get_read_enabled(ws->frames);
 }
 
 static void put(framer *self, const void *data, size_t size)
 {
     websocket *ws = self->state;
-    struct wslay_event_msg message = {WSLAY_BINARY_FRAME, data, size};
+    struct wslay_event_msg message = {
+        .opcode = WSLAY_BINARY_FRAME, .msg = data, .msg_length = size};
     self->out->failed |= wslay_event_queue_msg(ws->frames, &message) == WSLAY_ERR_NOMEM;
     wslay_event_send(ws->frames);
 }
 
 static void finish(framer *self, uint32_t code)
 {
-    send_close(self, code < OWN_STATUSES ? (uint16_t)(FIRST_OWN_STATUS + code)
-                                         : WSLAY_CODE_NORMAL_CLOSURE);
+    send_close(self, code < PRIVATE_STATUSES ? (uint16_t)(FIRST_PRIVATE_STATUS + code)
+                                             : WSLAY_CODE_NORMAL_CLOSURE);
 }
 
 static void release(framer *self)
@@ -207,5 +214,14 @@ static void release(framer *self)
     free(ws);
 }
 
-const framing ws_framing = {
-    .name = "ws", .start = start, .take = take, .put = put, .finish = finish, .release = release};
+const framing *websocket_framing(pt_error *error)
+{
+    static const framing operations = {.name = "ws",
+                                       .start = start,
+                                       .take = take,
+                                       .put = put,
+                                       .finish = finish,
+                                       .release = release};
+    (void)error;
+    return &operations;
+}

@@ -12,7 +12,7 @@
 
 #define SWITCH_HEADERS "Upgrade: websocket\r\nConnection: Upgrade\r\n"
 
-enum { NONCE_SIZE = 16, PROOF_SIZE = 29, VALUE_SIZE = 64 };
+enum { NONCE_SIZE = 16, ACCEPT_SIZE = 29, VALUE_SIZE = 64 };
 enum { UPGRADE, KEY, VERSION, ACCEPT, ORIGIN, FORWARDED, FORWARDED_FOR, HEADER_COUNT };
 
 static const char *const header_names[HEADER_COUNT] = {[UPGRADE] = "Upgrade",
@@ -54,7 +54,7 @@ static int on_value(http_parser *parser, const char *value, size_t size)
     return 0;
 }
 
-/* False unless it is well formed and asks for, or grants, a WebSocket. */
+/* False unless the head is well formed, and requests or grants a WebSocket upgrade. */
 static bool read_head(const buffer *head, enum http_parser_type type, headers *found)
 {
     static const http_parser_settings settings = {.on_header_field = on_name,
@@ -67,7 +67,7 @@ static bool read_head(const buffer *head, enum http_parser_type type, headers *f
            list_find(found->values[UPGRADE], "websocket") >= 0;
 }
 
-static const char *proof_of(const char *key, char out[PROOF_SIZE])
+static const char *accept_value(const char *key, char out[ACCEPT_SIZE])
 {
     static const char suffix[] = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"; /* RFC 6455 */
     struct sha1_ctx hash;
@@ -80,7 +80,7 @@ static const char *proof_of(const char *key, char out[PROOF_SIZE])
 #else
     sha1_digest(&hash, sizeof digest, digest);
 #endif
-    return sodium_bin2base64(out, PROOF_SIZE, digest, sizeof digest,
+    return sodium_bin2base64(out, ACCEPT_SIZE, digest, sizeof digest,
                              sodium_base64_VARIANT_ORIGINAL);
 }
 
@@ -108,7 +108,7 @@ static bool refuse(buffer *out, const char *status, const char *why)
 bool ws_handshake_answer(buffer *out, const buffer *head, bool *proxied)
 {
     headers found;
-    char proof[PROOF_SIZE];
+    char expected[ACCEPT_SIZE];
     if (head->size > WS_HANDSHAKE_MAX_HEAD)
         return refuse(out, "431 Request Header Fields Too Large", "The request is over 8 KiB.");
     if (!read_head(head, HTTP_REQUEST, &found) || found.parser.method != HTTP_GET)
@@ -121,15 +121,15 @@ bool ws_handshake_answer(buffer *out, const buffer *head, bool *proxied)
     buffer_printf(out,
                   "HTTP/1.1 101 Switching Protocols\r\n" SWITCH_HEADERS
                   "Sec-WebSocket-Accept: %s\r\n\r\n",
-                  proof_of(found.values[KEY], proof));
+                  accept_value(found.values[KEY], expected));
     return true;
 }
 
 bool ws_handshake_accepted(const buffer *head, const char key[WS_HANDSHAKE_KEY_SIZE])
 {
     headers found;
-    char proof[PROOF_SIZE];
+    char expected[ACCEPT_SIZE];
     return head->size <= WS_HANDSHAKE_MAX_HEAD && read_head(head, HTTP_RESPONSE, &found) &&
            found.parser.status_code == HTTP_STATUS_SWITCHING_PROTOCOLS &&
-           strcmp(found.values[ACCEPT], proof_of(key, proof)) == 0;
+           strcmp(found.values[ACCEPT], accept_value(key, expected)) == 0;
 }

@@ -8,6 +8,7 @@
 #include "net/enet/enet_layout.h"
 #include "net/enet/udp_transport.h"
 #include "net/tcp/tcp_transport.h"
+#include "net/websocket/websocket.h"
 #include "session/common/labels_reasons.h"
 #include "session/player/connection.h"
 #include "session/player/copy.h"
@@ -69,8 +70,9 @@ static link_conn *dial(const char *address, pt_error *error)
         return layout_check_linked(error) ? udp_dial(address, error) : NULL;
     if (!address_parse(address, ADDRESS_ANY_TRANSPORT, NULL, error))
         return NULL;
-    const framing *kind = address_has_scheme(address, "ws") ? &ws_framing : &tcp_framing;
-    link_conn *conn = tcp_dial(kind, address, error);
+    const framing *kind =
+        address_has_scheme(address, "ws") ? websocket_framing(error) : &tcp_framing;
+    link_conn *conn = kind ? tcp_dial(kind, address, error) : NULL;
     if (!conn)
         error_prefix(error, "%s: ", address);
     return conn;

@@ -5,6 +5,7 @@
 #include "net/enet/udp_transport.h"
 #include "net/multi_listener.h"
 #include "net/tcp/tcp_transport.h"
+#include "net/websocket/websocket.h"
 #include "session/server/core/state.h"
 
 /* New connections queue in the kernel, and each idle one ahead of a player holds a place for half a
@@ -13,11 +14,15 @@ enum { SPARE_TCP_CONNECTIONS = 512 };
 
 transport *listen_open(const pt_session_config *config, pt_error *error)
 {
+    bool wants_ws = config->ws_address && *config->ws_address;
+    const framing *ws = wants_ws ? websocket_framing(error) : NULL;
+    if (wants_ws && !ws)
+        return NULL;
     const struct {
         const framing *kind;
         const char *address, *title;
     } extra[] = {{.kind = &tcp_framing, .address = config->tcp_address, .title = "TCP"},
-                 {.kind = &ws_framing, .address = config->ws_address, .title = "WebSocket"}};
+                 {.kind = ws, .address = config->ws_address, .title = "WebSocket"}};
     const char *address = config->address ? config->address : LISTEN_DEFAULT_ADDRESS;
     size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
     if (!layout_check_linked(error))

@@ -6,10 +6,11 @@
 
 #include "net/address.h"
 #include "net/tcp/tcp_transport.h"
+#include "net/websocket/websocket.h"
 #include "os/socket.h"
 #include "support/unit.h"
 
-static const framing *const kinds[] = {&tcp_framing, &ws_framing};
+static const framing *kinds[2];
 
 /* Every message starts with a number. */
 typedef struct side {
@@ -234,7 +235,7 @@ TEST(a_client_that_pings_and_never_reads_is_dropped)
     static uint8_t pings[500][2 + 4 + 125]; /* a header, a mask and the longest payload */
     for (size_t i = 0; i < COUNT(pings); i++)
         memcpy(pings[i], (uint8_t[]){0x89, 0x80 | 125}, 2);
-    side server = listening(&ws_framing, 4);
+    side server = listening(websocket_framing(NULL), 4);
     int raw = upgraded(&server, "");
     size_t sent = 0;
     for (uint64_t limit = pt_now_ms() + 30000; !server.closed; step(&server)) {
@@ -253,7 +254,7 @@ TEST(a_page_or_a_proxy_is_not_loopback)
     const char *extras[] = {"", "origin: null\r\n", "Origin:\r\n",
                             "X-Forwarded-For: 192.0.2.1\r\n"};
     for (size_t i = 0; i < COUNT(extras); i++) {
-        side server = listening(&ws_framing, 4);
+        side server = listening(websocket_framing(NULL), 4);
         int raw = upgraded(&server, extras[i]);
         assert_int_equal(server.conn->loopback, i == 0);
         close(raw);
@@ -269,9 +270,9 @@ TEST(the_ipv6_wildcard_takes_both_kinds_and_names_each_one_way)
     transport_destroy(probe);
     const char *hosts[] = {"127.0.0.1", "[::1]"};
     for (size_t i = 0; i < COUNT(hosts); i++) {
-        side server = {.via = tcp_listen(&ws_framing, "[::]:0", 4, NULL)};
+        side server = {.via = tcp_listen(websocket_framing(NULL), "[::]:0", 4, NULL)};
         require(server.via);
-        side client = dialling(&ws_framing, hosts[i], &server);
+        side client = dialling(websocket_framing(NULL), hosts[i], &server);
         run_until(&server, &client, server.conn);
         assert_memory_equal(server.conn->address, hosts[i], strlen(hosts[i]));
         assert_true(server.conn->loopback);
@@ -292,5 +293,7 @@ int main(void)
         cmocka_unit_test(a_page_or_a_proxy_is_not_loopback),
         cmocka_unit_test(the_ipv6_wildcard_takes_both_kinds_and_names_each_one_way),
     };
+    kinds[0] = &tcp_framing;
+    kinds[1] = websocket_framing(NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
