@@ -35,8 +35,7 @@ static void print_flags(const option *table)
 void print_help(const subcommand *command)
 {
     printf("Usage: peertop %s%s%s%s\n\n%s.\n", command->name, command->options[0] ? " [FLAGS]" : "",
-           command->usage && *command->usage ? " " : "", command->usage ? command->usage : "",
-           command->help);
+           *command->usage ? " " : "", command->usage, command->help);
     if (command->more)
         printf("%s\n", command->more);
     if (command->options[0])
@@ -54,7 +53,7 @@ void print_overview(void)
     subcommand command;
     for (size_t i = 0; command_at(i, &command); i++) {
         buffer left = {0};
-        buffer_printf(&left, "%s %s", command.name, command.usage ? command.usage : "");
+        buffer_printf(&left, "%s %s", command.name, command.usage);
         print_item(&left, command.help);
         putchar('\n');
     }

@@ -1,4 +1,4 @@
-/* --help, made from the subcommand and option tables. */
+/* Prints --help, from the subcommand and option tables. */
 #ifndef CLI_HELP_H
 #define CLI_HELP_H
 

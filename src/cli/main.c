@@ -1,4 +1,4 @@
-/* peertop's entry: finds the subcommand and runs it. */
+/* The program's entry point: finds the subcommand and runs it. */
 #include <stdio.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@
 #include "os/stdio.h"
 #include "storage/invite.h"
 
-/* The console's flags may come before the subcommand's name. */
+/* Finds the subcommand's name, which the console's flags may precede. */
 static char **first_word(char **argv)
 {
     while (*argv && is_flag(*argv) && strcmp(*argv, "--") != 0)
@@ -19,7 +19,7 @@ static char **first_word(char **argv)
     return argv;
 }
 
-/* Arguments have been copied by now, so an invite can leave the process list. */
+/* Overwrites invites in argv, to hide them from `ps`. The arguments have been copied by now. */
 static void wipe_invites(char **argv)
 {
     for (; *argv; argv++)
@@ -35,7 +35,7 @@ static exit_status run(const subcommand *command, char **argv, const char *name)
     bool parsed = invocation_parse(command, argv, name, &call, &error);
     wipe_invites(argv);
     if (!parsed)
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     else if (call.wants_help && name)
         print_help(command);
     else if (call.wants_help)

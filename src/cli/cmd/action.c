@@ -1,17 +1,14 @@
-/* The rows of the console's command table, as one-shot commands. */
-#include <stdlib.h>
-#include <string.h>
+#include "cli/cmd/action.h"
 
 #include "app/xalloc.h"
 #include "base/suggest.h"
-#include "cli/cmd/commands.h"
 #include "cli/common/one_shot.h"
 #include "cli/output/output.h"
 #include "console/text/format.h"
 #include "wire/usage.h"
 
 static const option force_flags[] = {
-    {"force", OPTION_SWITCH, offsetof(admin_command, force),
+    {OPTION("force", OPTION_SWITCH, admin_command, force),
      .help = "go ahead even if PEER is the host"},
     {0},
 };
@@ -28,27 +25,24 @@ static exit_status show_setting(const session_mirror *session, const char *name)
     }
     buffer text = {0};
     format_setting(&text, setting);
-    print_line(buffer_text(&text));
+    print_line("%s", buffer_text(&text));
     buffer_free(&text);
     return STATUS_DONE;
 }
 
-static exit_status carry_out(one_shot *self)
+static exit_status execute(one_shot *self)
 {
-    const char *shown = admin_command_shown_setting(&self->wanted);
+    const char *shown = admin_command_shown_setting(&self->command);
     client_config settings_only = {.tables = TABLE_BIT(TABLE_SETTINGS),
                                    .refresh_ms = ADMIN_SLOWEST_REFRESH_MS};
     exit_status status =
-        shown ? cli_connection_connect(&self->visit, &settings_only) : one_shot_run(self);
+        shown ? cli_connection_connect(&self->connection, &settings_only) : one_shot_run(self);
     if (status != STATUS_DONE)
         return status;
     if (shown)
-        return show_setting(client_model(self->visit.link), shown);
+        return show_setting(client_model(self->connection.client), shown);
     const char *text = *self->answer.text ? self->answer.text : "done";
-    char *line = xcheck(
-        text_format("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text));
-    print_line(line);
-    free(line);
+    print_line("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
     return STATUS_DONE;
 }
 
@@ -66,9 +60,10 @@ static bool build(one_shot *self, const invocation *call, pt_error *error)
         *PUSH(typed.items, typed.count) =
             xcheck(text_format("--%s=%s", given->row->name, given->text));
     }
-    bool ok = invocation_apply(call, force_flags, &flagged, error) &&
-              admin_command_build(&self->visit.settings, &typed, 0, &self->wanted, error);
-    self->wanted.force |= flagged.force;
+    bool ok = invocation_apply(call, force_flags, &flagged, error);
+    if (ok)
+        ok = admin_command_build(&self->connection.settings, &typed, 0, &self->command, error);
+    self->command.force |= flagged.force;
     words_free(&typed);
     return ok;
 }
@@ -77,9 +72,9 @@ static exit_status run_action(const invocation *call)
 {
     one_shot self = {0};
     pt_error error;
-    exit_status status = cli_connection_prepare(&self.visit, call);
+    exit_status status = cli_connection_prepare(&self.connection, call);
     if (status == STATUS_DONE)
-        status = build(&self, call, &error) ? carry_out(&self) : complain(STATUS_USAGE, &error);
+        status = build(&self, call, &error) ? execute(&self) : report_error(STATUS_USAGE, &error);
     one_shot_end(&self);
     return status;
 }
@@ -87,15 +82,12 @@ static exit_status run_action(const invocation *call)
 subcommand action_command(const action *row)
 {
     const option *own = row->takes_force ? force_flags : row->flags;
-    return (subcommand){
-        .name = row->name,
-        .usage = row->usage,
-        .help = row->help,
-        .more = usage_of(row->usage).takes_peer
-                    ? "PEER is id:7, name:Mika, or a bare id or whole name that fits only one peer."
-                    : NULL,
-        .least = row->least,
-        .most = row->most,
-        .options = {own ? own : console_flags, own ? console_flags : NULL},
-        .run = run_action};
+    return (subcommand){.name = row->name,
+                        .usage = row->usage,
+                        .help = row->help,
+                        .more = usage_of(row->usage).takes_peer ? PEER_HELP : NULL,
+                        .least = row->least,
+                        .most = row->most,
+                        .options = {own ? own : console_flags, own ? console_flags : NULL},
+                        .run = run_action};
 }

@@ -24,41 +24,38 @@ typedef struct bot_run {
     double seconds;
     bool json;
     char *schema, *host_token_file, *resume_file;
-    /* What those three files hold. */
+    /* The contents of those three files. */
     coop_game game;
     char *host_token;
     resume_file tokens;
     credentials login;
-    bool admitted;     /* some bot has been */
+    bool admitted;     /* at least one bot has been admitted */
     json_t *unprinted; /* objects for --json, or else lines */
 } bot_run;
 
-#define ROW(flag, member, of_kind)                                                                 \
-    .name = (flag), .kind = (of_kind), .offset = offsetof(bot_run, member)
-
 static const option run_options[] = {
-    {ROW("connect", connect, OPTION_ADDRESS), .meta = "HOST:PORT",
-     .help = "The relay's address for players"},
-    {ROW("name", name, OPTION_TEXT), .initial = "bot", .meta = "NAME",
-     .help = "The bot's name; several are NAME-1, NAME-2 and so on"},
-    {ROW("count", count, OPTION_NUMBER), .initial = "1", .meta = "N", .least = 1,
+    {OPTION("connect", OPTION_ADDRESS, bot_run, connect), .meta = "HOST:PORT",
+     .help = "the relay's address for players"},
+    {OPTION("name", OPTION_TEXT, bot_run, name), .initial = "bot", .meta = "NAME",
+     .help = "the bot's name; several are NAME-1, NAME-2 and so on"},
+    {OPTION("count", OPTION_NUMBER, bot_run, count), .initial = "1", .meta = "N", .least = 1,
      .most = PT_MAX_PLAYERS,
-     .help = "How many bots to run; with --slot, they take that slot and the next"},
-    {ROW("seconds", seconds, OPTION_REAL), .meta = "N", .least = 0.001, .most = 1e9,
-     .help = "Leave after this long"},
-    {ROW("schema", schema, OPTION_PATH), .meta = "FILE",
-     .help = "The relay's schema, if it is not the built-in one"},
-    {ROW("host-token-file", host_token_file, OPTION_PATH), .meta = "PATH",
-     .help = "Holds the relay's secret for being the host from another machine"},
-    {ROW("resume-file", resume_file, OPTION_PATH), .meta = "PATH",
-     .help = "Keep resume tokens here, so that the next run takes over this one's slots"},
-    {ROW("secret-file", login.secret_file, OPTION_PATH), .meta = "PATH",
-     .help = "Holds the secret to log in with, for a relay with --logins"},
-    {ROW("session-key", login.session_key, OPTION_TEXT), .meta = "KEY",
-     .help = "Join only a relay with this key, which its log shows"},
-    {ROW("pin-file", login.pin_file, OPTION_PATH), .meta = "PATH",
-     .help = "Keep the relay's key here at the first join, and insist on it afterwards"},
-    {ROW("json", json, OPTION_SWITCH), .help = "Print one JSON object a line"},
+     .help = "how many bots to run; with --slot, they take consecutive slots from there"},
+    {OPTION("seconds", OPTION_REAL, bot_run, seconds), .meta = "N", .least = 0.001, .most = 1e9,
+     .help = "leave after this long"},
+    {OPTION("schema", OPTION_PATH, bot_run, schema), .meta = "FILE",
+     .help = "the relay's schema, if it is not the built-in one"},
+    {OPTION("host-token-file", OPTION_PATH, bot_run, host_token_file), .meta = "PATH",
+     .help = "file with the relay's host token, to be the host from another machine"},
+    {OPTION("resume-file", OPTION_PATH, bot_run, resume_file), .meta = "PATH",
+     .help = "keep resume tokens here, so that the next run takes over this one's slots"},
+    {OPTION("secret-file", OPTION_PATH, bot_run, login.secret_file), .meta = "PATH",
+     .help = "file with the secret to log in with, for a relay with --logins"},
+    {OPTION("session-key", OPTION_TEXT, bot_run, login.session_key), .meta = "KEY",
+     .help = "join only a relay with this key, which its log shows"},
+    {OPTION("pin-file", OPTION_PATH, bot_run, login.pin_file), .meta = "PATH",
+     .help = "save the relay's key here at the first join, and require it afterwards"},
+    {OPTION("json", OPTION_SWITCH, bot_run, json), .help = "print one JSON object per line"},
     {0},
 };
 
@@ -114,7 +111,8 @@ static json_t *event_line(const bot_event *event)
     return text;
 }
 
-/* Whoever reads that a bot is admitted may rely on its token being in the file. */
+/* Prints only after the resume tokens are saved, so that a script that sees "admitted" can rely on
+ * the file. */
 static void save_and_print(bot_run *run, bool wait)
 {
     pt_error error;
@@ -129,7 +127,7 @@ static void save_and_print(bot_run *run, bool wait)
         if (run->json)
             print_json(json_incref(event));
         else
-            print_line(json_string_value(event));
+            print_line("%s", json_string_value(event));
     }
     json_array_clear(run->unprinted);
 }
@@ -177,14 +175,14 @@ static void play(bot_group *bots, bot_run *run)
     uint64_t end_ms = run->seconds < 0 ? UINT64_MAX : pt_now_ms() + (uint64_t)(run->seconds * 1000);
     while (!os_stop_requested() && pt_now_ms() < end_ms &&
            !bot_group_all_in(bots, PT_PLAYER_CLOSED)) {
-        uint64_t rest_ms = bot_group_update(bots, pt_now_ms());
+        uint64_t wait_ms = bot_group_update(bots, pt_now_ms());
         save_and_print(run, false);
         pt_socket sockets[BOT_GROUP_MAX_SOCKETS];
-        wait_for_sockets(sockets, bot_group_sockets(bots, sockets), rest_ms);
+        wait_for_sockets(sockets, bot_group_sockets(bots, sockets), wait_ms);
     }
 }
 
-static exit_status judge(const bot_group *bots, const bot_run *run)
+static exit_status final_status(const bot_group *bots, const bot_run *run)
 {
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < bots->count; i++)
@@ -201,20 +199,20 @@ static exit_status judge(const bot_group *bots, const bot_run *run)
     return status;
 }
 
-static exit_status run_troop(bot_run *run, const bot_config *config)
+static exit_status run_bots(bot_run *run, const bot_config *config)
 {
     pt_error error;
     if (!queue_output(&error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     bot_group bots = bot_group_create((size_t)run->count);
     exit_status status;
     run->unprinted = xcheck(json_array());
     if (start_bots(&bots, run, *config, &error)) {
         play(&bots, run);
-        status = judge(&bots, run);
+        status = final_status(&bots, run);
         bot_group_leave(&bots);
     } else {
-        status = complain(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
+        status = report_error(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
     }
     bot_group_destroy(&bots);
     save_and_print(run, true);
@@ -224,22 +222,28 @@ static exit_status run_troop(bot_run *run, const bot_config *config)
 
 static bool read_flags(const invocation *call, bot_run *run, bot_config *config, pt_error *error)
 {
-    if (!options_init(run_options, run, error) || !options_init(bot_options, config, error) ||
-        !invocation_apply(call, run_options, run, error))
+    if (!options_init(bot_options, config, error) ||
+        !invocation_read(call, run_options, run, error))
         return false;
-    if (bot_group_is_crowd((size_t)run->count)) /* snapshots would be three times all the rest */
+    if (bot_group_is_crowd((size_t)run->count)) /* snapshots would quadruple the traffic */
         config->streams = false;
-    return invocation_apply(call, bot_options, config, error) &&
-           (run->connect ||
-            fail(error, "say where the relay is with --connect HOST:PORT, such as 127.0.0.1:7782"));
+    if (!invocation_apply(call, bot_options, config, error))
+        return false;
+    if (!run->connect)
+        return fail(error,
+                    "say where the relay is with --connect HOST:PORT, such as 127.0.0.1:7782");
+    return true;
 }
 
 static bool read_files(bot_run *run, pt_error *error)
 {
-    return coop_open(&run->game, run->schema, error) &&
-           host_token_read(run->host_token_file, &run->host_token, error) &&
-           credentials_open(&run->login, run->connect, run->host_token != NULL, error) &&
-           resume_file_open(&run->tokens, run->resume_file, error);
+    if (!coop_open(&run->game, run->schema, error))
+        return false;
+    if (!host_token_read(run->host_token_file, &run->host_token, error))
+        return false;
+    if (!credentials_open(&run->login, run->connect, run->host_token != NULL, error))
+        return false;
+    return resume_file_open(&run->tokens, run->resume_file, error);
 }
 
 static exit_status run_bot(const invocation *call)
@@ -247,9 +251,10 @@ static exit_status run_bot(const invocation *call)
     bot_run run = {0};
     bot_config config = {0};
     pt_error error;
-    exit_status status = read_flags(call, &run, &config, &error) && read_files(&run, &error)
-                             ? run_troop(&run, &config)
-                             : complain(STATUS_USAGE, &error);
+    bool ok = read_flags(call, &run, &config, &error);
+    if (ok)
+        ok = read_files(&run, &error);
+    exit_status status = ok ? run_bots(&run, &config) : report_error(STATUS_USAGE, &error);
     resume_file_close(&run.tokens);
     credentials_close(&run.login);
     free(run.host_token);
@@ -263,8 +268,9 @@ const subcommand bot_command = {
     .name = "bot",
     .usage = "--connect HOST:PORT",
     .help = "Join a relay as one or more players who move and fight",
-    .more = "Each bot has its own socket and its own copy of the world. The one in slot 0 is the "
-            "host: it keeps the enemies alive and changes room.",
+    .more =
+        "Each bot has its own connection and its own copy of the world. The one in slot 0 is the "
+        "host: it keeps the enemies alive and changes room.",
     .options = {run_options, bot_options},
     .run = run_bot,
 };

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-/* NULL stands for the rows of the console's command table. */
+#include "cli/cmd/action.h"
+
+/* NULL marks where the actions go. */
 /* clang-format off */
 static const subcommand *const order[] = {
     &demo_command,

@@ -1,4 +1,4 @@
-/* `peertop discover`: the sessions that answer a search of the LAN. */
+/* `peertop discover`: lists the sessions that answer a search of the LAN. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,23 +15,24 @@
 
 enum { STEP_MS = 50, WIDEST_CELL = 64 };
 
-typedef struct choices {
+typedef struct discover_options {
     bool json, csv;
     double seconds;
     char *ask, *profile;
-} choices;
+} discover_options;
 
 static const option discover_flags[] = {
-    {"ask", OPTION_TEXT, offsetof(choices, ask), .meta = "IP[:PORT]",
-     .help = "where the question goes (default " PROFILE_DISCOVER_DEFAULT ")",
+    {OPTION("ask", OPTION_TEXT, discover_options, ask), .meta = "IP[:PORT]",
+     .help = "the address to search, usually a broadcast address (default " PROFILE_DISCOVER_DEFAULT
+             ")",
      .check = profile_check_discover, .environment = PROFILE_DISCOVER_VARIABLE},
-    {"seconds", OPTION_REAL, offsetof(choices, seconds), "1.5", .meta = "N",
-     .help = "how long to listen", .least = 0.1, .most = 3600},
-    {"json", OPTION_SWITCH, offsetof(choices, json), .help = "print JSON"},
-    {"csv", OPTION_SWITCH, offsetof(choices, csv), .help = "print CSV, for a spreadsheet"},
-    {"profile", OPTION_PATH, offsetof(choices, profile), .meta = "FILE",
-     .help = "in place of ~/.config/peertop/profile.ini", .environment = "PEERTOP_PROFILE",
-     .letter = 'c'},
+    {OPTION("seconds", OPTION_REAL, discover_options, seconds), .initial = "1.5", .meta = "N",
+     .help = "how long to wait for answers", .least = 0.1, .most = 3600},
+    {OPTION("json", OPTION_SWITCH, discover_options, json), .help = "print JSON"},
+    {OPTION("csv", OPTION_SWITCH, discover_options, csv), .help = "print CSV, for a spreadsheet"},
+    {OPTION("profile", OPTION_PATH, discover_options, profile), .meta = "FILE",
+     .help = "use this profile, not ~/.config/peertop/profile.ini",
+     .environment = "PEERTOP_PROFILE", .letter = 'c'},
     {0},
 };
 
@@ -82,7 +83,7 @@ static const char *cell_of(const pt_found *found, size_t column, char players[st
     return cells[column];
 }
 
-/* A null session is the titles. A column of no width is left out. */
+/* Prints the titles if `found` is NULL. A column of width 0 is left out. */
 static void print_row(const pt_found *found, const size_t *widths)
 {
     buffer line = {0};
@@ -122,7 +123,7 @@ static int by_name(const void *a, const void *b)
     return order ? order : strcmp(one->udp, other->udp);
 }
 
-static void report(const pt_search *search, const choices *chosen)
+static void report(const pt_search *search, const discover_options *chosen)
 {
     pt_found *all = xcheck(calloc(PT_MAX_FOUND, sizeof *all));
     size_t count = 0;
@@ -134,8 +135,9 @@ static void report(const pt_search *search, const choices *chosen)
     else if (count > 0)
         print_columns(all, count);
     if (count == 0)
-        notify("no session answered at %s. A relay answers only with --advertise, and only if its "
-               "firewall lets the question in. For another network, name its broadcast address: "
+        notify("no session answered at %s. A session answers only if it advertises, as with "
+               "--advertise, and only if its"
+               "firewall lets the search in. For another network, name its broadcast address: "
                "--ask 192.168.1.255",
                chosen->ask);
     if (pt_player_search_overflowed(search))
@@ -144,7 +146,7 @@ static void report(const pt_search *search, const choices *chosen)
     free(all);
 }
 
-static bool gather(pt_search *search, double seconds, pt_error *error)
+static bool wait_for_answers(pt_search *search, double seconds, pt_error *error)
 {
     uint64_t end_ms = pt_now_ms() + (uint64_t)(seconds * 1000);
     pt_socket socket = pt_player_search_socket(search);
@@ -157,13 +159,13 @@ static bool gather(pt_search *search, double seconds, pt_error *error)
     }
 }
 
-static exit_status discover(const choices *chosen)
+static exit_status discover(const discover_options *chosen)
 {
     pt_error error;
     pt_search *search = pt_player_search(chosen->ask, &error);
     if (!search)
-        return complain(STATUS_FAILED, &error);
-    bool asked = gather(search, chosen->seconds, &error);
+        return report_error(STATUS_FAILED, &error);
+    bool asked = wait_for_answers(search, chosen->seconds, &error);
     if (asked)
         report(search, chosen);
     else
@@ -173,7 +175,7 @@ static exit_status discover(const choices *chosen)
     return asked ? STATUS_DONE : STATUS_UNREACHABLE;
 }
 
-static bool ask_as_profile_says(choices *chosen, pt_error *error)
+static bool read_address_from_profile(discover_options *chosen, pt_error *error)
 {
     profile settings;
     bool ok = profile_load(chosen->profile, &settings, error);
@@ -183,34 +185,35 @@ static bool ask_as_profile_says(choices *chosen, pt_error *error)
     return ok;
 }
 
-static bool choose(const invocation *call, choices *chosen, pt_error *error)
+static bool read_flags(const invocation *call, discover_options *chosen, pt_error *error)
 {
-    if (!options_init(discover_flags, chosen, error) ||
-        !invocation_apply(call, discover_flags, chosen, error) ||
-        (!chosen->ask && !ask_as_profile_says(chosen, error)))
+    if (!invocation_read(call, discover_flags, chosen, error))
+        return false;
+    if (!chosen->ask && !read_address_from_profile(chosen, error))
         return false;
     if (chosen->json && chosen->csv)
         return fail(error, "choose one of --json and --csv");
-    return profile_searches(chosen->ask) ||
-           fail(error, "searching is off (" PROFILE_DISCOVER_VARIABLE ", or discover in the "
+    if (profile_searches(chosen->ask))
+        return true;
+    return fail(error, "searching is off (" PROFILE_DISCOVER_VARIABLE ", or discover in the "
                        "profile); say where to ask, as in --ask 255.255.255.255");
 }
 
 static exit_status run_discover(const invocation *call)
 {
-    choices chosen;
+    discover_options chosen;
     pt_error error;
     exit_status status =
-        choose(call, &chosen, &error) ? discover(&chosen) : complain(STATUS_USAGE, &error);
+        read_flags(call, &chosen, &error) ? discover(&chosen) : report_error(STATUS_USAGE, &error);
     options_free(discover_flags, &chosen);
     return status;
 }
 
-const subcommand discover_command = {
-    .name = "discover",
-    .usage = "",
-    .help = "List the sessions that advertise on the LAN",
-    .more = "The addresses are those that players dial. To watch a session, ask its owner for an "
-            "invite.",
-    .options = {discover_flags},
-    .run = run_discover};
+const subcommand discover_command = {.name = "discover",
+                                     .usage = "",
+                                     .help = "List the sessions that advertise on the LAN",
+                                     .more = "The addresses shown are those that players connect "
+                                             "to. To watch a session, ask its owner for an "
+                                             "invite.",
+                                     .options = {discover_flags},
+                                     .run = run_discover};

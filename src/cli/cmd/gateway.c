@@ -1,4 +1,4 @@
-/* `peertop gateway`. */
+/* `peertop gateway`: runs a gateway until it is stopped. */
 #include "gateway/gateway.h"
 #include "app/logfile.h"
 #include "cli/cmd/commands.h"
@@ -7,13 +7,11 @@
 #include "game/lang/parse_values.h"
 #include "storage/local_sessions.h"
 
-typedef struct choices {
+typedef struct gateway_options {
     char *listen, *upstream, *game, *admin, *session, *state_dir, *log_file, *timeout;
     int64_t max_peers, channels, buffer_mb;
     int compression, checksum, log_level;
-} choices;
-
-#define ROW(name, kind, member) OPTION(name, kind, choices, member)
+} gateway_options;
 
 static bool check_timeout(const char *text, pt_error *error)
 {
@@ -22,55 +20,53 @@ static bool check_timeout(const char *text, pt_error *error)
 }
 
 static const option gateway_flags[] = {
-    {ROW("listen", OPTION_ADDRESS, listen), .meta = "HOST:PORT", .help = "where players connect"},
-    {ROW("upstream", OPTION_ADDRESS, upstream), .meta = "HOST:PORT",
+    {OPTION("listen", OPTION_ADDRESS, gateway_options, listen), .meta = "HOST:PORT",
+     .help = "where players connect"},
+    {OPTION("upstream", OPTION_ADDRESS, gateway_options, upstream), .meta = "HOST:PORT",
      .help = "the game's server, to which players are forwarded"},
-    {ROW("game", OPTION_TEXT, game), .initial = "generic", .meta = "NAME|FILE",
+    {OPTION("game", OPTION_TEXT, gateway_options, game), .initial = "generic", .meta = "NAME|FILE",
      .help = "cube2, godot3, godot4, kh2coop, or a game profile's file"},
-    {ROW("admin", OPTION_ADDRESS, admin), .initial = "127.0.0.1:7783", .meta = "HOST:PORT",
-     .help = "where consoles connect"},
-    {ROW("session", OPTION_TEXT, session), .initial = "gateway", .meta = "NAME",
+    {OPTION("admin", OPTION_ADDRESS, gateway_options, admin), .initial = "127.0.0.1:7783",
+     .meta = "HOST:PORT", .help = "where consoles connect"},
+    {OPTION("session", OPTION_TEXT, gateway_options, session), .initial = "gateway", .meta = "NAME",
      .check = session_name_check, .help = "the name that consoles know the session by"},
-    {ROW("max-peers", OPTION_NUMBER, max_peers), .initial = "1024", .meta = "N", .least = 1,
-     .most = ENET_PROTOCOL_MAXIMUM_PEER_ID, .help = "the most players to accept at once"},
-    {ROW("channels", OPTION_NUMBER, channels), .meta = "N", .least = 1, .most = MAX_CHANNELS,
-     .help = "how many ENet channels the server has (default from --game)"},
-    {ROW("compression", OPTION_CHOICE, compression), .meta = "none|range", .choices = COMPRESSIONS,
-     .help = "ignored: compression is detected automatically"},
-    {ROW("checksum", OPTION_CHOICE, checksum), .meta = "none|crc32", .choices = CHECKSUMS,
+    {OPTION("max-peers", OPTION_NUMBER, gateway_options, max_peers), .initial = "1024", .meta = "N",
+     .least = 1, .most = ENET_PROTOCOL_MAXIMUM_PEER_ID,
+     .help = "the most players to accept at once"},
+    {OPTION("channels", OPTION_NUMBER, gateway_options, channels), .meta = "N", .least = 1,
+     .most = MAX_CHANNELS, .help = "how many ENet channels the server has (default from --game)"},
+    {OPTION("compression", OPTION_CHOICE, gateway_options, compression), .meta = "none|range",
+     .choices = COMPRESSIONS, .help = "ignored: compression is detected automatically"},
+    {OPTION("checksum", OPTION_CHOICE, gateway_options, checksum), .meta = "none|crc32",
+     .choices = CHECKSUMS,
      .help = "the server's checksum; needed only if the game profile sets own_link"},
-    {ROW("timeout", OPTION_TEXT, timeout), .meta = "TIME", .check = check_timeout,
+    {OPTION("timeout", OPTION_TEXT, gateway_options, timeout), .meta = "TIME",
+     .check = check_timeout,
      .help = "close a connection that is silent this long (default from --game, or 30s)"},
-    {ROW("buffer-mb", OPTION_NUMBER, buffer_mb), .initial = "8", .meta = "N", .least = 1,
-     .most = 1024, .help = "MiB to queue for each player, each way; also the largest packet"},
-    {ROW("state-dir", OPTION_PATH, state_dir), .meta = "PATH",
+    {OPTION("buffer-mb", OPTION_NUMBER, gateway_options, buffer_mb), .initial = "8", .meta = "N",
+     .least = 1, .most = 1024,
+     .help = "MiB to queue for each player, each way; also the largest packet"},
+    {OPTION("state-dir", OPTION_PATH, gateway_options, state_dir), .meta = "PATH",
      .help = "keep the session's keys and admins in this folder"},
-    {ROW("log-level", OPTION_CHOICE, log_level), .initial = "info", .meta = "LEVEL",
-     .choices = LOG_LEVELS, .help = "none, fatal, error, warn, info, debug or trace"},
-    {ROW("log-file", OPTION_PATH, log_file), .meta = "PATH",
+    {OPTION("log-level", OPTION_CHOICE, gateway_options, log_level), .initial = "info",
+     .meta = "LEVEL", .choices = LOG_LEVELS,
+     .help = "none, fatal, error, warn, info, debug or trace"},
+    {OPTION("log-file", OPTION_PATH, gateway_options, log_file), .meta = "PATH",
      .help = "append the log to this file, not to stderr"},
     {0},
 };
 
-static bool find_addresses(const choices *chosen, gateway_config *out, pt_error *error)
-{
-    if (!chosen->listen || !chosen->upstream)
-        return fail(error, "the gateway needs --listen HOST:PORT, where players connect, and "
-                           "--upstream HOST:PORT, where the server is");
-    if (!address_resolve(chosen->listen, &out->listen, error))
-        return fail_in(error, "--listen: ");
-    return resolver_open(out->upstream, chosen->upstream, &out->listen, error);
-}
-
-static exit_status serve(const choices *chosen, gateway_config *config, game_profile *profile)
+static exit_status serve(const gateway_options *chosen, gateway_config *config,
+                         game_profile *profile)
 {
     logfile log;
     pt_error error;
-    /* A run that will be refused must not leave a log that the folder's owner cannot open. */
+    /* Check this first, so that a run as the wrong user leaves no log that the owner cannot open.
+     */
     if (chosen->state_dir && *chosen->state_dir && !local_check_owner(chosen->state_dir, &error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     if (!logfile_open(&log, chosen->log_file, (pt_log_level)chosen->log_level, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     log_sink sink = logfile_sink(&log);
     profile->channels = chosen->channels > 0 ? chosen->channels : profile->channels;
     if (chosen->timeout)
@@ -85,7 +81,7 @@ static exit_status serve(const choices *chosen, gateway_config *config, game_pro
                                       .log = sink.write,
                                       .user = sink.user};
     gateway *running = gateway_create(config, &error);
-    exit_status status = running ? STATUS_DONE : complain(STATUS_FAILED, &error);
+    exit_status status = running ? STATUS_DONE : report_error(STATUS_FAILED, &error);
     if (running) {
         gateway_run(running);
         gateway_destroy(running);
@@ -94,20 +90,32 @@ static exit_status serve(const choices *chosen, gateway_config *config, game_pro
     return status;
 }
 
+static bool configure(const invocation *call, gateway_options *chosen, gateway_config *config,
+                      pt_error *error)
+{
+    if (!invocation_read(call, gateway_flags, chosen, error))
+        return false;
+    if (!chosen->listen || !chosen->upstream)
+        return fail(error, "the gateway needs --listen HOST:PORT, where players connect, and "
+                           "--upstream HOST:PORT, where the server is");
+    if (!address_resolve(chosen->listen, &config->listen, error))
+        return fail_in(error, "--listen: ");
+    return resolver_open(config->upstream, chosen->upstream, &config->listen, error);
+}
+
 static exit_status run_gateway(const invocation *call)
 {
-    choices chosen;
+    gateway_options chosen;
     resolver upstream = {0};
     gateway_config config = {.upstream = &upstream};
     game_profile *profile = NULL;
     pt_error error;
-    bool ok = options_init(gateway_flags, &chosen, &error) &&
-              invocation_apply(call, gateway_flags, &chosen, &error) &&
-              find_addresses(&chosen, &config, &error) &&
-              (profile = game_profile_load(chosen.game, &error));
-    if (ok)
+    if (configure(call, &chosen, &config, &error))
+        profile = game_profile_load(chosen.game, &error);
+    if (profile)
         warn_of_game_profile(chosen.game);
-    exit_status status = ok ? serve(&chosen, &config, profile) : complain(STATUS_USAGE, &error);
+    exit_status status =
+        profile ? serve(&chosen, &config, profile) : report_error(STATUS_USAGE, &error);
     game_profile_free(profile);
     resolver_close(&upstream);
     options_free(gateway_flags, &chosen);
@@ -117,7 +125,7 @@ static exit_status run_gateway(const invocation *call)
 const subcommand gateway_command = {
     .name = "gateway",
     .usage = "",
-    .help = "Stand in front of an ENet server that cannot be changed",
-    .more = "Let the server listen on loopback only, or players can go round the gateway.",
+    .help = "Proxy an unmodified ENet server, to watch and moderate it",
+    .more = "Make the server listen on loopback only, or players can bypass the gateway.",
     .options = {gateway_flags},
     .run = run_gateway};

@@ -1,4 +1,4 @@
-/* `peertop invite`: makes the secret here, and gives the session only its hash. */
+/* `peertop invite`: generates the secret locally, and gives the session only its hash. */
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,56 +18,62 @@
 #include "storage/keys.h"
 #include "storage/local_sessions.h"
 
-typedef struct terms {
+typedef struct invite_options {
     int role;
     char *address, *expires, *state_dir;
     bool create;
     uint64_t seconds;
-} terms;
+} invite_options;
 
 static const option invite_flags[] = {
-    {"role", OPTION_CHOICE, offsetof(terms, role), NULL, "ROLE", "viewer, moderator or owner",
-     .choices = "viewer,moderator,owner"},
-    {"address", OPTION_ADDRESS, offsetof(terms, address), NULL, "HOST:PORT",
-     .help = "the address that the guest will dial; tcp://HOST:PORT for TCP",
+    {OPTION("role", OPTION_CHOICE, invite_options, role), .meta = "ROLE",
+     .help = "viewer, moderator or owner", .choices = "viewer,moderator,owner"},
+    {OPTION("address", OPTION_ADDRESS, invite_options, address), .meta = "HOST:PORT",
+     .help = "the address that the new admin connects to; tcp://HOST:PORT for TCP",
      .check = address_check_admin},
-    {"expires", OPTION_TEXT, offsetof(terms, expires), "24h", "DURATION", .help = "30d at most"},
-    {"state-dir", OPTION_PATH, offsetof(terms, state_dir), NULL, "PATH",
-     .help = "with no link: the folder of a session that runs as a service"},
-    {"create", OPTION_SWITCH, offsetof(terms, create),
-     .help = "with --state-dir: make the key of a session that has not run yet"},
+    {OPTION("expires", OPTION_TEXT, invite_options, expires), .initial = "24h", .meta = "DURATION",
+     .help = "how long it is valid; 30d at most"},
+    {OPTION("state-dir", OPTION_PATH, invite_options, state_dir), .meta = "PATH",
+     .help = "write to this session folder instead of connecting, as for a service"},
+    {OPTION("create", OPTION_SWITCH, invite_options, create),
+     .help = "with --state-dir: create the key of a session that has not run yet"},
     {0},
 };
 
-static bool read_terms(const invocation *call, terms *out, pt_error *error)
+static bool read_flags(const invocation *call, invite_options *out, pt_error *error)
 {
-    return options_init(invite_flags, out, error) &&
-           invocation_apply(call, invite_flags, out, error) &&
-           admin_name_check(call->args.items[0], error) &&
-           (out->role >= 0 || fail(error, "invite needs --role viewer, moderator or owner")) &&
-           (!out->create || out->state_dir || fail(error, "--create needs --state-dir")) &&
-           parse_duration(out->expires, &out->seconds, error) &&
-           ((out->seconds && out->seconds <= INVITE_LONGEST_SECONDS) ||
-            fail(error, "--expires must be 30d at most")) &&
-           (sodium_init() >= 0 || fail(error, "libsodium could not start"));
+    if (!invocation_read(call, invite_flags, out, error))
+        return false;
+    if (!admin_name_check(call->args.items[0], error))
+        return false;
+    if (out->role < 0)
+        return fail(error, "invite needs --role viewer, moderator or owner");
+    if (out->create && !out->state_dir)
+        return fail(error, "--create needs --state-dir");
+    if (!parse_duration(out->expires, &out->seconds, error))
+        return false;
+    if (out->seconds == 0 || out->seconds > INVITE_LONGEST_SECONDS)
+        return fail(error, "--expires must be 30d at most");
+    return sodium_init() >= 0 ? true : fail(error, "libsodium could not start");
 }
 
-static exit_status over_link(const invocation *call, const terms *asked, const char *hash,
-                             invite *offer)
+static exit_status send_to_session(const invocation *call, const invite_options *chosen,
+                                   const char *hash, invite *invitation)
 {
     one_shot self = {0};
     char *line = xcheck(text_format("invite %s %s %llu %s", call->args.items[0],
-                                    role_name((pt_role)(asked->role + 1)),
-                                    (unsigned long long)asked->seconds, hash));
-    if (!words_split(line, &self.wanted.line, NULL))
+                                    role_name((pt_role)(chosen->role + 1)),
+                                    (unsigned long long)chosen->seconds, hash));
+    if (!words_split(line, &self.command.line, NULL))
         out_of_memory();
-    exit_status status = cli_connection_prepare(&self.visit, call);
+    exit_status status = cli_connection_prepare(&self.connection, call);
     if (status == STATUS_DONE)
         status = one_shot_run(&self);
     if (status == STATUS_DONE) {
-        memcpy(offer->key, client_session_key(self.visit.link), KEY_SIZE);
-        text_copy(offer->session, sizeof offer->session, client_model(self.visit.link)->session);
-        text_copy(offer->address, sizeof offer->address, self.visit.where.address);
+        memcpy(invitation->key, client_session_key(self.connection.client), KEY_SIZE);
+        text_copy(invitation->session, sizeof invitation->session,
+                  client_model(self.connection.client)->session);
+        text_copy(invitation->address, sizeof invitation->address, self.connection.where.address);
     }
     one_shot_end(&self);
     free(line);
@@ -97,72 +103,70 @@ static bool holds_session(const char *folder)
     return found;
 }
 
-static exit_status into_folder(const invocation *call, const terms *asked, const char *hash,
-                               invite *offer)
+static exit_status save_to_folder(const invocation *call, const invite_options *chosen,
+                                  const char *hash, invite *invitation)
 {
-    const char *folder = asked->state_dir;
+    const char *folder = chosen->state_dir;
     local_session found = {.address = "127.0.0.1:7783", .name = "session"};
     key_pair key;
     pt_error error;
     if (!local_check_owner(folder, &error))
-        return complain(STATUS_DENIED, &error);
-    if (!asked->create && !holds_session(folder)) {
-        notify("%s %s. Give the folder that has the session's session.key, or add --create for a "
-               "session that has not run yet",
-               folder, os_exists(folder) ? "holds no session" : "is not there");
-        return STATUS_USAGE;
-    }
-    if (name_is_taken(folder, call->args.items[0])) {
-        notify("%s is already an admin; choose another name", call->args.items[0]);
-        return STATUS_FAILED;
-    }
+        return report_error(STATUS_DENIED, &error);
+    if (!chosen->create && !holds_session(folder))
+        return fail_with(
+            STATUS_USAGE,
+            "%s %s. Give the folder that has the session's session.key, or add --create for a "
+            "session that has not run yet",
+            folder, os_exists(folder) ? "holds no session" : "is not there");
+    if (name_is_taken(folder, call->args.items[0]))
+        return fail_with(STATUS_FAILED, "%s is already an admin; choose another name",
+                         call->args.items[0]);
     if (!key_file_open(folder, "session.key", &key, &error) ||
-        !invite_save(folder, hash, call->args.items[0], (pt_role)(asked->role + 1),
-                     os_wall_ms() + (int64_t)asked->seconds * 1000, NULL, &error))
-        return complain(STATUS_FAILED, &error);
+        !invite_save(folder, hash, call->args.items[0], (pt_role)(chosen->role + 1),
+                     os_wall_ms() + (int64_t)chosen->seconds * 1000, NULL, &error))
+        return report_error(STATUS_FAILED, &error);
     if (*error.text)
         notify("warning: %s", error.text);
     if (!local_read(folder, &found))
         notify("no session has run in %s yet; the invite is for one started with that --state-dir",
                folder);
-    memcpy(offer->key, key.public_key, KEY_SIZE);
+    memcpy(invitation->key, key.public_key, KEY_SIZE);
     sodium_memzero(&key, sizeof key);
-    text_copy(offer->session, sizeof offer->session, found.name);
-    text_copy(offer->address, sizeof offer->address, found.address);
+    text_copy(invitation->session, sizeof invitation->session, found.name);
+    text_copy(invitation->address, sizeof invitation->address, found.address);
     return STATUS_DONE;
 }
 
-static void hand_over(const terms *asked, invite *offer)
+static void print_invite(const invite_options *chosen, invite *invitation)
 {
     buffer text = {0};
-    if (asked->address)
-        text_copy(offer->address, sizeof offer->address, asked->address);
-    else if (strncmp(address_without_scheme(offer->address), "127.", 4) == 0)
+    if (chosen->address)
+        text_copy(invitation->address, sizeof invitation->address, chosen->address);
+    else if (strncmp(address_without_scheme(invitation->address), "127.", 4) == 0)
         notify("this invite dials %s. For another machine, the session's --admin must be "
-               "reachable, and "
-               "the guest must add --address HOST:PORT",
-               offer->address);
-    invite_format(offer, &text);
+               "reachable, and the guest must add --address HOST:PORT",
+               invitation->address);
+    invite_format(invitation, &text);
     puts(buffer_text(&text));
     buffer_free(&text);
 }
 
 static exit_status run_invite(const invocation *call)
 {
-    terms asked;
-    invite offer = {0};
+    invite_options chosen;
+    invite invitation = {0};
     char hash[INVITE_HASH_SIZE];
     pt_error error;
     exit_status status =
-        read_terms(call, &asked, &error) ? STATUS_DONE : complain(STATUS_USAGE, &error);
+        read_flags(call, &chosen, &error) ? STATUS_DONE : report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE) {
-        randombytes_buf(offer.secret, sizeof offer.secret);
-        status = (asked.state_dir ? into_folder : over_link)(
-            call, &asked, invite_hash(offer.secret, hash), &offer);
+        randombytes_buf(invitation.secret, sizeof invitation.secret);
+        status = (chosen.state_dir ? save_to_folder : send_to_session)(
+            call, &chosen, invite_hash(invitation.secret, hash), &invitation);
     }
     if (status == STATUS_DONE)
-        hand_over(&asked, &offer);
-    options_free(invite_flags, &asked);
+        print_invite(&chosen, &invitation);
+    options_free(invite_flags, &chosen);
     return status;
 }
 
@@ -170,7 +174,8 @@ const subcommand invite_command = {
     .name = "invite",
     .usage = "NAME",
     .help = "Print a single-use invite for a new admin",
-    .more = "Whoever has it can use it, so send it privately. The guest runs \"peertop join\".",
+    .more =
+        "Anyone who has it can use it, so send it privately. The new admin runs \"peertop join\".",
     .least = 1,
     .most = 1,
     .options = {invite_flags, console_flags},

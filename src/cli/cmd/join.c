@@ -21,16 +21,17 @@
 
 typedef struct joining {
     char *name, *address;
-    invite offer;
+    invite invitation;
     char key[KEY_TEXT_SIZE];
-    cli_connection visit;
+    cli_connection connection;
 } joining;
 
 static const option join_flags[] = {
-    {"as", OPTION_TEXT, offsetof(joining, name), NULL, "SESSION",
-     "the name to save it under; this replaces one of that name", .check = session_name_check},
-    {"address", OPTION_ADDRESS, offsetof(joining, address), NULL, "HOST:PORT",
-     .help = "dial this, and not the address in the invite; tcp://HOST:PORT for TCP",
+    {OPTION("as", OPTION_TEXT, joining, name), .meta = "SESSION",
+     .help = "save the session under this name, replacing any of that name",
+     .check = session_name_check},
+    {OPTION("address", OPTION_ADDRESS, joining, address), .meta = "HOST:PORT",
+     .help = "connect to this address, not the invite's; tcp://HOST:PORT for TCP",
      .check = address_check_admin},
     {0},
 };
@@ -50,30 +51,32 @@ static bool read_invite(const invocation *call, invite *out, pt_error *error)
     return ok;
 }
 
-/* Only --as may replace a session that the user already has, for it replaces a pinned key. */
+/* Replacing an existing session needs --as, because it replaces a pinned key. */
 static bool choose_target(joining *self, pt_error *error)
 {
-    target *where = &self->visit.where;
+    target *where = &self->connection.where;
     local_session own;
-    *where = (target){.pinned = true, .settings = &self->visit.settings};
-    text_copy(where->name, sizeof where->name, self->name ? self->name : self->offer.session);
+    *where = (target){.pinned = true, .settings = &self->connection.settings};
+    text_copy(where->name, sizeof where->name, self->name ? self->name : self->invitation.session);
     text_copy(where->address, sizeof where->address,
-              self->address ? self->address : self->offer.address);
-    memcpy(where->key, self->offer.key, KEY_SIZE);
+              self->address ? self->address : self->invitation.address);
+    memcpy(where->key, self->invitation.key, KEY_SIZE);
     key_format(where->key, self->key);
-    const profile_session *listed = profile_find_session(&self->visit.settings, where->name);
+    const profile_session *listed = profile_find_session(&self->connection.settings, where->name);
     bool taken = listed
                      ? !listed->key || strcmp(listed->key, self->key) != 0
                      : local_find(where->name, &own) && memcmp(own.key, where->key, KEY_SIZE) != 0;
-    return address_check_admin(where->address, error) &&
-           (!taken || self->name ||
-            fail(error,
-                 "you already have another session named %s. Add --as NAME to keep both, or "
-                 "--as %s to replace it",
-                 where->name, where->name));
+    if (!address_check_admin(where->address, error))
+        return false;
+    if (taken && !self->name)
+        return fail(error,
+                    "you already have another session named %s. Add --as NAME to keep both, or "
+                    "--as %s to replace it",
+                    where->name, where->name);
+    return true;
 }
 
-/* A first session becomes the default, unless that would hide one of the user's own. */
+/* The first session becomes the default, unless the user also runs a session locally. */
 static bool becomes_default(const profile *settings)
 {
     words own = local_names();
@@ -82,47 +85,51 @@ static bool becomes_default(const profile *settings)
     return first;
 }
 
+static bool add_session(const joining *self, buffer *text, const char *path, pt_error *error)
+{
+    const target *where = &self->connection.where;
+    if (becomes_default(&self->connection.settings) &&
+        !ini_edit(text, path, "console", "", "default", where->name, error))
+        return false;
+    if (!ini_edit(text, path, "session", where->name, "address", where->address, error))
+        return false;
+    return ini_edit(text, path, "session", where->name, "key", self->key, error);
+}
+
 static bool save(const joining *self, const char *path, pt_error *error)
 {
-    const target *where = &self->visit.where;
-    char *real = os_path_resolve(path); /* a profile that is a link stays one */
+    char *real = os_path_resolve(path); /* so that a symbolic link is not replaced */
     buffer text = {0};
-    bool ok = (!real || os_read_file(real, INI_MAX_FILE, &text, error)) &&
-              (!becomes_default(&self->visit.settings) ||
-               ini_edit(&text, path, "console", "", "default", where->name, error)) &&
-              ini_edit(&text, path, "session", where->name, "address", where->address, error) &&
-              ini_edit(&text, path, "session", where->name, "key", self->key, error) &&
-              os_update_file(real ? real : path, text.data, text.size, error);
+    bool ok = real ? os_read_file(real, INI_MAX_FILE, &text, error) : true;
+    if (ok)
+        ok = add_session(self, &text, path, error);
+    if (ok)
+        ok = os_update_file(real ? real : path, text.data, text.size, error);
     buffer_free(&text);
     free(real);
     return ok;
 }
 
-static exit_status finish(const joining *self)
+static exit_status save_and_report(const joining *self)
 {
     pt_error error;
-    const session_mirror *session = client_model(self->visit.link);
-    const char *given = self->visit.settings.file.path;
-    char *folder = given ? NULL : os_config_dir(&error);
-    char *path = given    ? xcheck(strdup(given))
-                 : folder ? xcheck(text_format("%s/profile.ini", folder))
-                          : NULL;
+    const session_mirror *session = client_model(self->connection.client);
+    const char *given = self->connection.settings.file.path;
+    char *path = given ? xstrdup(given) : profile_default_path(&error);
     bool saved = path && save(self, path, &error);
     if (saved && *error.text)
         notify("warning: %s", error.text);
     if (saved) {
-        char *line = xcheck(text_format(
-            "You are %s, %s of %s. It is saved in %s; open it with: peertop %s", session->admin,
-            role_name(session->role), session->session, path, self->visit.where.name));
-        print_line(line);
-        free(line);
+        print_line("You are %s, %s of %s. It is saved in %s; open it with: peertop %s",
+                   session->admin, role_name(session->role), session->session, path,
+                   self->connection.where.name);
     } else {
         notify("%s. The invite was accepted, but the profile was not saved. Fix that error, then "
                "join with the same invite",
                error.text);
     }
     free(path);
-    free(folder);
+
     return saved ? STATUS_DONE : STATUS_FAILED;
 }
 
@@ -130,25 +137,24 @@ static exit_status run_join(const invocation *call)
 {
     joining self = {0};
     pt_error error;
-    bool ok =
-        invocation_apply(call, join_flags, &self, &error) && read_invite(call, &self.offer, &error);
+    bool ok = invocation_apply(call, join_flags, &self, &error);
+    if (ok)
+        ok = read_invite(call, &self.invitation, &error);
     exit_status status =
-        ok ? cli_connection_prepare(&self.visit, call) : complain(STATUS_USAGE, &error);
-    if (status == STATUS_DONE && self.visit.settings.readonly) {
-        notify("this console is read-only, so the invite was not used");
-        status = STATUS_DENIED;
-    }
+        ok ? cli_connection_prepare(&self.connection, call) : report_error(STATUS_USAGE, &error);
+    if (status == STATUS_DONE && self.connection.settings.readonly)
+        status = fail_with(STATUS_DENIED, "this console is read-only, so the invite was not used");
     if (status == STATUS_DONE && !choose_target(&self, &error))
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
-        status = cli_connection_dial(
-            &self.visit,
-            &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS, .invite = self.offer.secret});
+        status = cli_connection_dial(&self.connection,
+                                     &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS,
+                                                      .invite = self.invitation.secret});
     if (status == STATUS_DONE)
-        status = finish(&self);
-    cli_connection_end(&self.visit);
+        status = save_and_report(&self);
+    cli_connection_end(&self.connection);
     options_free(join_flags, &self);
-    sodium_memzero(&self.offer, sizeof self.offer);
+    sodium_memzero(&self.invitation, sizeof self.invitation);
     return status;
 }
 

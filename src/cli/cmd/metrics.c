@@ -1,4 +1,4 @@
-/* `peertop metrics`: the sessions' figures for Prometheus, printed once or served. */
+/* `peertop metrics`: prints the sessions' metrics for Prometheus, or serves them over HTTP. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,15 +17,15 @@ typedef struct exporter {
     char *listen;
     bool no_peers;
     fleet *sessions;
-    bool *said_down; /* for each row */
+    bool *reported_down; /* for each row */
     size_t known_rows;
 } exporter;
 
 static const option metrics_flags[] = {
-    {"listen", OPTION_ADDRESS, offsetof(exporter, listen), .meta = "HOST:PORT",
-     .help = "serve them at /metrics until stopped"},
-    {"no-peers", OPTION_SWITCH, offsetof(exporter, no_peers),
-     .help = "leave out the series of each peer"},
+    {OPTION("listen", OPTION_ADDRESS, exporter, listen), .meta = "HOST:PORT",
+     .help = "serve the metrics at /metrics, until stopped"},
+    {OPTION("no-peers", OPTION_SWITCH, exporter, no_peers),
+     .help = "leave out the per-peer series"},
     {0},
 };
 
@@ -35,32 +35,32 @@ static void write_page(void *user, buffer *out)
     metrics_write(out, self->sessions, !self->no_peers);
 }
 
-/* `other` is one more socket to wake for, or -1. */
+/* `other` is an extra socket to wait on, or -1. */
 static void step(fleet *sessions, pt_socket other, uint64_t longest_ms)
 {
     fleet_wait(sessions, &other, 1, longest_ms);
     fleet_update(sessions, pt_now_ms());
 }
 
-/* Says why a session is down, once for each time that it goes down. */
+/* Reports each time that a session goes down, with the reason, or comes back. */
 static void report_changes(exporter *self, bool out_of_time)
 {
     fleet_summarise(self->sessions);
     const id_map *rows = fleet_rows(self->sessions);
     while (self->known_rows < id_map_count(rows))
-        *PUSH(self->said_down, self->known_rows) = false;
+        *PUSH(self->reported_down, self->known_rows) = false;
     for (const fleet_row *row = id_map_first(rows); row; row = id_map_next(row)) {
-        bool *said = &self->said_down[row->entry.id - 1];
+        bool *reported = &self->reported_down[row->entry.id - 1];
         bool live = fleet_model(self->sessions, row->entry.id) != NULL;
         bool failed = row->link == CLIENT_STALE || row->link == CLIENT_REFUSED;
-        if (live && *said) {
+        if (live && *reported) {
             notify("%s is up", row->where.name);
-            *said = false;
-        } else if (!live && !*said && (failed || out_of_time)) {
+            *reported = false;
+        } else if (!live && !*reported && (failed || out_of_time)) {
             notify("%s is down: %s", row->where.name,
                    row->where.settings->hide_addresses ? row->discreet_trouble.text
                                                        : row->trouble.text);
-            *said = true;
+            *reported = true;
         }
     }
 }
@@ -76,11 +76,11 @@ static bool all_have_answered(fleet *sessions)
 
 static exit_status print_once(exporter *self, double timeout_seconds)
 {
-    if (id_map_count(fleet_rows(self->sessions)) == 0) {
-        notify("your profile has no sessions, and none of yours is running on this machine. Start "
-               "one with \"peertop relay\", or choose one with -s NAME|HOST:PORT");
-        return STATUS_UNREACHABLE;
-    }
+    if (id_map_count(fleet_rows(self->sessions)) == 0)
+        return fail_with(
+            STATUS_UNREACHABLE,
+            "your profile has no sessions, and none of yours is running on this machine. Start "
+            "one, or choose one with -s NAME|HOST:PORT");
     uint64_t end_ms = pt_now_ms() + (uint64_t)(timeout_seconds * 1000);
     for (uint64_t now_ms; (now_ms = pt_now_ms()) < end_ms && !all_have_answered(self->sessions);)
         step(self->sessions, -1, end_ms - now_ms);
@@ -98,16 +98,20 @@ static exit_status serve(exporter *self)
     pt_error error;
     os_catch_server_signals();
     if (!queue_output(&error))
-        return complain(STATUS_FAILED, &error);
-    http_server *server = http_server_open(
-        self->listen, (served_page){"/metrics", METRICS_CONTENT_TYPE, write_page, self}, &error);
+        return report_error(STATUS_FAILED, &error);
+    http_server *server = http_server_open(self->listen,
+                                           (served_page){.path = "/metrics",
+                                                         .content_type = METRICS_CONTENT_TYPE,
+                                                         .write = write_page,
+                                                         .user = self},
+                                           &error);
     if (!server)
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     notify("metrics on http://%s/metrics", http_server_address(server));
-    for (uint64_t rest_ms = 0, reported_ms = 0; !os_stop_requested();) {
-        step(self->sessions, http_server_socket(server), rest_ms);
+    for (uint64_t wait_ms = 0, reported_ms = 0; !os_stop_requested();) {
+        step(self->sessions, http_server_socket(server), wait_ms);
         uint64_t now_ms = pt_now_ms();
-        rest_ms = http_server_update(server, now_ms);
+        wait_ms = http_server_update(server, now_ms);
         if (now_ms - reported_ms >= REPORT_EVERY_MS) {
             reported_ms = now_ms;
             report_changes(self, false);
@@ -125,13 +129,13 @@ static exit_status open_fleet(exporter *self, cli_connection *console)
     if (console->wanted)
         status = target_find(settings, console->wanted, &console->where, &error);
     if (status != STATUS_DONE)
-        return complain(status, &error);
+        return report_error(status, &error);
     socket_raise_limit();
     fleet_config config = {.with_own = !console->wanted && settings->session_count == 0,
                            .without_profile = console->wanted != NULL};
     self->sessions = fleet_open(settings, config, &error);
     if (!self->sessions)
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     if (console->wanted)
         fleet_add(self->sessions, &console->where);
     return STATUS_DONE;
@@ -143,15 +147,14 @@ static exit_status run_metrics(const invocation *call)
     cli_connection console;
     pt_error error;
     exit_status status = cli_connection_prepare(&console, call);
-    if (status == STATUS_DONE && !(options_init(metrics_flags, &self, &error) &&
-                                   invocation_apply(call, metrics_flags, &self, &error)))
-        status = complain(STATUS_USAGE, &error);
+    if (status == STATUS_DONE && !invocation_apply(call, metrics_flags, &self, &error))
+        status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = open_fleet(&self, &console);
     if (status == STATUS_DONE)
         status = self.listen ? serve(&self) : print_once(&self, console.settings.timeout_seconds);
     fleet_close(self.sessions);
-    free(self.said_down);
+    free(self.reported_down);
     options_free(metrics_flags, &self);
     cli_connection_end(&console);
     return status;
@@ -160,10 +163,10 @@ static exit_status run_metrics(const invocation *call)
 const subcommand metrics_command = {
     .name = "metrics",
     .usage = "",
-    .help = "Print or serve every session's figures for Prometheus",
-    .more = "It covers the profile's sessions, or with none there, those that you run on this "
-            "machine; -s picks one. A session that is down has peertop_up 0 and nothing else. "
-            "--listen asks for no password, and the series of each peer hold its name.",
+    .help = "Print or serve every session's metrics for Prometheus",
+    .more = "It covers the profile's sessions or, if there are none, those that you run on this "
+            "machine; -s picks one. A session that is down reports only peertop_up 0. --listen has "
+            "no authentication, and the per-peer series contain players' names.",
     .options = {metrics_flags, console_flags},
     .run = run_metrics,
 };

@@ -1,5 +1,4 @@
-/* The commands that make a recording and play one. */
-#include <string.h>
+/* `peertop record` and `peertop replay`. */
 
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
@@ -14,59 +13,61 @@
 
 enum { FLUSH_MS = 1000, FLUSH_BLOCKS = 64 };
 
-typedef struct choices {
+typedef struct record_options {
     double seconds;
     bool force;
     char *at;
-} choices;
+} record_options;
 
 static const option record_flags[] = {
-    {"seconds", OPTION_REAL, offsetof(choices, seconds), .meta = "N",
+    {OPTION("seconds", OPTION_REAL, record_options, seconds), .meta = "N",
      .help = "stop after this long", .least = 0.1, .most = 1e9},
-    {"force", OPTION_SWITCH, offsetof(choices, force), .help = "replace FILE if it exists"},
+    {OPTION("force", OPTION_SWITCH, record_options, force), .help = "replace FILE if it exists"},
     {0},
 };
 
 static const option replay_flags[] = {
-    {"at", OPTION_TEXT, offsetof(choices, at), "start", "TIME", .help = "where to begin"},
+    {OPTION("at", OPTION_TEXT, record_options, at), .initial = "start", .meta = "TIME",
+     .help = "the time to start at"},
     {0},
 };
 
-static bool write_down(recorder *file, history_capture *taken, pt_error *error)
+static bool flush_blocks(recorder *file, history_capture *capture, pt_error *error)
 {
-    if (taken->out_of_memory)
+    if (capture->out_of_memory)
         out_of_memory();
-    bool ok = recorder_append(file, &taken->past, error);
-    history_drop(&taken->past, taken->past.count);
+    bool ok = recorder_append(file, &capture->past, error);
+    history_drop(&capture->past, capture->past.count);
     return ok;
 }
 
 static exit_status record_until(cli_connection *self, recorder *file, double seconds,
                                 pt_error *error)
 {
-    history_capture taken;
-    alerts *watching = alerts_create(&self->where);
+    history_capture capture;
+    alerts *rules = alerts_create(&self->where);
     uint64_t began_ms = pt_now_ms(), flush_ms = began_ms;
     exit_status status = STATUS_DONE;
     bool ok = true;
-    history_capture_start(&taken, client_mirror(self->link), 0, 0);
+    history_capture_start(&capture, client_mirror(self->client), 0, 0);
     while (ok && status == STATUS_DONE && !os_stop_requested() &&
            (seconds < 0 || (double)(pt_now_ms() - began_ms) < seconds * 1000)) {
-        if (pt_now_ms() >= flush_ms || taken.past.count >= FLUSH_BLOCKS) {
+        if (pt_now_ms() >= flush_ms || capture.past.count >= FLUSH_BLOCKS) {
             flush_ms = pt_now_ms() + FLUSH_MS - CLI_CONNECTION_STEP_MS;
-            ok = write_down(file, &taken, error);
+            ok = flush_blocks(file, &capture, error);
         }
         status = cli_connection_follow(self);
-        history_capture_update(&taken, !self->lost);
-        alerts_update(watching, taken.mirror, !self->lost, pt_now_ms());
+        history_capture_update(&capture, !self->lost);
+        alerts_update(rules, capture.mirror, !self->lost, pt_now_ms());
     }
-    ok = ok && write_down(file, &taken, error);
-    history_capture_stop(&taken);
-    alerts_destroy(watching);
-    return recorder_close(file, ok ? error : NULL) ? status : complain(STATUS_FAILED, error);
+    if (ok)
+        ok = flush_blocks(file, &capture, error);
+    history_capture_stop(&capture);
+    alerts_destroy(rules);
+    return recorder_close(file, ok ? error : NULL) ? status : report_error(STATUS_FAILED, error);
 }
 
-static exit_status record(cli_connection *self, const char *path, const choices *chosen)
+static exit_status record(cli_connection *self, const char *path, const record_options *chosen)
 {
     client_config config = {.tables = ALL_TABLES & ~TABLE_BIT(TABLE_PACKETS),
                             .refresh_ms = (uint32_t)self->settings.refresh_ms,
@@ -74,44 +75,43 @@ static exit_status record(cli_connection *self, const char *path, const choices 
     recorder file;
     pt_error error;
     if (!recorder_check_path(path, chosen->force, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     exit_status status = cli_connection_connect(self, &config);
     if (status != STATUS_DONE)
         return status;
     if (!queue_output(&error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     os_catch_server_signals();
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
-        return complain(STATUS_USAGE, &error);
-    notify("recording %s to %s", client_model(self->link)->session, path);
+        return report_error(STATUS_USAGE, &error);
+    notify("recording %s to %s", client_model(self->client)->session, path);
     return record_until(self, &file, chosen->seconds, &error);
 }
 
-static exit_status replay(cli_connection *self, const char *path, const choices *chosen)
+static exit_status replay(cli_connection *self, const char *path, const record_options *chosen)
 {
     recording opened;
     pt_error error;
     int64_t time_ms;
     if (!recording_open(path, &opened, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     self->settings.readonly = true;
     exit_status status = moment_in_recording(chosen->at, &opened.past, &time_ms, &error)
                              ? tui_replay(&self->settings, &opened, path, time_ms, &error)
                              : STATUS_USAGE;
     recording_close(&opened);
-    return status == STATUS_DONE ? status : complain(status, &error);
+    return status == STATUS_DONE ? status : report_error(status, &error);
 }
 
 static exit_status run_either(const invocation *call)
 {
     const option *flags = call->command->options[0];
     cli_connection self;
-    choices chosen = {0};
+    record_options chosen = {0};
     pt_error error;
     exit_status status = cli_connection_prepare(&self, call);
-    if (status == STATUS_DONE &&
-        !(options_init(flags, &chosen, &error) && invocation_apply(call, flags, &chosen, &error)))
-        status = complain(STATUS_USAGE, &error);
+    if (status == STATUS_DONE && !invocation_read(call, flags, &chosen, &error))
+        status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = (flags == record_flags ? record : replay)(&self, call->args.items[0], &chosen);
     options_free(flags, &chosen);
@@ -123,7 +123,7 @@ const subcommand record_command = {
     .name = "record",
     .usage = "FILE",
     .help = "Record a session to a file, until stopped",
-    .more = "It reconnects by itself and marks the gaps, and works the profile's alerts.",
+    .more = "It reconnects automatically, marks the gaps, and evaluates the profile's alerts.",
     .least = 1,
     .most = 1,
     .options = {record_flags, console_flags},

@@ -19,7 +19,7 @@ static exit_status serve(const relay_config *config, logfile *log)
         if (config->log_file && *config->log_file)
             log_line(&sink, PT_LOG_FATAL, "%s", error.text);
         logfile_close(log); /* so that the reason comes last */
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     }
     while (!os_stop_requested()) {
         pt_socket sockets[RELAY_MAX_SOCKETS];
@@ -33,22 +33,29 @@ static exit_status serve(const relay_config *config, logfile *log)
 static bool read_file(relay_config *config, pt_error *error)
 {
     ini_file file;
-    bool ok = ini_read(config->file, &file, error) && relay_config_read(config, &file, error);
+    bool ok = ini_read(config->file, &file, error);
+    if (ok)
+        ok = relay_config_read(config, &file, error);
     ini_free(&file);
     return ok;
 }
 
-/* The flags come first to name the file, and last to beat it. */
+/* The flags are applied twice: first to find the file, and then to override it. */
 static bool configure(const invocation *call, relay_config *config, pt_error *error)
 {
-    return relay_config_init(config, error) &&
-           invocation_apply(call, relay_options, config, error) &&
-           (!config->file || read_file(config, error)) &&
-           invocation_apply(call, relay_options, config, error) &&
-           relay_config_resolve(config, error);
+    if (!relay_config_init(config, error))
+        return false;
+    if (!invocation_apply(call, relay_options, config, error))
+        return false;
+    if (config->file && !read_file(config, error))
+        return false;
+    if (!invocation_apply(call, relay_options, config, error))
+        return false;
+    return relay_config_resolve(config, error);
 }
 
-/* A run that will be refused must not leave a log that the folder's owner cannot open. */
+/* Checks the state folder's owner first, so that a run as the wrong user does not leave a log there
+ * that the owner cannot open. */
 static bool open_log(logfile *log, const relay_config *config, pt_error *error)
 {
     if (config->state_dir && *config->state_dir && !local_check_owner(config->state_dir, error))
@@ -63,9 +70,9 @@ static exit_status run_relay(const invocation *call)
     pt_error error;
     exit_status status;
     if (!configure(call, &config, &error))
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     else if (!open_log(&log, &config, &error))
-        status = complain(STATUS_FAILED, &error);
+        status = report_error(STATUS_FAILED, &error);
     else
         status = serve(&config, &log);
     logfile_close(&log);
@@ -77,9 +84,9 @@ const subcommand relay_command = {
     .name = "relay",
     .usage = "",
     .help = "Serve a dedicated game session",
-    .more = "The first player on this machine, or with the host token, takes slot 0 and is the "
-            "host. Fill the session with `peertop bot`, "
-            "and watch it with `peertop`. Ctrl+C tells the players and stops.",
+    .more = "The first player to join from this machine, or with the host token, takes slot 0 and "
+            "is the host. Add players with \"peertop bot\", and watch with \"peertop\". Ctrl+C "
+            "notifies the players and stops the relay.",
     .options = {relay_options},
     .run = run_relay,
 };

@@ -3,49 +3,59 @@
 #include <stdlib.h>
 
 #include "app/wait.h"
+#include "app/xalloc.h"
 #include "cli/output/output.h"
 #include "os/signal.h"
+#include "os/stdio.h"
 #include "tui/tui.h"
 
-typedef struct console_choices {
+typedef struct console_options {
     char *session, *profile;
     double timeout;
     bool readonly, hide_addresses;
-} console_choices;
+} console_options;
 
 const option console_flags[] = {
-    {"session", OPTION_TEXT, offsetof(console_choices, session), .meta = "NAME|HOST:PORT",
+    {OPTION("session", OPTION_TEXT, console_options, session), .meta = "NAME|HOST:PORT",
      .help = "the session, by name or admin address", .environment = "PEERTOP_SESSION",
      .letter = 's'},
-    {"profile", OPTION_PATH, offsetof(console_choices, profile), .meta = "FILE",
-     .help = "in place of ~/.config/peertop/profile.ini", .environment = "PEERTOP_PROFILE",
-     .letter = 'c'},
-    {"timeout", OPTION_REAL, offsetof(console_choices, timeout), .meta = "SECONDS",
+    {OPTION("profile", OPTION_PATH, console_options, profile), .meta = "FILE",
+     .help = "use this profile, not ~/.config/peertop/profile.ini",
+     .environment = "PEERTOP_PROFILE", .letter = 'c'},
+    {OPTION("timeout", OPTION_REAL, console_options, timeout), .meta = "SECONDS",
      .help = "how long to wait for the session (default 5)", .least = 0.1, .most = 3600,
      .environment = "PEERTOP_TIMEOUT"},
-    {"readonly", OPTION_SWITCH, offsetof(console_choices, readonly), .help = "send no commands"},
-    {"hide-addresses", OPTION_SWITCH, offsetof(console_choices, hide_addresses),
-     .help = "show and save no player's address"},
+    {OPTION("readonly", OPTION_SWITCH, console_options, readonly), .help = "send no commands"},
+    {OPTION("hide-addresses", OPTION_SWITCH, console_options, hide_addresses),
+     .help = "never show or save a player's address"},
     {0},
 };
 
-/* Keys of the profile that have a variable, but no flag. */
-static const option inherited_keys[] = {
-    {"discover", OPTION_TEXT, offsetof(profile, discover), .check = profile_check_discover,
+/* Profile keys that have an environment variable, but no flag. */
+static const option environment_keys[] = {
+    {OPTION("discover", OPTION_TEXT, profile, discover), .check = profile_check_discover,
      .environment = PROFILE_DISCOVER_VARIABLE},
     {0},
 };
 
+static bool read_settings(const invocation *call, console_options *chosen, profile *out,
+                          pt_error *error)
+{
+    if (!invocation_read(call, console_flags, chosen, error))
+        return false;
+    if (!profile_load(chosen->profile, out, error))
+        return false;
+    if (!invocation_apply(call, environment_keys, out, error))
+        return false;
+    return tui_check_profile(out, NULL, error);
+}
+
 exit_status cli_connection_prepare(cli_connection *self, const invocation *call)
 {
-    console_choices chosen;
+    console_options chosen;
     pt_error error;
     *self = (cli_connection){.began_ms = pt_now_ms()};
-    bool ok = options_init(console_flags, &chosen, &error) &&
-              invocation_apply(call, console_flags, &chosen, &error) &&
-              profile_load(chosen.profile, &self->settings, &error) &&
-              invocation_apply(call, inherited_keys, &self->settings, &error) &&
-              tui_check_profile(&self->settings, NULL, &error);
+    bool ok = read_settings(call, &chosen, &self->settings, &error);
     self->timeout_given = chosen.timeout > 0;
     if (self->timeout_given)
         self->settings.timeout_seconds = chosen.timeout;
@@ -54,24 +64,30 @@ exit_status cli_connection_prepare(cli_connection *self, const invocation *call)
     self->wanted = chosen.session;
     chosen.session = NULL;
     options_free(console_flags, &chosen);
-    return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
+    return ok ? STATUS_DONE : report_error(STATUS_USAGE, &error);
 }
 
 void cli_connection_step(cli_connection *self)
 {
-    pt_socket socket = client_socket(self->link);
-    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->link), CLI_CONNECTION_STEP_MS));
-    client_update(self->link, pt_now_ms());
+    pt_socket socket = client_socket(self->client);
+    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->client), CLI_CONNECTION_STEP_MS));
+    client_update(self->client, pt_now_ms());
+}
+
+static exit_status report_trouble(const cli_connection *self)
+{
+    notify("%s", client_trouble(self->client));
+    return client_state_of(self->client) == CLIENT_REFUSED ? STATUS_DENIED : STATUS_UNREACHABLE;
 }
 
 exit_status cli_connection_follow(cli_connection *self)
 {
     cli_connection_step(self);
-    client_state state = client_state_of(self->link);
+    client_state state = client_state_of(self->client);
     if (state == CLIENT_REFUSED)
-        return cli_connection_trouble(self);
+        return report_trouble(self);
     if (!self->lost && state != CLIENT_LIVE)
-        notify("%s; waiting for it", client_trouble(self->link));
+        notify("%s; waiting for it", client_trouble(self->client));
     if (self->lost && state == CLIENT_LIVE)
         notify("connected again");
     self->lost = state != CLIENT_LIVE;
@@ -80,23 +96,17 @@ exit_status cli_connection_follow(cli_connection *self)
 
 bool cli_connection_timed_out(const cli_connection *self)
 {
-    bool ever_heard = client_model(self->link)->incarnation != 0;
-    uint64_t silent_ms = ever_heard ? client_age_ms(self->link) : pt_now_ms() - self->began_ms;
-    /* A healthy session may say nothing between two heartbeats. */
-    return client_state_of(self->link) != CLIENT_LIVE &&
+    bool ever_heard = client_model(self->client)->incarnation != 0;
+    uint64_t silent_ms = ever_heard ? client_age_ms(self->client) : pt_now_ms() - self->began_ms;
+    /* A live session may be silent between two heartbeats. */
+    return client_state_of(self->client) != CLIENT_LIVE &&
            (double)silent_ms >= self->settings.timeout_seconds * 1000;
-}
-
-exit_status cli_connection_trouble(const cli_connection *self)
-{
-    notify("%s", client_trouble(self->link));
-    return client_state_of(self->link) == CLIENT_REFUSED ? STATUS_DENIED : STATUS_UNREACHABLE;
 }
 
 static bool has_arrived(const cli_connection *self, unsigned tables)
 {
-    return client_state_of(self->link) == CLIENT_LIVE &&
-           (client_model(self->link)->synced & tables) == tables;
+    return client_state_of(self->client) == CLIENT_LIVE &&
+           (client_model(self->client)->synced & tables) == tables;
 }
 
 typedef struct progress {
@@ -104,58 +114,78 @@ typedef struct progress {
     uint64_t grew_ms;
 } progress;
 
-/* A session that talks but never adds to the mirror is not silent, and yet will never finish. */
+/* Detects a session that sends heartbeats but no table data, which would never time out. */
 static bool has_stalled(const cli_connection *self, progress *seen)
 {
-    enum { LEAST_PATIENCE_MS = 5000 };
-    const session_mirror *session = client_model(self->link);
+    enum { MIN_STALL_MS = 5000 };
+    const session_mirror *session = client_model(self->client);
     uint64_t now_ms = pt_now_ms();
     size_t held = session->cost + session->command_count + session->setting_count +
                   MIN(session->events.last + session->packets.last, 2 * MIRROR_FEED_SIZE);
     if (held > seen->most || !session->incarnation)
-        *seen = (progress){held, now_ms};
-    double patience_ms = MAX(self->settings.timeout_seconds * 1000, LEAST_PATIENCE_MS);
-    return client_state_of(self->link) == CLIENT_LIVE &&
-           (double)(now_ms - seen->grew_ms) >= patience_ms;
+        *seen = (progress){.most = held, .grew_ms = now_ms};
+    double limit_ms = MAX(self->settings.timeout_seconds * 1000, MIN_STALL_MS);
+    return client_state_of(self->client) == CLIENT_LIVE &&
+           (double)(now_ms - seen->grew_ms) >= limit_ms;
 }
 
 exit_status cli_connection_connect(cli_connection *self, const client_config *config)
 {
     pt_error error;
     exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
-    return status == STATUS_DONE ? cli_connection_dial(self, config) : complain(status, &error);
+    return status == STATUS_DONE ? cli_connection_dial(self, config) : report_error(status, &error);
 }
 
 exit_status cli_connection_dial(cli_connection *self, const client_config *config)
 {
     pt_error error;
     if (!target_refresh(&self->where, &error))
-        return complain(STATUS_UNREACHABLE, &error);
+        return report_error(STATUS_UNREACHABLE, &error);
     self->began_ms = pt_now_ms();
-    self->link = client_open(&self->where, config, &error);
-    if (!self->link)
-        return complain(STATUS_USAGE, &error);
+    self->client = client_open(&self->where, config, &error);
+    if (!self->client)
+        return report_error(STATUS_USAGE, &error);
     progress seen = {0};
     while (!has_arrived(self, config->tables)) {
-        if (os_stop_requested()) {
-            notify("interrupted");
-            return STATUS_UNREACHABLE;
-        }
-        if (client_state_of(self->link) == CLIENT_REFUSED || client_faulted(self->link) ||
+        if (os_stop_requested())
+            return fail_with(STATUS_UNREACHABLE, "interrupted");
+        if (client_state_of(self->client) == CLIENT_REFUSED || client_faulted(self->client) ||
             cli_connection_timed_out(self))
-            return cli_connection_trouble(self);
-        if (has_stalled(self, &seen)) {
-            notify("%s is answering, but not sending its tables", self->where.name);
-            return STATUS_UNREACHABLE;
-        }
+            return report_trouble(self);
+        if (has_stalled(self, &seen))
+            return fail_with(STATUS_UNREACHABLE, "%s is answering, but not sending its tables",
+                             self->where.name);
         cli_connection_step(self);
     }
     return STATUS_DONE;
 }
 
+void cli_connection_choose(cli_connection *self, const char *session)
+{
+    free(self->wanted);
+    self->wanted = xstrdup(session);
+}
+
+bool has_terminal(void)
+{
+    return os_is_terminal(stdin) && os_is_terminal(stdout);
+}
+
+exit_status cli_connection_show_dashboard(cli_connection *self)
+{
+    pt_error error;
+    exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
+    if (status == STATUS_DONE && !has_terminal())
+        return fail_with(STATUS_USAGE,
+                         "the dashboard needs a terminal; \"peertop peers\" prints the roster");
+    if (status == STATUS_DONE)
+        status = tui_run(&self->settings, &self->where, &error);
+    return status == STATUS_DONE ? status : report_error(status, &error);
+}
+
 void cli_connection_end(cli_connection *self)
 {
-    client_close(self->link);
+    client_close(self->client);
     profile_free(&self->settings);
     free(self->wanted);
 }

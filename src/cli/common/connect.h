@@ -1,5 +1,5 @@
-/* What every console subcommand does first: read the profile and the shared flags, find the
- * session, and for a one-shot command, connect and wait. */
+/* What the console's subcommands share: reading the profile and the common flags, finding the
+ * session, connecting, and waiting for its tables. */
 #ifndef CLI_COMMON_CONNECT_H
 #define CLI_COMMON_CONNECT_H
 
@@ -12,29 +12,34 @@ enum { CLI_CONNECTION_STEP_MS = 50 };
 
 typedef struct cli_connection {
     profile settings; /* with the flags applied */
-    char *wanted;     /* the session asked for; may be NULL */
+    char *wanted;     /* the session named by -s; may be NULL */
     bool timeout_given;
     target where;
-    client *link;
+    client *client;
     uint64_t began_ms;
-    bool lost; /* as cli_connection_follow() last found it */
+    bool lost; /* the connection was down at the last cli_connection_follow() */
 } cli_connection;
 
-/* These print their own errors. Call cli_connection_end() whatever they return. */
+/* These print their own errors. Call cli_connection_end() even after a failure. */
 exit_status cli_connection_prepare(cli_connection *self, const invocation *call);
-/* Finds the session, connects, and waits until the tables have arrived whole. */
+/* Finds the session, connects, and waits until the tables are complete. */
 exit_status cli_connection_connect(cli_connection *self, const client_config *config);
 /* The same, when `where` is already filled in. */
 exit_status cli_connection_dial(cli_connection *self, const client_config *config);
-/* Sleeps until the link has work, and does it. */
+/* Waits until the client has work, and updates it. */
 void cli_connection_step(cli_connection *self);
-/* The same for a command that runs on and on: it tells when the link is lost and found. Anything
- * but STATUS_DONE is the end, and has been explained. */
+/* The same, for a long-running command: it also reports when the connection is lost or restored. On
+ * any status but STATUS_DONE, it has printed the error, and the caller should stop. */
 exit_status cli_connection_follow(cli_connection *self);
-/* True once the session has been out of reach for the timeout. */
+/* True once the session has been unreachable for the timeout. */
 bool cli_connection_timed_out(const cli_connection *self);
-/* Prints why the link is not live, and gives the status for that. */
-exit_status cli_connection_trouble(const cli_connection *self);
+/* Overrides -s. */
+void cli_connection_choose(cli_connection *self, const char *session);
+/* Finds the session, and runs the dashboard on it. */
+exit_status cli_connection_show_dashboard(cli_connection *self);
 void cli_connection_end(cli_connection *self);
+
+/* Whether both stdin and stdout are terminals, as the dashboard needs. */
+bool has_terminal(void);
 
 #endif

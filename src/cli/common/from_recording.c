@@ -6,43 +6,44 @@
 #include "cli/output/output.h"
 #include "console/text/time_spec.h"
 
-const option archive_flags[] = {
-    {"from", OPTION_PATH, offsetof(archive, path), .meta = "FILE", .help = "read a recording"},
-    {"at", OPTION_TEXT, offsetof(archive, at), .meta = "TIME",
-     .help = "at 21:04:11, -90s from its end, +5m from its start (default: its end)"},
+const option recording_flags[] = {
+    {OPTION("from", OPTION_PATH, from_recording, path), .meta = "FILE",
+     .help = "read a recording, not a live session"},
+    {OPTION("at", OPTION_TEXT, from_recording, at), .meta = "TIME",
+     .help = "the time in the recording: 21:04:11, -90s from the end or +5m from the start "
+             "(default end)"},
     {0},
 };
 
-static void tell(buffer *text)
+static void notify_if_any(buffer *text)
 {
     if (text->size)
         notify("%s", buffer_text(text));
     buffer_free(text);
 }
 
-exit_status archive_open(archive *self, const invocation *call, unsigned tables)
+exit_status from_recording_open(from_recording *self, const invocation *call, unsigned tables)
 {
     pt_error error;
     buffer text = {0};
-    if (!invocation_apply(call, archive_flags, self, &error) ||
-        (self->at && !self->path && !fail(&error, "--at needs a recording: add --from FILE")) ||
-        (self->path && !recording_open(self->path, &self->opened, &error)))
-        return complain(STATUS_USAGE, &error);
+    if (!invocation_apply(call, recording_flags, self, &error))
+        return report_error(STATUS_USAGE, &error);
     if (!self->path)
-        return STATUS_DONE;
+        return self->at ? fail_with(STATUS_USAGE, "--at needs a recording: add --from FILE")
+                        : STATUS_DONE;
+    if (!recording_open(self->path, &self->opened, &error))
+        return report_error(STATUS_USAGE, &error);
     self->place.of = &self->opened.past;
     recording_describe_flaws(&text, &self->opened, self->path);
-    tell(&text);
+    notify_if_any(&text);
     if (!moment_in_recording(self->at, self->place.of, &self->time_ms, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     if (!playhead_seek(&self->place, self->time_ms))
         out_of_memory();
-    if (self->place.unreadable) {
-        notify("%s is damaged at that time", self->path);
-        return STATUS_USAGE;
-    }
+    if (self->place.unreadable)
+        return fail_with(STATUS_USAGE, "%s is damaged at that time", self->path);
     moment_describe_gap(&text, &self->place, self->time_ms);
-    tell(&text);
+    notify_if_any(&text);
     const mirror_feed *events = &self->place.state->events;
     const mirror_event *last = mirror_feed_find(events, events->last);
     if (!self->place.next_ms && last && strcmp(last->kind, "gap") == 0 &&
@@ -53,25 +54,25 @@ exit_status archive_open(archive *self, const invocation *call, unsigned tables)
     return STATUS_DONE;
 }
 
-void archive_walk_events(archive *self, void (*visit)(void *user), void *user)
+void from_recording_walk_events(from_recording *self, void (*on_events)(void *user), void *user)
 {
     const history *past = self->place.of;
     for (size_t i = 0; i < past->count && past->blocks[i].last_ms < self->time_ms; i++) {
         if (past->blocks[i].flags & BLOCK_EVENTS) {
             if (!playhead_seek(&self->place, past->blocks[i].last_ms))
                 out_of_memory();
-            visit(user);
+            on_events(user);
         }
     }
     if (!playhead_seek(&self->place, self->time_ms))
         out_of_memory();
-    visit(user);
+    on_events(user);
 }
 
-void archive_close(archive *self)
+void from_recording_close(from_recording *self)
 {
     playhead_free(&self->place);
     if (self->place.of)
         recording_close(&self->opened);
-    options_free(archive_flags, self);
+    options_free(recording_flags, self);
 }

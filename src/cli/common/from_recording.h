@@ -1,25 +1,25 @@
-/* --from and --at: a reading command's answer from a recording, in place of a live session. */
+/* --from and --at: answers a query from a recording instead of a live session. */
 #ifndef CLI_COMMON_FROM_RECORDING_H
 #define CLI_COMMON_FROM_RECORDING_H
 
 #include "cli/common/subcommand.h"
 #include "history/recording.h"
 
-extern const option archive_flags[];
+extern const option recording_flags[];
 
-/* Zeroed, it is closed. */
-typedef struct archive {
-    char *path, *at; /* as the flags gave them; NULL if they did not */
+/* A zeroed one is closed. */
+typedef struct from_recording {
+    char *path, *at; /* the flags' values; NULL if not given */
     recording opened;
     playhead place;
     int64_t time_ms;
-} archive;
+} from_recording;
 
-/* Opens the file, if the flags name one, at the wanted time. It prints its own errors, and what is
- * amiss with the file or with `tables` at that time. Close it either way. */
-exit_status archive_open(archive *self, const invocation *call, unsigned tables);
-/* Goes over the recording again up to that time, calling `visit` wherever there are new events. */
-void archive_walk_events(archive *self, void (*visit)(void *user), void *user);
-void archive_close(archive *self);
+/* If --from was given, opens the file and seeks to --at. Prints its own errors, and warns if the
+ * file is damaged or `tables` were incomplete at that time. Close it even after a failure. */
+exit_status from_recording_open(from_recording *self, const invocation *call, unsigned tables);
+/* Replays the recording up to --at, and calls `on_events` whenever there are new events. */
+void from_recording_walk_events(from_recording *self, void (*on_events)(void *user), void *user);
+void from_recording_close(from_recording *self);
 
 #endif

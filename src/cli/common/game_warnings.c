@@ -11,8 +11,6 @@ void warn_of_game_profile(const char *name_or_path)
     if (name_valid(name_or_path, "") || !ini_read(name_or_path, &file, NULL))
         return;
     review_game_profile(&file, &findings);
-    for (size_t i = 0; i < findings.count; i++)
-        notify("%s", findings.items[i]);
-    words_free(&findings);
+    notify_each("", &findings);
     ini_free(&file);
 }

@@ -1,8 +1,8 @@
-/* For the commands that load a game profile, and run it even if `peertop check` finds fault. */
+/* Warnings for the commands that run a game profile even if `peertop check` would reject it. */
 #ifndef CLI_COMMON_GAME_WARNINGS_H
 #define CLI_COMMON_GAME_WARNINGS_H
 
-/* Prints what `check` would, for a profile that has loaded. A shipped game has nothing to print. */
+/* Prints the findings of `check` for a profile file that has loaded. A built-in game has none. */
 void warn_of_game_profile(const char *name_or_path);
 
 #endif

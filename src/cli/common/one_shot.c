@@ -3,7 +3,7 @@
 #include "cli/output/output.h"
 #include "os/signal.h"
 
-enum { LONGEST_ANSWER_MS = 70000 }; /* an honest session ends every command within a minute */
+enum { LONGEST_ANSWER_MS = 70000 }; /* a session finishes every command within a minute */
 
 static void on_report(void *user, const client_report *report)
 {
@@ -17,21 +17,21 @@ static void on_report(void *user, const client_report *report)
     error_set(&self->answer, "%s", report->text);
 }
 
-/* A lost link is worth waiting out, because the session remembers the result. */
+/* Waits through a lost connection, because the session keeps the result for a reconnect. */
 static bool keep_waiting(const one_shot *self)
 {
-    const cli_connection *at = &self->visit;
-    client_state state = client_state_of(at->link);
+    const cli_connection *at = &self->connection;
+    client_state state = client_state_of(at->client);
     if (self->ended && (self->result != OUTCOME_UNKNOWN || state == CLIENT_REFUSED))
         return false;
-    if (self->ended && !client_awaits(at->link))
+    if (self->ended && !client_awaits(at->client))
         return false;
     double limit_ms = at->timeout_given ? at->settings.timeout_seconds * 1000 : LONGEST_ANSWER_MS;
     bool overdue = (double)(pt_now_ms() - at->began_ms) >= limit_ms;
     return !os_stop_requested() && !overdue && !cli_connection_timed_out(at);
 }
 
-static exit_status conclude(const one_shot *self)
+static exit_status report_result(const one_shot *self)
 {
     static const exit_status statuses[] = {[OUTCOME_REFUSED] = STATUS_FAILED,
                                            [OUTCOME_FAILED] = STATUS_FAILED,
@@ -39,11 +39,10 @@ static exit_status conclude(const one_shot *self)
                                            [OUTCOME_DENIED] = STATUS_DENIED,
                                            [OUTCOME_UNKNOWN] = STATUS_UNREACHABLE};
     const char *text = self->answer.text;
-    if (!self->ended) {
-        notify("result unknown: the command was sent, but no answer came in time%s%s",
-               *text ? "; last heard: " : "", text);
-        return STATUS_UNREACHABLE;
-    }
+    if (!self->ended)
+        return fail_with(STATUS_UNREACHABLE,
+                         "result unknown: the command was sent, but no answer came in time%s%s",
+                         *text ? "; last heard: " : "", text);
     if (statuses[self->result] != STATUS_DONE)
         notify("%s%s: %s", self->result == OUTCOME_UNKNOWN ? "result " : "",
                outcome_name(self->result), text);
@@ -53,26 +52,25 @@ static exit_status conclude(const one_shot *self)
 exit_status one_shot_run(one_shot *self)
 {
     pt_error error;
-    if (self->visit.settings.readonly) {
-        notify("this console is read-only, so nothing was sent");
-        return STATUS_DENIED;
-    }
+    if (self->connection.settings.readonly)
+        return fail_with(STATUS_DENIED, "this console is read-only, so nothing was sent");
     client_config config = {
         .refresh_ms = ADMIN_SLOWEST_REFRESH_MS, .report = on_report, .user = self};
-    exit_status status = cli_connection_connect(&self->visit, &config);
+    exit_status status = cli_connection_connect(&self->connection, &config);
     if (status != STATUS_DONE)
         return status;
-    if (!client_run(self->visit.link, &self->wanted, &error))
-        return complain(client_state_of(self->visit.link) == CLIENT_LIVE ? STATUS_USAGE
-                                                                         : STATUS_UNREACHABLE,
-                        &error);
+    if (!client_run(self->connection.client, &self->command, &error))
+        return report_error(client_state_of(self->connection.client) == CLIENT_LIVE
+                                ? STATUS_USAGE
+                                : STATUS_UNREACHABLE,
+                            &error);
     while (keep_waiting(self))
-        cli_connection_step(&self->visit);
-    return conclude(self);
+        cli_connection_step(&self->connection);
+    return report_result(self);
 }
 
 void one_shot_end(one_shot *self)
 {
-    admin_command_free(&self->wanted);
-    cli_connection_end(&self->visit);
+    admin_command_free(&self->command);
+    cli_connection_end(&self->connection);
 }

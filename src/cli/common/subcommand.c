@@ -79,7 +79,7 @@ static bool take_flag(invocation *call, char ***argv, pt_error *error)
         text = row->kind == OPTION_SWITCH ? "on" : *++*argv;
     if (!text)
         return fail(error, "%s needs a value: %s %s", word, word, row->meta);
-    *PUSH(call->flags, call->flag_count) = (flag){row, text};
+    *PUSH(call->flags, call->flag_count) = (flag){.row = row, .text = text};
     return true;
 }
 
@@ -114,13 +114,19 @@ bool invocation_parse(const subcommand *command, char **argv, const char *skip, 
             return false;
         }
     }
-    return out->wants_help || check_count(out, error);
+    return out->wants_help ? true : check_count(out, error);
 }
 
 void invocation_free(invocation *call)
 {
     words_free(&call->args);
     free(call->flags);
+}
+
+bool invocation_read(const invocation *call, const option *table, void *target, pt_error *error)
+{
+    return options_init(table, target, error) ? invocation_apply(call, table, target, error)
+                                              : false;
 }
 
 bool invocation_apply(const invocation *call, const option *table, void *target, pt_error *error)

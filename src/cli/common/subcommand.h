@@ -15,9 +15,10 @@ typedef struct subcommand {
     const char *usage;  /* its arguments, without the flags */
     const char *help;   /* one line */
     const char *more;   /* a paragraph for its own --help; may be NULL */
-    size_t least, most; /* arguments */
+    size_t least, most; /* number of arguments */
     const option *options[MAX_OPTION_TABLES];
     exit_status (*run)(const invocation *call);
+    int variant; /* tells apart the subcommands that share a `run` */
 } subcommand;
 
 typedef struct flag {
@@ -33,12 +34,15 @@ struct invocation {
     bool wants_help;
 };
 
-/* Sorts `argv` into flags and arguments, leaving out the word at `skip`. Free `out` either way. */
+/* Splits `argv` into flags and arguments, leaving out `skip`, the subcommand's name. Free `out`
+ * even after a failure. */
 bool invocation_parse(const subcommand *command, char **argv, const char *skip, invocation *out,
                       pt_error *error);
 void invocation_free(invocation *call);
 /* Sets the options of one table from the environment, then from the flags. */
 bool invocation_apply(const invocation *call, const option *table, void *target, pt_error *error);
+/* The same, but sets the defaults first. Free the target even after a failure. */
+bool invocation_read(const invocation *call, const option *table, void *target, pt_error *error);
 /* True if `word` is a flag of the table that takes the next word as its value. */
 bool flag_takes_next(const option *table, const char *word);
 bool is_flag(const char *word);

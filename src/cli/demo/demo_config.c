@@ -4,20 +4,18 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "cli/demo/demo_session.h"
 #include "peertop/session.h"
 #include "storage/local_sessions.h"
-
-#define ROW(key, member, of_kind)                                                                  \
-    .name = (key), .kind = (of_kind), .offset = offsetof(demo_config, member)
 
 enum { DEMO_SECTION, BOT_SECTION };
 
 static const option demo_options[] = {
-    {ROW("session", session, OPTION_TEXT), .initial = "demo", .check = session_name_check},
-    {ROW("max-peers", max_peers, OPTION_NUMBER), .initial = "8", .least = 1,
+    {OPTION("session", OPTION_TEXT, demo_config, session), .initial = "demo",
+     .check = session_name_check},
+    {OPTION("max-peers", OPTION_NUMBER, demo_config, max_peers), .initial = "8", .least = 1,
      .most = PT_MAX_PLAYERS},
-    {ROW("return-seconds", return_seconds, OPTION_REAL), .initial = "10", .most = 86400},
+    {OPTION("return-seconds", OPTION_REAL, demo_config, return_seconds), .initial = "10",
+     .most = 86400},
     {0},
 };
 
@@ -25,11 +23,12 @@ static bool read_section(const ini_section *section, demo_config *out, pt_error 
 {
     int kind = ini_section_kind(section, "demo,bot NAME", error);
     if (kind != BOT_SECTION)
-        return kind == DEMO_SECTION && options_read(demo_options, out, section, error);
+        return kind == DEMO_SECTION ? options_read(demo_options, out, section, error) : false;
     demo_bot *added = PUSH(out->bots, out->bot_count);
     added->name = xcheck(strdup(section->name));
-    return options_init(bot_options, &added->config, error) &&
-           options_read(bot_options, &added->config, section, error);
+    if (!options_init(bot_options, &added->config, error))
+        return false;
+    return options_read(bot_options, &added->config, section, error);
 }
 
 bool demo_config_read(const ini_file *file, demo_config *out, pt_error *error)

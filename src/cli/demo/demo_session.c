@@ -20,11 +20,11 @@ enum { MOST_DEMOS = 99 };
 struct demo_session {
     demo_config config;
     char name[PT_MAX_NAME + 1];
-    char *scratch;
+    char *state_dir;
     relay_config settings;
     relay *server;
     bot_group bots;
-    uint64_t *join_due_ms; /* for each bot; 0 while it is playing */
+    uint64_t *join_due_ms; /* for each bot, when it rejoins; 0 while it is playing */
     os_thread *thread;
     atomic_bool stopping;
 };
@@ -52,7 +52,8 @@ static bool set(demo_session *demo, const char *key, const char *text, pt_error 
     return option_set(options_find(relay_options, key), &demo->settings, key, text, error);
 }
 
-/* The name is tried before it is looked at, because another demo may be starting at this moment. */
+/* Tries each name before checking its lock, because another demo may be starting at the same time.
+ */
 static bool open_under_free_name(demo_session *demo, pt_error *error)
 {
     snprintf(demo->name, sizeof demo->name, "%s", demo->config.session);
@@ -67,11 +68,11 @@ static bool open_under_free_name(demo_session *demo, pt_error *error)
     return demo->server != NULL;
 }
 
-/* Its state lasts for one run: a ban tried in one demo would otherwise empty the next. */
-static bool make_scratch(demo_session *demo, pt_error *error)
+/* The state is temporary, so that a ban made in one demo does not keep bots out of the next. */
+static bool make_state_dir(demo_session *demo, pt_error *error)
 {
-    demo->scratch = os_temp_dir_create("peertop-demo-", error);
-    return demo->scratch && set(demo, "state-dir", demo->scratch, error);
+    demo->state_dir = os_temp_dir_create("peertop-demo-", error);
+    return demo->state_dir ? set(demo, "state-dir", demo->state_dir, error) : false;
 }
 
 static bool open_relay(demo_session *demo, pt_error *error)
@@ -80,9 +81,13 @@ static bool open_relay(demo_session *demo, pt_error *error)
         return false;
     demo->settings.port = 0;
     demo->settings.max_peers = demo->config.max_peers;
-    return set(demo, "bind", "127.0.0.1", error) && set(demo, "admin", "127.0.0.1:0", error) &&
-           make_scratch(demo, error) && relay_config_resolve(&demo->settings, error) &&
-           open_under_free_name(demo, error);
+    if (!set(demo, "bind", "127.0.0.1", error) || !set(demo, "admin", "127.0.0.1:0", error))
+        return false;
+    if (!make_state_dir(demo, error))
+        return false;
+    if (!relay_config_resolve(&demo->settings, error))
+        return false;
+    return open_under_free_name(demo, error);
 }
 
 static bool join(demo_session *demo, size_t index, pt_error *error)
@@ -98,7 +103,7 @@ static bool join(demo_session *demo, size_t index, pt_error *error)
     return demo->bots.bots[index] != NULL;
 }
 
-static void bring_back(demo_session *demo, uint64_t now_ms)
+static void rejoin_closed_bots(demo_session *demo, uint64_t now_ms)
 {
     for (size_t i = 0; i < demo->bots.count; i++) {
         const bot *player = demo->bots.bots[i];
@@ -116,7 +121,7 @@ static void run(void *user)
     demo_session *demo = user;
     while (!atomic_load(&demo->stopping)) {
         pt_socket sockets[RELAY_MAX_SOCKETS + BOT_GROUP_MAX_SOCKETS];
-        bring_back(demo, pt_now_ms());
+        rejoin_closed_bots(demo, pt_now_ms());
         uint64_t bots_ms = bot_group_update(&demo->bots, pt_now_ms());
         uint64_t relay_ms = relay_update(demo->server, pt_now_ms());
         size_t count = relay_sockets(demo->server, sockets);
@@ -125,32 +130,31 @@ static void run(void *user)
     }
 }
 
-static bool start_bots(demo_session *demo, pt_error *error)
+static bool start(demo_session *demo, pt_error *error)
 {
+    if (!read_config(&demo->config, error))
+        return false;
+    if (!open_relay(demo, error))
+        return false;
     demo->bots = bot_group_create(demo->config.bot_count);
-    demo->join_due_ms = xcheck(calloc(demo->config.bot_count, sizeof *demo->join_due_ms));
+    demo->join_due_ms = xcalloc(demo->config.bot_count, sizeof *demo->join_due_ms);
     for (size_t i = 0; i < demo->bots.count; i++)
         if (!join(demo, i, error))
             return false;
-    return true;
-}
-
-static bool start_thread(demo_session *demo, pt_error *error)
-{
     demo->thread = os_thread_start(run, demo);
-    return demo->thread || fail(error, "cannot start the demo's thread: %s", os_last_error());
+    return demo->thread ? true : fail(error, "cannot start the demo's thread: %s", os_last_error());
 }
 
-/* The relay hears that the bots have gone before it stops, so it has nobody to wait for. */
-static void release(demo_session *demo)
+/* Updates the relay once after the bots leave, so that it does not wait for them when it closes. */
+static void destroy(demo_session *demo)
 {
     bot_group_destroy(&demo->bots);
     if (demo->server)
         relay_update(demo->server, pt_now_ms());
     relay_close(demo->server);
-    if (demo->scratch)
-        os_temp_dir_remove(demo->scratch);
-    free(demo->scratch);
+    if (demo->state_dir)
+        os_temp_dir_remove(demo->state_dir);
+    free(demo->state_dir);
     relay_config_free(&demo->settings);
     demo_config_free(&demo->config);
     free(demo->join_due_ms);
@@ -161,10 +165,9 @@ demo_session *demo_session_start(pt_error *error)
 {
     demo_session *demo = xcheck(calloc(1, sizeof *demo));
     atomic_init(&demo->stopping, false);
-    if (read_config(&demo->config, error) && open_relay(demo, error) && start_bots(demo, error) &&
-        start_thread(demo, error))
+    if (start(demo, error))
         return demo;
-    release(demo);
+    destroy(demo);
     return NULL;
 }
 
@@ -180,9 +183,8 @@ size_t demo_session_players(const demo_session *demo)
 
 void demo_session_stop(demo_session *demo)
 {
-    if (!demo)
-        return;
+
     atomic_store(&demo->stopping, true);
     os_thread_join(demo->thread);
-    release(demo);
+    destroy(demo);
 }

@@ -2,21 +2,17 @@
 #ifndef CLI_DEMO_DEMO_SESSION_H
 #define CLI_DEMO_DEMO_SESSION_H
 
-#include "base/buffer.h"
-#include "config/inifile.h"
+#include "peertop/types.h"
 
 typedef struct demo_session demo_session;
 
-/* Consoles can connect as soon as this returns; the bots join in the next moments. The thread
- * takes no signals and prints nothing. */
+/* Consoles can connect as soon as this returns; the bots join shortly after. The thread blocks all
+ * signals and prints nothing. */
 demo_session *demo_session_start(pt_error *error);
 /* "demo", or "demo-2" and so on if that is taken. */
 const char *demo_session_name(const demo_session *demo);
 /* How many bots it starts. */
 size_t demo_session_players(const demo_session *demo);
 void demo_session_stop(demo_session *demo);
-
-/* Checks a file in the form of demo.ini, and appends what it means to `canonical`. */
-bool demo_config_check(const ini_file *file, buffer *canonical, pt_error *error);
 
 #endif

@@ -21,7 +21,7 @@ static const char *const keys[] = {
     [ROWS_BANS] = "id,name,address,account,reason,admin,created,expires",
     [ROWS_ADMINS] = "name,role,key,added,expires"};
 
-/* An apostrophe keeps a spreadsheet from taking the text for a formula. */
+/* A leading apostrophe stops a spreadsheet from running the text as a formula. */
 static void print_text(const char *text)
 {
     buffer safe = {0};
@@ -70,9 +70,10 @@ static void print_fields(const session_mirror *session, const mirror_record *rec
             putchar(',');
             if (record && record->type == type)
                 print_cell(json_object_get(fields, type->fields[j].name));
-            if (!record &&
-                snprintf(title, sizeof title, "%s.%s", type->name, type->fields[j].name) > 0)
-                print_text(title);
+            if (record)
+                continue;
+            snprintf(title, sizeof title, "%s.%s", type->name, type->fields[j].name);
+            print_text(title);
         }
     }
 }

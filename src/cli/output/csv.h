@@ -1,4 +1,4 @@
-/* Rows as CSV (RFC 4180), with the keys and values that their JSON has. */
+/* Prints rows as CSV (RFC 4180), with the same keys and values as their JSON. */
 #ifndef CLI_OUTPUT_CSV_H
 #define CLI_OUTPUT_CSV_H
 
@@ -8,7 +8,7 @@
 
 void csv_print_titles(row_kind kind, const session_mirror *session);
 void csv_print_row(row_kind kind, const cell_source *at);
-/* The titles, then a line for each object of an array. `titles` are its keys, with commas. */
+/* Prints `titles`, a comma-separated list of keys, and then a line for each object in `rows`. */
 void csv_print_objects(const char *titles, const json_t *rows);
 
 #endif

@@ -10,41 +10,41 @@
 #include "os/socket.h"
 
 enum {
-    MAX_CALLERS = 32, /* one more ends the oldest, so that idlers cannot keep a scrape out */
+    MAX_CLIENTS = 32, /* one more drops the oldest, so idle clients cannot block a scrape */
     IDLE_SECONDS = 10,
-    LONGEST_CALL_MS = 60000,
-    LONGEST_REST_MS = 1000
+    MAX_CONNECTION_MS = 60000,
+    MAX_WAIT_MS = 1000
 };
 
-typedef struct caller {
+typedef struct http_client {
     struct MHD_Connection *connection;
     uint64_t since_ms;
-} caller;
+} http_client;
 
 struct http_server {
     struct MHD_Daemon *daemon;
     served_page page;
     char address[ADDRESS_SIZE];
-    caller callers[MAX_CALLERS]; /* oldest first */
-    size_t caller_count;
+    http_client clients[MAX_CLIENTS]; /* oldest first */
+    size_t client_count;
     uint64_t now_ms;
 };
 
-static void forget_caller(http_server *self, size_t position)
+static void remove_client(http_server *self, size_t position)
 {
-    self->caller_count--;
-    memmove(self->callers + position, self->callers + position + 1,
-            (self->caller_count - position) * sizeof *self->callers);
+    self->client_count--;
+    memmove(self->clients + position, self->clients + position + 1,
+            (self->client_count - position) * sizeof *self->clients);
 }
 
-/* The library then finds the socket ended, and closes it. */
-static void end_oldest_call(http_server *self)
+/* Shuts the socket down; the library notices, and closes it. */
+static void drop_oldest_client(http_server *self)
 {
     const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(self->callers[0].connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+        MHD_get_connection_info(self->clients[0].connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     if (info)
         socket_shutdown(info->connect_fd, true);
-    forget_caller(self, 0);
+    remove_client(self, 0);
 }
 
 static void on_connection(void *user, struct MHD_Connection *connection, void **context,
@@ -53,17 +53,18 @@ static void on_connection(void *user, struct MHD_Connection *connection, void **
     http_server *self = user;
     (void)context;
     if (what == MHD_CONNECTION_NOTIFY_STARTED) {
-        if (self->caller_count == MAX_CALLERS)
-            end_oldest_call(self);
-        self->callers[self->caller_count++] = (caller){connection, self->now_ms};
+        if (self->client_count == MAX_CLIENTS)
+            drop_oldest_client(self);
+        self->clients[self->client_count++] =
+            (http_client){.connection = connection, .since_ms = self->now_ms};
         return;
     }
-    for (size_t i = 0; i < self->caller_count; i++)
-        if (self->callers[i].connection == connection)
-            forget_caller(self, i);
+    for (size_t i = 0; i < self->client_count; i++)
+        if (self->clients[i].connection == connection)
+            remove_client(self, i);
 }
 
-/* Takes the body. */
+/* Takes ownership of the body's memory. */
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status,
                                const char *content_type, buffer *body)
 {
@@ -119,7 +120,7 @@ http_server *http_server_open(const char *address, served_page page, pt_error *e
     if (listener >= 0) {
         self->daemon = MHD_start_daemon(
             MHD_USE_EPOLL, 0, NULL, NULL, on_request, self, MHD_OPTION_LISTEN_SOCKET,
-            (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CALLERS,
+            (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS,
             MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION,
             on_connection, self, MHD_OPTION_END);
         if (self->daemon)
@@ -143,13 +144,13 @@ const char *http_server_address(const http_server *self)
 
 uint64_t http_server_update(http_server *self, uint64_t now_ms)
 {
-    MHD_UNSIGNED_LONG_LONG rest_ms;
+    MHD_UNSIGNED_LONG_LONG wait_ms;
     self->now_ms = now_ms;
-    while (self->caller_count && now_ms - self->callers[0].since_ms > LONGEST_CALL_MS)
-        end_oldest_call(self);
+    while (self->client_count && now_ms - self->clients[0].since_ms > MAX_CONNECTION_MS)
+        drop_oldest_client(self);
     MHD_run(self->daemon);
-    bool timed = MHD_get_timeout(self->daemon, &rest_ms) == MHD_YES;
-    return timed ? MIN(rest_ms, LONGEST_REST_MS) : LONGEST_REST_MS;
+    bool timed = MHD_get_timeout(self->daemon, &wait_ms) == MHD_YES;
+    return timed ? MIN(wait_ms, MAX_WAIT_MS) : MAX_WAIT_MS;
 }
 
 pt_socket http_server_socket(const http_server *self)

@@ -1,4 +1,4 @@
-/* Serves one page over HTTP from the caller's loop, through libmicrohttpd. It never waits. */
+/* Serves one page over HTTP with libmicrohttpd, from the caller's loop. It never blocks. */
 #ifndef CLI_OUTPUT_HTTP_SERVER_H
 #define CLI_OUTPUT_HTTP_SERVER_H
 
@@ -18,7 +18,8 @@ void http_server_close(http_server *self);
 /* The address that it is bound to. */
 const char *http_server_address(const http_server *self);
 
-/* Call it when the socket is readable, and otherwise within the time that it returns. */
+/* Call this when the socket is readable, or at the latest after the milliseconds that it returns.
+ */
 uint64_t http_server_update(http_server *self, uint64_t now_ms);
 pt_socket http_server_socket(const http_server *self);
 

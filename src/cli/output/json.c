@@ -108,7 +108,7 @@ static json_t *of_event(const cell_source *at)
                      of_pairs(&event->details, at->hide_addresses));
 }
 
-/* A gap among the packets has only a time, a kind, and its explanation as the fields. */
+/* An entry that marks a gap has only a time, a kind, and its explanation in "fields". */
 static json_t *of_packet(const cell_source *at)
 {
     const mirror_event *entry = at->row;
@@ -126,7 +126,7 @@ static json_t *of_packet(const cell_source *at)
     return object;
 }
 
-/* A member NAME_ms becomes the time NAME. */
+/* Adds the listed fields to `object`. A field NAME_ms becomes the timestamp NAME. */
 static json_t *of_entry(const cell_source *at, json_t *object, const char *members)
 {
     const mirror_entry *entry = at->row;

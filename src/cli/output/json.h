@@ -1,4 +1,4 @@
-/* The mirror's rows as the JSON that scripts rely on. An unknown value is null. */
+/* Converts the mirror's rows to the JSON that scripts rely on. An unknown value is null. */
 #ifndef CLI_OUTPUT_JSON_H
 #define CLI_OUTPUT_JSON_H
 

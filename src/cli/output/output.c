@@ -34,7 +34,7 @@ static void write_line(FILE *stream, const char *prefix, const char *text)
     buffer_free(&safe);
 }
 
-/* An invite typed in the wrong place would otherwise be quoted back. */
+/* Masks invites, so that an error does not echo one that was typed in the wrong place. */
 static void conceal_invites(buffer *text)
 {
     for (char *at = text->data; at && (at = strstr(at, INVITE_PREFIX));) {
@@ -54,20 +54,27 @@ void notify(const char *format, ...)
     buffer_free(&text);
 }
 
+void notify_each(const char *prefix, words *messages)
+{
+    for (size_t i = 0; i < messages->count; i++)
+        notify("%s%s", prefix, messages->items[i]);
+    words_free(messages);
+}
+
 void error_name_flags(pt_error *error)
 {
     static const struct {
         const char *field, *flag;
-    } names[] = {{"pt_agent_config.admin", "--admin"},
-                 {"pt_agent_config.session", "--session"},
-                 {"pt_agent_config.state_dir", "--state-dir"}};
+    } names[] = {{.field = "pt_agent_config.admin", .flag = "--admin"},
+                 {.field = "pt_agent_config.session", .flag = "--session"},
+                 {.field = "pt_agent_config.state_dir", .flag = "--state-dir"}};
     for (size_t i = 0; i < COUNT(names); i++)
         for (const char *at; (at = strstr(error->text, names[i].field));)
             error_set(error, "%.*s%s%s", (int)(at - error->text), error->text, names[i].flag,
                       at + strlen(names[i].field));
 }
 
-exit_status complain(exit_status status, const pt_error *error)
+exit_status report_error(exit_status status, const pt_error *error)
 {
     pt_error worded = *error;
     error_name_flags(&worded);
@@ -75,19 +82,19 @@ exit_status complain(exit_status status, const pt_error *error)
     return status;
 }
 
-void print_line(const char *text)
+void print_line(const char *format, ...)
 {
-    write_line(stdout, "", text);
+    buffer text = {0};
+    BUFFER_PRINT_ARGUMENTS(&text, format);
+    write_line(stdout, "", buffer_text(&text));
+    buffer_free(&text);
 }
 
 void print_lines(const char *text)
 {
-    while (*text) {
-        size_t size = strcspn(text, "\n");
-        char *line = xstrndup(text, size);
-        print_line(line);
-        free(line);
-        text += size + (text[size] == '\n');
+    for (size_t size; *text; text += size + (text[size] == '\n')) {
+        size = strcspn(text, "\n");
+        print_line("%.*s", (int)size, text);
     }
 }
 
@@ -105,7 +112,7 @@ static int append_json_piece(const char *text, size_t size, void *out)
 static char *json_text(json_t *value)
 {
     buffer text = {0};
-    /* ASCII, so that no name can act on the terminal that shows it. */
+    /* ASCII only, so that a player's name cannot send control sequences to a terminal. */
     json_dump_callback(xcheck(value), append_json_piece, &text,
                        JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(value);

@@ -1,24 +1,21 @@
 #include "cli/output/print_table.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/xalloc.h"
+#include "base/util.h"
 #include "cli/output/csv.h"
 #include "cli/output/json.h"
 #include "cli/output/output.h"
+#include "console/text/format.h"
 #include "console/text/text_width.h"
+#include "wire/value.h"
 
-enum { WIDEST_PADDING = 48 }; /* one long name is printed whole, but does not widen every row */
+enum { WIDEST_PADDING = 48 }; /* a longer cell is printed whole, but widens only its own row */
 
-typedef struct layout {
-    column *columns;
-    size_t *widths;
-    size_t count;
-} layout;
-
-/* A null row is the titles. */
+/* Gives the column's title if there is no row. */
 static const char *cell_text(const column *of, const cell_source *at, buffer *scratch)
 {
     buffer_truncate(scratch, 0);
@@ -27,39 +24,19 @@ static const char *cell_text(const column *of, const cell_source *at, buffer *sc
     return at->row ? buffer_text(scratch) : of->title;
 }
 
-static void measure(layout *table, const cell_source *at, buffer *scratch)
-{
-    for (size_t i = 0; i < table->count; i++) {
-        size_t width = text_width(cell_text(&table->columns[i], at, scratch));
-        table->widths[i] = MAX(table->widths[i], MIN(width, WIDEST_PADDING));
-    }
-}
-
-static void print_row(layout *table, const cell_source *at, buffer *scratch)
+static void print_row(const column *columns, size_t count, const cell_source *at, buffer *scratch)
 {
     buffer line = {0};
-    for (size_t i = 0; i < table->count; i++) {
-        const column *of = &table->columns[i];
+    for (const column *of = columns; of < columns + count; of++) {
         const char *text = cell_text(of, at, scratch);
         size_t width = text_width(text);
-        if (i + 1 < table->count || of->align_right)
-            width = MAX(width, table->widths[i]);
-        buffer_puts(&line, i ? "  " : "");
+        if (of + 1 < columns + count || of->align_right)
+            width = MAX(width, of->width);
+        buffer_puts(&line, of > columns ? "  " : "");
         text_append_fitted(&line, text, width, of->align_right);
     }
     puts(buffer_text(&line));
     buffer_free(&line);
-}
-
-static void each_line(layout *table, const sorted_rows *rows, cell_source at,
-                      void (*handle)(layout *, const cell_source *, buffer *))
-{
-    buffer scratch = {0};
-    for (size_t i = 0; i <= rows->count; i++) {
-        at.row = i ? rows->rows[i - 1].row : NULL;
-        handle(table, &at, &scratch);
-    }
-    buffer_free(&scratch);
 }
 
 static void warn_if_absent(const column *wanted, const session_mirror *session)
@@ -69,25 +46,33 @@ static void warn_if_absent(const column *wanted, const session_mirror *session)
         notify("%s", why.text);
 }
 
-static void print_text(const char *columns, row_kind kind, const sorted_rows *rows, cell_source at)
+static void print_text(const char *keys, row_kind kind, const sorted_rows *rows, cell_source at)
 {
-    layout table = {0};
-    size_t listed_count;
-    columns_parse(kind, columns, &table.columns, &listed_count, NULL);
-    /* A single reading has no history to draw. */
-    for (size_t i = 0; i < listed_count; i++)
-        if (strcmp(table.columns[i].key, "history") != 0)
-            table.columns[table.count++] = table.columns[i];
-    for (size_t i = 0; i < table.count; i++)
-        warn_if_absent(&table.columns[i], at.session);
-    table.widths = xcheck(calloc(table.count + 1, sizeof *table.widths));
-    each_line(&table, rows, at, measure);
-    each_line(&table, rows, at, print_row);
-    free(table.widths);
-    free(table.columns);
+    column *columns;
+    size_t listed, count = 0;
+    buffer scratch = {0};
+    columns_parse(kind, keys, &columns, &listed, NULL);
+    for (size_t i = 0; i < listed; i++)
+        if (strcmp(columns[i].key, "history") != 0) /* one sample has no history to draw */
+            columns[count++] = columns[i];
+    for (column *of = columns; of < columns + count; of++) {
+        warn_if_absent(of, at.session);
+        of->width = 0;
+        for (size_t line = 0; line <= rows->count; line++) {
+            at.row = line ? rows->rows[line - 1].row : NULL;
+            size_t width = text_width(cell_text(of, &at, &scratch));
+            of->width = MAX(of->width, MIN(width, WIDEST_PADDING));
+        }
+    }
+    for (size_t line = 0; line <= rows->count; line++) {
+        at.row = line ? rows->rows[line - 1].row : NULL;
+        print_row(columns, count, &at, &scratch);
+    }
+    buffer_free(&scratch);
+    free(columns);
 }
 
-/* Row by row, so that a large table is never in memory twice. */
+/* Prints row by row, so that a large table is never held as JSON all at once. */
 static void print_array(row_kind kind, const sorted_rows *rows, cell_source at)
 {
     fputs("[", stdout);
@@ -111,7 +96,8 @@ static void print_csv(row_kind kind, const sorted_rows *rows, cell_source at)
 void print_table(const profile *settings, const session_mirror *session, row_kind kind,
                  const filter *only, table_form form)
 {
-    const profile_table fixed = {kind == ROWS_BANS ? BAN_COLUMNS : ADMIN_COLUMNS, "id"};
+    const profile_table fixed = {.columns = kind == ROWS_BANS ? BAN_COLUMNS : ADMIN_COLUMNS,
+                                 .sort = "id"};
     const profile_table *chosen = kind == ROWS_PEERS     ? &settings->peers
                                   : kind == ROWS_RECORDS ? &settings->records
                                                          : &fixed;
@@ -129,4 +115,53 @@ void print_table(const profile *settings, const session_mirror *session, row_kin
     else
         print_text(chosen->columns, kind, &rows, at);
     sorted_rows_free(&rows);
+}
+
+static void format_packet(buffer *out, const mirror_event *entry)
+{
+    enum { HEX_BYTES = 16 };
+    const packet_sample *packet = entry->packet;
+    buffer hex = {0};
+    format_hex(&hex, packet->data, MIN(sample_kept(packet), HEX_BYTES));
+    buffer_puts(&hex, packet->size > HEX_BYTES ? "..." : "");
+    buffer_printf(out, "  peer %-3" PRIu64 " %s  ch %u  %4" PRIu64 " B  %-14s  %-*s  %s",
+                  entry->peer, sample_sender(packet), packet->channel, packet->size, entry->kind,
+                  2 * HEX_BYTES + 3, buffer_text(&hex), entry->text);
+    buffer_free(&hex);
+}
+
+/* For an attempt to join that has ended, appends what the Joins view shows in columns. */
+static void format_attempt(buffer *out, const pairs *details)
+{
+    const pt_value *stage = pairs_find(details, "stage");
+    const pt_value *stayed = pairs_find(details, "stayed_ms");
+    const pt_value *advice = pairs_find(details, "advice");
+    double ms;
+    if (!stage || !stayed || !value_number(stayed, &ms))
+        return;
+    buffer_puts(out, " [got to: ");
+    value_format(out, stage, NULL, 0);
+    buffer_printf(out, "; stayed %.1f s]%s", ms / 1000, advice ? " " : "");
+    if (advice)
+        value_format(out, advice, NULL, 0);
+}
+
+void print_feed_row(row_kind kind, const cell_source *at, table_form form)
+{
+    const mirror_event *entry = at->row;
+    buffer line = {0};
+    if (form == FORM_JSON) {
+        print_json(json_of_row(kind, at));
+    } else if (form == FORM_CSV) {
+        csv_print_row(kind, at);
+    } else {
+        format_clock(&line, entry->time_ms);
+        if (entry->packet)
+            format_packet(&line, entry);
+        else
+            buffer_printf(&line, "  %-8s  %s", entry->kind, entry->text);
+        format_attempt(&line, &entry->details);
+        print_line("%s", buffer_text(&line));
+        buffer_free(&line);
+    }
 }

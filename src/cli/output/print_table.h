@@ -7,8 +7,11 @@
 
 typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
 
-/* The profile chooses the columns and their order. `only` may be NULL. */
+/* For text, the profile chooses the columns and the sort order. `only` may be NULL. */
 void print_table(const profile *settings, const session_mirror *session, row_kind kind,
                  const filter *only, table_form form);
+
+/* Prints one event or packet. The caller prints CSV's titles. */
+void print_feed_row(row_kind kind, const cell_source *at, table_form form);
 
 #endif

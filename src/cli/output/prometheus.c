@@ -8,7 +8,8 @@
 #include "base/util.h"
 #include "os/safe_text.h"
 
-/* What a sample is about. `session` is NULL while it is down, and `peer` for a session's own. */
+/* What a sample describes. `session` is NULL while it is down; `peer` is NULL in a session's own
+ * metrics. */
 typedef struct subject {
     const fleet_row *row;
     const session_mirror *session;
@@ -38,53 +39,64 @@ static double count_diverged(const subject *of)
     return count;
 }
 
-#define FIGURE(name, expression)                                                                   \
+#define METRIC_VALUE(name, expression)                                                             \
     static double name(const subject *of)                                                          \
     {                                                                                              \
         return expression;                                                                         \
     }
 
-FIGURE(up, of->session != NULL)
-FIGURE(uptime, (double)of->session->status.uptime_ms / 1000)
-FIGURE(peers, of->row->players)
-FIGURE(max_peers, of->row->max_players)
-FIGURE(records, (double)of->session->status.records)
-FIGURE(tick, of->row->tick_ms / 1000)
-FIGURE(tick_budget, of->session->status.tick_budget_ms / 1000)
-FIGURE(bytes_in, of->session->status.in_bytes_per_s)
-FIGURE(bytes_out, of->session->status.out_bytes_per_s)
-FIGURE(worst_rtt, of->row->worst_rtt_ms / 1000)
-FIGURE(worst_loss, of->row->worst_loss_pct / 100)
-FIGURE(peer_rtt, of->peer->link.rtt_ms / 1000)
-FIGURE(peer_jitter, of->peer->link.jitter_ms / 1000)
-FIGURE(peer_loss, of->peer->link.loss_pct / 100)
-FIGURE(peer_in, of->peer->link.in_bytes_per_s)
-FIGURE(peer_out, of->peer->link.out_bytes_per_s)
-FIGURE(peer_diverged, sync_flag(of->peer->sync))
+METRIC_VALUE(up, of->session != NULL)
+METRIC_VALUE(uptime, (double)of->session->status.uptime_ms / 1000)
+METRIC_VALUE(peers, of->row->players)
+METRIC_VALUE(max_peers, of->row->max_players)
+METRIC_VALUE(records, (double)of->session->status.records)
+METRIC_VALUE(tick, of->row->tick_ms / 1000)
+METRIC_VALUE(tick_budget, of->session->status.tick_budget_ms / 1000)
+METRIC_VALUE(bytes_in, of->session->status.in_bytes_per_s)
+METRIC_VALUE(bytes_out, of->session->status.out_bytes_per_s)
+METRIC_VALUE(worst_rtt, of->row->worst_rtt_ms / 1000)
+METRIC_VALUE(worst_loss, of->row->worst_loss_pct / 100)
+METRIC_VALUE(peer_rtt, of->peer->link.rtt_ms / 1000)
+METRIC_VALUE(peer_jitter, of->peer->link.jitter_ms / 1000)
+METRIC_VALUE(peer_loss, of->peer->link.loss_pct / 100)
+METRIC_VALUE(peer_in, of->peer->link.in_bytes_per_s)
+METRIC_VALUE(peer_out, of->peer->link.out_bytes_per_s)
+METRIC_VALUE(peer_diverged, sync_flag(of->peer->sync))
+
+#define METRIC(metric_name, metric_scope, function)                                                \
+    .name = (metric_name), .scope = (metric_scope), .value = (function)
 
 /* All are gauges. */
 static const metric metrics[] = {
-    {"up", EVERY_SESSION, up, "1 if the session is answering, else 0."},
-    {"uptime_seconds", LIVE_SESSION, uptime, "Time since the session started."},
-    {"peers", LIVE_SESSION, peers, "Players in the session."},
-    {"max_peers", LIVE_SESSION, max_peers, "Players that the session has room for."},
-    {"diverged_peers", LIVE_SESSION, count_diverged, "Peers whose world is not the session's."},
-    {"records", LIVE_SESSION, records, "Replicated records in the session."},
-    {"tick_seconds", LIVE_SESSION, tick, "Mean time that a tick's work takes."},
-    {"tick_budget_seconds", LIVE_SESSION, tick_budget, "Time that a tick's work may take."},
-    {"receive_bytes_per_second", LIVE_SESSION, bytes_in, "Traffic from all peers."},
-    {"transmit_bytes_per_second", LIVE_SESSION, bytes_out, "Traffic to all peers."},
-    {"worst_rtt_seconds", LIVE_SESSION, worst_rtt, "Longest round trip of any peer."},
-    {"worst_loss_ratio", LIVE_SESSION, worst_loss, "Highest round-trip loss of any peer, 0 to 1."},
-    {"peer_rtt_seconds", EACH_PEER, peer_rtt, "Round trip to the peer."},
-    {"peer_jitter_seconds", EACH_PEER, peer_jitter, "Variation in the peer's round trip."},
-    {"peer_loss_ratio", EACH_PEER, peer_loss, "Share of the peer's round trips lost, 0 to 1."},
-    {"peer_receive_bytes_per_second", EACH_PEER, peer_in, "Traffic from the peer."},
-    {"peer_transmit_bytes_per_second", EACH_PEER, peer_out, "Traffic to the peer."},
-    {"peer_diverged", EACH_PEER, peer_diverged, "1 if the peer's world is not the session's."},
+    {METRIC("up", EVERY_SESSION, up), .help = "1 if the session is answering, else 0."},
+    {METRIC("uptime_seconds", LIVE_SESSION, uptime), .help = "Time since the session started."},
+    {METRIC("peers", LIVE_SESSION, peers), .help = "Players in the session."},
+    {METRIC("max_peers", LIVE_SESSION, max_peers),
+     .help = "Players that the session has room for."},
+    {METRIC("diverged_peers", LIVE_SESSION, count_diverged),
+     .help = "Peers whose world is not the session's."},
+    {METRIC("records", LIVE_SESSION, records), .help = "Replicated records in the session."},
+    {METRIC("tick_seconds", LIVE_SESSION, tick), .help = "Mean time that a tick's work takes."},
+    {METRIC("tick_budget_seconds", LIVE_SESSION, tick_budget),
+     .help = "Time that a tick's work may take."},
+    {METRIC("receive_bytes_per_second", LIVE_SESSION, bytes_in), .help = "Traffic from all peers."},
+    {METRIC("transmit_bytes_per_second", LIVE_SESSION, bytes_out), .help = "Traffic to all peers."},
+    {METRIC("worst_rtt_seconds", LIVE_SESSION, worst_rtt),
+     .help = "Longest round trip of any peer."},
+    {METRIC("worst_loss_ratio", LIVE_SESSION, worst_loss),
+     .help = "Highest round-trip loss of any peer, 0 to 1."},
+    {METRIC("peer_rtt_seconds", EACH_PEER, peer_rtt), .help = "Round trip to the peer."},
+    {METRIC("peer_jitter_seconds", EACH_PEER, peer_jitter),
+     .help = "Variation in the peer's round trip."},
+    {METRIC("peer_loss_ratio", EACH_PEER, peer_loss),
+     .help = "Share of the peer's round trips lost, 0 to 1."},
+    {METRIC("peer_receive_bytes_per_second", EACH_PEER, peer_in), .help = "Traffic from the peer."},
+    {METRIC("peer_transmit_bytes_per_second", EACH_PEER, peer_out), .help = "Traffic to the peer."},
+    {METRIC("peer_diverged", EACH_PEER, peer_diverged),
+     .help = "1 if the peer's world is not the session's."},
 };
 
-/* Made safe first, because the text may go to a terminal, and then quoted for Prometheus. */
+/* Escapes the text for a terminal, where it may be printed, and then quotes it for Prometheus. */
 static void write_quoted(buffer *out, const char *text)
 {
     buffer safe = {0};

@@ -1,4 +1,4 @@
-/* A fleet's figures, in Prometheus's text format. */
+/* Writes a fleet's metrics in Prometheus's text format. */
 #ifndef CLI_OUTPUT_PROMETHEUS_H
 #define CLI_OUTPUT_PROMETHEUS_H
 
@@ -6,7 +6,7 @@
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
-/* Appends them as they are now. The text is safe to show. */
+/* Appends the current metrics. The text is escaped for a terminal. */
 void metrics_write(buffer *out, fleet *sessions, bool per_peer);
 
 #endif

@@ -248,20 +248,24 @@ bool profile_from(ini_file *file, profile *out, pt_error *error)
     return true;
 }
 
+char *profile_default_path(pt_error *error)
+{
+    char *folder = os_config_dir(error);
+    char *path = folder ? xformat("%s/profile.ini", folder) : NULL;
+    free(folder);
+    return path;
+}
+
 bool profile_load(const char *path, profile *out, pt_error *error)
 {
-    char *folder = path ? NULL : os_config_dir(NULL);
-    char *own = folder ? xcheck(text_format("%s/profile.ini", folder)) : NULL;
+    char *own = path ? NULL : profile_default_path(NULL);
     ini_file file = {0};
     *out = (profile){0};
     if (own && os_exists(own))
         path = own;
     bool ok = path ? ini_read(path, &file, error) : true;
-    if (ok)
-        ok = profile_from(&file, out, error);
     free(own);
-    free(folder);
-    return ok;
+    return ok ? profile_from(&file, out, error) : false;
 }
 
 void profile_free(profile *self)

@@ -56,6 +56,8 @@ typedef struct profile {
     size_t alert_count;
 } profile;
 
+/* Where the user's profile is, whether or not it exists. The caller frees it. */
+char *profile_default_path(pt_error *error);
 /* If `path` is NULL, loads the user's profile, or the defaults if there is none. Free `out` even
  * after a failure. */
 bool profile_load(const char *path, profile *out, pt_error *error);

@@ -70,7 +70,7 @@ def test_hostile_and_repeated_names(user):
 def test_which_sessions_are_covered(user):
     def covered(*args):
         return sorted(key[1] for key in metrics(user, *args) if key[0] == "up")
-    assert "peertop relay" in user.run("metrics", status=3).stderr
+    assert "Start one, or choose one with -s" in user.run("metrics", status=3).stderr
     red, blue = ScriptedGame(user, "red"), ScriptedGame(user, "blue")
     ScriptedGame(user, "gone").process.stop()
     ScriptedGame(user, "green")
