@@ -2,11 +2,6 @@
 #ifndef DESCRIBE_H
 #define DESCRIBE_H
 
-#include "cli/cmd/commands.h"
-
-/* The flags of a command, one after another. NULL past the last. */
-const option *flag_at(const subcommand *command, size_t position);
-
 void print_bash(void);
 void print_zsh(void);
 void print_fish(void);

@@ -3,15 +3,6 @@
 #include "base/parse.h"
 #include "describe.h"
 
-const option *flag_at(const subcommand *command, size_t position)
-{
-    for (size_t i = 0; i < MAX_OPTION_TABLES && command->options[i]; i++)
-        for (const option *row = command->options[i]; row->name; row++)
-            if (position-- == 0)
-                return row;
-    return NULL;
-}
-
 int main(int argc, char **argv)
 {
     static const char names[] = "peertop.bash,_peertop,peertop.fish,peertop.1,peertop.ini.5";

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/cmd/action.h"
+#include "cli/cmd/commands.h"
 #include "config/builtin.h"
 #include "describe.h"
 #include "tui/commands/local_commands.h"
@@ -78,19 +80,18 @@ static void print_keys(void)
 void print_program_page(void)
 {
     subcommand command;
-    puts(
-        ".TH PEERTOP 1 \"\" \"peertop " PT_VERSION "\" \"User Commands\"\n.ad l\n.nh\n"
-        ".SH NAME\npeertop \\- a live dashboard and admin console for multiplayer game sessions\n"
-        ".SH SYNOPSIS\n\\fBpeertop\\fR [\\fINAME\\fR|\\fIHOST:PORT\\fR]\n.br\n"
-        "\\fBpeertop\\fR \\fICOMMAND\\fR [\\fIFLAGS\\fR]\n"
-        ".SH DESCRIPTION\n"
-        "With no command, peertop opens the dashboard on a session: who is in it, how their links\n"
-        "are, and what the replicated state says.\n"
-        "A session is a game that links libpeertop, a \\fBpeertop relay\\fR, or any ENet server\n"
-        "behind a \\fBpeertop gateway\\fR.\n\\fBpeertop demo\\fR starts one to try.\n.PP\n"
-        "A \\fIPEER\\fR is \\fBid:7\\fR, \\fBname:Mika\\fR, or a bare id or whole name that fits\n"
-        "only one peer.\n"
-        ".SH OPTIONS\nThese are for the dashboard and every command that talks to a session.");
+    puts(".TH PEERTOP 1 \"\" \"peertop " PT_VERSION "\" \"User Commands\"\n.ad l\n.nh\n"
+         ".SH NAME\npeertop \\- a live dashboard and admin console for multiplayer game sessions\n"
+         ".SH SYNOPSIS\n\\fBpeertop\\fR [\\fINAME\\fR|\\fIHOST:PORT\\fR]\n.br\n"
+         "\\fBpeertop\\fR \\fICOMMAND\\fR [\\fIFLAGS\\fR]\n"
+         ".SH DESCRIPTION\n"
+         "With no command, peertop opens the dashboard on a session: its players, the quality of "
+         "their\n"
+         "links, and its replicated state.\n"
+         "A session is a game that links libpeertop, a \\fBpeertop relay\\fR, or any ENet server\n"
+         "behind a \\fBpeertop gateway\\fR.\n\\fBpeertop demo\\fR starts one to "
+         "try.\n.PP\n" PEER_HELP "\n"
+         ".SH OPTIONS\nThese are for the dashboard and every command that talks to a session.");
     for (const option *row = dashboard_command.options[0]; row->name; row++)
         print_flag(row);
     puts(".SH COMMANDS");
@@ -102,7 +103,7 @@ void print_program_page(void)
          ".SH FILES\n.TP\n.I ~/.config/peertop/\nYour profile.ini and your key.\n"
          ".TP\n.I ~/.local/state/peertop/SESSION/\n"
          "A session's keys, admins, bans, accounts and audit log.\n.PP\n"
-         "XDG_CONFIG_HOME and XDG_STATE_HOME move them.\n"
+         "XDG_CONFIG_HOME and XDG_STATE_HOME override these locations.\n"
          ".SH SEE ALSO\n.BR peertop.ini (5),\n"
          "and the manual in share/doc/peertop under the prefix that peertop is installed in.");
 }

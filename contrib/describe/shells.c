@@ -1,21 +1,17 @@
-/* Completions. Each offers the commands, a command's flags, and the values of those that have a
- * list or take a file. */
+/* Shell completions. Each offers the commands, their flags, and the values of flags that take a
+ * choice, a file or a session. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/parse.h"
+#include "cli/cmd/commands.h"
 #include "describe.h"
 
-/* These are the folders that wire/local.c makes, and the profile's sections. */
+/* A shell command that lists the local sessions' folders and the profile's [session] sections. */
 #define LIST_SESSIONS                                                                              \
     "ls \"${XDG_STATE_HOME:-$HOME/.local/state}/peertop\" 2>/dev/null; "                           \
     "sed -n \"s/^ *.session  *\\([^]]*\\)].*/\\1/p\" "                                             \
     "\"${XDG_CONFIG_HOME:-$HOME/.config}/peertop/profile.ini\" 2>/dev/null"
-
-static bool takes_file(const subcommand *command)
-{
-    return strstr(command->usage, "FILE") != NULL;
-}
 
 static bool names_session(const option *row)
 {
@@ -29,7 +25,7 @@ static void print_choices(const char *list)
         printf("%s%s", gap, choice);
 }
 
-/* For use between single quotes. The characters in `special` get a backslash. */
+/* Escapes text for use between single quotes. The characters in `special` get a backslash. */
 static void print_quoted(const char *text, const char *special)
 {
     for (; text && *text; text++)
@@ -60,9 +56,9 @@ static void print_bash_case(const subcommand *command)
     for (size_t i = 0; (row = flag_at(command, i)); i++)
         printf(" --%s", row->name);
     printf("'; %sfi ;;\n        esac ;;\n",
-           !*command->name       ? "else words=\"$commands $(_peertop_sessions)\"; "
-           : takes_file(command) ? "else compopt -o default 2>/dev/null; "
-                                 : "");
+           !*command->name                  ? "else words=\"$commands $(_peertop_sessions)\"; "
+           : strstr(command->usage, "FILE") ? "else compopt -o default 2>/dev/null; "
+                                            : "");
 }
 
 void print_bash(void)
@@ -132,7 +128,7 @@ void print_zsh(void)
          "    case $line[1] in");
     for (size_t i = 0; command_at(i, &command); i++) {
         printf("    %s)\n        _arguments '--help[show its help]' '*:argument:%s'", command.name,
-               takes_file(&command) ? "_files" : " ");
+               strstr(command.usage, "FILE") ? "_files" : " ");
         print_zsh_flags(&command);
         puts(" ;;");
     }
@@ -176,7 +172,7 @@ void print_fish(void)
         printf("complete -c peertop -n 'not __peertop_has_command' -a %s -d '", command.name);
         print_quoted(command.help, "\\");
         puts("'");
-        if (takes_file(&command))
+        if (strstr(command.usage, "FILE"))
             printf("complete -c peertop -n '__fish_seen_subcommand_from %s' -F\n", command.name);
         print_fish_flags(&command);
     }

@@ -15,9 +15,10 @@ static void print_item(buffer *left, const char *help)
     buffer_free(left);
 }
 
-static void print_flags(const option *table)
+static void print_flags(const subcommand *command)
 {
-    for (const option *row = table; row->name; row++) {
+    const option *row;
+    for (size_t i = 0; (row = flag_at(command, i)); i++) {
         buffer left = {0};
         if (row->letter)
             buffer_printf(&left, "-%c, ", row->letter);
@@ -40,8 +41,7 @@ void print_help(const subcommand *command)
         printf("%s\n", command->more);
     if (command->options[0])
         puts("\nFlags:");
-    for (size_t i = 0; i < MAX_OPTION_TABLES && command->options[i]; i++)
-        print_flags(command->options[i]);
+    print_flags(command);
 }
 
 void print_overview(void)
@@ -58,7 +58,7 @@ void print_overview(void)
         putchar('\n');
     }
     puts("\nFlags of the dashboard and of every command that talks to a session:");
-    print_flags(dashboard_command.options[0]);
+    print_flags(&dashboard_command);
     puts("\nExit status: 0 done; 1 refused or failed; 2 wrong usage or bad file; 3 unreachable,\n"
          "timed out or result unknown; 4 not authenticated or not permitted.");
 }

@@ -35,7 +35,7 @@ static exit_status run(const subcommand *command, char **argv, const char *name)
     bool parsed = invocation_parse(command, argv, name, &call, &error);
     wipe_invites(argv);
     if (!parsed)
-        status = report_error(STATUS_USAGE, &error);
+        status = complain(STATUS_USAGE, &error);
     else if (call.wants_help && name)
         print_help(command);
     else if (call.wants_help)

@@ -25,7 +25,7 @@ static exit_status show_setting(const session_mirror *session, const char *name)
     }
     buffer text = {0};
     format_setting(&text, setting);
-    print_line("%s", buffer_text(&text));
+    print_line(buffer_text(&text));
     buffer_free(&text);
     return STATUS_DONE;
 }
@@ -42,7 +42,7 @@ static exit_status execute(one_shot *self)
     if (shown)
         return show_setting(client_model(self->connection.client), shown);
     const char *text = *self->answer.text ? self->answer.text : "done";
-    print_line("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
+    print_linef("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
     return STATUS_DONE;
 }
 
@@ -74,7 +74,7 @@ static exit_status run_action(const invocation *call)
     pt_error error;
     exit_status status = cli_connection_prepare(&self.connection, call);
     if (status == STATUS_DONE)
-        status = build(&self, call, &error) ? execute(&self) : report_error(STATUS_USAGE, &error);
+        status = build(&self, call, &error) ? execute(&self) : complain(STATUS_USAGE, &error);
     one_shot_end(&self);
     return status;
 }

@@ -1,7 +1,5 @@
 /* `peertop bot`: runs bots against a relay, and prints what happens to them. */
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "app/wait.h"
@@ -14,7 +12,6 @@
 #include "coop/host_token.h"
 #include "os/signal.h"
 #include "session/common/fields.h"
-#include "wire/value.h"
 #include "wire/value_json.h"
 
 typedef struct bot_run {
@@ -78,34 +75,25 @@ static json_t *event_json(const bot_event *event)
     }
 }
 
-static void describe_admission(buffer *line, const bot_event *event)
-{
-    buffer_printf(line, "admitted as peer %" PRIu64 " in slot %d%s", event->id, event->slot,
-                  event->slot == PT_HOST_SLOT ? ", the host" : "");
-    if (event->map)
-        buffer_printf(line, "; map %s", event->map);
-    if (event->gamemode)
-        buffer_printf(line, "; gamemode %s", event->gamemode);
-}
-
-static void describe_setting(buffer *line, const bot_event *event)
-{
-    buffer_printf(line, "%s is ", event->setting->name);
-    fields_describe(line, event->setting, &event->value);
-}
-
 static json_t *event_line(const bot_event *event)
 {
     buffer line = {0};
     buffer_printf(&line, "%s: ", event->name);
-    if (event->kind == BOT_ADMITTED)
-        describe_admission(&line, event);
-    else if (event->kind == BOT_SETTING)
-        describe_setting(&line, event);
-    else if (event->kind == BOT_RESYNCED)
+    if (event->kind == BOT_ADMITTED) {
+        buffer_printf(&line, "admitted as peer %" PRIu64 " in slot %d%s", event->id, event->slot,
+                      event->slot == PT_HOST_SLOT ? ", the host" : "");
+        if (event->map)
+            buffer_printf(&line, "; map %s", event->map);
+        if (event->gamemode)
+            buffer_printf(&line, "; gamemode %s", event->gamemode);
+    } else if (event->kind == BOT_SETTING) {
+        buffer_printf(&line, "%s is ", event->setting->name);
+        fields_describe(&line, event->setting, &event->value);
+    } else if (event->kind == BOT_RESYNCED) {
         buffer_puts(&line, "resynced");
-    else
+    } else {
         buffer_printf(&line, "closed (%s): %s", pt_reason_name(event->reason), event->text);
+    }
     json_t *text = json_string_nocheck(buffer_text(&line));
     buffer_free(&line);
     return text;
@@ -127,7 +115,7 @@ static void save_and_print(bot_run *run, bool wait)
         if (run->json)
             print_json(json_incref(event));
         else
-            print_line("%s", json_string_value(event));
+            print_line(json_string_value(event));
     }
     json_array_clear(run->unprinted);
 }
@@ -138,8 +126,8 @@ static void on_event(void *user, const bot_event *event)
     run->admitted |= event->kind == BOT_ADMITTED;
     if (event->kind == BOT_ADMITTED)
         resume_file_set(&run->tokens, event->name, event->resume_token);
-    if (json_array_append_new(run->unprinted, run->json ? event_json(event) : event_line(event)) !=
-        0)
+    json_t *entry = run->json ? event_json(event) : event_line(event);
+    if (json_array_append_new(run->unprinted, entry) != 0)
         out_of_memory();
 }
 
@@ -203,7 +191,7 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
 {
     pt_error error;
     if (!queue_output(&error))
-        return report_error(STATUS_FAILED, &error);
+        return complain(STATUS_FAILED, &error);
     bot_group bots = bot_group_create((size_t)run->count);
     exit_status status;
     run->unprinted = xcheck(json_array());
@@ -212,7 +200,7 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
         status = final_status(&bots, run);
         bot_group_leave(&bots);
     } else {
-        status = report_error(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
+        status = complain(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
     }
     bot_group_destroy(&bots);
     save_and_print(run, true);
@@ -254,7 +242,7 @@ static exit_status run_bot(const invocation *call)
     bool ok = read_flags(call, &run, &config, &error);
     if (ok)
         ok = read_files(&run, &error);
-    exit_status status = ok ? run_bots(&run, &config) : report_error(STATUS_USAGE, &error);
+    exit_status status = ok ? run_bots(&run, &config) : complain(STATUS_USAGE, &error);
     resume_file_close(&run.tokens);
     credentials_close(&run.login);
     free(run.host_token);

@@ -57,18 +57,6 @@ static json_t *json_of_found(const pt_found *found)
                             or_null(found->gamemode), "host", found->host, "id", id));
 }
 
-static void print_data(const pt_found *all, size_t count, bool csv)
-{
-    json_t *rows = xcheck(json_array());
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(rows, json_of_found(&all[i]));
-    if (csv)
-        csv_print_objects(csv_keys, rows);
-    else
-        print_json(json_incref(rows));
-    json_decref(rows);
-}
-
 static const char *const titles[] = {"NAME", "PLAYERS", "LOGIN",   "UDP", "TCP",     "WS",
                                      "MAP",  "BUILD",   "CONTENT", "MOD", "GAMEMODE"};
 
@@ -130,10 +118,16 @@ static void report(const pt_search *search, const discover_options *chosen)
     for (const pt_found *found; (found = pt_player_search_result(search, count));)
         all[count++] = *found;
     qsort(all, count, sizeof *all, by_name);
-    if (chosen->json || chosen->csv)
-        print_data(all, count, chosen->csv);
+    json_t *rows = xcheck(json_array());
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(rows, json_of_found(&all[i]));
+    if (chosen->csv)
+        csv_print_objects(csv_keys, rows);
+    else if (chosen->json)
+        print_json(json_incref(rows));
     else if (count > 0)
         print_columns(all, count);
+    json_decref(rows);
     if (count == 0)
         notify("no session answered at %s. A session answers only if it advertises, as with "
                "--advertise, and only if its"
@@ -164,7 +158,7 @@ static exit_status discover(const discover_options *chosen)
     pt_error error;
     pt_search *search = pt_player_search(chosen->ask, &error);
     if (!search)
-        return report_error(STATUS_FAILED, &error);
+        return complain(STATUS_FAILED, &error);
     bool asked = wait_for_answers(search, chosen->seconds, &error);
     if (asked)
         report(search, chosen);
@@ -204,7 +198,7 @@ static exit_status run_discover(const invocation *call)
     discover_options chosen;
     pt_error error;
     exit_status status =
-        read_flags(call, &chosen, &error) ? discover(&chosen) : report_error(STATUS_USAGE, &error);
+        read_flags(call, &chosen, &error) ? discover(&chosen) : complain(STATUS_USAGE, &error);
     options_free(discover_flags, &chosen);
     return status;
 }

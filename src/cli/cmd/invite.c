@@ -95,14 +95,6 @@ static bool name_is_taken(const char *folder, const char *name)
     return taken;
 }
 
-static bool holds_session(const char *folder)
-{
-    char *path = xcheck(text_format("%s/session.key", folder));
-    bool found = os_exists(path);
-    free(path);
-    return found;
-}
-
 static exit_status save_to_folder(const invocation *call, const invite_options *chosen,
                                   const char *hash, invite *invitation)
 {
@@ -111,8 +103,11 @@ static exit_status save_to_folder(const invocation *call, const invite_options *
     key_pair key;
     pt_error error;
     if (!local_check_owner(folder, &error))
-        return report_error(STATUS_DENIED, &error);
-    if (!chosen->create && !holds_session(folder))
+        return complain(STATUS_DENIED, &error);
+    char *key_path = xformat("%s/session.key", folder);
+    bool holds_session = os_exists(key_path);
+    free(key_path);
+    if (!chosen->create && !holds_session)
         return fail_with(
             STATUS_USAGE,
             "%s %s. Give the folder that has the session's session.key, or add --create for a "
@@ -124,7 +119,7 @@ static exit_status save_to_folder(const invocation *call, const invite_options *
     if (!key_file_open(folder, "session.key", &key, &error) ||
         !invite_save(folder, hash, call->args.items[0], (pt_role)(chosen->role + 1),
                      os_wall_ms() + (int64_t)chosen->seconds * 1000, NULL, &error))
-        return report_error(STATUS_FAILED, &error);
+        return complain(STATUS_FAILED, &error);
     if (*error.text)
         notify("warning: %s", error.text);
     if (!local_read(folder, &found))
@@ -158,7 +153,7 @@ static exit_status run_invite(const invocation *call)
     char hash[INVITE_HASH_SIZE];
     pt_error error;
     exit_status status =
-        read_flags(call, &chosen, &error) ? STATUS_DONE : report_error(STATUS_USAGE, &error);
+        read_flags(call, &chosen, &error) ? STATUS_DONE : complain(STATUS_USAGE, &error);
     if (status == STATUS_DONE) {
         randombytes_buf(invitation.secret, sizeof invitation.secret);
         status = (chosen.state_dir ? save_to_folder : send_to_session)(

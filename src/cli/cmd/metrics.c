@@ -35,13 +35,6 @@ static void write_page(void *user, buffer *out)
     metrics_write(out, self->sessions, !self->no_peers);
 }
 
-/* `other` is an extra socket to wait on, or -1. */
-static void step(fleet *sessions, pt_socket other, uint64_t longest_ms)
-{
-    fleet_wait(sessions, &other, 1, longest_ms);
-    fleet_update(sessions, pt_now_ms());
-}
-
 /* Reports each time that a session goes down, with the reason, or comes back. */
 static void report_changes(exporter *self, bool out_of_time)
 {
@@ -82,8 +75,10 @@ static exit_status print_once(exporter *self, double timeout_seconds)
             "your profile has no sessions, and none of yours is running on this machine. Start "
             "one, or choose one with -s NAME|HOST:PORT");
     uint64_t end_ms = pt_now_ms() + (uint64_t)(timeout_seconds * 1000);
-    for (uint64_t now_ms; (now_ms = pt_now_ms()) < end_ms && !all_have_answered(self->sessions);)
-        step(self->sessions, -1, end_ms - now_ms);
+    for (uint64_t now_ms; (now_ms = pt_now_ms()) < end_ms && !all_have_answered(self->sessions);) {
+        fleet_wait(self->sessions, &(pt_socket){-1}, 1, end_ms - now_ms);
+        fleet_update(self->sessions, pt_now_ms());
+    }
     report_changes(self, true);
     buffer page = {0};
     write_page(self, &page);
@@ -98,7 +93,7 @@ static exit_status serve(exporter *self)
     pt_error error;
     os_catch_server_signals();
     if (!queue_output(&error))
-        return report_error(STATUS_FAILED, &error);
+        return complain(STATUS_FAILED, &error);
     http_server *server = http_server_open(self->listen,
                                            (served_page){.path = "/metrics",
                                                          .content_type = METRICS_CONTENT_TYPE,
@@ -106,11 +101,12 @@ static exit_status serve(exporter *self)
                                                          .user = self},
                                            &error);
     if (!server)
-        return report_error(STATUS_FAILED, &error);
+        return complain(STATUS_FAILED, &error);
     notify("metrics on http://%s/metrics", http_server_address(server));
     for (uint64_t wait_ms = 0, reported_ms = 0; !os_stop_requested();) {
-        step(self->sessions, http_server_socket(server), wait_ms);
+        fleet_wait(self->sessions, &(pt_socket){http_server_socket(server)}, 1, wait_ms);
         uint64_t now_ms = pt_now_ms();
+        fleet_update(self->sessions, now_ms);
         wait_ms = http_server_update(server, now_ms);
         if (now_ms - reported_ms >= REPORT_EVERY_MS) {
             reported_ms = now_ms;
@@ -129,13 +125,13 @@ static exit_status open_fleet(exporter *self, cli_connection *console)
     if (console->wanted)
         status = target_find(settings, console->wanted, &console->where, &error);
     if (status != STATUS_DONE)
-        return report_error(status, &error);
+        return complain(status, &error);
     socket_raise_limit();
     fleet_config config = {.with_own = !console->wanted && settings->session_count == 0,
                            .without_profile = console->wanted != NULL};
     self->sessions = fleet_open(settings, config, &error);
     if (!self->sessions)
-        return report_error(STATUS_USAGE, &error);
+        return complain(STATUS_USAGE, &error);
     if (console->wanted)
         fleet_add(self->sessions, &console->where);
     return STATUS_DONE;
@@ -148,7 +144,7 @@ static exit_status run_metrics(const invocation *call)
     pt_error error;
     exit_status status = cli_connection_prepare(&console, call);
     if (status == STATUS_DONE && !invocation_apply(call, metrics_flags, &self, &error))
-        status = report_error(STATUS_USAGE, &error);
+        status = complain(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = open_fleet(&self, &console);
     if (status == STATUS_DONE)

@@ -11,6 +11,15 @@
 
 enum { FLAG_SIZE = PT_MAX_NAME + 3 };
 
+const option *flag_at(const subcommand *command, size_t position)
+{
+    for (size_t i = 0; i < MAX_OPTION_TABLES && command->options[i]; i++)
+        for (const option *row = command->options[i]; row->name; row++)
+            if (position-- == 0)
+                return row;
+    return NULL;
+}
+
 bool is_flag(const char *word)
 {
     return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]);

@@ -34,6 +34,10 @@ struct invocation {
     bool wants_help;
 };
 
+/* The flag at `position`, counting across all of a subcommand's option tables; NULL past the last.
+ */
+const option *flag_at(const subcommand *command, size_t position);
+
 /* Splits `argv` into flags and arguments, leaving out `skip`, the subcommand's name. Free `out`
  * even after a failure. */
 bool invocation_parse(const subcommand *command, char **argv, const char *skip, invocation *out,

@@ -55,22 +55,18 @@ void demo_config_free(demo_config *config)
     options_free(demo_options, config);
 }
 
-static void write_canonical(const demo_config *config, buffer *out)
-{
-    buffer_puts(out, "[demo]\n");
-    options_write(demo_options, config, out);
-    for (size_t i = 0; i < config->bot_count; i++) {
-        buffer_printf(out, "\n[bot %s]\n", config->bots[i].name);
-        options_write(bot_options, &config->bots[i].config, out);
-    }
-}
-
 bool demo_config_check(const ini_file *file, buffer *canonical, pt_error *error)
 {
     demo_config config;
     bool ok = demo_config_read(file, &config, error);
-    if (ok)
-        write_canonical(&config, canonical);
+    if (ok) {
+        buffer_puts(canonical, "[demo]\n");
+        options_write(demo_options, &config, canonical);
+        for (size_t i = 0; i < config.bot_count; i++) {
+            buffer_printf(canonical, "\n[bot %s]\n", config.bots[i].name);
+            options_write(bot_options, &config.bots[i].config, canonical);
+        }
+    }
     demo_config_free(&config);
     return ok;
 }

@@ -7,16 +7,12 @@
 #include "console/text/format.h"
 #include "wire/value_json.h"
 
-static json_t *of_value(const pt_value *value, const char *choices)
-{
-    return value_json(value, choices, ODD_AS_NULL);
-}
-
 static void set_named(json_t *object, const char *name, const pt_value *value, const char *choices,
                       bool hide_addresses)
 {
     bool hidden = hide_addresses && name_equal(name, "address");
-    json_object_set_new(object, name, hidden ? json_null() : of_value(value, choices));
+    json_object_set_new(object, name,
+                        hidden ? json_null() : value_json(value, choices, ODD_AS_NULL));
 }
 
 static json_t *of_pairs(const pairs *list, bool hide_addresses)
@@ -35,8 +31,9 @@ static json_t *of_settings(const session_mirror *session)
         const char *choices = setting->field.choices;
         json_object_set_new(object, setting->field.name,
                             json_pack("{s:o, s:o, s:b, s:s?}", "value",
-                                      of_value(&setting->value, choices), "pending",
-                                      of_value(&setting->pending, choices), "writable",
+                                      value_json(&setting->value, choices, ODD_AS_NULL), "pending",
+                                      value_json(&setting->pending, choices, ODD_AS_NULL),
+                                      "writable",
                                       !setting->read_only && session->role >= setting->role,
                                       "read_only_because", setting->read_only));
     }

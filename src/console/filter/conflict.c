@@ -70,11 +70,6 @@ static bool has_one_spelling(const term *one)
            !one->is_null && !one->is_silence;
 }
 
-static bool words_exclude(const term *a, const term *b)
-{
-    return has_one_spelling(a) && has_one_spelling(b) && strcmp(a->folded, b->folded) != 0;
-}
-
 static bool type_lacks_field(const conflict_search *search, const term *type, const term *other)
 {
     if (!search->session || search->kind != ROWS_RECORDS || type->op != EQUALS ||
@@ -106,7 +101,9 @@ static bool excludes(conflict_search *search, const constraint *first, const con
     bool opposite = (a->op == EQUALS && b->op == DIFFERS) || (a->op == CONTAINS && b->op == LACKS);
     if (same_value && (second->holds ? opposite : a->op == b->op))
         return true;
-    return (second->holds && words_exclude(a, b)) || ranges_exclude(first, second);
+    bool words_differ =
+        has_one_spelling(a) && has_one_spelling(b) && strcmp(a->folded, b->folded) != 0;
+    return (second->holds && words_differ) || ranges_exclude(first, second);
 }
 
 static bool fits_with(conflict_search *search, const constraint *added, const constraint *assumed)

@@ -109,21 +109,15 @@ static bool parse_any(parser *self, node *out)
     return false;
 }
 
-static bool parse_whole(parser *self)
-{
-    self->out->root.kind = NODE_ALL;
-    if (!at_end_of_group(self) && !parse_any(self, &self->out->root))
-        return false;
-    if (*self->in.at)
-        return fail(self->error, "this bracket was not opened; to look for it, quote it");
-    return true;
-}
-
 bool filter_parse_tree(struct filter *out, const char *text, bool logic, pt_error *error)
 {
     parser self = {.in = {.at = skip_spaces(text), .logic = logic}, .out = out, .error = error};
-    if (parse_whole(&self))
-        return true;
+    out->root.kind = NODE_ALL;
+    if (at_end_of_group(&self) || parse_any(&self, &out->root)) {
+        if (!*self.in.at)
+            return true;
+        error_set(error, "this bracket was not opened; to look for it, quote it");
+    }
     size_t position = 1;
     for (const char *c = text; c < self.in.at; c++)
         position += (*c & 0xc0) != 0x80; /* counts UTF-8 characters */

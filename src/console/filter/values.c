@@ -33,11 +33,6 @@ static bool refuse_choice(const term *one, const char *values, pt_error *why)
     return false;
 }
 
-static bool refuse_word(const term *one, pt_error *why)
-{
-    return fail(why, "%s is a number, never \"%s\"", one->name, one->text);
-}
-
 static bool refuse_order(const term *one, const char *is, pt_error *why)
 {
     return fail(why, "%s is %s, so it is not above or below %s; use =, != or ~", one->name, is,
@@ -64,7 +59,7 @@ static bool number_possible(const term *one, pt_error *why)
         one->builtin.unit == UNIT_S && isdigit((unsigned char)*one->text) && strchr(one->text, ':');
     if (looks_for_part(one) || is_duration || among(one, one->builtin.values))
         return true;
-    return refuse_word(one, why);
+    return fail(why, "%s is a number, never \"%s\"", one->name, one->text);
 }
 
 static bool text_possible(const term *one, pt_error *why)
@@ -118,5 +113,5 @@ bool field_value_possible(const term *one, const pt_field *field, pt_error *why)
                    : refuse_choice(one, field->choices, why);
     if (one->is_number || looks_for_part(one) || among(one, "nan,inf,-inf"))
         return true;
-    return refuse_word(one, why);
+    return fail(why, "%s is a number, never \"%s\"", one->name, one->text);
 }

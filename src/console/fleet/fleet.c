@@ -7,7 +7,7 @@
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "base/text.h"
-#include "console/filter/sorted_rows.h"
+#include "console/filter/filter.h"
 #include "console/fleet/lan_sessions.h"
 #include "os/poller.h"
 #include "session/discovery/lan.h"

@@ -1,9 +1,6 @@
 #include "console/text/text_width.h"
 
-#include <string.h>
-
 #include "base/text.h"
-#include "base/util.h"
 #include "os/locale.h"
 #include "os/safe_text.h"
 

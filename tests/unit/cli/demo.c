@@ -1,4 +1,5 @@
 /* The demo's file, and its session's life. */
+#include "cli/demo/demo_config.h"
 #include "cli/demo/demo_session.h"
 #include "config/builtin.h"
 #include "storage/local_sessions.h"
