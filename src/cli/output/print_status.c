@@ -5,7 +5,7 @@
 #include "cli/output/output.h"
 #include "console/table/column.h"
 #include "console/text/format.h"
-#include "wire/value.h"
+#include "wire/value_text.h"
 
 #define LABEL "%-14s "
 

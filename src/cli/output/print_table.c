@@ -12,6 +12,7 @@
 #include "console/text/format.h"
 #include "console/text/text_width.h"
 #include "wire/value.h"
+#include "wire/value_text.h"
 
 enum { WIDEST_PADDING = 48 }; /* a longer cell is printed whole, but widens only its own row */
 
