@@ -321,7 +321,7 @@ static bool apply_stored_row(session_mirror *self, message *in)
     uint64_t which = get_uint(in, ROWS_TABLE);
     if (which != TABLE_BANS && which != TABLE_ADMINS) /* a table from a later release */
         return true;
-    mirror_entry *row = rows_stored_row(self, which, get_uint(in, ROWS_ID));
+    mirror_stored_row *row = rows_stored_row(self, which, get_uint(in, ROWS_ID));
     if (!row || !pairs_read(get_key(in, ROWS_FIELDS), &row->fields))
         return false;
     return set_cost(self, &row->cost, 1024 + pairs_cost(&row->fields));

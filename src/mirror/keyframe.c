@@ -182,7 +182,7 @@ static void write_feed(keyframe_writer *self, admin_table which, const mirror_fe
 
 static void write_stored_rows(keyframe_writer *self, admin_table which, const id_map *rows)
 {
-    for (const mirror_entry *one = id_map_first(rows); one; one = id_map_next(one))
+    for (const mirror_stored_row *one = id_map_first(rows); one; one = id_map_next(one))
         pairs_write(put_key(begin_row(self, ADMIN_ENTRY, which, one->entry.id), ROWS_FIELDS),
                     &one->fields, NULL);
 }

@@ -86,11 +86,11 @@ typedef struct mirror_feed {
 } mirror_feed;
 
 /* A ban, an admin or an open invite. */
-typedef struct mirror_entry {
+typedef struct mirror_stored_row {
     id_entry entry;
     pairs fields;
     size_t cost;
-} mirror_entry;
+} mirror_stored_row;
 
 /* Is called with each message after it has been applied. */
 typedef struct mirror_observer {
@@ -115,7 +115,7 @@ typedef struct session_mirror {
     id_map peers;   /* of mirror_peer */
     id_map records; /* of mirror_record */
     mirror_feed events, packets;
-    id_map bans, admins; /* of mirror_entry */
+    id_map bans, admins; /* of mirror_stored_row */
 
     /* The ids of the records recently added, changed or removed, so that a sorted list of them can
      * be updated without sorting it again. Number n is at n % MIRROR_JOURNAL_SIZE. */

@@ -56,17 +56,17 @@ static id_map *stored_table(session_mirror *self, uint64_t which)
     return which == TABLE_BANS ? &self->bans : which == TABLE_ADMINS ? &self->admins : NULL;
 }
 
-mirror_entry *rows_stored_row(session_mirror *self, uint64_t which, pt_id id)
+mirror_stored_row *rows_stored_row(session_mirror *self, uint64_t which, pt_id id)
 {
     id_map *rows = stored_table(self, which);
-    mirror_entry *found = rows ? id_map_find(rows, id) : NULL;
+    mirror_stored_row *found = rows ? id_map_find(rows, id) : NULL;
     return found || !rows ? found : add_row(rows, id, sizeof *found);
 }
 
 void rows_remove_stored_row(session_mirror *self, uint64_t which, pt_id id)
 {
     id_map *rows = stored_table(self, which);
-    mirror_entry *found = rows ? id_map_find(rows, id) : NULL;
+    mirror_stored_row *found = rows ? id_map_find(rows, id) : NULL;
     if (!found)
         return;
     id_map_remove(rows, &found->entry);

@@ -126,7 +126,7 @@ static json_t *of_packet(const cell_source *at)
 /* Adds the listed fields to `object`. A field NAME_ms becomes the timestamp NAME. */
 static json_t *of_entry(const cell_source *at, json_t *object, const char *members)
 {
-    const mirror_entry *entry = at->row;
+    const mirror_stored_row *entry = at->row;
     char name[PT_MAX_NAME + 1];
     while (list_next(&members, name, sizeof name)) {
         const pt_value none = pt_none();
@@ -145,9 +145,9 @@ static json_t *of_entry(const cell_source *at, json_t *object, const char *membe
 
 static json_t *of_ban(const cell_source *at)
 {
-    return of_entry(at,
-                    json_pack("{s:o}", "id", id_json(((const mirror_entry *)at->row)->entry.id)),
-                    "name,address,account,reason,admin,created_ms,expires_ms");
+    return of_entry(
+        at, json_pack("{s:o}", "id", id_json(((const mirror_stored_row *)at->row)->entry.id)),
+        "name,address,account,reason,admin,created_ms,expires_ms");
 }
 
 static json_t *of_admin(const cell_source *at)

@@ -11,8 +11,8 @@ typedef enum row_kind {
     ROWS_EVENTS,  /* mirror_event */
     ROWS_JOINS,   /* mirror_event: the latest one about each attempt to join */
     ROWS_PACKETS, /* mirror_event */
-    ROWS_BANS,    /* mirror_entry */
-    ROWS_ADMINS,  /* mirror_entry */
+    ROWS_BANS,    /* mirror_stored_row */
+    ROWS_ADMINS,  /* mirror_stored_row */
     ROWS_SESSIONS /* session_summary */
 } row_kind;
 

@@ -7,7 +7,7 @@
 #include "console/text/format.h"
 #include "wire/value.h"
 
-#define ENTRY ((const mirror_entry *)at->row)
+#define ENTRY ((const mirror_stored_row *)at->row)
 
 COLUMN_VALUE(id, pt_uint(ENTRY->entry.id))
 COLUMN_VALUE(field, column_shown(self->key, pairs_find(&ENTRY->fields, self->key), at))

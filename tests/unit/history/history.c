@@ -100,8 +100,8 @@ static void mix_feed(uint64_t *digest, const mirror_feed *feed)
 
 static void mix_rows(uint64_t *digest, const session_mirror *mirror, pt_id id)
 {
-    const mirror_entry *ban = id_map_find(&mirror->bans, id);
-    const mirror_entry *admin = id_map_find(&mirror->admins, id);
+    const mirror_stored_row *ban = id_map_find(&mirror->bans, id);
+    const mirror_stored_row *admin = id_map_find(&mirror->admins, id);
     MIX(digest, id);
     if (mirror_find_peer(mirror, id))
         mix_peer(digest, mirror_find_peer(mirror, id));
