@@ -20,7 +20,7 @@ def profile_of(sessions):
 
 @pytest.fixture
 def silent_address():
-    """Gives loopback ports that are held, and never answer."""
+    """Makes loopback ports that are bound but never answer."""
     with contextlib.ExitStack() as held:
         def take():
             port = held.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))

@@ -1,4 +1,4 @@
-"""A command does what the admin meant, or is refused with the ways to say it."""
+"""A command does what the admin meant, or is refused with unambiguous alternatives."""
 from datetime import datetime, timedelta
 
 import pytest

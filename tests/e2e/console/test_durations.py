@@ -1,4 +1,4 @@
-"""A capital M is refused with both of its readings, wherever a duration is read."""
+"""A duration with a capital M is refused everywhere, and the error offers minutes and months."""
 import pytest
 
 from harness import wait_for

@@ -15,7 +15,7 @@ from harness import BUILD
 from terminal import Terminal
 
 UNREACHABLE, DENIED = 3, 4
-# Clears the screen, sets the title and the clipboard, and turns the rest of the line round.
+# Clears the screen, sets the title and the clipboard, and reverses the rest of the line.
 ESCAPES = "a\x1b[2J\x1b]0;owned\x07\x1b]52;c;eA==\x07\x9b1m\r\n\x08\x7f\u202ez"
 HEARTBEAT = [link.STATUS, {0: 1700000000000, 2: "Serving"}]
 ALL_SYNCED = [[link.SYNCED, {0: table}] for table in range(16)]
@@ -41,7 +41,7 @@ class Hostile(link.FakeSession):
         self.send_raw(self.sending.encrypt_with_ad(b"", frame))
 
     def pour(self, console, frames=(), pause=0.0, limit=60):
-        """Sends frames until the console has gone. None among them sends nothing."""
+        """Sends frames until the console disconnects. A frame that is None sends nothing."""
         began, frames = time.monotonic(), iter(frames)
         while console.popen.poll() is None:
             assert time.monotonic() - began < limit, "the console is still waiting"
@@ -141,7 +141,7 @@ BAD_FRAMES = {
     "too few values": (encode(ONE_FIELD, [link.RECORD, {0: 1, 1: 0, 4: []}]), "sent a record"),
     "escapes in a field's name": (encode(type_with([ESCAPES])), "sent a type"),
 }
-# The most that is taken, the messages for any number, and the complaint about one more.
+# For each limit: its value, a function that makes that many messages, and the error for one more.
 LIMITS = {
     "nesting": (16, lambda n: [[link.STATUS, {20: nested(n)}]], MALFORMED),
     "types": (256, lambda n: [type_with(["a"], i) for i in range(n)], "sent a type"),
@@ -157,7 +157,7 @@ LIMITS = {
 
 
 def read_records(user, session, frames):
-    """With a timeout so long that only a refusal or the last table can end it."""
+    """Uses a timeout so long that only a refusal or the last table can end the command."""
     console = user.start("records", "--timeout", 600)
     session.accept()
     session.pour(console, [*frames, encode(*ALL_SYNCED)], limit=20)
@@ -229,7 +229,7 @@ def test_endless_progress_ends_at_the_timeout(user, session):
 
 
 def test_endless_records_stop_at_the_memory_limit(user, session):
-    """A null is one byte on the wire and a whole cell in the mirror, the most that a byte costs."""
+    """Nulls use the most memory per byte: one byte on the wire is a whole cell in the mirror."""
     console = user.start("records")
     peak_kib = 0
 

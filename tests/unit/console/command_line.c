@@ -13,7 +13,7 @@ static profile_macro macros[] = {{.name = "warn", .run = "kick $peer $1 $args"},
                                  {.name = "out", .run = "kick --force $peer get :'( :'( 'em"},
                                  {.name = "hint", .run = "say \"--force\" $args"}};
 
-/* `wanted` is the request's words with a | after each, and then a ! if it is forced. */
+/* `wanted` is the command's words, each followed by |, and then ! if it is forced. */
 static void expect_request(const char *text, pt_id selected, const char *wanted)
 {
     static session_mirror session;

@@ -288,7 +288,7 @@ TEST(a_sound_filter_gets_no_finding)
 #define PICK(random, ...)                                                                          \
     ((const char *[]){__VA_ARGS__})[rng_below(random, COUNT(((const char *[]){__VA_ARGS__})))]
 
-/* Whether a filter holds, for each round trip and loss that its terms can tell apart. */
+/* A filter's truth table, over each round trip and loss that its terms can distinguish. */
 typedef struct truth {
     bool holds[2 * RTT_STEPS][LOSS_STEPS];
 } truth;

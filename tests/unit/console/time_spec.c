@@ -16,7 +16,8 @@ static void use_zone(const char *zone)
     tzset();
 }
 
-/* In a recording of `span` seconds on each side of a change: how many seconds after that. */
+/* Parses a time in a recording that covers `span` seconds on each side of a clock change. Returns
+ * the seconds after the change. */
 static int64_t find(const char *text, int64_t change, int64_t span, pt_error *error)
 {
     block only = {.first_ms = (change - span) * 1000, .last_ms = (change + span) * 1000};
