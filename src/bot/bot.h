@@ -49,8 +49,7 @@ uint64_t bot_poll(bot *self, uint64_t now_ms);
 void bot_destroy(bot *self);
 /* For reading its state and its socket, and for leaving. */
 pt_player *bot_player(const bot *self);
-/* STATUS_FAILED if the relay refused it, STATUS_UNREACHABLE if it lost or never reached the relay.
- */
+/* STATUS_FAILED if the relay refused it; STATUS_UNREACHABLE if the connection failed. */
 exit_status bot_status(const bot *self);
 
 #endif

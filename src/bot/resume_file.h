@@ -18,8 +18,7 @@ typedef struct resume_file {
     pt_error write_error;
 } resume_file;
 
-/* A missing file counts as empty. A file of another format is refused, so it is never overwritten.
- */
+/* A missing file counts as empty. A file of another format is refused, not overwritten. */
 bool resume_file_open(resume_file *self, const char *path, pt_error *error);
 /* Call it only when resume_file_is_idle(). */
 void resume_file_close(resume_file *self);

@@ -143,7 +143,7 @@ static char *next_line(char *out, int capacity, void *user)
 bool ini_read_text(const char *path, const char *text, size_t size, ini_file *out, pt_error *error)
 {
     *out = (ini_file){0};
-    if (!ini_check_encoding(path, &text, &size, error))
+    if (!ini_check_encoding(path, text, size, error))
         return false;
     out->path = strdup(path);
     if (!out->path)

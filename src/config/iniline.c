@@ -21,21 +21,21 @@ static int line_of(const char *text, size_t offset)
     return line;
 }
 
-bool ini_check_encoding(const char *path, const char **text, size_t *size, pt_error *error)
+bool ini_check_encoding(const char *path, const char *text, size_t size, pt_error *error)
 {
-    const char *zero = memchr(*text, 0, *size);
-    if (starts_with(*text, *size, "\xff\xfe") || starts_with(*text, *size, "\xfe\xff") ||
-        (zero && zero - *text < 2))
+    const char *zero = memchr(text, 0, size);
+    if (starts_with(text, size, "\xff\xfe") || starts_with(text, size, "\xfe\xff") ||
+        (zero && zero - text < 2))
         return fail(error, "%s:1: the file is UTF-16; save it as UTF-8", path);
     if (zero)
         return fail(error, "%s:%d: a NUL byte; this is not a text file", path,
-                    line_of(*text, (size_t)(zero - *text)));
-    size_t valid = utf8_valid_prefix(*text, *size);
-    if (valid < *size)
+                    line_of(text, (size_t)(zero - text)));
+    size_t valid = utf8_valid_prefix(text, size);
+    if (valid < size)
         return fail(error,
                     "%s:%d: byte 0x%02x is not UTF-8; the file may be Windows-1252: save it "
                     "as UTF-8",
-                    path, line_of(*text, valid), (unsigned char)(*text)[valid]);
+                    path, line_of(text, valid), (unsigned char)text[valid]);
     return true;
 }
 

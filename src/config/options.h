@@ -6,8 +6,7 @@
 #include "base/buffer.h"
 #include "config/inifile.h"
 
-/* Each comment gives the type of the member that the kind fills, and its value when it is not set.
- */
+/* Each comment gives the type of the member that is filled, and its value when not set. */
 typedef enum option_kind {
     OPTION_SWITCH,  /* bool; false */
     OPTION_NUMBER,  /* int64_t from `least` to `most`; -1 */
@@ -51,8 +50,7 @@ bool option_set(const option *row, void *target, const char *label, const char *
 /* Reads a section's keys. An unknown or repeated key is an error. An empty value unsets an option
  * that has no default, except a list, which becomes "". */
 bool options_read(const option *table, void *target, const ini_section *section, pt_error *error);
-/* Appends a "key = value" line for each option, in the canonical form that `peertop check` prints.
- */
+/* Appends a "key = value" line for each option, in the form that `peertop check` prints. */
 void options_write(const option *table, const void *target, buffer *out);
 
 #endif

@@ -125,14 +125,6 @@ static bool run_steps(command_run *self)
                                : "there is nobody to send it to");
 }
 
-static bool has_step(const game_command *command, step_kind kind)
-{
-    for (size_t i = 0; i < command->count; i++)
-        if (command->steps[i].kind == kind)
-            return true;
-    return false;
-}
-
 /* The position of the argument that is free text, or PT_MAX_ARGUMENTS. */
 static size_t find_reason(const command_run *self)
 {
@@ -168,7 +160,7 @@ static bool fit_kick(command_run *self, kick_text *text, buffer *note)
     buffer_puts(&text->peer, self->peer);
     if (!kick_text_fit(text, run_with_text, self)) {
         buffer_printf(note, "; its message was left out: %s", self->error.text);
-        self->skips_unsendable = has_step(self->command, STEP_DISCONNECT);
+        self->skips_unsendable = self->command->disconnects;
         return run_steps(self);
     }
     if (*reason && self->sent == 0)
@@ -184,7 +176,7 @@ static bool fit_kick(command_run *self, kick_text *text, buffer *note)
 /* The scope may point into `text` afterwards, so free that only once the scope is done with. */
 static bool run_command(command_run *self, kick_text *text, buffer *note)
 {
-    bool is_kick = self->command == self->owner->kick || has_step(self->command, STEP_DISCONNECT);
+    bool is_kick = self->command == self->owner->kick || self->command->disconnects;
     self->dry_run = true;
     bool ok = is_kick ? fit_kick(self, text, note) : run_steps(self);
     if (!ok)
@@ -290,8 +282,7 @@ static bool declare(command_binding *bound, pt_error *error)
                            .run = handler,
                            .user = bound,
                            .role = role,
-                           .destructive =
-                               command->destructive || has_step(command, STEP_DISCONNECT),
+                           .destructive = command->destructive || command->disconnects,
                            .unavailable = command->unavailable};
     return pt_agent_add_command(agent, &declared, error);
 }

@@ -7,8 +7,7 @@
 typedef struct gateway_commands gateway_commands;
 
 /* Declares the game profile's commands and settings to the agent, and those of `fallback` that it
- * lacks. The fallback's steps run with the game profile's symbols, so they must not use any name.
- */
+ * lacks. The fallback's steps must use no names: symbols differ between game profiles. */
 gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending,
                                         const game_profile *fallback, pt_error *error);
 void gateway_commands_close(gateway_commands *self);

@@ -76,8 +76,7 @@ static bool mark_confirmed(pending_command *one, const tracked_peer *source)
 void confirmations_match(void *user, const layout *message, unsigned from, decoder *decoded)
 {
     const confirmations *self = user;
-    /* If the server can send this message too, only the server's counts: a player could forge it.
-     */
+    /* If the server can send this message too, a player's could be forged, and is ignored. */
     if (from == FROM_PLAYER && message->from != FROM_PLAYER)
         return;
     for (const pending_command *one = self->pending; one; one = one->next)

@@ -15,8 +15,7 @@ typedef struct sent_command {
     const tracked_peer *target; /* may be NULL */
     scope *names;               /* as the command left them, for asked.NAME */
     uint64_t wait_ms;
-    char *success; /* the answer to give once it is confirmed; confirmations_await() takes ownership
-                    */
+    char *success; /* the answer once it is confirmed; freed by the confirmations */
 } sent_command;
 
 void confirmations_await(confirmations *self, const sent_command *sent);

@@ -197,14 +197,6 @@ static void on_ended(void *user, void *data, const tunnel_ending *ending)
     tracker_remove_peer(&self->tracker, peer);
 }
 
-static bool has_gateway_packets(const game_profile *profile)
-{
-    for (size_t i = 0; i < profile->packet_count; i++)
-        if (profile->packets[i].from == FROM_GATEWAY)
-            return true;
-    return false;
-}
-
 static bool open_network(gateway *self, const gateway_config *config, pt_error *error)
 {
     static const tunnel_handlers handlers = {.arrived = on_arrived,
@@ -228,7 +220,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                             .buffer_bytes = config->buffer_bytes,
                             .timeout_ms = timeout_s * 1000,
                             .crc32 = profile->checksum == 1,
-                            .screens_players = has_gateway_packets(profile),
+                            .screens_players = profile->has_gateway_packets,
                             .unreachable_code = (uint32_t)profile->unreachable_code,
                             .handlers = &handlers,
                             .user = self},

@@ -5,7 +5,6 @@
 
 #include "game/lang/game_profile.h"
 #include "gateway/resolver.h"
-#include "os/log.h"
 
 typedef struct gateway gateway;
 
@@ -19,9 +18,7 @@ typedef struct gateway_config {
 } gateway_config;
 
 gateway *gateway_create(const gateway_config *config, pt_error *error);
-/* Runs until os_stop_requested(), then disconnects every player, waiting up to 1.5 s for that to
- * end.
- */
+/* Runs until a stop signal, then disconnects every player, which may take up to 1.5 s. */
 void gateway_run(gateway *self);
 void gateway_destroy(gateway *self);
 

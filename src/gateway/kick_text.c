@@ -4,8 +4,8 @@
 #include <string.h>
 #include <utf8proc.h>
 
-#include "app/xalloc.h"
 #include "base/text.h"
+#include "base/util.h"
 
 /* Letters that Unicode does not decompose. */
 static const char *ascii_spelling(uint32_t code_point)

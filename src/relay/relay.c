@@ -54,8 +54,7 @@ static void on_desync(void *user, const pt_desync *desync)
                    self->reports->skipped);
 }
 
-/* The agent logs every event at the info level. An account error must also show in a quieter log.
- */
+/* The agent logs events at the info level. An account error must also show in a quieter log. */
 static void on_event(void *user, const char *kind, pt_id peer, const char *text)
 {
     const relay *self = user;

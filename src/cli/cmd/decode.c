@@ -135,7 +135,7 @@ static bool take_file(replay *self, const char *path, pt_error *error)
     bool ok = os_read_file(strcmp(path, "-") ? path : "/dev/stdin", MAX_FILE, &file, error);
     const char *text = buffer_text(&file);
     size_t size = file.size;
-    ok = ok && ini_check_encoding(path, &text, &size, error);
+    ok = ok && ini_check_encoding(path, text, size, error);
     while (ok && size > 0) {
         self->line++;
         ini_take_line(&text, &size, &line);

@@ -16,8 +16,7 @@ typedef struct compiler {
 /* Zeroed memory, and a copy of a string, both freed with the game profile. */
 void *compiler_alloc(compiler *self, size_t count, size_t size);
 char *compiler_strdup(compiler *self, const char *text);
-/* Finds or adds a name. `defines` says that this line gives it a value. Fails if it is not valid.
- */
+/* Finds or adds a name, and fails if it is not valid. `defines`: this line gives it a value. */
 bool compiler_symbol(compiler *self, const char *name, bool defines, symbol *out);
 /* Finds a struct by its first member, a name. Otherwise sets an error that suggests a near name. */
 void *compiler_lookup(compiler *self, const char *what, const char *name, void *items, size_t count,

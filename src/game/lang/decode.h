@@ -1,5 +1,4 @@
-/* Matches a packet against a game profile's layouts, and lists its effects without applying them.
- */
+/* Matches a packet against a game profile's layouts, and lists its effects. */
 #ifndef GAME_LANG_DECODE_H
 #define GAME_LANG_DECODE_H
 

@@ -45,7 +45,7 @@ static bool bind_value(decode_state *self, const step *field, datum value)
 
 static pt_value read_plain(const step *field, bytes_in *in, text_space *space)
 {
-    pt_value value = field_type_read(field->type, in, space);
+    pt_value value = field->type.read(&field->type, in, space);
     return field->mask ? pt_uint((value.as.natural & field->mask) >> mask_shift(field->mask))
                        : value;
 }
@@ -237,7 +237,7 @@ static bool read_step(decode_state *self, const step *one, bytes_in *in, const u
 /* The fast path: most steps are a number with no modifier that affects reading it. */
 static bool read_simple_field(decode_state *self, const step *field, bytes_in *in)
 {
-    datum value = {.value = field_type_read(field->type, in, NULL), .labels = field->labels};
+    datum value = {.value = field->type.read(&field->type, in, NULL), .labels = field->labels};
     if (in->failed)
         return false;
     scope_bind(self->names, field->name, value);

@@ -65,7 +65,7 @@ static bool fail_to_fit(encode_state *self, const step *field, const char *what)
 
 static bool coerce(encode_state *self, const step *field, datum *given)
 {
-    pt_kind kind = field_type_kind(field->type);
+    pt_kind kind = field->type.kind;
     pt_value *value = &given->value;
     if (value->kind == PT_NONE) {
         *value = kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
@@ -98,8 +98,9 @@ static bool write_field(encode_state *self, const step *field)
         return fail_to_fit(self, field, "type");
     raw.as.natural <<= shift;
     buffer bytes = {0};
-    bool ok = field_type_write(field->type, &raw, &bytes) ? put_bytes(self, bytes.data, bytes.size)
-                                                          : fail_to_fit(self, field, "type");
+    bool ok = field->type.write(&field->type, &raw, &bytes)
+                  ? put_bytes(self, bytes.data, bytes.size)
+                  : fail_to_fit(self, field, "type");
     buffer_free(&bytes);
     value.labels = field->labels;
     scope_bind(self->names, field->name, value);
@@ -190,7 +191,10 @@ static bool write_field_or_group(encode_state *self, const step *field, open_len
 
 static bool write_steps(encode_state *self, const layout *steps, open_length *open)
 {
-    bool ok = ++self->depth <= MAX_NESTING || fail(self->error, "its groups nest too deep");
+    if (self->depth == MAX_NESTING)
+        return fail(self->error, "its groups nest too deep");
+    self->depth++;
+    bool ok = true;
     for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++) {
         if (one->kind > STEP_LET || one->kind == STEP_WHEN ||
             !scope_holds(self->names, &one->only_if))

@@ -8,14 +8,6 @@
 #include "base/text.h"
 #include "base/util.h"
 
-typedef struct field_type_row {
-    const char *name;
-    pt_kind kind;
-    size_t width; /* of its number, or of a string's count; 0 if that varies */
-    pt_value (*read)(field_type type, bytes_in *in, text_space *space);
-    bool (*write)(field_type type, const pt_value *value, buffer *out);
-} field_type_row;
-
 static const uint8_t *take(bytes_in *in, uint64_t size)
 {
     if (in->failed || size > (size_t)(in->end - in->at)) {
@@ -53,21 +45,21 @@ static void put_bits(buffer *out, uint64_t bits, size_t width, bool big_endian)
         buffer_append(out, &(uint8_t){(uint8_t)(bits >> 8 * (big_endian ? width - 1 - i : i))}, 1);
 }
 
-static pt_value read_integer(field_type type, bytes_in *in, text_space *space)
+static pt_value read_integer(const field_type *type, bytes_in *in, text_space *space)
 {
     (void)space;
-    if (type.row->kind == PT_INT)
-        return pt_int(take_signed(in, type.row->width, type.big_endian));
-    uint64_t bits = take_bits(in, type.row->width, type.big_endian);
-    return type.row->kind == PT_BOOL ? pt_bool(bits) : pt_uint(bits);
+    if (type->kind == PT_INT)
+        return pt_int(take_signed(in, type->width, type->big_endian));
+    uint64_t bits = take_bits(in, type->width, type->big_endian);
+    return type->kind == PT_BOOL ? pt_bool(bits) : pt_uint(bits);
 }
 
-static bool write_integer(field_type type, const pt_value *value, buffer *out)
+static bool write_integer(const field_type *type, const pt_value *value, buffer *out)
 {
-    size_t bits = 8 * type.row->width;
+    size_t bits = 8 * (size_t)type->width;
     uint64_t raw = value->kind == PT_BOOL ? value->as.flag : value->as.natural;
     uint64_t from_zero = raw + (value->kind == PT_INT ? (uint64_t)1 << (bits - 1) : 0);
-    put_bits(out, raw, type.row->width, type.big_endian);
+    put_bits(out, raw, type->width, type->big_endian);
     return bits == 64 || from_zero >> bits == 0;
 }
 
@@ -86,29 +78,29 @@ static void put_float(buffer *out, float real, bool big_endian)
     put_bits(out, bits, sizeof bits, big_endian);
 }
 
-static pt_value read_real(field_type type, bytes_in *in, text_space *space)
+static pt_value read_real(const field_type *type, bytes_in *in, text_space *space)
 {
-    pt_value value = {.kind = type.row->kind};
+    pt_value value = {.kind = type->kind};
     (void)space;
-    if (type.row->width == sizeof(double))
-        value.as.natural = take_bits(in, sizeof(double), type.big_endian);
+    if (type->width == sizeof(double))
+        value.as.natural = take_bits(in, sizeof(double), type->big_endian);
     else if (value.kind == PT_FLOAT)
-        value.as.real = take_float(in, type.big_endian);
+        value.as.real = take_float(in, type->big_endian);
     for (size_t i = 0; i < kind_axes(value.kind); i++)
-        value.as.vector[i] = take_float(in, type.big_endian);
+        value.as.vector[i] = take_float(in, type->big_endian);
     return value;
 }
 
-static bool write_real(field_type type, const pt_value *value, buffer *out)
+static bool write_real(const field_type *type, const pt_value *value, buffer *out)
 {
-    if (type.row->width == sizeof(double))
-        put_bits(out, value->as.natural, sizeof(double), type.big_endian);
+    if (type->width == sizeof(double))
+        put_bits(out, value->as.natural, sizeof(double), type->big_endian);
     else if (value->kind == PT_FLOAT && fabs(value->as.real) > FLT_MAX)
         return false;
     else if (value->kind == PT_FLOAT)
-        put_float(out, (float)value->as.real, type.big_endian);
+        put_float(out, (float)value->as.real, type->big_endian);
     for (size_t i = 0; i < kind_axes(value->kind); i++)
-        put_float(out, value->as.vector[i], type.big_endian);
+        put_float(out, value->as.vector[i], type->big_endian);
     return true;
 }
 
@@ -118,34 +110,34 @@ static pt_value text_of(const uint8_t *bytes, size_t size, text_space *space)
     return pt_text(space->text);
 }
 
-static pt_value read_counted(field_type type, bytes_in *in, text_space *space)
+static pt_value read_counted(const field_type *type, bytes_in *in, text_space *space)
 {
-    uint64_t size = take_bits(in, type.row->width, type.big_endian);
+    uint64_t size = take_bits(in, type->width, type->big_endian);
     return text_of(take(in, size), (size_t)size, space);
 }
 
-static bool write_counted(field_type type, const pt_value *value, buffer *out)
+static bool write_counted(const field_type *type, const pt_value *value, buffer *out)
 {
     uint64_t size = strlen(value->as.text);
-    put_bits(out, size, type.row->width, type.big_endian);
+    put_bits(out, size, type->width, type->big_endian);
     buffer_puts(out, value->as.text);
-    return size >> 8 * type.row->width == 0;
+    return size >> 8 * type->width == 0;
 }
 
-static pt_value read_text(field_type type, bytes_in *in, text_space *space)
+static pt_value read_text(const field_type *type, bytes_in *in, text_space *space)
 {
     size_t left = (size_t)(in->end - in->at);
     size_t size = strnlen((const char *)in->at, left);
-    return text_of(take(in, field_type_is_sized(type) ? left : size + 1), size, space);
+    return text_of(take(in, type->sized ? left : size + 1), size, space);
 }
 
-static bool write_text(field_type type, const pt_value *value, buffer *out)
+static bool write_text(const field_type *type, const pt_value *value, buffer *out)
 {
-    buffer_append(out, value->as.text, strlen(value->as.text) + !field_type_is_sized(type));
+    buffer_append(out, value->as.text, strlen(value->as.text) + !type->sized);
     return true;
 }
 
-static pt_value read_bytes(field_type type, bytes_in *in, text_space *space)
+static pt_value read_bytes(const field_type *type, bytes_in *in, text_space *space)
 {
     size_t left = (size_t)(in->end - in->at);
     (void)type;
@@ -165,13 +157,13 @@ bool hex_parse(const char *text, buffer *out)
     return true;
 }
 
-static bool write_bytes(field_type type, const pt_value *value, buffer *out)
+static bool write_bytes(const field_type *type, const pt_value *value, buffer *out)
 {
     (void)type;
     return hex_parse(value->as.text, out);
 }
 
-static pt_value read_varint(field_type type, bytes_in *in, text_space *space)
+static pt_value read_varint(const field_type *type, bytes_in *in, text_space *space)
 {
     uint64_t bits = 0;
     uint64_t byte = 0x80;
@@ -181,14 +173,13 @@ static pt_value read_varint(field_type type, bytes_in *in, text_space *space)
         bits |= (byte & 0x7f) << shift;
     }
     in->failed |= byte >= 0x80;
-    return type.row->kind == PT_INT ? pt_int((int64_t)(bits >> 1 ^ (0 - (bits & 1))))
-                                    : pt_uint(bits);
+    return type->kind == PT_INT ? pt_int((int64_t)(bits >> 1 ^ (0 - (bits & 1)))) : pt_uint(bits);
 }
 
-static bool write_varint(field_type type, const pt_value *value, buffer *out)
+static bool write_varint(const field_type *type, const pt_value *value, buffer *out)
 {
     uint64_t bits = value->as.natural;
-    if (type.row->kind == PT_INT)
+    if (type->kind == PT_INT)
         bits = bits << 1 ^ (0 - (bits >> 63));
     for (; bits > 0x7f; bits >>= 7)
         put_bits(out, bits | 0x80, 1, false);
@@ -215,12 +206,12 @@ static bool put_cube_int(buffer *out, int64_t number)
 }
 
 /* A cube_uint is a varint of at most four bytes, of which the fourth holds eight bits. */
-static pt_value read_cube_int(field_type type, bytes_in *in, text_space *space)
+static pt_value read_cube_int(const field_type *type, bytes_in *in, text_space *space)
 {
     uint64_t bits = 0;
     uint64_t byte = 0x80;
     (void)space;
-    if (type.row->kind == PT_INT)
+    if (type->kind == PT_INT)
         return pt_int(take_cube_int(in));
     for (unsigned shift = 0; byte & 0x80 && shift <= 21; shift += 7) {
         byte = take_bits(in, 1, false);
@@ -229,10 +220,10 @@ static pt_value read_cube_int(field_type type, bytes_in *in, text_space *space)
     return pt_uint(bits);
 }
 
-static bool write_cube_int(field_type type, const pt_value *value, buffer *out)
+static bool write_cube_int(const field_type *type, const pt_value *value, buffer *out)
 {
     uint64_t bits = value->as.natural;
-    if (type.row->kind == PT_INT)
+    if (type->kind == PT_INT)
         return put_cube_int(out, value->as.integer);
     for (int written = 0; written < 3 && bits > 0x7f; written++, bits >>= 7)
         put_bits(out, bits | 0x80, 1, false);
@@ -240,7 +231,7 @@ static bool write_cube_int(field_type type, const pt_value *value, buffer *out)
     return bits <= 0xff;
 }
 
-static pt_value read_cube_text(field_type type, bytes_in *in, text_space *space)
+static pt_value read_cube_text(const field_type *type, bytes_in *in, text_space *space)
 {
     enum { COLOUR = 0x0c };
     uint8_t raw[PT_MAX_TEXT];
@@ -258,7 +249,7 @@ static pt_value read_cube_text(field_type type, bytes_in *in, text_space *space)
     return text_of(raw, size, space);
 }
 
-static bool write_cube_text(field_type type, const pt_value *value, buffer *out)
+static bool write_cube_text(const field_type *type, const pt_value *value, buffer *out)
 {
     const char *text = value->as.text;
     (void)type;
@@ -269,7 +260,7 @@ static bool write_cube_text(field_type type, const pt_value *value, buffer *out)
     return true;
 }
 
-static const field_type_row rows[] = {
+static const field_type rows[] = {
     {.name = "u8", .kind = PT_UINT, .width = 1, .read = read_integer, .write = write_integer},
     {.name = "u16", .kind = PT_UINT, .width = 2, .read = read_integer, .write = write_integer},
     {.name = "u32", .kind = PT_UINT, .width = 4, .read = read_integer, .write = write_integer},
@@ -293,47 +284,27 @@ static const field_type_row rows[] = {
     {.name = "cube_int", .kind = PT_INT, .read = read_cube_int, .write = write_cube_int},
     {.name = "cube_uint", .kind = PT_UINT, .read = read_cube_int, .write = write_cube_int},
     {.name = "cube_str", .kind = PT_TEXT, .read = read_cube_text, .write = write_cube_text},
-    /* field_type_is_sized() relies on these two being last. */
-    {.name = "text", .kind = PT_TEXT, .read = read_text, .write = write_text},
-    {.name = "bytes", .kind = PT_TEXT, .read = read_bytes, .write = write_bytes},
+    {.name = "text", .kind = PT_TEXT, .sized = true, .read = read_text, .write = write_text},
+    {.name = "bytes",
+     .kind = PT_TEXT,
+     .sized = true,
+     .hex = true,
+     .read = read_bytes,
+     .write = write_bytes},
 };
 
 bool field_type_find(const char *name, field_type *out, suggestion *hint)
 {
-    for (const field_type_row *row = rows; row < rows + COUNT(rows); row++) {
+    for (const field_type *row = rows; row < rows + COUNT(rows); row++) {
         size_t size = strlen(row->name);
         const char *suffix = ascii_ncasecmp(name, row->name, size) == 0 ? name + size : "?";
         bool big_endian = ascii_casecmp(suffix, "be") == 0;
         if (!*suffix || (row->width > 1 && (big_endian || ascii_casecmp(suffix, "le") == 0))) {
-            *out = (field_type){.row = row, .big_endian = big_endian};
+            *out = *row;
+            out->big_endian = big_endian;
             return true;
         }
         suggest(hint, row->name);
     }
     return false;
-}
-
-pt_kind field_type_kind(field_type type)
-{
-    return type.row->kind;
-}
-
-bool field_type_is_sized(field_type type)
-{
-    return type.row >= rows + COUNT(rows) - 2;
-}
-
-bool field_type_is_hex(field_type type)
-{
-    return type.row->read == read_bytes;
-}
-
-pt_value field_type_read(field_type type, bytes_in *in, text_space *space)
-{
-    return type.row->read(type, in, space);
-}
-
-bool field_type_write(field_type type, const pt_value *value, buffer *out)
-{
-    return type.row->write(type, value, out);
 }

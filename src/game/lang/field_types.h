@@ -13,20 +13,19 @@ typedef struct bytes_in {
 } bytes_in;
 
 typedef struct field_type {
-    const struct field_type_row *row;
+    const char *name;
+    pt_kind kind;
+    uint8_t width; /* of its number, or of a string's count; 0 if that varies */
     bool big_endian;
+    bool sized; /* it reads all the input that is left, so `size` can limit it */
+    bool hex;   /* its value is its bytes in hex */
+    pt_value (*read)(const struct field_type *type, bytes_in *in, text_space *space);
+    /* The value must be of the type's kind. False if it does not fit. */
+    bool (*write)(const struct field_type *type, const pt_value *value, buffer *out);
 } field_type;
 
 /* False if there is no such type; `hint` then suggests the nearest. */
 bool field_type_find(const char *name, field_type *out, suggestion *hint);
-pt_kind field_type_kind(field_type type);
-/* True for `text` and `bytes`, which read all the input that is left, so `size` can limit them. */
-bool field_type_is_sized(field_type type);
-bool field_type_is_hex(field_type type);
-
-pt_value field_type_read(field_type type, bytes_in *in, text_space *space);
-/* The value must be of the type's kind. False if it does not fit. */
-bool field_type_write(field_type type, const pt_value *value, buffer *out);
 
 /* Appends the bytes of hex digits, which may have spaces between pairs. */
 bool hex_parse(const char *text, buffer *out);

@@ -162,7 +162,7 @@ typedef struct game_command {
     double wait_seconds;
     pt_field field;
     const label_set *labels;
-    bool takes_peer, needs_peer;
+    bool takes_peer, needs_peer, disconnects;
     symbol arguments[PT_MAX_ARGUMENTS];
     size_t argument_count;
     step *steps;
@@ -184,7 +184,7 @@ typedef struct game_profile {
     uint64_t timeout_seconds; /* silence that ends a connection; 0 if it is not set */
     int64_t channels, host_slot, unreachable_code, stop_code, own_connect_data;
     int compression, checksum;
-    bool own_link;
+    bool own_link, has_gateway_packets;
     channel_set back_to_back;
     const label_set *codes;
     const layout *own_hello;

@@ -91,7 +91,8 @@ static void set_line_to_key(compiler *self, const ini_section *section, const ch
     self->line = entry ? entry->line : section->line;
 }
 
-/* Reads the entries that are in the option table. The other entries are steps. */
+/* Reads the entries that are in the option table. The others are steps, which [game] cannot have.
+ */
 static bool read_options(compiler *self, const ini_section *section, const option *table,
                          void *target)
 {
@@ -99,7 +100,7 @@ static bool read_options(compiler *self, const ini_section *section, const optio
     known.entries = compiler_alloc(self, section->count, sizeof *known.entries);
     known.count = 0;
     for (size_t i = 0; i < section->count; i++)
-        if (options_find(table, section->entries[i].key))
+        if (table == game_options || options_find(table, section->entries[i].key))
             known.entries[known.count++] = section->entries[i];
     if (!options_init(table, target, self->error) ||
         !options_read(table, target, &known, self->error))
@@ -198,10 +199,8 @@ static uint8_t read_channels(const char *list, channel_set *out)
 static bool read_game(compiler *self, const ini_section *section)
 {
     game_profile *out = self->out;
-    if (!options_init(game_options, out, self->error) ||
-        !options_read(game_options, out, section, self->error))
+    if (!read_options(self, section, game_options, out))
         return false;
-    options_write(game_options, out, &out->canonical);
     read_channels(out->back_to_back_list, &out->back_to_back);
     if (!out->name)
         return fail_at_line(self, section, "[game] needs a name: name = mygame");
@@ -221,9 +220,9 @@ static bool read_game(compiler *self, const ini_section *section)
 
 static bool is_simple(const step *one)
 {
-    return one->kind == STEP_FIELD && field_type_kind(one->type) != PT_TEXT &&
-           !one->only_if.count && !one->is.count && !one->size.count && !one->mask && !one->pad &&
-           !one->peek && !one->optional && !one->counts_rest;
+    return one->kind == STEP_FIELD && one->type.kind != PT_TEXT && !one->only_if.count &&
+           !one->is.count && !one->size.count && !one->mask && !one->pad && !one->peek &&
+           !one->optional && !one->counts_rest;
 }
 
 static bool read_body(compiler *self, const ini_section *section, const option *table, layout *out)
@@ -268,6 +267,7 @@ static bool read_packet(compiler *self, const ini_section *section, layout *out)
     options_free(packet_options, &keys);
     if (!ok || !read_body(self, section, packet_options, out))
         return false;
+    self->out->has_gateway_packets |= out->from == FROM_GATEWAY;
     if (out->from == FROM_GATEWAY && !out->tests)
         return ini_fail(self->error, section, section->line,
                         "[packet %s] needs a field with \"is\", or every player's packet would be "
@@ -325,9 +325,11 @@ static bool read_command(compiler *self, const ini_section *section, game_comman
     if (!read_steps(self, section, table, out, &out->steps, &out->count))
         return false;
     bool sends = false;
-    for (size_t i = 0; i < out->count; i++)
-        sends |= out->steps[i].kind == STEP_SEND || out->steps[i].kind == STEP_DISCONNECT;
-    if (sends == (out->unavailable || out->read_only))
+    for (size_t i = 0; i < out->count; i++) {
+        sends |= out->steps[i].kind == STEP_SEND;
+        out->disconnects |= out->steps[i].kind == STEP_DISCONNECT;
+    }
+    if ((sends || out->disconnects) == (out->unavailable || out->read_only))
         return ini_fail(self->error, section, section->line,
                         "[%s %s] needs either steps that send, or \"%s = the reason\"",
                         section->kind, out->name, out->is_setting ? "read_only" : "unavailable");

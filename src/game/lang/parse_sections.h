@@ -4,8 +4,7 @@
 
 #include "game/lang/compiler.h"
 
-/* In the order that they are parsed: each needs only the earlier kinds, and the later ones' names.
- */
+/* In parsing order: each kind needs only the earlier kinds, and the names of the later ones. */
 #define SECTIONS                                                                                   \
     "enum NAME,flags NAME,record NAME,game,group NAME,packet NAME,setting NAME,command NAME"
 enum {

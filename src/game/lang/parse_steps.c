@@ -47,8 +47,9 @@ static bool parse_modifier(compiler *self, step *out)
 static bool type_can_hold(field_type type, pt_value value)
 {
     buffer bytes = {0};
-    bool fits =
-        value_convert(&value, field_type_kind(type)) && field_type_write(type, &value, &bytes);
+    if (!value_convert(&value, type.kind))
+        return false;
+    bool fits = type.write(&type, &value, &bytes);
     buffer_free(&bytes);
     return fits;
 }
@@ -57,7 +58,7 @@ static bool type_can_hold(field_type type, pt_value value)
  * gateway packet unnoticed. */
 static bool check_constants(compiler *self, const step *field)
 {
-    pt_kind kind = field_type_kind(field->type);
+    pt_kind kind = field->type.kind;
     if (field->mask && kind == PT_UINT && !type_can_hold(field->type, pt_uint(field->mask)))
         return fail(self->error, "the mask has bits that this type lacks");
     if (field->is.count != 1 || field->is.terms->kind != TERM_LITERAL)
@@ -75,8 +76,7 @@ static bool check_constants(compiler *self, const step *field)
     if (field->is.terms->subtract)
         wanted = wanted.kind == PT_UINT ? pt_int((int64_t)(0 - wanted.as.natural))
                                         : pt_float(-wanted.as.real);
-    if (field_type_is_hex(field->type) &&
-        wanted.as.text[strspn(wanted.as.text, "0123456789abcdef")])
+    if (field->type.hex && wanted.as.text[strspn(wanted.as.text, "0123456789abcdef")])
         return fail(self->error, "write bytes in lower-case hex, with no spaces");
     bool fits = field->mask ? wanted.kind == PT_UINT &&
                                   !(wanted.as.natural & ~(field->mask >> mask_shift(field->mask)))
@@ -87,7 +87,7 @@ static bool check_constants(compiler *self, const step *field)
 static bool check_modifiers(compiler *self, const step *field)
 {
     bool plain = field->kind == STEP_FIELD;
-    pt_kind kind = plain ? field_type_kind(field->type) : PT_NONE;
+    pt_kind kind = plain ? field->type.kind : PT_NONE;
     bool has_value = plain || (field->layout && field->layout->has_value);
     int repeats = (field->times.count > 0) + (field->until.count > 0) + field->repeated;
     if ((field->mask || field->counts_rest) && kind != PT_INT && kind != PT_UINT)
@@ -99,7 +99,7 @@ static bool check_modifiers(compiler *self, const step *field)
     if (field->until.count &&
         (!field->layout || !field->layout->count || field->layout->steps->kind != STEP_FIELD))
         return fail(self->error, "until needs a group that starts with a plain field");
-    if (field->size.count && plain && !field_type_is_sized(field->type))
+    if (field->size.count && plain && !field->type.sized)
         return fail(self->error, "size is for text, bytes, groups and packets");
     return !plain || check_constants(self, field);
 }
@@ -254,8 +254,7 @@ static const struct verb {
     [STEP_CONFIRM] = {.name = "confirm"},
 };
 
-/* Sets the step's kind from its key. In a layout, a one-word key that is not a verb names a field.
- */
+/* Sets the step's kind. In a layout, a one-word key that is not a verb names a field. */
 static bool parse_key(compiler *self, const char *key, const game_command *command, step *out)
 {
     char first[PT_MAX_NAME + 1];

@@ -146,8 +146,7 @@ static void check_compared_label(reviewer *self, const step *use, const expressi
                     self->profile->symbols[other->terms->name].name);
 }
 
-/* An `update` takes its fields from the names in scope, so it misses any that are defined below it.
- */
+/* An `update` takes its fields from the names in scope, so it misses those defined below it. */
 static void check_update(reviewer *self, const step *update)
 {
     const record_def *kind = &self->profile->records[update->index];
@@ -186,7 +185,7 @@ void checks_step(reviewer *self, const step *one)
         check_compared_label(self, one, &compared->left, &compared->right);
         check_compared_label(self, one, &compared->right, &compared->left);
     }
-    if (one->until.count && field_type_kind(one->layout->steps->type) != PT_TEXT)
+    if (one->until.count && one->layout->steps->type.kind != PT_TEXT)
         check_label(self, one, &one->until, (value_type){.number = true}, "what until compares");
     const label_set *choices =
         one->kind == STEP_SETTING ? self->profile->commands[one->index].labels : NULL;
@@ -223,8 +222,8 @@ static void check_given_value(reviewer *self, const step *field, value_type type
 
 void checks_field_value(reviewer *self, const step *field, value_type type)
 {
-    bool is_switch = field->kind == STEP_FIELD && field_type_kind(field->type) == PT_BOOL;
-    bool is_vector = field->kind == STEP_FIELD && kind_axes(field_type_kind(field->type)) > 0;
+    bool is_switch = field->kind == STEP_FIELD && field->type.kind == PT_BOOL;
+    bool is_vector = field->kind == STEP_FIELD && kind_axes(field->type.kind) > 0;
     check_label(self, field, &field->is, type, field->key);
     /* These can also be sent from text, such as "yes" or "1, 2". */
     type.text |= is_switch || is_vector || (field->kind == STEP_GROUP && !type.labels);

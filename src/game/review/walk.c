@@ -44,7 +44,7 @@ static value_type walk_group(reviewer *self, const step *field)
 
 static void walk_field(reviewer *self, const step *field)
 {
-    bool is_text = field->kind == STEP_FIELD && field_type_kind(field->type) == PT_TEXT;
+    bool is_text = field->kind == STEP_FIELD && field->type.kind == PT_TEXT;
     value_type type = field->kind == STEP_GROUP ? walk_group(self, field)
                                                 : (value_type){.number = !is_text, .text = is_text};
     if (!type_known(type))

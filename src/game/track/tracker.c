@@ -124,7 +124,7 @@ void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id 
 static void publish_count(const tracker *self, const tracked_peer *peer, const char *name,
                           uint64_t count)
 {
-    if (count && peer->id)
+    if (count)
         pt_agent_set_peer_detail(self->agent, peer->id, name, pt_uint(count));
 }
 

@@ -61,8 +61,7 @@ void tracker_set_slot(tracker *self, tracked_peer *peer, int64_t slot);
 tracked_peer *tracker_find_in_slot(const tracker *self, uint64_t slot);
 /* Appends its name, or "peer 7". */
 void tracked_peer_append_name(buffer *out, const tracked_peer *peer);
-/* Raises an event that a connection's packets caused, rate-limited so that it cannot flood the log.
- */
+/* Raises an event that a connection's packets caused. It is rate-limited for each connection. */
 void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id peer,
                    const char *text);
 
