@@ -129,8 +129,8 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
 {
     const bot_config *config = params->config;
     static const char *const schemes[] = {"", "tcp://", "ws://"};
-    char *address = xcheck(text_format(
-        "%s%s", strstr(params->address, "://") ? "" : schemes[config->transport], params->address));
+    char *address = xformat(
+        "%s%s", strstr(params->address, "://") ? "" : schemes[config->transport], params->address);
     pt_player_config player = {
         .schema = params->game->schema,
         .address = address,
@@ -171,7 +171,7 @@ static uint64_t max_sleep_ms(const bot_params *params)
 bot *bot_start(const bot_params *params, pt_error *error)
 {
     const bot_config *config = params->config;
-    bot *self = xcheck(malloc(sizeof *self));
+    bot *self = xmalloc(sizeof *self);
     *self = (bot){.game = params->game,
                   .name = xcheck(text_duplicate(params->name, PT_MAX_TEXT)),
                   .on_event = params->on_event,

@@ -23,9 +23,9 @@ bool bot_group_is_crowd(size_t count)
 bot_group bot_group_create(size_t count)
 {
     socket_raise_limit();
-    return (bot_group){.bots = xcheck(calloc(count, sizeof(bot *))),
+    return (bot_group){.bots = xcalloc(count, sizeof(bot *)),
                        .count = count,
-                       .due_ms = xcheck(calloc(count, sizeof(uint64_t)))};
+                       .due_ms = xcalloc(count, sizeof(uint64_t))};
 }
 
 void bot_group_destroy(bot_group *self)

@@ -40,10 +40,10 @@ static bool name_pin_file(credentials *self, const char *address, pt_error *erro
     if (!folder)
         return false;
     const char *scheme_end = strstr(address, "://");
-    char *name = xcheck(strdup(scheme_end ? scheme_end + 3 : address));
+    char *name = xstrdup(scheme_end ? scheme_end + 3 : address);
     for (char *at = name; *at; at++)
         *at = (char)(isalnum((unsigned char)*at) || strchr(".-", *at) ? tolower(*at) : '_');
-    self->pin_file = xcheck(text_format("%s/pins/%s.json", folder, name));
+    self->pin_file = xformat("%s/pins/%s.json", folder, name);
     free(name);
     free(folder);
     return true;

@@ -15,7 +15,7 @@
 static void remove_leftovers(const char *path)
 {
     char *folder = xcheck(os_path_parent(path));
-    char *prefix = xcheck(text_format("%s.", os_path_name(path)));
+    char *prefix = xformat("%s.", os_path_name(path));
     os_remove_leftovers(folder, prefix);
     free(prefix);
     free(folder);

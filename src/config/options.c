@@ -18,6 +18,11 @@ static bool holds_text(const option *row)
     return row->kind >= OPTION_TEXT;
 }
 
+char *option_text(const option *row, const void *target)
+{
+    return holds_text(row) ? MEMBER(char *, row, target) : NULL;
+}
+
 static void unset(const option *row, void *target)
 {
     if (row->kind == OPTION_SWITCH)
@@ -34,8 +39,7 @@ static void unset(const option *row, void *target)
 
 static void release(const option *row, void *target)
 {
-    if (holds_text(row))
-        free(MEMBER(char *, row, target));
+    free(option_text(row, target));
     unset(row, target);
 }
 
@@ -222,8 +226,8 @@ static void append_value(const option *row, const void *target, buffer *out)
     else if (row->kind == OPTION_CHOICE &&
              list_item(row->choices, MEMBER(int, row, target), choice, sizeof choice))
         buffer_puts(out, choice);
-    else if (holds_text(row) && MEMBER(char *, row, target))
-        buffer_puts(out, MEMBER(char *, row, target));
+    else if (option_text(row, target))
+        buffer_puts(out, option_text(row, target));
 }
 
 void options_write(const option *table, const void *target, buffer *out)

@@ -43,6 +43,8 @@ typedef struct option {
 bool options_init(const option *table, void *target, pt_error *error);
 void options_free(const option *table, void *target);
 const option *options_find(const option *table, const char *name);
+/* The string that a row has filled; NULL if it is not set, or if the row's kind is not text. */
+char *option_text(const option *row, const void *target);
 /* `label` names the option in an error: "--port" or "port". */
 bool option_set(const option *row, void *target, const char *label, const char *text,
                 pt_error *error);

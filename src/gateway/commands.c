@@ -300,11 +300,11 @@ gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending
 {
     const game_profile *profile = tracker->profile;
     size_t most = profile->command_count + fallback->command_count;
-    gateway_commands *self = xcheck(calloc(1, sizeof *self));
+    gateway_commands *self = xcalloc(1, sizeof *self);
     *self = (gateway_commands){.tracker = tracker,
                                .pending = pending,
                                .names = scope_create(profile),
-                               .bindings = xcheck(calloc(most + 1, sizeof(command_binding)))};
+                               .bindings = xcalloc(most + 1, sizeof(command_binding))};
     for (size_t i = 0; i < most; i++) {
         bool own = i < profile->command_count;
         const game_command *command =

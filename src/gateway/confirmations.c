@@ -19,11 +19,11 @@ typedef struct pending_command {
 void confirmations_await(confirmations *self, const sent_command *sent)
 {
     const game_profile *profile = self->tracker->profile;
-    pending_command *added = xcheck(calloc(1, sizeof *added));
+    pending_command *added = xcalloc(1, sizeof *added);
     *added = (pending_command){.call = sent->call,
                                .confirm = sent->confirm,
                                .deadline_ms = self->tracker->now_ms + sent->wait_ms,
-                               .asked = xcheck(calloc(profile->symbol_count, sizeof(datum))),
+                               .asked = xcalloc(profile->symbol_count, sizeof(datum)),
                                .success = sent->success};
     for (size_t i = 0; i < profile->symbol_count; i++) {
         datum given = profile->symbols[i].asked ? scope_get(sent->names, profile->symbols[i].asked)

@@ -86,8 +86,7 @@ static const explanation after_stall = {
     .cause = "Timeout",
     .text = "timed out after the gateway itself stalled",
     .advice = "The gateway stalled, and the game probably gave up on it. Look at the CPU and "
-              "memory of the "
-              "gateway's machine, and at whether its process was stopped."};
+              "memory of the gateway's machine, and at whether its process was stopped."};
 
 /* The text is the peer's name, how->text, then `suffix`. With no cause, the peer is still there. */
 static void emit_peer_event(const tracker *tracker, const tracked_peer *peer, const char *kind,

@@ -87,10 +87,8 @@ static void show_packet(gateway *self, const tracked_peer *source, const packet_
     pt_agent_show_packet(self->agent, &shown);
 }
 
-static void emit_peer_event(gateway *self, tracked_peer *source, const char *kind,
-                            const char *format, ...) PT_PRINTF(4, 5);
-
 /* Raises a rate-limited event whose text starts with the peer's name. */
+PT_PRINTF(4, 5)
 static void emit_peer_event(gateway *self, tracked_peer *source, const char *kind,
                             const char *format, ...)
 {
@@ -264,7 +262,7 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
 {
     char players[ADDRESS_SIZE];
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
-    gateway *self = xcheck(calloc(1, sizeof *self));
+    gateway *self = xcalloc(1, sizeof *self);
     self->profile = config->profile;
     self->pending.tracker = &self->tracker;
     self->buffer_bytes = config->buffer_bytes;

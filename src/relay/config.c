@@ -102,8 +102,9 @@ bool relay_config_read(relay_config *config, const ini_file *file, pt_error *err
     for (size_t i = 0; i < file->count; i++) {
         const ini_section *section = &file->sections[i];
         int kind = ini_section_kind(section, "relay,mod AUTHOR:NAME", error);
-        if (kind < 0 ||
-            !(kind == MOD_SECTION ? mod_catalog_declare(&config->mods, section, error)
+        if (kind < 0)
+            return false;
+        if (!(kind == MOD_SECTION ? mod_catalog_declare(&config->mods, section, error)
                                   : options_read(relay_options, config, section, error)))
             return false;
     }

@@ -19,7 +19,7 @@ bool mod_catalog_declare(mod_catalog *mods, const ini_section *section, pt_error
     if (!pt_session_check_id(section->name, error))
         return ini_blame(error, section, section->line);
     declared_mod *added = PUSH(mods->declared, mods->declared_count);
-    added->id = xcheck(strdup(section->name));
+    added->id = xstrdup(section->name);
     added->kind = MOD_PLAIN;
     return options_read(mod_options, added, section, error);
 }

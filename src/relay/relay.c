@@ -193,7 +193,7 @@ static void relay_free(relay *self)
 
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
 {
-    relay *self = xcheck(calloc(1, sizeof *self));
+    relay *self = xcalloc(1, sizeof *self);
     socket_raise_limit();
     self->config = config;
     self->rules = (game_rules){

@@ -12,8 +12,8 @@
 
 report_writer *report_writer_open(const char *folder)
 {
-    report_writer *self = xcheck(calloc(1, sizeof *self));
-    self->folder = xcheck(strdup(folder));
+    report_writer *self = xcalloc(1, sizeof *self);
+    self->folder = xstrdup(folder);
     os_remove_leftovers(folder, "desync-");
     return self;
 }
@@ -56,7 +56,7 @@ static char *unused_path(const char *folder)
     char *path = NULL;
     do {
         free(path);
-        path = xcheck(text_format("%s/desync-%s-%08x.json", folder, time, randombytes_random()));
+        path = xformat("%s/desync-%s-%08x.json", folder, time, randombytes_random());
     } while (os_exists(path));
     return path;
 }

@@ -36,8 +36,8 @@ void report_writer_close(report_writer *self);
 
 /* NULL if a report may be written now. Otherwise it counts one as skipped, and says why. */
 const char *report_writer_refusal(report_writer *self, uint64_t now_ms);
-/* Call it only after report_writer_refusal() returned NULL. It takes over `content`, which must
- * share no JSON value with anything else. */
+/* Call it only after report_writer_refusal() returned NULL. It takes over `content`, no part of
+ * which may be shared. */
 void report_writer_start(report_writer *self, pt_id peer, json_t *content, uint64_t now_ms);
 /* True once for each report, when its writing has ended. It never waits. */
 bool report_writer_collect(report_writer *self, report_outcome *out);

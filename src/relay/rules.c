@@ -88,7 +88,7 @@ static void on_joined(void *user, pt_id peer, int32_t slot)
     rules_write(rules, record->id, PLAYER_MAX_HP, pt_int(PLAYER_FULL_HP));
     rules_write(rules, record->id, PLAYER_MP, pt_int(PLAYER_FULL_MP));
     rules_write(rules, record->id, PLAYER_POSITION, pt_vec3((float)(slot % 16), 0, 0));
-    game_player *player = xcheck(calloc(1, sizeof *player));
+    game_player *player = xcalloc(1, sizeof *player);
     player->record = record->id;
     player->stored_ms = rules->now_ms;
     if (pt_session_restore_player(rules->session, peer))

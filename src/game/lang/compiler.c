@@ -9,8 +9,7 @@
 
 void *compiler_alloc(compiler *self, size_t count, size_t size)
 {
-    return *PUSH(self->out->allocations, self->out->allocation_count) =
-               xcheck(calloc(count + 1, size));
+    return *PUSH(self->out->allocations, self->out->allocation_count) = xcalloc(count + 1, size);
 }
 
 char *compiler_strdup(compiler *self, const char *text)

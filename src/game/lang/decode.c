@@ -188,7 +188,7 @@ void decoder_add_confirmation(decoder *self, const step *confirm, pt_id call)
 decoder decoder_open(const game_profile *profile)
 {
     return (decoder){.names = scope_create(profile),
-                     .effects = xcheck(malloc(MAX_EFFECTS * sizeof(effect)))};
+                     .effects = xmalloc(MAX_EFFECTS * sizeof(effect))};
 }
 
 void decoder_close(decoder *self)

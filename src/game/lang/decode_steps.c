@@ -180,7 +180,7 @@ static void copy_record_fields(decode_state *self, const record_def *kind)
     decoder *out = self->out;
     if (out->field_count + kind->count > out->field_capacity) {
         out->field_capacity = 2 * (out->field_count + kind->count);
-        out->fields = xcheck(realloc(out->fields, out->field_capacity * sizeof *out->fields));
+        out->fields = xrealloc(out->fields, out->field_capacity * sizeof *out->fields);
     }
     for (size_t i = 0; i < kind->count; i++) {
         const binding *found = scope_find(self->names, kind->names[i], 0);

@@ -211,7 +211,7 @@ static bool write_steps(encode_state *self, const layout *steps, open_length *op
 
 bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
 {
-    encode_state *self = xcheck(calloc(1, sizeof *self));
+    encode_state *self = xcalloc(1, sizeof *self);
     size_t bindings = names->count;
     bool ok = true;
     bool stable = false;

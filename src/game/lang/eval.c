@@ -10,7 +10,7 @@
 
 datum *memory_create(const game_profile *profile, uint32_t connect_data)
 {
-    datum *memory = xcheck(calloc(profile->memory_size, sizeof *memory));
+    datum *memory = xcalloc(profile->memory_size, sizeof *memory);
     memory[profile->symbols[SYMBOL_CONNECT_DATA].memory].value = pt_uint(connect_data);
     return memory;
 }
@@ -31,7 +31,7 @@ void memory_destroy(const game_profile *profile, datum *memory)
 
 scope *scope_create(const game_profile *profile)
 {
-    scope *self = xcheck(calloc(1, sizeof *self));
+    scope *self = xcalloc(1, sizeof *self);
     self->profile = profile;
     return self;
 }
@@ -199,15 +199,12 @@ static bool test_passes(scope *self, const test *one)
     int sign;
     if (!compare(&left, &right, &sign))
         return false;
-    if (one->how == HAS_BITS) {
+    if (one->accepts == HAS_BITS) {
         pt_value a = to_comparable(&left, &right);
         pt_value b = to_comparable(&right, &left);
         return a.kind != PT_FLOAT && b.kind != PT_FLOAT && a.as.natural & b.as.natural;
     }
-    if (sign == 0)
-        return one->how == IS || one->how == IS_AT_MOST || one->how == IS_AT_LEAST;
-    return one->how == IS_NOT || one->how == (sign < 0 ? IS_BELOW : IS_ABOVE) ||
-           one->how == (sign < 0 ? IS_AT_MOST : IS_AT_LEAST);
+    return one->accepts & (sign < 0 ? IS_BELOW : sign > 0 ? IS_ABOVE : IS_EQUAL);
 }
 
 bool scope_holds(scope *self, const condition *tests)

@@ -241,8 +241,7 @@ static pt_value read_cube_text(const field_type *type, bytes_in *in, text_space 
     for (int64_t character; (character = take_cube_int(in)) != 0;) {
         bool shown = !in_colour && character != COLOUR;
         in_colour = !in_colour && character == COLOUR;
-        /* Cube 2 puts accented letters among the control codes too, so only printable ASCII is
-         * kept. */
+        /* Cube 2's own letters are among the control codes too, so those are not kept. */
         if (shown && size < sizeof raw)
             raw[size++] = character >= ' ' && character <= '~' ? (uint8_t)character : 0xff;
     }

@@ -112,7 +112,7 @@ static bool compile(compiler *self, const ini_file *file)
 
 game_profile *game_profile_compile(const ini_file *file, pt_error *error)
 {
-    compiler self = {.out = xcheck(calloc(1, sizeof(game_profile))), .error = error};
+    compiler self = {.out = xcalloc(1, sizeof(game_profile)), .error = error};
     init_profile(&self, file);
     bool ok = compile(&self, file);
     words_free(&self.tokens);
@@ -126,7 +126,6 @@ void game_profile_free(game_profile *self)
 {
     if (!self)
         return;
-    parse_sections_free_options(self);
     for (size_t i = 0; i < self->allocation_count; i++)
         free(self->allocations[i]);
     free(self->allocations);

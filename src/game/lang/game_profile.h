@@ -44,20 +44,12 @@ typedef struct expression {
     bool joins_text;
 } expression;
 
-/* In the order of relation_signs in parse_values.c. */
-typedef enum relation {
-    IS_AT_MOST,
-    IS_AT_LEAST,
-    IS_NOT,
-    IS_BELOW,
-    IS_ABOVE,
-    IS,
-    HAS_BITS
-} relation;
+/* A comparison operator is the set of outcomes that it accepts. HAS_BITS is the operator &. */
+enum { IS_BELOW = 1, IS_EQUAL = 2, IS_ABOVE = 4, HAS_BITS = 8 };
 
 typedef struct test {
     expression left, right;
-    relation how;
+    unsigned accepts;
 } test;
 
 /* True if all its tests pass, or if it has none. */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "base/parse.h"
 #include "config/iniline.h"
 #include "config/options.h"
@@ -102,11 +103,13 @@ static bool read_options(compiler *self, const ini_section *section, const optio
     for (size_t i = 0; i < section->count; i++)
         if (table == game_options || options_find(table, section->entries[i].key))
             known.entries[known.count++] = section->entries[i];
-    if (!options_init(table, target, self->error) ||
-        !options_read(table, target, &known, self->error))
-        return false;
+    bool ok = options_init(table, target, self->error);
+    if (ok)
+        ok = options_read(table, target, &known, self->error);
     options_write(table, target, &self->out->canonical);
-    return true;
+    for (const option *row = table; row->name; row++) /* its strings are freed with the rest */
+        *PUSH(self->out->allocations, self->out->allocation_count) = option_text(row, target);
+    return ok;
 }
 
 static bool read_steps(compiler *self, const ini_section *section, const option *table,
@@ -240,32 +243,23 @@ static bool read_body(compiler *self, const ini_section *section, const option *
     return true;
 }
 
-static bool read_packet_keys(compiler *self, const ini_section *section, packet_keys *keys,
-                             layout *out)
+static bool read_packet(compiler *self, const ini_section *section, layout *out)
 {
-    if (!read_options(self, section, packet_options, keys))
+    packet_keys keys;
+    if (!read_options(self, section, packet_options, &keys))
         return false;
-    if (keys->from < 0)
+    if (keys.from < 0)
         return fail_at_line(self, section,
                             "[packet %s] needs from = player, server, both or gateway", out->name);
     set_line_to_key(self, section, "inside");
-    if (keys->inside &&
-        !(out->inside = LOOKUP(self, "packet", keys->inside, packets, packet_count)))
+    if (keys.inside && !(out->inside = LOOKUP(self, "packet", keys.inside, packets, packet_count)))
         return add_line(self, section);
-    out->from = (unsigned)keys->from + 1;
-    out->mode = (send_mode)keys->mode;
-    out->send_channel = read_channels(keys->channels, &out->channels);
-    if (!*keys->channels)
+    out->from = (unsigned)keys.from + 1;
+    out->mode = (send_mode)keys.mode;
+    out->send_channel = read_channels(keys.channels, &out->channels);
+    if (!*keys.channels)
         memset(&out->channels, 0xff, sizeof out->channels);
-    return true;
-}
-
-static bool read_packet(compiler *self, const ini_section *section, layout *out)
-{
-    packet_keys keys = {0};
-    bool ok = read_packet_keys(self, section, &keys, out);
-    options_free(packet_options, &keys);
-    if (!ok || !read_body(self, section, packet_options, out))
+    if (!read_body(self, section, packet_options, out))
         return false;
     self->out->has_gateway_packets |= out->from == FROM_GATEWAY;
     if (out->from == FROM_GATEWAY && !out->tests)
@@ -350,12 +344,4 @@ bool parse_section(compiler *self, const ini_section *section, int kind, void *i
            : kind == SECTION_GROUP  ? read_body(self, section, no_options, item)
            : kind == SECTION_PACKET ? read_packet(self, section, item)
                                     : read_command(self, section, item);
-}
-
-void parse_sections_free_options(game_profile *profile)
-{
-    for (size_t i = 0; i < profile->command_count; i++)
-        options_free(profile->commands[i].is_setting ? setting_options : command_options,
-                     &profile->commands[i]);
-    options_free(game_options, profile);
 }

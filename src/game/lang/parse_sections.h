@@ -21,7 +21,5 @@ enum {
 
 /* Fills in `item`, the struct for that kind of section. Errors start with "path:line: ". */
 bool parse_section(compiler *self, const ini_section *section, int kind, void *item);
-/* Frees the strings that were read as options. */
-void parse_sections_free_options(game_profile *profile);
 
 #endif

@@ -7,7 +7,9 @@
 #include "base/parse.h"
 #include "base/text.h"
 
-static const char *const relation_signs[] = {"<=", ">=", "!=", "<", ">", "=", "&"};
+static const char *const operators[] = {
+    [IS_BELOW] = "<", [IS_BELOW | IS_EQUAL] = "<=", [IS_ABOVE] = ">", [IS_ABOVE | IS_EQUAL] = ">=",
+    [IS_EQUAL] = "=", [IS_BELOW | IS_ABOVE] = "!=", [HAS_BITS] = "&"};
 
 static bool in_word(char c)
 {
@@ -132,8 +134,8 @@ static bool parse_test(compiler *self, test *out)
 {
     if (!parse_expression(self, &out->left))
         return false;
-    for (out->how = 0; out->how < COUNT(relation_signs); out->how++)
-        if (token_accept(self, relation_signs[out->how]))
+    for (out->accepts = 0; out->accepts < COUNT(operators); out->accepts++)
+        if (operators[out->accepts] && token_accept(self, operators[out->accepts]))
             return parse_expression(self, &out->right);
     return fail(self->error, "a condition needs =, !=, <, <=, >, >= or &, as in: protocol >= 18");
 }

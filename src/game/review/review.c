@@ -109,10 +109,10 @@ bool review_game_profile(const ini_file *file, words *findings)
     pt_error error;
     game_profile *profile = game_profile_compile(file, &error);
     if (!profile) {
-        *PUSH(findings->items, findings->count) = xcheck(text_format("%s", error.text));
+        *PUSH(findings->items, findings->count) = xformat("%s", error.text);
         return false;
     }
-    reviewer *self = xcheck(calloc(1, sizeof *self));
+    reviewer *self = xcalloc(1, sizeof *self);
     self->profile = profile;
     self->budget = STEP_BUDGET;
     walk_profile(self);

@@ -69,7 +69,7 @@ static check *find_check(reviewer *self, const void *subject)
     check *found = id_map_find(&self->checks, (uintptr_t)subject);
     if (found)
         return found;
-    found = xcheck(calloc(1, sizeof *found));
+    found = xcalloc(1, sizeof *found);
     found->entry.id = (uintptr_t)subject;
     if (!id_map_add(&self->checks, &found->entry))
         out_of_memory();
@@ -113,8 +113,8 @@ bool reviewer_report(reviewer *self, const char *path, words *findings)
         ok &= one->passed || !one->is_error;
     for (check *next; findings->count < MAX_FINDINGS && (next = first_failure(self));) {
         *PUSH(findings->items, findings->count) =
-            xcheck(text_format("%s:%d: %s%s", path, next->line,
-                               next->is_error ? "" : "warning: ", buffer_text(&next->text)));
+            xformat("%s:%d: %s%s", path, next->line,
+                    next->is_error ? "" : "warning: ", buffer_text(&next->text));
         next->passed = true;
     }
     return ok;

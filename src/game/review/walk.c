@@ -60,7 +60,7 @@ static void record_nested_scope(reviewer *self)
     if (self->encoding || !reviewer_spend(self, MAX_SYMBOLS / 16))
         return;
     if (!*nested_scopes)
-        *nested_scopes = xcheck(calloc(MAX_SYMBOLS, sizeof **nested_scopes));
+        *nested_scopes = xcalloc(MAX_SYMBOLS, sizeof **nested_scopes);
     for (size_t i = 0; i < self->profile->symbol_count; i++)
         self->learned |= type_merge(&(*nested_scopes)[i], self->outer[i]);
     for (size_t i = 0; i < self->name_count; i++)

@@ -53,7 +53,7 @@ static void set_owner(tracked_record *record, tracked_peer *owner)
 
 static tracked_record *add(tracker *self, const uint8_t *key, size_t size)
 {
-    tracked_record *record = xcheck(calloc(1, sizeof *record + size));
+    tracked_record *record = xcalloc(1, sizeof *record + size);
     record->id = ++self->last_record;
     memcpy(record->key, key, size);
     HASH_ADD_KEYPTR(hh, self->records, record->key, (unsigned)size, record);

@@ -47,7 +47,7 @@ void tracker_close(tracker *self)
 
 tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *tunnel, uint32_t connect_data)
 {
-    tracked_peer *added = xcheck(calloc(1, sizeof *added));
+    tracked_peer *added = xcalloc(1, sizeof *added);
     added->id = id;
     added->tunnel = tunnel;
     added->slot = -1;

@@ -57,7 +57,7 @@ def test_a_line_that_can_never_take_effect_is_an_error(user, text, message):
     (KIND + "peer nmae = kind ;", 'did you mean "name"?'),
     (KIND + SEND + "let kind = 1 ;", "move this line above the send"),
 ])
-def test_a_line_that_may_be_meant_is_a_warning(user, text, message):
+def test_a_line_that_may_be_intended_is_a_warning(user, text, message):
     said, line = check(user, text, 0)
     assert message in said and said.startswith(f"peertop: g.ini:{line}: warning: "), said
 

@@ -71,7 +71,7 @@ def test_ordinary_protocol_34_traffic_is_known(user):
     assert "unknown" in decode(user, ("player", kh2.frame(200)), status=1)
 
 
-def test_frames_in_the_wrong_place_mean_nothing(user):
+def test_frames_in_the_wrong_place_have_no_effect(user):
     joined = [("player", kh2.hello("a", "Sora")), ("server", kh2.session_state(["a"], 1, 0))]
     shown = decode(user, *joined, ("player", kh2.enemy_hp((1, 2, 3))),
                    ("player", kh2.envelope(kh2.hello("a", "Renamed"))), status=1)
@@ -81,7 +81,7 @@ def test_frames_in_the_wrong_place_mean_nothing(user):
 
 @pytest.fixture
 def join(user):
-    """Connects a player through a gateway and sends its hello. Gives both ends of that."""
+    """Connects a player through a gateway and sends its hello. Returns the connection's two ends."""
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(Server(channels=3))
         gateway = user.gateway(server.address, "--game", "kh2coop")
@@ -160,7 +160,7 @@ def test_protocol_2_fills_the_console(user, party2):
     assert records(user, "Enemy") == []
 
 
-def test_a_stranger_with_the_hosts_peer_id_gets_no_slot(user, join):
+def test_another_player_with_the_hosts_peer_id_gets_no_slot(user, join):
     stranger = join(kh2.hello("sora-pc", "Roxas"))
     host = join(kh2.hello("sora-pc", "Sora"))
     from_server([host], kh2.session_state(["sora-pc"], 1, 0))
@@ -184,7 +184,7 @@ def test_protocol_34_settings_are_shown_but_cannot_be_changed(user, party34):
     assert "only the host's game" in user.run("resync", "Riku", status=1).stderr
 
 
-def test_an_avatar_goes_by_the_slot_that_the_server_gave(user, party34):
+def test_an_avatar_is_keyed_by_the_slot_that_the_server_gave(user, party34):
     sora, riku = party34
     from_player(sora, kh2.frame(5, kh2.avatar(0, 80)), 1)
     from_player(riku, kh2.frame(5, kh2.avatar(0, 41)), 1)

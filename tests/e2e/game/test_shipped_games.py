@@ -74,7 +74,7 @@ def test_a_sample_is_decoded(user, game, packet, expected):
     ("godot4", "player 0 30 01 01", "unknown"),
     ("godot4", "server 0 07 01 2a", "broken PeerJoined"),
 ])
-def test_a_bad_packet_is_told_apart(user, game, packet, expected):
+def test_a_bad_packet_is_reported(user, game, packet, expected):
     assert expected in decode(user, game, packet, status=1)
 
 

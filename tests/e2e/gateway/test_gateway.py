@@ -136,7 +136,7 @@ def test_a_stalled_player_is_closed_and_holds_nobody_up(user, server):
         assert [peer["id"] for peer in user.json("peers")] == [2]
 
 
-def test_lost_fragments_do_not_wear_a_connection_out(user, server):
+def test_lost_fragments_do_not_end_a_connection(user, server):
     gateway = user.gateway(server.address, "--buffer-mb", 1)
     with BadLink(gateway.address) as wire, Player(wire.address) as player:
         upstream = server.connection()
@@ -148,7 +148,7 @@ def test_lost_fragments_do_not_wear_a_connection_out(user, server):
             wait_for(lambda: Packet(1, "reliable", bytes([number])) in upstream.packets)
 
 
-def test_a_leavers_socket_is_given_back(user, server):
+def test_a_players_socket_is_closed_when_it_leaves(user, server):
     gateway = user.gateway(server.address)
 
     def sockets():

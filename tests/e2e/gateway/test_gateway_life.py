@@ -1,4 +1,4 @@
-"""The gateway's rule for a connection's life: anything heard keeps it, and silence ends it."""
+"""The gateway's timeouts: any datagram keeps a connection open, and only silence ends it."""
 import signal
 import time
 
@@ -94,7 +94,7 @@ def test_a_kicked_player_who_never_wakes_keeps_nobody_out(user, server):
             assert newcomer.reaches(server.connection(1))
 
 
-def test_a_connection_that_the_server_drops_without_a_word_is_no_crash(user, server):
+def test_a_connection_that_the_server_drops_silently_is_not_reported_as_a_crash(user, server):
     gateway = user.gateway(server.address, "--timeout", 3)
     with Player(gateway.address) as player:
         upstream = server.connection()

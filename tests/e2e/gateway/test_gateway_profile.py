@@ -1,4 +1,4 @@
-"""What a game profile makes of live traffic, and its commands."""
+"""How a game profile decodes live traffic, and runs its commands."""
 import contextlib
 import types
 
@@ -59,7 +59,7 @@ def test_records_are_created_updated_deleted_and_cleared(user, live):
     assert (status["facts"]["map"], status["settings"]["difficulty"]["value"]) == ("caves", "hard")
 
 
-def test_a_packet_that_does_not_decode_is_forwarded_counted_and_means_nothing(user, live):
+def test_a_packet_that_does_not_decode_is_forwarded_and_counted_and_has_no_effect(user, live):
     pass_down(live, bytes.fromhex("03 02  07 01 0064 01  08"))
     pass_down(live, b"\x05no terminator")
     pass_down(live, b"\x7f")

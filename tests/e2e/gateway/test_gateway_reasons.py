@@ -54,7 +54,7 @@ def test_another_command_is_refused_rather_than_reworded(user):
         assert player.packets == []
 
 
-def test_a_ban_removes_the_player_and_tells_it_again_at_the_door(user):
+def test_a_ban_removes_the_player_and_tells_it_again_when_it_reconnects(user):
     with joined(user, "cube2") as player:
         user.run("ban", 1, "1h", "déjà vu 作弊")
         with Player(player.gateway.address) as again:
@@ -71,7 +71,7 @@ def test_a_ban_removes_the_player_and_tells_it_again_at_the_door(user):
     ('line = cube_str sends "{peer}: {reason}"', "bye", b"Zoe: bye\0"),
     ("nick = cube_str", "bye", None),
     ("channel = 200\nreason = str8", "bye", None)], ids=range(7))
-def test_other_fields_cut_it_or_go_without(user, fields, reason, sent):
+def test_other_fields_cut_the_reason_or_leave_it_out(user, fields, reason, sent):
     path = user.home / "game.ini"
     path.write_text(PROFILE.replace("{fields}", fields))
     with joined(user, path, b"\x01\x04" + "Zoë".encode()) as player:

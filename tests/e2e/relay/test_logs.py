@@ -1,4 +1,4 @@
-"""Nothing that happens to a server's log or terminal touches a player."""
+"""No failure of a server's log or terminal affects a player."""
 import fcntl
 import os
 import re

@@ -28,7 +28,7 @@ def wait_event(user, kind):
     return wait_for(lambda: next((e for e in user.events() if e["kind"] == kind), None), kind)
 
 
-def test_players_get_slots_and_records_and_a_leaver_loses_them(user):
+def test_players_get_slots_and_records_and_lose_them_on_leaving(user):
     relay = user.relay()
     ana = user.bot(relay, "Ana", "--records", 5)
     jun = user.bot(relay, "Jun")
@@ -62,7 +62,7 @@ def test_kicking_the_host_needs_force_and_ends_the_game(user):
     assert user.bot(relay, "Mika").wait_json(event="admitted")["slot"] == 0
 
 
-def test_resync_mends_a_drift(user):
+def test_resync_repairs_a_drift(user):
     relay = user.relay()
     ana = user.bot(relay, "Ana")
     mika = user.bot(relay, "Mika", "--drift-after", 0.2, "--latency", 80, "--loss", 5)

@@ -49,7 +49,7 @@ def test_the_shipped_file_holds_the_defaults_and_every_flag(user):
 
 
 @pytest.mark.parametrize("flag", ["--config", "-c"])
-def test_flags_beat_the_file(user, flag):
+def test_flags_override_the_file(user, flag):
     path = write(user, "[relay]\nsession = friday\nmax_peers = 9\n")
     user.relay("--max-peers", 5, flag, path)
     status = user.json("status")
@@ -123,7 +123,7 @@ def test_another_schema_is_served_and_played(user):
                                status=2).stderr
 
 
-def test_the_relay_invents_a_world_only_when_asked_and_says_so(user):
+def test_the_relay_simulates_a_world_only_when_asked_and_says_so(user):
     user.relay("--session", "plain")
     relay = user.relay("--session", "made-up", "--simulate")
     first = wait_for(lambda: user.json("records", "-s", "made-up"), "the synthetic world")

@@ -48,7 +48,7 @@ static void assert_reads(const char *text, unsigned channel, const char *hex, co
     game_profile_free(profile);
 }
 
-/* With no `hex`, it must be refused. */
+/* With no `hex`, building must fail. */
 static void assert_builds(const char *text, const char *value, const char *hex)
 {
     game_profile *profile = compile_well(text);
@@ -180,7 +180,7 @@ TEST(a_command_cannot_hide_behind_an_unreadable_message)
     assert_reads(HEAD PACKET "g = f32 is 0.1\n", 0, "cdcccc3d", "P: g=0.1");
 }
 
-TEST(no_packet_can_make_the_reader_run_away)
+TEST(no_packet_makes_the_decoder_run_without_bound)
 {
     game_profile *profile = compile_well(
         HEAD
@@ -252,7 +252,7 @@ int main(void)
         cmocka_unit_test(messages_nest_and_follow_one_another),
         cmocka_unit_test(lengths_and_offsets_are_computed),
         cmocka_unit_test(a_command_cannot_hide_behind_an_unreadable_message),
-        cmocka_unit_test(no_packet_can_make_the_reader_run_away),
+        cmocka_unit_test(no_packet_makes_the_decoder_run_without_bound),
         cmocka_unit_test(a_mistake_names_its_line_and_fix),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,7 @@ static size_t files_in(const char *folder)
     return count;
 }
 
-TEST(reports_are_a_minute_apart_and_eight_a_run)
+TEST(reports_are_a_minute_apart_and_at_most_eight)
 {
     report_writer *writer = report_writer_open("./bounds/new");
     uint64_t now_ms = 0;
@@ -106,7 +106,7 @@ TEST(a_partial_report_says_why_and_keeps_a_value_that_is_no_number)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reports_are_a_minute_apart_and_eight_a_run),
+        cmocka_unit_test(reports_are_a_minute_apart_and_at_most_eight),
         cmocka_unit_test(one_is_written_at_a_time_and_closing_waits_for_it),
         cmocka_unit_test(a_later_run_leaves_an_earlier_runs_report),
         cmocka_unit_test(a_folder_that_cannot_be_made_is_named),
