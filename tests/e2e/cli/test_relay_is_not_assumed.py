@@ -34,7 +34,7 @@ def test_a_gateway_whose_server_is_down(user):
 
 
 def test_a_linked_game(user):
-        ScriptedGame(user).peers("Mika")
+    ScriptedGame(user).peers("Mika")
     user.env["PEERTOP_TIMEOUT"] = "1"  # This game leaves some commands unanswered.
     for command in COMMANDS:
         assert_no_relay(user, *command)
