@@ -9,6 +9,7 @@
 #include "config/iniline.h"
 #include "game/lang/decode.h"
 #include "os/fs.h"
+#include "wire/value_text.h"
 
 enum { MAX_FILE = 256 << 20 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "wire/value_text.h"
 
 enum { MAX_PACKET = 65536, MAX_FIELDS = 4096, MAX_PASSES = 8 };
 

@@ -7,6 +7,7 @@
 
 #include "app/xalloc.h"
 #include "base/parse.h"
+#include "wire/value_text.h"
 
 datum *memory_create(const game_profile *profile, uint32_t connect_data)
 {
