@@ -8,6 +8,7 @@
 #include "game/lang/encode.h"
 #include "gateway/events.h"
 #include "gateway/kick_text.h"
+#include "wire/usage.h"
 
 typedef struct command_binding {
     gateway_commands *owner;
@@ -133,7 +134,7 @@ static size_t find_reason(const command_run *self)
         if (name_equal(self->owner->tracker->profile->symbols[command->arguments[i]].name,
                        "reason"))
             return i;
-    if (command->argument_count && strstr(command->usage, "..."))
+    if (command->argument_count && usage_of(command->usage).last_takes_rest)
         return command->argument_count - 1;
     return PT_MAX_ARGUMENTS;
 }
