@@ -3,11 +3,11 @@
 #include "peertop/exchange.h"
 #include "session/common/protocol.h"
 #include "session/server/core/server_peer.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
 enum { ID = 1, TO_PLAYER = 1, WAIT = 2 };
 
-static stage *scene;
+static testbed *scene;
 static int open_requests;
 
 void fuzz_prepare(void)
@@ -74,11 +74,11 @@ static size_t write_peer(void *user, pt_id peer, void *out)
     return sizeof peer;
 }
 
-static actor *begin(void)
+static test_player *begin(void)
 {
     const pt_query query = {ID, .done = done};
-    scene = stage_open(1, 2);
-    actor *who = stage_dial(scene, stage_player("p"));
+    scene = testbed_open(1, 2);
+    test_player *who = testbed_connect(scene, testbed_player_config("p"));
     pt_session_add_method(scene->session, &(pt_method){ID, PT_EITHER_WAY, handle}, NULL);
     pt_session_add_input_stream(scene->session, &(pt_input_stream){ID, take}, NULL);
     pt_session_add_snapshot_stream(scene->session, &(pt_snapshot_stream){ID, write_peer}, NULL);
@@ -86,7 +86,7 @@ static actor *begin(void)
     pt_player_add_input_stream(who->player, ID, NULL);
     pt_player_add_snapshot_stream(who->player, ID, 100, NULL);
     while (!who->id)
-        stage_run(scene, STAGE_TICK_MS);
+        testbed_run(scene, TESTBED_TICK_MS);
     open_requests = 2;
     expect(pt_player_request(who->player, &query, NULL) &&
            pt_session_request(scene->session, who->id, &query, NULL) &&
@@ -96,18 +96,18 @@ static actor *begin(void)
 
 void fuzz_one(bytes input)
 {
-    actor *who = begin();
+    test_player *who = begin();
     for (part next; take_part(&input, &next);) {
         const server_peer *peer = server_peer_find_player(scene->session, who->id);
         if (!peer || pt_player_state(who->player) == PT_PLAYER_CLOSED)
             break;
         link_send(next.flags & TO_PLAYER ? peer->conn : who->conn, DELIVER_RELIABLE, next.body.data,
                   next.body.size);
-        stage_run(scene, next.flags & WAIT ? 3 * STAGE_TICK_MS : 0);
+        testbed_run(scene, next.flags & WAIT ? 3 * TESTBED_TICK_MS : 0);
         pt_sample sample = pt_player_sample(who->player, ID, pt_player_server_time(who->player));
         expect(sample.from.size <= PT_MAX_SNAPSHOT && sample.fraction >= 0);
     }
-    stage_run(scene, 2 * STAGE_TICK_MS);
-    stage_close(scene);
+    testbed_run(scene, 2 * TESTBED_TICK_MS);
+    testbed_close(scene);
     expect(open_requests == 0);
 }

@@ -1,4 +1,4 @@
-#include "support/stage.h"
+#include "support/testbed.h"
 
 #include <stdio.h>
 
@@ -26,7 +26,7 @@ static pt_schema *plain_schema(void)
     return schema;
 }
 
-pt_schema *stage_hero_schema(void)
+pt_schema *testbed_hero_schema(void)
 {
     pt_schema *schema = plain_schema();
     pt_schema_type hero = {"Hero", fields, COUNT(fields), .player = true};
@@ -38,7 +38,7 @@ pt_schema *stage_hero_schema(void)
 
 static void on_desync(void *user, const pt_desync *desync)
 {
-    stage *self = user;
+    testbed *self = user;
     self->desync.count++;
     self->desync.differences = desync->count;
     self->desync.partial = desync->partial;
@@ -51,18 +51,18 @@ static void on_desync(void *user, const pt_desync *desync)
 static void on_event(void *user, const char *kind, pt_id peer, const char *text)
 {
     (void)peer;
-    buffer_printf(&((stage *)user)->events, "%s: %s\n", kind, text);
+    buffer_printf(&((testbed *)user)->events, "%s: %s\n", kind, text);
 }
 
 static void on_result(void *user, pt_id peer, pt_resync_result result)
 {
     (void)peer;
-    ((stage *)user)->results[result]++;
+    ((testbed *)user)->results[result]++;
 }
 
-stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config config)
+testbed *testbed_open_game(uint64_t seed, pt_schema *schema, pt_session_config config)
 {
-    stage *self = xcalloc(1, sizeof *self);
+    testbed *self = xcalloc(1, sizeof *self);
     self->net = memory_net_create(seed);
     config.schema = self->schema = schema;
     if (!config.user) {
@@ -76,28 +76,28 @@ stage *stage_open_game(uint64_t seed, pt_schema *schema, pt_session_config confi
     return self;
 }
 
-stage *stage_open(uint64_t seed, uint32_t max_peers)
+testbed *testbed_open(uint64_t seed, uint32_t max_peers)
 {
     pt_session_config config = pt_session_defaults();
     config.max_peers = max_peers;
-    return stage_open_game(seed, plain_schema(), config);
+    return testbed_open_game(seed, plain_schema(), config);
 }
 
-stage *stage_open_heroes(uint64_t seed, pt_session_config config)
+testbed *testbed_open_heroes(uint64_t seed, pt_session_config config)
 {
-    return stage_open_game(seed, stage_hero_schema(), config);
+    return testbed_open_game(seed, testbed_hero_schema(), config);
 }
 
-void stage_dismiss(actor *who)
+void testbed_destroy_player(test_player *who)
 {
     pt_player_destroy(who->player);
-    *who = (actor){0};
+    *who = (test_player){0};
 }
 
-void stage_close(stage *self)
+void testbed_close(testbed *self)
 {
-    for (size_t i = 0; i < STAGE_ACTORS; i++)
-        stage_dismiss(&self->actors[i]);
+    for (size_t i = 0; i < TESTBED_PLAYERS; i++)
+        testbed_destroy_player(&self->players[i]);
     pt_session_destroy(self->session);
     memory_net_destroy(self->net);
     pt_schema_destroy(self->schema);
@@ -108,49 +108,49 @@ void stage_close(stage *self)
 static void on_admitted(void *user, pt_id peer, int32_t slot)
 {
     (void)slot;
-    ((actor *)user)->id = peer;
+    ((test_player *)user)->id = peer;
 }
 
 static void on_setting(void *user, int setting, pt_value value)
 {
     (void)setting;
     (void)value;
-    ((actor *)user)->settings_heard++;
+    ((test_player *)user)->settings_heard++;
 }
 
 static void on_changed(void *user, const pt_record *record)
 {
-    actor *who = user;
+    test_player *who = user;
     if (who->buggy)
         pt_player_corrupt(who->player, record->id, FIXED_FIELD, pt_int(-1));
 }
 
 static void on_resynced(void *user)
 {
-    ((actor *)user)->resyncs++;
+    ((test_player *)user)->resyncs++;
 }
 
 static void on_closed(void *user, pt_reason reason, const char *text)
 {
-    actor *who = user;
+    test_player *who = user;
     assert_int_equal(who->reason, 0);
     who->reason = reason;
     snprintf(who->text, sizeof who->text, "%s", text);
 }
 
-pt_player_config stage_player(const char *name)
+pt_player_config testbed_player_config(const char *name)
 {
     pt_player_config config = pt_player_defaults();
     config.name = name;
     return config;
 }
 
-actor *stage_dial(stage *self, pt_player_config config)
+test_player *testbed_connect(testbed *self, pt_player_config config)
 {
-    actor *who = self->actors;
+    test_player *who = self->players;
     while (who->player) {
         who++;
-        require(who < self->actors + STAGE_ACTORS);
+        require(who < self->players + TESTBED_PLAYERS);
     }
     config.schema = config.schema ? config.schema : self->schema;
     if (!config.session_key && !config.pin_file)
@@ -167,37 +167,37 @@ actor *stage_dial(stage *self, pt_player_config config)
     return who;
 }
 
-actor *stage_enter(stage *self, pt_player_config config)
+test_player *testbed_join_with(testbed *self, pt_player_config config)
 {
-    actor *who = stage_dial(self, config);
+    test_player *who = testbed_connect(self, config);
     while (pt_player_state(who->player) == PT_PLAYER_CONNECTING)
-        stage_run(self, STAGE_TICK_MS);
-    stage_run(self, 2 * STAGE_TICK_MS);
+        testbed_run(self, TESTBED_TICK_MS);
+    testbed_run(self, 2 * TESTBED_TICK_MS);
     return who;
 }
 
-actor *stage_join(stage *self, const char *name)
+test_player *testbed_join(testbed *self, const char *name)
 {
-    return stage_enter(self, stage_player(name));
+    return testbed_join_with(self, testbed_player_config(name));
 }
 
-void stage_run(stage *self, uint64_t duration_ms)
+void testbed_run(testbed *self, uint64_t duration_ms)
 {
     for (uint64_t end_ms = self->now_ms + duration_ms; self->now_ms < end_ms;) {
-        self->now_ms += STAGE_TICK_MS;
+        self->now_ms += TESTBED_TICK_MS;
         pt_session_update(self->session, self->now_ms);
         while (logins_working(self->session)) /* simulated time is paused meanwhile */
             os_sleep_ms(1);
-        for (size_t i = 0; i < STAGE_ACTORS; i++) {
-            if (self->actors[i].player)
-                pt_player_update(self->actors[i].player, self->now_ms);
-            while (self->actors[i].player && player_join_is_pinning(self->actors[i].player))
+        for (size_t i = 0; i < TESTBED_PLAYERS; i++) {
+            if (self->players[i].player)
+                pt_player_update(self->players[i].player, self->now_ms);
+            while (self->players[i].player && player_join_is_pinning(self->players[i].player))
                 os_sleep_ms(1);
         }
     }
 }
 
-bool stage_matches(const stage *self, const actor *who, pt_id record)
+bool testbed_matches(const testbed *self, const test_player *who, pt_id record)
 {
     const pt_record *truth = pt_session_record(self->session, record);
     const pt_record *copy = pt_player_record(who->player, record);
@@ -209,7 +209,7 @@ bool stage_matches(const stage *self, const actor *who, pt_id record)
     return true;
 }
 
-size_t stage_records_held(const actor *who)
+size_t testbed_records_held(const test_player *who)
 {
     size_t count = 0;
     const pt_record *record = pt_player_next_record(who->player, 0);

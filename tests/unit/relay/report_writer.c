@@ -3,7 +3,7 @@
 #include "os/fs.h"
 #include "relay/desync_report.h"
 #include "storage/json_file.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
 static report_outcome file_report(report_writer *writer, int number, uint64_t now_ms)
 {
@@ -82,12 +82,12 @@ TEST(a_folder_that_cannot_be_made_is_named)
 
 TEST(a_partial_report_says_why_and_keeps_a_value_that_is_no_number)
 {
-    stage *s = stage_open(1, 2);
+    testbed *s = testbed_open(1, 2);
     relay_config config;
     require(relay_config_init(&config, NULL) && relay_config_resolve(&config, NULL));
     pt_field speed = {"speed", PT_FLOAT, NULL};
     pt_difference found = {3, "Thing", 9, &speed, pt_float(1.5), pt_float(strtod("nan", NULL))};
-    pt_desync desync = {.peer = stage_join(s, "Ana")->id,
+    pt_desync desync = {.peer = testbed_join(s, "Ana")->id,
                         .differences = &found,
                         .count = 1,
                         .partial = PT_PARTIAL_TOO_MANY,
@@ -100,7 +100,7 @@ TEST(a_partial_report_says_why_and_keeps_a_value_that_is_no_number)
     free(text);
     json_decref(report);
     relay_config_free(&config);
-    stage_close(s);
+    testbed_close(s);
 }
 
 int main(void)

@@ -1,13 +1,13 @@
 /* The relay's rules, against players who ask for what they should not get. */
 #include "os/fs.h"
 #include "relay/simulated_world.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
 static coop_game game;
 static game_rules rules;
 
 /* With no text, the schema is the built-in one. */
-static stage *open_game_of(const char *schema)
+static testbed *open_game_of(const char *schema)
 {
     pt_error error;
     require(!schema || os_replace_file("./schema.ini", schema, strlen(schema), &error));
@@ -15,12 +15,12 @@ static stage *open_game_of(const char *schema)
     pt_session_config config = pt_session_defaults();
     config.handlers = rules_handlers;
     config.user = &rules;
-    stage *s = stage_open_game(1, game.schema, config);
+    testbed *s = testbed_open_game(1, game.schema, config);
     rules = (game_rules){.game = &game, .session = s->session};
     return s;
 }
 
-static stage *open_game(void)
+static testbed *open_game(void)
 {
     return open_game_of(NULL);
 }
@@ -30,12 +30,12 @@ static pt_value field_of(const pt_record *record, coop_field field)
     return coop_get(&game, record->values, field);
 }
 
-static void ask(const actor *who, const pt_record *record, coop_field field, pt_value value)
+static void ask(const test_player *who, const pt_record *record, coop_field field, pt_value value)
 {
     assert_true(pt_player_write(who->player, record->id, (size_t)game.fields[field], value));
 }
 
-static const pt_record *newest(const actor *who, coop_type type)
+static const pt_record *newest(const test_player *who, coop_type type)
 {
     const pt_record *found = NULL;
     const pt_record *record = pt_player_next_record(who->player, 0);
@@ -46,47 +46,47 @@ static const pt_record *newest(const actor *who, coop_type type)
     return found;
 }
 
-static const pt_record *spawn(stage *s, actor *host)
+static const pt_record *spawn(testbed *s, test_player *host)
 {
     pt_value values[PT_MAX_FIELDS];
     coop_init_record(&game, GAME_ENEMY, values);
     assert_true(pt_player_add_record(host->player, game.types[GAME_ENEMY], values));
-    stage_run(s, 50);
+    testbed_run(s, 50);
     return newest(host, GAME_ENEMY);
 }
 
-static void hit(stage *s, const actor *by, const pt_record *target, int times)
+static void hit(testbed *s, const test_player *by, const pt_record *target, int times)
 {
     for (int i = 0; i < times; i++)
         pt_player_act(by->player, &(pt_action){.kind = GAME_HIT, .target = target->id});
-    stage_run(s, 50);
+    testbed_run(s, 50);
 }
 
-static int64_t enemy_hp_in_next_room(stage *s, actor *host)
+static int64_t enemy_hp_in_next_room(testbed *s, test_player *host)
 {
     pt_player_next_room(host->player);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     return field_of(spawn(s, host), ENEMY_HP).as.integer;
 }
 
 TEST(difficulty_scales_enemies_from_the_next_room)
 {
-    stage *s = open_game();
-    actor *host = stage_join(s, "Ana");
+    testbed *s = open_game();
+    test_player *host = testbed_join(s, "Ana");
     assert_int_equal(enemy_hp_in_next_room(s, host), 60);
     pt_session_change_setting(s->session, GAME_DIFFICULTY, pt_enum(DIFFICULTY_HARD));
     assert_int_equal(field_of(spawn(s, host), ENEMY_MAX_HP).as.integer, 60);
     assert_int_equal(enemy_hp_in_next_room(s, host), 100);
     pt_session_change_setting(s->session, GAME_DIFFICULTY, pt_enum(DIFFICULTY_OFF));
     assert_int_equal(enemy_hp_in_next_room(s, host), 40);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(players_hurt_each_other_only_with_friendly_fire)
 {
-    stage *s = open_game();
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = open_game();
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     const pt_record *target = newest(ana, GAME_PLAYER);
     pt_action posing = {GAME_STRIKE, target->id, pt_uint(spawn(s, ana)->id)};
     pt_player_act(jun->player, &posing);
@@ -96,16 +96,16 @@ TEST(players_hurt_each_other_only_with_friendly_fire)
     hit(s, jun, target, 3);
     assert_int_equal(field_of(target, PLAYER_HP).as.integer, 90);
     pt_player_act(ana->player, &posing);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_int_equal(field_of(target, PLAYER_HP).as.integer, 84);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_downed_player_cannot_hit_and_gets_up_again)
 {
-    stage *s = open_game();
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = open_game();
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     const pt_record *own = newest(ana, GAME_PLAYER);
     const pt_record *enemy = spawn(s, ana);
     pt_session_change_setting(s->session, GAME_FRIENDLY_FIRE, pt_bool(true));
@@ -113,19 +113,19 @@ TEST(a_downed_player_cannot_hit_and_gets_up_again)
     hit(s, ana, enemy, 1);
     assert_int_equal(field_of(enemy, ENEMY_HP).as.integer, 60);
     rules_update(&rules, 4000);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_true(field_of(own, PLAYER_DOWNED).as.flag);
     rules_update(&rules, 5000);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_false(field_of(own, PLAYER_DOWNED).as.flag);
     assert_int_equal(field_of(own, PLAYER_HP).as.integer, 60);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(even_an_owner_cannot_write_hp_or_revive_the_dead)
 {
-    stage *s = open_game();
-    actor *ana = stage_join(s, "Ana");
+    testbed *s = open_game();
+    test_player *ana = testbed_join(s, "Ana");
     const pt_record *own = newest(ana, GAME_PLAYER);
     const pt_record *enemy = spawn(s, ana);
     hit(s, ana, enemy, 6);
@@ -135,20 +135,20 @@ TEST(even_an_owner_cannot_write_hp_or_revive_the_dead)
     ask(ana, own, PLAYER_MP, pt_int(42));
     pt_player_remove_record(ana->player, own->id);
     pt_player_add_record(ana->player, GAME_PLAYER, NULL);
-    stage_run(s, 100);
-    assert_int_equal(stage_records_held(ana), 2);
+    testbed_run(s, 100);
+    assert_int_equal(testbed_records_held(ana), 2);
     assert_int_equal(field_of(enemy, ENEMY_HP).as.integer, 0);
     assert_int_equal(field_of(enemy, ENEMY_STATE).as.integer, ENEMY_DEAD);
     assert_int_equal(field_of(own, PLAYER_HP).as.integer, 120);
     assert_int_equal(field_of(own, PLAYER_MP).as.integer, 42);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(the_rules_follow_their_fields_in_another_schema)
 {
-    stage *s = open_game_of("[schema]\nplayer = Hero\n[type Enemy]\nloot = text\nhp = int\n"
-                            "[type Hero]\nmp = float\nhp = int\n");
-    actor *ana = stage_join(s, "Ana");
+    testbed *s = open_game_of("[schema]\nplayer = Hero\n[type Enemy]\nloot = text\nhp = int\n"
+                              "[type Hero]\nmp = float\nhp = int\n");
+    test_player *ana = testbed_join(s, "Ana");
     const pt_record *own = newest(ana, GAME_PLAYER);
     const pt_record *enemy = spawn(s, ana);
     pt_player_write(ana->player, own->id, 0, pt_float(5000));
@@ -157,18 +157,18 @@ TEST(the_rules_follow_their_fields_in_another_schema)
     assert_true(own->values[0].as.real > 4999);
     assert_int_equal(own->values[1].as.integer, 120);
     assert_int_equal(enemy->values[1].as.integer, 30);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_player_who_resumes_fights_on_with_the_same_record)
 {
-    stage *s = open_game();
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = open_game();
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     pt_id record = newest(jun, GAME_PLAYER)->id;
-    pt_player_config again = stage_player("Jun");
+    pt_player_config again = testbed_player_config("Jun");
     again.resume_token = pt_player_resume_token(jun->player);
-    jun = stage_enter(s, again);
+    jun = testbed_join_with(s, again);
     const pt_record *enemy = spawn(s, ana);
     pt_session_change_setting(s->session, GAME_FRIENDLY_FIRE, pt_bool(true));
     hit(s, jun, enemy, 1);
@@ -176,21 +176,21 @@ TEST(a_player_who_resumes_fights_on_with_the_same_record)
     assert_int_equal(newest(jun, GAME_PLAYER)->id, record);
     assert_int_equal(field_of(enemy, ENEMY_HP).as.integer, 50);
     assert_true(field_of(newest(jun, GAME_PLAYER), PLAYER_DOWNED).as.flag);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(the_simulated_world_changes_room_and_keeps_its_enemies)
 {
-    stage *s = open_game();
+    testbed *s = open_game();
     simulated_world world = {0};
     while (s->now_ms < 2 * SIMULATED_ROOM_MS + 1000) {
-        stage_run(s, STAGE_TICK_MS);
+        testbed_run(s, TESTBED_TICK_MS);
         rules_update(&rules, s->now_ms);
         simulated_world_update(&world, &rules);
     }
     assert_int_equal(pt_session_room(s->session), 3);
-    assert_int_equal(stage_records_held(stage_join(s, "Jun")), SIMULATED_ENEMIES + 1);
-    stage_close(s);
+    assert_int_equal(testbed_records_held(testbed_join(s, "Jun")), SIMULATED_ENEMIES + 1);
+    testbed_close(s);
 }
 
 int main(void)

@@ -9,7 +9,7 @@
 #include "session/player/player.h"
 #include "session/server/accounts/account_name.h"
 #include "session/server/accounts/login_limits.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 #include "wire/value.h"
 
 static char folder[64];
@@ -50,12 +50,12 @@ static pt_session_config with_logins(uint32_t max_peers)
 
 static pt_player_config as(const char *name, const char *secret)
 {
-    pt_player_config config = stage_player(name);
+    pt_player_config config = testbed_player_config(name);
     config.secret = secret;
     return config;
 }
 
-static void come_from(stage *s, int machine)
+static void come_from(testbed *s, int machine)
 {
     char address[32];
     snprintf(address, sizeof address, "192.0.2.%d:4000", machine);
@@ -63,12 +63,12 @@ static void come_from(stage *s, int machine)
 }
 
 /* Joins and leaves. Gives "in", or the text of the refusal. */
-static const char *try_login(stage *s, pt_player_config config)
+static const char *try_login(testbed *s, pt_player_config config)
 {
     static char text[PT_MAX_TEXT + 1];
-    actor *who = stage_enter(s, config);
+    test_player *who = testbed_join_with(s, config);
     snprintf(text, sizeof text, "%s", who->id ? "in" : who->text);
-    stage_dismiss(who);
+    testbed_destroy_player(who);
     return text;
 }
 
@@ -83,24 +83,24 @@ TEST(a_key_is_pinned_and_a_changed_one_gets_no_hello)
 {
     pt_player_config ana = as("Ana", "hunter2");
     ana.pin_file = in_folder("pin");
-    stage *s = stage_open(1, 3);
-    assert_string_equal(pt_player_session_key(stage_enter(s, ana)->player),
+    testbed *s = testbed_open(1, 3);
+    assert_string_equal(pt_player_session_key(testbed_join_with(s, ana)->player),
                         pt_session_key(s->session));
     assert_in(s, ana);
-    stage *other = stage_open(1, 3);
+    testbed *other = testbed_open(1, 3);
     assert_refused(other, ana, ana.pin_file);
     ana.session_key = pt_session_key(s->session);
     assert_refused(other, ana, "not the one given");
     assert_contains(buffer_text(&other->events), "did not accept this session's key");
     assert_null(strstr(buffer_text(&other->events), "Ana"));
-    stage_close(other);
-    stage_close(s);
+    testbed_close(other);
+    testbed_close(s);
 }
 
 TEST(a_secret_needs_a_key_to_check)
 {
     pt_error error;
-    pt_schema *schema = stage_hero_schema();
+    pt_schema *schema = testbed_hero_schema();
     pt_session_config config = with_logins(3);
     config.schema = schema;
     pt_session *session = pt_session_create(&config, &error);
@@ -122,20 +122,20 @@ TEST(a_secret_needs_a_key_to_check)
 TEST(the_handshake_survives_a_slow_and_lossy_link)
 {
     for (uint64_t seed = 1; seed <= 20; seed++) {
-        stage *s = stage_open(seed, 3);
-        actor *ana = stage_dial(s, stage_player("Ana"));
-        stage_run(s, STAGE_TICK_MS);
+        testbed *s = testbed_open(seed, 3);
+        test_player *ana = testbed_connect(s, testbed_player_config("Ana"));
+        testbed_run(s, TESTBED_TICK_MS);
         link_impair(ana->conn, &(pt_conditions){1800, 100, 50});
         while (pt_player_state(ana->player) == PT_PLAYER_CONNECTING)
-            stage_run(s, STAGE_TICK_MS);
+            testbed_run(s, TESTBED_TICK_MS);
         assert_contains(buffer_text(&s->events), "Ana joined");
-        stage_close(s);
+        testbed_close(s);
     }
 }
 
 TEST(the_first_login_claims_every_spelling_of_a_name)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     assert_refused(s, as("Ana", ""), "needs a name and a secret");
     assert_refused(s, as("", "x"), "needs a name and a secret");
     assert_in(s, as("Ana B", "hunter2"));
@@ -145,29 +145,30 @@ TEST(the_first_login_claims_every_spelling_of_a_name)
     assert_refused(s, as("Ana B ", "x"), "with a space");
     assert_refused(s, as("Ana\xe2\x80\x8b B", "x"), "U+200B");
     pt_peer_info info;
-    assert_true(pt_session_peer(s->session, stage_enter(s, as("anab", "hunter2"))->id, &info));
+    assert_true(
+        pt_session_peer(s->session, testbed_join_with(s, as("anab", "hunter2"))->id, &info));
     assert_string_equal(info.name, "Ana B");
     assert_string_equal(info.account, "Ana B");
     assert_null(strstr(buffer_text(&s->events), "hunter"));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(racing_claims_have_one_winner)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
-    actor *first = stage_dial(s, as("Ana", "one"));
-    actor *second = stage_dial(s, as("ana", "two"));
-    stage_run(s, 300);
+    testbed *s = testbed_open_heroes(1, with_logins(3));
+    test_player *first = testbed_connect(s, as("Ana", "one"));
+    test_player *second = testbed_connect(s, as("ana", "two"));
+    testbed_run(s, 300);
     assert_int_equal(pt_player_state(first->player), PT_PLAYER_CONNECTED);
     assert_closed(second, PT_REASON_ADMISSION_REJECTED, "wrong secret");
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_second_login_replaces_the_first_and_a_token_does_not)
 {
-    stage *s = stage_open_heroes(1, with_logins(2));
-    actor *host = stage_enter(s, as("Ana", "one"));
-    actor *old = stage_enter(s, as("Jun", "two"));
+    testbed *s = testbed_open_heroes(1, with_logins(2));
+    test_player *host = testbed_join_with(s, as("Ana", "one"));
+    test_player *old = testbed_join_with(s, as("Jun", "two"));
     pt_id hero = pt_player_own_record(old->player)->id;
     pt_player_config thief = as("Jun", "guess");
     thief.resume_token = pt_player_resume_token(old->player);
@@ -175,54 +176,54 @@ TEST(a_second_login_replaces_the_first_and_a_token_does_not)
     thief.name = "Mika";
     assert_refused(s, thief, "full");
     assert_int_equal(old->reason, 0);
-    actor *jun = stage_enter(s, as("Jun", "two"));
+    test_player *jun = testbed_join_with(s, as("Jun", "two"));
     assert_closed(old, PT_REASON_REPLACED, "connected again");
     assert_int_equal(pt_player_own_record(jun->player)->id, hero);
     assert_int_equal(host->reason, 0);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_second_login_stays_in_its_party)
 {
     pt_session_config config = with_logins(4);
     config.party_size = 2;
-    stage *s = stage_open_heroes(1, config);
-    const actor *ana = stage_enter(s, as("Ana", "a"));
-    stage_enter(s, as("Bo", "b"));
-    const actor *cy = stage_enter(s, as("Cy", "c"));
-    pt_id hero = pt_session_player_record(s->session, stage_enter(s, as("Di", "d"))->id)->id;
-    const actor *again = stage_enter(s, as("Di", "d"));
-    stage_run(s, 100);
-    assert_true(stage_matches(s, again, hero) && stage_matches(s, cy, hero));
+    testbed *s = testbed_open_heroes(1, config);
+    const test_player *ana = testbed_join_with(s, as("Ana", "a"));
+    testbed_join_with(s, as("Bo", "b"));
+    const test_player *cy = testbed_join_with(s, as("Cy", "c"));
+    pt_id hero = pt_session_player_record(s->session, testbed_join_with(s, as("Di", "d"))->id)->id;
+    const test_player *again = testbed_join_with(s, as("Di", "d"));
+    testbed_run(s, 100);
+    assert_true(testbed_matches(s, again, hero) && testbed_matches(s, cy, hero));
     assert_null(pt_player_record(ana->player, hero));
-    assert_int_equal(stage_records_held(again), 2);
-    stage_close(s);
+    assert_int_equal(testbed_records_held(again), 2);
+    testbed_close(s);
 }
 
 TEST(guesses_from_one_address_are_limited_even_all_at_once)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     assert_in(s, as("Ana", "right"));
     int checked = 0;
     for (int i = 0; i < 12; i++) {
         char address[48];
         snprintf(address, sizeof address, "[2001:db8:1:2:%d::1]:4000", i + 1);
         memory_net_set_address(s->net, address);
-        stage_dial(s, as("Ana", "wrong"));
+        testbed_connect(s, as("Ana", "wrong"));
     }
-    stage_run(s, 500);
+    testbed_run(s, 500);
     for (int i = 0; i < 12; i++)
-        checked += strstr(s->actors[i].text, "wrong secret for") != NULL;
+        checked += strstr(s->players[i].text, "wrong secret for") != NULL;
     assert_int_equal(checked, 5);
     assert_refused(s, as("Ana", "right"), "too many wrong secrets; try again in 10 s");
-    stage_run(s, 10000);
+    testbed_run(s, 10000);
     assert_in(s, as("Ana", "right"));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(guesses_at_one_account_are_limited_but_its_owner_gets_in)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     come_from(s, 100);
     assert_in(s, as("Ana", "right"));
     for (int i = 0; i < 10; i++) {
@@ -238,14 +239,14 @@ TEST(guesses_at_one_account_are_limited_but_its_owner_gets_in)
     }
     come_from(s, 101);
     assert_in(s, as("Ana", "right"));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(claims_are_limited_by_address_and_in_all)
 {
     pt_session_config config = with_logins(3);
     config.max_accounts = 17;
-    stage *s = stage_open_heroes(1, config);
+    testbed *s = testbed_open_heroes(1, config);
     come_from(s, 1);
     for (char name[] = "a"; *name < 'a' + 16; ++*name)
         assert_in(s, as(name, "x"));
@@ -254,12 +255,12 @@ TEST(claims_are_limited_by_address_and_in_all)
     assert_in(s, as("Ana", "x"));
     assert_refused(s, as("Jun", "x"), "no room for another account");
     assert_in(s, as("a", "x"));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(the_queue_is_bounded)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     pt_player *players[65];
     pt_player_config config = as("Ana", "x");
     config.schema = s->schema;
@@ -267,14 +268,14 @@ TEST(the_queue_is_bounded)
     for (size_t i = 0; i < COUNT(players); i++)
         players[i] = player_with_transport(memory_dial(s->net), &config, NULL);
     for (int tick = 0; tick < 3; tick++) {
-        stage_run(s, STAGE_TICK_MS);
+        testbed_run(s, TESTBED_TICK_MS);
         for (size_t i = 0; i < COUNT(players); i++)
             pt_player_update(players[i], s->now_ms);
     }
     assert_contains(buffer_text(&s->events), "too many logins are waiting");
     for (size_t i = 0; i < COUNT(players); i++)
         pt_player_destroy(players[i]);
-    stage_close(s);
+    testbed_close(s);
 }
 
 static bool same_account(const char *a, const char *b)
@@ -333,23 +334,23 @@ TEST(an_ipv6_network_is_one_origin_however_it_is_written)
 
 TEST(right_secrets_are_rate_limited_by_address_too)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     int admitted = 0;
     come_from(s, 1);
     while (admitted < 100 && strcmp(try_login(s, as("Ana", "x")), "in") == 0)
         admitted++;
     assert_in_range(admitted, 32, 99);
     assert_contains(buffer_text(&s->events), "too many logins from this address");
-    stage_run(s, 2000);
+    testbed_run(s, 2000);
     assert_in(s, as("Ana", "x"));
     come_from(s, 2);
     assert_in(s, as("Ana", "x"));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_login_from_the_last_origin_goes_to_the_front_of_a_full_queue)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     pt_player *players[81];
     pt_player_config config = as("Mal", "x");
     come_from(s, 100);
@@ -364,7 +365,7 @@ TEST(a_login_from_the_last_origin_goes_to_the_front_of_a_full_queue)
         players[i] = player_with_transport(memory_dial(s->net), &config, NULL);
     }
     for (int tick = 0; tick < 16; tick++) {
-        stage_run(s, STAGE_TICK_MS);
+        testbed_run(s, TESTBED_TICK_MS);
         for (size_t i = 0; i < COUNT(players); i++)
             pt_player_update(players[i], s->now_ms);
     }
@@ -372,7 +373,7 @@ TEST(a_login_from_the_last_origin_goes_to_the_front_of_a_full_queue)
     assert_int_not_equal(pt_player_id(players[80]), 0);
     for (size_t i = 0; i < COUNT(players); i++)
         pt_player_destroy(players[i]);
-    stage_close(s);
+    testbed_close(s);
 }
 
 static pt_schema *schema_of(const pt_field *fields, size_t count)
@@ -395,45 +396,45 @@ TEST(a_stored_record_opens_under_a_changed_schema)
                                pt_int(7)};
     const pt_value expected[] = {pt_int(-1), pt_float(7), pt_enum(0),
                                  pt_int(-1), values[2],   values[0]};
-    stage *s = stage_open_game(1, schema_of(before, COUNT(before)), with_logins(3));
-    pt_id ana = stage_enter(s, as("Ana", "hunter2"))->id;
+    testbed *s = testbed_open_game(1, schema_of(before, COUNT(before)), with_logins(3));
+    pt_id ana = testbed_join_with(s, as("Ana", "hunter2"))->id;
     assert_false(pt_session_restore_player(s->session, ana));
     for (size_t i = 0; i < COUNT(values); i++)
         pt_session_write(s->session, pt_session_player_record(s->session, ana)->id, i, values[i]);
     assert_true(pt_session_store_player(s->session, ana, NULL));
-    stage_close(s);
+    testbed_close(s);
 
-    s = stage_open_game(1, schema_of(after, COUNT(after)), with_logins(3));
+    s = testbed_open_game(1, schema_of(after, COUNT(after)), with_logins(3));
     assert_refused(s, as("Ana", "other"), "wrong secret");
-    ana = stage_enter(s, as("Ana", "hunter2"))->id;
+    ana = testbed_join_with(s, as("Ana", "hunter2"))->id;
     const pt_record *hero = pt_session_player_record(s->session, ana);
     pt_session_write(s->session, hero->id, 0, pt_int(-1));
     pt_session_write(s->session, hero->id, 3, pt_int(-1));
     assert_true(pt_session_restore_player(s->session, ana));
     for (size_t i = 0; i < COUNT(expected); i++)
         assert_true(value_equal(&hero->values[i], &expected[i]));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_claim_that_cannot_be_written_does_not_hold)
 {
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     assert_int_equal(mkdir(in_folder("accounts.json"), 0700), 0);
     assert_refused(s, as("Ana", "one"), "could not store the new account");
     assert_contains(buffer_text(&s->events), "accounts: the accounts are not being saved");
     assert_int_equal(rmdir(in_folder("accounts.json")), 0);
     assert_in(s, as("Ana", "two"));
     assert_contains(buffer_text(&s->events), "saved again");
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(the_hosts_own_player_logs_in_too)
 {
     pt_error error;
-    stage *s = stage_open_heroes(1, with_logins(3));
+    testbed *s = testbed_open_heroes(1, with_logins(3));
     assert_in(s, as("Ana", "one"));
-    stage_close(s);
-    pt_schema *schema = stage_hero_schema();
+    testbed_close(s);
+    pt_schema *schema = testbed_hero_schema();
     pt_node *node = pt_session_node_create(NULL, NULL);
     pt_node_config config = {.session = with_logins(3), .player = as("Ana", NULL)};
     config.session.schema = schema;

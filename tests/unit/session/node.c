@@ -1,6 +1,6 @@
 /* A node's modes and its stop, and the state that goes from one session to the next. */
 #include "peertop/node.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
 typedef struct game {
     pt_node *node;
@@ -32,7 +32,7 @@ static void on_stopped(void *user)
 
 static void open_game(game *self)
 {
-    *self = (game){.schema = stage_hero_schema(), .config = pt_session_node_defaults()};
+    *self = (game){.schema = testbed_hero_schema(), .config = pt_session_node_defaults()};
     self->node = pt_session_node_create(&(pt_node_handlers){on_stopping, on_stopped}, self);
     self->config.session.schema = self->schema;
     self->config.session.address = "127.0.0.1:0";
@@ -50,7 +50,7 @@ static void close_game(game *self)
 static void run(game *self)
 {
     for (int tick = 0; tick < 4; tick++)
-        pt_session_node_update(self->node, self->now_ms += STAGE_TICK_MS);
+        pt_session_node_update(self->node, self->now_ms += TESTBED_TICK_MS);
 }
 
 TEST(standalone_plays_with_no_socket_and_survives_a_long_pause)
@@ -142,15 +142,15 @@ TEST(a_game_saved_at_its_stop_goes_on_as_a_host)
 /* A Thing of the session's, and Jun's Hero with a count of 7 and her Secret. */
 static pt_saved *save_small_world(void)
 {
-    stage *s = stage_open_heroes(1, pt_session_defaults());
-    stage_join(s, "Ana");
-    pt_id jun = stage_join(s, "Jun")->id;
+    testbed *s = testbed_open_heroes(1, pt_session_defaults());
+    testbed_join(s, "Ana");
+    pt_id jun = testbed_join(s, "Jun")->id;
     pt_session_write(s->session, pt_session_player_record(s->session, jun)->id, COUNT_FIELD,
                      pt_int(7));
     pt_session_add_record(s->session, THING, 0, NULL);
     pt_session_add_record(s->session, SECRET, jun, NULL);
     pt_saved *saved = pt_session_save(s->session);
-    stage_close(s);
+    testbed_close(s);
     return saved;
 }
 
@@ -158,19 +158,19 @@ TEST(saved_state_overwrites_a_running_session_or_is_added_to_it)
 {
     pt_saved *saved = save_small_world();
     for (int add = 0; add <= 1; add++) {
-        stage *s = stage_open_heroes(1, pt_session_defaults());
-        stage_join(s, "Theo");
-        actor *mika = stage_join(s, "Mika");
+        testbed *s = testbed_open_heroes(1, pt_session_defaults());
+        testbed_join(s, "Theo");
+        test_player *mika = testbed_join(s, "Mika");
         pt_id own = pt_session_add_record(s->session, THING, 0, NULL);
         assert_true(pt_session_restore(s->session, saved,
                                        add ? PT_RESTORE_ADD : PT_RESTORE_OVERWRITE, NULL));
-        actor *jun = stage_join(s, "Jun");
+        test_player *jun = testbed_join(s, "Jun");
         assert_int_equal(pt_session_record(s->session, own) != NULL, add);
         assert_int_equal(pt_player_own_record(jun->player)->values[COUNT_FIELD].as.integer,
                          add ? 0 : 7);
-        assert_int_equal(stage_records_held(mika), 4 + add);
-        assert_int_equal(stage_records_held(jun), 5 + add);
-        stage_close(s);
+        assert_int_equal(testbed_records_held(mika), 4 + add);
+        assert_int_equal(testbed_records_held(jun), 5 + add);
+        testbed_close(s);
     }
     pt_session_free_saved(saved);
 }
@@ -179,10 +179,10 @@ TEST(saved_state_is_refused_by_another_schema)
 {
     pt_error error;
     pt_saved *saved = save_small_world();
-    stage *s = stage_open(1, 3);
+    testbed *s = testbed_open(1, 3);
     assert_false(pt_session_restore(s->session, saved, PT_RESTORE_ADD, &error));
     assert_contains(error.text, "another schema");
-    stage_close(s);
+    testbed_close(s);
     pt_session_free_saved(saved);
 }
 

@@ -2,14 +2,14 @@
 #include "session/common/fields.h"
 #include "session/common/outbox.h"
 #include "session/common/protocol.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
-static int64_t count_of(const stage *s, pt_id record)
+static int64_t count_of(const testbed *s, pt_id record)
 {
     return pt_session_record(s->session, record)->values[COUNT_FIELD].as.integer;
 }
 
-static void send_write(const actor *from, pt_id record, uint64_t sequence, int64_t count)
+static void send_write(const test_player *from, pt_id record, uint64_t sequence, int64_t count)
 {
     outbox box;
     outbox_open(&box, from->conn, DELIVER_RELIABLE);
@@ -22,48 +22,48 @@ static void send_write(const actor *from, pt_id record, uint64_t sequence, int64
 
 TEST(an_owners_last_write_reaches_everyone_through_loss)
 {
-    stage *s = stage_open(3, 3);
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = testbed_open(3, 3);
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     pt_id thing = pt_session_add_record(s->session, THING, jun->id, NULL);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     link_impair(ana->conn, &(pt_conditions){100, 300, 60});
     link_impair(jun->conn, &(pt_conditions){100, 300, 60});
     int64_t seen = 0;
     for (int count = 1; count <= 400; count++) {
         if (count <= 200)
             assert_true(pt_player_write(jun->player, thing, COUNT_FIELD, pt_int(count)));
-        stage_run(s, STAGE_TICK_MS);
+        testbed_run(s, TESTBED_TICK_MS);
         int64_t now = pt_player_record(ana->player, thing)->values[COUNT_FIELD].as.integer;
         assert_true(now >= seen);
         seen = now;
     }
     assert_int_equal(seen, 200);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_repeated_write_does_not_undo_the_sessions)
 {
-    stage *s = stage_open(1, 3);
-    actor *ana = stage_join(s, "Ana");
+    testbed *s = testbed_open(1, 3);
+    test_player *ana = testbed_join(s, "Ana");
     pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
     send_write(ana, thing, 5, 50);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_int_equal(count_of(s, thing), 50);
     pt_session_write(s->session, thing, COUNT_FIELD, pt_int(0));
     send_write(ana, thing, 5, 50);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_int_equal(count_of(s, thing), 0);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(the_session_ignores_what_is_not_a_players_to_ask)
 {
-    stage *s = stage_open(1, 3);
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = testbed_open(1, 3);
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_false(pt_player_write(jun->player, thing, COUNT_FIELD, pt_int(1)));
     assert_false(pt_player_add_record(jun->player, THING, NULL));
     assert_false(pt_player_next_room(jun->player));
@@ -79,64 +79,64 @@ TEST(the_session_ignores_what_is_not_a_players_to_ask)
     out = outbox_add(&box, PLAY_CREATE);
     fields_write(put_key(out, RECORD_KEY_VALUES), pt_session_record(s->session, thing)->values, 3);
     outbox_send(&box);
-    stage_run(s, 100);
+    testbed_run(s, 100);
     assert_int_equal(jun->reason, 0);
     assert_int_equal(count_of(s, thing), 0);
-    assert_int_equal(stage_records_held(ana), 1);
+    assert_int_equal(testbed_records_held(ana), 1);
     assert_int_equal(pt_session_room(s->session), 0);
     assert_false(pt_session_setting(s->session, SWITCH).as.flag);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(only_observers_and_the_owner_are_sent_a_record)
 {
-    stage *s = stage_open(1, 4);
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
-    actor *mika = stage_join(s, "Mika");
+    testbed *s = testbed_open(1, 4);
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
+    test_player *mika = testbed_join(s, "Mika");
     pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
     pt_session_set_observers(s->session, thing, &jun->id, 1);
-    actor *theo = stage_join(s, "Theo");
-    assert_true(stage_matches(s, ana, thing) && stage_matches(s, jun, thing));
-    assert_int_equal(stage_records_held(mika) + stage_records_held(theo), 0);
+    test_player *theo = testbed_join(s, "Theo");
+    assert_true(testbed_matches(s, ana, thing) && testbed_matches(s, jun, thing));
+    assert_int_equal(testbed_records_held(mika) + testbed_records_held(theo), 0);
     pt_session_set_observers(s->session, thing, &mika->id, 1);
-    stage_run(s, 50);
-    assert_true(stage_matches(s, mika, thing));
-    assert_int_equal(stage_records_held(jun), 0);
+    testbed_run(s, 50);
+    assert_true(testbed_matches(s, mika, thing));
+    assert_int_equal(testbed_records_held(jun), 0);
     pt_session_set_observers(s->session, thing, NULL, 0);
-    stage_run(s, 50);
-    assert_true(stage_matches(s, jun, thing) && stage_matches(s, theo, thing));
-    stage_close(s);
+    testbed_run(s, 50);
+    assert_true(testbed_matches(s, jun, thing) && testbed_matches(s, theo, thing));
+    testbed_close(s);
 }
 
 TEST(a_room_takes_its_records_and_late_creations_with_it)
 {
-    stage *s = stage_open(1, 3);
-    actor *host = stage_join(s, "Ana");
+    testbed *s = testbed_open(1, 3);
+    test_player *host = testbed_join(s, "Ana");
     pt_player_add_record(host->player, THING, NULL);
     pt_player_add_record(host->player, PROP, NULL);
-    stage_run(s, 50);
-    assert_int_equal(stage_records_held(host), 2);
+    testbed_run(s, 50);
+    assert_int_equal(testbed_records_held(host), 2);
     pt_player_next_room(host->player);
     pt_player_add_record(host->player, PROP, NULL);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_int_equal(pt_player_room(host->player), 1);
-    assert_int_equal(stage_records_held(host), 1);
-    stage_close(s);
+    assert_int_equal(testbed_records_held(host), 1);
+    testbed_close(s);
 }
 
 static void write_action(void *user, pt_id peer, const pt_action *action)
 {
     (void)peer;
-    pt_session_write(((stage *)user)->session, action->target, FIXED_FIELD, action->value);
+    pt_session_write(((testbed *)user)->session, action->target, FIXED_FIELD, action->value);
 }
 
 TEST(what_was_sent_in_an_earlier_room_is_dropped)
 {
     pt_session_config config = pt_session_defaults();
     config.handlers.action = write_action;
-    stage *s = stage_open_heroes(1, config);
-    actor *ana = stage_join(s, "Ana");
+    testbed *s = testbed_open_heroes(1, config);
+    test_player *ana = testbed_join(s, "Ana");
     const pt_record *hero = pt_session_player_record(s->session, ana->id);
     link_impair(ana->conn, &(pt_conditions){.latency_ms = 400});
     for (int64_t stale = 1; stale >= 0; stale--) {
@@ -144,71 +144,71 @@ TEST(what_was_sent_in_an_earlier_room_is_dropped)
         assert_true(pt_player_act(ana->player, &(pt_action){0, hero->id, pt_int(8)}));
         if (stale)
             pt_session_next_room(s->session);
-        stage_run(s, 2000);
+        testbed_run(s, 2000);
         assert_int_equal(hero->values[COUNT_FIELD].as.integer, stale ? 0 : 7);
         assert_int_equal(hero->values[FIXED_FIELD].as.integer, stale ? 0 : 8);
     }
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(late_packets_do_not_revive_a_removed_record)
 {
     for (uint64_t seed = 1; seed <= 10; seed++) {
-        stage *s = stage_open(seed, 3);
-        actor *ana = stage_join(s, "Ana");
+        testbed *s = testbed_open(seed, 3);
+        test_player *ana = testbed_join(s, "Ana");
         pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
-        stage_run(s, 50);
+        testbed_run(s, 50);
         link_impair(ana->conn, &(pt_conditions){0, 1500, 20});
         for (int tick = 0; tick < 30; tick++) {
             pt_player_write(ana->player, thing, COUNT_FIELD, pt_int(tick));
             pt_session_write(s->session, thing, FIXED_FIELD, pt_int(tick));
-            stage_run(s, STAGE_TICK_MS);
+            testbed_run(s, TESTBED_TICK_MS);
         }
         pt_session_remove_record(s->session, thing);
         while (pt_player_record(ana->player, thing) && !ana->reason)
-            stage_run(s, STAGE_TICK_MS);
-        stage_run(s, 2000);
+            testbed_run(s, TESTBED_TICK_MS);
+        testbed_run(s, 2000);
         assert_null(pt_player_record(ana->player, thing));
         assert_null(pt_session_record(s->session, thing));
-        stage_close(s);
+        testbed_close(s);
     }
 }
 
 TEST(each_player_has_one_record_of_its_type_which_no_player_makes_or_removes)
 {
-    stage *s = stage_open_heroes(1, pt_session_defaults());
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = testbed_open_heroes(1, pt_session_defaults());
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     pt_id hero = pt_player_own_record(jun->player)->id;
     assert_int_equal(pt_session_player_record(s->session, jun->id)->id, hero);
     pt_player_remove_record(jun->player, hero);
     pt_player_add_record(ana->player, HERO, NULL);
-    stage_run(s, 100);
-    assert_int_equal(stage_records_held(ana), 2);
-    assert_true(stage_matches(s, ana, hero));
-    stage_dismiss(jun);
-    stage_run(s, 100);
-    assert_int_equal(stage_records_held(ana), 1);
-    stage_close(s);
+    testbed_run(s, 100);
+    assert_int_equal(testbed_records_held(ana), 2);
+    assert_true(testbed_matches(s, ana, hero));
+    testbed_destroy_player(jun);
+    testbed_run(s, 100);
+    assert_int_equal(testbed_records_held(ana), 1);
+    testbed_close(s);
 }
 
 TEST(an_owner_only_type_is_sent_to_nobody_else)
 {
-    stage *s = stage_open_heroes(1, pt_session_defaults());
-    actor *ana = stage_join(s, "Ana");
-    actor *jun = stage_join(s, "Jun");
+    testbed *s = testbed_open_heroes(1, pt_session_defaults());
+    test_player *ana = testbed_join(s, "Ana");
+    test_player *jun = testbed_join(s, "Jun");
     pt_id secret = pt_session_add_record(s->session, SECRET, jun->id, NULL);
-    actor *mika = stage_join(s, "Mika");
-    assert_true(stage_matches(s, jun, secret));
+    test_player *mika = testbed_join(s, "Mika");
+    assert_true(testbed_matches(s, jun, secret));
     assert_null(pt_player_record(ana->player, secret));
     assert_null(pt_player_record(mika->player, secret));
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_locked_setting_waits_for_the_next_room)
 {
-    stage *s = stage_open(1, 3);
-    actor *host = stage_join(s, "Ana");
+    testbed *s = testbed_open(1, 3);
+    test_player *host = testbed_join(s, "Ana");
     assert_false(pt_session_change_setting(s->session, LEVEL, pt_enum(2)));
     pt_session_change_setting(s->session, LEVEL, pt_enum(1));
     assert_int_equal(pt_session_setting(s->session, LEVEL).as.integer, 1);
@@ -217,13 +217,13 @@ TEST(a_locked_setting_waits_for_the_next_room)
     pt_session_change_setting(s->session, LEVEL, pt_enum(1));
     assert_int_equal(pt_session_pending(s->session, LEVEL).kind, PT_NONE);
     pt_session_change_setting(s->session, LEVEL, pt_enum(0));
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_int_equal(pt_player_setting(host->player, LEVEL).as.integer, 1);
     pt_session_next_room(s->session);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     assert_int_equal(pt_player_setting(host->player, LEVEL).as.integer, 0);
     assert_int_equal(host->settings_heard, 4);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_change_too_large_for_one_packet_still_arrives)
@@ -235,35 +235,35 @@ TEST(a_change_too_large_for_one_packet_still_arrives)
         {"a", PT_TEXT, NULL}, {"b", PT_TEXT, NULL}, {"c", PT_TEXT, NULL}, {"d", PT_TEXT, NULL}};
     pt_schema *schema = pt_schema_create();
     pt_schema_add_type(schema, &(pt_schema_type){"Book", fields, FIELDS, false}, NULL);
-    stage *s = stage_open_game(1, schema, pt_session_defaults());
-    actor *ana = stage_join(s, "Ana");
+    testbed *s = testbed_open_game(1, schema, pt_session_defaults());
+    test_player *ana = testbed_join(s, "Ana");
     pt_id book = pt_session_add_record(s->session, 0, ana->id, NULL);
-    stage_run(s, 50);
+    testbed_run(s, 50);
     for (size_t i = 0; i < FIELDS; i++)
         pt_player_write(ana->player, book, i, pt_text(text));
-    stage_run(s, 100);
+    testbed_run(s, 100);
     assert_string_equal(pt_player_record(ana->player, book)->values[FIELDS - 1].as.text, text);
-    stage_close(s);
+    testbed_close(s);
 }
 
 TEST(a_large_world_has_a_bounded_backlog_and_costs_little_at_rest)
 {
     enum { RECORDS = 20000 };
-    stage *s = stage_open(1, 3);
+    testbed *s = testbed_open(1, 3);
     for (int i = 0; i < RECORDS; i++)
         pt_session_add_record(s->session, THING, 0, NULL);
-    pt_player_config config = stage_player("Ana");
+    pt_player_config config = testbed_player_config("Ana");
     config.conditions.latency_ms = 100;
-    actor *ana = stage_enter(s, config);
-    stage_run(s, 3000);
-    assert_int_equal(stage_records_held(ana), RECORDS);
+    test_player *ana = testbed_join_with(s, config);
+    testbed_run(s, 3000);
+    assert_int_equal(testbed_records_held(ana), RECORDS);
     assert_in_range(memory_net_worst_backlog(s->net), 1, PLAY_MAX_BACKLOG + 100);
     size_t before = memory_net_bytes_sent(s->net);
     pt_session_write(s->session, RECORDS / 2, COUNT_FIELD, pt_int(1));
-    stage_run(s, 1000);
-    assert_true(stage_matches(s, ana, RECORDS / 2));
+    testbed_run(s, 1000);
+    assert_true(testbed_matches(s, ana, RECORDS / 2));
     assert_in_range(memory_net_bytes_sent(s->net) - before, 1, 3000);
-    stage_close(s);
+    testbed_close(s);
 }
 
 int main(void)

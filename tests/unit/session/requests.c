@@ -1,7 +1,7 @@
 /* Requests complete exactly once, whatever the link and the other side do. */
 #include "base/rng.h"
 #include "peertop/exchange.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
 enum { ECHO = 7, UPWARD, UNKNOWN_THERE, MOST = 4000, PLAYERS = 3 };
 
@@ -18,7 +18,7 @@ typedef struct deferred {
 } deferred;
 
 static struct {
-    stage *scene;
+    testbed *scene;
     rng random;
     ticket tickets[MOST];
     uint32_t issued;
@@ -67,7 +67,7 @@ static void handle(void *user, const pt_question *question)
         pt_session_kick(world.scene->session, question->peer, "for asking");
 }
 
-static void ask(actor *who, bool from_session);
+static void ask(test_player *who, bool from_session);
 
 static void done(void *user, const pt_completion *result)
 {
@@ -80,10 +80,10 @@ static void done(void *user, const pt_completion *result)
     else
         assert_true(*result->error);
     if (rng_below(&world.random, 8) == 0)
-        ask(&world.scene->actors[rng_below(&world.random, PLAYERS)], true);
+        ask(&world.scene->players[rng_below(&world.random, PLAYERS)], true);
 }
 
-static void ask(actor *who, bool from_session)
+static void ask(test_player *who, bool from_session)
 {
     uint32_t number = world.issued++;
     require(number < MOST);
@@ -99,9 +99,9 @@ static void ask(actor *who, bool from_session)
     world.inside = false;
 }
 
-static actor *dial(void)
+static test_player *dial(void)
 {
-    actor *who = stage_dial(world.scene, stage_player("p"));
+    test_player *who = testbed_connect(world.scene, testbed_player_config("p"));
     pt_method echo = {ECHO, PT_EITHER_WAY, handle, who->player};
     require(pt_player_add_method(who->player, &echo, NULL));
     require(pt_player_add_method(who->player, &(pt_method){UPWARD, PT_TO_SESSION}, NULL));
@@ -113,23 +113,23 @@ static void begin(uint64_t seed)
 {
     memset(&world, 0, sizeof world);
     world.random.state = seed;
-    world.scene = stage_open(seed, 16);
+    world.scene = testbed_open(seed, 16);
     memory_net_set_remote(world.scene->net, true);
     require(pt_session_add_method(world.scene->session, &(pt_method){ECHO, PT_EITHER_WAY, handle},
                                   NULL));
     require(pt_session_add_method(world.scene->session, &(pt_method){UPWARD, PT_TO_SESSION}, NULL));
 }
 
-static void replace(actor *who)
+static void replace(test_player *who)
 {
     for (size_t i = world.later_count; i-- > 0;)
         if (world.later[i].player == who->player)
             world.later[i] = world.later[--world.later_count];
-    stage_dismiss(who);
+    testbed_destroy_player(who);
     link_impair(dial()->conn, &(pt_conditions){80, 60, 15});
 }
 
-static void inject_faults(actor *who)
+static void inject_faults(test_player *who)
 {
     uint32_t dice = rng_below(&world.random, 400);
     if (dice == 0 || pt_player_state(who->player) == PT_PLAYER_CLOSED)
@@ -150,14 +150,14 @@ TEST(each_request_completes_exactly_once_under_loss_and_disconnects)
         for (int i = 0; i < PLAYERS; i++)
             link_impair(dial()->conn, &(pt_conditions){80, 60, 15});
         for (int tick = 0; tick < 1500; tick++) {
-            actor *who = &world.scene->actors[rng_below(&world.random, PLAYERS)];
+            test_player *who = &world.scene->players[rng_below(&world.random, PLAYERS)];
             inject_faults(who);
             ask(who, rng_below(&world.random, 2));
             if (world.later_count && rng_below(&world.random, 4) == 0)
                 settle(&world.later[--world.later_count]);
-            stage_run(world.scene, STAGE_TICK_MS);
+            testbed_run(world.scene, TESTBED_TICK_MS);
         }
-        stage_close(world.scene);
+        testbed_close(world.scene);
         for (const ticket *one = world.tickets; one < world.tickets + world.issued; one++) {
             assert_int_equal(one->completed, one->accepted);
             assert_in_range(one->handled, 0, one->accepted);
@@ -179,11 +179,11 @@ static void remember(void *user, const pt_completion *result)
     seen[seen_count++ % COUNT(seen)] = *result;
 }
 
-static actor *begin_with_one(void)
+static test_player *begin_with_one(void)
 {
     begin(1);
-    actor *who = dial();
-    stage_run(world.scene, 500);
+    test_player *who = dial();
+    testbed_run(world.scene, 500);
     seen_count = 0;
     return who;
 }
@@ -191,7 +191,7 @@ static actor *begin_with_one(void)
 TEST(mistakes_are_named_and_what_a_callback_got_outlasts_it)
 {
     static uint8_t large[PT_MAX_PAYLOAD + 1];
-    actor *who = begin_with_one();
+    test_player *who = begin_with_one();
     pt_session *session = world.scene->session;
     pt_error error;
     assert_false(pt_session_add_method(session, &(pt_method){99, PT_TO_PLAYER}, &error));
@@ -205,19 +205,19 @@ TEST(mistakes_are_named_and_what_a_callback_got_outlasts_it)
     pt_query query = {UNKNOWN_THERE, {large, PT_MAX_PAYLOAD}, .done = remember};
     assert_true(pt_player_request(who->player, &query, NULL));
     while (seen_count == 0)
-        stage_run(world.scene, STAGE_TICK_MS);
+        testbed_run(world.scene, TESTBED_TICK_MS);
     assert_int_equal(seen[0].ending, PT_REJECTED);
     assert_contains(seen[0].error, "no such method");
     int accepted = 0;
     for (int i = 0; i < 300; i++)
         accepted += pt_player_request(who->player, &(pt_query){UPWARD}, &error) != 0;
     assert_int_equal(accepted, PT_MAX_OPEN_REQUESTS);
-    stage_close(world.scene);
+    testbed_close(world.scene);
 }
 
 TEST(a_timeout_counts_from_the_update_that_sends_the_request)
 {
-    actor *who = begin_with_one();
+    test_player *who = begin_with_one();
     uint64_t now_ms = world.scene->now_ms + 2000;
     assert_true(pt_player_request(who->player,
                                   &(pt_query){UPWARD, .timeout_ms = 300, .done = remember}, NULL));
@@ -227,7 +227,7 @@ TEST(a_timeout_counts_from_the_update_that_sends_the_request)
     pt_player_update(who->player, now_ms + 300);
     assert_int_equal(seen_count, 1);
     assert_int_equal(seen[0].ending, PT_TIMED_OUT);
-    stage_close(world.scene);
+    testbed_close(world.scene);
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "peertop/exchange.h"
-#include "support/stage.h"
+#include "support/testbed.h"
 
 enum { STREAM = 5 };
 
@@ -40,10 +40,10 @@ static size_t write_view(void *user, pt_id peer, void *out)
     return world.silent ? 0 : sizeof(view);
 }
 
-static stage *begin(pt_conditions conditions)
+static testbed *begin(pt_conditions conditions)
 {
-    stage *scene = stage_open(3, 2);
-    actor *who = stage_dial(scene, stage_player("p"));
+    testbed *scene = testbed_open(3, 2);
+    test_player *who = testbed_connect(scene, testbed_player_config("p"));
     memset(&world, 0, sizeof world);
     scene->now_ms = 1000000;
     require(pt_session_set_pace(scene->session, &(pt_pace){.step = step}, NULL) &&
@@ -56,7 +56,7 @@ static stage *begin(pt_conditions conditions)
     assert_true(pt_player_server_time(who->player) < 0);
     assert_int_equal(pt_player_sample(who->player, STREAM, 0).how, PT_SAMPLE_NONE);
     link_impair(who->conn, &conditions);
-    stage_run(scene, 5000);
+    testbed_run(scene, 5000);
     require(who->id);
     return scene;
 }
@@ -76,33 +76,33 @@ static double place_of(pt_sample sample)
 
 TEST(inputs_arrive_once_and_in_order_and_snapshots_acknowledge_them)
 {
-    stage *scene = begin((pt_conditions){150, 80, 30});
-    pt_player *player = scene->actors[0].player;
+    testbed *scene = begin((pt_conditions){150, 80, 30});
+    pt_player *player = scene->players[0].player;
     for (uint64_t sequence = 1; sequence <= 600; sequence++) {
         assert_int_equal(send_input(player, sequence), sequence);
         world.silent = sequence % 20 < 10;
-        stage_run(scene, STAGE_TICK_MS);
+        testbed_run(scene, TESTBED_TICK_MS);
         const view *newest = pt_player_sample(player, STREAM, INFINITY).to.data;
         require(newest);
         assert_int_equal(pt_player_acknowledged(player, STREAM, STREAM), newest->inputs);
     }
     world.silent = true; /* frames with no payload then acknowledge them */
-    stage_run(scene, 2000);
+    testbed_run(scene, 2000);
     for (uint64_t sequence = 601; sequence <= 600 + PT_MAX_OPEN_INPUTS; sequence++)
         assert_true(send_input(player, sequence));
     assert_false(send_input(player, 0));
-    stage_run(scene, 4000);
+    testbed_run(scene, 4000);
     assert_int_equal(world.truth.inputs, 600 + PT_MAX_OPEN_INPUTS);
-    stage_close(scene);
+    testbed_close(scene);
 }
 
 TEST(the_clock_agrees_and_never_goes_back_and_samples_say_how_they_were_made)
 {
-    stage *scene = begin((pt_conditions){120, 40, 10});
-    pt_player *player = scene->actors[0].player;
+    testbed *scene = begin((pt_conditions){120, 40, 10});
+    pt_player *player = scene->players[0].player;
     double time_ms = 0;
     for (int tick = 0; tick < 1000; tick++) {
-        stage_run(scene, STAGE_TICK_MS);
+        testbed_run(scene, TESTBED_TICK_MS);
         assert_true(pt_player_server_time(player) > time_ms);
         time_ms = pt_player_server_time(player);
         assert_true(fabs(time_ms - pt_session_time(scene->session)) < 25);
@@ -118,25 +118,25 @@ TEST(the_clock_agrees_and_never_goes_back_and_samples_say_how_they_were_made)
     assert_true(fabs(place_of(guessed) * 1000 - (newest_ms + 90)) < 0.01);
     assert_int_equal(pt_player_sample(player, STREAM, newest_ms + 110).how, PT_SAMPLE_HELD);
     assert_int_equal(pt_player_sample(player, STREAM, 0).how, PT_SAMPLE_HELD);
-    stage_close(scene);
+    testbed_close(scene);
 }
 
 TEST(the_pace_follows_the_clock_however_often_the_game_polls)
 {
     static const int polls_ms[] = {1, 8, 25, 500};
     for (size_t i = 0; i < COUNT(polls_ms); i++) {
-        stage *scene = begin((pt_conditions){0});
+        testbed *scene = begin((pt_conditions){0});
         world.steps = world.snapshots = world.player_steps = 0;
         for (int poll = 0; poll < 2000 / polls_ms[i]; poll++) {
             pt_session_update(scene->session, scene->now_ms += (uint64_t)polls_ms[i]);
-            pt_player_update(scene->actors[0].player, scene->now_ms);
+            pt_player_update(scene->players[0].player, scene->now_ms);
         }
         assert_int_equal(world.steps, 120);
         assert_int_equal(world.player_steps, 120);
         assert_int_equal(world.snapshots, MIN(60, 2000 / polls_ms[i]));
         pt_session_update(scene->session, scene->now_ms + 3000);
         assert_int_equal(world.steps, 180);
-        stage_close(scene);
+        testbed_close(scene);
     }
 }
 
