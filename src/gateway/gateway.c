@@ -195,6 +195,14 @@ static void on_ended(void *user, void *data, const tunnel_ending *ending)
     tracker_remove_peer(&self->tracker, peer);
 }
 
+/* On some systems the agent's list of sockets changes as consoles connect. */
+static bool watch_agent(const gateway *self)
+{
+    pt_socket sockets[FORWARDER_MAX_OTHERS];
+    size_t count = pt_agent_sockets(self->agent, sockets, COUNT(sockets));
+    return forwarder_watch(self->network, sockets, count);
+}
+
 static bool open_network(gateway *self, const gateway_config *config, pt_error *error)
 {
     static const tunnel_handlers handlers = {.arrived = on_arrived,
@@ -210,7 +218,6 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                                              .listening = on_listening};
     const game_profile *profile = self->profile;
     uint64_t timeout_s = profile->timeout_seconds ? profile->timeout_seconds : DEFAULT_TIMEOUT_S;
-    pt_socket sockets[4];
     self->network = forwarder_create(
         &(forwarder_config){.listen = config->listen,
                             .players = config->players,
@@ -225,9 +232,8 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
         error);
     if (!self->network)
         return false;
-    for (size_t i = pt_agent_sockets(self->agent, sockets, COUNT(sockets)); i-- > 0;)
-        if (!forwarder_also_wait_for(self->network, sockets[i]))
-            return fail(error, "cannot wait on sockets: %s", os_last_error());
+    if (!watch_agent(self))
+        return fail(error, "cannot wait on sockets: %s", os_last_error());
     return true;
 }
 
@@ -291,7 +297,7 @@ static void maintain_own_connection(gateway *self)
         tracker->now_ms < self->next_dial_ms)
         return;
     tracked_peer *own = tracker_add_peer(tracker, 0, NULL, connect_data);
-    own->tunnel = tunnel_open_own(self->network, connect_data, own);
+    own->tunnel = forwarder_open_own(self->network, connect_data, own);
     self->next_dial_ms = tracker->now_ms + OWN_RETRY_MS;
     if (!own->tunnel)
         tracker_remove_peer(tracker, own);
@@ -313,7 +319,8 @@ static void run_once(gateway *self)
         self->next_counters_ms = now_ms + COUNTERS_MS;
     }
     pt_agent_update(self->agent, now_ms);
-    forwarder_flush(self->network);
+    watch_agent(self);
+    tunnel_flush_all(self->network);
 }
 
 void gateway_run(gateway *self)

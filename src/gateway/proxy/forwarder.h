@@ -28,8 +28,5 @@ bool forwarder_idle(const forwarder *self);
 
 /* Opens the gateway's own tunnel to the server, with no player. NULL if no socket is left. */
 tunnel *forwarder_open_own(forwarder *self, uint32_t connect_data, void *data);
-#define forwarder_flush tunnel_flush_all
-#define tunnel_open_own forwarder_open_own
-#define forwarder_also_wait_for(self, socket) forwarder_watch(self, &(socket), 1)
 
 #endif
