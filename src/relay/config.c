@@ -5,6 +5,7 @@
 #include "app/logfile.h"
 #include "coop/host_token.h"
 #include "net/address.h"
+#include "net/websocket/websocket.h"
 #include "storage/local_sessions.h"
 
 #define ROW(name, member, kind) OPTION(name, kind, relay_config, member)
@@ -113,6 +114,8 @@ bool relay_config_read(relay_config *config, const ini_file *file, pt_error *err
 
 bool relay_config_resolve(relay_config *config, pt_error *error)
 {
+    if (config->ws_port >= 0 && !websocket_framing(error))
+        return fail_in(error, "--ws-port: ");
     if (!mod_catalog_resolve(&config->mods, error) ||
         !coop_open(&config->game, config->schema, error))
         return false;

@@ -4,12 +4,15 @@
 
 #include "app/wait.h"
 #include "app/xalloc.h"
+#include "base/parse.h"
 #include "bot/bot_group.h"
 #include "bot/credentials.h"
 #include "bot/resume_file.h"
 #include "cli/cmd/commands.h"
 #include "cli/output/output.h"
 #include "coop/host_token.h"
+#include "net/address.h"
+#include "net/websocket/websocket.h"
 #include "os/signal.h"
 #include "session/common/fields.h"
 #include "wire/value_json.h"
@@ -220,7 +223,9 @@ static bool read_flags(const invocation *call, bot_run *run, bot_config *config,
     if (!run->connect)
         return fail(error,
                     "say where the relay is with --connect HOST:PORT, such as 127.0.0.1:7782");
-    return true;
+    bool wants_ws = address_has_scheme(run->connect, "ws") ||
+                    config->transport == list_find(BOT_TRANSPORTS, "ws");
+    return !wants_ws || websocket_framing(error) != NULL;
 }
 
 static bool read_files(bot_run *run, pt_error *error)
