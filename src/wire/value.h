@@ -21,8 +21,7 @@ size_t kind_axes(pt_kind kind);
 
 /* Compares exactly: 0.0 is not -0.0, and NaN equals NaN. */
 bool value_equal(const pt_value *a, const pt_value *b);
-/* Changes a number to another kind of number. False if it does not fit. PT_NONE is left as it is.
- */
+/* Converts a number to another kind. False if it does not fit. PT_NONE is left as it is. */
 bool value_convert(pt_value *value, pt_kind kind);
 /* False unless the value is a bool, an enum or a number. */
 bool value_number(const pt_value *value, double *out);
