@@ -17,6 +17,13 @@ static inline void *xcheck(void *allocated)
     return allocated;
 }
 
+/* For a call that returns false only if memory has run out. */
+static inline void xcheck_ok(bool ok)
+{
+    if (!ok)
+        out_of_memory();
+}
+
 #define xmalloc(size) xcheck(malloc(size))
 #define xcalloc(count, size) xcheck(calloc(count, size))
 #define xrealloc(memory, size) xcheck(realloc(memory, size))

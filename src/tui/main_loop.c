@@ -186,8 +186,7 @@ static bool update_session(loop *self, uint64_t now_ms)
     client_update(dash->client, now_ms);
     check_columns(self);
     bool live = client_state_of(dash->client) == CLIENT_LIVE;
-    if (!history_capture_update(&dash->playback.live, live))
-        out_of_memory();
+    xcheck_ok(history_capture_update(&dash->playback.live, live));
     if (alerts_update(self->profile_alerts, client_mirror(dash->client), live, now_ms))
         terminal_bell(dash->screen);
     if (dash->fleet)

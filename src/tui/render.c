@@ -7,6 +7,7 @@
 #include "tui/state/navigate.h"
 #include "tui/views/compare.h"
 #include "tui/views/detail.h"
+#include "tui/views/grid.h"
 #include "tui/views/help.h"
 
 static void write_text(dashboard *self, area within)
@@ -48,7 +49,8 @@ static void draw_body(dashboard *self, area within, bool keep_order)
         if (!(keep_order || table->sorting) ||
             !view_state_refresh_visible(table, dashboard_shown(self), (size_t)within.height))
             view_state_refresh(table, dashboard_source(self, NULL));
-        table->view->draw(self, within);
+        void (*draw)(dashboard *, area) = table->view->draw ? table->view->draw : grid_draw;
+        draw(self, within);
     } else {
         draw_text(self, within);
     }

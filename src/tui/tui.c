@@ -11,23 +11,14 @@
 #include "tui/main_loop.h"
 #include "tui/views/views.h"
 
-#define VIEW_ADDRESS(definition, ...) &(definition),
-static const view *const views[] = {VIEW_TABLE(VIEW_ADDRESS)};
+#define VIEW_STATE(definition, view_name, ...) {.view = &(definition), .name = (view_name)},
 
-/* Call free_dashboard() even if this fails. */
-static bool init_dashboard(dashboard *dash, const profile *settings, const target *where,
-                           pt_error *error)
+static bool apply_profile(dashboard *dash, pt_error *error)
 {
-    *dash = (dashboard){.settings = settings,
-                        .target = *where,
-                        .hide_addresses = settings->hide_addresses,
-                        .changed = true,
-                        .views = xcalloc(COUNT(views), sizeof *dash->views),
-                        .view_count = COUNT(views)};
-    for (size_t i = 0; i < COUNT(views); i++)
-        if (!view_state_init(&dash->views[i], views[i], settings, error))
+    for (size_t i = 0; i < dash->view_count; i++)
+        if (!view_state_init(&dash->views[i], dash->settings, error))
             return false;
-    return keymap_load(settings, key_actions, &dash->keys, error);
+    return keymap_load(dash->settings, key_actions, &dash->keys, error);
 }
 
 static void free_dashboard(dashboard *dash)
@@ -37,7 +28,6 @@ static void free_dashboard(dashboard *dash)
     fleet_close(dash->fleet);
     for (size_t i = 0; i < dash->view_count; i++)
         view_state_free(&dash->views[i]);
-    free(dash->views);
     free(dash->clickables);
     keymap_free(&dash->keys);
     editor_free(&dash->command_line);
@@ -60,8 +50,7 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
     if (!dash->client)
         return STATUS_FAILED;
     alerts *profile_alerts = alerts_create(&dash->target);
-    if (!mirror_start_journal(client_mirror(dash->client)))
-        out_of_memory();
+    xcheck_ok(mirror_start_journal(client_mirror(dash->client)));
     history_capture_start(&dash->playback.live, client_mirror(dash->client),
                           settings->history_seconds * 1000, (size_t)settings->history_mib << 20);
     exit_status status = main_loop_run(dash, profile_alerts, error);
@@ -74,8 +63,8 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
 /* Connects to the target, and then to each session that the user picks in the Sessions view. */
 static exit_status run_sessions(dashboard *dash, pt_error *error)
 {
-    exit_status status = run_connected(dash, error);
-    while (status == STATUS_DONE && dash->next_target) {
+    exit_status status;
+    while ((status = run_connected(dash, error)) == STATUS_DONE && dash->next_target) {
         dash->target = *dash->next_target;
         dash->next_target = NULL;
         dash->current_fleet_row = fleet_add(dash->fleet, &dash->target);
@@ -83,7 +72,6 @@ static exit_status run_sessions(dashboard *dash, pt_error *error)
         memset(dash->sent, 0, sizeof dash->sent);
         dashboard_clear_message(dash);
         dash->changed = true;
-        status = run_connected(dash, error);
     }
     return status;
 }
@@ -93,6 +81,8 @@ static exit_status run_on_terminal(dashboard *dash, const recording *file, int64
                                    pt_error *error)
 {
     theme colors;
+    if (!apply_profile(dash, error))
+        return STATUS_USAGE;
     if (!theme_load(&dash->settings->file, &colors, error))
         return STATUS_USAGE;
     if (!file && !user_key_open(&dash->user_key, error))
@@ -113,10 +103,14 @@ static exit_status run_on_terminal(dashboard *dash, const recording *file, int64
 static exit_status run(const profile *settings, const target *where, const recording *file,
                        int64_t time_ms, pt_error *error)
 {
-    dashboard dash;
-    exit_status status = STATUS_USAGE;
-    if (init_dashboard(&dash, settings, where, error))
-        status = run_on_terminal(&dash, file, time_ms, error);
+    view_state views[] = {VIEW_TABLE(VIEW_STATE)};
+    dashboard dash = {.settings = settings,
+                      .target = *where,
+                      .hide_addresses = settings->hide_addresses,
+                      .changed = true,
+                      .views = views,
+                      .view_count = COUNT(views)};
+    exit_status status = run_on_terminal(&dash, file, time_ms, error);
     free_dashboard(&dash);
     return status;
 }

@@ -122,6 +122,15 @@ static const id_map *map_of(row_kind kind, const cell_source *source)
     return maps[kind];
 }
 
+const void *row_find(row_kind kind, const session_mirror *session, pt_id id)
+{
+    const mirror_feed *feed = feed_of(session, kind);
+    if (feed)
+        return mirror_feed_find(feed, id);
+    const id_map *rows = map_of(kind, &(cell_source){.session = session});
+    return rows ? id_map_find(rows, id) : NULL;
+}
+
 void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, const filter *only,
                        const sort_order *order)
 {

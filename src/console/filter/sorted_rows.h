@@ -27,6 +27,9 @@ typedef struct sorted_rows {
     uint64_t journal_count; /* the mirror's, at the last build or update */
 } sorted_rows;
 
+/* Returns the row with this id, or NULL if the mirror has none, as with all of ROWS_SESSIONS. */
+const void *row_find(row_kind kind, const session_mirror *session, pt_id id);
+
 /* "rtt" is lowest first and "-rtt" highest first. */
 bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *error);
 

@@ -38,7 +38,7 @@ static void draw_tab(dashboard *self, size_t number, int title, line_writer *lin
     const char *end = active ? "]" : title ? " " : "";
     line_writer start = *line;
     line_writer_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
-                       keymap_label(&self->keys, def->name).text);
+                       keymap_label(&self->keys, self->views[number].name).text);
     line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, def->title, end);
     dashboard_add_clickable(self, &start, line->x, navigate_to_view, number);
 }

@@ -25,8 +25,7 @@ words complete_choices(const setting_def *setting)
     char choice[PT_MAX_NAME + 1];
     words choices = {0};
     while (list_next(&list, choice, sizeof choice))
-        if (!words_add(&choices, choice))
-            out_of_memory();
+        xcheck_ok(words_add(&choices, choice));
     return choices;
 }
 
@@ -47,8 +46,8 @@ static void add(search *self, const char *word)
     words_append_quoted(&typed, word);
     for (size_t i = 0; wanted && i < self->found.count; i++)
         wanted = strcmp(self->found.items[i], buffer_text(&typed)) != 0;
-    if (wanted && !words_add(&self->found, buffer_text(&typed)))
-        out_of_memory();
+    if (wanted)
+        xcheck_ok(words_add(&self->found, buffer_text(&typed)));
     buffer_free(&typed);
 }
 

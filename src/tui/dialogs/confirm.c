@@ -23,8 +23,8 @@ static void answer(dashboard *self, size_t choice)
 {
     confirmation *dialog = (confirmation *)self->modal;
     if (choice == FOCUS_YES) {
-        if (*dialog->reason.text && !words_add(&dialog->pending.command.line, dialog->reason.text))
-            out_of_memory();
+        if (*dialog->reason.text)
+            xcheck_ok(words_add(&dialog->pending.command.line, dialog->reason.text));
         commands_send(self, &dialog->pending.command, dialog->pending.label);
     } else {
         dashboard_message(self, TONE_TEXT, "%s: cancelled", dialog->pending.label);

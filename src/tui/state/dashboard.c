@@ -55,22 +55,29 @@ bool dashboard_in_detail(const dashboard *self)
     return self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD;
 }
 
+const void *dashboard_row(const dashboard *self, pt_id id)
+{
+    return id ? row_find(dashboard_view(self)->view->rows, dashboard_shown(self), id) : NULL;
+}
+
+const void *dashboard_selected_row(const dashboard *self)
+{
+    if (self->showing == SHOWING_TABLE)
+        return dashboard_row(self, view_state_selection(dashboard_view(self)));
+    return dashboard_in_detail(self) ? dashboard_row(self, self->detail) : NULL;
+}
+
 pt_id dashboard_selected_peer(const dashboard *self)
 {
-    const view_state *table = dashboard_view(self);
-    pt_id id = self->showing == SHOWING_TABLE ? view_state_selection(table)
-               : dashboard_in_detail(self)    ? self->detail
-                                              : 0;
-    const void *row =
-        id && table->view->peer_of ? table->view->find(dashboard_shown(self), id) : NULL;
-    return row ? table->view->peer_of(row) : 0;
+    const view *def = dashboard_view(self)->view;
+    const void *row = dashboard_selected_row(self);
+    return row && def->peer_of ? def->peer_of(row) : 0;
 }
 
 const mirror_record *dashboard_detail_record(const dashboard *self)
 {
     bool open = dashboard_view(self)->view->rows == ROWS_RECORDS && dashboard_in_detail(self);
-    const mirror_record *record =
-        open ? mirror_find_record(dashboard_shown(self), self->detail) : NULL;
+    const mirror_record *record = open ? dashboard_selected_row(self) : NULL;
     return record && record->type->count > 0 ? record : NULL;
 }
 

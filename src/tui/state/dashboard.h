@@ -103,6 +103,9 @@ void dashboard_invalidate(dashboard *self);
 
 /* Whether a row's detail, or the history of one of its fields, is open. */
 bool dashboard_in_detail(const dashboard *self);
+/* The current view's row with this id, and its selected or open row; NULL if there is none. */
+const void *dashboard_row(const dashboard *self, pt_id id);
+const void *dashboard_selected_row(const dashboard *self);
 /* The record whose detail is open; NULL if there is none, or it has no fields. */
 const mirror_record *dashboard_detail_record(const dashboard *self);
 /* The peer that the selected or open row is about, even if it has left; 0 if there is none. */

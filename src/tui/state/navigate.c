@@ -19,7 +19,7 @@ void navigate_to_view(dashboard *self, size_t view_number)
 void navigate_to_named_view(dashboard *self, const char *name)
 {
     for (size_t i = 0; i < self->view_count; i++)
-        if (name_equal(self->views[i].view->name, name))
+        if (name_equal(self->views[i].name, name))
             navigate_to_view(self, i);
 }
 

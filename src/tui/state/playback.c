@@ -68,8 +68,7 @@ bool playback_check_history(dashboard *self)
 
 static void seek(dashboard *self, int64_t time_ms)
 {
-    if (!playhead_seek(&self->playback.head, time_ms))
-        out_of_memory();
+    xcheck_ok(playhead_seek(&self->playback.head, time_ms));
     show(self, self->playback.head.state);
 }
 
@@ -124,8 +123,7 @@ void playback_step(dashboard *self, int seconds)
     self->playback.playing = false;
     int64_t time_ms = (from_ms / 1000 + seconds) * 1000 + 999;
     if (seconds > 0 && playback_history(self)->count > 0) {
-        if (!playhead_seek(head, from_ms))
-            out_of_memory();
+        xcheck_ok(playhead_seek(head, from_ms));
         time_ms = MAX(time_ms, head->at_ms > from_ms ? head->at_ms : head->next_ms);
     }
     playback_goto(self, time_ms);
@@ -142,8 +140,7 @@ void playback_to_event(dashboard *self, const mirror_event *event)
         return;
     }
     self->playback.playing = false;
-    if (!playhead_seek_event(&self->playback.head, event->id, event->time_ms))
-        out_of_memory();
+    xcheck_ok(playhead_seek_event(&self->playback.head, event->id, event->time_ms));
     show(self, self->playback.head.state);
 }
 
@@ -153,8 +150,7 @@ void playback_step_event(dashboard *self, int direction)
     if (!playback_check_history(self))
         return;
     self->playback.playing = false;
-    if (!playhead_seek(head, playback_moment_ms(self)))
-        out_of_memory();
+    xcheck_ok(playhead_seek(head, playback_moment_ms(self)));
     bool found = direction > 0 ? playhead_next_event(head) : playhead_previous_event(head);
     xcheck(head->state);
     const mirror_event *event = mirror_feed_find(&head->state->events, head->state->events.last);
@@ -209,8 +205,7 @@ void playback_mark(dashboard *self)
 
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id)
 {
-    if (!value_series_follow(&self->playback.series, playback_history(self), dashboard_shown(self),
-                             which, id, playback_moment_ms(self)))
-        out_of_memory();
+    xcheck_ok(value_series_follow(&self->playback.series, playback_history(self),
+                                  dashboard_shown(self), which, id, playback_moment_ms(self)));
     return &self->playback.series;
 }

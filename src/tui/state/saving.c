@@ -31,8 +31,7 @@ static history copy_history(const history *from)
         one->messages = (buffer){0};
         if (messages->size > 0)
             buffer_append(&one->messages, messages->data, messages->size);
-        if (one->messages.failed)
-            out_of_memory();
+        xcheck_ok(!one->messages.failed);
     }
     return copy;
 }

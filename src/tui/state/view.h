@@ -17,25 +17,20 @@ typedef enum selection_rule {
 } selection_rule;
 
 typedef struct view {
-    const char *name;  /* its name in views/views.h, and the plural for its rows in messages */
     const char *title; /* shown on its tab */
     row_kind rows;
     admin_table source; /* the session's table that the rows come from */
     selection_rule selection;
-    profile_table fixed_columns; /* the columns and sort order, unless profile_columns is set */
+    profile_table fixed_columns; /* the columns and sort order, unless the profile has them */
     const char *filter_example;
     const char *when_empty;     /* shown when there are no rows */
     const char *when_empty_key; /* optional: the action whose key ends that sentence */
 
-    /* Returns the row with this id, or NULL. */
-    const void *(*find)(const session_mirror *session, pt_id id);
-    /* Draws the table with grid_draw(), and any panes around it. */
-    void (*draw)(dashboard *self, area within);
-
     /* The rest are optional. */
+    /* For a view with panes around its table: draws them, and the table with grid_draw(). */
+    void (*draw)(dashboard *self, area within);
     const char *title_column; /* drawn in TONE_TITLE, unless tone_of is set */
     tone (*tone_of)(const column *shown, const void *row);
-    profile_table (*profile_columns)(const profile *settings);
     /* Whether the tab is shown while another view is open. */
     bool (*has_tab)(const dashboard *self);
     /* Returns why the session does not send the rows to this admin, or NULL if it does. */

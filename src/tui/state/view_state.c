@@ -8,11 +8,13 @@
 /* The list sizes from which the cheaper refresh and the incremental sort are used. */
 enum { FAST_REFRESH_ROWS = 256, INCREMENTAL_SORT_ROWS = 4096 };
 
-bool view_state_init(view_state *self, const view *def, const profile *settings, pt_error *error)
+bool view_state_init(view_state *self, const profile *settings, pt_error *error)
 {
-    profile_table wanted =
-        def->profile_columns ? def->profile_columns(settings) : def->fixed_columns;
-    *self = (view_state){.view = def, .outdated = true};
+    const view *def = self->view;
+    profile_table wanted = def->rows == ROWS_PEERS     ? settings->peers
+                           : def->rows == ROWS_RECORDS ? settings->records
+                                                       : def->fixed_columns;
+    self->outdated = true;
     if (!columns_parse(def->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
     self->spans = xcalloc(self->column_count + 1, sizeof *self->spans);
@@ -81,7 +83,7 @@ bool view_state_refresh_visible(view_state *self, const session_mirror *session,
         (self->list.count < FAST_REFRESH_ROWS && !self->sorting) || self->cursor > self->list.count)
         return false;
     for (size_t i = top; i < MIN(self->cursor + height + 1, self->list.count); i++) {
-        const void *row = self->view->find(session, self->list.rows[i].id);
+        const void *row = row_find(self->view->rows, session, self->list.rows[i].id);
         if (!row)
             return false;
         self->list.rows[i].row = row;

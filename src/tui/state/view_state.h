@@ -1,5 +1,4 @@
-/* The state of one view: its columns, sort order and filter, the resulting rows, and the selection.
- */
+/* The state of one view: its columns, sort order and filter, its rows, and the selection. */
 #ifndef TUI_STATE_VIEW_STATE_H
 #define TUI_STATE_VIEW_STATE_H
 
@@ -7,6 +6,7 @@
 
 typedef struct view_state {
     const view *view;
+    const char *name; /* from views/views.h; also the plural for its rows in messages */
     column *columns;
     span *spans; /* the width of each column */
     size_t column_count;
@@ -27,8 +27,8 @@ typedef struct view_state {
     size_t cursor, top;  /* the positions of the selected row and of the first visible one */
 } view_state;
 
-/* Call view_state_free() even if this fails. */
-bool view_state_init(view_state *self, const view *def, const profile *settings, pt_error *error);
+/* `self` must be zeroed but for `view` and `name`. Call view_state_free() even if this fails. */
+bool view_state_init(view_state *self, const profile *settings, pt_error *error);
 void view_state_free(view_state *self);
 
 /* Rebuilds the rows if they are out of date, and finds the selection among them. */

@@ -28,8 +28,7 @@ static bool drain_pipe(output_queue *self)
     ssize_t size;
     while ((size = read(self->pipe_end, bytes, sizeof bytes)) > 0)
         buffer_append(&self->bytes, bytes, (size_t)size);
-    if (self->bytes.failed)
-        out_of_memory();
+    xcheck_ok(!self->bytes.failed);
     return size != 0;
 }
 

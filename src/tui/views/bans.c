@@ -1,10 +1,5 @@
 /* The Bans view: who is banned, by whom, why and for how long. */
-#include "tui/views/grid.h"
-
-static const void *find(const session_mirror *session, pt_id id)
-{
-    return id_map_find(&session->bans, id);
-}
+#include "tui/state/dashboard.h"
 
 static void write_detail(dashboard *self, const void *row, scroll_text *out)
 {
@@ -18,7 +13,6 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
 }
 
 const view bans_view = {
-    .name = "bans",
     .title = "Bans",
     .rows = ROWS_BANS,
     .source = TABLE_BANS,
@@ -28,8 +22,6 @@ const view bans_view = {
     .when_empty_key = "ban",
     .fixed_columns = {.columns = BAN_COLUMNS, .sort = "-id"},
     .filter_example = "admin=ana",
-    .find = find,
     .title_column = "name",
-    .draw = grid_draw,
     .write_detail = write_detail,
 };

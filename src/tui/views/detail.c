@@ -46,7 +46,7 @@ static void write_field_history(dashboard *self, const mirror_record *record, sc
 void detail_write(dashboard *self, scroll_text *out)
 {
     const view *def = dashboard_view(self)->view;
-    const void *row = def->find(dashboard_shown(self), self->detail);
+    const void *row = dashboard_row(self, self->detail);
     const mirror_record *record = dashboard_detail_record(self);
     out->label_width = LABEL_WIDTH;
     if (record || def->rows == ROWS_PEERS)

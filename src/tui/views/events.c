@@ -3,16 +3,9 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
 #include "os/clock.h"
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
-#include "tui/views/grid.h"
-
-const void *events_find(const session_mirror *session, pt_id id)
-{
-    return mirror_feed_find(&session->events, id);
-}
 
 pt_id events_peer_of(const void *row)
 {
@@ -69,13 +62,12 @@ void events_write_detail(dashboard *self, const void *row, scroll_text *out)
 
 static void enter(dashboard *self, pt_id id)
 {
-    const mirror_event *event = events_find(dashboard_shown(self), id);
+    const mirror_event *event = dashboard_row(self, id);
     if (event)
         playback_to_event(self, event);
 }
 
 const view events_view = {
-    .name = "events",
     .title = "Events",
     .rows = ROWS_EVENTS,
     .source = TABLE_EVENTS,
@@ -84,10 +76,8 @@ const view events_view = {
         "Nothing has happened yet. Joins, leaves and admins' commands will be listed here.",
     .fixed_columns = {.columns = "time, kind, text", .sort = "-time"},
     .filter_example = "kind=join",
-    .find = events_find,
     .peer_of = events_peer_of,
     .tone_of = events_tone_of,
-    .draw = grid_draw,
     .write_detail = events_write_detail,
     .on_enter = enter,
 };

@@ -5,7 +5,6 @@
 #include "tui/state/dashboard.h"
 
 /* These fill the members of `view` that they are named after. */
-const void *events_find(const session_mirror *session, pt_id id);
 pt_id events_peer_of(const void *row);
 tone events_tone_of(const column *shown, const void *row);
 void events_write_detail(dashboard *self, const void *row, scroll_text *out);

@@ -179,7 +179,7 @@ static void draw_empty_message(dashboard *self, area within)
     pt_error warning;
     if (table->list.total > 0)
         scroll_text_printf(
-            &out, TONE_TEXT, "No %s match the filter. %s changes it and %s clears it.", def->name,
+            &out, TONE_TEXT, "No %s match the filter. %s changes it and %s clears it.", table->name,
             keymap_label(&self->keys, "filter").text, keymap_label(&self->keys, "back").text);
     else if (session->incarnation && withheld)
         scroll_text_printf(&out, TONE_TEXT, "You are a %s here: %s.", role_name(session->role),
@@ -187,7 +187,7 @@ static void draw_empty_message(dashboard *self, area within)
     else if (session->synced & TABLE_BIT(def->source))
         write_when_empty(&self->keys, def, &out);
     else if (session->incarnation)
-        scroll_text_printf(&out, TONE_TEXT, "The %s have not arrived yet.", def->name);
+        scroll_text_printf(&out, TONE_TEXT, "The %s have not arrived yet.", table->name);
     else
         scroll_text_printf(&out, TONE_TEXT,
                            "Waiting for the session. The dashboard keeps trying by itself.");

@@ -21,9 +21,7 @@ static void draw(dashboard *self, area within)
 {
     int lines = MAX(within.height - PANE_LINES, MIN(within.height, LEAST_TABLE_LINES));
     grid_draw(self, area_take_top(&within, lines));
-    const view_state *table = dashboard_view(self);
-    const mirror_event *event =
-        view_state_selection(table) ? events_find(dashboard_shown(self), table->selected) : NULL;
+    const mirror_event *event = dashboard_selected_row(self);
     if (!event || within.height == 0)
         return;
     const char *advice = display_find_text(&event->details, "advice");
@@ -35,7 +33,6 @@ static void draw(dashboard *self, area within)
 }
 
 const view joins_view = {
-    .name = "joins",
     .title = "Joins",
     .rows = ROWS_JOINS,
     .source = TABLE_EVENTS,
@@ -45,7 +42,6 @@ const view joins_view = {
     .fixed_columns = {.columns = "time, name, address, stage, stayed, cause, advice",
                       .sort = "-time"},
     .filter_example = "stage=hello",
-    .find = events_find,
     .peer_of = events_peer_of,
     .tone_of = tone_of,
     .draw = draw,

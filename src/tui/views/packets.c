@@ -2,14 +2,8 @@
 #include <inttypes.h>
 
 #include "tui/views/events.h"
-#include "tui/views/grid.h"
 
 enum { WIDE_DUMP_BYTES = 16, WIDE_DUMP_COLUMNS = 74 };
-
-static const void *find(const session_mirror *session, pt_id id)
-{
-    return mirror_feed_find(&session->packets, id);
-}
 
 static bool has_tab(const dashboard *self)
 {
@@ -60,7 +54,6 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
 }
 
 const view packets_view = {
-    .name = "packets",
     .title = "Packets",
     .rows = ROWS_PACKETS,
     .source = TABLE_PACKETS,
@@ -72,9 +65,7 @@ const view packets_view = {
     .fixed_columns = {.columns = "time, peer, from, channel, size, kind, hex, fields",
                       .sort = "-time"},
     .filter_example = "from=player size>100",
-    .find = find,
     .peer_of = events_peer_of,
     .tone_of = events_tone_of,
-    .draw = grid_draw,
     .write_detail = write_detail,
 };

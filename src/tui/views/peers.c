@@ -20,16 +20,6 @@ enum {
     MAX_RECORDS_SEARCHED = 1024 /* by main_record() */
 };
 
-static profile_table profile_columns(const profile *settings)
-{
-    return settings->peers;
-}
-
-static const void *find(const session_mirror *session, pt_id id)
-{
-    return mirror_find_peer(session, id);
-}
-
 static pt_id peer_of(const void *row)
 {
     return ((const mirror_peer *)row)->entry.id;
@@ -100,7 +90,7 @@ static void draw_summary(dashboard *self, area within)
         line_writer_rule(rule, "Nobody is selected");
         line_writer_printf(
             &line, TONE_TEXT, "Peer %" PRIu64 " %s. %s or %s selects another.", table->selected,
-            find(dashboard_shown(self), table->selected) ? "is filtered out" : "has left",
+            dashboard_row(self, table->selected) ? "is filtered out" : "has left",
             keymap_label(&self->keys, "up").text, keymap_label(&self->keys, "down").text);
     }
 }
@@ -108,8 +98,7 @@ static void draw_summary(dashboard *self, area within)
 /* A wide screen has room for the selected peer's details, which this takes off `rest`. */
 static void draw_details(const dashboard *self, area *rest)
 {
-    const mirror_peer *peer =
-        find(dashboard_shown(self), view_state_selection(dashboard_view(self)));
+    const mirror_peer *peer = dashboard_selected_row(self);
     if (!peer || peer->details.count == 0 || rest->width < SCROLL_TEXT_WIDE)
         return;
     scroll_text out = {.within = area_take_right(rest, DETAILS_WIDTH)};
@@ -131,15 +120,12 @@ static void draw(dashboard *self, area within)
 }
 
 const view peers_view = {
-    .name = "peers",
     .title = "Peers",
     .rows = ROWS_PEERS,
     .source = TABLE_PEERS,
     .selection = SELECT_NOBODY,
     .when_empty = "Nobody is connected. Players appear here as they join.",
-    .profile_columns = profile_columns,
     .filter_example = "rtt>100 loss>2",
-    .find = find,
     .peer_of = peer_of,
     .tone_of = tone_of,
     .draw = draw,

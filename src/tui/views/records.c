@@ -4,19 +4,8 @@
 
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
-#include "tui/views/grid.h"
 
 enum { RECENT_MS = 3000 };
-
-static profile_table profile_columns(const profile *settings)
-{
-    return settings->records;
-}
-
-static const void *find(const session_mirror *session, pt_id id)
-{
-    return mirror_find_record(session, id);
-}
 
 static pt_id peer_of(const void *row)
 {
@@ -71,18 +60,14 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
 }
 
 const view records_view = {
-    .name = "records",
     .title = "Records",
     .rows = ROWS_RECORDS,
     .source = TABLE_RECORDS,
     .selection = SELECT_NEIGHBOUR,
     .when_empty = "The session holds no records. They appear here when it reports the game's "
                   "state, often from the first player on.",
-    .profile_columns = profile_columns,
     .filter_example = "id>2 type=Enemy hp<20",
-    .find = find,
     .peer_of = peer_of,
     .title_column = "type",
-    .draw = grid_draw,
     .write_detail = write_detail,
 };

@@ -3,14 +3,6 @@
 
 #include "tui/state/display.h"
 #include "tui/state/navigate.h"
-#include "tui/views/grid.h"
-
-/* The rows are in the fleet, not in the mirror. */
-static const void *find(const session_mirror *session, pt_id id)
-{
-    (void)session, (void)id;
-    return NULL;
-}
 
 static tone tone_of(const column *shown, const void *row)
 {
@@ -72,7 +64,6 @@ static void enter(dashboard *self, pt_id id)
 }
 
 const view sessions_view = {
-    .name = "sessions",
     .title = "Sessions",
     .rows = ROWS_SESSIONS,
     .source = TABLE_STATUS,
@@ -80,9 +71,7 @@ const view sessions_view = {
     .when_empty = "A replay is not connected to any session. Run \"peertop\" for the live ones.",
     .fixed_columns = {.columns = SESSION_COLUMNS, .sort = "name"},
     .filter_example = "players>0 rtt>100",
-    .find = find,
     .tone_of = tone_of,
-    .draw = grid_draw,
     .has_tab = has_tab,
     .on_open = open_fleet,
     .on_enter = enter,

@@ -124,8 +124,7 @@ void editor_remember(editor *self)
         free(past->items[0]);
         memmove(past->items, past->items + 1, --past->count * sizeof *past->items);
     }
-    if (!words_add(past, self->text))
-        out_of_memory();
+    xcheck_ok(words_add(past, self->text));
 }
 
 void editor_free(editor *self)
