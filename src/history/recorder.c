@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "history/file_format.h"
 #include "os/error.h"
+#include "os/file.h"
 #include "os/path.h"
 
 static bool refuse_to_replace(const char *path, pt_error *error)

@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "history/file_format.h"
 #include "os/error.h"
+#include "os/file.h"
 
 static bool read_at(const os_file *file, uint64_t offset, void *out, size_t size)
 {

@@ -113,7 +113,7 @@ static int by_name(const void *a, const void *b)
 
 static void report(const pt_search *search, const discover_options *chosen)
 {
-    pt_found *all = xcheck(calloc(PT_MAX_FOUND, sizeof *all));
+    pt_found *all = xcalloc(PT_MAX_FOUND, sizeof *all);
     size_t count = 0;
     for (const pt_found *found; (found = pt_player_search_result(search, count));)
         all[count++] = *found;
@@ -174,7 +174,7 @@ static bool read_address_from_profile(discover_options *chosen, pt_error *error)
     profile settings;
     bool ok = profile_load(chosen->profile, &settings, error);
     if (ok)
-        chosen->ask = xcheck(strdup(settings.discover));
+        chosen->ask = xstrdup(settings.discover);
     profile_free(&settings);
     return ok;
 }

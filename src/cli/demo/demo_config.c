@@ -25,7 +25,7 @@ static bool read_section(const ini_section *section, demo_config *out, pt_error 
     if (kind != BOT_SECTION)
         return kind == DEMO_SECTION ? options_read(demo_options, out, section, error) : false;
     demo_bot *added = PUSH(out->bots, out->bot_count);
-    added->name = xcheck(strdup(section->name));
+    added->name = xstrdup(section->name);
     if (!options_init(bot_options, &added->config, error))
         return false;
     return options_read(bot_options, &added->config, section, error);

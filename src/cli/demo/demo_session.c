@@ -163,7 +163,7 @@ static void destroy(demo_session *demo)
 
 demo_session *demo_session_start(pt_error *error)
 {
-    demo_session *demo = xcheck(calloc(1, sizeof *demo));
+    demo_session *demo = xcalloc(1, sizeof *demo);
     atomic_init(&demo->stopping, false);
     if (start(demo, error))
         return demo;

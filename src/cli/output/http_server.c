@@ -114,7 +114,7 @@ static pt_socket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_err
 
 http_server *http_server_open(const char *address, served_page page, pt_error *error)
 {
-    http_server *self = xcheck(calloc(1, sizeof *self));
+    http_server *self = xcalloc(1, sizeof *self);
     self->page = page;
     pt_socket listener = listen_on(address, self->address, error);
     if (listener >= 0) {

@@ -67,7 +67,7 @@ static bool parse_one(parser *self, node *out)
                     (int)size, self->in.at);
     if (word == NO_KEYWORD && (!self->in.logic || *self->in.at != '(')) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
-        out->leaf = *PUSH(self->out->terms, self->out->count) = xcheck(calloc(1, sizeof(term)));
+        out->leaf = *PUSH(self->out->terms, self->out->count) = xcalloc(1, sizeof(term));
         return term_parse(self->out->kind, &self->in, out->leaf, self->error);
     }
     if (self->depth == MAX_DEPTH)

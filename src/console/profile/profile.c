@@ -197,7 +197,7 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
                         "[alert %s] needs a line such as: when = rtt > 150", added->name);
     pt_error doubt;
     if (duration_is_ambiguous(added->span, &doubt)) {
-        added->span_doubt = xcheck(strdup(doubt.text));
+        added->span_doubt = xstrdup(doubt.text);
         for (char *unit; (unit = strchr(added->span, 'M'));)
             *unit = 'm';
     }
@@ -206,7 +206,7 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
         return ini_fail(error, section, ini_find(section, "for")->line,
                         "for must be like 5s, 2m or 1h, not \"%s\"", added->span);
     free(added->span);
-    added->span = xcheck(text_format("%" PRIu64 "s", added->seconds));
+    added->span = xformat("%" PRIu64 "s", added->seconds);
     return true;
 }
 
@@ -299,7 +299,7 @@ static void write_named(buffer *out, const char *kind, const option *table, cons
 {
     if (count == 0)
         return;
-    char *sorted = memcpy(xcheck(malloc(count * item_size)), items, count * item_size);
+    char *sorted = memcpy(xmalloc(count * item_size), items, count * item_size);
     qsort(sorted, count, item_size, by_name);
     for (const char *item = sorted; item < sorted + count * item_size; item += item_size) {
         buffer_printf(out, "\n[%s %s]\n", kind, *(const char *const *)(const void *)item);

@@ -58,7 +58,7 @@ static void a_message_that_is_cut_short_is_left_alone(void **state)
 /* False if the fast reader declined it. The copy lets ASan catch a read past its end. */
 static bool readers_agree(const uint8_t *bytes, size_t size)
 {
-    uint8_t *exact = memcpy(xcheck(malloc(size)), bytes, size);
+    uint8_t *exact = memcpy(xmalloc(size), bytes, size);
     pt_reader quick = pt_reader_over(exact, size), general = quick;
     record_head head;
     message in;
