@@ -142,7 +142,7 @@ static void sleep_until(const dashboard *dash, uint64_t due_ms)
     wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
     wait_ms = MIN(wait_ms, terminal_timeout_ms(dash->screen));
     if (dash->client)
-        wait_ms = MIN(wait_ms, client_patience_ms(dash->client));
+        wait_ms = MIN(wait_ms, client_wait_ms(dash->client));
     if (dash->fleet)
         fleet_wait(dash->fleet, sockets, COUNT(sockets), wait_ms);
     else
@@ -168,7 +168,7 @@ static void update_fleet(loop *self, uint64_t now_ms)
 static void check_columns(loop *self)
 {
     dashboard *dash = self->dash;
-    const session_mirror *session = client_model(dash->client);
+    const session_mirror *session = client_mirror(dash->client);
     pt_error why;
     if (self->checked_incarnation == session->incarnation ||
         !(session->synced & TABLE_BIT(TABLE_TYPES)))

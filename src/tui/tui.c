@@ -43,7 +43,7 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
                             .refresh_ms = (uint32_t)settings->refresh_ms,
                             .readonly = settings->readonly,
                             .key = &dash->user_key,
-                            .serves_keys = true,
+                            .interactive = true,
                             .report = commands_on_report,
                             .user = dash};
     dash->client = client_open(&dash->target, &config, error);
@@ -68,7 +68,7 @@ static exit_status run_sessions(dashboard *dash, pt_error *error)
         dash->target = *dash->next_target;
         dash->next_target = NULL;
         dash->current_fleet_row = fleet_add(dash->fleet, &dash->target);
-        fleet_hush(dash->fleet, dash->current_fleet_row);
+        fleet_mute(dash->fleet, dash->current_fleet_row);
         memset(dash->sent, 0, sizeof dash->sent);
         dashboard_clear_message(dash);
         dash->changed = true;

@@ -1,5 +1,6 @@
 /* The input is a byte that selects a table, then a filter. A filter reported as impossible must
  * match no row, and `not` must match exactly the rows that the filter does not. */
+#include "console/filter/review.h"
 #include "console/filter/sorted_rows.h"
 #include "fuzz/fake_conn.h"
 

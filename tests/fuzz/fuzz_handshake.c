@@ -105,7 +105,7 @@ static void as_session(bytes input, bool stranger)
         client_update(real, 1);
         bool live = client_state_of(real) == CLIENT_LIVE;
         expect(!live || (!forged && !stranger));
-        if (live && !client_awaits(real))
+        if (live && !client_has_pending(real))
             client_run(real, &kick, NULL);
         fake_conn_poll(&fake, 1);
         expect(!stranger || !noise_established(&fake.link.session));

@@ -77,7 +77,7 @@ static void append_mirror(buffer *out, const session_mirror *session)
     append_json(out, json_of_status(session, false));
     for (size_t i = 0; i < session->setting_count; i++)
         format_setting(out, &session->settings[i]);
-    format_span(out, session->status.uptime_ms);
+    format_duration(out, session->status.uptime_ms);
     format_clock(out, session->status.time_ms);
     for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++) {
         cell_source at = {.session = session};

@@ -40,7 +40,7 @@ static exit_status execute(one_shot *self)
     if (status != STATUS_DONE)
         return status;
     if (shown)
-        return show_setting(client_model(self->connection.client), shown);
+        return show_setting(client_mirror(self->connection.client), shown);
     const char *text = *self->answer.text ? self->answer.text : "done";
     print_linef("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
     return STATUS_DONE;

@@ -72,7 +72,7 @@ static exit_status send_to_session(const invocation *call, const invite_options 
     if (status == STATUS_DONE) {
         memcpy(invitation->key, client_session_key(self.connection.client), KEY_SIZE);
         text_copy(invitation->session, sizeof invitation->session,
-                  client_model(self.connection.client)->session);
+                  client_mirror(self.connection.client)->session);
         text_copy(invitation->address, sizeof invitation->address, self.connection.where.address);
     }
     one_shot_end(&self);

@@ -112,7 +112,7 @@ static bool save(const joining *self, const char *path, pt_error *error)
 static exit_status save_and_report(const joining *self)
 {
     pt_error error;
-    const session_mirror *session = client_model(self->connection.client);
+    const session_mirror *session = client_mirror(self->connection.client);
     const char *given = self->connection.settings.file.path;
     char *path = given ? xstrdup(given) : profile_default_path(&error);
     bool saved = path && save(self, path, &error);

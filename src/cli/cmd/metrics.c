@@ -43,16 +43,16 @@ static void report_changes(exporter *self, bool out_of_time)
     while (self->known_rows < id_map_count(rows))
         *PUSH(self->reported_down, self->known_rows) = false;
     for (const fleet_row *row = id_map_first(rows); row; row = id_map_next(row)) {
-        bool *reported = &self->reported_down[row->entry.id - 1];
-        bool live = fleet_model(self->sessions, row->entry.id) != NULL;
+        bool *reported = &self->reported_down[row->summary.entry.id - 1];
+        bool live = fleet_mirror(self->sessions, row->summary.entry.id) != NULL;
         bool failed = row->link == CLIENT_STALE || row->link == CLIENT_REFUSED;
         if (live && *reported) {
             notify("%s is up", row->where.name);
             *reported = false;
         } else if (!live && !*reported && (failed || out_of_time)) {
             notify("%s is down: %s", row->where.name,
-                   row->where.settings->hide_addresses ? row->discreet_trouble.text
-                                                       : row->trouble.text);
+                   row->where.settings->hide_addresses ? row->summary.discreet_trouble.text
+                                                       : row->summary.trouble.text);
             *reported = true;
         }
     }
@@ -62,7 +62,7 @@ static bool all_have_answered(fleet *sessions)
 {
     fleet_summarise(sessions);
     for (const fleet_row *row = id_map_first(fleet_rows(sessions)); row; row = id_map_next(row))
-        if (row->link != CLIENT_REFUSED && !fleet_model(sessions, row->entry.id))
+        if (row->link != CLIENT_REFUSED && !fleet_mirror(sessions, row->summary.entry.id))
             return false;
     return true;
 }

@@ -48,7 +48,8 @@ static const option follow_flags[] = {
 
 static const session_mirror *mirror_of(const query *self)
 {
-    return self->recorded.path ? self->recorded.place.state : client_model(self->connection.client);
+    return self->recorded.path ? self->recorded.place.state
+                               : client_mirror(self->connection.client);
 }
 
 static bool read_flags(query *self, const invocation *call, pt_error *error)

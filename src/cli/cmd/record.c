@@ -84,7 +84,7 @@ static exit_status record(cli_connection *self, const char *path, const record_o
     os_catch_server_signals();
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
         return complain(STATUS_USAGE, &error);
-    notify("recording %s to %s", client_model(self->client)->session, path);
+    notify("recording %s to %s", client_mirror(self->client)->session, path);
     return record_until(self, &file, chosen->seconds, &error);
 }
 
@@ -96,7 +96,7 @@ static exit_status replay(cli_connection *self, const char *path, const record_o
     if (!recording_open(path, &opened, &error))
         return complain(STATUS_USAGE, &error);
     self->settings.readonly = true;
-    exit_status status = moment_in_recording(chosen->at, &opened.past, &time_ms, &error)
+    exit_status status = time_spec_in_recording(chosen->at, &opened.past, &time_ms, &error)
                              ? tui_replay(&self->settings, &opened, path, time_ms, &error)
                              : STATUS_USAGE;
     recording_close(&opened);
@@ -132,7 +132,7 @@ const subcommand record_command = {
 const subcommand replay_command = {.name = "replay",
                                    .usage = "FILE",
                                    .help = "Open the dashboard on a recording",
-                                   .more = "TIME is like " MOMENT_FORMS ".",
+                                   .more = "TIME is like " TIME_SPEC_FORMS ".",
                                    .least = 1,
                                    .most = 1,
                                    .options = {replay_flags, console_flags},

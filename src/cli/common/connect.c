@@ -70,7 +70,7 @@ exit_status cli_connection_prepare(cli_connection *self, const invocation *call)
 void cli_connection_step(cli_connection *self)
 {
     pt_socket socket = client_socket(self->client);
-    wait_for_sockets(&socket, 1, MIN(client_patience_ms(self->client), CLI_CONNECTION_STEP_MS));
+    wait_for_sockets(&socket, 1, MIN(client_wait_ms(self->client), CLI_CONNECTION_STEP_MS));
     client_update(self->client, pt_now_ms());
 }
 
@@ -96,7 +96,7 @@ exit_status cli_connection_follow(cli_connection *self)
 
 bool cli_connection_timed_out(const cli_connection *self)
 {
-    bool ever_heard = client_model(self->client)->incarnation != 0;
+    bool ever_heard = client_mirror(self->client)->incarnation != 0;
     uint64_t silent_ms = ever_heard ? client_age_ms(self->client) : pt_now_ms() - self->began_ms;
     /* A live session may be silent between two heartbeats. */
     return client_state_of(self->client) != CLIENT_LIVE &&
@@ -106,7 +106,7 @@ bool cli_connection_timed_out(const cli_connection *self)
 static bool has_arrived(const cli_connection *self, unsigned tables)
 {
     return client_state_of(self->client) == CLIENT_LIVE &&
-           (client_model(self->client)->synced & tables) == tables;
+           (client_mirror(self->client)->synced & tables) == tables;
 }
 
 typedef struct progress {
@@ -118,7 +118,7 @@ typedef struct progress {
 static bool has_stalled(const cli_connection *self, progress *seen)
 {
     enum { MIN_STALL_MS = 5000 };
-    const session_mirror *session = client_model(self->client);
+    const session_mirror *session = client_mirror(self->client);
     uint64_t now_ms = pt_now_ms();
     size_t held = session->cost + session->command_count + session->setting_count +
                   MIN(session->events.last + session->packets.last, 2 * MIRROR_FEED_SIZE);

@@ -36,13 +36,13 @@ exit_status from_recording_open(from_recording *self, const invocation *call, un
     self->place.of = &self->opened.past;
     recording_describe_flaws(&text, &self->opened, self->path);
     notify_if_any(&text);
-    if (!moment_in_recording(self->at, self->place.of, &self->time_ms, &error))
+    if (!time_spec_in_recording(self->at, self->place.of, &self->time_ms, &error))
         return complain(STATUS_USAGE, &error);
     if (!playhead_seek(&self->place, self->time_ms))
         out_of_memory();
     if (self->place.unreadable)
         return fail_with(STATUS_USAGE, "%s is damaged at that time", self->path);
-    moment_describe_gap(&text, &self->place, self->time_ms);
+    time_spec_describe_gap(&text, &self->place, self->time_ms);
     notify_if_any(&text);
     const mirror_feed *events = &self->place.state->events;
     const mirror_event *last = mirror_feed_find(events, events->last);

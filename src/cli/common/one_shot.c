@@ -24,7 +24,7 @@ static bool keep_waiting(const one_shot *self)
     client_state state = client_state_of(at->client);
     if (self->ended && (self->result != OUTCOME_UNKNOWN || state == CLIENT_REFUSED))
         return false;
-    if (self->ended && !client_awaits(at->client))
+    if (self->ended && !client_has_pending(at->client))
         return false;
     double limit_ms = at->timeout_given ? at->settings.timeout_seconds * 1000 : LONGEST_ANSWER_MS;
     bool overdue = (double)(pt_now_ms() - at->began_ms) >= limit_ms;

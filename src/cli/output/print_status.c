@@ -22,7 +22,7 @@ void print_status(const session_mirror *session, bool hide_addresses)
     buffer value = {0};
     print_linef(LABEL "%s", "session", session->session);
     print_linef(LABEL "%s", "state", status->state);
-    format_span(&value, status->uptime_ms);
+    format_duration(&value, status->uptime_ms);
     print_entry("up", &value);
     buffer_printf(&value, "%" PRIu64, status->players);
     if (status->max_players)

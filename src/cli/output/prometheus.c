@@ -47,15 +47,15 @@ static double count_diverged(const subject *of)
 
 METRIC_VALUE(up, of->session != NULL)
 METRIC_VALUE(uptime, (double)of->session->status.uptime_ms / 1000)
-METRIC_VALUE(peers, of->row->players)
-METRIC_VALUE(max_peers, of->row->max_players)
+METRIC_VALUE(peers, of->row->summary.players)
+METRIC_VALUE(max_peers, of->row->summary.max_players)
 METRIC_VALUE(records, (double)of->session->status.records)
-METRIC_VALUE(tick, of->row->tick_ms / 1000)
+METRIC_VALUE(tick, of->row->summary.tick_ms / 1000)
 METRIC_VALUE(tick_budget, of->session->status.tick_budget_ms / 1000)
 METRIC_VALUE(bytes_in, of->session->status.in_bytes_per_s)
 METRIC_VALUE(bytes_out, of->session->status.out_bytes_per_s)
-METRIC_VALUE(worst_rtt, of->row->worst_rtt_ms / 1000)
-METRIC_VALUE(worst_loss, of->row->worst_loss_pct / 100)
+METRIC_VALUE(worst_rtt, of->row->summary.worst_rtt_ms / 1000)
+METRIC_VALUE(worst_loss, of->row->summary.worst_loss_pct / 100)
 METRIC_VALUE(peer_rtt, of->peer->link.rtt_ms / 1000)
 METRIC_VALUE(peer_jitter, of->peer->link.jitter_ms / 1000)
 METRIC_VALUE(peer_loss, of->peer->link.loss_pct / 100)
@@ -135,7 +135,7 @@ static void write_metric(buffer *out, const metric *which, const fleet *sessions
                   which->name);
     size_t first_sample = out->size;
     for (const fleet_row *row = id_map_first(fleet_rows(sessions)); row; row = id_map_next(row)) {
-        subject of = {.row = row, .session = fleet_model(sessions, row->entry.id)};
+        subject of = {.row = row, .session = fleet_mirror(sessions, row->summary.entry.id)};
         if (which->scope == EVERY_SESSION || (which->scope == LIVE_SESSION && of.session))
             write_sample(out, which, &of);
         if (which->scope == EACH_PEER && of.session)

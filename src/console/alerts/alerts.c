@@ -202,7 +202,7 @@ size_t alerts_firing(const alerts *self)
     return count;
 }
 
-void alerts_hush(alerts *self, bool muted)
+void alerts_mute(alerts *self, bool muted)
 {
     self->muted = muted;
 }

@@ -36,7 +36,7 @@ static void start_reading(client *self, phase next)
     }
     self->phase = next;
     self->active_ms = self->now_ms;
-    workqueue_wait(&self->reading, self->config.serves_keys ? 0 : OWN_SESSIONS_WAIT_MS);
+    workqueue_wait(&self->reading, self->config.interactive ? 0 : OWN_SESSIONS_WAIT_MS);
 }
 
 static void take_handshake(client *self, const pt_reader *payload)
@@ -226,7 +226,7 @@ pt_socket client_socket(const client *self)
     return self->network ? transport_socket(self->network) : -1;
 }
 
-uint64_t client_patience_ms(const client *self)
+uint64_t client_wait_ms(const client *self)
 {
     if (self->reading.pending)
         return is_disk_overdue(self) ? 500 : 2;
@@ -246,12 +246,7 @@ const target *client_target(const client *self)
     return &self->where;
 }
 
-const session_mirror *client_model(const client *self)
-{
-    return self->mirror;
-}
-
-session_mirror *client_mirror(client *self)
+session_mirror *client_mirror(const client *self)
 {
     return self->mirror;
 }
@@ -312,17 +307,17 @@ uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
     return number;
 }
 
-bool client_awaits(const client *self)
+bool client_has_pending(const client *self)
 {
     return self->pending_count > 0;
 }
 
-static bool same_ids(const watch_list *a, const watch_list *b)
+static bool same_ids(const focus_list *a, const focus_list *b)
 {
     return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
 }
 
-void client_focus(client *self, const watch_list *records, const watch_list *peers)
+void client_focus(client *self, const focus_list *records, const focus_list *peers)
 {
     if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
         return;

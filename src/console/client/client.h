@@ -25,17 +25,17 @@ typedef struct client_report {
     bool warning;     /* a warning for the admin, not progress */
 } client_report;
 
-typedef struct watch_list {
+typedef struct focus_list {
     pt_id ids[ADMIN_MAX_FOCUS];
     size_t count;
-} watch_list;
+} focus_list;
 
 typedef struct client_config {
     unsigned tables; /* a TABLE_BIT for each that the mirror should hold */
     uint32_t refresh_ms;
     bool readonly;
     bool backs_off;        /* for a fleet: retry less and less often, and even after a refusal */
-    bool serves_keys;      /* the caller's loop serves the keyboard, so never wait for the disk */
+    bool interactive;      /* the caller's loop serves the keyboard, so never wait for the disk */
     const key_pair *key;   /* the user's; NULL to read it */
     const uint8_t *invite; /* the secret of an invite to redeem; may be NULL */
     void (*report)(void *user, const client_report *report); /* runs in client_update() */
@@ -46,17 +46,16 @@ typedef struct client_config {
 client *client_open(const target *where, const client_config *config, pt_error *error);
 void client_close(client *self);
 
-/* Call this when the socket is readable, or at the latest after client_patience_ms(). The socket
+/* Call this when the socket is readable, or at the latest after client_wait_ms(). The socket
  * can change with each call, and is -1 between attempts. */
 void client_update(client *self, uint64_t now_ms);
 pt_socket client_socket(const client *self);
-uint64_t client_patience_ms(const client *self);
+uint64_t client_wait_ms(const client *self);
 
 /* The current target: a local session's address can change. */
 const target *client_target(const client *self);
-const session_mirror *client_model(const client *self);
-/* The same, for alerts to mark. */
-session_mirror *client_mirror(client *self);
+session_mirror *client_mirror(const client *self);
+
 /* The session's public key, once the client has been live. */
 const uint8_t *client_session_key(const client *self);
 client_state client_state_of(const client *self);
@@ -70,9 +69,9 @@ uint64_t client_age_ms(const client *self);
 /* Sends a command, and never resends it. Returns its number, or 0 if it was not sent. */
 uint64_t client_run(client *self, const admin_command *wanted, pt_error *error);
 /* True while the result of some command may still arrive. */
-bool client_awaits(const client *self);
+bool client_has_pending(const client *self);
 /* Tells the session which rows are on screen. It sends those first, and measures those peers' links
  * most often. */
-void client_focus(client *self, const watch_list *records, const watch_list *peers);
+void client_focus(client *self, const focus_list *records, const focus_list *peers);
 
 #endif

@@ -47,7 +47,7 @@ struct client {
     uint64_t last_request;
     pending pending[MAX_PENDING];
     size_t pending_count;
-    watch_list shown_records, shown_peers;
+    focus_list shown_records, shown_peers;
 
     uint8_t incoming[NOISE_MAX_MESSAGE];
     uint8_t outgoing[ADMIN_MAX_FRAME];

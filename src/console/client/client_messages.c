@@ -30,7 +30,7 @@ void client_send_hello(client *self)
     send_frame(self, &frame);
 }
 
-static void put_ids(draft out, unsigned key, const watch_list *list)
+static void put_ids(draft out, unsigned key, const focus_list *list)
 {
     pt_write_array(put_key(out, key), list->count);
     for (size_t i = 0; i < list->count; i++)

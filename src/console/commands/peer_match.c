@@ -44,7 +44,7 @@ const mirror_peer *find_only_peer(const session_mirror *session, const char *arg
     return found;
 }
 
-const mirror_event *find_leaver(const session_mirror *session, const char *argument)
+const mirror_event *find_departed_peer(const session_mirror *session, const char *argument)
 {
     peer_ref ref = peer_ref_in(session, argument);
     pt_id id = session->events.last;
@@ -54,7 +54,7 @@ const mirror_event *find_leaver(const session_mirror *session, const char *argum
     return NULL;
 }
 
-bool check_name_ends(const session_mirror *session, const words *line, pt_error *error)
+bool check_peer_unambiguous(const session_mirror *session, const words *line, pt_error *error)
 {
     const command_def *command = mirror_find_command(session, line->items[0]);
     command_usage usage = usage_of(command ? command->usage : NULL);

@@ -11,8 +11,8 @@ peer_ref peer_ref_in(const session_mirror *session, const char *argument);
 const mirror_peer *find_only_peer(const session_mirror *session, const char *argument);
 /* Finds a departed peer: returns the latest event since the session started that gives the peer's
  * address, or NULL. */
-const mirror_event *find_leaver(const session_mirror *session, const char *argument);
+const mirror_event *find_departed_peer(const session_mirror *session, const char *argument);
 /* Fails if the PEER in `line` is ambiguous, because with the next words it spells another name. */
-bool check_name_ends(const session_mirror *session, const words *line, pt_error *error);
+bool check_peer_unambiguous(const session_mirror *session, const words *line, pt_error *error);
 
 #endif

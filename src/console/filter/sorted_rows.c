@@ -202,8 +202,8 @@ static pt_id next_to_update(sorted_rows *self, const session_mirror *session, ui
     return self->pending[--self->pending_count];
 }
 
-bool sorted_rows_mend(sorted_rows *self, cell_source source, const filter *only,
-                      const sort_order *order)
+bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *only,
+                        const sort_order *order)
 {
     const session_mirror *session = source.session;
     uint64_t until_us = os_monotonic_us() + SLICE_US;

@@ -3,7 +3,6 @@
 #define CONSOLE_FILTER_SORTED_ROWS_H
 
 #include "console/filter/filter.h"
-#include "console/filter/review.h"
 
 typedef struct sort_order {
     column by;
@@ -36,13 +35,13 @@ bool sort_parse(row_kind kind, const char *text, sort_order *out, pt_error *erro
 /* Unknown values sort last in both directions; ties sort by id. `source.row` is ignored. */
 void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, const filter *only,
                        const sort_order *order);
-/* Starts a list of records. Each sorted_rows_mend() then adds a few milliseconds' worth, until
+/* Starts a list of records. Each sorted_rows_update() then adds a few milliseconds' worth, until
  * `pending_count` is 0. */
 void sorted_rows_begin(sorted_rows *self, const session_mirror *session);
 /* Updates a list of records from the mirror's journal of changes, without sorting it all again. The
  * filter and order must be unchanged. False, and does nothing, if the journal has overflowed. */
-bool sorted_rows_mend(sorted_rows *self, cell_source source, const filter *only,
-                      const sort_order *order);
+bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *only,
+                        const sort_order *order);
 /* The index of the row with this id, or -1. */
 ptrdiff_t sorted_rows_find(const sorted_rows *self, pt_id id);
 void sorted_rows_free(sorted_rows *self);

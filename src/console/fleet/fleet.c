@@ -84,16 +84,16 @@ static pt_id add_member(fleet *self, const target *where)
 {
     size_t count = ++self->member_count;
     member *one = xcheck(calloc(1, sizeof *one));
-    one->row.entry.id = count;
+    one->row.summary.entry.id = count;
     one->row.where = *where;
-    if (!id_map_add(&self->members, &one->row.entry))
+    if (!id_map_add(&self->members, &one->row.summary.entry))
         out_of_memory();
     grow_socket_arrays(self);
     client_config config = {.tables = self->tables,
                             .refresh_ms = REFRESH_MS,
                             .readonly = true,
                             .backs_off = true,
-                            .serves_keys = self->config.serves_keys,
+                            .interactive = self->config.interactive,
                             .key = &self->key};
     one->link = xcheck(client_open(&one->row.where, &config, NULL));
     one->watch = self->config.alerts ? alerts_create(&one->row.where) : NULL;
@@ -118,10 +118,10 @@ pt_id fleet_add(fleet *self, const target *where)
 {
     for (member *one = first_member(self); one; one = next_member(one))
         if (strcmp(one->row.where.name, where->name) == 0)
-            return one->row.entry.id;
+            return one->row.summary.entry.id;
     for (member *one = first_member(self); one; one = next_member(one))
         if (same_session(&one->row.where, where))
-            return one->row.entry.id;
+            return one->row.summary.entry.id;
     return add_member(self, where);
 }
 
@@ -167,7 +167,7 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
             add_member(self, &where);
     }
     if (config.with_own)
-        start_scan(self, config.serves_keys ? FIRST_SCAN_WAIT_MS : OS_FOREVER);
+        start_scan(self, config.interactive ? FIRST_SCAN_WAIT_MS : OS_FOREVER);
     take_scan(self);
     return self;
 }
@@ -186,7 +186,7 @@ static bool advertises_as(const member *one, const pt_found *found)
     char id[LAN_ID_SIZE];
     lan_id_format(found->id, id);
     pt_value wanted = pt_text(id);
-    const mirror_status *status = &client_model(one->link)->status;
+    const mirror_status *status = &client_mirror(one->link)->status;
     const pt_value *own = pairs_find(&status->facts, LAN_ID_FACT);
     bool coming_up = one->row.link == CLIENT_CONNECTING || one->row.link == CLIENT_LIVE;
     if (!status->time_ms)
@@ -211,7 +211,7 @@ void fleet_close(fleet *self)
     sodium_memzero(&self->key, sizeof self->key);
     lan_sessions_list(&self->members, NULL, is_member, self);
     for (member *one; (one = id_map_first(&self->members));) {
-        id_map_remove(&self->members, &one->row.entry);
+        id_map_remove(&self->members, &one->row.summary.entry);
         if (one->watch)
             alerts_destroy(one->watch);
         client_close(one->link);
@@ -222,11 +222,11 @@ void fleet_close(fleet *self)
     free(self);
 }
 
-void fleet_hush(fleet *self, pt_id row)
+void fleet_mute(fleet *self, pt_id row)
 {
     for (member *one = first_member(self); one; one = next_member(one))
         if (one->watch)
-            alerts_hush(one->watch, one->row.entry.id == row);
+            alerts_mute(one->watch, one->row.summary.entry.id == row);
 }
 
 /* Marks each member with a readable socket as due. */
@@ -248,10 +248,10 @@ static void find_readable(fleet *self)
 static bool update_member(const fleet *self, member *one)
 {
     client_update(one->link, self->now_ms);
-    uint64_t due_ms = self->now_ms + client_patience_ms(one->link);
+    uint64_t due_ms = self->now_ms + client_wait_ms(one->link);
     one->due_ms = (due_ms + TIMER_STEP_MS - 1) / TIMER_STEP_MS * TIMER_STEP_MS;
     return one->watch && alerts_update(one->watch, client_mirror(one->link),
-                                       fleet_current_model(one->link) != NULL, self->now_ms);
+                                       fleet_synced_mirror(one->link) != NULL, self->now_ms);
 }
 
 bool fleet_update(fleet *self, uint64_t now_ms)
@@ -307,8 +307,8 @@ const id_map *fleet_rows(const fleet *self)
     return &self->members;
 }
 
-const session_mirror *fleet_model(const fleet *self, pt_id row)
+const session_mirror *fleet_mirror(const fleet *self, pt_id row)
 {
     const member *one = id_map_find(&self->members, row);
-    return one && !one->row.on_lan ? fleet_current_model(one->link) : NULL;
+    return one && !one->row.on_lan ? fleet_synced_mirror(one->link) : NULL;
 }

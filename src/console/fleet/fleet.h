@@ -10,7 +10,7 @@ typedef struct fleet_config {
     bool with_own;        /* also the sessions that this user runs on this machine */
     bool alerts;          /* evaluate the profile's alerts for each session */
     bool without_profile; /* leave the profile's sessions out */
-    bool serves_keys;     /* these two are as in client_config */
+    bool interactive;     /* these two are as in client_config */
     const key_pair *key;
 } fleet_config;
 
@@ -25,9 +25,9 @@ pt_id fleet_add(fleet *self, const target *where);
 bool fleet_search(fleet *self, const char *address, pt_error *error);
 /* This row's alerts are still counted, but ring no bell and run no program, because the dashboard's
  * own client does that. It replaces the previous muted row; 0 is none. */
-void fleet_hush(fleet *self, pt_id row);
+void fleet_mute(fleet *self, pt_id row);
 
-/* Never blocks if `serves_keys` is set. Returns true if an alert's bell should ring. */
+/* Never blocks if `interactive` is set. Returns true if an alert's bell should ring. */
 bool fleet_update(fleet *self, uint64_t now_ms);
 /* Waits on the fleet's sockets and on `others` (at least one), until fleet_update() is due. */
 void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64_t longest_ms);
@@ -36,6 +36,6 @@ void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64
 bool fleet_summarise(fleet *self);
 const id_map *fleet_rows(const fleet *self);
 /* A session's mirror, valid until the next fleet_update(). NULL unless it is live and synced. */
-const session_mirror *fleet_model(const fleet *self, pt_id row);
+const session_mirror *fleet_mirror(const fleet *self, pt_id row);
 
 #endif

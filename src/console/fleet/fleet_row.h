@@ -1,28 +1,26 @@
-/* One session of a fleet, summed up in a line. */
+/* One session of a fleet, and how its summary is computed. */
 #ifndef CONSOLE_FLEET_FLEET_ROW_H
 #define CONSOLE_FLEET_FLEET_ROW_H
 
 #include "console/alerts/alerts.h"
 #include "console/client/client.h"
+#include "console/table/session_summary.h"
 
-/* A row of the Sessions view, as it was at the last fleet_summarise(). */
 typedef struct fleet_row {
-    id_entry entry; /* linked rows are numbered from 1, in the order of adding */
+    /* As of the last fleet_summarise(). Rows with a client have ids from 1, in the order added. */
+    session_summary summary;
     target where;
     client_state link;
-    char state[PT_MAX_NAME + 1]; /* the session's own word while it is live; else "down" or so */
-    pt_error trouble;            /* why it is not live; empty while it is */
-    /* These are negative when unknown, as all are while it is not live. */
-    double players, max_players, worst_rtt_ms, worst_loss_pct, tick_ms, alerts;
-    pt_error discreet_trouble; /* `trouble` without the session's address */
-    /* Only found by a search. It has no link, `where` has just its name and its players' address,
-     * and the row goes when it stops answering. */
+    /* Found only by a LAN search. It has no client, `where` holds only its name and its address for
+     * players, and the row is removed when it stops answering. */
     bool on_lan;
 } fleet_row;
 
-/* The session's mirror, if it is whole and current. */
-const session_mirror *fleet_current_model(const client *link);
-/* `watch` may be NULL. True if the row has changed. */
+/* Resets the summary to unknown, except for its id, and points its name and address at `where`. */
+void fleet_row_clear(fleet_row *self);
+/* Recomputes the row. `watch` may be NULL. Returns true if it changed. */
 bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch);
+/* The client's mirror if it is live and has synced the status and peers; otherwise NULL. */
+const session_mirror *fleet_synced_mirror(const client *link);
 
 #endif

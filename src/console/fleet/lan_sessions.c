@@ -32,10 +32,10 @@ static lan_row *row_for(id_map *rows, const pt_found *found)
     while (id_map_find(rows, id))
         id++;
     lan_row *added = xcalloc(1, sizeof *added);
-    added->row = (fleet_row){.entry.id = id, .on_lan = true, .state = "on the LAN"};
-    added->row.worst_rtt_ms = added->row.worst_loss_pct = PT_UNKNOWN;
-    added->row.tick_ms = added->row.alerts = PT_UNKNOWN;
-    if (!id_map_add(rows, &added->row.entry))
+    added->row = (fleet_row){.summary.entry.id = id, .on_lan = true};
+    fleet_row_clear(&added->row);
+    text_copy(added->row.summary.state, sizeof added->row.summary.state, "on the LAN");
+    if (!id_map_add(rows, &added->row.summary.entry))
         out_of_memory();
     return added;
 }
@@ -52,13 +52,15 @@ static bool fill(lan_row *one, const pt_found *found)
     one->still_there = true;
     text_copy(row->where.name, sizeof row->where.name, found->name);
     snprintf(row->where.address, sizeof row->where.address, "%s%s", scheme, address);
-    row->players = found->players;
-    row->max_players = found->max_players;
-    error_set(&row->trouble, "%s%s", row->where.address, found->login ? ", needs a login" : "");
-    error_set(&row->discreet_trouble, "%s", found->login ? "needs a login" : "");
-    return row->players != before.players || row->max_players != before.max_players ||
+    row->summary.players = found->players;
+    row->summary.max_players = found->max_players;
+    error_set(&row->summary.trouble, "%s%s", row->where.address,
+              found->login ? ", needs a login" : "");
+    error_set(&row->summary.discreet_trouble, "%s", found->login ? "needs a login" : "");
+    return row->summary.players != before.summary.players ||
+           row->summary.max_players != before.summary.max_players ||
            strcmp(row->where.name, before.where.name) != 0 ||
-           strcmp(row->trouble.text, before.trouble.text) != 0;
+           strcmp(row->summary.trouble.text, before.summary.trouble.text) != 0;
 }
 
 bool lan_sessions_list(id_map *rows, const pt_search *search, lan_session_known known,
@@ -75,7 +77,7 @@ bool lan_sessions_list(id_map *rows, const pt_search *search, lan_session_known 
             one->still_there = false;
             continue;
         }
-        id_map_remove(rows, &one->row.entry);
+        id_map_remove(rows, &one->row.summary.entry);
         free(one);
         changed = true;
     }

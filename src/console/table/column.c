@@ -23,7 +23,7 @@ void column_format(const column *self, const cell_source *at, buffer *out)
     else if (self->unit == UNIT_MS)
         format_ms(out, number);
     else if (self->unit == UNIT_S)
-        format_span(out, (uint64_t)(number * 1000));
+        format_duration(out, (uint64_t)(number * 1000));
     else if (self->unit == UNIT_PERCENT)
         format_percent(out, number);
     else

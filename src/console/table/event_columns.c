@@ -71,7 +71,7 @@ static void as_stay(const column *self, const cell_source *at, buffer *out)
     else if (seconds.as.real < 60)
         buffer_printf(out, "%.1f s", seconds.as.real);
     else
-        format_span(out, (uint64_t)(seconds.as.real * 1000));
+        format_duration(out, (uint64_t)(seconds.as.real * 1000));
 }
 
 static pt_value cause(const column *self, const cell_source *at)

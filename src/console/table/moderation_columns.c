@@ -38,7 +38,7 @@ static void as_time_left(const column *self, const cell_source *at, buffer *out)
     if (left.kind == PT_NONE)
         buffer_puts(out, "never");
     else
-        format_span(out, (uint64_t)(left.as.real * 1000));
+        format_duration(out, (uint64_t)(left.as.real * 1000));
 }
 
 /* clang-format off */

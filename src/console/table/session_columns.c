@@ -2,10 +2,10 @@
  * lists those that are shown. */
 #include <string.h>
 
-#include "console/fleet/fleet.h"
 #include "console/table/column_tables.h"
+#include "console/table/session_summary.h"
 
-#define ROW ((const fleet_row *)at->row)
+#define ROW ((const session_summary *)at->row)
 
 static pt_value count(double counted)
 {
@@ -14,13 +14,12 @@ static pt_value count(double counted)
 
 static pt_value address_of(const cell_source *at)
 {
-    pt_value address = ROW->where.address[0] ? pt_text(ROW->where.address) : pt_none();
+    pt_value address = ROW->address[0] ? pt_text(ROW->address) : pt_none();
     return column_shown("address", &address, at);
 }
 
 /* A session that was opened by address has that address as its name. */
-COLUMN_VALUE(name, strcmp(ROW->where.name, ROW->where.address) ? pt_text(ROW->where.name)
-                                                               : address_of(at))
+COLUMN_VALUE(name, strcmp(ROW->name, ROW->address) ? pt_text(ROW->name) : address_of(at))
 COLUMN_VALUE(address, address_of(at))
 COLUMN_VALUE(state, pt_text(ROW->state))
 COLUMN_VALUE(players, count(ROW->players))

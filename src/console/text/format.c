@@ -37,7 +37,7 @@ void format_bytes(buffer *out, double bytes)
         buffer_printf(out, "%.*f %s", unit > 0 && bytes < 9.95, bytes, units[unit]);
 }
 
-void format_span(buffer *out, uint64_t ms)
+void format_duration(buffer *out, uint64_t ms)
 {
     uint64_t seconds = ms / 1000;
     unsigned hours = (unsigned)(seconds / 3600 % 24);

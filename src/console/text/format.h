@@ -9,7 +9,7 @@
 void format_ms(buffer *out, double ms);           /* 184 ms, 0.4 ms */
 void format_percent(buffer *out, double percent); /* 9.5% */
 void format_bytes(buffer *out, double bytes);     /* 4.1 kB */
-void format_span(buffer *out, uint64_t ms);       /* 1:42:07 */
+void format_duration(buffer *out, uint64_t ms);   /* 1:42:07 */
 /* 21:04:11, in local time. Within two hours of a daylight-saving change: 01:04:11-05:00. */
 void format_clock(buffer *out, int64_t wall_ms);
 /* Two digits per byte, with no separator. */

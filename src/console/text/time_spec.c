@@ -96,8 +96,8 @@ static candidate find_instant(typed_time typed, const history *past)
     return best;
 }
 
-bool moment_parse(const char *text, const history *past, int64_t back_from_ms, int64_t on_from_ms,
-                  int64_t *out, pt_error *error)
+bool time_spec_parse(const char *text, const history *past, int64_t back_from_ms,
+                     int64_t on_from_ms, int64_t *out, pt_error *error)
 {
     uint64_t seconds = 0;
     if (name_equal(text, "start") || name_equal(text, "end")) {
@@ -114,7 +114,7 @@ bool moment_parse(const char *text, const history *past, int64_t back_from_ms, i
         return false;
     typed_time typed;
     if (!parse_time(text, past, &typed))
-        return fail(error, "a time is like " MOMENT_FORMS "; not \"%s\"", text);
+        return fail(error, "a time is like " TIME_SPEC_FORMS "; not \"%s\"", text);
     candidate found = find_instant(typed, past);
     if (found.skipped)
         return fail(error, "there was no %s that night: the clocks went forward over it", text);
@@ -122,24 +122,24 @@ bool moment_parse(const char *text, const history *past, int64_t back_from_ms, i
     return true;
 }
 
-bool moment_in_recording(const char *text, const history *past, int64_t *out, pt_error *error)
+bool time_spec_in_recording(const char *text, const history *past, int64_t *out, pt_error *error)
 {
     int64_t first_ms = history_first_ms(past), last_ms = history_last_ms(past);
-    if (!moment_parse(text ? text : "end", past, last_ms, first_ms, out, error))
+    if (!time_spec_parse(text ? text : "end", past, last_ms, first_ms, out, error))
         return fail_in(error, "--at: ");
     if (*out >= first_ms && *out <= last_ms + HISTORY_GAP_MS)
         return true;
     buffer span = {0};
-    moment_format(&span, first_ms);
+    time_spec_format(&span, first_ms);
     buffer_puts(&span, " to ");
-    moment_format(&span, last_ms);
+    time_spec_format(&span, last_ms);
     error_set(error, "--at: %s is outside the recording, which runs from %s", text,
               buffer_text(&span));
     buffer_free(&span);
     return false;
 }
 
-void moment_format(buffer *out, int64_t time_ms)
+void time_spec_format(buffer *out, int64_t time_ms)
 {
     struct tm parts;
     char text[64];
@@ -149,7 +149,7 @@ void moment_format(buffer *out, int64_t time_ms)
     format_clock(out, time_ms);
 }
 
-void moment_describe_gap(buffer *out, const playhead *place, int64_t time_ms)
+void time_spec_describe_gap(buffer *out, const playhead *place, int64_t time_ms)
 {
     if (place->next_ms - place->at_ms <= HISTORY_GAP_MS || time_ms <= place->at_ms)
         return;
@@ -170,5 +170,5 @@ void recording_describe_flaws(buffer *out, const recording *opened, const char *
     buffer_separate(out, "; ");
     buffer_printf(out, "%s was cut short, or is still being written; its last whole entry is from ",
                   path);
-    moment_format(out, history_last_ms(&opened->past));
+    time_spec_format(out, history_last_ms(&opened->past));
 }

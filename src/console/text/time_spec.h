@@ -6,25 +6,25 @@
 
 #include "history/recording.h"
 
-#define MOMENT_FORMS "21:04:11, -90s, +5m, 2026-03-01T21:04:11Z, start or end"
+#define TIME_SPEC_FORMS "21:04:11, -90s, +5m, 2026-03-01T21:04:11Z, start or end"
 
 /* A time of day means its latest occurrence in the history, in local time unless an offset follows.
  * "-90s" counts back from `back_from_ms`, and "+5m" forward from `on_from_ms`. The result may lie
  * outside the history. */
-bool moment_parse(const char *text, const history *past, int64_t back_from_ms, int64_t on_from_ms,
-                  int64_t *out, pt_error *error);
+bool time_spec_parse(const char *text, const history *past, int64_t back_from_ms,
+                     int64_t on_from_ms, int64_t *out, pt_error *error);
 /* The same for --at: it counts from the recording's ends, and rejects a time outside them. A NULL
  * text means the end. */
-bool moment_in_recording(const char *text, const history *past, int64_t *out, pt_error *error);
+bool time_spec_in_recording(const char *text, const history *past, int64_t *out, pt_error *error);
 
 /* Parses HH:MM[:SS[.FFF]], and returns the rest of the text, or NULL. `*ms` is the fraction, or -1
  * if there is none, and `*step_ms` is what its last digit counts: 1000, 100, 10 or 1. */
 const char *time_spec_parse_clock(const char *text, struct tm *parts, int *ms, int *step_ms);
 
 /* "2026-03-01 21:04:11": the date, and format_clock(). */
-void moment_format(buffer *out, int64_t time_ms);
+void time_spec_format(buffer *out, int64_t time_ms);
 /* Appends a sentence if the playhead stopped before `time_ms` because of a gap. */
-void moment_describe_gap(buffer *out, const playhead *place, int64_t time_ms);
+void time_spec_describe_gap(buffer *out, const playhead *place, int64_t time_ms);
 /* Appends a warning if the file is damaged or unfinished. */
 void recording_describe_flaws(buffer *out, const recording *opened, const char *path);
 

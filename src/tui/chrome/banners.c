@@ -50,7 +50,7 @@ static void draw_staleness(const dashboard *self, area *rest)
         return;
     if (dashboard_live(self)->incarnation) {
         buffer_puts(&text, "STALE: this data is ");
-        format_span(&text, client_age_ms(self->client));
+        format_duration(&text, client_age_ms(self->client));
         buffer_puts(&text, " old. ");
     }
     buffer_printf(&text, "Trying again: %s",
@@ -89,7 +89,7 @@ static void draw_playback(dashboard *self, area *rest)
                       keymap_label(keys, "mark").text, keymap_label(keys, "pause").text);
     } else {
         buffer_puts(&text, "REPLAY at ");
-        moment_format(&text, self->past->status.time_ms);
+        time_spec_format(&text, self->past->status.time_ms);
         buffer_printf(&text, ", %s at %gx. %s/%s step, %s/%s speed.",
                       self->playback.playing ? "playing" : "paused", self->playback.speed,
                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,

@@ -50,7 +50,7 @@ static void draw_status(const dashboard *self, line_writer *line)
     buffer value = {0};
     line_writer_text(line, TONE_TEXT, status->state);
     line_writer_skip(line, STATUS_GAP);
-    format_span(&value, status->uptime_ms);
+    format_duration(&value, status->uptime_ms);
     draw_figure(line, "up", TONE_TEXT, &value, STATUS_GAP);
     buffer_printf(&value, "%" PRIu64, status->players);
     if (status->max_players)

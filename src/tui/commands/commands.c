@@ -92,7 +92,7 @@ static bool check_destructive(const session_mirror *live, const command_def *com
         return fail(error, "usage: %s %s", command->name, command->usage);
     if (wanted->line.count == 1 || peer || !usage.takes_peer)
         return true;
-    if (name_equal(command->name, "ban") && find_leaver(live, wanted->line.items[1]))
+    if (name_equal(command->name, "ban") && find_departed_peer(live, wanted->line.items[1]))
         return true;
     return fail_peer_lookup(live, wanted->line.items[1], error);
 }
@@ -117,7 +117,7 @@ static bool submit(dashboard *self, admin_command *wanted, bool quoted, pending_
     if (!check_can_send(self, error))
         return false;
     /* Checked here because the session receives only an id, not the name as it was typed. */
-    if (!quoted && !check_name_ends(live, &wanted->line, error))
+    if (!quoted && !check_peer_unambiguous(live, &wanted->line, error))
         return false;
     const command_def *command = mirror_find_command(live, wanted->line.items[0]);
     const mirror_peer *peer = admin_command_pin(wanted, live);

@@ -15,8 +15,8 @@ static bool go_to(dashboard *self, const words *line, bool force, pt_error *erro
     buffer text = {0};
     for (size_t i = 1; i < line->count; i++)
         buffer_printf(&text, "%s%s", i > 1 ? " " : "", line->items[i]);
-    bool ok =
-        moment_parse(buffer_text(&text), playback_history(self), from_ms, from_ms, &time_ms, error);
+    bool ok = time_spec_parse(buffer_text(&text), playback_history(self), from_ms, from_ms,
+                              &time_ms, error);
     buffer_free(&text);
     if (ok)
         playback_goto(self, time_ms);
@@ -33,7 +33,7 @@ static bool save(dashboard *self, const words *line, bool force, pt_error *error
 const local_command local_commands[] = {
     {.name = "goto",
      .usage = "TIME",
-     .help = "Go to " MOMENT_FORMS,
+     .help = "Go to " TIME_SPEC_FORMS,
      .least = 1,
      .most = 3,
      .run = go_to},

@@ -71,7 +71,8 @@ static void write_ban_warnings(const session_mirror *live, const pending_command
 {
     enum { MAX_NAMED = 5 };
     const mirror_peer *target = mirror_find_peer(live, pending->peer);
-    const mirror_event *left = target ? NULL : find_leaver(live, pending->command.line.items[1]);
+    const mirror_event *left =
+        target ? NULL : find_departed_peer(live, pending->command.line.items[1]);
     const char *address = target ? target->address : text_detail(left, "address");
     size_t count = 0;
     buffer text = {0};

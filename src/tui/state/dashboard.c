@@ -4,12 +4,12 @@ enum { MESSAGE_LIFE_MS = 15000 };
 
 const session_mirror *dashboard_shown(const dashboard *self)
 {
-    return self->past ? self->past : client_model(self->client);
+    return self->past ? self->past : client_mirror(self->client);
 }
 
 const session_mirror *dashboard_live(const dashboard *self)
 {
-    return self->client ? client_model(self->client) : self->past;
+    return self->client ? client_mirror(self->client) : self->past;
 }
 
 client_state dashboard_client_state(const dashboard *self)
@@ -113,7 +113,7 @@ void dashboard_add_clickable(dashboard *self, const line_writer *from, int end, 
 
 void dashboard_watch(dashboard *self, row_kind rows, pt_id id)
 {
-    watch_list *list = rows == ROWS_RECORDS ? &self->watched_records
+    focus_list *list = rows == ROWS_RECORDS ? &self->watched_records
                        : rows == ROWS_PEERS ? &self->watched_peers
                                             : NULL;
     if (list && list->count < COUNT(list->ids))

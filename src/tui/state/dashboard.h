@@ -84,7 +84,7 @@ struct dashboard {
     int field_line;                 /* the line of the selected field */
     clickable *clickables;
     size_t clickable_count;
-    watch_list watched_records, watched_peers; /* on screen, so the session updates them first */
+    focus_list watched_records, watched_peers; /* on screen, so the session updates them first */
 };
 
 /* The mirror that the views show. Commands always use the live one. */

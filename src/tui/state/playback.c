@@ -98,7 +98,7 @@ void playback_goto(dashboard *self, int64_t time_ms)
     if (self->message_tone == TONE_TEXT)
         dashboard_clear_message(self);
     seek(self, time_ms);
-    moment_describe_gap(&text, &self->playback.head, time_ms);
+    time_spec_describe_gap(&text, &self->playback.head, time_ms);
     if (time_ms < history_first_ms(past))
         dashboard_message(self, TONE_TEXT, "The history begins at %s",
                           text_clock(history_first_ms(past)).text);

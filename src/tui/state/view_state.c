@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "console/filter/review.h"
 
 /* The list sizes from which the cheaper refresh and the incremental sort are used. */
 enum { FAST_REFRESH_ROWS = 256, INCREMENTAL_SORT_ROWS = 4096 };
@@ -104,7 +105,8 @@ void view_state_begin_sort(view_state *self, const session_mirror *session)
 
 bool view_state_continue_sort(view_state *self, cell_source source)
 {
-    if (self->outdated || !sorted_rows_mend(&self->next_list, source, self->filter, &self->order)) {
+    if (self->outdated ||
+        !sorted_rows_update(&self->next_list, source, self->filter, &self->order)) {
         self->outdated = true;
         self->built_from = NULL;
     } else if (self->next_list.pending_count > 0) {
@@ -132,7 +134,7 @@ void view_state_refresh(view_state *self, cell_source source)
     if (self->incarnation != session->incarnation && self->view->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
     if (!can_update_incrementally(self, session) ||
-        !sorted_rows_mend(&self->list, source, self->filter, &self->order))
+        !sorted_rows_update(&self->list, source, self->filter, &self->order))
         sorted_rows_build(&self->list, self->view->rows, source, self->filter, &self->order);
     find_selection(self, session->synced & TABLE_BIT(self->view->source));
     self->built_from = session;

@@ -80,7 +80,7 @@ static bool is_alerted(row_kind kind, const void *row)
 {
     return (kind == ROWS_PEERS && ((const mirror_peer *)row)->alerted) ||
            (kind == ROWS_RECORDS && ((const mirror_record *)row)->alerted) ||
-           (kind == ROWS_SESSIONS && ((const fleet_row *)row)->alerts > 0);
+           (kind == ROWS_SESSIONS && ((const session_summary *)row)->alerts > 0);
 }
 
 static bool shows_silence(const view_state *table)

@@ -11,7 +11,7 @@ static tone tone_of(const column *shown, const void *row)
         return session->link == CLIENT_LIVE         ? TONE_GOOD
                : session->link == CLIENT_CONNECTING ? TONE_WARNING
                                                     : TONE_BAD;
-    if (strcmp(shown->key, "alerts") == 0 && session->alerts > 0)
+    if (strcmp(shown->key, "alerts") == 0 && session->summary.alerts > 0)
         return TONE_BAD;
     return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
 }
@@ -25,7 +25,7 @@ static bool has_tab(const dashboard *self)
 static void open_fleet(dashboard *self)
 {
     fleet_config config = {
-        .with_own = true, .alerts = true, .key = &self->user_key, .serves_keys = true};
+        .with_own = true, .alerts = true, .key = &self->user_key, .interactive = true};
     const char *discover = self->settings->discover;
     pt_error error;
     if (!self->client || self->fleet)
@@ -36,7 +36,7 @@ static void open_fleet(dashboard *self)
         return;
     }
     self->current_fleet_row = fleet_add(self->fleet, &self->target);
-    fleet_hush(self->fleet, self->current_fleet_row);
+    fleet_mute(self->fleet, self->current_fleet_row);
     if (profile_searches(discover) && !fleet_search(self->fleet, discover, &error))
         dashboard_message(self, TONE_WARNING, "searching the LAN: %s", error.text);
     fleet_summarise(self->fleet);
@@ -55,8 +55,9 @@ static void enter(dashboard *self, pt_id id)
             self, TONE_WARNING,
             "To open it, ask its owner for a \"peertop invite\", then run \"peertop join INVITE\"");
     } else if (chosen->link == CLIENT_REFUSED) {
-        dashboard_message(self, TONE_BAD, "%s",
-                          display_concealed(self, &chosen->where, chosen->trouble.text).text);
+        dashboard_message(
+            self, TONE_BAD, "%s",
+            display_concealed(self, &chosen->where, chosen->summary.trouble.text).text);
     } else {
         self->next_target = id == self->current_fleet_row ? NULL : &chosen->where;
         navigate_to_view(self, 0);

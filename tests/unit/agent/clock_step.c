@@ -28,7 +28,7 @@ int clock_gettime(clockid_t which, struct timespec *now)
 static const session_mirror *catch_up(pt_agent *agent, client *link)
 {
     int64_t from_ms = os_wall_ms() + 200;
-    const session_mirror *mirror = client_model(link);
+    const session_mirror *mirror = client_mirror(link);
     for (int tries = 0; mirror->synced != ALL_TABLES || mirror->status.time_ms < from_ms ||
                         mirror->status.time_ms > from_ms + 60000;
          tries++) {
@@ -73,7 +73,7 @@ TEST(an_hour_forward_or_back)
         assert_in_range(mirror_connected_ms(copy, mirror_find_peer(copy, 1)), 200, 60000);
         assert_int_equal(count_rows(copy, ROWS_PEERS, "time < 60"), 1);
         assert_int_equal(count_rows(copy, ROWS_JOINS, "name = Ana stayed > 0.1 stayed < 60"), 1);
-        assert_non_null(find_leaver(copy, "Jun"));
+        assert_non_null(find_departed_peer(copy, "Jun"));
         mirror_destroy(copy);
     }
     client_close(link);

@@ -48,7 +48,7 @@ static void run_until_down(fleet *all, const fleet_row *row, uint64_t *now_ms)
         fleet_summarise(all);
         os_sleep_ms(1);
     }
-    assert_string_equal(row->state, "down");
+    assert_string_equal(row->summary.state, "down");
 }
 
 static const char *cell(const fleet_row *row, const char *key, bool hide_addresses)
@@ -140,16 +140,16 @@ static bool run_until_firing(fleet *all, pt_agent *agent, uint64_t *now_ms, doub
     const fleet_row *row = id_map_first(fleet_rows(all));
     bool rang = false;
     require(row);
-    for (int step = 0; step < 5000 && row->alerts != count; step++) {
+    for (int step = 0; step < 5000 && row->summary.alerts != count; step++) {
         pt_agent_update(agent, *now_ms += 10);
         rang |= fleet_update(all, *now_ms);
         fleet_summarise(all);
     }
-    assert_true(row->alerts == count);
+    assert_true(row->summary.alerts == count);
     return rang;
 }
 
-TEST(alerts_on_records_are_counted_and_ring_unless_hushed)
+TEST(alerts_on_records_are_counted_and_ring_unless_muted)
 {
     static const char text[] = "[alert weak]\nrows = records\nwhen = hp<20\nfor = 1s\nbell = on\n";
     static const pt_field fields[] = {{"hp", PT_INT, NULL}};
@@ -164,7 +164,7 @@ TEST(alerts_on_records_are_counted_and_ring_unless_hushed)
     assert_false(run_until_firing(all, agent, &now_ms, 0));
     pt_agent_set_record(agent, 1, 0, 0, (pt_value[]){pt_int(5)});
     assert_true(run_until_firing(all, agent, &now_ms, 1));
-    fleet_hush(all, 1);
+    fleet_mute(all, 1);
     pt_agent_set_record(agent, 2, 0, 0, (pt_value[]){pt_int(5)});
     assert_false(run_until_firing(all, agent, &now_ms, 2));
     fleet_close(all);
@@ -179,7 +179,7 @@ int main(void)
         cmocka_unit_test(a_dead_session_is_tried_less_often),
         cmocka_unit_test(a_session_is_listed_once_and_found_by_text),
         cmocka_unit_test(only_a_filter_on_a_field_needs_the_records),
-        cmocka_unit_test(alerts_on_records_are_counted_and_ring_unless_hushed),
+        cmocka_unit_test(alerts_on_records_are_counted_and_ring_unless_muted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

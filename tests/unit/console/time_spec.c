@@ -22,7 +22,7 @@ static int64_t find(const char *text, int64_t change, int64_t span, pt_error *er
 {
     block only = {.first_ms = (change - span) * 1000, .last_ms = (change + span) * 1000};
     int64_t time_ms;
-    if (!moment_in_recording(text, &(history){.blocks = &only, .count = 1}, &time_ms, error))
+    if (!time_spec_in_recording(text, &(history){.blocks = &only, .count = 1}, &time_ms, error))
         return INT64_MIN;
     return time_ms / 1000 - change;
 }

@@ -401,11 +401,12 @@ TEST(times_are_read_as_people_type_them)
     int64_t time_ms;
     setenv("TZ", "UTC", 1);
     for (size_t i = 0; i < COUNT(cases); i++) {
-        require(moment_parse(cases[i].text, &past, START_MS + 14400000, START_MS, &time_ms, NULL));
+        require(
+            time_spec_parse(cases[i].text, &past, START_MS + 14400000, START_MS, &time_ms, NULL));
         assert_int_equal(time_ms - START_MS, cases[i].after_start_ms);
     }
     for (size_t i = 0; i < COUNT(mistakes); i++)
-        assert_false(moment_parse(mistakes[i], &past, 0, 0, &time_ms, NULL));
+        assert_false(time_spec_parse(mistakes[i], &past, 0, 0, &time_ms, NULL));
 }
 
 int main(void)

@@ -46,7 +46,7 @@ static int set_up(void **state)
     require(pt_agent_add_type(self.agent, "Note", note, 2, NULL) == NOTE);
     require(target_find(&self.settings, NULL, &where, NULL) == STATUS_DONE);
     self.link = client_open(&where, &(client_config){.tables = ALL_TABLES, .refresh_ms = 50}, NULL);
-    for (int i = 0; i < 1000 && client_model(self.link)->synced != ALL_TABLES; i++)
+    for (int i = 0; i < 1000 && client_mirror(self.link)->synced != ALL_TABLES; i++)
         step(&self, 1);
     require(client_state_of(self.link) == CLIENT_LIVE);
     *state = &self;
@@ -101,7 +101,7 @@ TEST(the_mirror_converges_and_a_copy_does_not_change)
     fixture *self = *state;
     expected truth[IDS + 1] = {{0}};
     expected then[IDS + 1] = {{0}};
-    session_mirror *copy = mirror_copy(client_model(self->link));
+    session_mirror *copy = mirror_copy(client_mirror(self->link));
     rng random = {7};
     for (int round = 0; round < 30; round++) {
         for (int i = 0; i < 1000; i++) {
@@ -109,11 +109,11 @@ TEST(the_mirror_converges_and_a_copy_does_not_change)
             step(self, rng_below(&random, 100) == 0);
         }
         step(self, 30);
-        assert_mirrors(client_model(self->link), truth);
+        assert_mirrors(client_mirror(self->link), truth);
         require(copy);
         assert_mirrors(copy, then);
         mirror_destroy(copy);
-        copy = mirror_copy(client_model(self->link));
+        copy = mirror_copy(client_mirror(self->link));
         memcpy(then, truth, sizeof then);
     }
     mirror_destroy(copy);
@@ -126,7 +126,7 @@ TEST(only_the_fields_that_changed_are_marked)
     step(self, 30);
     pt_agent_set_field(self->agent, 1, 1, pt_enum(1));
     step(self, 30);
-    const mirror_record *record = mirror_find_record(client_model(self->link), 1);
+    const mirror_record *record = mirror_find_record(client_mirror(self->link), 1);
     require(record);
     assert_int_equal(record->cells[0].changed_ms, 0);
     assert_true(record->cells[1].changed_ms > 0);
@@ -137,7 +137,7 @@ TEST(an_updated_row_list_equals_a_rebuilt_one)
     static const char *const sorts[] = {"-*.hp", "*.text", "owner"};
     fixture *self = *state;
     expected truth[IDS + 1] = {{0}};
-    cell_source source = {.session = client_model(self->link)};
+    cell_source source = {.session = client_mirror(self->link)};
     filter *only = filter_parse(ROWS_RECORDS, "id>9 owner!=Mika", NULL);
     sorted_rows mended = {0}, built = {0};
     sort_order order;
@@ -157,7 +157,7 @@ TEST(an_updated_row_list_equals_a_rebuilt_one)
             pt_agent_remove_peer(self->agent, 2);
         step(self, (int)rng_below(&random, 9));
         do
-            assert_true(sorted_rows_mend(&mended, source, only, &order));
+            assert_true(sorted_rows_update(&mended, source, only, &order));
         while (mended.pending_count > 0);
         sorted_rows_build(&built, ROWS_RECORDS, source, only, &order);
         assert_int_equal(mended.total, built.total);
@@ -177,8 +177,8 @@ static size_t count_matching(const fixture *self, const char *text)
     sorted_rows rows = {0};
     filter *only = filter_parse(ROWS_RECORDS, text, NULL);
     require(only && sort_parse(ROWS_RECORDS, "id", &order, NULL));
-    sorted_rows_build(&rows, ROWS_RECORDS, (cell_source){.session = client_model(self->link)}, only,
-                      &order);
+    sorted_rows_build(&rows, ROWS_RECORDS, (cell_source){.session = client_mirror(self->link)},
+                      only, &order);
     size_t count = rows.count;
     sorted_rows_free(&rows);
     filter_free(only);
@@ -241,15 +241,15 @@ TEST(a_call_that_the_game_forgets_ends_as_unknown)
     assert_true(client_run(self->link, &wanted, NULL));
     admin_command_free(&wanted);
     step(self, 5900);
-    assert_true(call && client_awaits(self->link));
+    assert_true(call && client_has_pending(self->link));
     step(self, 200);
-    for (int turn = 0; turn < 5000 && client_awaits(self->link); turn++) {
+    for (int turn = 0; turn < 5000 && client_has_pending(self->link); turn++) {
         os_sleep_ms(1); /* the result waits for the audit log, on the real disk */
         step(self, 1);
     }
-    assert_false(client_awaits(self->link));
+    assert_false(client_has_pending(self->link));
     assert_false(pt_agent_answer(self->agent, call, PT_DONE, "too late"));
-    const session_mirror *mirror = client_model(self->link);
+    const session_mirror *mirror = client_mirror(self->link);
     assert_contains(mirror_feed_find(&mirror->events, mirror->events.last)->text,
                     "forget: unknown");
 }
