@@ -35,7 +35,7 @@ static exit_status run(const subcommand *command, char **argv, const char *name)
     bool parsed = invocation_parse(command, argv, name, &call, &error);
     wipe_invites(argv);
     if (!parsed)
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     else if (call.wants_help && name)
         print_help(command);
     else if (call.wants_help)
@@ -64,8 +64,7 @@ static exit_status dispatch(char **argv)
         suggest_commands(&hint);
         if (!*word || !word[1] || !hint.text[0] || flag_takes_next(console_flags, word[1]))
             return run(&dashboard_command, argv, NULL);
-        notify("no command is named \"%s\"%s", *word, hint.text);
-        return STATUS_USAGE;
+        return fail_with(STATUS_USAGE, "no command is named \"%s\"%s", *word, hint.text);
     }
     return STATUS_DONE;
 }

@@ -20,12 +20,11 @@ static exit_status show_setting(const session_mirror *session, const char *name)
         suggestion hint = {.typed = name};
         for (size_t i = 0; i < session->setting_count; i++)
             suggest(&hint, session->settings[i].field.name);
-        notify("this session has no setting \"%s\"%s", name, hint.text);
-        return STATUS_FAILED;
+        return fail_with(STATUS_FAILED, "this session has no setting \"%s\"%s", name, hint.text);
     }
     buffer text = {0};
     format_setting(&text, setting);
-    print_line(buffer_text(&text));
+    print_line("%s", buffer_text(&text));
     buffer_free(&text);
     return STATUS_DONE;
 }
@@ -42,7 +41,7 @@ static exit_status execute(one_shot *self)
     if (shown)
         return show_setting(client_mirror(self->connection.client), shown);
     const char *text = *self->answer.text ? self->answer.text : "done";
-    print_linef("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
+    print_line("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
     return STATUS_DONE;
 }
 
@@ -51,15 +50,12 @@ static bool build(one_shot *self, const invocation *call, pt_error *error)
     words typed = {0};
     admin_command flagged = {0};
     for (size_t i = 0; i <= call->args.count; i++)
-        if (!words_add(&typed, i ? call->args.items[i - 1] : call->command->name))
-            out_of_memory();
-    const option *own = action_find(call->command->name)->flags;
-    for (const flag *given = call->flags; own && given < call->flags + call->flag_count; given++) {
-        if (options_find(own, given->row->name) != given->row)
-            continue;
         *PUSH(typed.items, typed.count) =
-            xcheck(text_format("--%s=%s", given->row->name, given->text));
-    }
+            xstrdup(i ? call->args.items[i - 1] : call->command->name);
+    const option *own = action_find(call->command->name)->flags;
+    for (const flag *given = call->flags; own && given < call->flags + call->flag_count; given++)
+        if (options_find(own, given->row->name) == given->row)
+            *PUSH(typed.items, typed.count) = xformat("--%s=%s", given->row->name, given->text);
     bool ok = invocation_apply(call, force_flags, &flagged, error);
     if (ok)
         ok = admin_command_build(&self->connection.settings, &typed, 0, &self->command, error);
@@ -74,7 +70,7 @@ static exit_status run_action(const invocation *call)
     pt_error error;
     exit_status status = cli_connection_prepare(&self.connection, call);
     if (status == STATUS_DONE)
-        status = build(&self, call, &error) ? execute(&self) : complain(STATUS_USAGE, &error);
+        status = build(&self, call, &error) ? execute(&self) : report_error(STATUS_USAGE, &error);
     one_shot_end(&self);
     return status;
 }

@@ -118,7 +118,7 @@ static void save_and_print(bot_run *run, bool wait)
         if (run->json)
             print_json(json_incref(event));
         else
-            print_line(json_string_value(event));
+            print_line("%s", json_string_value(event));
     }
     json_array_clear(run->unprinted);
 }
@@ -194,7 +194,7 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
 {
     pt_error error;
     if (!queue_output(&error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     bot_group bots = bot_group_create((size_t)run->count);
     exit_status status;
     run->unprinted = xcheck(json_array());
@@ -203,7 +203,7 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
         status = final_status(&bots, run);
         bot_group_leave(&bots);
     } else {
-        status = complain(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
+        status = report_error(bots.bots[0] ? STATUS_FAILED : STATUS_UNREACHABLE, &error);
     }
     bot_group_destroy(&bots);
     save_and_print(run, true);
@@ -247,7 +247,7 @@ static exit_status run_bot(const invocation *call)
     bool ok = read_flags(call, &run, &config, &error);
     if (ok)
         ok = read_files(&run, &error);
-    exit_status status = ok ? run_bots(&run, &config) : complain(STATUS_USAGE, &error);
+    exit_status status = ok ? run_bots(&run, &config) : report_error(STATUS_USAGE, &error);
     resume_file_close(&run.tokens);
     credentials_close(&run.login);
     free(run.host_token);

@@ -74,7 +74,7 @@ static exit_status run_check(const invocation *call)
         print_lines(buffer_text(&canonical));
     buffer_free(&canonical);
     ini_free(&file);
-    return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
+    return ok ? STATUS_DONE : report_error(STATUS_USAGE, &error);
 }
 
 const subcommand check_command = {

@@ -1,5 +1,4 @@
 /* `peertop decode`: runs a game profile over a file of hex packets, with no network. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/parse.h"
@@ -13,35 +12,35 @@
 
 enum { MAX_FILE = 256 << 20 };
 
-typedef struct replay {
+typedef struct decoding {
     char *game_name;
     game_profile *profile;
     decoder reader;
-    packet_in packet; /* its direction and channel last from line to line */
+    packet_in packet; /* its direction and channel carry over from line to line */
     int line;
     size_t counts[PACKET_IMITATION + 1];
-} replay;
+} decoding;
 
 static const option decode_flags[] = {
-    {"game", OPTION_TEXT, offsetof(replay, game_name), .meta = "NAME|FILE",
-     .help = "the profile to try"},
+    {OPTION("game", OPTION_TEXT, decoding, game_name), .meta = "NAME|FILE",
+     .help = "the game profile to try: a built-in game, or a file"},
     {0},
 };
 
-static void print_effect(const replay *self, const effect *one)
+static void print_effect(const decoding *self, const effect *one)
 {
-    const step *meaning = one->step;
+    const step *cause = one->step;
     buffer text = {0};
     buffer line = {0};
-    if (meaning->kind == STEP_CLEAR)
-        buffer_puts(&text, self->profile->records[meaning->index].name);
+    if (cause->kind == STEP_CLEAR)
+        buffer_puts(&text, self->profile->records[cause->index].name);
     else
         datum_append(&text, &one->value);
-    buffer_printf(&line, "    %s = ", meaning->key);
+    buffer_printf(&line, "    %s = ", cause->key);
     for (const char *at = buffer_text(&text); *at; at++)
         buffer_append(&line, *at == *PEER_MARK ? "{peer}" : at, *at == *PEER_MARK ? 6 : 1);
     const record_def *kind =
-        meaning->kind == STEP_UPDATE ? &self->profile->records[meaning->index] : NULL;
+        cause->kind == STEP_UPDATE ? &self->profile->records[cause->index] : NULL;
     for (size_t i = 0, shown = 0; kind && i < kind->count; i++) {
         const datum *field = &self->reader.fields[one->first_field + i];
         if (field->value.kind == PT_NONE)
@@ -49,17 +48,18 @@ static void print_effect(const replay *self, const effect *one)
         buffer_printf(&line, "%s%s ", shown++ ? "; " : ": ", kind->fields[i].name);
         datum_append(&line, field);
     }
-    print_line(buffer_text(&line));
+    print_line("%s", buffer_text(&line));
     buffer_free(&line);
     buffer_free(&text);
 }
 
-static bool take_packet(replay *self, const char *hex, pt_error *error)
+static bool decode_packet(decoding *self, const char *hex, pt_error *error)
 {
     buffer bytes = {0};
     buffer trace = {0};
-    bool ok = (self->packet.from || fail(error, "say who sent it: player 0 %.16s", hex)) &&
-              (hex_parse(hex, &bytes) || fail(error, "\"%.40s\" is not pairs of hex digits", hex));
+    if (!self->packet.from)
+        return fail(error, "say who sent it: player 0 %.16s", hex);
+    bool ok = hex_parse(hex, &bytes);
     if (ok) {
         buffer_printf(&trace, "%d: %s %u:", self->line,
                       self->packet.from == FROM_PLAYER ? "player" : "server", self->packet.channel);
@@ -68,13 +68,15 @@ static bool take_packet(replay *self, const char *hex, pt_error *error)
         self->packet.trace = &trace;
         self->counts[decode(&self->reader, &self->packet)]++;
         self->packet.trace = NULL;
-        print_line(buffer_text(&trace));
+        print_line("%s", buffer_text(&trace));
         for (size_t i = 0; i < self->reader.effect_count; i++)
             print_effect(self, &self->reader.effects[i]);
     }
     buffer_free(&bytes);
     buffer_free(&trace);
-    return ok;
+    if (ok)
+        return true;
+    return fail(error, "\"%.40s\" is not pairs of hex digits", hex);
 }
 
 static char *next_word(char **rest)
@@ -86,62 +88,69 @@ static char *next_word(char **rest)
     return word;
 }
 
-static bool take_direction(replay *self, const char *word, pt_error *error)
+static bool parse_direction(decoding *self, const char *word, pt_error *error)
 {
     int position = list_find("player,server,c2s,s2c", word);
     self->packet.from = position % 2 ? FROM_SERVER : FROM_PLAYER;
-    return position >= 0 || fail(error, "a packet is from player or server, not \"%.40s\"", word);
+    if (position >= 0)
+        return true;
+    return fail(error, "a packet is from player or server, not \"%.40s\"", word);
 }
 
-static bool take_channel(replay *self, const char *word, pt_error *error)
+static bool parse_channel(decoding *self, const char *word, pt_error *error)
 {
     uint64_t channel = 0;
     bool ok = parse_uint(word, &channel) && channel < MAX_CHANNELS;
     self->packet.channel = (unsigned)channel;
-    return ok || fail(error, "a channel is 0 to %d, not \"%.40s\"", MAX_CHANNELS - 1, word);
+    if (ok)
+        return true;
+    return fail(error, "a channel is 0 to %d, not \"%.40s\"", MAX_CHANNELS - 1, word);
 }
 
-static bool take_line(replay *self, char *line, pt_error *error)
+static bool decode_line(decoding *self, char *line, pt_error *error)
 {
     line[strcspn(line, "#;")] = '\0';
     buffer bytes = {0};
     bool only_hex = hex_parse(line, &bytes);
     buffer_free(&bytes);
     if (only_hex)
-        return !line[strspn(line, " ")] || take_packet(self, line, error);
+        return line[strspn(line, " ")] ? decode_packet(self, line, error) : true;
     const char *first = next_word(&line);
     datum *connect_data = &self->packet.memory[self->profile->symbols[SYMBOL_CONNECT_DATA].memory];
     switch (list_find("hex:,direction:,channel:,connect_data:", first)) {
     case 0:
-        return take_packet(self, line, error);
+        return decode_packet(self, line, error);
     case 1:
-        return take_direction(self, next_word(&line), error);
+        return parse_direction(self, next_word(&line), error);
     case 2:
-        return take_channel(self, next_word(&line), error);
+        return parse_channel(self, next_word(&line), error);
     case 3:
         value_release(&connect_data->value);
-        return value_parse(&(pt_field){"connect_data", PT_UINT, NULL}, next_word(&line),
+        return value_parse(&(pt_field){.name = "connect_data", .kind = PT_UINT}, next_word(&line),
                            &connect_data->value, error);
     default:
-        return first[strlen(first) - 1] == ':' ||
-               (take_direction(self, first, error) && take_channel(self, next_word(&line), error) &&
-                take_packet(self, line, error));
+        if (first[strlen(first) - 1] == ':') /* any other key is ignored */
+            return true;
+        if (!parse_direction(self, first, error) || !parse_channel(self, next_word(&line), error))
+            return false;
+        return decode_packet(self, line, error);
     }
 }
 
-static bool take_file(replay *self, const char *path, pt_error *error)
+static bool decode_file(decoding *self, const char *path, pt_error *error)
 {
     buffer file = {0};
     buffer line = {0};
     bool ok = os_read_file(strcmp(path, "-") ? path : "/dev/stdin", MAX_FILE, &file, error);
     const char *text = buffer_text(&file);
     size_t size = file.size;
-    ok = ok && ini_check_encoding(path, text, size, error);
+    if (ok)
+        ok = ini_check_encoding(path, text, size, error);
     while (ok && size > 0) {
         self->line++;
         ini_take_line(&text, &size, &line);
-        ok = !line.size || take_line(self, line.data, error) ||
-             fail_in(error, "%s:%d: ", path, self->line);
+        if (line.size && !decode_line(self, line.data, error))
+            ok = fail_in(error, "%s:%d: ", path, self->line);
     }
     buffer_free(&line);
     buffer_free(&file);
@@ -150,23 +159,26 @@ static bool take_file(replay *self, const char *path, pt_error *error)
 
 static exit_status run_decode(const invocation *call)
 {
-    replay self = {0};
+    decoding self = {0};
     pt_error error;
-    bool ok = invocation_apply(call, decode_flags, &self, &error) &&
-              (self.game_name || fail(&error, "decode needs --game NAME|FILE")) &&
-              (self.profile = game_profile_load(self.game_name, &error));
+    if (!invocation_apply(call, decode_flags, &self, &error))
+        return report_error(STATUS_USAGE, &error);
+    if (!self.game_name)
+        return fail_with(STATUS_USAGE, "decode needs --game NAME|FILE");
+    self.profile = game_profile_load(self.game_name, &error);
+    bool ok = self.profile != NULL;
     if (ok) {
         warn_of_game_profile(self.game_name);
         self.reader = decoder_open(self.profile);
         self.packet.memory = memory_create(self.profile, 0);
-        ok = take_file(&self, call->args.items[0], &error);
+        ok = decode_file(&self, call->args.items[0], &error);
         memory_destroy(self.profile, self.packet.memory);
         decoder_close(&self.reader);
     }
     game_profile_free(self.profile);
     options_free(decode_flags, &self);
     if (!ok)
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     notify("%zu known, %zu unknown, %zu broken, %zu imitated", self.counts[PACKET_KNOWN],
            self.counts[PACKET_UNKNOWN], self.counts[PACKET_BROKEN], self.counts[PACKET_IMITATION]);
     return self.counts[PACKET_UNKNOWN] || self.counts[PACKET_BROKEN] ? STATUS_FAILED : STATUS_DONE;
@@ -176,7 +188,8 @@ const subcommand decode_command = {
     .name = "decode",
     .usage = "PACKETS",
     .help = "Try a game profile on a file of hex packets",
-    .more = "Each line is player or server, the channel, and the bytes: player 0 01 04 4d696b61",
+    .more = "PACKETS is a file, or - for stdin. Each line gives the sender (player or server), the "
+            "channel and the bytes: player 0 01 04 4d696b61",
     .least = 1,
     .most = 1,
     .options = {decode_flags},

@@ -49,7 +49,7 @@ static exit_status run_demo(const invocation *call)
         self.settings.session_count = listed;
         demo_session_stop(demo);
     } else if (status == STATUS_DONE) {
-        status = complain(STATUS_FAILED, &error);
+        status = report_error(STATUS_FAILED, &error);
     }
     cli_connection_end(&self);
     return status;

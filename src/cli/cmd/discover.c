@@ -158,7 +158,7 @@ static exit_status discover(const discover_options *chosen)
     pt_error error;
     pt_search *search = pt_player_search(chosen->ask, &error);
     if (!search)
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     bool asked = wait_for_answers(search, chosen->seconds, &error);
     if (asked)
         report(search, chosen);
@@ -198,7 +198,7 @@ static exit_status run_discover(const invocation *call)
     discover_options chosen;
     pt_error error;
     exit_status status =
-        read_flags(call, &chosen, &error) ? discover(&chosen) : complain(STATUS_USAGE, &error);
+        read_flags(call, &chosen, &error) ? discover(&chosen) : report_error(STATUS_USAGE, &error);
     options_free(discover_flags, &chosen);
     return status;
 }

@@ -64,9 +64,9 @@ static exit_status serve(const gateway_options *chosen, gateway_config *config,
     /* Check this first, so that a run as the wrong user leaves no log that the owner cannot open.
      */
     if (chosen->state_dir && *chosen->state_dir && !local_check_owner(chosen->state_dir, &error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     if (!logfile_open(&log, chosen->log_file, (pt_log_level)chosen->log_level, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     log_sink sink = logfile_sink(&log);
     profile->channels = chosen->channels > 0 ? chosen->channels : profile->channels;
     if (chosen->timeout)
@@ -81,7 +81,7 @@ static exit_status serve(const gateway_options *chosen, gateway_config *config,
                                       .log = sink.write,
                                       .user = sink.user};
     gateway *running = gateway_create(config, &error);
-    exit_status status = running ? STATUS_DONE : complain(STATUS_FAILED, &error);
+    exit_status status = running ? STATUS_DONE : report_error(STATUS_FAILED, &error);
     if (running) {
         gateway_run(running);
         gateway_destroy(running);
@@ -115,7 +115,7 @@ static exit_status run_gateway(const invocation *call)
     if (profile)
         warn_of_game_profile(chosen.game);
     exit_status status =
-        profile ? serve(&chosen, &config, profile) : complain(STATUS_USAGE, &error);
+        profile ? serve(&chosen, &config, profile) : report_error(STATUS_USAGE, &error);
     game_profile_free(profile);
     resolver_close(&upstream);
     options_free(gateway_flags, &chosen);

@@ -54,16 +54,18 @@ static bool read_flags(const invocation *call, invite_options *out, pt_error *er
         return false;
     if (out->seconds == 0 || out->seconds > INVITE_LONGEST_SECONDS)
         return fail(error, "--expires must be 30d at most");
-    return sodium_init() >= 0 ? true : fail(error, "libsodium could not start");
+    if (sodium_init() >= 0)
+        return true;
+    return fail(error, "libsodium could not start");
 }
 
 static exit_status send_to_session(const invocation *call, const invite_options *chosen,
                                    const char *hash, invite *invitation)
 {
     one_shot self = {0};
-    char *line = xcheck(text_format("invite %s %s %llu %s", call->args.items[0],
-                                    role_name((pt_role)(chosen->role + 1)),
-                                    (unsigned long long)chosen->seconds, hash));
+    char *line =
+        xformat("invite %s %s %llu %s", call->args.items[0], role_name((pt_role)(chosen->role + 1)),
+                (unsigned long long)chosen->seconds, hash);
     if (!words_split(line, &self.command.line, NULL))
         out_of_memory();
     exit_status status = cli_connection_prepare(&self.connection, call);
@@ -82,7 +84,7 @@ static exit_status send_to_session(const invocation *call, const invite_options 
 
 static bool name_is_taken(const char *folder, const char *name)
 {
-    char *path = xcheck(text_format("%s/admins.json", folder));
+    char *path = xformat("%s/admins.json", folder);
     json_t *root = json_file_read(path, "peertop admins", NULL);
     json_t *admins = json_object_get(root, "admins");
     bool taken = false;
@@ -103,7 +105,7 @@ static exit_status save_to_folder(const invocation *call, const invite_options *
     key_pair key;
     pt_error error;
     if (!local_check_owner(folder, &error))
-        return complain(STATUS_DENIED, &error);
+        return report_error(STATUS_DENIED, &error);
     char *key_path = xformat("%s/session.key", folder);
     bool holds_session = os_exists(key_path);
     free(key_path);
@@ -119,7 +121,7 @@ static exit_status save_to_folder(const invocation *call, const invite_options *
     if (!key_file_open(folder, "session.key", &key, &error) ||
         !invite_save(folder, hash, call->args.items[0], (pt_role)(chosen->role + 1),
                      os_wall_ms() + (int64_t)chosen->seconds * 1000, NULL, &error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     if (*error.text)
         notify("warning: %s", error.text);
     if (!local_read(folder, &found))
@@ -153,7 +155,7 @@ static exit_status run_invite(const invocation *call)
     char hash[INVITE_HASH_SIZE];
     pt_error error;
     exit_status status =
-        read_flags(call, &chosen, &error) ? STATUS_DONE : complain(STATUS_USAGE, &error);
+        read_flags(call, &chosen, &error) ? STATUS_DONE : report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE) {
         randombytes_buf(invitation.secret, sizeof invitation.secret);
         status = (chosen.state_dir ? save_to_folder : send_to_session)(

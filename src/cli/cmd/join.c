@@ -119,9 +119,9 @@ static exit_status save_and_report(const joining *self)
     if (saved && *error.text)
         notify("warning: %s", error.text);
     if (saved) {
-        print_linef("You are %s, %s of %s. It is saved in %s; open it with: peertop %s",
-                    session->admin, role_name(session->role), session->session, path,
-                    self->connection.where.name);
+        print_line("You are %s, %s of %s. It is saved in %s; open it with: peertop %s",
+                   session->admin, role_name(session->role), session->session, path,
+                   self->connection.where.name);
     } else {
         notify("%s. The invite was accepted, but the profile was not saved. Fix that error, then "
                "join with the same invite",
@@ -140,11 +140,11 @@ static exit_status run_join(const invocation *call)
     if (ok)
         ok = read_invite(call, &self.invitation, &error);
     exit_status status =
-        ok ? cli_connection_prepare(&self.connection, call) : complain(STATUS_USAGE, &error);
+        ok ? cli_connection_prepare(&self.connection, call) : report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE && self.connection.settings.readonly)
         status = fail_with(STATUS_DENIED, "this console is read-only, so the invite was not used");
     if (status == STATUS_DONE && !choose_target(&self, &error))
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = cli_connection_dial(&self.connection,
                                      &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS,

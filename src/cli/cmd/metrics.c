@@ -93,7 +93,7 @@ static exit_status serve(exporter *self)
     pt_error error;
     os_catch_server_signals();
     if (!queue_output(&error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     http_server *server = http_server_open(self->listen,
                                            (served_page){.path = "/metrics",
                                                          .content_type = METRICS_CONTENT_TYPE,
@@ -101,7 +101,7 @@ static exit_status serve(exporter *self)
                                                          .user = self},
                                            &error);
     if (!server)
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     notify("metrics on http://%s/metrics", http_server_address(server));
     for (uint64_t wait_ms = 0, reported_ms = 0; !os_stop_requested();) {
         fleet_wait(self->sessions, &(pt_socket){http_server_socket(server)}, 1, wait_ms);
@@ -125,13 +125,13 @@ static exit_status open_fleet(exporter *self, cli_connection *console)
     if (console->wanted)
         status = target_find(settings, console->wanted, &console->where, &error);
     if (status != STATUS_DONE)
-        return complain(status, &error);
+        return report_error(status, &error);
     socket_raise_limit();
     fleet_config config = {.with_own = !console->wanted && settings->session_count == 0,
                            .without_profile = console->wanted != NULL};
     self->sessions = fleet_open(settings, config, &error);
     if (!self->sessions)
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     if (console->wanted)
         fleet_add(self->sessions, &console->where);
     return STATUS_DONE;
@@ -144,7 +144,7 @@ static exit_status run_metrics(const invocation *call)
     pt_error error;
     exit_status status = cli_connection_prepare(&console, call);
     if (status == STATUS_DONE && !invocation_apply(call, metrics_flags, &self, &error))
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = open_fleet(&self, &console);
     if (status == STATUS_DONE)

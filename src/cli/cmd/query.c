@@ -93,7 +93,7 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
 {
     pt_error error;
     if (!read_flags(self, call, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     if (!filter_is_possible(self))
         return STATUS_USAGE;
     exit_status status = cli_connection_prepare(&self->connection, call);

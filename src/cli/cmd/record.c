@@ -1,5 +1,4 @@
 /* `peertop record` and `peertop replay`. */
-
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
@@ -64,7 +63,7 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
         ok = flush_blocks(file, &capture, error);
     history_capture_stop(&capture);
     alerts_destroy(rules);
-    return recorder_close(file, ok ? error : NULL) ? status : complain(STATUS_FAILED, error);
+    return recorder_close(file, ok ? error : NULL) ? status : report_error(STATUS_FAILED, error);
 }
 
 static exit_status record(cli_connection *self, const char *path, const record_options *chosen)
@@ -75,15 +74,15 @@ static exit_status record(cli_connection *self, const char *path, const record_o
     recorder file;
     pt_error error;
     if (!recorder_check_path(path, chosen->force, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     exit_status status = cli_connection_connect(self, &config);
     if (status != STATUS_DONE)
         return status;
     if (!queue_output(&error))
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     os_catch_server_signals();
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     notify("recording %s to %s", client_mirror(self->client)->session, path);
     return record_until(self, &file, chosen->seconds, &error);
 }
@@ -94,13 +93,13 @@ static exit_status replay(cli_connection *self, const char *path, const record_o
     pt_error error;
     int64_t time_ms;
     if (!recording_open(path, &opened, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     self->settings.readonly = true;
     exit_status status = time_spec_in_recording(chosen->at, &opened.past, &time_ms, &error)
                              ? tui_replay(&self->settings, &opened, path, time_ms, &error)
                              : STATUS_USAGE;
     recording_close(&opened);
-    return status == STATUS_DONE ? status : complain(status, &error);
+    return status == STATUS_DONE ? status : report_error(status, &error);
 }
 
 static exit_status run_either(const invocation *call)
@@ -111,7 +110,7 @@ static exit_status run_either(const invocation *call)
     pt_error error;
     exit_status status = cli_connection_prepare(&self, call);
     if (status == STATUS_DONE && !invocation_read(call, flags, &chosen, &error))
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = (flags == record_flags ? record : replay)(&self, call->args.items[0], &chosen);
     options_free(flags, &chosen);

@@ -19,7 +19,7 @@ static exit_status serve(const relay_config *config, logfile *log)
         if (config->log_file && *config->log_file)
             log_line(&sink, PT_LOG_FATAL, "%s", error.text);
         logfile_close(log); /* so that the reason comes last */
-        return complain(STATUS_FAILED, &error);
+        return report_error(STATUS_FAILED, &error);
     }
     while (!os_stop_requested()) {
         pt_socket sockets[RELAY_MAX_SOCKETS];
@@ -70,9 +70,9 @@ static exit_status run_relay(const invocation *call)
     pt_error error;
     exit_status status;
     if (!configure(call, &config, &error))
-        status = complain(STATUS_USAGE, &error);
+        status = report_error(STATUS_USAGE, &error);
     else if (!open_log(&log, &config, &error))
-        status = complain(STATUS_FAILED, &error);
+        status = report_error(STATUS_FAILED, &error);
     else
         status = serve(&config, &log);
     logfile_close(&log);

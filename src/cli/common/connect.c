@@ -64,7 +64,7 @@ exit_status cli_connection_prepare(cli_connection *self, const invocation *call)
     self->wanted = chosen.session;
     chosen.session = NULL;
     options_free(console_flags, &chosen);
-    return ok ? STATUS_DONE : complain(STATUS_USAGE, &error);
+    return ok ? STATUS_DONE : report_error(STATUS_USAGE, &error);
 }
 
 void cli_connection_step(cli_connection *self)
@@ -133,18 +133,18 @@ exit_status cli_connection_connect(cli_connection *self, const client_config *co
 {
     pt_error error;
     exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
-    return status == STATUS_DONE ? cli_connection_dial(self, config) : complain(status, &error);
+    return status == STATUS_DONE ? cli_connection_dial(self, config) : report_error(status, &error);
 }
 
 exit_status cli_connection_dial(cli_connection *self, const client_config *config)
 {
     pt_error error;
     if (!target_refresh(&self->where, &error))
-        return complain(STATUS_UNREACHABLE, &error);
+        return report_error(STATUS_UNREACHABLE, &error);
     self->began_ms = pt_now_ms();
     self->client = client_open(&self->where, config, &error);
     if (!self->client)
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     progress seen = {0};
     while (!has_arrived(self, config->tables)) {
         if (os_stop_requested())
@@ -180,7 +180,7 @@ exit_status cli_connection_show_dashboard(cli_connection *self)
                          "the dashboard needs a terminal; \"peertop peers\" prints the roster");
     if (status == STATUS_DONE)
         status = tui_run(&self->settings, &self->where, &error);
-    return status == STATUS_DONE ? status : complain(status, &error);
+    return status == STATUS_DONE ? status : report_error(status, &error);
 }
 
 void cli_connection_end(cli_connection *self)

@@ -27,17 +27,17 @@ exit_status from_recording_open(from_recording *self, const invocation *call, un
     pt_error error;
     buffer text = {0};
     if (!invocation_apply(call, recording_flags, self, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     if (!self->path)
         return self->at ? fail_with(STATUS_USAGE, "--at needs a recording: add --from FILE")
                         : STATUS_DONE;
     if (!recording_open(self->path, &self->opened, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     self->place.of = &self->opened.past;
     recording_describe_flaws(&text, &self->opened, self->path);
     notify_if_any(&text);
     if (!time_spec_in_recording(self->at, self->place.of, &self->time_ms, &error))
-        return complain(STATUS_USAGE, &error);
+        return report_error(STATUS_USAGE, &error);
     if (!playhead_seek(&self->place, self->time_ms))
         out_of_memory();
     if (self->place.unreadable)

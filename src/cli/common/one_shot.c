@@ -60,10 +60,10 @@ exit_status one_shot_run(one_shot *self)
     if (status != STATUS_DONE)
         return status;
     if (!client_run(self->connection.client, &self->command, &error))
-        return complain(client_state_of(self->connection.client) == CLIENT_LIVE
-                            ? STATUS_USAGE
-                            : STATUS_UNREACHABLE,
-                        &error);
+        return report_error(client_state_of(self->connection.client) == CLIENT_LIVE
+                                ? STATUS_USAGE
+                                : STATUS_UNREACHABLE,
+                            &error);
     while (keep_waiting(self))
         cli_connection_step(&self->connection);
     return report_result(self);

@@ -113,8 +113,7 @@ bool invocation_parse(const subcommand *command, char **argv, const char *skip, 
         if (*argv == skip)
             continue;
         if (flags_ended || !is_flag(*argv)) {
-            if (!words_add(&out->args, *argv))
-                out_of_memory();
+            *PUSH(out->args.items, out->args.count) = xstrdup(*argv);
         } else if (strcmp(*argv, "--") == 0) {
             flags_ended = true;
         } else if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0) {
@@ -123,7 +122,9 @@ bool invocation_parse(const subcommand *command, char **argv, const char *skip, 
             return false;
         }
     }
-    return out->wants_help ? true : check_count(out, error);
+    if (out->wants_help)
+        return true;
+    return check_count(out, error);
 }
 
 void invocation_free(invocation *call)

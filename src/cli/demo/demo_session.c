@@ -142,7 +142,9 @@ static bool start(demo_session *demo, pt_error *error)
         if (!join(demo, i, error))
             return false;
     demo->thread = os_thread_start(run, demo);
-    return demo->thread ? true : fail(error, "cannot start the demo's thread: %s", os_last_error());
+    if (demo->thread)
+        return true;
+    return fail(error, "cannot start the demo's thread: %s", os_last_error());
 }
 
 /* Updates the relay once after the bots leave, so that it does not wait for them when it closes. */

@@ -74,7 +74,7 @@ void error_name_flags(pt_error *error)
                       at + strlen(names[i].field));
 }
 
-exit_status complain(exit_status status, const pt_error *error)
+exit_status report_error(exit_status status, const pt_error *error)
 {
     pt_error worded = *error;
     error_name_flags(&worded);
@@ -82,7 +82,7 @@ exit_status complain(exit_status status, const pt_error *error)
     return status;
 }
 
-void print_linef(const char *format, ...)
+void print_line(const char *format, ...)
 {
     buffer text = {0};
     BUFFER_PRINT_ARGUMENTS(&text, format);
@@ -94,7 +94,7 @@ void print_lines(const char *text)
 {
     for (size_t size; *text; text += size + (text[size] == '\n')) {
         size = strcspn(text, "\n");
-        print_linef("%.*s", (int)size, text);
+        print_line("%.*s", (int)size, text);
     }
 }
 

@@ -17,9 +17,8 @@ void notify_each(const char *prefix, words *messages);
  * the flags that set them. */
 void error_name_flags(pt_error *error);
 /* Prints an error, after error_name_flags(). Returns `status`. */
-exit_status complain(exit_status status, const pt_error *error);
-void print_linef(const char *format, ...) PT_PRINTF(1, 2);
-#define print_line(text) print_linef("%s", text)
+exit_status report_error(exit_status status, const pt_error *error);
+void print_line(const char *format, ...) PT_PRINTF(1, 2);
 /* Prints several lines, without escaping the newlines between them. */
 void print_lines(const char *text);
 /* Both print a value and release it. print_json() also ends the line and flushes. */

@@ -12,7 +12,7 @@
 /* Empties `value`. */
 static void print_entry(const char *label, buffer *value)
 {
-    print_linef(LABEL "%s", label, buffer_text(value));
+    print_line(LABEL "%s", label, buffer_text(value));
     buffer_truncate(value, 0);
 }
 
@@ -20,15 +20,15 @@ void print_status(const session_mirror *session, bool hide_addresses)
 {
     const mirror_status *status = &session->status;
     buffer value = {0};
-    print_linef(LABEL "%s", "session", session->session);
-    print_linef(LABEL "%s", "state", status->state);
+    print_line(LABEL "%s", "session", session->session);
+    print_line(LABEL "%s", "state", status->state);
     format_duration(&value, status->uptime_ms);
     print_entry("up", &value);
     buffer_printf(&value, "%" PRIu64, status->players);
     if (status->max_players)
         buffer_printf(&value, "/%" PRIu64, status->max_players);
     print_entry("players", &value);
-    print_linef(LABEL "%" PRIu64, "records", status->records);
+    print_line(LABEL "%" PRIu64, "records", status->records);
     for (size_t i = 0; i < status->facts.count; i++) {
         const pt_pair *fact = &status->facts.items[i];
         pt_value shown = column_shown(fact->name, &fact->value,
@@ -49,6 +49,6 @@ void print_status(const session_mirror *session, bool hide_addresses)
     print_entry("in/s", &value);
     format_bytes(&value, status->out_bytes_per_s);
     print_entry("out/s", &value);
-    print_linef(LABEL "%s (%s)", "you", session->admin, role_name(session->role));
+    print_line(LABEL "%s (%s)", "you", session->admin, role_name(session->role));
     buffer_free(&value);
 }

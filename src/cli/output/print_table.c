@@ -162,7 +162,7 @@ void print_feed_row(row_kind kind, const cell_source *at, table_form form)
         else
             buffer_printf(&line, "  %-8s  %s", entry->kind, entry->text);
         format_attempt(&line, &entry->details);
-        print_line(buffer_text(&line));
+        print_line("%s", buffer_text(&line));
         buffer_free(&line);
     }
 }

@@ -101,8 +101,8 @@ const action *action_find(const char *name)
 
 static void add(admin_command *self, const char *word)
 {
-    if (word && !words_add(&self->line, word))
-        out_of_memory();
+    if (word)
+        *PUSH(self->line.items, self->line.count) = xstrdup(word);
 }
 
 /* Parses the flag at typed[*at], and stores its value at the flag's index in `values`. */
@@ -178,7 +178,9 @@ bool admin_command_build(const profile *settings, const words *typed, pt_id sele
     if (ok)
         ok = build_plain(line.items, line.count, out, error);
     words_free(&line);
-    return ok ? true : fail_in(error, "the macro %s: ", macro->name);
+    if (ok)
+        return true;
+    return fail_in(error, "the macro %s: ", macro->name);
 }
 
 void admin_command_free(admin_command *self)

@@ -27,8 +27,7 @@ static void add_finding(const review *self, const char *text)
     for (size_t i = 0; i < self->findings->count; i++)
         if (strstr(self->findings->items[i], text))
             return;
-    if (!words_add(self->findings, text))
-        out_of_memory();
+    *PUSH(self->findings->items, self->findings->count) = xstrdup(text);
 }
 
 /* Iterates over the peers, or over the events or packets from the newest. Start with NULL. */

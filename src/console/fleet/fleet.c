@@ -76,14 +76,14 @@ static bool alerts_need_records(const profile *settings)
 static void grow_socket_arrays(fleet *self)
 {
     size_t count = self->member_count + 1;
-    self->sockets = xcheck(realloc(self->sockets, count * sizeof *self->sockets));
-    self->readable = xcheck(realloc(self->readable, count * sizeof *self->readable));
+    self->sockets = xrealloc(self->sockets, count * sizeof *self->sockets);
+    self->readable = xrealloc(self->readable, count * sizeof *self->readable);
 }
 
 static pt_id add_member(fleet *self, const target *where)
 {
     size_t count = ++self->member_count;
-    member *one = xcheck(calloc(1, sizeof *one));
+    member *one = xcalloc(1, sizeof *one);
     one->row.summary.entry.id = count;
     one->row.where = *where;
     if (!id_map_add(&self->members, &one->row.summary.entry))
@@ -149,7 +149,7 @@ static void take_scan(fleet *self)
 
 fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
 {
-    fleet *self = xcheck(calloc(1, sizeof *self));
+    fleet *self = xcalloc(1, sizeof *self);
     if (config.key) {
         self->key = *config.key;
     } else if (!user_key_open(&self->key, error)) {
@@ -285,7 +285,7 @@ void fleet_wait(const fleet *self, const pt_socket *others, size_t count, uint64
 {
     uint64_t wait_ms = self->due_ms > self->now_ms ? self->due_ms - self->now_ms : 0;
     size_t total = count + self->socket_count;
-    pt_socket *sockets = xcheck(malloc(total * sizeof *sockets));
+    pt_socket *sockets = xmalloc(total * sizeof *sockets);
     for (size_t i = 0; i < total; i++)
         sockets[i] = i < count ? others[i] : self->sockets[i - count];
     wait_for_sockets(sockets, total, MIN(wait_ms, longest_ms));

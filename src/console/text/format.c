@@ -106,7 +106,8 @@ const char *peer_state_name(pt_peer_state state)
 
 const char *sync_name(pt_sync sync)
 {
-    static const char *const names[] = {NULL, "ok", "diverged", "resyncing"};
+    static const char *const names[] = {
+        [PT_SYNC_OK] = "ok", [PT_SYNC_DIVERGED] = "diverged", [PT_SYNC_RESYNCING] = "resyncing"};
     return names[sync];
 }
 
