@@ -6,6 +6,7 @@
 #include "tui/dialogs/confirm.h"
 #include "tui/render.h"
 #include "tui/state/navigate.h"
+#include "tui/term/tty.h"
 
 enum {
     LONGEST_SLEEP_MS = 250, /* bounds the delay for a signal that arrives just before a sleep */
@@ -62,16 +63,6 @@ static uint64_t redraw_due_ms(const loop *self)
            (now.synced == ALL_TABLES ? refresh_ms : MIN(refresh_ms, SYNC_REFRESH_MS));
 }
 
-static void redraw(loop *self, uint64_t now_ms)
-{
-    dashboard *dash = self->dash;
-    render_frame(dash, false);
-    terminal_show(dash->screen);
-    self->drawn = current_frame_state(dash);
-    self->drawn_ms = now_ms;
-    dash->changed = false;
-}
-
 static void click(dashboard *dash, int x, int y)
 {
     for (size_t i = 0; i < dash->clickable_count; i++) {
@@ -121,9 +112,9 @@ static int handle_inputs(dashboard *dash)
 {
     input event;
     int count = 0;
-    for (; count < INPUTS_PER_PASS && !dash->quitting && !dash->next_target &&
-           terminal_read(dash->screen, &event);
-         count++) {
+    for (; count < INPUTS_PER_PASS && !dash->quitting && !dash->next_target; count++) {
+        if (!terminal_read(dash->screen, &event))
+            break;
         const view_state *shown = dash->showing == SHOWING_TABLE ? dashboard_view(dash) : NULL;
         if (shown && shown->sorting && !dash->modal) /* finish, so the key acts on the new order */
             view_state_refresh(dashboard_view(dash), dashboard_source(dash, NULL));
@@ -135,7 +126,7 @@ static int handle_inputs(dashboard *dash)
 
 static void sleep_until(const dashboard *dash, uint64_t due_ms)
 {
-    pt_socket sockets[] = {terminal_socket(), dash->client ? client_socket(dash->client) : -1};
+    pt_socket sockets[] = {tty_socket(), dash->client ? client_socket(dash->client) : -1};
     uint64_t wait_ms =
         dash->playback.playing || dash->saves.count ? BUSY_SLEEP_MS : LONGEST_SLEEP_MS;
     uint64_t now_ms = pt_now_ms();
@@ -179,8 +170,8 @@ static void check_columns(loop *self)
             dashboard_message(dash, TONE_WARNING, "In the profile: %s", why.text);
 }
 
-/* Returns false once the session has refused this console. */
-static bool update_session(loop *self, uint64_t now_ms)
+/* Fails once the session has refused this console. */
+static bool update_session(loop *self, uint64_t now_ms, pt_error *error)
 {
     dashboard *dash = self->dash;
     client_update(dash->client, now_ms);
@@ -191,18 +182,18 @@ static bool update_session(loop *self, uint64_t now_ms)
         terminal_bell(dash->screen);
     if (dash->fleet)
         update_fleet(self, now_ms);
-    return client_state_of(dash->client) != CLIENT_REFUSED;
+    if (client_state_of(dash->client) == CLIENT_REFUSED)
+        return fail(error, "%s", client_trouble(dash->client));
+    return true;
 }
 
 exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *error)
 {
     loop self = {.dash = dash, .profile_alerts = profile_alerts};
-    while (!dash->quitting && !dash->next_target && !os_stop_requested() && !terminal_hung_up()) {
+    while (!dash->quitting && !dash->next_target && !os_stop_requested() && !tty_hung_up()) {
         uint64_t now_ms = pt_now_ms();
-        if (dash->client && !update_session(&self, now_ms)) {
-            error_set(error, "%s", client_trouble(dash->client));
+        if (dash->client && !update_session(&self, now_ms, error))
             return STATUS_DENIED;
-        }
         playback_update(dash, now_ms);
         saving_update(dash);
         if (dash->message_expires_ms && now_ms >= dash->message_expires_ms) {
@@ -219,8 +210,13 @@ exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *err
         if (table->sorting && !had_input)
             dash->changed |= view_state_continue_sort(table, dashboard_source(dash, NULL));
         /* Frames drawn for input may keep an old order, so do the full one even while typing. */
-        if (redraw_due_ms(&self) <= now_ms && !dash->next_target)
-            redraw(&self, now_ms);
+        if (redraw_due_ms(&self) <= now_ms && !dash->next_target) {
+            render_frame(dash, false);
+            terminal_show(dash->screen);
+            self.drawn = current_frame_state(dash);
+            self.drawn_ms = now_ms;
+            dash->changed = false;
+        }
         if (dash->client)
             client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
         sleep_until(dash, had_input || table->sorting ? 0 : redraw_due_ms(&self));

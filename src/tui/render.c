@@ -69,7 +69,7 @@ void render_frame(dashboard *self, bool keep_order)
     tabs_draw(self, tabs);
     if (self->modal) {
         self->clickable_count = 0;
-        self->modal->draw(self, body, footer);
+        self->modal->draw(self, body, area_inset(footer, 1));
     } else {
         footer_draw(self, footer);
     }

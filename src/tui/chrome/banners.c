@@ -35,14 +35,6 @@ static void draw_simulated_links(const dashboard *self, area *rest)
     draw_banner(rest, TONE_WARNING, text_from(&text).text);
 }
 
-/* The "simulated" fact gets a banner, because a narrow header could drop it. */
-static void draw_simulated_fact(const dashboard *self, area *rest)
-{
-    const char *what = display_find_text(&dashboard_shown(self)->status.facts, "simulated");
-    if (what)
-        draw_banner(rest, TONE_WARNING, text_printf("SIMULATED: %s", what).text);
-}
-
 static void draw_staleness(const dashboard *self, area *rest)
 {
     buffer text = {0};
@@ -66,15 +58,6 @@ static void draw_diagnosis(const dashboard *self, area *rest)
     fixed_text why = text_from(&text);
     if (*why.text)
         draw_banner(rest, TONE_BAD, text_printf("THE TROUBLE IS AT THE HOST: %s", why.text).text);
-}
-
-static void draw_recording_damage(const dashboard *self, area *rest)
-{
-    buffer text = {0};
-    if (self->playback.file)
-        recording_describe_flaws(&text, self->playback.file, self->target.name);
-    if (text.size)
-        draw_banner(rest, TONE_WARNING, text_from(&text).text);
 }
 
 static void draw_playback(dashboard *self, area *rest)
@@ -102,11 +85,18 @@ static void draw_playback(dashboard *self, area *rest)
 
 void banners_draw(dashboard *self, area *rest)
 {
+    /* This fact gets a banner, because a narrow header could drop it. */
+    const char *simulated = display_find_text(&dashboard_shown(self)->status.facts, "simulated");
+    buffer damage = {0};
     draw_staleness(self, rest);
-    draw_recording_damage(self, rest);
+    if (self->playback.file)
+        recording_describe_flaws(&damage, self->playback.file, self->target.name);
+    if (damage.size)
+        draw_banner(rest, TONE_WARNING, text_from(&damage).text);
     if (self->past)
         draw_playback(self, rest);
-    draw_simulated_fact(self, rest);
+    if (simulated)
+        draw_banner(rest, TONE_WARNING, text_printf("SIMULATED: %s", simulated).text);
     draw_simulated_links(self, rest);
     draw_diagnosis(self, rest);
 }

@@ -62,16 +62,6 @@ static void draw_status(const dashboard *self, line_writer *line)
     }
 }
 
-static void draw_session(const dashboard *self, line_writer *line)
-{
-    const session_mirror *session = dashboard_shown(self);
-    const char *name = session->incarnation ? session->session : self->target.name;
-    line_writer_text(line, TONE_TITLE, display_concealed(self, &self->target, name).text);
-    line_writer_skip(line, STATUS_GAP);
-    if (session->status.time_ms)
-        draw_status(self, line);
-}
-
 static void draw_rate(line_writer *line, const char *label, double bytes_per_s)
 {
     buffer value = {0};
@@ -100,12 +90,17 @@ static void draw_settings(const session_mirror *session, line_writer line)
 
 void header_draw(dashboard *self, area *rest)
 {
+    const session_mirror *session = dashboard_shown(self);
+    const char *name = session->incarnation ? session->session : self->target.name;
     area top = area_inset(area_take_top(rest, 2), 1);
     line_writer first = line_writer_at(top, 0);
     draw_connection(self, &first);
     draw_admin(self, &first);
     terminal_dim(self->screen, dashboard_client_state(self) != CLIENT_LIVE);
-    draw_session(self, &first);
-    draw_settings(dashboard_shown(self), line_writer_at(top, 1));
+    line_writer_text(&first, TONE_TITLE, display_concealed(self, &self->target, name).text);
+    line_writer_skip(&first, STATUS_GAP);
+    if (session->status.time_ms)
+        draw_status(self, &first);
+    draw_settings(session, line_writer_at(top, 1));
     terminal_dim(self->screen, false);
 }

@@ -33,13 +33,14 @@ static int tabs_width(const dashboard *self, tab_style style)
 
 static void draw_tab(dashboard *self, size_t number, int title, line_writer *line)
 {
-    const view *def = self->views[number].view;
+    const view_state *tab = &self->views[number];
     bool active = number == self->current;
     const char *end = active ? "]" : title ? " " : "";
     line_writer start = *line;
     line_writer_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
-                       keymap_label(&self->keys, self->views[number].name).text);
-    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, def->title, end);
+                       keymap_label(&self->keys, tab->name).text);
+    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, tab->view->title,
+                       end);
     dashboard_add_clickable(self, &start, line->x, navigate_to_view, number);
 }
 
@@ -55,14 +56,6 @@ static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *l
             line_writer_skip(line, style.gap);
         }
     }
-}
-
-static void draw_sync_progress(const session_mirror *session, line_writer *line)
-{
-    uint64_t arrived = id_map_count(&session->records);
-    if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
-        line_writer_at_end(line, TONE_WARNING, "syncing records %" PRIu64 "/%" PRIu64, arrived,
-                           MAX(arrived, session->status.records));
 }
 
 /* Uses a short form if the long one would take room from the tabs. */
@@ -92,12 +85,16 @@ static void draw_table_position(const dashboard *self, line_writer *line)
 void tabs_draw(dashboard *self, line_writer line)
 {
     const view_state *table = dashboard_view(self);
+    const session_mirror *session = dashboard_shown(self);
+    uint64_t arrived = id_map_count(&session->records);
     const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&table->filter_text) : "";
     tab_style style = {.gap = line_writer_room(&line) >= WIDE,
                        .first_short = self->view_count,
                        .first_bare = self->view_count};
     line_writer_split_end(&line, 1);
-    draw_sync_progress(dashboard_shown(self), &line);
+    if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
+        line_writer_at_end(&line, TONE_WARNING, "syncing records %" PRIu64 "/%" PRIu64, arrived,
+                           MAX(arrived, session->status.records));
     if (self->showing == SHOWING_TABLE)
         draw_table_position(self, &line);
     else if (self->total_lines > self->visible_lines)

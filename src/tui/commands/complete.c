@@ -34,11 +34,6 @@ bool complete_is_internal(const command_def *command)
     return name_equal(command->name, "invite"); /* takes a hash that `peertop invite` computes */
 }
 
-static bool matches_prefix(const search *self, const char *word)
-{
-    return fold_starts_with(word, self->prefix);
-}
-
 static void add(search *self, const char *word)
 {
     buffer typed = {0};
@@ -53,7 +48,7 @@ static void add(search *self, const char *word)
 
 static void offer(search *self, const char *word)
 {
-    if (matches_prefix(self, word))
+    if (fold_starts_with(word, self->prefix))
         add(self, word);
 }
 
@@ -91,7 +86,7 @@ static void offer_peers(search *self)
     for (; peer && self->found.count < COMPLETE_MAX; peer = id_map_next(peer)) {
         char id[32];
         snprintf(id, sizeof id, "id:%" PRIu64, peer->entry.id);
-        if (peer->name && matches_prefix(self, peer->name))
+        if (peer->name && fold_starts_with(peer->name, self->prefix))
             add(self, name_is_unambiguous(self->session, peer) ? peer->name : id);
         else if (!peer->name || strchr(self->prefix, ':'))
             offer(self, id);
@@ -119,15 +114,6 @@ static void offer_arguments(search *self, char *const *before, size_t count)
         offer(self, self->session->settings[i].field.name);
 }
 
-static void offer_all(search *self, const words *before)
-{
-    size_t skipped = before->count > 0 && name_equal(before->items[0], "run");
-    if (before->count == skipped)
-        offer_commands(self, !skipped);
-    else
-        offer_arguments(self, before->items + skipped, before->count - skipped);
-}
-
 /* Appends the last word without its quotes, and returns its offset. It may be empty or unclosed. */
 static size_t take_last_word(const char *line, buffer *word)
 {
@@ -152,8 +138,12 @@ completion complete_line(const profile *settings, const session_mirror *session,
     size_t start = take_last_word(line, &word);
     search self = {.settings = settings, .session = session, .prefix = buffer_text(&word)};
     buffer_append(&head, line, start);
-    if (words_split(buffer_text(&head), &before, NULL))
-        offer_all(&self, &before);
+    bool readable = words_split(buffer_text(&head), &before, NULL);
+    size_t skipped = before.count > 0 && name_equal(before.items[0], "run");
+    if (before.count > skipped)
+        offer_arguments(&self, before.items + skipped, before.count - skipped);
+    else if (readable)
+        offer_commands(&self, !skipped);
     words_free(&before);
     buffer_free(&head);
     buffer_free(&word);

@@ -60,11 +60,6 @@ static void paste(dashboard *self, const char *text)
         editor_paste(&dialog->reason, text);
 }
 
-static const char *text_detail(const mirror_event *event, const char *name)
-{
-    return event ? display_find_text(&event->details, name) : NULL;
-}
-
 /* A ban applies to an address, so it also affects the other peers at that address. */
 static void write_ban_warnings(const session_mirror *live, const pending_command *pending,
                                scroll_text *out)
@@ -73,11 +68,13 @@ static void write_ban_warnings(const session_mirror *live, const pending_command
     const mirror_peer *target = mirror_find_peer(live, pending->peer);
     const mirror_event *left =
         target ? NULL : find_departed_peer(live, pending->command.line.items[1]);
-    const char *address = target ? target->address : text_detail(left, "address");
+    const pairs *details = left ? &left->details : &(pairs){0};
+    const char *address = target ? target->address : display_find_text(details, "address");
+    const char *name = display_find_text(details, "name");
     size_t count = 0;
     buffer text = {0};
-    if (text_detail(left, "name"))
-        scroll_text_printf(out, TONE_TEXT, "That is %s, who has left.", text_detail(left, "name"));
+    if (name)
+        scroll_text_printf(out, TONE_TEXT, "That is %s, who has left.", name);
     for (const mirror_peer *peer = id_map_first(&live->peers); address && peer;
          peer = id_map_next(peer)) {
         if (peer != target && address_same_host(peer->address, address) && ++count <= MAX_NAMED)
@@ -148,7 +145,7 @@ static void write_contents(dashboard *self, scroll_text *out)
 
 static void draw(dashboard *self, area body, area footer)
 {
-    line_writer hints = line_writer_at(area_inset(footer, 1), footer.height - 1);
+    line_writer hints = line_writer_at(footer, footer.height - 1);
     dialog_draw(self, "Confirm", body, write_contents);
     if (((confirmation *)self->modal)->focused == FOCUS_REASON) {
         line_writer_hint(&hints, "Enter", "Go on to the buttons");

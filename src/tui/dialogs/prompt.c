@@ -22,10 +22,10 @@ typedef struct command_prompt {
 /* Draws the line being typed, and returns a writer for the hints under it. */
 static line_writer draw_line(const char *prefix, const editor *typed, area footer)
 {
-    line_writer line = line_writer_at(area_inset(footer, 1), 0);
+    line_writer line = line_writer_at(footer, 0);
     line_writer_text(&line, TONE_KEY, prefix);
     editor_draw(typed, &line);
-    return line_writer_at(area_inset(footer, 1), 1);
+    return line_writer_at(footer, 1);
 }
 
 static bool cancels(const editor *typed, keystroke key)
@@ -96,10 +96,9 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     if (candidates->count > 0) {
         prompt->chosen += forwards ? 1 : candidates->count - 1;
     } else {
-        char *head = xstrndup(typed->text, typed->caret);
-        prompt->offered = complete_line(self->settings, dashboard_live(self), head);
+        fixed_text head = text_printf("%.*s", (int)typed->caret, typed->text);
+        prompt->offered = complete_line(self->settings, dashboard_live(self), head.text);
         prompt->chosen = forwards ? 0 : candidates->count - 1;
-        free(head);
     }
     if (candidates->count == 0)
         return;
@@ -111,13 +110,6 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
     }
 }
 
-static void enter_command(dashboard *self)
-{
-    dashboard_set_modal(self, NULL);
-    editor_remember(&self->command_line);
-    confirm_if_pending(self, commands_run_line(self, self->command_line.text));
-}
-
 static void press_command(dashboard *self, keystroke key)
 {
     if (key == PRESS_TAB || key == PRESS_BACK_TAB) {
@@ -125,12 +117,14 @@ static void press_command(dashboard *self, keystroke key)
         return;
     }
     clear_candidates(self);
-    if (cancels(&self->command_line, key))
+    if (key == PRESS_ENTER || cancels(&self->command_line, key))
         dashboard_set_modal(self, NULL);
-    else if (key == PRESS_ENTER)
-        enter_command(self);
     else
         editor_press(&self->command_line, key);
+    if (key == PRESS_ENTER) {
+        editor_remember(&self->command_line);
+        confirm_if_pending(self, commands_run_line(self, self->command_line.text));
+    }
 }
 
 static void paste_command(dashboard *self, const char *text)

@@ -83,7 +83,7 @@ static void write_contents(dashboard *self, scroll_text *out)
 
 static void draw(dashboard *self, area body, area footer)
 {
-    line_writer hints = line_writer_at(area_inset(footer, 1), footer.height - 1);
+    line_writer hints = line_writer_at(footer, footer.height - 1);
     buffer title = {0};
     buffer_puts(&title, "Set ");
     format_label(&title, ((setting_dialog *)self->modal)->setting);

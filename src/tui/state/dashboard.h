@@ -25,7 +25,7 @@ typedef struct modal {
     void (*press)(dashboard *self, keystroke key);
     /* Optional. A paste may only insert text, and never submits or confirms anything. */
     void (*paste)(dashboard *self, const char *text);
-    /* `footer` is the last two lines of the screen. */
+    /* `footer` is the last two lines of the screen, without their margins. */
     void (*draw)(dashboard *self, area body, area footer);
     void (*release)(dashboard *self); /* optional: frees its members */
     bool dims_body;

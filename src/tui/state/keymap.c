@@ -75,35 +75,21 @@ static bool read_entry(keymap *self, const ini_entry *entry, pt_error *error)
                 hint.text[0] ? hint.text : "; write ACTION = KEY, such as kick = X");
 }
 
-static bool read_section(keymap *self, const ini_section *section, pt_error *error)
-{
-    if (!ini_unique_keys(section, error))
-        return false;
-    for (size_t i = 0; i < section->count; i++)
-        if (!read_entry(self, &section->entries[i], error))
-            return ini_blame(error, section, section->entries[i].line);
-    return true;
-}
-
-static bool read_macro(keymap *self, const profile_macro *macro, pt_error *error)
-{
-    const ini_entry *entry = ini_find(macro->section, "key");
-    if (!entry || !macro->key)
-        return true;
-    if (!bind_keys(self, macro->key, (binding){.macro = macro, .line = entry->line}, error))
-        return ini_blame(error, macro->section, entry->line);
-    return true;
-}
-
 bool keymap_load(const profile *settings, const key_action *actions, keymap *out, pt_error *error)
 {
     const ini_section *section = ini_find_section(&settings->file, "keys");
     *out = (keymap){.actions = actions};
-    if (section && !read_section(out, section, error))
+    if (section && !ini_unique_keys(section, error))
         return false;
-    for (size_t i = 0; i < settings->macro_count; i++)
-        if (!read_macro(out, &settings->macros[i], error))
-            return false;
+    for (size_t i = 0; section && i < section->count; i++)
+        if (!read_entry(out, &section->entries[i], error))
+            return ini_blame(error, section, section->entries[i].line);
+    for (size_t i = 0; i < settings->macro_count; i++) {
+        const profile_macro *macro = &settings->macros[i];
+        const ini_entry *key = macro->key ? ini_find(macro->section, "key") : NULL;
+        if (key && !bind_keys(out, macro->key, (binding){.macro = macro, .line = key->line}, error))
+            return ini_blame(error, macro->section, key->line);
+    }
     for (const key_action *each = actions; each->name; each++) {
         bool rebound = section && ini_find(section, each->name);
         if (!rebound && !bind_keys(out, each->keys, (binding){.action = each}, error))
@@ -119,10 +105,9 @@ void keymap_free(keymap *self)
 
 void keymap_list(const keymap *self, const key_action *action, buffer *out)
 {
-    size_t start = out->size;
     for (size_t i = 0; i < self->count; i++) {
         if (self->items[i].action == action) {
-            buffer_puts(out, out->size > start ? ", " : "");
+            buffer_separate(out, ", ");
             keystroke_write(out, self->items[i].key);
         }
     }
@@ -140,12 +125,11 @@ fixed_text keymap_label(const keymap *self, const char *name)
 
 void keymap_write(const keymap *self, buffer *out)
 {
-    buffer keys = {0};
     buffer_puts(out, "\n[keys]\n");
     for (const key_action *each = self->actions; each->name; each++) {
-        buffer_truncate(&keys, 0);
+        buffer keys = {0};
         keymap_list(self, each, &keys);
         ini_write_entry(out, each->name, keys.size ? buffer_text(&keys) : "none");
+        buffer_free(&keys);
     }
-    buffer_free(&keys);
 }

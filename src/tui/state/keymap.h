@@ -62,7 +62,7 @@ void keymap_write(const keymap *self, buffer *out);
 /* Both return NULL if there is none. */
 const binding *keymap_find(const keymap *self, keystroke key);
 const key_action *keymap_action(const keymap *self, const char *name);
-/* Appends all the keys of an action, separated by commas. */
+/* Writes all the keys of an action, separated by commas, into an empty buffer. */
 void keymap_list(const keymap *self, const key_action *action, buffer *out);
 /* The first key of the action with this name, or "" if it has none. */
 fixed_text keymap_label(const keymap *self, const char *name);

@@ -87,17 +87,6 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
     return true;
 }
 
-static void report(dashboard *self, const save *ended)
-{
-    if (ended->saved)
-        dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
-                          text_clock(history_first_ms(&ended->copy)).text,
-                          text_clock(history_last_ms(&ended->copy)).text,
-                          ended->hide_addresses ? "without" : "with", ended->typed_path);
-    else
-        dashboard_message(self, TONE_BAD, "save: %s", ended->error.text);
-}
-
 void saving_update(dashboard *self)
 {
     saving *saves = &self->saves;
@@ -105,7 +94,13 @@ void saving_update(dashboard *self)
         if (workqueue_is_busy(&saves->running[i].queue))
             continue;
         const save *ended = saves->running[i].job;
-        report(self, ended);
+        if (ended->saved)
+            dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
+                              text_clock(history_first_ms(&ended->copy)).text,
+                              text_clock(history_last_ms(&ended->copy)).text,
+                              ended->hide_addresses ? "without" : "with", ended->typed_path);
+        else
+            dashboard_message(self, TONE_BAD, "save: %s", ended->error.text);
         self->changed = true;
         saves->quit_wanted &= ended->saved;
         workqueue_abandon(&saves->running[i].queue, release_save);

@@ -5,8 +5,6 @@
 
 #include "base/util.h"
 
-#define PRESS_F(number) (PRESS_F1 + (number)-1)
-
 /* clang-format off */
 static const key_sequence common[] = {
     /* xterm and compatible terminals, in both cursor modes */
@@ -43,17 +41,11 @@ static const key_sequence common[] = {
 /* The terminal counts columns and lines from 1. */
 static input mouse_press(long button, long column, long line)
 {
-    enum {
-        LEFT = 0,
-        WHEEL_UP = 64,
-        WHEEL_DOWN = 65,
-        MODIFIERS = 4 | 8 | 16,
-        MAX_POSITION = 0xffff
-    };
+    enum { LEFT = 0, WHEEL_UP = 64, WHEEL_DOWN = 65, MODIFIERS = 4 | 8 | 16 };
     button &= ~MODIFIERS;
     if (button == WHEEL_UP || button == WHEEL_DOWN)
         return (input){.kind = INPUT_WHEEL, .key = button == WHEEL_UP ? PRESS_UP : PRESS_DOWN};
-    if (button != LEFT || MIN(column, line) < 1 || MAX(column, line) > MAX_POSITION)
+    if (button != LEFT || MIN(column, line) < 1 || MAX(column, line) > UINT16_MAX)
         return (input){.kind = INPUT_OTHER};
     return (input){.kind = INPUT_CLICK, .x = (int)column - 1, .y = (int)line - 1};
 }
@@ -87,9 +79,8 @@ input key_sequence_read(const char *text, const key_sequence *extra)
         return read_sgr_mouse(text + 2);
     if (strncmp(text, "[M", 2) == 0 && strlen(text) == 5)
         return mouse_press(bytes[2] - ' ', bytes[3] - ' ', bytes[4] - ' ');
-    if (text[0] == 'O' && text[1] >= 'j' && text[1] <= 'y' && !text[2])
-        return (input){.key =
-                           (keystroke)(text[1] - 'j' + '*')}; /* the keypad's *+,-./ and 0 to 9 */
+    if (text[0] == 'O' && text[1] >= 'j' && text[1] <= 'y' && !text[2]) /* keypad *+,-./ and 0-9 */
+        return (input){.key = (keystroke)(text[1] - 'j' + '*')};
     const key_sequence *known = find(common, text);
     if (!known)
         known = find(extra, text);

@@ -40,14 +40,6 @@ static const struct {
     {.name = "Apostrophe", .key = '\''},
 };
 
-static bool parse_ctrl_key(char letter, keystroke *out, pt_error *error)
-{
-    if (strchr("CHIJMZ", letter))
-        return fail(error, "the terminal keeps Ctrl+%c for itself; choose another key", letter);
-    *out = PRESS_CTRL(letter);
-    return true;
-}
-
 static bool parse_name(const char *text, keystroke *out, pt_error *error)
 {
     suggestion hint = {.typed = text};
@@ -70,15 +62,17 @@ bool keystroke_parse(const char *text, keystroke *out, pt_error *error)
     if (size > 0 && utf8_decode(text, size, out) == size && keystroke_is_text(*out))
         return true;
     if ((*text == 'F' || *text == 'f') && parse_uint(text + 1, &number) && number - 1 < 12) {
-        *out = PRESS_F1 + (keystroke)number - 1;
+        *out = PRESS_F((keystroke)number);
         return true;
     }
-    char prefix[sizeof "ctrl"];
-    text_copy(prefix, sizeof prefix, text);
-    if (size == 6 && name_equal(prefix, "ctrl") && strchr("+-", text[4]) &&
-        isalpha((unsigned char)text[5]))
-        return parse_ctrl_key((char)toupper((unsigned char)text[5]), out, error);
-    return parse_name(text, out, error);
+    if (size != 6 || ascii_ncasecmp(text, "ctrl", 4) != 0 || !strchr("+-", text[4]) ||
+        !isalpha((unsigned char)text[5]))
+        return parse_name(text, out, error);
+    int letter = toupper((unsigned char)text[5]);
+    if (strchr("CHIJMZ", letter))
+        return fail(error, "the terminal keeps Ctrl+%c for itself; choose another key", letter);
+    *out = PRESS_CTRL(letter);
+    return true;
 }
 
 void keystroke_write(buffer *out, keystroke key)

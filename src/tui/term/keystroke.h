@@ -7,6 +7,7 @@
 /* A Unicode character, or one of the values below. */
 typedef uint32_t keystroke;
 
+#define PRESS_F(number) (PRESS_F1 + (number)-1)
 #define PRESS_CTRL(letter) ((keystroke)((letter) - '@'))
 
 enum {
@@ -25,8 +26,7 @@ enum {
     PRESS_INSERT,
     PRESS_DELETE,
     PRESS_BACK_TAB,
-    PRESS_F1,
-    PRESS_F12 = PRESS_F1 + 11
+    PRESS_F1 /* F2 to F12 follow */
 };
 
 typedef enum input_kind {

@@ -85,17 +85,12 @@ FILE *output_queue_file(const output_queue *self)
     return self->file;
 }
 
-static void drop_bytes(output_queue *self)
-{
-    buffer_truncate(&self->bytes, 0);
-    self->sent = 0;
-}
-
 void output_queue_clear(output_queue *self)
 {
     os_mutex_lock(self->mutex);
     drain_pipe(self);
-    drop_bytes(self);
+    buffer_truncate(&self->bytes, 0);
+    self->sent = 0;
     os_mutex_unlock(self->mutex);
 }
 
@@ -106,8 +101,10 @@ bool output_queue_send(output_queue *self)
     if (self->sent < self->bytes.size)
         self->sent += tty_write(self->bytes.data + self->sent, self->bytes.size - self->sent);
     bool all = self->sent == self->bytes.size;
-    if (all)
-        drop_bytes(self);
+    if (all) {
+        buffer_truncate(&self->bytes, 0);
+        self->sent = 0;
+    }
     os_mutex_unlock(self->mutex);
     return all;
 }
@@ -120,5 +117,4 @@ void output_queue_finish(output_queue *self, uint64_t timeout_ms)
         if (now_ms >= deadline_ms || !tty_wait_writable((int)(deadline_ms - now_ms)))
             break;
     }
-    output_queue_clear(self);
 }

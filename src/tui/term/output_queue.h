@@ -16,7 +16,7 @@ FILE *output_queue_file(const output_queue *self);
 
 /* Writes as much as the terminal accepts without blocking. Returns true if nothing is left. */
 bool output_queue_send(output_queue *self);
-/* Writes as much as the terminal accepts within the timeout, and drops the rest. */
+/* Writes as much as the terminal accepts within the timeout. */
 void output_queue_finish(output_queue *self, uint64_t timeout_ms);
 void output_queue_clear(output_queue *self);
 

@@ -1,16 +1,25 @@
 #include "tui/term/palette.h"
 
 #include "base/util.h"
+#include "os/env.h"
 
 /* After the 16 named colours come a cube of red, green and blue, and then greys. */
 enum { RED = 1, GREEN = 2, BLUE = 4, BRIGHT = 8, CUBE = 16, GREYS = 232, ALL = 256 };
 
-palette palette_of(int colors, int indexed)
+typedef struct color_range {
+    int indexed; /* how many colours have the same number as in xterm */
+    bool direct; /* whether higher numbers mean 0xRRGGBB */
+} color_range;
+
+static color_range terminal_colors(void)
 {
+    int colors = COLORS, indexed = tigetnum("CO"); /* the second is negative if it is absent */
     if (colors >= 1 << 24)
-        return (palette){.indexed = MAX(indexed, BRIGHT), .direct = true};
+        return (color_range){.indexed = MAX(indexed, BRIGHT), .direct = true};
     /* In a palette of any other size, only the named colours have the same numbers as in xterm. */
-    return (palette){.indexed = colors == ALL ? ALL : colors > ALL ? BRIGHT : MIN(colors, CUBE)};
+    return (color_range){.indexed = colors == ALL  ? ALL
+                                    : colors > ALL ? BRIGHT
+                                                   : MIN(colors, CUBE)};
 }
 
 static int rgb_of(int color)
@@ -26,7 +35,8 @@ static int rgb_of(int color)
     return levels[position / 36] << 16 | levels[position / 6 % 6] << 8 | levels[position % 6];
 }
 
-int palette_nearest(palette self, int color)
+/* Returns the terminal's colour number, or STYLE_DEFAULT_COLOR if none is close. */
+static int nearest(color_range self, int color)
 {
     if (color < self.indexed)
         return color;
@@ -44,11 +54,41 @@ static int basic_color(int position)
 }
 
 /* With few colours, text on the default background gets the basic colour of the same hue. */
-int palette_foreground(palette self, const theme_style *wanted)
+static int foreground(color_range self, const theme_style *wanted)
 {
-    int color = palette_nearest(self, wanted->color);
+    int color = nearest(self, wanted->color);
     bool in_cube = wanted->color >= CUBE && wanted->color < GREYS;
     if (color == STYLE_DEFAULT_COLOR && in_cube && wanted->background == STYLE_DEFAULT_COLOR)
         return basic_color(wanted->color - CUBE);
     return color;
+}
+
+static attr_t attributes_of(const theme_style *wanted)
+{
+    const attr_t by_bit[] = {A_BOLD, A_DIM, A_ITALIC, A_UNDERLINE, A_REVERSE};
+    attr_t attributes = A_NORMAL;
+    for (size_t bit = 0; bit < COUNT(by_bit); bit++)
+        if (wanted->attributes & 1U << bit)
+            attributes |= by_bit[bit];
+    return attributes;
+}
+
+/* Where a background cannot be shown, reverse video is used instead. */
+palette palette_create(const theme *colors)
+{
+    const char *no_color = os_getenv("NO_COLOR");
+    bool colored = !(no_color && *no_color) && has_colors() && start_color() == OK &&
+                   use_default_colors() == OK;
+    color_range range = terminal_colors();
+    palette made;
+    for (int i = 0; i < TONE_COUNT; i++) {
+        const theme_style *wanted = &colors->styles[i];
+        attr_t plain = attributes_of(wanted) | (wanted->background < 0 ? A_NORMAL : A_REVERSE);
+        int background = nearest(range, wanted->background);
+        bool paired = colored && (background >= 0 || wanted->background < 0) &&
+                      init_extended_pair(i + 1, foreground(range, wanted), background) == OK;
+        made.normal[i] = paired ? attributes_of(wanted) | COLOR_PAIR(i + 1) : plain;
+        made.dimmed[i] = (plain & ~A_BOLD) | A_DIM;
+    }
+    return made;
 }

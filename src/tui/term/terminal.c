@@ -2,7 +2,6 @@
 
 #include <curses.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "app/xalloc.h"
 #include "console/text/text_width.h"
@@ -35,48 +34,11 @@ struct terminal {
     key_sequence *terminfo_sequences;
     key_decoder keys;
 
-    attr_t styles[TONE_COUNT];
-    attr_t dimmed_styles[TONE_COUNT];
+    palette styles;
     bool dimmed;
     int cursor_x, cursor_y; /* negative while it is hidden */
     buffer text;
 };
-
-static attr_t attributes_of(const theme_style *wanted)
-{
-    const attr_t by_bit[] = {A_BOLD, A_DIM, A_ITALIC, A_UNDERLINE, A_REVERSE};
-    attr_t attributes = A_NORMAL;
-    for (size_t bit = 0; bit < COUNT(by_bit); bit++)
-        if (wanted->attributes & 1U << bit)
-            attributes |= by_bit[bit];
-    return attributes;
-}
-
-static bool start_colors(void)
-{
-    const char *no_color = os_getenv("NO_COLOR");
-    return !(no_color && *no_color) && has_colors() && start_color() == OK &&
-           use_default_colors() == OK;
-}
-
-/* Where a background cannot be shown, reverse video is used instead. */
-static void prepare_styles(terminal *self, const theme *colors)
-{
-    bool colored = start_colors();
-    palette available = palette_of(COLORS, tigetnum("CO"));
-    for (int i = 0; i < TONE_COUNT; i++) {
-        const theme_style *wanted = &colors->styles[i];
-        attr_t plain = attributes_of(wanted);
-        if (wanted->background != STYLE_DEFAULT_COLOR)
-            plain |= A_REVERSE;
-        int background = palette_nearest(available, wanted->background);
-        bool paired =
-            colored && (background >= 0 || wanted->background < 0) &&
-            init_extended_pair(i + 1, palette_foreground(available, wanted), background) == OK;
-        self->styles[i] = paired ? attributes_of(wanted) | COLOR_PAIR(i + 1) : plain;
-        self->dimmed_styles[i] = (plain & ~A_BOLD) | A_DIM;
-    }
-}
 
 static void acquire_terminal(terminal *self)
 {
@@ -142,7 +104,7 @@ terminal *terminal_open(const theme *colors, bool mouse, pt_error *error)
     self->keys.extra_sequences = self->terminfo_sequences = terminfo_keys();
     self->keys.escape_wait_ms = os_getenv("ESCDELAY") ? (uint64_t)get_escdelay() : ESCAPE_WAIT_MS;
     self->keys.alt_wait_ms = os_getenv("ESCDELAY") ? self->keys.escape_wait_ms : ALT_WAIT_MS;
-    prepare_styles(self, colors);
+    self->styles = palette_create(colors);
     acquire_terminal(self);
     return self;
 }
@@ -158,16 +120,6 @@ void terminal_close(terminal *self)
     free(self->terminfo_sequences);
     buffer_free(&self->text);
     free(self);
-}
-
-pt_socket terminal_socket(void)
-{
-    return STDIN_FILENO;
-}
-
-bool terminal_hung_up(void)
-{
-    return tty_hung_up();
 }
 
 static bool next_input(terminal *self, input *out)
@@ -259,7 +211,7 @@ void terminal_dim(terminal *self, bool dimmed)
 
 static void put_prepared(terminal *self, int x, int y, tone style)
 {
-    attrset((int)(self->dimmed ? self->dimmed_styles : self->styles)[style]);
+    attrset((int)(self->dimmed ? self->styles.dimmed : self->styles.normal)[style]);
     mvaddstr(y, x, buffer_text(&self->text));
     buffer_truncate(&self->text, 0);
 }

@@ -18,15 +18,12 @@ typedef struct area {
 terminal *terminal_open(const theme *colors, bool mouse, pt_error *error);
 void terminal_close(terminal *self);
 
-/* The descriptor to poll for input. */
-pt_socket terminal_socket(void);
 /* Sends queued output, and handles resizes, Ctrl+Z and `fg`. Returns true if a new frame is needed.
  * Call it at least every terminal_timeout_ms(), followed by terminal_read(). */
 bool terminal_update(terminal *self);
 uint64_t terminal_timeout_ms(const terminal *self);
 /* Returns false if there is no input to handle. */
 bool terminal_read(terminal *self, input *out);
-bool terminal_hung_up(void);
 void terminal_bell(terminal *self);
 
 /* Starts a blank frame and returns its area. Nothing appears until terminal_show(). */

@@ -1,7 +1,6 @@
 #include "tui/term/terminfo.h"
 
 #include <curses.h>
-#include <stdlib.h>
 #include <term.h>
 #include <unistd.h>
 
@@ -28,33 +27,27 @@ bool terminfo_check(pt_error *error)
                 name ? name : "", known ? "cannot move the cursor" : "this machine does not know");
 }
 
-static void add_key(key_sequence **end, const char *name, keystroke key)
-{
-    const char *text = capability(name);
-    if (*text == PRESS_ESC)
-        *(*end)++ = (key_sequence){.text = text + 1, .key = key};
-}
-
 key_sequence *terminfo_keys(void)
 {
-    enum { FUNCTION_KEYS = PRESS_F12 - PRESS_F1 + 1 };
-    static const struct {
-        const char *name;
-        keystroke key;
-    } named[] = {{.name = "kcuu1", .key = PRESS_UP},      {.name = "kcud1", .key = PRESS_DOWN},
-                 {.name = "kcub1", .key = PRESS_LEFT},    {.name = "kcuf1", .key = PRESS_RIGHT},
-                 {.name = "kpp", .key = PRESS_PAGE_UP},   {.name = "knp", .key = PRESS_PAGE_DOWN},
-                 {.name = "khome", .key = PRESS_HOME},    {.name = "kend", .key = PRESS_END},
-                 {.name = "kich1", .key = PRESS_INSERT},  {.name = "kdch1", .key = PRESS_DELETE},
-                 {.name = "kcbt", .key = PRESS_BACK_TAB}, {.name = "kent", .key = PRESS_ENTER}};
-    key_sequence *keys = xcalloc(COUNT(named) + FUNCTION_KEYS + 1, sizeof *keys);
-    key_sequence *end = keys;
-    for (size_t i = 0; i < COUNT(named); i++)
-        add_key(&end, named[i].name, named[i].key);
-    for (unsigned i = 0; i < FUNCTION_KEYS; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "kf%u", i + 1);
-        add_key(&end, name, PRESS_F1 + i);
+    /* Here `text` is the name of the capability that holds the sequence. */
+    static const key_sequence named[] = {
+        {.text = "kcuu1", .key = PRESS_UP},      {.text = "kcud1", .key = PRESS_DOWN},
+        {.text = "kcub1", .key = PRESS_LEFT},    {.text = "kcuf1", .key = PRESS_RIGHT},
+        {.text = "kpp", .key = PRESS_PAGE_UP},   {.text = "knp", .key = PRESS_PAGE_DOWN},
+        {.text = "khome", .key = PRESS_HOME},    {.text = "kend", .key = PRESS_END},
+        {.text = "kich1", .key = PRESS_INSERT},  {.text = "kdch1", .key = PRESS_DELETE},
+        {.text = "kcbt", .key = PRESS_BACK_TAB}, {.text = "kent", .key = PRESS_ENTER},
+        {.text = "kf1", .key = PRESS_F(1)},      {.text = "kf2", .key = PRESS_F(2)},
+        {.text = "kf3", .key = PRESS_F(3)},      {.text = "kf4", .key = PRESS_F(4)},
+        {.text = "kf5", .key = PRESS_F(5)},      {.text = "kf6", .key = PRESS_F(6)},
+        {.text = "kf7", .key = PRESS_F(7)},      {.text = "kf8", .key = PRESS_F(8)},
+        {.text = "kf9", .key = PRESS_F(9)},      {.text = "kf10", .key = PRESS_F(10)},
+        {.text = "kf11", .key = PRESS_F(11)},    {.text = "kf12", .key = PRESS_F(12)}};
+    key_sequence *keys = xcalloc(COUNT(named) + 1, sizeof *keys);
+    for (size_t i = 0, count = 0; i < COUNT(named); i++) {
+        const char *text = capability(named[i].text);
+        if (*text == PRESS_ESC)
+            keys[count++] = (key_sequence){.text = text + 1, .key = named[i].key};
     }
     return keys;
 }

@@ -124,26 +124,22 @@ static void write_color(buffer *out, short color)
         buffer_printf(out, " %d", color);
 }
 
-static void write_style(buffer *out, const theme_style *shown)
-{
-    char name[PT_MAX_NAME + 1];
-    for (int bit = 0; list_item(ATTRIBUTE_NAMES, bit, name, sizeof name); bit++)
-        if (shown->attributes & 1U << bit)
-            buffer_printf(out, " %s", name);
-    if (shown->color != STYLE_DEFAULT_COLOR || !shown->attributes)
-        write_color(out, shown->color);
-    if (shown->background != STYLE_DEFAULT_COLOR) {
-        buffer_puts(out, " on");
-        write_color(out, shown->background);
-    }
-}
-
 void theme_write(const theme *self, buffer *out)
 {
+    char name[PT_MAX_NAME + 1];
     buffer_puts(out, "\n[colors]\n");
     for (size_t i = 0; i < TONE_COUNT; i++) {
+        const theme_style *shown = &self->styles[i];
         buffer_printf(out, "%s =", roles[i].name);
-        write_style(out, &self->styles[i]);
+        for (int bit = 0; list_item(ATTRIBUTE_NAMES, bit, name, sizeof name); bit++)
+            if (shown->attributes & 1U << bit)
+                buffer_printf(out, " %s", name);
+        if (shown->color != STYLE_DEFAULT_COLOR || !shown->attributes)
+            write_color(out, shown->color);
+        if (shown->background != STYLE_DEFAULT_COLOR) {
+            buffer_puts(out, " on");
+            write_color(out, shown->background);
+        }
         buffer_puts(out, "\n");
     }
 }

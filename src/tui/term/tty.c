@@ -91,6 +91,11 @@ void tty_release(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+pt_socket tty_socket(void)
+{
+    return STDIN_FILENO;
+}
+
 /* The shell shares a descriptor's flags, so they are changed only during one call. */
 static int set_nonblocking(int descriptor)
 {

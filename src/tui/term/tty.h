@@ -14,6 +14,8 @@ void tty_acquire(const char *reset);
 /* Writes `reset` and restores the modes, discarding unread output if the terminal is full. */
 void tty_release(void);
 
+/* The descriptor to poll for input. */
+pt_socket tty_socket(void);
 /* Each returns how many bytes it transferred without blocking. */
 size_t tty_read(char *bytes, size_t capacity);
 size_t tty_write(const char *bytes, size_t size);

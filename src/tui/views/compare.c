@@ -18,14 +18,9 @@ typedef struct comparison {
     scroll_text *out;
 } comparison;
 
-typedef struct listed_record {
-    pt_id id;
-    const mirror_record *record;
-} listed_record;
-
 /* Finds the records with the lowest ids, without sorting them all. */
 typedef struct shortlist {
-    listed_record rows[2 * MAX_LISTED];
+    const mirror_record *rows[2 * MAX_LISTED];
     size_t kept, count;
 } shortlist;
 
@@ -122,9 +117,8 @@ static void write_fields(const comparison *self, const char *label, tone style,
     for (size_t i = 0; i < record->type->count; i++) {
         buffer_printf(&field, "%s ", record->type->fields[i].name);
         display_field(&field, self->dash, record, i, false);
-        if (i > 0 &&
-            text_columns(buffer_text(&line)) + FIELD_GAP + text_columns(buffer_text(&field)) >
-                room) {
+        int needed = FIELD_GAP + text_columns(buffer_text(&field));
+        if (i > 0 && text_columns(buffer_text(&line)) + needed > room) {
             scroll_text_take_entry(self->out, label, style, &line);
             label = "";
         }
@@ -137,8 +131,8 @@ static void write_fields(const comparison *self, const char *label, tone style,
 
 static void write_record(const comparison *self, change_kind change, const mirror_record *record)
 {
-    fixed_text label =
-        text_printf("%c %s %" PRIu64, "+-~"[change], record -> type -> name, record -> entry.id);
+    char sign = "+-~"[change];
+    fixed_text label = text_printf("%c %s %" PRIu64, sign, record->type->name, record->entry.id);
     if (change == CHANGED)
         write_changes(self, label.text, counterpart_in(self, self->before, record), record);
     else
@@ -147,13 +141,13 @@ static void write_record(const comparison *self, change_kind change, const mirro
 
 static int by_id(const void *a, const void *b)
 {
-    pt_id first = ((const listed_record *)a)->id, second = ((const listed_record *)b)->id;
-    return (first > second) - (first < second);
+    const mirror_record *const *first = a, *const *second = b;
+    return (*first)->entry.id < (*second)->entry.id ? -1 : *first != *second;
 }
 
 static void keep_lowest(shortlist *list)
 {
-    qsort(list->rows, list->kept, sizeof *list->rows, by_id);
+    qsort(list->rows, list->kept, sizeof(mirror_record *), by_id);
     list->kept = MIN(list->kept, (size_t)MAX_LISTED);
 }
 
@@ -162,8 +156,8 @@ static void shortlist_add(shortlist *list, const mirror_record *record)
     if (list->kept == COUNT(list->rows))
         keep_lowest(list);
     bool trimmed = list->count++ >= COUNT(list->rows);
-    if (!trimmed || record->entry.id < list->rows[MAX_LISTED - 1].id)
-        list->rows[list->kept++] = (listed_record){.id = record->entry.id, .record = record};
+    if (!trimmed || record->entry.id < list->rows[MAX_LISTED - 1]->entry.id)
+        list->rows[list->kept++] = record;
 }
 
 static void find_changes(const comparison *self, change_kind change, shortlist *list)
@@ -195,18 +189,8 @@ static size_t write_records(const comparison *self, change_kind change)
         scroll_text_heading(self->out, "%zu record%s %s", list.count, list.count == 1 ? "" : "s",
                             names[change]);
     for (size_t i = 0; i < list.kept; i++)
-        write_record(self, change, list.rows[i].record);
+        write_record(self, change, list.rows[i]);
     return list.count;
-}
-
-static void write_no_changes(const comparison *self)
-{
-    const keymap *keys = &self->dash->keys;
-    scroll_text_heading(self->out, "No record differs");
-    scroll_text_printf(self->out, TONE_TEXT,
-                       "%s and %s step to another moment, and %s moves the mark to the shown one.",
-                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
-                       keymap_label(keys, "mark").text);
 }
 
 static void write_peers(const comparison *self, const char *label, const session_mirror *session,
@@ -274,6 +258,11 @@ void compare_write(const dashboard *dash, scroll_text *out)
     size_t differing = 0;
     for (change_kind change = ADDED; change < CHANGE_KINDS; change++)
         differing += write_records(&self, change);
-    if (differing == 0)
-        write_no_changes(&self);
+    if (differing > 0)
+        return;
+    scroll_text_heading(out, "No record differs");
+    scroll_text_printf(
+        out, TONE_TEXT, "%s and %s step to another moment, and %s moves the mark to the shown one.",
+        keymap_label(&dash->keys, "earlier").text, keymap_label(&dash->keys, "later").text,
+        keymap_label(&dash->keys, "mark").text);
 }

@@ -17,7 +17,6 @@ static void measure_column(view_state *table, size_t number, cell_source source,
 {
     const column *shown = &table->columns[number];
     span *size = &table->spans[number];
-    bool sorted = view_state_sorts_by(table, number);
     buffer text = {0};
     source.width = MAX_SPARKLINE_WIDTH;
     for (size_t i = table->top; i < end; i++) {
@@ -31,7 +30,7 @@ static void measure_column(view_state *table, size_t number, cell_source source,
     }
     buffer_free(&text);
     size->least = MAX(size->least, MAX((int)shown->width, text_columns(shown->title)));
-    size->priority = sorted ? INT_MAX : shown->priority;
+    size->priority = view_state_sorts_by(table, number) ? INT_MAX : shown->priority;
 }
 
 static void click_title(dashboard *self, size_t number)
@@ -64,16 +63,6 @@ static void draw_title(dashboard *self, size_t number, line_writer *line)
     line_writer_cell(line, style, mark, start.x + width + 1 - line->x, false);
     line_writer_skip(line, LAYOUT_GAP - 1);
     dashboard_add_clickable(self, &start, line->x, click_title, number);
-}
-
-static void draw_titles(dashboard *self, line_writer line)
-{
-    const view_state *table = dashboard_view(self);
-    line_writer_fill(line, TONE_HEADING, " ");
-    line_writer_skip(&line, MARGIN);
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->spans[i].width > 0)
-            draw_title(self, i, &line);
 }
 
 static bool is_alerted(row_kind kind, const void *row)
@@ -145,11 +134,11 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
         if (silence_hidden && strcmp(shown->key, "rtt") == 0) {
             i = draw_silence(table, i, source, selected ? TONE_SELECTED : TONE_WARNING, &line);
         } else {
+            tone style = selected ? TONE_SELECTED : cell_tone(table->view, shown, source.row);
             buffer_truncate(&text, 0);
             column_format(shown, &source, &text);
-            line_writer_cell(&line,
-                             selected ? TONE_SELECTED : cell_tone(table->view, shown, source.row),
-                             buffer_text(&text), (int)source.width, shown->align_right);
+            line_writer_cell(&line, style, buffer_text(&text), (int)source.width,
+                             shown->align_right);
         }
         line_writer_skip(&line, LAYOUT_GAP);
     }
@@ -205,7 +194,12 @@ void grid_draw(dashboard *self, area within)
     for (size_t i = 0; i < table->column_count; i++)
         measure_column(table, i, dashboard_source(self, NULL), end);
     layout_columns(table->spans, table->column_count, within.width - MARGIN - 1);
-    draw_titles(self, line_writer_at(within, 0));
+    line_writer titles = line_writer_at(within, 0);
+    line_writer_fill(titles, TONE_HEADING, " ");
+    line_writer_skip(&titles, MARGIN);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->spans[i].width > 0)
+            draw_title(self, i, &titles);
     for (size_t i = table->top; i < end; i++) {
         draw_row(self, i, line_writer_at(within, (int)(i - table->top) + 1));
         dashboard_watch(self, table->view->rows, table->list.rows[i].id);

@@ -10,18 +10,6 @@ static bool has_tab(const dashboard *self)
     return dashboard_shown(self)->packets.last > 0;
 }
 
-static void write_route(const packet_sample *packet, scroll_text *out)
-{
-    buffer text = {0};
-    scroll_text_entry(out, "from", TONE_TEXT, sample_sender(packet));
-    buffer_printf(&text, "%u, %s", packet->channel, packet->delivery);
-    scroll_text_take_entry(out, "channel", TONE_TEXT, &text);
-    buffer_printf(&text, "%" PRIu64 " B", packet->size);
-    if (packet->size > SAMPLE_BYTES)
-        buffer_printf(&text, ", of which the first %d were kept", SAMPLE_BYTES);
-    scroll_text_take_entry(out, "size", TONE_TEXT, &text);
-}
-
 /* Draws one line of a hex dump: the offset, then `count` bytes in hex and in ASCII. */
 static void dump_line(const packet_sample *packet, size_t start, size_t count, line_writer line)
 {
@@ -42,8 +30,16 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
     const packet_sample *packet = entry->packet;
     scroll_text_heading(out, "Packet");
     events_write_summary(self, entry, out);
-    if (packet)
-        write_route(packet, out);
+    if (packet) {
+        buffer size = {0};
+        scroll_text_entry(out, "from", TONE_TEXT, sample_sender(packet));
+        scroll_text_entry(out, "channel", TONE_TEXT,
+                          text_printf("%u, %s", packet->channel, packet->delivery).text);
+        buffer_printf(&size, "%" PRIu64 " B", packet->size);
+        if (packet->size > SAMPLE_BYTES)
+            buffer_printf(&size, ", of which the first %d were kept", SAMPLE_BYTES);
+        scroll_text_take_entry(out, "size", TONE_TEXT, &size);
+    }
     scroll_text_entry(out, "fields", TONE_TEXT, *entry->text ? entry->text : "none");
     if (!packet || packet->size == 0)
         return;

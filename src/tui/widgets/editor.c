@@ -45,15 +45,10 @@ static void splice_text(editor *self, size_t start, size_t end, const char *text
     self->caret = start + size;
 }
 
-static void load_text(editor *self, const char *text)
+void editor_set(editor *self, const char *text)
 {
     self->caret = text_copy(self->text, sizeof self->text, text);
     self->full = false;
-}
-
-void editor_set(editor *self, const char *text)
-{
-    load_text(self, text);
     self->steps_back = 0;
 }
 
@@ -64,13 +59,13 @@ void editor_replace(editor *self, size_t start, const char *text)
 
 static void recall(editor *self, size_t steps_back)
 {
-    if (steps_back > self->history.count)
+    const words *past = &self->history;
+    if (steps_back > past->count)
         return;
     if (self->steps_back == 0)
         memcpy(self->draft, self->text, sizeof self->draft);
+    editor_set(self, steps_back ? past->items[past->count - steps_back] : self->draft);
     self->steps_back = steps_back;
-    load_text(self,
-              steps_back ? self->history.items[self->history.count - steps_back] : self->draft);
 }
 
 void editor_press(editor *self, keystroke key)

@@ -11,7 +11,7 @@ typedef struct fixed_text {
     char text[4 * PT_MAX_TEXT + 64]; /* enough for a peer's name, escaped, and its id */
 } fixed_text;
 
-/* Moves a buffer's text into a short_text, and frees the buffer. */
+/* Moves a buffer's text into a fixed_text, and frees the buffer. */
 static inline fixed_text text_from(buffer *text)
 {
     fixed_text result;
