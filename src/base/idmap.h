@@ -17,6 +17,8 @@ typedef struct id_map {
 
 /* Returns false if memory runs out. The id must not be in the map already. */
 bool id_map_add(id_map *map, id_entry *entry);
+/* Allocates a zeroed struct of `size` bytes, and adds it. Returns NULL if memory runs out. */
+void *id_map_create(id_map *map, pt_id id, size_t size);
 void id_map_remove(id_map *map, id_entry *entry);
 void *id_map_find(const id_map *map, pt_id id);
 size_t id_map_count(const id_map *map);
