@@ -27,6 +27,14 @@ bool fields_copy(const record_type *type, pt_value *owned, const pt_value *value
     return true;
 }
 
+bool fields_store_all(pt_value *owned, const pt_value *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!value_store(&owned[i], &values[i], NULL))
+            return false;
+    return true;
+}
+
 void fields_describe(buffer *out, const pt_field *field, const pt_value *value)
 {
     if (value->kind == PT_BOOL)

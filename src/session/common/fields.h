@@ -10,6 +10,8 @@ bool fields_accept(const pt_field *field, pt_value *value);
 pt_value fields_zero(pt_kind kind);
 /* Copies into a zeroed `owned`. NULL `values` gives zeros. Release `owned` even on failure. */
 bool fields_copy(const record_type *type, pt_value *owned, const pt_value *values);
+/* Copies without checking, so PT_NONE is allowed. False if memory runs out. */
+bool fields_store_all(pt_value *owned, const pt_value *values, size_t count);
 /* Appends the value as a user would type it, with on and off for a bool. */
 void fields_describe(buffer *out, const pt_field *field, const pt_value *value);
 

@@ -8,6 +8,9 @@ enum { ENVELOPE = 16, TOKEN_PART = PT_TOKEN_SIZE / 4, DIGEST_AT = 2 * TOKEN_PART
 
 bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet)
 {
+    uint8_t nothing[1];
+    pt_writer empty = pt_writer_over(nothing, 0);
+    payload = payload ? payload : &empty;
     size_t capacity = payload->size + NOISE_MAX_OVERHEAD;
     size_t size;
     uint8_t *sealed = payload->failed ? NULL : malloc(2 * capacity + ENVELOPE);

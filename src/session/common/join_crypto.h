@@ -10,7 +10,8 @@
 
 #define PLAY_PROLOGUE "peertop play 2"
 
-/* Replaces `packet` with a message of that type, which holds the next Noise message. */
+/* Replaces `packet` with a message of that type, which holds the next Noise message. A NULL
+ * payload is empty. */
 bool join_crypto_wrap(noise *state, play_message type, const pt_writer *payload, buffer *packet);
 /* Decrypts the Noise message in `in`. False if it is not authentic. Always wipe `payload`. */
 bool join_crypto_unwrap(noise *state, message *in, buffer *payload);

@@ -1,12 +1,7 @@
 #include "session/common/labels_reasons.h"
 
-#include <string.h>
-
-#include "base/text.h"
 #include "base/util.h"
 #include "peertop/node.h"
-
-const char *const label_names[LABEL_COUNT] = {"build", "content", "mod"};
 
 static const struct {
     const char *name, *meaning, *advice;
@@ -43,18 +38,6 @@ static const struct {
                             .meaning = "the session is stopping",
                             .advice = "Join again once the session has been restarted."},
 };
-
-bool labels_copy(label_set *out, const pt_labels *labels, pt_error *error)
-{
-    const char *given[LABEL_COUNT] = {labels->build, labels->content, labels->mod};
-    for (size_t i = 0; i < LABEL_COUNT; i++) {
-        if (given[i] && strlen(given[i]) > PLAY_MAX_LABEL)
-            return fail(error, "the %s label is longer than %d bytes", label_names[i],
-                        PLAY_MAX_LABEL);
-        text_copy(out->text[i], sizeof out->text[i], given[i]);
-    }
-    return true;
-}
 
 pt_reason reason_from_code(uint64_t code)
 {

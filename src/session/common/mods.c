@@ -9,6 +9,20 @@
 
 enum { MAX_LISTED_BYTES = 320 }; /* so that the list fits in a close message */
 
+const char *const label_names[LABEL_COUNT] = {"build", "content", "mod"};
+
+bool labels_copy(label_set *out, const pt_labels *labels, pt_error *error)
+{
+    const char *given[LABEL_COUNT] = {labels->build, labels->content, labels->mod};
+    for (size_t i = 0; i < LABEL_COUNT; i++) {
+        if (given[i] && strlen(given[i]) > PLAY_MAX_LABEL)
+            return fail(error, "the %s label is longer than %d bytes", label_names[i],
+                        PLAY_MAX_LABEL);
+        text_copy(out->text[i], sizeof out->text[i], given[i]);
+    }
+    return true;
+}
+
 bool pt_session_check_id(const char *id, pt_error *error)
 {
     char author[PT_MAX_NAME + 1] = "";
@@ -45,13 +59,6 @@ bool mods_parse(mod_list *out, const char *text, pt_error *error)
         text_copy(out->ids[out->count++], sizeof *out->ids, id);
     }
     return true;
-}
-
-void mods_write(pt_writer *writer, const mod_list *mods)
-{
-    pt_write_array(writer, mods->count);
-    for (size_t i = 0; i < mods->count; i++)
-        write_string(writer, mods->ids[i]);
 }
 
 size_t mods_missing(const mod_list *needed, pt_reader *held, buffer *out)

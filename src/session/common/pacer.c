@@ -12,11 +12,6 @@ uint64_t pacer_due(pacer *self, uint64_t elapsed_ms)
     return due;
 }
 
-double pacer_time_ms(const pacer *self)
-{
-    return (double)self->steps * 1000 / self->hz;
-}
-
 bool pacer_configure(pt_pace *out, const pt_pace *pace, pt_error *error)
 {
     if (pace && MAX(pace->simulation_hz, pace->snapshot_hz) > FASTEST_HZ)

@@ -11,8 +11,6 @@ typedef struct pacer {
 
 /* Takes the steps due at this time since the start. Any more than a second's worth are skipped. */
 uint64_t pacer_due(pacer *self, uint64_t elapsed_ms);
-/* When the last step was due. */
-double pacer_time_ms(const pacer *self);
 
 /* Checks and copies `pace`, which may be NULL, with defaults for its zeros. */
 bool pacer_configure(pt_pace *out, const pt_pace *pace, pt_error *error);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 #include "base/text.h"
 #include "base/util.h"
@@ -17,9 +18,15 @@ enum {
 /* A request that waits for its answer, on either side. */
 typedef struct open_request {
     id_entry entry;
-    pt_query query;       /* with no payload */
+    pt_query query; /* of an outgoing one; its payload is no longer valid */
+    uint32_t timeout_ms;
     uint64_t deadline_ms; /* set by the next update, since the last one may be long past */
 } open_request;
+
+typedef struct payload_copy {
+    struct payload_copy *next;
+    max_align_t data[];
+} payload_copy;
 
 static const pt_method *find_method(const rpc_registry *registry, uint64_t id)
 {
@@ -43,22 +50,38 @@ bool rpc_add_method(rpc_registry *registry, const pt_method *method, pt_error *e
     return true;
 }
 
+pt_bytes rpc_copy_payload(rpc_registry *registry, const void *data, size_t size)
+{
+    payload_copy *added = malloc(sizeof *added + size + 1);
+    if (!added)
+        return (pt_bytes){0};
+    LL_PREPEND(registry->payloads, added);
+    if (size)
+        memcpy(added->data, data, size);
+    ((char *)added->data)[size] = '\0';
+    return (pt_bytes){.data = added->data, .size = size};
+}
+
+void rpc_free_payloads(rpc_registry *registry)
+{
+    for (payload_copy *next; registry->payloads; registry->payloads = next) {
+        next = registry->payloads->next;
+        free(registry->payloads);
+    }
+}
+
 void rpc_registry_release(rpc_registry *registry)
 {
-    poll_arena_reset(&registry->arena);
+    rpc_free_payloads(registry);
     free(registry->methods);
 }
 
-static open_request *add_open(id_map *map, pt_id id, pt_query query)
+static open_request *add_open(id_map *map, pt_id id, uint32_t timeout_ms)
 {
-    open_request *added = malloc(sizeof *added);
-    if (!added)
-        return NULL;
-    *added = (open_request){.entry.id = id, .query = query};
-    if (id_map_add(map, &added->entry))
-        return added;
-    free(added);
-    return NULL;
+    open_request *added = id_map_create(map, id, sizeof *added);
+    if (added)
+        added->timeout_ms = timeout_ms;
+    return added;
 }
 
 static void remove_open(id_map *map, open_request *ended)
@@ -91,19 +114,19 @@ pt_id rpc_send_request(rpc_calls *calls, link_conn *conn, const pt_query *query,
 {
     if (!check_request(calls, conn, query, error))
         return 0;
-    pt_query kept = {.timeout_ms = query->timeout_ms ? query->timeout_ms : DEFAULT_TIMEOUT_MS,
-                     .done = query->done,
-                     .user = query->user};
-    open_request *asked = add_open(&calls->outgoing, ++calls->registry->last_id, kept);
+    pt_id id = ++calls->registry->last_id;
+    uint32_t timeout_ms = query->timeout_ms ? query->timeout_ms : DEFAULT_TIMEOUT_MS;
+    open_request *asked = add_open(&calls->outgoing, id, timeout_ms);
     outbox box;
     draft out = outbox_begin(&box, conn, PLAY_QUESTION);
-    put_uint(out, RPC_KEY_ID, calls->registry->last_id);
+    put_uint(out, RPC_KEY_ID, id);
     put_bytes(out, RPC_KEY_PAYLOAD, query->payload.data, query->payload.size);
     put_uint(out, RPC_KEY_METHOD, query->method);
-    put_uint(out, RPC_KEY_TIMEOUT, kept.timeout_ms);
+    put_uint(out, RPC_KEY_TIMEOUT, timeout_ms);
     if (asked && outbox_send(&box)) {
+        asked->query = *query;
         calls->sent++;
-        return asked->entry.id;
+        return id;
     }
     if (asked)
         remove_open(&calls->outgoing, asked);
@@ -136,23 +159,23 @@ bool rpc_send_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes paylo
     return write_answer(calls, conn, id, payload, why);
 }
 
-static pt_bytes copy_payload(rpc_calls *calls, message *in)
+static pt_bytes read_payload(rpc_calls *calls, message *in)
 {
     pt_reader *reader = get_key(in, RPC_KEY_PAYLOAD);
     size_t size = 0;
     const uint8_t *data = reader ? pt_read_bytes(reader, &size) : NULL;
     in->failed |= size > PT_MAX_PAYLOAD;
-    return poll_arena_copy(&calls->registry->arena, data, size);
+    return rpc_copy_payload(calls->registry, data, size);
 }
 
-static void on_question(rpc_calls *calls, link_conn *conn, message *in)
+void rpc_on_question(rpc_calls *calls, link_conn *conn, message *in)
 {
     const pt_method *method = find_method(calls->registry, get_uint(in, RPC_KEY_METHOD));
     uint64_t timeout_ms = get_uint(in, RPC_KEY_TIMEOUT);
     pt_question asked = {.id = get_uint(in, RPC_KEY_ID),
                          .peer = calls->peer,
                          .method = method ? method->id : 0,
-                         .payload = copy_payload(calls, in)};
+                         .payload = read_payload(calls, in)};
     in->failed |= !asked.id || id_map_find(&calls->incoming, asked.id) || timeout_ms > UINT32_MAX;
     if (!message_ok(in))
         return;
@@ -160,7 +183,7 @@ static void on_question(rpc_calls *calls, link_conn *conn, message *in)
     if (!method || !method->handle || !(method->direction & calls->registry->inbound))
         write_answer(calls, conn, asked.id, (pt_bytes){0}, "there is no such method on that side");
     else if (id_map_count(&calls->incoming) >= PT_MAX_OPEN_REQUESTS || !asked.payload.data ||
-             !add_open(&calls->incoming, asked.id, (pt_query){.timeout_ms = (uint32_t)timeout_ms}))
+             !add_open(&calls->incoming, asked.id, (uint32_t)timeout_ms))
         write_answer(calls, conn, asked.id, (pt_bytes){0}, "too many requests are waiting");
     else
         method->handle(method->user, &asked);
@@ -178,33 +201,23 @@ static void complete(rpc_calls *calls, open_request *asked, pt_completion result
         query.done(query.user, &result);
 }
 
-static void on_answer(rpc_calls *calls, message *in)
+void rpc_on_answer(rpc_calls *calls, message *in)
 {
     char why[PT_MAX_TEXT + 1];
     open_request *asked = id_map_find(&calls->outgoing, get_uint(in, RPC_KEY_ID));
-    pt_bytes payload = copy_payload(calls, in);
+    pt_bytes payload = read_payload(calls, in);
     get_text(in, RPC_KEY_ERROR, why, sizeof why);
-    const char *error = *why ? poll_arena_copy(&calls->registry->arena, why, strlen(why)).data : "";
+    const char *error = *why ? rpc_copy_payload(calls->registry, why, strlen(why)).data : "";
+    pt_ending ending = message_has(in, RPC_KEY_ERROR) ? PT_REJECTED : PT_REPLIED;
     if (asked && message_ok(in) && payload.data && error)
-        complete(
-            calls, asked,
-            (pt_completion){.ending = message_has(in, RPC_KEY_ERROR) ? PT_REJECTED : PT_REPLIED,
-                            .payload = payload,
-                            .error = error});
-}
-
-void rpc_receive(rpc_calls *calls, link_conn *conn, message *in)
-{
-    if (in->type == PLAY_QUESTION)
-        on_question(calls, conn, in);
-    else
-        on_answer(calls, in);
+        complete(calls, asked,
+                 (pt_completion){.ending = ending, .payload = payload, .error = error});
 }
 
 static bool is_due(open_request *one, uint64_t now_ms)
 {
     if (!one->deadline_ms)
-        one->deadline_ms = now_ms + MAX(one->query.timeout_ms, 1);
+        one->deadline_ms = now_ms + MAX(one->timeout_ms, 1);
     return now_ms >= one->deadline_ms;
 }
 
@@ -219,11 +232,10 @@ void rpc_update(rpc_calls *calls, bool connected, uint64_t now_ms)
         if (!connected || is_due(asked, now_ms))
             complete(calls, asked, connected ? timed_out : disconnected);
     }
-    for (open_request *incoming = id_map_first(&calls->incoming), *next; incoming;
-         incoming = next) {
-        next = id_map_next(incoming);
-        if (!connected || is_due(incoming, now_ms)) {
-            remove_open(&calls->incoming, incoming);
+    for (open_request *asked = id_map_first(&calls->incoming), *next; asked; asked = next) {
+        next = id_map_next(asked);
+        if (!connected || is_due(asked, now_ms)) {
+            remove_open(&calls->incoming, asked);
             calls->failed++;
         }
     }

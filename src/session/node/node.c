@@ -9,7 +9,6 @@
 #include "session/player/state.h"
 #include "session/server/accounts/account_name.h"
 #include "session/server/core/state.h"
-#include "session/server/listen.h"
 #include "session/server/session.h"
 #include "storage/local_sessions.h"
 
@@ -132,7 +131,7 @@ static bool start_session(pt_node *node, const pt_node_config *config, pt_node_s
     transport *listener = NULL;
     if (mode == PT_NODE_STANDALONE)
         session.max_peers = 1;
-    else if (!(listener = listen_open(&session, error)))
+    else if (!(listener = session_listen(&session, error)))
         return false;
     node_parts parts = {.session = open_session(listener, session, config->agent, error)};
     if (!parts.session || (mode != PT_NODE_SERVING && !add_local_player(&parts, config, error)) ||
@@ -177,12 +176,6 @@ static void update_parts(const node_parts *parts, uint64_t now_ms)
     pt_agent_update(parts->agent, now_ms);
 }
 
-static bool has_ended(const node_parts *parts)
-{
-    return (parts->player && pt_player_state(parts->player) == PT_PLAYER_CLOSED) ||
-           (parts->session && parts->session->stopping);
-}
-
 void pt_session_node_update(pt_node *node, uint64_t now_ms)
 {
     if (!node)
@@ -193,7 +186,9 @@ void pt_session_node_update(pt_node *node, uint64_t now_ms)
         destroy_parts(&node->closing);
     update_parts(&node->running, now_ms);
     node->busy = false;
-    if (node->stop_wanted || has_ended(&node->running))
+    const node_parts *parts = &node->running;
+    bool player_closed = parts->player && pt_player_state(parts->player) == PT_PLAYER_CLOSED;
+    if (node->stop_wanted || player_closed || (parts->session && parts->session->stopping))
         pt_session_node_stop(node);
 }
 
@@ -206,10 +201,9 @@ void pt_session_node_stop(pt_node *node)
     if (!node->stop_wanted || node->busy || (parts->session && parts->session->in_use))
         return;
     node->busy = true;
+    pt_reason reason = parts->player ? parts->player->reason : 0;
     if (node->handlers.stopping)
-        node->handlers.stopping(node->user, parts->player && parts->player->reason
-                                                ? parts->player->reason
-                                                : PT_REASON_STOPPING);
+        node->handlers.stopping(node->user, reason ? reason : PT_REASON_STOPPING);
     pt_player_leave(parts->player);
     if (parts->session)
         session_shut_down(parts->session);

@@ -8,8 +8,6 @@
 #include "net/address.h"
 #include "peertop/node.h"
 
-#define MODE_NAMES "host,server,client,standalone"
-
 enum { MODE_HOST, MODE_SERVER, MODE_CLIENT, MODE_STANDALONE };
 
 typedef struct start_options {
@@ -29,7 +27,8 @@ static bool check_host(const char *text, pt_error *error)
 }
 
 static const option start_table[] = {
-    {OPTION("mode", OPTION_CHOICE, start_options, mode), .choices = MODE_NAMES},
+    {OPTION("mode", OPTION_CHOICE, start_options, mode),
+     .choices = "host,server,client,standalone"},
     {OPTION("address", OPTION_TEXT, start_options, address), .check = check_host},
     {OPTION("port", OPTION_NUMBER, start_options, port), .initial = "7782", .most = UINT16_MAX},
     {0}};
@@ -68,14 +67,16 @@ bool start_file_check(const ini_file *file, buffer *canonical, pt_error *error)
     return ok;
 }
 
-static bool start_as(pt_node *node, pt_node_config config, const start_options *start,
-                     pt_error *error)
+static bool start_as_configured(pt_node *node, pt_node_config config, const ini_file *file,
+                                start_options *start, pt_error *error)
 {
     static const start_function starters[] = {[MODE_HOST] = pt_session_start_host,
                                               [MODE_SERVER] = pt_session_start_server,
                                               [MODE_CLIENT] = pt_session_start_client,
                                               [MODE_STANDALONE] = pt_session_start_standalone};
     char address[HOST_SIZE + 8];
+    if (!read_start(file, start, error))
+        return false;
     snprintf(address, sizeof address, "%s:%" PRId64, start->address, start->port);
     config.session.address = config.player.address = address;
     return starters[start->mode](node, &config, error);
@@ -91,8 +92,7 @@ bool pt_session_start_from_file(pt_node *node, const pt_node_config *config, con
     start_options start;
     if (!ini_read(path, &file, error))
         return false;
-    bool ok = read_start(&file, &start, error);
-    ok = ok && start_as(node, *config, &start, error);
+    bool ok = start_as_configured(node, *config, &file, &start, error);
     options_free(start_table, &start);
     ini_free(&file);
     return ok;

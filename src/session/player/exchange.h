@@ -5,7 +5,7 @@
 #include "peertop/player.h"
 #include "wire/message.h"
 
-void player_exchange_begin_poll(pt_player *player);
+void player_exchange_init(pt_player *player);
 void player_exchange_receive(pt_player *player, message *in);
 /* Call in every update, whatever the player's state. */
 void player_exchange_update(pt_player *player);

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "session/common/join_crypto.h"
-#include "session/common/labels_reasons.h"
 #include "session/common/mods.h"
 #include "session/player/connection.h"
 #include "session/player/key_pin.h"
@@ -53,7 +52,9 @@ static bool write_hello(join_state *join, const pt_player_config *config, pt_err
     for (unsigned i = 0; i < LABEL_COUNT; i++)
         put_text(out, JOIN_BUILD + i, labels.text[i]);
     put_uint(out, JOIN_SCHEMA, config->schema->hash);
-    mods_write(put_key(out, JOIN_MODS), &mods);
+    pt_write_array(put_key(out, JOIN_MODS), mods.count);
+    for (size_t i = 0; i < mods.count; i++)
+        write_string(&writer, mods.ids[i]);
     put_unless_empty(out, JOIN_HOST_TOKEN, config->host_token);
     put_unless_empty(out, JOIN_TICKET, config->ticket);
     if (config->secret && *config->secret) /* raw: cleaning could make two secrets equal */
@@ -120,8 +121,6 @@ void player_join_on_opened(void *user, link_conn *conn)
 {
     pt_player *player = user;
     (void)conn;
-    uint8_t nothing[1];
-    pt_writer empty = pt_writer_over(nothing, 0);
     key_pair own; /* a player is identified by its secret, so any key will do */
     player->reached = true;
     player->heard_ms = player->now_ms;
@@ -133,7 +132,7 @@ void player_join_on_opened(void *user, link_conn *conn)
     key_pair_generate(&own);
     noise_start(&player->join->state, true, &own, PLAY_PROLOGUE);
     sodium_memzero(&own, sizeof own);
-    send_next_step(player, PLAY_HELLO, &empty);
+    send_next_step(player, PLAY_HELLO, NULL);
 }
 
 static void send_hello(pt_player *player)
@@ -153,7 +152,7 @@ static void send_hello(pt_player *player)
 
 bool player_join_is_pinning(const pt_player *player)
 {
-    return player->join && key_pin_is_writing(&player->join->pin);
+    return player->join && workqueue_is_busy(&player->join->pin.writer);
 }
 
 static void check_key(pt_player *player)
@@ -169,13 +168,10 @@ static void check_key(pt_player *player)
         player_connection_fail(player, PT_REASON_ADMISSION_REJECTED, why.text);
 }
 
-static void on_key(pt_player *player, message *in)
+static void on_key(pt_player *player, message *in, buffer *payload)
 {
     join_state *join = player->join;
-    buffer payload = {0};
-    bool authentic = join_crypto_unwrap(&join->state, in, &payload);
-    join_crypto_wipe(&payload);
-    if (!authentic) {
+    if (!join_crypto_unwrap(&join->state, in, payload)) {
         fail_handshake(player);
         return;
     }
@@ -223,28 +219,24 @@ static void on_welcome(pt_player *player, message *in)
         player->handlers.admitted(player->user, id, player->slot);
 }
 
-static void on_sealed_welcome(pt_player *player, message *in)
-{
-    buffer payload = {0};
-    message welcome;
-    if (join_crypto_open(&player->join->state, in, PLAY_WELCOME, &payload, &welcome)) {
-        on_welcome(player, &welcome);
-        in->failed |= !message_ok(&welcome);
-    } else {
-        fail_handshake(player);
-    }
-    join_crypto_wipe(&payload);
-}
-
 void player_join_receive(pt_player *player, message *in)
 {
-    const noise *state = &player->join->state;
-    if (in->type == PLAY_WELCOME && player->local)
+    noise *state = &player->join->state;
+    buffer payload = {0};
+    message welcome;
+    if (in->type == PLAY_WELCOME && player->local) {
         on_welcome(player, in);
-    else if (in->type == PLAY_KEY && state->step == 1)
-        on_key(player, in);
-    else if (in->type == PLAY_SEALED && noise_established(state))
-        on_sealed_welcome(player, in);
+    } else if (in->type == PLAY_KEY && state->step == 1) {
+        on_key(player, in, &payload);
+    } else if (in->type == PLAY_SEALED && noise_established(state)) {
+        if (join_crypto_open(state, in, PLAY_WELCOME, &payload, &welcome)) {
+            on_welcome(player, &welcome);
+            in->failed |= !message_ok(&welcome);
+        } else {
+            fail_handshake(player);
+        }
+    }
+    join_crypto_wipe(&payload);
 }
 
 const char *pt_player_session_key(const pt_player *player)

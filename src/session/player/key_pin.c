@@ -78,11 +78,6 @@ void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE])
     workqueue_submit(&pin->writer, save, pin, &pin->write_error);
 }
 
-bool key_pin_is_writing(const key_pin *pin)
-{
-    return workqueue_is_busy(&pin->writer);
-}
-
 bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error)
 {
     char text[KEY_TEXT_SIZE];

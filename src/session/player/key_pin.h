@@ -19,8 +19,7 @@ typedef struct key_pin {
 bool key_pin_open(key_pin *pin, const pt_player_config *config, pt_error *error);
 /* If the pin file does not exist yet, starts writing this key to it in the background. */
 void key_pin_offer(key_pin *pin, const uint8_t key[KEY_SIZE]);
-bool key_pin_is_writing(const key_pin *pin);
-/* Call after key_pin_offer(), once the write has ended. The error says what the player can do. */
+/* Call after key_pin_offer(), once `writer` is idle. The error says what the player can do. */
 bool key_pin_check(const key_pin *pin, const uint8_t key[KEY_SIZE], pt_error *error);
 /* Waits for the write. */
 void key_pin_close(key_pin *pin);

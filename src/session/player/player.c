@@ -15,7 +15,6 @@
 #include "session/player/exchange.h"
 #include "session/player/join.h"
 #include "session/player/send.h"
-#include "session/player/sync.h"
 #include "session/schema/schema.h"
 #include "wire/admin.h"
 
@@ -58,6 +57,7 @@ pt_player *player_with_transport(link_conn *dialled, const pt_player_config *con
         return NULL;
     }
     *player = (pt_player){.via = dialled->via, .conn = dialled, .slot = PT_NO_SLOT};
+    player_exchange_init(player);
     if (configure(player, config, error))
         return player;
     pt_player_destroy(player);
@@ -86,41 +86,6 @@ pt_player *pt_player_connect(const pt_player_config *config, pt_error *error)
     return conn ? player_with_transport(conn, config, error) : NULL;
 }
 
-static void on_close(pt_player *player, message *in)
-{
-    char text[PT_MAX_TEXT + 1];
-    player_connection_fail(player, reason_from_code(get_uint(in, CLOSE_KEY_REASON)),
-                           get_text(in, CLOSE_KEY_TEXT, text, sizeof text));
-}
-
-static void on_update(pt_player *player, message *in)
-{
-    if (!player_copy_on_update(player, record_message_head(in), get_key(in, RECORD_KEY_CHANGES)))
-        in->failed = true;
-}
-
-static void from_server(pt_player *player, message *in)
-{
-    static void (*const handlers[])(pt_player *,
-                                    message *) = {[PLAY_SETTING] = player_copy_on_setting,
-                                                  [PLAY_ROOM] = player_copy_on_room,
-                                                  [PLAY_RECORD] = player_copy_on_record,
-                                                  [PLAY_GONE] = player_copy_on_gone,
-                                                  [PLAY_UPDATE] = on_update,
-                                                  [PLAY_WRITTEN] = player_send_on_written,
-                                                  [PLAY_RECHECK] = player_sync_on_recheck,
-                                                  [PLAY_FETCH] = player_sync_on_fetch,
-                                                  [PLAY_FULL_COPY_END] = player_sync_end_full_copy};
-    if (in->type < COUNT(handlers) && handlers[in->type])
-        handlers[in->type](player, in);
-    else if (in->type == PLAY_FULL_COPY_BEGIN)
-        player_sync_begin_full_copy(player);
-    else if (in->type == PLAY_RESYNCED && player->handlers.resynced)
-        player->handlers.resynced(player->user);
-    else
-        player_exchange_receive(player, in);
-}
-
 static bool read_past_updates(pt_player *player, pt_reader *reader, message *in)
 {
     record_head head;
@@ -135,14 +100,18 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     pt_player *player = user;
     pt_reader reader = pt_reader_over(data, size);
     message in;
+    char text[PT_MAX_TEXT + 1];
     (void)conn;
     while (read_past_updates(player, &reader, &in)) {
         if (in.type == PLAY_CLOSE)
-            on_close(player, &in);
-        else if (player->id)
-            from_server(player, &in);
-        else
+            player_connection_fail(player, reason_from_code(get_uint(&in, CLOSE_KEY_REASON)),
+                                   get_text(&in, CLOSE_KEY_TEXT, text, sizeof text));
+        else if (!player->id)
             player_join_receive(player, &in);
+        else if (in.type == PLAY_RESYNCED && player->handlers.resynced)
+            player->handlers.resynced(player->user);
+        else if (!player_copy_receive(player, &in))
+            player_exchange_receive(player, &in);
         reader.failed |= !message_ok(&in);
     }
     player->heard_ms = player->now_ms;
@@ -166,15 +135,14 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
     player_connection_notify(player, player->reason, why.text);
 }
 
-/* Before admission only a message counts, since any ENet server would acknowledge packets. */
-static uint64_t silence_ms(const pt_player *player)
+static void check_timeout(pt_player *player)
 {
-    uint64_t since_message_ms = player->now_ms - player->heard_ms;
-    return player->id ? link_silence_ms(player->conn, since_message_ms) : since_message_ms;
-}
-
-static void time_out(pt_player *player)
-{
+    uint64_t silence_ms = player->now_ms - player->heard_ms;
+    if (player
+            ->id) /* until then only a message counts: any ENet server would acknowledge packets */
+        silence_ms = link_silence_ms(player->conn, silence_ms);
+    if (silence_ms < player->timeout_ms)
+        return;
     pt_error why;
     double seconds = (double)player->timeout_ms / 1000;
     if (player->id)
@@ -216,14 +184,14 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     if (!player->started)
         player->heard_ms = now_ms;
     player->started = true;
-    player_exchange_begin_poll(player);
+    rpc_free_payloads(&player->registry);
     transport_poll(player->via, now_ms, &handlers, player);
-    if (player->conn && !player->local && silence_ms(player) >= player->timeout_ms)
-        time_out(player);
+    if (player->conn && !player->local)
+        check_timeout(player);
     player_exchange_update(player);
     if (pt_player_state(player) == PT_PLAYER_CONNECTED) {
         send_latest(player);
-        player_sync_report(player);
+        player_copy_report(player);
     } else if (player->conn && player->reached) {
         player_join_update(player);
     }

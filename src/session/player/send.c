@@ -145,12 +145,10 @@ bool pt_player_act(pt_player *player, const pt_action *action)
 
 bool pt_player_add_record(pt_player *player, int type, const pt_value *values)
 {
-    if (!can_send(player) || player->slot != PT_HOST_SLOT)
-        return false;
-    const record_type *definition = schema_type(player->schema, type);
+    const record_type *definition = player ? schema_type(player->schema, type) : NULL;
     pt_value clean[PT_MAX_FIELDS] = {0};
     outbox box;
-    if (!definition)
+    if (!definition || !can_send(player) || player->slot != PT_HOST_SLOT)
         return false;
     bool ok = fields_copy(definition, clean, values);
     if (ok) {

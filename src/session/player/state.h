@@ -5,7 +5,10 @@
 #include "base/idmap.h"
 #include "peertop/player.h"
 #include "session/common/outbox.h"
+#include "session/common/pacer.h"
 #include "session/common/protocol.h"
+#include "session/common/rpc.h"
+#include "session/player/server_clock.h"
 #include "wire/record_type.h"
 
 /* The player's copy of one record. */
@@ -18,6 +21,13 @@ typedef struct player_record {
     struct pending_write *writes; /* NULL when all are acknowledged */
     pt_value values[];
 } player_record;
+
+/* The streams of one kind: input queues, or snapshot rings. */
+typedef struct stream_set {
+    uint32_t ids[PT_MAX_STREAMS];
+    void *items[PT_MAX_STREAMS];
+    size_t count;
+} stream_set;
 
 struct pt_player {
     const pt_schema *schema;
@@ -39,7 +49,15 @@ struct pt_player {
     uint64_t timeout_ms; /* the silence allowed at the current stage */
     uint64_t now_ms, heard_ms, heartbeat_ms, report_ms;
 
-    struct player_exchange *exchange; /* NULL until the game uses requests, streams or pacing */
+    rpc_registry registry;
+    rpc_calls calls;
+    pt_pace pace;
+    pacer steps; /* its rate is 0 until the player is admitted */
+    uint64_t admitted_ms;
+    server_clock clock;
+    stream_set inputs, snapshots;
+    double input_lag_ms; /* from sending an input to its acknowledgement */
+
     uint64_t room;
     pt_value *settings;
     id_map records;

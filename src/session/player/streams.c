@@ -5,12 +5,10 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "session/player/state.h"
 
 enum { REPEAT_MS = 50, MESSAGE_BYTES = LINK_MAX_LATEST - 64, LAG_SMOOTHING = 8 };
 
 typedef struct input_queue {
-    uint32_t id;
     uint64_t last, sent, acknowledged;
     uint64_t repeat_ms;
     struct queued_input {
@@ -20,12 +18,32 @@ typedef struct input_queue {
     } items[PT_MAX_OPEN_INPUTS];
 } input_queue;
 
-static input_queue *find_queue(const player_exchange *self, uint64_t id)
+static void *find_stream(const stream_set *set, uint64_t id)
 {
-    for (size_t i = 0; self && i < self->input_count; i++)
-        if (self->inputs[i]->id == id)
-            return self->inputs[i];
+    for (size_t i = 0; i < set->count; i++)
+        if (set->ids[i] == id)
+            return set->items[i];
     return NULL;
+}
+
+static bool add_stream(stream_set *set, const char *kind, uint32_t id, size_t size, pt_error *error)
+{
+    if (find_stream(set, id))
+        return fail(error, "%s stream %u is already registered", kind, id);
+    if (set->count == PT_MAX_STREAMS)
+        return fail(error, "there are at most %d %s streams", PT_MAX_STREAMS, kind);
+    set->items[set->count] = calloc(1, size);
+    if (!set->items[set->count])
+        return fail_memory(error);
+    set->ids[set->count++] = id;
+    return true;
+}
+
+bool streams_check_setup(const pt_player *player, pt_error *error)
+{
+    if (player && player->started)
+        return fail(error, RPC_SETUP_TOO_LATE);
+    return check_not_null(player, error);
 }
 
 static struct queued_input *item(input_queue *queue, uint64_t sequence)
@@ -35,26 +53,16 @@ static struct queued_input *item(input_queue *queue, uint64_t sequence)
 
 bool pt_player_add_input_stream(pt_player *player, uint32_t id, pt_error *error)
 {
-    if (!player_exchange_begin_setup(player, error))
+    if (!streams_check_setup(player, error))
         return false;
-    player_exchange *self = player->exchange;
-    if (find_queue(self, id))
-        return fail(error, "input stream %u is already registered", id);
-    if (self->input_count == PT_MAX_STREAMS)
-        return fail(error, "there are at most %d input streams", PT_MAX_STREAMS);
-    input_queue *queue = calloc(1, sizeof *queue);
-    if (!queue)
-        return fail_memory(error);
-    queue->id = id;
-    self->inputs[self->input_count++] = queue;
-    return true;
+    return add_stream(&player->inputs, "input", id, sizeof(input_queue), error);
 }
 
 uint64_t pt_player_send_input(pt_player *player, uint32_t stream, pt_bytes input)
 {
     if (!player || (input.size && !input.data))
         return 0;
-    input_queue *queue = find_queue(player->exchange, stream);
+    input_queue *queue = find_stream(&player->inputs, stream);
     if (!queue || pt_player_state(player) != PT_PLAYER_CONNECTED || input.size > PT_MAX_INPUT ||
         queue->last - queue->acknowledged == PT_MAX_OPEN_INPUTS)
         return 0;
@@ -66,14 +74,14 @@ uint64_t pt_player_send_input(pt_player *player, uint32_t stream, pt_bytes input
 }
 
 /* Writes as many inputs as fit in one packet, and returns the sequence number of the next. */
-static uint64_t write_inputs(input_queue *queue, uint64_t first, outbox *box)
+static uint64_t write_inputs(uint32_t id, input_queue *queue, uint64_t first, outbox *box)
 {
     uint64_t end = first;
     for (size_t bytes = 0;
          end <= queue->last && (bytes += item(queue, end)->size + 2U) <= MESSAGE_BYTES;)
         end++;
     draft out = outbox_add(box, PLAY_INPUTS);
-    put_uint(out, INPUTS_STREAM, queue->id);
+    put_uint(out, INPUTS_STREAM, id);
     put_uint(out, INPUTS_FIRST, first);
     pt_write_array(put_key(out, INPUTS_ITEMS), (size_t)(end - first));
     for (; first < end; first++)
@@ -81,30 +89,30 @@ static uint64_t write_inputs(input_queue *queue, uint64_t first, outbox *box)
     return end;
 }
 
-void streams_send_inputs(player_exchange *self, outbox *box, uint64_t now_ms)
+void streams_send_inputs(pt_player *player, outbox *box)
 {
-    for (size_t i = 0; i < self->input_count; i++) {
-        input_queue *queue = self->inputs[i];
-        if (queue->sent == queue->last && now_ms < queue->repeat_ms)
+    for (size_t i = 0; i < player->inputs.count; i++) {
+        input_queue *queue = player->inputs.items[i];
+        if (queue->sent == queue->last && player->now_ms < queue->repeat_ms)
             continue;
         while (queue->sent < queue->last)
-            item(queue, ++queue->sent)->sent_ms = now_ms;
+            item(queue, ++queue->sent)->sent_ms = player->now_ms;
         for (uint64_t next = queue->acknowledged + 1; next <= queue->last;)
-            next = write_inputs(queue, next, box);
-        queue->repeat_ms = now_ms + REPEAT_MS;
+            next = write_inputs(player->inputs.ids[i], queue, next, box);
+        queue->repeat_ms = player->now_ms + REPEAT_MS;
     }
 }
 
-static void read_input_acks(player_exchange *self, message *frame, uint64_t now_ms)
+void streams_read_input_acks(pt_player *player, message *frame)
 {
     pt_reader *acks = get_key(frame, FRAME_ACKS);
     for (size_t left = acks ? pt_read_array(acks) / 2 : 0; left > 0; left--) {
-        input_queue *queue = find_queue(self, pt_read_uint(acks));
+        input_queue *queue = find_stream(&player->inputs, pt_read_uint(acks));
         uint64_t sequence = pt_read_uint(acks);
         while (queue && queue->acknowledged < MIN(sequence, queue->sent)) {
-            double lag_ms = (double)(now_ms - item(queue, ++queue->acknowledged)->sent_ms);
-            self->input_lag_ms +=
-                (lag_ms - self->input_lag_ms) / (self->input_lag_ms < 0 ? 1 : LAG_SMOOTHING);
+            double lag_ms = (double)(player->now_ms - item(queue, ++queue->acknowledged)->sent_ms);
+            player->input_lag_ms +=
+                (lag_ms - player->input_lag_ms) / (player->input_lag_ms < 0 ? 1 : LAG_SMOOTHING);
         }
     }
 }
@@ -118,46 +126,31 @@ typedef struct snapshot {
 } snapshot;
 
 typedef struct snapshot_ring {
-    uint32_t id, extrapolate_ms;
+    uint32_t extrapolate_ms;
     size_t count;
     uint64_t acks[2 * PT_MAX_STREAMS];  /* the newest snapshot's [input stream, sequence...] */
     snapshot items[SNAPSHOTS_KEPT + 1]; /* oldest first */
 } snapshot_ring;
 
-static snapshot_ring *find_ring(const player_exchange *self, uint64_t id)
-{
-    for (size_t i = 0; self && i < self->snapshot_count; i++)
-        if (self->snapshots[i]->id == id)
-            return self->snapshots[i];
-    return NULL;
-}
-
 bool pt_player_add_snapshot_stream(pt_player *player, uint32_t id, uint32_t extrapolate_ms,
                                    pt_error *error)
 {
-    if (!player_exchange_begin_setup(player, error))
+    if (!streams_check_setup(player, error) ||
+        !add_stream(&player->snapshots, "snapshot", id, sizeof(snapshot_ring), error))
         return false;
-    player_exchange *self = player->exchange;
-    if (find_ring(self, id))
-        return fail(error, "snapshot stream %u is already registered", id);
-    if (self->snapshot_count == PT_MAX_STREAMS)
-        return fail(error, "there are at most %d snapshot streams", PT_MAX_STREAMS);
-    snapshot_ring *ring = malloc(sizeof *ring);
-    if (!ring)
-        return fail_memory(error);
-    *ring = (snapshot_ring){.id = id, .extrapolate_ms = extrapolate_ms};
-    self->snapshots[self->snapshot_count++] = ring;
+    snapshot_ring *ring = find_stream(&player->snapshots, id);
+    ring->extrapolate_ms = extrapolate_ms;
     return true;
 }
 
-void streams_write_want(const player_exchange *self, outbox *box)
+void streams_write_want(const pt_player *player, outbox *box)
 {
-    if (self->snapshot_count == 0)
+    if (player->snapshots.count == 0)
         return;
     pt_writer *ids = put_key(outbox_add(box, PLAY_WANT), WANT_STREAMS);
-    pt_write_array(ids, self->snapshot_count);
-    for (size_t i = 0; i < self->snapshot_count; i++)
-        pt_write_uint(ids, self->snapshots[i]->id);
+    pt_write_array(ids, player->snapshots.count);
+    for (size_t i = 0; i < player->snapshots.count; i++)
+        pt_write_uint(ids, player->snapshots.ids[i]);
 }
 
 /* Counts the snapshots at or before this time. */
@@ -179,16 +172,16 @@ static void store_acks(snapshot_ring *ring, const message *frame)
 
 uint64_t pt_player_acknowledged(const pt_player *player, uint32_t inputs, uint32_t snapshots)
 {
-    const snapshot_ring *ring = player ? find_ring(player->exchange, snapshots) : NULL;
+    const snapshot_ring *ring = player ? find_stream(&player->snapshots, snapshots) : NULL;
     for (size_t i = 0; ring && i < COUNT(ring->acks); i += 2)
         if (ring->acks[i] == inputs)
             return ring->acks[i + 1];
     return 0;
 }
 
-static void store_snapshot(player_exchange *self, message *frame)
+void streams_store_snapshot(pt_player *player, message *frame)
 {
-    snapshot_ring *ring = find_ring(self, get_uint(frame, FRAME_STREAM));
+    snapshot_ring *ring = find_stream(&player->snapshots, get_uint(frame, FRAME_STREAM));
     pt_reader *payload = get_key(frame, FRAME_PAYLOAD);
     snapshot added = {.time_ms = get_figure(frame, FRAME_TIME)};
     const uint8_t *data = payload ? pt_read_bytes(payload, &added.size) : NULL;
@@ -209,12 +202,6 @@ static void store_snapshot(player_exchange *self, message *frame)
     }
 }
 
-void streams_on_frame(player_exchange *self, message *frame, uint64_t now_ms)
-{
-    store_snapshot(self, frame);
-    read_input_acks(self, frame, now_ms);
-}
-
 static pt_sample between(pt_sampling how, const snapshot *from, const snapshot *to, double time_ms)
 {
     double fraction = from == to ? 0 : (time_ms - from->time_ms) / (to->time_ms - from->time_ms);
@@ -226,7 +213,7 @@ static pt_sample between(pt_sampling how, const snapshot *from, const snapshot *
 
 pt_sample pt_player_sample(const pt_player *player, uint32_t stream, double time_ms)
 {
-    const snapshot_ring *ring = player ? find_ring(player->exchange, stream) : NULL;
+    const snapshot_ring *ring = player ? find_stream(&player->snapshots, stream) : NULL;
     if (!ring || ring->count == 0 || isnan(time_ms))
         return (pt_sample){.how = PT_SAMPLE_NONE};
     size_t count = count_until(ring, time_ms);
@@ -239,13 +226,14 @@ pt_sample pt_player_sample(const pt_player *player, uint32_t stream, double time
     return between(PT_SAMPLE_HELD, before, before, time_ms);
 }
 
-void streams_release(player_exchange *self)
+void streams_release(pt_player *player)
 {
-    for (size_t i = 0; i < self->input_count; i++)
-        free(self->inputs[i]);
-    for (size_t i = 0; i < self->snapshot_count; i++) {
-        for (size_t j = 0; j < self->snapshots[i]->count; j++)
-            free(self->snapshots[i]->items[j].data);
-        free(self->snapshots[i]);
+    for (size_t i = 0; i < player->inputs.count; i++)
+        free(player->inputs.items[i]);
+    for (size_t i = 0; i < player->snapshots.count; i++) {
+        snapshot_ring *ring = player->snapshots.items[i];
+        for (size_t j = 0; j < ring->count; j++)
+            free(ring->items[j].data);
+        free(ring);
     }
 }

@@ -2,13 +2,15 @@
 #ifndef SESSION_PLAYER_STREAMS_H
 #define SESSION_PLAYER_STREAMS_H
 
-#include "session/common/outbox.h"
-#include "session/player/exchange_state.h"
+#include "session/player/state.h"
 
-void streams_write_want(const player_exchange *self, outbox *box);
+/* Fails if `player` is NULL, or it is too late to add streams or methods, or to set the pace. */
+bool streams_check_setup(const pt_player *player, pt_error *error);
+void streams_write_want(const pt_player *player, outbox *box);
 /* Each packet repeats every unacknowledged input, so a lost one costs no round trip. */
-void streams_send_inputs(player_exchange *self, outbox *box, uint64_t now_ms);
-void streams_on_frame(player_exchange *self, message *frame, uint64_t now_ms);
-void streams_release(player_exchange *self);
+void streams_send_inputs(pt_player *player, outbox *box);
+void streams_store_snapshot(pt_player *player, message *frame);
+void streams_read_input_acks(pt_player *player, message *frame);
+void streams_release(pt_player *player);
 
 #endif

@@ -12,12 +12,11 @@ pt_schema *pt_schema_create(void)
     return calloc(1, sizeof(pt_schema));
 }
 
-static void release_setting(setting_definition *setting)
+static void release_setting(pt_schema_setting *setting)
 {
     field_release(&setting->field);
     value_release(&setting->initial);
-    free(setting->help);
-    setting->help = NULL;
+    free((char *)setting->help);
 }
 
 void pt_schema_destroy(pt_schema *schema)
@@ -37,7 +36,7 @@ const record_type *schema_type(const pt_schema *schema, int64_t number)
     return exists ? &schema->types[number].type : NULL;
 }
 
-const setting_definition *schema_setting(const pt_schema *schema, int64_t number)
+const pt_schema_setting *schema_setting(const pt_schema *schema, int64_t number)
 {
     bool exists = schema && number >= 0 && (size_t)number < schema->setting_count;
     return exists ? &schema->settings[number] : NULL;
@@ -89,14 +88,10 @@ bool pt_schema_type_at(const pt_schema *schema, int type, pt_schema_type *out)
 
 bool pt_schema_setting_at(const pt_schema *schema, int setting, pt_schema_setting *out)
 {
-    const setting_definition *found = schema_setting(schema, setting);
+    const pt_schema_setting *found = schema_setting(schema, setting);
     if (!out || !found)
         return false;
-
-    *out = (pt_schema_setting){.field = found->field,
-                               .initial = found->initial,
-                               .help = found->help,
-                               .per_room = found->per_room};
+    *out = *found;
     return true;
 }
 
@@ -149,15 +144,15 @@ static bool add_setting(pt_schema *schema, const pt_schema_setting *setting, pt_
         return fail(error, "the setting %s is already declared", setting->field.name);
     if (setting->field.name && name_equal(setting->field.name, AUTO_RESYNC))
         return fail(error, "every session has a setting " AUTO_RESYNC "; choose another name");
-    setting_definition *added = &schema->settings[schema->setting_count];
+    pt_schema_setting *added = &schema->settings[schema->setting_count];
     if (!field_copy(&added->field, &setting->field, error))
         return false;
     pt_value initial = setting->initial;
     added->per_room = setting->per_room;
+    added->help = setting->help ? text_duplicate(setting->help, PT_MAX_TEXT) : NULL;
     if (!fields_accept(&added->field, &initial)) {
         error_set(error, "the setting %s needs an initial value of its kind", added->field.name);
-    } else if (!value_store(&added->initial, &initial, NULL) ||
-               !text_replace(&added->help, setting->help, PT_MAX_TEXT, NULL)) {
+    } else if (!value_store(&added->initial, &initial, NULL) || (setting->help && !added->help)) {
         error_set(error, "out of memory");
     } else {
         hash_field(schema, "", schema->setting_count, 0, &added->field);

@@ -14,23 +14,16 @@ typedef struct type_definition {
     pt_audience audience;
 } type_definition;
 
-typedef struct setting_definition {
-    pt_field field;
-    pt_value initial;
-    char *help;
-    bool per_room;
-} setting_definition;
-
 struct pt_schema {
     type_definition types[PT_MAX_TYPES];
     size_t type_count;
-    setting_definition settings[PT_MAX_SETTINGS];
+    pt_schema_setting settings[PT_MAX_SETTINGS]; /* each owns its text */
     size_t setting_count;
     uint64_t hash; /* of everything that a player's schema must match */
 };
 
 /* NULL if there is no such type or setting. */
 const record_type *schema_type(const pt_schema *schema, int64_t number);
-const setting_definition *schema_setting(const pt_schema *schema, int64_t number);
+const pt_schema_setting *schema_setting(const pt_schema *schema, int64_t number);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/util.h"
 #include "config/iniline.h"
 #include "config/options.h"
 #include "session/common/fields.h"
@@ -49,22 +50,26 @@ static bool unknown_kind(const char *name, const char *word, pt_error *error)
     return false;
 }
 
-static bool read_choices(const char *name, const char *list, buffer *out, pt_error *error)
+/* Collects the choices in `choices`, and then copies the field with them. */
+static bool read_enum(pt_field field, const char *list, buffer *choices, pt_field *out,
+                      pt_error *error)
 {
     char choice[2 * PT_MAX_NAME];
+    const char *name = field.name;
     while (list_next(&list, choice, sizeof choice)) {
         if (!name_valid(choice, "."))
             return fail(error,
                         "\"%s\" cannot be a choice of %s; write single words with commas between",
                         choice, name);
-        if (list_find(buffer_text(out), choice) >= 0)
+        if (list_find(buffer_text(choices), choice) >= 0)
             return fail(error, "%s has the choice \"%s\" twice; remove one", name, choice);
-        buffer_separate(out, ",");
-        buffer_puts(out, choice);
+        buffer_separate(choices, ",");
+        buffer_puts(choices, choice);
     }
-    if (!out->size)
+    if (!choices->size)
         return fail(error, "the enum %s needs its choices, as in \"enum idle, walking\"", name);
-    return true;
+    field.choices = choices->data;
+    return field_copy(out, &field, error);
 }
 
 /* Parses "int" or "enum idle, walking". The caller releases the field. */
@@ -81,9 +86,8 @@ static bool read_field(const char *name, const char *text, pt_field *out, pt_err
     if (field.kind != PT_ENUM && *rest)
         return fail(error, "only an enum has choices; remove \"%s\" from %s", rest, name);
     buffer choices = {0};
-    bool ok = field.kind != PT_ENUM || read_choices(name, rest, &choices, error);
-    field.choices = choices.data;
-    ok = ok && field_copy(out, &field, error);
+    bool ok = field.kind == PT_ENUM ? read_enum(field, rest, &choices, out, error)
+                                    : field_copy(out, &field, error);
     buffer_free(&choices);
     return ok;
 }
@@ -124,9 +128,12 @@ static bool read_type(pt_schema *schema, const ini_section *section, const type_
     return ok;
 }
 
-static bool add_setting(pt_schema *schema, const ini_section *section, const setting_options *given,
+static bool add_setting(pt_schema *schema, const ini_section *section, setting_options *given,
                         pt_field *field, pt_error *error)
 {
+    if (!options_init(setting_table, given, error) ||
+        !options_read(setting_table, given, section, error))
+        return false;
     if (!given->kind)
         return ini_fail(error, section, section->line,
                         "the setting %s needs a line such as \"kind = bool\"", section->name);
@@ -147,9 +154,7 @@ static bool read_setting(pt_schema *schema, const ini_section *section, pt_error
 {
     setting_options given;
     pt_field field = {0};
-    bool ok = options_init(setting_table, &given, error);
-    ok = ok && options_read(setting_table, &given, section, error);
-    ok = ok && add_setting(schema, section, &given, &field, error);
+    bool ok = add_setting(schema, section, &given, &field, error);
     field_release(&field);
     options_free(setting_table, &given);
     return ok;
@@ -215,33 +220,21 @@ pt_schema *pt_schema_load(const char *path, pt_error *error)
     return schema;
 }
 
-static void write_and_free(buffer *out, const char *key, buffer *value)
-{
-    ini_write_entry(out, key, buffer_text(value));
-    buffer_free(value);
-}
-
-static void add_name_if(bool listed, buffer *list, const char *name)
-{
-    if (listed)
-        buffer_printf(list, "%s%s", list->size ? ", " : "", name);
-}
-
 static void write_lists(buffer *out, const pt_schema *schema)
 {
-    buffer player = {0};
-    buffer per_room = {0};
-    buffer owner_only = {0};
-    for (size_t i = 0; i < schema->type_count; i++) {
-        const type_definition *each = &schema->types[i];
-        add_name_if(each->player, &player, each->type.name);
-        add_name_if(each->per_room, &per_room, each->type.name);
-        add_name_if(each->audience == PT_SEEN_BY_OWNER, &owner_only, each->type.name);
-    }
+    static const char *const keys[] = {"player", "per_room", "owner_only"};
     buffer_puts(out, "[schema]\n");
-    write_and_free(out, "player", &player);
-    write_and_free(out, "per_room", &per_room);
-    write_and_free(out, "owner_only", &owner_only);
+    for (size_t key = 0; key < COUNT(keys); key++) {
+        buffer names = {0};
+        for (size_t i = 0; i < schema->type_count; i++) {
+            const type_definition *each = &schema->types[i];
+            bool listed[] = {each->player, each->per_room, each->audience == PT_SEEN_BY_OWNER};
+            if (listed[key])
+                buffer_printf(&names, "%s%s", names.size ? ", " : "", each->type.name);
+        }
+        ini_write_entry(out, keys[key], buffer_text(&names));
+        buffer_free(&names);
+    }
 }
 
 /* Not through ini_write_entry(), because a field's name must keep its spelling. */
@@ -256,13 +249,14 @@ static void write_kind(buffer *out, const char *key, const pt_field *field)
     buffer_puts(out, "\n");
 }
 
-static void write_setting(buffer *out, const setting_definition *setting)
+static void write_setting(buffer *out, const pt_schema_setting *setting)
 {
     buffer initial = {0};
     buffer_printf(out, "\n[setting %s]\n", setting->field.name);
     write_kind(out, "kind", &setting->field);
     fields_describe(&initial, &setting->field, &setting->initial);
-    write_and_free(out, "initial", &initial);
+    ini_write_entry(out, "initial", buffer_text(&initial));
+    buffer_free(&initial);
     ini_write_entry(out, "per_room", setting->per_room ? "on" : "off");
     ini_write_entry(out, "help", setting->help ? setting->help : "");
 }

@@ -53,23 +53,22 @@ static void change_auto_resync(const pt_call *call, void *user)
 
 static bool add_commands(pt_session *session, pt_agent *agent, pt_error *error)
 {
-    const pt_command commands[] = {
-        {.name = "kick",
-         .usage = "PEER [REASON...]",
-         .help = "Remove a player, who is shown the reason",
-         .run = run_kick,
-         .user = session,
-         .destructive = true},
-        {.name = "resync",
-         .usage = "[PEER]",
-         .help = "Send the true state to one player or to all, and check their copies",
-         .run = resync_run_command,
-         .user = session}};
-    for (size_t i = 0; i < COUNT(commands); i++)
-        if (!pt_agent_add_command(agent, &commands[i], error))
-            return false;
+    pt_command kick = {.name = "kick",
+                       .usage = "PEER [REASON...]",
+                       .help = "Remove a player, who is shown the reason",
+                       .run = run_kick,
+                       .user = session,
+                       .destructive = true};
+    pt_command resync = {.name = "resync",
+                         .usage = "[PEER]",
+                         .help =
+                             "Send the true state to one player or to all, and check their copies",
+                         .run = resync_run_command,
+                         .user = session};
+    if (!pt_agent_add_command(agent, &kick, error) || !pt_agent_add_command(agent, &resync, error))
+        return false;
     for (size_t i = 0; i < session->schema->setting_count; i++) {
-        const setting_definition *definition = &session->schema->settings[i];
+        const pt_schema_setting *definition = &session->schema->settings[i];
         pt_setting setting = {.field = definition->field,
                               .help = definition->help,
                               .change = change_setting,

@@ -21,17 +21,6 @@ typedef struct advertiser {
     bool announced; /* its id has been given to the agent */
 } advertiser;
 
-static void describe(const pt_session *session, pt_found *about)
-{
-    about->players = (uint32_t)session->players;
-    about->max_players = session->max_peers;
-    text_copy(about->build, sizeof about->build, session->labels.text[0]);
-    text_copy(about->content, sizeof about->content, session->labels.text[1]);
-    text_copy(about->mod, sizeof about->mod, session->labels.text[2]);
-    text_copy(about->map, sizeof about->map, session->map);
-    text_copy(about->gamemode, sizeof about->gamemode, session->gamemode);
-}
-
 /* False if the asker could not reach any listener. */
 static bool offer_ports(const pt_session *session, const ENetAddress *asker,
                         ENetAddress ports[LAN_TRANSPORTS])
@@ -56,7 +45,7 @@ static void on_datagram(void *user, const ENetAddress *from, const uint8_t *data
         !lan_answer_limit_take(&self->limit, from->host, session->now_ms))
         return;
     uint8_t answer[LAN_QUESTION_SIZE];
-    describe(session, &self->about);
+    self->about.players = (uint32_t)session->players;
     lan_socket_send(self->socket, from, answer,
                     lan_answer_write(&nonce, &self->about, ports, answer));
 }
@@ -108,8 +97,16 @@ bool pt_session_advertise(pt_session *session, const pt_advert *advert, pt_error
         free(self);
         return false;
     }
-    self->about = (pt_found){.id = randombytes_random(), .login = session->logins != NULL};
-    text_copy(self->about.name, sizeof self->about.name, advert->name);
+    pt_found *about = &self->about;
+    about->id = randombytes_random();
+    about->login = session->logins != NULL;
+    about->max_players = session->max_peers;
+    text_copy(about->name, sizeof about->name, advert->name);
+    text_copy(about->build, sizeof about->build, session->labels.text[0]);
+    text_copy(about->content, sizeof about->content, session->labels.text[1]);
+    text_copy(about->mod, sizeof about->mod, session->labels.text[2]);
+    text_copy(about->map, sizeof about->map, session->map);
+    text_copy(about->gamemode, sizeof about->gamemode, session->gamemode);
     advertise_close(session);
     session->advertiser = self;
     return true;

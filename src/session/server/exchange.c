@@ -25,9 +25,8 @@ typedef struct server_exchange {
     pt_snapshot_stream snapshots[PT_MAX_STREAMS];
     size_t input_count, snapshot_count;
     pt_pace pace;
-    pacer steps, frames;
+    pacer steps, frames;    /* their rates are 0 until the first poll */
     uint64_t snapshot_step; /* the step last sent; it is not sent twice */
-    bool started;
     uint64_t origin_ms, elapsed_ms;
     peer_exchange *peers;
 } server_exchange;
@@ -43,9 +42,10 @@ static server_exchange *exchange_get(pt_session *session)
 
 static bool begin_setup(pt_session *session, pt_error *error)
 {
+    if (!check_not_null(session, error))
+        return false;
     if (session->now_ms || session->last_peer || session->stopping)
-        return fail(error,
-                    "register methods and streams, and set the pace, before the first update");
+        return fail(error, RPC_SETUP_TOO_LATE);
     if (!exchange_get(session))
         return fail_memory(error);
     return true;
@@ -67,16 +67,14 @@ static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
 
 bool pt_session_add_method(pt_session *session, const pt_method *method, pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(method, error) ||
-        !begin_setup(session, error))
+    if (!check_not_null(method, error) || !begin_setup(session, error))
         return false;
     return rpc_add_method(&session->exchange->registry, method, error);
 }
 
 bool pt_session_set_pace(pt_session *session, const pt_pace *pace, pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(pace, error) ||
-        !begin_setup(session, error))
+    if (!check_not_null(pace, error) || !begin_setup(session, error))
         return false;
     return pacer_configure(&session->exchange->pace, pace, error);
 }
@@ -119,9 +117,8 @@ void exchange_begin_poll(pt_session *session)
     server_exchange *self = session->exchange;
     if (!self)
         return;
-    poll_arena_reset(&self->registry.arena);
-    if (!self->started) {
-        self->started = true;
+    rpc_free_payloads(&self->registry);
+    if (!self->steps.hz) {
         self->origin_ms = session->now_ms;
         self->steps.hz = self->pace.simulation_hz;
         self->frames.hz = self->pace.snapshot_hz;
@@ -132,8 +129,7 @@ void exchange_begin_poll(pt_session *session)
 bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
                                  pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(stream, error) ||
-        !begin_setup(session, error))
+    if (!check_not_null(stream, error) || !begin_setup(session, error))
         return false;
     server_exchange *self = session->exchange;
     for (size_t i = 0; i < self->input_count; i++)
@@ -148,8 +144,7 @@ bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *str
 bool pt_session_add_snapshot_stream(pt_session *session, const pt_snapshot_stream *stream,
                                     pt_error *error)
 {
-    if (!check_not_null(session, error) || !check_not_null(stream, error) ||
-        !begin_setup(session, error))
+    if (!check_not_null(stream, error) || !begin_setup(session, error))
         return false;
     server_exchange *self = session->exchange;
     for (size_t i = 0; i < self->snapshot_count; i++)
@@ -191,7 +186,7 @@ static void on_inputs(server_exchange *self, peer_exchange *from, message *in)
         in->failed |= size > PT_MAX_INPUT;
         if (items->failed || in->failed || sequence != from->last_input[number] + 1)
             continue;
-        pt_bytes input = poll_arena_copy(&self->registry.arena, data, size);
+        pt_bytes input = rpc_copy_payload(&self->registry, data, size);
         if (input.data)
             stream->take(stream->user, from->calls.peer, ++from->last_input[number], input);
     }
@@ -201,8 +196,8 @@ static void on_inputs(server_exchange *self, peer_exchange *from, message *in)
 static draft begin_frame(const server_exchange *self, peer_exchange *to, outbox *box)
 {
     draft out = outbox_add(box, PLAY_FRAME);
-    pt_write_float(put_key(out, FRAME_TIME),
-                   self->pace.step ? pacer_time_ms(&self->steps) : (double)self->elapsed_ms);
+    double step_ms = (double)self->steps.steps * 1000 / self->steps.hz;
+    pt_write_float(put_key(out, FRAME_TIME), self->pace.step ? step_ms : (double)self->elapsed_ms);
     pt_write_array(put_key(out, FRAME_ACKS), 2 * self->input_count);
     for (size_t i = 0; i < self->input_count; i++) {
         pt_write_uint(out.writer, self->inputs[i].id);
@@ -248,9 +243,11 @@ void exchange_receive(pt_session *session, server_peer *peer, message *in, outbo
         return;
     peer_exchange *from = peer_exchange_get(session, peer);
     if (!from)
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
-    else if (in->type == PLAY_QUESTION || in->type == PLAY_ANSWER)
-        rpc_receive(&from->calls, peer->conn, in);
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    else if (in->type == PLAY_QUESTION)
+        rpc_on_question(&from->calls, peer->conn, in);
+    else if (in->type == PLAY_ANSWER)
+        rpc_on_answer(&from->calls, in);
     else if (in->type == PLAY_WANT)
         on_want(session->exchange, from, in);
     else if (in->type == PLAY_INPUTS)
@@ -278,7 +275,7 @@ static void update_peers(pt_session *session, bool snapshot_due)
 void exchange_update(pt_session *session)
 {
     server_exchange *self = session->exchange;
-    if (!self || !self->started)
+    if (!self || !self->steps.hz)
         return;
     for (uint64_t due = pacer_due(&self->steps, self->elapsed_ms); due && self->pace.step; due--)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);

@@ -1,4 +1,4 @@
-/* The server's side of requests and fixed-rate steps. */
+/* The server's side of requests, streams and fixed-rate steps. */
 #ifndef SESSION_SERVER_EXCHANGE_H
 #define SESSION_SERVER_EXCHANGE_H
 
@@ -6,7 +6,7 @@
 #include "session/server/core/state.h"
 
 void exchange_begin_poll(pt_session *session);
-/* Ignores a message of any type that is not in exchange_protocol.h. */
+/* Ignores a message that is not about requests, streams or the clock. */
 void exchange_receive(pt_session *session, server_peer *peer, message *in, outbox *answers);
 /* Runs the game's handlers, so call it inside peer_lifecycle_hold(). */
 void exchange_update(pt_session *session);

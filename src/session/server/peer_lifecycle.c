@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "session/common/join_crypto.h"
 #include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
 #include "session/server/core/timeouts.h"
@@ -13,37 +14,24 @@
 #include "session/server/join/handshake.h"
 #include "session/server/join/slots.h"
 #include "session/server/replication/desync_diff.h"
-#include "session/server/send_schedule.h"
 
 enum { FIRST_RESEND_MS = 200 }; /* until the round trip has been measured */
-
-static void release(server_peer *peer)
-{
-    if (peer) {
-        handshake_release(peer);
-        admission_wipe_ticket(peer);
-        free(peer->name);
-        free(peer->given_name);
-        free(peer->close_text);
-    }
-    free(peer);
-}
 
 void peer_lifecycle_on_opened(void *user, link_conn *conn)
 {
     pt_session *session = user;
-    server_peer *peer = calloc(1, sizeof *peer);
-    if (peer) {
-        peer->entry.id = ++session->last_peer;
-        peer->name = text_format("peer %" PRIu64, peer->entry.id);
-    }
-    if (!peer || !peer->name || !id_map_add(&session->peers, &peer->entry)) {
-        release(peer);
+    char *name = text_format("peer %" PRIu64, ++session->last_peer);
+    server_peer *peer =
+        name ? id_map_create(&session->peers, session->last_peer, sizeof *peer) : NULL;
+    if (!peer) {
+        free(name);
         link_close(conn, PT_REASON_TRANSPORT_ERROR);
         return;
     }
     conn->user = peer;
     peer->conn = conn;
+    peer->session = session;
+    peer->name = name;
     link_outwait(conn, MAX(session->heartbeat_timeout_ms, session->pending_timeout_ms));
     peer->slot = PT_NO_SLOT;
     peer->local = conn->via == session->local;
@@ -54,25 +42,23 @@ void peer_lifecycle_on_opened(void *user, link_conn *conn)
     pt_agent_add_peer(session->agent, peer->entry.id, peer->address, conn->via->ops->name);
     pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTING);
     if (session->stopping)
-        server_peer_drop(session, peer, PT_REASON_STOPPING, NULL);
+        server_peer_drop(peer, PT_REASON_STOPPING, NULL);
 }
 
-static void mark_lost(pt_session *session, server_peer *peer, uint32_t code)
+static void mark_lost(server_peer *peer, uint32_t code)
 {
     pt_error why;
     if ((code == PT_REASON_TIMEOUT || code == LINK_LOST) &&
-        timeouts_blame_stall(session, peer, &why))
-        server_peer_mark_dropped(session, peer, PT_REASON_TIMEOUT, why.text);
+        timeouts_blame_stall(peer->session, peer, &why))
+        server_peer_mark_dropped(peer, PT_REASON_TIMEOUT, why.text);
     else if (code == PT_REASON_TIMEOUT)
-        server_peer_mark_dropped(session, peer, PT_REASON_TIMEOUT, "it could not hear the session");
+        server_peer_mark_dropped(peer, PT_REASON_TIMEOUT, "it could not hear the session");
     else if (code == PT_REASON_STOPPING)
-        server_peer_mark_dropped(session, peer, PT_REASON_STOPPING, "");
+        server_peer_mark_dropped(peer, PT_REASON_STOPPING, "");
     else if (code == PT_REASON_ADMISSION_REJECTED && peer->reached == REACHED_CONNECTED)
-        server_peer_mark_dropped(session, peer, PT_REASON_ADMISSION_REJECTED,
-                                 "it did not accept this session's key");
+        server_peer_mark_dropped(peer, (pt_reason)code, "it did not accept this session's key");
     else
-        server_peer_mark_dropped(session, peer, PT_REASON_TRANSPORT_ERROR,
-                                 "the connection was lost");
+        server_peer_mark_dropped(peer, PT_REASON_TRANSPORT_ERROR, "the connection was lost");
 }
 
 void peer_lifecycle_sweep(pt_session *session)
@@ -85,13 +71,19 @@ void peer_lifecycle_sweep(pt_session *session)
         session->dropped = peer->next_dropped;
         exchange_detach_peer(peer);
         desync_diff_update(session, peer);
-        events_emit_end(session, peer);
+        events_emit_end(peer);
         if (peer->slot != PT_NO_SLOT)
             slots_vacate(session, peer);
         pt_agent_remove_peer(session->agent, peer->entry.id);
-        send_schedule_remove(session, peer);
+        if (session->schedule.first == peer)
+            session->schedule.first = id_map_next(peer);
         id_map_remove(&session->peers, &peer->entry);
-        release(peer);
+        handshake_release(peer);
+        join_crypto_wipe(&peer->join.ticket);
+        free(peer->name);
+        free(peer->given_name);
+        free(peer->close_text);
+        free(peer);
     }
     session->in_use = false;
 }
@@ -113,7 +105,7 @@ void peer_lifecycle_release(pt_session *session, bool was_held)
 void peer_lifecycle_on_closed(void *user, link_conn *conn, uint32_t code)
 {
     if (conn->user)
-        mark_lost(user, conn->user, code);
+        mark_lost(conn->user, code);
     peer_lifecycle_release(user, false);
     peer_lifecycle_hold(user);
 }
@@ -123,7 +115,7 @@ bool pt_session_kick(pt_session *session, pt_id id, const char *text)
     server_peer *peer = server_peer_find(session, id);
     if (!peer)
         return false;
-    server_peer_drop(session, peer, PT_REASON_KICKED, text);
+    server_peer_drop(peer, PT_REASON_KICKED, text);
     peer_lifecycle_sweep(session);
     return true;
 }
@@ -145,7 +137,7 @@ bool pt_session_refuse(pt_session *session, pt_id id, const char *text)
     if (!peer || peer->reached != REACHED_GAME_CHECK)
         return false;
     peer->advice = "The game's own rules refused this player; its reason is in the text.";
-    server_peer_drop(session, peer, PT_REASON_ADMISSION_REJECTED, text);
+    server_peer_drop(peer, PT_REASON_ADMISSION_REJECTED, text);
     peer_lifecycle_sweep(session);
     return true;
 }

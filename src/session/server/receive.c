@@ -1,16 +1,19 @@
-#include "session/server/receive.h"
-
+/* Polls the transports, dispatches the messages that players send, and checks their authority. */
 #include <string.h>
 
 #include "base/util.h"
 #include "session/common/fields.h"
 #include "session/common/join_crypto.h"
 #include "session/schema/schema.h"
+#include "session/server/advertise.h"
+#include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
+#include "session/server/core/timeouts.h"
 #include "session/server/exchange.h"
 #include "session/server/join/admission.h"
 #include "session/server/join/handshake.h"
 #include "session/server/join/logins.h"
+#include "session/server/peer_lifecycle.h"
 #include "session/server/replication/delivery.h"
 #include "session/server/replication/desync_diff.h"
 #include "session/server/replication/replicas.h"
@@ -33,12 +36,6 @@ static bool rules_allow(pt_session *session, server_peer *peer, pt_request reque
                   !session->handlers.allow || session->handlers.allow(session->user, &request));
 }
 
-/* A player's own record is created and removed only when that player joins and leaves. */
-static bool is_world_type(const pt_session *session, server_peer *peer, int64_t type)
-{
-    return permit(peer, !session->schema->types[type].player);
-}
-
 /* A missing record is not counted as a refusal: the sender may not know of its removal yet. */
 static server_record *owned_record(pt_session *session, server_peer *peer, message *in)
 {
@@ -46,6 +43,7 @@ static server_record *owned_record(pt_session *session, server_peer *peer, messa
     return record && permit(peer, record->owner == peer) ? record : NULL;
 }
 
+/* This and on_remove() refuse the player's type, whose records come and go only with players. */
 static void on_create(pt_session *session, server_peer *peer, message *in)
 {
     int64_t number = get_int(in, RECORD_KEY_TYPE);
@@ -54,7 +52,7 @@ static void on_create(pt_session *session, server_peer *peer, message *in)
     pt_value values[PT_MAX_FIELDS];
     if (!type || !fields_read(get_key(in, RECORD_KEY_VALUES), type, owned)) {
         in->failed = true;
-    } else if (permit(peer, peer->slot == PT_HOST_SLOT) && is_world_type(session, peer, number) &&
+    } else if (permit(peer, peer->slot == PT_HOST_SLOT && !session->schema->types[number].player) &&
                (!session->schema->types[number].per_room ||
                 get_uint(in, RECORD_KEY_ROOM) == session->room)) {
         memcpy(values, owned, sizeof values);
@@ -68,7 +66,7 @@ static void on_create(pt_session *session, server_peer *peer, message *in)
 static void on_remove(pt_session *session, server_peer *peer, message *in)
 {
     server_record *record = owned_record(session, peer, in);
-    if (!record || !is_world_type(session, peer, record->view.type))
+    if (!record || !permit(peer, !session->schema->types[record->view.type].player))
         return;
     pt_request request = {
         .kind = PT_REQUEST_REMOVE, .type = record->view.type, .record = &record->view};
@@ -131,46 +129,33 @@ static void on_action(pt_session *session, const server_peer *peer, message *in)
 
 static void from_player(pt_session *session, server_peer *peer, message *in, outbox *answers)
 {
-    switch (in->type) {
-    case PLAY_ACK:
-        replica_acknowledge(peer, record_message_head(in));
-        break;
-    case PLAY_WRITE:
+    if (in->type == PLAY_WRITE)
         on_write(session, peer, in, answers);
-        break;
-    case PLAY_CREATE:
+    else if (in->type == PLAY_ACK)
+        replica_acknowledge(peer, record_message_head(in));
+    else if (in->type == PLAY_CREATE)
         on_create(session, peer, in);
-        break;
-    case PLAY_REMOVE:
+    else if (in->type == PLAY_REMOVE)
         on_remove(session, peer, in);
-        break;
-    case PLAY_NEXT_ROOM:
-        if (permit(peer, peer->slot == PT_HOST_SLOT))
-            pt_session_next_room(session);
-        break;
-    case PLAY_ACTION:
+    else if (in->type == PLAY_NEXT_ROOM && permit(peer, peer->slot == PT_HOST_SLOT))
+        pt_session_next_room(session);
+    else if (in->type == PLAY_ACTION)
         on_action(session, peer, in);
-        break;
-    case PLAY_REPORT:
+    else if (in->type == PLAY_REPORT)
         sync_check_report(session, peer, in);
-        break;
-    case PLAY_FULL_COPY_HASH:
+    else if (in->type == PLAY_FULL_COPY_HASH)
         resync_check_hash(session, peer, in);
-        break;
-    case PLAY_FETCHED:
-        desync_diff_on_fetched(session, peer, in);
-        break;
-    default:
+    else if (in->type == PLAY_FETCHED)
+        desync_diff_on_fetched(peer, in);
+    else
         exchange_receive(session, peer, in, answers);
-        break;
-    }
 }
 
 static void from_joining_peer(pt_session *session, server_peer *peer, message *in)
 {
     buffer payload = {0};
     message hello;
-    if (handshake_receive(session, peer, in, &payload, &hello)) {
+    if (handshake_receive(peer, in, &payload, &hello)) {
         bool passed = admission_check_hello(session, peer, &hello);
         if (passed && session->logins)
             logins_begin(session, peer, &hello);
@@ -189,7 +174,7 @@ static bool read_past_acks(server_peer *peer, pt_reader *reader, message *in)
     return message_read(reader, in);
 }
 
-void receive_packet(void *user, link_conn *conn, const uint8_t *data, size_t size)
+static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
 {
     pt_session *session = user;
     server_peer *peer = conn->user;
@@ -207,7 +192,37 @@ void receive_packet(void *user, link_conn *conn, const uint8_t *data, size_t siz
         reader.failed |= !message_ok(&in);
     }
     if (reader.failed)
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "it sent a malformed message");
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, "it sent a malformed message");
     if (peer->conn)
         outbox_send(&answers);
+}
+
+static void on_abandoned(void *user, const char *text, const char *address)
+{
+    pt_pair detail = {.name = "address", .value = pt_text(address)};
+    events_emit_with(user, "half-open", NULL, text, &detail, 1);
+}
+
+void pt_session_receive(pt_session *session, uint64_t now_ms)
+{
+    if (!session)
+        return;
+    const link_handlers handlers = {.opened = peer_lifecycle_on_opened,
+                                    .received = on_received,
+                                    .closed = peer_lifecycle_on_closed,
+                                    .abandoned = on_abandoned,
+                                    .pending_timeout_ms = session->pending_timeout_ms,
+                                    .spares_descriptors = true};
+    bool held = peer_lifecycle_hold(session);
+    timeouts_set_clock(session, now_ms);
+    exchange_begin_poll(session);
+    advertise_poll(session);
+    if (session->local)
+        transport_poll(session->local, now_ms, &handlers, session);
+    if (session->listener)
+        transport_poll(session->listener, now_ms, &handlers, session);
+    peer_lifecycle_release(session, held);
+    held = peer_lifecycle_hold(session);
+    logins_poll(session);
+    peer_lifecycle_release(session, held);
 }

@@ -6,33 +6,35 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "net/enet/enet_layout.h"
+#include "net/enet/udp_transport.h"
+#include "net/multi_listener.h"
+#include "net/tcp/tcp_transport.h"
+#include "net/websocket/websocket.h"
+#include "session/schema/schema.h"
 #include "session/server/advertise.h"
 #include "session/server/core/agent_bridge.h"
-#include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
-#include "session/server/core/timeouts.h"
 #include "session/server/exchange.h"
 #include "session/server/join/admission.h"
-#include "session/server/join/handshake.h"
 #include "session/server/join/logins.h"
-#include "session/server/listen.h"
 #include "session/server/peer_lifecycle.h"
-#include "session/server/receive.h"
-#include "session/server/replication/delivery.h"
 #include "session/server/replication/parties.h"
-#include "session/server/replication/replicas.h"
-#include "session/server/replication/resync.h"
-#include "session/server/replication/rooms.h"
 #include "session/server/replication/saved_records.h"
 #include "session/server/replication/server_record.h"
-#include "session/server/replication/sync.h"
-#include "session/server/send_schedule.h"
+#include "storage/keys.h"
+#include "storage/local_sessions.h"
+#include "wire/value.h"
 
-enum { MEASURE_EVERY_MS = 1000, ADMISSION_TIMEOUT_MS = 10000 };
+enum { ADMISSION_TIMEOUT_MS = 10000 };
+
+/* New connections queue in the kernel, and each idle one ahead of a player holds a place for half a
+ * second before it is evicted. This many places get through a long queue quickly. */
+enum { SPARE_TCP_CONNECTIONS = 512 };
 
 pt_session_config pt_session_defaults(void)
 {
-    return (pt_session_config){.address = LISTEN_DEFAULT_ADDRESS,
+    return (pt_session_config){.address = "0.0.0.0:7782",
                                .max_peers = 3,
                                .heartbeat_timeout_ms = 5000,
                                .pending_timeout_ms = 2000,
@@ -57,9 +59,14 @@ static bool copy_join_rules(pt_session *session, const pt_session_config *config
     if (!labels_copy(&session->labels, &config->labels, error) ||
         !mods_parse(&session->mods, config->mods, error) ||
         !copy_id(session->map, config->map, "map", error) ||
-        !copy_id(session->gamemode, config->gamemode, "gamemode", error) ||
-        !handshake_load_key(session, config->state_dir, error))
+        !copy_id(session->gamemode, config->gamemode, "gamemode", error))
         return false;
+    if (!config->state_dir || !*config->state_dir)
+        key_pair_generate(&session->key);
+    else if (!local_prepare(config->state_dir, error) ||
+             !key_file_open(config->state_dir, "players.key", &session->key, error))
+        return false;
+    key_format(session->key.public_key, session->key_text);
     return logins_open(session, config, error);
 }
 
@@ -83,8 +90,12 @@ static bool configure(pt_session *session, const pt_session_config *config, pt_e
     session->handlers = config->handlers;
     session->user = config->user;
     session->slots = calloc(config->max_peers, sizeof(server_peer *));
-    if (!session->slots || !parties_open(session, config) || !rooms_init(session))
+    if (!session->slots || !parties_open(session, config))
         return fail_memory(error);
+    session->settings_version = 1;
+    for (size_t i = 0; i < session->schema->setting_count; i++)
+        if (!value_store(&session->settings[i], &session->schema->settings[i].initial, NULL))
+            return fail_memory(error);
     return true;
 }
 
@@ -104,95 +115,62 @@ pt_session *session_with_transport(transport *listener, const pt_session_config 
     return NULL;
 }
 
+transport *session_listen(const pt_session_config *config, pt_error *error)
+{
+    bool wants_ws = config->ws_address && *config->ws_address;
+    const framing *ws = wants_ws ? websocket_framing(error) : NULL;
+    if (wants_ws && !ws)
+        return NULL;
+    const struct {
+        const framing *kind;
+        const char *address, *title;
+    } extra[] = {{.kind = &tcp_framing, .address = config->tcp_address, .title = "TCP"},
+                 {.kind = ws, .address = config->ws_address, .title = "WebSocket"}};
+    const char *address = config->address ? config->address : pt_session_defaults().address;
+    size_t connections = (size_t)config->max_peers + SPARE_CONNECTIONS;
+    if (!layout_check_linked(error))
+        return NULL;
+    transport *parts[MULTI_LISTENER_MAX_PARTS] = {udp_listen(address, connections, true, error)};
+    size_t count = 1;
+    for (size_t i = 0; i < COUNT(extra) && parts[count - 1]; i++) {
+        if (!extra[i].address || !*extra[i].address)
+            continue;
+        parts[count] = tcp_listen(extra[i].kind, extra[i].address,
+                                  (size_t)config->max_peers + SPARE_TCP_CONNECTIONS, error);
+        if (!parts[count++])
+            error_prefix(error, "the %s port: ", extra[i].title);
+    }
+    if (parts[count - 1])
+        return multi_listener_create(parts, count, error);
+    while (count > 0)
+        transport_destroy(parts[--count]);
+    return NULL;
+}
+
 pt_session *pt_session_create(const pt_session_config *config, pt_error *error)
 {
     if (!check_not_null(config, error))
         return NULL;
-    transport *listener = listen_open(config, error);
+    transport *listener = session_listen(config, error);
     return listener ? session_with_transport(listener, config, error) : NULL;
 }
 
-static void on_abandoned(void *user, const char *text, const char *address)
+const char *pt_session_key(const pt_session *session)
 {
-    pt_pair detail = {.name = "address", .value = pt_text(address)};
-    events_emit_with(user, "half-open", NULL, text, &detail, 1);
+    return session ? session->key_text : "";
 }
 
-void pt_session_receive(pt_session *session, uint64_t now_ms)
+const char *pt_session_address(const pt_session *session)
 {
-    if (!session)
-        return;
-    const link_handlers handlers = {.opened = peer_lifecycle_on_opened,
-                                    .received = receive_packet,
-                                    .closed = peer_lifecycle_on_closed,
-                                    .abandoned = on_abandoned,
-                                    .pending_timeout_ms = session->pending_timeout_ms,
-                                    .spares_descriptors = true};
-    bool held = peer_lifecycle_hold(session);
-    timeouts_set_clock(session, now_ms);
-    exchange_begin_poll(session);
-    advertise_poll(session);
-    if (session->local)
-        transport_poll(session->local, now_ms, &handlers, session);
-    if (session->listener)
-        transport_poll(session->listener, now_ms, &handlers, session);
-    peer_lifecycle_release(session, held);
-    held = peer_lifecycle_hold(session);
-    logins_poll(session);
-    peer_lifecycle_release(session, held);
+    return pt_session_address_on(session, "udp");
 }
 
-static void measure(pt_session *session, server_peer *peer)
+const char *pt_session_address_on(const pt_session *session, const char *name)
 {
-    pt_link link = link_figures(peer->conn);
-    peer->measured_ms = session->measured_ms;
-    if (link.rtt_ms >= 0)
-        peer->resend_ms = (uint64_t)(link.rtt_ms + 4 * MAX(link.jitter_ms, 0)) + 50;
-    if (!session->agent)
-        return;
-    exchange_publish_stats(session, peer);
-    agent_bridge_link(session, peer, &link);
-    resync_report_progress(session, peer);
-}
-
-static void check_deadlines(pt_session *session, server_peer *peer)
-{
-    timeouts_check(session, peer);
-    if (peer->conn)
-        sync_update(session, peer);
-}
-
-static void serve(pt_session *session, server_peer *peer)
-{
-    if (id_map_next(peer))
-        replicas_prefetch(id_map_next(peer));
-    delivery_update(session, peer);
-    if (peer->conn && peer->measured_ms != session->measured_ms)
-        measure(session, peer);
-}
-
-void pt_session_update(pt_session *session, uint64_t now_ms)
-{
-    if (!session)
-        return;
-    pt_session_receive(session, now_ms);
-    send_schedule_begin(session);
-    bool held = peer_lifecycle_hold(session);
-    send_schedule_visit(session, check_deadlines);
-    timeouts_evict_idle(session);
-    peer_lifecycle_release(session, held);
-    held = peer_lifecycle_hold(session);
-    exchange_update(session);
-    peer_lifecycle_release(session, held);
-    parties_merge_if_due(session);
-    server_record_commit_all(session);
-    if (now_ms - session->measured_ms >= MEASURE_EVERY_MS)
-        session->measured_ms = now_ms;
-    held = peer_lifecycle_hold(session);
-    session->schedule.first = send_schedule_visit(session, serve);
-    peer_lifecycle_release(session, held);
-    if (session->listener)
-        transport_flush(session->listener);
+    if (!session || !name || !session->listener)
+        return "";
+    const transport *part = multi_listener_find(session->listener, name);
+    return part ? part->address : "";
 }
 
 void pt_session_stop(pt_session *session)
@@ -228,7 +206,8 @@ void pt_session_destroy(pt_session *session)
     if (!session)
         return;
     session_shut_down(session);
-    events_release(session);
+    for (size_t i = 0; i < PT_RECENT_EVENTS; i++)
+        free((char *)session->events[i].text);
     transport_destroy(session->local);
     transport_destroy(session->listener);
     values_release(session->settings, PT_MAX_SETTINGS);

@@ -90,25 +90,16 @@ bool account_file_close(account_file *self, pt_error *error)
     return self->saved;
 }
 
-bool account_file_put(account_file *self, const char *name, json_t *entry)
-{
-    return json_object_set_new(self->changes, name, entry) == 0;
-}
-
-static void swap_tables(account_file *self)
-{
-    json_t *batch = self->batch;
-    self->batch = self->changes;
-    self->changes = batch;
-}
-
 bool account_file_write(account_file *self)
 {
     if (self->writer.pending || (!json_object_size(self->changes) && self->saved))
         return false;
-    swap_tables(self);
-    if (workqueue_submit(&self->writer, write_batch, self, NULL))
-        return true;
-    swap_tables(self); /* the next call tries again */
-    return false;
+    json_t *empty = self->batch;
+    self->batch = self->changes;
+    bool started = workqueue_submit(&self->writer, write_batch, self, NULL);
+    if (started)
+        self->changes = empty;
+    else
+        self->batch = empty; /* the next call tries again */
+    return started;
 }

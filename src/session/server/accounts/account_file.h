@@ -12,7 +12,7 @@ typedef struct account_file {
     char *path;
     os_file *lock;
     workqueue writer;
-    json_t *changes; /* not yet handed to the writer */
+    json_t *changes; /* the caller adds entries here, by name; null removes an account */
     /* Only the writer uses these while a write is running. */
     json_t *entries, *batch;
     bool saved;
@@ -24,8 +24,6 @@ bool account_file_open(account_file *self, const char *folder, pt_error *error);
 /* Writes any remaining changes, and waits for that. False if changes were lost. */
 bool account_file_close(account_file *self, pt_error *error);
 
-/* Takes ownership of `entry`; json_null() removes the account. False if memory runs out. */
-bool account_file_put(account_file *self, const char *name, json_t *entry);
 /* Starts writing the changes, or retries a failed write. False if there is nothing to do, or the
  * last write has not been collected from `writer`. After collecting, read `saved` and `error`. */
 bool account_file_write(account_file *self);

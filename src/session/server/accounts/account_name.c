@@ -18,27 +18,18 @@ static bool is_within(uint32_t point, const uint32_t ranges[][2], size_t count)
 }
 
 /* The blocks of combining marks, and the combining marks of Cyrillic and kana. */
-static bool is_combining(uint32_t point)
-{
-    static const uint32_t ranges[][2] = {{0x300, 0x36f},   {0x483, 0x489},   {0x1ab0, 0x1aff},
-                                         {0x1dc0, 0x1dff}, {0x20d0, 0x20ff}, {0x2de0, 0x2dff},
-                                         {0x302a, 0x302f}, {0x3099, 0x309a}, {0xa66f, 0xa67d},
-                                         {0xa69e, 0xa69f}, {0xfe20, 0xfe2f}};
-    return is_within(point, ranges, COUNT(ranges));
-}
+static const uint32_t combining[][2] = {{0x300, 0x36f},   {0x483, 0x489},   {0x1ab0, 0x1aff},
+                                        {0x1dc0, 0x1dff}, {0x20d0, 0x20ff}, {0x2de0, 0x2dff},
+                                        {0x302a, 0x302f}, {0x3099, 0x309a}, {0xa66f, 0xa67d},
+                                        {0xa69e, 0xa69f}, {0xfe20, 0xfe2f}};
 
 /* Invisible characters, spaces of other widths, and alternative forms of letters. */
-static bool is_deceptive(uint32_t point)
-{
-    static const uint32_t ranges[][2] = {
-        {0x00, 0x1f},       {0x7f, 0xa0},       {0xad, 0xad},       {0xfb00, 0xfb17},
-        {0x61c, 0x61c},     {0x115f, 0x1160},   {0x1680, 0x1680},   {0x17b4, 0x17b5},
-        {0x180b, 0x180f},   {0x2000, 0x200f},   {0x2028, 0x202f},   {0x205f, 0x206f},
-        {0x2100, 0x217f},   {0x2800, 0x2800},   {0x3000, 0x3000},   {0x3164, 0x3164},
-        {0xfe00, 0xfe0f},   {0xfeff, 0xff5e},   {0xffa0, 0xffa0},   {0xfff0, 0xffff},
-        {0x1bca0, 0x1bca3}, {0x1d173, 0x1d17a}, {0x1d400, 0x1d7ff}, {0xe0000, 0xe0fff}};
-    return is_within(point, ranges, COUNT(ranges));
-}
+static const uint32_t deceptive[][2] = {
+    {0x00, 0x1f},       {0x7f, 0xa0},       {0xad, 0xad},       {0xfb00, 0xfb17},  {0x61c, 0x61c},
+    {0x115f, 0x1160},   {0x1680, 0x1680},   {0x17b4, 0x17b5},   {0x180b, 0x180f},  {0x2000, 0x200f},
+    {0x2028, 0x202f},   {0x205f, 0x206f},   {0x2100, 0x217f},   {0x2800, 0x2800},  {0x3000, 0x3000},
+    {0x3164, 0x3164},   {0xfe00, 0xfe0f},   {0xfeff, 0xff5e},   {0xffa0, 0xffa0},  {0xfff0, 0xffff},
+    {0x1bca0, 0x1bca3}, {0x1d173, 0x1d17a}, {0x1d400, 0x1d7ff}, {0xe0000, 0xe0fff}};
 
 /* The script of a folded letter, or 0 if it is not one of the three. */
 static unsigned script_of(uint32_t point)
@@ -85,7 +76,8 @@ static bool read_letters(const char *name, char letters[ACCOUNT_NAME_SIZE], pt_e
     for (size_t at = 0, length; at < size; at += length) {
         uint32_t point = 0;
         length = utf8_decode(name + at, size - at, &point);
-        if (length == 0 || is_deceptive(point) || is_combining(point))
+        if (length == 0 || is_within(point, deceptive, COUNT(deceptive)) ||
+            is_within(point, combining, COUNT(combining)))
             return fail(error, "a name cannot hold U+%04X, which could disguise it", point);
         if (point != ' ')
             used += utf8_encode(point, letters + used);

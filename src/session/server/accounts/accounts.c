@@ -58,7 +58,7 @@ static account *insert(account_table *table, const char *name, const char *hash,
         text_copy(added->hash, sizeof added->hash, hash);
         text_copy(added->limits.last_origin, sizeof added->limits.last_origin, last_origin);
         HASH_ADD_STR(table->by_key, key, added);
-        if (added->hh.tbl)
+        if (HASH_ADDED(added))
             return added;
     }
     free(added);
@@ -135,29 +135,27 @@ bool accounts_save(account_table *table, account *changed, pt_error *error)
         json_decref(entry);
         return fail(error, "the accounts have reached their limit of %d MiB", MAX_FILE_BYTES >> 20);
     }
-    if (!account_file_put(&table->file, changed->name, entry))
+    if (json_object_set_new(table->file.changes, changed->name, entry) != 0)
         return fail_memory(error);
     table->size = table->size - changed->size + size;
     changed->size = size;
     return true;
 }
 
-account *accounts_add(account_table *table, const char *name, const char *hash,
-                      const char *last_origin, pt_error *error)
+bool accounts_add(account_table *table, const char *name, const char *hash, const char *last_origin,
+                  pt_error *error)
 {
     account *added = insert(table, name, hash, last_origin);
-    if (!added) {
-        error_set(error, "out of memory");
-        return NULL;
-    }
+    if (!added)
+        return fail_memory(error);
     if (accounts_save(table, added, error))
-        return added;
+        return true;
     release(table, added);
-    return NULL;
+    return false;
 }
 
 void accounts_remove(account_table *table, account *removed)
 {
-    account_file_put(&table->file, removed->name, json_null());
+    json_object_set_new(table->file.changes, removed->name, json_null());
     release(table, removed);
 }

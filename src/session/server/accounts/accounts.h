@@ -35,9 +35,9 @@ bool accounts_key(const account_table *table, const char *name, char key[ACCOUNT
                   pt_error *error);
 account *accounts_find(const account_table *table, const char *key);
 /* The name must be valid and unclaimed. */
-account *accounts_add(account_table *table, const char *name, const char *hash,
-                      const char *last_origin, pt_error *error);
-void accounts_remove(account_table *table, account *gone);
+bool accounts_add(account_table *table, const char *name, const char *hash, const char *last_origin,
+                  pt_error *error);
+void accounts_remove(account_table *table, account *removed);
 /* Queues the account for writing. False if the file would exceed its limit, or memory runs out. */
 bool accounts_save(account_table *table, account *changed, pt_error *error);
 

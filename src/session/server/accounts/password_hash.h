@@ -31,11 +31,10 @@ typedef struct password_hasher {
 bool password_hash_open(password_hasher *self, uint32_t memory_kib);
 /* Waits for a hash that is in progress. */
 void password_hash_close(password_hasher *self);
-/* Checks the secret against `hash`, or hashes it if `hash` is "". Collect the last outcome first.
- */
+/* Checks the secret against `hash`, or hashes it if that is "". Collect the last outcome first. */
 void password_hash_start(password_hasher *self, const login_secret *secret, const char *hash);
-/* Returns each outcome once. For HASH_MADE it fills `hash`. */
-hash_outcome password_hash_collect(password_hasher *self, char hash[PASSWORD_HASH_SIZE]);
+/* Call after a start, until it is not HASH_PENDING. After HASH_MADE, read the hasher's `hash`. */
+hash_outcome password_hash_collect(password_hasher *self);
 /* True if the text is a well-formed Argon2id hash. */
 bool password_hash_is_valid(const char *hash);
 

@@ -1,10 +1,8 @@
 #include "session/server/core/agent_bridge.h"
 
-#include "base/util.h"
 #include "peertop/node.h"
 #include "session/schema/schema.h"
 #include "session/server/core/server_peer.h"
-#include "session/server/core/timeouts.h"
 
 void agent_bridge_status(pt_session *session)
 {
@@ -23,33 +21,12 @@ void agent_bridge_status(pt_session *session)
     }
 }
 
-void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_link *link)
+void agent_bridge_sync(const server_peer *peer)
 {
-    pt_agent_set_peer_link(session->agent, peer->entry.id, link);
-    pt_agent_set_peer_silence(session->agent, peer->entry.id,
-                              (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
-    link_favour(peer->conn, pt_agent_is_on_screen(session->agent, peer->entry.id));
-    if (peer->refused_requests)
-        pt_agent_set_peer_detail(session->agent, peer->entry.id, "refused_requests",
-                                 pt_uint(peer->refused_requests));
-    agent_bridge_sync(session, peer); /* the record that diverged may have been removed */
-}
-
-void agent_bridge_sync(pt_session *session, const server_peer *peer)
-{
-    pt_agent_set_peer_sync(session->agent, peer->entry.id, server_peer_sync(peer));
+    pt_agent *agent = peer->session->agent;
+    pt_agent_set_peer_sync(agent, peer->entry.id, server_peer_sync(peer));
     if (!peer->diverged && !peer->resync.failed)
-        pt_agent_set_peer_detail(session->agent, peer->entry.id, DIFFERS_DETAIL, pt_none());
-}
-
-static void show_observers(pt_agent *agent, const server_record *record)
-{
-    pt_id ids[PT_MAX_PLAYERS];
-    size_t count = 0;
-    for (const replica *copy = record->replicas; copy && !record->seen_by_all;
-         copy = copy->next_sibling)
-        ids[count++] = copy->peer->entry.id;
-    pt_agent_set_observers(agent, record->entry.id, record->seen_by_all ? NULL : ids, count);
+        pt_agent_set_peer_detail(agent, peer->entry.id, DIFFERS_DETAIL, pt_none());
 }
 
 void agent_bridge_record(pt_session *session, const server_record *record)
@@ -58,6 +35,11 @@ void agent_bridge_record(pt_session *session, const server_record *record)
     if (!session->agent)
         return;
     pt_agent_set_record(session->agent, view->id, view->type, view->owner, view->values);
-    if (record->observers_changed)
-        show_observers(session->agent, record);
+    if (!record->observers_changed)
+        return;
+    pt_id ids[PT_MAX_PLAYERS];
+    size_t count = 0;
+    for (replica *copy = record->replicas; copy && !record->seen_by_all; copy = copy->next_sibling)
+        ids[count++] = copy->peer->entry.id;
+    pt_agent_set_observers(session->agent, view->id, record->seen_by_all ? NULL : ids, count);
 }

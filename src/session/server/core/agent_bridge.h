@@ -9,9 +9,7 @@
 
 /* The session's state, the room and the settings. */
 void agent_bridge_status(pt_session *session);
-/* Call it only with an agent: it also sets how often the connection is probed. */
-void agent_bridge_link(pt_session *session, const server_peer *peer, const pt_link *link);
-void agent_bridge_sync(pt_session *session, const server_peer *peer);
+void agent_bridge_sync(const server_peer *peer);
 void agent_bridge_record(pt_session *session, const server_record *record);
 
 #endif

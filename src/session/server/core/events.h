@@ -9,8 +9,7 @@ void events_emit(pt_session *session, const char *kind, const server_peer *peer,
                  ...) PT_PRINTF(4, 5);
 void events_emit_with(pt_session *session, const char *kind, const server_peer *peer,
                       const char *text, const pt_pair *details, size_t count);
-void events_emit_join(pt_session *session, const server_peer *peer, bool resumed);
-void events_emit_end(pt_session *session, const server_peer *peer);
-void events_release(pt_session *session);
+void events_emit_join(const server_peer *peer, bool resumed);
+void events_emit_end(const server_peer *peer);
 
 #endif

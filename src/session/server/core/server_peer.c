@@ -3,6 +3,7 @@
 #include <utlist.h>
 
 #include "base/text.h"
+#include "session/common/labels_reasons.h"
 #include "session/server/accounts/accounts.h"
 
 server_peer *server_peer_find(const pt_session *session, pt_id id)
@@ -17,21 +18,20 @@ server_peer *server_peer_find_player(const pt_session *session, pt_id id)
     return peer && peer->slot != PT_NO_SLOT ? peer : NULL;
 }
 
-void server_peer_mark_dropped(pt_session *session, server_peer *peer, pt_reason reason,
-                              const char *text)
+void server_peer_mark_dropped(server_peer *peer, pt_reason reason, const char *text)
 {
     peer->conn = NULL;
     peer->reason = reason;
     peer->close_text = text_duplicate(text, PT_MAX_TEXT);
-    LL_PREPEND2(session->dropped, peer, next_dropped);
+    LL_PREPEND2(peer->session->dropped, peer, next_dropped);
 }
 
-void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *text)
+void server_peer_drop(server_peer *peer, pt_reason reason, const char *text)
 {
     link_conn *conn = peer->conn;
     if (!conn)
         return;
-    server_peer_mark_dropped(session, peer, reason, text && *text ? text : reason_meaning(reason));
+    server_peer_mark_dropped(peer, reason, text && *text ? text : reason_meaning(reason));
     outbox box;
     draft out = outbox_begin(&box, conn, PLAY_CLOSE);
     put_uint(out, CLOSE_KEY_REASON, reason);
@@ -40,33 +40,33 @@ void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, 
     link_close(conn, reason);
 }
 
-void server_peer_send(pt_session *session, server_peer *peer, outbox *box)
+void server_peer_send(server_peer *peer, outbox *box)
 {
     if (!outbox_send(box))
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
 }
 
-void server_peer_send_id(pt_session *session, server_peer *peer, play_message type, pt_id record)
+void server_peer_send_id(server_peer *peer, play_message type, pt_id record)
 {
     outbox box;
     put_uint(outbox_begin(&box, peer->conn, type), RECORD_KEY_ID, record);
-    server_peer_send(session, peer, &box);
+    server_peer_send(peer, &box);
 }
 
 void server_peer_drop_all(pt_session *session, pt_reason reason)
 {
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT || reason == PT_REASON_STOPPING)
-            server_peer_drop(session, peer, reason, NULL);
+            server_peer_drop(peer, reason, NULL);
 }
 
-bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason,
-                        const char *advice, const char *format, ...)
+bool server_peer_reject(server_peer *peer, pt_reason reason, const char *advice, const char *format,
+                        ...)
 {
     buffer text = {0};
     BUFFER_PRINT_ARGUMENTS(&text, format);
     peer->advice = advice;
-    server_peer_drop(session, peer, reason, buffer_text(&text));
+    server_peer_drop(peer, reason, buffer_text(&text));
     buffer_free(&text);
     return false;
 }

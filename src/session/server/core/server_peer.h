@@ -11,17 +11,16 @@ server_peer *server_peer_find(const pt_session *session, pt_id id);
 server_peer *server_peer_find_player(const pt_session *session, pt_id id);
 pt_sync server_peer_sync(const server_peer *peer);
 /* These send reliably, and drop the peer if that fails. */
-void server_peer_send(pt_session *session, server_peer *peer, outbox *box);
-void server_peer_send_id(pt_session *session, server_peer *peer, play_message type, pt_id record);
+void server_peer_send(server_peer *peer, outbox *box);
+void server_peer_send_id(server_peer *peer, play_message type, pt_id record);
 /* Tells the peer why, and closes its connection, unless it is already dropped. A NULL or empty text
  * becomes the reason's default. */
-void server_peer_drop(pt_session *session, server_peer *peer, pt_reason reason, const char *text);
+void server_peer_drop(server_peer *peer, pt_reason reason, const char *text);
 /* The same, with advice for admins: a literal, or NULL for the default. Returns false. */
-bool server_peer_reject(pt_session *session, server_peer *peer, pt_reason reason,
-                        const char *advice, const char *format, ...) PT_PRINTF(5, 6);
+bool server_peer_reject(server_peer *peer, pt_reason reason, const char *advice, const char *format,
+                        ...) PT_PRINTF(4, 5);
 /* For a connection that is already closed: nothing is sent. */
-void server_peer_mark_dropped(pt_session *session, server_peer *peer, pt_reason reason,
-                              const char *text);
+void server_peer_mark_dropped(server_peer *peer, pt_reason reason, const char *text);
 /* Drops every player. With PT_REASON_STOPPING, also the peers that are still joining. */
 void server_peer_drop_all(pt_session *session, pt_reason reason);
 

@@ -2,15 +2,15 @@
 #ifndef SESSION_SERVER_CORE_STATE_H
 #define SESSION_SERVER_CORE_STATE_H
 
+#include "base/buffer.h"
 #include "base/idmap.h"
 #include "net/transport.h"
-#include "session/common/labels_reasons.h"
 #include "session/common/mods.h"
 #include "wire/noise.h"
 #include "wire/record_type.h"
 
-enum { TOKEN_DIGEST_SIZE = 32, SLOTS_PER_WORD = 64, REPLICA_CACHE_SIZE = 6 };
-enum { ENCODING_CACHE_SIZE = 64 };
+enum { TOKEN_DIGEST_SIZE = 32, SLOTS_PER_WORD = 64 };
+enum { REPLICA_CACHE_SIZE = 6, ENCODING_CACHE_SIZE = 64 };
 enum { HASH_HISTORY = 64 }; /* past versions that a player's report can be checked against */
 
 typedef struct server_peer server_peer;
@@ -53,13 +53,6 @@ struct server_record {
     pt_value values[];
 };
 
-typedef enum resync_stage {
-    RESYNC_IDLE,
-    RESYNC_ASKED,
-    RESYNC_SENDING,
-    RESYNC_CHECKING
-} resync_stage;
-
 /* How far a connection has progressed in joining. */
 typedef enum join_stage {
     REACHED_CONNECTED,
@@ -92,6 +85,7 @@ struct server_peer {
     uint64_t settings_version;                  /* the last one sent to it */
     replica *replica_cache[REPLICA_CACHE_SIZE]; /* up to six of `replicas`, found without hashing */
 
+    pt_session *session;
     char address[LINK_ADDRESS_SIZE];
     char *name;                  /* as events show it */
     char *given_name;            /* NULL until its hello */
@@ -100,7 +94,7 @@ struct server_peer {
         bool wants_slot, may_host;
         uint64_t slot;
         pt_id resumes;
-        char *ticket;         /* until the game has seen it */
+        buffer ticket;        /* until the game has seen it */
         uint64_t deadline_ms; /* of the login, then of the game's check */
     } join;
     struct account *account; /* NULL unless it has logged in */
@@ -119,7 +113,7 @@ struct server_peer {
     struct desync_diff *desync_diff;
     uint64_t auto_resync_ms; /* the earliest time for the next automatic resync */
     struct {
-        resync_stage stage;
+        enum { RESYNC_IDLE, RESYNC_ASKED, RESYNC_SENDING, RESYNC_CHECKING } stage;
         uint64_t number, hash, deadline_ms, room;
         size_t sent;              /* records so far */
         bool in_full_copy;        /* it has been sent BEGIN, but not END */

@@ -51,47 +51,43 @@ bool timeouts_blame_stall(const pt_session *session, server_peer *peer, pt_error
     return true;
 }
 
-/* Once a handshake has begun, allow for one more round trip on a slow link. */
-static uint64_t hello_timeout_ms(const pt_session *session, const server_peer *peer)
+static void check_admission_timeouts(const pt_session *session, server_peer *peer)
 {
-    return (uint64_t)session->pending_timeout_ms +
-           (peer->handshake ? session->heartbeat_timeout_ms : 0);
-}
-
-static void check_admission_timeouts(pt_session *session, server_peer *peer)
-{
+    /* Once a handshake has begun, allow for one more round trip on a slow link. */
+    uint64_t hello_ms = session->pending_timeout_ms;
+    hello_ms += peer->handshake ? session->heartbeat_timeout_ms : 0;
+    bool late = session->now_ms >= peer->join.deadline_ms;
     if (peer->reached < REACHED_LOGIN && !peer->local &&
-        listened_ms(session, peer->opened_ms) >= hello_timeout_ms(session, peer)) {
+        listened_ms(session, peer->opened_ms) >= hello_ms)
         server_peer_reject(
-            session, peer, PT_REASON_TIMEOUT,
+            peer, PT_REASON_TIMEOUT,
             "Check that it is a player of this game, and that its link is not losing most packets.",
-            "no hello within %" PRIu64 " ms", hello_timeout_ms(session, peer));
-    } else if (peer->reached == REACHED_LOGIN && !peer->local &&
-               session->now_ms >= peer->join.deadline_ms) {
+            "no hello within %" PRIu64 " ms", hello_ms);
+    else if (peer->reached == REACHED_LOGIN && !peer->local && late)
         server_peer_reject(
-            session, peer, PT_REASON_TIMEOUT,
+            peer, PT_REASON_TIMEOUT,
             "The session is busy with other logins, or its disk is slow. Join again.",
             "the login was not checked within %u ms", session->admission_timeout_ms);
-    } else if (peer->reached == REACHED_GAME_CHECK && session->now_ms >= peer->join.deadline_ms) {
+    else if (peer->reached == REACHED_GAME_CHECK && late)
         server_peer_reject(
-            session, peer, PT_REASON_TIMEOUT,
+            peer, PT_REASON_TIMEOUT,
             "The fault is on the session's side: see what the game's admission step waits for.",
             "the game's own check gave no answer within %u ms", session->admission_timeout_ms);
-    }
 }
 
 void timeouts_check(pt_session *session, server_peer *peer)
 {
     if (peer->reached < REACHED_LOGIN ||
         timeouts_silence_ms(session, peer) < session->heartbeat_timeout_ms) {
-        check_admission_timeouts(session, peer);
+        if (peer->reached != REACHED_ADMITTED)
+            check_admission_timeouts(session, peer);
         return;
     }
     pt_error why;
     error_set(&why, "silent for %u ms", session->heartbeat_timeout_ms);
     if (peer->heard_ms + LINK_SILENT_MS >= session->stall.began_ms)
         timeouts_blame_stall(session, peer, &why);
-    server_peer_drop(session, peer, PT_REASON_TIMEOUT, why.text);
+    server_peer_drop(peer, PT_REASON_TIMEOUT, why.text);
 }
 
 void timeouts_evict_idle(pt_session *session)
@@ -103,7 +99,7 @@ void timeouts_evict_idle(pt_session *session)
         if (!peer->conn || peer->local || peer->reached != REACHED_CONNECTED || peer->handshake ||
             listened_ms(session, peer->opened_ms) < LINK_MAKE_WAY_MS)
             continue;
-        server_peer_reject(session, peer, PT_REASON_TIMEOUT,
+        server_peer_reject(peer, PT_REASON_TIMEOUT,
                            "Many connections were opened at once. Join again.",
                            "it sent nothing, and was dropped to make room for others");
         count--;

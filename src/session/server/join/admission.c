@@ -7,6 +7,8 @@
 
 #include "base/text.h"
 #include "os/safe_text.h"
+#include "session/common/join_crypto.h"
+#include "session/common/labels_reasons.h"
 #include "session/schema/schema.h"
 #include "session/server/accounts/accounts.h"
 #include "session/server/core/server_peer.h"
@@ -39,16 +41,7 @@ static bool may_host(const pt_session *session, const server_peer *peer, message
             sodium_memcmp(offered, session->host_token, sizeof offered) == 0);
 }
 
-static pt_id find_resumed_peer(const pt_session *session, message *hello)
-{
-    char token[PT_TOKEN_SIZE + 8] = "";
-    if (!*get_text(hello, JOIN_RESUME_TOKEN, token, sizeof token))
-        return 0;
-    const server_peer *old = slots_find_by_token(session, token);
-    return old && old->conn && !old->local ? old->entry.id : 0;
-}
-
-void admission_set_name(pt_session *session, server_peer *peer, const char *name)
+void admission_set_name(server_peer *peer, const char *name)
 {
     buffer shown = {0};
     text_append_name(&shown, name);
@@ -59,42 +52,41 @@ void admission_set_name(pt_session *session, server_peer *peer, const char *name
     }
     free(peer->given_name);
     peer->given_name = text_duplicate(name, PT_MAX_TEXT);
-    pt_agent_set_peer_name(session->agent, peer->entry.id, peer->given_name);
+    pt_agent_set_peer_name(peer->session->agent, peer->entry.id, peer->given_name);
 }
 
 /* This, the other checks and choose_slot() drop the peer when they return false. */
-static bool check_bans(pt_session *session, server_peer *peer)
+static bool check_bans(server_peer *peer)
 {
     pt_error why;
-    if (!pt_agent_is_banned(session->agent, peer->entry.id, &why))
+    if (!pt_agent_is_banned(peer->session->agent, peer->entry.id, &why))
         return true;
-    return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+    return server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED,
                               "\"peertop bans\" lists the ban, and \"peertop unban\" lifts it.",
                               "%s", why.text);
 }
 
 static bool check_game(pt_session *session, server_peer *peer, message *hello)
 {
-    if (!handshake_check_version(session, peer, hello))
+    if (!handshake_check_version(peer, hello))
         return false;
     for (unsigned i = 0; i < LABEL_COUNT; i++) {
         char label[PLAY_MAX_LABEL + 8]; /* oversized, so truncation cannot create a match */
         const char *own = session->labels.text[i];
         if (strcmp(get_text(hello, JOIN_BUILD + i, label, sizeof label), own) != 0)
-            return server_peer_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL,
+            return server_peer_reject(peer, PT_REASON_VERSION_MISMATCH, NULL,
                                       "%s \"%s\", this session runs \"%s\"", label_names[i], label,
                                       own);
     }
     if (get_uint(hello, JOIN_SCHEMA) != session->schema->hash)
-        return server_peer_reject(session, peer, PT_REASON_DEFINITIONS_MISMATCH, NULL,
-                                  "%s (its schema's hash is %" PRIu64 ")",
-                                  reason_meaning(PT_REASON_DEFINITIONS_MISMATCH),
-                                  session->schema->hash);
+        return server_peer_reject(
+            peer, PT_REASON_DEFINITIONS_MISMATCH, NULL, "%s (its schema's hash is %" PRIu64 ")",
+            reason_meaning(PT_REASON_DEFINITIONS_MISMATCH), session->schema->hash);
     buffer ids = {0};
     size_t missing = mods_missing(&session->mods, get_key(hello, JOIN_MODS), &ids);
     if (missing)
         server_peer_reject(
-            session, peer, PT_REASON_ADMISSION_REJECTED,
+            peer, PT_REASON_ADMISSION_REJECTED,
             "Have the player install those mods, or take them off the session's list.",
             "missing the mod%s %s", missing == 1 ? "" : "s", buffer_text(&ids));
     buffer_free(&ids);
@@ -118,14 +110,14 @@ static bool check_wanted_slot(pt_session *session, server_peer *peer)
     static const char advice[] = "Ask for another slot, or for none.";
     uint64_t slot = peer->join.slot;
     if (slot >= session->max_peers)
-        return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice,
+        return server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED, advice,
                                   "there is no slot %" PRIu64 "; the slots are 0 to %u", slot,
                                   session->max_peers - 1);
     if (slot == PT_HOST_SLOT && !peer->join.may_host)
-        return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+        return server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
                                   session->local ? "slot 0 is the host's" : HOST_ONLY);
     if (session->slots[slot])
-        return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice,
+        return server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED, advice,
                                   "slot %" PRIu64 " is taken", slot);
     return true;
 }
@@ -133,8 +125,8 @@ static bool check_wanted_slot(pt_session *session, server_peer *peer)
 static pt_id last_peer_of_account(const account_table *table, const char *name)
 {
     char key[ACCOUNT_KEY_SIZE];
-    const account *known =
-        name && accounts_key(table, name, key, NULL) ? accounts_find(table, key) : NULL;
+    bool valid = name && accounts_key(table, name, key, NULL);
+    const account *known = valid ? accounts_find(table, key) : NULL;
     return known ? known->peer : 0;
 }
 
@@ -145,12 +137,12 @@ static bool choose_slot(pt_session *session, server_peer *peer)
         peer->join.resumes = last_peer_of_account(session->accounts, peer->given_name);
     const server_peer *earlier = server_peer_find_player(session, peer->join.resumes);
     if (earlier && earlier->slot == PT_HOST_SLOT && !peer->join.may_host)
-        return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
+        return server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED, host_advice(session),
                                   HOST_ONLY);
     if (earlier)
         return true;
     if (session->players == session->max_peers)
-        return server_peer_reject(session, peer, PT_REASON_FULL, NULL,
+        return server_peer_reject(peer, PT_REASON_FULL, NULL,
                                   "the session is full, with %zu of %u players", session->players,
                                   session->max_peers);
     if (peer->join.wants_slot)
@@ -159,7 +151,7 @@ static bool choose_slot(pt_session *session, server_peer *peer)
         slots_lowest_free(session, peer->join.may_host ? PT_HOST_SLOT : PT_HOST_SLOT + 1);
     if (peer->join.slot < session->max_peers)
         return true;
-    return server_peer_reject(session, peer, PT_REASON_FULL, host_advice(session),
+    return server_peer_reject(peer, PT_REASON_FULL, host_advice(session),
                               "the session is full, except for the slot that is kept for the host");
 }
 
@@ -180,45 +172,36 @@ static void ask_game(pt_session *session, server_peer *peer)
     pt_applicant applicant = {.peer = peer->entry.id,
                               .name = peer->given_name ? peer->given_name : "",
                               .address = peer->address,
-                              .ticket = peer->join.ticket ? peer->join.ticket : "",
+                              .ticket = buffer_text(&peer->join.ticket),
                               .resumes = old ? old->entry.id : 0};
     peer->reached = REACHED_GAME_CHECK;
     peer->join.deadline_ms = session->now_ms + session->admission_timeout_ms;
     session->handlers.applied(session->user, &applicant);
 }
 
-void admission_wipe_ticket(server_peer *peer)
-{
-    char *ticket = peer->join.ticket;
-    if (ticket)
-        sodium_memzero(ticket, strlen(ticket));
-    free(ticket);
-    peer->join.ticket = NULL;
-}
-
 void admission_proceed(pt_session *session, server_peer *peer)
 {
-    if (peer->account && (!check_bans(session, peer) || !choose_slot(session, peer)))
+    if (peer->account && (!check_bans(peer) || !choose_slot(session, peer)))
         return;
     if (session->handlers.applied)
         ask_game(session, peer);
     else
         admit(session, peer);
-    admission_wipe_ticket(peer);
+    join_crypto_wipe(&peer->join.ticket);
 }
 
 bool admission_check_hello(pt_session *session, server_peer *peer, message *hello)
 {
     char text[PT_MAX_TEXT + 1];
     peer->reached = REACHED_HELLO;
-    admission_set_name(session, peer, get_text(hello, JOIN_NAME, text, sizeof text));
-    if (!check_bans(session, peer) || !check_game(session, peer, hello))
+    admission_set_name(peer, get_text(hello, JOIN_NAME, text, sizeof text));
+    if (!check_bans(peer) || !check_game(session, peer, hello))
         return false;
     peer->join.wants_slot = message_has(hello, JOIN_SLOT);
     peer->join.slot = get_uint(hello, JOIN_SLOT);
     peer->join.may_host = may_host(session, peer, hello);
-    peer->join.resumes = find_resumed_peer(session, hello);
-    peer->join.ticket = strdup(get_text(hello, JOIN_TICKET, text, sizeof text));
+    peer->join.resumes = slots_find_by_token(session, hello);
+    buffer_puts(&peer->join.ticket, get_text(hello, JOIN_TICKET, text, sizeof text));
     sodium_memzero(text, sizeof text);
     if (!message_ok(hello))
         return false;
@@ -227,6 +210,6 @@ bool admission_check_hello(pt_session *session, server_peer *peer, message *hell
 
 void admission_accept(pt_session *session, server_peer *peer)
 {
-    if (check_bans(session, peer) && choose_slot(session, peer)) /* both may have changed */
+    if (check_bans(peer) && choose_slot(session, peer)) /* both may have changed */
         admit(session, peer);
 }

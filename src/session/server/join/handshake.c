@@ -5,81 +5,63 @@
 
 #include "session/common/join_crypto.h"
 #include "session/server/core/server_peer.h"
-#include "storage/keys.h"
-#include "storage/local_sessions.h"
+
+#define HANDSHAKE_FAILED "the handshake failed"
 
 /* Exists from a player's first message until its welcome. */
 typedef struct handshake {
     noise state;
-    buffer answer; /* the second handshake message */
+    buffer sent; /* the last packet, for repeating the second handshake message */
 } handshake;
-
-bool handshake_load_key(pt_session *session, const char *state_dir, pt_error *error)
-{
-    if (!state_dir || !*state_dir)
-        key_pair_generate(&session->key);
-    else if (!local_prepare(state_dir, error) ||
-             !key_file_open(state_dir, "players.key", &session->key, error))
-        return false;
-    key_format(session->key.public_key, session->key_text);
-    return true;
-}
-
-const char *pt_session_key(const pt_session *session)
-{
-    return session ? session->key_text : "";
-}
 
 void handshake_release(server_peer *peer)
 {
     if (!peer->handshake)
         return;
     noise_wipe(&peer->handshake->state);
-    buffer_free(&peer->handshake->answer);
+    buffer_free(&peer->handshake->sent);
     free(peer->handshake);
     peer->handshake = NULL;
 }
 
-static void send_packet(pt_session *session, server_peer *peer, const buffer *packet)
+static void send_packet(server_peer *peer, const void *data, size_t size)
 {
-    if (!link_send(peer->conn, DELIVER_RELIABLE, packet->data, packet->size))
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
+    if (!link_send(peer->conn, DELIVER_RELIABLE, data, size))
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
 }
 
-static void fail_handshake(pt_session *session, server_peer *peer)
+static void send_step(server_peer *peer, play_message type, const pt_writer *payload)
 {
-    server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the handshake failed");
+    handshake *self = peer->handshake;
+    if (join_crypto_wrap(&self->state, type, payload, &self->sent))
+        send_packet(peer, self->sent.data, self->sent.size);
+    else
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, HANDSHAKE_FAILED);
 }
 
-bool handshake_check_version(pt_session *session, server_peer *peer, message *hello)
+bool handshake_check_version(server_peer *peer, message *hello)
 {
     uint64_t version = get_uint(hello, JOIN_VERSION);
     if (version == PLAY_VERSION)
         return true;
-    return server_peer_reject(session, peer, PT_REASON_VERSION_MISMATCH, NULL,
+    return server_peer_reject(peer, PT_REASON_VERSION_MISMATCH, NULL,
                               "protocol %" PRIu64 ", this session runs %d", version, PLAY_VERSION);
 }
 
-static void begin(pt_session *session, server_peer *peer, message *in)
+static void begin(server_peer *peer, message *in, buffer *payload)
 {
-    uint8_t nothing[1];
-    pt_writer empty = pt_writer_over(nothing, 0);
-    buffer payload = {0};
-    if (!handshake_check_version(session, peer, in))
+    if (!handshake_check_version(peer, in))
         return;
     handshake *self = peer->handshake = calloc(1, sizeof *self);
     if (self)
-        noise_start(&self->state, false, &session->key, PLAY_PROLOGUE);
-    if (self && join_crypto_unwrap(&self->state, in, &payload) &&
-        join_crypto_wrap(&self->state, PLAY_KEY, &empty, &self->answer))
-        send_packet(session, peer, &self->answer);
+        noise_start(&self->state, false, &peer->session->key, PLAY_PROLOGUE);
+    if (self && join_crypto_unwrap(&self->state, in, payload))
+        send_step(peer, PLAY_KEY, NULL);
     else
-        fail_handshake(session, peer);
-    join_crypto_wipe(&payload);
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, HANDSHAKE_FAILED);
 }
 
-bool handshake_receive(pt_session *session, server_peer *peer, message *in, buffer *payload,
-                       message *hello)
+bool handshake_receive(server_peer *peer, message *in, buffer *payload, message *hello)
 {
     handshake *self = peer->handshake;
     if (in->type == PLAY_HELLO && peer->local) {
@@ -87,27 +69,22 @@ bool handshake_receive(pt_session *session, server_peer *peer, message *in, buff
         return true;
     }
     if (in->type == PLAY_HELLO && !self) {
-        begin(session, peer, in);
+        begin(peer, in, payload);
     } else if (in->type == PLAY_HELLO) { /* a repeat, so the answer may have been lost */
-        link_send(peer->conn, DELIVER_LATEST, self->answer.data, self->answer.size);
+        link_send(peer->conn, DELIVER_LATEST, self->sent.data, self->sent.size);
     } else if (in->type == PLAY_JOIN && self) {
         if (join_crypto_open(&self->state, in, PLAY_HELLO, payload, hello))
             return true;
-        fail_handshake(session, peer);
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, HANDSHAKE_FAILED);
     }
     return false;
 }
 
-void handshake_send_welcome(pt_session *session, server_peer *peer, const pt_writer *welcome)
+void handshake_send_welcome(server_peer *peer, const pt_writer *welcome)
 {
-    buffer packet = {0};
     if (peer->local)
-        buffer_append(&packet, welcome->data, welcome->size);
-    if (peer->local ? !packet.failed
-                    : join_crypto_wrap(&peer->handshake->state, PLAY_SEALED, welcome, &packet))
-        send_packet(session, peer, &packet);
+        send_packet(peer, welcome->data, welcome->size);
     else
-        fail_handshake(session, peer);
-    join_crypto_wipe(&packet);
+        send_step(peer, PLAY_SEALED, welcome);
     handshake_release(peer);
 }

@@ -5,15 +5,12 @@
 #include "session/server/core/state.h"
 #include "wire/message.h"
 
-/* Reads or creates the key in `state_dir`. With no folder, generates a temporary key. */
-bool handshake_load_key(pt_session *session, const char *state_dir, pt_error *error);
 /* Drops the peer if its hello has another protocol version. */
-bool handshake_check_version(pt_session *session, server_peer *peer, message *hello);
+bool handshake_check_version(server_peer *peer, message *hello);
 /* Call for each message until it returns true, which means that `hello` is filled in. That points
  * into `payload`, which the caller must wipe in every case. */
-bool handshake_receive(pt_session *session, server_peer *peer, message *in, buffer *payload,
-                       message *hello);
-void handshake_send_welcome(pt_session *session, server_peer *peer, const pt_writer *welcome);
+bool handshake_receive(server_peer *peer, message *in, buffer *payload, message *hello);
+void handshake_send_welcome(server_peer *peer, const pt_writer *welcome);
 void handshake_release(server_peer *peer);
 
 #endif

@@ -21,6 +21,9 @@ enum {
 };
 
 #define NO_MEMORY "the session has no memory to check a secret with"
+#define OWN_FAULT_ADVICE "The fault is on the session's side: check its memory and its disk."
+#define BUSY "too many logins are waiting; try again in a few seconds"
+#define BUSY_ADVICE "Have the player join again."
 
 /* An attempt outlives a peer that disconnects, because its wrong guess must still count. */
 typedef struct attempt {
@@ -32,21 +35,14 @@ typedef struct attempt {
     login_secret secret;
 } attempt;
 
-/* The stage of the first attempt in the queue. A new account counts only once it is on disk. */
-typedef enum attempt_stage {
-    ATTEMPT_WAITING,
-    ATTEMPT_HASHING,
-    ATTEMPT_TO_WRITE,
-    ATTEMPT_WRITING
-} attempt_stage;
-
 typedef struct logins {
     account_table table;
     password_hasher hasher;
     login_limits limits;
     size_t max_accounts;
     attempt *attempts;
-    attempt_stage stage;
+    /* The stage of the first attempt. A new account counts only once it is on disk. */
+    enum { ATTEMPT_WAITING, ATTEMPT_HASHING, ATTEMPT_TO_WRITE, ATTEMPT_WRITING } stage;
     uint64_t write_due_ms;
     bool write_failing, write_warned;
 } logins;
@@ -105,17 +101,11 @@ void logins_close(pt_session *session)
 }
 
 /* Returns false. `peer` is NULL if it has already disconnected. */
-static bool refuse(pt_session *session, server_peer *peer, const char *advice, const char *text)
+static bool refuse(server_peer *peer, const char *advice, const char *text)
 {
     if (peer)
-        server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED, advice, "%s", text);
+        server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED, advice, "%s", text);
     return false;
-}
-
-static bool refuse_server_fault(pt_session *session, server_peer *peer, const char *text)
-{
-    return refuse(session, peer,
-                  "The fault is on the session's side: check its memory and its disk.", text);
 }
 
 static bool read_attempt(attempt *out, const account_table *table, const server_peer *peer,
@@ -139,11 +129,11 @@ static bool read_attempt(attempt *out, const account_table *table, const server_
 }
 
 /* Drops the peer, and returns false, if a rate limit makes it wait. */
-static bool check_wait(pt_session *session, server_peer *peer, uint64_t wait_ms, const char *what)
+static bool check_wait(server_peer *peer, uint64_t wait_ms, const char *what)
 {
     if (!wait_ms || peer->local)
         return true;
-    return server_peer_reject(session, peer, PT_REASON_ADMISSION_REJECTED,
+    return server_peer_reject(peer, PT_REASON_ADMISSION_REJECTED,
                               "Have the player wait. If it goes on, consider banning the address.",
                               "too many %s; try again in %" PRIu64 " s", what,
                               (wait_ms + 999) / 1000);
@@ -155,13 +145,13 @@ static bool within_limits(pt_session *session, server_peer *peer, const attempt 
     logins *self = session->logins;
     const account *known = accounts_find(&self->table, login->key);
     if (!known && HASH_COUNT(self->table.by_key) >= self->max_accounts)
-        return refuse(session, peer, "Raise max_accounts, or remove old accounts.",
+        return refuse(peer, "Raise max_accounts, or remove old accounts.",
                       "this session has no room for another account");
+    uint64_t now_ms = session->now_ms;
     uint64_t wait_ms =
-        known
-            ? login_limits_guess_wait(&self->limits, &login->from, &known->limits, session->now_ms)
-            : login_limits_claim_wait(&self->limits, &login->from, session->now_ms);
-    return check_wait(session, peer, wait_ms, known ? "wrong secrets" : "new names");
+        known ? login_limits_guess_wait(&self->limits, &login->from, &known->limits, now_ms)
+              : login_limits_claim_wait(&self->limits, &login->from, now_ms);
+    return check_wait(peer, wait_ms, known ? "wrong secrets" : "new names");
 }
 
 /* An origin gets one priority place at a time, or it could fill the queue with its own accounts. */
@@ -172,12 +162,6 @@ static bool earns_priority(const logins *self, const attempt *login)
         if (each->priority && strcmp(each->from.text, login->from.text) == 0)
             return false;
     return known && strcmp(known->limits.last_origin, login->from.text) == 0;
-}
-
-static bool refuse_busy(pt_session *session, server_peer *peer)
-{
-    return refuse(session, peer, "Have the player join again.",
-                  "too many logins are waiting; try again in a few seconds");
 }
 
 /* In a full queue, a priority login displaces the last ordinary one. */
@@ -197,9 +181,8 @@ static bool make_room(pt_session *session, const attempt *login)
         return true;
     if (!login->priority || last->priority)
         return false;
-    server_peer *displaced = server_peer_find(session, last->peer);
+    refuse(server_peer_find(session, last->peer), BUSY_ADVICE, BUSY);
     discard(self, last);
-    refuse_busy(session, displaced);
     return true;
 }
 
@@ -209,11 +192,11 @@ static bool enqueue(pt_session *session, server_peer *peer, attempt *login)
     logins *self = session->logins;
     uint64_t wait_ms = login_limits_hash_wait(&self->limits, &login->from, session->now_ms);
     if (!within_limits(session, peer, login) ||
-        !check_wait(session, peer, wait_ms, "logins from this address"))
+        !check_wait(peer, wait_ms, "logins from this address"))
         return false;
     login->priority = earns_priority(self, login);
     if (!make_room(session, login))
-        return refuse_busy(session, peer);
+        return refuse(peer, BUSY_ADVICE, BUSY);
     login_limits_count_hash(&self->limits, &login->from, session->now_ms);
     /* The first attempt keeps its place, since its hash may have started. */
     attempt *behind = login->priority && self->attempts ? self->attempts->next : NULL;
@@ -230,9 +213,9 @@ void logins_begin(pt_session *session, server_peer *peer, message *hello)
     peer->reached = REACHED_LOGIN;
     peer->join.deadline_ms = session->now_ms + session->admission_timeout_ms;
     if (!login)
-        refuse_server_fault(session, peer, NO_MEMORY);
+        refuse(peer, OWN_FAULT_ADVICE, NO_MEMORY);
     else if (!read_attempt(login, session->accounts, peer, hello, &why))
-        refuse(session, peer, "Have the player join with a plain name and a secret.", why.text);
+        refuse(peer, "Have the player join with a plain name and a secret.", why.text);
     else if (enqueue(session, peer, login))
         return;
     if (login)
@@ -246,55 +229,40 @@ static void complete_login(pt_session *session, server_peer *peer, account *own)
     if (!peer)
         return;
     peer->account = own;
-    admission_set_name(session, peer, own->name);
+    admission_set_name(peer, own->name);
     pt_agent_set_peer_account(session->agent, peer->entry.id, own->name);
     admission_proceed(session, peer);
 }
 
-static bool claim(pt_session *session, const attempt *login, const char *hash)
-{
-    logins *self = session->logins;
-    server_peer *peer = server_peer_find(session, login->peer);
-    pt_error why;
-    login_limits_count_claim(&self->limits, &login->from, session->now_ms);
-    if (!peer)
-        return false;
-    if (accounts_add(&self->table, login->name, hash, login->from.text, &why))
-        return true;
-    return refuse_server_fault(session, peer, why.text);
-}
-
-static void save_last_origin(logins *self, account *own, const login_origin *from)
-{
-    if (strcmp(own->limits.last_origin, from->text) == 0)
-        return;
-    memcpy(own->limits.last_origin, from->text, sizeof own->limits.last_origin);
-    accounts_save(&self->table, own, NULL); /* if that fails, it lasts until a restart */
-}
-
 static void collect_hash(pt_session *session, logins *self, const attempt *login)
 {
-    char hash[PASSWORD_HASH_SIZE];
-    hash_outcome outcome = password_hash_collect(&self->hasher, hash);
+    hash_outcome outcome = password_hash_collect(&self->hasher);
     if (outcome == HASH_PENDING)
         return;
     server_peer *peer = server_peer_find(session, login->peer);
     account *known = accounts_find(&self->table, login->key);
-    if (outcome == HASH_MADE && claim(session, login, hash)) {
-        self->stage = ATTEMPT_TO_WRITE;
-        return;
-    }
-    if (outcome == HASH_RIGHT) {
-        save_last_origin(self, known, &login->from);
+    const char *origin = login->from.text;
+    if (outcome == HASH_MADE) {
+        pt_error why;
+        login_limits_count_claim(&self->limits, &login->from, session->now_ms);
+        if (peer && accounts_add(&self->table, login->name, self->hasher.hash, origin, &why)) {
+            self->stage = ATTEMPT_TO_WRITE;
+            return;
+        }
+        refuse(peer, OWN_FAULT_ADVICE, why.text);
+    } else if (outcome == HASH_RIGHT) {
+        if (strcmp(known->limits.last_origin, origin) != 0) {
+            memcpy(known->limits.last_origin, origin, sizeof known->limits.last_origin);
+            accounts_save(&self->table, known, NULL); /* if that fails, it lasts until a restart */
+        }
         complete_login(session, peer, known);
     } else if (outcome == HASH_WRONG) {
         login_limits_count_wrong(&self->limits, &login->from, &known->limits, session->now_ms);
-        refuse(session, peer,
-               "The name is taken. Its owner needs its secret; others need another name.",
+        refuse(peer, "The name is taken. Its owner needs its secret; others need another name.",
                "wrong secret for that name; if the name is not yours, choose another");
-    } else if (outcome == HASH_FAILED) {
+    } else {
         login_limits_refund_hash(&self->limits, &login->from);
-        refuse_server_fault(session, peer, NO_MEMORY);
+        refuse(peer, OWN_FAULT_ADVICE, NO_MEMORY);
     }
     discard_first(self);
 }
@@ -322,7 +290,7 @@ static void collect_write(pt_session *session)
     account *claimed = accounts_find(&self->table, self->attempts->key);
     if (!saved) {
         accounts_remove(&self->table, claimed);
-        refuse_server_fault(session, peer, "the session could not store the new account");
+        refuse(peer, OWN_FAULT_ADVICE, "the session could not store the new account");
     } else {
         complete_login(session, peer, claimed);
     }

@@ -43,17 +43,6 @@ static pt_id key_of(const char *token)
     return key;
 }
 
-static bool index_token(pt_session *session, server_peer *peer)
-{
-    token_entry *indexed = &peer->token_entry;
-    indexed->entry.id = key_of(peer->resume_token);
-    if (id_map_find(&session->tokens, indexed->entry.id) ||
-        !id_map_add(&session->tokens, &indexed->entry))
-        return false;
-    indexed->peer = peer;
-    return true;
-}
-
 static void unindex_token(pt_session *session, server_peer *peer)
 {
     if (peer->token_entry.peer)
@@ -61,12 +50,15 @@ static void unindex_token(pt_session *session, server_peer *peer)
     peer->token_entry.peer = NULL;
 }
 
-const server_peer *slots_find_by_token(const pt_session *session, const char token[PT_TOKEN_SIZE])
+pt_id slots_find_by_token(const pt_session *session, message *hello)
 {
+    char token[PT_TOKEN_SIZE + 8] = "";
+    if (!*get_text(hello, JOIN_RESUME_TOKEN, token, sizeof token))
+        return 0;
     const token_entry *indexed = id_map_find(&session->tokens, key_of(token));
-    return indexed && sodium_memcmp(indexed->peer->resume_token, token, PT_TOKEN_SIZE) == 0
-               ? indexed->peer
-               : NULL;
+    if (!indexed || sodium_memcmp(indexed->peer->resume_token, token, PT_TOKEN_SIZE) != 0)
+        return 0;
+    return indexed->peer->conn && !indexed->peer->local ? indexed->peer->entry.id : 0;
 }
 
 static void send_welcome(pt_session *session, server_peer *peer)
@@ -80,7 +72,7 @@ static void send_welcome(pt_session *session, server_peer *peer)
     put_text(out, WELCOME_KEY_RESUME_TOKEN, peer->resume_token);
     put_text(out, WELCOME_KEY_MAP, session->map);
     put_text(out, WELCOME_KEY_GAMEMODE, session->gamemode);
-    handshake_send_welcome(session, peer, &writer);
+    handshake_send_welcome(peer, &writer);
     sodium_memzero(space, sizeof space);
 }
 
@@ -89,13 +81,17 @@ static void take_slot(pt_session *session, server_peer *peer, int32_t slot)
     peer->slot = slot;
     peer->reached = REACHED_ADMITTED;
     slots_set(session, slot, peer);
-    if (index_token(session, peer))
+    id_entry *token = &peer->token_entry.entry;
+    token->id = key_of(peer->resume_token);
+    if (!id_map_find(&session->tokens, token->id) && id_map_add(&session->tokens, token)) {
+        peer->token_entry.peer = peer;
         send_welcome(session, peer);
-    else
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    } else {
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    }
     parties_add_player(session, peer);
     for (server_record *record = session->public_records; record; record = record->next_in_audience)
-        replica_ensure(session, peer, record);
+        replica_ensure(peer, record);
     pt_agent_set_peer_slot(session->agent, peer->entry.id, slot);
     pt_agent_set_peer_host(session->agent, peer->entry.id, slot == PT_HOST_SLOT);
     pt_agent_set_peer_state(session->agent, peer->entry.id, PT_PEER_CONNECTED);
@@ -110,8 +106,7 @@ static void give_own_record(pt_session *session, server_peer *peer)
     if (record)
         peer->own_record = record->entry.id;
     else
-        server_peer_drop(session, peer, PT_REASON_FULL,
-                         "the session has no room for another record");
+        server_peer_drop(peer, PT_REASON_FULL, "the session has no room for another record");
 }
 
 void slots_admit(pt_session *session, server_peer *peer, int32_t slot)
@@ -121,7 +116,7 @@ void slots_admit(pt_session *session, server_peer *peer, int32_t slot)
     take_slot(session, peer, slot);
     saved_records_claim(session, peer);
     give_own_record(session, peer);
-    events_emit_join(session, peer, false);
+    events_emit_join(peer, false);
     if (session->handlers.joined)
         session->handlers.joined(session->user, peer->entry.id, slot);
 }
@@ -129,17 +124,17 @@ void slots_admit(pt_session *session, server_peer *peer, int32_t slot)
 /* The token stays the same, so a player who misses this welcome can still come back. */
 void slots_resume(pt_session *session, server_peer *peer, server_peer *old)
 {
-    server_peer_drop(session, old, PT_REASON_REPLACED, NULL);
+    server_peer_drop(old, PT_REASON_REPLACED, NULL);
     memcpy(peer->resume_token, old->resume_token, sizeof peer->resume_token);
     unindex_token(session, old);
     take_slot(session, peer, old->slot);
     peer->own_record = old->own_record;
     old->own_record = 0;
     for (replica *copy = id_map_first(&old->replicas); copy; copy = id_map_next(copy))
-        replica_ensure(session, peer, copy->record);
+        replica_ensure(peer, copy->record);
     while (old->owned)
         server_record_set_owner(session, old->owned, peer);
-    events_emit_join(session, peer, true);
+    events_emit_join(peer, true);
     if (session->handlers.resumed)
         session->handlers.resumed(session->user, old->entry.id, peer->entry.id);
 }

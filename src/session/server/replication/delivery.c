@@ -67,7 +67,7 @@ static void send_reliable(pt_session *session, server_peer *peer)
     while (peer->to_send_whole && outbox_has_room(&box))
         write_next_reliable(peer, &box);
     resync_write_end(session, peer, &box);
-    server_peer_send(session, peer, &box);
+    server_peer_send(peer, &box);
 }
 
 static void encode_changes(const replica *copy, pt_writer *changes)
@@ -127,20 +127,16 @@ void delivery_confirm_writes(const server_record *record, outbox *box)
     put_uint(out, RECORD_KEY_SEQUENCE, record->write_sequence);
 }
 
-static void confirm_held_writes(const pt_session *session, server_peer *peer, outbox *box)
-{
-    const server_record *record = server_record_find(session, peer, peer->unconfirmed);
-    if (record && record->owner == peer)
-        delivery_confirm_writes(record, box);
-    peer->unconfirmed = 0;
-}
-
 static void send_latest(pt_session *session, server_peer *peer)
 {
     outbox box;
     outbox_open(&box, peer->conn, DELIVER_LATEST);
-    if (peer->unconfirmed)
-        confirm_held_writes(session, peer, &box);
+    if (peer->unconfirmed) {
+        const server_record *record = server_record_find(session, peer, peer->unconfirmed);
+        if (record && record->owner == peer)
+            delivery_confirm_writes(record, &box);
+        peer->unconfirmed = 0;
+    }
     if (!peer->resync.in_full_copy)
         write_updates(session, peer, &box);
     if (session->now_ms >= peer->heartbeat_ms) {
@@ -150,15 +146,11 @@ static void send_latest(pt_session *session, server_peer *peer)
     outbox_send(&box);
 }
 
-static bool has_reliable_queued(const pt_session *session, const server_peer *peer)
-{
-    return peer->to_send_whole || peer->settings_version != session->settings_version ||
-           peer->resync.stage == RESYNC_ASKED || peer->resync.in_full_copy;
-}
-
 void delivery_update(pt_session *session, server_peer *peer)
 {
-    if (peer->reached == REACHED_ADMITTED && has_reliable_queued(session, peer))
+    if (peer->reached == REACHED_ADMITTED &&
+        (peer->to_send_whole || peer->settings_version != session->settings_version ||
+         peer->resync.stage == RESYNC_ASKED || peer->resync.in_full_copy))
         send_reliable(session, peer);
     if (peer->conn && peer->reached >= REACHED_LOGIN)
         send_latest(session, peer);

@@ -28,20 +28,14 @@ typedef struct desync_diff {
     pt_difference differences[MAX_DIFFERENCES];
 } desync_diff;
 
-static void describe_value(buffer *out, const pt_field *field, const pt_value *value)
-{
-    const char *quote = value->kind == PT_TEXT ? "\"" : "";
-    buffer_puts(out, quote);
-    fields_describe(out, field, value);
-    buffer_puts(out, quote);
-}
-
 static void describe_sides(buffer *out, const pt_difference *difference)
 {
-    describe_value(out, difference->field, &difference->here);
-    buffer_puts(out, " here, ");
-    describe_value(out, difference->field, &difference->there);
-    buffer_puts(out, " there");
+    const char *quote = difference->field->kind == PT_TEXT ? "\"" : "";
+    buffer_puts(out, quote);
+    fields_describe(out, difference->field, &difference->here);
+    buffer_printf(out, "%s here, %s", quote, quote);
+    fields_describe(out, difference->field, &difference->there);
+    buffer_printf(out, "%s there", quote);
 }
 
 static void add_reason(buffer *out, bool applies, const char *text)
@@ -112,7 +106,7 @@ static void report(pt_session *session, server_peer *peer, pt_desync found)
 
     pt_agent_set_peer_detail(session->agent, peer->entry.id, DIFFERS_DETAIL,
                              pt_text(buffer_text(&findings)));
-    agent_bridge_sync(session, peer);
+    agent_bridge_sync(peer);
     events_emit_with(session, "diverged", peer, found.summary, details.items, details.count);
     if (session->handlers.desync)
         session->handlers.desync(session->user, &found);
@@ -149,7 +143,7 @@ void desync_diff_unwatch(replica *copy)
     close_watch(copy->watch, PT_PARTIAL_VERSION_GONE);
 }
 
-static void add_watch(pt_session *session, desync_diff *self, replica *copy)
+static void add_watch(desync_diff *self, replica *copy)
 {
     const record_type *type = copy->record->type;
     pt_value *past =
@@ -163,7 +157,7 @@ static void add_watch(pt_session *session, desync_diff *self, replica *copy)
     if (!copy->record->values_changed) /* changed values belong to the next version */
         desync_diff_save_version(copy);
     if (copy->peer->conn)
-        server_peer_send_id(session, copy->peer, PLAY_FETCH, copy->entry.id);
+        server_peer_send_id(copy->peer, PLAY_FETCH, copy->entry.id);
 }
 
 void desync_diff_start(pt_session *session, replica *trigger, uint64_t version)
@@ -180,38 +174,34 @@ void desync_diff_start(pt_session *session, replica *trigger, uint64_t version)
     self->found = found;
     self->found.differences = self->differences;
     self->deadline_ms = session->now_ms + DIFF_DEADLINE_MS;
-    add_watch(session, self, trigger);
+    add_watch(self, trigger);
     for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
         if (copy->mismatches && copy != trigger)
-            add_watch(session, self, copy);
+            add_watch(self, copy);
 }
 
-static void add_difference(desync_diff *self, pt_difference difference, const pt_value *here,
-                           const pt_value *there)
+static void compare(desync_diff *self, watch *watched, uint64_t version, pt_value *theirs)
 {
-    if (self->found.count < MAX_DIFFERENCES && value_store(&difference.here, here, NULL) &&
-        value_store(&difference.there, there, NULL)) {
-        self->differences[self->found.count++] = difference;
-    } else {
-        value_release(&difference.here);
-        self->found.partial |= PT_PARTIAL_TOO_MANY;
-    }
-}
-
-static void compare(desync_diff *self, watch *watched, uint64_t version, const pt_value *theirs)
-{
-    const pt_value *ours = row_of(watched, version);
-    pt_difference difference = {
-        .record = watched->copy->entry.id, .type = watched->type->name, .version = version};
+    pt_value *ours = row_of(watched, version);
     for (size_t i = 0; i < watched->type->count; i++) {
-        difference.field = &watched->type->fields[i];
-        if (!value_equal(&ours[i], &theirs[i]))
-            add_difference(self, difference, &ours[i], &theirs[i]);
+        if (value_equal(&ours[i], &theirs[i]))
+            continue;
+        if (self->found.count == MAX_DIFFERENCES) {
+            self->found.partial |= PT_PARTIAL_TOO_MANY;
+            break;
+        }
+        self->differences[self->found.count++] = (pt_difference){.record = watched->copy->entry.id,
+                                                                 .type = watched->type->name,
+                                                                 .version = version,
+                                                                 .field = &watched->type->fields[i],
+                                                                 .here = ours[i],
+                                                                 .there = theirs[i]};
+        ours[i] = theirs[i] = pt_none(); /* the difference now owns their text */
     }
     close_watch(watched, 0);
 }
 
-void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *answer)
+void desync_diff_on_fetched(server_peer *peer, message *answer)
 {
     replica *copy = id_map_find(&peer->replicas, get_uint(answer, RECORD_KEY_ID));
     uint64_t version = get_uint(answer, RECORD_KEY_VERSION);
@@ -226,7 +216,7 @@ void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *ans
     else if (copy->watch->versions[version % HASH_HISTORY] == version)
         compare(peer->desync_diff, copy->watch, version, theirs);
     else if (link_backlog(peer->conn) < PLAY_MAX_BACKLOG)
-        server_peer_send_id(session, peer, PLAY_FETCH, copy->entry.id);
+        server_peer_send_id(peer, PLAY_FETCH, copy->entry.id);
     values_release(theirs, PT_MAX_FIELDS);
 }
 

@@ -12,7 +12,7 @@ void desync_diff_start(pt_session *session, replica *trigger, uint64_t version);
 /* For a replica with a `watch`: call these when its record has a new version, or is removed. */
 void desync_diff_save_version(const replica *copy);
 void desync_diff_unwatch(replica *copy);
-void desync_diff_on_fetched(pt_session *session, server_peer *peer, message *answer);
+void desync_diff_on_fetched(server_peer *peer, message *answer);
 /* Reports and ends the peer's diff if it is complete or timed out, or the peer was dropped. */
 void desync_diff_update(pt_session *session, server_peer *peer);
 

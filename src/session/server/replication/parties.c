@@ -24,22 +24,16 @@ static server_record **party_of(const pt_session *session, const server_peer *pe
     return &session->parties.records[(uint32_t)peer->slot / session->parties.size];
 }
 
-static bool has_players(const pt_session *session, size_t party)
-{
-    size_t first = party * session->parties.size;
-    for (size_t slot = first; slot < MIN(first + session->parties.size, session->max_peers); slot++)
-        if (session->slots[slot])
-            return true;
-    return false;
-}
-
+/* The next party in turn that has a player. */
 static server_record **next_round_robin(pt_session *session)
 {
     party_table *self = &session->parties;
     for (size_t tried = 0; tried < self->count; tried++) {
         self->last_assigned = (self->last_assigned + 1) % self->count;
-        if (has_players(session, self->last_assigned))
-            break;
+        size_t first = self->last_assigned * self->size;
+        for (size_t slot = first; slot < MIN(first + self->size, session->max_peers); slot++)
+            if (session->slots[slot])
+                return &self->records[self->last_assigned];
     }
     return &self->records[self->last_assigned];
 }
@@ -58,7 +52,7 @@ void parties_replicate(pt_session *session, server_record *record)
     size_t first = (size_t)(record->audience - session->parties.records) * session->parties.size;
     for (size_t slot = first; slot < MIN(first + session->parties.size, session->max_peers); slot++)
         if (session->slots[slot])
-            replica_ensure(session, session->slots[slot], record);
+            replica_ensure(session->slots[slot], record);
 }
 
 static void move_to_party(pt_session *session, server_record *record)
@@ -96,13 +90,12 @@ void parties_add_player(pt_session *session, server_peer *peer)
         form(session);
     for (server_record *record = self->formed ? *party_of(session, peer) : NULL; record;
          record = record->next_in_audience) {
-        replica_ensure(session, peer, record);
+        replica_ensure(peer, record);
         replicas_mark_changed(session, record);
     }
 }
 
-/* Merges only at half the threshold, so that one player coming and going does not resend the world.
- */
+/* Waits for half the threshold, so that one player coming and going does not resend the world. */
 void parties_merge_if_due(pt_session *session)
 {
     party_table *self = &session->parties;

@@ -14,18 +14,13 @@ void replicas_mark_changed(pt_session *session, server_record *record)
     record->observers_changed = true;
 }
 
-void replicas_link_audience(server_record *record, server_record **audience)
+void replicas_set_audience(pt_session *session, server_record *record, server_record **audience)
 {
     if (record->audience)
         DL_DELETE2(*record->audience, record, prev_in_audience, next_in_audience);
     if (audience)
         DL_APPEND2(*audience, record, prev_in_audience, next_in_audience);
     record->audience = audience;
-}
-
-void replicas_set_audience(pt_session *session, server_record *record, server_record **audience)
-{
-    replicas_link_audience(record, audience);
     record->seen_by_all = audience && audience == &session->public_records;
     replicas_mark_changed(session, record);
 }
@@ -67,19 +62,18 @@ void replicas_prefetch(const server_peer *peer)
                  sizeof(server_record) + FIELDS_PREFETCHED * (sizeof(pt_value) + sizeof(uint64_t)));
 }
 
-replica *replica_ensure(pt_session *session, server_peer *peer, server_record *record)
+replica *replica_ensure(server_peer *peer, server_record *record)
 {
     replica *copy = id_map_find(&peer->replicas, record->entry.id);
     if (copy)
         return copy;
-    copy = calloc(1, sizeof *copy);
-    if (copy)
-        *copy = (replica){.entry.id = record->entry.id, .peer = peer, .record = record};
-    if (!copy || !id_map_add(&peer->replicas, &copy->entry)) {
-        free(copy);
-        server_peer_drop(session, peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
+    copy = id_map_create(&peer->replicas, record->entry.id, sizeof *copy);
+    if (!copy) {
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, "the session is out of memory");
         return NULL;
     }
+    copy->peer = peer;
+    copy->record = record;
     DL_APPEND2(record->replicas, copy, prev_sibling, next_sibling);
     replace_cached(peer, NULL, copy);
     replica_queue(copy, &peer->to_send_whole);
@@ -114,12 +108,6 @@ void replica_remove(replica *copy)
     }
     copy->queue = &copy->peer->to_send_whole;
     DL_PREPEND(*copy->queue, copy);
-}
-
-void replica_mark_outdated(replica *copy)
-{
-    if (!copy->queue || copy->queue == &copy->peer->in_flight)
-        replica_queue(copy, &copy->peer->to_update);
 }
 
 void replica_acknowledge(server_peer *peer, record_head ack)

@@ -27,17 +27,15 @@ static inline void replicas_queue_commit(pt_session *session, server_record *rec
 
 /* Has the next commit review who observes the record. */
 void replicas_mark_changed(pt_session *session, server_record *record);
-/* The first only moves the record between lists. The second also marks it as changed. */
-void replicas_link_audience(server_record *record, server_record **audience);
+/* Moves the record to that list, or with NULL out of any, and marks it as changed. */
 void replicas_set_audience(pt_session *session, server_record *record, server_record **audience);
 
 /* Finds or creates the replica. If memory runs out, drops the peer and returns NULL. */
-replica *replica_ensure(pt_session *session, server_peer *peer, server_record *record);
+replica *replica_ensure(server_peer *peer, server_record *record);
 replica *replica_find(const server_peer *peer, pt_id record);
 void replica_remove(replica *copy);
 /* Moves it to the end of one of its peer's queues. A NULL queue takes it out of them all. */
 void replica_queue(replica *copy, replica **queue);
-void replica_mark_outdated(replica *copy);
 void replica_acknowledge(server_peer *peer, record_head ack);
 void replica_clear_mismatches(replica *copy);
 /* Prefetches what serving the peer will read. With thousands of peers, none of it is cached. */

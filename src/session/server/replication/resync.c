@@ -22,6 +22,13 @@ typedef struct resync_call {
     buffer failures;
 } resync_call;
 
+static const char *const result_texts[] = {
+    [PT_RESYNC_CONVERGED] = "converged: its copy matches the session's",
+    [PT_RESYNC_DIFFERS] = "still differs after taking the snapshot",
+    [PT_RESYNC_DEADLINE] = "missed the deadline of 30 s for its resync",
+    [PT_RESYNC_PEER_LEFT] = "left before its resync ended",
+    [PT_RESYNC_ROOM_CHANGED] = "was not checked: the room changed during its resync; run it again"};
+
 bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
 {
     if (!check_not_null(session, error))
@@ -36,7 +43,7 @@ bool pt_session_resync(pt_session *session, pt_id id, pt_error *error)
     peer->resync.sent = 0;
     peer->resync.room = session->room;
     peer->resync.deadline_ms = session->now_ms + RESYNC_DEADLINE_MS;
-    agent_bridge_sync(session, peer);
+    agent_bridge_sync(peer);
     return true;
 }
 
@@ -48,14 +55,6 @@ size_t pt_session_resync_all(pt_session *session)
     for (const server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         started += pt_session_resync(session, peer->entry.id, NULL);
     return started;
-}
-
-void resync_check_limits(pt_session *session, server_peer *peer)
-{
-    if (peer->resync.room != session->room)
-        resync_finish(session, peer, PT_RESYNC_ROOM_CHANGED);
-    else if (session->now_ms >= peer->resync.deadline_ms)
-        resync_finish(session, peer, PT_RESYNC_DEADLINE);
 }
 
 void resync_write_begin(server_peer *peer, outbox *box)
@@ -92,38 +91,22 @@ void resync_write_end(const pt_session *session, server_peer *peer, outbox *box)
     put_uint(outbox_add(box, PLAY_FULL_COPY_END), FULL_COPY_NUMBER, peer->resync.number);
 }
 
-static void confirm(pt_session *session, server_peer *peer)
-{
-    outbox box;
-    peer->compared = true;
-    peer->unchecked_until_ms = 0;
-    for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
-        replica_clear_mismatches(copy);
-    outbox_begin(&box, peer->conn, PLAY_RESYNCED);
-    server_peer_send(session, peer, &box);
-}
-
 void resync_check_hash(pt_session *session, server_peer *peer, message *answer)
 {
     if (peer->resync.stage != RESYNC_CHECKING ||
         get_uint(answer, FULL_COPY_NUMBER) != peer->resync.number)
         return;
     peer->resync.failed = get_uint(answer, FULL_COPY_HASH) != peer->resync.hash;
-    if (!peer->resync.failed)
-        confirm(session, peer);
+    if (!peer->resync.failed) {
+        outbox box;
+        peer->compared = true;
+        peer->unchecked_until_ms = 0;
+        for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
+            replica_clear_mismatches(copy);
+        outbox_begin(&box, peer->conn, PLAY_RESYNCED);
+        server_peer_send(peer, &box);
+    }
     resync_finish(session, peer, peer->resync.failed ? PT_RESYNC_DIFFERS : PT_RESYNC_CONVERGED);
-}
-
-static const char *result_text(pt_resync_result result)
-{
-    static const char *const texts[] = {
-        [PT_RESYNC_CONVERGED] = "converged: its copy matches the session's",
-        [PT_RESYNC_DIFFERS] = "still differs after taking the snapshot",
-        [PT_RESYNC_DEADLINE] = "missed the deadline of 30 s for its resync",
-        [PT_RESYNC_PEER_LEFT] = "left before its resync ended",
-        [PT_RESYNC_ROOM_CHANGED] =
-            "was not checked: the room changed during its resync; run it again"};
-    return texts[result];
 }
 
 static void add_failure(resync_call *call, const char *name, const char *what)
@@ -139,7 +122,7 @@ static void answer_resync(pt_agent *agent, resync_call *call, const char *last_n
     const char *failures = buffer_text(&call->failures);
     if (call->asked == 1 && call->converged == 1)
         pt_agent_answer(agent, call->id, PT_DONE, "%s %s", last_name,
-                        result_text(PT_RESYNC_CONVERGED));
+                        result_texts[PT_RESYNC_CONVERGED]);
     else if (call->converged == call->asked)
         pt_agent_answer(agent, call->id, PT_DONE,
                         "all %zu players converged: their copies match the session's", call->asked);
@@ -190,25 +173,12 @@ static void count_result(pt_session *session, server_peer *peer, pt_resync_resul
     if (result == PT_RESYNC_CONVERGED)
         call->converged++;
     else
-        add_failure(call, peer->name, result_text(result));
+        add_failure(call, peer->name, result_texts[result]);
     if (--call->waiting == 0) {
         answer_resync(session->agent, call, peer->name);
         release(call);
     } else if (call->waiting % (call->asked / 20 + 1) == 0) {
         report_count(session, call);
-    }
-}
-
-static void start_for_call(pt_session *session, resync_call *call, server_peer *peer)
-{
-    call->asked++;
-    if (pt_session_resync(session, peer->entry.id, NULL)) {
-        peer->resync.call = call;
-        call->waiting++;
-    } else {
-        add_failure(call, peer->name,
-                    peer->slot == PT_NO_SLOT ? "has not been admitted yet"
-                                             : "is busy with another resync");
     }
 }
 
@@ -221,9 +191,19 @@ void resync_run_command(const pt_call *request, void *user)
         return;
     }
     call->id = request->id;
-    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (request->peer ? peer->entry.id == request->peer : peer->slot != PT_NO_SLOT)
-            start_for_call(session, call, peer);
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+        if (request->peer ? peer->entry.id != request->peer : peer->slot == PT_NO_SLOT)
+            continue;
+        call->asked++;
+        if (pt_session_resync(session, peer->entry.id, NULL)) {
+            peer->resync.call = call;
+            call->waiting++;
+        } else if (peer->slot == PT_NO_SLOT) {
+            add_failure(call, peer->name, "has not been admitted yet");
+        } else {
+            add_failure(call, peer->name, "is busy with another resync");
+        }
+    }
     if (call->waiting) {
         pt_agent_progress(request->agent, call->id, "sending a snapshot to %zu player%s",
                           call->waiting, call->waiting == 1 ? "" : "s");
@@ -239,8 +219,8 @@ void resync_finish(pt_session *session, server_peer *peer, pt_resync_result resu
     if (peer->resync.stage == RESYNC_IDLE)
         return;
     peer->resync.stage = RESYNC_IDLE;
-    events_emit(session, "resync", peer, "%s %s", peer->name, result_text(result));
-    agent_bridge_sync(session, peer);
+    events_emit(session, "resync", peer, "%s %s", peer->name, result_texts[result]);
+    agent_bridge_sync(peer);
     count_result(session, peer, result);
     if (session->handlers.resynced)
         session->handlers.resynced(session->user, peer->entry.id, result);

@@ -9,7 +9,6 @@
 void resync_run_command(const pt_call *request, void *user);
 /* Call once a second. Sends progress to the admin whose command waits for this peer. */
 void resync_report_progress(pt_session *session, const server_peer *peer);
-void resync_check_limits(pt_session *session, server_peer *peer);
 /* Call these before and after writing the whole records of one update. */
 void resync_write_begin(server_peer *peer, outbox *box);
 void resync_write_end(const pt_session *session, server_peer *peer, outbox *box);

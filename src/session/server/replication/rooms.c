@@ -15,15 +15,6 @@ void rooms_publish(pt_session *session)
     agent_bridge_status(session);
 }
 
-bool rooms_init(pt_session *session)
-{
-    session->settings_version = 1;
-    for (size_t i = 0; i < session->schema->setting_count; i++)
-        if (!value_store(&session->settings[i], &session->schema->settings[i].initial, NULL))
-            return false;
-    return true;
-}
-
 static void apply_pending(pt_session *session, size_t number)
 {
     const pt_field *field = &session->schema->settings[number].field;
@@ -78,8 +69,7 @@ pt_value pt_session_pending(const pt_session *session, int setting)
 
 bool pt_session_change_setting(pt_session *session, int setting, pt_value value)
 {
-    const setting_definition *definition =
-        session ? schema_setting(session->schema, setting) : NULL;
+    const pt_schema_setting *definition = session ? schema_setting(session->schema, setting) : NULL;
     if (!definition || !fields_accept(&definition->field, &value))
         return false;
     bool locked = definition->per_room && session->room > 0;

@@ -5,7 +5,6 @@
 
 #include "peertop/session.h"
 
-bool rooms_init(pt_session *session);
 /* Room 0 means that no room has begun. */
 void rooms_enter(pt_session *session, uint64_t room);
 /* Queues the room and the settings for the players, and shows them to the agent. */

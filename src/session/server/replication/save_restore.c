@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/util.h"
+#include "session/common/fields.h"
 #include "session/schema/schema.h"
-#include "session/server/core/server_peer.h"
 #include "session/server/replication/rooms.h"
 #include "session/server/replication/saved_records.h"
 #include "session/server/replication/server_record.h"
@@ -45,8 +45,8 @@ pt_saved *pt_session_save(const pt_session *session)
     saved->schema_hash = session->schema->hash;
     saved->room = session->room;
     saved->last_record = session->last_record;
-    if (saved_records_copy_values(saved->settings, session->settings, PT_MAX_SETTINGS) &&
-        saved_records_copy_values(saved->pending, session->pending, PT_MAX_SETTINGS) &&
+    if (fields_store_all(saved->settings, session->settings, PT_MAX_SETTINGS) &&
+        fields_store_all(saved->pending, session->pending, PT_MAX_SETTINGS) &&
         save_records(session, saved))
         return saved;
     pt_session_free_saved(saved);
@@ -57,10 +57,8 @@ void pt_session_free_saved(pt_saved *saved)
 {
     if (!saved)
         return;
-    for (saved_record *each = saved->records, *next; each; each = next) {
-        next = each->next;
-        saved_records_free(each);
-    }
+    while (saved->records)
+        saved_records_remove(&saved->records, saved->records);
     values_release(saved->settings, PT_MAX_SETTINGS);
     values_release(saved->pending, PT_MAX_SETTINGS);
     free(saved);
@@ -76,20 +74,10 @@ static bool clear_for(pt_session *session, const pt_saved *saved)
     }
     if (session->room != saved->room)
         rooms_enter(session, saved->room);
-    bool stored = saved_records_copy_values(session->settings, saved->settings, PT_MAX_SETTINGS);
-    stored = stored && saved_records_copy_values(session->pending, saved->pending, PT_MAX_SETTINGS);
+    bool stored = fields_store_all(session->settings, saved->settings, PT_MAX_SETTINGS);
+    stored &= fields_store_all(session->pending, saved->pending, PT_MAX_SETTINGS);
     rooms_publish(session);
     return stored;
-}
-
-static bool restore_record(pt_session *session, const saved_record *record, pt_id id)
-{
-    if (!record->owner)
-        return saved_records_restore(session, record, id, NULL);
-    saved_record *waiting = saved_records_append(&session->unclaimed, record, record->values);
-    if (waiting)
-        waiting->id = id;
-    return waiting != NULL;
 }
 
 bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore how, pt_error *error)
@@ -101,11 +89,16 @@ bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore h
     pt_id last_used = session->last_record;
     session->last_record = MAX(last_used, saved->last_record);
     bool ok = how == PT_RESTORE_ADD || clear_for(session, saved);
-    for (const saved_record *each = saved->records; ok && each; each = each->next)
-        if (how == PT_RESTORE_OVERWRITE || !each->is_player_record)
-            ok = restore_record(session, each, each->id > last_used ? each->id : 0);
+    for (const saved_record *each = saved->records; ok && each; each = each->next) {
+        if (how != PT_RESTORE_OVERWRITE && each->is_player_record)
+            continue;
+        saved_record like = *each;
+        like.id = each->id > last_used ? each->id : 0;
+        ok = like.owner ? saved_records_append(&session->unclaimed, &like, each->values)
+                        : saved_records_restore(session, each, like.id, NULL);
+    }
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (server_peer_find_player(session, peer->entry.id))
+        if (peer->conn && peer->slot != PT_NO_SLOT)
             saved_records_claim(session, peer);
     if (!ok)
         return fail(error, "the session had room for only a part of the saved state");

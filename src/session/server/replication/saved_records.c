@@ -5,40 +5,31 @@
 #include <utlist.h>
 
 #include "base/text.h"
+#include "session/common/fields.h"
 #include "session/schema/schema.h"
 #include "session/server/replication/server_record.h"
-#include "wire/value.h"
 
-void saved_records_free(saved_record *record)
+void saved_records_remove(saved_record **list, saved_record *record)
 {
+    DL_DELETE(*list, record);
     values_release(record->values, record->count);
     free(record->owner);
     free(record);
 }
 
-bool saved_records_copy_values(pt_value *owned, const pt_value *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!value_store(&owned[i], &values[i], NULL))
-            return false;
-    return true;
-}
-
-saved_record *saved_records_append(saved_record **list, const saved_record *like,
-                                   const pt_value *values)
+bool saved_records_append(saved_record **list, const saved_record *like, const pt_value *values)
 {
     saved_record *record = calloc(1, sizeof *record + like->count * sizeof(pt_value));
     if (!record)
-        return NULL;
+        return false;
     *record = *like;
-    record->owner = like->owner ? text_duplicate(like->owner, PT_MAX_TEXT) : NULL;
-    if ((like->owner && !record->owner) ||
-        !saved_records_copy_values(record->values, values, like->count)) {
-        saved_records_free(record);
-        return NULL;
-    }
     DL_APPEND(*list, record);
-    return record;
+    record->owner = like->owner ? text_duplicate(like->owner, PT_MAX_TEXT) : NULL;
+    if ((like->owner && !record->owner) || !fields_store_all(record->values, values, like->count)) {
+        saved_records_remove(list, record);
+        return false;
+    }
+    return true;
 }
 
 /* A private record goes to its owner alone, since its other observers were old peers. */
@@ -73,10 +64,8 @@ void saved_records_claim(pt_session *session, server_peer *peer)
 {
     for (saved_record *each = session->unclaimed, *next; each; each = next) {
         next = each->next;
-        if (belongs_to(each, peer) && saved_records_restore(session, each, each->id, peer)) {
-            DL_DELETE(session->unclaimed, each);
-            saved_records_free(each);
-        }
+        if (belongs_to(each, peer) && saved_records_restore(session, each, each->id, peer))
+            saved_records_remove(&session->unclaimed, each);
     }
 }
 
@@ -84,9 +73,7 @@ void saved_records_discard(pt_session *session, bool only_per_room)
 {
     for (saved_record *each = session->unclaimed, *next; each; each = next) {
         next = each->next;
-        if (!only_per_room || session->schema->types[each->type].per_room) {
-            DL_DELETE(session->unclaimed, each);
-            saved_records_free(each);
-        }
+        if (!only_per_room || session->schema->types[each->type].per_room)
+            saved_records_remove(&session->unclaimed, each);
     }
 }

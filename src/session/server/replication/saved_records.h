@@ -4,8 +4,7 @@
 
 #include "session/server/core/state.h"
 
-/* Peer ids mean nothing to another session, so a record's owner is saved by name, or as the host.
- */
+/* Peer ids mean nothing to another session, so an owner is saved by name, or as the host. */
 typedef struct saved_record {
     struct saved_record *prev, *next;
     pt_id id;
@@ -17,11 +16,9 @@ typedef struct saved_record {
     pt_value values[];
 } saved_record;
 
-/* Appends a copy of `like` that owns its text. NULL if memory runs out. */
-saved_record *saved_records_append(saved_record **list, const saved_record *like,
-                                   const pt_value *values);
-void saved_records_free(saved_record *record);
-bool saved_records_copy_values(pt_value *owned, const pt_value *values, size_t count);
+/* Appends a copy of `like` that owns its text. False if memory runs out. */
+bool saved_records_append(saved_record **list, const saved_record *like, const pt_value *values);
+void saved_records_remove(saved_record **list, saved_record *record);
 /* Adds the record to the session. An `id` of 0 takes a new one. */
 bool saved_records_restore(pt_session *session, const saved_record *saved, pt_id id,
                            server_peer *owner);

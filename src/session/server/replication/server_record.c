@@ -70,7 +70,7 @@ void server_record_set_owner(pt_session *session, server_record *record, server_
     record->view.owner = owner->entry.id;
     record->write_sequence = 0;
     replicas_mark_changed(session, record);
-    replica_ensure(session, owner, record);
+    replica_ensure(owner, record);
     for (replica *copy = record->replicas; copy; copy = copy->next_sibling)
         replica_queue(copy, &copy->peer->to_send_whole);
 }
@@ -120,14 +120,13 @@ bool pt_session_write(pt_session *session, pt_id id, size_t field, pt_value valu
 
 server_record *server_record_find(const pt_session *session, const server_peer *peer, pt_id id)
 {
-    return peer->owned && peer->owned->entry.id == id ? peer->owned
-                                                      : id_map_find(&session->records, id);
+    return peer->owned && peer->owned->entry.id == id ? peer->owned : find(session, id);
 }
 
 static void list_observer(pt_session *session, server_record *record, pt_id id)
 {
     server_peer *peer = server_peer_find_player(session, id);
-    replica *copy = peer ? replica_ensure(session, peer, record) : NULL;
+    replica *copy = peer ? replica_ensure(peer, record) : NULL;
     if (copy)
         copy->listed = true;
 }
@@ -158,9 +157,8 @@ void server_record_remove(pt_session *session, server_record *record)
 {
     while (record->replicas)
         replica_remove(record->replicas);
-    replicas_link_audience(record, NULL);
-    if (record->values_changed || record->observers_changed)
-        DL_DELETE2(session->changed, record, prev_changed, next_changed);
+    replicas_set_audience(session, record, NULL);
+    DL_DELETE2(session->changed, record, prev_changed, next_changed);
     if (record->owner)
         DL_DELETE2(record->owner->owned, record, prev_owned, next_owned);
     if (record->view.version > 0) /* the agent has not seen an uncommitted record */
@@ -199,7 +197,8 @@ static void raise_version(server_record *record)
     record->view.version++;
     record->hash = fields_hash(record->values, record->type->count);
     for (replica *copy = record->replicas; copy; copy = copy->next_sibling) {
-        replica_mark_outdated(copy);
+        if (!copy->queue || copy->queue == &copy->peer->in_flight)
+            replica_queue(copy, &copy->peer->to_update);
         if (copy->watch)
             desync_diff_save_version(copy);
     }
@@ -209,7 +208,7 @@ static void replicate_to_all(pt_session *session, server_record *record)
 {
     for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
         if (peer->slot != PT_NO_SLOT)
-            replica_ensure(session, peer, record);
+            replica_ensure(peer, record);
 }
 
 void server_record_commit_all(pt_session *session)

@@ -25,7 +25,7 @@ static void count_mismatch(pt_session *session, replica *copy, uint64_t version)
     if (++copy->mismatches < MISMATCHES_TO_DIVERGE) {
         /* In a large world, the player could take minutes to report this record again. */
         if (link_backlog(peer->conn) < PLAY_MAX_BACKLOG)
-            server_peer_send_id(session, peer, PLAY_RECHECK, copy->entry.id);
+            server_peer_send_id(peer, PLAY_RECHECK, copy->entry.id);
     } else if (peer->diverged++ == 0 && !peer->desync_diff) {
         desync_diff_start(session, copy, version);
     }
@@ -50,7 +50,7 @@ void sync_check_report(pt_session *session, server_peer *peer, message *report)
         count_mismatch(session, copy, version);
     }
     if (server_peer_sync(peer) != before || peer->diverged != diverged_before)
-        agent_bridge_sync(session, peer);
+        agent_bridge_sync(peer);
 }
 
 void pt_session_set_auto_resync(pt_session *session, bool on)
@@ -61,26 +61,23 @@ void pt_session_set_auto_resync(pt_session *session, bool on)
     agent_bridge_status(session);
 }
 
-/* A copy that still differed after a resync is left for an admin to investigate. */
-static void resync_if_diverged(pt_session *session, server_peer *peer)
+void sync_update(pt_session *session, server_peer *peer)
 {
-    if (server_peer_sync(peer) != PT_SYNC_DIVERGED || peer->resync.failed ||
-        session->now_ms < peer->auto_resync_ms)
+    if (peer->unchecked_until_ms && session->now_ms >= peer->unchecked_until_ms) {
+        peer->unchecked_until_ms = 0;
+        agent_bridge_sync(peer);
+    }
+    desync_diff_update(session, peer);
+    if (peer->resync.room != session->room)
+        resync_finish(session, peer, PT_RESYNC_ROOM_CHANGED);
+    else if (session->now_ms >= peer->resync.deadline_ms)
+        resync_finish(session, peer, PT_RESYNC_DEADLINE);
+    /* A copy that still differed after a resync is left for an admin to investigate. */
+    if (!session->auto_resync || server_peer_sync(peer) != PT_SYNC_DIVERGED ||
+        peer->resync.failed || session->now_ms < peer->auto_resync_ms)
         return;
     peer->auto_resync_ms = session->now_ms + AUTO_RESYNC_APART_MS;
     if (pt_session_resync(session, peer->entry.id, NULL))
         events_emit(session, "resync", peer, "%s is being resynced, because " AUTO_RESYNC " is on",
                     peer->name);
-}
-
-void sync_update(pt_session *session, server_peer *peer)
-{
-    if (peer->unchecked_until_ms && session->now_ms >= peer->unchecked_until_ms) {
-        peer->unchecked_until_ms = 0;
-        agent_bridge_sync(session, peer);
-    }
-    desync_diff_update(session, peer);
-    resync_check_limits(session, peer);
-    if (session->auto_resync)
-        resync_if_diverged(session, peer);
 }
