@@ -1,4 +1,4 @@
-#include "session/common/labels_reasons.h"
+#include "session/common/reasons.h"
 
 #include "base/util.h"
 #include "peertop/node.h"

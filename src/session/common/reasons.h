@@ -1,6 +1,6 @@
 /* The names and texts of the reasons for closing a connection, and of a node's states. */
-#ifndef SESSION_COMMON_LABELS_REASONS_H
-#define SESSION_COMMON_LABELS_REASONS_H
+#ifndef SESSION_COMMON_REASONS_H
+#define SESSION_COMMON_REASONS_H
 
 #include "peertop/session.h"
 

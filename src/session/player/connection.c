@@ -1,6 +1,6 @@
 #include "session/player/connection.h"
 
-#include "session/common/labels_reasons.h"
+#include "session/common/reasons.h"
 #include "session/player/state.h"
 
 void player_connection_close(pt_player *player, pt_reason reason)

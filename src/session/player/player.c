@@ -9,7 +9,7 @@
 #include "net/enet/udp_transport.h"
 #include "net/tcp/tcp_transport.h"
 #include "net/websocket/websocket.h"
-#include "session/common/labels_reasons.h"
+#include "session/common/reasons.h"
 #include "session/player/connection.h"
 #include "session/player/copy.h"
 #include "session/player/exchange.h"

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "os/clock.h"
-#include "session/common/labels_reasons.h"
+#include "session/common/reasons.h"
 
 enum { MAX_RECENT_TEXT = 2048 };
 

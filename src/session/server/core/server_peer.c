@@ -3,7 +3,7 @@
 #include <utlist.h>
 
 #include "base/text.h"
-#include "session/common/labels_reasons.h"
+#include "session/common/reasons.h"
 #include "session/server/accounts/accounts.h"
 
 server_peer *server_peer_find(const pt_session *session, pt_id id)

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "os/safe_text.h"
 #include "session/common/join_crypto.h"
-#include "session/common/labels_reasons.h"
+#include "session/common/reasons.h"
 #include "session/schema/schema.h"
 #include "session/server/accounts/accounts.h"
 #include "session/server/core/server_peer.h"
