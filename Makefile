@@ -70,7 +70,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,tests/unit,*.c))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
-FUZZ_SUPPORT := $(call objects,$(filter-out tests/fuzz/fuzz_%,$(wildcard tests/fuzz/*.c)))
+FUZZ_SUPPORT := $(call objects,tests/fuzz/support/*.c)
 TEST_FOLDERS := $(filter-out $(patsubst %,tests/%/,games harm install oom),$(sort $(dir $(wildcard tests/*/test_*.py)) tests/unit/ tests/e2e/))
 # The tests that run a work queue, or the demo's thread.
 THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/report_writer.c session/logins.c) \
@@ -226,7 +226,7 @@ $(BUILD)/tests/oom/scenarios: $(call objects,tests/oom/*.c) $(BUILD)/parts.a
 $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) -o $@
 
-# The wrapped functions are in tests/fuzz/harness.c. They keep a fuzzer off the network.
+# The wrapped functions are in tests/fuzz/support/harness.c. They keep a fuzzer off the network.
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_SUPPORT) $(BUILD)/tests/support.a $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) \
 		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=admin_listen,--wrap=socket_address_lookup -o $@

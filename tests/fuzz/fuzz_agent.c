@@ -1,7 +1,7 @@
 /* Sends an owner's frames to a real agent, after a real handshake. A mirror must accept everything
  * that the agent sends back. A part's flags give a pause, and whether to reconnect. */
 #include "base/words.h"
-#include "fuzz/fake_conn.h"
+#include "fuzz/support/fake_conn.h"
 
 enum { PAUSE = 3, RECONNECT = 0xfc };
 

@@ -1,6 +1,6 @@
 /* Feeds raw ENet datagrams to the acknowledgement parser and the link meter, by placing them in the
  * ENetHost's receive buffer. Its one peer has port 0, so no probe can be sent. */
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "net/enet/host_monitor.h"
 #include "net/enet/probe.h"
 

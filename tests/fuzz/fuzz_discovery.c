@@ -1,7 +1,7 @@
 /* Parses a datagram as a discovery query and as an answer. No socket is opened. */
 #include "base/text.h"
 #include "base/util.h"
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "session/discovery/lan.h"
 
 static const lan_nonce asked = {{1, 2, 3, 4, 5, 6, 7, 8}};

@@ -1,5 +1,5 @@
 /* Sends request, input and snapshot messages to a real session and a real player. */
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "peertop/exchange.h"
 #include "session/common/protocol.h"
 #include "session/server/core/server_peer.h"

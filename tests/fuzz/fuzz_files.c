@@ -3,7 +3,7 @@
 
 #include "cli/cmd/commands.h"
 #include "config/builtin.h"
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 
 static char path[600];
 

@@ -2,7 +2,7 @@
  * match no row, and `not` must match exactly the rows that the filter does not. */
 #include "console/filter/review.h"
 #include "console/filter/sorted_rows.h"
-#include "fuzz/fake_conn.h"
+#include "fuzz/support/fake_conn.h"
 
 enum { KINDS = ROWS_SESSIONS + 1 };
 

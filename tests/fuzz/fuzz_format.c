@@ -1,6 +1,6 @@
 /* Feeds raw datagrams to the gateway's detection of compression, checksums and packet sizes, by
  * placing them in the ENetHost's receive buffer. It is never serviced, so nothing is sent. */
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "gateway/proxy/datagram_format.h"
 
 static ENetHost *host;

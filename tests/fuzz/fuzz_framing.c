@@ -1,7 +1,7 @@
 /* Feeds bytes to the TCP or WebSocket framing at either end. However they are split into reads, the
  * same messages must come out. */
 #include "base/util.h"
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "net/websocket/websocket.h"
 
 enum { WEBSOCKET = 1, DIALLED = 2, GREETED = 4 }; /* the first byte; the second splits reads */

@@ -1,6 +1,6 @@
 /* The input is a game profile, a NUL, then packets for it. */
 #include "config/builtin.h"
-#include "fuzz/traffic.h"
+#include "fuzz/support/traffic.h"
 #include "game/review/review.h"
 
 /* Seeds a game profile without its comments, where most mutations would be wasted. */

@@ -2,7 +2,7 @@
  * against a real client. Each part is sent raw, encrypted, or encrypted and then altered. The real
  * end must not accept an unknown key, or continue after an altered message. */
 #include "console/client/client.h"
-#include "fuzz/fake_conn.h"
+#include "fuzz/support/fake_conn.h"
 #include "storage/keys.h"
 
 enum { AS_SESSION = 1, AS_STRANGER = 2 }; /* the first byte */

@@ -2,7 +2,7 @@
  * it. */
 #include <locale.h>
 
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "tui/term/key_decoder.h"
 #include "tui/widgets/editor.h"
 

@@ -4,7 +4,7 @@
 #include "console/filter/sorted_rows.h"
 #include "console/text/format.h"
 #include "console/text/text_width.h"
-#include "fuzz/fake_conn.h"
+#include "fuzz/support/fake_conn.h"
 #include "mirror/history_messages.h"
 #include "mirror/keyframe.h"
 

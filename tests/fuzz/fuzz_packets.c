@@ -1,6 +1,6 @@
 /* Decodes packets with the repository's game profiles. The first byte selects one. */
 #include "config/builtin.h"
-#include "fuzz/traffic.h"
+#include "fuzz/support/traffic.h"
 
 static rig rigs[32];
 static uint8_t count;

@@ -3,8 +3,8 @@
  * connections, and the seeds are their real messages. Nothing sent on another connection may
  * disconnect the host. A stranger's part is sent inside a real handshake, as a hello or a
  * welcome. */
-#include "fuzz/harness.h"
-#include "fuzz/sealed.h"
+#include "fuzz/support/harness.h"
+#include "fuzz/support/sealed.h"
 #include "relay/rules.h"
 #include "session/player/player.h"
 #include "session/server/accounts/account_name.h"

@@ -1,7 +1,7 @@
 /* The input is a recording: raw bytes, or any messages wrapped in entries with valid checksums. */
 #include <stdio.h>
 
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "history/file_format.h"
 #include "history/history_capture.h"
 #include "history/recording.h"

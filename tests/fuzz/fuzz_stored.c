@@ -1,6 +1,6 @@
 /* Fuzzes invites, the state folder's files, a player's pin file, and the edit that `peertop join`
  * makes to a profile. */
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 
 #include <sodium.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "console/commands/command_line.h"
 #include "console/filter/sorted_rows.h"
 #include "console/profile/macro.h"
-#include "fuzz/fake_conn.h"
+#include "fuzz/support/fake_conn.h"
 
 static session_mirror *mirror;
 static profile settings;

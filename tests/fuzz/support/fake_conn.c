@@ -1,4 +1,4 @@
-#include "fuzz/fake_conn.h"
+#include "fuzz/support/fake_conn.h"
 
 #include "mirror/apply.h"
 #include "storage/keys.h"

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_FAKE_CONN_H
 #define TESTS_FUZZ_FAKE_CONN_H
 
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "mirror/mirror.h"
 #include "net/noise_conn.h"
 

@@ -1,4 +1,4 @@
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 
 #include <enet/enet.h>
 #include <ftw.h>

@@ -1,4 +1,4 @@
-#include "fuzz/sealed.h"
+#include "fuzz/support/sealed.h"
 
 #include "session/common/join_crypto.h"
 #include "session/player/player.h"

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_SEALED_H
 #define TESTS_FUZZ_SEALED_H
 
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "peertop/session.h"
 
 /* Joins the session on fuzz_net(), which `tick` updates, then disconnects. True if admitted. */

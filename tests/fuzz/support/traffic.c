@@ -1,4 +1,4 @@
-#include "fuzz/traffic.h"
+#include "fuzz/support/traffic.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_TRAFFIC_H
 #define TESTS_FUZZ_TRAFFIC_H
 
-#include "fuzz/harness.h"
+#include "fuzz/support/harness.h"
 #include "game/track/tracker.h"
 
 typedef struct rig {
