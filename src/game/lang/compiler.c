@@ -1,7 +1,6 @@
 #include "game/lang/compiler.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "app/xalloc.h"

@@ -11,20 +11,6 @@ typedef enum decode_result {
     PACKET_IMITATION /* a player sent a packet that only the gateway may send */
 } decode_result;
 
-struct decoder;
-
-typedef struct packet_in {
-    const uint8_t *data;
-    size_t size;
-    unsigned channel;
-    unsigned from; /* FROM_PLAYER or FROM_SERVER */
-    datum *memory; /* its connection's remembered values; `remember` changes them */
-    buffer *trace; /* gets the fields as text; may be NULL */
-    /* Called for each message that some command may be waiting for. May be NULL. */
-    void (*on_confirmation)(void *user, const layout *message, unsigned from, struct decoder *read);
-    void *user;
-} packet_in;
-
 /* A step that changes what is tracked, such as `update`, with its evaluated values. */
 typedef struct effect {
     const step *step;
@@ -43,6 +29,18 @@ typedef struct decoder {
     size_t field_count, field_capacity;
 } decoder;
 
+typedef struct packet_in {
+    const uint8_t *data;
+    size_t size;
+    unsigned channel;
+    unsigned from; /* FROM_PLAYER or FROM_SERVER */
+    datum *memory; /* its connection's remembered values; `remember` changes them */
+    buffer *trace; /* gets the fields as text; may be NULL */
+    /* Called for each message that some command may be waiting for. May be NULL. */
+    void (*on_confirmation)(void *user, const layout *message, unsigned from, decoder *read);
+    void *user;
+} packet_in;
+
 decoder decoder_open(const game_profile *profile);
 void decoder_close(decoder *self);
 /* Keeps the effects of each message that was read completely, and none for PACKET_IMITATION. */
@@ -50,9 +48,5 @@ decode_result decode(decoder *self, const packet_in *packet);
 /* For packet_in.on_confirmation: adds an effect, which is dropped if an enclosing message fails. */
 void decoder_add_confirmation(decoder *self, const step *confirm, pt_id call);
 const char *decode_result_name(decode_result result);
-
-/* For decode_steps.c, which calls back for a `packets` field. */
-struct decode_state;
-void decode_messages(struct decode_state *self, bytes_in in, bool back_to_back);
 
 #endif

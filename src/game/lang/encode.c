@@ -41,8 +41,7 @@ static bool put_bytes(encode_state *self, const char *bytes, uint64_t size)
     for (size_t i = 0; i < size; i++, self->at++) {
         if (self->at == self->out->size)
             buffer_append(self->out, "", 1);
-        if (self->out->failed)
-            out_of_memory();
+        xcheck_ok(!self->out->failed);
         self->out->data[self->at] = (char)(self->out->data[self->at] | (bytes ? bytes[i] : 0));
     }
     return true;
@@ -72,8 +71,7 @@ static bool coerce(encode_state *self, const step *field, datum *given)
         *value = kind == PT_TEXT ? pt_text("") : (pt_value){.kind = kind, .as.vector = {0}};
     } else if (kind == PT_TEXT && value->kind != PT_TEXT) {
         buffer text = {0};
-        datum_append(&text, given);
-        *value = scope_copy(self->names, pt_text(buffer_text(&text)));
+        *value = scope_copy(self->names, datum_as(given, PT_TEXT, &text));
         buffer_free(&text);
     } else if (kind != PT_TEXT && value->kind == PT_TEXT) {
         int label = field->labels ? labels_find_label(field->labels, value->as.text) : -1;
@@ -132,11 +130,11 @@ static bool write_group(encode_state *self, const step *field)
         return write_field(self, &terminator);
     }
     size_t bindings = self->names->count;
+    if (rounds > MAX_FIELDS)
+        return fail(self->error, "%s repeats too often", field->key);
     for (; rounds > 0; rounds--) {
         if (field->layout->has_value)
             scope_bind(self->names, SYMBOL_VALUE, choose_value(self, field));
-        if (rounds > MAX_FIELDS)
-            return fail(self->error, "%s repeats too often", field->key);
         if (!write_layout(self, field->layout))
             return false;
         if (field->layout->has_value || field->times.count)
@@ -212,13 +210,11 @@ static bool write_steps(encode_state *self, const layout *steps, open_length *op
 
 bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
 {
-    encode_state *self = xcalloc(1, sizeof *self);
+    encode_state *self = xmalloc(sizeof *self);
+    *self = (encode_state){.names = names, .out = out, .error = error};
     size_t bindings = names->count;
     bool ok = true;
     bool stable = false;
-    self->names = names;
-    self->out = out;
-    self->error = error;
     names->offsets = self->last.offsets;
     /* A placeholder for the first pass, large enough that `@name - 3` is not negative. */
     for (size_t i = 0; i < MAX_SYMBOLS; i++)
@@ -236,5 +232,7 @@ bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
     }
     names->offsets = NULL;
     free(self);
-    return ok || fail_in(error, "cannot build %s: ", message->name);
+    if (!ok)
+        error_prefix(error, "cannot build %s: ", message->name);
+    return ok;
 }

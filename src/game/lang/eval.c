@@ -47,9 +47,9 @@ void scope_reset(scope *self, const datum *memory, const char *peer)
 
 pt_value scope_copy(scope *self, pt_value value)
 {
-    size_t size = value.kind == PT_TEXT ? strlen(value.as.text) + 1 : 0;
-    if (size == 0)
+    if (value.kind != PT_TEXT)
         return value;
+    size_t size = strlen(value.as.text) + 1;
     if (size > sizeof self->text - self->text_used) {
         self->overflowed = true;
         return pt_none();
@@ -172,8 +172,7 @@ static bool compare(const datum *left, const datum *right, int *sign)
     }
     pt_value a = to_comparable(left, right);
     pt_value b = to_comparable(right, left);
-    double x;
-    double y;
+    double x, y;
     if (!value_number(&a, &x) || !value_number(&b, &y) || isnan(x) || isnan(y))
         return false;
     /* An f32 field holds the nearest float to 0.1, and is still meant to equal it. */
@@ -233,12 +232,4 @@ pt_value datum_as(const datum *given, pt_kind kind, buffer *scratch)
     buffer_truncate(scratch, 0);
     datum_append(scratch, given);
     return pt_text(buffer_text(scratch));
-}
-
-unsigned mask_shift(uint64_t mask)
-{
-    unsigned shift = 0;
-    while (mask && !(mask >> shift & 1))
-        shift++;
-    return shift;
 }

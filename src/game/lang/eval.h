@@ -65,7 +65,5 @@ bool datum_equal(const datum *a, const datum *b);
 pt_value datum_as(const datum *given, pt_kind kind, buffer *scratch);
 /* Appends its label if it has one, or else its value. */
 void datum_append(buffer *out, const datum *shown);
-/* The position of a mask's lowest bit. */
-unsigned mask_shift(uint64_t mask);
 
 #endif

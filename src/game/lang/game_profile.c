@@ -11,30 +11,28 @@
 #include "game/lang/parse_sections.h"
 #include "os/fs.h"
 
-static void *add_named(compiler *self, const ini_section *section, void *items, size_t *count,
+static void *add_named(compiler *self, const char *name, void *items, size_t *count,
                        size_t item_size)
 {
-    if (compiler_lookup(self, "", section->name, items, *count, item_size)) {
-        (void)ini_fail(self->error, section, section->line, "the name %s is already taken",
-                       section->name);
+    if (compiler_lookup(self, "", name, items, *count, item_size)) {
+        error_set(self->error, "the name %s is already taken", name);
         return NULL;
     }
     void *item = (char *)items + (*count)++ * item_size;
-    *(const char **)item = compiler_strdup(self, section->name);
+    *(const char **)item = compiler_strdup(self, name);
     return item;
 }
 
-#define ADD(items, count) add_named(self, section, out->items, &out->count, sizeof *out->items)
+#define ADD(items, count) add_named(self, name, out->items, &out->count, sizeof *out->items)
 
 /* Creates a section's item, so that other sections can refer to it before it is parsed. */
-static void *declare(compiler *self, const ini_section *section, int kind)
+static void *declare(compiler *self, const char *name, int kind)
 {
     game_profile *out = self->out;
     if (kind == SECTION_GAME)
         return out;
-    if (!name_valid(section->name, "") || (kind <= SECTION_PACKET && strchr(section->name, '-'))) {
-        (void)ini_fail(self->error, section, section->line,
-                       "a name is one word of letters, digits and _");
+    if (!name_valid(name, "") || (kind <= SECTION_PACKET && strchr(name, '-'))) {
+        error_set(self->error, "a name is one word of letters, digits and _");
         return NULL;
     }
     if (kind == SECTION_RECORD)
@@ -72,15 +70,14 @@ static bool check_names(const compiler *self, const char *path)
 
 static void init_profile(compiler *self, const ini_file *file)
 {
-    static const char *const own[] = {
+    static const char *const built_in[] = {
         "_", "value", "peer", "admin", "connect_data", "own_connect_data", "slot", "(about)"};
     game_profile *out = self->out;
-    for (size_t i = 0; i < COUNT(own); i++)
+    for (size_t i = 0; i < COUNT(built_in); i++)
         out->symbols[out->symbol_count++] =
-            (symbol_info){.name = own[i], .memory = -1, .defined = i != SYMBOL_SLOT};
+            (symbol_info){.name = built_in[i], .memory = -1, .defined = i != SYMBOL_SLOT};
     out->symbols[SYMBOL_CONNECT_DATA].memory = (int)out->memory_size++;
-    size_t sections = file->count;
-    size_t entries = 0;
+    size_t sections = file->count, entries = 0;
     for (size_t i = 0; i < sections; i++)
         entries += file->sections[i].count;
     out->places = compiler_alloc(self, entries, sizeof *out->places);
@@ -96,9 +93,11 @@ static bool compile(compiler *self, const ini_file *file)
     int *kinds = compiler_alloc(self, file->count, sizeof *kinds);
     void **items = compiler_alloc(self, file->count, sizeof *items);
     for (size_t i = 0; i < file->count; i++) {
-        kinds[i] = ini_section_kind(&file->sections[i], SECTIONS, self->error);
-        if (kinds[i] < 0 || !(items[i] = declare(self, &file->sections[i], kinds[i])))
+        const ini_section *section = &file->sections[i];
+        if ((kinds[i] = ini_section_kind(section, SECTIONS, self->error)) < 0)
             return false;
+        if (!(items[i] = declare(self, section->name, kinds[i])))
+            return ini_blame(self->error, section, section->line);
     }
     if (!ini_find_section(file, "game"))
         return fail(self->error, "%s:1: a game profile needs a [game] section with its name",

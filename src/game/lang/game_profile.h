@@ -102,6 +102,12 @@ typedef struct step {
     bool simple; /* a field that is not text and has no modifier but `as` or `sends` */
 } step;
 
+/* The position of a mask's lowest bit. */
+static inline unsigned mask_shift(uint64_t mask)
+{
+    return mask ? (unsigned)__builtin_ctzll(mask) : 0;
+}
+
 /* How many zeros must follow a field of `size` bytes, for its `pad`. */
 static inline size_t step_padding(const step *field, size_t size)
 {

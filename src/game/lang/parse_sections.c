@@ -92,8 +92,7 @@ static void set_line_to_key(compiler *self, const ini_section *section, const ch
     self->line = entry ? entry->line : section->line;
 }
 
-/* Reads the entries that are in the option table. The others are steps, which [game] cannot have.
- */
+/* Reads the entries that are in the option table. The others are steps, except in [game]. */
 static bool read_options(compiler *self, const ini_section *section, const option *table,
                          void *target)
 {
@@ -221,19 +220,14 @@ static bool read_game(compiler *self, const ini_section *section)
     return true;
 }
 
-static bool is_simple(const step *one)
-{
-    return one->kind == STEP_FIELD && one->type.kind != PT_TEXT && !one->only_if.count &&
-           !one->is.count && !one->size.count && !one->mask && !one->pad && !one->peek &&
-           !one->optional && !one->counts_rest;
-}
-
 static bool read_body(compiler *self, const ini_section *section, const option *table, layout *out)
 {
     if (!read_steps(self, section, table, NULL, &out->steps, &out->count))
         return false;
     for (step *one = out->steps; one < out->steps + out->count; one++) {
-        one->simple = is_simple(one);
+        one->simple = one->kind == STEP_FIELD && one->type.kind != PT_TEXT && !one->only_if.count &&
+                      !one->is.count && !one->size.count && !one->mask && !one->pad && !one->peek &&
+                      !one->optional && !one->counts_rest;
         out->tests += one->kind == STEP_INCLUDE ? MIN(one->layout->tests, 1U << 20)
                                                 : one->kind == STEP_WHEN || one->is.count;
         out->has_value |=

@@ -5,7 +5,6 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "game/lang/eval.h"
 #include "game/lang/parse_values.h"
 
 #define MODIFIERS "is,sends,size,times,until,mask,pad,as,counts,peek,optional,repeated"
@@ -81,7 +80,9 @@ static bool check_constants(compiler *self, const step *field)
     bool fits = field->mask ? wanted.kind == PT_UINT &&
                                   !(wanted.as.natural & ~(field->mask >> mask_shift(field->mask)))
                             : type_can_hold(field->type, wanted);
-    return fits || fail(self->error, "this field can never have the value after \"is\"");
+    if (!fits)
+        return fail(self->error, "this field can never have the value after \"is\"");
+    return true;
 }
 
 static bool check_modifiers(compiler *self, const step *field)
@@ -101,7 +102,7 @@ static bool check_modifiers(compiler *self, const step *field)
         return fail(self->error, "until needs a group that starts with a plain field");
     if (field->size.count && plain && !field->type.sized)
         return fail(self->error, "size is for text, bytes, groups and packets");
-    return !plain || check_constants(self, field);
+    return plain ? check_constants(self, field) : true;
 }
 
 static bool use_group(compiler *self, const char *name, step *out)

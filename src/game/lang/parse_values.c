@@ -44,8 +44,7 @@ const char *tokens_read(compiler *self, const ini_entry *entry)
             buffer_printf(&token, "\"%s", at);
         at = entry->quoted ? "" : take_token(at, &token);
         at += strspn(at, " \t");
-        if (!words_add(&self->tokens, buffer_text(&token)))
-            out_of_memory();
+        xcheck_ok(words_add(&self->tokens, buffer_text(&token)));
         buffer_separate(&form, " ");
         if (buffer_text(&token)[0] == '"')
             quoted_append(&form, token.data + 1);

@@ -1,11 +1,13 @@
 #include "game/review/checks.h"
 
 #include "base/parse.h"
-#include "base/util.h"
 
-static int line_of(const reviewer *self, const step *one)
+static const step_place *place_of(const reviewer *self, const step *one)
 {
-    return reviewer_place(self, one)->line;
+    const step_place *place = self->profile->places;
+    while (place->at != one)
+        place++;
+    return place;
 }
 
 /* Explaining a failure searches the whole game profile, so it is charged to the budget. */
@@ -41,18 +43,18 @@ static const step *find_definition(reviewer *self, const step *first, const step
 static const step *find_below(reviewer *self, const step *use, symbol name)
 {
     reviewer_spend(self, self->profile->place_count / 1024);
-    return find_definition(self, use, reviewer_place(self, use)->section_end, name, 0);
+    return find_definition(self, use, place_of(self, use)->section_end, name, 0);
 }
 
 static void explain_unknown(reviewer *self, const step *use, const term *part)
 {
     const symbol_info *info = &self->profile->symbols[part->name];
     suggestion hint = {.typed = info->name};
-    int line = line_of(self, use);
+    int line = place_of(self, use)->line;
     const step *below = find_below(self, use, part->name);
     if (below) {
         reviewer_fail(self, part, line, true, "\"%s\" is used before line %d gives it a value; %s",
-                      info->name, line_of(self, below),
+                      info->name, place_of(self, below)->line,
                       below == use ? "a step cannot use its own name"
                                    : "move that line above this one");
         return;
@@ -83,7 +85,7 @@ static void check_offset(reviewer *self, const step *use, const term *part)
         reviewer_pass(self, part);
     else if (should_explain(self, part))
         reviewer_fail(
-            self, part, line_of(self, use), true,
+            self, part, place_of(self, use)->line, true,
             "@%s has no value here; it is the offset of a field in a packet that is being built",
             self->profile->symbols[part->name].name);
 }
@@ -131,11 +133,11 @@ static void check_label(reviewer *self, const step *use, const expression *expr,
     else if (!should_explain(self, expr))
         return;
     else if (!last)
-        reviewer_fail(self, expr, line_of(self, use), true,
+        reviewer_fail(self, expr, place_of(self, use)->line, true,
                       "%s is a number with no labels, so it is never \"%s\"", name, hint.typed);
     else
-        reviewer_fail(self, expr, line_of(self, use), true, "%s has no label \"%s\"%s", last->name,
-                      hint.typed, labels_suggest(&hint, last));
+        reviewer_fail(self, expr, place_of(self, use)->line, true, "%s has no label \"%s\"%s",
+                      last->name, hint.typed, labels_suggest(&hint, last));
 }
 
 static void check_compared_label(reviewer *self, const step *use, const expression *text,
@@ -159,15 +161,15 @@ static void check_update(reviewer *self, const step *update)
             reviewer_pass(self, &kind->fields[i]);
         if (!below || !should_explain(self, update))
             continue;
-        const step *end = reviewer_place(self, update)->section_end;
+        const step *end = place_of(self, update)->section_end;
         const step *later = below;
         while (later < end && later->kind != STEP_UPDATE)
             later++;
         if (later == end)
             reviewer_fail(
-                self, update, line_of(self, update), true,
+                self, update, place_of(self, update)->line, true,
                 "%s takes \"%s\" before line %d gives it a value; move this line below that one",
-                update->key, kind->fields[i].name, line_of(self, below));
+                update->key, kind->fields[i].name, place_of(self, below)->line);
     }
 }
 
@@ -214,7 +216,7 @@ static void check_given_value(reviewer *self, const step *field, value_type type
         if (given)
             reviewer_pass(self, let);
         else if (should_explain(self, let))
-            reviewer_fail(self, let, line_of(self, let), false,
+            reviewer_fail(self, let, place_of(self, let)->line, false,
                           "\"%s\" gets its value after %s is sent; move this line above the send",
                           field->key, self->packet->name);
     }
@@ -222,12 +224,106 @@ static void check_given_value(reviewer *self, const step *field, value_type type
 
 void checks_field_value(reviewer *self, const step *field, value_type type)
 {
-    bool is_switch = field->kind == STEP_FIELD && field->type.kind == PT_BOOL;
-    bool is_vector = field->kind == STEP_FIELD && kind_axes(field->type.kind) > 0;
+    pt_kind kind = field->type.kind; /* PT_NONE for a group */
     check_label(self, field, &field->is, type, field->key);
     /* These can also be sent from text, such as "yes" or "1, 2". */
-    type.text |= is_switch || is_vector || (field->kind == STEP_GROUP && !type.labels);
+    type.text |= kind == PT_BOOL || kind_axes(kind) || (field->kind == STEP_GROUP && !type.labels);
     check_label(self, field, &field->sends, type, field->key);
     if (self->encoding && !field->is.count && !field->sends.count)
         check_given_value(self, field, type);
+}
+
+static bool sets_peer(const reviewer *self, const char *what)
+{
+    for (size_t i = 0; i < self->profile->place_count; i++) {
+        const step *one = self->profile->places[i].at;
+        if (one->kind == STEP_PEER && name_equal(one->subject, what))
+            return true;
+    }
+    return false;
+}
+
+static void check_about(reviewer *self, const step_place *about, bool has_slots)
+{
+    symbol name = about->at->name;
+    suggestion hint = {.typed = about->at->subject};
+    if (name == SYMBOL_SLOT && !has_slots)
+        reviewer_fail(self, about, about->line, true,
+                      "no \"peer slot\" step gives any peer a slot");
+    if (name == SYMBOL_SLOT || type_known(self->remembered[name]))
+        return;
+    for (size_t i = 0; i < self->profile->symbol_count; i++)
+        if (type_known(self->remembered[i]))
+            suggest(&hint, self->profile->symbols[i].name);
+    reviewer_fail(self, about, about->line, true, "no step says \"remember %s\"%s", hint.typed,
+                  hint.text);
+}
+
+static void check_detail(reviewer *self, const step_place *detail, bool has_names, bool has_slots)
+{
+    suggestion hint = {.typed = detail->at->subject};
+    suggest_list(&hint, has_names ? "" : "name");
+    suggest_list(&hint, has_slots ? "" : "slot");
+    if (hint.text[0])
+        reviewer_fail(self, detail, detail->line, false, "\"%s\" will be a detail of the peer%s",
+                      hint.typed, hint.text);
+}
+
+static void check_record(reviewer *self, const record_def *kind, const ini_section *section)
+{
+    for (size_t i = 0; i < kind->count && self->budget > 0; i++) {
+        suggestion hint = {.typed = kind->fields[i].name};
+        if (reviewer_has_passed(self, &kind->fields[i]))
+            continue;
+        reviewer_spend(self, self->profile->symbol_count / 4);
+        for (size_t j = 0; j < self->profile->symbol_count; j++)
+            if (self->profile->symbols[j].defined && j != kind->names[i])
+                suggest(&hint, self->profile->symbols[j].name);
+        reviewer_fail(self, &kind->fields[i], section->entries[i].line, false,
+                      "no packet has a field \"%s\" above an \"update %s\"%s", hint.typed,
+                      kind->name, hint.text);
+    }
+}
+
+static bool holds_packets(reviewer *self, const layout *outer, int depth)
+{
+    for (const step *one = outer->steps; one < outer->steps + outer->count && self->budget > 0;
+         one++) {
+        bool has_steps =
+            (one->kind == STEP_GROUP || one->kind == STEP_INCLUDE) && depth < MAX_NESTING;
+        self->budget--;
+        if (one->kind == STEP_PACKETS || (has_steps && holds_packets(self, one->layout, depth + 1)))
+            return true;
+    }
+    return false;
+}
+
+static void check_inside(reviewer *self, const layout *packet, const ini_section *section)
+{
+    if (packet->inside && !holds_packets(self, packet->inside, 0))
+        reviewer_fail(self, section, ini_find(section, "inside")->line, true,
+                      "[packet %s] has no field of the type \"packets\", so nothing is inside it",
+                      packet->inside->name);
+}
+
+void checks_references(reviewer *self, const ini_file *file)
+{
+    bool has_names = sets_peer(self, "name");
+    bool has_slots = sets_peer(self, "slot");
+    for (size_t i = 0; i < self->profile->place_count; i++) {
+        const step_place *place = &self->profile->places[i];
+        if (place->at->kind == STEP_ABOUT)
+            check_about(self, place, has_slots);
+        else if (place->at->kind == STEP_PEER)
+            check_detail(self, place, has_names, has_slots);
+    }
+    const record_def *record = self->profile->records;
+    const layout *packet = self->profile->packets;
+    for (const ini_section *section = file->sections; section < file->sections + file->count;
+         section++) {
+        if (name_equal(section->kind, "record"))
+            check_record(self, record++, section);
+        else if (name_equal(section->kind, "packet"))
+            check_inside(self, packet++, section);
+    }
 }

@@ -1,107 +1,207 @@
 #include "game/review/review.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/xalloc.h"
-#include "base/parse.h"
-#include "game/review/walk.h"
+#include "game/review/checks.h"
 
 enum { STEP_BUDGET = 500000 };
 
-static bool sets_peer(const reviewer *self, const char *what)
+static const value_type any_type = {.number = true, .text = true};
+
+/* An unknown name counts as a number here, so that it is reported only where it is first used. */
+static value_type expression_type(const reviewer *self, const expression *expr)
 {
-    for (size_t i = 0; i < self->profile->place_count; i++) {
-        const step *one = self->profile->places[i].at;
-        if (one->kind == STEP_PEER && name_equal(one->subject, what))
-            return true;
-    }
-    return false;
+    const term *first = expr->terms;
+    if (expr->joins_text || (first->kind == TERM_LITERAL && first->literal.kind == PT_TEXT))
+        return (value_type){.text = true};
+    bool is_name = expr->count == 1 && first->kind == TERM_NAME && !first->subtract;
+    value_type type = is_name ? reviewer_type_of(self, first->name) : (value_type){0};
+    type.number |= !type_known(type);
+    return type;
 }
 
-static void check_about(reviewer *self, const step_place *about, bool has_slots)
+static void bind_name(reviewer *self, symbol name, value_type type, const step *from)
 {
-    symbol name = about->at->name;
-    suggestion hint = {.typed = about->at->subject};
-    if (name == SYMBOL_SLOT && !has_slots)
-        reviewer_fail(self, about, about->line, true,
-                      "no \"peer slot\" step gives any peer a slot");
-    if (name == SYMBOL_SLOT || type_known(self->remembered[name]))
+    if (name != SYMBOL_IGNORED && reviewer_spend(self, self->name_count / 64))
+        *PUSH(self->names, self->name_count) =
+            (typed_name){.name = name, .type = type, .from = from};
+}
+
+static void walk_steps(reviewer *self, const step *steps, size_t count);
+
+static value_type walk_group(reviewer *self, const step *field)
+{
+    size_t before = self->name_count;
+    bool repeats = field->times.count || field->until.count || field->repeated;
+    if (self->encoding && field->layout->has_value)
+        bind_name(self, SYMBOL_VALUE, any_type, NULL);
+    walk_steps(self, field->layout->steps, field->layout->count);
+    value_type value = reviewer_type_since(self, SYMBOL_VALUE, before);
+    if (repeats || field->layout->has_value)
+        self->name_count = before;
+    return repeats || !field->layout->has_value ? (value_type){0} : value;
+}
+
+static void walk_field(reviewer *self, const step *field)
+{
+    bool is_text = field->kind == STEP_FIELD && field->type.kind == PT_TEXT;
+    value_type type = field->kind == STEP_GROUP ? walk_group(self, field)
+                                                : (value_type){.number = !is_text, .text = is_text};
+    if (!type_known(type))
         return;
+    type = reviewer_with_labels(self, type, field->labels);
+    checks_field_value(self, field, type);
+    bind_name(self, field->name, type, field);
+}
+
+static void record_nested_scope(reviewer *self)
+{
+    value_type **nested_scopes = &self->nested_scopes[self->packet - self->profile->packets];
+    if (self->encoding || !reviewer_spend(self, MAX_SYMBOLS / 16))
+        return;
+    if (!*nested_scopes)
+        *nested_scopes = xcalloc(MAX_SYMBOLS, sizeof **nested_scopes);
     for (size_t i = 0; i < self->profile->symbol_count; i++)
-        if (type_known(self->remembered[i]))
-            suggest(&hint, self->profile->symbols[i].name);
-    reviewer_fail(self, about, about->line, true, "no step says \"remember %s\"%s", hint.typed,
-                  hint.text);
+        self->learned |= type_merge(&(*nested_scopes)[i], self->outer[i]);
+    for (size_t i = 0; i < self->name_count; i++)
+        self->learned |= type_merge(&(*nested_scopes)[self->names[i].name], self->names[i].type);
 }
 
-static void check_detail(reviewer *self, const step_place *detail, bool has_names, bool has_slots)
+static void walk_steps(reviewer *self, const step *steps, size_t count)
 {
-    suggestion hint = {.typed = detail->at->subject};
-    suggest_list(&hint, has_names ? "" : "name");
-    suggest_list(&hint, has_slots ? "" : "slot");
-    if (hint.text[0])
-        reviewer_fail(self, detail, detail->line, false, "\"%s\" will be a detail of the peer%s",
-                      hint.typed, hint.text);
-}
-
-static void check_record(reviewer *self, const record_def *kind, const ini_section *section)
-{
-    for (size_t i = 0; i < kind->count && self->budget > 0; i++) {
-        suggestion hint = {.typed = kind->fields[i].name};
-        if (reviewer_has_passed(self, &kind->fields[i]))
+    self->depth++;
+    for (const step *one = steps; one < steps + count && self->depth <= MAX_NESTING; one++) {
+        if (!reviewer_spend(self, 1))
+            break;
+        if (self->encoding && (one->kind > STEP_LET || one->kind == STEP_WHEN))
             continue;
-        reviewer_spend(self, self->profile->symbol_count / 4);
-        for (size_t j = 0; j < self->profile->symbol_count; j++)
-            if (self->profile->symbols[j].defined && j != kind->names[i])
-                suggest(&hint, self->profile->symbols[j].name);
-        reviewer_fail(self, &kind->fields[i], section->entries[i].line, false,
-                      "no packet has a field \"%s\" above an \"update %s\"%s", hint.typed,
-                      kind->name, hint.text);
+        checks_step(self, one);
+        if (one->kind == STEP_FIELD || one->kind == STEP_GROUP)
+            walk_field(self, one);
+        else if (one->kind == STEP_PACKETS)
+            record_nested_scope(self);
+        else if (one->kind == STEP_INCLUDE)
+            walk_steps(self, one->layout->steps, one->layout->count);
+        else if (one->kind == STEP_LET)
+            bind_name(self, one->name, expression_type(self, &one->value), one);
+        else if (one->kind == STEP_REMEMBER)
+            self->learned |=
+                type_merge(&self->remembered[one->name], expression_type(self, &one->value));
     }
+    self->depth--;
 }
 
-static bool holds_packets(reviewer *self, const layout *outer, int depth)
+static bool can_hold(const layout *outer, const layout *inner)
 {
-    for (const step *one = outer->steps; one < outer->steps + outer->count && self->budget > 0;
-         one++) {
-        bool has_steps =
-            (one->kind == STEP_GROUP || one->kind == STEP_INCLUDE) && depth < MAX_NESTING;
-        self->budget--;
-        if (one->kind == STEP_PACKETS || (has_steps && holds_packets(self, one->layout, depth + 1)))
-            return true;
-    }
-    return false;
+    bool shares_channel = false;
+    for (size_t i = 0; i < sizeof outer->channels.bits; i++)
+        shares_channel |= (outer->channels.bits[i] & inner->channels.bits[i]) != 0;
+    if (inner->inside)
+        return inner->inside == outer;
+    return outer != inner &&
+           (inner->from == FROM_GATEWAY || (outer->from & inner->from && shares_channel));
 }
 
-static void check_inside(reviewer *self, const layout *packet, const ini_section *section)
+/* Leaves the packet's names in scope. */
+static void walk_decoding(reviewer *self, const layout *packet)
 {
-    if (packet->inside && !holds_packets(self, packet->inside, 0))
-        reviewer_fail(self, section, ini_find(section, "inside")->line, true,
-                      "[packet %s] has no field of the type \"packets\", so nothing is inside it",
-                      packet->inside->name);
+    const game_profile *profile = self->profile;
+    memset(self->outer, 0, profile->symbol_count * sizeof *self->outer);
+    reviewer_spend(self, profile->packet_count / 64);
+    for (size_t i = 0; i < profile->packet_count; i++) {
+        if (!self->nested_scopes[i] || !can_hold(&profile->packets[i], packet) ||
+            !reviewer_spend(self, MAX_SYMBOLS / 16))
+            continue;
+        for (size_t name = 0; name < profile->symbol_count; name++)
+            type_merge(&self->outer[name], self->nested_scopes[i][name]);
+    }
+    self->name_count = 0;
+    self->packet = packet;
+    walk_steps(self, packet->steps, packet->count);
 }
 
-/* The checks that need no scope. They use what the walk has learned. */
-static void check_references(reviewer *self, const ini_file *file)
+static void walk_encoding(reviewer *self, const game_command *sender, const layout *packet)
 {
-    bool has_names = sets_peer(self, "name");
-    bool has_slots = sets_peer(self, "slot");
-    for (size_t i = 0; i < self->profile->place_count; i++) {
-        const step_place *place = &self->profile->places[i];
-        if (place->at->kind == STEP_ABOUT)
-            check_about(self, place, has_slots);
-        else if (place->at->kind == STEP_PEER)
-            check_detail(self, place, has_names, has_slots);
+    size_t before = self->name_count;
+    self->encoding = true;
+    self->sender = sender;
+    self->packet = packet;
+    walk_steps(self, packet->steps, packet->count);
+    self->encoding = false;
+    self->sender = NULL;
+    self->name_count = before;
+}
+
+static void begin_call(reviewer *self)
+{
+    memset(self->outer, 0, self->profile->symbol_count * sizeof *self->outer);
+    self->name_count = 0;
+    bind_name(self, SYMBOL_ADMIN, (value_type){.text = true}, NULL);
+}
+
+/* The condition of a `confirm` sees the packet's fields, and the command's values as asked.NAME. */
+static void walk_confirmation(reviewer *self, const step *confirm, const value_type *asked)
+{
+    walk_decoding(self, confirm->layout);
+    for (size_t i = 0; i < self->profile->symbol_count; i++)
+        if (type_known(asked[i]))
+            bind_name(self, (symbol)i, asked[i], NULL);
+    checks_step(self, confirm);
+}
+
+static void walk_command(reviewer *self, const game_command *command)
+{
+    const game_profile *profile = self->profile;
+    value_type asked[MAX_SYMBOLS] = {{0}};
+    bool is_text = command->field.kind == PT_TEXT;
+    begin_call(self);
+    for (size_t i = 0; i < command->argument_count; i++)
+        bind_name(self, command->arguments[i], any_type, NULL);
+    if (command->is_setting)
+        bind_name(self, SYMBOL_VALUE,
+                  reviewer_with_labels(self, (value_type){.number = !is_text, .text = is_text},
+                                       command->labels),
+                  NULL);
+    for (const step *one = command->steps; one < command->steps + command->count; one++) {
+        if (one->kind != STEP_CONFIRM)
+            walk_steps(self, one, 1);
+        if (one->kind == STEP_SEND)
+            walk_encoding(self, command, one->layout);
     }
-    const record_def *record = self->profile->records;
-    const layout *packet = self->profile->packets;
-    for (const ini_section *section = file->sections; section < file->sections + file->count;
-         section++) {
-        if (name_equal(section->kind, "record"))
-            check_record(self, record++, section);
-        else if (name_equal(section->kind, "packet"))
-            check_inside(self, packet++, section);
-    }
+    for (size_t i = 0; i < profile->symbol_count; i++)
+        if (profile->symbols[i].asked)
+            asked[i] = reviewer_type_of(self, profile->symbols[i].asked);
+    for (const step *one = command->steps; one < command->steps + command->count && self->budget;
+         one++)
+        if (one->kind == STEP_CONFIRM)
+            walk_confirmation(self, one, asked);
+}
+
+/* Visits the steps in every order that the gateway can run them, assuming that each `if` holds, and
+ * checks each step against the names in scope. */
+static void walk_profile(reviewer *self)
+{
+    const game_profile *profile = self->profile;
+    self->nested_scopes = xcalloc(profile->packet_count + 1, sizeof(value_type *));
+    self->remembered[SYMBOL_PEER].text = true;
+    self->remembered[SYMBOL_CONNECT_DATA].number = true;
+    self->remembered[SYMBOL_OWN_CONNECT_DATA].number = true;
+    /* A packet may use what a later one remembers. */
+    do {
+        self->learned = false;
+        for (size_t i = 0; i < profile->packet_count && reviewer_spend(self, 1); i++)
+            walk_decoding(self, &profile->packets[i]);
+    } while (self->learned && self->budget);
+    for (size_t i = 0; i < profile->command_count && reviewer_spend(self, 16); i++)
+        walk_command(self, &profile->commands[i]);
+    begin_call(self);
+    if (profile->own_hello)
+        walk_encoding(self, NULL, profile->own_hello);
+    for (size_t i = 0; i < profile->packet_count; i++)
+        free(self->nested_scopes[i]);
+    free(self->nested_scopes);
 }
 
 bool review_game_profile(const ini_file *file, words *findings)
@@ -109,14 +209,13 @@ bool review_game_profile(const ini_file *file, words *findings)
     pt_error error;
     game_profile *profile = game_profile_compile(file, &error);
     if (!profile) {
-        *PUSH(findings->items, findings->count) = xformat("%s", error.text);
+        xcheck_ok(words_add(findings, error.text));
         return false;
     }
-    reviewer *self = xcalloc(1, sizeof *self);
-    self->profile = profile;
-    self->budget = STEP_BUDGET;
+    reviewer *self = xmalloc(sizeof *self);
+    *self = (reviewer){.profile = profile, .budget = STEP_BUDGET};
     walk_profile(self);
-    check_references(self, file);
+    checks_references(self, file);
     bool ok = self->budget == 0 || reviewer_report(self, file->path, findings);
     reviewer_free(self);
     game_profile_free(profile);

@@ -56,24 +56,10 @@ value_type reviewer_with_labels(const reviewer *self, value_type type, const lab
     return type;
 }
 
-const step_place *reviewer_place(const reviewer *self, const step *one)
-{
-    const step_place *place = self->profile->places;
-    while (place->at != one)
-        place++;
-    return place;
-}
-
 static check *find_check(reviewer *self, const void *subject)
 {
     check *found = id_map_find(&self->checks, (uintptr_t)subject);
-    if (found)
-        return found;
-    found = xcalloc(1, sizeof *found);
-    found->entry.id = (uintptr_t)subject;
-    if (!id_map_add(&self->checks, &found->entry))
-        out_of_memory();
-    return found;
+    return found ? found : xcheck(id_map_create(&self->checks, (uintptr_t)subject, sizeof *found));
 }
 
 void reviewer_pass(reviewer *self, const void *subject)

@@ -46,7 +46,6 @@ bool type_merge(value_type *into, value_type more);
 
 /* False once the budget is used up. */
 bool reviewer_spend(reviewer *self, size_t steps);
-const step_place *reviewer_place(const reviewer *self, const step *one);
 /* A name's type, from all that is in scope, or from only the names at or after `floor`. */
 value_type reviewer_type_of(const reviewer *self, symbol name);
 value_type reviewer_type_since(const reviewer *self, symbol name, size_t floor);

@@ -6,7 +6,6 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "game/track/tracked_records.h"
 
 enum { SAME_EVENT_MS = 1000 };
 
@@ -145,13 +144,13 @@ void effects_apply(tracker *self, tracked_peer *source, bool from_player, const 
         else if (action->kind == STEP_REMEMBER && about >= 0 && subject)
             memory_store(self->profile, subject->memory, action->name, &one->value);
         else if (action->kind == STEP_UPDATE)
-            tracked_records_update(self, action->index, &one->value.value,
-                                   decoded->fields ? decoded->fields + one->first_field : NULL,
-                                   from_player || about >= 0, subject);
+            tracker_update_record(self, action->index, &one->value.value,
+                                  decoded->fields ? decoded->fields + one->first_field : NULL,
+                                  from_player || about >= 0, subject);
         else if (action->kind == STEP_DELETE)
-            tracked_records_delete(self, action->index, &one->value.value);
+            tracker_delete_record(self, action->index, &one->value.value);
         else if (action->kind == STEP_CLEAR)
-            tracked_records_clear(self, action->index);
+            tracker_clear_records(self, action->index);
         else if (action->kind == STEP_SETTING)
             set_setting(self, one, &scratch);
         else if (action->kind == STEP_FACT)

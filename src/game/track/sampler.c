@@ -9,5 +9,7 @@ bool sampler_wants(sampler *self, const packet_in *packet, decode_result result,
     uint64_t kind = (uint64_t)packet->size << 24 | packet->channel << 16 | packet->from << 12 |
                     (unsigned)result << 8 | (packet->size ? packet->data[0] : 0U);
     ratelimit *own = &self->kinds[(kind * 0x9e3779b97f4a7c15U >> 32) % COUNT(self->kinds)];
-    return ratelimit_take(own, kind_rate, now_ms) && ratelimit_take(&self->all, total_rate, now_ms);
+    if (!ratelimit_take(own, kind_rate, now_ms))
+        return false;
+    return ratelimit_take(&self->all, total_rate, now_ms);
 }

@@ -11,7 +11,7 @@ typedef struct sampler {
     ratelimit kinds[512];
 } sampler;
 
-/* Call it with PACKET_KNOWN before decoding; after a no, again with any other result. */
+/* Call it with PACKET_KNOWN before decoding; if that is refused, again with any other result. */
 bool sampler_wants(sampler *self, const packet_in *packet, decode_result result, uint64_t now_ms);
 
 #endif

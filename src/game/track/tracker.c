@@ -3,13 +3,118 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <utlist.h>
 
 #include "app/xalloc.h"
-#include "game/track/tracked_records.h"
+#include "base/hash.h"
 #include "os/safe_text.h"
 
 static const ratelimit_rule event_rate = {.burst = 50, .period_ms = 100};
+
+enum { MAX_TRACKED = 100000, MAX_OWNED = 10000, KEY_SIZE = 2 + PT_MAX_TEXT };
+
+typedef struct tracked_record {
+    UT_hash_handle hh;
+    pt_id id;
+    tracked_peer *owner;
+    struct tracked_record *prev, *next; /* in its owner's list */
+    uint8_t key[];                      /* the type, then the game's key */
+} tracked_record;
+
+/* A number is the same key whichever integer type carried it. */
+static size_t make_key(size_t type, const pt_value *value, uint8_t key[KEY_SIZE])
+{
+    bool is_text = value->kind == PT_TEXT;
+    uint64_t number = value->kind == PT_BOOL ? value->as.flag : value->as.natural;
+    size_t size = is_text ? strnlen(value->as.text, PT_MAX_TEXT) : sizeof number;
+    key[0] = (uint8_t)type;
+    key[1] = is_text;
+    memcpy(key + 2, is_text ? (const void *)value->as.text : &number, size);
+    return 2 + size;
+}
+
+static tracked_record *find_record(const tracker *self, const uint8_t *key, size_t size)
+{
+    tracked_record *found = NULL;
+    HASH_FIND(hh, self->records, key, (unsigned)size, found);
+    return found;
+}
+
+static void set_owner(tracked_record *record, tracked_peer *owner)
+{
+    if (record->owner == owner)
+        return;
+    if (record->owner) {
+        DL_DELETE(record->owner->records, record);
+        record->owner->record_count--;
+    }
+    record->owner = owner;
+    if (owner) {
+        DL_APPEND(owner->records, record);
+        owner->record_count++;
+    }
+}
+
+static tracked_record *add_record(tracker *self, const uint8_t *key, size_t size)
+{
+    tracked_record *record = xcalloc(1, sizeof *record + size);
+    record->id = ++self->last_record;
+    memcpy(record->key, key, size);
+    HASH_ADD_KEYPTR(hh, self->records, record->key, (unsigned)size, record);
+    xcheck_ok(HASH_ADDED(record));
+    return record;
+}
+
+static void remove_record(tracker *self, tracked_record *record)
+{
+    set_owner(record, NULL);
+    pt_agent_remove_record(self->agent, record->id);
+    /* NOLINTNEXTLINE(clang-analyzer-*): it cannot tell that the record is in the table */
+    HASH_DELETE(hh, self->records, record);
+    free(record);
+}
+
+void tracker_update_record(tracker *self, size_t type, const pt_value *key, const datum *fields,
+                           bool sets_owner, tracked_peer *owner)
+{
+    uint8_t bytes[KEY_SIZE];
+    size_t size = make_key(type, key, bytes);
+    tracked_record *record = find_record(self, bytes, size);
+    bool has_room = HASH_COUNT(self->records) < MAX_TRACKED &&
+                    !(sets_owner && owner && owner->record_count >= MAX_OWNED);
+    if (!record && !has_room)
+        return;
+    record = record ? record : add_record(self, bytes, size);
+    if (sets_owner)
+        set_owner(record, owner);
+    pt_agent_set_record(self->agent, record->id, (int)type, record->owner ? record->owner->id : 0,
+                        NULL);
+    const record_def *kind = &self->profile->records[type];
+    buffer scratch = {0};
+    for (size_t i = 0; i < kind->count; i++)
+        if (fields[i].value.kind != PT_NONE)
+            pt_agent_set_field(self->agent, record->id, i,
+                               datum_as(&fields[i], kind->fields[i].kind, &scratch));
+    buffer_free(&scratch);
+}
+
+void tracker_delete_record(tracker *self, size_t type, const pt_value *key)
+{
+    uint8_t bytes[KEY_SIZE];
+    tracked_record *record = find_record(self, bytes, make_key(type, key, bytes));
+    if (record)
+        remove_record(self, record);
+}
+
+void tracker_clear_records(tracker *self, size_t type)
+{
+    for (tracked_record *record = self->records, *next; record; record = next) {
+        next = record->hh.next;
+        if (type == SIZE_MAX || record->key[0] == type)
+            remove_record(self, record);
+    }
+}
 
 bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, pt_error *error)
 {
@@ -25,7 +130,7 @@ bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, p
 /* With no connection left no packets are seen, so what was learned would only become stale. */
 static void clear_game_state(tracker *self)
 {
-    tracked_records_clear(self, SIZE_MAX);
+    tracker_clear_records(self, SIZE_MAX);
     for (size_t i = 0; i < self->profile->command_count; i++)
         if (self->profile->commands[i].is_setting)
             pt_agent_set_setting(self->agent, self->profile->commands[i].name, pt_none());
@@ -72,7 +177,10 @@ void tracker_set_slot(tracker *self, tracked_peer *peer, int64_t slot)
 void tracker_remove_peer(tracker *self, tracked_peer *peer)
 {
     tracker_set_slot(self, peer, PT_NO_SLOT);
-    tracked_records_remove_owned(self, peer);
+    for (tracked_record *record = peer->records, *next; record; record = next) {
+        next = record->next;
+        remove_record(self, record);
+    }
     pt_agent_remove_peer(self->agent, peer->id);
     if (peer == self->own)
         self->own = NULL;
@@ -87,9 +195,8 @@ void tracker_remove_peer(tracker *self, tracked_peer *peer)
 
 tracked_peer *tracker_find_peer(const tracker *self, pt_id id)
 {
-    tracked_peer *found = self->peers;
-    while (found && found->id != id)
-        found = found->next;
+    tracked_peer *found;
+    DL_SEARCH_SCALAR(self->peers, found, id, id);
     return found;
 }
 

@@ -65,6 +65,14 @@ void tracked_peer_append_name(buffer *out, const tracked_peer *peer);
 void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id peer,
                    const char *text);
 
+/* A record is found by its type and the game's own key. This creates it if need be, and sets the
+ * fields that have a value. Its owner changes only with `sets_owner`, and NULL is then no owner. */
+void tracker_update_record(tracker *self, size_t type, const pt_value *key, const datum *fields,
+                           bool sets_owner, tracked_peer *owner);
+void tracker_delete_record(tracker *self, size_t type, const pt_value *key);
+/* Removes the records of one type, or all of them if `type` is SIZE_MAX. */
+void tracker_clear_records(tracker *self, size_t type);
+
 /* Copies each peer's counters into its details in the agent. */
 void tracker_publish_counters(const tracker *self);
 
