@@ -5,9 +5,7 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
-#include "bot/as_host.h"
-#include "bot/as_player.h"
-#include "bot/inject_desync.h"
+#include "bot/behaviour.h"
 #include "bot/steering.h"
 
 enum {
@@ -42,21 +40,17 @@ static void emit(const bot *self, bot_event event)
         self->on_event(self->user, &event);
 }
 
-static const char *null_if_empty(const char *id)
-{
-    return *id ? id : NULL;
-}
-
 static void on_admitted(void *user, pt_id peer, int32_t slot)
 {
     bot *self = user;
+    const char *map = pt_player_map(self->player), *gamemode = pt_player_gamemode(self->player);
     self->admitted_ms = self->now_ms;
     self->random.state = peer;
     emit(self, (bot_event){.kind = BOT_ADMITTED,
                            .id = peer,
                            .slot = slot,
-                           .map = null_if_empty(pt_player_map(self->player)),
-                           .gamemode = null_if_empty(pt_player_gamemode(self->player)),
+                           .map = *map ? map : NULL,
+                           .gamemode = *gamemode ? gamemode : NULL,
                            .resume_token = pt_player_resume_token(self->player)});
 }
 
@@ -161,23 +155,17 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
     return connected;
 }
 
-static uint64_t max_sleep_ms(const bot_params *params)
-{
-    if (params->config->latency || params->config->jitter)
-        return DELAYED_SLEEP_MS;
-    return params->in_crowd ? CROWD_SLEEP_MS : MAX_SLEEP_MS;
-}
-
 bot *bot_start(const bot_params *params, pt_error *error)
 {
     const bot_config *config = params->config;
+    uint64_t sleep_ms = params->in_crowd ? CROWD_SLEEP_MS : MAX_SLEEP_MS;
     bot *self = xmalloc(sizeof *self);
     *self = (bot){.game = params->game,
                   .name = xcheck(text_duplicate(params->name, PT_MAX_TEXT)),
                   .on_event = params->on_event,
                   .user = params->user,
                   .move_ms = (uint64_t)(1000 / config->rate),
-                  .sleep_ms = max_sleep_ms(params),
+                  .sleep_ms = config->latency || config->jitter ? DELAYED_SLEEP_MS : sleep_ms,
                   .phase_ms = (uint64_t)(params->phase * 1000 / (double)config->rate),
                   .in_crowd = params->in_crowd,
                   .drift_after = config->drift_after,

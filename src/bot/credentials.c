@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "net/address.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "session/common/join_crypto.h"
@@ -13,25 +14,17 @@
 
 enum { LONGEST_FILE = 4096 };
 
-static bool take_secret(credentials *self, const buffer *file, pt_error *error)
-{
-    const char *text = buffer_text(file);
-    size_t size = strcspn(text, "\r\n");
-    if (size == 0 || size > PT_MAX_TEXT || size + strspn(text + size, "\r\n") != file->size)
-        return fail(error, "%s must hold one line of 1 to %d bytes", self->secret_file,
-                    PT_MAX_TEXT);
-    self->secret = xstrndup(text, size);
-    return true;
-}
-
 static bool read_secret(credentials *self, pt_error *error)
 {
     buffer file = {0};
     bool ok = os_read_file(self->secret_file, LONGEST_FILE, &file, error);
-    if (ok)
-        ok = take_secret(self, &file, error);
+    const char *text = buffer_text(&file);
+    size_t size = strcspn(text, "\r\n");
+    if (ok && (size == 0 || size > PT_MAX_TEXT || size + strspn(text + size, "\r\n") != file.size))
+        ok = fail(error, "%s must hold one line of 1 to %d bytes", self->secret_file, PT_MAX_TEXT);
+    self->secret = ok ? xstrndup(text, size) : NULL;
     join_crypto_wipe(&file);
-    return ok || fail_in(error, "the secret: ");
+    return ok;
 }
 
 static bool name_pin_file(credentials *self, const char *address, pt_error *error)
@@ -39,8 +32,7 @@ static bool name_pin_file(credentials *self, const char *address, pt_error *erro
     char *folder = os_config_dir(error);
     if (!folder)
         return false;
-    const char *scheme_end = strstr(address, "://");
-    char *name = xstrdup(scheme_end ? scheme_end + 3 : address);
+    char *name = xstrdup(address_without_scheme(address));
     for (char *at = name; *at; at++)
         *at = (char)(isalnum((unsigned char)*at) || strchr(".-", *at) ? tolower(*at) : '_');
     self->pin_file = xformat("%s/pins/%s.json", folder, name);
@@ -54,7 +46,7 @@ bool credentials_open(credentials *self, const char *address, bool has_host_toke
     if (self->session_key && self->pin_file)
         return fail(error, "give --session-key or --pin-file, not both");
     if (self->secret_file && !read_secret(self, error))
-        return false;
+        return fail_in(error, "the secret: ");
     if ((self->secret || has_host_token) && !self->session_key && !self->pin_file &&
         !name_pin_file(self, address, error))
         return false;

@@ -1,7 +1,6 @@
 #include "bot/resume_file.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "app/xalloc.h"
 #include "base/text.h"
@@ -36,7 +35,9 @@ bool resume_file_open(resume_file *self, const char *path, pt_error *error)
         return false;
     self->tokens = json_incref(json_object_get(root, "tokens"));
     json_decref(root);
-    return json_is_object(self->tokens) || json_file_damaged(path, error);
+    if (!json_is_object(self->tokens))
+        return json_file_damaged(path, error);
+    return true;
 }
 
 void resume_file_close(resume_file *self)
@@ -67,25 +68,21 @@ static void write_copy(void *user)
                                   true, &self->write_error);
 }
 
-static bool start_write(resume_file *self, pt_error *error)
-{
-    self->changed = false;
-    self->copy = xcheck(json_deep_copy(self->tokens));
-    if (workqueue_submit(&self->writer, write_copy, self, NULL))
-        return true;
-    json_decref(self->copy);
-    return fail(error, "cannot start a thread to write %s", self->path);
-}
-
 bool resume_file_save(resume_file *self, bool wait, pt_error *error)
 {
-    if (!self->writer.pending && self->changed && !start_write(self, error))
-        return false;
+    if (!self->writer.pending && self->changed) {
+        self->changed = false;
+        self->copy = xcheck(json_deep_copy(self->tokens));
+        if (!workqueue_submit(&self->writer, write_copy, self, NULL)) {
+            json_decref(self->copy);
+            return fail(error, "cannot start a thread to write %s", self->path);
+        }
+    }
     if (wait)
         workqueue_wait(&self->writer, OS_FOREVER);
-    if (!workqueue_collect(&self->writer))
-        return true;
-    return self->saved || fail(error, "%s", self->write_error.text);
+    if (workqueue_collect(&self->writer) && !self->saved)
+        return fail(error, "%s", self->write_error.text);
+    return true;
 }
 
 bool resume_file_is_idle(const resume_file *self)

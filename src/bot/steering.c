@@ -27,9 +27,8 @@ bool steering_start(steering *self, pt_player *player, const bot_config *config,
     int64_t behind_ms = BEHIND_MS + config->latency / 2 + config->jitter;
     *self = (steering){.player = player, .behind_ms = (double)behind_ms};
     if (!pt_player_add_method(player, &waypoint, error) ||
-        !pt_player_add_method(player, &smoothness, error))
-        return false;
-    if (!pt_player_add_input_stream(player, STREAM_STEERING, error))
+        !pt_player_add_method(player, &smoothness, error) ||
+        !pt_player_add_input_stream(player, STREAM_STEERING, error))
         return false;
     return pt_player_add_snapshot_stream(player, STREAM_SPARK, EXTRAPOLATE_MS, error);
 }

@@ -3,8 +3,8 @@
 #ifndef BOT_STEERING_H
 #define BOT_STEERING_H
 
+#include "bot/behaviour.h"
 #include "bot/config.h"
-#include "bot/turn.h"
 #include "peertop/exchange.h"
 
 typedef struct steering {
