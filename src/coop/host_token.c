@@ -1,7 +1,6 @@
 #include "coop/host_token.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "app/xalloc.h"
 #include "os/fs.h"
@@ -36,5 +35,7 @@ bool host_token_read(const char *path, char **out, pt_error *error)
     if (ok)
         ok = take_token(path, &text, out, error);
     buffer_free(&text);
-    return ok || fail_in(error, "the host token: ");
+    if (!ok)
+        error_prefix(error, "the host token: ");
+    return ok;
 }

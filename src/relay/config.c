@@ -1,8 +1,11 @@
 #include "relay/config.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/logfile.h"
+#include "app/xalloc.h"
+#include "base/parse.h"
 #include "coop/host_token.h"
 #include "net/address.h"
 #include "net/websocket/websocket.h"
@@ -92,10 +95,25 @@ const option relay_options[] = {
     {0},
 };
 
+static const option mod_options[] = {
+    {OPTION("kind", OPTION_CHOICE, declared_mod, kind), .initial = "mod",
+     .choices = "mod,map,gamemode"},
+    {0},
+};
+
 bool relay_config_init(relay_config *config, pt_error *error)
 {
     *config = (relay_config){0};
     return options_init(relay_options, config, error);
+}
+
+static bool declare_mod(mod_catalog *mods, const ini_section *section, pt_error *error)
+{
+    if (!pt_session_check_id(section->name, error))
+        return ini_blame(error, section, section->line);
+    declared_mod *added = PUSH(mods->declared, mods->declared_count);
+    *added = (declared_mod){.id = xstrdup(section->name), .kind = MOD_PLAIN};
+    return options_read(mod_options, added, section, error);
 }
 
 bool relay_config_read(relay_config *config, const ini_file *file, pt_error *error)
@@ -105,19 +123,79 @@ bool relay_config_read(relay_config *config, const ini_file *file, pt_error *err
         int kind = ini_section_kind(section, "relay,mod AUTHOR:NAME", error);
         if (kind < 0)
             return false;
-        if (!(kind == MOD_SECTION ? mod_catalog_declare(&config->mods, section, error)
+        if (!(kind == MOD_SECTION ? declare_mod(&config->mods, section, error)
                                   : options_read(relay_options, config, section, error)))
             return false;
     }
     return true;
 }
 
+static bool is_needed(const mod_catalog *mods, const char *id)
+{
+    char item[INI_LONGEST_LINE];
+    for (const char *list = mods->needed; list_next(&list, item, sizeof item);)
+        if (strcmp(item, id) == 0)
+            return true;
+    return false;
+}
+
+static bool check_choice(const mod_catalog *mods, const char *id, mod_kind kind, pt_error *error)
+{
+    const char *wanted = kind == MOD_MAP ? "map" : "gamemode";
+    for (size_t i = 0; i < mods->declared_count; i++)
+        if (strcmp(mods->declared[i].id, id) == 0 && mods->declared[i].kind != (int)kind)
+            return fail(error, "%s is chosen as the %s, but [mod %s] lacks \"kind = %s\"", id,
+                        wanted, id, wanted);
+    return true;
+}
+
+/* With no choice made, takes the first needed mod of that kind. A gamemode must be the only one. */
+static bool choose(const mod_catalog *mods, char **choice, mod_kind kind, pt_error *error)
+{
+    if (*choice)
+        return check_choice(mods, *choice, kind, error);
+    buffer list = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < mods->declared_count; i++) {
+        const declared_mod *mod = &mods->declared[i];
+        if (mod->kind != (int)kind || !is_needed(mods, mod->id))
+            continue;
+        buffer_printf(&list, "%s%s", count ? ", " : "", mod->id);
+        if (count++ == 0)
+            *choice = xstrdup(mod->id);
+    }
+    bool ambiguous = kind == MOD_GAMEMODE && count > 1;
+    if (ambiguous)
+        error_set(error,
+                  "%zu gamemodes are possible; choose one with --gamemode, or with gamemode in "
+                  "[relay]: %s",
+                  count, buffer_text(&list));
+    buffer_free(&list);
+    return !ambiguous;
+}
+
+/* Fills in `needed`, `map` and `gamemode` from the declared mods, where they were not set. */
+static bool resolve_mods(mod_catalog *mods, pt_error *error)
+{
+    char item[PT_MAX_NAME + 1];
+    if (!mods->needed) {
+        buffer list = {0};
+        for (size_t i = 0; i < mods->declared_count; i++)
+            buffer_printf(&list, "%s%s", i ? ", " : "", mods->declared[i].id);
+        mods->needed = xcheck(buffer_take(&list));
+    }
+    if (list_item(mods->needed, PT_MAX_MODS, item, sizeof item))
+        return fail(error, "a session can need at most %d mods; list fewer in --mods", PT_MAX_MODS);
+    if (!choose(mods, &mods->gamemode, MOD_GAMEMODE, error))
+        return false;
+    return choose(mods, &mods->map, MOD_MAP, error);
+}
+
 bool relay_config_resolve(relay_config *config, pt_error *error)
 {
     if (config->ws_port >= 0 && !websocket_framing(error))
         return fail_in(error, "--ws-port: ");
-    if (!mod_catalog_resolve(&config->mods, error) ||
-        !coop_open(&config->game, config->schema, error))
+    if (!resolve_mods(&config->mods, error) || !coop_open(&config->game, config->schema, error))
         return false;
     if (config->simulate && config->game.types[GAME_ENEMY] < 0)
         return fail(error, "--simulate makes enemies, and %s has no type named Enemy",
@@ -128,7 +206,9 @@ bool relay_config_resolve(relay_config *config, pt_error *error)
 void relay_config_free(relay_config *config)
 {
     options_free(relay_options, config);
-    mod_catalog_free(&config->mods);
+    for (size_t i = 0; i < config->mods.declared_count; i++)
+        free(config->mods.declared[i].id);
+    free(config->mods.declared);
     coop_close(&config->game);
     free(config->host_token);
 }
@@ -141,12 +221,15 @@ bool relay_config_check(const ini_file *file, buffer *canonical, pt_error *error
     bool ok = relay_config_init(&config, error);
     if (ok)
         ok = relay_config_read(&config, file, error);
-    if (ok && !mod_catalog_resolve(&config.mods, error))
+    if (ok && !resolve_mods(&config.mods, error))
         ok = fail_in(error, "%s: ", file->path);
     if (ok) {
         buffer_puts(canonical, "[relay]\n");
         options_write(relay_options, &config, canonical);
-        mod_catalog_write(&config.mods, canonical);
+    }
+    for (size_t i = 0; ok && i < config.mods.declared_count; i++) {
+        buffer_printf(canonical, "\n[mod %s]\n", config.mods.declared[i].id);
+        options_write(mod_options, &config.mods.declared[i], canonical);
     }
     relay_config_free(&config);
     return ok;

@@ -4,7 +4,21 @@
 
 #include "config/options.h"
 #include "coop/game.h"
-#include "relay/mod_catalog.h"
+
+typedef enum mod_kind { MOD_PLAIN, MOD_MAP, MOD_GAMEMODE } mod_kind;
+
+typedef struct declared_mod {
+    char *id;
+    int kind; /* a mod_kind */
+} declared_mod;
+
+/* The mods that the config file declares, and the mods, map and gamemode chosen from them. */
+typedef struct mod_catalog {
+    declared_mod *declared;
+    size_t declared_count;
+    char *needed; /* ids with commas between them */
+    char *map, *gamemode;
+} mod_catalog;
 
 typedef struct relay_config {
     char *file;

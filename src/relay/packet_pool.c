@@ -4,51 +4,51 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#ifndef __has_feature /* which is how clang tells of ASan */
+#ifndef __has_feature /* clang detects ASan with it; gcc lacks it */
 #define __has_feature(name) 0
 #endif
 
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-enum { IS_USED = 0 };
+enum { POOL_ENABLED = 0 };
 #else
-enum { IS_USED = 1 };
+enum { POOL_ENABLED = 1 };
 #endif
 
-enum { BLOCK_SIZE = 192, BLOCKS = 16384 }; /* past either, malloc() takes over */
+enum { BLOCK_SIZE = 192, BLOCKS = 16384 }; /* beyond either limit, malloc() is used */
 
 typedef union block {
     union block *next;
     _Alignas(64) uint8_t space[BLOCK_SIZE];
 } block;
 
-static block blocks[BLOCKS], *spare;
-static size_t touched;
+static block blocks[BLOCKS], *free_list;
+static size_t blocks_used;
 
-static void *ENET_CALLBACK take(size_t size)
+static void *ENET_CALLBACK pool_alloc(size_t size)
 {
-    block *first = spare;
-    if (size > BLOCK_SIZE || (!first && touched == BLOCKS))
+    block *first = free_list;
+    if (size > BLOCK_SIZE || (!first && blocks_used == BLOCKS))
         return malloc(size);
     if (!first)
-        return &blocks[touched++];
-    spare = first->next;
-    __builtin_prefetch(spare, 1);
+        return &blocks[blocks_used++];
+    free_list = first->next;
+    __builtin_prefetch(free_list, 1);
     return first;
 }
 
-static void ENET_CALLBACK give_back(void *memory)
+static void ENET_CALLBACK pool_free(void *memory)
 {
     if ((uintptr_t)memory - (uintptr_t)blocks >= sizeof blocks) {
         free(memory);
         return;
     }
-    ((block *)memory)->next = spare;
-    spare = memory;
+    ((block *)memory)->next = free_list;
+    free_list = memory;
 }
 
 void packet_pool_install(void)
 {
-    if (IS_USED)
+    if (POOL_ENABLED)
         enet_initialize_with_callbacks(ENET_VERSION,
-                                       &(ENetCallbacks){.malloc = take, .free = give_back});
+                                       &(ENetCallbacks){.malloc = pool_alloc, .free = pool_free});
 }

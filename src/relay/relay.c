@@ -20,7 +20,8 @@ enum {
     CROWD = 64, /* with more players, waking for every packet would take a whole core */
     CROWD_POLL_MS = 4,
     PLAYERS_PER_MS = 4, /* players for each millisecond of send interval: one tick at CROWD */
-    SHUTDOWN_MS = 1000
+    SHUTDOWN_MS = 1000,
+    LISTEN_ADDRESS_SIZE = 72
 };
 
 struct relay {
@@ -63,10 +64,10 @@ static void on_event(void *user, const char *kind, pt_id peer, const char *text)
         log_line(&self->rules.log, PT_LOG_ERROR, "%s: %s", kind, text);
 }
 
-static void announce_report(relay *self)
+static void announce_report(relay *self, bool wait)
 {
     report_outcome outcome;
-    if (!report_writer_collect(self->reports, &outcome))
+    if (!report_writer_collect(self->reports, wait, &outcome))
         return;
     publish_count(self, "reports", self->reports->written);
     if (outcome.path)
@@ -78,8 +79,9 @@ static void announce_report(relay *self)
                        outcome.error.text);
 }
 
-static bool open_agent(relay *self, const relay_config *config, pt_error *error)
+static bool open_agent(relay *self, pt_error *error)
 {
+    const relay_config *config = self->config;
     pt_agent_config agent = {.session = config->session,
                              .admin = config->admin,
                              .state_dir = config->state_dir,
@@ -87,31 +89,27 @@ static bool open_agent(relay *self, const relay_config *config, pt_error *error)
                              .log = self->rules.log.write,
                              .user = self->rules.log.user};
     self->rules.agent = pt_agent_create(&agent, error);
-    if (self->rules.agent && config->simulate)
+    if (config->simulate)
         pt_agent_set_fact(self->rules.agent, "simulated", pt_text("synthetic world"));
     return self->rules.agent != NULL;
 }
 
-enum { LISTEN_ADDRESS_SIZE = 72 };
-
-static const char *listen_address(const relay_config *config, int64_t port,
-                                  char out[LISTEN_ADDRESS_SIZE])
+static const char *listen_address(const char *ip, int64_t port, char out[LISTEN_ADDRESS_SIZE])
 {
-    const char *ip = config->stream_bind ? config->stream_bind : config->bind;
     snprintf(out, LISTEN_ADDRESS_SIZE, strchr(ip, ':') ? "[%s]:%" PRId64 : "%s:%" PRId64, ip, port);
     return port < 0 ? NULL : out;
 }
 
 static bool open_session(relay *self, const char *state_dir, pt_error *error)
 {
-    char address[LISTEN_ADDRESS_SIZE], tcp[LISTEN_ADDRESS_SIZE], ws[LISTEN_ADDRESS_SIZE];
+    char udp[LISTEN_ADDRESS_SIZE], tcp[LISTEN_ADDRESS_SIZE], ws[LISTEN_ADDRESS_SIZE];
     const relay_config *config = self->config;
-    snprintf(address, sizeof address, "%s:%" PRId64, config->bind, config->port);
+    const char *stream_ip = config->stream_bind ? config->stream_bind : config->bind;
     pt_session_config session = {
         .schema = config->game.schema,
-        .address = address,
-        .tcp_address = listen_address(config, config->tcp_port, tcp),
-        .ws_address = listen_address(config, config->ws_port, ws),
+        .address = listen_address(config->bind, config->port, udp),
+        .tcp_address = listen_address(stream_ip, config->tcp_port, tcp),
+        .ws_address = listen_address(stream_ip, config->ws_port, ws),
         .state_dir = state_dir,
         .logins = config->logins,
         .labels = {.build = config->build, .content = config->content, .mod = config->mod},
@@ -134,10 +132,11 @@ static bool open_session(relay *self, const char *state_dir, pt_error *error)
     return true;
 }
 
-static bool advertise(relay *self, const relay_config *config, pt_error *error)
+static bool advertise(relay *self, pt_error *error)
 {
-    pt_advert advert = {.name = config->session, .port = (uint16_t)config->discovery_port};
-    if (!config->advertise)
+    pt_advert advert = {.name = self->config->session,
+                        .port = (uint16_t)self->config->discovery_port};
+    if (!self->config->advertise)
         return true;
     if (!pt_session_advertise(self->rules.session, &advert, error))
         return fail_in(error, "the discovery port (--discovery-port): ");
@@ -149,11 +148,8 @@ static bool advertise(relay *self, const relay_config *config, pt_error *error)
 static bool open_parts(relay *self, const char *state_dir, pt_error *error)
 {
     const relay_config *config = self->config;
-    if (!open_agent(self, config, error))
-        return false;
-    if (!open_session(self, state_dir, error))
-        return false;
-    if (!advertise(self, config, error))
+    if (!open_agent(self, error) || !open_session(self, state_dir, error) ||
+        !advertise(self, error))
         return false;
     const char *report_dir = config->desync_dir ? config->desync_dir : state_dir;
     if (!report_dir) /* local_folder() has set the error */
@@ -230,21 +226,16 @@ static bool is_crowded(const relay *self)
     return pt_session_players(self->rules.session) > CROWD;
 }
 
-static uint32_t send_interval_ms(const relay *self)
-{
-    size_t needed_ms = pt_session_players(self->rules.session) / PLAYERS_PER_MS;
-    return is_crowded(self) ? (uint32_t)MIN(needed_ms, (size_t)(1000 / self->config->crowd_rate))
-                            : 0;
-}
-
 static void run_tick(relay *self, uint64_t now_ms)
 {
-    pt_session_set_send_interval(self->rules.session, send_interval_ms(self));
+    size_t needed_ms = pt_session_players(self->rules.session) / PLAYERS_PER_MS;
+    size_t interval_ms = MIN(needed_ms, (size_t)(1000 / self->config->crowd_rate));
+    pt_session_set_send_interval(self->rules.session, is_crowded(self) ? (uint32_t)interval_ms : 0);
     rules_update(&self->rules, now_ms);
     if (self->config->simulate)
         simulated_world_update(&self->world, &self->rules);
     pt_session_update(self->rules.session, now_ms);
-    announce_report(self);
+    announce_report(self, false);
 }
 
 uint64_t relay_update(relay *self, uint64_t now_ms)
@@ -288,8 +279,7 @@ void relay_close(relay *self)
         uint64_t sleep_ms = relay_update(self, pt_now_ms());
         wait_for_sockets(sockets, relay_sockets(self, sockets), sleep_ms);
     }
-    report_writer_wait(self->reports);
-    announce_report(self);
+    announce_report(self, true);
     log_line(&self->rules.log, PT_LOG_INFO, "stopped");
     relay_free(self);
 }

@@ -18,11 +18,6 @@ report_writer *report_writer_open(const char *folder)
     return self;
 }
 
-void report_writer_wait(report_writer *self)
-{
-    workqueue_wait(&self->queue, OS_FOREVER);
-}
-
 void report_writer_close(report_writer *self)
 {
     if (!self)
@@ -84,9 +79,9 @@ void report_writer_start(report_writer *self, pt_id peer, json_t *content, uint6
         json_decref(content);
 }
 
-bool report_writer_collect(report_writer *self, report_outcome *out)
+bool report_writer_collect(report_writer *self, bool wait, report_outcome *out)
 {
-    if (!self->busy || workqueue_is_busy(&self->queue))
+    if (!self->busy || (!wait && workqueue_is_busy(&self->queue)))
         return false;
     workqueue_close(&self->queue); /* reports are rare, so no thread is kept between them */
     self->busy = false;

@@ -39,9 +39,7 @@ const char *report_writer_refusal(report_writer *self, uint64_t now_ms);
 /* Call it only after report_writer_refusal() returned NULL. It takes over `content`, no part of
  * which may be shared. */
 void report_writer_start(report_writer *self, pt_id peer, json_t *content, uint64_t now_ms);
-/* True once for each report, when its writing has ended. It never waits. */
-bool report_writer_collect(report_writer *self, report_outcome *out);
-/* Waits for a report that is being written, so that it can be collected. */
-void report_writer_wait(report_writer *self);
+/* True once for each report, when its writing has ended. It blocks only with `wait`. */
+bool report_writer_collect(report_writer *self, bool wait, report_outcome *out);
 
 #endif

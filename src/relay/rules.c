@@ -38,22 +38,15 @@ static int64_t read_number(const game_rules *rules, const pt_record *record, coo
     return coop_get(rules->game, record->values, field).as.integer;
 }
 
-static int64_t difficulty(const game_rules *rules)
+/* A setting that the schema lacks is off. */
+static pt_value read_setting(const game_rules *rules, coop_setting which)
 {
-    int setting = rules->game->settings[GAME_DIFFICULTY];
-    return setting < 0 ? DIFFICULTY_OFF : pt_session_setting(rules->session, setting).as.integer;
-}
-
-static bool friendly_fire(const game_rules *rules)
-{
-    int setting = rules->game->settings[GAME_FRIENDLY_FIRE];
-    return setting >= 0 && pt_session_setting(rules->session, setting).as.flag;
+    int setting = rules->game->settings[which];
+    return setting < 0 ? pt_enum(0) : pt_session_setting(rules->session, setting);
 }
 
 static void publish_hits(const game_rules *rules, const game_player *player)
 {
-    if (!rules->agent)
-        return;
     pt_agent_set_peer_detail(rules->agent, player->entry.id, "friendly_hits_landed",
                              pt_uint(player->hits_landed));
     pt_agent_set_peer_detail(rules->agent, player->entry.id, "friendly_hits_refused",
@@ -63,8 +56,7 @@ static void publish_hits(const game_rules *rules, const game_player *player)
 static void add_player(game_rules *rules, game_player *player, pt_id peer)
 {
     player->entry.id = peer;
-    if (!id_map_add(&rules->players, &player->entry))
-        out_of_memory();
+    xcheck_ok(id_map_add(&rules->players, &player->entry));
     publish_hits(rules, player);
 }
 
@@ -115,7 +107,7 @@ static void store_player(game_rules *rules, game_player *player)
     if (!pt_session_peer(rules->session, player->entry.id, &peer) || !*peer.account)
         return;
     bool failed = !pt_session_store_player(rules->session, peer.id, &why);
-    if (failed && !player->store_failing && rules->agent)
+    if (failed && !player->store_failing)
         pt_agent_event(rules->agent, "accounts", peer.id, "%s's record was not stored: %s",
                        peer.account, why.text);
     player->store_failing = failed;
@@ -146,26 +138,17 @@ bool rules_prepare_enemy(const game_rules *rules, pt_value *values)
     if (base < 1 || base > MAX_BASE_HP ||
         !is_valid_position(coop_get(game, values, ENEMY_POSITION)))
         return false;
-    pt_value hp = pt_int(base * hp_percent[difficulty(rules)] / 100);
+    pt_value hp = pt_int(base * hp_percent[read_setting(rules, GAME_DIFFICULTY).as.integer] / 100);
     coop_put(game, values, ENEMY_HP, hp);
     coop_put(game, values, ENEMY_MAX_HP, hp);
     coop_put(game, values, ENEMY_STATE, pt_enum(ENEMY_IDLE));
     return true;
 }
 
-static bool allow_state(const game_rules *rules, const pt_request *request)
-{
-    if (request->values->as.integer == ENEMY_DEAD)
-        return false;
-    if (read_number(rules, request->record, ENEMY_HP) == 0) /* the host does not know yet */
-        *request->values = pt_enum(ENEMY_DEAD);
-    return true;
-}
-
 /* Only the relay may write HP, and the fields that follow from it. */
 static bool allow_write(const game_rules *rules, const pt_request *request)
 {
-    const pt_value *value = request->values;
+    pt_value *value = request->values;
     switch (coop_field_at(rules->game, request->type, request->field)) {
     case PLAYER_MP:
         return value->as.integer >= 0 && value->as.integer <= PLAYER_FULL_MP;
@@ -173,7 +156,11 @@ static bool allow_write(const game_rules *rules, const pt_request *request)
     case ENEMY_POSITION:
         return is_valid_position(*value);
     case ENEMY_STATE:
-        return allow_state(rules, request);
+        if (value->as.integer == ENEMY_DEAD)
+            return false;
+        if (read_number(rules, request->record, ENEMY_HP) == 0) /* the host does not know yet */
+            *value = pt_enum(ENEMY_DEAD);
+        return true;
     case GAME_FIELDS:
         return true;
     default:
@@ -235,7 +222,7 @@ static void hit(game_rules *rules, game_player *attacker, const pt_record *targe
         rules_hurt_enemy(rules, target);
     if (!coop_is_standing(rules->game, target, GAME_PLAYER) || target->id == attacker->record)
         return;
-    if (friendly_fire(rules)) {
+    if (read_setting(rules, GAME_FRIENDLY_FIRE).as.flag) {
         hurt_player(rules, target, HIT_DAMAGE);
         attacker->hits_landed++;
     } else {

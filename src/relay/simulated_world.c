@@ -37,20 +37,14 @@ static void step(simulated_world *world, game_rules *rules, size_t index)
         rules_hurt_enemy(rules, enemy);
 }
 
-/* If a host does join, changing room is left to it. */
-static bool room_is_over(const simulated_world *world, const game_rules *rules)
-{
-    return !pt_session_host(rules->session) &&
-           (pt_session_room(rules->session) == 0 ||
-            rules->now_ms - world->room_began_ms >= SIMULATED_ROOM_MS);
-}
-
 void simulated_world_update(simulated_world *world, game_rules *rules)
 {
     if (rules->now_ms < world->step_due_ms)
         return;
     world->step_due_ms = rules->now_ms + STEP_MS;
-    if (room_is_over(world, rules)) {
+    bool room_is_over = pt_session_room(rules->session) == 0 ||
+                        rules->now_ms - world->room_began_ms >= SIMULATED_ROOM_MS;
+    if (room_is_over && !pt_session_host(rules->session)) { /* a host changes room itself */
         world->room_began_ms = rules->now_ms;
         pt_session_next_room(rules->session);
     }

@@ -66,7 +66,7 @@ static void on_smoothness(void *user, const pt_completion *answer)
     const spark_exchange *self = user;
     double counts[3];
     char text[128];
-    if (!self->rules->agent || !numbers_unpack(answer->payload, counts, COUNT(counts)))
+    if (!numbers_unpack(answer->payload, counts, COUNT(counts)))
         return;
     snprintf(text, sizeof text, "%g interpolated, %g held, %g extrapolated", counts[0], counts[1],
              counts[2]);
@@ -117,6 +117,5 @@ void spark_exchange_start(spark_exchange *self, const game_rules *rules)
     ok &= pt_session_add_method(rules->session, &smoothness, NULL);
     ok &= pt_session_add_input_stream(rules->session, &steering, NULL);
     ok &= pt_session_add_snapshot_stream(rules->session, &sparks, NULL);
-    if (!ok)
-        out_of_memory();
+    xcheck_ok(ok);
 }

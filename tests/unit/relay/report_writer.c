@@ -10,8 +10,7 @@ static report_outcome file_report(report_writer *writer, int number, uint64_t no
     assert_null(report_writer_refusal(writer, now_ms));
     report_writer_start(writer, 7, json_pack("{s:i}", "number", number), now_ms);
     report_outcome outcome;
-    report_writer_wait(writer);
-    require(report_writer_collect(writer, &outcome));
+    require(report_writer_collect(writer, true, &outcome));
     return outcome;
 }
 
