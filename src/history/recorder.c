@@ -46,7 +46,7 @@ static bool flush(recorder *self, pt_error *error)
 bool recorder_open(recorder *self, const char *path, bool replace, bool hide_addresses,
                    pt_error *error)
 {
-    *self = (recorder){.path = path, .rules.hide_addresses = hide_addresses};
+    *self = (recorder){.path = path, .redactor.hide_addresses = hide_addresses};
     os_open_result opened = os_file_create(path, replace, &self->file);
     if (opened == OS_OPEN_EXISTS)
         return refuse_to_replace(path, error);
@@ -67,7 +67,7 @@ bool recorder_open(recorder *self, const char *path, bool replace, bool hide_add
 static bool write_block(recorder *self, const block *info, const buffer *messages, pt_error *error)
 {
     buffer allowed = {0}, stored = {0};
-    redact(&self->rules, messages, &allowed);
+    redact(&self->redactor, messages, &allowed);
     bool ok = stored_block_append(&stored, info, &allowed)
                   ? write_all(self, &stored, error)
                   : fail_to_write(self, "out of memory", error);

@@ -8,7 +8,7 @@
 typedef struct recorder {
     const char *path;
     os_file *file;
-    redactor rules;
+    redactor redactor;
     int64_t last_ms; /* of the last block written; 0 before the first */
     bool failed;
 } recorder;

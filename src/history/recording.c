@@ -35,8 +35,9 @@ static bool load(const history *self, const block *wanted, buffer *out)
     block_header header;
     uint8_t *stored =
         read_block(self->file, wanted->offset, os_file_size(self->file), &header, &(bool){false});
-    bool unchanged = stored && header.info.first_ms == wanted->first_ms;
-    bool ok = unchanged ? stored_block_unpack(&header, stored, out) : false;
+    bool ok = stored && header.info.first_ms == wanted->first_ms; /* or the file has changed */
+    if (ok)
+        ok = stored_block_unpack(&header, stored, out);
     free(stored);
     return ok;
 }

@@ -59,10 +59,10 @@ static void blank_peer(blanker *self, message *in)
     blank_pair(self, details_first ? NULL : details);
 }
 
-static void blank_field(const redactor *rules, blanker *self, message *in)
+static void blank_field(const redactor *filter, blanker *self, message *in)
 {
     uint64_t number = get_uint(in, RECORD_TYPE);
-    size_t field = number < PT_MAX_TYPES ? rules->address_field[number] : 0;
+    size_t field = number < PT_MAX_TYPES ? filter->address_field[number] : 0;
     pt_reader *values = get_key(in, RECORD_VALUES);
     if (!field || !values || pt_read_array(values) < field)
         return;
@@ -71,12 +71,12 @@ static void blank_field(const redactor *rules, blanker *self, message *in)
     blank_next(self, values);
 }
 
-static void blank_addresses(redactor *rules, blanker *self, message *in)
+static void blank_addresses(redactor *filter, blanker *self, message *in)
 {
     if (in->type == ADMIN_TYPE)
-        learn_type(rules, in);
+        learn_type(filter, in);
     else if (in->type == ADMIN_RECORD)
-        blank_field(rules, self, in);
+        blank_field(filter, self, in);
     else if (in->type == ADMIN_PEER)
         blank_peer(self, in);
     else if (in->type == ADMIN_STATUS)

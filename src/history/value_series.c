@@ -39,19 +39,17 @@ static bool note_change(value_series_line *line, int64_t time_ms, const pt_value
     return value_store(&changes[line->change_count++].value, value, NULL);
 }
 
-static double peer_number(const pt_link *link, size_t line)
-{
-    const double figures[VALUE_SERIES_PEER_LINES] = {[VALUE_SERIES_RTT] = link->rtt_ms,
-                                                     [VALUE_SERIES_LOSS] = link->loss_pct,
-                                                     [VALUE_SERIES_IN] = link->in_bytes_per_s,
-                                                     [VALUE_SERIES_OUT] = link->out_bytes_per_s};
-    return figures[line] < 0 ? NAN : figures[line];
-}
-
-static double field_number(const pt_value *value)
+/* The line's value for a peer or a record, whichever is not NULL. */
+static double line_number(const mirror_peer *peer, const mirror_record *record, size_t line)
 {
     double number;
-    return value_number(value, &number) && isfinite(number) ? number : NAN;
+    if (record)
+        return value_number(&record->cells[line].value, &number) && isfinite(number) ? number : NAN;
+    const double figures[] = {[VALUE_SERIES_RTT] = peer->link.rtt_ms,
+                              [VALUE_SERIES_LOSS] = peer->link.loss_pct,
+                              [VALUE_SERIES_IN] = peer->link.in_bytes_per_s,
+                              [VALUE_SERIES_OUT] = peer->link.out_bytes_per_s};
+    return figures[line] < 0 ? NAN : figures[line];
 }
 
 /* Skips a moment at which the row was missing, or its id belonged to a record of another type.
@@ -71,8 +69,7 @@ static bool sample(value_series *self, const mirror_record *shown)
         if (!numbers)
             return false;
         line->numbers = numbers;
-        numbers[self->count] =
-            peer ? peer_number(&peer->link, i) : field_number(&record->cells[i].value);
+        numbers[self->count] = line_number(peer, record, i);
         if (record && !note_change(line, self->reader.at_ms, &record->cells[i].value))
             return false;
     }

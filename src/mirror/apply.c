@@ -287,9 +287,8 @@ static bool apply_record(session_mirror *self, message *in)
     rows_journal(self, id);
     if (is_new && id_map_count(&self->records) < PT_MAX_RECORDS)
         record = rows_add_record(self, id, type);
-    if (!record || !rows_set_owner(self, record, get_uint(in, RECORD_OWNER)))
-        return false;
-    if (!read_observers(record, get_key(in, RECORD_OBSERVERS)))
+    if (!record || !rows_set_owner(self, record, get_uint(in, RECORD_OWNER)) ||
+        !read_observers(record, get_key(in, RECORD_OBSERVERS)))
         return false;
     return read_cells(self, record, get_key(in, RECORD_VALUES), is_new);
 }
@@ -385,6 +384,7 @@ bool mirror_apply(session_mirror *self, message *in, pt_error *error)
         return true;
     }
     if (self->cost > MIRROR_MAX_BYTES)
-        return fail(error, "its data passes the console's limit of %d MiB", MIRROR_MAX_BYTES >> 20);
+        return fail(error, "its data exceeds the console's limit of %d MiB",
+                    MIRROR_MAX_BYTES >> 20);
     return fail(error, "it sent a %s that is malformed or past a limit", kinds[in->type].name);
 }

@@ -9,11 +9,10 @@ static bool replay_note(session_mirror *self, message *in)
 {
     packet_sample packet;
     mirror_feed *feed = get_bool(in, NOTE_IS_PACKET) ? &self->packets : &self->events;
-    if (feed == &self->events || !message_has(in, PACKET_SIZE))
-        return rows_read_event(feed, in, NULL);
-    if (!sample_read(in, &packet))
+    bool has_sample = feed == &self->packets && message_has(in, PACKET_SIZE);
+    if (has_sample && !sample_read(in, &packet))
         return false;
-    return rows_read_event(feed, in, &packet);
+    return rows_read_event(feed, in, has_sample ? &packet : NULL);
 }
 
 static bool replay_mark(session_mirror *self, message *in)

@@ -1,6 +1,5 @@
-/* The extra messages in history and recordings, which hold what the console
- * knows and the session does not. docs/spec/recording-format.md explains them. No number is reused.
- */
+/* The extra messages in history and recordings, which hold what the console knows and the session
+ * does not. docs/spec/recording-format.md explains them. No number is reused. */
 #ifndef MIRROR_HISTORY_MESSAGES_H
 #define MIRROR_HISTORY_MESSAGES_H
 

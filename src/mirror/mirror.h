@@ -92,7 +92,7 @@ typedef struct mirror_stored_row {
     size_t cost;
 } mirror_stored_row;
 
-/* Is called with each message after it has been applied. */
+/* Called with each message after it has been applied. */
 typedef struct mirror_observer {
     void (*notify)(void *user, const message *in);
     void *user;
@@ -131,7 +131,7 @@ typedef struct session_mirror {
 session_mirror *mirror_create(void);
 void mirror_destroy(session_mirror *self);
 
-/* Starts the journal. False if memory runs out. */
+/* False if memory runs out. */
 bool mirror_start_journal(session_mirror *self);
 
 /* These return NULL when there is none. */

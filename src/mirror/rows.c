@@ -19,20 +19,9 @@ void rows_journal_owned(session_mirror *self, pt_id id)
         rows_journal(self, one->entry.id);
 }
 
-static void *add_row(id_map *map, pt_id id, size_t size)
-{
-    id_entry *entry = calloc(1, size);
-    if (entry)
-        entry->id = id;
-    if (entry && id_map_add(map, entry))
-        return entry;
-    free(entry);
-    return NULL;
-}
-
 mirror_peer *rows_add_peer(session_mirror *self, pt_id id)
 {
-    mirror_peer *peer = add_row(&self->peers, id, sizeof *peer);
+    mirror_peer *peer = id_map_create(&self->peers, id, sizeof *peer);
     for (size_t i = 0; peer && i < MIRROR_HISTORY_SECONDS; i++)
         peer->rtt_history[i] = (float)PT_UNKNOWN;
     return peer;
@@ -59,8 +48,8 @@ static id_map *stored_table(session_mirror *self, uint64_t which)
 mirror_stored_row *rows_stored_row(session_mirror *self, uint64_t which, pt_id id)
 {
     id_map *rows = stored_table(self, which);
-    mirror_stored_row *found = rows ? id_map_find(rows, id) : NULL;
-    return found || !rows ? found : add_row(rows, id, sizeof *found);
+    mirror_stored_row *found = id_map_find(rows, id);
+    return found ? found : id_map_create(rows, id, sizeof *found);
 }
 
 void rows_remove_stored_row(session_mirror *self, uint64_t which, pt_id id)
@@ -78,7 +67,7 @@ void rows_remove_stored_row(session_mirror *self, uint64_t which, pt_id id)
 mirror_record *rows_add_record(session_mirror *self, pt_id id, const record_type *type)
 {
     mirror_record *record =
-        add_row(&self->records, id, sizeof *record + type->count * sizeof(mirror_cell));
+        id_map_create(&self->records, id, sizeof *record + type->count * sizeof(mirror_cell));
     if (record)
         record->type = type;
     return record;
@@ -106,7 +95,7 @@ bool rows_set_owner(session_mirror *self, mirror_record *record, pt_id id)
     if (!id)
         return true;
     owner_row *owner = id_map_find(&self->owners, id);
-    if (!owner && !(owner = add_row(&self->owners, id, sizeof *owner)))
+    if (!owner && !(owner = id_map_create(&self->owners, id, sizeof *owner)))
         return false;
     record->owner = id;
     DL_APPEND(owner->records, record);
@@ -205,15 +194,11 @@ void rows_clear(session_mirror *self, admin_table which)
         free(self->settings);
         self->settings = NULL;
     } else if (which == TABLE_PEERS) {
-        for (mirror_peer *peer = id_map_first(&self->peers), *next; peer; peer = next) {
-            next = id_map_next(peer);
+        for (mirror_peer *peer; (peer = id_map_first(&self->peers));)
             rows_remove_peer(self, peer);
-        }
     } else if (which == TABLE_RECORDS) {
-        for (mirror_record *record = id_map_first(&self->records), *next; record; record = next) {
-            next = id_map_next(record);
+        for (mirror_record *record; (record = id_map_first(&self->records));)
             rows_remove_record(self, record);
-        }
     } else if (stored_table(self, which)) {
         for (const id_entry *first; (first = id_map_first(stored_table(self, which)));)
             rows_remove_stored_row(self, which, first->id);

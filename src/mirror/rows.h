@@ -33,7 +33,7 @@ mirror_event *rows_add_event(mirror_feed *feed, int64_t time_ms, const char *kin
 /* Adds an event from a message that has an EVENT's keys. `packet` is NULL unless it is a packet. */
 bool rows_read_event(mirror_feed *feed, message *in, const packet_sample *packet);
 bool rows_set_owner(session_mirror *self, mirror_record *record, pt_id owner);
-/* Finds or adds a ban or an admin. NULL for any other table, or if memory runs out. */
+/* Finds or adds a row of TABLE_BANS or TABLE_ADMINS. NULL if memory runs out. */
 mirror_stored_row *rows_stored_row(session_mirror *self, uint64_t which, pt_id id);
 
 void rows_journal(session_mirror *self, pt_id record);

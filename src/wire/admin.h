@@ -82,7 +82,7 @@ typedef enum outcome {
 
 /* Why a connection was closed, as the transport's close code. */
 typedef enum admin_close {
-    CLOSE_DONE = 0x50540001, /* unlike the codes of a game that is dialled by mistake */
+    CLOSE_DONE = 0x50540001, /* distinct from the close codes that a game might use */
     CLOSE_STOPPING,
     CLOSE_VERSION,
     CLOSE_PROTOCOL,

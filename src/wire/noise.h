@@ -38,8 +38,7 @@ typedef struct noise {
     noise_cipher handshake, sending, receiving;
     key_pair own, ephemeral;
     uint8_t remote_ephemeral[KEY_SIZE];
-    uint8_t
-        remote_key[KEY_SIZE]; /* authenticated, once the message that carries it has been read */
+    uint8_t remote_key[KEY_SIZE]; /* authenticated once its message has been read */
 } noise;
 
 /* libsodium must have been initialised. */

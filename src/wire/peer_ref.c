@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "base/text.h"
 #include "base/util.h"
 #include "os/caseless.h"
 

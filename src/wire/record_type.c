@@ -137,8 +137,10 @@ bool type_read(pt_reader *reader, record_type *out)
     read_string(reader, name, sizeof name);
     size_t count = pt_read_array(reader);
     bool ok = init_type(out, name, count, NULL) && items == 2 && !reader->failed;
-    while (ok && out->count < count && (ok = field_read(reader, &out->fields[out->count])))
-        out->count++;
+    while (ok && out->count < count) {
+        ok = field_read(reader, &out->fields[out->count]);
+        out->count += ok;
+    }
     if (!ok)
         type_release(out);
     return ok;
