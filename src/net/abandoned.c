@@ -10,7 +10,7 @@ void abandoned_report(abandoned_conns *self, uint64_t now_ms, abandoned_handler 
         return;
     char text[200];
     snprintf(text, sizeof text,
-             "gave up %u half-open connection%s: the caller went away, or our answers do not "
+             "gave up %u half-open connection%s: the client went away, or our replies do not "
              "reach it",
              self->count, self->count == 1 ? "" : "s");
     self->count = 0;

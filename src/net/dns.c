@@ -60,8 +60,6 @@ bool dns_result(const dns_lookup *self, socket_address *out, pt_error *error)
 /* The job is never collected, so the queue's thread frees it, and with it the queue's struct. */
 void dns_release(dns_lookup *self)
 {
-    if (!self)
-        return;
-    workqueue queue = self->queue;
-    workqueue_abandon(&queue, free);
+    if (self)
+        workqueue_abandon(&self->queue, free);
 }

@@ -21,11 +21,6 @@ typedef struct pipe_end {
     size_t inbox_bytes;
 } pipe_end;
 
-static pipe_end *end_of(const link_conn *conn)
-{
-    return (pipe_end *)conn->via;
-}
-
 static void pipe_poll(transport *base, uint64_t now_ms, const link_handlers *handlers, void *user)
 {
     pipe_end *self = (pipe_end *)base;
@@ -51,7 +46,7 @@ static void pipe_poll(transport *base, uint64_t now_ms, const link_handlers *han
 
 static void pipe_close(link_conn *conn, uint32_t code)
 {
-    pipe_end *self = end_of(conn);
+    pipe_end *self = (pipe_end *)conn->via;
     if (self->open && self->other) {
         self->other->other_closed = true;
         self->other->close_code = code;
@@ -74,7 +69,7 @@ static void pipe_destroy(transport *base)
 
 static bool pipe_send(link_conn *conn, delivery how, const void *data, size_t size)
 {
-    pipe_end *self = end_of(conn);
+    pipe_end *self = (pipe_end *)conn->via;
     if (!self->open || size > (how == DELIVER_RELIABLE ? LINK_MAX_RELIABLE : LINK_MAX_LATEST))
         return false;
     if (!self->other) /* the next poll reports the close */
@@ -91,7 +86,7 @@ static bool pipe_send(link_conn *conn, delivery how, const void *data, size_t si
 
 static size_t pipe_backlog(const link_conn *conn)
 {
-    const pipe_end *other = end_of(conn)->other;
+    const pipe_end *other = ((const pipe_end *)conn->via)->other;
     return other ? other->inbox_bytes : 0;
 }
 

@@ -29,8 +29,8 @@ bool workqueue_wait(const workqueue *self, uint64_t timeout_ms);
 
 /* Waits for every job to finish, stops the thread and zeroes the queue. */
 void workqueue_close(workqueue *self);
-/* Zeroes the queue without waiting. The thread finishes the jobs, calls release(data) for each one
- * that was not collected, and ends. `release` must not be NULL. */
+/* Zeroes the queue without waiting. The thread then finishes the jobs, calls release(data) for each
+ * one that was not collected, and ends. `release` must not be NULL, and may free the queue. */
 void workqueue_abandon(workqueue *self, workqueue_fn release);
 
 #endif

@@ -1,6 +1,5 @@
 #include "net/enet/half_open.h"
 
-#include "base/util.h"
 #include "net/enet/datagram.h"
 
 enum { SCAN_EVERY_MS = 100 };

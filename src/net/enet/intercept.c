@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "base/idmap.h"
 #include "net/enet/datagram.h"
@@ -63,17 +64,12 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event)
 
 static chain *chain_create(ENetHost *host)
 {
-    chain *created = malloc(sizeof *created);
+    lock();
+    chain *created = id_map_create(&chains, (uintptr_t)host, sizeof *created);
+    atomic_flag_clear(&chains_lock);
     if (!created)
         return NULL;
-    *created = (chain){.entry.id = (uintptr_t)host, .original = host->intercept};
-    lock();
-    bool added = id_map_add(&chains, &created->entry);
-    atomic_flag_clear(&chains_lock);
-    if (!added) {
-        free(created);
-        return NULL;
-    }
+    created->original = host->intercept;
     host->intercept = intercept;
     return created;
 }
@@ -99,11 +95,7 @@ void intercept_remove(interceptor *self)
     chain *found = find(self->host);
     if (!found)
         return;
-    interceptor **place = &found->first;
-    while (*place && *place != self)
-        place = &(*place)->next;
-    if (*place)
-        *place = self->next;
+    LL_DELETE(found->first, self);
     if (found->first)
         return;
     if (self->host->intercept == intercept)

@@ -48,11 +48,6 @@ static bool delays(const simulated_link *link)
     return link->held.first || link->conditions.latency_ms || link->conditions.jitter_ms;
 }
 
-static bool is_due(const link_simulator *self, enet_uint32 due, enet_uint32 now)
-{
-    return (int32_t)(due - now) <= self->lead_ms;
-}
-
 static void note_lateness(link_simulator *self, enet_uint32 due)
 {
     self->lateness_sum += MIN((int32_t)(self->hook.host->serviceTime - due), MAX_LATENESS_MS);
@@ -104,18 +99,12 @@ link_simulator *link_simulator_create(ENetHost *host, uint64_t seed)
     return self;
 }
 
-static void remove_link(link_simulator *self, size_t index)
-{
-    datagram_queue_clear(&self->links[index].held);
-    self->links[index] = self->links[--self->count];
-}
-
 void link_simulator_destroy(link_simulator *self)
 {
     if (!self)
         return;
-    while (self->count)
-        remove_link(self, self->count - 1);
+    for (size_t i = 0; i < self->count; i++)
+        datagram_queue_clear(&self->links[i].held);
     datagram_queue_clear(&self->released.waiting);
     free(self->links);
     intercept_destroy(self);
@@ -148,7 +137,7 @@ static void adjust_lead(link_simulator *self)
 static void release_due(link_simulator *self, simulated_link *link)
 {
     enet_uint32 now = enet_time_get();
-    while (link->held.first && is_due(self, link->held.first->due, now)) {
+    while (link->held.first && (int32_t)(link->held.first->due - now) <= self->lead_ms) {
         const stored_datagram *first = link->held.first;
         injector_send(&self->released, &first->from, first->due, first->data, first->size);
         datagram_queue_drop_first(&link->held);
@@ -161,9 +150,11 @@ void link_simulator_update(link_simulator *self)
     for (size_t i = self->count; i-- > 0;) {
         simulated_link *link = &self->links[i];
         if (link->peer->connectID != link->connect_id ||
-            (!delays(link) && link->conditions.loss_pct <= 0))
-            remove_link(self, i);
-        else
+            (!delays(link) && link->conditions.loss_pct <= 0)) {
+            datagram_queue_clear(&link->held);
+            *link = self->links[--self->count];
+        } else {
             release_due(self, link);
+        }
     }
 }

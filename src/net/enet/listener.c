@@ -84,16 +84,12 @@ static bound_host *create_host(listener *self, enet_uint32 local)
     return NULL;
 }
 
-static bound_host *find_host(listener *self, enet_uint32 local)
+/* If no host is bound to the address, this rebinds an unused one or adds one. */
+static bound_host *host_for(listener *self, enet_uint32 local)
 {
     for (bound_host *each = self->hosts; each < self->hosts + self->count; each++)
         if (each->hook.host->address.host == local)
             return each;
-    return NULL;
-}
-
-static bound_host *assign_host(listener *self, enet_uint32 local)
-{
     for (bound_host *each = self->hosts; each < self->hosts + self->count; each++) {
         if (pt_now_ms() < each->reserved_until_ms || !host_is_empty(each->hook.host))
             continue;
@@ -112,9 +108,7 @@ void listener_poll(listener *self)
         long size = udp_socket_receive(self->wildcard, data, sizeof data, &sender, &local);
         if (size < 0)
             return;
-        bound_host *target = find_host(self, local);
-        if (!target)
-            target = assign_host(self, local);
+        bound_host *target = host_for(self, local);
         if (!target)
             continue;
         target->reserved_until_ms = pt_now_ms() + RESERVED_MS;

@@ -4,10 +4,8 @@
 
 #include "net/transport.h"
 
-enum { UDP_MAX_CONNECTIONS = 4095 };
-
-/* Listens on HOST:PORT. A client past the limit gets no answer at all, so allow spare connections
- * for sending refusals. Link figures stay unknown unless `measured`. */
+/* Listens on HOST:PORT. A client past the limit (at most 4,095) gets no answer at all, so allow
+ * spare connections for sending refusals. Link figures stay unknown unless `measured`. */
 transport *udp_listen(const char *address, size_t connections, bool measured, pt_error *error);
 /* Creates a transport with one connection, which ENet keeps trying for 30 seconds. Save `conn->via`
  * to destroy the transport with, because the connection may be freed first. */

@@ -96,9 +96,3 @@ size_t send_queue_backlog(const send_queue *self)
         return 0;
     return (size_t)MIN(self->reliable_bytes, self->reliable_end - self->sent);
 }
-
-void send_queue_release(send_queue *self)
-{
-    buffer_free(&self->bytes);
-    buffer_free(&self->latest);
-}

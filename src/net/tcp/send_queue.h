@@ -12,7 +12,8 @@ enum {
     SEND_QUEUE_SLACK = 4096 /* older bytes that may still be unsent when newer ones are written */
 };
 
-/* Set the first three members and zero the rest. Positions count bytes since it connected. */
+/* Set the first three members and zero the rest, and free the two buffers at the end. Positions
+ * count bytes since it connected. */
 typedef struct send_queue {
     const framing *kind;
     framer *frames;
@@ -34,6 +35,5 @@ void send_queue_write(send_queue *self);
 void send_queue_flush(send_queue *self);
 /* An upper bound on the reliable bytes that are not yet on the network. */
 size_t send_queue_backlog(const send_queue *self);
-void send_queue_release(send_queue *self);
 
 #endif

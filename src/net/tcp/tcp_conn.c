@@ -56,7 +56,8 @@ void tcp_conn_free(tcp_conn *conn)
     DL_DELETE(parent->conns, conn);
     parent->closed--;
     parent->kind->release(&conn->frames);
-    send_queue_release(&conn->out);
+    buffer_free(&conn->out.bytes);
+    buffer_free(&conn->out.latest);
     free(conn);
 }
 

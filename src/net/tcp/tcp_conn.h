@@ -19,8 +19,8 @@ typedef struct tcp_conn {
     framer frames;
     send_queue out;
     bool wants_write, closed_by_us, half_closed;
-    uint64_t since_ms,
-        limit_ms; /* when the state began, and its timeout; when open, since the last data */
+    uint64_t since_ms; /* when the state began or, if open, when data last arrived */
+    uint64_t limit_ms; /* the timeout from then */
     uint64_t read;
     struct {
         uint64_t since_ms, read, written;

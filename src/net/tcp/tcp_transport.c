@@ -138,8 +138,7 @@ static bool tcp_idle(const transport *base)
 static void tcp_destroy(transport *base)
 {
     tcp_transport *self = (tcp_transport *)base;
-    for (tcp_conn *conn = self->conns, *next; conn; conn = next) {
-        next = conn->next;
+    for (tcp_conn *conn; (conn = self->conns);) {
         link_close(&conn->base, LINK_LOST);
         tcp_conn_service(conn); /* reads what is left, so that closing sends no reset */
         tcp_conn_free(conn);

@@ -11,10 +11,7 @@
 #include "peertop/session.h"
 
 enum { NO_STATUS = 0 }; /* what wslay reports for a close without one */
-enum {
-    FIRST_PRIVATE_STATUS = 4000,
-    PRIVATE_STATUSES = 1000
-}; /* the range reserved for applications */
+enum { FIRST_PRIVATE_STATUS = 4000, PRIVATE_STATUSES = 1000 }; /* reserved for applications */
 
 typedef struct websocket {
     wslay_event_context_ptr frames;
@@ -99,8 +96,7 @@ static void on_chunk(wslay_event_context_ptr frames,
 }
 
 /* A browser cannot choose its status when a page closes, so those statuses mean that the player
- * left. From a server, the same statuses may come from a proxy, and say nothing about the session.
- */
+ * left. From a server, they may come from a proxy, and say nothing about the session. */
 static uint32_t close_code(const framer *self, uint16_t status)
 {
     bool normal = status == NO_STATUS || status == WSLAY_CODE_NORMAL_CLOSURE ||

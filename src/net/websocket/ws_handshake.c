@@ -8,7 +8,6 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "base/util.h"
 
 #define SWITCH_HEADERS "Upgrade: websocket\r\nConnection: Upgrade\r\n"
 
