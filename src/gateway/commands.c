@@ -42,9 +42,9 @@ typedef struct command_run {
 
 static bool send_packet(command_run *self, const layout *message, tracked_peer *to)
 {
-    static const enet_uint32 flags[] = {ENET_PACKET_FLAG_RELIABLE,
-                                        ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT,
-                                        ENET_PACKET_FLAG_UNSEQUENCED};
+    static const enet_uint32 flags[] = {[SEND_RELIABLE] = ENET_PACKET_FLAG_RELIABLE,
+                                        [SEND_UNRELIABLE] = ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT,
+                                        [SEND_UNSEQUENCED] = ENET_PACKET_FLAG_UNSEQUENCED};
     scope *names = self->owner->names;
     const datum *memory = names->memory;
     bool to_player = to->id != 0;

@@ -112,8 +112,6 @@ void confirmations_expire(confirmations *self)
 
 void confirmations_close(confirmations *self)
 {
-    for (pending_command *one = self->pending, *next; one; one = next) {
-        next = one->next;
-        remove_pending(self, one);
-    }
+    while (self->pending)
+        remove_pending(self, self->pending);
 }

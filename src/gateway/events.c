@@ -48,7 +48,8 @@ static const explanation explanations[] = {
     [END_SERVER_FORGOT] =
         {.cause = "Timeout",
          .text = "timed out: the server runs, but stopped answering this connection",
-         .advice = "The server restarted, or dropped the player without a word. See its log."},
+         .advice =
+             "The server restarted, or dropped the player without a disconnect. See its log."},
     [END_NO_SOCKET] = {.cause = "TransportError",
                        .text = "was closed: the gateway has no socket left",
                        .advice = "Raise the gateway's limit on open files (ulimit -n)."},

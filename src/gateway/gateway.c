@@ -7,7 +7,6 @@
 #include "game/track/sampler.h"
 #include "gateway/commands.h"
 #include "gateway/events.h"
-#include "gateway/upstream.h"
 #include "os/error.h"
 #include "os/signal.h"
 
@@ -24,7 +23,7 @@ struct gateway {
     decoder decoder;
     sampler samples;
     buffer trace;
-    upstream_status upstream;
+    resolver *upstream;
     size_t buffer_bytes;
     bool stopping;
     recent_refusals refusals;
@@ -159,8 +158,8 @@ static void on_refused(void *user, const ENetAddress *from, tunnel_end why)
 
 static void on_server_down(void *user, bool down)
 {
-    gateway *self = user;
-    upstream_set_down(&self->upstream, down);
+    const gateway *self = user;
+    resolver_set_down(self->upstream, down);
 }
 
 static void on_stalled(void *user, uint64_t stall_ms)
@@ -225,7 +224,7 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                             .buffer_bytes = config->buffer_bytes,
                             .timeout_ms = timeout_s * 1000,
                             .crc32 = profile->checksum == 1,
-                            .screens_players = profile->has_gateway_packets,
+                            .filters_players = profile->has_gateway_packets,
                             .unreachable_code = (uint32_t)profile->unreachable_code,
                             .handlers = &handlers,
                             .user = self},
@@ -258,8 +257,8 @@ static bool open_parts(gateway *self, const gateway_config *config, pt_error *er
         return false;
     if (!tracker_open(&self->tracker, self->profile, self->agent, error))
         return false;
-    if (!(self->commands =
-              gateway_commands_open(&self->tracker, &self->pending, self->fallback, error)))
+    self->commands = gateway_commands_open(&self->tracker, &self->pending, self->fallback, error);
+    if (!self->commands)
         return false;
     return open_network(self, config, error);
 }
@@ -270,6 +269,7 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
     gateway *self = xcalloc(1, sizeof *self);
     self->profile = config->profile;
+    self->upstream = config->upstream;
     self->pending.tracker = &self->tracker;
     self->buffer_bytes = config->buffer_bytes;
     self->decoder = decoder_open(self->profile);
@@ -281,9 +281,10 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     ENetAddress bound = forwarder_address(self->network);
     address_format(&bound, players);
     warn_of_few_descriptors(self, config->players, &log);
-    self->upstream = (upstream_status){
-        .names = config->upstream, .network = self->network, .agent = self->agent, .log = log};
-    upstream_update(&self->upstream, pt_now_ms());
+    self->upstream->network = self->network;
+    self->upstream->agent = self->agent;
+    self->upstream->log = log;
+    resolver_update(self->upstream, pt_now_ms());
     log_line(&log, PT_LOG_INFO, "forwarding to %s: players on %s, admins on %s",
              config->upstream->text, players, pt_agent_address(self->agent));
     return self;
@@ -309,7 +310,7 @@ static void run_once(gateway *self)
     uint64_t now_ms = self->tracker.now_ms = pt_now_ms();
     if (!forwarder_work(self->network, now_ms))
         return;
-    upstream_update(&self->upstream, now_ms);
+    resolver_update(self->upstream, now_ms);
     maintain_own_connection(self);
     confirmations_expire(&self->pending);
     if (now_ms >= self->next_counters_ms) {

@@ -65,14 +65,64 @@ void resolver_close(resolver *self)
     self->lookup = NULL;
 }
 
-void resolver_update(resolver *self, uint64_t now_ms, bool server_down)
+static void publish_fact(const resolver *self)
 {
-    if (self->lookup) {
-        if (dns_done(self->lookup))
-            finish_lookup(self, now_ms);
+    const char *state = NULL;
+    if (self->server_down)
+        state = "not answering";
+    else if (self->address.port == 0)
+        state = self->failing ? "name not found" : "being looked up";
+    pt_agent_set_fact(self->agent, "upstream", pt_text(state));
+}
+
+void resolver_set_down(resolver *self, bool down)
+{
+    self->server_down = down;
+    pt_agent_event(self->agent, "upstream", 0, "the server is %s",
+                   down ? "not answering" : "answering again");
+    publish_fact(self);
+}
+
+/* Viewers can read events, so the name and the address go only to the log. */
+static void report_lookup(resolver *self)
+{
+    self->reported_failing = self->failing;
+    if (!self->failing) {
+        pt_agent_event(self->agent, "upstream", 0, "the server's name has been found");
         return;
     }
-    bool urgent = server_down || self->failing;
-    if (self->is_named && now_ms - self->finished_ms >= (urgent ? RETRY_MS : REFRESH_MS))
-        start_lookup(self, now_ms, server_down ? 0 : self->address.host);
+    log_line(&self->log, PT_LOG_WARN, "%s; trying again every second", self->error.text);
+    pt_agent_event(self->agent, "upstream", 0, "the server's name gives no usable address%s",
+                   self->reported_address.port ? "; its last one stays in use" : "");
+}
+
+static void report_address(resolver *self)
+{
+    char text[ADDRESS_SIZE];
+    address_format(&self->address, text);
+    if (self->is_named)
+        log_line(&self->log, PT_LOG_INFO, "%s is at %s", self->text, text);
+    if (self->reported_address.port)
+        pt_agent_event(self->agent, "upstream", 0,
+                       "the server's name has a new address, to which new players go");
+    self->reported_address = self->address;
+    forwarder_set_upstream(self->network, &self->address);
+}
+
+void resolver_update(resolver *self, uint64_t now_ms)
+{
+    uint64_t interval_ms = self->server_down || self->failing ? RETRY_MS : REFRESH_MS;
+    if (self->lookup && dns_done(self->lookup))
+        finish_lookup(self, now_ms);
+    else if (!self->lookup && self->is_named && now_ms - self->finished_ms >= interval_ms)
+        start_lookup(self, now_ms, self->server_down ? 0 : self->address.host);
+
+    bool moved = !address_equal(&self->address, &self->reported_address);
+    bool failing_changed = self->failing != self->reported_failing;
+    if (failing_changed)
+        report_lookup(self);
+    if (moved)
+        report_address(self);
+    if (moved || failing_changed || self->address.port == 0)
+        publish_fact(self);
 }

@@ -26,8 +26,7 @@ typedef struct datagram_summary {
 } datagram_summary;
 
 /* Lets the host decompress the range coder, which the next two need. It still sends uncompressed,
- * which every ENet can read. `coder` is from enet_range_coder_create(), and must outlive the host.
- */
+ * which every ENet can read. `coder`, from enet_range_coder_create(), must outlive the host. */
 void format_prepare_host(ENetHost *host, void *coder);
 connect_format format_of_connect(const ENetHost *host);
 /* For a datagram from a connected peer, which has a checksum if the host has one. */

@@ -6,11 +6,10 @@
 
 #include "app/wait.h"
 #include "app/xalloc.h"
-#include "gateway/proxy/health.h"
 #include "gateway/proxy/player_port.h"
 #include "gateway/proxy/server_conn.h"
-#include "gateway/proxy/state.h"
 #include "gateway/proxy/timeouts.h"
+#include "gateway/proxy/tunnel.h"
 #include "os/clock.h"
 #include "os/error.h"
 #include "os/socket.h"
@@ -115,12 +114,6 @@ bool forwarder_idle(const forwarder *self)
 
 /* ENet scans every player on each loop iteration, so one iteration per packet would cost quadratic
  * time. With many busy players, iterations are spaced apart by a microsecond per player. */
-static uint64_t choose_pace_us(const forwarder *self, size_t slots)
-{
-    bool busy = slots >= MANY_PLAYERS && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
-    return busy ? MIN(slots, MAX_PACE_US) : 0;
-}
-
 static void pace_loop(forwarder *self)
 {
     if (!self->pace_us)
@@ -144,11 +137,13 @@ static void tick(forwarder *self)
 {
     for (tunnel *one = self->tunnels, *next; one; one = next) {
         next = one->next;
-        if (timeouts_tick(one))
+        if (timeouts_check_tunnel(one))
             free_tunnel(one);
     }
-    health_tick(self);
-    self->pace_us = choose_pace_us(self, player_port_tick(self));
+    timeouts_check_server(self);
+    size_t slots = player_port_tick(self);
+    bool busy = slots >= MANY_PLAYERS && self->packets_this_tick >= BUSY_PACKETS_PER_TICK;
+    self->pace_us = busy ? MIN(slots, MAX_PACE_US) : 0;
     self->packets_this_tick = 0;
     self->next_tick_ms = self->now_ms + (self->tunnels ? TICK_MS : EMPTY_TICK_MS);
 }

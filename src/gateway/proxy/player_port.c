@@ -1,10 +1,8 @@
 #include "gateway/proxy/player_port.h"
 
 #include "gateway/proxy/datagram_filter.h"
-#include "gateway/proxy/packets.h"
 #include "gateway/proxy/peer_count.h"
 #include "gateway/proxy/server_conn.h"
-#include "gateway/proxy/state.h"
 #include "gateway/proxy/tunnel.h"
 
 static void release_host(player_host *port)
@@ -84,7 +82,7 @@ static void on_event(void *user, const ENetEvent *event)
 {
     tunnel *self = event->peer->data;
     if (event->type == ENET_EVENT_TYPE_RECEIVE && self)
-        packets_forward(self, true, event);
+        tunnel_forward(self, true, event);
     else if (event->type == ENET_EVENT_TYPE_RECEIVE)
         enet_packet_destroy(event->packet);
     else if (self)
@@ -102,19 +100,14 @@ void player_port_service(forwarder *self)
 
 /* A game may stall just after connecting, and would never learn that it had been dropped. So while
  * there are few half-open connections, they get as long as a stock ENet server allows. */
-static uint32_t pending_timeout_ms(const player_host *port)
-{
-    enum { FEW_CLIENTS = 16 };
-    bool few = half_open_count(port->half_open) <= FEW_CLIENTS;
-    return few ? LINK_TIMEOUT_MS : LINK_PENDING_TIMEOUT_MS;
-}
-
 size_t player_port_tick(forwarder *self)
 {
+    enum { FEW_CLIENTS = 16 };
     size_t slots = 0;
     for (player_host *each = self->player_hosts;
          each < self->player_hosts + self->player_host_count; each++) {
-        half_open_expire(each->half_open, pending_timeout_ms(each));
+        bool few = half_open_count(each->half_open) <= FEW_CLIENTS;
+        half_open_expire(each->half_open, few ? LINK_TIMEOUT_MS : LINK_PENDING_TIMEOUT_MS);
         peer_count_hide_unused(each->host);
         slots += each->host->peerCount;
     }

@@ -2,7 +2,7 @@
 #ifndef GATEWAY_PROXY_PLAYER_PORT_H
 #define GATEWAY_PROXY_PLAYER_PORT_H
 
-#include "gateway/proxy/config.h"
+#include "gateway/proxy/forwarder.h"
 
 bool player_port_open(forwarder *self, pt_error *error);
 void player_port_close(forwarder *self);

@@ -1,8 +1,6 @@
 #include "gateway/proxy/server_conn.h"
 
 #include "gateway/proxy/datagram_filter.h"
-#include "gateway/proxy/packets.h"
-#include "gateway/proxy/state.h"
 #include "gateway/proxy/tunnel.h"
 
 enum { UPSTREAM_SOCKET_BUFFER = 1 << 20 };
@@ -19,7 +17,7 @@ static void on_established(tunnel *self)
         return;
     }
     self->server.state = TUNNEL_SIDE_OPEN;
-    packets_send_early(self);
+    tunnel_send_early(self);
     if (self->data)
         config->handlers->established(config->user, self->data);
     else
@@ -30,7 +28,7 @@ static void on_upstream_event(void *user, const ENetEvent *event)
 {
     tunnel *self = user;
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        packets_forward(self, false, event);
+        tunnel_forward(self, false, event);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
         on_established(self);
     } else {

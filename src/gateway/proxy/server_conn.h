@@ -2,7 +2,7 @@
 #ifndef GATEWAY_PROXY_SERVER_CONN_H
 #define GATEWAY_PROXY_SERVER_CONN_H
 
-#include "gateway/proxy/config.h"
+#include "gateway/proxy/forwarder.h"
 
 /* Starts connecting. While the server's address is unknown, it waits for server_conn_redial(). */
 bool server_conn_dial(tunnel *self);

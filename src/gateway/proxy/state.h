@@ -2,7 +2,7 @@
 #ifndef GATEWAY_PROXY_STATE_H
 #define GATEWAY_PROXY_STATE_H
 
-#include "gateway/proxy/config.h"
+#include "gateway/proxy/forwarder.h"
 #include "gateway/proxy/tunnel_side.h"
 #include "net/enet/half_open.h"
 #include "net/enet/listener.h"

@@ -1,11 +1,15 @@
 #include "gateway/proxy/timeouts.h"
 
-#include "gateway/proxy/health.h"
+#include "base/util.h"
 #include "gateway/proxy/server_conn.h"
-#include "gateway/proxy/state.h"
 #include "gateway/proxy/tunnel.h"
 
 enum {
+    UPSTREAM_CONNECT_MS = 4000,
+    SLOW_CONNECT_MS = 1000,
+    DOWN_AFTER_SUSPECT_MS = 1500,
+    /* A probe that is dropped unanswered may hold one of the server's slots until it times out. */
+    PROBE_LINGER_MS = 2000,
     PLAYER_LINGER_MS = 30000, /* so that a stalled game still gets its reason when it resumes */
     IDLE_SERVICE_MS = 100,
     RECOUNT_MS = 50,
@@ -25,6 +29,18 @@ void timeouts_note_stall(tunnel *self, uint64_t stall_ms)
     note_stall(self->proxy, &self->server, stall_ms);
 }
 
+static tunnel_end explain_unanswered(const tunnel *unanswered)
+{
+    const server_health *health = &unanswered->proxy->health;
+    if (!unanswered->server.peer)
+        return END_NO_ADDRESS;
+    if (!health->heard_ms || unanswered->proxy->now_ms - health->heard_ms >= LINK_SILENT_MS)
+        return END_UNREACHABLE;
+    if (health->accepted_ms && unanswered->crc32 != health->crc32)
+        return unanswered->crc32 ? END_HAS_CHECKSUM : END_NO_CHECKSUM;
+    return health->connections ? END_FULL : END_UNREACHABLE;
+}
+
 static void check_connect(tunnel *self)
 {
     const forwarder *proxy = self->proxy;
@@ -34,7 +50,14 @@ static void check_connect(tunnel *self)
     if (proxy->health.hung)
         self->server.waiting_ms = proxy->now_ms;
     if (forwarder_waited_ms(proxy, self->server.waiting_ms) >= UPSTREAM_CONNECT_MS)
-        tunnel_fail(self, &self->server, (tunnel_ending){.why = health_explain(self)});
+        tunnel_fail(self, &self->server, (tunnel_ending){.why = explain_unanswered(self)});
+}
+
+/* Probes the server until it answers, and reports it as down if that takes too long. */
+static void suspect_server(forwarder *self)
+{
+    if (!self->health.suspected_since_ms)
+        self->health.suspected_since_ms = self->now_ms;
 }
 
 static tunnel_end explain_silent_server(forwarder *proxy, const tunnel_side *server)
@@ -44,7 +67,7 @@ static tunnel_end explain_silent_server(forwarder *proxy, const tunnel_side *ser
     bool heard_since = proxy->health.heard_ms > server->heard_ms + LINK_SILENT_MS / 2;
     if (heard_since && !proxy->health.suspected_since_ms)
         return END_SERVER_FORGOT;
-    health_suspect(proxy);
+    suspect_server(proxy);
     return END_SERVER_SILENT;
 }
 
@@ -97,7 +120,7 @@ static void check_datagrams(tunnel *self, tunnel_side *side)
     }
 }
 
-bool timeouts_tick(tunnel *self)
+bool timeouts_check_tunnel(tunnel *self)
 {
     const forwarder *proxy = self->proxy;
     uint64_t now_ms = proxy->now_ms;
@@ -125,4 +148,62 @@ bool timeouts_tick(tunnel *self)
         server_conn_release(self);
     return server->state == TUNNEL_SIDE_GONE && self->player.state == TUNNEL_SIDE_GONE &&
            !self->unflushed;
+}
+
+/* Counts the connections, and returns true if the server should have sent something by now. */
+static bool check_connections(forwarder *self)
+{
+    server_health *health = &self->health;
+    bool slow_connect = false;
+    health->connections = 0;
+    for (const tunnel *one = self->tunnels; one; one = one->next) {
+        const tunnel_side *server = &one->server;
+        if (one->is_probe || !server->peer ||
+            !address_equal(&server->peer->address, &self->upstream))
+            continue;
+        /* A connection that has been silent since the server accepted another was forgotten. */
+        health->connections +=
+            server->state == TUNNEL_SIDE_OPEN && server->heard_ms >= health->accepted_ms;
+        slow_connect |= server->state == TUNNEL_SIDE_CONNECTING &&
+                        forwarder_waited_ms(self, server->waiting_ms) >= SLOW_CONNECT_MS;
+    }
+    uint64_t silence_ms = forwarder_waited_ms(self, health->heard_ms);
+    health->hung = health->connections && silence_ms >= LINK_SILENT_MS;
+    return health->hung || (slow_connect && silence_ms >= SLOW_CONNECT_MS);
+}
+
+/* Each probe is one connect that is resent for as long as needed, so a server that resumes and
+ * finds many copies treats them as one. */
+static void update_probes(forwarder *self, bool wanted)
+{
+    server_health *health = &self->health;
+    if (wanted)
+        health->probes_wanted_ms = self->now_ms;
+    for (size_t i = 0; i < COUNT(health->probes); i++) {
+        if (wanted && !health->probes[i]) {
+            health->probes[i] = tunnel_create(self, self->config.channels, 0, i == 1);
+            health->probes[i]->is_probe = true;
+            server_conn_redial(health->probes[i]);
+        }
+        if (health->probes[i] && self->now_ms - health->probes_wanted_ms >= PROBE_LINGER_MS)
+            tunnel_side_drop(&health->probes[i]->server, 0);
+    }
+}
+
+void timeouts_check_server(forwarder *self)
+{
+    server_health *health = &self->health;
+    bool was_down = health->down;
+    if (health->heard_ms >= health->suspected_since_ms) {
+        health->down = false;
+        health->suspected_since_ms = 0;
+    }
+    if (check_connections(self))
+        suspect_server(self);
+    bool suspected = health->suspected_since_ms != 0;
+    health->down |=
+        suspected && forwarder_waited_ms(self, health->suspected_since_ms) >= DOWN_AFTER_SUSPECT_MS;
+    update_probes(self, suspected);
+    if (health->down != was_down)
+        self->config.handlers->server_down(self->config.user, health->down);
 }

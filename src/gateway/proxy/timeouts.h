@@ -1,12 +1,16 @@
-/* A tunnel's periodic checks. On both sides, any datagram keeps a connection alive, and silence
- * ends it. ENet's own timeouts are off, because only an acknowledgement resets them. */
+/* Decides, every tick, who has stopped answering. On both sides of a tunnel, any datagram keeps a
+ * connection alive, and silence ends it. ENet's own timeouts are off, because only an
+ * acknowledgement resets them. */
 #ifndef GATEWAY_PROXY_TIMEOUTS_H
 #define GATEWAY_PROXY_TIMEOUTS_H
 
-#include "gateway/proxy/config.h"
+#include "gateway/proxy/forwarder.h"
 
-/* Call it every tick. True once both sides are closed, and the tunnel can be freed. */
-bool timeouts_tick(tunnel *self);
+/* True once both sides are closed, and the tunnel can be freed. */
+bool timeouts_check_tunnel(tunnel *self);
+/* Call it after the tunnels. A server that is down and one that is full both ignore a connect, so
+ * the evidence is its other connections or, if those are silent or absent, probes. */
+void timeouts_check_server(forwarder *self);
 /* Records that the forwarder itself stalled, which may explain a later timeout. */
 void timeouts_note_stall(tunnel *self, uint64_t stall_ms);
 
