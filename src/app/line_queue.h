@@ -13,8 +13,7 @@ typedef struct line_queue line_queue;
  * the file could not be reopened. It may add a line to this queue or another. */
 typedef void (*line_queue_warn)(line_queue *self, const char *text);
 
-/* Writes to a stream such as stderr. `name` describes it in warnings, and must outlive the queue.
- */
+/* Writes to a stream such as stderr. `name` is for warnings, and must outlive the queue. */
 line_queue *line_queue_open(FILE *stream, const char *name, line_queue_warn warn, pt_error *error);
 /* Appends to a file, and reopens it after each SIGHUP. If it is a FIFO with no reader, or the disk
  * is full, this succeeds with a warning in `error` and keeps trying. Otherwise `error` is "". */

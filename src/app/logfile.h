@@ -1,5 +1,4 @@
-/* A server's log: timestamped lines, written to stderr or a file without ever blocking the caller.
- */
+/* A server's log: timestamped lines, written to stderr or a file without blocking the caller. */
 #ifndef APP_LOGFILE_H
 #define APP_LOGFILE_H
 

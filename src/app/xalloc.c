@@ -1,7 +1,6 @@
 #include "app/xalloc.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 void out_of_memory(void)
 {

@@ -145,7 +145,7 @@ static int contains(const char *text, const char *part)
 
 int fold_compare(const char *a, const char *b)
 {
-    /* Sorting calls this often, and most texts differ within their leading ASCII. */
+    /* Most texts differ within their leading ASCII, which needs no allocation. */
     for (; *a && *b && is_ascii(*a) && is_ascii(*b) && is_ascii(a[1]) && is_ascii(b[1]); a++, b++)
         if (ascii_lower(*a) != ascii_lower(*b))
             return ascii_lower(*a) - ascii_lower(*b);

@@ -7,7 +7,7 @@
 /* Ids are often consecutive or share their low bits, and uthash picks a bucket by the low bits. */
 static unsigned hash_id(pt_id id)
 {
-    return (unsigned)rng_next(&(rng){id});
+    return (unsigned)rng_next(&(rng){.state = id});
 }
 
 bool id_map_add(id_map *map, id_entry *entry)

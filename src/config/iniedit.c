@@ -97,5 +97,7 @@ bool ini_edit(buffer *text, const char *path, const char *kind, const char *name
     splice(text, from, to, &added);
     buffer_free(&added);
     ini_free(&file);
-    return !text->failed || fail_memory(error);
+    if (text->failed)
+        return fail_memory(error);
+    return true;
 }

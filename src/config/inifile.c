@@ -101,7 +101,9 @@ static bool add_entry(parser *self, const char *key, const char *inih_value)
     added->line = self->number;
     if (!closed)
         return parse_error(self, "a quote in the value of %s is not closed", key);
-    return (added->key && added->value) || parse_error(self, "out of memory");
+    if (!added->key || !added->value)
+        return parse_error(self, "out of memory");
+    return true;
 }
 
 static int on_entry(void *user, const char *section, const char *key, const char *value)

@@ -131,7 +131,9 @@ static bool set_text(const option *row, void *target, const char *label, const c
     }
     release(row, target);
     MEMBER(char *, row, target) = buffer_take(&normal);
-    return MEMBER(char *, row, target) || fail_memory(error);
+    if (!MEMBER(char *, row, target))
+        return fail_memory(error);
+    return true;
 }
 
 bool option_set(const option *row, void *target, const char *label, const char *text,
@@ -177,7 +179,9 @@ static bool read_entry(const option *row, void *target, const ini_section *secti
     bool ok = !text.failed ? option_set(row, target, entry->key, buffer_text(&text), error)
                            : fail_memory(error);
     buffer_free(&text);
-    return ok || ini_blame(error, section, entry->line);
+    if (!ok)
+        return ini_blame(error, section, entry->line);
+    return true;
 }
 
 static bool unknown_key(const option *table, const ini_section *section, const ini_entry *entry,

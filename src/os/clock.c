@@ -9,6 +9,11 @@ uint64_t pt_now_ms(void)
     return os_monotonic_us() / 1000;
 }
 
+void os_sleep_ms(unsigned ms)
+{
+    os_sleep_us((uint64_t)ms * 1000);
+}
+
 void os_format_time(int64_t wall_ms, char out[OS_TIME_SIZE])
 {
     wall_ms = wall_ms < 0 ? 0 : MIN(wall_ms, OS_LAST_WALL_MS);

@@ -21,11 +21,6 @@ void os_sleep_us(uint64_t us)
     nanosleep(&span, NULL);
 }
 
-void os_sleep_ms(unsigned ms)
-{
-    os_sleep_us((uint64_t)ms * 1000);
-}
-
 bool os_utc_time(int64_t seconds, struct tm *out)
 {
     return gmtime_r(&(time_t){(time_t)seconds}, out) != NULL;

@@ -107,8 +107,7 @@ os_open_result os_file_lock(const char *path, os_file **out, pt_error *error)
         fail_to("open", path, error);
         return OS_OPEN_FAILED;
     }
-    /* os_is_locked() takes the lock for an instant, so one refusal does not mean that it is held.
-     */
+    /* os_is_locked() takes the lock for an instant, so one refusal proves nothing. */
     int cause = EWOULDBLOCK;
     for (int attempt = 0; attempt < 20 && cause == EWOULDBLOCK; attempt++) {
         if (flock((*out)->descriptor, LOCK_EX | LOCK_NB) == 0)

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "os/path.h"
 #include "os/posix/io.h"
 
 bool os_exists(const char *path)
@@ -30,15 +31,27 @@ bool os_regular_file_size(const char *path, uint64_t *size)
     return true;
 }
 
-/* Sets the warning, or "", after a change that succeeded. Returns true. */
-static bool note_durability(bool durable, const char *path, pt_error *error)
+/* Flushes the folder that holds `path`. A new name survives a power cut only after that. */
+static bool sync_parent(const char *path)
+{
+    char *parent = os_path_parent(path);
+    int folder = parent ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
+    free(parent);
+    if (folder < 0)
+        return false;
+    bool synced = fsync(folder) == 0 || errno == EINVAL;
+    close(folder);
+    return synced;
+}
+
+/* Sets the warning, or "", after a change that succeeded. */
+static void note_durability(bool durable, const char *path, pt_error *error)
 {
     if (durable)
         error_set(error, "%s", "");
     else
         error_set(error, "the change to %s is written, but may not survive a power cut: %s", path,
                   strerror(errno));
-    return true;
 }
 
 bool os_make_dirs(const char *path, pt_error *error)
@@ -91,7 +104,9 @@ bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error)
         return fail(error, "cannot read %s: %s", path, strerror(cause));
     if (total > limit)
         return fail(error, "%s is larger than the limit of %zu bytes", path, limit);
-    return !out->failed || fail_memory(error);
+    if (out->failed)
+        return fail_memory(error);
+    return true;
 }
 
 static bool move_into_place(const char *temporary, const char *path, bool replace)
@@ -119,7 +134,9 @@ static bool write_atomically(const char *path, const void *data, size_t size, bo
         close(file);
     }
     free(temporary);
-    return ok && note_durability(sync_parent(path), path, error);
+    if (ok)
+        note_durability(sync_parent(path), path, error);
+    return ok;
 }
 
 bool os_replace_file(const char *path, const void *data, size_t size, pt_error *error)
@@ -148,7 +165,8 @@ bool os_remove_file(const char *path, pt_error *error)
     bool removed = unlink(path) == 0;
     if (!removed && errno != ENOENT)
         return fail(error, "cannot remove %s: %s", path, strerror(errno));
-    return note_durability(!removed || sync_parent(path), path, error);
+    note_durability(!removed || sync_parent(path), path, error);
+    return true;
 }
 
 bool os_append_line(const char *path, const char *line, uint64_t *size, pt_error *error)

@@ -1,13 +1,10 @@
 #include "os/posix/io.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/util.h"
-#include "os/path.h"
 #include "os/user.h"
 
 bool write_all(int descriptor, const void *data, size_t size)
@@ -19,18 +16,6 @@ bool write_all(int descriptor, const void *data, size_t size)
         done += (size_t)MAX(wrote, 0);
     }
     return true;
-}
-
-bool sync_parent(const char *path)
-{
-    char *parent = os_path_parent(path);
-    int folder = parent ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
-    free(parent);
-    if (folder < 0)
-        return false;
-    bool synced = fsync(folder) == 0 || errno == EINVAL;
-    close(folder);
-    return synced;
 }
 
 bool fail_to(const char *verb, const char *path, pt_error *error)

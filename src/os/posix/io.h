@@ -5,8 +5,6 @@
 #include "peertop/types.h"
 
 bool write_all(int descriptor, const void *data, size_t size);
-/* Flushes the folder that holds `path`. A new name survives a power cut only after that. */
-bool sync_parent(const char *path);
 /* Sets "cannot VERB PATH: CAUSE" from errno, adding the owner if access to another user's file was
  * denied. Returns false. */
 bool fail_to(const char *verb, const char *path, pt_error *error);

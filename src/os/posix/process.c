@@ -75,5 +75,7 @@ bool os_process_run(const words *arguments, const words *variables, pt_error *er
     waitpid(process, &status, 0);
     if (!WIFEXITED(status))
         return fail(error, "failed: signal %d", WTERMSIG(status));
-    return status == 0 || fail(error, "failed: exit status %d", WEXITSTATUS(status));
+    if (status != 0)
+        return fail(error, "failed: exit status %d", WEXITSTATUS(status));
+    return true;
 }
