@@ -45,9 +45,8 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         return false;
     if (!store_open(&agent->disk.files, dir->folder, dir->local_folder, error))
         return false;
-    if (!admins_open(agent, error) || !ban_commands_add(agent, error))
+    if (!admins_open(agent, error) || !ban_commands_add(agent, error) || !bans_load(agent, error))
         return false;
-    bans_load(agent);
     text_copy(agent->session, sizeof agent->session, session);
     /* 53 bits, so that it is exact in any language. */
     randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
@@ -139,7 +138,7 @@ static void expire_each_second(pt_agent *agent)
         return;
     agent->next_expiry_ms = agent->now_ms + 1000;
     bans_expire(agent);
-    stored_rows_expire(&agent->tables[TABLE_ADMINS], os_wall_ms());
+    admins_update(agent);
     audit_update(agent, false);
 }
 

@@ -15,9 +15,11 @@ bool pt_agent_watch_host(pt_agent *agent, ENetHost *host)
         return refuse(agent, "`host` is NULL");
     if (!layout_check_host(host, &why))
         return refuse(agent, "%s", why.text);
+    if (!simulate_add_command(agent))
+        return false;
     if (!watch_add_host(agent, host))
         return refuse(agent, "an agent already watches that host, or memory ran out");
-    return simulate_add_command(agent);
+    return true;
 }
 
 pt_id pt_agent_add_enet_peer(pt_agent *agent, ENetPeer *enet)

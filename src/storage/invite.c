@@ -86,19 +86,24 @@ bool admin_name_check(const char *name, pt_error *error)
                          PT_MAX_NAME);
 }
 
-char *invite_path(const char *folder, const char *hash)
+bool invite_hash_valid(const char *hash)
 {
-    bool is_hash = strlen(hash) == INVITE_HASH_SIZE - 1 && !hash[strspn(hash, "0123456789abcdef")];
-    return is_hash ? text_format("%s/invites/%s.json", folder, hash) : NULL;
+    return strlen(hash) == INVITE_HASH_SIZE - 1 && !hash[strspn(hash, "0123456789abcdef")];
+}
+
+static char *invite_path(const char *folder, const char *hash)
+{
+    return text_format("%s/invites/%s.json", folder, hash);
 }
 
 bool invite_save(const char *folder, const char *hash, const char *name, pt_role role,
                  int64_t expires_ms, const char *by, pt_error *error)
 {
+    if (!invite_hash_valid(hash))
+        return fail(error, "an invite is named by 64 hex digits");
     char *invites = text_format("%s/invites", folder);
     char *path = invite_path(folder, hash);
-    bool ok = invites && path ? os_make_dirs(invites, error)
-                              : fail(error, "an invite is named by 64 hex digits");
+    bool ok = invites ? os_make_dirs(invites, error) : fail_memory(error);
     if (ok)
         ok = json_file_write(path, format,
                              json_pack("{s:s*, s:s, s:s, s:I}", "by", by, "name", name, "role",
@@ -109,16 +114,27 @@ bool invite_save(const char *folder, const char *hash, const char *name, pt_role
     return ok;
 }
 
+bool invite_remove(const char *folder, const char *hash, pt_error *error)
+{
+    if (!invite_hash_valid(hash))
+        return true;
+    char *path = invite_path(folder, hash);
+    bool ok = path ? os_remove_file(path, error) : fail_memory(error);
+    free(path);
+    return ok;
+}
+
 json_t *invite_load(const char *folder, const char *hash, pt_error *error)
 {
-    const char *name;
-    const char *role;
-    json_int_t expires_ms;
     char *path = invite_path(folder, hash);
-    json_t *root = path ? json_file_read(path, format, error) : NULL;
-    if (root && (json_unpack(root, "{s:s, s:s, s:I}", "name", &name, "role", &role, "expires_ms",
-                             &expires_ms) != 0 ||
-                 role_named(role) == PT_ROLE_DEFAULT)) {
+    if (!path) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    json_t *root = json_file_read(path, format, error);
+    if (root && (!json_is_string(json_object_get(root, "name")) ||
+                 !json_is_integer(json_object_get(root, "expires_ms")) ||
+                 role_named(member_text(root, "role")) == PT_ROLE_DEFAULT)) {
         json_file_damaged(path, error);
         json_decref(root);
         root = NULL;

@@ -27,15 +27,17 @@ void invite_format(const invite *self, buffer *out);
 bool invite_parse(const char *text, invite *out, pt_error *error);
 /* Writes the hash in hex, and returns `out`. */
 const char *invite_hash(const uint8_t secret[INVITE_SECRET_SIZE], char out[INVITE_HASH_SIZE]);
+bool invite_hash_valid(const char *hash);
 
 bool admin_name_check(const char *name, pt_error *error);
 /* Each unused invite has its own file, named by its hash, so that one can be added while the
  * session runs. The file holds `name`, `role`, `expires_ms` and optionally `by`, the inviting
  * admin. */
-char *invite_path(const char *folder, const char *hash);
 bool invite_save(const char *folder, const char *hash, const char *name, pt_role role,
                  int64_t expires_ms, const char *by, pt_error *error);
-/* Returns NULL if the file is missing or damaged. */
+/* Succeeds if there is no such invite. */
+bool invite_remove(const char *folder, const char *hash, pt_error *error);
+/* `hash` must be valid. Returns NULL if the file is missing or damaged, or memory runs out. */
 json_t *invite_load(const char *folder, const char *hash, pt_error *error);
 
 #endif

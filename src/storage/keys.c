@@ -42,8 +42,7 @@ static bool load(const char *path, key_pair *out, pt_error *error)
     json_t *root = json_file_read(path, format, error);
     if (!root)
         return false;
-    const char *secret = json_string_value(json_object_get(root, "secret"));
-    bool ok = secret && key_parse(secret, out->secret) &&
+    bool ok = key_parse(member_text(root, "secret"), out->secret) &&
               crypto_scalarmult_base(out->public_key, out->secret) == 0;
     json_decref(root);
     return ok || json_file_damaged(path, error);

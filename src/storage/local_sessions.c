@@ -115,13 +115,9 @@ bool local_read(const char *folder, local_session *out)
 {
     char *path = text_format("%s/endpoint.json", folder);
     json_t *root = path ? json_file_read(path, format, NULL) : NULL;
-    const char *name;
-    const char *address;
-    const char *key;
-    bool found = root &&
-                 json_unpack(root, "{s:s, s:s, s:s}", "session", &name, "address", &address, "key",
-                             &key) == 0 &&
-                 key_parse(key, out->key);
+    const char *name = member_text(root, "session");
+    const char *address = member_text(root, "address");
+    bool found = *name && *address && key_parse(member_text(root, "key"), out->key);
     if (found) {
         text_copy(out->name, sizeof out->name, name);
         text_copy(out->address, sizeof out->address, address);

@@ -15,13 +15,33 @@ void admins_replace(pt_agent *agent, const json_t *admin_list)
     table *admins = &agent->tables[TABLE_ADMINS];
     while (table_count(admins))
         stored_row_remove(admins, id_map_first(&admins->by_id));
+    agent->admins_incomplete = !admin_list;
     for (size_t i = 0; i < json_array_size(admin_list); i++)
-        stored_row_add(agent, TABLE_ADMINS, i + 1, json_array_get(admin_list, i),
-                       "name,role,key,added_ms,expires_ms");
+        agent->admins_incomplete |=
+            !stored_row_add(agent, TABLE_ADMINS, i + 1, json_array_get(admin_list, i),
+                            "name,role,key,added_ms,expires_ms");
+}
+
+static void on_listed(pt_agent *agent, const disk_job *finished)
+{
+    admins_replace(agent, finished->admin_list);
+}
+
+void admins_update(pt_agent *agent)
+{
+    stored_rows_expire(&agent->tables[TABLE_ADMINS], os_wall_ms());
+    if (agent->admins_incomplete)
+        disk_jobs_submit(
+            &agent->disk,
+            &(disk_job){.args = json_null(), .wants_admin_list = true, .done = on_listed});
 }
 
 void admins_deny(pt_agent *agent, console *client, const char *text)
 {
+    if (agent->admins_incomplete) { /* it may be an admin after all, so let it try again */
+        console_break(client, CLOSE_BUSY);
+        return;
+    }
     pt_writer frame = new_frame(agent);
     put_text(message_begin(&frame, ADMIN_DENIED), DENIED_TEXT, text);
     console_send(client, &frame);
@@ -116,6 +136,8 @@ bool admins_open(pt_agent *agent, pt_error *error)
     json_t *admin_list = store_list_admins(&agent->disk.files);
     admins_replace(agent, admin_list);
     json_decref(admin_list);
+    if (agent->admins_incomplete)
+        return fail_memory(error);
     if (*agent->disk.files.unenrolled.text)
         log_line(&agent->log, PT_LOG_WARN,
                  "%s; serving all the same, but this user is not an admin until a restart",

@@ -8,6 +8,8 @@
 bool admins_open(pt_agent *agent, pt_error *error);
 /* Replaces the admin table with a list from store_list_admins(). */
 void admins_replace(pt_agent *agent, const json_t *admin_list);
+/* Removes expired invites, and fills the table again if it is incomplete. */
+void admins_update(pt_agent *agent);
 /* Disconnects the consoles whose admin has been revoked, renamed or given another role. */
 void admins_enforce(pt_agent *agent);
 /* Tells a console why it is refused, audits that, and disconnects it. */

@@ -130,6 +130,8 @@ static bool bind_arguments(invocation *self, const command_row *command)
         }
         self->call.args[MIN(i, allowed->most - 1) - allowed->takes_peer] = word;
     }
+    if (self->rest.failed)
+        return reject(self, OUTCOME_FAILED, "out of memory");
     if (self->rest.size > PT_MAX_TEXT)
         return reject(self, OUTCOME_MISUSED, "an argument is over %d bytes", PT_MAX_TEXT);
     return allowed->takes_peer && given > 0 ? bind_peer(self, command) : true;

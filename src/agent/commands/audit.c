@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "storage/json_file.h"
 
 enum {
     ROTATE_BYTES = 4 << 20,
@@ -33,13 +34,15 @@ static void rotate(const char *folder)
 static bool append(store *files, json_t *entry, pt_error *error)
 {
     char *path = text_format("%s/audit.jsonl", files->folder);
-    char *line = json_dumps(entry, JSON_ENSURE_ASCII);
+    buffer line = {0};
+    json_append(&line, entry, JSON_ENSURE_ASCII);
     uint64_t size = 0;
-    bool ok = path && line ? os_append_line(path, line, &size, error) : fail_memory(error);
+    bool ok =
+        path && !line.failed ? os_append_line(path, line.data, &size, error) : fail_memory(error);
     if (size >= ROTATE_BYTES)
         rotate(files->folder);
     free(path);
-    free(line);
+    buffer_free(&line);
     return ok;
 }
 

@@ -4,7 +4,6 @@
 
 #include "agent/core/state.h"
 
-/* audit.c */
 typedef struct audit_entry {
     const char *admin; /* NULL if the console is not an admin */
     const uint8_t *key;

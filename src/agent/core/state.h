@@ -114,8 +114,9 @@ struct pt_agent {
     session_dir session_dir;
     disk_jobs disk;
     uint64_t last_ticket;
-    bool recheck_admins; /* a revoked console has been sent its last result */
-    size_t redemptions;  /* invites being redeemed by disk jobs */
+    bool recheck_admins;    /* a revoked console has been sent its last result */
+    bool admins_incomplete; /* memory ran out while the admin table was being filled */
+    size_t redemptions;     /* invites being redeemed by disk jobs */
     struct {
         refusal_count refusals[MAX_ADMINS + 1];
         size_t windows; /* how many of those are in use */

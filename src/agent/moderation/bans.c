@@ -197,9 +197,14 @@ const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named)
     return NULL;
 }
 
-void bans_load(pt_agent *agent)
+bool bans_load(pt_agent *agent, pt_error *error)
 {
-    for (size_t i = 0; i < json_array_size(agent->disk.files.bans); i++)
-        bans_add(agent, json_array_get(agent->disk.files.bans, i));
+    for (size_t i = 0; i < json_array_size(agent->disk.files.bans); i++) {
+        const json_t *stored = json_array_get(agent->disk.files.bans, i);
+        bool repeated = table_find(&agent->tables[TABLE_BANS], (pt_id)member_number(stored, "id"));
+        if (!repeated && !bans_add(agent, stored))
+            return fail_memory(error);
+    }
     bans_expire(agent);
+    return true;
 }

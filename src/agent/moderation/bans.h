@@ -15,7 +15,7 @@ ban_identity ban_identity_of(const peer_row *peer);
 bool peer_holds_account(const peer_row *peer, const char *account);
 
 /* Puts every ban of the store in force. */
-void bans_load(pt_agent *agent);
+bool bans_load(pt_agent *agent, pt_error *error);
 /* Puts one stored ban in force. NULL if its id is taken or memory runs out. */
 const stored_row *bans_add(pt_agent *agent, const json_t *stored);
 /* Returns the longest-lasting ban of the address or the account, or NULL. Either may be "". */

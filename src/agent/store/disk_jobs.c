@@ -10,7 +10,7 @@ enum { MAX_WAITING = 4096, LATE_MS = 2000 };
 static void run_job(void *data)
 {
     disk_job *job = data;
-    job->ok = job->task(job->files, job->args, &job->error);
+    job->ok = !job->task || job->task(job->files, job->args, &job->error);
     job->admin_list = job->ok && job->wants_admin_list ? store_list_admins(job->files) : NULL;
 }
 

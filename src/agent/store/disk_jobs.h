@@ -10,7 +10,7 @@
 #define DISK_JOB_REFUSED "the disk thread is too far behind, or cannot start"
 
 typedef struct disk_job {
-    store_task task;
+    store_task task; /* NULL if the job only wants the admin list */
     json_t *args;
     bool wants_admin_list;
     /* Runs on the agent's thread, in disk_jobs_collect(). */

@@ -95,43 +95,51 @@ bool store_enrol_user(store *self, pt_error *error)
     return true;
 }
 
-static bool remove_invite(const store *self, const char *hash, pt_error *error)
+static bool is_out_of_memory(const pt_error *error)
 {
-    char *path = invite_path(self->folder, hash);
-    bool ok = path ? os_remove_file(path, error) : true;
-    free(path);
+    return strcmp(error->text, "out of memory") == 0;
+}
+
+/* Appends an open invite to the list, or deletes a used or expired one. */
+static bool list_invite(const store *self, const char *hash, json_t *list, pt_error *error)
+{
+    json_t *invite_file = invite_load(self->folder, hash, error);
+    if (!invite_file)
+        return false;
+    bool ok = true;
+    if (member_number(invite_file, "expires_ms") <= os_wall_ms() ||
+        find_by(self->admins, "invite", hash))
+        invite_remove(self->folder, hash, NULL);
+    else if (json_object_set_new(invite_file, "invite", json_string(hash)) != 0 ||
+             json_array_append(list, invite_file) != 0)
+        ok = fail_memory(error);
+    json_decref(invite_file);
     return ok;
 }
 
-/* Lists the open invites, and deletes used and expired ones. With `strict`, a damaged invite makes
- * it return NULL. */
+/* Returns NULL if memory runs out or, with `strict`, if an invite is damaged. */
 static json_t *list_open_invites(const store *self, bool strict, pt_error *error)
 {
     char *folder = text_format("%s/invites", self->folder);
     words names = folder ? os_list_dir(folder) : (words){0};
     json_t *list = json_array();
-    for (size_t i = 0; list && i < names.count; i++) {
-        char *hash = names.items[i];
-        if (strlen(hash) != INVITE_HASH_SIZE + 4 ||
-            strcmp(hash + INVITE_HASH_SIZE - 1, ".json") != 0)
+    bool ok = folder && list ? true : fail_memory(error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        pt_error why;
+        char *extension = strchr(names.items[i], '.');
+        if (!extension || strcmp(extension, ".json") != 0)
             continue;
-        hash[INVITE_HASH_SIZE - 1] = '\0';
-        json_t *invite_file = invite_load(self->folder, hash, error);
-        if (!invite_file && strict) {
-            json_decref(list);
-            list = NULL;
-        } else if (invite_file && (member_number(invite_file, "expires_ms") <= os_wall_ms() ||
-                                   find_by(self->admins, "invite", hash))) {
-            remove_invite(self, hash, NULL);
-        } else if (invite_file &&
-                   json_object_set_new(invite_file, "invite", json_string(hash)) == 0) {
-            json_array_append(list, invite_file);
-        }
-        json_decref(invite_file);
+        *extension = '\0';
+        if (invite_hash_valid(names.items[i]) && !list_invite(self, names.items[i], list, &why) &&
+            (strict || is_out_of_memory(&why)))
+            ok = fail(error, "%s", why.text);
     }
     words_free(&names);
     free(folder);
-    return list;
+    if (ok)
+        return list;
+    json_decref(list);
+    return NULL;
 }
 
 bool store_load_admins(store *self, pt_error *error)
@@ -151,22 +159,25 @@ json_t *store_list_admins(const store *self)
 {
     json_t *admin_list = json_deep_copy(self->admins);
     json_t *invites = list_open_invites(self, false, NULL);
-    json_array_extend(admin_list, invites);
+    bool ok = json_array_extend(admin_list, invites) == 0;
     json_decref(invites);
-    return admin_list;
+    if (ok)
+        return admin_list;
+    json_decref(admin_list);
+    return NULL;
 }
 
 /* Deletes the invites whose `member`, which is "name" or "by", equals `name`. */
 static bool cancel_invites(const store *self, const char *member, const char *name, bool *found,
                            pt_error *error)
 {
-    json_t *invites = list_open_invites(self, false, NULL);
-    bool ok = true;
+    json_t *invites = list_open_invites(self, false, error);
+    bool ok = invites != NULL;
     for (size_t i = 0; ok && i < json_array_size(invites); i++) {
         const json_t *invite_file = json_array_get(invites, i);
         if (*name && name_equal(member_text(invite_file, member), name)) {
             *found = true;
-            ok = remove_invite(self, member_text(invite_file, "invite"), error);
+            ok = invite_remove(self->folder, member_text(invite_file, "invite"), error);
         }
     }
     json_decref(invites);
@@ -184,6 +195,8 @@ bool store_invite(store *self, json_t *args, pt_error *error)
 {
     const char *name = member_text(args, "name");
     json_t *admin_list = store_list_admins(self);
+    if (!admin_list)
+        return fail_memory(error);
     size_t count = json_array_size(admin_list);
     json_decref(admin_list);
     if (count >= MAX_ADMINS)
@@ -204,7 +217,10 @@ bool store_redeem(store *self, json_t *args, pt_error *error)
     const json_t *user = find_by(self->admins, "invite", hash);
     if (strcmp(key, user ? member_text(user, "key") : self->own_key) == 0)
         return true;
-    json_t *invite_file = user ? NULL : invite_load(self->folder, hash, NULL);
+    pt_error why = {0};
+    json_t *invite_file = user ? NULL : invite_load(self->folder, hash, &why);
+    if (is_out_of_memory(&why))
+        return fail_memory(error);
     const char *name = member_text(invite_file, "name");
     bool ok = member_number(invite_file, "expires_ms") > os_wall_ms()
                   ? name_is_free(self, name, error)
@@ -234,7 +250,7 @@ bool store_revoke(store *self, json_t *args, pt_error *error)
         return true;
     /* An invite that they made would let them straight back in. */
     if (!cancel_invites(self, "by", name, &found, error) ||
-        !remove_invite(self, member_text(holder, "invite"), error))
+        !invite_remove(self->folder, member_text(holder, "invite"), error))
         return false;
     return change_admins(self, holder, NULL, error);
 }

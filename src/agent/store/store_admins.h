@@ -9,7 +9,8 @@ enum { MAX_ADMINS = 256 }; /* including open invites */
 bool store_load_admins(store *self, pt_error *error);
 /* Makes the user who runs the session an owner. A failure to save that only sets `unenrolled`. */
 bool store_enrol_user(store *self, pt_error *error);
-/* Returns copies of the admins, then of the open invites, which have `expires_ms` and no key. */
+/* Returns copies of the admins, then of the open invites, which have `expires_ms` and no key. NULL
+ * if memory runs out. */
 json_t *store_list_admins(const store *self);
 
 /* Arguments: {hash, name, role, expires_ms, by}. */

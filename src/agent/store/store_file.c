@@ -6,18 +6,6 @@
 #include "base/buffer.h"
 #include "base/util.h"
 #include "os/fs.h"
-#include "storage/json_file.h"
-
-const char *member_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-json_int_t member_number(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
 
 json_t *store_read_list(const store *self, const char *name, bool (*valid)(const json_t *item),
                         json_int_t *last_id, pt_error *error)
@@ -51,12 +39,11 @@ bool store_commit(const store *self, const char *name, json_t **list, json_t *fr
                   json_int_t last_id, pt_error *error)
 {
     char format[32];
-    char *path = fresh ? text_format("%s/%s.json", self->folder, name) : NULL;
+    char *path = text_format("%s/%s.json", self->folder, name);
     snprintf(format, sizeof format, "peertop %s", name);
-    json_t *root = path ? json_pack("{s:o*, s:O}", "last_id",
-                                    last_id ? json_integer(last_id) : NULL, name, fresh)
-                        : NULL;
-    bool ok = path ? json_file_write(path, format, root, true, error) : fail_memory(error);
+    json_t *root = last_id ? json_pack("{s:I, s:O}", "last_id", last_id, name, fresh)
+                           : json_pack("{s:O}", name, fresh);
+    bool ok = json_file_write(path, format, root, true, error);
     json_decref(ok ? *list : fresh);
     if (ok)
         *list = fresh;

@@ -2,8 +2,7 @@
 #ifndef AGENT_STORE_STORE_FILE_H
 #define AGENT_STORE_STORE_FILE_H
 
-#include <jansson.h>
-
+#include "storage/json_file.h"
 #include "storage/keys.h"
 
 /* A zeroed store is closed. */
@@ -20,9 +19,6 @@ typedef struct store {
  * After success, `error` is "" or a warning. */
 typedef bool (*store_task)(store *self, json_t *args, pt_error *error);
 
-/* These return "" and 0 if the member is missing or has another type. */
-const char *member_text(const json_t *object, const char *key);
-json_int_t member_number(const json_t *object, const char *key);
 /* Reads the list in NAME.json. A missing file is an empty list. NULL if the file is damaged. */
 json_t *store_read_list(const store *self, const char *name, bool (*valid)(const json_t *item),
                         json_int_t *last_id, pt_error *error);

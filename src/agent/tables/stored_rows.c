@@ -17,7 +17,10 @@ stored_row *stored_row_add(pt_agent *agent, admin_table which, pt_id id, const j
         const json_t *member = json_object_get(item, name);
         pt_value value = json_is_integer(member) ? pt_int(json_integer_value(member))
                                                  : pt_text(json_string_value(member));
-        pairs_set(&added->fields, name, &value, NULL);
+        if (!pairs_set(&added->fields, name, &value, NULL)) {
+            stored_row_remove(rows, added);
+            return NULL;
+        }
     }
     return added;
 }
