@@ -66,6 +66,8 @@ static bool read_enum(pt_field field, const char *list, buffer *choices, pt_fiel
         buffer_separate(choices, ",");
         buffer_puts(choices, choice);
     }
+    if (choices->failed)
+        return fail_memory(error);
     if (!choices->size)
         return fail(error, "the enum %s needs its choices, as in \"enum idle, walking\"", name);
     field.choices = choices->data;

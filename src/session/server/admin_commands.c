@@ -125,7 +125,7 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
     if (!declare_types(session->schema, agent, error) || !add_commands(session, agent, error))
         return false;
     if (!pt_agent_simulate_with(agent, impair, session))
-        return fail(error, "the agent has no room for the command simulate");
+        return fail(error, "the agent has no room or memory for the command simulate");
     session->agent = agent;
     if (*session->map)
         pt_agent_set_fact(agent, "map", pt_text(session->map));

@@ -6,6 +6,8 @@
 #include "os/fs.h"
 #include "storage/json_file.h"
 
+enum { LAST_TRIES = 2 }; /* on closing, after which nobody can try again */
+
 static const char format[] = "peertop accounts";
 
 static bool merge(json_t *entries, json_t *batch)
@@ -18,6 +20,7 @@ static bool merge(json_t *entries, json_t *batch)
         else if (json_object_set(entries, name, entry) != 0)
             return false;
     }
+    json_object_clear(batch);
     return true;
 }
 
@@ -29,7 +32,19 @@ static void write_batch(void *data)
             ? json_file_write(self->path, format, json_pack("{s:O}", "accounts", self->entries),
                               true, &self->error)
             : fail_memory(&self->error);
-    json_object_clear(self->batch);
+}
+
+static bool has_unsaved(const account_file *self)
+{
+    return json_object_size(self->changes) || json_object_size(self->batch) || !self->saved;
+}
+
+static bool fill_batch(account_file *self)
+{
+    if (json_object_update(self->batch, self->changes) != 0)
+        return false;
+    json_object_clear(self->changes);
+    return true;
 }
 
 static bool lock_folder(account_file *self, const char *folder, pt_error *error)
@@ -76,9 +91,11 @@ bool account_file_open(account_file *self, const char *folder, pt_error *error)
 bool account_file_close(account_file *self, pt_error *error)
 {
     workqueue_close(&self->writer);
-    if (json_object_size(self->changes) || !self->saved) {
-        json_object_update(self->batch, self->changes);
-        write_batch(self);
+    for (int i = 0; i < LAST_TRIES && has_unsaved(self); i++) {
+        if (fill_batch(self))
+            write_batch(self);
+        else
+            self->saved = fail_memory(&self->error);
     }
     if (!self->saved)
         error_set(error, "%s", self->error.text);
@@ -92,14 +109,7 @@ bool account_file_close(account_file *self, pt_error *error)
 
 bool account_file_write(account_file *self)
 {
-    if (self->writer.pending || (!json_object_size(self->changes) && self->saved))
+    if (self->writer.pending || !has_unsaved(self) || !fill_batch(self))
         return false;
-    json_t *empty = self->batch;
-    self->batch = self->changes;
-    bool started = workqueue_submit(&self->writer, write_batch, self, NULL);
-    if (started)
-        self->changes = empty;
-    else
-        self->batch = empty; /* the next call tries again */
-    return started;
+    return workqueue_submit(&self->writer, write_batch, self, NULL);
 }

@@ -73,18 +73,18 @@ static void release(account_table *table, account *removed)
     free(removed);
 }
 
-static bool load(account_table *table, const char *name, json_t *entry)
+static bool load(account_table *table, const char *name, json_t *entry, pt_error *error)
 {
-    const char *hash;
-    const char *last_origin = "";
-    json_t *record = NULL;
-    if (json_unpack(entry, "{s:s, s?s, s?o}", "hash", &hash, "address", &last_origin, "record",
-                    &record) ||
-        !password_hash_is_valid(hash) || (record && !json_is_object(record)))
-        return false;
-    account *loaded = insert(table, name, hash, last_origin);
+    char key[ACCOUNT_KEY_SIZE];
+    const char *hash = member_text(entry, "hash");
+    const json_t *address = json_object_get(entry, "address");
+    json_t *record = json_object_get(entry, "record");
+    if ((address && !json_is_string(address)) || !password_hash_is_valid(hash) ||
+        (record && !json_is_object(record)) || !choose_key(table, name, key))
+        return json_file_damaged(table->file.path, error);
+    account *loaded = insert(table, name, hash, member_text(entry, "address"));
     if (!loaded)
-        return false;
+        return fail_memory(error);
     loaded->record = json_incref(record);
     loaded->size = size_in_file(entry);
     table->size += loaded->size;
@@ -100,10 +100,8 @@ bool accounts_open(account_table *table, const char *folder, pt_error *error)
     json_t *entries = json_deep_copy(table->file.entries); /* share nothing with the writer */
     bool ok = entries ? true : fail_memory(error);
     json_object_foreach (entries, name, entry) {
-        if (ok && !load(table, name, entry)) {
-            json_file_damaged(table->file.path, error);
+        if (ok && !load(table, name, entry, error))
             ok = fail_in(error, "the account \"%.63s\": ", name);
-        }
     }
     json_decref(entries);
     return ok;

@@ -101,6 +101,6 @@ bool pt_session_restore(pt_session *session, const pt_saved *saved, pt_restore h
         if (peer->conn && peer->slot != PT_NO_SLOT)
             saved_records_claim(session, peer);
     if (!ok)
-        return fail(error, "the session had room for only a part of the saved state");
+        return fail(error, "the session had room or memory for only a part of the saved state");
     return true;
 }
