@@ -130,9 +130,8 @@ static void report(const pt_search *search, const discover_options *chosen)
     json_decref(rows);
     if (count == 0)
         notify("no session answered at %s. A session answers only if it advertises, as with "
-               "--advertise, and only if its"
-               "firewall lets the search in. For another network, name its broadcast address: "
-               "--ask 192.168.1.255",
+               "--advertise, and only if its firewall lets the search in. For another network, "
+               "name its broadcast address: --ask 192.168.1.255",
                chosen->ask);
     if (pt_player_search_overflowed(search))
         notify("more sessions answered than are listed; the limit is %d, and %d from one machine",

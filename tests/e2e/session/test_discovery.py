@@ -149,6 +149,12 @@ def test_bad_answers_are_dropped_and_strange_text_is_made_safe(user):
     assert [row["name"] for row in json.loads(shown["--json"])] == ["=A1\x1b[2J\n"]
 
 
+def test_a_search_that_nobody_answers_says_what_to_check(user):
+    with fake_session(lambda nonce: []) as address:
+        done = user.run("discover", "--ask", address, "--seconds", 0.1)
+    assert "only if its firewall lets the search in" in done.stderr
+
+
 def test_one_machine_cannot_fill_the_list(user):
     with fake_session(lambda nonce: [answer(nonce, n, f"s{n}") for n in range(80)]) as address:
         done = user.run("discover", "--ask", address, "--json")
