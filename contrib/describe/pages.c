@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/cmd/action.h"
 #include "cli/cmd/commands.h"
 #include "config/builtin.h"
 #include "describe.h"

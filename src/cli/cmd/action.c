@@ -1,7 +1,7 @@
-#include "cli/cmd/action.h"
-
+/* The subcommands that send an action to a session, such as `peertop kick`. */
 #include "app/xalloc.h"
 #include "base/suggest.h"
+#include "cli/cmd/commands.h"
 #include "cli/common/one_shot.h"
 #include "cli/output/output.h"
 #include "console/text/format.h"

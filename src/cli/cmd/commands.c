@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "cli/cmd/action.h"
-
 /* NULL marks where the actions go. */
 /* clang-format off */
 static const subcommand *const order[] = {

@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "cli/common/subcommand.h"
+#include "console/commands/actions.h"
 
 extern const subcommand dashboard_command, demo_command;
 extern const subcommand status_command, peers_command, records_command, events_command;
@@ -11,6 +12,11 @@ extern const subcommand packets_command, bans_command, admins_command;
 extern const subcommand record_command, replay_command, metrics_command;
 extern const subcommand discover_command, invite_command, join_command, check_command;
 extern const subcommand relay_command, bot_command, gateway_command, decode_command;
+
+#define PEER_HELP "PEER is id:7, name:Mika, or a bare id or whole name that matches only one peer."
+
+/* Makes the subcommand for a row of the console's table of actions. */
+subcommand action_command(const action *row);
 
 /* Gives the subcommands in the order of --help, without the dashboard. False past the last. */
 bool command_at(size_t position, subcommand *out);

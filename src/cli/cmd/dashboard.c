@@ -1,9 +1,41 @@
-/* `peertop` with no subcommand: opens the dashboard on a session. */
+/* Opens the dashboard: `peertop` on a running session, and `peertop demo` on one that it starts. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
+#include "cli/demo/demo_session.h"
 #include "cli/output/output.h"
+#include "cli/output/print_table.h"
+#include "os/signal.h"
+#include "os/stdio.h"
+#include "tui/tui.h"
+
+enum { DEMO_SETTLE_MS = 8000 };
+
+static void choose_session(cli_connection *self, const char *session)
+{
+    free(self->wanted);
+    self->wanted = xstrdup(session);
+}
+
+static bool has_terminal(void)
+{
+    return os_is_terminal(stdin) && os_is_terminal(stdout);
+}
+
+static exit_status show_dashboard(cli_connection *self)
+{
+    pt_error error;
+    exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
+    if (status == STATUS_DONE && !has_terminal())
+        return fail_with(STATUS_USAGE,
+                         "the dashboard needs a terminal; \"peertop peers\" prints the roster");
+    if (status == STATUS_DONE)
+        status = tui_run(&self->settings, &self->where, &error);
+    return status == STATUS_DONE ? status : report_error(status, &error);
+}
 
 /* True, after saying so, if the word names no session but is close to a command's name. */
 static bool is_mistyped_command(const cli_connection *self)
@@ -22,12 +54,12 @@ static bool is_mistyped_command(const cli_connection *self)
 static exit_status open_named(cli_connection *self, const words *args)
 {
     if (args->count > 0)
-        cli_connection_choose(self, args->items[0]);
+        choose_session(self, args->items[0]);
     if (args->count > 0 && is_mistyped_command(self))
         return STATUS_USAGE;
     if (args->count > 1)
         return fail_with(STATUS_USAGE, "\"%s\" is not a command; see peertop --help", self->wanted);
-    return cli_connection_show_dashboard(self);
+    return show_dashboard(self);
 }
 
 static exit_status run_dashboard(const invocation *call)
@@ -46,3 +78,55 @@ const subcommand dashboard_command = {.name = "",
                                       .most = ANY_COUNT,
                                       .options = {console_flags},
                                       .run = run_dashboard};
+
+static bool all_measured(const session_mirror *session, size_t players)
+{
+    size_t measured = 0;
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
+        measured += peer->link.loss_pct >= 0 && peer->link.out_bytes_per_s >= 0;
+    return measured >= players;
+}
+
+static exit_status print_peers(cli_connection *self, size_t players)
+{
+    client_config config = {.tables = ALL_TABLES, .refresh_ms = 100};
+    exit_status status = cli_connection_connect(self, &config);
+    if (status != STATUS_DONE)
+        return status;
+    while (!all_measured(client_mirror(self->client), players) && !os_stop_requested() &&
+           pt_now_ms() - self->began_ms < DEMO_SETTLE_MS)
+        cli_connection_step(self);
+    print_table(&self->settings, client_mirror(self->client), ROWS_PEERS, NULL, FORM_TEXT);
+    return STATUS_DONE;
+}
+
+static exit_status run_demo(const invocation *call)
+{
+    cli_connection self;
+    pt_error error;
+    exit_status status = cli_connection_prepare(&self, call);
+    demo_session *demo = status == STATUS_DONE ? demo_session_start(&error) : NULL;
+    if (demo) {
+        /* Hide the profile's sessions, because one of them may have the demo's name. */
+        size_t listed = self.settings.session_count;
+        self.settings.session_count = 0;
+        free(self.settings.discover); /* the demo stays on loopback */
+        self.settings.discover = NULL;
+        choose_session(&self, demo_session_name(demo));
+        status =
+            has_terminal() ? show_dashboard(&self) : print_peers(&self, demo_session_players(demo));
+        self.settings.session_count = listed;
+        demo_session_stop(demo);
+    } else if (status == STATUS_DONE) {
+        status = report_error(STATUS_FAILED, &error);
+    }
+    cli_connection_end(&self);
+    return status;
+}
+
+const subcommand demo_command = {.name = "demo",
+                                 .usage = "",
+                                 .help = "Run a relay, bots and the dashboard, on loopback",
+                                 .more = "With no terminal, it prints the roster and exits.",
+                                 .options = {console_flags},
+                                 .run = run_demo};

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 
 #include "app/wait.h"
-#include "app/xalloc.h"
 #include "cli/output/output.h"
 #include "os/signal.h"
-#include "os/stdio.h"
 #include "tui/tui.h"
 
 typedef struct console_options {
@@ -158,29 +156,6 @@ exit_status cli_connection_dial(cli_connection *self, const client_config *confi
         cli_connection_step(self);
     }
     return STATUS_DONE;
-}
-
-void cli_connection_choose(cli_connection *self, const char *session)
-{
-    free(self->wanted);
-    self->wanted = xstrdup(session);
-}
-
-bool has_terminal(void)
-{
-    return os_is_terminal(stdin) && os_is_terminal(stdout);
-}
-
-exit_status cli_connection_show_dashboard(cli_connection *self)
-{
-    pt_error error;
-    exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
-    if (status == STATUS_DONE && !has_terminal())
-        return fail_with(STATUS_USAGE,
-                         "the dashboard needs a terminal; \"peertop peers\" prints the roster");
-    if (status == STATUS_DONE)
-        status = tui_run(&self->settings, &self->where, &error);
-    return status == STATUS_DONE ? status : report_error(status, &error);
 }
 
 void cli_connection_end(cli_connection *self)

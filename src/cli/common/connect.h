@@ -33,13 +33,6 @@ void cli_connection_step(cli_connection *self);
 exit_status cli_connection_follow(cli_connection *self);
 /* True once the session has been unreachable for the timeout. */
 bool cli_connection_timed_out(const cli_connection *self);
-/* Overrides -s. */
-void cli_connection_choose(cli_connection *self, const char *session);
-/* Finds the session, and runs the dashboard on it. */
-exit_status cli_connection_show_dashboard(cli_connection *self);
 void cli_connection_end(cli_connection *self);
-
-/* Whether both stdin and stdout are terminals, as the dashboard needs. */
-bool has_terminal(void);
 
 #endif

@@ -5,9 +5,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "console/client/client_messages.h"
-#include "console/client/connection.h"
-#include "storage/invite.h"
+#include "console/client/client_internal.h"
 #include "storage/keys.h"
 
 enum { STALE_MS = 2500 }; /* two and a half heartbeats */
@@ -280,49 +278,7 @@ uint64_t client_age_ms(const client *self)
     return self->heard_ms ? self->now_ms - self->heard_ms : 0;
 }
 
-static bool check_sendable(const client *self, const words *line, pt_error *error)
-{
-    if (self->config.readonly)
-        return fail(error, "this console is read-only");
-    if (client_state_of(self) != CLIENT_LIVE)
-        return fail(error, "not sent: %s", client_trouble(self));
-    if (self->pending_count == MAX_PENDING)
-        return fail(error, "too many commands are waiting");
-    for (size_t i = 0; i < line->count; i++)
-        if (strlen(line->items[i]) > PT_MAX_TEXT)
-            return fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
-    for (size_t i = 0; i < line->count; i++)
-        if (strstr(line->items[i], INVITE_PREFIX))
-            return fail(error, "%s", INVITE_MISPLACED);
-    return true;
-}
-
-uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
-{
-    if (!check_sendable(self, &wanted->line, error))
-        return 0;
-    uint64_t number = client_send_command(self, wanted);
-    if (!number)
-        error_set(error, "not sent: %s", client_trouble(self));
-    return number;
-}
-
 bool client_has_pending(const client *self)
 {
     return self->pending_count > 0;
-}
-
-static bool same_ids(const focus_list *a, const focus_list *b)
-{
-    return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
-}
-
-void client_focus(client *self, const focus_list *records, const focus_list *peers)
-{
-    if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
-        return;
-    self->shown_records = *records;
-    self->shown_peers = *peers;
-    if (self->phase == CONNECTED)
-        client_send_focus(self);
 }

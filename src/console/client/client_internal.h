@@ -1,12 +1,15 @@
-/* The client's state, shared by client.c, client_messages.c and connection.c. */
+/* The client's state and functions that are shared by client.c, client_messages.c and connection.c.
+ */
 #ifndef CONSOLE_CLIENT_CLIENT_INTERNAL_H
 #define CONSOLE_CLIENT_CLIENT_INTERNAL_H
 
+#include "base/util.h"
 #include "console/client/client.h"
 #include "net/dns.h"
 #include "net/noise_conn.h"
 
 enum { MAX_PENDING = 128 };
+enum { DIAL_MS = 2000 }; /* ENet would back off for half a minute; dialling again is quicker */
 
 typedef enum phase {
     WAITING,
@@ -52,5 +55,35 @@ struct client {
     uint8_t incoming[NOISE_MAX_MESSAGE];
     uint8_t outgoing[ADMIN_MAX_FRAME];
 };
+
+/* connection.c */
+/* Dials the target, after a DNS lookup if its address has a host name. */
+void connection_open(client *self);
+/* Call this while `lookup` is set. It dials once the lookup has ended. */
+void connection_poll_lookup(client *self);
+/* Whether the current phase has gone on too long with no answer. */
+bool connection_is_overdue(const client *self);
+/* Ends this attempt, for the reason in `trouble`, and reports each unanswered command as unknown.
+ * The transport is destroyed later, in client_update(). */
+void connection_close(client *self, phase next);
+/* Calls the config's `report`, if there is one. */
+void connection_report(const client *self, const client_report *report);
+
+/* Sets `trouble`, and closes. */
+#define connection_fail(self, next, ...)                                                           \
+    (error_set(&(self)->trouble, __VA_ARGS__), connection_close(self, next))
+/* The same, for a session that has broken the protocol. */
+#define connection_fault(self, ...)                                                                \
+    ((self)->faulted = true, connection_fail(self, WAITING, __VA_ARGS__))
+
+/* client_messages.c */
+void client_send_hello(client *self);
+void client_send_focus(client *self);
+/* Returns the command's number, or 0 if the connection failed. */
+uint64_t client_send_command(client *self, const admin_command *command);
+/* Acknowledges the bytes received, if an acknowledgement is due. */
+void client_acknowledge(client *self);
+/* Handles a decrypted frame that arrived after the handshake. */
+void client_take_frame(client *self, pt_reader *frame);
 
 #endif

@@ -1,7 +1,8 @@
-#include "console/client/client_messages.h"
+/* The client's side of the admin protocol: hello, subscription, commands and results. */
+#include <string.h>
 
 #include "base/text.h"
-#include "console/client/connection.h"
+#include "console/client/client_internal.h"
 #include "mirror/apply.h"
 #include "storage/invite.h"
 
@@ -155,4 +156,46 @@ void client_send_focus(client *self)
     write_focus(self, &frame);
     send_frame(self, &frame);
     transport_flush(self->network);
+}
+
+static bool check_sendable(const client *self, const words *line, pt_error *error)
+{
+    if (self->config.readonly)
+        return fail(error, "this console is read-only");
+    if (client_state_of(self) != CLIENT_LIVE)
+        return fail(error, "not sent: %s", client_trouble(self));
+    if (self->pending_count == MAX_PENDING)
+        return fail(error, "too many commands are waiting");
+    for (size_t i = 0; i < line->count; i++)
+        if (strlen(line->items[i]) > PT_MAX_TEXT)
+            return fail(error, "an argument is over %d bytes", PT_MAX_TEXT);
+    for (size_t i = 0; i < line->count; i++)
+        if (strstr(line->items[i], INVITE_PREFIX))
+            return fail(error, "%s", INVITE_MISPLACED);
+    return true;
+}
+
+uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
+{
+    if (!check_sendable(self, &wanted->line, error))
+        return 0;
+    uint64_t number = client_send_command(self, wanted);
+    if (!number)
+        error_set(error, "not sent: %s", client_trouble(self));
+    return number;
+}
+
+static bool same_ids(const focus_list *a, const focus_list *b)
+{
+    return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
+}
+
+void client_focus(client *self, const focus_list *records, const focus_list *peers)
+{
+    if (same_ids(records, &self->shown_records) && same_ids(peers, &self->shown_peers))
+        return;
+    self->shown_records = *records;
+    self->shown_peers = *peers;
+    if (self->phase == CONNECTED)
+        client_send_focus(self);
 }

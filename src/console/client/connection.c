@@ -1,5 +1,5 @@
-#include "console/client/connection.h"
-
+/* Opens and closes a client's connection: finds the address, dials it, and schedules the retry. */
+#include "console/client/client_internal.h"
 #include "net/address.h"
 #include "net/enet/udp_transport.h"
 #include "net/tcp/tcp_transport.h"

@@ -4,8 +4,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter/names.h"
-#include "console/filter/values.h"
+#include "console/filter/term.h"
 
 enum { MAX_STEPS = 2000 };
 

@@ -1,70 +1,11 @@
 #include "console/filter/filter.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "app/xalloc.h"
 #include "base/fold.h"
-#include "console/filter/names.h"
-#include "console/filter/parse.h"
+#include "console/filter/term.h"
 #include "wire/value.h"
-
-static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
-{
-    filter *self = xcalloc(1, sizeof *self);
-    self->kind = kind;
-    self->scratch = xcalloc(2, sizeof(buffer));
-    if (filter_parse_tree(self, text, logic, error))
-        return self;
-    filter_free(self);
-    return NULL;
-}
-
-static bool has_operator_or_bracket(const char *text)
-{
-    comparison unused;
-    for (; *text; text++)
-        if (*text == '(' || operator_at(text, &unused) > 0)
-            return true;
-    return false;
-}
-
-filter *filter_parse(row_kind kind, const char *text, pt_error *error)
-{
-    bool logic = uses_logic(text);
-    if (!logic || has_operator_or_bracket(text))
-        return parse_as(kind, text, logic, error);
-    /* Among plain words, a keyword with no operand is just a word: "did not", or the "or" of a
-     * half-typed "orc". */
-    filter *joined = parse_as(kind, text, true, NULL);
-    return joined ? joined : parse_as(kind, text, false, error);
-}
-
-static void free_children(node *parent)
-{
-    for (size_t i = 0; i < parent->count; i++)
-        free_children(&parent->children[i]);
-    free(parent->children);
-}
-
-void filter_free(filter *self)
-{
-    if (!self)
-        return;
-    free_children(&self->root);
-    for (size_t i = 0; i < self->count; i++) {
-        free(self->terms[i]->source);
-        free(self->terms[i]->text);
-        free(self->terms[i]->folded);
-        free(self->terms[i]);
-    }
-    free(self->terms);
-    buffer_free(&self->scratch[0]);
-    buffer_free(&self->scratch[1]);
-    free(self->scratch);
-    free(self);
-}
 
 static const char *folded(const filter *self, const char *text)
 {

@@ -1,10 +1,10 @@
-#include "console/filter/names.h"
-
+/* Resolves the name in a term: to a built-in column, or to a field or detail of the game's. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/util.h"
+#include "console/filter/term.h"
 
 static void find_prefixed(row_kind kind, const char *prefix, const char *name, column *out)
 {

@@ -7,8 +7,6 @@
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/filter/names.h"
-#include "console/filter/values.h"
 
 enum { WORD_SIZE = 64 };
 

@@ -1,11 +1,11 @@
-#include "console/filter/values.h"
-
+/* Checks that a term asks for a value that its column or field can have. */
 #include <ctype.h>
 #include <string.h>
 
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "console/filter/term.h"
 #include "wire/value.h"
 
 static bool looks_for_part(const term *one)

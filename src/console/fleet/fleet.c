@@ -8,7 +8,6 @@
 #include "app/xalloc.h"
 #include "base/text.h"
 #include "console/filter/filter.h"
-#include "console/fleet/lan_sessions.h"
 #include "os/poller.h"
 #include "session/discovery/lan.h"
 #include "storage/keys.h"

@@ -1,10 +1,11 @@
-/* One session of a fleet, and how its summary is computed. */
+/* A fleet's rows, each summarised from a client or from an answer to a LAN search. */
 #ifndef CONSOLE_FLEET_FLEET_ROW_H
 #define CONSOLE_FLEET_FLEET_ROW_H
 
 #include "console/alerts/alerts.h"
 #include "console/client/client.h"
-#include "console/table/session_summary.h"
+#include "console/table/columns.h"
+#include "peertop/discover.h"
 
 typedef struct fleet_row {
     /* As of the last fleet_summarise(). Rows with a client have ids from 1, in the order added. */
@@ -16,11 +17,19 @@ typedef struct fleet_row {
     bool on_lan;
 } fleet_row;
 
-/* Resets the summary to unknown, except for its id, and points its name and address at `where`. */
-void fleet_row_clear(fleet_row *self);
 /* Recomputes the row. `watch` may be NULL. Returns true if it changed. */
 bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch);
 /* The client's mirror if it is live and has synced the status and peers; otherwise NULL. */
 const session_mirror *fleet_synced_mirror(const client *link);
+
+typedef struct fleet fleet;
+
+/* Whether the fleet already has a client for a session that the search found. */
+typedef bool (*lan_session_known)(const fleet *sessions, const pt_found *found);
+
+/* Updates the `on_lan` rows to match the search; if `search` is NULL, removes them. Returns true if
+ * any changed. */
+bool lan_sessions_list(id_map *rows, const pt_search *search, lan_session_known known,
+                       const fleet *sessions);
 
 #endif

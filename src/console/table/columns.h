@@ -16,6 +16,17 @@ typedef enum row_kind {
     ROWS_SESSIONS /* session_summary */
 } row_kind;
 
+/* A row of the Sessions view, which console/fleet fills in. */
+typedef struct session_summary {
+    id_entry entry;
+    const char *name, *address;
+    char state[PT_MAX_NAME + 1]; /* the session's own while it is live; otherwise such as "down" */
+    pt_error trouble;            /* why it is not live; empty while it is */
+    pt_error discreet_trouble;   /* the same, without the session's address */
+    /* Negative when unknown, as all of them are while it is not live. */
+    double players, max_players, worst_rtt_ms, worst_loss_pct, tick_ms, alerts;
+} session_summary;
+
 /* The columns shown in the tables that a profile cannot configure. */
 #define BAN_COLUMNS "id, name, address, account, ends, admin, reason"
 #define ADMIN_COLUMNS "name, role, state, ends, key"

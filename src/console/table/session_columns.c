@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "console/table/column_tables.h"
-#include "console/table/session_summary.h"
+#include "console/table/columns.h"
 
 #define ROW ((const session_summary *)at->row)
 
