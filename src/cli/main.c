@@ -85,6 +85,16 @@ static void wipe_invites(char **argv)
             memset(*argv, 'x', strlen(*argv));
 }
 
+static exit_status run_console(const invocation *call)
+{
+    cli_connection console;
+    exit_status status = cli_connection_prepare(&console, call);
+    if (status == STATUS_DONE)
+        status = call->command->run_console(&console, call);
+    cli_connection_end(&console);
+    return status;
+}
+
 static exit_status run(const subcommand *command, char **argv, const char *name)
 {
     invocation call;
@@ -99,7 +109,7 @@ static exit_status run(const subcommand *command, char **argv, const char *name)
     else if (call.wants_help)
         print_overview();
     else
-        status = command->run(&call);
+        status = command->run ? command->run(&call) : run_console(&call);
     invocation_free(&call);
     return status;
 }

@@ -2,10 +2,9 @@
 #include "app/xalloc.h"
 #include "base/suggest.h"
 #include "cli/cmd/commands.h"
-#include "cli/common/one_shot.h"
+#include "cli/common/connect.h"
 #include "cli/output/output.h"
 #include "console/text/format.h"
-#include "wire/usage.h"
 
 static const option force_flags[] = {
     {OPTION("force", OPTION_SWITCH, admin_command, force),
@@ -13,8 +12,13 @@ static const option force_flags[] = {
     {0},
 };
 
-static exit_status show_setting(const session_mirror *session, const char *name)
+static exit_status show_setting(cli_connection *connection, const char *name)
 {
+    exit_status status =
+        cli_connection_connect(connection, (client_config){.tables = TABLE_BIT(TABLE_SETTINGS)});
+    if (status != STATUS_DONE)
+        return status;
+    const session_mirror *session = client_mirror(connection->client);
     const setting_def *setting = mirror_find_setting(session, name);
     if (!setting) {
         suggestion hint = {.typed = name};
@@ -29,61 +33,51 @@ static exit_status show_setting(const session_mirror *session, const char *name)
     return STATUS_DONE;
 }
 
-static exit_status execute(one_shot *self)
-{
-    const char *shown = admin_command_shown_setting(&self->command);
-    client_config settings_only = {.tables = TABLE_BIT(TABLE_SETTINGS),
-                                   .refresh_ms = ADMIN_SLOWEST_REFRESH_MS};
-    exit_status status =
-        shown ? cli_connection_connect(&self->connection, &settings_only) : one_shot_run(self);
-    if (status != STATUS_DONE)
-        return status;
-    if (shown)
-        return show_setting(client_mirror(self->connection.client), shown);
-    const char *text = *self->answer.text ? self->answer.text : "done";
-    print_line("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "", text);
-    return STATUS_DONE;
-}
-
-static bool build(one_shot *self, const invocation *call, pt_error *error)
+static bool build(const profile *settings, const invocation *call, admin_command *out,
+                  pt_error *error)
 {
     words typed = {0};
     admin_command flagged = {0};
-    for (size_t i = 0; i <= call->args.count; i++)
-        *PUSH(typed.items, typed.count) =
-            xstrdup(i ? call->args.items[i - 1] : call->command->name);
+    xcheck_ok(words_add(&typed, call->command->name));
+    for (size_t i = 0; i < call->args.count; i++)
+        xcheck_ok(words_add(&typed, call->args.items[i]));
     const option *own = action_find(call->command->name)->flags;
     for (const flag *given = call->flags; own && given < call->flags + call->flag_count; given++)
         if (options_find(own, given->row->name) == given->row)
             *PUSH(typed.items, typed.count) = xformat("--%s=%s", given->row->name, given->text);
     bool ok = invocation_apply(call, force_flags, &flagged, error);
     if (ok)
-        ok = admin_command_build(&self->connection.settings, &typed, 0, &self->command, error);
-    self->command.force |= flagged.force;
+        ok = admin_command_build(settings, &typed, 0, out, error);
+    out->force |= flagged.force;
     words_free(&typed);
     return ok;
 }
 
-static exit_status run_action(const invocation *call)
+static exit_status run_action(cli_connection *console, const invocation *call)
 {
-    one_shot self = {0};
+    admin_command command = {0};
     pt_error error;
-    exit_status status = cli_connection_prepare(&self.connection, call);
-    if (status == STATUS_DONE)
-        status = build(&self, call, &error) ? execute(&self) : report_error(STATUS_USAGE, &error);
-    one_shot_end(&self);
+    exit_status status;
+    if (!build(&console->settings, call, &command, &error))
+        status = report_error(STATUS_USAGE, &error);
+    else if (admin_command_shown_setting(&command))
+        status = show_setting(console, admin_command_shown_setting(&command));
+    else
+        status = one_shot_run(console, &command, true);
+    admin_command_free(&command);
     return status;
 }
 
 subcommand action_command(const action *row)
 {
     const option *own = row->takes_force ? force_flags : row->flags;
+    command_usage usage = action_usage(row);
     return (subcommand){.name = row->name,
                         .usage = row->usage,
                         .help = row->help,
-                        .more = usage_of(row->usage).takes_peer ? PEER_HELP : NULL,
-                        .least = row->least,
-                        .most = row->most,
+                        .more = usage.takes_peer ? PEER_HELP : NULL,
+                        .least = usage.least,
+                        .most = usage.most,
                         .options = {own ? own : console_flags, own ? console_flags : NULL},
-                        .run = run_action};
+                        .run_console = run_action};
 }

@@ -130,8 +130,7 @@ static void on_event(void *user, const bot_event *event)
     if (event->kind == BOT_ADMITTED)
         resume_file_set(&run->tokens, event->name, event->resume_token);
     json_t *entry = run->json ? event_json(event) : event_line(event);
-    if (json_array_append_new(run->unprinted, entry) != 0)
-        out_of_memory();
+    xcheck_ok(json_array_append_new(run->unprinted, entry) == 0);
 }
 
 static bool start_bots(bot_group *bots, bot_run *run, bot_config config, pt_error *error)
@@ -147,8 +146,7 @@ static bool start_bots(bot_group *bots, bot_run *run, bot_config config, pt_erro
                          .user = run,
                          .in_crowd = bot_group_is_crowd(bots->count)};
     for (size_t i = 0; i < bots->count; i++) {
-        char *name = xcheck(bots->count == 1 ? text_format("%s", run->name)
-                                             : text_format("%s-%zu", run->name, i + 1));
+        char *name = bots->count == 1 ? xstrdup(run->name) : xformat("%s-%zu", run->name, i + 1);
         params.name = name;
         params.phase = (double)i / (double)bots->count;
         params.resume_token = resume_file_get(&run->tokens, name);
@@ -211,7 +209,18 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
     return status;
 }
 
-static bool read_flags(const invocation *call, bot_run *run, bot_config *config, pt_error *error)
+static bool read_files(bot_run *run, pt_error *error)
+{
+    if (!coop_open(&run->game, run->schema, error))
+        return false;
+    if (!host_token_read(run->host_token_file, &run->host_token, error))
+        return false;
+    if (!credentials_open(&run->login, run->connect, run->host_token != NULL, error))
+        return false;
+    return resume_file_open(&run->tokens, run->resume_file, error);
+}
+
+static bool configure(const invocation *call, bot_run *run, bot_config *config, pt_error *error)
 {
     if (!options_init(bot_options, config, error) ||
         !invocation_read(call, run_options, run, error))
@@ -225,18 +234,9 @@ static bool read_flags(const invocation *call, bot_run *run, bot_config *config,
                     "say where the relay is with --connect HOST:PORT, such as 127.0.0.1:7782");
     bool wants_ws = address_has_scheme(run->connect, "ws") ||
                     config->transport == list_find(BOT_TRANSPORTS, "ws");
-    return !wants_ws || websocket_framing(error) != NULL;
-}
-
-static bool read_files(bot_run *run, pt_error *error)
-{
-    if (!coop_open(&run->game, run->schema, error))
+    if (wants_ws && !websocket_framing(error))
         return false;
-    if (!host_token_read(run->host_token_file, &run->host_token, error))
-        return false;
-    if (!credentials_open(&run->login, run->connect, run->host_token != NULL, error))
-        return false;
-    return resume_file_open(&run->tokens, run->resume_file, error);
+    return read_files(run, error);
 }
 
 static exit_status run_bot(const invocation *call)
@@ -244,9 +244,7 @@ static exit_status run_bot(const invocation *call)
     bot_run run = {0};
     bot_config config = {0};
     pt_error error;
-    bool ok = read_flags(call, &run, &config, &error);
-    if (ok)
-        ok = read_files(&run, &error);
+    bool ok = configure(call, &run, &config, &error);
     exit_status status = ok ? run_bots(&run, &config) : report_error(STATUS_USAGE, &error);
     resume_file_close(&run.tokens);
     credentials_close(&run.login);

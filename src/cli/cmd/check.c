@@ -1,5 +1,4 @@
-/* `peertop check`: detects the kind of an INI file, validates it, and prints it in canonical form.
- */
+/* `peertop check`: detects an INI file's kind, validates it, and prints its canonical form. */
 #include "base/parse.h"
 #include "cli/cmd/commands.h"
 #include "cli/demo/demo_config.h"
@@ -17,15 +16,29 @@ static bool check_profile(ini_file *file, buffer *canonical, pt_error *error)
     profile settings;
     words warnings = {0};
     bool ok = profile_from(file, &settings, error);
-    if (ok)
+    if (ok) {
         profile_write(&settings, canonical);
-    if (ok)
         ok = tui_check_profile(&settings, canonical, error);
+    }
     if (ok)
         ok = profile_review(&settings, &warnings, error);
     notify_each("", &warnings);
     profile_free(&settings);
     return ok;
+}
+
+game_profile *load_game_profile(const char *name_or_path, pt_error *error)
+{
+    ini_file file;
+    words findings = {0};
+    game_profile *loaded = game_profile_load(name_or_path, error);
+    bool is_built_in = name_valid(name_or_path, "");
+    if (loaded && !is_built_in && ini_read(name_or_path, &file, NULL)) {
+        review_game_profile(&file, &findings);
+        notify_each("", &findings);
+        ini_free(&file);
+    }
+    return loaded;
 }
 
 static bool check_game(const ini_file *file, buffer *canonical, pt_error *error)

@@ -14,12 +14,6 @@
 
 enum { DEMO_SETTLE_MS = 8000 };
 
-static void choose_session(cli_connection *self, const char *session)
-{
-    free(self->wanted);
-    self->wanted = xstrdup(session);
-}
-
 static bool has_terminal(void)
 {
     return os_is_terminal(stdin) && os_is_terminal(stdout);
@@ -37,39 +31,22 @@ static exit_status show_dashboard(cli_connection *self)
     return status == STATUS_DONE ? status : report_error(status, &error);
 }
 
-/* True, after saying so, if the word names no session but is close to a command's name. */
-static bool is_mistyped_command(const cli_connection *self)
+/* A word that names no session, but is close to a command's name, is taken for a typo. */
+static exit_status run_dashboard(cli_connection *self, const invocation *call)
 {
-    target unused;
-    suggestion hint = {.typed = self->wanted};
-    if (strchr(self->wanted, ':') ||
-        target_find(&self->settings, self->wanted, &unused, NULL) == STATUS_DONE)
-        return false;
-    suggest_commands(&hint);
+    if (call->args.count == 0)
+        return show_dashboard(self);
+    const char *word = call->args.items[0];
+    suggestion hint = {.typed = word};
+    if (!strchr(word, ':') && target_find(&self->settings, word, &self->where, NULL) != STATUS_DONE)
+        suggest_commands(&hint);
     if (hint.text[0])
-        notify("no command or session is named \"%s\"%s", self->wanted, hint.text);
-    return hint.text[0];
-}
-
-static exit_status open_named(cli_connection *self, const words *args)
-{
-    if (args->count > 0)
-        choose_session(self, args->items[0]);
-    if (args->count > 0 && is_mistyped_command(self))
-        return STATUS_USAGE;
-    if (args->count > 1)
-        return fail_with(STATUS_USAGE, "\"%s\" is not a command; see peertop --help", self->wanted);
+        return fail_with(STATUS_USAGE, "no command or session is named \"%s\"%s", word, hint.text);
+    if (call->args.count > 1)
+        return fail_with(STATUS_USAGE, "\"%s\" is not a command; see peertop --help", word);
+    free(self->wanted);
+    self->wanted = xstrdup(word);
     return show_dashboard(self);
-}
-
-static exit_status run_dashboard(const invocation *call)
-{
-    cli_connection self;
-    exit_status status = cli_connection_prepare(&self, call);
-    if (status == STATUS_DONE)
-        status = open_named(&self, &call->args);
-    cli_connection_end(&self);
-    return status;
 }
 
 const subcommand dashboard_command = {.name = "",
@@ -77,7 +54,7 @@ const subcommand dashboard_command = {.name = "",
                                       .help = "Open the dashboard",
                                       .most = ANY_COUNT,
                                       .options = {console_flags},
-                                      .run = run_dashboard};
+                                      .run_console = run_dashboard};
 
 static bool all_measured(const session_mirror *session, size_t players)
 {
@@ -90,7 +67,7 @@ static bool all_measured(const session_mirror *session, size_t players)
 static exit_status print_peers(cli_connection *self, size_t players)
 {
     client_config config = {.tables = ALL_TABLES, .refresh_ms = 100};
-    exit_status status = cli_connection_connect(self, &config);
+    exit_status status = cli_connection_connect(self, config);
     if (status != STATUS_DONE)
         return status;
     while (!all_measured(client_mirror(self->client), players) && !os_stop_requested() &&
@@ -100,27 +77,24 @@ static exit_status print_peers(cli_connection *self, size_t players)
     return STATUS_DONE;
 }
 
-static exit_status run_demo(const invocation *call)
+static exit_status run_demo(cli_connection *self, const invocation *call)
 {
-    cli_connection self;
+    (void)call;
     pt_error error;
-    exit_status status = cli_connection_prepare(&self, call);
-    demo_session *demo = status == STATUS_DONE ? demo_session_start(&error) : NULL;
-    if (demo) {
-        /* Hide the profile's sessions, because one of them may have the demo's name. */
-        size_t listed = self.settings.session_count;
-        self.settings.session_count = 0;
-        free(self.settings.discover); /* the demo stays on loopback */
-        self.settings.discover = NULL;
-        choose_session(&self, demo_session_name(demo));
-        status =
-            has_terminal() ? show_dashboard(&self) : print_peers(&self, demo_session_players(demo));
-        self.settings.session_count = listed;
-        demo_session_stop(demo);
-    } else if (status == STATUS_DONE) {
-        status = report_error(STATUS_FAILED, &error);
-    }
-    cli_connection_end(&self);
+    demo_session *demo = demo_session_start(&error);
+    if (!demo)
+        return report_error(STATUS_FAILED, &error);
+    /* Hide the profile's sessions, because one of them may have the demo's name. */
+    size_t listed = self->settings.session_count;
+    self->settings.session_count = 0;
+    free(self->settings.discover); /* the demo stays on loopback */
+    self->settings.discover = NULL;
+    free(self->wanted);
+    self->wanted = xstrdup(demo_session_name(demo));
+    exit_status status =
+        has_terminal() ? show_dashboard(self) : print_peers(self, demo_session_players(demo));
+    self->settings.session_count = listed;
+    demo_session_stop(demo);
     return status;
 }
 
@@ -129,4 +103,4 @@ const subcommand demo_command = {.name = "demo",
                                  .help = "Run a relay, bots and the dashboard, on loopback",
                                  .more = "With no terminal, it prints the roster and exits.",
                                  .options = {console_flags},
-                                 .run = run_demo};
+                                 .run_console = run_demo};

@@ -3,7 +3,6 @@
 
 #include "base/parse.h"
 #include "cli/cmd/commands.h"
-#include "cli/common/game_warnings.h"
 #include "cli/output/output.h"
 #include "config/iniline.h"
 #include "game/lang/decode.h"
@@ -17,6 +16,7 @@ typedef struct decoding {
     game_profile *profile;
     decoder reader;
     packet_in packet; /* its direction and channel carry over from line to line */
+    buffer bytes;
     int line;
     size_t counts[PACKET_IMITATION + 1];
 } decoding;
@@ -55,28 +55,24 @@ static void print_effect(const decoding *self, const effect *one)
 
 static bool decode_packet(decoding *self, const char *hex, pt_error *error)
 {
-    buffer bytes = {0};
     buffer trace = {0};
+    buffer_truncate(&self->bytes, 0);
     if (!self->packet.from)
         return fail(error, "say who sent it: player 0 %.16s", hex);
-    bool ok = hex_parse(hex, &bytes);
-    if (ok) {
-        buffer_printf(&trace, "%d: %s %u:", self->line,
-                      self->packet.from == FROM_PLAYER ? "player" : "server", self->packet.channel);
-        self->packet.data = (const uint8_t *)bytes.data;
-        self->packet.size = bytes.size;
-        self->packet.trace = &trace;
-        self->counts[decode(&self->reader, &self->packet)]++;
-        self->packet.trace = NULL;
-        print_line("%s", buffer_text(&trace));
-        for (size_t i = 0; i < self->reader.effect_count; i++)
-            print_effect(self, &self->reader.effects[i]);
-    }
-    buffer_free(&bytes);
+    if (!hex_parse(hex, &self->bytes))
+        return fail(error, "\"%.40s\" is not pairs of hex digits", hex);
+    buffer_printf(&trace, "%d: %s %u:", self->line,
+                  self->packet.from == FROM_PLAYER ? "player" : "server", self->packet.channel);
+    self->packet.data = (const uint8_t *)self->bytes.data;
+    self->packet.size = self->bytes.size;
+    self->packet.trace = &trace;
+    self->counts[decode(&self->reader, &self->packet)]++;
+    self->packet.trace = NULL;
+    print_line("%s", buffer_text(&trace));
+    for (size_t i = 0; i < self->reader.effect_count; i++)
+        print_effect(self, &self->reader.effects[i]);
     buffer_free(&trace);
-    if (ok)
-        return true;
-    return fail(error, "\"%.40s\" is not pairs of hex digits", hex);
+    return true;
 }
 
 static char *next_word(char **rest)
@@ -91,29 +87,26 @@ static char *next_word(char **rest)
 static bool parse_direction(decoding *self, const char *word, pt_error *error)
 {
     int position = list_find("player,server,c2s,s2c", word);
+    if (position < 0)
+        return fail(error, "a packet is from player or server, not \"%.40s\"", word);
     self->packet.from = position % 2 ? FROM_SERVER : FROM_PLAYER;
-    if (position >= 0)
-        return true;
-    return fail(error, "a packet is from player or server, not \"%.40s\"", word);
+    return true;
 }
 
 static bool parse_channel(decoding *self, const char *word, pt_error *error)
 {
-    uint64_t channel = 0;
-    bool ok = parse_uint(word, &channel) && channel < MAX_CHANNELS;
+    uint64_t channel;
+    if (!parse_uint(word, &channel) || channel >= MAX_CHANNELS)
+        return fail(error, "a channel is 0 to %d, not \"%.40s\"", MAX_CHANNELS - 1, word);
     self->packet.channel = (unsigned)channel;
-    if (ok)
-        return true;
-    return fail(error, "a channel is 0 to %d, not \"%.40s\"", MAX_CHANNELS - 1, word);
+    return true;
 }
 
 static bool decode_line(decoding *self, char *line, pt_error *error)
 {
+    buffer_truncate(&self->bytes, 0);
     line[strcspn(line, "#;")] = '\0';
-    buffer bytes = {0};
-    bool only_hex = hex_parse(line, &bytes);
-    buffer_free(&bytes);
-    if (only_hex)
+    if (hex_parse(line, &self->bytes))
         return line[strspn(line, " ")] ? decode_packet(self, line, error) : true;
     const char *first = next_word(&line);
     datum *connect_data = &self->packet.memory[self->profile->symbols[SYMBOL_CONNECT_DATA].memory];
@@ -154,6 +147,7 @@ static bool decode_file(decoding *self, const char *path, pt_error *error)
     }
     buffer_free(&line);
     buffer_free(&file);
+    buffer_free(&self->bytes);
     return ok;
 }
 
@@ -165,10 +159,9 @@ static exit_status run_decode(const invocation *call)
         return report_error(STATUS_USAGE, &error);
     if (!self.game_name)
         return fail_with(STATUS_USAGE, "decode needs --game NAME|FILE");
-    self.profile = game_profile_load(self.game_name, &error);
+    self.profile = load_game_profile(self.game_name, &error);
     bool ok = self.profile != NULL;
     if (ok) {
-        warn_of_game_profile(self.game_name);
         self.reader = decoder_open(self.profile);
         self.packet.memory = memory_create(self.profile, 0);
         ok = decode_file(&self, call->args.items[0], &error);

@@ -2,7 +2,6 @@
 #include "gateway/gateway.h"
 #include "app/logfile.h"
 #include "cli/cmd/commands.h"
-#include "cli/common/game_warnings.h"
 #include "cli/output/output.h"
 #include "game/lang/parse_values.h"
 #include "storage/local_sessions.h"
@@ -61,8 +60,7 @@ static exit_status serve(const gateway_options *chosen, gateway_config *config,
 {
     logfile log;
     pt_error error;
-    /* Check this first, so that a run as the wrong user leaves no log that the owner cannot open.
-     */
+    /* Check this first, so that the wrong user leaves no log that the owner cannot open. */
     if (chosen->state_dir && *chosen->state_dir && !local_check_owner(chosen->state_dir, &error))
         return report_error(STATUS_FAILED, &error);
     if (!logfile_open(&log, chosen->log_file, (pt_log_level)chosen->log_level, &error))
@@ -111,9 +109,7 @@ static exit_status run_gateway(const invocation *call)
     game_profile *profile = NULL;
     pt_error error;
     if (configure(call, &chosen, &config, &error))
-        profile = game_profile_load(chosen.game, &error);
-    if (profile)
-        warn_of_game_profile(chosen.game);
+        profile = load_game_profile(chosen.game, &error);
     exit_status status =
         profile ? serve(&chosen, &config, profile) : report_error(STATUS_USAGE, &error);
     game_profile_free(profile);

@@ -8,7 +8,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "cli/cmd/commands.h"
-#include "cli/common/one_shot.h"
+#include "cli/common/connect.h"
 #include "cli/output/output.h"
 #include "net/address.h"
 #include "os/clock.h"
@@ -54,30 +54,31 @@ static bool read_flags(const invocation *call, invite_options *out, pt_error *er
         return false;
     if (out->seconds == 0 || out->seconds > INVITE_LONGEST_SECONDS)
         return fail(error, "--expires must be 30d at most");
-    if (sodium_init() >= 0)
-        return true;
-    return fail(error, "libsodium could not start");
+    if (sodium_init() < 0)
+        return fail(error, "libsodium could not start");
+    return true;
 }
 
 static exit_status send_to_session(const invocation *call, const invite_options *chosen,
                                    const char *hash, invite *invitation)
 {
-    one_shot self = {0};
+    cli_connection console;
+    admin_command command = {0};
     char *line =
         xformat("invite %s %s %llu %s", call->args.items[0], role_name((pt_role)(chosen->role + 1)),
                 (unsigned long long)chosen->seconds, hash);
-    if (!words_split(line, &self.command.line, NULL))
-        out_of_memory();
-    exit_status status = cli_connection_prepare(&self.connection, call);
+    xcheck_ok(words_split(line, &command.line, NULL));
+    exit_status status = cli_connection_prepare(&console, call);
     if (status == STATUS_DONE)
-        status = one_shot_run(&self);
+        status = one_shot_run(&console, &command, false);
     if (status == STATUS_DONE) {
-        memcpy(invitation->key, client_session_key(self.connection.client), KEY_SIZE);
+        memcpy(invitation->key, client_session_key(console.client), KEY_SIZE);
         text_copy(invitation->session, sizeof invitation->session,
-                  client_mirror(self.connection.client)->session);
-        text_copy(invitation->address, sizeof invitation->address, self.connection.where.address);
+                  client_mirror(console.client)->session);
+        text_copy(invitation->address, sizeof invitation->address, console.where.address);
     }
-    one_shot_end(&self);
+    cli_connection_end(&console);
+    admin_command_free(&command);
     free(line);
     return status;
 }

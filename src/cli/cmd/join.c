@@ -84,24 +84,18 @@ static bool becomes_default(const profile *settings)
     return first;
 }
 
-static bool add_session(const joining *self, buffer *text, const char *path, pt_error *error)
-{
-    const target *where = &self->connection.where;
-    if (becomes_default(&self->connection.settings) &&
-        !ini_edit(text, path, "console", "", "default", where->name, error))
-        return false;
-    if (!ini_edit(text, path, "session", where->name, "address", where->address, error))
-        return false;
-    return ini_edit(text, path, "session", where->name, "key", self->key, error);
-}
-
 static bool save(const joining *self, const char *path, pt_error *error)
 {
+    const target *where = &self->connection.where;
     char *real = os_path_resolve(path); /* so that a symbolic link is not replaced */
     buffer text = {0};
     bool ok = real ? os_read_file(real, INI_MAX_FILE, &text, error) : true;
+    if (ok && becomes_default(&self->connection.settings))
+        ok = ini_edit(&text, path, "console", "", "default", where->name, error);
     if (ok)
-        ok = add_session(self, &text, path, error);
+        ok = ini_edit(&text, path, "session", where->name, "address", where->address, error);
+    if (ok)
+        ok = ini_edit(&text, path, "session", where->name, "key", self->key, error);
     if (ok)
         ok = os_update_file(real ? real : path, text.data, text.size, error);
     buffer_free(&text);
@@ -118,17 +112,15 @@ static exit_status save_and_report(const joining *self)
     bool saved = path && save(self, path, &error);
     if (saved && *error.text)
         notify("warning: %s", error.text);
-    if (saved) {
+    if (saved)
         print_line("You are %s, %s of %s. It is saved in %s; open it with: peertop %s",
                    session->admin, role_name(session->role), session->session, path,
                    self->connection.where.name);
-    } else {
+    else
         notify("%s. The invite was accepted, but the profile was not saved. Fix that error, then "
                "join with the same invite",
                error.text);
-    }
     free(path);
-
     return saved ? STATUS_DONE : STATUS_FAILED;
 }
 
@@ -147,8 +139,7 @@ static exit_status run_join(const invocation *call)
         status = report_error(STATUS_USAGE, &error);
     if (status == STATUS_DONE)
         status = cli_connection_dial(&self.connection,
-                                     &(client_config){.refresh_ms = ADMIN_SLOWEST_REFRESH_MS,
-                                                      .invite = self.invitation.secret});
+                                     (client_config){.invite = self.invitation.secret});
     if (status == STATUS_DONE)
         status = save_and_report(&self);
     cli_connection_end(&self.connection);

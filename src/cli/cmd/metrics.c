@@ -46,15 +46,14 @@ static void report_changes(exporter *self, bool out_of_time)
         bool *reported = &self->reported_down[row->summary.entry.id - 1];
         bool live = fleet_mirror(self->sessions, row->summary.entry.id) != NULL;
         bool failed = row->link == CLIENT_STALE || row->link == CLIENT_REFUSED;
-        if (live && *reported) {
+        bool down = !live && (*reported || failed || out_of_time);
+        if (*reported && !down)
             notify("%s is up", row->where.name);
-            *reported = false;
-        } else if (!live && !*reported && (failed || out_of_time)) {
+        if (down && !*reported)
             notify("%s is down: %s", row->where.name,
                    row->where.settings->hide_addresses ? row->summary.discreet_trouble.text
                                                        : row->summary.trouble.text);
-            *reported = true;
-        }
+        *reported = down;
     }
 }
 
@@ -94,15 +93,15 @@ static exit_status serve(exporter *self)
     os_catch_server_signals();
     if (!queue_output(&error))
         return report_error(STATUS_FAILED, &error);
-    http_server *server = http_server_open(self->listen,
-                                           (served_page){.path = "/metrics",
-                                                         .content_type = METRICS_CONTENT_TYPE,
-                                                         .write = write_page,
-                                                         .user = self},
-                                           &error);
+    served_page page = {.path = "/metrics",
+                        .content_type = METRICS_CONTENT_TYPE,
+                        .write = write_page,
+                        .user = self};
+    char address[ADDRESS_SIZE];
+    http_server *server = http_server_open(self->listen, page, address, &error);
     if (!server)
         return report_error(STATUS_FAILED, &error);
-    notify("metrics on http://%s/metrics", http_server_address(server));
+    notify("metrics on http://%s/metrics", address);
     for (uint64_t wait_ms = 0, reported_ms = 0; !os_stop_requested();) {
         fleet_wait(self->sessions, &(pt_socket){http_server_socket(server)}, 1, wait_ms);
         uint64_t now_ms = pt_now_ms();
@@ -117,42 +116,39 @@ static exit_status serve(exporter *self)
     return STATUS_DONE;
 }
 
-static exit_status open_fleet(exporter *self, cli_connection *console)
+static exit_status open_fleet(exporter *self, cli_connection *console, pt_error *error)
 {
-    pt_error error;
     const profile *settings = &console->settings;
     exit_status status = STATUS_DONE;
     if (console->wanted)
-        status = target_find(settings, console->wanted, &console->where, &error);
+        status = target_find(settings, console->wanted, &console->where, error);
     if (status != STATUS_DONE)
-        return report_error(status, &error);
+        return status;
     socket_raise_limit();
     fleet_config config = {.with_own = !console->wanted && settings->session_count == 0,
                            .without_profile = console->wanted != NULL};
-    self->sessions = fleet_open(settings, config, &error);
+    self->sessions = fleet_open(settings, config, error);
     if (!self->sessions)
-        return report_error(STATUS_USAGE, &error);
+        return STATUS_USAGE;
     if (console->wanted)
         fleet_add(self->sessions, &console->where);
     return STATUS_DONE;
 }
 
-static exit_status run_metrics(const invocation *call)
+static exit_status run_metrics(cli_connection *console, const invocation *call)
 {
     exporter self = {0};
-    cli_connection console;
     pt_error error;
-    exit_status status = cli_connection_prepare(&console, call);
-    if (status == STATUS_DONE && !invocation_apply(call, metrics_flags, &self, &error))
-        status = report_error(STATUS_USAGE, &error);
-    if (status == STATUS_DONE)
-        status = open_fleet(&self, &console);
-    if (status == STATUS_DONE)
-        status = self.listen ? serve(&self) : print_once(&self, console.settings.timeout_seconds);
+    exit_status status = invocation_apply(call, metrics_flags, &self, &error)
+                             ? open_fleet(&self, console, &error)
+                             : STATUS_USAGE;
+    if (status != STATUS_DONE)
+        report_error(status, &error);
+    else
+        status = self.listen ? serve(&self) : print_once(&self, console->settings.timeout_seconds);
     fleet_close(self.sessions);
     free(self.reported_down);
     options_free(metrics_flags, &self);
-    cli_connection_end(&console);
     return status;
 }
 
@@ -164,5 +160,5 @@ const subcommand metrics_command = {
             "machine; -s picks one. A session that is down reports only peertop_up 0. --listen has "
             "no authentication, and the per-peer series contain players' names.",
     .options = {metrics_flags, console_flags},
-    .run = run_metrics,
+    .run_console = run_metrics,
 };

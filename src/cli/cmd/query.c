@@ -64,18 +64,10 @@ static bool read_flags(query *self, const invocation *call, pt_error *error)
     self->form = self->json ? FORM_JSON : self->csv ? FORM_CSV : FORM_TEXT;
     if (self->filter_text && !(self->only = filter_parse(self->kind, self->filter_text, error)))
         return fail_in(error, "--filter: ");
+    /* With no session yet, this rejects only a filter that no session could match. */
+    if (filter_first_finding(self->only, NULL, error) == FILTER_IMPOSSIBLE)
+        return fail_in(error, "--filter: ");
     return true;
-}
-
-/* Runs before connecting, so it rejects only a filter that no session could match. */
-static bool filter_is_possible(const query *self)
-{
-    words findings = {0};
-    bool possible = filter_review(self->only, NULL, &findings) != FILTER_IMPOSSIBLE;
-    if (!possible)
-        notify("--filter: %s", findings.items[0]);
-    words_free(&findings);
-    return possible;
 }
 
 static void warn_of_filter(const query *self)
@@ -95,8 +87,6 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
     pt_error error;
     if (!read_flags(self, call, &error))
         return report_error(STATUS_USAGE, &error);
-    if (!filter_is_possible(self))
-        return STATUS_USAGE;
     exit_status status = cli_connection_prepare(&self->connection, call);
     if (status != STATUS_DONE)
         return status;
@@ -112,9 +102,8 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
     if (self->recorded.path)
         return self->follow ? fail_with(STATUS_USAGE, "choose one of --follow and --from")
                             : STATUS_DONE;
-    client_config config = {.tables = tables | TABLE_BIT(TABLE_STATUS),
-                            .refresh_ms = ADMIN_SLOWEST_REFRESH_MS};
-    return cli_connection_connect(&self->connection, &config);
+    tables |= TABLE_BIT(TABLE_STATUS);
+    return cli_connection_connect(&self->connection, (client_config){.tables = tables});
 }
 
 static void query_close(query *self)

@@ -33,8 +33,7 @@ static const option replay_flags[] = {
 
 static bool flush_blocks(recorder *file, history_capture *capture, pt_error *error)
 {
-    if (capture->out_of_memory)
-        out_of_memory();
+    xcheck_ok(!capture->out_of_memory);
     bool ok = recorder_append(file, &capture->past, error);
     history_drop(&capture->past, capture->past.count);
     return ok;
@@ -75,7 +74,7 @@ static exit_status record(cli_connection *self, const char *path, const record_o
     pt_error error;
     if (!recorder_check_path(path, chosen->force, &error))
         return report_error(STATUS_USAGE, &error);
-    exit_status status = cli_connection_connect(self, &config);
+    exit_status status = cli_connection_connect(self, config);
     if (status != STATUS_DONE)
         return status;
     if (!queue_output(&error))
@@ -102,19 +101,17 @@ static exit_status replay(cli_connection *self, const char *path, const record_o
     return status == STATUS_DONE ? status : report_error(status, &error);
 }
 
-static exit_status run_either(const invocation *call)
+static exit_status run_either(cli_connection *self, const invocation *call)
 {
     const option *flags = call->command->options[0];
-    cli_connection self;
     record_options chosen = {0};
     pt_error error;
-    exit_status status = cli_connection_prepare(&self, call);
-    if (status == STATUS_DONE && !invocation_read(call, flags, &chosen, &error))
+    exit_status status;
+    if (invocation_read(call, flags, &chosen, &error))
+        status = (flags == record_flags ? record : replay)(self, call->args.items[0], &chosen);
+    else
         status = report_error(STATUS_USAGE, &error);
-    if (status == STATUS_DONE)
-        status = (flags == record_flags ? record : replay)(&self, call->args.items[0], &chosen);
     options_free(flags, &chosen);
-    cli_connection_end(&self);
     return status;
 }
 
@@ -126,7 +123,7 @@ const subcommand record_command = {
     .least = 1,
     .most = 1,
     .options = {record_flags, console_flags},
-    .run = run_either};
+    .run_console = run_either};
 
 const subcommand replay_command = {.name = "replay",
                                    .usage = "FILE",
@@ -135,4 +132,4 @@ const subcommand replay_command = {.name = "replay",
                                    .least = 1,
                                    .most = 1,
                                    .options = {replay_flags, console_flags},
-                                   .run = run_either};
+                                   .run_console = run_either};

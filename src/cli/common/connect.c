@@ -127,24 +127,25 @@ static bool has_stalled(const cli_connection *self, progress *seen)
            (double)(now_ms - seen->grew_ms) >= limit_ms;
 }
 
-exit_status cli_connection_connect(cli_connection *self, const client_config *config)
+exit_status cli_connection_connect(cli_connection *self, client_config config)
 {
     pt_error error;
     exit_status status = target_find(&self->settings, self->wanted, &self->where, &error);
     return status == STATUS_DONE ? cli_connection_dial(self, config) : report_error(status, &error);
 }
 
-exit_status cli_connection_dial(cli_connection *self, const client_config *config)
+exit_status cli_connection_dial(cli_connection *self, client_config config)
 {
     pt_error error;
     if (!target_refresh(&self->where, &error))
         return report_error(STATUS_UNREACHABLE, &error);
     self->began_ms = pt_now_ms();
-    self->client = client_open(&self->where, config, &error);
+    config.refresh_ms = config.refresh_ms ? config.refresh_ms : ADMIN_SLOWEST_REFRESH_MS;
+    self->client = client_open(&self->where, &config, &error);
     if (!self->client)
         return report_error(STATUS_USAGE, &error);
     progress seen = {0};
-    while (!has_arrived(self, config->tables)) {
+    while (!has_arrived(self, config.tables)) {
         if (os_stop_requested())
             return fail_with(STATUS_UNREACHABLE, "interrupted");
         if (client_state_of(self->client) == CLIENT_REFUSED || client_faulted(self->client) ||

@@ -10,7 +10,7 @@ extern const option console_flags[];
 
 enum { CLI_CONNECTION_STEP_MS = 50 };
 
-typedef struct cli_connection {
+struct cli_connection {
     profile settings; /* with the flags applied */
     char *wanted;     /* the session named by -s; may be NULL */
     bool timeout_given;
@@ -18,14 +18,14 @@ typedef struct cli_connection {
     client *client;
     uint64_t began_ms;
     bool lost; /* the connection was down at the last cli_connection_follow() */
-} cli_connection;
+};
 
 /* These print their own errors. Call cli_connection_end() even after a failure. */
 exit_status cli_connection_prepare(cli_connection *self, const invocation *call);
-/* Finds the session, connects, and waits until the tables are complete. */
-exit_status cli_connection_connect(cli_connection *self, const client_config *config);
+/* Finds the session, connects, and waits for the tables. A `refresh_ms` of 0 means the slowest. */
+exit_status cli_connection_connect(cli_connection *self, client_config config);
 /* The same, when `where` is already filled in. */
-exit_status cli_connection_dial(cli_connection *self, const client_config *config);
+exit_status cli_connection_dial(cli_connection *self, client_config config);
 /* Waits until the client has work, and updates it. */
 void cli_connection_step(cli_connection *self);
 /* The same, for a long-running command: it also reports when the connection is lost or restored. On
@@ -33,6 +33,9 @@ void cli_connection_step(cli_connection *self);
 exit_status cli_connection_follow(cli_connection *self);
 /* True once the session has been unreachable for the timeout. */
 bool cli_connection_timed_out(const cli_connection *self);
+/* Connects, sends one command and waits for its result. Prints its own errors, and with `echo` the
+ * session's reply too. Afterwards the connection must not be stepped again. */
+exit_status one_shot_run(cli_connection *self, const admin_command *command, bool echo);
 void cli_connection_end(cli_connection *self);
 
 #endif

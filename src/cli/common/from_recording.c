@@ -38,8 +38,7 @@ exit_status from_recording_open(from_recording *self, const invocation *call, un
     notify_if_any(&text);
     if (!time_spec_in_recording(self->at, self->place.of, &self->time_ms, &error))
         return report_error(STATUS_USAGE, &error);
-    if (!playhead_seek(&self->place, self->time_ms))
-        out_of_memory();
+    xcheck_ok(playhead_seek(&self->place, self->time_ms));
     if (self->place.unreadable)
         return fail_with(STATUS_USAGE, "%s is damaged at that time", self->path);
     time_spec_describe_gap(&text, &self->place, self->time_ms);
@@ -59,13 +58,11 @@ void from_recording_walk_events(from_recording *self, void (*on_events)(void *us
     const history *past = self->place.of;
     for (size_t i = 0; i < past->count && past->blocks[i].last_ms < self->time_ms; i++) {
         if (past->blocks[i].flags & BLOCK_EVENTS) {
-            if (!playhead_seek(&self->place, past->blocks[i].last_ms))
-                out_of_memory();
+            xcheck_ok(playhead_seek(&self->place, past->blocks[i].last_ms));
             on_events(user);
         }
     }
-    if (!playhead_seek(&self->place, self->time_ms))
-        out_of_memory();
+    xcheck_ok(playhead_seek(&self->place, self->time_ms));
     on_events(user);
 }
 

@@ -1,9 +1,15 @@
-#include "cli/common/one_shot.h"
-
+/* Sends one command to a session, and waits for its result. */
+#include "cli/common/connect.h"
 #include "cli/output/output.h"
 #include "os/signal.h"
 
 enum { LONGEST_ANSWER_MS = 70000 }; /* a session finishes every command within a minute */
+
+typedef struct one_shot {
+    bool ended;
+    outcome result;
+    pt_error answer;
+} one_shot;
 
 static void on_report(void *user, const client_report *report)
 {
@@ -18,9 +24,8 @@ static void on_report(void *user, const client_report *report)
 }
 
 /* Waits through a lost connection, because the session keeps the result for a reconnect. */
-static bool keep_waiting(const one_shot *self)
+static bool keep_waiting(const one_shot *self, const cli_connection *at)
 {
-    const cli_connection *at = &self->connection;
     client_state state = client_state_of(at->client);
     if (self->ended && (self->result != OUTCOME_UNKNOWN || state == CLIENT_REFUSED))
         return false;
@@ -31,7 +36,7 @@ static bool keep_waiting(const one_shot *self)
     return !os_stop_requested() && !overdue && !cli_connection_timed_out(at);
 }
 
-static exit_status report_result(const one_shot *self)
+static exit_status report_result(const one_shot *self, bool echo)
 {
     static const exit_status statuses[] = {[OUTCOME_REFUSED] = STATUS_FAILED,
                                            [OUTCOME_FAILED] = STATUS_FAILED,
@@ -46,31 +51,27 @@ static exit_status report_result(const one_shot *self)
     if (statuses[self->result] != STATUS_DONE)
         notify("%s%s: %s", self->result == OUTCOME_UNKNOWN ? "result " : "",
                outcome_name(self->result), text);
+    else if (echo)
+        print_line("%s%s", self->result == OUTCOME_SENT ? "sent, not confirmed: " : "",
+                   *text ? text : "done");
     return statuses[self->result];
 }
 
-exit_status one_shot_run(one_shot *self)
+exit_status one_shot_run(cli_connection *self, const admin_command *command, bool echo)
 {
+    one_shot sent = {0};
     pt_error error;
-    if (self->connection.settings.readonly)
+    if (self->settings.readonly)
         return fail_with(STATUS_DENIED, "this console is read-only, so nothing was sent");
-    client_config config = {
-        .refresh_ms = ADMIN_SLOWEST_REFRESH_MS, .report = on_report, .user = self};
-    exit_status status = cli_connection_connect(&self->connection, &config);
+    exit_status status =
+        cli_connection_connect(self, (client_config){.report = on_report, .user = &sent});
     if (status != STATUS_DONE)
         return status;
-    if (!client_run(self->connection.client, &self->command, &error))
-        return report_error(client_state_of(self->connection.client) == CLIENT_LIVE
-                                ? STATUS_USAGE
-                                : STATUS_UNREACHABLE,
+    if (!client_run(self->client, command, &error))
+        return report_error(client_state_of(self->client) == CLIENT_LIVE ? STATUS_USAGE
+                                                                         : STATUS_UNREACHABLE,
                             &error);
-    while (keep_waiting(self))
-        cli_connection_step(&self->connection);
-    return report_result(self);
-}
-
-void one_shot_end(one_shot *self)
-{
-    admin_command_free(&self->command);
-    cli_connection_end(&self->connection);
+    while (keep_waiting(&sent, self))
+        cli_connection_step(self);
+    return report_result(&sent, echo);
 }

@@ -112,15 +112,14 @@ bool invocation_parse(const subcommand *command, char **argv, const char *skip, 
     for (; *argv && !out->wants_help; argv++) {
         if (*argv == skip)
             continue;
-        if (flags_ended || !is_flag(*argv)) {
-            *PUSH(out->args.items, out->args.count) = xstrdup(*argv);
-        } else if (strcmp(*argv, "--") == 0) {
+        if (flags_ended || !is_flag(*argv))
+            xcheck_ok(words_add(&out->args, *argv));
+        else if (strcmp(*argv, "--") == 0)
             flags_ended = true;
-        } else if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0) {
+        else if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0)
             out->wants_help = true;
-        } else if (!take_flag(out, &argv, error)) {
+        else if (!take_flag(out, &argv, error))
             return false;
-        }
     }
     if (out->wants_help)
         return true;
@@ -135,8 +134,9 @@ void invocation_free(invocation *call)
 
 bool invocation_read(const invocation *call, const option *table, void *target, pt_error *error)
 {
-    return options_init(table, target, error) ? invocation_apply(call, table, target, error)
-                                              : false;
+    if (!options_init(table, target, error))
+        return false;
+    return invocation_apply(call, table, target, error);
 }
 
 bool invocation_apply(const invocation *call, const option *table, void *target, pt_error *error)

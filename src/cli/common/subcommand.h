@@ -9,6 +9,7 @@
 enum { MAX_OPTION_TABLES = 4, ANY_COUNT = 1000 };
 
 typedef struct invocation invocation;
+typedef struct cli_connection cli_connection;
 
 typedef struct subcommand {
     const char *name;
@@ -18,6 +19,8 @@ typedef struct subcommand {
     size_t least, most; /* number of arguments */
     const option *options[MAX_OPTION_TABLES];
     exit_status (*run)(const invocation *call);
+    /* In place of `run`: it gets a prepared connection, which is ended for it afterwards. */
+    exit_status (*run_console)(cli_connection *console, const invocation *call);
     int variant; /* tells apart the subcommands that share a `run` */
 } subcommand;
 
@@ -34,8 +37,7 @@ struct invocation {
     bool wants_help;
 };
 
-/* The flag at `position`, counting across all of a subcommand's option tables; NULL past the last.
- */
+/* The flag at `position`, counting across a subcommand's option tables; NULL past the last. */
 const option *flag_at(const subcommand *command, size_t position);
 
 /* Splits `argv` into flags and arguments, leaving out `skip`, the subcommand's name. Free `out`

@@ -22,8 +22,10 @@ static const option demo_options[] = {
 static bool read_section(const ini_section *section, demo_config *out, pt_error *error)
 {
     int kind = ini_section_kind(section, "demo,bot NAME", error);
-    if (kind != BOT_SECTION)
-        return kind == DEMO_SECTION ? options_read(demo_options, out, section, error) : false;
+    if (kind < 0)
+        return false;
+    if (kind == DEMO_SECTION)
+        return options_read(demo_options, out, section, error);
     demo_bot *added = PUSH(out->bots, out->bot_count);
     added->name = xstrdup(section->name);
     if (!options_init(bot_options, &added->config, error))

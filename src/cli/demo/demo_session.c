@@ -52,27 +52,19 @@ static bool set(demo_session *demo, const char *key, const char *text, pt_error 
     return option_set(options_find(relay_options, key), &demo->settings, key, text, error);
 }
 
-/* Tries each name before checking its lock, because another demo may be starting at the same time.
- */
+/* Tries each name before checking its lock, because another demo may be starting too. */
 static bool open_under_free_name(demo_session *demo, pt_error *error)
 {
     snprintf(demo->name, sizeof demo->name, "%s", demo->config.session);
     for (int next = 2; next <= MOST_DEMOS; next++) {
         if (!set(demo, "session", demo->name, error))
-            break;
+            return false;
         demo->server = relay_open(&demo->settings, (log_sink){0}, error);
         if (demo->server || !is_taken(demo->name))
             break;
         snprintf(demo->name, sizeof demo->name, "%s-%d", demo->config.session, next);
     }
     return demo->server != NULL;
-}
-
-/* The state is temporary, so that a ban made in one demo does not keep bots out of the next. */
-static bool make_state_dir(demo_session *demo, pt_error *error)
-{
-    demo->state_dir = os_temp_dir_create("peertop-demo-", error);
-    return demo->state_dir ? set(demo, "state-dir", demo->state_dir, error) : false;
 }
 
 static bool open_relay(demo_session *demo, pt_error *error)
@@ -83,7 +75,9 @@ static bool open_relay(demo_session *demo, pt_error *error)
     demo->settings.max_peers = demo->config.max_peers;
     if (!set(demo, "bind", "127.0.0.1", error) || !set(demo, "admin", "127.0.0.1:0", error))
         return false;
-    if (!make_state_dir(demo, error))
+    /* The state is temporary, so that a ban made in one demo does not keep bots out of the next. */
+    demo->state_dir = os_temp_dir_create("peertop-demo-", error);
+    if (!demo->state_dir || !set(demo, "state-dir", demo->state_dir, error))
         return false;
     if (!relay_config_resolve(&demo->settings, error))
         return false;
@@ -148,8 +142,11 @@ static bool start(demo_session *demo, pt_error *error)
 }
 
 /* Updates the relay once after the bots leave, so that it does not wait for them when it closes. */
-static void destroy(demo_session *demo)
+void demo_session_stop(demo_session *demo)
 {
+    atomic_store(&demo->stopping, true);
+    if (demo->thread)
+        os_thread_join(demo->thread);
     bot_group_destroy(&demo->bots);
     if (demo->server)
         relay_update(demo->server, pt_now_ms());
@@ -169,7 +166,7 @@ demo_session *demo_session_start(pt_error *error)
     atomic_init(&demo->stopping, false);
     if (start(demo, error))
         return demo;
-    destroy(demo);
+    demo_session_stop(demo);
     return NULL;
 }
 
@@ -181,12 +178,4 @@ const char *demo_session_name(const demo_session *demo)
 size_t demo_session_players(const demo_session *demo)
 {
     return demo->config.bot_count;
-}
-
-void demo_session_stop(demo_session *demo)
-{
-
-    atomic_store(&demo->stopping, true);
-    os_thread_join(demo->thread);
-    destroy(demo);
 }

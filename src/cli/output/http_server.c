@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "net/address.h"
 #include "os/error.h"
 #include "os/socket.h"
 
@@ -24,7 +23,6 @@ typedef struct http_client {
 struct http_server {
     struct MHD_Daemon *daemon;
     served_page page;
-    char address[ADDRESS_SIZE];
     http_client clients[MAX_CLIENTS]; /* oldest first */
     size_t client_count;
     uint64_t now_ms;
@@ -98,35 +96,30 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
                    "text/plain", &body);
 }
 
-/* We create the socket ourselves, because the library would not say why it could not. */
-static pt_socket listen_on(const char *address, char bound[ADDRESS_SIZE], pt_error *error)
+http_server *http_server_open(const char *address, served_page page, char bound[ADDRESS_SIZE],
+                              pt_error *error)
 {
     ENetAddress resolved;
     if (!address_resolve(address, &resolved, error))
-        return -1;
+        return NULL;
+    /* We create the socket ourselves, because the library would not say why it could not. */
     socket_address own = address_from_enet(&resolved);
     pt_socket listener = socket_listen(&own, SOCKET_BULK);
-    if (listener < 0)
+    if (listener < 0) {
         error_set(error, "cannot listen on %s: %s", address, os_last_error());
+        return NULL;
+    }
     socket_address_format(&own, bound);
-    return listener;
-}
-
-http_server *http_server_open(const char *address, served_page page, pt_error *error)
-{
     http_server *self = xcalloc(1, sizeof *self);
     self->page = page;
-    pt_socket listener = listen_on(address, self->address, error);
-    if (listener >= 0) {
-        self->daemon = MHD_start_daemon(
-            MHD_USE_EPOLL, 0, NULL, NULL, on_request, self, MHD_OPTION_LISTEN_SOCKET,
-            (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS,
-            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_CONNECTION,
-            on_connection, self, MHD_OPTION_END);
-        if (self->daemon)
-            return self;
-        error_set(error, "cannot serve HTTP on %s: %s", self->address, os_last_error());
-    }
+    self->daemon =
+        MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, self, MHD_OPTION_LISTEN_SOCKET,
+                         (MHD_socket)listener, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+                         MHD_OPTION_NOTIFY_CONNECTION, on_connection, self, MHD_OPTION_END);
+    if (self->daemon)
+        return self;
+    error_set(error, "cannot serve HTTP on %s: %s", bound, os_last_error());
     free(self);
     return NULL;
 }
@@ -135,11 +128,6 @@ void http_server_close(http_server *self)
 {
     MHD_stop_daemon(self->daemon);
     free(self);
-}
-
-const char *http_server_address(const http_server *self)
-{
-    return self->address;
 }
 
 uint64_t http_server_update(http_server *self, uint64_t now_ms)

@@ -3,6 +3,7 @@
 #define CLI_OUTPUT_HTTP_SERVER_H
 
 #include "base/buffer.h"
+#include "net/address.h"
 
 typedef struct http_server http_server;
 
@@ -12,14 +13,12 @@ typedef struct served_page {
     void *user;
 } served_page;
 
-/* `address` is HOST:PORT, and port 0 takes a free one. */
-http_server *http_server_open(const char *address, served_page page, pt_error *error);
+/* `address` is HOST:PORT, and port 0 takes a free one. `bound` gets the address in use. */
+http_server *http_server_open(const char *address, served_page page, char bound[ADDRESS_SIZE],
+                              pt_error *error);
 void http_server_close(http_server *self);
-/* The address that it is bound to. */
-const char *http_server_address(const http_server *self);
 
-/* Call this when the socket is readable, or at the latest after the milliseconds that it returns.
- */
+/* Call this when the socket is readable, and within the milliseconds that it returns. */
 uint64_t http_server_update(http_server *self, uint64_t now_ms);
 pt_socket http_server_socket(const http_server *self);
 

@@ -129,15 +129,15 @@ static json_t *of_entry(const cell_source *at, json_t *object, const char *membe
     const mirror_stored_row *entry = at->row;
     char name[PT_MAX_NAME + 1];
     while (list_next(&members, name, sizeof name)) {
-        const pt_value none = pt_none();
-        const pt_value *value = pairs_find(&entry->fields, name);
+        const pt_value *found = pairs_find(&entry->fields, name);
+        pt_value value = found ? *found : pt_none();
         char *unit = strstr(name, "_ms");
         if (unit) {
             *unit = '\0';
             json_object_set_new(object, name,
-                                time_json(value && value->kind == PT_INT ? value->as.integer : 0));
+                                time_json(value.kind == PT_INT ? value.as.integer : 0));
         } else {
-            set_named(object, name, value ? value : &none, NULL, at->hide_addresses);
+            set_named(object, name, &value, NULL, at->hide_addresses);
         }
     }
     return object;

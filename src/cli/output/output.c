@@ -109,7 +109,7 @@ static int append_json_piece(const char *text, size_t size, void *out)
     return 0;
 }
 
-static char *json_text(json_t *value)
+char *json_text(json_t *value)
 {
     buffer text = {0};
     /* ASCII only, so that a player's name cannot send control sequences to a terminal. */
@@ -117,13 +117,6 @@ static char *json_text(json_t *value)
                        JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(value);
     return xcheck(buffer_take(&text));
-}
-
-void write_json(json_t *value)
-{
-    char *text = json_text(value);
-    fputs(text, stdout);
-    free(text);
 }
 
 void print_json(json_t *value)

@@ -21,11 +21,11 @@ exit_status report_error(exit_status status, const pt_error *error);
 void print_line(const char *format, ...) PT_PRINTF(1, 2);
 /* Prints several lines, without escaping the newlines between them. */
 void print_lines(const char *text);
-/* Both print a value and release it. print_json() also ends the line and flushes. */
-void write_json(json_t *value);
+/* Both release the value. The caller frees the text. */
+char *json_text(json_t *value);
 void print_json(json_t *value);
-/* For a command that must not block on a terminal or pipe. Afterwards, all the functions above
- * except write_json() only add to a queue. */
+/* For a command that must not block on a terminal or pipe. Afterwards, the functions above
+ * only add to a queue. */
 bool queue_output(pt_error *error);
 /* Call this last. Turns success into failure if stdout could not be written. */
 exit_status finish_output(exit_status status);

@@ -79,8 +79,9 @@ static void print_array(row_kind kind, const sorted_rows *rows, cell_source at)
     fputs("[", stdout);
     for (size_t i = 0; i < rows->count; i++) {
         at.row = rows->rows[i].row;
-        fputs(i ? ",\n " : "", stdout);
-        write_json(json_of_row(kind, &at));
+        char *text = json_text(json_of_row(kind, &at));
+        printf("%s%s", i ? ",\n " : "", text);
+        free(text);
     }
     puts("]");
 }

@@ -1,4 +1,3 @@
-/* A metric is one row of the table below. */
 #include "cli/output/prometheus.h"
 
 #include <inttypes.h>
@@ -6,6 +5,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "base/words.h"
 #include "os/safe_text.h"
 
 /* What a sample describes. `session` is NULL while it is down; `peer` is NULL in a session's own
@@ -101,13 +101,7 @@ static void write_quoted(buffer *out, const char *text)
 {
     buffer safe = {0};
     text_append_safe(&safe, text, false);
-    buffer_puts(out, "\"");
-    for (const char *at = buffer_text(&safe); *at; at++) {
-        if (*at == '"' || *at == '\\')
-            buffer_puts(out, "\\");
-        buffer_append(out, at, 1);
-    }
-    buffer_puts(out, "\"");
+    quoted_append(out, buffer_text(&safe));
     out->failed |= safe.failed;
     buffer_free(&safe);
 }

@@ -77,8 +77,7 @@ void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *
     }
     program *job = xcalloc(1, sizeof *job);
     pt_error error;
-    if (!words_split(alert->run, &job->line, NULL))
-        out_of_memory();
+    xcheck_ok(words_split(alert->run, &job->line, NULL));
     export(&job->environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
     export(&job->environment, "PEERTOP_", "session", pt_text(session), NULL);
     export_row(&job->environment, (row_kind)alert->rows, at);

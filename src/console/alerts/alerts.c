@@ -44,7 +44,7 @@ alerts *alerts_create(const target *where)
     for (size_t i = 0; i < where->settings->alert_count; i++) {
         const profile_alert *alert = &where->settings->alerts[i];
         rule *added = PUSH(self->rules, self->count);
-        *added = (rule){.alert = alert};
+        added->alert = alert;
         added->condition = filter_parse((row_kind)alert->rows, alert->when, &added->parse_error);
     }
     return self;
@@ -93,7 +93,6 @@ static void announce(alerts *self, const profile_alert *alert, session_mirror *m
     const mirror_record *record = alert->rows == ROWS_RECORDS ? at.row : NULL;
     pt_id id = ((const id_entry *)at.row)->id;
     buffer text = {0};
-
     if (record)
         buffer_printf(&text, "%s %" PRIu64, record->type->name, id);
     else
@@ -110,10 +109,8 @@ static match *record_match(rule *one, pt_id id, uint64_t now_ms)
 {
     match *found = id_map_find(&one->matches, id);
     if (!found) {
-        found = xmalloc(sizeof *found);
-        *found = (match){.entry.id = id, .since_ms = now_ms};
-        if (!id_map_add(&one->matches, &found->entry))
-            out_of_memory();
+        found = xcheck(id_map_create(&one->matches, id, sizeof *found));
+        found->since_ms = now_ms;
     }
     found->seen_ms = now_ms;
     return found;
@@ -163,34 +160,28 @@ static void report_mistakes(rule *one, session_mirror *mirror)
 static void review(rule *one, session_mirror *mirror)
 {
     const profile_alert *alert = one->alert;
-    words findings = {0};
+    pt_error finding;
     if (one->warned ||
         (filter_needs_records(one->condition) && !(mirror->synced & TABLE_BIT(TABLE_TYPES))))
         return;
-    filter_verdict verdict = filter_review(one->condition, mirror, &findings);
+    filter_verdict verdict = filter_first_finding(one->condition, mirror, &finding);
     one->warned =
         verdict == FILTER_IMPOSSIBLE ||
         (verdict == FILTER_DOUBTFUL && (alert->rows != ROWS_PEERS || id_map_first(&mirror->peers)));
     if (one->warned)
         alert_note(mirror, 0, "%s: check its \"when\": %s", alert->name,
-                   may_name_address(alert->when) ? "a part of it cannot match" : findings.items[0]);
-    words_free(&findings);
-}
-
-static bool is_firing(const alerts *self, row_kind kind, pt_id id)
-{
-    for (const rule *one = self->rules; one < self->rules + self->count; one++) {
-        const match *found = one->alert->rows == (int)kind ? id_map_find(&one->matches, id) : NULL;
-        if (found && found->fired)
-            return true;
-    }
-    return false;
+                   may_name_address(alert->when) ? "a part of it cannot match" : finding.text);
 }
 
 static void mark(const alerts *self, session_mirror *mirror, row_kind kind, pt_id id, bool alerted)
 {
-    if (is_firing(self, kind, id) != alerted)
-        mirror_mark(mirror, kind == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS, id, !alerted);
+    bool firing = false;
+    for (const rule *one = self->rules; !firing && one < self->rules + self->count; one++) {
+        const match *found = one->alert->rows == (int)kind ? id_map_find(&one->matches, id) : NULL;
+        firing = found && found->fired;
+    }
+    if (firing != alerted)
+        mirror_mark(mirror, kind == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS, id, firing);
 }
 
 size_t alerts_firing(const alerts *self)

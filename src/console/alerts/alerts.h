@@ -18,6 +18,6 @@ bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now
 /* The number of (alert, row) pairs that are firing. */
 size_t alerts_firing(const alerts *self);
 /* While muted, alerts ring no bell and run no program. */
-void alerts_mute(alerts *self, bool hushed);
+void alerts_mute(alerts *self, bool muted);
 
 #endif

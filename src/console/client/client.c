@@ -102,14 +102,6 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
         connection_fail(self, WAITING, "the link to %s was closed", name);
 }
 
-static void begin_attempt(client *self)
-{
-    if (self->where.local)
-        start_reading(self, READING_ADDRESS);
-    else
-        connection_open(self);
-}
-
 static void take_own_sessions(client *self, const own_sessions *own)
 {
     if (self->phase == READING_ADDRESS) {
@@ -169,8 +161,11 @@ void client_update(client *self, uint64_t now_ms)
         .opened = on_opened, .received = on_received, .closed = on_closed};
     self->now_ms = now_ms;
     bool will_retry = self->phase == WAITING || (self->phase == REFUSED && self->config.backs_off);
-    if (will_retry && now_ms >= self->retry_ms && !self->network && !self->reading.pending)
-        begin_attempt(self);
+    bool due = will_retry && now_ms >= self->retry_ms && !self->network && !self->reading.pending;
+    if (due && self->where.local)
+        start_reading(self, READING_ADDRESS);
+    else if (due)
+        connection_open(self);
     if (self->reading.pending)
         poll_reading(self);
     if (self->lookup)

@@ -67,7 +67,7 @@ bool client_faulted(const client *self);
 uint64_t client_age_ms(const client *self);
 
 /* Sends a command, and never resends it. Returns its number, or 0 if it was not sent. */
-uint64_t client_run(client *self, const admin_command *wanted, pt_error *error);
+uint64_t client_run(client *self, const admin_command *command, pt_error *error);
 /* True while the result of some command may still arrive. */
 bool client_has_pending(const client *self);
 /* Tells the session which rows are on screen. It sends those first, and measures those peers' links

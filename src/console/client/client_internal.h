@@ -78,9 +78,6 @@ void connection_report(const client *self, const client_report *report);
 
 /* client_messages.c */
 void client_send_hello(client *self);
-void client_send_focus(client *self);
-/* Returns the command's number, or 0 if the connection failed. */
-uint64_t client_send_command(client *self, const admin_command *command);
 /* Acknowledges the bytes received, if an acknowledgement is due. */
 void client_acknowledge(client *self);
 /* Handles a decrypted frame that arrived after the handshake. */

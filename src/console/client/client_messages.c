@@ -127,37 +127,6 @@ void client_acknowledge(client *self)
     send_frame(self, &frame);
 }
 
-uint64_t client_send_command(client *self, const admin_command *command)
-{
-    pending sent = {.number = ++self->last_request, .incarnation = command->incarnation};
-    sent.incarnation = sent.incarnation ? sent.incarnation : self->mirror->incarnation;
-    pt_writer frame = new_frame(self);
-    draft run = message_begin(&frame, ADMIN_RUN);
-    put_uint(run, RUN_REQUEST, sent.number);
-    put_uint(run, RUN_INCARNATION, sent.incarnation);
-    put_bool(run, RUN_FORCE, command->force);
-    pt_write_array(put_key(run, RUN_WORDS), command->line.count);
-    for (size_t i = 0; i < command->line.count; i++) {
-        char clean[PT_MAX_TEXT + 1];
-        text_copy(clean, sizeof clean, command->line.items[i]);
-        write_string(&frame, clean);
-    }
-    send_frame(self, &frame);
-    if (!self->channel.conn)
-        return 0;
-    self->pending[self->pending_count++] = sent;
-    transport_flush(self->network);
-    return sent.number;
-}
-
-void client_send_focus(client *self)
-{
-    pt_writer frame = new_frame(self);
-    write_focus(self, &frame);
-    send_frame(self, &frame);
-    transport_flush(self->network);
-}
-
 static bool check_sendable(const client *self, const words *line, pt_error *error)
 {
     if (self->config.readonly)
@@ -175,14 +144,31 @@ static bool check_sendable(const client *self, const words *line, pt_error *erro
     return true;
 }
 
-uint64_t client_run(client *self, const admin_command *wanted, pt_error *error)
+uint64_t client_run(client *self, const admin_command *command, pt_error *error)
 {
-    if (!check_sendable(self, &wanted->line, error))
+    if (!check_sendable(self, &command->line, error))
         return 0;
-    uint64_t number = client_send_command(self, wanted);
-    if (!number)
+    pending sent = {.number = ++self->last_request, .incarnation = command->incarnation};
+    sent.incarnation = sent.incarnation ? sent.incarnation : self->mirror->incarnation;
+    pt_writer frame = new_frame(self);
+    draft run = message_begin(&frame, ADMIN_RUN);
+    put_uint(run, RUN_REQUEST, sent.number);
+    put_uint(run, RUN_INCARNATION, sent.incarnation);
+    put_bool(run, RUN_FORCE, command->force);
+    pt_write_array(put_key(run, RUN_WORDS), command->line.count);
+    for (size_t i = 0; i < command->line.count; i++) {
+        char clean[PT_MAX_TEXT + 1];
+        text_copy(clean, sizeof clean, command->line.items[i]);
+        write_string(&frame, clean);
+    }
+    send_frame(self, &frame);
+    if (!self->channel.conn) {
         error_set(error, "not sent: %s", client_trouble(self));
-    return number;
+        return 0;
+    }
+    self->pending[self->pending_count++] = sent;
+    transport_flush(self->network);
+    return sent.number;
 }
 
 static bool same_ids(const focus_list *a, const focus_list *b)
@@ -196,6 +182,10 @@ void client_focus(client *self, const focus_list *records, const focus_list *pee
         return;
     self->shown_records = *records;
     self->shown_peers = *peers;
-    if (self->phase == CONNECTED)
-        client_send_focus(self);
+    if (self->phase != CONNECTED)
+        return;
+    pt_writer frame = new_frame(self);
+    write_focus(self, &frame);
+    send_frame(self, &frame);
+    transport_flush(self->network);
 }

@@ -5,25 +5,21 @@
 #include "app/xalloc.h"
 #include "base/text.h"
 
-static void read_one(own_sessions *self, const char *name)
-{
-    local_session found;
-    if (!local_find(name, &found))
-        return;
-    text_copy(found.name, sizeof found.name, name);
-    *PUSH(self->items, self->count) = found;
-}
-
 static void read_folders(void *data)
 {
     own_sessions *self = data;
-    if (*self->only) {
-        read_one(self, self->only);
-        return;
+    words names = {0};
+    if (*self->only)
+        xcheck_ok(words_add(&names, self->only));
+    else
+        names = local_names();
+    for (size_t i = 0; i < names.count; i++) {
+        local_session found;
+        if (!local_find(names.items[i], &found))
+            continue;
+        text_copy(found.name, sizeof found.name, names.items[i]);
+        *PUSH(self->items, self->count) = found;
     }
-    words names = local_names();
-    for (size_t i = 0; i < names.count; i++)
-        read_one(self, names.items[i]);
     words_free(&names);
 }
 

@@ -101,14 +101,6 @@ bool target_refresh(target *self, pt_error *error)
     return target_update(self, local_find(self->name, &own) ? &own : NULL, error);
 }
 
-static bool is_own(const own_sessions *own, const uint8_t key[KEY_SIZE])
-{
-    for (size_t i = 0; own && i < own->count; i++)
-        if (memcmp(own->items[i].key, key, KEY_SIZE) == 0)
-            return true;
-    return false;
-}
-
 static bool key_changed(const char *name, const char *address, pt_error *error)
 {
     return fail(error,
@@ -121,10 +113,10 @@ static bool key_changed(const char *name, const char *address, pt_error *error)
 bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_sessions *own,
                    pt_error *error)
 {
+    if (self->pinned && memcmp(self->key, key, KEY_SIZE) == 0)
+        return true;
     if (self->pinned)
-        return memcmp(self->key, key, KEY_SIZE) == 0
-                   ? true
-                   : key_changed(self->name, self->address, error);
+        return key_changed(self->name, self->address, error);
     const profile_session *expected = NULL;
     for (size_t i = 0; i < self->settings->session_count; i++) {
         const profile_session *listed = &self->settings->sessions[i];
@@ -137,8 +129,9 @@ bool target_trusts(const target *self, const uint8_t key[KEY_SIZE], const own_se
                    address_without_scheme(self->address)) == 0)
             expected = listed;
     }
-    if (is_own(own, key))
-        return true;
+    for (size_t i = 0; own && i < own->count; i++)
+        if (memcmp(own->items[i].key, key, KEY_SIZE) == 0)
+            return true;
     if (expected)
         return key_changed(expected->name, self->address, error);
     return fail(error,

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "console/commands/peer_match.h"
 #include "console/profile/macro.h"
-#include "wire/usage.h"
 
 /* These are only validated, by parsing each into one double, so their offset is 0. */
 #define SIMULATE_FLAG(flag) .name = (flag), .kind = OPTION_REAL, .initial = "0"
@@ -27,66 +26,49 @@ const action actions[] = {
     {.name = "kick",
      .usage = "PEER [REASON]",
      .help = "Remove a peer, who is told the reason",
-     .least = 1,
-     .most = ADMIN_MAX_WORDS - 1,
      .command = "kick",
      .takes_force = true,
      .ends_in_text = true},
     {.name = "resync",
      .usage = "[PEER]",
      .help = "Resend the whole state to a peer, or to all, and verify it",
-     .most = 1,
      .command = "resync"},
     {.name = "difficulty",
      .usage = "[VALUE]",
      .help = "Show or change the difficulty",
-     .most = 1,
      .command = "set",
      .setting = "difficulty"},
     {.name = "friendly-fire",
      .usage = "[on|off]",
      .help = "Show or change friendly fire",
-     .most = 1,
      .command = "set",
      .setting = "friendly_fire"},
     {.name = "set",
      .usage = "KEY [VALUE]",
      .help = "Show or change any setting that the session offers",
-     .least = 1,
-     .most = 2,
      .command = "set"},
     {.name = "ban",
      .usage = "PEER DURATION [REASON]",
      .help = "Remove a peer and keep it out: 30m, 2h, 7d or forever",
-     .least = 2,
-     .most = ADMIN_MAX_WORDS - 1,
      .command = "ban",
      .takes_force = true,
      .ends_in_text = true},
     {.name = "unban",
      .usage = "BAN",
      .help = "Lift a ban, by its id, name or address",
-     .least = 1,
-     .most = 1,
      .command = "unban"},
     {.name = "revoke",
      .usage = "NAME",
      .help = "Take away an admin's access, or cancel an invite",
-     .least = 1,
-     .most = 1,
      .command = "revoke"},
     {.name = "simulate",
      .usage = "PEER",
      .help = "Add --latency, --jitter or --loss to a link; no flags resets it",
-     .least = 1,
-     .most = 1,
      .command = "simulate",
      .flags = simulate_flags},
     {.name = "run",
      .usage = "NAME [ARG...]",
      .help = "Run one of the game's commands, or a macro from the profile",
-     .least = 1,
-     .most = ADMIN_MAX_WORDS,
      .takes_force = true},
     {0},
 };
@@ -97,6 +79,14 @@ const action *action_find(const char *name)
         if (name_equal(row->name, name))
             return row;
     return NULL;
+}
+
+command_usage action_usage(const action *row)
+{
+    command_usage usage = usage_of(row->usage);
+    if (row->ends_in_text || usage.last_takes_rest)
+        usage.most = ADMIN_MAX_WORDS - (row->command != NULL);
+    return usage;
 }
 
 static void add(admin_command *self, const char *word)
@@ -140,7 +130,7 @@ static bool build_plain(char *const *typed, size_t count, admin_command *out, pt
             return false;
         }
     }
-    if (row && (arguments < row->least || arguments > row->most))
+    if (row && (arguments < action_usage(row).least || arguments > action_usage(row).most))
         return fail(error, "usage: %s %s", row->name, row->usage);
     for (size_t i = 0; flags && flags[i].name; i++)
         add(out, values[i] ? values[i] : flags[i].initial);
@@ -178,9 +168,9 @@ bool admin_command_build(const profile *settings, const words *typed, pt_id sele
     if (ok)
         ok = build_plain(line.items, line.count, out, error);
     words_free(&line);
-    if (ok)
-        return true;
-    return fail_in(error, "the macro %s: ", macro->name);
+    if (!ok)
+        error_prefix(error, "the macro %s: ", macro->name);
+    return ok;
 }
 
 void admin_command_free(admin_command *self)

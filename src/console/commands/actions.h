@@ -7,16 +7,16 @@
 #include "config/options.h"
 #include "console/profile/profile.h"
 #include "mirror/mirror.h"
+#include "wire/usage.h"
 
 typedef struct action {
     const char *name;
-    const char *usage;
+    const char *usage; /* also decides how many arguments it takes */
     const char *help;
-    size_t least, most;  /* number of arguments */
     const char *command; /* the command sent to the session; NULL if the first argument names it */
     const char *setting; /* if the action is a shorthand for `set`, the setting */
     bool takes_force;
-    bool ends_in_text; /* free text may follow its `least` arguments */
+    bool ends_in_text; /* free text may follow its required arguments */
     /* Flags that take values. Their values are sent after the arguments, in this order. */
     const option *flags;
 } action;
@@ -24,6 +24,8 @@ typedef struct action {
 /* Ends with a row that has no name. */
 extern const action actions[];
 const action *action_find(const char *name);
+/* Its usage line, with `most` counting each word of free text as an argument. */
+command_usage action_usage(const action *row);
 
 /* A command for a session. A zeroed one is empty. */
 typedef struct admin_command {

@@ -8,12 +8,6 @@
 #include "console/profile/macro.h"
 #include "wire/usage.h"
 
-typedef struct context {
-    const profile *settings;
-    const session_mirror *session;
-    pt_id selected;
-} context;
-
 typedef struct free_text {
     bool next;          /* free text starts at the next word */
     bool may_be_forced; /* a trailing --force is a flag, not part of the text */
@@ -32,19 +26,20 @@ static free_text text_of_command(const session_mirror *session, char *const *par
         const setting_def *setting = mirror_find_setting(session, parts[1]);
         return (free_text){.next = setting && setting->field.kind == PT_TEXT};
     }
-    return (free_text){.next = row && row->ends_in_text && arguments == row->least,
+    return (free_text){.next = row && row->ends_in_text && arguments == action_usage(row).least,
                        .may_be_forced = true};
 }
 
-static free_text text_after(const context *where, const words *so_far)
+static free_text text_after(const words *so_far, const profile *settings,
+                            const session_mirror *session, pt_id selected)
 {
-    if (!where || so_far->count == 0)
+    if (!settings || so_far->count == 0)
         return (free_text){0};
     size_t name_at = admin_command_name_at(so_far), arguments = so_far->count - name_at - 1;
-    const profile_macro *macro = admin_command_macro(where->settings, so_far);
+    const profile_macro *macro = admin_command_macro(settings, so_far);
     if (!macro)
-        return text_of_command(where->session, so_far->items + name_at, arguments);
-    return (free_text){.next = arguments == macro_rest_at(macro->run, where->selected),
+        return text_of_command(session, so_far->items + name_at, arguments);
+    return (free_text){.next = arguments == macro_rest_at(macro->run, selected),
                        .may_be_forced = true};
 }
 
@@ -75,18 +70,19 @@ static void take_text(const char *rest, bool may_be_forced, command_line *out)
     const char *end = words_quote_opens(text, text) ? quoted_take(text, &inside) : NULL;
     bool enclosed = end && !*end;
     out->quoted |= enclosed && out->parts.count == admin_command_name_at(&out->parts) + 2;
-    if (inside.failed || !words_add(&out->parts, enclosed ? buffer_text(&inside) : text))
-        out_of_memory();
+    xcheck_ok(!inside.failed);
+    xcheck_ok(words_add(&out->parts, enclosed ? buffer_text(&inside) : text));
     buffer_free(&inside);
     free(text);
 }
 
-static bool split(const char *text, const context *where, command_line *out, pt_error *error)
+bool command_line_split(const char *text, const profile *settings, const session_mirror *session,
+                        pt_id selected, command_line *out, pt_error *error)
 {
     *out = (command_line){0};
     for (const char *at = words_skip_blanks(text); *at;) {
         const char *after_flag = words_skip(at, FORCE_FLAG);
-        free_text rest = text_after(where, &out->parts);
+        free_text rest = text_after(&out->parts, settings, session, selected);
         if (after_flag) {
             out->force = true;
             at = after_flag;
@@ -102,16 +98,4 @@ static bool split(const char *text, const context *where, command_line *out, pt_
         }
     }
     return true;
-}
-
-bool command_line_split(const char *text, const profile *settings, const session_mirror *session,
-                        pt_id selected, command_line *out, pt_error *error)
-{
-    return split(text, &(context){.settings = settings, .session = session, .selected = selected},
-                 out, error);
-}
-
-bool command_line_split_words(const char *text, command_line *out, pt_error *error)
-{
-    return split(text, NULL, out, error);
 }

@@ -12,10 +12,9 @@ typedef struct command_line {
 } command_line;
 
 /* Macros and the session's usage lines determine where free text starts; for a macro, so does
- * whether a peer is `selected`. Free `out->parts` even after a failure. */
+ * whether a peer is `selected`. If `settings` is NULL, there is no free text. Free `out->parts`
+ * even after a failure. */
 bool command_line_split(const char *text, const profile *settings, const session_mirror *session,
                         pt_id selected, command_line *out, pt_error *error);
-/* The same for a command that has no free text. */
-bool command_line_split_words(const char *text, command_line *out, pt_error *error);
 
 #endif

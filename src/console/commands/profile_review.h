@@ -5,8 +5,7 @@
 #include "base/words.h"
 #include "console/profile/profile.h"
 
-/* Adds a "path:line: warning: ..." for each doubtful name. Fails for an alert that can never fire.
- */
+/* Adds a "path:line: warning: ..." for each doubtful name. Fails if an alert can never fire. */
 bool profile_review(const profile *self, words *warnings, pt_error *error);
 
 #endif

@@ -40,12 +40,7 @@ static bool is_exact_number(const term *one)
 static bool number_fits(const constraint *wanted, double number)
 {
     const term *one = wanted->part->leaf;
-    const bool fits[] = {[AT_MOST] = number <= one->number,
-                         [AT_LEAST] = number >= one->number,
-                         [BELOW] = (number < one->number),
-                         [ABOVE] = (number > one->number),
-                         [EQUALS] = number == one->number};
-    return fits[one->op] == wanted->holds;
+    return order_fits(one->op, (number > one->number) - (number < one->number)) == wanted->holds;
 }
 
 /* `first` is true, so the value is not null. Only <, >, <= or >= proves that it is a number. */

@@ -58,18 +58,11 @@ static bool is_equal(const filter *self, const term *wanted, const column *subje
            strcmp(folded_cell(self, subject, at), wanted->folded) == 0;
 }
 
-static bool order_fits(comparison op, int order)
-{
-    const bool fits[] = {[AT_MOST] = order <= 0, [AT_LEAST] = order >= 0, [BELOW] = (order < 0),
-                         [ABOVE] = (order > 0),  [EQUALS] = order == 0,   [DIFFERS] = order != 0};
-    return fits[op];
-}
-
 static bool value_fits(const filter *self, const term *wanted, const column *subject,
                        const pt_value *value, const cell_source *at)
 {
     double number;
-    if (wanted->op == CONTAINS || wanted->op == LACKS)
+    if (looks_for_part(wanted->op))
         return (strstr(folded_cell(self, subject, at), wanted->folded) != NULL) ==
                (wanted->op == CONTAINS);
     if (!is_ordering(wanted->op))

@@ -110,37 +110,28 @@ static bool parse_any(parser *self, node *out)
 }
 
 /* Without `logic`, keywords and brackets are plain text. */
-static bool filter_parse_tree(filter *out, const char *text, bool logic, pt_error *error)
+static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
 {
+    filter *out = xmalloc(sizeof *out);
+    *out = (filter){.kind = kind, .root.kind = NODE_ALL, .scratch = xcalloc(2, sizeof(buffer))};
     parser self = {.in = {.at = skip_spaces(text), .logic = logic}, .out = out, .error = error};
-    out->root.kind = NODE_ALL;
     if (at_end_of_group(&self) || parse_any(&self, &out->root)) {
         if (!*self.in.at)
-            return true;
+            return out;
         error_set(error, "this bracket was not opened; to look for it, quote it");
     }
     size_t position = 1;
     for (const char *c = text; c < self.in.at; c++)
         position += (*c & 0xc0) != 0x80; /* counts UTF-8 characters */
-    return fail_in(error, "at character %zu: ", position);
-}
-
-static filter *parse_as(row_kind kind, const char *text, bool logic, pt_error *error)
-{
-    filter *self = xcalloc(1, sizeof *self);
-    self->kind = kind;
-    self->scratch = xcalloc(2, sizeof(buffer));
-    if (filter_parse_tree(self, text, logic, error))
-        return self;
-    filter_free(self);
+    error_prefix(error, "at character %zu: ", position);
+    filter_free(out);
     return NULL;
 }
 
 static bool has_operator_or_bracket(const char *text)
 {
-    comparison unused;
     for (; *text; text++)
-        if (*text == '(' || operator_at(text, &unused) > 0)
+        if (*text == '(' || operator_at(text, &(comparison){0}) > 0)
             return true;
     return false;
 }

@@ -55,8 +55,7 @@ static bool resembles_unit(const review *self, const char *text)
     return is_unit_word(word) || (!self->session && self->kind != ROWS_SESSIONS);
 }
 
-/* Leaves out the records' untyped columns, such as "owner", which are likely names in a game too.
- */
+/* Leaves out the records' untyped columns, such as "owner", which a game may well use too. */
 static bool is_column_name(row_kind kind, const char *name)
 {
     const column *found = column_find_builtin(kind, name);
@@ -249,15 +248,6 @@ static void find_conflicts(const review *self, conflict_search *search, const no
         find_conflicts(self, search, &part->children[i]);
 }
 
-static bool check_possible(const filter *self, pt_error *why)
-{
-    conflict_search search = {.kind = self->kind, .any_game = true};
-    if (conflict_free(&search, &self->root))
-        return true;
-    *why = search.why;
-    return fail_in(why, "it can never match: ");
-}
-
 filter_verdict filter_review(const filter *self, const session_mirror *session, words *findings)
 {
     pt_error why;
@@ -265,9 +255,12 @@ filter_verdict filter_review(const filter *self, const session_mirror *session, 
         return FILTER_SOUND;
     const review state = {
         .whole = self, .kind = self->kind, .session = session, .findings = findings};
-    bool possible = check_possible(self, &why);
-    if (!possible)
-        add_finding(&state, why.text);
+    conflict_search search = {.kind = self->kind, .any_game = true};
+    bool possible = conflict_free(&search, &self->root);
+    if (!possible) {
+        error_prefix(&search.why, "it can never match: ");
+        add_finding(&state, search.why.text);
+    }
     for (size_t i = 0; i < self->count && findings->count < MAX_FINDINGS; i++)
         if (!check_term(&state, i, &why))
             add_finding(&state, why.text);
@@ -277,12 +270,13 @@ filter_verdict filter_review(const filter *self, const session_mirror *session, 
     return findings->count > 0 ? FILTER_DOUBTFUL : FILTER_SOUND;
 }
 
-bool filter_first_finding(const filter *self, const session_mirror *session, pt_error *out)
+filter_verdict filter_first_finding(const filter *self, const session_mirror *session,
+                                    pt_error *out)
 {
     words findings = {0};
-    bool found = filter_review(self, session, &findings) != FILTER_SOUND;
-    if (found)
+    filter_verdict verdict = filter_review(self, session, &findings);
+    if (verdict != FILTER_SOUND)
         error_set(out, "%s", findings.items[0]);
     words_free(&findings);
-    return found;
+    return verdict;
 }

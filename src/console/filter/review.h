@@ -14,7 +14,8 @@ typedef enum filter_verdict {
 /* Fills an empty `findings` with a sentence for each problem, worst first. `session` may be NULL;
  * otherwise it must have synced the filter's table. */
 filter_verdict filter_review(const filter *self, const session_mirror *session, words *findings);
-/* Gives only the first finding. False if there is none. */
-bool filter_first_finding(const filter *self, const session_mirror *session, pt_error *out);
+/* The same, but gives only the first finding. FILTER_SOUND is zero, and leaves `out` unchanged. */
+filter_verdict filter_first_finding(const filter *self, const session_mirror *session,
+                                    pt_error *out);
 
 #endif

@@ -83,13 +83,27 @@ static void add_if_matching(sorted_rows *self, pt_id id, const cell_source *sour
         .id = id, .row = source->row, .key = sort_key(column_value(&order->by, source))};
 }
 
+/* A hash set of ids, with open addressing. Its size is a power of two; 0 marks a free slot. */
+typedef struct id_set {
+    pt_id *slots;
+    size_t size;
+} id_set;
+
+static pt_id *slot_of(const id_set *set, pt_id id)
+{
+    size_t at = (size_t)(id * 0x9e3779b97f4a7c15U >> 40);
+    while (set->slots[at &= set->size - 1] && set->slots[at] != id)
+        at++;
+    return &set->slots[at];
+}
+
 /* Adds the latest event of each attempt to join: those with a "stage". Peer ids are reused after a
  * restart, so an attempt's key includes the run. */
 static void add_joins(sorted_rows *self, const mirror_feed *feed, cell_source *source,
                       const filter *only, const sort_order *order)
 {
-    id_entry *entries = xcalloc(MIRROR_FEED_SIZE, sizeof *entries);
-    id_map seen = {0};
+    id_set seen = {.size = 4 * (size_t)MIRROR_FEED_SIZE};
+    seen.slots = xcalloc(seen.size, sizeof(pt_id));
     pt_id run = 0;
     for (pt_id id = feed->last; id >= mirror_feed_first(feed); id--) {
         const mirror_event *event = source->row = mirror_feed_find(feed, id);
@@ -97,17 +111,13 @@ static void add_joins(sorted_rows *self, const mirror_feed *feed, cell_source *s
             run++;
         if (!event || !pairs_find(&event->details, "stage"))
             continue;
-        id_entry *attempt = &entries[feed->last - id];
-        attempt->id = run << 32 ^ event->peer;
-        if (event->peer && id_map_find(&seen, attempt->id))
-            continue;
-        if (event->peer && !id_map_add(&seen, attempt))
-            out_of_memory();
-        add_if_matching(self, id, source, only, order);
+        pt_id attempt = event->peer ? run << 32 ^ event->peer : 0;
+        pt_id *slot = slot_of(&seen, attempt);
+        if (!*slot)
+            add_if_matching(self, id, source, only, order);
+        *slot = attempt;
     }
-    while (id_map_first(&seen))
-        id_map_remove(&seen, id_map_first(&seen));
-    free(entries);
+    free(seen.slots);
 }
 
 static const id_map *map_of(row_kind kind, const cell_source *source)
@@ -151,20 +161,6 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
     }
     self->journal_count = session ? session->journal_count : 0;
     sort(self, order);
-}
-
-/* A hash set of ids, with open addressing. Its size is a power of two; 0 marks a free slot. */
-typedef struct id_set {
-    pt_id *slots;
-    size_t size;
-} id_set;
-
-static pt_id *slot_of(const id_set *set, pt_id id)
-{
-    size_t at = (size_t)(id * 0x9e3779b97f4a7c15U >> 40);
-    while (set->slots[at &= set->size - 1] && set->slots[at] != id)
-        at++;
-    return &set->slots[at];
 }
 
 /* Merges from the back, so that no second array is needed. */

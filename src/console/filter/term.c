@@ -107,7 +107,7 @@ static bool read_value(filter_reader *in, const char *sign, term *out, pt_error 
     const char *start = in->at;
     if (!take_text(in, true, out, error))
         return false;
-    if (out->op == CONTAINS || out->op == LACKS)
+    if (looks_for_part(out->op))
         return true;
     while (!out->quoted && extend_quantity(in, out))
         continue;
@@ -188,6 +188,6 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error)
     out->is_silence = kind == ROWS_PEERS && strcmp(out->builtin.key, "state") == 0 &&
                       fold_starts_with(out->text, "silent");
     out->never_holds = out->builtin.value && !out->field.value && !out->detail.value &&
-                       !is_negative(out->op) && !builtin_value_possible(out, NULL);
+                       out->op != DIFFERS && out->op != LACKS && !builtin_value_possible(out, NULL);
     return true;
 }

@@ -28,9 +28,17 @@ static inline bool is_ordering(comparison op)
     return op <= ABOVE;
 }
 
-static inline bool is_negative(comparison op)
+static inline bool looks_for_part(comparison op)
 {
-    return op == DIFFERS || op == LACKS;
+    return op == CONTAINS || op == LACKS;
+}
+
+/* `order` is negative, 0 or positive, as from strcmp(). Not for ~, !~ or plain text. */
+static inline bool order_fits(comparison op, int order)
+{
+    const bool fits[] = {[AT_MOST] = order <= 0, [AT_LEAST] = order >= 0, [BELOW] = (order < 0),
+                         [ABOVE] = (order > 0),  [EQUALS] = order == 0,   [DIFFERS] = order != 0};
+    return fits[op];
 }
 
 const char *skip_spaces(const char *at);

@@ -8,22 +8,19 @@
 #include "console/filter/term.h"
 #include "wire/value.h"
 
-static bool looks_for_part(const term *one)
-{
-    return one->op == CONTAINS || one->op == LACKS;
-}
-
 static bool among(const term *one, const char *values)
 {
     char item[PT_MAX_TEXT + 1];
     while (list_next(&values, item, sizeof item))
-        if ((looks_for_part(one) ? fold_contains : fold_equal)(item, one->text))
+        if ((looks_for_part(one->op) ? fold_contains : fold_equal)(item, one->text))
             return true;
     return false;
 }
 
-static bool refuse_choice(const term *one, const char *values, pt_error *why)
+static bool choice_possible(const term *one, const char *values, pt_error *why)
 {
+    if (among(one, values))
+        return true;
     suggestion hint = {.typed = one->text};
     buffer all = {0};
     suggest_list(&hint, values);
@@ -31,12 +28,6 @@ static bool refuse_choice(const term *one, const char *values, pt_error *why)
     error_set(why, "%s is %s, never \"%s\"%s", one->name, buffer_text(&all), one->text, hint.text);
     buffer_free(&all);
     return false;
-}
-
-static bool refuse_order(const term *one, const char *is, pt_error *why)
-{
-    return fail(why, "%s is %s, so it is not above or below %s; use =, != or ~", one->name, is,
-                one->text);
 }
 
 static bool in_range(const term *one, pt_error *why)
@@ -57,29 +48,27 @@ static bool number_possible(const term *one, pt_error *why)
         return in_range(one, why);
     bool is_duration =
         one->builtin.unit == UNIT_S && isdigit((unsigned char)*one->text) && strchr(one->text, ':');
-    if (looks_for_part(one) || is_duration || among(one, one->builtin.values))
+    if (looks_for_part(one->op) || is_duration || among(one, one->builtin.values))
         return true;
     return fail(why, "%s is a number, never \"%s\"", one->name, one->text);
 }
 
-static bool text_possible(const term *one, pt_error *why)
+static bool text_possible(const term *one, const char *is, const char *values, pt_error *why)
 {
-    const char *values = one->builtin.values;
     if (is_ordering(one->op))
-        return refuse_order(one, "text", why);
-    if (!values || among(one, values))
-        return true;
+        return fail(why, "%s is %s, so it is not above or below %s; use =, != or ~", one->name, is,
+                    one->text);
     /* A silent peer's state includes the duration: "silent 8 s". */
-    if (list_find(values, "silent") >= 0 && strpbrk(one->text, " 0123456789"))
+    if (!values || (list_find(values, "silent") >= 0 && strpbrk(one->text, " 0123456789")))
         return true;
-    return refuse_choice(one, values, why);
+    return choice_possible(one, values, why);
 }
 
 static bool bool_possible(const term *one, pt_error *why)
 {
-    if (one->is_bool || is_ordering(one->op) || among(one, "yes,no"))
+    if (one->is_bool || is_ordering(one->op))
         return true;
-    return refuse_choice(one, "yes,no", why);
+    return choice_possible(one, "yes,no", why);
 }
 
 bool builtin_value_possible(const term *one, pt_error *why)
@@ -90,10 +79,10 @@ bool builtin_value_possible(const term *one, pt_error *why)
     if (type == COLUMN_NUMBER)
         return number_possible(one, why);
     if (type == COLUMN_TEXT)
-        return text_possible(one, why);
+        return text_possible(one, "text", one->builtin.values, why);
     if (type == COLUMN_BOOL)
         return bool_possible(one, why);
-    if (one->is_time || one->is_number || looks_for_part(one))
+    if (one->is_time || one->is_number || looks_for_part(one->op))
         return true;
     return fail(why, "%s is a time such as " TIME_RANGE_FORMS ", never \"%s\"", one->name,
                 one->text);
@@ -103,15 +92,14 @@ bool field_value_possible(const term *one, const pt_field *field, pt_error *why)
 {
     bool is_vector = kind_axes(field->kind) > 0;
     if (field->kind == PT_TEXT || is_vector)
-        return is_ordering(one->op) ? refuse_order(one, is_vector ? "a vector" : "text", why)
-                                    : true;
+        return text_possible(one, is_vector ? "a vector" : "text", NULL, why);
     if (field->kind == PT_BOOL)
         return bool_possible(one, why);
+    if (one->is_number)
+        return true;
     if (field->kind == PT_ENUM && field->choices)
-        return one->is_number || among(one, field->choices)
-                   ? true
-                   : refuse_choice(one, field->choices, why);
-    if (one->is_number || looks_for_part(one) || among(one, "nan,inf,-inf"))
+        return choice_possible(one, field->choices, why);
+    if (looks_for_part(one->op) || among(one, "nan,inf,-inf"))
         return true;
     return fail(why, "%s is a number, never \"%s\"", one->name, one->text);
 }

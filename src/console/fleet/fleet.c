@@ -25,6 +25,7 @@ typedef struct member {
     client *link;
     alerts *watch; /* NULL if alerts are not evaluated */
     uint64_t due_ms;
+    struct member *next;
 } member;
 
 struct fleet {
@@ -33,32 +34,15 @@ struct fleet {
     key_pair key;
     workqueue scan; /* for own_sessions_read() */
     unsigned tables;
-    id_map members; /* also holds the rows that are `on_lan`, which are not members */
-    size_t member_count;
+    id_map rows; /* those of the members, and those that are `on_lan` */
+    member *first, *last;
     pt_search *search;  /* NULL unless it searches */
-    pt_socket *sockets; /* these two have room for every member and the search */
+    pt_socket *sockets; /* has room for every member and the search */
     bool *readable;
     size_t socket_count;
     uint64_t now_ms, due_ms, scan_ms;
     bool grown; /* since the last summary */
 };
-
-static member *member_from(void *entry)
-{
-    while (entry && ((const fleet_row *)entry)->on_lan)
-        entry = id_map_next(entry);
-    return entry;
-}
-
-static member *first_member(const fleet *self)
-{
-    return member_from(id_map_first(&self->members));
-}
-
-static member *next_member(const member *one)
-{
-    return member_from(id_map_next(one));
-}
 
 static bool alerts_need_records(const profile *settings)
 {
@@ -72,22 +56,15 @@ static bool alerts_need_records(const profile *settings)
     return needed;
 }
 
-static void grow_socket_arrays(fleet *self)
-{
-    size_t count = self->member_count + 1;
-    self->sockets = xrealloc(self->sockets, count * sizeof *self->sockets);
-    self->readable = xrealloc(self->readable, count * sizeof *self->readable);
-}
-
 static pt_id add_member(fleet *self, const target *where)
 {
-    size_t count = ++self->member_count;
-    member *one = xcalloc(1, sizeof *one);
-    one->row.summary.entry.id = count;
+    pt_id id = self->last ? self->last->row.summary.entry.id + 1 : 1;
+    member *one = xcheck(id_map_create(&self->rows, id, sizeof *one));
     one->row.where = *where;
-    if (!id_map_add(&self->members, &one->row.summary.entry))
-        out_of_memory();
-    grow_socket_arrays(self);
+    *(self->last ? &self->last->next : &self->first) = one;
+    self->last = one;
+    self->sockets = xrealloc(self->sockets, (id + 1) * sizeof *self->sockets);
+    self->readable = xrealloc(self->readable, id * sizeof *self->readable);
     client_config config = {.tables = self->tables,
                             .refresh_ms = REFRESH_MS,
                             .readonly = true,
@@ -99,7 +76,7 @@ static pt_id add_member(fleet *self, const target *where)
     fleet_row_update(&one->row, one->link, one->watch);
     self->due_ms = 0;
     self->grown = true;
-    return count;
+    return id;
 }
 
 /* A session may be known by its own name, the profile's name or its address. Two local sessions are
@@ -115,10 +92,10 @@ static bool same_session(const target *a, const target *b)
 
 pt_id fleet_add(fleet *self, const target *where)
 {
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         if (strcmp(one->row.where.name, where->name) == 0)
             return one->row.summary.entry.id;
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         if (same_session(&one->row.where, where))
             return one->row.summary.entry.id;
     return add_member(self, where);
@@ -155,6 +132,7 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
         free(self);
         return NULL;
     }
+    self->sockets = xmalloc(sizeof *self->sockets);
     self->settings = settings;
     self->config = config;
     self->tables = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
@@ -173,9 +151,10 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
 
 bool fleet_search(fleet *self, const char *address, pt_error *error)
 {
-    grow_socket_arrays(self);
     self->search = pt_player_search(address, error);
-    return self->search ? pt_player_search_update(self->search, pt_now_ms(), error) : false;
+    if (!self->search)
+        return false;
+    return pt_player_search_update(self->search, pt_now_ms(), error);
 }
 
 /* Matches by the id that a session both advertises and reports to consoles. Until its status has
@@ -195,7 +174,7 @@ static bool advertises_as(const member *one, const pt_found *found)
 
 static bool is_member(const fleet *self, const pt_found *found)
 {
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         if (advertises_as(one, found))
             return true;
     return false;
@@ -208,9 +187,9 @@ void fleet_close(fleet *self)
     pt_player_search_close(self->search);
     workqueue_abandon(&self->scan, own_sessions_free);
     sodium_memzero(&self->key, sizeof self->key);
-    lan_sessions_list(&self->members, NULL, is_member, self);
-    for (member *one; (one = id_map_first(&self->members));) {
-        id_map_remove(&self->members, &one->row.summary.entry);
+    lan_rows_sweep(&self->rows);
+    for (member *one; (one = id_map_first(&self->rows));) {
+        id_map_remove(&self->rows, &one->row.summary.entry);
         if (one->watch)
             alerts_destroy(one->watch);
         client_close(one->link);
@@ -223,7 +202,7 @@ void fleet_close(fleet *self)
 
 void fleet_mute(fleet *self, pt_id row)
 {
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         if (one->watch)
             alerts_mute(one->watch, one->row.summary.entry.id == row);
 }
@@ -232,13 +211,13 @@ void fleet_mute(fleet *self, pt_id row)
 static void find_readable(fleet *self)
 {
     size_t count = 0;
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         if (client_socket(one->link) >= 0)
             self->sockets[count++] = client_socket(one->link);
-    if (count > 0 && !poll_sockets(self->sockets, count, 0, self->readable))
-        out_of_memory();
+    if (count > 0)
+        xcheck_ok(poll_sockets(self->sockets, count, 0, self->readable));
     count = 0;
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         if (client_socket(one->link) >= 0 && self->readable[count++])
             one->due_ms = 0;
 }
@@ -266,7 +245,7 @@ bool fleet_update(fleet *self, uint64_t now_ms)
     find_readable(self);
     self->due_ms = self->scan.pending ? MIN(self->scan_ms, now_ms + TIMER_STEP_MS) : self->scan_ms;
     self->socket_count = 0;
-    for (member *one = first_member(self); one; one = next_member(one)) {
+    for (member *one = self->first; one; one = one->next) {
         if (now_ms >= one->due_ms)
             rings |= update_member(self, one);
         self->due_ms = MIN(self->due_ms, one->due_ms);
@@ -295,19 +274,22 @@ bool fleet_summarise(fleet *self)
 {
     bool changed = self->grown;
     self->grown = false;
-    for (member *one = first_member(self); one; one = next_member(one))
+    for (member *one = self->first; one; one = one->next)
         changed |= fleet_row_update(&one->row, one->link, one->watch);
-    changed |= lan_sessions_list(&self->members, self->search, is_member, self);
-    return changed;
+    const pt_found *found;
+    for (size_t i = 0; self->search && (found = pt_player_search_result(self->search, i)); i++)
+        if (!is_member(self, found))
+            changed |= lan_row_update(&self->rows, found);
+    return lan_rows_sweep(&self->rows) || changed;
 }
 
 const id_map *fleet_rows(const fleet *self)
 {
-    return &self->members;
+    return &self->rows;
 }
 
 const session_mirror *fleet_mirror(const fleet *self, pt_id row)
 {
-    const member *one = id_map_find(&self->members, row);
+    const member *one = id_map_find(&self->rows, row);
     return one && !one->row.on_lan ? fleet_synced_mirror(one->link) : NULL;
 }

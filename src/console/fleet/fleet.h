@@ -4,6 +4,8 @@
 
 #include "console/fleet/fleet_row.h"
 
+typedef struct fleet fleet;
+
 typedef struct fleet_config {
     bool with_own;        /* also the sessions that this user runs on this machine */
     bool alerts;          /* evaluate the profile's alerts for each session */

@@ -48,12 +48,15 @@ static void summarise_down(fleet_row *self, const client *link)
     buffer_free(&shown);
 }
 
-static bool summaries_equal(const session_summary *a, const session_summary *b)
+static bool rows_equal(const fleet_row *one, const fleet_row *other)
 {
+    const session_summary *a = &one->summary, *b = &other->summary;
     return a->players == b->players && a->max_players == b->max_players &&
            a->worst_rtt_ms == b->worst_rtt_ms && a->worst_loss_pct == b->worst_loss_pct &&
            a->tick_ms == b->tick_ms && a->alerts == b->alerts && strcmp(a->state, b->state) == 0 &&
-           strcmp(a->trouble.text, b->trouble.text) == 0;
+           strcmp(a->trouble.text, b->trouble.text) == 0 && one->link == other->link &&
+           strcmp(one->where.name, other->where.name) == 0 &&
+           strcmp(one->where.address, other->where.address) == 0;
 }
 
 /* Resets the summary to unknown, except for its id, and points its name and address at `where`. */
@@ -77,8 +80,7 @@ bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch)
         summarise_live(&self->summary, session, watch);
     else
         summarise_down(self, link);
-    return self->link != before.link || !summaries_equal(&self->summary, &before.summary) ||
-           strcmp(self->where.address, before.where.address) != 0;
+    return !rows_equal(self, &before);
 }
 
 /* Far above the ids of the fleet's own rows. */
@@ -90,34 +92,26 @@ typedef struct lan_row {
     bool still_there;
 } lan_row;
 
-static lan_row *next_found(void *entry)
-{
-    while (entry && !((const fleet_row *)entry)->on_lan)
-        entry = id_map_next(entry);
-    return entry;
-}
-
 static lan_row *row_for(id_map *rows, const pt_found *found)
 {
     pt_id id = FIRST_ID + found->id;
-    for (lan_row *one = next_found(id_map_first(rows)); one; one = next_found(id_map_next(one)))
-        if (one->found.id == found->id && strcmp(one->found.host, found->host) == 0)
+    for (lan_row *one = id_map_first(rows); one; one = id_map_next(one))
+        if (one->row.on_lan && one->found.id == found->id &&
+            strcmp(one->found.host, found->host) == 0)
             return one;
     while (id_map_find(rows, id))
         id++;
-    lan_row *added = xcalloc(1, sizeof *added);
-    added->row = (fleet_row){.summary.entry.id = id, .on_lan = true};
+    lan_row *added = xcheck(id_map_create(rows, id, sizeof *added));
+    added->row.on_lan = true;
     fleet_row_clear(&added->row);
     text_copy(added->row.summary.state, sizeof added->row.summary.state, "on the LAN");
-    if (!id_map_add(rows, &added->row.summary.entry))
-        out_of_memory();
     return added;
 }
 
-/* Returns true if the row changed. `trouble` repeats the address, because a narrow screen drops the
- * address column first. */
-static bool fill(lan_row *one, const pt_found *found)
+/* `trouble` repeats the address, because a narrow screen drops the address column first. */
+bool lan_row_update(id_map *rows, const pt_found *found)
 {
+    lan_row *one = row_for(rows, found);
     fleet_row *row = &one->row;
     const fleet_row before = *row;
     const char *scheme = found->udp[0] ? "" : found->tcp[0] ? "tcp://" : "ws://";
@@ -131,29 +125,20 @@ static bool fill(lan_row *one, const pt_found *found)
     error_set(&row->summary.trouble, "%s%s", row->where.address,
               found->login ? ", needs a login" : "");
     error_set(&row->summary.discreet_trouble, "%s", found->login ? "needs a login" : "");
-    return row->summary.players != before.summary.players ||
-           row->summary.max_players != before.summary.max_players ||
-           strcmp(row->where.name, before.where.name) != 0 ||
-           strcmp(row->summary.trouble.text, before.summary.trouble.text) != 0;
+    return !rows_equal(row, &before);
 }
 
-bool lan_sessions_list(id_map *rows, const pt_search *search, lan_session_known known,
-                       const fleet *sessions)
+bool lan_rows_sweep(id_map *rows)
 {
-    bool changed = false;
-    const pt_found *found;
-    for (size_t i = 0; search && (found = pt_player_search_result(search, i)); i++)
-        if (!known(sessions, found))
-            changed |= fill(row_for(rows, found), found);
-    for (lan_row *one = next_found(id_map_first(rows)), *next; one; one = next) {
-        next = next_found(id_map_next(one));
-        if (one->still_there) {
+    size_t before = id_map_count(rows);
+    for (lan_row *one = id_map_first(rows), *next; one; one = next) {
+        next = id_map_next(one);
+        if (one->row.on_lan && one->still_there) {
             one->still_there = false;
-            continue;
+        } else if (one->row.on_lan) {
+            id_map_remove(rows, &one->row.summary.entry);
+            free(one);
         }
-        id_map_remove(rows, &one->row.summary.entry);
-        free(one);
-        changed = true;
     }
-    return changed;
+    return id_map_count(rows) != before;
 }

@@ -22,14 +22,9 @@ bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch);
 /* The client's mirror if it is live and has synced the status and peers; otherwise NULL. */
 const session_mirror *fleet_synced_mirror(const client *link);
 
-typedef struct fleet fleet;
-
-/* Whether the fleet already has a client for a session that the search found. */
-typedef bool (*lan_session_known)(const fleet *sessions, const pt_found *found);
-
-/* Updates the `on_lan` rows to match the search; if `search` is NULL, removes them. Returns true if
- * any changed. */
-bool lan_sessions_list(id_map *rows, const pt_search *search, lan_session_known known,
-                       const fleet *sessions);
+/* Adds or refreshes the row for an answer to a LAN search. Returns true if it changed. */
+bool lan_row_update(id_map *rows, const pt_found *found);
+/* Removes the `on_lan` rows not refreshed since the last sweep. Returns true if there were any. */
+bool lan_rows_sweep(id_map *rows);
 
 #endif

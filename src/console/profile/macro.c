@@ -46,7 +46,6 @@ static const char *take_word(const char *at, words *line, pt_error *error)
 
 static bool find_variables(const words *line, variables *out, pt_error *error)
 {
-
     if (line->count == 0 || strchr(line->items[0], '$'))
         return fail(error, "it must start with a command, such as: kick $peer Idle");
     for (size_t i = 1; i < line->count; i++) {
@@ -147,8 +146,9 @@ bool macro_expand(const char *run, char *const *args, size_t count, pt_id select
         buffer word = {0};
         substitute(line.items[i], &values, &word);
         bool absent = !word.size && strcmp(line.items[i], "$args") == 0;
-        if (word.failed || (!absent && !words_add(out, buffer_text(&word))))
-            out_of_memory();
+        xcheck_ok(!word.failed);
+        if (!absent)
+            xcheck_ok(words_add(out, buffer_text(&word)));
         buffer_free(&word);
     }
     words_free(&line);

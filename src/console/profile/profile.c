@@ -110,7 +110,9 @@ static bool check_program(const char *text, pt_error *error)
         return false;
     bool empty = line.count == 0;
     words_free(&line);
-    return empty ? fail(error, "name a program") : true;
+    if (empty)
+        return fail(error, "name a program");
+    return true;
 }
 
 static const option alert_options[] = {

@@ -17,8 +17,16 @@ void column_format(const column *self, const cell_source *at, buffer *out)
         return;
     }
     pt_value value = column_value(self, at);
+    char utc[OS_TIME_SIZE];
     double number;
-    if (self->unit == UNIT_NONE || self->unit == UNIT_BYTES || !value_number(&value, &number))
+    if (self->type == COLUMN_TIME) {
+        os_format_time(value.as.integer, utc);
+        buffer_puts(out, utc);
+        return;
+    }
+    if (value.kind == PT_NONE && self->null_as)
+        buffer_puts(out, self->null_as);
+    else if (self->unit == UNIT_NONE || self->unit == UNIT_BYTES || !value_number(&value, &number))
         value_format(out, &value, NULL, 1);
     else if (self->unit == UNIT_MS)
         format_ms(out, number);
@@ -34,13 +42,6 @@ void column_format_name(const column *self, const cell_source *at, buffer *out)
 {
     pt_value name = column_value(self, at);
     text_append_name(out, name.kind == PT_TEXT ? name.as.text : "-");
-}
-
-void column_format_utc(const column *self, const cell_source *at, buffer *out)
-{
-    char text[OS_TIME_SIZE];
-    os_format_time(column_value(self, at).as.integer, text);
-    buffer_puts(out, text);
 }
 
 void column_format_details(const pairs *details, const cell_source *at, buffer *out)

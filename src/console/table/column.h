@@ -42,7 +42,7 @@ struct column {
     bool searched; /* a filter's plain words are looked for in it */
     /* What it sorts and filters by; pt_none() if unknown. */
     pt_value (*value)(const column *self, const cell_source *at);
-    /* Appends the cell's text. If NULL, the value is formatted according to `unit`. */
+    /* Appends the cell's text. If NULL, the value is formatted by `type` and `unit`. */
     void (*format)(const column *self, const cell_source *at, buffer *out);
 
     /* The rest is for filters. Lists are comma-separated. */
@@ -51,7 +51,7 @@ struct column {
     const char *aliases; /* other names for it, such as its JSON key */
     const char *values;  /* all that its text can be, or the words shown in place of a number */
     const char *usual;   /* its usual values, where a game can add others; may be "" */
-    const char *null_as; /* a word that means an unknown value, as "null" does */
+    const char *null_as; /* a word shown for an unknown value; a filter reads it as "null" */
     /* For a COLUMN_TIME whose `value` is not the time. */
     pt_value (*time)(const column *self, const cell_source *at);
 };
@@ -84,9 +84,8 @@ static inline pt_value column_value(const column *self, const cell_source *at)
 
 /* Appends the cell's text, which is not yet escaped for a terminal. */
 void column_format(const column *self, const cell_source *at, buffer *out);
-/* `format` functions: a player's name, and a time in UTC. */
+/* The `format` function for a player's name. */
 void column_format_name(const column *self, const cell_source *at, buffer *out);
-void column_format_utc(const column *self, const cell_source *at, buffer *out);
 /* Appends "name=value" for each detail of a peer or an event. */
 void column_format_details(const pairs *details, const cell_source *at, buffer *out);
 

@@ -4,7 +4,6 @@
 
 #include "base/util.h"
 #include "console/table/column_tables.h"
-#include "console/text/format.h"
 #include "wire/value.h"
 
 #define ENTRY ((const mirror_stored_row *)at->row)
@@ -32,15 +31,6 @@ static pt_value seconds_left(const column *self, const cell_source *at)
     return pt_float(MAX(expires_ms - (double)at->session->status.time_ms, 0) / 1000);
 }
 
-static void as_time_left(const column *self, const cell_source *at, buffer *out)
-{
-    pt_value left = seconds_left(self, at);
-    if (left.kind == PT_NONE)
-        buffer_puts(out, "never");
-    else
-        format_duration(out, (uint64_t)(left.as.real * 1000));
-}
-
 /* clang-format off */
 const column ban_columns[] = {
     {.key = "id", .title = "ID", .width = 3, .priority = 100, .stretches = true,
@@ -52,8 +42,7 @@ const column ban_columns[] = {
     {.key = "account", .title = "ACCOUNT", .width = 7, .priority = 40, .stretches = true,
      .value = field, .type = COLUMN_TEXT, .searched = true},
     {.key = "ends", .title = "ENDS IN", .width = 9, .priority = 90, .align_right = true,
-     .value = seconds_left, .format = as_time_left, .type = COLUMN_NUMBER, .unit = UNIT_S,
-     .null_as = "never"},
+     .value = seconds_left, .type = COLUMN_NUMBER, .unit = UNIT_S, .null_as = "never"},
     {.key = "admin", .title = "BY", .width = 6, .priority = 50, .stretches = true,
      .value = field, .type = COLUMN_TEXT, .aliases = "by", .searched = true},
     {.key = "reason", .title = "REASON", .width = 12, .priority = 80, .stretches = true,
@@ -62,9 +51,8 @@ const column ban_columns[] = {
 };
 
 const column ban_filter_keys[] = {
-    {.key = "created", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME},
-    {.key = "expires", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME,
-     .null_as = "never"},
+    {.key = "created", .value = time_field, .type = COLUMN_TIME},
+    {.key = "expires", .value = time_field, .type = COLUMN_TIME, .null_as = "never"},
     {.key = ""},
 };
 
@@ -78,16 +66,14 @@ const column admin_columns[] = {
     {.key = "state", .title = "STATE", .width = 7, .priority = 80,
      .value = admin_state, .type = COLUMN_TEXT, .values = "admin,invited", .searched = true},
     {.key = "ends", .title = "ENDS IN", .width = 9, .priority = 70, .align_right = true,
-     .value = seconds_left, .format = as_time_left, .type = COLUMN_NUMBER, .unit = UNIT_S,
-     .null_as = "never"},
+     .value = seconds_left, .type = COLUMN_NUMBER, .unit = UNIT_S, .null_as = "never"},
     {.key = "key", .title = "KEY", .width = 43, .priority = 20, .value = field},
     {.key = ""},
 };
 
 const column admin_filter_keys[] = {
-    {.key = "expires", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME,
-     .null_as = "never"},
-    {.key = "added", .value = time_field, .format = column_format_utc, .type = COLUMN_TIME},
+    {.key = "expires", .value = time_field, .type = COLUMN_TIME, .null_as = "never"},
+    {.key = "added", .value = time_field, .type = COLUMN_TIME},
     {.key = ""},
 };
 /* clang-format on */

@@ -4,8 +4,10 @@
  * is in console/profile/profile.c. */
 #include <string.h>
 
+#include "base/util.h"
 #include "console/table/column_tables.h"
 #include "console/text/format.h"
+#include "os/locale.h"
 #include "wire/value_text.h"
 
 #define PEER ((const mirror_peer *)at->row)
@@ -69,9 +71,26 @@ static void as_name(const column *self, const cell_source *at, buffer *out)
     column_format_name(self, at, out);
 }
 
+/* Draws the last minute's round trips, each character the worst of its interval. The scale is
+ * fixed, so that peers can be compared. */
 static void as_sparkline(const column *self, const cell_source *at, buffer *out)
 {
-    format_sparkline(out, PEER, at->width ? at->width : self->width);
+    static const float steps_ms[] = {20, 40, 70, 100, 150, 220, 320};
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const plain[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
+    const char *const *bars = os_locale_is_utf8() ? blocks : plain;
+    size_t width = at->width ? at->width : self->width;
+    for (size_t cell = 0; cell < width; cell++) {
+        size_t first = cell * MIRROR_HISTORY_SECONDS / width;
+        size_t end = (cell + 1) * MIRROR_HISTORY_SECONDS / width;
+        float worst = PEER->rtt_history[first];
+        for (size_t i = first; i < end; i++)
+            worst = MAX(worst, PEER->rtt_history[i]);
+        size_t level = 0;
+        while (level < COUNT(steps_ms) && worst >= steps_ms[level])
+            level++;
+        buffer_puts(out, worst < 0 ? " " : bars[level]);
+    }
 }
 
 static void as_simulation(const column *self, const cell_source *at, buffer *out)
@@ -129,7 +148,7 @@ const column peer_columns[] = {
 const column peer_filter_keys[] = {
     {.key = "host", .value = is_host, .type = COLUMN_BOOL},
     {.key = "simulated", .value = is_simulated, .format = as_simulation},
-    {.key = "joined", .value = joined, .format = column_format_utc, .type = COLUMN_TIME},
+    {.key = "joined", .value = joined, .type = COLUMN_TIME},
     {.key = "details", .value = detail_count, .format = as_details},
     {.key = ""},
 };

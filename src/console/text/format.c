@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "console/text/text_width.h"
 #include "os/clock.h"
+#include "os/locale.h"
 #include "os/safe_text.h"
 #include "wire/value_text.h"
 
@@ -65,25 +65,6 @@ void format_clock(buffer *out, int64_t wall_ms)
     buffer_printf(out, "%c%02ld:%02ld", offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
-void format_sparkline(buffer *out, const mirror_peer *peer, size_t width)
-{
-    static const float steps_ms[] = {20, 40, 70, 100, 150, 220, 320};
-    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    static const char *const plain[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
-    const char *const *bars = text_ascii_only() ? plain : blocks;
-    for (size_t cell = 0; cell < width; cell++) {
-        size_t first = cell * MIRROR_HISTORY_SECONDS / width;
-        size_t end = (cell + 1) * MIRROR_HISTORY_SECONDS / width;
-        float worst = peer->rtt_history[first];
-        for (size_t i = first; i < end; i++)
-            worst = MAX(worst, peer->rtt_history[i]);
-        size_t level = 0;
-        while (level < COUNT(steps_ms) && worst >= steps_ms[level])
-            level++;
-        buffer_puts(out, worst < 0 ? " " : bars[level]);
-    }
-}
-
 void format_label(buffer *out, const char *name)
 {
     for (; *name; name++)
@@ -124,7 +105,7 @@ void format_setting(buffer *out, const setting_def *setting)
     format_setting_value(out, setting, &setting->value);
     if (setting->pending.kind == PT_NONE)
         return;
-    buffer_puts(out, text_ascii_only() ? " -> " : " → ");
+    buffer_puts(out, os_locale_is_utf8() ? " → " : " -> ");
     format_setting_value(out, setting, &setting->pending);
     buffer_printf(out, " (%s)", *setting->when ? setting->when : "pending");
 }

@@ -15,10 +15,6 @@ void format_clock(buffer *out, int64_t wall_ms);
 /* Two digits per byte, with no separator. */
 void format_hex(buffer *out, const uint8_t *data, size_t size);
 
-/* Draws the last minute's round trips in `width` characters, each the worst of its interval. The
- * scale is fixed, so that peers can be compared. */
-void format_sparkline(buffer *out, const mirror_peer *peer, size_t width);
-
 /* A peer's name, quoted if it has spaces at an end; "peer 7" if it has none or has left. */
 void format_peer(buffer *out, const session_mirror *session, pt_id peer);
 const char *peer_state_name(pt_peer_state state);

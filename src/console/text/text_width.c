@@ -4,13 +4,7 @@
 #include "os/locale.h"
 #include "os/safe_text.h"
 
-bool text_ascii_only(void)
-{
-    return !os_locale_is_utf8();
-}
-
-/* Emoji joiners and modifiers are dropped: terminals disagree on the width of the combined emoji.
- */
+/* Emoji joiners and modifiers are dropped: terminals disagree on a combined emoji's width. */
 static bool changes_width(uint32_t point)
 {
     return point == 0x200d || point == 0xfe0e || point == 0xfe0f ||
@@ -57,7 +51,7 @@ size_t text_append_cut(buffer *out, const char *text, size_t width)
             buffer_append(out, text, size);
         return size;
     }
-    bool ascii = text_ascii_only();
+    bool ascii = !os_locale_is_utf8();
     bool whole;
     buffer safe = {0};
     text_append_safe(&safe, text, ascii);

@@ -4,9 +4,6 @@
 
 #include "base/buffer.h"
 
-/* True unless the locale is UTF-8. Call setlocale() first. */
-bool text_ascii_only(void);
-
 /* Appends the escaped text, and returns its width in columns. */
 size_t text_append_printable(buffer *out, const char *text);
 size_t text_width(const char *text);

@@ -190,7 +190,7 @@ static pending_command run_words(dashboard *self, const command_line *typed)
 /* A local command is split into plain words. Others may end in free text, such as a reason. */
 static bool split(const dashboard *self, const char *line, command_line *out, pt_error *error)
 {
-    bool plain = command_line_split_words(line, out, error);
+    bool plain = command_line_split(line, NULL, NULL, 0, out, error);
     if (out->parts.count == 0 || local_command_find(out->parts.items[0]))
         return plain;
     words_free(&out->parts);

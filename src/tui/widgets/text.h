@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "console/text/format.h"
 #include "console/text/text_width.h"
+#include "os/locale.h"
 
 /* Returned by value, so that `.text` can be an argument to printf() with nothing to free. */
 typedef struct fixed_text {
@@ -44,7 +45,7 @@ static inline fixed_text text_number(void (*format)(buffer *out, double value), 
 /* Returns `unicode` if the terminal uses UTF-8, and otherwise `ascii`. */
 static inline const char *glyph(const char *unicode, const char *ascii)
 {
-    return text_ascii_only() ? ascii : unicode;
+    return os_locale_is_utf8() ? unicode : ascii;
 }
 
 static inline int text_columns(const char *text)
