@@ -4,7 +4,7 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter/term.h"
+#include "console/filter/tree.h"
 
 enum { MAX_STEPS = 2000 };
 

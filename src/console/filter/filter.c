@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/fold.h"
-#include "console/filter/term.h"
+#include "console/filter/tree.h"
 #include "wire/value.h"
 
 static const char *folded(const filter *self, const char *text)

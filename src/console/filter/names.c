@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "console/filter/term.h"
+#include "console/filter/tree.h"
 
 static void find_prefixed(row_kind kind, const char *prefix, const char *name, column *out)
 {

@@ -3,7 +3,7 @@
 
 #include "app/xalloc.h"
 #include "console/filter/filter.h"
-#include "console/filter/term.h"
+#include "console/filter/tree.h"
 
 enum { MAX_DEPTH = 64 };
 

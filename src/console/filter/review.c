@@ -7,7 +7,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "console/filter/conflict.h"
-#include "console/filter/term.h"
+#include "console/filter/tree.h"
 
 /* The details that peertop itself gives events. They are valid even if no event has one yet. */
 #define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"

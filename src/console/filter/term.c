@@ -1,5 +1,4 @@
-#include "console/filter/term.h"
-
+/* Parses one plain word of a filter, or one term. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +6,7 @@
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "console/filter/tree.h"
 
 enum { WORD_SIZE = 64 };
 

@@ -5,7 +5,7 @@
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter/term.h"
+#include "console/filter/tree.h"
 #include "wire/value.h"
 
 static bool among(const term *one, const char *values)
