@@ -73,7 +73,7 @@ static void print_overview(void)
 static char **first_word(char **argv)
 {
     while (*argv && is_flag(*argv) && strcmp(*argv, "--") != 0)
-        argv += argv[1] && flag_takes_next(console_flags, *argv) ? 2 : 1;
+        argv += argv[1] && flag_takes_next(&dashboard_command, *argv) ? 2 : 1;
     return argv;
 }
 
@@ -130,7 +130,7 @@ static exit_status dispatch(char **argv)
     } else {
         suggestion hint = {.typed = *word ? *word : ""};
         suggest_commands(&hint);
-        if (!*word || !word[1] || !hint.text[0] || flag_takes_next(console_flags, word[1]))
+        if (!*word || !word[1] || !hint.text[0] || flag_takes_next(&dashboard_command, word[1]))
             return run(&dashboard_command, argv, NULL);
         return fail_with(STATUS_USAGE, "no command is named \"%s\"%s", *word, hint.text);
     }

@@ -29,8 +29,8 @@ typedef struct bot_run {
     char *host_token;
     resume_file tokens;
     credentials login;
-    bool admitted;     /* at least one bot has been admitted */
-    json_t *unprinted; /* objects for --json, or else lines */
+    bool admitted;   /* at least one bot has been admitted */
+    words unprinted; /* lines */
 } bot_run;
 
 static const option run_options[] = {
@@ -78,7 +78,7 @@ static json_t *event_json(const bot_event *event)
     }
 }
 
-static json_t *event_line(const bot_event *event)
+static char *event_line(const bot_event *event)
 {
     buffer line = {0};
     buffer_printf(&line, "%s: ", event->name);
@@ -97,9 +97,7 @@ static json_t *event_line(const bot_event *event)
     } else {
         buffer_printf(&line, "closed (%s): %s", pt_reason_name(event->reason), event->text);
     }
-    json_t *text = json_string_nocheck(buffer_text(&line));
-    buffer_free(&line);
-    return text;
+    return xcheck(buffer_take(&line));
 }
 
 /* Prints only after the resume tokens are saved, so that a script that sees "admitted" can rely on
@@ -111,16 +109,11 @@ static void save_and_print(bot_run *run, bool wait)
         if (!resume_file_save(&run->tokens, wait, &error))
             notify("%s; the next run will not resume", error.text);
     } while (wait && !resume_file_is_idle(&run->tokens));
-    if (!resume_file_is_idle(&run->tokens) || json_array_size(run->unprinted) == 0)
+    if (!resume_file_is_idle(&run->tokens))
         return;
-    for (size_t i = 0; i < json_array_size(run->unprinted); i++) {
-        json_t *event = json_array_get(run->unprinted, i);
-        if (run->json)
-            print_json(json_incref(event));
-        else
-            print_line("%s", json_string_value(event));
-    }
-    json_array_clear(run->unprinted);
+    for (size_t i = 0; i < run->unprinted.count; i++)
+        print_line("%s", run->unprinted.items[i]);
+    words_free(&run->unprinted);
 }
 
 static void on_event(void *user, const bot_event *event)
@@ -129,8 +122,8 @@ static void on_event(void *user, const bot_event *event)
     run->admitted |= event->kind == BOT_ADMITTED;
     if (event->kind == BOT_ADMITTED)
         resume_file_set(&run->tokens, event->name, event->resume_token);
-    json_t *entry = run->json ? event_json(event) : event_line(event);
-    xcheck_ok(json_array_append_new(run->unprinted, entry) == 0);
+    *PUSH(run->unprinted.items, run->unprinted.count) =
+        run->json ? json_text(event_json(event)) : event_line(event);
 }
 
 static bool start_bots(bot_group *bots, bot_run *run, bot_config config, pt_error *error)
@@ -195,7 +188,6 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
         return report_error(STATUS_FAILED, &error);
     bot_group bots = bot_group_create((size_t)run->count);
     exit_status status;
-    run->unprinted = xcheck(json_array());
     if (start_bots(&bots, run, *config, &error)) {
         play(&bots, run);
         status = final_status(&bots, run);
@@ -205,7 +197,6 @@ static exit_status run_bots(bot_run *run, const bot_config *config)
     }
     bot_group_destroy(&bots);
     save_and_print(run, true);
-    json_decref(run->unprinted);
     return status;
 }
 

@@ -168,21 +168,17 @@ static exit_status discover(const discover_options *chosen)
     return asked ? STATUS_DONE : STATUS_UNREACHABLE;
 }
 
-static bool read_address_from_profile(discover_options *chosen, pt_error *error)
-{
-    profile settings;
-    bool ok = profile_load(chosen->profile, &settings, error);
-    if (ok)
-        chosen->ask = xstrdup(settings.discover);
-    profile_free(&settings);
-    return ok;
-}
-
 static bool read_flags(const invocation *call, discover_options *chosen, pt_error *error)
 {
     if (!invocation_read(call, discover_flags, chosen, error))
         return false;
-    if (!chosen->ask && !read_address_from_profile(chosen, error))
+    if (!chosen->ask) {
+        profile settings;
+        if (profile_load(chosen->profile, &settings, error))
+            chosen->ask = xstrdup(settings.discover);
+        profile_free(&settings);
+    }
+    if (!chosen->ask)
         return false;
     if (chosen->json && chosen->csv)
         return fail(error, "choose one of --json and --csv");

@@ -22,7 +22,6 @@ typedef struct query {
     char *filter_text;
     filter *only;
     table_form form;
-    bool titles_printed;
     pt_id last_printed; /* event or packet */
     cli_connection connection;
     from_recording recorded;
@@ -179,9 +178,6 @@ static void print_new_entries(void *user)
     const mirror_feed *feed = feed_of(session, self->kind);
     cell_source at = {.session = session,
                       .hide_addresses = self->connection.settings.hide_addresses};
-    if (self->csv && !self->titles_printed)
-        csv_print_titles(self->kind, session);
-    self->titles_printed = true;
     for (pt_id id = MAX(self->last_printed + 1, mirror_feed_first(feed)); id <= feed->last; id++)
         if ((at.row = mirror_feed_find(feed, id)) && filter_matches(self->only, &at))
             print_feed_row(self->kind, &at, self->form);
@@ -196,6 +192,8 @@ static exit_status print_rows(query *self)
     warn_of_filter(self);
     if (self->kind == ROWS_PACKETS && packets_withheld(session))
         return fail_with(STATUS_DENIED, "%s", packets_withheld(session));
+    if (self->csv && feed_of(session, self->kind))
+        csv_print_titles(self->kind, session);
     if (!feed_of(session, self->kind))
         print_table(&self->connection.settings, session, self->kind, self->only, self->form);
     else if (self->recorded.path)

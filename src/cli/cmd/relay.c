@@ -30,16 +30,6 @@ static exit_status serve(const relay_config *config, logfile *log)
     return STATUS_DONE;
 }
 
-static bool read_file(relay_config *config, pt_error *error)
-{
-    ini_file file;
-    bool ok = ini_read(config->file, &file, error);
-    if (ok)
-        ok = relay_config_read(config, &file, error);
-    ini_free(&file);
-    return ok;
-}
-
 /* The flags are applied twice: first to find the file, and then to override it. */
 static bool configure(const invocation *call, relay_config *config, pt_error *error)
 {
@@ -47,10 +37,15 @@ static bool configure(const invocation *call, relay_config *config, pt_error *er
         return false;
     if (!invocation_apply(call, relay_options, config, error))
         return false;
-    if (config->file && !read_file(config, error))
-        return false;
-    if (!invocation_apply(call, relay_options, config, error))
-        return false;
+    if (config->file) {
+        ini_file file;
+        if (!ini_read(config->file, &file, error))
+            return false;
+        bool ok = relay_config_read(config, &file, error);
+        ini_free(&file);
+        if (!ok || !invocation_apply(call, relay_options, config, error))
+            return false;
+    }
     return relay_config_resolve(config, error);
 }
 

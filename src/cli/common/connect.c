@@ -101,12 +101,6 @@ bool cli_connection_timed_out(const cli_connection *self)
            (double)silent_ms >= self->settings.timeout_seconds * 1000;
 }
 
-static bool has_arrived(const cli_connection *self, unsigned tables)
-{
-    return client_state_of(self->client) == CLIENT_LIVE &&
-           (client_mirror(self->client)->synced & tables) == tables;
-}
-
 typedef struct progress {
     size_t most;
     uint64_t grew_ms;
@@ -145,7 +139,8 @@ exit_status cli_connection_dial(cli_connection *self, client_config config)
     if (!self->client)
         return report_error(STATUS_USAGE, &error);
     progress seen = {0};
-    while (!has_arrived(self, config.tables)) {
+    while (client_state_of(self->client) != CLIENT_LIVE ||
+           (client_mirror(self->client)->synced & config.tables) != config.tables) {
         if (os_stop_requested())
             return fail_with(STATUS_UNREACHABLE, "interrupted");
         if (client_state_of(self->client) == CLIENT_REFUSED || client_faulted(self->client) ||

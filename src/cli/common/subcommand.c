@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "base/parse.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "os/env.h"
@@ -25,23 +26,6 @@ bool is_flag(const char *word)
     return word[0] == '-' && word[1] && !strchr("0123456789.", word[1]);
 }
 
-static void flag_name(const char *word, char name[FLAG_SIZE])
-{
-    text_clean(name, FLAG_SIZE, word, strcspn(word, "="));
-}
-
-static const option *find_in(const option *table, const char *word)
-{
-    char name[FLAG_SIZE];
-    flag_name(word, name);
-    if (word[1] == '-')
-        return options_find(table, name + 2);
-    for (const option *row = table; row->name; row++)
-        if (row->letter == word[1])
-            return row;
-    return NULL;
-}
-
 /* The value inside the word itself: --key=value, or -kvalue. */
 static const char *attached_value(const char *word)
 {
@@ -51,30 +35,28 @@ static const char *attached_value(const char *word)
     return equals ? equals + 1 : NULL;
 }
 
-bool flag_takes_next(const option *table, const char *word)
-{
-    const option *row = find_in(table, word);
-    return row && row->kind != OPTION_SWITCH && !attached_value(word);
-}
-
 static const option *find_flag(const subcommand *command, const char *word, pt_error *error)
 {
     char name[FLAG_SIZE];
     char known[FLAG_SIZE];
-    flag_name(word, name);
+    text_clean(name, sizeof name, word, strcspn(word, "="));
     suggestion hint = {.typed = name};
     suggest(&hint, "--help");
-    for (size_t i = 0; i < MAX_OPTION_TABLES && command->options[i]; i++) {
-        const option *row = find_in(command->options[i], word);
-        if (row)
+    const option *row;
+    for (size_t i = 0; (row = flag_at(command, i)); i++) {
+        if (word[1] == '-' ? name_equal(row->name, name + 2) : row->letter == word[1])
             return row;
-        for (row = command->options[i]; row->name; row++) {
-            snprintf(known, sizeof known, "--%s", row->name);
-            suggest(&hint, known);
-        }
+        snprintf(known, sizeof known, "--%s", row->name);
+        suggest(&hint, known);
     }
     error_set(error, "unknown flag %s%s", name, hint.text[0] ? hint.text : "; see --help");
     return NULL;
+}
+
+bool flag_takes_next(const subcommand *command, const char *word)
+{
+    const option *row = find_flag(command, word, NULL);
+    return row && row->kind != OPTION_SWITCH && !attached_value(word);
 }
 
 static bool take_flag(invocation *call, char ***argv, pt_error *error)

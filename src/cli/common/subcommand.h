@@ -49,8 +49,8 @@ void invocation_free(invocation *call);
 bool invocation_apply(const invocation *call, const option *table, void *target, pt_error *error);
 /* The same, but sets the defaults first. Free the target even after a failure. */
 bool invocation_read(const invocation *call, const option *table, void *target, pt_error *error);
-/* True if `word` is a flag of the table that takes the next word as its value. */
-bool flag_takes_next(const option *table, const char *word);
+/* True if `word` is a flag of the subcommand that takes the next word as its value. */
+bool flag_takes_next(const subcommand *command, const char *word);
 bool is_flag(const char *word);
 
 #endif

@@ -1,7 +1,6 @@
 #include "cli/demo/demo_config.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "app/xalloc.h"
 #include "peertop/session.h"

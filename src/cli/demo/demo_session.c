@@ -29,16 +29,6 @@ struct demo_session {
     atomic_bool stopping;
 };
 
-static bool read_config(demo_config *out, pt_error *error)
-{
-    ini_file file;
-    if (!builtin_read("demo.ini", &file, error))
-        return false;
-    bool ok = demo_config_read(&file, out, error);
-    ini_free(&file);
-    return ok;
-}
-
 static bool is_taken(const char *name)
 {
     char *folder = local_folder(name, NULL);
@@ -126,9 +116,12 @@ static void run(void *user)
 
 static bool start(demo_session *demo, pt_error *error)
 {
-    if (!read_config(&demo->config, error))
+    ini_file file;
+    if (!builtin_read("demo.ini", &file, error))
         return false;
-    if (!open_relay(demo, error))
+    bool ok = demo_config_read(&file, &demo->config, error);
+    ini_free(&file);
+    if (!ok || !open_relay(demo, error))
         return false;
     demo->bots = bot_group_create(demo->config.bot_count);
     demo->join_due_ms = xcalloc(demo->config.bot_count, sizeof *demo->join_due_ms);

@@ -16,21 +16,16 @@
 /* NULL unless queue_output() has been called. */
 static line_queue *stdout_queue, *stderr_queue;
 
-static void put_line(FILE *stream, const char *line)
-{
-    line_queue *queue = stream == stdout ? stdout_queue : stderr_queue;
-    if (queue)
-        line_queue_add(queue, line);
-    else
-        fprintf(stream, "%s\n", line);
-}
-
 static void write_line(FILE *stream, const char *prefix, const char *text)
 {
+    line_queue *queue = stream == stdout ? stdout_queue : stderr_queue;
     buffer safe = {0};
     buffer_puts(&safe, prefix);
     text_append_safe(&safe, text, !os_locale_is_utf8());
-    put_line(stream, buffer_text(&safe));
+    if (queue)
+        line_queue_add(queue, buffer_text(&safe));
+    else
+        fprintf(stream, "%s\n", buffer_text(&safe));
     buffer_free(&safe);
 }
 
@@ -122,7 +117,7 @@ char *json_text(json_t *value)
 void print_json(json_t *value)
 {
     char *text = json_text(value);
-    put_line(stdout, text);
+    puts(text);
     fflush(stdout);
     free(text);
 }

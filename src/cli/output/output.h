@@ -25,7 +25,7 @@ void print_lines(const char *text);
 char *json_text(json_t *value);
 void print_json(json_t *value);
 /* For a command that must not block on a terminal or pipe. Afterwards, the functions above
- * only add to a queue. */
+ * except print_json() only add to a queue. */
 bool queue_output(pt_error *error);
 /* Call this last. Turns success into failure if stdout could not be written. */
 exit_status finish_output(exit_status status);

@@ -140,27 +140,19 @@ static size_t evaluate(alerts *self, rule *one, session_mirror *mirror, uint64_t
     return fired;
 }
 
-/* Reports, once, errors in the alert's `when` and `for`. */
-static void report_mistakes(rule *one, session_mirror *mirror)
-{
-    const profile_alert *alert = one->alert;
-    if (one->reported)
-        return;
-    one->reported = true;
-    if (!one->condition)
-        alert_note(mirror, 0, "%s: check its \"when\": %s", alert->name,
-                   may_name_address(alert->when) ? "it cannot be read" : one->parse_error.text);
-    if (alert->span_doubt)
-        alert_note(mirror, 0, "%s: its \"for\" is read as minutes: %s", alert->name,
-                   alert->span_doubt);
-}
-
-/* Reports, once, a condition that cannot match in this session. For peers it waits until there is
- * one, because only a peer shows which details exist. */
+/* Reports, once each, mistakes in `when` and `for`, and a condition that cannot match here. For
+ * peers, that waits until there is one, because only a peer shows which details exist. */
 static void review(rule *one, session_mirror *mirror)
 {
     const profile_alert *alert = one->alert;
     pt_error finding;
+    if (!one->reported && !one->condition)
+        alert_note(mirror, 0, "%s: check its \"when\": %s", alert->name,
+                   may_name_address(alert->when) ? "it cannot be read" : one->parse_error.text);
+    if (!one->reported && alert->span_doubt)
+        alert_note(mirror, 0, "%s: its \"for\" is read as minutes: %s", alert->name,
+                   alert->span_doubt);
+    one->reported = true;
     if (one->warned ||
         (filter_needs_records(one->condition) && !(mirror->synced & TABLE_BIT(TABLE_TYPES))))
         return;
@@ -213,7 +205,6 @@ bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now
             one->reported = one->warned = false;
         }
         if (reviews && mirror->synced & TABLE_BIT(needed)) {
-            report_mistakes(one, mirror);
             review(one, mirror);
             self->reviewed_ms = now_ms;
         }

@@ -102,8 +102,21 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
         connection_fail(self, WAITING, "the link to %s was closed", name);
 }
 
-static void take_own_sessions(client *self, const own_sessions *own)
+static bool is_disk_overdue(const client *self)
 {
+    return self->now_ms - self->active_ms > DIAL_MS;
+}
+
+static void poll_reading(client *self)
+{
+    own_sessions *own = own_sessions_collect(&self->reading);
+    if (!own) {
+        if (is_disk_overdue(self)) {
+            error_set(&self->trouble, "no answer from the disk that has your sessions' folders");
+            self->troubled = true;
+        }
+        return;
+    }
     if (self->phase == READING_ADDRESS) {
         if (target_update(&self->where, own->items, &self->trouble))
             connection_open(self);
@@ -115,23 +128,7 @@ static void take_own_sessions(client *self, const own_sessions *own)
         else
             connection_close(self, REFUSED);
     }
-}
-
-static bool is_disk_overdue(const client *self)
-{
-    return self->now_ms - self->active_ms > DIAL_MS;
-}
-
-static void poll_reading(client *self)
-{
-    own_sessions *own = own_sessions_collect(&self->reading);
-    if (own) {
-        take_own_sessions(self, own);
-        own_sessions_free(own);
-    } else if (is_disk_overdue(self)) {
-        error_set(&self->trouble, "no answer from the disk that has your sessions' folders");
-        self->troubled = true;
-    }
+    own_sessions_free(own);
 }
 
 static void describe_silence(client *self)

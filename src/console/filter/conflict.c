@@ -4,7 +4,6 @@
 
 #include "base/parse.h"
 #include "base/util.h"
-#include "console/filter/tree.h"
 
 enum { MAX_STEPS = 2000 };
 

@@ -55,20 +55,18 @@ static const struct unit_row {
 unit unit_of_name(const char *name)
 {
     static const struct {
-        const char *suffix;
+        const char *spellings;
         unit implied;
-    } suffixes[] = {{.suffix = "bytes_per_s", .implied = UNIT_BYTES_PER_S},
-                    {.suffix = "per_s", .implied = UNIT_NONE},
-                    {.suffix = "bytes", .implied = UNIT_BYTES},
-                    {.suffix = "ms", .implied = UNIT_MS},
-                    {.suffix = "s", .implied = UNIT_S},
-                    {.suffix = "seconds", .implied = UNIT_S},
-                    {.suffix = "pct", .implied = UNIT_PERCENT},
-                    {.suffix = "percent", .implied = UNIT_PERCENT}};
+    } suffixes[] = {{.spellings = "bytes_per_s", .implied = UNIT_BYTES_PER_S},
+                    {.spellings = "per_s", .implied = UNIT_NONE},
+                    {.spellings = "bytes", .implied = UNIT_BYTES},
+                    {.spellings = "ms", .implied = UNIT_MS},
+                    {.spellings = "s,seconds", .implied = UNIT_S},
+                    {.spellings = "pct,percent", .implied = UNIT_PERCENT}};
     for (const char *rest = name; (rest = strpbrk(rest, "_-"));) {
         rest++;
         for (size_t i = 0; i < COUNT(suffixes); i++)
-            if (name_equal(rest, suffixes[i].suffix))
+            if (list_find(suffixes[i].spellings, rest) >= 0)
                 return suffixes[i].implied;
     }
     return UNIT_NONE;
@@ -177,30 +175,24 @@ static int64_t ms_of_day(const struct tm *parts)
 
 bool time_range_parse(const char *text, time_range *out)
 {
-    struct tm parts = {0};
-    const char *rest = parse_time_fields(text, "%Y-%m-%d", &parts);
+    struct tm day = {0};
+    typed_time typed;
+    const char *rest = parse_time_fields(text, "%Y-%m-%d", &day);
     *out = (time_range){.any_day = !rest};
     if (rest && !*rest) {
-        out->from_ms = os_local_seconds(parts) * 1000;
-        parts.tm_mday++;
-        out->until_ms = os_local_seconds(parts) * 1000;
+        out->from_ms = os_local_seconds(day) * 1000;
+        day.tm_mday++;
+        out->until_ms = os_local_seconds(day) * 1000;
         return true;
     }
-    if (rest && !strchr("Tt ", *rest))
+    if (!typed_time_parse(text, &typed) || (typed.has_offset && out->any_day))
         return false;
-    int ms, step_ms;
-    rest = time_spec_parse_clock(rest ? rest + 1 : text, &parts, &ms, &step_ms);
-    if (!rest)
-        return false;
-    int64_t start_ms = out->any_day ? ms_of_day(&parts) : os_local_seconds(parts) * 1000;
-    if (*rest && !out->any_day) {
-        long offset;
-        rest = parse_utc_offset(rest, &offset);
-        start_ms = (os_utc_seconds(parts) - offset) * 1000;
-    }
-    out->from_ms = start_ms + MAX(ms, 0);
-    out->until_ms = out->from_ms + step_ms;
-    return rest && !*rest;
+    int64_t start_ms = out->any_day       ? ms_of_day(&typed.parts)
+                       : typed.has_offset ? (os_utc_seconds(typed.parts) - typed.offset) * 1000
+                                          : os_local_seconds(typed.parts) * 1000;
+    out->from_ms = start_ms + MAX(typed.ms, 0);
+    out->until_ms = out->from_ms + typed.step_ms;
+    return true;
 }
 
 int time_range_compare(int64_t wall_ms, const time_range *range)

@@ -27,6 +27,6 @@ typedef struct time_range {
 
 bool time_range_parse(const char *text, time_range *out);
 /* Returns negative, 0 or positive if the time is before, within or after the range. */
-int time_range_compare(int64_t wall_ms, const time_range *spec);
+int time_range_compare(int64_t wall_ms, const time_range *range);
 
 #endif

@@ -40,12 +40,6 @@ static const void *next_row(const review *self, const void *row)
     return row ? id_map_next(row) : id_map_first(&self->session->peers);
 }
 
-static const pairs *details_of(const review *self, const void *row)
-{
-    return self->kind == ROWS_PEERS ? &((const mirror_peer *)row)->details
-                                    : &((const mirror_event *)row)->details;
-}
-
 /* Without a session, any word counts: the author of an alert has no table in which to notice that
  * "150 millis" matches nothing. */
 static bool resembles_unit(const review *self, const char *text)
@@ -185,7 +179,8 @@ static void look_up_detail(const review *self, const term *one, lookup *out)
 {
     const char *name = strchr(one->detail.key, '.') + 1;
     for (const void *row = NULL; !out->possible && (row = next_row(self, row));) {
-        const pairs *details = details_of(self, row);
+        const pairs *details = self->kind == ROWS_PEERS ? &((const mirror_peer *)row)->details
+                                                        : &((const mirror_event *)row)->details;
         const pt_value *value = pairs_find(details, name);
         out->found |= value != NULL;
         out->possible |=

@@ -37,7 +37,7 @@ struct fleet {
     id_map rows; /* those of the members, and those that are `on_lan` */
     member *first, *last;
     pt_search *search;  /* NULL unless it searches */
-    pt_socket *sockets; /* has room for every member and the search */
+    pt_socket *sockets; /* these two have room for every member and the search */
     bool *readable;
     size_t socket_count;
     uint64_t now_ms, due_ms, scan_ms;
@@ -64,7 +64,7 @@ static pt_id add_member(fleet *self, const target *where)
     *(self->last ? &self->last->next : &self->first) = one;
     self->last = one;
     self->sockets = xrealloc(self->sockets, (id + 1) * sizeof *self->sockets);
-    self->readable = xrealloc(self->readable, id * sizeof *self->readable);
+    self->readable = xrealloc(self->readable, (id + 1) * sizeof *self->readable);
     client_config config = {.tables = self->tables,
                             .refresh_ms = REFRESH_MS,
                             .readonly = true,
@@ -159,24 +159,20 @@ bool fleet_search(fleet *self, const char *address, pt_error *error)
 
 /* Matches by the id that a session both advertises and reports to consoles. Until its status has
  * arrived, it matches by name. */
-static bool advertises_as(const member *one, const pt_found *found)
+static bool is_member(const fleet *self, const pt_found *found)
 {
     char id[LAN_ID_SIZE];
     lan_id_format(found->id, id);
     pt_value wanted = pt_text(id);
-    const mirror_status *status = &client_mirror(one->link)->status;
-    const pt_value *own = pairs_find(&status->facts, LAN_ID_FACT);
-    bool coming_up = one->row.link == CLIENT_CONNECTING || one->row.link == CLIENT_LIVE;
-    if (!status->time_ms)
-        return coming_up && strcmp(one->row.where.name, found->name) == 0;
-    return own && value_equal(own, &wanted);
-}
-
-static bool is_member(const fleet *self, const pt_found *found)
-{
-    for (member *one = self->first; one; one = one->next)
-        if (advertises_as(one, found))
+    for (const member *one = self->first; one; one = one->next) {
+        const mirror_status *status = &client_mirror(one->link)->status;
+        const pt_value *own = pairs_find(&status->facts, LAN_ID_FACT);
+        bool coming_up = one->row.link == CLIENT_CONNECTING || one->row.link == CLIENT_LIVE;
+        if (!status->time_ms && coming_up && strcmp(one->row.where.name, found->name) == 0)
             return true;
+        if (status->time_ms && own && value_equal(own, &wanted))
+            return true;
+    }
     return false;
 }
 
@@ -207,18 +203,13 @@ void fleet_mute(fleet *self, pt_id row)
             alerts_mute(one->watch, one->row.summary.entry.id == row);
 }
 
-/* Marks each member with a readable socket as due. */
+/* Marks each member with a readable socket as due. No socket has changed since the last update. */
 static void find_readable(fleet *self)
 {
-    size_t count = 0;
+    size_t at = 0;
+    xcheck_ok(poll_sockets(self->sockets, self->socket_count, 0, self->readable));
     for (member *one = self->first; one; one = one->next)
-        if (client_socket(one->link) >= 0)
-            self->sockets[count++] = client_socket(one->link);
-    if (count > 0)
-        xcheck_ok(poll_sockets(self->sockets, count, 0, self->readable));
-    count = 0;
-    for (member *one = self->first; one; one = one->next)
-        if (client_socket(one->link) >= 0 && self->readable[count++])
+        if (client_socket(one->link) >= 0 && self->readable[at++])
             one->due_ms = 0;
 }
 

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "app/xalloc.h"
@@ -86,17 +85,14 @@ bool column_find(row_kind kind, const char *key, column *out, pt_error *error)
 bool columns_parse(row_kind kind, const char *list, column **out, size_t *count, pt_error *error)
 {
     char key[2 * COLUMN_KEY_SIZE];
-    bool ok = true;
     *out = NULL;
     *count = 0;
-    while (ok && list_next(&list, key, sizeof key))
-        ok = column_find(kind, key, PUSH(*out, *count), error);
-    if (ok && *count > 0)
-        return true;
-    free(*out);
-    *out = NULL;
-    *count = 0;
-    return ok ? fail(error, "a table needs at least one column") : false;
+    while (list_next(&list, key, sizeof key))
+        if (!column_find(kind, key, PUSH(*out, *count), error))
+            return false;
+    if (*count == 0)
+        return fail(error, "a table needs at least one column");
+    return true;
 }
 
 static const column *find_in(const column *table, const char *name)

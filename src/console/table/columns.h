@@ -39,7 +39,7 @@ const mirror_feed *feed_of(const session_mirror *session, row_kind kind);
 const column *columns_of(row_kind kind);
 /* Finds a built-in column, or makes one for a dotted key. The session need not have that field. */
 bool column_find(row_kind kind, const char *key, column *out, pt_error *error);
-/* Parses a comma-separated list of keys. The caller frees `*out`. */
+/* Parses a comma-separated list of keys. Free `*out` even after a failure. */
 bool columns_parse(row_kind kind, const char *list, column **out, size_t *count, pt_error *error);
 
 /* Finds a built-in column or filter key, by its key or an alias. NULL if there is none. */

@@ -110,12 +110,6 @@ void format_setting(buffer *out, const setting_def *setting)
     buffer_printf(out, " (%s)", *setting->when ? setting->when : "pending");
 }
 
-void format_field(buffer *out, const mirror_record *record, size_t field, bool exact)
-{
-    value_format(out, &record->cells[field].value, record->type->fields[field].choices,
-                 exact ? VALUE_EXACT : 1);
-}
-
 void format_observers(buffer *out, const mirror_record *record)
 {
     if (record->observer_count == 0)

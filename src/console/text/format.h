@@ -25,8 +25,6 @@ const char *sync_name(pt_sync sync);
 void format_setting_value(buffer *out, const setting_def *setting, const pt_value *value);
 /* "normal → hard (next room)" */
 void format_setting(buffer *out, const setting_def *setting);
-/* One field, rounded for a table or `exact` for a detail. */
-void format_field(buffer *out, const mirror_record *record, size_t field, bool exact);
 /* "all", "none" or "1 2" */
 void format_observers(buffer *out, const mirror_record *record);
 

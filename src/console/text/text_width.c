@@ -64,14 +64,9 @@ size_t text_append_cut(buffer *out, const char *text, size_t width)
     return used + cut;
 }
 
-size_t text_append_printable(buffer *out, const char *text)
-{
-    return text_append_cut(out, text, SIZE_MAX);
-}
-
 size_t text_width(const char *text)
 {
-    return text_append_printable(NULL, text);
+    return text_append_cut(NULL, text, SIZE_MAX);
 }
 
 void text_append_fitted(buffer *out, const char *text, size_t width, bool align_right)

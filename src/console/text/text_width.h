@@ -4,10 +4,10 @@
 
 #include "base/buffer.h"
 
-/* Appends the escaped text, and returns its width in columns. */
-size_t text_append_printable(buffer *out, const char *text);
+/* In columns. */
 size_t text_width(const char *text);
-/* The same, but cut between characters, with an ellipsis, if it is wider than `width`. */
+/* Appends the text, and returns its width. If it is wider than `width`, which may be SIZE_MAX, it
+ * is cut between characters, with an ellipsis. */
 size_t text_append_cut(buffer *out, const char *text, size_t width);
 /* The same, and padded to exactly `width`. */
 void text_append_fitted(buffer *out, const char *text, size_t width, bool align_right);

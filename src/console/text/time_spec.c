@@ -11,13 +11,6 @@
 
 enum { DAY_SECONDS = 86400 };
 
-typedef struct typed_time {
-    struct tm parts;
-    int ms;
-    bool has_date, has_offset;
-    long offset; /* seconds ahead of UTC */
-} typed_time;
-
 /* One instant that a typed time could mean. */
 typedef struct candidate {
     int64_t time_ms;
@@ -25,36 +18,22 @@ typedef struct candidate {
     bool skipped;        /* it does not exist, because the clocks went forward */
 } candidate;
 
-const char *time_spec_parse_clock(const char *text, struct tm *parts, int *ms, int *step_ms)
+bool typed_time_parse(const char *text, typed_time *out)
 {
-    parts->tm_sec = 0;
-    const char *rest = parse_time_fields(text, "%H:%M", parts);
-    if (rest && *rest == ':')
-        rest = parse_time_fields(rest, ":%S", parts);
-    *ms = -1;
-    *step_ms = 1000;
-    if (!rest || *rest != '.')
-        return rest;
-    for (*ms = 0; *++rest >= '0' && *rest <= '9';) {
-        if (*step_ms > 1) {
-            *step_ms /= 10;
-            *ms += (*rest - '0') * *step_ms;
-        }
-    }
-    return rest;
-}
-
-/* If the text has no date, uses the date on which the history ends. */
-static bool parse_time(const char *text, const history *past, typed_time *out)
-{
-    *out = (typed_time){0};
+    *out = (typed_time){.ms = -1, .step_ms = 1000};
     const char *rest = parse_time_fields(text, "%Y-%m-%d", &out->parts);
     out->has_date = rest && *rest && strchr("Tt ", *rest);
-    if (!out->has_date && !os_local_time(history_last_ms(past) / 1000, &out->parts))
-        return false;
-    rest = time_spec_parse_clock(out->has_date ? rest + 1 : text, &out->parts, &out->ms, &(int){0});
-    if (out->ms < 0) /* the end of the second, so that an event "at 21:04:11" is included */
-        out->ms = 999;
+    rest = parse_time_fields(out->has_date ? rest + 1 : text, "%H:%M", &out->parts);
+    if (rest && *rest == ':')
+        rest = parse_time_fields(rest, ":%S", &out->parts);
+    if (rest && *rest == '.') {
+        for (out->ms = 0; *++rest >= '0' && *rest <= '9';) {
+            if (out->step_ms > 1) {
+                out->step_ms /= 10;
+                out->ms += (*rest - '0') * out->step_ms;
+            }
+        }
+    }
     out->has_offset = rest && *rest;
     if (out->has_offset)
         rest = parse_utc_offset(rest, &out->offset);
@@ -113,8 +92,17 @@ bool time_spec_parse(const char *text, const history *past, int64_t back_from_ms
     if (*text && strchr("+-", *text) && duration_is_ambiguous(text + 1, error))
         return false;
     typed_time typed;
-    if (!parse_time(text, past, &typed))
+    struct tm last_day;
+    if (!typed_time_parse(text, &typed) ||
+        (!typed.has_date && !os_local_time(history_last_ms(past) / 1000, &last_day)))
         return fail(error, "a time is like " TIME_SPEC_FORMS "; not \"%s\"", text);
+    if (!typed.has_date) {
+        typed.parts.tm_year = last_day.tm_year;
+        typed.parts.tm_mon = last_day.tm_mon;
+        typed.parts.tm_mday = last_day.tm_mday;
+    }
+    if (typed.ms < 0) /* the end of the second, so that an event "at 21:04:11" is included */
+        typed.ms = 999;
     candidate found = find_instant(typed, past);
     if (found.skipped)
         return fail(error, "there was no %s that night: the clocks went forward over it", text);

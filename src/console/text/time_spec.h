@@ -17,9 +17,16 @@ bool time_spec_parse(const char *text, const history *past, int64_t back_from_ms
  * text means the end. */
 bool time_spec_in_recording(const char *text, const history *past, int64_t *out, pt_error *error);
 
-/* Parses HH:MM[:SS[.FFF]], and returns the rest of the text, or NULL. `*ms` is the fraction, or -1
- * if there is none, and `*step_ms` is what its last digit counts: 1000, 100, 10 or 1. */
-const char *time_spec_parse_clock(const char *text, struct tm *parts, int *ms, int *step_ms);
+typedef struct typed_time {
+    struct tm parts;
+    int ms;      /* the fraction of a second; -1 if there is none */
+    int step_ms; /* what its last digit counts: 1000, 100, 10 or 1 */
+    bool has_date, has_offset;
+    long offset; /* seconds ahead of UTC */
+} typed_time;
+
+/* Parses HH:MM[:SS[.FFF]], with an optional date before it and UTC offset after it. */
+bool typed_time_parse(const char *text, typed_time *out);
 
 /* "2026-03-01 21:04:11": the date, and format_clock(). */
 void time_spec_format(buffer *out, int64_t time_ms);

@@ -49,5 +49,6 @@ void display_field(buffer *out, const dashboard *self, const mirror_record *reco
     if (display_hides(self, record->type->fields[field].name))
         buffer_puts(out, "hidden");
     else
-        format_field(out, record, field, exact);
+        value_format(out, &record->cells[field].value, record->type->fields[field].choices,
+                     exact ? VALUE_EXACT : 1);
 }

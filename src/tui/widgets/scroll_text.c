@@ -20,7 +20,7 @@ void scroll_text_heading(scroll_text *self, const char *format, ...)
 static void wrap(scroll_text *self, line_writer line, int indent, tone style, const char *text)
 {
     buffer safe = {0};
-    text_append_printable(&safe, text);
+    text_append_cut(&safe, text, SIZE_MAX);
     for (const char *rest = buffer_text(&safe); *rest;) {
         size_t size = layout_break(rest, self->within.width - indent);
         line_writer_skip(&line, self->within.x + indent - line.x);

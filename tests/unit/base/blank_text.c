@@ -29,7 +29,7 @@ TEST(no_space_mark_or_ignorable_character_makes_a_blank_cell)
             continue;
         utf8_encode(point, text);
         buffer_truncate(&cell, 0);
-        text_append_printable(&cell, text);
+        text_append_cut(&cell, text, SIZE_MAX);
         /* The C library may not know a recent mark. */
         if (*buffer_text(&cell) != '\\' && *buffer_text(&cell) != '?')
             fail_msg("U+%04X is not escaped", point);
