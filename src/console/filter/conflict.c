@@ -1,9 +1,9 @@
-#include "console/filter/conflict.h"
-
+/* Finds terms that contradict each other, by a backtracking search over a filter's `or`s. */
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/util.h"
+#include "console/filter/tree.h"
 
 enum { MAX_STEPS = 2000 };
 

@@ -6,7 +6,6 @@
 #include "base/fold.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/filter/conflict.h"
 #include "console/filter/tree.h"
 
 /* The details that peertop itself gives events. They are valid even if no event has one yet. */

@@ -61,4 +61,15 @@ bool term_names_game_data(term *one, row_kind kind, const session_mirror *sessio
 bool builtin_value_possible(const term *one, pt_error *why);
 bool field_value_possible(const term *one, const pt_field *field, pt_error *why);
 
+typedef struct conflict_search {
+    row_kind kind;
+    const session_mirror *session; /* may be NULL */
+    size_t steps;                  /* taken by all searches so far */
+    bool any_game; /* find only conflicts that hold in every game: a game may use an alias's name */
+    pt_error why;  /* the first conflict that the last search found */
+} conflict_search;
+
+/* False if no row can satisfy `part`. True if one may, or if the search takes too many steps. */
+bool conflict_free(conflict_search *search, const node *part);
+
 #endif

@@ -94,4 +94,17 @@ pt_value column_shown(const char *name, const pt_value *value, const cell_source
 /* The index in `type` of the field that a Type.field or *.field column names, or -1. */
 int column_field_of(const column *self, const record_type *type);
 
+/* The tables that the *_columns.c files define. Each ends with a row whose key is empty. */
+extern const column peer_columns[], record_columns[], event_columns[], join_columns[];
+extern const column packet_columns[], ban_columns[], admin_columns[], session_columns[];
+
+/* JSON keys that a filter can compare, but that are not shown as columns. */
+extern const column peer_filter_keys[], event_filter_keys[], ban_filter_keys[], admin_filter_keys[];
+
+/* Templates for dotted keys. column_find() fills in the key and title. */
+extern const column owned_field_column;  /* Type.field, for a peer */
+extern const column peer_detail_column;  /* detail.name */
+extern const column record_field_column; /* Type.field or *.field */
+extern const column event_detail_column; /* detail.name */
+
 #endif

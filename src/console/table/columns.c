@@ -7,7 +7,6 @@
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "console/table/column_tables.h"
 
 static const struct {
     const column *columns;

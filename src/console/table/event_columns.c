@@ -1,7 +1,7 @@
 /* The columns of the event, join and packet tables. column.h says how to add one. */
 #include <string.h>
 
-#include "console/table/column_tables.h"
+#include "console/table/column.h"
 #include "console/text/format.h"
 #include "wire/value.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/util.h"
-#include "console/table/column_tables.h"
+#include "console/table/column.h"
 #include "wire/value.h"
 
 #define ENTRY ((const mirror_stored_row *)at->row)

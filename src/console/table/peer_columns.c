@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "console/table/column_tables.h"
+#include "console/table/column.h"
 #include "console/text/format.h"
 #include "os/locale.h"
 #include "wire/value_text.h"

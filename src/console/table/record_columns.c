@@ -1,5 +1,5 @@
 /* The columns of the record table. column.h says how to add one. */
-#include "console/table/column_tables.h"
+#include "console/table/column.h"
 #include "console/text/format.h"
 #include "wire/value_text.h"
 

@@ -2,7 +2,6 @@
  * lists those that are shown. */
 #include <string.h>
 
-#include "console/table/column_tables.h"
 #include "console/table/columns.h"
 
 #define ROW ((const session_summary *)at->row)
