@@ -22,9 +22,9 @@ static void warn(words *warnings, const ini_section *section, const char *key, c
 static bool review_alert(const profile_alert *alert, words *warnings, pt_error *error)
 {
     words findings = {0};
-    if (alert->span_doubt)
+    if (alert->span_warning)
         return ini_fail(error, alert->section, ini_find(alert->section, "for")->line, "%s",
-                        alert->span_doubt);
+                        alert->span_warning);
     int line = ini_find(alert->section, "when")->line;
     filter *condition = filter_parse((row_kind)alert->rows, alert->when, error);
     if (!condition)

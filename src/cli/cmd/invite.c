@@ -141,8 +141,8 @@ static void print_invite(const invite_options *chosen, invite *invitation)
     if (chosen->address)
         text_copy(invitation->address, sizeof invitation->address, chosen->address);
     else if (strncmp(address_without_scheme(invitation->address), "127.", 4) == 0)
-        notify("this invite dials %s. For another machine, the session's --admin must be "
-               "reachable, and the guest must add --address HOST:PORT",
+        notify("this invite connects to %s. For another machine, the session's --admin must be "
+               "reachable, and the new admin must add --address HOST:PORT",
                invitation->address);
     invite_format(invitation, &text);
     puts(buffer_text(&text));

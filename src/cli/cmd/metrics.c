@@ -45,13 +45,13 @@ static void report_changes(exporter *self, bool out_of_time)
     for (const fleet_row *row = id_map_first(rows); row; row = id_map_next(row)) {
         bool *reported = &self->reported_down[row->summary.entry.id - 1];
         bool live = fleet_mirror(self->sessions, row->summary.entry.id) != NULL;
-        bool failed = row->link == CLIENT_STALE || row->link == CLIENT_REFUSED;
+        bool failed = row->state == CLIENT_STALE || row->state == CLIENT_REFUSED;
         bool down = !live && (*reported || failed || out_of_time);
         if (*reported && !down)
             notify("%s is up", row->where.name);
         if (down && !*reported)
             notify("%s is down: %s", row->where.name,
-                   row->where.settings->hide_addresses ? row->summary.discreet_trouble.text
+                   row->where.settings->hide_addresses ? row->summary.concealed_trouble.text
                                                        : row->summary.trouble.text);
         *reported = down;
     }
@@ -61,7 +61,7 @@ static bool all_have_answered(fleet *sessions)
 {
     fleet_summarise(sessions);
     for (const fleet_row *row = id_map_first(fleet_rows(sessions)); row; row = id_map_next(row))
-        if (row->link != CLIENT_REFUSED && !fleet_mirror(sessions, row->summary.entry.id))
+        if (row->state != CLIENT_REFUSED && !fleet_mirror(sessions, row->summary.entry.id))
             return false;
     return true;
 }

@@ -149,9 +149,9 @@ static void review(rule *one, session_mirror *mirror)
     if (!one->reported && !one->condition)
         alert_note(mirror, 0, "%s: check its \"when\": %s", alert->name,
                    may_name_address(alert->when) ? "it cannot be read" : one->parse_error.text);
-    if (!one->reported && alert->span_doubt)
+    if (!one->reported && alert->span_warning)
         alert_note(mirror, 0, "%s: its \"for\" is read as minutes: %s", alert->name,
-                   alert->span_doubt);
+                   alert->span_warning);
     one->reported = true;
     if (one->warned ||
         (filter_needs_records(one->condition) && !(mirror->synced & TABLE_BIT(TABLE_TYPES))))

@@ -99,7 +99,7 @@ static void on_closed(void *user, link_conn *conn, uint32_t code)
             "no session took the connection at %s; is it running, and is that its admin port?",
             self->where.address);
     else
-        connection_fail(self, WAITING, "the link to %s was closed", name);
+        connection_fail(self, WAITING, "the connection to %s was closed", name);
 }
 
 static bool is_disk_overdue(const client *self)

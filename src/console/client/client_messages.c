@@ -16,7 +16,7 @@ static pt_writer new_frame(client *self)
 static void send_frame(client *self, const pt_writer *frame)
 {
     if (self->channel.conn && !noise_conn_send(&self->channel, frame))
-        connection_fail(self, WAITING, "the link to %s failed", self->where.name);
+        connection_fail(self, WAITING, "the connection to %s failed", self->where.name);
 }
 
 void client_send_hello(client *self)

@@ -36,11 +36,11 @@ void connection_close(client *self, phase next)
     self->failures++;
     for (pending *one = self->pending; one < self->pending + self->pending_count; one++) {
         if (!one->cut_off)
-            connection_report(self,
-                              &(client_report){.request = one->number,
-                                               .ended = true,
-                                               .result = OUTCOME_UNKNOWN,
-                                               .text = "the link was lost before the answer came"});
+            connection_report(
+                self, &(client_report){.request = one->number,
+                                       .ended = true,
+                                       .result = OUTCOME_UNKNOWN,
+                                       .text = "the connection was lost before the answer came"});
         one->cut_off = true;
     }
 }

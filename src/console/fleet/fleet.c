@@ -22,8 +22,8 @@ enum {
 
 typedef struct member {
     fleet_row row;
-    client *link;
-    alerts *watch; /* NULL if alerts are not evaluated */
+    client *connection;
+    alerts *rules; /* NULL if alerts are not evaluated */
     uint64_t due_ms;
     struct member *next;
 } member;
@@ -71,9 +71,9 @@ static pt_id add_member(fleet *self, const target *where)
                             .backs_off = true,
                             .interactive = self->config.interactive,
                             .key = &self->key};
-    one->link = xcheck(client_open(&one->row.where, &config, NULL));
-    one->watch = self->config.alerts ? alerts_create(&one->row.where) : NULL;
-    fleet_row_update(&one->row, one->link, one->watch);
+    one->connection = xcheck(client_open(&one->row.where, &config, NULL));
+    one->rules = self->config.alerts ? alerts_create(&one->row.where) : NULL;
+    fleet_row_update(&one->row, one->connection, one->rules);
     self->due_ms = 0;
     self->grown = true;
     return id;
@@ -165,9 +165,9 @@ static bool is_member(const fleet *self, const pt_found *found)
     lan_id_format(found->id, id);
     pt_value wanted = pt_text(id);
     for (const member *one = self->first; one; one = one->next) {
-        const mirror_status *status = &client_mirror(one->link)->status;
+        const mirror_status *status = &client_mirror(one->connection)->status;
         const pt_value *own = pairs_find(&status->facts, LAN_ID_FACT);
-        bool coming_up = one->row.link == CLIENT_CONNECTING || one->row.link == CLIENT_LIVE;
+        bool coming_up = one->row.state == CLIENT_CONNECTING || one->row.state == CLIENT_LIVE;
         if (!status->time_ms && coming_up && strcmp(one->row.where.name, found->name) == 0)
             return true;
         if (status->time_ms && own && value_equal(own, &wanted))
@@ -186,9 +186,9 @@ void fleet_close(fleet *self)
     lan_rows_sweep(&self->rows);
     for (member *one; (one = id_map_first(&self->rows));) {
         id_map_remove(&self->rows, &one->row.summary.entry);
-        if (one->watch)
-            alerts_destroy(one->watch);
-        client_close(one->link);
+        if (one->rules)
+            alerts_destroy(one->rules);
+        client_close(one->connection);
         free(one);
     }
     free(self->sockets);
@@ -199,8 +199,8 @@ void fleet_close(fleet *self)
 void fleet_mute(fleet *self, pt_id row)
 {
     for (member *one = self->first; one; one = one->next)
-        if (one->watch)
-            alerts_mute(one->watch, one->row.summary.entry.id == row);
+        if (one->rules)
+            alerts_mute(one->rules, one->row.summary.entry.id == row);
 }
 
 /* Marks each member with a readable socket as due. No socket has changed since the last update. */
@@ -209,18 +209,18 @@ static void find_readable(fleet *self)
     size_t at = 0;
     xcheck_ok(poll_sockets(self->sockets, self->socket_count, 0, self->readable));
     for (member *one = self->first; one; one = one->next)
-        if (client_socket(one->link) >= 0 && self->readable[at++])
+        if (client_socket(one->connection) >= 0 && self->readable[at++])
             one->due_ms = 0;
 }
 
 /* Returns true if a bell should ring. */
 static bool update_member(const fleet *self, member *one)
 {
-    client_update(one->link, self->now_ms);
-    uint64_t due_ms = self->now_ms + client_wait_ms(one->link);
+    client_update(one->connection, self->now_ms);
+    uint64_t due_ms = self->now_ms + client_wait_ms(one->connection);
     one->due_ms = (due_ms + TIMER_STEP_MS - 1) / TIMER_STEP_MS * TIMER_STEP_MS;
-    return one->watch && alerts_update(one->watch, client_mirror(one->link),
-                                       fleet_synced_mirror(one->link) != NULL, self->now_ms);
+    return one->rules && alerts_update(one->rules, client_mirror(one->connection),
+                                       fleet_synced_mirror(one->connection) != NULL, self->now_ms);
 }
 
 bool fleet_update(fleet *self, uint64_t now_ms)
@@ -240,8 +240,8 @@ bool fleet_update(fleet *self, uint64_t now_ms)
         if (now_ms >= one->due_ms)
             rings |= update_member(self, one);
         self->due_ms = MIN(self->due_ms, one->due_ms);
-        if (client_socket(one->link) >= 0)
-            self->sockets[self->socket_count++] = client_socket(one->link);
+        if (client_socket(one->connection) >= 0)
+            self->sockets[self->socket_count++] = client_socket(one->connection);
     }
     if (self->search) {
         pt_player_search_update(self->search, now_ms, NULL);
@@ -266,7 +266,7 @@ bool fleet_summarise(fleet *self)
     bool changed = self->grown;
     self->grown = false;
     for (member *one = self->first; one; one = one->next)
-        changed |= fleet_row_update(&one->row, one->link, one->watch);
+        changed |= fleet_row_update(&one->row, one->connection, one->rules);
     const pt_found *found;
     for (size_t i = 0; self->search && (found = pt_player_search_result(self->search, i)); i++)
         if (!is_member(self, found))
@@ -282,5 +282,5 @@ const id_map *fleet_rows(const fleet *self)
 const session_mirror *fleet_mirror(const fleet *self, pt_id row)
 {
     const member *one = id_map_find(&self->rows, row);
-    return one && !one->row.on_lan ? fleet_synced_mirror(one->link) : NULL;
+    return one && !one->row.on_lan ? fleet_synced_mirror(one->connection) : NULL;
 }

@@ -8,43 +8,44 @@
 #include "base/text.h"
 #include "base/util.h"
 
-const session_mirror *fleet_synced_mirror(const client *link)
+const session_mirror *fleet_synced_mirror(const client *connection)
 {
     unsigned needed = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
-    if (client_state_of(link) != CLIENT_LIVE)
+    if (client_state_of(connection) != CLIENT_LIVE)
         return NULL;
-    return (client_mirror(link)->synced & needed) == needed ? client_mirror(link) : NULL;
+    return (client_mirror(connection)->synced & needed) == needed ? client_mirror(connection)
+                                                                  : NULL;
 }
 
-static void summarise_live(session_summary *row, const session_mirror *session, const alerts *watch)
+static void summarise_live(session_summary *row, const session_mirror *session, const alerts *rules)
 {
     const mirror_status *status = &session->status;
     text_copy(row->state, sizeof row->state, status->state[0] ? status->state : "live");
     row->players = (double)status->players;
     row->max_players = status->max_players ? (double)status->max_players : PT_UNKNOWN;
     row->tick_ms = MAX(status->tick_ms, PT_UNKNOWN);
-    row->alerts = watch ? (double)alerts_firing(watch) : PT_UNKNOWN;
+    row->alerts = rules ? (double)alerts_firing(rules) : PT_UNKNOWN;
     for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
         row->worst_rtt_ms = MAX(peer->link.rtt_ms, row->worst_rtt_ms);
         row->worst_loss_pct = MAX(peer->link.loss_pct, row->worst_loss_pct);
     }
 }
 
-static void summarise_down(fleet_row *self, const client *link)
+static void summarise_down(fleet_row *self, const client *connection)
 {
     static const char *const states[] = {[CLIENT_CONNECTING] = "connecting",
                                          [CLIENT_LIVE] = "syncing",
                                          [CLIENT_STALE] = "down",
                                          [CLIENT_REFUSED] = "refused"};
     session_summary *row = &self->summary;
-    text_copy(row->state, sizeof row->state, states[self->link]);
-    if (self->link == CLIENT_STALE || self->link == CLIENT_REFUSED)
-        error_set(&row->trouble, "%s", client_trouble(link));
+    text_copy(row->state, sizeof row->state, states[self->state]);
+    if (self->state == CLIENT_STALE || self->state == CLIENT_REFUSED)
+        error_set(&row->trouble, "%s", client_trouble(connection));
     else
         error_set(&row->trouble, "waiting for %s", row->name);
     buffer shown = {0};
     target_conceal(&self->where, row->trouble.text, &shown);
-    error_set(&row->discreet_trouble, "%s", buffer_text(&shown));
+    error_set(&row->concealed_trouble, "%s", buffer_text(&shown));
     buffer_free(&shown);
 }
 
@@ -54,7 +55,7 @@ static bool rows_equal(const fleet_row *one, const fleet_row *other)
     return a->players == b->players && a->max_players == b->max_players &&
            a->worst_rtt_ms == b->worst_rtt_ms && a->worst_loss_pct == b->worst_loss_pct &&
            a->tick_ms == b->tick_ms && a->alerts == b->alerts && strcmp(a->state, b->state) == 0 &&
-           strcmp(a->trouble.text, b->trouble.text) == 0 && one->link == other->link &&
+           strcmp(a->trouble.text, b->trouble.text) == 0 && one->state == other->state &&
            strcmp(one->where.name, other->where.name) == 0 &&
            strcmp(one->where.address, other->where.address) == 0;
 }
@@ -69,17 +70,17 @@ static void fleet_row_clear(fleet_row *self)
     row->worst_rtt_ms = row->worst_loss_pct = PT_UNKNOWN;
 }
 
-bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch)
+bool fleet_row_update(fleet_row *self, const client *connection, const alerts *rules)
 {
-    const session_mirror *session = fleet_synced_mirror(link);
+    const session_mirror *session = fleet_synced_mirror(connection);
     const fleet_row before = *self;
-    self->where = *client_target(link);
-    self->link = client_state_of(link);
+    self->where = *client_target(connection);
+    self->state = client_state_of(connection);
     fleet_row_clear(self);
     if (session)
-        summarise_live(&self->summary, session, watch);
+        summarise_live(&self->summary, session, rules);
     else
-        summarise_down(self, link);
+        summarise_down(self, connection);
     return !rows_equal(self, &before);
 }
 
@@ -124,7 +125,7 @@ bool lan_row_update(id_map *rows, const pt_found *found)
     row->summary.max_players = found->max_players;
     error_set(&row->summary.trouble, "%s%s", row->where.address,
               found->login ? ", needs a login" : "");
-    error_set(&row->summary.discreet_trouble, "%s", found->login ? "needs a login" : "");
+    error_set(&row->summary.concealed_trouble, "%s", found->login ? "needs a login" : "");
     return !rows_equal(row, &before);
 }
 

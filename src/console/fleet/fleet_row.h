@@ -11,16 +11,16 @@ typedef struct fleet_row {
     /* As of the last fleet_summarise(). Rows with a client have ids from 1, in the order added. */
     session_summary summary;
     target where;
-    client_state link;
+    client_state state;
     /* Found only by a LAN search. It has no client, `where` holds only its name and its address for
      * players, and the row is removed when it stops answering. */
     bool on_lan;
 } fleet_row;
 
-/* Recomputes the row. `watch` may be NULL. Returns true if it changed. */
-bool fleet_row_update(fleet_row *self, const client *link, const alerts *watch);
+/* Recomputes the row. `rules` may be NULL. Returns true if it changed. */
+bool fleet_row_update(fleet_row *self, const client *connection, const alerts *rules);
 /* The client's mirror if it is live and has synced the status and peers; otherwise NULL. */
-const session_mirror *fleet_synced_mirror(const client *link);
+const session_mirror *fleet_synced_mirror(const client *connection);
 
 /* Adds or refreshes the row for an answer to a LAN search. Returns true if it changed. */
 bool lan_row_update(id_map *rows, const pt_found *found);

@@ -199,7 +199,7 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
                         "[alert %s] needs a line such as: when = rtt > 150", added->name);
     pt_error doubt;
     if (duration_is_ambiguous(added->span, &doubt)) {
-        added->span_doubt = xstrdup(doubt.text);
+        added->span_warning = xstrdup(doubt.text);
         for (char *unit; (unit = strchr(added->span, 'M'));)
             *unit = 'm';
     }
@@ -281,7 +281,7 @@ void profile_free(profile *self)
         options_free(macro_options, &self->macros[i]);
     for (size_t i = 0; i < self->alert_count; i++) {
         options_free(alert_options, &self->alerts[i]);
-        free(self->alerts[i].span_doubt);
+        free(self->alerts[i].span_warning);
     }
     free(self->alerts);
     free(self->sessions);

@@ -31,7 +31,8 @@ typedef struct profile_alert {
     int rows;   /* ROWS_PEERS or ROWS_RECORDS */
     char *when; /* not validated here, so that a mistake in an alert does not stop every command */
     char *span; /* the `for` key */
-    char *span_doubt; /* a warning if `for` is like 3M, which is read as minutes; otherwise NULL */
+    char
+        *span_warning; /* a warning if `for` is like 3M, which is read as minutes; otherwise NULL */
     uint64_t seconds;
     bool bell;
     char *run; /* may be NULL */

@@ -22,7 +22,7 @@ typedef struct session_summary {
     const char *name, *address;
     char state[PT_MAX_NAME + 1]; /* the session's own while it is live; otherwise such as "down" */
     pt_error trouble;            /* why it is not live; empty while it is */
-    pt_error discreet_trouble;   /* the same, without the session's address */
+    pt_error concealed_trouble;  /* the same, without the session's address */
     /* Negative when unknown, as all of them are while it is not live. */
     double players, max_players, worst_rtt_ms, worst_loss_pct, tick_ms, alerts;
 } session_summary;

@@ -26,7 +26,7 @@ COLUMN_VALUE(rtt, column_measured(ROW->worst_rtt_ms))
 COLUMN_VALUE(loss, column_measured(ROW->worst_loss_pct))
 COLUMN_VALUE(tick, column_measured(ROW->tick_ms))
 COLUMN_VALUE(firing, count(ROW->alerts))
-COLUMN_VALUE(trouble, pt_text(at->hide_addresses ? ROW->discreet_trouble.text : ROW->trouble.text))
+COLUMN_VALUE(trouble, pt_text(at->hide_addresses ? ROW->concealed_trouble.text : ROW->trouble.text))
 
 static void as_players(const column *self, const cell_source *at, buffer *out)
 {

@@ -151,8 +151,8 @@ void time_spec_describe_gap(buffer *out, const playhead *place, int64_t time_ms)
 void recording_describe_flaws(buffer *out, const recording *opened, const char *path)
 {
     if (opened->damaged_bytes)
-        buffer_printf(out, "%s is damaged: %" PRIu64 " bytes are passed over, and leave a gap",
-                      path, opened->damaged_bytes);
+        buffer_printf(out, "%s is damaged: %" PRIu64 " bytes are skipped, which leaves a gap", path,
+                      opened->damaged_bytes);
     if (opened->closed)
         return;
     buffer_separate(out, "; ");

@@ -8,9 +8,9 @@ static tone tone_of(const column *shown, const void *row)
 {
     const fleet_row *session = row;
     if (strcmp(shown->key, "state") == 0 && !session->on_lan)
-        return session->link == CLIENT_LIVE         ? TONE_GOOD
-               : session->link == CLIENT_CONNECTING ? TONE_WARNING
-                                                    : TONE_BAD;
+        return session->state == CLIENT_LIVE         ? TONE_GOOD
+               : session->state == CLIENT_CONNECTING ? TONE_WARNING
+                                                     : TONE_BAD;
     if (strcmp(shown->key, "alerts") == 0 && session->summary.alerts > 0)
         return TONE_BAD;
     return strcmp(shown->key, "name") == 0 ? TONE_TITLE : TONE_TEXT;
@@ -54,7 +54,7 @@ static void enter(dashboard *self, pt_id id)
         dashboard_message(
             self, TONE_WARNING,
             "To open it, ask its owner for a \"peertop invite\", then run \"peertop join INVITE\"");
-    } else if (chosen->link == CLIENT_REFUSED) {
+    } else if (chosen->state == CLIENT_REFUSED) {
         dashboard_message(
             self, TONE_BAD, "%s",
             display_concealed(self, &chosen->where, chosen->summary.trouble.text).text);

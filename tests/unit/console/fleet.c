@@ -43,7 +43,7 @@ static const fleet_row *add(fleet *all, const char *name, const char *address)
 /* Advances the fleet's clock by 100 ms at each step. */
 static void run_until_down(fleet *all, const fleet_row *row, uint64_t *now_ms)
 {
-    for (int step = 0; step < 10000 && row->link != CLIENT_STALE; step++) {
+    for (int step = 0; step < 10000 && row->state != CLIENT_STALE; step++) {
         fleet_update(all, *now_ms += 100);
         fleet_summarise(all);
         os_sleep_ms(1);
