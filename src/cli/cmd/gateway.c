@@ -14,8 +14,7 @@ typedef struct gateway_options {
 
 static bool check_timeout(const char *text, pt_error *error)
 {
-    uint64_t seconds;
-    return parse_timeout(text, &seconds, error);
+    return parse_timeout(text, &(uint64_t){0}, error);
 }
 
 static const option gateway_flags[] = {

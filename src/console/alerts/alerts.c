@@ -105,17 +105,6 @@ static void announce(alerts *self, const profile_alert *alert, session_mirror *m
         alert_exec_start(&self->programs, alert, self->where->name, mirror, &at);
 }
 
-static match *record_match(rule *one, pt_id id, uint64_t now_ms)
-{
-    match *found = id_map_find(&one->matches, id);
-    if (!found) {
-        found = xcheck(id_map_create(&one->matches, id, sizeof *found));
-        found->since_ms = now_ms;
-    }
-    found->seen_ms = now_ms;
-    return found;
-}
-
 /* Returns the number of rows for which the alert has just fired. */
 static size_t evaluate(alerts *self, rule *one, session_mirror *mirror, uint64_t now_ms)
 {
@@ -126,7 +115,13 @@ static size_t evaluate(alerts *self, rule *one, session_mirror *mirror, uint64_t
     for (; at.row; at.row = id_map_next(at.row)) {
         if (!one->condition || !filter_matches(one->condition, &at))
             continue;
-        match *found = record_match(one, ((const id_entry *)at.row)->id, now_ms);
+        pt_id id = ((const id_entry *)at.row)->id;
+        match *found = id_map_find(&one->matches, id);
+        if (!found) {
+            found = xcheck(id_map_create(&one->matches, id, sizeof *found));
+            found->since_ms = now_ms;
+        }
+        found->seen_ms = now_ms;
         if (found->fired || now_ms - found->since_ms < alert->seconds * 1000)
             continue;
         found->fired = true;

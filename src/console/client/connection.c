@@ -17,13 +17,6 @@ void connection_report(const client *self, const client_report *report)
         self->config.report(self->config.user, report);
 }
 
-static uint64_t retry_delay_ms(const client *self)
-{
-    if (self->phase == REFUSED)
-        return RETRY_REFUSED_MS;
-    return (uint64_t)RETRY_MS << (self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0);
-}
-
 void connection_close(client *self, phase next)
 {
     if (self->channel.conn)
@@ -32,7 +25,9 @@ void connection_close(client *self, phase next)
     noise_wipe(&self->channel.session);
     self->phase = next;
     self->troubled = true;
-    self->retry_ms = self->now_ms + retry_delay_ms(self);
+    unsigned doublings = self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0;
+    self->retry_ms =
+        self->now_ms + (next == REFUSED ? RETRY_REFUSED_MS : (uint64_t)RETRY_MS << doublings);
     self->failures++;
     for (pending *one = self->pending; one < self->pending + self->pending_count; one++) {
         if (!one->cut_off)

@@ -8,6 +8,8 @@
 #include "console/profile/macro.h"
 #include "wire/usage.h"
 
+#define BLANKS " \t"
+
 typedef struct free_text {
     bool next;          /* free text starts at the next word */
     bool may_be_forced; /* a trailing --force is a flag, not part of the text */
@@ -43,14 +45,9 @@ static free_text text_after(const words *so_far, const profile *settings,
                        .may_be_forced = true};
 }
 
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t';
-}
-
 static void cut_at(char *text, size_t size)
 {
-    while (size > 0 && is_blank(text[size - 1]))
+    while (size > 0 && strchr(BLANKS, text[size - 1]))
         size--;
     text[size] = '\0';
 }
@@ -62,7 +59,7 @@ static void take_text(const char *rest, bool may_be_forced, command_line *out)
     buffer inside = {0};
     cut_at(text, strlen(text));
     size_t flag_at = strlen(text) - MIN(strlen(text), strlen(FORCE_FLAG));
-    if (may_be_forced && flag_at > 0 && is_blank(text[flag_at - 1]) &&
+    if (may_be_forced && flag_at > 0 && strchr(BLANKS, text[flag_at - 1]) &&
         strcmp(text + flag_at, FORCE_FLAG) == 0) {
         out->force = true;
         cut_at(text, flag_at);

@@ -121,8 +121,7 @@ static const char *take_number(const char *text, double *out)
 
 const char *quantity_suffix(const char *text)
 {
-    double unused;
-    return take_number(text, &unused);
+    return take_number(text, &(double){0});
 }
 
 /* Parses H:MM:SS, the form in which durations are shown. */

@@ -11,10 +11,9 @@
 const session_mirror *fleet_synced_mirror(const client *connection)
 {
     unsigned needed = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
-    if (client_state_of(connection) != CLIENT_LIVE)
-        return NULL;
-    return (client_mirror(connection)->synced & needed) == needed ? client_mirror(connection)
-                                                                  : NULL;
+    const session_mirror *session = client_mirror(connection);
+    bool live = client_state_of(connection) == CLIENT_LIVE;
+    return live && (session->synced & needed) == needed ? session : NULL;
 }
 
 static void summarise_live(session_summary *row, const session_mirror *session, const alerts *rules)

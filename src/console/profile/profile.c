@@ -53,8 +53,7 @@ bool profile_searches(const char *discover)
 
 bool profile_check_discover(const char *text, pt_error *error)
 {
-    ENetAddress unused;
-    return profile_searches(text) ? lan_address_parse(text, &unused, error) : true;
+    return profile_searches(text) ? lan_address_parse(text, &(ENetAddress){0}, error) : true;
 }
 
 static const option console_options[] = {
