@@ -1,5 +1,7 @@
 #include "net/enet/datagram.h"
 
+#include <string.h>
+
 ENetPeer *datagram_sender(const ENetHost *host)
 {
     if (host->receivedDataLength < 2)
@@ -37,6 +39,17 @@ void datagram_read_body(const ENetHost *host, bool has_checksum, datagram_body *
         size = coder->decompress(coder->context, data, size, body->expanded, limit);
         body->end += size <= limit ? size : 0;
     }
+}
+
+enet_uint32 datagram_connect_id(const ENetHost *host)
+{
+    datagram_body body;
+    ENetProtocolConnect request = {0};
+    datagram_read_body(host, host->checksum != NULL, &body);
+    if ((size_t)(body.end - body.at) >= sizeof request &&
+        (*body.at & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_CONNECT)
+        memcpy(&request, body.at, sizeof request);
+    return request.connectID;
 }
 
 bool datagram_next_ack(datagram_body *body, datagram_ack *ack)

@@ -40,6 +40,8 @@ static inline size_t datagram_header_size(unsigned flags, bool has_checksum)
 ENetPeer *datagram_sender(const ENetHost *host);
 /* Whether it has no peer id, as a request for a new connection does. */
 bool datagram_is_connect(const ENetHost *host);
+/* The id in that request, as ENet stores it; 0 if it cannot be read. */
+enet_uint32 datagram_connect_id(const ENetHost *host);
 /* The body is empty if it cannot be decompressed. */
 void datagram_read_body(const ENetHost *host, bool has_checksum, datagram_body *body);
 /* Reads the next of the acknowledgements, which ENet puts first in a datagram. */

@@ -75,14 +75,16 @@ static void make_room(half_open *self)
         enet_peer_reset(closing);
 }
 
-/* False if the connect that has just arrived is from a new client. */
+/* False if the connect that has just arrived is from a new client, who may have an old port. */
 static bool note_repeat(half_open *self)
 {
     const ENetHost *host = self->hook.host;
+    enet_uint32 connect_id = datagram_connect_id(host);
     bool found = false;
     for (const ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT ||
-            !address_equal(&peer->address, &host->receivedAddress))
+            !address_equal(&peer->address, &host->receivedAddress) ||
+            (connect_id && connect_id != peer->connectID))
             continue;
         attempt_of(self, peer)->repeated = host->serviceTime;
         found = true;

@@ -26,13 +26,16 @@ def stopped(process):
         process.send_signal(signal.SIGCONT)
 
 
+def enet_connect(connect_id):
+    return struct.pack("!HHBBHHBB10I", 0x8FFF, 0, 0x82, 0xFF, 1, 0, 0xFF, 0xFF,
+                       1400, 65536, 2, 0, 0, 5000, 2, 2, connect_id, 0)
+
+
 def call_and_vanish(address, count):
     """Each sends one ENet connect, from a port of its own that is then closed."""
     for number in range(count):
-        connect = struct.pack("!HHBBHHBB10I", 0x8FFF, 0, 0x82, 0xFF, 1, 0, 0xFF, 0xFF,
-                              1400, 65536, 2, 0, 0, 5000, 2, 2, number + 1, 0)
         with loopback_socket() as caller:
-            caller.sendto(connect, split(address))
+            caller.sendto(enet_connect(number + 1), split(address))
 
 
 def events_of(user, kind):
@@ -127,6 +130,24 @@ def test_half_open_connections_are_evicted_and_logged(user):
     user.bot(relay, "Mika")
     event, = wait_for(lambda: events_of(user, "half-open"))
     assert event["details"]["address"].startswith("127.0.0.1:") and "127." not in event["text"]
+
+
+def test_a_new_client_at_the_port_of_a_half_open_connection_is_answered(user):
+    relay = user.relay("--pending-timeout-ms", 60000)
+    new_id = b"ANEW"
+
+    def is_answered():
+        caller.sendto(enet_connect(int.from_bytes(new_id, "big")), split(relay.address))
+        with contextlib.suppress(BlockingIOError):
+            while new_id not in caller.recv(4096):
+                pass
+            return True
+
+    with loopback_socket() as caller:
+        for number in range(100):
+            caller.sendto(enet_connect(number + 1), split(relay.address))
+        caller.setblocking(False)
+        assert wait_for(is_answered)
 
 
 def test_half_open_connections_expire_in_the_pending_timeout(user):
