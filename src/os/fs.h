@@ -11,8 +11,9 @@ bool os_exists(const char *path);
 bool os_regular_file_size(const char *path, uint64_t *size);
 /* Creates a folder and any missing parents. */
 bool os_make_dirs(const char *path, pt_error *error);
-/* Returns the sorted names in a folder, without hidden ones; none if it cannot be read. */
-words os_list_dir(const char *path);
+/* Adds the sorted names in a folder, without hidden ones; none if it cannot be read. False if
+ * memory runs out. */
+bool os_list_dir(const char *path, words *names);
 /* Appends the file's contents to `out`. Fails if it has more than `limit` bytes. */
 bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error);
 

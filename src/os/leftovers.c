@@ -47,7 +47,8 @@ static bool is_temporary(const char *name, const char *path)
 
 void os_remove_leftovers(const char *folder, const char *prefix)
 {
-    words names = os_list_dir(folder);
+    words names = {0};
+    os_list_dir(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         if (strncmp(name, prefix, strlen(prefix)) != 0)

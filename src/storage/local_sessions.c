@@ -106,7 +106,9 @@ bool local_announce(const char *folder, const char *name, const char *address,
 words local_names(void)
 {
     char *state = os_state_dir(NULL);
-    words names = state ? os_list_dir(state) : (words){0};
+    words names = {0};
+    if (state)
+        os_list_dir(state, &names);
     free(state);
     return names;
 }

@@ -121,9 +121,9 @@ static bool list_invite(const store *self, const char *hash, json_t *list, pt_er
 static json_t *list_open_invites(const store *self, bool strict, pt_error *error)
 {
     char *folder = text_format("%s/invites", self->folder);
-    words names = folder ? os_list_dir(folder) : (words){0};
+    words names = {0};
     json_t *list = json_array();
-    bool ok = folder && list ? true : fail_memory(error);
+    bool ok = folder && list && os_list_dir(folder, &names) ? true : fail_memory(error);
     for (size_t i = 0; ok && i < names.count; i++) {
         pt_error why;
         char *extension = strchr(names.items[i], '.');

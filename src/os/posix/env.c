@@ -19,13 +19,15 @@ static char *xdg_dir(const char *variable, const char *under_home, pt_error *err
 {
     const char *base = getenv(variable);
     const char *home = os_home_dir();
-    char *path = NULL;
-    if (base && base[0] == '/')
-        path = text_format("%s/peertop", base);
-    else if (home && home[0])
-        path = text_format("%s/%s/peertop", home, under_home);
-    if (!path)
+    bool has_base = base && base[0] == '/';
+    if (!has_base && (!home || !home[0])) {
         error_set(error, "cannot tell where to keep peertop's files: set HOME or %s", variable);
+        return NULL;
+    }
+    char *path =
+        has_base ? text_format("%s/peertop", base) : text_format("%s/%s/peertop", home, under_home);
+    if (!path)
+        error_set(error, "out of memory");
     return path;
 }
 

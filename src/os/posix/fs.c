@@ -72,18 +72,18 @@ bool os_make_dirs(const char *path, pt_error *error)
     return ok;
 }
 
-words os_list_dir(const char *path)
+bool os_list_dir(const char *path, words *names)
 {
-    words names = {0};
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
+    bool whole = count >= 0 || errno != ENOMEM;
     for (int i = 0; i < count; i++) {
         if (entries[i]->d_name[0] != '.')
-            words_add(&names, entries[i]->d_name);
+            whole &= words_add(names, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
-    return names;
+    return whole;
 }
 
 bool os_read_file(const char *path, size_t limit, buffer *out, pt_error *error)

@@ -1,5 +1,6 @@
 #include "os/poller.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -57,7 +58,9 @@ void poller_change(poller *self, pt_socket socket, unsigned interest, void *tag)
 /* Closing the socket would not remove it while a child process holds a copy. */
 void poller_remove(poller *self, pt_socket socket)
 {
+    int cause = errno; /* of the failure that the caller may be cleaning up after */
     control(self, EPOLL_CTL_DEL, socket, 0, NULL);
+    errno = cause;
 }
 
 size_t poller_wait(poller *self, void *tags[POLLER_BATCH], unsigned timeout_ms)

@@ -23,7 +23,8 @@ static void assert_skipped(report_writer *writer, uint64_t now_ms, const char *c
 
 static size_t files_in(const char *folder)
 {
-    words names = os_list_dir(folder);
+    words names = {0};
+    assert_true(os_list_dir(folder, &names));
     size_t count = names.count;
     words_free(&names);
     return count;
