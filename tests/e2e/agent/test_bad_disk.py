@@ -129,8 +129,9 @@ def test_a_relay_that_can_write_nothing_serves_and_warns(user, new_user):
     user.relay().stop()
     if new_user:
         (user.home / ".config/peertop/console.key").unlink()
+    env = {**user.env, "TMPDIR": str(user.home / "absent")}  # or ThreadSanitizer writes there
     with subprocess.Popen(
-            [PEERTOP, *map(str, RELAY)], env=user.env, stderr=subprocess.PIPE, text=True,
+            [PEERTOP, *map(str, RELAY)], env=env, stderr=subprocess.PIPE, text=True,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))) as relay:
         try:
             log = ""
