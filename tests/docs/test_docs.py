@@ -12,6 +12,7 @@ from reader import Reader
 
 # Words after "peertop" that are not commands: an example session and command, prologues, formats.
 NO_COMMANDS = {"friday", "heal", "play", "admin", "key", "endpoint"}
+ARCHITECTURE = ROOT / "docs/dev/architecture.md"
 PROFILE_WITH_EVERY_SECTION = """
 [session s]
 address = 127.0.0.1:1
@@ -175,3 +176,18 @@ def test_each_key_of_the_other_files_is_documented(user, text, kind, page):
     words = {span.split()[0].lstrip("-").replace("-", "_")
              for span in manual.spans(manual.prose(ROOT / "docs/reference" / f"{page}.md"))}
     assert set(sections(user, text)[kind]) <= words
+
+
+def test_the_architecture_page_draws_every_folder():
+    drawn, parents = set(), []
+    for indent, name in re.findall(r"^([│ ]*)[├└]─ (\w+)/", ARCHITECTURE.read_text(), re.M):
+        parents[len(indent) // 3:] = [name]
+        drawn.add(ROOT.joinpath("src", *parents))
+    assert drawn == {path.parent for path in ROOT.glob("src/**/*.[ch]")} | {
+        path for path in (ROOT / "src").iterdir() if path.is_dir()}
+
+
+def test_the_architecture_page_names_functions_in_their_files():
+    steps = re.findall(r"\| `(\w+)\(\)` \| `(\S+)` \|", ARCHITECTURE.read_text())
+    assert steps and not [(name, path) for name, path in steps
+                          if not re.search(rf"^\w.*\b{name}\(", (ROOT / path).read_text(), re.M)]
