@@ -8,14 +8,13 @@
 enum {
     LINK_MAX_RELIABLE = 65535,
     LINK_MAX_LATEST = 1200, /* under the MTU, because ENet leaks unreliable fragments */
-    LINK_ADDRESS_SIZE = ADDRESS_SIZE,
-    LINK_LOST = 0 /* the close code when the other end gave none */
+    LINK_LOST = 0           /* the close code when the other end gave none */
 };
 
 /* The timeouts of every transport. Any incoming data keeps a connection alive. */
 enum {
     LINK_PENDING_TIMEOUT_MS = 5000, /* for a client to finish connecting */
-    LINK_MAKE_WAY_MS = 500,         /* the same, when another client needs its slot */
+    LINK_EVICT_AFTER_MS = 500,      /* the same, when another client needs its slot */
     LINK_SILENT_MS = 2000,          /* a working connection is rarely silent for this long */
     LINK_TIMEOUT_MS = 30000,        /* of silence, after which a connection is lost */
     LINK_CLOSING_MS = 3000,         /* for a responsive peer to receive our last messages */
@@ -70,7 +69,7 @@ typedef struct transport_ops {
     bool (*idle)(const transport *self); /* true if it has no work until `source` is readable */
     pt_link (*figures)(const link_conn *conn);
     uint64_t (*silence)(const link_conn *conn);
-    bool (*impair)(link_conn *conn, const pt_conditions *conditions);
+    bool (*simulate)(link_conn *conn, const pt_conditions *conditions);
     void (*extend_timeout)(link_conn *conn, uint32_t silence_ms);
     void (*set_priority)(link_conn *conn, bool priority);
 } transport_ops;
@@ -150,23 +149,23 @@ static inline uint64_t link_silence_ms(const link_conn *conn, uint64_t since_mes
 }
 
 /* For a caller with a silence timeout of its own: the transport will not time out before it. */
-static inline void link_outwait(link_conn *conn, uint32_t silence_ms)
+static inline void link_extend_timeout(link_conn *conn, uint32_t silence_ms)
 {
     if (conn->via->ops->extend_timeout)
         conn->via->ops->extend_timeout(conn, silence_ms);
 }
 
 /* A priority connection gets a larger share of the probes that measure links. */
-static inline void link_favour(link_conn *conn, bool priority)
+static inline void link_set_priority(link_conn *conn, bool priority)
 {
     if (conn->via->ops->set_priority)
         conn->via->ops->set_priority(conn, priority);
 }
 
 /* Simulates latency, jitter and loss until called again with zeros. False if unsupported. */
-static inline bool link_impair(link_conn *conn, const pt_conditions *conditions)
+static inline bool link_simulate(link_conn *conn, const pt_conditions *conditions)
 {
-    return conn->via->ops->impair && conn->via->ops->impair(conn, conditions);
+    return conn->via->ops->simulate && conn->via->ops->simulate(conn, conditions);
 }
 
 #endif

@@ -25,12 +25,12 @@ static json_t *differences_to_json(const pt_desync *desync)
     for (size_t i = 0; i < desync->count; i++) {
         const pt_difference *found = &desync->differences[i];
         const char *choices = found->field->choices;
-        json_array_append_new(list,
-                              json_pack("{s:o, s:s, s:I, s:s, s:o, s:o}", "record",
-                                        id_json(found->record), "type", found->type, "version",
-                                        (json_int_t)found->version, "field", found->field->name,
-                                        "here", value_json(&found->here, choices, ODD_AS_TEXT),
-                                        "there", value_json(&found->there, choices, ODD_AS_TEXT)));
+        json_array_append_new(
+            list, json_pack("{s:o, s:s, s:I, s:s, s:o, s:o}", "record", id_json(found->record),
+                            "type", found->type, "version", (json_int_t)found->version, "field",
+                            found->field->name, "here",
+                            value_json(&found->here, choices, NON_FINITE_AS_TEXT), "there",
+                            value_json(&found->there, choices, NON_FINITE_AS_TEXT)));
     }
     return list;
 }

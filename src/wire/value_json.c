@@ -22,21 +22,21 @@ json_t *id_json(pt_id id)
 }
 
 /* Converts through the shortest decimal text, so that the float 0.1 is not 0.100000001490116. */
-static json_t *real_json(double real, odd_floats odd)
+static json_t *real_json(double real, non_finite style)
 {
     buffer text = {0};
     pt_value value = pt_float(real);
     value_format(&text, &value, NULL, VALUE_EXACT);
-    json_t *result = isfinite(real)       ? json_real(strtod(buffer_text(&text), NULL))
-                     : odd == ODD_AS_TEXT ? json_string(buffer_text(&text))
-                                          : json_null();
+    json_t *result = isfinite(real)                ? json_real(strtod(buffer_text(&text), NULL))
+                     : style == NON_FINITE_AS_TEXT ? json_string(buffer_text(&text))
+                                                   : json_null();
     buffer_free(&text);
     return result;
 }
 
 json_t *figure_json(double figure)
 {
-    return figure < 0 ? json_null() : real_json(figure, ODD_AS_NULL);
+    return figure < 0 ? json_null() : real_json(figure, NON_FINITE_AS_NULL);
 }
 
 json_t *time_json(int64_t wall_ms)
@@ -46,7 +46,7 @@ json_t *time_json(int64_t wall_ms)
     return wall_ms ? json_string(text) : json_null();
 }
 
-json_t *value_json(const pt_value *value, const char *choices, odd_floats odd)
+json_t *value_json(const pt_value *value, const char *choices, non_finite style)
 {
     char choice[PT_MAX_NAME + 1];
     switch (value->kind) {
@@ -62,13 +62,13 @@ json_t *value_json(const pt_value *value, const char *choices, odd_floats odd)
                    ? json_string(choice)
                    : json_integer(value->as.integer);
     case PT_FLOAT:
-        return real_json(value->as.real, odd);
+        return real_json(value->as.real, style);
     case PT_TEXT:
         return json_string(value->as.text);
     default: {
         json_t *axes = json_array();
         for (size_t i = 0; i < kind_axes(value->kind); i++)
-            json_array_append_new(axes, real_json(value->as.vector[i], odd));
+            json_array_append_new(axes, real_json(value->as.vector[i], style));
         return axes;
     }
     }

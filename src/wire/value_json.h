@@ -7,9 +7,9 @@
 #include "peertop/types.h"
 
 /* How to write NaN and the infinities, which JSON has no numbers for. */
-typedef enum odd_floats { ODD_AS_NULL, ODD_AS_TEXT } odd_floats;
+typedef enum non_finite { NON_FINITE_AS_NULL, NON_FINITE_AS_TEXT } non_finite;
 
-json_t *value_json(const pt_value *value, const char *choices, odd_floats odd);
+json_t *value_json(const pt_value *value, const char *choices, non_finite style);
 /* jansson's integers are signed, so a number above INT64_MAX becomes a string. */
 json_t *natural_json(uint64_t natural);
 json_t *id_json(pt_id id);

@@ -44,7 +44,7 @@ struct memory_net {
     node *listener, *nodes;
     conn_end *ends;
     bool remote;
-    char address[LINK_ADDRESS_SIZE];
+    char address[ADDRESS_SIZE];
     size_t bytes_sent, worst_backlog;
 };
 
@@ -184,7 +184,7 @@ static const transport_ops ops = {.name = "memory",
                                   .close = end_close,
                                   .backlog = end_backlog,
                                   .figures = end_figures,
-                                  .impair = end_impair};
+                                  .simulate = end_impair};
 
 static node *add_node(memory_net *net)
 {
@@ -215,7 +215,7 @@ link_conn *memory_dial(memory_net *net)
     near->other = add_end(net, net->listener);
     near->other->other = near;
     if (*net->address)
-        text_copy(near->other->base.address, LINK_ADDRESS_SIZE, net->address);
+        text_copy(near->other->base.address, ADDRESS_SIZE, net->address);
     enqueue(near, PACKET_OPEN, NULL, 0, 0);
     return &near->base;
 }

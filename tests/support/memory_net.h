@@ -10,7 +10,7 @@ typedef struct memory_net memory_net;
 memory_net *memory_net_create(uint64_t seed);
 /* Destroy its transports first. */
 void memory_net_destroy(memory_net *net);
-/* A network has one listener, which every connection reaches. link_impair() on either end of a
+/* A network has one listener, which every connection reaches. link_simulate() on either end of a
  * connection applies in both directions; with 100% loss, nothing more gets through. */
 transport *memory_listen(memory_net *net);
 link_conn *memory_dial(memory_net *net);

@@ -19,7 +19,7 @@ enum { LEVEL, SWITCH };
 
 typedef struct test_player {
     pt_player *player;
-    link_conn *conn; /* for sending raw messages, and for link_impair() */
+    link_conn *conn; /* for sending raw messages, and for link_simulate() */
     pt_id id;
     pt_reason reason; /* 0 until it is closed */
     char text[PT_MAX_TEXT + 1];

@@ -32,7 +32,8 @@ static void mark_peers(pt_agent *agent, const console *client, bool shown)
             continue;
         peer->shown_by = shown ? peer->shown_by | client->bit : peer->shown_by & ~client->bit;
         if (peer->enet)
-            link_meter_favour(watch_monitor(agent, peer)->meter, peer->enet, peer->shown_by != 0);
+            link_meter_set_priority(watch_monitor(agent, peer)->meter, peer->enet,
+                                    peer->shown_by != 0);
     }
 }
 

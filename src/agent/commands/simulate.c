@@ -28,7 +28,7 @@ static bool apply(const pt_agent *agent, const peer_row *peer, const pt_conditio
         !(conditions->loss_pct >= 0 && conditions->loss_pct <= 100))
         return false;
     if (peer->enet)
-        return link_simulator_set(watch_monitor(agent, peer)->impairer, peer->enet, conditions);
+        return link_simulator_set(watch_monitor(agent, peer)->simulator, peer->enet, conditions);
     if (!agent->simulate)
         return false;
     return agent->simulate(agent->simulate_user, row_id(peer), conditions);

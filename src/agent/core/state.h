@@ -87,7 +87,7 @@ typedef struct call {
     pt_id peer;
     char *target;  /* that peer, as the audit log names it */
     char *preface; /* goes before the result's text */
-    char from[LINK_ADDRESS_SIZE];
+    char from[ADDRESS_SIZE];
     uint64_t deadline_ms;
     bool ended;
     bool answered; /* the result has been sent; that waits for the audit log */

@@ -69,7 +69,7 @@ static json_t *event_json(const bot_event *event)
     case BOT_SETTING:
         return json_pack("{s:s, s:s, s:s, s:o}", "bot", event->name, "event", "setting", "key",
                          event->setting->name, "value",
-                         value_json(&event->value, event->setting->choices, ODD_AS_NULL));
+                         value_json(&event->value, event->setting->choices, NON_FINITE_AS_NULL));
     case BOT_RESYNCED:
         return json_pack("{s:s, s:s}", "bot", event->name, "event", "resynced");
     default:

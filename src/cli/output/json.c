@@ -12,7 +12,7 @@ static void set_named(json_t *object, const char *name, const pt_value *value, c
 {
     bool hidden = hide_addresses && name_equal(name, "address");
     json_object_set_new(object, name,
-                        hidden ? json_null() : value_json(value, choices, ODD_AS_NULL));
+                        hidden ? json_null() : value_json(value, choices, NON_FINITE_AS_NULL));
 }
 
 static json_t *of_pairs(const pairs *list, bool hide_addresses)
@@ -29,13 +29,13 @@ static json_t *of_settings(const session_mirror *session)
     for (size_t i = 0; i < session->setting_count; i++) {
         const setting_def *setting = &session->settings[i];
         const char *choices = setting->field.choices;
-        json_object_set_new(object, setting->field.name,
-                            json_pack("{s:o, s:o, s:b, s:s?}", "value",
-                                      value_json(&setting->value, choices, ODD_AS_NULL), "pending",
-                                      value_json(&setting->pending, choices, ODD_AS_NULL),
-                                      "writable",
-                                      !setting->read_only && session->role >= setting->role,
-                                      "read_only_because", setting->read_only));
+        json_object_set_new(
+            object, setting->field.name,
+            json_pack("{s:o, s:o, s:b, s:s?}", "value",
+                      value_json(&setting->value, choices, NON_FINITE_AS_NULL), "pending",
+                      value_json(&setting->pending, choices, NON_FINITE_AS_NULL), "writable",
+                      !setting->read_only && session->role >= setting->role, "read_only_because",
+                      setting->read_only));
     }
     return object;
 }

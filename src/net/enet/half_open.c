@@ -56,8 +56,8 @@ static void make_room(half_open *self)
     ENetHost *host = self->hook.host;
     ENetPeer *oldest = NULL;
     ENetPeer *closing = NULL;
-    uint32_t oldest_ms = LINK_MAKE_WAY_MS;
-    uint32_t closing_ms = LINK_MAKE_WAY_MS;
+    uint32_t oldest_ms = LINK_EVICT_AFTER_MS;
+    uint32_t closing_ms = LINK_EVICT_AFTER_MS;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state == ENET_PEER_STATE_DISCONNECTED)
             return;

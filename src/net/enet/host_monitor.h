@@ -10,7 +10,7 @@ typedef struct host_monitor {
     ENetHost *host;
     activity *activity;
     link_meter *meter;
-    link_simulator *impairer;
+    link_simulator *simulator;
 } host_monitor;
 
 /* NULL if the host already has one or memory runs out. Remove it before destroying the host. */

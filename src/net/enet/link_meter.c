@@ -76,7 +76,7 @@ static void move_to(link_meter *self, metered_peer *entry, size_t position)
     self->peers[position] = entry;
 }
 
-void link_meter_favour(link_meter *self, const ENetPeer *peer, bool priority)
+void link_meter_set_priority(link_meter *self, const ENetPeer *peer, bool priority)
 {
     metered_peer *entry = self->by_slot[peer->incomingPeerID];
     if (entry && priority != (entry->position < self->priority_count))
@@ -88,7 +88,7 @@ void link_meter_forget(link_meter *self, const ENetPeer *peer)
     metered_peer *entry = self->by_slot[peer->incomingPeerID];
     if (!entry)
         return;
-    link_meter_favour(self, peer, false);
+    link_meter_set_priority(self, peer, false);
     move_to(self, entry, --self->count);
     self->by_slot[peer->incomingPeerID] = NULL;
     free(entry);

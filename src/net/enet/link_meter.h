@@ -18,7 +18,7 @@ void link_meter_destroy(link_meter *self);
 bool link_meter_follow(link_meter *self, ENetPeer *peer, uint64_t now_ms);
 void link_meter_forget(link_meter *self, const ENetPeer *peer);
 /* Priority peers share most of the probe budget. It lasts until the peer is removed. */
-void link_meter_favour(link_meter *self, const ENetPeer *peer, bool priority);
+void link_meter_set_priority(link_meter *self, const ENetPeer *peer, bool priority);
 /* Call it every tick. True when there are new figures, which is once a second. */
 bool link_meter_update(link_meter *self, uint64_t now_ms);
 pt_link link_meter_figures(const link_meter *self, const ENetPeer *peer);

@@ -283,13 +283,13 @@ static pt_link udp_figures(const link_conn *base)
 static void udp_set_priority(link_conn *base, bool priority)
 {
     const udp_conn *conn = (udp_conn *)base;
-    link_meter_favour(conn->monitor->meter, conn->peer, priority);
+    link_meter_set_priority(conn->monitor->meter, conn->peer, priority);
 }
 
-static bool udp_impair(link_conn *base, const pt_conditions *conditions)
+static bool udp_simulate(link_conn *base, const pt_conditions *conditions)
 {
     const udp_conn *conn = (udp_conn *)base;
-    return link_simulator_set(conn->monitor->impairer, conn->peer, conditions);
+    return link_simulator_set(conn->monitor->simulator, conn->peer, conditions);
 }
 
 static void udp_extend_timeout(link_conn *base, uint32_t silence_ms)
@@ -311,7 +311,7 @@ static udp *create(bool dialled, bool measured)
                                       .figures = udp_figures,
                                       .silence = udp_silence,
                                       .set_priority = udp_set_priority,
-                                      .impair = udp_impair,
+                                      .simulate = udp_simulate,
                                       .extend_timeout = udp_extend_timeout};
     udp *self = malloc(sizeof *self + (dialled ? 1 : LISTENER_MAX_HOSTS) * sizeof(udp_host));
     if (self)

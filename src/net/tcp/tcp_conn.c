@@ -250,7 +250,7 @@ static uint64_t tcp_silence(const link_conn *base)
 
 /* Conditions simulated above TCP would show in none of the kernel's figures, so only zeros are
  * accepted. */
-static bool tcp_impair(link_conn *base, const pt_conditions *conditions)
+static bool tcp_simulate(link_conn *base, const pt_conditions *conditions)
 {
     (void)base;
     return !conditions->latency_ms && !conditions->jitter_ms && conditions->loss_pct <= 0;
@@ -270,6 +270,6 @@ void tcp_conn_set_ops(transport_ops *ops)
     ops->backlog = tcp_backlog;
     ops->figures = tcp_figures;
     ops->silence = tcp_silence;
-    ops->impair = tcp_impair;
+    ops->simulate = tcp_simulate;
     ops->extend_timeout = tcp_extend_timeout;
 }

@@ -34,7 +34,7 @@ static void set_paused(tcp_transport *self, bool paused)
 static bool may_soon_have_room(const tcp_transport *self)
 {
     if (self->live < self->limit || !self->handlers->pending_timeout_ms ||
-        self->now_ms - self->accepted_ms > LINK_MAKE_WAY_MS + TICK_MS)
+        self->now_ms - self->accepted_ms > LINK_EVICT_AFTER_MS + TICK_MS)
         return false;
     for (const tcp_conn *conn = self->conns; conn; conn = conn->next)
         if (conn->state == TCP_HANDSHAKE || conn->state == TCP_CLOSING)

@@ -208,7 +208,7 @@ static void on_welcome(pt_player *player, message *in)
         return;
     player->id = id;
     player_join_release(player);
-    link_outwait(player->conn, (uint32_t)timeout_ms);
+    link_extend_timeout(player->conn, (uint32_t)timeout_ms);
     player->slot = (int32_t)slot;
     player->timeout_ms = timeout_ms;
     player->heartbeat_ms = player->now_ms;

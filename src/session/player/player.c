@@ -34,7 +34,7 @@ static bool configure(pt_player *player, const pt_player_config *config, pt_erro
     if (!player_join_prepare(player, config, error))
         return false;
     if ((conditions->latency_ms || conditions->jitter_ms || conditions->loss_pct > 0) &&
-        !link_impair(player->conn, conditions))
+        !link_simulate(player->conn, conditions))
         return fail(error, "cannot simulate a bad link on this connection");
     player->schema = config->schema;
     player->handlers = config->handlers;

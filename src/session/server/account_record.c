@@ -12,7 +12,7 @@ static json_t *field_json(const pt_field *field, const pt_value *value)
 {
     if (value->kind == PT_FLOAT && isfinite(value->as.real))
         return json_real(value->as.real); /* at full precision */
-    return value_json(value, field->choices, ODD_AS_NULL);
+    return value_json(value, field->choices, NON_FINITE_AS_NULL);
 }
 
 static pt_value read_vector(const json_t *axes, pt_kind kind)

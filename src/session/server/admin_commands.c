@@ -96,12 +96,12 @@ static bool declare_types(const pt_schema *schema, pt_agent *agent, pt_error *er
     return true;
 }
 
-static bool impair(void *user, pt_id id, const pt_conditions *conditions)
+static bool simulate(void *user, pt_id id, const pt_conditions *conditions)
 {
     const server_peer *peer = server_peer_find(user, id);
     if (!peer)
         return false;
-    return link_impair(peer->conn, conditions);
+    return link_simulate(peer->conn, conditions);
 }
 
 bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *conditions)
@@ -113,7 +113,7 @@ bool pt_session_simulate(pt_session *session, pt_id peer, const pt_conditions *c
     if (conditions->latency_ms > MAX_SIMULATED_MS || conditions->jitter_ms > MAX_SIMULATED_MS ||
         !(conditions->loss_pct >= 0 && conditions->loss_pct <= 100))
         return false;
-    return impair(session, peer, conditions);
+    return simulate(session, peer, conditions);
 }
 
 bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error)
@@ -124,7 +124,7 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
         return fail(error, "attach one agent, before the session's first update");
     if (!declare_types(session->schema, agent, error) || !add_commands(session, agent, error))
         return false;
-    if (!pt_agent_simulate_with(agent, impair, session))
+    if (!pt_agent_simulate_with(agent, simulate, session))
         return fail(error, "the agent has no room or memory for the command simulate");
     session->agent = agent;
     if (*session->map)

@@ -32,7 +32,7 @@ void peer_lifecycle_on_opened(void *user, link_conn *conn)
     peer->conn = conn;
     peer->session = session;
     peer->name = name;
-    link_outwait(conn, MAX(session->heartbeat_timeout_ms, session->pending_timeout_ms));
+    link_extend_timeout(conn, MAX(session->heartbeat_timeout_ms, session->pending_timeout_ms));
     peer->slot = PT_NO_SLOT;
     peer->local = conn->via == session->local;
     peer->opened_ms = peer->heard_ms = session->now_ms;

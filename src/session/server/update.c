@@ -66,7 +66,7 @@ static void measure(pt_session *session, server_peer *peer)
     pt_agent_set_peer_link(agent, id, &link);
     pt_agent_set_peer_silence(agent, id,
                               (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
-    link_favour(peer->conn, pt_agent_is_on_screen(agent, id));
+    link_set_priority(peer->conn, pt_agent_is_on_screen(agent, id));
     if (peer->refused_requests)
         pt_agent_set_peer_detail(agent, id, "refused_requests", pt_uint(peer->refused_requests));
     agent_bridge_sync(peer); /* the record that diverged may have been removed */

@@ -64,7 +64,7 @@ TEST(a_kick_carries_its_reason_over_a_bad_link)
     testbed *s = testbed_open(7, 3);
     testbed_join(s, "Ana");
     test_player *jun = testbed_join(s, "Jun");
-    link_impair(jun->conn, &(pt_conditions){200, 100, 40});
+    link_simulate(jun->conn, &(pt_conditions){200, 100, 40});
     assert_true(pt_session_kick(s->session, jun->id, "idle; come back"));
     assert_false(pt_session_kick(s->session, jun->id, "again"));
     assert_int_equal(pt_session_players(s->session), 1);
@@ -96,7 +96,7 @@ TEST(both_sides_time_out_on_silence_but_not_on_idleness)
     test_player *host = testbed_join(s, "Ana");
     test_player *jun = testbed_join(s, "Jun");
     testbed_run(s, 20000);
-    link_impair(jun->conn, &(pt_conditions){.loss_pct = 100});
+    link_simulate(jun->conn, &(pt_conditions){.loss_pct = 100});
     testbed_run(s, 3900);
     assert_int_equal(pt_session_players(s->session), 2);
     testbed_run(s, 1200);

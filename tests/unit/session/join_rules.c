@@ -181,7 +181,7 @@ TEST(a_slow_handshake_is_waited_for_and_not_blamed_on_the_port)
     testbed *s = testbed_open(1, 3);
     test_player *ana = testbed_connect(s, testbed_player_config("Ana"));
     testbed_run(s, TESTBED_TICK_MS); /* its hello is on the way */
-    link_impair(ana->conn, &(pt_conditions){.loss_pct = 100});
+    link_simulate(ana->conn, &(pt_conditions){.loss_pct = 100});
     testbed_run(s, 16000);
     assert_int_equal(pt_player_state(ana->player), PT_PLAYER_CONNECTING);
     testbed_run(s, 5000);

@@ -125,7 +125,7 @@ TEST(the_handshake_survives_a_slow_and_lossy_link)
         testbed *s = testbed_open(seed, 3);
         test_player *ana = testbed_connect(s, testbed_player_config("Ana"));
         testbed_run(s, TESTBED_TICK_MS);
-        link_impair(ana->conn, &(pt_conditions){1800, 100, 50});
+        link_simulate(ana->conn, &(pt_conditions){1800, 100, 50});
         while (pt_player_state(ana->player) == PT_PLAYER_CONNECTING)
             testbed_run(s, TESTBED_TICK_MS);
         assert_contains(buffer_text(&s->events), "Ana joined");

@@ -27,8 +27,8 @@ TEST(an_owners_last_write_reaches_everyone_through_loss)
     test_player *jun = testbed_join(s, "Jun");
     pt_id thing = pt_session_add_record(s->session, THING, jun->id, NULL);
     testbed_run(s, 50);
-    link_impair(ana->conn, &(pt_conditions){100, 300, 60});
-    link_impair(jun->conn, &(pt_conditions){100, 300, 60});
+    link_simulate(ana->conn, &(pt_conditions){100, 300, 60});
+    link_simulate(jun->conn, &(pt_conditions){100, 300, 60});
     int64_t seen = 0;
     for (int count = 1; count <= 400; count++) {
         if (count <= 200)
@@ -138,7 +138,7 @@ TEST(what_was_sent_in_an_earlier_room_is_dropped)
     testbed *s = testbed_open_heroes(1, config);
     test_player *ana = testbed_join(s, "Ana");
     const pt_record *hero = pt_session_player_record(s->session, ana->id);
-    link_impair(ana->conn, &(pt_conditions){.latency_ms = 400});
+    link_simulate(ana->conn, &(pt_conditions){.latency_ms = 400});
     for (int64_t stale = 1; stale >= 0; stale--) {
         assert_true(pt_player_write(ana->player, hero->id, COUNT_FIELD, pt_int(7)));
         assert_true(pt_player_act(ana->player, &(pt_action){0, hero->id, pt_int(8)}));
@@ -158,7 +158,7 @@ TEST(late_packets_do_not_revive_a_removed_record)
         test_player *ana = testbed_join(s, "Ana");
         pt_id thing = pt_session_add_record(s->session, THING, ana->id, NULL);
         testbed_run(s, 50);
-        link_impair(ana->conn, &(pt_conditions){0, 1500, 20});
+        link_simulate(ana->conn, &(pt_conditions){0, 1500, 20});
         for (int tick = 0; tick < 30; tick++) {
             pt_player_write(ana->player, thing, COUNT_FIELD, pt_int(tick));
             pt_session_write(s->session, thing, FIXED_FIELD, pt_int(tick));

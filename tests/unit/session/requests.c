@@ -126,7 +126,7 @@ static void replace(test_player *who)
         if (world.later[i].player == who->player)
             world.later[i] = world.later[--world.later_count];
     testbed_destroy_player(who);
-    link_impair(dial()->conn, &(pt_conditions){80, 60, 15});
+    link_simulate(dial()->conn, &(pt_conditions){80, 60, 15});
 }
 
 static void inject_faults(test_player *who)
@@ -139,7 +139,7 @@ static void inject_faults(test_player *who)
     else if (dice == 2)
         pt_session_kick(world.scene->session, who->id, NULL);
     else if (dice == 3)
-        link_impair(who->conn, &(pt_conditions){.loss_pct = 100});
+        link_simulate(who->conn, &(pt_conditions){.loss_pct = 100});
 }
 
 TEST(each_request_completes_exactly_once_under_loss_and_disconnects)
@@ -148,7 +148,7 @@ TEST(each_request_completes_exactly_once_under_loss_and_disconnects)
     for (uint64_t seed = 1; seed <= 6; seed++) {
         begin(seed);
         for (int i = 0; i < PLAYERS; i++)
-            link_impair(dial()->conn, &(pt_conditions){80, 60, 15});
+            link_simulate(dial()->conn, &(pt_conditions){80, 60, 15});
         for (int tick = 0; tick < 1500; tick++) {
             test_player *who = &world.scene->players[rng_below(&world.random, PLAYERS)];
             inject_faults(who);

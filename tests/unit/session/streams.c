@@ -55,7 +55,7 @@ static testbed *begin(pt_conditions conditions)
             pt_player_add_snapshot_stream(who->player, STREAM, 100, NULL));
     assert_true(pt_player_server_time(who->player) < 0);
     assert_int_equal(pt_player_sample(who->player, STREAM, 0).how, PT_SAMPLE_NONE);
-    link_impair(who->conn, &conditions);
+    link_simulate(who->conn, &conditions);
     testbed_run(scene, 5000);
     require(who->id);
     return scene;

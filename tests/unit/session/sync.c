@@ -39,7 +39,7 @@ TEST(a_drift_lasts_until_a_resync_while_the_world_moves)
 {
     testbed *s = open_world(5, 3000);
     test_player *ana = testbed_join(s, "Ana");
-    link_impair(ana->conn, &(pt_conditions){150, 80, 20});
+    link_simulate(ana->conn, &(pt_conditions){150, 80, 20});
     testbed_run(s, 2000);
     assert_true(pt_player_corrupt(ana->player, 7, FIXED_FIELD, pt_int(9)));
     run_busy(s, 35000);
@@ -63,7 +63,7 @@ TEST(one_mismatch_is_not_a_divergence)
     test_player *ana = testbed_join(s, "Ana");
     pt_id thing = pt_session_add_record(s->session, THING, 0, NULL);
     testbed_run(s, 100);
-    link_impair(ana->conn, &(pt_conditions){.latency_ms = 1200});
+    link_simulate(ana->conn, &(pt_conditions){.latency_ms = 1200});
     pt_player_corrupt(ana->player, thing, FIXED_FIELD, pt_int(9));
     testbed_run(s, 500); /* one report */
     pt_player_corrupt(ana->player, thing, FIXED_FIELD, pt_int(0));
@@ -105,11 +105,11 @@ TEST(a_resync_past_its_deadline_fails_and_the_player_plays_on)
     testbed *s = open_world(1, 40000);
     test_player *ana = testbed_join(s, "Ana");
     testbed_run(s, 2000);
-    link_impair(ana->conn, &(pt_conditions){.latency_ms = 3000});
+    link_simulate(ana->conn, &(pt_conditions){.latency_ms = 3000});
     pt_session_resync(s->session, ana->id, NULL);
     testbed_run(s, 30100);
     assert_int_equal(s->results[PT_RESYNC_DEADLINE], 1);
-    link_impair(ana->conn, &(pt_conditions){0});
+    link_simulate(ana->conn, &(pt_conditions){0});
     pt_session_write(s->session, 1, COUNT_FIELD, pt_int(5));
     testbed_run(s, 5000);
     assert_true(testbed_matches(s, ana, 1));
@@ -122,8 +122,8 @@ TEST(a_room_change_ends_every_resync_with_one_result)
     testbed *s = open_world(1, 5000);
     test_player *ana = testbed_join(s, "Ana");
     test_player *jun = testbed_join(s, "Jun");
-    link_impair(ana->conn, &(pt_conditions){.latency_ms = 400});
-    link_impair(jun->conn, &(pt_conditions){.latency_ms = 400});
+    link_simulate(ana->conn, &(pt_conditions){.latency_ms = 400});
+    link_simulate(jun->conn, &(pt_conditions){.latency_ms = 400});
     assert_int_equal(pt_session_resync_all(s->session), 2);
     assert_int_equal(pt_session_resync_all(s->session), 0);
     testbed_run(s, 300);
@@ -184,7 +184,7 @@ static testbed *start_desync_diff(void)
         put_uint(out, RECORD_KEY_VERSION, 1);
     }
     outbox_send(&box);
-    link_impair(ana->conn, &(pt_conditions){.loss_pct = 100});
+    link_simulate(ana->conn, &(pt_conditions){.loss_pct = 100});
     testbed_run(s, 100);
     assert_int_equal(s->desync.count, 0);
     return s;
@@ -242,7 +242,7 @@ static void reconnect(chaos *c, test_player *who, pt_player_config config)
     char token[PT_TOKEN_SIZE];
     pt_id old = who->id;
     memcpy(token, pt_player_resume_token(who->player), sizeof token);
-    link_impair(who->conn, &(pt_conditions){.loss_pct = 100});
+    link_simulate(who->conn, &(pt_conditions){.loss_pct = 100});
     testbed_destroy_player(who);
     config.resume_token = token;
     pt_id id = testbed_join_with(c->s, config)->id;

@@ -20,7 +20,7 @@ login_origin login_limits_origin(const link_conn *conn)
 {
     login_origin from = {.loopback = conn->loopback};
     text_clean(from.text, sizeof from.text, conn->address, address_host_length(conn->address));
-    char bare[LINK_ADDRESS_SIZE];
+    char bare[ADDRESS_SIZE];
     socket_address address;
     text_copy(bare, sizeof bare, from.text + (*from.text == '['));
     bare[strcspn(bare, "%]")] = '\0';

@@ -9,7 +9,7 @@ enum { LOGIN_LIMITS_ORIGINS = 1024 };
 
 /* Where a login comes from: an IPv4 address, or an IPv6 /64 network. */
 typedef struct login_origin {
-    char text[LINK_ADDRESS_SIZE];
+    char text[ADDRESS_SIZE];
     bool loopback;
 } login_origin;
 
@@ -17,13 +17,13 @@ typedef struct login_origin {
  * guess, so that a few attackers cannot lock out the account's user. */
 typedef struct account_limits {
     ratelimit guesses, reserve;
-    char last_origin[LINK_ADDRESS_SIZE]; /* of its last login; exempt from these limits */
+    char last_origin[ADDRESS_SIZE]; /* of its last login; exempt from these limits */
 } account_limits;
 
 /* Zero it to initialise. When full, it evicts the least recently used origin. */
 typedef struct login_limits {
     struct origin_record {
-        char text[LINK_ADDRESS_SIZE];
+        char text[ADDRESS_SIZE];
         ratelimit guesses, claims, hashes;
         uint64_t used_ms, suspect_until_ms;
     } origins[LOGIN_LIMITS_ORIGINS];

@@ -86,7 +86,7 @@ struct server_peer {
     replica *replica_cache[REPLICA_CACHE_SIZE]; /* up to six of `replicas`, found without hashing */
 
     pt_session *session;
-    char address[LINK_ADDRESS_SIZE];
+    char address[ADDRESS_SIZE];
     char *name;                  /* as events show it */
     char *given_name;            /* NULL until its hello */
     struct handshake *handshake; /* NULL before its handshake, and after its welcome */

@@ -97,7 +97,7 @@ void timeouts_evict_idle(pt_session *session)
     for (server_peer *peer = id_map_first(&session->peers); peer && count > limit;
          peer = id_map_next(peer)) {
         if (!peer->conn || peer->local || peer->reached != REACHED_CONNECTED || peer->handshake ||
-            listened_ms(session, peer->opened_ms) < LINK_MAKE_WAY_MS)
+            listened_ms(session, peer->opened_ms) < LINK_EVICT_AFTER_MS)
             continue;
         server_peer_reject(peer, PT_REASON_TIMEOUT,
                            "Many connections were opened at once. Join again.",
