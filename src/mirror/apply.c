@@ -1,4 +1,5 @@
-#include "mirror/apply.h"
+/* Applies the messages from a session to its mirror. Nothing in a message is trusted. */
+#include "mirror/mirror.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "mirror/apply.h"
 #include "mirror/rows.h"
 
 static bool replay_note(session_mirror *self, message *in)

@@ -148,4 +148,8 @@ int64_t mirror_connected_ms(const session_mirror *self, const mirror_peer *peer)
 
 pt_id mirror_feed_first(const mirror_feed *feed);
 
+/* Applies a message from the session, and ignores types that it does not know. False if the message
+ * is malformed or exceeds a limit; the mirror is still usable afterwards. */
+bool mirror_apply(session_mirror *self, message *in, pt_error *error);
+
 #endif

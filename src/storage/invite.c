@@ -80,10 +80,12 @@ bool admin_name_check(const char *name, pt_error *error)
     bool valid = *name && *name != '-' && strlen(name) <= PT_MAX_NAME;
     for (const char *at = name; valid && *at; at++)
         valid = *at & 0x80 || name_valid((char[]){*at, '\0'}, ".@");
-    return valid || fail(error,
-                         "an admin's name is one word of at most %d bytes: letters, digits, "
-                         "'.', '@', '_' and '-'",
-                         PT_MAX_NAME);
+    if (valid)
+        return true;
+    return fail(error,
+                "an admin's name is one word of at most %d bytes: letters, digits, "
+                "'.', '@', '_' and '-'",
+                PT_MAX_NAME);
 }
 
 bool invite_hash_valid(const char *hash)

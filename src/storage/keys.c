@@ -45,7 +45,7 @@ static bool load(const char *path, key_pair *out, pt_error *error)
     bool ok = key_parse(member_text(root, "secret"), out->secret) &&
               crypto_scalarmult_base(out->public_key, out->secret) == 0;
     json_decref(root);
-    return ok || json_file_damaged(path, error);
+    return ok ? true : json_file_damaged(path, error);
 }
 
 bool key_file_open(const char *folder, const char *name, key_pair *out, pt_error *error)

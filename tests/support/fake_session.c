@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/util.h"
-#include "mirror/apply.h"
 #include "mirror/history_messages.h"
 #include "wire/value.h"
 

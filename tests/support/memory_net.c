@@ -168,7 +168,7 @@ static pt_link end_figures(const link_conn *conn)
     return pt_link_unknown();
 }
 
-static bool end_impair(link_conn *conn, const pt_conditions *conditions)
+static bool end_simulate(link_conn *conn, const pt_conditions *conditions)
 {
     conn_end *end = (conn_end *)conn;
     end->conditions = end->other->conditions = *conditions;
@@ -184,7 +184,7 @@ static const transport_ops ops = {.name = "memory",
                                   .close = end_close,
                                   .backlog = end_backlog,
                                   .figures = end_figures,
-                                  .simulate = end_impair};
+                                  .simulate = end_simulate};
 
 static node *add_node(memory_net *net)
 {

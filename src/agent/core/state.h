@@ -7,7 +7,6 @@
 #include "agent/store/session_dir.h"
 #include "agent/store/store_admins.h"
 #include "base/buffer.h"
-#include "base/refusals.h"
 #include "base/util.h"
 #include "net/transport.h"
 #include "wire/admin.h"
@@ -95,6 +94,10 @@ typedef struct call {
     char *text;
 } call;
 
+typedef struct refused_call {
+    unsigned check, wording; /* hashes of the function and format, and of the text */
+} refused_call;
+
 typedef struct refusal_count {
     char admin[PT_MAX_NAME + 1]; /* "" for consoles that are not admins */
     uint64_t count, since_ms;
@@ -110,7 +113,8 @@ struct pt_agent {
     char session[PT_MAX_NAME + 1];
     uint64_t incarnation;
     log_sink log;
-    refusal_set refused_calls;
+    refused_call refused[256]; /* the reasons that have been logged */
+    size_t refused_count;
     session_dir session_dir;
     disk_jobs disk;
     uint64_t last_ticket;

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "console/client/client_internal.h"
-#include "mirror/apply.h"
 #include "storage/invite.h"
 
 enum { ACK_AFTER_BYTES = ADMIN_WINDOW / 16 }; /* less than a full frame */

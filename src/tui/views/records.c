@@ -1,6 +1,5 @@
 /* The Records view: the session's replicated state. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "tui/state/display.h"
 #include "tui/views/detail.h"

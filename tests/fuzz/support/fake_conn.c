@@ -1,6 +1,5 @@
 #include "fuzz/support/fake_conn.h"
 
-#include "mirror/apply.h"
 #include "storage/keys.h"
 
 void fake_conn_connect(fake_conn *self, const key_pair *key)
