@@ -11,7 +11,7 @@ typedef struct pending_command {
     pt_id *peers; /* those who have yet to confirm; with none, any connection will do */
     size_t peer_count;
     uint64_t deadline_ms;
-    datum *asked; /* by symbol */
+    datum *asked; /* the command's values, for asked.NAME; indexed by symbol */
     char *success;
     struct pending_command *prev, *next;
 } pending_command;

@@ -24,7 +24,7 @@ static bool looks_random(const char *suffix)
         for (const char *at = suffix; *at; at++)
             if (ascii_ncasecmp(at, parts[i], strlen(parts[i])) == 0)
                 return false;
-    int changes = 0;
+    int changes = 0; /* between digits, upper case and lower case */
     for (const char *at = suffix; at[1]; at++)
         changes += (at[0] >= 'A') + (at[0] >= 'a') != (at[1] >= 'A') + (at[1] >= 'a');
     return changes >= 3 && strpbrk(suffix + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");

@@ -11,7 +11,7 @@ void fuzz_prepare(void)
     uint8_t compressed[sizeof connect] = {0xcf, 0xff};
     const uint8_t fragment[2 + sizeof(ENetProtocolSendFragment)] = {[2] = 0x88, [18] = 1};
     expect(enet_initialize() == 0 && (host = enet_host_create(NULL, 1, 1, 0, 0)));
-    format_prepare_host(host, xcheck(enet_range_coder_create()));
+    datagram_format_prepare_host(host, xcheck(enet_range_coder_create()));
     ENetBuffer command = {.data = connect + 4, .dataLength = sizeof connect - 4};
     size_t size = enet_range_coder_compress(host->compressor.context, &command, 1,
                                             command.dataLength, compressed + 4, command.dataLength);
@@ -25,10 +25,10 @@ void fuzz_one(bytes input)
 {
     host->receivedData = exact_copy(input);
     host->receivedDataLength = input.size;
-    connect_format format = format_of_connect(host);
+    connect_format format = datagram_format_of_connect(host);
     for (int crc32 = 0; crc32 < 2; crc32++) {
-        format_set_checksum(host, crc32);
-        datagram_summary summary = format_summarise(host);
+        datagram_format_set_checksum(host, crc32);
+        datagram_summary summary = datagram_format_summarise(host);
         if (format.kind == CONNECT_READABLE && format.crc32 == crc32)
             expect(summary.readable && summary.compressed == format.range_coder);
     }

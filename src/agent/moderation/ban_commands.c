@@ -64,7 +64,7 @@ static const stored_row *put_in_force(pt_agent *agent, const json_t *stored, buf
 static void remove_banned(pt_agent *agent, const disk_job *finished, const stored_row *ban,
                           const char *summary)
 {
-    peer_row *target = bans_mark_for_removal(agent, ban, finished->peer);
+    peer_row *target = bans_select_peers_to_kick(agent, ban, finished->peer);
     pt_error reason;
     ban_message_for_player(ban, &reason);
     if (agent->closing || !target) {

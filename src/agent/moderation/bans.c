@@ -159,7 +159,7 @@ bool peer_holds_account(const peer_row *peer, const char *account)
     return *account && strcmp(ban_identity_of(peer).account, account) == 0;
 }
 
-peer_row *bans_mark_for_removal(pt_agent *agent, const stored_row *ban, pt_id named)
+peer_row *bans_select_peers_to_kick(pt_agent *agent, const stored_row *ban, pt_id named)
 {
     peer_row *first = peer_find(agent, named);
     for (peer_row *peer = first_row(agent, TABLE_PEERS); peer; peer = id_map_next(peer)) {

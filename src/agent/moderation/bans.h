@@ -26,7 +26,7 @@ void bans_enforce(pt_agent *agent);
 /* Applies a new ban of the peer `named`. Peers that hold its account are queued for bans_enforce();
  * other connected peers stay, even at its address. Returns the peer whose kick will answer the
  * admin, or NULL. */
-peer_row *bans_mark_for_removal(pt_agent *agent, const stored_row *ban, pt_id named);
+peer_row *bans_select_peers_to_kick(pt_agent *agent, const stored_row *ban, pt_id named);
 /* Returns the host if banning `named` would remove it, or if `named` is an earlier connection of
  * the host's. Otherwise NULL. */
 const peer_row *bans_affected_host(const pt_agent *agent, const peer_row *named);

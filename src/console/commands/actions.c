@@ -10,7 +10,7 @@
 #include "console/commands/peer_match.h"
 #include "console/profile/macro.h"
 
-/* These are only validated, by parsing each into one double, so their offset is 0. */
+/* These flags are sent on as text. They are parsed only to check them, so they need no struct. */
 #define SIMULATE_FLAG(flag) .name = (flag), .kind = OPTION_REAL, .initial = "0"
 static const option simulate_flags[] = {
     {SIMULATE_FLAG("latency"), .meta = "MS", .help = "add this to the round trip",

@@ -69,7 +69,8 @@ static bool refuse_unit(const term *one, const char *word, bool apart, pt_error 
     if (one->builtin.value || unit_of(one))
         return fail(error, "%s takes %s, not \"%s\"%s", one->name, unit_examples(unit_of(one)),
                     word, advice);
-    return fail(error, "%s has no known unit; write the number without \"%s\"", one->name, word);
+    return fail(error, "%s has no known unit; write the number without \"%s\", or check the name",
+                one->name, word);
 }
 
 /* Rejects a unit that the column does not take. After a game's field, a word such as "min" may be a

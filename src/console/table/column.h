@@ -52,7 +52,7 @@ struct column {
     const char *values;  /* all that its text can be, or the words shown in place of a number */
     const char *usual;   /* its usual values, where a game can add others; may be "" */
     const char *null_as; /* a word shown for an unknown value; a filter reads it as "null" */
-    /* For a COLUMN_TIME whose `value` is not the time. */
+    /* The time that filters compare, for a COLUMN_TIME that sorts by another `value`. */
     pt_value (*time)(const column *self, const cell_source *at);
 };
 

@@ -1,7 +1,4 @@
-/* The columns of the peer table. To add one, write its value function and add a row to
- * peer_columns; column.h explains the members. List its key in docs/reference/profile.md and in the
- * comment in ini/default.ini. A profile's `columns` line then shows it. The default for that line
- * is in console/profile/profile.c. */
+/* The columns of the peer table. docs/dev/extending.md says how to add one. */
 #include <string.h>
 
 #include "base/util.h"

@@ -20,7 +20,7 @@ static void note_heard(tunnel *via, tunnel_side *from)
 
 static bool filter_connection(const ENetPeer *sender)
 {
-    datagram_summary summary = format_summarise(sender->host);
+    datagram_summary summary = datagram_format_summarise(sender->host);
     /* ENet would decompress another compressor's bytes to garbage, and run that as commands. */
     bool unreadable = summary.compressed && !summary.readable;
     tunnel *via = sender->data;
@@ -45,7 +45,7 @@ static bool filter_server(void *user, ENetPeer *sender)
     if (!sender || !filter_connection(sender))
         return false;
     const tunnel *via = sender->data;
-    format_set_compression(sender->host, via && via->server.range_coded);
+    datagram_format_set_compression(sender->host, via && via->server.range_coded);
     return true;
 }
 
@@ -59,8 +59,8 @@ static bool has_players_at_server(const ENetHost *host)
     return false;
 }
 
-/* An ENet host has one checksum setting for all its peers. Peers without the server's setting
- * cannot play anyway, so they must not lock out a player who has it. */
+/* An ENet host has one checksum setting for all its peers. It may change to the server's setting
+ * while peers with the other one are connected, because the server will never accept those. */
 static bool may_change_checksum(const player_host *self, bool crc32)
 {
     const server_health *health = &self->proxy->health;
@@ -99,7 +99,7 @@ static bool filter_players(void *user, ENetPeer *sender)
     ENetHost *host = self->host;
     if (sender)
         return filter_connection(sender);
-    connect_format format = format_of_connect(host);
+    connect_format format = datagram_format_of_connect(host);
     if (format.kind == CONNECT_NONE)
         return true;
     if (format.kind == CONNECT_DTLS)
@@ -115,10 +115,10 @@ static bool filter_players(void *user, ENetPeer *sender)
         self->proxy->player_sockets >= self->proxy->config.players)
         return false;
     make_room(self);
-    format_set_checksum(host, format.crc32);
+    datagram_format_set_checksum(host, format.crc32);
     /* The host compresses only while every peer can decompress. */
     if (!format.range_coder || host_is_empty(host))
-        format_set_compression(host, format.range_coder);
+        datagram_format_set_compression(host, format.range_coder);
     return true;
 }
 
@@ -127,7 +127,7 @@ static bool install(interceptor *hook, const forwarder *proxy, ENetHost *host,
 {
     *hook = (interceptor){.host = host, .stage = INTERCEPT_OBSERVE, .filter = filter};
     host->maximumPacketSize = host->maximumWaitingData = proxy->config.buffer_bytes;
-    format_prepare_host(host, proxy->range_coder);
+    datagram_format_prepare_host(host, proxy->range_coder);
     return intercept_add(hook);
 }
 
@@ -138,6 +138,6 @@ bool datagram_filter_players(player_host *self)
 
 bool datagram_filter_server(tunnel *self)
 {
-    format_set_checksum(self->upstream, self->crc32);
+    datagram_format_set_checksum(self->upstream, self->crc32);
     return install(&self->filter, self->proxy, self->upstream, filter_server);
 }

@@ -61,7 +61,7 @@ static bool walk_commands(const datagram_body *body, datagram_summary *summary)
     return at > 0 && at == total;
 }
 
-datagram_summary format_summarise(const ENetHost *host)
+datagram_summary datagram_format_summarise(const ENetHost *host)
 {
     datagram_body body;
     datagram_summary summary = {.compressed =
@@ -99,7 +99,7 @@ static bool is_dtls_hello(const ENetHost *host)
            (data[2] == 0xFF || data[2] == 0xFD) && data[3] == 0 && data[4] == 0 && data[13] == 1;
 }
 
-connect_format format_of_connect(const ENetHost *host)
+connect_format datagram_format_of_connect(const ENetHost *host)
 {
     unsigned flags = datagram_flags(host);
     bool compressed = flags & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED;
@@ -119,18 +119,18 @@ connect_format format_of_connect(const ENetHost *host)
     return (connect_format){.kind = compressed ? CONNECT_OTHER_COMPRESSOR : CONNECT_NONE};
 }
 
-void format_prepare_host(ENetHost *host, void *coder)
+void datagram_format_prepare_host(ENetHost *host, void *coder)
 {
     enet_host_compress(
         host, &(ENetCompressor){.context = coder, .decompress = enet_range_coder_decompress});
 }
 
-void format_set_compression(ENetHost *host, bool range_coder)
+void datagram_format_set_compression(ENetHost *host, bool range_coder)
 {
     host->compressor.compress = range_coder ? enet_range_coder_compress : NULL;
 }
 
-void format_set_checksum(ENetHost *host, bool crc32)
+void datagram_format_set_checksum(ENetHost *host, bool crc32)
 {
     host->checksum = crc32 ? enet_crc32 : NULL;
 }

@@ -27,11 +27,11 @@ typedef struct datagram_summary {
 
 /* Lets the host decompress the range coder, which the next two need. It still sends uncompressed,
  * which every ENet can read. `coder`, from enet_range_coder_create(), must outlive the host. */
-void format_prepare_host(ENetHost *host, void *coder);
-connect_format format_of_connect(const ENetHost *host);
+void datagram_format_prepare_host(ENetHost *host, void *coder);
+connect_format datagram_format_of_connect(const ENetHost *host);
 /* For a datagram from a connected peer, which has a checksum if the host has one. */
-datagram_summary format_summarise(const ENetHost *host);
-void format_set_compression(ENetHost *host, bool range_coder);
-void format_set_checksum(ENetHost *host, bool crc32);
+datagram_summary datagram_format_summarise(const ENetHost *host);
+void datagram_format_set_compression(ENetHost *host, bool range_coder);
+void datagram_format_set_checksum(ENetHost *host, bool crc32);
 
 #endif
