@@ -7,10 +7,6 @@ enum { SAME_ATTEMPT_MS = 35000 };
 
 static const ratelimit_rule refusal_rate = {.burst = 20, .period_ms = 1000};
 
-typedef struct explanation {
-    const char *cause, *text, *advice;
-} explanation;
-
 #define SAME_CHECKSUM "Give the player's game the checksum that the server has."
 #define OTHER_COMPRESSOR "Have the game use the range coder or no compression. No other can pass."
 
@@ -89,31 +85,6 @@ static const explanation after_stall = {
     .advice = "The gateway stalled, and the game probably gave up on it. Look at the CPU and "
               "memory of the gateway's machine, and at whether its process was stopped."};
 
-/* The text is the peer's name, how->text, then `suffix`. With no cause, the peer is still there. */
-static void emit_peer_event(const tracker *tracker, const tracked_peer *peer, const char *kind,
-                            const explanation *how, const char *suffix)
-{
-    buffer text = {0};
-    tracked_peer_append_name(&text, peer);
-    buffer_printf(&text, " %s%s", how->text, suffix);
-    const pt_pair details[] = {
-        {.name = "name", .value = pt_text(peer->name)},
-        {.name = "address", .value = pt_text(peer->address)},
-        {.name = "stage", .value = pt_text(peer->established ? "server" : "gateway")},
-        {.name = "stayed_ms",
-         .value = how->cause ? pt_uint(tracker->now_ms - peer->arrived_ms) : pt_none()},
-        {.name = "cause", .value = pt_text(how->cause)},
-        {.name = "advice", .value = pt_text(how->advice)}};
-    pt_agent_event_with(tracker->agent, peer->id ? kind : "upstream", peer->id, buffer_text(&text),
-                        details, peer->id ? COUNT(details) : 0);
-    buffer_free(&text);
-}
-
-void gateway_event_established(const tracker *tracker, const tracked_peer *arrived)
-{
-    emit_peer_event(tracker, arrived, "join", &(explanation){.text = "reached the server"}, "");
-}
-
 void gateway_event_append_oversize(buffer *out, size_t packet_size, size_t buffer_size)
 {
     buffer_printf(out, "%.1f MiB (%zu bytes), over the %zu MiB of --buffer-mb",
@@ -135,48 +106,22 @@ static void append_figures(buffer *out, const tunnel_ending *end)
 
 void gateway_event_ended(const tracker *tracker, const tracked_peer *peer, const tunnel_ending *end)
 {
-    const label_set *codes = tracker->profile->codes;
-    bool has_code = end->code || end->why == END_SERVER;
-    int label = codes && has_code ? labels_find_number(codes, end->code) : -1;
-    explanation how = end->stall_ms ? after_stall : explanations[end->why];
+    const explanation *how = end->stall_ms ? &after_stall : &explanations[end->why];
+    const char *kind = peer->established || end->why == END_PLAYER ? "leave" : "refused";
     buffer text = {0};
     append_figures(&text, end);
-    if (has_code)
-        buffer_printf(&text, " with code %u", (unsigned)end->code);
-    if (label >= 0)
-        buffer_printf(&text, " (%s)", how.cause = codes->labels[label]);
-    emit_peer_event(tracker, peer,
-                    peer->established || end->why == END_PLAYER ? "leave" : "refused", &how,
-                    buffer_text(&text));
+    if (end->code || end->why == END_SERVER)
+        join_event_with_code(tracker, peer, kind, *how, buffer_text(&text), end->code);
+    else
+        join_event(tracker, peer, kind, how, buffer_text(&text));
     buffer_free(&text);
-}
-
-void gateway_event_kicked(const tracker *tracker, const tracked_peer *peer, const char *admin)
-{
-    static const explanation kicked = {.cause = "Kicked", .text = "was disconnected by "};
-    emit_peer_event(tracker, peer, "leave", &kicked, admin);
-}
-
-void gateway_event_banned(const tracker *tracker, const tracked_peer *refused, const char *reason)
-{
-    static const explanation banned = {.cause = "AdmissionRejected",
-                                       .text = "was refused: ",
-                                       .advice = "\"peertop unban\" lifts a ban."};
-    emit_peer_event(tracker, refused, "refused", &banned, reason);
 }
 
 static void emit_refusal(const tracker *tracker, const ENetAddress *from, const explanation *how)
 {
     char address[ADDRESS_SIZE];
-    buffer text = {0};
     address_format(from, address);
-    buffer_printf(&text, "a player %s", how->text);
-    const pt_pair details[] = {{.name = "address", .value = pt_text(address)},
-                               {.name = "stage", .value = pt_text("gateway")},
-                               {.name = "cause", .value = pt_text(how->cause)},
-                               {.name = "advice", .value = pt_text(how->advice)}};
-    pt_agent_event_with(tracker->agent, "refused", 0, buffer_text(&text), details, COUNT(details));
-    buffer_free(&text);
+    join_event_refused(tracker, address, how);
 }
 
 void gateway_event_unserved(const tracker *tracker, recent_refusals *recent,

@@ -2,7 +2,7 @@
 #ifndef GATEWAY_EVENTS_H
 #define GATEWAY_EVENTS_H
 
-#include "game/track/tracker.h"
+#include "game/track/join_events.h"
 #include "gateway/proxy/forwarder.h"
 
 /* Recent refusals, so that a connect that ENet repeats gives one event. Zeroed, it is empty. */
@@ -15,11 +15,8 @@ typedef struct recent_refusals {
     ratelimit events;
 } recent_refusals;
 
-void gateway_event_established(const tracker *tracker, const tracked_peer *arrived);
 void gateway_event_ended(const tracker *tracker, const tracked_peer *peer,
                          const tunnel_ending *end);
-void gateway_event_kicked(const tracker *tracker, const tracked_peer *peer, const char *admin);
-void gateway_event_banned(const tracker *tracker, const tracked_peer *refused, const char *reason);
 /* A connect request was in a format that the gateway cannot serve. */
 void gateway_event_unserved(const tracker *tracker, recent_refusals *recent,
                             const ENetAddress *from, tunnel_end why);

@@ -1,32 +1,33 @@
-#include "gateway/commands.h"
+#include "game/commands/commands.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "app/xalloc.h"
 #include "base/parse.h"
+#include "game/commands/kick_text.h"
 #include "game/lang/encode.h"
-#include "gateway/events.h"
-#include "gateway/kick_text.h"
 #include "wire/usage.h"
 
 typedef struct command_binding {
-    gateway_commands *owner;
+    game_commands *owner;
     const game_command *command;
 } command_binding;
 
-struct gateway_commands {
+struct game_commands {
     tracker *tracker;
     scope *names;
     command_binding *bindings;
     const game_command *kick;
     confirmations *pending;
+    game_sender sender;
+    const char *watch_only;
 };
 
 /* One call of a command. Its steps are run first as a dry run, which builds every packet and sends
  * none. */
 typedef struct command_run {
-    gateway_commands *owner;
+    game_commands *owner;
     const game_command *command;
     pt_call call;
     tracked_peer *target;
@@ -42,22 +43,20 @@ typedef struct command_run {
 
 static bool send_packet(command_run *self, const layout *message, tracked_peer *to)
 {
-    static const enet_uint32 flags[] = {[SEND_RELIABLE] = ENET_PACKET_FLAG_RELIABLE,
-                                        [SEND_UNRELIABLE] = ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT,
-                                        [SEND_UNSEQUENCED] = ENET_PACKET_FLAG_UNSEQUENCED};
+    const game_sender *sender = &self->owner->sender;
     scope *names = self->owner->names;
     const datum *memory = names->memory;
-    bool to_player = to->id != 0;
     buffer bytes = {0};
-    if (!tunnel_reaches(to->tunnel, to_player, message->send_channel))
+    if (sender->can_send && !sender->can_send(sender->user, to, &self->error))
+        return false;
+    if (!sender->has_channel(sender->user, to, message->send_channel))
         return fail(&self->error, "the connection has no channel %u", message->send_channel);
-    if (to_player || !self->target)
+    if (to->id || !self->target)
         names->memory = to->memory;
     bool ok = encode(message, names, &bytes, &self->error);
     names->memory = memory;
     if (ok && !self->dry_run)
-        tunnel_send(to->tunnel, to_player, message->send_channel,
-                    xcheck(enet_packet_create(bytes.data, bytes.size, flags[message->mode])));
+        sender->send(sender->user, to, message, &bytes);
     buffer_free(&bytes);
     self->sent += ok;
     return ok;
@@ -66,14 +65,15 @@ static bool send_packet(command_run *self, const layout *message, tracked_peer *
 static bool send_step(command_run *self, const step *one)
 {
     const tracker *tracker = self->owner->tracker;
+    const game_sender *sender = &self->owner->sender;
     if (one->index == TO_SERVER && !(tracker->own && tracker->own->established))
-        return fail(&self->error, "the gateway's own link to the server is down");
+        return fail(&self->error, "peertop's own connection to the server is down");
     if (one->index == TO_SERVER)
         return send_packet(self, one->layout, tracker->own);
     if (one->index == TO_PEER && self->target)
         return send_packet(self, one->layout, self->target) || self->skips_unsendable;
     for (tracked_peer *player = tracker->peers; player; player = player->next)
-        if (tunnel_reaches(player->tunnel, true, one->layout->send_channel) &&
+        if (sender->has_channel(sender->user, player, one->layout->send_channel) &&
             !send_packet(self, one->layout, player) && !self->skips_unsendable)
             return false;
     return true;
@@ -95,6 +95,10 @@ static bool run_step(command_run *self, const step *one)
     }
     if (!scope_count(names, &one->value, &code) || code > UINT32_MAX)
         return fail(&self->error, "the disconnect code must be 0 to 4294967295");
+    const game_sender *sender = &self->owner->sender;
+    if (self->target && sender->can_disconnect &&
+        !sender->can_disconnect(sender->user, self->target, &self->error))
+        return false;
     self->disconnects = true;
     self->code = (uint32_t)code;
     return true;
@@ -175,12 +179,16 @@ static bool fit_kick(command_run *self, kick_text *text, buffer *note)
 }
 
 /* The scope may point into `text` afterwards, so free that only once the scope is done with. */
-static bool run_command(command_run *self, kick_text *text, buffer *note)
+static bool run_dry(command_run *self, kick_text *text, buffer *note)
 {
     bool is_kick = self->command == self->owner->kick || self->command->disconnects;
     self->dry_run = true;
-    bool ok = is_kick ? fit_kick(self, text, note) : run_steps(self);
-    if (!ok)
+    return is_kick ? fit_kick(self, text, note) : run_steps(self);
+}
+
+static bool run_command(command_run *self, kick_text *text, buffer *note)
+{
+    if (!run_dry(self, text, note))
         return false;
     self->dry_run = false;
     return run_steps(self);
@@ -203,6 +211,29 @@ static void await_confirmation(const command_run *done, const pt_call *call, con
                                         .success = success});
 }
 
+static void disconnect(const command_run *done, const pt_call *call, const char *peer,
+                       const char *note)
+{
+    const game_sender *sender = &done->owner->sender;
+    char *text = xformat("%s was disconnected with code %u%s", peer, (unsigned)done->code, note);
+    sender->disconnect(
+        sender->user, done->target,
+        &(removal){.code = done->code, .call = call->id, .done = text, .admin = call->admin});
+    free(text);
+}
+
+static void answer_sent(const command_run *done, const pt_call *call, const char *note)
+{
+    const game_sender *sender = &done->owner->sender;
+    char *text = xformat("%s went out in %zu packet%s%s", call->name, done->sent,
+                         done->sent == 1 ? "" : "s", note);
+    if (sender->answer_when_sent)
+        sender->answer_when_sent(sender->user, call->id, text);
+    else
+        pt_agent_answer(call->agent, call->id, PT_SENT, "%s", text);
+    free(text);
+}
+
 static void on_call(const pt_call *call, void *user)
 {
     const command_binding *bound = user;
@@ -218,55 +249,60 @@ static void on_call(const pt_call *call, void *user)
         pt_agent_answer(call->agent, call->id, self.dry_run ? PT_REFUSED : PT_FAILED, "%s",
                         self.error.text);
     } else if (self.disconnects && self.target) {
-        gateway_event_kicked(tracker, self.target, call->admin);
-        tunnel_close(self.target->tunnel, self.code);
-        tracker_remove_peer(tracker, self.target);
-        pt_agent_answer(call->agent, call->id, PT_DONE, "%s was disconnected with code %u%s", peer,
-                        (unsigned)self.code, buffer_text(&note));
+        disconnect(&self, call, peer, buffer_text(&note));
     } else if (self.confirm) {
         await_confirmation(&self, call, peer, buffer_text(&note));
     } else {
-        pt_agent_answer(call->agent, call->id, PT_SENT, "%s went out in %zu packet%s%s", call->name,
-                        self.sent, self.sent == 1 ? "" : "s", buffer_text(&note));
+        answer_sent(&self, call, buffer_text(&note));
     }
     kick_text_free(&text);
     buffer_free(&note);
     buffer_free(&name);
 }
 
-void gateway_commands_refuse_banned(gateway_commands *self, tracked_peer *banned,
-                                    const char *reason)
+/* Runs `kick` for a ban, with no call to answer. Returns its disconnect code. */
+static uint32_t run_kick(game_commands *self, tracked_peer *peer, const char *reason,
+                         bool (*run)(command_run *self, kick_text *text, buffer *note))
 {
-    command_run run = {
-        .owner = self, .command = self->kick, .target = banned, .peer = "the player"};
+    command_run kick = {.owner = self, .command = self->kick, .target = peer, .peer = "the player"};
     buffer note = {0};
     kick_text text = {0};
-    run.call.admin = "a ban";
+    kick.call.admin = "a ban";
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
-        run.call.args[i] = i == 0 ? reason : "";
-    run_command(&run, &text, &note);
+        kick.call.args[i] = i == 0 ? reason : "";
+    run(&kick, &text, &note);
     kick_text_free(&text);
     buffer_free(&note);
-    gateway_event_banned(self->tracker, banned, reason);
-    tunnel_close(banned->tunnel, run.code);
-    tracker_remove_peer(self->tracker, banned);
+    return kick.code;
 }
 
-bool gateway_commands_send_hello(gateway_commands *self, pt_error *error)
+void game_commands_refuse_banned(game_commands *self, tracked_peer *banned, const char *reason)
 {
-    const layout *hello = self->tracker->profile->own_hello;
-    command_run hello_run = {.owner = self};
-    scope_reset(self->names, NULL, "the gateway");
-    if (hello && !send_packet(&hello_run, hello, self->tracker->own))
-        return fail(error, "%s", hello_run.error.text);
-    return true;
+    uint32_t code = run_kick(self, banned, reason, run_command);
+    self->sender.disconnect(self->sender.user, banned, &(removal){.code = code, .banned = reason});
+}
+
+uint32_t game_commands_kick_code(game_commands *self, tracked_peer *peer)
+{
+    return run_kick(self, peer, "", run_dry);
+}
+
+void game_commands_send_hello(game_commands *self)
+{
+    const tracker *tracker = self->tracker;
+    const layout *hello = tracker->profile->own_hello;
+    command_run run = {.owner = self};
+    scope_reset(self->names, NULL, tracker->own->own_name);
+    if (hello && !send_packet(&run, hello, tracker->own))
+        pt_agent_event(tracker->agent, "upstream", 0, "own_hello was not sent: %s", run.error.text);
 }
 
 static bool declare(command_binding *bound, pt_error *error)
 {
     const game_command *command = bound->command;
     pt_agent *agent = bound->owner->tracker->agent;
-    pt_handler handler = command->unavailable || command->read_only ? NULL : on_call;
+    const char *watch_only = bound->owner->watch_only;
+    pt_handler handler = watch_only || command->unavailable || command->read_only ? NULL : on_call;
     pt_role role = (pt_role)(command->role + 1);
     if (command->is_setting) {
         pt_setting setting = {.field = command->field,
@@ -274,7 +310,7 @@ static bool declare(command_binding *bound, pt_error *error)
                               .change = handler,
                               .user = bound,
                               .role = role,
-                              .read_only = command->read_only};
+                              .read_only = watch_only ? watch_only : command->read_only};
         return pt_agent_add_setting(agent, &setting, error);
     }
     pt_command declared = {.name = command->name,
@@ -284,7 +320,7 @@ static bool declare(command_binding *bound, pt_error *error)
                            .user = bound,
                            .role = role,
                            .destructive = command->destructive || command->disconnects,
-                           .unavailable = command->unavailable};
+                           .unavailable = watch_only ? watch_only : command->unavailable};
     return pt_agent_add_command(agent, &declared, error);
 }
 
@@ -296,16 +332,18 @@ static bool has_command(const game_profile *profile, const char *name)
     return false;
 }
 
-gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending,
-                                        const game_profile *fallback, pt_error *error)
+game_commands *game_commands_open(const game_commands_config *config, pt_error *error)
 {
-    const game_profile *profile = tracker->profile;
+    const game_profile *profile = config->tracker->profile;
+    const game_profile *fallback = config->fallback;
     size_t most = profile->command_count + fallback->command_count;
-    gateway_commands *self = xcalloc(1, sizeof *self);
-    *self = (gateway_commands){.tracker = tracker,
-                               .pending = pending,
-                               .names = scope_create(profile),
-                               .bindings = xcalloc(most + 1, sizeof(command_binding))};
+    game_commands *self = xcalloc(1, sizeof *self);
+    *self = (game_commands){.tracker = config->tracker,
+                            .pending = config->pending,
+                            .sender = config->sender,
+                            .watch_only = config->watch_only,
+                            .names = scope_create(profile),
+                            .bindings = xcalloc(most + 1, sizeof(command_binding))};
     for (size_t i = 0; i < most; i++) {
         bool own = i < profile->command_count;
         const game_command *command =
@@ -314,14 +352,14 @@ gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending
         if (!self->kick && name_equal(command->name, "kick"))
             self->kick = command;
         if ((own || !has_command(profile, command->name)) && !declare(&self->bindings[i], error)) {
-            gateway_commands_close(self);
+            game_commands_close(self);
             return NULL;
         }
     }
     return self;
 }
 
-void gateway_commands_close(gateway_commands *self)
+void game_commands_close(game_commands *self)
 {
     if (!self)
         return;

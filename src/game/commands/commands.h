@@ -1,20 +1,30 @@
 /* Runs a game profile's commands and settings, by building and sending their packets. */
-#ifndef GATEWAY_COMMANDS_H
-#define GATEWAY_COMMANDS_H
+#ifndef GAME_COMMANDS_COMMANDS_H
+#define GAME_COMMANDS_COMMANDS_H
 
-#include "gateway/confirmations.h"
+#include "game/commands/confirmations.h"
+#include "game/commands/sender.h"
 
-typedef struct gateway_commands gateway_commands;
+typedef struct game_commands game_commands;
 
-/* Declares the game profile's commands and settings to the agent, and those of `fallback` that it
- * lacks. The fallback's steps must use no names: symbols differ between game profiles. */
-gateway_commands *gateway_commands_open(tracker *tracker, confirmations *pending,
-                                        const game_profile *fallback, pt_error *error);
-void gateway_commands_close(gateway_commands *self);
+typedef struct game_commands_config {
+    tracker *tracker;
+    confirmations *pending;
+    /* Supplies the commands that the tracker's game profile lacks. Its steps must use no names,
+     * because symbols differ between game profiles. */
+    const game_profile *fallback;
+    game_sender sender;
+    const char *watch_only; /* if set, every command is unavailable for this reason */
+} game_commands_config;
+
+/* Declares the commands and settings to the agent. */
+game_commands *game_commands_open(const game_commands_config *config, pt_error *error);
+void game_commands_close(game_commands *self);
 /* Sends a banned player the reason, as `kick` would, and disconnects it even if that fails. */
-void gateway_commands_refuse_banned(gateway_commands *self, tracked_peer *banned,
-                                    const char *reason);
-/* Sends the `own_hello` packet, if there is one, on the gateway's own connection. */
-bool gateway_commands_send_hello(gateway_commands *self, pt_error *error);
+void game_commands_refuse_banned(game_commands *self, tracked_peer *banned, const char *reason);
+/* The code that `kick` would disconnect this peer with; 0 if it does not disconnect. */
+uint32_t game_commands_kick_code(game_commands *self, tracked_peer *peer);
+/* Sends the `own_hello` packet, if there is one, on the tracker's own connection. */
+void game_commands_send_hello(game_commands *self);
 
 #endif

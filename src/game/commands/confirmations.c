@@ -1,4 +1,4 @@
-#include "gateway/confirmations.h"
+#include "game/commands/confirmations.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -1,6 +1,6 @@
 /* Commands that have been sent, and wait for the game's packet that confirms them. */
-#ifndef GATEWAY_CONFIRMATIONS_H
-#define GATEWAY_CONFIRMATIONS_H
+#ifndef GAME_COMMANDS_CONFIRMATIONS_H
+#define GAME_COMMANDS_CONFIRMATIONS_H
 
 #include "game/track/tracker.h"
 

@@ -1,4 +1,4 @@
-#include "gateway/kick_text.h"
+#include "game/commands/kick_text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Adapts the text of a kick to a game whose packets hold little text, or only ASCII. */
-#ifndef GATEWAY_KICK_TEXT_H
-#define GATEWAY_KICK_TEXT_H
+#ifndef GAME_COMMANDS_KICK_TEXT_H
+#define GAME_COMMANDS_KICK_TEXT_H
 
 #include "base/buffer.h"
 

@@ -8,7 +8,7 @@ typedef enum decode_result {
     PACKET_KNOWN,
     PACKET_UNKNOWN,  /* it, or a later message in it, fits no layout */
     PACKET_BROKEN,   /* a layout's tests passed, and then the bytes did not fit */
-    PACKET_IMITATION /* a player sent a packet that only the gateway may send */
+    PACKET_IMITATION /* a player sent a packet that only peertop may send */
 } decode_result;
 
 /* A step that changes what is tracked, such as `update`, with its evaluated values. */

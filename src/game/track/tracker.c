@@ -150,11 +150,12 @@ void tracker_close(tracker *self)
     }
 }
 
-tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *tunnel, uint32_t connect_data)
+tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *connection, uint32_t connect_data)
 {
     tracked_peer *added = xcalloc(1, sizeof *added);
     added->id = id;
-    added->tunnel = tunnel;
+    added->connection = connection;
+    added->own_name = "peertop";
     added->slot = -1;
     added->arrived_ms = self->now_ms;
     added->memory = memory_create(self->profile, connect_data);
@@ -216,7 +217,7 @@ void tracked_peer_append_name(buffer *out, const tracked_peer *peer)
     else if (peer && peer->id)
         buffer_printf(out, "peer %" PRIu64, peer->id);
     else
-        buffer_puts(out, peer ? "the gateway" : "someone");
+        buffer_puts(out, peer ? peer->own_name : "someone");
 }
 
 void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id peer,

@@ -9,10 +9,11 @@
 
 enum { COUNTED_CHANNELS = 16, SLOT_BUCKETS = 4096 };
 
-/* One connection to the game's server. The gateway's own connection has id 0. */
+/* One connection to the game's server. peertop's own connection has id 0. */
 typedef struct tracked_peer {
     pt_id id;
-    void *tunnel; /* for the caller; the tracker never uses it */
+    void *connection;     /* for the caller; the tracker never uses it */
+    const char *own_name; /* what events call peertop's own connection */
     bool established;
     uint64_t arrived_ms;
     char address[ADDRESS_SIZE];
@@ -33,9 +34,10 @@ typedef struct tracked_peer {
 typedef struct tracker {
     const game_profile *profile;
     pt_agent *agent;
+    const char *stages[2]; /* what the Joins view calls a peer's stage, by `established` */
     uint64_t now_ms;
     tracked_peer *peers;                 /* the players */
-    tracked_peer *own;                   /* the gateway's own connection, or NULL */
+    tracked_peer *own;                   /* peertop's own connection, or NULL */
     tracked_peer *by_slot[SLOT_BUCKETS]; /* hash chains of the players that have a slot */
     struct tracked_record *records;
     pt_id last_record;
@@ -51,7 +53,7 @@ typedef struct tracker {
 bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, pt_error *error);
 void tracker_close(tracker *self);
 
-tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *tunnel, uint32_t connect_data);
+tracked_peer *tracker_add_peer(tracker *self, pt_id id, void *connection, uint32_t connect_data);
 /* Also removes the peer and its records from the agent. */
 void tracker_remove_peer(tracker *self, tracked_peer *peer);
 tracked_peer *tracker_find_peer(const tracker *self, pt_id id);

@@ -1,0 +1,112 @@
+#include "game/game_session.h"
+
+#include "game/track/effects.h"
+
+enum { COUNTERS_MS = 500 };
+
+bool game_session_open(game_session *self, const game_session_config *config, pt_error *error)
+{
+    *self = (game_session){.profile = config->profile,
+                           .pending = {.tracker = &self->tracker},
+                           .decoder = decoder_open(config->profile),
+                           .drops_imitations = config->drops_imitations};
+    if (!(self->fallback = game_profile_load("generic", error)))
+        return false;
+    if (!(self->agent = pt_agent_create(&config->admin, error)))
+        return false;
+    if (!tracker_open(&self->tracker, self->profile, self->agent, error))
+        return false;
+    self->tracker.stages[0] = config->stages[0];
+    self->tracker.stages[1] = config->stages[1];
+    pt_agent_set_fact(self->agent, "game", pt_text(self->profile->name));
+    self->commands = game_commands_open(&(game_commands_config){.tracker = &self->tracker,
+                                                                .pending = &self->pending,
+                                                                .fallback = self->fallback,
+                                                                .sender = config->sender,
+                                                                .watch_only = config->watch_only},
+                                        error);
+    return self->commands != NULL;
+}
+
+void game_session_close(game_session *self)
+{
+    confirmations_close(&self->pending);
+    game_commands_close(self->commands);
+    tracker_close(&self->tracker);
+    pt_agent_destroy(self->agent);
+    decoder_close(&self->decoder);
+    game_profile_free(self->fallback);
+    buffer_free(&self->trace);
+}
+
+static void show_packet(game_session *self, const tracked_peer *source, const game_packet *packet,
+                        const buffer *trace, decode_result result)
+{
+    static const char *const deliveries[] = {[SEND_RELIABLE] = "reliable",
+                                             [SEND_UNRELIABLE] = "unreliable",
+                                             [SEND_UNSEQUENCED] = "unsequenced"};
+    const char *fields = trace ? buffer_text(trace) : "";
+    pt_packet shown = {.peer = source->id,
+                       .from_player = packet->from_player,
+                       .channel = packet->channel,
+                       .delivery = deliveries[packet->mode],
+                       .data = packet->data,
+                       .size = packet->size,
+                       .kind = result == PACKET_KNOWN ? self->decoder.first->name
+                                                      : decode_result_name(result),
+                       .decoded = self->profile->packet_count && *fields ? fields + 1 : NULL};
+    pt_agent_show_packet(self->agent, &shown);
+}
+
+void game_session_peer_event(game_session *self, tracked_peer *source, const char *kind,
+                             const char *format, ...)
+{
+    buffer text = {0};
+    tracked_peer_append_name(&text, source);
+    BUFFER_PRINT_ARGUMENTS(&text, format);
+    tracker_event(&self->tracker, source, kind, source->id, buffer_text(&text));
+    buffer_free(&text);
+}
+
+decode_result game_session_read(game_session *self, tracked_peer *source, const game_packet *packet)
+{
+    packet_in in = {.data = packet->data,
+                    .size = packet->size,
+                    .channel = packet->channel,
+                    .from = packet->from_player ? FROM_PLAYER : FROM_SERVER,
+                    .memory = source->memory,
+                    .on_confirmation = confirmations_match,
+                    .user = &self->pending};
+    source->channel_bytes[MIN(packet->channel, COUNTED_CHANNELS)][packet->from_player] += in.size;
+    if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->tracker.now_ms))
+        buffer_truncate(in.trace = &self->trace, 0);
+    decode_result result = decode(&self->decoder, &in);
+    effects_apply(&self->tracker, source, packet->from_player, &self->decoder);
+    confirmations_complete(&self->pending, source, &self->decoder);
+    if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
+                     sampler_wants(&self->samples, &in, result, self->tracker.now_ms)))
+        show_packet(self, source, packet, in.trace, result);
+    if (self->profile->packet_count) {
+        source->results[result]++;
+        self->undecoded += result == PACKET_UNKNOWN || result == PACKET_BROKEN;
+    }
+    if (result == PACKET_IMITATION)
+        game_session_peer_event(self, source, "imitation", " sent %s, which only %s",
+                                self->decoder.first->name,
+                                self->drops_imitations ? "the gateway may; it was dropped"
+                                                       : "peertop may; it reached the server");
+    return result;
+}
+
+void game_session_update(game_session *self)
+{
+    uint64_t now_ms = self->tracker.now_ms;
+    confirmations_expire(&self->pending);
+    if (now_ms >= self->next_counters_ms) {
+        tracker_publish_counters(&self->tracker);
+        if (self->undecoded)
+            pt_agent_set_fact(self->agent, "undecoded", pt_uint(self->undecoded));
+        self->next_counters_ms = now_ms + COUNTERS_MS;
+    }
+    pt_agent_update(self->agent, now_ms);
+}

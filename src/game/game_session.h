@@ -1,0 +1,56 @@
+/* A session for a game that has no agent of its own. It reads the game's packets with a game
+ * profile, shows what it learns through an agent, and runs the profile's commands. The gateway,
+ * wrap and tap each supply the connections and their packets. */
+#ifndef GAME_GAME_SESSION_H
+#define GAME_GAME_SESSION_H
+
+#include "game/commands/commands.h"
+#include "game/track/sampler.h"
+
+typedef struct game_session_config {
+    const game_profile *profile; /* must outlive the session */
+    pt_agent_config admin;
+    game_sender sender;
+    /* Why no command can work, such as "tap only watches"; NULL if they can. */
+    const char *watch_only;
+    /* True if the caller drops a player's packet that is a PACKET_IMITATION. */
+    bool drops_imitations;
+    const char *stages[2]; /* for the Joins view: before and after the server has accepted */
+} game_session_config;
+
+typedef struct game_session {
+    const game_profile *profile;
+    game_profile *fallback;
+    pt_agent *agent;
+    tracker tracker;
+    game_commands *commands;
+    confirmations pending;
+    decoder decoder;
+    sampler samples;
+    buffer trace;
+    bool drops_imitations;
+    uint64_t undecoded, next_counters_ms;
+} game_session;
+
+typedef struct game_packet {
+    bool from_player;
+    uint8_t channel;
+    send_mode mode;
+    const uint8_t *data;
+    size_t size;
+} game_packet;
+
+/* `self` must not move. Close it even if this fails. */
+bool game_session_open(game_session *self, const game_session_config *config, pt_error *error);
+void game_session_close(game_session *self);
+
+/* Decodes a packet of the connection `source`, and applies it. */
+decode_result game_session_read(game_session *self, tracked_peer *source,
+                                const game_packet *packet);
+/* Serves the consoles. Set `tracker.now_ms` first. */
+void game_session_update(game_session *self);
+/* Raises a rate-limited event whose text starts with the peer's name. */
+void game_session_peer_event(game_session *self, tracked_peer *source, const char *kind,
+                             const char *format, ...) PT_PRINTF(4, 5);
+
+#endif
