@@ -38,8 +38,12 @@ def test_see_an_alert_pause_go_back_compare_save_and_replay(user, game, dashboar
     screen.wait(r"^.! +13  Player .*hp 2 ")
     alerted_at = clock(screen)
     screen.press("T")
+    wait_for(lambda: clock(screen) != alerted_at)
+    # The alert follows the change by a moment, which can put it in the next second.
+    steps = 2 if re.search(r"13  Player .*hp 2 ", screen.text()) else 1
+    screen.press(*["T"] * (steps - 1))
     screen.wait(r"^. +13  Player .*hp 30 ")
-    screen.press("t")
+    screen.press(*["t"] * steps)
     screen.wait(f"PAUSED at {alerted_at}")
     screen.command("goto start")
     screen.press("1")
