@@ -139,6 +139,12 @@ PT_API bool pt_agent_set_peer_account(pt_agent *agent, pt_id peer, const char *a
  * become Connected, with a call id of 0. To refuse it sooner, ask this first; you must then turn it
  * away yourself. `reason` gets what the player should be told. */
 PT_API bool pt_agent_is_banned(pt_agent *agent, pt_id peer, pt_error *reason);
+/* For a firewall or packet filter of your own. It calls `visit` for each ban of an address, with
+ * the time at which the ban ends, in milliseconds since 1970, or 0 for never. Pass 0 as `known` at
+ * first, and then the last result: it visits nothing if no ban has been added or lifted since. */
+typedef void (*pt_ban_visitor)(void *user, const char *address, int64_t expires_ms);
+PT_API uint64_t pt_agent_banned_addresses(const pt_agent *agent, uint64_t known,
+                                          pt_ban_visitor visit, void *user);
 
 /* Adds latency, jitter and loss to one peer's link, until it is called again with zeros. Consoles
  * mark the peer meanwhile. Owners do the same with `peertop simulate`. It works by itself for the

@@ -155,6 +155,7 @@ struct pt_agent {
         bool game_raises_joins, game_raises_leaves, game_gives_details;
     } joins;
     uint64_t next_expiry_ms;
+    uint64_t ban_changes;
     int64_t first_ban_expiry_ms; /* no ban ends sooner */
     struct stored_row *ban_index[BAN_KEYS][BAN_BUCKETS];
     struct watched_host *watched;

@@ -175,6 +175,7 @@ static void on_unban_saved(pt_agent *agent, const disk_job *finished)
     buffer_printf(&summary, "ban %" PRIu64 " is lifted", id);
     if (ban) {
         stored_row_unlink(ban);
+        agent->ban_changes++;
         const stored_row *other = longest_overlapping(agent, ban);
         if (other)
             append_other_ban(&summary, ban, other);

@@ -79,6 +79,7 @@ const stored_row *bans_add(pt_agent *agent, const json_t *stored)
     if (!ban)
         return NULL;
     ban_index_add(agent, ban);
+    agent->ban_changes++;
     if (ban->expires_ms)
         agent->first_ban_expiry_ms = MIN(agent->first_ban_expiry_ms, ban->expires_ms);
     return ban;
@@ -118,6 +119,17 @@ bool pt_agent_is_banned(pt_agent *agent, pt_id id, pt_error *reason)
     }
     text_replace(&peer->join.ban, ban ? text.text : NULL, PT_MAX_TEXT, NULL);
     return ban != NULL;
+}
+
+uint64_t pt_agent_banned_addresses(const pt_agent *agent, uint64_t known, pt_ban_visitor visit,
+                                   void *user)
+{
+    if (!agent || !visit || known == agent->ban_changes + 1)
+        return known;
+    for (const stored_row *ban = first_row(agent, TABLE_BANS); ban; ban = id_map_next(ban))
+        if (*stored_row_text(ban, "address"))
+            visit(user, stored_row_text(ban, "address"), ban->expires_ms);
+    return agent->ban_changes + 1;
 }
 
 bool bans_can_kick(const pt_agent *agent)
