@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "base/parse.h"
-#include "base/text.h"
 #include "base/util.h"
 
 enum { SAME_EVENT_MS = 1000 };
@@ -70,22 +69,12 @@ static void set_peer_property(tracker *self, tracked_peer *subject, const effect
 {
     const char *what = one->step->subject;
     if (name_equal(what, "name")) {
-        pt_value name = datum_as(&one->value, PT_TEXT, scratch);
-        text_replace(&subject->name, name.as.text, PT_MAX_TEXT, NULL);
-        if (subject->id)
-            pt_agent_set_peer_name(self->agent, subject->id, subject->name);
+        tracker_report_name(self, subject, datum_as(&one->value, PT_TEXT, scratch).as.text);
     } else if (name_equal(what, "slot")) {
         pt_value slot = datum_as(&one->value, PT_INT, scratch);
-        bool valid = slot.kind == PT_INT && slot.as.integer >= 0 && slot.as.integer <= INT32_MAX;
-        tracker_set_slot(self, subject, valid ? slot.as.integer : PT_NO_SLOT);
-        if (!subject->id)
-            return;
-        pt_agent_set_peer_slot(self->agent, subject->id, (int32_t)subject->slot);
-        pt_agent_set_peer_host(self->agent, subject->id,
-                               valid && subject->slot == self->profile->host_slot);
-    } else if (subject->id) {
-        pt_agent_set_peer_detail(self->agent, subject->id, what,
-                                 display_value(&one->value, subject, scratch));
+        tracker_report_slot(self, subject, slot.kind == PT_INT ? slot.as.integer : PT_NO_SLOT);
+    } else {
+        tracker_report_detail(self, subject, what, display_value(&one->value, subject, scratch));
     }
 }
 

@@ -175,6 +175,30 @@ void tracker_set_slot(tracker *self, tracked_peer *peer, int64_t slot)
         LL_PREPEND2(self->by_slot[slot % SLOT_BUCKETS], peer, next_in_bucket);
 }
 
+void tracker_report_name(const tracker *self, tracked_peer *peer, const char *name)
+{
+    xcheck_ok(text_replace(&peer->name, name, PT_MAX_TEXT, NULL));
+    if (peer->id)
+        pt_agent_set_peer_name(self->agent, peer->id, peer->name);
+}
+
+void tracker_report_slot(tracker *self, tracked_peer *peer, int64_t slot)
+{
+    bool valid = slot >= 0 && slot <= INT32_MAX;
+    tracker_set_slot(self, peer, valid ? slot : PT_NO_SLOT);
+    if (!peer->id)
+        return;
+    pt_agent_set_peer_slot(self->agent, peer->id, (int32_t)peer->slot);
+    pt_agent_set_peer_host(self->agent, peer->id, valid && slot == self->profile->host_slot);
+}
+
+void tracker_report_detail(const tracker *self, tracked_peer *peer, const char *name,
+                           pt_value value)
+{
+    if (peer->id && pt_agent_set_peer_detail(self->agent, peer->id, name, value))
+        pairs_set(&peer->details, name, &value, NULL);
+}
+
 void tracker_remove_peer(tracker *self, tracked_peer *peer)
 {
     tracker_set_slot(self, peer, PT_NO_SLOT);
@@ -188,6 +212,7 @@ void tracker_remove_peer(tracker *self, tracked_peer *peer)
     else
         DL_DELETE(self->peers, peer);
     memory_destroy(self->profile, peer->memory);
+    pairs_release(&peer->details);
     free(peer->name);
     free(peer);
     if (!self->peers && !(self->own && self->own->established))

@@ -6,6 +6,7 @@
 #include "base/ratelimit.h"
 #include "game/lang/decode.h"
 #include "net/address.h"
+#include "wire/pairs.h"
 
 enum { COUNTED_CHANNELS = 16, SLOT_BUCKETS = 4096 };
 
@@ -18,7 +19,8 @@ typedef struct tracked_peer {
     uint64_t arrived_ms;
     char address[ADDRESS_SIZE];
     char *name;
-    int64_t slot; /* -1 if unknown */
+    int64_t slot;  /* -1 if unknown */
+    pairs details; /* those that `peer` steps have set */
     datum *memory;
     struct tracked_record *records;
     size_t record_count;
@@ -59,6 +61,12 @@ void tracker_remove_peer(tracker *self, tracked_peer *peer);
 tracked_peer *tracker_find_peer(const tracker *self, pt_id id);
 /* PT_NO_SLOT clears the slot. */
 void tracker_set_slot(tracker *self, tracked_peer *peer, int64_t slot);
+/* These store what has been learned about a peer, and tell the agent. A slot that is out of range
+ * clears it. */
+void tracker_report_name(const tracker *self, tracked_peer *peer, const char *name);
+void tracker_report_slot(tracker *self, tracked_peer *peer, int64_t slot);
+void tracker_report_detail(const tracker *self, tracked_peer *peer, const char *name,
+                           pt_value value);
 /* If several peers have the slot, returns the one that arrived first. */
 tracked_peer *tracker_find_in_slot(const tracker *self, uint64_t slot);
 /* Appends its name, or "peer 7". */

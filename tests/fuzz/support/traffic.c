@@ -6,10 +6,17 @@
 #include "base/text.h"
 #include "game/lang/encode.h"
 #include "game/track/effects.h"
+#include "game/track/peer_notes.h"
 #include "wire/value_text.h"
 
 /* A part's flags. The higher bits are the channel. */
-enum { SERVER_SENT = 1, SECOND_PEER = 2, BUILD = 4, CHANNEL_SHIFT = 3 };
+enum {
+    SERVER_SENT = 1,
+    SECOND_PEER = 2,
+    BUILD = 4,
+    NOTES = BUILD | SERVER_SENT,
+    CHANNEL_SHIFT = 3
+};
 
 static void append_capture(buffer *out, const char *path)
 {
@@ -32,6 +39,7 @@ static void append_capture(buffer *out, const char *path)
 
 void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes)
 {
+    static const uint8_t notes[] = {0x61, 'M', 3, 1, 0x61, 'd', 0x60, PT_UINT, 7, 0xf6};
     buffer input = {0};
     if (strstr(profile_name, "kh2coop")) {
         buffer_append(&input, head, size);
@@ -46,6 +54,7 @@ void traffic_seed(const char *profile_name, const void *head, size_t size, unsig
             append_part(&input, channel << CHANNEL_SHIFT | SERVER_SENT, packet, sizeof packet);
         }
         append_part(&input, BUILD, "12", 2);
+        append_part(&input, NOTES, notes, sizeof notes);
         seed_buffer(&input);
     }
 }
@@ -105,6 +114,19 @@ static void pass(tracker *state, decoder *reader, tracked_peer *source, const pa
     buffer_free(&trace);
 }
 
+/* Any bytes can be read as notes, and what is written can always be read back. */
+static void exchange_notes(tracker *state, tracked_peer *peer, bytes body)
+{
+    uint8_t notes[256];
+    pt_reader untrusted = pt_reader_over(body.data, body.size);
+    peer_notes_read(state, peer, &untrusted);
+    pt_writer out = pt_writer_over(notes, MIN(7 + 4 * body.size, sizeof notes));
+    peer_notes_write(state, peer, &out);
+    pt_reader written = pt_reader_over(notes, out.size);
+    peer_notes_read(state, peer, &written);
+    expect(!out.failed && !written.failed && written.size == 0);
+}
+
 void rig_open(rig *self, const game_profile *profile)
 {
     static unsigned open_count;
@@ -135,10 +157,12 @@ void traffic_play(rig *self, bytes input)
     }
     for (part next; take_part(&input, &next); state->now_ms += 100) {
         tracked_peer *source = peers[(next.flags & SECOND_PEER) != 0];
-        if (next.flags & BUILD)
-            build_all(self->names, source->memory, next.body);
-        else
+        if (!(next.flags & BUILD))
             pass(state, &self->reader, source, &next);
+        else if (next.flags & SERVER_SENT)
+            exchange_notes(state, source, next.body);
+        else
+            build_all(self->names, source->memory, next.body);
     }
     tracker_publish_counters(state);
     tracker_close(state);

@@ -16,7 +16,7 @@ typedef struct rig {
 void rig_open(rig *self, const game_profile *profile);
 void rig_close(rig *self);
 
-/* Each part is a packet, and also supplies the values for building every command's packets. */
+/* Each part is a packet, a peer's notes, or the values for building every command's packets. */
 void traffic_play(rig *self, bytes input);
 /* Writes seeds that start with `head`: captured packets, if any, and one for each first byte. */
 void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes);
