@@ -41,7 +41,7 @@ WEBSOCKET_HEADERS := wslay/wslay.h http_parser.h
 WEBSOCKET_LIBS := -lwslay -lhttp_parser
 endif
 
-PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd libutf8proc $(WEBSOCKET_PACKAGES)
+PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd libutf8proc libzstd $(WEBSOCKET_PACKAGES)
 # Asked once, on first use, so that `make demo` can install the packages first.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
 PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(WEBSOCKET_LIBS) -lm -pthread

@@ -20,6 +20,7 @@ libjansson-dev pkg-config --exists jansson
 zlib1g-dev pkg-config --exists zlib
 libmicrohttpd-dev pkg-config --exists libmicrohttpd
 libutf8proc-dev pkg-config --exists libutf8proc
+libzstd-dev pkg-config --exists libzstd
 uthash-dev has_header uthash.h
 EOF
         [ "${WEBSOCKET:-1}" = 0 ] || cat <<EOF

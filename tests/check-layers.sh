@@ -4,12 +4,12 @@
 set -eu
 cd "$(dirname "$0")/../src"
 
-layers='base os app wire storage net config mirror history agent session coop relay bot game gateway
-    console tui cli'
+layers='base os app wire storage net config mirror history agent session coop relay bot game follow
+    gateway shim wrap console tui cli'
 library_layers='wire|storage|net|config|mirror|history|agent|session'
 iso_c='assert|ctype|errno|float|inttypes|limits|locale|math|stdalign|stdarg|stdatomic|stdbool|stddef'
 iso_c="$iso_c|stdint|stdio|stdlib|string|time|wchar|wctype"
-libraries='enet/enet|enet/time|jansson|sodium|uthash|utlist|zlib|utf8proc|microhttpd'
+libraries='enet/enet|enet/time|jansson|sodium|uthash|utlist|zlib|zstd|utf8proc|microhttpd'
 libraries="$libraries|ini|wslay/wslay|http_parser|nettle/[a-z0-9]*"
 most_files=20
 status=0
@@ -54,8 +54,8 @@ forbid "the server does not use the player" session/server session/player
 forbid "the player does not use the server" session/player session/server
 forbid "a bot shares only coop/ with the relay" bot relay
 
-report "system headers outside os/posix/ and tui/term/" \
-    "$(grep -r '^#include <' -- * | grep -vE '^(os/posix|tui/term)/' |
+report "system headers outside os/posix/, shim/ and tui/term/" \
+    "$(grep -r '^#include <' -- * | grep -vE '^(os/posix|shim|tui/term)/' |
         grep -vE "<($iso_c|$libraries)\.h>|^tui/.*curses\.h>" || true)"
 confine 'ini\.h' config
 confine 'wslay|http_parser|nettle' net/websocket

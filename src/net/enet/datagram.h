@@ -1,4 +1,4 @@
-/* Parses the raw datagram that an ENet host has just received. */
+/* Parses raw ENet datagrams, such as the one that a host has just received. */
 #ifndef NET_ENET_DATAGRAM_H
 #define NET_ENET_DATAGRAM_H
 
@@ -13,6 +13,20 @@ typedef struct datagram_body {
     uint8_t expanded[ENET_PROTOCOL_MAXIMUM_MTU];
 } datagram_body;
 
+/* One of ENet's commands, which points into a body. */
+typedef struct datagram_command {
+    ENetProtocolCommand kind;
+    bool wants_ack;
+    uint8_t channel;
+    uint16_t sequence;
+    const uint8_t *at;   /* for DATAGRAM_FIELD() */
+    const uint8_t *data; /* of a packet or a fragment */
+    size_t size;
+} datagram_command;
+
+/* The address of a command's field, such as DATAGRAM_FIELD(command, disconnect.data). */
+#define DATAGRAM_FIELD(command, field) ((command)->at + offsetof(ENetProtocol, field))
+
 typedef struct datagram_ack {
     uint8_t channel;
     uint16_t sequence;
@@ -22,6 +36,20 @@ typedef struct datagram_ack {
 static inline uint16_t datagram_u16(const uint8_t *bytes)
 {
     return (uint16_t)(bytes[0] << 8 | bytes[1]);
+}
+
+static inline uint32_t datagram_u32(const uint8_t *bytes)
+{
+    return (uint32_t)datagram_u16(bytes) << 16 | datagram_u16(bytes + 2);
+}
+
+static inline datagram_ack datagram_ack_of(const datagram_command *command)
+{
+    return (datagram_ack){
+        .channel = command->channel,
+        .sequence =
+            datagram_u16(DATAGRAM_FIELD(command, acknowledge.receivedReliableSequenceNumber)),
+        .sent_time = datagram_u16(DATAGRAM_FIELD(command, acknowledge.receivedSentTime))};
 }
 
 /* The header's first field: the peer id and the flags. 0 if the datagram is too short. */
@@ -44,6 +72,12 @@ bool datagram_is_connect(const ENetHost *host);
 enet_uint32 datagram_connect_id(const ENetHost *host);
 /* The body is empty if it cannot be decompressed. */
 void datagram_read_body(const ENetHost *host, bool has_checksum, datagram_body *body);
+/* False at the end of the body, or at bytes that are not a whole command. */
+bool datagram_next_command(datagram_body *body, datagram_command *command);
+/* Whether the rest of the body is one or more whole commands and nothing else. */
+bool datagram_is_well_formed(datagram_body *body);
+/* Whether it is the first message of a DTLS 1.0 or 1.2 handshake. */
+bool datagram_is_dtls_hello(const uint8_t *data, size_t size);
 /* Reads the next of the acknowledgements, which ENet puts first in a datagram. */
 bool datagram_next_ack(datagram_body *body, datagram_ack *ack);
 
