@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "game/lang/wide_text.h"
 
 static const uint8_t *take(bytes_in *in, uint64_t size)
 {
@@ -137,6 +138,32 @@ static bool write_text(const field_type *type, const pt_value *value, buffer *ou
     return true;
 }
 
+/* A wide string has a count of units if it has a `width`, and otherwise is sized or terminated. */
+static pt_value read_wide(const field_type *type, bytes_in *in, text_space *space)
+{
+    wide_encoding how = {.unit = type->unit, .big_endian = type->big_endian};
+    size_t left = (size_t)(in->end - in->at);
+    uint64_t size = type->width ? take_bits(in, type->width, how.big_endian) * how.unit
+                                : wide_text_size(how, in->at, left);
+    const uint8_t *bytes = take(in, type->sized ? left : type->width ? size : size + how.unit);
+    wide_text_read(how, bytes, bytes ? (size_t)size : 0, space);
+    return pt_text(space->text);
+}
+
+static bool write_wide(const field_type *type, const pt_value *value, buffer *out)
+{
+    wide_encoding how = {.unit = type->unit, .big_endian = type->big_endian};
+    buffer units = {0};
+    bool valid = wide_text_write(how, value->as.text, &units);
+    uint64_t count = units.size / how.unit;
+    put_bits(out, count, type->width, how.big_endian);
+    buffer_append(out, buffer_text(&units), units.size);
+    if (!type->width && !type->sized)
+        put_bits(out, 0, how.unit, false);
+    buffer_free(&units);
+    return valid && (!type->width || count >> 8 * type->width == 0);
+}
+
 static pt_value read_bytes(const field_type *type, bytes_in *in, text_space *space)
 {
     size_t left = (size_t)(in->end - in->at);
@@ -259,6 +286,9 @@ static bool write_cube_text(const field_type *type, const pt_value *value, buffe
     return true;
 }
 
+#define WIDE(bytes)                                                                                \
+    .kind = PT_TEXT, .unit = (bytes), .gives_way = true, .read = read_wide, .write = write_wide
+
 static const field_type rows[] = {
     {.name = "u8", .kind = PT_UINT, .width = 1, .read = read_integer, .write = write_integer},
     {.name = "u16", .kind = PT_UINT, .width = 2, .read = read_integer, .write = write_integer},
@@ -290,6 +320,16 @@ static const field_type rows[] = {
      .hex = true,
      .read = read_bytes,
      .write = write_bytes},
+    {.name = "utf16_str8", .width = 1, WIDE(2)},
+    {.name = "utf16_str16", .width = 2, WIDE(2)},
+    {.name = "utf16_str32", .width = 4, WIDE(2)},
+    {.name = "utf16_cstr", WIDE(2)},
+    {.name = "utf16_text", .sized = true, WIDE(2)},
+    {.name = "utf32_str8", .width = 1, WIDE(4)},
+    {.name = "utf32_str16", .width = 2, WIDE(4)},
+    {.name = "utf32_str32", .width = 4, WIDE(4)},
+    {.name = "utf32_cstr", WIDE(4)},
+    {.name = "utf32_text", .sized = true, WIDE(4)},
 };
 
 bool field_type_find(const char *name, field_type *out, suggestion *hint)
@@ -298,7 +338,8 @@ bool field_type_find(const char *name, field_type *out, suggestion *hint)
         size_t size = strlen(row->name);
         const char *suffix = ascii_ncasecmp(name, row->name, size) == 0 ? name + size : "?";
         bool big_endian = ascii_casecmp(suffix, "be") == 0;
-        if (!*suffix || (row->width > 1 && (big_endian || ascii_casecmp(suffix, "le") == 0))) {
+        bool has_order = row->width > 1 || row->unit;
+        if (!*suffix || (has_order && (big_endian || ascii_casecmp(suffix, "le") == 0))) {
             *out = *row;
             out->big_endian = big_endian;
             return true;

@@ -16,9 +16,12 @@ typedef struct field_type {
     const char *name;
     pt_kind kind;
     uint8_t width; /* of its number, or of a string's count; 0 if that varies */
+    uint8_t unit;  /* 2 for UTF-16 and 4 for UTF-32; otherwise 0 */
     bool big_endian;
     bool sized; /* it reads all the input that is left, so `size` can limit it */
     bool hex;   /* its value is its bytes in hex */
+    /* A group of the same name is used instead, as it was before this type existed. */
+    bool gives_way;
     pt_value (*read)(const struct field_type *type, bytes_in *in, text_space *space);
     /* The value must be of the type's kind. False if it does not fit. */
     bool (*write)(const struct field_type *type, const pt_value *value, buffer *out);

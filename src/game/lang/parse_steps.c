@@ -117,11 +117,15 @@ static bool use_group(compiler *self, const char *name, step *out)
 static bool parse_field(compiler *self, step *out)
 {
     suggestion hint = {.typed = token_take(self)};
-    if (field_type_find(hint.typed, &out->type, &hint)) {
+    const layout *group = LOOKUP(self, "group", hint.typed, groups, group_count);
+    field_type type;
+    if (field_type_find(hint.typed, &type, &hint) &&
+        !(type.gives_way && group && group->compiled)) {
+        out->type = type;
         out->kind = STEP_FIELD;
     } else if (name_equal(hint.typed, "packets")) {
         out->kind = STEP_PACKETS;
-    } else if (LOOKUP(self, "group", hint.typed, groups, group_count)) {
+    } else if (group) {
         out->kind = STEP_GROUP;
         if (!use_group(self, hint.typed, out))
             return false;

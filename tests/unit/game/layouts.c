@@ -86,6 +86,16 @@ TEST(every_type_reads_and_builds_its_bytes)
         {"str32 pad 4", "0200000068690000", "hi", "\"hi\""},
         {"cstr", "686900", "hi", "\"hi\""},
         {"text size 4", "68690000", "hi", "\"hi\""},
+        {"utf16_str8be", "03 00e9 d83dde00", "é😀", "\"é😀\""},
+        {"utf16_str16", "0100 e900", "é", "\"é\""},
+        {"utf16_str32be", "00000001 0100", "Ā", "\"Ā\""},
+        {"utf16_cstr", "6100 0001 0000", "aĀ", "\"aĀ\""},
+        {"utf16_text size 6", "3dd800de 0000", "😀", "\"😀\""},
+        {"utf32_str8", "02 e9000000 00f60100", "é😀", "\"é😀\""},
+        {"utf32_str16be", "0001 0001f600", "😀", "\"😀\""},
+        {"utf32_str32", "00000000", "", "\"\""},
+        {"utf32_cstrbe", "00000061 00000000", "a", "\"a\""},
+        {"utf32_textbe", "00000061", "a", "\"a\""},
         {"bytes", "00ff", "00ff", "\"00ff\""},
         {"varint", "ac02", "300"},
         {"zigzag", "03", "-2"},
@@ -133,6 +143,24 @@ TEST(bits_labels_tails_and_conditions)
     assert_reads(text, 0, "35", "(broken P at byte 0)");
     assert_reads(HEAD PACKET "name = cube_str\n", 0, "0c33 61 8080ff 00",
                  "P: name=\"a\xef\xbf\xbd\"");
+}
+
+TEST(wide_text_that_is_malformed_or_too_long)
+{
+    char many[257] = "";
+    assert_reads(HEAD PACKET "s = utf16_textbe\n", 0, "d83d 0061 de00 62", "P: s=\"�a��\"");
+    assert_reads(HEAD PACKET "s = utf32_str8be\n", 0, "03 00110000 0000d800 00000000",
+                 "P: s=\"���\"");
+    assert_reads(HEAD PACKET "s = utf16_cstr\n", 0, "6100 00", "(unknown at byte 0)");
+    assert_reads(HEAD PACKET "s = utf32_str32\n", 0, "ffffffff 61000000", "(unknown at byte 0)");
+    assert_builds(HEAD PACKET "admin = utf16_str8\n", memset(many, 'a', 256), NULL);
+    assert_builds(HEAD PACKET "n = u8\nadmin = utf16_text size n\n", "é", "02 e900");
+}
+
+TEST(a_group_keeps_a_name_that_later_became_a_type)
+{
+    assert_reads(HEAD "[group utf16_text]\nvalue = u8\n" PACKET "s = utf16_text\n", 0, "07",
+                 "P: s=7");
 }
 
 TEST(groups_repeat_by_count_terminator_and_end)
@@ -248,6 +276,8 @@ int main(void)
         cmocka_unit_test(every_type_reads_and_builds_its_bytes),
         cmocka_unit_test(a_value_that_does_not_fit_is_not_built),
         cmocka_unit_test(bits_labels_tails_and_conditions),
+        cmocka_unit_test(wide_text_that_is_malformed_or_too_long),
+        cmocka_unit_test(a_group_keeps_a_name_that_later_became_a_type),
         cmocka_unit_test(groups_repeat_by_count_terminator_and_end),
         cmocka_unit_test(messages_nest_and_follow_one_another),
         cmocka_unit_test(lengths_and_offsets_are_computed),
