@@ -1,0 +1,40 @@
+/* The flags that gateway, wrap and tap share, and the log and agent settings that they give. */
+#ifndef CLI_COMMON_SESSION_FLAGS_H
+#define CLI_COMMON_SESSION_FLAGS_H
+
+#include "app/exit_status.h"
+#include "app/logfile.h"
+#include "config/options.h"
+#include "peertop/agent.h"
+#include "storage/local_sessions.h"
+
+typedef struct session_flags {
+    char *game, *admin, *session, *state_dir, *log_file;
+    int log_level;
+} session_flags;
+
+/* A whole option table, for a `session_flags`. */
+/* clang-format off */
+#define SESSION_FLAGS(default_session)                                                             \
+    {OPTION("game", OPTION_TEXT, session_flags, game), .initial = "generic", .meta = "NAME|FILE",  \
+     .help = "cube2, godot3, godot4, kh2coop, or a game profile's file"},                          \
+    {OPTION("admin", OPTION_ADDRESS, session_flags, admin), .initial = "127.0.0.1:7783",           \
+     .meta = "HOST:PORT", .help = "where consoles connect"},                                       \
+    {OPTION("session", OPTION_TEXT, session_flags, session), .initial = (default_session),         \
+     .meta = "NAME", .check = session_name_check,                                                  \
+     .help = "the name that consoles know the session by"},                                        \
+    {OPTION("state-dir", OPTION_PATH, session_flags, state_dir), .meta = "PATH",                   \
+     .help = "keep the session's keys and admins in this folder"},                                 \
+    {OPTION("log-level", OPTION_CHOICE, session_flags, log_level), .initial = "info",              \
+     .meta = "LEVEL", .choices = LOG_LEVELS,                                                       \
+     .help = "none, fatal, error, warn, info, debug or trace"},                                    \
+    {OPTION("log-file", OPTION_PATH, session_flags, log_file), .meta = "PATH",                     \
+     .help = "append the log to this file, not to stderr"},                                        \
+    {0}
+/* clang-format on */
+
+/* Opens the log, and fills in the agent's settings, which point into `flags` and `log`. On failure
+ * it prints the error, and the log is not open. */
+exit_status session_flags_open(const session_flags *flags, logfile *log, pt_agent_config *admin);
+
+#endif
