@@ -20,6 +20,7 @@ static void seed_profile(const char *name, const char *text, size_t size)
 void fuzz_prepare(void)
 {
     static const char *const paths[] = {"tests/fixtures/tiny-game.ini",
+                                        "tests/fixtures/text-game.ini",
                                         "contrib/godot-coop/peertop.ini"};
     for (const builtin_file *file = builtin_files; file->name; file++)
         if (strncmp(file->name, "games/", 6) == 0)

@@ -17,6 +17,7 @@ static void add(const char *path)
 void fuzz_prepare(void)
 {
     add("tests/fixtures/tiny-game.ini");
+    add("tests/fixtures/text-game.ini");
     add("contrib/godot-coop/peertop.ini");
     for (const builtin_file *file = builtin_files; file->name; file++) {
         char *path = xformat("ini/%s", file->name);

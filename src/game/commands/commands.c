@@ -36,6 +36,7 @@ typedef struct command_run {
     bool skips_unsendable; /* a kick goes ahead even if its packet to a player cannot be built */
     size_t sent;
     const step *confirm;
+    bool can_fail, sent_to_players;
     bool disconnects;
     uint32_t code;
     pt_error error;
@@ -59,6 +60,7 @@ static bool send_packet(command_run *self, const layout *message, tracked_peer *
         sender->send(sender->user, to, message, &bytes);
     buffer_free(&bytes);
     self->sent += ok;
+    self->sent_to_players |= ok && to->id;
     return ok;
 }
 
@@ -85,7 +87,8 @@ static bool run_step(command_run *self, const step *one)
     uint64_t code;
     if (one->kind == STEP_CONFIRM)
         self->confirm = one;
-    if (one->kind == STEP_CONFIRM || !scope_holds(names, &one->only_if))
+    self->can_fail |= one->kind == STEP_FAIL;
+    if (step_awaits(one) || !scope_holds(names, &one->only_if))
         return true;
     if (one->kind == STEP_SEND)
         return send_step(self, one);
@@ -194,20 +197,26 @@ static bool run_command(command_run *self, kick_text *text, buffer *note)
     return run_steps(self);
 }
 
-static void await_confirmation(const command_run *done, const pt_call *call, const char *peer,
-                               const char *note)
+static char *describe_confirmed(const command_run *done, const char *peer, const char *note)
 {
     const game_command *command = done->command;
-    char *success = command->is_setting
-                        ? xformat("%s is now %s", command->name, call->args[0])
-                        : xformat("the game confirmed %s%s%s%s", command->name,
-                                  done->target ? " for " : "", done->target ? peer : "", note);
+    if (command->is_setting)
+        return xformat("%s is now %s", command->name, done->call.args[0]);
+    return xformat("the game confirmed %s%s%s%s", command->name, done->target ? " for " : "",
+                   done->target ? peer : "", note);
+}
+
+/* Takes ownership of `success`. */
+static void await_answer(const command_run *done, char *success)
+{
     confirmations_await(done->owner->pending,
-                        &(sent_command){.call = call->id,
+                        &(sent_command){.call = done->call.id,
+                                        .command = done->command,
                                         .confirm = done->confirm,
+                                        .sender = &done->owner->sender,
+                                        .sent_to_players = done->sent_to_players,
                                         .target = done->target,
                                         .names = done->owner->names,
-                                        .wait_ms = (uint64_t)(command->wait_seconds * 1000),
                                         .success = success});
 }
 
@@ -227,10 +236,11 @@ static void answer_sent(const command_run *done, const pt_call *call, const char
     const game_sender *sender = &done->owner->sender;
     char *text = xformat("%s went out in %zu packet%s%s", call->name, done->sent,
                          done->sent == 1 ? "" : "s", note);
-    if (sender->answer_when_sent)
-        sender->answer_when_sent(sender->user, call->id, text);
-    else
-        pt_agent_answer(call->agent, call->id, PT_SENT, "%s", text);
+    if (done->can_fail) {
+        await_answer(done, text);
+        return;
+    }
+    sender_answer_sent(sender, call->agent, call->id, text);
     free(text);
 }
 
@@ -251,7 +261,7 @@ static void on_call(const pt_call *call, void *user)
     } else if (self.disconnects && self.target) {
         disconnect(&self, call, peer, buffer_text(&note));
     } else if (self.confirm) {
-        await_confirmation(&self, call, peer, buffer_text(&note));
+        await_answer(&self, describe_confirmed(&self, peer, buffer_text(&note)));
     } else {
         answer_sent(&self, call, buffer_text(&note));
     }

@@ -37,4 +37,13 @@ typedef struct game_sender {
     void *user;
 } game_sender;
 
+static inline void sender_answer_sent(const game_sender *sender, pt_agent *agent, pt_id call,
+                                      const char *text)
+{
+    if (sender->answer_when_sent)
+        sender->answer_when_sent(sender->user, call, text);
+    else
+        pt_agent_answer(agent, call, PT_SENT, "%s", text);
+}
+
 #endif

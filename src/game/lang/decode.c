@@ -6,6 +6,14 @@
 #include "base/words.h"
 
 enum { BASE_STEPS = 4096, STEPS_PER_BYTE = 64, MAX_EFFECTS = 8192, MAX_TRACE = 65536 };
+/* What reading text costs. */
+enum { SEPARATED_BYTES_PER_STEP = 16, STEPS_PER_JSON_BYTE = 2 };
+
+/* Where fields come from, if not from binary: at most one of the two is set. */
+typedef struct text_source {
+    const separator *split;
+    json_item json;
+} text_source;
 
 typedef struct decode_state {
     decoder *out;
@@ -17,6 +25,8 @@ typedef struct decode_state {
     const layout *message; /* the one being tried */
     size_t *tests_passed;  /* of that message; NULL inside a group, whose tests do not identify */
     decode_result worst;
+    text_source text;
+    json_parsed last_json; /* kept, because each layout that is tried would parse it again */
 } decode_state;
 
 #define TRACE(self, ...)                                                                           \
@@ -35,6 +45,11 @@ static bool spend_step(decode_state *self)
         return false;
     self->budget--;
     return true;
+}
+
+static void spend_steps(decode_state *self, size_t steps)
+{
+    self->budget -= MIN(self->budget, steps);
 }
 
 static inline void trace_field(const decode_state *self, const step *field, const datum *value)
@@ -64,9 +79,25 @@ static bool bind_value(decode_state *self, const step *field, datum value)
     return true;
 }
 
-static pt_value read_plain(const step *field, bytes_in *in, text_space *space)
+static pt_value read_in_format(decode_state *self, const step *field, bytes_in *in,
+                               text_space *space)
 {
-    pt_value value = field->type.read(&field->type, in, space);
+    if (self->text.json.value) {
+        pt_value value = json_field_read(&field->path, self->text.json, field->type.kind, space);
+        in->failed |= value.kind == PT_NONE;
+        return value;
+    }
+    if (!field_is_piece(field, self->text.split))
+        return field->type.read(&field->type, in, space);
+    const uint8_t *start = in->at;
+    pt_value value = separated_read(self->text.split, field->type.kind, in, space);
+    spend_steps(self, (size_t)(in->at - start) / SEPARATED_BYTES_PER_STEP);
+    return value;
+}
+
+static pt_value read_plain(decode_state *self, const step *field, bytes_in *in, text_space *space)
+{
+    pt_value value = read_in_format(self, field, in, space);
     return field->mask ? pt_uint((value.as.natural & field->mask) >> mask_shift(field->mask))
                        : value;
 }
@@ -84,7 +115,7 @@ static const uint8_t *narrow(bytes_in *in, uint64_t size)
 static bool read_field(decode_state *self, const step *field, bytes_in *in, const uint8_t **limit)
 {
     text_space space;
-    pt_value value = read_plain(field, in, &space);
+    pt_value value = read_plain(self, field, in, &space);
     if (in->failed)
         return false;
     if (field->counts_rest) {
@@ -101,18 +132,39 @@ static bool read_field(decode_state *self, const step *field, bytes_in *in, cons
 static bool decode_layout(decode_state *self, const layout *steps, bytes_in *in)
 {
     const uint8_t *limit = NULL;
-    if (!read_steps(self, steps, in, &limit))
-        return false;
-    if (limit)
+    text_source outer = self->text;
+    bool fits = read_steps(self, steps, in, &limit);
+    if (!outer.json.value)
+        json_decref(self->text.json.value);
+    self->text = outer;
+    if (fits && limit)
         *in = (bytes_in){.at = in->end, .end = limit};
-    return true;
+    return fits;
+}
+
+/* Reads a group once. In JSON, its fields are those of `item`. */
+static bool read_round(decode_state *self, const step *field, bytes_in *in, json_item item)
+{
+    json_item outer = self->text.json;
+    if (outer.value) {
+        self->text.json = item;
+        bool fits = item.value && decode_layout(self, field->layout, in);
+        self->text.json = outer;
+        return fits;
+    }
+    if (!group_is_piece(field, self->text.split))
+        return decode_layout(self, field->layout, in);
+    const uint8_t *start = in->at;
+    bytes_in piece = separated_take(self->text.split, in);
+    spend_steps(self, (size_t)(in->at - start) / SEPARATED_BYTES_PER_STEP);
+    return !piece.failed && decode_layout(self, field->layout, &piece);
 }
 
 static bool at_terminator(decode_state *self, const step *field, bytes_in *in)
 {
     text_space space;
     bytes_in ahead = *in;
-    datum first = {.value = read_plain(field->layout->steps, &ahead, &space)};
+    datum first = {.value = read_plain(self, field->layout->steps, &ahead, &space)};
     datum wanted = scope_evaluate(self->names, &field->until);
     if (ahead.failed || !datum_equal(&first, &wanted))
         return false;
@@ -125,13 +177,17 @@ static bool read_repeats(decode_state *self, const step *field, bytes_in *in)
     uint64_t rounds = UINT64_MAX;
     if (field->times.count && !scope_count(self->names, &field->times, &rounds))
         return false;
+    json_t *items = json_path_follow(&field->path, self->text.json).value;
+    json_item item = {0};
+    if (self->text.json.value && !json_is_array(items) && !json_is_object(items))
+        return false;
     for (; rounds > 0; rounds--) {
-        if (field->until.count ? at_terminator(self, field, in)
-                               : field->repeated && in->at == in->end)
+        bool at_end = items ? !json_item_next(items, &item) : in->at == in->end;
+        if (field->until.count ? at_terminator(self, field, in) : field->repeated && at_end)
             break;
         size_t bindings = self->names->count;
         TRACE(self, " {");
-        if (!spend_step(self) || !decode_layout(self, field->layout, in))
+        if (!spend_step(self) || !read_round(self, field, in, item))
             return false;
         TRACE(self, " }");
         self->names->count = bindings;
@@ -141,11 +197,11 @@ static bool read_repeats(decode_state *self, const step *field, bytes_in *in)
 
 static bool read_group(decode_state *self, const step *field, bytes_in *in)
 {
-    if (field->times.count || field->until.count || field->repeated)
+    if (step_repeats(field))
         return read_repeats(self, field, in);
     size_t bindings = self->names->count;
     size_t trace_size = self->packet->trace ? self->packet->trace->size : 0;
-    if (!decode_layout(self, field->layout, in))
+    if (!read_round(self, field, in, json_path_follow(&field->path, self->text.json)))
         return false;
     if (!field->layout->has_value)
         return true;
@@ -167,8 +223,11 @@ static bool read_content(decode_state *self, const step *field, bytes_in *in, co
     if (field->kind == STEP_GROUP) {
         ok = read_group(self, field, in);
     } else {
+        text_source outer = self->text;
+        self->text = (text_source){0};
         TRACE(self, " [");
         decode_messages(self, *in, true);
+        self->text = outer;
         TRACE(self, " ]");
         in->at = in->end;
     }
@@ -181,7 +240,9 @@ static bool read_sized(decode_state *self, const step *field, bytes_in *in, cons
     const uint8_t *start = in->at;
     const uint8_t *end = NULL;
     uint64_t size;
-    if (field->optional && in->at == in->end)
+    if (field->optional &&
+        (self->text.json.value ? !json_path_follow(&field->path, self->text.json).value
+                               : in->at == in->end))
         return true;
     if (field->size.count &&
         (!scope_count(self->names, &field->size, &size) || !(end = narrow(in, size))))
@@ -194,6 +255,25 @@ static bool read_sized(decode_state *self, const step *field, bytes_in *in, cons
     if (padding > (size_t)(in->end - in->at))
         return false;
     in->at = field->peek ? start : in->at + padding;
+    return true;
+}
+
+/* The server's parser may accept JSON that ours does not. So that no command can hide in it, it
+ * uses up the budget of the check for gateway packets. */
+static bool parse_json(decode_state *self, bytes_in *in)
+{
+    json_parsed *parsed = &self->last_json;
+    if (parsed->start != in->at || parsed->end != in->end) {
+        json_decref(parsed->document);
+        *parsed = json_fields_parse(in->at, in->end);
+        spend_steps(self, STEPS_PER_JSON_BYTE * parsed->size);
+    }
+    if (parsed->unreadable && self->in_gateway_check)
+        self->budget = 0;
+    if (!parsed->document)
+        return false;
+    self->text = (text_source){.json.value = json_incref(parsed->document)};
+    in->at += parsed->size;
     return true;
 }
 
@@ -242,6 +322,10 @@ static bool read_step(decode_state *self, const step *one, bytes_in *in, const u
     bool holds = scope_holds(self->names, &one->only_if);
     if (one->kind == STEP_WHEN && !holds)
         return false;
+    if (one->kind == STEP_SPLIT)
+        self->text.split = &one->separator;
+    if (one->kind == STEP_PARSE)
+        return parse_json(self, in);
     if (holds && one->kind == STEP_INCLUDE)
         return read_steps(self, one->layout, in, limit);
     if (holds && one->kind < STEP_INCLUDE && !read_sized(self, one, in, limit))
@@ -270,8 +354,9 @@ static bool read_steps(decode_state *self, const layout *steps, bytes_in *in, co
     bool ok = ++self->depth <= MAX_NESTING;
     for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++) {
         ok = spend_step(self);
+        bool simple = one->simple && !self->text.split && !self->text.json.value;
         if (ok)
-            ok = one->simple ? read_simple_field(self, one, in) : read_step(self, one, in, limit);
+            ok = simple ? read_simple_field(self, one, in) : read_step(self, one, in, limit);
     }
     self->depth--;
     return ok;
@@ -436,16 +521,19 @@ decode_result decode(decoder *self, const packet_in *packet)
     self->effect_count = self->field_count = 0;
     decode_messages(&run, (bytes_in){.at = whole.data, .end = whole.data + whole.size},
                     packet->size && channel_in(&profile->back_to_back, packet->channel));
+    json_decref(run.last_json.document);
     if (run.worst == PACKET_IMITATION)
         self->effect_count = 0;
     return run.budget == 0 ? MAX(run.worst, PACKET_BROKEN) : run.worst;
 }
 
-void decoder_add_confirmation(decoder *self, const step *confirm, pt_id call)
+void decoder_add_answer(decoder *self, const step *awaited, pt_id call)
 {
+    datum text = awaited->value.count ? scope_evaluate(self->names, &awaited->value) : (datum){0};
+    text.value = scope_copy(self->names, text.value);
     if (self->effect_count < MAX_EFFECTS)
         self->effects[self->effect_count++] =
-            (effect){.step = confirm, .value.value = pt_uint(call), .about = -1};
+            (effect){.step = awaited, .value = text, .call = call, .about = -1};
 }
 
 decoder decoder_open(const game_profile *profile)

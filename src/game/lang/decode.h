@@ -17,6 +17,7 @@ typedef struct effect {
     datum value;
     ptrdiff_t about;    /* the index of the `about` effect that governs it, or -1 */
     size_t first_field; /* of an update, in decoder.fields */
+    pt_id call;         /* that a `confirm` or a `fail` answers */
 } effect;
 
 /* Its results are valid until the next packet is decoded. */
@@ -45,8 +46,9 @@ decoder decoder_open(const game_profile *profile);
 void decoder_close(decoder *self);
 /* Keeps the effects of each message that was read completely, and none for PACKET_IMITATION. */
 decode_result decode(decoder *self, const packet_in *packet);
-/* For packet_in.on_confirmation: adds an effect, which is dropped if an enclosing message fails. */
-void decoder_add_confirmation(decoder *self, const step *confirm, pt_id call);
+/* For packet_in.on_confirmation: adds the effect of a `confirm` or a `fail`, which is dropped if an
+ * enclosing message does not fit. */
+void decoder_add_answer(decoder *self, const step *awaited, pt_id call);
 const char *decode_result_name(decode_result result);
 
 #endif

@@ -16,12 +16,22 @@ typedef struct measurements {
     size_t offsets[MAX_SYMBOLS];
 } measurements;
 
+/* Where fields go, if not into binary. */
+typedef struct text_target {
+    const separator *split;
+    bool is_json;
+    json_t *json; /* what the fields of this layout have made so far; may be NULL */
+} text_target;
+
 typedef struct encode_state {
     scope *names;
     buffer *out;
     size_t at; /* the write position; after a peek it moves back, and the next field is ORed in */
     uint32_t ordinal;
     int depth;
+    text_target text;
+    const separator *separator_due; /* written only if another field follows */
+    misfit last_field;              /* set if a reader could not tell where a next field starts */
     measurements last, next;
     pt_error *error;
 } encode_state;
@@ -45,6 +55,36 @@ static bool put_bytes(encode_state *self, const char *bytes, uint64_t size)
         self->out->data[self->at] = (char)(self->out->data[self->at] | (bytes ? bytes[i] : 0));
     }
     return true;
+}
+
+static bool begin_field(encode_state *self, const step *field)
+{
+    const separator *due = self->separator_due;
+    if (self->last_field.why)
+        return fail(self->error, "%s cannot follow %s, which %s", field->key, self->last_field.key,
+                    self->last_field.why);
+    self->separator_due = NULL;
+    return !due || put_bytes(self, due->bytes, due->size);
+}
+
+static void end_piece(encode_state *self, const step *field, size_t start)
+{
+    self->separator_due = self->text.split;
+    bool vanishes = self->at == start && separator_is_blanks(self->text.split);
+    self->last_field = (misfit){.key = field->key, .why = vanishes ? "is empty" : NULL};
+}
+
+/* A length, not a separator, tells a reader where the bytes so far end. */
+static void end_by_length(encode_state *self)
+{
+    self->separator_due = NULL;
+    self->last_field = (misfit){0};
+}
+
+static bool fail_on_separator(encode_state *self, const step *field)
+{
+    return fail(self->error, "the value for %s contains %s, which would start another field",
+                field->key, separator_is_blanks(self->text.split) ? "a blank" : "the separator");
 }
 
 static datum choose_value(encode_state *self, const step *field)
@@ -86,6 +126,41 @@ static bool coerce(encode_state *self, const step *field, datum *given)
     return true;
 }
 
+/* Takes the reference to `value`. */
+static bool store_json(encode_state *self, const step *field, json_t *value)
+{
+    if (!json_path_store(&field->path, &self->text.json, value))
+        return fail(self->error, "the path of %s conflicts with an earlier field", field->key);
+    return true;
+}
+
+static bool write_in_format(encode_state *self, const step *field, const pt_value *value)
+{
+    if (self->text.is_json) {
+        json_t *created = json_field_create(value);
+        return created ? store_json(self, field, created) : fail_to_fit(self, field, "type");
+    }
+    if (!begin_field(self, field))
+        return false;
+    size_t start = self->at;
+    bool is_piece = field_is_piece(field, self->text.split);
+    buffer bytes = {0};
+    bool ok = is_piece ? separated_write(self->text.split, value, &bytes)
+                       : field->type.write(&field->type, value, &bytes);
+    if (ok)
+        ok = put_bytes(self, bytes.data, bytes.size);
+    else if (is_piece)
+        fail_on_separator(self, field);
+    else
+        fail_to_fit(self, field, "type");
+    buffer_free(&bytes);
+    if (is_piece)
+        end_piece(self, field, start);
+    else if (self->text.split && field->type.sized)
+        self->last_field = (misfit){.key = field->key, .why = "takes the rest of the text"};
+    return ok;
+}
+
 static bool write_field(encode_state *self, const step *field)
 {
     datum value = choose_value(self, field);
@@ -96,11 +171,7 @@ static bool write_field(encode_state *self, const step *field)
     if (field->mask && raw.as.natural & ~(field->mask >> shift))
         return fail_to_fit(self, field, "type");
     raw.as.natural <<= shift;
-    buffer bytes = {0};
-    bool ok = field->type.write(&field->type, &raw, &bytes)
-                  ? put_bytes(self, bytes.data, bytes.size)
-                  : fail_to_fit(self, field, "type");
-    buffer_free(&bytes);
+    bool ok = write_in_format(self, field, &raw);
     value.labels = field->labels;
     scope_bind(self->names, field->name, value);
     binding *bound = scope_find(self->names, field->name, 0);
@@ -109,13 +180,67 @@ static bool write_field(encode_state *self, const step *field)
     return ok;
 }
 
+static bool begin_json(encode_state *self, const step *parse)
+{
+    self->text = (text_target){.is_json = true};
+    return begin_field(self, parse);
+}
+
+static bool put_json(encode_state *self)
+{
+    const json_t *root = self->text.json;
+    if (root && !json_is_object(root) && !json_is_array(root))
+        return fail(self->error, "its JSON is neither an object nor an array");
+    char *text = root ? json_dumps(root, JSON_COMPACT) : xstrdup("{}");
+    bool ok = put_bytes(self, xcheck(text), strlen(text));
+    free(text);
+    return ok;
+}
+
 static bool write_layout(encode_state *self, const layout *steps)
 {
     open_length open = {0};
-    if (!write_steps(self, steps, &open))
-        return false;
-    if (open.ordinal)
+    text_target outer = self->text;
+    bool ok = write_steps(self, steps, &open);
+    if (ok && self->text.is_json)
+        ok = put_json(self);
+    json_decref(self->text.json);
+    self->text = outer;
+    if (ok && open.ordinal) {
         self->next.lengths[open.ordinal] = self->at - open.from + 1;
+        end_by_length(self);
+    }
+    return ok;
+}
+
+/* Builds a group once, and appends it to `items`, or with none stores it at the field's path. */
+static bool write_json_round(encode_state *self, const step *field, json_t *items)
+{
+    json_t *outer = self->text.json;
+    self->text.json = NULL;
+    bool ok = write_steps(self, field->layout, &(open_length){0});
+    json_t *built = self->text.json ? self->text.json : xcheck(json_object());
+    self->text.json = outer;
+    if (ok && !items)
+        return store_json(self, field, built);
+    if (ok)
+        xcheck_ok(json_array_append(items, built) == 0);
+    json_decref(built);
+    return ok;
+}
+
+static bool write_round(encode_state *self, const step *field)
+{
+    if (!group_is_piece(field, self->text.split))
+        return write_layout(self, field->layout);
+    if (!begin_field(self, field))
+        return false;
+    size_t start = self->at;
+    if (!write_layout(self, field->layout))
+        return false;
+    if (!separator_allows(self->text.split, buffer_text(self->out) + start, self->at - start))
+        return fail_on_separator(self, field);
+    end_piece(self, field, start);
     return true;
 }
 
@@ -132,10 +257,13 @@ static bool write_group(encode_state *self, const step *field)
     size_t bindings = self->names->count;
     if (rounds > MAX_FIELDS)
         return fail(self->error, "%s repeats too often", field->key);
+    json_t *items = self->text.is_json && step_repeats(field) ? xcheck(json_array()) : NULL;
+    if (items && !store_json(self, field, items)) /* the document keeps it alive */
+        return false;
     for (; rounds > 0; rounds--) {
         if (field->layout->has_value)
             scope_bind(self->names, SYMBOL_VALUE, choose_value(self, field));
-        if (!write_layout(self, field->layout))
+        if (!(self->text.is_json ? write_json_round(self, field, items) : write_round(self, field)))
             return false;
         if (field->layout->has_value || field->times.count)
             self->names->count = bindings;
@@ -166,19 +294,23 @@ static bool apply_size(encode_state *self, const step *field, size_t length)
 
 static bool write_field_or_group(encode_state *self, const step *field, open_length *open)
 {
-    size_t start = self->at;
     if (self->ordinal == MAX_FIELDS)
         return fail(self->error, "the packet has more than %d fields", MAX_FIELDS);
     self->ordinal++;
-    self->next.offsets[field->name] = start;
+    self->next.offsets[field->name] = self->at;
     if (field->optional && choose_value(self, field).value.kind == PT_NONE)
         return true;
+    if ((field->kind == STEP_FIELD || field->size.count || field->pad) && !begin_field(self, field))
+        return false;
+    size_t start = self->next.offsets[field->name] = self->at;
     if (field->kind == STEP_FIELD && !write_field(self, field))
         return false;
     if (field->kind == STEP_GROUP && !write_group(self, field))
         return false;
     if (field->size.count && !apply_size(self, field, self->at - start))
         return false;
+    if (field->size.count)
+        end_by_length(self);
     if (!put_bytes(self, NULL, step_padding(field, self->at - start)))
         return false;
     if (field->counts_rest)
@@ -200,6 +332,10 @@ static bool write_steps(encode_state *self, const layout *steps, open_length *op
             continue;
         if (one->kind == STEP_LET)
             scope_bind(self->names, one->name, scope_evaluate(self->names, &one->value));
+        else if (one->kind == STEP_SPLIT)
+            self->text.split = &one->separator;
+        else if (one->kind == STEP_PARSE)
+            ok = begin_json(self, one);
         else
             ok = one->kind == STEP_INCLUDE ? write_steps(self, one->layout, open)
                                            : write_field_or_group(self, one, open);
@@ -222,6 +358,7 @@ bool encode(const layout *message, scope *names, buffer *out, pt_error *error)
     for (int pass = 0; ok && !stable; pass++) {
         buffer_truncate(out, 0);
         self->at = self->ordinal = 0;
+        end_by_length(self);
         memset(&self->next, 0, sizeof self->next);
         ok = write_layout(self, message);
         if (ok && (pass >= MAX_PASSES || names->overflowed))

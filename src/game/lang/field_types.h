@@ -9,6 +9,7 @@
 /* The unread part of a packet. Reading past its end sets `failed`, which stays set. */
 typedef struct bytes_in {
     const uint8_t *at, *end;
+    const uint8_t *piece_due; /* just after the last separator, where even nothing is a piece */
     bool failed;
 } bytes_in;
 
@@ -22,6 +23,8 @@ typedef struct field_type {
     bool hex;   /* its value is its bytes in hex */
     /* A group of the same name is used instead, as it was before this type existed. */
     bool gives_way;
+    bool in_text; /* it can be a piece of separated text, or a JSON value */
+    /* NULL for a type that exists only in those. */
     pt_value (*read)(const struct field_type *type, bytes_in *in, text_space *space);
     /* The value must be of the type's kind. False if it does not fit. */
     bool (*write)(const struct field_type *type, const pt_value *value, buffer *out);

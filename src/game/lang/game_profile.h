@@ -4,7 +4,9 @@
 
 #include "config/inifile.h"
 #include "game/lang/field_types.h"
+#include "game/lang/json_fields.h"
 #include "game/lang/labels.h"
+#include "game/lang/separated.h"
 #include "peertop/agent.h"
 
 enum { MAX_SYMBOLS = 1024, MAX_NESTING = 16, MAX_CHANNELS = 255 };
@@ -63,6 +65,8 @@ typedef enum step_kind {
     STEP_GROUP,
     STEP_PACKETS,
     STEP_INCLUDE,
+    STEP_SPLIT,
+    STEP_PARSE,
     STEP_WHEN,
     STEP_LET,
     /* The effects of a packet. */
@@ -78,8 +82,18 @@ typedef enum step_kind {
     /* What a command does. */
     STEP_SEND,
     STEP_DISCONNECT,
-    STEP_CONFIRM
+    STEP_CONFIRM,
+    STEP_FAIL
 } step_kind;
+
+/* How fields are encoded. A group has the format of the place where it is used, until it sets one.
+ */
+typedef enum input_format {
+    FORMAT_BINARY,
+    FORMAT_SEPARATED,
+    FORMAT_JSON,
+    FORMAT_INHERITED
+} input_format;
 
 typedef enum recipient { TO_PEER, TO_PLAYERS, TO_SERVER } recipient;
 
@@ -94,6 +108,10 @@ typedef struct step {
     size_t index; /* of the record type or the setting; for STEP_SEND, a recipient */
     const struct layout *layout;
 
+    separator separator; /* of a STEP_SPLIT */
+    input_format format; /* in force at this step */
+    json_path path;
+    bool has_path; /* it was written, with `at` */
     field_type type;
     expression is, sends, size, times, until;
     const label_set *labels;
@@ -127,6 +145,11 @@ static inline bool channel_in(const channel_set *set, unsigned channel)
     return set->bits[channel / 8 % 32] >> channel % 8 & 1;
 }
 
+/* A step that does not suit a format, and the reason. Zeroed, there is none. */
+typedef struct misfit {
+    const char *key, *why;
+} misfit;
+
 /* A [packet] or a [group]. */
 typedef struct layout {
     const char *name;
@@ -137,11 +160,38 @@ typedef struct layout {
     const struct layout *inside;
     step *steps;
     size_t count;
-    size_t tests; /* how many `is` and `when` steps identify it, included ones too */
+    size_t tests;        /* how many `is` and `when` steps identify it, included ones too */
+    input_format format; /* after its last step */
+    const step *opens;   /* its first `split by` or `parse as`, or NULL */
+    misfit misfits[FORMAT_INHERITED];
     bool has_value;
     bool compiled;
     bool confirms; /* some command waits for it */
 } layout;
+
+static inline bool step_repeats(const step *field)
+{
+    return field->times.count || field->until.count || field->repeated;
+}
+
+static inline bool step_awaits(const step *one)
+{
+    return one->kind == STEP_CONFIRM || one->kind == STEP_FAIL;
+}
+
+/* In text that is split `by` a separator: whether a field is one piece. */
+static inline bool field_is_piece(const step *field, const separator *by)
+{
+    return by && field->type.in_text && !field->type.sized;
+}
+
+/* Likewise for each round of a group. It is one if it has a format of its own, and no size. */
+static inline bool group_is_piece(const step *field, const separator *by)
+{
+    const step *opens = field->layout->opens;
+    return by && opens && !separator_equal(&opens->separator, by) &&
+           (step_repeats(field) || !field->size.count);
+}
 
 typedef struct record_def {
     const char *name;

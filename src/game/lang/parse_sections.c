@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "config/iniline.h"
 #include "config/options.h"
+#include "game/lang/parse_formats.h"
 #include "game/lang/parse_steps.h"
 #include "game/lang/parse_values.h"
 #include "wire/usage.h"
@@ -224,7 +225,12 @@ static bool read_body(compiler *self, const ini_section *section, const option *
 {
     if (!read_steps(self, section, table, NULL, &out->steps, &out->count))
         return false;
+    const step_place *places = self->out->places + self->out->place_count - out->count;
+    out->format = out->from ? FORMAT_BINARY : FORMAT_INHERITED;
     for (step *one = out->steps; one < out->steps + out->count; one++) {
+        self->line = places[one - out->steps].line;
+        if (!check_format(self, out, one))
+            return add_line(self, section);
         one->simple = one->kind == STEP_FIELD && one->type.kind != PT_TEXT && !one->only_if.count &&
                       !one->is.count && !one->size.count && !one->mask && !one->pad && !one->peek &&
                       !one->optional && !one->counts_rest;

@@ -5,9 +5,10 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "game/lang/parse_formats.h"
 #include "game/lang/parse_values.h"
 
-#define MODIFIERS "is,sends,size,times,until,mask,pad,as,counts,peek,optional,repeated"
+#define MODIFIERS "is,sends,size,times,until,mask,pad,as,at,counts,peek,optional,repeated"
 
 static bool parse_positive(compiler *self, const char *after, uint64_t most, uint64_t *out)
 {
@@ -20,7 +21,7 @@ static bool parse_positive(compiler *self, const char *after, uint64_t most, uin
 
 static bool parse_modifier(compiler *self, step *out)
 {
-    enum { MASK = 5, PAD, AS, COUNTS };
+    enum { MASK = 5, PAD, AS, AT, COUNTS };
     expression *expressions[] = {&out->is, &out->sends, &out->size, &out->times, &out->until};
     bool *switches[] = {&out->counts_rest, &out->peek, &out->optional, &out->repeated};
     suggestion hint = {.typed = token_take(self)};
@@ -37,6 +38,9 @@ static bool parse_modifier(compiler *self, step *out)
         return parse_positive(self, "pad", 4096, &out->pad);
     if (which == AS)
         return (out->labels = LOOKUP(self, "enum", token_take(self), label_sets, label_set_count));
+    out->has_path |= which == AT;
+    if (which == AT)
+        return parse_json_path(self, &out->path);
     *switches[which - COUNTS] = true;
     if (which == COUNTS && !token_accept(self, "rest"))
         return fail(self->error, "write: counts rest");
@@ -48,7 +52,7 @@ static bool type_can_hold(field_type type, pt_value value)
     buffer bytes = {0};
     if (!value_convert(&value, type.kind))
         return false;
-    bool fits = type.write(&type, &value, &bytes);
+    bool fits = !type.write || type.write(&type, &value, &bytes);
     buffer_free(&bytes);
     return fits;
 }
@@ -102,6 +106,10 @@ static bool check_modifiers(compiler *self, const step *field)
         return fail(self->error, "until needs a group that starts with a plain field");
     if (field->size.count && plain && !field->type.sized)
         return fail(self->error, "size is for text, bytes, groups and packets");
+    if (plain && !field->type.read && (field->peek || field->pad || field->counts_rest))
+        return fail(self->error, "peek, pad and counts rest are for binary types");
+    if (field->path.names_item && !plain)
+        return fail(self->error, "at \"#\" is for a field, not a group");
     return plain ? check_constants(self, field) : true;
 }
 
@@ -132,12 +140,17 @@ static bool parse_field(compiler *self, step *out)
     } else {
         for (size_t i = 0; i < self->out->group_count; i++)
             suggest(&hint, self->out->groups[i].name);
+        if (name_equal(hint.typed, "json") || name_equal(out->key, "separator"))
+            text_copy(hint.text, sizeof hint.text,
+                      "; for text, write split by = \"|\" or parse as = json");
         return fail(self->error, "%s needs a type, such as u16, or a group, not \"%s\"%s", out->key,
                     hint.typed, hint.text);
     }
     while (*token_peek(self) && !name_equal(token_peek(self), "if"))
         if (!parse_modifier(self, out))
             return false;
+    if (!out->has_path)
+        out->path = json_path_of_key(self, out->key);
     if (!compiler_symbol(self, out->key, true, &out->name))
         return false;
     return check_modifiers(self, out);
@@ -210,23 +223,36 @@ static bool parse_send(compiler *self, const game_command *command, step *out)
     return true;
 }
 
+/* A `fail` may give its text after the packet's name. */
+static bool parse_awaited(compiler *self, step *out)
+{
+    layout *packet = LOOKUP(self, "packet", token_take(self), packets, packet_count);
+    if (!packet)
+        return false;
+    packet->confirms = true;
+    out->layout = packet;
+    if (out->kind == STEP_CONFIRM || !*token_peek(self) || name_equal(token_peek(self), "if"))
+        return true;
+    return parse_expression(self, &out->value);
+}
+
 static bool parse_statement(compiler *self, const game_command *command, step *out)
 {
-    layout *packet;
     switch (out->kind) {
     case STEP_WHEN:
         return parse_condition(self, &out->only_if);
     case STEP_INCLUDE:
         return use_group(self, token_take(self), out);
+    case STEP_SPLIT:
+    case STEP_PARSE:
+        return parse_format(self, out);
     case STEP_CLEAR:
         return find_record(self, token_take(self), out);
     case STEP_SEND:
         return parse_send(self, command, out);
     case STEP_CONFIRM:
-        out->layout = packet = LOOKUP(self, "packet", token_take(self), packets, packet_count);
-        if (packet)
-            packet->confirms = true;
-        return packet != NULL;
+    case STEP_FAIL:
+        return parse_awaited(self, out);
     case STEP_DISCONNECT:
         if (!command->needs_peer)
             return fail(self->error, "disconnect needs a usage that starts with PEER");
@@ -243,6 +269,8 @@ static const struct verb {
     bool has_subject;
 } verbs[] = {
     [STEP_INCLUDE] = {.name = "include"},
+    [STEP_SPLIT] = {.name = "split", .has_subject = true},
+    [STEP_PARSE] = {.name = "parse", .has_subject = true},
     [STEP_WHEN] = {.name = "when"},
     [STEP_LET] = {.name = "let", .has_subject = true},
     [STEP_REMEMBER] = {.name = "remember", .has_subject = true},
@@ -257,6 +285,7 @@ static const struct verb {
     [STEP_SEND] = {.name = "send", .has_subject = true},
     [STEP_DISCONNECT] = {.name = "disconnect"},
     [STEP_CONFIRM] = {.name = "confirm"},
+    [STEP_FAIL] = {.name = "fail"},
 };
 
 /* Sets the step's kind. In a layout, a one-word key that is not a verb names a field. */
@@ -298,7 +327,9 @@ bool parse_step(compiler *self, const ini_entry *entry, const game_command *comm
         return false;
     /* A right side that is all in quotes is text only in the steps that take a value. */
     ini_entry unquoted = *entry;
-    unquoted.quoted &= out->kind >= STEP_LET && out->kind <= STEP_EVENT && out->kind != STEP_CLEAR;
+    unquoted.quoted &=
+        out->kind == STEP_SPLIT ||
+        (out->kind >= STEP_LET && out->kind <= STEP_EVENT && out->kind != STEP_CLEAR);
     out->source = tokens_read(self, &unquoted);
     if (!(out->kind == STEP_FIELD ? parse_field(self, out) : parse_statement(self, command, out)))
         return false;

@@ -1,5 +1,7 @@
 #include "game/review/checks.h"
 
+#include <string.h>
+
 #include "base/parse.h"
 
 static const step_place *place_of(const reviewer *self, const step *one)
@@ -71,10 +73,11 @@ static void explain_unknown(reviewer *self, const step *use, const term *part)
                       hint.text[0] ? hint.text : "; \"remember\" keeps a value for later packets");
         return;
     }
-    reviewer_fail(self, part, line, true, "\"%s\" has no value here%s", info->name,
-                  info->asked
-                      ? "; asked.NAME is a value that the command had, in the \"if\" of its confirm"
-                      : hint.text);
+    reviewer_fail(
+        self, part, line, true, "\"%s\" has no value here%s", info->name,
+        info->asked
+            ? "; asked.NAME is a value that the command had, in the \"if\" of its confirm or fail"
+            : hint.text);
 }
 
 static void check_offset(reviewer *self, const step *use, const term *part)
@@ -306,6 +309,35 @@ static void check_inside(reviewer *self, const layout *packet, const ini_section
                       packet->inside->name);
 }
 
+/* For a step in FORMAT_SEPARATED: its separator, or NULL if that comes from an included group. */
+static const separator *separator_at(const step_place *place)
+{
+    const step *above = place->at - 1;
+    while (above->kind != STEP_SPLIT && !(above->kind == STEP_INCLUDE && above->layout->opens))
+        above--;
+    return above->kind == STEP_SPLIT ? &above->separator : NULL;
+}
+
+static void check_separated(reviewer *self, const step_place *place)
+{
+    const step *field = place->at;
+    const separator *by = field->is.count && reviewer_spend(self, 16) ? separator_at(place) : NULL;
+    const char *wanted = fixed_text(&field->is);
+    if (wanted && field->type.kind == PT_TEXT && field_is_piece(field, by) &&
+        !separator_allows(by, wanted, strlen(wanted)))
+        reviewer_fail(self, place, place->line, true,
+                      "%s ends at the separator, so it is never \"%s\"", field->key, wanted);
+    if (!field->type.sized || field->size.count || field->peek || field->only_if.count)
+        return;
+    const step *next = field + 1;
+    while (next < place->section_end && next->kind > STEP_PACKETS)
+        next++;
+    if (next < place->section_end)
+        reviewer_fail(self, place, place->line, true,
+                      "%s takes all the rest, and leaves nothing for %s; \"word\" takes one piece",
+                      field->key, next->key);
+}
+
 void checks_references(reviewer *self, const ini_file *file)
 {
     bool has_names = sets_peer(self, "name");
@@ -316,6 +348,8 @@ void checks_references(reviewer *self, const ini_file *file)
             check_about(self, place, has_slots);
         else if (place->at->kind == STEP_PEER)
             check_detail(self, place, has_names, has_slots);
+        else if (place->at->kind == STEP_FIELD && place->at->format == FORMAT_SEPARATED)
+            check_separated(self, place);
     }
     const record_def *record = self->profile->records;
     const layout *packet = self->profile->packets;

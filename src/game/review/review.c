@@ -34,7 +34,7 @@ static void walk_steps(reviewer *self, const step *steps, size_t count);
 static value_type walk_group(reviewer *self, const step *field)
 {
     size_t before = self->name_count;
-    bool repeats = field->times.count || field->until.count || field->repeated;
+    bool repeats = step_repeats(field);
     if (self->encoding && field->layout->has_value)
         bind_name(self, SYMBOL_VALUE, any_type, NULL);
     walk_steps(self, field->layout->steps, field->layout->count);
@@ -141,7 +141,7 @@ static void begin_call(reviewer *self)
     bind_name(self, SYMBOL_ADMIN, (value_type){.text = true}, NULL);
 }
 
-/* The condition of a `confirm` sees the packet's fields, and the command's values as asked.NAME. */
+/* A `confirm` or a `fail` sees the packet's fields, and the command's values as asked.NAME. */
 static void walk_confirmation(reviewer *self, const step *confirm, const value_type *asked)
 {
     walk_decoding(self, confirm->layout);
@@ -165,7 +165,7 @@ static void walk_command(reviewer *self, const game_command *command)
                                        command->labels),
                   NULL);
     for (const step *one = command->steps; one < command->steps + command->count; one++) {
-        if (one->kind != STEP_CONFIRM)
+        if (!step_awaits(one))
             walk_steps(self, one, 1);
         if (one->kind == STEP_SEND)
             walk_encoding(self, command, one->layout);
@@ -175,7 +175,7 @@ static void walk_command(reviewer *self, const game_command *command)
             asked[i] = reviewer_type_of(self, profile->symbols[i].asked);
     for (const step *one = command->steps; one < command->steps + command->count && self->budget;
          one++)
-        if (one->kind == STEP_CONFIRM)
+        if (step_awaits(one))
             walk_confirmation(self, one, asked);
 }
 

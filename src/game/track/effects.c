@@ -48,19 +48,24 @@ static tracked_peer *find_about(const tracker *self, tracked_peer *source, const
     return found;
 }
 
+void effects_append_text(buffer *out, const char *text, const tracked_peer *subject)
+{
+    for (const char *at = text; *at;) {
+        size_t size = strcspn(at, PEER_MARK);
+        buffer_append(out, at, size);
+        if (at[size])
+            tracked_peer_append_name(out, subject);
+        at += size + (at[size] != '\0');
+    }
+}
+
 /* An effect's value as a console shows it: a label as text, and with {peer} filled in. */
 static pt_value display_value(const datum *value, const tracked_peer *subject, buffer *scratch)
 {
     if (value->value.kind != PT_TEXT)
         return value->labels ? datum_as(value, PT_TEXT, scratch) : value->value;
     buffer_truncate(scratch, 0);
-    for (const char *at = value->value.as.text; *at;) {
-        size_t size = strcspn(at, PEER_MARK);
-        buffer_append(scratch, at, size);
-        if (at[size])
-            tracked_peer_append_name(scratch, subject);
-        at += size + (at[size] != '\0');
-    }
+    effects_append_text(scratch, value->value.as.text, subject);
     return pt_text(buffer_text(scratch));
 }
 

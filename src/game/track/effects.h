@@ -7,5 +7,7 @@
 /* `decoded` must just have decoded a packet of the connection `source`. */
 void effects_apply(tracker *self, tracked_peer *source, bool from_player, const decoder *decoded)
     __attribute__((nonnull));
+/* Appends an effect's text, with the subject's name for {peer}. */
+void effects_append_text(buffer *out, const char *text, const tracked_peer *subject);
 
 #endif

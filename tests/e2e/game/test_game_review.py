@@ -45,6 +45,10 @@ def check(user, text, status):
     (KIND + "remember player = kind\nlet playr = 1\nabout playr = kind ;", '"player"?'),
     (KIND + "about slot = kind ;", 'no "peer slot" step'),
     (KIND + "[packet Q]\nfrom = server\ninside = P ;", "nothing is inside it"),
+    (PACKET + 'split by = "|"\nnick = text ;\nsaid = text', '"word" takes one piece'),
+    (PACKET + 'split by = " "\nt = word is "go on" ;', "ends at the separator"),
+    (PACKET + 'parse as = json\nn = int\nwhen = n = "Hello" ;', "n is a number with no labels"),
+    (KIND + SEND + 'fail = P "{why}" ;\n[packet Q]\nfrom = player\nwhy = u8', "[packet Q]"),
 ])
 def test_a_line_that_can_never_take_effect_is_an_error(user, text, message):
     said, line = check(user, text, 2)

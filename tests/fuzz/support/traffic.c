@@ -37,6 +37,22 @@ static void append_capture(buffer *out, const char *path)
     buffer_free(&file);
 }
 
+static void append_text_game(buffer *out)
+{
+    static const struct {
+        unsigned flags;
+        const char *text;
+    } parts[] = {{0, "hello|Mika"},
+                 {SERVER_SENT, "at 7,1.5,-2 8,0,1e3\n"},
+                 {SERVER_SENT | 1 << CHANNEL_SHIFT,
+                  "{\"type\":\"state\",\"players\":{\"7\":{\"stats\":{\"hp\":40}}}}"},
+                 {1 << CHANNEL_SHIFT, "{\"type\":\"map\",\"args\":[{\"name\":\"\\u00e9\"}]}"},
+                 {2 << CHANNEL_SHIFT, "\1\2\xd8\x3d\xde\x01wide"},
+                 {BUILD, "a|b \"c\""}};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        append_part(out, parts[i].flags, parts[i].text, strlen(parts[i].text));
+}
+
 void traffic_seed(const char *profile_name, const void *head, size_t size, unsigned first_bytes)
 {
     static const uint8_t notes[] = {0x61, 'M', 3, 1, 0x61, 'd', 0x60, PT_UINT, 7, 0xf6};
@@ -44,6 +60,11 @@ void traffic_seed(const char *profile_name, const void *head, size_t size, unsig
     if (strstr(profile_name, "kh2coop")) {
         buffer_append(&input, head, size);
         append_capture(&input, "tests/fixtures/kh2coop-v2.txt");
+        seed_buffer(&input);
+    }
+    if (strstr(profile_name, "text-game")) {
+        buffer_append(&input, head, size);
+        append_text_game(&input);
         seed_buffer(&input);
     }
     for (unsigned first = 0; first < first_bytes; first++) {
@@ -72,7 +93,7 @@ static void build_command(const game_command *asked, scope *names, const datum *
     if (asked->is_setting && value_parse(&asked->field, text, &value, &error))
         scope_bind(names, SYMBOL_VALUE, (datum){.value = value});
     for (const step *one = asked->steps; one && one < asked->steps + asked->count; one++) {
-        if (one->kind == STEP_CONFIRM || !scope_holds(names, &one->only_if))
+        if (step_awaits(one) || !scope_holds(names, &one->only_if))
             continue;
         if (one->kind == STEP_LET)
             scope_bind(names, one->name, scope_evaluate(names, &one->value));

@@ -1,6 +1,8 @@
 /* The profile language: what a layout reads, what it builds, and the mistakes that it names. */
 #include "support/unit.h"
 
+#include <sodium.h>
+
 #include "base/rng.h"
 #include "game/lang/decode.h"
 #include "game/lang/encode.h"
@@ -197,6 +199,123 @@ TEST(lengths_and_offsets_are_computed)
     assert_builds(HEAD PACKET "n = u8\nadmin = text size n - 1\n", "hi", "03 6869");
 }
 
+static const char *hex_of(const char *text)
+{
+    static char hex[512];
+    return sodium_bin2hex(hex, sizeof hex, (const uint8_t *)text, strlen(text));
+}
+
+#define assert_reads_text(text, packet, fields) assert_reads(text, 0, hex_of(packet), fields)
+#define assert_builds_text(text, value, packet) assert_builds(text, value, hex_of(packet))
+
+static void assert_not_built(const char *text, const char *value, const char *why)
+{
+    assert_builds(text, value, NULL);
+    assert_contains(error.text, why);
+}
+
+#define SPLIT(by) "split by = \"" by "\"\n"
+#define JSON "parse as = json\n"
+
+TEST(separated_text_is_read_piece_by_piece)
+{
+    const char *move =
+        HEAD PACKET SPLIT(" ") "t = word is \"move\"\nid = int\nx = float\nup = bool optional\n";
+    const char *chat = HEAD PACKET SPLIT("|") "t = word is \"chat\"\nnick = word\nsaid = text\n";
+    assert_reads_text(move, "move 12 3.5", "P: t=\"move\" id=12 x=3.5");
+    assert_reads_text(move, " move  -3.0\t1e+3 true\r\n", "P: t=\"move\" id=-3 x=1000 up=yes");
+    assert_reads_text(move, "move 1.5 2", "(broken P at byte 0)");
+    assert_reads_text(move, "move 12 ", "(broken P at byte 0)");
+    assert_reads_text(move, "moves 1 2", "(unknown at byte 0)");
+    assert_reads_text(chat, "chat|Mika K|a|b", "P: t=\"chat\" nick=\"Mika K\" said=\"a|b\"");
+    assert_reads_text(chat, "chat|", "P: t=\"chat\" nick=\"\" said=\"\"");
+    assert_reads_text(chat, "chat", "(broken P at byte 0)");
+    assert_reads(HEAD PACKET "k = u8\n" SPLIT("\\t") "a = uint\nb = int\n", 0, "09 37 09 38 00",
+                 "P: k=9 a=7 b=8");
+}
+
+TEST(a_group_with_its_own_separator_takes_one_piece)
+{
+    const char *text = HEAD "[group Flat]\nn = int\n[group Own]\n" SPLIT(
+        ",") "id = int\npos = vec2\n" PACKET SPLIT(";") "f = Flat until 0\no = Own repeated\n";
+    assert_reads_text(text, "5;6;0;1,2,3,unread;4,5,6;",
+                      "P: { n=5 } { n=6 } { id=1 pos=(2, 3) } { id=4 pos=(5, 6) }");
+    assert_reads_text(text, "0;1,2;3", "(unknown at byte 0)");
+}
+
+TEST(a_value_cannot_forge_a_separated_field)
+{
+    const char *bar = HEAD PACKET SPLIT("::") "t = word is \"say\"\nadmin = word\nok = bool\n";
+    const char *blank = HEAD PACKET SPLIT(" ") "admin = word\nn = int sends -2\n";
+    const char *lines = HEAD "[group Line]\n" SPLIT(
+        " ") "t = word is \"say\"\nadmin = text\n" PACKET SPLIT("\\n") "l = Line\n_ = word\n";
+    assert_builds_text(bar, "a b:c", "say::a b:c::false");
+    assert_not_built(bar, "a::true", "admin contains the separator");
+    assert_not_built(bar, "a:", "admin contains the separator");
+    assert_builds_text(blank, "a|b", "a|b -2");
+    assert_not_built(blank, "a\t7", "admin contains a blank");
+    assert_not_built(blank, "", "n cannot follow admin, which is empty");
+    assert_builds_text(lines, "a b", "say a b\n");
+    assert_not_built(lines, "a\nkick 1", "l contains the separator");
+    assert_not_built(HEAD PACKET SPLIT("|") "admin = text\nn = int\n", "a", "takes the rest");
+    assert_not_built(HEAD PACKET SPLIT(".") "admin = float\n", "1.5", "contains the separator");
+    assert_builds_text(
+        HEAD PACKET SPLIT(",") "admin = vec2\nn = uint\ns = text size n sends \"a,b\"\n", "1.5, 2",
+        "1.5,2,3,a,b");
+}
+
+TEST(json_fields_are_found_by_name_and_path)
+{
+    const char *text = HEAD PACKET JSON
+        "t = text is \"hi\"\nid = int at \"a.b\\.c[1]\"\npos = vec2 optional\nup = bool optional\n";
+    assert_reads_text(
+        text, "{\"a\":{\"b.c\":[0,\"7\"]},\"up\":true,\"t\":\"h\\u0069\",\"pos\":[1,2.5]}\n",
+        "P: t=\"hi\" id=7 pos=(1, 2.5) up=yes");
+    assert_reads_text(text, "{\"t\":\"hi\",\"a\":{\"b.c\":[0,3.0]},\"up\":null}",
+                      "P: t=\"hi\" id=3");
+    assert_reads_text(text, "{\"t\":\"hi\",\"a\":{\"b.c\":[0,3.5]}}", "(broken P at byte 0)");
+    assert_reads_text(text, "{\"t\":\"hi\",\"a\":7}", "(broken P at byte 0)");
+    assert_reads_text(text, "{\"t\":\"hi\"", "(unknown at byte 0)");
+    assert_reads_text(HEAD PACKET JSON "s = text\nn = float\n",
+                      "{\"s\":\"caf\xe9\",\"n\":100000000000000000000}", "P: s=\"caf?\" n=1e+20");
+    assert_reads_text(HEAD PACKET SPLIT(" ") "t = word\n" JSON "s = text at \"[0]\"\n",
+                      "say [\"a b\"]", "P: t=\"say\" s=\"a b\"");
+}
+
+TEST(a_json_group_repeats_over_an_array_or_an_object)
+{
+    const char *text =
+        HEAD "[group G]\nkey = text at \"#\"\nn = int at \"\"\n" PACKET JSON "all = G repeated\n";
+    assert_reads_text(text, "{\"all\":[5,6]}", "P: { key=\"0\" n=5 } { key=\"1\" n=6 }");
+    assert_reads_text(text, "{\"all\":{\"x\":5,\"y\":6}}",
+                      "P: { key=\"x\" n=5 } { key=\"y\" n=6 }");
+    assert_reads_text(text, "{\"all\":[]}", "P:");
+    assert_reads_text(text, "{\"all\":5}", "(unknown at byte 0)");
+}
+
+TEST(json_is_built_with_its_text_escaped)
+{
+    const char *text = HEAD "[group G]\nn = int sends 1\n" PACKET JSON "t = text is \"say\"\n"
+                            "admin = text at \"args[1].who\"\none = G\ntwo = G times 2\nnone = G "
+                            "repeated\nleft = int optional\n";
+    assert_builds_text(text, "\",\"t\":\"x\n",
+                       "{\"t\":\"say\",\"args\":[null,{\"who\":\"\\\",\\\"t\\\":\\\"x\\n\"}],"
+                       "\"one\":{\"n\":1},\"two\":[{\"n\":1},{\"n\":1}],\"none\":[]}");
+    assert_builds(HEAD PACKET "n = u8 counts rest\n" JSON "admin = int at \"[0]\"\n", "7",
+                  "03 5b375d");
+    assert_not_built(HEAD PACKET JSON "a = int\nb = int at \"a.b\"\n", "", "conflicts");
+    assert_not_built(HEAD PACKET JSON "admin = uint\n", "18446744073709551615", "does not fit");
+}
+
+TEST(a_command_cannot_hide_in_json_that_only_the_server_can_read)
+{
+    const char *text = HEAD "[packet Own]\nfrom = gateway\n" JSON "t = text is \"kick\"\n";
+    assert_reads_text(text, " {\"t\":\"x\",\"t\":\"\\u006bick\"}", "(imitated Own at byte 0)");
+    assert_reads_text(text, "{\"t\":\"kick\",\"x\":\"\\ud800\"}", "(imitated Own at byte 0)");
+    assert_reads_text(text, "{\"t\":\"chat\",\"x\":\"\xff\"}", "(unknown at byte 0)");
+    assert_reads_text(text, "{\x01\x02", "(unknown at byte 0)");
+}
+
 TEST(a_command_cannot_hide_behind_an_unreadable_message)
 {
     const char *text = HEAD "[packet Own]\nfrom = gateway\nt = u16 is 0x0152\n"
@@ -262,6 +381,15 @@ TEST(a_mistake_names_its_line_and_fix)
          ":5: disconnect needs a usage that starts with PEER"},
         {HEAD "[command c]\nhelp = nothing\n", ":4: [command c] needs either steps"},
         {HEAD "[enum E]\n1 = a\n1 = b\n", ":6: 1 already has a label"},
+        {HEAD PACKET "x = int\n", ":6: \"x\" is read from text, so it needs \"split by\""},
+        {HEAD "[group G]\nx = u8\n" PACKET JSON "g = G\n", ":9: \"x\" is in JSON, where the types"},
+        {HEAD PACKET "x = text at \"a\"\n", ":6: \"x\" has \"at\", which needs \"parse as"},
+        {HEAD PACKET JSON "x = text at \"a..b\"\n", ":7: \"a..b\" is not a path"},
+        {HEAD PACKET JSON "x = text size 2\n", ":7: \"x\" is in JSON, where size"},
+        {HEAD PACKET JSON SPLIT(","), ":7: \"split by\" cannot be used inside JSON"},
+        {HEAD PACKET "split by = |\n", ":6: write the separator in double quotes"},
+        {HEAD PACKET "separator = \"|\"\n", "; for text, write split by"},
+        {HEAD PACKET "parse as = xml\n", ":6: write: parse as = json"},
         {PACKET, "needs a [game] section"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -281,6 +409,13 @@ int main(void)
         cmocka_unit_test(groups_repeat_by_count_terminator_and_end),
         cmocka_unit_test(messages_nest_and_follow_one_another),
         cmocka_unit_test(lengths_and_offsets_are_computed),
+        cmocka_unit_test(separated_text_is_read_piece_by_piece),
+        cmocka_unit_test(a_group_with_its_own_separator_takes_one_piece),
+        cmocka_unit_test(a_value_cannot_forge_a_separated_field),
+        cmocka_unit_test(json_fields_are_found_by_name_and_path),
+        cmocka_unit_test(a_json_group_repeats_over_an_array_or_an_object),
+        cmocka_unit_test(json_is_built_with_its_text_escaped),
+        cmocka_unit_test(a_command_cannot_hide_in_json_that_only_the_server_can_read),
         cmocka_unit_test(a_command_cannot_hide_behind_an_unreadable_message),
         cmocka_unit_test(no_packet_makes_the_decoder_run_without_bound),
         cmocka_unit_test(a_mistake_names_its_line_and_fix),
