@@ -28,7 +28,7 @@ class Listeners:
         return {f"127.0.0.1:{host.address.port}": host.totalReceivedPackets for host in self.hosts}
 
     def most_pinged(self, console):
-        """The clients that get over twice as many pings as the median client, while that gets six."""
+        """The clients that get over twice as many pings as the median one, which gets six."""
         before = self.datagrams()
         while True:
             assert all(peer.state == enet.PEER_STATE_CONNECTED for peer in self.peers)

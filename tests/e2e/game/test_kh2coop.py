@@ -81,7 +81,7 @@ def test_frames_in_the_wrong_place_have_no_effect(user):
 
 @pytest.fixture
 def join(user):
-    """Connects a player through a gateway and sends its hello. Returns the connection's two ends."""
+    """Connects a player through a gateway and sends its hello. Returns the two ends."""
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(Server(channels=3))
         gateway = user.gateway(server.address, "--game", "kh2coop")
