@@ -1,8 +1,9 @@
-"""The Godot and Cube 2 profiles, offline. The godot3 and cube2 samples are from real programs,
+"""The shipped profiles, with no game running. The godot3 and cube2 samples are from real programs,
 except where a comment says otherwise; the godot4 ones are made from the engine's formats."""
 import pytest
 
-from harness import ROOT
+from enetends import Player, Server, event_with
+from harness import ROOT, wait_for
 
 COOP = ROOT / "contrib" / "godot-coop" / "peertop.ini"
 REGISTER = ("7b5f4110 01000000 00 27000080 726567697374657200 02 04000000 05000000 616c696365000000"
@@ -10,6 +11,8 @@ REGISTER = ("7b5f4110 01000000 00 27000080 726567697374657200 02 04000000 050000
 MOVE = ("7b5f4110 01000000 00 01000000 6d6f766500 03 05000000 0000c03f 000000c0 03000100"
         " 9a9999999999b93f 01000000 01000000")
 NOTICE = "01000000 00000000 00 19000080 6e6f7469636500 01 04000000 03000000 73617900 47616d6500"
+# The start of a request to join, up to the online id, with no capabilities, karts or tracks.
+KART_JOIN = "0201 00000006 00 0000 0000 0000 01"
 
 SAMPLES = [
     ("cube2", "server 1 01 00 800401 81e6bf9f00 00 7465737400 00",
@@ -70,6 +73,8 @@ def test_a_sample_is_decoded(user, game, packet, expected):
 @pytest.mark.parametrize("game, packet, expected", [
     ("cube2", "player 1 1e 01 7f 05 686900", "unknown at byte 2"),
     ("cube2", "server 1 03 01 626f62", "broken InitClient"),
+    ("redeclipse", "player 1 21 01 7f", "unknown at byte 2"),
+    ("supertuxkart", "player 0 0211 0005 00000041", "broken Chat"),
     ("godot3", "player 1 07000000 01000000 09", "unknown"),
     ("godot4", "player 0 30 01 01", "unknown"),
     ("godot4", "server 0 07 01 2a", "broken PeerJoined"),
@@ -85,8 +90,59 @@ def test_a_godot_peer_is_named_by_its_connect_data(user, game, packet):
     assert any("peer name" in line and "4242" in line for line in shown.splitlines())
 
 
-def test_logins_are_not_shown_as_fields(user):
-    assert "hunter" not in decode(user, "cube2", f"player 1 00 6100 01 {b'hunter'.hex()}00 00 00")
+@pytest.mark.parametrize("game, packet", [
+    ("cube2", "player 1 00 6100 01 {}00 00 00"),
+    ("cube2", "player 1 3f 00 01 {}00"),
+    ("redeclipse", "player 1 00 6100 00 00 00 00 00 {}00 00 010600 80e600 0000000000 00000000"),
+    ("redeclipse", "player 1 47 01 {}00"),
+    ("supertuxkart", f"player 0 {KART_JOIN} 00000000 00000000 06{{}} 01 0161"),
+])
+def test_logins_are_not_shown_as_fields(user, game, packet):
+    assert "hunter" not in decode(user, game, packet.format(b"hunter".hex()))
+
+
+def captured(game):
+    return (ROOT / "tests" / "fixtures" / f"{game}-captured.txt").read_text()
+
+
+@pytest.mark.parametrize("game, effects", [
+    ("cube2", ["peer name = Noor", "event chat = {peer} (team): to me", "fact mode = hold",
+               "fact access = veto"]),
+    ("redeclipse", ["peer name = Noor", "peer team = omega", "event chat = {peer}: hello there",
+                    "event chat = * {peer} waves", "event chat = {peer} (team): flag",
+                    "fact map = deadsimple", "fact mode = bomber ball"]),
+    ("supertuxkart", ["peer name = Zoë", "event chat = [{peer}] Mika: déjà vu 🏁",
+                      "fact track = sandtrack", "fact mode = normal race",
+                      "setting difficulty = novice",
+                      "event refused = The server refused {peer}: incompatible game data"]),
+])
+def test_all_that_was_captured_from_a_real_game_is_decoded(user, game, effects):
+    shown = [line.strip() for line in decode(user, game, captured(game)).splitlines()]
+    assert [effect for effect in effects if effect not in shown] == []
+
+
+def test_an_encrypted_supertuxkart_player_is_marked_and_gets_no_name(user):
+    """These packets are made from the formats. The second is number 0x211, which is not chat."""
+    shown = decode(user, "supertuxkart", f"player 0 {KART_JOIN} 0000002a 00000004 01610161",
+                   "player 0 00000211 0001 00000041")
+    assert "peer encrypted = yes" in shown and "peer online_id = 42" in shown
+    assert "Encrypted: number=529" in shown and "peer name" not in shown
+
+
+def test_supertuxkart_says_and_kicks_as_its_own_server_does(user):
+    packets = [bytes.fromhex(line.split()[2]) for line in captured("supertuxkart").splitlines()
+               if not line.startswith("#")]
+    join, chat, relayed = (next(packet for packet in packets if packet.startswith(start))
+                           for start in (b"\x02\x01", b"\x02\x11", b"\x82\x11"))
+    with Server() as server:
+        with Player(user.gateway(server.address, "--game", "supertuxkart").address) as player:
+            player.send(join)
+            player.send(chat)
+            event_with(user, "[Zoë] Mika: déjà vu")
+            user.run("run", "say", "Mika: déjà vu 🏁")
+            assert wait_for(lambda: player.packets)[0] == (0, "reliable", relayed)
+            user.run("kick", "Zoë")
+            assert player.wait_closed() == 2
 
 
 def test_only_the_coop_server_can_state_the_rules(user):
@@ -95,8 +151,7 @@ def test_only_the_coop_server_can_state_the_rules(user):
     assert "hard" not in decode(user, COOP, f"server 1 4d000000 {call}")
 
 
-@pytest.mark.parametrize("path", [ROOT / "ini" / "games" / f"{name}.ini"
-                                  for name in ("cube2", "godot3", "godot4")] + [COOP],
+@pytest.mark.parametrize("path", [*sorted((ROOT / "ini" / "games").glob("*.ini")), COOP],
                          ids=lambda path: path.stem)
 def test_the_profile_passes_check(user, path):
     assert user.run("check", path).stderr == ""
