@@ -158,6 +158,9 @@ PT_API bool pt_agent_simulate_with(pt_agent *agent, pt_simulate_fn apply, void *
 /* Returns the type's number, counted from 0, or -1. Names are letters, digits, '_' and '-'. */
 PT_API int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields,
                              size_t count, pt_error *error);
+/* Removes a type and its records. A later type may get its number. Consoles are then sent every
+ * record again, so this is for rare changes, such as reloading a mod. */
+PT_API bool pt_agent_remove_type(pt_agent *agent, int type);
 /* Creates or updates a record under an id of your own, from 1. `owner` is a peer or 0. `values` has
  * one value for each field, or is NULL to leave them as they are. Numbers convert between kinds. */
 PT_API bool pt_agent_set_record(pt_agent *agent, pt_id record, int type, pt_id owner,
@@ -222,6 +225,9 @@ typedef struct pt_setting {
 
 PT_API bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *error);
 PT_API bool pt_agent_add_setting(pt_agent *agent, const pt_setting *setting, pt_error *error);
+/* Calls that are open stay open. To change a command or setting, remove it and add it again. */
+PT_API bool pt_agent_remove_command(pt_agent *agent, const char *name);
+PT_API bool pt_agent_remove_setting(pt_agent *agent, const char *name);
 /* The value in force. It is unknown until the first call. */
 PT_API bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value);
 /* A value that comes into force later, and when: "next room". pt_none() clears it. */

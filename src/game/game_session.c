@@ -1,6 +1,7 @@
 #include "game/game_session.h"
 
 #include "game/track/effects.h"
+#include "game/track/profile_switch.h"
 
 enum { COUNTERS_MS = 500 };
 
@@ -9,7 +10,11 @@ bool game_session_open(game_session *self, const game_session_config *config, pt
     *self = (game_session){.profile = config->profile,
                            .pending = {.tracker = &self->tracker},
                            .decoder = decoder_open(config->profile),
-                           .drops_imitations = config->drops_imitations};
+                           .drops_imitations = config->drops_imitations,
+                           .reloaded = config->reloaded,
+                           .user = config->sender.user,
+                           .log = {.write = config->admin.log, .user = config->admin.user}};
+    profile_watch_open(&self->watch, config->profile_path, config->profile);
     if (!(self->fallback = game_profile_load("generic", error)))
         return false;
     if (!(self->agent = pt_agent_create(&config->admin, error)))
@@ -30,12 +35,14 @@ bool game_session_open(game_session *self, const game_session_config *config, pt
 
 void game_session_close(game_session *self)
 {
+    profile_watch_close(&self->watch);
     confirmations_close(&self->pending);
     game_commands_close(self->commands);
     tracker_close(&self->tracker);
     pt_agent_destroy(self->agent);
     decoder_close(&self->decoder);
     game_profile_free(self->fallback);
+    game_profile_free(self->own_profile);
     buffer_free(&self->trace);
 }
 
@@ -98,9 +105,51 @@ decode_result game_session_read(game_session *self, tracked_peer *source, const 
     return result;
 }
 
+/* Takes ownership of `fresh` if it succeeds. */
+static bool switch_profile(game_session *self, game_profile *fresh, buffer *note, pt_error *error)
+{
+    const game_profile *old = self->profile;
+    if (!profile_switch_check(fresh, error))
+        return false;
+    if (!game_commands_switch(self->commands, fresh, error)) {
+        profile_switch_restore_settings(&self->tracker, old);
+        return false;
+    }
+    confirmations_abandon(&self->pending, "the game profile was reloaded before the game answered");
+    profile_switch(&self->tracker, fresh, note);
+    self->profile = self->decoder.names->profile = fresh;
+    pt_agent_set_fact(self->agent, "game", pt_text(fresh->name));
+    if (self->reloaded)
+        self->reloaded(self->user, old, note);
+    game_profile_free(self->own_profile);
+    self->own_profile = fresh;
+    return true;
+}
+
+static void reload(game_session *self, profile_change *change)
+{
+    buffer note = {0};
+    if (change->profile && switch_profile(self, change->profile, &note, &change->error)) {
+        pt_agent_event(self->agent, "profile", 0, "reloaded %s%s", self->profile->path,
+                       buffer_text(&note));
+        for (size_t i = 0; i < change->findings.count; i++)
+            pt_agent_event(self->agent, "profile", 0, "%s", change->findings.items[i]);
+    } else {
+        pt_agent_event(self->agent, "profile", 0, "not reloaded: %s", change->error.text);
+        log_line(&self->log, PT_LOG_WARN, "the previous game profile stays in use: %s",
+                 change->error.text);
+        game_profile_free(change->profile);
+    }
+    words_free(&change->findings);
+    buffer_free(&note);
+}
+
 void game_session_update(game_session *self)
 {
     uint64_t now_ms = self->tracker.now_ms;
+    profile_change change;
+    if (profile_watch_update(&self->watch, now_ms, &change))
+        reload(self, &change);
     confirmations_expire(&self->pending);
     if (now_ms >= self->next_counters_ms) {
         tracker_publish_counters(&self->tracker);

@@ -5,10 +5,18 @@
 #define GAME_GAME_SESSION_H
 
 #include "game/commands/commands.h"
+#include "game/profile_watch.h"
 #include "game/track/sampler.h"
+#include "os/log.h"
 
 typedef struct game_session_config {
     const game_profile *profile; /* must outlive the session */
+    /* What the user gave to --game, or NULL. If that is a file, the profile is reloaded whenever
+     * the file changes. */
+    const char *profile_path;
+    /* Optional. Called with the sender's `user` once a new profile is in use, for a caller that has
+     * acted on [game] keys. It may add clauses to the event, each starting with "; ". */
+    void (*reloaded)(void *user, const game_profile *old, buffer *note);
     pt_agent_config admin;
     game_sender sender;
     /* Why no command can work, such as "tap only watches"; NULL if they can. */
@@ -19,8 +27,13 @@ typedef struct game_session_config {
 } game_session_config;
 
 typedef struct game_session {
-    const game_profile *profile;
+    const game_profile *profile; /* game_session_update() may replace and free it */
     game_profile *fallback;
+    game_profile *own_profile; /* `profile`, once that has been reloaded */
+    profile_watch watch;
+    void (*reloaded)(void *user, const game_profile *old, buffer *note);
+    void *user;
+    log_sink log;
     pt_agent *agent;
     tracker tracker;
     game_commands *commands;
@@ -47,7 +60,7 @@ void game_session_close(game_session *self);
 /* Decodes a packet of the connection `source`, and applies it. */
 decode_result game_session_read(game_session *self, tracked_peer *source,
                                 const game_packet *packet);
-/* Serves the consoles. Set `tracker.now_ms` first. */
+/* Serves the consoles, and reloads the profile if it is time. Set `tracker.now_ms` first. */
 void game_session_update(game_session *self);
 /* Raises a rate-limited event whose text starts with the peer's name. */
 void game_session_peer_event(game_session *self, tracked_peer *source, const char *kind,

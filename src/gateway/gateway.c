@@ -14,6 +14,8 @@ struct gateway {
     game_session game;
     forwarder *network;
     resolver *upstream;
+    struct gateway_overrides overrides;
+    forwarder_config started_with;
     size_t buffer_bytes;
     bool stopping;
     recent_refusals refusals;
@@ -145,6 +147,43 @@ static bool watch_agent(const gateway *self)
     return forwarder_watch(self->network, sockets, count);
 }
 
+/* Fills in the members that the profile decides, unless a flag does. */
+static forwarder_config with_profile(const gateway *self, forwarder_config config)
+{
+    const game_profile *profile = self->game.profile;
+    const struct gateway_overrides *flags = &self->overrides;
+    uint64_t timeout_s = flags->timeout_seconds ? flags->timeout_seconds : profile->timeout_seconds;
+    config.channels = (size_t)(flags->channels > 0 ? flags->channels : profile->channels);
+    config.timeout_ms = (timeout_s ? timeout_s : DEFAULT_TIMEOUT_S) * 1000;
+    config.crc32 = (flags->checksum >= 0 ? flags->checksum : profile->checksum) == 1;
+    config.filters_players = profile->has_gateway_packets;
+    config.unreachable_code = (uint32_t)profile->unreachable_code;
+    return config;
+}
+
+static bool same_own_link(const game_profile *a, const game_profile *b)
+{
+    return a->own_link == b->own_link && a->own_connect_data == b->own_connect_data &&
+           strcmp(a->hello_name ? a->hello_name : "", b->hello_name ? b->hello_name : "") == 0;
+}
+
+static void on_reloaded(void *user, const game_profile *old, buffer *note)
+{
+    gateway *self = user;
+    tracked_peer *own = self->game.tracker.own;
+    forwarder_config wanted = with_profile(self, self->started_with);
+    forwarder_reconfigure(self->network, &wanted);
+    if (wanted.channels != self->started_with.channels)
+        buffer_puts(note, "; the change to channels needs a restart");
+    if (wanted.crc32 != self->started_with.crc32)
+        buffer_puts(note, "; the change to checksum needs a restart");
+    if (!own || same_own_link(old, self->game.profile))
+        return;
+    buffer_puts(note, "; the gateway's own connection was closed, as its keys changed");
+    tunnel_close(own->connection, 0);
+    tracker_remove_peer(&self->game.tracker, own);
+}
+
 static bool open_network(gateway *self, const gateway_config *config, pt_error *error)
 {
     static const tunnel_handlers handlers = {.arrived = on_arrived,
@@ -158,20 +197,12 @@ static bool open_network(gateway *self, const gateway_config *config, pt_error *
                                              .stalled = on_stalled,
                                              .abandoned = on_abandoned,
                                              .listening = on_listening};
-    const game_profile *profile = self->game.profile;
-    uint64_t timeout_s = profile->timeout_seconds ? profile->timeout_seconds : DEFAULT_TIMEOUT_S;
-    self->network = forwarder_create(
-        &(forwarder_config){.listen = config->listen,
-                            .players = config->players,
-                            .channels = (size_t)profile->channels,
-                            .buffer_bytes = config->buffer_bytes,
-                            .timeout_ms = timeout_s * 1000,
-                            .crc32 = profile->checksum == 1,
-                            .filters_players = profile->has_gateway_packets,
-                            .unreachable_code = (uint32_t)profile->unreachable_code,
-                            .handlers = &handlers,
-                            .user = self},
-        error);
+    self->started_with = with_profile(self, (forwarder_config){.listen = config->listen,
+                                                               .players = config->players,
+                                                               .buffer_bytes = config->buffer_bytes,
+                                                               .handlers = &handlers,
+                                                               .user = self});
+    self->network = forwarder_create(&self->started_with, error);
     if (!self->network)
         return false;
     if (!watch_agent(self))
@@ -225,6 +256,8 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
     const log_sink log = {.write = config->admin.log, .user = config->admin.user};
     gateway *self = xcalloc(1, sizeof *self);
     const game_session_config session = {.profile = config->profile,
+                                         .profile_path = config->profile_path,
+                                         .reloaded = on_reloaded,
                                          .admin = config->admin,
                                          .sender = {.has_channel = has_channel,
                                                     .send = send_packet,
@@ -233,6 +266,7 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
                                          .drops_imitations = true,
                                          .stages = {"gateway", "server"}};
     self->upstream = config->upstream;
+    self->overrides = config->overrides;
     self->buffer_bytes = config->buffer_bytes;
     if (!game_session_open(&self->game, &session, error) || !open_network(self, config, error)) {
         gateway_destroy(self);

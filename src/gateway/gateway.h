@@ -13,6 +13,13 @@ typedef struct gateway_config {
     /* These two must outlive the gateway. */
     resolver *upstream;
     const game_profile *profile;
+    const char *profile_path; /* as given to --game */
+    /* These override the profile's keys, whatever it is changed to. */
+    struct gateway_overrides {
+        int64_t channels;         /* 0 or less for none */
+        uint64_t timeout_seconds; /* 0 for none */
+        int checksum;             /* -1 for none */
+    } overrides;
     pt_agent_config admin;
     size_t players, buffer_bytes;
 } gateway_config;

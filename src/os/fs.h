@@ -9,6 +9,9 @@
 bool os_exists(const char *path);
 /* Returns false unless the path is a regular file. It does not follow a symbolic link. */
 bool os_regular_file_size(const char *path, uint64_t *size);
+/* True for a pipe, a terminal or the like, which a read may wait on and uses up. It follows links.
+ */
+bool os_is_stream(const char *path);
 /* Creates a folder and any missing parents. */
 bool os_make_dirs(const char *path, pt_error *error);
 /* Adds the sorted names in a folder, without hidden ones; none if it cannot be read. False if

@@ -10,6 +10,7 @@
 #include "agent/tables/peer_row.h"
 #include "base/parse.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "storage/invite.h"
 #include "wire/usage.h"
 #include "wire/value_text.h"
@@ -21,6 +22,7 @@ typedef struct invocation {
     words line;
     bool force;
     pt_call call;
+    char name[PT_MAX_NAME + 1]; /* a copy, because a handler may remove its own command */
     const peer_row *peer;
     buffer rest; /* the words of a last argument that takes them all */
     pt_handler handler;
@@ -77,7 +79,7 @@ static bool prepare_setting(invocation *self)
         return reject(self, OUTCOME_REFUSED, "%s is read-only: %s", setting->def.field.name,
                       setting->def.read_only);
     self->verdict = OUTCOME_MISUSED;
-    self->call.name = setting->def.field.name;
+    text_copy(self->name, sizeof self->name, setting->def.field.name);
     self->call.args[0] = self->line.items[2];
     self->handler = setting->change;
     self->user = setting->user;
@@ -154,7 +156,7 @@ static bool prepare_command(invocation *self)
     if (!command->run)
         return reject(self, OUTCOME_REFUSED, "%s is not available: %s", command->def.name,
                       command->def.unavailable);
-    self->call.name = command->def.name;
+    text_copy(self->name, sizeof self->name, command->def.name);
     self->handler = command->run;
     self->user = command->user;
     return bind_arguments(self, command);
@@ -197,6 +199,7 @@ void dispatch_run(pt_agent *agent, console *from, message *in)
                        .call = {.agent = agent, .id = begun->id, .admin = begun->admin}};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)
         self.call.args[i] = "";
+    self.call.name = self.name;
     bool ready = prepare(&self, in);
     begun->line = describe(&self);
     begun->peer = self.call.peer;

@@ -36,7 +36,7 @@ static bool add_command(pt_agent *agent, const pt_command *command, pt_error *er
         return false;
     if (!usage_parse(usage_text, &parsed, error))
         return fail_in(error, "the usage of %s: ", command->name);
-    command_row *added = table_add(commands, table_count(commands) + 1, sizeof *added);
+    command_row *added = table_add(commands, ++agent->last_declared, sizeof *added);
     if (!added)
         return fail_memory(error);
     added->usage = parsed;
@@ -62,6 +62,18 @@ bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *
     if (add_command(agent, command, &why))
         return true;
     return refuse_error_in(agent, __func__, &why, error);
+}
+
+/* Consoles know a command by its name, not its id, so they cannot be told to delete just one. */
+bool pt_agent_remove_command(pt_agent *agent, const char *name)
+{
+    command_row *removed = agent && name ? (command_row *)command_find(agent, name) : NULL;
+    if (!removed)
+        return refuse(agent, "no command named \"%s\" was added", name ? name : "");
+    command_release(removed);
+    table_remove(&agent->tables[TABLE_COMMANDS], removed);
+    table_reset_readers(&agent->tables[TABLE_COMMANDS]);
+    return true;
 }
 
 void command_write(pt_writer *out, const void *member, pt_role role)

@@ -48,7 +48,7 @@ static bool add_setting(pt_agent *agent, const pt_setting *setting, pt_error *er
                     "a setting with a variable is a bool, an enum or an int, with no `change`");
     if (!field_copy(&field, &setting->field, error))
         return false;
-    setting_row *added = table_add(settings, table_count(settings) + 1, sizeof *added);
+    setting_row *added = table_add(settings, ++agent->last_declared, sizeof *added);
     if (!added) {
         field_release(&field);
         return fail_memory(error);
@@ -104,6 +104,17 @@ static setting_row *require_setting(pt_agent *agent, const char *function, const
     if (!setting)
         refusal_log(agent, function, "no setting named \"%s\" was added", name ? name : "");
     return setting;
+}
+
+bool pt_agent_remove_setting(pt_agent *agent, const char *name)
+{
+    setting_row *removed = require_setting(agent, __func__, name);
+    if (!removed)
+        return false;
+    setting_release(removed);
+    table_remove(&agent->tables[TABLE_SETTINGS], removed);
+    table_reset_readers(&agent->tables[TABLE_SETTINGS]);
+    return true;
 }
 
 bool pt_agent_set_setting(pt_agent *agent, const char *name, pt_value value)

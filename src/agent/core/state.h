@@ -143,9 +143,10 @@ struct pt_agent {
         running_sum in, out;
     } totals;
 
-    table tables[TABLE_COUNT]; /* the status, event and packet tables hold no rows */
-    const struct type_row *types[PT_MAX_TYPES];
+    table tables[TABLE_COUNT];            /* the status, event and packet tables hold no rows */
+    struct type_row *types[PT_MAX_TYPES]; /* NULL where there is none */
     pt_id last_peer;
+    pt_id last_declared;               /* the id of the newest command or setting */
     peer_row *ban_check_queue;         /* to be checked against the bans at the next update */
     peer_row departed[DEPARTED_PEERS]; /* a ring of those who left; unused slots have id 0 */
     size_t departed_count;

@@ -67,14 +67,20 @@ void *table_add(table *self, pt_id id, size_t size)
     return added;
 }
 
+/* Every reader overruns the ring of deletions. */
+void table_reset_readers(table *self)
+{
+    self->gone_count += TABLE_GONE_RING + 1;
+}
+
 static void record_deletion(table *self, pt_id id)
 {
     if (!self->gone)
         self->gone = calloc(TABLE_GONE_RING, sizeof *self->gone);
     if (self->gone)
         self->gone[self->gone_count++ % TABLE_GONE_RING] = id;
-    else /* every reader overruns, and so is sent the whole table again */
-        self->gone_count += TABLE_GONE_RING + 1;
+    else
+        table_reset_readers(self);
 }
 
 void table_remove(table *self, void *member)

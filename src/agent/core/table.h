@@ -50,6 +50,8 @@ typedef struct cursor {
 void *table_add(table *self, pt_id id, size_t size);
 /* Frees the row itself, but not what it points to. */
 void table_remove(table *self, void *member);
+/* Makes every console drop its copy of the table, and be sent the whole of it again. */
+void table_reset_readers(table *self);
 /* Passes each row to `release`, and frees everything. */
 void table_destroy(table *self, void (*release)(void *member));
 

@@ -142,6 +142,11 @@ void bans_kick(pt_agent *agent, peer_row *peer, pt_id call_id, const char *admin
                const char *reason)
 {
     const command_row *command = command_find(agent, "kick");
+    if (!bans_can_kick(agent)) { /* it was removed while the ban was being saved */
+        pt_agent_answer(agent, call_id, PT_FAILED,
+                        "this session can no longer kick, so the peer is still connected");
+        return;
+    }
     pt_call made = {
         .agent = agent, .id = call_id, .name = "kick", .admin = admin, .peer = row_id(peer)};
     for (size_t i = 0; i < PT_MAX_ARGUMENTS; i++)

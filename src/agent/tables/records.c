@@ -26,22 +26,28 @@ typedef struct record_row {
 
 static bool check_new_type(const pt_agent *agent, const char *name, pt_error *error)
 {
-    size_t count = table_count(&agent->tables[TABLE_TYPES]);
-    if (count >= PT_MAX_TYPES)
+    if (table_count(&agent->tables[TABLE_TYPES]) >= PT_MAX_TYPES)
         return fail(error, "more than %d record types", PT_MAX_TYPES);
-    for (size_t i = 0; i < count; i++)
-        if (name_equal(agent->types[i]->type.name, name))
+    for (size_t i = 0; i < PT_MAX_TYPES; i++)
+        if (agent->types[i] && name_equal(agent->types[i]->type.name, name))
             return fail(error, "the type %s is already declared", name);
     return true;
 }
 
-static bool add_type(pt_agent *agent, const char *name, const pt_field *fields, size_t count,
-                     pt_error *error)
+static size_t first_free_number(const pt_agent *agent)
+{
+    size_t number = 0;
+    while (agent && number < PT_MAX_TYPES && agent->types[number])
+        number++;
+    return number;
+}
+
+static bool add_type(pt_agent *agent, size_t number, const char *name, const pt_field *fields,
+                     size_t count, pt_error *error)
 {
     record_type type;
     if (!check_not_null(agent, error) || !type_copy(&type, name, fields, count, error))
         return false;
-    size_t number = table_count(&agent->tables[TABLE_TYPES]);
     bool allowed = check_new_type(agent, name, error);
     type_row *added =
         allowed ? table_add(&agent->tables[TABLE_TYPES], number + 1, sizeof *added) : NULL;
@@ -58,8 +64,9 @@ int pt_agent_add_type(pt_agent *agent, const char *name, const pt_field *fields,
                       pt_error *error)
 {
     pt_error why;
-    if (add_type(agent, name, fields, count, &why))
-        return (int)table_count(&agent->tables[TABLE_TYPES]) - 1;
+    size_t number = first_free_number(agent);
+    if (add_type(agent, number, name, fields, count, &why))
+        return (int)number;
     refuse_error_in(agent, __func__, &why, error);
     return -1;
 }
@@ -220,6 +227,25 @@ bool pt_agent_remove_record(pt_agent *agent, pt_id id)
         return false;
     record_release(record);
     table_remove(&agent->tables[TABLE_RECORDS], record);
+    return true;
+}
+
+/* A console drops its records along with its types, so it needs both tables again. */
+bool pt_agent_remove_type(pt_agent *agent, int type)
+{
+    type_row *removed = agent && type >= 0 && type < PT_MAX_TYPES ? agent->types[type] : NULL;
+    if (!removed)
+        return refuse(agent, "%d is not a type that pt_agent_add_type() returned", type);
+    for (record_row *record = first_row(agent, TABLE_RECORDS), *next; record; record = next) {
+        next = id_map_next(record);
+        if (record->of == removed)
+            pt_agent_remove_record(agent, row_id(record));
+    }
+    agent->types[type] = NULL;
+    type_row_release(removed);
+    table_remove(&agent->tables[TABLE_TYPES], removed);
+    table_reset_readers(&agent->tables[TABLE_TYPES]);
+    table_reset_readers(&agent->tables[TABLE_RECORDS]);
     return true;
 }
 

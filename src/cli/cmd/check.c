@@ -8,6 +8,7 @@
 #include "console/filter/sorted_rows.h"
 #include "game/lang/game_profile.h"
 #include "game/review/review.h"
+#include "os/fs.h"
 #include "relay/config.h"
 #include "session/node/start_file.h"
 #include "session/schema/schema_file.h"
@@ -120,8 +121,8 @@ game_profile *load_game_profile(const char *name_or_path, pt_error *error)
     ini_file file;
     words findings = {0};
     game_profile *loaded = game_profile_load(name_or_path, error);
-    bool is_built_in = name_valid(name_or_path, "");
-    if (loaded && !is_built_in && ini_read(name_or_path, &file, NULL)) {
+    if (loaded && !game_profile_is_built_in(name_or_path) && !os_is_stream(name_or_path) &&
+        ini_read(name_or_path, &file, NULL)) {
         review_game_profile(&file, &findings);
         notify_each("", &findings);
         ini_free(&file);

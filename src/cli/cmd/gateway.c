@@ -55,7 +55,7 @@ static const option gateway_flags[] = {
 };
 
 static exit_status serve(const gateway_options *chosen, gateway_config *config,
-                         game_profile *profile)
+                         const game_profile *profile)
 {
     logfile log;
     pt_error error;
@@ -65,11 +65,12 @@ static exit_status serve(const gateway_options *chosen, gateway_config *config,
     if (!logfile_open(&log, chosen->log_file, (pt_log_level)chosen->log_level, &error))
         return report_error(STATUS_USAGE, &error);
     log_sink sink = logfile_sink(&log);
-    profile->channels = chosen->channels > 0 ? chosen->channels : profile->channels;
+    config->overrides =
+        (struct gateway_overrides){.channels = chosen->channels, .checksum = chosen->checksum};
     if (chosen->timeout)
-        parse_timeout(chosen->timeout, &profile->timeout_seconds, NULL);
-    profile->checksum = chosen->checksum >= 0 ? chosen->checksum : profile->checksum;
+        parse_timeout(chosen->timeout, &config->overrides.timeout_seconds, NULL);
     config->profile = profile;
+    config->profile_path = chosen->game;
     config->players = (size_t)chosen->max_peers;
     config->buffer_bytes = (size_t)chosen->buffer_mb << 20;
     config->admin = (pt_agent_config){.session = chosen->session,

@@ -16,8 +16,10 @@ typedef struct command_binding {
 
 struct game_commands {
     tracker *tracker;
+    const game_profile *fallback;
     scope *names;
-    command_binding *bindings;
+    command_binding *bindings; /* of those that the agent has */
+    size_t binding_count;
     const game_command *kick;
     confirmations *pending;
     game_sender sender;
@@ -342,31 +344,63 @@ static bool has_command(const game_profile *profile, const char *name)
     return false;
 }
 
-game_commands *game_commands_open(const game_commands_config *config, pt_error *error)
+static bool declare_all(game_commands *self, const game_profile *profile, pt_error *error)
 {
-    const game_profile *profile = config->tracker->profile;
-    const game_profile *fallback = config->fallback;
-    size_t most = profile->command_count + fallback->command_count;
-    game_commands *self = xcalloc(1, sizeof *self);
-    *self = (game_commands){.tracker = config->tracker,
-                            .pending = config->pending,
-                            .sender = config->sender,
-                            .watch_only = config->watch_only,
-                            .names = scope_create(profile),
-                            .bindings = xcalloc(most + 1, sizeof(command_binding))};
+    size_t most = profile->command_count + self->fallback->command_count;
+    self->bindings = xrealloc(self->bindings, (most + 1) * sizeof *self->bindings);
+    self->names->profile = profile;
+    self->kick = NULL;
     for (size_t i = 0; i < most; i++) {
         bool own = i < profile->command_count;
         const game_command *command =
-            own ? &profile->commands[i] : &fallback->commands[i - profile->command_count];
-        self->bindings[i] = (command_binding){.owner = self, .command = command};
-        if (!self->kick && name_equal(command->name, "kick"))
+            own ? &profile->commands[i] : &self->fallback->commands[i - profile->command_count];
+        if (!own && has_command(profile, command->name))
+            continue;
+        if (name_equal(command->name, "kick"))
             self->kick = command;
-        if ((own || !has_command(profile, command->name)) && !declare(&self->bindings[i], error)) {
-            game_commands_close(self);
-            return NULL;
-        }
+        self->bindings[self->binding_count] = (command_binding){.owner = self, .command = command};
+        if (!declare(&self->bindings[self->binding_count], error))
+            return fail_in(error, "%s:%d: ", profile->path, own ? command->line : 1);
+        self->binding_count++;
     }
-    return self;
+    return true;
+}
+
+game_commands *game_commands_open(const game_commands_config *config, pt_error *error)
+{
+    game_commands *self = xcalloc(1, sizeof *self);
+    *self = (game_commands){.tracker = config->tracker,
+                            .fallback = config->fallback,
+                            .pending = config->pending,
+                            .sender = config->sender,
+                            .watch_only = config->watch_only,
+                            .names = scope_create(config->tracker->profile)};
+    if (declare_all(self, config->tracker->profile, error))
+        return self;
+    game_commands_close(self);
+    return NULL;
+}
+
+/* In reverse, so that the agent gives the next ones their rows in order. */
+static void withdraw_all(game_commands *self)
+{
+    while (self->binding_count > 0) {
+        const game_command *command = self->bindings[--self->binding_count].command;
+        if (command->is_setting)
+            pt_agent_remove_setting(self->tracker->agent, command->name);
+        else
+            pt_agent_remove_command(self->tracker->agent, command->name);
+    }
+}
+
+bool game_commands_switch(game_commands *self, const game_profile *fresh, pt_error *error)
+{
+    withdraw_all(self);
+    if (declare_all(self, fresh, error))
+        return true;
+    withdraw_all(self);
+    xcheck_ok(declare_all(self, self->tracker->profile, NULL));
+    return false;
 }
 
 void game_commands_close(game_commands *self)

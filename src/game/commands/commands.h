@@ -19,6 +19,9 @@ typedef struct game_commands_config {
 
 /* Declares the commands and settings to the agent. */
 game_commands *game_commands_open(const game_commands_config *config, pt_error *error);
+/* Replaces the declarations with those of `fresh`, which the tracker must take next. If the agent
+ * refuses one, the old ones are declared again. Either way the settings lose their values. */
+bool game_commands_switch(game_commands *self, const game_profile *fresh, pt_error *error);
 void game_commands_close(game_commands *self);
 /* Sends a banned player the reason, as `kick` would, and disconnects it even if that fails. */
 void game_commands_refuse_banned(game_commands *self, tracked_peer *banned, const char *reason);

@@ -23,16 +23,20 @@ void memory_store(const game_profile *profile, datum *memory, symbol name, const
     stored->labels = value->labels;
 }
 
-void memory_store_by_name(const game_profile *profile, datum *memory, const char *name,
+bool memory_store_by_name(const game_profile *profile, datum *memory, const char *name,
                           pt_value value, const char *labels)
 {
     datum labelled = {.value = value};
     for (size_t i = 0; i < profile->label_set_count; i++)
         if (name_equal(profile->label_sets[i].name, labels))
             labelled.labels = &profile->label_sets[i];
-    for (size_t i = 0; i < profile->symbol_count; i++)
-        if (profile->symbols[i].memory >= 0 && name_equal(profile->symbols[i].name, name))
+    for (size_t i = 0; i < profile->symbol_count; i++) {
+        if (profile->symbols[i].memory >= 0 && name_equal(profile->symbols[i].name, name)) {
             memory_store(profile, memory, (symbol)i, &labelled);
+            return true;
+        }
+    }
+    return false;
 }
 
 void memory_destroy(const game_profile *profile, datum *memory)

@@ -24,8 +24,8 @@ typedef struct binding {
 datum *memory_create(const game_profile *profile, uint32_t connect_data);
 void memory_store(const game_profile *profile, datum *memory, symbol name, const datum *value);
 /* For a value that another version of the profile remembered. `labels` names its enum, or is "".
- * Does nothing if this profile does not remember `name`. */
-void memory_store_by_name(const game_profile *profile, datum *memory, const char *name,
+ * False if this profile does not remember `name`. */
+bool memory_store_by_name(const game_profile *profile, datum *memory, const char *name,
                           pt_value value, const char *labels);
 void memory_destroy(const game_profile *profile, datum *memory);
 

@@ -77,6 +77,7 @@ static void init_profile(compiler *self, const ini_file *file)
         out->symbols[out->symbol_count++] =
             (symbol_info){.name = built_in[i], .memory = -1, .defined = i != SYMBOL_SLOT};
     out->symbols[SYMBOL_CONNECT_DATA].memory = (int)out->memory_size++;
+    out->path = compiler_strdup(self, file->path);
     size_t sections = file->count, entries = 0;
     for (size_t i = 0; i < sections; i++)
         entries += file->sections[i].count;
@@ -148,20 +149,32 @@ static void explain_unknown(const char *name, pt_error *error)
     buffer_free(&shipped);
 }
 
-game_profile *game_profile_load(const char *name_or_path, pt_error *error)
+static const builtin_file *find_built_in(const char *name)
 {
     char shipped[PT_MAX_NAME + 16];
+    snprintf(shipped, sizeof shipped, "games/%s.ini", name);
+    for (const builtin_file *file = builtin_files; file->name && name_valid(name, ""); file++)
+        if (strcmp(file->name, shipped) == 0)
+            return file;
+    return NULL;
+}
+
+bool game_profile_is_built_in(const char *name_or_path)
+{
+    return find_built_in(name_or_path) != NULL;
+}
+
+game_profile *game_profile_load(const char *name_or_path, pt_error *error)
+{
     ini_file file;
-    bool is_name = name_valid(name_or_path, "");
-    snprintf(shipped, sizeof shipped, "games/%s.ini", name_or_path);
-    if (!is_name || !builtin_read(shipped, &file, NULL)) {
-        if (is_name && !os_exists(name_or_path)) {
-            explain_unknown(name_or_path, error);
-            return NULL;
-        }
-        if (!ini_read(name_or_path, &file, error))
-            return NULL;
+    const builtin_file *built_in = find_built_in(name_or_path);
+    if (!built_in && name_valid(name_or_path, "") && !os_exists(name_or_path)) {
+        explain_unknown(name_or_path, error);
+        return NULL;
     }
+    if (!(built_in ? builtin_read(built_in->name, &file, error)
+                   : ini_read(name_or_path, &file, error)))
+        return NULL;
     game_profile *loaded = game_profile_compile(&file, error);
     ini_free(&file);
     return loaded;

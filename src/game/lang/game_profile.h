@@ -195,6 +195,7 @@ static inline bool group_is_piece(const step *field, const separator *by)
 
 typedef struct record_def {
     const char *name;
+    int line;
     pt_field *fields;
     symbol *names;
     size_t count;
@@ -203,6 +204,7 @@ typedef struct record_def {
 /* A [command] or a [setting]. */
 typedef struct game_command {
     const char *name;
+    int line;
     bool is_setting;
     char *usage, *help, *unavailable, *read_only, *values;
     int role; /* a pt_role less one */
@@ -228,6 +230,7 @@ typedef struct step_place {
 } step_place;
 
 typedef struct game_profile {
+    const char *path;
     char *name, *back_to_back_list, *codes_name, *hello_name, *timeout_text;
     uint64_t timeout_seconds; /* silence that ends a connection; 0 if it is not set */
     int64_t channels, host_slot, unreachable_code, stop_code, own_connect_data;
@@ -256,6 +259,7 @@ typedef struct game_profile {
 game_profile *game_profile_compile(const ini_file *file, pt_error *error);
 /* Loads a shipped game profile by name, or else a file by path. */
 game_profile *game_profile_load(const char *name_or_path, pt_error *error);
+bool game_profile_is_built_in(const char *name_or_path);
 void game_profile_free(game_profile *self);
 /* Compiles the file, and appends its canonical form. */
 bool game_profile_check(const ini_file *file, buffer *canonical, pt_error *error);

@@ -164,6 +164,7 @@ static bool read_record(compiler *self, const ini_section *section, record_def *
 {
     out->fields = compiler_alloc(self, section->count, sizeof *out->fields);
     out->names = compiler_alloc(self, section->count, sizeof *out->names);
+    out->line = section->line;
     if (section->count > PT_MAX_FIELDS || self->out->record_count > PT_MAX_TYPES)
         return fail_at_line(self, section, "the limits are %d fields and %d types", PT_MAX_FIELDS,
                             PT_MAX_TYPES);
@@ -311,6 +312,7 @@ static bool read_values(compiler *self, game_command *out)
 static bool read_command(compiler *self, const ini_section *section, game_command *out)
 {
     const option *table = out->is_setting ? setting_options : command_options;
+    out->line = section->line;
     if (!read_options(self, section, table, out))
         return false;
     set_line_to_key(self, section, out->is_setting ? "values" : "usage");

@@ -83,22 +83,6 @@ static void set_peer_property(tracker *self, tracked_peer *subject, const effect
     }
 }
 
-/* A number that the enum does not name leaves the setting unknown. */
-static void set_setting(const tracker *self, const effect *one, buffer *scratch)
-{
-    const game_command *setting = &self->profile->commands[one->step->index];
-    const label_set *labels = setting->labels;
-    pt_value value = datum_as(&one->value, labels ? PT_INT : setting->field.kind, scratch);
-    if (labels) {
-        int position = one->value.value.kind == PT_TEXT
-                           ? labels_find_label(labels, one->value.value.as.text)
-                       : value.kind == PT_INT ? labels_find_number(labels, value.as.integer)
-                                              : -1;
-        value = position < 0 ? pt_none() : pt_enum(position);
-    }
-    pt_agent_set_setting(self->agent, setting->name, value);
-}
-
 static void set_fact(tracker *self, const char *name, pt_value value)
 {
     size_t i = 0;
@@ -146,7 +130,7 @@ void effects_apply(tracker *self, tracked_peer *source, bool from_player, const 
         else if (action->kind == STEP_CLEAR)
             tracker_clear_records(self, action->index);
         else if (action->kind == STEP_SETTING)
-            set_setting(self, one, &scratch);
+            tracker_report_setting(self, action->index, &one->value);
         else if (action->kind == STEP_FACT)
             set_fact(self, action->subject, display_value(&one->value, subject, &scratch));
         else if (action->kind == STEP_EVENT)

@@ -19,7 +19,7 @@ typedef struct tracked_record {
     pt_id id;
     tracked_peer *owner;
     struct tracked_record *prev, *next; /* in its owner's list */
-    uint8_t key[];                      /* the type, then the game's key */
+    uint8_t key[];                      /* the agent's type number, then the game's key */
 } tracked_record;
 
 /* A number is the same key whichever integer type carried it. */
@@ -79,7 +79,7 @@ void tracker_update_record(tracker *self, size_t type, const pt_value *key, cons
                            bool sets_owner, tracked_peer *owner)
 {
     uint8_t bytes[KEY_SIZE];
-    size_t size = make_key(type, key, bytes);
+    size_t size = make_key(self->type_numbers[type], key, bytes);
     tracked_record *record = find_record(self, bytes, size);
     bool has_room = HASH_COUNT(self->records) < MAX_TRACKED &&
                     !(sets_owner && owner && owner->record_count >= MAX_OWNED);
@@ -88,8 +88,8 @@ void tracker_update_record(tracker *self, size_t type, const pt_value *key, cons
     record = record ? record : add_record(self, bytes, size);
     if (sets_owner)
         set_owner(record, owner);
-    pt_agent_set_record(self->agent, record->id, (int)type, record->owner ? record->owner->id : 0,
-                        NULL);
+    pt_agent_set_record(self->agent, record->id, self->type_numbers[type],
+                        record->owner ? record->owner->id : 0, NULL);
     const record_def *kind = &self->profile->records[type];
     buffer scratch = {0};
     for (size_t i = 0; i < kind->count; i++)
@@ -102,18 +102,23 @@ void tracker_update_record(tracker *self, size_t type, const pt_value *key, cons
 void tracker_delete_record(tracker *self, size_t type, const pt_value *key)
 {
     uint8_t bytes[KEY_SIZE];
-    tracked_record *record = find_record(self, bytes, make_key(type, key, bytes));
+    tracked_record *record =
+        find_record(self, bytes, make_key(self->type_numbers[type], key, bytes));
     if (record)
         remove_record(self, record);
 }
 
-void tracker_clear_records(tracker *self, size_t type)
+size_t tracker_clear_records(tracker *self, size_t type)
 {
+    size_t removed = 0;
     for (tracked_record *record = self->records, *next; record; record = next) {
         next = record->hh.next;
-        if (type == SIZE_MAX || record->key[0] == type)
-            remove_record(self, record);
+        if (type != SIZE_MAX && record->key[0] != self->type_numbers[type])
+            continue;
+        remove_record(self, record);
+        removed++;
     }
+    return removed;
 }
 
 bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, pt_error *error)
@@ -121,10 +126,34 @@ bool tracker_open(tracker *self, const game_profile *profile, pt_agent *agent, p
     *self = (tracker){.profile = profile, .agent = agent};
     for (size_t i = 0; i < profile->record_count; i++) {
         const record_def *kind = &profile->records[i];
-        if (pt_agent_add_type(agent, kind->name, kind->fields, kind->count, error) < 0)
-            return false;
+        int number = pt_agent_add_type(agent, kind->name, kind->fields, kind->count, error);
+        if (number < 0)
+            return fail_in(error, "%s:%d: ", profile->path, kind->line);
+        self->type_numbers[i] = (uint8_t)number;
     }
     return true;
+}
+
+/* A number that the enum does not name leaves the setting unknown. */
+void tracker_report_setting(tracker *self, size_t index, const datum *given)
+{
+    const game_command *setting = &self->profile->commands[index];
+    const label_set *labels = setting->labels;
+    buffer scratch = {0};
+    pt_value value = datum_as(given, labels ? PT_INT : setting->field.kind, &scratch);
+    if (!self->settings)
+        self->settings = xcalloc(self->profile->command_count, sizeof *self->settings);
+    xcheck_ok(
+        value_store(&self->settings[index], value.kind == PT_TEXT ? &value : &given->value, NULL));
+    if (labels) {
+        int position = given->value.kind == PT_TEXT
+                           ? labels_find_label(labels, given->value.as.text)
+                       : value.kind == PT_INT ? labels_find_number(labels, value.as.integer)
+                                              : -1;
+        value = position < 0 ? pt_none() : pt_enum(position);
+    }
+    pt_agent_set_setting(self->agent, setting->name, value);
+    buffer_free(&scratch);
 }
 
 /* With no connection left no packets are seen, so what was learned would only become stale. */
@@ -134,6 +163,10 @@ static void clear_game_state(tracker *self)
     for (size_t i = 0; i < self->profile->command_count; i++)
         if (self->profile->commands[i].is_setting)
             pt_agent_set_setting(self->agent, self->profile->commands[i].name, pt_none());
+    if (self->settings)
+        values_release(self->settings, self->profile->command_count);
+    free(self->settings);
+    self->settings = NULL;
     for (size_t i = 0; i < COUNT(self->facts) && self->facts[i]; i++) {
         pt_agent_set_fact(self->agent, self->facts[i], pt_none());
         self->facts[i] = NULL;
@@ -213,6 +246,8 @@ void tracker_remove_peer(tracker *self, tracked_peer *peer)
         DL_DELETE(self->peers, peer);
     memory_destroy(self->profile, peer->memory);
     pairs_release(&peer->details);
+    pairs_release(&peer->shelved);
+    pairs_release(&peer->shelved_labels);
     free(peer->name);
     free(peer);
     if (!self->peers && !(self->own && self->own->established))

@@ -22,6 +22,7 @@ typedef struct tracked_peer {
     int64_t slot;  /* -1 if unknown */
     pairs details; /* those that `peer` steps have set */
     datum *memory;
+    pairs shelved, shelved_labels; /* what only an earlier version of the profile remembered */
     struct tracked_record *records;
     size_t record_count;
     ratelimit events;
@@ -43,6 +44,8 @@ typedef struct tracker {
     tracked_peer *by_slot[SLOT_BUCKETS]; /* hash chains of the players that have a slot */
     struct tracked_record *records;
     pt_id last_record;
+    uint8_t type_numbers[PT_MAX_TYPES]; /* the agent's number for each of the profile's types */
+    pt_value *settings; /* the game's own value for each of the profile's commands; may be NULL */
     const char *facts[PT_MAX_PAIRS]; /* the names of those that packets have set */
     struct recent_event {
         uint64_t hash, time_ms;
@@ -80,8 +83,11 @@ void tracker_event(tracker *self, tracked_peer *source, const char *kind, pt_id 
 void tracker_update_record(tracker *self, size_t type, const pt_value *key, const datum *fields,
                            bool sets_owner, tracked_peer *owner);
 void tracker_delete_record(tracker *self, size_t type, const pt_value *key);
-/* Removes the records of one type, or all of them if `type` is SIZE_MAX. */
-void tracker_clear_records(tracker *self, size_t type);
+/* Removes the records of one type, or all of them if `type` is SIZE_MAX. Returns how many. */
+size_t tracker_clear_records(tracker *self, size_t type);
+
+/* Reports the value of the setting that is the profile's command number `index`. */
+void tracker_report_setting(tracker *self, size_t index, const datum *given);
 
 /* Copies each peer's counters into its details in the agent. */
 void tracker_publish_counters(const tracker *self);

@@ -80,6 +80,13 @@ void forwarder_destroy(forwarder *self)
     free(self);
 }
 
+void forwarder_reconfigure(forwarder *self, const forwarder_config *config)
+{
+    self->config.timeout_ms = config->timeout_ms;
+    self->config.filters_players = config->filters_players;
+    self->config.unreachable_code = config->unreachable_code;
+}
+
 ENetAddress forwarder_address(const forwarder *self)
 {
     return listener_address(self->listener);

@@ -89,6 +89,8 @@ typedef struct forwarder_config {
 
 forwarder *forwarder_create(const forwarder_config *config, pt_error *error);
 void forwarder_destroy(forwarder *self);
+/* Takes a new `timeout_ms`, `filters_players` and `unreachable_code`. The rest cannot change. */
+void forwarder_reconfigure(forwarder *self, const forwarder_config *config);
 /* Where players connect. */
 ENetAddress forwarder_address(const forwarder *self);
 /* Sets the server's address for new connections, and redials those still unanswered. Until the

@@ -22,6 +22,12 @@ bool os_exists(const char *path)
     return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
+bool os_is_stream(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
 bool os_regular_file_size(const char *path, uint64_t *size)
 {
     struct stat status;

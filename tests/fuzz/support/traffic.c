@@ -169,7 +169,9 @@ void rig_close(rig *self)
 void traffic_play(rig *self, bytes input)
 {
     tracker *state = &self->state;
-    *state = (tracker){.profile = state->profile, .agent = state->agent};
+    tracker blank = {.profile = state->profile, .agent = state->agent};
+    memcpy(blank.type_numbers, state->type_numbers, sizeof blank.type_numbers);
+    *state = blank;
     tracked_peer *peers[2];
     for (uint32_t i = 0; i < COUNT(peers); i++) {
         pt_id id = pt_agent_add_peer(state->agent, 0, NULL, "enet");
