@@ -64,7 +64,8 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1))
 objects_under = $(call objects,$(filter-out $(LEFT_OUT),$(call files,$1,*.c)))
 INI_FILES := $(sort $(wildcard ini/*.ini ini/games/*.ini))
 MAIN := $(BUILD)/src/cli/main.o
-PARTS := $(filter-out $(MAIN),$(call objects_under,src)) $(BUILD)/builtin_files.o
+SHIM := $(BUILD)/libpeertop-shim.so
+PARTS := $(filter-out $(MAIN) $(BUILD)/src/shim/%,$(call objects_under,src)) $(BUILD)/builtin_files.o
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,tests/unit,*.c))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
@@ -184,8 +185,26 @@ $(BUILD)/left-out: always
 $(BUILD)/parts.a: $(PARTS) $(BUILD)/left-out
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
-$(BUILD)/peertop: $(MAIN) $(BUILD)/parts.a
+$(BUILD)/peertop: $(MAIN) $(BUILD)/parts.a | $(SHIM)
 	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(LDLIBS) -o $@
+
+# The shim runs inside other people's servers, so it has no sanitizer and links only the C library.
+SHIM_FLAGS := -D_GNU_SOURCE -U_FORTIFY_SOURCE -U_TIME_BITS
+$(SHIM): $(wildcard src/shim/*.[ch]) src/os/posix/socket_address.c src/os/posix/sockaddr.h src/os/socket_address.h | check-packages
+	@mkdir -p $(@D)
+	$(call SAY,LINK) $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SHIM_FLAGS) -fPIC -fvisibility=hidden -shared \
+		$(LDFLAGS) -Wl,-z,defs,-z,now,--as-needed $(filter %.c,$^) -ldl -o $@
+
+$(BUILD)/src/shim/%.tidy: SOURCE_FLAGS += $(SHIM_FLAGS)
+
+# The program finds the installed shim by a relative path, so that a prefix can be moved.
+SHIM_FOLDER = $(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)/peertop')
+$(BUILD)/src/wrap/shim_link.o $(BUILD)/src/wrap/shim_link.tidy: SOURCE_FLAGS += -DSHIM_FOLDER_FROM_BIN='"$(SHIM_FOLDER)"'
+$(BUILD)/src/wrap/shim_link.o: $(BUILD)/shim-folder
+
+$(BUILD)/shim-folder: always
+	@mkdir -p $(@D)
+	@echo '$(SHIM_FOLDER)' | cmp -s - $@ || echo '$(SHIM_FOLDER)' >$@
 
 # A library is one object, made of its own folder and the parts that this needs, in which only its
 # public names are left global: nothing of ours can collide with a name in a game.

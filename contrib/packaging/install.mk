@@ -47,6 +47,7 @@ $(DESCRIBED): $(BUILD)/describe
 DATA_FILES = \
 	$(foreach f,$(wildcard include/peertop/*.h),$f:$(INCLUDEDIR)/peertop/$(notdir $f)) \
 	$(foreach l,$(LIBRARIES),$(foreach f,lib$l.a lib$l.so.$(VERSION),$(BUILD)/$f:$(LIBDIR)/$f)) \
+	$(SHIM):$(LIBDIR)/peertop/$(notdir $(SHIM)) \
 	$(foreach f,$(INI_FILES),$f:$(DATADIR)/peertop/$(f:ini/%=%)) \
 	$(foreach f,$(MANUAL),$f:$(DATADIR)/doc/peertop/$f) \
 	$(BUILD)/peertop.1:$(MANDIR)/man1/peertop.1 \
@@ -54,7 +55,7 @@ DATA_FILES = \
 	$(BUILD)/peertop.bash:$(DATADIR)/bash-completion/completions/peertop \
 	$(BUILD)/_peertop:$(ZSHDIR)/_peertop \
 	$(BUILD)/peertop.fish:$(DATADIR)/fish/vendor_completions.d/peertop.fish
-OWN_FOLDERS = $(INCLUDEDIR)/peertop $(DATADIR)/peertop $(DATADIR)/doc/peertop
+OWN_FOLDERS = $(LIBDIR)/peertop $(INCLUDEDIR)/peertop $(DATADIR)/peertop $(DATADIR)/doc/peertop
 
 CHECK_FOLDERS = $(if $(word 6,$(BINDIR) $(LIBDIR) $(INCLUDEDIR) $(DATADIR) $(MANDIR)), \
 	$(error PREFIX cannot hold a space, because pkg-config could not pass it on))

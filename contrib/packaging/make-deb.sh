@@ -15,7 +15,8 @@ case $maintainer in
     ;;
 esac
 
-strip --strip-unneeded --remove-section=.comment "$root"/usr/bin/peertop "$root"/usr/lib/*/lib*.so."$version"
+strip --strip-unneeded --remove-section=.comment "$root"/usr/bin/peertop "$root"/usr/lib/*/peertop/*.so \
+    "$root"/usr/lib/*/lib*.so."$version"
 strip --strip-debug --remove-section=.comment "$root"/usr/lib/*/lib*.a
 gzip -9n "$root"/usr/share/man/man*/*
 cp "$root"/usr/share/doc/peertop/LICENSE "$root"/usr/share/doc/peertop/copyright

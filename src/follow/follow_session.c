@@ -63,6 +63,13 @@ void follow_session_problem(follow_session *self, const char *summary, const cha
     follow_session_warn(self, "follow", "%s. %s", summary, advice);
 }
 
+void follow_session_clear_problem(follow_session *self)
+{
+    if (self->has_problem)
+        pt_agent_set_fact(self->game.agent, PROBLEM_FACT, pt_none());
+    self->has_problem = false;
+}
+
 void follow_session_gap(follow_session *self, const char *text)
 {
     pt_agent_set_fact(self->game.agent, "gaps", pt_uint(++self->gaps));
@@ -97,9 +104,7 @@ static void on_opened(void *user, connection *opened, bool is_new)
     if (id && opened->id.connect_data)
         pt_agent_set_peer_detail(tracker->agent, id, "connect_data",
                                  pt_uint(opened->id.connect_data));
-    if (self->has_problem)
-        pt_agent_set_fact(tracker->agent, PROBLEM_FACT, pt_none());
-    self->has_problem = false;
+    follow_session_clear_problem(self);
     if (!hooks->joined || !hooks->joined(hooks->user, peer))
         join_event(tracker, peer, "join",
                    &(explanation){.text = is_new ? "connected" : "was already connected"}, "");

@@ -54,6 +54,7 @@ void follow_session_warn(follow_session *self, const char *kind, const char *for
     PT_PRINTF(3, 4);
 /* Shows in the header, until a player is seen, why none can be. The event adds the advice. */
 void follow_session_problem(follow_session *self, const char *summary, const char *advice);
+void follow_session_clear_problem(follow_session *self);
 /* Reports that datagrams were missed. The caller tells each follower. */
 void follow_session_gap(follow_session *self, const char *text);
 /* Reports a caller that did not become a peer, unless too many have been reported lately. */

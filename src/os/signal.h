@@ -10,6 +10,9 @@ void os_catch_stop_signals(void);
  * write, and a hangup (SIGHUP) is counted instead of requesting a stop. */
 void os_catch_server_signals(void);
 
+/* Ignores again the signals that were ignored when we started, for a child to inherit that. */
+void os_restore_ignored_signals(void);
+
 /* Any thread may call these. */
 bool os_stop_requested(void);
 unsigned os_hangup_count(void);

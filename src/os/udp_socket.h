@@ -19,6 +19,8 @@ pt_socket udp_socket_bind(socket_address *address, unsigned options);
 /* Binds one address on the port of a socket that is bound to 0.0.0.0. From then on, datagrams for
  * that address go to the new socket. */
 pt_socket udp_socket_bind_beside(pt_socket wildcard, socket_address address);
+/* Sends one datagram, over IPv4 or IPv6, from a socket made for it. */
+void udp_send_once(const socket_address *to, const void *data, size_t size);
 /* Returns the size, or -1 if nothing has arrived. `local_ip` is the address that it was sent to. */
 long udp_socket_receive(pt_socket socket, void *space, size_t capacity, socket_address *from,
                         uint32_t *local_ip);

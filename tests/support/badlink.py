@@ -13,9 +13,9 @@ def split(address):
     return host, int(port)
 
 
-def loopback_socket():
-    opened = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-    opened.bind(("127.0.0.1", 0))
+def loopback_socket(ipv6=False):
+    opened = socket.socket(socket.AF_INET6 if ipv6 else socket.AF_INET, socket.SOCK_DGRAM)
+    opened.bind(("::1" if ipv6 else "127.0.0.1", 0))
     return opened
 
 
@@ -50,7 +50,7 @@ class BadLink:
             client = next(key for key, back in self.backs.items() if back is arrived_on)
             return None if self.drop_down else (self.front, client)
         if sender not in self.backs:
-            self.backs[sender] = loopback_socket()
+            self.backs[sender] = loopback_socket(ipv6=":" in self.upstream[0])
         return None if self.drop_up else (self.backs[sender], self.upstream)
 
     def run(self):

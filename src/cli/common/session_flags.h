@@ -17,7 +17,7 @@ typedef struct session_flags {
 /* clang-format off */
 #define SESSION_FLAGS(default_session)                                                             \
     {OPTION("game", OPTION_TEXT, session_flags, game), .initial = "generic", .meta = "NAME|FILE",  \
-     .help = "cube2, godot3, godot4, kh2coop, or a game profile's file"},                          \
+     .help = "cube2, godot3, godot4, kh2coop, redeclipse, supertuxkart, or a profile file"},       \
     {OPTION("admin", OPTION_ADDRESS, session_flags, admin), .initial = "127.0.0.1:7783",           \
      .meta = "HOST:PORT", .help = "where consoles connect"},                                       \
     {OPTION("session", OPTION_TEXT, session_flags, session), .initial = (default_session),         \

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "base/util.h"
+#include "os/posix/spawn.h"
 
 extern char **environ;
 
@@ -41,8 +41,20 @@ static char **make_environment(const words *variables)
     return all;
 }
 
-/* Returns 0 or an errno value. */
-static int spawn(pid_t *process, char **arguments, char **environment)
+int spawn_process(pid_t *process, const words *arguments, const words *variables,
+                  const posix_spawn_file_actions_t *files, const posix_spawnattr_t *attributes)
+{
+    char **argv = to_array(arguments, 0);
+    char **environment = make_environment(variables);
+    int cause = argv && environment ? posix_spawnp(process, argv[0] ? argv[0] : "", files,
+                                                   attributes, argv, environment)
+                                    : ENOMEM;
+    free(argv);
+    free(environment);
+    return cause;
+}
+
+static int spawn_detached(pid_t *process, const words *arguments, const words *variables)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
@@ -54,8 +66,7 @@ static int spawn(pid_t *process, char **arguments, char **environment)
     sigemptyset(&none);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    int cause = posix_spawnp(process, arguments[0] ? arguments[0] : "", &files, &attributes,
-                             arguments, environment);
+    int cause = spawn_process(process, arguments, variables, &files, &attributes);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return cause;
@@ -63,12 +74,8 @@ static int spawn(pid_t *process, char **arguments, char **environment)
 
 bool os_process_run(const words *arguments, const words *variables, pt_error *error)
 {
-    char **argv = to_array(arguments, 0);
-    char **environment = make_environment(variables);
     pid_t process = 0;
-    int cause = argv && environment ? spawn(&process, argv, environment) : ENOMEM;
-    free(argv);
-    free(environment);
+    int cause = spawn_detached(&process, arguments, variables);
     if (cause != 0)
         return fail(error, "could not start: %s", strerror(cause));
     int status = 0;

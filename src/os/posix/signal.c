@@ -6,6 +6,7 @@
 
 static atomic_bool requested;
 static atomic_uint hangups;
+static sigset_t ignored_at_start;
 
 static void request_stop(int number)
 {
@@ -19,15 +20,29 @@ static void count_hangup(int number)
     hangups++;
 }
 
+static void catch_signal(int number, void (*handler)(int number))
+{
+    struct sigaction earlier;
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &earlier);
+    if (earlier.sa_handler == SIG_IGN)
+        sigaddset(&ignored_at_start, number);
+}
+
+void os_restore_ignored_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&ignored_at_start, number) == 1)
+            signal(number, SIG_IGN);
+}
+
 void os_catch_stop_signals(void)
 {
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
     struct sigaction hangup;
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    catch_signal(SIGINT, request_stop);
+    catch_signal(SIGTERM, request_stop);
     sigaction(SIGHUP, NULL, &hangup);
     if (hangup.sa_handler != SIG_IGN) /* nohup sets SIG_IGN */
-        sigaction(SIGHUP, &action, NULL);
+        catch_signal(SIGHUP, request_stop);
 }
 
 /* Used instead of SIG_IGN, which child processes would inherit. */
@@ -38,11 +53,9 @@ static void do_nothing(int number)
 
 void os_catch_server_signals(void)
 {
-    struct sigaction action = {.sa_handler = count_hangup, .sa_flags = SA_RESTART};
-    sigaction(SIGHUP, &action, NULL);
-    action.sa_handler = do_nothing;
-    sigaction(SIGPIPE, &action, NULL);
-    sigaction(SIGXFSZ, &action, NULL);
+    catch_signal(SIGHUP, count_hangup);
+    catch_signal(SIGPIPE, do_nothing);
+    catch_signal(SIGXFSZ, do_nothing);
 }
 
 bool os_stop_requested(void)

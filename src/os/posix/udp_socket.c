@@ -45,6 +45,16 @@ pt_socket udp_socket_bind_beside(pt_socket wildcard, socket_address address)
     return bound;
 }
 
+void udp_send_once(const socket_address *to, const void *data, size_t size)
+{
+    sockaddr_any native;
+    socklen_t native_size = sockaddr_encode(to, &native);
+    int descriptor = socket(native.any.sa_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (descriptor >= 0)
+        sendto(descriptor, data, size, 0, &native.any, native_size);
+    socket_close(descriptor);
+}
+
 long udp_socket_receive(pt_socket socket, void *space, size_t capacity, socket_address *from,
                         uint32_t *local_ip)
 {

@@ -7,7 +7,7 @@ import pytest
 from harness import PEERTOP, ROOT
 
 
-@pytest.mark.parametrize("unit", ["relay", "gateway"])
+@pytest.mark.parametrize("unit", ["relay", "wrap", "gateway"])
 def test_a_unit_has_started_once_its_session_answers(user, unit):
     text = (ROOT / f"contrib/systemd/peertop-{unit}@.service").read_text()
     line = text.split("\nExecStartPost=-")[1].splitlines()[0]

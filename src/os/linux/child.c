@@ -1,0 +1,119 @@
+#include "os/child.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "os/posix/spawn.h"
+#include "os/signal.h"
+
+enum { MAX_RECIPIENTS = 64 };
+
+static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+static void (*earlier_handlers[NSIG])(int number);
+static atomic_int recipients[MAX_RECIPIENTS];
+static atomic_bool terminated;
+
+/* The terminal signals our whole process group, which includes the child. Only its hangup comes to
+ * the session's leader alone. */
+static void forward(int number, siginfo_t *info, void *context)
+{
+    int cause = errno;
+    (void)context;
+    bool from_terminal = info->si_code == SI_KERNEL && (number != SIGHUP || getsid(0) != getpid());
+    for (size_t i = 0; i < MAX_RECIPIENTS && !from_terminal; i++) {
+        int pid = recipients[i];
+        if (pid > 0 && pid != info->si_pid)
+            kill(pid, number);
+    }
+    if (number == SIGTERM)
+        terminated = true;
+    if (earlier_handlers[number] != SIG_DFL && earlier_handlers[number] != SIG_IGN)
+        earlier_handlers[number](number);
+    errno = cause;
+}
+
+int os_child_start(const words *arguments, const words *variables, pt_error *error)
+{
+    sigset_t held, before;
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT(forwarded); i++)
+        sigaddset(&held, forwarded[i]);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signal(SIGCHLD, SIG_DFL);
+    os_restore_ignored_signals();
+
+    posix_spawnattr_t attributes;
+    pid_t child = 0;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int cause = spawn_process(&child, arguments, variables, NULL, &attributes);
+    posix_spawnattr_destroy(&attributes);
+
+    recipients[0] = cause == 0 ? child : 0;
+    for (size_t i = 0; cause == 0 && i < COUNT(forwarded); i++) {
+        struct sigaction earlier;
+        sigaction(forwarded[i],
+                  &(struct sigaction){.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART},
+                  &earlier);
+        earlier_handlers[forwarded[i]] = earlier.sa_handler;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (cause == 0)
+        return child;
+    error_set(error, "cannot start %s: %s", arguments->items[0], strerror(cause));
+    return cause == ENOENT ? -OS_CHILD_NOT_FOUND : -OS_CHILD_NOT_EXECUTABLE;
+}
+
+/* The id leaves the list before it is freed, so that no signal can reach its next owner. */
+bool os_child_collect(os_child_exit *out)
+{
+    siginfo_t info = {0};
+    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0)
+        return false;
+    for (size_t i = 0; i < MAX_RECIPIENTS; i++)
+        if (recipients[i] == info.si_pid)
+            recipients[i] = 0;
+    waitpid(info.si_pid, NULL, 0);
+    bool exited = info.si_code == CLD_EXITED;
+    *out = (os_child_exit){.pid = info.si_pid,
+                           .status = exited ? info.si_status : 0,
+                           .signal = exited ? 0 : info.si_status};
+    return true;
+}
+
+static bool is_recipient(int pid)
+{
+    for (size_t i = 0; i < MAX_RECIPIENTS; i++)
+        if (recipients[i] == pid)
+            return true;
+    return false;
+}
+
+void os_child_forward_to(const int *pids, size_t count)
+{
+    count = MIN(count, MAX_RECIPIENTS);
+    for (size_t i = 0; terminated && i < count; i++)
+        if (!is_recipient(pids[i]))
+            kill(pids[i], SIGTERM);
+    for (size_t i = 0; i < MAX_RECIPIENTS; i++)
+        recipients[i] = i < count ? pids[i] : 0;
+}
+
+void os_child_imitate_signal(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}

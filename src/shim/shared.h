@@ -1,0 +1,127 @@
+/* The memory that the shim, in a wrapped server, shares with peertop. Neither side trusts what it
+ * reads there, and the shim never waits for peertop. */
+#ifndef SHIM_SHARED_H
+#define SHIM_SHARED_H
+
+#include <stdatomic.h>
+
+#include "os/socket_address.h"
+
+#define SHIM_MEMORY_NAME "peertop-wrap"
+/* "PID:DESCRIPTOR:INODE" of the memory, in the process that made it and in those that it starts. */
+#define SHIM_VARIABLE "PEERTOP_SHIM"
+
+enum {
+    SHIM_VERSION = 1, /* of this layout; a peertop takes up only a server with its own */
+    SHIM_RING_SIZE = 16 << 20,
+    SHIM_QUEUE_SIZE = 1 << 20,
+    SHIM_NOTES_SIZE = 8 << 20,
+    SHIM_MAX_DATAGRAM = 4096, /* ENet's largest; a longer one is cut */
+    SHIM_MAX_PACKET = 65536,
+    SHIM_MAX_SOCKETS = 64,
+    SHIM_MAX_BANS = 10000,
+    SHIM_ALIGNMENT = 16
+};
+
+typedef enum shim_event { SHIM_RECEIVED, SHIM_SENT, SHIM_DROPPED } shim_event;
+
+/* A copy of one datagram, in the ring. Its bytes follow it. */
+typedef struct shim_record {
+    _Atomic uint64_t mark; /* shim_mark() of its position, written last */
+    uint64_t time_us;      /* on the monotonic clock; for one received, when the kernel got it */
+    socket_address remote;
+    uint32_t waited_us; /* from then until the server read it */
+    uint16_t size;
+    uint8_t socket, event;
+} shim_record;
+
+typedef enum shim_action {
+    SHIM_SEND,      /* send these bytes from the socket */
+    SHIM_RECEIVE,   /* give the server these bytes, as if they had arrived */
+    SHIM_FIND_ENET, /* set the socket's `enet` */
+    SHIM_ENET_SEND  /* have the server's own ENet send this packet */
+} shim_action;
+
+/* Something for the shim to do in the socket's next receive call. Its bytes follow it. */
+typedef struct shim_request {
+    uint64_t mark;
+    socket_address remote;
+    uint32_t size, packet_flags;
+    uint16_t slot;
+    uint8_t action, channel;
+} shim_request;
+
+typedef enum shim_enet {
+    SHIM_ENET_UNKNOWN,
+    SHIM_ENET_SHARED,
+    SHIM_ENET_HIDDEN, /* it is not a shared library */
+    SHIM_ENET_OTHER   /* it is, but another version than ours, or a fork with other structs */
+} shim_enet;
+
+/* One of the server's UDP sockets. The shim claims it, and peertop frees it once it is closed. */
+typedef struct shim_socket {
+    _Alignas(64) _Atomic uint64_t inode; /* 0 if it is free */
+    _Atomic uint32_t ready;              /* `local` has been written */
+    socket_address local;
+    _Atomic int32_t pid, descriptor; /* of a recent user */
+    _Atomic uint32_t nonblocking;
+    _Atomic uint32_t receive_calls;
+    _Atomic uint32_t enet, enet_version;
+    /* The queue of requests, as positions that only grow. One thread at a time is `serving` it. */
+    _Atomic uint64_t queued, served;
+    _Atomic uint32_t serving, failures;
+} shim_socket;
+
+typedef struct shim_ban {
+    uint8_t ip[16];
+    int64_t expires_ms; /* since 1970; 0 for never */
+} shim_ban;
+
+typedef struct shim_memory {
+    uint32_t version;
+    uint64_t key; /* random, so that no datagram can pass for a record or for a wake-up */
+    _Atomic uint32_t loaded; /* how many processes have the shim */
+    _Atomic uint32_t port;   /* the only one that bans apply to; 0 for all */
+    _Atomic uint32_t too_many_sockets;
+    _Alignas(64) _Atomic uint64_t written; /* the ring's position, which only grows */
+    shim_socket sockets[SHIM_MAX_SOCKETS];
+
+    /* peertop fills the list that is not current, and then switches. */
+    _Atomic uint32_t current_bans;
+    struct {
+        uint32_t count;
+        shim_ban sorted[SHIM_MAX_BANS]; /* by `ip` */
+    } bans[2];
+
+    /* An entry that starts near the end of the ring or a queue runs on into the extra space. */
+    _Alignas(64) uint8_t ring[SHIM_RING_SIZE + sizeof(shim_record) + SHIM_MAX_DATAGRAM];
+    _Alignas(64) uint8_t queues[SHIM_MAX_SOCKETS][SHIM_QUEUE_SIZE + 64 + SHIM_MAX_PACKET];
+
+    /* The rest is from one peertop to the next, and the shim never reads it. */
+    char flags[16384];
+    _Atomic uint32_t current_notes;
+    uint8_t notes[2][SHIM_NOTES_SIZE];
+} shim_memory;
+
+static inline uint64_t shim_mark(uint64_t key, uint64_t position)
+{
+    return key ^ position;
+}
+
+/* The room that a record or request takes, with its bytes. */
+static inline size_t shim_entry_size(size_t header, size_t size)
+{
+    return (header + size + SHIM_ALIGNMENT - 1) / SHIM_ALIGNMENT * SHIM_ALIGNMENT;
+}
+
+/* peertop sends this datagram to make a sleeping server call receive. The shim discards it. */
+typedef struct shim_wakeup {
+    uint64_t words[2];
+} shim_wakeup;
+
+static inline shim_wakeup shim_wakeup_for(uint64_t key)
+{
+    return (shim_wakeup){.words = {0, key * UINT64_C(0x9E3779B97F4A7C15) >> 16}};
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Ends a connection at both ends, by giving each a disconnect that seems to come from the other. */
+#ifndef WRAP_KICKS_H
+#define WRAP_KICKS_H
+
+#include "wrap/state.h"
+
+/* These two are for game_sender, with the wrap as `user`. */
+bool kicks_possible(void *user, const tracked_peer *peer, pt_error *why);
+void kicks_start(void *user, tracked_peer *peer, const removal *how);
+/* For follow_hooks. */
+bool kicks_note_leaving(void *user, tracked_peer *peer);
+void kicks_update(wrap *self);
+/* Ends the kicks on a socket that is about to be removed; with NULL, all of them. */
+void kicks_abandon(wrap *self, const server_socket *socket);
+
+/* Queues one disconnect, with no resend. */
+bool kicks_send_disconnect(server_socket *socket, const connection_id *id, bool to_player,
+                           uint32_t code);
+/* Answers a connect that the shim has dropped because of a ban. */
+void kicks_refuse_connect(server_socket *socket, const follow_datagram *connect);
+
+#endif

@@ -1,0 +1,135 @@
+#include "wrap/sockets.h"
+
+#include <string.h>
+
+#include "os/inspect.h"
+#include "os/udp_socket.h"
+
+enum {
+    WAKEUP_MS = 100,
+    STALLED_WAKEUP_MS =
+        2000, /* wake-ups must not fill the buffer of a server that is not reading */
+    SEARCH_MS = 1000,
+    LONGEST_STALL_MS = 60000 /* the players have given up by then */
+};
+
+static void add_socket(wrap *self, size_t position)
+{
+    shim_socket *shared = &self->link->memory->sockets[position];
+    server_socket *socket = &self->sockets[position];
+    char address[ADDRESS_SIZE];
+    *socket = (server_socket){.wrap = self,
+                              .position = position,
+                              .shared = shared,
+                              .inode = shared->inode,
+                              .local = shim_link_address(&shared->local),
+                              .receive_calls = shared->receive_calls};
+    if (!socket->inode || (self->port && socket->local.port != self->port))
+        return;
+    self->saw_socket = true;
+    followed_socket_open(&socket->followed, &self->session);
+    socket_address_format(&socket->local, address);
+    log_line(&self->session.log, PT_LOG_DEBUG, "the server has a UDP socket at %s", address);
+}
+
+void sockets_discover(wrap *self)
+{
+    for (size_t i = 0; i < SHIM_MAX_SOCKETS; i++)
+        if (!self->sockets[i].inode && self->link->memory->sockets[i].ready)
+            add_socket(self, i);
+}
+
+server_socket *sockets_followed(wrap *self, size_t position)
+{
+    if (!self->sockets[position].inode)
+        sockets_discover(self);
+    return self->sockets[position].followed.follower ? &self->sockets[position] : NULL;
+}
+
+void sockets_note_served(wrap *self)
+{
+    for (server_socket *socket = self->sockets; socket < self->sockets + SHIM_MAX_SOCKETS;
+         socket++) {
+        if (!socket->inode || socket->shared->receive_calls == socket->receive_calls)
+            continue;
+        socket->receive_calls = socket->shared->receive_calls;
+        socket->served_ms = self->now_ms;
+    }
+}
+
+void sockets_advance(wrap *self)
+{
+    uint64_t oldest_ms = self->now_ms - MIN(self->now_ms, LONGEST_STALL_MS);
+    for (server_socket *socket = self->sockets; socket < self->sockets + SHIM_MAX_SOCKETS;
+         socket++) {
+        follower *follower = socket->followed.follower;
+        if (!follower)
+            continue;
+        follower_advance(follower, self->now_ms, MAX(socket->served_ms, oldest_ms));
+        if (!follower_has_seen_enet(follower))
+            continue;
+        self->saw_enet = true;
+        if (socket->shared->enet == SHIM_ENET_UNKNOWN &&
+            socket->shared->served == socket->shared->queued &&
+            self->now_ms >= socket->next_search_ms) {
+            socket->next_search_ms = self->now_ms + SEARCH_MS;
+            socket_request(socket, (shim_request){.action = SHIM_FIND_ENET}, NULL);
+        }
+    }
+}
+
+bool socket_is_closed(const server_socket *socket)
+{
+    return !os_udp_socket_is_open(socket->inode, socket->shared->pid, socket->shared->descriptor);
+}
+
+void socket_remove(server_socket *socket)
+{
+    shim_socket *shared = socket->shared;
+    if (socket->followed.follower)
+        follower_end_all(socket->followed.follower);
+    followed_socket_close(&socket->followed);
+    shared->ready = false;
+    shared->enet = SHIM_ENET_UNKNOWN;
+    shared->served = shared->queued;
+    shared->serving = false;
+    shared->inode = socket->inode = 0;
+}
+
+bool socket_request(server_socket *socket, shim_request request, const void *data)
+{
+    if (socket->shared->served == socket->shared->queued)
+        socket->next_wakeup_ms = 0;
+    return shim_link_request(socket->wrap->link, socket->position, request, data);
+}
+
+socket_address socket_address_from_here(const server_socket *socket, bool ipv4)
+{
+    static const uint8_t zeros[16];
+    socket_address address = socket->local;
+    bool has_ipv4 = socket_address_has_ipv4(&address);
+    bool is_any = has_ipv4 ? memcmp(address.ip + IPV4_OFFSET, zeros, 4) == 0
+                           : memcmp(address.ip, zeros, sizeof zeros) == 0;
+    if (is_any)
+        socket_address_parse_ip(has_ipv4 || ipv4 ? "127.0.0.1" : "::1", &address);
+    address.port = socket->local.port;
+    return address;
+}
+
+void sockets_wake(wrap *self)
+{
+    const shim_wakeup wakeup = shim_wakeup_for(self->link->key);
+    for (server_socket *socket = self->sockets; socket < self->sockets + SHIM_MAX_SOCKETS;
+         socket++) {
+        if (!socket->inode || socket->shared->served == socket->shared->queued ||
+            !socket->shared->nonblocking || self->now_ms < socket->next_wakeup_ms)
+            continue;
+        bool is_retry = socket->next_wakeup_ms != 0;
+        bool stalled = is_retry && self->now_ms > socket->served_ms + WAKEUP_MS;
+        socket->next_wakeup_ms = self->now_ms + (stalled ? STALLED_WAKEUP_MS : WAKEUP_MS);
+        /* A machine with IPv6 turned off can still have a socket on "::". */
+        socket_address to =
+            socket_address_from_here(socket, is_retry && socket->wakeups++ % 2 == 0);
+        udp_send_once(&to, &wakeup, sizeof wakeup);
+    }
+}
