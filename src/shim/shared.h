@@ -77,6 +77,7 @@ typedef struct shim_ban {
     int64_t expires_ms; /* since 1970; 0 for never */
 } shim_ban;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): busy members have their own cache line
 typedef struct shim_memory {
     uint32_t version;
     uint64_t key; /* random, so that no datagram can pass for a record or for a wake-up */

@@ -171,7 +171,7 @@ void kicks_update(wrap *self)
                    "the server is not reading its socket; the player will be disconnected when it "
                    "does",
                    "");
-        if (one->stage == KICK_DELIVERING)
+        if (one->peer && one->stage == KICK_DELIVERING)
             tell_both(self, one);
         else if (one->stage == KICK_TELLING_PLAYER)
             tell_player_again(self, one);

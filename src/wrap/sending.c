@@ -28,7 +28,7 @@ static bool can_send(void *user, const tracked_peer *to, pt_error *why)
         return true;
     const server_socket *socket = socket_of(to);
     unsigned version = socket->shared->enet_version;
-    switch (socket->shared->enet) {
+    switch (atomic_load(&socket->shared->enet)) {
     case SHIM_ENET_SHARED:
         if (!shim_link_has_room(self->link, socket->position, SHIM_MAX_PACKET))
             return fail(why, "the server has not taken the packets that were sent before");
