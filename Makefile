@@ -6,7 +6,7 @@
 # make test-harm     the same, for what one ENet game's players get with and without peertop
 # make test-threads  the same, for the tests of threaded code under ThreadSanitizer
 # make test-oom      the same, for failing each of the libraries' allocations in turn
-# make test-interop  the same, for the gateway in front of real Cube 2 and Godot 3 servers,
+# make test-interop  the same, for wrap and the gateway with real game servers,
 #                    and for the metrics with a real Prometheus
 # make test-install  the same, for a tarball, its install and its package, and the examples
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
@@ -116,8 +116,9 @@ test-harm:
 test-interop:
 	@contrib/install-deps.sh build test interop
 	@contrib/unpack-tool.sh prometheus build/prometheus
-	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop $(BUILD)/tests/fixtures/scripted_game
-	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 3 $(or $(TESTS),tests/games)
+	@contrib/unpack-tool.sh redeclipse build/redeclipse
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/tests/fixtures/scripted_game
+	@PEERTOP_BUILD=$(BUILD) tests/games/isolate.sh $(PYTHON) -m pytest -q -n 4 $(or $(TESTS),tests/games)
 
 test-install:
 	@contrib/install-deps.sh build test install

@@ -44,6 +44,8 @@ EOF
     interop) cat <<EOF
 cube2-server has_game cube2-server
 godot3-server has_game godot3-server
+love has_game love
+libsqlite3-0 has_library libsqlite3.so.0
 EOF
         ;;
     install) cat <<EOF
@@ -91,6 +93,10 @@ has_compiler() {
 
 has_game() {
     command -v "$1" || test -x "/usr/games/$1"
+}
+
+has_library() {
+    PATH=$PATH:/sbin ldconfig -p | grep -F "$1"
 }
 
 has_libfuzzer() {

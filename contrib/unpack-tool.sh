@@ -1,10 +1,11 @@
 #!/bin/sh
 # Puts a server that the tests or benchmarks need in FOLDER/usr/bin. Installing Debian's package would
-# start a service, so this only unpacks it. It needs no root, and changes nothing outside FOLDER.
+# start a service, or bring 860 MB of game data, so this only unpacks it. It needs no root, and
+# changes nothing outside FOLDER.
 set -eu
 
 usage() {
-    echo "usage: $0 prometheus|nginx FOLDER" >&2
+    echo "usage: $0 prometheus|nginx|redeclipse FOLDER" >&2
     exit 2
 }
 
@@ -14,6 +15,7 @@ usage() {
 case $1 in
 prometheus) files="prometheus promtool" packages="prometheus promtool" ;;
 nginx) files="nginx ngx_stream_module.so" packages="libnginx-mod-stream nginx nginx-core" ;;
+redeclipse) files=redeclipse-server packages=redeclipse-server ;;
 *) usage ;;
 esac
 mkdir -p "$2/usr/bin"
@@ -21,7 +23,7 @@ cd "$2"
 
 # Prints a file's path under the root $1. An empty root means the system, whose PATH is searched.
 locate() {
-    for folder in usr/bin usr/sbin usr/lib/nginx/modules; do
+    for folder in usr/bin usr/sbin usr/lib/nginx/modules usr/lib/games/redeclipse; do
         [ -f "$1/$folder/$2" ] && echo "$1/$folder/$2" && return
     done
     [ -z "$1" ] && command -v "$2"

@@ -4,8 +4,8 @@ extends Node
 
 const USAGE = """usage: --serve [--address=IP] [--port=N]
        --join [--address=IP] [--port=N] [--name=NAME] [--attack=NAME] [--drift]"""
-# The peer id of the gateway's own connection: own_connect_data in peertop.ini.
-const GATEWAY = 2
+# The peer id of peertop's own connection: own_connect_data in peertop.ini.
+const PEERTOP = 2
 const EVERYONE = 0
 const MAX_PEERS = 32
 const MAX_NAME = 24
@@ -89,12 +89,32 @@ func sender():
 
 
 func on_peer_connected(id):
-	if id == GATEWAY:
-		print("the gateway is connected")
+	if is_impostor(id):
+		# The engine goes on using the peer after this signal.
+		call_deferred("remove_impostor")
+		return
+	if id == PEERTOP:
+		print("peertop is connected")
 	rpc_id(id, "rules", difficulty, friendly_fire)
 	rpc_id(id, "troll", troll_hp)
 	for other in players:
 		rpc_id(id, "player", other, players[other].name, players[other].hp)
+
+
+func is_local(id):
+	var address = network.get_peer_address(id)
+	return address.begins_with("127.") or address == "0:0:0:0:0:0:0:1"
+
+
+# A client picks its own id, so anyone can claim peertop's while it is free.
+func is_impostor(id):
+	return id == PEERTOP and id in get_tree().get_network_connected_peers() and not is_local(id)
+
+
+func remove_impostor():
+	if is_impostor(PEERTOP):
+		print("refused peer %d from %s" % [PEERTOP, network.get_peer_address(PEERTOP)])
+		network.disconnect_peer(PEERTOP, true)
 
 
 func on_peer_disconnected(id):
@@ -118,7 +138,7 @@ func wound(id, damage):
 
 master func enter(nick):
 	var id = sender()
-	if id == GATEWAY or players.has(id) or not nick is String:
+	if id == PEERTOP or players.has(id) or not nick is String:
 		return
 	players[id] = {"name": nick.strip_escapes().left(MAX_NAME), "hp": PLAYER_HP}
 	rpc("player", id, players[id].name, PLAYER_HP)
@@ -157,23 +177,24 @@ func settle_resyncs(id, their_digest):
 			rpc("resynced", asked, resync.matched)
 
 
-# Admin commands. Checking the sender's id is enough: Godot drops a packet with a forged source, and
-# the gateway refuses a player who uses the gateway's id.
+# Admin commands, obeyed only from peertop's id on a loopback address. Godot itself drops a packet
+# with a forged source.
 
-func from_gateway():
-	if sender() != GATEWAY:
-		print("ignored a command from peer %d" % sender())
-	return sender() == GATEWAY
+func from_peertop():
+	if sender() == PEERTOP and is_local(PEERTOP):
+		return true
+	print("ignored a command from peer %d" % sender())
+	return false
 
 
 master func admin_kick(id, reason):
-	if from_gateway() and id != GATEWAY and id in get_tree().get_network_connected_peers():
+	if from_peertop() and id != PEERTOP and id in get_tree().get_network_connected_peers():
 		rpc("kicked", id, reason)
 		network.disconnect_peer(id)
 
 
 master func admin_resync(asked):
-	if not from_gateway():
+	if not from_peertop():
 		return
 	var resync = {"waiting": {}, "matched": asked == EVERYONE or players.has(asked)}
 	for id in players:
@@ -181,17 +202,17 @@ master func admin_resync(asked):
 			resync.waiting[id] = digest()
 			rpc_id(id, "snapshot", players, troll_hp, difficulty, friendly_fire)
 	resyncs[asked] = resync
-	settle_resyncs(GATEWAY, null)
+	settle_resyncs(PEERTOP, null)
 
 
 master func admin_difficulty(level):
-	if from_gateway() and level in range(DIFFICULTIES.size()):
+	if from_peertop() and level in range(DIFFICULTIES.size()):
 		difficulty = level
 		rpc("rules", difficulty, friendly_fire)
 
 
 master func admin_friendly_fire(allowed):
-	if from_gateway() and allowed is bool:
+	if from_peertop() and allowed is bool:
 		friendly_fire = allowed
 		rpc("rules", difficulty, friendly_fire)
 

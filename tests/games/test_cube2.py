@@ -1,60 +1,24 @@
-"""The cube2 profile, with the gateway in front of Debian's cube2-server."""
-import contextlib
-import os
+"""The cube2 profile, with Debian's cube2-server."""
 import re
-import shutil
-import socket
 
 import pytest
 
 import cube2
-from enetends import Player
-from harness import free_port, wait_for
+from enetends import event_with
+from harness import wait_for
+from servers import Cube2, decode_heard, facts, peer
 
 KICKED, BAD_MESSAGE, FULL = 3, 4, 7
-TEAMPLAY, INSTAGIB, RIFLE = 2, 3, 4
-
-
-def free_port_pair():
-    """The server also binds the port above its own, for server browsers."""
-    while True:
-        port = free_port()
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            try:
-                probe.bind(("127.0.0.1", port + 1))
-                return port
-            except (OSError, OverflowError):
-                continue
+COOP_EDIT, TEAMPLAY, INSTAGIB, CAPTURE, CTF, HOLD, COLLECT = 1, 2, 3, 9, 11, 15, 20
+RIFLE = 4
 
 
 @pytest.fixture
-def join(user):
-    """Starts a server for three and its gateway. Gives a function that joins them by a name."""
-    program = shutil.which("cube2-server", path=os.environ["PATH"] + ":/usr/games")
-    assert program, "cube2-server is missing; make test-interop installs it"
-    port = free_port_pair()
-    # Both -m and updatemaster 0 keep it from registering with the public master server.
-    (user.home / "server-init.cfg").write_text(
-        'updatemaster 0\nserverdesc "Test arena"\nmaxclients 3\n')
-    server = user.start(f"-q{user.home}", "-m", "-i127.0.0.1", f"-j{port}", program=program)
-    server.wait_output("dedicated server started")
-    gateway = user.gateway(f"127.0.0.1:{port}", "--game", "cube2")
-    with contextlib.ExitStack() as players:
-        yield lambda name: cube2.Client(players.enter_context(Player(gateway.address)), name)
-    assert "master server" not in server.stdout
-
-
-def peer(user, name):
-    return wait_for(lambda: user.peer(name), lambda: f"{name} in {user.json('peers')}")
-
-
-def events_with(user, text):
-    return wait_for(lambda: [event for event in user.events() if text in event["text"]],
-                    lambda: f"{text!r} in {user.events()}")
-
-
-def facts(user):
-    return user.json("status")["facts"]
+def join(user, way):
+    """Starts a server for three. Gives a function that joins them by a name."""
+    with Cube2(user, way) as game:
+        yield game.join
+    assert "master server" not in game.server.stdout
 
 
 def instagib_lives(client):
@@ -87,8 +51,10 @@ def test_a_rename_and_chat_are_found_behind_other_messages(user, join):
     assert peer(user, "carol")["id"] == before
     assert str(peer(user, "carol")["details"]["game_ping"]) == "17"
     assert peer(user, "alice")["slot"] == alice.number
+    event_with(user, "hi all")
     assert [(event["kind"], event["peer"], event["text"])
-            for event in events_with(user, "hi all")] == [("chat", before, "carol: hi all")]
+            for event in user.events() if "hi all" in event["text"]
+            ] == [("chat", before, "carol: hi all")]
 
 
 def test_the_map_and_mode_are_facts(user, join):
@@ -110,10 +76,46 @@ def test_every_message_of_a_fight_has_a_layout(user, join):
     alice.send(cube2.SHOOT, 1000, RIFLE, 0, 0, 0, 160, 0, 0, 1, bob.number, lives[bob], 160, 1,
                100, 0, 0, cube2.TEXT, "got you")
     bob.wait(cube2.DIED, bob.number, alice.number)
-    events_with(user, "alice: got you")
-    heard = "".join(f"server 1 {packet.hex()}\n" for packet in alice.packets + bob.packets)
-    shown = user.run("decode", "--game", "cube2", "-", stdin=heard).stdout
+    event_with(user, "alice: got you")
+    shown = decode_heard(user, "cube2", alice, bob)
     assert all(f"{name}:" in shown for name in ("Spawned", "ShotEffect", "Damage", "Died"))
+
+
+def play(join, mode, *places):
+    """Starts a match. The server learns where its flags or bases are from the first player."""
+    alice = join("alice")
+    alice.send(cube2.MAPVOTE, "turbine", mode)
+    alice.wait(cube2.MAPCHANGE, "turbine", mode)
+    spawn = re.escape(cube2.pack(cube2.MAPCHANGE, "turbine", mode)) + b".*?\x11\x00(.)"
+    life = wait_for(lambda: re.search(spawn, b"".join(alice.packets), re.DOTALL))[1][0]
+    alice.send(cube2.MAPCRC, "turbine", 77, *places, cube2.SPAWN, life, 0)
+    return alice
+
+
+@pytest.mark.parametrize("mode, places, actions, layouts", [
+    (CTF, (cube2.INITFLAGS, 2, 1, 16, 16, 16, 2, 800, 800, 16),
+     (cube2.TAKEFLAG, 1, 0, cube2.TRYDROPFLAG), "FlagTaken FlagDropped Flags"),
+    (HOLD, (cube2.INITFLAGS, 2, -1, 16, 16, 16, -1, 800, 800, 16),
+     (cube2.TAKEFLAG, 0, 1), "FlagReset FlagTaken Flags"),
+    (CAPTURE, (cube2.BASES, 2, 1, 16, 16, 16, 2, 800, 800, 16), (cube2.REPAMMO,), "Bases"),
+    (COLLECT, (cube2.INITTOKENS, 2, 1, 16, 16, 16, 2, 800, 800, 16),
+     (cube2.TAKETOKEN, 9, cube2.SUICIDE), "Tokens"),
+    (COOP_EDIT, (), (cube2.SETMASTER, 0, 1, "", cube2.ADDBOT, 50, cube2.PAUSEGAME, 1,
+                     cube2.SPECTATOR, 0, 1), "Masters InitBot Paused Spectator"),
+], ids=["ctf", "hold", "capture", "collect", "master"])
+def test_chat_is_found_behind_the_messages_of_each_mode(user, join, mode, places, actions, layouts):
+    alice = play(join, mode, *places)
+    alice.send(*actions, cube2.TEXT, "your turn", cube2.PING, 5)
+    alice.wait(cube2.PONG, 5)
+    bob = join("bob")
+    event_with(user, "alice: your turn")
+    shown = decode_heard(user, "cube2", alice, bob)
+    assert [name for name in layouts.split() if f" {name}:" not in shown] == []
+
+
+def test_team_chat_is_marked(user, join):
+    play(join, TEAMPLAY).send(cube2.SAYTEAM, "cover me")
+    assert event_with(user, "cover me")["text"] == "alice (team): cover me"
 
 
 def test_say_reaches_everyone(user, join):
@@ -141,10 +143,10 @@ def test_kick_gives_the_reason_and_bans_nobody(user, join):
 def test_the_servers_disconnect_codes_arrive_and_are_named(user, join):
     clients = [join(name) for name in ("alice", "bob", "carol", "dave")]
     assert clients[3].link.wait_closed() == FULL
-    events_with(user, "server full")
+    event_with(user, "server full")
     clients[0].send(cube2.SERVMSG, "only a server may send this")
     assert clients[0].link.wait_closed() == BAD_MESSAGE
-    events_with(user, "bad message")
+    event_with(user, "bad message")
 
 
 def test_what_the_game_lacks_is_refused_with_the_reason(user, join):

@@ -1,4 +1,4 @@
-"""The gateway between real Godot 3 programs: with the stock profile, and with the game's own."""
+"""Real Godot 3 programs: with the stock profile, and with the game's own."""
 import re
 import shutil
 import struct
@@ -7,30 +7,29 @@ import pytest
 
 from enetends import Player, event_with
 from harness import ROOT, free_port, wait_for
+from servers import Game, installed, peer
 
 GAME = ROOT / "contrib" / "godot-coop"
-GATEWAY_ID, STRANGER_ID = 2, 77
+PEERTOP_ID, STRANGER_ID = 2, 77
 INT, STRING = 2, 4
 
 
-class Coop:
-    """The co-op game's server, behind a gateway."""
+class Coop(Game):
+    """The co-op game's server."""
 
-    def __init__(self, user, profile, folder=GAME):
-        assert shutil.which("godot3-server"), "godot3-server is missing; see make test-interop"
-        self.user, self.folder = user, folder
-        self.port = free_port()
-        self.server = self.start("--serve", f"--port={self.port}")
-        self.server.wait_output("serving on 127.0.0.1")
-        self.gateway = user.gateway(f"127.0.0.1:{self.port}", "--game", profile)
-        self.gateway_port = int(self.gateway.address.split(":")[1])
+    def __init__(self, user, way, profile, folder=GAME):
+        self.program = [installed("godot3-server"), "--path", folder]
+        port = free_port()
+        super().__init__(user, way, profile, port, [*self.program, "--serve", f"--port={port}"],
+                         "serving on 127.0.0.1")
 
-    def start(self, *args):
-        return self.user.start("--path", self.folder, *args, program="godot3-server")
+    def start_player(self, *args):
+        return self.user.start(*self.program[1:], "--join", f"--port={self.address.split(':')[1]}",
+                               *args, program=self.program[0])
 
     def join(self, name, *args):
         """Starts a player, whose Godot peer id is kept as its `id`."""
-        player = self.start("--join", f"--port={self.gateway_port}", f"--name={name}", *args)
+        player = self.start_player(f"--name={name}", *args)
         player.id = player.wait_output(r"connected as peer (\d+)\n").group(1)
         player.wait_output(rf"players: .*{name} \d+")
         return player
@@ -40,10 +39,10 @@ class Coop:
             assert "SCRIPT ERROR" not in process.stderr, process.stderr
 
 
-def call(link, method, argument):
-    """A remote call with one argument, from a bare ENet client whose peer id is STRANGER_ID."""
+def call(link, method, argument, source=STRANGER_ID):
+    """A remote call with one argument, from a bare ENet client whose peer id is `source`."""
     body = method + b"\0\1" + argument
-    header = struct.pack("<IiBI", STRANGER_ID, 1, 0, 0x80000000 + 5 + len(body))
+    header = struct.pack("<IiBI", source, 1, 0, 0x80000000 + 5 + len(body))
     link.send(header + body + b"Game\0", channel=1)
 
 
@@ -64,26 +63,22 @@ def ask_for_hard(address):
 
 
 @pytest.fixture
-def stock(user):
-    game = Coop(user, "godot3")
+def stock(user, way):
+    game = Coop(user, way, "godot3")
     yield game
     game.check_scripts()
 
 
 @pytest.fixture
-def coop(user):
-    game = Coop(user, GAME / "peertop.ini")
-    wait_for(lambda: setting(user, "difficulty") == "normal", "the gateway's own link")
+def coop(user, way):
+    game = Coop(user, way, GAME / "peertop.ini")
+    wait_for(lambda: setting(user, "difficulty") == "normal", "peertop's own link")
     yield game
     game.check_scripts()
 
 
 def setting(user, key):
     return user.json("status")["settings"][key]["value"]
-
-
-def peer(user, name):
-    return wait_for(lambda: user.peer(name), lambda: f"{name} in {user.json('peers')}")
 
 
 def confirm(user, *command):
@@ -132,16 +127,16 @@ def test_the_stock_profile_explains_what_it_cannot_do(user, stock):
     assert "no friendly fire" in user.run("friendly-fire", "on", status=1).stderr
 
 
-def compressing(user, mode):
+def compressing(user, way, mode):
     folder = shutil.copytree(GAME, user.home / "game")
     script, = folder.glob("*.gd")
     script.write_text(script.read_text().replace(
         "func _ready():\n", f"func _ready():\n\tnetwork.compression_mode = network.{mode}\n"))
-    return Coop(user, "godot3", folder)
+    return Coop(user, way, "godot3", folder)
 
 
-def test_the_range_coder_of_later_versions_needs_no_flag(user):
-    game = compressing(user, "COMPRESS_RANGE_CODER")
+def test_the_range_coder_of_later_versions_needs_no_flag(user, way):
+    game = compressing(user, way, "COMPRESS_RANGE_CODER")
     mika = game.join("Mika")
     game.join("Noor")
     mika.wait_output(r"players: .*Noor")
@@ -149,9 +144,9 @@ def test_the_range_coder_of_later_versions_needs_no_flag(user):
 
 
 @pytest.mark.parametrize("mode", ["COMPRESS_FASTLZ", "COMPRESS_ZLIB", "COMPRESS_ZSTD"])
-def test_another_compressor_is_named(user, mode):
-    game = compressing(user, mode)
-    game.start("--join", f"--port={game.gateway_port}")
+def test_the_gateway_names_another_compressor(user, mode):
+    game = compressing(user, "gateway", mode)
+    game.start_player()
     assert event_with(user, "compression is not")["details"]["cause"] == "CompressionMismatch"
 
 
@@ -186,7 +181,7 @@ def test_resync_replaces_one_copy_or_all(user, coop):
 
 
 def test_a_resync_that_the_player_does_not_match_is_not_done(user, coop):
-    with Player(coop.gateway.address, STRANGER_ID) as link:
+    with Player(coop.address, STRANGER_ID) as link:
         enter(link)
         resync = user.start("resync", "Evil")
         wait_heard(link, b"snapshot")
@@ -221,22 +216,48 @@ def test_friendly_fire_decides_whether_a_strike_lands(user, coop):
     noor.wait_output("\nhit Mika\n(.*\n)*not allowed to hit Mika")
 
 
+@pytest.mark.parametrize("way", ["gateway"])
 def test_a_players_imitation_is_dropped_and_reported(user, coop):
-    ask_for_hard(coop.gateway.address)
+    ask_for_hard(coop.address)
     wait_for(lambda: any("AdminDifficulty" in event["text"] for event in user.events()),
              user.events)
     assert setting(user, "difficulty") == "normal"
     assert "ignored a command" not in coop.server.stdout
 
 
-def test_the_server_obeys_only_the_gateway(user, coop):
+def test_the_server_obeys_only_peertop(user, coop):
     ask_for_hard(f"127.0.0.1:{coop.port}")
     coop.server.wait_output(f"ignored a command from peer {STRANGER_ID}")
     assert setting(user, "difficulty") == "normal"
 
 
+@pytest.mark.parametrize("way", ["gateway"])
 def test_a_player_cannot_take_the_gateways_id(user, coop):
-    with Player(coop.gateway.address, GATEWAY_ID) as link:
+    with Player(coop.address, PEERTOP_ID) as link:
         link.wait_closed()
         assert link.packets == []
     confirm(user, "difficulty", "hard")
+
+
+def test_the_server_disconnects_peertops_id_from_another_machine(user):
+    game = Coop(user, "gateway", "godot3")  # this profile leaves the id free
+    mika = game.join("Mika")
+    with Player(f"127.0.0.1:{game.port}", PEERTOP_ID, at="192.0.2.9") as link:
+        game.server.wait_output("refused peer 2 from 192.0.2.9")
+        link.wait_closed()
+    with Player(f"127.0.0.1:{game.port}", PEERTOP_ID) as link:
+        call(link, b"admin_difficulty", struct.pack("<II", INT, 0), PEERTOP_ID)
+        mika.wait_output("difficulty easy")
+    game.check_scripts()
+
+
+def test_a_command_that_arrives_with_such_a_connection_is_ignored(user):
+    game = Coop(user, "gateway", "godot3")
+    mika = game.join("Mika")
+    # Serviced by hand, so that the call shares a datagram with the end of the handshake.
+    player = Player(f"127.0.0.1:{game.port}", PEERTOP_ID, at="192.0.2.9")
+    wait_for(lambda: player.host.service(10).type, "the server's answer")
+    call(player.link, b"admin_difficulty", struct.pack("<II", INT, 2), PEERTOP_ID)
+    game.server.wait_output("ignored a command from peer 2\nrefused peer 2")
+    assert "difficulty hard" not in mika.stdout
+    game.check_scripts()

@@ -6,6 +6,9 @@ from harness import wait_for
 CONNECT, SERVINFO, WELCOME, TEXT, SOUND, SHOOT, DIED = 0, 1, 2, 5, 6, 8, 11
 SPAWNSTATE, SPAWN, GUNSELECT, TAUNT, MAPCHANGE, MAPVOTE = 17, 18, 20, 21, 22, 23
 PING, PONG, CLIENTPING, SERVMSG, SWITCHNAME = 30, 31, 32, 35, 104
+SUICIDE, SPECTATOR, SETMASTER, SAYTEAM, PAUSEGAME, ADDBOT, MAPCRC = 10, 62, 63, 87, 94, 96, 102
+BASES, REPAMMO, TAKEFLAG, TRYDROPFLAG, INITFLAGS = 65, 68, 79, 83, 86
+INITTOKENS, TAKETOKEN = 107, 108
 
 
 def pack(*fields):
@@ -28,9 +31,12 @@ class Client:
         self.link = link
         kind, self.number = link.wait_packets(1)[0].data[:2]
         assert kind == SERVINFO
-        self.send(CONNECT, name, 1, "", "", "")
+        self.introduce(name)
         wait_for(lambda: link.disconnect_data is not None
                  or any(packet[0] == WELCOME for packet in self.packets), "the server's answer")
+
+    def introduce(self, name):
+        self.send(CONNECT, name, 1, "", "", "")
 
     @property
     def packets(self):
