@@ -13,6 +13,6 @@ def isolated():
             pytest.fail("run these tests with make test-interop, or under tests/games/isolate.sh")
 
 
-@pytest.fixture(params=["gateway"])
+@pytest.fixture(params=["wrap", "gateway"])
 def way(request):
     return request.param

@@ -49,12 +49,25 @@ class Game(contextlib.ExitStack):
         super().__init__()
         self.user, self.port = user, port
         self.address = f"127.0.0.1:{port}"
+        if way == "wrap":
+            self.server = user.start("wrap", "--game", profile, "--admin", "127.0.0.1:0", "--",
+                                     *argv)
+            self.server.wait_output("admins on")
+            self.server.wait_output(ready)
+            return
         self.server = user.start(*argv[1:], program=argv[0])
         self.server.wait_output(ready)
         self.address = user.gateway(self.address, "--game", profile).address
 
-    def connect(self, at="127.0.0.1"):
+    def connect(self, at):
         return self.enter_context(Player(self.address, at=at))
+
+    def try_to_connect(self, at, connect_data=0):
+        """Starts to connect, and gives the link without waiting for an answer."""
+        player = Player(self.address, connect_data, at=at)
+        player.thread.start()
+        self.push(player)
+        return player.link
 
 
 class Cube2(Game):
@@ -87,3 +100,26 @@ class RedEclipse(Game):
 
     def join(self, name, at="127.0.0.1"):
         return redeclipse.Client(self.connect(at), name)
+
+
+class Love(Game):
+    def __init__(self, user, way):
+        folder, port = ROOT / "tests/games/love", free_port()
+        super().__init__(user, way, folder / "peertop.ini", port, [installed("love"), folder, port],
+                         "serving")
+
+    def join(self, name, at="127.0.0.1"):
+        return LoveClient(self.connect(at), name)
+
+
+class LoveClient:
+    def __init__(self, link, name):
+        self.link = link
+        link.send(f"join|{name}".encode())
+        self.number = int(link.wait_packets(1)[0].data.split(b"|")[1])
+
+    def say(self, text):
+        self.link.send(f"chat|{text}".encode())
+
+    def wait(self, text):
+        wait_for(lambda: any(text.encode() in packet.data for packet in self.link.packets), text)

@@ -12,6 +12,7 @@ from servers import Game, installed, peer
 GAME = ROOT / "contrib" / "godot-coop"
 PEERTOP_ID, STRANGER_ID = 2, 77
 INT, STRING = 2, 4
+LONG_NAME = "M" * 24
 
 
 class Coop(Game):
@@ -64,16 +65,16 @@ def ask_for_hard(address):
 
 @pytest.fixture
 def stock(user, way):
-    game = Coop(user, way, "godot3")
-    yield game
+    with Coop(user, way, "godot3") as game:
+        yield game
     game.check_scripts()
 
 
 @pytest.fixture
 def coop(user, way):
-    game = Coop(user, way, GAME / "peertop.ini")
-    wait_for(lambda: setting(user, "difficulty") == "normal", "peertop's own link")
-    yield game
+    with Coop(user, way, GAME / "peertop.ini") as game:
+        wait_for(lambda: setting(user, "difficulty") == "normal", "peertop's own link")
+        yield game
     game.check_scripts()
 
 
@@ -127,20 +128,42 @@ def test_the_stock_profile_explains_what_it_cannot_do(user, stock):
     assert "no friendly fire" in user.run("friendly-fire", "on", status=1).stderr
 
 
-def compressing(user, way, mode):
+def compressing(user, way, mode, profile="godot3"):
     folder = shutil.copytree(GAME, user.home / "game")
     script, = folder.glob("*.gd")
     script.write_text(script.read_text().replace(
         "func _ready():\n", f"func _ready():\n\tnetwork.compression_mode = network.{mode}\n"))
-    return Coop(user, way, "godot3", folder)
+    return Coop(user, way, profile, folder)
 
 
-def test_the_range_coder_of_later_versions_needs_no_flag(user, way):
-    game = compressing(user, way, "COMPRESS_RANGE_CODER")
+def test_the_gateway_needs_no_flag_for_the_range_coder(user):
+    game = compressing(user, "gateway", "COMPRESS_RANGE_CODER")
     mika = game.join("Mika")
     game.join("Noor")
     mika.wait_output(r"players: .*Noor")
     game.check_scripts()
+
+
+@pytest.mark.parametrize("mode", ["COMPRESS_RANGE_CODER", "COMPRESS_ZLIB", "COMPRESS_ZSTD"])
+def test_wrap_reads_and_kicks_through_compression(user, mode):
+    """Godot compresses a datagram only if that shortens it, as it does these names."""
+    game = compressing(user, "wrap", mode, GAME / "peertop.ini")
+    mika, _ = game.join(LONG_NAME), game.join("Noor")
+    wait_for(lambda: (record(user, LONG_NAME) or {}).get("owner") == peer(user, LONG_NAME)["id"],
+             lambda: user.json("records"))
+    confirm(user, "kick", "Noor")
+    confirm(user, "difficulty", "hard")
+    mika.wait_output("difficulty hard")
+    assert "compression" not in game.server.stderr
+    game.check_scripts()
+
+
+def test_wrap_says_that_it_cannot_read_fastlz_and_the_game_goes_on(user):
+    game = compressing(user, "wrap", "COMPRESS_FASTLZ")
+    mika = game.join(LONG_NAME)
+    event_with(user, "it may be FastLZ")
+    game.server.wait_output("it may be FastLZ")
+    wait_for(lambda: len(losses(mika, LONG_NAME)) >= 2, "two bites")
 
 
 @pytest.mark.parametrize("mode", ["COMPRESS_FASTLZ", "COMPRESS_ZLIB", "COMPRESS_ZSTD"])
@@ -223,6 +246,20 @@ def test_a_players_imitation_is_dropped_and_reported(user, coop):
              user.events)
     assert setting(user, "difficulty") == "normal"
     assert "ignored a command" not in coop.server.stdout
+
+
+@pytest.mark.parametrize("way", ["wrap"])
+def test_wrap_shows_a_real_address_and_bans_it(user, coop):
+    mika = coop.join("Mika")
+    with Player(coop.address, STRANGER_ID, at="192.0.2.9") as link:
+        enter(link)
+        assert peer(user, "Evil")["address"].startswith("192.0.2.9:")
+        user.run("ban", "Evil", "1h")
+        link.wait_closed()
+    coop.server.wait_output("players: 2\nplayers: 1")
+    again = coop.try_to_connect("192.0.2.9", STRANGER_ID)
+    again.wait_closed()
+    assert not again.connected and "disconnected" not in mika.stdout
 
 
 def test_the_server_obeys_only_peertop(user, coop):

@@ -6,7 +6,8 @@ from harness import wait_for
 CONNECT, SERVINFO, WELCOME, TEXT, SOUND, SHOOT, DIED = 0, 1, 2, 5, 6, 8, 11
 SPAWNSTATE, SPAWN, GUNSELECT, TAUNT, MAPCHANGE, MAPVOTE = 17, 18, 20, 21, 22, 23
 PING, PONG, CLIENTPING, SERVMSG, SWITCHNAME = 30, 31, 32, 35, 104
-SUICIDE, SPECTATOR, SETMASTER, SAYTEAM, PAUSEGAME, ADDBOT, MAPCRC = 10, 62, 63, 87, 94, 96, 102
+SUICIDE, KICK, SPECTATOR, SETMASTER, SAYTEAM = 10, 59, 62, 63, 87
+PAUSEGAME, ADDBOT, MAPCRC = 94, 96, 102
 BASES, REPAMMO, TAKEFLAG, TRYDROPFLAG, INITFLAGS = 65, 68, 79, 83, 86
 INITTOKENS, TAKETOKEN = 107, 108
 
@@ -44,6 +45,9 @@ class Client:
 
     def send(self, *fields):
         self.link.send(pack(*fields), channel=1)
+
+    def say(self, text):
+        self.send(TEXT, text)
 
     def wait(self, *fields):
         """Waits for a packet that holds these fields, one after another."""
