@@ -67,7 +67,8 @@ MAIN := $(BUILD)/src/cli/main.o
 SHIM := $(BUILD)/libpeertop-shim.so
 PARTS := $(filter-out $(MAIN) $(BUILD)/src/shim/%,$(call objects_under,src)) $(BUILD)/builtin_files.o
 TEST_SUPPORT := $(call objects,tests/support/*.c)
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,tests/unit,*.c))
+FOLLOW_SUPPORT := $(call objects,tests/unit/follow/support/*.c)
+UNIT_TESTS := $(filter-out $(FOLLOW_SUPPORT:.o=),$(patsubst %.c,$(BUILD)/%,$(call files,tests/unit,*.c)))
 FIXTURES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fixtures/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -227,7 +228,11 @@ $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 	$(call SAY,AR) mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
 $(UNIT_TESTS) $(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/support.a $(BUILD)/parts.a
-	$(call SAY,LINK) $(LINK) $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) -o $@
+	$(call SAY,LINK) $(LINK) $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) \
+		$(shell $(PKG_CONFIG) --libs cmocka) -o $@
+
+# These replace ENet's sockets and clock, so no other program may link them.
+$(filter $(BUILD)/tests/unit/follow/%,$(UNIT_TESTS)) $(BUILD)/fuzz_follower: $(FOLLOW_SUPPORT)
 
 $(BUILD)/tests/unit/history/out_of_memory: LINK += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
 
@@ -248,7 +253,8 @@ $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 
 # The wrapped functions are in tests/fuzz/support/harness.c. They keep a fuzzer off the network.
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_SUPPORT) $(BUILD)/tests/support.a $(BUILD)/parts.a
-	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $^ $(PACKAGE_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) \
+	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) \
+		$(shell $(PKG_CONFIG) --libs cmocka) \
 		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=admin_listen,--wrap=socket_address_lookup -o $@
 
 lint:

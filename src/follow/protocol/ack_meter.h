@@ -19,7 +19,8 @@ typedef struct ack_meter {
 
 void ack_meter_sent(ack_meter *self, const datagram_command *first, uint16_t sent_time,
                     uint64_t now_us);
-/* False unless it answers one of those commands for the first time. */
-bool ack_meter_acknowledged(ack_meter *self, const datagram_ack *ack, uint64_t now_us);
+/* Whether it answers one of those commands for the first time. */
+bool ack_meter_awaits(const ack_meter *self, const datagram_ack *ack);
+void ack_meter_acknowledged(ack_meter *self, const datagram_ack *ack, uint64_t now_us);
 
 #endif

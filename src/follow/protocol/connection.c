@@ -3,13 +3,27 @@
 #include "base/util.h"
 #include "net/transport.h"
 
-static void learn_checksum(connection_id *id, const parsed_datagram *datagram)
+bool connection_id_is_valid(const connection_id *id)
 {
+    return id->server_slot < FORMAT_NO_SLOT && id->player_slot < FORMAT_NO_SLOT &&
+           id->server_session < FORMAT_SESSIONS && id->player_session < FORMAT_SESSIONS &&
+           (unsigned)id->checksum <= CHECKSUM_OTHER;
+}
+
+/* Any one checksum is a CRC-32 for some id, and a variant of CRC-32 gives the same id for all
+ * datagrams of one size. So it takes two of different sizes to tell. */
+static void learn_checksum(connection *self, const parsed_datagram *datagram)
+{
+    size_t size = (size_t)(datagram->body.end - datagram->body.at);
     uint32_t solved = format_solve_connect_id(datagram);
-    if (id->connect_id)
-        id->checksum = solved == id->connect_id ? CHECKSUM_CRC32 : CHECKSUM_OTHER;
-    else
-        id->connect_id = solved;
+    if (!self->id.connect_id) {
+        self->id.connect_id = solved;
+        self->solved_size = size;
+    } else if (solved != self->id.connect_id) {
+        self->id.checksum = CHECKSUM_OTHER;
+    } else if (size != self->solved_size) {
+        self->id.checksum = CHECKSUM_CRC32;
+    }
 }
 
 bool connection_check_sum(connection *self, bool from_player, const parsed_datagram *datagram)
@@ -17,10 +31,25 @@ bool connection_check_sum(connection *self, bool from_player, const parsed_datag
     if (!datagram->has_checksum)
         return true;
     if (!from_player && self->id.checksum == CHECKSUM_UNKNOWN)
-        learn_checksum(&self->id, datagram);
-    if (!from_player || self->id.checksum != CHECKSUM_CRC32)
+        learn_checksum(self, datagram);
+    if (self->id.checksum != CHECKSUM_CRC32 || (!from_player && !self->replaced_another))
         return true;
     return format_crc32_matches(datagram, self->id.connect_id);
+}
+
+void connection_note_datagram(connection *self, bool from_player, size_t size, uint64_t now_ms)
+{
+    link_stats_second *second = link_stats_now(&self->meters[false]->stats);
+    *(from_player ? &second->bytes_in : &second->bytes_out) += (uint32_t)size;
+    departure_note_datagram(&self->departure, from_player, now_ms);
+}
+
+void connection_note_unreadable(connection *self, bool from_player, size_t size, uint64_t now_ms)
+{
+    connection_note_datagram(self, from_player, size, now_ms);
+    departure_note_command(&self->departure, from_player, NULL);
+    self->unreadable_ms = now_ms;
+    self->streams[false].may_miss = self->streams[true].may_miss = true;
 }
 
 uint32_t connection_silence_ms(const connection *self, uint64_t now_ms)
@@ -54,7 +83,7 @@ void connection_restart(connection *self, uint64_t now_ms, size_t *held_by_all)
         if (self->meters[i])
             *self->meters[i] = (ack_meter){0};
     }
-    self->departure = departure_start(now_ms, true);
+    departure_note_gap(&self->departure, now_ms);
     self->counted_ms = now_ms;
 }
 

@@ -48,12 +48,13 @@ typedef struct connection {
      * have been made at its end. */
     packet_stream streams[2];
     ack_meter *meters[2];
-    departure_watch departure;
     uint64_t counted_ms;    /* since when the current second's traffic has been counted */
     uint64_t unreadable_ms; /* the last datagram that could not be read, or 0 */
     uint64_t ended_ms;
-    uint64_t holes;       /* for the caller to count the packets that come with no data */
-    bool player_was_told; /* that it has ended: it has acknowledged that, or connected again */
+    uint64_t holes;        /* for the caller to count the packets that come with no data */
+    size_t solved_size;    /* of the commands that an unconfirmed `connect_id` came from */
+    bool replaced_another; /* so the server may still send that one's datagrams, with our header */
+    bool player_was_told;  /* that it has ended: it has acknowledged that, or connected again */
 
     /* See connection_await_delivery(). */
     struct {
@@ -66,10 +67,16 @@ typedef struct connection {
     connection_key key;
     UT_hash_handle hh;
     struct connection *prev, *next; /* among the overheard */
+
+    departure_watch departure;
 } connection;
 
-/* Learns the checksum from the server's datagrams. False for a player's that ENet would drop. */
+bool connection_id_is_valid(const connection_id *id);
+/* Learns the checksum from the server's datagrams. False for one that its receiver would drop. */
 bool connection_check_sum(connection *self, bool from_player, const parsed_datagram *datagram);
+void connection_note_datagram(connection *self, bool from_player, size_t size, uint64_t now_ms);
+/* The same, for one whose compression we do not know. */
+void connection_note_unreadable(connection *self, bool from_player, size_t size, uint64_t now_ms);
 /* Ends the current second, and returns the figures. */
 pt_link connection_figures(connection *self, uint64_t now_ms);
 uint32_t connection_silence_ms(const connection *self, uint64_t now_ms);

@@ -7,15 +7,14 @@
 
 #include "app/xalloc.h"
 
-enum {
-    SETTLED_VOTES = 8, /* about one datagram in a thousand reads both with and without a checksum */
-    ZLIB_OR_GZIP = 32 + MAX_WBITS
-};
+enum { ZLIB_OR_GZIP = 32 + MAX_WBITS, DTLS_HEADER_SIZE = 13 };
 
 struct format_detector {
-    int checksum_votes; /* above 0 for a checksum, below 0 for none */
-    size_t codec;       /* the position in `codecs` of the one that the server last used */
+    /* As the server last used them. */
+    bool has_checksum, knows_checksum;
+    size_t codec; /* a position in `codecs` */
     bool knows_codec;
+
     void *range_coder;
     z_stream zlib;
     ZSTD_DCtx *zstd;
@@ -45,9 +44,13 @@ static size_t expand_zstd(format_detector *self, const uint8_t *data, size_t siz
     return ZSTD_isError(expanded) ? 0 : expanded;
 }
 
-static size_t (*const codecs[])(format_detector *self, const uint8_t *data, size_t size,
-                                uint8_t *out,
-                                size_t limit) = {expand_zlib, expand_zstd, expand_range};
+static const struct {
+    size_t (*expand)(format_detector *self, const uint8_t *data, size_t size, uint8_t *out,
+                     size_t limit);
+    bool has_signature; /* if not, it expands almost any bytes to something */
+} codecs[] = {{.expand = expand_zlib, .has_signature = true},
+              {.expand = expand_zstd, .has_signature = true},
+              {.expand = expand_range}};
 
 format_detector *format_create(void)
 {
@@ -72,8 +75,7 @@ bool format_read_header(const uint8_t *data, size_t size, parsed_datagram *out)
         return false;
     unsigned flags = datagram_u16(data);
     out->slot = flags & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-    out->session =
-        (flags & ENET_PROTOCOL_HEADER_SESSION_MASK) >> ENET_PROTOCOL_HEADER_SESSION_SHIFT;
+    out->session = (uint8_t)(flags >> ENET_PROTOCOL_HEADER_SESSION_SHIFT) % FORMAT_SESSIONS;
     out->compressed = flags & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED;
     out->has_time = flags & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME;
     out->time = datagram_u16(data + 2);
@@ -82,22 +84,76 @@ bool format_read_header(const uint8_t *data, size_t size, parsed_datagram *out)
     return true;
 }
 
-static void expand(format_detector *self, size_t codec, const uint8_t *data, size_t size,
-                   datagram_body *out)
+datagram_command format_first_command(parsed_datagram *datagram)
 {
-    size_t expanded = codecs[codec](self, data, size, out->expanded, sizeof out->expanded);
-    out->at = out->expanded;
-    out->end = out->at + (expanded <= sizeof out->expanded ? expanded : 0);
+    const uint8_t *start = datagram->body.at;
+    datagram_command first = {0};
+    datagram_next_command(&datagram->body, &first);
+    datagram->body.at = start;
+    return first;
 }
 
-/* Returns the position of the codec that gives whole commands, or COUNT(codecs). */
-static size_t find_codec(format_detector *self, const uint8_t *data, size_t size,
+bool format_is_dtls(const uint8_t *data, size_t size)
+{
+    return size > DTLS_HEADER_SIZE && data[0] >= 20 && data[0] <= 23 && data[1] == 0xFE &&
+           (data[2] == 0xFF || data[2] == 0xFD) && data[3] == 0 &&
+           datagram_u16(data + 11) <= size - DTLS_HEADER_SIZE;
+}
+
+/* Whether it has the flags and channel that ENet gives its kind. */
+static bool is_usual(const datagram_command *command)
+{
+    switch (*command->at) {
+    case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE:
+    case ENET_PROTOCOL_COMMAND_SEND_RELIABLE | ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE:
+    case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT | ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE:
+    case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE:
+    case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
+    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED:
+        return true;
+    case ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED:
+        return command->channel == DATAGRAM_CONTROL_CHANNEL;
+    default:
+        return command->channel == DATAGRAM_CONTROL_CHANNEL &&
+               *command->at == (command->kind | ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE);
+    }
+}
+
+/* Whether usual commands fill it. Merely well-formed ones are not enough to tell the format: one
+ * checksum in 64 reads as a ping with odd flags or an odd channel. */
+static bool is_usual_body(datagram_body *body)
+{
+    const uint8_t *start = body->at;
+    bool usual = start != body->end;
+    for (datagram_command command; usual && body->at != body->end;)
+        usual = datagram_next_command(body, &command) && is_usual(&command);
+    body->at = start;
+    return usual;
+}
+
+/* What follows a datagram's header. */
+typedef struct payload {
+    const uint8_t *data;
+    size_t size;
+    size_t limit; /* on its expanded size */
+} payload;
+
+static bool expand(format_detector *self, size_t codec, payload in, datagram_body *out)
+{
+    size_t size = codecs[codec].expand(self, in.data, in.size, out->expanded, in.limit);
+    out->at = out->expanded;
+    out->end = out->at + (size <= in.limit ? size : 0);
+    return out->end != out->at;
+}
+
+/* Returns the position of the codec that gives commands, or COUNT(codecs). */
+static size_t find_codec(format_detector *self, payload in, bool trusts_signature,
                          datagram_body *out)
 {
     for (size_t i = 0; i < COUNT(codecs); i++) {
         size_t codec = (self->codec + i) % COUNT(codecs);
-        expand(self, codec, data, size, out);
-        if (datagram_is_well_formed(out))
+        if (expand(self, codec, in, out) &&
+            ((trusts_signature && codecs[codec].has_signature) || is_usual_body(out)))
             return codec;
     }
     return COUNT(codecs);
@@ -106,7 +162,8 @@ static size_t find_codec(format_detector *self, const uint8_t *data, size_t size
 size_t format_decompress(format_detector *self, const uint8_t *data, size_t size,
                          datagram_body *out)
 {
-    return find_codec(self, data, size, out) < COUNT(codecs) ? (size_t)(out->end - out->at) : 0;
+    const payload in = {.data = data, .size = size, .limit = sizeof out->expanded};
+    return find_codec(self, in, false, out) < COUNT(codecs) ? (size_t)(out->end - out->at) : 0;
 }
 
 static size_t header_size(const parsed_datagram *datagram, bool has_checksum)
@@ -114,56 +171,74 @@ static size_t header_size(const parsed_datagram *datagram, bool has_checksum)
     return datagram_header_size(datagram_u16(datagram->raw), has_checksum);
 }
 
-/* ENet acts on the commands before a malformed one. So once the format is known, a player's
- * datagram is read that way too, or trailing bytes could hide a packet from us. */
-static bool read_as(format_detector *self, bool has_checksum, bool from_server,
-                    parsed_datagram *datagram)
+/* Also makes it the body, which is right unless the datagram is compressed. */
+static bool find_payload(parsed_datagram *datagram, bool has_checksum, payload *out)
 {
     size_t header = header_size(datagram, has_checksum);
-    bool lenient = !from_server && abs(self->checksum_votes) == SETTLED_VOTES;
     if (datagram->size <= header)
         return false;
-    const uint8_t *data = datagram->raw + header;
-    size_t size = datagram->size - header;
+    *out = (payload){.data = datagram->raw + header,
+                     .size = datagram->size - header,
+                     .limit = sizeof datagram->body.expanded - header};
     datagram->has_checksum = has_checksum;
-    if (!datagram->compressed) {
-        datagram->body.at = data;
-        datagram->body.end = data + size;
-        return lenient || datagram_is_well_formed(&datagram->body);
-    }
-    if (lenient && self->knows_codec) {
-        expand(self, self->codec, data, size, &datagram->body);
-        return datagram->body.end != datagram->body.at;
-    }
-    size_t codec = find_codec(self, data, size, &datagram->body);
-    if (codec < COUNT(codecs) && from_server) {
-        self->knows_codec = codec == self->codec; /* twice in a row is no accident */
-        self->codec = codec;
-    }
-    return codec < COUNT(codecs);
+    datagram->body.at = out->data;
+    datagram->body.end = out->data + out->size;
+    return true;
 }
 
-bool format_read_body(format_detector *self, bool from_server, parsed_datagram *datagram)
+bool format_read_player_body(format_detector *self, bool has_checksum, parsed_datagram *datagram)
 {
-    bool likely = self->checksum_votes > 0;
-    if (abs(self->checksum_votes) == SETTLED_VOTES) {
-        if (read_as(self, likely, from_server, datagram))
-            return true;
-        if (!from_server)
-            return false;
-    }
-    bool reads_unlikely = read_as(self, !likely, from_server, datagram);
-    bool reads_likely = read_as(self, likely, from_server, datagram);
-    if (reads_likely == reads_unlikely)
-        return reads_likely && self->checksum_votes != 0;
-    if (from_server)
-        self->checksum_votes += likely == reads_likely ? 1 : -1;
-    return reads_likely || read_as(self, !likely, false, datagram);
+    payload in;
+    if (!find_payload(datagram, has_checksum, &in))
+        return false;
+    if (!datagram->compressed)
+        return true;
+    if (self->knows_codec)
+        return expand(self, self->codec, in, &datagram->body);
+    return find_codec(self, in, true, &datagram->body) < COUNT(codecs);
+}
+
+static bool read_server_body_as(format_detector *self, bool has_checksum, parsed_datagram *datagram)
+{
+    payload in;
+    if (!find_payload(datagram, has_checksum, &in))
+        return false;
+    if (!datagram->compressed)
+        return is_usual_body(&datagram->body);
+    size_t codec = find_codec(self, in, false, &datagram->body);
+    /* ENet sends the compressed form only if it is shorter. */
+    if (codec == COUNT(codecs) || (size_t)(datagram->body.end - datagram->body.at) <= in.size)
+        return false;
+    self->codec = codec;
+    self->knows_codec = true;
+    return true;
+}
+
+/* A datagram that starts with a ping also reads as one with a checksum, so at first none is tried
+ * first. */
+bool format_read_server_body(format_detector *self, parsed_datagram *datagram)
+{
+    if (!read_server_body_as(self, self->has_checksum, datagram) &&
+        !read_server_body_as(self, !self->has_checksum, datagram))
+        return false;
+    self->has_checksum = datagram->has_checksum;
+    self->knows_checksum = true;
+    return true;
 }
 
 bool format_has_checksum(const format_detector *self, bool otherwise)
 {
-    return self->checksum_votes ? self->checksum_votes > 0 : otherwise;
+    return self->knows_checksum ? self->has_checksum : otherwise;
+}
+
+bool format_knows_compression(const format_detector *self)
+{
+    return self->knows_codec;
+}
+
+void format_forget_compression(format_detector *self)
+{
+    self->knows_codec = false;
 }
 
 static uint32_t crc32_of(const uint8_t *header, size_t size, uint32_t connect_id,

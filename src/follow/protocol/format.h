@@ -6,6 +6,8 @@
 #include "net/enet/datagram.h"
 
 enum {
+    FORMAT_NO_SLOT = ENET_PROTOCOL_MAXIMUM_PEER_ID, /* a connect's; every real one is lower */
+    FORMAT_SESSIONS = 4,
     FORMAT_DISCONNECT_SIZE = 16,
     FORMAT_DISCONNECT_SEQUENCE = 0x7FFF /* ENet ignores it in a disconnect, and only echoes it */
 };
@@ -19,7 +21,7 @@ typedef struct parsed_datagram {
     uint16_t time;
     const uint8_t *raw;
     size_t size;
-    /* The rest is set by format_read_body(). */
+    /* The rest is set when the body is read. */
     bool has_checksum;
     datagram_body body;
 } parsed_datagram;
@@ -30,7 +32,17 @@ void format_destroy(format_detector *self);
 /* False if it is too short. `out` points into `data`. */
 bool format_read_header(const uint8_t *data, size_t size, parsed_datagram *out);
 /* Only the server's datagrams decide the format, since anyone can send to the server. */
-bool format_read_body(format_detector *self, bool from_server, parsed_datagram *datagram);
+bool format_read_server_body(format_detector *self, parsed_datagram *datagram);
+/* ENet acts on the commands before a malformed one, so this body need not be well formed. */
+bool format_read_player_body(format_detector *self, bool has_checksum, parsed_datagram *datagram);
+/* Leaves it unread. Its kind is 0 if there is none. */
+datagram_command format_first_command(parsed_datagram *datagram);
+/* Whether it starts with a whole DTLS 1.0 or 1.2 record. */
+bool format_is_dtls(const uint8_t *data, size_t size);
+
+bool format_knows_compression(const format_detector *self);
+/* Call it when the server has sent a connection something compressed that could not be read. */
+void format_forget_compression(format_detector *self);
 /* Whether the server's datagrams have a checksum; `otherwise` if it has sent none. */
 bool format_has_checksum(const format_detector *self, bool otherwise);
 /* Returns the size of the commands, or 0 if no known compression gives any. */

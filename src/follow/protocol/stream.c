@@ -13,9 +13,10 @@ enum {
     MAX_HELD_BYTES = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE + (8 << 20),
     MAX_HELD_BY_ALL = 256 << 20,
     ALWAYS_HELD_BYTES = 256 << 10, /* for each stream, so that a few cannot starve the others */
-    RECENT_COMMANDS = 256,         /* after a restart, one this far behind is taken for a resend */
-    JOIN_DOUBT_MS = 10000,
-    HOLE_WAIT_MS = 2000
+    RECENT_COMMANDS = 256,
+    JOIN_DOUBT_MS = 10000, /* for this long, a guessed position may have come from a resend */
+    DOUBTED_HOLE_MS = 2000,
+    HOLE_MS = 10000
 };
 
 /* A packet that waits for an earlier one, or for the rest of its fragments. */
@@ -24,6 +25,7 @@ typedef struct held {
     uint16_t reliable, unreliable; /* its sequence numbers */
     uint32_t fragments, remaining; /* both 0 if it came whole */
     bool missed;                   /* some or all of it was never seen */
+    uint64_t arrived_ms;           /* of its latest fragment */
     size_t size;
     uint8_t data[]; /* then one bit for each fragment that has come */
 } held;
@@ -33,7 +35,7 @@ typedef struct stream_channel {
     bool has_position, lost_position;
     held *reliables, *unreliables; /* in order */
     uint64_t joined_ms;            /* when the position was guessed; 0 if it is certain */
-    uint64_t progress_ms;
+    uint64_t moved_ms;             /* when it last changed */
 } stream_channel;
 
 /* One call's arguments. */
@@ -79,49 +81,66 @@ static void deliver(const reading *in, stream_delivery delivery, const uint8_t *
     in->context->deliver(in->context->user, &packet);
 }
 
+static void move_to(const reading *in, uint16_t sequence)
+{
+    in->channel->reliable = sequence;
+    in->channel->unreliable = 0;
+    in->channel->moved_ms = in->context->now_ms;
+}
+
 /* An unreliable packet is delivered only while the reliable one that it follows is the latest. So
  * if a resend releases several reliable packets at once, the unreliable ones between them are lost.
- * Of the incomplete ones, ENet keeps the last two, until a later one is complete. */
-static void deliver_unreliables(const reading *in)
+ * Of the incomplete ones, ENet keeps the last two and the one that has `just_begun`, until a later
+ * one is complete. */
+static void deliver_unreliables(const reading *in, const held *just_begun)
 {
     stream_channel *channel = in->channel;
-    size_t incomplete = 0;
-    for (held *packet = channel->unreliables, *next; packet; packet = next) {
-        next = packet->next;
+    const held *first_kept = channel->unreliables;
+    for (const held *packet = channel->unreliables; packet; packet = packet->next) {
         bool current = packet->reliable == channel->reliable;
         if (!current && is_in_window(channel, packet->reliable))
-            return;
+            break;
         if (current && packet->remaining) {
-            if (++incomplete > 2)
-                drop(in->stream, &channel->unreliables, channel->unreliables,
-                     in->context->held_by_all);
+            first_kept = packet == first_kept ? packet : packet->prev;
             continue;
         }
         if (current) {
             channel->unreliable = packet->unreliable;
             deliver(in, STREAM_UNRELIABLE, packet->data, packet->size);
         }
-        for (incomplete = 0; channel->unreliables != next;)
-            drop(in->stream, &channel->unreliables, channel->unreliables, in->context->held_by_all);
+        first_kept = packet->next;
     }
+    for (held *packet = channel->unreliables, *next; packet && packet != first_kept;
+         packet = next) {
+        next = packet->next;
+        if (packet != just_begun)
+            drop(in->stream, &channel->unreliables, packet, in->context->held_by_all);
+    }
+}
+
+static bool is_ahead(const stream_channel *channel, uint16_t sequence)
+{
+    return sequence != channel->reliable && is_in_window(channel, sequence);
 }
 
 static void deliver_reliables(const reading *in)
 {
     stream_channel *channel = in->channel;
-    bool advanced = false;
-    held *packet;
-    while ((packet = channel->reliables) && !packet->remaining &&
-           distance(channel, packet->reliable) == 1) {
-        channel->reliable = (uint16_t)(channel->reliable + MAX(packet->fragments, 1));
-        deliver(in, STREAM_RELIABLE, packet->missed ? NULL : packet->data, packet->size);
+    bool moved = false;
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it cannot tell that drop() moves the list's head */
+    for (held *packet; (packet = channel->reliables);) {
+        if (!packet->remaining && distance(channel, packet->reliable) == 1) {
+            move_to(in, (uint16_t)(channel->reliable + MAX(packet->fragments, 1)));
+            deliver(in, STREAM_RELIABLE, packet->missed ? NULL : packet->data, packet->size);
+            moved = true;
+        } else if (is_ahead(channel, packet->reliable)) {
+            break;
+        }
         drop(in->stream, &channel->reliables, packet, in->context->held_by_all);
-        advanced = true;
     }
-    if (!advanced)
-        return;
-    channel->unreliable = 0;
-    deliver_unreliables(in);
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
+    if (moved)
+        deliver_unreliables(in, NULL);
 }
 
 /* The last packet of the list that does not come after this position, or NULL. */
@@ -144,15 +163,17 @@ static bool has_room(const reading *in, size_t cost)
     return bytes <= ALWAYS_HELD_BYTES || *in->context->held_by_all + cost <= MAX_HELD_BY_ALL;
 }
 
-/* Returns the held packet at the position of `like`, first adding it if there is none. NULL if the
- * one there is different, or there is no room. */
-static held *hold(const reading *in, held **list, const held *like, bool *is_new)
+static held *find(const reading *in, held *list, const held *like)
 {
-    held *before = find_at_or_before(in->channel, *list, like->reliable, like->unreliable);
-    *is_new =
-        !before || before->reliable != like->reliable || before->unreliable != like->unreliable;
-    if (!*is_new)
-        return before->fragments == like->fragments && before->size == like->size ? before : NULL;
+    held *found = find_at_or_before(in->channel, list, like->reliable, like->unreliable);
+    return found && found->reliable == like->reliable && found->unreliable == like->unreliable
+               ? found
+               : NULL;
+}
+
+/* If there is no room, it restarts the stream, reports a hole, and returns NULL. */
+static held *hold(const reading *in, held **list, const held *like)
+{
     size_t cost = cost_of(like->size, like->fragments);
     if (!has_room(in, cost)) {
         stream_restart(in->stream, in->context->held_by_all);
@@ -162,6 +183,8 @@ static held *hold(const reading *in, held **list, const held *like, bool *is_new
     held *added = xcalloc(1, cost);
     *added = *like;
     added->remaining = like->fragments;
+    added->arrived_ms = in->context->now_ms;
+    held *before = find_at_or_before(in->channel, *list, like->reliable, like->unreliable);
     DL_APPEND_ELEM(*list, before, added);
     in->stream->held_count++;
     in->stream->held_bytes += cost;
@@ -180,94 +203,123 @@ static bool mark_fragment(held *packet, uint32_t index)
     return true;
 }
 
-/* Holds a whole packet or a fragment. `like` has its position. */
-static void hold_command(const reading *in, held **list, held *like,
-                         const datagram_command *command, bool is_fragment)
+static void deliver_list(const reading *in, held *const *list)
 {
-    uint32_t index = 0;
-    uint32_t offset = 0;
-    like->size = command->size;
-    if (is_fragment) {
-        index = datagram_u32(DATAGRAM_FIELD(command, sendFragment.fragmentNumber));
-        offset = datagram_u32(DATAGRAM_FIELD(command, sendFragment.fragmentOffset));
-        like->fragments = datagram_u32(DATAGRAM_FIELD(command, sendFragment.fragmentCount));
-        like->size = datagram_u32(DATAGRAM_FIELD(command, sendFragment.totalLength));
-        if (like->fragments > ENET_PROTOCOL_MAXIMUM_FRAGMENT_COUNT || index >= like->fragments ||
-            like->size > ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE || offset >= like->size ||
-            command->size > like->size - offset)
-            return;
-    }
-    bool is_new;
-    held *packet = hold(in, list, like, &is_new);
-    if (packet && (is_fragment ? mark_fragment(packet, index) : is_new))
-        memcpy(packet->data + offset, command->data, command->size);
+    if (list == &in->channel->reliables)
+        deliver_reliables(in);
+    else
+        deliver_unreliables(in, NULL);
 }
 
-/* Takes `latest` as the channel's position if that is unknown. False for a recent resend. */
+/* Here and below, `like` has the packet's position. */
+static void hold_whole(const reading *in, held **list, held *like, const datagram_command *command)
+{
+    like->size = command->size;
+    held *packet = find(in, *list, like) ? NULL : hold(in, list, like);
+    if (!packet)
+        return;
+    memcpy(packet->data, command->data, command->size);
+    deliver_list(in, list);
+}
+
+/* False if ENet would refuse it. */
+static bool hold_fragment(const reading *in, held **list, held *like,
+                          const datagram_command *command)
+{
+    uint32_t index = datagram_u32(DATAGRAM_FIELD(command, sendFragment.fragmentNumber));
+    uint32_t offset = datagram_u32(DATAGRAM_FIELD(command, sendFragment.fragmentOffset));
+    like->fragments = datagram_u32(DATAGRAM_FIELD(command, sendFragment.fragmentCount));
+    like->size = datagram_u32(DATAGRAM_FIELD(command, sendFragment.totalLength));
+    if (like->fragments > ENET_PROTOCOL_MAXIMUM_FRAGMENT_COUNT || index >= like->fragments ||
+        like->size > ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE || offset >= like->size ||
+        command->size > like->size - offset)
+        return false;
+    held *packet = find(in, *list, like);
+    if (packet && (packet->fragments != like->fragments || packet->size != like->size))
+        return packet->missed;
+    if (!packet && (packet = hold(in, list, like)) && list == &in->channel->unreliables)
+        deliver_unreliables(in, packet);
+    if (!packet || !mark_fragment(packet, index))
+        return true;
+    memcpy(packet->data + offset, command->data, command->size);
+    packet->arrived_ms = in->context->now_ms;
+    if (!packet->remaining)
+        deliver_list(in, list);
+    return true;
+}
+
+/* After a restart, a command behind the old position is a resend, or else the numbers have wrapped.
+ * Wrapping takes time, and resends stop. */
+static bool is_resend(const reading *in, uint16_t latest)
+{
+    uint16_t behind = (uint16_t)(in->channel->reliable - latest);
+    bool is_fresh = in->context->now_ms < in->channel->moved_ms + ENET_PEER_TIMEOUT_MAXIMUM;
+    return behind > 0 && behind <= (is_fresh ? INT16_MAX : RECENT_COMMANDS);
+}
+
+/* Takes `latest` as the channel's position if that is unknown. False for a resend. */
 static bool find_position(const reading *in, uint16_t latest)
 {
     stream_channel *channel = in->channel;
     if (channel->has_position && !channel->lost_position)
         return true;
-    uint16_t behind = (uint16_t)(channel->reliable - latest);
-    if (channel->has_position && behind > 0 && behind <= RECENT_COMMANDS)
+    if (channel->has_position && is_resend(in, latest))
         return false;
-    channel->unreliable = channel->has_position && behind == 0 ? channel->unreliable : 0;
-    channel->reliable = latest;
+    if (latest != channel->reliable)
+        move_to(in, latest);
     channel->has_position = true;
     channel->lost_position = false;
-    channel->joined_ms = channel->progress_ms = MAX(in->context->now_ms, 1);
+    channel->joined_ms = MAX(in->context->now_ms, 1);
     return true;
 }
 
-static void read_reliable(const reading *in, const datagram_command *command, bool is_fragment)
+static bool read_reliable(const reading *in, const datagram_command *command)
 {
     stream_channel *channel = in->channel;
+    bool is_fragment = command->kind == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT;
     uint16_t sequence =
         is_fragment ? datagram_u16(DATAGRAM_FIELD(command, sendFragment.startSequenceNumber))
                     : command->sequence;
-    if (!find_position(in, (uint16_t)(sequence - 1)) || sequence == channel->reliable ||
-        !is_in_window(channel, sequence))
-        return;
-    bool is_next = distance(channel, sequence) == 1;
-    if (is_next || (!channel->reliables && !channel->unreliables))
-        channel->progress_ms = in->context->now_ms;
-    if (is_next && !is_fragment && !channel->reliables && !channel->unreliables) {
-        channel->reliable = sequence;
-        channel->unreliable = 0;
+    if (!find_position(in, (uint16_t)(sequence - 1)) || !is_in_window(channel, sequence))
+        return true;
+    if (sequence == channel->reliable)
+        return !is_fragment || in->stream->may_miss;
+    if (is_fragment)
+        return hold_fragment(in, &channel->reliables, &(held){.reliable = sequence}, command);
+    if (distance(channel, sequence) == 1 && !channel->reliables && !channel->unreliables) {
+        move_to(in, sequence);
         deliver(in, STREAM_RELIABLE, command->data, command->size);
-        return;
+    } else {
+        hold_whole(in, &channel->reliables, &(held){.reliable = sequence}, command);
     }
-    hold_command(in, &channel->reliables, &(held){.reliable = sequence}, command, is_fragment);
-    deliver_reliables(in);
+    return true;
 }
 
-static void read_unreliable(const reading *in, const datagram_command *command, bool is_fragment)
+static bool read_unreliable(const reading *in, const datagram_command *command)
 {
     stream_channel *channel = in->channel;
     /* A fragment's start sequence number is at the same offset. */
-    uint16_t counter =
-        datagram_u16(DATAGRAM_FIELD(command, sendUnreliable.unreliableSequenceNumber));
-    if (!find_position(in, command->sequence) || !is_in_window(channel, command->sequence))
-        return;
-    bool current = command->sequence == channel->reliable;
-    if (current && counter <= channel->unreliable)
-        return;
-    if (current && !is_fragment && !channel->unreliables) {
-        channel->unreliable = counter;
+    held like = {.reliable = command->sequence,
+                 .unreliable = datagram_u16(
+                     DATAGRAM_FIELD(command, sendUnreliable.unreliableSequenceNumber))};
+    if (!find_position(in, like.reliable) || !is_in_window(channel, like.reliable))
+        return true;
+    bool current = like.reliable == channel->reliable;
+    if (current && like.unreliable <= channel->unreliable)
+        return true;
+    if (command->kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT)
+        return hold_fragment(in, &channel->unreliables, &like, command);
+    if (current && !channel->unreliables) {
+        channel->unreliable = like.unreliable;
         deliver(in, STREAM_UNRELIABLE, command->data, command->size);
-        return;
+    } else {
+        hold_whole(in, &channel->unreliables, &like, command);
     }
-    if (!channel->reliables && !channel->unreliables)
-        channel->progress_ms = in->context->now_ms;
-    hold_command(in, &channel->unreliables,
-                 &(held){.reliable = command->sequence, .unreliable = counter}, command,
-                 is_fragment);
-    deliver_unreliables(in);
+    return true;
 }
 
 /* ENet remembers one block of 1,024 counters, and drops a packet from an earlier block. */
-static void read_unsequenced(const reading *in, const datagram_command *command)
+static bool read_unsequenced(const reading *in, const datagram_command *command)
 {
     packet_stream *self = in->stream;
     uint16_t counter = datagram_u16(DATAGRAM_FIELD(command, sendUnsequenced.unsequencedGroup));
@@ -275,16 +327,18 @@ static void read_unsequenced(const reading *in, const datagram_command *command)
     bool knows_base = self->knows_unsequenced || !self->joined_late;
     if (knows_base && (uint16_t)(counter - self->unsequenced_base) >=
                           ENET_PEER_FREE_UNSEQUENCED_WINDOWS * ENET_PEER_UNSEQUENCED_WINDOW_SIZE)
-        return;
+        return true;
     self->knows_unsequenced = true;
     if (counter - index != self->unsequenced_base) {
         self->unsequenced_base = (uint16_t)(counter - index);
         memset(self->unsequenced_seen, 0, sizeof self->unsequenced_seen);
     }
     if (self->unsequenced_seen[index / 8] >> index % 8 & 1)
-        return;
+        return true;
     self->unsequenced_seen[index / 8] |= (uint8_t)(1 << index % 8);
     deliver(in, STREAM_UNSEQUENCED, command->data, command->size);
+    deliver_unreliables(in, NULL);
+    return true;
 }
 
 static reading begin(packet_stream *self, uint8_t number, const stream_context *context)
@@ -295,21 +349,22 @@ static reading begin(packet_stream *self, uint8_t number, const stream_context *
         .stream = self, .context = context, .channel = &self->channels[number], .number = number};
 }
 
-void stream_read(packet_stream *self, const datagram_command *command,
+bool stream_read(packet_stream *self, const datagram_command *command,
                  const stream_context *context)
 {
-    if (command->channel == DATAGRAM_CONTROL_CHANNEL ||
-        command->kind == ENET_PROTOCOL_COMMAND_ACKNOWLEDGE)
-        return;
+    static bool (*const readers[ENET_PROTOCOL_COMMAND_MASK + 1])(const reading *,
+                                                                 const datagram_command *) = {
+        [ENET_PROTOCOL_COMMAND_SEND_RELIABLE] = read_reliable,
+        [ENET_PROTOCOL_COMMAND_SEND_FRAGMENT] = read_reliable,
+        [ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE] = read_unreliable,
+        [ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT] = read_unreliable,
+        [ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED] = read_unsequenced};
+    if (!readers[command->kind])
+        return true;
+    if (command->channel >= (self->channel_limit ? self->channel_limit : DATAGRAM_CONTROL_CHANNEL))
+        return false;
     const reading in = begin(self, command->channel, context);
-    ENetProtocolCommand kind = command->kind;
-    if (kind == ENET_PROTOCOL_COMMAND_SEND_RELIABLE || kind == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT)
-        read_reliable(&in, command, kind == ENET_PROTOCOL_COMMAND_SEND_FRAGMENT);
-    else if (kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE ||
-             kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT)
-        read_unreliable(&in, command, kind == ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT);
-    else if (kind == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED)
-        read_unsequenced(&in, command);
+    return readers[command->kind](&in, command);
 }
 
 void stream_acknowledged(packet_stream *self, uint8_t number, uint16_t sequence,
@@ -319,55 +374,62 @@ void stream_acknowledged(packet_stream *self, uint8_t number, uint16_t sequence,
         return;
     const reading in = begin(self, number, context);
     stream_channel *channel = in.channel;
-    if (!channel->has_position || channel->lost_position || sequence == channel->reliable ||
-        !is_in_window(channel, sequence))
+    if (!channel->has_position || channel->lost_position || !is_ahead(channel, sequence))
         return;
     held *packet = find_at_or_before(channel, channel->reliables, sequence, 0);
     uint16_t index = packet ? (uint16_t)(sequence - packet->reliable) : 0;
-    bool is_new;
     if (!packet || index >= MAX(packet->fragments, 1))
-        hold(&in, &channel->reliables, &(held){.reliable = sequence, .missed = true}, &is_new);
+        hold(&in, &channel->reliables, &(held){.reliable = sequence, .missed = true});
     else if (packet->fragments && mark_fragment(packet, index))
         packet->missed = true;
     deliver_reliables(&in);
 }
 
-/* Gives up on what the channel's first held packet waits for. */
-static void skip_hole(const reading *in)
+/* The first packet that waits for a reliable command, or NULL. */
+static held *first_blocked(const stream_channel *channel)
 {
-    stream_channel *channel = in->channel;
-    held *first = channel->reliables;
-    if (first && distance(channel, first->reliable) == 1) {
-        first->missed = true;
-        first->remaining = 0;
+    if (channel->reliables)
+        return channel->reliables;
+    held *packet = channel->unreliables;
+    while (packet && !is_ahead(channel, packet->reliable))
+        packet = packet->next;
+    return packet;
+}
+
+static bool is_overdue(const reading *in, const held *packet)
+{
+    uint64_t joined_ms = in->channel->joined_ms;
+    bool in_doubt = joined_ms && packet->arrived_ms < joined_ms + JOIN_DOUBT_MS;
+    return in->context->now_ms >= packet->arrived_ms + (in_doubt ? DOUBTED_HOLE_MS : HOLE_MS);
+}
+
+/* Gives up on what the packet waits for. */
+static void skip_hole(const reading *in, held *blocked)
+{
+    bool is_reliable = blocked == in->channel->reliables;
+    if (is_reliable && distance(in->channel, blocked->reliable) == 1) {
+        blocked->missed = true;
+        blocked->remaining = 0;
     } else {
-        channel->reliable =
-            first ? (uint16_t)(first->reliable - 1) : channel->unreliables->prev->reliable;
-        channel->unreliable = 0;
+        move_to(in, (uint16_t)(blocked->reliable - is_reliable));
         deliver(in, STREAM_RELIABLE, NULL, 0);
+        deliver_unreliables(in, NULL);
     }
     deliver_reliables(in);
-    deliver_unreliables(in);
 }
 
 void stream_expire(packet_stream *self, const stream_context *context)
 {
-    for (size_t i = 0; self->held_count && i < self->channel_count; i++) {
+    for (size_t i = 0; self->may_miss && self->held_count && i < self->channel_count; i++) {
         const reading in = begin(self, (uint8_t)i, context);
-        stream_channel *channel = in.channel;
-        bool waits =
-            channel->reliables ||
-            (channel->unreliables && channel->unreliables->prev->reliable != channel->reliable);
-        bool in_doubt =
-            channel->joined_ms && channel->progress_ms < channel->joined_ms + JOIN_DOUBT_MS;
-        if (waits && in_doubt && context->now_ms >= channel->progress_ms + HOLE_WAIT_MS)
-            skip_hole(&in);
+        for (held *packet; (packet = first_blocked(in.channel)) && is_overdue(&in, packet);)
+            skip_hole(&in, packet);
     }
 }
 
 void stream_restart(packet_stream *self, size_t *held_by_all)
 {
-    self->joined_late = true;
+    self->joined_late = self->may_miss = true;
     self->knows_unsequenced = false;
     for (size_t i = 0; i < self->channel_count; i++) {
         stream_channel *channel = &self->channels[i];

@@ -32,21 +32,23 @@ typedef struct packet_stream {
     struct stream_channel *channels;
     size_t channel_count;
     size_t held_count, held_bytes;
-    bool joined_late; /* so a channel's position is unknown until its first command */
+    uint8_t channel_limit; /* how many the receiver has; 0 if that is unknown */
+    bool joined_late;      /* so a channel's position is unknown until its first command */
+    bool may_miss;         /* the receiver may get commands that we do not */
     bool knows_unsequenced;
     uint16_t unsequenced_base;
     uint8_t unsequenced_seen[ENET_PEER_UNSEQUENCED_WINDOW_SIZE / 8];
 } packet_stream;
 
-/* Ignores commands that carry no packet. */
-void stream_read(packet_stream *self, const datagram_command *command,
+/* Ignores commands that carry no packet. False if ENet would refuse the command, and with it the
+ * rest of the datagram. */
+bool stream_read(packet_stream *self, const datagram_command *command,
                  const stream_context *context);
-/* For a source that can miss datagrams: the receiver has acknowledged this command, so if we have
+/* For a stream that `may_miss`: the receiver has acknowledged this command, so if we have
  * not seen it, we never will. */
 void stream_acknowledged(packet_stream *self, uint8_t channel, uint16_t sequence,
                          const stream_context *context);
-/* Stops waiting for commands that were probably sent before we joined. Call it about once a second.
- */
+/* Stops waiting for commands that we have probably missed. Call it about once a second. */
 void stream_expire(packet_stream *self, const stream_context *context);
 /* After datagrams were missed: drops what is held, and goes on from the next command. */
 void stream_restart(packet_stream *self, size_t *held_by_all);
