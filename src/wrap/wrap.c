@@ -206,7 +206,6 @@ static void run(wrap *self, server_process *server)
     uint64_t next_check_ms = 0;
     log_line(&self->session.log, PT_LOG_INFO, "following process %d, admins on %s", server->pid,
              pt_agent_address(self->session.game.agent));
-    pt_agent_set_fact(self->session.game.agent, "pid", pt_int(server->pid));
     while (server->is_child || !os_stop_requested()) {
         bool caught_up = update(self);
         if (self->now_ms >= next_notes_ms) {
@@ -241,9 +240,9 @@ void wrap_resume(wrap *self, int pid)
     server_process server = {.pid = pid, .started_ms = pt_now_ms()};
     self->now_ms = self->last_datagram_ms = self->session.game.tracker.now_ms = server.started_ms;
     notes_restore(self);
-    follow_session_warn(&self->session, "gap",
-                        "peertop was not following the server for %.1f s; the events of that time "
-                        "come next, with the time of now",
-                        (double)(self->now_ms - self->last_datagram_ms) / 1000);
+    follow_session_warn(
+        &self->session, "gap",
+        "peertop was not following the server for %.1f s; events from then are reported now",
+        (double)(self->now_ms - self->last_datagram_ms) / 1000);
     run(self, &server);
 }
