@@ -84,7 +84,7 @@ typedef struct pt_packet {
     bool from_player;
     uint8_t channel;
     const char *delivery; /* such as "reliable" */
-    const void *data;     /* the first 256 bytes are kept */
+    const void *data;     /* up to 32 KiB is kept; the view shows 256 bytes */
     size_t size;
     const char *kind;    /* one word: what it was taken for */
     const char *decoded; /* its fields; may be NULL */
@@ -92,6 +92,13 @@ typedef struct pt_packet {
 
 /* The last 512 are kept. Each costs some copying, so show a sample rather than every one. */
 PT_API void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet);
+/* The same, if you count what the sample omits: `left_out` is how many packets of this connection
+ * you have not shown since the last that you did. */
+PT_API void pt_agent_show_counted_packet(pt_agent *agent, const pt_packet *packet,
+                                         uint64_t left_out);
+/* True while an owner asks for every packet of this peer, as `peertop packets --hex --follow` does.
+ */
+PT_API bool pt_agent_wants_packets(const pt_agent *agent, pt_id peer);
 
 /* ---- Peers ---- */
 

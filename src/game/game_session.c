@@ -46,7 +46,7 @@ void game_session_close(game_session *self)
     buffer_free(&self->trace);
 }
 
-static void show_packet(game_session *self, const tracked_peer *source, const game_packet *packet,
+static void show_packet(game_session *self, tracked_peer *source, const game_packet *packet,
                         const buffer *trace, decode_result result)
 {
     static const char *const deliveries[] = {[SEND_RELIABLE] = "reliable",
@@ -62,7 +62,8 @@ static void show_packet(game_session *self, const tracked_peer *source, const ga
                        .kind = result == PACKET_KNOWN ? self->decoder.first->name
                                                       : decode_result_name(result),
                        .decoded = self->profile->packet_count && *fields ? fields + 1 : NULL};
-    pt_agent_show_packet(self->agent, &shown);
+    pt_agent_show_counted_packet(self->agent, &shown, source->unshown);
+    source->unshown = 0;
 }
 
 void game_session_peer_event(game_session *self, tracked_peer *source, const char *kind,
@@ -85,7 +86,9 @@ decode_result game_session_read(game_session *self, tracked_peer *source, const 
                     .on_confirmation = confirmations_match,
                     .user = &self->pending};
     source->channel_bytes[MIN(packet->channel, COUNTED_CHANNELS)][packet->from_player] += in.size;
-    if (sampler_wants(&self->samples, &in, PACKET_KNOWN, self->tracker.now_ms))
+    bool asked_for = pt_agent_wants_packets(self->agent, source->id) &&
+                     sampler_can_spare(&self->samples, self->tracker.now_ms);
+    if (asked_for || sampler_wants(&self->samples, &in, PACKET_KNOWN, self->tracker.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
     decode_result result = decode(&self->decoder, &in);
     effects_apply(&self->tracker, source, packet->from_player, &self->decoder);
@@ -93,6 +96,8 @@ decode_result game_session_read(game_session *self, tracked_peer *source, const 
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
                      sampler_wants(&self->samples, &in, result, self->tracker.now_ms)))
         show_packet(self, source, packet, in.trace, result);
+    else
+        source->unshown++;
     if (self->profile->packet_count) {
         source->results[result]++;
         self->undecoded += result == PACKET_UNKNOWN || result == PACKET_BROKEN;

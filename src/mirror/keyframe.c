@@ -176,7 +176,7 @@ static void write_feed(keyframe_writer *self, admin_table which, const mirror_fe
         if (which == TABLE_PACKETS)
             put_bool(out, NOTE_IS_PACKET, true);
         if (event->packet)
-            sample_write(out, event->packet);
+            sample_write(out, event->packet, true);
     }
 }
 

@@ -150,9 +150,7 @@ bool rows_read_event(mirror_feed *feed, message *in, const packet_sample *packet
         return false;
     event->peer = get_uint(in, EVENT_PEER);
     if (packet) {
-        event->packet = malloc(sizeof *packet);
-        if (event->packet)
-            *event->packet = *packet;
+        event->packet = sample_copy(packet);
         return event->packet != NULL;
     }
     bool ok = pairs_read(get_key(in, EVENT_DETAILS), &event->details);

@@ -15,7 +15,8 @@ void fuzz_prepare(void)
         "key = AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n"
         "[macro idle]\nrun = kick $peer \"Idle $1\" $args\nkey = F5\nhelp = Help\n",
         "[start]\nmode = server\naddress = 127.0.0.1\nport = 7782\n",
-        "connect_data: 7\nplayer 0 01 04 4d696b61\ndirection: s2c\nchannel: 1\nhex: 00ff\n"};
+        "connect_data: 7\nplayer 0 01 04 4d696b61\ndirection: s2c\nchannel: 1\nhex: 00ff\n",
+        "connection: 3\nleft_out: 2\nplayer 0 01 # a\ncut: 300 server 1 00\ngap: x\nrestart: y\n"};
     snprintf(path, sizeof path, "%s/input.ini", getenv("HOME"));
     for (size_t i = 0; i < COUNT(texts); i++)
         seed(texts[i], strlen(texts[i]));

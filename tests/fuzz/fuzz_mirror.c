@@ -17,6 +17,17 @@ void fuzz_prepare(void)
     for (const uint8_t *start = reader.data; message_read(&reader, &in); start = reader.data)
         seed(start, (size_t)(reader.data - start));
     seed_buffer(&transcript);
+    uint8_t space[512];
+    pt_writer whole = pt_writer_over(space, sizeof space);
+    draft packet = message_begin(&whole, ADMIN_PACKET);
+    put_uint(packet, EVENT_NUMBER, 1);
+    sample_write(packet,
+                 &(packet_sample){.size = SAMPLE_BYTES + 4,
+                                  .rest = (const uint8_t *)"rest",
+                                  .rest_size = 4,
+                                  .is_counted = true},
+                 true);
+    seed(space, whole.size);
 }
 
 static void show(buffer *text, size_t width)

@@ -123,7 +123,7 @@ static void send_entry(fake_session *self, pt_id id, bool packet)
     put_uint(out, EVENT_PEER, id);
     put_text(out, EVENT_TEXT, packet ? FAKE_SESSION_SECRET : "something happened");
     if (packet)
-        sample_write(out, &(packet_sample){true, 1, "reliable", 7, FAKE_SESSION_SECRET});
+        sample_write(out, &(packet_sample){true, 1, "reliable", 7, FAKE_SESSION_SECRET}, false);
     else
         put_pairs(self, out, EVENT_DETAILS);
 }

@@ -52,6 +52,18 @@ bool pt_agent_is_on_screen(const pt_agent *agent, pt_id id)
     return peer && peer->shown_by;
 }
 
+bool pt_agent_wants_packets(const pt_agent *agent, pt_id peer)
+{
+    for (size_t i = 0; agent && i < agent->console_count; i++) {
+        const console *client = agent->consoles[i];
+        if (client->every_packet && client->role >= PT_ROLE_OWNER &&
+            client->cursors[TABLE_PACKETS].bit &&
+            (!client->packet_peer || client->packet_peer == peer))
+            return true;
+    }
+    return false;
+}
+
 static void remove_console(pt_agent *agent, size_t index)
 {
     console *client = agent->consoles[index];
@@ -130,6 +142,9 @@ static void read_subscription(pt_agent *agent, console *client, message *in)
     uint64_t refresh_ms = get_uint(in, SUBSCRIBE_REFRESH);
     client->refresh_ms =
         (uint32_t)MIN(MAX(refresh_ms, ADMIN_FASTEST_REFRESH_MS), ADMIN_SLOWEST_REFRESH_MS);
+    client->whole_packets = get_bool(in, SUBSCRIBE_WHOLE);
+    client->every_packet = get_bool(in, SUBSCRIBE_EVERY);
+    client->packet_peer = get_uint(in, SUBSCRIBE_PEER);
     publish_subscribe(agent, client, (unsigned)(get_uint(in, SUBSCRIBE_TABLES) & ALL_TABLES));
 }
 

@@ -136,6 +136,20 @@ static bool send_rows(publisher *out, admin_table which)
     return !at->in_pass;
 }
 
+/* A console that saves packets needs to know each one's peer, without waiting for its refresh. True
+ * if that row had changed, and has been written. */
+static bool send_peer_of_next(publisher *out, const event_ring *ring, uint64_t seen)
+{
+    const ring_entry *next = &ring->entries[seen % ring->capacity];
+    if (!out->to->whole_packets || seen == ring->count || !next->packet)
+        return false;
+    const void *peer = table_take_if_dirty(&out->agent->tables[TABLE_PEERS],
+                                           &out->to->cursors[TABLE_PEERS], next->peer);
+    if (peer)
+        peer_write(&out->frame, peer, out->to->role);
+    return peer != NULL;
+}
+
 /* If entries were overwritten before they were sent, the console sees a gap in their numbers. */
 static bool send_ring(publisher *out, admin_table which, const event_ring *ring, uint64_t *seen)
 {
@@ -147,8 +161,10 @@ static bool send_ring(publisher *out, admin_table which, const event_ring *ring,
     while (*seen < ring->count || !at->synced) {
         if (!has_room(out))
             return false;
+        if (send_peer_of_next(out, ring, *seen))
+            continue;
         if (*seen < ring->count)
-            event_ring_write(&out->frame, ring, ++*seen, out->to->role);
+            event_ring_write(&out->frame, ring, ++*seen, out->to->role, out->to->whole_packets);
         if (*seen == ring->count)
             mark_synced(out, which);
     }

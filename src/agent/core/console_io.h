@@ -38,6 +38,9 @@ typedef struct console {
     uint64_t next_status_ms;
     cursor cursors[TABLE_COUNT];
     uint64_t events_seen, packets_seen;
+    bool whole_packets;
+    bool every_packet; /* of `packet_peer`, or with 0 of all */
+    pt_id packet_peer;
     visible_rows visible_peers, visible_records;
 } console;
 

@@ -33,7 +33,34 @@ ring_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char 
     return event;
 }
 
-void event_ring_write(pt_writer *out, const event_ring *ring, uint64_t number, pt_role role)
+static void drop_rest(pt_agent *agent, packet_sample **kept)
+{
+    if (!*kept || !(*kept)->rest_size)
+        return;
+    agent->packet_rest_bytes -= (*kept)->rest_size;
+    (*kept)->rest = NULL;
+    (*kept)->rest_size = 0;
+    packet_sample *smaller = realloc(*kept, sizeof **kept);
+    *kept = smaller ? smaller : *kept;
+}
+
+bool packet_add(pt_agent *agent, const pt_packet *packet, const packet_sample *sample)
+{
+    event_ring *ring = &agent->packets;
+    packet_sample *copy = sample_copy(sample);
+    if (!copy)
+        return false;
+    agent->packet_rest_bytes += copy->rest_size;
+    uint64_t oldest = ring->count; /* it is about to be overwritten, so its rest goes in any case */
+    do {
+        drop_rest(agent, &ring->entries[oldest++ % ring->capacity].packet);
+    } while (agent->packet_rest_bytes > PACKET_REST_BYTES);
+    event_ring_add(ring, packet->kind, packet->peer, packet->decoded)->packet = copy;
+    return true;
+}
+
+void event_ring_write(pt_writer *out, const event_ring *ring, uint64_t number, pt_role role,
+                      bool whole_packets)
 {
     const ring_entry *entry = &ring->entries[(number - 1) % ring->capacity];
     draft row_out = message_begin(out, entry->packet ? ADMIN_PACKET : ADMIN_EVENT);
@@ -46,7 +73,7 @@ void event_ring_write(pt_writer *out, const event_ring *ring, uint64_t number, p
     if (entry->details.count)
         pairs_write(put_key(row_out, EVENT_DETAILS), &entry->details, name_withheld_from(role));
     if (entry->packet)
-        sample_write(row_out, entry->packet);
+        sample_write(row_out, entry->packet, whole_packets);
 }
 
 void event_rings_init(pt_agent *agent)

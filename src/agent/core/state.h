@@ -18,6 +18,7 @@ enum {
     DEPARTED_PEERS = 256,
     EVENT_RING = 1024,
     PACKET_RING = 512,
+    PACKET_REST_BYTES = 2 << 20, /* of all those packets, beyond the first 256 bytes of each */
     REMEMBERED_CALLS = 512,
     BAN_BUCKETS = 8192
 };
@@ -165,6 +166,7 @@ struct pt_agent {
     void *simulate_user;
 
     event_ring events, packets;
+    size_t packet_rest_bytes;
     ring_entry ring_space[EVENT_RING + PACKET_RING];
 
     struct console *consoles[MAX_CONSOLES + MAX_HANDSHAKES]; /* oldest first */

@@ -1,5 +1,4 @@
 /* The public functions that add events and packets. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "agent/core/event_ring.h"
@@ -36,22 +35,33 @@ void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const char *f
     buffer_free(&text);
 }
 
-void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet)
+static void show_packet(pt_agent *agent, const char *function, const pt_packet *packet,
+                        packet_sample sample)
 {
     if (!agent || !packet || (packet->size && !packet->data)) {
-        refusal_log(agent, __func__, "the packet or its `data` is NULL");
+        refusal_log(agent, function, "the packet or its `data` is NULL");
         return;
     }
-    packet_sample *sample = calloc(1, sizeof *sample);
-    if (!sample) {
-        refusal_log(agent, __func__, "out of memory");
-        return;
-    }
-    sample->from_player = packet->from_player;
-    sample->channel = packet->channel;
-    sample->size = packet->size;
-    text_copy(sample->delivery, sizeof sample->delivery, packet->delivery);
+    sample.from_player = packet->from_player;
+    sample.channel = packet->channel;
+    sample.size = packet->size;
+    text_copy(sample.delivery, sizeof sample.delivery, packet->delivery);
     if (packet->size)
-        memcpy(sample->data, packet->data, sample_kept(sample));
-    event_ring_add(&agent->packets, packet->kind, packet->peer, packet->decoded)->packet = sample;
+        memcpy(sample.data, packet->data, sample_kept(&sample));
+    if (packet->size > SAMPLE_BYTES) {
+        sample.rest = (const uint8_t *)packet->data + SAMPLE_BYTES;
+        sample.rest_size = MIN(packet->size, SAMPLE_WHOLE_BYTES) - SAMPLE_BYTES;
+    }
+    if (!packet_add(agent, packet, &sample))
+        refusal_log(agent, function, "out of memory");
+}
+
+void pt_agent_show_packet(pt_agent *agent, const pt_packet *packet)
+{
+    show_packet(agent, __func__, packet, (packet_sample){0});
+}
+
+void pt_agent_show_counted_packet(pt_agent *agent, const pt_packet *packet, uint64_t left_out)
+{
+    show_packet(agent, __func__, packet, (packet_sample){.is_counted = true, .left_out = left_out});
 }

@@ -1,6 +1,9 @@
 /* `peertop decode`: runs a game profile over a file of hex packets, with no network. */
+#include <inttypes.h>
 #include <string.h>
 
+#include "app/xalloc.h"
+#include "base/idmap.h"
 #include "base/parse.h"
 #include "cli/cmd/commands.h"
 #include "cli/output/output.h"
@@ -9,16 +12,24 @@
 #include "os/fs.h"
 #include "wire/value_text.h"
 
-enum { MAX_FILE = 256 << 20 };
+enum { MAX_FILE = 256 << 20, MAX_CONNECTIONS = 65536 };
+
+typedef struct connection {
+    id_entry entry;
+    datum *memory;
+} connection;
 
 typedef struct decoding {
     char *game_name;
     game_profile *profile;
     decoder reader;
     packet_in packet; /* its direction and channel carry over from line to line */
+    id_map connections;
     buffer bytes;
     int line;
     size_t counts[PACKET_IMITATION + 1];
+    size_t cut;
+    bool is_sample;
 } decoding;
 
 static const option decode_flags[] = {
@@ -102,6 +113,55 @@ static bool parse_channel(decoding *self, const char *word, pt_error *error)
     return true;
 }
 
+/* Each connection has its own remembered values. */
+static bool choose_connection(decoding *self, pt_id id, pt_error *error)
+{
+    connection *chosen = id_map_find(&self->connections, id);
+    if (!chosen && id_map_count(&self->connections) == MAX_CONNECTIONS)
+        return fail(error, "more than %d connections", MAX_CONNECTIONS);
+    if (!chosen) {
+        chosen = xcheck(id_map_create(&self->connections, id, sizeof *chosen));
+        chosen->memory = memory_create(self->profile, 0);
+    }
+    self->packet.memory = chosen->memory;
+    return true;
+}
+
+static void forget_connections(decoding *self)
+{
+    for (connection *one; (one = id_map_first(&self->connections));) {
+        id_map_remove(&self->connections, &one->entry);
+        memory_destroy(self->profile, one->memory);
+        free(one);
+    }
+}
+
+/* The lines that `peertop packets --hex` adds. Any other key is ignored. */
+static bool read_capture_key(decoding *self, const char *key, char *rest, pt_error *error)
+{
+    enum { CONNECTION, RESTART, CUT, LEFT_OUT, GAP };
+    int which = list_find("connection:,restart:,cut:,left_out:,gap:", key);
+    uint64_t number = 0;
+    bool has_number = parse_uint(next_word(&rest), &number);
+    self->is_sample |= which == LEFT_OUT || which == GAP || which == RESTART;
+    if (which == RESTART) {
+        forget_connections(self);
+        return choose_connection(self, 0, error);
+    }
+    if (which == CONNECTION && has_number) {
+        print_line("connection %" PRIu64, number);
+        return choose_connection(self, number, error);
+    }
+    if (which == CUT && has_number) {
+        print_line("%d: (only the start of a packet of %" PRIu64 " bytes; not decoded)", self->line,
+                   number);
+        self->cut++;
+    }
+    if (which == LEFT_OUT && has_number)
+        print_line("%d: (%" PRIu64 " left out)", self->line, number);
+    return true;
+}
+
 static bool decode_line(decoding *self, char *line, pt_error *error)
 {
     buffer_truncate(&self->bytes, 0);
@@ -122,8 +182,8 @@ static bool decode_line(decoding *self, char *line, pt_error *error)
         return value_parse(&(pt_field){.name = "connect_data", .kind = PT_UINT}, next_word(&line),
                            &connect_data->value, error);
     default:
-        if (first[strlen(first) - 1] == ':') /* any other key is ignored */
-            return true;
+        if (first[strlen(first) - 1] == ':')
+            return read_capture_key(self, first, line, error);
         if (!parse_direction(self, first, error) || !parse_channel(self, next_word(&line), error))
             return false;
         return decode_packet(self, line, error);
@@ -163,9 +223,9 @@ static exit_status run_decode(const invocation *call)
     bool ok = self.profile != NULL;
     if (ok) {
         self.reader = decoder_open(self.profile);
-        self.packet.memory = memory_create(self.profile, 0);
+        choose_connection(&self, 0, NULL);
         ok = decode_file(&self, call->args.items[0], &error);
-        memory_destroy(self.profile, self.packet.memory);
+        forget_connections(&self);
         decoder_close(&self.reader);
     }
     game_profile_free(self.profile);
@@ -174,6 +234,10 @@ static exit_status run_decode(const invocation *call)
         return report_error(STATUS_USAGE, &error);
     notify("%zu known, %zu unknown, %zu broken, %zu imitated", self.counts[PACKET_KNOWN],
            self.counts[PACKET_UNKNOWN], self.counts[PACKET_BROKEN], self.counts[PACKET_IMITATION]);
+    if (self.cut)
+        notify("%zu cut short, and not decoded", self.cut);
+    if (self.is_sample)
+        notify("the file is a sample, so a remembered value may be missing or old");
     return self.counts[PACKET_UNKNOWN] || self.counts[PACKET_BROKEN] ? STATUS_FAILED : STATUS_DONE;
 }
 
@@ -182,7 +246,8 @@ const subcommand decode_command = {
     .usage = "PACKETS",
     .help = "Try a game profile on a file of hex packets",
     .more = "PACKETS is a file, or - for stdin. Each line gives the sender (player or server), the "
-            "channel and the bytes: player 0 01 04 4d696b61",
+            "channel and the bytes: player 0 01 04 4d696b61. \"peertop packets --hex\" prints such "
+            "lines.",
     .least = 1,
     .most = 1,
     .options = {decode_flags},

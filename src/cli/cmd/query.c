@@ -10,7 +10,9 @@
 #include "cli/output/csv.h"
 #include "cli/output/json.h"
 #include "cli/output/output.h"
+#include "cli/output/packet_lines.h"
 #include "cli/output/print_table.h"
+#include "console/commands/peer_match.h"
 #include "console/filter/review.h"
 #include "console/text/format.h"
 #include "os/signal.h"
@@ -18,8 +20,11 @@
 
 typedef struct query {
     row_kind kind;
-    bool json, csv, follow;
-    char *filter_text;
+    bool json, csv, follow, hex;
+    char *filter_text, *peer_text;
+    pt_id peer; /* the one whose packets to print; 0 for all */
+    uint64_t peer_incarnation;
+    packet_lines lines;
     filter *only;
     table_form form;
     pt_id last_printed; /* event or packet */
@@ -46,6 +51,14 @@ static const option follow_flags[] = {
     {0},
 };
 
+static const option packet_flags[] = {
+    {OPTION("hex", OPTION_SWITCH, query, hex),
+     .help = "print whole packets, as \"peertop decode\" reads them"},
+    {OPTION("peer", OPTION_TEXT, query, peer_text), .meta = "PEER",
+     .help = "only this peer's packets"},
+    {0},
+};
+
 static const session_mirror *mirror_of(const query *self)
 {
     return self->recorded.path ? self->recorded.place.state
@@ -54,12 +67,14 @@ static const session_mirror *mirror_of(const query *self)
 
 static bool read_flags(query *self, const invocation *call, pt_error *error)
 {
-    const option *const tables[] = {json_flags, table_flags, follow_flags};
+    const option *const tables[] = {json_flags, table_flags, follow_flags, packet_flags};
     for (size_t i = 0; i < COUNT(tables); i++)
         if (!invocation_apply(call, tables[i], self, error))
             return false;
     if (self->json && self->csv)
         return fail(error, "choose one of --json and --csv");
+    if (self->hex && (self->json || self->csv))
+        return fail(error, "choose one of --hex, --json and --csv");
     self->form = self->json ? FORM_JSON : self->csv ? FORM_CSV : FORM_TEXT;
     if (self->filter_text && !(self->only = filter_parse(self->kind, self->filter_text, error)))
         return fail_in(error, "--filter: ");
@@ -78,6 +93,24 @@ static void warn_of_filter(const query *self)
         return;
     filter_review(self->only, mirror_of(self), &findings);
     notify_each("--filter: warning: ", &findings);
+}
+
+/* It uses a connection of its own, because the next one must name the peer as it subscribes. */
+static exit_status find_packet_peer(query *self)
+{
+    exit_status status = cli_connection_connect(&self->connection,
+                                                (client_config){.tables = TABLE_BIT(TABLE_PEERS)});
+    if (status != STATUS_DONE)
+        return status;
+    const mirror_peer *present = find_only_peer(mirror_of(self), self->peer_text);
+    self->peer = present ? present->entry.id : peer_ref_parse(self->peer_text).id;
+    self->peer_incarnation = mirror_of(self)->incarnation;
+    if (!self->peer)
+        return fail_with(STATUS_FAILED, "--peer: no one peer is named \"%s\"; give its id",
+                         self->peer_text);
+    client_close(self->connection.client);
+    self->connection.client = NULL;
+    return STATUS_DONE;
 }
 
 /* Opens the recording or connects to the session, and loads `tables` into the mirror. */
@@ -102,7 +135,16 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
         return self->follow ? fail_with(STATUS_USAGE, "choose one of --follow and --from")
                             : STATUS_DONE;
     tables |= TABLE_BIT(TABLE_STATUS);
-    return cli_connection_connect(&self->connection, (client_config){.tables = tables});
+    if (self->hex) /* for their connect data */
+        tables |= TABLE_BIT(TABLE_PEERS);
+    if (self->peer_text && (status = find_packet_peer(self)) != STATUS_DONE)
+        return status;
+    client_config config = {.tables = tables,
+                            .whole_packets = self->hex,
+                            .every_packet = self->follow,
+                            .packet_peer = self->peer};
+    return self->peer ? cli_connection_dial(&self->connection, config)
+                      : cli_connection_connect(&self->connection, config);
 }
 
 static void query_close(query *self)
@@ -111,6 +153,7 @@ static void query_close(query *self)
     from_recording_close(&self->recorded);
     filter_free(self->only);
     options_free(table_flags, self);
+    options_free(packet_flags, self);
 }
 
 #define LABEL "%-14s "
@@ -171,6 +214,20 @@ static exit_status run_status(const invocation *call)
     return status;
 }
 
+/* A gap may hide any peer's packets, so --peer keeps it, and --hex does whatever the filter. */
+static void print_entry_if_wanted(query *self, const cell_source *at)
+{
+    const mirror_event *entry = at->row;
+    if (self->peer && entry->packet && entry->peer != self->peer)
+        return;
+    if (!filter_matches(self->only, at) && !(self->hex && !entry->packet))
+        return;
+    if (self->hex)
+        packet_lines_print(&self->lines, at->session, entry);
+    else
+        print_feed_row(self->kind, at, self->form);
+}
+
 static void print_new_entries(void *user)
 {
     query *self = user;
@@ -178,9 +235,11 @@ static void print_new_entries(void *user)
     const mirror_feed *feed = feed_of(session, self->kind);
     cell_source at = {.session = session,
                       .hide_addresses = self->connection.settings.hide_addresses};
+    if (self->hex && self->last_printed && mirror_feed_first(feed) > self->last_printed + 1)
+        packet_lines_print_gap(mirror_feed_first(feed) - self->last_printed - 1);
     for (pt_id id = MAX(self->last_printed + 1, mirror_feed_first(feed)); id <= feed->last; id++)
-        if ((at.row = mirror_feed_find(feed, id)) && filter_matches(self->only, &at))
-            print_feed_row(self->kind, &at, self->form);
+        if ((at.row = mirror_feed_find(feed, id)))
+            print_entry_if_wanted(self, &at);
     self->last_printed = feed->last;
     fflush(stdout);
 }
@@ -192,6 +251,8 @@ static exit_status print_rows(query *self)
     warn_of_filter(self);
     if (self->kind == ROWS_PACKETS && packets_withheld(session))
         return fail_with(STATUS_DENIED, "%s", packets_withheld(session));
+    if (self->hex)
+        packet_lines_begin(self->follow, self->only != NULL);
     if (self->csv && feed_of(session, self->kind))
         csv_print_titles(self->kind, session);
     if (!feed_of(session, self->kind))
@@ -202,6 +263,9 @@ static exit_status print_rows(query *self)
         print_new_entries(self);
     while (self->follow && status == STATUS_DONE && !os_stop_requested() && !ferror(stdout)) {
         status = cli_connection_follow(&self->connection);
+        if (self->peer && mirror_of(self)->incarnation != self->peer_incarnation)
+            return fail_with(STATUS_FAILED,
+                             "the session has restarted, so peer %" PRIu64 " is gone", self->peer);
         print_new_entries(self);
     }
     return status;
@@ -247,9 +311,9 @@ const subcommand events_command = {
     ROWS_COMMAND("events", ROWS_EVENTS), .help = "Print recent events",
     .options = {table_flags, follow_flags, recording_flags, console_flags}};
 
-const subcommand packets_command = {ROWS_COMMAND("packets", ROWS_PACKETS),
-                                    .help = "Print recent packets, as hex and decoded",
-                                    .options = {table_flags, follow_flags, console_flags}};
+const subcommand packets_command = {
+    ROWS_COMMAND("packets", ROWS_PACKETS), .help = "Print recent packets, as hex and decoded",
+    .options = {table_flags, follow_flags, packet_flags, console_flags}};
 
 const subcommand bans_command = {ROWS_COMMAND("bans", ROWS_BANS), .help = "Print the bans in force",
                                  .options = {table_flags, recording_flags, console_flags}};

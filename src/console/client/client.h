@@ -33,6 +33,9 @@ typedef struct focus_list {
 typedef struct client_config {
     unsigned tables; /* a TABLE_BIT for each that the mirror should hold */
     uint32_t refresh_ms;
+    bool whole_packets; /* not only their first bytes */
+    bool every_packet;  /* not only a sample: of `packet_peer`, or with 0 of all */
+    pt_id packet_peer;
     bool readonly;
     bool backs_off;        /* for a fleet: retry less and less often, and even after a refusal */
     bool interactive;      /* the caller's loop serves the keyboard, so never wait for the disk */

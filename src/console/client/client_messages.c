@@ -50,6 +50,11 @@ static void subscribe_to_tables(client *self)
     draft subscribe = message_begin(&frame, ADMIN_SUBSCRIBE);
     put_uint(subscribe, SUBSCRIBE_TABLES, self->config.tables);
     put_uint(subscribe, SUBSCRIBE_REFRESH, self->config.refresh_ms);
+    if (self->config.whole_packets) {
+        put_bool(subscribe, SUBSCRIBE_WHOLE, true);
+        put_bool(subscribe, SUBSCRIBE_EVERY, self->config.every_packet);
+        put_uint(subscribe, SUBSCRIBE_PEER, self->config.packet_peer);
+    }
     write_focus(self, &frame);
     for (size_t i = 0; i < self->pending_count; i++) {
         draft recall = message_begin(&frame, ADMIN_RECALL);

@@ -2,6 +2,8 @@
 
 static const ratelimit_rule kind_rate = {.burst = 4, .period_ms = 1000};
 static const ratelimit_rule total_rate = {.burst = 200, .period_ms = 25};
+/* Its burst leaves room among the 512 packets that the agent keeps. */
+static const ratelimit_rule asked_rate = {.burst = 300, .period_ms = 1};
 
 /* Packets that agree in all of these are most likely of one kind. */
 bool sampler_wants(sampler *self, const packet_in *packet, decode_result result, uint64_t now_ms)
@@ -12,4 +14,9 @@ bool sampler_wants(sampler *self, const packet_in *packet, decode_result result,
     if (!ratelimit_take(own, kind_rate, now_ms))
         return false;
     return ratelimit_take(&self->all, total_rate, now_ms);
+}
+
+bool sampler_can_spare(sampler *self, uint64_t now_ms)
+{
+    return ratelimit_take(&self->asked_for, asked_rate, now_ms);
 }

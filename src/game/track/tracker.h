@@ -30,6 +30,7 @@ typedef struct tracked_peer {
     uint64_t channel_bytes[COUNTED_CHANNELS + 1][2];
     uint64_t results[PACKET_IMITATION + 1];
     uint64_t undeliverable, events_dropped;
+    uint64_t unshown; /* packets since the last that the Packets view got */
     struct tracked_peer *prev, *next;
     struct tracked_peer *next_in_bucket;
 } tracked_peer;

@@ -7,6 +7,7 @@
 #include "game/lang/encode.h"
 #include "game/track/effects.h"
 #include "game/track/peer_notes.h"
+#include "game/track/profile_switch.h"
 #include "wire/value_text.h"
 
 /* A part's flags. The higher bits are the channel. */
@@ -148,6 +149,17 @@ static void exchange_notes(tracker *state, tracked_peer *peer, bytes body)
     expect(!out.failed && !written.failed && written.size == 0);
 }
 
+static void reload_twice(tracker *state)
+{
+    static const game_profile *other;
+    const game_profile *own = state->profile;
+    buffer note = {0};
+    other = other ? other : game_profile_load("cube2", NULL);
+    profile_switch(state, other, &note);
+    profile_switch(state, own, &note);
+    buffer_free(&note);
+}
+
 void rig_open(rig *self, const game_profile *profile)
 {
     static unsigned open_count;
@@ -186,6 +198,8 @@ void traffic_play(rig *self, bytes input)
             exchange_notes(state, source, next.body);
         else
             build_all(self->names, source->memory, next.body);
+        if (next.flags & BUILD && next.body.size % 2 == 0)
+            reload_twice(state);
     }
     tracker_publish_counters(state);
     tracker_close(state);

@@ -87,7 +87,8 @@ TEST(a_null_agent_takes_the_calls_on_its_session_and_peers)
     assert_false(pt_agent_set_peer_detail(NULL, 1, "team", pt_int(1)));
     assert_false(pt_agent_set_peer_account(NULL, 1, "mika"));
     assert_false(pt_agent_is_banned(NULL, 1, NULL));
-    assert_false(pt_agent_remove_type(NULL, 0));
+    assert_false(pt_agent_remove_type(NULL, 0) || pt_agent_wants_packets(NULL, 1));
+    pt_agent_show_counted_packet(NULL, NULL, 0);
     assert_false(pt_agent_remove_command(NULL, "kick") || pt_agent_remove_setting(NULL, "mode"));
     assert_int_equal(pt_agent_banned_addresses(NULL, 0, NULL, NULL), 0);
     enet_host_destroy(host);
