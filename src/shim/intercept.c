@@ -55,14 +55,6 @@ __attribute__((constructor)) static void start(void)
     errno = cause;
 }
 
-static int socket_of(int descriptor)
-{
-    int cause = errno;
-    int position = shim_socket_of(descriptor);
-    errno = cause;
-    return position;
-}
-
 EXPORT int socket(int domain, int type, int protocol)
 {
     int descriptor = REAL(socket)(domain, type, protocol);
@@ -74,12 +66,13 @@ EXPORT int bind(int descriptor, __CONST_SOCKADDR_ARG address, socklen_t size)
 {
     int result = REAL(bind)(descriptor, address.__sockaddr__, size);
     shim_socket_forget(descriptor);
-    socket_of(descriptor);
+    shim_socket_of(descriptor);
     shim_socket_forget(descriptor); /* ENet makes the socket non-blocking after this */
     return result;
 }
 
-static ssize_t receive(const receive_call *call, int flags)
+/* Inlined, because each return after a system call is mispredicted. */
+__attribute__((always_inline)) static inline ssize_t receive(const receive_call *call, int flags)
 {
     struct msghdr *message = call->message;
     const struct msghdr asked = *message;
@@ -112,7 +105,8 @@ static ssize_t receive(const receive_call *call, int flags)
 
 EXPORT ssize_t recvmsg(int descriptor, struct msghdr *message, int flags)
 {
-    int position = flags & PASSED_THROUGH || !message ? SHIM_NOT_FOLLOWED : socket_of(descriptor);
+    int position =
+        flags & PASSED_THROUGH || !message ? SHIM_NOT_FOLLOWED : shim_socket_of(descriptor);
     if (position == SHIM_NOT_FOLLOWED)
         return REAL(recvmsg)(descriptor, message, flags);
     return receive(RECEIVE_CALL(descriptor, position, message), flags);
@@ -123,7 +117,7 @@ EXPORT ssize_t recvfrom(int descriptor, void *data, size_t size, int flags, __SO
 {
     bool wants_address = from.__sockaddr__ && from_size;
     int position =
-        flags & PASSED_THROUGH || !wants_address ? SHIM_NOT_FOLLOWED : socket_of(descriptor);
+        flags & PASSED_THROUGH || !wants_address ? SHIM_NOT_FOLLOWED : shim_socket_of(descriptor);
     if (position == SHIM_NOT_FOLLOWED)
         return REAL(recvfrom)(descriptor, data, size, flags, from.__sockaddr__, from_size);
     struct iovec bytes = {.iov_base = data, .iov_len = size};
@@ -154,7 +148,8 @@ EXPORT ssize_t __recvfrom_chk(int descriptor, void *data, size_t size, size_t ca
 EXPORT int recvmmsg(int descriptor, struct mmsghdr *messages, unsigned count, int flags,
                     struct timespec *timeout)
 {
-    int position = flags & PASSED_THROUGH || !messages ? SHIM_NOT_FOLLOWED : socket_of(descriptor);
+    int position =
+        flags & PASSED_THROUGH || !messages ? SHIM_NOT_FOLLOWED : shim_socket_of(descriptor);
     if (position == SHIM_NOT_FOLLOWED || count == 0)
         return REAL(recvmmsg)(descriptor, messages, count, flags, timeout);
     uint64_t until_us = timeout ? shim_now_us() + (uint64_t)timeout->tv_sec * 1000000 +
@@ -182,14 +177,13 @@ EXPORT int recvmmsg(int descriptor, struct mmsghdr *messages, unsigned count, in
 static void record_sent(int descriptor, const struct msghdr *message, ssize_t size,
                         uint64_t time_us)
 {
-    shim_record header = {.time_us = time_us, .event = SHIM_SENT};
-    if (size <= 0 || !shim_address_of(message, &header.remote))
+    if (size <= 0 || !shim_has_address(message))
         return;
-    int position = socket_of(descriptor);
+    int position = shim_socket_of(descriptor);
     if (position == SHIM_NOT_FOLLOWED)
         return;
-    header.socket = (uint8_t)position;
-    ring_write(&header, message, (size_t)size);
+    ring_write(&(ring_entry){.time_us = time_us, .socket = position, .event = SHIM_SENT}, message,
+               (size_t)size);
 }
 
 EXPORT ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)

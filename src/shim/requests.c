@@ -7,13 +7,10 @@
 
 enum { MAX_PER_CALL = 64 }; /* so that a message to thousands is spread over several calls */
 
-static void record(const receive_call *call, const shim_request *request, shim_event event,
-                   const struct msghdr *message, size_t size)
+static void record(const receive_call *call, shim_event event, const struct msghdr *message,
+                   size_t size)
 {
-    ring_write(&(shim_record){.time_us = shim_now_us(),
-                              .remote = request->remote,
-                              .socket = (uint8_t)call->socket,
-                              .event = (uint8_t)event},
+    ring_write(&(ring_entry){.time_us = shim_now_us(), .socket = call->socket, .event = event},
                message, size);
 }
 
@@ -28,7 +25,7 @@ static bool send_datagram(const receive_call *call, const shim_request *request,
                              .msg_iovlen = 1};
     if (call->send(call->descriptor, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
         return false;
-    record(call, request, SHIM_SENT, &message, request->size);
+    record(call, SHIM_SENT, &message, request->size);
     return true;
 }
 
@@ -46,7 +43,7 @@ static ssize_t give_datagram(const receive_call *call, const shim_request *reque
     message->msg_namelen = size;
     message->msg_controllen = 0;
     message->msg_flags = 0;
-    record(call, request, SHIM_RECEIVED, message, request->size);
+    record(call, SHIM_RECEIVED, message, request->size);
     return (ssize_t)request->size;
 }
 

@@ -28,7 +28,9 @@ typedef enum shim_event { SHIM_RECEIVED, SHIM_SENT, SHIM_DROPPED } shim_event;
 /* A copy of one datagram, in the ring. Its bytes follow it. */
 typedef struct shim_record {
     _Atomic uint64_t mark; /* shim_mark() of its position, written last */
-    uint64_t time_us;      /* on the monotonic clock; for one received, when the kernel got it */
+    /* On the monotonic clock. For one received, it is when the kernel got it, if it may have an
+     * acknowledgement or is the first after a pause. Otherwise it is about when it was read. */
+    uint64_t time_us;
     socket_address remote;
     uint32_t waited_us; /* from then until the server read it */
     uint16_t size;

@@ -1,5 +1,6 @@
 #include "shim/sockets.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/sockios.h>
 #include <stdio.h>
@@ -7,11 +8,12 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "os/posix/sockaddr.h"
 
-enum { MAX_DESCRIPTORS = 65536, CACHED_CALLS = 255 };
+enum { MAX_DESCRIPTORS = 65536, CACHED_CALLS = 255, CACHED_MS = 50 };
 
 shim_memory *shim;
 uint64_t shim_key;
@@ -21,8 +23,12 @@ static struct {
     unsigned long long inode;
 } origin;
 
-/* By descriptor: the calls left until the next check, times 256, plus the answer plus one. */
-static _Atomic uint16_t cache[MAX_DESCRIPTORS];
+/* By descriptor. An answer is checked again once both its calls and its time have run out. */
+static struct {
+    _Atomic uint8_t calls_left;
+    _Atomic int8_t position;
+    _Atomic uint16_t period; /* in which it was checked; 0 if it is not known */
+} cache[MAX_DESCRIPTORS];
 
 static bool is_our_memory(int descriptor)
 {
@@ -75,6 +81,16 @@ void shim_attach(void)
     shim = memory;
 }
 
+/* Takes the ring's 4,096 page faults at once as the server starts, and not during play. */
+static void touch_ring(void)
+{
+#ifdef MADV_POPULATE_WRITE
+    static atomic_bool touched;
+    if (!atomic_exchange(&touched, true))
+        madvise(shim, offsetof(shim_memory, queues), MADV_POPULATE_WRITE);
+#endif
+}
+
 static int claim(int descriptor, uint64_t inode, const socket_address *local)
 {
     for (int i = 0; i < SHIM_MAX_SOCKETS; i++)
@@ -88,6 +104,7 @@ static int claim(int descriptor, uint64_t inode, const socket_address *local)
         entry->local = *local;
         ioctl(descriptor, SIOCGSTAMPNS, &(struct timespec){0}); /* the first call turns them on */
         hold_memory();
+        touch_ring();
         return i;
     }
     shim->too_many_sockets = true;
@@ -123,12 +140,23 @@ static bool is_in_range(int descriptor)
     return shim && descriptor >= 0 && descriptor < MAX_DESCRIPTORS;
 }
 
+static uint16_t current_period(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint16_t)(1 + (now.tv_sec * 1000 + now.tv_nsec / 1000000) / CACHED_MS % UINT16_MAX);
+}
+
 int shim_socket_check(int descriptor)
 {
     if (!is_in_range(descriptor))
         return SHIM_NOT_FOLLOWED;
+    int cause = errno;
     int position = identify(descriptor);
-    cache[descriptor] = (uint16_t)(CACHED_CALLS << 8 | (position + 1));
+    cache[descriptor].position = (int8_t)position;
+    cache[descriptor].period = current_period();
+    cache[descriptor].calls_left = CACHED_CALLS;
+    errno = cause;
     return position;
 }
 
@@ -136,15 +164,17 @@ int shim_socket_of(int descriptor)
 {
     if (!is_in_range(descriptor))
         return SHIM_NOT_FOLLOWED;
-    unsigned cached = atomic_load_explicit(&cache[descriptor], memory_order_relaxed);
-    if (cached >> 8 == 0)
+    uint16_t period = cache[descriptor].period;
+    uint8_t left = cache[descriptor].calls_left;
+    if (!period || (!left && period != current_period()))
         return shim_socket_check(descriptor);
-    atomic_store_explicit(&cache[descriptor], (uint16_t)(cached - 256), memory_order_relaxed);
-    return (int)(cached & 255) - 1;
+    atomic_store_explicit(&cache[descriptor].calls_left, left ? left - 1 : CACHED_CALLS,
+                          memory_order_relaxed);
+    return cache[descriptor].position;
 }
 
 void shim_socket_forget(int descriptor)
 {
     if (is_in_range(descriptor))
-        cache[descriptor] = 0;
+        cache[descriptor].period = 0;
 }

@@ -13,7 +13,7 @@ extern uint64_t shim_key;
 
 void shim_attach(void);
 /* The descriptor's position in `shim->sockets`, or SHIM_NOT_FOLLOWED. The answer is cached for some
- * calls, because close() and dup() are not intercepted. These two can change errno. */
+ * calls, because close() and dup() are not intercepted. */
 int shim_socket_of(int descriptor);
 /* The same, but never from the cache. */
 int shim_socket_check(int descriptor);

@@ -4,6 +4,7 @@ import signal
 import socket
 import time
 
+import enet
 import pytest
 
 from badlink import BadLink, loopback_socket, split
@@ -103,10 +104,17 @@ def test_an_info_port_still_answers_and_is_no_player(user):
         assert names(user) == ["Mika"]
 
 
-def test_the_round_trip_leaves_out_the_servers_tick(user):
+@pytest.mark.parametrize("compress, options", [(False, ""), ("crc32", "checksum=crc32"),
+                                               ("range", "range=1")])
+def test_the_round_trip_leaves_out_the_servers_tick(user, compress, options):
     """On a loaded machine the other programs add delay, so this looks for one good reading."""
-    with Wrapped(user, "tick=60") as server, BadLink(server.address, delay=0.025) as wire:
-        server.join("Mika", wire.address)
+    with Wrapped(user, "tick=80", *options.split()) as server, loopback_socket() as other, \
+            BadLink(server.address, delay=0.025) as wire:
+        # The shim times the first datagram of a tick in any case, so another one goes ahead.
+        wire.passes_up = lambda data: other.sendto(b"?", wire.upstream)
+        link = server.join("Mika", wire.address, compress=compress)
+        # This puts a packet beside each acknowledgement, which makes it worth compressing.
+        link.end.host.intercept = lambda *_: link.peer.send(1, enet.Packet(bytes(40))) and False
         readings = []
 
         def is_close():
