@@ -255,7 +255,8 @@ $(filter-out %_game,$(FIXTURES)): %: %.o $(BUILD)/parts.a
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(FUZZ_SUPPORT) $(BUILD)/tests/support.a $(BUILD)/parts.a
 	$(call SAY,LINK) $(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) \
 		$(shell $(PKG_CONFIG) --libs cmocka) \
-		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=admin_listen,--wrap=socket_address_lookup -o $@
+		-Wl,--wrap=udp_listen,--wrap=udp_dial,--wrap=admin_listen,--wrap=socket_address_lookup \
+		-Wl,--wrap=udp_send_once -o $@
 
 lint:
 	@contrib/install-deps.sh build test lint

@@ -11,8 +11,8 @@
 
 enum { PEER_NOTES_SIZE = 1900 };
 
-/* Message types, and their keys. */
-enum { NOTE_END, NOTE_START, NOTE_CONNECTION };
+/* The notes are their size, and then messages of these types, with these keys. */
+enum { NOTE_START, NOTE_CONNECTION };
 enum { START_POSITION, START_TIME };
 enum {
     NOTE_SOCKET,
@@ -88,7 +88,9 @@ void notes_save(wrap *self)
     shim_memory *memory = self->link->memory;
     const tracker *tracker = &self->session.game.tracker;
     unsigned spare = !(memory->current_notes & 1);
-    pt_writer out = pt_writer_over(memory->notes[spare], SHIM_NOTES_SIZE);
+    uint32_t size;
+    pt_writer out =
+        pt_writer_over(memory->notes[spare] + sizeof size, SHIM_NOTES_SIZE - sizeof size);
     draft start = message_begin(&out, NOTE_START);
     put_uint(start, START_POSITION, self->link->position);
     put_uint(start, START_TIME, self->now_ms);
@@ -97,7 +99,8 @@ void notes_save(wrap *self)
     for (const tracked_peer *peer = tracker->peers;
          peer && out.size < SHIM_NOTES_SIZE - 2 * PEER_NOTES_SIZE; peer = peer->next)
         write_connection(self, peer, &out);
-    message_begin(&out, NOTE_END);
+    size = (uint32_t)out.size;
+    memcpy(memory->notes[spare], &size, sizeof size);
     memory->current_notes = spare;
 }
 
@@ -142,9 +145,12 @@ static void restore_connection(wrap *self, message *note)
 void notes_restore(wrap *self)
 {
     shim_memory *memory = self->link->memory;
-    uint8_t *copy = xcalloc(1, SHIM_NOTES_SIZE);
-    memcpy(copy, memory->notes[memory->current_notes & 1], SHIM_NOTES_SIZE);
-    pt_reader in = pt_reader_over(copy, SHIM_NOTES_SIZE);
+    const uint8_t *notes = memory->notes[memory->current_notes & 1];
+    uint32_t size;
+    buffer copy = {0};
+    memcpy(&size, notes, sizeof size);
+    buffer_append(&copy, notes + sizeof size, size <= SHIM_NOTES_SIZE - sizeof size ? size : 0);
+    pt_reader in = pt_reader_over(copy.data, copy.size);
     message note;
     if (message_read(&in, &note) && note.type == NOTE_START) {
         self->link->position = get_uint(&note, START_POSITION) / SHIM_ALIGNMENT * SHIM_ALIGNMENT;
@@ -152,5 +158,5 @@ void notes_restore(wrap *self)
     }
     while (message_read(&in, &note) && note.type == NOTE_CONNECTION)
         restore_connection(self, &note);
-    free(copy);
+    buffer_free(&copy);
 }

@@ -60,6 +60,17 @@ static bool on_joined(void *user, tracked_peer *peer)
     return true;
 }
 
+static void on_reloaded(void *user, const game_profile *old, buffer *note)
+{
+    wrap *self = user;
+    const game_profile *profile = self->session.game.profile;
+    if (!self->own.host ||
+        (profile->own_connect_data == old->own_connect_data && profile->channels == old->channels))
+        return;
+    own_link_close(self);
+    buffer_puts(note, "; peertop's own connection starts again");
+}
+
 wrap *wrap_create(const wrap_config *config, pt_error *error)
 {
     wrap *self = xcalloc(1, sizeof *self);
@@ -70,6 +81,7 @@ wrap *wrap_create(const wrap_config *config, pt_error *error)
         .hooks = {
             .is_own = is_own, .joined = on_joined, .leaving = kicks_note_leaving, .user = self}};
     session.game.sender = sending_through(self);
+    session.game.reloaded = on_reloaded;
     if (!follow_session_open(&self->session, &session, error)) {
         wrap_destroy(self);
         return NULL;

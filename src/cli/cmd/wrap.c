@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "app/xalloc.h"
-#include "base/parse.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/session_flags.h"
 #include "cli/output/output.h"
@@ -50,7 +49,7 @@ static void save_flags(wrap_run *self)
     const session_flags *session = &self->session;
     char *port = xformat("%d", (int)self->chosen.port);
     words saved = {0};
-    add_flag(&saved, "game", session->game, !name_valid(session->game, ""));
+    add_flag(&saved, "game", session->game, !game_profile_is_built_in(session->game));
     add_flag(&saved, "admin", session->admin, false);
     add_flag(&saved, "session", session->session, false);
     add_flag(&saved, "state-dir", session->state_dir, true);
@@ -99,7 +98,7 @@ static exit_status serve(wrap_run *self, const game_profile *profile)
     logfile log;
     pt_error error;
     wrap_config config = {.link = &self->link,
-                          .game = {.profile = profile},
+                          .game = {.profile = profile, .profile_path = self->session.game},
                           .port = (uint16_t)MAX(self->chosen.port, 0)};
     exit_status status = session_flags_open(&self->session, &log, &config.game.admin);
     if (status != STATUS_DONE)

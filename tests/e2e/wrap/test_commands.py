@@ -5,7 +5,7 @@ import time
 from badlink import BadLink
 from enetends import event_with
 from harness import wait_for
-from wrapped import TINY_PROFILE, Wrapped, message
+from wrapped import PROFILE, TINY_PROFILE, Wrapped, message
 
 
 def test_a_kick_delivers_its_reason_first_and_leaves_the_others(user):
@@ -109,3 +109,12 @@ def test_commands_for_the_server_go_over_peertops_own_connection(user):
         server.resume()
         event_with(user, "peertop connected")
         assert len(user.json("peers")) == 1
+
+
+def test_the_profile_reloads(user):
+    with Wrapped(user) as server:
+        link = server.join("Mika")
+        (user.home / "echo.ini").write_text(PROFILE.replace("disconnect = 42", "disconnect = 43"))
+        event_with(user, "echo.ini")
+        user.run("kick", "Mika")
+        assert link.wait_closed() == 43

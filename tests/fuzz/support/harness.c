@@ -169,6 +169,11 @@ size_t __wrap_socket_address_lookup(const char *host, lookup_mode mode,
     return 0;
 }
 
+void __wrap_udp_send_once(const socket_address *to, const void *data, size_t size)
+{
+    (void)to, (void)data, (void)size;
+}
+
 link_conn *__wrap_udp_dial(const char *address, pt_error *error)
 {
     (void)address;
