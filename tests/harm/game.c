@@ -5,7 +5,8 @@
  *
  * It prints where the server listens, and reads the port that the players' links forward to. It
  * prints each second as it begins, and at the end a line of JSON for each player. `paced` keeps the
- * clock to real time, for a run that another process takes part in. */
+ * clock to real time, for a run that another process takes part in. With `hold=SECOND` it waits for
+ * a line on stdin at that second, and again before it exits. */
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,7 +31,7 @@ enum {
 
 static struct {
     long agent, paced, compress;
-    long seed;
+    long port, hold, seed;
     long spike;    /* ms added to the round trip for a while */
     long loss;     /* percent each way, while they play */
     long stall;    /* ms for which the first player stops */
@@ -74,7 +75,8 @@ static void read_option(const char *word)
     } known[] = {{"agent", &options.agent},       {"paced", &options.paced},
                  {"compress", &options.compress}, {"seed", &options.seed},
                  {"spike", &options.spike},       {"loss", &options.loss},
-                 {"stall", &options.stall},       {"simulate", &options.simulate}};
+                 {"stall", &options.stall},       {"simulate", &options.simulate},
+                 {"port", &options.port},         {"hold", &options.hold}};
     size_t length = strcspn(word, "=");
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
         if (strlen(known[i].name) == length && strncmp(known[i].name, word, length) == 0) {
@@ -86,10 +88,10 @@ static void read_option(const char *word)
     exit(2);
 }
 
-static ENetHost *open_host(size_t peers)
+static ENetHost *open_host(size_t peers, uint16_t port)
 {
-    ENetHost *host =
-        enet_host_create(&(ENetAddress){.host = ENET_HOST_TO_NET_32(0x7F000001)}, peers, 2, 0, 0);
+    const ENetAddress address = {.host = ENET_HOST_TO_NET_32(0x7F000001), .port = port};
+    ENetHost *host = enet_host_create(&address, peers, 2, 0, 0);
     if (!host)
         abort();
     if (options.compress) {
@@ -114,7 +116,7 @@ static void update_agent(void)
     pt_agent_update(agent, options.paced ? pt_now_ms() : 1 + now_ms);
 }
 
-static uint16_t read_port(void)
+static long read_number(void)
 {
     char line[16];
     while (poll(&(struct pollfd){.events = POLLIN}, 1, TICK_MS) == 0)
@@ -122,7 +124,7 @@ static uint16_t read_port(void)
             update_agent();
     if (!fgets(line, sizeof line, stdin))
         exit(2);
-    return (uint16_t)strtol(line, NULL, 10);
+    return strtol(line, NULL, 10);
 }
 
 static void play(ENetPeer *peer, uint32_t tick_ms)
@@ -216,6 +218,8 @@ static void step(void)
 {
     if (now_ms % 1000 == 0)
         printf("second %u\n", now_ms / 1000);
+    if (options.hold && now_ms == options.hold * 1000)
+        read_number();
     if (now_ms % TICK_MS == 0)
         tick_server();
     for (unsigned i = 0; i < PLAYERS; i++) {
@@ -239,14 +243,14 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         read_option(argv[i]);
     enet_initialize();
-    server = open_host(PLAYERS);
+    server = open_host(PLAYERS, (uint16_t)options.port);
     if (options.agent)
         open_agent();
     printf("server on port %u\n", server->address.port);
-    ENetAddress target = {.host = server->address.host, .port = read_port()};
+    ENetAddress target = {.host = server->address.host, .port = (uint16_t)read_number()};
     for (unsigned i = 0; i < PLAYERS; i++) {
         players[i].link = seeded_link_open(target, options.seed * PLAYERS + i);
-        players[i].host = open_host(1);
+        players[i].host = open_host(1, 0);
         ENetAddress front = seeded_link_address(players[i].link);
         players[i].own_end = enet_host_connect(players[i].host, &front, 2, i);
     }
@@ -265,6 +269,8 @@ int main(int argc, char **argv)
         bool kept = each->server_end && !each->dropped_by_player && !each->dropped_by_server;
         printf("\"kept\": %s}\n", kept ? "true" : "false");
     }
+    if (options.hold)
+        read_number();
     pt_agent_destroy(agent);
     return 0;
 }

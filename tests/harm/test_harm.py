@@ -1,16 +1,21 @@
 """Compares what the players of one ENet game receive with peertop attached and without.
 
 A way of attaching is a function that takes the server's port and returns the port that players
-connect to, and the peertop process if it has one. Add a new one to BESIDE or IN_FRONT.
+connect to, and the peertop process if it has one. Add a new one to BESIDE or IN_FRONT. wrap has to
+start the game itself, so it has play_wrapped() in place of such a function.
 """
 import json
+import os
 import signal
 
 import pytest
 
 from badlink import split
-from harness import BUILD, wait_for
+from harness import BUILD, free_port, wait_for
+from wrapped import FOLLOWING
 
+GAME = str(BUILD / "tests/harm/game")
+PACKET_SIZE = 64
 CONDITIONS = {"calm": [], "spike": ["spike=60"], "loss": ["loss=10"], "stall": ["stall=3500"],
               "long-stall": ["stall=8000"]}
 
@@ -43,7 +48,7 @@ IN_FRONT = [gateway]
 
 def play(user, attach, options, signals=None):
     """Returns each player's counts. `signals` maps a game second to a signal for peertop."""
-    game = user.start(*GAME_OPTIONS[attach], *options, program=str(BUILD / "tests/harm/game"))
+    game = user.start(*GAME_OPTIONS[attach], *options, program=GAME)
     port, process = attach(user, int(game.wait_output(r"server on port (\d+)\n").group(1)))
     game.tell(str(port))
     for second, number in (signals or {}).items():
@@ -51,6 +56,53 @@ def play(user, attach, options, signals=None):
         assert process.popen.poll() is None
         process.send_signal(number)
     assert game.popen.wait(120) == 0, game.stderr
+    return counts(game)
+
+
+def play_wrapped(user, options, attach=bare, number=None):
+    """Returns each player's counts. The signal `number` goes to peertop half way through play."""
+    port = free_port()
+    wrap = user.start("wrap", "--admin", "127.0.0.1:0", "--port", port, "--", GAME, f"port={port}",
+                      "hold=12", *options)
+    pid = wrap.wait_output(FOLLOWING)[1]
+    recorder = attach(user, port)[1]
+    wrap.tell(str(port))
+    wrap.wait_output("second 12\n")
+    wait_for(lambda: len(user.json("peers")) == 3, "the players in the roster")
+    if number:
+        wrap.send_signal(number)
+        os.waitid(os.P_PID, wrap.popen.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    wrap.tell("")
+    wrap.wait_output(r"(?m)(^\{.*\n){3}")
+    assert not recorder or recorder.popen.poll() is None
+
+    follower = wrap
+    if number == signal.SIGSTOP:
+        wrap.send_signal(signal.SIGCONT)
+    elif number == signal.SIGKILL:
+        follower = user.start("wrap", "--pid", pid)
+        follower.wait_output(FOLLOWING)
+    # A new peertop counts only what came after the old one, which is just under half.
+    check_shim_copied(user, counts(wrap), share=0.45 if number == signal.SIGKILL else 1)
+    wrap.tell("")
+    assert follower.wait() == 0, follower.stderr
+    return counts(wrap)
+
+
+def check_shim_copied(user, players, share):
+    """Without this, a shim that was never loaded would pass every comparison."""
+    def seen(way):
+        return sum(peer["details"].get(f"ch{channel}_{way}_bytes", 0)
+                   for peer in user.json("peers") for channel in (0, 1)) // PACKET_SIZE
+
+    for way, key in (("in", "up"), ("out", "down")):
+        delivered = total(players, f"reliable_{key}") + total(players, f"unreliable_{key}")
+        assert delivered
+        wait_for(lambda: seen(way) >= share * delivered,
+                 lambda: f"{delivered} packets {key}, of which peertop has {seen(way)}")
+
+
+def counts(game):
     players = [json.loads(line) for line in game.stdout.splitlines() if line.startswith("{")]
     assert len(players) == 3
     return players
@@ -91,7 +143,7 @@ def test_beside_the_game_nothing_differs(user, attach, condition):
 def test_nothing_differs_with_all_conditions_at_once(user, seed):
     options = [f"seed={seed}", f"loss={4 * seed}", f"spike={50 * seed}", f"stall={900 * seed}",
                f"compress={seed % 2}"]
-    assert play(user, agent, options) == play(user, bare, options)
+    assert play(user, agent, options) == play(user, bare, options) == play_wrapped(user, options)
 
 
 @pytest.mark.parametrize("signals", [{5: signal.SIGSTOP}, {12: signal.SIGKILL}],
@@ -99,6 +151,25 @@ def test_nothing_differs_with_all_conditions_at_once(user, seed):
 def test_a_console_that_fails_changes_nothing(user, signals):
     options = CONDITIONS["spike"]
     assert play(user, console, options, signals) == play(user, bare, options)
+
+
+@pytest.mark.parametrize("attach", [bare, console], ids=["alone", "console"])
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_under_wrap_nothing_differs(user, attach, condition):
+    options = CONDITIONS[condition]
+    assert play_wrapped(user, options, attach) == play(user, bare, options)
+
+
+def test_under_wrap_nothing_differs_in_real_time(user):
+    """The other runs are over before most of wrap's timers have fired."""
+    options = ["loss=10", "spike=60", "stall=3500"]
+    assert play_wrapped(user, ["paced", *options], console) == play(user, bare, options)
+
+
+@pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL], ids=["stalled", "killed"])
+def test_a_wrap_that_fails_changes_nothing(user, number):
+    options = CONDITIONS["spike"]
+    assert play_wrapped(user, options, number=number) == play(user, bare, options)
 
 
 @pytest.mark.parametrize("attach", IN_FRONT)
