@@ -1,7 +1,9 @@
-/* A plain ENet game, with the agent or without: arena PEERS bare|agent answers|silent SESSION.
+/* A plain ENet game, with the agent or without:
  *
- * Each packet moves its player. Unless it is silent, the server answers with the new position. It
- * ticks every 16 ms. A line on stdin makes it print how many packets it has received. */
+ *     arena PEERS bare|agent answers|reliable|silent SESSION TICK_MS
+ *
+ * Each packet moves its player. Unless it is silent, the server answers with the new position. A
+ * line on stdin makes it print how many packets it has received. */
 #include <enet/enet.h>
 #include <poll.h>
 #include <stdio.h>
@@ -15,7 +17,7 @@
 #include "os/signal.h"
 #include "peertop/agent.h"
 
-enum { TICK_MS = 16, FULL_HP = 100 };
+enum { FULL_HP = 100 };
 
 typedef struct fighter {
     pt_id id;
@@ -28,6 +30,8 @@ typedef struct fighter {
 static pt_agent *agent; /* NULL in the bare server */
 static fighter *fighters;
 static bool answers;
+static enet_uint32 answer_flags;
+static unsigned tick_ms;
 static unsigned long present, packets;
 
 static void move(fighter *who, ENetPeer *peer, const ENetPacket *packet)
@@ -41,7 +45,8 @@ static void move(fighter *who, ENetPeer *peer, const ENetPacket *packet)
     who->body.heading = input[2];
     who->body.hp = who->body.hp > 1 ? who->body.hp - (input[0] > 0.4F) : FULL_HP;
     packets++;
-    ENetPacket *answer = answers ? enet_packet_create(&who->body, sizeof who->body, 0) : NULL;
+    ENetPacket *answer =
+        answers ? enet_packet_create(&who->body, sizeof who->body, answer_flags) : NULL;
     if (answer && enet_peer_send(peer, 0, answer) != 0)
         enet_packet_destroy(answer);
     if (agent)
@@ -86,7 +91,7 @@ static void tick(ENetHost *host)
     uint64_t began_us = agent ? os_monotonic_us() : 0;
     host_pump(host, on_event, NULL);
     if (agent) {
-        pt_agent_report_tick(agent, (double)(os_monotonic_us() - began_us) / 1000, TICK_MS);
+        pt_agent_report_tick(agent, (double)(os_monotonic_us() - began_us) / 1000, tick_ms);
         pt_agent_update(agent, pt_now_ms());
     }
     enet_host_flush(host);
@@ -95,14 +100,16 @@ static void tick(ENetHost *host)
 int main(int argc, char **argv)
 {
     char line[64];
-    if (argc != 5) {
-        fputs("usage: arena PEERS bare|agent answers|silent SESSION\n", stderr);
+    if (argc != 6) {
+        fputs("usage: arena PEERS bare|agent answers|reliable|silent SESSION TICK_MS\n", stderr);
         return 2;
     }
     ENetAddress address = {.host = ENET_HOST_TO_NET_32(0x7f000001)};
     ENetHost *host = xcheck(host_listen(&address, strtoul(argv[1], NULL, 10), 1, NULL));
     fighters = xcalloc(host->peerCount, sizeof *fighters);
-    answers = strcmp(argv[3], "answers") == 0;
+    answers = strcmp(argv[3], "silent") != 0;
+    answer_flags = strcmp(argv[3], "reliable") == 0 ? ENET_PACKET_FLAG_RELIABLE : 0;
+    tick_ms = (unsigned)strtoul(argv[5], NULL, 10);
     if (strcmp(argv[2], "agent") == 0)
         open_agent(host, argv[4]);
     os_catch_stop_signals();
@@ -111,7 +118,7 @@ int main(int argc, char **argv)
     for (uint64_t due_ms = pt_now_ms(); !os_stop_requested();) {
         tick(host);
         uint64_t now_ms = pt_now_ms();
-        due_ms = MAX(due_ms + TICK_MS, now_ms);
+        due_ms = MAX(due_ms + tick_ms, now_ms);
         if (poll(&(struct pollfd){0, POLLIN}, 1, (int)(due_ms - now_ms)) <= 0)
             continue;
         if (read(0, line, sizeof line) <= 0)

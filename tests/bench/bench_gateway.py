@@ -1,21 +1,14 @@
 """Compares the gateway decoding kh2coop with nginx's UDP proxy carrying the same ENet traffic."""
 import subprocess
-from collections import namedtuple
 from pathlib import Path
 from statistics import median
 
+from avatars import AVATARS, play, start_server
 from harness import ROOT, free_port, wait_for
-from measure import Row, bench_program, cpu_seconds, memory_mib, percentile
+from measure import Row, memory_mib, percentile
 
 NGINX = ROOT / "build/nginx/usr/bin"
-AVATARS = bench_program("avatars")
-ROUNDS, PACKETS_EACH, PINGS = 5, 90, 1500
-Round = namedtuple("Round", "cpu_us sent lost")
-
-
-def start_server(user, slots, pause_us):
-    server = user.start("serve", slots, pause_us, program=AVATARS)
-    return server.wait_output(r"serving on (\S+)\n")[1]
+ROUNDS, PINGS = 5, 1500
 
 
 def start_nginx(user, upstream):
@@ -51,34 +44,10 @@ def describe_loss(rounds, proxy, server):
         f"{overflowed(server)})" if lost else "")
 
 
-def check_decoded(user, players):
-    """Each avatar's hp counts its player's packets."""
-    peers, avatars = user.json("peers"), user.json("records")
-    assert [peer["name"] for peer in peers] == ["Sora"] * players
-    assert not any({"unknown_packets", "broken_packets"} & set(peer["details"]) for peer in peers)
-    assert [avatar["fields"]["hp"] for avatar in avatars] == [PACKETS_EACH] * min(players, 256)
-
-
-def play(user, proxy, players, decodes=False):
-    load = user.start("play", proxy.address, players, PACKETS_EACH, program=AVATARS)
-    load.wait_json(event="seated")
-    before = cpu_seconds(proxy.popen.pid)
-    load.tell("go")
-    done = load.wait_json(event="done")
-    cpu_us = (cpu_seconds(proxy.popen.pid) - before) * 1e6 / (done["sent"] + done["answered"])
-    lost = done["sent"] - done["answered"]
-    if decodes and not lost:
-        check_decoded(user, players)
-    load.stop()
-    if decodes:
-        wait_for(lambda: not user.json("peers"), "the players to leave")
-    return Round(cpu_us, done["sent"], lost)
-
-
 def under_load(user, players):
     servers = [start_server(user, 2 * players, 1000) for _ in range(2)]
     gateway, nginx = user.gateway(servers[0], "--game", "kh2coop"), start_nginx(user, servers[1])
-    ours, theirs = zip(*((play(user, gateway, players, decodes=True), play(user, nginx, players))
+    ours, theirs = zip(*((play(user, gateway, players, "gateway"), play(user, nginx, players))
                          for _ in range(ROUNDS)))
     verdict = "MISSED" if any(one.lost for one in ours) else "met"
     yield Row(f"Gateway, {players} players at 30 packets/s each way, decoded: CPU per packet",

@@ -27,6 +27,14 @@ class Row:
                 f"({self.against}) = {ratio:.2f}x{verdict}" + (self.note and f"\n    {self.note}"))
 
 
+def median_round(work, rounds, against, unit, most):
+    """Each round is a figure and its baseline. Returns the row of the one with the median ratio."""
+    ranked = sorted((figure / baseline, figure, baseline) for figure, baseline in rounds)
+    _, figure, baseline = ranked[len(ranked) // 2]
+    return Row(work, figure, against, baseline, unit, most,
+               note=f"{len(ranked)} rounds, from {ranked[0][0]:.2f}x to {ranked[-1][0]:.2f}x")
+
+
 def bench_program(name):
     return str(BUILD / "tests" / "bench" / name)
 
