@@ -25,6 +25,21 @@ static bool check(const pt_agent *agent, const pt_command *command, pt_error *er
     return true;
 }
 
+/* A ban is enforced by kicking, so it is unavailable for the same reason. */
+static bool withdraw_ban(pt_agent *agent, const char *reason)
+{
+    const command_row *found = command_find(agent, "ban");
+    table *commands = &agent->tables[TABLE_COMMANDS];
+    command_row *ban = found ? table_find(commands, row_id(found)) : NULL;
+    if (!ban)
+        return true;
+    if (!text_replace(&ban->def.unavailable, reason, PT_MAX_TEXT, NULL))
+        return false;
+    ban->run = NULL;
+    table_touch(commands, ban);
+    return true;
+}
+
 static bool add_command(pt_agent *agent, const pt_command *command, pt_error *error)
 {
     if (!check_not_null(agent, error) || !check_not_null(command, error))
@@ -49,6 +64,8 @@ static bool add_command(pt_agent *agent, const pt_command *command, pt_error *er
     ok &= text_replace(&added->def.help, command->help, PT_MAX_TEXT, NULL);
     ok &= text_replace(&added->def.unavailable, command->run ? NULL : command->unavailable,
                        PT_MAX_TEXT, NULL);
+    if (ok && !command->run && name_equal(command->name, "kick"))
+        ok = withdraw_ban(agent, command->unavailable);
     if (ok)
         return true;
     command_release(added);
