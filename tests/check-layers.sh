@@ -5,12 +5,12 @@ set -eu
 cd "$(dirname "$0")/../src"
 
 layers='base os app wire storage net config mirror history agent session coop relay bot game follow
-    gateway shim wrap console tui cli'
+    tap gateway shim wrap console tui cli'
 library_layers='wire|storage|net|config|mirror|history|agent|session'
 iso_c='assert|ctype|errno|float|inttypes|limits|locale|math|stdalign|stdarg|stdatomic|stdbool|stddef'
 iso_c="$iso_c|stdint|stdio|stdlib|string|time|wchar|wctype"
 libraries='enet/enet|enet/time|jansson|sodium|uthash|utlist|zlib|zstd|utf8proc|microhttpd'
-libraries="$libraries|ini|wslay/wslay|http_parser|nettle/[a-z0-9]*"
+libraries="$libraries|ini|wslay/wslay|http_parser|nettle/[a-z0-9]*|pcap/pcap"
 most_files=20
 status=0
 
@@ -47,8 +47,8 @@ report "a folder with no place in the order of layers" \
 
 report "folders that include each other" "$(echo "$includes" | sed -E 's|/[^/ ]*( \|$)|\1|g' |
     sort -u | tsort 2>&1 >/dev/null || true)"
-report "the agent is reached only through peertop/agent.h" \
-    "$(echo "$includes" | grep -v '^agent/' | grep ' agent/' || true)"
+report "the agent is reached only through peertop/agent.h and agent/offline.h" \
+    "$(echo "$includes" | grep -v '^agent/' | grep ' agent/' | grep -v ' agent/offline.h' || true)"
 forbid "app/ may end the process, so no library uses it" "$library_layers" app
 forbid "the server does not use the player" session/server session/player
 forbid "the player does not use the server" session/player session/server
@@ -58,6 +58,7 @@ report "system headers outside os/posix/, os/linux/, shim/ and tui/term/" \
     "$(grep -r '^#include <' -- * | grep -vE '^(os/posix|os/linux|shim|tui/term)/' |
         grep -vE "<($iso_c|$libraries)\.h>|^tui/.*curses\.h>" || true)"
 confine 'ini\.h' config
+confine pcap tap/capture
 confine 'wslay|http_parser|nettle' net/websocket
 
 report "folders with more than $most_files source files" \

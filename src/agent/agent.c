@@ -5,6 +5,7 @@
 #include "agent/admin/admin_listener.h"
 #include "agent/admin/admins.h"
 #include "agent/admin/consoles.h"
+#include "agent/admin/offline_console.h"
 #include "agent/admin/publish.h"
 #include "agent/commands/audit.h"
 #include "agent/commands/calls.h"
@@ -14,6 +15,7 @@
 #include "agent/core/event_ring.h"
 #include "agent/moderation/ban_commands.h"
 #include "agent/moderation/bans.h"
+#include "agent/offline.h"
 #include "agent/store/store.h"
 #include "agent/tables/host_watch.h"
 #include "agent/tables/joins.h"
@@ -23,7 +25,6 @@
 #include "agent/tables/stored_rows.h"
 #include "base/text.h"
 #include "net/enet/enet_layout.h"
-#include "os/clock.h"
 #include "os/env.h"
 
 /* The spare 64 hold connections that are closing, and let a new one be told that all are in use. */
@@ -34,6 +35,27 @@ pt_agent_config pt_agent_defaults(void)
     const char *admin = os_getenv("PEERTOP_ADMIN");
     return (pt_agent_config){.session = "game",
                              .admin = admin && *admin ? admin : "127.0.0.1:7783"};
+}
+
+static bool begin_session(pt_agent *agent, const char *session, pt_error *error)
+{
+    text_copy(agent->session, sizeof agent->session, session);
+    /* 53 bits, so that it is exact in any language. */
+    randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
+    agent->incarnation = agent->incarnation >> 11 | 1;
+    if (!pt_agent_set_state(agent, "Serving"))
+        return fail_memory(error);
+    return true;
+}
+
+static bool open_offline(pt_agent *agent, const char *session, const offline_config *offline,
+                         pt_error *error)
+{
+    if (!begin_session(agent, session, error))
+        return false;
+    if (!offline_console_open(agent, offline->write, offline->user))
+        return fail_memory(error);
+    return true;
 }
 
 static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_error *error)
@@ -47,10 +69,8 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         return false;
     if (!admins_open(agent, error) || !ban_commands_add(agent, error) || !bans_load(agent, error))
         return false;
-    text_copy(agent->session, sizeof agent->session, session);
-    /* 53 bits, so that it is exact in any language. */
-    randombytes_buf(&agent->incarnation, sizeof agent->incarnation);
-    agent->incarnation = agent->incarnation >> 11 | 1;
+    if (!begin_session(agent, session, error))
+        return false;
     agent->listener =
         admin_listen(config->admin ? config->admin : defaults.admin, CONNECTIONS, error);
     bool from_environment = !config->admin || config->admin == os_getenv("PEERTOP_ADMIN");
@@ -58,33 +78,50 @@ static bool open_to_admins(pt_agent *agent, const pt_agent_config *config, pt_er
         return fail_in(error, "the admin port (%s): ",
                        from_environment ? "PEERTOP_ADMIN, or pt_agent_config.admin"
                                         : "pt_agent_config.admin");
-    if (!pt_agent_set_state(agent, "Serving"))
-        return fail_memory(error);
     return session_dir_announce(dir, session, agent->listener->address, error);
+}
+
+/* `offline` may be NULL. */
+static pt_agent *create(const pt_agent_config *config, const offline_config *offline,
+                        pt_error *error)
+{
+    error_set(error, "out of memory");
+    pt_agent *agent = layout_check_linked(error) ? calloc(1, sizeof *agent) : NULL;
+    if (!agent)
+        return NULL;
+    agent->log = (log_sink){.write = config->log, .user = config->user};
+    agent->max_peers = config->max_peers;
+    agent->offline_ms = offline ? offline->wall_ms : NULL;
+    agent->started_us = agent_monotonic_us(agent);
+    agent->tick.mean_ms = PT_UNKNOWN;
+    event_rings_init(agent);
+    if (offline ? open_offline(agent, config->session, offline, error)
+                : open_to_admins(agent, config, error))
+        return agent;
+    pt_agent_destroy(agent);
+    return NULL;
 }
 
 pt_agent *pt_agent_create(const pt_agent_config *config, pt_error *error)
 {
     pt_agent_config defaults = pt_agent_defaults();
     config = config ? config : &defaults;
-    log_sink log = {.write = config->log, .user = config->user};
-    pt_error why = {.text = "out of memory"};
-    pt_agent *agent = layout_check_linked(&why) ? calloc(1, sizeof *agent) : NULL;
-    if (agent) {
-        agent->log = log;
-        agent->max_peers = config->max_peers;
-        agent->started_us = os_monotonic_us();
-        agent->tick.mean_ms = PT_UNKNOWN;
-        event_rings_init(agent);
-        if (open_to_admins(agent, config, &why))
-            return agent;
-    }
-    pt_agent_destroy(agent);
+    pt_error why;
+    pt_agent *agent = create(config, NULL, &why);
+    if (agent)
+        return agent;
     if (error)
         *error = why;
     else
-        log_line(&log, PT_LOG_ERROR, "%s was refused: %s", __func__, why.text);
+        log_line(&(log_sink){.write = config->log, .user = config->user}, PT_LOG_ERROR,
+                 "%s was refused: %s", __func__, why.text);
     return NULL;
+}
+
+pt_agent *agent_create_offline(const pt_agent_config *config, const offline_config *offline,
+                               pt_error *error)
+{
+    return create(config, offline, error);
 }
 
 static void close_consoles(pt_agent *agent)
@@ -112,6 +149,8 @@ void pt_agent_destroy(pt_agent *agent)
         return;
     if (agent->listener)
         close_consoles(agent);
+    if (agent->offline_ms)
+        offline_console_close(agent);
     workqueue_close(&agent->disk.queue);
     watch_release(agent);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
@@ -152,6 +191,10 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     joins_announce_leavers(agent);
     bans_enforce(agent);
     joins_announce_arrivals(agent);
+    if (agent->offline_ms) {
+        offline_console_update(agent);
+        return;
+    }
     consoles_poll(agent);
     disk_jobs_collect(&agent->disk, agent, false);
     expire_each_second(agent);

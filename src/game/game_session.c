@@ -17,7 +17,9 @@ bool game_session_open(game_session *self, const game_session_config *config, pt
     profile_watch_open(&self->watch, config->profile_path, config->profile);
     if (!(self->fallback = game_profile_load("generic", error)))
         return false;
-    if (!(self->agent = pt_agent_create(&config->admin, error)))
+    self->agent = config->offline ? agent_create_offline(&config->admin, config->offline, error)
+                                  : pt_agent_create(&config->admin, error);
+    if (!self->agent)
         return false;
     if (!tracker_open(&self->tracker, self->profile, self->agent, error))
         return false;

@@ -35,6 +35,17 @@ static console_mask assign_bit(pt_agent *agent, const console *client)
     return ~taken & (taken + 1);
 }
 
+void console_handshake_welcome(pt_agent *agent, console *client)
+{
+    pt_writer frame = new_frame(agent);
+    draft welcome = message_begin(&frame, ADMIN_WELCOME);
+    put_text(welcome, WELCOME_SESSION, agent->session);
+    put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
+    put_text(welcome, WELCOME_ADMIN, client->admin);
+    put_uint(welcome, WELCOME_ROLE, client->role);
+    console_send(client, &frame);
+}
+
 static void admit(pt_agent *agent, console *client)
 {
     const stored_row *known = admin_row_find(agent, console_key(client));
@@ -52,13 +63,7 @@ static void admit(pt_agent *agent, console *client)
     client->role = role_named(stored_row_text(known, "role"));
     log_line(&agent->log, PT_LOG_DEBUG, "admin %s came in from %s", client->admin,
              client->secure.conn->address);
-    pt_writer frame = new_frame(agent);
-    draft welcome = message_begin(&frame, ADMIN_WELCOME);
-    put_text(welcome, WELCOME_SESSION, agent->session);
-    put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
-    put_text(welcome, WELCOME_ADMIN, client->admin);
-    put_uint(welcome, WELCOME_ROLE, client->role);
-    console_send(client, &frame);
+    console_handshake_welcome(agent, client);
 }
 
 static void on_redeemed(pt_agent *agent, const disk_job *finished)

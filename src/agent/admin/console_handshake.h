@@ -6,5 +6,6 @@
 
 /* Handles the payload of one Noise handshake message. */
 void console_handshake_read(pt_agent *agent, console *client, pt_reader *payload);
+void console_handshake_welcome(pt_agent *agent, console *client);
 
 #endif

@@ -47,11 +47,8 @@ static bool has_room(publisher *out)
     if (out->frame.size >= FRAME_TARGET)
         flush_frame(out);
     const console *to = out->to;
-    /* The backlog counts too, because a console can acknowledge bytes that it has not had. */
-    uint64_t in_flight =
-        MAX(to->sent_bytes - to->acknowledged_bytes, link_backlog(to->secure.conn));
     return !to->broken && out->frame.size < out->bytes_left &&
-           in_flight + out->frame.size < ADMIN_WINDOW;
+           console_in_flight(to) + out->frame.size < ADMIN_WINDOW;
 }
 
 static draft begin_marker(publisher *out, admin_message type, admin_table which)

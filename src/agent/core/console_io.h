@@ -14,9 +14,13 @@ typedef struct visible_rows {
     uint64_t next_round_ms;
 } visible_rows;
 
+typedef void (*frame_writer)(void *user, const uint8_t *frame, size_t size);
+
 /* One console's connection, from its first packet on. */
 typedef struct console {
     noise_conn secure;
+    frame_writer write; /* in place of `secure`, for the console of an offline agent */
+    void *user;
     console_mask bit; /* 0 until it is admitted */
     uint64_t opened_ms;
     uint64_t redeeming; /* the ticket of the disk job that redeems its invite, or 0 */
@@ -52,6 +56,8 @@ typedef struct console {
 void console_break(console *client, admin_close code);
 /* Sends a frame now, ignoring the flow-control window. */
 void console_send(console *to, const pt_writer *frame);
+/* The bytes that have been sent and are not known to have arrived. */
+uint64_t console_in_flight(const console *to);
 /* Makes every console's next refresh due at once. */
 void consoles_refresh_now(pt_agent *agent);
 

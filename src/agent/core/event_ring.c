@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "os/clock.h"
 
 static void release(ring_entry *entry)
 {
@@ -14,11 +13,12 @@ static void release(ring_entry *entry)
     *entry = (ring_entry){0};
 }
 
-ring_entry *event_ring_add(event_ring *ring, const char *kind, pt_id peer, const char *text)
+ring_entry *event_ring_add(const pt_agent *agent, event_ring *ring, const char *kind, pt_id peer,
+                           const char *text)
 {
     ring_entry *entry = &ring->entries[ring->count++ % ring->capacity];
     release(entry);
-    entry->time_ms = os_wall_ms();
+    entry->time_ms = agent_wall_ms(agent);
     entry->kind = text_duplicate(kind, PT_MAX_NAME);
     entry->text = text_duplicate(text, ADMIN_MAX_EVENT_TEXT);
     entry->peer = peer;
@@ -27,7 +27,7 @@ ring_entry *event_ring_add(event_ring *ring, const char *kind, pt_id peer, const
 
 ring_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text)
 {
-    ring_entry *event = event_ring_add(&agent->events, kind, peer, text);
+    ring_entry *event = event_ring_add(agent, &agent->events, kind, peer, text);
     if (event->kind && event->text)
         log_line(&agent->log, PT_LOG_INFO, "%s: %s", event->kind, event->text);
     return event;
@@ -55,7 +55,7 @@ bool packet_add(pt_agent *agent, const pt_packet *packet, const packet_sample *s
     do {
         drop_rest(agent, &ring->entries[oldest++ % ring->capacity].packet);
     } while (agent->packet_rest_bytes > PACKET_REST_BYTES);
-    event_ring_add(ring, packet->kind, packet->peer, packet->decoded)->packet = copy;
+    event_ring_add(agent, ring, packet->kind, packet->peer, packet->decoded)->packet = copy;
     return true;
 }
 

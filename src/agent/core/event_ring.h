@@ -7,7 +7,8 @@
 void event_rings_init(pt_agent *agent);
 void event_rings_release(pt_agent *agent);
 /* Overwrites the oldest entry once the ring is full. */
-ring_entry *event_ring_add(event_ring *ring, const char *kind, pt_id peer, const char *text);
+ring_entry *event_ring_add(const pt_agent *agent, event_ring *ring, const char *kind, pt_id peer,
+                           const char *text);
 /* Adds an event and logs it. The caller may then add details. */
 ring_entry *event_add(pt_agent *agent, const char *kind, pt_id peer, const char *text);
 /* Copies the sample. Over PACKET_REST_BYTES, the oldest packets are cut to their first bytes. False

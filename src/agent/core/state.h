@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/util.h"
 #include "net/transport.h"
+#include "os/clock.h"
 #include "wire/admin.h"
 #include "wire/packet_sample.h"
 #include "wire/pairs.h"
@@ -130,6 +131,7 @@ struct pt_agent {
     bool closing;
     transport *listener;
     uint64_t now_ms, started_us;
+    const int64_t *offline_ms; /* an offline agent's clock; NULL for any other */
 
     char *state;
     pairs facts;
@@ -181,6 +183,17 @@ struct pt_agent {
     uint8_t incoming[NOISE_MAX_MESSAGE];
     uint8_t outgoing[ADMIN_MAX_FRAME];
 };
+
+/* These two give the time for what consoles are told: see os_wall_ms() and os_monotonic_us(). */
+static inline int64_t agent_wall_ms(const pt_agent *agent)
+{
+    return agent->offline_ms ? *agent->offline_ms : os_wall_ms();
+}
+
+static inline uint64_t agent_monotonic_us(const pt_agent *agent)
+{
+    return agent->offline_ms ? (uint64_t)*agent->offline_ms * 1000 : os_monotonic_us();
+}
 
 /* Walk on with id_map_next(). */
 static inline void *first_row(const pt_agent *agent, admin_table which)

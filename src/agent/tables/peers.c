@@ -8,7 +8,6 @@
 #include "agent/tables/peer_row.h"
 #include "agent/tables/status.h"
 #include "base/text.h"
-#include "os/clock.h"
 
 pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const char *transport_name)
 {
@@ -30,7 +29,7 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     peer->slot = PT_NO_SLOT;
     peer->state = PT_PEER_CONNECTED;
     peer->link = pt_link_unknown();
-    peer->joined_ms = os_wall_ms();
+    peer->joined_ms = agent_wall_ms(agent);
     peer->joined_uptime_ms = status_uptime_ms(agent);
     status_count_peer(agent, peer, +1);
     bool ok = text_replace(&peer->address, address, PT_MAX_NAME, NULL);

@@ -2,7 +2,6 @@
 
 #include "agent/core/refused_calls.h"
 #include "base/text.h"
-#include "os/clock.h"
 
 bool pt_agent_set_state(pt_agent *agent, const char *state)
 {
@@ -64,13 +63,13 @@ static double total(const pt_agent *agent, const running_sum *sum)
 
 uint64_t status_uptime_ms(const pt_agent *agent)
 {
-    return (os_monotonic_us() - agent->started_us) / 1000;
+    return (agent_monotonic_us(agent) - agent->started_us) / 1000;
 }
 
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
 {
     draft status = message_begin(out, ADMIN_STATUS);
-    put_int(status, STATUS_TIME, os_wall_ms());
+    put_int(status, STATUS_TIME, agent_wall_ms(agent));
     put_uint(status, STATUS_UPTIME, status_uptime_ms(agent));
     put_text(status, STATUS_STATE, agent->state);
     put_uint(status, STATUS_PLAYERS, agent->totals.players);
