@@ -16,7 +16,8 @@
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan, and
-# SANITIZE=thread with ThreadSanitizer. WEBSOCKET=0 builds without wslay, nettle and http-parser.
+# SANITIZE=thread with ThreadSanitizer. WEBSOCKET=0 builds without wslay, nettle and http-parser,
+# and PCAP=0 without libpcap.
 
 THREAD_SANITIZER := $(filter thread,$(SANITIZE))
 BUILD ?= build$(if $(SANITIZE),/sanitize$(THREAD_SANITIZER:%=-%))
@@ -41,7 +42,16 @@ WEBSOCKET_HEADERS := wslay/wslay.h http_parser.h
 WEBSOCKET_LIBS := -lwslay -lhttp_parser
 endif
 
-PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd libutf8proc libzstd $(WEBSOCKET_PACKAGES)
+PCAP ?= 1
+ifeq ($(PCAP),0)
+LEFT_OUT += src/tap/capture/capture.c
+else
+LEFT_OUT += src/tap/capture/disabled.c
+PCAP_PACKAGES := libpcap
+endif
+
+PACKAGES := ncursesw libenet inih libsodium jansson zlib libmicrohttpd libutf8proc libzstd \
+	$(WEBSOCKET_PACKAGES) $(PCAP_PACKAGES)
 # Asked once, on first use, so that `make demo` can install the packages first.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
 PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(WEBSOCKET_LIBS) -lm -pthread

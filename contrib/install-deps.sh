@@ -28,6 +28,7 @@ libwslay-dev has_header wslay/wslay.h
 libhttp-parser-dev has_header http_parser.h
 nettle-dev pkg-config --exists nettle
 EOF
+        [ "${PCAP:-1}" = 0 ] || echo 'libpcap-dev pkg-config --exists libpcap'
         ;;
     test) cat <<EOF
 libcmocka-dev pkg-config --exists cmocka

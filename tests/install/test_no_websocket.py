@@ -1,4 +1,4 @@
-"""`make WEBSOCKET=0`, on a machine where wslay, nettle and http-parser cannot be used."""
+"""`make WEBSOCKET=0 PCAP=0`, where wslay, nettle, http-parser and libpcap cannot be used."""
 import os
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ import pytest
 from harness import READY, ROOT
 
 NAMES = ("wslay", "nettle", "http_parser")
-HEADERS = ("wslay/wslay.h", "nettle/sha1.h", "nettle/version.h", "http_parser.h")
+HEADERS = ("wslay/wslay.h", "nettle/sha1.h", "nettle/version.h", "http_parser.h", "pcap/pcap.h")
 CAUSE = "no WebSocket support, because it was made with WEBSOCKET=0"
 GAME = r"""#include <peertop/player.h>
 #include <peertop/session.h>
@@ -51,7 +51,7 @@ def made(tmp_path_factory):
         (work / "broken" / header).parent.mkdir(parents=True, exist_ok=True)
         (work / "broken" / header).write_text("#error not installed\n")
     pkg_config = work / "pkg-config"
-    pkg_config.write_text('#!/bin/sh\ncase "$*" in *nettle*) exit 1 ;; esac\n'
+    pkg_config.write_text('#!/bin/sh\ncase "$*" in *nettle*|*pcap*) exit 1 ;; esac\n'
                           f'exec {shutil.which("pkg-config")} "$@"\n')
     pkg_config.chmod(0o755)
 
@@ -59,8 +59,8 @@ def made(tmp_path_factory):
         """With --no-as-needed, every library on a link line is recorded as needed."""
         return run("make", f"-j{os.cpu_count()}", f"BUILD={work}/build", "CFLAGS=-O0",
                    "LDFLAGS=-Wl,--no-as-needed", "LDCONFIG=true", *args)
-    make("WEBSOCKET=0", f"CPPFLAGS=-I{work}/broken", f"PKG_CONFIG={pkg_config}", "install",
-         f"PREFIX={work}/prefix")
+    make("WEBSOCKET=0", "PCAP=0", f"CPPFLAGS=-I{work}/broken", f"PKG_CONFIG={pkg_config}",
+         "install", f"PREFIX={work}/prefix")
     return SimpleNamespace(make=make, build=work / "build", prefix=work / "prefix")
 
 
@@ -81,6 +81,16 @@ def test_the_program_gives_one_error_and_starts_nothing(made, user, args):
                           capture_output=True, timeout=30)
     line, = (done.stdout + done.stderr).splitlines()
     assert CAUSE in line and done.returncode == 2
+    assert not list(user.home.iterdir())
+
+
+@pytest.mark.parametrize("args", [("--interface", "lo"), ("--pcap", "in", "--record", "out")])
+def test_tap_says_that_it_was_left_out(made, user, args):
+    program = made.prefix / "bin/peertop"
+    assert "pcap" not in run("readelf", "-d", program)
+    done = subprocess.run([program, "tap", "--port", "1", *args], env=user.env, text=True,
+                          capture_output=True, timeout=30, cwd=user.home)
+    assert "made with PCAP=0" in done.stderr and done.returncode == 2
     assert not list(user.home.iterdir())
 
 
@@ -109,3 +119,6 @@ def test_switching_the_flag_rebuilds_once(made):
             assert websocket_libraries(path) == expected
         assert ("wslay" in run("nm", "-u", made.build / "libpeertop-session.a")) == bool(expected)
         assert "LINK" not in made.make(flag)
+    assert "libpcap" in run("readelf", "-d", made.build / "peertop")
+    for path in made.build.glob("libpeertop*.so.*"):
+        assert "libpcap" not in run("readelf", "-d", path)

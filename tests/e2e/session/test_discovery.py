@@ -2,9 +2,7 @@
 import csv
 import io
 import json
-import shutil
 import socket
-import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -12,6 +10,7 @@ import cbor2
 import pytest
 
 from harness import PEERTOP, READY, free_port
+from namespaces import Namespace, skip_without_namespaces
 
 QUESTION, ANSWER = 0x7071, 0x7061
 
@@ -161,29 +160,9 @@ def test_one_machine_cannot_fill_the_list(user):
     assert len(json.loads(done.stdout)) == 64 and "more sessions answered" in done.stderr
 
 
-class Machine:
-    """A network namespace, which lasts as long as the process that holds it."""
-
-    def __init__(self, user, *unshare):
-        self.user = user
-        holder = user.start(*unshare[1:], "sh", "-c", "echo made; exec cat", program=unshare[0])
-        holder.wait_output("made")
-        self.pid = holder.popen.pid
-        self.enter = ["nsenter", "-t", str(self.pid), "-U", "-n", "--preserve-credentials"]
-        self.ip("link set lo up")
-
-    def run(self, *argv):
-        return subprocess.run([*self.enter, *argv], env=self.user.env, text=True, timeout=60,
-                              capture_output=True)
-
-    def ip(self, *commands):
-        for command in commands:
-            done = self.run(IP, *command.split())
-            assert done.returncode == 0, done.stderr
-
+class Machine(Namespace):
     def relay(self, *args):
-        relay = self.user.start(*self.enter[1:], PEERTOP, "relay", "--admin", "127.0.0.1:0",
-                                "--advertise", *args, program=self.enter[0])
+        relay = self.start(PEERTOP, "relay", "--admin", "127.0.0.1:0", "--advertise", *args)
         relay.wait_output(READY)
 
     def discover(self, *args):
@@ -192,16 +171,11 @@ class Machine:
         return {found["name"]: found["udp"] for found in json.loads(done.stdout)}
 
 
-IP = shutil.which("ip") or shutil.which("ip", path="/usr/sbin:/sbin")
-
-
 def test_a_broadcast_crosses_a_network_but_only_a_private_one(user):
-    if not (IP and shutil.which("unshare") and shutil.which("nsenter")) or subprocess.run(
-            ["unshare", "-Urn", IP, "link", "add", "type", "veth"], capture_output=True).returncode:
-        pytest.skip("this machine does not let a user make network namespaces")
+    skip_without_namespaces()
     del user.env["PEERTOP_DISCOVER"]  # the default is under test; all runs inside the namespaces
-    host = Machine(user, "unshare", "-Urn")
-    guest = Machine(user, *host.enter, "unshare", "-n")
+    host = Machine(user)
+    guest = Machine(user, host)
     offline = guest.run(PEERTOP, "discover")
     assert offline.returncode == 3 and "cannot send to 255.255.255.255:7784" in offline.stderr
 
