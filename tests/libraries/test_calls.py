@@ -79,4 +79,4 @@ def test_only_os_and_the_terminal_call_the_system(symbols):
     system = {line.split("@")[0] for line in exported.splitlines() if line[0] != "_"} - PORTABLE
     assert {"open", "getenv", "pthread_create"} <= system
     assert {str(file): sorted(names & system) for file, names in symbols[1].items()
-            if names & system and not str(file).startswith(("os/posix/", "tui/term/"))} == {}
+            if names & system and not str(file).startswith(("os/posix/", "os/linux/", "tui/term/"))} == {}

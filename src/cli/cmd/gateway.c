@@ -1,15 +1,14 @@
 /* `peertop gateway`: runs a gateway until it is stopped. */
 #include "gateway/gateway.h"
-#include "app/logfile.h"
 #include "cli/cmd/commands.h"
+#include "cli/common/session_flags.h"
 #include "cli/output/output.h"
 #include "game/lang/parse_values.h"
-#include "storage/local_sessions.h"
 
 typedef struct gateway_options {
-    char *listen, *upstream, *game, *admin, *session, *state_dir, *log_file, *timeout;
+    char *listen, *upstream, *timeout;
     int64_t max_peers, channels, buffer_mb;
-    int compression, checksum, log_level;
+    int compression, checksum;
 } gateway_options;
 
 static bool check_timeout(const char *text, pt_error *error)
@@ -22,12 +21,6 @@ static const option gateway_flags[] = {
      .help = "where players connect"},
     {OPTION("upstream", OPTION_ADDRESS, gateway_options, upstream), .meta = "HOST:PORT",
      .help = "the game's server, to which players are forwarded"},
-    {OPTION("game", OPTION_TEXT, gateway_options, game), .initial = "generic", .meta = "NAME|FILE",
-     .help = "cube2, godot3, godot4, kh2coop, or a game profile's file"},
-    {OPTION("admin", OPTION_ADDRESS, gateway_options, admin), .initial = "127.0.0.1:7783",
-     .meta = "HOST:PORT", .help = "where consoles connect"},
-    {OPTION("session", OPTION_TEXT, gateway_options, session), .initial = "gateway", .meta = "NAME",
-     .check = session_name_check, .help = "the name that consoles know the session by"},
     {OPTION("max-peers", OPTION_NUMBER, gateway_options, max_peers), .initial = "1024", .meta = "N",
      .least = 1, .most = ENET_PROTOCOL_MAXIMUM_PEER_ID,
      .help = "the most players to accept at once"},
@@ -44,42 +37,29 @@ static const option gateway_flags[] = {
     {OPTION("buffer-mb", OPTION_NUMBER, gateway_options, buffer_mb), .initial = "8", .meta = "N",
      .least = 1, .most = 1024,
      .help = "MiB to queue for each player, each way; also the largest packet"},
-    {OPTION("state-dir", OPTION_PATH, gateway_options, state_dir), .meta = "PATH",
-     .help = "keep the session's keys and admins in this folder"},
-    {OPTION("log-level", OPTION_CHOICE, gateway_options, log_level), .initial = "info",
-     .meta = "LEVEL", .choices = LOG_LEVELS,
-     .help = "none, fatal, error, warn, info, debug or trace"},
-    {OPTION("log-file", OPTION_PATH, gateway_options, log_file), .meta = "PATH",
-     .help = "append the log to this file, not to stderr"},
     {0},
 };
 
-static exit_status serve(const gateway_options *chosen, gateway_config *config,
-                         const game_profile *profile)
+static const option gateway_session_flags[] = {SESSION_FLAGS("gateway")};
+
+static exit_status serve(const gateway_options *chosen, const session_flags *session,
+                         gateway_config *config, const game_profile *profile)
 {
     logfile log;
     pt_error error;
-    /* Check this first, so that the wrong user leaves no log that the owner cannot open. */
-    if (chosen->state_dir && *chosen->state_dir && !local_check_owner(chosen->state_dir, &error))
-        return report_error(STATUS_FAILED, &error);
-    if (!logfile_open(&log, chosen->log_file, (pt_log_level)chosen->log_level, &error))
-        return report_error(STATUS_USAGE, &error);
-    log_sink sink = logfile_sink(&log);
+    exit_status status = session_flags_open(session, &log, &config->admin);
+    if (status != STATUS_DONE)
+        return status;
     config->overrides =
         (struct gateway_overrides){.channels = chosen->channels, .checksum = chosen->checksum};
     if (chosen->timeout)
         parse_timeout(chosen->timeout, &config->overrides.timeout_seconds, NULL);
     config->profile = profile;
-    config->profile_path = chosen->game;
+    config->profile_path = session->game;
     config->players = (size_t)chosen->max_peers;
     config->buffer_bytes = (size_t)chosen->buffer_mb << 20;
-    config->admin = (pt_agent_config){.session = chosen->session,
-                                      .admin = chosen->admin,
-                                      .state_dir = chosen->state_dir,
-                                      .log = sink.write,
-                                      .user = sink.user};
     gateway *running = gateway_create(config, &error);
-    exit_status status = running ? STATUS_DONE : report_error(STATUS_FAILED, &error);
+    status = running ? STATUS_DONE : report_error(STATUS_FAILED, &error);
     if (running) {
         gateway_run(running);
         gateway_destroy(running);
@@ -103,18 +83,21 @@ static bool configure(const invocation *call, gateway_options *chosen, gateway_c
 
 static exit_status run_gateway(const invocation *call)
 {
-    gateway_options chosen;
+    gateway_options chosen = {0};
+    session_flags session;
     resolver upstream = {0};
     gateway_config config = {.upstream = &upstream};
     game_profile *profile = NULL;
     pt_error error;
-    if (configure(call, &chosen, &config, &error))
-        profile = load_game_profile(chosen.game, &error);
+    if (invocation_read(call, gateway_session_flags, &session, &error) &&
+        configure(call, &chosen, &config, &error))
+        profile = load_game_profile(session.game, &error);
     exit_status status =
-        profile ? serve(&chosen, &config, profile) : report_error(STATUS_USAGE, &error);
+        profile ? serve(&chosen, &session, &config, profile) : report_error(STATUS_USAGE, &error);
     game_profile_free(profile);
     resolver_close(&upstream);
     options_free(gateway_flags, &chosen);
+    options_free(gateway_session_flags, &session);
     return status;
 }
 
@@ -123,5 +106,5 @@ const subcommand gateway_command = {
     .usage = "",
     .help = "Proxy an unmodified ENet server, to watch and moderate it",
     .more = "Make the server listen on loopback only, or players can bypass the gateway.",
-    .options = {gateway_flags},
+    .options = {gateway_flags, gateway_session_flags},
     .run = run_gateway};

@@ -113,8 +113,8 @@ static exit_status serve(wrap_run *self, const game_profile *profile)
 
 static exit_status prepare(wrap_run *self, pt_error *error)
 {
-    bool read = invocation_read(self->call, wrap_flags, &self->chosen, error);
-    if (!invocation_read(self->call, wrap_session_flags, &self->session, error) || !read)
+    if (!invocation_read(self->call, wrap_flags, &self->chosen, error) ||
+        !invocation_read(self->call, wrap_session_flags, &self->session, error))
         return STATUS_USAGE;
     bool has_pid = self->chosen.pid > 0;
     if (has_pid == (self->call->args.count > 0)) {
