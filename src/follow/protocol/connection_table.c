@@ -143,14 +143,17 @@ static connection *find_acknowledged(const connection_table *self, const socket_
                                      const datagram_ack *ack)
 {
     connection *found = NULL;
+    size_t candidates = 0;
     for (connection *conn = self->overheard; conn; conn = conn->next) {
-        if (!is_at(conn, player) || !ack_meter_awaits(conn->meters[false], ack))
+        if (!is_at(conn, player))
             continue;
-        if (found)
-            return self->now_ms >= found->counted_ms + AMBIGUOUS_MS ? found : NULL;
-        found = conn;
+        bool matches = ack_meter_awaits(conn->meters[false], ack);
+        candidates += matches || departure_awaits(&conn->departure, ack);
+        if (matches && !found)
+            found = conn;
     }
-    return found;
+    return found && (candidates == 1 || self->now_ms >= found->counted_ms + AMBIGUOUS_MS) ? found
+                                                                                          : NULL;
 }
 
 /* The acknowledgement shows it to be ENet, and pairs the server's slot with the player's. */

@@ -45,12 +45,18 @@ static uint32_t key_of(uint8_t channel, uint16_t sequence)
     return (uint32_t)channel << 16 | sequence;
 }
 
-static pending_command *find_pending(departure_watch *self, uint32_t key)
+/* Returns `pending_count` if it is not there. */
+static size_t find_pending(const departure_watch *self, uint32_t key)
 {
-    for (size_t i = 0; i < self->pending_count; i++)
-        if (self->pending[i].key == key)
-            return &self->pending[i];
-    return NULL;
+    size_t at = 0;
+    while (at < self->pending_count && self->pending[at].key != key)
+        at++;
+    return at;
+}
+
+bool departure_awaits(const departure_watch *self, const datagram_ack *ack)
+{
+    return find_pending(self, key_of(ack->channel, ack->sequence)) < self->pending_count;
 }
 
 /* A command that is long overdue probably had an acknowledgement that we missed. */
@@ -66,8 +72,9 @@ static pending_command *find_room(departure_watch *self)
 
 static void note_transmission(departure_watch *self, uint32_t key)
 {
-    pending_command *command = find_pending(self, key);
-    if (command) {
+    size_t at = find_pending(self, key);
+    pending_command *command = self->pending + at;
+    if (at < self->pending_count) {
         /* A capture can show one transmission twice. */
         command->wait_ms = MAX(command->wait_ms, (uint32_t)(self->server_ms - command->last_ms));
         command->last_ms = self->server_ms;
@@ -79,9 +86,9 @@ static void note_transmission(departure_watch *self, uint32_t key)
 
 static void note_players_ack(departure_watch *self, datagram_ack ack)
 {
-    pending_command *command = find_pending(self, key_of(ack.channel, ack.sequence));
-    if (command)
-        *command = self->pending[--self->pending_count];
+    size_t at = find_pending(self, key_of(ack.channel, ack.sequence));
+    if (at < self->pending_count)
+        self->pending[at] = self->pending[--self->pending_count];
     self->acknowledged_ms = self->player_ms;
 }
 

@@ -36,6 +36,7 @@ void departure_note_datagram(departure_watch *self, bool from_player, uint64_t n
 /* Call this next, for each of that datagram's commands. NULL if they could not be read. */
 void departure_note_command(departure_watch *self, bool from_player,
                             const datagram_command *command);
+bool departure_awaits(const departure_watch *self, const datagram_ack *ack);
 /* `served_ms` is the last time that the server is known to have been serving its socket. With
  * `may_be_player`, the link may have lost a datagram between us and the server. */
 bool departure_is_certain(const departure_watch *self, uint64_t served_ms, bool may_be_player);

@@ -74,7 +74,7 @@ static void read_connect(follower *self, const follow_datagram *in, parsed_datag
 {
     connection_id id;
     if (!handshake_read_connect(self->format, &in->player, datagram, &id)) {
-        if (datagram->compressed && datagram->has_time)
+        if (datagram->compressed && datagram->has_time && datagram->session == 0)
             self->unreadable_port = in->player.port;
         return;
     }

@@ -7,13 +7,21 @@
 
 #include "app/xalloc.h"
 
-enum { ZLIB_OR_GZIP = 32 + MAX_WBITS, DTLS_HEADER_SIZE = 13 };
+enum {
+    ZLIB_OR_GZIP = 32 + MAX_WBITS,
+    DTLS_HEADER_SIZE = 13,
+    /* After this many, the server has another compressor, and only codecs with a signature are
+     * tried. The range coder is slow, and makes commands of about 3 in 100,000 foreign datagrams.
+     */
+    MAX_MISSES = 8
+};
 
 struct format_detector {
     /* As the server last used them. */
     bool has_checksum, knows_checksum;
     size_t codec; /* a position in `codecs` */
     bool knows_codec;
+    unsigned misses; /* compressed datagrams in a row that could not be read */
 
     void *range_coder;
     z_stream zlib;
@@ -152,6 +160,8 @@ static size_t find_codec(format_detector *self, payload in, bool trusts_signatur
 {
     for (size_t i = 0; i < COUNT(codecs); i++) {
         size_t codec = (self->codec + i) % COUNT(codecs);
+        if (self->misses == MAX_MISSES && !codecs[codec].has_signature)
+            continue;
         if (expand(self, codec, in, out) &&
             ((trusts_signature && codecs[codec].has_signature) || is_usual_body(out)))
             return codec;
@@ -211,14 +221,19 @@ static bool read_server_body_as(format_detector *self, bool has_checksum, parsed
         return false;
     self->codec = codec;
     self->knows_codec = true;
+    self->misses = 0;
     return true;
 }
 
-/* A datagram that starts with a ping also reads as one with a checksum, so at first none is tried
- * first. */
+/* A few datagrams read both ways: one that starts with a ping, and one whose checksum looks like a
+ * ping. The way that last worked decides. Before that, only the answer to a connect is taken to
+ * have a checksum. */
 bool format_read_server_body(format_detector *self, parsed_datagram *datagram)
 {
-    if (!read_server_body_as(self, self->has_checksum, datagram) &&
+    bool is_summed_answer =
+        !self->knows_checksum && read_server_body_as(self, true, datagram) &&
+        format_first_command(datagram).kind == ENET_PROTOCOL_COMMAND_VERIFY_CONNECT;
+    if (!is_summed_answer && !read_server_body_as(self, self->has_checksum, datagram) &&
         !read_server_body_as(self, !self->has_checksum, datagram))
         return false;
     self->has_checksum = datagram->has_checksum;
@@ -239,6 +254,7 @@ bool format_knows_compression(const format_detector *self)
 void format_forget_compression(format_detector *self)
 {
     self->knows_codec = false;
+    self->misses += self->misses < MAX_MISSES;
 }
 
 static uint32_t crc32_of(const uint8_t *header, size_t size, uint32_t connect_id,

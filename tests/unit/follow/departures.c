@@ -216,6 +216,18 @@ TEST(connections_from_one_port_are_told_apart)
     }
 }
 
+TEST(idle_connections_from_one_port_that_keep_in_step_are_found)
+{
+    match_start((match_config){.path = {.delay_ms = 10}, .step_ms = 10, .joins_late = true});
+    player *first = match_connect();
+    player *second = match_connect_beside(first);
+    match_run(1000);
+    match_follow();
+    match_run(7000);
+    assert_true(first->opens == 1 && second->opens == 1);
+    assert_int_equal(second->id.server_slot, second->at_server->incomingPeerID);
+}
+
 TEST(a_full_server_is_reported_once_and_a_slow_handshake_is_not)
 {
     match_start((match_config){.slots = 1, .step_ms = 10});
@@ -252,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_player_that_restarts_on_its_port_replaces_its_connection),
         cmocka_unit_test(a_connect_that_is_accepted_twice_opens_in_its_second_slot),
         cmocka_unit_test(connections_from_one_port_are_told_apart),
+        cmocka_unit_test(idle_connections_from_one_port_that_keep_in_step_are_found),
         cmocka_unit_test(a_full_server_is_reported_once_and_a_slow_handshake_is_not),
         cmocka_unit_test(closing_the_socket_ends_everyone),
     };

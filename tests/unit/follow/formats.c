@@ -34,12 +34,21 @@ TEST(each_format_is_read_from_the_connect)
     }
 }
 
+static enet_uint32 constant_ping(const ENetBuffer *buffers, size_t count)
+{
+    (void)buffers, (void)count;
+    return ENET_HOST_TO_NET_32(0x85FF0001);
+}
+
 /* Some checksums look like the start of a command. */
 TEST(the_first_connect_is_read_whatever_its_checksum)
 {
     for (unsigned seed = 0; seed < 300; seed++) {
         match_start((match_config){.seed = seed, .format = {.sum = SUM_CRC32}});
-        const player *who = match_join();
+        player *who = match_connect();
+        if (seed == 0)
+            who->host->checksum = match.server->checksum = constant_ping;
+        match_run(10);
         assert_true(who->is_new && who->id.saw_connect);
     }
 }
@@ -82,6 +91,25 @@ TEST(an_unknown_compressor_is_reported_once_and_blocks_nothing)
         assert_true(count_holes(&who->seen[true]) > 0);
         assert_never_repeated(who);
     }
+}
+
+TEST(an_unknown_compressor_is_not_taken_for_the_range_coder_by_accident)
+{
+    match_start((match_config){.format = {.codec = CODEC_RUNS}});
+    player *who = match_join();
+    match_play(3000);
+    uint8_t commands[8 + 40] = {0x44, 0xFF};
+    memset(commands + 8, ENET_PROTOCOL_COMMAND_ACKNOWLEDGE, 40);
+    uint8_t data[2 + sizeof commands] = {0x40 | who->id.player_session << 4, (uint8_t)who->slot};
+    void *coder = enet_range_coder_create();
+    size_t size = enet_range_coder_compress(
+        coder, &(ENetBuffer){.data = commands, .dataLength = sizeof commands}, 1, sizeof commands,
+        data + 2, sizeof commands);
+    enet_range_coder_destroy(coder);
+    assert_in_range(size, 1, sizeof commands - 1);
+    follow_datagram datagram = match_datagram(who->port, false, data, 2 + size);
+    follower_read(match.follower, &datagram);
+    assert_int_equal(who->ends, 0);
 }
 
 static void follow(bool from_player, const void *data, size_t size)
@@ -296,6 +324,7 @@ int main(void)
         cmocka_unit_test(the_first_connect_is_read_whatever_its_checksum),
         cmocka_unit_test(each_format_is_read_from_mid_stream),
         cmocka_unit_test(an_unknown_compressor_is_reported_once_and_blocks_nothing),
+        cmocka_unit_test(an_unknown_compressor_is_not_taken_for_the_range_coder_by_accident),
         cmocka_unit_test(dtls_is_reported_once_from_a_hello_or_from_mid_stream),
         cmocka_unit_test(garbage_changes_nothing),
         cmocka_unit_test(trailing_bytes_hide_no_packet),

@@ -116,6 +116,21 @@ TEST(a_capture_that_misses_the_end_of_the_handshake_opens)
     assert_recovers(who);
 }
 
+TEST(missed_acknowledgements_do_not_hide_a_later_timeout)
+{
+    match_start((match_config){.vantage = BY_CAPTURE, .step_ms = 10});
+    player *who = match_join();
+    match.missed_pct = 50;
+    match_play(15000);
+    match.missed_pct = 0;
+    match_run(7000);
+    match_crash(who);
+    match_run_until(!who->at_server, 35000);
+    assert_int_equal(who->ends, 0);
+    match_run_until(who->ends, 6000);
+    assert_int_equal(who->why, FOLLOW_TIMED_OUT);
+}
+
 TEST(a_restored_connection_goes_on)
 {
     for (uint64_t seed = 0; seed < 8; seed++) {
@@ -214,6 +229,7 @@ int main(void)
         cmocka_unit_test(a_capture_that_misses_datagrams_reports_holes),
         cmocka_unit_test(an_acknowledgement_shows_a_hole_at_once),
         cmocka_unit_test(a_capture_that_misses_the_end_of_the_handshake_opens),
+        cmocka_unit_test(missed_acknowledgements_do_not_hide_a_later_timeout),
         cmocka_unit_test(a_restored_connection_goes_on),
         cmocka_unit_test(an_impossible_id_is_not_restored),
         cmocka_unit_test(who_came_and_went_in_a_gap_is_found_out),
