@@ -42,3 +42,21 @@ def test_views_details_and_dialogs_with_a_player(gateway, dashboard):
                             ("\x15\x7fB\r", "─ Confirm"), ("y", "is in force"),
                             ("5", "^> +1 "), ("\r", "─ Ban ─"), ("3\r", "─ Event ─")]:
             check(screen, keys, shown)
+
+
+def test_a_reloaded_game_profile_shows_in_an_open_dashboard(user, dashboard):
+    path = user.home / "g.ini"
+    profile = ("[game]\nname = g\n[record Unit]\nhp = int\n[packet P]\nfrom = player\nhp = u8\n"
+               "mana = u8\nupdate Unit = 1\n[command poke]\nunavailable = no poking\n")
+    path.write_text(profile)
+    with Server() as far, Player(user.gateway(far.address, "--game", path).address) as player:
+        screen = dashboard(size=TALL)
+        player.send(bytes([41, 77]))
+        check(screen, "2", r"Unit.*hp.41")
+        check(screen, "\r", r"hp +41")
+        path.write_text(profile.replace("hp = int", "mana = int").replace("poke]", "prod]"))
+        screen.wait("no longer in the session")
+        check(screen, "3", "the Unit records were cleared")
+        player.send(bytes([41, 77]))
+        check(screen, "2", r"Unit.*mana.77")
+        check(screen, ":pro\t", " :prod")

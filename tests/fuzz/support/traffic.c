@@ -16,6 +16,7 @@ enum {
     SECOND_PEER = 2,
     BUILD = 4,
     NOTES = BUILD | SERVER_SENT,
+    RELOAD = BUILD | SECOND_PEER,
     CHANNEL_SHIFT = 3
 };
 
@@ -49,6 +50,7 @@ static void append_text_game(buffer *out)
                   "{\"type\":\"state\",\"players\":{\"7\":{\"stats\":{\"hp\":40}}}}"},
                  {1 << CHANNEL_SHIFT, "{\"type\":\"map\",\"args\":[{\"name\":\"\\u00e9\"}]}"},
                  {2 << CHANNEL_SHIFT, "\1\2\xd8\x3d\xde\x01wide"},
+                 {RELOAD, ""},
                  {BUILD, "a|b \"c\""}};
     for (size_t i = 0; i < COUNT(parts); i++)
         append_part(out, parts[i].flags, parts[i].text, strlen(parts[i].text));
@@ -198,7 +200,7 @@ void traffic_play(rig *self, bytes input)
             exchange_notes(state, source, next.body);
         else
             build_all(self->names, source->memory, next.body);
-        if (next.flags & BUILD && next.body.size % 2 == 0)
+        if (next.flags == RELOAD)
             reload_twice(state);
     }
     tracker_publish_counters(state);
