@@ -87,7 +87,8 @@ TEST_FOLDERS := $(filter-out $(patsubst %,tests/%/,games harm install oom),$(sor
 # The tests that run a work queue, or the demo's thread.
 THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/report_writer.c session/logins.c) \
 	$(addprefix tests/e2e/,agent/test_access.py agent/test_bad_disk.py agent/test_bans.py bot \
-		gateway/test_gateway_upstream.py relay/test_logs.py session/test_desync.py session/test_logins.py) \
+		game/test_reloading.py gateway/test_gateway_upstream.py \
+		relay/test_logs.py session/test_desync.py session/test_logins.py) \
 	$(addprefix tests/screens/,test_sessions_view.py test_stalls.py)
 
 C_FILES := $(call files,include src tests contrib,*.[ch])

@@ -116,15 +116,23 @@ def test_a_connected_console_is_sent_the_new_declarations(user, game):
     tables = {wire.T_TYPES: [], wire.T_COMMANDS: [], wire.T_SETTINGS: [], wire.T_RECORDS: []}
     console = wire.Console(game.gateway.admin, wire.key_of(user)).attach(*tables)
 
+    rows = {wire.TYPE: wire.T_TYPES, wire.COMMAND: wire.T_COMMANDS,
+            wire.SETTING: wire.T_SETTINGS, wire.RECORD: wire.T_RECORDS}
+
     def read_tables():
-        for _ in tables:
-            while (message := console.read())[0] != wire.SYNCED or message[1][0] not in tables:
-                kind, fields = message
-                if kind == wire.RESET:
-                    tables[fields[0]].clear()
-                rows = {wire.TYPE: wire.T_TYPES, wire.COMMAND: wire.T_COMMANDS,
-                        wire.SETTING: wire.T_SETTINGS, wire.RECORD: wire.T_RECORDS}
-                tables.get(rows.get(kind), []).append(fields)
+        unsynced = set(tables)
+
+        def read_one():
+            kind, fields = console.read()
+            if kind == wire.RESET:
+                tables[fields[0]].clear()
+            elif kind == wire.SYNCED:
+                unsynced.discard(fields[0])
+            elif kind in rows:
+                tables[rows[kind]].append(fields)
+            return not unsynced
+
+        wait_for(read_one, lambda: f"the tables {unsynced}")
 
     read_tables()
     assert len(tables[wire.T_RECORDS]) == 2
