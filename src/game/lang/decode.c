@@ -79,7 +79,12 @@ static bool bind_value(decode_state *self, const step *field, datum value)
     return true;
 }
 
-static pt_value read_in_format(decode_state *self, const step *field, bytes_in *in,
+static inline bool in_text(const decode_state *self)
+{
+    return self->text.split || self->text.json.value;
+}
+
+static pt_value read_from_text(decode_state *self, const step *field, bytes_in *in,
                                text_space *space)
 {
     if (self->text.json.value) {
@@ -95,9 +100,11 @@ static pt_value read_in_format(decode_state *self, const step *field, bytes_in *
     return value;
 }
 
-static pt_value read_plain(decode_state *self, const step *field, bytes_in *in, text_space *space)
+static inline pt_value read_plain(decode_state *self, const step *field, bytes_in *in,
+                                  text_space *space)
 {
-    pt_value value = read_in_format(self, field, in, space);
+    pt_value value = in_text(self) ? read_from_text(self, field, in, space)
+                                   : field->type.read(&field->type, in, space);
     return field->mask ? pt_uint((value.as.natural & field->mask) >> mask_shift(field->mask))
                        : value;
 }
@@ -127,16 +134,24 @@ static bool read_field(decode_state *self, const step *field, bytes_in *in, cons
     return bind_value(self, field, (datum){.value = scope_copy(self->names, value)});
 }
 
+/* A `split by` or a `parse as` lasts until its layout ends. Neither can occur inside JSON. */
+static bool read_in_own_format(decode_state *self, const layout *steps, bytes_in *in,
+                               const uint8_t **limit)
+{
+    const separator *outer = self->text.split;
+    bool fits = read_steps(self, steps, in, limit);
+    json_decref(self->text.json.value);
+    self->text = (text_source){.split = outer};
+    return fits;
+}
+
 /* Reads a whole layout, then skips any unread bytes that a `counts rest` field covers. False if the
  * bytes do not fit; the caller must then undo its bindings, effects and trace. */
-static bool decode_layout(decode_state *self, const layout *steps, bytes_in *in)
+static inline bool decode_layout(decode_state *self, const layout *steps, bytes_in *in)
 {
     const uint8_t *limit = NULL;
-    text_source outer = self->text;
-    bool fits = read_steps(self, steps, in, &limit);
-    if (!outer.json.value)
-        json_decref(self->text.json.value);
-    self->text = outer;
+    bool fits = steps->opens ? read_in_own_format(self, steps, in, &limit)
+                             : read_steps(self, steps, in, &limit);
     if (fits && limit)
         *in = (bytes_in){.at = in->end, .end = limit};
     return fits;
@@ -354,7 +369,7 @@ static bool read_steps(decode_state *self, const layout *steps, bytes_in *in, co
     bool ok = ++self->depth <= MAX_NESTING;
     for (const step *one = steps->steps; ok && one < steps->steps + steps->count; one++) {
         ok = spend_step(self);
-        bool simple = one->simple && !self->text.split && !self->text.json.value;
+        bool simple = one->simple && !(one->type.in_text && in_text(self));
         if (ok)
             ok = simple ? read_simple_field(self, one, in) : read_step(self, one, in, limit);
     }

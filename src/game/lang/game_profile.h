@@ -108,16 +108,17 @@ typedef struct step {
     size_t index; /* of the record type or the setting; for STEP_SEND, a recipient */
     const struct layout *layout;
 
-    separator separator; /* of a STEP_SPLIT */
-    input_format format; /* in force at this step */
-    json_path path;
-    bool has_path; /* it was written, with `at` */
     field_type type;
     expression is, sends, size, times, until;
     const label_set *labels;
     uint64_t mask, pad;
     bool peek, optional, repeated, counts_rest;
     bool simple; /* a field that is not text and has no modifier but `as` or `sends` */
+
+    separator separator; /* of a STEP_SPLIT */
+    input_format format; /* in force at this step */
+    json_path path;
+    bool has_path; /* it was written, with `at` */
 } step;
 
 /* The position of a mask's lowest bit. */
