@@ -8,7 +8,9 @@
 enum { OS_CHILD_NOT_EXECUTABLE = 126, OS_CHILD_NOT_FOUND = 127 }; /* as a shell exits */
 
 /* `variables` is as for os_process_run(). Processes that the child leaves behind become our own
- * children. Returns its id, or else minus the status to exit with. */
+ * children. If we crash, we close all but the standard streams and wait for it, because our death
+ * could make a shell or a terminal end it. Returns its id, or else minus the status to exit with.
+ */
 int os_child_start(const words *arguments, const words *variables, pt_error *error);
 
 typedef struct os_child_exit {

@@ -22,6 +22,7 @@ enum { OS_PROGRAM_NAME_SIZE = 64 };
 
 /* Whether the program that a process is running can load our libraries. Also gives its name. */
 os_program_kind os_process_program(int pid, char name[OS_PROGRAM_NAME_SIZE]);
+bool os_process_has_file(int pid, int descriptor, uint64_t inode);
 /* Whether the UDP socket with that inode is open in any process. `pid` and `descriptor` say where
  * it was last seen. */
 bool os_udp_socket_is_open(uint64_t inode, int pid, int descriptor);

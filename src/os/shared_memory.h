@@ -12,7 +12,6 @@ typedef struct os_shared_memory {
     int inherited; /* the descriptor that our children get, or -1 */
     int lock;
     uint64_t inode;
-    bool is_ours; /* this user made it */
 } os_shared_memory;
 
 bool os_shared_memory_create(os_shared_memory *self, const char *name, size_t size,
@@ -21,6 +20,8 @@ bool os_shared_memory_create(os_shared_memory *self, const char *name, size_t si
 typedef enum os_shared_result {
     OS_SHARED_OPEN,
     OS_SHARED_NONE,
+    OS_SHARED_CLOSED, /* the process has it mapped, but has closed its descriptor */
+    OS_SHARED_OTHER_USER,
     OS_SHARED_IN_USE,
     OS_SHARED_OTHER_SIZE,
     OS_SHARED_FAILED

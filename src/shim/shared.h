@@ -60,7 +60,8 @@ typedef enum shim_enet {
     SHIM_ENET_OTHER   /* it is, but another version than ours, or a fork with other structs */
 } shim_enet;
 
-/* One of the server's UDP sockets. The shim claims it, and peertop frees it once it is closed. */
+/* One of the server's UDP sockets. The shim claims it, and peertop frees it once it is closed. If
+ * none is free, the shim takes one whose last user has gone. */
 typedef struct shim_socket {
     _Alignas(64) _Atomic uint64_t inode; /* 0 if it is free */
     _Atomic uint32_t ready;              /* `local` has been written */

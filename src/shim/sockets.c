@@ -13,7 +13,13 @@
 
 #include "os/posix/sockaddr.h"
 
-enum { MAX_DESCRIPTORS = 65536, CACHED_CALLS = 255, CACHED_MS = 50 };
+enum {
+    MAX_DESCRIPTORS = 65536,
+    CACHED_CALLS = 255,
+    CACHED_MS = 50,
+    MAX_ANCESTORS = 16,
+    PATH_SIZE = 64
+};
 
 shim_memory *shim;
 uint64_t shim_key;
@@ -22,6 +28,7 @@ static struct {
     int pid, descriptor;
     unsigned long long inode;
 } origin;
+static int held; /* our own descriptor of the memory */
 
 /* By descriptor. An answer is checked again once both its calls and its time have run out. */
 static struct {
@@ -37,24 +44,51 @@ static bool is_our_memory(int descriptor)
            status.st_size == sizeof(shim_memory) && fcntl(descriptor, F_GET_SEALS) > 0;
 }
 
-/* A later peertop finds the memory among our descriptors, and a start script or a daemon may have
- * closed the one that we inherited. */
+static bool has_file(int pid, int descriptor, uint64_t inode, char path[PATH_SIZE])
+{
+    struct stat status;
+    snprintf(path, PATH_SIZE, "/proc/%d/fd/%d", pid, descriptor);
+    return stat(path, &status) == 0 && status.st_ino == inode;
+}
+
+static bool reopen_from(int pid)
+{
+    char path[PATH_SIZE];
+    int opened =
+        has_file(pid, origin.descriptor, origin.inode, path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (opened < 0)
+        return false;
+    held = fcntl(opened, F_DUPFD, origin.descriptor);
+    close(opened);
+    return is_our_memory(held);
+}
+
+/* 0 if it is unknown. */
+static int parent_of(int pid)
+{
+    char text[128] = {0};
+    snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t size = read(file, text, sizeof text - 1);
+    close(file);
+    const char *name_end = size > 0 ? strrchr(text, ')') : NULL;
+    return name_end && strlen(name_end) > 4 ? (int)strtol(name_end + 4, NULL, 10) : 0;
+}
+
+/* A later peertop finds the memory among our descriptors, but a start script or a daemon may have
+ * closed the one that we inherited. The first peertop has it while it lives, and so may an
+ * ancestor. */
 static bool hold_memory(void)
 {
-    char path[64];
-    if (is_our_memory(origin.descriptor))
+    if (is_our_memory(held) || reopen_from(origin.pid))
         return true;
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", origin.pid, origin.descriptor);
-    struct stat status;
-    int opened = stat(path, &status) == 0 && status.st_ino == origin.inode
-                     ? open(path, O_RDWR | O_CLOEXEC)
-                     : -1;
-    int moved = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, origin.descriptor);
-    if (opened >= 0)
-        close(opened);
-    if (moved >= 0)
-        origin.descriptor = moved;
-    return moved >= 0 && is_our_memory(moved);
+    for (int pid = getppid(), depth = 0; pid > 1 && depth < MAX_ANCESTORS;
+         pid = parent_of(pid), depth++)
+        if (reopen_from(pid))
+            return true;
+    return false;
 }
 
 void shim_attach(void)
@@ -65,10 +99,10 @@ void shim_attach(void)
     origin.pid = (int)strtol(text, &text, 10);
     origin.descriptor = (int)strtol(text + (*text == ':'), &text, 10);
     origin.inode = strtoull(text + (*text == ':'), NULL, 10);
+    held = origin.descriptor;
     if (!hold_memory())
         return;
-    shim_memory *memory =
-        mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED, origin.descriptor, 0);
+    shim_memory *memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED, held, 0);
     if (memory == MAP_FAILED)
         return;
     if (memory->version != SHIM_VERSION) {
@@ -91,21 +125,32 @@ static void touch_ring(void)
 #endif
 }
 
+/* Without peertop, nobody frees the places of a server that keeps restarting. */
+static bool is_abandoned(const shim_socket *entry)
+{
+    char path[PATH_SIZE];
+    return entry->ready && !has_file(entry->pid, entry->descriptor, entry->inode, path);
+}
+
 static int claim(int descriptor, uint64_t inode, const socket_address *local)
 {
     for (int i = 0; i < SHIM_MAX_SOCKETS; i++)
         if (shim->sockets[i].inode == inode)
             return i;
-    for (int i = 0; i < SHIM_MAX_SOCKETS; i++) {
-        shim_socket *entry = &shim->sockets[i];
-        uint64_t found = 0;
+    for (int i = 0; i < 2 * SHIM_MAX_SOCKETS; i++) {
+        shim_socket *entry = &shim->sockets[i % SHIM_MAX_SOCKETS];
+        uint64_t found = i >= SHIM_MAX_SOCKETS && is_abandoned(entry) ? entry->inode : 0;
         if (!atomic_compare_exchange_strong(&entry->inode, &found, inode) && found != inode)
             continue;
+        entry->ready = false;
         entry->local = *local;
+        entry->enet = SHIM_ENET_UNKNOWN;
+        entry->served = entry->queued;
+        entry->serving = false;
         ioctl(descriptor, SIOCGSTAMPNS, &(struct timespec){0}); /* the first call turns them on */
         hold_memory();
         touch_ring();
-        return i;
+        return i % SHIM_MAX_SOCKETS;
     }
     shim->too_many_sockets = true;
     return SHIM_NOT_FOLLOWED;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "os/inspect.h"
+#include "wrap/sockets.h"
 
 #define USE_OTHER                                                                                  \
     "\"peertop tap --port N\" can watch it, and \"peertop gateway\" can also kick and ban"
@@ -56,12 +57,12 @@ static void report_no_socket(wrap *self)
         buffer_printf(&summary, "the server has no UDP socket on port %u, only on %s", self->port,
                       buffer_text(&others));
     else
-        buffer_puts(&summary,
-                    "the server has opened no UDP socket that wrap can see, so no ENet yet");
+        buffer_puts(&summary, "the server has no UDP socket that wrap can see, and so no ENet");
     report(self, &summary,
            others.size ? "Change --port, or leave it out"
-                       : "If it is not still starting, its start script may replace LD_PRELOAD, or "
-                         "it may bypass the C library, as Go does: " USE_OTHER);
+                       : "Unless it is still starting, its start script may replace LD_PRELOAD, or "
+                         "close descriptors and change user; or it may bypass the C library, as Go "
+                         "does. " USE_OTHER);
     buffer_free(&others);
 }
 
@@ -84,7 +85,7 @@ static const server_socket *find_other_protocol(const wrap *self)
     return all_used || busiest->received >= MANY_DATAGRAMS ? busiest : NULL;
 }
 
-void diagnosis_update(wrap *self, int pid, uint64_t running_ms)
+void diagnosis_update(wrap *self, int pid)
 {
     if (self->link->memory->too_many_sockets && !self->reported.too_many_sockets) {
         self->reported.too_many_sockets = true;
@@ -92,20 +93,25 @@ void diagnosis_update(wrap *self, int pid, uint64_t running_ms)
                             "the server has over %d UDP sockets, and wrap does not follow the rest",
                             SHIM_MAX_SOCKETS);
     }
-    if (self->saw_enet)
+    if (!sockets_any_followed(self)) {
+        uint64_t without_ms = self->now_ms - self->last_socket_ms;
+        if (!self->reported.program && without_ms < INSPECT_FOR_MS)
+            self->reported.program = report_program(self, pid);
+        if (!self->session.has_problem && without_ms >= NO_SOCKET_MS) {
+            self->reported.no_socket = true;
+            report_no_socket(self);
+        }
         return;
-    if (!self->saw_socket && !self->reported.program && running_ms < INSPECT_FOR_MS)
-        self->reported.program = report_program(self, pid);
-    if (!self->saw_socket && !self->session.has_problem && running_ms >= NO_SOCKET_MS) {
-        self->reported.no_socket = true;
-        report_no_socket(self);
     }
-    if (self->saw_socket && (self->reported.no_socket || self->reported.program)) {
+    self->last_socket_ms = self->now_ms;
+    if (self->reported.no_socket || self->reported.program) {
         self->reported.no_socket = self->reported.program = false;
         follow_session_clear_problem(&self->session);
         log_line(&self->session.log, PT_LOG_INFO,
                  "the server has now opened a UDP socket, which wrap follows");
     }
+    if (self->saw_enet)
+        return;
     const server_socket *other = self->session.has_problem ? NULL : find_other_protocol(self);
     if (other) {
         buffer summary = {0};

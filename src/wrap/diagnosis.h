@@ -5,7 +5,7 @@
 #include "wrap/state.h"
 
 /* Call it once a second. `pid` is the server's first process, or else our own. */
-void diagnosis_update(wrap *self, int pid, uint64_t running_ms);
+void diagnosis_update(wrap *self, int pid);
 void diagnosis_at_exit(wrap *self);
 
 #endif

@@ -34,6 +34,14 @@ static kick *find_kick(const wrap *self, const tracked_peer *peer)
     return found;
 }
 
+bool kicks_pending(const wrap *self, const tracked_peer *peer, removal *out)
+{
+    const kick *found = find_kick(self, peer);
+    if (found)
+        *out = (removal){.code = found->code, .admin = found->admin};
+    return found != NULL;
+}
+
 bool kicks_possible(void *user, const tracked_peer *peer, pt_error *why)
 {
     const connection *conn = peer->connection;
@@ -75,6 +83,7 @@ void kicks_start(void *user, tracked_peer *peer, const removal *how)
                     .admin = copy_of(how->admin),
                     .banned = copy_of(how->banned)};
     DL_APPEND(self->kicks, added);
+    self->next_notes_ms = 0;
 }
 
 static void answer(const wrap *self, kick *one, pt_outcome result, const char *text,
@@ -101,6 +110,7 @@ bool kicks_note_leaving(void *user, tracked_peer *peer)
     kick *one = find_kick(self, peer);
     if (!one)
         return false;
+    self->next_notes_ms = 0;
     if (one->banned)
         join_event_banned(tracker, peer, one->banned);
     else

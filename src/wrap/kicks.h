@@ -7,6 +7,8 @@
 /* These two are for game_sender, with the wrap as `user`. */
 bool kicks_possible(void *user, const tracked_peer *peer, pt_error *why);
 void kicks_start(void *user, tracked_peer *peer, const removal *how);
+/* Gives the code and admin of the peer's kick, if one has begun. */
+bool kicks_pending(const wrap *self, const tracked_peer *peer, removal *out);
 /* For follow_hooks. */
 bool kicks_note_leaving(void *user, tracked_peer *peer);
 void kicks_update(wrap *self);

@@ -30,7 +30,9 @@ enum {
     NOTE_CONNECT_DATA,
     NOTE_SAW_CONNECT,
     NOTE_IS_OWN,
-    NOTE_PEER
+    NOTE_PEER,
+    NOTE_KICK_CODE,
+    NOTE_KICK_ADMIN
 };
 
 void notes_save_flags(shim_link *link, const words *flags)
@@ -46,7 +48,7 @@ words notes_load_flags(const shim_link *link)
     char copy[sizeof link->memory->flags];
     words flags = {0};
     memcpy(copy, link->memory->flags, sizeof copy);
-    pt_reader in = pt_reader_over(copy, link->mapping.is_ours ? sizeof copy : 0);
+    pt_reader in = pt_reader_over(copy, sizeof copy);
     for (size_t left = pt_read_array(&in); left > 0 && !in.failed; left--) {
         size_t size = 0;
         const uint8_t *bytes = pt_read_bytes(&in, &size);
@@ -80,6 +82,11 @@ static void write_connection(const wrap *self, const tracked_peer *peer, pt_writ
     put_bool(note, NOTE_SAW_CONNECT, id->saw_connect);
     put_bool(note, NOTE_IS_OWN, !peer->id);
     put_bytes(note, NOTE_PEER, space, known.size);
+    removal kick;
+    if (kicks_pending(self, peer, &kick)) {
+        put_uint(note, NOTE_KICK_CODE, kick.code);
+        put_text(note, NOTE_KICK_ADMIN, kick.admin ? kick.admin : "a ban");
+    }
 }
 
 /* It writes the spare copy and then switches, so that being killed leaves a whole one. */
@@ -134,8 +141,14 @@ static void restore_connection(wrap *self, message *note)
     pt_reader notes = pt_reader_over(bytes, size);
     self->restoring = &notes;
     self->restoring_own = get_bool(note, NOTE_IS_OWN);
-    follower_restore(socket->followed.follower, &id, self->last_datagram_ms);
+    const connection *restored =
+        follower_restore(socket->followed.follower, &id, self->last_datagram_ms);
     self->restoring = NULL;
+    char admin[PT_MAX_NAME + 1];
+    if (restored && restored->user && message_has(note, NOTE_KICK_CODE))
+        kicks_start(self, restored->user,
+                    &(removal){.code = (uint32_t)get_uint(note, NOTE_KICK_CODE),
+                               .admin = get_text(note, NOTE_KICK_ADMIN, admin, sizeof admin)});
     /* Its client has died, and the server might refuse a second one until it times out. */
     if (self->restoring_own && connection_can_forge(&id))
         kicks_send_disconnect(socket, &id, false, 0);

@@ -6,7 +6,6 @@
 #include "wrap/state.h"
 
 void notes_save_flags(shim_link *link, const words *flags);
-/* None if the server is another user's, who could have written anything there. */
 words notes_load_flags(const shim_link *link);
 
 void notes_save(wrap *self);

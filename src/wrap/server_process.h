@@ -6,7 +6,7 @@
 #include "wrap/state.h"
 
 typedef struct server_process {
-    int pid;
+    int pid;       /* at first the command's, and later that of a daemon that it left behind */
     bool is_child; /* false for a server that was taken up again */
     uint64_t started_ms;
     uint64_t exited_ms; /* of `pid`, or 0 */
@@ -14,7 +14,7 @@ typedef struct server_process {
 } server_process;
 
 /* Collects the children that have exited. True if one has. */
-bool server_process_collect(server_process *self, const wrap *state);
+bool server_process_collect(server_process *self, uint64_t now_ms);
 /* False once there is nothing left to follow. Remove the closed sockets first. */
 bool server_process_is_running(server_process *self, const wrap *state);
 

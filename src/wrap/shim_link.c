@@ -102,6 +102,16 @@ bool shim_link_find(shim_link *self, int pid, pt_error *error)
             error,
             "process %d was not started by \"peertop wrap\"; \"peertop tap\" can watch it as it is",
             pid);
+    if (result == OS_SHARED_CLOSED)
+        return fail(error,
+                    "process %d has closed the descriptor that peertop needs; give the id of its "
+                    "start script, if it has one",
+                    pid);
+    if (result == OS_SHARED_OTHER_USER)
+        return fail(error,
+                    "another user wrapped process %d, and has its admins and bans; run this as "
+                    "that user, with sudo -H -u USER",
+                    pid);
     if (result == OS_SHARED_IN_USE)
         return fail(error, "another peertop is following process %d; stop that one first", pid);
     if (result == OS_SHARED_FAILED)

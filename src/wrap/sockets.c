@@ -13,6 +13,14 @@ enum {
     LONGEST_STALL_MS = 60000 /* the players have given up by then */
 };
 
+bool sockets_any_followed(const wrap *self)
+{
+    for (size_t i = 0; i < SHIM_MAX_SOCKETS; i++)
+        if (self->sockets[i].followed.follower)
+            return true;
+    return false;
+}
+
 static void add_socket(wrap *self, size_t position)
 {
     shim_socket *shared = &self->link->memory->sockets[position];
@@ -57,6 +65,28 @@ void sockets_note_served(wrap *self)
     }
 }
 
+static bool sends_to_players(const game_profile *profile)
+{
+    for (const game_command *command = profile->commands;
+         command < profile->commands + profile->command_count; command++)
+        for (size_t i = 0; i < command->count; i++)
+            if (command->steps[i].kind == STEP_SEND && command->steps[i].index != TO_SERVER)
+                return true;
+    return false;
+}
+
+/* The search makes system calls that a sandboxed server may forbid, so it is done only if needed.
+ */
+static void search_for_enet(const wrap *self, server_socket *socket)
+{
+    if (socket->shared->enet != SHIM_ENET_UNKNOWN ||
+        socket->shared->served != socket->shared->queued || self->now_ms < socket->next_search_ms)
+        return;
+    socket->next_search_ms = self->now_ms + SEARCH_MS;
+    if (sends_to_players(self->session.game.profile))
+        socket_request(socket, (shim_request){.action = SHIM_FIND_ENET}, NULL);
+}
+
 void sockets_advance(wrap *self)
 {
     uint64_t oldest_ms = self->now_ms - MIN(self->now_ms, LONGEST_STALL_MS);
@@ -69,18 +99,14 @@ void sockets_advance(wrap *self)
         if (!follower_has_seen_enet(follower))
             continue;
         self->saw_enet = true;
-        if (socket->shared->enet == SHIM_ENET_UNKNOWN &&
-            socket->shared->served == socket->shared->queued &&
-            self->now_ms >= socket->next_search_ms) {
-            socket->next_search_ms = self->now_ms + SEARCH_MS;
-            socket_request(socket, (shim_request){.action = SHIM_FIND_ENET}, NULL);
-        }
+        search_for_enet(self, socket);
     }
 }
 
 bool socket_is_closed(const server_socket *socket)
 {
-    return !os_udp_socket_is_open(socket->inode, socket->shared->pid, socket->shared->descriptor);
+    return socket->shared->inode != socket->inode ||
+           !os_udp_socket_is_open(socket->inode, socket->shared->pid, socket->shared->descriptor);
 }
 
 void socket_remove(server_socket *socket)
@@ -89,11 +115,11 @@ void socket_remove(server_socket *socket)
     if (socket->followed.follower)
         follower_end_all(socket->followed.follower);
     followed_socket_close(&socket->followed);
-    shared->ready = false;
-    shared->enet = SHIM_ENET_UNKNOWN;
-    shared->served = shared->queued;
-    shared->serving = false;
-    shared->inode = socket->inode = 0;
+    if (shared->inode == socket->inode) {
+        shared->ready = false;
+        shared->inode = 0;
+    }
+    socket->inode = 0;
 }
 
 bool socket_request(server_socket *socket, shim_request request, const void *data)

@@ -8,6 +8,7 @@
 void sockets_discover(wrap *self);
 /* The socket at that position of the shared memory; NULL if none is followed there. */
 server_socket *sockets_followed(wrap *self, size_t position);
+bool sockets_any_followed(const wrap *self);
 /* Notes which sockets the server is serving. Call it before reading the ring. */
 void sockets_note_served(wrap *self);
 /* Call it once the ring has been read to its end. */

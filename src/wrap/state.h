@@ -32,7 +32,8 @@ typedef struct wrap {
     struct {
         bool program, no_socket, too_many_sockets;
     } reported;
-    uint64_t last_datagram_ms;
+    uint64_t last_datagram_ms, next_notes_ms;
+    uint64_t last_socket_ms; /* when the server last had a socket that is followed, or started */
     uint64_t written_before; /* the ring's position at the start of this update */
     pt_reader *restoring;    /* the notes of the connection that is being restored */
     bool restoring_own;

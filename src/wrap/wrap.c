@@ -214,23 +214,22 @@ static bool update(wrap *self)
 
 static void run(wrap *self, server_process *server)
 {
-    uint64_t next_notes_ms = 0;
+    self->last_socket_ms = server->started_ms;
     uint64_t next_check_ms = 0;
     log_line(&self->session.log, PT_LOG_INFO, "following process %d, admins on %s", server->pid,
              pt_agent_address(self->session.game.agent));
     while (server->is_child || !os_stop_requested()) {
         bool caught_up = update(self);
-        if (self->now_ms >= next_notes_ms) {
-            next_notes_ms = self->now_ms + NOTES_MS;
+        if (self->now_ms >= self->next_notes_ms) {
+            self->next_notes_ms = self->now_ms + NOTES_MS;
             notes_save(self);
         }
-        if (server_process_collect(server, self) || self->now_ms >= next_check_ms) {
+        if (server_process_collect(server, self->now_ms) || self->now_ms >= next_check_ms) {
             next_check_ms = self->now_ms + CHECK_MS;
             remove_closed_sockets(self);
             if (!server_process_is_running(server, self))
                 return;
-            diagnosis_update(self, server->is_child ? os_own_pid() : server->pid,
-                             self->now_ms - server->started_ms);
+            diagnosis_update(self, server->is_child ? os_own_pid() : server->pid);
         }
         if (caught_up || self->link->stuck_since_ms)
             sleep_briefly(self);

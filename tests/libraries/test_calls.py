@@ -9,6 +9,7 @@ import pytest
 from harness import BUILD, ROOT
 
 LARGEST_CYCLE = 3  # files that share one recursive job, such as a parser
+MAY_CALL_THE_SYSTEM = ("os/posix/", "os/linux/", "tui/term/")
 
 # What code outside src/os may take from the C library: ISO C that makes no system call of its own,
 # apart from stdio on the three standard streams. Windows has all of it.
@@ -79,4 +80,4 @@ def test_only_os_and_the_terminal_call_the_system(symbols):
     system = {line.split("@")[0] for line in exported.splitlines() if line[0] != "_"} - PORTABLE
     assert {"open", "getenv", "pthread_create"} <= system
     assert {str(file): sorted(names & system) for file, names in symbols[1].items()
-            if names & system and not str(file).startswith(("os/posix/", "os/linux/", "tui/term/"))} == {}
+            if names & system and not str(file).startswith(MAY_CALL_THE_SYSTEM)} == {}

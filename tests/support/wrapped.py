@@ -52,6 +52,7 @@ class Wrapped:
 
     def __init__(self, user, *options, flags=(), command=None):
         self.user = user
+        self.may_crash = False
         self.ends = contextlib.ExitStack()
         (user.home / "echo.ini").write_text(PROFILE)
         self.wrap = self.output = user.start(
@@ -75,6 +76,7 @@ class Wrapped:
         if self.wrap.paused:
             self.wrap.send_signal(signal.SIGCONT)
         self.wrap.wait()
+        assert self.may_crash or "peertop has crashed" not in self.output.stderr
 
     def signal(self, number):
         with contextlib.suppress(ProcessLookupError):

@@ -1,6 +1,7 @@
 #include "follow/protocol/follower.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/xalloc.h"
 #include "follow/protocol/commands.h"
@@ -20,7 +21,9 @@ struct follower {
     /* `served_ms` a second ago. A server that has just woken from a stall has yet to send. */
     uint64_t settled_ms;
     bool reported_dtls, reported_compressor;
-    uint16_t unreadable_port; /* of the last compressed connect that could not be read */
+    uint16_t unreadable_port;   /* of the last compressed connect that could not be read */
+    socket_address dialled[16]; /* where the server has lately connected to, as a client */
+    size_t dial_count;
 };
 
 follower *follower_create(const follow_config *config)
@@ -147,6 +150,15 @@ static connection_id id_from_header(const follow_datagram *in, const parsed_data
                            .checksum = datagram->has_checksum ? CHECKSUM_UNKNOWN : CHECKSUM_NONE};
 }
 
+static bool has_dialled(const follower *self, const socket_address *address)
+{
+    for (size_t i = 0; i < MIN(self->dial_count, COUNT(self->dialled)); i++)
+        if (self->dialled[i].port == address->port &&
+            memcmp(self->dialled[i].ip, address->ip, sizeof address->ip) == 0)
+            return true;
+    return false;
+}
+
 /* The connection that a readable datagram of the server's belongs to or begins, or NULL. */
 static connection *route_from_server(follower *self, connection *known, const follow_datagram *in,
                                      parsed_datagram *datagram)
@@ -159,7 +171,8 @@ static connection *route_from_server(follower *self, connection *known, const fo
         (is_current || self->table.now_ms < known->ended_ms + LAST_DATAGRAMS_MS))
         return known;
     /* Another session on a current connection is that of an older one that the server still has. */
-    if ((is_current && !known->departure.gap_ends_ms) || !shows_open_connection(datagram))
+    if ((is_current && !known->departure.gap_ends_ms) || !shows_open_connection(datagram) ||
+        has_dialled(self, &in->player))
         return NULL;
     const connection_id id = id_from_header(in, datagram);
     return connection_table_add(&self->table, &id, CONNECTION_OVERHEARD);
@@ -200,6 +213,8 @@ void follower_read(follower *self, const follow_datagram *in)
         read_from_server(self, in, &datagram);
     else if (in->from_player)
         read_connect(self, in, &datagram);
+    else if (!has_dialled(self, &in->player))
+        self->dialled[self->dial_count++ % COUNT(self->dialled)] = in->player;
 }
 
 bool follower_read_connect(follower *self, const follow_datagram *in, connection_id *out)

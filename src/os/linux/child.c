@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* for close_range() */
 #include "os/child.h"
 
 #include <errno.h>
@@ -38,6 +39,34 @@ static void forward(int number, siginfo_t *info, void *context)
     errno = cause;
 }
 
+static void wait_after_crash(int number)
+{
+    static const char text[] = "peertop has crashed. The server runs on, and \"peertop wrap "
+                               "--pid\" can take it up again.\n";
+    (void)number;
+    close_range(STDERR_FILENO + 1, ~0U, 0);
+    signal(SIGPIPE, SIG_IGN);
+    bool written = write(STDERR_FILENO, text, sizeof text - 1) > 0;
+    (void)written;
+    siginfo_t info = {0};
+    if (recipients[0] <= 0 || waitid(P_PID, (id_t)recipients[0], &info, WEXITED) != 0)
+        _exit(1);
+    if (info.si_code != CLD_EXITED)
+        os_child_imitate_signal(info.si_status);
+    _exit(info.si_status);
+}
+
+/* A sanitizer's own handler is left in place. */
+static void catch_crashes(void)
+{
+    static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+    for (size_t i = 0; i < COUNT(crashes); i++) {
+        struct sigaction earlier;
+        if (sigaction(crashes[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+            sigaction(crashes[i], &(struct sigaction){.sa_handler = wait_after_crash}, NULL);
+    }
+}
+
 int os_child_start(const words *arguments, const words *variables, pt_error *error)
 {
     sigset_t held, before;
@@ -66,8 +95,10 @@ int os_child_start(const words *arguments, const words *variables, pt_error *err
         earlier_handlers[forwarded[i]] = earlier.sa_handler;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (cause == 0)
+    if (cause == 0) {
+        catch_crashes();
         return child;
+    }
     error_set(error, "cannot start %s: %s", arguments->items[0], strerror(cause));
     return cause == ENOENT ? -OS_CHILD_NOT_FOUND : -OS_CHILD_NOT_EXECUTABLE;
 }

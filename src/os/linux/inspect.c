@@ -132,12 +132,17 @@ static bool is_listed(uint64_t inode, int pid, const char *table)
     return listed;
 }
 
-bool os_udp_socket_is_open(uint64_t inode, int pid, int descriptor)
+bool os_process_has_file(int pid, int descriptor, uint64_t inode)
 {
     char path[PATH_SIZE];
     struct stat status;
     snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, descriptor);
-    if (stat(path, &status) == 0 && status.st_ino == inode)
+    return stat(path, &status) == 0 && status.st_ino == inode;
+}
+
+bool os_udp_socket_is_open(uint64_t inode, int pid, int descriptor)
+{
+    if (os_process_has_file(pid, descriptor, inode))
         return true;
     /* The process may be in another network namespace, or may have left the socket to a child. */
     const int owners[] = {pid, getpid()};

@@ -25,15 +25,18 @@ static os_shared_result open_at(os_shared_memory *self, int folder, const char *
     int seals = fcntl(self->lock, F_GET_SEALS);
     if ((size_t)status.st_size != size || seals < 0 || !(seals & F_SEAL_SHRINK))
         return OS_SHARED_OTHER_SIZE;
+    if (status.st_uid != geteuid())
+        return OS_SHARED_OTHER_USER;
     if (flock(self->lock, LOCK_EX | LOCK_NB) != 0)
         return OS_SHARED_IN_USE;
-    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, self->lock, 0);
+    /* A mapping keeps the lock of the descriptor that it was made from. */
+    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                      self->inherited >= 0 ? self->inherited : self->lock, 0);
     if (data == MAP_FAILED)
         return OS_SHARED_FAILED;
     self->data = data;
     self->size = size;
     self->inode = status.st_ino;
-    self->is_ours = status.st_uid == geteuid();
     return OS_SHARED_OPEN;
 }
 
@@ -56,16 +59,18 @@ bool os_shared_memory_create(os_shared_memory *self, const char *name, size_t si
     return opened;
 }
 
-os_shared_result os_shared_memory_find(os_shared_memory *self, int pid, const char *name,
-                                       size_t size, pt_error *error)
+/* Searches a folder of links in /proc. */
+static os_shared_result find_in(os_shared_memory *self, int pid, const char *links,
+                                const char *name, size_t size)
 {
-    char path[32];
+    char path[64];
     char wanted[128];
-    *self = (os_shared_memory){.inherited = -1, .lock = -1};
-    snprintf(path, sizeof path, "/proc/%d/fd", pid);
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, links);
     snprintf(wanted, sizeof wanted, "/memfd:%s (deleted)", name);
     DIR *folder = opendir(path);
-    os_shared_result result = folder ? OS_SHARED_NONE : OS_SHARED_FAILED;
+    if (!folder)
+        return OS_SHARED_FAILED;
+    os_shared_result result = OS_SHARED_NONE;
     for (const struct dirent *entry; result == OS_SHARED_NONE && (entry = readdir(folder));) {
         char target[sizeof wanted] = {0};
         if (readlinkat(dirfd(folder), entry->d_name, target, sizeof target - 1) < 0 &&
@@ -74,13 +79,26 @@ os_shared_result os_shared_memory_find(os_shared_memory *self, int pid, const ch
         else if (strcmp(target, wanted) == 0)
             result = open_at(self, dirfd(folder), entry->d_name, size);
     }
+    int cause = errno;
+    closedir(folder);
+    errno = cause;
+    return result;
+}
+
+os_shared_result os_shared_memory_find(os_shared_memory *self, int pid, const char *name,
+                                       size_t size, pt_error *error)
+{
+    *self = (os_shared_memory){.inherited = -1, .lock = -1};
+    os_shared_result result = find_in(self, pid, "fd", name, size);
+    if (result == OS_SHARED_NONE) { /* only root can open a mapping */
+        result = find_in(self, pid, "map_files", name, size);
+        result = result == OS_SHARED_FAILED && errno == EPERM ? OS_SHARED_CLOSED : result;
+    }
     if (result == OS_SHARED_FAILED && errno == ENOENT)
         error_set(error, "there is no process %d", pid);
     else if (result == OS_SHARED_FAILED)
         error_set(error, "cannot look into process %d: %s; run this as its user", pid,
                   strerror(errno));
-    if (folder)
-        closedir(folder);
     if (result != OS_SHARED_OPEN)
         os_shared_memory_close(self);
     return result;

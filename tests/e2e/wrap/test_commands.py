@@ -1,11 +1,12 @@
 """Kicks, bans and a game profile's commands on a wrapped server."""
 import signal
+import sys
 import time
 
 from badlink import BadLink
 from enetends import event_with
-from harness import wait_for
-from wrapped import PROFILE, TINY_PROFILE, Wrapped, message
+from harness import free_port, wait_for
+from wrapped import ECHO_SERVER, PROFILE, TINY_PROFILE, Wrapped, message
 
 
 def test_a_kick_delivers_its_reason_first_and_leaves_the_others(user):
@@ -80,6 +81,46 @@ def test_a_ban_holds_while_peertop_is_down_and_spares_those_who_are_in(user):
         assert user.peer("Jun") and sibling.reaches(sibling)
         user.run("unban", "Mika")
         server.join("Mika", at="127.0.0.2")
+
+
+def test_a_ban_holds_through_many_restarts_without_peertop(user):
+    """The supervisor closes the descriptors of each server, and exits with the last."""
+    port = free_port()
+    supervisor = f"""if True:
+        import socket, subprocess, sys
+        subprocess.run([{ECHO_SERVER!r}, "port={port}"])
+        for _ in range(70):
+            with socket.socket(type=socket.SOCK_DGRAM) as used:
+                used.bind(("127.0.0.1", 0))
+        last = subprocess.Popen([{ECHO_SERVER!r}, "port={port}"])
+        sys.stdin.readline()
+        last.terminate()"""
+    with Wrapped(user, command=[sys.executable, "-c", supervisor]) as server:
+        server.join("Mika", at="127.0.0.2")
+        user.run("ban", "Mika", "1h")
+        server.wrap.stop(signal.SIGKILL)
+        server.signal(signal.SIGTERM)
+        try:
+            server.pid = int(server.output.wait_output(r"(?s)\npid \d+.*\npid (\d+)")[1])
+            banned = server.dial(at="127.0.0.2")
+            stranger = server.connect(at="127.0.0.3")
+            assert stranger.reaches(stranger) and not banned.connected
+            server.resume()
+            assert banned.wait_closed() == 42
+        finally:
+            server.output.tell("")
+
+
+def test_a_kick_that_was_cut_short_is_finished_by_the_next_peertop(user):
+    with Wrapped(user) as server, BadLink(server.address) as wire:
+        link = server.join("Mika", wire.address)
+        wire.drop_up = True  # so the kick waits for its message to be acknowledged
+        user.start("kick", "Mika", "too loud")
+        link.wait_packets(2)
+        server.wrap.stop(signal.SIGKILL)
+        wire.drop_up = False
+        server.resume()
+        assert link.wait_closed() == 42
 
 
 def test_a_ban_ends_while_peertop_is_down(user):

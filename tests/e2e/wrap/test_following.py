@@ -8,7 +8,7 @@ import enet
 import pytest
 
 from badlink import BadLink, loopback_socket, split
-from enetends import event_with
+from enetends import Server, event_with
 from harness import wait_for
 from wrapped import ECHO_SERVER, Wrapped, message
 
@@ -100,6 +100,14 @@ def test_an_info_port_still_answers_and_is_no_player(user):
         for _ in range(3):
             browser.send(looks_like_a_ping)
             assert browser.recv(100) == looks_like_a_ping
+        server.join("Mika")
+        assert names(user) == ["Mika"]
+
+
+def test_a_connection_that_the_server_makes_is_no_player(user):
+    with Server() as master, Wrapped(user, f"master={split(master.address)[1]}") as server:
+        link = master.connection()
+        assert link.reaches(link) and link.reaches(link)
         server.join("Mika")
         assert names(user) == ["Mika"]
 

@@ -104,6 +104,25 @@ def test_after_a_kill_the_game_goes_on_and_pid_takes_it_up_with_its_names(user):
         assert user.peer("Ana")
 
 
+def test_after_a_crash_wrap_waits_for_the_server_and_another_takes_it_up(user):
+    with Wrapped(user) as server:
+        link = server.join("Mika")
+        server.may_crash = True
+        crashed = server.wrap
+        crashed.send_signal(signal.SIGABRT)
+        crashed.wait_output("peertop has crashed")
+        server.resume()
+        wait_for(lambda: user.peer("Mika"))
+        assert link.reaches(link)
+        assert crashed.stop(signal.SIGTERM) == STOPPED_STATUS
+
+
+def test_a_worker_that_outlives_a_crashed_server_does_not_keep_wrap_running(user):
+    with Wrapped(user, "worker=1") as server:
+        server.signal(signal.SIGKILL)
+        assert server.wrap.wait() == -signal.SIGKILL
+
+
 def test_a_stalled_peertop_costs_a_marked_gap_and_nothing_else(user):
     with Wrapped(user, "info=1") as server, loopback_socket() as noise:
         mika, jun = server.join("Mika"), server.join("Jun")
