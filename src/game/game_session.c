@@ -83,7 +83,9 @@ decode_result game_session_read(game_session *self, tracked_peer *source, const 
     packet_in in = {.data = packet->data,
                     .size = packet->size,
                     .channel = packet->channel,
-                    .from = packet->from_player ? FROM_PLAYER : FROM_SERVER,
+                    .from = !packet->from_player ? FROM_SERVER
+                            : source->id         ? FROM_PLAYER
+                                                 : FROM_GATEWAY,
                     .memory = source->memory,
                     .on_confirmation = confirmations_match,
                     .user = &self->pending};

@@ -105,6 +105,8 @@ static void remove_kick(wrap *self, kick *one)
 
 bool kicks_note_leaving(void *user, tracked_peer *peer)
 {
+    static const explanation impostor = {
+        .cause = "AdmissionRejected", .text = "was refused for using peertop's own connect data"};
     wrap *self = user;
     const tracker *tracker = &self->session.game.tracker;
     kick *one = find_kick(self, peer);
@@ -113,8 +115,10 @@ bool kicks_note_leaving(void *user, tracked_peer *peer)
     self->next_notes_ms = 0;
     if (one->banned)
         join_event_banned(tracker, peer, one->banned);
-    else
+    else if (one->admin)
         join_event_kicked(tracker, peer, one->admin);
+    else
+        join_event(tracker, peer, "refused", &impostor, "");
     if (one->stage == KICK_DELIVERING) {
         answer(self, one, PT_DONE,
                "the player was sent the reason, and left before it was disconnected", "");

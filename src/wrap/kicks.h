@@ -4,7 +4,8 @@
 
 #include "wrap/state.h"
 
-/* These two are for game_sender, with the wrap as `user`. */
+/* These two are for game_sender, with the wrap as `user`. A removal with neither an admin nor a ban
+ * is of a player who used own_connect_data. */
 bool kicks_possible(void *user, const tracked_peer *peer, pt_error *why);
 void kicks_start(void *user, tracked_peer *peer, const removal *how);
 /* Gives the code and admin of the peer's kick, if one has begun. */

@@ -52,7 +52,7 @@ static bool on_joined(void *user, tracked_peer *peer)
     }
     if (game->profile->own_link && id->connect_data &&
         id->connect_data == game->profile->own_connect_data)
-        kicks_start(self, peer, &(removal){.banned = "it used peertop's own connect data"});
+        kicks_start(self, peer, &(removal){0});
     else if (pt_agent_is_banned(game->agent, peer->id, &reason))
         game_commands_refuse_banned(game->commands, peer, reason.text);
     else
@@ -65,7 +65,8 @@ static void on_reloaded(void *user, const game_profile *old, buffer *note)
     wrap *self = user;
     const game_profile *profile = self->session.game.profile;
     if (!self->own.host ||
-        (profile->own_connect_data == old->own_connect_data && profile->channels == old->channels))
+        (profile->own_connect_data == old->own_connect_data && profile->channels == old->channels &&
+         !profile->own_hello && !old->own_hello))
         return;
     own_link_close(self);
     buffer_puts(note, "; peertop's own connection starts again");

@@ -34,7 +34,7 @@ typedef struct packet_in {
     const uint8_t *data;
     size_t size;
     unsigned channel;
-    unsigned from; /* FROM_PLAYER or FROM_SERVER */
+    unsigned from; /* FROM_PLAYER, FROM_SERVER, or FROM_GATEWAY for peertop's own */
     datum *memory; /* its connection's remembered values; `remember` changes them */
     buffer *trace; /* gets the fields as text; may be NULL */
     /* Called for each message that some command may be waiting for. May be NULL. */

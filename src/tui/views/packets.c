@@ -54,8 +54,9 @@ const view packets_view = {
     .rows = ROWS_PACKETS,
     .source = TABLE_PACKETS,
     .selection = SELECT_NEWEST,
-    .when_empty = "The session has shown no packets. A gateway shows those that it forwards, and a "
-                  "game may report its own.",
+    .when_empty =
+        "The session has shown no packets. wrap, tap and the gateway show a sample, and a "
+        "game may report its own.",
     .has_tab = has_tab,
     .why_withheld = packets_withheld,
     .fixed_columns = {.columns = "time, peer, from, channel, size, kind, hex, fields",

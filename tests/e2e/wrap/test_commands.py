@@ -136,15 +136,18 @@ def test_a_ban_ends_while_peertop_is_down(user):
 def test_commands_for_the_server_go_over_peertops_own_connection(user):
     with Wrapped(user, "range=1", "checksum=crc32", "info=1",
                  flags=["--game", TINY_PROFILE]) as server:
-        server.connect(compress=True)
+        player = server.connect(compress=True)
         event_with(user, "peertop connected")
         assert len(user.json("peers")) == 1
         assert "in 1 packet" in user.run("run", "heal", user.json("peers")[0]["id"], 5).stdout
         wait_for(lambda: "Heal" in user.run("packets").stdout)
+        assert "imitation" not in [event["kind"] for event in user.events()]
+        player.send(bytes([0x52, 0, 0, 0, 0, 5]))
+        event_with(user, "sent Heal, which only peertop may; it reached the server")
 
         impostor = server.dial(connect_data=999, compress=True)
         assert impostor.wait_closed() == 0
-        event_with(user, "peertop's own connect data")
+        assert "advice" not in event_with(user, "peertop's own connect data")["details"]
 
         server.wrap.stop(signal.SIGKILL)
         server.resume()

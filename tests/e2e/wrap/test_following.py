@@ -176,3 +176,13 @@ def test_a_restarted_server_loses_its_players(user):
         event_with(user, "Mika is gone: the server closed its socket")
         assert names(user) == []
         server.wrap.send_signal(signal.SIGTERM)
+
+
+def test_packets_can_be_printed_for_decode(user):
+    with Wrapped(user) as server:
+        server.join("Mika").send(message(2, "hi all") + bytes(3000))
+        event_with(user, "hi all")
+        printed = user.run("packets", "--hex").stdout
+        assert "00" * 3000 in printed.replace(" ", "")
+        decoded = user.run("decode", "--game", "./echo.ini", "-", stdin=printed, status=None)
+        assert "hi all" in decoded.stdout
