@@ -98,8 +98,9 @@ static exit_status convert(const tap_options *chosen, const session_flags *share
 static exit_status watch(const tap_options *chosen, const session_flags *shared,
                          const game_profile *profile)
 {
-    live_config config = {
-        .game.profile = profile, .interface = chosen->interface, .port = (uint16_t)chosen->port};
+    live_config config = {.game = {.profile = profile, .profile_path = shared->game},
+                          .interface = chosen->interface,
+                          .port = (uint16_t)chosen->port};
     logfile log;
     pt_error error;
     exit_status status = session_flags_open(shared, &log, &config.game.admin);

@@ -78,6 +78,14 @@ def test_it_watches_a_running_server_and_refuses_every_command(host):
     assert tap.stop() == 0
 
 
+def test_the_game_profile_reloads(user, host):
+    profile = user.home / "mine.ini"
+    profile.write_text("[game]\nname = first\n")
+    host.tap("--game", profile)
+    profile.write_text("[game]\nname = second\n")
+    wait_for(lambda: host.ask("status")["facts"]["game"] == "second")
+
+
 def test_the_round_trip_is_that_of_a_delaying_proxy(host):
     host.end("server", "127.0.0.1", PORT)
     proxy = host.end("proxy", "127.0.0.1", 4000, "127.0.0.1", PORT, 0.05)
