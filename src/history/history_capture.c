@@ -111,8 +111,8 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
 {
     history *past = &self->past;
     block *latest = past->count ? &past->blocks[past->count - 1] : NULL;
-    if (!latest || latest->flags & BLOCK_KEYFRAME || latest->messages.size >= BLOCK_BYTES ||
-        latest->last_ms - latest->first_ms >= BLOCK_MS ||
+    if (past->count == 0 || latest->flags & BLOCK_KEYFRAME ||
+        latest->messages.size >= BLOCK_BYTES || latest->last_ms - latest->first_ms >= BLOCK_MS ||
         (begins_moment && latest->flags & BLOCK_NEW_EVENT))
         latest = add_block(self, 0, (buffer){0});
     if (!latest)

@@ -11,9 +11,9 @@ void fuzz_prepare(void)
 {
     static const char *const texts[] = {
         "\xef\xbb\xbf[Console]\r\n\tMouse\xc2\xa0= \"off\" ; why\rrefresh_ms: 50",
-        "[console]\ndefault = a\n[session a]\naddress = 127.0.0.1:7783\n"
-        "key = AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n"
-        "[macro idle]\nrun = kick $peer \"Idle $1\" $args\nkey = F5\nhelp = Help\n",
+        ("[console]\ndefault = a\n[session a]\naddress = 127.0.0.1:7783\n"
+         "key = AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n"
+         "[macro idle]\nrun = kick $peer \"Idle $1\" $args\nkey = F5\nhelp = Help\n"),
         "[start]\nmode = server\naddress = 127.0.0.1\nport = 7782\n",
         "connect_data: 7\nplayer 0 01 04 4d696b61\ndirection: s2c\nchannel: 1\nhex: 00ff\n",
         "connection: 3\nleft_out: 2\nplayer 0 01 # a\ncut: 300 server 1 00\ngap: x\nrestart: y\n"};

@@ -75,8 +75,9 @@ static bool try_command(const char *line, void (*update)(void))
 
 void console_run(const char *line, void (*update)(void), bool (*has_applied)(void))
 {
-    if (try_command(line, update) || try_command(line, update))
-        return;
+    for (int tries = 0; tries < 2; tries++)
+        if (try_command(line, update))
+            return;
     CHECK(has_applied);
     WAIT_UNTIL(has_applied(), update());
 }

@@ -167,11 +167,11 @@ void client_update(client *self, uint64_t now_ms)
         poll_reading(self);
     if (self->lookup)
         connection_poll_lookup(self);
-    if (self->channel.conn)
+    if (self->network && self->channel.conn)
         transport_poll(self->network, now_ms, &handlers, self);
     if (self->channel.conn)
         keep_alive(self);
-    if (self->channel.conn) {
+    if (self->network && self->channel.conn) {
         transport_flush(self->network);
     } else {
         transport_destroy(self->network);

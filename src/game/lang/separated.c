@@ -91,7 +91,7 @@ pt_value number_from_text(const char *text, pt_kind kind)
 static pt_value read_piece(const separator *by, pt_kind kind, bytes_in *in, text_space *space)
 {
     bytes_in piece = separated_take(by, in);
-    const char *text = (const char *)piece.at;
+    const char *text = piece.at ? (const char *)piece.at : "";
     text_clean(space->text, sizeof space->text, text,
                strnlen(text, (size_t)(piece.end - piece.at)));
     pt_value value = kind == PT_TEXT ? pt_text(space->text) : number_from_text(space->text, kind);

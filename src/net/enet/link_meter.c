@@ -166,7 +166,7 @@ void link_meter_destroy(link_meter *self)
 {
     if (!self)
         return;
-    for (size_t i = 0; i < self->count; i++)
+    for (size_t i = 0; self->peers && i < self->count; i++)
         free(self->peers[i]);
     free(self->peers);
     free(self->by_slot);

@@ -162,7 +162,7 @@ static frame_content read_fragment(frame_parser *self, const ip_payload *payload
 frame_content frame_parse(frame_parser *self, const captured_frame *frame, udp_datagram *out)
 {
     unread rest = {.at = frame->data, .size = frame->size};
-    ip_payload payload;
+    ip_payload payload = {0};
     *out = (udp_datagram){.time_us = frame->time_us};
     if (!skip_link_header(frame->link, &rest) || !read_ip(rest, out, &payload))
         return FRAME_OTHER;

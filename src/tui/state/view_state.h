@@ -16,14 +16,13 @@ typedef struct view_state {
 
     sorted_rows list;      /* its row pointers go stale between frames; its ids do not */
     sorted_rows next_list; /* being built while `sorting`, to replace `list` */
-    bool sorting;
     const session_mirror *built_from;
     uint64_t revision, incarnation, players; /* of that mirror, when `list` was built */
     bool outdated;                           /* rebuild even if the revision is the same */
-    bool filter_changed;
+    bool filter_changed, sorting;
 
-    pt_id selected;      /* 0 until there is a row to select */
     bool selection_lost; /* the selected row is no longer listed; `cursor` is where it was */
+    pt_id selected;      /* 0 until there is a row to select */
     size_t cursor, top;  /* the positions of the selected row and of the first visible one */
 } view_state;
 
