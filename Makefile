@@ -94,7 +94,7 @@ THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/r
 C_FILES := $(call files,include src tests contrib,*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)
 
-.PHONY: all demo test test-threads test-oom test-harm test-interop test-install test-programs bench soak fuzz fuzzers lint lint-tidy format clean check-packages always
+.PHONY: all demo test test-threads test-oom test-harm test-interop test-install test-programs bench soak fuzz fuzz-programs fuzzers lint lint-tidy format clean check-packages always
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -151,11 +151,13 @@ soak:
 	@PEERTOP_BUILD=build/sanitize PYTHONPATH=tests/support:tests/bench $(PYTHON) tests/soak/soak.py $(SOAK_SECONDS)
 
 # With FUZZ_RUNS, each tries that many inputs from a fixed seed, however long that takes.
-fuzz:
+fuzz: fuzz-programs
+	@tests/fuzz/run.sh build/fuzz $(if $(FUZZ_RUNS),runs $(FUZZ_RUNS),seconds $(FUZZ_SECONDS)) $(FUZZERS)
+
+fuzz-programs:
 	@contrib/install-deps.sh build test fuzz
 	@$(MAKE) $(SUBMAKE_FLAGS) BUILD=build/fuzz CC=clang CFLAGS='-O1 -gline-tables-only' SANITIZE=1 \
 		COVERAGE=-fsanitize=fuzzer-no-link fuzzers
-	@tests/fuzz/run.sh build/fuzz $(if $(FUZZ_RUNS),runs $(FUZZ_RUNS),seconds $(FUZZ_SECONDS)) $(FUZZERS)
 
 fuzzers: $(FUZZERS:%=$(BUILD)/fuzz_%)
 
