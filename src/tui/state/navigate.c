@@ -76,6 +76,20 @@ void navigate_move(dashboard *self, int lines)
         self->scroll_top = (int)MAX(MIN(top, self->total_lines - self->visible_lines), 0);
 }
 
+void navigate_sideways(dashboard *self, int step)
+{
+    const view *def = dashboard_view(self)->view;
+    if (self->showing == SHOWING_TABLE && def->move_sideways)
+        def->move_sideways(self, step);
+}
+
+void navigate_step_table(dashboard *self, int step)
+{
+    const view *def = dashboard_view(self)->view;
+    if (self->showing == SHOWING_TABLE && def->step_table)
+        def->step_table(self, step);
+}
+
 void navigate_move_pages(dashboard *self, int pages)
 {
     navigate_move(self, pages * MAX(1, self->visible_lines));

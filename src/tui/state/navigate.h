@@ -16,5 +16,7 @@ void navigate_back(dashboard *self);
 /* Moves the selection, or scrolls the text. With 0 lines, it only corrects the scroll position. */
 void navigate_move(dashboard *self, int lines);
 void navigate_move_pages(dashboard *self, int pages);
+void navigate_sideways(dashboard *self, int step);
+void navigate_step_table(dashboard *self, int step);
 
 #endif

@@ -42,6 +42,12 @@ typedef struct view {
     /* Called when the user switches to the view, and when they press Enter on a row. */
     void (*on_open)(dashboard *self);
     void (*on_enter)(dashboard *self, pt_id id);
+    /* For the keys that move left (-1) or right (1), and that show another of its tables. */
+    void (*move_sideways)(dashboard *self, int step);
+    void (*step_table)(dashboard *self, int step);
+    /* The size of view_state's `own`, and a function that frees what that points to. */
+    size_t own_size;
+    void (*free_own)(void *own);
 } view;
 
 #endif

@@ -16,6 +16,7 @@ bool view_state_init(view_state *self, const profile *settings, pt_error *error)
                            : def->rows == ROWS_RECORDS ? settings->records
                                                        : def->fixed_columns;
     self->outdated = true;
+    self->own = def->own_size ? xcalloc(1, def->own_size) : NULL;
     if (!columns_parse(def->rows, wanted.columns, &self->columns, &self->column_count, error))
         return false;
     self->spans = xcalloc(self->column_count + 1, sizeof *self->spans);
@@ -24,6 +25,9 @@ bool view_state_init(view_state *self, const profile *settings, pt_error *error)
 
 void view_state_free(view_state *self)
 {
+    if (self->own && self->view->free_own)
+        self->view->free_own(self->own);
+    free(self->own);
     free(self->columns);
     free(self->spans);
     filter_free(self->filter);

@@ -24,6 +24,8 @@ typedef struct view_state {
     bool selection_lost; /* the selected row is no longer listed; `cursor` is where it was */
     pt_id selected;      /* 0 until there is a row to select */
     size_t cursor, top;  /* the positions of the selected row and of the first visible one */
+
+    void *own; /* state that only this view knows, zeroed at first: see view.own_size */
 } view_state;
 
 /* `self` must be zeroed but for `view` and `name`. Call view_state_free() even if this fails. */

@@ -31,6 +31,12 @@ static const struct {
     [TONE_GRAPH] = {.name = "graph", .initial = "31"},
     [TONE_PAUSED] = {.name = "paused", .initial = "black on yellow"},
     [TONE_STALE] = {.name = "stale", .initial = "bold white on red"},
+    [TONE_SERIES] = {.name = "series1", .initial = "32"},
+    [TONE_SERIES + 1] = {.name = "series2", .initial = "166"},
+    [TONE_SERIES + 2] = {.name = "series3", .initial = "71"},
+    [TONE_SERIES + 3] = {.name = "series4", .initial = "134"},
+    [TONE_SERIES + 4] = {.name = "series5", .initial = "136"},
+    [TONE_SERIES + 5] = {.name = "series6", .initial = "37"},
 };
 
 static bool parse_color(const char *word, short *out, pt_error *error)

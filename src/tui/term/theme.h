@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "config/inifile.h"
 
+enum { SERIES_TONES = 6 };
+
 /* The role of a piece of text, which selects its style. Each is a key of [colors]. */
 typedef enum tone {
     TONE_TEXT,
@@ -23,8 +25,14 @@ typedef enum tone {
     TONE_GRAPH,
     TONE_PAUSED,
     TONE_STALE,
-    TONE_COUNT
+    TONE_SERIES, /* the first of SERIES_TONES, which tell apart record types or a plot's lines */
+    TONE_COUNT = TONE_SERIES + SERIES_TONES
 } tone;
+
+static inline tone series_tone(size_t number)
+{
+    return (tone)(TONE_SERIES + number % SERIES_TONES);
+}
 
 enum { STYLE_DEFAULT_COLOR = -1 };
 enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_ITALIC = 4, STYLE_UNDERLINE = 8, STYLE_REVERSE = 16 };
