@@ -69,6 +69,10 @@ PT_API bool pt_agent_set_fact(pt_agent *agent, const char *name, pt_value value)
 /* How long one tick's work took, and how long it may take (or PT_UNKNOWN). Consoles show the mean
  * of the last second, and warn when that is over the budget. */
 PT_API void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms);
+/* Whose CPU and memory consoles show: by default, this process's. If another one serves the game,
+ * give its id; if none on this machine does, PT_NO_PROCESS. */
+enum { PT_OWN_PROCESS = 0, PT_NO_PROCESS = -1 };
+PT_API void pt_agent_measure_process(pt_agent *agent, int pid);
 
 /* Adds a line to the Events view and the log. `kind` is one word; `peer` may be 0. Keep addresses
  * out of the text: a detail named "address" is shown only to those who may see it. The agent

@@ -94,6 +94,7 @@ static pt_agent *create(const pt_agent_config *config, const offline_config *off
     agent->offline_ms = offline ? offline->wall_ms : NULL;
     agent->started_us = agent_monotonic_us(agent);
     agent->tick.mean_ms = PT_UNKNOWN;
+    status_start_process(agent, offline ? PT_NO_PROCESS : PT_OWN_PROCESS);
     event_rings_init(agent);
     if (offline ? open_offline(agent, config->session, offline, error)
                 : open_to_admins(agent, config, error))

@@ -21,6 +21,7 @@ bool game_session_open(game_session *self, const game_session_config *config, pt
                                   : pt_agent_create(&config->admin, error);
     if (!self->agent)
         return false;
+    pt_agent_measure_process(self->agent, PT_NO_PROCESS); /* ours is not the game's server */
     if (!tracker_open(&self->tracker, self->profile, self->agent, error))
         return false;
     self->tracker.stages[0] = config->stages[0];

@@ -117,6 +117,8 @@ static bool apply_status(session_mirror *self, message *in)
     status->tick_budget_ms = get_figure(in, STATUS_TICK_BUDGET);
     status->in_bytes_per_s = get_figure(in, STATUS_IN);
     status->out_bytes_per_s = get_figure(in, STATUS_OUT);
+    status->cpu_pct = get_figure(in, STATUS_CPU);
+    status->memory_bytes = get_figure(in, STATUS_MEMORY);
     return pairs_read(get_key(in, STATUS_FACTS), &status->facts);
 }
 

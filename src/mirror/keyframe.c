@@ -60,6 +60,8 @@ static void write_status(keyframe_writer *self)
     put_unrounded(out, STATUS_TICK_BUDGET, status->tick_budget_ms);
     put_unrounded(out, STATUS_IN, status->in_bytes_per_s);
     put_unrounded(out, STATUS_OUT, status->out_bytes_per_s);
+    put_unrounded(out, STATUS_CPU, status->cpu_pct);
+    put_unrounded(out, STATUS_MEMORY, status->memory_bytes);
     pairs_write(put_key(out, STATUS_FACTS), &status->facts, NULL);
 }
 

@@ -26,6 +26,9 @@ typedef struct mirror_status {
     uint64_t max_players; /* 0 if there is no known limit */
     uint64_t records;     /* in the session; the mirror has fewer until they are synced */
     double tick_ms, tick_budget_ms, in_bytes_per_s, out_bytes_per_s; /* negative if unknown */
+    /* Of the process that serves the game; negative if unknown. 100% is one core, and the memory is
+     * what is resident. */
+    double cpu_pct, memory_bytes;
     pairs facts;
 } mirror_status;
 

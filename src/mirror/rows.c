@@ -178,7 +178,9 @@ void rows_clear(session_mirror *self, admin_table which)
         self->status = (mirror_status){.tick_ms = PT_UNKNOWN,
                                        .tick_budget_ms = PT_UNKNOWN,
                                        .in_bytes_per_s = PT_UNKNOWN,
-                                       .out_bytes_per_s = PT_UNKNOWN};
+                                       .out_bytes_per_s = PT_UNKNOWN,
+                                       .cpu_pct = PT_UNKNOWN,
+                                       .memory_bytes = PT_UNKNOWN};
     } else if (which == TABLE_TYPES) {
         clear_types(self);
     } else if (which == TABLE_COMMANDS) {

@@ -19,6 +19,17 @@ static bool has_followed_socket(const wrap *state, int pid)
     return false;
 }
 
+int server_process_serving(const server_process *self, const wrap *state)
+{
+    for (const server_socket *socket = state->sockets; socket < state->sockets + SHIM_MAX_SOCKETS;
+         socket++) {
+        int pid = socket->followed.follower ? socket->shared->pid : 0;
+        if (pid > 0 && os_process_has_file(pid, socket->shared->descriptor, socket->inode))
+            return pid;
+    }
+    return has_followed_socket(state, self->pid) ? self->pid : PT_NO_PROCESS;
+}
+
 bool server_process_collect(server_process *self, uint64_t now_ms)
 {
     bool any = false;

@@ -17,5 +17,8 @@ typedef struct server_process {
 bool server_process_collect(server_process *self, uint64_t now_ms);
 /* False once there is nothing left to follow. Remove the closed sockets first. */
 bool server_process_is_running(server_process *self, const wrap *state);
+/* The process that has a socket that is followed, which may be the child of a start script.
+ * PT_NO_PROCESS if there is none. */
+int server_process_serving(const server_process *self, const wrap *state);
 
 #endif

@@ -230,6 +230,8 @@ static void run(wrap *self, server_process *server)
             remove_closed_sockets(self);
             if (!server_process_is_running(server, self))
                 return;
+            pt_agent_measure_process(self->session.game.agent,
+                                     server_process_serving(server, self));
             diagnosis_update(self, server->is_child ? os_own_pid() : server->pid);
         }
         if (caught_up || self->link->stuck_since_ms)

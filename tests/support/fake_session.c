@@ -39,6 +39,8 @@ void fake_session_status(fake_session *self, int64_t later_ms)
     put_uint(out, STATUS_PLAYERS, id_map_count(&self->mirror->peers));
     put_figure(out, STATUS_TICK, rng_unit(&self->random));
     put_figure(out, STATUS_TICK_BUDGET, 16);
+    put_figure(out, STATUS_CPU, (double)(self->uptime_ms % 97));
+    put_figure(out, STATUS_MEMORY, (double)(self->uptime_ms % 89) * 4096);
     put_pairs(self, out, STATUS_FACTS);
     deliver(self);
 }

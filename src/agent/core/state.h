@@ -142,6 +142,11 @@ struct pt_agent {
         uint64_t since_ms;
     } tick;
     struct {
+        int pid;
+        uint64_t sampled_us; /* 0 before the first sample */
+        double cpu_seconds, cpu_pct, memory_bytes;
+    } process;
+    struct {
         size_t players;
         running_sum in, out;
     } totals;

@@ -1,7 +1,12 @@
 #include "agent/tables/status.h"
 
+#include <math.h>
+
 #include "agent/core/refused_calls.h"
 #include "base/text.h"
+#include "os/process_usage.h"
+
+enum { LEAST_SAMPLE_US = 500000 }; /* a shorter sample would show one tick, not the load */
 
 bool pt_agent_set_state(pt_agent *agent, const char *state)
 {
@@ -30,10 +35,45 @@ void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms)
     agent->tick.count++;
 }
 
+/* The agent's own clock is used, because the game's may not run at the real rate. */
+static void sample_process(pt_agent *agent)
+{
+    if (agent->process.pid < 0)
+        return;
+    uint64_t now_us = os_monotonic_us();
+    uint64_t elapsed_us = now_us - agent->process.sampled_us;
+    if (elapsed_us < LEAST_SAMPLE_US)
+        return;
+    os_usage usage = os_process_usage(agent->process.pid);
+    double before = agent->process.cpu_seconds;
+    agent->process.cpu_pct =
+        before >= 0 && usage.cpu_seconds >= before
+            ? round((usage.cpu_seconds - before) * 1e9 / (double)elapsed_us) / 10
+            : PT_UNKNOWN;
+    agent->process.cpu_seconds = usage.cpu_seconds;
+    agent->process.memory_bytes = usage.resident_bytes;
+    agent->process.sampled_us = now_us;
+}
+
+void status_start_process(pt_agent *agent, int pid)
+{
+    agent->process.pid = pid;
+    agent->process.sampled_us = 0;
+    agent->process.cpu_seconds = agent->process.cpu_pct = agent->process.memory_bytes = PT_UNKNOWN;
+    sample_process(agent);
+}
+
+void pt_agent_measure_process(pt_agent *agent, int pid)
+{
+    if (agent && agent->process.pid != pid)
+        status_start_process(agent, pid);
+}
+
 void status_update(pt_agent *agent)
 {
     if (agent->now_ms - agent->tick.since_ms < 1000)
         return;
+    sample_process(agent);
     agent->tick.mean_ms = agent->tick.count ? agent->tick.sum_ms / agent->tick.count : PT_UNKNOWN;
     agent->tick.sum_ms = 0;
     agent->tick.count = 0;
@@ -81,5 +121,7 @@ void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
         put_figure(status, STATUS_TICK_BUDGET, agent->tick.budget_ms);
     put_figure(status, STATUS_IN, total(agent, &agent->totals.in));
     put_figure(status, STATUS_OUT, total(agent, &agent->totals.out));
+    put_figure(status, STATUS_CPU, agent->process.cpu_pct);
+    put_figure(status, STATUS_MEMORY, agent->process.memory_bytes);
     pairs_write(put_key(status, STATUS_FACTS), &agent->facts, name_withheld_from(role));
 }

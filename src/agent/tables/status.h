@@ -1,4 +1,4 @@
-/* The session's status: its state, facts, tick time and totals. */
+/* The session's status: its state, facts, tick time, CPU, memory and totals. */
 #ifndef AGENT_TABLES_STATUS_H
 #define AGENT_TABLES_STATUS_H
 
@@ -6,6 +6,7 @@
 
 uint64_t status_uptime_ms(const pt_agent *agent);
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role);
+void status_start_process(pt_agent *agent, int pid);
 void status_update(pt_agent *agent);
 /* Subtracts a peer from the totals (-1) before its state or link changes, or adds it (+1) after. */
 void status_count_peer(pt_agent *agent, const peer_row *peer, int sign);

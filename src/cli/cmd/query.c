@@ -194,6 +194,10 @@ static void print_status(const session_mirror *session, bool hide_addresses)
     }
     format_ms(&value, status->tick_ms);
     print_entry("tick", &value);
+    format_percent(&value, status->cpu_pct);
+    print_entry("cpu", &value);
+    format_bytes(&value, status->memory_bytes);
+    print_entry("memory", &value);
     format_bytes(&value, status->in_bytes_per_s);
     print_entry("in/s", &value);
     format_bytes(&value, status->out_bytes_per_s);

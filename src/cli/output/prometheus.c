@@ -54,6 +54,8 @@ METRIC_VALUE(tick, of->row->summary.tick_ms / 1000)
 METRIC_VALUE(tick_budget, of->session->status.tick_budget_ms / 1000)
 METRIC_VALUE(bytes_in, of->session->status.in_bytes_per_s)
 METRIC_VALUE(bytes_out, of->session->status.out_bytes_per_s)
+METRIC_VALUE(cpu, of->session->status.cpu_pct / 100)
+METRIC_VALUE(memory, of->session->status.memory_bytes)
 METRIC_VALUE(worst_rtt, of->row->summary.worst_rtt_ms / 1000)
 METRIC_VALUE(worst_loss, of->row->summary.worst_loss_pct / 100)
 METRIC_VALUE(peer_rtt, of->peer->link.rtt_ms / 1000)
@@ -81,6 +83,9 @@ static const metric metrics[] = {
      .help = "Time that a tick's work may take."},
     {METRIC("receive_bytes_per_second", LIVE_SESSION, bytes_in), .help = "Traffic from all peers."},
     {METRIC("transmit_bytes_per_second", LIVE_SESSION, bytes_out), .help = "Traffic to all peers."},
+    {METRIC("cpu_ratio", LIVE_SESSION, cpu), .help = "The server's use of the CPU; 1 is one core."},
+    {METRIC("resident_memory_bytes", LIVE_SESSION, memory),
+     .help = "The server's resident memory."},
     {METRIC("worst_rtt_seconds", LIVE_SESSION, worst_rtt),
      .help = "Longest round trip of any peer."},
     {METRIC("worst_loss_ratio", LIVE_SESSION, worst_loss),
