@@ -16,6 +16,14 @@ typedef enum selection_rule {
     SELECT_NEWEST     /* like SELECT_NEIGHBOUR, and at the top it follows new rows */
 } selection_rule;
 
+/* One of a view's own hints in the footer, such as "z/Z Zoom". */
+typedef struct view_hint {
+    const char *actions; /* names from the key table, separated by commas */
+    const char *label;
+    /* Optional: whether to show it now. The default is while no detail or help is open. */
+    bool (*shown)(const dashboard *self);
+} view_hint;
+
 typedef struct view {
     const char *title; /* shown on its tab */
     row_kind rows;
@@ -45,6 +53,7 @@ typedef struct view {
     /* For the keys that move left (-1) or right (1), and that show another of its tables. */
     void (*move_sideways)(dashboard *self, int step);
     void (*step_table)(dashboard *self, int step);
+    const view_hint *hints; /* the most useful first; ends with a row that has no label */
     /* The size of view_state's `own`, and a function that frees what that points to. */
     size_t own_size;
     void (*free_own)(void *own);
