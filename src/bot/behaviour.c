@@ -45,8 +45,7 @@ static const pt_record *turn_next_standing(const turn *now, coop_type type, pt_i
     return record || !after ? record : turn_next_standing(now, type, 0);
 }
 
-/* Requests a write, unless the schema lacks the field. */
-static void turn_write(const turn *now, pt_id record, coop_field field, pt_value value)
+void turn_write(const turn *now, pt_id record, coop_field field, pt_value value)
 {
     if (now->game->fields[field] >= 0)
         pt_player_write(now->player, record, (size_t)now->game->fields[field], value);
@@ -98,6 +97,11 @@ void as_player_move(as_player *self, const turn *now)
         self->hit_due_ms = turn_random_time(now, HIT_EVERY_MS);
         hit_enemy(self, now);
     }
+    as_player_end_move(self, now);
+}
+
+void as_player_end_move(as_player *self, const turn *now)
+{
     if (now->now_ms >= self->ally_hit_due_ms) {
         self->ally_hit_due_ms = turn_random_time(now, ALLY_HIT_EVERY_MS);
         hit_ally(self, now);
@@ -165,14 +169,21 @@ static void strike(as_host *self, const turn *now)
     self->target = next ? next->id : 0;
 }
 
-void as_host_move(as_host *self, const turn *now)
+bool as_host_begin_move(as_host *self, const turn *now)
 {
     bool room_expired = self->room_ms && now->now_ms - self->room_began_ms >= self->room_ms;
     if (!self->changing_room && (room_expired || pt_player_room(now->player) == 0))
         self->changing_room = pt_player_next_room(now->player);
     if (self->changing_room || now->game->types[GAME_ENEMY] < 0)
-        return;
+        return false;
     remove_dead(self, now);
+    return true;
+}
+
+void as_host_move(as_host *self, const turn *now)
+{
+    if (!as_host_begin_move(self, now))
+        return;
     spawn(self, now);
     move_enemies(self, now);
     if (now->now_ms >= self->strike_due_ms)

@@ -5,7 +5,8 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
-#include "bot/behaviour.h"
+#include "bot/congestion.h"
+#include "bot/demo_behaviour.h"
 #include "bot/steering.h"
 
 enum {
@@ -29,6 +30,7 @@ struct bot {
     bool in_crowd;
     double drift_after; /* seconds; negative once it has drifted, or if it never will */
     steering steering;
+    congestion congestion;
     as_player as_player;
     as_host as_host;
 };
@@ -68,6 +70,7 @@ static void on_room(void *user, uint64_t room)
     (void)room;
     self->as_host.changing_room = false;
     self->as_host.requested = 0;
+    self->as_host.wave_due_ms = 0;
     self->as_host.room_began_ms = self->now_ms;
 }
 
@@ -138,9 +141,7 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
         .session_key = params->session_key,
         .pin_file = params->pin_file,
         .connect_timeout_ms = CONNECT_TIMEOUT_MS + 2 * (uint32_t)(config->latency + config->jitter),
-        .conditions = {.latency_ms = (uint32_t)config->latency,
-                       .jitter_ms = (uint32_t)config->jitter,
-                       .loss_pct = config->loss},
+        .conditions = self->congestion.usual,
         .handlers = {.admitted = on_admitted,
                      .setting = on_setting,
                      .room = on_room,
@@ -169,6 +170,10 @@ bot *bot_start(const bot_params *params, pt_error *error)
                   .phase_ms = (uint64_t)(params->phase * 1000 / (double)config->rate),
                   .in_crowd = params->in_crowd,
                   .drift_after = config->drift_after,
+                  .congestion = {.usual = {.latency_ms = (uint32_t)config->latency,
+                                           .jitter_ms = (uint32_t)config->jitter,
+                                           .loss_pct = config->loss},
+                                 .every_seconds = config->congestion_seconds},
                   .as_host = {.wanted = (size_t)config->records,
                               .room_ms = (uint64_t)(config->room_seconds * 1000)}};
     self->player = connect_player(self, params, error);
@@ -185,10 +190,11 @@ static void move(bot *self)
                 .random = &self->random,
                 .now_ms = self->now_ms,
                 .seconds = (double)self->move_ms / 1000};
-    as_player_move(&self->as_player, &now);
+    (self->game->demo ? demo_player_move : as_player_move)(&self->as_player, &now);
     if (pt_player_slot(self->player) == PT_HOST_SLOT)
-        as_host_move(&self->as_host, &now);
+        (self->game->demo ? demo_host_move : as_host_move)(&self->as_host, &now);
     steering_move(&self->steering, &now);
+    congestion_update(&self->congestion, self->player, self->now_ms - self->admitted_ms);
     bool drift_is_due = self->drift_after >= 0 &&
                         (double)(self->now_ms - self->admitted_ms) >= self->drift_after * 1000;
     if (drift_is_due && inject_desync(&now, self->as_player.record))

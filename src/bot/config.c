@@ -35,5 +35,7 @@ const option bot_options[] = {
      .help = "add a random delay of up to this much to each round trip"},
     {ROW("loss", loss, OPTION_REAL), .initial = "0", .meta = "PERCENT", .most = 100,
      .help = "lose this share of round trips"},
+    {ROW("congestion-seconds", congestion_seconds, OPTION_REAL), .meta = "N", .least = 1,
+     .most = DAY_SECONDS, .help = "this often, let those three rise to triple and fall back"},
     {0},
 };

@@ -19,6 +19,7 @@ typedef struct bot_config {
     double drift_after;
     int64_t latency, jitter;
     double loss;
+    double congestion_seconds;
 } bot_config;
 
 extern const option bot_options[];

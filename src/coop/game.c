@@ -1,5 +1,6 @@
 #include "coop/game.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/parse.h"
@@ -27,7 +28,32 @@ static const struct known_field {
     [ENEMY_MAX_HP] = {FIELD(GAME_ENEMY, "max_hp", PT_INT), .initial = ENEMY_BASE_HP},
     [ENEMY_POSITION] = {FIELD(GAME_ENEMY, "position", PT_VEC3)},
     [ENEMY_STATE] = {FIELD(GAME_ENEMY, "state", PT_ENUM), .field.choices = "idle,chasing,dead"},
+    [PLAYER_GOLD] = {FIELD(GAME_PLAYER, "gold", PT_INT)},
+    [PLAYER_TASK] = {FIELD(GAME_PLAYER, "task", PT_ENUM),
+                     .field.choices = "exploring,fighting,looting,resting"},
+    [ENEMY_BREED] = {FIELD(GAME_ENEMY, "breed", PT_ENUM), .field.choices = "rat,wolf,ogre"},
+    [ENEMY_TARGET] = {FIELD(GAME_ENEMY, "target", PT_UINT)},
+    [CHEST_POSITION] = {FIELD(GAME_CHEST, "position", PT_VEC3)},
+    [CHEST_GOLD] = {FIELD(GAME_CHEST, "gold", PT_INT)},
+    [CHEST_OPENED_BY] = {FIELD(GAME_CHEST, "opened_by", PT_TEXT)},
+    [ARROW_POSITION] = {FIELD(GAME_ARROW, "position", PT_VEC3)},
+    [ARROW_TARGET] = {FIELD(GAME_ARROW, "target", PT_UINT)},
+    [CAMP_NAME] = {FIELD(GAME_CAMP, "name", PT_TEXT)},
+    [CAMP_POSITION] = {FIELD(GAME_CAMP, "position", PT_VEC3)},
 };
+
+static const struct known_type {
+    const char *name;
+    coop_field position;
+} known_types[GAME_TYPES] = {
+    [GAME_PLAYER] = {.name = "Player", .position = PLAYER_POSITION},
+    [GAME_ENEMY] = {.name = "Enemy", .position = ENEMY_POSITION},
+    [GAME_CHEST] = {.name = "Chest", .position = CHEST_POSITION},
+    [GAME_ARROW] = {.name = "Arrow", .position = ARROW_POSITION},
+    [GAME_CAMP] = {.name = "Camp", .position = CAMP_POSITION},
+};
+
+enum { PLAYERS_PER_TERRAIN = 16 };
 
 static const pt_field known_settings[GAME_SETTINGS] = {
     [GAME_DIFFICULTY] = {.name = "difficulty", .kind = PT_ENUM, .choices = "off,normal,hard"},
@@ -66,32 +92,51 @@ static int find_setting(const pt_schema *schema, const pt_field *ours)
     return -1;
 }
 
-static pt_schema *builtin_schema(pt_error *error)
+static pt_schema *builtin_schema(const char *name, pt_error *error)
 {
     ini_file file;
-    if (!builtin_read("schema.ini", &file, error))
+    if (!builtin_read(name, &file, error))
         return NULL;
     pt_schema *schema = schema_from_ini(&file, error);
     ini_free(&file);
     return schema;
 }
 
-bool coop_open(coop_game *game, const char *schema_path, pt_error *error)
+/* Outside the demo, a schema's own Chest or `gold` is not the game's, and gets no rules. */
+static bool find_in_schema(coop_game *game)
 {
-    pt_schema *schema = schema_path ? pt_schema_load(schema_path, error) : builtin_schema(error);
-    *game = (coop_game){.schema = schema};
+    const pt_schema *schema = game->schema;
     if (!schema)
         return false;
     game->types[GAME_PLAYER] = pt_schema_player_type(schema);
-    game->types[GAME_ENEMY] = pt_schema_find_type(schema, "Enemy");
+    for (size_t i = GAME_ENEMY; i < GAME_TYPES; i++)
+        game->types[i] =
+            game->demo || i < GAME_CHEST ? pt_schema_find_type(schema, known_types[i].name) : -1;
     if (game->types[GAME_ENEMY] == game->types[GAME_PLAYER])
         game->types[GAME_ENEMY] = -1;
     for (size_t i = 0; i < GAME_FIELDS; i++)
         game->fields[i] = find_field(schema_type(schema, game->types[known_fields[i].type]),
                                      &known_fields[i].field);
+    for (size_t i = PLAYER_GOLD; !game->demo && i < GAME_FIELDS; i++)
+        game->fields[i] = -1;
     for (size_t i = 0; i < GAME_SETTINGS; i++)
         game->settings[i] = find_setting(schema, &known_settings[i]);
     return true;
+}
+
+bool coop_open(coop_game *game, const char *schema_path, pt_error *error)
+{
+    *game = (coop_game){.schema = schema_path ? pt_schema_load(schema_path, error)
+                                              : builtin_schema("schema.ini", error)};
+    return find_in_schema(game);
+}
+
+bool coop_open_demo(coop_game *game, size_t players, pt_error *error)
+{
+    *game = (coop_game){.schema = builtin_schema("demo-schema.ini", error),
+                        .demo = true,
+                        .spread = MAX(sqrt((double)players / PLAYERS_PER_TERRAIN), 1)};
+    return find_in_schema(game);
 }
 
 void coop_close(coop_game *game)
@@ -144,6 +189,19 @@ void coop_put(const coop_game *game, pt_value *values, coop_field field, pt_valu
 {
     if (game->fields[field] >= 0)
         values[game->fields[field]] = value;
+}
+
+coop_field coop_position_field(coop_type type)
+{
+    return known_types[type].position;
+}
+
+pt_value coop_position(const coop_game *game, const pt_record *record)
+{
+    size_t type = 0;
+    while (type + 1 < GAME_TYPES && game->types[type] != record->type)
+        type++;
+    return coop_get(game, record->values, known_types[type].position);
 }
 
 bool coop_label_check(const char *text, pt_error *error)

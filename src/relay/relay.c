@@ -10,6 +10,7 @@
 #include "os/clock.h"
 #include "os/socket.h"
 #include "peertop/discover.h"
+#include "relay/demo_world.h"
 #include "relay/desync_report.h"
 #include "relay/report_writer.h"
 #include "relay/simulated_world.h"
@@ -29,6 +30,7 @@ struct relay {
     const relay_config *config;
     spark_exchange sparks;
     simulated_world world;
+    demo_world demo;
     report_writer *reports;
     uint64_t tick_due_ms;
     uint64_t work_us; /* since the last tick */
@@ -62,6 +64,15 @@ static void on_event(void *user, const char *kind, pt_id peer, const char *text)
     (void)peer;
     if (self->config->log_level < PT_LOG_INFO && strcmp(kind, "accounts") == 0)
         log_line(&self->rules.log, PT_LOG_ERROR, "%s: %s", kind, text);
+}
+
+static void on_action(void *user, pt_id peer, const pt_action *action)
+{
+    relay *self = user;
+    if (self->config->game.demo && action->kind == GAME_SHOOT)
+        demo_world_shoot(&self->demo, &self->rules, peer, action->target);
+    else
+        rules_handlers.action(user, peer, action);
 }
 
 static void announce_report(relay *self, bool wait)
@@ -126,6 +137,7 @@ static bool open_session(relay *self, const char *state_dir, pt_error *error)
         .handlers = rules_handlers,
         .user = self};
     session.handlers.event = on_event;
+    session.handlers.action = on_action;
     session.handlers.desync = on_desync;
     if (!(self->rules.session = pt_session_create(&session, error)))
         return fail_in(error, "the players' side (--bind, --port, --state-dir): ");
@@ -212,13 +224,13 @@ relay *relay_open(const relay_config *config, log_sink log, pt_error *error)
     log_listener(self, "ws");
     warn_of_few_descriptors(self);
     log_line(&log, PT_LOG_INFO, "serving %s: players on %s, admins on %s", config->session,
-             relay_address(self), pt_agent_address(self->rules.agent));
+             relay_address(self, "udp"), pt_agent_address(self->rules.agent));
     return self;
 }
 
-const char *relay_address(const relay *self)
+const char *relay_address(const relay *self, const char *transport)
 {
-    return pt_session_address(self->rules.session);
+    return pt_session_address_on(self->rules.session, transport);
 }
 
 static bool is_crowded(const relay *self)
@@ -234,6 +246,8 @@ static void run_tick(relay *self, uint64_t now_ms)
     rules_update(&self->rules, now_ms);
     if (self->config->simulate)
         simulated_world_update(&self->world, &self->rules);
+    if (self->config->game.demo)
+        demo_world_update(&self->demo, &self->rules);
     pt_session_update(self->rules.session, now_ms);
     announce_report(self, false);
 }

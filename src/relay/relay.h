@@ -13,8 +13,8 @@ typedef struct relay relay;
 relay *relay_open(const relay_config *config, log_sink log, pt_error *error);
 /* Tells the players, waits up to a second for their connections to close, and frees the relay. */
 void relay_close(relay *self);
-/* The HOST:PORT that players connect to. */
-const char *relay_address(const relay *self);
+/* The HOST:PORT that players connect to over "udp", "tcp" or "ws"; "" if there is none. */
+const char *relay_address(const relay *self, const char *transport);
 
 /* Receives, and runs a tick if one is due. Returns how many milliseconds the caller may sleep. */
 uint64_t relay_update(relay *self, uint64_t now_ms);

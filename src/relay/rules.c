@@ -161,6 +161,8 @@ static bool allow_write(const game_rules *rules, const pt_request *request)
         if (read_number(rules, request->record, ENEMY_HP) == 0) /* the host does not know yet */
             *value = pt_enum(ENEMY_DEAD);
         return true;
+    case PLAYER_TASK:
+    case ENEMY_TARGET:
     case GAME_FIELDS:
         return true;
     default:
@@ -212,8 +214,12 @@ static void hurt_player(game_rules *rules, const pt_record *target, int64_t dama
     game_player *victim = id_map_find(&rules->players, target->owner);
     int64_t hp = MAX(read_number(rules, target, PLAYER_HP) - damage, 0);
     set_player_hp(rules, target->id, hp);
-    if (hp == 0)
-        victim->downed_ms = rules->now_ms;
+    if (hp > 0)
+        return;
+    victim->downed_ms = rules->now_ms;
+    pt_peer_info peer;
+    if (rules->game->demo && pt_session_peer(rules->session, target->owner, &peer))
+        pt_agent_event(rules->agent, "downed", peer.id, "%s is downed", peer.name);
 }
 
 static void hit(game_rules *rules, game_player *attacker, const pt_record *target)

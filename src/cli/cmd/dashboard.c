@@ -59,8 +59,11 @@ const subcommand dashboard_command = {.name = "",
 static bool all_measured(const session_mirror *session, size_t players)
 {
     size_t measured = 0;
-    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        measured += peer->link.loss_pct >= 0 && peer->link.out_bytes_per_s >= 0;
+    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+        bool has_loss = !peer->transport || strcmp(peer->transport, "udp") == 0;
+        measured += peer->state == PT_PEER_CONNECTED && (peer->link.loss_pct >= 0 || !has_loss) &&
+                    peer->link.out_bytes_per_s >= 0;
+    }
     return measured >= players;
 }
 
@@ -79,9 +82,12 @@ static exit_status print_peers(cli_connection *self, size_t players)
 
 static exit_status run_demo(cli_connection *self, const invocation *call)
 {
-    (void)call;
     pt_error error;
-    demo_session *demo = demo_session_start(&error);
+    demo_flags flags = {0};
+    if (!invocation_read(call, demo_flag_options, &flags, &error) ||
+        !demo_flags_check(&flags, &error))
+        return report_error(STATUS_USAGE, &error);
+    demo_session *demo = demo_session_start(&flags, &error);
     if (!demo)
         return report_error(STATUS_FAILED, &error);
     /* Hide the profile's sessions, because one of them may have the demo's name. */
@@ -102,5 +108,5 @@ const subcommand demo_command = {.name = "demo",
                                  .usage = "",
                                  .help = "Run a relay, bots and the dashboard, on loopback",
                                  .more = "With no terminal, it prints the roster and exits.",
-                                 .options = {console_flags},
+                                 .options = {demo_flag_options, console_flags},
                                  .run_console = run_demo};

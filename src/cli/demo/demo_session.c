@@ -3,11 +3,12 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/wait.h"
 #include "app/xalloc.h"
+#include "base/parse.h"
 #include "bot/bot_group.h"
-#include "cli/demo/demo_config.h"
 #include "config/builtin.h"
 #include "os/error.h"
 #include "os/temp_dir.h"
@@ -17,6 +18,12 @@
 
 enum { MOST_DEMOS = 99 };
 
+typedef struct bot_visit {
+    uint64_t join_due_ms;  /* 0 while it is playing */
+    uint64_t leave_due_ms; /* 0 if it stays */
+    bot *vanished;         /* no longer updated, so that the relay times it out */
+} bot_visit;
+
 struct demo_session {
     demo_config config;
     char name[PT_MAX_NAME + 1];
@@ -24,7 +31,9 @@ struct demo_session {
     relay_config settings;
     relay *server;
     bot_group bots;
-    uint64_t *join_due_ms; /* for each bot, when it rejoins; 0 while it is playing */
+    bot_visit *visits; /* one for each bot */
+    size_t first_players;
+    char transport[sizeof BOT_TRANSPORTS];
     os_thread *thread;
     atomic_bool stopping;
 };
@@ -62,6 +71,8 @@ static bool open_relay(demo_session *demo, pt_error *error)
     if (!relay_config_init(&demo->settings, error))
         return false;
     demo->settings.port = 0;
+    demo->settings.tcp_port = strcmp(demo->transport, "tcp") == 0 ? 0 : -1;
+    demo->settings.ws_port = strcmp(demo->transport, "ws") == 0 ? 0 : -1;
     demo->settings.max_peers = demo->config.max_peers;
     if (!set(demo, "bind", "127.0.0.1", error) || !set(demo, "admin", "127.0.0.1:0", error))
         return false;
@@ -71,32 +82,58 @@ static bool open_relay(demo_session *demo, pt_error *error)
         return false;
     if (!relay_config_resolve(&demo->settings, error))
         return false;
+    coop_close(&demo->settings.game);
+    if (!coop_open_demo(&demo->settings.game, demo->config.bot_count, error))
+        return false;
     return open_under_free_name(demo, error);
+}
+
+static uint64_t seconds_from(uint64_t now_ms, double seconds)
+{
+    return now_ms + (uint64_t)(seconds * 1000);
 }
 
 static bool join(demo_session *demo, size_t index, pt_error *error)
 {
     const demo_bot *who = &demo->config.bots[index];
+    bot_visit *visit = &demo->visits[index];
     bot_params params = {.config = &who->config,
                          .game = &demo->settings.game,
-                         .address = relay_address(demo->server),
-                         .name = who->name};
+                         .address = relay_address(demo->server, demo->transport),
+                         .name = who->name,
+                         .in_crowd = bot_group_is_crowd(demo->bots.count),
+                         .phase = (double)index / (double)demo->bots.count};
     bot_destroy(demo->bots.bots[index]);
+    bot_destroy(visit->vanished);
     demo->bots.bots[index] = bot_start(&params, error);
-    demo->join_due_ms[index] = 0;
+    *visit = (bot_visit){
+        .leave_due_ms = who->stay_seconds < 0 ? 0 : seconds_from(pt_now_ms(), who->stay_seconds)};
     return demo->bots.bots[index] != NULL;
 }
 
-static void rejoin_closed_bots(demo_session *demo, uint64_t now_ms)
+static void leave(demo_session *demo, size_t index)
 {
-    for (size_t i = 0; i < demo->bots.count; i++) {
-        const bot *player = demo->bots.bots[i];
-        if (player && pt_player_state(bot_player(player)) != PT_PLAYER_CLOSED)
-            continue;
-        if (!demo->join_due_ms[i])
-            demo->join_due_ms[i] = now_ms + (uint64_t)(demo->config.return_seconds * 1000);
-        else if (now_ms >= demo->join_due_ms[i])
-            join(demo, i, NULL);
+    demo->visits[index].leave_due_ms = 0;
+    if (demo->config.bots[index].vanish) {
+        demo->visits[index].vanished = demo->bots.bots[index];
+        demo->bots.bots[index] = NULL;
+    } else {
+        pt_player_leave(bot_player(demo->bots.bots[index]));
+    }
+}
+
+static void come_and_go(demo_session *demo, size_t index, uint64_t now_ms)
+{
+    const bot *player = demo->bots.bots[index];
+    bot_visit *visit = &demo->visits[index];
+    if (player && pt_player_state(bot_player(player)) != PT_PLAYER_CLOSED) {
+        if (visit->leave_due_ms && now_ms >= visit->leave_due_ms)
+            leave(demo, index);
+    } else if (!visit->join_due_ms) {
+        double away = MAX(demo->config.return_seconds, demo->config.bots[index].join_after);
+        visit->join_due_ms = seconds_from(now_ms, away);
+    } else if (now_ms >= visit->join_due_ms) {
+        join(demo, index, NULL);
     }
 }
 
@@ -105,7 +142,9 @@ static void run(void *user)
     demo_session *demo = user;
     while (!atomic_load(&demo->stopping)) {
         pt_socket sockets[RELAY_MAX_SOCKETS + BOT_GROUP_MAX_SOCKETS];
-        rejoin_closed_bots(demo, pt_now_ms());
+        uint64_t now_ms = pt_now_ms();
+        for (size_t i = 0; i < demo->bots.count; i++)
+            come_and_go(demo, i, now_ms);
         uint64_t bots_ms = bot_group_update(&demo->bots, pt_now_ms());
         uint64_t relay_ms = relay_update(demo->server, pt_now_ms());
         size_t count = relay_sockets(demo->server, sockets);
@@ -114,20 +153,26 @@ static void run(void *user)
     }
 }
 
-static bool start(demo_session *demo, pt_error *error)
+static bool start(demo_session *demo, const demo_flags *flags, pt_error *error)
 {
     ini_file file;
     if (!builtin_read("demo.ini", &file, error))
         return false;
     bool ok = demo_config_read(&file, &demo->config, error);
     ini_free(&file);
-    if (!ok || !open_relay(demo, error))
+    list_item(BOT_TRANSPORTS, flags->transport, demo->transport, sizeof demo->transport);
+    if (!ok || !demo_config_apply(&demo->config, flags, error) || !open_relay(demo, error))
         return false;
     demo->bots = bot_group_create(demo->config.bot_count);
-    demo->join_due_ms = xcalloc(demo->config.bot_count, sizeof *demo->join_due_ms);
-    for (size_t i = 0; i < demo->bots.count; i++)
-        if (!join(demo, i, error))
+    demo->visits = xcalloc(demo->config.bot_count, sizeof *demo->visits);
+    for (size_t i = 0; i < demo->bots.count; i++) {
+        double after = demo->config.bots[i].join_after;
+        demo->first_players += after < 0;
+        if (after >= 0)
+            demo->visits[i].join_due_ms = seconds_from(pt_now_ms(), after);
+        else if (!join(demo, i, error))
             return false;
+    }
     demo->thread = os_thread_start(run, demo);
     if (demo->thread)
         return true;
@@ -140,6 +185,8 @@ void demo_session_stop(demo_session *demo)
     atomic_store(&demo->stopping, true);
     if (demo->thread)
         os_thread_join(demo->thread);
+    for (size_t i = 0; i < demo->bots.count; i++)
+        bot_destroy(demo->visits[i].vanished);
     bot_group_destroy(&demo->bots);
     if (demo->server)
         relay_update(demo->server, pt_now_ms());
@@ -149,15 +196,15 @@ void demo_session_stop(demo_session *demo)
     free(demo->state_dir);
     relay_config_free(&demo->settings);
     demo_config_free(&demo->config);
-    free(demo->join_due_ms);
+    free(demo->visits);
     free(demo);
 }
 
-demo_session *demo_session_start(pt_error *error)
+demo_session *demo_session_start(const demo_flags *flags, pt_error *error)
 {
     demo_session *demo = xcalloc(1, sizeof *demo);
     atomic_init(&demo->stopping, false);
-    if (start(demo, error))
+    if (start(demo, flags, error))
         return demo;
     demo_session_stop(demo);
     return NULL;
@@ -170,5 +217,5 @@ const char *demo_session_name(const demo_session *demo)
 
 size_t demo_session_players(const demo_session *demo)
 {
-    return demo->config.bot_count;
+    return demo->first_players;
 }

@@ -2,16 +2,16 @@
 #ifndef CLI_DEMO_DEMO_SESSION_H
 #define CLI_DEMO_DEMO_SESSION_H
 
-#include "peertop/types.h"
+#include "cli/demo/demo_config.h"
 
 typedef struct demo_session demo_session;
 
 /* Consoles can connect as soon as this returns; the bots join shortly after. The thread blocks all
  * signals and prints nothing. */
-demo_session *demo_session_start(pt_error *error);
+demo_session *demo_session_start(const demo_flags *flags, pt_error *error);
 /* "demo", or "demo-2" and so on if that is taken. */
 const char *demo_session_name(const demo_session *demo);
-/* How many bots it starts. */
+/* How many bots join at the start. */
 size_t demo_session_players(const demo_session *demo);
 void demo_session_stop(demo_session *demo);
 
