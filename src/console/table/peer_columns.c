@@ -1,10 +1,11 @@
 /* The columns of the peer table. docs/dev/extending.md says how to add one. */
+#include <math.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "console/table/column.h"
 #include "console/text/format.h"
-#include "os/locale.h"
+#include "console/text/sparkline.h"
 #include "wire/value_text.h"
 
 #define PEER ((const mirror_peer *)at->row)
@@ -68,26 +69,13 @@ static void as_name(const column *self, const cell_source *at, buffer *out)
     column_format_name(self, at, out);
 }
 
-/* Draws the last minute's round trips, each character the worst of its interval. The scale is
- * fixed, so that peers can be compared. */
 static void as_sparkline(const column *self, const cell_source *at, buffer *out)
 {
-    static const float steps_ms[] = {20, 40, 70, 100, 150, 220, 320};
-    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    static const char *const plain[] = {"_", ".", ",", "-", "=", "+", "*", "#"};
-    const char *const *bars = os_locale_is_utf8() ? blocks : plain;
-    size_t width = at->width ? at->width : self->width;
-    for (size_t cell = 0; cell < width; cell++) {
-        size_t first = cell * MIRROR_HISTORY_SECONDS / width;
-        size_t end = (cell + 1) * MIRROR_HISTORY_SECONDS / width;
-        float worst = PEER->rtt_history[first];
-        for (size_t i = first; i < end; i++)
-            worst = MAX(worst, PEER->rtt_history[i]);
-        size_t level = 0;
-        while (level < COUNT(steps_ms) && worst >= steps_ms[level])
-            level++;
-        buffer_puts(out, worst < 0 ? " " : bars[level]);
-    }
+    double rtt_ms[MIRROR_HISTORY_SECONDS];
+    for (size_t i = 0; i < COUNT(rtt_ms); i++)
+        rtt_ms[i] = PEER->rtt_history[i] < 0 ? NAN : PEER->rtt_history[i];
+    sparkline_format(out, rtt_ms, COUNT(rtt_ms), at->width ? at->width : self->width,
+                     (sparkline_scale){.least_span = 30, .least_share = 0.5});
 }
 
 static void as_simulation(const column *self, const cell_source *at, buffer *out)
