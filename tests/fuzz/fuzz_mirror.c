@@ -1,6 +1,6 @@
 /* Applies a session's messages to a mirror, then formats it in every way that a console does. It
  * does so even after a rejected message, as the dashboard keeps showing the mirror. */
-#include "cli/output/json.h"
+#include "console/export/json.h"
 #include "console/filter/sorted_rows.h"
 #include "console/text/format.h"
 #include "console/text/text_width.h"

@@ -10,6 +10,7 @@
 #include "bot/resume_file.h"
 #include "cli/cmd/commands.h"
 #include "cli/output/output.h"
+#include "console/export/json.h"
 #include "coop/host_token.h"
 #include "net/address.h"
 #include "net/websocket/websocket.h"

@@ -6,8 +6,8 @@
 #include "app/wait.h"
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
-#include "cli/output/csv.h"
 #include "cli/output/output.h"
+#include "cli/output/print_table.h"
 #include "console/profile/profile.h"
 #include "console/text/text_width.h"
 #include "os/signal.h"
@@ -122,7 +122,7 @@ static void report(const pt_search *search, const discover_options *chosen)
     for (size_t i = 0; i < count; i++)
         json_array_append_new(rows, json_of_found(&all[i]));
     if (chosen->csv)
-        csv_print_objects(csv_keys, rows);
+        print_csv_objects(csv_keys, rows);
     else if (chosen->json)
         print_json(json_incref(rows));
     else if (count > 0)

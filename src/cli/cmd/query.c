@@ -7,12 +7,11 @@
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
 #include "cli/common/from_recording.h"
-#include "cli/output/csv.h"
-#include "cli/output/json.h"
 #include "cli/output/output.h"
 #include "cli/output/packet_lines.h"
 #include "cli/output/print_table.h"
 #include "console/commands/peer_match.h"
+#include "console/export/json.h"
 #include "console/filter/review.h"
 #include "console/text/format.h"
 #include "os/signal.h"
@@ -258,7 +257,7 @@ static exit_status print_rows(query *self)
     if (self->hex)
         packet_lines_begin(self->follow, self->only != NULL);
     if (self->csv && feed_of(session, self->kind))
-        csv_print_titles(self->kind, session);
+        print_csv_titles(self->kind, session);
     if (!feed_of(session, self->kind))
         print_table(&self->connection.settings, session, self->kind, self->only, self->form);
     else if (self->recorded.path)

@@ -8,6 +8,7 @@
 #include "app/line_queue.h"
 #include "app/xalloc.h"
 #include "base/util.h"
+#include "console/export/json.h"
 #include "os/error.h"
 #include "os/locale.h"
 #include "os/safe_text.h"
@@ -93,25 +94,11 @@ void print_lines(const char *text)
     }
 }
 
-/* DEL is the one control character that jansson leaves as it is. It can only be in a string. */
-static int append_json_piece(const char *text, size_t size, void *out)
+void print_buffer(buffer *text)
 {
-    for (const char *found; (found = memchr(text, 0x7f, size)); text = found + 1) {
-        buffer_printf(out, "%.*s\\u007F", (int)(found - text), text);
-        size -= (size_t)(found - text) + 1;
-    }
-    buffer_append(out, text, size);
-    return 0;
-}
-
-char *json_text(json_t *value)
-{
-    buffer text = {0};
-    /* ASCII only, so that a player's name cannot send control sequences to a terminal. */
-    json_dump_callback(xcheck(value), append_json_piece, &text,
-                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    json_decref(value);
-    return xcheck(buffer_take(&text));
+    xcheck_ok(!text->failed);
+    fputs(buffer_text(text), stdout);
+    buffer_free(text);
 }
 
 void print_json(json_t *value)

@@ -21,11 +21,12 @@ exit_status report_error(exit_status status, const pt_error *error);
 void print_line(const char *format, ...) PT_PRINTF(1, 2);
 /* Prints several lines, without escaping the newlines between them. */
 void print_lines(const char *text);
-/* Both release the value. The caller frees the text. */
-char *json_text(json_t *value);
+/* Prints text that is already escaped, such as CSV, and frees it. */
+void print_buffer(buffer *text);
+/* Releases the value. */
 void print_json(json_t *value);
 /* For a command that must not block on a terminal or pipe. Afterwards, the functions above
- * except print_json() only add to a queue. */
+ * except print_buffer() and print_json() only add to a queue. */
 bool queue_output(pt_error *error);
 /* Call this last. Turns success into failure if stdout could not be written. */
 exit_status finish_output(exit_status status);

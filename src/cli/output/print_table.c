@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "cli/output/csv.h"
-#include "cli/output/json.h"
 #include "cli/output/output.h"
+#include "console/export/csv.h"
+#include "console/export/json.h"
 #include "console/text/format.h"
 #include "console/text/text_width.h"
 #include "wire/value.h"
@@ -86,12 +86,33 @@ static void print_array(row_kind kind, const sorted_rows *rows, cell_source at)
     puts("]");
 }
 
+void print_csv_titles(row_kind kind, const session_mirror *session)
+{
+    buffer line = {0};
+    csv_append_titles(&line, kind, session);
+    print_buffer(&line);
+}
+
+static void print_csv_row(row_kind kind, const cell_source *at)
+{
+    buffer line = {0};
+    csv_append_row(&line, kind, at);
+    print_buffer(&line);
+}
+
+void print_csv_objects(const char *titles, const json_t *rows)
+{
+    buffer lines = {0};
+    csv_append_objects(&lines, titles, rows);
+    print_buffer(&lines);
+}
+
 static void print_csv(row_kind kind, const sorted_rows *rows, cell_source at)
 {
-    csv_print_titles(kind, at.session);
+    print_csv_titles(kind, at.session);
     for (size_t i = 0; i < rows->count; i++) {
         at.row = rows->rows[i].row;
-        csv_print_row(kind, &at);
+        print_csv_row(kind, &at);
     }
 }
 
@@ -155,7 +176,7 @@ void print_feed_row(row_kind kind, const cell_source *at, table_form form)
     if (form == FORM_JSON) {
         print_json(json_of_row(kind, at));
     } else if (form == FORM_CSV) {
-        csv_print_row(kind, at);
+        print_csv_row(kind, at);
     } else {
         format_clock(&line, entry->time_ms);
         if (entry->packet)

@@ -2,6 +2,8 @@
 #ifndef CLI_OUTPUT_PRINT_TABLE_H
 #define CLI_OUTPUT_PRINT_TABLE_H
 
+#include <jansson.h>
+
 #include "console/filter/sorted_rows.h"
 #include "console/profile/profile.h"
 
@@ -10,6 +12,10 @@ typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
 /* For text, the profile chooses the columns and the sort order. `only` may be NULL. */
 void print_table(const profile *settings, const session_mirror *session, row_kind kind,
                  const filter *only, table_form form);
+
+void print_csv_titles(row_kind kind, const session_mirror *session);
+/* Prints `titles`, a comma-separated list of keys, and then a line for each object in `rows`. */
+void print_csv_objects(const char *titles, const json_t *rows);
 
 /* Prints one event or packet. The caller prints CSV's titles. */
 void print_feed_row(row_kind kind, const cell_source *at, table_form form);

@@ -114,6 +114,11 @@ static bool read_value(filter_reader *in, const char *sign, term *out, pt_error 
         continue;
     out->has_unit = quantity_parse(out->text, unit_of(out), &out->number);
     out->is_number = out->has_unit || parse_real(out->text, &out->number);
+    if (out->builtin.ranked) {
+        out->number = list_find(out->builtin.values, out->text);
+        out->is_number = out->number >= 0;
+        return true;
+    }
     out->is_bool = parse_bool(out->text, &out->flag);
     out->is_time = out->builtin.type == COLUMN_TIME && time_range_parse(out->text, &out->time);
     out->is_null = !out->quoted && out->builtin.value && !name_equal(out->builtin.key, "name") &&

@@ -74,6 +74,8 @@ static bool bool_possible(const term *one, pt_error *why)
 bool builtin_value_possible(const term *one, pt_error *why)
 {
     column_type type = one->builtin.type;
+    if (one->builtin.ranked)
+        return choice_possible(one, one->builtin.values, why);
     if (one->is_null || type == COLUMN_ANY)
         return true;
     if (type == COLUMN_NUMBER)

@@ -50,6 +50,7 @@ struct column {
     unit unit;           /* of `value`, so that a filter can say "150 ms" */
     const char *aliases; /* other names for it, such as its JSON key */
     const char *values;  /* all that its text can be, or the words shown in place of a number */
+    bool ranked;         /* `value` is a PT_ENUM of `values`, so that "severity >= warning" works */
     const char *usual;   /* its usual values, where a game can add others; may be "" */
     const char *null_as; /* a word shown for an unknown value; a filter reads it as "null" */
     /* The time that filters compare, for a COLUMN_TIME that sorts by another `value`. */

@@ -3,6 +3,7 @@
 
 #include "console/table/column.h"
 #include "console/text/format.h"
+#include "console/text/severity.h"
 #include "wire/value.h"
 
 #define EVENT ((const mirror_event *)at->row)
@@ -11,6 +12,7 @@
 COLUMN_VALUE(arrival, pt_uint(EVENT->id))
 COLUMN_VALUE(event_time, column_time(EVENT->time_ms))
 COLUMN_VALUE(kind, pt_text(EVENT->kind))
+COLUMN_VALUE(rank, pt_enum(event_severity(EVENT)))
 COLUMN_VALUE(peer, EVENT->peer ? pt_uint(EVENT->peer) : pt_none())
 COLUMN_VALUE(text, pt_text(EVENT->text))
 COLUMN_VALUE(detail_count, pt_uint(EVENT->details.count))
@@ -29,6 +31,19 @@ static void as_clock(const column *self, const cell_source *at, buffer *out)
 {
     (void)self;
     format_clock(out, EVENT->time_ms);
+}
+
+static void as_severity(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    severity level = event_severity(EVENT);
+    buffer_printf(out, "%s %s", severity_sign(level), severity_name(level));
+}
+
+static void as_sign(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    buffer_puts(out, severity_sign(event_severity(EVENT)));
 }
 
 static pt_value detail(const column *self, const cell_source *at)
@@ -102,6 +117,8 @@ static void as_hex(const column *self, const cell_source *at, buffer *out)
 const column event_columns[] = {
     {.key = "time", .title = "TIME", .width = 8, .priority = 90,
      .value = arrival, .format = as_clock, .type = COLUMN_TIME, .time = event_time},
+    {.key = "severity", .title = "SEVERITY", .width = 9, .priority = 70,
+     .value = rank, .format = as_severity, .values = SEVERITY_NAMES, .ranked = true},
     {.key = "kind", .title = "KIND", .width = 8, .priority = 60, .stretches = true,
      .value = kind, .type = COLUMN_TEXT, .usual = "", .searched = true},
     {.key = "peer", .title = "PEER", .width = 5, .priority = 30, .align_right = true,
@@ -114,6 +131,8 @@ const column event_columns[] = {
 const column join_columns[] = {
     {.key = "time", .title = "TIME", .width = 8, .priority = 70,
      .value = arrival, .format = as_clock, .type = COLUMN_TIME, .time = event_time},
+    {.key = "severity", .title = "!", .width = 1, .priority = 90,
+     .value = rank, .format = as_sign, .values = SEVERITY_NAMES, .ranked = true},
     {.key = "name", .title = "WHO", .width = 6, .priority = 100, .stretches = true, .value = who,
      .format = column_format_name, .type = COLUMN_TEXT, .aliases = "who", .searched = true},
     {.key = "address", .title = "ADDRESS", .width = 21, .priority = 20,

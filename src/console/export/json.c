@@ -1,10 +1,11 @@
-#include "cli/output/json.h"
+#include "console/export/json.h"
 
 #include <string.h>
 
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "console/text/format.h"
+#include "console/text/severity.h"
 #include "wire/value_json.h"
 
 static void set_named(json_t *object, const char *name, const pt_value *value, const char *choices,
@@ -101,9 +102,10 @@ static json_t *of_record(const cell_source *at)
 static json_t *of_event(const cell_source *at)
 {
     const mirror_event *event = at->row;
-    return json_pack("{s:o, s:s, s:o, s:s, s:o}", "time", time_json(event->time_ms), "kind",
+    return json_pack("{s:o, s:s, s:o, s:s, s:o, s:s}", "time", time_json(event->time_ms), "kind",
                      event->kind, "peer", id_json(event->peer), "text", event->text, "details",
-                     of_pairs(&event->details, at->hide_addresses));
+                     of_pairs(&event->details, at->hide_addresses), "severity",
+                     severity_name(event_severity(event)));
 }
 
 /* An entry that marks a gap has only a time, a kind, and its explanation in "fields". */
@@ -162,4 +164,25 @@ json_t *json_of_row(row_kind kind, const cell_source *at)
         [ROWS_PEERS] = of_peer,     [ROWS_RECORDS] = of_record, [ROWS_EVENTS] = of_event,
         [ROWS_PACKETS] = of_packet, [ROWS_BANS] = of_ban,       [ROWS_ADMINS] = of_admin};
     return xcheck(makers[kind](at));
+}
+
+/* DEL is the one control character that jansson leaves as it is. It can only be in a string. */
+static int append_json_piece(const char *text, size_t size, void *out)
+{
+    for (const char *found; (found = memchr(text, 0x7f, size)); text = found + 1) {
+        buffer_printf(out, "%.*s\\u007F", (int)(found - text), text);
+        size -= (size_t)(found - text) + 1;
+    }
+    buffer_append(out, text, size);
+    return 0;
+}
+
+char *json_text(json_t *value)
+{
+    buffer text = {0};
+    /* ASCII only, so that a player's name cannot send control sequences to a terminal. */
+    json_dump_callback(xcheck(value), append_json_piece, &text,
+                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    json_decref(value);
+    return xcheck(buffer_take(&text));
 }

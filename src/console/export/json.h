@@ -1,6 +1,6 @@
 /* Converts the mirror's rows to the JSON that scripts rely on. An unknown value is null. */
-#ifndef CLI_OUTPUT_JSON_H
-#define CLI_OUTPUT_JSON_H
+#ifndef CONSOLE_EXPORT_JSON_H
+#define CONSOLE_EXPORT_JSON_H
 
 #include <jansson.h>
 
@@ -8,5 +8,8 @@
 
 json_t *json_of_status(const session_mirror *session, bool hide_addresses);
 json_t *json_of_row(row_kind kind, const cell_source *at);
+
+/* One line of ASCII, which the caller frees. Releases the value. */
+char *json_text(json_t *value);
 
 #endif

@@ -1,4 +1,4 @@
-#include "cli/output/csv.h"
+#include "console/export/csv.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "app/xalloc.h"
 #include "base/parse.h"
-#include "cli/output/json.h"
+#include "console/export/json.h"
 #include "os/safe_text.h"
 
 static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,"
@@ -16,91 +16,91 @@ static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jit
 static const char *const keys[] = {
     [ROWS_PEERS] = peer_keys,
     [ROWS_RECORDS] = "id,type,owner,observers",
-    [ROWS_EVENTS] = "time,kind,peer,text,details",
+    [ROWS_EVENTS] = "time,kind,peer,text,details,severity",
     [ROWS_PACKETS] = "time,peer,from,channel,delivery,size,kind,hex,fields",
     [ROWS_BANS] = "id,name,address,account,reason,admin,created,expires",
     [ROWS_ADMINS] = "name,role,key,added,expires"};
 
 /* A leading apostrophe stops a spreadsheet from running the text as a formula. */
-static void print_text(const char *text)
+void csv_append_text(buffer *out, const char *text)
 {
     buffer safe = {0};
     text_append_safe(&safe, text, false);
     const char *at = buffer_text(&safe);
     char first = at[strspn(at, " ")];
-    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", stdout);
+    buffer_puts(out, first && strchr("=+-@", first) ? "\"'" : "\"");
     for (; *at; at++) {
         if (*at == '"')
-            putchar('"');
-        putchar(*at);
+            buffer_puts(out, "\"");
+        buffer_append(out, at, 1);
     }
-    putchar('"');
+    buffer_puts(out, "\"");
     buffer_free(&safe);
 }
 
-static void print_cell(const json_t *value)
+void csv_append_cell(buffer *out, const json_t *value)
 {
     if (!value || json_is_null(value))
         return;
     char *dumped = xcheck(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
     if (json_is_number(value) || json_is_boolean(value))
-        fputs(dumped, stdout);
+        buffer_puts(out, dumped);
     else
-        print_text(json_is_string(value) ? json_string_value(value) : dumped);
+        csv_append_text(out, json_is_string(value) ? json_string_value(value) : dumped);
     free(dumped);
 }
 
-static void print_cells(const char *titles, const json_t *row)
+static void append_cells(buffer *out, const char *titles, const json_t *row)
 {
     char key[PT_MAX_NAME + 1];
     for (const char *rest = titles; list_next(&rest, key, sizeof key);) {
-        print_cell(json_object_get(row, key));
-        fputs(*rest ? "," : "", stdout);
+        csv_append_cell(out, json_object_get(row, key));
+        buffer_puts(out, *rest ? "," : "");
     }
 }
 
-/* Every field of every type is a column, named Type.field. With no `record`, prints the titles. */
-static void print_fields(const session_mirror *session, const mirror_record *record,
-                         const json_t *fields)
+/* Every field of every type is a column, named Type.field. With no `record`, appends the titles. */
+static void append_fields(buffer *out, const session_mirror *session, const mirror_record *record,
+                          const json_t *fields)
 {
     for (size_t i = 0; i < PT_MAX_TYPES; i++) {
         const record_type *type = session->types[i];
         for (size_t j = 0; type && j < type->count; j++) {
             char title[COLUMN_KEY_SIZE];
-            putchar(',');
+            buffer_puts(out, ",");
             if (record && record->type == type)
-                print_cell(json_object_get(fields, type->fields[j].name));
+                csv_append_cell(out, json_object_get(fields, type->fields[j].name));
             if (record)
                 continue;
             snprintf(title, sizeof title, "%s.%s", type->name, type->fields[j].name);
-            print_text(title);
+            csv_append_text(out, title);
         }
     }
 }
 
-void csv_print_titles(row_kind kind, const session_mirror *session)
+void csv_append_titles(buffer *out, row_kind kind, const session_mirror *session)
 {
-    fputs(keys[kind], stdout);
+    buffer_puts(out, keys[kind]);
     if (kind == ROWS_RECORDS)
-        print_fields(session, NULL, NULL);
-    fputs("\r\n", stdout);
+        append_fields(out, session, NULL, NULL);
+    buffer_puts(out, "\r\n");
 }
 
-void csv_print_row(row_kind kind, const cell_source *at)
+void csv_append_row(buffer *out, row_kind kind, const cell_source *at)
 {
     json_t *row = json_of_row(kind, at);
-    print_cells(keys[kind], row);
+    append_cells(out, keys[kind], row);
     if (kind == ROWS_RECORDS)
-        print_fields(at->session, at->row, json_object_get(row, "fields"));
-    fputs("\r\n", stdout);
+        append_fields(out, at->session, at->row, json_object_get(row, "fields"));
+    buffer_puts(out, "\r\n");
     json_decref(row);
 }
 
-void csv_print_objects(const char *titles, const json_t *rows)
+void csv_append_objects(buffer *out, const char *titles, const json_t *rows)
 {
-    printf("%s\r\n", titles);
+    buffer_printf(out, "%s\r\n", titles);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        print_cells(titles, json_array_get(rows, i));
-        fputs("\r\n", stdout);
+        append_cells(out, titles, json_array_get(rows, i));
+        buffer_puts(out, "\r\n");
     }
 }
