@@ -3,6 +3,8 @@
 #ifndef TUI_STATE_VIEW_H
 #define TUI_STATE_VIEW_H
 
+#include <jansson.h>
+
 #include "console/filter/sorted_rows.h"
 #include "console/profile/profile.h"
 #include "tui/widgets/scroll_text.h"
@@ -54,6 +56,12 @@ typedef struct view {
     void (*move_sideways)(dashboard *self, int step);
     void (*step_table)(dashboard *self, int step);
     const view_hint *hints; /* the most useful first; ends with a row that has no label */
+    /* For a view that shows something other than view_state's rows and columns. The first returns
+     * what :export writes: an array of objects with the same keys, in the shown order. The second
+     * appends what `y` copies: the selected row's cells, uncut, with a tab between them. Each may
+     * return NULL or false to use view_state after all. */
+    json_t *(*export_rows)(dashboard *self);
+    bool (*copy_row)(dashboard *self, buffer *out);
     /* The size of view_state's `own`, and a function that frees what that points to. */
     size_t own_size;
     void (*free_own)(void *own);
