@@ -150,7 +150,7 @@ bool option_set(const option *row, void *target, const char *label, const char *
     return true;
 }
 
-static void append_path(buffer *out, const char *path, const char *file)
+void options_append_path(buffer *out, const char *path, const char *file)
 {
     const char *home = os_home_dir();
     if (strncmp(path, "~/", 2) == 0 && home) {
@@ -171,7 +171,7 @@ static bool read_entry(const option *row, void *target, const ini_section *secti
     }
     buffer text = {0};
     if (row->kind == OPTION_PATH)
-        append_path(&text, entry->value, section->path);
+        options_append_path(&text, entry->value, section->path);
     else if (row->kind == OPTION_TEXT || entry->quoted)
         buffer_puts(&text, entry->value);
     else /* these kinds never contain ; or #, so a comment needs no space before it */

@@ -49,6 +49,8 @@ char *option_text(const option *row, const void *target);
 bool option_set(const option *row, void *target, const char *label, const char *text,
                 pt_error *error);
 
+/* Appends a path that `file` names: a relative one starts from its folder, and ~/ from home. */
+void options_append_path(buffer *out, const char *path, const char *file);
 /* Reads a section's keys. An unknown or repeated key is an error. An empty value unsets an option
  * that has no default, except a list, which becomes "". */
 bool options_read(const option *table, void *target, const ini_section *section, pt_error *error);

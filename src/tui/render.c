@@ -62,11 +62,13 @@ void render_frame(dashboard *self, bool keep_order)
     area body = terminal_begin(self->screen);
     area footer = area_take_bottom(&body, footer_height(self, body.width));
     self->clickable_count = self->watched_records.count = self->watched_peers.count = 0;
-    header_draw(self, &body);
+    area header = area_inset(area_take_top(&body, 2), 1);
+    line_writer second = line_writer_at(header, 1);
     banners_draw(self, &body);
     line_writer tabs = line_writer_at(area_take_top(&body, 1), 0);
     draw_body(self, body, keep_order);
-    tabs_draw(self, tabs);
+    tabs_draw(self, tabs, &second);
+    header_draw(self, line_writer_at(header, 0), second);
     if (self->modal) {
         self->clickable_count = 0;
         self->modal->draw(self, body, area_inset(footer, 1));

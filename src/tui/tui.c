@@ -9,6 +9,7 @@
 #include "tui/commands/commands.h"
 #include "tui/key_table.h"
 #include "tui/main_loop.h"
+#include "tui/term/theme_file.h"
 #include "tui/views/views.h"
 
 #define VIEW_STATE(definition, view_name, ...) {.view = &(definition), .name = (view_name)},
@@ -83,7 +84,11 @@ static exit_status run_on_terminal(dashboard *dash, const recording *file, int64
     theme colors;
     if (!apply_profile(dash, error))
         return STATUS_USAGE;
-    if (!theme_load(&dash->settings->file, &colors, error))
+    char *choice = theme_chosen_by(dash->settings);
+    bool loaded = theme_load(dash->settings->theme_flag ? dash->settings->theme_flag : choice,
+                             &colors, error);
+    free(choice);
+    if (!loaded || !theme_override(&colors, &dash->settings->file, error))
         return STATUS_USAGE;
     if (!file && !user_key_open(&dash->user_key, error))
         return STATUS_FAILED;
@@ -131,14 +136,9 @@ exit_status tui_replay(const profile *settings, const recording *file, const cha
 bool tui_check_profile(const profile *settings, buffer *canonical, pt_error *error)
 {
     keymap keys;
-    theme colors;
     bool ok = keymap_load(settings, key_actions, &keys, error);
-    if (ok)
-        ok = theme_load(&settings->file, &colors, error);
-    if (ok && canonical) {
+    if (ok && canonical)
         keymap_write(&keys, canonical);
-        theme_write(&colors, canonical);
-    }
     keymap_free(&keys);
-    return ok;
+    return ok && theme_check_profile(settings, canonical, error);
 }

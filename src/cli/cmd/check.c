@@ -12,6 +12,7 @@
 #include "relay/config.h"
 #include "session/node/start_file.h"
 #include "session/schema/schema_file.h"
+#include "tui/term/theme_file.h"
 #include "tui/tui.h"
 
 static void warn(words *warnings, const ini_section *section, const char *key, const char *text)
@@ -152,6 +153,7 @@ static const struct file_kind {
     {.sections = "start", .check = start_file_check},
     {.sections = "game,packet,group,enum,flags", .check = check_game},
     {.sections = "schema,type", .check = schema_check},
+    {.sections = "theme", .check = theme_check_file},
     {.sections = "setting", .check = check_game},
 };
 
@@ -183,8 +185,8 @@ const subcommand check_command = {
     .name = "check",
     .usage = "FILE",
     .help = "Check an INI file, and print it as understood",
-    .more = "FILE is a profile, a game profile, a schema, or a relay, start or demo file. Every "
-            "setting is printed, including defaults. Lines that may never take effect get a "
+    .more = "FILE is a profile, a theme, a game profile, a schema, or a relay, start or demo file. "
+            "Every setting is printed, including defaults. Lines that may never take effect get a "
             "warning on stderr.",
     .least = 1,
     .most = 1,

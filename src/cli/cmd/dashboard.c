@@ -53,7 +53,7 @@ const subcommand dashboard_command = {.name = "",
                                       .usage = "[NAME|HOST:PORT]",
                                       .help = "Open the dashboard",
                                       .most = ANY_COUNT,
-                                      .options = {console_flags},
+                                      .options = {screen_flags, console_flags},
                                       .run_console = run_dashboard};
 
 static bool all_measured(const session_mirror *session, size_t players)
@@ -108,5 +108,5 @@ const subcommand demo_command = {.name = "demo",
                                  .usage = "",
                                  .help = "Run a relay, bots and the dashboard, on loopback",
                                  .more = "With no terminal, it prints the roster and exits.",
-                                 .options = {demo_flag_options, console_flags},
+                                 .options = {demo_flag_options, screen_flags, console_flags},
                                  .run_console = run_demo};

@@ -131,5 +131,5 @@ const subcommand replay_command = {.name = "replay",
                                    .more = "TIME is like " TIME_SPEC_FORMS ".",
                                    .least = 1,
                                    .most = 1,
-                                   .options = {replay_flags, console_flags},
+                                   .options = {replay_flags, screen_flags, console_flags},
                                    .run_console = run_either};

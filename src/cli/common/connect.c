@@ -29,6 +29,12 @@ const option console_flags[] = {
     {0},
 };
 
+const option screen_flags[] = {
+    {OPTION("theme", OPTION_TEXT, profile, theme_flag), .meta = "NAME|FILE",
+     .help = "the colours: default, dark, light, colorblind, colorblind-light, classic, or a file"},
+    {0},
+};
+
 /* Profile keys that have an environment variable, but no flag. */
 static const option environment_keys[] = {
     {OPTION("discover", OPTION_TEXT, profile, discover), .check = profile_check_discover,
@@ -44,6 +50,8 @@ static bool read_settings(const invocation *call, console_options *chosen, profi
     if (!profile_load(chosen->profile, out, error))
         return false;
     if (!invocation_apply(call, environment_keys, out, error))
+        return false;
+    if (!invocation_apply(call, screen_flags, out, error))
         return false;
     return tui_check_profile(out, NULL, error);
 }

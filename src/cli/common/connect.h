@@ -7,6 +7,7 @@
 #include "console/client/client.h"
 
 extern const option console_flags[];
+extern const option screen_flags[]; /* for the subcommands that open the dashboard */
 
 enum { CLI_CONNECTION_STEP_MS = 50 };
 

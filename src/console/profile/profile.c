@@ -65,6 +65,7 @@ static const option console_options[] = {
     {OPTION("readonly", OPTION_SWITCH, profile, readonly), .initial = "off"},
     {OPTION("mouse", OPTION_SWITCH, profile, mouse), .initial = "on"},
     {OPTION("hide_addresses", OPTION_SWITCH, profile, hide_addresses), .initial = "off"},
+    {OPTION("theme", OPTION_TEXT, profile, theme)},
     {OPTION("history_seconds", OPTION_NUMBER, profile, history_seconds), .initial = "600",
      .least = 1, .most = 7 * 86400},
     {OPTION("history_mib", OPTION_NUMBER, profile, history_mib), .initial = "64", .least = 1,
@@ -235,6 +236,15 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
     }
 }
 
+/* Colours that were chosen without naming a theme were chosen to go with the classic ones. */
+static const char *implied_theme(const ini_file *file)
+{
+    for (size_t i = 0; i < file->count; i++)
+        if (list_find("colors,colours", file->sections[i].kind) >= 0 && file->sections[i].count > 0)
+            return "classic";
+    return "default";
+}
+
 bool profile_from(ini_file *file, profile *out, pt_error *error)
 {
     *out = (profile){.file = *file};
@@ -246,6 +256,8 @@ bool profile_from(ini_file *file, profile *out, pt_error *error)
     for (size_t i = 0; i < out->file.count; i++)
         if (!read_section(out, &out->file.sections[i], error))
             return false;
+    if (!out->theme)
+        out->theme = xstrdup(implied_theme(&out->file));
     return true;
 }
 
@@ -272,6 +284,7 @@ bool profile_load(const char *path, profile *out, pt_error *error)
 void profile_free(profile *self)
 {
     options_free(console_options, self);
+    free(self->theme_flag);
     options_free(peers_options, &self->peers);
     options_free(records_options, &self->records);
     for (size_t i = 0; i < self->session_count; i++)

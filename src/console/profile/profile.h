@@ -46,6 +46,8 @@ typedef struct profile {
     bool readonly;
     bool mouse;
     bool hide_addresses;
+    char *theme;      /* a name or a path, as written; the dashboard checks it */
+    char *theme_flag; /* from --theme, which overrides it; may be NULL */
     int64_t history_seconds, history_mib;
     char *discover; /* where to search the LAN: see profile_searches() */
     profile_table peers, records;

@@ -62,12 +62,29 @@ static void draw_status(const dashboard *self, line_writer *line)
     }
 }
 
-static void draw_rate(line_writer *line, const char *label, double bytes_per_s)
+static fixed_text describe_rate(double bytes_per_s)
 {
-    buffer value = {0};
-    format_bytes(&value, bytes_per_s);
-    buffer_puts(&value, bytes_per_s < 0 ? "" : "/s");
-    draw_figure(line, label, TONE_TEXT, &value, STATUS_GAP);
+    return text_printf("%s%s", text_number(format_bytes, bytes_per_s).text,
+                       bytes_per_s < 0 ? "" : "/s");
+}
+
+/* At the right end, each in a place of fixed width, so that nothing moves as they change. */
+static void draw_load(const mirror_status *status, line_writer line)
+{
+    enum { TICK_WIDTH = 12, IN_WIDTH = 14, OUT_WIDTH = 14, RATE_WIDTH = 8 };
+    fixed_text tick = text_number(format_ms, status->tick_ms);
+    int room = line_writer_room(&line) + SETTING_GAP - STATUS_GAP;
+    bool with_rates = room > TICK_WIDTH + IN_WIDTH + OUT_WIDTH;
+    int width = text_columns("tick ") + text_columns(tick.text);
+    line = line_writer_split_end(&line, width + (with_rates ? IN_WIDTH + OUT_WIDTH : 0));
+    line_writer_labelled(&line, "tick", TONE_TEXT, tick.text, SETTING_GAP);
+    line_writer_labelled(
+        &line, "in", TONE_TEXT,
+        text_printf("%*s", RATE_WIDTH, describe_rate(status->in_bytes_per_s).text).text,
+        STATUS_GAP);
+    line_writer_labelled(
+        &line, "out", TONE_TEXT,
+        text_printf("%*s", RATE_WIDTH, describe_rate(status->out_bytes_per_s).text).text, 0);
 }
 
 static void draw_settings(const session_mirror *session, line_writer line)
@@ -80,20 +97,14 @@ static void draw_settings(const session_mirror *session, line_writer line)
                     setting->pending.kind == PT_NONE ? TONE_TEXT : TONE_CHANGED, &value,
                     SETTING_GAP);
     }
-    if (!session->status.time_ms)
-        return;
-    format_ms(&value, session->status.tick_ms);
-    draw_figure(&line, "tick", TONE_TEXT, &value, SETTING_GAP);
-    draw_rate(&line, "in", session->status.in_bytes_per_s);
-    draw_rate(&line, "out", session->status.out_bytes_per_s);
+    if (session->status.time_ms)
+        draw_load(&session->status, line);
 }
 
-void header_draw(dashboard *self, area *rest)
+void header_draw(dashboard *self, line_writer first, line_writer second)
 {
     const session_mirror *session = dashboard_shown(self);
     const char *name = session->incarnation ? session->session : self->target.name;
-    area top = area_inset(area_take_top(rest, 2), 1);
-    line_writer first = line_writer_at(top, 0);
     draw_connection(self, &first);
     draw_admin(self, &first);
     terminal_dim(self->screen, dashboard_client_state(self) != CLIENT_LIVE);
@@ -101,6 +112,6 @@ void header_draw(dashboard *self, area *rest)
     line_writer_skip(&first, STATUS_GAP);
     if (session->status.time_ms)
         draw_status(self, &first);
-    draw_settings(session, line_writer_at(top, 1));
+    draw_settings(session, second);
     terminal_dim(self->screen, false);
 }

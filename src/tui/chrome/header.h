@@ -4,7 +4,6 @@
 
 #include "tui/state/dashboard.h"
 
-/* Takes the lines that it needs off the top of `rest`. */
-void header_draw(dashboard *self, area *rest);
+void header_draw(dashboard *self, line_writer first, line_writer second);
 
 #endif

@@ -1,108 +1,135 @@
 #include "tui/chrome/tabs.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <string.h>
 
 #include "tui/state/navigate.h"
 
-enum { WIDE = 100, SHORT_TITLE = 3, TAB_FRAME = 4, FILTER_FRAME = 8 };
+enum { WIDE = 140, SHORT_TITLE = 4, FILTER_FRAME = 7 + LINE_WRITER_GAP };
 
-/* How the tabs are shortened to fit. The current one always has its whole title. */
+/* How the tabs are shortened to fit. The open one always has its whole title. */
 typedef struct tab_style {
-    int gap;
-    size_t first_short; /* tabs from this index on have short titles */
-    size_t first_bare;  /* tabs from this index on show only their keys */
+    int padding;      /* the blank columns after a tab, which has one before it too */
+    bool joined;      /* no space follows a key */
+    size_t shortened; /* this many of the longest titles are cut to SHORT_TITLE */
+    size_t bare;      /* and this many are left out */
 } tab_style;
 
-static int title_width(const dashboard *self, size_t number, tab_style style)
+/* How many titles are shortened before this one. */
+static size_t rank_of(const dashboard *self, size_t number)
 {
-    if (number == self->current || number < style.first_short)
-        return text_columns(self->views[number].view->title);
-    return number < style.first_bare ? SHORT_TITLE : 0;
+    size_t length = strlen(self->views[number].view->title), rank = 0;
+    for (size_t i = 0; i < self->view_count; i++) {
+        size_t other = strlen(self->views[i].view->title);
+        rank += other > length || (other == length && i < number);
+    }
+    return rank;
 }
 
-static int tabs_width(const dashboard *self, tab_style style)
+/* Draws a tab, and returns its width. A line with no room only measures. */
+static int draw_tab(dashboard *self, size_t number, tab_style style, line_writer *line)
 {
-    int width = 0;
-    for (size_t i = 0; i < self->view_count; i++) {
-        int title = title_width(self, i, style);
-        if (dashboard_has_tab(self, i))
-            width += (title ? title + TAB_FRAME : TAB_FRAME - 1) + style.gap;
+    const view_state *tab = &self->views[number];
+    fixed_text key = keymap_label(&self->keys, tab->name);
+    size_t rank = rank_of(self, number);
+    bool first = number == 0;
+    line_writer start = *line;
+    buffer text = {0};
+    int before = 1, after = style.padding;
+    if (number == self->current) {
+        before = !style.padding && !first;
+        after = MAX(0, after - 1);
+        buffer_printf(&text, "[%s%s%s]", key.text, *key.text ? " " : "", tab->view->title);
+        *key.text = '\0';
+    } else if (rank >= style.bare) {
+        buffer_printf(&text, "%s%.*s", style.joined ? "" : " ",
+                      rank < style.shortened ? SHORT_TITLE : INT_MAX, tab->view->title);
     }
+    int width = before + text_columns(key.text) + text_columns(buffer_text(&text)) + after;
+    line_writer_skip(line, before);
+    line_writer_text(line, TONE_KEY, key.text);
+    line_writer_text(line, number == self->current ? TONE_TAB : TONE_TEXT, text_from(&text).text);
+    line_writer_skip(line, after);
+    if (line->x > start.x)
+        dashboard_add_clickable(self, &start, line->x, navigate_to_view, number);
     return width;
 }
 
-static void draw_tab(dashboard *self, size_t number, int title, line_writer *line)
+static int draw_tabs(dashboard *self, tab_style style, line_writer *line)
 {
-    const view_state *tab = &self->views[number];
-    bool active = number == self->current;
-    const char *end = active ? "]" : title ? " " : "";
-    line_writer start = *line;
-    line_writer_printf(line, active ? TONE_TAB : TONE_KEY, "%s%s", active ? "[" : " ",
-                       keymap_label(&self->keys, tab->name).text);
-    line_writer_printf(line, active ? TONE_TAB : TONE_TEXT, " %.*s%s", title, tab->view->title,
-                       end);
-    dashboard_add_clickable(self, &start, line->x, navigate_to_view, number);
+    int width = 0;
+    for (size_t i = 0; i < self->view_count; i++)
+        if (dashboard_has_tab(self, i))
+            width += draw_tab(self, i, style, line);
+    return width;
 }
 
-static void draw_tabs(dashboard *self, tab_style style, int room, line_writer *line)
+/* Only the screen's width decides, so that the tabs keep still while a filter is typed. */
+static tab_style choose_style(dashboard *self, int room)
 {
-    while (tabs_width(self, style) > room && style.first_short > 0)
-        style.first_short--;
-    while (tabs_width(self, style) > room && style.first_bare > 0)
-        style.first_bare--;
-    for (size_t i = 0; i < self->view_count; i++) {
-        if (dashboard_has_tab(self, i)) {
-            draw_tab(self, i, title_width(self, i, style), line);
-            line_writer_skip(line, style.gap);
-        }
+    tab_style style = {.padding = room >= WIDE ? 2 : 1};
+    while (draw_tabs(self, style, &(line_writer){0}) > room && style.bare < self->view_count) {
+        if (style.padding > 0)
+            style.padding--;
+        else if (!style.joined)
+            style.joined = true;
+        else if (style.shortened < self->view_count)
+            style.shortened++;
+        else
+            style.bare++;
     }
+    return style;
 }
 
-/* Uses a short form if the long one would take room from the tabs. */
-static void draw_text_position(const dashboard *self, int tabs_room, line_writer *line)
-{
-    int last = self->scroll_top + self->visible_lines;
-    fixed_text full =
-        text_printf("lines %d-%d of %d", self->scroll_top + 1, last, self->total_lines);
-    if (text_columns(full.text) + LINE_WRITER_GAP + tabs_room <= line_writer_room(line))
-        line_writer_at_end(line, TONE_TEXT, "%s", full.text);
-    else
-        line_writer_at_end(line, TONE_TEXT, "%d/%d", last, self->total_lines);
-}
-
-static void draw_table_position(const dashboard *self, line_writer *line)
+/* Empty if everything is on the screen. */
+static fixed_text describe_position(const dashboard *self)
 {
     const view_state *table = dashboard_view(self);
     size_t count = table->list.count;
+    if (self->showing != SHOWING_TABLE && self->total_lines > self->visible_lines)
+        return text_printf("lines %d-%d of %d", self->scroll_top + 1,
+                           self->scroll_top + self->visible_lines, self->total_lines);
+    if (self->showing != SHOWING_TABLE)
+        return (fixed_text){0};
     if (table->sorting)
-        line_writer_at_end(line, TONE_TEXT, "sorting...");
-    else if (table->filter)
-        line_writer_at_end(line, TONE_TEXT, "%zu of %zu", count, table->list.total);
-    else if (count > (size_t)self->visible_lines)
-        line_writer_at_end(line, TONE_TEXT, "row %zu of %zu", MIN(table->cursor + 1, count), count);
+        return text_printf("sorting...");
+    if (table->filter)
+        return text_printf("%zu of %zu", count, table->list.total);
+    if (count > (size_t)self->visible_lines)
+        return text_printf("row %zu of %zu", MIN(table->cursor + 1, count), count);
+    return (fixed_text){0};
 }
 
-void tabs_draw(dashboard *self, line_writer line)
+static fixed_text describe_sync(const session_mirror *session)
 {
-    const view_state *table = dashboard_view(self);
-    const session_mirror *session = dashboard_shown(self);
     uint64_t arrived = id_map_count(&session->records);
-    const char *terms = self->showing == SHOWING_TABLE ? buffer_text(&table->filter_text) : "";
-    tab_style style = {.gap = line_writer_room(&line) >= WIDE,
-                       .first_short = self->view_count,
-                       .first_bare = self->view_count};
+    if (!session->incarnation || session->synced & TABLE_BIT(TABLE_RECORDS))
+        return (fixed_text){0};
+    return text_printf("syncing records %" PRIu64 "/%" PRIu64, arrived,
+                       MAX(arrived, session->status.records));
+}
+
+static int width_at_end(const char *text)
+{
+    return *text ? text_columns(text) + LINE_WRITER_GAP : 0;
+}
+
+void tabs_draw(dashboard *self, line_writer line, line_writer *overflow)
+{
+    const char *terms =
+        self->showing == SHOWING_TABLE ? buffer_text(&dashboard_view(self)->filter_text) : "";
+    fixed_text sync = describe_sync(dashboard_shown(self)), position = describe_position(self);
+    int filter_width = *terms ? text_columns(terms) + FILTER_FRAME : 0;
+    draw_tabs(self, choose_style(self, line_writer_room(&line)), &line);
     line_writer_split_end(&line, 1);
-    if (session->incarnation && !(session->synced & TABLE_BIT(TABLE_RECORDS)))
-        line_writer_at_end(&line, TONE_WARNING, "syncing records %" PRIu64 "/%" PRIu64, arrived,
-                           MAX(arrived, session->status.records));
-    if (self->showing == SHOWING_TABLE)
-        draw_table_position(self, &line);
-    else if (self->total_lines > self->visible_lines)
-        draw_text_position(self, tabs_width(self, style), &line);
-    draw_tabs(self, style,
-              line_writer_room(&line) - (*terms ? text_columns(terms) + FILTER_FRAME : 0), &line);
-    if (*terms) {
-        line_writer_text(&line, TONE_LABEL, " filter ");
-        line_writer_text(&line, TONE_CHANGED, terms);
-    }
+    int width = width_at_end(sync.text) + width_at_end(position.text) + filter_width;
+    line_writer *place = width <= line_writer_room(&line) ? &line : overflow;
+    if (*sync.text)
+        line_writer_at_end(place, TONE_WARNING, "%s", sync.text);
+    if (*position.text)
+        line_writer_at_end(place, TONE_LABEL, "%s", position.text);
+    line_writer filtered = line_writer_split_end(place, filter_width);
+    line_writer_text(&filtered, TONE_LABEL, "  filter ");
+    line_writer_text(&filtered, TONE_CHANGED, terms);
 }

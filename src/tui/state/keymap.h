@@ -8,7 +8,7 @@
 
 typedef struct dashboard dashboard;
 
-/* When the footer shows an action's hint. chrome/footer.c has the conditions. */
+/* When the footer shows an action's hint. chrome/hints.c has the conditions. */
 typedef enum hint_rule {
     HINT_ALWAYS,
     HINT_IN_TABLE,

@@ -73,7 +73,8 @@ static attr_t attributes_of(const theme_style *wanted)
     return attributes;
 }
 
-/* Where a background cannot be shown, reverse video is used instead. */
+/* Where a background cannot be shown, reverse video is used instead. Dimmed, that would be
+ * the strongest thing on the screen, so it becomes an underline. */
 palette palette_create(const theme *colors)
 {
     const char *no_color = os_getenv("NO_COLOR");
@@ -88,7 +89,8 @@ palette palette_create(const theme *colors)
         bool paired = colored && (background >= 0 || wanted->background < 0) &&
                       init_extended_pair(i + 1, foreground(range, wanted), background) == OK;
         made.normal[i] = paired ? attributes_of(wanted) | COLOR_PAIR(i + 1) : plain;
-        made.dimmed[i] = (plain & ~A_BOLD) | A_DIM;
+        made.dimmed[i] =
+            (plain & ~(A_BOLD | A_REVERSE)) | A_DIM | (plain & A_REVERSE ? A_UNDERLINE : A_NORMAL);
     }
     return made;
 }

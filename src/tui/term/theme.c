@@ -10,34 +10,11 @@
     "bright-yellow,bright-blue,bright-magenta,bright-cyan,bright-white"
 #define ATTRIBUTE_NAMES "bold,dim,italic,underline,reverse"
 
-/* A default sets both colours or no background, to be legible on light and dark terminals.
- * The numbers are middle shades of cyan, green and yellow, whose named forms fade on white. */
-static const struct {
-    const char *name, *initial;
-} roles[TONE_COUNT] = {
-    [TONE_TEXT] = {.name = "text", .initial = "default"},
-    [TONE_TITLE] = {.name = "title", .initial = "bold"},
-    [TONE_LABEL] = {.name = "label", .initial = "31"},
-    [TONE_FAINT] = {.name = "faint", .initial = "dim"},
-    [TONE_KEY] = {.name = "key", .initial = "bold 31"},
-    [TONE_TAB] = {.name = "tab", .initial = "black on green"},
-    [TONE_HEADING] = {.name = "heading", .initial = "black on green"},
-    [TONE_SORTED] = {.name = "sorted", .initial = "black on cyan"},
-    [TONE_SELECTED] = {.name = "selected", .initial = "black on cyan"},
-    [TONE_GOOD] = {.name = "good", .initial = "28"},
-    [TONE_WARNING] = {.name = "warning", .initial = "bold 136"},
-    [TONE_BAD] = {.name = "bad", .initial = "bold red"},
-    [TONE_CHANGED] = {.name = "changed", .initial = "bold magenta"},
-    [TONE_GRAPH] = {.name = "graph", .initial = "31"},
-    [TONE_PAUSED] = {.name = "paused", .initial = "black on yellow"},
-    [TONE_STALE] = {.name = "stale", .initial = "bold white on red"},
-    [TONE_SERIES] = {.name = "series1", .initial = "32"},
-    [TONE_SERIES + 1] = {.name = "series2", .initial = "166"},
-    [TONE_SERIES + 2] = {.name = "series3", .initial = "71"},
-    [TONE_SERIES + 3] = {.name = "series4", .initial = "134"},
-    [TONE_SERIES + 4] = {.name = "series5", .initial = "136"},
-    [TONE_SERIES + 5] = {.name = "series6", .initial = "37"},
-};
+/* In the order of `tone`. */
+#define ROLE_NAMES                                                                                 \
+    "text,title,label,faint,key,tab,heading,sorted,selected,good,warning,bad,changed,graph,"       \
+    "paused,"                                                                                      \
+    "stale,series1,series2,series3,series4,series5,series6"
 
 static bool parse_color(const char *word, short *out, pt_error *error)
 {
@@ -90,33 +67,34 @@ static bool parse_style(const char *text, theme_style *out, pt_error *error)
 
 static bool read_entry(theme *self, const ini_entry *entry, pt_error *error)
 {
+    int role = list_find(ROLE_NAMES, entry->key);
+    if (role >= 0)
+        return parse_style(entry->value, &self->styles[role], error);
     suggestion hint = {.typed = entry->key};
-    for (size_t i = 0; i < TONE_COUNT; i++) {
-        if (name_equal(entry->key, roles[i].name))
-            return parse_style(entry->value, &self->styles[i], error);
-        suggest(&hint, roles[i].name);
-    }
+    suggest_list(&hint, ROLE_NAMES);
     return fail(error, "[colors] has no role \"%s\"%s", entry->key,
                 hint.text[0] ? hint.text
                              : "; write ROLE = COLOUR, such as selected = white on blue");
 }
 
-bool theme_load(const ini_file *file, theme *out, pt_error *error)
+const ini_section *theme_colors_of(const ini_file *file)
 {
     const ini_section *colors = ini_find_section(file, "colors");
+    return colors ? colors : ini_find_section(file, "colours");
+}
+
+bool theme_override(theme *self, const ini_file *file, pt_error *error)
+{
+    const ini_section *section = theme_colors_of(file);
     const ini_section *colours = ini_find_section(file, "colours");
-    const ini_section *section = colors ? colors : colours;
-    for (size_t i = 0; i < TONE_COUNT; i++)
-        if (!parse_style(roles[i].initial, &out->styles[i], error))
-            return false;
-    if (colors && colours)
+    if (colours && colours != section)
         return ini_fail(error, colours, colours->line,
                         "[colours] is the same section as [colors] on line %d; keep one",
-                        colors->line);
+                        section->line);
     if (!section)
         return true;
     for (size_t i = 0; i < section->count; i++)
-        if (!read_entry(out, &section->entries[i], error))
+        if (!read_entry(self, &section->entries[i], error))
             return ini_blame(error, section, section->entries[i].line);
     return ini_unique_keys(section, error);
 }
@@ -130,13 +108,15 @@ static void write_color(buffer *out, short color)
         buffer_printf(out, " %d", color);
 }
 
-void theme_write(const theme *self, buffer *out)
+void theme_write(const theme *self, const ini_section *only, buffer *out)
 {
     char name[PT_MAX_NAME + 1];
     buffer_puts(out, "\n[colors]\n");
-    for (size_t i = 0; i < TONE_COUNT; i++) {
+    for (int i = 0; list_item(ROLE_NAMES, i, name, sizeof name); i++) {
         const theme_style *shown = &self->styles[i];
-        buffer_printf(out, "%s =", roles[i].name);
+        if (only && !ini_find(only, name))
+            continue;
+        buffer_printf(out, "%s =", name);
         for (int bit = 0; list_item(ATTRIBUTE_NAMES, bit, name, sizeof name); bit++)
             if (shown->attributes & 1U << bit)
                 buffer_printf(out, " %s", name);

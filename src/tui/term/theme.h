@@ -1,4 +1,4 @@
-/* The colours and attributes of text: the defaults, overridden by the profile's [colors]. */
+/* The colours and attributes of text: a style for each role, as a [colors] section sets them. */
 #ifndef TUI_TERM_THEME_H
 #define TUI_TERM_THEME_H
 
@@ -46,8 +46,11 @@ typedef struct theme {
     theme_style styles[TONE_COUNT];
 } theme;
 
-bool theme_load(const ini_file *file, theme *out, pt_error *error);
-/* Appends the [colors] section as `peertop check` prints it. */
-void theme_write(const theme *self, buffer *out);
+/* The file's [colors] or [colours]; NULL if it has neither. */
+const ini_section *theme_colors_of(const ini_file *file);
+/* Replaces the styles of the roles that the file's [colors] lists. */
+bool theme_override(theme *self, const ini_file *file, pt_error *error);
+/* Appends [colors] as `peertop check` prints it: every role, or those that `only` lists. */
+void theme_write(const theme *self, const ini_section *only, buffer *out);
 
 #endif

@@ -1,30 +1,43 @@
 """What fits at 80x24, what a wide screen adds, and which hints are shown."""
 import re
 
-from harness import wait_for
-
 SMALL, WIDE = (80, 24), (200, 50)
 
 
 def wait_hints(screen, hints):
-    wait_for(lambda: screen.lines()[-1].strip() == hints, screen.text)
+    """Views and keys add hints of their own, so this looks for these in order, and no command."""
+    screen.wait(".*".join(map(re.escape, hints.split("  "))) + "$")
+    screen.wait_gone("Kick|Resync|Difficulty")
 
 
-def test_tabs_keep_their_titles_beside_the_scroll_position(game, dashboard):
-    screen = dashboard(size=SMALL)
-    screen.press("Enter")
-    screen.wait(r"5 Bans  6 Sessions +lines 1-19 of \d+$")
+def test_every_tab_and_the_main_hints_fit_in_every_view(game, dashboard):
     game.do("packet 1 2 Hello")
-    screen.wait(r"6 Sessions  7 Packets +19/\d+$")
+    screen = dashboard(size=WIDE)
+    tabs = re.findall(r"(\d) (\w+)", screen.wait(r"^\[1 Peers\].*Packets.*")[0])
+    screen.resize(*SMALL)
+    for key, title in tabs:
+        screen.press(key)
+        screen.wait("".join(rf"\[{key} {title}\] *" if other == key else rf"{other} ?{name[:4]}\w* *"
+                            for other, name in tabs))
+        screen.wait(r"^\? Help .*: Command  Space Pause .*q Quit$")
+
+
+def test_the_filter_and_position_move_to_the_header_if_the_tabs_fill_the_line(game, dashboard):
+    game.do("packet 1 2 Hello")
+    screen = dashboard(size=WIDE)
     screen.type("/rtt>1\r")
-    screen.wait(r"6 Ses  7 Pac +filter rtt>1 +3 of 3$")
+    screen.wait(r"7 Packets.* filter rtt>1  3 of 3$")
+    screen.resize(*SMALL)
+    screen.wait(r"filter rtt>1  3 of 3\n\[1 Peers\]")
+    screen.press("Enter")
+    screen.wait(r"lines 1-19 of \d+\n\[1 Peers\]")
 
 
 def test_hints_depend_on_what_is_shown(user, game, dashboard):
     user.run("ban", "Mika", "1h")
     screen = dashboard(size=SMALL)
     screen.press("6")
-    wait_hints(screen, "? Help  / Filter  : Command  Enter Open  q Quit")
+    wait_hints(screen, "? Help  / Filter  : Command  Space Pause  Enter Open  q Quit")
     screen.press("5")
     screen.wait("U Unban  D Difficulty")
     assert "Kick" not in screen.text()
@@ -68,7 +81,7 @@ def test_empty_views_name_the_next_key_and_offer_no_kick(user, dashboard):
     user.write_profile("[keys]\nban = X\n")
     screen = dashboard(size=SMALL)
     screen.wait(r"Events ─+\n +Nothing has happened yet")
-    screen.wait("Space Pause  D Difficulty")
+    screen.wait("Space Pause  (?!.*Kick).*D Difficulty")
     screen.press("5")
     screen.wait(r"and press X\.")
 

@@ -233,10 +233,9 @@ def test_the_mouse(game, dashboard):
 
 def test_the_four_commands_are_hinted_at_80_columns(game, dashboard):
     screen = dashboard(size=(80, 24))
-    commands = "K Kick  R Resync  D Difficulty  F Friendly fire  q Quit$"
-    screen.wait(rf"^\? Help  / Filter  {commands}")
+    screen.wait(r"F Friendly fire.*\n\? Help .* K Kick  R Resync  D Difficulty  q Quit$")
     screen.press("Enter")
-    screen.wait(rf"^Esc Back  \? Help  {commands}")
+    screen.wait(r"F Friendly fire.*\nEsc Back  \? Help .* K Kick  R Resync  D Difficulty  q Quit$")
 
 
 def test_a_long_table_is_sorted_and_filtered_while_it_changes(game, dashboard):
