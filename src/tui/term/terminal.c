@@ -24,6 +24,8 @@ enum {
 /* These are sent whatever TERM says: a terminal that lacks them ignores them. */
 #define PASTE_MODE "\033[?2004"
 #define MOUSE_MODES "\033[?1006;1000"
+/* Curses cannot read a size from its pipe, so it starts by limiting scrolling to 24 lines. */
+#define SCROLL_WHOLE_SCREEN "\033[r"
 
 struct terminal {
     SCREEN *screen;
@@ -48,7 +50,8 @@ static void acquire_terminal(terminal *self)
     tty_acquire(buffer_text(&reset));
     buffer_free(&reset);
     keypad(stdscr, TRUE); /* the mode in which terminfo lists the keys */
-    fprintf(output_queue_file(self->output), PASTE_MODE "h%s", self->mouse ? MOUSE_MODES "h" : "");
+    fprintf(output_queue_file(self->output), SCROLL_WHOLE_SCREEN PASTE_MODE "h%s",
+            self->mouse ? MOUSE_MODES "h" : "");
 }
 
 /* endwin()'s output is dropped: tty_release() resets even a terminal whose buffer is full. */
