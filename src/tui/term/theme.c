@@ -14,7 +14,7 @@
 #define ROLE_NAMES                                                                                 \
     "text,title,label,faint,key,tab,heading,sorted,selected,good,warning,bad,changed,graph,"       \
     "paused,"                                                                                      \
-    "stale,series1,series2,series3,series4,series5,series6"
+    "stale,flash,cursor,series1,series2,series3,series4,series5,series6"
 
 static bool parse_color(const char *word, short *out, pt_error *error)
 {

@@ -25,6 +25,8 @@ typedef enum tone {
     TONE_GRAPH,
     TONE_PAUSED,
     TONE_STALE,
+    TONE_FLASH,
+    TONE_CURSOR,
     TONE_SERIES, /* the first of SERIES_TONES, which tell apart record types or a plot's lines */
     TONE_COUNT = TONE_SERIES + SERIES_TONES
 } tone;
