@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "console/filter/tree.h"
+#include "console/table/record_columns.h"
 
 /* The details that peertop itself gives events. They are valid even if no event has one yet. */
 #define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"
@@ -167,8 +168,10 @@ static void look_up_field(const review *self, const term *one, const column *wan
         const record_type *type = self->session->types[i];
         int position = type ? column_field_of(wanted, type) : -1;
         out->found |= position >= 0;
-        out->possible |=
-            position >= 0 && field_value_possible(one, &type->fields[position], out->why);
+        if (position >= 0 && column_axis_of(wanted, type) >= 0)
+            out->possible |= field_value_possible(one, &(pt_field){.kind = PT_FLOAT}, out->why);
+        else if (position >= 0)
+            out->possible |= field_value_possible(one, &type->fields[position], out->why);
         for (size_t j = 0; type && j < type->count; j++)
             suggest(&out->hint, type->fields[j].name);
     }

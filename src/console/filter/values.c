@@ -93,8 +93,11 @@ bool builtin_value_possible(const term *one, pt_error *why)
 bool field_value_possible(const term *one, const pt_field *field, pt_error *why)
 {
     bool is_vector = kind_axes(field->kind) > 0;
+    if (is_vector && is_ordering(one->op))
+        return fail(why, "%s is a vector, so it is not above or below %s; compare %s.x", one->name,
+                    one->text, one->name);
     if (field->kind == PT_TEXT || is_vector)
-        return text_possible(one, is_vector ? "a vector" : "text", NULL, why);
+        return text_possible(one, "text", NULL, why);
     if (field->kind == PT_BOOL)
         return bool_possible(one, why);
     if (one->is_number)

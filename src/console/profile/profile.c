@@ -10,6 +10,7 @@
 #include "config/options.h"
 #include "console/filter/sorted_rows.h"
 #include "console/profile/macro.h"
+#include "console/table/type_columns.h"
 #include "net/address.h"
 #include "os/env.h"
 #include "os/fs.h"
@@ -90,6 +91,12 @@ static const option records_options[] = {
     {0},
 };
 
+static const option type_table_options[] = {
+    {OPTION("columns", OPTION_LIST, profile_type_table, table.columns)},
+    {OPTION("sort", OPTION_TEXT, profile_type_table, table.sort)},
+    {0},
+};
+
 static const option session_options[] = {
     {OPTION("address", OPTION_ADDRESS, profile_session, address), .check = address_check_admin},
     {OPTION("key", OPTION_TEXT, profile_session, key), .check = check_key},
@@ -154,6 +161,37 @@ static bool read_table(row_kind kind, profile_table *out, const ini_section *sec
     return true;
 }
 
+static bool check_type_columns(const ini_section *section, const char *key, const char *list,
+                               pt_error *error)
+{
+    char name[2 * COLUMN_KEY_SIZE];
+    pt_error why;
+    if (list && !*list)
+        return ini_fail(error, section, ini_find(section, key)->line,
+                        "%s is empty; list some, or remove the line for the default", key);
+    while (list_next(&list, name, sizeof name))
+        if (!type_column_find(section->name, name + (*name == '-' || *name == '+'), &(column){0},
+                              &why))
+            return ini_fail(error, section, ini_find(section, key)->line, "%s", why.text);
+    return true;
+}
+
+static bool read_type_table(profile *self, const ini_section *section, pt_error *error)
+{
+    for (size_t i = 0; i < self->type_table_count; i++)
+        if (name_equal(self->type_tables[i].name, section->name))
+            return ini_fail(error, section, section->line, "[records %s] is already on line %d",
+                            section->name, self->type_tables[i].section->line);
+    profile_type_table *added = PUSH(self->type_tables, self->type_table_count);
+    *added = (profile_type_table){.name = section->name, .section = section};
+    if (!name_valid(added->name, ""))
+        return ini_fail(error, section, section->line,
+                        "a record type's name is one word, as in [records Enemy]");
+    return options_read(type_table_options, added, section, error) &&
+           check_type_columns(section, "columns", added->table.columns, error) &&
+           check_type_columns(section, "sort", added->table.sort, error);
+}
+
 static bool read_session(profile *self, const ini_section *section, pt_error *error)
 {
     profile_session *added = PUSH(self->sessions, self->session_count);
@@ -215,6 +253,8 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
 static bool read_section(profile *self, const ini_section *section, pt_error *error)
 {
     enum { CONSOLE, PEERS, RECORDS, SESSION, COMMAND, ALERT };
+    if (name_equal(section->kind, "records") && *section->name)
+        return read_type_table(self, section, error);
     int kind = ini_section_kind(
         section, "console,peers,records,session NAME,command NAME,alert NAME,keys,colors,colours",
         error);
@@ -287,6 +327,9 @@ void profile_free(profile *self)
     free(self->theme_flag);
     options_free(peers_options, &self->peers);
     options_free(records_options, &self->records);
+    for (size_t i = 0; i < self->type_table_count; i++)
+        options_free(type_table_options, &self->type_tables[i]);
+    free(self->type_tables);
     for (size_t i = 0; i < self->session_count; i++)
         options_free(session_options, &self->sessions[i]);
     for (size_t i = 0; i < self->macro_count; i++)
@@ -302,7 +345,7 @@ void profile_free(profile *self)
     *self = (profile){0};
 }
 
-/* Compares sessions, macros or alerts: the first member of each is its name. */
+/* Compares named sections: the first member of each is its name. */
 static int by_name(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -330,6 +373,8 @@ void profile_write(const profile *self, buffer *out)
     options_write(peers_options, &self->peers, out);
     buffer_puts(out, "\n[records]\n");
     options_write(records_options, &self->records, out);
+    write_named(out, "records", type_table_options, self->type_tables, self->type_table_count,
+                sizeof *self->type_tables);
     write_named(out, "session", session_options, self->sessions, self->session_count,
                 sizeof *self->sessions);
     write_named(out, "command", macro_options, self->macros, self->macro_count,

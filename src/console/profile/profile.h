@@ -17,6 +17,13 @@ typedef struct profile_table {
     char *sort;
 } profile_table;
 
+/* A [records TYPE] section. */
+typedef struct profile_type_table {
+    const char *name;
+    const ini_section *section;
+    profile_table table; /* either is NULL if it is not given; see type_columns_parse() */
+} profile_type_table;
+
 typedef struct profile_macro {
     const char *name;
     const ini_section *section;
@@ -51,6 +58,8 @@ typedef struct profile {
     int64_t history_seconds, history_mib;
     char *discover; /* where to search the LAN: see profile_searches() */
     profile_table peers, records;
+    profile_type_table *type_tables;
+    size_t type_table_count;
     profile_session *sessions;
     size_t session_count;
     profile_macro *macros;

@@ -1,9 +1,6 @@
 #include "console/table/column.h"
 
-#include <string.h>
-
 #include "base/parse.h"
-#include "base/text.h"
 #include "console/text/format.h"
 #include "os/clock.h"
 #include "os/safe_text.h"
@@ -60,13 +57,4 @@ pt_value column_shown(const char *name, const pt_value *value, const cell_source
         return pt_none();
     bool hidden = at->hide_addresses && value->kind != PT_NONE && name_equal(name, "address");
     return hidden ? pt_text("hidden") : *value;
-}
-
-int column_field_of(const column *self, const record_type *type)
-{
-    size_t prefix = strcspn(self->key, ".");
-    if (self->key[0] != '*' &&
-        (ascii_ncasecmp(type->name, self->key, prefix) != 0 || type->name[prefix]))
-        return -1;
-    return type_find_field(type, self->key + prefix + 1);
 }

@@ -7,6 +7,7 @@
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "console/table/record_columns.h"
 
 static const struct {
     const column *columns;
@@ -34,6 +35,15 @@ const mirror_feed *feed_of(const session_mirror *session, row_kind kind)
     return kind == ROWS_EVENTS || kind == ROWS_JOINS ? &session->events : NULL;
 }
 
+/* A field's name, and perhaps a component after it. */
+static bool is_field_name(const char *text)
+{
+    char name[COLUMN_KEY_SIZE];
+    size_t size = strcspn(text, ".");
+    text_clean(name, sizeof name, text, size);
+    return name_valid(name, "") && (!text[size] || column_names_axis(text + size + 1));
+}
+
 static bool make_dotted(row_kind kind, const char *key, column *out)
 {
     char prefix[COLUMN_KEY_SIZE];
@@ -42,7 +52,7 @@ static bool make_dotted(row_kind kind, const char *key, column *out)
         return false;
     text_clean(prefix, sizeof prefix, key, (size_t)(dot - key));
     bool is_detail = kind != ROWS_RECORDS && name_equal(prefix, "detail");
-    bool is_field = kind != ROWS_EVENTS && name_valid(dot + 1, "") &&
+    bool is_field = kind != ROWS_EVENTS && is_field_name(dot + 1) &&
                     (name_valid(prefix, "") || strcmp(prefix, "*") == 0);
     if (!is_detail && !is_field)
         return false;

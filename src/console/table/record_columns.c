@@ -1,9 +1,68 @@
 /* The columns of the record table. column.h says how to add one. */
-#include "console/table/column.h"
+#include "console/table/record_columns.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
 #include "console/text/format.h"
-#include "wire/value_text.h"
+#include "wire/value.h"
 
 #define RECORD ((const mirror_record *)at->row)
+
+/* Looks for "field", or for "field.x" if that field is a vector. */
+static int find_field(const record_type *type, const char *name, int *axis)
+{
+    char bare[COLUMN_KEY_SIZE];
+    const char *dot = strchr(name, '.');
+    *axis = -1;
+    if (!dot)
+        return type_find_field(type, name);
+    if (!column_names_axis(dot + 1))
+        return -1;
+    text_clean(bare, sizeof bare, name, (size_t)(dot - name));
+    int field = type_find_field(type, bare);
+    int wanted = (int)strcspn(COLUMN_AXES, (char[]){(char)tolower((unsigned char)dot[1]), 0});
+    if (field < 0 || (size_t)wanted >= kind_axes(type->fields[field].kind))
+        return -1;
+    *axis = wanted;
+    return field;
+}
+
+/* A key such as "a.x" is the field x of the type a if there is one, and otherwise a component. */
+static int locate(const column *self, const record_type *type, int *axis)
+{
+    size_t prefix = strcspn(self->key, ".");
+    *axis = -1;
+    if (!self->key[prefix])
+        return -1;
+    bool of_type = self->key[0] == '*' ||
+                   (ascii_ncasecmp(type->name, self->key, prefix) == 0 && !type->name[prefix]);
+    int field = of_type ? find_field(type, self->key + prefix + 1, axis) : -1;
+    return field >= 0 ? field : find_field(type, self->key, axis);
+}
+
+bool column_names_axis(const char *text)
+{
+    return *text && !text[1] && strchr(COLUMN_AXES, tolower((unsigned char)*text));
+}
+
+int column_field_of(const column *self, const record_type *type)
+{
+    return locate(self, type, &(int){0});
+}
+
+int column_axis_of(const column *self, const record_type *type)
+{
+    int axis;
+    locate(self, type, &axis);
+    return axis;
+}
+
+pt_value column_component(pt_value value, int axis)
+{
+    return axis >= 0 && kind_axes(value.kind) ? pt_float(value.as.vector[axis]) : value;
+}
 
 static pt_value field_at(const cell_source *at, int index)
 {
@@ -18,7 +77,12 @@ COLUMN_VALUE(owner, RECORD->owner ? pt_uint(RECORD->owner) : pt_none())
 COLUMN_VALUE(observer_count,
              pt_uint(RECORD->seen_by_all ? at->session->status.players : RECORD->observer_count))
 COLUMN_VALUE(first_field, field_at(at, 0))
-COLUMN_VALUE(field, field_at(at, column_field_of(self, RECORD->type)))
+
+static pt_value field(const column *self, const cell_source *at)
+{
+    int axis, index = locate(self, RECORD->type, &axis);
+    return column_component(field_at(at, index), axis);
+}
 
 static void as_owner(const column *self, const cell_source *at, buffer *out)
 {
@@ -35,9 +99,9 @@ static void as_observers(const column *self, const cell_source *at, buffer *out)
     format_observers(out, RECORD);
 }
 
-static void append_field(buffer *out, const cell_source *at, int index)
+static void append_field(buffer *out, const cell_source *at, int index, int axis)
 {
-    pt_value value = field_at(at, index);
+    pt_value value = column_component(field_at(at, index), axis);
     value_format(out, &value, index < 0 ? NULL : RECORD->type->fields[index].choices, 1);
 }
 
@@ -46,13 +110,14 @@ static void as_fields(const column *self, const cell_source *at, buffer *out)
     (void)self;
     for (int i = 0; (size_t)i < RECORD->type->count; i++) {
         buffer_printf(out, "%s%s ", i ? "   " : "", RECORD->type->fields[i].name);
-        append_field(out, at, i);
+        append_field(out, at, i, -1);
     }
 }
 
 static void as_field(const column *self, const cell_source *at, buffer *out)
 {
-    append_field(out, at, column_field_of(self, RECORD->type));
+    int axis, index = locate(self, RECORD->type, &axis);
+    append_field(out, at, index, axis);
 }
 
 /* clang-format off */
@@ -63,7 +128,7 @@ const column record_columns[] = {
      .value = type, .type = COLUMN_TEXT, .searched = true},
     {.key = "owner", .title = "OWNER", .width = 8, .priority = 70, .stretches = true,
      .value = owner, .format = as_owner, .searched = true},
-    {.key = "observers", .title = "OBSERVERS", .width = 10, .priority = 20,
+    {.key = "observers", .title = "OBSERVERS", .width = 9, .priority = 20,
      .value = observer_count, .format = as_observers},
     {.key = "fields", .title = "FIELDS", .width = 40, .priority = 90, .stretches = true,
      .value = first_field, .format = as_fields, .searched = true},

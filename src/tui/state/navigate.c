@@ -51,10 +51,12 @@ void navigate_enter(dashboard *self)
 
 void navigate_back(dashboard *self)
 {
-    if (self->showing != SHOWING_TABLE)
+    if (self->showing != SHOWING_TABLE) {
         navigate_show(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
-    else
+    } else {
         view_state_filter(dashboard_view(self), "", NULL);
+        dashboard_view(self)->column_cursor_shown = false;
+    }
     dashboard_clear_message(self);
 }
 
@@ -81,6 +83,8 @@ void navigate_sideways(dashboard *self, int step)
     const view *def = dashboard_view(self)->view;
     if (self->showing == SHOWING_TABLE && def->move_sideways)
         def->move_sideways(self, step);
+    else if (self->showing == SHOWING_TABLE)
+        view_state_move_column(dashboard_view(self), step);
 }
 
 void navigate_step_table(dashboard *self, int step)

@@ -5,6 +5,7 @@
 
 #include "app/xalloc.h"
 #include "console/filter/review.h"
+#include "tui/state/view_layout.h"
 
 /* The list sizes from which the cheaper refresh and the incremental sort are used. */
 enum { FAST_REFRESH_ROWS = 256, INCREMENTAL_SORT_ROWS = 4096 };
@@ -12,15 +13,8 @@ enum { FAST_REFRESH_ROWS = 256, INCREMENTAL_SORT_ROWS = 4096 };
 bool view_state_init(view_state *self, const profile *settings, pt_error *error)
 {
     const view *def = self->view;
-    profile_table wanted = def->rows == ROWS_PEERS     ? settings->peers
-                           : def->rows == ROWS_RECORDS ? settings->records
-                                                       : def->fixed_columns;
-    self->outdated = true;
     self->own = def->own_size ? xcalloc(1, def->own_size) : NULL;
-    if (!columns_parse(def->rows, wanted.columns, &self->columns, &self->column_count, error))
-        return false;
-    self->spans = xcalloc(self->column_count + 1, sizeof *self->spans);
-    return sort_parse(def->rows, wanted.sort, &self->order, error);
+    return view_layout_load(self, settings, error);
 }
 
 void view_state_free(view_state *self)
@@ -28,8 +22,7 @@ void view_state_free(view_state *self)
     if (self->own && self->view->free_own)
         self->view->free_own(self->own);
     free(self->own);
-    free(self->columns);
-    free(self->spans);
+    view_layout_free(self);
     filter_free(self->filter);
     buffer_free(&self->filter_text);
     sorted_rows_free(&self->list);
@@ -55,6 +48,19 @@ void view_state_move(view_state *self, int rows)
     /* If the selected row has gone, one step down selects the row that took its place. */
     int64_t position = (int64_t)self->cursor + rows - (self->selection_lost && rows > 0);
     view_state_select(self, (size_t)MAX(position, 0));
+}
+
+const column *view_state_cursor_column(const view_state *self)
+{
+    return self->column_cursor_shown ? &self->columns[self->column_cursor] : NULL;
+}
+
+void view_state_move_column(view_state *self, int step)
+{
+    size_t at = self->column_cursor;
+    if (self->column_cursor_shown)
+        self->column_cursor = step > 0 ? MIN(at + 1, self->column_count - 1) : at - (at > 0);
+    self->column_cursor_shown = true;
 }
 
 static void find_selection(view_state *self, bool synced)
@@ -176,10 +182,7 @@ bool view_state_filter_warning(const view_state *self, const session_mirror *ses
 bool view_state_check_columns(const view_state *self, const session_mirror *session,
                               pt_error *error)
 {
-    for (size_t i = 0; i < self->column_count; i++)
-        if (!column_in_session(&self->columns[i], session, error))
-            return false;
-    return column_in_session(&self->order.by, session, error);
+    return view_layout_check(self, session, error);
 }
 
 bool view_state_sorts_by(const view_state *self, size_t column_number)
@@ -192,6 +195,7 @@ void view_state_sort(view_state *self, size_t column_number)
     if (view_state_sorts_by(self, column_number))
         self->order.descending = !self->order.descending;
     self->order.by = self->columns[column_number];
+    self->column_cursor = column_number;
     self->outdated = true;
 }
 
@@ -209,8 +213,8 @@ void view_state_step_sort(view_state *self, int step)
             at = i;
     for (size_t tried = 0; tried < count; tried++) {
         at = (at + (step > 0 ? 1 : count - 1)) % count;
-        if (self->spans[at].width > 0 && !view_state_sorts_by(self, at)) {
-            self->order.by = self->columns[at];
+        if ((self->spans[at].width > 0 || self->layout > 0) && !view_state_sorts_by(self, at)) {
+            view_state_sort(self, at);
             return;
         }
     }

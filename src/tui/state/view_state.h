@@ -4,6 +4,8 @@
 
 #include "tui/state/view.h"
 
+typedef struct stored_layout stored_layout;
+
 typedef struct view_state {
     const view *view;
     const char *name; /* from views/views.h; also the plural for its rows in messages */
@@ -11,6 +13,11 @@ typedef struct view_state {
     span *spans; /* the width of each column */
     size_t column_count;
     sort_order order;
+    bool column_cursor_shown; /* from the first move sideways */
+    size_t column_cursor;
+    size_t first_column;    /* in a table that scrolls sideways, the first after the fixed one */
+    stored_layout *layouts; /* see view_layout.h */
+    size_t layout, layout_count;
     filter *filter; /* NULL if there is none */
     buffer filter_text;
 
@@ -46,6 +53,10 @@ bool view_state_continue_sort(view_state *self, cell_source source);
 pt_id view_state_selection(const view_state *self);
 void view_state_select(view_state *self, size_t position);
 void view_state_move(view_state *self, int rows);
+/* The column under the cursor; NULL until the user has moved sideways. */
+const column *view_state_cursor_column(const view_state *self);
+/* Moves the column cursor left (-1) or right (1). The first move only shows it. */
+void view_state_move_column(view_state *self, int step);
 
 /* If the text does not parse, the previous filter stays. */
 bool view_state_filter(view_state *self, const char *text, pt_error *error);
@@ -58,7 +69,8 @@ bool view_state_check_columns(const view_state *self, const session_mirror *sess
 bool view_state_sorts_by(const view_state *self, size_t column_number);
 /* Sorts by a column, or inverts the order if it already does. */
 void view_state_sort(view_state *self, size_t column_number);
-/* Sorts by the next visible column to the left (-1) or right (1). 0 inverts the order. */
+/* Sorts by the next column that is, or can scroll, on screen, to the left (-1) or right (1).
+ * 0 inverts the order. */
 void view_state_step_sort(view_state *self, int step);
 
 #endif

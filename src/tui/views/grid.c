@@ -30,7 +30,9 @@ static void measure_column(view_state *table, size_t number, cell_source source,
     }
     buffer_free(&text);
     size->least = MAX(size->least, MAX((int)shown->width, text_columns(shown->title)));
-    size->priority = view_state_sorts_by(table, number) ? INT_MAX : shown->priority;
+    size->priority = view_state_sorts_by(table, number) ? INT_MAX - 1 : shown->priority;
+    if (shown == view_state_cursor_column(table))
+        size->priority = INT_MAX;
 }
 
 static void click_title(dashboard *self, size_t number)
@@ -55,7 +57,9 @@ static void draw_title(dashboard *self, size_t number, line_writer *line)
     int width = table->spans[number].width;
     bool sorted = view_state_sorts_by(table, number);
     const char *mark = !sorted ? "" : table->order.descending ? glyph("▼", "v") : glyph("▲", "^");
-    tone style = sorted ? TONE_SORTED : TONE_HEADING;
+    tone style = shown == view_state_cursor_column(table) ? TONE_PAUSED
+                 : sorted                                 ? TONE_SORTED
+                                                          : TONE_HEADING;
     line_writer start = *line;
     line_writer_cell(line, style, "", shown->align_right ? width - text_columns(shown->title) : 0,
                      false);
@@ -135,6 +139,8 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
             i = draw_silence(table, i, source, selected ? TONE_SELECTED : TONE_WARNING, &line);
         } else {
             tone style = selected ? TONE_SELECTED : cell_tone(table->view, shown, source.row);
+            if (selected && shown == view_state_cursor_column(table))
+                style = TONE_PAUSED;
             buffer_truncate(&text, 0);
             column_format(shown, &source, &text);
             line_writer_cell(&line, style, buffer_text(&text), (int)source.width,
