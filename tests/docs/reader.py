@@ -118,7 +118,8 @@ class Reader:
                 path = self.user.home / args[1]
                 return path.exists() and b"PTBK" in path.read_bytes()
             return re.search({"relay": READY, "gateway": READY, "bot": "admitted|joined",
-                              "metrics": "/metrics", "events": "join"}[args[0]], said)
+                              "metrics": "/metrics", "events": "join",
+                              "records": "added"}[args[0]], said)
 
         wait_for(works, lambda: f"{args} to work:\n{process.stdout}{process.stderr}")
         if args[0] == "relay" and "--logins" in args:

@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
+#include "cli/common/follow_records.h"
 #include "cli/common/from_recording.h"
 #include "cli/output/output.h"
 #include "cli/output/packet_lines.h"
@@ -19,7 +20,7 @@
 
 typedef struct query {
     row_kind kind;
-    bool json, csv, follow, hex;
+    bool json, csv, follow, hex, text;
     char *filter_text, *peer_text;
     pt_id peer; /* the one whose packets to print; 0 for all */
     uint64_t peer_incarnation;
@@ -50,6 +51,13 @@ static const option follow_flags[] = {
     {0},
 };
 
+static const option record_flags[] = {
+    {OPTION("follow", OPTION_SWITCH, query, follow),
+     .help = "keep printing each change, as a line of JSON", .letter = 'f'},
+    {OPTION("text", OPTION_SWITCH, query, text), .help = "with --follow, print text instead"},
+    {0},
+};
+
 static const option packet_flags[] = {
     {OPTION("hex", OPTION_SWITCH, query, hex),
      .help = "print whole packets, as \"peertop decode\" reads them"},
@@ -66,7 +74,8 @@ static const session_mirror *mirror_of(const query *self)
 
 static bool read_flags(query *self, const invocation *call, pt_error *error)
 {
-    const option *const tables[] = {json_flags, table_flags, follow_flags, packet_flags};
+    const option *const tables[] = {json_flags, table_flags, follow_flags, record_flags,
+                                    packet_flags};
     for (size_t i = 0; i < COUNT(tables); i++)
         if (!invocation_apply(call, tables[i], self, error))
             return false;
@@ -74,6 +83,9 @@ static bool read_flags(query *self, const invocation *call, pt_error *error)
         return fail(error, "choose one of --json and --csv");
     if (self->hex && (self->json || self->csv))
         return fail(error, "choose one of --hex, --json and --csv");
+    if (self->text && (self->json || self->csv))
+        return fail(error, "choose one of --text, --json and --csv");
+    self->json |= self->kind == ROWS_RECORDS && self->follow && !self->csv && !self->text;
     self->form = self->json ? FORM_JSON : self->csv ? FORM_CSV : FORM_TEXT;
     if (self->filter_text && !(self->only = filter_parse(self->kind, self->filter_text, error)))
         return fail_in(error, "--filter: ");
@@ -140,8 +152,10 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
         return status;
     client_config config = {.tables = tables,
                             .whole_packets = self->hex,
-                            .every_packet = self->follow,
+                            .every_packet = self->follow && self->kind != ROWS_RECORDS,
                             .packet_peer = self->peer};
+    if (self->follow && self->kind == ROWS_RECORDS)
+        config.refresh_ms = (uint32_t)self->connection.settings.refresh_ms;
     return self->peer ? cli_connection_dial(&self->connection, config)
                       : cli_connection_connect(&self->connection, config);
 }
@@ -254,6 +268,8 @@ static exit_status print_rows(query *self)
     warn_of_filter(self);
     if (self->kind == ROWS_PACKETS && packets_withheld(session))
         return fail_with(STATUS_DENIED, "%s", packets_withheld(session));
+    if (self->kind == ROWS_RECORDS && self->follow)
+        return follow_records(&self->connection, self->only, self->form);
     if (self->hex)
         packet_lines_begin(self->follow, self->only != NULL);
     if (self->csv && feed_of(session, self->kind))
@@ -306,9 +322,9 @@ const subcommand peers_command = {ROWS_COMMAND("peers", ROWS_PEERS),
                                       "Print the peers, with their round trip, loss and traffic",
                                   .options = {table_flags, recording_flags, console_flags}};
 
-const subcommand records_command = {ROWS_COMMAND("records", ROWS_RECORDS),
-                                    .help = "Print the replicated records",
-                                    .options = {table_flags, recording_flags, console_flags}};
+const subcommand records_command = {
+    ROWS_COMMAND("records", ROWS_RECORDS), .help = "Print the replicated records",
+    .options = {table_flags, record_flags, recording_flags, console_flags}};
 
 const subcommand events_command = {
     ROWS_COMMAND("events", ROWS_EVENTS), .help = "Print recent events",

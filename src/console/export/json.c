@@ -8,19 +8,23 @@
 #include "console/text/severity.h"
 #include "wire/value_json.h"
 
-static void set_named(json_t *object, const char *name, const pt_value *value, const char *choices,
-                      bool hide_addresses)
+json_t *json_of_field(const pt_field *field, const pt_value *value, bool hide_addresses)
 {
-    bool hidden = hide_addresses && name_equal(name, "address");
+    bool hidden = hide_addresses && name_equal(field->name, "address");
+    return hidden ? json_null() : value_json(value, field->choices, NON_FINITE_AS_NULL);
+}
+
+static void set_named(json_t *object, const char *name, const pt_value *value, bool hide_addresses)
+{
     json_object_set_new(object, name,
-                        hidden ? json_null() : value_json(value, choices, NON_FINITE_AS_NULL));
+                        json_of_field(&(pt_field){.name = name}, value, hide_addresses));
 }
 
 static json_t *of_pairs(const pairs *list, bool hide_addresses)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < list->count; i++)
-        set_named(object, list->items[i].name, &list->items[i].value, NULL, hide_addresses);
+        set_named(object, list->items[i].name, &list->items[i].value, hide_addresses);
     return object;
 }
 
@@ -74,7 +78,7 @@ static json_t *of_peer(const cell_source *at)
         "silent_s", peer->silent_s ? json_integer(peer->silent_s) : json_null());
 }
 
-static json_t *of_observers(const session_mirror *session, const mirror_record *record)
+json_t *json_of_observers(const session_mirror *session, const mirror_record *record)
 {
     json_t *ids = json_array();
     for (size_t i = 0; i < record->observer_count; i++)
@@ -92,11 +96,12 @@ static json_t *of_record(const cell_source *at)
     json_t *fields = json_object();
     for (size_t i = 0; i < record->type->count; i++) {
         const pt_field *field = &record->type->fields[i];
-        set_named(fields, field->name, &record->cells[i].value, field->choices, at->hide_addresses);
+        json_object_set_new(fields, field->name,
+                            json_of_field(field, &record->cells[i].value, at->hide_addresses));
     }
     return json_pack("{s:o, s:s, s:o, s:o, s:o}", "id", id_json(record->entry.id), "type",
                      record->type->name, "owner", id_json(record->owner), "observers",
-                     of_observers(at->session, record), "fields", fields);
+                     json_of_observers(at->session, record), "fields", fields);
 }
 
 static json_t *of_event(const cell_source *at)
@@ -140,7 +145,7 @@ static json_t *of_entry(const cell_source *at, json_t *object, const char *membe
             json_object_set_new(object, name,
                                 time_json(value.kind == PT_INT ? value.as.integer : 0));
         } else {
-            set_named(object, name, &value, NULL, at->hide_addresses);
+            set_named(object, name, &value, at->hide_addresses);
         }
     }
     return object;

@@ -8,6 +8,8 @@
 
 json_t *json_of_status(const session_mirror *session, bool hide_addresses);
 json_t *json_of_row(row_kind kind, const cell_source *at);
+json_t *json_of_field(const pt_field *field, const pt_value *value, bool hide_addresses);
+json_t *json_of_observers(const session_mirror *session, const mirror_record *record);
 
 /* One line of ASCII, which the caller frees. Releases the value. */
 char *json_text(json_t *value);

@@ -120,6 +120,28 @@ static void add_joins(sorted_rows *self, const mirror_feed *feed, cell_source *s
     free(seen.slots);
 }
 
+/* In Joins, a player who is still here always has a row. */
+static void fold_repeats(sorted_rows *self, row_kind kind, const mirror_feed *feed)
+{
+    size_t kept = 0;
+    if (!self->repeats)
+        self->repeats = xmalloc(sizeof *self->repeats);
+    repeats_clear(self->repeats);
+    if (self->unfolded)
+        return;
+    for (size_t i = 0; i < self->count; i++) {
+        const mirror_event *event = self->rows[i].row;
+        if (kind == ROWS_EVENTS || pairs_find(&event->details, "cause"))
+            repeats_add(self->repeats, event->id);
+    }
+    repeats_group(self->repeats, feed);
+    for (size_t i = 0; i < self->count; i++)
+        if (repeats_newest(self->repeats, self->rows[i].id) == self->rows[i].id)
+            self->rows[kept++] = self->rows[i];
+    self->folded = self->count - kept;
+    self->count = kept;
+}
+
 static const id_map *map_of(row_kind kind, const cell_source *source)
 {
     if (kind == ROWS_SESSIONS)
@@ -146,7 +168,8 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
 {
     const session_mirror *session = source.session;
     const mirror_feed *feed = feed_of(session, kind);
-    self->count = self->total = self->pending_count = 0;
+    self->count = self->total = self->pending_count = self->folded = 0;
+    source.repeats = NULL; /* the filter sees each event alone */
     if (kind == ROWS_JOINS) {
         add_joins(self, feed, &source, only, order);
     } else if (feed) {
@@ -159,6 +182,8 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
         for (; source.row; source.row = id_map_next(source.row))
             add_if_matching(self, ((const id_entry *)source.row)->id, &source, only, order);
     }
+    if (kind == ROWS_EVENTS || kind == ROWS_JOINS)
+        fold_repeats(self, kind, feed);
     self->journal_count = session ? session->journal_count : 0;
     sort(self, order);
 }
@@ -233,6 +258,7 @@ bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *onl
 
 ptrdiff_t sorted_rows_find(const sorted_rows *self, pt_id id)
 {
+    id = repeats_newest(self->repeats, id);
     for (size_t i = 0; i < self->count; i++)
         if (self->rows[i].id == id)
             return (ptrdiff_t)i;
@@ -243,5 +269,6 @@ void sorted_rows_free(sorted_rows *self)
 {
     free(self->rows);
     free(self->pending);
+    free(self->repeats);
     *self = (sorted_rows){0};
 }

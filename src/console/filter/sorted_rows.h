@@ -24,6 +24,11 @@ typedef struct sorted_rows {
     pt_id *pending; /* records not yet filtered and inserted */
     size_t pending_count;
     uint64_t journal_count; /* the mirror's, at the last build or update */
+    /* In a list of events or joins, repeats are folded into their newest unless `unfolded` is set.
+     */
+    bool unfolded;
+    size_t folded; /* how many rows match the filter, but are left out of `count` for that */
+    repeats *repeats;
 } sorted_rows;
 
 /* Returns the row with this id, or NULL if the mirror has none, as with all of ROWS_SESSIONS. */
@@ -42,7 +47,7 @@ void sorted_rows_begin(sorted_rows *self, const session_mirror *session);
  * filter and order must be unchanged. False, and does nothing, if the journal has overflowed. */
 bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *only,
                         const sort_order *order);
-/* The index of the row with this id, or -1. */
+/* The index of the row with this id, or of the row that it is folded into; or -1. */
 ptrdiff_t sorted_rows_find(const sorted_rows *self, pt_id id);
 void sorted_rows_free(sorted_rows *self);
 

@@ -5,7 +5,7 @@
 #define CONSOLE_TABLE_COLUMN_H
 
 #include "base/buffer.h"
-#include "mirror/mirror.h"
+#include "console/table/repeats.h"
 
 enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
 
@@ -27,6 +27,7 @@ typedef struct cell_source {
     size_t width;    /* for a column that draws a graph; 0 means the column's own width */
     bool hide_addresses;
     const id_map *sessions; /* the rows of ROWS_SESSIONS; NULL if there are none */
+    const repeats *repeats; /* of the events in the shown list; NULL if they are not folded */
 } cell_source;
 
 typedef struct column column;

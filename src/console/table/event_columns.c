@@ -33,6 +33,27 @@ static void as_clock(const column *self, const cell_source *at, buffer *out)
     format_clock(out, EVENT->time_ms);
 }
 
+static void as_clock_and_repeats(const column *self, const cell_source *at, buffer *out)
+{
+    const repeat_group *group = repeats_find(at->repeats, EVENT->id);
+    as_clock(self, at, out);
+    if (group) {
+        buffer_puts(out, " ");
+        repeat_group_format(group, out);
+    }
+}
+
+static void as_repeats_and_text(const column *self, const cell_source *at, buffer *out)
+{
+    const repeat_group *group = repeats_find(at->repeats, EVENT->id);
+    (void)self;
+    if (group) {
+        repeat_group_format(group, out);
+        buffer_puts(out, ": ");
+    }
+    buffer_puts(out, EVENT->text);
+}
+
 static void as_severity(const column *self, const cell_source *at, buffer *out)
 {
     (void)self;
@@ -124,13 +145,13 @@ const column event_columns[] = {
     {.key = "peer", .title = "PEER", .width = 5, .priority = 30, .align_right = true,
      .value = peer, .type = COLUMN_NUMBER},
     {.key = "text", .title = "EVENT", .width = 40, .priority = 100, .stretches = true,
-     .value = text, .type = COLUMN_TEXT, .searched = true},
+     .value = text, .format = as_repeats_and_text, .type = COLUMN_TEXT, .searched = true},
     {.key = ""},
 };
 
 const column join_columns[] = {
     {.key = "time", .title = "TIME", .width = 8, .priority = 70,
-     .value = arrival, .format = as_clock, .type = COLUMN_TIME, .time = event_time},
+     .value = arrival, .format = as_clock_and_repeats, .type = COLUMN_TIME, .time = event_time},
     {.key = "severity", .title = "!", .width = 1, .priority = 90,
      .value = rank, .format = as_sign, .values = SEVERITY_NAMES, .ranked = true},
     {.key = "name", .title = "WHO", .width = 6, .priority = 100, .stretches = true, .value = who,

@@ -8,10 +8,13 @@
 pt_id events_peer_of(const void *row);
 tone events_tone_of(const column *shown, const void *row);
 void events_write_detail(dashboard *self, const void *row, scroll_text *out);
+extern const view_hint events_hints[];
+/* For `step_table`. */
+void events_toggle_folding(dashboard *self, int step);
 
 /* Writes an event's time, kind and peer. */
 void events_write_summary(const dashboard *self, const mirror_event *event, scroll_text *out);
-/* Draws a pane with the newest events, one on each line. */
+/* Draws a pane with the newest events, one on each line, with repeats folded. */
 void events_draw_latest(const dashboard *self, area within);
 
 #endif

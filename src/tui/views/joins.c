@@ -4,17 +4,16 @@
 #include "tui/state/display.h"
 #include "tui/views/events.h"
 #include "tui/views/grid.h"
+#include "tui/widgets/severity_tone.h"
 
 enum { PANE_LINES = 5, LEAST_TABLE_LINES = 4 };
 
 static tone tone_of(const column *shown, const void *row)
 {
-    const mirror_event *event = row;
-    if (strcmp(shown->key, "cause") == 0)
-        return strcmp(event->kind, "refused") == 0 ? TONE_BAD
-               : strcmp(event->kind, "join") == 0  ? TONE_GOOD
-                                                   : TONE_TEXT;
-    return strcmp(shown->key, "time") == 0 ? TONE_FAINT : TONE_TEXT;
+    severity level = event_severity(row);
+    if (strcmp(shown->key, "cause") == 0 && level != SEVERITY_INFO)
+        return severity_tone(level);
+    return events_tone_of(shown, row);
 }
 
 static void draw(dashboard *self, area within)
@@ -39,11 +38,13 @@ const view joins_view = {
     .selection = SELECT_NEWEST,
     .when_empty = "No attempt to join is on record. If someone is trying, their packets are not "
                   "arriving: check the address, the UDP port, the firewall and the router.",
-    .fixed_columns = {.columns = "time, name, address, stage, stayed, cause, advice",
+    .fixed_columns = {.columns = "time, severity, name, address, stage, stayed, cause, advice",
                       .sort = "-time"},
     .filter_example = "stage=hello",
     .peer_of = events_peer_of,
     .tone_of = tone_of,
     .draw = draw,
     .write_detail = events_write_detail,
+    .step_table = events_toggle_folding,
+    .hints = events_hints,
 };

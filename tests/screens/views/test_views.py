@@ -11,7 +11,7 @@ def test_a_real_session_fills_the_screen(party, dashboard):
     screen.wait(r"^ difficulty normal   friendly fire off .* tick [\d.]+ ms   in .*B/s  out .*B/s")
     screen.wait(rf"^> +{party.ana.id}  host +Ana +Connected +[\d.]+ ms .*[▁-█].* ok")
     screen.wait(r"─ Ana: Player \d+, owner \d+, observers all ─+\n +hp \d+")
-    screen.wait(r"─ Events ─+(\n.*)*\n \d\d:\d\d:\d\d  Mika joined")
+    screen.wait(r"─ Events ─+(\n.*)*\n \d\d:\d\d:\d\d ✓ Mika joined")
     screen.wait(r"\? Help .* K Kick  R Resync  D Difficulty  F Friendly fire  q Quit$")
     screen.press("Tab")
     screen.wait(r"\[2 Records\](.*\n)+.*Enemy +Ana +all +hp \d+")
