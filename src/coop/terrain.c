@@ -4,7 +4,9 @@
 
 #include "base/util.h"
 
-enum { HALF_WIDTH = 56, HALF_DEPTH = 24, HILL_HEIGHT = 2 };
+#define INLAND 0.9 /* random points keep off the edges */
+
+enum { HALF_WIDTH = 56, HALF_DEPTH = 28, HILL_HEIGHT = 2 };
 
 pt_value terrain_at(const coop_game *game, double x, double z)
 {
@@ -20,8 +22,8 @@ pt_value terrain_at_share(const coop_game *game, double x, double z)
 
 pt_value terrain_random(const coop_game *game, rng *random)
 {
-    double x = 2 * rng_unit(random) - 1;
-    return terrain_at_share(game, x, 2 * rng_unit(random) - 1);
+    double x = INLAND * (2 * rng_unit(random) - 1);
+    return terrain_at_share(game, x, INLAND * (2 * rng_unit(random) - 1));
 }
 
 double terrain_distance(pt_value from, pt_value to)

@@ -6,6 +6,7 @@
 #include "tui/dialogs/confirm.h"
 #include "tui/dialogs/prompt.h"
 #include "tui/dialogs/setting_dialog.h"
+#include "tui/map/controls.h"
 #include "tui/state/navigate.h"
 #include "tui/views/views.h"
 
@@ -139,6 +140,20 @@ const key_action key_actions[] = {
      .run_by = playback_change_speed, .step = -1},
     {.name = "faster", .keys = "+, =", .help = "Double a replay's speed",
      .run_by = playback_change_speed, .step = 1},
+
+    {.name = "zoom_in", .keys = "z", .help = "Zoom in on the selected record", .group = "Map",
+     .run_by = map_zoom, .step = 1},
+    {.name = "zoom_out", .keys = "Z", .help = "Zoom out", .run_by = map_zoom, .step = -1},
+    {.name = "pan_up", .keys = "u", .help = "Pan up", .run_by = map_pan_up, .step = 1},
+    {.name = "pan_down", .keys = "n", .help = "Pan down", .run_by = map_pan_up, .step = -1},
+    {.name = "fit", .keys = "a", .help = "Fit all the records; again, even the furthest",
+     .run = map_fit},
+    {.name = "follow", .keys = "f", .help = "Keep the selected record in the middle",
+     .run = map_toggle_follow},
+    {.name = "trails", .keys = "r", .help = "Show or hide the trails", .run = map_toggle_trails},
+    {.name = "as_peer", .keys = "v", .help = "See only what the selected peer observes, or all",
+     .run = map_toggle_peer},
+    {.name = "next_peer", .keys = "V", .help = "See as the next peer", .run = map_next_peer},
 
     {.name = "up", .keys = "Up, k", .help = "One row up", .group = "Move",
      .run_by = navigate_move, .step = -1},

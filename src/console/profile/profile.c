@@ -97,6 +97,25 @@ static const option type_table_options[] = {
     {0},
 };
 
+static bool check_map_name(const char *text, pt_error *error)
+{
+    if (strpbrk(text, " \t"))
+        return fail(error, "\"%s\" is not one name; put commas between names", text);
+    return true;
+}
+
+static const option map_options[] = {
+    {OPTION("position", OPTION_LIST, profile_map, position), .check = check_map_name},
+    {OPTION("players", OPTION_LIST, profile_map, players), .check = check_map_name},
+    {OPTION("plane", OPTION_CHOICE, profile_map, plane), .initial = "auto",
+     .choices = PROFILE_PLANES},
+    {OPTION("flip", OPTION_SWITCH, profile_map, flip), .initial = "off"},
+    {OPTION("trails", OPTION_SWITCH, profile_map, trails), .initial = "on"},
+    {OPTION("trail_seconds", OPTION_NUMBER, profile_map, trail_seconds), .initial = "6", .least = 1,
+     .most = 60},
+    {0},
+};
+
 static const option session_options[] = {
     {OPTION("address", OPTION_ADDRESS, profile_session, address), .check = address_check_admin},
     {OPTION("key", OPTION_TEXT, profile_session, key), .check = check_key},
@@ -252,11 +271,12 @@ static bool read_alert(profile *self, const ini_section *section, pt_error *erro
 
 static bool read_section(profile *self, const ini_section *section, pt_error *error)
 {
-    enum { CONSOLE, PEERS, RECORDS, SESSION, COMMAND, ALERT };
+    enum { CONSOLE, PEERS, RECORDS, MAP, SESSION, COMMAND, ALERT };
     if (name_equal(section->kind, "records") && *section->name)
         return read_type_table(self, section, error);
     int kind = ini_section_kind(
-        section, "console,peers,records,session NAME,command NAME,alert NAME,keys,colors,colours",
+        section,
+        "console,peers,records,map,session NAME,command NAME,alert NAME,keys,colors,colours",
         error);
     switch (kind) {
     case CONSOLE:
@@ -265,6 +285,8 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
         return read_table(ROWS_PEERS, &self->peers, section, error);
     case RECORDS:
         return read_table(ROWS_RECORDS, &self->records, section, error);
+    case MAP:
+        return options_read(map_options, &self->map, section, error);
     case SESSION:
         return read_session(self, section, error);
     case COMMAND:
@@ -290,6 +312,7 @@ bool profile_from(ini_file *file, profile *out, pt_error *error)
     *out = (profile){.file = *file};
     *file = (ini_file){0};
     if (!options_init(console_options, out, error) ||
+        !options_init(map_options, &out->map, error) ||
         !options_init(peers_options, &out->peers, error) ||
         !options_init(records_options, &out->records, error))
         return false;
@@ -325,6 +348,7 @@ void profile_free(profile *self)
 {
     options_free(console_options, self);
     free(self->theme_flag);
+    options_free(map_options, &self->map);
     options_free(peers_options, &self->peers);
     options_free(records_options, &self->records);
     for (size_t i = 0; i < self->type_table_count; i++)
@@ -375,6 +399,8 @@ void profile_write(const profile *self, buffer *out)
     options_write(records_options, &self->records, out);
     write_named(out, "records", type_table_options, self->type_tables, self->type_table_count,
                 sizeof *self->type_tables);
+    buffer_puts(out, "\n[map]\n");
+    options_write(map_options, &self->map, out);
     write_named(out, "session", session_options, self->sessions, self->session_count,
                 sizeof *self->sessions);
     write_named(out, "command", macro_options, self->macros, self->macro_count,

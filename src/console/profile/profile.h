@@ -24,6 +24,16 @@ typedef struct profile_type_table {
     profile_table table; /* either is NULL if it is not given; see type_columns_parse() */
 } profile_type_table;
 
+#define PROFILE_PLANES "auto,xy,xz,yz"
+
+typedef struct profile_map {
+    char *position; /* a list of FIELD or TYPE.FIELD; may be NULL */
+    char *players;  /* a list of types; may be NULL */
+    int plane;      /* its position in PROFILE_PLANES */
+    bool flip, trails;
+    int64_t trail_seconds;
+} profile_map;
+
 typedef struct profile_macro {
     const char *name;
     const ini_section *section;
@@ -60,6 +70,7 @@ typedef struct profile {
     profile_table peers, records;
     profile_type_table *type_tables;
     size_t type_table_count;
+    profile_map map;
     profile_session *sessions;
     size_t session_count;
     profile_macro *macros;

@@ -12,7 +12,8 @@
     ROW(joins_view, "joins", "4", "The Joins view")                                                \
     ROW(bans_view, "bans", "5", "The Bans view")                                                   \
     ROW(sessions_view, "sessions", "6", "The Sessions view")                                       \
-    ROW(packets_view, "packets", "7", "The Packets view, for owners")
+    ROW(packets_view, "packets", "7", "The Packets view, for owners")                              \
+    ROW(map_view, "map", "9", "The Map view")
 
 #define VIEW_DECLARE(definition, ...) extern const view definition;
 VIEW_TABLE(VIEW_DECLARE)

@@ -1,0 +1,255 @@
+#include "tui/map/markers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "os/env.h"
+#include "tui/map/controls.h"
+
+enum {
+    CELLS_PER_GLYPH = 12, /* a type with more records in view than this allows is drawn as dots */
+    CELLS_PER_LABEL = 40,
+    WIDEST_LABEL = 16
+};
+
+/* Which of the records in one cell is drawn. */
+typedef enum rank {
+    RANK_NONE,
+    RANK_DOT,
+    RANK_GLYPH,
+    RANK_PLAYER,
+    RANK_ALERTED,
+    RANK_SELECTED
+} rank;
+
+typedef struct map_cell {
+    const map_point *top;
+    uint32_t glyphs; /* the records here, other than dots */
+    rank top_rank;
+} map_cell;
+
+typedef struct drawing {
+    dashboard *dash;
+    map_state *map;
+    canvas *plot;
+    map_cell *cells;
+    int cell_count, labels_left;
+} drawing;
+
+static const map_type *type_of(const drawing *self, const map_point *point)
+{
+    return &self->map->scene.types.items[point->type];
+}
+
+static tone tone_of(const drawing *self, const map_point *point)
+{
+    return series_tone(type_of(self, point)->number);
+}
+
+/* Without colour, the dots of two types would look alike, so only the most numerous gets them. */
+static void choose_dots(drawing *self)
+{
+    map_state *map = self->map;
+    size_t in_view[PT_MAX_TYPES] = {0}, most = 0;
+    map->outside = map->off_plane = 0;
+    for (size_t i = 0; i < map->scene.count; i++) {
+        const map_point *point = &map->scene.points[i];
+        double dots[2];
+        if (viewport_project(&map->port, point->at, dots))
+            in_view[point->type]++;
+        else
+            ++*(point_is_on(point, map->port.plane) ? &map->outside : &map->off_plane);
+    }
+    for (size_t i = 0; i < map->scene.types.count; i++)
+        most = in_view[i] > in_view[most] ? i : most;
+    const char *no_color = os_getenv("NO_COLOR");
+    bool can_tell_apart = !(no_color && *no_color) || !os_locale_is_utf8();
+    for (size_t i = 0; i < map->scene.types.count; i++) {
+        size_t limit = (size_t)self->cell_count / CELLS_PER_GLYPH;
+        if (map->as_dots[i]) /* so that a count near the limit does not make it flicker */
+            limit -= limit / 4;
+        map->as_dots[i] = in_view[i] > MAX(limit, 8) && (can_tell_apart || i == most);
+    }
+}
+
+static void draw_trail(const drawing *self, const map_point *point)
+{
+    const trail *path = id_map_find(&self->map->trails.trails, point->record->entry.id);
+    double from[2] = {NAN, NAN}, to[2];
+    if (!path || (self->map->as_dots[point->type] && point != self->map->selection))
+        return;
+    for (size_t i = 0; i < path->count; i++) {
+        viewport_project(&self->map->port, path->steps[i].at, to);
+        if (i > 0 && !trail_jumps_to(path, i)) /* a line rounds to dots, and a glyph rounds down */
+            canvas_line(self->plot, from[ACROSS] - 0.5, from[UP] - 0.5, to[ACROSS] - 0.5,
+                        to[UP] - 0.5, tone_of(self, point));
+        memcpy(from, to, sizeof from);
+    }
+}
+
+static void draw_trails(const drawing *self)
+{
+    const map_scene *scene = &self->map->scene;
+    bool only_some = self->map->trails.scope != TRAILS_OF_ALL;
+    self->plot->mark = '.';
+    for (size_t i = 0; i < scene->count; i++)
+        if (!only_some && !type_of(self, &scene->points[i])->is_player)
+            draw_trail(self, &scene->points[i]);
+    for (size_t i = 0; i < scene->count; i++)
+        if (type_of(self, &scene->points[i])->is_player)
+            draw_trail(self, &scene->points[i]);
+    if (self->map->selection)
+        draw_trail(self, self->map->selection);
+}
+
+static rank rank_of(const drawing *self, const map_point *point)
+{
+    if (point == self->map->selection)
+        return RANK_SELECTED;
+    if (point->record->alerted)
+        return RANK_ALERTED;
+    if (self->map->as_dots[point->type])
+        return RANK_DOT;
+    return type_of(self, point)->is_player ? RANK_PLAYER : RANK_GLYPH;
+}
+
+static void place(const drawing *self, const map_point *point)
+{
+    double dots[2];
+    if (!viewport_project(&self->map->port, point->at, dots))
+        return;
+    int x = (int)dots[ACROSS], y = (int)dots[UP];
+    map_cell *cell =
+        &self->cells[y / CANVAS_DOTS_DOWN * self->plot->within.width + x / CANVAS_DOTS_ACROSS];
+    rank own = rank_of(self, point);
+    if (own == RANK_DOT) {
+        self->plot->mark = type_of(self, point)->letter[0];
+        canvas_dot(self->plot, x, y, tone_of(self, point));
+    }
+    cell->glyphs += own != RANK_DOT;
+    if (own > cell->top_rank) {
+        cell->top = point;
+        cell->top_rank = own;
+    }
+}
+
+static void make_clickable(const drawing *self, int x, int y, int width, const map_point *point)
+{
+    line_writer line = line_writer_at(self->plot->within, y);
+    line.x += x;
+    dashboard_add_clickable(self->dash, &line, line.x + width, map_click_record, point->row);
+}
+
+/* Several records in one cell show as their number, unless one of them is to be named. */
+static void draw_glyph(const drawing *self, int x, int y, const map_cell *cell)
+{
+    const map_type *type = type_of(self, cell->top);
+    char count[] = {(char)(cell->glyphs > 9 ? '#' : '0' + cell->glyphs), '\0'};
+    bool counted = cell->top_rank == RANK_GLYPH && cell->glyphs > 1;
+    if (cell->top_rank == RANK_ALERTED)
+        canvas_text(self->plot, x, y, TONE_BAD, "!");
+    else if (cell->top_rank > RANK_DOT)
+        canvas_text(self->plot, x, y,
+                    cell->top_rank == RANK_SELECTED ? TONE_SELECTED : tone_of(self, cell->top),
+                    counted ? count : glyph(type->shape, type->letter));
+    make_clickable(self, x, y, 1, cell->top);
+    if (cell->top_rank != RANK_SELECTED)
+        dashboard_watch(self->dash, ROWS_RECORDS, cell->top->record->entry.id);
+}
+
+/* The owner's name for a player, and otherwise the record's own; NULL if it has none. */
+static const char *name_of(const drawing *self, const map_point *point)
+{
+    const map_type *type = type_of(self, point);
+    const mirror_peer *owner =
+        type->is_player ? mirror_find_peer(dashboard_shown(self->dash), point->record->owner)
+                        : NULL;
+    if (owner && owner->name && *owner->name)
+        return owner->name;
+    const pt_value *name =
+        type->name_field < 0 ? NULL : &point->record->cells[type->name_field].value;
+    return name && name->kind == PT_TEXT && *name->as.text ? name->as.text : NULL;
+}
+
+/* Finds room beside, above or below a glyph, with a free cell at each end. False if there is none.
+ */
+static bool find_room(const canvas *plot, int *x, int *y, int width)
+{
+    const int places[][2] = {{2, 0},  {-1 - width, 0}, {-width / 2, -1}, {-width / 2, 1},
+                             {1, -1}, {1, 1},          {-width, -1},     {-width, 1}};
+    for (size_t i = 0; i < COUNT(places); i++) {
+        int left = *x + places[i][0], top = *y + places[i][1];
+        int start = MAX(left - 1, 0), end = MIN(left + width + 1, plot->within.width);
+        if (canvas_has_room(plot, left, top, width) &&
+            canvas_has_room(plot, start, top, end - start)) {
+            *x = left;
+            *y = top;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The selected record's label is in brackets, and is drawn even where it hides a glyph. */
+static void draw_label(drawing *self, int x, int y, const map_cell *cell)
+{
+    const map_point *point = cell->top;
+    bool selected = cell->top_rank == RANK_SELECTED;
+    const char *name = name_of(self, point);
+    buffer text = {0};
+    if (!name && !selected)
+        return;
+    buffer_puts(&text, selected ? "[" : "");
+    if (name)
+        text_append_cut(&text, name, WIDEST_LABEL);
+    else
+        buffer_printf(&text, "%s %" PRIu64, point->record->type->name, point->record->entry.id);
+    buffer_puts(&text, selected ? "]" : "");
+    if (cell->glyphs > 1 && cell->top_rank != RANK_GLYPH)
+        buffer_printf(&text, " +%" PRIu32, cell->glyphs - 1);
+    int width = text_columns(buffer_text(&text));
+    bool has_room = find_room(self->plot, &x, &y, width);
+    if (!has_room && selected)
+        x = x + 1 + width <= self->plot->within.width ? x + 1 : x - width;
+    if (has_room || selected) {
+        tone usual = type_of(self, point)->is_player ? TONE_TITLE : tone_of(self, point);
+        canvas_text(self->plot, x, y, selected ? TONE_SELECTED : usual, buffer_text(&text));
+        make_clickable(self, x, y, width, point);
+        self->labels_left--;
+    }
+    buffer_free(&text);
+}
+
+void markers_draw(dashboard *dash, map_state *map, canvas *plot)
+{
+    int width = plot->within.width, count = width * plot->within.height;
+    drawing self = {.dash = dash,
+                    .map = map,
+                    .plot = plot,
+                    .cells = xcalloc((size_t)count + 1, sizeof(map_cell)),
+                    .cell_count = count,
+                    .labels_left = count / CELLS_PER_LABEL + 1};
+    int *taken = xcalloc((size_t)count + 1, sizeof *taken), taken_count = 0;
+    choose_dots(&self);
+    draw_trails(&self);
+    for (size_t i = 0; i < map->scene.count; i++)
+        place(&self, &map->scene.points[i]);
+    if (map->selection)
+        dashboard_watch(dash, ROWS_RECORDS, map->selected);
+    for (int i = 0; i < count; i++) {
+        if (self.cells[i].top)
+            draw_glyph(&self, i % width, i / width, &self.cells[i]);
+        if (self.cells[i].top_rank > RANK_DOT)
+            taken[taken_count++] = i;
+    }
+    for (rank wanted = RANK_SELECTED; wanted > RANK_DOT; wanted--)
+        for (int i = 0; i < taken_count && self.labels_left > 0; i++)
+            if (self.cells[taken[i]].top_rank == wanted)
+                draw_label(&self, taken[i] % width, taken[i] / width, &self.cells[taken[i]]);
+    for (int i = 0; i < taken_count; i++) /* a click that just misses; the first match wins */
+        make_clickable(&self, taken[i] % width - 1, taken[i] / width, 3, self.cells[taken[i]].top);
+    free(taken);
+    free(self.cells);
+}
