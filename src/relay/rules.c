@@ -218,8 +218,12 @@ static void hurt_player(game_rules *rules, const pt_record *target, int64_t dama
         return;
     victim->downed_ms = rules->now_ms;
     pt_peer_info peer;
-    if (rules->game->demo && pt_session_peer(rules->session, target->owner, &peer))
-        pt_agent_event(rules->agent, "downed", peer.id, "%s is downed", peer.name);
+    if (rules->game->demo && pt_session_peer(rules->session, target->owner, &peer)) {
+        pt_pair severity = {.name = "severity", .value = pt_text("warning")};
+        char *text = xformat("%s is downed", peer.name);
+        pt_agent_event_with(rules->agent, "downed", peer.id, text, &severity, 1);
+        free(text);
+    }
 }
 
 static void hit(game_rules *rules, game_player *attacker, const pt_record *target)

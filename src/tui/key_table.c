@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "tui/copy.h"
 #include "tui/dialogs/confirm.h"
 #include "tui/dialogs/prompt.h"
 #include "tui/dialogs/setting_dialog.h"
@@ -103,6 +104,9 @@ const key_action key_actions[] = {
      .run_by = step_sort, .step = 0},
     {.name = "hide_addresses", .keys = "H", .help = "Hide or show addresses, for a screenshot",
      .run = toggle_addresses},
+    {.name = "copy", .keys = "y", .help = "Copy the cell, the row or the open text",
+     .run = copy_shown},
+    {.name = "copy_row", .keys = "Y", .help = "Copy the row", .run = copy_row},
 
     {.name = "kick", .keys = "K, F9", .help = "Kick the selected peer; it asks first",
      .group = "Act", .hint = "Kick", .when = HINT_PEER_COMMAND,

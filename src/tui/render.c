@@ -10,15 +10,20 @@
 #include "tui/views/grid.h"
 #include "tui/views/help.h"
 
+void render_write_text(dashboard *self, scroll_text *out)
+{
+    if (self->showing == SHOWING_HELP)
+        help_write(self, out);
+    else if (self->showing == SHOWING_COMPARISON)
+        compare_write(self, out);
+    else
+        detail_write(self, out);
+}
+
 static void write_text(dashboard *self, area within)
 {
     scroll_text out = {.within = area_inset(within, 1), .top = self->scroll_top};
-    if (self->showing == SHOWING_HELP)
-        help_write(self, &out);
-    else if (self->showing == SHOWING_COMPARISON)
-        compare_write(self, &out);
-    else
-        detail_write(self, &out);
+    render_write_text(self, &out);
     self->total_lines = out.lines;
     self->visible_lines = within.height;
 }

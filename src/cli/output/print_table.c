@@ -54,7 +54,7 @@ static void print_text(const char *keys, row_kind kind, const sorted_rows *rows,
     buffer scratch = {0};
     columns_parse(kind, keys, &columns, &listed, NULL);
     for (size_t i = 0; i < listed; i++)
-        if (strcmp(columns[i].key, "history") != 0) /* one sample has no history to draw */
+        if (!column_is_graph(&columns[i]))
             columns[count++] = columns[i];
     for (column *of = columns; of < columns + count; of++) {
         warn_if_absent(of, at.session);
@@ -79,9 +79,9 @@ static void print_array(row_kind kind, const sorted_rows *rows, cell_source at)
     fputs("[", stdout);
     for (size_t i = 0; i < rows->count; i++) {
         at.row = rows->rows[i].row;
-        char *text = json_text(json_of_row(kind, &at));
-        printf("%s%s", i ? ",\n " : "", text);
-        free(text);
+        buffer line = {0};
+        json_append_element(&line, json_of_row(kind, &at), i == 0);
+        print_buffer(&line);
     }
     puts("]");
 }

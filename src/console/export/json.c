@@ -191,3 +191,10 @@ char *json_text(json_t *value)
     json_decref(value);
     return xcheck(buffer_take(&text));
 }
+
+void json_append_element(buffer *out, json_t *value, bool is_first)
+{
+    char *text = json_text(value);
+    buffer_printf(out, "%s%s", is_first ? "" : ",\n ", text);
+    free(text);
+}

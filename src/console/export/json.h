@@ -13,5 +13,7 @@ json_t *json_of_observers(const session_mirror *session, const mirror_record *re
 
 /* One line of ASCII, which the caller frees. Releases the value. */
 char *json_text(json_t *value);
+/* The same, as an element of an array that has one on each line. */
+void json_append_element(buffer *out, json_t *value, bool is_first);
 
 #endif

@@ -4,6 +4,8 @@
 #ifndef CONSOLE_TABLE_COLUMN_H
 #define CONSOLE_TABLE_COLUMN_H
 
+#include <string.h>
+
 #include "base/buffer.h"
 #include "console/table/repeats.h"
 
@@ -82,6 +84,12 @@ static inline pt_value column_time(int64_t wall_ms)
 static inline pt_value column_value(const column *self, const cell_source *at)
 {
     return self->value(self, at);
+}
+
+/* Whether its cell is a picture, which is left out of text that is printed, copied or exported. */
+static inline bool column_is_graph(const column *self)
+{
+    return strcmp(self->key, "history") == 0;
 }
 
 /* Appends the cell's text, which is not yet escaped for a terminal. */

@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "console/text/time_spec.h"
+#include "tui/commands/export.h"
 #include "tui/state/dashboard.h"
 
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
@@ -43,6 +44,12 @@ const local_command local_commands[] = {
      .least = 1,
      .most = 1,
      .run = save},
+    {.name = "export",
+     .usage = "FILE [--force]",
+     .help = "Write this view's rows to a .csv or .json file",
+     .least = 1,
+     .most = 1,
+     .run = export_view},
     {.name = "mark", .usage = "", .help = "Mark the shown moment"},
     {.name = "compare", .usage = "", .help = "Compare the shown moment with the mark"},
     {.name = "help", .usage = "", .help = "Show the help"},

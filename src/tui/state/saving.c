@@ -5,6 +5,7 @@
 
 #include "history/recorder.h"
 #include "os/env.h"
+#include "os/error.h"
 #include "os/file.h"
 #include "tui/state/dashboard.h"
 
@@ -14,17 +15,20 @@ enum { FINISH_WAIT_MS = 2000 };
 typedef struct save {
     char *typed_path, *path;
     bool replace, hide_addresses;
-    history copy; /* its file is open only in a replay */
+    history copy;        /* its file is open only in a replay; for an export, it has no blocks */
+    export_table *table; /* NULL for :save */
+    export_format format;
     bool saved;
     pt_error error;
 } save;
 
-static history copy_history(const history *from)
+static history copy_history(const history *from, size_t block_count)
 {
     history copy = *from;
     copy.file = from->load ? os_file_duplicate(from->file) : NULL;
-    copy.blocks = xcalloc(from->count, sizeof *copy.blocks);
-    for (size_t i = 0; i < from->count; i++) {
+    copy.count = block_count;
+    copy.blocks = xcalloc(block_count + 1, sizeof *copy.blocks);
+    for (size_t i = 0; i < block_count; i++) {
         const buffer *messages = &from->blocks[i].messages;
         block *one = &copy.blocks[i];
         *one = from->blocks[i];
@@ -36,6 +40,23 @@ static history copy_history(const history *from)
     return copy;
 }
 
+static bool write_table(const save *self, pt_error *error)
+{
+    os_file *file;
+    os_open_result opened = os_file_create(self->path, self->replace, &file);
+    if (opened == OS_OPEN_EXISTS)
+        return fail(error, "%s exists; choose another name, or add --force to replace it",
+                    self->typed_path);
+    if (opened == OS_OPEN_LOCKED)
+        return fail(error, "another peertop is writing %s", self->typed_path);
+    bool ok = file && export_table_write(self->table, self->format, file) && os_file_sync(file);
+    if (!ok)
+        error_set(error, "cannot write %s: %s%s", self->typed_path, os_last_error(),
+                  file ? "; it is incomplete" : "");
+    os_file_close(file);
+    return ok;
+}
+
 static bool write_copy(const save *self, pt_error *error)
 {
     recorder file;
@@ -43,6 +64,8 @@ static bool write_copy(const save *self, pt_error *error)
         return fail(error, "too many files are open");
     if (self->copy.load && os_file_is_at(self->copy.file, self->path))
         return fail(error, "%s is the recording being replayed", self->path);
+    if (self->table)
+        return write_table(self, error);
     if (!recorder_open(&file, self->path, self->replace, self->hide_addresses, error))
         return false;
     bool ok = recorder_append(&file, &self->copy, error);
@@ -60,22 +83,29 @@ static void release_save(void *data)
     save *self = data;
     history_drop(&self->copy, self->copy.count);
     os_file_close(self->copy.file);
+    export_table_free(self->table);
     free(self->typed_path);
     free(self->path);
     free(self);
 }
 
-bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error)
+bool saving_start_export(dashboard *self, const char *typed_path, bool replace, export_table *table,
+                         export_format format, pt_error *error)
 {
+    const history *past = playback_history(self);
     const char *home = strncmp(typed_path, "~/", 2) == 0 ? os_home_dir() : NULL;
-    if (self->saves.count == SAVES_AT_ONCE)
+    if (self->saves.count == SAVES_AT_ONCE) {
+        export_table_free(table);
         return fail(error, "%d files are still being written; wait for one", SAVES_AT_ONCE);
+    }
     save *job = xmalloc(sizeof *job);
     *job = (save){.typed_path = xstrdup(typed_path),
                   .path = xformat("%s%s", home ? home : "", typed_path + (home != NULL)),
                   .replace = replace,
                   .hide_addresses = self->hide_addresses,
-                  .copy = copy_history(playback_history(self))};
+                  .copy = copy_history(past, table ? 0 : past->count),
+                  .table = table,
+                  .format = format};
     workqueue queue = {0};
     if (!workqueue_submit(&queue, run_save, job, error)) {
         workqueue_close(&queue);
@@ -87,6 +117,31 @@ bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_erro
     return true;
 }
 
+bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error)
+{
+    return saving_start_export(self, typed_path, replace, NULL, EXPORT_CSV, error);
+}
+
+static const char *command_of(const save *job)
+{
+    return job->table ? "export" : "save";
+}
+
+static void report(dashboard *self, const save *ended)
+{
+    size_t rows = ended->table ? export_table_row_count(ended->table) : 0;
+    if (!ended->saved)
+        dashboard_message(self, TONE_BAD, "%s: %s", command_of(ended), ended->error.text);
+    else if (ended->table)
+        dashboard_message(self, TONE_GOOD, "Exported %zu row%s to %s", rows, rows == 1 ? "" : "s",
+                          ended->typed_path);
+    else
+        dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
+                          text_clock(history_first_ms(&ended->copy)).text,
+                          text_clock(history_last_ms(&ended->copy)).text,
+                          ended->hide_addresses ? "without" : "with", ended->typed_path);
+}
+
 void saving_update(dashboard *self)
 {
     saving *saves = &self->saves;
@@ -94,13 +149,7 @@ void saving_update(dashboard *self)
         if (workqueue_is_busy(&saves->running[i].queue))
             continue;
         const save *ended = saves->running[i].job;
-        if (ended->saved)
-            dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
-                              text_clock(history_first_ms(&ended->copy)).text,
-                              text_clock(history_last_ms(&ended->copy)).text,
-                              ended->hide_addresses ? "without" : "with", ended->typed_path);
-        else
-            dashboard_message(self, TONE_BAD, "save: %s", ended->error.text);
+        report(self, ended);
         self->changed = true;
         saves->quit_wanted &= ended->saved;
         workqueue_abandon(&saves->running[i].queue, release_save);
@@ -131,7 +180,7 @@ bool saving_finish(saving *self, pt_error *error)
         if (!workqueue_wait(&writing->queue, deadline_ms > now_ms ? deadline_ms - now_ms : 0))
             ok = fail(error, "%s was still being written, so it may be cut short", job->typed_path);
         else if (!job->saved)
-            ok = fail(error, "save: %s", job->error.text);
+            ok = fail(error, "%s: %s", command_of(job), job->error.text);
         workqueue_abandon(&writing->queue, release_save);
     }
     return ok;

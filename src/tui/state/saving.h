@@ -1,12 +1,13 @@
-/* The :save command, which writes the history to a file in the background. */
+/* Writes files in the background: the history for :save, and a table for :export. */
 #ifndef TUI_STATE_SAVING_H
 #define TUI_STATE_SAVING_H
 
+#include "console/export/export_table.h"
 #include "os/workqueue.h"
 
 typedef struct dashboard dashboard;
 
-enum { SAVES_AT_ONCE = 4 }; /* each holds a copy of the history; one more is refused */
+enum { SAVES_AT_ONCE = 4 }; /* each holds a copy of its data; one more is refused */
 
 typedef struct saving {
     struct running_save {
@@ -19,6 +20,9 @@ typedef struct saving {
 
 /* The status message reports the start, and later the result. The history must not be empty. */
 bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error);
+/* The same for a table, which it takes ownership of, even after a failure. */
+bool saving_start_export(dashboard *self, const char *typed_path, bool replace, export_table *table,
+                         export_format format, pt_error *error);
 void saving_update(dashboard *self);
 /* Returns true if a save is running, and then quits when it ends. A second call returns false. */
 bool saving_delays_quit(dashboard *self);

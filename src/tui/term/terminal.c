@@ -1,6 +1,7 @@
 #include "tui/term/terminal.h"
 
 #include <curses.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 #include "app/xalloc.h"
@@ -32,6 +33,7 @@ struct terminal {
     output_queue *output;
     uint64_t blocked_ms; /* when output first had to wait; 0 if none is waiting */
     bool frame_pending, bell_pending;
+    char *copy_pending; /* in base64; NULL if there is none */
     bool mouse;
     key_sequence *terminfo_sequences;
     key_decoder keys;
@@ -40,6 +42,7 @@ struct terminal {
     bool dimmed;
     int cursor_x, cursor_y; /* negative while it is hidden */
     buffer text;
+    text_capture *capture; /* NULL while text is drawn */
 };
 
 static void acquire_terminal(terminal *self)
@@ -122,6 +125,7 @@ void terminal_close(terminal *self)
     output_queue_close(self->output);
     free(self->terminfo_sequences);
     buffer_free(&self->text);
+    free(self->copy_pending);
     free(self);
 }
 
@@ -153,11 +157,15 @@ static void write_frame(const terminal *self)
     refresh();
 }
 
-/* A terminal that is behind is sent only the latest frame, and one bell, when it catches up. */
+/* A terminal that is behind is sent only the latest frame, copy and bell when it catches up. */
 static void send_output(terminal *self)
 {
     bool sent = output_queue_send(self->output);
-    if (sent && (self->frame_pending || self->bell_pending)) {
+    if (sent && (self->frame_pending || self->bell_pending || self->copy_pending)) {
+        if (self->copy_pending)
+            fprintf(output_queue_file(self->output), "\033]52;c;%s\a", self->copy_pending);
+        free(self->copy_pending);
+        self->copy_pending = NULL;
         if (self->frame_pending)
             write_frame(self);
         if (self->bell_pending)
@@ -222,15 +230,29 @@ static void put_prepared(terminal *self, int x, int y, tone style)
 void terminal_put_fitted(terminal *self, int x, int y, tone style, const char *text, int width,
                          bool align_right)
 {
+    if (self->capture) {
+        int padding = align_right ? MAX(width - (int)text_width(text), 0) : 0;
+        text_capture_put(self->capture, x + padding, y, text);
+        return;
+    }
     text_append_fitted(&self->text, text, (size_t)width, align_right);
     put_prepared(self, x, y, style);
 }
 
 int terminal_put(terminal *self, int x, int y, tone style, const char *text, int width)
 {
+    if (self->capture) {
+        text_capture_put(self->capture, x, y, text);
+        return (int)text_append_cut(NULL, text, (size_t)width);
+    }
     size_t taken = text_append_cut(&self->text, text, (size_t)width);
     put_prepared(self, x, y, style);
     return (int)taken;
+}
+
+void terminal_capture(terminal *self, text_capture *capture)
+{
+    self->capture = capture;
 }
 
 void terminal_place_cursor(terminal *self, int x, int y)
@@ -248,6 +270,15 @@ void terminal_show(terminal *self)
 void terminal_bell(terminal *self)
 {
     self->bell_pending = true;
+}
+
+void terminal_copy(terminal *self, const char *text, size_t size)
+{
+    size_t capacity = sodium_base64_encoded_len(size, sodium_base64_VARIANT_ORIGINAL);
+    free(self->copy_pending);
+    self->copy_pending = sodium_bin2base64(xmalloc(capacity), capacity, (const uint8_t *)text, size,
+                                           sodium_base64_VARIANT_ORIGINAL);
+    send_output(self);
 }
 
 void terminal_invalidate(void)

@@ -4,6 +4,7 @@
 #define TUI_TERM_TERMINAL_H
 
 #include "tui/term/keystroke.h"
+#include "tui/term/text_capture.h"
 #include "tui/term/theme.h"
 
 typedef struct terminal terminal;
@@ -25,6 +26,8 @@ uint64_t terminal_timeout_ms(const terminal *self);
 /* Returns false if there is no input to handle. */
 bool terminal_read(terminal *self, input *out);
 void terminal_bell(terminal *self);
+/* Asks the terminal to put the text on the clipboard (OSC 52). It may ignore that. */
+void terminal_copy(terminal *self, const char *text, size_t size);
 
 /* Starts a blank frame and returns its area. Nothing appears until terminal_show(). */
 area terminal_begin(terminal *self);
@@ -35,6 +38,8 @@ void terminal_put_fitted(terminal *self, int x, int y, tone style, const char *t
                          bool align_right);
 /* Like terminal_put_fitted(), but without padding. Returns the columns used. */
 int terminal_put(terminal *self, int x, int y, tone style, const char *text, int width);
+/* Until this is called with NULL, those two add to the capture, and draw nothing. */
+void terminal_capture(terminal *self, text_capture *capture);
 void terminal_place_cursor(terminal *self, int x, int y);
 void terminal_show(terminal *self);
 /* Makes the next terminal_show() redraw everything, in case another program wrote here. */

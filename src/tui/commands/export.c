@@ -1,0 +1,41 @@
+#include "tui/commands/export.h"
+
+/* Lists the rows again if the screen folds some of them, or may be behind. */
+static export_table *copy_rows(const dashboard *self)
+{
+    view_state *table = dashboard_view(self);
+    row_kind kind = table->view->rows;
+    cell_source source = dashboard_source(self, NULL);
+    sorted_rows every = {.unfolded = true};
+    if (kind == ROWS_RECORDS)
+        view_state_refresh(table, source);
+    else
+        sorted_rows_build(&every, kind, source, table->filter, &table->order);
+    export_table *copy = export_table_copy(kind, table->columns, table->column_count,
+                                           kind == ROWS_RECORDS ? &table->list : &every, source);
+    sorted_rows_free(&every);
+    return copy;
+}
+
+static bool check_complete(const dashboard *self, pt_error *error)
+{
+    const view *def = dashboard_view(self)->view;
+    const session_mirror *session = dashboard_shown(self);
+    const char *withheld = def->why_withheld ? def->why_withheld(session) : NULL;
+    if (session->incarnation && withheld)
+        return fail(error, "%s", withheld);
+    if (def->rows != ROWS_SESSIONS && !(session->synced & TABLE_BIT(def->source)))
+        return fail(error, "this view's rows have not all arrived, so nothing was written");
+    return true;
+}
+
+bool export_view(dashboard *self, const words *line, bool force, pt_error *error)
+{
+    const view *def = dashboard_view(self)->view;
+    export_format format;
+    if (!export_format_of(line->items[1], &format, error) || !check_complete(self, error))
+        return false;
+    json_t *objects = def->export_rows ? def->export_rows(self) : NULL;
+    export_table *table = objects ? export_table_of_objects(objects) : copy_rows(self);
+    return saving_start_export(self, line->items[1], force, table, format, error);
+}

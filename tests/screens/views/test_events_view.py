@@ -1,0 +1,33 @@
+"""Severity and folded repeats in Events, Joins and the pane of Peers."""
+import re
+
+
+def test_a_flood_is_folded_and_every_event_can_still_be_seen(user, game, dashboard):
+    user.run("ban", "Mika", "forever", "Cheating")
+    game.peers(*["Mika"] * 5)
+    screen = dashboard(size=(80, 24), env={"LANG": "C", "NO_COLOR": 1})
+    screen.wait(r"\d ! x5 in \d+s: Mika was refused")
+    screen.wait(r"\d \+ Ana joined|\d \. .* ran ban")
+    screen.press("4")
+    screen.wait(r"^> +[\d:]+ x5 in \d+s +! +Mika .*AdmissionRejected")
+    screen.wait(r"\+ +Ana .*still here")
+    screen.press("3")
+    screen.wait(r"! warning +refused +x5 in \d+s: Mika was refused")
+    screen.wait(r"\+ good +join +Ana joined")
+    screen.type("/severity>=warning refused\r")
+    screen.press(".")
+    screen.wait(r"(.*refused +Mika was refused.*\n){5}")
+    screen.press(".")
+    screen.wait("x5 in")
+    screen.press("Enter", "End")
+    screen.wait(r"Repeats, newest first: x5")
+    assert re.findall(r"\d\d +peer (\d+) +address", screen.text()) == ["8", "7", "6", "5", "4"]
+    assert [event["severity"] for event in user.events("--filter", "refused")] == ["warning"] * 5
+
+
+def test_a_real_sessions_events_have_their_severity(user, party):
+    user.run("resync", "Mika")
+    user.run("kick", "Mika")
+    found = {(event["kind"], event["severity"]) for event in user.events()}
+    assert found >= {("join", "good"), ("resync", "good"), ("command", "info"),
+                     ("leave", "warning")}
