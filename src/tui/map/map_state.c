@@ -1,11 +1,8 @@
 #include "tui/map/map_state.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "tui/widgets/canvas.h"
-
-enum { BANNER_LINES = 2 }; /* a change of height up to this is no reason to rescale */
 
 map_state *map_state_of(const dashboard *dash)
 {
@@ -38,6 +35,7 @@ static void start_again(map_state *self, uint64_t incarnation)
     self->incarnation = incarnation;
     self->choices = (map_choices){0};
     self->port = (viewport){.plane = PLANES};
+    self->reached = bounds_empty();
     self->player_type = 0;
     map_state_refit(self);
 }
@@ -45,12 +43,13 @@ static void start_again(map_state *self, uint64_t incarnation)
 static void choose_plane(map_state *self, const profile_map *wanted)
 {
     map_plane plane = self->port.plane;
+    bounds_merge(&self->reached, &self->content);
     if (!self->scene.types.has_z)
         plane = PLANE_XY;
     else if (!self->choices.chose_plane && wanted->plane > 0)
         plane = (map_plane)(wanted->plane - 1);
     else if (!self->choices.chose_plane && self->choices.camera == CAMERA_FITS)
-        plane = plane_choose(&self->content, self->port.scale > 0 ? plane : PLANES);
+        plane = plane_choose(&self->reached, self->port.scale > 0 ? plane : PLANES);
     plane = plane == PLANES ? PLANE_XZ : plane;
     if (plane != self->port.plane)
         map_state_refit(self);
@@ -106,15 +105,19 @@ bool map_state_collect(map_state *self, dashboard *dash)
 {
     const session_mirror *session = dashboard_shown(dash);
     const profile_map *wanted = &dash->settings->map;
+    view_state *table = dashboard_view(dash);
+    if (view_state_selection(table) && table->cursor < table->list.count &&
+        table->list.rows[table->cursor].id != table->selected) /* selected in another view */
+        view_state_refresh(table, dashboard_source(dash, NULL));
     if (self->incarnation != session->incarnation)
         start_again(self, session->incarnation);
     map_types_find(&self->scene.types, session, wanted, &self->player_type);
-    scene_collect(&self->scene, dashboard_view(dash), session, self->choices.peer);
+    scene_collect(&self->scene, table, session, self->choices.peer);
     self->content = scene_bounds(&self->scene, self->choices.fits_strays);
     if (!(session->synced & TABLE_BIT(TABLE_RECORDS)) && self->choices.camera == CAMERA_FITS)
         map_state_refit(self);
     choose_plane(self, wanted);
-    bool changed = settle_selection(self, dashboard_view(dash));
+    bool changed = settle_selection(self, table);
     if (!map_state_has_trails(self, dash) || self->scene.count == 0)
         trails_free(&self->trails);
     else
@@ -131,9 +134,6 @@ void map_state_aim(map_state *self, int width, int height, bool selection_change
 {
     viewport *port = &self->port;
     double dots[2];
-    if (port->size[ACROSS] != width * CANVAS_DOTS_ACROSS ||
-        abs(port->size[UP] / CANVAS_DOTS_DOWN - height) > BANNER_LINES)
-        port->fitted = bounds_empty();
     port->size[ACROSS] = width * CANVAS_DOTS_ACROSS;
     port->size[UP] = height * CANVAS_DOTS_DOWN;
     if (self->choices.camera == CAMERA_FITS || port->scale == 0)

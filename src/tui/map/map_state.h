@@ -22,6 +22,7 @@ typedef struct map_state {
     uint64_t incarnation;
     map_choices choices;
     viewport port;
+    map_bounds reached; /* by any record so far, so that the plane does not change back and forth */
     size_t player_type; /* see map_types_find() */
     map_trails trails;
     int label_width; /* of the vertical axis; it only grows, until the next close fit */

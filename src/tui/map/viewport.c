@@ -8,9 +8,10 @@
 #define SMALLEST_SCALE 1e-6
 #define LARGEST_SCALE 1e15
 #define SMALLEST_SCALE_SHARE 1e-9 /* of a coordinate, so that neighbouring dots differ */
-#define GROWTH 0.1                /* of the size, added on a side that something has crossed */
+#define GROWTH 0.15               /* of the size, added on a side that something has crossed */
+#define MARGIN_DOTS 3.5 /* not whole, or the outermost records would flicker between two cells */
 
-enum { MARGIN_DOTS = 4, LONE_RECORD_SPAN = 20, PANS_PER_SCREEN = 8, BETTER_PLANE = 4 };
+enum { LONE_RECORD_SPAN = 20, PANS_PER_SCREEN = 8, BETTER_PLANE = 4 };
 
 map_bounds bounds_empty(void)
 {
@@ -25,6 +26,14 @@ void bounds_add(map_bounds *self, const double at[AXES])
             self->low[axis] = at[axis];
         if (at[axis] > self->high[axis])
             self->high[axis] = at[axis];
+    }
+}
+
+void bounds_merge(map_bounds *self, const map_bounds *other)
+{
+    for (size_t axis = 0; axis < AXES; axis++) {
+        self->low[axis] = MIN(self->low[axis], other->low[axis]);
+        self->high[axis] = MAX(self->high[axis], other->high[axis]);
     }
 }
 
@@ -94,29 +103,9 @@ static double limit_scale(const viewport *self, double scale)
     return MIN(MAX(scale, MAX(SMALLEST_SCALE, far * SMALLEST_SCALE_SHARE)), LARGEST_SCALE);
 }
 
-/* Widens `fitted` along one axis. Returns true if the viewport must change. */
-static bool grow(viewport *self, size_t direction, const map_bounds *content)
-{
-    size_t axis = plane_axis(self->plane, direction);
-    map_bounds *fitted = &self->fitted;
-    double reach = self->size[direction] / 2.0 * self->scale;
-    bool is_first = !has_axis(fitted, axis);
-    bool below = !is_first && content->low[axis] <= self->middle[axis] - reach;
-    bool above = !is_first && content->high[axis] >= self->middle[axis] + reach;
-    fitted->low[axis] = MIN(fitted->low[axis], content->low[axis] - below * 2 * reach * GROWTH);
-    fitted->high[axis] = MAX(fitted->high[axis], content->high[axis] + above * 2 * reach * GROWTH);
-    return is_first || below || above;
-}
-
-void viewport_fit(viewport *self, const map_bounds *content)
+static void show_fitted(viewport *self)
 {
     double scale = 0;
-    if (!has_axis(content, plane_axis(self->plane, ACROSS)) ||
-        !has_axis(content, plane_axis(self->plane, UP)))
-        return;
-    bool wider = grow(self, ACROSS, content), taller = grow(self, UP, content);
-    if (!wider && !taller)
-        return;
     for (size_t direction = ACROSS; direction <= UP; direction++) {
         size_t axis = plane_axis(self->plane, direction);
         self->middle[axis] = (self->fitted.low[axis] + self->fitted.high[axis]) / 2;
@@ -125,6 +114,35 @@ void viewport_fit(viewport *self, const map_bounds *content)
     }
     self->scale =
         limit_scale(self, scale > 0 ? scale : (double)LONE_RECORD_SPAN / MAX(self->size[UP], 1));
+}
+
+static bool has_plane(const map_bounds *self, map_plane plane)
+{
+    return has_axis(self, plane_axis(plane, ACROSS)) && has_axis(self, plane_axis(plane, UP));
+}
+
+void viewport_fit(viewport *self, const map_bounds *content)
+{
+    map_bounds wanted = *content;
+    bool crossed = false;
+    if (!has_plane(&self->fitted, self->plane))
+        self->fitted = *content;
+    if (!has_plane(&self->fitted, self->plane))
+        return;
+    show_fitted(self);
+    for (size_t direction = ACROSS; direction <= UP; direction++) {
+        size_t axis = plane_axis(self->plane, direction);
+        double reach = self->size[direction] / 2.0 * self->scale;
+        bool below = content->low[axis] <= self->middle[axis] - reach;
+        bool above = content->high[axis] >= self->middle[axis] + reach;
+        wanted.low[axis] -= below * 2 * reach * GROWTH;
+        wanted.high[axis] += above * 2 * reach * GROWTH;
+        crossed |= below || above;
+    }
+    if (!crossed)
+        return;
+    bounds_merge(&self->fitted, &wanted);
+    show_fitted(self);
 }
 
 void viewport_zoom(viewport *self, double factor, const double anchor[AXES])

@@ -26,6 +26,7 @@ typedef struct viewport {
 map_bounds bounds_empty(void);
 /* Ignores coordinates that are NAN. */
 void bounds_add(map_bounds *self, const double at[AXES]);
+void bounds_merge(map_bounds *self, const map_bounds *other);
 
 /* The world's axis that runs ACROSS or UP. */
 size_t plane_axis(map_plane plane, size_t direction);

@@ -1,11 +1,10 @@
 /* The Map view: the records that have a position, seen from above or from a side. */
-#include <math.h>
-
 #include "tui/map/axes.h"
 #include "tui/map/controls.h"
 #include "tui/map/legend.h"
 #include "tui/map/markers.h"
 #include "tui/views/views.h"
+#include "wire/value_json.h"
 
 enum { PANEL_FROM_WIDTH = 120, PANEL_WIDTH = 30, LEAST_LABEL_WIDTH = 3, LEAST_PLOT_WIDTH = 8 };
 
@@ -138,6 +137,12 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
     records_view.write_detail(self, row, out);
 }
 
+static json_t *coordinate_json(double at)
+{
+    pt_value value = pt_float(at);
+    return value_json(&value, NULL, NON_FINITE_AS_NULL);
+}
+
 static json_t *export_rows(dashboard *self)
 {
     map_state *map = map_state_of(self);
@@ -148,12 +153,10 @@ static json_t *export_rows(dashboard *self)
     for (size_t i = 0; i < map->scene.count; i++) {
         const map_point *point = &map->scene.points[i];
         const mirror_record *record = point->record;
-        json_t *row = xcheck(json_pack(
-            "{s:I, s:s, s:o?}", "id", (json_int_t)record->entry.id, "type", record->type->name,
-            "owner", record->owner ? json_integer((json_int_t)record->owner) : NULL));
+        json_t *row = xcheck(json_pack("{s:o, s:s, s:o}", "id", id_json(record->entry.id), "type",
+                                       record->type->name, "owner", id_json(record->owner)));
         for (size_t axis = 0; axis < AXES; axis++)
-            json_object_set_new(row, axis_name(axis),
-                                isnan(point->at[axis]) ? json_null() : json_real(point->at[axis]));
+            json_object_set_new(row, axis_name(axis), coordinate_json(point->at[axis]));
         json_array_append_new(rows, row);
     }
     return rows;
