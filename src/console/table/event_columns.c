@@ -39,7 +39,7 @@ static void as_clock_and_repeats(const column *self, const cell_source *at, buff
     as_clock(self, at, out);
     if (group) {
         buffer_puts(out, " ");
-        repeat_group_format(group, out);
+        repeat_group_format_count(group, out);
     }
 }
 
@@ -86,6 +86,15 @@ static pt_value who(const column *self, const cell_source *at)
 {
     const mirror_peer *peer = still_here(at);
     return peer && peer->name ? pt_text(peer->name) : detail(self, at);
+}
+
+static void as_who(const column *self, const cell_source *at, buffer *out)
+{
+    const repeat_group *group = repeats_find(at->repeats, EVENT->id);
+    if (group && group->is_flood)
+        buffer_puts(out, "(several)");
+    else
+        column_format_name(self, at, out);
 }
 
 static pt_value seconds_stayed(const column *self, const cell_source *at)
@@ -155,7 +164,7 @@ const column join_columns[] = {
     {.key = "severity", .title = "!", .width = 1, .priority = 90,
      .value = rank, .format = as_sign, .values = SEVERITY_NAMES, .ranked = true},
     {.key = "name", .title = "WHO", .width = 6, .priority = 100, .stretches = true, .value = who,
-     .format = column_format_name, .type = COLUMN_TEXT, .aliases = "who", .searched = true},
+     .format = as_who, .type = COLUMN_TEXT, .aliases = "who", .searched = true},
     {.key = "address", .title = "ADDRESS", .width = 21, .priority = 20,
      .value = detail, .type = COLUMN_TEXT, .searched = true},
     {.key = "stage", .title = "GOT TO", .width = 10, .priority = 80,

@@ -160,7 +160,7 @@ void repeats_group(repeats *self, const mirror_feed *feed)
         slot->group.newest = repeats_newest(self, slot->group.newest);
 }
 
-void repeat_group_format(const repeat_group *group, buffer *out)
+void repeat_group_format_count(const repeat_group *group, buffer *out)
 {
     int64_t seconds = (MAX(group->last_ms - group->first_ms, 0) + 500) / 1000;
     buffer_printf(out, "%s%zu in ", os_locale_is_utf8() ? "×" : "x", group->count);
@@ -170,6 +170,11 @@ void repeat_group_format(const repeat_group *group, buffer *out)
         buffer_printf(out, "%" PRId64 "m", (seconds + 30) / 60);
     else
         buffer_printf(out, "%" PRId64 "h", (seconds + 1800) / 3600);
+}
+
+void repeat_group_format(const repeat_group *group, buffer *out)
+{
+    repeat_group_format_count(group, out);
     if (group->is_flood)
         buffer_puts(out, ", several names");
 }

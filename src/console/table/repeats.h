@@ -32,7 +32,8 @@ pt_id repeats_newest(const repeats *self, pt_id id);
 /* NULL unless the event is the newest of several. */
 const repeat_group *repeats_find(const repeats *self, pt_id id);
 
-/* Appends "×12 in 43s", or "×200 in 3s, several names". */
+/* The first appends "×12 in 43s". The second adds ", several names" for a flood. */
+void repeat_group_format_count(const repeat_group *group, buffer *out);
 void repeat_group_format(const repeat_group *group, buffer *out);
 
 #endif

@@ -105,11 +105,11 @@ void events_write_summary(const dashboard *self, const mirror_event *event, scro
 
 /* Shows what the members of a group can differ in. */
 static void write_repeat(const dashboard *self, const mirror_event *event, bool with_text,
-                         scroll_text *out)
+                         int peer_width, scroll_text *out)
 {
     buffer text = {0};
     if (event->peer)
-        buffer_printf(&text, "peer %" PRIu64, event->peer);
+        buffer_printf(&text, "peer %-*" PRIu64, peer_width, event->peer);
     for (size_t i = 0; i < event->details.count; i++) {
         const pt_pair *pair = &event->details.items[i];
         if (list_find("address,stayed_ms", pair->name) < 0)
@@ -125,8 +125,10 @@ static void write_repeat(const dashboard *self, const mirror_event *event, bool 
     scroll_text_take_entry(out, text_clock(event->time_ms).text, TONE_TEXT, &text);
 }
 
-static void write_repeats(const dashboard *self, pt_id newest, scroll_text *out)
+static void write_repeats(const dashboard *self, const mirror_event *shown, scroll_text *out)
 {
+    pt_id newest = shown->id;
+    int peer_width = text_columns(text_printf("%" PRIu64, shown->peer).text);
     const repeats *folds = dashboard_view(self)->list.repeats;
     const repeat_group *group = repeats_find(folds, newest);
     const mirror_feed *feed = &dashboard_shown(self)->events;
@@ -136,7 +138,7 @@ static void write_repeats(const dashboard *self, pt_id newest, scroll_text *out)
     scroll_text_heading(out, "Repeats, newest first: %s", text_repeats(group).text);
     for (pt_id id = newest; left > 0 && mirror_feed_find(feed, id); id--) {
         if (repeats_newest(folds, id) == newest) {
-            write_repeat(self, mirror_feed_find(feed, id), group->is_flood, out);
+            write_repeat(self, mirror_feed_find(feed, id), group->is_flood, peer_width, out);
             left--;
         }
     }
@@ -153,7 +155,7 @@ void events_write_detail(dashboard *self, const void *row, scroll_text *out)
     scroll_text_entry(out, "severity", text_tone(level), severity_name(level));
     scroll_text_entry(out, "text", TONE_TEXT, event->text);
     detail_write_pairs(self, "Details", &event->details, out);
-    write_repeats(self, event->id, out);
+    write_repeats(self, event, out);
 }
 
 void events_toggle_folding(dashboard *self, int step)

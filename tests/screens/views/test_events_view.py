@@ -25,6 +25,17 @@ def test_a_flood_is_folded_and_every_event_can_still_be_seen(user, game, dashboa
     assert [event["severity"] for event in user.events("--filter", "refused")] == ["warning"] * 5
 
 
+def test_refusals_of_many_names_take_one_row_whose_detail_lists_them(user, game, dashboard):
+    user.run("ban", "Mika", "forever")
+    game.peers(*(f"Bot{number}" for number in range(9)))
+    screen = dashboard(size=(80, 40))
+    screen.wait(r"×9 in \d+s, several names: Bot8 was refused")
+    screen.press("4")
+    screen.wait(r"^> +[\d:]+ ×9 in \d+s +! +\(several\) .*AdmissionRejected")
+    screen.press("Enter", "End")
+    screen.wait(r"Bot1(.*\n)+.*Bot0")
+
+
 def test_a_real_sessions_events_have_their_severity(user, party):
     user.run("resync", "Mika")
     user.run("kick", "Mika")
