@@ -1,5 +1,6 @@
 #include "console/text/severity.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/parse.h"
@@ -74,13 +75,31 @@ static bool ends_with(const char *text, const char *end)
     return size >= end_size && strcmp(text + size - end_size, end) == 0;
 }
 
-static bool matches(const rule *one, const mirror_event *event)
+/* For a word in lower case. list_find() is too slow to run on every rule for every event. */
+static bool is_listed(const char *list, const char *word)
 {
+    size_t size = strlen(word);
+    for (const char *at = list; size && (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ',') && (at[size] == ',' || !at[size]))
+            return true;
+    return false;
+}
+
+static void copy_in_lower_case(char out[PT_MAX_NAME + 1], const char *text)
+{
+    size_t size = 0;
+    for (; size < PT_MAX_NAME && text[size]; size++)
+        out[size] = (char)tolower((unsigned char)text[size]);
+    out[size] = '\0';
+}
+
+static bool matches(const rule *one, const mirror_event *event, const char *kind)
+{
+    if (!is_listed(one->kinds, kind))
+        return false;
     if (one->starts && strncmp(event->text, one->starts, strlen(one->starts)) != 0)
         return false;
     if (one->ends && !ends_with(event->text, one->ends))
-        return false;
-    if (list_find(one->kinds, event->kind) < 0)
         return false;
     return !one->detail || list_find(one->values, detail_text(event, one->detail)) >= 0;
 }
@@ -88,7 +107,7 @@ static bool matches(const rule *one, const mirror_event *event)
 static bool find_level(const char *word, severity *out)
 {
     for (size_t i = 0; *word && i < COUNT(levels); i++) {
-        if (list_find(levels[i].words, word) >= 0) {
+        if (is_listed(levels[i].words, word)) {
             *out = (severity)i;
             return true;
         }
@@ -99,12 +118,15 @@ static bool find_level(const char *word, severity *out)
 severity event_severity(const mirror_event *event)
 {
     severity level = SEVERITY_INFO;
-    if (find_level(detail_text(event, "severity"), &level))
+    char stated[PT_MAX_NAME + 1], kind[PT_MAX_NAME + 1];
+    copy_in_lower_case(stated, detail_text(event, "severity"));
+    copy_in_lower_case(kind, event->kind);
+    if (find_level(stated, &level))
         return level;
     for (size_t i = 0; i < COUNT(rules); i++)
-        if (matches(&rules[i], event))
+        if (matches(&rules[i], event, kind))
             return rules[i].level;
-    find_level(event->kind, &level);
+    find_level(kind, &level);
     return level;
 }
 

@@ -26,6 +26,7 @@ TEST(the_kind_and_the_details_decide)
     assert_string_equal(severity_of("command", "", "result", "denied"), "warning");
     assert_string_equal(severity_of("command", "", "result", "failed"), "error");
     assert_string_equal(severity_of("diverged", "", NULL, NULL), "error");
+    assert_string_equal(severity_of("sync", "", NULL, NULL), "info");
     assert_string_equal(severity_of("Error", "", NULL, NULL), "error");
     assert_string_equal(severity_of("chat", "the server is on fire", NULL, NULL), "info");
 }
