@@ -43,6 +43,7 @@ struct column {
     bool stretches; /* it widens for longer values */
     bool align_right;
     bool searched; /* a filter's plain words are looked for in it */
+    bool ranked;   /* `value` is a PT_ENUM of `values`, so that "severity >= warning" works */
     /* What it sorts and filters by; pt_none() if unknown. */
     pt_value (*value)(const column *self, const cell_source *at);
     /* Appends the cell's text. If NULL, the value is formatted by `type` and `unit`. */
@@ -53,7 +54,6 @@ struct column {
     unit unit;           /* of `value`, so that a filter can say "150 ms" */
     const char *aliases; /* other names for it, such as its JSON key */
     const char *values;  /* all that its text can be, or the words shown in place of a number */
-    bool ranked;         /* `value` is a PT_ENUM of `values`, so that "severity >= warning" works */
     const char *usual;   /* its usual values, where a game can add others; may be "" */
     const char *null_as; /* a word shown for an unknown value; a filter reads it as "null" */
     /* The time that filters compare, for a COLUMN_TIME that sorts by another `value`. */

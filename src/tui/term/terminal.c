@@ -276,8 +276,9 @@ void terminal_copy(terminal *self, const char *text, size_t size)
 {
     size_t capacity = sodium_base64_encoded_len(size, sodium_base64_VARIANT_ORIGINAL);
     free(self->copy_pending);
-    self->copy_pending = sodium_bin2base64(xmalloc(capacity), capacity, (const uint8_t *)text, size,
-                                           sodium_base64_VARIANT_ORIGINAL);
+    self->copy_pending = xmalloc(capacity);
+    sodium_bin2base64(self->copy_pending, capacity, (const uint8_t *)text, size,
+                      sodium_base64_VARIANT_ORIGINAL);
     send_output(self);
 }
 
