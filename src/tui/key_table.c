@@ -3,12 +3,14 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "tui/chrome/watch_panel.h"
 #include "tui/copy.h"
 #include "tui/dialogs/confirm.h"
 #include "tui/dialogs/prompt.h"
 #include "tui/dialogs/setting_dialog.h"
 #include "tui/map/controls.h"
 #include "tui/state/navigate.h"
+#include "tui/views/records.h"
 #include "tui/views/views.h"
 
 static void step_sort(dashboard *self, int step)
@@ -104,6 +106,9 @@ const key_action key_actions[] = {
      .run_by = step_sort, .step = 0},
     {.name = "hide_addresses", .keys = "H", .help = "Hide or show addresses, for a screenshot",
      .run = toggle_addresses},
+    {.name = "watch", .keys = "w", .help = "Pin a record's field to the watch panel, or unpin it",
+     .run = records_toggle_pin},
+    {.name = "clear_watch", .keys = "W", .help = "Clear the watch panel", .run = watch_panel_clear},
     {.name = "copy", .keys = "y", .help = "Copy the cell, the row or the open text",
      .run = copy_shown},
     {.name = "copy_row", .keys = "Y", .help = "Copy the row", .run = copy_row},

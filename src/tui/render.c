@@ -4,6 +4,7 @@
 #include "tui/chrome/footer.h"
 #include "tui/chrome/header.h"
 #include "tui/chrome/tabs.h"
+#include "tui/chrome/watch_panel.h"
 #include "tui/state/navigate.h"
 #include "tui/views/compare.h"
 #include "tui/views/detail.h"
@@ -71,7 +72,9 @@ void render_frame(dashboard *self, bool keep_order)
     line_writer second = line_writer_at(header, 1);
     banners_draw(self, &body);
     line_writer tabs = line_writer_at(area_take_top(&body, 1), 0);
-    draw_body(self, body, keep_order);
+    area view_area = body;
+    watch_panel_draw(self, &view_area);
+    draw_body(self, view_area, keep_order);
     tabs_draw(self, tabs, &second);
     header_draw(self, line_writer_at(header, 0), second);
     if (self->modal) {

@@ -25,6 +25,7 @@ static bool apply_profile(dashboard *dash, pt_error *error)
 static void free_dashboard(dashboard *dash)
 {
     dashboard_set_modal(dash, NULL);
+    pins_clear(&dash->pinned);
     playback_reset(dash);
     fleet_close(dash->fleet);
     for (size_t i = 0; i < dash->view_count; i++)
@@ -70,6 +71,7 @@ static exit_status run_sessions(dashboard *dash, pt_error *error)
         dash->next_target = NULL;
         dash->current_fleet_row = fleet_add(dash->fleet, &dash->target);
         fleet_mute(dash->fleet, dash->current_fleet_row);
+        pins_clear(&dash->pinned);
         memset(dash->sent, 0, sizeof dash->sent);
         dashboard_clear_message(dash);
         dash->changed = true;

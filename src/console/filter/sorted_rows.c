@@ -76,7 +76,8 @@ static void add_if_matching(sorted_rows *self, pt_id id, const cell_source *sour
                             const filter *only, const sort_order *order)
 {
     self->total++;
-    if (!filter_matches(only, source))
+    bool matches = filter_matches(only, source);
+    if (self->tally.on ? !type_tally_add(&self->tally, source, matches) : !matches)
         return;
     reserve(self, self->count + 1);
     self->rows[self->count++] = (sorted_row){
@@ -168,7 +169,7 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
 {
     const session_mirror *session = source.session;
     const mirror_feed *feed = feed_of(session, kind);
-    self->count = self->total = self->pending_count = self->folded = 0;
+    self->count = self->total = self->tally.count = self->pending_count = self->folded = 0;
     source.repeats = NULL; /* the filter sees each event alone */
     if (kind == ROWS_JOINS) {
         add_joins(self, feed, &source, only, order);
@@ -184,6 +185,8 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
     }
     if (kind == ROWS_EVENTS || kind == ROWS_JOINS)
         fold_repeats(self, kind, feed);
+    if (self->tally.on)
+        self->total = type_tally_sum(&self->tally, session);
     self->journal_count = session ? session->journal_count : 0;
     sort(self, order);
 }
@@ -223,6 +226,22 @@ static pt_id next_to_update(sorted_rows *self, const session_mirror *session, ui
     return self->pending[--self->pending_count];
 }
 
+/* Takes back the tally that was lent to `fresh`, without the old entries of changed records. */
+static void update_tally(sorted_rows *self, sorted_rows *fresh, const id_set *changed,
+                         const session_mirror *session)
+{
+    type_tally *tally = &self->tally;
+    size_t old = tally->count, kept = 0;
+    *tally = fresh->tally;
+    fresh->tally.records = NULL;
+    for (size_t i = 0; i < tally->count; i++)
+        if (i >= old || !*slot_of(changed, tally->records[i].id))
+            tally->records[kept++] = tally->records[i];
+    tally->count = kept;
+    if (tally->on)
+        self->total = type_tally_sum(tally, session);
+}
+
 bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *only,
                         const sort_order *order)
 {
@@ -232,7 +251,7 @@ bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *onl
     uint64_t changes = session->journal_count - self->journal_count;
     if (!session->journal || changes > MIRROR_JOURNAL_SIZE)
         return false;
-    sorted_rows fresh = {0};
+    sorted_rows fresh = {.tally = self->tally};
     id_set changed = {.size = 1};
     for (changes += budget; changed.size < 4 * changes;)
         changed.size *= 2;
@@ -249,6 +268,7 @@ bool sorted_rows_update(sorted_rows *self, cell_source source, const filter *onl
             self->rows[kept++] = self->rows[i];
     self->count = kept;
     self->total = id_map_count(&session->records);
+    update_tally(self, &fresh, &changed, session);
     sort(&fresh, order);
     merge(self, &fresh, order->descending ? -1 : 1);
     sorted_rows_free(&fresh);
@@ -269,6 +289,7 @@ void sorted_rows_free(sorted_rows *self)
 {
     free(self->rows);
     free(self->pending);
+    free(self->tally.records);
     free(self->repeats);
     *self = (sorted_rows){0};
 }

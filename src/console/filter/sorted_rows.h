@@ -3,6 +3,7 @@
 #define CONSOLE_FILTER_SORTED_ROWS_H
 
 #include "console/filter/filter.h"
+#include "console/filter/type_tally.h"
 
 typedef struct sort_order {
     column by;
@@ -29,6 +30,7 @@ typedef struct sorted_rows {
     bool unfolded;
     size_t folded; /* how many rows match the filter, but are left out of `count` for that */
     repeats *repeats;
+    type_tally tally; /* for records: set its `on` and `only` before building the list */
 } sorted_rows;
 
 /* Returns the row with this id, or NULL if the mirror has none, as with all of ROWS_SESSIONS. */

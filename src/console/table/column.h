@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 #include "console/table/repeats.h"
 
-enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 2 };
+enum { COLUMN_KEY_SIZE = 2 * PT_MAX_NAME + 4 }; /* Type.field.x */
 
 /* What a filter may compare a column with. */
 typedef enum column_type {

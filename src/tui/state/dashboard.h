@@ -5,6 +5,7 @@
 #include "app/xalloc.h"
 #include "console/fleet/fleet.h"
 #include "tui/state/keymap.h"
+#include "tui/state/pins.h"
 #include "tui/state/playback.h"
 #include "tui/state/saving.h"
 #include "tui/state/view_state.h"
@@ -59,6 +60,7 @@ struct dashboard {
     pt_id current_fleet_row; /* the fleet's row for `target` */
     playback playback;
     saving saves;
+    pins pinned; /* the watch panel's */
     /* The mirror to show while paused or in a replay; NULL while the live one is shown. */
     const session_mirror *past;
     bool hide_addresses;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
+#include "console/table/record_columns.h"
 #include "wire/value_text.h"
 
 fixed_text display_peer(const session_mirror *session, pt_id peer)
@@ -51,4 +52,23 @@ void display_field(buffer *out, const dashboard *self, const mirror_record *reco
     else
         value_format(out, &record->cells[field].value, record->type->fields[field].choices,
                      exact ? VALUE_EXACT : 1);
+}
+
+fixed_text display_part(const dashboard *self, const mirror_record *record, size_t field, int axis)
+{
+    const pt_field *of = &record->type->fields[field];
+    pt_value value = display_hides(self, of->name)
+                         ? pt_text("hidden")
+                         : column_component(record->cells[field].value, axis);
+    buffer text = {0};
+    value_format(&text, &value, of->choices, 1);
+    return text_from(&text);
+}
+
+tone display_type_tone(const dashboard *self, const record_type *type)
+{
+    size_t number = 0;
+    while (number < PT_MAX_TYPES - 1 && dashboard_shown(self)->types[number] != type)
+        number++;
+    return series_tone(number);
 }

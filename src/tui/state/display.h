@@ -10,6 +10,10 @@ bool display_hides(const dashboard *self, const char *name);
 void display_pair(buffer *out, const dashboard *self, const pt_pair *pair);
 void display_field(buffer *out, const dashboard *self, const mirror_record *record, size_t field,
                    bool exact);
+/* A field as a table shows it, or with an `axis` from 0, one component of it. */
+fixed_text display_part(const dashboard *self, const mirror_record *record, size_t field, int axis);
+/* The colour of a record type, in every view. */
+tone display_type_tone(const dashboard *self, const record_type *type);
 /* Returns `text`, without the address of the session at `where` if addresses are hidden. */
 fixed_text display_concealed(const dashboard *self, const target *where, const char *text);
 /* Returns the value of a fact or a detail if it is text, and otherwise NULL. */

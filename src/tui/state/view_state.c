@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "base/text.h"
 #include "console/filter/review.h"
 #include "tui/state/view_layout.h"
 
@@ -78,6 +79,13 @@ static void find_selection(view_state *self, bool synced)
         self->selection_lost = true;
 }
 
+/* Only a view with a table for each type counts the types. */
+static void set_tally(const view_state *self, sorted_rows *list)
+{
+    list->tally.on = self->counts_types;
+    text_copy(list->tally.only, sizeof list->tally.only, view_layout_type(self));
+}
+
 /* A public record's observer count changes with the number of players, which the journal omits. */
 static bool can_update_incrementally(const view_state *self, const session_mirror *session)
 {
@@ -109,6 +117,9 @@ void view_state_begin_sort(view_state *self, const session_mirror *session)
         id_map_count(&session->records) < INCREMENTAL_SORT_ROWS)
         return;
     sorted_rows_begin(&self->next_list, session);
+    set_tally(self, &self->next_list);
+    if (strcmp(self->list.tally.only, self->next_list.tally.only) != 0)
+        self->list.count = self->cursor = 0; /* they are another table's rows */
     self->sorting = true;
     self->outdated = false;
 }
@@ -143,6 +154,7 @@ void view_state_refresh(view_state *self, cell_source source)
     /* Ids are reused when a session restarts. */
     if (self->incarnation != session->incarnation && self->view->rows != ROWS_SESSIONS)
         self->selected = self->cursor = 0;
+    set_tally(self, &self->list);
     if (!can_update_incrementally(self, session) ||
         !sorted_rows_update(&self->list, source, self->filter, &self->order))
         sorted_rows_build(&self->list, self->view->rows, source, self->filter, &self->order);

@@ -27,6 +27,7 @@ typedef struct view_state {
     uint64_t revision, incarnation, players; /* of that mirror, when `list` was built */
     bool outdated;                           /* rebuild even if the revision is the same */
     bool filter_changed, sorting;
+    bool counts_types; /* in `list.tally`, which also keeps the list to the layout's type */
 
     bool selection_lost; /* the selected row is no longer listed; `cursor` is where it was */
     pt_id selected;      /* 0 until there is a row to select */

@@ -9,30 +9,83 @@
 enum {
     MARGIN = 2,           /* for the selection and alert marks */
     MAX_UNCUT_WIDTH = 20, /* a cell up to this wide is never cut */
+    MORE_WIDTH = 3,       /* "12›" */
     MAX_SPARKLINE_WIDTH = MIRROR_HISTORY_SECONDS
 };
 
-/* Columns widen to fit the visible rows and never narrow, so that the table does not jitter. */
-static void measure_column(view_state *table, size_t number, cell_source source, size_t end)
+/* A type's table scrolls sideways. The others drop their least important columns. */
+static bool scrolls(const view_state *table)
 {
+    return table->layout > 0;
+}
+
+/* After POSITION.X, POSITION.Y is just Y. */
+static const char *short_title(const view_state *table, size_t number)
+{
+    const char *title = table->columns[number].title, *dot = strchr(title, '.');
+    bool follows = scrolls(table) && dot && number > 1 &&
+                   strncmp(table->columns[number - 1].title, title, (size_t)(dot + 1 - title)) == 0;
+    return follows ? dot + 1 : title;
+}
+
+/* Columns widen to fit the visible rows and never narrow, so that the table does not jitter. */
+static void measure_column(dashboard *self, const grid_cells *cells, size_t number, size_t end)
+{
+    view_state *table = dashboard_view(self);
     const column *shown = &table->columns[number];
     span *size = &table->spans[number];
+    cell_source source = dashboard_source(self, NULL);
     buffer text = {0};
     source.width = MAX_SPARKLINE_WIDTH;
     for (size_t i = table->top; i < end; i++) {
         source.row = table->list.rows[i].row;
-        buffer_truncate(&text, 0);
-        column_format(shown, &source, &text);
-        int width = text_columns(buffer_text(&text));
+        int width = cells ? cells->measure(cells->user, shown, source.row) : -1;
+        if (width < 0) {
+            buffer_truncate(&text, 0);
+            column_format(shown, &source, &text);
+            width = text_columns(buffer_text(&text));
+        }
         size->wanted = MAX(size->wanted, width);
-        if (width <= MAX_UNCUT_WIDTH)
-            size->least = MAX(size->least, width);
+        if (width <= MAX_UNCUT_WIDTH || scrolls(table))
+            size->least = MAX(size->least, MIN(width, MAX_UNCUT_WIDTH));
     }
     buffer_free(&text);
-    size->least = MAX(size->least, MAX((int)shown->width, text_columns(shown->title)));
-    size->priority = view_state_sorts_by(table, number) ? INT_MAX - 1 : shown->priority;
-    if (shown == view_state_cursor_column(table))
-        size->priority = INT_MAX;
+    size->least =
+        MAX(size->least, MAX((int)shown->width, text_columns(short_title(table, number))));
+    size->least_first = text_columns(shown->title);
+    size->priority = shown == view_state_cursor_column(table) ? INT_MAX
+                     : view_state_sorts_by(table, number)     ? INT_MAX - 1
+                                                              : shown->priority;
+}
+
+static void fit_columns(view_state *table, int room)
+{
+    if (!scrolls(table)) {
+        layout_columns(table->spans, table->column_count, room);
+        return;
+    }
+    size_t first = table->first_column, last = table->column_count - 1;
+    first = layout_scroll_columns(table->spans, last + 1, room, first, table->column_cursor);
+    if (table->spans[last].width == 0)
+        first = layout_scroll_columns(table->spans, last + 1, room - MORE_WIDTH, first,
+                                      table->column_cursor);
+    table->first_column = first;
+}
+
+/* Marks where columns lie off the screen, with the number of those to the right. */
+static void draw_more_marks(const view_state *table, line_writer titles)
+{
+    size_t beyond = 0;
+    for (size_t i = table->column_count; i-- > 0 && table->spans[i].width == 0;)
+        beyond++;
+    line_writer end = line_writer_split_end(&titles, MORE_WIDTH);
+    if (beyond)
+        line_writer_cell(&end, TONE_SORTED,
+                         text_printf("%.0zu%s", beyond < 100 ? beyond : 0, glyph("›", ">")).text,
+                         MORE_WIDTH, true);
+    line_writer_skip(&titles, MARGIN + table->spans[0].width + 1);
+    if (table->first_column > 1)
+        line_writer_text(&titles, TONE_SORTED, glyph("‹", "<"));
 }
 
 static void click_title(dashboard *self, size_t number)
@@ -57,13 +110,13 @@ static void draw_title(dashboard *self, size_t number, line_writer *line)
     int width = table->spans[number].width;
     bool sorted = view_state_sorts_by(table, number);
     const char *mark = !sorted ? "" : table->order.descending ? glyph("▼", "v") : glyph("▲", "^");
-    tone style = shown == view_state_cursor_column(table) ? TONE_PAUSED
+    tone style = shown == view_state_cursor_column(table) ? TONE_CURSOR
                  : sorted                                 ? TONE_SORTED
                                                           : TONE_HEADING;
+    const char *title = number == table->first_column ? shown->title : short_title(table, number);
     line_writer start = *line;
-    line_writer_cell(line, style, "", shown->align_right ? width - text_columns(shown->title) : 0,
-                     false);
-    line_writer_text(line, style, shown->title);
+    line_writer_cell(line, style, "", shown->align_right ? width - text_columns(title) : 0, false);
+    line_writer_text(line, style, title);
     line_writer_cell(line, style, mark, start.x + width + 1 - line->x, false);
     line_writer_skip(line, LAYOUT_GAP - 1);
     dashboard_add_clickable(self, &start, line->x, click_title, number);
@@ -114,13 +167,30 @@ static tone cell_tone(const view *def, const column *shown, const void *row)
     return def->title_column && strcmp(shown->key, def->title_column) == 0 ? TONE_TITLE : TONE_TEXT;
 }
 
-static void draw_row(dashboard *self, size_t position, line_writer line)
+static void draw_cell(dashboard *self, const grid_cells *cells, grid_cell cell)
+{
+    cell_source source = dashboard_source(self, cell.row);
+    buffer text = {0};
+    if (cell.selected)
+        cell.style =
+            cell.of == view_state_cursor_column(dashboard_view(self)) ? TONE_CURSOR : TONE_SELECTED;
+    if (cells) {
+        cells->draw(cells->user, cell);
+        return;
+    }
+    source.width = (size_t)line_writer_room(&cell.line);
+    column_format(cell.of, &source, &text);
+    line_writer_cell(&cell.line, cell.style, buffer_text(&text), (int)source.width,
+                     cell.of->align_right);
+    buffer_free(&text);
+}
+
+static void draw_row(dashboard *self, const grid_cells *cells, size_t position, line_writer line)
 {
     const view_state *table = dashboard_view(self);
     cell_source source = dashboard_source(self, table->list.rows[position].row);
     bool selected = view_state_selection(table) && position == table->cursor;
     line_writer bar = line;
-    buffer text = {0};
     dashboard_add_clickable(self, &line, line.end, click_row, position);
     bool alerted = is_alerted(table->view->rows, source.row);
     bool silence_hidden = table->view->rows == ROWS_PEERS &&
@@ -138,17 +208,17 @@ static void draw_row(dashboard *self, size_t position, line_writer line)
         if (silence_hidden && strcmp(shown->key, "rtt") == 0) {
             i = draw_silence(table, i, source, selected ? TONE_SELECTED : TONE_WARNING, &line);
         } else {
-            tone style = selected ? TONE_SELECTED : cell_tone(table->view, shown, source.row);
-            if (selected && shown == view_state_cursor_column(table))
-                style = TONE_PAUSED;
-            buffer_truncate(&text, 0);
-            column_format(shown, &source, &text);
-            line_writer_cell(&line, style, buffer_text(&text), (int)source.width,
-                             shown->align_right);
+            grid_cell cell = {.of = shown,
+                              .row = source.row,
+                              .selected = selected,
+                              .style = cell_tone(table->view, shown, source.row),
+                              .line = line};
+            cell.line.end = MIN(line.end, line.x + (int)source.width);
+            draw_cell(self, cells, cell);
+            line_writer_skip(&line, (int)source.width);
         }
         line_writer_skip(&line, LAYOUT_GAP);
     }
-    buffer_free(&text);
 }
 
 static void write_when_empty(const keymap *keys, const view *def, scroll_text *out)
@@ -172,7 +242,9 @@ static void draw_empty_message(dashboard *self, area within)
     scroll_text out = {.within = area_inset(within, MARGIN), .lines = 2};
     const char *withheld = def->why_withheld ? def->why_withheld(session) : NULL;
     pt_error warning;
-    if (table->list.total > 0)
+    if (table->list.total == 0 && table->list.tally.count > 0)
+        scroll_text_printf(&out, TONE_TEXT, "The session has no %s now.", table->list.tally.only);
+    else if (table->list.total > 0)
         scroll_text_printf(
             &out, TONE_TEXT, "No %s match the filter. %s changes it and %s clears it.", table->name,
             keymap_label(&self->keys, "filter").text, keymap_label(&self->keys, "back").text);
@@ -190,7 +262,7 @@ static void draw_empty_message(dashboard *self, area within)
         scroll_text_printf(&out, TONE_WARNING, "%s", warning.text);
 }
 
-void grid_draw(dashboard *self, area within)
+void grid_draw_cells(dashboard *self, area within, const grid_cells *cells)
 {
     view_state *table = dashboard_view(self);
     size_t height = (size_t)MAX(within.height - 1, 0);
@@ -198,18 +270,25 @@ void grid_draw(dashboard *self, area within)
     size_t end = MIN(table->top + height, table->list.count);
     self->visible_lines = (int)height;
     for (size_t i = 0; i < table->column_count; i++)
-        measure_column(table, i, dashboard_source(self, NULL), end);
-    layout_columns(table->spans, table->column_count, within.width - MARGIN - 1);
+        measure_column(self, cells, i, end);
+    fit_columns(table, within.width - MARGIN - 1);
     line_writer titles = line_writer_at(within, 0);
     line_writer_fill(titles, TONE_HEADING, " ");
     line_writer_skip(&titles, MARGIN);
     for (size_t i = 0; i < table->column_count; i++)
         if (table->spans[i].width > 0)
             draw_title(self, i, &titles);
+    if (scrolls(table))
+        draw_more_marks(table, line_writer_at(within, 0));
     for (size_t i = table->top; i < end; i++) {
-        draw_row(self, i, line_writer_at(within, (int)(i - table->top) + 1));
+        draw_row(self, cells, i, line_writer_at(within, (int)(i - table->top) + 1));
         dashboard_watch(self, table->view->rows, table->list.rows[i].id);
     }
-    if (table->list.count == 0)
+    if (table->list.count == 0 && !table->sorting)
         draw_empty_message(self, within);
+}
+
+void grid_draw(dashboard *self, area within)
+{
+    grid_draw_cells(self, within, NULL);
 }

@@ -76,6 +76,37 @@ void layout_columns(span *spans, size_t count, int room)
     share_spare_room(spans, count, spare);
 }
 
+/* Sets the widths of column 0 and of those that fit from `first` on; that one is shown even if it
+ * does not. Returns the column after the last, and takes their widths off `*room`. */
+static size_t fit_from(span *spans, size_t count, size_t first, int *room)
+{
+    size_t end = first;
+    for (size_t i = 1; i < count; i++)
+        spans[i].width = 0;
+    spans[0].width = MAX(1, spans[0].least);
+    *room -= spans[0].width;
+    for (; end < count; end++) {
+        int width = MAX(spans[end].least, end == first ? MAX(spans[end].least_first, 1) : 1);
+        if (end > first && LAYOUT_GAP + width > *room)
+            break;
+        spans[end].width = width;
+        *room -= LAYOUT_GAP + width;
+    }
+    return end;
+}
+
+size_t layout_scroll_columns(span *spans, size_t count, int room, size_t first, size_t cursor)
+{
+    first = MAX(1, MIN(first, cursor));
+    while (fit_from(spans, count, first, &(int){room}) <= cursor)
+        first++;
+    while (first > 1 && fit_from(spans, count, first - 1, &(int){room}) == count)
+        first--;
+    fit_from(spans, count, first, &room);
+    share_spare_room(spans, count, room);
+    return first;
+}
+
 size_t layout_break(const char *text, int room)
 {
     size_t at = 0, last_space = 0;

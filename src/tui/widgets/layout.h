@@ -8,8 +8,9 @@ enum { LAYOUT_GAP = 2 }; /* between columns */
 
 /* The width of one column of a table. */
 typedef struct span {
-    int least;  /* the column is dropped rather than made narrower than this */
-    int wanted; /* it grows to this if there is room */
+    int least;       /* the column is dropped rather than made narrower than this */
+    int wanted;      /* it grows to this if there is room */
+    int least_first; /* its least width, if larger, as the first of those that scroll */
     int priority;
     int width; /* the result; 0 if it was dropped */
 } span;
@@ -23,6 +24,9 @@ area area_inset(area whole, int margin);
 
 /* Drops the lowest priorities until the rest fit or only one is left, and shares out spare room. */
 void layout_columns(span *spans, size_t count, int room);
+/* For a table that scrolls sideways: shows column 0, and as many as fit from about `first` on,
+ * among them `cursor`. Returns the first of those. */
+size_t layout_scroll_columns(span *spans, size_t count, int room, size_t first, size_t cursor);
 /* How many bytes of printable text fit in `room` columns. Breaks at a space if it can, and takes
  * at least one character. */
 size_t layout_break(const char *text, int room);

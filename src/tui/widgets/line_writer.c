@@ -1,5 +1,7 @@
 #include "tui/widgets/line_writer.h"
 
+#include <string.h>
+
 line_writer line_writer_at(area within, int line)
 {
     bool inside = line >= 0 && line < within.height;
@@ -14,11 +16,22 @@ int line_writer_room(const line_writer *self)
     return MAX(0, self->end - self->x);
 }
 
+/* Without this, a line that is exactly full would look complete. */
+static void mark_left_out(line_writer *self, tone style, const char *text)
+{
+    if (self->has_text && text[strspn(text, " ")])
+        terminal_put(self->screen, self->end - 1, self->y, style, glyph("…", "~"), 1);
+}
+
 void line_writer_text(line_writer *self, tone style, const char *text)
 {
-    if (line_writer_room(self) > 0)
-        self->x +=
-            terminal_put(self->screen, self->x, self->y, style, text, line_writer_room(self));
+    if (line_writer_room(self) == 0) {
+        mark_left_out(self, style, text);
+        return;
+    }
+    int taken = terminal_put(self->screen, self->x, self->y, style, text, line_writer_room(self));
+    self->x += taken;
+    self->has_text |= taken > 0;
 }
 
 void line_writer_printf(line_writer *self, tone style, const char *format, ...)
@@ -31,9 +44,12 @@ void line_writer_printf(line_writer *self, tone style, const char *format, ...)
 
 void line_writer_cell(line_writer *self, tone style, const char *text, int width, bool align_right)
 {
+    if (width > 0 && line_writer_room(self) == 0)
+        mark_left_out(self, style, text);
     width = MIN(width, line_writer_room(self));
     if (width <= 0)
         return;
+    self->has_text = true;
     terminal_put_fitted(self->screen, self->x, self->y, style, text, width, align_right);
     self->x += width;
 }
@@ -57,6 +73,7 @@ line_writer line_writer_split_end(line_writer *self, int width)
     line_writer tail = *self;
     self->end -= MIN(width, line_writer_room(self));
     tail.x = self->end;
+    tail.has_text = false;
     return tail;
 }
 
@@ -80,11 +97,13 @@ static bool draw_pair(line_writer *self, tone label_style, const char *label, to
     return true;
 }
 
-void line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
+bool line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
                           int gap)
 {
-    if (draw_pair(self, TONE_LABEL, label, style, value))
-        line_writer_skip(self, gap);
+    if (!draw_pair(self, TONE_LABEL, label, style, value))
+        return false;
+    line_writer_skip(self, gap);
+    return true;
 }
 
 void line_writer_hint(line_writer *self, const char *key, const char *label)

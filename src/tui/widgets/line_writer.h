@@ -1,5 +1,5 @@
 /* Draws text from left to right along one line of the screen. It never draws past the line's end,
- * and escapes control characters. */
+ * and escapes control characters. Text that is cut or left out leaves an ellipsis. */
 #ifndef TUI_WIDGETS_LINE_WRITER_H
 #define TUI_WIDGETS_LINE_WRITER_H
 
@@ -11,7 +11,8 @@ enum { LINE_WRITER_GAP = 2 }; /* after a hint, and before text at the right end 
 typedef struct line_writer {
     terminal *screen;
     int x, y;
-    int end; /* the column after its last */
+    int end;       /* the column after its last */
+    bool has_text; /* it has drawn some, so there is a place for that ellipsis */
 } line_writer;
 
 /* Starts at the left of a line of an area. If the line is outside the area, it has no room. */
@@ -27,8 +28,8 @@ void line_writer_printf(line_writer *self, tone style, const char *format, ...) 
 void line_writer_cell(line_writer *self, tone style, const char *text, int width, bool align_right);
 /* Draws at the right end, and shortens the line by that text and a gap. */
 void line_writer_at_end(line_writer *self, tone style, const char *format, ...) PT_PRINTF(3, 4);
-/* Draws "label value" and a gap, if there is room for both. */
-void line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
+/* Draws "label value" and a gap. Returns false, with nothing drawn, if there is no room. */
+bool line_writer_labelled(line_writer *self, const char *label, tone style, const char *value,
                           int gap);
 /* Draws a key and what it does, such as "Enter Run", if there is a key and room for both. */
 void line_writer_hint(line_writer *self, const char *key, const char *label);

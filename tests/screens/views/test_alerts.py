@@ -44,5 +44,5 @@ def test_records_can_be_watched_and_a_failing_program_is_reported(user, game, da
     screen.wait("dying: its program failed: exit status 1")
     screen.wait("lost: its program could not start: No such file")
     screen.press("2")
-    screen.wait(r"^>! +11  Player")
-    screen.wait(r"^ +12  Player")
+    screen.wait(r"^>! +11  Ana")
+    screen.wait(r"^ +12  Jun")

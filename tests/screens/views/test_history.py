@@ -27,7 +27,7 @@ def test_see_an_alert_pause_go_back_compare_save_and_replay(user, game, dashboar
         game.do(line)
     screen.wait_rows(1, 3)
     screen.press("2")
-    screen.wait(r"^ +13  Player .*hp 25")
+    screen.wait(r"^ +13  Mika +all +25")
     screen.press("Space", "m")
     screen.wait("PAUSED at .* The game goes on")
     screen.wait(r"^ \d\d:\d\d:\d\d .*!.*█.* \d\d:\d\d:\d\d$")
@@ -35,14 +35,14 @@ def test_see_an_alert_pause_go_back_compare_save_and_replay(user, game, dashboar
     screen.press("3", "/")
     screen.type("dying\r")
     screen.press("Enter", "2")
-    screen.wait(r"^.! +13  Player .*hp 2 ")
+    screen.wait(r"^.! +13  Mika +all +2 ")
     alerted_at = clock(screen)
     screen.press("T")
     wait_for(lambda: clock(screen) != alerted_at)
     # The alert follows the change by a moment, which can put it in the next second.
-    steps = 2 if re.search(r"13  Player .*hp 2 ", screen.text()) else 1
+    steps = 2 if re.search(r"13  Mika +all +2 ", screen.text()) else 1
     screen.press(*["T"] * (steps - 1))
-    screen.wait(r"^. +13  Player .*hp 30 ")
+    screen.wait(r"^. +13  Mika +all +30 ")
     screen.press(*["t"] * steps)
     screen.wait(f"PAUSED at {alerted_at}")
     screen.command("goto start")
@@ -68,7 +68,7 @@ def test_see_an_alert_pause_go_back_compare_save_and_replay(user, game, dashboar
     replay.press("K")
     replay.wait("this is a replay, so commands are off")
     replay.press("]", "2")
-    replay.wait(r"^.! +13  Player .*hp 2 ")
+    replay.wait(r"^.! +13  Mika +all +2 ")
     assert clock(replay) == alerted_at
     replay.press("+", "+", "Space")
     replay.wait_rows(11, 13, 14)
