@@ -45,7 +45,7 @@ bool history_gap_before(const history *self, size_t position)
            self->blocks[position].first_ms - self->blocks[position - 1].last_ms > HISTORY_GAP_MS;
 }
 
-static size_t keyframe_for(const history *self, int64_t time_ms)
+size_t history_keyframe_at(const history *self, int64_t time_ms)
 {
     size_t low = 0;
     for (size_t high = self->count; high - low > 1;) {
@@ -94,7 +94,7 @@ static bool play_block(playhead *self, const block *here, int64_t time_ms)
 bool playhead_seek(playhead *self, int64_t time_ms)
 {
     const history *of = self->of;
-    size_t position = keyframe_for(of, time_ms);
+    size_t position = history_keyframe_at(of, time_ms);
     if (!self->state || time_ms < self->at_ms || self->serial <= of->dropped + position) {
         mirror_destroy(self->state);
         self->state = mirror_create();

@@ -47,6 +47,8 @@ void history_drop(history *self, size_t count);
 /* For these two, the history must not be empty. */
 int64_t history_first_ms(const history *self);
 int64_t history_last_ms(const history *self);
+/* The position of the last keyframe at or before a time, or else 0. */
+size_t history_keyframe_at(const history *self, int64_t time_ms);
 /* Whether a gap comes before the block at this position. */
 bool history_gap_before(const history *self, size_t position);
 

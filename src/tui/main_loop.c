@@ -68,6 +68,7 @@ static void click(dashboard *dash, int x, int y)
     for (size_t i = 0; i < dash->clickable_count; i++) {
         const clickable *spot = &dash->clickables[i];
         if (y == spot->y && x >= spot->x && x < spot->end) {
+            dash->clicked_x = x;
             spot->run(dash, spot->which);
             return;
         }
@@ -219,7 +220,8 @@ exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *err
         }
         if (dash->client)
             client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
-        sleep_until(dash, had_input || table->sorting ? 0 : redraw_due_ms(&self));
+        sleep_until(
+            dash, had_input || table->sorting || dash->playback.reading ? 0 : redraw_due_ms(&self));
     }
     return STATUS_DONE;
 }

@@ -1,14 +1,13 @@
 #include "console/alerts/alerts.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "app/xalloc.h"
 #include "base/text.h"
 #include "console/alerts/alert_exec.h"
+#include "console/alerts/open_alerts.h"
 #include "console/filter/review.h"
-#include "console/text/format.h"
 #include "mirror/history_messages.h"
 
 enum { CHECK_EVERY_MS = 250, REVIEW_EVERY_MS = 2000, ANNOUNCED_AT_ONCE = 20 };
@@ -93,10 +92,8 @@ static void announce(alerts *self, const profile_alert *alert, session_mirror *m
     const mirror_record *record = alert->rows == ROWS_RECORDS ? at.row : NULL;
     pt_id id = ((const id_entry *)at.row)->id;
     buffer text = {0};
-    if (record)
-        buffer_printf(&text, "%s %" PRIu64, record->type->name, id);
-    else
-        format_peer(&text, mirror, id);
+    open_alert_subject(mirror, (open_alert){.peer = record ? NULL : at.row, .record = record},
+                       &text);
     alert_note(mirror, record ? record->owner : id, "%s: %s has had %s for %s", alert->name,
                buffer_text(&text), may_name_address(alert->when) ? "its condition" : alert->when,
                alert->span);

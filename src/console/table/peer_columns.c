@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "console/table/column.h"
 #include "console/text/format.h"
+#include "console/text/link_quality.h"
 #include "console/text/sparkline.h"
 #include "wire/value_text.h"
 
@@ -19,6 +20,7 @@ COLUMN_VALUE(transport, pt_text(PEER->transport))
 COLUMN_VALUE(rtt, column_measured(PEER->link.rtt_ms))
 COLUMN_VALUE(jitter, column_measured(PEER->link.jitter_ms))
 COLUMN_VALUE(loss, column_measured(PEER->link.loss_pct))
+COLUMN_VALUE(trouble, column_measured(link_trouble(PEER)))
 COLUMN_VALUE(bytes_in, column_measured(PEER->link.in_bytes_per_s))
 COLUMN_VALUE(bytes_out, column_measured(PEER->link.out_bytes_per_s))
 COLUMN_VALUE(sync_state, pt_text(sync_name(PEER->sync)))
@@ -56,6 +58,12 @@ static void as_state(const column *self, const cell_source *at, buffer *out)
         as_silence(self, at, out);
 }
 
+static void as_quality(const column *self, const cell_source *at, buffer *out)
+{
+    (void)self;
+    buffer_puts(out, link_quality(PEER));
+}
+
 static void as_slot(const column *self, const cell_source *at, buffer *out)
 {
     pt_value value = PEER->host ? pt_text("host") : slot(self, at);
@@ -75,7 +83,7 @@ static void as_sparkline(const column *self, const cell_source *at, buffer *out)
     for (size_t i = 0; i < COUNT(rtt_ms); i++)
         rtt_ms[i] = PEER->rtt_history[i] < 0 ? NAN : PEER->rtt_history[i];
     sparkline_format(out, rtt_ms, COUNT(rtt_ms), at->width ? at->width : self->width,
-                     (sparkline_scale){.least_span = 30, .least_share = 0.5});
+                     (sparkline_scale){.least_span = 20, .least_share = 0.25});
 }
 
 static void as_simulation(const column *self, const cell_source *at, buffer *out)
@@ -114,6 +122,9 @@ const column peer_columns[] = {
      .value = jitter, .type = COLUMN_NUMBER, .unit = UNIT_MS, .aliases = "jitter_ms"},
     {.key = "loss", .title = "LOSS", .width = 6, .priority = 85, .align_right = true,
      .value = loss, .type = COLUMN_NUMBER, .unit = UNIT_PERCENT, .aliases = "loss_pct"},
+    {.key = "link", .title = "LINK", .width = 6, .priority = 70,
+     .value = trouble, .format = as_quality, .type = COLUMN_NUMBER,
+     .values = "good,slow,lossy,silent"},
     {.key = "history", .title = "RTT, LAST 60 S", .width = 15, .priority = 55, .align_right = true,
      .value = rtt, .format = as_sparkline, .unit = UNIT_MS},
     {.key = "in", .title = "IN/S", .width = 6, .priority = 30, .align_right = true,

@@ -86,6 +86,7 @@ struct dashboard {
     int field_line;                 /* the line of the selected field */
     clickable *clickables;
     size_t clickable_count;
+    int clicked_x;                             /* for a click_handler that covers many columns */
     focus_list watched_records, watched_peers; /* on screen, so the session updates them first */
 };
 

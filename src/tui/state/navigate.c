@@ -6,6 +6,7 @@ void navigate_show(dashboard *self, showing wanted)
 {
     self->showing = wanted;
     self->scroll_top = 0;
+    plot_time_clear(self);
 }
 
 void navigate_to_view(dashboard *self, size_t view_number)
@@ -51,7 +52,9 @@ void navigate_enter(dashboard *self)
 
 void navigate_back(dashboard *self)
 {
-    if (self->showing != SHOWING_TABLE) {
+    if (plot_time_has_cursor(self)) {
+        plot_time_clear(self);
+    } else if (self->showing != SHOWING_TABLE) {
         navigate_show(self, self->showing == SHOWING_FIELD ? SHOWING_DETAIL : SHOWING_TABLE);
     } else {
         view_state_filter(dashboard_view(self), "", NULL);
@@ -81,7 +84,9 @@ void navigate_move(dashboard *self, int lines)
 void navigate_sideways(dashboard *self, int step)
 {
     const view *def = dashboard_view(self)->view;
-    if (self->showing == SHOWING_TABLE && def->move_sideways)
+    if (plot_time_has_axis(self))
+        plot_time_move_cursor(self, step);
+    else if (self->showing == SHOWING_TABLE && def->move_sideways)
         def->move_sideways(self, step);
     else if (self->showing == SHOWING_TABLE)
         view_state_move_column(dashboard_view(self), step);

@@ -7,6 +7,10 @@
 #include "mirror/keyframe.h"
 #include "tui/state/dashboard.h"
 
+enum {
+    READ_BYTES = 128 << 10, /* of history at a time: under a millisecond */
+    READING_REDRAW_MS = 200
+};
 #define SLOWEST 0.25
 #define FASTEST 256.0
 
@@ -36,6 +40,7 @@ void playback_reset(dashboard *self)
     history_capture_stop(&play->live);
     mirror_destroy(play->mark);
     value_series_free(&play->series);
+    session_series_free(&play->figures);
     *play = (playback){.file = play->file, .speed = 1};
     play->head.of = playback_history(self);
 }
@@ -172,10 +177,41 @@ void playback_change_speed(dashboard *self, int direction)
         dashboard_message(self, TONE_TEXT, "Only a replay has a speed");
 }
 
+static void read_figures(dashboard *self)
+{
+    playback *play = &self->playback;
+    series_progress progress =
+        session_series_read(&play->figures, playback_history(self), play->reading_from_ms,
+                            playback_moment_ms(self), READ_BYTES);
+    xcheck_ok(progress != SERIES_NO_MEMORY);
+    play->reading = progress == SERIES_PARTIAL;
+}
+
+const session_series *playback_figures(dashboard *self, int64_t from_ms)
+{
+    playback *play = &self->playback;
+    play->reading_from_ms = play->reading ? MIN(play->reading_from_ms, from_ms) : from_ms;
+    play->reading_drawn_ms = pt_now_ms();
+    read_figures(self);
+    return &play->figures;
+}
+
+int64_t playback_figures_first_ms(const dashboard *self)
+{
+    const history *past = playback_history(self);
+    const session_series *figures = &self->playback.figures;
+    int64_t first_ms = past->count ? history_first_ms(past) : playback_moment_ms(self);
+    return figures->count ? MIN(first_ms, figures->segments[0].first_ms) : first_ms;
+}
+
 void playback_update(dashboard *self, uint64_t now_ms)
 {
     playback *play = &self->playback;
     const playhead *head = &play->head;
+    if (play->reading) {
+        read_figures(self);
+        self->changed |= !play->reading || now_ms >= play->reading_drawn_ms + READING_REDRAW_MS;
+    }
     if (!play->playing || now_ms <= play->clock_ms)
         return;
     double played_ms = play->played_ms + (double)MIN(now_ms - play->clock_ms, 1000) * play->speed;

@@ -4,7 +4,9 @@
 
 #include "history/history_capture.h"
 #include "history/recording.h"
+#include "history/session_series.h"
 #include "history/value_series.h"
+#include "tui/state/plot_time.h"
 
 typedef struct dashboard dashboard;
 
@@ -23,6 +25,12 @@ typedef struct playback {
     session_mirror *mark; /* NULL until the user marks a moment */
     int64_t mark_ms;
     value_series series; /* for the row whose detail is open */
+
+    session_series figures;
+    bool reading; /* the last frame's plots lack figures that are still being read */
+    int64_t reading_from_ms;
+    uint64_t reading_drawn_ms;
+    plot_time plots;
 } playback;
 
 /* Frees and clears everything but a replay's file. */
@@ -43,11 +51,16 @@ void playback_step_event(dashboard *self, int direction);
 
 /* Doubles (1) or halves (-1) a replay's speed. */
 void playback_change_speed(dashboard *self, int direction);
-/* Advances a replay that is playing. */
+/* Advances a replay that is playing, and reads on if `reading`. */
 void playback_update(dashboard *self, uint64_t now_ms);
 
 void playback_mark(dashboard *self);
 /* The past values of a row, up to the shown moment. */
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id);
+/* The session's figures from a time to the shown moment. It reads only as much as a key can wait
+ * for, and sets `reading` if more is left. */
+const session_series *playback_figures(dashboard *self, int64_t from_ms);
+/* The earliest time for which there can be figures. */
+int64_t playback_figures_first_ms(const dashboard *self);
 
 #endif

@@ -1,18 +1,13 @@
 #include "tui/views/detail.h"
 
 #include <inttypes.h>
-#include <math.h>
 
+#include "tui/plots/row_plot.h"
+#include "tui/plots/styles.h"
 #include "tui/state/display.h"
-#include "tui/widgets/chart.h"
 #include "wire/value_text.h"
 
 enum { LABEL_WIDTH = 12 };
-
-static void format_number(buffer *out, double number)
-{
-    buffer_printf(out, fabs(number) >= 1e4 && fabs(number) < 1e8 ? "%.0f" : "%.4g", number);
-}
 
 static void write_changes(const value_series_line *line, const pt_field *field, scroll_text *out)
 {
@@ -37,9 +32,11 @@ static void write_field_history(dashboard *self, const mirror_record *record, sc
     if (display_hides(self, field->name))
         return;
     const value_series *past = playback_series(self, TABLE_RECORDS, record->entry.id);
-    chart_style style = {.format = format_number, .height = MAX(6, out->within.height / 3)};
+    row_plot wanted = {.style = field->kind == PT_FLOAT ? &number_style : &count_style,
+                       .lines = {self->field},
+                       .rows = MAX(7, out->within.height / 2)};
     if (field->kind == PT_INT || field->kind == PT_UINT || field->kind == PT_FLOAT)
-        chart_write(out, past, self->field, style);
+        row_plot_write(self, past, &wanted, out);
     write_changes(&past->lines[self->field], field, out);
 }
 

@@ -1,26 +1,36 @@
-/* The Peers view: the table, the selected peer's main record and the latest events; and the detail
- * of one peer. */
+/* The Peers view: the table, the selected peer's main record, the session's chief plots and the
+ * latest events; and the detail of one peer. */
+#include "tui/views/peers.h"
+
 #include <inttypes.h>
 #include <string.h>
 
+#include "console/text/link_quality.h"
+#include "tui/plots/row_plot.h"
+#include "tui/plots/session_plots.h"
+#include "tui/plots/styles.h"
 #include "tui/state/display.h"
+#include "tui/state/navigate.h"
 #include "tui/views/detail.h"
 #include "tui/views/events.h"
 #include "tui/views/grid.h"
-#include "tui/widgets/chart.h"
 
-enum { SLOW_MS = 150, VERY_SLOW_MS = 300, LOSSY_PCT = 2, VERY_LOSSY_PCT = 10 };
-enum { MAX_RECORDS_LISTED = 100, TALL = 40, FIELD_GAP = 3 };
+enum { MAX_RECORDS_LISTED = 100, FIELD_GAP = 3 };
 enum {
     SUMMARY_LINES = 2,
     LEAST_EVENT_LINES = 3,
+    MOST_EVENT_LINES = 14,
     LEAST_TABLE_LINES = 5,
-    USUAL_TABLE_LINES = 10, /* so that the panes do not move when a few peers join */
+    ALL_PLOTS_LINES = 24, /* from this height, there is room for more than the chief plots */
     DETAILS_WIDTH = 66,
     MAX_RECORDS_SEARCHED = 1024 /* by main_record() */
 };
 
-static pt_id peer_of(const void *row)
+typedef struct peers_layout {
+    int rows; /* kept for the table */
+} peers_layout;
+
+pt_id peers_peer_of(const void *row)
 {
     return ((const mirror_peer *)row)->entry.id;
 }
@@ -30,13 +40,19 @@ static tone threshold_tone(double value, double poor, double bad)
     return value >= bad ? TONE_BAD : value >= poor ? TONE_WARNING : TONE_TEXT;
 }
 
-static tone tone_of(const column *shown, const void *row)
+tone peers_tone_of(const column *shown, const void *row)
 {
     const mirror_peer *peer = row;
+    tone rtt = threshold_tone(peer->link.rtt_ms, SLOW_MS, VERY_SLOW_MS);
+    tone loss = threshold_tone(peer->link.loss_pct, LOSSY_PCT, VERY_LOSSY_PCT);
     if (strcmp(shown->key, "rtt") == 0)
-        return threshold_tone(peer->link.rtt_ms, SLOW_MS, VERY_SLOW_MS);
+        return rtt;
     if (strcmp(shown->key, "loss") == 0)
-        return threshold_tone(peer->link.loss_pct, LOSSY_PCT, VERY_LOSSY_PCT);
+        return loss;
+    if (strcmp(shown->key, "link") == 0)
+        return rtt == TONE_BAD || loss == TONE_BAD ? TONE_BAD
+               : link_trouble(peer) >= 1           ? TONE_WARNING
+                                                   : TONE_TEXT;
     if (strcmp(shown->key, "state") == 0 && (peer->state == PT_PEER_CONNECTING || peer->silent_s))
         return TONE_WARNING;
     if (strcmp(shown->key, "sync") == 0 && peer->sync != PT_SYNC_UNKNOWN)
@@ -65,7 +81,7 @@ static void draw_figure(const dashboard *self, const mirror_peer *peer, const fi
     column_format(&shown, &at, &text);
     line_writer_skip(&line, 2);
     line_writer_cell(&line, TONE_LABEL, wanted->label, label_width + 2, false);
-    line_writer_text(&line, tone_of(&shown, peer), text_from(&text).text);
+    line_writer_text(&line, peers_tone_of(&shown, peer), text_from(&text).text);
 }
 
 static void write_figures(const dashboard *self, const mirror_peer *peer, scroll_text *out)
@@ -93,15 +109,21 @@ static void write_figures(const dashboard *self, const mirror_peer *peer, scroll
         scroll_text_entry(out, "name", TONE_TEXT, peer->name);
 }
 
-/* Draws as many of a record's fields as fit on the line. */
+/* Draws as many of a record's fields as fit on the line, and a sign if some do not. */
 static void draw_fields(const dashboard *self, const mirror_record *record, line_writer *line)
 {
     buffer value = {0};
     for (size_t i = 0; i < record->type->count && line_writer_room(line) > 0; i++) {
         buffer_truncate(&value, 0);
         display_field(&value, self, record, i, false);
-        line_writer_labelled(line, record->type->fields[i].name, TONE_TEXT, buffer_text(&value),
-                             FIELD_GAP);
+        const char *name = record->type->fields[i].name;
+        int after = i + 1 < record->type->count ? FIELD_GAP + 1 : 0;
+        if (text_columns(name) + 1 + text_columns(buffer_text(&value)) + after >
+            line_writer_room(line)) {
+            line_writer_text(line, TONE_FAINT, glyph("…", "~"));
+            break;
+        }
+        line_writer_labelled(line, name, TONE_TEXT, buffer_text(&value), FIELD_GAP);
     }
     buffer_free(&value);
 }
@@ -126,26 +148,36 @@ static void write_records(const dashboard *self, pt_id peer, scroll_text *out)
                 .text);
 }
 
-static void write_history(const value_series *past, scroll_text *out)
+/* In a column of their own, the plots fill the screen's height. */
+static void write_history(dashboard *self, pt_id peer, bool own_column, scroll_text *out)
 {
+    enum { OTHER_LINES = 12 }; /* headings, statistics and axes */
     static const struct {
         const char *title;
-        chart_style style;
-    } charts[VALUE_SERIES_PEER_LINES] = {
-        {.title = "Round trip", .style = {.format = format_ms, .height = 4}},
-        {.title = "Loss", .style = {.format = format_percent, .height = 2}},
-        {.title = "Traffic in, per second", .style = {.format = format_bytes, .height = 2}},
-        {.title = "Traffic out, per second", .style = {.format = format_bytes, .height = 2}}};
-    for (size_t i = 0; i < COUNT(charts); i++) {
-        chart_style style = charts[i].style;
-        style.height *= out->within.height >= TALL ? 2 : 1;
-        style.lower_is_better = true;
-        scroll_text_heading(out, "%s", charts[i].title);
-        chart_write(out, past, i, style);
+        row_plot plot; /* its `rows` are the fewest */
+    } plots[] = {{.title = "Round trip",
+                  .plot = {.style = &rtt_style, .lines = {VALUE_SERIES_RTT}, .rows = 7}},
+                 {.title = "Loss",
+                  .plot = {.style = &percent_style, .lines = {VALUE_SERIES_LOSS}, .rows = 3}},
+                 {.title = "Traffic per second",
+                  .plot = {.style = &bytes_style,
+                           .lines = {VALUE_SERIES_OUT, VALUE_SERIES_IN},
+                           .names = {"out", "in"},
+                           .rows = 4}}};
+    const value_series *past = playback_series(self, TABLE_PEERS, peer);
+    int spare = own_column ? out->within.height - OTHER_LINES : 0, least = 0;
+    for (size_t i = 0; i < COUNT(plots); i++)
+        least += plots[i].plot.rows;
+    for (size_t i = 0; i < COUNT(plots); i++) {
+        row_plot wanted = plots[i].plot;
+        wanted.rows = MAX(wanted.rows, wanted.rows * spare / least);
+        wanted.lower_is_better = wanted.style != &bytes_style;
+        scroll_text_heading(out, "%s", plots[i].title);
+        row_plot_write(self, past, &wanted, out);
     }
 }
 
-static void write_detail(dashboard *self, const void *row, scroll_text *out)
+void peers_write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_peer *peer = row;
     scroll_text beside;
@@ -156,7 +188,7 @@ static void write_detail(dashboard *self, const void *row, scroll_text *out)
     const char *differs = display_find_text(&peer->details, "differs");
     if (charts == out && differs) /* in one column, the charts push the details off the screen */
         scroll_text_entry(out, "differs", TONE_BAD, differs);
-    write_history(playback_series(self, TABLE_PEERS, peer->entry.id), charts);
+    write_history(self, peer->entry.id, charts != out, charts);
     detail_write_pairs(self, "Details", &peer->details, out);
     write_records(self, peer->entry.id, out);
     scroll_text_join(out, charts);
@@ -217,16 +249,53 @@ static void draw_details(const dashboard *self, area *rest)
     detail_write_pairs(self, "Details", &peer->details, &out);
 }
 
-/* The table gets the lines that it needs, while the panes still fit. The events get the rest. */
+/* The rows to keep for the table. They grow by half at a time, and shrink only when two thirds are
+ * empty, so that the panes keep still as peers come and go. */
+static int table_rows(const dashboard *self, int height)
+{
+    const view_state *table = dashboard_view(self);
+    peers_layout *layout = table->own;
+    int peers = (int)table->list.total;
+    int rows = MAX(LEAST_TABLE_LINES - 1, MIN(height / 3, 8));
+    if (peers <= layout->rows && peers * 3 > layout->rows)
+        return MAX(layout->rows, rows);
+    while (rows < peers)
+        rows += rows / 2;
+    layout->rows = rows;
+    return rows;
+}
+
+static void open_overview(dashboard *self, size_t which)
+{
+    (void)which;
+    navigate_to_named_view(self, "overview");
+}
+
+/* Takes the plots' lines off `rest`, if that leaves enough for the events. */
+static void draw_plots(dashboard *self, area *rest)
+{
+    int share = rest->width >= SCROLL_TEXT_WIDE ? rest->height * 2 / 5 : rest->height / 3;
+    int lines = rest->height - MAX(LEAST_EVENT_LINES, MIN(share, MOST_EVENT_LINES));
+    area plots = area_take_top(rest, lines >= SESSION_PLOTS_CHIEF_LINES ? lines : 0);
+    if (plots.height >= ALL_PLOTS_LINES)
+        session_plots_draw_all(self, plots, session_plots_fitted_span(self), false);
+    else
+        session_plots_draw_chief(self, plots);
+    for (int i = 0; i < plots.height; i++) {
+        line_writer line = line_writer_at(plots, i);
+        dashboard_add_clickable(self, &line, line.end, open_overview, 0);
+    }
+}
+
 static void draw(dashboard *self, area within)
 {
     int most = within.height - SUMMARY_LINES - LEAST_EVENT_LINES;
-    int needed =
-        MAX((int)dashboard_view(self)->list.total + 1, MIN(within.height / 3, USUAL_TABLE_LINES));
-    int lines = most < LEAST_TABLE_LINES ? within.height : MIN(needed, most);
-    grid_draw(self, area_take_top(&within, MAX(lines, LEAST_TABLE_LINES)));
+    int needed = table_rows(self, within.height) + 1;
+    grid_draw(self,
+              area_take_top(&within, most < LEAST_TABLE_LINES ? within.height : MIN(needed, most)));
     within = area_inset(within, 1);
     draw_summary(self, area_take_top(&within, SUMMARY_LINES));
+    draw_plots(self, &within);
     draw_details(self, &within);
     events_draw_latest(self, within);
 }
@@ -238,8 +307,12 @@ const view peers_view = {
     .selection = SELECT_NOBODY,
     .when_empty = "Nobody is connected. Players appear here as they join.",
     .filter_example = "rtt>100 loss>2",
-    .peer_of = peer_of,
-    .tone_of = tone_of,
+    .peer_of = peers_peer_of,
+    .tone_of = peers_tone_of,
     .draw = draw,
-    .write_detail = write_detail,
+    .write_detail = peers_write_detail,
+    .hints =
+        (const view_hint[]){
+            {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis}, {0}},
+    .own_size = sizeof(peers_layout),
 };

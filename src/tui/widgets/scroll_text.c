@@ -12,13 +12,22 @@ void scroll_text_heading(scroll_text *self, const char *format, ...)
     buffer title = {0};
     BUFFER_PRINT_ARGUMENTS(&title, format);
     self->lines += self->lines > 0;
-    line_writer_rule(scroll_text_line(self), buffer_text(&title));
+    line_writer line = scroll_text_line(self);
+    if (self->plain)
+        line_writer_text(&line, TONE_TITLE, buffer_text(&title));
+    else
+        line_writer_rule(line, buffer_text(&title));
     buffer_free(&title);
 }
 
 /* Starts on `line`, the last one added, and continues on new lines with the same indent. */
 static void wrap(scroll_text *self, line_writer line, int indent, tone style, const char *text)
 {
+    if (self->plain) {
+        line_writer_skip(&line, self->within.x + indent - line.x);
+        line_writer_text(&line, style, text);
+        return;
+    }
     buffer safe = {0};
     text_append_cut(&safe, text, SIZE_MAX);
     for (const char *rest = buffer_text(&safe); *rest;) {

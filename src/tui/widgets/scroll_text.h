@@ -12,6 +12,7 @@ typedef struct scroll_text {
     int top;         /* the first visible line */
     int lines;       /* how many have been written */
     int label_width; /* for scroll_text_entry() */
+    bool plain;      /* for the clipboard: nothing is wrapped, and a heading has no rule */
 } scroll_text;
 
 /* Adds a line, and returns a writer for it. */

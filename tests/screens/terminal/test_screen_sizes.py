@@ -90,7 +90,7 @@ def test_a_peers_first_chart_is_visible_and_a_wide_screen_has_two_columns(party,
     screen = dashboard(size=SMALL)
     screen.wait(r"Ana .* ms")
     screen.press("Enter")
-    screen.wait(r"Round trip ─+\n +last (.*\n)+ +└ \d\d:")
+    screen.wait(r"Round trip ─+\n +last (.*\n)+ +└.*\d\d:\d\d")
     screen.resize(*WIDE)
     screen.wait(r"^ ─ Ana \(id \d\), the host ─+ +─ Round trip")
     screen.wait("Records that it owns")
@@ -105,7 +105,7 @@ def test_a_peers_first_chart_is_visible_and_a_wide_screen_has_two_columns(party,
 def test_a_fields_chart_grows_with_the_screen(game, dashboard):
     screen = dashboard(size=WIDE)
     screen.press("2", "Enter", "Enter")
-    screen.wait(r"┤.*\n(.*│.*\n){13}.*┤")
+    screen.wait(r"(.*[│┤].*\n){20} +└")
 
 
 def test_the_comparison_lists_the_lowest_ids_in_order(game, dashboard):

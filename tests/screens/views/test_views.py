@@ -89,7 +89,7 @@ def test_a_peers_detail(game, dashboard):
     screen = dashboard(size=(100, 40))
     screen.press("j", "Enter")
     screen.wait(r"─ Jun \(id 2\) ─+\n +round trip +184 ms +state +Connected\n +jitter +- ")
-    screen.wait(r"last 184 ms   mean 184 ms.*\n +200 ms ┤(.*\n)+.*█")
+    screen.wait(r"last 184 ms   mean 184 ms.*\n(.*\n)* +200 ms┤.*\n(.*\n)*.*[⠁-⣿]")
     screen.wait(r"Player 12 +hp 20   position 1.5, 0.0, -2.0")
     game.do("leave 2")
     screen.wait("no longer in the session")

@@ -1,0 +1,84 @@
+#include "tui/plots/row_plot.h"
+
+#include <math.h>
+
+enum { LABELS_WIDTH = 10, NAME_WIDTH = 5, FIGURE_GAP = 3 };
+
+static int ascending(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static void draw_statistics(const row_plot *wanted, const double *numbers, size_t count,
+                            line_writer *line)
+{
+    double *sorted = xmalloc((count + 1) * sizeof *sorted), mean = 0;
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(numbers[i]))
+            sorted[known++] = numbers[i];
+    qsort(sorted, known, sizeof *sorted, ascending);
+    for (size_t i = 0; i < known; i++)
+        mean += sorted[i] / (double)known;
+    if (known > 0) {
+        bool ranked = wanted->lower_is_better;
+        const char *const labels[] = {"mean", ranked ? "best" : "min", ranked ? "worst" : "max",
+                                      "p95"};
+        const double values[] = {mean, sorted[0], sorted[known - 1],
+                                 sorted[(known * 95 + 99) / 100 - 1]};
+        for (size_t i = 0; i < COUNT(labels); i++)
+            line_writer_labelled(line, labels[i], TONE_TEXT,
+                                 text_number(wanted->style->format, values[i]).text, FIGURE_GAP);
+    }
+    free(sorted);
+}
+
+static void draw_summary(const plot *drawn, const value_series *series, const row_plot *wanted,
+                         size_t number, line_writer line)
+{
+    double reading = plot_reading(drawn, number);
+    bool at_cursor = drawn->axis.cursor >= 0;
+    line_writer_skip(&line, 2);
+    if (wanted->names[number]) {
+        plot_draw_key(drawn, number, 2, &line);
+        line_writer_cell(&line, TONE_TEXT, wanted->names[number], NAME_WIDTH, false);
+    }
+    line_writer_labelled(&line, at_cursor ? "cursor" : "last", at_cursor ? TONE_KEY : TONE_TEXT,
+                         isnan(reading) ? "-" : text_number(wanted->style->format, reading).text,
+                         FIGURE_GAP);
+    draw_statistics(wanted, series->lines[wanted->lines[number]].numbers, series->count, &line);
+}
+
+static void write_picture(dashboard *self, const plot *drawn, int rows, scroll_text *out)
+{
+    int top = out->lines - out->top;
+    plot_draw(drawn, out->within, top, rows);
+    plot_draw_axis(&drawn->axis, out->within, top + rows, false);
+    plot_time_add_clickable(self, out->within, top, rows + 1);
+    out->lines += rows + 1;
+}
+
+void row_plot_write(dashboard *self, const value_series *series, const row_plot *wanted,
+                    scroll_text *out)
+{
+    int64_t first_ms = series->count ? series->times[0] : playback_moment_ms(self);
+    time_axis axis = plot_time_axis(self, plot_time_fitted_span(self, first_ms),
+                                    out->within.width - LABELS_WIDTH);
+    plot drawn = plot_begin(&axis, wanted->style, wanted->names[1] ? 2 : 1);
+    for (size_t i = 0; i < series->count; i++) {
+        double values[PLOT_LINES];
+        for (size_t line = 0; line < drawn.line_count; line++)
+            values[line] = series->lines[wanted->lines[line]].numbers[i];
+        plot_add(&drawn, series->times[i], values, HISTORY_GAP_MS);
+    }
+    if (plot_is_empty(&drawn)) {
+        scroll_text_entry(out, "The history has no figure for it.", TONE_TEXT, "");
+    } else {
+        for (size_t line = 0; line < drawn.line_count; line++)
+            draw_summary(&drawn, series, wanted, line, scroll_text_line(out));
+        if (!out->plain)
+            write_picture(self, &drawn, wanted->rows, out);
+    }
+    plot_free(&drawn);
+}

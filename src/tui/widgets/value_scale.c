@@ -1,0 +1,82 @@
+#include "tui/widgets/value_scale.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "tui/widgets/canvas.h"
+
+enum { DOTS_BELOW_LABEL = 1 }; /* so that a labelled value is level with its tick */
+#define LARGEST 1e300          /* leaves room to compute with it */
+#define SMALLEST_SPAN 1e-300
+
+static double bounded(double value)
+{
+    return MAX(-LARGEST, MIN(value, LARGEST));
+}
+
+/* Where it can, this gives the top row a label. */
+static int rows_per_step(int rows)
+{
+    if (rows <= 3)
+        return 1;
+    if (rows > 20)
+        return 4;
+    return (rows - 1) % 3 == 0 || rows > 11 ? 3 : 2;
+}
+
+value_scale value_scale_fit(const value_style *style, double least, double most, int rows)
+{
+    static const int round_steps[] = {1, 2, 3, 4, 5};
+    value_scale self = {.rows = MAX(rows, 1), .rows_per_step = rows_per_step(rows)};
+    least = bounded(least);
+    most = bounded(most);
+    double span = MAX(style->least_span, style->least_share * MAX(fabs(least), fabs(most)));
+    if (most - least < SMALLEST_SPAN && span < SMALLEST_SPAN)
+        span = 1;
+    if (span > most - least) { /* centre the data, but do not cross zero for that */
+        double spare = (span - (most - least)) / 2;
+        least = least >= 0 ? MAX(least - spare, 0) : least - spare;
+        most = least + span;
+    }
+    if (least > 0 && least < most / 3) /* zero costs little room, and never moves */
+        least = 0;
+    double steps = (double)(self.rows * CANVAS_DOTS_DOWN - 1 - DOTS_BELOW_LABEL) /
+                   (self.rows_per_step * CANVAS_DOTS_DOWN);
+    double power = floor(log10((most - least) / steps));
+    power = style->whole ? MAX(power, 0) : power;
+    for (size_t i = 0;; i++) {
+        size_t decades = i / COUNT(round_steps);
+        int digit = round_steps[i % COUNT(round_steps)];
+        self.step = digit * pow(10, power + (double)decades);
+        self.low = floor(least / self.step) * self.step;
+        bool is_round = self.low == 0 || 10 % digit == 0; /* 0, 30, 60 is; 27, 30, 33 is not */
+        /* A single row cannot reach from a negative label past zero, so the search has an end. */
+        if ((is_round && self.low + steps * self.step >= most) || decades > 1)
+            return self;
+    }
+}
+
+int value_scale_dot(const value_scale *self, double value)
+{
+    int dots = self->rows * CANVAS_DOTS_DOWN;
+    double above =
+        (bounded(value) - self->low) / self->step * self->rows_per_step * CANVAS_DOTS_DOWN;
+    return dots - 1 - DOTS_BELOW_LABEL - (int)lround(MAX(-dots, MIN(above, dots)));
+}
+
+void value_scale_label(const value_scale *self, int row, const char *unit, buffer *out)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    int above = self->rows - 1 - row;
+    if (above % self->rows_per_step != 0)
+        return;
+    int steps = above / self->rows_per_step;
+    double value = (round(self->low / self->step) + steps) * self->step + 0.0;
+    bool has_prefix = !*unit || strcmp(unit, "B") == 0;
+    size_t prefix = 0;
+    for (; has_prefix && fabs(value) >= 1000 && fabs(value) < 1e21; prefix++)
+        value /= 1000;
+    buffer_printf(out, "%.9g%s%s%s", value, *unit && *unit != '%' ? " " : "", prefixes[prefix],
+                  unit);
+}

@@ -1,0 +1,96 @@
+"""The Overview, the plots in Peers, and the cursor that reads a plot."""
+import csv
+import re
+
+from harness import wait_for
+
+BRAILLE = "[\u2801-\u28ff]"
+
+
+def line_of(screen, text):
+    return next(number for number, line in enumerate(screen.lines()) if text in line)
+
+
+def move_cursor_until(screen, pattern):
+    """Moves the cursor left, one column at a time."""
+    wait_for(lambda: re.search(pattern, screen.text()) or screen.press("h"),
+             lambda: f"{pattern!r} in:\n{screen.text()}")
+
+
+def test_the_overview_plots_reads_and_exports_the_sessions_past(user, game, dashboard):
+    screen = dashboard(size=(80, 24))
+    screen.press("0")
+    screen.wait(r"RTT ⠤ worst 184 ms ⠄ median 38 ms .*Players 3 ")
+    screen.wait(r"Loss ⠤ worst - +⠄ median - (.*\n)+.*no link was measured")
+    screen.wait(r"Server CPU [\d.]+% (.*\n)+.*Server memory [\d.]+ [MG]B ")
+    game.do("tick 12", "rtt 3 900", "event a dragon appears")
+    screen.wait(r"worst 900 ms ⠄ median 184 ms")
+    screen.wait(r"Tick 12 ms of 16 ms")
+    screen.wait(r"└.*·")
+    game.do("rtt 3 38")
+    screen.wait(r"worst 184 ms")
+    screen.wait(rf"(900|1k|1\.2k)┤(.*\n)?.*{BRAILLE}")
+
+    screen.press("Space")
+    screen.wait("PAUSED")
+    screen.resize(160, 40)
+    screen.wait("Round trip")
+    screen.click("└")
+    assert "┴" not in screen.text()
+    screen.click("┬")
+    screen.wait("┴|Events before|events? at")
+    screen.press("Escape")
+    screen.wait("─ Events ─")
+    screen.command(f"export {user.home / 'figures.csv'}")
+    wait_for((user.home / "figures.csv").exists)
+    screen.wait("figures.csv")
+    rows = wait_for(lambda: list(csv.DictReader((user.home / "figures.csv").open())))
+    assert max(float(row["rtt_worst_ms"]) for row in rows) == 900
+    assert {(row["players"], row["loss_worst_pct"]) for row in rows} == {("3", "")}
+
+    screen.press("[")
+    screen.wait("PAUSED")
+    screen.press("h")
+    move_cursor_until(screen, r"events? at [\d:]+ ─+\n(.*\n)*.*· a dragon appears")
+
+
+def test_the_worst_links_are_listed_first_with_their_alerts(user, game, dashboard):
+    user.write_profile("[alert lagging]\nwhen = rtt > 200\n[alert dead]\nwhen = rtt > 800\n"
+                       "[alert dying]\nrows = records\nwhen = hp < 5\n")
+    game.peers("Theo")
+    game.do("rtt 4 60")
+    screen = dashboard(size=(80, 24))
+    screen.press("0")
+    screen.wait(r"^> +2  Jun +slow +184 ms.*\n +4  Theo +good.*\n +3  Mika +good")
+    screen.wait("No open alerts")
+    game.do("rtt 2 1")
+    screen.wait(r"^ +4  Theo .*\n +3  Mika .*\n +1  Ana ")
+    screen.press("K")
+    screen.wait("Not sent: no peer is selected")
+    screen.press("Escape")
+    screen.resize(160, 40)
+    game.do("rtt 3 900", "record 11 1 2")
+    screen.wait(r"Open alerts: 2 ─+\n.*dead: Mika has had .*\n.*dying: Player 11 has had")
+    game.do("rtt 3 300", "record 11 1 50")
+    screen.wait(r"Open alerts: 1 ─+\n.*lagging: Mika has had .*\n.*─ Events")
+    screen.press("j", "Enter")
+    screen.wait(r"─ Mika \(id 3\)")
+    screen.press("h")
+    move_cursor_until(screen, "cursor (900|38) ms")
+    screen.press("Escape")
+    screen.wait("last 300 ms")
+    screen.press("K")
+    screen.wait("Kick Mika")
+
+
+def test_peers_gives_spare_rows_to_plots_that_keep_still(game, dashboard):
+    screen = dashboard(size=(100, 30), env={"LANG": "C", "LC_ALL": "C", "NO_COLOR": "1"})
+    screen.wait(r"- RTT - worst 184 ms o median 38 ms .*- Traffic .*- Tick ")
+    screen.wait(r"^ *[\d ]*[+|] +[-_'.:|]+ (.*\n)+ *[\d ]*[+|] +o+ ")
+    assert screen.text().isascii()
+    before = line_of(screen, "- RTT"), line_of(screen, "- Events")
+    game.peers("Theo", "Noor", "Kai")
+    screen.wait(r"^ +6 .*Kai")
+    assert (line_of(screen, "- RTT"), line_of(screen, "- Events")) == before
+    screen.click("- Tick")
+    screen.wait(r"\[0 Overview\]")
