@@ -207,6 +207,36 @@ const ini_entry *ini_find(const ini_section *section, const char *key)
     return NULL;
 }
 
+bool ini_same_section(const ini_section *a, const ini_section *b)
+{
+    bool same =
+        name_equal(a->kind, b->kind) && strcmp(a->name, b->name) == 0 && a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = name_equal(a->entries[i].key, b->entries[i].key) &&
+               strcmp(a->entries[i].value, b->entries[i].value) == 0 &&
+               a->entries[i].quoted == b->entries[i].quoted;
+    return same;
+}
+
+static size_t next_of_kind(const ini_file *file, size_t from, const char *kind)
+{
+    while (kind && from < file->count && !name_equal(file->sections[from].kind, kind))
+        from++;
+    return from;
+}
+
+bool ini_same_sections(const ini_file *a, const ini_file *b, const char *kind)
+{
+    for (size_t i = 0, j = 0;; i++, j++) {
+        i = next_of_kind(a, i, kind);
+        j = next_of_kind(b, j, kind);
+        if (i == a->count || j == b->count)
+            return i == a->count && j == b->count;
+        if (!ini_same_section(&a->sections[i], &b->sections[j]))
+            return false;
+    }
+}
+
 bool ini_unique_keys(const ini_section *section, pt_error *error)
 {
     for (size_t i = 0; i < section->count; i++) {

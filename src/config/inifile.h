@@ -41,6 +41,10 @@ const ini_section *ini_find_named(const ini_file *file, const char *kind, const 
 #define ini_find_section(file, kind) ini_find_named(file, kind, NULL)
 const ini_entry *ini_find(const ini_section *section, const char *key);
 
+/* Whether the sections of this kind, or with NULL all of them, say the same in the same order. */
+bool ini_same_sections(const ini_file *a, const ini_file *b, const char *kind);
+bool ini_same_section(const ini_section *a, const ini_section *b);
+
 bool ini_unique_keys(const ini_section *section, pt_error *error);
 /* The position of the section's kind in a list such as "console,session NAME", where a second word
  * means that the section needs a name. Returns -1, with an error, if it matches none. */

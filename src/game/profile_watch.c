@@ -2,49 +2,14 @@
 
 #include "app/xalloc.h"
 #include "game/review/review.h"
-#include "os/fs.h"
 
-enum { LOOK_EVERY_MS = 250 };
-
-/* What one look at the file found: its text, or why there is none. */
-typedef struct reading {
-    bool ok;
-    buffer text;
-} reading;
-
-/* While a job is pending, only the worker uses this. */
-typedef struct watched_file {
-    char *path;
+typedef struct compiled_file {
     char *first_form; /* the canonical form that was in use; NULL once the file has settled */
-    bool has_looked, is_stream;
-    reading last;
-    bool last_is_new; /* it has not been compiled yet */
     bool changed;
     profile_change change;
-} watched_file;
+} compiled_file;
 
-static reading read_file(const char *path)
-{
-    reading found = {0};
-    pt_error error;
-    if (os_is_stream(path))
-        error_set(&error, "%s is no longer a regular file", path);
-    else
-        found.ok = os_read_file(path, INI_MAX_FILE, &found.text, &error);
-    if (!found.ok) {
-        buffer_truncate(&found.text, 0);
-        buffer_puts(&found.text, error.text);
-    }
-    return found;
-}
-
-static bool same_reading(const reading *a, const reading *b)
-{
-    return a->ok == b->ok && a->text.size == b->text.size &&
-           memcmp(buffer_text(&a->text), buffer_text(&b->text), a->text.size) == 0;
-}
-
-static void compile(const char *path, const reading *from, profile_change *out)
+static void compile(const char *path, const file_reading *from, profile_change *out)
 {
     ini_file file;
     if (!from->ok) {
@@ -58,7 +23,7 @@ static void compile(const char *path, const reading *from, profile_change *out)
     ini_free(&file);
 }
 
-static void discard_change(watched_file *self)
+static void discard_change(compiled_file *self)
 {
     game_profile_free(self->change.profile);
     words_free(&self->change.findings);
@@ -66,21 +31,11 @@ static void discard_change(watched_file *self)
     self->changed = false;
 }
 
-/* A text counts once two looks in a row have found it, so that half of a save is passed over. */
-static void look(void *data)
+static void take_reading(void *state, const char *path, const file_reading *found)
 {
-    watched_file *self = data;
-    self->is_stream = !self->has_looked && os_is_stream(self->path);
-    reading found = read_file(self->path);
-    bool is_same = self->has_looked && same_reading(&found, &self->last);
-    buffer_free(&self->last.text);
-    self->last = found;
-    self->has_looked = true;
-    self->changed = is_same && self->last_is_new;
-    self->last_is_new = !is_same;
-    if (!self->changed)
-        return;
-    compile(self->path, &found, &self->change);
+    compiled_file *self = state;
+    self->changed = true;
+    compile(path, found, &self->change);
     const game_profile *compiled = self->change.profile;
     if (self->first_form && compiled &&
         strcmp(self->first_form, buffer_text(&compiled->canonical)) == 0)
@@ -89,13 +44,11 @@ static void look(void *data)
     self->first_form = NULL;
 }
 
-static void release(void *data)
+static void release(void *state)
 {
-    watched_file *self = data;
+    compiled_file *self = state;
     discard_change(self);
-    buffer_free(&self->last.text);
     free(self->first_form);
-    free(self->path);
     free(self);
 }
 
@@ -104,39 +57,24 @@ void profile_watch_open(profile_watch *self, const char *name_or_path, const gam
     *self = (profile_watch){0};
     if (!name_or_path || game_profile_is_built_in(name_or_path))
         return;
-    self->file = xcalloc(1, sizeof *self->file);
-    self->file->path = xstrdup(name_or_path);
-    self->file->first_form = xstrdup(buffer_text(&loaded->canonical));
+    self->compiled = xcalloc(1, sizeof *self->compiled);
+    self->compiled->first_form = xstrdup(buffer_text(&loaded->canonical));
+    file_watch_open(
+        &self->file, name_or_path, INI_MAX_FILE,
+        (file_reader){.read = take_reading, .release = release, .state = self->compiled});
 }
 
-/* A look that is stuck on the disk is left to end by itself. */
 void profile_watch_close(profile_watch *self)
 {
-    if (workqueue_is_busy(&self->queue)) {
-        workqueue_abandon(&self->queue, release);
-    } else if (self->file) {
-        workqueue_close(&self->queue);
-        release(self->file);
-    }
-    *self = (profile_watch){0};
+    file_watch_close(&self->file);
+    self->compiled = NULL;
 }
 
 bool profile_watch_update(profile_watch *self, uint64_t now_ms, profile_change *out)
 {
-    watched_file *looked = workqueue_collect(&self->queue);
-    if (looked)
-        self->next_ms = looked->is_stream ? UINT64_MAX : now_ms + LOOK_EVERY_MS;
-    if (looked && looked->changed) {
-        *out = looked->change;
-        looked->change = (profile_change){0};
-        return true;
-    }
-    if (!self->file || self->queue.pending || now_ms < self->next_ms)
+    if (!file_watch_update(&self->file, now_ms) || !self->compiled->changed)
         return false;
-    *out = (profile_change){0};
-    if (workqueue_submit(&self->queue, look, self->file, &out->error))
-        return false;
-    self->next_ms = UINT64_MAX;
-    error_prefix(&out->error, "%s cannot be watched for changes: ", self->file->path);
+    *out = self->compiled->change;
+    self->compiled->change = (profile_change){0};
     return true;
 }

@@ -1,17 +1,15 @@
-/* Notices when a game profile's file changes, and compiles it again, all on a work queue. It
- * compares contents, so it does not matter how an editor saves, or on what file system. */
+/* Notices when a game profile's file changes, and compiles it again, all on a work queue. */
 #ifndef GAME_PROFILE_WATCH_H
 #define GAME_PROFILE_WATCH_H
 
+#include "app/file_watch.h"
 #include "base/words.h"
 #include "game/lang/game_profile.h"
-#include "os/workqueue.h"
 
 /* Zeroed, it watches nothing. */
 typedef struct profile_watch {
-    workqueue queue;
-    struct watched_file *file;
-    uint64_t next_ms;
+    file_watch file;
+    struct compiled_file *compiled; /* `file` owns it */
 } profile_watch;
 
 typedef struct profile_change {

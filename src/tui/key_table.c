@@ -5,6 +5,7 @@
 
 #include "tui/chrome/watch_panel.h"
 #include "tui/copy.h"
+#include "tui/dialogs/column_chooser.h"
 #include "tui/dialogs/confirm.h"
 #include "tui/dialogs/prompt.h"
 #include "tui/dialogs/setting_dialog.h"
@@ -104,6 +105,8 @@ const key_action key_actions[] = {
      .run_by = step_sort, .step = 1},
     {.name = "sort_invert", .keys = "I", .help = "Invert the order",
      .run_by = step_sort, .step = 0},
+    {.name = "columns", .keys = "C", .help = "Show, hide and reorder the columns",
+     .hint = "Columns", .when = HINT_WITH_COLUMNS, .run = column_chooser_open},
     {.name = "hide_addresses", .keys = "H", .help = "Hide or show addresses, for a screenshot",
      .run = toggle_addresses},
     {.name = "watch", .keys = "w", .help = "Pin a record's field to the watch panel, or unpin it",

@@ -27,8 +27,7 @@ typedef struct frame_state {
 
 typedef struct loop {
     dashboard *dash;
-    alerts *profile_alerts; /* NULL in a replay */
-    bool fleet_was_live;    /* until then, pausing does not freeze the Sessions view */
+    bool fleet_was_live; /* until then, pausing does not freeze the Sessions view */
     frame_state drawn;
     uint64_t drawn_ms, fleet_summary_ms;
     uint64_t checked_incarnation; /* the run of the session whose columns were checked */
@@ -128,8 +127,9 @@ static int handle_inputs(dashboard *dash)
 static void sleep_until(const dashboard *dash, uint64_t due_ms)
 {
     pt_socket sockets[] = {tty_socket(), dash->client ? client_socket(dash->client) : -1};
-    uint64_t wait_ms =
-        dash->playback.playing || dash->saves.count ? BUSY_SLEEP_MS : LONGEST_SLEEP_MS;
+    uint64_t wait_ms = dash->playback.playing || dash->saves.count || dash->layout_save.pending
+                           ? BUSY_SLEEP_MS
+                           : LONGEST_SLEEP_MS;
     uint64_t now_ms = pt_now_ms();
     wait_ms = due_ms > now_ms ? MIN(wait_ms, due_ms - now_ms) : 0;
     wait_ms = MIN(wait_ms, terminal_timeout_ms(dash->screen));
@@ -179,7 +179,7 @@ static bool update_session(loop *self, uint64_t now_ms, pt_error *error)
     check_columns(self);
     bool live = client_state_of(dash->client) == CLIENT_LIVE;
     xcheck_ok(history_capture_update(&dash->playback.live, live));
-    if (alerts_update(self->profile_alerts, client_mirror(dash->client), live, now_ms))
+    if (alerts_update(dash->alerts, client_mirror(dash->client), live, now_ms))
         terminal_bell(dash->screen);
     if (dash->fleet)
         update_fleet(self, now_ms);
@@ -188,15 +188,19 @@ static bool update_session(loop *self, uint64_t now_ms, pt_error *error)
     return true;
 }
 
-exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *error)
+exit_status main_loop_run(dashboard *dash, pt_error *error)
 {
-    loop self = {.dash = dash, .profile_alerts = profile_alerts};
+    loop self = {.dash = dash};
     while (!dash->quitting && !dash->next_target && !os_stop_requested() && !tty_hung_up()) {
         uint64_t now_ms = pt_now_ms();
         if (dash->client && !update_session(&self, now_ms, error))
             return STATUS_DENIED;
         playback_update(dash, now_ms);
         saving_update(dash);
+        layout_saving_update(dash);
+        theming_update(dash, now_ms);
+        if (reloading_update(dash, now_ms))
+            self.checked_incarnation = 0;
         if (dash->message_expires_ms && now_ms >= dash->message_expires_ms) {
             dashboard_clear_message(dash);
             dash->changed = true;

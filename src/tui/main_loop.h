@@ -3,11 +3,9 @@
 #define TUI_MAIN_LOOP_H
 
 #include "app/exit_status.h"
-#include "console/alerts/alerts.h"
 #include "tui/state/dashboard.h"
 
-/* Runs until the user quits or picks another session, or the session refuses this console.
- * `profile_alerts` is NULL in a replay. */
-exit_status main_loop_run(dashboard *dash, alerts *profile_alerts, pt_error *error);
+/* Runs until the user quits or picks another session, or the session refuses this console. */
+exit_status main_loop_run(dashboard *dash, pt_error *error);
 
 #endif

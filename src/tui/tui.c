@@ -35,6 +35,8 @@ static void free_dashboard(dashboard *dash)
     editor_free(&dash->command_line);
     editor_free(&dash->filter_line);
     dashboard_clear_message(dash);
+    theming_free(&dash->theme);
+    reloading_free(&dash->reload);
     sodium_memzero(&dash->user_key, sizeof dash->user_key);
 }
 
@@ -43,7 +45,7 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
     const profile *settings = dash->settings;
     client_config config = {.tables = ALL_TABLES,
                             .refresh_ms = (uint32_t)settings->refresh_ms,
-                            .readonly = settings->readonly,
+                            .readonly = dash->reload.initial->readonly,
                             .key = &dash->user_key,
                             .interactive = true,
                             .report = commands_on_report,
@@ -51,13 +53,13 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
     dash->client = client_open(&dash->target, &config, error);
     if (!dash->client)
         return STATUS_FAILED;
-    alerts *profile_alerts = alerts_create(&dash->target);
+    dash->alerts = alerts_create(&dash->target);
     xcheck_ok(mirror_start_journal(client_mirror(dash->client)));
     history_capture_start(&dash->playback.live, client_mirror(dash->client),
                           settings->history_seconds * 1000, (size_t)settings->history_mib << 20);
-    exit_status status = main_loop_run(dash, profile_alerts, error);
+    exit_status status = main_loop_run(dash, error);
     playback_reset(dash);
-    alerts_destroy(profile_alerts);
+    alerts_destroy(dash->alerts);
     client_close(dash->client);
     return status;
 }
@@ -86,11 +88,7 @@ static exit_status run_on_terminal(dashboard *dash, const recording *file, int64
     theme colors;
     if (!apply_profile(dash, error))
         return STATUS_USAGE;
-    char *choice = theme_chosen_by(dash->settings);
-    bool loaded = theme_load(dash->settings->theme_flag ? dash->settings->theme_flag : choice,
-                             &colors, error);
-    free(choice);
-    if (!loaded || !theme_override(&colors, &dash->settings->file, error))
+    if (!theming_start(&dash->theme, dash->settings, &colors, error))
         return STATUS_USAGE;
     if (!file && !user_key_open(&dash->user_key, error))
         return STATUS_FAILED;
@@ -101,9 +99,10 @@ static exit_status run_on_terminal(dashboard *dash, const recording *file, int64
     playback_reset(dash);
     if (file)
         playback_goto(dash, time_ms);
-    exit_status status = file ? main_loop_run(dash, NULL, error) : run_sessions(dash, error);
+    exit_status status = file ? main_loop_run(dash, error) : run_sessions(dash, error);
     terminal_close(dash->screen);
     bool saved = saving_finish(&dash->saves, status == STATUS_DONE ? error : NULL);
+    saved &= layout_saving_finish(&dash->layout_save, status == STATUS_DONE ? error : NULL);
     return status == STATUS_DONE && !saved ? STATUS_FAILED : status;
 }
 
@@ -111,12 +110,12 @@ static exit_status run(const profile *settings, const target *where, const recor
                        int64_t time_ms, pt_error *error)
 {
     view_state views[] = {VIEW_TABLE(VIEW_STATE)};
-    dashboard dash = {.settings = settings,
-                      .target = *where,
+    dashboard dash = {.target = *where,
                       .hide_addresses = settings->hide_addresses,
                       .changed = true,
                       .views = views,
                       .view_count = COUNT(views)};
+    reloading_start(&dash, settings);
     exit_status status = run_on_terminal(&dash, file, time_ms, error);
     free_dashboard(&dash);
     return status;

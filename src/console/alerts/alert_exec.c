@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/xalloc.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "mirror/history_messages.h"
 #include "os/process.h"
@@ -81,7 +82,7 @@ void alert_exec_start(alert_exec *self, const profile_alert *alert, const char *
     export(&job->environment, "PEERTOP_", "alert", pt_text(alert->name), NULL);
     export(&job->environment, "PEERTOP_", "session", pt_text(session), NULL);
     export_row(&job->environment, (row_kind)alert->rows, at);
-    slot->alert = alert->name;
+    text_copy(slot->alert, sizeof slot->alert, alert->name);
     if (workqueue_submit(&slot->queue, run_program, job, &error))
         return;
     alert_note(mirror, 0, "%s: its program could not start: %s", alert->name, error.text);

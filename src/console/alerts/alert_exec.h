@@ -10,8 +10,8 @@
 /* A zeroed one has no programs running. */
 typedef struct alert_exec {
     struct running_program {
-        workqueue queue; /* its one job starts the program and waits for it */
-        const char *alert;
+        workqueue queue;             /* its one job starts the program and waits for it */
+        char alert[PT_MAX_TEXT + 1]; /* its name, which may outlive the profile */
     } running[8];
 } alert_exec;
 

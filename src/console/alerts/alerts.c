@@ -33,21 +33,9 @@ struct alerts {
     size_t count;
     alert_exec programs;
     bool muted;
+    bool may_have_marks; /* from rules that a reload has removed */
     uint64_t incarnation, checked_ms, reviewed_ms;
 };
-
-alerts *alerts_create(const target *where)
-{
-    alerts *self = xcalloc(1, sizeof *self);
-    self->where = where;
-    for (size_t i = 0; i < where->settings->alert_count; i++) {
-        const profile_alert *alert = &where->settings->alerts[i];
-        rule *added = PUSH(self->rules, self->count);
-        added->alert = alert;
-        added->condition = filter_parse((row_kind)alert->rows, alert->when, &added->parse_error);
-    }
-    return self;
-}
 
 /* Forgets the rows that did not match at `now_ms`. */
 static void forget_matches(rule *one, uint64_t now_ms)
@@ -61,14 +49,55 @@ static void forget_matches(rule *one, uint64_t now_ms)
     }
 }
 
+static void free_rules(rule *rules, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        forget_matches(&rules[i], UINT64_MAX);
+        filter_free(rules[i].condition);
+    }
+    free(rules);
+}
+
+/* Moves the rule for the same section out of `old`, or else makes one. */
+static rule take_rule(rule *old, size_t count, const profile_alert *alert)
+{
+    rule taken = {.alert = alert};
+    for (size_t i = 0; i < count; i++) {
+        if (old[i].alert && ini_same_section(old[i].alert->section, alert->section)) {
+            taken = old[i];
+            taken.alert = alert;
+            old[i] = (rule){0};
+            return taken;
+        }
+    }
+    taken.condition = filter_parse((row_kind)alert->rows, alert->when, &taken.parse_error);
+    return taken;
+}
+
+void alerts_reload(alerts *self)
+{
+    const profile *settings = self->where->settings;
+    rule *rules = xcalloc(settings->alert_count + 1, sizeof *rules);
+    for (size_t i = 0; i < settings->alert_count; i++)
+        rules[i] = take_rule(self->rules, self->count, &settings->alerts[i]);
+    self->may_have_marks |= self->count > 0;
+    free_rules(self->rules, self->count);
+    self->rules = rules;
+    self->count = settings->alert_count;
+}
+
+alerts *alerts_create(const target *where)
+{
+    alerts *self = xcalloc(1, sizeof *self);
+    self->where = where;
+    alerts_reload(self);
+    return self;
+}
+
 void alerts_destroy(alerts *self)
 {
-    for (size_t i = 0; i < self->count; i++) {
-        forget_matches(&self->rules[i], UINT64_MAX);
-        filter_free(self->rules[i].condition);
-    }
+    free_rules(self->rules, self->count);
     alert_exec_free(&self->programs);
-    free(self->rules);
     free(self);
 }
 
@@ -185,11 +214,13 @@ void alerts_mute(alerts *self, bool muted)
 bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now_ms)
 {
     bool rings = false;
-    if (self->count == 0 || now_ms - self->checked_ms < CHECK_EVERY_MS)
+    if (now_ms - self->checked_ms < CHECK_EVERY_MS)
         return false;
     self->checked_ms = now_ms;
     bool reviews = live && now_ms - self->reviewed_ms >= REVIEW_EVERY_MS;
     alert_exec_reap(&self->programs, mirror);
+    if (self->count == 0 && !self->may_have_marks)
+        return false;
     for (rule *one = self->rules; one < self->rules + self->count; one++) {
         admin_table needed = one->alert->rows == ROWS_PEERS ? TABLE_PEERS : TABLE_RECORDS;
         if (self->incarnation != mirror->incarnation) {
@@ -211,5 +242,6 @@ bool alerts_update(alerts *self, session_mirror *mirror, bool live, uint64_t now
         mark(self, mirror, ROWS_PEERS, peer->entry.id, peer->alerted);
     for (mirror_record *one = id_map_first(&mirror->records); live && one; one = id_map_next(one))
         mark(self, mirror, ROWS_RECORDS, one->entry.id, one->alerted);
+    self->may_have_marks &= !live;
     return rings && !self->muted;
 }

@@ -10,6 +10,9 @@ typedef struct alerts alerts;
 
 /* The target, and its profile, must outlive it. */
 alerts *alerts_create(const target *where);
+/* Follows the target's profile after it has changed; the old one must still be valid. An alert
+ * whose section is unchanged keeps its rows, so it does not fire again. */
+void alerts_reload(alerts *self);
 /* Programs that are still running are left to finish. */
 void alerts_destroy(alerts *self);
 /* Call this often. A condition's time counts only while `live`. Returns true if the bell should

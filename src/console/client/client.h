@@ -73,6 +73,8 @@ uint64_t client_age_ms(const client *self);
 uint64_t client_run(client *self, const admin_command *command, pt_error *error);
 /* True while the result of some command may still arrive. */
 bool client_has_pending(const client *self);
+/* Changes the config's `tables`, which may only grow, and its `refresh_ms`. */
+void client_subscribe(client *self, unsigned tables, uint32_t refresh_ms);
 /* Tells the session which rows are on screen. It sends those first, and measures those peers' links
  * most often. */
 void client_focus(client *self, const focus_list *records, const focus_list *peers);

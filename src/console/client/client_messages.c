@@ -44,10 +44,9 @@ static void write_focus(const client *self, pt_writer *frame)
     put_ids(focus, FOCUS_PEERS, &self->shown_peers);
 }
 
-static void subscribe_to_tables(client *self)
+static void write_subscription(const client *self, pt_writer *frame)
 {
-    pt_writer frame = new_frame(self);
-    draft subscribe = message_begin(&frame, ADMIN_SUBSCRIBE);
+    draft subscribe = message_begin(frame, ADMIN_SUBSCRIBE);
     put_uint(subscribe, SUBSCRIBE_TABLES, self->config.tables);
     put_uint(subscribe, SUBSCRIBE_REFRESH, self->config.refresh_ms);
     if (self->config.whole_packets) {
@@ -55,6 +54,12 @@ static void subscribe_to_tables(client *self)
         put_bool(subscribe, SUBSCRIBE_EVERY, self->config.every_packet);
         put_uint(subscribe, SUBSCRIBE_PEER, self->config.packet_peer);
     }
+}
+
+static void subscribe_to_tables(client *self)
+{
+    pt_writer frame = new_frame(self);
+    write_subscription(self, &frame);
     write_focus(self, &frame);
     for (size_t i = 0; i < self->pending_count; i++) {
         draft recall = message_begin(&frame, ADMIN_RECALL);
@@ -178,6 +183,19 @@ uint64_t client_run(client *self, const admin_command *command, pt_error *error)
 static bool same_ids(const focus_list *a, const focus_list *b)
 {
     return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
+}
+
+void client_subscribe(client *self, unsigned tables, uint32_t refresh_ms)
+{
+    bool same = tables == self->config.tables && refresh_ms == self->config.refresh_ms;
+    self->config.tables = tables;
+    self->config.refresh_ms = refresh_ms;
+    if (same || self->phase != CONNECTED)
+        return;
+    pt_writer frame = new_frame(self);
+    write_subscription(self, &frame);
+    send_frame(self, &frame);
+    transport_flush(self->network);
 }
 
 void client_focus(client *self, const focus_list *records, const focus_list *peers)

@@ -196,6 +196,16 @@ void fleet_close(fleet *self)
     free(self);
 }
 
+void fleet_reload_alerts(fleet *self)
+{
+    if (self->config.alerts && alerts_need_records(self->settings))
+        self->tables |= TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_RECORDS);
+    for (member *one = self->first; one && one->rules; one = one->next) {
+        alerts_reload(one->rules);
+        client_subscribe(one->connection, self->tables, REFRESH_MS);
+    }
+}
+
 void fleet_mute(fleet *self, pt_id row)
 {
     for (member *one = self->first; one; one = one->next)

@@ -23,6 +23,8 @@ pt_id fleet_add(fleet *self, const target *where);
 /* Also lists the sessions that answer a LAN search at `address`. Call it at most once. Fails if it
  * cannot search, or if the first query could not be sent; in the second case it keeps trying. */
 bool fleet_search(fleet *self, const char *address, pt_error *error);
+/* Calls alerts_reload() for each session, after the profile has changed. */
+void fleet_reload_alerts(fleet *self);
 /* This row's alerts are still counted, but ring no bell and run no program, because the dashboard's
  * own client does that. It replaces the previous muted row; 0 is none. */
 void fleet_mute(fleet *self, pt_id row);

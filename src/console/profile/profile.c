@@ -10,6 +10,7 @@
 #include "config/options.h"
 #include "console/filter/sorted_rows.h"
 #include "console/profile/macro.h"
+#include "console/profile/view_tables.h"
 #include "console/table/type_columns.h"
 #include "net/address.h"
 #include "os/env.h"
@@ -274,10 +275,10 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
     enum { CONSOLE, PEERS, RECORDS, MAP, SESSION, COMMAND, ALERT };
     if (name_equal(section->kind, "records") && *section->name)
         return read_type_table(self, section, error);
-    int kind = ini_section_kind(
-        section,
-        "console,peers,records,map,session NAME,command NAME,alert NAME,keys,colors,colours",
-        error);
+    int kind = ini_section_kind(section,
+                                "console,peers,records,map,session NAME,command NAME,alert "
+                                "NAME,keys,colors,colours," VIEW_TABLE_SECTIONS,
+                                error);
     switch (kind) {
     case CONSOLE:
         return options_read(console_options, self, section, error);
@@ -294,6 +295,8 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
     case ALERT:
         return read_alert(self, section, error);
     default:
+        if (kind >= 0 && list_find(VIEW_TABLE_SECTIONS, section->kind) >= 0)
+            return view_tables_read(self, section, error);
         return kind >= 0;
     }
 }
@@ -354,6 +357,7 @@ void profile_free(profile *self)
     for (size_t i = 0; i < self->type_table_count; i++)
         options_free(type_table_options, &self->type_tables[i]);
     free(self->type_tables);
+    view_tables_free(self);
     for (size_t i = 0; i < self->session_count; i++)
         options_free(session_options, &self->sessions[i]);
     for (size_t i = 0; i < self->macro_count; i++)
@@ -401,6 +405,7 @@ void profile_write(const profile *self, buffer *out)
                 sizeof *self->type_tables);
     buffer_puts(out, "\n[map]\n");
     options_write(map_options, &self->map, out);
+    view_tables_write(self, out);
     write_named(out, "session", session_options, self->sessions, self->session_count,
                 sizeof *self->sessions);
     write_named(out, "command", macro_options, self->macros, self->macro_count,

@@ -71,6 +71,7 @@ typedef struct profile {
     profile_type_table *type_tables;
     size_t type_table_count;
     profile_map map;
+    profile_table *view_tables; /* see view_tables.h; NULL if it has none */
     profile_session *sessions;
     size_t session_count;
     profile_macro *macros;

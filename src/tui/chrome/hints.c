@@ -69,6 +69,8 @@ static bool is_useful(const dashboard *self, const key_action *action)
         break;
     case HINT_IN_TABLE:
         return self->showing == SHOWING_TABLE;
+    case HINT_WITH_COLUMNS:
+        return self->showing == SHOWING_TABLE && dashboard_shows_columns(self);
     case HINT_WITH_SELECTION:
         return self->showing == SHOWING_TABLE && view_state_selection(dashboard_view(self));
     case HINT_IN_COMPARISON:

@@ -16,6 +16,13 @@ static void report_not_sent(dashboard *self, const char *why)
                       display_concealed(self, &self->target, why).text);
 }
 
+static bool check_writable(const dashboard *self, pt_error *error)
+{
+    if (self->settings->readonly)
+        return fail(error, "this console is read-only, so commands are off");
+    return true;
+}
+
 /* Without these tables, we cannot tell which commands need confirming, or whom they affect. */
 static bool check_can_send(const dashboard *self, pt_error *error)
 {
@@ -23,8 +30,8 @@ static bool check_can_send(const dashboard *self, pt_error *error)
         TABLE_BIT(TABLE_COMMANDS) | TABLE_BIT(TABLE_SETTINGS) | TABLE_BIT(TABLE_PEERS);
     if (!self->client)
         return fail(error, "this is a replay, so commands are off");
-    if (self->settings->readonly)
-        return fail(error, "this console is read-only, so commands are off");
+    if (!check_writable(self, error))
+        return false;
     if (client_state_of(self->client) != CLIENT_LIVE)
         return fail(error, "%s", client_trouble(self->client));
     if ((dashboard_live(self)->synced & needed) != needed)
@@ -191,7 +198,7 @@ static pending_command run_words(dashboard *self, const command_line *typed)
 static bool split(const dashboard *self, const char *line, command_line *out, pt_error *error)
 {
     bool plain = command_line_split(line, NULL, NULL, 0, out, error);
-    if (out->parts.count == 0 || local_command_find(out->parts.items[0]))
+    if (out->parts.count == 0 || local_command_find(self, out->parts.items[0]))
         return plain;
     words_free(&out->parts);
     return command_line_split(line, self->settings, dashboard_live(self), selected_peer(self, NULL),
@@ -205,7 +212,7 @@ pending_command commands_run_line(dashboard *self, const char *line)
     pt_error error;
     bool ok = split(self, line, &typed, &error);
     const local_command *local =
-        typed.parts.count > 0 ? local_command_find(typed.parts.items[0]) : NULL;
+        typed.parts.count > 0 ? local_command_find(self, typed.parts.items[0]) : NULL;
     if (!ok)
         report_not_sent(self, error.text);
     else if (local)
@@ -236,7 +243,8 @@ pending_command commands_run_on_selected(dashboard *self, const char *command)
 void commands_send(dashboard *self, const admin_command *wanted, const char *label)
 {
     pt_error error;
-    uint64_t number = client_run(self->client, wanted, &error);
+    /* The profile may have become read-only while a dialog was open. */
+    uint64_t number = check_writable(self, &error) ? client_run(self->client, wanted, &error) : 0;
     if (!number) {
         report_not_sent(self, error.text);
         return;

@@ -13,6 +13,7 @@
 #include "wire/usage.h"
 
 typedef struct search {
+    const dashboard *dash;
     const profile *settings;
     const session_mirror *session;
     const char *prefix;
@@ -57,7 +58,7 @@ static void offer_commands(search *self, bool with_actions)
     for (const action *each = actions; with_actions && each->name; each++)
         offer(self, each->name);
     for (const local_command *each = local_commands; with_actions && each->name; each++)
-        offer(self, each->name);
+        offer(self, text_printf("%s%s", *self->prefix == ':' ? ":" : "", each->name).text);
     for (size_t i = 0; i < self->settings->macro_count; i++)
         offer(self, self->settings->macros[i].name);
     for (size_t i = 0; i < self->session->command_count; i++)
@@ -72,6 +73,17 @@ static void offer_values(search *self, const char *name)
     for (size_t i = 0; i < choices.count; i++)
         offer(self, choices.items[i]);
     words_free(&choices);
+}
+
+static void offer_choices(search *self, const local_command *command)
+{
+    buffer list = {0};
+    char choice[PT_MAX_NAME + 1];
+    if (command->choices)
+        command->choices(self->dash, &list);
+    for (const char *rest = buffer_text(&list); list_next(&rest, choice, sizeof choice);)
+        offer(self, choice);
+    buffer_free(&list);
 }
 
 static bool name_is_unambiguous(const session_mirror *session, const mirror_peer *peer)
@@ -131,16 +143,22 @@ static size_t take_last_word(const char *line, buffer *word)
     return (size_t)(start - line);
 }
 
-completion complete_line(const profile *settings, const session_mirror *session, const char *line)
+completion complete_line(const dashboard *dash, const char *line)
 {
     buffer word = {0}, head = {0};
     words before;
     size_t start = take_last_word(line, &word);
-    search self = {.settings = settings, .session = session, .prefix = buffer_text(&word)};
+    search self = {.dash = dash,
+                   .settings = dash->settings,
+                   .session = dashboard_live(dash),
+                   .prefix = buffer_text(&word)};
     buffer_append(&head, line, start);
     bool readable = words_split(buffer_text(&head), &before, NULL);
     size_t skipped = before.count > 0 && name_equal(before.items[0], "run");
-    if (before.count > skipped)
+    const local_command *local = before.count ? local_command_find(dash, before.items[0]) : NULL;
+    if (local && before.count == 1)
+        offer_choices(&self, local);
+    else if (before.count > skipped)
         offer_arguments(&self, before.items + skipped, before.count - skipped);
     else if (readable)
         offer_commands(&self, !skipped);

@@ -2,7 +2,7 @@
 #ifndef TUI_COMMANDS_COMPLETE_H
 #define TUI_COMMANDS_COMPLETE_H
 
-#include "console/commands/actions.h"
+#include "tui/state/dashboard.h"
 
 enum { COMPLETE_MAX = 200 }; /* any further candidates are left out */
 
@@ -14,7 +14,7 @@ typedef struct completion {
 /* Whether the session's command is only for peertop's own use, and so is never shown. */
 bool complete_is_internal(const command_def *command);
 /* Completes the last word of `line`. The caller frees the candidates. */
-completion complete_line(const profile *settings, const session_mirror *session, const char *line);
+completion complete_line(const dashboard *dash, const char *line);
 /* The values of a boolean or enum setting, in order; none for others. The caller frees them. */
 words complete_choices(const setting_def *setting);
 

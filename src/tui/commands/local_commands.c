@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "console/text/time_spec.h"
 #include "tui/commands/export.h"
+#include "tui/commands/screen_commands.h"
 #include "tui/state/dashboard.h"
 
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
@@ -32,36 +33,62 @@ static bool save(dashboard *self, const words *line, bool force, pt_error *error
 }
 
 const local_command local_commands[] = {
+    {.name = "view",
+     .usage = "NAME",
+     .help = "Open a view",
+     .most = 1,
+     .run = view_command_run,
+     .choices = view_command_choices},
+    {.name = "theme",
+     .usage = "[NAME|FILE]",
+     .help = "Change the colours until you quit",
+     .most = 1,
+     .run = theme_command_run,
+     .choices = theme_command_choices},
+    {.name = "columns", .usage = "", .help = "Show, hide and reorder the table's columns"},
+    {.name = "save-layout",
+     .usage = "",
+     .help = "Write columns and sort orders to the profile",
+     .run = save_layout_command_run},
     {.name = "goto",
      .usage = "TIME",
      .help = "Go to " TIME_SPEC_FORMS,
      .least = 1,
      .most = 3,
-     .run = go_to},
+     .run = go_to,
+     .reserved = true},
     {.name = "save",
      .usage = "FILE [--force]",
      .help = "Write the history to a recording",
      .least = 1,
      .most = 1,
-     .run = save},
+     .run = save,
+     .reserved = true},
     {.name = "export",
      .usage = "FILE [--force]",
      .help = "Write this view's rows to a .csv or .json file",
      .least = 1,
      .most = 1,
      .run = export_view},
-    {.name = "mark", .usage = "", .help = "Mark the shown moment"},
-    {.name = "compare", .usage = "", .help = "Compare the shown moment with the mark"},
-    {.name = "help", .usage = "", .help = "Show the help"},
-    {.name = "quit", .usage = "", .help = "Leave the dashboard"},
+    {.name = "mark", .usage = "", .help = "Mark the shown moment", .reserved = true},
+    {.name = "compare",
+     .usage = "",
+     .help = "Compare the shown moment with the mark",
+     .reserved = true},
+    {.name = "help", .usage = "", .help = "Show the help", .reserved = true},
+    {.name = "quit", .usage = "", .help = "Leave the dashboard", .reserved = true},
     {0},
 };
 
-const local_command *local_command_find(const char *name)
+const local_command *local_command_find(const dashboard *self, const char *name)
 {
+    bool forced = *name == ':';
+    name += forced;
+    bool taken = !forced && (profile_find_macro(self->settings, name) ||
+                             mirror_find_command(dashboard_live(self), name));
     for (const local_command *row = local_commands; row->name; row++)
         if (name_equal(row->name, strcmp(name, "q") == 0 ? "quit" : name))
-            return row;
+            return row->reserved || !taken ? row : NULL;
     return NULL;
 }
 

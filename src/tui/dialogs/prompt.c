@@ -97,7 +97,7 @@ static void complete(dashboard *self, command_prompt *prompt, bool forwards)
         prompt->chosen += forwards ? 1 : candidates->count - 1;
     } else {
         fixed_text head = text_printf("%.*s", (int)typed->caret, typed->text);
-        prompt->offered = complete_line(self->settings, dashboard_live(self), head.text);
+        prompt->offered = complete_line(self, head.text);
         prompt->chosen = forwards ? 0 : candidates->count - 1;
     }
     if (candidates->count == 0)
@@ -154,7 +154,7 @@ static bool draw_usage(const dashboard *self, line_writer *line)
     const command_def *offered = mirror_find_command(dashboard_live(self), name);
     if (offered && complete_is_internal(offered))
         offered = NULL;
-    const local_command *local = local_command_find(name);
+    const local_command *local = local_command_find(self, name);
     const char *usage = local     ? local->usage
                         : known   ? known->usage
                         : offered ? offered->usage

@@ -51,6 +51,15 @@ bool dashboard_has_tab(const dashboard *self, size_t view_number)
     return view_number == self->current || !def->has_tab || def->has_tab(self);
 }
 
+bool dashboard_shows_columns(const dashboard *self)
+{
+    const view_state *table = dashboard_view(self);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->spans[i].width > 0)
+            return true;
+    return false;
+}
+
 bool dashboard_in_detail(const dashboard *self)
 {
     return self->showing == SHOWING_DETAIL || self->showing == SHOWING_FIELD;

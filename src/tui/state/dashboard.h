@@ -3,11 +3,15 @@
 #define TUI_STATE_DASHBOARD_H
 
 #include "app/xalloc.h"
+#include "console/alerts/alerts.h"
 #include "console/fleet/fleet.h"
 #include "tui/state/keymap.h"
+#include "tui/state/layout_saving.h"
 #include "tui/state/pins.h"
 #include "tui/state/playback.h"
+#include "tui/state/reloading.h"
 #include "tui/state/saving.h"
+#include "tui/state/theming.h"
 #include "tui/state/view_state.h"
 #include "tui/widgets/editor.h"
 
@@ -49,13 +53,17 @@ typedef struct sent_command {
 enum { COMMANDS_REMEMBERED = 64 }; /* the result of an older one is shown without its label */
 
 struct dashboard {
-    const profile *settings;
+    const profile *settings; /* its contents change when the file is reloaded */
+    reloading reload;
+    theming theme;
+    workqueue layout_save;
     target target;
     const target *next_target; /* set when the user picks another session */
     key_pair user_key;         /* read once, so that reconnecting never waits for the disk */
     keymap keys;
     terminal *screen;
     client *client;          /* NULL in a replay */
+    alerts *alerts;          /* NULL in a replay */
     fleet *fleet;            /* NULL until the Sessions view is first opened */
     pt_id current_fleet_row; /* the fleet's row for `target` */
     playback playback;
@@ -101,6 +109,8 @@ cell_source dashboard_source(const dashboard *self, const void *row);
 view_state *dashboard_view(const dashboard *self);
 view_state *dashboard_view_of(const dashboard *self, row_kind rows);
 bool dashboard_has_tab(const dashboard *self, size_t view_number);
+/* Whether the current view has drawn a table of its columns. */
+bool dashboard_shows_columns(const dashboard *self);
 /* Makes every view rebuild its rows before it is next drawn. */
 void dashboard_invalidate(dashboard *self);
 

@@ -12,6 +12,7 @@ typedef struct dashboard dashboard;
 typedef enum hint_rule {
     HINT_ALWAYS,
     HINT_IN_TABLE,
+    HINT_WITH_COLUMNS,
     HINT_WITH_SELECTION,
     HINT_IN_COMPARISON,
     HINT_CAN_PAUSE,

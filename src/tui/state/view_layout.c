@@ -5,6 +5,7 @@
 
 #include "app/xalloc.h"
 #include "base/parse.h"
+#include "console/profile/view_tables.h"
 #include "console/table/type_columns.h"
 
 struct stored_layout {
@@ -100,7 +101,7 @@ layout_text view_layout_describe(const view_state *self, size_t number)
     bool shown = number == self->layout;
     const sort_order *order = shown ? &self->order : &table->order;
     layout_text text = {0};
-    if (list_find("peers,records", self->name) >= 0)
+    if (list_find("peers,records," VIEW_TABLE_SECTIONS, self->name) >= 0)
         buffer_printf(&text.section, "%s%s%s", self->name, number ? " " : "", table->name);
     if (!shown && !table->columns) { /* in the profile, and never shown */
         buffer_puts(&text.columns, table->wanted.columns ? table->wanted.columns : "");
@@ -179,9 +180,10 @@ bool view_layout_set(view_state *self, const char *columns, const char *sort, pt
 bool view_layout_load(view_state *self, const profile *settings, pt_error *error)
 {
     const view *def = self->view;
-    profile_table wanted = def->fixed_columns.columns ? def->fixed_columns
-                           : def->rows == ROWS_PEERS  ? settings->peers
-                                                      : settings->records;
+    profile_table wanted = def->fixed_columns.columns
+                               ? view_tables_find(settings, self->name, def->fixed_columns)
+                           : def->rows == ROWS_PEERS ? settings->peers
+                                                     : settings->records;
     bool has_types = name_equal(self->name, "records");
     view_layout_free(self);
     add_layout(self, "", wanted);

@@ -129,6 +129,12 @@ void terminal_close(terminal *self)
     free(self);
 }
 
+void terminal_set_theme(terminal *self, const theme *colors)
+{
+    self->styles = palette_create(colors);
+    terminal_invalidate();
+}
+
 static bool next_input(terminal *self, input *out)
 {
     char bytes[KEY_DECODER_MAX_READ];

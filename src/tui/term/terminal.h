@@ -18,6 +18,7 @@ typedef struct area {
 /* Returns NULL if there is no terminal, or if it cannot show the dashboard. */
 terminal *terminal_open(const theme *colors, bool mouse, pt_error *error);
 void terminal_close(terminal *self);
+void terminal_set_theme(terminal *self, const theme *colors);
 
 /* Sends queued output, and handles resizes, Ctrl+Z and `fg`. Returns true if a new frame is needed.
  * Call it at least every terminal_timeout_ms(), followed by terminal_read(). */

@@ -32,12 +32,17 @@ static void write_command(scroll_text *out, const char *name, const char *usage,
     scroll_text_take_entry(out, label.text, unavailable ? TONE_FAINT : TONE_TEXT, &text);
 }
 
-static void write_commands(const session_mirror *session, scroll_text *out)
+static void write_commands(const dashboard *self, scroll_text *out)
 {
+    const session_mirror *session = dashboard_shown(self);
     scroll_text_heading(out, "Commands");
     for (const local_command *each = local_commands; each->name; each++)
         if (each->run)
-            write_command(out, each->name, each->usage, each->help, NULL);
+            write_command(
+                out,
+                text_printf("%s%s", local_command_find(self, each->name) ? "" : ":", each->name)
+                    .text,
+                each->usage, each->help, NULL);
     for (const action *each = actions; each->name; each++) {
         const command_def *offered =
             each->command ? mirror_find_command(session, each->command) : NULL;
@@ -87,7 +92,7 @@ void help_write(const dashboard *self, scroll_text *out)
     out->label_width = KEYS_WIDTH;
     write_keys(self, out);
     rest->label_width = rest == out ? COMMANDS_WIDTH : WIDE_COMMANDS_WIDTH;
-    write_commands(session, rest);
+    write_commands(self, rest);
     write_macros(self->settings, rest);
     write_settings(session, rest);
     detail_write_pairs(self, "Session", &session->status.facts, rest);
