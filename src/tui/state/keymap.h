@@ -27,10 +27,10 @@ typedef enum hint_rule {
 
 /* One row of the key table. */
 typedef struct key_action {
-    const char *name; /* its name in [keys] */
-    const char *keys; /* its default keys */
-    const char *help;
-    const char *group; /* optional: starts a new heading in the help */
+    const char *name;  /* its name in [keys] */
+    const char *keys;  /* its default keys */
+    const char *help;  /* NULL in the second of a pair, which shares the first one's line */
+    const char *group; /* optional: starts a heading in the help; a view's comes first there */
     const char *hint;  /* optional: its label in the footer */
     hint_rule when;
     int step;            /* for run_by */

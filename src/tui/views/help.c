@@ -1,20 +1,37 @@
 #include "tui/views/help.h"
 
+#include "base/parse.h"
 #include "tui/commands/complete.h"
 #include "tui/commands/local_commands.h"
 #include "tui/views/detail.h"
 
-enum { KEYS_WIDTH = 14, COMMANDS_WIDTH = 24, WIDE_COMMANDS_WIDTH = 30 };
+enum { KEYS_WIDTH = 16, COMMANDS_WIDTH = 24, WIDE_COMMANDS_WIDTH = 30 };
 
-static void write_keys(const dashboard *self, scroll_text *out)
+static void append_keys(buffer *out, const keymap *keys, const key_action *action)
 {
+    buffer own = {0};
+    keymap_list(keys, action, &own);
+    buffer_separate(out, " / ");
+    buffer_puts(out, own.size ? buffer_text(&own) : "(no key)");
+    buffer_free(&own);
+}
+
+/* Writes either the group that is named after the open view, or all the others. */
+static void write_keys(const dashboard *self, bool of_view, scroll_text *out)
+{
+    bool wanted = false;
     for (const key_action *each = self->keys.actions; each->name; each++) {
         buffer keys = {0};
         if (each->group)
+            wanted = name_equal(each->group, dashboard_view(self)->view->title) == of_view;
+        if (!wanted || !each->help)
+            continue;
+        if (each->group)
             scroll_text_heading(out, "%s", each->group);
-        keymap_list(&self->keys, each, &keys);
-        scroll_text_entry(out, keys.size ? buffer_text(&keys) : "(no key)", TONE_TEXT, each->help);
-        buffer_free(&keys);
+        append_keys(&keys, &self->keys, each);
+        if (each[1].name && !each[1].help)
+            append_keys(&keys, &self->keys, each + 1);
+        scroll_text_entry(out, text_from(&keys).text, TONE_TEXT, each->help);
     }
 }
 
@@ -90,7 +107,8 @@ void help_write(const dashboard *self, scroll_text *out)
     scroll_text beside;
     scroll_text *rest = scroll_text_split(out, &beside);
     out->label_width = KEYS_WIDTH;
-    write_keys(self, out);
+    write_keys(self, true, out);
+    write_keys(self, false, out);
     rest->label_width = rest == out ? COMMANDS_WIDTH : WIDE_COMMANDS_WIDTH;
     write_commands(self, rest);
     write_macros(self->settings, rest);

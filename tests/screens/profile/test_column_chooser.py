@@ -51,3 +51,18 @@ def test_columns_are_chosen_and_saved_and_the_rest_of_the_file_stays(user, game,
     screen.command("save-layout")
     screen.wait("save-layout: profile.ini:2:")
     assert real.read_text() == "[peers]\nsrot = id\n"
+
+
+def test_a_types_layout_is_saved_to_a_new_profile(user, game, dashboard):
+    screen = dashboard()
+    screen.type("2/type=Player\r")
+    screen.wait("POSITION")
+    screen.press("C")
+    toggle(screen, "hp")
+    screen.press("s")
+    screen.wait(r"Saved \[records Player\] in")
+    checked = user.run("check", user.home / ".config/peertop/profile.ini").stdout
+    columns = re.search(r"\[records Player\]\ncolumns = (.*)", checked)[1].split(", ")
+    assert "position.x" in columns and "hp" not in columns
+    screen.wait("POSITION")
+    assert " HP " not in screen.text()
