@@ -130,7 +130,7 @@ const column record_columns[] = {
      .value = owner, .format = as_owner, .searched = true},
     {.key = "observers", .title = "OBSERVERS", .width = 9, .priority = 20,
      .value = observer_count, .format = as_observers},
-    {.key = "fields", .title = "FIELDS", .width = 40, .priority = 90, .stretches = true,
+    {.key = "fields", .title = "FIELDS", .width = 48, .priority = 90, .stretches = true,
      .value = first_field, .format = as_fields, .searched = true},
     {.key = ""},
 };

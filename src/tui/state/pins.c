@@ -24,6 +24,7 @@ pin pin_of(const session_mirror *session, const mirror_record *record, size_t fi
     pin made = {.incarnation = session->incarnation,
                 .id = record->entry.id,
                 .field = field,
+                .kind = kind,
                 .axis = axis,
                 .lines = axis < 0 && kind_axes(kind) ? kind_axes(kind) : kind != PT_TEXT,
                 .pinned_ms = moment_ms};
@@ -39,8 +40,14 @@ pin pin_of(const session_mirror *session, const mirror_record *record, size_t fi
 const mirror_record *pin_record(const pin *self, const session_mirror *session)
 {
     const mirror_record *record = mirror_find_record(session, self->id);
-    bool same = record && session->incarnation == self->incarnation &&
-                self->field < record->type->count && strcmp(record->type->name, self->type) == 0;
+    if (!record || session->incarnation != self->incarnation ||
+        self->field >= record->type->count || strcmp(record->type->name, self->type) != 0)
+        return NULL;
+    /* A game profile that is reloaded can declare the type anew. */
+    const pt_field *field = &record->type->fields[self->field];
+    size_t size = strcspn(self->name, ".");
+    bool same = field->kind == self->kind && strncmp(field->name, self->name, size) == 0 &&
+                !field->name[size];
     return same ? record : NULL;
 }
 

@@ -12,6 +12,7 @@ typedef struct pin {
     char type[PT_MAX_NAME + 1];
     char name[PT_MAX_NAME + 3]; /* "hp" or "position.x" */
     size_t field;
+    pt_kind kind;
     int axis;          /* -1 for the whole field */
     size_t lines;      /* how many numbers it has: one, a vector's, or none for text */
     int64_t pinned_ms; /* a moment at which the record existed */

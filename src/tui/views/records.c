@@ -6,6 +6,7 @@
 
 #include "console/table/record_columns.h"
 #include "tui/state/display.h"
+#include "tui/state/plot_time.h"
 #include "tui/state/type_choice.h"
 #include "tui/state/view_layout.h"
 #include "tui/views/detail.h"
@@ -96,7 +97,7 @@ static void pick_entry(dashboard *self, size_t entry)
 
 static void step_table(dashboard *self, int step)
 {
-    pick_entry(self, type_strip_step(&state_of(self)->strip, self, step));
+    pick_entry(self, type_strip_step(self, step));
 }
 
 /* Another view may have selected a record that the open table does not list. */
@@ -222,10 +223,13 @@ const view records_view = {
     .on_open = on_open,
     .move_sideways = move_sideways,
     .step_table = step_table,
-    .hints = (const view_hint[]){{.actions = "previous_table, next_table", .label = "Type"},
-                                 {.actions = "left, right", .label = "Column"},
-                                 {.actions = "watch", .label = "Watch", .shown = can_pin},
-                                 {0}},
+    .hints =
+        (const view_hint[]){
+            {.actions = "previous_table, next_table", .label = "Type"},
+            {.actions = "left, right", .label = "Column"},
+            {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis},
+            {.actions = "watch", .label = "Watch", .shown = can_pin},
+            {0}},
     .own_size = sizeof(records_state),
     .free_own = free_own,
     .write_detail = write_detail,

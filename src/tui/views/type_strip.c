@@ -17,9 +17,9 @@ static size_t shown_entry(const dashboard *dash)
     return 0;
 }
 
-static bool is_listed(const type_strip *self, const dashboard *dash, size_t entry)
+static bool is_listed(const dashboard *dash, size_t entry)
 {
-    return entry == 0 || (self->digits[entry] && dashboard_shown(dash)->types[entry - 1]);
+    return entry == 0 || dashboard_shown(dash)->types[entry - 1];
 }
 
 static const char *name_of(const dashboard *dash, size_t entry)
@@ -35,16 +35,16 @@ static uint32_t count_in(const uint32_t *counts, size_t entry)
     return sum;
 }
 
-static void measure(type_strip *self, const dashboard *dash, size_t shown)
+static void measure(type_strip *self, const dashboard *dash)
 {
     const type_tally *tally = &dashboard_view(dash)->list.tally;
     if (self->incarnation != dashboard_shown(dash)->incarnation)
         *self = (type_strip){.incarnation = dashboard_shown(dash)->incarnation};
     for (size_t entry = 0; entry < STRIP_ENTRIES; entry++) {
-        int digits = 0;
-        for (uint32_t rest = count_in(tally->totals, entry); rest; rest /= 10)
+        int digits = 1;
+        for (uint32_t rest = count_in(tally->totals, entry); rest >= 10; rest /= 10)
             digits++;
-        self->digits[entry] = MAX(self->digits[entry], MAX(digits, entry == shown || !entry));
+        self->digits[entry] = MAX(self->digits[entry], digits);
     }
 }
 
@@ -58,7 +58,7 @@ static int width_of(const type_strip *self, const dashboard *dash, size_t first,
 {
     int width = 0;
     for (size_t entry = first; entry <= last; entry++)
-        if (is_listed(self, dash, entry))
+        if (is_listed(dash, entry))
             width += text_columns(name_of(dash, entry)) + count_width(self, dash, entry) + FRAME;
     return width;
 }
@@ -81,7 +81,7 @@ static void draw_entry(const type_strip *self, const dashboard *dash, size_t ent
 void type_strip_draw(type_strip *self, dashboard *dash, line_writer line, click_handler pick)
 {
     size_t shown = shown_entry(dash);
-    measure(self, dash, shown);
+    measure(self, dash);
     bool scrolls = width_of(self, dash, 0, STRIP_ENTRIES - 1) > line_writer_room(&line);
     line_writer more = line_writer_split_end(&line, scrolls ? MARK_WIDTH : 0);
     self->first = scrolls ? MIN(self->first, shown) : 0;
@@ -91,7 +91,7 @@ void type_strip_draw(type_strip *self, dashboard *dash, line_writer line, click_
     line_writer_text(&line, TONE_KEY, self->first ? glyph("‹", "<") : " ");
     const char *separator = "";
     for (size_t entry = self->first; entry < STRIP_ENTRIES; entry++) {
-        if (!is_listed(self, dash, entry))
+        if (!is_listed(dash, entry))
             continue;
         if (entry > shown && width_of(self, dash, entry, entry) > line_writer_room(&line)) {
             dashboard_add_clickable(dash, &more, more.end, pick, entry);
@@ -106,11 +106,11 @@ void type_strip_draw(type_strip *self, dashboard *dash, line_writer line, click_
     }
 }
 
-size_t type_strip_step(const type_strip *self, const dashboard *dash, int step)
+size_t type_strip_step(const dashboard *dash, int step)
 {
     size_t entry = shown_entry(dash);
     do
         entry = (entry + (step > 0 ? 1 : STRIP_ENTRIES - 1)) % STRIP_ENTRIES;
-    while (!is_listed(self, dash, entry));
+    while (!is_listed(dash, entry));
     return entry;
 }

@@ -7,16 +7,16 @@
 /* Entry 0 is "all", and entry n is the mirror's type n - 1. */
 enum { STRIP_ENTRIES = PT_MAX_TYPES + 1 };
 
-/* A type is listed once it has had a record. Entries never narrow, so that they keep still. */
+/* Entries never narrow, so that they keep still. */
 typedef struct type_strip {
-    int digits[STRIP_ENTRIES]; /* of its largest count; 0 until it has had a record */
+    int digits[STRIP_ENTRIES]; /* of its largest count */
     uint64_t incarnation;
     size_t first; /* the first entry on screen */
 } type_strip;
 
 /* A click calls `pick` with the entry. */
 void type_strip_draw(type_strip *self, dashboard *dash, line_writer line, click_handler pick);
-/* The listed entry after (1) or before (-1) the shown one. */
-size_t type_strip_step(const type_strip *self, const dashboard *dash, int step);
+/* The entry after (1) or before (-1) the shown one. */
+size_t type_strip_step(const dashboard *dash, int step);
 
 #endif

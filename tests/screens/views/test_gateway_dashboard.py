@@ -52,11 +52,11 @@ def test_a_reloaded_game_profile_shows_in_an_open_dashboard(user, dashboard):
     with Server() as far, Player(user.gateway(far.address, "--game", path).address) as player:
         screen = dashboard(size=TALL)
         player.send(bytes([41, 77]))
-        check(screen, "2", r"Unit.*hp.41")
+        check(screen, "2", r"\[Unit 1\].*\n.* HP.*\n.* 41")
         check(screen, "\r", r"hp +41")
         path.write_text(profile.replace("hp = int", "mana = int").replace("poke]", "prod]"))
         screen.wait("no longer in the session")
         check(screen, "3", "the Unit records were cleared")
         player.send(bytes([41, 77]))
-        check(screen, "2", r"Unit.*mana.77")
+        check(screen, "2", r"\[Unit 1\].*\n.* MANA.*\n.* 77")
         check(screen, ":pro\t", " :prod")
