@@ -9,7 +9,8 @@
 
 static bool is_about_row(void *user, message *in)
 {
-    const value_series *self = user;
+    value_series *self = user;
+    self->bytes_read += in->whole.size;
     if (in->type == (self->which == TABLE_PEERS ? ADMIN_PEER : ADMIN_RECORD))
         return get_uint(in, self->which == TABLE_PEERS ? PEER_ID : RECORD_ID) == self->id;
     return in->type == ADMIN_WELCOME || in->type == ADMIN_TYPE || in->type == ADMIN_GONE ||
@@ -95,27 +96,36 @@ static void forget_before(value_series *self, int64_t time_ms)
 }
 
 bool value_series_follow(value_series *self, const history *past, const session_mirror *shown,
-                         admin_table which, pt_id id, int64_t until_ms)
+                         admin_table which, pt_id id, int64_t until_ms, size_t budget)
 {
     const mirror_record *record = which == TABLE_RECORDS ? mirror_find_record(shown, id) : NULL;
     size_t line_count = record ? record->type->count : VALUE_SERIES_PEER_LINES;
     playhead *reader = &self->reader;
     if (self->which != which || self->id != id || self->incarnation != shown->incarnation ||
         self->line_count != line_count || until_ms < reader->at_ms ||
-        reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS || past->count == 0) {
+        reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS || past->count == 0 ||
+        history_first_ms(past) < self->history_first_ms) {
         value_series_free(self);
         *self = (value_series){.which = which,
                                .id = id,
                                .incarnation = shown->incarnation,
                                .line_count = line_count,
+                               .history_first_ms = past->count ? history_first_ms(past) : 0,
                                .reader = {.of = past, .wanted = is_about_row, .user = self}};
     }
+    self->behind = false;
+    self->bytes_read = 0;
     if (past->count == 0 || until_ms < history_first_ms(past))
         return true;
     /* The last moment may have grown since it was sampled, so sample it again. */
     self->count -= self->count > 0 && self->times[self->count - 1] == reader->at_ms;
     for (int64_t time_ms = MAX(reader->at_ms, until_ms - VALUE_SERIES_SPAN_MS); time_ms <= until_ms;
          time_ms = reader->next_ms ? reader->next_ms : INT64_MAX) {
+        /* Stopping before the span begins would make the next call start again. */
+        self->behind = self->bytes_read > budget && time_ms > reader->at_ms &&
+                       reader->at_ms > until_ms - VALUE_SERIES_SPAN_MS + HISTORY_GAP_MS;
+        if (self->behind)
+            break;
         if (!playhead_seek(reader, time_ms) || !sample(self, record)) {
             value_series_free(self);
             return false;

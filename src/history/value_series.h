@@ -35,14 +35,19 @@ typedef struct value_series {
     size_t count;
     value_series_line lines[PT_MAX_FIELDS];
     size_t line_count;
+    bool behind; /* the budget ran out before `until_ms` */
+
     playhead reader;
+    int64_t history_first_ms; /* when reading began */
+    size_t bytes_read;
 } value_series;
 
 /* Fills the series with the VALUE_SERIES_SPAN_MS before `until_ms`, for a row of the mirror
- * `shown`. A later time for the same row reads only the new moments. `self` must not move. If
- * memory runs out, it empties the series and returns false. */
+ * `shown`. A later time for the same row reads only the new moments. It stops at the end of the
+ * moment in which it has read `budget` bytes; call it again while it is `behind`. `self` must not
+ * move. If memory runs out, it empties the series and returns false. */
 bool value_series_follow(value_series *self, const history *past, const session_mirror *shown,
-                         admin_table which, pt_id id, int64_t until_ms);
+                         admin_table which, pt_id id, int64_t until_ms, size_t budget);
 void value_series_free(value_series *self);
 
 #endif

@@ -224,8 +224,9 @@ exit_status main_loop_run(dashboard *dash, pt_error *error)
         }
         if (dash->client)
             client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
-        sleep_until(
-            dash, had_input || table->sorting || dash->playback.reading ? 0 : redraw_due_ms(&self));
+        sleep_until(dash, had_input || table->sorting || playback_is_reading(dash)
+                              ? 0
+                              : redraw_due_ms(&self));
     }
     return STATUS_DONE;
 }

@@ -6,6 +6,7 @@
 #include "history/history_capture.h"
 #include "history/recording.h"
 #include "history/redact.h"
+#include "history/session_series.h"
 #include "history/value_series.h"
 #include "mirror/keyframe.h"
 #include "support/fake_session.h"
@@ -77,8 +78,12 @@ void fuzz_one(bytes input)
     mirror_destroy(xcheck(mirror_copy(place.state)));
     value_series_follow(&followed, place.of, place.state,
                         mirror_find_record(place.state, 1) ? TABLE_RECORDS : TABLE_PEERS, 1,
-                        place.at_ms);
+                        place.at_ms, SIZE_MAX);
     value_series_free(&followed);
+    session_series figures = {0};
+    while (session_series_read(&figures, place.of, 0, place.at_ms, 256) == SERIES_PARTIAL)
+        continue;
+    session_series_free(&figures);
     playhead_previous_event(&place);
     playhead_next_event(&place);
     playhead_free(&place);

@@ -82,8 +82,9 @@ static void as_sparkline(const column *self, const cell_source *at, buffer *out)
     double rtt_ms[MIRROR_HISTORY_SECONDS];
     for (size_t i = 0; i < COUNT(rtt_ms); i++)
         rtt_ms[i] = PEER->rtt_history[i] < 0 ? NAN : PEER->rtt_history[i];
-    sparkline_format(out, rtt_ms, COUNT(rtt_ms), at->width ? at->width : self->width,
-                     (sparkline_scale){.least_span = 20, .least_share = 0.25});
+    sparkline_format(
+        out, rtt_ms, COUNT(rtt_ms), at->width ? at->width : self->width,
+        (sparkline_scale){.least_span = 20, .least_share = 0.25, .shows_highest = true});
 }
 
 static void as_simulation(const column *self, const cell_source *at, buffer *out)

@@ -26,11 +26,11 @@ static summary summarise(const double *values, size_t count)
     return all;
 }
 
-static double furthest_from(double mean, const double *values, size_t count)
+static double furthest_from(double base, const double *values, size_t count)
 {
     double found = NAN;
     for (size_t i = 0; i < count; i++)
-        if (isfinite(values[i]) && (isnan(found) || fabs(values[i] - mean) > fabs(found - mean)))
+        if (isfinite(values[i]) && (isnan(found) || fabs(values[i] - base) > fabs(found - base)))
             found = values[i];
     return found;
 }
@@ -55,9 +55,10 @@ void sparkline_format(buffer *out, const double *values, size_t count, size_t wi
     static const char *const plain[TOP_LEVEL + 1] = {"_", ".", ",", "-", "=", "+", "*", "#"};
     const char *const *bars = os_locale_is_utf8() ? blocks : plain;
     summary all = summarise(values, count);
+    double base = scale.shows_highest ? all.least : all.mean;
     for (size_t cell = 0; cell < width; cell++) {
         size_t first = cell * count / width, end = (cell + 1) * count / width;
-        double value = count ? furthest_from(all.mean, values + first, MAX(end - first, 1)) : NAN;
+        double value = count ? furthest_from(base, values + first, MAX(end - first, 1)) : NAN;
         buffer_puts(out, isnan(value) ? " " : bars[level_of(value, &all, scale)]);
     }
 }

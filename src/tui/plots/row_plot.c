@@ -66,13 +66,16 @@ void row_plot_write(dashboard *self, const value_series *series, const row_plot 
     time_axis axis = plot_time_axis(self, plot_time_fitted_span(self, first_ms),
                                     out->within.width - LABELS_WIDTH);
     plot drawn = plot_begin(&axis, wanted->style, wanted->names[1] ? 2 : 1);
-    for (size_t i = 0; i < series->count; i++) {
+    for (size_t i = 0; i < series->count && !series->behind; i++) {
         double values[PLOT_LINES];
         for (size_t line = 0; line < drawn.line_count; line++)
             values[line] = series->lines[wanted->lines[line]].numbers[i];
         plot_add(&drawn, series->times[i], values, HISTORY_GAP_MS);
     }
-    if (plot_is_empty(&drawn)) {
+    if (series->behind) { /* in the room that the plot will take */
+        scroll_text_entry(out, "Reading the history...", TONE_TEXT, "");
+        out->lines += (int)drawn.line_count + wanted->rows;
+    } else if (plot_is_empty(&drawn)) {
         scroll_text_entry(out, "The history has no figure for it.", TONE_TEXT, "");
     } else {
         for (size_t line = 0; line < drawn.line_count; line++)

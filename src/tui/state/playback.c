@@ -8,7 +8,8 @@
 #include "tui/state/dashboard.h"
 
 enum {
-    READ_BYTES = 128 << 10, /* of history at a time: under a millisecond */
+    READ_BYTES = 128 << 10,   /* of history at a time: under a millisecond */
+    ROW_READ_BYTES = 1 << 20, /* for a detail, in each frame */
     READING_REDRAW_MS = 200
 };
 #define SLOWEST 0.25
@@ -208,6 +209,8 @@ void playback_update(dashboard *self, uint64_t now_ms)
 {
     playback *play = &self->playback;
     const playhead *head = &play->head;
+    self->changed |= play->series_wanted;
+    play->series_wanted = false;
     if (play->reading) {
         read_figures(self);
         self->changed |= !play->reading || now_ms >= play->reading_drawn_ms + READING_REDRAW_MS;
@@ -226,6 +229,11 @@ void playback_update(dashboard *self, uint64_t now_ms)
     play->clock_ms = now_ms;
 }
 
+bool playback_is_reading(const dashboard *self)
+{
+    return self->playback.reading || self->playback.series_wanted;
+}
+
 void playback_mark(dashboard *self)
 {
     playback *play = &self->playback;
@@ -242,6 +250,8 @@ void playback_mark(dashboard *self)
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id)
 {
     xcheck_ok(value_series_follow(&self->playback.series, playback_history(self),
-                                  dashboard_shown(self), which, id, playback_moment_ms(self)));
+                                  dashboard_shown(self), which, id, playback_moment_ms(self),
+                                  ROW_READ_BYTES));
+    self->playback.series_wanted = self->playback.series.behind;
     return &self->playback.series;
 }

@@ -25,6 +25,7 @@ typedef struct playback {
     session_mirror *mark; /* NULL until the user marks a moment */
     int64_t mark_ms;
     value_series series; /* for the row whose detail is open */
+    bool series_wanted;  /* the last frame showed that it was `behind` */
 
     session_series figures;
     bool reading; /* the last frame's plots lack figures that are still being read */
@@ -54,8 +55,12 @@ void playback_change_speed(dashboard *self, int direction);
 /* Advances a replay that is playing, and reads on if `reading`. */
 void playback_update(dashboard *self, uint64_t now_ms);
 
+/* Whether playback_update() has work that should not wait. */
+bool playback_is_reading(const dashboard *self);
+
 void playback_mark(dashboard *self);
-/* The past values of a row, up to the shown moment. */
+/* The past values of a row, up to the shown moment unless the series is `behind`. In that case
+ * another frame follows at once. */
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id);
 /* The session's figures from a time to the shown moment. It reads only as much as a key can wait
  * for, and sets `reading` if more is left. */

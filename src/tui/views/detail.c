@@ -37,7 +37,8 @@ static void write_field_history(dashboard *self, const mirror_record *record, sc
                        .rows = MAX(7, out->within.height / 2)};
     if (field->kind == PT_INT || field->kind == PT_UINT || field->kind == PT_FLOAT)
         row_plot_write(self, past, &wanted, out);
-    write_changes(&past->lines[self->field], field, out);
+    if (!past->behind)
+        write_changes(&past->lines[self->field], field, out);
 }
 
 void detail_write(dashboard *self, scroll_text *out)

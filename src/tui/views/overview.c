@@ -3,7 +3,7 @@
 #include "tui/plots/session_plots.h"
 #include "tui/views/events.h"
 #include "tui/views/grid.h"
-#include "tui/views/peers.h"
+#include "tui/views/peer_detail.h"
 #include "tui/widgets/severity_tone.h"
 
 enum { LEAST_PANE_LINES = 5, MOST_PANE_LINES = 14, LEAST_EVENT_LINES = 2 };
@@ -184,10 +184,10 @@ const view overview_view = {
                       .sort = "-link"},
     .when_empty = "Nobody is connected.",
     .filter_example = "link=slow loss>1",
-    .peer_of = peers_peer_of,
-    .tone_of = peers_tone_of,
+    .peer_of = peer_row_id,
+    .tone_of = peer_figure_tone,
     .draw = draw,
-    .write_detail = peers_write_detail,
+    .write_detail = peer_detail_write,
     .on_open = on_open,
     .step_table = step_span,
     .hints =

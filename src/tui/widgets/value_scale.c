@@ -75,8 +75,12 @@ void value_scale_label(const value_scale *self, int row, const char *unit, buffe
     double value = (round(self->low / self->step) + steps) * self->step + 0.0;
     bool has_prefix = !*unit || strcmp(unit, "B") == 0;
     size_t prefix = 0;
-    for (; has_prefix && fabs(value) >= 1000 && fabs(value) < 1e21; prefix++)
+    /* A prefix may bring one decimal, so 4100 is 4.1k but 4096 stays. */
+    for (double step = self->step;
+         has_prefix && fabs(value) >= 1000 && fabs(value) < 1e21 && step > 99; prefix++) {
         value /= 1000;
+        step /= 1000;
+    }
     buffer_printf(out, "%.9g%s%s%s", value, *unit && *unit != '%' ? " " : "", prefixes[prefix],
                   unit);
 }

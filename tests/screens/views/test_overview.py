@@ -2,8 +2,6 @@
 import csv
 import re
 
-from harness import wait_for
-
 BRAILLE = "[\u2801-\u28ff]"
 
 
@@ -12,9 +10,13 @@ def line_of(screen, text):
 
 
 def move_cursor_until(screen, pattern):
-    """Moves the cursor left, one column at a time."""
-    wait_for(lambda: re.search(pattern, screen.text()) or screen.press("h"),
-             lambda: f"{pattern!r} in:\n{screen.text()}")
+    """Moves the cursor left, a column at a time. H's message shows that each move was drawn."""
+    for step in range(200):
+        screen.press("h", "H")
+        screen.wait("Addresses are " + ("shown" if step % 2 else "hidden"))
+        if re.search(pattern, screen.text()):
+            return
+    raise AssertionError(f"no column has {pattern!r} in:\n{screen.text()}")
 
 
 def test_the_overview_plots_reads_and_exports_the_sessions_past(user, game, dashboard):
@@ -35,23 +37,18 @@ def test_the_overview_plots_reads_and_exports_the_sessions_past(user, game, dash
     screen.wait("PAUSED")
     screen.resize(160, 40)
     screen.wait("Round trip")
-    screen.click("└")
-    assert "┴" not in screen.text()
-    screen.click("┬")
-    screen.wait("┴|Events before|events? at")
+    screen.click("median")
+    screen.wait(r"─ (Events before|No events at|\d+ events? at) \d\d:")
     screen.press("Escape")
     screen.wait("─ Events ─")
     screen.command(f"export {user.home / 'figures.csv'}")
-    wait_for((user.home / "figures.csv").exists)
-    screen.wait("figures.csv")
-    rows = wait_for(lambda: list(csv.DictReader((user.home / "figures.csv").open())))
+    screen.wait(r"Exported \d+ rows")
+    rows = list(csv.DictReader((user.home / "figures.csv").read_text().splitlines()))
     assert max(float(row["rtt_worst_ms"]) for row in rows) == 900
     assert {(row["players"], row["loss_worst_pct"]) for row in rows} == {("3", "")}
 
     screen.press("[")
-    screen.wait("PAUSED")
-    screen.press("h")
-    move_cursor_until(screen, r"events? at [\d:]+ ─+\n(.*\n)*.*· a dragon appears")
+    move_cursor_until(screen, r"events? at [\d:-]+ ─+\n(.*\n)*.*· a dragon appears")
 
 
 def test_the_worst_links_are_listed_first_with_their_alerts(user, game, dashboard):
@@ -75,9 +72,9 @@ def test_the_worst_links_are_listed_first_with_their_alerts(user, game, dashboar
     screen.wait(r"Open alerts: 1 ─+\n.*lagging: Mika has had .*\n.*─ Events")
     screen.press("j", "Enter")
     screen.wait(r"─ Mika \(id 3\)")
-    screen.press("h")
+    screen.press("Space")
     move_cursor_until(screen, "cursor (900|38) ms")
-    screen.press("Escape")
+    screen.press("Escape", "Space")
     screen.wait("last 300 ms")
     screen.press("K")
     screen.wait("Kick Mika")

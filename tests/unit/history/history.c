@@ -358,14 +358,18 @@ TEST(a_value_series_has_each_moments_value_however_it_was_reached)
     scenario *self = run_scenario(10, 600000, 0);
     playhead place = {.of = &self->capture.past};
     value_series *followed = calloc(1, sizeof *followed);
-    size_t checked = 0;
+    size_t checked = 0, stops = 0;
     require(followed);
     for (size_t step = 0; step < 60; step++) {
         const moment *now = &self->moments[step * 23 % MOMENTS];
         if (now->hp == NO_HP)
             continue;
         playhead_seek(&place, now->time_ms);
-        value_series_follow(followed, place.of, place.state, TABLE_RECORDS, 1, now->time_ms);
+        do {
+            value_series_follow(followed, place.of, place.state, TABLE_RECORDS, 1, now->time_ms,
+                                4000);
+            stops += followed->behind;
+        } while (followed->behind);
         assert_int_equal(followed->times[followed->count - 1], now->time_ms);
         for (size_t i = 0; i < followed->count; i++, checked++) {
             assert_true(i == 0 || followed->times[i - 1] < followed->times[i]);
@@ -373,7 +377,7 @@ TEST(a_value_series_has_each_moments_value_however_it_was_reached)
                              self->moments[moments_before(self, followed->times[i])].hp);
         }
     }
-    assert_true(checked > 500);
+    assert_true(checked > 500 && stops > 100);
     value_series_free(followed);
     free(followed);
     playhead_free(&place);

@@ -7,6 +7,7 @@
 #include "history/history_capture.h"
 #include "history/recorder.h"
 #include "history/recording.h"
+#include "history/session_series.h"
 #include "history/value_series.h"
 #include "support/fake_session.h"
 
@@ -111,9 +112,19 @@ static bool follow_a_record(void)
 {
     static value_series series;
     bool ok = value_series_follow(&series, &captured.past, session.mirror, TABLE_RECORDS, 1,
-                                  captured.moment_ms);
+                                  captured.moment_ms, SIZE_MAX);
     assert_true(ok || series.count == 0);
     value_series_free(&series);
+    return ok;
+}
+
+static bool read_the_figures(void)
+{
+    session_series series = {0};
+    bool ok = session_series_read(&series, &captured.past, 0, captured.moment_ms, SIZE_MAX) ==
+              SERIES_COMPLETE;
+    assert_true(ok == (series.count > 0));
+    session_series_free(&series);
     return ok;
 }
 
@@ -135,6 +146,7 @@ TEST(each_operation_reports_a_failed_allocation)
     assert_true(count_failures(capture_a_change) > 0);
     assert_true(count_failures(seek_to_the_end) > 0);
     assert_true(count_failures(follow_a_record) > 0);
+    assert_true(count_failures(read_the_figures) > 0);
     assert_true(count_failures(open_the_recording) > 0);
 }
 

@@ -33,6 +33,10 @@ TEST(a_sparkline_shows_shape_at_any_size_and_keeps_noise_flat)
     assert_string_equal(SPARKLINE(2, 0, -DBL_MAX, DBL_MAX), "▁█");
     assert_string_equal(SPARKLINE(3, 0.5, 5, 5, 5, 5, 90, 5, 5, 5, 5), "▂█▂");
     assert_string_equal(SPARKLINE(3, 0.5, 90, 90, 90, 90, 5, 90, 90, 90, 90), "█▂█");
+    buffer peaks = {0};
+    sparkline_format(&peaks, (double[]){90, 5, 90, 90, 5, 5}, 6, 3,
+                     (sparkline_scale){.shows_highest = true});
+    assert_string_equal(text_from(&peaks).text, "██▂");
     require(setlocale(LC_CTYPE, "C"));
     assert_string_equal(SPARKLINE(4, 0.5, 0, 800, 1600, NAN), "_=# ");
 }
@@ -69,6 +73,7 @@ TEST(a_scale_has_round_labels_and_keeps_still_under_noise)
     assert_string_equal(labels(&rtt_style, 28, 197, 5).text, "200 ms||100 ms||0 ms|");
     assert_string_equal(labels(&bytes_style, 41000, 59000, 3).text, "60 kB|50 kB|40 kB|");
     assert_string_equal(labels(&percent_style, 0, 0, 3).text, "2%|1%|0%|");
+    assert_string_equal(labels(&count_style, 4095, 4095, 3).text, "4100|4095|4090|");
     assert_string_equal(labels(&count_style, -1, 1, 3).text, "1|0|-1|");
     assert_string_equal(labels(&number_style, 0.1, 0.3, 3).text, "0.3|0.2|0.1|");
 }
