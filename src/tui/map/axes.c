@@ -43,9 +43,10 @@ static void find_ticks(const viewport *port, size_t direction, ticks *out)
     double start = viewport_to_world(port, direction, 0);
     double end = viewport_to_world(port, direction, size);
     double first = ceil(MIN(start, end) / step);
+    projection onto = viewport_projection(port);
     out->count = 0;
     for (int i = 0; i < MOST_TICKS && (first + i) * step <= MAX(start, end); i++) {
-        double dot = viewport_to_dots(port, direction, (first + i) * step);
+        double dot = project_axis(&onto, direction, (first + i) * step);
         if (dot < 0 || dot >= size)
             continue;
         out->items[out->count].dot = (int)dot;
@@ -70,7 +71,7 @@ static void draw_vertical(const ticks *up, area left)
         const tick *found = up->items;
         while (found < end && found->dot / CANVAS_DOTS_DOWN != y)
             found++;
-        bool has_tick = found < end;
+        bool has_tick = found < end && y > 0; /* the axis's name is there */
         line_writer line = line_writer_at(left, y);
         line_writer_cell(&line, TONE_LABEL, has_tick ? found->label : "", left.width - 1, true);
         line_writer_text(&line, TONE_FAINT, has_tick ? glyph("┤", "+") : glyph("│", "|"));

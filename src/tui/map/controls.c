@@ -95,8 +95,9 @@ void map_toggle_trails(dashboard *dash)
     map_state *map = map_state_of(dash);
     if (!map)
         return;
-    map->choices.toggled_trails = !map->choices.toggled_trails;
-    if (map_state_has_trails(map, dash))
+    map->choices.trails = !map_state_has_trails(map, dash);
+    map->choices.chose_trails = true;
+    if (map->choices.trails)
         playback_check_history(dash);
 }
 

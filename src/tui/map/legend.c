@@ -150,15 +150,17 @@ static void draw_players(dashboard *dash, const map_state *map, area *panel)
         return;
     line_writer_rule(line_writer_at(area_take_top(panel, 1), 0), "Players");
     for (const map_point *point = scene->points; point < scene->points + scene->count; point++) {
-        if (!scene->types.items[point->type].is_player)
+        const mirror_record *record =
+            scene->types.items[point->type].is_player ? scene_record(scene, session, point) : NULL;
+        if (!record)
             continue;
         bool selected = point == map->selection;
         line_writer line = line_writer_at(area_take_top(panel, 1), 0);
         dashboard_add_clickable(dash, &line, line.end, map_click_record, point->row);
         line_writer place = line_writer_split_end(&line, 2 * COORDINATE_WIDTH);
-        pt_id owner = point->record->owner;
+        pt_id owner = record->owner;
         line_writer_cell(&line, selected ? TONE_SELECTED : TONE_TEXT,
-                         (owner ? peer_name(session, owner) : title_of(point->record)).text,
+                         (owner ? peer_name(session, owner) : title_of(record)).text,
                          line_writer_room(&line), false);
         for (size_t direction = ACROSS; direction <= UP; direction++) {
             double at = point->at[plane_axis(map->port.plane, direction)];

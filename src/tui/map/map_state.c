@@ -4,6 +4,9 @@
 
 #include "tui/widgets/canvas.h"
 
+/* Each new selection replays the history for its trail, which above this would delay the keys. */
+enum { TRAILS_OFF_ABOVE_RECORDS = 10000 };
+
 map_state *map_state_of(const dashboard *dash)
 {
     const view_state *table = dashboard_view(dash);
@@ -27,7 +30,9 @@ void map_state_refit(map_state *self)
 
 bool map_state_has_trails(const map_state *self, const dashboard *dash)
 {
-    return dash->settings->map.trails != self->choices.toggled_trails;
+    bool by_default = dash->settings->map.trails &&
+                      id_map_count(&dashboard_shown(dash)->records) <= TRAILS_OFF_ABOVE_RECORDS;
+    return self->choices.chose_trails ? self->choices.trails : by_default;
 }
 
 static void start_again(map_state *self, uint64_t incarnation)
@@ -43,7 +48,7 @@ static void start_again(map_state *self, uint64_t incarnation)
 static void choose_plane(map_state *self, const profile_map *wanted)
 {
     map_plane plane = self->port.plane;
-    bounds_merge(&self->reached, &self->content);
+    bounds_merge(&self->reached, &self->scene.bounds);
     if (!self->scene.types.has_z)
         plane = PLANE_XY;
     else if (!self->choices.chose_plane && wanted->plane > 0)
@@ -112,14 +117,19 @@ bool map_state_collect(map_state *self, dashboard *dash)
     if (self->incarnation != session->incarnation)
         start_again(self, session->incarnation);
     map_types_find(&self->scene.types, session, wanted, &self->player_type);
-    scene_collect(&self->scene, table, session, self->choices.peer);
-    self->content = scene_bounds(&self->scene, self->choices.fits_strays);
+    scene_collect(&self->scene, table,
+                  &(scene_source){.session = session,
+                                  .moment_ms = dash->past ? playback_moment_ms(dash) : 0,
+                                  .peer = self->choices.peer,
+                                  .with_strays = self->choices.fits_strays});
     if (!(session->synced & TABLE_BIT(TABLE_RECORDS)) && self->choices.camera == CAMERA_FITS)
         map_state_refit(self);
     choose_plane(self, wanted);
     bool changed = settle_selection(self, table);
     if (!map_state_has_trails(self, dash) || self->scene.count == 0)
         trails_free(&self->trails);
+    else if (changed && id_map_count(&session->records) > TRAILS_MOST_RECORDS)
+        dash->changed = true; /* a new trail is slow to read, so it waits for the next frame */
     else
         trails_follow(&self->trails, &(trail_request){.past = playback_history(dash),
                                                       .shown = session,
@@ -137,7 +147,7 @@ void map_state_aim(map_state *self, int width, int height, bool selection_change
     port->size[ACROSS] = width * CANVAS_DOTS_ACROSS;
     port->size[UP] = height * CANVAS_DOTS_DOWN;
     if (self->choices.camera == CAMERA_FITS || port->scale == 0)
-        viewport_fit(port, &self->content);
+        viewport_fit(port, &self->scene.bounds);
     if (!self->selection || port->scale == 0)
         return;
     bool lost = selection_changed && !viewport_project(port, self->selection->at, dots);

@@ -14,8 +14,8 @@ typedef struct map_choices {
     map_camera camera;
     bool fits_strays;
     bool chose_plane;
-    bool toggled_trails; /* from the profile's setting */
-    pt_id peer;          /* whose records are shown; 0 for all */
+    bool chose_trails, trails;
+    pt_id peer; /* whose records are shown; 0 for all */
 } map_choices;
 
 typedef struct map_state {
@@ -34,7 +34,6 @@ typedef struct map_state {
 
     /* These hold for one frame. */
     map_scene scene;
-    map_bounds content;
     const map_point *selection; /* NULL unless the selected record is on the plane */
     size_t outside, off_plane;  /* of the scene's points */
     bool as_dots[PT_MAX_TYPES]; /* the scene's types that are too many for a glyph each */

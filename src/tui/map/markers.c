@@ -34,6 +34,7 @@ typedef struct drawing {
     dashboard *dash;
     map_state *map;
     canvas *plot;
+    projection onto;
     map_cell *cells;
     int cell_count, labels_left;
 } drawing;
@@ -57,7 +58,7 @@ static void choose_dots(drawing *self)
     for (size_t i = 0; i < map->scene.count; i++) {
         const map_point *point = &map->scene.points[i];
         double dots[2];
-        if (viewport_project(&map->port, point->at, dots))
+        if (project(&self->onto, point->at, dots))
             in_view[point->type]++;
         else
             ++*(point_is_on(point, map->port.plane) ? &map->outside : &map->off_plane);
@@ -76,12 +77,12 @@ static void choose_dots(drawing *self)
 
 static void draw_trail(const drawing *self, const map_point *point)
 {
-    const trail *path = id_map_find(&self->map->trails.trails, point->record->entry.id);
+    const trail *path = id_map_find(&self->map->trails.trails, point->id);
     double from[2] = {NAN, NAN}, to[2];
     if (!path || (self->map->as_dots[point->type] && point != self->map->selection))
         return;
     for (size_t i = 0; i < path->count; i++) {
-        viewport_project(&self->map->port, path->steps[i].at, to);
+        project(&self->onto, path->steps[i].at, to);
         if (i > 0 && !trail_jumps_to(path, i)) /* a line rounds to dots, and a glyph rounds down */
             canvas_line(self->plot, from[ACROSS] - 0.5, from[UP] - 0.5, to[ACROSS] - 0.5,
                         to[UP] - 0.5, tone_of(self, point));
@@ -92,12 +93,14 @@ static void draw_trail(const drawing *self, const map_point *point)
 static void draw_trails(const drawing *self)
 {
     const map_scene *scene = &self->map->scene;
-    bool only_some = self->map->trails.scope != TRAILS_OF_ALL;
+    const map_trails *trails = &self->map->trails;
+    size_t count =
+        trails->scope != TRAILS_OF_SELECTED && id_map_count(&trails->trails) ? scene->count : 0;
     self->plot->mark = '.';
-    for (size_t i = 0; i < scene->count; i++)
-        if (!only_some && !type_of(self, &scene->points[i])->is_player)
+    for (size_t i = 0; trails->scope == TRAILS_OF_ALL && i < count; i++)
+        if (!type_of(self, &scene->points[i])->is_player)
             draw_trail(self, &scene->points[i]);
-    for (size_t i = 0; i < scene->count; i++)
+    for (size_t i = 0; i < count; i++)
         if (type_of(self, &scene->points[i])->is_player)
             draw_trail(self, &scene->points[i]);
     if (self->map->selection)
@@ -108,7 +111,7 @@ static rank rank_of(const drawing *self, const map_point *point)
 {
     if (point == self->map->selection)
         return RANK_SELECTED;
-    if (point->record->alerted)
+    if (point->alerted)
         return RANK_ALERTED;
     if (self->map->as_dots[point->type])
         return RANK_DOT;
@@ -118,20 +121,22 @@ static rank rank_of(const drawing *self, const map_point *point)
 static void place(const drawing *self, const map_point *point)
 {
     double dots[2];
-    if (!viewport_project(&self->map->port, point->at, dots))
+    if (!project(&self->onto, point->at, dots))
         return;
     int x = (int)dots[ACROSS], y = (int)dots[UP];
     map_cell *cell =
         &self->cells[y / CANVAS_DOTS_DOWN * self->plot->within.width + x / CANVAS_DOTS_ACROSS];
     rank own = rank_of(self, point);
-    if (own == RANK_DOT) {
-        self->plot->mark = type_of(self, point)->letter[0];
-        canvas_dot(self->plot, x, y, tone_of(self, point));
-    }
+    const size_t *counts = self->map->scene.observed;
     cell->glyphs += own != RANK_DOT;
-    if (own > cell->top_rank) {
+    if (own > cell->top_rank || /* among dots, the rarer type gives a cell its colour */
+        (cell->top_rank == RANK_DOT && counts[point->type] < counts[cell->top->type])) {
         cell->top = point;
         cell->top_rank = own;
+    }
+    if (own == RANK_DOT) {
+        self->plot->mark = type_of(self, cell->top)->letter[0];
+        canvas_dot(self->plot, x, y, tone_of(self, cell->top));
     }
 }
 
@@ -156,20 +161,21 @@ static void draw_glyph(const drawing *self, int x, int y, const map_cell *cell)
                     counted ? count : glyph(type->shape, type->letter));
     make_clickable(self, x, y, 1, cell->top);
     if (cell->top_rank != RANK_SELECTED)
-        dashboard_watch(self->dash, ROWS_RECORDS, cell->top->record->entry.id);
+        dashboard_watch(self->dash, ROWS_RECORDS, cell->top->id);
 }
 
 /* The owner's name for a player, and otherwise the record's own; NULL if it has none. */
 static const char *name_of(const drawing *self, const map_point *point)
 {
     const map_type *type = type_of(self, point);
-    const mirror_peer *owner =
-        type->is_player ? mirror_find_peer(dashboard_shown(self->dash), point->record->owner)
-                        : NULL;
+    const session_mirror *session = dashboard_shown(self->dash);
+    const mirror_record *record = scene_record(&self->map->scene, session, point);
+    if (!record)
+        return NULL;
+    const mirror_peer *owner = type->is_player ? mirror_find_peer(session, record->owner) : NULL;
     if (owner && owner->name && *owner->name)
         return owner->name;
-    const pt_value *name =
-        type->name_field < 0 ? NULL : &point->record->cells[type->name_field].value;
+    const pt_value *name = type->name_field < 0 ? NULL : &record->cells[type->name_field].value;
     return name && name->kind == PT_TEXT && *name->as.text ? name->as.text : NULL;
 }
 
@@ -205,7 +211,7 @@ static void draw_label(drawing *self, int x, int y, const map_cell *cell)
     if (name)
         text_append_cut(&text, name, WIDEST_LABEL);
     else
-        buffer_printf(&text, "%s %" PRIu64, point->record->type->name, point->record->entry.id);
+        buffer_printf(&text, "%s %" PRIu64, type_of(self, point)->type->name, point->id);
     buffer_puts(&text, selected ? "]" : "");
     if (cell->glyphs > 1 && cell->top_rank != RANK_GLYPH)
         buffer_printf(&text, " +%" PRIu32, cell->glyphs - 1);
@@ -228,6 +234,7 @@ void markers_draw(dashboard *dash, map_state *map, canvas *plot)
     drawing self = {.dash = dash,
                     .map = map,
                     .plot = plot,
+                    .onto = viewport_projection(&map->port),
                     .cells = xcalloc((size_t)count + 1, sizeof(map_cell)),
                     .cell_count = count,
                     .labels_left = count / CELLS_PER_LABEL + 1};

@@ -1,5 +1,6 @@
 #include "tui/map/scene.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 /* A stray is this many times further from the middle than the median record, and at least
  * NEAREST_STRAY units away. */
 enum { STRAY_FACTOR = 100, NEAREST_STRAY = 10000, SAMPLES = 255 };
+enum { KEPT_FROM_ROWS = 2000 };
 
 static bool is_observed(const mirror_record *record, pt_id peer)
 {
@@ -18,12 +20,31 @@ static bool is_observed(const mirror_record *record, pt_id peer)
     return record->seen_by_all;
 }
 
-void scene_collect(map_scene *self, const view_state *table, const session_mirror *session,
-                   pt_id peer)
+/* Returns true if the stamp has changed. */
+static bool stamp(map_scene *self, const view_state *table, const scene_source *from)
 {
+    buffer now = {0};
+    buffer_printf(&now, "%" PRIu64 " %" PRId64 " %" PRIu64 " %d %" PRIu64 " %zu %d %d %s %s",
+                  from->session->incarnation, from->moment_ms, from->peer, from->with_strays,
+                  table->revision, table->list.count, table->sorting, table->order.descending,
+                  table->order.by.key, buffer_text(&table->filter_text));
+    for (const map_type *each = self->types.items; each < self->types.items + self->types.count;
+         each++)
+        buffer_printf(&now, " %zu.%zu", each->number, each->fields[0]);
+    bool changed = strcmp(buffer_text(&now), buffer_text(&self->stamp)) != 0;
+    buffer_free(&self->stamp);
+    self->stamp = now;
+    return changed;
+}
+
+void scene_collect(map_scene *self, const view_state *table, const scene_source *from)
+{
+    const session_mirror *session = from->session;
     const sorted_rows *list = &table->list;
     bool fresh = !table->sorting && !table->outdated && table->built_from == session &&
                  table->revision == session->revision;
+    if (!stamp(self, table, from) && list->count >= KEPT_FROM_ROWS)
+        return;
     if (self->capacity < list->count) {
         self->capacity = 2 * list->count;
         free(self->points);
@@ -40,18 +61,30 @@ void scene_collect(map_scene *self, const view_state *table, const session_mirro
             continue;
         size_t number = (size_t)(type - self->types.items);
         self->listed[number]++;
-        if (peer && !is_observed(record, peer))
+        if (from->peer && !is_observed(record, from->peer))
             continue;
         self->observed[number]++;
         map_point *point = &self->points[self->count++];
-        *point = (map_point){.record = record, .row = (uint32_t)row, .type = (uint32_t)number};
+        *point = (map_point){.id = record->entry.id,
+                             .row = (uint32_t)row,
+                             .type = (uint16_t)number,
+                             .alerted = record->alerted};
         map_type_position(type, record, point->at);
     }
+    self->bounds = scene_bounds(self, from->with_strays);
 }
 
 void scene_free(map_scene *self)
 {
     free(self->points);
+    buffer_free(&self->stamp);
+}
+
+const mirror_record *scene_record(const map_scene *self, const session_mirror *session,
+                                  const map_point *point)
+{
+    const mirror_record *record = mirror_find_record(session, point->id);
+    return record && record->type == self->types.items[point->type].type ? record : NULL;
 }
 
 bool point_is_on(const map_point *point, map_plane plane)

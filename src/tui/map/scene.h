@@ -6,30 +6,43 @@
 #include "tui/state/view_state.h"
 
 typedef struct map_point {
-    const mirror_record *record;
+    pt_id id;
     double at[AXES];
     uint32_t row;  /* its position in the view's list */
-    uint32_t type; /* its position in `types` */
+    uint16_t type; /* its position in `types` */
+    bool alerted;
 } map_point;
 
-/* Zeroed, it is empty. Its pointers are valid until the mirror changes. */
+/* What a scene was collected from. */
+typedef struct scene_source {
+    const session_mirror *session;
+    int64_t moment_ms; /* 0 while live */
+    pt_id peer;        /* if not 0, only the records that it observes are collected */
+    bool with_strays;  /* the bounds include points so far away that the rest shrink to a dot */
+} scene_source;
+
+/* Zeroed, it is empty. `types` must be found again after the mirror changes. */
 typedef struct map_scene {
     map_types types;
     map_point *points; /* in the order of the list */
     size_t count, capacity;
     size_t listed[PT_MAX_TYPES];   /* for each of `types`, the records that pass the filter */
     size_t observed[PT_MAX_TYPES]; /* and how many of those are among the points */
+    map_bounds bounds;
+    buffer stamp; /* describes the source and the list, to tell when they have changed */
 } map_scene;
 
-/* Collects the list's records of `types`. With a peer, only those that it observes. */
-void scene_collect(map_scene *self, const view_state *table, const session_mirror *session,
-                   pt_id peer);
+/* Collects the list's records of `types`. A long scene is kept until the list is next rebuilt, so
+ * that a key does not wait for it. */
+void scene_collect(map_scene *self, const view_state *table, const scene_source *from);
 void scene_free(map_scene *self);
 
 bool point_is_on(const map_point *point, map_plane plane);
 /* The point of a row of the list, or NULL if it has none on that plane. */
 const map_point *scene_find(const map_scene *self, size_t row, map_plane plane);
-/* Unless `with_strays`, it leaves out points so far away that the rest would shrink to a dot. */
+/* NULL if it has gone since the scene was collected. */
+const mirror_record *scene_record(const map_scene *self, const session_mirror *session,
+                                  const map_point *point);
 map_bounds scene_bounds(const map_scene *self, bool with_strays);
 
 #endif

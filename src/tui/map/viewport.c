@@ -76,10 +76,16 @@ static double sign_of(const viewport *self, size_t direction)
     return direction == UP && !self->flipped ? -1 : 1;
 }
 
-double viewport_to_dots(const viewport *self, size_t direction, double coordinate)
+projection viewport_projection(const viewport *self)
 {
-    double offset = coordinate - self->middle[plane_axis(self->plane, direction)];
-    return self->size[direction] / 2.0 + sign_of(self, direction) * offset / self->scale;
+    projection made;
+    for (size_t direction = ACROSS; direction <= UP; direction++) {
+        made.axis[direction] = plane_axis(self->plane, direction);
+        made.middle[direction] = self->middle[made.axis[direction]];
+        made.dots_per_unit[direction] = sign_of(self, direction) / self->scale;
+        made.size[direction] = self->size[direction];
+    }
+    return made;
 }
 
 double viewport_to_world(const viewport *self, size_t direction, double dots)
@@ -90,10 +96,8 @@ double viewport_to_world(const viewport *self, size_t direction, double dots)
 
 bool viewport_project(const viewport *self, const double at[AXES], double dots[2])
 {
-    dots[ACROSS] = viewport_to_dots(self, ACROSS, at[plane_axis(self->plane, ACROSS)]);
-    dots[UP] = viewport_to_dots(self, UP, at[plane_axis(self->plane, UP)]);
-    return dots[ACROSS] >= 0 && dots[ACROSS] < self->size[ACROSS] && dots[UP] >= 0 &&
-           dots[UP] < self->size[UP];
+    projection onto = viewport_projection(self);
+    return project(&onto, at, dots);
 }
 
 static double limit_scale(const viewport *self, double scale)

@@ -35,11 +35,33 @@ const char *plane_name(map_plane plane);
 /* The plane of the two widest axes; `current`, unless another is much better. */
 map_plane plane_choose(const map_bounds *content, map_plane current);
 
-/* A coordinate of the world, in dots from the left or the top; and the reverse. */
-double viewport_to_dots(const viewport *self, size_t direction, double coordinate);
-double viewport_to_world(const viewport *self, size_t direction, double dots);
+/* A viewport's mapping from the world to dots, prepared for many points. */
+typedef struct projection {
+    size_t axis[2];
+    double middle[2], dots_per_unit[2], size[2];
+} projection;
+
+projection viewport_projection(const viewport *self);
+
+/* A coordinate of the world, in dots from the left or the top. */
+static inline double project_axis(const projection *self, size_t direction, double coordinate)
+{
+    return self->size[direction] / 2 +
+           (coordinate - self->middle[direction]) * self->dots_per_unit[direction];
+}
+
 /* Stores the position in dots, and returns whether it is in view. */
+static inline bool project(const projection *self, const double at[AXES], double dots[2])
+{
+    dots[ACROSS] = project_axis(self, ACROSS, at[self->axis[ACROSS]]);
+    dots[UP] = project_axis(self, UP, at[self->axis[UP]]);
+    return dots[ACROSS] >= 0 && dots[ACROSS] < self->size[ACROSS] && dots[UP] >= 0 &&
+           dots[UP] < self->size[UP];
+}
+
+/* The same for one point, and the reverse for one coordinate. */
 bool viewport_project(const viewport *self, const double at[AXES], double dots[2]);
+double viewport_to_world(const viewport *self, size_t direction, double dots);
 
 /* Shows all of `content`. It moves only when something would be out of view, and then leaves room
  * to spare. Empty `fitted` first for a close fit. */

@@ -152,7 +152,9 @@ static json_t *export_rows(dashboard *self)
     json_t *rows = xcheck(json_array());
     for (size_t i = 0; i < map->scene.count; i++) {
         const map_point *point = &map->scene.points[i];
-        const mirror_record *record = point->record;
+        const mirror_record *record = scene_record(&map->scene, dashboard_shown(self), point);
+        if (!record)
+            continue;
         json_t *row = xcheck(json_pack("{s:o, s:s, s:o}", "id", id_json(record->entry.id), "type",
                                        record->type->name, "owner", id_json(record->owner)));
         for (size_t axis = 0; axis < AXES; axis++)

@@ -82,7 +82,7 @@ def test_the_selection_is_shared_with_records_and_commands(world, dashboard):
     screen.press("K")
     screen.wait(r"(?i)kick Jun")
     screen.press("Escape")
-    screen.wait_gone(r"(?i)kick Jun")
+    screen.wait("cancelled")
     world.do("remove 12")
     screen.wait("Record 12 is gone")
     screen.press("K")
@@ -110,6 +110,18 @@ def test_a_peer_or_a_filter_narrows_the_map_in_ascii(user, world, dashboard):
         "id": 12, "type": "Player", "owner": 2, "x": 20, "y": 1, "z": -10}
     screen.type("/0\r")
     screen.wait("No records with a position match the filter")
+
+
+def test_a_crowd_is_drawn_as_dots_and_still_follows_its_filter(game, dashboard):
+    game.do("records 3000", "move 2 0 0 0", "move 3 40 0 20")
+    screen = open_map(dashboard)
+    screen.wait(rf"{BRAILLE} Player 3000(.*\n)+.*\[Player 1\]")
+    screen.type("/hp<4\r")
+    screen.wait(r"● Player 3 ")
+    screen.press("Escape", "2", "G")
+    screen.wait_selected(3000)
+    screen.press("9")
+    screen.wait(r"Player 3000\n(.*\n)+.*\[Player 3000\]")
 
 
 def test_trails_and_positions_rewind(user, world, dashboard):
