@@ -97,7 +97,18 @@ static void draw_horizontal(const ticks *across, area below, int indent)
     }
 }
 
-void axes_draw(const viewport *port, canvas *plot, int label_width)
+static void draw_grid(const ticks *across, const ticks *up, canvas *plot)
+{
+    for (size_t i = 0; i < across->count; i++) {
+        for (size_t j = 0; j < up->count; j++) {
+            int x = across->items[i].dot, y = up->items[j].dot;
+            if (!canvas_cell_at(plot, x / CANVAS_DOTS_ACROSS, y / CANVAS_DOTS_DOWN)->dots)
+                canvas_dot(plot, x, y, TONE_FAINT);
+        }
+    }
+}
+
+void axes_draw(const viewport *port, canvas *plot, int label_width, bool with_grid)
 {
     ticks across, up;
     area left = plot->within, below = plot->within;
@@ -114,9 +125,6 @@ void axes_draw(const viewport *port, canvas *plot, int label_width)
                  axis_name(plane_axis(port->plane, UP)), 1);
     terminal_put(below.screen, below.x + below.width - 2, below.y, TONE_TITLE,
                  text_printf(" %s", axis_name(plane_axis(port->plane, ACROSS))).text, 2);
-    plot->mark = ' '; /* in ASCII the grid could not be told from a trail */
-    for (size_t i = 0; i < across.count; i++)
-        for (size_t j = 0; j < up.count; j++)
-            canvas_dot(plot, across.items[i].dot, up.items[j].dot, TONE_FAINT);
-    plot->mark = 0;
+    if (with_grid && os_locale_is_utf8()) /* in ASCII it could not be told from a trail */
+        draw_grid(&across, &up, plot);
 }

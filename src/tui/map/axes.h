@@ -10,6 +10,6 @@ enum { AXES_LINES = 2 }; /* below the plot */
 /* The width of the widest label of the vertical axis. */
 int axes_label_width(const viewport *port);
 /* Draws to the left of the canvas, in `label_width` columns and one more, and below it. */
-void axes_draw(const viewport *port, canvas *plot, int label_width);
+void axes_draw(const viewport *port, canvas *plot, int label_width, bool with_grid);
 
 #endif

@@ -6,12 +6,16 @@
 #include "tui/map/controls.h"
 #include "tui/state/display.h"
 
-enum { NAMED_OBSERVERS = 8, RECORD_LINES = 10, COORDINATE_WIDTH = 8 };
+enum { NAMED_OBSERVERS = 8, WIDEST_NAME = 24, RECORD_LINES = 10, COORDINATE_WIDTH = 8 };
 
 static fixed_text peer_name(const session_mirror *session, pt_id id)
 {
     const mirror_peer *peer = mirror_find_peer(session, id);
-    return peer && peer->name ? text_printf("%s", peer->name) : text_printf("id %" PRIu64, id);
+    buffer text = {0};
+    if (!peer || !peer->name)
+        return text_printf("id %" PRIu64, id);
+    text_append_cut(&text, peer->name, WIDEST_NAME);
+    return text_from(&text);
 }
 
 static const char *trails_text(const dashboard *dash, const map_state *map)
@@ -33,7 +37,7 @@ void legend_draw_modes(dashboard *dash, const map_state *map, line_writer line)
     if (map->choices.peer)
         line_writer_labelled(
             &line, "as seen by", TONE_CHANGED,
-            text_printf("%.32s%s", peer_name(session, map->choices.peer).text,
+            text_printf("%s%s", peer_name(session, map->choices.peer).text,
                         mirror_find_peer(session, map->choices.peer) ? "" : " (not here)")
                 .text,
             LAYOUT_GAP);

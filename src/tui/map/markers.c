@@ -9,7 +9,8 @@
 #include "tui/map/controls.h"
 
 enum {
-    CELLS_PER_GLYPH = 12, /* a type with more records in view than this allows is drawn as dots */
+    CELLS_PER_GLYPH =
+        12, /* a type that takes more of the cells than this allows is drawn as dots */
     CELLS_PER_LABEL = 40,
     WIDEST_LABEL = 16
 };
@@ -26,7 +27,8 @@ typedef enum rank {
 
 typedef struct map_cell {
     const map_point *top;
-    uint32_t glyphs; /* the records here, other than dots */
+    uint64_t types; /* a bit for each type here; past 64, they share bits */
+    uint32_t records;
     rank top_rank;
 } map_cell;
 
@@ -49,30 +51,52 @@ static tone tone_of(const drawing *self, const map_point *point)
     return series_tone(type_of(self, point)->number);
 }
 
-/* Without colour, the dots of two types would look alike, so only the most numerous gets them. */
-static void choose_dots(drawing *self)
+static map_cell *cell_at(const drawing *self, const double dots[2])
+{
+    return &self->cells[(int)dots[UP] / CANVAS_DOTS_DOWN * self->plot->within.width +
+                        (int)dots[ACROSS] / CANVAS_DOTS_ACROSS];
+}
+
+/* Counts the cells that each type takes, and the points that are not in view. */
+static void count_cells(const drawing *self, size_t taken[PT_MAX_TYPES])
 {
     map_state *map = self->map;
-    size_t in_view[PT_MAX_TYPES] = {0}, most = 0;
     map->outside = map->off_plane = 0;
     for (size_t i = 0; i < map->scene.count; i++) {
         const map_point *point = &map->scene.points[i];
+        uint64_t bit = UINT64_C(1) << point->type % 64;
         double dots[2];
-        if (project(&self->onto, point->at, dots))
-            in_view[point->type]++;
-        else
-            ++*(point_is_on(point, map->port.plane) ? &map->outside : &map->off_plane);
+        if (!project(&self->onto, point->at, dots)) {
+            ++*(isnan(dots[ACROSS] + dots[UP]) ? &map->off_plane : &map->outside);
+            continue;
+        }
+        map_cell *cell = cell_at(self, dots);
+        taken[point->type] += !(cell->types & bit);
+        cell->types |= bit;
     }
+}
+
+/* Without colour, the dots of two types would look alike, so only the most widespread gets them. */
+static void choose_dots(drawing *self)
+{
+    map_state *map = self->map;
+    size_t taken[PT_MAX_TYPES] = {0}, most = 0;
+    count_cells(self, taken);
     for (size_t i = 0; i < map->scene.types.count; i++)
-        most = in_view[i] > in_view[most] ? i : most;
+        most = taken[i] > taken[most] ? i : most;
     const char *no_color = os_getenv("NO_COLOR");
     bool can_tell_apart = !(no_color && *no_color) || !os_locale_is_utf8();
     for (size_t i = 0; i < map->scene.types.count; i++) {
         size_t limit = (size_t)self->cell_count / CELLS_PER_GLYPH;
         if (map->as_dots[i]) /* so that a count near the limit does not make it flicker */
             limit -= limit / 4;
-        map->as_dots[i] = in_view[i] > MAX(limit, 8) && (can_tell_apart || i == most);
+        map->as_dots[i] = taken[i] > MAX(limit, 8) && (can_tell_apart || i == most);
     }
+}
+
+bool markers_have_dots(const map_state *map)
+{
+    return memchr(map->as_dots, true, map->scene.types.count) != NULL;
 }
 
 static void draw_trail(const drawing *self, const map_point *point)
@@ -123,12 +147,10 @@ static void place(const drawing *self, const map_point *point)
     double dots[2];
     if (!project(&self->onto, point->at, dots))
         return;
-    int x = (int)dots[ACROSS], y = (int)dots[UP];
-    map_cell *cell =
-        &self->cells[y / CANVAS_DOTS_DOWN * self->plot->within.width + x / CANVAS_DOTS_ACROSS];
+    map_cell *cell = cell_at(self, dots);
     rank own = rank_of(self, point);
     const size_t *counts = self->map->scene.observed;
-    cell->glyphs += own != RANK_DOT;
+    cell->records++;
     if (own > cell->top_rank || /* among dots, the rarer type gives a cell its colour */
         (cell->top_rank == RANK_DOT && counts[point->type] < counts[cell->top->type])) {
         cell->top = point;
@@ -136,7 +158,7 @@ static void place(const drawing *self, const map_point *point)
     }
     if (own == RANK_DOT) {
         self->plot->mark = type_of(self, cell->top)->letter[0];
-        canvas_dot(self->plot, x, y, tone_of(self, cell->top));
+        canvas_dot(self->plot, (int)dots[ACROSS], (int)dots[UP], tone_of(self, cell->top));
     }
 }
 
@@ -151,8 +173,9 @@ static void make_clickable(const drawing *self, int x, int y, int width, const m
 static void draw_glyph(const drawing *self, int x, int y, const map_cell *cell)
 {
     const map_type *type = type_of(self, cell->top);
-    char count[] = {(char)(cell->glyphs > 9 ? '#' : '0' + cell->glyphs), '\0'};
-    bool counted = cell->top_rank == RANK_GLYPH && cell->glyphs > 1;
+    bool has_dots = markers_have_dots(self->map); /* they would turn every glyph into a number */
+    char count[] = {(char)(cell->records > 9 ? '#' : '0' + cell->records), '\0'};
+    bool counted = cell->top_rank == RANK_GLYPH && cell->records > 1 && !has_dots;
     if (cell->top_rank == RANK_ALERTED)
         canvas_text(self->plot, x, y, TONE_BAD, "!");
     else if (cell->top_rank > RANK_DOT)
@@ -213,8 +236,8 @@ static void draw_label(drawing *self, int x, int y, const map_cell *cell)
     else
         buffer_printf(&text, "%s %" PRIu64, type_of(self, point)->type->name, point->id);
     buffer_puts(&text, selected ? "]" : "");
-    if (cell->glyphs > 1 && cell->top_rank != RANK_GLYPH)
-        buffer_printf(&text, " +%" PRIu32, cell->glyphs - 1);
+    if (cell->records > 1 && cell->top_rank != RANK_GLYPH)
+        buffer_printf(&text, " +%" PRIu32, cell->records - 1);
     int width = text_columns(buffer_text(&text));
     bool has_room = find_room(self->plot, &x, &y, width);
     if (!has_room && selected)

@@ -7,5 +7,7 @@
 
 /* Also makes them clickable, and sets the map's `outside`, `off_plane` and `as_dots`. */
 void markers_draw(dashboard *dash, map_state *map, canvas *plot);
+/* Whether any type was last drawn as dots. */
+bool markers_have_dots(const map_state *map);
 
 #endif

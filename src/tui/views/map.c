@@ -3,6 +3,7 @@
 #include "tui/map/controls.h"
 #include "tui/map/legend.h"
 #include "tui/map/markers.h"
+#include "tui/state/plot_time.h"
 #include "tui/views/views.h"
 #include "wire/value_json.h"
 
@@ -89,8 +90,8 @@ static void draw_plot(dashboard *self, map_state *map, area within, bool selecti
         return;
     }
     canvas surface = canvas_begin(plot);
-    axes_draw(&map->port, &surface, map->label_width);
     markers_draw(self, map, &surface);
+    axes_draw(&map->port, &surface, map->label_width, !markers_have_dots(map));
     canvas_end(&surface);
 }
 
@@ -172,6 +173,7 @@ static const view_hint hints[] = {
     {.actions = "trails", .label = "Trails"},
     {.actions = "as_peer, next_peer", .label = "As peer"},
     {.actions = "next_table", .label = "Plane"},
+    {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis},
     {0},
 };
 

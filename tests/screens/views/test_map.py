@@ -113,7 +113,7 @@ def test_a_peer_or_a_filter_narrows_the_map_in_ascii(user, world, dashboard):
 
 
 def test_a_crowd_is_drawn_as_dots_and_still_follows_its_filter(game, dashboard):
-    game.do("records 3000", "move 2 0 0 0", "move 3 40 0 20")
+    game.do("records 3000", *(f"move {n} {n % 30} 0 {n // 30}" for n in range(1, 300)))
     screen = open_map(dashboard)
     screen.wait(rf"{BRAILLE} Player 3000(.*\n)+.*\[Player 1\]")
     screen.type("/hp<4\r")
@@ -121,7 +121,7 @@ def test_a_crowd_is_drawn_as_dots_and_still_follows_its_filter(game, dashboard):
     screen.press("Escape", "2", "G")
     screen.wait_selected(3000)
     screen.press("9")
-    screen.wait(r"Player 3000\n(.*\n)+.*\[Player 3000\]")
+    screen.wait(r"\[Player 3000\] \+2700")
 
 
 def test_trails_and_positions_rewind(user, world, dashboard):
