@@ -89,7 +89,7 @@ THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/r
 	$(addprefix tests/e2e/,agent/test_access.py agent/test_bad_disk.py agent/test_bans.py bot \
 		game/test_reloading.py gateway/test_gateway_upstream.py \
 		relay/test_logs.py session/test_desync.py session/test_logins.py) \
-	$(addprefix tests/screens/,views/test_sessions_view.py terminal/test_stalls.py)
+	$(addprefix tests/screens/,profile views/test_sessions_view.py terminal/test_stalls.py)
 
 C_FILES := $(call files,include src tests contrib,*.[ch])
 SHELL_FILES := .ci/run $(wildcard contrib/*.sh contrib/*/*.sh tests/*.sh tests/*/*.sh)

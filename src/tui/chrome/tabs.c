@@ -96,7 +96,7 @@ static fixed_text describe_position(const dashboard *self)
         return text_printf("sorting...");
     if (table->filter)
         return text_printf("%zu of %zu", count + table->list.folded, table->list.total);
-    if (count > (size_t)self->visible_lines)
+    if (count > (size_t)self->visible_lines && dashboard_shows_columns(self))
         return text_printf("row %zu of %zu", MIN(table->cursor + 1, count), count);
     return (fixed_text){0};
 }

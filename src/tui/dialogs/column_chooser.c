@@ -131,7 +131,7 @@ static void draw_choice(dashboard *self, size_t position, line_writer line)
     bool chosen = position == dialog->cursor;
     dashboard_add_clickable(self, &line, line.end, toggle, position);
     if (size && size->width == 0)
-        line_writer_at_end(&line, chosen ? TONE_SELECTED : TONE_FAINT, "no room ");
+        line_writer_at_end(&line, chosen ? TONE_SELECTED : TONE_FAINT, "off screen ");
     line_writer_text(&line, chosen ? TONE_SELECTED : TONE_TEXT, chosen ? "> " : "  ");
     line_writer_text(&line,
                      chosen          ? TONE_SELECTED

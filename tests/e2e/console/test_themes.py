@@ -8,8 +8,7 @@ import pytest
 from harness import ROOT
 
 DARK, LIGHT = [(0, 0, 0), (30, 30, 30)], [(255, 255, 255)]
-# Linear RGB as seen with normal vision, protanopia and deuteranopia (Machado, Oliveira and
-# Fernandes, 2009).
+# Linear RGB as seen with normal vision, protanopia and deuteranopia.
 VISIONS = [[(1, 0, 0), (0, 1, 0), (0, 0, 1)],
            [(.152, 1.053, -.205), (.115, .786, .099), (-.004, -.048, 1.052)],
            [(.367, .861, -.228), (.280, .673, .047), (-.012, .043, .969)]]
