@@ -14,7 +14,8 @@
 
 bool theme_is_path(const char *choice)
 {
-    return strpbrk(choice, "./") != NULL;
+    const char *dot = strrchr(choice, '.');
+    return strchr(choice, '/') || (dot && name_equal(dot, SUFFIX));
 }
 
 void theme_list(buffer *out)

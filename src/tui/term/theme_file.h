@@ -6,7 +6,7 @@
 #include "console/profile/profile.h"
 #include "tui/term/theme.h"
 
-/* A theme is chosen by a built-in's name, or by a path, which has a dot or a slash. */
+/* A theme is chosen by a built-in's name, or by a path, which has a slash or ends in .ini. */
 bool theme_is_path(const char *choice);
 /* Appends the names of the built-in themes to an empty buffer, separated by commas. */
 void theme_list(buffer *out);

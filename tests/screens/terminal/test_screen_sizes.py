@@ -17,8 +17,8 @@ def test_every_tab_and_the_main_hints_fit_in_every_view(game, dashboard):
     screen.resize(*SMALL)
     for key, title in tabs:
         screen.press(key)
-        screen.wait("".join(rf"\[{key} {title}\] *" if other == key else rf"{other} ?{name[:4]}\w* *"
-                            for other, name in tabs))
+        screen.wait(" *".join(rf"\[{key} {title}\]" if other == key else rf"{other} ?{name[:4]}\w*"
+                              for other, name in tabs))
         screen.wait(r"^\? Help .*: Command  Space Pause .*q Quit$")
 
 
