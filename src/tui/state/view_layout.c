@@ -255,7 +255,7 @@ static bool same_fields(const record_type *a, const record_type *b)
 void view_layout_show(view_state *self, const record_type *type)
 {
     size_t number = type ? find_layout(self, type->name) : 0;
-    if (number == self->layout_count)
+    if (type && number == self->layout_count)
         add_layout(self, type->name, (profile_table){0});
     if (number != self->layout) {
         exchange(self);
