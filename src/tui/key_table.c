@@ -111,7 +111,7 @@ const key_action key_actions[] = {
     {.name = "watch", .keys = "w", .help = "Pin a record's field to the watch panel, or unpin it",
      .run = records_toggle_pin},
     {.name = "clear_watch", .keys = "W", .help = "Clear the watch panel", .run = watch_panel_clear},
-    {.name = "copy", .keys = "y", .help = "Copy the cell or the open text / the row",
+    {.name = "copy", .keys = "y", .help = "Copy the cell or the open text / Copy the row",
      .run = copy_shown},
     {.name = "copy_row", .keys = "Y", .run = copy_row},
 
