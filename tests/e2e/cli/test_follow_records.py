@@ -71,15 +71,15 @@ def test_a_reconnect_repeats_nothing_and_a_restart_replaces_everything(user):
 def test_more_changes_than_the_journal_holds_and_a_closed_pipe(user):
     game = ScriptedGame(user)
     game.do("records 40000")
-    follower = user.start("records", "--follow", "--filter", "id>39997")
+    follower = user.start("records", "--follow", "--filter", "id<3 or id=40000")
     changes(follower, 3)
     with subprocess.Popen([PEERTOP, "records", "-f"], env=user.env, stdout=subprocess.PIPE) as head:
         assert json.loads(head.stdout.readline())["change"] == "added"
         head.stdout.close()
         assert head.wait(30) == -signal.SIGPIPE
     game.do("clear 39999")
-    assert sorted(changes(follower, 5)[3:]) == [("removed", None, 39998, None),
-                                                ("removed", None, 39999, None)]
+    assert sorted(changes(follower, 5)[3:]) == [("removed", None, 1, None),
+                                                ("removed", None, 2, None)]
 
 
 def test_flags_that_do_not_go_together(user):
