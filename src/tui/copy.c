@@ -106,7 +106,8 @@ static void copy_text(dashboard *self)
 {
     /* Just too narrow for two columns, and tall enough for every line. */
     scroll_text out = {
-        .within = {.screen = self->screen, .width = SCROLL_TEXT_WIDE - 1, .height = 1 << 20}};
+        .within = {.screen = self->screen, .width = SCROLL_TEXT_WIDE - 1, .height = 1 << 20},
+        .plain = true};
     text_capture capture = {0};
     buffer text = {0};
     terminal_capture(self->screen, &capture);

@@ -46,9 +46,9 @@ def test_copying_a_row_a_cell_and_a_detail(game, dashboard):
     text = rf"a\x1b[2J\tb\n山 {LONG}"
     assert copied(screen, "y").split("\t")[2:] == ["note", text]
     screen.press("Enter")
+    assert text in copied(screen, "y")
     screen.press("?")
-    help_text = copied(screen, "y")
-    assert "Copy the row" in help_text and ":export FILE" in help_text
+    assert ":export FILE" in copied(screen, "y")
 
 
 def test_a_long_text_is_copied_in_part_and_says_so(game, dashboard):
@@ -59,7 +59,7 @@ def test_a_long_text_is_copied_in_part_and_says_so(game, dashboard):
     screen.press("Enter")
     text = copied(screen, "y")
     screen.wait(r"copy only the first \d+ kB of \d+ kB")
-    assert 60000 < len(text.encode()) <= 65536
+    assert 60000 < len(text.encode()) <= 65536 and text.endswith(" " + "x" * 400)
 
 
 def test_export_writes_the_shown_rows_in_full(user, game, dashboard):
@@ -85,6 +85,11 @@ def test_export_writes_the_shown_rows_in_full(user, game, dashboard):
         (row["id"], row["fields"]) for row in user.json("records", "--hide-addresses")]
     rows = exported(screen, user.home / "records.csv")
     assert (rows[0]["owner"], rows[0]["Player.hp"], rows[3]["Kinds.mood"]) == ("Ana", "10", "angry")
+    screen.type("/type=Player hp>10\r")
+    screen.wait(r"\bHP\b")
+    rows = exported(screen, user.home / "players.json")
+    assert [(row["id"], row["hp"], row["position.z"]) for row in rows] == [(12, 20, -2),
+                                                                           (13, 30, -2)]
 
     screen.press("3")
     screen.wait("×2 in")
