@@ -29,6 +29,7 @@ enum {
     PT_MAX_OBSERVERS = 4096,
     PT_MAX_SETTINGS = 128,
     PT_MAX_COMMANDS = 128,
+    PT_MAX_PACKET_KINDS = 512,
     PT_MAX_ARGUMENTS = 8,
     PT_MAX_PAIRS = 64, /* facts of a session, details of a peer or of an event */
     PT_NO_SLOT = -1
@@ -180,6 +181,26 @@ PT_API bool pt_agent_set_field(pt_agent *agent, pt_id record, size_t field, pt_v
 /* Who is sent the record. A new record is observed by every player; NULL goes back to that. */
 PT_API bool pt_agent_set_observers(pt_agent *agent, pt_id record, const pt_id *peers, size_t count);
 PT_API bool pt_agent_remove_record(pt_agent *agent, pt_id record);
+
+/* ---- Traffic ---- */
+
+/* Count what you send and receive, and consoles show where the bytes go. Each call adds to a
+ * counter, so it can be made for every message, or now and then with sums. The groupings are
+ * independent: use any of them. What one leaves out is shown as "headers and the rest". */
+typedef enum pt_flow { PT_INCOMING, PT_OUTGOING } pt_flow; /* as the server sees it */
+
+/* Returns the number of the kind with this name, which is added if it is new; or -1. */
+PT_API int pt_agent_add_packet_kind(pt_agent *agent, const char *name);
+/* `updates` is how many messages, records or values the bytes held. Count what goes to three
+ * players three times. A type's bytes include those of its fields. */
+PT_API void pt_agent_count_kind(pt_agent *agent, int kind, pt_flow way, size_t bytes,
+                                size_t updates);
+PT_API void pt_agent_count_type(pt_agent *agent, int type, pt_flow way, size_t bytes,
+                                size_t updates);
+PT_API void pt_agent_count_field(pt_agent *agent, int type, size_t field, pt_flow way, size_t bytes,
+                                 size_t updates);
+/* Messages to and from a peer. Its bytes are those of its link. */
+PT_API void pt_agent_count_peer(pt_agent *agent, pt_id peer, size_t updates);
 
 /* ---- Commands and settings ---- */
 

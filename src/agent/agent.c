@@ -23,6 +23,7 @@
 #include "agent/tables/records.h"
 #include "agent/tables/status.h"
 #include "agent/tables/stored_rows.h"
+#include "agent/tables/traffic.h"
 #include "base/text.h"
 #include "net/enet/enet_layout.h"
 #include "os/env.h"
@@ -154,6 +155,7 @@ void pt_agent_destroy(pt_agent *agent)
         offline_console_close(agent);
     workqueue_close(&agent->disk.queue);
     watch_release(agent);
+    traffic_release(agent);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
     table_destroy(&agent->tables[TABLE_TYPES], type_row_release);
     table_destroy(&agent->tables[TABLE_PEERS], peer_release);
@@ -189,6 +191,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     agent->now_ms = now_ms;
     watch_measure(agent);
     status_update(agent);
+    traffic_update(agent);
     joins_announce_leavers(agent);
     bans_enforce(agent);
     joins_announce_arrivals(agent);

@@ -43,6 +43,7 @@ void game_session_close(game_session *self)
     game_commands_close(self->commands);
     tracker_close(&self->tracker);
     pt_agent_destroy(self->agent);
+    packet_kinds_forget(&self->kinds);
     decoder_close(&self->decoder);
     game_profile_free(self->fallback);
     game_profile_free(self->own_profile);
@@ -96,6 +97,7 @@ decode_result game_session_read(game_session *self, tracked_peer *source, const 
     if (asked_for || sampler_wants(&self->samples, &in, PACKET_KNOWN, self->tracker.now_ms))
         buffer_truncate(in.trace = &self->trace, 0);
     decode_result result = decode(&self->decoder, &in);
+    traffic_count_packet(&self->tracker, &self->kinds, source, &in, &self->decoder, result);
     effects_apply(&self->tracker, source, packet->from_player, &self->decoder);
     confirmations_complete(&self->pending, source, &self->decoder);
     if (in.trace || (result != PACKET_KNOWN && self->profile->packet_count &&
@@ -127,6 +129,7 @@ static bool switch_profile(game_session *self, game_profile *fresh, buffer *note
     }
     confirmations_abandon(&self->pending, "the game profile was reloaded before the game answered");
     profile_switch(&self->tracker, fresh, note);
+    packet_kinds_forget(&self->kinds);
     self->profile = self->decoder.names->profile = fresh;
     pt_agent_set_fact(self->agent, "game", pt_text(fresh->name));
     if (self->reloaded)

@@ -8,6 +8,7 @@
 #include "game/commands/commands.h"
 #include "game/profile_watch.h"
 #include "game/track/sampler.h"
+#include "game/track/traffic_count.h"
 #include "os/log.h"
 
 typedef struct game_session_config {
@@ -42,6 +43,7 @@ typedef struct game_session {
     confirmations pending;
     decoder decoder;
     sampler samples;
+    packet_kinds kinds;
     buffer trace;
     bool drops_imitations;
     uint64_t undecoded, next_counters_ms;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "mirror/rows.h"
+#include "mirror/traffic.h"
 #include "wire/value.h"
 
 /* An absent key stores `fallback`, which may be NULL. */
@@ -80,7 +81,8 @@ static bool apply_welcome(session_mirror *self, message *in)
     for (admin_table which = 0; which < TABLE_COUNT; which++)
         if (!is_feed(which))
             rows_clear(self, which);
-    self->synced = 0;
+    self->lacking = ALL_TABLES & ~FIRST_TABLES & ~(unsigned)get_uint(in, WELCOME_TABLES);
+    self->synced = self->lacking;
     self->incarnation = incarnation;
     self->role = get_role(in, WELCOME_ROLE);
     get_text(in, WELCOME_SESSION, self->session, sizeof self->session);
@@ -88,17 +90,11 @@ static bool apply_welcome(session_mirror *self, message *in)
     return incarnation != 0;
 }
 
-static void sample_round_trips(session_mirror *self, uint64_t seconds)
+static void sample_histories(session_mirror *self, uint64_t seconds)
 {
-    size_t shift = (size_t)MIN(seconds, MIRROR_HISTORY_SECONDS);
-    for (mirror_peer *peer = id_map_first(&self->peers); peer; peer = id_map_next(peer)) {
-        float *history = peer->rtt_history;
-        memmove(history, history + shift, (MIRROR_HISTORY_SECONDS - shift) * sizeof *history);
-        /* Heartbeats drift across second boundaries, so one missed second is not a gap. */
-        for (size_t age = 0; age < shift; age++)
-            history[MIRROR_HISTORY_SECONDS - 1 - age] =
-                (float)(age == 0 || shift == 2 ? peer->link.rtt_ms : PT_UNKNOWN);
-    }
+    for (mirror_peer *peer = id_map_first(&self->peers); peer; peer = id_map_next(peer))
+        rows_push_history(peer->rtt_history, seconds, peer->link.rtt_ms);
+    traffic_sample(self, seconds);
 }
 
 static bool apply_status(session_mirror *self, message *in)
@@ -106,7 +102,7 @@ static bool apply_status(session_mirror *self, message *in)
     mirror_status *status = &self->status;
     uint64_t uptime_ms = get_uint(in, STATUS_UPTIME);
     if (uptime_ms / 1000 > status->uptime_ms / 1000)
-        sample_round_trips(self, uptime_ms / 1000 - status->uptime_ms / 1000);
+        sample_histories(self, uptime_ms / 1000 - status->uptime_ms / 1000);
     status->uptime_ms = uptime_ms;
     status->time_ms = get_time(in, STATUS_TIME);
     get_text(in, STATUS_STATE, status->state, sizeof status->state);
@@ -230,6 +226,10 @@ static bool apply_peer(session_mirror *self, message *in)
                            .loss_pct = get_figure(in, PEER_LOSS),
                            .in_bytes_per_s = get_figure(in, PEER_IN),
                            .out_bytes_per_s = get_figure(in, PEER_OUT)};
+    traffic_store_rates(self, &peer->traffic,
+                        (traffic_rates){.in_bytes = peer->link.in_bytes_per_s,
+                                        .out_bytes = peer->link.out_bytes_per_s,
+                                        .updates = get_figure(in, PEER_UPDATES)});
     bool renamed = false;
     bool ok = read_text(in, PEER_NAME, &peer->name, NULL, &renamed);
     if (renamed)
@@ -339,6 +339,8 @@ static bool apply_gone(session_mirror *self, message *in)
         rows_remove_peer(self, peer);
     if (record)
         rows_remove_record(self, record);
+    if (which == TABLE_TRAFFIC)
+        traffic_remove(self, id);
     rows_remove_stored_row(self, which, id);
     return true;
 }
@@ -378,6 +380,7 @@ bool mirror_apply(session_mirror *self, message *in, pt_error *error)
         [ADMIN_SYNCED] = {.name = "marker", .apply = apply_synced},
         [ADMIN_PACKET] = {.name = "packet", .apply = apply_event},
         [ADMIN_ENTRY] = {.name = "ban or admin", .apply = apply_stored_row},
+        [ADMIN_TRAFFIC] = {.name = "traffic row", .apply = traffic_apply},
     };
     if (in->type >= COUNT(kinds) || !kinds[in->type].apply)
         return true;

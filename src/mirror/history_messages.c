@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "mirror/rows.h"
+#include "mirror/traffic.h"
 
 static bool replay_note(session_mirror *self, message *in)
 {
@@ -38,17 +39,28 @@ static bool replay_feed(session_mirror *self, message *in)
     return true;
 }
 
+static bool read_trend(message *in, float *history)
+{
+    pt_reader *samples = get_key(in, TREND_SAMPLES);
+    if (!samples || pt_read_array(samples) != MIRROR_HISTORY_SECONDS)
+        return false;
+    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++) {
+        double figure = pt_read_null(samples) ? PT_UNKNOWN : pt_read_float(samples);
+        history[i] = (float)(figure >= 0 && figure < 1e15 ? figure : PT_UNKNOWN);
+    }
+    return true;
+}
+
 static bool replay_trend(session_mirror *self, message *in)
 {
     mirror_peer *peer = id_map_find(&self->peers, get_uint(in, ROWS_ID));
-    pt_reader *samples = get_key(in, TREND_RTT);
-    if (!peer || !samples || pt_read_array(samples) != MIRROR_HISTORY_SECONDS)
-        return false;
-    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++) {
-        double rtt_ms = pt_read_null(samples) ? PT_UNKNOWN : pt_read_float(samples);
-        peer->rtt_history[i] = (float)(rtt_ms >= 0 && rtt_ms < 1e15 ? rtt_ms : PT_UNKNOWN);
-    }
-    return true;
+    return peer && read_trend(in, peer->rtt_history);
+}
+
+static bool replay_traffic_trend(session_mirror *self, message *in)
+{
+    mirror_traffic *row = (mirror_traffic *)traffic_find(self, get_uint(in, ROWS_ID));
+    return row && read_trend(in, row->history);
 }
 
 static bool replay_changes(session_mirror *self, message *in)
@@ -68,11 +80,10 @@ typedef bool (*replay_fn)(session_mirror *self, message *in);
 
 bool mirror_replay(session_mirror *self, message *in)
 {
-    static const replay_fn replays[] = {[HISTORY_NOTE] = replay_note,
-                                        [HISTORY_MARK] = replay_mark,
-                                        [HISTORY_FEED] = replay_feed,
-                                        [HISTORY_TREND] = replay_trend,
-                                        [HISTORY_CHANGES] = replay_changes};
+    static const replay_fn replays[] = {
+        [HISTORY_NOTE] = replay_note,       [HISTORY_MARK] = replay_mark,
+        [HISTORY_FEED] = replay_feed,       [HISTORY_TREND] = replay_trend,
+        [HISTORY_CHANGES] = replay_changes, [HISTORY_TRAFFIC_TREND] = replay_traffic_trend};
     if (in->type < HISTORY_NOTE || in->type >= COUNT(replays))
         return mirror_apply(self, in, NULL);
     self->revision++;

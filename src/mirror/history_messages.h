@@ -11,7 +11,8 @@ typedef enum history_message {
     HISTORY_MARK,
     HISTORY_FEED,
     HISTORY_TREND,
-    HISTORY_CHANGES
+    HISTORY_CHANGES,
+    HISTORY_TRAFFIC_TREND
 } history_message;
 
 enum { MOMENT_TIME };
@@ -19,7 +20,7 @@ enum { NOTE_IS_PACKET = 20 };
 /* The rest start with the key ROWS_TABLE, and all except FEED also have ROWS_ID. */
 enum { MARK_ALERTED = 2 };
 enum { FEED_BEFORE = 1, FEED_LAST_NUMBER };
-enum { TREND_RTT = 2 };
+enum { TREND_SAMPLES = 2 }; /* of TRAFFIC_TREND too */
 enum { CHANGES_AGES = 2 };
 
 /* Like mirror_apply(), but also accepts the messages above. */

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "mirror/history_messages.h"
+#include "mirror/traffic.h"
 #include "wire/value.h"
 
 enum { LARGEST_MESSAGE = 1 << 17 };
@@ -44,6 +46,7 @@ static void write_welcome(keyframe_writer *self)
     put_uint(out, WELCOME_INCARNATION, self->from->incarnation);
     put_text(out, WELCOME_ADMIN, self->from->admin);
     put_uint(out, WELCOME_ROLE, self->from->role);
+    put_uint(out, WELCOME_TABLES, ALL_TABLES & ~self->from->lacking);
 }
 
 static void write_status(keyframe_writer *self)
@@ -71,17 +74,37 @@ static void write_mark(keyframe_writer *self, admin_table which, pt_id id, bool 
         put_bool(begin_row(self, HISTORY_MARK, which, id), MARK_ALERTED, true);
 }
 
-static void write_trend(keyframe_writer *self, const mirror_peer *peer)
+static void write_trend(draft row, const float *history)
 {
-    pt_writer *out =
-        put_key(begin_row(self, HISTORY_TREND, TABLE_PEERS, peer->entry.id), TREND_RTT);
+    pt_writer *out = put_key(row, TREND_SAMPLES);
     pt_write_array(out, MIRROR_HISTORY_SECONDS);
     for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++) {
-        if (peer->rtt_history[i] < 0)
+        if (history[i] < 0)
             pt_write_null(out);
+        else if (history[i] == (float)(uint64_t)history[i]) /* which takes less room */
+            pt_write_uint(out, (uint64_t)history[i]);
         else
-            pt_write_float(out, peer->rtt_history[i]);
+            pt_write_float(out, history[i]);
     }
+}
+
+static void write_traffic_trend(keyframe_writer *self, const mirror_traffic *row)
+{
+    write_trend(begin_row(self, HISTORY_TRAFFIC_TREND, TABLE_TRAFFIC, row->entry.id), row->history);
+}
+
+static void write_traffic(keyframe_writer *self)
+{
+    const session_mirror *from = self->from;
+    for (const mirror_traffic *row = id_map_first(&from->traffic.rows); row;
+         row = id_map_next(row)) {
+        traffic_row sent = {.group = row->group, .parent = row->parent, .rates = row->counted};
+        text_copy(sent.name, sizeof sent.name, row->name);
+        traffic_row_write(next_writer(self), row->entry.id, &sent);
+        write_traffic_trend(self, row);
+    }
+    for (traffic_group group = 0; group <= BY_KIND; group++)
+        write_traffic_trend(self, &from->traffic.rest[group]);
 }
 
 static void write_peer(keyframe_writer *self, const mirror_peer *peer)
@@ -99,6 +122,7 @@ static void write_peer(keyframe_writer *self, const mirror_peer *peer)
     put_unrounded(out, PEER_LOSS, peer->link.loss_pct);
     put_unrounded(out, PEER_IN, peer->link.in_bytes_per_s);
     put_unrounded(out, PEER_OUT, peer->link.out_bytes_per_s);
+    put_unrounded(out, PEER_UPDATES, peer->traffic.counted.updates);
     put_uint(out, PEER_SYNC, peer->sync);
     put_int(out, PEER_JOINED, peer->joined_ms);
     if (peer->joined_uptime_ms >= 0)
@@ -107,7 +131,8 @@ static void write_peer(keyframe_writer *self, const mirror_peer *peer)
     put_text(out, PEER_SIMULATED, peer->simulated);
     if (peer->silent_s)
         put_uint(out, PEER_SILENT, peer->silent_s);
-    write_trend(self, peer);
+    write_trend(begin_row(self, HISTORY_TREND, TABLE_PEERS, peer->entry.id), peer->rtt_history);
+    write_traffic_trend(self, &peer->traffic);
     write_mark(self, TABLE_PEERS, peer->entry.id, peer->alerted);
 }
 
@@ -214,6 +239,7 @@ void mirror_keyframe(const session_mirror *from, buffer *out)
     for (const void *peer = id_map_first(&from->peers); peer; peer = id_map_next(peer))
         write_peer(&self, peer);
     write_records(&self);
+    write_traffic(&self);
     write_feed(&self, TABLE_EVENTS, &from->events);
     write_feed(&self, TABLE_PACKETS, &from->packets);
     write_stored_rows(&self, TABLE_BANS, &from->bans);

@@ -9,8 +9,10 @@
 session_mirror *mirror_create(void)
 {
     session_mirror *self = calloc(1, sizeof *self);
-    if (self)
-        rows_clear(self, TABLE_STATUS);
+    if (!self)
+        return NULL;
+    rows_clear(self, TABLE_STATUS);
+    rows_clear(self, TABLE_TRAFFIC);
     return self;
 }
 

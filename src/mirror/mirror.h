@@ -9,6 +9,7 @@
 #include "wire/packet_sample.h"
 #include "wire/pairs.h"
 #include "wire/record_type.h"
+#include "wire/traffic_row.h"
 
 enum {
     MIRROR_HISTORY_SECONDS = 60,
@@ -32,6 +33,16 @@ typedef struct mirror_status {
     pairs facts;
 } mirror_status;
 
+/* A row of the Traffic view. mirror/traffic.h gives its figures. */
+typedef struct mirror_traffic {
+    id_entry entry;
+    traffic_group group;
+    pt_id parent; /* for a field or an overhead, the row of its type */
+    char *name;   /* NULL for a peer, and for what is not attributed */
+    traffic_rates counted;
+    float history[MIRROR_HISTORY_SECONDS]; /* bytes both ways; otherwise like `rtt_history` */
+} mirror_traffic;
+
 typedef struct mirror_peer {
     id_entry entry;
     char *name;    /* NULL until known */
@@ -49,6 +60,7 @@ typedef struct mirror_peer {
     int64_t joined_uptime_ms; /* the session's uptime then; negative if unknown */
     pairs details;
     float rtt_history[MIRROR_HISTORY_SECONDS]; /* one a second, oldest first; negative if unknown */
+    mirror_traffic traffic;
     size_t cost;
 } mirror_peer;
 
@@ -107,7 +119,8 @@ typedef struct session_mirror {
     uint64_t incarnation; /* 0 until a session has sent its welcome */
     char admin[PT_MAX_NAME + 1];
     pt_role role;
-    unsigned synced; /* TABLE_BIT of each table that has arrived completely */
+    unsigned synced;  /* TABLE_BIT of each table that has arrived completely, or is lacking */
+    unsigned lacking; /* of each that the session, being older, does not have */
     mirror_status status;
 
     record_type *types[PT_MAX_TYPES]; /* NULL where there is none */
@@ -119,6 +132,11 @@ typedef struct session_mirror {
     id_map records; /* of mirror_record */
     mirror_feed events, packets;
     id_map bans, admins; /* of mirror_stored_row */
+    struct {
+        id_map rows; /* of mirror_traffic: those that the session sends */
+        mirror_traffic rest[TRAFFIC_GROUPS];
+        uint64_t thousandths[TYPE_OVERHEAD + 1][2]; /* the sums of the rows, by pt_flow */
+    } traffic;
 
     /* The ids of the records recently added, changed or removed, so that a sorted list of them can
      * be updated without sorting it again. Number n is at n % MIRROR_JOURNAL_SIZE. */

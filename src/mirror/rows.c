@@ -4,6 +4,7 @@
 #include <string.h>
 #include <utlist.h>
 
+#include "mirror/traffic.h"
 #include "wire/value.h"
 
 void rows_journal(session_mirror *self, pt_id record)
@@ -19,17 +20,36 @@ void rows_journal_owned(session_mirror *self, pt_id id)
         rows_journal(self, one->entry.id);
 }
 
+void rows_clear_history(float *history)
+{
+    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++)
+        history[i] = (float)PT_UNKNOWN;
+}
+
+void rows_push_history(float *history, uint64_t seconds, double figure)
+{
+    size_t shift = (size_t)MIN(seconds, MIRROR_HISTORY_SECONDS);
+    memmove(history, history + shift, (MIRROR_HISTORY_SECONDS - shift) * sizeof *history);
+    /* Heartbeats drift across second boundaries, so one missed second is not a gap. */
+    for (size_t age = 0; age < shift; age++)
+        history[MIRROR_HISTORY_SECONDS - 1 - age] =
+            (float)(age == 0 || shift == 2 ? figure : PT_UNKNOWN);
+}
+
 mirror_peer *rows_add_peer(session_mirror *self, pt_id id)
 {
     mirror_peer *peer = id_map_create(&self->peers, id, sizeof *peer);
-    for (size_t i = 0; peer && i < MIRROR_HISTORY_SECONDS; i++)
-        peer->rtt_history[i] = (float)PT_UNKNOWN;
+    if (!peer)
+        return NULL;
+    rows_clear_history(peer->rtt_history);
+    traffic_init_row(&peer->traffic, TRAFFIC_PEER_ID(id), BY_PEER);
     return peer;
 }
 
 void rows_remove_peer(session_mirror *self, mirror_peer *peer)
 {
     rows_journal_owned(self, peer->entry.id);
+    traffic_store_rates(self, &peer->traffic, (traffic_rates){0});
     id_map_remove(&self->peers, &peer->entry);
     self->cost -= peer->cost;
     free(peer->name);
@@ -172,7 +192,7 @@ static void clear_types(session_mirror *self)
 
 void rows_clear(session_mirror *self, admin_table which)
 {
-    self->synced &= ~TABLE_BIT(which);
+    self->synced &= ~TABLE_BIT(which) | self->lacking;
     if (which == TABLE_STATUS) {
         pairs_release(&self->status.facts);
         self->status = (mirror_status){.tick_ms = PT_UNKNOWN,
@@ -199,6 +219,8 @@ void rows_clear(session_mirror *self, admin_table which)
     } else if (which == TABLE_RECORDS) {
         for (mirror_record *record; (record = id_map_first(&self->records));)
             rows_remove_record(self, record);
+    } else if (which == TABLE_TRAFFIC) {
+        traffic_clear(self);
     } else if (stored_table(self, which)) {
         for (const id_entry *first; (first = id_map_first(stored_table(self, which)));)
             rows_remove_stored_row(self, which, first->id);

@@ -25,6 +25,10 @@ static inline void rows_notify(const session_mirror *self, const message *in)
         self->observer.notify(self->observer.user, in);
 }
 
+/* For a figure's last MIRROR_HISTORY_SECONDS. `seconds` have passed since the last push. */
+void rows_clear_history(float *history);
+void rows_push_history(float *history, uint64_t seconds, double figure);
+
 /* These add an empty row, and return NULL if memory runs out. */
 mirror_peer *rows_add_peer(session_mirror *self, pt_id id);
 mirror_record *rows_add_record(session_mirror *self, pt_id id, const record_type *type);

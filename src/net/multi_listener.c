@@ -27,6 +27,7 @@ static void multi_poll(transport *base, uint64_t now_ms, const link_handlers *ha
         if (!part->active)
             continue;
         transport_poll(part->via, now_ms, handlers, user);
+        base->measurements = MAX(base->measurements, part->via->measurements);
         part->active = !part->via->ops->idle || !part->via->ops->idle(part->via);
     }
 }

@@ -78,6 +78,7 @@ struct transport {
     const transport_ops *ops;
     poll_source source;         /* readable when there is something to poll; socket -1 if none */
     char address[ADDRESS_SIZE]; /* where it is bound */
+    uint64_t measurements; /* how often it has renewed all its links' figures at once; may stay 0 */
 };
 
 /* For a transport that dialled, and so has only one socket. */

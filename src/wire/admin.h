@@ -42,6 +42,7 @@ typedef enum admin_message {
     ADMIN_PACKET,
     ADMIN_ENTRY,
     ADMIN_WARNING,
+    ADMIN_TRAFFIC,
     /* From a console. */
     ADMIN_HELLO = 64,
     ADMIN_SUBSCRIBE,
@@ -63,11 +64,14 @@ typedef enum admin_table {
     TABLE_PACKETS,
     TABLE_BANS,
     TABLE_ADMINS,
+    TABLE_TRAFFIC,
     TABLE_COUNT
 } admin_table;
 
 #define TABLE_BIT(table) (1U << (table))
 #define ALL_TABLES (TABLE_BIT(TABLE_COUNT) - 1)
+/* Those that every session has. Its WELCOME lists any others. */
+#define FIRST_TABLES (TABLE_BIT(TABLE_TRAFFIC) - 1)
 
 /* How a command ended. The first four and the last have the values of pt_outcome. */
 typedef enum outcome {
@@ -93,7 +97,7 @@ typedef enum admin_close {
 
 /* The keys of each message. */
 enum { HELLO_VERSION, HELLO_CLIENT, HELLO_INVITE };
-enum { WELCOME_SESSION, WELCOME_INCARNATION, WELCOME_ADMIN, WELCOME_ROLE };
+enum { WELCOME_SESSION, WELCOME_INCARNATION, WELCOME_ADMIN, WELCOME_ROLE, WELCOME_TABLES };
 enum { DENIED_TEXT };
 enum {
     STATUS_TIME,
@@ -146,7 +150,8 @@ enum {
     PEER_DETAILS,
     PEER_SIMULATED,
     PEER_SILENT,
-    PEER_JOINED_UPTIME
+    PEER_JOINED_UPTIME,
+    PEER_UPDATES
 };
 enum { RECORD_ID, RECORD_TYPE, RECORD_OWNER, RECORD_OBSERVERS, RECORD_VALUES };
 enum { EVENT_NUMBER, EVENT_TIME, EVENT_KIND, EVENT_PEER, EVENT_TEXT, EVENT_DETAILS };
@@ -159,6 +164,15 @@ enum {
     PACKET_DATA,
     PACKET_REST,
     PACKET_LEFT_OUT
+};
+enum {
+    TRAFFIC_ID,
+    TRAFFIC_BY,
+    TRAFFIC_NAME,
+    TRAFFIC_PARENT,
+    TRAFFIC_IN,
+    TRAFFIC_OUT,
+    TRAFFIC_UPDATES
 };
 enum { ROWS_TABLE, ROWS_ID, ROWS_FIELDS };            /* of ENTRY, GONE, RESET and SYNCED */
 enum { RESULT_REQUEST, RESULT_OUTCOME, RESULT_TEXT }; /* of PROGRESS and WARNING too */

@@ -4,7 +4,7 @@
 #include "console/filter/sorted_rows.h"
 #include "fuzz/support/fake_conn.h"
 
-enum { KINDS = ROWS_SESSIONS + 1 };
+enum { KINDS = ROWS_TRAFFIC + 1 };
 
 static session_mirror *mirror;
 

@@ -2,6 +2,7 @@
  * does so even after a rejected message, as the dashboard keeps showing the mirror. */
 #include "console/export/json.h"
 #include "console/filter/sorted_rows.h"
+#include "console/table/traffic_columns.h"
 #include "console/text/format.h"
 #include "console/text/text_width.h"
 #include "fuzz/support/fake_conn.h"
@@ -83,11 +84,34 @@ static void append_json(buffer *out, json_t *value)
     json_decref(value);
 }
 
+/* By type, with every type open. */
+static void append_traffic(buffer *out, const session_mirror *session, traffic_group group)
+{
+    traffic_scope scope = {.group = group, .as_tree = true};
+    cell_source at = {.session = session, .traffic = &scope};
+    sorted_rows rows = {0};
+    for (const mirror_traffic *row = NULL; (row = traffic_next(session, BY_TYPE, row));)
+        if (row->name)
+            words_add(&scope.open_types, row->name);
+    sorted_rows_build(&rows, ROWS_TRAFFIC, at, NULL, &(sort_order){traffic_columns[0], false});
+    for (size_t i = 0; i < rows.count; i++) {
+        at.row = rows.rows[i].row;
+        append_json(out, json_of_row(ROWS_TRAFFIC, &at));
+        column_format(column_find_builtin(ROWS_TRAFFIC, "history"), &at, out);
+    }
+    if (id_map_count(&session->traffic.rows))
+        show_table(ROWS_TRAFFIC, at);
+    sorted_rows_free(&rows);
+    words_free(&scope.open_types);
+}
+
 static void append_mirror(buffer *out, const session_mirror *session)
 {
     append_json(out, json_of_status(session, false));
     for (size_t i = 0; i < session->setting_count; i++)
         format_setting(out, &session->settings[i]);
+    for (traffic_group group = BY_TYPE; group <= BY_KIND; group++)
+        append_traffic(out, session, group);
     format_duration(out, session->status.uptime_ms);
     format_clock(out, session->status.time_ms);
     for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++) {

@@ -126,6 +126,15 @@ static bool console_shows(size_t records, const char *note)
            strcmp(record->cells[0].value.as.text, note) == 0;
 }
 
+/* A kind, a type, its field and what is in no field. */
+static bool console_shows_traffic(void)
+{
+    pt_agent_count_kind(agent, 0, PT_OUTGOING, 30, 1);
+    pt_agent_count_type(agent, 0, PT_OUTGOING, 20, 1);
+    pt_agent_count_field(agent, 0, 0, PT_OUTGOING, 10, 1);
+    return id_map_count(&console_mirror()->traffic.rows) == 4;
+}
+
 void scenario_agent(void)
 {
     open_agent();
@@ -136,6 +145,8 @@ void scenario_agent(void)
     RETRY(pt_agent_set_field(agent, 1, 0, pt_text("second")));
     RETRY(pt_agent_remove_record(agent, RECORDS));
     WAIT_UNTIL(console_shows(RECORDS - 1, "second"), update());
+    RETRY(pt_agent_add_packet_kind(agent, "update") == 0);
+    WAIT_UNTIL(console_shows_traffic(), update());
     console_run("set friendly_fire on", update, NULL);
     CHECK(friendly_fire);
     console_run("simulate Mika 20", update, NULL);

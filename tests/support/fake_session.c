@@ -41,6 +41,7 @@ void fake_session_status(fake_session *self, int64_t later_ms)
     put_figure(out, STATUS_TICK_BUDGET, 16);
     put_figure(out, STATUS_CPU, (double)(self->uptime_ms % 97));
     put_figure(out, STATUS_MEMORY, (double)(self->uptime_ms % 89) * 4096);
+    put_figure(out, STATUS_OUT, (double)(self->uptime_ms % 9973));
     put_pairs(self, out, STATUS_FACTS);
     deliver(self);
 }
@@ -58,6 +59,7 @@ void fake_session_welcome(fake_session *self, bool restarted)
     put_uint(out, WELCOME_INCARNATION, self->incarnation += restarted);
     put_text(out, WELCOME_ADMIN, "ana");
     put_uint(out, WELCOME_ROLE, PT_ROLE_OWNER);
+    put_uint(out, WELCOME_TABLES, self->incarnation % 3 ? ALL_TABLES : FIRST_TABLES);
     deliver(self);
     fake_session_status(self, 5000);
     out = begin(ADMIN_TYPE);
@@ -141,6 +143,15 @@ static void send_table_message(fake_session *self, unsigned type, pt_id id)
         put_pairs(self, out, ROWS_FIELDS);
 }
 
+static void send_traffic(fake_session *self, pt_id id)
+{
+    traffic_row row = {.group = id % 2 ? BY_KIND : BY_TYPE,
+                       .name = "move",
+                       .rates = {.out_bytes = rng_below(&self->random, 900), .updates = 2.5}};
+    writer = pt_writer_over(space, sizeof space);
+    traffic_row_write(&writer, id, &row);
+}
+
 static void send_definition(fake_session *self, bool setting)
 {
     pt_value value = pt_enum(rng_below(&self->random, 2));
@@ -171,6 +182,8 @@ void fake_session_random_message(fake_session *self, uint32_t ids)
         send_entry(self, id, dice % 2);
     else if (dice < 50)
         send_definition(self, dice % 2);
+    else if (dice < 70)
+        send_traffic(self, id);
     else if (dice < 200)
         send_table_message(self, about_tables[dice % 4], id);
     else

@@ -43,6 +43,7 @@ void console_handshake_welcome(pt_agent *agent, console *client)
     put_uint(welcome, WELCOME_INCARNATION, agent->incarnation);
     put_text(welcome, WELCOME_ADMIN, client->admin);
     put_uint(welcome, WELCOME_ROLE, client->role);
+    put_uint(welcome, WELCOME_TABLES, ALL_TABLES);
     console_send(client, &frame);
 }
 

@@ -7,6 +7,7 @@
 #include "agent/tables/records.h"
 #include "agent/tables/status.h"
 #include "agent/tables/stored_rows.h"
+#include "agent/tables/traffic.h"
 
 enum {
     /* Leaves room in a frame for the largest row. With a typical last row and the Noise tag, a
@@ -21,10 +22,10 @@ enum {
 typedef void (*row_writer)(pt_writer *out, const void *member, pt_role role);
 
 static const row_writer writers[TABLE_COUNT] = {
-    [TABLE_TYPES] = type_row_write,   [TABLE_COMMANDS] = command_write,
-    [TABLE_SETTINGS] = setting_write, [TABLE_PEERS] = peer_write,
-    [TABLE_RECORDS] = record_write,   [TABLE_BANS] = stored_row_write,
-    [TABLE_ADMINS] = stored_row_write};
+    [TABLE_TYPES] = type_row_write,    [TABLE_COMMANDS] = command_write,
+    [TABLE_SETTINGS] = setting_write,  [TABLE_PEERS] = peer_write,
+    [TABLE_RECORDS] = record_write,    [TABLE_BANS] = stored_row_write,
+    [TABLE_ADMINS] = stored_row_write, [TABLE_TRAFFIC] = traffic_write};
 
 typedef struct publisher {
     pt_agent *agent;
@@ -99,14 +100,14 @@ static bool send_deletions(publisher *out, admin_table which)
     return true;
 }
 
-/* Starts the next pass if it is time. Only peers and records wait for the refresh interval: they
- * refer to the other tables, which must arrive first. */
+/* Starts the next pass if it is time. Only peers, records and traffic wait for the refresh
+ * interval. The other tables change rarely, and some must arrive before the records. */
 static bool begin_pass_if_due(publisher *out, admin_table which)
 {
     cursor *at = &out->to->cursors[which];
     uint64_t now_ms = out->agent->now_ms;
-    if (at->bit && !at->in_pass &&
-        (now_ms >= at->next_pass_ms || (which != TABLE_PEERS && which != TABLE_RECORDS))) {
+    bool waits = which == TABLE_PEERS || which == TABLE_RECORDS || which == TABLE_TRAFFIC;
+    if (at->bit && !at->in_pass && (now_ms >= at->next_pass_ms || !waits)) {
         table_begin_pass(&out->agent->tables[which], at);
         at->next_pass_ms = out->to->next_status_ms;
         if (out->to->refresh_ms > ADMIN_HEARTBEAT_MS)
@@ -215,8 +216,8 @@ static bool send_table(publisher *out, admin_table which)
 static void serve(publisher *out)
 {
     static const admin_table by_urgency[] = {
-        TABLE_STATUS, TABLE_TYPES,  TABLE_COMMANDS, TABLE_SETTINGS, TABLE_PEERS,
-        TABLE_EVENTS, TABLE_ADMINS, TABLE_BANS,     TABLE_RECORDS,  TABLE_PACKETS};
+        TABLE_STATUS,  TABLE_TYPES,  TABLE_COMMANDS, TABLE_SETTINGS, TABLE_PEERS,  TABLE_EVENTS,
+        TABLE_TRAFFIC, TABLE_ADMINS, TABLE_BANS,     TABLE_RECORDS,  TABLE_PACKETS};
     for (size_t i = 0; i < COUNT(by_urgency); i++)
         if (!send_table(out, by_urgency[i]))
             break;
@@ -245,6 +246,7 @@ void publish_subscribe(pt_agent *agent, console *to, unsigned tables)
             table_unsubscribe(&agent->tables[which], at);
         else if (!at->bit)
             table_subscribe(&agent->tables[which], at, to->bit);
+        at->next_pass_ms = 0; /* the refresh interval may have become shorter */
     }
-    to->next_status_ms = 0;
+    to->next_status_ms = to->visible_peers.next_round_ms = to->visible_records.next_round_ms = 0;
 }

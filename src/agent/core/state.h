@@ -3,6 +3,7 @@
 #define AGENT_CORE_STATE_H
 
 #include "agent/core/table.h"
+#include "agent/core/traffic_counts.h"
 #include "agent/store/disk_jobs.h"
 #include "agent/store/session_dir.h"
 #include "agent/store/store_admins.h"
@@ -45,6 +46,7 @@ typedef struct peer_row {
     bool host, was_host; /* `was_host` is set only in `departed` */
     pt_sync sync;
     pt_link link;
+    peer_updates updates;
     int64_t joined_ms; /* by the wall clock, so not for durations */
     uint64_t joined_uptime_ms;
     pairs details;
@@ -150,6 +152,7 @@ struct pt_agent {
         size_t players;
         running_sum in, out;
     } totals;
+    traffic_counts traffic;
 
     table tables[TABLE_COUNT];            /* the status, event and packet tables hold no rows */
     struct type_row *types[PT_MAX_TYPES]; /* NULL where there is none */

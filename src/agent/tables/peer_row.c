@@ -6,6 +6,7 @@
 
 #include "agent/core/refused_calls.h"
 #include "agent/tables/status.h"
+#include "agent/tables/traffic.h"
 
 peer_row *require_peer_in(pt_agent *agent, const char *function, pt_id id)
 {
@@ -30,6 +31,8 @@ bool peer_store_link(pt_agent *agent, peer_row *peer, const pt_link *link)
     status_count_peer(agent, peer, -1);
     peer->link = *link;
     status_count_peer(agent, peer, +1);
+    bool has_traffic = link->in_bytes_per_s >= 0 || link->out_bytes_per_s >= 0;
+    peer_touch_if(agent, peer, has_traffic && traffic_note_link(agent, peer));
     return peer_touch_if(agent, peer,
                          old.rtt_ms != link->rtt_ms || old.jitter_ms != link->jitter_ms ||
                              old.loss_pct != link->loss_pct ||
@@ -87,6 +90,7 @@ void peer_write(pt_writer *out, const void *member, pt_role role)
     put_figure(row_out, PEER_LOSS, peer->link.loss_pct);
     put_figure(row_out, PEER_IN, peer->link.in_bytes_per_s);
     put_figure(row_out, PEER_OUT, peer->link.out_bytes_per_s);
+    put_figure(row_out, PEER_UPDATES, peer->updates.per_second);
     put_uint(row_out, PEER_SYNC, peer->sync);
     put_int(row_out, PEER_JOINED, peer->joined_ms);
     put_uint(row_out, PEER_JOINED_UPTIME, peer->joined_uptime_ms);

@@ -29,6 +29,7 @@ pt_id pt_agent_add_peer(pt_agent *agent, pt_id id, const char *address, const ch
     peer->slot = PT_NO_SLOT;
     peer->state = PT_PEER_CONNECTED;
     peer->link = pt_link_unknown();
+    peer->updates = (peer_updates){.began_ms = agent->now_ms, .per_second = PT_UNKNOWN};
     peer->joined_ms = agent_wall_ms(agent);
     peer->joined_uptime_ms = status_uptime_ms(agent);
     status_count_peer(agent, peer, +1);

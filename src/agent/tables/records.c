@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/core/refused_calls.h"
+#include "agent/tables/traffic.h"
 #include "base/parse.h"
 #include "wire/record_type.h"
 #include "wire/value.h"
@@ -51,11 +52,14 @@ static bool add_type(pt_agent *agent, size_t number, const char *name, const pt_
     bool allowed = check_new_type(agent, name, error);
     type_row *added =
         allowed ? table_add(&agent->tables[TABLE_TYPES], number + 1, sizeof *added) : NULL;
-    if (!added) {
+    if (added)
+        added->type = type;
+    if (!added || !traffic_add_type(agent, number, &added->type)) {
+        if (added)
+            table_remove(&agent->tables[TABLE_TYPES], added);
         type_release(&type);
         return allowed ? fail_memory(error) : false;
     }
-    added->type = type;
     agent->types[number] = added;
     return true;
 }
@@ -242,6 +246,7 @@ bool pt_agent_remove_type(pt_agent *agent, int type)
             pt_agent_remove_record(agent, row_id(record));
     }
     agent->types[type] = NULL;
+    traffic_remove_type(agent, (size_t)type);
     type_row_release(removed);
     table_remove(&agent->tables[TABLE_TYPES], removed);
     table_reset_readers(&agent->tables[TABLE_TYPES]);

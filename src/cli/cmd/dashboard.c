@@ -76,7 +76,8 @@ static exit_status print_peers(cli_connection *self, size_t players)
     while (!all_measured(client_mirror(self->client), players) && !os_stop_requested() &&
            pt_now_ms() - self->began_ms < DEMO_SETTLE_MS)
         cli_connection_step(self);
-    print_table(&self->settings, client_mirror(self->client), ROWS_PEERS, NULL, FORM_TEXT);
+    print_table(&self->settings, (cell_source){.session = client_mirror(self->client)}, ROWS_PEERS,
+                NULL, FORM_TEXT);
     return STATUS_DONE;
 }
 

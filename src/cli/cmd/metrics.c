@@ -60,9 +60,12 @@ static void report_changes(exporter *self, bool out_of_time)
 static bool all_have_answered(fleet *sessions)
 {
     fleet_summarise(sessions);
-    for (const fleet_row *row = id_map_first(fleet_rows(sessions)); row; row = id_map_next(row))
-        if (row->state != CLIENT_REFUSED && !fleet_mirror(sessions, row->summary.entry.id))
+    for (const fleet_row *row = id_map_first(fleet_rows(sessions)); row; row = id_map_next(row)) {
+        const session_mirror *session = fleet_mirror(sessions, row->summary.entry.id);
+        if (row->state != CLIENT_REFUSED &&
+            !(session && session->synced & TABLE_BIT(TABLE_TRAFFIC)))
             return false;
+    }
     return true;
 }
 
@@ -126,7 +129,8 @@ static exit_status open_fleet(exporter *self, cli_connection *console, pt_error 
         return status;
     socket_raise_limit();
     fleet_config config = {.with_own = !console->wanted && settings->session_count == 0,
-                           .without_profile = console->wanted != NULL};
+                           .without_profile = console->wanted != NULL,
+                           .traffic = true};
     self->sessions = fleet_open(settings, config, error);
     if (!self->sessions)
         return STATUS_USAGE;

@@ -14,6 +14,7 @@
 #include "console/commands/peer_match.h"
 #include "console/export/json.h"
 #include "console/filter/review.h"
+#include "console/table/traffic_columns.h"
 #include "console/text/format.h"
 #include "os/signal.h"
 #include "wire/value_text.h"
@@ -25,6 +26,7 @@ typedef struct query {
     pt_id peer; /* the one whose packets to print; 0 for all */
     uint64_t peer_incarnation;
     packet_lines lines;
+    int by; /* a traffic_group */
     filter *only;
     table_form form;
     pt_id last_printed; /* event or packet */
@@ -66,6 +68,12 @@ static const option packet_flags[] = {
     {0},
 };
 
+static const option traffic_flags[] = {
+    {OPTION("by", OPTION_CHOICE, query, by), .choices = TRAFFIC_GROUP_NAMES, .meta = "GROUPING",
+     .help = "type (the default), field, peer or kind"},
+    {0},
+};
+
 static const session_mirror *mirror_of(const query *self)
 {
     return self->recorded.path ? self->recorded.place.state
@@ -74,8 +82,8 @@ static const session_mirror *mirror_of(const query *self)
 
 static bool read_flags(query *self, const invocation *call, pt_error *error)
 {
-    const option *const tables[] = {json_flags, table_flags, follow_flags, record_flags,
-                                    packet_flags};
+    const option *const tables[] = {json_flags,   table_flags,  follow_flags,
+                                    record_flags, packet_flags, traffic_flags};
     for (size_t i = 0; i < COUNT(tables); i++)
         if (!invocation_apply(call, tables[i], self, error))
             return false;
@@ -139,6 +147,8 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
     if (filter_needs_records(self->only) ||
         (tables == TABLE_BIT(TABLE_PEERS) && !self->json && shows_field))
         tables |= TABLE_BIT(TABLE_RECORDS);
+    if (self->by == BY_PEER)
+        tables |= TABLE_BIT(TABLE_PEERS);
     status = from_recording_open(&self->recorded, call, tables);
     if (status != STATUS_DONE)
         return status;
@@ -261,6 +271,19 @@ static void print_new_entries(void *user)
     fflush(stdout);
 }
 
+static void print_whole_table(const query *self)
+{
+    const traffic_scope scope = {.group = (traffic_group)self->by};
+    cell_source at = {.session = mirror_of(self), .traffic = &scope};
+    buffer caveat = {0};
+    print_table(&self->connection.settings, at, self->kind, self->only, self->form);
+    if (self->kind == ROWS_TRAFFIC)
+        traffic_append_caveat(&caveat, at.session, scope.group);
+    if (caveat.size)
+        notify("%s", buffer_text(&caveat));
+    buffer_free(&caveat);
+}
+
 static exit_status print_rows(query *self)
 {
     const session_mirror *session = mirror_of(self);
@@ -275,7 +298,7 @@ static exit_status print_rows(query *self)
     if (self->csv && feed_of(session, self->kind))
         print_csv_titles(self->kind, session);
     if (!feed_of(session, self->kind))
-        print_table(&self->connection.settings, session, self->kind, self->only, self->form);
+        print_whole_table(self);
     else if (self->recorded.path)
         from_recording_walk_events(&self->recorded, print_new_entries, self);
     else
@@ -299,7 +322,8 @@ static exit_status run_rows(const invocation *call)
                                       [ROWS_EVENTS] = TABLE_BIT(TABLE_EVENTS),
                                       [ROWS_PACKETS] = TABLE_BIT(TABLE_PACKETS),
                                       [ROWS_BANS] = TABLE_BIT(TABLE_BANS),
-                                      [ROWS_ADMINS] = TABLE_BIT(TABLE_ADMINS)};
+                                      [ROWS_ADMINS] = TABLE_BIT(TABLE_ADMINS),
+                                      [ROWS_TRAFFIC] = TABLE_BIT(TABLE_TRAFFIC)};
     query self = {.kind = (row_kind)call->command->variant};
     exit_status status = query_open(&self, call, tables[self.kind]);
     if (status == STATUS_DONE)
@@ -333,6 +357,11 @@ const subcommand events_command = {
 const subcommand packets_command = {
     ROWS_COMMAND("packets", ROWS_PACKETS), .help = "Print recent packets, as hex and decoded",
     .options = {table_flags, follow_flags, packet_flags, console_flags}};
+
+const subcommand traffic_command = {
+    ROWS_COMMAND("traffic", ROWS_TRAFFIC),
+    .help = "Print where the bytes go, by type, field, peer or kind",
+    .options = {traffic_flags, table_flags, recording_flags, console_flags}};
 
 const subcommand bans_command = {ROWS_COMMAND("bans", ROWS_BANS), .help = "Print the bans in force",
                                  .options = {table_flags, recording_flags, console_flags}};

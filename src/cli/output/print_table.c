@@ -9,6 +9,7 @@
 #include "cli/output/output.h"
 #include "console/export/csv.h"
 #include "console/export/json.h"
+#include "console/table/traffic_columns.h"
 #include "console/text/format.h"
 #include "console/text/text_width.h"
 #include "wire/value.h"
@@ -116,18 +117,21 @@ static void print_csv(row_kind kind, const sorted_rows *rows, cell_source at)
     }
 }
 
-void print_table(const profile *settings, const session_mirror *session, row_kind kind,
-                 const filter *only, table_form form)
+void print_table(const profile *settings, cell_source at, row_kind kind, const filter *only,
+                 table_form form)
 {
-    const profile_table fixed = {.columns = kind == ROWS_BANS ? BAN_COLUMNS : ADMIN_COLUMNS,
-                                 .sort = "id"};
-    const profile_table *chosen = kind == ROWS_PEERS     ? &settings->peers
-                                  : kind == ROWS_RECORDS ? &settings->records
-                                                         : &fixed;
-    cell_source at = {.session = session, .hide_addresses = settings->hide_addresses};
+    const session_mirror *session = at.session;
+    const profile_table tables[] = {
+        [ROWS_PEERS] = settings->peers,
+        [ROWS_RECORDS] = settings->records,
+        [ROWS_BANS] = {.columns = BAN_COLUMNS, .sort = "id"},
+        [ROWS_ADMINS] = {.columns = ADMIN_COLUMNS, .sort = "id"},
+        [ROWS_TRAFFIC] = {.columns = TRAFFIC_COLUMNS, .sort = TRAFFIC_SORT}};
+    const profile_table *chosen = &tables[kind];
     sort_order order;
     sorted_rows rows = {0};
-    sort_parse(kind, form == FORM_TEXT ? chosen->sort : "id", &order, NULL);
+    at.hide_addresses = settings->hide_addresses;
+    sort_parse(kind, form == FORM_TEXT || kind == ROWS_TRAFFIC ? chosen->sort : "id", &order, NULL);
     if (!strstr(chosen->columns, order.by.key))
         warn_if_absent(&order.by, session);
     sorted_rows_build(&rows, kind, at, only, &order);

@@ -10,8 +10,8 @@
 typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
 
 /* For text, the profile chooses the columns and the sort order. `only` may be NULL. */
-void print_table(const profile *settings, const session_mirror *session, row_kind kind,
-                 const filter *only, table_form form);
+void print_table(const profile *settings, cell_source at, row_kind kind, const filter *only,
+                 table_form form);
 
 void print_csv_titles(row_kind kind, const session_mirror *session);
 /* Prints `titles`, a comma-separated list of keys, and then a line for each object in `rows`. */

@@ -4,23 +4,27 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/util.h"
 #include "base/words.h"
+#include "mirror/traffic.h"
 #include "os/safe_text.h"
 
-/* What a sample describes. `session` is NULL while it is down; `peer` is NULL in a session's own
- * metrics. */
+/* What a sample describes. `session` is NULL while it is down; `peer` and `traffic` are NULL in a
+ * session's own metrics. */
 typedef struct subject {
     const fleet_row *row;
     const session_mirror *session;
     const mirror_peer *peer;
+    const mirror_traffic *traffic;
 } subject;
 
-typedef enum metric_scope { EVERY_SESSION, LIVE_SESSION, EACH_PEER } metric_scope;
+typedef enum metric_scope { EVERY_SESSION, LIVE_SESSION, EACH_PEER, EACH_TRAFFIC_ROW } metric_scope;
 
 typedef struct metric {
     const char *name;
     metric_scope scope;
+    traffic_group group;                /* for EACH_TRAFFIC_ROW */
     double (*value)(const subject *of); /* negative if unknown */
     const char *help;
 } metric;
@@ -64,9 +68,23 @@ METRIC_VALUE(peer_loss, of->peer->link.loss_pct / 100)
 METRIC_VALUE(peer_in, of->peer->link.in_bytes_per_s)
 METRIC_VALUE(peer_out, of->peer->link.out_bytes_per_s)
 METRIC_VALUE(peer_diverged, sync_flag(of->peer->sync))
+METRIC_VALUE(peer_updates, of->peer->traffic.counted.updates)
+METRIC_VALUE(row_in, traffic_rates_of(of->session, of->traffic).in_bytes)
+METRIC_VALUE(row_out, traffic_rates_of(of->session, of->traffic).out_bytes)
+METRIC_VALUE(row_updates, of->traffic->counted.updates)
 
 #define METRIC(metric_name, metric_scope, function)                                                \
     .name = (metric_name), .scope = (metric_scope), .value = (function)
+
+/* clang-format off */
+#define TRAFFIC_METRICS(by, label, subject, updates) \
+    {METRIC("traffic_" label "_receive_bytes_per_second", EACH_TRAFFIC_ROW, row_in), \
+     .group = (by), .help = "Traffic from all peers, by " subject "."}, \
+    {METRIC("traffic_" label "_transmit_bytes_per_second", EACH_TRAFFIC_ROW, row_out), \
+     .group = (by), .help = "Traffic to all peers, by " subject "."}, \
+    {METRIC("traffic_" label "_updates_per_second", EACH_TRAFFIC_ROW, row_updates), \
+     .group = (by), .help = updates " sent and received, by " subject "."}
+/* clang-format on */
 
 /* All are gauges. */
 static const metric metrics[] = {
@@ -99,6 +117,11 @@ static const metric metrics[] = {
     {METRIC("peer_transmit_bytes_per_second", EACH_PEER, peer_out), .help = "Traffic to the peer."},
     {METRIC("peer_diverged", EACH_PEER, peer_diverged),
      .help = "1 if the peer's world is not the session's."},
+    {METRIC("peer_updates_per_second", EACH_PEER, peer_updates),
+     .help = "Messages to and from the peer."},
+    TRAFFIC_METRICS(BY_TYPE, "type", "record type", "Records"),
+    TRAFFIC_METRICS(BY_FIELD, "field", "field", "Values"),
+    TRAFFIC_METRICS(BY_KIND, "kind", "packet kind", "Messages"),
 };
 
 /* Escapes the text for a terminal, where it may be printed, and then quotes it for Prometheus. */
@@ -123,7 +146,17 @@ static void write_sample(buffer *out, const metric *which, const subject *of)
         buffer_printf(out, ",peer_id=\"%" PRIu64 "\",peer=", of->peer->entry.id);
         write_quoted(out, of->peer->name ? of->peer->name : "");
     }
+    char label[PT_MAX_NAME + 1];
+    if (of->traffic && list_item(TRAFFIC_GROUP_NAMES, which->group, label, sizeof label)) {
+        buffer_printf(out, ",%s=", label);
+        write_quoted(out, of->traffic->name ? of->traffic->name : TRAFFIC_REST_NAME);
+    }
     buffer_printf(out, "} %.12g\n", value);
+}
+
+static bool has_traffic(const session_mirror *session)
+{
+    return session && session->synced & ~session->lacking & TABLE_BIT(TABLE_TRAFFIC);
 }
 
 /* Writes nothing if it has no samples. */
@@ -141,6 +174,9 @@ static void write_metric(buffer *out, const metric *which, const fleet *sessions
             for (of.peer = id_map_first(&of.session->peers); of.peer;
                  of.peer = id_map_next(of.peer))
                 write_sample(out, which, &of);
+        while (which->scope == EACH_TRAFFIC_ROW && has_traffic(of.session) &&
+               (of.traffic = traffic_next(of.session, which->group, of.traffic)))
+            write_sample(out, which, &of);
     }
     if (out->size == first_sample)
         buffer_truncate(out, start);

@@ -7,6 +7,7 @@
 #include "app/xalloc.h"
 #include "base/parse.h"
 #include "console/export/json.h"
+#include "console/table/traffic_columns.h"
 #include "os/safe_text.h"
 
 static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jitter_ms,loss_pct,"
@@ -19,7 +20,8 @@ static const char *const keys[] = {
     [ROWS_EVENTS] = "time,kind,peer,text,details,severity",
     [ROWS_PACKETS] = "time,peer,from,channel,delivery,size,kind,hex,fields",
     [ROWS_BANS] = "id,name,address,account,reason,admin,created,expires",
-    [ROWS_ADMINS] = "name,role,key,added,expires"};
+    [ROWS_ADMINS] = "name,role,key,added,expires",
+    [ROWS_TRAFFIC] = "name," TRAFFIC_FIGURE_KEYS};
 
 /* A leading apostrophe stops a spreadsheet from running the text as a formula. */
 void csv_append_text(buffer *out, const char *text)

@@ -4,6 +4,7 @@
 
 #include "app/xalloc.h"
 #include "base/parse.h"
+#include "console/table/traffic_columns.h"
 #include "console/text/format.h"
 #include "console/text/severity.h"
 #include "wire/value_json.h"
@@ -163,11 +164,28 @@ static json_t *of_admin(const cell_source *at)
     return of_entry(at, json_object(), "name,role,key,added_ms,expires_ms");
 }
 
+static json_t *of_traffic(const cell_source *at)
+{
+    buffer name = {0};
+    const mirror_peer *peer = mirror_find_peer(at->session, traffic_peer(at->row));
+    traffic_append_name(&name, at->session, at->row);
+    json_t *object =
+        json_pack("{s:s}", "name", peer && peer->name ? peer->name : buffer_text(&name));
+    buffer_free(&name);
+    char key[PT_MAX_NAME + 1];
+    for (const char *rest = TRAFFIC_FIGURE_KEYS; list_next(&rest, key, sizeof key);) {
+        pt_value value = column_value(column_find_builtin(ROWS_TRAFFIC, key), at);
+        json_object_set_new(object, key, value_json(&value, NULL, NON_FINITE_AS_NULL));
+    }
+    return object;
+}
+
 json_t *json_of_row(row_kind kind, const cell_source *at)
 {
     static json_t *(*const makers[])(const cell_source *) = {
         [ROWS_PEERS] = of_peer,     [ROWS_RECORDS] = of_record, [ROWS_EVENTS] = of_event,
-        [ROWS_PACKETS] = of_packet, [ROWS_BANS] = of_ban,       [ROWS_ADMINS] = of_admin};
+        [ROWS_PACKETS] = of_packet, [ROWS_BANS] = of_ban,       [ROWS_ADMINS] = of_admin,
+        [ROWS_TRAFFIC] = of_traffic};
     return xcheck(makers[kind](at));
 }
 

@@ -6,6 +6,8 @@
 
 #include "app/xalloc.h"
 #include "base/text.h"
+#include "console/filter/traffic_rows.h"
+#include "mirror/traffic.h"
 #include "os/clock.h"
 #include "wire/value.h"
 
@@ -143,6 +145,19 @@ static void fold_repeats(sorted_rows *self, row_kind kind, const mirror_feed *fe
     self->count = kept;
 }
 
+static void add_traffic(sorted_rows *self, cell_source source, const filter *only,
+                        const sort_order *order)
+{
+    const mirror_traffic **rows = NULL;
+    size_t count = 0, total = traffic_rows_select(source, only, &rows, &count);
+    for (size_t i = 0; i < count; i++) {
+        source.row = rows[i];
+        add_if_matching(self, rows[i]->entry.id, &source, NULL, order);
+    }
+    self->total = total;
+    free(rows);
+}
+
 static const id_map *map_of(row_kind kind, const cell_source *source)
 {
     if (kind == ROWS_SESSIONS)
@@ -160,6 +175,8 @@ const void *row_find(row_kind kind, const session_mirror *session, pt_id id)
     const mirror_feed *feed = feed_of(session, kind);
     if (feed)
         return mirror_feed_find(feed, id);
+    if (kind == ROWS_TRAFFIC)
+        return traffic_find(session, id);
     const id_map *rows = map_of(kind, &(cell_source){.session = session});
     return rows ? id_map_find(rows, id) : NULL;
 }
@@ -173,6 +190,8 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
     source.repeats = NULL; /* the filter sees each event alone */
     if (kind == ROWS_JOINS) {
         add_joins(self, feed, &source, only, order);
+    } else if (kind == ROWS_TRAFFIC) {
+        add_traffic(self, source, only, order);
     } else if (feed) {
         for (pt_id id = mirror_feed_first(feed); id <= feed->last; id++)
             if ((source.row = mirror_feed_find(feed, id)))
@@ -189,6 +208,8 @@ void sorted_rows_build(sorted_rows *self, row_kind kind, cell_source source, con
         self->total = type_tally_sum(&self->tally, session);
     self->journal_count = session ? session->journal_count : 0;
     sort(self, order);
+    if (kind == ROWS_TRAFFIC)
+        traffic_rows_arrange(self);
 }
 
 /* Merges from the back, so that no second array is needed. */

@@ -136,6 +136,8 @@ fleet *fleet_open(const profile *settings, fleet_config config, pt_error *error)
     self->settings = settings;
     self->config = config;
     self->tables = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_PEERS);
+    if (config.traffic)
+        self->tables |= TABLE_BIT(TABLE_TRAFFIC);
     if (config.alerts && alerts_need_records(settings))
         self->tables |= TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_RECORDS);
     for (size_t i = 0; i < settings->session_count && !config.without_profile; i++) {

@@ -10,6 +10,7 @@ typedef struct fleet_config {
     bool with_own;        /* also the sessions that this user runs on this machine */
     bool alerts;          /* evaluate the profile's alerts for each session */
     bool without_profile; /* leave the profile's sessions out */
+    bool traffic;         /* also mirror each session's traffic table */
     bool interactive;     /* these two are as in client_config */
     const key_pair *key;
 } fleet_config;

@@ -22,14 +22,17 @@ typedef enum column_type {
 
 typedef enum unit { UNIT_NONE, UNIT_MS, UNIT_S, UNIT_PERCENT, UNIT_BYTES, UNIT_BYTES_PER_S } unit;
 
+typedef struct traffic_scope traffic_scope;
+
 /* The row that a cell is computed from, and its context. */
 typedef struct cell_source {
     const session_mirror *session;
     const void *row; /* row_kind gives its type */
     size_t width;    /* for a column that draws a graph; 0 means the column's own width */
     bool hide_addresses;
-    const id_map *sessions; /* the rows of ROWS_SESSIONS; NULL if there are none */
-    const repeats *repeats; /* of the events in the shown list; NULL if they are not folded */
+    const id_map *sessions;       /* the rows of ROWS_SESSIONS; NULL if there are none */
+    const repeats *repeats;       /* of the events in the shown list; NULL if they are not folded */
+    const traffic_scope *traffic; /* which rows ROWS_TRAFFIC lists; NULL for the types */
 } cell_source;
 
 typedef struct column column;
@@ -107,9 +110,11 @@ int column_field_of(const column *self, const record_type *type);
 /* The tables that the *_columns.c files define. Each ends with a row whose key is empty. */
 extern const column peer_columns[], record_columns[], event_columns[], join_columns[];
 extern const column packet_columns[], ban_columns[], admin_columns[], session_columns[];
+extern const column traffic_columns[];
 
 /* JSON keys that a filter can compare, but that are not shown as columns. */
 extern const column peer_filter_keys[], event_filter_keys[], ban_filter_keys[], admin_filter_keys[];
+extern const column traffic_filter_keys[];
 
 /* Templates for dotted keys. column_find() fills in the key and title. */
 extern const column owned_field_column;  /* Type.field, for a peer */

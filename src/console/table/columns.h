@@ -6,14 +6,15 @@
 #include "console/table/column.h"
 
 typedef enum row_kind {
-    ROWS_PEERS,   /* mirror_peer */
-    ROWS_RECORDS, /* mirror_record */
-    ROWS_EVENTS,  /* mirror_event */
-    ROWS_JOINS,   /* mirror_event: the latest one about each attempt to join */
-    ROWS_PACKETS, /* mirror_event */
-    ROWS_BANS,    /* mirror_stored_row */
-    ROWS_ADMINS,  /* mirror_stored_row */
-    ROWS_SESSIONS /* session_summary */
+    ROWS_PEERS,    /* mirror_peer */
+    ROWS_RECORDS,  /* mirror_record */
+    ROWS_EVENTS,   /* mirror_event */
+    ROWS_JOINS,    /* mirror_event: the latest one about each attempt to join */
+    ROWS_PACKETS,  /* mirror_event */
+    ROWS_BANS,     /* mirror_stored_row */
+    ROWS_ADMINS,   /* mirror_stored_row */
+    ROWS_SESSIONS, /* session_summary */
+    ROWS_TRAFFIC   /* mirror_traffic */
 } row_kind;
 
 /* A row of the Sessions view, which console/fleet fills in. */

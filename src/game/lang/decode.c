@@ -6,6 +6,7 @@
 #include "base/words.h"
 
 enum { BASE_STEPS = 4096, STEPS_PER_BYTE = 64, MAX_EFFECTS = 8192, MAX_TRACE = 65536 };
+enum { MAX_RUNS = 1024 };
 /* What reading text costs. */
 enum { SEPARATED_BYTES_PER_STEP = 16, STEPS_PER_JSON_BYTE = 2 };
 
@@ -25,6 +26,8 @@ typedef struct decode_state {
     const layout *message; /* the one being tried */
     size_t *tests_passed;  /* of that message; NULL inside a group, whose tests do not identify */
     decode_result worst;
+    const uint8_t *round_start; /* of the innermost message, or round of a repeated group */
+    const uint8_t *updated_to;  /* the bytes before this belong to earlier updates */
     text_source text;
     json_parsed last_json; /* kept, because each layout that is tried would parse it again */
 } decode_state;
@@ -66,7 +69,7 @@ static inline void trace_field(const decode_state *self, const step *field, cons
     buffer_puts(trace, vector ? ")" : "");
 }
 
-static bool bind_value(decode_state *self, const step *field, datum value)
+static bool bind_value(decode_state *self, const step *field, datum value, size_t size)
 {
     value.labels = field->labels ? field->labels : value.labels;
     if (field->is.count) {
@@ -74,7 +77,7 @@ static bool bind_value(decode_state *self, const step *field, datum value)
         if (!datum_equal(&value, &wanted))
             return false;
     }
-    scope_bind(self->names, field->name, value);
+    scope_bind_sized(self->names, field->name, value, field->peek ? 0 : size);
     trace_field(self, field, &value);
     return true;
 }
@@ -122,6 +125,7 @@ static const uint8_t *narrow(bytes_in *in, uint64_t size)
 static bool read_field(decode_state *self, const step *field, bytes_in *in, const uint8_t **limit)
 {
     text_space space;
+    const uint8_t *start = in->at;
     pt_value value = read_plain(self, field, in, &space);
     if (in->failed)
         return false;
@@ -131,7 +135,9 @@ static bool read_field(decode_state *self, const step *field, bytes_in *in, cons
             return false;
         *limit = *limit ? *limit : end;
     }
-    return bind_value(self, field, (datum){.value = scope_copy(self->names, value)});
+    size_t size = self->text.json.value ? json_field_size(&field->path, self->text.json)
+                                        : (size_t)(in->at - start);
+    return bind_value(self, field, (datum){.value = scope_copy(self->names, value)}, size);
 }
 
 /* A `split by` or a `parse as` lasts until its layout ends. Neither can occur inside JSON. */
@@ -194,6 +200,7 @@ static bool read_repeats(decode_state *self, const step *field, bytes_in *in)
         return false;
     json_t *items = json_path_follow(&field->path, self->text.json).value;
     json_item item = {0};
+    const uint8_t *outer_start = self->round_start;
     if (self->text.json.value && !json_is_array(items) && !json_is_object(items))
         return false;
     for (; rounds > 0; rounds--) {
@@ -202,11 +209,13 @@ static bool read_repeats(decode_state *self, const step *field, bytes_in *in)
             break;
         size_t bindings = self->names->count;
         TRACE(self, " {");
+        self->round_start = in->at;
         if (!spend_step(self) || !read_round(self, field, in, item))
             return false;
         TRACE(self, " }");
         self->names->count = bindings;
     }
+    self->round_start = outer_start;
     return true;
 }
 
@@ -215,6 +224,7 @@ static bool read_group(decode_state *self, const step *field, bytes_in *in)
     if (step_repeats(field))
         return read_repeats(self, field, in);
     size_t bindings = self->names->count;
+    const uint8_t *start = in->at;
     size_t trace_size = self->packet->trace ? self->packet->trace->size : 0;
     if (!read_round(self, field, in, json_path_follow(&field->path, self->text.json)))
         return false;
@@ -225,7 +235,7 @@ static bool read_group(decode_state *self, const step *field, bytes_in *in)
     self->names->count = bindings;
     if (self->packet->trace)
         buffer_truncate(self->packet->trace, trace_size);
-    return bind_value(self, field, value);
+    return bind_value(self, field, value, (size_t)(in->at - start));
 }
 
 static bool read_content(decode_state *self, const step *field, bytes_in *in, const uint8_t **limit)
@@ -298,21 +308,44 @@ static void copy_record_fields(decode_state *self, const record_def *kind)
     if (out->field_count + kind->count > out->field_capacity) {
         out->field_capacity = 2 * (out->field_count + kind->count);
         out->fields = xrealloc(out->fields, out->field_capacity * sizeof *out->fields);
+        out->field_sizes = xrealloc(out->field_sizes, out->field_capacity * sizeof(uint16_t));
     }
     for (size_t i = 0; i < kind->count; i++) {
-        const binding *found = scope_find(self->names, kind->names[i], 0);
+        binding *found = scope_find(self->names, kind->names[i], 0);
+        out->field_sizes[out->field_count] = found ? found->size : 0;
+        if (found)
+            found->size = 0;
         out->fields[out->field_count++] = found ? found->datum : (datum){0};
     }
 }
 
-static bool add_effect(decode_state *self, const step *one)
+/* The bytes that a `let` is made from. */
+static size_t size_of_terms(decode_state *self, const expression *sum)
+{
+    size_t size = 0;
+    for (const term *one = sum->terms; one < sum->terms + sum->count; one++) {
+        const binding *found =
+            one->kind == TERM_NAME ? scope_find(self->names, one->name, 0) : NULL;
+        size += found ? found->size : 0;
+    }
+    return size;
+}
+
+static size_t take_update_bytes(decode_state *self, const uint8_t *at)
+{
+    const uint8_t *from = MAX(self->round_start, self->updated_to);
+    self->updated_to = MAX(at, from);
+    return (size_t)(self->updated_to - from);
+}
+
+static bool add_effect(decode_state *self, const step *one, const uint8_t *at)
 {
     decoder *out = self->out;
     datum value = scope_evaluate(self->names, &one->value);
     /* Copied, because a remembered text may be replaced before the effect is applied. */
     value.value = scope_copy(self->names, value.value);
     if (one->kind == STEP_LET) {
-        scope_bind(self->names, one->name, value);
+        scope_bind_sized(self->names, one->name, value, size_of_terms(self, &one->value));
         return true;
     }
     if (value.value.kind == PT_NONE && one->kind != STEP_ABOUT)
@@ -326,7 +359,8 @@ static bool add_effect(decode_state *self, const step *one)
         (effect){.step = one,
                  .value = value,
                  .about = about ? (ptrdiff_t)about->datum.value.as.integer : -1,
-                 .first_field = out->field_count};
+                 .first_field = out->field_count,
+                 .size = one->kind == STEP_UPDATE ? take_update_bytes(self, at) : 0};
     if (one->kind == STEP_UPDATE)
         copy_record_fields(self, &self->names->profile->records[one->index]);
     return true;
@@ -345,7 +379,7 @@ static bool read_step(decode_state *self, const step *one, bytes_in *in, const u
         return read_steps(self, one->layout, in, limit);
     if (holds && one->kind < STEP_INCLUDE && !read_sized(self, one, in, limit))
         return false;
-    if (holds && one->kind > STEP_WHEN && !add_effect(self, one))
+    if (holds && one->kind > STEP_WHEN && !add_effect(self, one, in->at))
         return false;
     if (self->tests_passed) /* a step that its `if` skips counts as passed */
         *self->tests_passed += one->kind == STEP_INCLUDE ? one->layout->tests
@@ -356,10 +390,11 @@ static bool read_step(decode_state *self, const step *one, bytes_in *in, const u
 /* The fast path: most steps are a number with no modifier that affects reading it. */
 static bool read_simple_field(decode_state *self, const step *field, bytes_in *in)
 {
+    const uint8_t *start = in->at;
     datum value = {.value = field->type.read(&field->type, in, NULL), .labels = field->labels};
     if (in->failed)
         return false;
-    scope_bind(self->names, field->name, value);
+    scope_bind_sized(self->names, field->name, value, (size_t)(in->at - start));
     trace_field(self, field, &value);
     return !self->names->overflowed;
 }
@@ -380,6 +415,7 @@ static bool read_steps(decode_state *self, const layout *steps, bytes_in *in, co
 /* The state to restore when a layout turns out not to fit. */
 typedef struct checkpoint {
     size_t bindings, text, effects, fields, trace;
+    const uint8_t *updated_to;
     decode_result worst;
 } checkpoint;
 
@@ -390,6 +426,7 @@ static void rollback(decode_state *self, const checkpoint *to)
     self->names->overflowed = false;
     self->out->effect_count = to->effects;
     self->out->field_count = to->fields;
+    self->updated_to = to->updated_to;
     self->worst = self->worst == PACKET_IMITATION ? PACKET_IMITATION : to->worst;
     if (self->packet->trace)
         buffer_truncate(self->packet->trace, to->trace);
@@ -399,20 +436,24 @@ static void rollback(decode_state *self, const checkpoint *to)
 static decode_result try_layout(decode_state *self, const layout *message, bytes_in *in, bool keep)
 {
     const layout *outer = self->message;
+    const uint8_t *outer_start = self->round_start;
     const buffer *trace = self->packet->trace;
     checkpoint before = {.bindings = self->names->count,
                          .text = self->names->text_used,
                          .effects = self->out->effect_count,
                          .fields = self->out->field_count,
                          .trace = trace ? trace->size : 0,
+                         .updated_to = self->updated_to,
                          .worst = self->worst};
     bytes_in attempt = *in;
     size_t passed = 0;
     self->message = message;
+    self->round_start = in->at;
     self->tests_passed = &passed;
     TRACE(self, " %s:", message->name);
     bool fits = decode_layout(self, message, &attempt);
     self->message = outer;
+    self->round_start = outer_start;
     self->tests_passed = NULL;
     if (!fits || !keep) {
         rollback(self, &before);
@@ -467,8 +508,20 @@ static void check_remaining_bytes(decode_state *self, bytes_in in)
     }
 }
 
+static void add_to_runs(decoder *out, const layout *message, size_t size)
+{
+    if (out->run_count == 0 || out->runs[out->run_count - 1].layout != message) {
+        if (out->run_count == MAX_RUNS)
+            return;
+        out->runs[out->run_count++] = (message_run){.layout = message};
+    }
+    out->runs[out->run_count - 1].messages++;
+    out->runs[out->run_count - 1].size += size;
+}
+
 static decode_result read_message(decode_state *self, bytes_in *in)
 {
+    const uint8_t *start = in->at;
     const game_profile *profile = self->names->profile;
     const layout *matched = find_gateway_packet(self, *in);
     decode_result result = matched ? PACKET_IMITATION : PACKET_UNKNOWN;
@@ -487,6 +540,8 @@ static decode_result read_message(decode_state *self, bytes_in *in)
     }
     if (result == PACKET_IMITATION || (!self->message && !self->out->first))
         self->out->first = self->worst == PACKET_IMITATION ? self->out->first : matched;
+    if (result == PACKET_KNOWN && !self->message)
+        add_to_runs(self->out, matched, (size_t)(in->at - start));
     if (result != PACKET_KNOWN)
         TRACE(self, " (%s%s%s at byte %td)", decode_result_name(result), matched ? " " : "",
               matched ? matched->name : "", in->at - self->packet->data);
@@ -514,8 +569,11 @@ static void decode_messages(decode_state *self, bytes_in in, bool back_to_back)
         more = back_to_back && result == PACKET_KNOWN && in.at > start && in.at < in.end;
         if (back_to_back && !more)
             check_remaining_bytes(self, in);
-        if (result == PACKET_KNOWN && !more && in.at < in.end)
-            TRACE(self, " (%td bytes more)", in.end - in.at);
+        if (result != PACKET_KNOWN || more || in.at == in.end)
+            continue;
+        TRACE(self, " (%td bytes more)", in.end - in.at);
+        if (!self->message) /* they are the part of the message that its layout leaves out */
+            self->out->runs[self->out->run_count - 1].size += (size_t)(in.end - in.at);
     }
 }
 
@@ -528,12 +586,13 @@ decode_result decode(decoder *self, const packet_in *packet)
     decode_state run = {.out = self,
                         .names = self->names,
                         .packet = &whole,
+                        .updated_to = whole.data,
                         .budget = BASE_STEPS + STEPS_PER_BYTE * packet->size};
     run.gateway_check_budget =
         BASE_STEPS + (STEPS_PER_BYTE + 4 * profile->packet_count) * packet->size;
     scope_reset(self->names, packet->memory, NULL);
     self->first = NULL;
-    self->effect_count = self->field_count = 0;
+    self->effect_count = self->field_count = self->run_count = 0;
     decode_messages(&run, (bytes_in){.at = whole.data, .end = whole.data + whole.size},
                     packet->size && channel_in(&profile->back_to_back, packet->channel));
     json_decref(run.last_json.document);
@@ -554,7 +613,8 @@ void decoder_add_answer(decoder *self, const step *awaited, pt_id call)
 decoder decoder_open(const game_profile *profile)
 {
     return (decoder){.names = scope_create(profile),
-                     .effects = xmalloc(MAX_EFFECTS * sizeof(effect))};
+                     .effects = xmalloc(MAX_EFFECTS * sizeof(effect)),
+                     .runs = xmalloc(MAX_RUNS * sizeof(message_run))};
 }
 
 void decoder_close(decoder *self)
@@ -562,6 +622,8 @@ void decoder_close(decoder *self)
     free(self->names);
     free(self->effects);
     free(self->fields);
+    free(self->field_sizes);
+    free(self->runs);
 }
 
 const char *decode_result_name(decode_result result)

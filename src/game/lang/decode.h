@@ -17,8 +17,15 @@ typedef struct effect {
     datum value;
     ptrdiff_t about;    /* the index of the `about` effect that governs it, or -1 */
     size_t first_field; /* of an update, in decoder.fields */
+    size_t size;        /* of an update: the bytes read for it, since the one before */
     pt_id call;         /* that a `confirm` or a `fail` answers */
 } effect;
+
+/* Messages of one kind that follow each other in a packet, and are not inside another. */
+typedef struct message_run {
+    const layout *layout;
+    size_t messages, size;
+} message_run;
 
 /* Its results are valid until the next packet is decoded. */
 typedef struct decoder {
@@ -27,7 +34,10 @@ typedef struct decoder {
     effect *effects;
     size_t effect_count;
     datum *fields;
+    uint16_t *field_sizes; /* the bytes of each of `fields` */
     size_t field_count, field_capacity;
+    message_run *runs;
+    size_t run_count;
 } decoder;
 
 typedef struct packet_in {

@@ -16,6 +16,7 @@ typedef struct datum {
 
 typedef struct binding {
     symbol name;
+    uint16_t size;    /* while a packet is read: its bytes, until a record's field takes them */
     uint32_t ordinal; /* while a packet is built: the field's number, counted from 1 */
     datum datum;
 } binding;
@@ -46,12 +47,18 @@ void scope_reset(scope *self, const datum *memory, const char *peer);
 /* Copies a value's text into the scope. */
 pt_value scope_copy(scope *self, pt_value value);
 /* Shadows any earlier binding of the name, until the caller lowers `count` again. */
-static inline void scope_bind(scope *self, symbol name, datum value)
+static inline void scope_bind_sized(scope *self, symbol name, datum value, size_t size)
 {
     if (self->count == COUNT(self->bindings))
         self->overflowed = true;
     else if (name != SYMBOL_IGNORED)
-        self->bindings[self->count++] = (binding){.name = name, .datum = value};
+        self->bindings[self->count++] =
+            (binding){.name = name, .size = (uint16_t)MIN(size, UINT16_MAX), .datum = value};
+}
+
+static inline void scope_bind(scope *self, symbol name, datum value)
+{
+    scope_bind_sized(self, name, value, 0);
 }
 
 /* The latest binding at or above position `floor`, or NULL. */

@@ -136,6 +136,14 @@ pt_value json_field_read(const json_path *path, json_item from, pt_kind kind, te
     return json_is_real(found) ? convert(pt_float(json_real_value(found)), kind, space) : pt_none();
 }
 
+size_t json_field_size(const json_path *path, json_item from)
+{
+    const json_t *value = path->names_item ? NULL : json_path_follow(path, from).value;
+    return value ? json_dumpb(value, NULL, 0,
+                              JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15))
+                 : 0;
+}
+
 json_t *json_field_create(const pt_value *value)
 {
     if (value->kind == PT_UINT && value->as.natural > INT64_MAX)

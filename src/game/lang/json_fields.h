@@ -42,6 +42,8 @@ json_item json_path_follow(const json_path *path, json_item from);
 bool json_item_next(json_t *container, json_item *item);
 /* Gives PT_NONE unless the value at `path` can be converted to `kind`. */
 pt_value json_field_read(const json_path *path, json_item from, pt_kind kind, text_space *space);
+/* The bytes that the value at `path` takes in compact JSON, without its key. */
+size_t json_field_size(const json_path *path, json_item from);
 
 /* NULL if JSON cannot hold the value. */
 json_t *json_field_create(const pt_value *value);

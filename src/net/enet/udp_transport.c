@@ -159,7 +159,8 @@ static void udp_poll(transport *base, uint64_t now_ms, const link_handlers *hand
     if (self->listener)
         listener_poll(self->listener);
     for (udp_host *on = self->hosts; on < self->hosts + self->count; on++) {
-        host_monitor_update(on->monitor, now_ms);
+        if (host_monitor_update(on->monitor, now_ms) && on == self->hosts)
+            self->base.measurements++;
         host_pump(on->host, on_event, on);
         if (on->half_open)
             half_open_expire(on->half_open, link_pending_timeout_ms(handlers));

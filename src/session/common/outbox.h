@@ -3,6 +3,7 @@
 #define SESSION_COMMON_OUTBOX_H
 
 #include "net/transport.h"
+#include "session/common/message_count.h"
 #include "wire/message.h"
 #include "wire/value.h"
 
@@ -13,6 +14,7 @@ enum { PLAY_MAX_MESSAGE = PT_MAX_FIELDS * (VALUE_MAX_ENCODED + 12) + 128 };
 typedef struct outbox {
     link_conn *conn;
     delivery how;
+    message_counter *counter; /* NULL at first; set it before the first message is finished */
     pt_writer writer;
     size_t last_at; /* where the newest message starts */
     size_t sent;
@@ -29,6 +31,8 @@ pt_writer *outbox_next(outbox *box);
 draft outbox_begin(outbox *box, link_conn *conn, unsigned type);
 /* False once the reliable backlog is full, or this update's budget of latest state is spent. */
 bool outbox_has_room(const outbox *box);
+/* The agent to count the record in the newest message in; NULL if that will not be sent. */
+pt_agent *outbox_agent(const outbox *box);
 /* Sends what is still buffered. False if a reliable send has failed. */
 bool outbox_send(outbox *box);
 

@@ -119,6 +119,7 @@ pt_id rpc_send_request(rpc_calls *calls, link_conn *conn, const pt_query *query,
     open_request *asked = add_open(&calls->outgoing, id, timeout_ms);
     outbox box;
     draft out = outbox_begin(&box, conn, PLAY_QUESTION);
+    box.counter = calls->counter;
     put_uint(out, RPC_KEY_ID, id);
     put_bytes(out, RPC_KEY_PAYLOAD, query->payload.data, query->payload.size);
     put_uint(out, RPC_KEY_METHOD, query->method);
@@ -140,6 +141,7 @@ static bool write_answer(rpc_calls *calls, link_conn *conn, pt_id id, pt_bytes p
     char clean[PT_MAX_TEXT + 1];
     outbox box;
     draft out = outbox_begin(&box, conn, PLAY_ANSWER);
+    box.counter = calls->counter;
     text_copy(clean, sizeof clean, why);
     put_uint(out, RPC_KEY_ID, id);
     put_bytes(out, RPC_KEY_PAYLOAD, payload.data, payload.size);

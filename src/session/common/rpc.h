@@ -5,6 +5,7 @@
 #include "base/idmap.h"
 #include "net/transport.h"
 #include "peertop/exchange.h"
+#include "session/common/message_count.h"
 #include "wire/message.h"
 
 #define RPC_SETUP_TOO_LATE "register methods and streams, and set the pace, before the first update"
@@ -22,6 +23,7 @@ typedef struct rpc_registry {
 typedef struct rpc_calls {
     rpc_registry *registry;
     pt_id peer;
+    message_counter *counter; /* may be NULL */
     id_map outgoing, incoming;
     uint64_t sent, received, failed; /* counts of requests; `failed` is for both directions */
 } rpc_calls;

@@ -126,6 +126,8 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
         return false;
     if (!pt_agent_simulate_with(agent, simulate, session))
         return fail(error, "the agent has no room or memory for the command simulate");
+    if (!message_kinds_declare(&session->kinds, agent))
+        return fail(error, "the agent has no room or memory for the kinds of message");
     session->agent = agent;
     if (*session->map)
         pt_agent_set_fact(agent, "map", pt_text(session->map));

@@ -56,10 +56,11 @@ static peer_exchange *peer_exchange_get(pt_session *session, server_peer *peer)
 {
     if (peer && !peer->exchange && exchange_get(session) &&
         (peer->exchange = malloc(sizeof(peer_exchange)))) {
-        *peer->exchange = (peer_exchange){
-            .peer = peer,
-            .calls = {.registry = &session->exchange->registry, .peer = peer->entry.id},
-            .input_lag_ms = PT_UNKNOWN};
+        *peer->exchange = (peer_exchange){.peer = peer,
+                                          .calls = {.registry = &session->exchange->registry,
+                                                    .peer = peer->entry.id,
+                                                    .counter = &peer->counter},
+                                          .input_lag_ms = PT_UNKNOWN};
         DL_APPEND(session->exchange->peers, peer->exchange);
     }
     return peer ? peer->exchange : NULL;
@@ -211,7 +212,7 @@ static void send_snapshots(const server_exchange *self, peer_exchange *to)
 {
     _Alignas(max_align_t) uint8_t payload[PT_MAX_SNAPSHOT];
     outbox box;
-    outbox_open(&box, to->peer->conn, DELIVER_LATEST);
+    server_peer_open(to->peer, &box, DELIVER_LATEST);
     for (size_t i = 0; i < self->snapshot_count && to->peer->conn; i++) {
         const pt_snapshot_stream *stream = &self->snapshots[i];
         size_t size =
@@ -287,8 +288,10 @@ void exchange_update(pt_session *session)
 
 void exchange_detach_peer(server_peer *peer)
 {
-    if (peer->exchange)
+    if (peer->exchange) {
         peer->exchange->peer = NULL;
+        peer->exchange->calls.counter = NULL;
+    }
     peer->exchange = NULL;
 }
 

@@ -35,6 +35,7 @@ void peer_lifecycle_on_opened(void *user, link_conn *conn)
     link_extend_timeout(conn, MAX(session->heartbeat_timeout_ms, session->pending_timeout_ms));
     peer->slot = PT_NO_SLOT;
     peer->local = conn->via == session->local;
+    peer->counter.kinds = peer->local ? NULL : &session->kinds;
     peer->opened_ms = peer->heard_ms = session->now_ms;
     peer->measured_ms = session->measured_ms;
     peer->resend_ms = FIRST_RESEND_MS;

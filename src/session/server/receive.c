@@ -43,6 +43,17 @@ static server_record *owned_record(pt_session *session, server_peer *peer, messa
     return record && permit(peer, record->owner == peer) ? record : NULL;
 }
 
+static void count_creation(const server_peer *peer, const message *in, int type, pt_reader values)
+{
+    pt_agent *agent = message_counter_agent(&peer->counter);
+    pt_agent_count_type(agent, type, PT_INCOMING, in->whole.size, 1);
+    for (size_t field = 0, count = pt_read_array(&values); field < count; field++) {
+        size_t before = values.size;
+        pt_skip(&values);
+        pt_agent_count_field(agent, type, field, PT_INCOMING, before - values.size, 1);
+    }
+}
+
 /* This and on_remove() refuse the player's type, whose records come and go only with players. */
 static void on_create(pt_session *session, server_peer *peer, message *in)
 {
@@ -50,7 +61,12 @@ static void on_create(pt_session *session, server_peer *peer, message *in)
     const record_type *type = schema_type(session->schema, number);
     pt_value owned[PT_MAX_FIELDS] = {0};
     pt_value values[PT_MAX_FIELDS];
-    if (!type || !fields_read(get_key(in, RECORD_KEY_VALUES), type, owned)) {
+    const pt_reader *sent = get_key(in, RECORD_KEY_VALUES);
+    pt_reader unread = sent ? *sent : (pt_reader){0};
+    bool valid = type && fields_read(get_key(in, RECORD_KEY_VALUES), type, owned);
+    if (valid)
+        count_creation(peer, in, (int)number, unread);
+    if (!valid) {
         in->failed = true;
     } else if (permit(peer, peer->slot == PT_HOST_SLOT && !session->schema->types[number].player) &&
                (!session->schema->types[number].per_room ||
@@ -79,12 +95,15 @@ static void apply_change(pt_session *session, server_record *record, pt_reader *
                          uint64_t seen)
 {
     text_space space;
+    size_t before = changes->size;
     uint64_t field = pt_read_uint(changes);
     uint64_t sequence = pt_read_uint(changes);
     changes->failed |= field >= record->type->count;
     if (changes->failed)
         return;
     pt_value value = fields_read_one(changes, &record->type->fields[field], &space);
+    pt_agent_count_field(message_counter_agent(&record->owner->counter), record->view.type, field,
+                         PT_INCOMING, before - changes->size, 1);
     if (changes->failed || sequence <= seen)
         return;
     record->write_sequence = MAX(record->write_sequence, sequence);
@@ -104,6 +123,8 @@ static void on_write(pt_session *session, server_peer *peer, message *in, outbox
     if (!record || !changes || get_uint(in, RECORD_KEY_ROOM) != session->room)
         return;
     uint64_t seen = record->write_sequence;
+    pt_agent_count_type(message_counter_agent(&peer->counter), record->view.type, PT_INCOMING,
+                        in->whole.size, 1);
     for (size_t left = pt_read_array(changes) / 3; left > 0 && !changes->failed; left--)
         apply_change(session, record, changes, seen);
     if (session->schedule.interval_ms &&
@@ -169,9 +190,15 @@ static void from_joining_peer(pt_session *session, server_peer *peer, message *i
 static bool read_past_acks(server_peer *peer, pt_reader *reader, message *in)
 {
     record_head ack;
-    while (record_message_read_ack(reader, &ack))
+    size_t before = reader->size, acks = 0;
+    for (; record_message_read_ack(reader, &ack); acks++)
         replica_acknowledge(peer, ack);
-    return message_read(reader, in);
+    if (acks)
+        message_count(&peer->counter, PLAY_ACK, PT_INCOMING, before - reader->size, acks);
+    if (!message_read(reader, in))
+        return false;
+    message_count(&peer->counter, in->type, PT_INCOMING, in->whole.size, 1);
+    return true;
 }
 
 static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t size)
@@ -182,7 +209,7 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     message in;
     outbox answers;
     replicas_prefetch(peer);
-    outbox_open(&answers, peer->conn, DELIVER_LATEST);
+    server_peer_open(peer, &answers, DELIVER_LATEST);
     peer->heard_ms = session->now_ms;
     while (peer->conn && read_past_acks(peer, &reader, &in)) {
         if (peer->slot != PT_NO_SLOT)

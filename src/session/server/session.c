@@ -197,7 +197,7 @@ void session_shut_down(pt_session *session)
         server_record_remove(session, id_map_first(&session->records));
     saved_records_discard(session, false);
     logins_close(session);
-    session->agent = NULL;
+    session->agent = session->kinds.agent = NULL;
     session->handlers = (pt_session_handlers){0};
 }
 

@@ -11,7 +11,7 @@
 #include "session/server/replication/server_record.h"
 #include "session/server/replication/sync.h"
 
-enum { MEASURE_EVERY_MS = 1000 };
+enum { MEASURE_EVERY_MS = 1000, OVERDUE_MS = 1250 };
 
 void pt_session_set_send_interval(pt_session *session, uint32_t interval_ms)
 {
@@ -52,6 +52,17 @@ static server_peer *visit_scheduled(pt_session *session, void (*visit)(pt_sessio
     return peer;
 }
 
+/* Link figures are passed on as soon as the listener has new ones, so that they cover the same
+ * seconds as the agent's counts of traffic. */
+static void schedule_measuring(pt_session *session)
+{
+    uint64_t measurements = session->listener ? session->listener->measurements : 0;
+    if (measurements != session->measurements ||
+        session->now_ms - session->measured_ms >= (measurements ? OVERDUE_MS : MEASURE_EVERY_MS))
+        session->measured_ms = session->now_ms;
+    session->measurements = measurements;
+}
+
 static void measure(pt_session *session, server_peer *peer)
 {
     pt_link link = link_figures(peer->conn);
@@ -63,6 +74,8 @@ static void measure(pt_session *session, server_peer *peer)
     if (!agent)
         return;
     exchange_publish_stats(session, peer);
+    pt_agent_count_peer(agent, id, peer->counter.messages);
+    peer->counter.messages = 0;
     pt_agent_set_peer_link(agent, id, &link);
     pt_agent_set_peer_silence(agent, id,
                               (uint32_t)MIN(timeouts_silence_ms(session, peer), UINT32_MAX));
@@ -104,8 +117,7 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     peer_lifecycle_release(session, held);
     parties_merge_if_due(session);
     server_record_commit_all(session);
-    if (now_ms - session->measured_ms >= MEASURE_EVERY_MS)
-        session->measured_ms = now_ms;
+    schedule_measuring(session);
     held = peer_lifecycle_hold(session);
     session->schedule.first = visit_scheduled(session, serve);
     peer_lifecycle_release(session, held);

@@ -28,6 +28,7 @@ cell_source dashboard_source(const dashboard *self, const void *row)
     return (cell_source){.session = dashboard_shown(self),
                          .row = row,
                          .hide_addresses = self->hide_addresses,
+                         .traffic = dashboard_view_of(self, ROWS_TRAFFIC)->own,
                          .repeats = dashboard_view(self)->list.repeats,
                          .sessions = self->fleet ? fleet_rows(self->fleet) : NULL};
 }

@@ -13,6 +13,7 @@
     ROW(bans_view, "bans", "5", "The Bans view")                                                   \
     ROW(sessions_view, "sessions", "6", "The Sessions view")                                       \
     ROW(packets_view, "packets", "7", "The Packets view, for owners")                              \
+    ROW(traffic_view, "traffic", "8", "The Traffic view")                                          \
     ROW(map_view, "map", "9", "The Map view")                                                      \
     ROW(overview_view, "overview", "0", "The Overview")
 

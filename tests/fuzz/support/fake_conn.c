@@ -175,6 +175,9 @@ void sample_transcript(buffer *out)
     fake_conn_attach(&console, agent, 1);
     fake_conn_send(&console, (bytes){space, frame.size});
     for (uint64_t now_ms = 100; now_ms < 2500; now_ms += 600) {
+        pt_agent_count_kind(agent, pt_agent_add_packet_kind(agent, "move"), PT_INCOMING, 90, 1);
+        pt_agent_count_type(agent, 0, PT_OUTGOING, 60, 2);
+        pt_agent_count_field(agent, 0, 0, PT_OUTGOING, 8, 2);
         pt_agent_update(agent, now_ms);
         fake_conn_poll(&console, now_ms);
         pt_agent_remove_record(agent, 3);

@@ -8,6 +8,7 @@
 #include "game/track/effects.h"
 #include "game/track/peer_notes.h"
 #include "game/track/profile_switch.h"
+#include "game/track/traffic_count.h"
 #include "wire/value_text.h"
 
 /* A part's flags. The higher bits are the channel. */
@@ -131,8 +132,18 @@ static void pass(tracker *state, decoder *reader, tracked_peer *source, const pa
                         .from = next->flags & SERVER_SENT ? FROM_SERVER : FROM_PLAYER,
                         .memory = source->memory,
                         .trace = next->body.size % 4 ? &trace : NULL};
-    if (decode(reader, &packet) == PACKET_IMITATION)
+    decode_result result = decode(reader, &packet);
+    if (result == PACKET_IMITATION)
         expect(packet.from == FROM_PLAYER && reader->effect_count == 0);
+    size_t in_messages = 0, in_updates = 0;
+    for (size_t i = 0; i < reader->run_count; i++)
+        in_messages += reader->runs[i].size;
+    for (size_t i = 0; i < reader->effect_count; i++)
+        in_updates += reader->effects[i].size;
+    expect(in_messages <= packet.size && in_updates <= packet.size);
+    packet_kinds kinds = {0};
+    traffic_count_packet(state, &kinds, source, &packet, reader, result);
+    packet_kinds_forget(&kinds);
     effects_apply(state, source, packet.from == FROM_PLAYER, reader);
     free(data);
     buffer_free(&trace);

@@ -10,6 +10,7 @@
 #include "history/recorder.h"
 #include "history/value_series.h"
 #include "mirror/keyframe.h"
+#include "mirror/traffic.h"
 #include "os/fs.h"
 #include "support/fake_session.h"
 #include "wire/value.h"
@@ -113,6 +114,17 @@ static void mix_rows(uint64_t *digest, const session_mirror *mirror, pt_id id)
     mix_pairs(digest, admin ? &admin->fields : &(pairs){0});
 }
 
+static void mix_traffic(uint64_t *digest, const session_mirror *mirror, pt_id id)
+{
+    const mirror_traffic *row = traffic_find(mirror, id);
+    if (!row)
+        return;
+    traffic_rates rates = traffic_rates_of(mirror, row);
+    MIX(digest, rates.out_bytes), MIX(digest, rates.updates);
+    for (size_t i = 0; i < MIRROR_HISTORY_SECONDS; i++)
+        MIX(digest, row->history[i]);
+}
+
 static uint64_t digest_of(const session_mirror *mirror, bool with_packets)
 {
     const mirror_status *status = &mirror->status;
@@ -132,8 +144,12 @@ static uint64_t digest_of(const session_mirror *mirror, bool with_packets)
         mix_value(&digest, &mirror->settings[i].pending);
         mix_text(&digest, mirror->settings[i].when);
     }
-    for (pt_id id = 1; id <= IDS; id++)
+    for (pt_id id = 1; id <= IDS; id++) {
         mix_rows(&digest, mirror, id);
+        mix_traffic(&digest, mirror, id);
+        mix_traffic(&digest, mirror, TRAFFIC_PEER_ID(id));
+    }
+    mix_traffic(&digest, mirror, TRAFFIC_REST_ID(BY_KIND));
     mix_feed(&digest, &mirror->events);
     if (with_packets)
         mix_feed(&digest, &mirror->packets);

@@ -34,10 +34,17 @@ void server_peer_drop(server_peer *peer, pt_reason reason, const char *text)
     server_peer_mark_dropped(peer, reason, text && *text ? text : reason_meaning(reason));
     outbox box;
     draft out = outbox_begin(&box, conn, PLAY_CLOSE);
+    box.counter = &peer->counter;
     put_uint(out, CLOSE_KEY_REASON, reason);
     put_text(out, CLOSE_KEY_TEXT, peer->close_text);
     outbox_send(&box);
     link_close(conn, reason);
+}
+
+void server_peer_open(server_peer *peer, outbox *box, delivery how)
+{
+    outbox_open(box, peer->conn, how);
+    box->counter = &peer->counter;
 }
 
 void server_peer_send(server_peer *peer, outbox *box)
@@ -49,7 +56,8 @@ void server_peer_send(server_peer *peer, outbox *box)
 void server_peer_send_id(server_peer *peer, play_message type, pt_id record)
 {
     outbox box;
-    put_uint(outbox_begin(&box, peer->conn, type), RECORD_KEY_ID, record);
+    server_peer_open(peer, &box, DELIVER_RELIABLE);
+    put_uint(outbox_add(&box, type), RECORD_KEY_ID, record);
     server_peer_send(peer, &box);
 }
 

@@ -23,5 +23,7 @@ bool server_peer_reject(server_peer *peer, pt_reason reason, const char *advice,
 void server_peer_mark_dropped(server_peer *peer, pt_reason reason, const char *text);
 /* Drops every player. With PT_REASON_STOPPING, also the peers that are still joining. */
 void server_peer_drop_all(pt_session *session, pt_reason reason);
+/* outbox_open(), for a peer's connection. What is sent is counted as traffic. */
+void server_peer_open(server_peer *peer, outbox *box, delivery how);
 
 #endif

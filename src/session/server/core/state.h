@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/idmap.h"
 #include "net/transport.h"
+#include "session/common/message_count.h"
 #include "session/common/mods.h"
 #include "wire/noise.h"
 #include "wire/record_type.h"
@@ -79,7 +80,8 @@ struct server_peer {
     bool local; /* a player in this process, which never times out */
     uint64_t opened_ms, heard_ms, heartbeat_ms;
     uint64_t resend_ms, measured_ms;
-    pt_id unconfirmed; /* a record whose writes are confirmed when it is next served, or 0 */
+    message_counter counter; /* zeroed for a local player, whose messages are not traffic */
+    pt_id unconfirmed;       /* a record whose writes are confirmed when it is next served, or 0 */
     replica *to_send_whole, *to_update, *in_flight;
     server_record *owned;
     uint64_t settings_version;                  /* the last one sent to it */
@@ -141,6 +143,15 @@ typedef struct send_schedule {
     size_t due;
 } send_schedule;
 
+/* The bytes that each field takes in an update. */
+typedef struct field_sizes {
+    uint8_t count;
+    struct {
+        uint8_t field;
+        uint16_t size;
+    } items[PT_MAX_FIELDS];
+} field_sizes;
+
 /* Caches a record's encoded changes between two versions. Its observers usually need the same ones,
  * and are served one after another. */
 typedef struct encoded_changes {
@@ -148,6 +159,7 @@ typedef struct encoded_changes {
     uint64_t from, to;
     size_t size;
     uint8_t bytes[96];
+    field_sizes fields;
 } encoded_changes;
 
 struct pt_session {
@@ -167,9 +179,11 @@ struct pt_session {
     pt_session_handlers handlers;
     void *user;
     pt_agent *agent;
+    message_kinds kinds;
     struct advertiser *advertiser;    /* NULL unless it advertises */
     struct server_exchange *exchange; /* NULL until the game uses requests, streams or pacing */
     uint64_t now_ms, measured_ms;
+    uint64_t measurements; /* the listener's, at `measured_ms` */
     struct {
         uint64_t began_ms, ended_ms;
     } stall; /* the last long gap between updates; zeros if there has been none */

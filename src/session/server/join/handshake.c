@@ -26,6 +26,7 @@ void handshake_release(server_peer *peer)
 
 static void send_packet(server_peer *peer, const void *data, size_t size)
 {
+    message_count(&peer->counter, PLAY_JOIN, PT_OUTGOING, size, 1);
     if (!link_send(peer->conn, DELIVER_RELIABLE, data, size))
         server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, OUTBOX_SEND_FAILED);
 }
@@ -71,6 +72,7 @@ bool handshake_receive(server_peer *peer, message *in, buffer *payload, message 
     if (in->type == PLAY_HELLO && !self) {
         begin(peer, in, payload);
     } else if (in->type == PLAY_HELLO) { /* a repeat, so the answer may have been lost */
+        message_count(&peer->counter, PLAY_JOIN, PT_OUTGOING, self->sent.size, 1);
         link_send(peer->conn, DELIVER_LATEST, self->sent.data, self->sent.size);
     } else if (in->type == PLAY_JOIN && self) {
         if (join_crypto_open(&self->state, in, PLAY_HELLO, payload, hello))

@@ -29,6 +29,25 @@ static draft begin_message(outbox *box, play_message type, const replica *copy)
     return record_message_begin(box, type, head);
 }
 
+static void note_size(field_sizes *sizes, size_t field, size_t size)
+{
+    sizes->items[sizes->count].field = (uint8_t)field;
+    sizes->items[sizes->count++].size = (uint16_t)size;
+}
+
+/* Counts the newest message as traffic of the record's type and fields. */
+static void count_record(const outbox *box, const server_record *record, const field_sizes *sizes)
+{
+    pt_agent *agent = outbox_agent(box);
+    int type = record->view.type;
+    if (!agent)
+        return;
+    pt_agent_count_type(agent, type, PT_OUTGOING, box->writer.size - box->last_at, 1);
+    for (size_t i = 0; i < sizes->count; i++)
+        pt_agent_count_field(agent, type, sizes->items[i].field, PT_OUTGOING, sizes->items[i].size,
+                             1);
+}
+
 static void write_whole(replica *copy, outbox *box)
 {
     const server_record *record = copy->record;
@@ -38,7 +57,15 @@ static void write_whole(replica *copy, outbox *box)
     draft out = begin_message(box, PLAY_RECORD, copy);
     put_int(out, RECORD_KEY_TYPE, record->view.type);
     put_uint(out, RECORD_KEY_OWNER, record->view.owner);
-    fields_write(put_key(out, RECORD_KEY_VALUES), record->values, record->type->count);
+    pt_write_array(put_key(out, RECORD_KEY_VALUES), record->type->count);
+    field_sizes sizes;
+    sizes.count = 0;
+    for (size_t i = 0; i < record->type->count; i++) {
+        size_t start = out.writer->size;
+        value_write(out.writer, &record->values[i]);
+        note_size(&sizes, i, out.writer->size - start);
+    }
+    count_record(box, record, &sizes);
 }
 
 static void write_next_reliable(server_peer *peer, outbox *box)
@@ -58,7 +85,7 @@ static void write_next_reliable(server_peer *peer, outbox *box)
 static void send_reliable(pt_session *session, server_peer *peer)
 {
     outbox box;
-    outbox_open(&box, peer->conn, DELIVER_RELIABLE);
+    server_peer_open(peer, &box, DELIVER_RELIABLE);
     if (!outbox_has_room(&box))
         return;
     resync_write_begin(peer, &box);
@@ -70,18 +97,21 @@ static void send_reliable(pt_session *session, server_peer *peer)
     server_peer_send(peer, &box);
 }
 
-static void encode_changes(const replica *copy, pt_writer *changes)
+static void encode_changes(const replica *copy, pt_writer *changes, field_sizes *sizes)
 {
     const server_record *record = copy->record;
     size_t changed = 0;
+    sizes->count = 0;
     for (size_t i = 0; i < record->type->count; i++)
         changed += record->changed_at[i] > copy->acknowledged;
     pt_write_array(changes, 2 * changed);
     for (size_t i = 0; i < record->type->count; i++) {
         if (record->changed_at[i] <= copy->acknowledged)
             continue;
+        size_t start = changes->size;
         pt_write_uint(changes, i);
         value_write(changes, &record->values[i]);
+        note_size(sizes, i, changes->size - start);
     }
 }
 
@@ -95,9 +125,12 @@ static void write_update(pt_session *session, const replica *copy, outbox *box)
         cached->to == version) {
         memcpy(out->data + start, cached->bytes, cached->size);
         out->size += cached->size;
+        count_record(box, copy->record, &cached->fields);
         return;
     }
-    encode_changes(copy, out);
+    cached->record = 0;
+    encode_changes(copy, out, &cached->fields);
+    count_record(box, copy->record, &cached->fields);
     if (out->size - start > sizeof cached->bytes)
         return;
     cached->record = copy->entry.id;
@@ -130,7 +163,7 @@ void delivery_confirm_writes(const server_record *record, outbox *box)
 static void send_latest(pt_session *session, server_peer *peer)
 {
     outbox box;
-    outbox_open(&box, peer->conn, DELIVER_LATEST);
+    server_peer_open(peer, &box, DELIVER_LATEST);
     if (peer->unconfirmed) {
         const server_record *record = server_record_find(session, peer, peer->unconfirmed);
         if (record && record->owner == peer)

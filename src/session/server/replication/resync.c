@@ -103,7 +103,8 @@ void resync_check_hash(pt_session *session, server_peer *peer, message *answer)
         peer->unchecked_until_ms = 0;
         for (replica *copy = id_map_first(&peer->replicas); copy; copy = id_map_next(copy))
             replica_clear_mismatches(copy);
-        outbox_begin(&box, peer->conn, PLAY_RESYNCED);
+        server_peer_open(peer, &box, DELIVER_RELIABLE);
+        outbox_add(&box, PLAY_RESYNCED);
         server_peer_send(peer, &box);
     }
     resync_finish(session, peer, peer->resync.failed ? PT_RESYNC_DIFFERS : PT_RESYNC_CONVERGED);

@@ -1,0 +1,42 @@
+"""The Traffic view."""
+import json
+
+from harness import ROOT, wait_for
+
+
+def test_types_open_and_groupings_switch(user, party, dashboard):
+    screen = dashboard(size=(80, 24), env={"LANG": "C"})
+    screen.press("8")
+    screen.wait(r"\[8 Traffic\].*\n by \[type\] field  peer  kind")
+    screen.wait(r"^> - \w+ .*%  ?#(.*\n)+ +position +[\d.]+ k?B +[\d.]+% ")
+    screen.press("Space")
+    screen.wait("PAUSED")
+    screen.command(f"export {user.home}/traffic.json")
+    wait_for((user.home / "traffic.json").exists)
+    screen.press("Enter")
+    screen.wait_gone("position")
+    screen.wait(r"^> \+ \w+ (.*\n)+ +headers and the rest")
+    rows = json.loads((user.home / "traffic.json").read_text())
+    assert round(sum(row["share_pct"] for row in rows if not row["part_of"])) == 100
+    assert [row for row in rows if row["part_of"] == rows[0]["name"]]
+
+    screen.press("End", "Enter")
+    screen.wait("Group by kind")
+    screen.press("Escape")
+    screen.click("field")
+    screen.wait(r"\[field\](.*\n)+. Player\.position ")
+    screen.press(",", ",")
+    screen.wait(r"\[kind\](.*\n)+. update ")
+    screen.press(",", "Space")
+    screen.type("/Mika\r")
+    screen.wait(r"^> Mika ")
+    screen.press("K")
+    screen.wait(r"Kick Mika")
+
+
+def test_an_older_recording_says_what_it_lacks(dashboard):
+    screen = dashboard("replay", ROOT / "tests/promises/v1/session.rec", until="Peers")
+    screen.press("8")
+    screen.wait(r"headers and the rest(.*\n)+.*older peertop")
+    screen.press(".", ".")
+    screen.wait_gone("older peertop")
