@@ -1,6 +1,7 @@
 """The Records view's tables, and the watch panel."""
 import re
 
+import adminlink as link
 from harness import wait_for
 from scripted import ScriptedGame
 
@@ -173,3 +174,26 @@ def test_the_watch_panel_has_a_limit_and_hides_addresses(game, dashboard):
     screen.press("2", ".", *"wlwlwlwjwhwhwhwjwlwlwlw", ".", "w")
     screen.wait("The watch panel holds 12 fields")
     assert len(re.findall(r"Player 1[123] (hp|position\.[xyz]) ", screen.text())) == 12
+
+
+def test_the_strip_scrolls_through_many_types_at_any_size(user, dashboard):
+    session = link.FakeSession(user)
+    screen = dashboard(size=(80, 24), until=None)
+    session.accept()
+    later_kind = 99
+    for number in range(0, 256, 15):
+        fields = [[f"f{i}", 2 if i else later_kind, ""] for i in range(number % 65)]
+        session.send([link.TYPE, {0: number, 1: [f"Type{number}", fields]}],
+                     [link.RECORD, {0: number + 1, 1: number, 4: list(range(len(fields)))}])
+    session.finish_sync()
+    screen.wait("fake +Serving")
+    screen.press("2")
+    screen.wait(r"^ \[all 18\]│ Type0 1 │.* ›$")
+    screen.press(".", "w", ",", ",")
+    screen.wait(r"^‹ .*│\[Type255 1\]$")
+    screen.wait(r"F0 .* \d\d›\n> +256  - +all +0 +1 ")
+    screen.press("l", "w", "l", "w")
+    for size in ((30, 12), (8, 8), (1, 1), (250, 70)):
+        screen.resize(*size)
+        screen.press("l", "w")
+    screen.wait(r"Type255 256 f\d +\d")
