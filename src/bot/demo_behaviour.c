@@ -63,7 +63,8 @@ static void choose_task(as_player *self, const turn *now, const pt_record *own)
         turn_write(now, self->record, PLAYER_TASK, pt_enum(task));
 }
 
-/* In a fight it circles its enemy, and backs away from one that is close. */
+/* In a fight it circles its enemy, backs away from one that is close, and drifts towards the middle
+ * so as not to be cornered. */
 static void walk(as_player *self, const turn *now)
 {
     double step = PLAYER_SPEED * now->seconds;
@@ -76,6 +77,8 @@ static void walk(as_player *self, const turn *now)
         step *= self->record % 2 ? 0.6 : -0.6;
     }
     self->position = terrain_step(now->game, self->position, goal, step);
+    if (self->task == TASK_FIGHTING)
+        self->position = terrain_step(now->game, self->position, pt_vec3(0, 0, 0), fabs(step) / 2);
 }
 
 void demo_player_move(as_player *self, const turn *now)

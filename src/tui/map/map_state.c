@@ -42,6 +42,7 @@ static void start_again(map_state *self, uint64_t incarnation)
     self->port = (viewport){.plane = PLANES};
     self->reached = bounds_empty();
     self->player_type = 0;
+    self->selected = self->reveal ? self->selected : 0; /* a new run reuses ids */
     map_state_refit(self);
 }
 

@@ -239,7 +239,10 @@ static void draw_label(drawing *self, int x, int y, const map_cell *cell)
     if (cell->records > 1 && cell->top_rank != RANK_GLYPH)
         buffer_printf(&text, " +%" PRIu32, cell->records - 1);
     int width = text_columns(buffer_text(&text));
+    int glyph_x = x, glyph_y = y;
     bool has_room = find_room(self->plot, &x, &y, width);
+    if (has_room && y == glyph_y) /* no trail between the two */
+        canvas_text(self->plot, x > glyph_x ? x - 1 : x + width, y, TONE_TEXT, " ");
     if (!has_room && selected)
         x = x + 1 + width <= self->plot->within.width ? x + 1 : x - width;
     if (has_room || selected) {

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness import wait_for
+from scripted import ScriptedGame
 
 BRAILLE = "[\u2801-\u28ff]"
 
@@ -122,6 +123,21 @@ def test_a_crowd_is_drawn_as_dots_and_still_follows_its_filter(game, dashboard):
     screen.wait_selected(3000)
     screen.press("9")
     screen.wait(r"\[Player 3000\] \+2700")
+
+
+def test_a_replay_has_the_map_and_a_new_run_starts_it_afresh(user, world, dashboard):
+    screen = open_map(dashboard)
+    screen.press("j", "v", "z")
+    screen.wait("view free  as seen by Jun")
+    screen.command(f"save {user.home}/map.ptrec")
+    screen.wait("(?i)saved")
+    world.process.stop()
+    again = ScriptedGame(user, "game", world.admin)
+    again.do("peer Noor", "record 12 1 5")
+    screen.wait(r"view fitted  trails(.*\n)+.*\[Noor\]")
+
+    replay = open_map(dashboard, "replay", user.home / "map.ptrec", until="replay")
+    assert place_of(replay, "Ana")[0] < place_of(replay, "Mika")[0]
 
 
 def test_trails_and_positions_rewind(user, world, dashboard):
