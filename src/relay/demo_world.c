@@ -127,7 +127,7 @@ static bool fly(game_rules *rules, const pt_record *arrow)
     const pt_record *enemy =
         arrow ? pt_session_record(rules->session, (pt_id)number_of(rules, arrow, ARROW_TARGET))
               : NULL;
-    if (!coop_is_standing(rules->game, enemy, GAME_ENEMY))
+    if (!arrow || !coop_is_standing(rules->game, enemy, GAME_ENEMY))
         return false;
     pt_value from = coop_position(rules->game, arrow), goal = coop_position(rules->game, enemy);
     if (terrain_distance(from, goal) <= step) {
