@@ -121,7 +121,7 @@ def test_escapes_do_not_get_through_the_dashboard(user, session):
         for view in "12347":
             session.send(HEARTBEAT)
             screen.press(view)
-            screen.wait(rf"\[{view} \w+\].*\n.*\n>.*a\\x1b\[2J")
+            screen.wait(rf"\[{view} \w+\](.*\n){{2,3}}>.*a\\x1b\[2J")
             assert screen.state("pane_title") == title
     finally:
         screen.close()
