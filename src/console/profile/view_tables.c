@@ -8,7 +8,8 @@
 #include "console/filter/sorted_rows.h"
 
 /* In the order of VIEW_TABLE_SECTIONS. */
-static const row_kind kinds[] = {ROWS_EVENTS, ROWS_JOINS, ROWS_BANS, ROWS_SESSIONS, ROWS_PACKETS};
+static const row_kind kinds[] = {ROWS_EVENTS,  ROWS_JOINS,   ROWS_BANS, ROWS_SESSIONS,
+                                 ROWS_PACKETS, ROWS_TRAFFIC, ROWS_PEERS};
 
 static const option table_options[] = {
     {OPTION("columns", OPTION_LIST, profile_table, columns)},

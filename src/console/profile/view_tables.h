@@ -5,7 +5,7 @@
 #include "console/profile/profile.h"
 
 /* The sections, each named as its view is. */
-#define VIEW_TABLE_SECTIONS "events,joins,bans,sessions,packets"
+#define VIEW_TABLE_SECTIONS "events,joins,bans,sessions,packets,traffic,overview"
 
 /* The section must be one of those. */
 bool view_tables_read(profile *self, const ini_section *section, pt_error *error);

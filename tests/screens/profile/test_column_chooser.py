@@ -66,3 +66,22 @@ def test_a_types_layout_is_saved_to_a_new_profile(user, game, dashboard):
     assert "position.x" in columns and "hp" not in columns
     screen.wait("POSITION")
     assert " HP " not in screen.text()
+
+
+def test_every_table_can_be_saved_and_loads_as_it_was(user, party, dashboard):
+    def titles(screen, key):
+        screen.type(key + "C")
+        listed = re.findall(r"\[x\] (\S+)", screen.wait(r"Columns, 1 of(.*\n)+.*└─+┘")[0])
+        screen.press("Enter")
+        screen.wait_gone("Columns, 1 of")
+        return listed
+
+    screen, keys = dashboard(size=(120, 40)), "45680"
+    before = {key: titles(screen, key) for key in keys}
+    for key in keys:
+        screen.type(key + "CJ\r")
+    screen.command("save-layout")
+    screen.wait(r"Saved \[joins\], \[bans\], \[sessions\], \[traffic\], \[overview\] in")
+    again = dashboard(size=(120, 40))
+    for key, (first, second, *rest) in before.items():
+        assert titles(again, key) == [second, first, *rest]

@@ -46,7 +46,7 @@ def test_alerts_and_the_refresh_follow_the_file_under_a_dialog(user, game, dashb
     gate = user.home / "gate"
     os.mkfifo(gate)
     slow = f"[alert slow]\nwhen = rtt > 100\nrun = grep never {gate}\n"
-    user.write_profile("[console]\nrefresh_ms = 3000\n" + slow)
+    user.write_profile("[console]\nrefresh_ms = 60000\n" + slow)
     screen = dashboard()
     screen.wait(r"^ ! +2  ")
     screen.press("6", "1", "j", "j", "K", "Enter")

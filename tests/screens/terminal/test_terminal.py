@@ -66,7 +66,8 @@ def test_a_terminal_with_eight_colours_gets_the_nearest(user, game, dashboard):
 def test_ascii_outside_utf8(game, dashboard):
     game.peers("山川")
     screen = dashboard(env={"LANG": "C"})
-    for keys, shown in [("", r"ID\^(.*\n)+.*\\u5c71\\u5ddd"), ("j\r", "#"), ("K", r"\+- Confirm")]:
+    for keys, shown in [("", r"ID\^(.*\n)+.*\\u5c71\\u5ddd"), ("j\r", r"ms\+"),
+                        ("K", r"\+- Confirm")]:
         screen.type(keys)
         screen.wait(shown)
         assert screen.text().isascii()
