@@ -80,6 +80,8 @@ static bool is_useful(const dashboard *self, const key_action *action)
     case HINT_CAN_COMPARE:
         return self->playback.mark && self->showing == SHOWING_TABLE;
     case HINT_PEER_COMMAND:
+        if (is_viewing(self, ROWS_TRAFFIC) && !dashboard_selected_peer(self))
+            return false; /* only one of its groupings has peers */
         return dashboard_view(self)->view->peer_of && may_run(self, action->subject);
     case HINT_JOINS_COMMAND:
         return is_viewing(self, ROWS_JOINS) && may_run(self, action->subject);

@@ -48,7 +48,8 @@ def test_alerts_and_the_refresh_follow_the_file_under_a_dialog(user, game, dashb
     slow = f"[alert slow]\nwhen = rtt > 100\nrun = grep never {gate}\n"
     user.write_profile("[console]\nrefresh_ms = 60000\n" + slow)
     screen = dashboard()
-    screen.wait(r"^ ! +2  ")
+    # At this refresh, only a key draws a new frame.
+    wait_for(lambda: screen.press("F12") or "slow: Jun" in screen.text(), screen.text)
     screen.press("6", "1", "j", "j", "K", "Enter")
     screen.wait("Kick Mika")
     user.write_profile("[console]\nreadonly = on\n[alert near]\nwhen = rtt < 5\n" + slow)
