@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/util.h"
 #include "wire/value.h"
 
@@ -40,12 +41,18 @@ static bool note_change(value_series_line *line, int64_t time_ms, const pt_value
     return value_store(&changes[line->change_count++].value, value, NULL);
 }
 
-/* The line's value for a peer or a record, whichever is not NULL. */
-static double line_number(const mirror_peer *peer, const mirror_record *record, size_t line)
+static double field_number(const pt_value *value, size_t component)
 {
-    double number;
-    if (record)
-        return value_number(&record->cells[line].value, &number) && isfinite(number) ? number : NAN;
+    double number = NAN;
+    if (kind_axes(value->kind) > 0)
+        number = value->as.vector[component];
+    else if (!value_number(value, &number))
+        return NAN;
+    return isfinite(number) ? number : NAN;
+}
+
+static double link_number(const mirror_peer *peer, size_t line)
+{
     const double figures[] = {[VALUE_SERIES_RTT] = peer->link.rtt_ms,
                               [VALUE_SERIES_LOSS] = peer->link.loss_pct,
                               [VALUE_SERIES_IN] = peer->link.in_bytes_per_s,
@@ -66,11 +73,14 @@ static bool sample(value_series *self, const mirror_record *shown)
         return true;
     for (size_t i = 0; i < self->line_count; i++) {
         value_series_line *line = &self->lines[i];
-        double *numbers = array_grow(line->numbers, self->count, sizeof *numbers);
+        double *numbers =
+            array_grow(line->numbers, self->count, line->components * sizeof *numbers);
         if (!numbers)
             return false;
         line->numbers = numbers;
-        numbers[self->count] = line_number(peer, record, i);
+        numbers += self->count * line->components;
+        for (size_t j = 0; j < line->components; j++)
+            numbers[j] = record ? field_number(&record->cells[i].value, j) : link_number(peer, i);
         if (record && !note_change(line, self->reader.at_ms, &record->cells[i].value))
             return false;
     }
@@ -92,26 +102,36 @@ static void forget_before(value_series *self, int64_t time_ms)
     self->count -= old;
     memmove(self->times, self->times + old, self->count * sizeof *self->times);
     for (value_series_line *line = self->lines; line < self->lines + self->line_count; line++)
-        memmove(line->numbers, line->numbers + old, self->count * sizeof *line->numbers);
+        memmove(line->numbers, line->numbers + old * line->components,
+                self->count * line->components * sizeof *line->numbers);
+}
+
+/* For a type's fields, or with NULL for a peer. */
+static void add_lines(value_series *self, const record_type *type)
+{
+    text_copy(self->type, sizeof self->type, type ? type->name : "");
+    self->line_count = type ? type->count : VALUE_SERIES_PEER_LINES;
+    for (size_t i = 0; i < self->line_count; i++)
+        self->lines[i].components = type ? MAX(kind_axes(type->fields[i].kind), 1) : 1;
 }
 
 bool value_series_follow(value_series *self, const history *past, const session_mirror *shown,
                          admin_table which, pt_id id, int64_t until_ms, size_t budget)
 {
     const mirror_record *record = which == TABLE_RECORDS ? mirror_find_record(shown, id) : NULL;
-    size_t line_count = record ? record->type->count : VALUE_SERIES_PEER_LINES;
     playhead *reader = &self->reader;
     if (self->which != which || self->id != id || self->incarnation != shown->incarnation ||
-        self->line_count != line_count || until_ms < reader->at_ms ||
-        reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS || past->count == 0 ||
-        history_first_ms(past) < self->history_first_ms) {
+        strcmp(self->type, record ? record->type->name : "") != 0 ||
+        self->line_count != (record ? record->type->count : VALUE_SERIES_PEER_LINES) ||
+        until_ms < reader->at_ms || reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS ||
+        past->count == 0 || history_first_ms(past) < self->history_first_ms) {
         value_series_free(self);
         *self = (value_series){.which = which,
                                .id = id,
                                .incarnation = shown->incarnation,
-                               .line_count = line_count,
                                .history_first_ms = past->count ? history_first_ms(past) : 0,
                                .reader = {.of = past, .wanted = is_about_row, .user = self}};
+        add_lines(self, record ? record->type : NULL);
     }
     self->behind = false;
     self->bytes_read = 0;

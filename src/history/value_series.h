@@ -21,7 +21,8 @@ typedef struct value_series_change {
 } value_series_change;
 
 typedef struct value_series_line {
-    double *numbers;              /* one for each moment; NAN if unknown or not a number */
+    double *numbers;              /* `components` for each moment; NAN if unknown or not a number */
+    size_t components;            /* of a vector; otherwise 1 */
     value_series_change *changes; /* a field's latest changes, oldest first */
     size_t change_count;
 } value_series_line;
@@ -31,7 +32,8 @@ typedef struct value_series {
     admin_table which;
     pt_id id;
     uint64_t incarnation;
-    int64_t *times; /* of the moments at which the row existed */
+    char type[PT_MAX_NAME + 1]; /* of a record */
+    int64_t *times;             /* of the moments at which the row existed */
     size_t count;
     value_series_line lines[PT_MAX_FIELDS];
     size_t line_count;

@@ -10,14 +10,23 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void draw_statistics(const row_plot *wanted, const double *numbers, size_t count,
+static double number_at(const value_series *series, const row_plot *wanted, size_t line,
+                        size_t moment)
+{
+    const value_series_line *from = &series->lines[wanted->lines[line]];
+    return from->numbers[moment * from->components + wanted->component];
+}
+
+static void draw_statistics(const value_series *series, const row_plot *wanted, size_t number,
                             line_writer *line)
 {
-    double *sorted = xmalloc((count + 1) * sizeof *sorted), mean = 0;
+    double *sorted = xmalloc((series->count + 1) * sizeof *sorted), mean = 0;
     size_t known = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(numbers[i]))
-            sorted[known++] = numbers[i];
+    for (size_t i = 0; i < series->count; i++) {
+        sorted[known] = number_at(series, wanted, number, i);
+        if (!isnan(sorted[known]))
+            known++;
+    }
     qsort(sorted, known, sizeof *sorted, ascending);
     for (size_t i = 0; i < known; i++)
         mean += sorted[i] / (double)known;
@@ -40,6 +49,8 @@ static void draw_summary(const plot *drawn, const value_series *series, const ro
     double reading = plot_reading(drawn, number);
     bool at_cursor = drawn->axis.cursor >= 0;
     line_writer_skip(&line, 2);
+    if (wanted->title)
+        line_writer_cell(&line, TONE_TITLE, wanted->title, NAME_WIDTH, false);
     if (wanted->names[number]) {
         plot_draw_key(drawn, number, 2, &line);
         line_writer_cell(&line, TONE_TEXT, wanted->names[number], NAME_WIDTH, false);
@@ -47,7 +58,7 @@ static void draw_summary(const plot *drawn, const value_series *series, const ro
     line_writer_labelled(&line, at_cursor ? "cursor" : "last", at_cursor ? TONE_KEY : TONE_TEXT,
                          isnan(reading) ? "-" : text_number(wanted->style->format, reading).text,
                          FIGURE_GAP);
-    draw_statistics(wanted, series->lines[wanted->lines[number]].numbers, series->count, &line);
+    draw_statistics(series, wanted, number, &line);
 }
 
 static void write_picture(dashboard *self, const plot *drawn, int rows, scroll_text *out)
@@ -69,7 +80,7 @@ void row_plot_write(dashboard *self, const value_series *series, const row_plot 
     for (size_t i = 0; i < series->count && !series->behind; i++) {
         double values[PLOT_LINES];
         for (size_t line = 0; line < drawn.line_count; line++)
-            values[line] = series->lines[wanted->lines[line]].numbers[i];
+            values[line] = number_at(series, wanted, line, i);
         plot_add(&drawn, series->times[i], values, HISTORY_GAP_MS);
     }
     if (series->behind) { /* in the room that the plot will take */

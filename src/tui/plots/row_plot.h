@@ -9,6 +9,8 @@ typedef struct row_plot {
     const value_style *style;
     size_t lines[PLOT_LINES];      /* of the value_series */
     const char *names[PLOT_LINES]; /* set both for a plot of two lines, or else neither */
+    size_t component;              /* of a vector */
+    const char *title;             /* optional: starts the statistics of a single line */
     int rows;
     bool lower_is_better; /* labels the extremes "best" and "worst" */
 } row_plot;

@@ -19,9 +19,9 @@ enum {
 typedef struct session_plot {
     const char *title, *short_title;
     const value_style *style;
-    session_figure first; /* the figure of its first line; a second line has the next */
     const char *names[PLOT_LINES];
     size_t tones[PLOT_LINES]; /* for series_tone() */
+    session_figure first;     /* the figure of its first line; a second line has the next */
     int weight;               /* its share of a column's height */
 } session_plot;
 

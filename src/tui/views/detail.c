@@ -5,6 +5,7 @@
 #include "tui/plots/row_plot.h"
 #include "tui/plots/styles.h"
 #include "tui/state/display.h"
+#include "wire/value.h"
 #include "wire/value_text.h"
 
 enum { LABEL_WIDTH = 12 };
@@ -21,6 +22,23 @@ static void write_changes(const value_series_line *line, const pt_field *field, 
     }
 }
 
+/* A vector has a plot for each component, because their ranges differ. */
+static void write_field_plots(dashboard *self, const value_series *past, const pt_field *field,
+                              scroll_text *out)
+{
+    static const char *const axes[] = {"x", "y", "z", "w"};
+    size_t count = MIN(past->lines[self->field].components, COUNT(axes));
+    int height = out->within.height;
+    row_plot wanted = {
+        .style = field->kind == PT_INT || field->kind == PT_UINT ? &count_style : &number_style,
+        .lines = {self->field},
+        .rows = count > 1 ? MAX(3, height * 3 / 4 / (int)count - 2) : MAX(7, height / 2)};
+    for (; wanted.component < count; wanted.component++) {
+        wanted.title = count > 1 ? axes[wanted.component] : NULL;
+        row_plot_write(self, past, &wanted, out);
+    }
+}
+
 static void write_field_history(dashboard *self, const mirror_record *record, scroll_text *out)
 {
     const pt_field *field = &record->type->fields[self->field];
@@ -32,11 +50,9 @@ static void write_field_history(dashboard *self, const mirror_record *record, sc
     if (display_hides(self, field->name))
         return;
     const value_series *past = playback_series(self, TABLE_RECORDS, record->entry.id);
-    row_plot wanted = {.style = field->kind == PT_FLOAT ? &number_style : &count_style,
-                       .lines = {self->field},
-                       .rows = MAX(7, out->within.height / 2)};
-    if (field->kind == PT_INT || field->kind == PT_UINT || field->kind == PT_FLOAT)
-        row_plot_write(self, past, &wanted, out);
+    if (field->kind == PT_INT || field->kind == PT_UINT || field->kind == PT_FLOAT ||
+        kind_axes(field->kind) > 0)
+        write_field_plots(self, past, field, out);
     if (!past->behind)
         write_changes(&past->lines[self->field], field, out);
 }

@@ -6,7 +6,7 @@
 #include "tui/views/peer_detail.h"
 #include "tui/widgets/severity_tone.h"
 
-enum { LEAST_PANE_LINES = 5, MOST_PANE_LINES = 14, LEAST_EVENT_LINES = 2 };
+enum { LEAST_PANE_LINES = 4, MOST_PANE_LINES = 14, LEAST_EVENT_LINES = 2 };
 enum { LEAST_LINKS_WIDTH = 41 }; /* for the name, the round trip and the loss */
 #define NO_PEER UINT64_MAX
 
@@ -133,7 +133,7 @@ static void draw_events_at_cursor(const dashboard *self, const time_axis *axis, 
 static void draw(dashboard *self, area within)
 {
     within = area_inset(within, 1);
-    int lines = MAX(LEAST_PANE_LINES, MIN(within.height / 4, MOST_PANE_LINES));
+    int lines = MAX(LEAST_PANE_LINES, MIN((within.height + 1) / 4, MOST_PANE_LINES));
     area links = area_take_bottom(&within, lines), news = links;
     if (within.height >= SESSION_PLOTS_ALL_LINES) {
         session_plots_draw_all(self, within, shown_span_ms(self), true);

@@ -91,3 +91,16 @@ def test_peers_gives_spare_rows_to_plots_that_keep_still(game, dashboard):
     assert (line_of(screen, "- RTT"), line_of(screen, "- Events")) == before
     screen.click("- Tick")
     screen.wait(r"\[0 Overview\]")
+
+
+def test_a_vector_has_a_plot_for_each_component_at_any_size(game, dashboard):
+    screen = dashboard(size=(80, 24))
+    screen.press("2", "Enter", "j", "Enter")
+    screen.wait(r"^ +x +last 1.5 (.*\n)+ +y +last 0 (.*\n)+ +z +last -2 ")
+    screen.wait(rf"^ +-2┤ *{BRAILLE}")
+    for view in ("h", "0", "1"):
+        screen.press(view, "h")
+        for size in ((12, 18), (30, 9), (250, 70)):
+            screen.resize(*size)
+            screen.press("l")
+    screen.wait("─ Server memory")
