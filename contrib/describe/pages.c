@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/cmd/commands.h"
+#include "cli/common/connect.h"
 #include "config/builtin.h"
 #include "describe.h"
 #include "tui/commands/local_commands.h"
@@ -57,7 +58,7 @@ static void print_command(const subcommand *command)
     puts(".RS");
     for (size_t i = 0; i < MAX_OPTION_TABLES && command->options[i]; i++)
         for (const option *row = command->options[i];
-             row->name && command->options[i] != dashboard_command.options[0]; row++)
+             row->name && command->options[i] != console_flags; row++)
             print_flag(row);
     puts(".RE");
 }
@@ -65,8 +66,15 @@ static void print_command(const subcommand *command)
 static void print_keys(void)
 {
     puts(".SH DASHBOARD");
+    for (const option *row = screen_flags; row->name; row++)
+        print_flag(row);
     for (const key_action *each = key_actions; each->name; each++) {
-        print_text(".TP 16\n\\fB", each->keys, "\\fR\n");
+        if (!each->help)
+            continue;
+        print_text(".TP 16\n\\fB", each->keys, "\\fR");
+        if (each[1].name && !each[1].help)
+            print_text(" / \\fB", each[1].keys, "\\fR");
+        puts("");
         print_text("", each->help, "\n");
     }
     for (const local_command *each = local_commands; each->name; each++) {
@@ -91,7 +99,7 @@ void print_program_page(void)
          "behind a \\fBpeertop gateway\\fR.\n\\fBpeertop demo\\fR starts one to "
          "try.\n.PP\n" PEER_HELP "\n"
          ".SH OPTIONS\nThese are for the dashboard and every command that talks to a session.");
-    for (const option *row = dashboard_command.options[0]; row->name; row++)
+    for (const option *row = console_flags; row->name; row++)
         print_flag(row);
     puts(".SH COMMANDS");
     for (size_t i = 0; command_at(i, &command); i++)
