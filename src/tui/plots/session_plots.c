@@ -42,7 +42,7 @@ static const session_plot plots[PLOT_COUNT] = {
                   .first = FIGURE_WORST_RTT, .names = {"worst", "median"}, .tones = {1, 0}},
     [PLOT_LOSS] = {.title = "Loss", .style = &percent_style, .weight = 2,
                    .first = FIGURE_WORST_LOSS, .names = {"worst", "median"}, .tones = {1, 0}},
-    [PLOT_TRAFFIC] = {.title = "Traffic per second", .short_title = "Traffic", .weight = 3,
+    [PLOT_TRAFFIC] = {.title = "Traffic per second", .short_title = "Traffic/s", .weight = 3,
                       .style = &bytes_style, .first = FIGURE_OUT, .names = {"out", "in"},
                       .tones = {3, 5}},
     [PLOT_PLAYERS] = {.title = "Players", .style = &count_style, .weight = 2,

@@ -74,15 +74,17 @@ def test_the_worst_links_are_listed_first_with_their_alerts(user, game, dashboar
     screen.wait(r"─ Mika \(id 3\)")
     screen.press("Space")
     move_cursor_until(screen, "cursor (900|38) ms")
-    screen.press("Escape", "Space")
+    screen.press("Escape")
     screen.wait("last 300 ms")
+    screen.press("Space")
+    screen.wait("live$")
     screen.press("K")
     screen.wait("Kick Mika")
 
 
 def test_peers_gives_spare_rows_to_plots_that_keep_still(game, dashboard):
     screen = dashboard(size=(100, 30), env={"LANG": "C", "LC_ALL": "C", "NO_COLOR": "1"})
-    screen.wait(r"- RTT - worst 184 ms o median 38 ms .*- Traffic .*- Tick ")
+    screen.wait(r"- RTT - worst 184 ms o median 38 ms .*- Traffic/s .*- Tick ")
     screen.wait(r"^ *[\d ]*[+|] +[-_'.:|]+ (.*\n)+ *[\d ]*[+|] +o+ ")
     assert screen.text().isascii()
     before = line_of(screen, "- RTT"), line_of(screen, "- Events")
