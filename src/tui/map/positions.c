@@ -148,6 +148,7 @@ static bool is_one_per_owner(const session_mirror *session, const record_type *t
 static void find_players(map_types *self, const session_mirror *session, const char *wanted,
                          size_t *player)
 {
+    wanted = wanted && *wanted ? wanted : NULL;
     bool found = wanted != NULL;
     for (map_type *each = self->items; each < self->items + self->count; each++) {
         each->is_player = wanted ? list_find(wanted, each->type->name) >= 0

@@ -141,7 +141,7 @@ def test_a_replay_has_the_map_and_a_new_run_starts_it_afresh(user, world, dashbo
 
 
 def test_trails_and_positions_rewind(user, world, dashboard):
-    user.write_profile("[map]\ntrail_seconds = 60\nposition = nowhere\n")
+    user.write_profile("[map]\ntrail_seconds = 60\nposition = nowhere\nplayers =\n")
     screen = open_map(dashboard)
     screen.wait(r"no type has nowhere as a vector")
     jun = place_of(screen, "Jun")
