@@ -2,7 +2,7 @@
 
 #include "tui/state/dashboard.h"
 
-enum { LONGEST_FITTED_MS = 600000 };
+enum { SHORTEST_FITTED_MS = 20000, LONGEST_FITTED_MS = 600000 };
 
 static const int64_t spans_s[] = {30,   60,   120,  300,   600,   1200,
                                   1800, 3600, 7200, 14400, 28800, 86400};
@@ -20,8 +20,8 @@ int64_t plot_time_next_span(int64_t span_ms, int step)
 int64_t plot_time_fitted_span(const dashboard *self, int64_t first_ms)
 {
     int64_t length_ms =
-        MAX(spans_s[0] * 1000, MIN(playback_moment_ms(self) - first_ms, LONGEST_FITTED_MS));
-    int64_t unit_ms = length_ms <= 60000 ? 15000 : length_ms <= 180000 ? 30000 : 60000;
+        MAX(SHORTEST_FITTED_MS, MIN(playback_moment_ms(self) - first_ms, LONGEST_FITTED_MS));
+    int64_t unit_ms = length_ms <= 120000 ? 10000 : length_ms <= 300000 ? 30000 : 60000;
     return (length_ms + unit_ms - 1) / unit_ms * unit_ms;
 }
 

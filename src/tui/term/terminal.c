@@ -221,6 +221,18 @@ area terminal_begin(terminal *self)
     return (area){.screen = self, .width = COLS, .height = LINES};
 }
 
+static int color_of(const terminal *self, tone style)
+{
+    int color = STYLE_DEFAULT_COLOR, background;
+    extended_pair_content(PAIR_NUMBER((int)self->styles.normal[style]), &color, &background);
+    return color;
+}
+
+bool terminal_colors_differ(const terminal *self, tone first, tone second)
+{
+    return !self->dimmed && color_of(self, first) != color_of(self, second);
+}
+
 void terminal_dim(terminal *self, bool dimmed)
 {
     self->dimmed = dimmed;

@@ -32,6 +32,8 @@ void terminal_copy(terminal *self, const char *text, size_t size);
 
 /* Starts a blank frame and returns its area. Nothing appears until terminal_show(). */
 area terminal_begin(terminal *self);
+/* Whether text drawn now in these tones would differ in colour. */
+bool terminal_colors_differ(const terminal *self, tone first, tone second);
 /* While this is on, text is drawn dim and without colour. */
 void terminal_dim(terminal *self, bool dimmed);
 /* Draws text with its control characters escaped, padded or cut to `width` columns. */

@@ -78,20 +78,16 @@ static void draw_details(const dashboard *self, area *rest)
     detail_write_pairs(self, "Details", &peer->details, &out);
 }
 
-/* The rows to keep for the table. They grow by half at a time, and shrink only when two thirds are
- * empty, so that the panes keep still as peers come and go. */
-static int table_rows(const dashboard *self, int height)
+/* The rows to keep for the table. A few may stay empty, so that the panes keep still as a peer
+ * comes and goes. */
+static int table_rows(const dashboard *self)
 {
     const view_state *table = dashboard_view(self);
     peers_layout *layout = table->own;
-    int peers = (int)table->list.total;
-    int rows = MAX(LEAST_TABLE_LINES - 1, MIN(height / 3, 8));
-    if (peers <= layout->rows && peers * 3 > layout->rows)
-        return MAX(layout->rows, rows);
-    while (rows < peers)
-        rows += rows / 2;
-    layout->rows = rows;
-    return rows;
+    int peers = (int)table->list.total, spare = 1 + peers / 16;
+    if (peers > layout->rows || layout->rows - peers > 2 * spare)
+        layout->rows = peers + spare;
+    return MAX(layout->rows, LEAST_TABLE_LINES - 1);
 }
 
 static void open_overview(dashboard *self, size_t which)
@@ -119,7 +115,7 @@ static void draw_plots(dashboard *self, area *rest)
 static void draw(dashboard *self, area within)
 {
     int most = within.height - SUMMARY_LINES - LEAST_EVENT_LINES;
-    int needed = table_rows(self, within.height) + 1;
+    int needed = table_rows(self) + 1;
     grid_draw(self,
               area_take_top(&within, most < LEAST_TABLE_LINES ? within.height : MIN(needed, most)));
     within = area_inset(within, 1);

@@ -102,11 +102,17 @@ double plot_reading(const plot *self, size_t line)
     return bin.high - mean >= mean - bin.low ? bin.high : bin.low;
 }
 
+static bool is_dotted(const plot *self, size_t line, const terminal *screen)
+{
+    return line > 0 &&
+           !terminal_colors_differ(screen, self->lines[0].style, self->lines[line].style);
+}
+
 void plot_draw_key(const plot *self, size_t line, int width, line_writer *out)
 {
+    bool dotted = is_dotted(self, line, out->screen);
     while (width-- > 0)
-        line_writer_text(out, self->lines[line].style,
-                         line == 0 ? glyph("⠤", "-") : glyph("⠄", "o"));
+        line_writer_text(out, self->lines[line].style, dotted ? glyph("⠄", "o") : glyph("⠤", "-"));
     line_writer_skip(out, 1);
 }
 
@@ -157,12 +163,17 @@ static void draw_line(drawing *self, const plot_line *line, bool dotted)
     }
 }
 
+/* Leaves out the cells that a line has, because a cell has one colour. */
 static void draw_limit(drawing *self, double limit)
 {
+    int y = dot_of(self, limit);
     self->dots.mark = LIMIT_MARK;
-    for (int x = 0; x < self->dots.width; x++)
-        if (x % DASH_DOTS < CANVAS_DOTS_ACROSS)
-            canvas_dot(&self->dots, x, dot_of(self, limit), TONE_WARNING);
+    for (int x = 0; x < self->dots.width; x += DASH_DOTS) {
+        const canvas_cell *cell =
+            canvas_cell_at(&self->dots, x / CANVAS_DOTS_ACROSS, y / CANVAS_DOTS_DOWN);
+        if (cell && !cell->dots)
+            canvas_line(&self->dots, x, y, x + 1, y, TONE_WARNING);
+    }
 }
 
 static void draw_labels(const plot *self, const drawing *drawn, area within)
@@ -207,10 +218,10 @@ void plot_draw(const plot *self, area within, int top, int rows)
     drawn.dots = canvas_begin(take_columns(&labels, &self->axis));
     if (!plot_is_empty(self) && labels.height > 0) {
         drawn.scale = fit_scale(self, rows);
+        for (size_t i = self->line_count; i-- > 0;)
+            draw_line(&drawn, &self->lines[i], is_dotted(self, i, within.screen));
         if (self->limit > 0)
             draw_limit(&drawn, self->limit);
-        for (size_t i = self->line_count; i-- > 0;)
-            draw_line(&drawn, &self->lines[i], i > 0);
     }
     draw_labels(self, &drawn, labels);
     draw_cursor(&drawn.dots, self->axis.cursor);

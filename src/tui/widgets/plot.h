@@ -1,6 +1,5 @@
 /* A line plot of one or two figures over time. It lasts for one frame: begin it, add the samples in
- * order, draw it, and free it. The first line is solid and the second dotted, so that they differ
- * without colour. */
+ * order, draw it, and free it. The second line is dotted if it cannot have a colour of its own. */
 #ifndef TUI_WIDGETS_PLOT_H
 #define TUI_WIDGETS_PLOT_H
 

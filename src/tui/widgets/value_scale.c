@@ -15,20 +15,29 @@ static double bounded(double value)
     return MAX(-LARGEST, MIN(value, LARGEST));
 }
 
-/* Where it can, this gives the top row a label. */
-static int rows_per_step(int rows)
+/* The smallest round step that fits, with a label every `rows_per_step` rows. */
+static value_scale fit_step(double least, double most, int rows, int rows_per_step, bool whole)
 {
-    if (rows <= 3)
-        return 1;
-    if (rows > 20)
-        return 4;
-    return (rows - 1) % 3 == 0 || rows > 11 ? 3 : 2;
+    static const int round_steps[] = {1, 2, 3, 4, 5};
+    value_scale self = {.rows = rows, .rows_per_step = rows_per_step};
+    double steps = (double)(self.rows * CANVAS_DOTS_DOWN - 1 - DOTS_BELOW_LABEL) /
+                   (self.rows_per_step * CANVAS_DOTS_DOWN);
+    double power = floor(log10((most - least) / steps));
+    power = whole ? MAX(power, 0) : power;
+    for (size_t i = 0;; i++) {
+        size_t decades = i / COUNT(round_steps);
+        int digit = round_steps[i % COUNT(round_steps)];
+        self.step = digit * pow(10, power + (double)decades);
+        self.low = floor(least / self.step) * self.step;
+        bool is_round = self.low == 0 || 10 % digit == 0; /* 0, 30, 60 is; 27, 30, 33 is not */
+        /* A single row cannot reach from a negative label past zero, so the search has an end. */
+        if ((is_round && self.low + steps * self.step >= most) || decades > 1)
+            return self;
+    }
 }
 
 value_scale value_scale_fit(const value_style *style, double least, double most, int rows)
 {
-    static const int round_steps[] = {1, 2, 3, 4, 5};
-    value_scale self = {.rows = MAX(rows, 1), .rows_per_step = rows_per_step(rows)};
     least = bounded(least);
     most = bounded(most);
     double span = MAX(style->least_span, style->least_share * MAX(fabs(least), fabs(most)));
@@ -41,20 +50,14 @@ value_scale value_scale_fit(const value_style *style, double least, double most,
     }
     if (least > 0 && least < most / 3) /* zero costs little room, and never moves */
         least = 0;
-    double steps = (double)(self.rows * CANVAS_DOTS_DOWN - 1 - DOTS_BELOW_LABEL) /
-                   (self.rows_per_step * CANVAS_DOTS_DOWN);
-    double power = floor(log10((most - least) / steps));
-    power = style->whole ? MAX(power, 0) : power;
-    for (size_t i = 0;; i++) {
-        size_t decades = i / COUNT(round_steps);
-        int digit = round_steps[i % COUNT(round_steps)];
-        self.step = digit * pow(10, power + (double)decades);
-        self.low = floor(least / self.step) * self.step;
-        bool is_round = self.low == 0 || 10 % digit == 0; /* 0, 30, 60 is; 27, 30, 33 is not */
-        /* A single row cannot reach from a negative label past zero, so the search has an end. */
-        if ((is_round && self.low + steps * self.step >= most) || decades > 1)
-            return self;
+    int closest = rows <= 4 ? 1 : rows <= 16 ? 2 : 3; /* of the labels, in rows */
+    value_scale best = fit_step(least, most, MAX(rows, 1), closest, style->whole);
+    for (int apart = closest + 1; apart <= closest + 2 && apart < rows; apart++) {
+        value_scale other = fit_step(least, most, rows, apart, style->whole);
+        if (other.step * best.rows_per_step < best.step * apart)
+            best = other;
     }
+    return best;
 }
 
 int value_scale_dot(const value_scale *self, double value)

@@ -22,11 +22,11 @@ def move_cursor_until(screen, pattern):
 def test_the_overview_plots_reads_and_exports_the_sessions_past(user, game, dashboard):
     screen = dashboard(size=(80, 24))
     screen.press("0")
-    screen.wait(r"RTT ⠤ worst 184 ms ⠄ median 38 ms .*Players 3 ")
-    screen.wait(r"Loss ⠤ worst - +⠄ median - (.*\n)+.*no link was measured")
+    screen.wait(r"RTT ⠤ worst 184 ms ⠤ median 38 ms .*Players 3 ")
+    screen.wait(r"Loss ⠤ worst - +⠤ median - (.*\n)+.*no link was measured")
     screen.wait(r"Server CPU [\d.]+% (.*\n)+.*Server memory [\d.]+ [MG]B ")
     game.do("tick 12", "rtt 3 900", "event a dragon appears")
-    screen.wait(r"worst 900 ms ⠄ median 184 ms")
+    screen.wait(r"worst 900 ms ⠤ median 184 ms")
     screen.wait(r"Tick 12 ms of 16 ms")
     screen.wait(r"└.*·")
     game.do("rtt 3 38")
@@ -88,9 +88,10 @@ def test_peers_gives_spare_rows_to_plots_that_keep_still(game, dashboard):
     screen.wait(r"^ *[\d ]*[+|] +[-_'.:|]+ (.*\n)+ *[\d ]*[+|] +o+ ")
     assert screen.text().isascii()
     before = line_of(screen, "- RTT"), line_of(screen, "- Events")
-    game.peers("Theo", "Noor", "Kai")
-    screen.wait(r"^ +6 .*Kai")
-    assert (line_of(screen, "- RTT"), line_of(screen, "- Events")) == before
+    for change, ids in (("peer Theo", (1, 2, 3, 4)), ("leave 4", (1, 2, 3)), ("leave 3", (1, 2))):
+        game.do(change)
+        screen.wait_rows(*ids)
+        assert (line_of(screen, "- RTT"), line_of(screen, "- Events")) == before
     screen.click("- Tick")
     screen.wait(r"\[0 Overview\]")
 
