@@ -8,6 +8,7 @@
 #include "cli/demo/demo_session.h"
 #include "cli/output/output.h"
 #include "cli/output/print_table.h"
+#include "config/builtin.h"
 #include "os/signal.h"
 #include "os/stdio.h"
 #include "tui/tui.h"
@@ -81,6 +82,27 @@ static exit_status print_peers(cli_connection *self, size_t players)
     return STATUS_DONE;
 }
 
+/* Lends the demo's alerts to a profile that has none. */
+static exit_status show_demo(cli_connection *self)
+{
+    ini_file file;
+    profile lent = {0};
+    pt_error error;
+    if (self->settings.alert_count > 0)
+        return show_dashboard(self);
+    if (!builtin_read("demo-alerts.ini", &file, &error) || !profile_from(&file, &lent, &error)) {
+        profile_free(&lent);
+        return report_error(STATUS_FAILED, &error);
+    }
+    self->settings.alerts = lent.alerts;
+    self->settings.alert_count = lent.alert_count;
+    exit_status status = show_dashboard(self);
+    self->settings.alerts = NULL;
+    self->settings.alert_count = 0;
+    profile_free(&lent);
+    return status;
+}
+
 static exit_status run_demo(cli_connection *self, const invocation *call)
 {
     pt_error error;
@@ -99,7 +121,7 @@ static exit_status run_demo(cli_connection *self, const invocation *call)
     free(self->wanted);
     self->wanted = xstrdup(demo_session_name(demo));
     exit_status status =
-        has_terminal() ? show_dashboard(self) : print_peers(self, demo_session_players(demo));
+        has_terminal() ? show_demo(self) : print_peers(self, demo_session_players(demo));
     self->settings.session_count = listed;
     demo_session_stop(demo);
     return status;

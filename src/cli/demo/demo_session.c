@@ -10,10 +10,12 @@
 #include "base/parse.h"
 #include "bot/bot_group.h"
 #include "config/builtin.h"
+#include "os/clock.h"
 #include "os/error.h"
 #include "os/temp_dir.h"
 #include "os/thread.h"
 #include "relay/relay.h"
+#include "storage/json_file.h"
 #include "storage/local_sessions.h"
 
 enum { MOST_DEMOS = 99 };
@@ -66,6 +68,20 @@ static bool open_under_free_name(demo_session *demo, pt_error *error)
     return demo->server != NULL;
 }
 
+/* The relay starts with one ban. Its address is reserved for examples, so it matches no bot. */
+static bool store_example_ban(const demo_session *demo, pt_error *error)
+{
+    const json_int_t now_ms = os_wall_ms(), day_ms = 86400000;
+    char *path = xformat("%s/bans.json", demo->state_dir);
+    json_t *bans = json_pack("{s:i, s:[{s:i, s:s, s:s, s:s, s:s, s:I, s:I}]}", "last_id", 1, "bans",
+                             "id", 1, "address", "203.0.113.7", "name", "Griefer", "reason",
+                             "An example, to try unban on", "admin", "demo", "created_ms", now_ms,
+                             "expires_ms", now_ms + day_ms);
+    bool ok = json_file_write(path, "peertop bans", bans, true, error);
+    free(path);
+    return ok;
+}
+
 static bool open_relay(demo_session *demo, pt_error *error)
 {
     if (!relay_config_init(&demo->settings, error))
@@ -80,7 +96,7 @@ static bool open_relay(demo_session *demo, pt_error *error)
     demo->state_dir = os_temp_dir_create("peertop-demo-", error);
     if (!demo->state_dir || !set(demo, "state-dir", demo->state_dir, error))
         return false;
-    if (!relay_config_resolve(&demo->settings, error))
+    if (!store_example_ban(demo, error) || !relay_config_resolve(&demo->settings, error))
         return false;
     coop_close(&demo->settings.game);
     if (!coop_open_demo(&demo->settings.game, demo->config.bot_count, error))

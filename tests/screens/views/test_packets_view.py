@@ -6,7 +6,7 @@ def test_the_tab_appears_with_the_first_packet(game, dashboard):
     screen = dashboard(size=(120, 30))
     assert "Packets" not in screen.text()
     screen.press("6", "Tab")
-    screen.wait(r"\[1 Peers\]")
+    screen.wait(r"\[8 Traffic\]")
     game.do("packet 3 6 Hello nick=Mika")
     screen.wait(r"6 Sessions +7 Packets")
     screen.press("BTab")

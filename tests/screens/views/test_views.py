@@ -23,7 +23,9 @@ def test_a_real_session_fills_the_screen(party, dashboard):
 
 def test_the_demo_opens_and_quits(user, dashboard):
     screen = dashboard("demo")
-    screen.wait(r"Mika +Connected +\d+ ms")
+    screen.wait(r"^.! +\d+ .*Mika +Connected +\d+ ms")  # the demo's own alert
+    screen.press("5")
+    screen.wait(r"Griefer.*203\.0\.113\.7|203\.0\.113\.7.*Griefer")
     screen.press("q")
     assert screen.status() == 0
     user.run("status", status=3)
