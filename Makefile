@@ -12,7 +12,7 @@
 # make fuzz     the same, for each fuzzer for FUZZ_SECONDS (FUZZERS=... picks some)
 # make bench    the same, for the benchmarks (BENCHES=... picks some)
 # make soak     the same, for SOAK_SECONDS of churn under the sanitizers
-# make picture  the same, to draw docs/dashboard.svg from a minute of the demo
+# make picture  the same, to draw the README's pictures from a minute of the demo
 # make lint     check formatting and run the linters;  make format  mends the formatting
 #
 # WERROR=1 makes warnings in the source errors. SANITIZE=1 builds with ASan and UBSan, and
@@ -165,7 +165,7 @@ fuzzers: $(FUZZERS:%=$(BUILD)/fuzz_%)
 picture:
 	@contrib/install-deps.sh build test
 	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/peertop
-	$(PYTHON) contrib/capture.py $(BUILD)/peertop docs/dashboard.svg
+	$(PYTHON) contrib/capture.py $(BUILD)/peertop docs/pictures
 
 check-packages:
 	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) && \

@@ -117,7 +117,8 @@ def draw_run(text: str, style: Style, left: int, top: int, scheme: Scheme) -> It
     if "reverse" in style.attributes:
         color, background = background, color
     if background != scheme.background:
-        yield f'<path d="{box(left, top, len(text) * CELL_WIDTH, CELL_HEIGHT)}" fill="{background}"/>'
+        behind = box(left, top, len(text) * CELL_WIDTH, CELL_HEIGHT)
+        yield f'<path d="{behind}" fill="{background}"/>'
     paint = f'fill="{color}"' + ' opacity=".6"' * ("dim" in style.attributes)
     cells = [(each, left + column * CELL_WIDTH) for column, each in enumerate(text) if each != " "]
     shapes = "".join(outline(each, x, top) or "" for each, x in cells)

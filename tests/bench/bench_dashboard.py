@@ -17,6 +17,7 @@ from measure import Row, cpu_seconds, memory_mib, percentile
 
 COLUMNS, LINES, KEYS, SORTS = 200, 50, 500, 20
 HTOP = ["htop", "--delay=3"]  # it counts in tenths of a second
+VIEWS = {"Peers": b"1", "Records": b"2", "Traffic": b"8", "Map": b"9", "Overview": b"0"}
 UP, DOWN = b"\x1bOA", b"\x1bOB"
 
 
@@ -57,9 +58,9 @@ class Window:
         raise TimeoutError("\n".join(self.screen.display))
 
     def selected_line(self):
-        """Both programs show the selection as the last line with a cyan background."""
+        """Both programs show the selection as the last line with a background."""
         cells = self.screen.buffer
-        return max((y for y in range(LINES - 1) if cells[y][0].bg == "cyan"), default=None)
+        return max((y for y in range(LINES - 1) if cells[y][0].bg != "default"), default=None)
 
     def key_to_paint_ms(self, key, answered):
         """Returns the time from pressing the key to the output that shows its effect."""
@@ -78,8 +79,8 @@ class Window:
 
     def time_inverting(self):
         """Returns the times until the new sort marker shows, and until the rows are sorted."""
-        took = self.key_to_paint_ms(b"I", lambda: "▼" in self.screen.display[3])
-        while "sorting" in self.screen.display[2]:
+        took = self.key_to_paint_ms(b"I", lambda: "▼" in "".join(self.screen.display[:5]))
+        while "sorting" in "".join(self.screen.display[:5]):
             for self.painted, data in self.read(0.02):
                 self.stream.feed(data)
         return took, (self.painted - self.pressed) * 1000
@@ -93,23 +94,34 @@ def is_synced(text):
     return "live" in text and "syncing" not in text
 
 
+def cpu_shares(windows, seconds):
+    """Returns each program's CPU over that time, in percent of a core."""
+    before = [cpu_seconds(window.process.pid) for window in windows]
+    began = time.monotonic()
+    while time.monotonic() - began < seconds:
+        for window in windows:
+            window.read(0.01)
+    return [(cpu_seconds(window.process.pid) - start) / (time.monotonic() - began) * 100
+            for window, start in zip(windows, before)]
+
+
 def idle(user, peers):
     crowd = Crowd(user, peers, peers, "small")
     user.write_profile("[console]\nrefresh_ms = 300\n")
+    shares = {}
     with Window(user, [PEERTOP, "small"]) as ours, Window(user, HTOP) as htop:
         ours.wait(is_synced)
-        before = [cpu_seconds(window.process.pid) for window in (ours, htop)]
-        began = time.monotonic()
-        while time.monotonic() - began < 20:
-            ours.read(0.01)
-            htop.read(0.01)
-        shares = [(cpu_seconds(window.process.pid) - start) / (time.monotonic() - began) * 100
-                  for window, start in zip((ours, htop), before)]
+        for view, key in VIEWS.items():
+            os.write(ours.file, key)
+            shares[view] = cpu_shares([ours, htop], 10)
         tasks = sum(len(os.listdir(f"/proc/{pid}/task")) for pid in os.listdir("/proc")
                     if pid.isdigit() and os.path.exists(f"/proc/{pid}/task"))
     crowd.process.stop()
-    return Row(f"Dashboard, {peers} peers, a refresh each 0.3 s: CPU", shares[0], "htop", shares[1],
-               "% of a core", most=1, note=f"htop had {tasks} threads to read")
+    each = ", ".join(f"{view} {share[0] / share[1]:.2f}x" for view, share in shares.items())
+    worst = max(shares.values(), key=lambda share: share[0] / share[1])
+    return Row(f"Dashboard, {peers} peers, a refresh each 0.3 s: CPU of the costliest view",
+               worst[0], "htop", worst[1], "% of a core", most=1,
+               note=f"{each}; htop had {tasks} threads to read")
 
 
 def open_records(window):
