@@ -97,7 +97,7 @@ COLUMN_VALUE(bytes_in, column_measured(round(RATES.in_bytes)))
 COLUMN_VALUE(bytes_out, column_measured(round(RATES.out_bytes)))
 COLUMN_VALUE(updates, column_measured(RATES.updates))
 COLUMN_VALUE(size, column_measured(bytes_per_update(RATES)))
-COLUMN_VALUE(share, column_measured(round(traffic_share_pct(at->session, ROW) * 1000) / 1000))
+COLUMN_VALUE(share, column_measured(round(traffic_share_pct(at->session, ROW) * 1e6) / 1e6))
 COLUMN_VALUE(peak, column_measured(highest(ROW->history)))
 
 static void as_name(const column *self, const cell_source *at, buffer *out)
@@ -119,11 +119,11 @@ static void as_name(const column *self, const cell_source *at, buffer *out)
 }
 
 /* Any share above zero has at least the thinnest bar. */
-static void append_bar(buffer *out, double percent, size_t width)
+static void append_bar(buffer *out, double part, size_t width)
 {
     static const char *const blocks[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     static const char *const ascii[] = {" ", ".", ".", ".", "=", "=", "=", "#", "#"};
-    size_t eighths = percent > 0 ? (size_t)MAX(round(percent / 100 * (double)width * 8), 1) : 0;
+    size_t eighths = part > 0 ? (size_t)MAX(round(part * (double)width * 8), 1) : 0;
     for (size_t i = 0; i < width; i++)
         buffer_puts(out,
                     (os_locale_is_utf8() ? blocks : ascii)[MIN(eighths - MIN(eighths, 8 * i), 8)]);
@@ -135,11 +135,15 @@ static void as_share(const column *self, const cell_source *at, buffer *out)
     double percent = traffic_share_pct(at->session, ROW);
     buffer number = {0};
     (void)self;
-    format_percent(&number, percent);
+    double full_pct = at->traffic && at->traffic->full_bar_pct ? at->traffic->full_bar_pct : 100;
+    if (percent > 0 && percent < 0.095)
+        buffer_printf(&number, percent < 0.005 ? "<.01%%" : "%.2f%%", percent);
+    else
+        format_percent(&number, percent);
     buffer_printf(out, "%*s", PERCENT_WIDTH, percent >= 99.95 ? "100%" : buffer_text(&number));
     if (at->width > PERCENT_WIDTH + 1) {
         buffer_puts(out, " ");
-        append_bar(out, percent, MIN(at->width - PERCENT_WIDTH - 1, WIDEST_BAR));
+        append_bar(out, percent / full_pct, MIN(at->width - PERCENT_WIDTH - 1, WIDEST_BAR));
     }
     buffer_free(&number);
 }

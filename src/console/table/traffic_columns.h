@@ -14,8 +14,9 @@
 /* Zeroed, it lists the types. */
 struct traffic_scope {
     traffic_group group;
-    bool as_tree;     /* by type: each type's fields can be listed beneath it */
-    words open_types; /* the names of the types whose fields are */
+    bool as_tree;        /* by type: each type's fields can be listed beneath it */
+    words open_types;    /* the names of the types whose fields are */
+    double full_bar_pct; /* the share that fills a bar; 0 for 100 */
 };
 
 bool traffic_is_open(const traffic_scope *scope, const mirror_traffic *type);

@@ -14,25 +14,12 @@ void outbox_open(outbox *box, link_conn *conn, delivery how)
     box->failed = false;
 }
 
-/* Oversized latest state is sent reliably if the backlog allows, and is otherwise dropped. */
-static bool is_dropped(const outbox *box, size_t size)
-{
-    return size > LINK_MAX_LATEST && box->how == DELIVER_LATEST &&
-           link_backlog(box->conn) >= PLAY_MAX_BACKLOG;
-}
-
-pt_agent *outbox_agent(const outbox *box)
-{
-    return is_dropped(box, box->writer.size - box->last_at) ? NULL
-                                                            : message_counter_agent(box->counter);
-}
-
 /* Its type follows the head of an array, in one byte or two. */
 static void count_newest(outbox *box)
 {
     enum { NEXT_BYTE = 24 };
     const uint8_t *start = box->space + box->last_at;
-    if (box->writer.size > box->last_at && outbox_agent(box))
+    if (box->writer.size > box->last_at && outbox_counts_newest(box))
         message_count(box->counter, start[1] < NEXT_BYTE ? start[1] : start[2], PT_OUTGOING,
                       box->writer.size - box->last_at, 1);
 }
@@ -45,7 +32,7 @@ static void send_front(outbox *box, size_t size)
         box->failed |= !link_send(box->conn, DELIVER_RELIABLE, box->space, size);
     else if (size <= LINK_MAX_LATEST)
         link_send(box->conn, DELIVER_LATEST, box->space, size);
-    else if (!is_dropped(box, size))
+    else if (!outbox_drops(box, size))
         link_send(box->conn, DELIVER_RELIABLE, box->space, size);
     box->sent += size;
     box->writer.size -= size;

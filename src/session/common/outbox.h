@@ -31,9 +31,21 @@ pt_writer *outbox_next(outbox *box);
 draft outbox_begin(outbox *box, link_conn *conn, unsigned type);
 /* False once the reliable backlog is full, or this update's budget of latest state is spent. */
 bool outbox_has_room(const outbox *box);
-/* The agent to count the record in the newest message in; NULL if that will not be sent. */
-pt_agent *outbox_agent(const outbox *box);
 /* Sends what is still buffered. False if a reliable send has failed. */
 bool outbox_send(outbox *box);
+
+/* Oversized latest state is sent reliably if the backlog allows, and is otherwise dropped. */
+static inline bool outbox_drops(const outbox *box, size_t size)
+{
+    return size > LINK_MAX_LATEST && box->how == DELIVER_LATEST &&
+           link_backlog(box->conn) >= PLAY_MAX_BACKLOG;
+}
+
+/* Whether the newest message, once it is written, counts as traffic. */
+static inline bool outbox_counts_newest(const outbox *box)
+{
+    return message_counter_agent(box->counter) &&
+           !outbox_drops(box, box->writer.size - box->last_at);
+}
 
 #endif

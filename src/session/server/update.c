@@ -120,6 +120,7 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
     schedule_measuring(session);
     held = peer_lifecycle_hold(session);
     session->schedule.first = visit_scheduled(session, serve);
+    delivery_count_traffic(session);
     peer_lifecycle_release(session, held);
     if (session->listener)
         transport_flush(session->listener);

@@ -86,6 +86,21 @@ static void open_first_type(dashboard *self)
     view_state_refresh(table, dashboard_source(self, NULL));
 }
 
+/* Among many peers, every share is small. The steps are coarse, so that the bars seldom jump. */
+static double fit_bars(const session_mirror *session, traffic_group group)
+{
+    static const double steps[] = {0.1, 0.5, 2, 10, 50};
+    double largest = 0;
+    if (group != BY_PEER)
+        return 100;
+    for (const mirror_traffic *row = NULL; (row = traffic_next(session, group, row));)
+        largest = MAX(largest, traffic_share_pct(session, row));
+    for (size_t i = 0; i < COUNT(steps); i++)
+        if (largest > 0 && largest <= steps[i])
+            return steps[i];
+    return 100;
+}
+
 static void draw_strip(dashboard *self, line_writer line)
 {
     char name[PT_MAX_NAME + 1];
@@ -98,6 +113,9 @@ static void draw_strip(dashboard *self, line_writer line)
         dashboard_add_clickable(self, &start, line.x, show_group, group);
     }
     line_writer_at_end(&line, TONE_LABEL, "last 2 s");
+    if (state_of(self)->scope.full_bar_pct < 100)
+        line_writer_at_end(&line, TONE_LABEL, "a full bar is %g%%",
+                           state_of(self)->scope.full_bar_pct);
 }
 
 static void draw_plot_if_room(dashboard *self, area *within)
@@ -115,9 +133,11 @@ static void draw_plot_if_room(dashboard *self, area *within)
 static void draw(dashboard *self, area within)
 {
     buffer caveat = {0};
+    traffic_scope *scope = &state_of(self)->scope;
+    scope->full_bar_pct = fit_bars(dashboard_shown(self), scope->group);
     open_first_type(self);
     draw_strip(self, line_writer_at(area_inset(area_take_top(&within, 1), 1), 0));
-    traffic_append_caveat(&caveat, dashboard_shown(self), state_of(self)->scope.group);
+    traffic_append_caveat(&caveat, dashboard_shown(self), scope->group);
     if (caveat.size)
         scroll_text_block(area_take_bottom(&within, scroll_text_height(caveat.data, within.width)),
                           TONE_WARNING, caveat.data);

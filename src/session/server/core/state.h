@@ -143,6 +143,12 @@ typedef struct send_schedule {
     size_t due;
 } send_schedule;
 
+/* Messages that carried the same fields of one type. */
+typedef struct record_traffic {
+    int type;
+    size_t messages, bytes;
+} record_traffic;
+
 /* The bytes that each field takes in an update. */
 typedef struct field_sizes {
     uint8_t count;
@@ -158,6 +164,7 @@ typedef struct encoded_changes {
     pt_id record;
     uint64_t from, to;
     size_t size;
+    record_traffic uncounted; /* the agent is told once for all the observers */
     uint8_t bytes[96];
     field_sizes fields;
 } encoded_changes;

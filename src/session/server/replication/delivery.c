@@ -35,17 +35,31 @@ static void note_size(field_sizes *sizes, size_t field, size_t size)
     sizes->items[sizes->count++].size = (uint16_t)size;
 }
 
-/* Counts the newest message as traffic of the record's type and fields. */
-static void count_record(const outbox *box, const server_record *record, const field_sizes *sizes)
+static void add_newest(record_traffic *sum, const outbox *box, const server_record *record)
 {
-    pt_agent *agent = outbox_agent(box);
-    int type = record->view.type;
-    if (!agent)
+    if (!outbox_counts_newest(box))
         return;
-    pt_agent_count_type(agent, type, PT_OUTGOING, box->writer.size - box->last_at, 1);
+    sum->type = record->view.type;
+    sum->messages++;
+    sum->bytes += box->writer.size - box->last_at;
+}
+
+/* Tells the agent, and empties `sum`. */
+static void count_traffic(const pt_session *session, record_traffic *sum, const field_sizes *sizes)
+{
+    if (sum->messages == 0)
+        return;
+    pt_agent_count_type(session->agent, sum->type, PT_OUTGOING, sum->bytes, sum->messages);
     for (size_t i = 0; i < sizes->count; i++)
-        pt_agent_count_field(agent, type, sizes->items[i].field, PT_OUTGOING, sizes->items[i].size,
-                             1);
+        pt_agent_count_field(session->agent, sum->type, sizes->items[i].field, PT_OUTGOING,
+                             sizes->items[i].size * sum->messages, sum->messages);
+    *sum = (record_traffic){0};
+}
+
+void delivery_count_traffic(pt_session *session)
+{
+    for (size_t i = 0; session->agent && i < ENCODING_CACHE_SIZE; i++)
+        count_traffic(session, &session->encoded[i].uncounted, &session->encoded[i].fields);
 }
 
 static void write_whole(replica *copy, outbox *box)
@@ -65,7 +79,9 @@ static void write_whole(replica *copy, outbox *box)
         value_write(out.writer, &record->values[i]);
         note_size(&sizes, i, out.writer->size - start);
     }
-    count_record(box, record, &sizes);
+    record_traffic sent = {0};
+    add_newest(&sent, box, record);
+    count_traffic(copy->peer->session, &sent, &sizes);
 }
 
 static void write_next_reliable(server_peer *peer, outbox *box)
@@ -125,12 +141,13 @@ static void write_update(pt_session *session, const replica *copy, outbox *box)
         cached->to == version) {
         memcpy(out->data + start, cached->bytes, cached->size);
         out->size += cached->size;
-        count_record(box, copy->record, &cached->fields);
+        add_newest(&cached->uncounted, box, copy->record);
         return;
     }
+    count_traffic(session, &cached->uncounted, &cached->fields);
     cached->record = 0;
     encode_changes(copy, out, &cached->fields);
-    count_record(box, copy->record, &cached->fields);
+    add_newest(&cached->uncounted, box, copy->record);
     if (out->size - start > sizeof cached->bytes)
         return;
     cached->record = copy->entry.id;

@@ -8,5 +8,7 @@
 
 void delivery_confirm_writes(const server_record *record, outbox *box);
 void delivery_update(pt_session *session, server_peer *peer);
+/* Tells the agent of the updates that have been sent since the last call. */
+void delivery_count_traffic(pt_session *session);
 
 #endif
