@@ -14,6 +14,8 @@ static const char peer_keys[] = "id,slot,name,state,address,transport,rtt_ms,jit
                                 "in_bytes_per_s,out_bytes_per_s,sync,host,simulated,joined,details,"
                                 "silent_s";
 
+static const char traffic_keys[] = "name," TRAFFIC_FIGURE_KEYS;
+
 static const char *const keys[] = {
     [ROWS_PEERS] = peer_keys,
     [ROWS_RECORDS] = "id,type,owner,observers",
@@ -21,7 +23,7 @@ static const char *const keys[] = {
     [ROWS_PACKETS] = "time,peer,from,channel,delivery,size,kind,hex,fields",
     [ROWS_BANS] = "id,name,address,account,reason,admin,created,expires",
     [ROWS_ADMINS] = "name,role,key,added,expires",
-    [ROWS_TRAFFIC] = "name," TRAFFIC_FIGURE_KEYS};
+    [ROWS_TRAFFIC] = traffic_keys};
 
 /* A leading apostrophe stops a spreadsheet from running the text as a formula. */
 void csv_append_text(buffer *out, const char *text)

@@ -148,14 +148,14 @@ static void fold_repeats(sorted_rows *self, row_kind kind, const mirror_feed *fe
 static void add_traffic(sorted_rows *self, cell_source source, const filter *only,
                         const sort_order *order)
 {
-    const mirror_traffic **rows = NULL;
-    size_t count = 0, total = traffic_rows_select(source, only, &rows, &count);
+    pt_id *ids = NULL;
+    size_t count = 0, total = traffic_rows_select(source, only, &ids, &count);
     for (size_t i = 0; i < count; i++) {
-        source.row = rows[i];
-        add_if_matching(self, rows[i]->entry.id, &source, NULL, order);
+        source.row = traffic_find(source.session, ids[i]);
+        add_if_matching(self, ids[i], &source, NULL, order);
     }
     self->total = total;
-    free(rows);
+    free(ids);
 }
 
 static const id_map *map_of(row_kind kind, const cell_source *source)

@@ -11,8 +11,7 @@ static bool passes(cell_source source, const filter *only, const mirror_traffic 
     return filter_matches(only, &source);
 }
 
-size_t traffic_rows_select(cell_source source, const filter *only, const mirror_traffic ***rows,
-                           size_t *count)
+size_t traffic_rows_select(cell_source source, const filter *only, pt_id **ids, size_t *count)
 {
     const session_mirror *session = source.session;
     const traffic_scope *scope = source.traffic ? source.traffic : &(traffic_scope){0};
@@ -31,11 +30,11 @@ size_t traffic_rows_select(cell_source source, const filter *only, const mirror_
                 continue;
             bool listed = passes(source, only, field);
             if (listed)
-                *PUSH(*rows, *count) = field;
+                *PUSH(*ids, *count) = field->entry.id;
             total += open || listed;
         }
         if (wanted || *count > before)
-            *PUSH(*rows, *count) = row;
+            *PUSH(*ids, *count) = row->entry.id;
         total++;
     }
     return total;

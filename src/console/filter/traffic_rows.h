@@ -4,10 +4,9 @@
 
 #include "console/filter/sorted_rows.h"
 
-/* Appends the rows that pass the filter, and returns how many there were before filtering. In a
+/* Appends the ids of the rows that pass the filter, and returns the count before filtering. In a
  * tree, a field that passes brings its type with it, whether or not that is open. */
-size_t traffic_rows_select(cell_source source, const filter *only, const mirror_traffic ***rows,
-                           size_t *count);
+size_t traffic_rows_select(cell_source source, const filter *only, pt_id **ids, size_t *count);
 /* After sorting: moves each field beneath its type, and what is not attributed to the end. */
 void traffic_rows_arrange(sorted_rows *self);
 
