@@ -135,7 +135,8 @@ static void as_share(const column *self, const cell_source *at, buffer *out)
     double percent = traffic_share_pct(at->session, ROW);
     buffer number = {0};
     (void)self;
-    double full_pct = at->traffic && at->traffic->full_bar_pct ? at->traffic->full_bar_pct : 100;
+    double full_pct =
+        at->traffic && at->traffic->full_bar_pct > 0 ? at->traffic->full_bar_pct : 100;
     if (percent > 0 && percent < 0.095)
         buffer_printf(&number, percent < 0.005 ? "<.01%%" : "%.2f%%", percent);
     else

@@ -20,6 +20,7 @@ def test_a_relays_rows_add_up_live_and_recorded(user):
     user.bot(relay, "Ana", "--slot", 0)
     mika = user.bot(relay, "Mika")
     wait_for(lambda: traffic(user, "field").get("Player.position", {}).get("out_bytes_per_s"))
+    wait_for(lambda: traffic(user, "peer")["Mika"]["updates_per_s"])
     found = samples(user.run("metrics", "--timeout", 30).stdout)
     for by in ("type", "field", "kind"):
         rows = {key[2]: value for key, value in found.items()

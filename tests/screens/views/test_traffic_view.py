@@ -18,16 +18,18 @@ def test_types_open_and_groupings_switch(user, party, dashboard):
     screen.wait(r"^> \+ \w+ (.*\n)+ +headers and the rest")
     rows = json.loads((user.home / "traffic.json").read_text())
     assert round(sum(row["share_pct"] for row in rows if not row["part_of"])) == 100
-    assert [row for row in rows if row["part_of"] == rows[0]["name"]]
+    assert any(row["name"] == f"{row['part_of']}.position" for row in rows)
 
     screen.press("End", "Enter")
     screen.wait("Group by kind")
     screen.press("Escape")
+    screen.wait_gone("Group by kind")
+    screen.press("Space")
     screen.click("field")
     screen.wait(r"\[field\](.*\n)+. Player\.position ")
     screen.press(",", ",")
     screen.wait(r"\[kind\](.*\n)+. update ")
-    screen.press(",", "Space")
+    screen.press(",")
     screen.type("/Mika\r")
     screen.wait(r"^> Mika ")
     screen.press("K")

@@ -133,7 +133,7 @@ TEST(without_link_figures_the_rest_is_unknown)
 
 TEST(a_period_ends_when_the_link_figures_arrive)
 {
-    for (int tick = 0; tick < 4; tick++) /* so that they come out of step with the first period */
+    for (int tick = 0; tick < 7; tick++) /* so that they come out of step with the first period */
         pt_agent_update(agent, (uint64_t)(console.now_ms += 100));
     play(3, NULL, 0);
     play(1, count_a_tick, 500);
@@ -191,7 +191,7 @@ static void count_every_field(void)
 
 TEST(rows_are_bounded_and_the_excess_is_in_the_rest)
 {
-    char names[PT_MAX_FIELDS][8], name[16];
+    char names[PT_MAX_FIELDS][16], name[16];
     pt_field fields[PT_MAX_FIELDS];
     for (int i = 0; i < PT_MAX_FIELDS; i++) {
         snprintf(names[i], sizeof names[i], "f%d", i);
