@@ -31,7 +31,7 @@ void fuzz_prepare(void)
 
 static size_t count_rows(row_kind kind, const filter *only)
 {
-    sorted_rows rows = {0};
+    sorted_rows rows = {.unfolded = true};
     sorted_rows_build(&rows, kind, (cell_source){.session = mirror}, only,
                       &(sort_order){.by = columns_of(kind)[0]});
     size_t count = rows.count;

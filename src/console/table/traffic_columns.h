@@ -6,7 +6,7 @@
 #include "console/table/column.h"
 #include "mirror/traffic.h"
 
-#define TRAFFIC_COLUMNS "name, out, share, updates, size, in, history"
+#define TRAFFIC_COLUMNS "name, out, in, share, updates, size, history"
 /* The keys of JSON and CSV, after "name". Each is a column's key or alias. */
 #define TRAFFIC_FIGURE_KEYS "in_bytes_per_s,out_bytes_per_s,updates_per_s,share_pct,peer"
 #define TRAFFIC_SORT "-share"

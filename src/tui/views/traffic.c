@@ -101,6 +101,11 @@ static double fit_bars(const session_mirror *session, traffic_group group)
     return 100;
 }
 
+static fixed_text text_rate(double bytes)
+{
+    return text_printf("%6s%s", text_number(format_bytes, bytes).text, bytes < 0 ? "  " : "/s");
+}
+
 static void draw_strip(dashboard *self, line_writer line)
 {
     char name[PT_MAX_NAME + 1];
@@ -112,10 +117,14 @@ static void draw_strip(dashboard *self, line_writer line)
         line_writer_printf(&line, shown ? TONE_TAB : TONE_TEXT, shown ? "[%s]" : " %s ", name);
         dashboard_add_clickable(self, &start, line.x, show_group, group);
     }
-    line_writer_at_end(&line, TONE_LABEL, "last 2 s");
-    if (state_of(self)->scope.full_bar_pct < 100)
-        line_writer_at_end(&line, TONE_LABEL, "a full bar is %g%%",
-                           state_of(self)->scope.full_bar_pct);
+    const mirror_status *status = &dashboard_shown(self)->status;
+    double full_bar_pct = state_of(self)->scope.full_bar_pct;
+    fixed_text note =
+        full_bar_pct < 100 ? text_printf("full bar %g%%", full_bar_pct) : text_printf("last 2 s");
+    line_writer_skip(&line, 1);
+    line_writer_labelled(&line, "total out", TONE_TEXT, text_rate(status->out_bytes_per_s).text, 2);
+    line_writer_labelled(&line, "in", TONE_TEXT, text_rate(status->in_bytes_per_s).text, 0);
+    line_writer_at_end(&line, TONE_LABEL, "%s", note.text);
 }
 
 static void draw_plot_if_room(dashboard *self, area *within)

@@ -44,7 +44,7 @@ def test_a_relays_rows_add_up_live_and_recorded(user):
     only, = csv.DictReader(user.run("traffic", "--by", "peer", "--csv", "--filter", "Mika",
                                     *recorded).stdout.splitlines())
     assert (only["name"], only["peer"]) == ("Mika", str(mika.id))
-    assert user.run("traffic", *recorded).stdout.split()[:3] == ["NAME", "OUT/S", "SHARE"]
+    assert user.run("traffic", *recorded).stdout.split()[:3] == ["NAME", "OUT/S", "IN/S"]
     assert "type, field, peer or kind" in user.run("traffic", "--by", "size", status=2).stderr
 
 

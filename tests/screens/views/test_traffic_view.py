@@ -8,7 +8,7 @@ def test_types_open_and_groupings_switch(user, party, dashboard):
     screen = dashboard(size=(80, 24), env={"LANG": "C"})
     screen.press("8")
     screen.wait(r"\[8 Traffic\].*\n by \[type\] field  peer  kind")
-    screen.wait(r"^> - \w+ .*%  ?#(.*\n)+ +position +[\d.]+ k?B +[\d.]+% ")
+    screen.wait(r"^> - \w+ .*%  ?#(.*\n)+ +position( +[\d.]+ k?B){2} +[\d.]+% ")
     screen.press("Space")
     screen.wait("PAUSED")
     screen.command(f"export {user.home}/traffic.json")
