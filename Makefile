@@ -28,6 +28,8 @@ PYTHON ?= /usr/bin/python3
 FUZZERS ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
 SOAK_SECONDS ?= 600
+# Tests mostly wait, but under a sanitizer they need more of the CPU.
+TEST_JOBS ?= $(if $(SANITIZE),6,9)
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
@@ -110,7 +112,7 @@ demo:
 test:
 	@contrib/install-deps.sh build test
 	@$(MAKE) $(SUBMAKE_FLAGS) test-programs
-	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n 6 $(or $(TESTS),$(TEST_FOLDERS))
+	@PEERTOP_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(TEST_JOBS) $(or $(TESTS),$(TEST_FOLDERS))
 
 test-threads:
 	@$(MAKE) $(SUBMAKE_FLAGS) SANITIZE=thread test TESTS='$(or $(TESTS),$(THREAD_TESTS))'
