@@ -25,10 +25,11 @@ static void find_dotted(row_kind kind, term *out)
         find_prefixed(kind, "*", last, &out->detail);
 }
 
-/* A column's key means only that column. Any other name may also be the game's. */
+/* A column's key means only that column, unless it yields. Any other name may also be the game's.
+ */
 static void find_bare(row_kind kind, term *out)
 {
-    if (column_find(kind, out->name, &out->builtin, NULL))
+    if (column_find(kind, out->name, &out->builtin, NULL) && !out->builtin.yields)
         return;
     const column *builtin = column_find_builtin(kind, out->name);
     if (builtin)

@@ -206,6 +206,10 @@ static bool check_game_data(const review *self, const term *one, pt_error *why)
         look_up_detail(self, one, &seen);
     if (seen.found)
         return seen.possible;
+    const column *ranked = column_find_builtin(self->kind, one->name);
+    if (ranked && ranked->ranked) /* the value is not one of its ranks */
+        return field_value_possible(one, &(pt_field){.kind = PT_ENUM, .choices = ranked->values},
+                                    why);
     if (!one->detail.value && dot)
         return column_in_session(&one->field, self->session, why);
     if (self->kind == ROWS_RECORDS)

@@ -102,23 +102,35 @@ static bool refuse_value(const term *one, const char *sign, pt_error *error)
                 quantity_suffix(one->name) ? "; the name goes first, as in rtt > 150" : "");
 }
 
+/* A rank means the built-in column, and any other value the game's own detail of that name. Only
+ * a rank or a number can be above or below, so there another word is a misspelt rank. */
+static bool read_rank(term *out)
+{
+    double number;
+    bool is_rank = builtin_value_possible(out, NULL) ||
+                   (is_ordering(out->op) && !parse_real(out->text, &number));
+    if (is_rank) {
+        out->field = out->detail = (column){0};
+        out->number = list_find(out->builtin.values, out->text);
+        out->is_number = out->number >= 0;
+    } else {
+        out->builtin = (column){0};
+    }
+    return is_rank;
+}
+
 /* Reads the value, and records whether it is also a number, a boolean, a time or null. */
 static bool read_value(filter_reader *in, const char *sign, term *out, pt_error *error)
 {
     const char *start = in->at;
     if (!take_text(in, true, out, error))
         return false;
-    if (looks_for_part(out->op))
+    if ((out->builtin.ranked && read_rank(out)) || looks_for_part(out->op))
         return true;
     while (!out->quoted && extend_quantity(in, out))
         continue;
     out->has_unit = quantity_parse(out->text, unit_of(out), &out->number);
     out->is_number = out->has_unit || parse_real(out->text, &out->number);
-    if (out->builtin.ranked) {
-        out->number = list_find(out->builtin.values, out->text);
-        out->is_number = out->number >= 0;
-        return true;
-    }
     out->is_bool = parse_bool(out->text, &out->flag);
     out->is_time = out->builtin.type == COLUMN_TIME && time_range_parse(out->text, &out->time);
     out->is_null = !out->quoted && out->builtin.value && !name_equal(out->builtin.key, "name") &&

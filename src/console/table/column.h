@@ -47,6 +47,7 @@ struct column {
     bool align_right;
     bool searched; /* a filter's plain words are looked for in it */
     bool ranked;   /* `value` is a PT_ENUM of `values`, so that "severity >= warning" works */
+    bool yields;   /* in a filter, a game's field or detail of the same name comes first */
     /* What it sorts and filters by; pt_none() if unknown. */
     pt_value (*value)(const column *self, const cell_source *at);
     /* Appends the cell's text. If NULL, the value is formatted by `type` and `unit`. */

@@ -125,7 +125,7 @@ const column peer_columns[] = {
      .value = loss, .type = COLUMN_NUMBER, .unit = UNIT_PERCENT, .aliases = "loss_pct"},
     {.key = "link", .title = "LINK", .width = 6, .priority = 70,
      .value = trouble, .format = as_quality, .type = COLUMN_NUMBER,
-     .values = "good,slow,lossy,silent"},
+     .values = "good,slow,lossy,silent", .yields = true},
     {.key = "history", .title = "RTT, LAST 60 S", .width = 15, .priority = 55, .align_right = true,
      .value = rtt, .format = as_sparkline, .unit = UNIT_MS},
     {.key = "in", .title = "IN/S", .width = 6, .priority = 30, .align_right = true,

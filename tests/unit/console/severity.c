@@ -76,6 +76,34 @@ TEST(a_filter_compares_severities_by_rank)
     filter_free(misspelt);
 }
 
+static bool passes(row_kind kind, const char *text, const void *row)
+{
+    static const session_mirror empty;
+    filter *only = filter_parse(kind, text, NULL);
+    assert_non_null(only);
+    bool passed = filter_matches(only, &(cell_source){.session = &empty, .row = row});
+    filter_free(only);
+    return passed;
+}
+
+TEST(a_games_own_severity_or_link_can_still_be_compared)
+{
+    pt_pair pair = {.name = "severity", .value = pt_text("high")};
+    mirror_event event = {.kind = "cheat", .text = "", .details = {.items = &pair, .count = 1}};
+    mirror_peer peer = {.details = event.details, .link.rtt_ms = 200};
+    assert_true(passes(ROWS_EVENTS, "severity=high", &event));
+    assert_false(passes(ROWS_EVENTS, "severity!=high", &event));
+    pair.value = pt_int(7);
+    assert_true(passes(ROWS_EVENTS, "severity>5", &event));
+    assert_false(passes(ROWS_EVENTS, "severity>8", &event));
+    pair.value = pt_text("fatal");
+    assert_true(passes(ROWS_EVENTS, "severity>=warning", &event));
+
+    assert_true(passes(ROWS_PEERS, "link=slow", &peer));
+    pair = (pt_pair){.name = "link", .value = pt_text("wifi")};
+    assert_true(passes(ROWS_PEERS, "link=wifi", &peer));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +111,7 @@ int main(void)
         cmocka_unit_test(a_recovery_is_not_shown_as_trouble),
         cmocka_unit_test(a_game_states_its_own),
         cmocka_unit_test(a_filter_compares_severities_by_rank),
+        cmocka_unit_test(a_games_own_severity_or_link_can_still_be_compared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
