@@ -48,6 +48,10 @@ static profile mix(const profile *initial, const profile *loaded)
     mixed.discover = initial->discover;
     mixed.sessions = initial->sessions;
     mixed.session_count = initial->session_count;
+    if (loaded->alert_count == 0 && !ini_find_section(&initial->file, "alert")) {
+        mixed.alerts = initial->alerts; /* any that are not from the file: the demo's */
+        mixed.alert_count = initial->alert_count;
+    }
     return mixed;
 }
 

@@ -84,3 +84,10 @@ def test_a_theme_is_chosen_by_flag_or_command_and_its_file_is_watched(user, game
     screen.command("theme ./none.ini")
     screen.wait("The colours stay as they were: .*none.ini")
     assert "48;5;111m" in screen.text(styled=True)
+
+
+def test_the_demo_keeps_its_alerts_when_a_layout_is_saved(dashboard):
+    screen = dashboard("demo", size=(160, 40))
+    screen.command("save-layout")
+    screen.wait(r"Saved \[peers\]")
+    screen.wait(r"^.! +\d+ .* Mika ")
