@@ -8,35 +8,14 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "config/options.h"
-#include "console/filter/sorted_rows.h"
 #include "console/profile/macro.h"
 #include "console/profile/view_tables.h"
-#include "console/table/type_columns.h"
 #include "net/address.h"
 #include "os/env.h"
 #include "os/fs.h"
 #include "session/discovery/lan.h"
 #include "storage/keys.h"
-
-static bool check_peer_column(const char *text, pt_error *error)
-{
-    return column_find(ROWS_PEERS, text, &(column){0}, error);
-}
-
-static bool check_peer_sort(const char *text, pt_error *error)
-{
-    return sort_parse(ROWS_PEERS, text, &(sort_order){0}, error);
-}
-
-static bool check_record_column(const char *text, pt_error *error)
-{
-    return column_find(ROWS_RECORDS, text, &(column){0}, error);
-}
-
-static bool check_record_sort(const char *text, pt_error *error)
-{
-    return sort_parse(ROWS_RECORDS, text, &(sort_order){0}, error);
-}
+#include "wire/admin.h"
 
 /* The error does not quote the text, in case a secret key was pasted by mistake. */
 static bool check_key(const char *text, pt_error *error)
@@ -74,27 +53,6 @@ static const option console_options[] = {
      .most = 2047},
     {OPTION("discover", OPTION_TEXT, profile, discover), .initial = PROFILE_DISCOVER_DEFAULT,
      .check = profile_check_discover},
-    {0},
-};
-
-static const option peers_options[] = {
-    {OPTION("columns", OPTION_LIST, profile_table, columns),
-     .initial = "id, slot, name, state, rtt, jitter, loss, history, in, out, sync, transport, time",
-     .check = check_peer_column},
-    {OPTION("sort", OPTION_TEXT, profile_table, sort), .initial = "id", .check = check_peer_sort},
-    {0},
-};
-
-static const option records_options[] = {
-    {OPTION("columns", OPTION_LIST, profile_table, columns),
-     .initial = "id, type, owner, observers, fields", .check = check_record_column},
-    {OPTION("sort", OPTION_TEXT, profile_table, sort), .initial = "id", .check = check_record_sort},
-    {0},
-};
-
-static const option type_table_options[] = {
-    {OPTION("columns", OPTION_LIST, profile_type_table, table.columns)},
-    {OPTION("sort", OPTION_TEXT, profile_type_table, table.sort)},
     {0},
 };
 
@@ -151,66 +109,6 @@ static const option alert_options[] = {
     {OPTION("run", OPTION_TEXT, profile_alert, run), .check = check_program},
     {0},
 };
-
-/* Rewrites built-in columns in their canonical spelling, for `check` to print. */
-static void canonicalise(row_kind kind, char **list)
-{
-    buffer spelled = {0};
-    char item[2 * COLUMN_KEY_SIZE];
-    sort_order order;
-    for (const char *rest = *list; list_next(&rest, item, sizeof item);) {
-        if (!sort_parse(kind, item, &order, NULL))
-            continue;
-        buffer_separate(&spelled, ", ");
-        buffer_printf(&spelled, "%s%s", order.descending ? "-" : "", order.by.key);
-    }
-    free(*list);
-    *list = xcheck(buffer_take(&spelled));
-}
-
-static bool read_table(row_kind kind, profile_table *out, const ini_section *section,
-                       pt_error *error)
-{
-    if (!options_read(kind == ROWS_PEERS ? peers_options : records_options, out, section, error))
-        return false;
-    if (!*out->columns)
-        return ini_fail(error, section, ini_find(section, "columns")->line,
-                        "columns is empty; list some, or remove the line for the default");
-    canonicalise(kind, &out->columns);
-    canonicalise(kind, &out->sort);
-    return true;
-}
-
-static bool check_type_columns(const ini_section *section, const char *key, const char *list,
-                               pt_error *error)
-{
-    char name[2 * COLUMN_KEY_SIZE];
-    pt_error why;
-    if (list && !*list)
-        return ini_fail(error, section, ini_find(section, key)->line,
-                        "%s is empty; list some, or remove the line for the default", key);
-    while (list_next(&list, name, sizeof name))
-        if (!type_column_find(section->name, name + (*name == '-' || *name == '+'), &(column){0},
-                              &why))
-            return ini_fail(error, section, ini_find(section, key)->line, "%s", why.text);
-    return true;
-}
-
-static bool read_type_table(profile *self, const ini_section *section, pt_error *error)
-{
-    for (size_t i = 0; i < self->type_table_count; i++)
-        if (name_equal(self->type_tables[i].name, section->name))
-            return ini_fail(error, section, section->line, "[records %s] is already on line %d",
-                            section->name, self->type_tables[i].section->line);
-    profile_type_table *added = PUSH(self->type_tables, self->type_table_count);
-    *added = (profile_type_table){.name = section->name, .section = section};
-    if (!name_valid(added->name, ""))
-        return ini_fail(error, section, section->line,
-                        "a record type's name is one word, as in [records Enemy]");
-    return options_read(type_table_options, added, section, error) &&
-           check_type_columns(section, "columns", added->table.columns, error) &&
-           check_type_columns(section, "sort", added->table.sort, error);
-}
 
 static bool read_session(profile *self, const ini_section *section, pt_error *error)
 {
@@ -274,7 +172,7 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
 {
     enum { CONSOLE, PEERS, RECORDS, MAP, SESSION, COMMAND, ALERT };
     if (name_equal(section->kind, "records") && *section->name)
-        return read_type_table(self, section, error);
+        return view_tables_read(self, section, error);
     int kind = ini_section_kind(section,
                                 "console,peers,records,map,session NAME,command NAME,alert "
                                 "NAME,keys,colors,colours," VIEW_TABLE_SECTIONS,
@@ -283,9 +181,8 @@ static bool read_section(profile *self, const ini_section *section, pt_error *er
     case CONSOLE:
         return options_read(console_options, self, section, error);
     case PEERS:
-        return read_table(ROWS_PEERS, &self->peers, section, error);
     case RECORDS:
-        return read_table(ROWS_RECORDS, &self->records, section, error);
+        return view_tables_read(self, section, error);
     case MAP:
         return options_read(map_options, &self->map, section, error);
     case SESSION:
@@ -315,9 +212,7 @@ bool profile_from(ini_file *file, profile *out, pt_error *error)
     *out = (profile){.file = *file};
     *file = (ini_file){0};
     if (!options_init(console_options, out, error) ||
-        !options_init(map_options, &out->map, error) ||
-        !options_init(peers_options, &out->peers, error) ||
-        !options_init(records_options, &out->records, error))
+        !options_init(map_options, &out->map, error) || !view_tables_init(out, error))
         return false;
     for (size_t i = 0; i < out->file.count; i++)
         if (!read_section(out, &out->file.sections[i], error))
@@ -352,11 +247,6 @@ void profile_free(profile *self)
     options_free(console_options, self);
     free(self->theme_flag);
     options_free(map_options, &self->map);
-    options_free(peers_options, &self->peers);
-    options_free(records_options, &self->records);
-    for (size_t i = 0; i < self->type_table_count; i++)
-        options_free(type_table_options, &self->type_tables[i]);
-    free(self->type_tables);
     view_tables_free(self);
     for (size_t i = 0; i < self->session_count; i++)
         options_free(session_options, &self->sessions[i]);
@@ -397,15 +287,9 @@ void profile_write(const profile *self, buffer *out)
 {
     buffer_puts(out, "[console]\n");
     options_write(console_options, self, out);
-    buffer_puts(out, "\n[peers]\n");
-    options_write(peers_options, &self->peers, out);
-    buffer_puts(out, "\n[records]\n");
-    options_write(records_options, &self->records, out);
-    write_named(out, "records", type_table_options, self->type_tables, self->type_table_count,
-                sizeof *self->type_tables);
+    view_tables_write(self, out);
     buffer_puts(out, "\n[map]\n");
     options_write(map_options, &self->map, out);
-    view_tables_write(self, out);
     write_named(out, "session", session_options, self->sessions, self->session_count,
                 sizeof *self->sessions);
     write_named(out, "command", macro_options, self->macros, self->macro_count,
