@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "console/export/csv.h"
 #include "console/export/json.h"
+#include "console/table/type_columns.h"
 #include "os/clock.h"
 #include "wire/value.h"
 #include "wire/value_json.h"
@@ -63,17 +64,6 @@ static void add_value(export_table *self, pt_value value)
     *PUSH(self->values, self->value_count) = value;
 }
 
-/* type_copy() would refuse a kind of field from a later release. */
-static void copy_type(record_type *out, const record_type *type)
-{
-    out->name = xstrdup(type->name);
-    for (const pt_field *field = type->fields; field < type->fields + type->count; field++)
-        *PUSH(out->fields, out->count) =
-            (pt_field){.name = xstrdup(field->name),
-                       .kind = field->kind,
-                       .choices = field->choices ? xstrdup(field->choices) : NULL};
-}
-
 static void add_fields(export_table *self, const cell_source *at)
 {
     const mirror_record *record = at->row;
@@ -82,7 +72,7 @@ static void add_fields(export_table *self, const cell_source *at)
     while (at->session->types[number] != type)
         number++;
     if (!self->types[number].name)
-        copy_type(&self->types[number], type);
+        self->types[number] = record_type_duplicate(type);
     add_value(self, pt_uint(number));
     for (size_t i = 0; i < type->count; i++)
         add_value(self, record->cells[i].value);
@@ -94,7 +84,14 @@ static bool is_address(const column *of)
     return name_equal(dot ? dot + 1 : of->key, "address");
 }
 
-/* The result may point into `scratch`. Some columns have a value that is only for sorting. */
+/* These have a value that is only for sorting. */
+static bool is_exported_as_shown(const column *of)
+{
+    return strcmp(of->key, "owner") == 0 || strcmp(of->key, "observers") == 0 ||
+           strcmp(of->key, "hex") == 0 || strcmp(of->key, "link") == 0;
+}
+
+/* The result may point into `scratch`. */
 static pt_value full_value(const column *of, const cell_source *at, buffer *scratch)
 {
     char text[MAX(OS_TIME_SIZE, PT_MAX_NAME + 1)];
@@ -107,8 +104,7 @@ static pt_value full_value(const column *of, const cell_source *at, buffer *scra
         buffer_puts(scratch, text);
     } else if (of->ranked && list_item(of->values, value.as.integer, text, sizeof text)) {
         buffer_puts(scratch, text);
-    } else if (value.kind == PT_ENUM || strcmp(of->key, "owner") == 0 ||
-               strcmp(of->key, "observers") == 0 || strcmp(of->key, "hex") == 0) {
+    } else if (value.kind == PT_ENUM || is_exported_as_shown(of)) {
         column_format(of, at, scratch);
     } else {
         return value;

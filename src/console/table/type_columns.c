@@ -20,6 +20,17 @@ const record_type *record_type_named(const session_mirror *session, const char *
     return NULL;
 }
 
+record_type record_type_duplicate(const record_type *type)
+{
+    record_type copy = {.name = xstrdup(type->name)};
+    for (const pt_field *field = type->fields; field < type->fields + type->count; field++)
+        *PUSH(copy.fields, copy.count) =
+            (pt_field){.name = xstrdup(field->name),
+                       .kind = field->kind,
+                       .choices = field->choices ? xstrdup(field->choices) : NULL};
+    return copy;
+}
+
 static size_t usual_width(const pt_field *field)
 {
     char choice[PT_MAX_NAME + 1];

@@ -206,21 +206,6 @@ static void inherit(buffer *out, const record_type *type, const char *key)
     buffer_puts(out, key);
 }
 
-/* type_copy() would refuse a kind of field from a later release. */
-static void keep_type(record_type *kept, const record_type *type)
-{
-    type_release(kept);
-    *kept = (record_type){.name = xstrdup(type->name),
-                          .fields = xcalloc(type->count + 1, sizeof *kept->fields),
-                          .count = type->count};
-    for (size_t i = 0; i < type->count; i++) {
-        const pt_field *field = &type->fields[i];
-        kept->fields[i] = (pt_field){.name = xstrdup(field->name),
-                                     .kind = field->kind,
-                                     .choices = field->choices ? xstrdup(field->choices) : NULL};
-    }
-}
-
 /* What the profile does not say of a type's table is taken from the main table. */
 static void make_type_table(view_state *self, const record_type *type)
 {
@@ -229,7 +214,8 @@ static void make_type_table(view_state *self, const record_type *type)
     bool descending = *main_table->sort == '-';
     char key[2 * COLUMN_KEY_SIZE];
     buffer columns = {0}, sort = {0};
-    keep_type(&table->type, type);
+    type_release(&table->type);
+    table->type = record_type_duplicate(type);
     buffer_puts(&columns, list_find(main_table->columns, "id") < 0 ? "id" : "");
     for (const char *rest = main_table->columns; list_next(&rest, key, sizeof key);)
         inherit(&columns, type, key);
