@@ -26,7 +26,7 @@ static bool fail_to_write(recorder *self, const char *cause, pt_error *error)
 {
     self->failed = true;
     return fail(error, "cannot write %s: %s%s", self->path, cause,
-                self->last_ms ? "; what it holds so far can be read" : "");
+                self->last_ms && !self->is_temporary ? "; what it holds so far can be read" : "");
 }
 
 static bool write_all(recorder *self, const buffer *bytes, pt_error *error)

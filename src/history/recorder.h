@@ -11,6 +11,7 @@ typedef struct recorder {
     redactor redactor;
     int64_t last_ms; /* of the last block written; 0 before the first */
     bool failed;
+    bool is_temporary; /* the caller removes the file if a write fails */
 } recorder;
 
 /* An existing file is refused unless `replace`. */

@@ -32,6 +32,8 @@ bool os_replace_file(const char *path, const void *data, size_t size, pt_error *
 bool os_update_file(const char *path, const void *data, size_t size, pt_error *error);
 /* Creates a file atomically. If it exists, this succeeds and leaves it unchanged. */
 bool os_create_file(const char *path, const void *data, size_t size, pt_error *error);
+/* Replaces a file with another in the same folder, which is already on disk. */
+bool os_replace_with(const char *path, const char *replacement, pt_error *error);
 /* Also succeeds if the file does not exist. */
 bool os_remove_file(const char *path, pt_error *error);
 /* Appends a line and a newline, first ending any incomplete last line. Gives the new size. */

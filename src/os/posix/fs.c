@@ -166,6 +166,14 @@ bool os_create_file(const char *path, const void *data, size_t size, pt_error *e
     return write_atomically(path, data, size, false, error);
 }
 
+bool os_replace_with(const char *path, const char *replacement, pt_error *error)
+{
+    if (rename(replacement, path) != 0)
+        return fail_to("replace", path, error);
+    note_durability(sync_parent(path), path, error);
+    return true;
+}
+
 bool os_remove_file(const char *path, pt_error *error)
 {
     bool removed = unlink(path) == 0;

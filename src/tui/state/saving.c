@@ -1,5 +1,6 @@
 #include "tui/state/saving.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,8 @@
 #include "os/env.h"
 #include "os/error.h"
 #include "os/file.h"
+#include "os/fs.h"
+#include "os/path.h"
 #include "tui/state/dashboard.h"
 
 enum { FINISH_WAIT_MS = 2000 };
@@ -19,7 +22,7 @@ typedef struct save {
     export_table *table; /* NULL for :save */
     export_format format;
     bool saved;
-    pt_error error;
+    pt_error error; /* once saved, a warning or "" */
 } save;
 
 static history copy_history(const history *from, size_t block_count)
@@ -40,10 +43,12 @@ static history copy_history(const history *from, size_t block_count)
     return copy;
 }
 
-static bool write_table(const save *self, pt_error *error)
+/* These write to `temporary` if it is not NULL. */
+static bool write_table(const save *self, const char *temporary, pt_error *error)
 {
     os_file *file;
-    os_open_result opened = os_file_create(self->path, self->replace, &file);
+    os_open_result opened =
+        os_file_create(temporary ? temporary : self->path, self->replace && !temporary, &file);
     if (opened == OS_OPEN_EXISTS)
         return fail(error, "%s exists; choose another name, or add --force to replace it",
                     self->typed_path);
@@ -52,24 +57,60 @@ static bool write_table(const save *self, pt_error *error)
     bool ok = file && export_table_write(self->table, self->format, file) && os_file_sync(file);
     if (!ok)
         error_set(error, "cannot write %s: %s%s", self->typed_path, os_last_error(),
-                  file ? "; it is incomplete" : "");
+                  file && !temporary ? "; it is incomplete" : "");
     os_file_close(file);
+    return ok;
+}
+
+static bool write_history(const save *self, const char *temporary, pt_error *error)
+{
+    recorder file;
+    if (!recorder_open(&file, temporary ? temporary : self->path, self->replace && !temporary,
+                       self->hide_addresses, error))
+        return false;
+    file.path = self->path;
+    file.is_temporary = temporary != NULL;
+    bool ok = recorder_append(&file, &self->copy, error);
+    return recorder_close(&file, ok ? error : NULL);
+}
+
+static bool write_file(const save *self, const char *temporary, pt_error *error)
+{
+    return (self->table ? write_table : write_history)(self, temporary, error);
+}
+
+/* The old file stays, locked, until the new one is complete. */
+static bool replace_file(const save *self, const char *real_path, pt_error *error)
+{
+    os_file *old;
+    if (os_file_lock(real_path, &old, error) == OS_OPEN_LOCKED)
+        return fail(error, "another peertop is writing %s", self->typed_path);
+    if (!old)
+        return false;
+    char *temporary =
+        xformat("%s" OS_TEMPORARY_INFIX "%06x", real_path, (unsigned)randombytes_uniform(1 << 24));
+    pt_error why;
+    bool ok = write_file(self, temporary, &why) && os_replace_with(real_path, temporary, &why);
+    if (!ok)
+        os_remove_file(temporary, NULL);
+    error_set(error, "%s%s", why.text, ok ? "" : "; the old file is unchanged");
+    free(temporary);
+    os_file_close(old);
     return ok;
 }
 
 static bool write_copy(const save *self, pt_error *error)
 {
-    recorder file;
     if (self->copy.load && !self->copy.file)
         return fail(error, "too many files are open");
     if (self->copy.load && os_file_is_at(self->copy.file, self->path))
         return fail(error, "%s is the recording being replayed", self->path);
-    if (self->table)
-        return write_table(self, error);
-    if (!recorder_open(&file, self->path, self->replace, self->hide_addresses, error))
-        return false;
-    bool ok = recorder_append(&file, &self->copy, error);
-    return recorder_close(&file, ok ? error : NULL);
+    char *real_path = self->replace ? os_path_resolve(self->path) : NULL;
+    bool ok = real_path && os_regular_file_size(real_path, &(uint64_t){0})
+                  ? replace_file(self, real_path, error)
+                  : write_file(self, NULL, error);
+    free(real_path);
+    return ok;
 }
 
 static void run_save(void *data)
@@ -130,8 +171,9 @@ static const char *command_of(const save *job)
 static void report(dashboard *self, const save *ended)
 {
     size_t rows = ended->table ? export_table_row_count(ended->table) : 0;
-    if (!ended->saved)
-        dashboard_message(self, TONE_BAD, "%s: %s", command_of(ended), ended->error.text);
+    if (!ended->saved || *ended->error.text)
+        dashboard_message(self, ended->saved ? TONE_WARNING : TONE_BAD, "%s: %s", command_of(ended),
+                          ended->error.text);
     else if (ended->table)
         dashboard_message(self, TONE_GOOD, "Exported %zu row%s to %s", rows, rows == 1 ? "" : "s",
                           ended->typed_path);

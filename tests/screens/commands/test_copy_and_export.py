@@ -1,6 +1,7 @@
 """Copying with y and Y, and :export."""
 import csv
 import json
+import resource
 
 from harness import wait_for
 
@@ -111,3 +112,22 @@ def test_export_refuses_and_loses_nothing(user, game, dashboard):
         screen.wait(f"export: .*{answer}")
     assert taken.read_text() == "mine" and not (user.home / "peers.txt").exists()
     assert len(exported(screen, taken, "--force")) == 3
+
+
+def test_a_forced_write_that_fails_leaves_the_old_file(user, game, dashboard):
+    folder = user.home / "out"
+    folder.mkdir()
+    (folder / "old").write_text("mine")
+    (folder / "link.csv").symlink_to("old")
+    user.write_profile("[peers]\ncolumns = name, link\n")
+    screen = dashboard(size=(200, 24))
+    limits = resource.prlimit(screen.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(screen.pid, resource.RLIMIT_FSIZE, (16, limits[1]))
+    for command in ("export", "save"):
+        screen.command(f"{command} ~/out/link.csv --force")
+        screen.wait(f"{command}: cannot write .*link.csv: File too large")
+        assert (folder / "old").read_text() == "mine"
+    resource.prlimit(screen.pid, resource.RLIMIT_FSIZE, limits)
+    assert exported(screen, folder / "link.csv", "--force")[1] == {"name": "Jun", "link": "slow"}
+    assert {path.name: path.is_symlink() for path in folder.iterdir()} == {"old": False,
+                                                                           "link.csv": True}
