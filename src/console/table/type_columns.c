@@ -44,7 +44,8 @@ static size_t usual_width(const pt_field *field)
     return longest;
 }
 
-column type_column(const record_type *type, size_t field, int axis)
+/* Makes the column of a field, or with an `axis` of 0 to 3, of one component. */
+static column type_column(const record_type *type, size_t field, int axis)
 {
     const pt_field *of = &type->fields[field];
     column made = record_field_column;

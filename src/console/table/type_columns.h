@@ -10,8 +10,6 @@
 const record_type *record_type_named(const session_mirror *session, const char *name);
 /* Unlike type_copy(), it accepts a kind of field from a later release. Call type_release(). */
 record_type record_type_duplicate(const record_type *type);
-/* Makes the column of a field, or with an `axis` of 0 to 3, of one component. */
-column type_column(const record_type *type, size_t field, int axis);
 /* Like column_find(), for a name in the table of the type called `type`. */
 bool type_column_find(const char *type, const char *name, column *out, pt_error *error);
 /* The shortest name that type_column_find() reads as this column. It points into the column. */
