@@ -15,10 +15,10 @@ pt_id events_peer_of(const void *row)
     return ((const mirror_event *)row)->peer;
 }
 
-/* Only trouble colours the text, so that it stands out among the rest. */
+/* Only an error colours the text, so that it stands out among the rest. */
 static tone text_tone(severity level)
 {
-    return level >= SEVERITY_WARNING ? severity_tone(level) : TONE_TEXT;
+    return level == SEVERITY_ERROR ? severity_tone(level) : TONE_TEXT;
 }
 
 tone events_tone_of(const column *shown, const void *row)
@@ -152,7 +152,8 @@ void events_write_detail(dashboard *self, const void *row, scroll_text *out)
     severity level = event_severity(event);
     scroll_text_heading(out, "Event");
     events_write_summary(self, event, out);
-    scroll_text_entry(out, "severity", text_tone(level), severity_name(level));
+    scroll_text_entry(out, "severity", level == SEVERITY_INFO ? TONE_TEXT : severity_tone(level),
+                      severity_name(level));
     scroll_text_entry(out, "text", TONE_TEXT, event->text);
     detail_write_pairs(self, "Details", &event->details, out);
     write_repeats(self, event, out);
