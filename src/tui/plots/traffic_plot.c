@@ -7,6 +7,7 @@
 #include "tui/widgets/plot.h"
 
 enum { LABELS_WIDTH = 9, SECOND_MS = 1000 };
+#define NO_FIGURE "no figure in this minute"
 
 void traffic_plot_draw(const session_mirror *session, const mirror_traffic *row, area within)
 {
@@ -25,6 +26,9 @@ void traffic_plot_draw(const session_mirror *session, const mirror_traffic *row,
     buffer_puts(&title, ": bytes a second, in and out together");
     line_writer_rule(line_writer_at(within, 0), text_from(&title).text);
     plot_draw(&drawn, within, 1, within.height - 2);
+    line_writer middle = line_writer_at(within, within.height / 2);
+    line_writer_skip(&middle, LABELS_WIDTH + (axis.columns - text_columns(NO_FIGURE)) / 2);
+    line_writer_text(&middle, TONE_FAINT, plot_is_empty(&drawn) ? NO_FIGURE : "");
     plot_draw_axis(&axis, within, within.height - 1, false);
     plot_free(&drawn);
 }

@@ -4,7 +4,7 @@
 
 #include "tui/widgets/line_writer.h"
 
-enum { TRAFFIC_PLOT_LEAST_LINES = 7, TRAFFIC_PLOT_MOST_LINES = 24 };
+enum { TRAFFIC_PLOT_LEAST_LINES = 7 };
 
 void traffic_plot_draw(const session_mirror *session, const mirror_traffic *row, area within);
 

@@ -134,9 +134,8 @@ static void draw_plot_if_room(dashboard *self, area *within)
     own->most_rows = MAX(own->most_rows, dashboard_view(self)->list.total);
     int spare = within->height - (int)own->most_rows - 2;
     if (row && spare >= TRAFFIC_PLOT_LEAST_LINES)
-        traffic_plot_draw(
-            dashboard_shown(self), row,
-            area_inset(area_take_bottom(within, MIN(spare, TRAFFIC_PLOT_MOST_LINES)), 1));
+        traffic_plot_draw(dashboard_shown(self), row,
+                          area_inset(area_take_bottom(within, spare), 1));
 }
 
 static void draw(dashboard *self, area within)
