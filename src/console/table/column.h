@@ -41,13 +41,13 @@ typedef struct column column;
 struct column {
     char key[COLUMN_KEY_SIZE]; /* its name in a profile or filter: "rtt", "Player.hp" */
     char title[COLUMN_KEY_SIZE];
-    size_t width;   /* enough for its usual values */
-    int priority;   /* 0 to 100; a narrow screen drops the lowest first */
     bool stretches; /* it widens for longer values */
     bool align_right;
     bool searched; /* a filter's plain words are looked for in it */
     bool ranked;   /* `value` is a PT_ENUM of `values`, so that "severity >= warning" works */
     bool yields;   /* in a filter, a game's field or detail of the same name comes first */
+    int priority;  /* 0 to 100; a narrow screen drops the lowest first */
+    size_t width;  /* enough for its usual values */
     /* What it sorts and filters by; pt_none() if unknown. */
     pt_value (*value)(const column *self, const cell_source *at);
     /* Appends the cell's text. If NULL, the value is formatted by `type` and `unit`. */
