@@ -155,7 +155,11 @@ static void draw(dashboard *self, area body, area footer)
     column_chooser *dialog = (column_chooser *)self->modal;
     line_writer hints = line_writer_at(footer, footer.height - 1);
     line_writer above = line_writer_at(footer, footer.height - 2);
-    area_take_top(&body, UNCOVERED_LINES);
+    int over_table = self->table_y - body.y - 1; /* less its pane's title */
+    if (over_table > body.height / 2)
+        body.height = over_table;
+    else
+        area_take_top(&body, UNCOVERED_LINES);
     dialog->visible = (size_t)MAX(body.height - FRAME_LINES, MIN_VISIBLE);
     dialog->top = layout_scroll(dialog->top, dialog->cursor, dialog->all.count, dialog->visible);
     dialog_draw(self,

@@ -13,7 +13,8 @@ enum {
     WIDE_PLOT = 48,
     ROOMY_TITLE = 56,
     READING_WIDTH = 6, /* so that a legend keeps still */
-    AXIS_LINES = 2
+    AXIS_LINES = 2,
+    LEAST_ROWS = 2
 };
 
 typedef struct session_plot {
@@ -22,7 +23,7 @@ typedef struct session_plot {
     const char *names[PLOT_LINES];
     size_t tones[PLOT_LINES]; /* for series_tone() */
     session_figure first;     /* the figure of its first line; a second line has the next */
-    int weight;               /* its share of a column's height */
+    int weight;               /* its share of a column's spare rows */
 } session_plot;
 
 enum {
@@ -38,18 +39,18 @@ enum {
 
 /* clang-format off */
 static const session_plot plots[PLOT_COUNT] = {
-    [PLOT_RTT] = {.title = "Round trip", .short_title = "RTT", .style = &rtt_style, .weight = 4,
+    [PLOT_RTT] = {.title = "Round trip", .short_title = "RTT", .style = &rtt_style, .weight = 3,
                   .first = FIGURE_WORST_RTT, .names = {"worst", "median"}, .tones = {1, 0}},
-    [PLOT_LOSS] = {.title = "Loss", .style = &percent_style, .weight = 2,
+    [PLOT_LOSS] = {.title = "Loss", .style = &percent_style, .weight = 1,
                    .first = FIGURE_WORST_LOSS, .names = {"worst", "median"}, .tones = {1, 0}},
-    [PLOT_TRAFFIC] = {.title = "Traffic per second", .short_title = "Traffic/s", .weight = 3,
+    [PLOT_TRAFFIC] = {.title = "Traffic per second", .short_title = "Traffic/s", .weight = 2,
                       .style = &bytes_style, .first = FIGURE_OUT, .names = {"out", "in"},
                       .tones = {3, 5}},
-    [PLOT_PLAYERS] = {.title = "Players", .style = &count_style, .weight = 2,
+    [PLOT_PLAYERS] = {.title = "Players", .style = &count_style, .weight = 1,
                       .first = FIGURE_PLAYERS},
-    [PLOT_TICK] = {.title = "Tick", .style = &tick_style, .weight = 3, .first = FIGURE_TICK},
-    [PLOT_CPU] = {.title = "Server CPU", .style = &percent_style, .weight = 2, .first = FIGURE_CPU},
-    [PLOT_MEMORY] = {.title = "Server memory", .style = &bytes_style, .weight = 2,
+    [PLOT_TICK] = {.title = "Tick", .style = &tick_style, .weight = 2, .first = FIGURE_TICK},
+    [PLOT_CPU] = {.title = "Server CPU", .style = &percent_style, .weight = 1, .first = FIGURE_CPU},
+    [PLOT_MEMORY] = {.title = "Server memory", .style = &bytes_style, .weight = 1,
                      .first = FIGURE_MEMORY},
 };
 /* clang-format on */
@@ -172,18 +173,29 @@ static void draw_marks(const uint8_t *marks, int columns, line_writer line)
     }
 }
 
-/* Stacks the plots from `first` to before `end`. */
+/* Stacks the plots from `first` to before `end`. One row has no scale, so in a low stack the least
+ * important plots keep only their titles, which still give their values. */
 static void draw_stack(const dashboard *self, const session_series *series, const time_axis *axis,
                        size_t first, size_t end, area within)
 {
-    int weights = 0;
-    for (size_t i = first; i < end; i++)
-        weights += plots[i].weight;
+    static const size_t by_importance[PLOT_COUNT] = {PLOT_RTT,  PLOT_TICK,   PLOT_TRAFFIC, PLOT_CPU,
+                                                     PLOT_LOSS, PLOT_MEMORY, PLOT_PLAYERS};
+    int rows[PLOT_COUNT] = {0}, weights = 0, spare = within.height - (int)(end - first);
+    for (const size_t *each = by_importance; each < by_importance + PLOT_COUNT; each++) {
+        if (*each >= first && *each < end && spare >= LEAST_ROWS) {
+            rows[*each] = LEAST_ROWS;
+            spare -= LEAST_ROWS;
+            weights += plots[*each].weight;
+        }
+    }
     for (size_t i = first; i < end; i++) {
-        int spare = within.height - 2 * (int)(end - i); /* each has a title and a row at least */
-        int lines = 2 + (spare * plots[i].weight + weights / 2) / weights;
-        draw_plot(self, series, axis, i, area_take_top(&within, lines));
-        weights -= plots[i].weight;
+        if (rows[i]) {
+            int share = (spare * plots[i].weight + weights / 2) / weights;
+            rows[i] += share;
+            spare -= share;
+            weights -= plots[i].weight;
+        }
+        draw_plot(self, series, axis, i, area_take_top(&within, 1 + rows[i]));
     }
 }
 

@@ -91,6 +91,7 @@ struct dashboard {
 
     /* Recorded while drawing the last frame. */
     int visible_lines, total_lines; /* of the body */
+    int table_y;                    /* the screen line of the last table's titles */
     int field_line;                 /* the line of the selected field */
     clickable *clickables;
     size_t clickable_count;

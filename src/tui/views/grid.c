@@ -58,9 +58,25 @@ static void measure_column(dashboard *self, const grid_cells *cells, size_t numb
                                                               : shown->priority;
 }
 
+/* A wide column of text narrows before it is dropped, for example beside ids of 19 digits. */
+static void narrow_wide_columns(view_state *table, int room)
+{
+    span *end = table->spans + table->column_count;
+    for (span *wide = table->spans; wide < end; wide++) {
+        int left = room;
+        if (table->columns[wide - table->spans].width <= MAX_UNCUT_WIDTH)
+            continue;
+        for (const span *other = table->spans; other < end; other++)
+            left -= other->priority > wide->priority ? other->least + LAYOUT_GAP : 0;
+        if (left >= MAX_UNCUT_WIDTH)
+            wide->least = MIN(wide->least, left);
+    }
+}
+
 static void fit_columns(view_state *table, int room)
 {
     if (!scrolls(table)) {
+        narrow_wide_columns(table, room);
         layout_columns(table->spans, table->column_count, room);
         return;
     }
@@ -269,6 +285,7 @@ void grid_draw_cells(dashboard *self, area within, const grid_cells *cells)
     table->top = layout_scroll(table->top, table->cursor, table->list.count, height);
     size_t end = MIN(table->top + height, table->list.count);
     self->visible_lines = (int)height;
+    self->table_y = within.y;
     for (size_t i = 0; i < table->column_count; i++)
         measure_column(self, cells, i, end);
     fit_columns(table, within.width - MARGIN - 1);

@@ -1,5 +1,7 @@
 #include "tui/widgets/time_axis.h"
 
+#include <stdlib.h>
+
 #include "base/util.h"
 #include "os/clock.h"
 #include "tui/widgets/canvas.h"
@@ -65,13 +67,16 @@ void time_axis_draw(const time_axis *self, line_writer rule, line_writer labels)
     int64_t step_ms = tick_step_ms(self);
     int64_t local_ms = self->first_ms + os_utc_offset(self->until_ms / 1000) * 1000;
     int width = label_width(step_ms);
+    /* How far a label at either end may move inwards without touching the next. */
+    int64_t slack = step_ms / self->column_ms - width - 1;
     line_writer_fill(rule, TONE_FAINT, glyph("─", "-"));
     for (int64_t tick_ms = self->first_ms + (step_ms - local_ms % step_ms) % step_ms;
          tick_ms <= self->until_ms; tick_ms += step_ms) {
         int column = time_axis_column(self, tick_ms);
         int at = beside ? column + 1 : MAX(0, MIN(column - width / 2, self->columns - width));
         bool hidden = has_cursor && at + width >= cursor_at && at <= cursor_at + cursor_width;
-        put_at(rule, column, TONE_FAINT, glyph("┬", "+"));
+        hidden |= !beside && abs(at - (column - width / 2)) > slack;
+        put_at(rule, column, TONE_FAINT, glyph("┬", "|")); /* + marks a good event */
         if (!hidden && at + width <= self->columns)
             put_at(beside ? rule : labels, at, TONE_FAINT,
                    text_printf("%.*s", width, text_clock(tick_ms).text).text);

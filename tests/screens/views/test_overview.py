@@ -2,6 +2,8 @@
 import csv
 import re
 
+from harness import ROOT
+
 BRAILLE = "[\u2801-\u28ff]"
 
 
@@ -34,7 +36,11 @@ def test_the_overview_plots_reads_and_exports_the_sessions_past(user, game, dash
     screen.wait(rf"(900|1k|1\.2k)┤(.*\n)?.*{BRAILLE}")
 
     screen.press("Space")
-    screen.wait("PAUSED")
+    screen.wait(r"PAUSED(.*\n)+.*─ Players 3 ─+\n.*─ Tick "
+                r"(.*\n)+.*Server memory.*\n(.{41,}┤.*\n){2}")
+    screen.press("C")
+    screen.wait(r"Columns, 1 of(.*\n)+.*┘.*\n ─ Worst links.*\n +ID +NAME +LINK")
+    screen.press("Escape")
     screen.resize(160, 40)
     screen.wait("Round trip")
     screen.click("median")
@@ -107,3 +113,14 @@ def test_a_vector_has_a_plot_for_each_component_at_any_size(game, dashboard):
             screen.resize(*size)
             screen.press("l")
     screen.wait("─ Server memory")
+
+
+def test_the_time_axis_keeps_its_labels_apart_and_its_ticks_unlike_events(dashboard):
+    screen = dashboard("replay", ROOT / "tests/promises/v1/session.rec", size=(80, 24),
+                       until="replay$", env={"LANG": "C", "LC_ALL": "C"})
+    screen.press("0")
+    screen.wait(r"^ +\+-+\|-+\|[-|]*\.\++ ")
+    screen.press("t", "t")
+    screen.resize(118, 24)  # where the first label would be pushed against the second
+    screen.wait(r"REPLAY at .*:54, (.*\n)+.* Server CPU  - -{40}")
+    assert not re.search(r":\d\d\d", screen.text()), screen.text()
