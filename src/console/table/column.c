@@ -1,6 +1,7 @@
 #include "console/table/column.h"
 
 #include "base/parse.h"
+#include "console/text/field_text.h"
 #include "console/text/format.h"
 #include "os/clock.h"
 #include "os/safe_text.h"
@@ -47,7 +48,7 @@ void column_format_details(const pairs *details, const cell_source *at, buffer *
         const pt_pair *pair = &details->items[i];
         pt_value shown = column_shown(pair->name, &pair->value, at);
         buffer_printf(out, "%s%s=", i ? " " : "", pair->name);
-        value_format(out, &shown, NULL, 1);
+        format_field(out, &shown, NULL, -1);
     }
 }
 

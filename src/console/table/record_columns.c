@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "console/text/field_text.h"
 #include "console/text/format.h"
 #include "wire/value.h"
 
@@ -101,8 +102,8 @@ static void as_observers(const column *self, const cell_source *at, buffer *out)
 
 static void append_field(buffer *out, const cell_source *at, int index, int axis)
 {
-    pt_value value = column_component(field_at(at, index), axis);
-    value_format(out, &value, index < 0 ? NULL : RECORD->type->fields[index].choices, 1);
+    pt_value value = field_at(at, index);
+    format_field(out, &value, index < 0 ? NULL : RECORD->type->fields[index].choices, axis);
 }
 
 static void as_fields(const column *self, const cell_source *at, buffer *out)

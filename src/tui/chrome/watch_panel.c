@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "console/table/record_columns.h"
+#include "console/text/field_text.h"
 #include "console/text/sparkline.h"
 #include "tui/state/display.h"
 #include "tui/state/navigate.h"
@@ -59,6 +60,16 @@ static pin_widths measure(dashboard *self, int room)
     return widths;
 }
 
+static fixed_text bound_text(double bound, bool whole)
+{
+    buffer text = {0};
+    if (whole && fabs(bound) < 1e9)
+        buffer_printf(&text, "%.0f", bound + 0.0); /* the sum turns -0 into 0 */
+    else
+        format_real_field(&text, bound);
+    return text_from(&text);
+}
+
 static void draw_range(const double *values, size_t count, line_writer line)
 {
     double least = NAN, most = NAN;
@@ -70,7 +81,8 @@ static void draw_range(const double *values, size_t count, line_writer line)
     }
     line_writer_skip(&line, LAYOUT_GAP);
     if (least < most)
-        line_writer_printf(&line, TONE_FAINT, "%.*f to %.*f", !whole, least, !whole, most);
+        line_writer_printf(&line, TONE_FAINT, "%s to %s", bound_text(least, whole).text,
+                           bound_text(most, whole).text);
 }
 
 static void draw_sparkline(const dashboard *self, size_t position, size_t number, int width,
@@ -168,6 +180,19 @@ void watch_panel_draw(dashboard *self, area *body)
         draw_pin(self, (size_t)i, widths, line);
     }
     terminal_dim(self->screen, false);
+}
+
+void watch_panel_toggle(dashboard *self, const mirror_record *record, size_t field, int axis)
+{
+    pin wanted = pin_of(dashboard_shown(self), record, field, axis, playback_moment_ms(self));
+    int position = pins_find(&self->pinned, &wanted);
+    dashboard_clear_message(self);
+    if (position >= 0)
+        pins_remove(&self->pinned, (size_t)position);
+    else if (!pins_add(&self->pinned, &wanted))
+        dashboard_message(self, TONE_WARNING,
+                          "The watch panel holds %d fields; unpin one, or clear it with %s",
+                          MAX_PINS, keymap_label(&self->keys, "clear_watch").text);
 }
 
 void watch_panel_clear(dashboard *self)

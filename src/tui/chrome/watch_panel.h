@@ -6,6 +6,8 @@
 
 /* Takes the lines that it needs off the bottom of `body`: none while nothing is pinned. */
 void watch_panel_draw(dashboard *self, area *body);
+/* Pins a field, or with an `axis` from 0 one of its components; unpins it if it is pinned. */
+void watch_panel_toggle(dashboard *self, const mirror_record *record, size_t field, int axis);
 void watch_panel_clear(dashboard *self);
 
 #endif

@@ -68,13 +68,13 @@ void map_step_plane(dashboard *dash, int step)
     map_state_refit(map);
 }
 
-/* Pressed again while records are still outside, it takes in the strays too. */
+/* Pressed again while records are still outside, it takes in the outliers too. */
 void map_fit(dashboard *dash)
 {
     map_state *map = map_state_of(dash);
     if (!map)
         return;
-    map->choices.fits_strays = map->choices.camera == CAMERA_FITS && map->outside > 0;
+    map->choices.fits_outliers = map->choices.camera == CAMERA_FITS && map->outside > 0;
     map->choices.camera = CAMERA_FITS;
     map_state_refit(map);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "console/text/field_text.h"
 #include "tui/map/controls.h"
 #include "tui/state/display.h"
 
@@ -13,7 +14,7 @@ static fixed_text peer_name(const session_mirror *session, pt_id id)
     const mirror_peer *peer = mirror_find_peer(session, id);
     buffer text = {0};
     if (!peer || !peer->name)
-        return text_printf("id %" PRIu64, id);
+        return text_printf("peer %" PRIu64, id);
     text_append_cut(&text, peer->name, WIDEST_NAME);
     return text_from(&text);
 }
@@ -142,6 +143,18 @@ static void draw_record_panel(dashboard *dash, const map_state *map, area rest)
         draw_entry(&rest, text_printf("and %zu more", record->type->count - field).text, "");
 }
 
+static fixed_text coordinate_text(double at)
+{
+    buffer text = {0};
+    if (isnan(at))
+        buffer_puts(&text, "-");
+    else if (fabs(at) < 1e4)
+        format_component(&text, at);
+    else
+        buffer_printf(&text, "%.0f", at);
+    return text_from(&text);
+}
+
 /* Where each player is, if they all fit above the selected record. */
 static void draw_players(dashboard *dash, const map_state *map, area *panel)
 {
@@ -169,8 +182,7 @@ static void draw_players(dashboard *dash, const map_state *map, area *panel)
         for (size_t direction = ACROSS; direction <= UP; direction++) {
             double at = point->at[plane_axis(map->port.plane, direction)];
             line_writer_cell(&place, selected ? TONE_SELECTED : TONE_LABEL,
-                             isnan(at) ? "-" : text_printf("%.*f", fabs(at) < 1e4, at).text,
-                             COORDINATE_WIDTH, true);
+                             coordinate_text(at).text, COORDINATE_WIDTH, true);
         }
     }
     area_take_top(panel, 1);

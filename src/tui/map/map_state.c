@@ -122,7 +122,7 @@ bool map_state_collect(map_state *self, dashboard *dash)
                   &(scene_source){.session = session,
                                   .moment_ms = dash->past ? playback_moment_ms(dash) : 0,
                                   .peer = self->choices.peer,
-                                  .with_strays = self->choices.fits_strays});
+                                  .with_outliers = self->choices.fits_outliers});
     if (!(session->synced & TABLE_BIT(TABLE_RECORDS)) && self->choices.camera == CAMERA_FITS)
         map_state_refit(self);
     choose_plane(self, wanted);
@@ -152,7 +152,7 @@ void map_state_aim(map_state *self, int width, int height, bool selection_change
     if (!self->selection || port->scale == 0)
         return;
     bool lost = selection_changed && !viewport_project(port, self->selection->at, dots);
-    if (lost && self->choices.camera == CAMERA_FITS) /* it is a stray */
+    if (lost && self->choices.camera == CAMERA_FITS) /* it is an outlier */
         self->choices.camera = CAMERA_FREE;
     if (lost || self->choices.camera == CAMERA_FOLLOWS)
         viewport_centre(port, self->selection->at);

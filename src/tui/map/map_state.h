@@ -12,7 +12,7 @@ typedef enum map_camera { CAMERA_FITS, CAMERA_FREE, CAMERA_FOLLOWS } map_camera;
 /* What the user has chosen. It starts again, zeroed, with each run of a session. */
 typedef struct map_choices {
     map_camera camera;
-    bool fits_strays;
+    bool fits_outliers;
     bool chose_plane;
     bool chose_trails, trails;
     pt_id peer; /* whose records are shown; 0 for all */

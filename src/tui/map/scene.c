@@ -7,9 +7,9 @@
 
 #include "app/xalloc.h"
 
-/* A stray is this many times further from the middle than the median record, and at least
- * NEAREST_STRAY units away. */
-enum { STRAY_FACTOR = 100, NEAREST_STRAY = 10000, SAMPLES = 255 };
+/* An outlier is this many times further from the middle than the median record, and at least
+ * NEAREST_OUTLIER units away. */
+enum { OUTLIER_FACTOR = 100, NEAREST_OUTLIER = 10000, SAMPLES = 255 };
 enum { KEPT_FROM_ROWS = 2000 };
 
 static bool is_observed(const mirror_record *record, pt_id peer)
@@ -25,7 +25,7 @@ static bool stamp(map_scene *self, const view_state *table, const scene_source *
 {
     buffer now = {0};
     buffer_printf(&now, "%" PRIu64 " %" PRId64 " %" PRIu64 " %d %" PRIu64 " %zu %d %d %s %s",
-                  from->session->incarnation, from->moment_ms, from->peer, from->with_strays,
+                  from->session->incarnation, from->moment_ms, from->peer, from->with_outliers,
                   table->revision, table->list.count, table->sorting, table->order.descending,
                   table->order.by.key, buffer_text(&table->filter_text));
     for (const map_type *each = self->types.items; each < self->types.items + self->types.count;
@@ -71,7 +71,7 @@ void scene_collect(map_scene *self, const view_state *table, const scene_source 
                              .alerted = record->alerted};
         map_type_position(type, record, point->at);
     }
-    self->bounds = scene_bounds(self, from->with_strays);
+    self->bounds = scene_bounds(self, from->with_outliers);
 }
 
 void scene_free(map_scene *self)
@@ -116,7 +116,7 @@ static double median(double *values, size_t count)
     return count ? values[(count - 1) / 2] : 0;
 }
 
-/* Narrows one axis of `fence` to where points are not strays, judging by a sample of them. */
+/* Narrows one axis of `fence` to where points are not outliers, judging by a sample of them. */
 static void find_fence(const map_scene *self, size_t axis, map_bounds *fence)
 {
     double values[SAMPLES];
@@ -129,7 +129,7 @@ static void find_fence(const map_scene *self, size_t axis, map_bounds *fence)
     double middle = median(values, count);
     for (size_t i = 0; i < count; i++)
         values[i] = fabs(values[i] - middle);
-    double reach = fmax(STRAY_FACTOR * median(values, count), NEAREST_STRAY);
+    double reach = fmax(OUTLIER_FACTOR * median(values, count), NEAREST_OUTLIER);
     fence->low[axis] = middle - reach;
     fence->high[axis] = middle + reach;
 }
@@ -138,16 +138,16 @@ static map_bounds bounds_within(const map_scene *self, const map_bounds *fence)
 {
     map_bounds bounds = bounds_empty();
     for (const map_point *point = self->points; point < self->points + self->count; point++) {
-        bool is_stray = false;
+        bool is_outlier = false;
         for (size_t axis = 0; axis < AXES; axis++)
-            is_stray |= point->at[axis] < fence->low[axis] || point->at[axis] > fence->high[axis];
-        if (!is_stray)
+            is_outlier |= point->at[axis] < fence->low[axis] || point->at[axis] > fence->high[axis];
+        if (!is_outlier)
             bounds_add(&bounds, point->at);
     }
     return bounds;
 }
 
-map_bounds scene_bounds(const map_scene *self, bool with_strays)
+map_bounds scene_bounds(const map_scene *self, bool with_outliers)
 {
     map_bounds fence = {.low = {-INFINITY, -INFINITY, -INFINITY},
                         .high = {INFINITY, INFINITY, INFINITY}};
@@ -155,8 +155,8 @@ map_bounds scene_bounds(const map_scene *self, bool with_strays)
         return bounds_empty();
     map_bounds all = bounds_within(self, &fence);
     bool narrowed = false;
-    for (size_t axis = 0; axis < AXES && !with_strays; axis++) {
-        if (all.high[axis] - all.low[axis] > NEAREST_STRAY) {
+    for (size_t axis = 0; axis < AXES && !with_outliers; axis++) {
+        if (all.high[axis] - all.low[axis] > NEAREST_OUTLIER) {
             find_fence(self, axis, &fence);
             narrowed = true;
         }

@@ -16,9 +16,9 @@ typedef struct map_point {
 /* What a scene was collected from. */
 typedef struct scene_source {
     const session_mirror *session;
-    int64_t moment_ms; /* 0 while live */
-    pt_id peer;        /* if not 0, only the records that it observes are collected */
-    bool with_strays;  /* the bounds include points so far away that the rest shrink to a dot */
+    int64_t moment_ms;  /* 0 while live */
+    pt_id peer;         /* if not 0, only the records that it observes are collected */
+    bool with_outliers; /* the bounds include points so far away that the rest shrink to a dot */
 } scene_source;
 
 /* Zeroed, it is empty. `types` must be found again after the mirror changes. */
@@ -43,6 +43,6 @@ const map_point *scene_find(const map_scene *self, size_t row, map_plane plane);
 /* NULL if it has gone since the scene was collected. */
 const mirror_record *scene_record(const map_scene *self, const session_mirror *session,
                                   const map_point *point);
-map_bounds scene_bounds(const map_scene *self, bool with_strays);
+map_bounds scene_bounds(const map_scene *self, bool with_outliers);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "console/table/record_columns.h"
+#include "console/text/field_text.h"
 #include "wire/value_text.h"
 
 fixed_text display_peer(const session_mirror *session, pt_id peer)
@@ -47,21 +47,21 @@ void display_pair(buffer *out, const dashboard *self, const pt_pair *pair)
 void display_field(buffer *out, const dashboard *self, const mirror_record *record, size_t field,
                    bool exact)
 {
-    if (display_hides(self, record->type->fields[field].name))
+    const pt_field *of = &record->type->fields[field];
+    if (display_hides(self, of->name))
         buffer_puts(out, "hidden");
+    else if (exact)
+        value_format(out, &record->cells[field].value, of->choices, VALUE_EXACT);
     else
-        value_format(out, &record->cells[field].value, record->type->fields[field].choices,
-                     exact ? VALUE_EXACT : 1);
+        format_field(out, &record->cells[field].value, of->choices, -1);
 }
 
 fixed_text display_part(const dashboard *self, const mirror_record *record, size_t field, int axis)
 {
     const pt_field *of = &record->type->fields[field];
-    pt_value value = display_hides(self, of->name)
-                         ? pt_text("hidden")
-                         : column_component(record->cells[field].value, axis);
+    pt_value value = display_hides(self, of->name) ? pt_text("hidden") : record->cells[field].value;
     buffer text = {0};
-    value_format(&text, &value, of->choices, 1);
+    format_field(&text, &value, of->choices, axis);
     return text_from(&text);
 }
 

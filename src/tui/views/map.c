@@ -146,9 +146,7 @@ static json_t *coordinate_json(double at)
 
 static json_t *export_rows(dashboard *self)
 {
-    map_state *map = map_state_of(self);
-    if (!map)
-        return NULL;
+    map_state *map = dashboard_view(self)->own; /* also while a detail is open */
     map_state_collect(map, self);
     json_t *rows = xcheck(json_array());
     for (size_t i = 0; i < map->scene.count; i++) {
@@ -173,6 +171,7 @@ static const view_hint hints[] = {
     {.actions = "trails", .label = "Trails"},
     {.actions = "as_peer, next_peer", .label = "As peer"},
     {.actions = "next_table", .label = "Plane"},
+    {.actions = "watch", .label = "Watch"},
     {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis},
     {0},
 };

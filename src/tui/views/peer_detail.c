@@ -90,6 +90,18 @@ static void write_figures(const dashboard *self, const mirror_peer *peer, scroll
         scroll_text_entry(out, "name", TONE_TEXT, peer->name);
 }
 
+/* A host owns the world's records as well as its player's, so take the one with the lowest id. */
+const mirror_record *peer_main_record(const session_mirror *session, pt_id peer)
+{
+    enum { MAX_RECORDS_SEARCHED = 1024 };
+    const mirror_record *best = mirror_owned(session, peer);
+    const mirror_record *each = best;
+    for (int tried = 0; each && tried < MAX_RECORDS_SEARCHED; tried++, each = each->next)
+        if (each->entry.id < best->entry.id)
+            best = each;
+    return best;
+}
+
 void peer_detail_draw_fields(const dashboard *self, const mirror_record *record, line_writer *line)
 {
     buffer value = {0};

@@ -15,28 +15,16 @@ enum {
     MOST_EVENT_LINES = 14,
     LEAST_TABLE_LINES = 5,
     ALL_PLOTS_LINES = 24, /* from this height, there is room for more than the chief plots */
-    DETAILS_WIDTH = 66,
-    MAX_RECORDS_SEARCHED = 1024 /* by main_record() */
+    DETAILS_WIDTH = 66
 };
 
 typedef struct peers_layout {
     int rows; /* kept for the table */
 } peers_layout;
 
-/* A host owns the world's records as well as its player's, so take the one with the lowest id. */
-static const mirror_record *main_record(const session_mirror *session, pt_id peer)
-{
-    const mirror_record *best = mirror_owned(session, peer);
-    const mirror_record *each = best;
-    for (int tried = 0; each && tried < MAX_RECORDS_SEARCHED; tried++, each = each->next)
-        if (each->entry.id < best->entry.id)
-            best = each;
-    return best;
-}
-
 static void draw_main_record(dashboard *self, pt_id peer, line_writer rule, line_writer line)
 {
-    const mirror_record *record = main_record(dashboard_shown(self), peer);
+    const mirror_record *record = peer_main_record(dashboard_shown(self), peer);
     buffer title = {0};
     format_peer(&title, dashboard_shown(self), peer);
     if (record) {
@@ -125,6 +113,12 @@ static void draw(dashboard *self, area within)
     events_draw_latest(self, within);
 }
 
+static bool can_pin(const dashboard *self)
+{
+    return self->showing == SHOWING_TABLE && dashboard_selected_row(self) &&
+           mirror_owned(dashboard_shown(self), dashboard_selected_peer(self));
+}
+
 const view peers_view = {
     .title = "Peers",
     .rows = ROWS_PEERS,
@@ -138,6 +132,8 @@ const view peers_view = {
     .write_detail = peer_detail_write,
     .hints =
         (const view_hint[]){
-            {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis}, {0}},
+            {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis},
+            {.actions = "watch", .label = "Watch", .shown = can_pin},
+            {0}},
     .own_size = sizeof(peers_layout),
 };

@@ -10,11 +10,14 @@
 
 enum { FIELD_GAP = 2, WHOLE_WIDTH = 3, REAL_WIDTH = 5, WIDEST_PLACE = 20 };
 enum { WIDE_SCREEN = 120, WIDE_OBSERVERS = 16 };
+enum { SETTLED_MS = 2000 };
 
 /* Fields of one name share their widths, so that they also line up between types. */
 struct field_place {
     char name[PT_MAX_NAME + 1];
-    int widths[4]; /* of its value, or of each component */
+    /* Of its value, or of each component: */
+    int widths[4];
+    int wholes[4], decimals[4]; /* the most digits seen before and after a real number's point */
 };
 
 static size_t parts_of(const pt_field *field)
@@ -52,17 +55,67 @@ static bool is_number(const pt_field *field)
     return field->kind != PT_TEXT && field->kind != PT_ENUM && field->kind != PT_BOOL;
 }
 
+static bool is_real(const pt_field *field)
+{
+    return field->kind == PT_FLOAT || kind_axes(field->kind);
+}
+
+/* 0 for what has no point to line up, such as nan or 1.2e-05. */
+static int decimals_in(const pt_field *field, const char *text)
+{
+    const char *point = is_real(field) && !strchr(text, 'e') ? strchr(text, '.') : NULL;
+    return point ? (int)strlen(point + 1) : 0;
+}
+
 static field_place *place_of(record_cells *self, const pt_field *field)
 {
     for (size_t i = 0; i < self->place_count; i++)
         if (strcmp(self->places[i].name, field->name) == 0)
             return &self->places[i];
     field_place *added = PUSH(self->places, self->place_count);
-    bool is_real = field->kind == PT_FLOAT || kind_axes(field->kind);
+    *added = (field_place){0};
     text_copy(added->name, sizeof added->name, field->name);
     for (size_t i = 0; i < COUNT(added->widths); i++)
-        added->widths[i] = is_real ? REAL_WIDTH : WHOLE_WIDTH;
+        added->widths[i] = is_real(field) ? REAL_WIDTH : WHOLE_WIDTH;
     return added;
+}
+
+/* Returns the width that a part needs for its point to line up with those of other records. A
+ * component that is only passing zero does not move the points. */
+static int measure_part(record_cells *self, const mirror_record *record, record_part part)
+{
+    const pt_field *field = &record->type->fields[part.field];
+    fixed_text text = display_part(self->dash, record, (size_t)part.field, part.axis);
+    field_place *place = place_of(self, field);
+    int width = text_columns(text.text), decimals = decimals_in(field, text.text);
+    int at = MAX(part.axis, 0);
+    if (decimals == 0)
+        return width;
+    double still_ms = (double)dashboard_shown(self->dash)->status.time_ms -
+                      (double)record->cells[part.field].changed_ms;
+    if (part.axis < 0 || still_ms >= SETTLED_MS)
+        place->decimals[at] = MAX(place->decimals[at], decimals);
+    place->wholes[at] = MAX(place->wholes[at], width - decimals);
+    return MAX(width, place->wholes[at] + place->decimals[at]);
+}
+
+/* A part's text, with spaces for the decimals that only other records have. */
+static fixed_text aligned_part(record_cells *self, const mirror_record *record, record_part part)
+{
+    const pt_field *field = &record->type->fields[part.field];
+    fixed_text text = display_part(self->dash, record, (size_t)part.field, part.axis);
+    int decimals = decimals_in(field, text.text);
+    int missing = decimals ? place_of(self, field)->decimals[MAX(part.axis, 0)] - decimals : 0;
+    return missing > 0 ? text_printf("%s%*s", text.text, missing, "") : text;
+}
+
+/* The part that a column shows. Its field is -1 unless that is one real number. */
+static record_part real_part_in(const column *of, const record_type *type)
+{
+    record_part part = {.field = column_field_of(of, type), .axis = column_axis_of(of, type)};
+    if (part.field >= 0 && part.axis < 0 && type->fields[part.field].kind != PT_FLOAT)
+        part.field = -1;
+    return part;
 }
 
 /* With the gap after it. */
@@ -108,14 +161,15 @@ static int measure(void *user, const column *of, const void *row)
     int total = 0, excess = 0;
     if (names_observers(self, of))
         return self->width >= WIDE_SCREEN ? WIDE_OBSERVERS : 0;
-    if (strcmp(of->key, "fields") != 0)
-        return -1;
+    if (strcmp(of->key, "fields") != 0) {
+        record_part real = real_part_in(of, record->type);
+        return real.field < 0 ? -1 : measure_part(self, record, real);
+    }
     for (size_t i = 0; i < record->type->count; i++) {
         const pt_field *field = &record->type->fields[i];
         field_place *place = place_of(self, field);
         for (size_t part = 0; part < parts_of(field); part++) {
-            int width =
-                text_columns(display_part(self->dash, record, i, axis_of(field, part)).text);
+            int width = measure_part(self, record, (record_part){(int)i, axis_of(field, part)});
             place->widths[part] = MAX(place->widths[part], MIN(width, WIDEST_PLACE));
             excess = MAX(0, width - WIDEST_PLACE);
         }
@@ -124,11 +178,11 @@ static int measure(void *user, const column *of, const void *row)
     return total + excess; /* the last field is not cut while there is room */
 }
 
-static tone change_tone(record_cells *self, const grid_cell *cell, record_part part,
-                        const char *text, tone still)
+static tone change_tone(record_cells *self, const grid_cell *cell, record_part part, tone still)
 {
+    fixed_text text = display_part(self->dash, cell->row, (size_t)part.field, part.axis);
     cell_change change = cell_changes_note(&self->changes, cell->row, (size_t)part.field, part.axis,
-                                           text, dashboard_shown(self->dash)->status.time_ms);
+                                           text.text, dashboard_shown(self->dash)->status.time_ms);
     if (change == CELL_FLASHING) /* without colour, TONE_FLASH would be lost in the selection */
         return cell->selected ? TONE_CHANGED : TONE_FLASH;
     return change == CELL_MOVING && !cell->selected ? TONE_TITLE : still;
@@ -143,9 +197,9 @@ static void draw_field(record_cells *self, grid_cell *cell, size_t index, record
     line_writer_text(&cell->line, cell->selected ? TONE_SELECTED : TONE_LABEL, field->name);
     for (size_t i = 0; i < parts_of(field); i++) {
         record_part part = {.field = (int)index, .axis = axis_of(field, i)};
-        fixed_text text = display_part(self->dash, record, index, part.axis);
+        fixed_text text = aligned_part(self, record, part);
         bool at_cursor = cursor.field == part.field && cursor.axis == part.axis;
-        tone style = change_tone(self, cell, part, text.text, at_cursor ? TONE_CURSOR : plain);
+        tone style = change_tone(self, cell, part, at_cursor ? TONE_CURSOR : plain);
         int width = place->widths[i];
         if (index + 1 == record->type->count)
             width = MAX(width, text_columns(text.text));
@@ -188,10 +242,12 @@ static void draw(void *user, grid_cell cell)
     }
     if (record->observer_count > 0 && names_observers(self, cell.of))
         format_observer_names(&text, source.session, record, line_writer_room(&cell.line));
+    else if (real_part_in(cell.of, record->type).field >= 0)
+        buffer_puts(&text, aligned_part(self, record, part).text);
     else
         column_format(cell.of, &source, &text);
     if (part.field >= 0)
-        cell.style = change_tone(self, &cell, part, buffer_text(&text), cell.style);
+        cell.style = change_tone(self, &cell, part, cell.style);
     else if (!cell.selected && strcmp(cell.of->key, "type") == 0)
         cell.style = display_type_tone(self->dash, record->type);
     line_writer_cell(&cell.line, cell.style, buffer_text(&text), line_writer_room(&cell.line),

@@ -5,11 +5,14 @@
 #include <string.h>
 
 #include "console/table/record_columns.h"
+#include "tui/chrome/watch_panel.h"
+#include "tui/dialogs/watch_chooser.h"
 #include "tui/state/display.h"
 #include "tui/state/plot_time.h"
 #include "tui/state/type_choice.h"
 #include "tui/state/view_layout.h"
 #include "tui/views/detail.h"
+#include "tui/views/peer_detail.h"
 #include "tui/views/record_cells.h"
 #include "tui/views/type_strip.h"
 
@@ -182,27 +185,31 @@ static const mirror_record *field_at_cursor(dashboard *self, record_part *out)
     return out->field >= 0 ? record : NULL;
 }
 
+/* The record that a view other than Records has selected: its row, or that peer's main record. */
+static const mirror_record *record_elsewhere(const dashboard *self)
+{
+    const view_state *table = dashboard_view(self);
+    const void *row = dashboard_selected_row(self);
+    if (!row || table == dashboard_view_of(self, ROWS_RECORDS))
+        return NULL;
+    if (table->view->rows == ROWS_PEERS)
+        return peer_main_record(dashboard_shown(self), peer_row_id(row));
+    return table->view->rows == ROWS_RECORDS ? row : NULL;
+}
+
 void records_toggle_pin(dashboard *self)
 {
     record_part part;
-    const mirror_record *record = field_at_cursor(self, &part);
-    if (!record) {
+    const mirror_record *record = field_at_cursor(self, &part), *other = record_elsewhere(self);
+    if (record)
+        watch_panel_toggle(self, record, (size_t)part.field, part.axis);
+    else if (other && other->type->count > 0)
+        watch_chooser_open(self, other);
+    else
         dashboard_message(
             self, TONE_TEXT,
             "To watch a field, move to it with %s and %s in Records, or open its record",
             keymap_label(&self->keys, "left").text, keymap_label(&self->keys, "right").text);
-        return;
-    }
-    pin wanted = pin_of(dashboard_shown(self), record, (size_t)part.field, part.axis,
-                        playback_moment_ms(self));
-    int position = pins_find(&self->pinned, &wanted);
-    dashboard_clear_message(self);
-    if (position >= 0)
-        pins_remove(&self->pinned, (size_t)position);
-    else if (!pins_add(&self->pinned, &wanted))
-        dashboard_message(self, TONE_WARNING,
-                          "The watch panel holds %d fields; unpin one, or clear it with %s",
-                          MAX_PINS, keymap_label(&self->keys, "clear_watch").text);
 }
 
 static bool can_pin(const dashboard *self)

@@ -4,7 +4,8 @@
 
 #include "tui/state/dashboard.h"
 
-/* Pins the field under the cursor to the watch panel, or unpins it. */
+/* Pins the field under the cursor to the watch panel, or unpins it. Where a peer or a record
+ * is selected but no field, it asks which. */
 void records_toggle_pin(dashboard *self);
 
 #endif

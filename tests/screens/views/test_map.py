@@ -105,8 +105,11 @@ def test_a_peer_or_a_filter_narrows_the_map_in_ascii(user, world, dashboard):
     screen.wait(r"\[Ana\] \+3(.*\n)+.* 2e\+12")
     screen.type("/hp>15\r")
     screen.wait(r"@ Player 2\b")
+    screen.press("g", "Enter")
+    screen.wait("- Fields")
     screen.command(f"export {user.home}/map.json")
     screen.wait(r"2 rows")
+    screen.press("Enter")
     assert json.loads((user.home / "map.json").read_text())[0] == {
         "id": 12, "type": "Player", "owner": 2, "x": 20, "y": 1, "z": -10}
     screen.type("/0\r")

@@ -129,9 +129,47 @@ def test_the_map_selects_a_record_of_another_type(game, dashboard):
     screen.wait_selected(11)
 
 
+def test_small_numbers_keep_their_digits_and_their_points_line_up(user, game, dashboard):
+    values = {20: "0.03", 21: "-0.001", 22: "12.5", 23: "0.25", 24: "-0"}
+    for record, value in values.items():
+        game.do(f"kinds {record}", f"real {record} {value}")
+    game.do("move 11 0.001 -0.03 7")
+    assert "0.001, -0.03, 7.0" in user.run("records", "-s", "game").stdout
+    screen = dashboard(size=(160, 24))
+    screen.type("2,")
+    screen.wait(r" 0\.03  .*\n.* -0\.001 .*\n.* 12\.5  .*\n.* 0\.25  .*\n.* 0\.0  ")
+    assert len({line_of(screen, record).index(".") for record in values}) == 1
+    screen.press(",")
+    screen.wait(r"^> +11 .* 0\.001 +-0\.03 +7\.0$")
+
+
+def test_long_ids_leave_room_for_the_fields(game, dashboard):
+    game.do("kinds 20", f"record {2 ** 64 - 2} 1 77")
+    screen = dashboard(size=(80, 24))
+    screen.press("2")
+    screen.wait(rf"{2 ** 64 - 2}  Player +hp +77")
+
+
+def test_peers_and_the_map_ask_which_field_to_watch(game, dashboard):
+    screen = dashboard(size=(80, 24))
+    screen.wait("w Watch")
+    screen.press("w")
+    screen.wait(r"Watch a field of Player 11 .*\n.*> \[ \] hp +10 ")
+    screen.press("Enter")
+    screen.wait(r"^ Player 11 hp +10 ")
+    screen.press("9", "G", "w", "j", "Enter")
+    screen.wait(r"^ Player 13 position +1.5, 0.0, -2.0")
+    screen.press("w")
+    screen.wait(r"\[x\] position")
+    game.do("remove 13")
+    screen.wait("The record has gone")
+    screen.press("Enter")
+    screen.wait(r"^ Player 13 position +gone(.*\n)+.*Help")
+
+
 def test_the_watch_panel_follows_fields_through_time(user, game, dashboard):
     screen = dashboard()
-    screen.press("w")
+    screen.press("3", "w")
     screen.wait("To watch a field, move to it with h and l")
     screen.press("2", "w", "j", "l", "w", "Enter", "j", "w", "1")
     screen.wait(r"\[1 Peers\](.*\n)+ ─ Watch.*\n Player 11 hp +10 .*\n"

@@ -114,7 +114,7 @@ TEST(a_fit_shows_every_point_and_seldom_moves_for_one_that_walks_away)
     }
 }
 
-TEST(a_stray_is_left_out_of_the_fit_but_a_wide_world_is_not)
+TEST(an_outlier_is_left_out_of_the_fit_but_a_wide_world_is_not)
 {
     map_point points[] = {
         {.at = {0, 0, 0}}, {.at = {5, 0, 9}}, {.at = {-3, NAN, 1}}, {.at = {1e9, 0, 0}}};
@@ -144,7 +144,7 @@ int main(void)
         cmocka_unit_test(the_profile_names_a_position_for_all_types_or_for_one),
         cmocka_unit_test(the_plane_hides_the_flattest_axis_and_changes_only_for_a_much_better_one),
         cmocka_unit_test(a_fit_shows_every_point_and_seldom_moves_for_one_that_walks_away),
-        cmocka_unit_test(a_stray_is_left_out_of_the_fit_but_a_wide_world_is_not),
+        cmocka_unit_test(an_outlier_is_left_out_of_the_fit_but_a_wide_world_is_not),
         cmocka_unit_test(a_teleport_is_no_part_of_a_trail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
