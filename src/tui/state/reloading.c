@@ -116,6 +116,8 @@ static bool apply_file(dashboard *self, ini_file *file, pt_error *error)
 bool reloading_apply(dashboard *self, const buffer *text, pt_error *error)
 {
     ini_file file;
+    file_watch_close(&self->reload.watch); /* it may hold a reading from before the save */
+    file_watch_open(&self->reload.watch, self->reload.path, INI_MAX_FILE, (file_reader){0});
     return ini_read_text(self->reload.path, buffer_text(text), text->size, &file, error) &&
            apply_file(self, &file, error);
 }

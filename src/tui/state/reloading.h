@@ -21,7 +21,7 @@ void reloading_start(dashboard *self, const profile *initial);
 void reloading_free(reloading *self);
 /* Returns true if the settings have changed. It reports in the status message, and never waits. */
 bool reloading_update(dashboard *self, uint64_t now_ms);
-/* Applies this text of the profile's file. A failure changes nothing. */
+/* Applies this text, which was just written to the profile's file. A failure changes nothing. */
 bool reloading_apply(dashboard *self, const buffer *text, pt_error *error);
 /* Leaves the profile's folder off the start of an error, so that the line number is easy to see. */
 const char *reloading_shorten(const reloading *self, const char *error);
