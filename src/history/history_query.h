@@ -25,13 +25,14 @@ typedef struct history_query {
     query_kind kind;
     int64_t from_ms, to_ms; /* both included; INT64_MAX for up to the latest */
     /* Of a span: samples about this far apart, each a keyframe, in place of every moment. Of
-     * figures: one sample for each step, with the highest of the "worst" figures in it. */
+     * figures: at most two samples for each step, with the lowest and the highest of each. */
     uint32_t step_ms;
 
     /* The rest narrow a span. */
     unsigned tables; /* a TABLE_BIT for each. The status always comes, and types with records. */
     pt_id peer;      /* of the peers, only this one */
     pt_id record;    /* of the records, only this one */
+    char type[PT_MAX_NAME + 1]; /* of the records, only those of the type with this name */
     /* Keyframes leave out what they tell of earlier times: the 60-second trends, when fields last
      * changed, and older events. So each event of the span comes once. With TABLE_EVENTS alone,
      * moments without an event are left out too, which is far quicker, and looks like gaps. */

@@ -35,6 +35,8 @@ fetch_state history_fetch_state(const history_fetch *self);
 const char *history_fetch_error(const history_fetch *self);
 /* From 0 to 1. */
 double history_fetch_progress(const history_fetch *self);
+/* Once a span is done: the time of the first moment after it, or 0 if there was none. */
+int64_t history_fetch_next_ms(const history_fetch *self);
 
 /* A long span or range of figures arrives in pieces, oldest first. The next piece is asked for only
  * while few are waiting to be taken, so a caller that takes nothing stops the fetch. */
