@@ -235,7 +235,9 @@ static bool apply_peer(session_mirror *self, message *in)
     if (renamed)
         rows_journal_owned(self, id);
     ok &= read_text(in, PEER_ADDRESS, &peer->address, NULL, NULL);
+    self->simulated_peers -= peer->simulated != NULL;
     ok &= read_text(in, PEER_SIMULATED, &peer->simulated, NULL, NULL);
+    self->simulated_peers += peer->simulated != NULL;
     ok &= read_text(in, PEER_TRANSPORT, &peer->transport, NULL, NULL);
     ok &= pairs_read(get_key(in, PEER_DETAILS), &peer->details);
     return ok && set_cost(self, &peer->cost, 2048 + pairs_cost(&peer->details));

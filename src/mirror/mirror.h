@@ -144,6 +144,7 @@ typedef struct session_mirror {
     uint64_t journal_count;
 
     id_map owners;
+    size_t simulated_peers;
     size_t cost; /* estimated bytes: the sum of the rows' `cost` */
     mirror_observer observer;
 } session_mirror;

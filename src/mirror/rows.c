@@ -52,6 +52,7 @@ void rows_remove_peer(session_mirror *self, mirror_peer *peer)
     traffic_store_rates(self, &peer->traffic, (traffic_rates){0});
     id_map_remove(&self->peers, &peer->entry);
     self->cost -= peer->cost;
+    self->simulated_peers -= peer->simulated != NULL;
     free(peer->name);
     free(peer->address);
     free(peer->transport);

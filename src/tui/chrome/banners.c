@@ -18,11 +18,10 @@ static void draw_banner(area *rest, tone style, const char *text)
 static void draw_simulated_links(const dashboard *self, area *rest)
 {
     const session_mirror *session = dashboard_shown(self);
-    const mirror_peer *first = NULL;
-    size_t count = 0;
-    for (const mirror_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer))
-        if (peer->simulated && count++ == 0)
-            first = peer;
+    size_t count = session->simulated_peers;
+    const mirror_peer *first = count ? id_map_first(&session->peers) : NULL;
+    while (first && !first->simulated)
+        first = id_map_next(first);
     if (!first)
         return;
     buffer text = {0};

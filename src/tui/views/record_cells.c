@@ -99,14 +99,13 @@ static int measure_part(record_cells *self, const mirror_record *record, record_
     return MAX(width, place->wholes[at] + place->decimals[at]);
 }
 
-/* A part's text, with spaces for the decimals that only other records have. */
-static fixed_text aligned_part(record_cells *self, const mirror_record *record, record_part part)
+/* Adds spaces to a part's text for the decimals that only other records have. */
+static void align_part(const field_place *place, const pt_field *field, int axis, fixed_text *text)
 {
-    const pt_field *field = &record->type->fields[part.field];
-    fixed_text text = display_part(self->dash, record, (size_t)part.field, part.axis);
-    int decimals = decimals_in(field, text.text);
-    int missing = decimals ? place_of(self, field)->decimals[MAX(part.axis, 0)] - decimals : 0;
-    return missing > 0 ? text_printf("%s%*s", text.text, missing, "") : text;
+    int decimals = decimals_in(field, text->text);
+    int missing = decimals ? place->decimals[MAX(axis, 0)] - decimals : 0;
+    if (missing > 0)
+        *text = text_printf("%s%*s", text->text, missing, "");
 }
 
 /* The part that a column shows. Its field is -1 unless that is one real number. */
@@ -178,11 +177,11 @@ static int measure(void *user, const column *of, const void *row)
     return total + excess; /* the last field is not cut while there is room */
 }
 
-static tone change_tone(record_cells *self, const grid_cell *cell, record_part part, tone still)
+static tone change_tone(record_cells *self, const grid_cell *cell, record_part part,
+                        const char *text, tone still)
 {
-    fixed_text text = display_part(self->dash, cell->row, (size_t)part.field, part.axis);
     cell_change change = cell_changes_note(&self->changes, cell->row, (size_t)part.field, part.axis,
-                                           text.text, dashboard_shown(self->dash)->status.time_ms);
+                                           text, dashboard_shown(self->dash)->status.time_ms);
     if (change == CELL_FLASHING) /* without colour, TONE_FLASH would be lost in the selection */
         return cell->selected ? TONE_CHANGED : TONE_FLASH;
     return change == CELL_MOVING && !cell->selected ? TONE_TITLE : still;
@@ -197,9 +196,10 @@ static void draw_field(record_cells *self, grid_cell *cell, size_t index, record
     line_writer_text(&cell->line, cell->selected ? TONE_SELECTED : TONE_LABEL, field->name);
     for (size_t i = 0; i < parts_of(field); i++) {
         record_part part = {.field = (int)index, .axis = axis_of(field, i)};
-        fixed_text text = aligned_part(self, record, part);
+        fixed_text text = display_part(self->dash, record, index, part.axis);
         bool at_cursor = cursor.field == part.field && cursor.axis == part.axis;
-        tone style = change_tone(self, cell, part, at_cursor ? TONE_CURSOR : plain);
+        tone style = change_tone(self, cell, part, text.text, at_cursor ? TONE_CURSOR : plain);
+        align_part(place, field, part.axis, &text);
         int width = place->widths[i];
         if (index + 1 == record->type->count)
             width = MAX(width, text_columns(text.text));
@@ -240,15 +240,20 @@ static void draw(void *user, grid_cell cell)
         draw_fields(self, cell);
         return;
     }
-    if (record->observer_count > 0 && names_observers(self, cell.of))
+    if (record->observer_count > 0 && names_observers(self, cell.of)) {
         format_observer_names(&text, source.session, record, line_writer_room(&cell.line));
-    else if (real_part_in(cell.of, record->type).field >= 0)
-        buffer_puts(&text, aligned_part(self, record, part).text);
-    else
+    } else if (real_part_in(cell.of, record->type).field >= 0) {
+        const pt_field *field = &record->type->fields[part.field];
+        fixed_text real = display_part(self->dash, record, (size_t)part.field, part.axis);
+        cell.style = change_tone(self, &cell, part, real.text, cell.style);
+        align_part(place_of(self, field), field, part.axis, &real);
+        buffer_puts(&text, real.text);
+    } else {
         column_format(cell.of, &source, &text);
-    if (part.field >= 0)
-        cell.style = change_tone(self, &cell, part, cell.style);
-    else if (!cell.selected && strcmp(cell.of->key, "type") == 0)
+        if (part.field >= 0)
+            cell.style = change_tone(self, &cell, part, buffer_text(&text), cell.style);
+    }
+    if (!cell.selected && strcmp(cell.of->key, "type") == 0)
         cell.style = display_type_tone(self->dash, record->type);
     line_writer_cell(&cell.line, cell.style, buffer_text(&text), line_writer_room(&cell.line),
                      cell.of->align_right);
