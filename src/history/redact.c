@@ -92,7 +92,7 @@ void redact(redactor *self, const buffer *messages, buffer *out)
     pt_reader reader = pt_reader_over(messages->data, messages->size);
     for (message in; message_read(&reader, &in);) {
         blanker copy = {.copied = in.whole.data, .out = out};
-        if (is_packet(&in))
+        if (is_packet(&in) && !self->keep_packets)
             continue;
         if (self->hide_addresses)
             blank_addresses(self, &copy, &in);

@@ -1,14 +1,15 @@
-/* Filters the messages for a file. It removes packets, which can hold passwords, and addresses if
- * the user asks. */
+/* Filters the messages for a file. It removes packets, which can hold passwords, unless the user
+ * asks for them, and addresses if the user asks. */
 #ifndef HISTORY_REDACT_H
 #define HISTORY_REDACT_H
 
 #include "base/buffer.h"
 #include "mirror/history_messages.h"
 
-/* Zeroed, it keeps addresses. */
+/* Zeroed, it keeps addresses and removes packets. */
 typedef struct redactor {
     bool hide_addresses;
+    bool keep_packets;                   /* nothing inside a packet is hidden */
     uint8_t address_field[PT_MAX_TYPES]; /* of each type, counted from 1; 0 if it has none */
 } redactor;
 

@@ -4,6 +4,7 @@
 #include "cli/common/connect.h"
 #include "cli/output/output.h"
 #include "console/alerts/alerts.h"
+#include "console/text/format.h"
 #include "console/text/time_spec.h"
 #include "history/history_capture.h"
 #include "history/recorder.h"
@@ -14,7 +15,7 @@ enum { FLUSH_MS = 1000, FLUSH_BLOCKS = 64 };
 
 typedef struct record_options {
     double seconds;
-    bool force;
+    bool force, packets;
     char *at;
 } record_options;
 
@@ -22,6 +23,8 @@ static const option record_flags[] = {
     {OPTION("seconds", OPTION_REAL, record_options, seconds), .meta = "N",
      .help = "stop after this long", .least = 0.1, .most = 1e9},
     {OPTION("force", OPTION_SWITCH, record_options, force), .help = "replace FILE if it exists"},
+    {OPTION("packets", OPTION_SWITCH, record_options, packets),
+     .help = "for owners: also record the Packets view, which can hold passwords"},
     {0},
 };
 
@@ -67,7 +70,8 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
 
 static exit_status record(cli_connection *self, const char *path, const record_options *chosen)
 {
-    client_config config = {.tables = ALL_TABLES & ~TABLE_BIT(TABLE_PACKETS),
+    client_config config = {.tables =
+                                ALL_TABLES & ~(chosen->packets ? 0 : TABLE_BIT(TABLE_PACKETS)),
                             .refresh_ms = (uint32_t)self->settings.refresh_ms,
                             .readonly = true};
     recorder file;
@@ -77,12 +81,18 @@ static exit_status record(cli_connection *self, const char *path, const record_o
     exit_status status = cli_connection_connect(self, config);
     if (status != STATUS_DONE)
         return status;
+    const session_mirror *session = client_mirror(self->client);
+    if (chosen->packets && packets_withheld(session))
+        return fail_with(STATUS_DENIED, "--packets: %s", packets_withheld(session));
     if (!queue_output(&error))
         return report_error(STATUS_FAILED, &error);
     os_catch_server_signals();
     if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
         return report_error(STATUS_USAGE, &error);
-    notify("recording %s to %s", client_mirror(self->client)->session, path);
+    file.redactor.keep_packets = chosen->packets;
+    notify("recording %s to %s", session->session, path);
+    if (chosen->packets)
+        notify("warning: " PACKETS_WARNING);
     return record_until(self, &file, chosen->seconds, &error);
 }
 

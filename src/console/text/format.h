@@ -28,6 +28,7 @@ void format_setting(buffer *out, const setting_def *setting);
 /* "all", "none" or "1 2" */
 void format_observers(buffer *out, const mirror_record *record);
 
+#define PACKETS_WARNING "packets can hold passwords and private chat, and are not redacted"
 /* If this console's role may not see packets, a sentence saying so; otherwise NULL. */
 const char *packets_withheld(const session_mirror *session);
 /* Replaces underscores with spaces: "friendly fire". */

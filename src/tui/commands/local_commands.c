@@ -8,6 +8,8 @@
 #include "tui/commands/screen_commands.h"
 #include "tui/state/dashboard.h"
 
+#define SAVE_USAGE "FILE [--force] [--packets]"
+
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
 {
     int64_t from_ms = playback_moment_ms(self), time_ms;
@@ -27,9 +29,18 @@ static bool go_to(dashboard *self, const words *line, bool force, pt_error *erro
 
 static bool save(dashboard *self, const words *line, bool force, pt_error *error)
 {
+    bool flag_first = strcmp(line->items[1], "--packets") == 0;
+    bool with_packets = flag_first || strcmp(line->items[line->count - 1], "--packets") == 0;
+    const session_mirror *live = dashboard_live(self);
+    if (line->count != (with_packets ? 3 : 2)) {
+        dashboard_message(self, TONE_BAD, "usage: save " SAVE_USAGE);
+        return true;
+    }
     if (!playback_check_history(self))
         return true;
-    return saving_start(self, line->items[1], force, error);
+    if (with_packets && packets_withheld(live))
+        return fail(error, "--packets: %s", packets_withheld(live));
+    return saving_start(self, line->items[flag_first ? 2 : 1], force, with_packets, error);
 }
 
 const local_command local_commands[] = {
@@ -58,10 +69,10 @@ const local_command local_commands[] = {
      .run = go_to,
      .reserved = true},
     {.name = "save",
-     .usage = "FILE [--force]",
+     .usage = SAVE_USAGE,
      .help = "Write the history to a recording",
      .least = 1,
-     .most = 1,
+     .most = 2,
      .run = save,
      .reserved = true},
     {.name = "export",

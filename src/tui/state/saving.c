@@ -17,7 +17,7 @@ enum { FINISH_WAIT_MS = 2000 };
 /* One file being written. It shares no memory with the dashboard, because it may outlive it. */
 typedef struct save {
     char *typed_path, *path;
-    bool replace, hide_addresses;
+    bool replace, hide_addresses, with_packets;
     history copy;        /* its file is open only in a replay; for an export, it has no blocks */
     export_table *table; /* NULL for :save */
     export_format format;
@@ -70,6 +70,7 @@ static bool write_history(const save *self, const char *temporary, pt_error *err
         return false;
     file.path = self->path;
     file.is_temporary = temporary != NULL;
+    file.redactor.keep_packets = self->with_packets;
     bool ok = recorder_append(&file, &self->copy, error);
     return recorder_close(&file, ok ? error : NULL);
 }
@@ -130,9 +131,10 @@ static void release_save(void *data)
     free(self);
 }
 
-bool saving_start_export(dashboard *self, const char *typed_path, bool replace, export_table *table,
-                         export_format format, pt_error *error)
+/* `wanted` has the choices that differ between :save and :export. */
+static bool start(dashboard *self, const char *typed_path, save wanted, pt_error *error)
 {
+    export_table *table = wanted.table;
     const history *past = playback_history(self);
     const char *home = strncmp(typed_path, "~/", 2) == 0 ? os_home_dir() : NULL;
     if (self->saves.count == SAVES_AT_ONCE) {
@@ -142,11 +144,12 @@ bool saving_start_export(dashboard *self, const char *typed_path, bool replace, 
     save *job = xmalloc(sizeof *job);
     *job = (save){.typed_path = xstrdup(typed_path),
                   .path = xformat("%s%s", home ? home : "", typed_path + (home != NULL)),
-                  .replace = replace,
+                  .replace = wanted.replace,
+                  .with_packets = wanted.with_packets,
                   .hide_addresses = self->hide_addresses,
                   .copy = copy_history(past, table ? 0 : past->count),
                   .table = table,
-                  .format = format};
+                  .format = wanted.format};
     workqueue queue = {0};
     if (!workqueue_submit(&queue, run_save, job, error)) {
         workqueue_close(&queue);
@@ -158,9 +161,17 @@ bool saving_start_export(dashboard *self, const char *typed_path, bool replace, 
     return true;
 }
 
-bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error)
+bool saving_start(dashboard *self, const char *typed_path, bool replace, bool with_packets,
+                  pt_error *error)
 {
-    return saving_start_export(self, typed_path, replace, NULL, EXPORT_CSV, error);
+    return start(self, typed_path, (save){.replace = replace, .with_packets = with_packets}, error);
+}
+
+bool saving_start_export(dashboard *self, const char *typed_path, bool replace, export_table *table,
+                         export_format format, pt_error *error)
+{
+    return start(self, typed_path, (save){.replace = replace, .table = table, .format = format},
+                 error);
 }
 
 static const char *command_of(const save *job)
@@ -177,6 +188,10 @@ static void report(dashboard *self, const save *ended)
     else if (ended->table)
         dashboard_message(self, TONE_GOOD, "Exported %zu row%s to %s", rows, rows == 1 ? "" : "s",
                           ended->typed_path);
+    else if (ended->with_packets)
+        dashboard_message(self, TONE_WARNING, "Saved %s to %s in %s; its " PACKETS_WARNING,
+                          text_clock(history_first_ms(&ended->copy)).text,
+                          text_clock(history_last_ms(&ended->copy)).text, ended->typed_path);
     else
         dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
                           text_clock(history_first_ms(&ended->copy)).text,

@@ -19,7 +19,8 @@ typedef struct saving {
 } saving;
 
 /* The status message reports the start, and later the result. The history must not be empty. */
-bool saving_start(dashboard *self, const char *typed_path, bool replace, pt_error *error);
+bool saving_start(dashboard *self, const char *typed_path, bool replace, bool with_packets,
+                  pt_error *error);
 /* The same for a table, which it takes ownership of, even after a failure. */
 bool saving_start_export(dashboard *self, const char *typed_path, bool replace, export_table *table,
                          export_format format, pt_error *error);
