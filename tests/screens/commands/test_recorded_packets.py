@@ -1,6 +1,4 @@
 """Recordings that hold the Packets view."""
-import os
-
 from harness import wait_for
 
 
@@ -33,12 +31,12 @@ def test_packets_are_recorded_only_for_an_owner_who_asks(user, game, dashboard):
             replay.wait("hunter2")
 
 
-def test_other_roles_are_refused(user, game, dashboard):
-    user.set_role("game", "moderator")
+def test_other_roles_are_refused(user, stranger, game, dashboard):
+    user.admit(stranger, "mo", "moderator")
     refusal = "--packets: only owners are sent packets"
-    assert refusal in user.run("record", "x.rec", "--packets", status=4).stderr
-    screen = dashboard()
+    assert refusal in stranger.run("record", "x.rec", "--packets", "--seconds", 1, status=4).stderr
+    screen = dashboard(who=stranger)
     screen.wait("Mika")
     screen.command("save ~/x.rec --packets")
     screen.wait(refusal)
-    assert not os.path.exists(user.home / "x.rec")
+    assert not (stranger.home / "x.rec").exists()
