@@ -4,9 +4,9 @@
 set -eu
 cd "$(dirname "$0")/../src"
 
-layers='base os app wire storage net config mirror history agent session coop relay bot game follow
-    tap gateway shim wrap console tui cli'
-library_layers='wire|storage|net|config|mirror|history|agent|session'
+layers='base os app wire storage net config mirror history fetch agent session coop relay bot game
+    follow tap gateway shim wrap console tui cli'
+library_layers='wire|storage|net|config|mirror|history|fetch|agent|session'
 iso_c='assert|ctype|errno|float|inttypes|limits|locale|math|stdalign|stdarg|stdatomic|stdbool|stddef'
 iso_c="$iso_c|stdint|stdio|stdlib|string|time|wchar|wctype"
 libraries='enet/enet|enet/time|jansson|sodium|uthash|utlist|zlib|zstd|utf8proc|microhttpd'

@@ -8,15 +8,17 @@ static bool is_packet(message *in)
            (in->type == HISTORY_FEED && get_uint(in, ROWS_TABLE) == TABLE_PACKETS);
 }
 
-static void learn_type(redactor *self, message *in)
+/* False if the type cannot be read, so that its address field is not known. */
+static bool learn_type(redactor *self, message *in)
 {
     uint64_t number = get_uint(in, TYPE_NUMBER);
     pt_reader *definition = get_key(in, TYPE_DEFINITION);
     record_type type;
     if (number >= PT_MAX_TYPES || !definition || !type_read(definition, &type))
-        return;
+        return false;
     self->address_field[number] = (uint8_t)(type_find_field(&type, "address") + 1);
     type_release(&type);
+    return true;
 }
 
 /* Copies a message, with null in place of some of its values, which must be given in order. */
@@ -59,24 +61,32 @@ static void blank_peer(blanker *self, message *in)
     blank_pair(self, details_first ? NULL : details);
 }
 
-static void blank_field(const redactor *filter, blanker *self, message *in)
+/* `items` has one for each field of the last record. */
+static void blank_field(const redactor *filter, blanker *self, pt_reader *items)
 {
-    uint64_t number = get_uint(in, RECORD_TYPE);
-    size_t field = number < PT_MAX_TYPES ? filter->address_field[number] : 0;
-    pt_reader *values = get_key(in, RECORD_VALUES);
-    if (!field || !values || pt_read_array(values) < field)
+    size_t field = filter->last_address_field;
+    if (!field || !items || pt_read_array(items) < field)
         return;
     while (--field)
-        pt_skip(values);
-    blank_next(self, values);
+        pt_skip(items);
+    blank_next(self, items);
+}
+
+static void blank_record(redactor *filter, blanker *self, message *in)
+{
+    uint64_t number = get_uint(in, RECORD_TYPE);
+    filter->last_address_field = number < PT_MAX_TYPES ? filter->address_field[number] : 0;
+    blank_field(filter, self, get_key(in, RECORD_VALUES));
 }
 
 static void blank_addresses(redactor *filter, blanker *self, message *in)
 {
     if (in->type == ADMIN_TYPE)
-        learn_type(filter, in);
+        self->out->failed |= !learn_type(filter, in);
     else if (in->type == ADMIN_RECORD)
-        blank_field(filter, self, in);
+        blank_record(filter, self, in);
+    else if (in->type == HISTORY_CHANGES) /* it follows its record */
+        blank_field(filter, self, get_key(in, CHANGES_AGES));
     else if (in->type == ADMIN_PEER)
         blank_peer(self, in);
     else if (in->type == ADMIN_STATUS)
@@ -87,15 +97,19 @@ static void blank_addresses(redactor *filter, blanker *self, message *in)
         blank_pair(self, get_key(in, ROWS_FIELDS));
 }
 
+void redact_message(redactor *self, message *in, buffer *out)
+{
+    blanker copy = {.copied = in->whole.data, .out = out};
+    if (is_packet(in) && !self->keep_packets)
+        return;
+    if (self->hide_addresses)
+        blank_addresses(self, &copy, in);
+    buffer_append(out, copy.copied, (size_t)(in->whole.data + in->whole.size - copy.copied));
+}
+
 void redact(redactor *self, const buffer *messages, buffer *out)
 {
     pt_reader reader = pt_reader_over(messages->data, messages->size);
-    for (message in; message_read(&reader, &in);) {
-        blanker copy = {.copied = in.whole.data, .out = out};
-        if (is_packet(&in) && !self->keep_packets)
-            continue;
-        if (self->hide_addresses)
-            blank_addresses(self, &copy, &in);
-        buffer_append(out, copy.copied, (size_t)(reader.data - copy.copied));
-    }
+    for (message in; message_read(&reader, &in);)
+        redact_message(self, &in, out);
 }

@@ -14,6 +14,7 @@ enum {
     ADMIN_WINDOW = 32768,      /* bytes that a console may leave unacknowledged */
     ADMIN_HEARTBEAT_MS = 1000, /* each side sends something at least this often */
     ADMIN_MAX_FOCUS = 256,
+    ADMIN_MAX_FETCHES = 4, /* pieces of history that a console may be waiting for */
     MAX_SIMULATED_MS = 10000,
     ADMIN_MAX_WORDS = 64, /* in a command */
     ADMIN_MAX_RESULT = 1023,
@@ -43,13 +44,16 @@ typedef enum admin_message {
     ADMIN_ENTRY,
     ADMIN_WARNING,
     ADMIN_TRAFFIC,
+    ADMIN_PIECE = 32,
     /* From a console. */
     ADMIN_HELLO = 64,
     ADMIN_SUBSCRIBE,
     ADMIN_ACK,
     ADMIN_RUN,
     ADMIN_RECALL,
-    ADMIN_FOCUS
+    ADMIN_FOCUS,
+    ADMIN_FETCH = 80,
+    ADMIN_CANCEL
 } admin_message;
 
 /* A subscription is a mask with a bit for each table. */
@@ -98,6 +102,7 @@ typedef enum admin_close {
 /* The keys of each message. */
 enum { HELLO_VERSION, HELLO_CLIENT, HELLO_INVITE };
 enum { WELCOME_SESSION, WELCOME_INCARNATION, WELCOME_ADMIN, WELCOME_ROLE, WELCOME_TABLES };
+enum { WELCOME_HISTORY = 5 };
 enum { DENIED_TEXT };
 enum {
     STATUS_TIME,
@@ -180,6 +185,20 @@ enum { SUBSCRIBE_TABLES, SUBSCRIBE_REFRESH, SUBSCRIBE_WHOLE, SUBSCRIBE_EVERY, SU
 enum { ACK_BYTES };
 enum { RUN_REQUEST, RUN_INCARNATION, RUN_WORDS, RUN_FORCE }; /* RECALL has the first two */
 enum { FOCUS_RECORDS, FOCUS_PEERS };
+enum {
+    FETCH_NUMBER, /* of CANCEL too */
+    FETCH_KIND,
+    FETCH_FROM,
+    FETCH_TO,
+    FETCH_CONTINUES,
+    FETCH_STEP,
+    FETCH_TABLES,
+    FETCH_PEER,
+    FETCH_RECORD,
+    FETCH_TYPE,
+    FETCH_BRIEF
+};
+enum { PIECE_NUMBER, PIECE_DATA, PIECE_SIZE, PIECE_SHARE, PIECE_NEXT, PIECE_MORE, PIECE_ERROR };
 
 /* "done", "refused" and so on. */
 const char *outcome_name(outcome result);

@@ -171,6 +171,7 @@ void client_update(client *self, uint64_t now_ms)
         transport_poll(self->network, now_ms, &handlers, self);
     if (self->channel.conn)
         keep_alive(self);
+    client_send_fetches(self);
     if (self->network && self->channel.conn) {
         transport_flush(self->network);
     } else {
@@ -202,6 +203,7 @@ void client_close(client *self)
 {
     if (!self)
         return;
+    client_abandon_fetches(self);
     dns_release(self->lookup);
     workqueue_abandon(&self->reading, own_sessions_free);
     transport_destroy(self->network);

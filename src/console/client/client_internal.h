@@ -1,10 +1,10 @@
-/* The client's state and functions that are shared by client.c, client_messages.c and connection.c.
- */
+/* The client's state and functions that are shared by the files of this folder. */
 #ifndef CONSOLE_CLIENT_CLIENT_INTERNAL_H
 #define CONSOLE_CLIENT_CLIENT_INTERNAL_H
 
 #include "base/util.h"
 #include "console/client/client.h"
+#include "console/client/history_fetch.h"
 #include "net/dns.h"
 #include "net/noise_conn.h"
 
@@ -52,6 +52,10 @@ struct client {
     size_t pending_count;
     focus_list shown_records, shown_peers;
 
+    history_offer history_offer;
+    history_fetch *fetches; /* a list */
+    uint64_t last_fetch;
+
     uint8_t incoming[NOISE_MAX_MESSAGE];
     uint8_t outgoing[ADMIN_MAX_FRAME];
 };
@@ -77,10 +81,23 @@ void connection_report(const client *self, const client_report *report);
     ((self)->faulted = true, connection_fail(self, WAITING, __VA_ARGS__))
 
 /* client_messages.c */
+pt_writer client_new_frame(client *self);
+/* A failure closes the connection. */
+void client_send_frame(client *self, const pt_writer *frame);
 void client_send_hello(client *self);
 /* Acknowledges the bytes received, if an acknowledgement is due. */
 void client_acknowledge(client *self);
 /* Handles a decrypted frame that arrived after the handshake. */
 void client_take_frame(client *self, pt_reader *frame);
+
+/* history_fetch.c */
+/* Asks for the next piece of each fetch that is ready for one. */
+void client_send_fetches(client *self);
+/* False if the message is malformed. */
+bool client_take_piece(client *self, message *in);
+/* Forgets the pieces that were on their way, so that the next connection asks for them again. */
+void client_interrupt_fetches(client *self);
+/* For client_close(). */
+void client_abandon_fetches(client *self);
 
 #endif

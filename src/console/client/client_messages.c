@@ -7,12 +7,12 @@
 
 enum { ACK_AFTER_BYTES = ADMIN_WINDOW / 16 }; /* less than a full frame */
 
-static pt_writer new_frame(client *self)
+pt_writer client_new_frame(client *self)
 {
     return pt_writer_over(self->outgoing, sizeof self->outgoing);
 }
 
-static void send_frame(client *self, const pt_writer *frame)
+void client_send_frame(client *self, const pt_writer *frame)
 {
     if (self->channel.conn && !noise_conn_send(&self->channel, frame))
         connection_fail(self, WAITING, "the connection to %s failed", self->where.name);
@@ -20,14 +20,14 @@ static void send_frame(client *self, const pt_writer *frame)
 
 void client_send_hello(client *self)
 {
-    pt_writer frame = new_frame(self);
+    pt_writer frame = client_new_frame(self);
     draft hello = message_begin(&frame, ADMIN_HELLO);
     put_uint(hello, HELLO_VERSION, ADMIN_VERSION);
     if (self->phase == AUTHENTICATING) /* the first message is not encrypted */
         put_bytes(hello, HELLO_CLIENT, self->id, sizeof self->id);
     if (self->phase == AUTHENTICATING && self->config.invite)
         put_bytes(hello, HELLO_INVITE, self->config.invite, INVITE_SECRET_SIZE);
-    send_frame(self, &frame);
+    client_send_frame(self, &frame);
 }
 
 static void put_ids(draft out, unsigned key, const focus_list *list)
@@ -58,7 +58,7 @@ static void write_subscription(const client *self, pt_writer *frame)
 
 static void subscribe_to_tables(client *self)
 {
-    pt_writer frame = new_frame(self);
+    pt_writer frame = client_new_frame(self);
     write_subscription(self, &frame);
     write_focus(self, &frame);
     for (size_t i = 0; i < self->pending_count; i++) {
@@ -69,7 +69,7 @@ static void subscribe_to_tables(client *self)
     self->phase = CONNECTED;
     self->troubled = false;
     self->failures = 0;
-    send_frame(self, &frame);
+    client_send_frame(self, &frame);
 }
 
 static void take_result(client *self, message *in)
@@ -95,6 +95,20 @@ static void take_result(client *self, message *in)
     }
 }
 
+static void take_welcome(client *self, message *in)
+{
+    self->history_offer = !message_has(in, WELCOME_HISTORY) ? HISTORY_UNSUPPORTED
+                          : get_bool(in, WELCOME_HISTORY)   ? HISTORY_KEPT
+                                                            : HISTORY_OFF;
+    subscribe_to_tables(self);
+}
+
+static void take_piece(client *self, message *in)
+{
+    if (!client_take_piece(self, in))
+        connection_fault(self, "%s broke the admin protocol", self->where.name);
+}
+
 static void take_message(client *self, message *in)
 {
     char text[PT_MAX_TEXT + 1];
@@ -106,10 +120,12 @@ static void take_message(client *self, message *in)
         connection_fault(self, "%s broke the admin protocol", self->where.name);
     else if (in->type == ADMIN_RESULT || in->type == ADMIN_PROGRESS || in->type == ADMIN_WARNING)
         take_result(self, in);
+    else if (in->type == ADMIN_PIECE)
+        take_piece(self, in);
     else if (!mirror_apply(self->mirror, in, &why))
         connection_fault(self, "%s was dropped: %s", self->where.name, why.text);
     else if (in->type == ADMIN_WELCOME)
-        subscribe_to_tables(self);
+        take_welcome(self, in);
 }
 
 void client_take_frame(client *self, pt_reader *frame)
@@ -129,11 +145,11 @@ void client_acknowledge(client *self)
     if (self->received_bytes - self->acked_bytes < ACK_AFTER_BYTES &&
         self->now_ms - self->acked_ms < ADMIN_HEARTBEAT_MS)
         return;
-    pt_writer frame = new_frame(self);
+    pt_writer frame = client_new_frame(self);
     put_uint(message_begin(&frame, ADMIN_ACK), ACK_BYTES, self->received_bytes);
     self->acked_bytes = self->received_bytes;
     self->acked_ms = self->now_ms;
-    send_frame(self, &frame);
+    client_send_frame(self, &frame);
 }
 
 static bool check_sendable(const client *self, const words *line, pt_error *error)
@@ -159,7 +175,7 @@ uint64_t client_run(client *self, const admin_command *command, pt_error *error)
         return 0;
     pending sent = {.number = ++self->last_request, .incarnation = command->incarnation};
     sent.incarnation = sent.incarnation ? sent.incarnation : self->mirror->incarnation;
-    pt_writer frame = new_frame(self);
+    pt_writer frame = client_new_frame(self);
     draft run = message_begin(&frame, ADMIN_RUN);
     put_uint(run, RUN_REQUEST, sent.number);
     put_uint(run, RUN_INCARNATION, sent.incarnation);
@@ -170,7 +186,7 @@ uint64_t client_run(client *self, const admin_command *command, pt_error *error)
         text_copy(clean, sizeof clean, command->line.items[i]);
         write_string(&frame, clean);
     }
-    send_frame(self, &frame);
+    client_send_frame(self, &frame);
     if (!self->channel.conn) {
         error_set(error, "not sent: %s", client_trouble(self));
         return 0;
@@ -192,9 +208,9 @@ void client_subscribe(client *self, unsigned tables, uint32_t refresh_ms)
     self->config.refresh_ms = refresh_ms;
     if (same || self->phase != CONNECTED)
         return;
-    pt_writer frame = new_frame(self);
+    pt_writer frame = client_new_frame(self);
     write_subscription(self, &frame);
-    send_frame(self, &frame);
+    client_send_frame(self, &frame);
     transport_flush(self->network);
 }
 
@@ -206,8 +222,8 @@ void client_focus(client *self, const focus_list *records, const focus_list *pee
     self->shown_peers = *peers;
     if (self->phase != CONNECTED)
         return;
-    pt_writer frame = new_frame(self);
+    pt_writer frame = client_new_frame(self);
     write_focus(self, &frame);
-    send_frame(self, &frame);
+    client_send_frame(self, &frame);
     transport_flush(self->network);
 }

@@ -23,6 +23,7 @@ void connection_close(client *self, phase next)
         link_close(self->channel.conn, CLOSE_DONE);
     self->channel.conn = NULL;
     noise_wipe(&self->channel.session);
+    client_interrupt_fetches(self);
     self->phase = next;
     self->troubled = true;
     unsigned doublings = self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0;

@@ -1,0 +1,40 @@
+#include "fetch/answer.h"
+
+#include "base/util.h"
+#include "fetch/figures.h"
+#include "fetch/outline.h"
+#include "fetch/span.h"
+
+static double share_of(const history *past, const history_query *query, const piece *done)
+{
+    int64_t from_ms = MAX(query->from_ms, history_first_ms(past));
+    int64_t to_ms = MIN(query->to_ms, history_last_ms(past));
+    return done->more && done->next_ms < to_ms
+               ? (double)(done->next_ms - from_ms) / (double)(to_ms - from_ms)
+               : 1;
+}
+
+bool fetch_answer(const history *past, const fetch_request *request, piece *out, pt_error *error)
+{
+    const history_query *query = &request->query;
+    if (query->kind >= QUERY_KINDS)
+        return fail(error, "it does not know that kind of query; upgrade it");
+    if (past->count == 0 || query->to_ms < query->from_ms)
+        return true;
+    if (query->to_ms < history_first_ms(past))
+        out->next_ms = history_first_ms(past);
+    else if (query->kind == QUERY_SPAN)
+        span_write(past, request, out);
+    else if (query->kind == QUERY_OUTLINE)
+        outline_write(past, query, out);
+    else
+        figures_write(past, query, out);
+    out->share = share_of(past, query, out);
+    if (!out->damaged && !out->stored.failed)
+        return true;
+    error_set(error, out->damaged ? "the file for that time is damaged, or has just been removed"
+                                  : "it ran out of memory");
+    buffer_free(&out->stored);
+    *out = (piece){0};
+    return false;
+}

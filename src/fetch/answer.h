@@ -1,0 +1,11 @@
+/* Answers a console's request from a history. It reads from disk, so it is for a worker thread. */
+#ifndef FETCH_ANSWER_H
+#define FETCH_ANSWER_H
+
+#include "fetch/piece.h"
+#include "fetch/request.h"
+
+/* `out` must be empty, and is left so after a failure. */
+bool fetch_answer(const history *past, const fetch_request *request, piece *out, pt_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* Chooses the messages of a span: those that the query asks for, and that the role may see. */
+#ifndef FETCH_NARROW_H
+#define FETCH_NARROW_H
+
+#include "fetch/request.h"
+#include "history/redact.h"
+
+typedef struct narrower {
+    const fetch_request *request;
+    unsigned tables;
+    bool is_named_type[PT_MAX_TYPES];
+    bool kept_record; /* the last one */
+    redactor redactor;
+} narrower;
+
+/* The request must outlive it. */
+narrower narrower_for(const fetch_request *request);
+/* Pass the messages in order, from a keyframe on. A type that it does not know is never kept. */
+bool narrower_keeps(narrower *self, message *in);
+/* Appends a message if it is kept, without what the role may not see. */
+void narrower_append(narrower *self, message *in, buffer *out);
+/* Does that for a whole keyframe. A brief one loses its events from before `events_from_ms`. */
+void narrower_append_keyframe(narrower *self, const buffer *keyframe, int64_t events_from_ms,
+                              buffer *out);
+
+#endif
