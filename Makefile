@@ -87,7 +87,7 @@ FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)
 FUZZ_SUPPORT := $(call objects,tests/fuzz/support/*.c)
 TEST_FOLDERS := $(filter-out $(patsubst %,tests/%/,games harm install oom),$(sort $(dir $(wildcard tests/*/test_*.py)) tests/unit/ tests/e2e/ tests/screens/))
 # The tests that run a work queue, or the demo's thread.
-THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c relay/report_writer.c session/logins.c) \
+THREAD_TESTS := $(addprefix tests/unit/,os app agent cli console/fleet.c session/logins.c) \
 	$(addprefix tests/e2e/,agent/test_access.py agent/test_bad_disk.py agent/test_bans.py bot \
 		game/test_reloading.py gateway/test_gateway_upstream.py \
 		relay/test_logs.py session/test_desync.py session/test_logins.py) \

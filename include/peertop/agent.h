@@ -83,6 +83,15 @@ PT_API void pt_agent_event(pt_agent *agent, const char *kind, pt_id peer, const 
 PT_API void pt_agent_event_with(pt_agent *agent, const char *kind, pt_id peer, const char *text,
                                 const pt_pair *details, size_t count);
 
+/* Keeps desync reports in `folder`, or with NULL in the session's own, and lets consoles read them.
+ * A pt_session with this agent then writes one when a player diverges. */
+PT_API bool pt_agent_keep_reports(pt_agent *agent, const char *folder, pt_error *error);
+/* For a game that finds desyncs itself. The first is false if reports are not kept, or if one now
+ * would pass their limits; an event then says so. The second copies a JSON object with the keys of
+ * docs/spec/stored-files.md, and writes it in the background. NULL means that memory ran out. */
+PT_API bool pt_agent_wants_report(pt_agent *agent, pt_id peer);
+PT_API void pt_agent_add_report(pt_agent *agent, pt_id peer, const char *json);
+
 /* A packet for the Packets view, which only owners see. */
 typedef struct pt_packet {
     pt_id peer; /* whose connection it was on; may be 0 */

@@ -16,6 +16,7 @@
 #include "agent/moderation/ban_commands.h"
 #include "agent/moderation/bans.h"
 #include "agent/offline.h"
+#include "agent/reports/reports.h"
 #include "agent/store/store.h"
 #include "agent/tables/host_watch.h"
 #include "agent/tables/joins.h"
@@ -129,6 +130,7 @@ pt_agent *agent_create_offline(const pt_agent_config *config, const offline_conf
 static void close_consoles(pt_agent *agent)
 {
     agent->closing = true;
+    reports_update(agent, true);
     disk_jobs_collect(&agent->disk, agent, true);
     for (size_t i = 0; i < REMEMBERED_CALLS; i++)
         if (agent->calls[i].id && !agent->calls[i].ended)
@@ -154,6 +156,7 @@ void pt_agent_destroy(pt_agent *agent)
     if (agent->offline_ms)
         offline_console_close(agent);
     workqueue_close(&agent->disk.queue);
+    reports_release(agent);
     watch_release(agent);
     traffic_release(agent);
     table_destroy(&agent->tables[TABLE_RECORDS], record_release);
@@ -203,12 +206,16 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     disk_jobs_collect(&agent->disk, agent, false);
     expire_each_second(agent);
     calls_expire(agent);
+    reports_update(agent, false);
     if (agent->recheck_admins)
         admins_enforce(agent);
-    if (agent->console_count == 0)
+    if (agent->console_count == 0) {
+        reports_send(agent); /* which only drops the queries of those that have left */
         return;
+    }
     settings_read_variables(agent);
     publish(agent);
+    reports_send(agent);
     consoles_sweep(agent);
     transport_flush(agent->listener);
 }

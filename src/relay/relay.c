@@ -11,8 +11,6 @@
 #include "os/socket.h"
 #include "peertop/discover.h"
 #include "relay/demo_world.h"
-#include "relay/desync_report.h"
-#include "relay/report_writer.h"
 #include "relay/simulated_world.h"
 #include "relay/spark_exchange.h"
 #include "storage/local_sessions.h"
@@ -31,31 +29,9 @@ struct relay {
     spark_exchange sparks;
     simulated_world world;
     demo_world demo;
-    report_writer *reports;
     uint64_t tick_due_ms;
     uint64_t work_us; /* since the last tick */
 };
-
-static void publish_count(const relay *self, const char *fact, uint64_t count)
-{
-    pt_agent_set_fact(self->rules.agent, fact, count ? pt_uint(count) : pt_none());
-}
-
-static void on_desync(void *user, const pt_desync *desync)
-{
-    relay *self = user;
-    const char *why = report_writer_refusal(self->reports, self->rules.now_ms);
-    if (!why) {
-        report_writer_start(self->reports, desync->peer,
-                            desync_report_build(self->config, self->rules.session, desync),
-                            self->rules.now_ms);
-        return;
-    }
-    publish_count(self, "reports_skipped", self->reports->skipped);
-    pt_agent_event(self->rules.agent, "report", desync->peer,
-                   "no desync report for %s: %s (%" PRIu64 " skipped so far)", desync->name, why,
-                   self->reports->skipped);
-}
 
 /* The agent logs events at the info level. An account error must also show in a quieter log. */
 static void on_event(void *user, const char *kind, pt_id peer, const char *text)
@@ -73,21 +49,6 @@ static void on_action(void *user, pt_id peer, const pt_action *action)
         demo_world_shoot(&self->demo, &self->rules, peer, action->target);
     else
         rules_handlers.action(user, peer, action);
-}
-
-static void announce_report(relay *self, bool wait)
-{
-    report_outcome outcome;
-    if (!report_writer_collect(self->reports, wait, &outcome))
-        return;
-    publish_count(self, "reports", self->reports->written);
-    if (outcome.path)
-        pt_agent_event(self->rules.agent, "report", outcome.peer, "wrote the desync report %s",
-                       outcome.path);
-    else
-        pt_agent_event(self->rules.agent, "report", outcome.peer,
-                       "could not write the desync report: %s; check --desync-dir",
-                       outcome.error.text);
 }
 
 static bool open_agent(relay *self, pt_error *error)
@@ -138,7 +99,6 @@ static bool open_session(relay *self, const char *state_dir, pt_error *error)
         .user = self};
     session.handlers.event = on_event;
     session.handlers.action = on_action;
-    session.handlers.desync = on_desync;
     if (!(self->rules.session = pt_session_create(&session, error)))
         return fail_in(error, "the players' side (--bind, --port, --state-dir): ");
     return true;
@@ -163,10 +123,8 @@ static bool open_parts(relay *self, const char *state_dir, pt_error *error)
     if (!open_agent(self, error) || !open_session(self, state_dir, error) ||
         !advertise(self, error))
         return false;
-    const char *report_dir = config->desync_dir ? config->desync_dir : state_dir;
-    if (!report_dir) /* local_folder() has set the error */
+    if (!pt_agent_keep_reports(self->rules.agent, config->desync_dir, error))
         return false;
-    self->reports = report_writer_open(report_dir);
     return pt_session_attach_agent(self->rules.session, self->rules.agent, error);
 }
 
@@ -195,7 +153,6 @@ static void relay_free(relay *self)
 {
     pt_session_destroy(self->rules.session);
     pt_agent_destroy(self->rules.agent);
-    report_writer_close(self->reports);
     free(self);
 }
 
@@ -249,7 +206,6 @@ static void run_tick(relay *self, uint64_t now_ms)
     if (self->config->game.demo)
         demo_world_update(&self->demo, &self->rules);
     pt_session_update(self->rules.session, now_ms);
-    announce_report(self, false);
 }
 
 uint64_t relay_update(relay *self, uint64_t now_ms)
@@ -293,7 +249,6 @@ void relay_close(relay *self)
         uint64_t sleep_ms = relay_update(self, pt_now_ms());
         wait_for_sockets(sockets, relay_sockets(self, sockets), sleep_ms);
     }
-    announce_report(self, true);
     log_line(&self->rules.log, PT_LOG_INFO, "stopped");
     relay_free(self);
 }

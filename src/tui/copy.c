@@ -117,6 +117,7 @@ static void copy_text(dashboard *self)
     send(self,
          self->showing == SHOWING_HELP         ? "help"
          : self->showing == SHOWING_COMPARISON ? "comparison"
+         : self->showing == SHOWING_REPORTS    ? "page"
                                                : "detail",
          &text);
 }

@@ -45,6 +45,7 @@ typedef enum admin_message {
     ADMIN_WARNING,
     ADMIN_TRAFFIC,
     ADMIN_PIECE = 32,
+    ADMIN_REPORT = 40,
     /* From a console. */
     ADMIN_HELLO = 64,
     ADMIN_SUBSCRIBE,
@@ -53,7 +54,8 @@ typedef enum admin_message {
     ADMIN_RECALL,
     ADMIN_FOCUS,
     ADMIN_FETCH = 80,
-    ADMIN_CANCEL
+    ADMIN_CANCEL,
+    ADMIN_GET_REPORT = 88
 } admin_message;
 
 /* A subscription is a mask with a bit for each table. */
@@ -103,6 +105,7 @@ typedef enum admin_close {
 enum { HELLO_VERSION, HELLO_CLIENT, HELLO_INVITE };
 enum { WELCOME_SESSION, WELCOME_INCARNATION, WELCOME_ADMIN, WELCOME_ROLE, WELCOME_TABLES };
 enum { WELCOME_HISTORY = 5 };
+enum { WELCOME_REPORTS = 8 };
 enum { DENIED_TEXT };
 enum {
     STATUS_TIME,
@@ -185,6 +188,8 @@ enum { SUBSCRIBE_TABLES, SUBSCRIBE_REFRESH, SUBSCRIBE_WHOLE, SUBSCRIBE_EVERY, SU
 enum { ACK_BYTES };
 enum { RUN_REQUEST, RUN_INCARNATION, RUN_WORDS, RUN_FORCE }; /* RECALL has the first two */
 enum { FOCUS_RECORDS, FOCUS_PEERS };
+enum { GET_REPORT_REQUEST, GET_REPORT_ID, GET_REPORT_PEER, GET_REPORT_FROM, GET_REPORT_UNTIL };
+enum { REPORT_REQUEST, REPORT_SIZE, REPORT_DATA, REPORT_ERROR };
 enum {
     FETCH_NUMBER, /* of CANCEL too */
     FETCH_KIND,

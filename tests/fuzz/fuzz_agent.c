@@ -30,6 +30,9 @@ static void seed_command(const char *line, uint64_t incarnation)
     draft recall = message_begin(&out, ADMIN_RECALL);
     put_uint(recall, RUN_REQUEST, 1);
     put_uint(recall, RUN_INCARNATION, incarnation);
+    draft get = message_begin(&out, ADMIN_GET_REPORT);
+    put_uint(get, GET_REPORT_REQUEST, 1);
+    put_text(get, GET_REPORT_ID, "1a2b3c4d");
     append_part(&input, RECONNECT | 2, space, out.size);
     seed_buffer(&input);
     words_free(&split);
@@ -72,6 +75,7 @@ void fuzz_one(bytes input)
     uint64_t now_ms = 1;
     int reconnects = 0;
     fake_conn console;
+    expect(pt_agent_keep_reports(agent, NULL, NULL));
     fake_conn_attach(&console, agent, now_ms);
     expect(console.link.conn && console.heard.size > 0);
     for (part next; take_part(&input, &next);) {

@@ -175,6 +175,8 @@ struct pt_agent {
     pt_simulate_fn simulate;
     void *simulate_user;
 
+    struct report_store *reports; /* NULL unless it keeps desync reports */
+
     event_ring events, packets;
     size_t packet_rest_bytes;
     ring_entry ring_space[EVENT_RING + PACKET_RING];

@@ -14,6 +14,7 @@ extern const subcommand record_command, replay_command, metrics_command;
 extern const subcommand discover_command, invite_command, join_command, check_command;
 extern const subcommand relay_command, bot_command, gateway_command, decode_command;
 extern const subcommand wrap_command, tap_command;
+extern const subcommand reports_command;
 
 #define PEER_HELP "PEER is id:7, name:Mika, or a bare id or whole name that matches only one peer."
 

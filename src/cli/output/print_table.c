@@ -48,7 +48,7 @@ static void warn_if_absent(const column *wanted, const session_mirror *session)
         notify("%s", why.text);
 }
 
-static void print_text(const char *keys, row_kind kind, const sorted_rows *rows, cell_source at)
+void print_text_table(const char *keys, row_kind kind, const sorted_rows *rows, cell_source at)
 {
     column *columns;
     size_t listed, count = 0;
@@ -140,7 +140,7 @@ void print_table(const profile *settings, cell_source at, row_kind kind, const f
     else if (form == FORM_CSV)
         print_csv(kind, &rows, at);
     else
-        print_text(chosen->columns, kind, &rows, at);
+        print_text_table(chosen->columns, kind, &rows, at);
     sorted_rows_free(&rows);
 }
 

@@ -13,6 +13,9 @@ typedef enum table_form { FORM_TEXT, FORM_JSON, FORM_CSV } table_form;
 void print_table(const profile *settings, cell_source at, row_kind kind, const filter *only,
                  table_form form);
 
+/* Prints these columns, a comma-separated list of keys, of rows that the caller has chosen. */
+void print_text_table(const char *keys, row_kind kind, const sorted_rows *rows, cell_source at);
+
 void print_csv_titles(row_kind kind, const session_mirror *session);
 /* Prints `titles`, a comma-separated list of keys, and then a line for each object in `rows`. */
 void print_csv_objects(const char *titles, const json_t *rows);

@@ -4,6 +4,7 @@
 
 #include "base/util.h"
 #include "console/client/client.h"
+#include "console/client/desync_fetch.h"
 #include "console/client/history_fetch.h"
 #include "net/dns.h"
 #include "net/noise_conn.h"
@@ -51,6 +52,7 @@ struct client {
     pending pending[MAX_PENDING];
     size_t pending_count;
     focus_list shown_records, shown_peers;
+    desync_fetch desyncs;
 
     history_offer history_offer;
     history_fetch *fetches; /* a list */

@@ -113,6 +113,8 @@ static void take_message(client *self, message *in)
 {
     char text[PT_MAX_TEXT + 1];
     pt_error why;
+    if (in->type == ADMIN_WELCOME || in->type == ADMIN_REPORT)
+        desync_fetch_take(&self->desyncs, in);
     if (in->type == ADMIN_DENIED)
         connection_fail(self, REFUSED, "%s refused this console: %s", self->where.name,
                         get_text(in, DENIED_TEXT, text, sizeof text));

@@ -111,7 +111,7 @@ int column_field_of(const column *self, const record_type *type);
 /* The tables that the *_columns.c files define. Each ends with a row whose key is empty. */
 extern const column peer_columns[], record_columns[], event_columns[], join_columns[];
 extern const column packet_columns[], ban_columns[], admin_columns[], session_columns[];
-extern const column traffic_columns[];
+extern const column traffic_columns[], report_columns[];
 
 /* JSON keys that a filter can compare, but that are not shown as columns. */
 extern const column peer_filter_keys[], event_filter_keys[], ban_filter_keys[], admin_filter_keys[];

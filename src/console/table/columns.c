@@ -22,6 +22,7 @@ static const struct {
     [ROWS_ADMINS] = {.columns = admin_columns, .filter_keys = admin_filter_keys},
     [ROWS_SESSIONS] = {.columns = session_columns},
     [ROWS_TRAFFIC] = {.columns = traffic_columns, .filter_keys = traffic_filter_keys},
+    [ROWS_REPORTS] = {.columns = report_columns},
 };
 
 const column *columns_of(row_kind kind)

@@ -14,7 +14,8 @@ typedef enum row_kind {
     ROWS_BANS,     /* mirror_stored_row */
     ROWS_ADMINS,   /* mirror_stored_row */
     ROWS_SESSIONS, /* session_summary */
-    ROWS_TRAFFIC   /* mirror_traffic */
+    ROWS_TRAFFIC,  /* mirror_traffic */
+    ROWS_REPORTS   /* json_t: a row of the list of desync reports */
 } row_kind;
 
 /* A row of the Sessions view, which console/fleet fills in. */
@@ -31,6 +32,7 @@ typedef struct session_summary {
 /* The columns shown in the tables that a profile cannot configure. */
 #define BAN_COLUMNS "id, name, address, account, ends, admin, reason"
 #define ADMIN_COLUMNS "name, role, state, ends, key"
+#define REPORT_COLUMNS "id, time, peer, differences, partial, text"
 #define SESSION_COLUMNS "name, address, state, players, rtt, loss, tick, alerts, trouble"
 
 /* The feed that holds a kind of row, or NULL if it is not kept in a feed. */

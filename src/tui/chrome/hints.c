@@ -146,6 +146,10 @@ static hint_list list_hints(const dashboard *self)
     hint_list list = {0};
     if (self->showing != SHOWING_TABLE)
         add_hint(self, &list, "back", "Back", RANK_QUIT);
+    if (report_screen_can_open_row(self))
+        add_hint(self, &list, "detail", "Open", RANK_QUIT);
+    if (report_screen_can_open_peer(self))
+        add_hint(self, &list, "detail", "Difference", RANK_QUIT);
     add_actions(self, &list, false);
     for (const view_hint *own = dashboard_view(self)->view->hints; own && own->label; own++)
         if (own->shown ? own->shown(self) : self->showing == SHOWING_TABLE)

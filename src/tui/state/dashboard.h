@@ -10,6 +10,7 @@
 #include "tui/state/pins.h"
 #include "tui/state/playback.h"
 #include "tui/state/reloading.h"
+#include "tui/state/report_screen.h"
 #include "tui/state/saving.h"
 #include "tui/state/theming.h"
 #include "tui/state/view_state.h"
@@ -21,6 +22,7 @@ typedef enum showing {
     SHOWING_DETAIL,
     SHOWING_FIELD,
     SHOWING_COMPARISON,
+    SHOWING_REPORTS,
     SHOWING_HELP
 } showing;
 
@@ -80,6 +82,7 @@ struct dashboard {
     showing showing;
     pt_id detail; /* the row whose detail is open */
     size_t field; /* the field selected in a record's detail */
+    report_screen reports;
     int scroll_top;
     modal *modal;
     editor command_line, filter_line;

@@ -36,6 +36,8 @@ void navigate_step_view(dashboard *self, int step)
 void navigate_enter(dashboard *self)
 {
     const view *def = dashboard_view(self)->view;
+    if (report_screen_enter(self))
+        return;
     if (self->showing != SHOWING_TABLE) {
         navigate_show(self, !dashboard_detail_record(self)   ? SHOWING_TABLE
                             : self->showing == SHOWING_FIELD ? SHOWING_DETAIL
@@ -52,6 +54,8 @@ void navigate_enter(dashboard *self)
 
 void navigate_back(dashboard *self)
 {
+    if (report_screen_back(self))
+        return;
     if (plot_time_has_cursor(self)) {
         plot_time_clear(self);
     } else if (self->showing != SHOWING_TABLE) {
@@ -65,6 +69,8 @@ void navigate_back(dashboard *self)
 
 void navigate_move(dashboard *self, int lines)
 {
+    if (report_screen_move(self, lines))
+        return;
     const mirror_record *record =
         self->showing == SHOWING_DETAIL ? dashboard_detail_record(self) : NULL;
     int64_t top = (int64_t)self->scroll_top + lines;

@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "os/clock.h"
+#include "tui/reports/difference.h"
 #include "tui/state/display.h"
 #include "tui/views/detail.h"
 #include "tui/widgets/severity_tone.h"
@@ -150,6 +151,9 @@ void events_write_detail(dashboard *self, const void *row, scroll_text *out)
 {
     const mirror_event *event = row;
     severity level = event_severity(event);
+    report_query query;
+    if (report_screen_query_of(self, event, &query))
+        difference_write(self, &query, report_screen_divergence(self, event), out);
     scroll_text_heading(out, "Event");
     events_write_summary(self, event, out);
     scroll_text_entry(out, "severity", level == SEVERITY_INFO ? TONE_TEXT : severity_tone(level),
@@ -186,6 +190,7 @@ const view_hint events_hints[] = {
 static void enter(dashboard *self, pt_id id)
 {
     const mirror_event *event = dashboard_row(self, id);
+    report_screen_refresh(self);
     if (event)
         playback_to_event(self, event);
 }

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/parse.h"
 #include "session/common/fields.h"
 #include "session/server/core/agent_bridge.h"
 #include "session/server/core/events.h"
 #include "session/server/core/server_peer.h"
+#include "session/server/replication/desync_report.h"
 #include "wire/pairs.h"
 
 enum { MAX_WATCHES = 8, MAX_DIFFERENCES = 32, DIFFERENCES_IN_SUMMARY = 3, DIFF_DEADLINE_MS = 5000 };
@@ -26,10 +28,17 @@ typedef struct desync_diff {
     watch watches[MAX_WATCHES];
     size_t watched;
     pt_difference differences[MAX_DIFFERENCES];
+    one_sided_record one_sided[MAX_WATCHES];
+    size_t one_sided_count;
 } desync_diff;
 
+/* Viewers see this text, so it holds no address. */
 static void describe_sides(buffer *out, const pt_difference *difference)
 {
+    if (name_equal(difference->field->name, "address")) {
+        buffer_puts(out, "hidden here, hidden there");
+        return;
+    }
     const char *quote = difference->field->kind == PT_TEXT ? "\"" : "";
     buffer_puts(out, quote);
     fields_describe(out, difference->field, &difference->here);
@@ -83,7 +92,18 @@ static void add_detail(pairs *details, const pt_desync *found, const pt_differen
     buffer_free(&sides);
 }
 
-static void report(pt_session *session, server_peer *peer, pt_desync found)
+static void write_report(pt_session *session, const pt_desync *found, const desync_diff *diff)
+{
+    if (!pt_agent_wants_report(session->agent, found->peer))
+        return;
+    char *text = desync_report_text(session, found, diff ? diff->one_sided : NULL,
+                                    diff ? diff->one_sided_count : 0);
+    pt_agent_add_report(session->agent, found->peer, text);
+    free(text);
+}
+
+/* `diff` is NULL if there was no memory for one. */
+static void report(pt_session *session, server_peer *peer, pt_desync found, const desync_diff *diff)
 {
     buffer why_partial = {0};
     buffer findings = {0};
@@ -108,6 +128,7 @@ static void report(pt_session *session, server_peer *peer, pt_desync found)
                              pt_text(buffer_text(&findings)));
     agent_bridge_sync(peer);
     events_emit_with(session, "diverged", peer, found.summary, details.items, details.count);
+    write_report(session, &found, diff);
     if (session->handlers.desync)
         session->handlers.desync(session->user, &found);
     pairs_release(&details);
@@ -138,8 +159,17 @@ static void close_watch(watch *self, unsigned partial)
     free(self->past);
 }
 
+static void note_one_sided(const replica *copy, bool on_server)
+{
+    desync_diff *self = copy->peer->desync_diff;
+    self->one_sided[self->one_sided_count++] = (one_sided_record){
+        .record = copy->entry.id, .type = copy->watch->type->name, .on_server = on_server};
+}
+
 void desync_diff_unwatch(replica *copy)
 {
+    if (copy->peer->conn) /* the replicas of a player who has left go too */
+        note_one_sided(copy, false);
     close_watch(copy->watch, PT_PARTIAL_VERSION_GONE);
 }
 
@@ -168,7 +198,7 @@ void desync_diff_start(pt_session *session, replica *trigger, uint64_t version)
     desync_diff *self = peer->desync_diff = calloc(1, sizeof *self);
     if (!self) {
         found.partial = PT_PARTIAL_VERSION_GONE;
-        report(session, peer, found);
+        report(session, peer, found, NULL);
         return;
     }
     self->found = found;
@@ -209,9 +239,12 @@ void desync_diff_on_fetched(server_peer *peer, message *answer)
     if (!copy || !copy->watch)
         return;
     copy->watch->answered = true;
-    if (!version)
+    if (!version) {
+        note_one_sided(copy, true);
         close_watch(copy->watch, PT_PARTIAL_VERSION_GONE);
-    else if (!fields_read(get_key(answer, RECORD_KEY_VALUES), copy->watch->type, theirs))
+        return;
+    }
+    if (!fields_read(get_key(answer, RECORD_KEY_VALUES), copy->watch->type, theirs))
         answer->failed = true;
     else if (copy->watch->versions[version % HASH_HISTORY] == version)
         compare(peer->desync_diff, copy->watch, version, theirs);
@@ -232,7 +265,7 @@ void desync_diff_update(pt_session *session, server_peer *peer)
         if (each->copy)
             close_watch(each, each->answered ? PT_PARTIAL_VERSION_GONE : PT_PARTIAL_NO_ANSWER);
     peer->desync_diff = NULL;
-    report(session, peer, self->found);
+    report(session, peer, self->found, self);
     for (size_t i = 0; i < self->found.count; i++) {
         value_release(&self->differences[i].here);
         value_release(&self->differences[i].there);

@@ -1,0 +1,112 @@
+/* Fuzzes desync reports: a file, as the session reads it and a console shows it; the messages that
+ * carry one; and a divergence's event. */
+#include "fuzz/support/harness.h"
+
+#include <stdio.h>
+
+#include "agent/reports/report_reader.h"
+#include "console/client/desync_fetch.h"
+#include "console/text/report_text.h"
+#include "os/fs.h"
+#include "wire/admin.h"
+
+#define SAMPLE                                                                                     \
+    "{\"format\": \"peertop-desync-report\", \"version\": 1, \"time\": "                           \
+    "\"2026-03-01T21:04:52.117Z\", \"trigger\": {\"peer\": 7, \"name\": \"Mika\", \"text\": "      \
+    "\"a address is b\"}, \"partial\": true, \"differences\": [{\"record\": 3, \"field\": "        \
+    "\"address\", \"here\": [0.1, 2], \"there\": \" \"}], \"one_sided\": [{\"only\": \"here\"}], " \
+    "\"events\": [{\"kind\": \"diverged\", \"text\": \"192.0.2.1\"}]}"
+
+enum { FILE_TEXT, MESSAGES, EVENT, KINDS };
+
+static char *folder, *path;
+
+void fuzz_prepare(void)
+{
+    uint8_t space[1024];
+    pt_writer writer = pt_writer_over(space, sizeof space);
+    draft out = message_begin(&writer, ADMIN_REPORT);
+    put_uint(out, REPORT_SIZE, strlen(SAMPLE));
+    put_bytes(out, REPORT_DATA, SAMPLE, strlen(SAMPLE));
+    buffer input = {0};
+    buffer_printf(&input, "%c", KINDS + MESSAGES);
+    buffer_append(&input, space, writer.size);
+    seed_buffer(&input);
+    buffer_printf(&input, "%c%s", KINDS + FILE_TEXT, SAMPLE);
+    seed_buffer(&input);
+    buffer_printf(&input, "%cMika diverged on Enemy 31: hp is 20 here, 17 there", KINDS + EVENT);
+    seed_buffer(&input);
+    folder = xformat("%s/reports", getenv("HOME"));
+    path = xformat("%s/desync-x.json", folder);
+    expect(os_make_dirs(folder, NULL));
+}
+
+static void show(const json_t *report)
+{
+    report_row row = {0};
+    buffer text = {0};
+    for (size_t i = 0; i < report_row_count(report); i++) {
+        report_row_read(report, i, i % 2, &row);
+        expect(row.record.size > 0 && row.server.size > 0 && row.player.size > 0);
+    }
+    report_time_ms(report);
+    report_append_peer(&text, report);
+    report_append_caveat(&text, report);
+    report_row_free(&row);
+    buffer_free(&text);
+}
+
+/* Whatever the session sends, a console can read, and an error names no path. */
+static void try_file(bytes input)
+{
+    FILE *out = xcheck(fopen(path, "wb"));
+    expect(fwrite(input.data, 1, input.size, out) == input.size && fclose(out) == 0);
+    report_reading one = {.folder = folder, .query = {.id = "x"}, .hide_addresses = true};
+    report_reading all = {.folder = folder};
+    report_reading_run(&one);
+    report_reading_run(&all);
+    json_t *report = report_parse(buffer_text(&one.answer), one.answer.size, NULL);
+    json_t *list = json_loads(buffer_text(&all.answer), 0, NULL);
+    expect(one.answer.size ? report != NULL : one.error.text[0] && !strchr(one.error.text, '/'));
+    expect(json_array_size(json_object_get(list, "reports")) == 1);
+    show(report);
+    json_decref(report);
+    json_decref(list);
+    buffer_free(&one.answer);
+    buffer_free(&all.answer);
+}
+
+static void try_messages(bytes input, bool as_list)
+{
+    desync_fetch fetch = {0};
+    pt_reader reader = pt_reader_over(input.data, input.size);
+    fetch.waiting = as_list ? &fetch.list : &fetch.report;
+    for (message in; message_read(&reader, &in);)
+        desync_fetch_take(&fetch, &in);
+    show(fetch.report.json);
+    desync_fetch_free(&fetch);
+}
+
+static void try_event(bytes input)
+{
+    char *text = text_of(input);
+    pt_pair details[] = {{"hp", pt_text(text)}, {"32.hp", pt_text(text)}};
+    mirror_event event = {.text = text, .details = {.items = details, .count = COUNT(details)}};
+    json_t *report = report_of_event(&event);
+    show(report);
+    json_decref(report);
+    free(text);
+}
+
+void fuzz_one(bytes input)
+{
+    int kind = take_byte(&input) % KINDS;
+    if (kind == FILE_TEXT) {
+        try_file(input);
+    } else if (kind == EVENT) {
+        try_event(input);
+    } else {
+        try_messages(input, false);
+        try_messages(input, true);
+    }
+}
