@@ -1,5 +1,5 @@
-/* Fuzzes invites, the state folder's files, a player's pin file, and the edit that `peertop join`
- * makes to a profile. */
+/* Fuzzes invites, the state folder's files, a player's pin file, desync reports, and the edit that
+ * `peertop join` makes to a profile. */
 #include "fuzz/support/harness.h"
 
 #include <sodium.h>
@@ -10,6 +10,7 @@
 #include "base/parse.h"
 #include "config/iniedit.h"
 #include "config/inifile.h"
+#include "fuzz/support/reports.h"
 #include "os/fs.h"
 #include "session/player/key_pin.h"
 #include "session/server/accounts/accounts.h"
@@ -50,6 +51,7 @@ void fuzz_prepare(void)
                 "\"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\"}",
         [PROFILE] = "; mine\r\n[session s]\r\n  key = \"a;b\" # why\r\n[console]"};
     expect(sodium_init() >= 0);
+    reports_prepare();
     folder = xformat("%s/stored", getenv("HOME"));
     for (int kind = 0; kind < KINDS; kind++) {
         buffer input = {0};
@@ -155,6 +157,8 @@ static void try_edit(bytes input)
 
 void fuzz_one(bytes input)
 {
+    if (reports_try(input))
+        return;
     int kind = take_byte(&input) % KINDS;
     if (kind == INVITE)
         try_invite(input);

@@ -1,6 +1,4 @@
-/* Fuzzes desync reports: a file, as the session reads it and a console shows it; the messages that
- * carry one; and a divergence's event. */
-#include "fuzz/support/harness.h"
+#include "fuzz/support/reports.h"
 
 #include <stdio.h>
 
@@ -18,10 +16,11 @@
     "\"events\": [{\"kind\": \"diverged\", \"text\": \"192.0.2.1\"}]}"
 
 enum { FILE_TEXT, MESSAGES, EVENT, KINDS };
+enum { FIRST_BYTE = 0xf0 };
 
 static char *folder, *path;
 
-void fuzz_prepare(void)
+void reports_prepare(void)
 {
     uint8_t space[1024];
     pt_writer writer = pt_writer_over(space, sizeof space);
@@ -29,12 +28,13 @@ void fuzz_prepare(void)
     put_uint(out, REPORT_SIZE, strlen(SAMPLE));
     put_bytes(out, REPORT_DATA, SAMPLE, strlen(SAMPLE));
     buffer input = {0};
-    buffer_printf(&input, "%c", KINDS + MESSAGES);
+    buffer_printf(&input, "%c", FIRST_BYTE + MESSAGES);
     buffer_append(&input, space, writer.size);
     seed_buffer(&input);
-    buffer_printf(&input, "%c%s", KINDS + FILE_TEXT, SAMPLE);
+    buffer_printf(&input, "%c%s", FIRST_BYTE + FILE_TEXT, SAMPLE);
     seed_buffer(&input);
-    buffer_printf(&input, "%cMika diverged on Enemy 31: hp is 20 here, 17 there", KINDS + EVENT);
+    buffer_printf(&input, "%cMika diverged on Enemy 31: hp is 20 here, 17 there",
+                  FIRST_BYTE + EVENT);
     seed_buffer(&input);
     folder = xformat("%s/reports", getenv("HOME"));
     path = xformat("%s/desync-x.json", folder);
@@ -98,9 +98,11 @@ static void try_event(bytes input)
     free(text);
 }
 
-void fuzz_one(bytes input)
+bool reports_try(bytes input)
 {
-    int kind = take_byte(&input) % KINDS;
+    int kind = take_byte(&input) - FIRST_BYTE;
+    if (kind < 0 || kind >= KINDS)
+        return false;
     if (kind == FILE_TEXT) {
         try_file(input);
     } else if (kind == EVENT) {
@@ -109,4 +111,5 @@ void fuzz_one(bytes input)
         try_messages(input, false);
         try_messages(input, true);
     }
+    return true;
 }
