@@ -190,7 +190,7 @@ static void write_every_moment(cutter *self)
     if (self->request->continues && past->blocks[position].first_ms >= from_ms) {
         copy_keyframe(self, &past->blocks[position++]);
     } else if (add_moment(self, from_ms, from_ms)) {
-        position = (size_t)(self->place.serial - past->dropped - 1);
+        position = history_keyframe_at(past, self->place.keyframe_ms) + self->place.blocks_played;
         offset = self->place.offset;
         playhead_free(&self->place);
         if (past->blocks[position].flags & BLOCK_KEYFRAME) {

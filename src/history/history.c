@@ -64,11 +64,11 @@ static const buffer *messages_of(playhead *self, const block *here)
 {
     if (!self->of->load)
         return &here->messages;
-    if (self->loaded != self->serial && !self->of->load(self->of, here, &self->cache)) {
+    if (!self->is_loaded && !self->of->load(self->of, here, &self->cache)) {
         buffer_free(&self->cache);
         self->unreadable = true;
     }
-    self->loaded = self->serial;
+    self->is_loaded = true;
     return &self->cache;
 }
 
@@ -95,67 +95,35 @@ bool playhead_seek(playhead *self, int64_t time_ms)
 {
     const history *of = self->of;
     size_t position = history_keyframe_at(of, time_ms);
-    if (!self->state || time_ms < self->at_ms || self->serial <= of->dropped + position) {
+    if (!self->state || time_ms < self->at_ms || self->insertions != of->insertions ||
+        self->keyframe_ms != of->blocks[position].first_ms) {
         mirror_destroy(self->state);
         self->state = mirror_create();
         self->next_ms = 0;
         if (!self->state)
             return false;
-        self->serial = of->dropped + position + 1;
-        self->offset = 0;
-        self->at_ms = of->blocks[position].first_ms;
+        self->insertions = of->insertions;
+        self->blocks_played = self->offset = 0;
+        self->is_loaded = false;
+        self->at_ms = self->keyframe_ms = of->blocks[position].first_ms;
     }
-    position = (size_t)(self->serial - of->dropped - 1);
+    position += self->blocks_played;
     while (play_block(self, &of->blocks[position], time_ms)) {
         const block *next = ++position < of->count ? &of->blocks[position] : NULL;
         if (!next || next->flags & BLOCK_KEYFRAME) {
             self->next_ms = next ? next->first_ms : 0;
             break;
         }
-        self->serial++;
+        self->blocks_played++;
+        self->is_loaded = false;
         self->offset = 0;
     }
     return true;
 }
 
-bool playhead_seek_event(playhead *self, pt_id id, int64_t time_ms)
+bool playhead_is_outdated(const playhead *self, const history *past)
 {
-    bool ok = playhead_seek(self, time_ms);
-    while (ok && self->state->events.last < id && self->next_ms)
-        ok = playhead_seek(self, self->next_ms);
-    return ok;
-}
-
-bool playhead_next_event(playhead *self)
-{
-    if (!playhead_seek(self, self->at_ms))
-        return false;
-    pt_id seen = self->state->events.last;
-    int64_t from_ms = self->at_ms;
-    for (const block *one = self->of->blocks; one < self->of->blocks + self->of->count; one++) {
-        if (!(one->flags & BLOCK_NEW_EVENT) || one->last_ms <= from_ms)
-            continue;
-        bool ok = playhead_seek(self, MAX(from_ms, one->first_ms));
-        while (ok && self->state->events.last <= seen && self->next_ms &&
-               self->at_ms < one->last_ms)
-            ok = playhead_seek(self, self->next_ms);
-        if (!ok || self->state->events.last > seen)
-            return ok;
-    }
-    playhead_seek(self, from_ms);
-    return false;
-}
-
-bool playhead_previous_event(playhead *self)
-{
-    int64_t from_ms = self->at_ms;
-    if (!playhead_seek(self, from_ms - 1))
-        return false;
-    const mirror_event *event = mirror_feed_find(&self->state->events, self->state->events.last);
-    if (event && self->at_ms < from_ms && event->time_ms >= history_first_ms(self->of))
-        return playhead_seek_event(self, event->id, MIN(event->time_ms, self->at_ms));
-    playhead_seek(self, from_ms);
-    return false;
+    return self->of != past || (self->state && self->insertions != past->insertions);
 }
 
 void playhead_free(playhead *self)

@@ -34,7 +34,8 @@ typedef struct history history;
 struct history {
     block *blocks;
     size_t count;
-    uint64_t dropped; /* how many blocks have been removed from the front */
+    uint64_t dropped;    /* how many blocks have been removed from the front */
+    uint64_t insertions; /* rises when blocks are added anywhere but at the end */
     /* NULL unless the history is in a file. Replaces `out` with a block's messages. */
     bool (*load)(const history *self, const block *wanted, buffer *out);
     os_file *file;
@@ -62,7 +63,11 @@ typedef struct playhead {
     int64_t next_ms; /* the following moment, as of the last move; 0 if there was none */
     bool unreadable; /* a block could not be loaded, so `state` is incomplete */
 
-    uint64_t serial, loaded; /* the current and the cached block, from 1, counting dropped ones */
+    /* Its place is counted from a keyframe, so the history may lose others between two moves. */
+    int64_t keyframe_ms;
+    size_t blocks_played;
+    uint64_t insertions; /* of the history, at the last move */
+    bool is_loaded;      /* `cache` has the current block */
     size_t offset;
     buffer cache;
 } playhead;
@@ -70,12 +75,8 @@ typedef struct playhead {
 /* Moves to the last moment at or before a time, or else to the first. The history must not be
  * empty. False if memory runs out. */
 bool playhead_seek(playhead *self, int64_t time_ms);
-/* The same, to the first moment from `time_ms` on at which the mirror had the event `id`. */
-bool playhead_seek_event(playhead *self, pt_id id, int64_t time_ms);
-/* These move to the next or the previous moment with an event. They return false without moving if
- * there is none, and false with `state` NULL if memory runs out. */
-bool playhead_next_event(playhead *self);
-bool playhead_previous_event(playhead *self);
+/* Whether what it has played may no longer be all that a history has for that time. */
+bool playhead_is_outdated(const playhead *self, const history *past);
 void playhead_free(playhead *self);
 
 #endif

@@ -120,13 +120,17 @@ bool value_series_follow(value_series *self, const history *past, const session_
 {
     const mirror_record *record = which == TABLE_RECORDS ? mirror_find_record(shown, id) : NULL;
     playhead *reader = &self->reader;
-    if (self->which != which || self->id != id || self->incarnation != shown->incarnation ||
+    int64_t span_ms = self->span_ms ? self->span_ms : VALUE_SERIES_SPAN_MS;
+    if (self->read_span_ms != span_ms || playhead_is_outdated(reader, past) ||
+        self->which != which || self->id != id || self->incarnation != shown->incarnation ||
         strcmp(self->type, record ? record->type->name : "") != 0 ||
         self->line_count != (record ? record->type->count : VALUE_SERIES_PEER_LINES) ||
-        until_ms < reader->at_ms || reader->at_ms < until_ms - VALUE_SERIES_SPAN_MS ||
-        past->count == 0 || history_first_ms(past) < self->history_first_ms) {
+        until_ms < reader->at_ms || reader->at_ms < until_ms - span_ms || past->count == 0 ||
+        history_first_ms(past) < self->history_first_ms) {
         value_series_free(self);
-        *self = (value_series){.which = which,
+        *self = (value_series){.span_ms = span_ms,
+                               .read_span_ms = span_ms,
+                               .which = which,
                                .id = id,
                                .incarnation = shown->incarnation,
                                .history_first_ms = past->count ? history_first_ms(past) : 0,
@@ -139,11 +143,11 @@ bool value_series_follow(value_series *self, const history *past, const session_
         return true;
     /* The last moment may have grown since it was sampled, so sample it again. */
     self->count -= self->count > 0 && self->times[self->count - 1] == reader->at_ms;
-    for (int64_t time_ms = MAX(reader->at_ms, until_ms - VALUE_SERIES_SPAN_MS); time_ms <= until_ms;
+    for (int64_t time_ms = MAX(reader->at_ms, until_ms - span_ms); time_ms <= until_ms;
          time_ms = reader->next_ms ? reader->next_ms : INT64_MAX) {
         /* Stopping before the span begins would make the next call start again. */
         self->behind = self->bytes_read > budget && time_ms > reader->at_ms &&
-                       reader->at_ms > until_ms - VALUE_SERIES_SPAN_MS + HISTORY_GAP_MS;
+                       reader->at_ms > until_ms - span_ms + HISTORY_GAP_MS;
         if (self->behind)
             break;
         if (!playhead_seek(reader, time_ms) || !sample(self, record)) {
@@ -151,7 +155,7 @@ bool value_series_follow(value_series *self, const history *past, const session_
             return false;
         }
     }
-    forget_before(self, until_ms - VALUE_SERIES_SPAN_MS);
+    forget_before(self, until_ms - span_ms);
     return true;
 }
 

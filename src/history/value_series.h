@@ -29,6 +29,7 @@ typedef struct value_series_line {
 
 /* Zeroed, it is empty. */
 typedef struct value_series {
+    int64_t span_ms; /* set it to read other than VALUE_SERIES_SPAN_MS */
     admin_table which;
     pt_id id;
     uint64_t incarnation;
@@ -40,11 +41,11 @@ typedef struct value_series {
     bool behind; /* the budget ran out before `until_ms` */
 
     playhead reader;
-    int64_t history_first_ms; /* when reading began */
+    int64_t history_first_ms, read_span_ms; /* when reading began */
     size_t bytes_read;
 } value_series;
 
-/* Fills the series with the VALUE_SERIES_SPAN_MS before `until_ms`, for a row of the mirror
+/* Fills the series with its span before `until_ms`, for a row of the mirror
  * `shown`. A later time for the same row reads only the new moments. It stops at the end of the
  * moment in which it has read `budget` bytes; call it again while it is `behind`. `self` must not
  * move. If memory runs out, it empties the series and returns false. */

@@ -119,6 +119,7 @@ static int handle_inputs(dashboard *dash)
         if (shown && shown->sorting && !dash->modal) /* finish, so the key acts on the new order */
             view_state_refresh(dashboard_view(dash), dashboard_source(dash, NULL));
         dispatch(dash, &event);
+        playback_begin_frame(dash);
         render_frame(dash, shown == dashboard_view(dash));
     }
     return count;
@@ -215,7 +216,9 @@ exit_status main_loop_run(dashboard *dash, pt_error *error)
         if (table->sorting && !had_input)
             dash->changed |= view_state_continue_sort(table, dashboard_source(dash, NULL));
         /* Frames drawn for input may keep an old order, so do the full one even while typing. */
-        if (redraw_due_ms(&self) <= now_ms && !dash->next_target) {
+        bool redraws = redraw_due_ms(&self) <= now_ms && !dash->next_target;
+        if (redraws) {
+            playback_begin_frame(dash);
             render_frame(dash, false);
             terminal_show(dash->screen);
             self.drawn = current_frame_state(dash);
@@ -224,7 +227,8 @@ exit_status main_loop_run(dashboard *dash, pt_error *error)
         }
         if (dash->client)
             client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
-        sleep_until(dash, had_input || table->sorting || playback_is_reading(dash)
+        /* A frame can want more history, which the next pass asks for. */
+        sleep_until(dash, had_input || redraws || table->sorting || playback_is_reading(dash)
                               ? 0
                               : redraw_due_ms(&self));
     }

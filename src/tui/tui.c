@@ -26,7 +26,7 @@ static void free_dashboard(dashboard *dash)
 {
     dashboard_set_modal(dash, NULL);
     pins_clear(&dash->pinned);
-    playback_reset(dash);
+    playback_free(dash);
     fleet_close(dash->fleet);
     for (size_t i = 0; i < dash->view_count; i++)
         view_state_free(&dash->views[i]);
@@ -55,10 +55,15 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
         return STATUS_FAILED;
     dash->alerts = alerts_create(&dash->target);
     xcheck_ok(mirror_start_journal(client_mirror(dash->client)));
-    history_capture_start(&dash->playback.live, client_mirror(dash->client),
-                          settings->history_seconds * 1000, (size_t)settings->history_mib << 20);
+    playback_connect(dash);
     exit_status status = main_loop_run(dash, error);
-    playback_reset(dash);
+    pt_id next_row = 0;
+    if (status == STATUS_DONE && dash->next_target) {
+        dash->target = *dash->next_target;
+        next_row = fleet_add(dash->fleet, &dash->target);
+    }
+    playback_disconnect(dash, next_row);
+    dash->current_fleet_row = next_row;
     alerts_destroy(dash->alerts);
     client_close(dash->client);
     return status;
@@ -69,9 +74,7 @@ static exit_status run_sessions(dashboard *dash, pt_error *error)
 {
     exit_status status;
     while ((status = run_connected(dash, error)) == STATUS_DONE && dash->next_target) {
-        dash->target = *dash->next_target;
         dash->next_target = NULL;
-        dash->current_fleet_row = fleet_add(dash->fleet, &dash->target);
         fleet_mute(dash->fleet, dash->current_fleet_row);
         pins_clear(&dash->pinned);
         memset(dash->sent, 0, sizeof dash->sent);
@@ -95,8 +98,7 @@ static exit_status run_on_terminal(dashboard *dash, const recording *file, int64
     dash->screen = terminal_open(&colors, dash->settings->mouse, error);
     if (!dash->screen)
         return STATUS_USAGE;
-    dash->playback.file = file;
-    playback_reset(dash);
+    playback_start(dash, file);
     if (file)
         playback_goto(dash, time_ms);
     exit_status status = file ? main_loop_run(dash, error) : run_sessions(dash, error);

@@ -84,8 +84,6 @@ void fuzz_one(bytes input)
     while (session_series_read(&figures, place.of, 0, place.at_ms, 256) == SERIES_PARTIAL)
         continue;
     session_series_free(&figures);
-    playhead_previous_event(&place);
-    playhead_next_event(&place);
     playhead_free(&place);
     recording_close(&opened);
 }

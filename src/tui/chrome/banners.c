@@ -59,16 +59,31 @@ static void draw_diagnosis(const dashboard *self, area *rest)
         draw_banner(rest, TONE_BAD, text_printf("THE TROUBLE IS AT THE HOST: %s", why.text).text);
 }
 
+/* The session's history is coarser than the dashboard's own. */
+static void describe_source(const dashboard *self, buffer *text, int width)
+{
+    static const char *const wordings[] = {" From the session's history, a moment each second.",
+                                           " Stored each second.", " 1/s"};
+    const joined_segment *shown =
+        joined_segment_at(&self->playback.past->moments.held, playback_moment_ms(self));
+    size_t i = 0;
+    while (i + 1 < COUNT(wordings) && (int)(text->size + strlen(wordings[i])) + 2 > width)
+        i++;
+    if (shown && shown->fetched)
+        buffer_puts(text, wordings[i]);
+}
+
 static void draw_playback(dashboard *self, area *rest)
 {
     const keymap *keys = &self->keys;
     buffer text = {0};
     if (self->client) {
         buffer_printf(&text, "PAUSED at %s. %s%s/%s step, %s marks, %s resumes.",
-                      text_clock(self->past->status.time_ms).text,
+                      playback_time_text(self, self->past->status.time_ms).text,
                       dashboard_client_state(self) == CLIENT_LIVE ? "The game goes on. " : "",
                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
                       keymap_label(keys, "mark").text, keymap_label(keys, "pause").text);
+        describe_source(self, &text, rest->width);
     } else {
         buffer_puts(&text, "REPLAY at ");
         time_spec_format(&text, self->past->status.time_ms);
@@ -78,8 +93,17 @@ static void draw_playback(dashboard *self, area *rest)
                       keymap_label(keys, "slower").text, keymap_label(keys, "faster").text);
     }
     draw_banner(rest, TONE_PAUSED, text_from(&text).text);
-    if (playback_history(self)->count > 0)
+    if (!range_is_empty(playback_extent(self)))
         timeline_draw(self, line_writer_at(area_inset(area_take_top(rest, 1), 1), 0));
+}
+
+/* A narrow header could drop this fact, and the rows would seem to be as of the shown time. */
+static void draw_thinning(const dashboard *self, area *rest)
+{
+    const char *rule = display_find_text(&self->past->status.facts, "history");
+    if (rule)
+        draw_banner(rest, TONE_WARNING,
+                    text_printf("THINNED: here the history has %s.", rule).text);
 }
 
 void banners_draw(dashboard *self, area *rest)
@@ -92,8 +116,10 @@ void banners_draw(dashboard *self, area *rest)
         recording_describe_flaws(&damage, self->playback.file, self->target.name);
     if (damage.size)
         draw_banner(rest, TONE_WARNING, text_from(&damage).text);
-    if (self->past)
+    if (self->past) {
         draw_playback(self, rest);
+        draw_thinning(self, rest);
+    }
     if (simulated)
         draw_banner(rest, TONE_WARNING, text_printf("SIMULATED: %s", simulated).text);
     draw_simulated_links(self, rest);

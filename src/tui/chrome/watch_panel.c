@@ -7,6 +7,7 @@
 #include "console/table/record_columns.h"
 #include "console/text/field_text.h"
 #include "console/text/sparkline.h"
+#include "tui/plots/unfetched.h"
 #include "tui/state/display.h"
 #include "tui/state/navigate.h"
 
@@ -85,6 +86,20 @@ static void draw_range(const double *values, size_t count, line_writer line)
                            bound_text(most, whole).text);
 }
 
+static void shade_unfetched(const dashboard *self, int width, line_writer line)
+{
+    int64_t until_ms = playback_moment_ms(self);
+    time_axis axis = {.first_ms = until_ms - PIN_SPAN_MS,
+                      .column_ms = PIN_SPAN_MS / width,
+                      .until_ms = until_ms,
+                      .columns = width};
+    span_cache *fetched = &self->playback.past->moments;
+    line.end = MIN(line.end, line.x + width);
+    unfetched_draw(&axis,
+                   joined_first_missing(&fetched->held, (time_range){axis.first_ms, until_ms}),
+                   unfetched_text(self, fetched->running, fetched->is_full).text, line);
+}
+
 static void draw_sparkline(const dashboard *self, size_t position, size_t number, int width,
                            line_writer *line, line_writer range)
 {
@@ -94,7 +109,9 @@ static void draw_sparkline(const dashboard *self, size_t position, size_t number
     pins_sample(&self->pinned, position, number, playback_moment_ms(self),
                 PIN_SPAN_MS / (int64_t)count, values, count);
     sparkline_format(&bars, values, count, (size_t)width, (sparkline_scale){0});
+    line_writer unfetched = *line;
     line_writer_text(line, TONE_GRAPH, buffer_text(&bars));
+    shade_unfetched(self, width, unfetched);
     draw_range(values, count, range);
     buffer_free(&bars);
 }
@@ -169,7 +186,7 @@ void watch_panel_draw(dashboard *self, area *body)
     int rows = MIN((count + columns - 1) / columns, most_rows), shown = MIN(count, rows * columns);
     area panel = area_inset(area_take_bottom(body, rows + 1), 1);
     pin_widths widths = measure(self, width / columns - GUTTER);
-    pins_follow(&self->pinned, playback_history(self), playback_moment_ms(self));
+    pins_follow(&self->pinned, playback_recent(self, PIN_SPAN_MS), playback_moment_ms(self));
     terminal_dim(self->screen, dashboard_client_state(self) == CLIENT_STALE ||
                                    (self->modal && self->modal->dims_body));
     draw_title(self, (size_t)(count - shown), line_writer_at(panel, 0));

@@ -26,6 +26,9 @@ static bool check_complete(const dashboard *self, pt_error *error)
         return fail(error, "%s", withheld);
     if (def->rows != ROWS_SESSIONS && !(session->synced & TABLE_BIT(def->source)))
         return fail(error, "this view's rows have not all arrived, so nothing was written");
+    time_range missing = playback_figures_missing(self, self->playback.past->figures.wanted);
+    if (def->export_rows && missing.to_ms - missing.from_ms > HISTORY_GAP_MS)
+        return fail(error, "the plots' figures have not all been fetched, so nothing was written");
     return true;
 }
 

@@ -12,18 +12,14 @@
 
 static bool go_to(dashboard *self, const words *line, bool force, pt_error *error)
 {
-    int64_t from_ms = playback_moment_ms(self), time_ms;
     (void)force;
     if (!playback_check_history(self))
         return true;
     buffer text = {0};
     for (size_t i = 1; i < line->count; i++)
         buffer_printf(&text, "%s%s", i > 1 ? " " : "", line->items[i]);
-    bool ok = time_spec_parse(buffer_text(&text), playback_history(self), from_ms, from_ms,
-                              &time_ms, error);
+    bool ok = playback_goto_typed(self, buffer_text(&text), error);
     buffer_free(&text);
-    if (ok)
-        playback_goto(self, time_ms);
     return ok;
 }
 

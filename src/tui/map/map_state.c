@@ -132,12 +132,13 @@ bool map_state_collect(map_state *self, dashboard *dash)
     else if (changed && id_map_count(&session->records) > TRAILS_MOST_RECORDS)
         dash->changed = true; /* a new trail is slow to read, so it waits for the next frame */
     else
-        trails_follow(&self->trails, &(trail_request){.past = playback_history(dash),
-                                                      .shown = session,
-                                                      .types = &self->scene.types,
-                                                      .selected = self->selected,
-                                                      .until_ms = playback_moment_ms(dash),
-                                                      .span_ms = wanted->trail_seconds * 1000});
+        trails_follow(&self->trails,
+                      &(trail_request){.past = playback_recent(dash, wanted->trail_seconds * 1000),
+                                       .shown = session,
+                                       .types = &self->scene.types,
+                                       .selected = self->selected,
+                                       .until_ms = playback_moment_ms(dash),
+                                       .span_ms = wanted->trail_seconds * 1000});
     return changed;
 }
 

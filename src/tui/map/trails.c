@@ -95,9 +95,9 @@ static void restart_if_needed(map_trails *self, const trail_request *request, in
                          .reader = {.of = request->past, .wanted = is_wanted, .user = self}};
     for (size_t i = 0; i < request->types->count; i++)
         wanted.player_types[request->types->items[i].number] = request->types->items[i].is_player;
-    if (self->scope == scope && self->selected == wanted.selected &&
-        self->incarnation == wanted.incarnation && self->reader.at_ms >= from_ms &&
-        self->reader.at_ms <= request->until_ms &&
+    if (!playhead_is_outdated(&self->reader, request->past) && self->scope == scope &&
+        self->selected == wanted.selected && self->incarnation == wanted.incarnation &&
+        self->reader.at_ms >= from_ms && self->reader.at_ms <= request->until_ms &&
         memcmp(self->player_types, wanted.player_types, sizeof wanted.player_types) == 0)
         return;
     trails_free(self);

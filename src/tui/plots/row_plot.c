@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tui/plots/unfetched.h"
+
 enum { LABELS_WIDTH = 10, NAME_WIDTH = 5, FIGURE_GAP = 3 };
 
 static int ascending(const void *a, const void *b)
@@ -65,6 +67,10 @@ static void write_picture(dashboard *self, const plot *drawn, int rows, scroll_t
 {
     int top = out->lines - out->top;
     plot_draw(drawn, out->within, top, rows);
+    const span_cache *fetched = &self->playback.past->row;
+    unfetched_draw(&drawn->axis, playback_series_missing(self),
+                   unfetched_text(self, fetched->running, fetched->is_full).text,
+                   line_writer_at(out->within, top + (rows - 1) / 2));
     plot_draw_axis(&drawn->axis, out->within, top + rows, false);
     plot_time_add_clickable(self, out->within, top, rows + 1);
     out->lines += rows + 1;
@@ -74,7 +80,11 @@ void row_plot_write(dashboard *self, const value_series *series, const row_plot 
                     scroll_text *out)
 {
     int64_t first_ms = series->count ? series->times[0] : playback_moment_ms(self);
-    time_axis axis = plot_time_axis(self, plot_time_fitted_span(self, first_ms),
+    time_range missing = playback_series_missing(self);
+    int64_t span_ms = self->playback.plots.row_span_ms;
+    if (!range_is_empty(missing))
+        first_ms = MIN(first_ms, missing.from_ms);
+    time_axis axis = plot_time_axis(self, span_ms ? span_ms : plot_time_fitted_span(self, first_ms),
                                     out->within.width - LABELS_WIDTH);
     plot drawn = plot_begin(&axis, wanted->style, wanted->names[1] ? 2 : 1);
     for (size_t i = 0; i < series->count && !series->behind; i++) {
@@ -86,7 +96,7 @@ void row_plot_write(dashboard *self, const value_series *series, const row_plot 
     if (series->behind) { /* in the room that the plot will take */
         scroll_text_entry(out, "Reading the history...", TONE_TEXT, "");
         out->lines += (int)drawn.line_count + wanted->rows;
-    } else if (plot_is_empty(&drawn)) {
+    } else if (plot_is_empty(&drawn) && !self->playback.past->row.running) {
         scroll_text_entry(out, "The history has no figure for it.", TONE_TEXT, "");
     } else {
         for (size_t line = 0; line < drawn.line_count; line++)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tui/plots/styles.h"
+#include "tui/plots/unfetched.h"
 #include "tui/widgets/plot.h"
 #include "tui/widgets/severity_tone.h"
 #include "wire/value_json.h"
@@ -60,21 +61,16 @@ static int labels_width(int width)
     return width >= WIDE_PLOT ? WIDE_LABELS : NARROW_LABELS;
 }
 
-static plot fill_plot(const session_series *series, const time_axis *axis, size_t number)
+static plot fill_plot(figure_reader series, const time_axis *axis, size_t number)
 {
     const session_plot *wanted = &plots[number];
     plot filled = plot_begin(axis, wanted->style, wanted->names[1] ? 2 : 1);
     for (size_t i = 0; i < filled.line_count; i++)
         filled.lines[i].style = series_tone(wanted->tones[i]);
-    for (const series_segment *one = series->segments; one < series->segments + series->count;
-         one++) {
-        if (one->count == 0 || one->samples[one->count - 1].time_ms < axis->first_ms)
-            continue;
-        for (const session_sample *at = one->samples; at < one->samples + one->count; at++) {
-            const float *figures = &at->figures[wanted->first];
-            double values[PLOT_LINES] = {figures[0], figures[filled.line_count - 1]};
-            plot_add(&filled, at->time_ms, values, HISTORY_GAP_MS);
-        }
+    for (const session_sample *at; (at = figure_reader_next(&series));) {
+        const float *figures = &at->figures[wanted->first];
+        double values[PLOT_LINES] = {figures[0], figures[filled.line_count - 1]};
+        plot_add(&filled, at->time_ms, values, series.gap_ms);
     }
     return filled;
 }
@@ -130,14 +126,21 @@ static const char *why_empty(const dashboard *self, size_t number)
 }
 
 /* Draws a title, and the plot in the rest of the area. */
-static void draw_plot(const dashboard *self, const session_series *series, const time_axis *axis,
+static void draw_plot(const dashboard *self, figure_reader series, const time_axis *axis,
                       size_t number, area within)
 {
     plot drawn = fill_plot(series, axis, number);
     drawn.limit = limit_of(&dashboard_shown(self)->status, number);
     draw_title(&drawn, &plots[number], line_writer_at(area_take_top(&within, 1), 0));
     plot_draw(&drawn, within, 0, within.height);
-    if (plot_is_empty(&drawn)) {
+    fixed_text progress = unfetched_text(self, self->playback.past->figures.running, false);
+    bool is_missing = false;
+    for (time_range rest = {axis->first_ms, axis->until_ms}, part;
+         !range_is_empty(part = playback_figures_missing(self, rest));
+         rest.from_ms = part.to_ms + 1)
+        is_missing |= unfetched_draw(axis, part, progress.text,
+                                     line_writer_at(within, (within.height - 1) / 2));
+    if (plot_is_empty(&drawn) && !is_missing) {
         const char *why = why_empty(self, number);
         line_writer line = line_writer_at(within, (within.height - 1) / 2);
         line_writer_skip(&line, within.width - (axis->columns + text_columns(why)) / 2);
@@ -175,7 +178,7 @@ static void draw_marks(const uint8_t *marks, int columns, line_writer line)
 
 /* Stacks the plots from `first` to before `end`. One row has no scale, so in a low stack the least
  * important plots keep only their titles, which still give their values. */
-static void draw_stack(const dashboard *self, const session_series *series, const time_axis *axis,
+static void draw_stack(const dashboard *self, figure_reader series, const time_axis *axis,
                        size_t first, size_t end, area within)
 {
     static const size_t by_importance[PLOT_COUNT] = {PLOT_RTT,  PLOT_TICK,   PLOT_TRAFFIC, PLOT_CPU,
@@ -207,7 +210,7 @@ void session_plots_draw_all(dashboard *self, area within, int64_t span_ms, bool 
         return;
     time_axis axis = with_cursor ? plot_time_axis(self, span_ms, columns)
                                  : time_axis_fit(playback_moment_ms(self), span_ms, columns);
-    const session_series *series = playback_figures(self, axis.first_ms);
+    figure_reader series = playback_figures(self, axis.first_ms);
     uint8_t *marks = find_events(&dashboard_shown(self)->events, &axis);
     for (size_t side = 0; side < 2; side++) {
         area stack = within;
@@ -275,22 +278,27 @@ static json_t *sample_json(const session_sample *sample)
 
 json_t *session_plots_export(dashboard *self, const time_axis *axis)
 {
-    const session_series *series;
+    figure_reader series;
     do
         series = playback_figures(self, axis->first_ms);
     while (self->playback.reading);
     json_t *rows = xcheck(json_array());
-    for (const series_segment *one = series->segments; one < series->segments + series->count;
-         one++)
-        for (const session_sample *at = one->samples; at < one->samples + one->count; at++)
-            if (at->time_ms >= axis->first_ms && at->time_ms <= axis->until_ms)
-                json_array_append_new(rows, sample_json(at));
+    for (const session_sample *at; (at = figure_reader_next(&series));) {
+        if (at->time_ms < axis->first_ms || at->time_ms > axis->until_ms)
+            continue;
+        json_t *row = sample_json(at);
+        uint32_t step_ms = series.fetched->step_ms;
+        if (step_ms) /* such a row is not a moment */
+            json_object_set_new(row, "step_ms",
+                                series.is_fetched ? json_integer(step_ms) : json_null());
+        json_array_append_new(rows, row);
+    }
     return rows;
 }
 
 void session_plots_copy(dashboard *self, const time_axis *axis, buffer *out)
 {
-    const session_series *series = playback_figures(self, axis->first_ms);
+    figure_reader series = playback_figures(self, axis->first_ms);
     buffer_puts(out, time_axis_cursor_text(axis).text);
     for (size_t i = 0; i < PLOT_COUNT; i++) {
         plot read = fill_plot(series, axis, i);

@@ -54,7 +54,7 @@ void navigate_enter(dashboard *self)
 
 void navigate_back(dashboard *self)
 {
-    if (report_screen_back(self))
+    if (playback_cancel(self) || report_screen_back(self))
         return;
     if (plot_time_has_cursor(self)) {
         plot_time_clear(self);
@@ -103,6 +103,9 @@ void navigate_step_table(dashboard *self, int step)
     const view *def = dashboard_view(self)->view;
     if (self->showing == SHOWING_TABLE && def->step_table)
         def->step_table(self, step);
+    else if (self->showing == SHOWING_FIELD ||
+             (dashboard_in_detail(self) && plot_time_has_axis(self)))
+        plot_time_step_row_span(self, step);
 }
 
 void navigate_move_pages(dashboard *self, int pages)

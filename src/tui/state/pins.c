@@ -150,7 +150,8 @@ void pins_follow(pins *self, const history *past, int64_t until_ms)
         forget_moments(self);
         return;
     }
-    if (!reader->state || needed_ms < self->from_ms || needed_ms > reader->at_ms) {
+    if (!reader->state || playhead_is_outdated(reader, past) || needed_ms < self->from_ms ||
+        needed_ms > reader->at_ms) {
         bool rewinding = reader->state && needed_ms < self->from_ms;
         forget_moments(self);
         *reader = (playhead){.of = past, .wanted = is_about_pins, .user = self};

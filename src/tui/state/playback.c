@@ -6,11 +6,14 @@
 #include "console/text/time_spec.h"
 #include "mirror/keyframe.h"
 #include "tui/state/dashboard.h"
+#include "tui/state/display.h"
 
 enum {
     READ_BYTES = 128 << 10,   /* of history at a time: under a millisecond */
     ROW_READ_BYTES = 1 << 20, /* for a detail, in each frame */
-    READING_REDRAW_MS = 200
+    READING_REDRAW_MS = 200,
+    AROUND_MS = 12000, /* on each side of a fetched moment, so that the step keys need no fetch */
+    DATED_MS = 12 * 3600 * 1000
 };
 #define SLOWEST 0.25
 #define FASTEST 256.0
@@ -34,21 +37,87 @@ static void show(dashboard *self, const session_mirror *past)
     dashboard_invalidate(self);
 }
 
-void playback_reset(dashboard *self)
+void playback_start(dashboard *self, const recording *file)
+{
+    playback *play = &self->playback;
+    *play = (playback){.file = file, .speed = 1};
+    play->past = session_past_create(file ? &file->past : &play->live.past);
+}
+
+static size_t history_limit(const dashboard *self)
+{
+    return (size_t)self->settings->history_mib << 20;
+}
+
+void playback_connect(dashboard *self)
+{
+    playback *play = &self->playback;
+    history_capture_start(&play->live, client_mirror(self->client),
+                          self->settings->history_seconds * 1000, history_limit(self));
+    play->past->link = self->client;
+    play->past->capture = &play->live;
+}
+
+void playback_disconnect(dashboard *self, pt_id next)
 {
     playback *play = &self->playback;
     show(self, NULL);
+    session_past_disconnect(play->past);
+    if (next)
+        play->past = session_past_switch(play->past, self->current_fleet_row, next);
     history_capture_stop(&play->live);
     mirror_destroy(play->mark);
     value_series_free(&play->series);
     session_series_free(&play->figures);
-    *play = (playback){.file = play->file, .speed = 1};
-    play->head.of = playback_history(self);
+    *play = (playback){.file = play->file, .past = play->past, .speed = 1};
+}
+
+void playback_free(dashboard *self)
+{
+    if (self->playback.past)
+        playback_disconnect(self, 0);
+    session_past_destroy(self->playback.past);
 }
 
 const history *playback_history(const dashboard *self)
 {
-    return self->playback.file ? &self->playback.file->past : &self->playback.live.past;
+    return joined_history(&self->playback.past->moments.held);
+}
+
+static void want_moments(dashboard *self, int64_t before_ms, int64_t after_ms)
+{
+    span_cache *moments = &self->playback.past->moments;
+    int64_t shown_ms = playback_moment_ms(self);
+    moments->wanted =
+        range_around(moments->wanted, (time_range){shown_ms - before_ms, shown_ms + after_ms});
+}
+
+const history *playback_recent(dashboard *self, int64_t span_ms)
+{
+    want_moments(self, span_ms, 0);
+    return playback_history(self);
+}
+
+time_range playback_extent(const dashboard *self)
+{
+    return session_past_extent(self->playback.past);
+}
+
+fixed_text playback_time_text(const dashboard *self, int64_t time_ms)
+{
+    buffer text = {0};
+    if (time_ms > playback_extent(self).to_ms - DATED_MS)
+        return text_clock(time_ms);
+    time_spec_format(&text, time_ms);
+    return text_from(&text);
+}
+
+const char *playback_why_no_earlier(const dashboard *self)
+{
+    history_offer offer = self->client ? client_history_offer(self->client) : HISTORY_UNKNOWN;
+    return offer == HISTORY_OFF           ? "; the session keeps none of its own"
+           : offer == HISTORY_UNSUPPORTED ? "; the session is too old to keep its own"
+                                          : "";
 }
 
 int64_t playback_moment_ms(const dashboard *self)
@@ -59,7 +128,7 @@ int64_t playback_moment_ms(const dashboard *self)
 
 bool playback_check_history(dashboard *self)
 {
-    if (playback_history(self)->count > 0)
+    if (!range_is_empty(playback_extent(self)) || session_past_awaits_outline(self->playback.past))
         return true;
     if (self->playback.live.too_large)
         dashboard_message(
@@ -72,8 +141,9 @@ bool playback_check_history(dashboard *self)
     return false;
 }
 
-static void seek(dashboard *self, int64_t time_ms)
+void playback_show_moment(dashboard *self, int64_t time_ms)
 {
+    self->playback.head.of = playback_history(self);
     xcheck_ok(playhead_seek(&self->playback.head, time_ms));
     show(self, self->playback.head.state);
 }
@@ -81,11 +151,12 @@ static void seek(dashboard *self, int64_t time_ms)
 void playback_toggle(dashboard *self)
 {
     playback *play = &self->playback;
+    seeking_cancel(self);
     if (play->file) {
         play->playing = !play->playing;
         play->clock_ms = pt_now_ms();
         if (play->playing && !play->head.next_ms)
-            seek(self, 0);
+            playback_show_moment(self, 0);
     } else if (self->past) {
         show(self, NULL);
     } else if (dashboard_live(self)->incarnation) {
@@ -95,78 +166,20 @@ void playback_toggle(dashboard *self)
     }
 }
 
-void playback_goto(dashboard *self, int64_t time_ms)
+bool playback_cancel(dashboard *self)
 {
-    const history *past = playback_history(self);
-    buffer text = {0};
-    if (!playback_check_history(self))
-        return;
-    if (self->message_tone == TONE_TEXT)
-        dashboard_clear_message(self);
-    seek(self, time_ms);
-    time_spec_describe_gap(&text, &self->playback.head, time_ms);
-    if (time_ms < history_first_ms(past))
-        dashboard_message(self, TONE_TEXT, "The history begins at %s",
-                          text_clock(history_first_ms(past)).text);
-    else if (time_ms > history_last_ms(past))
-        dashboard_message(self, TONE_TEXT, "The history ends at %s",
-                          text_clock(history_last_ms(past)).text);
-    else if (text.size) /* it starts with a lower-case t */
-        dashboard_message(self, TONE_TEXT, "T%s", buffer_text(&text) + 1);
-    buffer_free(&text);
-}
-
-/* Steps land on whole seconds of the clock, so that a step back undoes a step forward. */
-void playback_step(dashboard *self, int seconds)
-{
-    playhead *head = &self->playback.head;
-    int64_t from_ms = playback_moment_ms(self);
-    if (!self->past && seconds > 0) {
-        dashboard_message(self, TONE_TEXT, "This is the present; %s steps back",
-                          keymap_label(&self->keys, "earlier").text);
-        return;
+    playback *play = &self->playback;
+    bool cancelled = seeking_cancel(self);
+    if (!cancelled && play->plots.span_ms && play->past->figures.running) {
+        play->plots.span_ms = 0;
+        cancelled = true;
+    } else if (!cancelled && play->plots.row_span_ms && play->past->row.running) {
+        play->plots.row_span_ms = 0;
+        cancelled = true;
     }
-    self->playback.playing = false;
-    int64_t time_ms = (from_ms / 1000 + seconds) * 1000 + 999;
-    if (seconds > 0 && playback_history(self)->count > 0) {
-        xcheck_ok(playhead_seek(head, from_ms));
-        time_ms = MAX(time_ms, head->at_ms > from_ms ? head->at_ms : head->next_ms);
-    }
-    playback_goto(self, time_ms);
-}
-
-void playback_to_event(dashboard *self, const mirror_event *event)
-{
-    const history *past = playback_history(self);
-    if (!playback_check_history(self))
-        return;
-    if (event->time_ms < history_first_ms(past)) {
-        dashboard_message(self, TONE_TEXT, "That was before the history, which begins at %s",
-                          text_clock(history_first_ms(past)).text);
-        return;
-    }
-    self->playback.playing = false;
-    xcheck_ok(playhead_seek_event(&self->playback.head, event->id, event->time_ms));
-    show(self, self->playback.head.state);
-}
-
-void playback_step_event(dashboard *self, int direction)
-{
-    playhead *head = &self->playback.head;
-    if (!playback_check_history(self))
-        return;
-    self->playback.playing = false;
-    xcheck_ok(playhead_seek(head, playback_moment_ms(self)));
-    bool found = direction > 0 ? playhead_next_event(head) : playhead_previous_event(head);
-    xcheck(head->state);
-    const mirror_event *event = mirror_feed_find(&head->state->events, head->state->events.last);
-    if (found || (self->past && !self->playback.frozen))
-        show(self, head->state);
-    if (found && event)
-        dashboard_message(self, TONE_TEXT, "%s", event->text);
-    else
-        dashboard_message(self, TONE_TEXT, "The history has no %s event",
-                          direction > 0 ? "later" : "earlier");
+    if (cancelled)
+        dashboard_message(self, TONE_TEXT, "The fetch was cancelled");
+    return cancelled;
 }
 
 void playback_change_speed(dashboard *self, int direction)
@@ -188,27 +201,68 @@ static void read_figures(dashboard *self)
     play->reading = progress == SERIES_PARTIAL;
 }
 
-const session_series *playback_figures(dashboard *self, int64_t from_ms)
+figure_reader playback_figures(dashboard *self, int64_t from_ms)
 {
     playback *play = &self->playback;
     play->reading_from_ms = play->reading ? MIN(play->reading_from_ms, from_ms) : from_ms;
     play->reading_drawn_ms = pt_now_ms();
     read_figures(self);
-    return &play->figures;
+    figure_cache *fetched = &play->past->figures;
+    fetched->wanted =
+        range_around(fetched->wanted, (time_range){MAX(from_ms, 1), playback_moment_ms(self)});
+    return (figure_reader){.series = &play->figures,
+                           .fetched = &fetched->held,
+                           .stored = &play->past->stored,
+                           .from_ms = from_ms};
+}
+
+time_range playback_figures_missing(const dashboard *self, time_range within)
+{
+    session_past *past = self->playback.past;
+    return figure_cache_first_missing(&past->figures, &past->moments.held, within);
 }
 
 int64_t playback_figures_first_ms(const dashboard *self)
 {
-    const history *past = playback_history(self);
+    time_range extent = playback_extent(self);
     const session_series *figures = &self->playback.figures;
-    int64_t first_ms = past->count ? history_first_ms(past) : playback_moment_ms(self);
+    int64_t first_ms = range_is_empty(extent) ? playback_moment_ms(self) : extent.from_ms;
     return figures->count ? MIN(first_ms, figures->segments[0].first_ms) : first_ms;
+}
+
+void playback_begin_frame(dashboard *self)
+{
+    session_past *past = self->playback.past;
+    past->moments.wanted = past->row.wanted = past->figures.wanted = (time_range){0};
+    if (!self->past)
+        return;
+    const joined_segment *shown = joined_segment_at(&past->moments.held, playback_moment_ms(self));
+    if (shown && shown->fetched)
+        want_moments(self, AROUND_MS, AROUND_MS);
+}
+
+static void update_fetches(dashboard *self, uint64_t now_ms)
+{
+    playback *play = &self->playback;
+    session_past *past = play->past;
+    past_news news = session_past_update(past, self->past ? playback_moment_ms(self) : 0,
+                                         history_limit(self), now_ms);
+    if (news.has_trouble)
+        dashboard_message(self, TONE_WARNING, "Cannot fetch the history: %s",
+                          display_concealed(self, &self->target, past->trouble.text).text);
+    seeking_update(self, &news);
+    bool shows_progress = past->figures.running || past->row.running || past->moments.running;
+    if (news.changed || (shows_progress && now_ms >= play->progress_drawn_ms + READING_REDRAW_MS)) {
+        play->progress_drawn_ms = now_ms;
+        self->changed = true;
+    }
 }
 
 void playback_update(dashboard *self, uint64_t now_ms)
 {
     playback *play = &self->playback;
     const playhead *head = &play->head;
+    update_fetches(self, now_ms);
     self->changed |= play->series_wanted;
     play->series_wanted = false;
     if (play->reading) {
@@ -221,7 +275,7 @@ void playback_update(dashboard *self, uint64_t now_ms)
     if (played_ms - (double)head->at_ms > HISTORY_GAP_MS) /* skip a gap in the recording */
         played_ms = MAX(played_ms, (double)head->next_ms);
     if (played_ms >= (double)head->next_ms) {
-        seek(self, (int64_t)played_ms);
+        playback_show_moment(self, (int64_t)played_ms);
         play->playing = head->next_ms != 0;
         self->changed = true;
     }
@@ -243,15 +297,28 @@ void playback_mark(dashboard *self)
     play->mark = xcheck(mirror_copy(dashboard_shown(self)));
     play->mark_ms = playback_moment_ms(self);
     dashboard_message(self, TONE_TEXT, "Marked %s; at another moment, %s compares the two",
-                      text_clock(play->mark->status.time_ms).text,
+                      playback_time_text(self, play->mark->status.time_ms).text,
                       keymap_label(&self->keys, "compare").text);
 }
 
 const value_series *playback_series(dashboard *self, admin_table which, pt_id id)
 {
-    xcheck_ok(value_series_follow(&self->playback.series, playback_history(self),
-                                  dashboard_shown(self), which, id, playback_moment_ms(self),
+    playback *play = &self->playback;
+    const session_mirror *shown = dashboard_shown(self);
+    int64_t until_ms = playback_moment_ms(self);
+    play->series.span_ms = MAX(play->plots.row_span_ms, VALUE_SERIES_SPAN_MS);
+    /* Before the session last started, the id was another row's. */
+    int64_t known_ms = (int64_t)MIN((uint64_t)play->series.span_ms, shown->status.uptime_ms);
+    joined *past = session_past_of_row(play->past, which, id,
+                                       (time_range){MAX(until_ms - known_ms, 1), until_ms});
+    xcheck_ok(value_series_follow(&play->series, joined_history(past), shown, which, id, until_ms,
                                   ROW_READ_BYTES));
-    self->playback.series_wanted = self->playback.series.behind;
-    return &self->playback.series;
+    play->series_wanted = play->series.behind;
+    return &play->series;
+}
+
+time_range playback_series_missing(const dashboard *self)
+{
+    span_cache *row = &self->playback.past->row;
+    return joined_first_missing(&row->held, row->wanted);
 }

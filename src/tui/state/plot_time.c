@@ -25,6 +25,33 @@ int64_t plot_time_fitted_span(const dashboard *self, int64_t first_ms)
     return (length_ms + unit_ms - 1) / unit_ms * unit_ms;
 }
 
+/* A step stops at the fitted span, which then follows the history again. */
+void plot_time_step_span(dashboard *self, int64_t *chosen_ms, int64_t first_ms, int step)
+{
+    int64_t fitted_ms = plot_time_fitted_span(self, first_ms);
+    int64_t from_ms = *chosen_ms ? *chosen_ms : fitted_ms;
+    if (step > 0 && from_ms >= playback_moment_ms(self) - first_ms) {
+        dashboard_message(self, TONE_TEXT, "The plots already begin where the history does");
+        return;
+    }
+    int64_t span_ms = plot_time_next_span(from_ms, step);
+    bool reaches_fitted = (from_ms < fitted_ms && span_ms >= fitted_ms) ||
+                          (from_ms > fitted_ms && span_ms <= fitted_ms);
+    if (span_ms != from_ms)
+        *chosen_ms = reaches_fitted ? 0 : span_ms;
+    buffer length = {0};
+    format_duration(&length, (uint64_t)(*chosen_ms ? *chosen_ms : fitted_ms));
+    dashboard_message(self, TONE_TEXT, "The plots show the last %s", text_from(&length).text);
+}
+
+void plot_time_step_row_span(dashboard *self, int step)
+{
+    const mirror_status *status = &dashboard_shown(self)->status;
+    int64_t started_ms = playback_moment_ms(self) - (int64_t)MIN(status->uptime_ms, INT64_MAX / 2);
+    plot_time_step_span(self, &self->playback.plots.row_span_ms,
+                        MAX(playback_extent(self).from_ms, started_ms), step);
+}
+
 time_axis plot_time_axis(dashboard *self, int64_t span_ms, int columns)
 {
     plot_time *shown = &self->playback.plots;
@@ -77,5 +104,7 @@ bool plot_time_has_cursor(const dashboard *self)
 
 void plot_time_clear(dashboard *self)
 {
-    self->playback.plots = (plot_time){.span_ms = self->playback.plots.span_ms};
+    plot_time *shown = &self->playback.plots;
+    *shown = (plot_time){.span_ms = shown->span_ms,
+                         .row_span_ms = dashboard_in_detail(self) ? shown->row_span_ms : 0};
 }

@@ -21,6 +21,7 @@ typedef struct save {
     history copy;        /* its file is open only in a replay; for an export, it has no blocks */
     export_table *table; /* NULL for :save */
     export_format format;
+    bool is_part; /* the session has more history than `copy` */
     bool saved;
     pt_error error; /* once saved, a warning or "" */
 } save;
@@ -135,19 +136,27 @@ static void release_save(void *data)
 static bool start(dashboard *self, const char *typed_path, save wanted, pt_error *error)
 {
     export_table *table = wanted.table;
-    const history *past = playback_history(self);
+    /* In a file, a time that has not been fetched would look like a gap. */
+    history past = joined_unbroken_at(&self->playback.past->moments.held, playback_moment_ms(self));
     const char *home = strncmp(typed_path, "~/", 2) == 0 ? os_home_dir() : NULL;
     if (self->saves.count == SAVES_AT_ONCE) {
         export_table_free(table);
         return fail(error, "%d files are still being written; wait for one", SAVES_AT_ONCE);
     }
+    if (!table && past.count == 0)
+        return fail(
+            error,
+            "no history is in memory; \"peertop record FILE --since TIME\" saves the session's");
+    time_range extent = playback_extent(self);
     save *job = xmalloc(sizeof *job);
     *job = (save){.typed_path = xstrdup(typed_path),
                   .path = xformat("%s%s", home ? home : "", typed_path + (home != NULL)),
                   .replace = wanted.replace,
                   .with_packets = wanted.with_packets,
                   .hide_addresses = self->hide_addresses,
-                  .copy = copy_history(past, table ? 0 : past->count),
+                  .copy = copy_history(&past, table ? 0 : past.count),
+                  .is_part = past.count > 0 && (history_first_ms(&past) > extent.from_ms ||
+                                                history_last_ms(&past) < extent.to_ms),
                   .table = table,
                   .format = wanted.format};
     workqueue queue = {0};
@@ -193,10 +202,11 @@ static void report(dashboard *self, const save *ended)
                           text_clock(history_first_ms(&ended->copy)).text,
                           text_clock(history_last_ms(&ended->copy)).text, ended->typed_path);
     else
-        dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s",
+        dashboard_message(self, TONE_GOOD, "Saved %s to %s, %s addresses, in %s%s",
                           text_clock(history_first_ms(&ended->copy)).text,
                           text_clock(history_last_ms(&ended->copy)).text,
-                          ended->hide_addresses ? "without" : "with", ended->typed_path);
+                          ended->hide_addresses ? "without" : "with", ended->typed_path,
+                          ended->is_part ? "; for more, use record --since" : "");
 }
 
 void saving_update(dashboard *self)

@@ -226,10 +226,11 @@ static void write_settings(const comparison *self)
 static void write_title(const comparison *self)
 {
     const session_mirror *mark = self->dash->playback.mark;
-    scroll_text_heading(
-        self->out, "From %s%s to %s%s", text_clock(self->before->status.time_ms).text,
-        self->before == mark ? " (the mark)" : "", text_clock(self->after->status.time_ms).text,
-        self->after == mark ? " (the mark)" : "");
+    scroll_text_heading(self->out, "From %s%s to %s%s",
+                        playback_time_text(self->dash, self->before->status.time_ms).text,
+                        self->before == mark ? " (the mark)" : "",
+                        playback_time_text(self->dash, self->after->status.time_ms).text,
+                        self->after == mark ? " (the mark)" : "");
     if (self->before->incarnation != self->after->incarnation)
         scroll_text_printf(self->out, TONE_WARNING,
                            "The session restarted in between, so every row is new.");

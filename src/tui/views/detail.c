@@ -4,6 +4,7 @@
 
 #include "tui/plots/row_plot.h"
 #include "tui/plots/styles.h"
+#include "tui/plots/unfetched.h"
 #include "tui/state/display.h"
 #include "wire/value.h"
 #include "wire/value_text.h"
@@ -53,8 +54,14 @@ static void write_field_history(dashboard *self, const mirror_record *record, sc
     if (field->kind == PT_INT || field->kind == PT_UINT || field->kind == PT_FLOAT ||
         kind_axes(field->kind) > 0)
         write_field_plots(self, past, field, out);
-    if (!past->behind)
-        write_changes(&past->lines[self->field], field, out);
+    if (past->behind)
+        return;
+    write_changes(&past->lines[self->field], field, out);
+    const span_cache *fetched = &self->playback.past->row;
+    time_range missing = playback_series_missing(self);
+    if (missing.to_ms - missing.from_ms > HISTORY_GAP_MS)
+        scroll_text_entry(out, "earlier", TONE_FAINT,
+                          unfetched_text(self, fetched->running, fetched->is_full).text);
 }
 
 void detail_write(dashboard *self, scroll_text *out)

@@ -20,22 +20,9 @@ static int64_t shown_span_ms(const dashboard *self)
     return chosen_ms ? chosen_ms : session_plots_fitted_span(self);
 }
 
-/* A step stops at the fitted span, which then follows the history again. */
 static void step_span(dashboard *self, int step)
 {
-    int64_t from_ms = shown_span_ms(self), fitted_ms = session_plots_fitted_span(self);
-    if (step > 0 && from_ms >= playback_moment_ms(self) - playback_figures_first_ms(self)) {
-        dashboard_message(self, TONE_TEXT, "The plots already begin where the history does");
-        return;
-    }
-    int64_t span_ms = plot_time_next_span(from_ms, step);
-    bool reaches_fitted = (from_ms < fitted_ms && span_ms >= fitted_ms) ||
-                          (from_ms > fitted_ms && span_ms <= fitted_ms);
-    if (span_ms != from_ms)
-        self->playback.plots.span_ms = reaches_fitted ? 0 : span_ms;
-    buffer length = {0};
-    format_duration(&length, (uint64_t)shown_span_ms(self));
-    dashboard_message(self, TONE_TEXT, "The plots show the last %s", text_from(&length).text);
+    plot_time_step_span(self, &self->playback.plots.span_ms, playback_figures_first_ms(self), step);
 }
 
 /* The pane is for the worst links, so it does not scroll after a selected link that has recovered.
