@@ -236,6 +236,14 @@ $(BUILD)/libpeertop-session.o: $(call objects_under,src/session) $(BUILD)/sessio
 $(BUILD)/session-parts.a: $(call objects_under,$(addprefix src/,base os app wire storage net config)) $(BUILD)/left-out
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
+# Only a game that calls pt_agent_keep_history() needs zlib for a static link. That function is the
+# one name of a second copy of the object, and in the first copy zlib's names are weak.
+ZLIB_NAMES := compress2 compressBound crc32_z uncompress
+$(BUILD)/libpeertop.a: $(BUILD)/libpeertop.o
+	$(call SAY,AR) $(OBJCOPY) -L pt_agent_keep_history $(ZLIB_NAMES:%=-W %) $< $(BUILD)/agent.o && \
+		$(OBJCOPY) -G pt_agent_keep_history $< $(BUILD)/keep-history.o && \
+		rm -f $@ && $(AR) rcs $@ $(BUILD)/agent.o $(BUILD)/keep-history.o
+
 $(BUILD)/lib%.a: $(BUILD)/lib%.o
 	$(call SAY,AR) rm -f $@ && $(AR) rcs $@ $^
 

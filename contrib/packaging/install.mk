@@ -17,7 +17,7 @@ DESCRIBED := $(addprefix $(BUILD)/,peertop.bash _peertop peertop.fish peertop.1 
 MANUAL := README.md LICENSE $(wildcard docs/*.* docs/*/*.* docs/*/*/*.* contrib/*.yml \
 	contrib/admin_client.py contrib/examples/* contrib/systemd/* contrib/godot-coop/*)
 
-peertop_REQUIRES := libenet libsodium jansson
+peertop_REQUIRES := libenet libsodium jansson zlib
 peertop_LIBS := -lm -pthread
 peertop_ABOUT := Opens a game session to peertop consoles
 peertop-session_REQUIRES := libenet libsodium jansson inih libutf8proc $(WEBSOCKET_PACKAGES)

@@ -5,6 +5,7 @@
 #include "agent/admin/admin_listener.h"
 #include "agent/admin/admins.h"
 #include "agent/admin/consoles.h"
+#include "agent/admin/history_console.h"
 #include "agent/admin/offline_console.h"
 #include "agent/admin/publish.h"
 #include "agent/commands/audit.h"
@@ -153,6 +154,7 @@ void pt_agent_destroy(pt_agent *agent)
         return;
     if (agent->listener)
         close_consoles(agent);
+    history_console_close(agent);
     if (agent->offline_ms)
         offline_console_close(agent);
     workqueue_close(&agent->disk.queue);
@@ -209,6 +211,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     reports_update(agent, false);
     if (agent->recheck_admins)
         admins_enforce(agent);
+    history_console_update(agent);
     if (agent->console_count == 0) {
         reports_send(agent); /* which only drops the queries of those that have left */
         return;

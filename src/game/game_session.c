@@ -21,6 +21,10 @@ bool game_session_open(game_session *self, const game_session_config *config, pt
                                   : pt_agent_create(&config->admin, error);
     if (!self->agent)
         return false;
+    if (config->history.duration &&
+        !pt_agent_keep_history(self->agent, history_options_seconds(&config->history),
+                               (uint32_t)config->history.mib, error))
+        return false;
     pt_agent_measure_process(self->agent, PT_NO_PROCESS); /* ours is not the game's server */
     if (!tracker_open(&self->tracker, self->profile, self->agent, error))
         return false;

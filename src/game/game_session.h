@@ -5,6 +5,7 @@
 #define GAME_GAME_SESSION_H
 
 #include "agent/offline.h"
+#include "config/history_options.h"
 #include "game/commands/commands.h"
 #include "game/profile_watch.h"
 #include "game/track/sampler.h"
@@ -20,6 +21,7 @@ typedef struct game_session_config {
      * acted on [game] keys. It may add clauses to the event, each starting with "; ". */
     void (*reloaded)(void *user, const game_profile *old, buffer *note);
     pt_agent_config admin;
+    history_options history;
     const offline_config *offline; /* NULL unless the session has already happened */
     game_sender sender;
     /* Why no command can work, such as "tap only watches"; NULL if they can. */

@@ -259,6 +259,7 @@ gateway *gateway_create(const gateway_config *config, pt_error *error)
                                          .profile_path = config->profile_path,
                                          .reloaded = on_reloaded,
                                          .admin = config->admin,
+                                         .history = config->history,
                                          .sender = {.has_channel = has_channel,
                                                     .send = send_packet,
                                                     .disconnect = disconnect,

@@ -3,6 +3,7 @@
 #ifndef GATEWAY_GATEWAY_H
 #define GATEWAY_GATEWAY_H
 
+#include "config/history_options.h"
 #include "game/lang/game_profile.h"
 #include "gateway/resolver.h"
 
@@ -21,6 +22,7 @@ typedef struct gateway_config {
         int checksum;             /* -1 for none */
     } overrides;
     pt_agent_config admin;
+    history_options history;
     size_t players, buffer_bytes;
 } gateway_config;
 

@@ -22,6 +22,12 @@ void little_endian_append(buffer *out, uint64_t number, size_t size)
         buffer_append(out, &(uint8_t){(uint8_t)number}, 1);
 }
 
+void recording_header_append(buffer *out)
+{
+    buffer_puts(out, RECORDING_SIGNATURE);
+    little_endian_append(out, RECORDING_VERSION, 4);
+}
+
 static uint32_t checksum(const void *data, size_t size)
 {
     return (uint32_t)crc32_z(0, data, size);

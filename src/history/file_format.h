@@ -22,6 +22,7 @@ typedef struct block_header {
 uint64_t little_endian_read(const uint8_t *data, size_t size);
 void little_endian_append(buffer *out, uint64_t number, size_t size);
 
+void recording_header_append(buffer *out);
 /* Appends a header and the compressed messages. False if they are too large or memory runs out. */
 bool stored_block_append(buffer *out, const block *info, const buffer *messages);
 /* False unless these bytes are a valid header. */

@@ -96,7 +96,7 @@ static void add_keyframe(history_capture *self, bool is_first)
     self->keyframe_ms = self->moment_ms;
     self->keyframe_bytes = whole.size;
     self->change_bytes = 0;
-    self->too_large = false;
+    self->too_large = self->keyframe_wanted = false;
     if (self->max_bytes && whole.size > self->max_bytes / 2) {
         buffer_free(&whole);
         drop_all(self);
@@ -126,7 +126,8 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
 static bool keyframe_due(const history_capture *self, int64_t time_ms)
 {
     size_t most = MAX(MIN_CHANGE_BYTES, 2 * self->keyframe_bytes);
-    return self->change_bytes >= (self->max_bytes ? MIN(most, self->max_bytes / 8) : most) ||
+    return self->keyframe_wanted ||
+           self->change_bytes >= (self->max_bytes ? MIN(most, self->max_bytes / 8) : most) ||
            (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);
 }
 
@@ -200,6 +201,12 @@ void history_capture_start(history_capture *self, session_mirror *mirror, int64_
     mirror->observer = (mirror_observer){.notify = on_message, .user = self};
     if (has_peer_table(mirror))
         begin_moment(self);
+}
+
+void history_capture_resume(history_capture *self, session_mirror *mirror, int64_t after_ms)
+{
+    *self = (history_capture){.mirror = mirror, .reconnected = true, .moment_ms = after_ms};
+    mirror->observer = (mirror_observer){.notify = on_message, .user = self};
 }
 
 bool history_capture_update(history_capture *self, bool live)

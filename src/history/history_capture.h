@@ -11,6 +11,7 @@ typedef struct history_capture {
     size_t max_bytes;
     bool too_large;     /* one keyframe would take over half of `max_bytes`, so nothing is stored */
     bool out_of_memory; /* the capture has stopped; `past` is still valid */
+    bool keyframe_wanted; /* set it to make the next moment a keyframe */
 
     session_mirror *mirror;
     bool lost;
@@ -24,6 +25,9 @@ typedef struct history_capture {
 /* `self` must not move, and the mirror must outlive the capture. */
 void history_capture_start(history_capture *self, session_mirror *mirror, int64_t span_ms,
                            size_t max_bytes);
+/* Starts with no limits, and with a keyframe at the next message, whose moment is later than
+ * `after_ms`. The caller marks the gap. */
+void history_capture_resume(history_capture *self, session_mirror *mirror, int64_t after_ms);
 /* Call it regularly, with whether the session is connected, so that a gap that never ends is also
  * marked. False once memory has run out. */
 bool history_capture_update(history_capture *self, bool live);

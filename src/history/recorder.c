@@ -55,8 +55,7 @@ bool recorder_open(recorder *self, const char *path, bool replace, bool hide_add
     if (opened != OS_OPEN_OK)
         return fail_to_write(self, os_last_error(), error);
     buffer header = {0};
-    buffer_puts(&header, RECORDING_SIGNATURE);
-    little_endian_append(&header, RECORDING_VERSION, 4);
+    recording_header_append(&header);
     bool ok = write_all(self, &header, error);
     buffer_free(&header);
     if (!ok)

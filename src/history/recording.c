@@ -13,13 +13,18 @@ static bool read_at(const os_file *file, uint64_t offset, void *out, size_t size
     return os_file_read_at(file, offset, out, size) == (int64_t)size;
 }
 
+static bool read_header(const os_file *file, uint64_t offset, uint64_t end, block_header *header)
+{
+    uint8_t bytes[BLOCK_HEADER_SIZE];
+    return read_at(file, offset, bytes, sizeof bytes) && block_header_read(bytes, header) &&
+           offset + BLOCK_HEADER_SIZE + header->stored_size <= end;
+}
+
 /* Returns the compressed bytes of an intact block, for the caller to free; or NULL. */
 static uint8_t *read_block(const os_file *file, uint64_t offset, uint64_t end, block_header *header,
                            bool *out_of_memory)
 {
-    uint8_t bytes[BLOCK_HEADER_SIZE];
-    if (!read_at(file, offset, bytes, sizeof bytes) || !block_header_read(bytes, header) ||
-        offset + BLOCK_HEADER_SIZE + header->stored_size > end)
+    if (!read_header(file, offset, end, header))
         return NULL;
     uint8_t *stored = malloc((size_t)header->stored_size + 1);
     *out_of_memory = !stored;
@@ -30,7 +35,7 @@ static uint8_t *read_block(const os_file *file, uint64_t offset, uint64_t end, b
     return NULL;
 }
 
-static bool load(const history *self, const block *wanted, buffer *out)
+bool recording_load(const history *self, const block *wanted, buffer *out)
 {
     block_header header;
     uint8_t *stored =
@@ -67,7 +72,7 @@ static bool follows(const history *past, const block *next, bool after_damage)
            (next->flags & BLOCK_END || (!after_damage && next->first_ms == history_last_ms(past)));
 }
 
-static bool index_blocks(recording *self, pt_error *error)
+static bool index_blocks(recording *self, bool check, pt_error *error)
 {
     history *past = &self->past;
     uint64_t end = os_file_size(past->file);
@@ -75,10 +80,12 @@ static bool index_blocks(recording *self, pt_error *error)
     for (uint64_t offset = valid_until; offset < end;) {
         block_header header;
         bool out_of_memory = false;
-        uint8_t *stored = read_block(past->file, offset, end, &header, &out_of_memory);
+        uint8_t *stored =
+            check ? read_block(past->file, offset, end, &header, &out_of_memory) : NULL;
         if (out_of_memory)
             return fail_memory(error);
-        bool valid = stored && follows(past, &header.info, offset > valid_until);
+        bool whole = check ? stored != NULL : read_header(past->file, offset, end, &header);
+        bool valid = whole && follows(past, &header.info, offset > valid_until);
         free(stored);
         if (!valid) {
             offset = find_header(past->file, offset + 1, end);
@@ -109,18 +116,28 @@ static bool check_signature(const os_file *file, const char *path, pt_error *err
     return true;
 }
 
-bool recording_open(const char *path, recording *out, pt_error *error)
+static bool open_file(const char *path, bool check, recording *out, pt_error *error)
 {
-    *out = (recording){.past = {.load = load, .file = os_file_open(path)}};
+    *out = (recording){.past = {.load = recording_load, .file = os_file_open(path)}};
     if (!out->past.file)
         return fail(error, "cannot read %s: %s", path, os_last_error());
-    if (check_signature(out->past.file, path, error) && index_blocks(out, error)) {
+    if (check_signature(out->past.file, path, error) && index_blocks(out, check, error)) {
         if (out->past.count > 0)
             return true;
         error_set(error, "%s is cut short or damaged, and holds no whole moment", path);
     }
     recording_close(out);
     return false;
+}
+
+bool recording_open(const char *path, recording *out, pt_error *error)
+{
+    return open_file(path, true, out, error);
+}
+
+bool recording_open_unchecked(const char *path, recording *out, pt_error *error)
+{
+    return open_file(path, false, out, error);
 }
 
 void recording_close(recording *self)

@@ -12,6 +12,10 @@ typedef struct recording {
 
 /* Reads the whole file once, to check it. After a failure there is nothing to close. */
 bool recording_open(const char *path, recording *out, pt_error *error);
+/* The same, reading only the blocks' headers. Damage to a block's data shows when it is loaded. */
+bool recording_open_unchecked(const char *path, recording *out, pt_error *error);
 void recording_close(recording *self);
+/* The `load` of a recording's history. */
+bool recording_load(const history *self, const block *wanted, buffer *out);
 
 #endif

@@ -27,6 +27,8 @@ enum { CHANGES_AGES = 2 };
 bool mirror_replay(session_mirror *self, message *in);
 /* Adds an event that the console itself raises. */
 void mirror_note(session_mirror *self, const char *kind, pt_id peer, const char *text);
+/* Removes the oldest events that are from before a time, up to the id `last`. */
+void mirror_forget_events(session_mirror *self, int64_t before_ms, pt_id last);
 /* Sets whether an alert marks a peer or a record. */
 void mirror_mark(session_mirror *self, admin_table which, pt_id id, bool alerted);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <utlist.h>
 
+#include "mirror/history_messages.h"
 #include "mirror/traffic.h"
 #include "wire/value.h"
 
@@ -145,6 +146,17 @@ static void free_event(mirror_event **slot)
     }
     free(*slot);
     *slot = NULL;
+}
+
+void mirror_forget_events(session_mirror *self, int64_t before_ms, pt_id last)
+{
+    mirror_feed *feed = &self->events;
+    for (pt_id id = mirror_feed_first(feed); id <= MIN(last, feed->last); id++) {
+        mirror_event **slot = &feed->ring[id % MIRROR_FEED_SIZE];
+        if (*slot && (*slot)->time_ms >= before_ms)
+            return;
+        free_event(slot);
+    }
 }
 
 mirror_event *rows_add_event(mirror_feed *feed, int64_t time_ms, const char *kind, const char *text)

@@ -12,6 +12,11 @@ bool os_regular_file_size(const char *path, uint64_t *size);
 /* True for a pipe, a terminal or the like, which a read may wait on and uses up. It follows links.
  */
 bool os_is_stream(const char *path);
+typedef struct os_disk_space {
+    uint64_t size, available; /* in bytes, for a user who is not root */
+} os_disk_space;
+/* Of the file system that holds a path. False if it cannot tell. */
+bool os_disk_space_of(const char *path, os_disk_space *out);
 /* Creates a folder and any missing parents. */
 bool os_make_dirs(const char *path, pt_error *error);
 /* Adds the sorted names in a folder, without hidden ones; none if it cannot be read. False if

@@ -88,6 +88,7 @@ const option relay_options[] = {
      .help = "write desync reports here, not in the session's state folder"},
     {ROW("state-dir", state_dir, OPTION_PATH), .meta = "PATH",
      .help = "keep the keys and admins here, not in the user's state folder"},
+    HISTORY_OPTIONS(relay_config),
     {ROW("log-level", log_level, OPTION_CHOICE), .initial = "info", .meta = "LEVEL",
      .choices = LOG_LEVELS, .help = "none, fatal, error, warn, info, debug or trace"},
     {ROW("log-file", log_file, OPTION_PATH), .meta = "PATH",

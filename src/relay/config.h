@@ -2,7 +2,7 @@
 #ifndef RELAY_CONFIG_H
 #define RELAY_CONFIG_H
 
-#include "config/options.h"
+#include "config/history_options.h"
 #include "coop/game.h"
 
 typedef enum mod_kind { MOD_PLAIN, MOD_MAP, MOD_GAMEMODE } mod_kind;
@@ -40,6 +40,7 @@ typedef struct relay_config {
     bool simulate;
     bool auto_resync;
     char *desync_dir, *state_dir;
+    history_options history;
     int log_level;
     char *log_file;
     /* From relay_config_resolve(). */

@@ -61,6 +61,10 @@ static bool open_agent(relay *self, pt_error *error)
                              .log = self->rules.log.write,
                              .user = self->rules.log.user};
     self->rules.agent = pt_agent_create(&agent, error);
+    if (self->rules.agent &&
+        !pt_agent_keep_history(self->rules.agent, history_options_seconds(&config->history),
+                               (uint32_t)config->history.mib, error))
+        return false;
     if (config->simulate)
         pt_agent_set_fact(self->rules.agent, "simulated", pt_text("synthetic world"));
     return self->rules.agent != NULL;

@@ -30,7 +30,8 @@ int main(void)
 def build(folder, compiler, *flags):
     (folder / "game.c").write_text(CODE + GAME)
     libraries = subprocess.check_output(
-        ["pkg-config", "--cflags", "--libs", "libenet", "libsodium", "jansson"], text=True)
+        ["pkg-config", "--cflags", "--libs", "libenet", "libsodium", "jansson", "zlib"],
+        text=True)
     done = subprocess.run(
         [compiler, *flags, "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", f"-I{ROOT}/include",
          "game.c", "-x", "none", BUILD / "parts.a", *libraries.split(), "-lm", "-pthread",

@@ -32,7 +32,7 @@ static console_mask assign_bit(pt_agent *agent, const console *client)
             console_break(other, CLOSE_DONE);
         taken |= other->bit;
     }
-    return ~taken & (taken + 1);
+    return ~taken & (taken + 1) & ~HISTORY_CONSOLE_BIT;
 }
 
 void console_handshake_welcome(pt_agent *agent, console *client)

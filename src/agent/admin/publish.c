@@ -236,6 +236,15 @@ void publish(pt_agent *agent)
     }
 }
 
+bool publish_to(pt_agent *agent, console *to)
+{
+    publisher out = {
+        .agent = agent, .to = to, .bytes_left = UPDATE_BYTES, .slots_left = UPDATE_SLOTS};
+    out.frame = new_frame(agent);
+    serve(&out);
+    return out.bytes_left && out.slots_left;
+}
+
 void publish_subscribe(pt_agent *agent, console *to, unsigned tables)
 {
     if (tables & TABLE_BIT(TABLE_RECORDS))

@@ -19,7 +19,7 @@ typedef void (*frame_writer)(void *user, const uint8_t *frame, size_t size);
 /* One console's connection, from its first packet on. */
 typedef struct console {
     noise_conn secure;
-    frame_writer write; /* in place of `secure`, for the console of an offline agent */
+    frame_writer write; /* in place of `secure`, for an offline agent's and the history's */
     void *user;
     console_mask bit; /* 0 until it is admitted */
     uint64_t opened_ms;

@@ -184,6 +184,10 @@ struct pt_agent {
     struct console *consoles[MAX_CONSOLES + MAX_HANDSHAKES]; /* oldest first */
     size_t console_count;
     size_t first_served;
+    struct {
+        char *folder; /* of its ring of recordings; NULL if it keeps none */
+        struct history_console *console;
+    } history;
 
     call calls[REMEMBERED_CALLS];
     pt_id last_call;

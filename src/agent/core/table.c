@@ -138,6 +138,14 @@ pt_id table_next_gone(const table *self, cursor *at)
     return at->gone_seen < self->gone_count ? self->gone[at->gone_seen++ % TABLE_GONE_RING] : 0;
 }
 
+size_t table_count_dirty(const table *self, const cursor *at)
+{
+    size_t count = 0;
+    for (size_t i = 0; self->pending & at->bit && i < self->slot_count; i++)
+        count += (self->dirty[i] & at->bit) != 0;
+    return count;
+}
+
 void table_begin_pass(table *self, cursor *at)
 {
     at->in_pass = self->pending & at->bit;

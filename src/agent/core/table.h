@@ -10,7 +10,9 @@
 
 enum { MAX_CONSOLES = 32, TABLE_GONE_RING = 16384 };
 
-typedef uint32_t console_mask;
+/* The low MAX_CONSOLES bits are for connections. */
+typedef uint64_t console_mask;
+#define HISTORY_CONSOLE_BIT ((console_mask)1 << MAX_CONSOLES)
 
 /* The first member of every row. */
 typedef struct row {
@@ -88,6 +90,8 @@ void table_unsubscribe(table *self, cursor *at);
 bool table_overran(const table *self, const cursor *at);
 /* The next deletion to send, or 0. */
 pt_id table_next_gone(const table *self, cursor *at);
+/* How many rows a pass would send. */
+size_t table_count_dirty(const table *self, const cursor *at);
 /* Begins a pass over the rows, if any has changed. */
 void table_begin_pass(table *self, cursor *at);
 /* The next changed row of the pass, which then counts as sent. NULL when the pass has ended, or

@@ -108,6 +108,11 @@ uint64_t status_uptime_ms(const pt_agent *agent)
 
 void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
 {
+    status_write_with(out, agent, role, &agent->facts);
+}
+
+void status_write_with(pt_writer *out, const pt_agent *agent, pt_role role, const pairs *facts)
+{
     draft status = message_begin(out, ADMIN_STATUS);
     put_int(status, STATUS_TIME, agent_wall_ms(agent));
     put_uint(status, STATUS_UPTIME, status_uptime_ms(agent));
@@ -123,5 +128,5 @@ void status_write(pt_writer *out, const pt_agent *agent, pt_role role)
     put_figure(status, STATUS_OUT, total(agent, &agent->totals.out));
     put_figure(status, STATUS_CPU, agent->process.cpu_pct);
     put_figure(status, STATUS_MEMORY, agent->process.memory_bytes);
-    pairs_write(put_key(status, STATUS_FACTS), &agent->facts, name_withheld_from(role));
+    pairs_write(put_key(status, STATUS_FACTS), facts, name_withheld_from(role));
 }

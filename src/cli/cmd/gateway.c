@@ -50,6 +50,7 @@ static exit_status serve(const gateway_options *chosen, const session_flags *ses
     exit_status status = session_flags_open(session, &log, &config->admin);
     if (status != STATUS_DONE)
         return status;
+    config->history = session->history;
     config->overrides =
         (struct gateway_overrides){.channels = chosen->channels, .checksum = chosen->checksum};
     if (chosen->timeout)

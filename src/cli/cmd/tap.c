@@ -35,7 +35,8 @@ static const option shared_flags[] = {SESSION_FLAGS("tap")};
 
 static bool is_only_for_live(const char *name)
 {
-    static const char *const names[] = {"interface", "admin", "state-dir", "log-level", "log-file"};
+    static const char *const names[] = {"interface",   "admin",     "state-dir", "history",
+                                        "history-mib", "log-level", "log-file"};
     for (size_t i = 0; i < COUNT(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -98,9 +99,10 @@ static exit_status convert(const tap_options *chosen, const session_flags *share
 static exit_status watch(const tap_options *chosen, const session_flags *shared,
                          const game_profile *profile)
 {
-    live_config config = {.game = {.profile = profile, .profile_path = shared->game},
-                          .interface = chosen->interface,
-                          .port = (uint16_t)chosen->port};
+    live_config config = {
+        .game = {.profile = profile, .profile_path = shared->game, .history = shared->history},
+        .interface = chosen->interface,
+        .port = (uint16_t)chosen->port};
     logfile log;
     pt_error error;
     exit_status status = session_flags_open(shared, &log, &config.game.admin);

@@ -48,15 +48,19 @@ static void save_flags(wrap_run *self)
 {
     const session_flags *session = &self->session;
     char *port = xformat("%d", (int)self->chosen.port);
+    char *mib = xformat("%d", (int)session->history.mib);
     words saved = {0};
     add_flag(&saved, "game", session->game, !game_profile_is_built_in(session->game));
     add_flag(&saved, "admin", session->admin, false);
     add_flag(&saved, "session", session->session, false);
     add_flag(&saved, "state-dir", session->state_dir, true);
+    add_flag(&saved, "history", session->history.duration, false);
+    add_flag(&saved, "history-mib", mib, false);
     add_flag(&saved, "port", self->chosen.port > 0 ? port : NULL, false);
     notes_save_flags(&self->link, &saved);
     words_free(&saved);
     free(port);
+    free(mib);
 }
 
 /* The saved flags replace the defaults, and those that were given replace both. */
@@ -98,7 +102,9 @@ static exit_status serve(wrap_run *self, const game_profile *profile)
     logfile log;
     pt_error error;
     wrap_config config = {.link = &self->link,
-                          .game = {.profile = profile, .profile_path = self->session.game},
+                          .game = {.profile = profile,
+                                   .profile_path = self->session.game,
+                                   .history = self->session.history},
                           .port = (uint16_t)MAX(self->chosen.port, 0)};
     exit_status status = session_flags_open(&self->session, &log, &config.game.admin);
     if (status != STATUS_DONE)

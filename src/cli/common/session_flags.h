@@ -4,13 +4,14 @@
 
 #include "app/exit_status.h"
 #include "app/logfile.h"
-#include "config/options.h"
+#include "config/history_options.h"
 #include "peertop/agent.h"
 #include "storage/local_sessions.h"
 
 typedef struct session_flags {
     char *game, *admin, *session, *state_dir, *log_file;
     int log_level;
+    history_options history;
 } session_flags;
 
 /* A whole option table, for a `session_flags`. */
@@ -25,6 +26,7 @@ typedef struct session_flags {
      .help = "the name that consoles know the session by"},                                        \
     {OPTION("state-dir", OPTION_PATH, session_flags, state_dir), .meta = "PATH",                   \
      .help = "keep the session's keys and admins in this folder"},                                 \
+    HISTORY_OPTIONS(session_flags),                                                                \
     {OPTION("log-level", OPTION_CHOICE, session_flags, log_level), .initial = "info",              \
      .meta = "LEVEL", .choices = LOG_LEVELS,                                                       \
      .help = "none, fatal, error, warn, info, debug or trace"},                                    \

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -34,6 +35,16 @@ bool os_regular_file_size(const char *path, uint64_t *size)
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     *size = (uint64_t)status.st_size;
+    return true;
+}
+
+bool os_disk_space_of(const char *path, os_disk_space *out)
+{
+    struct statvfs status;
+    if (statvfs(path, &status) != 0 || status.f_blocks == 0)
+        return false;
+    *out = (os_disk_space){.size = (uint64_t)status.f_blocks * status.f_frsize,
+                           .available = (uint64_t)status.f_bavail * status.f_frsize};
     return true;
 }
 
