@@ -4,9 +4,11 @@
 #include <limits.h>
 
 #include "tui/chrome/watch_panel.h"
+#include "tui/commands/local_commands.h"
 #include "tui/copy.h"
 #include "tui/dialogs/column_chooser.h"
 #include "tui/dialogs/confirm.h"
+#include "tui/dialogs/match_chooser.h"
 #include "tui/dialogs/prompt.h"
 #include "tui/dialogs/setting_dialog.h"
 #include "tui/map/controls.h"
@@ -23,6 +25,17 @@ static void step_sort(dashboard *self, int step)
 static void open_command_line(dashboard *self)
 {
     prompt_open_command(self, "");
+}
+
+static void start_find(dashboard *self)
+{
+    prompt_open_command(self, local_command_find(self, "find") ? "find " : ":find ");
+}
+
+static void go_back(dashboard *self)
+{
+    if (!finding_cancel(self))
+        navigate_back(self);
 }
 
 static void toggle_help(dashboard *self)
@@ -140,6 +153,11 @@ const key_action key_actions[] = {
     {.name = "previous_event", .keys = "[", .help = "To the previous / next event",
      .run_by = playback_step_event, .step = -1},
     {.name = "next_event", .keys = "]", .run_by = playback_step_event, .step = 1},
+    {.name = "find", .keys = "s", .help = "Search the history / List the matches", .run = start_find},
+    {.name = "matches", .keys = "L", .run = match_chooser_open},
+    {.name = "previous_match", .keys = "P", .help = "To the previous / next match",
+     .run_by = finding_step, .step = -1},
+    {.name = "next_match", .keys = "N", .run_by = finding_step, .step = 1},
     {.name = "mark", .keys = "m", .help = "Mark the shown moment",
      .hint = "Mark", .when = HINT_CAN_MARK, .run = playback_mark},
     {.name = "compare", .keys = "c", .help = "Compare the shown moment with the mark",
@@ -179,7 +197,7 @@ const key_action key_actions[] = {
      .help = "Open the selected row, field or session; go to an event's moment",
      .hint = "Open", .when = HINT_WITH_SELECTION, .run = navigate_enter},
     {.name = "back", .keys = "Esc", .help = "Go back, or clear the filter and the last message",
-     .run = navigate_back},
+     .run = go_back},
     {.name = "redraw", .keys = "Ctrl+L", .help = "Draw the whole screen again", .run = redraw},
     {.name = "quit", .keys = "q, F10", .help = "Leave the dashboard; so does Ctrl+C",
      .hint = "Quit", .run = quit},

@@ -197,6 +197,7 @@ exit_status main_loop_run(dashboard *dash, pt_error *error)
         if (dash->client && !update_session(&self, now_ms, error))
             return STATUS_DENIED;
         playback_update(dash, now_ms);
+        finding_update(dash, now_ms);
         saving_update(dash);
         layout_saving_update(dash);
         theming_update(dash, now_ms);
@@ -228,7 +229,8 @@ exit_status main_loop_run(dashboard *dash, pt_error *error)
         if (dash->client)
             client_focus(dash->client, &dash->watched_records, &dash->watched_peers);
         /* A frame can want more history, which the next pass asks for. */
-        sleep_until(dash, had_input || redraws || table->sorting || playback_is_reading(dash)
+        sleep_until(dash, had_input || redraws || table->sorting || playback_is_reading(dash) ||
+                                  finding_is_reading(&dash->find)
                               ? 0
                               : redraw_due_ms(&self));
     }

@@ -26,6 +26,7 @@ static void free_dashboard(dashboard *dash)
 {
     dashboard_set_modal(dash, NULL);
     pins_clear(&dash->pinned);
+    finding_reset(&dash->find);
     playback_free(dash);
     fleet_close(dash->fleet);
     for (size_t i = 0; i < dash->view_count; i++)
@@ -57,6 +58,7 @@ static exit_status run_connected(dashboard *dash, pt_error *error)
     xcheck_ok(mirror_start_journal(client_mirror(dash->client)));
     playback_connect(dash);
     exit_status status = main_loop_run(dash, error);
+    finding_reset(&dash->find);
     pt_id next_row = 0;
     if (status == STATUS_DONE && dash->next_target) {
         dash->target = *dash->next_target;

@@ -2,6 +2,7 @@
  * match no row, and `not` must match exactly the rows that the filter does not. */
 #include "console/filter/review.h"
 #include "console/filter/sorted_rows.h"
+#include "console/find/find_query.h"
 #include "fuzz/support/fake_conn.h"
 
 enum { KINDS = ROWS_TRAFFIC + 1 };
@@ -11,6 +12,7 @@ static session_mirror *mirror;
 void fuzz_prepare(void)
 {
     static const char *const lines[] = {
+        "removed --since -2h type=Player id=3 \"a --until b\" --until '21:00'",
         "type=Player and not (hp<20 || owner != 'Mika') or élodie",
         "ping > 0.1 s && loss <= 5 % or in >= 4KiB/s time < 1h 30 min or time = 1:02:03",
         "!(id>1 id<1) sync=ok state!~silent host==yes simulated=null details~hits",
@@ -60,6 +62,14 @@ static void expect_opposites(row_kind kind, const char *text)
     free(same);
 }
 
+static void parse_as_search(const char *text)
+{
+    find_query query;
+    pt_error error = {0};
+    expect(find_query_parse(text, mirror, &query, &error) ? *query.reading : *error.text);
+    find_query_free(&query);
+}
+
 void fuzz_one(bytes input)
 {
     row_kind kind = take_byte(&input) % KINDS;
@@ -72,6 +82,7 @@ void fuzz_one(bytes input)
     expect(count_rows(kind, only) == 0 || !impossible);
     if (only && !strchr(text, ')'))
         expect_opposites(kind, text);
+    parse_as_search(text);
     filter_free(only);
     free(text);
 }

@@ -9,6 +9,7 @@ static const subcommand *const order[] = {
     &status_command, &peers_command, &records_command, &events_command, &packets_command,
     &traffic_command, &bans_command, &admins_command, &reports_command,
     NULL,
+    &find_command,
     &record_command, &replay_command, &metrics_command,
     &discover_command, &invite_command, &join_command, &check_command,
     &wrap_command, &tap_command,

@@ -9,9 +9,6 @@
 #include "console/filter/tree.h"
 #include "console/table/record_columns.h"
 
-/* The details that peertop itself gives events. They are valid even if no event has one yet. */
-#define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"
-
 enum { MAX_FINDINGS = 8 };
 
 typedef struct review {

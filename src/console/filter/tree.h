@@ -6,6 +6,9 @@
 #include "console/filter/tokens.h"
 #include "console/table/columns.h"
 
+/* The details that peertop itself gives events. They are valid even if no event has one yet. */
+#define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"
+
 /* A comparison such as `rtt > 150 ms`, or a plain word to search for. */
 typedef struct term {
     comparison op;

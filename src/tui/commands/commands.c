@@ -213,7 +213,9 @@ pending_command commands_run_line(dashboard *self, const char *line)
     bool ok = split(self, line, &typed, &error);
     const local_command *local =
         typed.parts.count > 0 ? local_command_find(self, typed.parts.items[0]) : NULL;
-    if (!ok)
+    if (local && local->run_text)
+        local_command_run_text(self, local, line);
+    else if (!ok)
         report_not_sent(self, error.text);
     else if (local)
         local_command_run(self, local, &typed.parts, typed.force);

@@ -39,6 +39,20 @@ static bool save(dashboard *self, const words *line, bool force, pt_error *error
     return saving_start(self, line->items[flag_first ? 2 : 1], force, with_packets, error);
 }
 
+static bool find(dashboard *self, const char *text, pt_error *error)
+{
+    if (*text)
+        return finding_start(self, text, error);
+    key_action_run(keymap_action(&self->keys, "matches"), self);
+    return true;
+}
+
+static void find_choices(const dashboard *self, buffer *out)
+{
+    (void)self;
+    buffer_puts(out, FIND_SUBJECTS);
+}
+
 const local_command local_commands[] = {
     {.name = "view",
      .usage = "NAME",
@@ -64,6 +78,11 @@ const local_command local_commands[] = {
      .most = 3,
      .run = go_to,
      .reserved = true},
+    {.name = "find",
+     .usage = "[SUBJECT] QUERY",
+     .help = "Search the history: Mika, rtt>300, removed type=Chest",
+     .run_text = find,
+     .choices = find_choices},
     {.name = "save",
      .usage = SAVE_USAGE,
      .help = "Write the history to a recording",
@@ -112,5 +131,15 @@ void local_command_run(dashboard *self, const local_command *row, const words *l
     else if (!row->run)
         key_action_run(keymap_action(&self->keys, row->name), self);
     else if (!row->run(self, line, force, &error))
+        dashboard_message(self, TONE_BAD, "%s: %s", row->name, error.text);
+}
+
+void local_command_run_text(dashboard *self, const local_command *row, const char *line)
+{
+    words name = {0};
+    pt_error error;
+    const char *text = words_take(words_skip_blanks(line), &name, &error);
+    words_free(&name);
+    if (!text || !row->run_text(self, text, &error))
         dashboard_message(self, TONE_BAD, "%s: %s", row->name, error.text);
 }

@@ -11,6 +11,8 @@ typedef struct local_command {
     size_t least, most; /* how many arguments it takes */
     /* If NULL, the command runs the key action with the same name. */
     bool (*run)(dashboard *self, const words *line, bool force, pt_error *error);
+    /* In place of `run`: it gets the rest of the line as it was typed, with its quotes. */
+    bool (*run_text)(dashboard *self, const char *text, pt_error *error);
     /* Optional: appends the completions of its argument to an empty buffer, separated by commas. */
     void (*choices)(const dashboard *self, buffer *out);
     /* It hides a macro or a game's command of the same name, which then needs `:run NAME`. Leave
@@ -24,5 +26,7 @@ extern const local_command local_commands[];
 const local_command *local_command_find(const dashboard *self, const char *name);
 /* Reports any error in the status message. */
 void local_command_run(dashboard *self, const local_command *row, const words *line, bool force);
+/* The same for a row with `run_text`, given the whole line. */
+void local_command_run_text(dashboard *self, const local_command *row, const char *line);
 
 #endif

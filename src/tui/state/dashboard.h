@@ -5,6 +5,7 @@
 #include "app/xalloc.h"
 #include "console/alerts/alerts.h"
 #include "console/fleet/fleet.h"
+#include "tui/state/finding.h"
 #include "tui/state/keymap.h"
 #include "tui/state/layout_saving.h"
 #include "tui/state/pins.h"
@@ -69,6 +70,7 @@ struct dashboard {
     fleet *fleet;            /* NULL until the Sessions view is first opened */
     pt_id current_fleet_row; /* the fleet's row for `target` */
     playback playback;
+    finding find;
     saving saves;
     pins pinned; /* the watch panel's */
     /* The mirror to show while paused or in a replay; NULL while the live one is shown. */
