@@ -4,6 +4,8 @@
 
 /* An event is normally in a moment that is at most this much later. */
 enum { DELAY_MS = HISTORY_GAP_MS };
+/* The events of an outline's block are within this part of the whole outline from its end. */
+enum { OUTLINE_PARTS = 500 };
 
 event_key event_key_of(const mirror_event *event)
 {
@@ -86,48 +88,79 @@ search_result event_search_moment(joined *past, const event_key *key)
     return result;
 }
 
-/* The times of the first block with a new event that ends after a time. */
-static time_range next_flagged(const history *past, int64_t after_ms)
+static bool is_unseen(const mirror_event *event, const mirror_feed *seen)
 {
-    for (size_t i = 0; i < past->count; i++) {
-        const block *one = &past->blocks[i];
-        if (one->flags & BLOCK_NEW_EVENT && one->last_ms > after_ms)
-            return (time_range){MAX(one->first_ms, after_ms + 1), one->last_ms};
-    }
-    return (time_range){0};
+    event_key key = event_key_of(event);
+    return !event_key_find(&key, seen);
 }
 
-static bool has_unseen_event(const playhead *reader, const mirror_feed *seen)
+/* The first moment in a range, all in memory, whose newest event is unseen; 0 if there is none. */
+static int64_t scan(playhead *reader, time_range within, const mirror_feed *seen)
 {
-    const mirror_event *newest = newest_event(reader);
-    if (!newest)
-        return false;
-    event_key key = event_key_of(newest);
-    return !event_key_find(&key, seen);
+    for (int64_t time_ms = within.from_ms; time_ms && time_ms <= within.to_ms;
+         time_ms = reader->next_ms) {
+        xcheck_ok(playhead_seek(reader, time_ms));
+        const mirror_event *newest = newest_event(reader);
+        if (reader->at_ms >= within.from_ms && newest && is_unseen(newest, seen))
+            return reader->at_ms;
+    }
+    return 0;
+}
+
+/* The same for a range that ends with an event, and may be missing. Its last moment lists all of
+ * its events, so the rest need not be fetched. */
+static search_result search_stored(joined *past, playhead *reader, time_range within,
+                                   const mirror_feed *seen)
+{
+    if (range_is_empty(joined_first_missing(past, within)))
+        return (search_result){.moment_ms = scan(reader, within, seen)};
+    time_range end = {MAX(within.from_ms, within.to_ms - DELAY_MS), within.to_ms};
+    time_range needed = joined_first_missing(past, end);
+    if (!range_is_empty(needed))
+        return (search_result){.needed = needed};
+    xcheck_ok(playhead_seek(reader, within.to_ms));
+    const mirror_feed *events = &reader->state->events;
+    const mirror_event *oldest = NULL, *event;
+    for (pt_id id = events->last;
+         (event = mirror_feed_find(events, id)) && event->time_ms >= within.from_ms - DELAY_MS &&
+         is_unseen(event, seen);
+         id--)
+        oldest = event;
+    if (!oldest)
+        return (search_result){0};
+    event_key key = event_key_of(oldest);
+    search_result result = find_moment(past, reader, &key);
+    if (range_is_empty(result.needed) && result.moment_ms < within.from_ms)
+        result.moment_ms = scan(reader, end, seen);
+    return result;
 }
 
 static search_result find_next(joined *past, playhead *reader, int64_t from_ms,
                                const mirror_feed *seen)
 {
-    for (int64_t after_ms = from_ms;;) {
-        time_range held = next_flagged(reader->of, after_ms);
-        time_range stored = next_flagged(&past->stored->blocks, after_ms);
-        bool is_held =
-            range_is_empty(stored) || (!range_is_empty(held) && held.from_ms <= stored.from_ms);
-        time_range flagged = is_held ? held : stored;
-        if (range_is_empty(flagged))
-            return (search_result){0};
-        time_range needed = joined_first_missing(past, flagged);
-        if (!range_is_empty(needed))
-            return (search_result){.needed = needed};
-        for (int64_t time_ms = flagged.from_ms; time_ms && time_ms <= flagged.to_ms;
-             time_ms = reader->next_ms) {
-            xcheck_ok(playhead_seek(reader, time_ms));
-            if (reader->at_ms > from_ms && has_unseen_event(reader, seen))
-                return (search_result){.moment_ms = reader->at_ms};
-        }
-        after_ms = flagged.to_ms;
+    const history *held = reader->of, *stored = &past->stored->blocks;
+    int64_t held_ms = 0;
+    for (size_t i = 0; i < held->count && !held_ms; i++) {
+        const block *one = &held->blocks[i];
+        if (one->flags & BLOCK_NEW_EVENT)
+            held_ms =
+                scan(reader, (time_range){MAX(one->first_ms, from_ms + 1), one->last_ms}, seen);
     }
+    for (size_t i = 0; i < stored->count; i++) {
+        const block *one = &stored->blocks[i];
+        if (!(one->flags & BLOCK_NEW_EVENT) || one->last_ms <= from_ms)
+            continue;
+        int64_t part_ms = (history_last_ms(stored) - history_first_ms(stored)) / OUTLINE_PARTS;
+        int64_t first_ms = MAX(one->first_ms, one->last_ms - part_ms - DELAY_MS);
+        if (held_ms && first_ms >= held_ms)
+            break;
+        search_result result = search_stored(
+            past, reader, (time_range){MAX(first_ms, from_ms + 1), one->last_ms}, seen);
+        if (!range_is_empty(result.needed) ||
+            (result.moment_ms && (!held_ms || result.moment_ms < held_ms)))
+            return result;
+    }
+    return (search_result){.moment_ms = held_ms};
 }
 
 search_result event_search_next(joined *past, int64_t from_ms, const mirror_feed *seen)
