@@ -133,6 +133,7 @@ const view peers_view = {
     .hints =
         (const view_hint[]){
             {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis},
+            {.actions = "previous_table, next_table", .label = "Span", .shown = plot_time_has_axis},
             {.actions = "watch", .label = "Watch", .shown = can_pin},
             {0}},
     .own_size = sizeof(peers_layout),

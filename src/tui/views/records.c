@@ -235,6 +235,7 @@ const view records_view = {
             {.actions = "previous_table, next_table", .label = "Type"},
             {.actions = "left, right", .label = "Column"},
             {.actions = "left, right", .label = "Cursor", .shown = plot_time_has_axis},
+            {.actions = "previous_table, next_table", .label = "Span", .shown = plot_time_has_axis},
             {.actions = "watch", .label = "Watch", .shown = can_pin},
             {0}},
     .own_size = sizeof(records_state),
