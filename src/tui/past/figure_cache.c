@@ -10,7 +10,7 @@ enum {
     FAILED_RETRY_MS = 10000
 };
 
-static void cancel(figure_cache *self)
+void figure_cache_cancel(figure_cache *self)
 {
     history_fetch_close(self->running);
     free(self->arriving.samples);
@@ -20,7 +20,7 @@ static void cancel(figure_cache *self)
 
 void figure_cache_clear(figure_cache *self)
 {
-    cancel(self);
+    figure_cache_cancel(self);
     free(self->held.samples);
     *self = (figure_cache){0};
 }
@@ -115,7 +115,7 @@ static figures_result receive(figure_cache *self, const outline *stored, uint64_
         error_set(error, "%s", history_fetch_error(self->running));
         self->retry_ms = now_ms + FAILED_RETRY_MS;
     }
-    cancel(self);
+    figure_cache_cancel(self);
     return state == FETCH_DONE ? FIGURES_ADDED : FIGURES_FAILED;
 }
 
@@ -127,7 +127,7 @@ figures_result figure_cache_update(figure_cache *self, client *link, joined *pas
     const figure_run *coming = self->extends ? &self->held : &self->arriving;
     if (self->running &&
         (range_is_empty(missing) || !starts(coming, step_for(self->wanted), missing)))
-        cancel(self);
+        figure_cache_cancel(self);
     if (!self->running && !range_is_empty(missing) && now_ms >= self->retry_ms)
         start(self, link, missing, margin);
     return self->running ? receive(self, past->stored, now_ms, error) : FIGURES_NO_CHANGE;
@@ -148,8 +148,12 @@ static const session_sample *next_of_series(figure_reader *self)
 {
     for (; self->segment < self->series->count; self->segment++, self->sample = 0) {
         const series_segment *one = &self->series->segments[self->segment];
-        if (self->sample < one->count && one->samples[one->count - 1].time_ms >= self->from_ms)
-            return &one->samples[self->sample];
+        if (one->count == 0 || one->samples[one->count - 1].time_ms < self->from_ms)
+            continue;
+        /* A segment that was dropped and fetched again can overlap its old samples. */
+        for (; self->sample < one->count; self->sample++)
+            if (one->samples[self->sample].time_ms > self->last_ms)
+                return &one->samples[self->sample];
     }
     return NULL;
 }

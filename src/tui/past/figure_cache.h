@@ -31,6 +31,7 @@ figures_result figure_cache_update(figure_cache *self, client *link, joined *pas
                                    uint64_t now_ms, pt_error *error);
 /* The first part of a range that neither `past` nor the cache has; empty if there is none. */
 time_range figure_cache_first_missing(const figure_cache *self, joined *past, time_range within);
+void figure_cache_cancel(figure_cache *self);
 void figure_cache_clear(figure_cache *self);
 
 /* Goes through a series and the fetched figures together, oldest first. Where both have a time, it

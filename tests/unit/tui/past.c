@@ -110,6 +110,7 @@ static void close_scene(scene *self)
 
 static void assert_same_moment(const playhead *got, const playhead *wanted)
 {
+    require(got->state && wanted->state);
     assert_int_equal(got->at_ms, wanted->at_ms);
     assert_int_equal(got->state->incarnation, wanted->state->incarnation);
     for (const mirror_record *record = id_map_first(&wanted->state->records); record;
