@@ -1,6 +1,7 @@
 #include "fetch/narrow.h"
 
 #include "base/parse.h"
+#include "base/util.h"
 
 narrower narrower_for(const fetch_request *request)
 {
@@ -17,11 +18,33 @@ static bool keeps_table(const narrower *self, uint64_t which)
     return which < TABLE_COUNT && self->tables & TABLE_BIT(which);
 }
 
+static bool was_named(const narrower *self, pt_id peer)
+{
+    for (size_t i = 0; i < MIN(self->named_count, COUNT(self->named)); i++)
+        if (self->named[i] == peer)
+            return true;
+    return false;
+}
+
 static bool keeps_row(const narrower *self, uint64_t which, message *in, unsigned id_key)
 {
     const history_query *query = &self->request->query;
-    pt_id only = which == TABLE_PEERS ? query->peer : which == TABLE_RECORDS ? query->record : 0;
-    return keeps_table(self, which) && (!only || only == get_uint(in, id_key));
+    if (!keeps_table(self, which))
+        return false;
+    if (which == TABLE_PEERS && (query->peer || *query->peer_name))
+        return get_uint(in, id_key) == query->peer || was_named(self, get_uint(in, id_key));
+    return which != TABLE_RECORDS || !query->record || get_uint(in, id_key) == query->record;
+}
+
+/* A peer is still kept once it has another name, or the console would not see that it has. */
+static void learn_name(narrower *self, message *in)
+{
+    char name[PT_MAX_TEXT + 1];
+    const peer_ref wanted = {.name = self->request->query.peer_name};
+    pt_id id = get_uint(in, PEER_ID);
+    if (*wanted.name && peer_ref_matches(&wanted, id, get_text(in, PEER_NAME, name, sizeof name)) &&
+        !was_named(self, id))
+        self->named[self->named_count++ % COUNT(self->named)] = id;
 }
 
 static void learn_type(narrower *self, message *in)
@@ -60,6 +83,7 @@ bool narrower_keeps(narrower *self, message *in)
     case ADMIN_SETTING:
         return keeps_table(self, TABLE_SETTINGS);
     case ADMIN_PEER:
+        learn_name(self, in);
         return keeps_row(self, TABLE_PEERS, in, PEER_ID);
     case ADMIN_RECORD:
         self->kept_record = keeps_record(self, in);

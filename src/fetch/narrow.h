@@ -9,6 +9,8 @@ typedef struct narrower {
     const fetch_request *request;
     unsigned tables;
     bool is_named_type[PT_MAX_TYPES];
+    pt_id named[64]; /* a ring of the peers that have had the query's `peer_name` */
+    size_t named_count;
     bool kept_record; /* the last one */
     redactor redactor;
 } narrower;

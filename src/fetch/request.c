@@ -18,6 +18,7 @@ void fetch_request_write(pt_writer *out, const fetch_request *request)
     put_uint(fetch, FETCH_RECORD, query->record);
     put_text(fetch, FETCH_TYPE, query->type);
     put_bool(fetch, FETCH_BRIEF, query->brief);
+    put_text(fetch, FETCH_PEER_NAME, query->peer_name);
 }
 
 static int64_t get_clamped_time(message *in, unsigned key)
@@ -43,5 +44,6 @@ fetch_request fetch_request_read(message *in)
                   .record = get_uint(in, FETCH_RECORD),
                   .brief = get_bool(in, FETCH_BRIEF)}};
     get_text(in, FETCH_TYPE, request.query.type, sizeof request.query.type);
+    get_text(in, FETCH_PEER_NAME, request.query.peer_name, sizeof request.query.peer_name);
     return request;
 }

@@ -31,8 +31,9 @@ typedef struct history_query {
     /* The rest narrow a span. */
     unsigned tables; /* a TABLE_BIT for each. The status always comes, and types with records. */
     pt_id peer;      /* of the peers, only this one */
-    pt_id record;    /* of the records, only this one */
-    char type[PT_MAX_NAME + 1]; /* of the records, only those of the type with this name */
+    char peer_name[PT_MAX_TEXT + 1]; /* and those with this name, in any case */
+    pt_id record;                    /* of the records, only this one */
+    char type[PT_MAX_NAME + 1];      /* of the records, only those of the type with this name */
     /* Keyframes leave out what they tell of earlier times: the 60-second trends, when fields last
      * changed, and older events. So each event of the span comes once. With TABLE_EVENTS alone,
      * moments without an event are left out too, which is far quicker, and looks like gaps. */

@@ -10,7 +10,7 @@
 extern const subcommand dashboard_command, demo_command;
 extern const subcommand status_command, peers_command, records_command, events_command;
 extern const subcommand packets_command, traffic_command, bans_command, admins_command;
-extern const subcommand record_command, replay_command, metrics_command;
+extern const subcommand record_command, replay_command, series_command, metrics_command;
 extern const subcommand discover_command, invite_command, join_command, check_command;
 extern const subcommand relay_command, bot_command, gateway_command, decode_command;
 extern const subcommand find_command;

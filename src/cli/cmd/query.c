@@ -74,10 +74,14 @@ static const option traffic_flags[] = {
     {0},
 };
 
+static bool is_past(const query *self)
+{
+    return self->recorded.path || self->recorded.at;
+}
+
 static const session_mirror *mirror_of(const query *self)
 {
-    return self->recorded.path ? self->recorded.place.state
-                               : client_mirror(self->connection.client);
+    return is_past(self) ? self->recorded.place.state : client_mirror(self->connection.client);
 }
 
 static bool read_flags(query *self, const invocation *call, pt_error *error)
@@ -107,7 +111,7 @@ static void warn_of_filter(const query *self)
 {
     words findings = {0};
     /* The mirror holds only the last events of a long recording, so a warning could be wrong. */
-    if (self->recorded.path && self->kind == ROWS_EVENTS &&
+    if (is_past(self) && self->kind == ROWS_EVENTS &&
         mirror_of(self)->events.last > MIRROR_FEED_SIZE)
         return;
     filter_review(self->only, mirror_of(self), &findings);
@@ -152,9 +156,13 @@ static exit_status query_open(query *self, const invocation *call, unsigned tabl
     status = from_recording_open(&self->recorded, call, tables);
     if (status != STATUS_DONE)
         return status;
+    if (is_past(self) && self->follow)
+        return fail_with(STATUS_USAGE, "choose one of --follow and %s",
+                         self->recorded.path ? "--from" : "--at");
     if (self->recorded.path)
-        return self->follow ? fail_with(STATUS_USAGE, "choose one of --follow and --from")
-                            : STATUS_DONE;
+        return STATUS_DONE;
+    if (self->recorded.at)
+        return from_recording_fetch(&self->recorded, &self->connection, tables);
     tables |= TABLE_BIT(TABLE_STATUS);
     if (self->hex) /* for their connect data */
         tables |= TABLE_BIT(TABLE_PEERS);
@@ -299,8 +307,8 @@ static exit_status print_rows(query *self)
         print_csv_titles(self->kind, session);
     if (!feed_of(session, self->kind))
         print_whole_table(self);
-    else if (self->recorded.path)
-        from_recording_walk_events(&self->recorded, print_new_entries, self);
+    else if (is_past(self))
+        status = from_recording_walk_events(&self->recorded, print_new_entries, self);
     else
         print_new_entries(self);
     while (self->follow && status == STATUS_DONE && !os_stop_requested() && !ferror(stdout)) {

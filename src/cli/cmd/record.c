@@ -2,6 +2,7 @@
 #include "app/xalloc.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
+#include "cli/common/record_span.h"
 #include "cli/output/output.h"
 #include "console/alerts/alerts.h"
 #include "console/text/format.h"
@@ -16,12 +17,16 @@ enum { FLUSH_MS = 1000, FLUSH_BLOCKS = 64 };
 typedef struct record_options {
     double seconds;
     bool force, packets;
-    char *at;
+    char *at, *since, *until;
 } record_options;
 
 static const option record_flags[] = {
     {OPTION("seconds", OPTION_REAL, record_options, seconds), .meta = "N",
      .help = "stop after this long", .least = 0.1, .most = 1e9},
+    {OPTION("since", OPTION_TEXT, record_options, since), .meta = "TIME",
+     .help = "cut a span out of the session's history, and exit: 21:00, or 2h for two hours ago"},
+    {OPTION("until", OPTION_TEXT, record_options, until), .meta = "TIME",
+     .help = "where that span ends: 21:30, or +30m after --since (default now)"},
     {OPTION("force", OPTION_SWITCH, record_options, force), .help = "replace FILE if it exists"},
     {OPTION("packets", OPTION_SWITCH, record_options, packets),
      .help = "for owners: also record the Packets view, which can hold passwords"},
@@ -68,6 +73,17 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
     return recorder_close(file, ok ? error : NULL) ? status : report_error(STATUS_FAILED, error);
 }
 
+static exit_status cut_span(cli_connection *self, const char *path, const record_options *chosen)
+{
+    if (!chosen->since)
+        return fail_with(STATUS_USAGE, "--until needs --since");
+    if (chosen->seconds > 0)
+        return fail_with(STATUS_USAGE, "choose one of --seconds and --since; --until ends a span");
+    if (chosen->packets)
+        return fail_with(STATUS_USAGE, "--packets: a session's history holds no packets");
+    return record_span(self, path, chosen->force, chosen->since, chosen->until);
+}
+
 static exit_status record(cli_connection *self, const char *path, const record_options *chosen)
 {
     client_config config = {.tables =
@@ -76,6 +92,8 @@ static exit_status record(cli_connection *self, const char *path, const record_o
                             .readonly = true};
     recorder file;
     pt_error error;
+    if (chosen->since || chosen->until)
+        return cut_span(self, path, chosen);
     if (!recorder_check_path(path, chosen->force, &error))
         return report_error(STATUS_USAGE, &error);
     exit_status status = cli_connection_connect(self, config);

@@ -91,8 +91,7 @@ static bool is_exported_as_shown(const column *of)
            strcmp(of->key, "hex") == 0 || strcmp(of->key, "link") == 0;
 }
 
-/* The result may point into `scratch`. */
-static pt_value full_value(const column *of, const cell_source *at, buffer *scratch)
+pt_value export_value(const column *of, const cell_source *at, buffer *scratch)
 {
     char text[MAX(OS_TIME_SIZE, PT_MAX_NAME + 1)];
     pt_value value = (of->time ? of->time : of->value)(of, at);
@@ -134,7 +133,7 @@ export_table *export_table_copy(row_kind kind, const column *columns, size_t col
             if (is_fields(self, of->key))
                 add_fields(self, &source);
             else if (!column_is_graph(of))
-                add_value(self, full_value(of, &source, &scratch));
+                add_value(self, export_value(of, &source, &scratch));
         }
     }
     buffer_free(&scratch);

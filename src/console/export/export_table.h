@@ -15,6 +15,9 @@ typedef struct export_table export_table;
 /* Chooses by the extension, in any case. */
 bool export_format_of(const char *path, export_format *out, pt_error *error);
 
+/* A cell's value as it is exported. It may point into `scratch`. */
+pt_value export_value(const column *of, const cell_source *at, buffer *scratch);
+
 /* Copies these columns of the rows. `source.row` is ignored. */
 export_table *export_table_copy(row_kind kind, const column *columns, size_t column_count,
                                 const sorted_rows *rows, cell_source source);

@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/parse_time.h"
+#include "base/text.h"
 #include "base/util.h"
 #include "console/text/format.h"
 #include "os/clock.h"
@@ -75,21 +76,34 @@ static candidate find_instant(typed_time typed, const history *past)
     return best;
 }
 
+/* Copies the duration in "-2h", "+2h", "2h" or "2h ago". */
+static const char *duration_in(const char *text, char *out, size_t capacity)
+{
+    size_t size = text_copy(out, capacity, text + (*text == '+' || *text == '-'));
+    if (*text != '+' && size > 4 && name_equal(out + size - 4, " ago"))
+        out[size - 4] = '\0';
+    return out;
+}
+
 bool time_spec_parse(const char *text, const history *past, int64_t back_from_ms,
                      int64_t on_from_ms, int64_t *out, pt_error *error)
 {
     uint64_t seconds = 0;
-    if (name_equal(text, "start") || name_equal(text, "end")) {
-        *out = name_equal(text, "end") ? history_last_ms(past) : history_first_ms(past);
+    char duration[64];
+    if (name_equal(text, "start") || name_equal(text, "end") || name_equal(text, "now")) {
+        *out = name_equal(text, "start") ? history_first_ms(past) : history_last_ms(past);
         return true;
     }
-    if (*text && strchr("+-", *text) &&
-        (name_equal(text + 1, "0s") || (parse_duration(text + 1, &seconds, NULL) && seconds))) {
+    duration_in(text, duration, sizeof duration);
+    bool is_signed = *text == '+' || *text == '-';
+    bool is_number = !duration[strspn(duration, "0123456789")]; /* "21" could be an hour */
+    if (name_equal(duration, "0s") ||
+        ((is_signed || !is_number) && parse_duration(duration, &seconds, NULL) && seconds)) {
         int64_t ms = (int64_t)seconds * 1000;
-        *out = *text == '-' ? back_from_ms - ms : on_from_ms + ms;
+        *out = *text == '+' ? on_from_ms + ms : back_from_ms - ms;
         return true;
     }
-    if (*text && strchr("+-", *text) && duration_is_ambiguous(text + 1, error))
+    if ((is_signed || !is_number) && duration_is_ambiguous(duration, error))
         return false;
     typed_time typed;
     struct tm last_day;
@@ -110,21 +124,62 @@ bool time_spec_parse(const char *text, const history *past, int64_t back_from_ms
     return true;
 }
 
+bool time_spec_check_inside(const char *flag, const char *text, int64_t time_ms,
+                            const history *past, const char *name, pt_error *error)
+{
+    if (time_ms >= history_first_ms(past) && time_ms <= history_last_ms(past) + HISTORY_GAP_MS)
+        return true;
+    buffer span = {0};
+    time_spec_format_span(&span, history_first_ms(past), history_last_ms(past));
+    error_set(error, "%s: %s is outside %s, which runs from %s", flag, text, name,
+              buffer_text(&span));
+    buffer_free(&span);
+    return false;
+}
+
 bool time_spec_in_recording(const char *text, const history *past, int64_t *out, pt_error *error)
 {
     int64_t first_ms = history_first_ms(past), last_ms = history_last_ms(past);
     if (!time_spec_parse(text ? text : "end", past, last_ms, first_ms, out, error))
         return fail_in(error, "--at: ");
-    if (*out >= first_ms && *out <= last_ms + HISTORY_GAP_MS)
-        return true;
+    return time_spec_check_inside("--at", text, *out, past, "the recording", error);
+}
+
+bool typed_span_parse(typed_span *self, const history *past, int64_t now_ms, pt_error *error)
+{
+    typed_time typed;
+    self->from_ms = history_first_ms(past);
+    self->to_ms = now_ms;
+    if (self->since &&
+        !time_spec_parse(self->since, past, now_ms, self->from_ms, &self->from_ms, error))
+        return fail_in(error, "--since: ");
+    if (self->since && typed_time_parse(self->since, &typed) && typed.ms < 0)
+        self->from_ms -= 999; /* the start of that second */
+    if (self->until &&
+        !time_spec_parse(self->until, past, now_ms, self->from_ms, &self->to_ms, error))
+        return fail_in(error, "--until: ");
+    if (self->since && self->until && self->to_ms < self->from_ms)
+        return fail(error, "--until %s is before --since %s", self->until, self->since);
+    return true;
+}
+
+bool typed_span_check(typed_span *self, const history *past, pt_error *error)
+{
+    int64_t first_ms = history_first_ms(past), last_ms = history_last_ms(past);
+    if (self->from_ms > last_ms &&
+        !time_spec_check_inside("--since", self->since, self->from_ms, past, self->of, error))
+        return false;
+    if (self->to_ms < first_ms)
+        return time_spec_check_inside("--until", self->until, self->to_ms, past, self->of, error);
     buffer span = {0};
-    time_spec_format(&span, first_ms);
-    buffer_puts(&span, " to ");
-    time_spec_format(&span, last_ms);
-    error_set(error, "--at: %s is outside the recording, which runs from %s", text,
-              buffer_text(&span));
+    time_spec_format_span(&span, first_ms, last_ms);
+    *error = (pt_error){0};
+    if (self->from_ms < first_ms - HISTORY_GAP_MS || self->to_ms > last_ms + HISTORY_GAP_MS)
+        error_set(error, "%s runs only from %s", self->of, buffer_text(&span));
     buffer_free(&span);
-    return false;
+    self->from_ms = MIN(MAX(self->from_ms, first_ms), last_ms);
+    self->to_ms = MAX(MIN(self->to_ms, last_ms), self->from_ms);
+    return true;
 }
 
 void time_spec_format(buffer *out, int64_t time_ms)
@@ -135,6 +190,13 @@ void time_spec_format(buffer *out, int64_t time_ms)
         os_local_time(time_ms / 1000, &parts) && strftime(text, sizeof text, "%F ", &parts);
     buffer_puts(out, known ? text : "");
     format_clock(out, time_ms);
+}
+
+void time_spec_format_span(buffer *out, int64_t from_ms, int64_t to_ms)
+{
+    time_spec_format(out, from_ms);
+    buffer_puts(out, " to ");
+    time_spec_format(out, to_ms);
 }
 
 void time_spec_describe_gap(buffer *out, const playhead *place, int64_t time_ms)

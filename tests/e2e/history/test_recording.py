@@ -156,7 +156,7 @@ def test_mistakes_are_named(user, game):
     user.run("record", "a.rec", "--seconds", 0.1)
     (user.home / "later.rec").write_bytes(b"\x89PTREC\r\n\2\0\0\0")
     (user.home / "empty.rec").write_bytes(b"\x89PTREC\r\n\1\0\0\0")
-    for args, cause in [(("peers", "--at", "-5s"), "--at needs a recording"),
+    for args, cause in [(("events", "--at", "-5s", "--follow"), "choose one"),
                         (("peers", "--from", "a.rec", "--at", "noon"), "a time is like"),
                         (("peers", "--from", "a.rec", "--at", "-1h"), "outside the recording"),
                         (("events", "--from", "a.rec", "--follow"), "choose one"),
