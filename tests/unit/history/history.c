@@ -410,13 +410,14 @@ TEST(times_are_read_as_people_type_them)
                  {"00:30:00.25", 12600250},
                  {"01:00:05", 14405999},
                  {"-90s", 14310000},
+                 {"2h", 7200000},
+                 {"1h30m ago", 9000000},
                  {"+5m", 300000},
                  {"2026-03-01 21:00:01", 1999},
                  {"2026-03-01T23:00:01.5+02:00", 1500},
                  {"2026-03-01T21:00:01Z", 1999},
                  {"START", 0}};
-    static const char *const mistakes[] = {"",          "-",   "-forever", "25:00",
-                                           "21:04:11x", "90s", "noon"};
+    static const char *const mistakes[] = {"", "-", "-forever", "25:00", "21:04:11x", "21", "noon"};
     history past = {.blocks = &(block){.first_ms = START_MS, .last_ms = START_MS + 14400000},
                     .count = 1};
     int64_t time_ms;
