@@ -6,6 +6,7 @@
 #include "agent/admin/admins.h"
 #include "agent/admin/consoles.h"
 #include "agent/admin/history_console.h"
+#include "agent/admin/history_requests.h"
 #include "agent/admin/offline_console.h"
 #include "agent/admin/publish.h"
 #include "agent/commands/audit.h"
@@ -154,6 +155,7 @@ void pt_agent_destroy(pt_agent *agent)
         return;
     if (agent->listener)
         close_consoles(agent);
+    history_requests_close(agent);
     history_console_close(agent);
     if (agent->offline_ms)
         offline_console_close(agent);
@@ -212,6 +214,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     if (agent->recheck_admins)
         admins_enforce(agent);
     history_console_update(agent);
+    history_requests_update(agent);
     if (agent->console_count == 0) {
         reports_send(agent); /* which only drops the queries of those that have left */
         return;

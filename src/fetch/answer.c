@@ -38,3 +38,22 @@ bool fetch_answer(const history *past, const fetch_request *request, piece *out,
     *out = (piece){0};
     return false;
 }
+
+bool fetch_answer_from_ring(ring_reader *ring, const fetch_request *request, piece *out,
+                            pt_error *error)
+{
+    const history_query *query = &request->query;
+    const ring_files *files = ring_reader_refresh(ring);
+    int64_t next_file_ms = 0;
+    for (size_t i = files ? files->count : 0; i > 0 && files->items[i - 1].first_ms > query->to_ms;)
+        next_file_ms = files->items[--i].first_ms;
+    /* A piece that continues needs to know when the block before it ended. */
+    const history *past =
+        files ? ring_reader_select(ring, query->from_ms - request->continues, query->to_ms) : NULL;
+    if (!past)
+        return fail(error, "it ran out of memory");
+    if (!fetch_answer(past, request, out, error))
+        return false;
+    out->next_ms = out->next_ms ? out->next_ms : next_file_ms;
+    return true;
+}

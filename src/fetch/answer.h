@@ -4,8 +4,12 @@
 
 #include "fetch/piece.h"
 #include "fetch/request.h"
+#include "history/ring_reader.h"
 
 /* `out` must be empty, and is left so after a failure. */
 bool fetch_answer(const history *past, const fetch_request *request, piece *out, pt_error *error);
+/* The same, from the files that a ring has now. */
+bool fetch_answer_from_ring(ring_reader *ring, const fetch_request *request, piece *out,
+                            pt_error *error);
 
 #endif

@@ -44,6 +44,7 @@ void console_handshake_welcome(pt_agent *agent, console *client)
     put_text(welcome, WELCOME_ADMIN, client->admin);
     put_uint(welcome, WELCOME_ROLE, client->role);
     put_uint(welcome, WELCOME_TABLES, ALL_TABLES);
+    put_bool(welcome, WELCOME_HISTORY, agent->history.folder != NULL);
     put_bool(welcome, WELCOME_REPORTS, agent->reports != NULL);
     console_send(client, &frame);
 }

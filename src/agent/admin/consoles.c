@@ -5,6 +5,7 @@
 
 #include "agent/admin/console_handshake.h"
 #include "agent/admin/dispatch.h"
+#include "agent/admin/history_requests.h"
 #include "agent/admin/publish.h"
 #include "agent/commands/call_results.h"
 #include "agent/core/console_io.h"
@@ -74,6 +75,7 @@ static void remove_console(pt_agent *agent, size_t index)
     mark_peers(agent, client, false);
     noise_wipe(&client->secure.session);
     buffer_free(&client->held_refusals);
+    history_requests_forget(client);
     free(client);
     agent->console_count--;
     memmove(&agent->consoles[index], &agent->consoles[index + 1],
@@ -170,6 +172,8 @@ static void handle_message(pt_agent *agent, console *client, message *in)
         dispatch_run(agent, client, in);
     else if (in->type == ADMIN_RECALL)
         call_recall(agent, client, in);
+    else if (in->type == ADMIN_FETCH || in->type == ADMIN_CANCEL)
+        history_requests_take(agent, client, in);
     else if (in->type == ADMIN_GET_REPORT)
         reports_take_query(agent, client, in);
     if (!message_ok(in))

@@ -1,5 +1,6 @@
 #include "agent/admin/publish.h"
 
+#include "agent/admin/history_requests.h"
 #include "agent/commands/commands.h"
 #include "agent/commands/settings.h"
 #include "agent/core/event_ring.h"
@@ -213,14 +214,24 @@ static bool send_table(publisher *out, admin_table which)
     }
 }
 
-static void serve(publisher *out)
+/* True if it has sent all that is due. */
+static bool serve(publisher *out)
 {
     static const admin_table by_urgency[] = {
         TABLE_STATUS,  TABLE_TYPES,  TABLE_COMMANDS, TABLE_SETTINGS, TABLE_PEERS,  TABLE_EVENTS,
         TABLE_TRAFFIC, TABLE_ADMINS, TABLE_BANS,     TABLE_RECORDS,  TABLE_PACKETS};
-    for (size_t i = 0; i < COUNT(by_urgency); i++)
-        if (!send_table(out, by_urgency[i]))
-            break;
+    size_t done = 0;
+    while (done < COUNT(by_urgency) && send_table(out, by_urgency[done]))
+        done++;
+    flush_frame(out);
+    return done == COUNT(by_urgency);
+}
+
+static void serve_history(publisher *out)
+{
+    bool more = true;
+    while (more && has_room(out))
+        more = history_requests_write(out->to, &out->frame, FRAME_TARGET - out->frame.size);
     flush_frame(out);
 }
 
@@ -228,11 +239,17 @@ void publish(pt_agent *agent)
 {
     publisher out = {.agent = agent, .bytes_left = UPDATE_BYTES, .slots_left = UPDATE_SLOTS};
     out.frame = new_frame(agent);
+    console *up_to_date[COUNT(agent->consoles)];
+    size_t count = 0;
     agent->first_served++;
     for (size_t i = 0; i < agent->console_count; i++) {
         out.to = agent->consoles[(agent->first_served + i) % agent->console_count];
-        if (out.to->bit && agent->now_ms >= out.to->held_until_ms)
-            serve(&out);
+        if (out.to->bit && agent->now_ms >= out.to->held_until_ms && serve(&out))
+            up_to_date[count++] = out.to;
+    }
+    for (size_t i = 0; i < count; i++) { /* history goes behind every console's live traffic */
+        out.to = up_to_date[i];
+        serve_history(&out);
     }
 }
 

@@ -46,6 +46,7 @@ typedef struct console {
     bool every_packet; /* of `packet_peer`, or with 0 of all */
     pt_id packet_peer;
     visible_rows visible_peers, visible_records;
+    struct history_request *history_requests; /* ADMIN_MAX_FETCHES slots; NULL until it asks */
 } console;
 
 #define console_key(client) ((client)->secure.session.remote_key)

@@ -187,6 +187,8 @@ struct pt_agent {
     struct {
         char *folder; /* of its ring of recordings; NULL if it keeps none */
         struct history_console *console;
+        workqueue reading; /* for consoles' requests */
+        struct history_job *job;
     } history;
 
     call calls[REMEMBERED_CALLS];

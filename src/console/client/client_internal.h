@@ -72,6 +72,9 @@ bool connection_is_overdue(const client *self);
 /* Ends this attempt, for the reason in `trouble`, and reports each unanswered command as unknown.
  * The transport is destroyed later, in client_update(). */
 void connection_close(client *self, phase next);
+pt_writer client_new_frame(client *self);
+/* A failure closes the connection. */
+void client_send_frame(client *self, const pt_writer *frame);
 /* Calls the config's `report`, if there is one. */
 void connection_report(const client *self, const client_report *report);
 
@@ -83,9 +86,6 @@ void connection_report(const client *self, const client_report *report);
     ((self)->faulted = true, connection_fail(self, WAITING, __VA_ARGS__))
 
 /* client_messages.c */
-pt_writer client_new_frame(client *self);
-/* A failure closes the connection. */
-void client_send_frame(client *self, const pt_writer *frame);
 void client_send_hello(client *self);
 /* Acknowledges the bytes received, if an acknowledgement is due. */
 void client_acknowledge(client *self);
@@ -97,7 +97,7 @@ void client_take_frame(client *self, pt_reader *frame);
 void client_send_fetches(client *self);
 /* False if the message is malformed. */
 bool client_take_piece(client *self, message *in);
-/* Forgets the pieces that were on their way, so that the next connection asks for them again. */
+/* Forgets the pieces that were on their way, so that a new connection asks for them again. */
 void client_interrupt_fetches(client *self);
 /* For client_close(). */
 void client_abandon_fetches(client *self);

@@ -7,17 +7,6 @@
 
 enum { ACK_AFTER_BYTES = ADMIN_WINDOW / 16 }; /* less than a full frame */
 
-pt_writer client_new_frame(client *self)
-{
-    return pt_writer_over(self->outgoing, sizeof self->outgoing);
-}
-
-void client_send_frame(client *self, const pt_writer *frame)
-{
-    if (self->channel.conn && !noise_conn_send(&self->channel, frame))
-        connection_fail(self, WAITING, "the connection to %s failed", self->where.name);
-}
-
 void client_send_hello(client *self)
 {
     pt_writer frame = client_new_frame(self);
@@ -100,6 +89,7 @@ static void take_welcome(client *self, message *in)
     self->history_offer = !message_has(in, WELCOME_HISTORY) ? HISTORY_UNSUPPORTED
                           : get_bool(in, WELCOME_HISTORY)   ? HISTORY_KEPT
                                                             : HISTORY_OFF;
+    client_interrupt_fetches(self);
     subscribe_to_tables(self);
 }
 

@@ -23,7 +23,6 @@ void connection_close(client *self, phase next)
         link_close(self->channel.conn, CLOSE_DONE);
     self->channel.conn = NULL;
     noise_wipe(&self->channel.session);
-    client_interrupt_fetches(self);
     self->phase = next;
     self->troubled = true;
     unsigned doublings = self->config.backs_off ? MIN(self->failures, MAX_DOUBLINGS) : 0;
@@ -39,6 +38,17 @@ void connection_close(client *self, phase next)
                                        .text = "the connection was lost before the answer came"});
         one->cut_off = true;
     }
+}
+
+pt_writer client_new_frame(client *self)
+{
+    return pt_writer_over(self->outgoing, sizeof self->outgoing);
+}
+
+void client_send_frame(client *self, const pt_writer *frame)
+{
+    if (self->channel.conn && !noise_conn_send(&self->channel, frame))
+        connection_fail(self, WAITING, "the connection to %s failed", self->where.name);
 }
 
 static void dial(client *self, const char *numeric_address)

@@ -44,7 +44,7 @@ static void check_offer(history_fetch *self)
 {
     const client *link = self->link;
     if (link->phase == REFUSED)
-        fetch_fail(self, "%s", client_trouble(link));
+        fetch_fail(self, "%s", link->trouble.text);
     else if (link->history_offer == HISTORY_UNSUPPORTED)
         fetch_fail(self, "%s keeps no history: it is from an older release of peertop",
                    link->where.name);
@@ -129,7 +129,7 @@ void history_fetch_close(history_fetch *self)
         LL_DELETE(link->fetches, self);
         pt_writer frame = client_new_frame(link);
         put_uint(message_begin(&frame, ADMIN_CANCEL), FETCH_NUMBER, self->request.number);
-        if (self->request.number)
+        if (self->request.number && link->phase == CONNECTED)
             client_send_frame(link, &frame);
         send_now(link);
     }

@@ -1,0 +1,124 @@
+"""A session's own history, from the command line and on the wire."""
+import csv
+import json
+import signal
+import struct
+import zlib
+
+from adminlink import CLOSE_PROTOCOL, Console, FakeSession, decode_all, key_of
+from harness import User, wait_for
+
+FETCH, CANCEL, PIECE = 80, 81, 32
+END_OF_TIME = 2**62
+
+
+def fetch_piece(console, number, request):
+    """Returns the unpacked bytes of one piece, as docs/spec/protocol.md describes it."""
+    console.send([FETCH, {0: number, 3: END_OF_TIME, **request}])
+    stored = b""
+    while True:
+        part = console.expect(PIECE)
+        stored += part[1] if part[0] == number else b""
+        if part[0] == number and len(stored) == part[2]:
+            break
+    unpacked = b""
+    while stored:
+        end = 40 + struct.unpack_from("<I", stored, 28)[0]
+        unpacked, stored = unpacked + zlib.decompress(stored[40:end]), stored[end:]
+    return unpacked
+
+
+def test_what_happened_is_there_for_a_console_that_comes_later(user, tmp_path):
+    relay = user.relay()
+    guest = User(tmp_path / "guest")
+    user.admit(guest, "vic", "viewer")
+    mika = user.bot(relay, "Mika")
+    wait_for(lambda: "Mika" in user.run("peers", "--at", "0s", status=None).stdout)
+    then = wait_for(lambda: [row for row in user.json("series", "mika", "rtt", "Player.hp")
+                             if row["Player.hp"] is not None])[0]["time"]
+    user.run("ban", "Mika", "1h", "testing", "--force")
+    wait_for(lambda: user.json("peers", "--at", "0s") == [] and user.json("bans", "--at", "end"))
+
+    assert [(peer["name"], peer["address"][:9]) for peer in user.json("peers", "--at", then)] == \
+        [("Mika", "127.0.0.1")]
+    assert user.json("bans", "--at", then) == []
+    assert guest.json("peers", "--at", then)[0]["address"] is None
+    status = guest.json("status", "--at", then)
+    assert (status["peers"], status["admin"], status["role"]) == (1, "vic", "viewer")
+    assert [row["name"] for row in user.json("admins", "--at", then)][-1] == "vic"
+    assert user.json("traffic", "--at", then)
+    events = user.events("--at", "end")
+    assert "testing" in json.dumps(events) and events == user.events()[:len(events)]
+    assert "testing" not in json.dumps(user.events("--at", then))
+
+    player = next(one for one in user.json("records", "--at", then) if one["owner"] == mika.id)
+    rows = user.json("series", f"record:{player['id']}", "hp,position.x", "--since", then)
+    assert (rows[0]["time"], rows[0]["hp"]) == (then, player["fields"]["hp"])
+    lines = user.run("series", mika.id, "name", "rtt_ms", "--csv", "--since", "2h").stdout
+    assert next(csv.reader(lines.splitlines())) == ["time", "name", "rtt_ms"]
+    assert user.run("series", "Mika", "name", "--changes").stdout.split()[::4] == ["TIME", "Mika"]
+
+    assert "saved" in user.run("record", "cut.rec", "--since", then).stderr
+    assert user.json("peers", "--from", "cut.rec", "--at", "start") == \
+        user.json("peers", "--at", then)
+    assert user.json("series", f"record:{player['id']}", "hp,position.x", "--from", "cut.rec") == rows
+    assert "--force" in user.run("record", "cut.rec", "--since", "1h", status=2).stderr
+    user.run("record", "cut.rec", "--since", then, "--until", then, "--force", "--hide-addresses")
+    assert user.json("peers", "--from", "cut.rec")[0]["address"] is None
+
+    for who, sees in ((user, True), (guest, False)):
+        console = Console(relay.admin, key_of(who)).attach()
+        for number, request in enumerate(({}, {5: 1000}, {6: 1 << 6, 10: True}, {6: 1 << 8}), 1):
+            unpacked = fetch_piece(console, number, request)
+            assert decode_all(unpacked) and (b"127.0.0.1" in unpacked) == sees, request
+
+    for args, status, cause in [
+            (("peers", "--at", "-1h"), 2, "outside the session's history, which runs from"),
+            (("peers", "--at", "noon"), 2, "a time is like"),
+            (("record", "x.rec", "--since", "+1h"), 2, "outside the session's history"),
+            (("record", "x.rec", "--until", "end"), 2, "--until needs --since"),
+            (("record", "x.rec", "--since", "1s", "--until", "9s"), 2, "is before --since"),
+            (("series", "Nobody", "rtt"), 1, 'there was no peer "Nobody"'),
+            (("series", "Mika", "rt"), 2, "unknown column"),
+            (("series", "record:x", "hp"), 2, "a record is like"),
+            (("series", f"record:{player['id']}", "mana"), 2, "has no field mana; it has")]:
+        assert cause in user.run(*args, status=status).stderr
+    assert not (user.home / "x.rec").exists()
+
+
+def test_the_time_before_a_crash_is_there_and_the_gap_is_named(user):
+    relay = user.relay()
+    user.bot(relay, "Mika")
+    wait_for(lambda: "Mika" in user.run("peers", "--at", "0s", status=None).stdout)
+    relay.stop(signal.SIGKILL)
+    killed = user.run("series", "Mika", "id", status=3)
+    assert not killed.stdout
+    user.relay()
+    last = user.json("series", "Mika", "id")[-1]["time"]
+    assert user.json("peers", "--at", last)[0]["name"] == "Mika"
+    assert user.json("peers", "--at", "0s") == []
+
+
+def test_a_cancel_frees_its_place_and_a_fifth_request_closes_the_link(user):
+    relay = user.relay()
+    console = Console(relay.admin, key_of(user)).attach()
+    asked = [[FETCH, {0: number, 3: END_OF_TIME}] for number in range(1, 6)]
+    console.send(*asked[:4], [CANCEL, {0: 2}], asked[4])
+    assert {console.expect(PIECE)[0] for _ in range(4)} == {1, 3, 4, 5}
+    console.send(*asked)
+    assert console.close_code() == CLOSE_PROTOCOL
+
+
+def test_history_that_is_off_is_said_at_once(user):
+    user.relay("--history", "off")
+    for args in (("peers", "--at", "1m"), ("series", "Mika", "rtt"),
+                 ("record", "x.rec", "--since", "1h")):
+        assert "keeps no history: it is turned off" in user.run(*args, status=1).stderr
+
+
+def test_an_older_session_is_not_asked(user):
+    session = FakeSession(user)
+    command = user.start("peers", "--at", "1m")
+    session.accept()
+    session.finish_sync()
+    assert command.wait() == 1 and "from an older release" in command.stderr
