@@ -140,6 +140,8 @@ void scenario_agent(void)
     open_agent();
     connect_enet_player();
     report_state();
+    RETRY_WITH_ERROR(pt_agent_keep_reports(agent, NULL, &error));
+    pt_agent_add_report(agent, 0, "{\"trigger\": {}, \"differences\": []}");
     console_open(pt_agent_address(agent));
     WAIT_UNTIL(console_shows(RECORDS, "first"), update());
     RETRY(pt_agent_set_field(agent, 1, 0, pt_text("second")));
@@ -147,6 +149,7 @@ void scenario_agent(void)
     WAIT_UNTIL(console_shows(RECORDS - 1, "second"), update());
     RETRY(pt_agent_add_packet_kind(agent, "update") == 0);
     WAIT_UNTIL(console_shows_traffic(), update());
+    WAIT_UNTIL(console_lists_reports(), update());
     console_run("set friendly_fire on", update, NULL);
     CHECK(friendly_fire);
     console_run("simulate Mika 20", update, NULL);

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "console/client/client.h"
+#include "console/client/desync_fetch.h"
 #include "oom/allocator.h"
 #include "oom/scenario.h"
 
@@ -57,6 +58,17 @@ const session_mirror *console_mirror(void)
     const session_mirror *mirror = client_mirror(connection);
     bool current = client_state_of(connection) == CLIENT_LIVE && mirror->synced == ALL_TABLES;
     return current ? mirror : &empty;
+}
+
+bool console_lists_reports(void)
+{
+    allocator_exempt(true);
+    const desync_answer *list = desync_fetch_get(connection, &(report_query){0}, NULL);
+    bool listed = list->stage == DESYNC_RECEIVED;
+    if (list->stage == DESYNC_FAILED)
+        desync_fetch_forget(connection, true);
+    allocator_exempt(false);
+    return listed;
 }
 
 static bool try_command(const char *line, void (*update)(void))

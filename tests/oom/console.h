@@ -11,6 +11,8 @@ void console_close(void);
 void console_update(void);
 /* An empty one unless the console is connected and has every table. */
 const session_mirror *console_mirror(void);
+/* Asks for the desync reports, again after a failure. True once their list has come. */
+bool console_lists_reports(void);
 /* Sends a command until the session says that it is done, or until `has_applied` if that is not
  * NULL. It calls `update` while it waits. */
 void console_run(const char *line, void (*update)(void), bool (*has_applied)(void));

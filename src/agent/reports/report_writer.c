@@ -65,7 +65,12 @@ static void write_report(void *user)
 {
     report_writer *self = user;
     pt_error *error = &self->outcome.error;
-    json_t *content = json_loads(self->text, 0, NULL);
+    json_error_t why;
+    json_t *content = json_loads(self->text, 0, &why);
+    if (!content && json_error_code(&why) == json_error_out_of_memory) {
+        error_set(error, "out of memory");
+        return;
+    }
     if (!complete(self, content, error) || !os_make_dirs(self->folder, error)) {
         json_decref(content);
         return;

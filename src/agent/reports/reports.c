@@ -68,7 +68,8 @@ void reports_update(pt_agent *agent, bool wait)
     publish_count(agent, "reports", self->writer.written);
     if (!ended.path) {
         pt_agent_event(agent, "report", ended.peer,
-                       "could not write the desync report: %s; check --desync-dir",
+                       "could not write the desync report: %s; check its folder (--desync-dir, "
+                       "for the relay)",
                        ended.error.text);
         return;
     }

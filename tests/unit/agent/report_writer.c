@@ -142,6 +142,24 @@ TEST(a_linked_game_gets_reports_with_one_call_and_they_name_a_withdrawn_record)
     buffer_free(&text);
 }
 
+TEST(a_divergence_does_not_quote_an_address)
+{
+    pt_field address = {"address", PT_TEXT, NULL};
+    pt_schema *schema = pt_schema_create();
+    pt_schema_add_type(schema, &(pt_schema_type){.name = "Door", .fields = &address, .count = 1},
+                       NULL);
+    testbed *s = testbed_open_game(1, schema, pt_session_defaults());
+    test_player *ana = testbed_join(s, "Ana");
+    pt_id door = pt_session_add_record(s->session, 0, 0, NULL);
+    testbed_run(s, 100);
+    pt_player_corrupt(ana->player, door, 0, pt_text("192.0.2.1"));
+    testbed_run(s, 3000);
+    pt_session_event events[PT_RECENT_EVENTS];
+    size_t count = pt_session_recent_events(s->session, events, COUNT(events));
+    assert_contains(events[count - 1].text, "address is hidden here, hidden there");
+    testbed_close(s);
+}
+
 TEST(the_public_calls_refuse_what_they_cannot_use_and_store_no_address)
 {
     pt_error error;
@@ -180,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_folder_that_cannot_be_made_is_named),
         cmocka_unit_test(a_partial_report_says_why_and_keeps_a_value_that_is_no_number),
         cmocka_unit_test(a_linked_game_gets_reports_with_one_call_and_they_name_a_withdrawn_record),
+        cmocka_unit_test(a_divergence_does_not_quote_an_address),
         cmocka_unit_test(the_public_calls_refuse_what_they_cannot_use_and_store_no_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,7 @@ static json_t *session_to_json(const pt_session *session)
         "{s:s, s:s, s:s, s:s, s:s?, s:s?, s:o}", "build", labels->text[0], "content",
         labels->text[1], "mod", labels->text[2], "mods", mods.failed ? NULL : buffer_text(&mods),
         "map", *session->map ? session->map : NULL, "gamemode",
-        *session->gamemode ? session->gamemode : NULL, "room", id_json(pt_session_room(session)));
+        *session->gamemode ? session->gamemode : NULL, "room", id_json(session->room));
     buffer_free(&mods);
     return object;
 }
