@@ -42,6 +42,7 @@ bool desync_fetch_is_kept(const client *self);
 
 /* For the client itself. The first takes a WELCOME or an ADMIN_REPORT. */
 void desync_fetch_take(desync_fetch *self, message *in);
+void desync_fetch_clear(desync_fetch *self, desync_answer *answer);
 void desync_fetch_free(desync_fetch *self);
 
 #endif
