@@ -5,6 +5,7 @@
 
 #include "base/util.h"
 #include "history/file_format.h"
+#include "history/ring_reader.h"
 #include "os/error.h"
 #include "os/file.h"
 
@@ -130,9 +131,41 @@ static bool open_file(const char *path, bool check, recording *out, pt_error *er
     return false;
 }
 
+/* `past` is a recording's first member. */
+static bool load_from_ring(const history *past, const block *wanted, buffer *out)
+{
+    const history *selected = ring_reader_selected(((const recording *)past)->ring);
+    return selected->load(selected, wanted, out);
+}
+
+static bool open_ring(const char *folder, recording *out, pt_error *error)
+{
+    *out = (recording){.past = {.load = load_from_ring, .file = os_file_open(folder)},
+                       .closed = true,
+                       .ring = ring_reader_open(folder)};
+    const history *all = out->ring && ring_reader_refresh(out->ring)
+                             ? ring_reader_select(out->ring, 0, INT64_MAX)
+                             : NULL;
+    bool ok = all != NULL;
+    for (size_t i = 0; ok && i < all->count; i++)
+        ok = history_append(&out->past, &all->blocks[i]);
+    if (!ok)
+        ok = fail_memory(error);
+    else if (!out->past.file || out->past.count == 0)
+        ok = fail(error, "%s holds no whole moment that can be read", folder);
+    if (!ok)
+        recording_close(out);
+    return ok;
+}
+
 bool recording_open(const char *path, recording *out, pt_error *error)
 {
-    return open_file(path, true, out, error);
+    ring_files files;
+    bool listed = ring_files_list(path, &files), is_ring = files.count > 0;
+    ring_files_free(&files);
+    if (!listed)
+        return fail_memory(error);
+    return is_ring ? open_ring(path, out, error) : open_file(path, true, out, error);
 }
 
 bool recording_open_unchecked(const char *path, recording *out, pt_error *error)
@@ -144,4 +177,5 @@ void recording_close(recording *self)
 {
     history_drop(&self->past, self->past.count);
     os_file_close(self->past.file);
+    ring_reader_close(self->ring);
 }

@@ -174,3 +174,8 @@ const history *ring_reader_select(ring_reader *self, int64_t from_ms, int64_t un
             return NULL;
     return &self->selected;
 }
+
+const history *ring_reader_selected(const ring_reader *self)
+{
+    return &self->selected;
+}

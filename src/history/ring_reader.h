@@ -21,5 +21,7 @@ const ring_files *ring_reader_refresh(ring_reader *self);
  * read once and remembered. Each block has a distinct `offset`. The history must not be copied.
  * NULL if memory runs out. */
 const history *ring_reader_select(ring_reader *self, int64_t from_ms, int64_t until_ms);
+/* The last result of ring_reader_select(). */
+const history *ring_reader_selected(const ring_reader *self);
 
 #endif

@@ -1,24 +1,35 @@
 /* `peertop record` and `peertop replay`. */
-#include "app/xalloc.h"
+#include "base/parse.h"
 #include "cli/cmd/commands.h"
 #include "cli/common/connect.h"
+#include "cli/common/record_output.h"
 #include "cli/common/record_span.h"
 #include "cli/output/output.h"
 #include "console/alerts/alerts.h"
 #include "console/text/format.h"
 #include "console/text/time_spec.h"
-#include "history/history_capture.h"
-#include "history/recorder.h"
 #include "os/signal.h"
 #include "tui/tui.h"
 
-enum { FLUSH_MS = 1000, FLUSH_BLOCKS = 64 };
+enum { FLUSH_MS = 1000, FLUSH_BLOCKS = 64, KEEP_SECONDS = 7 * 24 * 3600, KEEP_MIB = 4096 };
 
 typedef struct record_options {
     double seconds;
     bool force, packets;
     char *at, *since, *until;
+    char *keep;
+    int64_t keep_mib;
 } record_options;
+
+static bool check_keep(const char *text, pt_error *error)
+{
+    uint64_t seconds;
+    if (duration_is_ambiguous(text, error))
+        return false;
+    if (!parse_duration(text, &seconds, NULL) || seconds == 0)
+        return fail(error, "\"%s\" is not a duration such as 12h or 7d", text);
+    return true;
+}
 
 static const option record_flags[] = {
     {OPTION("seconds", OPTION_REAL, record_options, seconds), .meta = "N",
@@ -27,6 +38,10 @@ static const option record_flags[] = {
      .help = "cut a span out of the session's history, and exit: 21:00, or 2h for two hours ago"},
     {OPTION("until", OPTION_TEXT, record_options, until), .meta = "TIME",
      .help = "where that span ends: 21:30, or +30m after --since (default now)"},
+    {OPTION("keep", OPTION_TEXT, record_options, keep), .meta = "DURATION", .check = check_keep,
+     .help = "make FILE a folder of recordings, and remove those older than this (7d)"},
+    {OPTION("keep-mib", OPTION_NUMBER, record_options, keep_mib), .meta = "N", .least = 1,
+     .most = 1 << 20, .help = "the same, removing the oldest beyond this size (4096)"},
     {OPTION("force", OPTION_SWITCH, record_options, force), .help = "replace FILE if it exists"},
     {OPTION("packets", OPTION_SWITCH, record_options, packets),
      .help = "for owners: also record the Packets view, which can hold passwords"},
@@ -39,15 +54,7 @@ static const option replay_flags[] = {
     {0},
 };
 
-static bool flush_blocks(recorder *file, history_capture *capture, pt_error *error)
-{
-    xcheck_ok(!capture->out_of_memory);
-    bool ok = recorder_append(file, &capture->past, error);
-    history_drop(&capture->past, capture->past.count);
-    return ok;
-}
-
-static exit_status record_until(cli_connection *self, recorder *file, double seconds,
+static exit_status record_until(cli_connection *self, record_output *file, double seconds,
                                 pt_error *error)
 {
     history_capture capture;
@@ -60,17 +67,18 @@ static exit_status record_until(cli_connection *self, recorder *file, double sec
            (seconds < 0 || (double)(pt_now_ms() - began_ms) < seconds * 1000)) {
         if (pt_now_ms() >= flush_ms || capture.past.count >= FLUSH_BLOCKS) {
             flush_ms = pt_now_ms() + FLUSH_MS - CLI_CONNECTION_STEP_MS;
-            ok = flush_blocks(file, &capture, error);
+            ok = record_output_flush(file, &capture, error);
         }
         status = cli_connection_follow(self);
         history_capture_update(&capture, !self->lost);
         alerts_update(rules, capture.mirror, !self->lost, pt_now_ms());
     }
     if (ok)
-        ok = flush_blocks(file, &capture, error);
+        ok = record_output_flush(file, &capture, error);
     history_capture_stop(&capture);
     alerts_destroy(rules);
-    return recorder_close(file, ok ? error : NULL) ? status : report_error(STATUS_FAILED, error);
+    ok &= record_output_close(file, ok ? error : NULL);
+    return ok ? status : report_error(STATUS_FAILED, error);
 }
 
 static exit_status cut_span(cli_connection *self, const char *path, const record_options *chosen)
@@ -79,9 +87,23 @@ static exit_status cut_span(cli_connection *self, const char *path, const record
         return fail_with(STATUS_USAGE, "--until needs --since");
     if (chosen->seconds > 0)
         return fail_with(STATUS_USAGE, "choose one of --seconds and --since; --until ends a span");
+    if (chosen->keep || chosen->keep_mib > 0)
+        return fail_with(STATUS_USAGE, "--since writes one file, so it takes no --keep");
     if (chosen->packets)
         return fail_with(STATUS_USAGE, "--packets: a session's history holds no packets");
     return record_span(self, path, chosen->force, chosen->since, chosen->until);
+}
+
+static ring_limits limits_of(const record_options *chosen)
+{
+    uint64_t seconds = KEEP_SECONDS;
+    if (!chosen->keep && chosen->keep_mib < 0)
+        return (ring_limits){0};
+    if (chosen->keep)
+        parse_duration(chosen->keep, &seconds, NULL);
+    return (ring_limits){.age_ms = (int64_t)seconds * 1000,
+                         .bytes = (uint64_t)(chosen->keep_mib < 0 ? KEEP_MIB : chosen->keep_mib)
+                                  << 20};
 }
 
 static exit_status record(cli_connection *self, const char *path, const record_options *chosen)
@@ -90,11 +112,15 @@ static exit_status record(cli_connection *self, const char *path, const record_o
                                 ALL_TABLES & ~(chosen->packets ? 0 : TABLE_BIT(TABLE_PACKETS)),
                             .refresh_ms = (uint32_t)self->settings.refresh_ms,
                             .readonly = true};
-    recorder file;
+    record_output file = {.path = path,
+                          .replace = chosen->force,
+                          .redactor = {.hide_addresses = self->settings.hide_addresses,
+                                       .keep_packets = chosen->packets},
+                          .limits = limits_of(chosen)};
     pt_error error;
     if (chosen->since || chosen->until)
         return cut_span(self, path, chosen);
-    if (!recorder_check_path(path, chosen->force, &error))
+    if (!record_output_check(&file, &error))
         return report_error(STATUS_USAGE, &error);
     exit_status status = cli_connection_connect(self, config);
     if (status != STATUS_DONE)
@@ -105,9 +131,8 @@ static exit_status record(cli_connection *self, const char *path, const record_o
     if (!queue_output(&error))
         return report_error(STATUS_FAILED, &error);
     os_catch_server_signals();
-    if (!recorder_open(&file, path, chosen->force, self->settings.hide_addresses, &error))
+    if (!record_output_open(&file, &error))
         return report_error(STATUS_USAGE, &error);
-    file.redactor.keep_packets = chosen->packets;
     notify("recording %s to %s", session->session, path);
     if (chosen->packets)
         notify("warning: " PACKETS_WARNING);

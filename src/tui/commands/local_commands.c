@@ -34,6 +34,8 @@ static bool save(dashboard *self, const words *line, bool force, pt_error *error
     }
     if (!playback_check_history(self))
         return true;
+    if (self->playback.file && self->playback.file->ring)
+        return fail(error, "this replay is of a folder; copy its files instead");
     if (with_packets && packets_withheld(live))
         return fail(error, "--packets: %s", packets_withheld(live));
     return saving_start(self, line->items[flag_first ? 2 : 1], force, with_packets, error);

@@ -56,7 +56,8 @@ static void append_outcome(const dashboard *self, buffer *out)
         buffer_puts(out, search->stage == FIND_DONE ? "No match for " : "Finding ");
     buffer_puts(out, search->query.reading);
     if (match)
-        buffer_printf(out, ", at %s: %s", text_clock(match->time_ms).text, match->text);
+        buffer_printf(out, ", at %s: %s", playback_time_text(self, match->time_ms).text,
+                      match->text);
     buffer_puts(out, ".");
     if (!match || *more) {
         buffer_puts(out, " ");
@@ -225,6 +226,7 @@ bool finding_cancel(dashboard *self)
 {
     if (!self->find.search || !finder_is_running(self->find.search))
         return false;
+    playback_cancel(self);
     finder_cancel(self->find.search);
     report(self);
     return true;

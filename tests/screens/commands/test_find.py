@@ -5,14 +5,13 @@ import json
 
 def play(game, screen):
     """Record 12 falls to 0 hp and is removed, and then Mika lags and leaves."""
-    ticks = iter(range(1, 100))
-    for step in (["record 11 1 9"], ["record 12 2 0"], ["record 13 3 0", "remove 12"],
-                 ["rtt 3 400"], ["event =Mika cheats", "leave 3"]):
-        game.do(*step)
-        for _ in range(2):  # each tick time comes with a new moment, so the step has one of its own
-            tick = next(ticks)
-            game.do(f"tick {tick}")
-            screen.wait(rf"tick {tick}(\.0)? ms")
+    for step in ([], ["record 12 2 0"], ["record 13 3 0", "remove 12"], ["rtt 3 400"]):
+        visitor = game.do(*step, "peer Visitor")
+        screen.wait("players 4")  # each count comes with a new moment, so a step has its own
+        game.do(f"leave {visitor}")
+        screen.wait("players 3")
+    game.do("event =Mika cheats", "leave 3")
+    screen.wait("Mika left")
 
 
 def test_the_dashboard_goes_to_each_match(user, game, dashboard):
