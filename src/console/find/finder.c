@@ -16,15 +16,6 @@ static void stop(finder *self, find_stage stage)
     scan_free(&self->reader);
 }
 
-static bool read_time(const char *flag, const char *text, const history *whole, int64_t *out,
-                      pt_error *error)
-{
-    if (text &&
-        !time_spec_parse(text, whole, history_last_ms(whole), history_first_ms(whole), out, error))
-        return fail_in(error, "%s: ", flag);
-    return true;
-}
-
 /* `outline` is the history that is read first. Events can be older than the first moment. */
 static bool choose_times(finder *self, const history *outline)
 {
@@ -33,27 +24,15 @@ static bool choose_times(finder *self, const history *outline)
     if (own && own->count > 0)
         all.last_ms = MAX(all.last_ms, history_last_ms(own));
     const history whole = {.blocks = &all, .count = 1};
-    int64_t from_ms = 0, to_ms = INT64_MAX;
-    if (!read_time("--since", self->query.since, &whole, &from_ms, &self->error) ||
-        !read_time("--until", self->query.until, &whole, &to_ms, &self->error))
+    typed_span span = {.since = self->query.since, .until = self->query.until, .of = "the history"};
+    if (!typed_span_parse(&span, &whole, all.last_ms, &self->error))
         return false;
-    from_ms -= from_ms % 1000; /* a time of day is the end of its second */
-    if (from_ms > to_ms)
-        return fail(&self->error, "--since is later than --until");
-    self->first_ms = self->reached_ms = MAX(from_ms, all.first_ms);
-    self->last_ms = MIN(to_ms, all.last_ms);
-    if (self->first_ms > self->last_ms) {
-        buffer times = {0};
-        time_spec_format(&times, all.first_ms);
-        buffer_puts(&times, " to ");
-        time_spec_format(&times, all.last_ms);
-        error_set(&self->error, "that time is outside the history, which runs from %s",
-                  buffer_text(&times));
-        buffer_free(&times);
+    self->reader.from_ms = span.since ? span.from_ms : 0;
+    self->reader.to_ms = span.until ? span.to_ms : INT64_MAX;
+    if (!typed_span_check(&span, &whole, &self->error))
         return false;
-    }
-    self->reader.from_ms = from_ms;
-    self->reader.to_ms = to_ms;
+    self->first_ms = self->reached_ms = span.from_ms;
+    self->last_ms = span.to_ms;
     return true;
 }
 

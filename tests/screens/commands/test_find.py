@@ -2,6 +2,8 @@
 import csv
 import json
 
+from harness import wait_for
+
 
 def play(game, screen):
     """Record 12 falls to 0 hp and is removed, and then Mika lags and leaves."""
@@ -82,3 +84,31 @@ def test_a_recording_is_searched_from_the_command_line_and_in_a_replay(user, gam
     replay.type("rtt>300")
     replay.press("Enter")
     replay.wait(r"^> +3 .*Mika .*400 ms")
+
+
+def test_the_session_is_searched_for_what_happened_before_the_console_opened(user, party,
+                                                                             dashboard):
+    def find(*args):
+        return user.json("find", *args)
+
+    mine = wait_for(lambda: find("type=Player", "owner=Mika"), "Mika's record")[0]["id"]
+    user.run("kick", "Mika", "griefing")
+    wait_for(lambda: find("removed", "type=Player"), "its removal")
+    kinds = [row["kind"] for row in find("player", "Mika")]
+    assert kinds.count("join") == kinds.count("leave") == 1
+
+    screen = dashboard()
+    screen.command("find removed type=Player owner=Mika")
+    screen.wait(rf"Match 1 of 1 for .*Player\s+{mine}\s+was\s+removed")
+    screen.wait(rf"^> +{mine} .*Mika")
+    screen.command("find kind=join")
+    screen.wait("Match 1 of 2 ")
+    screen.press("N")
+    screen.wait("^> .*Mika joined")
+
+
+def test_a_session_without_a_history_says_so(user, game, dashboard):
+    assert "keeps no history" in user.run("find", "Mika", status=1).stderr
+    screen = dashboard()
+    screen.command("find Zed")
+    screen.wait(r"No match .* as this dashboard saw it:\s+the\s+session\s+keeps\s+no\s+history")

@@ -191,7 +191,7 @@ TEST(what_held_before_the_search_began_is_marked)
     assert_finds(&game, "hp=0 id>1 --since +5s",
                  "Chest 2, already at the start: hp 0; Chest 3: hp 0");
     assert_finds(&game, "hp=0 id>1 --until +5s", "Chest 2: hp 0");
-    assert_finds(&game, "hp=0 --since end --until start", "--since is later than --until");
+    assert_finds(&game, "hp=0 --since end --until start", "--until start is before --since end");
     finder *found = search(&game, "hp=0", 2);
     assert_true(found->matches.overflowed && found->matches.count == 2);
     finder_free(found);
