@@ -62,15 +62,13 @@ static void draw_diagnosis(const dashboard *self, area *rest)
 /* The session's history is coarser than the dashboard's own. */
 static void describe_source(const dashboard *self, buffer *text, int width)
 {
-    static const char *const wordings[] = {" From the session's history, a moment each second.",
-                                           " Stored each second.", " 1/s"};
+    const char *wording = " The session stored a moment each second.";
     const joined_segment *shown =
         joined_segment_at(&self->playback.past->moments.held, playback_moment_ms(self));
-    size_t i = 0;
-    while (i + 1 < COUNT(wordings) && (int)(text->size + strlen(wordings[i])) + 2 > width)
-        i++;
     if (shown && shown->fetched)
-        buffer_puts(text, wordings[i]);
+        buffer_puts(text, (int)(text->size + strlen(wording)) + 2 <= width
+                              ? wording
+                              : " Stored each second.");
 }
 
 static void draw_playback(dashboard *self, area *rest)

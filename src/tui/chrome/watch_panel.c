@@ -97,7 +97,7 @@ static void shade_unfetched(const dashboard *self, int width, line_writer line)
     line.end = MIN(line.end, line.x + width);
     unfetched_draw(&axis,
                    joined_first_missing(&fetched->held, (time_range){axis.first_ms, until_ms}),
-                   unfetched_text(self, fetched->running, fetched->is_full).text, line);
+                   unfetched_spans_text(self, fetched).text, line);
 }
 
 static void draw_sparkline(const dashboard *self, size_t position, size_t number, int width,

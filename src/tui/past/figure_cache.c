@@ -5,7 +5,8 @@
 enum {
     EXACT_SPAN_MS = 900000, /* up to this, every moment is fetched */
     STEPS = 500,            /* in a longer span: more than a plot has dots across */
-    SHORTEST_MS = 1200,     /* a missing time this short does not show */
+    PARTS = 24, /* of a longer span, which is fetched and shown one at a time, newest first */
+    SHORTEST_MS = 1200, /* a missing time this short does not show */
     BEHIND_RETRY_MS = 1000,
     FAILED_RETRY_MS = 10000
 };
@@ -31,29 +32,42 @@ static uint32_t step_for(time_range wanted)
     return span_ms <= EXACT_SPAN_MS ? 0 : (uint32_t)(span_ms / STEPS / 1000 + 1) * 1000;
 }
 
-/* Whether a run is fine enough for what is wanted, and has the start of what is missing. */
-static bool starts(const figure_run *run, uint32_t step_ms, time_range missing)
+/* Whether a run is fine enough for what is wanted, and has or touches some of what is missing. */
+static bool is_useful(const figure_cache *self, const figure_run *run, time_range missing)
 {
-    return run->step_ms <= step_ms + step_ms / 4 && run->known.from_ms <= missing.from_ms &&
-           run->known.to_ms + 1 >= missing.from_ms;
+    uint32_t step_ms = step_for(self->wanted);
+    return !range_is_empty(missing) && run->step_ms <= step_ms + step_ms / 4 &&
+           run->known.from_ms - 1 <= missing.to_ms && run->known.to_ms + 1 >= missing.from_ms;
+}
+
+/* The next part to fetch; empty if there is none. */
+static time_range next_part(const figure_cache *self, time_range missing, bool margin)
+{
+    time_range held = self->held.known;
+    int64_t span_ms = self->wanted.to_ms - self->wanted.from_ms;
+    int64_t part_ms = step_for(self->wanted) ? span_ms / PARTS : 2 * span_ms;
+    int64_t margin_ms = margin ? part_ms / 8 : 0;
+    time_range most = {missing.from_ms - margin_ms, missing.to_ms + margin_ms};
+    if (!self->extends)
+        return range_overlap(most, (time_range){most.to_ms - part_ms, most.to_ms});
+    if (missing.from_ms < held.from_ms)
+        return range_overlap(most, (time_range){held.from_ms - part_ms, held.from_ms - 1});
+    if (missing.to_ms - held.to_ms >= SHORTEST_MS)
+        return range_overlap(most, (time_range){held.to_ms + 1, held.to_ms + part_ms});
+    return (time_range){0};
 }
 
 static void start(figure_cache *self, client *link, time_range missing, bool margin)
 {
-    uint32_t step_ms = step_for(self->wanted);
-    int64_t margin_ms = margin ? (self->wanted.to_ms - self->wanted.from_ms) / 4 : 0;
-    self->extends = starts(&self->held, step_ms, missing);
-    if (self->extends && missing.to_ms - self->held.known.to_ms < SHORTEST_MS)
+    self->extends = is_useful(self, &self->held, missing);
+    history_query query = {.kind = QUERY_FIGURES, .step_ms = step_for(self->wanted)};
+    time_range part = next_part(self, missing, margin);
+    if (range_is_empty(part))
         return;
-    self->arriving = (figure_run){
-        .known = {self->extends ? self->held.known.to_ms + 1 : missing.from_ms - margin_ms,
-                  missing.to_ms + margin_ms},
-        .step_ms = step_ms};
-    self->running =
-        history_fetch_start(link, &(history_query){.kind = QUERY_FIGURES,
-                                                   .from_ms = self->arriving.known.from_ms,
-                                                   .to_ms = self->arriving.known.to_ms,
-                                                   .step_ms = step_ms});
+    query.from_ms = part.from_ms;
+    query.to_ms = part.to_ms;
+    self->arriving = (figure_run){.known = part, .step_ms = query.step_ms};
+    self->running = history_fetch_start(link, &query);
 }
 
 static void append_samples(figure_run *run, const session_sample *samples, size_t count)
@@ -63,39 +77,40 @@ static void append_samples(figure_run *run, const session_sample *samples, size_
             *PUSH(run->samples, run->count) = samples[i];
 }
 
-/* Drops what a plot that follows the present has left far behind. */
-static void forget_before(figure_run *run, int64_t time_ms)
+/* Drops what the plots have left far behind. */
+static void keep_only(figure_run *run, time_range kept)
 {
-    size_t old = 0;
-    while (old < run->count && run->samples[old].time_ms < time_ms)
-        old++;
-    if (old == 0)
-        return;
-    run->count -= old;
-    memmove(run->samples, run->samples + old, run->count * sizeof *run->samples);
-    run->known.from_ms = time_ms;
+    size_t count = 0;
+    for (size_t i = 0; i < run->count; i++)
+        if (run->samples[i].time_ms >= kept.from_ms && run->samples[i].time_ms <= kept.to_ms)
+            run->samples[count++] = run->samples[i];
+    run->count = count;
+    run->known = range_overlap(run->known, kept);
 }
 
 static void keep_arrived(figure_cache *self, const outline *stored, uint64_t now_ms)
 {
     figure_run *held = &self->held, *arrived = &self->arriving;
+    bool is_earlier = self->extends && arrived->known.from_ms < held->known.from_ms;
     int64_t written_ms = stored->count ? history_last_ms(&stored->blocks) : 0;
     if (arrived->count > 0)
         written_ms = MAX(written_ms, arrived->samples[arrived->count - 1].time_ms);
-    if (written_ms < arrived->known.to_ms) { /* the session may not have written the rest yet */
+    if (!is_earlier && written_ms < arrived->known.to_ms) { /* the rest is not written yet */
         arrived->known.to_ms = MAX(written_ms, arrived->known.from_ms - 1);
         self->retry_ms = now_ms + BEHIND_RETRY_MS;
     }
-    if (self->extends) {
-        forget_before(held, 2 * self->wanted.from_ms - self->wanted.to_ms);
-        append_samples(held, arrived->samples, arrived->count);
-        held->known.to_ms = arrived->known.to_ms;
-        held->step_ms = MAX(held->step_ms, arrived->step_ms);
-    } else {
-        figure_run replaced = *held;
+    if (is_earlier || !self->extends) {
+        figure_run later = *held;
         *held = *arrived;
-        *arrived = replaced;
+        *arrived = later;
     }
+    if (!self->extends)
+        return;
+    append_samples(held, arrived->samples, arrived->count);
+    held->known.to_ms = arrived->known.to_ms;
+    held->step_ms = MAX(held->step_ms, arrived->step_ms);
+    int64_t span_ms = self->wanted.to_ms - self->wanted.from_ms;
+    keep_only(held, (time_range){self->wanted.from_ms - span_ms, self->wanted.to_ms + span_ms});
 }
 
 static figures_result receive(figure_cache *self, const outline *stored, uint64_t now_ms,
@@ -119,18 +134,31 @@ static figures_result receive(figure_cache *self, const outline *stored, uint64_
     return state == FETCH_DONE ? FIGURES_ADDED : FIGURES_FAILED;
 }
 
+static double length_of(time_range range)
+{
+    return range_is_empty(range) ? 0 : (double)(range.to_ms - range.from_ms + 1);
+}
+
+static double share_fetched(const figure_cache *self, time_range missing)
+{
+    double held = self->extends ? length_of(range_overlap(self->held.known, missing)) : 0;
+    double arriving = length_of(range_overlap(self->arriving.known, missing));
+    return (held + arriving * history_fetch_progress(self->running)) / length_of(missing);
+}
+
 figures_result figure_cache_update(figure_cache *self, client *link, joined *past, bool margin,
                                    uint64_t now_ms, pt_error *error)
 {
     time_range missing = range_around(joined_first_missing(past, self->wanted),
                                       joined_last_missing(past, self->wanted));
-    const figure_run *coming = self->extends ? &self->held : &self->arriving;
-    if (self->running &&
-        (range_is_empty(missing) || !starts(coming, step_for(self->wanted), missing)))
+    if (self->running && !is_useful(self, &self->arriving, missing))
         figure_cache_cancel(self);
+    figures_result result =
+        self->running ? receive(self, past->stored, now_ms, error) : FIGURES_NO_CHANGE;
     if (!self->running && !range_is_empty(missing) && now_ms >= self->retry_ms)
         start(self, link, missing, margin);
-    return self->running ? receive(self, past->stored, now_ms, error) : FIGURES_NO_CHANGE;
+    self->progress = self->running ? share_fetched(self, missing) : 0;
+    return result;
 }
 
 time_range figure_cache_first_missing(const figure_cache *self, joined *past, time_range within)

@@ -19,7 +19,8 @@ typedef struct figure_cache {
 
     history_fetch *running;
     figure_run arriving;
-    bool extends; /* `arriving` continues `held`, and does not replace it */
+    bool extends;    /* `arriving` joins one end of `held`, and does not replace it */
+    double progress; /* of all that is wanted, from 0 to 1 */
     uint64_t retry_ms;
 } figure_cache;
 

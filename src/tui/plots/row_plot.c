@@ -69,7 +69,7 @@ static void write_picture(dashboard *self, const plot *drawn, int rows, scroll_t
     plot_draw(drawn, out->within, top, rows);
     const span_cache *fetched = &self->playback.past->row;
     unfetched_draw(&drawn->axis, playback_series_missing(self),
-                   unfetched_text(self, fetched->running, fetched->is_full).text,
+                   unfetched_spans_text(self, fetched).text,
                    line_writer_at(out->within, top + (rows - 1) / 2));
     plot_draw_axis(&drawn->axis, out->within, top + rows, false);
     plot_time_add_clickable(self, out->within, top, rows + 1);
@@ -96,7 +96,7 @@ void row_plot_write(dashboard *self, const value_series *series, const row_plot 
     if (series->behind) { /* in the room that the plot will take */
         scroll_text_entry(out, "Reading the history...", TONE_TEXT, "");
         out->lines += (int)drawn.line_count + wanted->rows;
-    } else if (plot_is_empty(&drawn) && !self->playback.past->row.running) {
+    } else if (plot_is_empty(&drawn) && !unfetched_shows(missing)) {
         scroll_text_entry(out, "The history has no figure for it.", TONE_TEXT, "");
     } else {
         for (size_t line = 0; line < drawn.line_count; line++)

@@ -133,7 +133,7 @@ static void draw_plot(const dashboard *self, figure_reader series, const time_ax
     drawn.limit = limit_of(&dashboard_shown(self)->status, number);
     draw_title(&drawn, &plots[number], line_writer_at(area_take_top(&within, 1), 0));
     plot_draw(&drawn, within, 0, within.height);
-    fixed_text progress = unfetched_text(self, self->playback.past->figures.running, false);
+    fixed_text progress = unfetched_figures_text(self);
     bool is_missing = false;
     for (time_range rest = {axis->first_ms, axis->until_ms}, part;
          !range_is_empty(part = playback_figures_missing(self, rest));
@@ -150,10 +150,19 @@ static void draw_plot(const dashboard *self, figure_reader series, const time_ax
 }
 
 /* For each column, one more than the highest severity of its events; 0 if it has none. */
-static uint8_t *find_events(const mirror_feed *events, const time_axis *axis)
+static uint8_t *find_events(const dashboard *self, const time_axis *axis)
 {
+    const mirror_feed *events = &dashboard_shown(self)->events;
+    const history *stored = &self->playback.past->stored.blocks;
     uint8_t *marks = xcalloc((size_t)axis->columns, 1);
-    const mirror_event *event;
+    const mirror_event *event = mirror_feed_find(events, mirror_feed_first(events));
+    int64_t listed_ms = MIN(event ? event->time_ms : INT64_MAX, axis->until_ms);
+    /* Of earlier events, the outline has only the times. */
+    for (size_t i = 0; i < stored->count && stored->blocks[i].last_ms < listed_ms; i++) {
+        int at = time_axis_column(axis, stored->blocks[i].last_ms);
+        if (at >= 0 && stored->blocks[i].flags & BLOCK_NEW_EVENT)
+            marks[at] = SEVERITY_INFO + 1;
+    }
     for (pt_id id = events->last; (event = mirror_feed_find(events, id)); id--) {
         int at = time_axis_column(axis, MIN(event->time_ms, axis->until_ms));
         if (at < 0)
@@ -211,7 +220,7 @@ void session_plots_draw_all(dashboard *self, area within, int64_t span_ms, bool 
     time_axis axis = with_cursor ? plot_time_axis(self, span_ms, columns)
                                  : time_axis_fit(playback_moment_ms(self), span_ms, columns);
     figure_reader series = playback_figures(self, axis.first_ms);
-    uint8_t *marks = find_events(&dashboard_shown(self)->events, &axis);
+    uint8_t *marks = find_events(self, &axis);
     for (size_t side = 0; side < 2; side++) {
         area stack = within;
         stack.x += side ? within.width - width : 0;

@@ -1,18 +1,35 @@
 #include "tui/plots/unfetched.h"
 
-fixed_text unfetched_text(const dashboard *self, const history_fetch *running, bool is_full)
+static fixed_text progress_text(const dashboard *self, bool is_running, double progress)
 {
-    if (is_full)
-        return text_printf("past history_mib");
     if (dashboard_client_state(self) != CLIENT_LIVE ||
-        (!running && *self->playback.past->trouble.text))
+        (!is_running && *self->playback.past->trouble.text))
         return text_printf("not fetched");
-    return text_printf("fetching %d%%", running ? (int)(history_fetch_progress(running) * 100) : 0);
+    return text_printf("fetching %d%%", (int)(progress * 100));
+}
+
+fixed_text unfetched_figures_text(const dashboard *self)
+{
+    const figure_cache *cache = &self->playback.past->figures;
+    return progress_text(self, cache->running, cache->progress);
+}
+
+fixed_text unfetched_spans_text(const dashboard *self, const span_cache *cache)
+{
+    if (cache->is_full)
+        return text_printf("past history_mib");
+    return progress_text(self, cache->running,
+                         cache->running ? history_fetch_progress(cache->running) : 0);
+}
+
+bool unfetched_shows(time_range missing)
+{
+    return !range_is_empty(missing) && missing.to_ms - missing.from_ms >= HISTORY_GAP_MS / 2;
 }
 
 bool unfetched_draw(const time_axis *axis, time_range missing, const char *text, line_writer line)
 {
-    if (range_is_empty(missing) || missing.to_ms - missing.from_ms < HISTORY_GAP_MS / 2)
+    if (!unfetched_shows(missing))
         return false;
     int first = MAX(time_axis_column(axis, missing.from_ms), 0);
     int width = MIN(time_axis_column(axis, missing.to_ms), axis->columns - 1) - first + 1;

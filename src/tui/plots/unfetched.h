@@ -4,8 +4,11 @@
 
 #include "tui/state/dashboard.h"
 
-/* "fetching 40%" while `running`, which may be NULL; otherwise why not. */
-fixed_text unfetched_text(const dashboard *self, const history_fetch *running, bool is_full);
+/* "fetching 40%", or why a cache is not fetching what it lacks. */
+fixed_text unfetched_figures_text(const dashboard *self);
+fixed_text unfetched_spans_text(const dashboard *self, const span_cache *cache);
+/* Whether a missing time is long enough to show. */
+bool unfetched_shows(time_range missing);
 /* Draws at the end of a line, where the axis is. False if `missing` is too short to show. */
 bool unfetched_draw(const time_axis *axis, time_range missing, const char *text, line_writer line);
 

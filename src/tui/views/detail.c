@@ -58,10 +58,8 @@ static void write_field_history(dashboard *self, const mirror_record *record, sc
         return;
     write_changes(&past->lines[self->field], field, out);
     const span_cache *fetched = &self->playback.past->row;
-    time_range missing = playback_series_missing(self);
-    if (missing.to_ms - missing.from_ms > HISTORY_GAP_MS)
-        scroll_text_entry(out, "earlier", TONE_FAINT,
-                          unfetched_text(self, fetched->running, fetched->is_full).text);
+    if (unfetched_shows(playback_series_missing(self)))
+        scroll_text_entry(out, "earlier", TONE_FAINT, unfetched_spans_text(self, fetched).text);
 }
 
 void detail_write(dashboard *self, scroll_text *out)
