@@ -16,6 +16,8 @@ DEFAULTS = {
     "relay": {"--bind": "127.0.0.1", "--port": "7782", "--admin": "127.0.0.1:7783"},
     "gateway": {"--admin": "127.0.0.1:7783"},
 }
+# What stands for a time of day after each flag, since the session is only seconds old.
+TIMES = {"--since": "start", "--until": "end", "--at": "end"}
 
 
 class Reader:
@@ -71,6 +73,8 @@ class Reader:
         assert len(found) == 1 and line.startswith("peertop"), f"use a console block for: {line}"
         assert not {"--advertise", "discover"} & set(found[0]), f"this needs a LAN: {line}"
         args = [self.key if arg == "KEY" else arg for arg in found[0]]
+        args = [TIMES[flag] if flag in TIMES and re.fullmatch(r"[\d:]+", arg) else arg
+                for flag, arg in zip(["", *args], args)]
         command = "".join(args[:1])
         for flag, value in DEFAULTS.get(command, {}).items():
             args += [] if flag in args else [flag, value]
@@ -81,6 +85,9 @@ class Reader:
             self.join(args, status)
         elif command == "packets" and "--follow" in args:
             self.follow_silently(args)
+        elif set(args) & set(TIMES) and "--from" not in args:
+            self.user.run("series", PLAYERS[-1], "id")  # waits until the history has everyone
+            self.user.run(*args, status=status)
         elif command in (*SERVERS, "bot", "record") or {"--follow", "--listen"} & set(args):
             self.keep_running(args)
         else:

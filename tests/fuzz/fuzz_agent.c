@@ -2,6 +2,7 @@
  * that the agent sends back. A part's flags give a pause, and whether to reconnect. */
 #include "base/words.h"
 #include "fuzz/support/fake_conn.h"
+#include "fuzz/support/pieces.h"
 
 enum { PAUSE = 3, RECONNECT = 0xfc };
 
@@ -58,6 +59,11 @@ void fuzz_prepare(void)
     }
     mirror_destroy(mirror);
     buffer_free(&transcript);
+    buffer fetches = {0}, input = {0};
+    append_fetches(&fetches);
+    append_part(&input, 1, fetches.data, fetches.size);
+    seed_buffer(&input);
+    buffer_free(&fetches);
 }
 
 static void hang_up(fake_conn *console)

@@ -1,12 +1,28 @@
 /* Fuzzes the handshake in both roles: a fake console against a real agent, or a fake session
  * against a real client. Each part is sent raw, encrypted, or encrypted and then altered. The real
  * end must not accept an unknown key, or continue after an altered message. */
-#include "console/client/client.h"
+#include "console/client/history_fetch.h"
 #include "fuzz/support/fake_conn.h"
+#include "fuzz/support/pieces.h"
 #include "storage/keys.h"
 
 enum { AS_SESSION = 1, AS_STRANGER = 2 }; /* the first byte */
 enum { RAW = 1, ALTERED = 2 };            /* a part's flags; the rest say which byte to alter */
+
+/* The client asks once it has the welcome, so that goes in a part of its own. */
+static void seed_pieces(void)
+{
+    buffer sent = {0}, input = {0};
+    append_pieces(&sent);
+    pt_reader rest = pt_reader_over(sent.data, sent.size);
+    pt_skip(&rest);
+    buffer_append(&input, &(uint8_t){AS_SESSION}, 1);
+    append_part(&input, 0, "", 0);
+    append_part(&input, 0, sent.data, sent.size - rest.size);
+    append_part(&input, 0, rest.data, rest.size);
+    seed_buffer(&input);
+    buffer_free(&sent);
+}
 
 void fuzz_prepare(void)
 {
@@ -31,6 +47,7 @@ void fuzz_prepare(void)
         }
     }
     buffer_free(&transcript);
+    seed_pieces();
 }
 
 /* True if what was sent is not a genuine message. */
@@ -94,6 +111,9 @@ static void as_session(bytes input, bool stranger)
     client *real =
         client_open(&where, &(client_config){.tables = ALL_TABLES, .report = on_report}, NULL);
     expect(real);
+    history_fetch *fetches[QUERY_KINDS];
+    for (query_kind kind = 0; kind < QUERY_KINDS; kind++)
+        fetches[kind] = history_fetch_start(real, &(history_query){.kind = kind, .to_ms = 9000});
     for (int i = 0; i < 2; i++) {
         client_update(real, 1);
         fake_conn_poll(&fake, 1);
@@ -111,6 +131,10 @@ static void as_session(bytes input, bool stranger)
         expect(!stranger || !noise_established(&fake.link.session));
     }
     client_close(real);
+    for (query_kind kind = 0; kind < QUERY_KINDS; kind++) {
+        expect(history_fetch_progress(fetches[kind]) <= 1);
+        history_fetch_close(fetches[kind]);
+    }
     fake_conn_close(&fake);
 }
 

@@ -6,6 +6,7 @@
 #include "console/text/format.h"
 #include "console/text/text_width.h"
 #include "fuzz/support/fake_conn.h"
+#include "fuzz/support/pieces.h"
 #include "mirror/history_messages.h"
 #include "mirror/keyframe.h"
 
@@ -18,6 +19,7 @@ void fuzz_prepare(void)
     for (const uint8_t *start = reader.data; message_read(&reader, &in); start = reader.data)
         seed(start, (size_t)(reader.data - start));
     seed_buffer(&transcript);
+    pieces_prepare();
     uint8_t space[512];
     pt_writer whole = pt_writer_over(space, sizeof space);
     draft packet = message_begin(&whole, ADMIN_PACKET);
@@ -129,6 +131,7 @@ static void append_mirror(buffer *out, const session_mirror *session)
 void fuzz_one(bytes input)
 {
     session_mirror *mirror = xcheck(mirror_create());
+    pieces_try(input);
     apply_all(mirror, input);
     for (row_kind kind = ROWS_PEERS; kind <= ROWS_PACKETS; kind++)
         if (!feed_of(mirror, kind) || feed_of(mirror, kind)->last)

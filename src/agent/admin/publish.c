@@ -15,6 +15,7 @@ enum {
      * frame fills three of ENet's fragments of 1,372 bytes; a few bytes more would cost a fourth
      * datagram. */
     FRAME_TARGET = 4000,
+    HISTORY_WINDOW = ADMIN_WINDOW * 5 / 8,
     UPDATE_BYTES = 48 * 1024, /* encoded in one update, for all consoles */
     UPDATE_SLOTS = 256 * 1024 /* looked at in one update */
 };
@@ -227,10 +228,11 @@ static bool serve(publisher *out)
     return done == COUNT(by_urgency);
 }
 
+/* It leaves part of the window free, so that live traffic need not wait for it. */
 static void serve_history(publisher *out)
 {
     bool more = true;
-    while (more && has_room(out))
+    while (more && has_room(out) && console_in_flight(out->to) < HISTORY_WINDOW)
         more = history_requests_write(out->to, &out->frame, FRAME_TARGET - out->frame.size);
     flush_frame(out);
 }

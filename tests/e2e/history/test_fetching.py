@@ -1,12 +1,17 @@
 """A session's own history, from the command line and on the wire."""
 import csv
 import json
-import signal
+import random
 import struct
+import time
 import zlib
 
-from adminlink import CLOSE_PROTOCOL, Console, FakeSession, decode_all, key_of
-from harness import User, wait_for
+import cbor2
+
+from adminlink import (CLOSE_PROTOCOL, PEER, STATUS, SYNCED, T_PEERS, WELCOME, Console,
+                       FakeSession, decode_all, key_of)
+from badlink import BadLink
+from harness import User, free_port, wait_for
 
 FETCH, CANCEL, PIECE = 80, 81, 32
 END_OF_TIME = 2**62
@@ -52,16 +57,18 @@ def test_what_happened_is_there_for_a_console_that_comes_later(user, tmp_path):
     assert "testing" not in json.dumps(user.events("--at", then))
 
     player = next(one for one in user.json("records", "--at", then) if one["owner"] == mika.id)
-    rows = user.json("series", f"record:{player['id']}", "hp,position.x", "--since", then)
+    record, so_far = f"record:{player['id']}", ("--until", "end")
+    rows = user.json("series", record, "hp,position.x", "--since", then, *so_far)
     assert (rows[0]["time"], rows[0]["hp"]) == (then, player["fields"]["hp"])
-    lines = user.run("series", mika.id, "name", "rtt_ms", "--csv", "--since", "2h").stdout
+    lines = user.run("series", mika.id, "name", "rtt_ms", "--csv", "--since", "2h", *so_far).stdout
     assert next(csv.reader(lines.splitlines())) == ["time", "name", "rtt_ms"]
-    assert user.run("series", "Mika", "name", "--changes").stdout.split()[::4] == ["TIME", "Mika"]
+    changes = user.run("series", "Mika", "name", "--changes", *so_far).stdout
+    assert changes.split()[::4] == ["TIME", "Mika"] and changes.count("\n") == 2
 
     assert "saved" in user.run("record", "cut.rec", "--since", then).stderr
     assert user.json("peers", "--from", "cut.rec", "--at", "start") == \
         user.json("peers", "--at", then)
-    assert user.json("series", f"record:{player['id']}", "hp,position.x", "--from", "cut.rec") == rows
+    assert user.json("series", record, "hp,position.x", "--from", "cut.rec") == rows
     assert "--force" in user.run("record", "cut.rec", "--since", "1h", status=2).stderr
     user.run("record", "cut.rec", "--since", then, "--until", then, "--force", "--hide-addresses")
     assert user.json("peers", "--from", "cut.rec")[0]["address"] is None
@@ -75,28 +82,56 @@ def test_what_happened_is_there_for_a_console_that_comes_later(user, tmp_path):
     for args, status, cause in [
             (("peers", "--at", "-1h"), 2, "outside the session's history, which runs from"),
             (("peers", "--at", "noon"), 2, "a time is like"),
-            (("record", "x.rec", "--since", "+1h"), 2, "outside the session's history"),
+            (("record", "x.rec", "--since", "+1h", "--until", "+1s"), 2, "--since: +1h is outside"),
             (("record", "x.rec", "--until", "end"), 2, "--until needs --since"),
             (("record", "x.rec", "--since", "1s", "--until", "9s"), 2, "is before --since"),
-            (("series", "Nobody", "rtt"), 1, 'there was no peer "Nobody"'),
+            (("series", "Nobody", "rtt", *so_far), 1, 'there was no peer "Nobody"'),
             (("series", "Mika", "rt"), 2, "unknown column"),
             (("series", "record:x", "hp"), 2, "a record is like"),
-            (("series", f"record:{player['id']}", "mana"), 2, "has no field mana; it has")]:
+            (("series", record, "mana", *so_far), 2, "has no field mana; it has")]:
         assert cause in user.run(*args, status=status).stderr
     assert not (user.home / "x.rec").exists()
 
 
-def test_the_time_before_a_crash_is_there_and_the_gap_is_named(user):
-    relay = user.relay()
-    user.bot(relay, "Mika")
-    wait_for(lambda: "Mika" in user.run("peers", "--at", "0s", status=None).stdout)
-    relay.stop(signal.SIGKILL)
-    killed = user.run("series", "Mika", "id", status=3)
-    assert not killed.stdout
-    user.relay()
-    last = user.json("series", "Mika", "id")[-1]["time"]
-    assert user.json("peers", "--at", last)[0]["name"] == "Mika"
-    assert user.json("peers", "--at", "0s") == []
+def write_past(user, first_ms, moments):
+    """Leaves a ring as an earlier run would. Each moment is a large keyframe, in which Mika's
+    round trip is the moment's number."""
+    folder = user.home / ".local/state/peertop/local-test/history"
+    for private in (folder.parent.parent, folder.parent, folder):
+        private.mkdir(0o700, parents=True, exist_ok=True)
+    noise = random.Random(1)
+    data = b"\x89PTREC\r\n\1\0\0\0"
+    for number in range(moments):
+        time_ms = first_ms + number * 1000
+        padding = {f"pad{i}": noise.randbytes(10).hex().ljust(500) for i in range(60)}
+        messages = b"".join(map(cbor2.dumps, [
+            [WELCOME, {0: "local-test", 1: 5, 3: 3}], [STATUS, {0: time_ms}],
+            [PEER, {0: 1, 2: "Mika", 7: number, 14: padding}], [SYNCED, {0: T_PEERS}]]))
+        packed = zlib.compress(messages)
+        header = struct.pack("<4sIqqIII", b"PTBK", 1, time_ms, time_ms, len(messages), len(packed),
+                             zlib.crc32(packed))
+        data += header + struct.pack("<I", zlib.crc32(header)) + packed
+    (folder / f"00000001-{first_ms}.rec").write_bytes(data)
+
+
+def test_a_fetch_outlasts_a_restart_and_a_gap_is_named(user):
+    write_past(user, int(time.time() - 3600) * 1000, 200)
+    admin = f"127.0.0.1:{free_port()}"
+    relay = user.relay("--admin", admin)
+    with BadLink(admin) as link:
+        link.passes_up = lambda _: len(link.carried) < 100000  # in the second of three pieces
+        series = user.start("series", "Mika", "rtt", "--json", "--until", "30m", "-s", link.address,
+                            "--timeout", 60)
+        wait_for(lambda: len(link.carried) >= 100000)
+        relay.stop()
+        assert series.popen.poll() is None
+        user.relay("--admin", admin)
+        link.passes_up = lambda _: True
+        assert series.wait() == 0
+    assert [row["rtt"] for row in json.loads(series.stdout)] == list(range(200))
+    in_gap = user.run("peers", "--at", "30m", "--json")
+    assert "this is how it was before" in in_gap.stderr
+    assert json.loads(in_gap.stdout)[0]["rtt_ms"] == 199
 
 
 def test_a_cancel_frees_its_place_and_a_fifth_request_closes_the_link(user):
