@@ -168,6 +168,8 @@ exit_status from_history_find_span(from_history *self, const char *since, const 
     exit_status status = fetch_outline_up_to(self, MIN(typed.to_ms, now_ms));
     if (status != STATUS_DONE)
         return status;
+    if (!until) /* the first moment after the command began shows all that came before it */
+        typed.to_ms = MAX(typed.to_ms, history_last_ms(&self->outline));
     if (!typed_span_check(&typed, &self->outline, &error))
         return report_error(STATUS_USAGE, &error);
     if (*error.text)
