@@ -73,6 +73,8 @@ static bool find_column(row_kind kind, const char *name, column *out, pt_error *
     const char *dot = strrchr(name, '.');
     bool is_bare =
         !dot || (dot == strchr(name, '.') && dot[1] && strchr("xyzw", dot[1]) && !dot[2]);
+    if (builtin && strcmp(builtin->key, "fields") == 0)
+        return fail(error, "name each field that you want, such as hp");
     if (builtin) {
         *out = *builtin;
         return !column_is_graph(out) || fail(error, "%s is a graph; its figure is rtt", name);
