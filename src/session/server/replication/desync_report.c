@@ -1,5 +1,8 @@
 #include "session/server/replication/desync_report.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "base/util.h"
 #include "storage/json_file.h"
 #include "wire/value_json.h"
@@ -51,26 +54,52 @@ static json_t *differences_to_json(const pt_desync *desync)
     return list;
 }
 
-static json_t *peer_to_json(const pt_peer_info *peer)
+/* In thousandths with an exponent, which no locale changes. */
+static void append_figure(buffer *out, const char *key, double figure)
 {
-    static const char *const syncs[] = {
-        [PT_SYNC_OK] = "ok", [PT_SYNC_DIVERGED] = "diverged", [PT_SYNC_RESYNCING] = "resyncing"};
-    return json_pack("{s:o, s:o, s:s?, s:s?, s:I, s:o, s:o, s:o}", "id", id_json(peer->id), "slot",
-                     peer->slot == PT_NO_SLOT ? json_null() : json_integer(peer->slot), "name",
-                     peer->name, "sync", syncs[peer->sync], "stayed_ms",
-                     (json_int_t)peer->stayed_ms, "rtt_ms", figure_json(peer->link.rtt_ms),
-                     "jitter_ms", figure_json(peer->link.jitter_ms), "loss_pct",
-                     figure_json(peer->link.loss_pct));
+    if (figure >= 0 && figure < 1e12)
+        buffer_printf(out, ",\"%s\":%" PRIu64 "e-3", key, (uint64_t)llround(figure * 1000));
+    else
+        buffer_printf(out, ",\"%s\":null", key);
 }
 
-static json_t *roster_to_json(const pt_session *session)
+static void append_peer(buffer *out, const pt_peer_info *peer)
 {
-    json_t *list = json_array();
+    static const char *const syncs[] = {[PT_SYNC_UNKNOWN] = "null",
+                                        [PT_SYNC_OK] = "\"ok\"",
+                                        [PT_SYNC_DIVERGED] = "\"diverged\"",
+                                        [PT_SYNC_RESYNCING] = "\"resyncing\""};
+    json_t *name = peer->name ? json_string(peer->name) : json_null();
+    buffer_printf(out, "{\"id\":%" PRIu64 ",\"slot\":", peer->id);
+    if (peer->slot == PT_NO_SLOT)
+        buffer_puts(out, "null");
+    else
+        buffer_printf(out, "%" PRId32, peer->slot);
+    buffer_puts(out, ",\"name\":");
+    json_append(out, name, JSON_ENCODE_ANY);
+    json_decref(name);
+    buffer_printf(out, ",\"sync\":%s,\"stayed_ms\":%" PRIu64, syncs[peer->sync],
+                  (uint64_t)peer->stayed_ms);
+    append_figure(out, "rtt_ms", peer->link.rtt_ms);
+    append_figure(out, "jitter_ms", peer->link.jitter_ms);
+    append_figure(out, "loss_pct", peer->link.loss_pct);
+    buffer_puts(out, "}");
+}
+
+/* Written as text, because a tree of thousands of peers would hold up the game for ticks. */
+static void append_roster(buffer *out, const pt_session *session)
+{
+    const char *separator = "";
     pt_peer_info peer;
-    for (pt_id id = pt_session_next_peer(session, 0); id; id = pt_session_next_peer(session, id))
-        if (pt_session_peer(session, id, &peer))
-            append(&list, peer_to_json(&peer));
-    return list;
+    buffer_puts(out, ",\"roster\":[");
+    for (pt_id id = pt_session_next_peer(session, 0); id; id = pt_session_next_peer(session, id)) {
+        if (!pt_session_peer(session, id, &peer))
+            continue;
+        buffer_puts(out, separator);
+        append_peer(out, &peer);
+        separator = ",";
+    }
+    buffer_puts(out, "]");
 }
 
 static json_t *events_to_json(const pt_session *session)
@@ -98,14 +127,15 @@ char *desync_report_text(const pt_session *session, const pt_desync *desync,
                          const one_sided_record *one_sided, size_t count)
 {
     buffer text = {0};
-    json_t *report =
-        json_pack("{s:n, s:o, s:o, s:b, s:s?, s:o, s:o, s:o, s:o}", "time", "session",
-                  session_to_json(session), "trigger", trigger_to_json(desync), "partial",
-                  desync->partial != 0, "why_partial", desync->partial ? desync->why_partial : NULL,
-                  "differences", differences_to_json(desync), "one_sided",
-                  one_sided_to_json(one_sided, count), "roster", roster_to_json(session), "events",
-                  events_to_json(session));
-    json_append(&text, report, JSON_COMPACT);
+    json_t *report = json_pack(
+        "{s:n, s:o, s:o, s:b, s:s?, s:o, s:o, s:o}", "time", "session", session_to_json(session),
+        "trigger", trigger_to_json(desync), "partial", desync->partial != 0, "why_partial",
+        desync->partial ? desync->why_partial : NULL, "differences", differences_to_json(desync),
+        "one_sided", one_sided_to_json(one_sided, count), "events", events_to_json(session));
+    buffer_puts(&text, "{");
+    json_append(&text, report, JSON_COMPACT | JSON_EMBED);
+    append_roster(&text, session);
+    buffer_puts(&text, "}");
     json_decref(report);
     return buffer_take(&text);
 }
