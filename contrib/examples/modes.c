@@ -41,11 +41,17 @@ static void on_closed(void *user, pt_reason reason, const char *text)
     printf("closed: %s\n", pt_reason_name(reason));
 }
 
+static void on_freeze(void *user, const pt_freeze *freeze)
+{
+    (void)user;
+    puts(freeze ? "an admin has frozen the game" : "the game goes on");
+}
+
 /* Plays one tick. It is the same in every mode that has a player. */
 static void walk(pt_player *player)
 {
     const pt_record *own = player ? pt_player_own_record(player) : NULL;
-    if (own)
+    if (own && pt_player_may_tick(player))
         pt_player_write(player, own->id, STEPS_FIELD,
                         pt_int(own->values[STEPS_FIELD].as.integer + 1));
 }
@@ -95,6 +101,7 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("%s %s\n", pt_session_state_name(pt_session_node_state(node)),
            pt_session_of(node) ? pt_session_address(pt_session_of(node)) : "");
+    pt_player_on_freeze(pt_player_of(node), on_freeze, NULL);
     play(node);
     pt_session_node_destroy(node);
     pt_schema_destroy(schema);

@@ -13,6 +13,8 @@ const PLAYER_HP = 100
 const TROLL_HP = 500
 const STRIKE = 5
 const BITES = [1, 3, 9]
+const FREEZE_SECONDS = 300
+const MOST_STEPS = 1000
 const DIFFICULTIES = ["easy", "normal", "hard"]
 
 var options = {
@@ -29,6 +31,10 @@ var friendly_fire = false
 
 # The server's unfinished resyncs, by peer id or EVERYONE: {waiting: {peer id: digest}, matched}.
 var resyncs = {}
+
+# While the game is frozen: {by, reason}. On the server, a timer ends it.
+var freeze = null
+var freeze_timer = null
 
 
 func _ready():
@@ -79,7 +85,10 @@ func serve():
 		get_tree().network_peer = network
 		get_tree().connect("network_peer_connected", self, "on_peer_connected")
 		get_tree().connect("network_peer_disconnected", self, "on_peer_disconnected")
-		every(1.0, "bite")
+		every(1.0, "tick")
+		freeze_timer = Timer.new()
+		add_child(freeze_timer)
+		freeze_timer.connect("timeout", self, "end_freeze")
 		print("serving on %s:%s" % [options.address, options.port])
 	return error
 
@@ -97,6 +106,8 @@ func on_peer_connected(id):
 		print("peertop is connected")
 	rpc_id(id, "rules", difficulty, friendly_fire)
 	rpc_id(id, "troll", troll_hp)
+	if freeze:
+		announce_freeze(id)
 	for other in players:
 		rpc_id(id, "player", other, players[other].name, players[other].hp)
 
@@ -124,6 +135,21 @@ func on_peer_disconnected(id):
 	settle_resyncs(id, null)
 
 
+func tick():
+	if not freeze:
+		bite()
+
+
+func announce_freeze(id):
+	rpc_id(id, "frozen", int(ceil(freeze_timer.time_left)), freeze.by, freeze.reason)
+
+
+func end_freeze():
+	freeze = null
+	freeze_timer.stop()
+	rpc("frozen", 0, "", "")
+
+
 func bite():
 	for id in players:
 		wound(id, BITES[difficulty])
@@ -147,7 +173,7 @@ master func enter(nick):
 
 # The target is a player's peer id, or 0 for the troll.
 master func strike(target):
-	if not players.has(sender()) or not target is int:
+	if freeze or not players.has(sender()) or not target is int:
 		return
 	if target == 0:
 		troll_hp = troll_hp - STRIKE if troll_hp > STRIKE else TROLL_HP
@@ -217,6 +243,30 @@ master func admin_friendly_fire(allowed):
 		rpc("rules", difficulty, friendly_fire)
 
 
+master func admin_freeze(by, reason):
+	if from_peertop():
+		freeze = {"by": by, "reason": reason}
+		freeze_timer.start(FREEZE_SECONDS)
+		announce_freeze(EVERYONE)
+
+
+master func admin_unfreeze():
+	if from_peertop():
+		end_freeze()
+
+
+# Answers with the number of ticks that ran: none if the game is running or the count is bad.
+master func admin_step(text):
+	if not from_peertop():
+		return
+	var ticks = 1 if text == "" else int(text) if text.is_valid_integer() else 0
+	if not freeze or ticks < 0 or ticks > MOST_STEPS:
+		ticks = 0
+	for _i in range(ticks):
+		bite()
+	rpc_id(PEERTOP, "stepped", ticks)
+
+
 # A client
 
 func join():
@@ -243,7 +293,7 @@ func on_closed(message, status):
 
 
 func attack():
-	if not get_tree().has_network_peer():
+	if freeze or not get_tree().has_network_peer():
 		return
 	if options.attack == "":
 		rpc_unreliable_id(1, "strike", 0)
@@ -270,6 +320,15 @@ puppet func rules(level, allowed):
 	difficulty = level
 	friendly_fire = allowed
 	print("difficulty %s, friendly fire %s" % [DIFFICULTIES[level], "on" if allowed else "off"])
+
+
+puppet func frozen(seconds, by, reason):
+	freeze = {"by": by, "reason": reason} if seconds > 0 else null
+	print("frozen by %s for up to %d s: %s" % [by, seconds, reason] if freeze else "unfrozen")
+
+
+puppet func stepped(_ticks):
+	pass
 
 
 puppet func struck(target, landed):

@@ -289,6 +289,42 @@ PT_API bool pt_agent_answer(pt_agent *agent, pt_id call, pt_outcome outcome, con
 /* Tells the admin how a call that is still open is getting on. */
 PT_API bool pt_agent_progress(pt_agent *agent, pt_id call, const char *format, ...) PT_PRINTF(3, 4);
 
+/* ---- Freezing the game ---- */
+
+/* It is valid until the call that it is given to returns. */
+typedef struct pt_freeze {
+    const char *admin;  /* who froze the game */
+    const char *reason; /* "" if none was given */
+    uint32_t left_ms;   /* until it ends by itself */
+} pt_freeze;
+
+/* A freeze has begun or been renewed; or, with NULL, has ended. */
+typedef void (*pt_freeze_fn)(void *user, const pt_freeze *freeze);
+
+/* Either may be NULL. */
+typedef struct pt_freeze_handlers {
+    pt_freeze_fn changed; /* tell the players here */
+    /* Asked in each update once the loop has stopped; the command is confirmed when it returns
+     * true. What it puts in `note` is added to the result of a freeze. */
+    bool (*settled)(void *user, pt_error *note);
+    void *user;
+} pt_freeze_handlers;
+
+/* Gives owners `freeze`, `step` and `unfreeze`. `handlers` may be NULL. A command of your own with
+ * one of those names, added before or after, takes its place. */
+PT_API bool pt_agent_offer_freeze(pt_agent *agent, const pt_freeze_handlers *handlers,
+                                  pt_error *error);
+/* Ask once before each tick, and skip the simulation if it is false; keep servicing the network and
+ * the agent. `changed` runs inside this call when a freeze begins. True for a NULL agent. */
+PT_API bool pt_agent_may_tick(pt_agent *agent);
+/* How long the next freezes last unless renewed: 1 to 86,400 seconds; by default, 300. */
+PT_API bool pt_agent_set_freeze_limit(pt_agent *agent, uint32_t seconds);
+/* Ends a freeze early. Consoles are shown `why`, which may be NULL. */
+PT_API void pt_agent_unfreeze(pt_agent *agent, const char *why);
+/* For a game that freezes by its own means instead: shows consoles that it is frozen, or with NULL
+ * that it runs. The texts may be NULL, and `left_ms` 0 if it is unknown. */
+PT_API void pt_agent_report_freeze(pt_agent *agent, const pt_freeze *freeze);
+
 #ifdef __cplusplus
 }
 #endif

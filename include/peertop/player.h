@@ -81,6 +81,13 @@ PT_API const char *pt_player_gamemode(const pt_player *player);
 PT_API uint64_t pt_player_room(const pt_player *player);
 PT_API pt_value pt_player_setting(const pt_player *player, int setting);
 
+/* `changed` runs when an owner freezes the game, renews the freeze or it ends, and on joining a
+ * frozen game. Show the player why; the texts are not made safe. */
+PT_API void pt_player_on_freeze(pt_player *player, pt_freeze_fn changed, void *user);
+/* False while the game is frozen, except during a step: skip your simulation, and keep updating.
+ * Requests that are made meanwhile wait in the session. True for NULL. */
+PT_API bool pt_player_may_tick(const pt_player *player);
+
 /* ---- The copy ---- */
 
 PT_API const pt_record *pt_player_record(const pt_player *player, pt_id record);

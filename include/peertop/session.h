@@ -258,10 +258,15 @@ PT_API const char *pt_session_address_on(const pt_session *session, const char *
 PT_API size_t pt_session_sockets(const pt_session *session, pt_socket *sockets, size_t capacity);
 
 /* Shows the session to consoles: peers, records, settings, the room and events, under the session's
- * own ids, with the commands `kick`, `resync` and `simulate` and the setting `auto_resync`. Call it
- * once, before the first update, with an agent that has no peers or record types. Keep updating the
- * agent yourself. Destroy the session first, and do not update the agent after that. */
+ * own ids, with the commands `kick`, `resync`, `simulate`, `freeze`, `step` and `unfreeze`, and the
+ * setting `auto_resync`. Call it once, before the first update, with an agent that has no peers or
+ * record types. Keep updating the agent yourself. Destroy the session first, and do not update the
+ * agent after that. */
 PT_API bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *error);
+/* Ask once before each tick, in place of pt_agent_may_tick(), and skip your simulation and timers
+ * if it is false: an owner has frozen the game. Keep updating. A game that never asks can be frozen
+ * only for as long as its own loop changes no record. True for NULL. */
+PT_API bool pt_session_may_tick(pt_session *session);
 
 /* ---- Peers ---- */
 

@@ -12,6 +12,7 @@
 #include "agent/commands/audit.h"
 #include "agent/commands/calls.h"
 #include "agent/commands/commands.h"
+#include "agent/commands/freeze.h"
 #include "agent/commands/settings.h"
 #include "agent/core/console_io.h"
 #include "agent/core/event_ring.h"
@@ -209,6 +210,7 @@ void pt_agent_update(pt_agent *agent, uint64_t now_ms)
     consoles_poll(agent);
     disk_jobs_collect(&agent->disk, agent, false);
     expire_each_second(agent);
+    freeze_update(agent);
     calls_expire(agent);
     reports_update(agent, false);
     if (agent->recheck_admins)

@@ -25,7 +25,8 @@ struct bot {
     void *user;
     exit_status status;
     rng random;
-    uint64_t now_ms, admitted_ms;
+    uint64_t now_ms;
+    uint64_t game_ms, admitted_ms; /* on a clock that stands still while the game is frozen */
     uint64_t move_ms, move_due_ms, sleep_ms, phase_ms;
     bool in_crowd;
     double drift_after; /* seconds; negative once it has drifted, or if it never will */
@@ -46,7 +47,7 @@ static void on_admitted(void *user, pt_id peer, int32_t slot)
 {
     bot *self = user;
     const char *map = pt_player_map(self->player), *gamemode = pt_player_gamemode(self->player);
-    self->admitted_ms = self->now_ms;
+    self->admitted_ms = self->game_ms;
     self->random.state = peer;
     emit(self, (bot_event){.kind = BOT_ADMITTED,
                            .id = peer,
@@ -71,7 +72,7 @@ static void on_room(void *user, uint64_t room)
     self->as_host.changing_room = false;
     self->as_host.requested = 0;
     self->as_host.wave_due_ms = 0;
-    self->as_host.room_began_ms = self->now_ms;
+    self->as_host.room_began_ms = self->game_ms;
 }
 
 static void on_changed(void *user, const pt_record *record)
@@ -110,6 +111,11 @@ static void on_removed(void *user, const pt_record *record)
 static void on_resynced(void *user)
 {
     emit(user, (bot_event){.kind = BOT_RESYNCED});
+}
+
+static void on_freeze(void *user, const pt_freeze *freeze)
+{
+    emit(user, (bot_event){.kind = freeze ? BOT_FROZEN : BOT_UNFROZEN, .freeze = freeze});
 }
 
 static void on_closed(void *user, pt_reason reason, const char *text)
@@ -152,6 +158,7 @@ static pt_player *connect_player(bot *self, const bot_params *params, pt_error *
                      .closed = on_closed},
         .user = self};
     pt_player *connected = pt_player_connect(&player, error);
+    pt_player_on_freeze(connected, on_freeze, self);
     free(address);
     return connected;
 }
@@ -188,15 +195,15 @@ static void move(bot *self)
     turn now = {.game = self->game,
                 .player = self->player,
                 .random = &self->random,
-                .now_ms = self->now_ms,
+                .now_ms = self->game_ms,
                 .seconds = (double)self->move_ms / 1000};
     (self->game->demo ? demo_player_move : as_player_move)(&self->as_player, &now);
     if (pt_player_slot(self->player) == PT_HOST_SLOT)
         (self->game->demo ? demo_host_move : as_host_move)(&self->as_host, &now);
     steering_move(&self->steering, &now);
-    congestion_update(&self->congestion, self->player, self->now_ms - self->admitted_ms);
+    congestion_update(&self->congestion, self->player, self->game_ms - self->admitted_ms);
     bool drift_is_due = self->drift_after >= 0 &&
-                        (double)(self->now_ms - self->admitted_ms) >= self->drift_after * 1000;
+                        (double)(self->game_ms - self->admitted_ms) >= self->drift_after * 1000;
     if (drift_is_due && inject_desync(&now, self->as_player.record))
         self->drift_after = -1;
 }
@@ -219,9 +226,16 @@ static bool is_busy(const bot *self)
     return state == PT_PLAYER_CONNECTING || pt_player_slot(self->player) == PT_HOST_SLOT;
 }
 
+static void set_clock(bot *self, uint64_t now_ms)
+{
+    if (pt_player_may_tick(self->player))
+        self->game_ms += now_ms - self->now_ms;
+    self->now_ms = now_ms;
+}
+
 uint64_t bot_poll(bot *self, uint64_t now_ms)
 {
-    self->now_ms = now_ms;
+    set_clock(self, now_ms);
     if (now_ms >= self->move_due_ms)
         self->move_due_ms = next_move_ms(self);
     pt_player_update(self->player, now_ms);
@@ -231,8 +245,9 @@ uint64_t bot_poll(bot *self, uint64_t now_ms)
 
 uint64_t bot_update(bot *self, uint64_t now_ms)
 {
-    self->now_ms = now_ms;
-    if (now_ms >= self->move_due_ms && pt_player_state(self->player) == PT_PLAYER_CONNECTED)
+    set_clock(self, now_ms);
+    if (now_ms >= self->move_due_ms && pt_player_state(self->player) == PT_PLAYER_CONNECTED &&
+        pt_player_may_tick(self->player))
         move(self);
     return bot_poll(self, now_ms);
 }

@@ -9,7 +9,14 @@
 
 typedef struct bot bot;
 
-typedef enum bot_event_kind { BOT_ADMITTED, BOT_SETTING, BOT_RESYNCED, BOT_CLOSED } bot_event_kind;
+typedef enum bot_event_kind {
+    BOT_ADMITTED,
+    BOT_SETTING,
+    BOT_RESYNCED,
+    BOT_FROZEN,
+    BOT_UNFROZEN,
+    BOT_CLOSED
+} bot_event_kind;
 
 /* Something that has happened to a bot. Only the members for its kind are set. */
 typedef struct bot_event {
@@ -21,6 +28,7 @@ typedef struct bot_event {
     const char *resume_token;
     const pt_field *setting;
     pt_value value;
+    const pt_freeze *freeze;
     pt_reason reason;
     const char *text;
 } bot_event;

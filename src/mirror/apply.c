@@ -115,6 +115,11 @@ static bool apply_status(session_mirror *self, message *in)
     status->out_bytes_per_s = get_figure(in, STATUS_OUT);
     status->cpu_pct = get_figure(in, STATUS_CPU);
     status->memory_bytes = get_figure(in, STATUS_MEMORY);
+    mirror_freeze *freeze = &status->freeze;
+    freeze->active = message_has(in, STATUS_FROZEN_BY);
+    get_text(in, STATUS_FROZEN_BY, freeze->admin, sizeof freeze->admin);
+    get_text(in, STATUS_FROZEN_REASON, freeze->reason, sizeof freeze->reason);
+    freeze->left_ms = get_figure(in, STATUS_FROZEN_LEFT);
     return pairs_read(get_key(in, STATUS_FACTS), &status->facts);
 }
 

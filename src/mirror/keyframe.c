@@ -66,6 +66,11 @@ static void write_status(keyframe_writer *self)
     put_unrounded(out, STATUS_CPU, status->cpu_pct);
     put_unrounded(out, STATUS_MEMORY, status->memory_bytes);
     pairs_write(put_key(out, STATUS_FACTS), &status->facts, NULL);
+    if (!status->freeze.active)
+        return;
+    put_text(out, STATUS_FROZEN_BY, status->freeze.admin);
+    put_text(out, STATUS_FROZEN_REASON, status->freeze.reason);
+    put_unrounded(out, STATUS_FROZEN_LEFT, status->freeze.left_ms);
 }
 
 static void write_mark(keyframe_writer *self, admin_table which, pt_id id, bool alerted)

@@ -19,6 +19,12 @@ enum {
 };
 
 /* Times are milliseconds since 1970 on the session's clock. */
+typedef struct mirror_freeze {
+    bool active;
+    char admin[PT_MAX_NAME + 1], reason[PT_MAX_TEXT + 1]; /* either may be "" */
+    double left_ms;                                       /* negative if unknown */
+} mirror_freeze;
+
 typedef struct mirror_status {
     int64_t time_ms; /* 0 before the first status */
     uint64_t uptime_ms;
@@ -31,6 +37,7 @@ typedef struct mirror_status {
      * what is resident. */
     double cpu_pct, memory_bytes;
     pairs facts;
+    mirror_freeze freeze;
 } mirror_status;
 
 /* A row of the Traffic view. mirror/traffic.h gives its figures. */

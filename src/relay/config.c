@@ -70,6 +70,8 @@ const option relay_options[] = {
      .most = PT_MAX_PLAYERS, .help = "how many slots make a party"},
     {ROW("crowd-rate", crowd_rate, OPTION_NUMBER), .initial = "10", .meta = "HZ", .least = 1,
      .most = 60, .help = "the fewest updates a second for each player, with over 64 players"},
+    {ROW("freeze-seconds", freeze_seconds, OPTION_NUMBER), .initial = "300", .meta = "N",
+     .least = 1, .most = 86400, .help = "how long a freeze lasts unless it is renewed"},
     {ROW("heartbeat-timeout-ms", heartbeat_timeout_ms, OPTION_NUMBER), .initial = "5000",
      .meta = "MS", .least = 100, .most = 3600000, .help = "drop a player who is silent this long"},
     {ROW("pending-timeout-ms", pending_timeout_ms, OPTION_NUMBER), .initial = "2000", .meta = "MS",

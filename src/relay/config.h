@@ -33,6 +33,7 @@ typedef struct relay_config {
     mod_catalog mods;
     int64_t max_peers;
     int64_t party_size, parties_above, crowd_rate;
+    int64_t freeze_seconds;
     int64_t heartbeat_timeout_ms, pending_timeout_ms;
     char *host_token_file;
     bool logins;

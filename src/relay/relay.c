@@ -29,7 +29,8 @@ struct relay {
     spark_exchange sparks;
     simulated_world world;
     demo_world demo;
-    uint64_t tick_due_ms;
+    uint64_t tick_due_ms, ticked_ms;
+    uint64_t frozen_ms;
     uint64_t work_us; /* since the last tick */
 };
 
@@ -65,6 +66,7 @@ static bool open_agent(relay *self, pt_error *error)
         !pt_agent_keep_history(self->rules.agent, history_options_seconds(&config->history),
                                (uint32_t)config->history.mib, error))
         return false;
+    pt_agent_set_freeze_limit(self->rules.agent, (uint32_t)config->freeze_seconds);
     if (config->simulate)
         pt_agent_set_fact(self->rules.agent, "simulated", pt_text("synthetic world"));
     return self->rules.agent != NULL;
@@ -199,16 +201,30 @@ static bool is_crowded(const relay *self)
     return pt_session_players(self->rules.session) > CROWD;
 }
 
+static void simulate(relay *self, uint64_t game_ms)
+{
+    rules_update(&self->rules, game_ms);
+    if (self->config->simulate)
+        simulated_world_update(&self->world, &self->rules);
+    if (self->config->game.demo)
+        demo_world_update(&self->demo, &self->rules);
+}
+
+uint64_t relay_frozen_ms(const relay *self)
+{
+    return self->frozen_ms;
+}
+
 static void run_tick(relay *self, uint64_t now_ms)
 {
     size_t needed_ms = pt_session_players(self->rules.session) / PLAYERS_PER_MS;
     size_t interval_ms = MIN(needed_ms, (size_t)(1000 / self->config->crowd_rate));
     pt_session_set_send_interval(self->rules.session, is_crowded(self) ? (uint32_t)interval_ms : 0);
-    rules_update(&self->rules, now_ms);
-    if (self->config->simulate)
-        simulated_world_update(&self->world, &self->rules);
-    if (self->config->game.demo)
-        demo_world_update(&self->demo, &self->rules);
+    if (pt_session_may_tick(self->rules.session))
+        simulate(self, now_ms - self->frozen_ms);
+    else
+        self->frozen_ms += now_ms - self->ticked_ms;
+    self->ticked_ms = now_ms;
     pt_session_update(self->rules.session, now_ms);
 }
 

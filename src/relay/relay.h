@@ -18,6 +18,8 @@ const char *relay_address(const relay *self, const char *transport);
 
 /* Receives, and runs a tick if one is due. Returns how many milliseconds the caller may sleep. */
 uint64_t relay_update(relay *self, uint64_t now_ms);
+/* How long the game has been frozen in all. Its timers are that far behind the clock. */
+uint64_t relay_frozen_ms(const relay *self);
 /* Stores the sockets that should end that sleep early, and returns how many. */
 size_t relay_sockets(const relay *self, pt_socket sockets[RELAY_MAX_SOCKETS]);
 

@@ -120,7 +120,10 @@ enum {
     STATUS_FACTS,
     STATUS_TICK_BUDGET,
     STATUS_CPU,
-    STATUS_MEMORY
+    STATUS_MEMORY,
+    STATUS_FROZEN_BY, /* present only while the game is frozen */
+    STATUS_FROZEN_REASON,
+    STATUS_FROZEN_LEFT
 };
 enum { TYPE_NUMBER, TYPE_DEFINITION };
 enum {

@@ -8,12 +8,13 @@
 #include "relay/rules.h"
 #include "session/player/player.h"
 #include "session/server/accounts/account_name.h"
+#include "session/server/core/state.h"
 #include "session/server/session.h"
 
 enum { HOST, GUEST, NEWCOMER, PARTIES, STRANGER = PARTIES };
 /* A part's flags: whose connection, which direction, and what happens next. */
 enum { PARTY = 3, TO_PLAYER = 4, STEP_SHIFT = 3 };
-enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, CORRUPT, STEP_COUNT };
+enum { TICK, SECOND, RESYNC, NEXT_ROOM, HARDER, PLAY, CORRUPT, FREEZE, STEP_COUNT };
 
 static struct scene {
     coop_game game;
@@ -68,6 +69,12 @@ static void run(unsigned ticks, uint64_t tick_ms)
     }
 }
 
+static void on_freeze(void *user, const pt_freeze *freeze)
+{
+    (void)user;
+    expect(!freeze || strlen(freeze->reason) <= PT_MAX_TEXT);
+}
+
 static void dial(size_t party)
 {
     static const char *const names[] = {"Host", "Guest", "Newcomer"};
@@ -86,6 +93,7 @@ static void dial(size_t party)
     scene.player_ends[party]->via->ops = &player_ops;
     scene.players[party] = player_with_transport(scene.player_ends[party], &config, NULL);
     expect(scene.players[party]);
+    pt_player_on_freeze(scene.players[party], on_freeze, NULL);
     run(party == NEWCOMER ? 1 : 5, 16);
 }
 
@@ -123,6 +131,16 @@ static void diverge(void)
     scene.diverged = guest_has_diverged();
 }
 
+/* There is no agent here, so this does what its commands would. */
+static void toggle_freeze(void)
+{
+    session_freeze *freeze = &scene.rules.session->freeze;
+    freeze->game_asks = true;
+    freeze->active = !freeze->active;
+    freeze->version = ++freeze->number;
+    play();
+}
+
 static void advance(unsigned after)
 {
     pt_session *session = scene.rules.session;
@@ -134,6 +152,8 @@ static void advance(unsigned after)
         pt_session_change_setting(session, GAME_DIFFICULTY, pt_enum(DIFFICULTY_HARD));
     if (after == PLAY)
         play();
+    if (after == FREEZE)
+        toggle_freeze();
     if (after == CORRUPT) {
         diverge();
         return;
@@ -217,6 +237,7 @@ void fuzz_prepare(void)
     pt_player_remove_record(scene.players[HOST], 3);
     for (unsigned after = 0; after < STEP_COUNT; after++)
         advance(after);
+    advance(FREEZE);
     expect(scene.diverged);
     run(4, 250);
     scene.diverged = false;

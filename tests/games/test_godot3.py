@@ -298,3 +298,17 @@ def test_a_command_that_arrives_with_such_a_connection_is_ignored(user):
     game.server.wait_output("ignored a command from peer 2\nrefused peer 2")
     assert "difficulty hard" not in mika.stdout
     game.check_scripts()
+
+
+def test_a_freeze_stops_the_troll_and_tells_the_players(user, coop):
+    mika = coop.join("Mika")
+    assert "must be frozen" in user.run("step", status=1).stderr
+    confirm(user, "freeze", "a look")
+    mika.wait_output(r"frozen by \S+ for up to 300 s: a look")
+    hp = wait_for(lambda: record(user, "Mika"))["fields"]["hp"]
+    wait_for(lambda: user.json("status")["frozen"]["left_s"] < 298.5, "the time of a bite")
+    confirm(user, "step", "2")
+    wait_for(lambda: record(user, "Mika")["fields"]["hp"] == hp - 6, "two bites")
+    confirm(user, "unfreeze")
+    mika.wait_output("unfrozen")
+    assert user.json("status")["frozen"] is None

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "oom/console.h"
 #include "oom/scenario.h"
 #include "peertop/discover.h"
 #include "peertop/exchange.h"
@@ -97,8 +98,10 @@ static void on_closed(void *user, pt_reason reason, const char *text)
 
 static void update(void)
 {
+    pt_session_may_tick(session);
     pt_session_update(session, scenario_now_ms());
     pt_agent_update(agent, scenario_now_ms());
+    console_update();
     pt_player_update(player, scenario_now_ms());
     if (player && pt_player_state(player) == PT_PLAYER_CLOSED)
         connect_player();
@@ -183,6 +186,20 @@ static void replicate(void)
     WAIT_UNTIL(pt_player_own_record(player) && !pt_player_record(player, chest), update());
 }
 
+/* Lack of memory to hold a request ends the freeze, so it may be over before it is ended here. */
+static void freeze(void)
+{
+    console_open(pt_agent_address(agent));
+    console_run("freeze a look", update, NULL);
+    console_run("step 2", update, NULL);
+    replied = false;
+    for (int i = 0; i < 5; i++)
+        exchange();
+    pt_agent_unfreeze(agent, NULL);
+    WAIT_UNTIL(replied && pt_player_may_tick(player), exchange());
+    console_close();
+}
+
 /* A failed attach can leave the agent with some types, so the second try has a new agent. */
 static bool attach_agent(void)
 {
@@ -200,6 +217,7 @@ void scenario_session(void)
     join("udp", NULL);
     replicate();
     WAIT_UNTIL(replied && input_taken && pt_player_sample(player, SNAPSHOTS, 0).how, exchange());
+    freeze();
     RETRY(saved = pt_session_save(session));
     RETRY_WITH_ERROR(pt_session_restore(session, saved, PT_RESTORE_OVERWRITE, &error));
     pt_session_free_saved(saved);

@@ -43,6 +43,11 @@ void fake_session_status(fake_session *self, int64_t later_ms)
     put_figure(out, STATUS_MEMORY, (double)(self->uptime_ms % 89) * 4096);
     put_figure(out, STATUS_OUT, (double)(self->uptime_ms % 9973));
     put_pairs(self, out, STATUS_FACTS);
+    if (self->uptime_ms % 7 < 3) {
+        put_text(out, STATUS_FROZEN_BY, "ana");
+        put_text(out, STATUS_FROZEN_REASON, "a look");
+        put_figure(out, STATUS_FROZEN_LEFT, (double)(self->uptime_ms % 991));
+    }
     deliver(self);
 }
 

@@ -12,10 +12,37 @@ const command_row *command_find(const pt_agent *agent, const char *name)
     return command;
 }
 
-static bool check(const pt_agent *agent, const pt_command *command, pt_error *error)
+/* Consoles know a command by its name, not its id, so they cannot be told to delete just one. */
+static void remove_command(pt_agent *agent, command_row *removed)
+{
+    command_release(removed);
+    table_remove(&agent->tables[TABLE_COMMANDS], removed);
+    table_reset_readers(&agent->tables[TABLE_COMMANDS]);
+}
+
+static void remove_yielding(pt_agent *agent)
+{
+    for (command_row *one = first_row(agent, TABLE_COMMANDS), *next; one; one = next) {
+        next = id_map_next(one);
+        if (one->yields)
+            remove_command(agent, one);
+    }
+}
+
+static void give_way(pt_agent *agent, const char *name)
+{
+    command_row *taken = (command_row *)command_find(agent, name);
+    if (taken && taken->yields_alone)
+        remove_command(agent, taken);
+    else if (taken ? taken->yields : table_count(&agent->tables[TABLE_COMMANDS]) >= PT_MAX_COMMANDS)
+        remove_yielding(agent);
+}
+
+static bool check(pt_agent *agent, const pt_command *command, pt_error *error)
 {
     if (!name_valid(command->name, ""))
         return fail(error, "a command's name is 1 to %d letters, digits, '_' and '-'", PT_MAX_NAME);
+    give_way(agent, command->name);
     if (name_equal(command->name, "set") || command_find(agent, command->name))
         return fail(error, "there is already a command named %s", command->name);
     if (!command->run && !command->unavailable)
@@ -81,15 +108,35 @@ bool pt_agent_add_command(pt_agent *agent, const pt_command *command, pt_error *
     return refuse_error_in(agent, __func__, &why, error);
 }
 
-/* Consoles know a command by its name, not its id, so they cannot be told to delete just one. */
+bool commands_add_yielding(pt_agent *agent, const pt_command *commands, size_t count, void *user,
+                           pt_error *error)
+{
+    if (table_count(&agent->tables[TABLE_COMMANDS]) + count > PT_MAX_COMMANDS)
+        return true;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (command_find(agent, commands[i].name))
+            return true;
+    for (size_t i = 0; i < count && !command_find(agent, commands[i].name); i++) {
+        pt_command command = commands[i];
+        command.role = PT_ROLE_OWNER;
+        command.user = user;
+        if (!add_command(agent, &command, error)) {
+            remove_yielding(agent);
+            return false;
+        }
+        command_row *added = (command_row *)command_find(agent, command.name);
+        added->yields = true;
+        added->yields_alone = i + 1 == count;
+    }
+    return true;
+}
+
 bool pt_agent_remove_command(pt_agent *agent, const char *name)
 {
     command_row *removed = agent && name ? (command_row *)command_find(agent, name) : NULL;
     if (!removed)
         return refuse(agent, "no command named \"%s\" was added", name ? name : "");
-    command_release(removed);
-    table_remove(&agent->tables[TABLE_COMMANDS], removed);
-    table_reset_readers(&agent->tables[TABLE_COMMANDS]);
+    remove_command(agent, removed);
     return true;
 }
 

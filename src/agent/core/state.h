@@ -2,6 +2,7 @@
 #ifndef AGENT_CORE_STATE_H
 #define AGENT_CORE_STATE_H
 
+#include "agent/core/freeze_state.h"
 #include "agent/core/table.h"
 #include "agent/core/traffic_counts.h"
 #include "agent/store/disk_jobs.h"
@@ -137,6 +138,8 @@ struct pt_agent {
 
     char *state;
     pairs facts;
+    freeze_terms frozen; /* as consoles see it */
+    freeze_control freeze;
     uint32_t max_peers;
     struct {
         double sum_ms, mean_ms, budget_ms;

@@ -35,6 +35,11 @@ void pt_agent_report_tick(pt_agent *agent, double work_ms, double budget_ms)
     agent->tick.count++;
 }
 
+static uint64_t freeze_left_ms(const pt_agent *agent)
+{
+    return agent->frozen.ends_ms - MIN(agent->now_ms, agent->frozen.ends_ms);
+}
+
 /* The agent's own clock is used, because the game's may not run at the real rate. */
 static void sample_process(pt_agent *agent)
 {
@@ -116,7 +121,7 @@ void status_write_with(pt_writer *out, const pt_agent *agent, pt_role role, cons
     draft status = message_begin(out, ADMIN_STATUS);
     put_int(status, STATUS_TIME, agent_wall_ms(agent));
     put_uint(status, STATUS_UPTIME, status_uptime_ms(agent));
-    put_text(status, STATUS_STATE, agent->state);
+    put_text(status, STATUS_STATE, agent->frozen.active ? "Frozen" : agent->state);
     put_uint(status, STATUS_PLAYERS, agent->totals.players);
     if (agent->max_peers)
         put_uint(status, STATUS_MAX_PLAYERS, agent->max_peers);
@@ -129,4 +134,10 @@ void status_write_with(pt_writer *out, const pt_agent *agent, pt_role role, cons
     put_figure(status, STATUS_CPU, agent->process.cpu_pct);
     put_figure(status, STATUS_MEMORY, agent->process.memory_bytes);
     pairs_write(put_key(status, STATUS_FACTS), facts, name_withheld_from(role));
+    if (!agent->frozen.active)
+        return;
+    put_text(status, STATUS_FROZEN_BY, agent->frozen.admin);
+    put_text(status, STATUS_FROZEN_REASON, agent->frozen.reason);
+    if (agent->frozen.ends_ms)
+        put_figure(status, STATUS_FROZEN_LEFT, (double)freeze_left_ms(agent));
 }

@@ -1,4 +1,4 @@
-/* The session's status: its state, facts, tick time, CPU, memory and totals. */
+/* The session's status: its state, facts, freeze, tick time, CPU, memory and totals. */
 #ifndef AGENT_TABLES_STATUS_H
 #define AGENT_TABLES_STATUS_H
 

@@ -60,6 +60,11 @@ static const option run_options[] = {
     {0},
 };
 
+static uint64_t seconds_left(const pt_freeze *freeze)
+{
+    return ((uint64_t)freeze->left_ms + 999) / 1000;
+}
+
 static json_t *event_json(const bot_event *event)
 {
     switch (event->kind) {
@@ -73,6 +78,12 @@ static json_t *event_json(const bot_event *event)
                          value_json(&event->value, event->setting->choices, NON_FINITE_AS_NULL));
     case BOT_RESYNCED:
         return json_pack("{s:s, s:s}", "bot", event->name, "event", "resynced");
+    case BOT_FROZEN:
+        return json_pack("{s:s, s:s, s:s, s:s, s:I}", "bot", event->name, "event", "frozen", "by",
+                         event->freeze->admin, "reason", event->freeze->reason, "left_s",
+                         (json_int_t)seconds_left(event->freeze));
+    case BOT_UNFROZEN:
+        return json_pack("{s:s, s:s}", "bot", event->name, "event", "unfrozen");
     default:
         return json_pack("{s:s, s:s, s:s, s:s}", "bot", event->name, "event", "closed", "reason",
                          pt_reason_name(event->reason), "text", event->text);
@@ -95,6 +106,12 @@ static char *event_line(const bot_event *event)
         fields_describe(&line, event->setting, &event->value);
     } else if (event->kind == BOT_RESYNCED) {
         buffer_puts(&line, "resynced");
+    } else if (event->kind == BOT_FROZEN) {
+        buffer_printf(&line, "frozen by %s for up to %" PRIu64 " s%s%s", event->freeze->admin,
+                      seconds_left(event->freeze), *event->freeze->reason ? ": " : "",
+                      event->freeze->reason);
+    } else if (event->kind == BOT_UNFROZEN) {
+        buffer_puts(&line, "unfrozen");
     } else {
         buffer_printf(&line, "closed (%s): %s", pt_reason_name(event->reason), event->text);
     }

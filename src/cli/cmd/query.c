@@ -16,6 +16,7 @@
 #include "console/filter/review.h"
 #include "console/table/traffic_columns.h"
 #include "console/text/format.h"
+#include "console/text/freeze_text.h"
 #include "os/signal.h"
 #include "wire/value_text.h"
 
@@ -202,6 +203,10 @@ static void print_status(const session_mirror *session, bool hide_addresses)
     buffer value = {0};
     print_line(LABEL "%s", "session", session->session);
     print_line(LABEL "%s", "state", status->state);
+    if (status->freeze.active) {
+        freeze_describe(&value, &status->freeze);
+        print_entry("frozen", &value);
+    }
     format_duration(&value, status->uptime_ms);
     print_entry("up", &value);
     buffer_printf(&value, "%" PRIu64, status->players);

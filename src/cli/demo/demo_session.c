@@ -109,6 +109,11 @@ static uint64_t seconds_from(uint64_t now_ms, double seconds)
     return now_ms + (uint64_t)(seconds * 1000);
 }
 
+static uint64_t game_ms(const demo_session *demo)
+{
+    return pt_now_ms() - relay_frozen_ms(demo->server);
+}
+
 static bool join(demo_session *demo, size_t index, pt_error *error)
 {
     const demo_bot *who = &demo->config.bots[index];
@@ -123,7 +128,7 @@ static bool join(demo_session *demo, size_t index, pt_error *error)
     bot_destroy(visit->vanished);
     demo->bots.bots[index] = bot_start(&params, error);
     *visit = (bot_visit){
-        .leave_due_ms = who->stay_seconds < 0 ? 0 : seconds_from(pt_now_ms(), who->stay_seconds)};
+        .leave_due_ms = who->stay_seconds < 0 ? 0 : seconds_from(game_ms(demo), who->stay_seconds)};
     return demo->bots.bots[index] != NULL;
 }
 
@@ -158,7 +163,7 @@ static void run(void *user)
     demo_session *demo = user;
     while (!atomic_load(&demo->stopping)) {
         pt_socket sockets[RELAY_MAX_SOCKETS + BOT_GROUP_MAX_SOCKETS];
-        uint64_t now_ms = pt_now_ms();
+        uint64_t now_ms = game_ms(demo);
         for (size_t i = 0; i < demo->bots.count; i++)
             come_and_go(demo, i, now_ms);
         uint64_t bots_ms = bot_group_update(&demo->bots, pt_now_ms());

@@ -60,6 +60,7 @@ METRIC_VALUE(bytes_in, of->session->status.in_bytes_per_s)
 METRIC_VALUE(bytes_out, of->session->status.out_bytes_per_s)
 METRIC_VALUE(cpu, of->session->status.cpu_pct / 100)
 METRIC_VALUE(memory, of->session->status.memory_bytes)
+METRIC_VALUE(frozen, of->session->status.freeze.active)
 METRIC_VALUE(worst_rtt, of->row->summary.worst_rtt_ms / 1000)
 METRIC_VALUE(worst_loss, of->row->summary.worst_loss_pct / 100)
 METRIC_VALUE(peer_rtt, of->peer->link.rtt_ms / 1000)
@@ -104,6 +105,7 @@ static const metric metrics[] = {
     {METRIC("cpu_ratio", LIVE_SESSION, cpu), .help = "The server's use of the CPU; 1 is one core."},
     {METRIC("resident_memory_bytes", LIVE_SESSION, memory),
      .help = "The server's resident memory."},
+    {METRIC("frozen", LIVE_SESSION, frozen), .help = "1 if the game is frozen, else 0."},
     {METRIC("worst_rtt_seconds", LIVE_SESSION, worst_rtt),
      .help = "Longest round trip of any peer."},
     {METRIC("worst_loss_ratio", LIVE_SESSION, worst_loss),

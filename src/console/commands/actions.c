@@ -66,6 +66,21 @@ const action actions[] = {
      .help = "Add --latency, --jitter or --loss to a link; no flags resets it",
      .command = "simulate",
      .flags = simulate_flags},
+    {.name = "freeze",
+     .usage = "[REASON]",
+     .help = "Stop the game for everyone, for a limited time",
+     .command = "freeze",
+     .yields = true},
+    {.name = "step",
+     .usage = "[N]",
+     .help = "Run a frozen game for N ticks",
+     .command = "step",
+     .yields = true},
+    {.name = "unfreeze",
+     .usage = "",
+     .help = "Let a frozen game run again",
+     .command = "unfreeze",
+     .yields = true},
     {.name = "run",
      .usage = "NAME [ARG...]",
      .help = "Run one of the game's commands, or a macro from the profile",
@@ -84,7 +99,7 @@ const action *action_find(const char *name)
 command_usage action_usage(const action *row)
 {
     command_usage usage = usage_of(row->usage);
-    if (row->ends_in_text || usage.last_takes_rest)
+    if (row->ends_in_text || row->yields || usage.last_takes_rest)
         usage.most = ADMIN_MAX_WORDS - (row->command != NULL);
     return usage;
 }
@@ -147,7 +162,8 @@ size_t admin_command_name_at(const words *typed)
 const profile_macro *admin_command_macro(const profile *settings, const words *typed)
 {
     size_t name_at = admin_command_name_at(typed);
-    if (name_at == 0 && action_find(typed->items[0]))
+    const action *row = action_find(typed->items[0]);
+    if (name_at == 0 && row && !row->yields)
         return NULL;
     return profile_find_macro(settings, typed->items[name_at]);
 }

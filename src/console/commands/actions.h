@@ -16,6 +16,8 @@ typedef struct action {
     const char *command; /* the command sent to the session; NULL if the first argument names it */
     const char *setting; /* if the action is a shorthand for `set`, the setting */
     bool takes_force;
+    /* A macro or a game's command may have this name, so only the session checks the arguments. */
+    bool yields;
     bool ends_in_text; /* free text may follow its required arguments */
     /* Flags that take values. Their values are sent after the arguments, in this order. */
     const option *flags;

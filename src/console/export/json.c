@@ -46,19 +46,28 @@ static json_t *of_settings(const session_mirror *session)
     return object;
 }
 
+static json_t *of_freeze(const mirror_freeze *freeze)
+{
+    if (!freeze->active)
+        return json_null();
+    return json_pack("{s:s, s:s, s:o}", "by", freeze->admin, "reason", freeze->reason, "left_s",
+                     figure_json(freeze->left_ms / 1000));
+}
+
 json_t *json_of_status(const session_mirror *session, bool hide_addresses)
 {
     const mirror_status *status = &session->status;
     return json_pack(
-        "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o, s:o}", "session",
-        session->session, "state", status->state, "peers", natural_json(status->players),
+        "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o, s:o, s:o}",
+        "session", session->session, "state", status->state, "peers", natural_json(status->players),
         "max_peers", id_json(status->max_players), "settings", of_settings(session), "facts",
         of_pairs(&status->facts, hide_addresses), "records", natural_json(status->records),
         "uptime_s", natural_json(status->uptime_ms / 1000), "tick_ms", figure_json(status->tick_ms),
         "in_bytes_per_s", figure_json(status->in_bytes_per_s), "out_bytes_per_s",
         figure_json(status->out_bytes_per_s), "admin", session->admin, "role",
         role_name(session->role), "cpu_pct", figure_json(status->cpu_pct), "memory_bytes",
-        status->memory_bytes < 0 ? json_null() : json_integer((json_int_t)status->memory_bytes));
+        status->memory_bytes < 0 ? json_null() : json_integer((json_int_t)status->memory_bytes),
+        "frozen", of_freeze(&status->freeze));
 }
 
 static json_t *of_peer(const cell_source *at)

@@ -55,6 +55,8 @@ static const rule rules[] = {
     {.kinds = "audit", .starts = "the audit log is losing", .level = SEVERITY_ERROR},
     {.kinds = "report", .starts = "could not write the desync report", .level = SEVERITY_ERROR},
     {.kinds = "report", .starts = "no desync report", .level = SEVERITY_WARNING},
+    {.kinds = "freeze", .starts = "the game ", .level = SEVERITY_WARNING},
+    {.kinds = "unfreeze", .starts = "the freeze ended", .level = SEVERITY_GOOD},
     {.kinds = "profile", .starts = "reloaded", .level = SEVERITY_INFO},
     {.kinds = "profile", .starts = "not reloaded", .level = SEVERITY_ERROR},
     {.kinds = "diverged,desync,accounts,disk", .level = SEVERITY_ERROR},

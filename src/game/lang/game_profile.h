@@ -78,6 +78,7 @@ typedef enum step_kind {
     STEP_CLEAR,
     STEP_SETTING,
     STEP_FACT,
+    STEP_FROZEN,
     STEP_EVENT,
     /* What a command does. */
     STEP_SEND,
@@ -85,6 +86,9 @@ typedef enum step_kind {
     STEP_CONFIRM,
     STEP_FAIL
 } step_kind;
+
+/* The `index` of a STEP_FROZEN. */
+enum { FROZEN_SECONDS, FROZEN_BY, FROZEN_REASON, FROZEN_PARTS };
 
 /* How fields are encoded. A group has the format of the place where it is used, until it sets one.
  */

@@ -198,6 +198,13 @@ static bool parse_subject(compiler *self, step *out)
         return find_setting(self, out);
     if (out->kind == STEP_LET || out->kind == STEP_REMEMBER || out->kind == STEP_ABOUT)
         return parse_variable(self, out);
+    if (out->kind == STEP_FROZEN) {
+        int part = list_find("seconds,by,reason", out->subject);
+        out->index = (size_t)part;
+        if (part < 0)
+            return fail(self->error, "frozen takes seconds, by or reason, not \"%s\"",
+                        out->subject);
+    }
     if (!name_valid(out->subject, ""))
         return fail(self->error, "\"%s\" must be one word of letters, digits, _ and -",
                     out->subject);
@@ -281,6 +288,7 @@ static const struct verb {
     [STEP_CLEAR] = {.name = "clear"},
     [STEP_SETTING] = {.name = "setting", .has_subject = true},
     [STEP_FACT] = {.name = "fact", .has_subject = true},
+    [STEP_FROZEN] = {.name = "frozen", .has_subject = true},
     [STEP_EVENT] = {.name = "event", .has_subject = true},
     [STEP_SEND] = {.name = "send", .has_subject = true},
     [STEP_DISCONNECT] = {.name = "disconnect"},

@@ -105,9 +105,31 @@ static void raise_event(tracker *self, tracked_peer *source, bool from_player,
     buffer_free(&text);
 }
 
+/* A packet's `frozen` steps make one report. Without `frozen seconds` there is none. */
+static void report_freeze(tracker *self, const effect *const parts[FROZEN_PARTS])
+{
+    buffer texts[FROZEN_PARTS] = {0};
+    if (!parts[FROZEN_SECONDS])
+        return;
+    pt_value seconds = datum_as(&parts[FROZEN_SECONDS]->value, PT_FLOAT, texts);
+    if (seconds.kind == PT_FLOAT) {
+        double left_ms = MIN(seconds.as.real * 1000, UINT32_MAX);
+        pt_freeze freeze = {.left_ms = seconds.as.real > 0 ? (uint32_t)left_ms : 0};
+        const char **shown[] = {[FROZEN_BY] = &freeze.admin, [FROZEN_REASON] = &freeze.reason};
+        for (size_t i = FROZEN_BY; i < FROZEN_PARTS; i++) {
+            pt_value text = parts[i] ? datum_as(&parts[i]->value, PT_TEXT, texts + i) : pt_none();
+            *shown[i] = text.kind == PT_TEXT ? text.as.text : NULL;
+        }
+        pt_agent_report_freeze(self->agent, seconds.as.real != 0 ? &freeze : NULL);
+    }
+    for (size_t i = 0; i < FROZEN_PARTS; i++)
+        buffer_free(&texts[i]);
+}
+
 void effects_apply(tracker *self, tracked_peer *source, bool from_player, const decoder *decoded)
 {
     buffer scratch = {0};
+    const effect *frozen[FROZEN_PARTS] = {0};
     ptrdiff_t about = -1;
     tracked_peer *found = NULL;
     for (const effect *one = decoded->effects; one < decoded->effects + decoded->effect_count;
@@ -133,8 +155,11 @@ void effects_apply(tracker *self, tracked_peer *source, bool from_player, const 
             tracker_report_setting(self, action->index, &one->value);
         else if (action->kind == STEP_FACT)
             set_fact(self, action->subject, display_value(&one->value, subject, &scratch));
+        else if (action->kind == STEP_FROZEN && !from_player)
+            frozen[action->index] = one;
         else if (action->kind == STEP_EVENT)
             raise_event(self, source, from_player, subject, one);
     }
+    report_freeze(self, frozen);
     buffer_free(&scratch);
 }

@@ -111,6 +111,14 @@ static void switch_facts(tracker *self, const game_profile *fresh)
     }
 }
 
+static bool reports_freezes(const game_profile *profile)
+{
+    for (size_t i = 0; i < profile->place_count; i++)
+        if (profile->places[i].at->kind == STEP_FROZEN)
+            return true;
+    return false;
+}
+
 void profile_switch_restore_settings(tracker *self, const game_profile *old)
 {
     const game_profile *fresh = self->profile;
@@ -132,6 +140,8 @@ void profile_switch(tracker *self, const game_profile *fresh, buffer *note)
     const game_profile *old = self->profile;
     switch_types(self, fresh, note);
     switch_facts(self, fresh);
+    if (!reports_freezes(fresh))
+        pt_agent_unfreeze(self->agent, "the profile no longer reports it");
     self->profile = fresh;
     profile_switch_restore_settings(self, old);
     if (self->own)

@@ -167,6 +167,7 @@ static void clear_game_state(tracker *self)
         values_release(self->settings, self->profile->command_count);
     free(self->settings);
     self->settings = NULL;
+    pt_agent_unfreeze(self->agent, "peertop can no longer see the game");
     for (size_t i = 0; i < COUNT(self->facts) && self->facts[i]; i++) {
         pt_agent_set_fact(self->agent, self->facts[i], pt_none());
         self->facts[i] = NULL;

@@ -36,6 +36,8 @@ static const char *const names[PLAY_JOIN + 1] = {
     [PLAY_FRAME] = "snapshot",
     [PLAY_INPUTS] = "input",
     [PLAY_CLOCK] = "clock",
+    [PLAY_FREEZE] = "freeze",
+    [PLAY_FREEZE_SEEN] = "freeze",
 };
 
 bool message_kinds_declare(message_kinds *self, pt_agent *agent)

@@ -42,9 +42,11 @@ typedef enum play_message {
     PLAY_FETCH,
     PLAY_KEY,
     PLAY_SEALED,
+    PLAY_FREEZE, /* with no number: the game runs again */
     /* From a player. */
     PLAY_ACK = 20, /* latest state */
     PLAY_WRITE,    /* latest state */
+    PLAY_FREEZE_SEEN,
     /* Requests and streams use 30 to 49. */
     PLAY_QUESTION = 30, /* reliable, from either side */
     PLAY_ANSWER,
@@ -90,6 +92,13 @@ enum {
 enum { CLOSE_KEY_REASON, CLOSE_KEY_TEXT };
 enum { SETTING_KEY_NUMBER, SETTING_KEY_VALUE };
 enum { ROOM_NUMBER };
+enum {
+    FREEZE_KEY_NUMBER,
+    FREEZE_KEY_ADMIN,
+    FREEZE_KEY_REASON,
+    FREEZE_KEY_LEFT,
+    FREEZE_KEY_STEPPING
+};
 enum { ACTION_KEY_KIND, ACTION_KEY_TARGET, ACTION_KEY_VALUE, ACTION_KEY_ROOM };
 enum { FULL_COPY_NUMBER, FULL_COPY_HASH };
 enum { RPC_KEY_ID, RPC_KEY_PAYLOAD, RPC_KEY_METHOD, RPC_KEY_TIMEOUT, RPC_KEY_ERROR };

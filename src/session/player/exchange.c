@@ -34,7 +34,7 @@ bool pt_player_set_pace(pt_player *player, const pt_pace *pace, pt_error *error)
 
 double pt_player_server_time(const pt_player *player)
 {
-    return player ? server_clock_read(&player->clock, player->now_ms) : PT_UNKNOWN;
+    return player ? server_clock_read(&player->clock, player->game_ms) : PT_UNKNOWN;
 }
 
 pt_id pt_player_request(pt_player *player, const pt_query *query, pt_error *error)
@@ -68,16 +68,16 @@ void player_exchange_receive(pt_player *player, message *in)
     } else if (in->type == PLAY_FRAME) {
         streams_store_snapshot(player, in);
         streams_read_input_acks(player, in);
-    } else if (in->type == PLAY_CLOCK) {
+    } else if (in->type == PLAY_CLOCK && !player->freeze.stopped) {
         server_clock_add_reading(&player->clock, get_uint(in, CLOCK_SENT), get_uint(in, CLOCK_TIME),
-                                 player->now_ms);
+                                 player->game_ms);
     }
 }
 
 void player_exchange_update(pt_player *player)
 {
     outbox box;
-    uint64_t now_ms = player->now_ms;
+    uint64_t now_ms = player->game_ms;
     if (conn_of(player) && !player->steps.hz) {
         player->admitted_ms = now_ms;
         player->steps.hz = player->pace.simulation_hz;
@@ -103,7 +103,7 @@ void player_exchange_update(pt_player *player)
 
 void player_exchange_close(pt_player *player)
 {
-    rpc_update(&player->calls, false, player->now_ms);
+    rpc_update(&player->calls, false, player->game_ms);
     rpc_registry_release(&player->registry);
     streams_release(player);
 }

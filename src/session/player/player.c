@@ -13,6 +13,7 @@
 #include "session/player/connection.h"
 #include "session/player/copy.h"
 #include "session/player/exchange.h"
+#include "session/player/freeze.h"
 #include "session/player/join.h"
 #include "session/player/send.h"
 #include "session/schema/schema.h"
@@ -110,6 +111,8 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
             player_join_receive(player, &in);
         else if (in.type == PLAY_RESYNCED && player->handlers.resynced)
             player->handlers.resynced(player->user);
+        else if (in.type == PLAY_FREEZE)
+            player_freeze_receive(player, &in);
         else if (!player_copy_receive(player, &in))
             player_exchange_receive(player, &in);
         reader.failed |= !message_ok(&in);
@@ -180,6 +183,7 @@ void pt_player_update(pt_player *player, uint64_t now_ms)
     outbox latest;
     outbox_open(&latest, player->conn, DELIVER_LATEST);
     player->latest = &latest;
+    player->game_ms += pt_player_may_tick(player) ? now_ms - player->now_ms : 0;
     player->now_ms = now_ms;
     if (!player->started)
         player->heard_ms = now_ms;

@@ -49,6 +49,14 @@ struct pt_player {
     uint64_t timeout_ms; /* the silence allowed at the current stage */
     uint64_t now_ms, heard_ms, heartbeat_ms, report_ms;
 
+    uint64_t game_ms; /* `now_ms`, less the time spent frozen */
+    struct {
+        pt_freeze_fn changed;
+        void *user;
+        uint64_t number; /* 0 while the game runs */
+        bool stopped;    /* frozen, and not in a step */
+    } freeze;
+
     rpc_registry registry;
     rpc_calls calls;
     pt_pace pace;

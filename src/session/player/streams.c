@@ -93,13 +93,13 @@ void streams_send_inputs(pt_player *player, outbox *box)
 {
     for (size_t i = 0; i < player->inputs.count; i++) {
         input_queue *queue = player->inputs.items[i];
-        if (queue->sent == queue->last && player->now_ms < queue->repeat_ms)
+        if (queue->sent == queue->last && player->game_ms < queue->repeat_ms)
             continue;
         while (queue->sent < queue->last)
-            item(queue, ++queue->sent)->sent_ms = player->now_ms;
+            item(queue, ++queue->sent)->sent_ms = player->game_ms;
         for (uint64_t next = queue->acknowledged + 1; next <= queue->last;)
             next = write_inputs(player->inputs.ids[i], queue, next, box);
-        queue->repeat_ms = player->now_ms + REPEAT_MS;
+        queue->repeat_ms = player->game_ms + REPEAT_MS;
     }
 }
 
@@ -110,7 +110,7 @@ void streams_read_input_acks(pt_player *player, message *frame)
         input_queue *queue = find_stream(&player->inputs, pt_read_uint(acks));
         uint64_t sequence = pt_read_uint(acks);
         while (queue && queue->acknowledged < MIN(sequence, queue->sent)) {
-            double lag_ms = (double)(player->now_ms - item(queue, ++queue->acknowledged)->sent_ms);
+            double lag_ms = (double)(player->game_ms - item(queue, ++queue->acknowledged)->sent_ms);
             player->input_lag_ms +=
                 (lag_ms - player->input_lag_ms) / (player->input_lag_ms < 0 ? 1 : LAG_SMOOTHING);
         }

@@ -4,6 +4,7 @@
 #include "session/schema/schema.h"
 #include "session/server/core/agent_bridge.h"
 #include "session/server/core/server_peer.h"
+#include "session/server/freeze.h"
 #include "session/server/replication/resync.h"
 #include "wire/admin.h"
 
@@ -126,6 +127,8 @@ bool pt_session_attach_agent(pt_session *session, pt_agent *agent, pt_error *err
         return false;
     if (!pt_agent_simulate_with(agent, simulate, session))
         return fail(error, "the agent has no room or memory for the command simulate");
+    if (!freeze_offer(session, agent, error))
+        return false;
     if (!message_kinds_declare(&session->kinds, agent))
         return fail(error, "the agent has no room or memory for the kinds of message");
     session->agent = agent;

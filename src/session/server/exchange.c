@@ -8,6 +8,8 @@
 #include "session/common/rpc.h"
 #include "session/server/core/server_peer.h"
 
+enum { FROZEN_SNAPSHOT_MS = 250 }; /* for those who lost the last snapshot, or have just joined */
+
 /* One player's state. It outlives the peer until its open requests have completed. */
 typedef struct peer_exchange {
     server_peer *peer; /* NULL once the peer has been freed */
@@ -28,6 +30,7 @@ typedef struct server_exchange {
     pacer steps, frames;    /* their rates are 0 until the first poll */
     uint64_t snapshot_step; /* the step last sent; it is not sent twice */
     uint64_t origin_ms, elapsed_ms;
+    uint64_t repeat_ms; /* when a frozen game's snapshot is next sent again */
     peer_exchange *peers;
 } server_exchange;
 
@@ -113,6 +116,21 @@ bool pt_session_reject(pt_session *session, pt_id peer, pt_id question, const ch
     return answer(session, peer, question, (pt_bytes){0}, why ? why : "");
 }
 
+/* It stands still during a freeze. */
+static uint64_t game_ms(const pt_session *session)
+{
+    return session->now_ms - session->freeze.stopped_ms;
+}
+
+uint64_t exchange_next_step_ms(const pt_session *session)
+{
+    const server_exchange *self = session->exchange;
+    if (!self || !self->steps.hz)
+        return 0;
+    uint64_t due_ms = ((self->steps.steps + 1) * 1000 + self->steps.hz - 1) / self->steps.hz;
+    return due_ms - MIN(self->elapsed_ms, due_ms);
+}
+
 void exchange_begin_poll(pt_session *session)
 {
     server_exchange *self = session->exchange;
@@ -120,11 +138,11 @@ void exchange_begin_poll(pt_session *session)
         return;
     rpc_free_payloads(&self->registry);
     if (!self->steps.hz) {
-        self->origin_ms = session->now_ms;
+        self->origin_ms = game_ms(session);
         self->steps.hz = self->pace.simulation_hz;
         self->frames.hz = self->pace.snapshot_hz;
     }
-    self->elapsed_ms = session->now_ms - self->origin_ms;
+    self->elapsed_ms = game_ms(session) - self->origin_ms;
 }
 
 bool pt_session_add_input_stream(pt_session *session, const pt_input_stream *stream,
@@ -262,7 +280,7 @@ static void update_peers(pt_session *session, bool snapshot_due)
     server_exchange *self = session->exchange;
     for (peer_exchange *one = self->peers, *next; one; one = next) {
         bool connected = one->peer && one->peer->conn;
-        rpc_update(&one->calls, connected, session->now_ms);
+        rpc_update(&one->calls, connected, game_ms(session));
         if (snapshot_due && connected)
             send_snapshots(self, one);
         next = one->next;
@@ -282,6 +300,10 @@ void exchange_update(pt_session *session)
         self->pace.step(self->pace.user, 1.0 / self->steps.hz);
     bool is_new = !self->pace.step || self->steps.steps != self->snapshot_step;
     bool snapshot_due = is_new && pacer_due(&self->frames, self->elapsed_ms) > 0;
+    if (session->freeze.active && session->now_ms >= self->repeat_ms) {
+        self->repeat_ms = session->now_ms + FROZEN_SNAPSHOT_MS;
+        snapshot_due = true;
+    }
     self->snapshot_step = snapshot_due ? self->steps.steps : self->snapshot_step;
     update_peers(session, snapshot_due);
 }

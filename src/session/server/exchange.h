@@ -9,6 +9,8 @@ void exchange_begin_poll(pt_session *session);
 /* Ignores a message that is not about requests, streams or the clock. */
 void exchange_receive(pt_session *session, server_peer *peer, message *in, outbox *answers);
 /* Runs the game's handlers, so call it inside peer_lifecycle_hold(). */
+/* How far the game's clock must move for the next paced step; 0 if there is no pace. */
+uint64_t exchange_next_step_ms(const pt_session *session);
 void exchange_update(pt_session *session);
 /* Call before freeing the peer. Its open requests end in the next update. */
 void exchange_detach_peer(server_peer *peer);

@@ -10,6 +10,7 @@
 #include "session/server/core/server_peer.h"
 #include "session/server/core/timeouts.h"
 #include "session/server/exchange.h"
+#include "session/server/freeze.h"
 #include "session/server/join/admission.h"
 #include "session/server/join/handshake.h"
 #include "session/server/join/slots.h"
@@ -71,6 +72,7 @@ void peer_lifecycle_sweep(pt_session *session)
         server_peer *peer = session->dropped;
         session->dropped = peer->next_dropped;
         exchange_detach_peer(peer);
+        freeze_discard_held(session, peer);
         desync_diff_update(session, peer);
         events_emit_end(peer);
         if (peer->slot != PT_NO_SLOT)

@@ -1,4 +1,5 @@
-/* Polls the transports, dispatches the messages that players send, and checks their authority. */
+#include "session/server/receive.h"
+
 #include <string.h>
 
 #include "base/util.h"
@@ -10,6 +11,7 @@
 #include "session/server/core/server_peer.h"
 #include "session/server/core/timeouts.h"
 #include "session/server/exchange.h"
+#include "session/server/freeze.h"
 #include "session/server/join/admission.h"
 #include "session/server/join/handshake.h"
 #include "session/server/join/logins.h"
@@ -20,6 +22,8 @@
 #include "session/server/replication/resync.h"
 #include "session/server/replication/server_record.h"
 #include "session/server/replication/sync.h"
+
+#define MALFORMED "it sent a malformed message"
 
 /* Returns `allowed`, and counts a refusal. */
 static bool permit(server_peer *peer, bool allowed)
@@ -168,8 +172,51 @@ static void from_player(pt_session *session, server_peer *peer, message *in, out
         resync_check_hash(session, peer, in);
     else if (in->type == PLAY_FETCHED)
         desync_diff_on_fetched(peer, in);
+    else if (in->type == PLAY_FREEZE_SEEN)
+        freeze_on_seen(peer, in);
     else
         exchange_receive(session, peer, in, answers);
+}
+
+static void handle_held(pt_session *session, server_peer *peer, outbox *answers)
+{
+    for (buffer held; freeze_take_held(session, peer, &held); buffer_free(&held)) {
+        pt_reader reader = pt_reader_over(held.data, held.size);
+        for (message in; peer->conn && message_read(&reader, &in);) {
+            from_player(session, peer, &in, answers);
+            if (!message_ok(&in))
+                server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, MALFORMED);
+        }
+    }
+}
+
+/* What was held goes first, so that the order is kept. */
+static void hold_or_handle(pt_session *session, server_peer *peer, message *in, outbox *answers)
+{
+    if (freeze_hold(session, peer, in)) {
+        session->freeze.holds = true;
+        return;
+    }
+    if (session->freeze.holds)
+        handle_held(session, peer, answers);
+    if (peer->conn)
+        from_player(session, peer, in, answers);
+}
+
+void receive_held(pt_session *session)
+{
+    if (!session->freeze.holds || freeze_is_holding(session))
+        return;
+    bool held = peer_lifecycle_hold(session);
+    for (server_peer *peer = id_map_first(&session->peers); peer; peer = id_map_next(peer)) {
+        outbox answers;
+        server_peer_open(peer, &answers, DELIVER_LATEST);
+        handle_held(session, peer, &answers);
+        if (peer->conn)
+            outbox_send(&answers);
+    }
+    session->freeze.holds = freeze_is_holding(session);
+    peer_lifecycle_release(session, held);
 }
 
 static void from_joining_peer(pt_session *session, server_peer *peer, message *in)
@@ -213,13 +260,13 @@ static void on_received(void *user, link_conn *conn, const uint8_t *data, size_t
     peer->heard_ms = session->now_ms;
     while (peer->conn && read_past_acks(peer, &reader, &in)) {
         if (peer->slot != PT_NO_SLOT)
-            from_player(session, peer, &in, &answers);
+            hold_or_handle(session, peer, &in, &answers);
         else if (peer->reached == REACHED_CONNECTED)
             from_joining_peer(session, peer, &in);
         reader.failed |= !message_ok(&in);
     }
     if (reader.failed)
-        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, "it sent a malformed message");
+        server_peer_drop(peer, PT_REASON_TRANSPORT_ERROR, MALFORMED);
     if (peer->conn)
         outbox_send(&answers);
 }
@@ -241,6 +288,7 @@ void pt_session_receive(pt_session *session, uint64_t now_ms)
                                     .pending_timeout_ms = session->pending_timeout_ms,
                                     .spares_descriptors = true};
     bool held = peer_lifecycle_hold(session);
+    freeze_set_clock(session, now_ms);
     timeouts_set_clock(session, now_ms);
     exchange_begin_poll(session);
     advertise_poll(session);

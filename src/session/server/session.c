@@ -178,6 +178,7 @@ void pt_session_stop(pt_session *session)
     if (!session)
         return;
     session->stopping = true;
+    pt_agent_unfreeze(session->agent, "the session is stopping");
     agent_bridge_status(session);
     server_peer_drop_all(session, PT_REASON_STOPPING);
     peer_lifecycle_sweep(session);

@@ -3,7 +3,9 @@
 #include "session/server/core/agent_bridge.h"
 #include "session/server/core/timeouts.h"
 #include "session/server/exchange.h"
+#include "session/server/freeze.h"
 #include "session/server/peer_lifecycle.h"
+#include "session/server/receive.h"
 #include "session/server/replication/delivery.h"
 #include "session/server/replication/parties.h"
 #include "session/server/replication/replicas.h"
@@ -97,7 +99,9 @@ static void serve(pt_session *session, server_peer *peer)
 {
     if (id_map_next(peer))
         replicas_prefetch(id_map_next(peer));
-    delivery_update(session, peer);
+    freeze_tell(session, peer);
+    if (peer->conn)
+        delivery_update(session, peer);
     if (peer->conn && peer->measured_ms != session->measured_ms)
         measure(session, peer);
 }
@@ -106,7 +110,9 @@ void pt_session_update(pt_session *session, uint64_t now_ms)
 {
     if (!session)
         return;
+    freeze_begin_update(session);
     pt_session_receive(session, now_ms);
+    receive_held(session);
     schedule_peers(session);
     bool held = peer_lifecycle_hold(session);
     visit_scheduled(session, check_deadlines);

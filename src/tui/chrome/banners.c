@@ -76,9 +76,11 @@ static void draw_playback(dashboard *self, area *rest)
     const keymap *keys = &self->keys;
     buffer text = {0};
     if (self->client) {
+        const char *game = dashboard_live(self)->status.freeze.active ? "The game is frozen. "
+                                                                      : "The game goes on. ";
         buffer_printf(&text, "PAUSED at %s. %s%s/%s step, %s marks, %s resumes.",
                       playback_time_text(self, self->past->status.time_ms).text,
-                      dashboard_client_state(self) == CLIENT_LIVE ? "The game goes on. " : "",
+                      dashboard_client_state(self) == CLIENT_LIVE ? game : "",
                       keymap_label(keys, "earlier").text, keymap_label(keys, "later").text,
                       keymap_label(keys, "mark").text, keymap_label(keys, "pause").text);
         describe_source(self, &text, rest->width);

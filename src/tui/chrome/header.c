@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "console/text/freeze_text.h"
 #include "tui/state/display.h"
 
 enum { STATUS_GAP = 2, SETTING_GAP = 3 };
@@ -31,6 +32,39 @@ static void draw_connection(const dashboard *self, line_writer *line)
         line_writer_at_end(line, TONE_WARNING, "%s connecting", glyph("○", "!"));
 }
 
+/* A paused view shows the past, so say when the game's present differs from it. */
+static void draw_present(const dashboard *self, line_writer *line)
+{
+    bool frozen = dashboard_live(self)->status.freeze.active;
+    if (self->past && dashboard_client_state(self) == CLIENT_LIVE &&
+        frozen != self->past->status.freeze.active)
+        line_writer_at_end(line, frozen ? TONE_BAD : TONE_TEXT, "game %s now",
+                           frozen ? "frozen" : "running");
+}
+
+static void draw_state(const mirror_status *status, line_writer *line)
+{
+    buffer left = {0};
+    if (!status->freeze.active) {
+        line_writer_text(line, TONE_TEXT, status->state);
+        return;
+    }
+    freeze_describe_left(&left, &status->freeze);
+    buffer_separate(&left, " ");
+    line_writer_printf(line, TONE_STALE, " GAME FROZEN %s", text_from(&left).text);
+}
+
+/* It goes before the settings, which keep whatever room is left. */
+static void draw_freeze(const mirror_freeze *freeze, line_writer *line)
+{
+    buffer cause = {0};
+    if (!freeze->active)
+        return;
+    freeze_describe_cause(&cause, freeze);
+    line_writer_printf(line, TONE_BAD, "Frozen %s", text_from(&cause).text);
+    line_writer_skip(line, SETTING_GAP);
+}
+
 static void draw_admin(const dashboard *self, line_writer *line)
 {
     enum { MIN_SESSION_WIDTH = 40 };
@@ -48,7 +82,7 @@ static void draw_status(const dashboard *self, line_writer *line)
 {
     const mirror_status *status = &dashboard_shown(self)->status;
     buffer value = {0};
-    line_writer_text(line, TONE_TEXT, status->state);
+    draw_state(status, line);
     line_writer_skip(line, STATUS_GAP);
     format_duration(&value, status->uptime_ms);
     draw_figure(line, "up", TONE_TEXT, &value, STATUS_GAP);
@@ -106,12 +140,14 @@ void header_draw(dashboard *self, line_writer first, line_writer second)
     const session_mirror *session = dashboard_shown(self);
     const char *name = session->incarnation ? session->session : self->target.name;
     draw_connection(self, &first);
+    draw_present(self, &first);
     draw_admin(self, &first);
     terminal_dim(self->screen, dashboard_client_state(self) != CLIENT_LIVE);
     line_writer_text(&first, TONE_TITLE, display_concealed(self, &self->target, name).text);
     line_writer_skip(&first, STATUS_GAP);
     if (session->status.time_ms)
         draw_status(self, &first);
+    draw_freeze(&session->status.freeze, &second);
     draw_settings(session, second);
     terminal_dim(self->screen, false);
 }

@@ -87,6 +87,14 @@ static void write_ban_warnings(const session_mirror *live, const pending_command
                            text_from(&text).text, count > MAX_NAMED ? " and more" : "");
 }
 
+/* A game may have a command of its own with that name, and other arguments. */
+static bool freezes_game(const session_mirror *live, const pending_command *pending)
+{
+    const command_def *command = mirror_find_command(live, pending->command.line.items[0]);
+    return command && name_equal(command->name, "freeze") &&
+           name_equal(command->usage, "[REASON...]");
+}
+
 static void write_warnings(const dashboard *self, const pending_command *pending, scroll_text *out)
 {
     const session_mirror *live = dashboard_live(self);
@@ -100,6 +108,8 @@ static void write_warnings(const dashboard *self, const pending_command *pending
             "This is the host. The session depends on it, and may end for everyone.");
     if (pending->command.line.count > 1 && name_equal(pending->command.line.items[0], "ban"))
         write_ban_warnings(live, pending, out);
+    if (freezes_game(live, pending))
+        scroll_text_printf(out, TONE_WARNING, "This stops the game for every player.");
     if (self->past)
         scroll_text_printf(out, TONE_WARNING, "The view is paused; this acts on the live session.");
 }
@@ -169,9 +179,12 @@ static fixed_text format_question(const session_mirror *live, const pending_comm
 {
     const words *line = &pending->command.line;
     buffer text = {0};
-    buffer_printf(&text, "%c%s", toupper((unsigned char)*pending->label), pending->label + 1);
-    for (size_t i = 2; pending->peer && i < line->count; i++)
-        buffer_printf(&text, "%s%s%s", i == 2 ? ", \"" : " ", line->items[i],
+    bool freezes = freezes_game(live, pending);
+    const char *label = freezes ? "freeze the game" : pending->label;
+    size_t first = freezes ? 1 : 2;
+    buffer_printf(&text, "%c%s", toupper((unsigned char)*label), label + 1);
+    for (size_t i = first; (pending->peer || freezes) && i < line->count; i++)
+        buffer_printf(&text, "%s%s%s", i == first ? ", \"" : " ", line->items[i],
                       i + 1 == line->count ? "\"," : "");
     buffer_printf(&text, " in %s?", live->session);
     return text_from(&text);

@@ -154,6 +154,8 @@ static bool draw_usage(const dashboard *self, line_writer *line)
     const command_def *offered = mirror_find_command(dashboard_live(self), name);
     if (offered && complete_is_internal(offered))
         offered = NULL;
+    if (offered && known && known->yields)
+        known = NULL;
     const local_command *local = local_command_find(self, name);
     const char *usage = local     ? local->usage
                         : known   ? known->usage

@@ -63,8 +63,9 @@ static void write_commands(const dashboard *self, scroll_text *out)
     for (const action *each = actions; each->name; each++) {
         const command_def *offered =
             each->command ? mirror_find_command(session, each->command) : NULL;
-        write_command(out, each->name, each->usage, each->help,
-                      offered ? offered->unavailable : NULL);
+        bool own = offered && each->yields;
+        write_command(out, each->name, own ? offered->usage : each->usage,
+                      own ? offered->help : each->help, offered ? offered->unavailable : NULL);
     }
     for (size_t i = 0; i < session->command_count; i++) {
         const command_def *each = &session->commands[i];

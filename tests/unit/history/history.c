@@ -133,6 +133,7 @@ static uint64_t digest_of(const session_mirror *mirror, bool with_packets)
     MIX(&digest, status->time_ms), MIX(&digest, status->uptime_ms);
     MIX(&digest, status->tick_ms), MIX(&digest, status->tick_budget_ms);
     MIX(&digest, status->cpu_pct), MIX(&digest, status->memory_bytes);
+    MIX(&digest, status->freeze.active), MIX(&digest, status->freeze.left_ms);
     mix_text(&digest, mirror->session), mix_text(&digest, status->state);
     mix_pairs(&digest, &status->facts);
     for (size_t i = 0; i < mirror->command_count; i++) {

@@ -87,6 +87,13 @@ struct server_peer {
     uint64_t settings_version;                  /* the last one sent to it */
     replica *replica_cache[REPLICA_CACHE_SIZE]; /* up to six of `replicas`, found without hashing */
 
+    struct {
+        uint64_t version;        /* the last one sent to it */
+        uint64_t seen;           /* the number of the last freeze that it confirmed */
+        bool told;               /* it has been sent a freeze, and not its end */
+        buffer latest, reliable; /* its messages that wait */
+    } freeze;
+
     pt_session *session;
     char address[ADDRESS_SIZE];
     char *name;                  /* as events show it */
@@ -169,6 +176,21 @@ typedef struct encoded_changes {
     field_sizes fields;
 } encoded_changes;
 
+typedef struct session_freeze {
+    bool active;
+    bool stepping;    /* a tick of a step is running */
+    bool game_asks;   /* the game has called pt_session_may_tick() */
+    bool game_wrote;  /* a record or the room has changed outside any handler */
+    bool updated;     /* an update has run since the last tick began */
+    bool holds;       /* some peer may have messages that wait */
+    uint64_t number;  /* rises with each freeze, renewal and end */
+    uint64_t version; /* the same, and when a step begins or ends */
+    char admin[PT_MAX_NAME + 1], reason[PT_MAX_TEXT + 1];
+    uint64_t ends_ms, tell_ms, told_by_ms, asked_ms;
+    uint64_t stopped_ms; /* how far the game's clock is behind `now_ms` */
+    size_t held_bytes;   /* of all peers' reliable messages */
+} session_freeze;
+
 struct pt_session {
     const pt_schema *schema;
     transport *listener, *local; /* either may be NULL */
@@ -194,6 +216,7 @@ struct pt_session {
     struct {
         uint64_t began_ms, ended_ms;
     } stall; /* the last long gap between updates; zeros if there has been none */
+    session_freeze freeze;
     bool stopping;
     bool in_use; /* see peer_lifecycle_hold() */
 
@@ -220,5 +243,11 @@ struct pt_session {
     pt_session_event events[PT_RECENT_EVENTS]; /* a ring; each owns its text, or has NULL */
     uint64_t event_count;
 };
+
+/* Call it when a record or the room changes. */
+static inline void session_note_change(pt_session *session)
+{
+    session->freeze.game_wrote |= !session->in_use;
+}
 
 #endif

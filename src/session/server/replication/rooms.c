@@ -35,6 +35,7 @@ void rooms_enter(pt_session *session, uint64_t room)
             server_record_remove(session, record);
     }
     saved_records_discard(session, true);
+    session_note_change(session);
     session->room = room;
     if (room)
         events_emit(session, "room", NULL, "room %" PRIu64 " began", room);

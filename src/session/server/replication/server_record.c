@@ -45,6 +45,7 @@ server_record *server_record_add(pt_session *session, pt_id id, int type, server
     bool shared = session->schema->types[type].audience == PT_SEEN_BY_ALL;
     replicas_set_audience(session, record, shared ? parties_choose(session, type, owner) : NULL);
     record->values_changed = true;
+    session_note_change(session);
     if (owner)
         server_record_set_owner(session, record, owner);
     return record;
@@ -103,6 +104,7 @@ bool server_record_write(pt_session *session, server_record *record, size_t fiel
         !value_store(&record->values[field], &value, &changed))
         return false;
     if (changed) {
+        session_note_change(session);
         replicas_queue_commit(session, record);
         record->values_changed = true;
         record->changed_at[field] = record->view.version + 1;
@@ -155,6 +157,7 @@ bool pt_session_set_observers(pt_session *session, pt_id id, const pt_id *peers,
 
 void server_record_remove(pt_session *session, server_record *record)
 {
+    session_note_change(session);
     while (record->replicas)
         replica_remove(record->replicas);
     replicas_set_audience(session, record, NULL);
