@@ -33,12 +33,12 @@ static uint32_t checksum(const void *data, size_t size)
     return (uint32_t)crc32_z(0, data, size);
 }
 
-bool stored_block_append(buffer *out, const block *info, const buffer *messages)
+static bool append_at_level(buffer *out, const block *info, const buffer *messages, int level)
 {
     uLongf stored_size = compressBound(messages->size);
     Bytef *stored = messages->failed || messages->size > LARGEST_BLOCK ? NULL : malloc(stored_size);
     if (!stored || compress2(stored, &stored_size, (const Bytef *)buffer_text(messages),
-                             messages->size, Z_BEST_SPEED) != Z_OK) {
+                             messages->size, level) != Z_OK) {
         free(stored);
         return false;
     }
@@ -54,6 +54,16 @@ bool stored_block_append(buffer *out, const block *info, const buffer *messages)
     buffer_append(out, stored, stored_size);
     free(stored);
     return !out->failed;
+}
+
+bool stored_block_append(buffer *out, const block *info, const buffer *messages)
+{
+    return append_at_level(out, info, messages, Z_BEST_SPEED);
+}
+
+bool stored_block_append_smaller(buffer *out, const block *info, const buffer *messages)
+{
+    return append_at_level(out, info, messages, Z_DEFAULT_COMPRESSION);
 }
 
 bool block_header_read(const uint8_t data[BLOCK_HEADER_SIZE], block_header *out)

@@ -25,6 +25,8 @@ void little_endian_append(buffer *out, uint64_t number, size_t size);
 void recording_header_append(buffer *out);
 /* Appends a header and the compressed messages. False if they are too large or memory runs out. */
 bool stored_block_append(buffer *out, const block *info, const buffer *messages);
+/* The same, about 7% smaller in twice the time. */
+bool stored_block_append_smaller(buffer *out, const block *info, const buffer *messages);
 /* False unless these bytes are a valid header. */
 bool block_header_read(const uint8_t data[BLOCK_HEADER_SIZE], block_header *out);
 bool stored_block_is_intact(const block_header *header, const uint8_t *stored);

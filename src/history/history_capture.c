@@ -112,8 +112,9 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
     history *past = &self->past;
     block *latest = past->count ? &past->blocks[past->count - 1] : NULL;
     if (past->count == 0 || latest->flags & BLOCK_KEYFRAME ||
-        latest->messages.size >= BLOCK_BYTES || latest->last_ms - latest->first_ms >= BLOCK_MS ||
-        (begins_moment && latest->flags & BLOCK_NEW_EVENT))
+        latest->messages.size >= BLOCK_BYTES ||
+        (begins_moment &&
+         (latest->last_ms - latest->first_ms >= BLOCK_MS || latest->flags & BLOCK_NEW_EVENT)))
         latest = add_block(self, 0, (buffer){0});
     if (!latest)
         return NULL;
@@ -125,7 +126,7 @@ static block *add_change(history_capture *self, const void *data, size_t size, b
 
 static bool keyframe_due(const history_capture *self, int64_t time_ms)
 {
-    size_t most = MAX(MIN_CHANGE_BYTES, 2 * self->keyframe_bytes);
+    size_t most = MAX(MAX(MIN_CHANGE_BYTES, self->min_change_bytes), 2 * self->keyframe_bytes);
     return self->keyframe_wanted ||
            self->change_bytes >= (self->max_bytes ? MIN(most, self->max_bytes / 8) : most) ||
            (self->span_ms && time_ms - self->keyframe_ms >= self->span_ms / KEYFRAMES_IN_A_SPAN);

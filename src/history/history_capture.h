@@ -11,7 +11,8 @@ typedef struct history_capture {
     size_t max_bytes;
     bool too_large;     /* one keyframe would take over half of `max_bytes`, so nothing is stored */
     bool out_of_memory; /* the capture has stopped; `past` is still valid */
-    bool keyframe_wanted; /* set it to make the next moment a keyframe */
+    bool keyframe_wanted;    /* set it to make the next moment a keyframe */
+    size_t min_change_bytes; /* set it to allow more between keyframes than the default */
 
     session_mirror *mirror;
     bool lost;

@@ -156,7 +156,7 @@ static bool pack(ring_writer *self, const block *one, buffer *out, pt_error *err
     if (!self->file)
         recording_header_append(out);
     redact(&self->redactor, &one->messages, &allowed);
-    bool ok = stored_block_append(out, one, &allowed);
+    bool ok = stored_block_append_smaller(out, one, &allowed);
     buffer_free(&allowed);
     return ok ? true : fail_memory(error);
 }
@@ -183,6 +183,7 @@ static bool check_not_removed(ring_writer *self, pt_error *error)
     char *path = self->file ? ring_file_path(self->folder, newest(self)) : NULL;
     bool removed = path && !os_file_is_at(self->file, path);
     free(path);
+    self->erased |= removed;
     return removed ? fail(error, "its file was removed from %s", self->folder) : true;
 }
 

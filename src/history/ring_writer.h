@@ -21,6 +21,7 @@ typedef struct ring_writer {
     os_file *file;     /* the last of them; NULL until a keyframe begins one */
     int64_t begun_ms;  /* of that file, by `now_ms` */
     uint64_t keyframe_bytes;
+    bool erased; /* set when someone else has removed the file that was being written */
     uint32_t last_number;
     int64_t moment_ms; /* the last that was written, by an earlier run too; or 0 */
 } ring_writer;

@@ -1,4 +1,4 @@
-/* A large simulated game with no player connections: crowd PEERS RECORDS.
+/* A large simulated game with no player connections: crowd PEERS RECORDS [SESSION [history]].
  *
  * Each peer owns a record that moves ten times a second, and has new link figures each second. It
  * ticks every 16 ms. A line on stdin makes it print, as JSON, how many microseconds the agent's
@@ -74,6 +74,8 @@ int main(int argc, char **argv)
     char line[64];
     agent = xcheck(pt_agent_create(
         &(pt_agent_config){.session = argc > 3 ? argv[3] : "crowd", .admin = "127.0.0.1:0"}, NULL));
+    if (argc > 4)
+        xcheck_ok(pt_agent_keep_history(agent, 0, 0, NULL));
     pt_id peers = strtoull(argv[1], NULL, 10);
     populate(peers, strtoull(argv[2], NULL, 10));
     memset(took_us, 1, sizeof took_us); /* touch its pages now, or they look like growth */

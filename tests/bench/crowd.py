@@ -6,8 +6,9 @@ from measure import bench_program
 
 
 class Crowd:
-    def __init__(self, user, peers, records, session="crowd"):
-        self.process = user.start(peers, records, session, program=bench_program("crowd"))
+    def __init__(self, user, peers, records, session="crowd", history=False):
+        self.process = user.start(peers, records, session, *["history"] * history,
+                                  program=bench_program("crowd"))
         self.admin = self.process.wait_output(r"admins on (\S+)\n")[1]
         self.pid = self.process.popen.pid
 

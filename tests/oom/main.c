@@ -18,6 +18,7 @@ static const struct {
 } scenarios[] = {
     {.name = "agent", .run = scenario_agent},
     {.name = "moderation", .run = scenario_moderation},
+    {.name = "history", .run = scenario_history},
     {.name = "session", .run = scenario_session},
     {.name = "logins", .run = scenario_logins},
     {.name = "node", .run = scenario_node},

@@ -19,7 +19,8 @@ def describe(run):
     return re.sub(r".*\[0x\w+\]\n", "", printed) + "The allocation that failed:\n" + stack
 
 
-@pytest.mark.parametrize("scenario", ["session", "moderation", "agent", "logins", "node"])
+@pytest.mark.parametrize("scenario",
+                         ["history", "session", "moderation", "agent", "logins", "node"])
 def test_each_allocation_fails_in_turn(scenario, tmp_path):
     done = subprocess.run([PROGRAM, scenario], cwd=tmp_path, env={"LANG": "C.UTF-8"}, text=True,
                           capture_output=True, timeout=900)

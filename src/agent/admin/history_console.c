@@ -6,7 +6,6 @@
 #include "agent/admin/console_handshake.h"
 #include "agent/admin/publish.h"
 #include "agent/commands/settings.h"
-#include "agent/history/history_store.h"
 #include "agent/tables/status.h"
 
 enum {
@@ -20,21 +19,7 @@ enum {
     CLOSE_MS = 500
 };
 
-static const admin_table thinned[] = {TABLE_PEERS, TABLE_RECORDS};
-
-typedef struct history_console {
-    console console;
-    history_store *store;
-    workqueue queue;
-    size_t queued_bytes;
-    history_batch *batch; /* being filled, or waiting to be queued again; or NULL */
-    uint64_t next_moment_ms;
-    bool unfinished; /* the last update could not send everything */
-    bool stalled, in_trouble;
-    bool needs_welcome;
-    size_t before_welcome; /* how many of the queued batches are older than the last welcome */
-    size_t waited_s[COUNT(thinned)], interval_s[COUNT(thinned)];
-} history_console;
+static const admin_table thinned[THINNED_TABLES] = {TABLE_PEERS, TABLE_RECORDS};
 
 static void add_frame(void *user, const uint8_t *frame, size_t size)
 {

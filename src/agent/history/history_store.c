@@ -13,8 +13,9 @@ enum {
     RETRY_MS = 1000, /* after a failed write, and as long again for each MiB of a keyframe */
     /* Moments that are further ahead of the clock than this were dated by a wrong one. */
     MOST_AHEAD_MS = 26 * 3600 * 1000,
-    LONG_GAP_MS = 60000, /* ends a file */
-    CARRIED_SHARE = 24   /* a keyframe repeats the events of this fraction of the age limit */
+    CHANGE_BYTES = 1 << 20, /* between keyframes, which would otherwise take a fifth of the ring */
+    LONG_GAP_MS = 60000,    /* ends a file */
+    CARRIED_SHARE = 24      /* a keyframe repeats the events of this fraction of the age limit */
 };
 
 struct history_store {
@@ -98,6 +99,9 @@ static void write_captured(history_store *self, int64_t now_ms)
     if (self->capture.out_of_memory) {
         stop_capture(self, "out of memory", now_ms);
     } else if (!ring_writer_append(&self->ring, past, now_ms, &why)) {
+        if (self->ring.erased) /* the next keyframe must not bring the events back */
+            mirror_forget_events(self->mirror, INT64_MAX, self->last_written);
+        self->ring.erased = false;
         stop_capture(self, why.text, now_ms);
     } else if (past->count) {
         history_drop(past, past->count);
@@ -119,7 +123,7 @@ static bool explain_gap(const mirror_status *last, message *status, bool after_s
     else if (waited_ms + MAX(step_ms, 0) > HISTORY_GAP_MS)
         snprintf(text, capacity, "no history was kept for %" PRId64 " s after this: %s",
                  (waited_ms + 500) / 1000,
-                 after_stall ? "writing it was too slow" : "the game did not update its agent");
+                 after_stall ? "writing it was too slow" : "the session was stalled");
     else
         return false;
     return true;
@@ -147,6 +151,7 @@ static void prepare_moment(history_store *self, message *status, const history_b
         history_capture_resume(&self->capture, mirror,
                                ahead_ms > MOST_AHEAD_MS ? 0 : self->ring.moment_ms);
         self->capture.last_event = self->last_written;
+        self->capture.min_change_bytes = CHANGE_BYTES;
     }
 }
 

@@ -1,0 +1,61 @@
+"""Sessions keep their past on disk, in files that open like any recording."""
+import signal
+import stat
+
+from harness import READY, fixture_program, wait_for
+
+
+def files(user, session="local-test"):
+    return sorted((user.home / ".local/state/peertop" / session / "history").glob("*"))
+
+
+def shows(user, name):
+    return any(name in user.run("peers", "--from", path, status=None).stdout
+               for path in files(user))
+
+
+def test_the_past_survives_a_kill_and_a_restart_until_it_is_turned_off(user):
+    relay = user.relay()
+    user.bot(relay, "Mika")
+    wait_for(lambda: shows(user, "Mika"))
+    assert [admin["name"] for admin in user.json("admins")] == [user.json("status")["admin"]]
+    relay.stop(signal.SIGKILL)
+    relay = user.relay()
+    user.bot(relay, "Jun")
+    wait_for(lambda: shows(user, "Jun"))
+    relay.stop()
+    first, second = files(user)
+    assert user.peer("Mika", "--from", first)
+    assert any("restarted" in event["text"] for event in user.events("--from", second))
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (first, first.parent)] == [0o600, 0o700]
+
+    (user.home / "relay.ini").write_text("[relay]\nhistory = Off\n")
+    relay = user.relay("--config", user.home / "relay.ini")
+    user.bot(relay, "Ana")
+    relay.stop()
+    assert not files(user) and "is erased" in relay.stderr
+
+
+def test_the_gateway_keeps_it_unless_told_not_to(user):
+    upstream = user.relay("--history", "off").address
+    user.gateway(upstream, "--session", "none", "--history", "off")
+    user.gateway(upstream, "--session", "kept")
+    wait_for(lambda: files(user, "kept"))
+    assert not files(user, "none") and not files(user)
+
+
+def test_a_bad_limit_is_refused(user):
+    for value in ("0", "forever", "24", "on"):
+        refused = user.run("relay", "--history", value, status=2)
+        assert "neither off nor a duration" in refused.stderr
+    assert "--history-mib" in user.run("relay", "--history-mib", 0, status=2).stderr
+
+
+def test_a_stuck_disk_holds_up_neither_players_nor_the_exit(user):
+    relay = user.start("relay", "--bind", "127.0.0.1", "--port", 0, "--admin", "127.0.0.1:0",
+                       "--history", "1s", program=fixture_program("bad_disk"))
+    relay.address = relay.wait_output(READY)[1]
+    (user.home / "stall").touch()
+    wait_for((user.home / "stalled").exists)  # in removing an old file
+    user.bot(relay, "Mika")
+    assert relay.stop() == 0 and not (user.home / "main-stalled").exists()

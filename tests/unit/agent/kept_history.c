@@ -1,0 +1,348 @@
+/* What an agent's history holds afterwards, with a clock and a disk that the test controls. */
+#include "support/unit.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "agent/admin/history_console.h"
+#include "base/rng.h"
+#include "history/ring_reader.h"
+#include "os/fs.h"
+#include "os/temp_dir.h"
+
+enum { HOUR = 3600, DAY = 24 * HOUR, DISK_SIZE = 100 << 20 };
+
+static atomic_long elapsed_s, step_s, available;
+static long monotonic_base_s; /* far ahead of the real clock, so that no wait times out */
+static atomic_bool disk_fails, disk_stuck;
+static char *home, *folder;
+static pt_agent *agent;
+static buffer logged;
+static ring_reader *reader;
+static playhead head;
+
+/* These three replace the C library's functions, in this test program only. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t which, struct timespec *now)
+{
+    long base_s = which == CLOCK_REALTIME ? 1800000000 + step_s : monotonic_base_s;
+    *now = (struct timespec){.tv_sec = base_s + elapsed_s};
+    return 0;
+}
+
+ssize_t write(int file, const void *data, size_t size)
+{
+    bool is_history = syscall(SYS_gettid) != getpid();
+    while (is_history && disk_stuck)
+        usleep(1000);
+    errno = EIO;
+    return is_history && disk_fails ? -1 : syscall(SYS_write, file, data, size);
+}
+
+int statvfs(const char *path, struct statvfs *out)
+{
+    *out = (struct statvfs){.f_frsize = 1, .f_blocks = DISK_SIZE, .f_bavail = available};
+    return 0;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static void keep_log(void *user, pt_log_level level, const char *line)
+{
+    buffer_printf(&logged, "%s\n", line);
+}
+
+static void start(int64_t seconds, uint32_t mib)
+{
+    agent = pt_agent_create(
+        &(pt_agent_config){.admin = "127.0.0.1:0", .state_dir = home, .log = keep_log}, NULL);
+    require(agent && pt_agent_keep_history(agent, seconds, mib, NULL));
+    pt_agent_add_type(agent, "Chest", &(pt_field){.name = "hp", .kind = PT_INT}, 1, NULL);
+}
+
+static void update(void)
+{
+    pt_agent_update(agent, pt_now_ms());
+    if (agent->history.console && !disk_stuck)
+        workqueue_wait(&agent->history.console->queue, OS_FOREVER);
+}
+
+/* Record 1 has the time. */
+static void play(long seconds)
+{
+    for (; seconds > 0; seconds--) {
+        elapsed_s++;
+        pt_agent_set_record(agent, 1, 0, 0, (pt_value[]){pt_int(elapsed_s)});
+        update();
+    }
+}
+
+static void play_with_changes(long seconds, pt_id records)
+{
+    static rng dice = {1};
+    for (; seconds > 0; seconds--) {
+        for (pt_id id = 2; id <= records; id++)
+            pt_agent_set_record(agent, id, 0, 0, (pt_value[]){pt_int(rng_below(&dice, 1 << 30))});
+        play(1);
+        while (agent->history.console->unfinished)
+            update();
+    }
+}
+
+static const ring_files *files(void)
+{
+    const ring_files *found = ring_reader_refresh(reader);
+    require(found);
+    return found;
+}
+
+static const session_mirror *at(int64_t time_ms)
+{
+    playhead_free(&head);
+    require(files()->count && (head.of = ring_reader_select(reader, 0, INT64_MAX)));
+    require(playhead_seek(&head, time_ms) && !head.unreadable);
+    return head.state;
+}
+
+static int64_t time_shown(const session_mirror *mirror)
+{
+    const mirror_record *record = mirror_find_record(mirror, 1);
+    return record ? record->cells[0].value.as.integer : 0;
+}
+
+/* How many different seconds record 1 shows, from the first moment to the last. */
+static long seconds_kept(void)
+{
+    long count = 0;
+    int64_t before = 0;
+    for (at(0);; playhead_seek(&head, head.next_ms)) {
+        count += time_shown(head.state) > before;
+        before = MAX(before, time_shown(head.state));
+        if (!head.next_ms)
+            return count;
+    }
+}
+
+static size_t count_events(const char *text)
+{
+    const mirror_feed *feed = &at(INT64_MAX)->events;
+    size_t count = 0;
+    for (pt_id id = mirror_feed_first(feed); id <= feed->last; id++)
+        count += mirror_feed_find(feed, id) && strstr(mirror_feed_find(feed, id)->text, text);
+    return count;
+}
+
+static uint64_t size_on_disk(void)
+{
+    const ring_files *all = files();
+    uint64_t size = 0;
+    for (size_t i = 0; i < all->count; i++)
+        size += all->items[i].size;
+    return size;
+}
+
+TEST(a_restart_keeps_the_past_and_off_erases_it)
+{
+    start(0, 0);
+    pt_agent_event(agent, "chat", 0, "before");
+    play(5);
+    assert_int_equal(agent->console_count, 0);
+    assert_false(pt_agent_keep_history(agent, 0, 0, NULL));
+    pt_agent_destroy(agent);
+    elapsed_s += 100;
+    start(0, 0);
+    play(5);
+    assert_int_equal(seconds_kept(), 10);
+    assert_int_equal(count_events("before"), 1);
+    assert_int_equal(count_events("has restarted"), 1);
+    assert_int_equal(ring_reader_select(reader, os_wall_ms(), INT64_MAX)->blocks[0].first_ms,
+                     os_wall_ms() - 4000);
+    pt_agent_destroy(agent);
+
+    char *other = text_format("%s/notes.rec", folder);
+    require(os_replace_file(other, "mine", 4, NULL));
+    start(PT_HISTORY_OFF, 0);
+    play(3);
+    assert_int_equal(files()->count, 0);
+    assert_true(os_exists(other));
+    free(other);
+}
+
+TEST(old_files_and_old_events_expire)
+{
+    start(20, 0);
+    pt_agent_event(agent, "chat", 0, "secret");
+    play(15);
+    assert_int_equal(seconds_kept(), 15);
+    play(15);
+    assert_in_range(seconds_kept(), 20, 23);
+    assert_null(mirror_feed_find(&at(0)->events, 1));
+    pt_agent_destroy(agent);
+    elapsed_s += 60;
+    start(20, 0);
+    play(1);
+    assert_int_equal(seconds_kept(), 1);
+}
+
+TEST(the_size_limit_removes_the_oldest)
+{
+    start(0, 1);
+    for (int i = 0; i < 100; i++) {
+        play_with_changes(1, 2000);
+        assert_true(size_on_disk() <= 1 << 20);
+    }
+    assert_true(size_on_disk() > 900 << 10);
+    assert_true(time_shown(at(0)) > 1);
+    assert_int_equal(time_shown(at(INT64_MAX)), 100);
+    assert_int_equal(count_events("no history"), 0);
+}
+
+static void check_gap_after(const char *cause)
+{
+    pt_agent_event(agent, "chat", 0, "meanwhile");
+    play(10);
+    assert_contains(buffer_text(&logged), cause);
+    disk_fails = false;
+    available = DISK_SIZE;
+    play(5);
+    assert_contains(buffer_text(&logged), "history is being kept again");
+    assert_int_equal(seconds_kept(), 10);
+    assert_int_equal(count_events(cause), 1);
+    assert_int_equal(count_events("meanwhile"), 1);
+}
+
+TEST(a_failing_disk_costs_a_gap)
+{
+    start(0, 0);
+    play(5);
+    disk_fails = true;
+    check_gap_after("Input/output error");
+}
+
+TEST(the_last_free_space_is_left)
+{
+    start(0, 0);
+    for (int i = 0; i < 5; i++) { /* several files, none of which may be removed in vain */
+        pt_agent_destroy(agent);
+        start(0, 0);
+        play(1);
+    }
+    available = DISK_SIZE / 20;
+    check_gap_after("nearly full");
+}
+
+TEST(a_stuck_disk_costs_a_gap_once_the_queue_is_full)
+{
+    start(0, 0);
+    play(1);
+    disk_stuck = true;
+    play(600);
+    pt_agent_event(agent, "chat", 0, "meanwhile");
+    disk_stuck = false;
+    workqueue_wait(&agent->history.console->queue, OS_FOREVER);
+    play(2);
+    assert_int_equal(seconds_kept(), 1 + 512 + 2);
+    assert_int_equal(count_events("for 89 s after this: writing it was too slow"), 1);
+    assert_int_equal(count_events("meanwhile"), 1);
+}
+
+TEST(files_that_are_removed_are_begun_again)
+{
+    start(0, 0);
+    pt_agent_event(agent, "chat", 0, "secret");
+    play(5);
+    os_temp_dir_remove(folder);
+    play(5);
+    assert_int_equal(seconds_kept(), 4);
+    assert_int_equal(count_events("secret"), 0);
+}
+
+TEST(steps_of_the_clock_lose_nothing)
+{
+    start(0, 0);
+    play(5);
+    step_s = -HOUR;
+    play(5);
+    assert_int_equal(count_events("the clock moved back by 3600 s"), 1);
+    step_s = 30L * DAY;
+    play(5);
+    assert_int_equal(seconds_kept(), 15);
+    step_s = 0;
+    play(5);
+    at(INT64_MAX);
+    assert_int_equal(head.at_ms, os_wall_ms());
+    assert_int_equal(seconds_kept(), 15); /* the file that is dated next month is not shown */
+}
+
+TEST(a_burst_of_events_between_moments_is_kept)
+{
+    start(0, 0);
+    play(1);
+    for (int i = 1; i <= 2000; i++) {
+        pt_agent_event(agent, "chat", 0, "burst");
+        if (i % 500 == 0)
+            update();
+    }
+    play(1);
+    assert_int_equal(count_events("burst"), 2000);
+}
+
+TEST(many_changes_are_thinned_and_the_moments_say_so)
+{
+    start(0, 0);
+    play_with_changes(11, 10000);
+    const pt_value *fact = pairs_find(&at(INT64_MAX)->status.facts, "history");
+    require(fact);
+    assert_string_equal(fact->as.text, "peers every 1 s, records every 5 s");
+    assert_int_equal(seconds_kept(), 3);
+    play_with_changes(6, 1);
+    assert_null(pairs_find(&at(INT64_MAX)->status.facts, "history"));
+    assert_int_equal(time_shown(head.state), elapsed_s);
+}
+
+static int set_up(void **state)
+{
+    elapsed_s = step_s = 0;
+    available = DISK_SIZE;
+    home = os_temp_dir_create("peertop-history-", NULL);
+    folder = text_format("%s/history", home);
+    reader = ring_reader_open(folder);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    disk_stuck = disk_fails = false;
+    pt_agent_destroy(agent);
+    playhead_free(&head);
+    ring_reader_close(reader);
+    os_temp_dir_remove(home);
+    buffer_free(&logged);
+    free(home);
+    free(folder);
+    return 0;
+}
+
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    struct timespec real;
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &real);
+    monotonic_base_s = real.tv_sec + DAY;
+    const struct CMUnitTest tests[] = {CASE(a_restart_keeps_the_past_and_off_erases_it),
+                                       CASE(old_files_and_old_events_expire),
+                                       CASE(the_size_limit_removes_the_oldest),
+                                       CASE(a_failing_disk_costs_a_gap),
+                                       CASE(the_last_free_space_is_left),
+                                       CASE(a_stuck_disk_costs_a_gap_once_the_queue_is_full),
+                                       CASE(files_that_are_removed_are_begun_again),
+                                       CASE(steps_of_the_clock_lose_nothing),
+                                       CASE(a_burst_of_events_between_moments_is_kept),
+                                       CASE(many_changes_are_thinned_and_the_moments_say_so)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
