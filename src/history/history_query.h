@@ -22,17 +22,17 @@ typedef enum query_kind {
 
 /* Apart from the times, zero means everything. */
 typedef struct history_query {
-    query_kind kind;
     int64_t from_ms, to_ms; /* both included; INT64_MAX for up to the latest */
+    query_kind kind;
     /* Of a span: samples about this far apart, each a keyframe, in place of every moment. Of
      * figures: at most two samples for each step, with the lowest and the highest of each. */
     uint32_t step_ms;
 
     /* The rest narrow a span. */
+    pt_id peer;      /* of the peers, only this one, and those named `peer_name` */
+    pt_id record;    /* of the records, only this one */
     unsigned tables; /* a TABLE_BIT for each. The status always comes, and types with records. */
-    pt_id peer;      /* of the peers, only this one */
-    char peer_name[PT_MAX_TEXT + 1]; /* and those with this name, in any case */
-    pt_id record;                    /* of the records, only this one */
+    char peer_name[PT_MAX_TEXT + 1]; /* in any case */
     char type[PT_MAX_NAME + 1];      /* of the records, only those of the type with this name */
     /* Keyframes leave out what they tell of earlier times: the 60-second trends, when fields last
      * changed, and older events. So each event of the span comes once. With TABLE_EVENTS alone,
