@@ -6,6 +6,7 @@
 #include "cli/output/print_table.h"
 #include "console/find/finder.h"
 #include "console/text/time_spec.h"
+#include "history/history_capture.h"
 #include "wire/value_json.h"
 
 typedef struct find_options {
@@ -93,7 +94,7 @@ static exit_status run_search(cli_connection *self, finder *search)
     return STATUS_DONE;
 }
 
-/* `own` is NULL to search the session's history. */
+/* With a client, `own` holds only the present, which has the events that are not yet stored. */
 static exit_status find_in(cli_connection *self, const char *line, const find_options *chosen,
                            const session_mirror *session, const history *own)
 {
@@ -103,6 +104,8 @@ static exit_status find_in(cli_connection *self, const char *line, const find_op
         find_query_free(&query);
         return report_error(STATUS_USAGE, &error);
     }
+    if (self->client && query.rows != ROWS_EVENTS)
+        own = NULL;
     finder *search =
         finder_start(&query, &(finder_config){.link = self->client,
                                               .own = own,
@@ -145,8 +148,13 @@ static exit_status find_in_session(cli_connection *self, const char *line,
     unsigned tables = TABLE_BIT(TABLE_STATUS) | TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_PEERS) |
                       TABLE_BIT(TABLE_EVENTS);
     exit_status status = cli_connection_connect(self, (client_config){.tables = tables});
-    return status == STATUS_DONE ? find_in(self, line, chosen, client_mirror(self->client), NULL)
-                                 : status;
+    if (status != STATUS_DONE)
+        return status;
+    history_capture present;
+    history_capture_start(&present, client_mirror(self->client), 0, 0);
+    status = find_in(self, line, chosen, present.mirror, &present.past);
+    history_capture_stop(&present);
+    return status;
 }
 
 static void append_time(buffer *line, const char *flag, const char *time)

@@ -84,11 +84,12 @@ static void take_outline(finder *self)
     else
         begin(self, self->config.own, FIND_READING);
     history_drop(&self->piece, self->piece.count);
+    if (self->stage != FIND_FETCHING)
+        return;
     history_query span = self->query.span;
     span.from_ms = self->reader.from_ms;
-    span.to_ms = self->reader.to_ms;
-    if (self->stage == FIND_FETCHING)
-        self->fetch = history_fetch_start(self->config.link, &span);
+    span.to_ms = scan_last_needed_ms(&self->reader);
+    self->fetch = history_fetch_start(self->config.link, &span);
 }
 
 static void finish(finder *self)

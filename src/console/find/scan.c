@@ -64,9 +64,15 @@ static const buffer *messages_of(scan *self, const history *past, const block *h
     return &self->cache;
 }
 
+int64_t scan_last_needed_ms(const scan *self)
+{
+    bool reads_on = self->query->rows == ROWS_EVENTS && self->to_ms < INT64_MAX - HISTORY_GAP_MS;
+    return self->to_ms + (reads_on ? HISTORY_GAP_MS : 0);
+}
+
 static bool has_ended(const scan *self)
 {
-    return self->moment_ms > self->to_ms || self->matches->overflowed;
+    return self->moment_ms > scan_last_needed_ms(self) || self->matches->overflowed;
 }
 
 /* False if it stopped before the end of the block. */

@@ -40,6 +40,8 @@ typedef struct scan {
     bool has_begun;      /* a moment from `from_ms` on has had all the rows */
 } scan;
 
+/* The last moment that it needs: an event arrives in a moment a little after its own time. */
+int64_t scan_last_needed_ms(const scan *self);
 /* Reads on for about `budget` bytes. Returns true at the end of the history, past `to_ms`, or once
  * the matches have overflowed. Blocks may be added and dropped between calls. */
 bool scan_read(scan *self, const history *past, size_t budget);

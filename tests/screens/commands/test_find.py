@@ -93,9 +93,10 @@ def test_the_session_is_searched_for_what_happened_before_the_console_opened(use
 
     mine = wait_for(lambda: find("type=Player", "owner=Mika"), "Mika's record")[0]["id"]
     user.run("kick", "Mika", "griefing")
-    wait_for(lambda: find("removed", "type=Player"), "its removal")
+    wait_for(lambda: user.events("--filter", "kind=leave"), "the leave")
     kinds = [row["kind"] for row in find("player", "Mika")]
     assert kinds.count("join") == kinds.count("leave") == 1
+    wait_for(lambda: find("removed", "type=Player"), "its removal")
 
     screen = dashboard()
     screen.command("find removed type=Player owner=Mika")

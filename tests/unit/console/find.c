@@ -192,6 +192,14 @@ TEST(what_held_before_the_search_began_is_marked)
                  "Chest 2, already at the start: hp 0; Chest 3: hp 0");
     assert_finds(&game, "hp=0 id>1 --until +5s", "Chest 2: hp 0");
     assert_finds(&game, "hp=0 --since end --until start", "--until start is before --since end");
+    pt_agent_event(game.agent, "late", 0, "told in the next moment");
+    tick(&game);
+    assert_finds(&game, "kind=late --until +9s", "");
+    game.fed.now_ms += 750;
+    pt_agent_event(game.agent, "late", 0, "at the limit");
+    tick(&game);
+    tick(&game);
+    assert_finds(&game, "limit --until 2023-11-14T22:13:31.000Z", "at the limit");
     finder *found = search(&game, "hp=0", 2);
     assert_true(found->matches.overflowed && found->matches.count == 2);
     finder_free(found);
@@ -273,6 +281,29 @@ TEST(random_games_match_a_model_across_keyframes)
     }
 }
 
+TEST(a_long_search_goes_in_steps_and_can_be_cancelled)
+{
+    world game;
+    find_query query;
+    world_open(&game);
+    for (int moment = 0; moment < 100; moment++) {
+        for (pt_id id = 1; id <= 500; id++)
+            put(&game, CHEST, id, 0, moment);
+        tick(&game);
+    }
+    require(find_query_parse("id=1 (hp=1 or hp=99)", game.fed.mirror, &query, NULL));
+    finder *found = finder_start(&query, &(finder_config){.own = &game.capture.past, .limit = 9});
+    finder_update(found);
+    assert_true(finder_is_running(found));
+    assert_in_range(finder_percent(found), 1, 50);
+    finder_cancel(found);
+    finder_update(found);
+    assert_int_equal(found->stage, FIND_CANCELLED);
+    assert_int_equal(found->matches.count, 1);
+    finder_free(found);
+    world_close(&game);
+}
+
 /* The dashboard reads its own history after the session's, and the two overlap. */
 TEST(a_second_history_adds_only_what_the_first_lacked)
 {
@@ -316,6 +347,7 @@ int main(void)
         cmocka_unit_test(what_held_before_the_search_began_is_marked),
         cmocka_unit_test(a_value_that_ends_within_its_moment_points_to_the_moment_before),
         cmocka_unit_test(random_games_match_a_model_across_keyframes),
+        cmocka_unit_test(a_long_search_goes_in_steps_and_can_be_cancelled),
         cmocka_unit_test(a_second_history_adds_only_what_the_first_lacked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
