@@ -258,6 +258,7 @@ past_news session_past_update(session_past *self, int64_t shown_ms, size_t max_b
     update_spans(self, &self->moments, near_ms, max_bytes, now_ms, &news);
     if (self->moments.is_urgent) { /* these are for the moment being left, and would delay it */
         span_cache_cancel(&self->row);
+        self->row.is_full = false;
         figure_cache_cancel(&self->figures);
     } else if (news.urgent == SPAN_NO_CHANGE) { /* otherwise the next frame tells what is wanted */
         update_spans(self, &self->row, near_ms, max_bytes, now_ms, &news);

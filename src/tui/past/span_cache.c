@@ -65,7 +65,12 @@ void span_cache_fetch_wanted(span_cache *self, client *link, int64_t near_ms, ui
     if (self->running && !self->is_urgent &&
         range_is_empty(range_overlap(self->asked, self->wanted)))
         span_cache_cancel(self);
-    if (self->running || self->is_full || now_ms < self->retry_ms || range_is_empty(self->wanted))
+    if (range_is_empty(self->wanted))
+        return;
+    self->is_full &= !range_is_empty(range_overlap(self->full_for, self->wanted));
+    if (!self->is_full)
+        self->full_for = self->wanted;
+    if (self->running || self->is_full || now_ms < self->retry_ms)
         return;
     time_range part = nearest_missing(self, near_ms);
     if (!range_is_empty(part))

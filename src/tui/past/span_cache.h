@@ -18,6 +18,7 @@ typedef struct span_cache {
     joined held;
     history_query narrowed; /* which rows the spans have */
     time_range wanted;      /* what the last frame would like to have */
+    time_range full_for;    /* what was wanted when `is_full` was last false */
     bool is_full;           /* no more of that fits in memory */
 
     history_fetch *running;
