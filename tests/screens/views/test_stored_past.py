@@ -29,7 +29,9 @@ def test_the_time_before_the_dashboard_and_before_a_restart_is_there(user, party
     screen.press("Space")
     opened_at = paused_at(screen)
     # A paused view gains nothing, so these plots were fetched.
+    screen.wait("•.*█")
     screen.press("0")
+    screen.wait(r"\[0 Overview\]")
     screen.wait_gone("fetching")
     screen.command("export figures.json")
     assert int(screen.wait(r"Exported (\d+) rows").group(1)) >= 7
