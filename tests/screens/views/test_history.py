@@ -57,7 +57,7 @@ def test_see_an_alert_pause_go_back_compare_save_and_replay(user, game, dashboar
     screen.wait("Saved .* with addresses")
     screen.press("H")
     screen.command("save ~/night.rec")
-    screen.wait("exists; choose another name")
+    screen.wait(r"exists;\s+choose\s+another\s+name")
     screen.command("save ~/night.rec --force")
     screen.wait("Saved .* without addresses")
     assert {peer["address"] for peer in user.json("peers", "--from", "night.rec")} == {None}

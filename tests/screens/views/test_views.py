@@ -147,7 +147,7 @@ def test_help_lists_keys_commands_macros_and_settings(user, game, dashboard):
 
 
 def test_the_internal_invite_command_is_not_shown(game, dashboard):
-    screen = dashboard(size=(200, 80))
+    screen = dashboard(size=(300, 80))
     screen.press("?")
     screen.wait(":echo FIRST")
     assert ":invite" not in screen.text()
