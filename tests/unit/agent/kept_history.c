@@ -46,6 +46,7 @@ ssize_t write(int file, const void *data, size_t size)
 
 int statvfs(const char *path, struct statvfs *out)
 {
+    (void)path;
     *out = (struct statvfs){.f_frsize = 1, .f_blocks = DISK_SIZE, .f_bavail = available};
     return 0;
 }
@@ -53,14 +54,18 @@ int statvfs(const char *path, struct statvfs *out)
 
 static void keep_log(void *user, pt_log_level level, const char *line)
 {
+    (void)user, (void)level;
     buffer_printf(&logged, "%s\n", line);
 }
 
 static void start(int64_t seconds, uint32_t mib)
 {
+    pt_error why;
     agent = pt_agent_create(
-        &(pt_agent_config){.admin = "127.0.0.1:0", .state_dir = home, .log = keep_log}, NULL);
-    require(agent && pt_agent_keep_history(agent, seconds, mib, NULL));
+        &(pt_agent_config){.admin = "127.0.0.1:0", .state_dir = home, .log = keep_log}, &why);
+    if (!agent || !pt_agent_keep_history(agent, seconds, mib, &why))
+        fail_msg("%s", why.text);
+    require(agent);
     pt_agent_add_type(agent, "Chest", &(pt_field){.name = "hp", .kind = PT_INT}, 1, NULL);
 }
 
@@ -306,6 +311,7 @@ TEST(many_changes_are_thinned_and_the_moments_say_so)
 
 static int set_up(void **state)
 {
+    (void)state;
     elapsed_s = step_s = 0;
     available = DISK_SIZE;
     home = os_temp_dir_create("peertop-history-", NULL);
@@ -316,6 +322,7 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
+    (void)state;
     disk_stuck = disk_fails = false;
     pt_agent_destroy(agent);
     playhead_free(&head);
